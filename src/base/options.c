@@ -1,0 +1,18 @@
+#include "base/options.h"
+
+#include "base/text.h"
+
+static const char *const target_names[] = {"cpu", "serial", "cuda", "mpi"};
+
+const char *target_name(Target target) { return target_names[target]; }
+
+bool target_from_name(const char *name, Target *target) {
+  for (int i = 0; i < COUNT_OF(target_names); i++)
+    if (same(name, target_names[i])) {
+      *target = (Target)i;
+      return true;
+    }
+  return false;
+}
+
+bool target_is_implemented(Target target) { return target == TARGET_CPU || target == TARGET_SERIAL; }

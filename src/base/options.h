@@ -1,0 +1,16 @@
+/* What the user asked of pragmacc itself, as opposed to the real compiler. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum { TARGET_CPU, TARGET_SERIAL, TARGET_CUDA, TARGET_MPI } Target;
+
+typedef struct {
+  Target target;
+  bool strict, verify;
+  const char *keep; /* folder that receives the generated sources, or NULL */
+} Options;
+
+const char *target_name(Target target);
+bool target_from_name(const char *name, Target *target);
+bool target_is_implemented(Target target);

@@ -1,0 +1,30 @@
+#include "base/process.h"
+
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+bool process_capture(Strings command, Text *output) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) return false;
+  const char **argv = NEW_ARRAY(output->arena, const char *, command.count + 1);
+  FOR_EACH(word, command) argv[word_index] = word;
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  pid_t child;
+  bool started = argv[0] && posix_spawnp(&child, argv[0], &actions, NULL, (char **)argv, environ) == 0;
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  bool read = started && read_descriptor(ends[0], output);
+  close(ends[0]);
+  int status = 1;
+  while (started && waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  return read && status == 0;
+}

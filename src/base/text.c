@@ -1,0 +1,102 @@
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void text_append(Text *text, const char *bytes, size_t length) {
+  if (text->length + length >= text->capacity) {
+    text->capacity = 2 * (text->length + length) + 32;
+    char *larger = arena_alloc(text->arena, text->capacity);
+    text->data = text->length ? memcpy(larger, text->data, text->length) : larger;
+  }
+  if (length) memcpy(text->data + text->length, bytes, length);
+  text->length += length;
+}
+
+void text_add(Text *text, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const char *piece = vformat(text->arena, format, arguments);
+  va_end(arguments);
+  text_append(text, piece, strlen(piece));
+}
+
+void text_line(Text *text, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const char *line = vformat(text->arena, format, arguments);
+  va_end(arguments);
+  if (line[0] == '}') text->indent--;
+  text_add(text, "%*s%s\n", line[0] == '#' || !line[0] ? 0 : 2 * text->indent, "", line);
+  if (ends_with(line, "{")) text->indent++;
+}
+
+const char *text_string(const Text *text) { return text->data ? text->data : ""; }
+
+char *vformat(Arena *arena, const char *format, va_list arguments) {
+  va_list again;
+  va_copy(again, arguments);
+  size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+  va_end(again);
+  char *string = arena_alloc(arena, size);
+  vsnprintf(string, size, format, arguments);
+  return string;
+}
+
+char *format(Arena *arena, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *string = vformat(arena, format, arguments);
+  va_end(arguments);
+  return string;
+}
+
+const char *join(Arena *arena, Strings parts, const char *separator) {
+  Text text = {.arena = arena};
+  FOR_EACH(part, parts) text_add(&text, "%s%s", part_index ? separator : "", part);
+  return text_string(&text);
+}
+
+const char *quoted(Arena *arena, const char *string) {
+  Text text = {.arena = arena};
+  for (const unsigned char *c = (const unsigned char *)string; *c; c++) {
+    if (*c == '"' || *c == '\\' || *c == '?')
+      text_add(&text, "\\%c", *c);
+    else
+      text_add(&text, *c < ' ' ? "\\%03o" : "%c", *c);
+  }
+  return format(arena, "\"%s\"", text_string(&text));
+}
+
+bool same(const char *a, const char *b) { return strcmp(a, b) == 0; }
+
+bool starts_with(const char *string, const char *prefix) { return strncmp(string, prefix, strlen(prefix)) == 0; }
+
+bool ends_with(const char *string, const char *suffix) {
+  size_t length = strlen(string), tail = strlen(suffix);
+  return length >= tail && same(string + length - tail, suffix);
+}
+
+bool word_in(const char *word, const char *words) {
+  size_t length = strlen(word);
+  for (const char *at = words; length && (at = strstr(at, word)); at++)
+    if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length])) return true;
+  return false;
+}
+
+/* Whether at most `edits` insertions, deletions, replacements or swaps turn a into b. */
+static bool within_edits(const char *a, const char *b, int edits) {
+  for (; *a && *a == *b; a++) b++;
+  if (!*a || !*b) return strlen(a) + strlen(b) <= (size_t)edits;
+  if (edits == 0) return false;
+  return within_edits(a + 1, b, edits - 1) || within_edits(a, b + 1, edits - 1) ||
+         within_edits(a + 1, b + 1, edits - 1) ||
+         (a[0] == b[1] && a[1] == b[0] && within_edits(a + 2, b + 2, edits - 1));
+}
+
+const char *closest_word(const char *word, Strings candidates) {
+  for (int edits = 1; edits <= (strlen(word) > 4 ? 2 : 1); edits++)
+    FOR_EACH(candidate, candidates)
+      if (within_edits(word, candidate, edits)) return candidate;
+  return NULL;
+}

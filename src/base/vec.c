@@ -1,0 +1,23 @@
+#include "base/vec.h"
+
+#include <string.h>
+
+void *vec_grown(Arena *arena, void *items, int count, int *capacity, size_t item_size) {
+  if (count < *capacity) return items;
+  *capacity = count ? 2 * count : 4;
+  void *larger = arena_alloc(arena, (size_t)*capacity * item_size);
+  return count ? memcpy(larger, items, (size_t)count * item_size) : larger;
+}
+
+int vec_index_of_pointer(const void *items, int count, const void *pointer) {
+  const char *bytes = items;
+  for (int i = 0; i < count; i++)
+    if (memcmp(bytes + (size_t)i * sizeof pointer, (const void *)&pointer, sizeof pointer) == 0) return i;
+  return -1;
+}
+
+bool strings_contain(Strings strings, const char *string) {
+  FOR_EACH(member, strings)
+    if (strcmp(member, string) == 0) return true;
+  return false;
+}

@@ -1,0 +1,27 @@
+/* The verbs that need libclang. They live in a second program, pragmacc-engine, so that a file with no
+ * annotation never pays for loading it, and a crash in it cannot stop a build. */
+#pragma once
+
+#include "base/options.h"
+#include "base/vec.h"
+
+typedef struct {
+  Options options;
+  const char *source;  /* as the user spelled it */
+  Strings compiler;    /* the real compiler's command: one word or more */
+  Strings flags;       /* those that bear on preprocessing and parsing; no inputs, outputs, modes or -M flags */
+  const char *out_dir; /* for translation: an empty folder, by its absolute path */
+} Request;
+
+typedef enum {
+  ENGINE_DONE = 0,
+  ENGINE_REFUSED = 1,
+  ENGINE_UNCHANGED = 3, /* the original is to be compiled: it holds no active annotation, or has errors */
+} EngineStatus;
+
+/* A translation leaves these in out_dir. */
+#define SHADOW_SOURCE_FOLDER "source" /* holds the edited file, under the original's base name */
+#define SHADOW_CWD_LINK "cwd"         /* edited files reach unedited ones by relative paths through this link */
+
+EngineStatus engine_translate(Arena *arena, const Request *request);
+EngineStatus engine_explain(Arena *arena, const Request *request);
