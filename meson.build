@@ -23,3 +23,20 @@ subdir('include')
 subdir('runtime')
 subdir('src')
 subdir('tests')
+
+# Defined here so that they land at the top of the build folder, beside include/ and runtime/.
+pragmacc = executable(
+  'pragmacc',
+  'src/cli/main.c',
+  c_args: '-DPRAGMACC_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: driver,
+)
+if is_variable('compiler')
+  executable(
+    'pragmacc-engine',
+    'src/cli/engine_main.c',
+    'src/cli/engine.c',
+    'src/cli/shadow.c',
+    dependencies: [driver, compiler, dependency('threads')],
+  )
+endif

@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -34,7 +36,37 @@ bool write_file(const char *path, const char *bytes, size_t length) {
   return fclose(file) == 0 && written;
 }
 
+bool write_descriptor(int descriptor, const char *bytes, size_t length) {
+  for (size_t done = 0; done < length;) {
+    ssize_t put = write(descriptor, bytes + done, length - done);
+    if (put < 0 && errno != EINTR) return false;
+    if (put > 0) done += (size_t)put;
+  }
+  return true;
+}
+
 bool file_exists(const char *path) { return access(path, F_OK) == 0; }
+
+bool file_is_regular(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool same_file(const char *a, const char *b) {
+  struct stat first, second;
+  return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
+}
+
+int memory_file(const char *bytes, size_t length) {
+  int descriptor = memfd_create("pragmacc", 0);
+  if (descriptor < 0) return -1;
+  if (write_descriptor(descriptor, bytes, length) && lseek(descriptor, 0, SEEK_SET) == 0) return descriptor;
+  int cause = errno;
+  close(descriptor);
+  errno = cause;
+  return -1;
+}
 
 bool make_directory(Arena *arena, const char *path) {
   for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));)
@@ -42,9 +74,25 @@ bool make_directory(Arena *arena, const char *path) {
   return mkdir(path, 0777) == 0 || errno == EEXIST;
 }
 
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+  (void)status, (void)kind, (void)place;
+  remove(path);
+  return 0;
+}
+
+void remove_tree(const char *path) {
+  enum { OPEN_FOLDERS = 16 };
+  nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
 const char *path_base(const char *path) {
   const char *slash = strrchr(path, '/');
   return slash ? slash + 1 : path;
+}
+
+const char *path_suffix(const char *path) {
+  const char *dot = strrchr(path_base(path), '.');
+  return dot ? dot : "";
 }
 
 const char *path_folder(Arena *arena, const char *path) {

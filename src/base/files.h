@@ -7,10 +7,20 @@
 bool read_descriptor(int descriptor, Text *contents);
 bool read_file(const char *path, Text *contents);
 bool write_file(const char *path, const char *bytes, size_t length);
+bool write_descriptor(int descriptor, const char *bytes, size_t length);
 bool file_exists(const char *path);
+bool file_is_regular(const char *path);
+/* Whether both paths lead to one existing file. */
+bool same_file(const char *a, const char *b);
+/* The descriptor of a file that lives in memory and that children inherit, at its start; or -1. */
+int memory_file(const char *bytes, size_t length);
 /* Also makes its parents; one that exists is fine. */
 bool make_directory(Arena *arena, const char *path);
+/* Removes links, never what they point to. */
+void remove_tree(const char *path);
 
 const char *path_base(const char *path);
+/* From the last dot of the base name; empty if there is none. */
+const char *path_suffix(const char *path);
 /* With its final slash; empty for a bare name. */
 const char *path_folder(Arena *arena, const char *path);

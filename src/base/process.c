@@ -8,18 +8,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+char **process_argv(Arena *arena, Strings command) {
+  char **argv = NEW_ARRAY(arena, char *, command.count + 1);
+  FOR_EACH(word, command) argv[word_index] = (char *)word;
+  return argv;
+}
+
 bool process_capture(Strings command, Text *output) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) return false;
-  const char **argv = NEW_ARRAY(output->arena, const char *, command.count + 1);
-  FOR_EACH(word, command) argv[word_index] = word;
+  char **argv = process_argv(output->arena, command);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   pid_t child;
-  bool started = argv[0] && posix_spawnp(&child, argv[0], &actions, NULL, (char **)argv, environ) == 0;
+  bool started = argv[0] && posix_spawnp(&child, argv[0], &actions, NULL, argv, environ) == 0;
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   bool read = started && read_descriptor(ends[0], output);

@@ -1,0 +1,27 @@
+host_triple = run_command(cc.cmd_array(), '-dumpmachine', check: true).stdout().strip()
+
+# All of the command line that needs no libclang.
+driver_library = static_library(
+  'driver',
+  'cc_line.c',
+  'cc_options.c',
+  'edited_build.c',
+  'engine_line.c',
+  'hidden_paths.c',
+  'job.c',
+  'keep.c',
+  'messages.c',
+  'own_options.c',
+  'real_compiler.c',
+  'runtime_link.c',
+  'source_scan.c',
+  'support_files.c',
+  'text_scan.c',
+  'translation.c',
+  'words.c',
+  'workspace.c',
+  'wrapper.c',
+  c_args: '-DHOST_TRIPLE="@0@"'.format(host_triple),
+  dependencies: base,
+)
+driver = declare_dependency(link_with: driver_library, dependencies: base)

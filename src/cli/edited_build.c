@@ -1,0 +1,165 @@
+/* The command is never split into steps: an edited file has its original's base name, so the compiler names
+ * outputs and side files (.gcno, .dwo) as it would have. */
+#include "cli/edited_build.h"
+
+#include "base/files.h"
+#include "cli/engine_line.h"
+#include "cli/hidden_paths.h"
+#include "cli/messages.h"
+#include "cli/runtime_link.h"
+#include "cli/words.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+  Job *job;
+  bool defines_in_text; /* the edited files define TRANSFORMED_MACRO themselves */
+} Build;
+
+static const JobSource *edited_source(const Job *job, const CcArgument *argument) {
+  FOR_EACH(source, job->sources)
+    if (source->argument == argument && source->edited) return source;
+  return NULL;
+}
+
+/* A -D would reach the line's other sources too. Only a header from -include needs it that early. */
+static bool should_define_in_text(const Job *job) {
+  if (cc_line_find(&job->line, CC_FORCED_INCLUDE)) return false;
+  int preprocessed = 0;
+  FOR_EACH(argument, job->line.arguments) preprocessed += argument->input != INPUT_OPAQUE;
+  return preprocessed > 1;
+}
+
+/* The test marks the macro as used. */
+static bool define_in_text(Arena *arena, const char *path) {
+  Text text = {.arena = arena};
+  text_add(&text, "#define " TRANSFORMED_MACRO " 1\n#if " TRANSFORMED_MACRO "\n#endif\n");
+  return read_file(path, &text) && write_file(path, text.data, text.length);
+}
+
+/* Those that must come before the user's. */
+static Strings leading_flags(const Build *build) {
+  const Job *job = build->job;
+  Strings flags = {0};
+  if (stderr_takes_colour()) PUSH(job->arena, flags, "-fdiagnostics-color=always");
+  if (!build->defines_in_text && job_has_edits(job)) PUSH(job->arena, flags, "-D" TRANSFORMED_MACRO);
+  FOR_EACH(source, job->sources)
+    if (source->edited && job_source_is_stdin(source)) words_add(job->arena, &flags, WORDS("-iquote", "."));
+  return flags;
+}
+
+static ChildResult run_compiler(Job *job, Strings arguments) {
+  return workspace_run(&job->workspace, job_command(job, arguments), ERRORS_CAPTURED);
+}
+
+static void show_messages(const Job *job, const ChildResult *result) {
+  Text messages = hide_paths_in_messages(job, result->errors);
+  write_descriptor(STDERR_FILENO, text_string(&messages), messages.length);
+}
+
+static ChildResult parse_originals(Job *job, bool as_transformed) {
+  Strings words = cc_line_words(job->arena, &job->line);
+  words_add(job->arena, &words, header_search_flags(job->arena));
+  words_add(job->arena, &words, WORDS("-fsyntax-only", "-w"));
+  if (as_transformed) PUSH(job->arena, words, "-D" TRANSFORMED_MACRO);
+  return run_compiler(job, words);
+}
+
+/* Under -fsyntax-only, unlike -E, the user's own line gives these files their usual names and targets. */
+static ChildResult write_dependency_files(Job *job) {
+  if (!cc_line_find(&job->line, CC_DEPENDENCY) && !getenv("DEPENDENCIES_OUTPUT") &&
+      !getenv("SUNPRO_DEPENDENCIES"))
+    return (ChildResult){0};
+  ChildResult result = parse_originals(job, true);
+  /* With the macro, pragmacc.h may leave names for the engine to replace. */
+  if (!child_succeeded(&result)) result = parse_originals(job, false);
+  unsetenv("DEPENDENCIES_OUTPUT");
+  unsetenv("SUNPRO_DEPENDENCIES");
+  return result;
+}
+
+static ChildResult run_whole_line(const Build *build) {
+  Job *job = build->job;
+  Arena *arena = job->arena;
+  Strings words = leading_flags(build);
+  FOR_EACH(argument, job->line.arguments) {
+    const JobSource *source = edited_source(job, argument);
+    if (source)
+      PUSH(arena, words, source->edited);
+    else if (argument->role != CC_OWN && argument->role != CC_DEPENDENCY)
+      words_add(arena, &words, argument->words);
+  }
+  words_add(arena, &words, header_search_flags(arena));
+  FOR_EACH(source, job->sources)
+    if (source->edited) words_add(arena, &words, hiding_flags(job, source));
+  if (job_keeps_pragmas(job)) PUSH(arena, words, QUIET_PRAGMAS);
+  words_add(arena, &words, runtime_link_words(arena, &job->compiler, &job->line));
+  return run_compiler(job, words);
+}
+
+/* One file, with no link and no output of the user's, so that a failure is the file's own. */
+static ChildResult compile_alone(Job *job, Strings words, const char *path) {
+  Arena *arena = job->arena;
+  words_add(arena, &words, cc_line_compile_flags(arena, &job->line));
+  PUSH(arena, words, QUIET_PRAGMAS);
+  words_add(arena, &words, header_search_flags(arena));
+  const char *object = format(arena, "%s/alone.o", job->workspace.folder);
+  words_add(arena, &words, WORDS("-c", "-o", object, "-x", "c", path));
+  return run_compiler(job, words);
+}
+
+/* Drops the edit if it does not compile. Returns whether the build may go on. */
+static bool check_edit(const Build *build, JobSource *source) {
+  Job *job = build->job;
+  ChildResult edited = compile_alone(job, leading_flags(build), source->edited);
+  if (child_succeeded(&edited)) return true;
+  ChildResult original = compile_alone(job, (Strings){0}, source->argument->value);
+  if (!child_succeeded(&original)) {
+    source->edited = NULL;
+    source->kept = true;
+    return true;
+  }
+  if (job->options.strict) show_messages(job, &edited);
+  return job_keep_loops(job, source, "internal error: the generated code did not compile");
+}
+
+static const ChildResult failure = {.status = 1};
+
+static ChildResult recover(const Build *build, ChildResult first) {
+  bool may_go_on = true, dropped = false;
+  FOR_EACH(source, build->job->sources) {
+    if (!source->edited) continue;
+    may_go_on &= check_edit(build, source);
+    dropped |= !source->edited;
+  }
+  if (!may_go_on) return failure;
+  return dropped ? run_whole_line(build) : first;
+}
+
+static bool prepare_edits(const Build *build) {
+  Job *job = build->job;
+  bool may_go_on = true;
+  FOR_EACH(source, job->sources)
+    if (build->defines_in_text && source->edited && !define_in_text(job->arena, source->edited))
+      may_go_on &= job_keep_loops(
+          job, source, format(job->arena, "cannot write '%s': %s", source->edited, strerror(errno)));
+  return may_go_on;
+}
+
+ChildResult build_with_edits(Job *job) {
+  Build build = {job, should_define_in_text(job)};
+  if (!prepare_edits(&build)) return failure;
+  ChildResult dependencies = write_dependency_files(job);
+  ChildResult result = run_whole_line(&build);
+  if (!child_succeeded(&result) && !result.signal && !result.start_error) result = recover(&build, result);
+  /* An object whose dependencies are unknown would never be rebuilt. */
+  if (child_succeeded(&result) && !child_succeeded(&dependencies)) {
+    FOR_EACH(source, job->sources) job_remove_output(job, source);
+    result = dependencies;
+  }
+  show_messages(job, &result);
+  return result;
+}

@@ -1,0 +1,54 @@
+#include "cli/job.h"
+
+#include "base/files.h"
+#include "cli/messages.h"
+#include "cli/words.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool job_source_is_stdin(const JobSource *source) { return same(source->argument->value, "-"); }
+
+bool job_has_edits(const Job *job) {
+  FOR_EACH(source, job->sources)
+    if (source->edited) return true;
+  return false;
+}
+
+bool job_keeps_pragmas(const Job *job) {
+  FOR_EACH(source, job->sources)
+    if (source->kept) return true;
+  return false;
+}
+
+bool job_keep_loops(const Job *job, JobSource *source, const char *reason) {
+  source->edited = NULL;
+  source->kept = true;
+  const char *place = source->place ? source->place : format(job->arena, "%s:1:1", source->name);
+  if (!job->options.strict) {
+    cli_message(MESSAGE_WARNING, place, "the loops of '%s' are kept as written: %s", source->name, reason);
+    return true;
+  }
+  cli_message(MESSAGE_ERROR, place, "the loops of '%s' cannot be transformed: %s [--strict]", source->name,
+              reason);
+  job_remove_output(job, source);
+  return false;
+}
+
+void job_remove_output(const Job *job, const JobSource *source) {
+  const char *output = cc_line_output_of(job->arena, &job->line, source->argument->value);
+  /* Not a device, and not a link such as /dev/stdout. */
+  struct stat status;
+  if (!output || lstat(output, &status) != 0 || !S_ISREG(status.st_mode)) return;
+  FOR_EACH(argument, job->line.arguments)
+    if (argument->role == CC_INPUT && same_file(argument->value, output)) return;
+  unlink(output);
+}
+
+Strings job_command(const Job *job, Strings arguments) {
+  if (job->holds_stdin) lseek(STDIN_FILENO, 0, SEEK_SET);
+  Strings command = {0};
+  words_add(job->arena, &command, job->compiler.command);
+  words_add(job->arena, &command, words_fit_for_exec(job->arena, arguments));
+  return command;
+}

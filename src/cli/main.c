@@ -1,0 +1,150 @@
+/* pragmacc: its verbs. Any other command line is a compiler's. */
+#include "base/files.h"
+#include "cli/engine_line.h"
+#include "cli/messages.h"
+#include "cli/own_options.h"
+#include "cli/runtime_link.h"
+#include "cli/support_files.h"
+#include "cli/words.h"
+#include "cli/wrapper.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char usage[] =
+    "usage: pragmacc [cc arguments]             compile, as CC=pragmacc\n"
+    "       pragmacc COMPILER [cc arguments]    the same with this compiler\n"
+    "       pragmacc explain FILE [-- cc flags] show what becomes of each annotated loop\n"
+    "       pragmacc header | cflags | libs | help | version\n";
+
+static const char details[] =
+    "\n"
+    "pragmacc turns C loops annotated with #pragma amt, sir, dace or casper into parallel code.\n"
+    "\n"
+    "  header    print pragmacc.h, which lets a plain compiler build annotated files\n"
+    "  cflags    print the flags with which another compiler finds pragmacc.h\n"
+    "  libs      print what another linker driver needs for objects made by pragmacc\n"
+    "\n"
+    "Options; on a compiler line write --pragmacc-target=T and so on:\n"
+    "  --target=T    cpu (the default) or serial\n"
+    "  --strict      a loop that is kept as written is an error\n"
+    "  --verify      the program runs both versions of each loop and stops at a difference\n"
+    "  --keep=DIR    keep the generated code in DIR\n"
+    "\n"
+    "Environment:\n"
+    "  PRAGMACC_CC       the real compiler, one word or more (default: cc)\n"
+    "  PRAGMACC_FLAGS    options, in either spelling\n"
+    "\n"
+    "Not implemented yet: rewrite, restore, suggest, tune, explain --json and --dot,\n"
+    "--tuned-params, and the targets cuda and mpi.\n"
+    "--help and --version go to the real compiler.\n";
+
+static int print(const char *text) {
+  if (write_descriptor(STDOUT_FILENO, text, strlen(text))) return 0;
+  CLI_ERROR("cannot write to standard output: %s", strerror(errno));
+  return 1;
+}
+
+static int print_help(Arena *arena) { return print(format(arena, "%s%s", usage, details)); }
+
+static int print_version(Arena *arena) { return print(format(arena, "pragmacc %s\n", PRAGMACC_VERSION)); }
+
+static int print_cflags(Arena *arena) {
+  return print(format(arena, "-I%s\n", support_include_folder(arena)));
+}
+
+static int print_libs(Arena *arena) {
+  return print(format(arena, "%s\n", join(arena, runtime_libraries(arena, false), " ")));
+}
+
+static int print_header(Arena *arena) {
+  const char *path = format(arena, "%s/pragmacc.h", support_include_folder(arena));
+  Text header = {.arena = arena};
+  if (read_file(path, &header)) return print(text_string(&header));
+  CLI_ERROR("cannot read '%s': %s", path, strerror(errno));
+  return 1;
+}
+
+static int explain(Arena *arena, Strings words) {
+  Request request = {0};
+  if (!own_options_from_environment(arena, &request.options) || !engine_line_parse(arena, words, &request))
+    return 1;
+  if (access(request.source, R_OK) != 0) {
+    CLI_ERROR("cannot read '%s': %s", request.source, strerror(errno));
+    return 1;
+  }
+  RealCompiler compiler;
+  if (!real_compiler_find(arena, "pragmacc", request.compiler, &compiler)) return 1;
+  Strings flags = {0};
+  words_add(arena, &flags, compiler.flags);
+  words_add(arena, &flags, request.flags);
+  CcLine line = cc_line_parse(arena, flags, false);
+  request.compiler = compiler.command;
+  request.flags = engine_flags(arena, &line);
+  return become_command(arena, engine_line_print(arena, "explain", &request));
+}
+
+/* A verb with neither function is planned. */
+typedef struct {
+  const char *name;
+  int (*print)(Arena *arena);
+  int (*run)(Arena *arena, Strings words);
+} Verb;
+
+static const Verb verbs[] = {
+    {"help", print_help},
+    {"version", print_version},
+    {"header", print_header},
+    {"cflags", print_cflags},
+    {"libs", print_libs},
+    {"explain", .run = explain},
+    {"rewrite"},
+    {"restore"},
+    {"suggest"},
+    {"tune"},
+};
+
+/* `pragmacc libs --target=cpu` is as good as the same in PRAGMACC_FLAGS. */
+static bool accept_options(Arena *arena, Strings words) {
+  Options options = {0};
+  FOR_EACH(word, words)
+    if (!own_option_parse(arena, word, &options)) return false;
+  return own_options_check(&options);
+}
+
+static int run_verb(Arena *arena, const Verb *verb, Strings words) {
+  if (verb->run) return verb->run(arena, words);
+  if (verb->print) return verb->print == print_help || accept_options(arena, words) ? verb->print(arena) : 1;
+  CLI_ERROR("'%s' is not implemented yet", verb->name);
+  return 1;
+}
+
+static bool is_misspelt_verb(Arena *arena, Strings words) {
+  const char *word = words.items[0];
+  if (strpbrk(word, "-@./") || file_exists(word) || launcher_word_count(arena, words)) return false;
+  Strings names = {0};
+  for (int i = 0; i < COUNT_OF(verbs); i++) PUSH(arena, names, verbs[i].name);
+  CLI_ERROR("'%s' is not a verb, a compiler or a file%s", word, cli_suggestion(arena, word, names));
+  return true;
+}
+
+static int dispatch(Arena *arena, const char *own_name, Strings words) {
+  if (is_compiler_name(own_name)) return wrapper_run(arena, own_name, words);
+  if (!words.count) {
+    fputs(usage, stderr);
+    return 1;
+  }
+  for (int i = 0; i < COUNT_OF(verbs); i++)
+    if (same(words.items[0], verbs[i].name)) return run_verb(arena, &verbs[i], words_after(words, 1));
+  return is_misspelt_verb(arena, words) ? 1 : wrapper_run(arena, own_name, words);
+}
+
+int main(int argc, char **argv) {
+  Arena *arena = arena_new();
+  Strings words = words_after((Strings){(const char **)argv, argc}, 1);
+  int status = dispatch(arena, argc ? path_base(argv[0]) : "pragmacc", words);
+  arena_free(arena);
+  return status;
+}

@@ -1,0 +1,67 @@
+#include "cli/runtime_link.h"
+
+#include "base/files.h"
+#include "base/process.h"
+#include "cli/support_files.h"
+#include "cli/words.h"
+
+#include <string.h>
+
+/* The build defines HOST_TRIPLE: what the compiler of the runtime library prints for -dumpmachine. */
+static bool is_host_triple(const char *triple) {
+  static const char *const traits[] = {"linux", "musl", "android", "x32", "eabihf"};
+  size_t processor = strcspn(HOST_TRIPLE, "-");
+  if (strncmp(triple, HOST_TRIPLE, processor + 1) != 0) return false;
+  for (int i = 0; i < COUNT_OF(traits); i++)
+    if (!strstr(triple, traits[i]) != !strstr(HOST_TRIPLE, traits[i])) return false;
+  return true;
+}
+
+/* Asking clang for its target takes as long as a small link, so the system's own compilers are not asked. */
+static bool is_system_compiler(const char *path) {
+  if (!path || !(starts_with(path, "/usr/bin/") || starts_with(path, "/bin/"))) return false;
+  const char *name = path_base(path), *version = strchrnul(name, '-');
+  return is_compiler_name(name) && !version[strspn(version, "-.0123456789")];
+}
+
+static bool compiles_for_host(Arena *arena, const RealCompiler *compiler, const CcLine *line) {
+  const CcArgument *triple = cc_line_find(line, CC_TRIPLE);
+  if (triple) return is_host_triple(triple->value);
+  if (is_system_compiler(compiler->path)) return true;
+  /* This wrapper reports the target of the gcc beneath it. */
+  if (starts_with(path_base(LAST(compiler->command)), "musl-")) return is_host_triple(HOST_TRIPLE "-musl");
+  Strings command = {0};
+  words_add(arena, &command, compiler->command);
+  PUSH(arena, command, "-dumpmachine");
+  Text answer = {.arena = arena};
+  return process_capture(command, &answer) && is_host_triple(text_string(&answer));
+}
+
+const char *runtime_obstacle(Arena *arena, const RealCompiler *compiler, const CcLine *line) {
+  const CcArgument *flag = cc_line_find(line, CC_WORD_SIZE);
+  if (flag && same(flag->value, sizeof(void *) == 8 ? "-m64" : "-m32")) flag = NULL;
+  if (!flag && !cc_line_find(line, CC_PARTIAL_LINK)) flag = cc_line_find(line, CC_NO_LIBC);
+  if (flag) return format(arena, "pragmacc's runtime cannot be linked under %s", flag->value);
+  if (!compiles_for_host(arena, compiler, line))
+    return "pragmacc's runtime is built for " HOST_TRIPLE " only";
+  return NULL;
+}
+
+Strings runtime_libraries(Arena *arena, bool has_openmp) {
+  Strings words = {0};
+  words_add(arena, &words, WORDS("-Wl,--push-state,--as-needed", support_runtime_library(arena)));
+  /* Two OpenMP runtimes in one program would each start a team. */
+  if (!has_openmp) PUSH(arena, words, "-lgomp");
+  words_add(arena, &words, WORDS("-lpthread", "-Wl,--pop-state"));
+  return words;
+}
+
+Strings runtime_link_words(Arena *arena, const RealCompiler *compiler, const CcLine *line) {
+  Strings words = {0};
+  if (!cc_line_links(line) || cc_line_find(line, CC_PARTIAL_LINK)) return words;
+  if (!file_exists(support_runtime_library(arena)) || runtime_obstacle(arena, compiler, line)) return words;
+  if (cc_line_find(line, CC_LANGUAGE)) words_add(arena, &words, WORDS("-x", "none"));
+  const CcArgument *openmp = cc_line_find(line, CC_OPENMP);
+  words_add(arena, &words, runtime_libraries(arena, openmp && !same(openmp->value, "-fno-openmp")));
+  return words;
+}

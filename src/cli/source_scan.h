@@ -1,0 +1,14 @@
+/* Whether a source, with the project headers that it reaches, may hold annotations. */
+#pragma once
+
+#include "base/text.h"
+#include "cli/cc_line.h"
+
+typedef struct {
+  bool may_be_annotated;
+  bool needs_header; /* pragmacc.h */
+  const char *place; /* "file:line:column" of an annotation, if one was seen for certain */
+} SourceSigns;
+
+/* `contents` is changed. */
+SourceSigns source_scan(const CcLine *line, const char *path, Text *contents);

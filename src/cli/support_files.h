@@ -1,0 +1,11 @@
+/* Where the files that come with the program lie. */
+#pragma once
+
+#include "base/arena.h"
+
+#define THIS_PROGRAM "/proc/self/exe"
+
+const char *support_engine(Arena *arena);
+/* Holds pragmacc.h. */
+const char *support_include_folder(Arena *arena);
+const char *support_runtime_library(Arena *arena);

@@ -1,0 +1,26 @@
+/* Command lines as lists of words, and the response files (@FILE) that hold them. */
+#pragma once
+
+#include "base/text.h"
+
+/* WORDS("a", "b") lasts to the end of its block. */
+#define WORDS(...) ((Strings){(const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})), 0})
+
+void words_add(Arena *arena, Strings *words, Strings more);
+/* A view of words [first, end). */
+Strings words_slice(Strings words, int first, int end);
+Strings words_after(Strings words, int skipped);
+/* Empty fields count. */
+Strings words_split_at(Arena *arena, const char *text, char separator);
+
+/* By gcc's rules for response files: white space separates, quotes group, a backslash always escapes. */
+Strings words_parse(Arena *arena, const char *text);
+/* What words_parse turns back into the same words. */
+const char *words_print(Arena *arena, Strings words);
+/* A word whose file cannot be read stays, for the compiler to report. */
+Strings words_expand_response_files(Arena *arena, Strings words);
+/* The same words, or one @FILE that holds them if they might be too long for exec. */
+Strings words_fit_for_exec(Arena *arena, Strings words);
+
+/* Every `from` in the bytes becomes `to`. */
+Text replace_all(Text text, const char *from, const char *to);
