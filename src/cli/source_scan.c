@@ -18,10 +18,16 @@ typedef struct {
   SourceSigns signs;
 } SourceScanner;
 
+/* The compiler's own, which some builds name again. */
+static bool is_system_folder(const char *folder) {
+  return word_in(folder, "/usr/include/ /usr/local/include/ /usr/include/" HOST_TRIPLE "/") ||
+         starts_with(folder, "/usr/lib/gcc/");
+}
+
 static void add_folder(SourceScanner *scanner, Strings *folders, const char *folder) {
-  if (word_in(folder, "/usr/include /usr/include/ /usr/local/include /usr/local/include/")) return;
-  const char *spelling = *folder ? format(scanner->arena, ends_with(folder, "/") ? "%s" : "%s/", folder) : "";
-  if (!strings_contain(*folders, spelling)) PUSH(scanner->arena, *folders, spelling);
+  const char *spelling = *folder && !ends_with(folder, "/") ? format(scanner->arena, "%s/", folder) : folder;
+  if (!is_system_folder(spelling) && !strings_contain(*folders, spelling))
+    PUSH(scanner->arena, *folders, spelling);
 }
 
 static void add_folders_from_variable(SourceScanner *scanner, const char *variable) {
@@ -124,9 +130,11 @@ SourceSigns source_scan(const CcLine *line, const char *path, Text *contents) {
   collect_folders(&scanner, line);
   scan_text(&scanner, path, contents);
   scan_options(&scanner, line);
+  /* One buffer for all, since touching fresh memory costs more than the scan. */
+  Text text = {.arena = scanner.arena};
   FOR_EACH(header, scanner.pending) {
     if (scanner.signs.place) break;
-    Text text = {.arena = scanner.arena};
+    text.length = 0;
     if (read_file(header, &text)) scan_text(&scanner, header, &text);
   }
   scanner.signs.needs_header |= scanner.signs.may_be_annotated;

@@ -27,33 +27,42 @@ static size_t continuation_length(const char *backslash) {
   return (size_t)(at - backslash) + (at[0] == '\r' && at[1] == '\n' ? 2 : 1);
 }
 
-/* The newlines come back after the joined line, which keeps later line numbers right. */
-static void join_continued_lines(Text *text) {
-  char *to = memchr(text->data, '\\', text->length);
-  if (!to) return;
-  int owed = 0;
-  for (const char *from = to, *end = text->data + text->length; from < end;) {
+/* Joins the lines that continue at `from`, and returns where the last one ends. The gap that this leaves is
+ * filled with blanks and the newlines taken out, so that nothing later moves and line numbers hold. */
+static char *join_line(char *from, const char *end) {
+  char *to = from;
+  size_t newlines = 0;
+  while (from < end && *from != '\n') {
     size_t skipped = *from == '\\' ? continuation_length(from) : 0;
-    if (skipped) {
-      from += skipped;
-      owed++;
-    } else if ((*to++ = *from++) == '\n') {
-      for (; owed; owed--) *to++ = '\n';
-    }
+    if (!skipped) *to++ = *from++;
+    from += skipped;
+    newlines += skipped > 0;
   }
-  *to = '\0';
-  text->length = (size_t)(to - text->data);
+  memset(to, ' ', (size_t)(from - to));
+  memset(from - newlines, '\n', newlines);
+  return from;
+}
+
+static void join_continued_lines(Text *text) {
+  const char *end = text->data + text->length;
+  for (char *at = text->data; (at = memchr(at, '\\', (size_t)(end - at)));)
+    at = continuation_length(at) ? join_line(at, end) : at + 1;
+}
+
+/* Looks for the slash, which is rarer than the star in documentation comments. */
+static const char *after_block_comment(const char *body, const char *end) {
+  for (const char *at = body; (at = memchr(at, '/', (size_t)(end - at))); at++)
+    if (at > body && at[-1] == '*') return at + 1;
+  return end;
 }
 
 static bool skip_comment(TextScanner *scanner) {
   const char *at = scanner->at;
   if (at[0] != '/' || (at[1] != '*' && at[1] != '/')) return false;
-  if (at[1] == '*') {
-    const char *close = memmem(at + 2, (size_t)(scanner->end - at - 2), "*/", 2);
-    scanner->at = close ? close + 2 : scanner->end;
-  } else {
+  if (at[1] == '*')
+    scanner->at = after_block_comment(at + 2, scanner->end);
+  else
     while (scanner->at < scanner->end && !is_newline(*scanner->at)) scanner->at++;
-  }
   return true;
 }
 
@@ -201,6 +210,7 @@ static bool has_trigraph(const char *at, const char *end) {
 
 TextSigns text_scan(Text *text) {
   if (!text->length) return (TextSigns){0};
+  text->data[text->length] = '\0';
   join_continued_lines(text);
   TextScanner scanner = {text->arena, text->data, text->data, text->data + text->length};
   if (starts_with(scanner.at, "\xEF\xBB\xBF")) scanner.at += 3;
