@@ -1,0 +1,23 @@
+# Each unit/NAME.c becomes the program unit_NAME, linked against the dependency that it is listed under.
+unit_tests = {
+  'base': ['base_table', 'base_text', 'base_vec'],
+  'driver': ['cli_cc_line', 'cli_text_scan', 'cli_words'],
+  'compiler': [],
+}
+
+if get_option('unit_tests')
+  criterion = dependency('criterion', include_type: 'system')
+  foreach subject, names : unit_tests
+    if is_variable(subject)
+      foreach name : names
+        program = executable('unit_' + name, 'unit' / name + '.c', dependencies: [get_variable(subject), criterion])
+        # Without abort_on_error, Criterion reports success after a leak.
+        test(name, program, env: {'ASAN_OPTIONS': 'abort_on_error=1', 'UBSAN_OPTIONS': 'halt_on_error=1'})
+      endforeach
+    endif
+  endforeach
+endif
+
+if get_option('libfuzzer')
+  executable('pragma_parser', 'fuzz/pragma_parser.c', dependencies: compiler, link_args: '-fsanitize=fuzzer')
+endif

@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# The three builds: the product, the product with its unit tests under sanitizers, and the libFuzzer target.
+
+# Shows the command's output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) || {
+    echo "$output" >&2
+    return 1
+  }
+}
+
+# configure FOLDER [MESON OPTIONS]
+configure() {
+  local folder=$1 again=()
+  shift
+  echo "Building in $folder"
+  if [[ -f $folder/build.ninja ]]; then again=(--reconfigure); fi
+  quietly meson setup "${again[@]}" "$folder" "$@"
+}
+
+build_product() {
+  configure "$BUILD" "$@"
+  quietly ninja -C "$BUILD"
+}
+
+build_sanitized() {
+  configure "$BUILD/sanitized" -Db_sanitize=address,undefined -Doptimization=1 -Dunit_tests=true
+  quietly ninja -C "$BUILD/sanitized"
+}
+
+fuzz_pragma_parser() {
+  local folder=$BUILD/libfuzzer
+  CC=clang-19 configure "$folder" -Dlibfuzzer=true -Db_sanitize=address,undefined -Db_lundef=false \
+    -Dc_args='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
+  quietly ninja -C "$folder" tests/pragma_parser
+  mkdir -p "$folder/corpus"
+  # Each distinct pragma of the program tests, less `#pragma`, seeds the corpus.
+  grep -rhoP '#\s*pragma\s+\K(amt|sir|dace|casper)\b.*' tests/programs | sort -u |
+    split --lines=1 --suffix-length=4 - "$folder/corpus/seed-"
+  quietly "$folder/tests/pragma_parser" -max_total_time=30 -timeout=5 -artifact_prefix="$folder/" "$folder/corpus"
+  echo "The pragma parser survived 30 s of libFuzzer."
+}

@@ -1,0 +1,35 @@
+"""Formatters and linters have nothing to say."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.commands import Command, attempt
+from tests.support.paths import BUILD, ROOT
+from tests.support.sources import all_c_files
+
+PYTHON_FILES = sorted(path.relative_to(ROOT) for path in (ROOT / "tests").rglob("*.py"))
+SHELL_FILES = [ROOT / "dev", ROOT / ".ci/run", *sorted((ROOT / "scripts").glob("*.sh"))]
+
+LINTERS: dict[str, Command] = {
+    "clang-format": ["clang-format-19", "--dry-run", "--Werror", *all_c_files()],
+    "ruff-check": ["ruff", "check", "--no-cache", *PYTHON_FILES],
+    "ruff-format": ["ruff", "format", "--no-cache", "--diff", *PYTHON_FILES],
+    "mypy": ["mypy", f"--cache-dir={BUILD}/mypy", *PYTHON_FILES],
+    "shellcheck": ["shellcheck", "--external-sources", *SHELL_FILES],
+}
+
+
+@pytest.mark.parametrize("linter", LINTERS)
+def test_linter(linter: str) -> None:
+    finished = attempt(LINTERS[linter], ROOT)
+    assert finished.status == 0, finished.stdout + finished.stderr
+
+
+@pytest.mark.parametrize("source", [path for path in all_c_files() if path.suffix == ".c"], ids=str)
+def test_clang_tidy(source: Path) -> None:
+    # The recorded flags are gcc's. Files that no build lists borrow the flags of a similar one.
+    flags = ["-Wno-error", "-Wno-unknown-warning-option", f"-I{ROOT}/src", f"-I{ROOT}"]
+    command = ["clang-tidy-19", "--quiet", f"-p={BUILD}", *(f"--extra-arg={flag}" for flag in flags)]
+    finished = attempt([*command, source], ROOT)
+    assert finished.status == 0, finished.stdout + finished.stderr

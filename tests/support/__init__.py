@@ -1,0 +1,1 @@
+"""What the test suites, the fuzzer and the benchmarks share."""
