@@ -1,0 +1,149 @@
+"""Builds each case with pragmacc in several modes; its plain build is the oracle. case.py has the keys."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from tests.programs.case import Case
+from tests.support.commands import SAME_BITS, SANITIZE, Finished, attempt, run
+from tests.support.outputs import ProfileRow, agree, diagnostics, internal_fault, take_profile
+from tests.support.paths import PRAGMACC, ROOT, SANITIZED_BUILD
+
+
+@dataclass(frozen=True)
+class Mode:
+    name: str
+    tool: Path = PRAGMACC
+    cc: str = "gcc"
+    flags: tuple[str, ...] = ()
+    threaded: bool = True
+    checks_messages: bool = True
+
+
+MODES = [
+    Mode("wrapper"),
+    # Sanitizers watch the translation, the runtime and the generated code.
+    Mode("asan", tool=SANITIZED_BUILD / "pragmacc", flags=tuple(SANITIZE)),
+    Mode("clang", cc="clang-19", checks_messages=False),
+    Mode("serial", flags=("--pragmacc-target=serial",), threaded=False, checks_messages=False),
+]
+CASES = [Case(path) for path in sorted(Path(__file__).parent.glob("*/*.c"))]
+STRICT = "--pragmacc-strict"
+
+# The last run's profile is judged.
+THREAD_SETTINGS = [
+    {"OMP_NUM_THREADS": "2"},
+    *({"OMP_NUM_THREADS": threads, "PRAGMACC_FORCE": "1"} for threads in ("1", "2", "7", "3")),
+]
+
+
+class Trial:
+    """One case in one mode, in a folder of its own."""
+
+    def __init__(self, case: Case, mode: Mode, folder: Path) -> None:
+        self.case, self.mode, self.folder = case, mode, folder
+        self.env = {"PRAGMACC_CC": mode.cc, "OMP_WAIT_POLICY": "passive", **case.env}
+        self.flags = ["-O2", *SAME_BITS, *case.words("cflags")]
+        self.inputs = [case.path.name, *case.words("with"), "-lm", "-pthread"]
+        shutil.copy(case.path, folder)
+        if (parts := case.path.with_suffix("")).is_dir():
+            shutil.copytree(parts, folder / parts.name)
+
+    def pragmacc(self, *arguments: str) -> Finished:
+        finished = attempt([self.mode.tool, *arguments], self.folder, self.env)
+        assert not internal_fault(finished.stderr), str(finished)
+        return finished
+
+    def build(self, output: str, *extra: str) -> Finished:
+        return self.pragmacc(*self.flags, *self.mode.flags, *extra, *self.inputs, "-o", output)
+
+    def plain_output(self) -> str:
+        header = [f"-I{ROOT}/include", "-Wno-unknown-pragmas"]
+        run([self.mode.cc, *self.flags, *header, *self.inputs, "-o", "plain"], self.folder)
+        output = run(["./plain"], self.folder, self.env).stdout
+        assert output.strip(), "the case prints nothing"
+        return output
+
+    def check_results(self) -> list[ProfileRow]:
+        want, outputs, profile = self.plain_output(), set(), []
+        for setting in THREAD_SETTINGS if self.mode.threaded else THREAD_SETTINGS[-1:]:
+            env = {**self.env, **setting, "PRAGMACC_PROFILE": "profile.csv"}
+            got = run(["./fast"], self.folder, env).stdout
+            assert agree(got, want, self.case.tolerance), f"with {setting}:\n{got}\ninstead of\n{want}"
+            outputs.add(got)
+            profile = take_profile(self.folder / "profile.csv")
+        assert len(outputs) == 1, "the output depends on the number of threads"
+        return profile
+
+    def check_profile(self, rows: list[ProfileRow]) -> None:
+        if not self.mode.threaded:
+            assert all(row.threads <= 1 for row in rows)
+        elif self.case.expect == "fast":
+            assert not any(row.fallbacks for row in rows), "a loop fell back to the original"
+            assert any(row.target == "cpu" and row.threads > 1 for row in rows), "nothing ran in parallel"
+        elif self.case.expect == "fallback":
+            assert any(row.fallbacks for row in rows), "no guard failed"
+
+    def check_refusal(self, built: Finished) -> None:
+        assert built.status == 1, str(built)
+        assert not (self.folder / "refused").exists(), "a refusal left an output file"
+        found = [each for each in diagnostics(built.stderr) if each.severity != "warning"]
+        assert any(each.severity == "error" for each in found), str(built)
+        marked = self.case.marked_lines
+        lines = {each.line for each in found if each.file == self.case.path.name}
+        assert not marked or marked & lines, str(built)
+        for word in self.case.values("mention"):
+            assert any(word.lower() in each.text.lower() for each in found), str(built)
+
+    def check_wording(self, built: Finished) -> None:
+        if expected := self.case.values("diagnostic"):
+            found = diagnostics(built.stderr)
+            assert [f"{each.line}:{each.column}: {each.severity}: {each.text}" for each in found] == expected
+        if self.case.exact_stderr is not None:
+            assert built.stderr == self.case.exact_stderr
+
+    def check_explanation(self) -> None:
+        explained = self.pragmacc("explain", self.case.path.name, "--", *self.flags)
+        assert explained.status == (1 if self.case.expect == "error" else 0), str(explained)
+        rest = explained.stdout
+        for text in self.case.values("explain"):
+            assert text in rest, explained.stdout
+            rest = rest.partition(text)[2]
+
+    def check_accepted(self) -> Finished:
+        built = self.build("fast", *([STRICT] if self.case.expect in ("fast", "fallback") else []))
+        assert built.status == 0, str(built)
+        if self.case.expect == "kept" and self.mode.threaded:
+            assert any(each.is_pragmacc_warning for each in diagnostics(built.stderr)), str(built)
+            self.check_refusal(self.build("refused", STRICT))
+        self.check_profile(self.check_results())
+        return built
+
+
+def applies(case: Case, mode: Mode) -> bool:
+    return mode.name not in case.values("skip") and (case.expect != "error" or mode.checks_messages)
+
+
+@pytest.mark.parametrize(
+    ("case", "mode"),
+    [
+        pytest.param(case, mode, id=f"{case}-{mode.name}")
+        for case in CASES
+        for mode in MODES
+        if applies(case, mode)
+    ],
+)
+def test_program(case: Case, mode: Mode, tmp_path: Path) -> None:
+    case.check_keys()
+    trial = Trial(case, mode, tmp_path)
+    if case.expect == "error":
+        built = trial.build("refused")
+        trial.check_refusal(built)
+    else:
+        built = trial.check_accepted()
+    if mode.checks_messages:
+        trial.check_wording(built)
+        if case.values("explain"):
+            trial.check_explanation()
