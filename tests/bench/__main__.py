@@ -1,0 +1,47 @@
+"""Times pragmacc's code beside plain cc and hand-placed OpenMP, and measures its overheads."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.bench.overheads import print_overheads
+from tests.bench.speed import KERNELS, print_kernels
+from tests.bench.timing import Timer
+from tests.support.commands import CommandError
+
+NAMES = [*KERNELS, "overheads"]
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument(
+        "names", nargs="*", default=NAMES, metavar="NAME", help=f"{', '.join(NAMES)} (default: all)"
+    )
+    parser.add_argument(
+        "--runs", type=int, default=3, help="each time is the best of so many (default: %(default)s)"
+    )
+    options = parser.parse_args()
+    if unknown := [name for name in options.names if name not in NAMES]:
+        parser.error(f"no benchmark '{unknown[0]}'; there are {', '.join(NAMES)}")
+    if options.runs < 1:
+        parser.error("--runs must be at least 1")
+    return options
+
+
+def main() -> None:
+    options = parse_options()
+    with tempfile.TemporaryDirectory(prefix="pragmacc-bench-") as folder:
+        timer = Timer(Path(folder), options.runs)
+        if kernels := [name for name in options.names if name in KERNELS]:
+            print_kernels(timer, kernels)
+            print()
+        if "overheads" in options.names:
+            print_overheads(timer)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except CommandError as error:
+        sys.exit(str(error))
