@@ -1,0 +1,70 @@
+"""A quick seeded run of the fuzzer, and checks of the fuzzer itself."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.fuzz.generator.dice import ALL_RULES
+from tests.fuzz.generator.program import generate
+from tests.fuzz.generator.scope import Truth
+from tests.fuzz.judge import Setup, Verdict, judge
+from tests.fuzz.report import fast_path_summary, fast_share
+from tests.support.commands import run
+from tests.support.paths import PRAGMACC, ROOT
+
+BATCH = 40
+TRUE_SEED = next(seed for seed in range(100) if generate(seed).truth is Truth.TRUE)
+
+
+def judge_seeds(seeds: range, pragmacc: Path | None, folder: Path) -> list[Verdict]:
+    setup = Setup(pragmacc, folder)
+    setup.prepare()
+    return [judge(seed, setup) for seed in seeds]
+
+
+def failures(verdicts: list[Verdict]) -> list[str]:
+    return [verdict.failure_line() for verdict in verdicts if verdict.failed]
+
+
+@pytest.mark.parametrize("first", range(1, 4 * BATCH, BATCH))
+def test_programs_keep_their_results(first: int, tmp_path: Path) -> None:
+    verdicts = judge_seeds(range(first, first + BATCH), PRAGMACC, tmp_path)
+    assert failures(verdicts) == []
+    assert fast_share(verdicts) > 0.5, "\n".join(fast_path_summary(verdicts))
+
+
+def test_programs_have_no_undefined_behaviour(tmp_path: Path) -> None:
+    assert failures(judge_seeds(range(1, 1 + BATCH), None, tmp_path)) == []
+
+
+def test_every_rule_is_reached() -> None:
+    assert {rule for seed in range(1500) for rule in generate(seed).rules} == ALL_RULES
+
+
+def test_a_seed_gives_the_same_program_in_every_process() -> None:
+    script = (
+        "from tests.fuzz.generator.program import generate\nfor s in range(60): print(generate(s).source)"
+    )
+    first, second = (run(["python3", "-c", script], ROOT, {"PYTHONHASHSEED": salt}).stdout for salt in "12")
+    assert first == second
+
+
+@pytest.mark.parametrize(
+    ("script", "outcome"),
+    [
+        ("sed -i 's/^  kernel(.*/  show_blocks(); &/' program.c; exec gcc \"$@\"", "wrong result"),
+        ("sed -i 's/^  kernel(.*/  __builtin_trap();/' program.c; exec gcc \"$@\"", "crash"),
+        (
+            'echo "program.c:1:1: warning: the loops of \'x\' are kept as written: y" >&2; exec gcc "$@"',
+            "crash",
+        ),
+        ("echo 'program.c:1:1: error: no' >&2; exit 1", "true pragma refused"),
+    ],
+)
+def test_a_faulty_compiler_is_caught(script: str, outcome: str, tmp_path: Path) -> None:
+    compiler = tmp_path / "faulty"
+    compiler.write_text(f"#!/bin/sh\n{script}\n")
+    compiler.chmod(0o755)
+    [verdict] = judge_seeds(range(TRUE_SEED, TRUE_SEED + 1), compiler, tmp_path)
+    assert (verdict.failed, verdict.outcome) == (True, outcome)
+    assert f"./dev fuzz --seed {TRUE_SEED} " in (tmp_path / f"seed-{TRUE_SEED}/failure.txt").read_text()
