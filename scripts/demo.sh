@@ -3,6 +3,7 @@
 # Builds one sample with plain cc and with pragmacc, and compares their results and times.
 set -euo pipefail
 export LC_ALL=C
+export PRAGMACC_FLAGS=--strict # a loop left as written would make the comparison meaningless
 
 sample=samples/shallow_water.c
 pragmacc=$1/pragmacc

@@ -20,10 +20,15 @@ LINTERS: dict[str, Command] = {
 }
 
 
+def assert_clean(command: Command) -> None:
+    finished = attempt(command, ROOT)
+    if finished.status != 0:
+        pytest.fail(finished.stdout + finished.stderr, pytrace=False)
+
+
 @pytest.mark.parametrize("linter", LINTERS)
 def test_linter(linter: str) -> None:
-    finished = attempt(LINTERS[linter], ROOT)
-    assert finished.status == 0, finished.stdout + finished.stderr
+    assert_clean(LINTERS[linter])
 
 
 @pytest.mark.parametrize("source", [path for path in all_c_files() if path.suffix == ".c"], ids=str)
@@ -31,5 +36,4 @@ def test_clang_tidy(source: Path) -> None:
     # The recorded flags are gcc's. Files that no build lists borrow the flags of a similar one.
     flags = ["-Wno-error", "-Wno-unknown-warning-option", f"-I{ROOT}/src", f"-I{ROOT}"]
     command = ["clang-tidy-19", "--quiet", f"-p={BUILD}", *(f"--extra-arg={flag}" for flag in flags)]
-    finished = attempt([*command, source], ROOT)
-    assert finished.status == 0, finished.stdout + finished.stderr
+    assert_clean([*command, source])

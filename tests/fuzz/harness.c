@@ -20,10 +20,14 @@ static char **arguments;
 static bool with_nans, zero_has_sign = true;
 static uint64_t hash;
 
+static long draw_below(uint64_t *state, long limit) {
+  *state = *state * 6364136223846793005ULL + 1442695040888963407ULL;
+  return (long)(*state >> 33) % limit;
+}
+
 static long random_below(long limit) {
   static uint64_t state = 1;
-  state = state * 6364136223846793005ULL + 1442695040888963407ULL;
-  return (long)(state >> 33) % limit;
+  return draw_below(&state, limit);
 }
 
 static void *new_memory(size_t bytes) {
@@ -131,9 +135,9 @@ void make_row_starts(int block, int limit) {
   }
 }
 
-static void shuffle(void **table, long count) {
+static void shuffle(uint64_t *state, void **table, long count) {
   for (long i = 1; i < count; i++) {
-    long other = random_below(i + 1);
+    long other = draw_below(state, i + 1);
     void *row = table[i];
     table[i] = table[other];
     table[other] = row;
@@ -141,11 +145,13 @@ static void shuffle(void **table, long count) {
 }
 
 void *rows(void *first, long count, long step, int order) {
+  /* Not the shared sequence: calls stand in argument lists, whose order is up to the compiler. */
+  uint64_t state = count + step;
   void **table = new_memory(count * sizeof *table);
   for (long i = 0; i < count; i++)
     table[i] = (char *)first + step * (order == ROWS_DESCENDING ? count - 1 - i : i);
-  if (order == ROWS_SHUFFLED) shuffle(table, count);
-  if (order == ROWS_ONE_SHARED) table[random_below(count)] = table[count / 2];
+  if (order == ROWS_SHUFFLED) shuffle(&state, table, count);
+  if (order == ROWS_ONE_SHARED) table[draw_below(&state, count)] = table[count / 2];
   return table;
 }
 

@@ -49,19 +49,22 @@ def test_a_seed_gives_the_same_program_in_every_process() -> None:
     assert first == second
 
 
-@pytest.mark.parametrize(
-    ("script", "outcome"),
-    [
-        ("sed -i 's/^  kernel(.*/  show_blocks(); &/' program.c; exec gcc \"$@\"", "wrong result"),
-        ("sed -i 's/^  kernel(.*/  __builtin_trap();/' program.c; exec gcc \"$@\"", "crash"),
-        (
-            'echo "program.c:1:1: warning: the loops of \'x\' are kept as written: y" >&2; exec gcc "$@"',
-            "crash",
-        ),
-        ("echo 'program.c:1:1: error: no' >&2; exit 1", "true pragma refused"),
-    ],
-)
-def test_a_faulty_compiler_is_caught(script: str, outcome: str, tmp_path: Path) -> None:
+def miscompiling(extra: str) -> str:
+    """A compiler that runs one more statement before the kernel."""
+    return f"sed -i.old 's/^  kernel(/{extra}; &/' program.c; gcc \"$@\"; mv program.c.old program.c"
+
+
+FAULTY_COMPILERS = {
+    "wrong output": (miscompiling("show_blocks()"), "wrong result"),
+    "trap": (miscompiling("__builtin_trap()"), "crash"),
+    "safety net": ("echo 'program.c:1:1: warning: internal error' >&2; gcc \"$@\"", "crash"),
+    "refusal": ("echo 'program.c:1:1: error: no' >&2; exit 1", "true pragma refused"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTY_COMPILERS)
+def test_a_faulty_compiler_is_caught(fault: str, tmp_path: Path) -> None:
+    script, outcome = FAULTY_COMPILERS[fault]
     compiler = tmp_path / "faulty"
     compiler.write_text(f"#!/bin/sh\n{script}\n")
     compiler.chmod(0o755)
