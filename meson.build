@@ -21,6 +21,7 @@ includes = include_directories('src', '.')
 
 subdir('include')
 subdir('runtime')
+subdir('pragmas')
 subdir('src')
 subdir('tests')
 
@@ -31,12 +32,11 @@ pragmacc = executable(
   c_args: '-DPRAGMACC_VERSION="@0@"'.format(meson.project_version()),
   dependencies: driver,
 )
-if is_variable('compiler')
-  executable(
-    'pragmacc-engine',
-    'src/cli/engine_main.c',
-    'src/cli/engine.c',
-    'src/cli/shadow.c',
-    dependencies: [driver, compiler, dependency('threads')],
-  )
-endif
+executable(
+  'pragmacc-engine',
+  'src/cli/engine_main.c',
+  'src/cli/engine.c',
+  'src/cli/pipeline.c',
+  'src/cli/shadow.c',
+  dependencies: [driver, compiler, dependency('threads')],
+)

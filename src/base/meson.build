@@ -1,9 +1,12 @@
 base_library = static_library(
   'base',
   'arena.c',
+  'diagnostic.c',
   'files.c',
+  'lexer.c',
   'options.c',
   'process.c',
+  'source.c',
   'table.c',
   'text.c',
   'vec.c',

@@ -1,0 +1,33 @@
+/* The pragmas of each family: where they stand and which clauses they take. */
+#include "pragmas/grammar.h"
+
+/* vertical_region(NAME) */
+static bool parse_vertical_counter(Parser *parser) {
+  parser->directive->vertical_counter = parser_name(parser, "the vertical counter");
+  return parser->directive->vertical_counter;
+}
+
+const Family amt_family = {"amt", (const DirectiveSyntax[]){
+                                      {"map", DIRECTIVE_MAP, ABOVE_FOR, "reduce"},
+                                      {"reduce", DIRECTIVE_REDUCE, ABOVE_FOR, "reduce", parse_reduce},
+                                      {"stencil", DIRECTIVE_STENCIL, ABOVE_FOR, "reduce"},
+                                      {"pipeline", DIRECTIVE_PIPELINE, ABOVE_BLOCK_OR_LOOP, "temporary resident"},
+                                      {"dp", DIRECTIVE_DP, ABOVE_FOR},
+                                      {"recursion", DIRECTIVE_RECURSION, ABOVE_FUNCTION},
+                                      {"move", DIRECTIVE_MOVE, ANYWHERE},
+                                      {0},
+                                  }};
+
+const Family sir_family = {"sir", (const DirectiveSyntax[]){
+                                      {"vertical_region", DIRECTIVE_VERTICAL_REGION, ABOVE_FOR, "reduce temporary extend", parse_vertical_counter},
+                                      {0},
+                                  }};
+
+const Family dace_family = {"dace", (const DirectiveSyntax[]){{"fit", DIRECTIVE_FIT, ANYWHERE}, {0}}};
+
+const Family casper_family = {"casper", (const DirectiveSyntax[]){
+                                            {"graph", DIRECTIVE_GRAPH, ANYWHERE},
+                                            {"task", DIRECTIVE_TASK, ANYWHERE},
+                                            {"kernel", DIRECTIVE_KERNEL, ANYWHERE},
+                                            {0},
+                                        }};

@@ -1,0 +1,154 @@
+/* Checks where each pragma stands, and makes its pattern. */
+#include "ir/walk.h"
+#include "pragmas/grammar.h"
+#include "pragmas/openmp.h"
+#include "pragmas/pragmas.h"
+
+static bool is_for(const Node *node) { return node && node->kind == NODE_LOOP && node->form == LOOP_FOR; }
+
+/* A macro may wrap its loop in a block, or in do ... while (0), and declare counters before it. The result
+ * is that loop alone, with the declarations moved into its header. */
+static Node *unwrapped_loop(Arena *arena, const Node *statement) {
+  Node *copy = node_copy(arena, statement), *declarations = NODE(arena, NODE_SEQUENCE, NULL);
+  int64_t repeats;
+  if (copy->form == LOOP_DO && node_constant(KID(copy, LOOP_TEST), &repeats) && !repeats) copy = KID(copy, LOOP_BODY);
+  if (copy->kind != NODE_BLOCK) return is_for(copy) ? copy : NULL;
+  while (copy->kids.count > 0 && LAST(copy->kids)->kind == NODE_SEQUENCE && LAST(copy->kids)->kids.count == 0) copy->kids.count--;
+  if (copy->kids.count == 0 || !is_for(LAST(copy->kids))) return NULL;
+  Node *loop = copy->kids.items[--copy->kids.count];
+  FOR_EACH(kid, copy->kids) {
+    if (kid->kind != NODE_SEQUENCE || kid->is_implicit) return NULL;
+    PUSH(arena, declarations->kids, kid);
+  }
+  if (KID(loop, LOOP_INIT)) PUSH(arena, declarations->kids, KID(loop, LOOP_INIT));
+  KID(loop, LOOP_INIT) = declarations;
+  return loop;
+}
+
+static bool is_inside_macro(const Pragma *pragma) {
+  return pragma->is_operator && pragma->statement && pragma->statement->begin.offset == pragma->at.offset;
+}
+
+static bool check_placement(Unit *unit, const Pragma *pragma, const DirectiveSyntax *syntax) {
+  static const char *const places[] = {"a 'for' loop", "a block or a loop", "a function definition"};
+  const Node *below = pragma->statement;
+  bool fits[] = {is_for(below), below && (below->kind == NODE_BLOCK || below->kind == NODE_LOOP), pragma->above_function, true};
+  if (fits[syntax->placement] || pragma->problem || is_inside_macro(pragma)) return true;
+  Diagnostic *error = report(&unit->diagnostics, SEVERITY_ERROR, pragma->at, "'%s' must stand directly above %s",
+                             pragma->directive->title, places[syntax->placement]);
+  if (below) diagnostic_note(unit->arena, error, below->begin, "it stands above this statement");
+  return false;
+}
+
+static bool check_names(Unit *unit, const Pragma *pragma) {
+  FOR_EACH(name, pragma->directive->names) {
+    if (pragma->problem || table_find_name(&unit->identifiers, name.text) || table_find_name(&unit->macros, name.text)) continue;
+    report(&unit->diagnostics, SEVERITY_ERROR, name.at, "'%s' is not declared", name.text);
+    return false;
+  }
+  return true;
+}
+
+static bool check_only_pattern(Unit *unit, const Pragma *pragma) {
+  if (!pragma->statement || pragma->directive->kind > DIRECTIVE_VERTICAL_REGION || is_inside_macro(pragma)) return true;
+  FOR_EACH(other, pragma->statement->pragmas) {
+    if (other == pragma) break;
+    if (!other->directive || other->directive->kind > DIRECTIVE_VERTICAL_REGION) continue;
+    Diagnostic *error = report(&unit->diagnostics, SEVERITY_ERROR, pragma->at, "one loop cannot be both '%s' and '%s'",
+                               other->directive->title, pragma->directive->title);
+    diagnostic_note(unit->arena, error, other->at, "the first pragma is here");
+    return false;
+  }
+  return true;
+}
+
+/* Other tools' pragmas must stay directly above the loop, so generated code goes before them. */
+static Location insertion_point(const Node *site) {
+  FOR_EACH(pragma, site->pragmas) {
+    bool binds_to_loop = pragma_is(pragma, "omp GCC clang unroll nounroll acc") && pragma->tokens.count > 0 &&
+                         !(pragma->tokens.count > 1 && word_in(pragma->tokens.items[1].text, "diagnostic barrier"));
+    if (binds_to_loop && pragma->at.offset < site->begin.offset) return pragma->at;
+  }
+  return site->begin;
+}
+
+static void attach_loop(Pattern *pattern, Node *site) {
+  pattern->site = site;
+  pattern->begin = insertion_point(site);
+  pattern->loop = unwrapped_loop(pattern->unit->arena, site);
+  if (!pattern->loop || site->shares_macro)
+    pattern_keep(pattern, site->begin, "it comes from a macro that also holds other code");
+  else if (site->owner->is_inline_only)
+    pattern_keep(pattern, site->begin, "'%s' is inline but not static, so it cannot call generated code", site->owner->name);
+  else
+    openmp_check_loop(pattern);
+}
+
+static Pattern *pattern_new(Unit *unit, const Directive *directive, const char *name) {
+  return NEW(unit->arena, Pattern, .unit = unit, .directive = directive, .name = name, .algebra = {.arena = unit->arena});
+}
+
+static void report_unimplemented(Unit *unit, const Directive *directive) {
+  FOR_EACH(clause, directive->inactive)
+    report(&unit->diagnostics, SEVERITY_WARNING, clause.at, "'%s' is not implemented yet, and has no effect", clause.text);
+  if (!target_is_implemented(directive->target))
+    report(&unit->diagnostics, unit->options.strict ? SEVERITY_ERROR : SEVERITY_WARNING, directive->at,
+           "the target '%s' is not implemented yet; this runs on the processor", target_name(directive->target));
+}
+
+static Pattern *lower(Unit *unit, Pragma *pragma) {
+  const DirectiveSyntax *syntax;
+  const Directive *directive = pragma->directive = parse_directive(&unit->diagnostics, pragma, unit->options.target, &syntax);
+  if (!directive || !check_placement(unit, pragma, syntax) || !check_names(unit, pragma) || !check_only_pattern(unit, pragma)) return NULL;
+  report_unimplemented(unit, directive);
+  const Function *function = pragma->function ? pragma->function : pragma->above_function;
+  Pattern *pattern = pattern_new(unit, directive, directive->name ? directive->name
+                                 : format(unit->arena, "%s:%d", function ? function->name : "", position_of(pragma->at).line));
+  if (directive->extends)
+    pattern_refuse(pattern, pragma->at, "'extend' is not implemented yet");
+  else if (!syntax->clauses)
+    pattern_keep(pattern, pragma->at, "it is not implemented yet");
+  else if (pragma->problem)
+    pattern_keep(pattern, pragma->at, "%s", pragma->problem);
+  else if (directive->kind == DIRECTIVE_PIPELINE)
+    pattern->site = pragma->statement;
+  else
+    attach_loop(pattern, pragma->statement);
+  return pattern;
+}
+
+Patterns pragmas_lower(Unit *unit, Edits *edits) {
+  Patterns patterns = {0};
+  FOR_EACH(pragma, unit->pragmas) {
+    if (!pragma_is_ours(pragma)) continue;
+    Pattern *pattern = lower(unit, pragma);
+    if (pattern) PUSH(unit->arena, patterns, pattern);
+    if (!pragma->is_operator) PUSH(unit->arena, *edits, (Edit){pragma->at, pragma->end, ""});
+  }
+  openmp_replace_regions(unit, patterns, edits);
+  return patterns;
+}
+
+static bool is_annotated(const Node *statement) {
+  FOR_EACH(pragma, statement->pragmas)
+    if (pragma->directive && pragma->directive->kind != DIRECTIVE_PIPELINE) return true;
+  return false;
+}
+
+static void collect_nests(Pattern *outer, Node *node, Patterns *nests) {
+  if (!node || is_annotated(node)) return;
+  if (!is_for(node)) {
+    FOR_EACH(kid, node->kids) collect_nests(outer, kid, nests);
+    return;
+  }
+  Pattern *nest = pattern_new(outer->unit, outer->directive, outer->name);
+  nest->is_nest = true;
+  attach_loop(nest, node);
+  PUSH(outer->unit->arena, *nests, nest);
+}
+
+Patterns pattern_nests(Pattern *outer) {
+  Patterns nests = {0};
+  if (is_for(outer->site)) collect_nests(outer, KID(outer->site, LOOP_BODY), &nests);
+  return nests;
+}

@@ -1,0 +1,7 @@
+pragmas_sources = files(
+  'clauses.c',
+  'families.c',
+  'lower.c',
+  'openmp.c',
+  'parse.c',
+)

@@ -1,0 +1,9 @@
+/* The user's own OpenMP directives, when -fopenmp makes them live. */
+#pragma once
+
+#include "ir/pattern.h"
+
+/* Keeps the pattern if a directive on or in its loop cannot be replaced. */
+void openmp_check_loop(Pattern *pattern);
+/* Removes each `omp parallel` that holds only annotated `omp for` loops, and keeps the loops of the others. */
+void openmp_replace_regions(Unit *unit, Patterns patterns, Edits *edits);

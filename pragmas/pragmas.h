@@ -1,0 +1,11 @@
+/* From pragmas to patterns. */
+#pragma once
+
+#include "ir/pattern.h"
+
+/* Parses every pragma and checks its place. Gives a pattern for each good one, in source order, and the
+ * edits that take the pragmas out of the text. */
+Patterns pragmas_lower(Unit *unit, Edits *edits);
+
+/* Patterns for the outermost loops inside a vertical region or a time loop. */
+Patterns pattern_nests(Pattern *outer);

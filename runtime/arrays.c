@@ -1,0 +1,118 @@
+/* Measures the memory that a loop touches in one array, and checks its layout. */
+#include "internal.h"
+
+typedef struct {
+  const pragmacc_array *array;
+  pragmacc_visitor *visit;
+  void *state;
+  pragmacc_int low[PRAGMACC_MAX_DIMENSIONS + 1], high[PRAGMACC_MAX_DIMENSIONS + 1]; /* of each level, from its base */
+} span_walk;
+
+static pragmacc_int magnitude(pragmacc_int value) { return value < 0 ? -value : value; }
+
+static int is_empty(const pragmacc_array *array) {
+  int d;
+  for (d = 0; d < array->rank; d++)
+    if (array->dimensions[d].low > array->dimensions[d].high) return 1;
+  return 0;
+}
+
+/* The bytes that one level covers, from its base. */
+static int level_span(const pragmacc_array *array, int level, pragmacc_int *low, pragmacc_int *high) {
+  int d;
+  *low = *high = array->offsets[level];
+  for (d = 0; d < array->rank; d++) {
+    const pragmacc_dimension *dimension = &array->dimensions[d];
+    pragmacc_int first, last;
+    if (dimension->level != level) continue;
+    first = pragmacc_product(dimension->low, dimension->stride);
+    last = pragmacc_product(dimension->high, dimension->stride);
+    if (magnitude(first) == PRAGMACC_SATURATED || magnitude(last) == PRAGMACC_SATURATED) return 0;
+    *low += first < last ? first : last;
+    *high += first < last ? last : first;
+  }
+  *high += level == array->levels ? array->size : (pragmacc_int)sizeof(void *);
+  return 1;
+}
+
+/* Each stride must pass over all that the smaller ones reach. A subscript with one value needs no room. */
+static int subscripts_stay_in_pitch(const pragmacc_array *array, int level) {
+  int d, e;
+  for (d = 0; d < array->rank; d++) {
+    const pragmacc_dimension *outer = &array->dimensions[d];
+    pragmacc_int reach = level == array->levels ? array->size : (pragmacc_int)sizeof(void *);
+    if (outer->level != level || outer->low == outer->high) continue;
+    for (e = 0; e < array->rank; e++) {
+      const pragmacc_dimension *inner = &array->dimensions[e];
+      if (e != d && inner->level == level && magnitude(inner->stride) <= magnitude(outer->stride))
+        reach += (inner->high - inner->low) * magnitude(inner->stride);
+    }
+    if (reach > magnitude(outer->stride)) return 0;
+  }
+  return 1;
+}
+
+static int walk_level(const span_walk *walk, int level, int next, pragmacc_int base);
+
+/* Steps through the dimensions of one table, from `next` on. A null row is one that the loop does not use. */
+static int walk_table(const span_walk *walk, int level, int next, pragmacc_int address) {
+  const pragmacc_dimension *dimension = &walk->array->dimensions[next];
+  pragmacc_int i;
+  if (next == walk->array->rank || dimension->level != level) {
+    __builtin_memcpy(&i, PRAGMACC_POINTER(address), sizeof i);
+    return i == 0 || walk_level(walk, level + 1, next, i);
+  }
+  for (i = dimension->low; i <= dimension->high; i++)
+    if (!walk_table(walk, level, next + 1, address + i * dimension->stride)) return 0;
+  return 1;
+}
+
+static int walk_level(const span_walk *walk, int level, int next, pragmacc_int base) {
+  pragmacc_int low = (pragmacc_int)((unsigned long)base + (unsigned long)walk->low[level]);
+  pragmacc_int high = (pragmacc_int)((unsigned long)base + (unsigned long)walk->high[level]);
+  if (level == walk->array->levels) return walk->visit(walk->state, low, high);
+  if ((walk->array->flags & PRAGMACC_UNSURE) && !pragmacc_is_readable(low, high)) return base == 0;
+  return walk_table(walk, level, next, base + walk->array->offsets[level]);
+}
+
+int pragmacc_visit_spans(const pragmacc_array *array, pragmacc_visitor *visit, void *state) {
+  span_walk walk;
+  int level;
+  if (is_empty(array)) return 1;
+  walk.array = array;
+  walk.visit = visit;
+  walk.state = state;
+  for (level = 0; level <= array->levels; level++)
+    if (!level_span(array, level, &walk.low[level], &walk.high[level])) return 0;
+  return walk_level(&walk, 0, 0, array->base);
+}
+
+static int widen(void *state, pragmacc_int low, pragmacc_int high) {
+  pragmacc_array *array = state;
+  if (array->low == array->high) {
+    array->low = low;
+  } else if (low < array->high) {
+    array->rows_ascend = 0;
+    if (low < array->low) array->low = low;
+    if (high < array->high) high = array->high;
+  }
+  array->high = high;
+  return 1;
+}
+
+int pragmacc_measure(pragmacc_array *array) {
+  int level;
+  array->low = array->high = 0;
+  array->rows_ascend = 1;
+  if (is_empty(array)) return 1;
+  if (array->levels == 0) {
+    if (!level_span(array, 0, &array->low, &array->high)) return 0;
+    array->low += array->base;
+    array->high += array->base;
+  } else if (!pragmacc_visit_spans(array, widen, array)) {
+    return 0;
+  }
+  for (level = 0; (array->flags & PRAGMACC_WRITTEN) && level <= array->levels; level++)
+    if (!subscripts_stay_in_pitch(array, level)) return 0;
+  return 1;
+}

@@ -1,0 +1,46 @@
+/* Workers take the caller's rounding mode and flush-to-zero bits. <fenv.h> would need libm, which a program
+ * need not link. */
+#include "internal.h"
+
+#if defined(__x86_64__)
+
+enum { SSE_FLAGS = 0x3f, SSE_MASKS = 0x1f80, X87_MASKS = 0x3f };
+
+int pragmacc_get_floating_mode(pragmacc_floating_mode *mode) {
+  unsigned short x87;
+  __asm__ volatile("fnstcw %0" : "=m"(x87));
+  mode->control[0] = __builtin_ia32_stmxcsr() & ~(unsigned)SSE_FLAGS;
+  mode->control[1] = x87;
+  return (mode->control[0] & SSE_MASKS) == SSE_MASKS && (x87 & X87_MASKS) == X87_MASKS;
+}
+
+void pragmacc_set_floating_mode(const pragmacc_floating_mode *mode) {
+  unsigned short x87 = (unsigned short)mode->control[1];
+  __builtin_ia32_ldmxcsr((unsigned)mode->control[0]);
+  __asm__ volatile("fldcw %0" : : "m"(x87));
+}
+
+#elif defined(__aarch64__)
+
+enum { TRAP_ENABLES = 0x9f00 };
+
+int pragmacc_get_floating_mode(pragmacc_floating_mode *mode) {
+  __asm__ volatile("mrs %0, fpcr" : "=r"(mode->control[0]));
+  mode->control[1] = 0;
+  return (mode->control[0] & TRAP_ENABLES) == 0;
+}
+
+void pragmacc_set_floating_mode(const pragmacc_floating_mode *mode) { __asm__ volatile("msr fpcr, %0" : : "r"(mode->control[0])); }
+
+#else
+
+/* Elsewhere loops run in parallel only while rounding is to nearest. */
+int pragmacc_get_floating_mode(pragmacc_floating_mode *mode) {
+  volatile float tiny = 1e-30f;
+  mode->control[0] = mode->control[1] = 0;
+  return 1 + tiny == 1 - tiny;
+}
+
+void pragmacc_set_floating_mode(const pragmacc_floating_mode *mode) { (void)mode; }
+
+#endif

@@ -1,0 +1,267 @@
+/* What generated code needs of the runtime. It is C89 with GNU extensions and includes nothing, because it
+ * comes before the user's own feature macros. */
+#ifndef PRAGMACC_RT_H
+#define PRAGMACC_RT_H
+
+typedef long pragmacc_int;
+
+#define PRAGMACC_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
+
+/* Arithmetic of guards. Their inputs are at most PRAGMACC_LARGEST, so that sums cannot overflow. */
+
+#define PRAGMACC_LARGEST (1L << 48)
+#define PRAGMACC_SATURATED (1L << 56)
+
+PRAGMACC_INLINE int pragmacc_is_too_large(pragmacc_int a) { return a > PRAGMACC_LARGEST || a < -PRAGMACC_LARGEST; }
+
+PRAGMACC_INLINE pragmacc_int pragmacc_product(pragmacc_int a, pragmacc_int b) {
+  pragmacc_int product;
+  if (!__builtin_mul_overflow(a, b, &product) && product < PRAGMACC_SATURATED && product > -PRAGMACC_SATURATED) return product;
+  return (a < 0) == (b < 0) ? PRAGMACC_SATURATED : -PRAGMACC_SATURATED;
+}
+
+/* For b > 0. */
+PRAGMACC_INLINE pragmacc_int pragmacc_floor(pragmacc_int a, pragmacc_int b) { return a / b - (a % b < 0); }
+PRAGMACC_INLINE pragmacc_int pragmacc_trips(pragmacc_int slack, pragmacc_int pace) { return slack < 0 ? 0 : slack / pace + 1; }
+/* The original loop may never divide where a guard does. */
+PRAGMACC_INLINE pragmacc_int pragmacc_quotient(pragmacc_int a, pragmacc_int b) { return b ? a / b : 0; }
+PRAGMACC_INLINE pragmacc_int pragmacc_remainder(pragmacc_int a, pragmacc_int b) { return b ? a % b : 0; }
+
+/* Loads what the original loop may never load: zeros if the memory cannot be read. */
+void pragmacc_peek(void *value, pragmacc_int address, pragmacc_int size);
+
+PRAGMACC_INLINE void pragmacc_load(void *value, pragmacc_int address, pragmacc_int size, int is_readable) {
+  pragmacc_int peeked;
+  if (!is_readable) pragmacc_peek(&peeked, address, size);
+  __builtin_memcpy(value, is_readable ? (const void *)address : &peeked, (unsigned long)size);
+}
+
+/* The memory that a loop touches in one array. */
+
+#define PRAGMACC_MAX_DIMENSIONS 12
+
+enum {
+  PRAGMACC_WRITTEN = 1,  /* different subscripts must be different elements */
+  PRAGMACC_UNSURE = 2,   /* the loop may not touch all that is described, so it may not be readable */
+  PRAGMACC_TRUST_ROWS = 4 /* its rows are known to be apart */
+};
+
+typedef struct {
+  pragmacc_int stride, low, high;
+  int level; /* row pointers followed before it */
+} pragmacc_dimension;
+
+typedef struct {
+  pragmacc_int base, size;
+  pragmacc_int low, high; /* all its bytes lie from low to before high, once it is measured */
+  int flags, rank, levels;
+  int rows_ascend;
+  pragmacc_int offsets[PRAGMACC_MAX_DIMENSIONS + 1]; /* bytes added at each level */
+  pragmacc_dimension dimensions[PRAGMACC_MAX_DIMENSIONS];
+} pragmacc_array;
+
+PRAGMACC_INLINE void pragmacc_describe(pragmacc_array *array, pragmacc_int base, pragmacc_int offset, pragmacc_int size, int flags) {
+  array->base = base;
+  array->size = size;
+  array->flags = flags;
+  array->rank = array->levels = 0;
+  array->offsets[0] = offset;
+}
+
+PRAGMACC_INLINE void pragmacc_follow_rows(pragmacc_array *array, pragmacc_int offset) { array->offsets[++array->levels] = offset; }
+
+PRAGMACC_INLINE void pragmacc_add_dimension(pragmacc_array *array, pragmacc_int stride) {
+  pragmacc_dimension *dimension = &array->dimensions[array->rank++];
+  dimension->stride = stride;
+  dimension->level = array->levels;
+  dimension->low = 4 * PRAGMACC_SATURATED;
+  dimension->high = -4 * PRAGMACC_SATURATED;
+}
+
+PRAGMACC_INLINE void pragmacc_touch(pragmacc_array *array, pragmacc_int low, pragmacc_int high) {
+  pragmacc_dimension *dimension = &array->dimensions[array->rank - 1];
+  if (low < dimension->low) dimension->low = low;
+  if (high > dimension->high) dimension->high = high;
+}
+
+typedef struct {
+  short written, other, may_coincide;
+} pragmacc_pair;
+
+/* These return 0 if the check fails. */
+int pragmacc_measure(pragmacc_array *array);
+int pragmacc_are_apart(pragmacc_array *arrays, int count, const pragmacc_pair *pairs, int pair_count);
+/* Sets low and high to the least and greatest of the array's integers. */
+int pragmacc_scan(pragmacc_array *array, int is_signed);
+
+/* Running a loop. */
+
+/* A share's own copy of scratch memory or of a reduced section. */
+typedef struct {
+  pragmacc_int shift;      /* from an address in the original to the copy */
+  pragmacc_int marks;      /* and to the byte that says it was written */
+  pragmacc_int low, bytes; /* the original */
+} pragmacc_window;
+
+/* A range of iterations of the outer loop, and perhaps of the next. */
+typedef struct {
+  pragmacc_int first[2], count[2];
+  const pragmacc_window *windows;
+} pragmacc_box;
+
+typedef void pragmacc_leaf(const void *environment, const pragmacc_box *box, void *partial);
+
+enum { PRAGMACC_COPY_IN = 1, PRAGMACC_MARKS = 2, PRAGMACC_DISCARD = 4 };
+
+typedef struct {
+  const pragmacc_array *arrays;
+  int count, flags;
+  /* For a reduced section. */
+  void (*fill)(void *copy, pragmacc_int bytes);
+  void (*merge)(void *original, const void *copy, pragmacc_int bytes);
+} pragmacc_private;
+
+enum {
+  PRAGMACC_ORDERED = 1, /* partial results are combined in a tree that only the iteration space fixes */
+  PRAGMACC_UNEVEN = 2,
+  PRAGMACC_SERIAL = 4
+};
+
+typedef struct {
+  const char *name;
+  pragmacc_leaf *leaves[3]; /* baseline, AVX2, AVX-512; the later ones may be absent */
+  void (*combine)(void *left, const void *right);
+  pragmacc_int partial_size;
+  int flags;
+  void *profile_row;
+} pragmacc_site;
+
+typedef struct {
+  const void *environment;
+  void *result;
+  pragmacc_int trips[2]; /* the second is 1 if boxes do not cut that loop */
+  double work;           /* roughly, operations */
+  double points;         /* innermost iterations in each outer one */
+  pragmacc_int threads, tile; /* the user's, or 0 */
+  const pragmacc_private *privates;
+  int private_count;
+} pragmacc_launch;
+
+/* Nonzero once it is known that nothing asks for small loops to be run by the runtime. */
+extern int pragmacc_skips_small_loops;
+
+/* Both return whether the loop has run. If not, the original loop must. */
+int pragmacc_run(pragmacc_site *site, const pragmacc_launch *launch);
+int pragmacc_fall_back(pragmacc_site *site);
+/* Around an update of a reduced array outside its section. */
+void pragmacc_lock(void);
+void pragmacc_unlock(void);
+
+PRAGMACC_INLINE int pragmacc_is_small(double work, double limit) {
+  return work < limit && __atomic_load_n(&pragmacc_skips_small_loops, __ATOMIC_RELAXED);
+}
+
+PRAGMACC_INLINE void *pragmacc_own(const void *address, pragmacc_int shift) { return (char *)address + shift; }
+
+PRAGMACC_INLINE void *pragmacc_mark(const void *address, const pragmacc_window *window, pragmacc_int size) {
+  __builtin_memset(pragmacc_own(address, window->marks), 1, (unsigned long)size);
+  return pragmacc_own(address, window->shift);
+}
+
+PRAGMACC_INLINE int pragmacc_is_inside(const void *address, const pragmacc_window *window) {
+  return (unsigned long)((pragmacc_int)address - window->low) < (unsigned long)window->bytes;
+}
+
+/* --verify */
+
+enum { PRAGMACC_BYTES, PRAGMACC_SIGNED, PRAGMACC_UNSIGNED, PRAGMACC_FLOATING, PRAGMACC_COMPLEX };
+enum { PRAGMACC_AGAINST_TREE = 1 };
+/* As a launch's threads: one, and no entry in the profile. */
+enum { PRAGMACC_REFERENCE_RUN = -0x7fffffff };
+
+struct pragmacc_check *pragmacc_start_check(const char *place);
+void pragmacc_watch(struct pragmacc_check *check, const pragmacc_array *array, const char *name, int kind, pragmacc_int element_size, int is_against_tree);
+/* Notes what a run has written, and puts back what was there before. */
+void pragmacc_undo(struct pragmacc_check *check, pragmacc_int is_fast_run);
+/* After the original loop; a difference ends the program. */
+void pragmacc_finish_check(struct pragmacc_check *check);
+/* Returns 0. */
+int pragmacc_drop_check(struct pragmacc_check *check);
+
+/* A loop's variables are captured whether or not they have been set. */
+#if defined(__clang__)
+#define PRAGMACC_QUIET _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"")
+#else
+#define PRAGMACC_QUIET                                                                                       \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"") _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")
+#endif
+#define PRAGMACC_LOUD _Pragma("GCC diagnostic pop")
+
+/* Vector code. A kernel is inlined into one leaf for each instruction set. AVX-512 brings FMA with it, so
+ * contraction is turned off unless the plain build has FMA too. */
+
+#if defined(__x86_64__) && !defined(__FMA__) && !defined(__FMA4__)
+#define PRAGMACC_NO_FMA 1
+#endif
+
+#if defined(__clang__)
+#define PRAGMACC_OPTIMISED
+#define PRAGMACC_IVDEP
+#define PRAGMACC_LANES _Pragma("clang loop unroll(disable)")
+#define PRAGMACC_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define PRAGMACC_IVDEP _Pragma("GCC ivdep")
+#define PRAGMACC_LANES
+#define PRAGMACC_INDEPENDENT PRAGMACC_IVDEP
+#if !defined(__OPTIMIZE__)
+#define PRAGMACC_OPTIMISED
+#elif defined(PRAGMACC_NO_FMA)
+#define PRAGMACC_OPTIMISED __attribute__((__optimize__("O3", "no-trapping-math", "no-math-errno", "fp-contract=off")))
+#else
+#define PRAGMACC_OPTIMISED __attribute__((__optimize__("O3", "no-trapping-math", "no-math-errno")))
+#endif
+#endif
+
+#if defined(__clang__) && defined(PRAGMACC_NO_FMA)
+#define PRAGMACC_AS_WRITTEN _Pragma("clang fp contract(off)")
+#else
+#define PRAGMACC_AS_WRITTEN
+#endif
+
+#define PRAGMACC_KERNEL PRAGMACC_INLINE PRAGMACC_OPTIMISED
+
+#define PRAGMACC_LEAF(name, kernel, attributes)                                                              \
+  static PRAGMACC_OPTIMISED attributes void name(const void *environment, const pragmacc_box *box, void *partial) { \
+    kernel(environment, box, partial);                                                                       \
+  }
+#define PRAGMACC_BASELINE(kernel) PRAGMACC_LEAF(kernel##_baseline, kernel, )
+
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__AVX2__)
+#define PRAGMACC_AVX2(kernel) PRAGMACC_LEAF(kernel##_avx2, kernel, __attribute__((__target__("avx2"))))
+#define PRAGMACC_AVX512(kernel)                                                                              \
+  PRAGMACC_LEAF(kernel##_avx512, kernel, __attribute__((__target__("avx512f,avx512vl,avx512dq,avx512bw"))))
+#define PRAGMACC_IF_WIDER(leaf) leaf
+#else
+#define PRAGMACC_AVX2(kernel)
+#define PRAGMACC_AVX512(kernel)
+#define PRAGMACC_IF_WIDER(leaf) 0
+#endif
+
+/* fmin and fmax, in a form that vectorises. */
+#define PRAGMACC_EXTREMUM(name, type, op)                                                                    \
+  PRAGMACC_KERNEL type pragmacc_##name(type a, type b) { return ((a op b) | (b != b)) ? a : b; }
+PRAGMACC_EXTREMUM(fmin, double, <)
+PRAGMACC_EXTREMUM(fmax, double, >)
+PRAGMACC_EXTREMUM(fminf, float, <)
+PRAGMACC_EXTREMUM(fmaxf, float, >)
+
+/* Identities of minima and maxima. Under -ffinite-math-only they must be finite. */
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#define PRAGMACC_HUGE(size) ((size) == 4 ? __FLT_MAX__ : (size) == 8 ? __DBL_MAX__ : __LDBL_MAX__)
+#define PRAGMACC_NOTHING(otherwise) (otherwise)
+#else
+#define PRAGMACC_HUGE(size) __builtin_inf()
+#define PRAGMACC_NOTHING(otherwise) __builtin_nan("")
+#endif
+
+#endif

@@ -1,0 +1,78 @@
+/* PRAGMACC_PROFILE: a row for each name and target, written at exit. */
+#include "internal.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Rows own their names, because a library may be unloaded before the program ends. */
+typedef struct profile_row {
+  struct profile_row *next;
+  char *name;
+  double seconds;
+  long calls, fallbacks;
+  int threads, is_serial;
+} profile_row;
+
+static profile_row *rows;
+
+double pragmacc_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static profile_row *row_for(const pragmacc_site *site) {
+  int is_serial = (site->flags & PRAGMACC_SERIAL) || pragmacc_get_settings()->is_serial;
+  profile_row **link = &rows;
+  while (*link && (strcmp((*link)->name, site->name) != 0 || (*link)->is_serial != is_serial)) link = &(*link)->next;
+  if (!*link && (*link = calloc(1, sizeof **link + strlen(site->name) + 1))) {
+    (*link)->name = memcpy(*link + 1, site->name, strlen(site->name));
+    (*link)->is_serial = is_serial;
+  }
+  return *link;
+}
+
+void pragmacc_record(pragmacc_site *site, double seconds, int threads, int fell_back) {
+  profile_row *row;
+  pragmacc_lock();
+  row = site->profile_row ? site->profile_row : (site->profile_row = row_for(site));
+  if (row) {
+    row->seconds += seconds;
+    row->calls++;
+    row->fallbacks += fell_back;
+    if (threads > row->threads) row->threads = threads;
+  }
+  pragmacc_unlock();
+}
+
+/* Libraries that were loaded apart each have a runtime. The first to finish starts the file, and tells the
+ * others through the environment. */
+static int is_first_writer(void) {
+  char process[32];
+  const char *started = getenv("PRAGMACC_PROFILE_WRITER");
+  snprintf(process, sizeof process, "%ld", (long)getpid());
+  if (started && strcmp(started, process) == 0) return 0;
+  setenv("PRAGMACC_PROFILE_WRITER", process, 1);
+  return 1;
+}
+
+/* Seconds are printed as integers, which no locale changes. */
+static void write_row(FILE *file, const profile_row *row) {
+  long nanoseconds = (long)(row->seconds * 1e9);
+  fprintf(file, "%s,0,%ld.%09ld,%ld,%ld,%s,%d,0\n", row->name, nanoseconds / 1000000000, nanoseconds % 1000000000, row->calls,
+          row->fallbacks, row->is_serial ? "serial" : "cpu", row->threads);
+}
+
+void pragmacc_write_profile(void) {
+  const char *path = pragmacc_get_settings()->profile;
+  int is_first = path && is_first_writer();
+  FILE *file = path ? fopen(path, is_first ? "w" : "a") : NULL;
+  const profile_row *row;
+  if (file && is_first) fputs("task,variant,elapsed_s,calls,fallbacks,target,threads,bytes_moved\n", file);
+  for (row = rows; file && row; row = row->next) write_row(file, row);
+  if (path && (!file || fclose(file) != 0)) fprintf(stderr, "pragmacc: PRAGMACC_PROFILE: cannot write '%s': %s\n", path, strerror(errno));
+}

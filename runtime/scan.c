@@ -1,0 +1,86 @@
+/* The range of an index array, which bounds what a gather reads. */
+#include "internal.h"
+
+enum { CHUNK = 1 << 15 };
+
+typedef struct {
+  const pragmacc_array *array;
+  pragmacc_int stride, least, most;
+  int is_signed;
+} scan_state;
+
+#if defined(__x86_64__) && !defined(__clang__)
+#define SCAN_TARGETS __attribute__((target_clones("avx2", "default"), optimize("O3")))
+#else
+#define SCAN_TARGETS
+#endif
+
+#define DEFINE_SCAN(name, type)                                                                              \
+  SCAN_TARGETS static void name(const char *at, pragmacc_int count, pragmacc_int stride, pragmacc_int *range) { \
+    type least = *(const type *)at, most = least, value;                                                     \
+    pragmacc_int i;                                                                                          \
+    for (i = 0; i < count; i++) {                                                                            \
+      value = stride == sizeof value ? ((const type *)at)[i] : *(const type *)(at + i * stride);             \
+      least = value < least ? value : least;                                                                 \
+      most = value > most ? value : most;                                                                    \
+    }                                                                                                        \
+    range[0] = (pragmacc_int)least;                                                                          \
+    range[1] = (pragmacc_int)most;                                                                           \
+  }
+
+DEFINE_SCAN(scan_uchar, unsigned char)
+DEFINE_SCAN(scan_schar, signed char)
+DEFINE_SCAN(scan_ushort, unsigned short)
+DEFINE_SCAN(scan_short, short)
+DEFINE_SCAN(scan_uint, unsigned)
+DEFINE_SCAN(scan_int, int)
+DEFINE_SCAN(scan_long, long)
+
+typedef void scanner(const char *at, pragmacc_int count, pragmacc_int stride, pragmacc_int *range);
+
+/* An unsigned long of 2^63 or more reads as negative, which is also what it does in an address. */
+static scanner *scanner_for(pragmacc_int size, int is_signed) {
+  if (size == 1) return is_signed ? scan_schar : scan_uchar;
+  if (size == 2) return is_signed ? scan_short : scan_ushort;
+  if (size == 4) return is_signed ? scan_int : scan_uint;
+  return scan_long;
+}
+
+static int scan_span(void *argument, pragmacc_int low, pragmacc_int high) {
+  scan_state *state = argument;
+  scanner *scan = scanner_for(state->array->size, state->is_signed);
+  pragmacc_int count = (high - low - state->array->size) / state->stride + 1, least = state->least, most = state->most, first;
+  int threads = count > 2L * CHUNK ? pragmacc_available_threads() : 1;
+  if ((state->array->flags & PRAGMACC_UNSURE) && !pragmacc_is_readable(low, high)) return 0;
+#pragma omp parallel for if (threads > 1) num_threads(threads) reduction(min : least) reduction(max : most)
+  for (first = 0; first < count; first += CHUNK) {
+    pragmacc_int range[2];
+    scan(PRAGMACC_POINTER(low + first * state->stride), count - first < CHUNK ? count - first : CHUNK, state->stride, range);
+    if (range[0] < least) least = range[0];
+    if (range[1] > most) most = range[1];
+  }
+  state->least = least;
+  state->most = most;
+  return 1;
+}
+
+static pragmacc_int gcd(pragmacc_int a, pragmacc_int b) { return b ? gcd(b, a % b) : a < 0 ? -a : a; }
+
+/* Every element that the loop reads lies on the grid of the strides' common divisor. */
+int pragmacc_scan(pragmacc_array *array, int is_signed) {
+  scan_state state;
+  int d, is_done;
+  state.array = array;
+  state.is_signed = is_signed;
+  state.stride = 0;
+  state.least = PRAGMACC_SATURATED;
+  state.most = -PRAGMACC_SATURATED;
+  for (d = 0; d < array->rank; d++)
+    if (array->dimensions[d].level == array->levels && array->dimensions[d].low < array->dimensions[d].high)
+      state.stride = gcd(state.stride, array->dimensions[d].stride);
+  if (state.stride == 0) state.stride = array->size;
+  is_done = pragmacc_visit_spans(array, scan_span, &state);
+  array->low = state.least <= state.most ? state.least : 1;
+  array->high = state.least <= state.most ? state.most : 0;
+  return is_done;
+}

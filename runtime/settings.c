@@ -1,0 +1,87 @@
+/* The environment variables and the processor, read once. */
+#include "internal.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+int pragmacc_skips_small_loops;
+
+static pragmacc_settings settings;
+static int is_ready, is_forked;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+void pragmacc_lock(void) { pthread_mutex_lock(&lock); }
+void pragmacc_unlock(void) { pthread_mutex_unlock(&lock); }
+
+static const char *variable(const char *name) {
+  const char *value = getenv(name);
+  return value && *value ? value : NULL;
+}
+
+static void reject(const char *name, const char *why) {
+  fprintf(stderr, "pragmacc: %s=%s: %s\n", name, variable(name), why);
+  exit(1);
+}
+
+static int vector_level(void) {
+#ifdef __x86_64__
+  __builtin_cpu_init();
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512bw"))
+    return 2;
+  if (__builtin_cpu_supports("avx2")) return 1;
+#endif
+  return 0;
+}
+
+/* The program may change its folder before it exits. */
+static const char *absolute(const char *path) {
+  static char whole[8192];
+  size_t length;
+  if (path[0] == '/' || !getcwd(whole, sizeof whole / 2)) whole[0] = 0;
+  length = strlen(whole);
+  snprintf(whole + length, sizeof whole - length, "%s%s", length ? "/" : "", path);
+  return whole;
+}
+
+/* A forked child has none of the OpenMP threads, and waiting for them would hang. */
+static void after_fork_in_child(void) {
+  is_forked = 1;
+  settings.profile = NULL;
+  pragmacc_unlock();
+}
+
+static void read_settings(void) {
+  const char *force = variable("PRAGMACC_FORCE"), *target = variable("PRAGMACC_TARGET");
+  if (force && strcmp(force, "0") != 0 && strcmp(force, "1") != 0) reject("PRAGMACC_FORCE", "expected 0 or 1");
+  if (target && strcmp(target, "cpu") != 0 && strcmp(target, "serial") != 0)
+    reject("PRAGMACC_TARGET", "this program holds only the targets cpu and serial");
+  if (variable("PRAGMACC_TRACE")) fputs("pragmacc: PRAGMACC_TRACE is not implemented yet\n", stderr);
+  settings.is_forced = force && force[0] == '1';
+  settings.is_serial = target && strcmp(target, "serial") == 0;
+  settings.vector_level = vector_level();
+  if (variable("PRAGMACC_PROFILE")) {
+    settings.profile = absolute(variable("PRAGMACC_PROFILE"));
+    atexit(pragmacc_write_profile);
+  }
+  pthread_atfork(pragmacc_lock, pragmacc_unlock, after_fork_in_child);
+  __atomic_store_n(&pragmacc_skips_small_loops, !settings.is_forced && !settings.profile, __ATOMIC_RELAXED);
+  __atomic_store_n(&is_ready, 1, __ATOMIC_RELEASE);
+}
+
+const pragmacc_settings *pragmacc_get_settings(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  if (!__atomic_load_n(&is_ready, __ATOMIC_ACQUIRE)) pthread_once(&once, read_settings);
+  return &settings;
+}
+
+/* At start-up, so that a bad value stops the program before it does anything, and a run that reaches no loop
+ * still writes a profile. */
+__attribute__((constructor)) static void start(void) { pragmacc_get_settings(); }
+
+int pragmacc_may_start_threads(void) { return !is_forked && !settings.is_serial && !omp_in_parallel(); }
+int pragmacc_available_threads(void) { return pragmacc_may_start_threads() ? omp_get_max_threads() : 1; }

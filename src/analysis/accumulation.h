@@ -1,0 +1,26 @@
+/* The forms in which a statement accumulates into a variable. */
+#pragma once
+
+#include "ir/pattern.h"
+
+typedef struct {
+  Operator op; /* OP_SUB for a term that is taken away */
+  Node *value;
+} Operand;
+
+typedef struct {
+  Node *statement, *target;
+  ReductionKind kind;
+  Operator op; /* for minima and maxima, the comparison that the kind speaks of */
+  VEC(Operand) operands;
+  Function *function;
+  bool is_reversed;
+  bool has_more; /* an `if` with further conditions or statements */
+  Nodes followers;
+  const char *problem; /* why its order matters after all, or NULL */
+} Accumulation;
+
+bool match_accumulation(Arena *arena, Node *statement, Accumulation *found);
+/* As a reduce clause spells it. */
+const char *accumulation_operator(const Accumulation *accumulation);
+bool node_uses_lvalue(const Node *root, const Node *lvalue);

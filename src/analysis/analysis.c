@@ -1,0 +1,129 @@
+#include "analysis/analysis.h"
+
+#include "analysis/interpreter.h"
+#include "ir/print.h"
+#include "ir/walk.h"
+
+/* A reduction reads and writes its variable once, after the loop. */
+static void record_target(Interpreter *in, Reduction *reduction, Node *target) {
+  if (target->kind == NODE_VAR && !variable_info(in, target->var)->in_memory) {
+    Capture *capture = variable_info(in, target->var)->capture;
+    capture->is_read = capture->is_written = true;
+    return;
+  }
+  /* The loop may never reach it, so nothing on the way to it is sure to be readable. */
+  Cond *path = in->state.path;
+  in->state.path = unknown_condition(in);
+  record_access(in, evaluate_address(in, target), (Use){target, target->type, .is_write = true, .reduction = reduction});
+  in->state.path = path;
+}
+
+static void forget_run(Interpreter *in) {
+  Pattern *pattern = in->pattern;
+  int kept = 0;
+  FOR_EACH(array, pattern->arrays) {
+    if (array->scans || array->kind == ARRAY_VALUES || array->kind == ARRAY_STREAM) continue;
+    array->accesses = (Accesses){0};
+    array->gave_values = array->gave_root = array->is_reread = false;
+    pattern->arrays.items[kept++] = array;
+  }
+  pattern->arrays.count = kept;
+  pattern->loops.count = pattern->assumptions.count = pattern->invariant_uses.count = pattern->guards.sized.count = 0;
+  in->loads = (Table){0};
+  in->accesses = 0;
+  in->run++;
+}
+
+static void run(Interpreter *in) {
+  forget_run(in);
+  in->state = (State){&cond_true, NEW_ARRAY(in->arena, Binding, in->slots), true};
+  FOR_EACH(var, in->all_variables) {
+    const Variable *variable = variable_info(in, var);
+    if (variable->slot >= 0) in->state.bindings[variable->slot] = (Binding){variable->capture ? initial_value(in, var) : (Value){0}, &cond_false};
+  }
+  FOR_EACH(reduction, in->pattern->reductions) {
+    if (!reduction->is_array) record_target(in, reduction, reduction->value.target);
+    FOR_EACH(follower, reduction->followers) record_target(in, reduction, follower.target);
+  }
+  execute_loop(in, in->pattern->loop);
+}
+
+static bool was_too_hopeful(const Pattern *pattern) {
+  FOR_EACH(array, pattern->arrays)
+    if (!array->scans && ((array->gave_values && array->is_written) || (array->gave_root && array->gave_rows))) return true;
+  return false;
+}
+
+/* Every share of the iterations runs the header's first part again, so that must change nothing. */
+static void check_header(Interpreter *in) {
+  Pattern *pattern = in->pattern;
+  const Loop *loop = pattern->loops.items[0];
+  Node *init = KID(loop->node, LOOP_INIT);
+  if (!loop->slack || loop->slack->depth > 0)
+    give_up(in, loop->node->at, "the number of its iterations is not known before it starts");
+  Vars changed = changed_in(in, loop->node);
+  FOR_EACH(var, changed)
+    if (node_assigns(init, var) && !CONTAINS(loop->stepped, var))
+      give_up(in, init->at, format(in->arena, "its header sets '%s', which the body changes", var->name));
+  FOR_EACH(array, pattern->arrays)
+    FOR_EACH(access, array->accesses)
+      if (!access->loop && array->is_written && !array->scans && !access->is_reduction)
+        give_up(in, access->node->at, format(in->arena, "its header uses '%s', which the loop changes", access_text(in->arena, access)));
+}
+
+bool interpret_pattern(Pattern *pattern) {
+  Interpreter in = {.pattern = pattern, .arena = pattern->unit->arena, .algebra = &pattern->algebra};
+  find_variables(&in);
+  do run(&in);
+  while (!in.stopped && was_too_hopeful(pattern));
+  if (!in.stopped) check_header(&in);
+  if (!in.stopped) finish_variables(&in);
+  return !in.stopped;
+}
+
+static bool indexes_written_array(const Pattern *pattern, const Loop *loop) {
+  FOR_EACH(array, pattern->arrays)
+    FOR_EACH(access, array->accesses)
+      if (array->kind == ARRAY_MEMORY && access->is_write && accesses_share_iteration((Algebra *)&pattern->algebra, access, access, loop))
+        return true;
+  return false;
+}
+
+static const Loop *only_inner_loop(const Pattern *pattern, const Loop *outer) {
+  const Loop *only = NULL;
+  FOR_EACH(loop, pattern->loops) {
+    if (loop->parent != outer) continue;
+    if (only) return NULL;
+    only = loop;
+  }
+  return only;
+}
+
+/* A stencil claims all its spatial loops, and a vertical region the horizontal ones. */
+static void mark_claims(Pattern *pattern) {
+  const Directive *directive = pattern->directive;
+  const Token *vertical = directive->vertical_counter;
+  int claims = directive->kind == DIRECTIVE_STENCIL ? 3 : directive->kind != DIRECTIVE_VERTICAL_REGION ? 1 : vertical ? 3 : 2;
+  for (Loop *loop = pattern->loops.items[0]; loop && loop->depth <= claims; loop = (Loop *)only_inner_loop(pattern, loop)) {
+    bool is_vertical = directive->kind == DIRECTIVE_VERTICAL_REGION && !pattern->is_nest && !vertical && loop->depth == 1;
+    FOR_EACH(var, loop->stepped) is_vertical |= vertical && same(var->name, vertical->text);
+    if (is_vertical) pattern->vertical = loop;
+    loop->is_spatial = indexes_written_array(pattern, loop);
+    loop->is_claimed = !is_vertical && (loop->depth == 1 || loop->is_spatial);
+  }
+}
+
+bool analyse_accesses(Pattern *pattern) {
+  if (!inline_calls(pattern) || !check_constructs(pattern) || !extract_reductions(pattern)) return false;
+  node_verify(pattern->loop);
+  if (!interpret_pattern(pattern)) return false;
+  int kept = 0;
+  FOR_EACH(array, pattern->arrays) {
+    if (array->accesses.count == 0) continue;
+    delinearise(pattern, array);
+    pattern->arrays.items[kept++] = array;
+  }
+  pattern->arrays.count = kept;
+  mark_claims(pattern);
+  return true;
+}

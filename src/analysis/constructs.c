@@ -1,0 +1,142 @@
+/* What no analysis can settle, found by looking at the tree alone. */
+#include "analysis/passes.h"
+#include "ir/quota.h"
+#include "ir/walk.h"
+
+static bool ends_program(const Node *node) {
+  return node->kind == NODE_CALL && node_callee(node) && node_callee(node)->is_noreturn;
+}
+
+bool is_error_path(const Node *block) {
+  FOR_EACH(statement, block->kids)
+    if (ends_program(statement) || (statement->kind == NODE_VALUE_BLOCK && is_error_path(statement))) return true;
+  return false;
+}
+
+static const Type *unsupported_part(const Type *type) {
+  if (!type || type->kind == TYPE_UNSUPPORTED) return type;
+  return type->kind == TYPE_FUNCTION ? NULL : unsupported_part(type->base);
+}
+
+static void check_node(Pattern *pattern, const Node *node) {
+  const Type *type = node->var ? node->var->type : node->type;
+  if (node->kind == NODE_UNSUPPORTED)
+    pattern_keep(pattern, node->at, "pragmacc cannot analyse %s", node->text);
+  else if (unsupported_part(type))
+    pattern_keep(pattern, node->at, "pragmacc cannot analyse the type '%s'", unsupported_part(type)->name);
+  else if (type && type->is_volatile)
+    pattern_keep(pattern, node->at, "the order of volatile accesses must not change");
+  else if (node->kind == NODE_RETURN)
+    pattern_keep(pattern, node->at, "'return' leaves the loop early");
+  else if (ends_program(node))
+    pattern_doubt(pattern, node->at, starts_with(node_callee(node)->name, "__assert")
+                                     ? "'assert' may end the program in the middle of the loop (-DNDEBUG removes it)"
+                                     : format(pattern->unit->arena, "'%s' ends the program in the middle of the loop", node_callee(node)->name));
+}
+
+static void check_nesting(Pattern *pattern, const Node *node, int loops, int switches) {
+  if (!node) return;
+  if (node->kind == NODE_BREAK && loops == 1 && switches == 0) pattern_keep(pattern, node->at, "'break' leaves the loop early");
+  if (node->kind == NODE_CASE && switches == 0) pattern_keep(pattern, node->at, "a 'case' jumps into a loop");
+  if (node->kind == NODE_LOOP && loops == MAX_LOOP_DEPTH) pattern_keep(pattern, node->at, "loops nest more than %d deep", MAX_LOOP_DEPTH);
+  FOR_EACH(kid, node->kids)
+    check_nesting(pattern, kid, loops + (node->kind == NODE_LOOP), node->kind == NODE_LOOP ? 0 : switches + (node->kind == NODE_SWITCH));
+}
+
+/* Only a jump forward, to a label in the loop, is followed. */
+static void check_jumps(Pattern *pattern, Nodes all) {
+  Nodes open = {0};
+  FOR_EACH(node, all) {
+    if (node->kind == NODE_GOTO) PUSH(pattern->unit->arena, open, node);
+    if (node->kind != NODE_LABEL) continue;
+    int arrivals = 0;
+    for (int i = open.count - 1; i >= 0; i--)
+      if (open.items[i]->label == node->label && ++arrivals) open.items[i] = open.items[--open.count];
+    if (arrivals < node->label->uses) pattern_keep(pattern, node->at, "'goto %s' jumps backwards, or into the loop", node->label->name);
+  }
+  if (open.count > 0) pattern_keep(pattern, open.items[0]->at, "'goto' leaves the loop early");
+}
+
+/* The user's variables that an operand names, apart from counters and other plain values. */
+static bool reaches_same_state(Arena *arena, Node *changer, Node *other) {
+  Nodes all = nodes_under(arena, changer);
+  Vars declared = {0};
+  FOR_EACH(node, all) {
+    if (node->kind == NODE_DECLARE) PUSH(arena, declared, node->var);
+    if (node->kind != NODE_VAR || CONTAINS(declared, node->var) || node->var->is_const) continue;
+    bool holds_state = !type_is_scalar(node->var->type) || node->var->type->kind == TYPE_POINTER || node_assigns(changer, node->var);
+    if (holds_state && node_mentions(other, node->var)) return true;
+  }
+  return false;
+}
+
+static bool writes_beyond_itself(Arena *arena, Node *node) {
+  if (!node) return false;
+  if (node->kind != NODE_VALUE_BLOCK) {
+    FOR_EACH(kid, node->kids)
+      if (writes_beyond_itself(arena, kid)) return true;
+    return false;
+  }
+  return node_has_effects(arena, node);
+}
+
+/* C leaves the order of operands to the compiler, which may choose another once the calls are inlined. */
+static void check_evaluation_order(Pattern *pattern, const Node *node) {
+  Arena *arena = pattern->unit->arena;
+  Nodes operands = node->kids;
+  if (node->kind == NODE_VALUE_BLOCK && node->function) {
+    operands = (Nodes){0};
+    for (int i = 0; i < node->kids.count && KID(node, i)->var && KID(node, i)->var->is_parameter; i++)
+      if (KID(node, i)->kind == NODE_DECLARE) PUSH(arena, operands, KID(KID(node, i), 0));
+  } else if (!(node->kind == NODE_CALL || node->kind == NODE_INITIALIZER || (node->kind == NODE_ASSIGN && node->op != OP_NONE) ||
+               (node->kind == NODE_BINARY && node->op < OP_AND))) {
+    return;
+  }
+  FOR_EACH(changer, operands) {
+    if (operands.count < 2 || !writes_beyond_itself(arena, changer)) continue;
+    FOR_EACH(other, operands)
+      if (other != changer && reaches_same_state(arena, changer, other))
+        pattern_keep(pattern, changer->at, "this call changes what another operand uses, and C leaves their order open");
+  }
+}
+
+static bool sets_floating_options(const Pragma *pragma) {
+  return pragma_is(pragma, "STDC float_control") ||
+         (pragma_is(pragma, "clang") && pragma->tokens.count > 1 && token_is(pragma->tokens.items[1], "fp"));
+}
+
+static bool has_own_pattern(const Pragma *pragma) {
+  if (pragma->statement)
+    FOR_EACH(other, pragma->statement->pragmas)
+      if (other->directive) return true;
+  return false;
+}
+
+static void check_foreign_pragmas(Pattern *pattern) {
+  FOR_EACH(pragma, pattern->unit->pragmas) {
+    bool in_callee = pragma->function && CONTAINS(pattern->inlined, pragma->function);
+    if ((in_callee || pragma->function == pattern->site->owner) && sets_floating_options(pragma))
+      pattern_keep(pattern, pragma->at, "this pragma sets floating-point options for one block");
+    if (in_callee && pattern->unit->has_openmp && pragma_is(pragma, "omp") && !has_own_pattern(pragma) &&
+        !(pragma->tokens.count > 1 && token_is(pragma->tokens.items[1], "simd")))
+      pattern_keep(pattern, pragma->at, "it calls '%s', which has an OpenMP directive that -fopenmp makes live", pragma->function->name);
+  }
+}
+
+bool check_constructs(Pattern *pattern) {
+  Nodes all = nodes_under(pattern->unit->arena, pattern->loop);
+  bool has_inlined_effects = false;
+  FOR_EACH(node, all) {
+    check_node(pattern, node);
+    has_inlined_effects |= node->kind == NODE_VALUE_BLOCK && !has_inlined_effects && node_has_effects(pattern->unit->arena, node);
+    FOR_EACH(pragma, node->pragmas)
+      pattern->has_nested_reduction |= node != pattern->loop && pragma->directive &&
+                                       (pragma->directive->reductions.count > 0 || pragma->directive->infers_reductions);
+  }
+  check_nesting(pattern, pattern->loop, 0, 0);
+  check_jumps(pattern, all);
+  check_foreign_pragmas(pattern);
+  if (has_inlined_effects)
+    FOR_EACH(node, all) check_evaluation_order(pattern, node);
+  return pattern_is_fast(pattern);
+}

@@ -1,0 +1,214 @@
+/* Recovers dimensions from a polynomial in the pitches: a[(k*ny + j)*nx + i] is a[k][j][i] with the strides
+ * nx*ny, nx and 1. Any decomposition is exact, because a guard checks that each subscript stays within the next
+ * stride; the rules here only choose one for which that guard passes. */
+#include "analysis/passes.h"
+#include "ir/quota.h"
+
+#include <stdlib.h>
+
+/* The offsets of one array that count in the same unit at the same level. */
+typedef struct {
+  Pattern *pattern;
+  Algebra *algebra;
+  Array *array;
+  int level;
+  int64_t unit;
+  Polys rest; /* for each access, what no dimension has taken yet */
+} Family;
+
+static int64_t gcd(int64_t a, int64_t b) { return b ? gcd(b, a % b) : llabs(a); }
+
+static int64_t content(Poly *poly, int64_t so_far) {
+  FOR_EACH_TERM(term, poly) so_far = gcd(so_far, term->coefficient);
+  return so_far;
+}
+
+static Poly *divided(Algebra *algebra, Poly *poly, int64_t divisor) {
+  return poly_divide(algebra, poly, poly_constant(algebra, divisor), &(Poly *){NULL});
+}
+
+static Poly *primitive(Algebra *algebra, Poly *poly) {
+  return divided(algebra, poly, content(poly, 0) * (poly->terms[0].coefficient < 0 ? -1 : 1));
+}
+
+static Poly *unknown_index(Algebra *algebra, const Access *access) {
+  return poly_symbol(algebra, symbol_new(algebra, (Symbol){SYMBOL_UNKNOWN, .depth = access->loop ? access->loop->depth : 1, .from_data = true}));
+}
+
+/* c / n * n + c % n is c. */
+static Poly *recombined(Algebra *algebra, Poly *index) {
+  Symbols symbols = poly_symbols(algebra->arena, poly_is_affine(index) ? NULL : index);
+  FOR_EACH(remainder, symbols)
+    FOR_EACH(quotient, symbols) {
+      if (remainder->kind != SYMBOL_REMAINDER || quotient->kind != SYMBOL_QUOTIENT || remainder->a != quotient->a || remainder->b != quotient->b) continue;
+      Poly *whole = poly_substitute(algebra, index, remainder, poly_sub(algebra, quotient->a, poly_mul(algebra, quotient->b, poly_symbol(algebra, quotient))));
+      if (whole && !poly_depends_on(whole, quotient)) return recombined(algebra, whole);
+    }
+  return index;
+}
+
+/* Between iteration numbers and the user's own counters. A start such as nx - 1 must not pass for a row. */
+static Poly *recounted(Algebra *algebra, Poly *index, const Loop *loop, bool to_users) {
+  for (; loop; loop = loop->parent) {
+    if (!loop->start || loop->start->depth > 0 || poly_linearised(algebra, loop->start) != loop->start) continue;
+    Poly *counter = poly_symbol(algebra, loop->counter);
+    index = poly_substitute(algebra, index, loop->counter,
+                            to_users ? poly_scale(algebra, poly_sub(algebra, counter, loop->start), loop->direction)
+                                     : poly_add(algebra, loop->start, poly_scale(algebra, counter, loop->direction)));
+  }
+  return index;
+}
+
+static void add_dimension(Family *family, Poly *stride, Polys indices) {
+  Algebra *algebra = family->algebra;
+  int64_t common = 0, unused;
+  FOR_EACH(index, indices) common = content(index, common);
+  if (common == 0) return;
+  if (poly_is_constant(stride, &unused)) common = 1;
+  Poly *bytes = poly_scale(algebra, poly_scale(algebra, stride, common), family->unit);
+  if (!bytes || family->array->dimensions.count == MAX_DIMENSIONS) {
+    pattern_keep(family->pattern, family->array->accesses.items[0]->node->at, "'%s' has more than %d dimensions", family->array->name, MAX_DIMENSIONS);
+    return;
+  }
+  PUSH(algebra->arena, family->array->dimensions, NEW(algebra->arena, Dimension, .level = family->level, .stride = bytes));
+  FOR_EACH(access, family->array->accesses) {
+    Poly *index = recounted(algebra, divided(algebra, indices.items[access_index], common), access->loop, false);
+    PUSH(algebra->arena, access->index, poly_is_affine(index) ? index : unknown_index(algebra, access));
+  }
+}
+
+static bool looks_negative(Poly *poly) {
+  FOR_EACH_TERM(term, poly)
+    if (term->coefficient > 0 && term->factors[0]) return false;
+  return poly->count > 0 && poly->terms[0].coefficient < 0;
+}
+
+/* Division reads j*nx + nx - 1 as row j + 1, column -1; it is the last column of row j. */
+static void take_stride(Family *family, Poly *stride) {
+  Algebra *algebra = family->algebra;
+  Polys indices = {0};
+  FOR_EACH(whole, family->rest) {
+    Poly *remainder, *quotient = poly_divide(algebra, whole, stride, &remainder);
+    if (quotient && poly_constant_term(quotient) > 0 && looks_negative(remainder)) {
+      quotient = poly_plus(algebra, quotient, -1);
+      remainder = poly_add(algebra, remainder, stride);
+    }
+    bool is_exact = quotient && remainder;
+    PUSH(algebra->arena, indices, is_exact ? quotient : poly_constant(algebra, 0));
+    if (is_exact) family->rest.items[whole_index] = remainder;
+  }
+  add_dimension(family, stride, indices);
+}
+
+static bool is_better_stride(Poly *stride, int uses, Poly *best, int best_uses) {
+  if (!best) return true;
+  int lead = term_degree(&stride->terms[0]) - term_degree(&best->terms[0]);
+  if (lead != 0) return lead > 0;
+  return uses != best_uses ? uses > best_uses : stride->count < best->count;
+}
+
+/* The greatest of the invariants that multiply a varying symbol. */
+static Poly *varying_stride(const Family *family) {
+  Polys found = {0};
+  int64_t unused;
+  FOR_EACH(index, family->rest) {
+    Symbols symbols = poly_symbols(family->algebra->arena, poly_is_affine(index) ? NULL : index);
+    FOR_EACH(symbol, symbols) {
+      Poly *factor = symbol->depth > 0 ? poly_coefficient(family->algebra, index, symbol) : NULL;
+      if (factor && factor->depth == 0 && !poly_is_constant(factor, &unused) && found.count < 256)
+        PUSH(family->algebra->arena, found, primitive(family->algebra, factor));
+    }
+  }
+  Poly *best = NULL;
+  int best_uses = 0;
+  FOR_EACH(stride, found) {
+    int uses = 0;
+    FOR_EACH(other, found) uses += other == stride;
+    if (!is_better_stride(stride, uses, best, best_uses)) continue;
+    best = stride;
+    best_uses = uses;
+  }
+  return best;
+}
+
+static bool mentions(Poly *poly, const Symbol *symbol) {
+  if (poly)
+    FOR_EACH_TERM(term, poly)
+      for (int i = 0; i < term_degree(term); i++)
+        if (term->factors[i] == symbol) return true;
+  return false;
+}
+
+/* Terms that are invariant, and no part of any loop's bounds. */
+static Poly *displacement(const Family *family, Poly *index) {
+  Poly *sum = poly_constant(family->algebra, 0);
+  FOR_EACH_TERM(term, index) {
+    Poly *part = poly_term(family->algebra, *term);
+    bool is_bound = false;
+    FOR_EACH(loop, family->pattern->loops)
+      is_bound |= term_degree(term) == 1 && (mentions(loop->slack, term->factors[0]) || mentions(loop->start, term->factors[0]));
+    if (term->factors[0] && part->depth == 0 && !is_bound) sum = poly_add(family->algebra, sum, part);
+  }
+  return sum;
+}
+
+/* In a[k*plane + ...] beside a[(k-1)*plane + ...], no loop of the pattern steps by `plane`, yet it is a stride. */
+static Poly *fixed_stride(const Family *family) {
+  Algebra *algebra = family->algebra;
+  Poly *first = displacement(family, family->rest.items[0]);
+  FOR_EACH(index, family->rest) {
+    Poly *gap = poly_sub(algebra, displacement(family, index), first);
+    if (!gap || gap->count == 0) continue;
+    for (int i = 0; gap->count > 1 && i < term_degree(&gap->terms[0]); i++) {
+      Poly *factor = poly_symbol(algebra, gap->terms[0].factors[i]), *remainder;
+      if (poly_divide(algebra, gap, factor, &remainder) && remainder->count == 0) return factor;
+    }
+    return primitive(algebra, gap);
+  }
+  return NULL;
+}
+
+static void take_fixed_strides(Family *family) {
+  Algebra *algebra = family->algebra;
+  Poly *common = displacement(family, family->rest.items[0]);
+  FOR_EACH(index, family->rest)
+    if (!poly_sub(algebra, index, common)) return;
+  for (int i = 0; i < family->rest.count; i++) family->rest.items[i] = poly_sub(algebra, family->rest.items[i], common);
+  for (int tries = 0; tries < 4 && fixed_stride(family); tries++) take_stride(family, fixed_stride(family));
+  FOR_EACH(access, family->array->accesses) {
+    Poly *index = poly_add(algebra, family->rest.items[access_index], common);
+    family->rest.items[access_index] = index ? index : unknown_index(algebra, access);
+  }
+}
+
+static void split_family(Pattern *pattern, Array *array, Offset kind) {
+  Algebra *algebra = &pattern->algebra;
+  Family family = {pattern, algebra, array, kind.level, kind.stride};
+  FOR_EACH(access, array->accesses) {
+    Poly *index = poly_constant(algebra, 0);
+    FOR_EACH(offset, access->offsets)
+      if (offset.level == kind.level && offset.stride == kind.stride) index = recounted(algebra, recombined(algebra, offset.index), access->loop, true);
+    PUSH(algebra->arena, family.rest, index ? index : unknown_index(algebra, access));
+  }
+  int before = array->dimensions.count;
+  for (int tries = 0; tries < MAX_DIMENSIONS && varying_stride(&family); tries++) take_stride(&family, varying_stride(&family));
+  if (array->dimensions.count > before && array->is_written) take_fixed_strides(&family);
+  add_dimension(&family, poly_constant(algebra, 1), family.rest);
+}
+
+static int outer_first(const void *left, const void *right) {
+  const Offset *a = left, *b = right;
+  return a->level != b->level ? a->level - b->level : (a->stride < b->stride) - (a->stride > b->stride);
+}
+
+void delinearise(Pattern *pattern, Array *array) {
+  Offsets kinds = {0};
+  FOR_EACH(access, array->accesses)
+    FOR_EACH(offset, access->offsets) {
+      bool is_new = true;
+      FOR_EACH(kind, kinds) is_new &= outer_first(&kind, &offset) != 0;
+      if (is_new) PUSH(pattern->unit->arena, kinds, offset);
+    }
+  if (kinds.count > 1) qsort(kinds.items, (size_t)kinds.count, sizeof(Offset), outer_first);
+  FOR_EACH(kind, kinds) split_family(pattern, array, kind);
+}

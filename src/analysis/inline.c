@@ -1,0 +1,142 @@
+/* Replaces calls by the callees' bodies, so that their accesses are the loop's own. */
+#include "analysis/passes.h"
+#include "ir/quota.h"
+#include "ir/walk.h"
+
+/* A larger function that touches nothing but its own variables is called, not copied. */
+enum { LARGE_FUNCTION = 1000 };
+
+typedef VEC(Function *) Functions;
+
+typedef struct {
+  Pattern *pattern;
+  Arena *arena;
+  Functions active;
+  int nodes;
+} Inliner;
+
+static void collect_callees(Arena *arena, Function *function, Functions *reached) {
+  Nodes all = nodes_under(arena, function->body);
+  FOR_EACH(node, all) {
+    if (node->kind != NODE_FUNCTION || CONTAINS(*reached, node->function)) continue;
+    PUSH(arena, *reached, node->function);
+    collect_callees(arena, node->function, reached);
+  }
+}
+
+static bool touches_only_its_own(Arena *arena, const Function *function) {
+  if (function->is_const) return true;
+  if (!function->body || function->problem || function->is_weak) return false;
+  Nodes all = nodes_under(arena, function->body);
+  FOR_EACH(node, all) {
+    if (node->kind == NODE_UNSUPPORTED || (node->kind == NODE_CALL && !node_callee(node))) return false;
+    if (node->var && node->var->storage != STORAGE_AUTOMATIC && (!node->var->is_const || node->var->is_thread_local)) return false;
+    if (node->kind == NODE_INDEX && !node_storage(node)) return false;
+  }
+  return true;
+}
+
+/* Also marks a function as const when it turns out to be. */
+static bool should_inline(Inliner *inliner, Function *function, const Node *call) {
+  if (!function->body || function->problem || function->is_weak) return false;
+  FOR_EACH(clause, inliner->pattern->directive->reductions)
+    if (same(clause.op, function->name) && !word_in(clause.op, "min max")) return false;
+  Functions reached = {0};
+  collect_callees(inliner->arena, function, &reached);
+  bool fits = !CONTAINS(reached, function) && call->kids.count - 1 == function->parameters.count &&
+              !(function->type->has_prototype && function->type->is_variadic);
+  if (fits && node_count(function->body) < LARGE_FUNCTION && !node_contains_kind(function->body, NODE_GOTO)) return true;
+  bool is_const = touches_only_its_own(inliner->arena, function);
+  FOR_EACH(callee, reached) is_const = is_const && touches_only_its_own(inliner->arena, callee);
+  function->is_const |= is_const;
+  return fits && !is_const;
+}
+
+/* With `p` replaced by `&x`, `*p` is `x`: a scalar that a helper sets stays a scalar. */
+static void substitute_address(Arena *arena, Node *node, const Var *parameter, const Node *address) {
+  if (!node) return;
+  FOR_EACH(kid, node->kids) substitute_address(arena, kid, parameter, address);
+  int64_t index;
+  Location at = node->at;
+  if (node->kind == NODE_VAR && node->var == parameter)
+    *node = *node_copy(arena, address);
+  else if (node->kind == NODE_INDEX && KID(node, 0)->kind == NODE_ADDRESS && node_constant(KID(node, 1), &index) && !index)
+    *node = *KID(KID(node, 0), 0);
+  node->at = at;
+}
+
+static void bind_parameter(Arena *arena, Var *parameter, Node *argument, Node *body, Node *block) {
+  Node *bare = node_without_implicit_casts(argument);
+  if (bare->kind == NODE_ADDRESS && KID(bare, 0)->var && type_equal(bare->type, parameter->type) &&
+      !parameter->address_taken && !node_assigns(body, parameter))
+    substitute_address(arena, body, parameter, bare);
+  else
+    PUSH(arena, block->kids, node_declare(arena, parameter, node_convert(arena, parameter->type, argument)));
+}
+
+static void lower_returns(Arena *arena, Node *body, Node *block) {
+  Node *last = LAST(body->kids)->kind == NODE_BLOCK ? LAST(body->kids) : body;
+  Node *final = last->kids.count > 0 && LAST(last->kids)->kind == NODE_RETURN ? last->kids.items[--last->kids.count] : NULL;
+  bool returns_early = node_contains_kind(body, NODE_RETURN);
+  Var *result = returns_early && block->type->kind != TYPE_VOID ? var_new(arena, "result", block->type) : NULL;
+  Label *end = NEW(arena, Label, .name = "done");
+  if (result) PUSH(arena, block->kids, node_declare(arena, result, NULL));
+  Nodes all = nodes_under(arena, body);
+  FOR_EACH(node, all) {
+    if (node->kind != NODE_RETURN) continue;
+    Node *value = KID(node, 0);
+    *node = *NODE(arena, NODE_BLOCK, NULL);
+    if (value) PUSH(arena, node->kids, result ? node_assign(arena, OP_NONE, node_var(arena, result), value) : value);
+    PUSH(arena, node->kids, NEW(arena, Node, .kind = NODE_GOTO, .label = end));
+    end->uses++;
+  }
+  Node *value = final ? KID(final, 0) : NULL;
+  if (value) PUSH(arena, last->kids, result ? node_assign(arena, OP_NONE, node_var(arena, result), value) : value);
+  PUSH(arena, block->kids, KID(body, 0));
+  if (returns_early) {
+    PUSH(arena, block->kids, last);
+    PUSH(arena, block->kids, NEW(arena, Node, .kind = NODE_LABEL, .label = end));
+    if (result) PUSH(arena, block->kids, node_var(arena, result));
+  } else {
+    FOR_EACH(statement, last->kids) PUSH(arena, block->kids, statement);
+    if (!value) block->type = &type_void;
+  }
+}
+
+static void inline_below(Inliner *inliner, Node *node);
+
+static void inline_call(Inliner *inliner, Node *call, Function *function) {
+  Arena *arena = inliner->arena;
+  Table renamed = {0};
+  FOR_EACH(parameter, function->parameters) table_put_pointer(arena, &renamed, parameter, arena_copy(arena, parameter, sizeof(Var)));
+  Node *body = node_clone(arena, NODE(arena, NODE_SEQUENCE, NULL, function->prologue, function->body), &renamed);
+  Node *block = NEW(arena, Node, .kind = NODE_VALUE_BLOCK, .type = call->type, .at = call->at, .function = function);
+  FOR_EACH(parameter, function->parameters)
+    bind_parameter(arena, table_find_pointer(&renamed, parameter), KID(call, parameter_index + 1), body, block);
+  inliner->nodes += node_count(body);
+  PUSH(arena, inliner->active, function);
+  inline_below(inliner, body);
+  inliner->active.count--;
+  lower_returns(arena, body, block);
+  *call = *block;
+  PUSH_UNIQUE(arena, inliner->pattern->inlined, function);
+}
+
+static void inline_below(Inliner *inliner, Node *node) {
+  if (!node || !pattern_is_fast(inliner->pattern)) return;
+  FOR_EACH(kid, node->kids) inline_below(inliner, kid);
+  Function *function = node->kind == NODE_CALL ? node_callee(node) : NULL;
+  if (!function || !should_inline(inliner, function, node)) return;
+  if (inliner->active.count == MAX_INLINE_DEPTH)
+    pattern_keep(inliner->pattern, node->at, "its calls nest more than %d deep", MAX_INLINE_DEPTH);
+  else if (inliner->nodes <= MAX_LOOP_NODES)
+    inline_call(inliner, node, function);
+}
+
+bool inline_calls(Pattern *pattern) {
+  Inliner inliner = {.pattern = pattern, .arena = pattern->unit->arena, .nodes = node_count(pattern->loop)};
+  inline_below(&inliner, pattern->loop);
+  if (inliner.nodes > MAX_LOOP_NODES)
+    pattern_keep(pattern, pattern->loop->at, "with the functions that it calls, it has more than %d operators and operands", MAX_LOOP_NODES);
+  return pattern_is_fast(pattern);
+}

@@ -1,0 +1,172 @@
+/* Runs one iteration of a loop on symbols instead of numbers, and records each access with its address and
+ * the condition under which it happens. */
+#pragma once
+
+#include "analysis/passes.h"
+
+/* NULL is a pointer of which nothing is known. */
+typedef const struct Pointer {
+  Array *array; /* NULL for memory that no iteration shares, such as a literal, and for a choice */
+  Offsets offsets;
+  Cond *bounds;      /* what the declared extents say of its subscripts */
+  bool at_member;    /* so arithmetic on it leaves its array */
+  bool is_loose;
+  bool is_part;      /* somewhere inside `array`'s element: in a union or a bit-field */
+  int64_t part_size; /* of that element */
+  bool is_copy;      /* the node names a local copy of what is here */
+  bool is_null;
+  Cond *cond;        /* a choice between `then` and `otherwise` */
+  const struct Pointer *then, *otherwise;
+  int alternatives;
+} Pointer;
+
+/* A floating value has a number only if it is invariant, and then that is one symbol. A struct's value has the
+ * address that it was read from. */
+typedef struct {
+  Poly *number;
+  Pointer *pointer;
+} Value;
+
+typedef struct {
+  Value value;
+  Cond *assigned; /* when this iteration of the pattern's loop has set it */
+  int fresh;      /* the deepest loop whose current iteration has surely set it */
+} Binding;
+
+typedef struct {
+  Cond *path;
+  Binding *bindings;
+  bool owns_bindings;
+} State;
+
+/* A jump that has not yet arrived. */
+typedef struct {
+  const void *destination;
+  State state;
+} Jump;
+
+typedef VEC(Jump) Jumps;
+
+typedef struct {
+  int slot;            /* among the bindings; -1 if it lives in memory or never changes */
+  int declared_depth;  /* -1 outside the pattern */
+  bool in_memory, is_changed;
+  Array *scalar;       /* its accesses, if iterations share it */
+  Capture *capture;
+  Symbol *address;
+  Pointer *copy_of;
+} Variable;
+
+typedef struct {
+  Pattern *pattern;
+  Arena *arena;
+  Algebra *algebra;
+  Table variables, arrays, values, loads;
+  Table changes; /* for each loop node, the variables that it changes */
+  Vars all_variables;
+  int slots;
+  State state;
+  Jumps jumps;
+  const void *break_to, *continue_to;
+  Loop *loop;
+  int trial;      /* above 0 while a loop is only tried, to find what it adds to its variables */
+  int in_choice, order, accesses, writes, error_paths, run;
+  long steps;
+  bool stopped;
+} Interpreter;
+
+/* variables.c */
+void find_variables(Interpreter *in);
+Variable *variable_info(const Interpreter *in, const Var *var);
+Vars changed_in(Interpreter *in, const Node *loop);
+Binding *binding_to_change(Interpreter *in, const Var *var);
+Value initial_value(Interpreter *in, Var *var);
+Value read_variable(Interpreter *in, Node *use);
+void write_variable(Interpreter *in, Node *use, Value value);
+void finish_variables(Interpreter *in);
+
+/* state.c */
+int current_depth(const Interpreter *in);
+void give_up(Interpreter *in, Location at, const char *reason);
+/* The current state, narrowed by a condition. */
+State state_fork(Interpreter *in, Cond *cond);
+State state_merge(Interpreter *in, State a, State b);
+Value value_select(Interpreter *in, Cond *cond, Value then, Value otherwise);
+
+/* numbers.c */
+Poly *unknown_number(Interpreter *in, const Type *type);
+Cond *unknown_condition(Interpreter *in);
+/* With a new unknown for each comparison that isl cannot express. */
+Cond *affine_condition(Interpreter *in, Cond *cond);
+/* The node's operator applied to invariant operands; NULL if some vary. */
+Poly *invariant_result(Interpreter *in, Node *node, Polys operands);
+/* The value that `exact`, a mathematical integer, has as this type. */
+Poly *wrap_into(Interpreter *in, Poly *exact, Type *type);
+/* Equal to the polynomial modulo 2^(8 size), without the conversions that do not matter for that. */
+Poly *modular(Interpreter *in, Poly *poly, int64_t size);
+Poly *convert_number(Interpreter *in, Poly *number, const Type *from, Type *to);
+Poly *integer_operation(Interpreter *in, Operator op, Type *type, Poly *a, Poly *b);
+Cond *compare_numbers(Interpreter *in, Operator op, Poly *a, Poly *b);
+
+/* wraps.c */
+typedef struct {
+  Symbol *symbol;
+  Poly *exact;
+} Wrap;
+typedef VEC(Wrap) Wraps;
+/* The polynomial as it is if no conversion in it wraps. Those conversions are added to `wraps`. */
+Poly *without_wraps(Interpreter *in, Poly *poly, Wraps *wraps);
+/* Whether it depends on a value that has no known limits. */
+bool poly_is_open_ended(Poly *poly);
+void assume_fits(Interpreter *in, Cond *when, Poly *value, Type *type, Location at);
+void assume(Interpreter *in, Cond *when, Cond *holds, Location at, const char *what);
+/* A stand-in array with one access, whose range at run time is that of the value. */
+Array *values_array(Interpreter *in, Cond *when, Poly *value, Node *node);
+
+/* pointers.c */
+extern const struct Pointer harmless_pointer, null_pointer;
+Array *array_at(Interpreter *in, Symbol *root);
+Array *array_below(Interpreter *in, Array *parent, Field *field);
+Pointer *pointer_to_root(Interpreter *in, Symbol *root);
+Pointer *pointer_to_variable(Interpreter *in, Var *var);
+Pointer *pointer_select(Interpreter *in, Cond *cond, Pointer *then, Pointer *otherwise);
+/* `extent`, which may be NULL, is the declared length of the array that it steps through. */
+Pointer *pointer_add(Interpreter *in, Pointer *pointer, int64_t stride, Poly *index, Poly *extent);
+Pointer *pointer_member(Interpreter *in, Pointer *pointer, Field *field);
+Pointer *pointer_decay(Interpreter *in, Pointer *pointer);
+Pointer *pointer_cast(Interpreter *in, Pointer *pointer);
+Pointer *pointer_part(Interpreter *in, Pointer *pointer, int64_t size);
+Pointer *pointer_copy(Interpreter *in, Pointer *pointer);
+/* In bytes from its root, for an address that follows no row pointer. */
+Poly *pointer_offset(Interpreter *in, Pointer *pointer);
+/* The address as a number, where that is known. */
+Poly *pointer_number(Interpreter *in, Pointer *pointer);
+/* How many elements `end` lies beyond `start`, if they differ in nothing else. */
+Poly *pointer_distance(Interpreter *in, Pointer *start, Pointer *end, int64_t stride);
+
+/* accesses.c */
+typedef struct {
+  Node *node;
+  Type *type;
+  bool is_write, is_partial, through_pointer;
+  Reduction *reduction;
+} Use;
+void record_access(Interpreter *in, Pointer *pointer, Use use);
+Access *access_new(Interpreter *in, Array *array, Node *node, Cond *when);
+/* For each element from 0 to count - 1. */
+Poly *each_of(Interpreter *in, Poly *count);
+/* Adds the accesses at an address to an array: one for each choice that its subscripts make. */
+void add_accesses(Interpreter *in, Array *array, Pointer *pointer, Use use);
+
+/* loads.c */
+Value load(Interpreter *in, Pointer *pointer, Node *node);
+
+/* evaluate.c, calls.c, statements.c, loops.c */
+Value evaluate(Interpreter *in, Node *node);
+Cond *evaluate_truth(Interpreter *in, Node *node);
+Pointer *evaluate_address(Interpreter *in, Node *lvalue);
+Value evaluate_call(Interpreter *in, Node *call);
+Value execute(Interpreter *in, Node *statement);
+void jump_to(Interpreter *in, const void *destination);
+void arrive_at(Interpreter *in, const void *destination);
+void execute_loop(Interpreter *in, Node *node);

@@ -1,0 +1,14 @@
+/* The steps of analyse_accesses. Those that return bool return false once the pattern is kept or refused. */
+#pragma once
+
+#include "ir/pattern.h"
+
+bool inline_calls(Pattern *pattern);
+bool check_constructs(Pattern *pattern);
+bool extract_reductions(Pattern *pattern);
+bool interpret_pattern(Pattern *pattern);
+/* Turns byte offsets into index vectors. */
+void delinearise(Pattern *pattern, Array *array);
+
+/* Whether the block goes on to end the program. */
+bool is_error_path(const Node *block);

@@ -1,0 +1,64 @@
+/* The one way through: source, front, pragmas, analysis, poly, plan, emit, edited text. */
+#include "cli/engine.h"
+
+#include "cli/pipeline.h"
+#include "cli/shadow.h"
+#include "front/front.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool wants_colour(const Request *request) {
+  const char *terminal = getenv("TERM"), *never = getenv("NO_COLOR");
+  bool colour = isatty(STDERR_FILENO) && terminal && !same(terminal, "dumb") && !(never && *never);
+  FOR_EACH(flag, request->flags) {
+    if (word_in(flag, "-fdiagnostics-color -fdiagnostics-color=always -fcolor-diagnostics")) colour = true;
+    if (word_in(flag, "-fno-diagnostics-color -fdiagnostics-color=never -fno-color-diagnostics")) colour = false;
+  }
+  return colour;
+}
+
+static Unit *read_unit(Arena *arena, const Request *request) {
+  Unit *unit = NEW(arena, Unit, .arena = arena, .options = request->options, .diagnostics = {arena});
+  Strings command = {0};
+  FOR_EACH(word, request->compiler) PUSH(arena, command, word);
+  FOR_EACH(flag, request->flags) PUSH(arena, command, flag);
+  return front_read(unit, request->source, command) ? unit : NULL;
+}
+
+static EngineStatus finish(const Unit *unit, const Request *request, EngineStatus status) {
+  diagnostics_print(&unit->diagnostics, stderr, wants_colour(request));
+  return diagnostics_have_errors(&unit->diagnostics) ? ENGINE_REFUSED : status;
+}
+
+static void emit_planned(Pattern *pattern, Generated *generated, Edits *edits) {
+  FOR_EACH(nest, pattern->nests) emit_planned(nest, generated, edits);
+  if (pattern->plan.body) emit_pattern(pattern, generated, edits);
+}
+
+EngineStatus engine_translate(Arena *arena, const Request *request) {
+  Unit *unit = read_unit(arena, request);
+  if (!unit) return ENGINE_UNCHANGED;
+  Edits edits = {0};
+  Patterns patterns = plan_unit(unit, &edits);
+  if (patterns.count == 0 || diagnostics_have_errors(&unit->diagnostics)) return finish(unit, request, ENGINE_UNCHANGED);
+  Generated generated = {{.arena = arena}, {.arena = arena}};
+  FOR_EACH(pattern, patterns) emit_planned(pattern, &generated, &edits);
+  shadow_write(unit, edits, &generated, request->out_dir);
+  return finish(unit, request, ENGINE_DONE);
+}
+
+EngineStatus engine_explain(Arena *arena, const Request *request) {
+  Unit *unit = read_unit(arena, request);
+  if (!unit) {
+    fprintf(stderr, "pragmacc: error: the compiler cannot preprocess '%s'; give its -I and -D flags after '--'\n", request->source);
+    return ENGINE_REFUSED;
+  }
+  Patterns patterns = plan_unit(unit, &(Edits){0});
+  Text out = {.arena = arena};
+  FOR_EACH(pattern, patterns) explain_pattern(pattern, &out);
+  if (patterns.count == 0 && unit->diagnostics.all.count == 0) text_line(&out, "%s: no annotated loops", request->source);
+  fputs(text_string(&out), stdout);
+  fflush(stdout);
+  return finish(unit, request, ENGINE_DONE);
+}

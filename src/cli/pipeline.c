@@ -1,0 +1,124 @@
+#include "cli/pipeline.h"
+
+#include "analysis/analysis.h"
+#include "cli/shadow.h"
+#include "ir/walk.h"
+#include "plan/plan.h"
+#include "poly/poly.h"
+#include "pragmas/pragmas.h"
+
+static void analyse(Solver *solver, Pattern *pattern) {
+  if (!pattern_is_fast(pattern) || !analyse_accesses(pattern)) return;
+  poly_check(solver, pattern);
+  if (pattern_is_fast(pattern)) analyse_guards(pattern);
+}
+
+static Patterns analysed_nests(Solver *solver, Pattern *pattern) {
+  Patterns nests = pattern_nests(pattern);
+  FOR_EACH(nest, nests) analyse(solver, nest);
+  return nests;
+}
+
+/* The pattern's own loop stays as it is, and the nests inside it run in parallel one by one. */
+static void hand_over(Pattern *pattern, Patterns nests, const char *remark) {
+  FOR_EACH(nest, nests) PUSH(pattern->unit->arena, pattern->nests, nest);
+  pattern->remark = remark;
+}
+
+static bool starts_with_levels(const Pattern *region) {
+  const Token *named = region->directive->vertical_counter;
+  Nodes steps = node_operands(region->unit->arena, region->site->kind == NODE_LOOP ? KID(region->site, LOOP_STEP) : NULL, OP_COMMA);
+  Step step;
+  FOR_EACH(part, steps)
+    if (named && node_is_step(part, &step) && same(step.var->name, named->text)) return true;
+  return !named;
+}
+
+static void settle_region(Solver *solver, Pattern *region) {
+  if (!starts_with_levels(region)) {
+    const Token *named = region->directive->vertical_counter;
+    if (region->loops.count > 0 && !region->vertical) {
+      region->outcome = OUTCOME_KEPT;
+      pattern_refuse(region, named->at, "'%s' is not the counter of a loop in this nest", named->text);
+    }
+    return;
+  }
+  Patterns nests = analysed_nests(solver, region);
+  bool needs_nests = !pattern_is_fast(region) || region->has_conditional_dependence;
+  FOR_EACH(nest, nests) needs_nests |= nest->outcome == OUTCOME_REFUSED;
+  if (needs_nests && nests.count > 0) {
+    hand_over(region, nests, "levels in order");
+  } else if (region->outcome == OUTCOME_REFUSED) {
+    region->outcome = OUTCOME_PROVEN;
+    pattern_keep(region, region->problem->at, "its levels depend on each other, and it has no horizontal nest of its own");
+  }
+}
+
+/* A stencil's loop is a time loop if its counter picks none of the elements that it writes. */
+static void settle_stencil(Solver *solver, Pattern *stencil) {
+  bool is_spatial = stencil->loops.count > 0 && stencil->loops.items[0]->is_spatial;
+  if (is_spatial || (pattern_is_fast(stencil) && stencil->private_groups.count == 0)) return;
+  Patterns nests = analysed_nests(solver, stencil);
+  if (nests.count > 0) {
+    hand_over(stencil, nests, "time loop, sweep by sweep");
+  } else if (stencil->outcome == OUTCOME_REFUSED && stencil->loops.count > 1) {
+    stencil->outcome = OUTCOME_PROVEN;
+    pattern_keep(stencil, stencil->directive->at, "it is a time loop whose sweeps are annotated themselves or lie in other functions; annotate the sweeps");
+  }
+}
+
+static void settle(Solver *solver, Pattern *pattern) {
+  const Directive *directive = pattern->directive;
+  if (directive->kind == DIRECTIVE_PIPELINE && pattern_is_fast(pattern)) pattern->remark = "its loops run one after another";
+  if (!pattern->loop) return;
+  if (!shadow_can_replace(pattern->unit, pattern->site->begin.file)) {
+    pattern_keep(pattern, directive->at, "its file comes in by -include or through a system header");
+    return;
+  }
+  analyse(solver, pattern);
+  if (directive->kind == DIRECTIVE_VERTICAL_REGION) settle_region(solver, pattern);
+  if (directive->kind == DIRECTIVE_STENCIL) settle_stencil(solver, pattern);
+}
+
+static void report_outcome(const Pattern *pattern) {
+  Unit *unit = pattern->unit;
+  FOR_EACH(nest, pattern->nests) report_outcome(nest);
+  FOR_EACH(section, pattern->unused_reductions)
+    report(&unit->diagnostics, SEVERITY_WARNING, section.at, "the loop does not accumulate into '%s'", section.path);
+  if (pattern->remark || pattern_is_fast(pattern)) return;
+  Diagnostic *diagnostic = arena_copy(unit->arena, pattern->problem, sizeof *diagnostic);
+  if (pattern->outcome == OUTCOME_KEPT) {
+    diagnostic->message = format(unit->arena, "'%s' has no effect: %s", pattern->directive->title, diagnostic->message);
+    if (unit->options.strict) diagnostic->severity = SEVERITY_ERROR;
+  }
+  bool shows_pragma = diagnostic->at.file == pattern->directive->at.file && physical_line(diagnostic->at) == physical_line(pattern->directive->at);
+  FOR_EACH(note, diagnostic->notes) shows_pragma |= note->at.offset == pattern->directive->end.offset || note->at.offset == pattern->directive->at.offset;
+  if (!shows_pragma) diagnostic_note(unit->arena, diagnostic, pattern->directive->at, "the pragma is here");
+  PUSH(unit->arena, unit->diagnostics.all, diagnostic);
+}
+
+static bool is_inside(const Pattern *inner, const Pattern *outer) {
+  FOR_EACH(nest, outer->nests)
+    if (is_inside(inner, nest)) return true;
+  return outer->plan.body && outer->site->owner == inner->site->owner && node_contains(outer->site, inner->site);
+}
+
+static void plan(Pattern *pattern, Patterns earlier) {
+  FOR_EACH(nest, pattern->nests) plan(nest, earlier);
+  if (pattern->remark || !pattern_is_fast(pattern)) return;
+  FOR_EACH(outer, earlier)
+    if (is_inside(pattern, outer)) pattern->remark = "serial, inside an iteration of another pattern";
+  if (!pattern->remark) plan_pattern(pattern);
+}
+
+Patterns plan_unit(Unit *unit, Edits *edits) {
+  Patterns patterns = pragmas_lower(unit, edits);
+  Solver *solver = solver_new();
+  FOR_EACH(pattern, patterns) {
+    settle(solver, pattern);
+    report_outcome(pattern);
+    plan(pattern, (Patterns){patterns.items, pattern_index, pattern_index});
+  }
+  solver_free(solver);
+  return patterns;
+}

@@ -1,0 +1,150 @@
+/* A copy lies in another folder, so its includes are spelled out: other copies by their paths, and the files
+ * beside the original through a link to the working folder. Generated text goes in system headers, where the
+ * user's warning flags do not apply. */
+#include "cli/shadow.h"
+
+#include "base/files.h"
+#include "cli/engine.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+  Unit *unit;
+  Arena *arena;
+  const char *folder;
+  VEC(SourceFile *) files; /* the main one first */
+  Edits edits;
+  int headers;
+  bool failed;
+} Shadow;
+
+bool shadow_can_replace(const Unit *unit, const SourceFile *file) {
+  VEC(const SourceFile *) reached = {0};
+  PUSH(unit->arena, reached, unit->main);
+  FOR_EACH(includer, reached) {
+    if (includer == file) return true;
+    FOR_EACH(include, unit->includes)
+      if (include.at.file == includer) PUSH_UNIQUE(unit->arena, reached, include.included);
+  }
+  return false;
+}
+
+static void write_text(Shadow *shadow, const char *path, const char *text, size_t length) {
+  if (shadow->failed || (make_directory(shadow->arena, path_folder(shadow->arena, path)) && write_file(path, text, length))) return;
+  report(&shadow->unit->diagnostics, SEVERITY_ERROR, (Location){0}, "cannot write '%s': %s", path, strerror(errno));
+  shadow->failed = true;
+}
+
+static const char *include_line(Arena *arena, const char *path) {
+  return strchr(path, '"') ? format(arena, "#include <%s>", path) : format(arena, "#include \"%s\"", path);
+}
+
+static const char *as_system_header(Shadow *shadow, const char *text) {
+  const char *path = format(shadow->arena, "%s/generated/pragmacc_%d.h", shadow->folder, ++shadow->headers);
+  text = format(shadow->arena, "#pragma GCC system_header\n#line 1 \"<pragmacc>\"\n%s", text);
+  write_text(shadow, path, text, strlen(text));
+  return include_line(shadow->arena, path);
+}
+
+/* The tree was printed after macros were expanded, so none of the user's may apply to it again. */
+static const char *without_users_macros(Shadow *shadow, const char *text) {
+  Arena *arena = shadow->arena;
+  Text before = {.arena = arena}, after = {.arena = arena};
+  Table seen = {0};
+  Lexer lexer = {arena, source_new(arena, "", text, (int)strlen(text)), 0};
+  for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
+    const char *name = token.text;
+    if (token.kind != TOKEN_NAME || starts_with(name, "__") || !table_find_name(&shadow->unit->macros, name) || table_find_name(&seen, name)) continue;
+    table_put_name(arena, &seen, name, name);
+    text_add(&before, "#pragma push_macro(\"%s\")\n#undef %s\n", name, name);
+    text_add(&after, "#pragma pop_macro(\"%s\")\n", name);
+  }
+  return format(arena, "%s%s%s", text_string(&before), text, text_string(&after));
+}
+
+static const char *copy_path(const Shadow *shadow, const SourceFile *file) {
+  int index = INDEX_OF(shadow->files, file);
+  return format(shadow->arena, "%s/%s/%s", shadow->folder, index == 0 ? SHADOW_SOURCE_FOLDER : format(shadow->arena, "header%d", index), path_base(file->path));
+}
+
+static void redirect_include(Shadow *shadow, Include include) {
+  Arena *arena = shadow->arena;
+  const char *path = NULL;
+  const char *beside = include.quoted_name ? format(arena, "%s%s", path_folder(arena, include.at.file->path), include.quoted_name) : NULL;
+  if (CONTAINS(shadow->files, include.included))
+    path = copy_path(shadow, include.included);
+  else if (beside && same_file(beside, include.included->path))
+    path = beside[0] == '/' ? beside : format(arena, "%s/" SHADOW_CWD_LINK "/%s", shadow->folder, beside);
+  FOR_EACH(edit, shadow->edits)
+    if (edit.at.file == include.at.file && edit.at.offset == include.at.offset && edit.end == include.end) return;
+  if (path) PUSH(arena, shadow->edits, (Edit){include.at, include.end, include_line(arena, path)});
+}
+
+static void append_edit(Shadow *shadow, Text *out, Edit edit) {
+  SourceFile *file = edit.at.file;
+  Location after = {file, edit.end};
+  if (!edit.text[0]) {
+    for (int i = edit.at.offset; i < edit.end; i++) text_append(out, strchr("\r\n", file->text[i]) ? &file->text[i] : " ", 1);
+  } else if (edit.end > edit.at.offset && physical_line(after) == physical_line(edit.at)) {
+    text_add(out, "%s", edit.text);
+  } else {
+    text_add(out, "\n%s\n%s\n%*s", edit.is_generated ? as_system_header(shadow, edit.text) : edit.text, line_directive(shadow->arena, after),
+             position_of(after).column - 1, "");
+  }
+}
+
+static int by_place(const void *left, const void *right) {
+  const Edit *a = *(Edit *const *)left, *b = *(Edit *const *)right;
+  if (a->at.offset != b->at.offset) return a->at.offset - b->at.offset;
+  return a->end != b->end ? a->end - b->end : (a > b) - (a < b);
+}
+
+static void write_copy(Shadow *shadow, SourceFile *file, const char *before, const char *after) {
+  VEC(Edit *) own = {0};
+  for (int i = 0; i < shadow->edits.count; i++)
+    if (shadow->edits.items[i].at.file == file) PUSH(shadow->arena, own, &shadow->edits.items[i]);
+  if (own.count > 1) qsort((void *)own.items, (size_t)own.count, sizeof *own.items, by_place);
+  Text out = {.arena = shadow->arena};
+  const char *first_line = format(shadow->arena, "#line 1 %s\n", quoted(shadow->arena, file->path));
+  text_add(&out, "%s%s%s", first_line, before, before[0] ? first_line : "");
+  int copied = source_start(file);
+  FOR_EACH(edit, own) {
+    text_append(&out, file->text + copied, (size_t)(edit->at.offset - copied));
+    append_edit(shadow, &out, *edit);
+    copied = edit->end;
+  }
+  text_append(&out, file->text + copied, (size_t)(file->length - copied));
+  text_add(&out, "%s", after);
+  write_text(shadow, copy_path(shadow, file), out.data, out.length);
+}
+
+/* A `_Pragma` may be built by macros, so it cannot be taken out of the text. */
+static const char *opening(Shadow *shadow, const Generated *generated) {
+  Text text = {.arena = shadow->arena};
+  FOR_EACH(pragma, shadow->unit->pragmas)
+    if (pragma->is_operator && pragma_is_ours(pragma) && !text.length) text_line(&text, "#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"");
+  if (generated->count > 0)
+    text_line(&text, "%s", as_system_header(shadow, without_users_macros(shadow, format(shadow->arena, "%s%s", runtime_interface(), generated->declarations.data))));
+  return text_string(&text);
+}
+
+bool shadow_write(Unit *unit, Edits edits, const Generated *generated, const char *folder) {
+  Shadow shadow = {unit, unit->arena, folder, .edits = edits};
+  PUSH(unit->arena, shadow.files, unit->main);
+  FOR_EACH(edit, edits) PUSH_UNIQUE(unit->arena, shadow.files, edit.at.file);
+  FOR_EACH(file, shadow.files)
+    FOR_EACH(include, unit->includes)
+      if (include.included == file) PUSH_UNIQUE(unit->arena, shadow.files, include.at.file);
+  FOR_EACH(include, unit->includes)
+    if (CONTAINS(shadow.files, include.at.file)) redirect_include(&shadow, include);
+  const char *closing = generated->count ? format(unit->arena, "\n\n%s\n", as_system_header(&shadow, without_users_macros(&shadow, generated->definitions.data))) : "";
+  FOR_EACH(file, shadow.files) write_copy(&shadow, file, file == unit->main ? opening(&shadow, generated) : "", file == unit->main ? closing : "");
+  char *here = getcwd(NULL, 0);
+  if (!shadow.failed && (!here || symlink(here, format(unit->arena, "%s/" SHADOW_CWD_LINK, folder)) != 0))
+    report(&unit->diagnostics, SEVERITY_ERROR, (Location){0}, "cannot link to the working folder from '%s': %s", folder, strerror(errno));
+  free(here);
+  return !diagnostics_have_errors(&unit->diagnostics);
+}

@@ -1,0 +1,59 @@
+/* What the files that print one pattern share. */
+#pragma once
+
+#include "emit/emit.h"
+#include "ir/print.h"
+
+typedef struct {
+  Pattern *pattern;
+  Arena *arena;
+  Printer printer;
+  Text *out;
+  int id;
+  Vars located; /* captured by value, but a guard needs their address */
+
+  /* For the function being printed. */
+  Table defined, checked;
+  const char *on_failure; /* a statement */
+} Emitter;
+
+#define LINE(emitter, ...) text_line((emitter)->out, __VA_ARGS__)
+
+/* environment.c */
+const char *value_field(Emitter *emitter, const Var *var);
+const char *address_field(Emitter *emitter, Var *var);
+const char *declaration_of(Emitter *emitter, const Type *type, const char *name);
+void start_function(Emitter *emitter, const char *on_failure);
+/* Declares the user's variables as locals, from `pcc_env`. */
+void emit_unpack(Emitter *emitter, bool with_hoisted);
+void emit_environment(Emitter *emitter, Text *out);
+/* Copies variables into the environment `to`, or back out of it; those at file scope, or the others. */
+void emit_capture(Emitter *emitter, const char *to, bool at_file_scope);
+void emit_release(Emitter *emitter, const char *from, bool at_file_scope);
+
+/* values.c: these first print whatever computes the symbols in their result. */
+const char *emit_symbol(Emitter *emitter, Symbol *symbol);
+const char *emit_value(Emitter *emitter, Node *node);
+const char *emit_poly(Emitter *emitter, Poly *poly);
+const char *emit_trips(Emitter *emitter, const Loop *loop);
+
+/* guards.c */
+/* Fills in the descriptor `*pointer`. */
+void emit_array(Emitter *emitter, const Array *array, const char *pointer);
+void emit_guards(Emitter *emitter);
+
+/* partials.c */
+bool has_partials(const Pattern *pattern);
+void emit_partial_type(Emitter *emitter);
+void emit_partials_start(Emitter *emitter);
+void emit_partials_finish(Emitter *emitter);
+void emit_combine(Emitter *emitter);
+/* Folds `pcc_result` into the user's variables. */
+void emit_results(Emitter *emitter);
+void emit_section_functions(Emitter *emitter, const Reduction *reduction, int index);
+
+/* verify.c */
+void emit_verified_launch(Emitter *emitter);
+/* The function that compares the results after the original loop, and its call there. */
+void emit_verification(Emitter *emitter, Text *declarations);
+void emit_verification_call(Emitter *emitter);

@@ -1,0 +1,85 @@
+/* The struct in which the user's variables travel. It holds only arithmetic values and void pointers, so that
+ * it can be declared before any of the user's types. */
+#include "emit/emitter.h"
+
+const char *value_field(Emitter *emitter, const Var *var) { return format(emitter->arena, "pcc_in_%s", print_name(&emitter->printer, var)); }
+
+const char *address_field(Emitter *emitter, Var *var) {
+  if (pattern_capture(emitter->pattern, var)->by_address) return value_field(emitter, var);
+  PUSH_UNIQUE(emitter->arena, emitter->located, var);
+  return format(emitter->arena, "pcc_at_%s", print_name(&emitter->printer, var));
+}
+
+const char *declaration_of(Emitter *emitter, const Type *type, const char *name) { return print_declaration(&emitter->printer, type, name); }
+
+void start_function(Emitter *emitter, const char *on_failure) {
+  emitter->defined = emitter->checked = (Table){0};
+  emitter->on_failure = on_failure;
+}
+
+static void unpack(Emitter *emitter, const Var *var, Type *type, bool has_value) {
+  const char *declaration = declaration_of(emitter, type, print_name(&emitter->printer, var));
+  if (!has_value)
+    LINE(emitter, "%s;", type_is_scalar(type) ? format(emitter->arena, "%s = 0", declaration) : declaration);
+  else if (type->kind == TYPE_POINTER)
+    LINE(emitter, "%s = (%s)pcc_env->%s;", declaration, declaration_of(emitter, type, ""), value_field(emitter, var));
+  else
+    LINE(emitter, "%s = pcc_env->%s;", declaration, value_field(emitter, var));
+}
+
+void emit_unpack(Emitter *emitter, bool with_hoisted) {
+  FOR_EACH(capture, emitter->pattern->captures) {
+    Type *type = capture->var->type;
+    if (capture->by_address) type = type_pointer_to(emitter->arena, type_is_array(type) ? type->base : type);
+    unpack(emitter, capture->var, type, capture->is_read);
+  }
+  if (with_hoisted)
+    FOR_EACH(hoist, emitter->pattern->plan.hoisted) unpack(emitter, hoist.var, hoist.var->type, true);
+}
+
+static void emit_field(Emitter *emitter, const Var *var, bool by_address, Text *out) {
+  const char *name = value_field(emitter, var);
+  if (by_address || var->type->kind == TYPE_POINTER)
+    text_line(out, "void *%s;", name);
+  else
+    text_line(out, "%s;", declaration_of(emitter, var->type, name));
+}
+
+void emit_environment(Emitter *emitter, Text *out) {
+  const Pattern *pattern = emitter->pattern;
+  text_line(out, "struct pragmacc_environment_%d {", emitter->id);
+  text_line(out, "pragmacc_int pcc_threads, pcc_tile;");
+  if (pattern->unit->options.verify) text_line(out, "struct pragmacc_check *pcc_check;");
+  FOR_EACH(capture, pattern->captures)
+    if (capture->is_read || capture->is_written) emit_field(emitter, capture->var, capture->by_address, out);
+  FOR_EACH(hoist, pattern->plan.hoisted) emit_field(emitter, hoist.var, false, out);
+  FOR_EACH(var, emitter->located) text_line(out, "void *%s;", address_field(emitter, var));
+  for (int i = 0; i < pattern->plan.sections.count; i++) text_line(out, "void *pcc_section_%d[2];", i);
+  text_line(out, "};");
+}
+
+static bool is_at_file_scope(const Var *var) { return var->storage == STORAGE_FILE; }
+
+/* A variable that may be left as it was is captured too, and written back whatever happened. A test here
+ * would make the compiler warn that it may be uninitialised. */
+void emit_capture(Emitter *emitter, const char *to, bool at_file_scope) {
+  FOR_EACH(capture, emitter->pattern->captures) {
+    const Var *var = capture->var;
+    if (is_at_file_scope(var) != at_file_scope || !(capture->is_read || capture->is_written)) continue;
+    const char *prefix = capture->by_address && !type_is_array(var->type) ? "(void *)&"
+                         : capture->by_address || var->type->kind == TYPE_POINTER ? "(void *)" : "";
+    LINE(emitter, "%s%s = %s%s;", to, value_field(emitter, var), prefix, var->spelling ? var->spelling : var->name);
+  }
+  FOR_EACH(var, emitter->located)
+    if (is_at_file_scope(var) == at_file_scope) LINE(emitter, "%s%s = (void *)&%s;", to, address_field(emitter, var), var->name);
+}
+
+void emit_release(Emitter *emitter, const char *from, bool at_file_scope) {
+  FOR_EACH(capture, emitter->pattern->captures) {
+    const char *name = capture->var->name;
+    if (is_at_file_scope(capture->var) != at_file_scope || !capture->is_written) continue;
+    const char *field = format(emitter->arena, "%s%s", from, value_field(emitter, capture->var));
+    const char *test = at_file_scope ? format(emitter->arena, "if (__builtin_memcmp(&%s, &%s, sizeof %s)) ", name, field, name) : "";
+    LINE(emitter, "%s%s = (__typeof__(%s))%s;", test, name, name, field);
+  }
+}

@@ -1,0 +1,102 @@
+/* The checks that come before the fast code, in an order that loads nothing which an earlier one protects. */
+#include "emit/emitter.h"
+#include "ir/walk.h"
+
+static bool follows_counters(Poly *index) {
+  FOR_EACH_TERM(term, index)
+    if (term->factors[0] && term->factors[0]->depth > 0 && (term->factors[0]->kind != SYMBOL_COUNTER || term->coefficient * term->coefficient != 1))
+      return false;
+  return true;
+}
+
+/* Whether the tables that the runtime walks, or the elements that it scans or copies, may hold more than the
+ * loop itself reads. */
+static bool is_unsure(const Array *array) {
+  int outer_dimensions = 0;
+  FOR_EACH(dimension, array->dimensions) outer_dimensions += dimension->level == 0;
+  FOR_EACH(access, array->accesses) {
+    if (access->when->from_data || (outer_dimensions == 0 && !array->var)) return true;
+    FOR_EACH(index, access->index)
+      if (index->from_data || (array->level > 1 && (!follows_counters(index) || (access->loop && access->when->size > 8 * access->loop->depth)))) return true;
+  }
+  return false;
+}
+
+static const char *array_flags(const Emitter *emitter, const Array *array) {
+  bool is_section = array->reduction && array->reduction->is_array;
+  Strings flags = {0};
+  if (array->is_written && !is_section && !array->scans) PUSH(emitter->arena, flags, "PRAGMACC_WRITTEN");
+  if (array->kind == ARRAY_MEMORY && is_unsure(array)) PUSH(emitter->arena, flags, "PRAGMACC_UNSURE");
+  if (emitter->pattern->directive->assumes_noalias && array->level > 0) PUSH(emitter->arena, flags, "PRAGMACC_TRUST_ROWS");
+  return flags.count ? join(emitter->arena, flags, " | ") : "0";
+}
+
+/* The bytes from a row's start to the member that leads on from it. */
+static long long offset_at(const Array *array, int level) {
+  while (array->level > level) array = array->parent;
+  return array->offset;
+}
+
+static void emit_dimension(Emitter *emitter, const Dimension *dimension, const char *pointer) {
+  LINE(emitter, "pragmacc_add_dimension(%s, %s);", pointer, emit_poly(emitter, dimension->stride));
+  FOR_EACH(extent, dimension->extents) {
+    const char *when = emit_value(emitter, extent.when), *low = emit_value(emitter, extent.low), *high = emit_value(emitter, extent.high);
+    LINE(emitter, "%spragmacc_touch(%s, %s, %s);", same(when, "1") ? "" : format(emitter->arena, "if (%s) ", when), pointer, low, high);
+  }
+}
+
+static void emit_whole(Emitter *emitter, const Array *array, const char *pointer) {
+  if (array->var && array->var->type->size > 0) {
+    LINE(emitter, "pragmacc_describe(%s, %s, 0, %lld, 0);", pointer, emit_symbol(emitter, array->root), (long long)array->var->type->size);
+    return;
+  }
+  const char *ends = format(emitter->arena, "(pragmacc_int)pcc_env->pcc_section_%d", INDEX_OF(emitter->pattern->plan.sections, array));
+  LINE(emitter, "if (%s[1] < %s[0]) %s", ends, ends, emitter->on_failure);
+  LINE(emitter, "pragmacc_describe(%s, %s[0], 0, %s[1] - %s[0], 0);", pointer, ends, ends, ends);
+}
+
+void emit_array(Emitter *emitter, const Array *array, const char *pointer) {
+  if (!array->is_bounded) {
+    emit_whole(emitter, array, pointer);
+    return;
+  }
+  LINE(emitter, "pragmacc_describe(%s, %s, %lld, %lld, %s);", pointer, array->root ? emit_symbol(emitter, array->root) : "0", offset_at(array, 0),
+       (long long)array->element_size, array_flags(emitter, array));
+  for (int level = 0; level <= array->level; level++) {
+    if (level > 0) LINE(emitter, "pragmacc_follow_rows(%s, %lld);", pointer, offset_at(array, level));
+    FOR_EACH(dimension, array->dimensions)
+      if (dimension->level == level) emit_dimension(emitter, dimension, pointer);
+  }
+}
+
+static void emit_range_check(Emitter *emitter, const Array *values, int index) {
+  const char *name = format(emitter->arena, "pcc_values_%d", index);
+  LINE(emitter, "pragmacc_array %s;", name);
+  emit_array(emitter, values, format(emitter->arena, "&%s", name));
+  LINE(emitter, "if (!pragmacc_measure(&%s) || %s.low < %lld || %s.high - 1 > %lld) %s", name, name,
+       values->fits->size < 8 || values->fits->is_unsigned ? (long long)type_minimum(values->fits) : -(1LL << 62), name,
+       (long long)type_maximum(values->fits), emitter->on_failure);
+}
+
+static void emit_overlap_check(Emitter *emitter) {
+  const Guards *guards = &emitter->pattern->guards;
+  Strings pairs = {0};
+  FOR_EACH(overlap, guards->overlaps)
+    PUSH(emitter->arena, pairs, format(emitter->arena, "{%d, %d, %d}", INDEX_OF(guards->arrays, overlap.written), INDEX_OF(guards->arrays, overlap.other), overlap.may_coincide));
+  if (pairs.count > 0) LINE(emitter, "static const pragmacc_pair pcc_pairs[] = {%s};", join(emitter->arena, pairs, ", "));
+  LINE(emitter, "if (!pragmacc_are_apart(pcc_arrays, %d, %s, %d)) %s", guards->arrays.count, pairs.count ? "pcc_pairs" : "0", pairs.count, emitter->on_failure);
+}
+
+void emit_guards(Emitter *emitter) {
+  const Guards *guards = &emitter->pattern->guards;
+  FOR_EACH(symbol, guards->sized) emit_poly(emitter, poly_symbol(&emitter->pattern->algebra, symbol));
+  if (guards->hazard) LINE(emitter, "if (%s) %s", emit_value(emitter, guards->hazard), emitter->on_failure);
+  FOR_EACH(values, guards->ranges) emit_range_check(emitter, values, values_index);
+  if (guards->arrays.count == 0) return;
+  LINE(emitter, "pragmacc_array pcc_arrays[%d];", guards->arrays.count);
+  FOR_EACH(array, guards->arrays) {
+    emit_array(emitter, array, format(emitter->arena, "&pcc_arrays[%d]", array_index));
+    LINE(emitter, "if (!pragmacc_measure(&pcc_arrays[%d])) %s", array_index, emitter->on_failure);
+  }
+  emit_overlap_check(emitter);
+}

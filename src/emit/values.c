@@ -1,0 +1,112 @@
+/* Computes invariant symbols at run time, each before its first use. */
+#include "emit/emitter.h"
+#include "ir/walk.h"
+
+/* A loop whose length is not known in advance is taken to be this long. */
+enum { GUESSED_TRIPS = 16 };
+
+static const char *cast(Emitter *emitter, const Type *type, const char *value) {
+  return format(emitter->arena, "(%s)(%s)", declaration_of(emitter, type, ""), value);
+}
+
+static const char *emit_operand(Emitter *emitter, Poly *operand) {
+  return poly_as_symbol(operand) ? emit_symbol(emitter, poly_as_symbol(operand)) : emit_poly(emitter, operand);
+}
+
+static const char *value_definition(Emitter *emitter, const Symbol *symbol) {
+  if (symbol->object) return format(emitter->arena, "pcc_env->%s", address_field(emitter, symbol->object));
+  Node *node = node_detach(emitter->arena, symbol->node);
+  FOR_EACH(operand, symbol->operands) {
+    Node **kid = &KID(node, operand_index + (node->kind == NODE_CALL));
+    *kid = node_literal(emitter->arena, (*kid)->type, format(emitter->arena, "(%s)", cast(emitter, (*kid)->type, emit_operand(emitter, operand))));
+  }
+  return print_expression(&emitter->printer, node);
+}
+
+/* It is loaded directly where the original loop is sure to load it too. */
+static const char *load_definition(Emitter *emitter, const Symbol *symbol) {
+  Arena *arena = emitter->arena;
+  const char *address = format(arena, "%s + %s", emit_symbol(emitter, symbol->root), emit_poly(emitter, symbol->a));
+  const char *is_sure = emit_value(emitter, cond_node(arena, symbol->cond ? symbol->cond : &cond_false));
+  const char *name = format(arena, "pcc_loaded_%d", symbol->id);
+  LINE(emitter, "%s;", declaration_of(emitter, symbol->type->kind == TYPE_POINTER ? &type_index : symbol->type, name));
+  LINE(emitter, "pragmacc_load(&%s, %s, sizeof %s, %s);", name, address, name, is_sure);
+  return name;
+}
+
+/* One scan or measurement gives both ends. */
+static const char *bound_definition(Emitter *emitter, const Symbol *symbol) {
+  Arena *arena = emitter->arena;
+  const Symbol *bounded = symbol->root;
+  const char *name = format(arena, "pcc_range_%d", bounded->id), *end = symbol->kind == SYMBOL_LOWEST ? "low" : "high";
+  if (!table_find_pointer(&emitter->defined, symbol->source)) {
+    table_put_pointer(arena, &emitter->defined, symbol->source, symbol);
+    LINE(emitter, "pragmacc_array %s;", name);
+    emit_array(emitter, symbol->source, format(arena, "&%s", name));
+    if (bounded->kind == SYMBOL_LOAD)
+      LINE(emitter, "if (!pragmacc_scan(&%s, %d)) %s", name, !bounded->type->is_unsigned, emitter->on_failure);
+    else
+      LINE(emitter, "if (!pragmacc_measure(&%s)) %s", name, emitter->on_failure);
+  }
+  if (bounded->kind == SYMBOL_LOAD) return format(arena, "%s.%s", name, end);
+  return format(arena, "pragmacc_quotient(%s.%s%s, %s)", name, end, symbol->kind == SYMBOL_HIGHEST ? " - 1" : "", emit_poly(emitter, bounded->b));
+}
+
+static const char *call(Emitter *emitter, const char *function, const Symbol *symbol) {
+  const char *a = emit_poly(emitter, symbol->a), *b = emit_poly(emitter, symbol->b);
+  return format(emitter->arena, "%s(%s, %s)", function, a, b);
+}
+
+static const char *select_definition(Emitter *emitter, const Symbol *symbol) {
+  Arena *arena = emitter->arena;
+  return emit_value(emitter, NODE(arena, NODE_CONDITIONAL, &type_index, cond_node(arena, symbol->cond), poly_node(arena, symbol->a), poly_node(arena, symbol->b)));
+}
+
+/* A counter is needed only to estimate work, and stands at the middle of its loop. */
+static const char *definition(Emitter *emitter, const Symbol *symbol) {
+  switch (symbol->kind) {
+  case SYMBOL_COUNTER: return format(emitter->arena, "%s / 2", emit_trips(emitter, symbol->loop));
+  case SYMBOL_VALUE: return value_definition(emitter, symbol);
+  case SYMBOL_LOAD: return load_definition(emitter, symbol);
+  case SYMBOL_SELECT: return select_definition(emitter, symbol);
+  case SYMBOL_QUOTIENT: return call(emitter, "pragmacc_quotient", symbol);
+  case SYMBOL_REMAINDER: return call(emitter, "pragmacc_remainder", symbol);
+  case SYMBOL_FLOOR: return call(emitter, "pragmacc_floor", symbol);
+  case SYMBOL_WRAP: return cast(emitter, symbol->type, emit_poly(emitter, symbol->a));
+  case SYMBOL_PRODUCT: return emit_poly(emitter, symbol->a);
+  case SYMBOL_LOWEST:
+  case SYMBOL_HIGHEST: return bound_definition(emitter, symbol);
+  default: internal_error("a guard needs a value that is not known in advance");
+  }
+}
+
+const char *emit_symbol(Emitter *emitter, Symbol *symbol) {
+  const Var *var = symbol_var(emitter->arena, symbol);
+  const char *name = print_name(&emitter->printer, var);
+  if (table_find_pointer(&emitter->defined, symbol)) return name;
+  const char *value = definition(emitter, symbol);
+  LINE(emitter, "%s = %s;", declaration_of(emitter, var->type, name), cast(emitter, var->type, value));
+  table_put_pointer(emitter->arena, &emitter->defined, symbol, symbol);
+  return name;
+}
+
+static void emit_bounded(Emitter *emitter, Symbol *symbol) {
+  const char *name = emit_symbol(emitter, symbol);
+  if (symbol->type->kind != TYPE_INTEGER || symbol->type->size < 8 || table_find_pointer(&emitter->checked, symbol)) return;
+  table_put_pointer(emitter->arena, &emitter->checked, symbol, symbol);
+  LINE(emitter, "if (pragmacc_is_too_large(%s)%s) %s", name, symbol->type->is_unsigned ? format(emitter->arena, " || %s < 0", name) : "", emitter->on_failure);
+}
+
+const char *emit_value(Emitter *emitter, Node *node) {
+  Nodes all = nodes_under(emitter->arena, node);
+  FOR_EACH(part, all)
+    if (part->var && part->var->symbol) emit_bounded(emitter, part->var->symbol);
+  return print_argument(&emitter->printer, node);
+}
+
+const char *emit_poly(Emitter *emitter, Poly *poly) { return emit_value(emitter, poly_node(emitter->arena, poly)); }
+
+const char *emit_trips(Emitter *emitter, const Loop *loop) {
+  if (!loop->slack || loop->slack->from_data) return format(emitter->arena, "%d", GUESSED_TRIPS);
+  return format(emitter->arena, "pragmacc_trips(%s, %lld)", emit_poly(emitter, loop->slack), (long long)loop->pace);
+}

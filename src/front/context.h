@@ -1,0 +1,99 @@
+/* State that the front end's files share. */
+#pragma once
+
+#include "front/preprocess.h"
+#include "ir/unit.h"
+
+#include <clang-c/Index.h>
+
+typedef VEC(CXCursor) Cursors;
+
+typedef struct {
+  Location begin;
+  int end;
+} Span;
+
+typedef struct {
+  Function *function;
+  CXCursor definition;
+} PendingBody;
+
+typedef struct {
+  Arena *arena;
+  Unit *unit;
+  const Preprocessed *seen;
+  CXTranslationUnit clang;
+  const char *problem; /* why no tree of this unit can be trusted, or NULL */
+  VEC(Span) skipped;   /* by conditional directives */
+  VEC(Diagnostic *) errors;
+
+  Table files, files_by_identity, compiler_names;
+  Table types, entities, labels, file_scope; /* by libclang's own nodes */
+  Table statements, function_starts; /* by place */
+  VEC(PendingBody) pending;
+  Function *function; /* being converted */
+  int depth;
+} Front;
+
+/* cursors.c */
+const char *take_string(Front *front, CXString string);
+const char *cursor_name(Front *front, CXCursor cursor);
+Cursors cursor_children(Front *front, CXCursor cursor);
+Cursors cursor_operands(Front *front, CXCursor cursor);
+/* What was recorded for this declaration, through any of its redeclarations. */
+void *entity_find(const Front *front, CXCursor declaration);
+void entity_put(Front *front, CXCursor declaration, const void *entity);
+const void *entity_key(CXCursor declaration);
+bool is_inside_function(CXCursor declaration);
+bool has_attribute(Front *front, CXCursor declaration, const char *names);
+/* The token as it is written, inside a macro's definition too; NULL if it cannot be had. */
+const char *spelled_token(Front *front, CXSourceLocation location);
+
+/* places.c */
+void places_start(Front *front);
+SourceFile *source_of(Front *front, CXFile file);
+SourceFile *source_at_path(Front *front, const char *path);
+/* In a macro's argument, the argument; elsewhere in a macro, its use. */
+Location location_of(Front *front, CXSourceLocation location);
+/* The first byte and the end of the cursor's text, macro uses included whole. */
+Location begin_of(Front *front, CXCursor cursor);
+Location end_of(Front *front, CXCursor cursor);
+void *place_find(const Table *table, Location at);
+void place_put(Arena *arena, Table *table, Location at, const void *value);
+bool is_skipped(const Front *front, Location at);
+bool function_holds(const Function *function, Location at);
+
+/* parse.c */
+bool parse_source(Front *front, CXIndex index, const char *source, Strings command);
+
+/* types.c */
+Type *convert_type(Front *front, CXType type);
+/* As a value or a parameter has it: arrays and functions become pointers. */
+Type *convert_value_type(Front *front, CXType type);
+
+/* declarations.c */
+void declare_identifiers(Front *front, CXCursor declaration);
+Var *variable_of(Front *front, CXCursor declaration);
+Function *function_of(Front *front, CXCursor declaration);
+/* Appends the declaration of the variable and of its pitches. */
+void convert_declaration(Front *front, CXCursor declaration, Node *sequence);
+/* Gives the variable-length levels of `type` their counts from the extents written in `cursors`. */
+bool bind_extents(Front *front, Type *type, Cursors cursors);
+void convert_pending_bodies(Front *front);
+
+/* expressions.c, literals.c, statements.c */
+Node *convert_expression(Front *front, CXCursor cursor);
+Node *convert_literal(Front *front, CXCursor cursor);
+/* NULL unless it is an integer constant. */
+Node *convert_constant(Front *front, CXCursor cursor);
+Node *convert_statement(Front *front, CXCursor cursor);
+Node *unsupported(Front *front, CXCursor cursor, const char *what);
+/* Enters a level of the tree; false past the limit. */
+bool descend(Front *front);
+void mark_shared_macros(Node *body);
+
+/* directives.c */
+void locate_pragmas(Front *front);
+
+/* front.c */
+void report_unreachable(Unit *unit, SeenPragma seen, const char *why);

@@ -1,0 +1,74 @@
+/* Small helpers over libclang's cursors. */
+#include "front/context.h"
+
+#include <string.h>
+
+const char *take_string(Front *front, CXString string) {
+  const char *text = clang_getCString(string);
+  const char *copy = arena_strdup(front->arena, text ? text : "");
+  clang_disposeString(string);
+  return copy;
+}
+
+const char *cursor_name(Front *front, CXCursor cursor) { return take_string(front, clang_getCursorSpelling(cursor)); }
+
+typedef struct {
+  Arena *arena;
+  Cursors cursors;
+  bool expressions_only;
+} Collector;
+
+static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent, CXClientData data) {
+  (void)parent;
+  Collector *collector = data;
+  if (!collector->expressions_only || clang_isExpression(cursor.kind)) PUSH(collector->arena, collector->cursors, cursor);
+  return CXChildVisit_Continue;
+}
+
+Cursors cursor_children(Front *front, CXCursor cursor) {
+  Collector collector = {.arena = front->arena};
+  clang_visitChildren(cursor, collect, &collector);
+  return collector.cursors;
+}
+
+Cursors cursor_operands(Front *front, CXCursor cursor) {
+  Collector collector = {.arena = front->arena, .expressions_only = true};
+  clang_visitChildren(cursor, collect, &collector);
+  return collector.cursors;
+}
+
+/* A declaration cursor's first word is clang's node for it. */
+const void *entity_key(CXCursor declaration) { return clang_getCanonicalCursor(declaration).data[0]; }
+
+void *entity_find(const Front *front, CXCursor declaration) {
+  return table_find_pointer(&front->entities, entity_key(declaration));
+}
+
+void entity_put(Front *front, CXCursor declaration, const void *entity) {
+  table_put_pointer(front->arena, &front->entities, entity_key(declaration), entity);
+}
+
+bool is_inside_function(CXCursor declaration) {
+  CXCursor parent = clang_getCursorLexicalParent(declaration);
+  return parent.kind == CXCursor_FunctionDecl || (clang_isDeclaration(parent.kind) && is_inside_function(parent));
+}
+
+const char *spelled_token(Front *front, CXSourceLocation location) {
+  CXToken *tokens;
+  unsigned count;
+  clang_tokenize(front->clang, clang_getRange(location, location), &tokens, &count);
+  const char *text = count ? take_string(front, clang_getTokenSpelling(front->clang, tokens[0])) : NULL;
+  clang_disposeTokens(front->clang, tokens, count);
+  return text;
+}
+
+bool has_attribute(Front *front, CXCursor declaration, const char *names) {
+  if (!clang_Cursor_hasAttrs(declaration)) return false;
+  Cursors children = cursor_children(front, declaration);
+  FOR_EACH(child, children) {
+    const char *name = clang_isAttribute(child.kind) ? spelled_token(front, clang_getCursorLocation(child)) : NULL;
+    if (name && starts_with(name, "__") && strlen(name) > 4) name = arena_strndup(front->arena, name + 2, strlen(name) - 4);
+    if (name && word_in(name, names)) return true;
+  }
+  return false;
+}

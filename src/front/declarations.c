@@ -1,0 +1,168 @@
+/* Variables and functions. Variable-length arrays are flattened here: each level's size becomes a variable. */
+#include "front/context.h"
+#include "ir/walk.h"
+
+#include <string.h>
+
+void declare_identifiers(Front *front, CXCursor declaration) {
+  if (!clang_isDeclaration(declaration.kind)) return;
+  const char *name = cursor_name(front, declaration);
+  table_put_name(front->arena, &front->unit->identifiers, name, name);
+  if (declaration.kind != CXCursor_EnumDecl && declaration.kind != CXCursor_StructDecl) return;
+  Cursors members = cursor_children(front, declaration);
+  FOR_EACH(member, members) declare_identifiers(front, member);
+}
+
+static bool is_constant(CXType type) {
+  type = clang_getCanonicalType(type);
+  CXType element = clang_getArrayElementType(type);
+  return clang_isConstQualifiedType(type) || (element.kind != CXType_Invalid && is_constant(element));
+}
+
+Var *variable_of(Front *front, CXCursor declaration) {
+  Var *var = entity_find(front, declaration);
+  if (var) return var;
+  CXCursor definition = clang_getCursorDefinition(declaration);
+  CXType type = clang_getCursorType(clang_Cursor_isNull(definition) ? declaration : definition);
+  bool is_parameter = declaration.kind == CXCursor_ParmDecl;
+  bool is_local = is_parameter || is_inside_function(clang_getCanonicalCursor(declaration));
+  bool persists = clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1;
+  var = var_new(front->arena, cursor_name(front, declaration),
+                is_parameter ? convert_value_type(front, type) : convert_type(front, type));
+  var->at = location_of(front, clang_getCursorLocation(declaration));
+  var->storage = !is_local ? STORAGE_FILE : persists ? STORAGE_STATIC_LOCAL : STORAGE_AUTOMATIC;
+  var->owner = is_local ? front->function : NULL;
+  var->is_parameter = is_parameter;
+  var->is_const = !is_parameter && is_constant(type);
+  var->is_restrict = clang_isRestrictQualifiedType(clang_getCanonicalType(type));
+  var->is_register = clang_Cursor_getStorageClass(declaration) == CX_SC_Register;
+  var->is_external = clang_getCursorLinkage(declaration) == CXLinkage_External;
+  var->is_thread_local = clang_getCursorTLSKind(declaration) != CXTLS_None;
+  entity_put(front, declaration, var);
+  return var;
+}
+
+/* libclang lists extents last first. */
+bool bind_extents(Front *front, Type *type, Cursors cursors) {
+  if (!type || type->kind == TYPE_FUNCTION) return true;
+  bool has_extent = type_is_array(type) && type->length >= 0;
+  bool is_written = has_extent && cursors.count > 0;
+  CXCursor extent = is_written ? cursors.items[--cursors.count] : clang_getNullCursor();
+  if (!bind_extents(front, type->base, cursors)) return false;
+  if (type->kind != TYPE_VLA || !has_extent) return true;
+  if (!is_written) return false;
+  type->count = node_convert(front->arena, &type_index, convert_expression(front, extent));
+  if (type->base->kind == TYPE_VLA)
+    type->count = node_binary(front->arena, OP_MUL, &type_index, type->count, node_copy(front->arena, type->base->count));
+  return !node_has_effects(front->arena, type->count);
+}
+
+static const char *count_spelling(Arena *arena, const Type *level, const char *object) {
+  const char *element = object;
+  for (; level->kind == TYPE_VLA; level = level->base) element = format(arena, "*%s", element);
+  return format(arena, "sizeof(%s) / sizeof(%s)", object, element);
+}
+
+/* A leaf takes a pitch that is declared outside its loop from sizeof, which no later assignment to the
+ * extent's operands can falsify. */
+static void declare_pitches(Front *front, CXCursor declaration, Var *var, Node *sequence) {
+  CXType written = clang_getCursorType(declaration);
+  Cursors extents = cursor_operands(front, declaration);
+  if (!clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration)) && extents.count > 0) extents.count--;
+  bool decayed = var->is_parameter && type_is_array(convert_type(front, written));
+  if (decayed && clang_getCanonicalType(written).kind != CXType_IncompleteArray && extents.count > 0) extents.count--;
+  bool is_bound = !strstr(take_string(front, clang_getTypeSpelling(written)), "typeof") &&
+                  bind_extents(front, var->type, extents);
+  const char *object = var->name;
+  for (Type *level = var->type; level && level->kind != TYPE_FUNCTION; level = level->base) {
+    if (level->kind == TYPE_VLA) {
+      Var *pitch = var_new(front->arena, format(front->arena, "%s_pitch", var->name), &type_index);
+      pitch->owner = var->owner;
+      pitch->spelling = count_spelling(front->arena, level, object);
+      Node *count = is_bound && level->count ? level->count : unsupported(front, declaration, "this variable-length type");
+      PUSH(front->arena, sequence->kids, node_declare(front->arena, pitch, count));
+      level->count = node_var(front->arena, pitch);
+    }
+    object = format(front->arena, "*%s", object);
+  }
+}
+
+static bool has_pitches(const Type *type) { return type && (type->kind == TYPE_VLA || has_pitches(type->base)); }
+
+void convert_declaration(Front *front, CXCursor declaration, Node *sequence) {
+  Var *var = variable_of(front, declaration);
+  if (has_pitches(var->type)) declare_pitches(front, declaration, var, sequence);
+  if (var->is_parameter) return;
+  CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);
+  Node *value = clang_Cursor_isNull(initializer) ? NULL : convert_expression(front, initializer);
+  if (value && value->kind == NODE_INITIALIZER && type_is_scalar(var->type) && value->kids.count == 1)
+    value = node_convert(front->arena, var->type, KID(value, 0));
+  if (has_attribute(front, declaration, "cleanup")) value = unsupported(front, declaration, "the cleanup attribute");
+  Node *node = node_declare(front->arena, var, value);
+  if (var->type->kind == TYPE_VLA) KID(node, 1) = node_copy(front->arena, var->type->count);
+  node->at = var->at;
+  PUSH(front->arena, sequence->kids, node);
+}
+
+static void read_attributes(Front *front, CXCursor declaration, Function *function) {
+  function->is_const |= has_attribute(front, declaration, "const");
+  function->is_pure |= has_attribute(front, declaration, "pure");
+  function->is_noreturn |=
+      has_attribute(front, declaration, "noreturn _Noreturn") ||
+      strstr(take_string(front, clang_getTypeSpelling(clang_getCursorType(declaration))), "((noreturn))");
+}
+
+Function *function_of(Front *front, CXCursor declaration) {
+  Function *function = entity_find(front, declaration);
+  if (!function) {
+    CXCursor definition = clang_getCursorDefinition(declaration);
+    function = NEW(front->arena, Function, .name = cursor_name(front, declaration),
+                   .type = convert_type(front, clang_getCursorType(declaration)),
+                   .at_file_scope = table_find_pointer(&front->file_scope, entity_key(declaration)),
+ .is_library = clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)));
+    entity_put(front, declaration, function);
+    bool is_users = !clang_Cursor_isNull(definition) && !clang_Location_isInSystemHeader(clang_getCursorLocation(definition));
+    if (!is_users) function->effect = library_effect(function->name, function->is_library);
+    function->is_const = function->effect == EFFECT_NONE;
+    function->is_noreturn = !is_users && word_in(function->name, "exit abort _Exit __builtin_trap __builtin_abort");
+    if (!clang_Cursor_isNull(definition) && function->effect == EFFECT_UNKNOWN) PUSH(front->arena, front->pending, (PendingBody){function, definition});
+  }
+  read_attributes(front, declaration, function);
+  return function;
+}
+
+static const char *definition_problem(Front *front, const Function *function, CXCursor definition) {
+  if (front->problem) return front->problem;
+  FOR_EACH(error, front->errors)
+    if (function_holds(function, error->at))
+      return format(front->arena, "libclang cannot parse line %d of '%s': %s", position_of(error->at).line,
+                    function->name, error->message);
+  if (has_attribute(front, definition, "target target_clones optimize"))
+    return format(front->arena, "'%s' has compiler options of its own", function->name);
+  return NULL;
+}
+
+static void convert_body(Front *front, Function *function, CXCursor definition) {
+  front->function = function;
+  function->begin = begin_of(front, definition);
+  function->end = end_of(front, definition);
+  function->problem = definition_problem(front, function, definition);
+  function->is_weak = has_attribute(front, definition, "weak");
+  function->is_inline_only =
+      clang_Cursor_isFunctionInlined(definition) && clang_getCursorLinkage(definition) == CXLinkage_External;
+  function->prologue = NODE(front->arena, NODE_SEQUENCE, NULL);
+  for (int i = 0; i < clang_Cursor_getNumArguments(definition); i++) {
+    CXCursor parameter = clang_Cursor_getArgument(definition, (unsigned)i);
+    PUSH(front->arena, function->parameters, variable_of(front, parameter));
+    declare_identifiers(front, parameter);
+    convert_declaration(front, parameter, function->prologue);
+  }
+  Cursors children = cursor_children(front, definition);
+  FOR_EACH(child, children)
+    if (child.kind == CXCursor_CompoundStmt) function->body = convert_statement(front, child);
+  if (function->body) mark_shared_macros(function->body);
+}
+
+void convert_pending_bodies(Front *front) {
+  FOR_EACH(body, front->pending) convert_body(front, body.function, body.definition);
+}

@@ -1,0 +1,106 @@
+#include "front/front.h"
+
+#include "base/files.h"
+#include "front/context.h"
+
+#include <stdlib.h>
+
+/* For what has no token of its own to point at. */
+static Location start_of_line(Unit *unit, SeenPragma seen) {
+  Text text = {.arena = unit->arena};
+  if (!read_file(seen.file->path, &text)) return (Location){0};
+  SourceFile *file = source_new(unit->arena, seen.file->path, text_string(&text), (int)text.length);
+  if (seen.line < 1 || seen.line > file->line_starts.count) return (Location){0};
+  return (Location){file, file->line_starts.items[seen.line - 1]};
+}
+
+void report_unreachable(Unit *unit, SeenPragma seen, const char *why) {
+  report(&unit->diagnostics, unit->options.strict ? SEVERITY_ERROR : SEVERITY_WARNING, start_of_line(unit, seen),
+         "'#pragma %s' has no effect: %s", seen.text, why);
+}
+
+static void add_include(Front *front, CXCursor directive) {
+  if (clang_Location_isInSystemHeader(clang_getCursorLocation(directive))) return;
+  Location at = begin_of(front, directive);
+  SourceFile *included = source_of(front, clang_getIncludedFile(directive));
+  if (!at.file || !included) return;
+  Lexer lexer = {front->arena, at.file, at.offset};
+  lexer_next(&lexer);
+  Tokens line = lexer_rest_of_line(&lexer);
+  bool is_quoted = line.count > 1 && token_is(line.items[0], "include") && !token_is(line.items[1], "<");
+  PUSH(front->arena, front->unit->includes, (Include){at, lexer.offset, is_quoted ? cursor_name(front, directive) : NULL, included});
+}
+
+static bool holds_our_pragma(Front *front, const SourceFile *file) {
+  FOR_EACH(seen, front->seen->pragmas)
+    if (seen.file->is_system && file && same(seen.file->path, file->path) && seen_pragma_is_ours(seen)) return true;
+  return false;
+}
+
+static void add_definition(Front *front, CXCursor definition) {
+  Location begin = begin_of(front, definition);
+  if (clang_Location_isInSystemHeader(clang_getCursorLocation(definition)) && !holds_our_pragma(front, begin.file)) return;
+  Function *function = function_of(front, definition);
+  function->begin = begin;
+  function->end = end_of(front, definition);
+  PUSH(front->arena, front->unit->functions, function);
+  function->order = front->unit->functions.count;
+  place_put(front->arena, &front->function_starts, begin, function);
+}
+
+static void read_top_level(Front *front) {
+  CXCursor root = clang_getTranslationUnitCursor(front->clang);
+  Cursors children = cursor_children(front, root);
+  FOR_EACH(cursor, children) {
+    if (cursor.kind == CXCursor_InclusionDirective) add_include(front, cursor);
+    declare_identifiers(front, cursor);
+    if (cursor.kind != CXCursor_FunctionDecl) continue;
+    table_put_pointer(front->arena, &front->file_scope, entity_key(cursor), front);
+    if (clang_isCursorDefinition(cursor)) add_definition(front, cursor);
+  }
+}
+
+/* A bad declaration makes clang drop or retype its uses in silence, wherever they are. */
+static void check_errors_outside_functions(Front *front) {
+  FOR_EACH(error, front->errors) {
+    bool is_contained = false;
+    FOR_EACH(function, front->unit->functions) is_contained |= function_holds(function, error->at);
+    if (is_contained || front->problem) continue;
+    front->problem = format(front->arena, "libclang cannot parse %s: %s",
+                            error->at.file ? format(front->arena, "line %d of '%s'", position_of(error->at).line,
+                                                    position_of(error->at).name)
+                                           : "the file",
+                            error->message);
+  }
+}
+
+static void read_with_libclang(Front *front, const char *source, Strings command) {
+  setenv("LIBCLANG_NOTHREADS", "1", 1); /* its own thread has a smaller stack than ours */
+  CXIndex index = clang_createIndex(0, 0);
+  if (parse_source(front, index, source, command)) {
+    front->unit->main = source_at_path(front, source);
+    read_top_level(front);
+    check_errors_outside_functions(front);
+    convert_pending_bodies(front);
+    locate_pragmas(front);
+    clang_disposeTranslationUnit(front->clang);
+  } else {
+    FOR_EACH(seen, front->seen->pragmas)
+      if (seen_pragma_is_ours(seen)) report_unreachable(front->unit, seen, "libclang cannot parse the file");
+  }
+  clang_disposeIndex(index);
+}
+
+bool front_read(Unit *unit, const char *source, Strings command) {
+  Preprocessed seen = {0};
+  if (!preprocess(unit->arena, source, command, &seen)) return false;
+  unit->macros = seen.macros;
+  unit->has_openmp = table_find_name(&seen.macros, "_OPENMP");
+  if (seen.deferred.file)
+    report(&unit->diagnostics, SEVERITY_ERROR, start_of_line(unit, seen.deferred), "__dace_defer arrays are not implemented yet");
+  bool is_annotated = false;
+  FOR_EACH(pragma, seen.pragmas) is_annotated |= seen_pragma_is_ours(pragma);
+  if (is_annotated && !seen.deferred.file)
+    read_with_libclang(&(Front){.arena = unit->arena, .unit = unit, .seen = &seen}, source, command);
+  return true;
+}

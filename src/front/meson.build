@@ -1,0 +1,13 @@
+front_sources = files(
+  'cursors.c',
+  'declarations.c',
+  'directives.c',
+  'expressions.c',
+  'front.c',
+  'literals.c',
+  'parse.c',
+  'places.c',
+  'preprocess.c',
+  'statements.c',
+  'types.c',
+)

@@ -1,0 +1,120 @@
+/* Runs libclang so that it sees what the real compiler sees, and notes where it cannot. */
+#include "front/context.h"
+
+#include <string.h>
+
+#define FLAGS_WITH_A_VALUE "-I -isystem -iquote -idirafter -include -imacros --sysroot -isysroot"
+#define DIALECT_FLAGS                                                                                        \
+  "-ansi -nostdinc -trigraphs -fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char "            \
+  "-fshort-enums -fshort-wchar -fpack-struct -fms-extensions -fgnu89-inline -fasm -fno-asm -mms-bitfields"
+#define UNMODELLED_FLAGS                                                                                     \
+  "-m32 -mx32 -m16 -mfpmath=387 -mfpmath=both -fsingle-precision-constant -funsigned-bitfields "             \
+  "-mlong-double-64 -mlong-double-128 -traditional-cpp"
+
+/* gcc's keywords and attribute forms, which the C library uses once it is told that this is gcc. */
+static const char *const like_gcc[] = {"-U__clang__",
+                                       "-U__llvm__",
+                                       "-U__clang_major__",
+                                       "-U__clang_minor__",
+                                       "-U__clang_patchlevel__",
+                                       "-U__clang_version__",
+                                       "-D_Float32=float",
+                                       "-D_Float64=double",
+                                       "-D_Float32x=double",
+                                       "-D_Float64x=long double",
+#ifdef __x86_64__
+                                       "-D_Float128=__float128",
+#else
+                                       "-D_Float128=long double",
+#endif
+                                       "-D__malloc__(...)=__malloc__"};
+
+/* Old C that gcc accepts and clang would take for errors. */
+static const char *const lenient[] = {"-xc",
+                                      "-w",
+                                      "-ferror-limit=0",
+                                      "-fbracket-depth=2048",
+                                      "-Wno-implicit-function-declaration",
+                                      "-Wno-implicit-int",
+                                      "-Wno-int-conversion",
+                                      "-Wno-incompatible-function-pointer-types",
+                                      "-Wno-return-type"};
+
+static bool has_joined_value(const char *flag) {
+  static const char *const prefixes[] = {"-I", "-isystem", "-iquote", "-idirafter", "-std=", "--std=", "--sysroot=", "-fpack-struct="};
+  for (int i = 0; i < COUNT_OF(prefixes); i++)
+    if (starts_with(flag, prefixes[i])) return true;
+  return false;
+}
+
+static void note_flag(Front *front, const char *flag) {
+  if (word_in(flag, UNMODELLED_FLAGS) || starts_with(flag, "-fexec-charset"))
+    front->problem = format(front->arena, "'%s' changes the meaning of C in a way that pragmacc does not model", flag);
+  if (word_in(flag, "-fwrapv -fno-strict-overflow")) front->unit->signed_overflow_wraps = true;
+  if (word_in(flag, "-ffp-contract=fast -ffast-math -Ofast -ffp-model=fast")) front->unit->contracts_freely = true;
+}
+
+static Strings clang_arguments(Front *front, Strings command) {
+  Arena *arena = front->arena;
+  Strings arguments = {0};
+  for (int i = 0; i < COUNT_OF(lenient); i++) PUSH(arena, arguments, lenient[i]);
+  if (!table_find_name(&front->seen->macros, "__clang__"))
+    for (int i = 0; i < COUNT_OF(like_gcc); i++) PUSH(arena, arguments, like_gcc[i]);
+  FOR_EACH(flag, front->seen->macro_flags) PUSH(arena, arguments, flag);
+  for (int i = 1; i < command.count; i++) {
+    const char *flag = command.items[i];
+    note_flag(front, flag);
+    bool takes_next = word_in(flag, FLAGS_WITH_A_VALUE) && i + 1 < command.count;
+    if (takes_next || has_joined_value(flag) || word_in(flag, DIALECT_FLAGS)) PUSH(arena, arguments, flag);
+    if (takes_next) PUSH(arena, arguments, command.items[++i]);
+  }
+  FOR_EACH(folder, front->seen->search_path) PUSH(arena, arguments, format(arena, "-idirafter%s", folder));
+  return arguments;
+}
+
+static void collect_errors(Front *front) {
+  for (unsigned i = 0; i < clang_getNumDiagnostics(front->clang); i++) {
+    CXDiagnostic diagnostic = clang_getDiagnostic(front->clang, i);
+    enum CXDiagnosticSeverity severity = clang_getDiagnosticSeverity(diagnostic);
+    const char *message = take_string(front, clang_getDiagnosticSpelling(diagnostic));
+    Location at = location_of(front, clang_getDiagnosticLocation(diagnostic));
+    if (severity >= CXDiagnostic_Error)
+      PUSH(front->arena, front->errors,
+           diagnostic_new(front->arena, SEVERITY_ERROR, severity == CXDiagnostic_Fatal ? (Location){0} : at, message));
+    clang_disposeDiagnostic(diagnostic);
+  }
+}
+
+static void collect_skipped(Front *front) {
+  CXSourceRangeList *ranges = clang_getAllSkippedRanges(front->clang);
+  for (unsigned i = 0; i < ranges->count; i++) {
+    CXSourceLocation begin = clang_getRangeStart(ranges->ranges[i]);
+    if (clang_Location_isInSystemHeader(begin)) continue;
+    PUSH(front->arena, front->skipped,
+         (Span){location_of(front, begin), location_of(front, clang_getRangeEnd(ranges->ranges[i])).offset});
+  }
+  clang_disposeSourceRangeList(ranges);
+}
+
+/* `#if __has_builtin(...)` and its like can send the two preprocessors down different branches. */
+static void compare_branches(Front *front, const SeenFile *seen) {
+  SourceFile *file = seen->is_system || seen->inclusions > 1 ? NULL : source_at_path(front, seen->path);
+  if (!file || file->marks.count > 0 || !strstr(file->text, "__has_")) return;
+  FOR_EACH(line, seen->active_lines)
+    if (line >= 1 && line <= file->line_starts.count &&
+        is_skipped(front, (Location){file, file->line_starts.items[line - 1]}))
+      front->problem = format(front->arena, "libclang skips line %d of '%s', which the compiler reads", line, file->path);
+}
+
+bool parse_source(Front *front, CXIndex index, const char *source, Strings command) {
+  Strings arguments = clang_arguments(front, command);
+  unsigned options = CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing;
+  if (clang_parseTranslationUnit2(index, source, arguments.items, arguments.count, NULL, 0, options, &front->clang) !=
+      CXError_Success)
+    return false;
+  places_start(front);
+  collect_errors(front);
+  collect_skipped(front);
+  FOR_EACH(file, front->seen->files) compare_branches(front, file);
+  return true;
+}

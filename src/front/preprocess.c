@@ -1,0 +1,148 @@
+#include "front/preprocess.h"
+
+#include "base/process.h"
+#include "ir/unit.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
+
+typedef struct {
+  Arena *arena;
+  Preprocessed *result;
+  VEC(SeenFile *) stack;
+  Table files;
+  Strings definitions; /* outside system headers */
+  int line;
+  bool in_preamble, in_search_list;
+} Reader;
+
+static const char *unquoted(Arena *arena, const char **cursor) {
+  Text name = {.arena = arena};
+  const char *at = *cursor + 1;
+  for (; *at && *at != '"'; at++) {
+    char c = *at;
+    if (c == '\\' && isdigit((unsigned char)at[1]) && at[2] && at[3]) {
+      c = (char)((at[1] - '0') * 64 + (at[2] - '0') * 8 + (at[3] - '0'));
+      at += 3;
+    } else if (c == '\\' && at[1]) {
+      c = *++at;
+    }
+    text_append(&name, &c, 1);
+  }
+  *cursor = at;
+  return text_string(&name);
+}
+
+static void enter_file(Reader *reader, const char *path, bool is_system) {
+  SeenFile *file = table_find_name(&reader->files, path);
+  if (!file) {
+    file = NEW(reader->arena, SeenFile, .path = path, .is_system = is_system);
+    table_put_name(reader->arena, &reader->files, path, file);
+    PUSH(reader->arena, reader->result->files, file);
+  }
+  file->inclusions++;
+  PUSH(reader->arena, reader->stack, file);
+}
+
+/* # LINE "NAME" [1 entering | 2 returning] [3 system header] */
+static void read_line_marker(Reader *reader, const char *text) {
+  char *after_number;
+  reader->line = (int)strtol(text + 2, &after_number, 10);
+  const char *flags = strchr(after_number, '"');
+  if (!flags) return;
+  const char *name = unquoted(reader->arena, &flags);
+  reader->in_preamble = starts_with(name, "<built-in") || starts_with(name, "<command");
+  if (starts_with(flags, "\" 1") || reader->stack.count == 0)
+    enter_file(reader, name, strstr(flags, " 3"));
+  else if (starts_with(flags, "\" 2") && reader->stack.count > 1)
+    reader->stack.count--;
+}
+
+static void read_definition(Reader *reader, const char *definition) {
+  Arena *arena = reader->arena;
+  const char *name = arena_strndup(arena, definition, strspn(definition, NAME_CHARACTERS));
+  table_put_name(arena, &reader->result->macros, name, name);
+  if (reader->in_preamble || !LAST(reader->stack)->is_system) PUSH(arena, reader->definitions, definition);
+  if (!reader->in_preamble) return;
+  size_t head = definition[strlen(name)] == '(' ? strcspn(definition, ")") + 1 : strlen(name);
+  PUSH(arena, reader->result->macro_flags,
+       format(arena, "-D%.*s=%s", (int)head, definition, definition + head + (definition[head] == ' ')));
+}
+
+static void read_source_line(Reader *reader, const char *text) {
+  Preprocessed *result = reader->result;
+  SeenFile *file = LAST(reader->stack);
+  SeenPragma here = {file, file->inclusions, reader->line++, NULL};
+  text += strspn(text, " \t");
+  if (text[0] && !file->is_system && !reader->in_preamble) PUSH(reader->arena, file->active_lines, here.line);
+  if (starts_with(text, "#define ")) {
+    read_definition(reader, text + strlen("#define "));
+  } else if (starts_with(text, "#undef ") && reader->in_preamble) {
+    PUSH(reader->arena, result->macro_flags, format(reader->arena, "-U%s", text + strlen("#undef ")));
+  } else if (starts_with(text, "#pragma ")) {
+    here.text = text + strlen("#pragma ");
+    PUSH(reader->arena, result->pragmas, here);
+  } else if (text[0] != '#' && !result->deferred.file && strstr(text, "__dace_defer") && !strchr(text, '"')) {
+    result->deferred = here;
+  }
+}
+
+/* The compiler reports its search path before the first line marker. */
+static void read_line(Reader *reader, const char *text) {
+  if (starts_with(text, "# ") && isdigit((unsigned char)text[2]))
+    read_line_marker(reader, text);
+  else if (reader->stack.count > 0)
+    read_source_line(reader, text);
+  else if (reader->in_search_list && text[0] == ' ')
+    PUSH(reader->arena, reader->result->search_path, text + 1);
+  else
+    reader->in_search_list = starts_with(text, "#include <...>");
+}
+
+static bool names_any(const char *text, const Table *names) {
+  while (*text) {
+    size_t length = strspn(text, NAME_CHARACTERS);
+    if (length && table_find(names, text, length)) return true;
+    text += length ? length : 1;
+  }
+  return false;
+}
+
+static void find_pragma_macros(Reader *reader) {
+  Table *found = &reader->result->pragma_macros;
+  table_put_name(reader->arena, found, "_Pragma", "_Pragma");
+  for (size_t known = 0; known < found->count;) {
+    known = found->count;
+    FOR_EACH(definition, reader->definitions)
+      if (names_any(definition, found))
+        table_put(reader->arena, found, definition, strspn(definition, NAME_CHARACTERS), definition);
+  }
+}
+
+bool preprocess(Arena *arena, const char *source, Strings command, Preprocessed *result) {
+  const char *const before[] = {"/bin/sh", "-c", "LC_ALL=C exec \"$@\" 2>&1", "sh"};
+  const char *const after[] = {"-E", "-dD", "-v", "-w", "-x", "c", source};
+  Strings line = {0};
+  for (int i = 0; i < COUNT_OF(before); i++) PUSH(arena, line, before[i]);
+  FOR_EACH(word, command)
+    if (!word_in(word, "-P -C -CC")) PUSH(arena, line, word);
+  for (int i = 0; i < COUNT_OF(after); i++) PUSH(arena, line, after[i]);
+  Text output = {.arena = arena};
+  if (!process_capture(line, &output)) return false;
+
+  Reader reader = {.arena = arena, .result = result};
+  for (char *rest = output.data, *text; (text = strsep(&rest, "\n"));) read_line(&reader, text);
+  find_pragma_macros(&reader);
+  return true;
+}
+
+bool seen_pragma_is_ours(SeenPragma pragma) {
+  char family[16] = "";
+  const char *text = pragma.text + strspn(pragma.text, " \t");
+  size_t length = strspn(text, NAME_CHARACTERS);
+  if (length < sizeof family) memcpy(family, text, length);
+  return word_in(family, PRAGMA_FAMILIES);
+}

@@ -1,0 +1,32 @@
+/* What the real compiler's preprocessor sees. It, not libclang, decides which pragmas are active and how
+ * macros are predefined. */
+#pragma once
+
+#include "base/table.h"
+#include "base/text.h"
+
+typedef struct {
+  const char *path;
+  VEC(int) active_lines; /* those that gave output */
+  int inclusions;
+  bool is_system;
+} SeenFile;
+
+typedef struct {
+  SeenFile *file;
+  int inclusion, line;
+  const char *text; /* after `#pragma` */
+} SeenPragma;
+
+typedef struct {
+  Strings macro_flags; /* -D and -U for what the compiler and its command line define */
+  Strings search_path;
+  VEC(SeenFile *) files;
+  VEC(SeenPragma) pragmas;
+  Table macros;        /* the names of all that were ever defined */
+  Table pragma_macros; /* those that may expand to `_Pragma` */
+  SeenPragma deferred; /* the first use of __dace_defer, if its file is set */
+} Preprocessed;
+
+bool preprocess(Arena *arena, const char *source, Strings command, Preprocessed *result);
+bool seen_pragma_is_ours(SeenPragma pragma);

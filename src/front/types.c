@@ -1,0 +1,127 @@
+#include "front/context.h"
+
+#include <string.h>
+
+static Type *new_type(Front *front, TypeKind kind, CXType type) {
+  return NEW(front->arena, Type, .kind = kind, .size = clang_Type_getSizeOf(type),
+             .alignment = clang_Type_getAlignOf(type));
+}
+
+static Type *named_type(Front *front, TypeKind kind, CXType type) {
+  Type *result = new_type(front, kind, type);
+  result->name = take_string(front, clang_getTypeSpelling(clang_getUnqualifiedType(type)));
+  result->is_unsigned = type.kind >= CXType_Bool && type.kind <= CXType_UInt128;
+  if (kind == TYPE_BOOL) result->name = "_Bool";
+  if (kind == TYPE_VOID) result->size = 1;
+  return result;
+}
+
+typedef struct {
+  Front *front;
+  Type *record;
+} FieldReader;
+
+static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data) {
+  const FieldReader *reader = data;
+  Front *front = reader->front;
+  const char *name = cursor_name(front, cursor);
+  Field *field = NEW(front->arena, Field, .name = strchr(name, '(') ? "" : name, .record = reader->record,
+                     .bit_offset = clang_Cursor_getOffsetOfField(cursor),
+                     .bit_width = clang_getFieldDeclBitWidth(cursor));
+  entity_put(front, cursor, field);
+  field->type = convert_type(front, clang_getCursorType(cursor));
+  PUSH(front->arena, reader->record->fields, field);
+  return CXVisit_Continue;
+}
+
+/* Only such a record has a twin with the same offsets: not a packed or over-aligned one. */
+static bool has_natural_layout(const Type *record) {
+  int64_t end = 0;
+  FOR_EACH(field, record->fields) {
+    int64_t unit = 8 * (field->type->alignment > 0 ? field->type->alignment : 1);
+    if (field->type->kind == TYPE_VLA) return false;
+    if (field->bit_width < 0 && !record->is_union && field->bit_offset != (end + unit - 1) / unit * unit) return false;
+    end = field->bit_offset + (field->bit_width < 0 ? 8 * field->type->size : field->bit_width);
+  }
+  return true;
+}
+
+static Type *convert_record(Front *front, CXType type) {
+  CXCursor declaration = clang_getTypeDeclaration(type);
+  Type *record = entity_find(front, declaration);
+  if (record) return record;
+  record = named_type(front, TYPE_RECORD, type);
+  record->is_union = declaration.kind == CXCursor_UnionDecl;
+  if (is_inside_function(declaration) || strchr(record->name, '(')) record->name = NULL;
+  entity_put(front, declaration, record);
+  clang_Type_visitFields(type, add_field, &(FieldReader){front, record});
+  if (!record->name && !has_natural_layout(record)) {
+    record->kind = TYPE_UNSUPPORTED;
+    record->name = "a local struct with a special layout";
+  }
+  return record;
+}
+
+static Type *convert_function_type(Front *front, CXType type) {
+  Type *function = NEW(front->arena, Type, .kind = TYPE_FUNCTION, .size = 1,
+                       .base = convert_type(front, clang_getResultType(type)),
+                       .has_prototype = type.kind == CXType_FunctionProto,
+                       .is_variadic = clang_isFunctionTypeVariadic(type));
+  for (int i = 0; i < clang_getNumArgTypes(type); i++)
+    PUSH(front->arena, function->parameters, convert_value_type(front, clang_getArgType(type, (unsigned)i)));
+  return function;
+}
+
+static Type *convert_array(Front *front, CXType type) {
+  Type *element = convert_type(front, clang_getArrayElementType(type));
+  bool varies = type.kind == CXType_VariableArray || element->kind == TYPE_VLA;
+  Type *array = new_type(front, varies ? TYPE_VLA : TYPE_ARRAY, type);
+  array->base = element;
+  array->alignment = element->alignment;
+  array->length = type.kind == CXType_IncompleteArray ? -1 : varies ? 0 : clang_getArraySize(type);
+  return array;
+}
+
+static Type *convert_unqualified(Front *front, CXType type) {
+  switch (type.kind) {
+  case CXType_Void: return named_type(front, TYPE_VOID, type);
+  case CXType_Bool: return named_type(front, TYPE_BOOL, type);
+  case CXType_Char_U ... CXType_Int128: return named_type(front, TYPE_INTEGER, type);
+  case CXType_Float ... CXType_LongDouble:
+  case CXType_Float128: return named_type(front, TYPE_FLOATING, type);
+  case CXType_Complex: return named_type(front, TYPE_COMPLEX, type);
+  case CXType_Enum: return convert_type(front, clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
+  case CXType_Pointer: return type_pointer_to(front->arena, convert_type(front, clang_getPointeeType(type)));
+  case CXType_ConstantArray:
+  case CXType_IncompleteArray:
+  case CXType_VariableArray: return convert_array(front, type);
+  case CXType_Record: return convert_record(front, type);
+  case CXType_FunctionProto:
+  case CXType_FunctionNoProto: return convert_function_type(front, type);
+  default: return named_type(front, TYPE_UNSUPPORTED, type);
+  }
+}
+
+/* Each use of a variable-length type gets its own, to be bound to its own extents. */
+static bool is_variably_modified(const Type *type) {
+  return type && (type->kind == TYPE_VLA || is_variably_modified(type->base));
+}
+
+Type *convert_type(Front *front, CXType type) {
+  type = clang_getCanonicalType(type);
+  Type *result = table_find_pointer(&front->types, type.data[0]);
+  if (result) return result;
+  result = convert_unqualified(front, type);
+  if (clang_isVolatileQualifiedType(type)) {
+    result = arena_copy(front->arena, result, sizeof *result);
+    result->is_volatile = true;
+  }
+  if (!is_variably_modified(result)) table_put_pointer(front->arena, &front->types, type.data[0], result);
+  return result;
+}
+
+Type *convert_value_type(Front *front, CXType type) {
+  Type *result = convert_type(front, type);
+  if (result->kind == TYPE_FUNCTION) return type_pointer_to(front->arena, result);
+  return type_is_array(result) ? type_pointer_to(front->arena, result->base) : result;
+}

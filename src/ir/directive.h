@@ -1,0 +1,55 @@
+/* A parsed pragma. */
+#pragma once
+
+#include "ir/unit.h"
+
+typedef enum {
+  DIRECTIVE_MAP,
+  DIRECTIVE_REDUCE,
+  DIRECTIVE_STENCIL,
+  DIRECTIVE_VERTICAL_REGION,
+  DIRECTIVE_PIPELINE,
+  DIRECTIVE_DP,
+  DIRECTIVE_RECURSION,
+  DIRECTIVE_MOVE,
+  DIRECTIVE_FIT,
+  DIRECTIVE_GRAPH,
+  DIRECTIVE_TASK,
+  DIRECTIVE_KERNEL,
+} DirectiveKind;
+
+/* Both are C text, for the real compiler to expand and evaluate. */
+typedef struct {
+  const char *first, *count;
+} SectionRange;
+
+/* `s`, `stats.energy`, `hist[0:n]` */
+typedef struct {
+  Location at;
+  const char *path; /* without spaces, and without the ranges */
+  VEC(SectionRange) ranges;
+} Section;
+
+typedef VEC(Section) Sections;
+
+typedef struct {
+  const char *op; /* as written: an operator, min, max or a function's name */
+  Section target;
+} ReduceClause;
+
+typedef struct Directive {
+  DirectiveKind kind;
+  const char *title; /* "amt map" */
+  Location at;
+  Location end; /* where one more clause would go */
+  const char *name;
+  Target target;
+  const char *threads; /* C text, or NULL */
+  Strings tile;
+  bool assumes_noalias, assumes_independent, infers_reductions, extends;
+  VEC(ReduceClause) reductions;
+  Sections temporaries;
+  const Token *vertical_counter;
+  Tokens names;    /* the identifiers in its expressions */
+  Tokens inactive; /* clauses that are understood but have no effect yet */
+} Directive;

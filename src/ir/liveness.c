@@ -1,0 +1,74 @@
+/* Follows the statement's value forward through its function, until an assignment surely replaces it. */
+#include "ir/liveness.h"
+
+#include "ir/walk.h"
+
+typedef struct {
+  const Var *var;
+  const Node *source;
+  bool is_read;
+  bool jumps_with_value; /* a break or continue of the innermost construct carries it */
+} Flow;
+
+static bool follow(Flow *flow, const Node *node, bool holds);
+
+static bool follow_iteration(Flow *flow, const Node *loop, bool holds) {
+  bool after_test = loop->form == LOOP_DO ? holds : follow(flow, KID(loop, LOOP_TEST), holds);
+  holds = follow(flow, KID(loop, LOOP_BODY), after_test);
+  holds = follow(flow, KID(loop, LOOP_STEP), holds || flow->jumps_with_value);
+  return follow(flow, KID(loop, LOOP_TEST), holds) || after_test || flow->jumps_with_value;
+}
+
+static bool follow_loop(Flow *flow, const Node *loop, bool holds) {
+  bool outer_jumps = flow->jumps_with_value;
+  flow->jumps_with_value = false;
+  bool at_entry = follow(flow, KID(loop, LOOP_INIT), holds);
+  holds = follow_iteration(flow, loop, at_entry);
+  if (holds && !at_entry) follow_iteration(flow, loop, true);
+  flow->jumps_with_value = outer_jumps;
+  return holds;
+}
+
+static bool follow_by_kind(Flow *flow, const Node *node, bool holds) {
+  switch (node->kind) {
+  case NODE_VAR: flow->is_read |= holds && node->var == flow->var; return holds;
+  case NODE_LOOP: return follow_loop(flow, node, holds);
+  case NODE_BREAK:
+  case NODE_CONTINUE: flow->jumps_with_value |= holds; return holds;
+  case NODE_GOTO: flow->is_read |= holds; return holds;
+  case NODE_DECLARE: return follow(flow, KID(node, 1), follow(flow, KID(node, 0), holds)) && node->var != flow->var;
+  default: break;
+  }
+  if (node->kind == NODE_ASSIGN && node->op == OP_NONE && KID(node, 0)->var == flow->var) {
+    follow(flow, KID(node, 1), holds);
+    return false;
+  }
+  bool in_order = node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE || node->op == OP_COMMA, after = holds;
+  FOR_EACH(kid, node->kids) {
+    /* A case may be entered with whatever held before its block. */
+    if (kid && kid->kind == NODE_CASE) after |= holds || flow->jumps_with_value;
+    after = follow(flow, kid, after) || (!in_order && after);
+  }
+  return after || (node->kind == NODE_SWITCH && flow->jumps_with_value);
+}
+
+static bool follow(Flow *flow, const Node *node, bool holds) {
+  if (!node || flow->is_read) return holds;
+  return follow_by_kind(flow, node, holds) || node == flow->source;
+}
+
+/* An array is followed only so far as to see whether anything else names it. */
+static bool is_named_outside(const Node *node, const Var *var, const Node *statement) {
+  if (!node || node == statement) return false;
+  FOR_EACH(kid, node->kids)
+    if (is_named_outside(kid, var, statement)) return true;
+  return node->kind == NODE_VAR && node->var == var;
+}
+
+bool is_live_after(const Var *var, const Node *statement) {
+  if (var->storage != STORAGE_AUTOMATIC || var->type->is_volatile) return true;
+  if (!type_is_scalar(var->type)) return is_named_outside(statement->owner->body, var, statement);
+  Flow flow = {var, statement};
+  follow(&flow, statement->owner->body, false);
+  return var->address_taken || flow.is_read;
+}

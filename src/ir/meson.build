@@ -1,0 +1,16 @@
+ir_sources = files(
+  'condition.c',
+  'library.c',
+  'liveness.c',
+  'pattern.c',
+  'polynomial.c',
+  'print_expression.c',
+  'print_statement.c',
+  'print_type.c',
+  'symbol.c',
+  'symbolic_node.c',
+  'tree.c',
+  'type.c',
+  'unit.c',
+  'walk.c',
+)

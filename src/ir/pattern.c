@@ -1,0 +1,82 @@
+#include "ir/pattern.h"
+
+#include "ir/print.h"
+
+static Diagnostic *settle(Pattern *pattern, Outcome outcome, Location at, const char *message) {
+  Diagnostic *problem = diagnostic_new(pattern->unit->arena, outcome == OUTCOME_REFUSED ? SEVERITY_ERROR : SEVERITY_WARNING,
+                                       at.file ? at : pattern->directive->at, message);
+  if (outcome > pattern->outcome) {
+    pattern->outcome = outcome;
+    pattern->problem = problem;
+  }
+  return problem;
+}
+
+Diagnostic *pattern_keep(Pattern *pattern, Location at, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const char *reason = vformat(pattern->unit->arena, format, arguments);
+  va_end(arguments);
+  return settle(pattern, OUTCOME_KEPT, at, reason);
+}
+
+Diagnostic *pattern_refuse(Pattern *pattern, Location at, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const char *reason = vformat(pattern->unit->arena, format, arguments);
+  va_end(arguments);
+  return settle(pattern, OUTCOME_REFUSED, at, reason);
+}
+
+void pattern_suggest_clause(const Pattern *pattern, Diagnostic *problem, const char *clause, const char *meaning) {
+  Arena *arena = pattern->unit->arena;
+  diagnostic_note(arena, problem, pattern->directive->end, "add '%s' %s", clause, meaning)->fix = format(arena, " %s", clause);
+}
+
+Diagnostic *pattern_doubt(Pattern *pattern, Location at, const char *reason) {
+  if (pattern->directive->assumes_independent) return NULL;
+  Diagnostic *problem = pattern_keep(pattern, at, "%s", reason);
+  pattern_suggest_clause(pattern, problem, "assume(independent)", "if you know that the iterations are independent");
+  return problem;
+}
+
+bool pattern_is_fast(const Pattern *pattern) { return pattern->outcome < OUTCOME_KEPT; }
+
+Capture *pattern_capture(const Pattern *pattern, const Var *var) {
+  FOR_EACH(capture, pattern->captures)
+    if (capture->var == var) return capture;
+  return NULL;
+}
+
+const char *outcome_name(Outcome outcome) {
+  static const char *const names[] = {"proven", "guarded", "kept", "refused"};
+  return names[outcome];
+}
+
+bool loop_encloses(const Loop *outer, const Loop *inner) {
+  while (inner && inner != outer) inner = inner->parent;
+  return inner != NULL;
+}
+
+bool accesses_share_iteration(Algebra *algebra, const Access *a, const Access *b, const Loop *loop) {
+  FOR_EACH(index, a->index) {
+    if (index != b->index.items[index_index] || index->depth != loop->depth) continue;
+    Poly *rest = poly_substitute(algebra, index, loop->counter, poly_constant(algebra, 0));
+    if (rest && rest->depth < loop->depth) return true;
+  }
+  return false;
+}
+
+bool access_varies_with(const Access *access, const Loop *loop) {
+  FOR_EACH(index, access->index)
+    if (poly_depends_on(index, loop->counter)) return true;
+  return false;
+}
+
+const char *access_text(Arena *arena, const Access *access) {
+  return format(arena, "%s%s", access->through_pointer ? "*" : "", node_text(arena, access->node));
+}
+
+bool reduction_depends_on_order(const Reduction *reduction) {
+  return reduction->kind == REDUCE_FUNCTION || (reduction->kind == REDUCE_ARITHMETIC && type_is_floating(reduction->value.var->type));
+}

@@ -1,0 +1,254 @@
+/* The mapping tree's node for an annotated loop. Each stage of the pipeline fills in its own part. */
+#pragma once
+
+#include "ir/directive.h"
+#include "ir/symbolic.h"
+
+typedef struct Array Array;
+typedef struct Loop Loop;
+
+/* A loop inside a pattern, or its own. */
+struct Loop {
+  Node *node;
+  Loop *parent;
+  int depth; /* 1 for the pattern's own */
+  Symbol *counter;
+  Cond *test; /* holds in each iteration */
+  /* A counted loop runs while slack - pace * counter >= 0, and has no other exit. */
+  Poly *slack;
+  int64_t pace;
+  Poly *start;      /* of the variable that it steps by `direction`, 1 or -1, if there is one */
+  int direction;
+  Vars stepped;     /* changed only by the header, by the same amount each time */
+  const char *header; /* its test, as written */
+  LoopHint hint;
+  int operations;   /* in one iteration, without inner loops */
+  bool has_inner_loop, has_unknown_call, carries_scalar, carries_floating;
+  bool is_spatial;     /* its counter picks elements that are written */
+  bool is_claimed;     /* the pragma says that it is independent */
+  bool is_independent; /* as far as memory goes */
+};
+
+typedef VEC(Loop *) Loops;
+
+/* stride * index bytes, after `level` row pointers have been followed. */
+typedef struct {
+  int level;
+  int64_t stride;
+  Poly *index;
+} Offset;
+
+typedef VEC(Offset) Offsets;
+
+typedef struct {
+  Array *array;
+  Node *node;
+  Loop *loop; /* NULL before the pattern's loop starts */
+  Cond *when;
+  int order; /* in the text of an iteration */
+  Offsets offsets;
+  Polys index; /* one a dimension */
+  bool is_write;
+  bool is_partial;      /* it may leave bytes of the element as they were */
+  bool through_pointer; /* `node` is a library function's argument */
+  bool is_reduction;
+  bool under_data; /* whether it happens depends on what arrays hold */
+  bool may_be_set; /* a scalar read that some path through the iteration writes first */
+} Access;
+
+typedef VEC(Access *) Accesses;
+
+/* When `when` holds, subscripts from `low` to `high` are used. */
+typedef struct {
+  Node *when, *low, *high;
+} Extent;
+
+typedef struct {
+  int level;
+  Poly *stride; /* in bytes */
+  VEC(Extent) extents;
+} Dimension;
+
+typedef enum {
+  ARRAY_MEMORY, /* shared by the iterations */
+  ARRAY_LOCAL,  /* declared inside the loop */
+  ARRAY_SCALAR, /* a variable, declared outside, that the loop assigns */
+  ARRAY_STREAM, /* the hidden state of I/O or rand */
+  ARRAY_VALUES, /* no memory: its subscripts are values whose range matters */
+} ArrayKind;
+
+/* Elements reached from one root by one path of members and row pointers. */
+struct Array {
+  ArrayKind kind;
+  const char *name;
+  Symbol *root; /* the address it starts from */
+  Var *var;     /* the variable that holds it, if one does */
+  Array *parent;
+  Field *field; /* that leads here from the parent; NULL for the rows of a table */
+  int level;
+  int64_t offset, element_size;
+  Type *element;
+  int declared_depth;
+  Accesses accesses;
+  VEC(Dimension *) dimensions;
+  bool is_written;
+  bool is_loose;     /* reached by casts or pointer arithmetic that may leave its member */
+  bool gave_values;  /* analysis took its elements for constants of the loop */
+  bool gave_root, gave_rows; /* a table read at a fixed place, or at a varying one */
+  bool has_mixed_sizes;
+  bool is_reread;    /* analysis relied on an element not changing */
+  bool is_passed_on; /* to a function whose body is not visible */
+  bool is_bounded, bounds_are_known;
+  bool is_only_guarded; /* a scalar that pointers might reach */
+  bool is_private, needs_copy_in;
+  bool needs_marks;  /* the last iteration may not write all that the others do */
+  bool is_discarded; /* nothing reads it after the loop */
+  Array *scans; /* set if this is only the part of that array which one load reads */
+  Type *fits; /* ARRAY_VALUES: the type that must hold them, or NULL */
+  struct Reduction *reduction;
+};
+
+typedef VEC(Array *) Arrays;
+
+typedef enum {
+  REDUCE_ARITHMETIC, /* + * & | ^ */
+  REDUCE_LOGICAL,
+  REDUCE_IGNORING_NAN, /* fmin, fmax */
+  REDUCE_IF_BEATS,     /* takes e if `e op v` */
+  REDUCE_UNLESS_HOLDS, /* takes e unless `v op e`, so a NaN starts it afresh */
+  REDUCE_FUNCTION,
+} ReductionKind;
+
+/* A value that each share of the iterations has its own of, and its place in the user's program. */
+typedef struct {
+  Node *target;
+  Var *var;
+} Partial;
+
+enum { LANES = 16 };
+
+typedef struct Reduction {
+  ReductionKind kind;
+  Operator op;
+  const char *name, *op_text;
+  Partial value;
+  VEC(Partial) followers; /* set with the winner, as an argmin's index is */
+  Var *is_set, *is_reset; /* where the kind needs them */
+  Function *function;
+  bool is_reversed; /* v = f(e, v) */
+  bool is_array;
+  const Section *section; /* its bounds; may be NULL for a named array */
+  Var *lanes;             /* an array of LANES partial results that a vector loop works on, or NULL */
+} Reduction;
+
+typedef VEC(Reduction *) Reductions;
+
+/* A variable of the user's that generated code needs. */
+typedef struct {
+  Var *var;
+  bool by_address;
+  bool is_read;    /* its value before the loop matters */
+  bool is_written; /* and matters afterwards */
+  Var *is_set;     /* if it keeps the last value that an iteration gave it */
+} Capture;
+
+typedef struct {
+  Array *written, *other;
+  bool may_coincide; /* the two may also be the very same array */
+} Overlap;
+
+/* What must be checked at run time, in the order of the fields. */
+typedef struct {
+  Symbols sized; /* small enough for the model of them */
+  Node *hazard;  /* true for values that give a dependence or break an assumption; NULL if none do */
+  Strings hazard_reasons;
+  Arrays ranges; /* values that must not wrap */
+  Arrays arrays; /* those measured: subscripts must stay within their pitch */
+  VEC(Overlap) overlaps;
+} Guards;
+
+typedef struct {
+  Node *body;  /* runs the iterations in a box */
+  Loops band;  /* the loops that boxes cut */
+  Arrays sections; /* reduced; their windows follow those of the private groups */
+  VEC(struct Hoist) hoisted;
+  bool is_ordered; /* blocks and their combining tree are fixed by the iteration space */
+  bool is_uneven, has_vector_loop, suits_widest_vectors;
+  bool is_serial;
+} Plan;
+
+/* An invariant that a leaf reads from its environment. */
+typedef struct Hoist {
+  Var *var;
+  Symbol *symbol;
+} Hoist;
+
+typedef struct {
+  Node *node;
+  Symbol *symbol;
+  const Array *array;
+} InvariantUse;
+
+/* Analysis took it that `holds` is true wherever `when` is. */
+typedef struct {
+  Cond *when, *holds;
+  Loop *loop;
+  Location at;
+  const char *what;
+} Assumption;
+
+typedef enum { OUTCOME_PROVEN, OUTCOME_GUARDED, OUTCOME_KEPT, OUTCOME_REFUSED } Outcome;
+
+typedef struct Pattern {
+  Unit *unit;
+  const Directive *directive;
+  const char *name;
+  Node *site;     /* the user's statement */
+  Location begin; /* where code goes that must run before it */
+  Node *loop;     /* a copy that passes change */
+  bool is_nest;   /* one of the sweeps or horizontal nests of a pattern */
+  Strings discarded; /* variables whose last value an OpenMP clause throws away */
+  Outcome outcome;
+  Diagnostic *problem; /* why it is kept or refused */
+  VEC(struct Pattern *) nests; /* they run in its place, if there are any */
+  const char *remark;
+
+  Algebra algebra;
+  VEC(Function *) inlined;
+  Node *opaque_call;    /* one that may read memory which analysis cannot name, or NULL */
+  Node *unknown_access; /* one through a pointer of which nothing is known, or NULL */
+  bool has_nested_reduction;
+  bool has_conditional_dependence; /* for some run-time values */
+  Reductions reductions;
+  Sections unused_reductions;
+  VEC(Capture *) captures;
+  Loops loops;    /* outer ones first */
+  Loop *vertical; /* among them, or NULL */
+  Arrays arrays;
+  VEC(InvariantUse) invariant_uses;
+  VEC(Assumption) assumptions;
+  VEC(Arrays) private_groups;
+  Guards guards;
+  Plan plan;
+} Pattern;
+
+typedef VEC(Pattern *) Patterns;
+
+/* The first reason stands, except that a refusal replaces a reason to keep. Both return the diagnostic, for
+ * notes. */
+Diagnostic *pattern_keep(Pattern *pattern, Location at, const char *format, ...) PRINTF_LIKE(3);
+Diagnostic *pattern_refuse(Pattern *pattern, Location at, const char *format, ...) PRINTF_LIKE(3);
+void pattern_suggest_clause(const Pattern *pattern, Diagnostic *problem, const char *clause, const char *meaning);
+/* Keeps the pattern, unless assume(independent) settles the doubt; then it returns NULL. */
+Diagnostic *pattern_doubt(Pattern *pattern, Location at, const char *reason);
+bool pattern_is_fast(const Pattern *pattern);
+Capture *pattern_capture(const Pattern *pattern, const Var *var);
+const char *outcome_name(Outcome outcome);
+
+/* Floating sums and products round differently in another order, and the user's own function may too. */
+bool reduction_depends_on_order(const Reduction *reduction);
+bool loop_encloses(const Loop *outer, const Loop *inner);
+/* The same subscript in both that tells the iterations of `loop` apart, within one of each loop around it. */
+bool accesses_share_iteration(Algebra *algebra, const Access *a, const Access *b, const Loop *loop);
+bool access_varies_with(const Access *access, const Loop *loop);
+const char *access_text(Arena *arena, const Access *access);

@@ -1,0 +1,95 @@
+#include "ir/print.h"
+
+static void print_body(Printer *printer, const Node *node) {
+  if (node->kind != NODE_BLOCK) {
+    print_statement(printer, node);
+    return;
+  }
+  FOR_EACH(statement, node->kids) print_statement(printer, statement);
+}
+
+static const char *optional(Printer *printer, const Node *node) { return node ? print_expression(printer, node) : ""; }
+
+static void print_declare(Printer *printer, const Node *node) {
+  const Var *var = node->var;
+  const char *declarator = print_name(printer, var);
+  if (KID(node, 1)) declarator = format(printer->arena, "%s[%s]", declarator, print_expression(printer, KID(node, 1)));
+  text_line(printer->out, "%s%s%s%s;", var->storage == STORAGE_AUTOMATIC ? "" : "static ",
+            print_declaration(printer, var->type, declarator), KID(node, 0) ? " = " : "",
+            KID(node, 0) ? print_argument(printer, KID(node, 0)) : "");
+}
+
+static void print_if(Printer *printer, const Node *node) {
+  text_line(printer->out, "if (%s) {", print_expression(printer, KID(node, 0)));
+  print_body(printer, KID(node, 1));
+  if (KID(node, 2)) {
+    text_line(printer->out, "} else {");
+    print_body(printer, KID(node, 2));
+  }
+  text_line(printer->out, "}");
+}
+
+/* C89 has no declarations in a `for`, so they go in a block around it. */
+static void print_loop(Printer *printer, const Node *node) {
+  const Node *init = KID(node, LOOP_INIT);
+  bool declares = init && !init->type;
+  if (declares) {
+    text_line(printer->out, "{");
+    print_statement(printer, init);
+  }
+  if (node->is_lane_loop) text_line(printer->out, "PRAGMACC_LANES");
+  if (node->hint != HINT_NONE)
+    text_line(printer->out, node->hint == HINT_INDEPENDENT ? "PRAGMACC_INDEPENDENT" : "PRAGMACC_IVDEP");
+  if (node->form == LOOP_DO)
+    text_line(printer->out, "do {");
+  else
+    text_line(printer->out, "for (%s; %s; %s) {", declares ? "" : optional(printer, init),
+              optional(printer, KID(node, LOOP_TEST)), optional(printer, KID(node, LOOP_STEP)));
+  print_body(printer, KID(node, LOOP_BODY));
+  if (node->form == LOOP_DO)
+    text_line(printer->out, "} while (%s);", print_expression(printer, KID(node, LOOP_TEST)));
+  else
+    text_line(printer->out, "}");
+  if (declares) text_line(printer->out, "}");
+}
+
+static void print_case(Printer *printer, const Node *node) {
+  if (!KID(node, 0))
+    text_line(printer->out, "default:;");
+  else
+    text_line(printer->out, "case %s%s%s:;", print_operand(printer, KID(node, 0)), KID(node, 1) ? " ... " : "",
+              optional(printer, KID(node, 1)));
+}
+
+static void print_braced(Printer *printer, const char *opening, const Node *body) {
+  text_line(printer->out, "%s{", opening);
+  print_body(printer, body);
+  text_line(printer->out, "}");
+}
+
+void print_statement(Printer *printer, const Node *node) {
+  Text *out = printer->out;
+  if (printer->marks_lines && node->at.file && node->kind != NODE_BLOCK && node->kind != NODE_SEQUENCE)
+    text_line(out, "%s", line_directive(printer->arena, node->at));
+  switch (node->kind) {
+  case NODE_VALUE_BLOCK:
+    if (node->type->kind == TYPE_VOID) print_braced(printer, "", node_new(printer->arena, NODE_BLOCK, NULL, node->kids.items, node->kids.count));
+    else text_line(out, "%s;", print_expression(printer, node));
+    break;
+  case NODE_BLOCK: print_braced(printer, "", node); break;
+  case NODE_SEQUENCE: FOR_EACH(statement, node->kids) print_statement(printer, statement); break;
+  case NODE_DECLARE: print_declare(printer, node); break;
+  case NODE_IF: print_if(printer, node); break;
+  case NODE_LOOP: print_loop(printer, node); break;
+  case NODE_SWITCH:
+    print_braced(printer, format(printer->arena, "switch (%s) ", print_expression(printer, KID(node, 0))), KID(node, 1));
+    break;
+  case NODE_CASE: print_case(printer, node); break;
+  case NODE_LABEL: text_line(out, "%s:;", print_label(printer, node->label)); break;
+  case NODE_GOTO: text_line(out, "goto %s;", print_label(printer, node->label)); break;
+  case NODE_BREAK: text_line(out, "break;"); break;
+  case NODE_CONTINUE: text_line(out, "continue;"); break;
+  case NODE_RETURN: text_line(out, "return %s;", optional(printer, KID(node, 0))); break;
+  default: text_line(out, "%s;", print_expression(printer, node));
+  }
+}

@@ -1,0 +1,172 @@
+/* The typed tree of a function. One node type serves expressions and statements. */
+#pragma once
+
+#include "base/lexer.h"
+#include "base/table.h"
+#include "ir/library.h"
+#include "ir/type.h"
+
+typedef struct Function Function;
+typedef struct Pragma Pragma;
+typedef VEC(Node *) Nodes;
+
+typedef enum { STORAGE_AUTOMATIC, STORAGE_STATIC_LOCAL, STORAGE_FILE } Storage;
+
+typedef struct {
+  const char *name;
+  Type *type;
+  Location at;
+  Storage storage;
+  const Function *owner; /* NULL at file scope and for variables that a pass made */
+  const char *spelling;  /* if the user's code has no name for it: C text that gives its value in scope */
+  bool is_const, is_restrict, is_register, is_external, is_parameter, is_thread_local;
+  struct Symbol *symbol; /* whose value it holds in generated code, or NULL */
+  bool is_partial;       /* a share of a reduction */
+  bool address_taken; /* anywhere in its function */
+} Var;
+
+typedef VEC(Var *) Vars;
+
+typedef struct {
+  const char *name;
+  int uses; /* gotos in the whole function */
+} Label;
+
+struct Function {
+  const char *name;
+  Type *type;
+  Location begin, end;
+  Vars parameters;
+  Node *prologue;      /* declares the pitches of the parameters */
+  Node *body;          /* NULL if not visible */
+  const char *problem; /* why its tree cannot stand for it, or NULL */
+  Effect effect;
+  int order;           /* among the definitions of the unit */
+  bool is_const, is_pure, is_noreturn, is_weak, is_inline_only;
+  bool is_library;    /* declared in a system header */
+  bool at_file_scope; /* declared there, not only in a block or by a call */
+};
+
+typedef enum {
+  OP_NONE,
+  OP_ADD,
+  OP_SUB,
+  OP_MUL,
+  OP_DIV,
+  OP_MOD,
+  OP_SHL,
+  OP_SHR,
+  OP_BIT_AND,
+  OP_BIT_OR,
+  OP_BIT_XOR,
+  OP_LT,
+  OP_LE,
+  OP_GT,
+  OP_GE,
+  OP_EQ,
+  OP_NE,
+  OP_AND,
+  OP_OR,
+  OP_COMMA,
+  OP_NEGATE,
+  OP_NOT,
+  OP_COMPLEMENT,
+  OP_REAL,
+  OP_IMAGINARY,
+} Operator;
+
+/* Each kind's children are in its comment; those in brackets may be NULL. */
+typedef enum {
+  NODE_INTEGER,
+  NODE_LITERAL, /* any other constant, or generated C text */
+  NODE_VAR,
+  NODE_FUNCTION,
+  NODE_UNARY,       /* operand */
+  NODE_INCREMENT,   /* target */
+  NODE_BINARY,      /* left, right */
+  NODE_ASSIGN,      /* target, value */
+  NODE_CONDITIONAL, /* condition, then, else */
+  NODE_CAST,        /* operand */
+  NODE_INDEX,       /* pointer, subscript, [extent of the variable-length row]; *p is p[0] */
+  NODE_MEMBER,      /* record */
+  NODE_ADDRESS,     /* operand */
+  NODE_CALL,        /* callee, arguments... */
+  NODE_VALUE_BLOCK, /* statements..., value: a statement expression or an inlined call */
+  NODE_INITIALIZER, /* values... */
+  NODE_DESIGNATED,  /* value */
+  NODE_COMPOUND,    /* initializer */
+  NODE_UNSUPPORTED, /* whatever it holds */
+
+  NODE_BLOCK,    /* statements... */
+  NODE_SEQUENCE, /* statements..., in the enclosing scope */
+  NODE_DECLARE,  /* [initializer], [elements of a variable-length array] */
+  NODE_IF,       /* condition, then, [else] */
+  NODE_LOOP,     /* see LoopPart */
+  NODE_SWITCH,   /* value, body */
+  NODE_CASE,     /* [low], [high]; marks a place, as a label does */
+  NODE_LABEL,
+  NODE_GOTO,
+  NODE_BREAK,
+  NODE_CONTINUE,
+  NODE_RETURN, /* [value] */
+} NodeKind;
+
+typedef enum { LOOP_INIT, LOOP_TEST, LOOP_STEP, LOOP_BODY } LoopPart; /* all but the body may be NULL */
+typedef enum { LOOP_FOR, LOOP_WHILE, LOOP_DO } LoopForm;
+
+/* What the C compiler is told about a loop's iterations. */
+typedef enum {
+  HINT_NONE,
+  HINT_NO_MEMORY_DEPENDENCE,
+  HINT_INDEPENDENT, /* and no floating value is carried either */
+} LoopHint;
+
+struct Node {
+  NodeKind kind;
+  Operator op;
+  Type *type; /* NULL for statements */
+  Nodes kids;
+  Location at;
+  int64_t value;    /* NODE_INTEGER: its bits */
+  const char *text; /* a literal, a designator, what is unsupported, or a user's text for messages */
+  Var *var;
+  Field *field;
+  Function *function; /* also on an inlined call */
+  Label *label;
+  bool is_postfix, is_implicit;
+  LoopForm form;
+  LoopHint hint;
+  bool is_lane_loop;
+  struct Reduction *reduction; /* the one that this node accumulates into */
+
+  /* Statements of the source only. */
+  Location begin, end;
+  Function *owner;
+  bool shares_macro; /* its text cannot be told from a neighbour's */
+  VEC(Pragma *) pragmas;
+};
+
+#define KID(node, index) ((node)->kids.items[index])
+#define NODE(arena, kind, type, ...)                                                                         \
+  node_new(arena, kind, type, (Node *[]){NULL, __VA_ARGS__} + 1, COUNT_OF(((Node *[]){NULL, __VA_ARGS__})) - 1)
+
+Node *node_new(Arena *arena, NodeKind kind, Type *type, Node **kids, int count);
+Node *node_integer(Arena *arena, Type *type, int64_t value);
+Node *node_literal(Arena *arena, Type *type, const char *text);
+Node *node_var(Arena *arena, Var *var);
+Node *node_binary(Arena *arena, Operator op, Type *type, Node *left, Node *right);
+Node *node_assign(Arena *arena, Operator op, Node *target, Node *value);
+Node *node_not(Arena *arena, Node *operand);
+/* Returns the operand itself if it has the type already. */
+Node *node_convert(Arena *arena, Type *type, Node *operand);
+Node *node_address(Arena *arena, Node *lvalue);
+Node *node_deref(Arena *arena, Node *pointer);
+Node *node_declare(Arena *arena, Var *var, Node *initializer);
+/* A call of a function of the runtime. */
+Node *node_call(Arena *arena, Type *type, const char *name, Node *first, Node *second);
+Var *var_new(Arena *arena, const char *name, Type *type);
+
+const char *operator_text(Operator op);
+bool operator_compares(Operator op);
+/* The comparison that holds with its operands exchanged. */
+Operator operator_mirrored(Operator op);

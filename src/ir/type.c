@@ -1,0 +1,67 @@
+#include "ir/type.h"
+
+#include "base/text.h"
+
+Type type_void = {.kind = TYPE_VOID, .name = "void", .size = 1};
+Type type_char = {.kind = TYPE_INTEGER, .name = "char", .size = 1};
+Type type_int = {.kind = TYPE_INTEGER, .name = "int", .size = 4};
+Type type_double = {.kind = TYPE_FLOATING, .name = "double", .size = 8};
+Type type_index = {.kind = TYPE_INTEGER, .name = "pragmacc_int", .size = 8};
+
+Type *type_pointer_to(Arena *arena, Type *base) {
+  return NEW(arena, Type, .kind = TYPE_POINTER, .base = base, .size = sizeof(void *),
+             .alignment = sizeof(void *));
+}
+
+Type *type_unsigned(int64_t size) {
+  static Type types[] = {
+      {.kind = TYPE_INTEGER, .is_unsigned = true, .size = 1, .name = "unsigned char"},
+      {.kind = TYPE_INTEGER, .is_unsigned = true, .size = 2, .name = "unsigned short"},
+      {.kind = TYPE_INTEGER, .is_unsigned = true, .size = 4, .name = "unsigned int"},
+      {.kind = TYPE_INTEGER, .is_unsigned = true, .size = 8, .name = "unsigned long"},
+      {.kind = TYPE_INTEGER, .is_unsigned = true, .size = 16, .name = "unsigned __int128"},
+  };
+  return &types[__builtin_ctzll((unsigned long long)size)];
+}
+
+Type *type_fixed_element(Type *type) {
+  while (type->kind == TYPE_VLA) type = type->base;
+  return type;
+}
+
+Type *type_pointee(const Type *pointer) { return type_fixed_element(pointer->base); }
+
+bool type_is_integer(const Type *type) { return type->kind == TYPE_INTEGER || type->kind == TYPE_BOOL; }
+bool type_is_floating(const Type *type) { return type->kind == TYPE_FLOATING || type->kind == TYPE_COMPLEX; }
+bool type_is_array(const Type *type) { return type->kind == TYPE_ARRAY || type->kind == TYPE_VLA; }
+
+bool type_is_scalar(const Type *type) {
+  return type_is_integer(type) || type_is_floating(type) || type->kind == TYPE_POINTER;
+}
+
+bool type_equal(const Type *a, const Type *b) {
+  if (a == b) return true;
+  if (a->kind != b->kind) return false;
+  switch (a->kind) {
+  case TYPE_POINTER: return type_equal(type_pointee(a), type_pointee(b));
+  case TYPE_ARRAY: return a->length == b->length && type_equal(a->base, b->base);
+  case TYPE_RECORD: return a->fields.count > 0 && a->fields.items == b->fields.items;
+  default: return a->name && b->name && same(a->name, b->name);
+  }
+}
+
+bool type_holds(const Type *to, const Type *from) {
+  if (type_is_integer(from) && to->kind == TYPE_FLOATING) return from->size < to->size;
+  if (from->kind == TYPE_BOOL) return true;
+  if (to->kind != from->kind) return false;
+  if (to->is_unsigned == from->is_unsigned) return to->size >= from->size;
+  return from->is_unsigned && to->size > from->size;
+}
+
+int64_t type_minimum(const Type *type) { return type->is_unsigned ? 0 : -type_maximum(type) - 1; }
+
+int64_t type_maximum(const Type *type) {
+  if (type->kind == TYPE_BOOL) return 1;
+  if (type->size >= 8) return INT64_MAX;
+  return ((int64_t)1 << (8 * type->size - !type->is_unsigned)) - 1;
+}

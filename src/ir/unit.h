@@ -1,0 +1,57 @@
+/* A translation unit as the front end delivers it, and the edits that turn it into generated code. */
+#pragma once
+
+#include "base/diagnostic.h"
+#include "base/options.h"
+#include "ir/tree.h"
+
+#define PRAGMA_FAMILIES "amt sir dace casper"
+
+/* An active pragma of any family, not yet parsed. */
+struct Pragma {
+  Tokens tokens;     /* those after `pragma` */
+  Location at;       /* its `#`, or the `_Pragma` or macro that gave it */
+  int end;           /* offset past its text */
+  bool is_operator;  /* it came from `_Pragma` */
+  Node *statement;   /* the one it stands directly above, or NULL */
+  Function *function; /* the one it stands in, or NULL */
+  Function *above_function;
+  const char *problem; /* why its loop cannot be transformed, or NULL */
+  const struct Directive *directive;
+};
+
+typedef VEC(Pragma *) Pragmas;
+
+typedef struct {
+  Location at; /* of its `#` */
+  int end;
+  const char *quoted_name; /* NULL if it is in angle brackets */
+  SourceFile *included;
+} Include;
+
+/* Replaces the bytes from `at` to `end`. Later text keeps its line and column. */
+typedef struct {
+  Location at;
+  int end;
+  const char *text;
+  bool is_generated; /* the user's warning flags do not apply to it */
+} Edit;
+
+typedef VEC(Edit) Edits;
+
+typedef struct {
+  Arena *arena;
+  Options options;
+  Diagnostics diagnostics;
+  SourceFile *main;
+  Pragmas pragmas;
+  VEC(Include) includes;
+  VEC(Function *) functions; /* those with a body, in source order */
+  Table macros;              /* the names of all macros */
+  Table identifiers;         /* every name that is declared anywhere */
+  bool has_openmp, signed_overflow_wraps, contracts_freely;
+} Unit;
+
+/* Whether its first word is one of `words`. */
+bool pragma_is(const Pragma *pragma, const char *words);
+bool pragma_is_ours(const Pragma *pragma);

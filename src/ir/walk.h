@@ -1,0 +1,52 @@
+/* Questions about trees, and copies of them. All accept NULL for an absent node. */
+#pragma once
+
+#include "ir/tree.h"
+
+/* The node and all below it, parents first. */
+Nodes nodes_under(Arena *arena, Node *root);
+int node_count(const Node *root);
+bool node_contains_kind(const Node *root, NodeKind kind);
+bool node_contains(const Node *root, const Node *wanted);
+bool node_mentions(const Node *root, const Var *var);
+bool node_equal(const Node *a, const Node *b);
+
+/* The lvalue that an assignment or an increment changes, else NULL. */
+Node *node_target(const Node *node);
+/* Whether the variable is the target of an assignment or an increment. */
+bool node_assigns(const Node *root, const Var *var);
+/* Whether evaluating it changes anything that is declared outside it. Calls count unless they are const. */
+bool node_has_effects(Arena *arena, Node *root);
+/* The variable whose own storage holds this lvalue, else NULL. */
+Var *node_storage(const Node *lvalue);
+/* The variable that a chain of subscripts, members and pointer arithmetic starts from, else NULL. */
+Var *node_root(const Node *node);
+/* The function that a call names, else NULL. */
+Function *node_callee(const Node *call);
+
+/* Matches v++, v--, v += e, v -= e, v = v + e, v = e + v and v = v - e. `amount` is NULL for ++ and --. */
+typedef struct {
+  Var *var;
+  Operator op;
+  Node *amount;
+} Step;
+bool node_is_step(Node *node, Step *step);
+
+Node *node_without_casts(Node *node);
+Node *node_without_implicit_casts(Node *node);
+/* The only statement of a block, however deeply wrapped; any other statement itself. */
+Node *node_sole_statement(Node *statement);
+/* The value of an integer literal, perhaps negated or converted. */
+bool node_constant(const Node *node, int64_t *value);
+/* The operands of a chain of one binary operator. */
+Nodes node_operands(Arena *arena, Node *node, Operator op);
+
+/* A deep copy with variables and labels of its own. `renamed` maps each Var and Label to its copy; variables
+ * that it holds beforehand are replaced too. */
+Node *node_clone(Arena *arena, const Node *root, Table *renamed);
+Node *node_copy(Arena *arena, const Node *root);
+/* A shallow copy, so that the node can be overwritten where it stands by one that holds it. */
+Node *node_detach(Arena *arena, const Node *node);
+
+/* Stops with an internal error if a pass left the tree malformed. */
+void node_verify(const Node *root);

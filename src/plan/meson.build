@@ -1,0 +1,6 @@
+plan_sources = files(
+  'boxes.c',
+  'plan.c',
+  'vectors.c',
+  'views.c',
+)

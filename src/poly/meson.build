@@ -1,0 +1,10 @@
+poly_sources = files(
+  'definitions.c',
+  'dependences.c',
+  'hazards.c',
+  'model.c',
+  'nodes.c',
+  'poly.c',
+  'ranges.c',
+  'scratch.c',
+)

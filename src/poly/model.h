@@ -1,0 +1,94 @@
+/* Symbolic values and conditions as isl sets, over two instances of a loop's iterations. */
+#pragma once
+
+#include "poly/poly.h"
+
+#include <isl/aff.h>
+#include <isl/set.h>
+#include <time.h>
+
+typedef struct {
+  isl_ctx *isl;
+  Pattern *pattern;
+  Arena *arena;
+  Algebra *algebra;
+  clock_t deadline;
+  Table ranges; /* by condition and subscript */
+  VEC(isl_pw_aff *) owned;
+  VEC(Cond *) premises;
+} Checker;
+
+/* What cannot be modelled exactly is either all allowed or all ruled out. */
+typedef enum { MAY, MUST } Mode;
+typedef enum { FIRST, SECOND } Instance;
+
+typedef struct {
+  Checker *checker;
+  Symbols parameters, variables;
+  isl_local_space *space; /* each variable twice */
+  int shared_depth;       /* the instances agree on all that varies no deeper */
+  bool uses_run_time_bounds;
+  Symbols undefined[2];   /* used, but not yet constrained */
+  Symbols defined[2];
+} Model;
+
+/* Add all that the model will speak of, then open it. */
+void model_add_poly(Model *model, Poly *poly);
+void model_add_cond(Model *model, Cond *cond);
+void model_add_access(Model *model, const Access *access);
+void model_open(Model *model);
+void model_close(Model *model);
+/* Starts a new question, with a fresh quota. */
+void model_restart(Model *model, int shared_depth);
+
+isl_set *model_universe(const Model *model);
+/* NULL if the polynomial is not affine. */
+isl_aff *model_value(Model *model, Poly *poly, Instance instance);
+isl_aff *model_symbol(Model *model, Symbol *symbol, Instance instance);
+isl_set *model_cond(Model *model, Cond *cond, Instance instance, Mode mode);
+/* When the access happens, less the definitions of the symbols. */
+isl_set *model_access(Model *model, const Access *access, Instance instance, Mode mode);
+isl_set *model_same_element(Model *model, const Access *first, const Access *second);
+/* Adds the definitions of that instance's symbols that have been used since the last call. */
+isl_set *model_define(Model *model, isl_set *set, Instance instance, Mode mode);
+isl_set *model_forget_second(const Model *model, isl_set *set);
+/* The subscripts that the points reach, once their symbols are defined. */
+isl_set *model_elements(Model *model, isl_set *points, Polys subscripts, Mode mode);
+/* Gives up precision rather than let the number of pieces explode. */
+isl_set *set_restrict(isl_set *set, isl_set *more, Mode mode);
+
+/* definitions.c */
+isl_set *symbol_definition(Model *model, Symbol *symbol, Instance instance, Mode mode);
+Symbol *run_time_bound(Checker *checker, Symbol *symbol, SymbolKind kind);
+/* Quotient and remainder together determine the dividend. */
+isl_set *division_facts(Model *model, isl_set *pairs);
+
+/* nodes.c. NULL if the numbers do not fit. */
+Node *set_node(Checker *checker, isl_set *parameters);
+Node *aff_node(Checker *checker, isl_aff *aff);
+
+/* hazards.c */
+/* Whether it is surely empty; an error counts as not. */
+bool is_empty(isl_set *set);
+/* Keeps the pattern if isl gave no answer or time is up. */
+bool is_answered(Checker *checker, const void *answer);
+/* Whether the parameter values include all for which the loops around the accesses are long. */
+bool covers_ordinary_runs(Checker *checker, isl_set *values, const Loop *first, const Loop *second);
+/* The original loop runs for these parameter values. */
+void add_hazard(Checker *checker, isl_set *values, const char *reason);
+void check_assumptions(Checker *checker);
+void add_premises(Checker *checker);
+
+/* scratch.c */
+void check_scalar(Checker *checker, Array *scalar);
+bool looks_like_scratch(const Checker *checker, const Array *array);
+void privatise(Checker *checker, Array *array, Accesses distinct);
+
+/* dependences.c */
+void report_dependence(Checker *checker, const Access *earlier, const Access *later, const Loop *loop);
+void doubt_dependence(Checker *checker, const Access *earlier, const Access *later);
+void check_array(Checker *checker, Array *array);
+void check_inner_loops(Checker *checker);
+
+/* ranges.c */
+bool bound_array(Checker *checker, Array *array);

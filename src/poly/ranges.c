@@ -1,0 +1,107 @@
+/* The least and greatest value of each subscript, as C that a guard evaluates. */
+#include "ir/walk.h"
+#include "poly/model.h"
+
+#include <isl/val.h>
+
+typedef struct {
+  isl_pw_aff *limits[2]; /* NULL where there is none */
+} Range;
+
+/* Accesses under one condition whose subscripts differ by constants. */
+typedef struct {
+  const Access *access;
+  Poly *varying;
+  int64_t least, most;
+} Cluster;
+
+static bool find_range(Checker *checker, Cluster cluster, bool uses_run_time_bounds, Range *range) {
+  Access probe = {.loop = cluster.access->loop, .when = cluster.access->when, .index = {&cluster.varying, 1, 1}};
+  Model model = {checker, .uses_run_time_bounds = uses_run_time_bounds};
+  model_add_access(&model, &probe);
+  model_open(&model);
+  isl_set *values = isl_set_coalesce(model_elements(&model, model_access(&model, &probe, FIRST, MAY), probe.index, MAY));
+  model_close(&model);
+  if (isl_set_is_bounded(values) == isl_bool_true) {
+    range->limits[0] = isl_pw_aff_coalesce(isl_set_dim_min(isl_set_copy(values), 0));
+    range->limits[1] = isl_pw_aff_coalesce(isl_set_dim_max(isl_set_copy(values), 0));
+    for (int i = 0; i < 2; i++) PUSH(checker->arena, checker->owned, range->limits[i]);
+  }
+  isl_set_free(values);
+  return range->limits[0] && range->limits[1];
+}
+
+static bool has_source(const Symbol *symbol, const void *kind) { return symbol->source && symbol->kind == *(const SymbolKind *)kind; }
+
+/* Scanning an index array costs time at every call, so it is the last resort. */
+static const Range *range_of(Checker *checker, Cluster cluster, bool may_scan) {
+  const void *key[] = {cluster.access->when, cluster.varying, may_scan ? checker : NULL};
+  Range *range = table_find(&checker->ranges, (const void *)key, sizeof key);
+  if (range) return range;
+  range = NEW(checker->arena, Range, 0);
+  bool is_decoded = poly_reaches(cluster.varying, has_source, &(SymbolKind){SYMBOL_QUOTIENT});
+  if (clock() < checker->deadline && !find_range(checker, cluster, is_decoded, range) && may_scan) find_range(checker, cluster, true, range);
+  table_put(checker->arena, &checker->ranges, (const void *)key, sizeof key, range);
+  return range;
+}
+
+typedef struct {
+  Checker *checker;
+  Dimension *dimension;
+  int64_t shift;
+  int first; /* the extents from here on have the same cluster's least values */
+} Collector;
+
+static isl_stat add_extent(isl_set *when, isl_aff *value, void *user) {
+  const Collector *collector = user;
+  Checker *checker = collector->checker;
+  Node *test = set_node(checker, when);
+  Node *limit = aff_node(checker, isl_aff_add_constant_val(value, isl_val_int_from_si(checker->isl, collector->shift)));
+  if (!test || !limit) return isl_stat_error;
+  for (int i = collector->first; i < collector->dimension->extents.count; i++) {
+    Extent *extent = &collector->dimension->extents.items[i];
+    if (extent->low != extent->high || !node_equal(extent->when, test)) continue;
+    extent->high = limit;
+    return isl_stat_ok;
+  }
+  PUSH(checker->arena, collector->dimension->extents, (Extent){test, limit, limit});
+  return isl_stat_ok;
+}
+
+static bool bound_dimension(Checker *checker, const Array *array, int position) {
+  VEC(Cluster) clusters = {0};
+  FOR_EACH(access, array->accesses) {
+    Poly *index = access->index.items[position];
+    int64_t constant = poly_constant_term(index);
+    Cluster own = {access, poly_plus(checker->algebra, index, -constant), constant, constant};
+    if (!access->loop) own.access = NEW(checker->arena, Access, .when = &cond_true);
+    Cluster *cluster = clusters.items;
+    while (cluster < clusters.items + clusters.count && (cluster->varying != own.varying || cluster->access->when != own.access->when)) cluster++;
+    if (cluster == clusters.items + clusters.count) {
+      PUSH(checker->arena, clusters, own);
+      continue;
+    }
+    cluster->least = constant < cluster->least ? constant : cluster->least;
+    cluster->most = constant > cluster->most ? constant : cluster->most;
+  }
+  /* The whole of a named array that is only read serves as well as the part that is. */
+  bool may_scan = array->scans || array->is_written || !array->var || array->var->type->size <= 0;
+  if (array->reduction && array->reduction->is_array) may_scan = false;
+  FOR_EACH(cluster, clusters) {
+    const Range *range = range_of(checker, cluster, may_scan);
+    Collector collector = {checker, array->dimensions.items[position], cluster.least, array->dimensions.items[position]->extents.count};
+    isl_ctx_reset_operations(checker->isl);
+    if (!range->limits[0] || isl_pw_aff_foreach_piece(range->limits[0], add_extent, &collector) != isl_stat_ok) return false;
+    collector.shift = cluster.most;
+    if (!range->limits[1] || isl_pw_aff_foreach_piece(range->limits[1], add_extent, &collector) != isl_stat_ok) return false;
+  }
+  return true;
+}
+
+bool bound_array(Checker *checker, Array *array) {
+  if (array->bounds_are_known) return array->is_bounded;
+  array->bounds_are_known = true;
+  bool is_bounded = true;
+  for (int d = 0; d < array->dimensions.count && is_bounded; d++) is_bounded = bound_dimension(checker, array, d);
+  return array->is_bounded = is_bounded;
+}

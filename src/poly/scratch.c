@@ -1,0 +1,175 @@
+/* Scalars and arrays that each iteration writes before it reads them can be private. */
+#include "poly/model.h"
+
+static const Loop *common_loop(const Access *a, const Access *b) {
+  const Loop *loop = a->loop;
+  while (loop && !loop_encloses(loop, b->loop)) loop = loop->parent;
+  return loop;
+}
+
+static bool plainly_covers(const Access *write, const Access *read) {
+  FOR_EACH(index, write->index)
+    if (index != read->index.items[index_index]) return false;
+  return write->order < read->order && cond_extends(read->when, write->when) && loop_encloses(write->loop, read->loop);
+}
+
+static bool fills_element(const Access *access) { return access->is_write && !access->is_partial && !access->array->has_mixed_sizes; }
+
+/* The reads that `write` precedes: in the same iteration of `shared`, and an earlier one of `next` if given. */
+static isl_set *covered_by(Model *model, const Access *read, const Access *write, const Loop *shared, const Loop *next, Mode mode) {
+  model->shared_depth = shared->depth;
+  isl_set *covered = isl_set_intersect(model_same_element(model, read, write), model_access(model, write, SECOND, mode));
+  if (next) covered = isl_set_intersect(covered, isl_aff_gt_set(model_symbol(model, next->counter, FIRST), model_symbol(model, next->counter, SECOND)));
+  return model_forget_second(model, model_define(model, covered, SECOND, mode));
+}
+
+/* The instances of the read that no write of the same iteration precedes. `mode` is for the writes. */
+static isl_set *exposed_reads(Model *model, const Access *read, Accesses accesses, Mode mode) {
+  model_restart(model, 0);
+  isl_set *exposed = model_define(model, model_access(model, read, FIRST, MAY), FIRST, MAY);
+  FOR_EACH(write, accesses) {
+    if (!(mode == MAY ? write->is_write : fills_element(write))) continue;
+    const Loop *next = NULL;
+    for (const Loop *shared = common_loop(read, write); shared && !is_empty(exposed); next = shared, shared = shared->parent) {
+      if (!next && write->order > read->order) continue;
+      isl_set *covered = covered_by(model, read, write, shared, next, mode);
+      exposed = isl_set_coalesce(isl_set_subtract(model_define(model, exposed, FIRST, MAY), covered));
+    }
+  }
+  return exposed;
+}
+
+/* The parameter values for which another iteration writes what such a read takes. */
+static isl_set *conflict_values(Model *model, isl_set *exposed, const Access *read, const Access *write, bool writer_is_earlier, Mode mode) {
+  model_restart(model, 0);
+  Symbol *counter = model->checker->pattern->loops.items[0]->counter;
+  isl_aff *reader = model_symbol(model, counter, FIRST), *writer = model_symbol(model, counter, SECOND);
+  isl_set *pairs = isl_set_intersect(isl_set_copy(exposed), writer_is_earlier ? isl_aff_gt_set(reader, writer) : isl_aff_lt_set(reader, writer));
+  pairs = set_restrict(isl_set_intersect(pairs, model_same_element(model, read, write)), model_access(model, write, SECOND, mode), mode);
+  return isl_set_params(model_define(model, model_define(model, pairs, SECOND, mode), FIRST, mode));
+}
+
+static Model model_of(Checker *checker, const Access *read, Accesses accesses) {
+  Model model = {checker};
+  model_add_access(&model, read);
+  FOR_EACH(access, accesses)
+    if (access->is_write) model_add_access(&model, access);
+  model_open(&model);
+  return model;
+}
+
+static void refuse_scalar(Checker *checker, const Access *write, const Access *read) {
+  Pattern *pattern = checker->pattern;
+  const char *name = read->array->name;
+  Diagnostic *error = pattern_refuse(pattern, read->node->at, "'%s' carries a value from one iteration to the next, so '%s' does not hold", name, pattern->directive->title);
+  diagnostic_note(checker->arena, error, write->node->at, "an earlier iteration writes '%s' here", name);
+  if (write->node == read->node || (write->node->at.file && read->node->at.file && physical_line(write->node->at) == physical_line(read->node->at) && !read->may_be_set))
+    pattern_suggest_clause(pattern, error, format(checker->arena, "reduce(+: %s)", name), "if it only accumulates, with the operator that it uses");
+}
+
+static void judge_scalar(Checker *checker, const Access *read, const Access *write, isl_set *values) {
+  if (!covers_ordinary_runs(checker, values, read->loop, write->loop))
+    add_hazard(checker, isl_set_copy(values), format(checker->arena, "'%s' carries no value", read->array->name));
+  else if (read->may_be_set && read->under_data)
+    pattern_doubt(checker->pattern, read->node->at, format(checker->arena, "it cannot be shown that each iteration sets '%s' before it reads it", read->array->name));
+  else
+    refuse_scalar(checker, write, read);
+}
+
+/* Refused only if the read would be exposed even if every write that may happen did. */
+static void judge_array(Model *model, const Access *read, const Access *write, bool writer_is_earlier, isl_set *values, Accesses accesses) {
+  Checker *checker = model->checker;
+  if (!covers_ordinary_runs(checker, values, read->loop, write->loop)) {
+    add_hazard(checker, isl_set_copy(values), format(checker->arena, "each iteration writes what it reads of '%s'", read->array->name));
+    return;
+  }
+  isl_set *exposed = exposed_reads(model, read, accesses, MAY);
+  exposed = model_define(model, set_restrict(exposed, model_access(model, read, FIRST, MUST), MUST), FIRST, MUST);
+  isl_set *certain = conflict_values(model, exposed, read, write, writer_is_earlier, MUST);
+  if (certain && covers_ordinary_runs(checker, certain, read->loop, write->loop))
+    report_dependence(checker, writer_is_earlier ? write : read, writer_is_earlier ? read : write, checker->pattern->loops.items[0]);
+  else
+    pattern_keep(checker->pattern, read->node->at, "it cannot be shown that each iteration writes '%s' before it reads it", access_text(checker->arena, read));
+  isl_set_free(certain);
+  isl_set_free(exposed);
+}
+
+/* A scalar's exposed read takes the value from before the loop, which a later write cannot disturb. */
+static void check_read(Checker *checker, const Access *read, Accesses accesses) {
+  FOR_EACH(write, accesses)
+    if (fills_element(write) && plainly_covers(write, read)) return;
+  Array *array = read->array;
+  Model model = model_of(checker, read, accesses);
+  isl_set *exposed = exposed_reads(&model, read, accesses, MUST);
+  bool is_exposed = is_answered(checker, exposed) && !is_empty(exposed);
+  array->needs_copy_in |= is_exposed;
+  for (int earlier = 1; is_exposed && earlier >= (array->kind == ARRAY_SCALAR); earlier--)
+    FOR_EACH(write, accesses) {
+      if (!write->is_write || checker->pattern->outcome == OUTCOME_REFUSED || clock() > checker->deadline) continue;
+      isl_set *values = conflict_values(&model, exposed, read, write, earlier, MAY);
+      if (is_answered(checker, values) && !is_empty(values)) {
+        if (array->kind == ARRAY_SCALAR)
+          judge_scalar(checker, read, write, values);
+        else
+          judge_array(&model, read, write, earlier, values, accesses);
+      }
+      isl_set_free(values);
+    }
+  isl_set_free(exposed);
+  model_close(&model);
+}
+
+static void check_reads(Checker *checker, Accesses accesses) {
+  FOR_EACH(access, accesses)
+    if (!access->is_write && checker->pattern->outcome != OUTCOME_REFUSED && is_answered(checker, checker)) check_read(checker, access, accesses);
+  is_answered(checker, checker);
+}
+
+void check_scalar(Checker *checker, Array *scalar) { check_reads(checker, scalar->accesses); }
+
+/* a[i] = a[i + 1] and out[i / 2] = x are false claims, not scratch. */
+bool looks_like_scratch(const Checker *checker, const Array *array) {
+  const Loop *own = checker->pattern->loops.items[0];
+  bool is_read = false, moves = false;
+  FOR_EACH(access, array->accesses) {
+    is_read |= !access->is_write;
+    FOR_EACH(index, access->index) {
+      moves |= access->is_write && (index->from_data || poly_depends_on(index, own->counter));
+      if (access->is_write && index->depth == 1) return false;
+    }
+  }
+  return is_read || !moves;
+}
+
+/* If so, the last iteration can work on the array itself, and leave it as the serial loop does. */
+static bool last_iteration_writes_all(Checker *checker, Accesses accesses) {
+  Algebra *algebra = checker->algebra;
+  const Loop *own = checker->pattern->loops.items[0];
+  Poly *after = poly_scale(algebra, poly_plus(algebra, poly_symbol(algebra, own->counter), 1), own->pace);
+  Cond *is_last = cond_at_most(algebra, poly_plus(algebra, own->slack, 1), after);
+  Model model = {checker};
+  model_add_cond(&model, is_last);
+  FOR_EACH(access, accesses) model_add_access(&model, access);
+  model_open(&model);
+  isl_set *written[2] = {NULL, NULL};
+  bool is_first = true;
+  FOR_EACH(write, accesses) {
+    for (Mode mode = MAY; mode <= MUST && write->is_write; mode++) {
+      isl_set *points = model_access(&model, write, FIRST, mode);
+      if (mode == MUST) points = isl_set_intersect(points, model_cond(&model, fills_element(write) && is_last ? is_last : &cond_false, FIRST, mode));
+      points = model_elements(&model, points, write->index, mode);
+      written[mode] = is_first ? points : isl_set_coalesce(isl_set_union(written[mode], points));
+    }
+    is_first &= !write->is_write;
+  }
+  bool covers = isl_set_is_subset(written[MAY], written[MUST]) == isl_bool_true;
+  isl_set_free(written[MAY]);
+  isl_set_free(written[MUST]);
+  model_close(&model);
+  return covers;
+}
+
+void privatise(Checker *checker, Array *array, Accesses distinct) {
+  check_reads(checker, distinct);
+  if (pattern_is_fast(checker->pattern)) array->needs_marks = !last_iteration_writes_all(checker, distinct);
+}
