@@ -26,7 +26,8 @@ static bool skip_parenthesised(Parser *parser) {
   return true;
 }
 
-/* operand: { PREFIX } (NAME | NUMBER | "(" ... ")" [operand]) { "(" ... ")" | "[" conditional "]" | ("." | "->") NAME } */
+/* operand: { PREFIX } (NAME | NUMBER | "(" ... ")" [operand]) { "(" ... ")" | "[" conditional "]" | ("." |
+ * "->") NAME } */
 static bool parse_operand(Parser *parser, int depth) {
   while (accept_any(parser, "+ - ! ~ * & sizeof")) continue;
   const Token *token = parser_peek(parser);
@@ -36,7 +37,8 @@ static bool parse_operand(Parser *parser, int depth) {
   if (token->kind == TOKEN_NAME) PUSH(parser->arena, parser->directive->names, *token);
   if (token_is(*token, "(")) {
     if (!skip_parenthesised(parser)) return false;
-    if (parser_peek(parser) && parser_peek(parser)->kind != TOKEN_PUNCTUATOR) return parse_operand(parser, depth + 1);
+    if (parser_peek(parser) && parser_peek(parser)->kind != TOKEN_PUNCTUATOR)
+      return parse_operand(parser, depth + 1);
   }
   for (bool ok = true; ok;) {
     if (parser_accept(parser, "("))
@@ -56,8 +58,8 @@ static bool parse_conditional(Parser *parser, int depth) {
   do {
     if (!parse_operand(parser, depth)) return false;
   } while (accept_any(parser, BINARY_OPERATORS));
-  return !parser_accept(parser, "?") ||
-         (parse_conditional(parser, depth + 1) && parser_expect(parser, ":") && parse_conditional(parser, depth + 1));
+  return !parser_accept(parser, "?") || (parse_conditional(parser, depth + 1) && parser_expect(parser, ":") &&
+                                         parse_conditional(parser, depth + 1));
 }
 
 static const char *parse_expression(Parser *parser) {
@@ -87,7 +89,8 @@ static bool parse_counts(Parser *parser, Strings *counts) {
 }
 
 static bool parse_subscript(Parser *parser, Section *section) {
-  const char *first = parser_peek(parser) && token_is(*parser_peek(parser), ":") ? "0" : parse_expression(parser);
+  const char *first =
+      parser_peek(parser) && token_is(*parser_peek(parser), ":") ? "0" : parse_expression(parser);
   if (!first) return false;
   if (section->ranges.count == 0 && parser_accept(parser, "]")) {
     section->path = format(parser->arena, "%s[%s]", section->path, first);
@@ -130,7 +133,9 @@ static bool parse_sections(Parser *parser, Sections *sections) {
 bool parse_reduce(Parser *parser) {
   const Token *op = parser_peek(parser);
   if (op && token_is(*op, "-")) {
-    report(parser->diagnostics, SEVERITY_ERROR, op->at, "'-' is not a reduction operator; '+' covers 's -= e' too")->fix = "+";
+    report(parser->diagnostics, SEVERITY_ERROR, op->at,
+           "'-' is not a reduction operator; '+' covers 's -= e' too")
+        ->fix = "+";
     return false;
   }
   if (!accept_any(parser, "+ * & | ^ && || min max")) {
@@ -163,7 +168,8 @@ static bool parse_target(Parser *parser) {
 
 static bool parse_assume(Parser *parser) {
   do {
-    const Token *what = parser_keyword(parser, "thing to assume", split_words(parser->arena, "noalias independent"));
+    const Token *what =
+        parser_keyword(parser, "thing to assume", split_words(parser->arena, "noalias independent"));
     if (!what) return false;
     parser->directive->assumes_noalias |= token_is(*what, "noalias");
     parser->directive->assumes_independent |= token_is(*what, "independent");
@@ -175,7 +181,9 @@ static bool parse_threads(Parser *parser) { return (parser->directive->threads =
 static bool parse_tile(Parser *parser) { return parse_counts(parser, &parser->directive->tile); }
 static bool parse_time_tile(Parser *parser) { return parse_count(parser); }
 static bool parse_block(Parser *parser) { return parse_counts(parser, &(Strings){0}); }
-static bool parse_temporary(Parser *parser) { return parse_sections(parser, &parser->directive->temporaries); }
+static bool parse_temporary(Parser *parser) {
+  return parse_sections(parser, &parser->directive->temporaries);
+}
 static bool parse_resident(Parser *parser) { return parse_sections(parser, &(Sections){0}); }
 
 /* `block` and `resident` concern devices and ranks, so on the processor they are rightly of no effect. */

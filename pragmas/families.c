@@ -7,19 +7,21 @@ static bool parse_vertical_counter(Parser *parser) {
   return parser->directive->vertical_counter;
 }
 
-const Family amt_family = {"amt", (const DirectiveSyntax[]){
-                                      {"map", DIRECTIVE_MAP, ABOVE_FOR, "reduce"},
-                                      {"reduce", DIRECTIVE_REDUCE, ABOVE_FOR, "reduce", parse_reduce},
-                                      {"stencil", DIRECTIVE_STENCIL, ABOVE_FOR, "reduce"},
-                                      {"pipeline", DIRECTIVE_PIPELINE, ABOVE_BLOCK_OR_LOOP, "temporary resident"},
-                                      {"dp", DIRECTIVE_DP, ABOVE_FOR},
-                                      {"recursion", DIRECTIVE_RECURSION, ABOVE_FUNCTION},
-                                      {"move", DIRECTIVE_MOVE, ANYWHERE},
-                                      {0},
-                                  }};
+const Family amt_family = {"amt",
+                           (const DirectiveSyntax[]){
+                               {"map", DIRECTIVE_MAP, ABOVE_FOR, "reduce"},
+                               {"reduce", DIRECTIVE_REDUCE, ABOVE_FOR, "reduce", parse_reduce},
+                               {"stencil", DIRECTIVE_STENCIL, ABOVE_FOR, "reduce"},
+                               {"pipeline", DIRECTIVE_PIPELINE, ABOVE_BLOCK_OR_LOOP, "temporary resident"},
+                               {"dp", DIRECTIVE_DP, ABOVE_FOR},
+                               {"recursion", DIRECTIVE_RECURSION, ABOVE_FUNCTION},
+                               {"move", DIRECTIVE_MOVE, ANYWHERE},
+                               {0},
+                           }};
 
 const Family sir_family = {"sir", (const DirectiveSyntax[]){
-                                      {"vertical_region", DIRECTIVE_VERTICAL_REGION, ABOVE_FOR, "reduce temporary extend", parse_vertical_counter},
+                                      {"vertical_region", DIRECTIVE_VERTICAL_REGION, ABOVE_FOR,
+                                       "reduce temporary extend", parse_vertical_counter},
                                       {0},
                                   }};
 

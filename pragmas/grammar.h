@@ -37,7 +37,8 @@ typedef struct {
 extern const Family amt_family, sir_family, dace_family, casper_family;
 
 /* parse.c. Returns NULL after reporting an error. */
-Directive *parse_directive(Diagnostics *diagnostics, const Pragma *pragma, Target target, const DirectiveSyntax **syntax);
+Directive *parse_directive(Diagnostics *diagnostics, const Pragma *pragma, Target target,
+                           const DirectiveSyntax **syntax);
 const Token *parser_peek(const Parser *parser);
 bool parser_accept(Parser *parser, const char *text);
 /* These report an error, and return false or NULL. */

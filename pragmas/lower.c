@@ -11,9 +11,11 @@ static bool is_for(const Node *node) { return node && node->kind == NODE_LOOP &&
 static Node *unwrapped_loop(Arena *arena, const Node *statement) {
   Node *copy = node_copy(arena, statement), *declarations = NODE(arena, NODE_SEQUENCE, NULL);
   int64_t repeats;
-  if (copy->form == LOOP_DO && node_constant(KID(copy, LOOP_TEST), &repeats) && !repeats) copy = KID(copy, LOOP_BODY);
+  if (copy->form == LOOP_DO && node_constant(KID(copy, LOOP_TEST), &repeats) && !repeats)
+    copy = KID(copy, LOOP_BODY);
   if (copy->kind != NODE_BLOCK) return is_for(copy) ? copy : NULL;
-  while (copy->kids.count > 0 && LAST(copy->kids)->kind == NODE_SEQUENCE && LAST(copy->kids)->kids.count == 0) copy->kids.count--;
+  while (copy->kids.count > 0 && LAST(copy->kids)->kind == NODE_SEQUENCE && LAST(copy->kids)->kids.count == 0)
+    copy->kids.count--;
   if (copy->kids.count == 0 || !is_for(LAST(copy->kids))) return NULL;
   Node *loop = copy->kids.items[--copy->kids.count];
   FOR_EACH(kid, copy->kids) {
@@ -32,17 +34,21 @@ static bool is_inside_macro(const Pragma *pragma) {
 static bool check_placement(Unit *unit, const Pragma *pragma, const DirectiveSyntax *syntax) {
   static const char *const places[] = {"a 'for' loop", "a block or a loop", "a function definition"};
   const Node *below = pragma->statement;
-  bool fits[] = {is_for(below), below && (below->kind == NODE_BLOCK || below->kind == NODE_LOOP), pragma->above_function, true};
+  bool fits[] = {is_for(below), below && (below->kind == NODE_BLOCK || below->kind == NODE_LOOP),
+                 pragma->above_function, true};
   if (fits[syntax->placement] || pragma->problem || is_inside_macro(pragma)) return true;
-  Diagnostic *error = report(&unit->diagnostics, SEVERITY_ERROR, pragma->at, "'%s' must stand directly above %s",
-                             pragma->directive->title, places[syntax->placement]);
+  Diagnostic *error =
+      report(&unit->diagnostics, SEVERITY_ERROR, pragma->at, "'%s' must stand directly above %s",
+             pragma->directive->title, places[syntax->placement]);
   if (below) diagnostic_note(unit->arena, error, below->begin, "it stands above this statement");
   return false;
 }
 
 static bool check_names(Unit *unit, const Pragma *pragma) {
   FOR_EACH(name, pragma->directive->names) {
-    if (pragma->problem || table_find_name(&unit->identifiers, name.text) || table_find_name(&unit->macros, name.text)) continue;
+    if (pragma->problem || table_find_name(&unit->identifiers, name.text) ||
+        table_find_name(&unit->macros, name.text))
+      continue;
     report(&unit->diagnostics, SEVERITY_ERROR, name.at, "'%s' is not declared", name.text);
     return false;
   }
@@ -50,12 +56,14 @@ static bool check_names(Unit *unit, const Pragma *pragma) {
 }
 
 static bool check_only_pattern(Unit *unit, const Pragma *pragma) {
-  if (!pragma->statement || pragma->directive->kind > DIRECTIVE_VERTICAL_REGION || is_inside_macro(pragma)) return true;
+  if (!pragma->statement || pragma->directive->kind > DIRECTIVE_VERTICAL_REGION || is_inside_macro(pragma))
+    return true;
   FOR_EACH(other, pragma->statement->pragmas) {
     if (other == pragma) break;
     if (!other->directive || other->directive->kind > DIRECTIVE_VERTICAL_REGION) continue;
-    Diagnostic *error = report(&unit->diagnostics, SEVERITY_ERROR, pragma->at, "one loop cannot be both '%s' and '%s'",
-                               other->directive->title, pragma->directive->title);
+    Diagnostic *error =
+        report(&unit->diagnostics, SEVERITY_ERROR, pragma->at, "one loop cannot be both '%s' and '%s'",
+               other->directive->title, pragma->directive->title);
     diagnostic_note(unit->arena, error, other->at, "the first pragma is here");
     return false;
   }
@@ -65,8 +73,9 @@ static bool check_only_pattern(Unit *unit, const Pragma *pragma) {
 /* Other tools' pragmas must stay directly above the loop, so generated code goes before them. */
 static Location insertion_point(const Node *site) {
   FOR_EACH(pragma, site->pragmas) {
-    bool binds_to_loop = pragma_is(pragma, "omp GCC clang unroll nounroll acc") && pragma->tokens.count > 0 &&
-                         !(pragma->tokens.count > 1 && word_in(pragma->tokens.items[1].text, "diagnostic barrier"));
+    bool binds_to_loop =
+        pragma_is(pragma, "omp GCC clang unroll nounroll acc") && pragma->tokens.count > 0 &&
+        !(pragma->tokens.count > 1 && word_in(pragma->tokens.items[1].text, "diagnostic barrier"));
     if (binds_to_loop && pragma->at.offset < site->begin.offset) return pragma->at;
   }
   return site->begin;
@@ -79,31 +88,41 @@ static void attach_loop(Pattern *pattern, Node *site) {
   if (!pattern->loop || site->shares_macro)
     pattern_keep(pattern, site->begin, "it comes from a macro that also holds other code");
   else if (site->owner->is_inline_only)
-    pattern_keep(pattern, site->begin, "'%s' is inline but not static, so it cannot call generated code", site->owner->name);
+    pattern_keep(pattern, site->begin, "'%s' is inline but not static, so it cannot call generated code",
+                 site->owner->name);
   else
     openmp_check_loop(pattern);
 }
 
 static Pattern *pattern_new(Unit *unit, const Directive *directive, const char *name) {
-  return NEW(unit->arena, Pattern, .unit = unit, .directive = directive, .name = name, .algebra = {.arena = unit->arena});
+  return NEW(unit->arena, Pattern, .unit = unit, .directive = directive, .name = name,
+             .algebra = {.arena = unit->arena});
 }
 
 static void report_unimplemented(Unit *unit, const Directive *directive) {
   FOR_EACH(clause, directive->inactive)
-    report(&unit->diagnostics, SEVERITY_WARNING, clause.at, "'%s' is not implemented yet, and has no effect", clause.text);
+    report(&unit->diagnostics, SEVERITY_WARNING, clause.at, "'%s' is not implemented yet, and has no effect",
+           clause.text);
   if (!target_is_implemented(directive->target))
     report(&unit->diagnostics, unit->options.strict ? SEVERITY_ERROR : SEVERITY_WARNING, directive->at,
-           "the target '%s' is not implemented yet; this runs on the processor", target_name(directive->target));
+           "the target '%s' is not implemented yet; this runs on the processor",
+           target_name(directive->target));
 }
 
 static Pattern *lower(Unit *unit, Pragma *pragma) {
   const DirectiveSyntax *syntax;
-  const Directive *directive = pragma->directive = parse_directive(&unit->diagnostics, pragma, unit->options.target, &syntax);
-  if (!directive || !check_placement(unit, pragma, syntax) || !check_names(unit, pragma) || !check_only_pattern(unit, pragma)) return NULL;
+  const Directive *directive = pragma->directive =
+      parse_directive(&unit->diagnostics, pragma, unit->options.target, &syntax);
+  if (!directive || !check_placement(unit, pragma, syntax) || !check_names(unit, pragma) ||
+      !check_only_pattern(unit, pragma))
+    return NULL;
   report_unimplemented(unit, directive);
   const Function *function = pragma->function ? pragma->function : pragma->above_function;
-  Pattern *pattern = pattern_new(unit, directive, directive->name ? directive->name
-                                 : format(unit->arena, "%s:%d", function ? function->name : "", position_of(pragma->at).line));
+  Pattern *pattern =
+      pattern_new(unit, directive,
+                  directive->name ? directive->name
+                                  : format(unit->arena, "%s:%d", function ? function->name : "",
+                                           position_of(pragma->at).line));
   if (directive->extends)
     pattern_refuse(pattern, pragma->at, "'extend' is not implemented yet");
   else if (!syntax->clauses)

@@ -33,9 +33,11 @@ static Strings clause_names(Arena *arena, const Pragma *pragma, const char *clau
 /* After an OpenMP loop its private variables, the counter among them, are as they were before it. */
 static void discard_privates(Pattern *pattern, const Pragma *pragma) {
   Arena *arena = pattern->unit->arena;
-  Strings privates = clause_names(arena, pragma, "private firstprivate"), kept = clause_names(arena, pragma, "lastprivate");
+  Strings privates = clause_names(arena, pragma, "private firstprivate"),
+          kept = clause_names(arena, pragma, "lastprivate");
   const Node *init = KID(pattern->loop, LOOP_INIT);
-  if (init && node_target(init) && node_target(init)->var) PUSH(arena, privates, node_target(init)->var->name);
+  if (init && node_target(init) && node_target(init)->var)
+    PUSH(arena, privates, node_target(init)->var->name);
   FOR_EACH(name, privates)
     if (!strings_contain(kept, name)) PUSH(arena, pattern->discarded, name);
 }
@@ -53,11 +55,13 @@ static void keep_for(Pattern *pattern, const Pragma *pragma) {
 void openmp_check_loop(Pattern *pattern) {
   Arena *arena = pattern->unit->arena;
   FOR_EACH(pragma, pattern->unit->pragmas) {
-    if (!pattern->unit->has_openmp || !pragma_is(pragma, "omp") || is_construct(arena, pragma, "simd")) continue;
+    if (!pattern->unit->has_openmp || !pragma_is(pragma, "omp") || is_construct(arena, pragma, "simd"))
+      continue;
     bool is_on_loop = pragma->statement == pattern->site;
     if (is_on_loop && is_construct(arena, pragma, "parallel for"))
       discard_privates(pattern, pragma);
-    else if (is_on_loop ? (pattern->is_nest || !is_construct(arena, pragma, "for")) && !is_construct(arena, pragma, "barrier")
+    else if (is_on_loop ? (pattern->is_nest || !is_construct(arena, pragma, "for")) &&
+                              !is_construct(arena, pragma, "barrier")
                         : lies_in(pragma, pattern->site))
       keep_for(pattern, pragma);
   }
@@ -92,12 +96,15 @@ static bool is_private_code(Region *region, const Node *node) {
     const Pattern *pattern = pattern_at(region->patterns, node);
     return pattern && pattern_is_fast(pattern);
   }
-  if (node->kind == NODE_DECLARE && node->var->storage == STORAGE_AUTOMATIC) PUSH(arena, region->locals, node->var);
+  if (node->kind == NODE_DECLARE && node->var->storage == STORAGE_AUTOMATIC)
+    PUSH(arena, region->locals, node->var);
   const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
-  if (node->kind == NODE_UNSUPPORTED || (node->kind == NODE_CALL && !(callee && callee->effect == EFFECT_NONE)))
+  if (node->kind == NODE_UNSUPPORTED ||
+      (node->kind == NODE_CALL && !(callee && callee->effect == EFFECT_NONE)))
     return false;
   const Var *target = node_target(node) ? node_storage(node_target(node)) : NULL;
-  if (node_target(node) && !(target && (CONTAINS(region->locals, target) || strings_contain(region->privates, target->name))))
+  if (node_target(node) &&
+      !(target && (CONTAINS(region->locals, target) || strings_contain(region->privates, target->name))))
     return false;
   FOR_EACH(kid, node->kids)
     if (!is_private_code(region, kid)) return false;
@@ -115,7 +122,8 @@ static bool privates_are_dead(const Region *region, const Pragma *pragma, Node *
     bool is_counter = scope->kind == NODE_LOOP && node_assigns(KID(scope, LOOP_STEP), node->var) &&
                       !strings_contain(region->privates, node->var->name);
     bool is_changed = node_assigns(scope, node->var) || !type_is_scalar(node->var->type);
-    if ((is_counter || strings_contain(names, node->var->name)) && is_changed && is_live_after(node->var, scope))
+    if ((is_counter || strings_contain(names, node->var->name)) && is_changed &&
+        is_live_after(node->var, scope))
       return false;
   }
   return true;
@@ -124,7 +132,8 @@ static bool privates_are_dead(const Region *region, const Pragma *pragma, Node *
 static bool can_replace(Region *region) {
   Arena *arena = region->unit->arena;
   Node *block = region->pragma->statement;
-  if (region->pragma->is_operator || clause_names(arena, region->pragma, "reduction copyin").count > 0) return false;
+  if (region->pragma->is_operator || clause_names(arena, region->pragma, "reduction copyin").count > 0)
+    return false;
   FOR_EACH(pragma, region->unit->pragmas) {
     bool is_inner = pragma != region->pragma && (lies_in(pragma, block) || pragma->statement == block);
     if (!is_inner || !pragma_is(pragma, "omp") || is_construct(arena, pragma, "simd")) continue;
@@ -163,6 +172,9 @@ void openmp_replace_regions(Unit *unit, Patterns patterns, Edits *edits) {
   FOR_EACH(pragma, removed) PUSH(arena, *edits, (Edit){pragma->at, pragma->end, ""});
   FOR_EACH(pattern, patterns)
     FOR_EACH(pragma, unit->pragmas)
-      if (pattern->loop && pragma->statement == pattern->site && is_construct(arena, pragma, "for") && !CONTAINS(removed, pragma))
-        pattern_keep(pattern, pragma->at, "its 'omp for' belongs to a parallel region that holds more than annotated loops and private code");
+      if (pattern->loop && pragma->statement == pattern->site && is_construct(arena, pragma, "for") &&
+          !CONTAINS(removed, pragma))
+        pattern_keep(pattern, pragma->at,
+                     "its 'omp for' belongs to a parallel region that holds more than annotated loops and "
+                     "private code");
 }

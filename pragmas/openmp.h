@@ -5,5 +5,6 @@
 
 /* Keeps the pattern if a directive on or in its loop cannot be replaced. */
 void openmp_check_loop(Pattern *pattern);
-/* Removes each `omp parallel` that holds only annotated `omp for` loops, and keeps the loops of the others. */
+/* Removes each `omp parallel` that holds only annotated `omp for` loops, and keeps the loops of the others.
+ */
 void openmp_replace_regions(Unit *unit, Patterns patterns, Edits *edits);

@@ -23,7 +23,8 @@ bool parser_fail(Parser *parser, const char *expected) {
   if (found)
     report(parser->diagnostics, SEVERITY_ERROR, found->at, "expected %s before '%s'", expected, found->text);
   else
-    report(parser->diagnostics, SEVERITY_ERROR, parser->end, "expected %s at the end of the pragma", expected);
+    report(parser->diagnostics, SEVERITY_ERROR, parser->end, "expected %s at the end of the pragma",
+           expected);
   return false;
 }
 
@@ -47,7 +48,8 @@ const Token *parser_keyword(Parser *parser, const char *what, Strings choices) {
   if (!token || strings_contain(choices, token->text)) return token;
   const char *guess = closest_word(token->text, choices);
   report(parser->diagnostics, SEVERITY_ERROR, token->at, "'%s' is not a %s; %s", token->text, what,
-         guess ? format(parser->arena, "did you mean '%s'?", guess) : format(parser->arena, "expected one of %s", list))
+         guess ? format(parser->arena, "did you mean '%s'?", guess)
+               : format(parser->arena, "expected one of %s", list))
       ->fix = guess;
   return NULL;
 }
@@ -63,7 +65,8 @@ static bool parse_parenthesised(Parser *parser, bool (*parse)(Parser *)) {
 }
 
 static bool parse_clause(Parser *parser, Strings allowed, Strings *seen) {
-  const Token *name = parser_keyword(parser, format(parser->arena, "clause of '%s'", parser->directive->title), allowed);
+  const Token *name =
+      parser_keyword(parser, format(parser->arena, "clause of '%s'", parser->directive->title), allowed);
   if (!name) return false;
   const ClauseSyntax *clause = clause_table;
   while (!same(clause->name, name->text)) clause++;
@@ -80,12 +83,14 @@ static bool parse_clause(Parser *parser, Strings allowed, Strings *seen) {
 static bool parse_clauses(Parser *parser, const DirectiveSyntax *syntax) {
   bool has_argument = syntax->parse && parser_peek(parser) && token_is(*parser_peek(parser), "(");
   if (has_argument && !parse_parenthesised(parser, syntax->parse)) return false;
-  Strings allowed = split_words(parser->arena, format(parser->arena, "%s " COMMON_CLAUSES, syntax->clauses)), seen = {0};
+  Strings allowed = split_words(parser->arena, format(parser->arena, "%s " COMMON_CLAUSES, syntax->clauses)),
+          seen = {0};
   while (parser_peek(parser)) {
     parser_accept(parser, ",");
     if (!parse_clause(parser, allowed, &seen)) return false;
   }
-  parser->directive->infers_reductions = syntax->kind == DIRECTIVE_REDUCE && parser->directive->reductions.count == 0;
+  parser->directive->infers_reductions =
+      syntax->kind == DIRECTIVE_REDUCE && parser->directive->reductions.count == 0;
   return true;
 }
 
@@ -95,7 +100,8 @@ static const DirectiveSyntax *parse_title(Parser *parser) {
     if (token_is(parser->tokens.items[0], families[i]->name)) family = families[i];
   parser->next = 1;
   Strings names = {0};
-  for (const DirectiveSyntax *syntax = family->directives; syntax->name; syntax++) PUSH(parser->arena, names, syntax->name);
+  for (const DirectiveSyntax *syntax = family->directives; syntax->name; syntax++)
+    PUSH(parser->arena, names, syntax->name);
   const Token *name = parser_keyword(parser, format(parser->arena, "pragma of '%s'", family->name), names);
   if (!name) return NULL;
   const DirectiveSyntax *syntax = family->directives;
@@ -105,7 +111,8 @@ static const DirectiveSyntax *parse_title(Parser *parser) {
   return syntax;
 }
 
-Directive *parse_directive(Diagnostics *diagnostics, const Pragma *pragma, Target target, const DirectiveSyntax **syntax) {
+Directive *parse_directive(Diagnostics *diagnostics, const Pragma *pragma, Target target,
+                           const DirectiveSyntax **syntax) {
   Location end = pragma->is_operator ? pragma->at : (Location){pragma->at.file, pragma->end};
   Directive *directive = NEW(diagnostics->arena, Directive, .at = pragma->at, .end = end, .target = target);
   Parser parser = {diagnostics, diagnostics->arena, pragma->tokens, 0, end, directive};

@@ -5,7 +5,8 @@ typedef struct {
   const pragmacc_array *array;
   pragmacc_visitor *visit;
   void *state;
-  pragmacc_int low[PRAGMACC_MAX_DIMENSIONS + 1], high[PRAGMACC_MAX_DIMENSIONS + 1]; /* of each level, from its base */
+  pragmacc_int low[PRAGMACC_MAX_DIMENSIONS + 1],
+      high[PRAGMACC_MAX_DIMENSIONS + 1]; /* of each level, from its base */
 } span_walk;
 
 static pragmacc_int magnitude(pragmacc_int value) { return value < 0 ? -value : value; }

@@ -30,7 +30,9 @@ int pragmacc_get_floating_mode(pragmacc_floating_mode *mode) {
   return (mode->control[0] & TRAP_ENABLES) == 0;
 }
 
-void pragmacc_set_floating_mode(const pragmacc_floating_mode *mode) { __asm__ volatile("msr fpcr, %0" : : "r"(mode->control[0])); }
+void pragmacc_set_floating_mode(const pragmacc_floating_mode *mode) {
+  __asm__ volatile("msr fpcr, %0" : : "r"(mode->control[0]));
+}
 
 #else
 

@@ -12,7 +12,8 @@ enum { SMALLEST_PAGE = 4096, PAGES_WORTH_PROBING = 4, SIGNAL_SET_BYTES = 8 };
 /* Linux copies in the new signal mask before it rejects the invalid request. */
 static int is_page_readable(pragmacc_int address) {
   pragmacc_int page = address & -(pragmacc_int)SMALLEST_PAGE;
-  return page != 0 && syscall(SYS_rt_sigprocmask, ~0, page, 0L, (long)SIGNAL_SET_BYTES) < 0 && errno == EINVAL;
+  return page != 0 && syscall(SYS_rt_sigprocmask, ~0, page, 0L, (long)SIGNAL_SET_BYTES) < 0 &&
+         errno == EINVAL;
 }
 
 /* msync fails for a range with a hole in it, and does nothing else. */
@@ -26,7 +27,8 @@ int pragmacc_is_readable(pragmacc_int low, pragmacc_int high) {
   if (is_readable && high - low > (pragmacc_int)PAGES_WORTH_PROBING * SMALLEST_PAGE) {
     is_readable = is_page_readable(high - 1) && is_mapped(low, high);
   } else {
-    for (low = (low | (SMALLEST_PAGE - 1)) + 1; is_readable && low < high; low += SMALLEST_PAGE) is_readable = is_page_readable(low);
+    for (low = (low | (SMALLEST_PAGE - 1)) + 1; is_readable && low < high; low += SMALLEST_PAGE)
+      is_readable = is_page_readable(low);
   }
   errno = saved;
   return is_readable;

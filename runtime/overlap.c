@@ -35,7 +35,9 @@ static void sort_spans(span_list *list) {
     while (out < list->count) {
       pragmacc_int left = out, middle = end_of_run(from, left, list->count), right = middle;
       pragmacc_int end = end_of_run(from, middle, list->count);
-      while (out < end) to[out++] = right == end || (left < middle && from[left].low <= from[right].low) ? from[left++] : from[right++];
+      while (out < end)
+        to[out++] = right == end || (left < middle && from[left].low <= from[right].low) ? from[left++]
+                                                                                         : from[right++];
     }
     sorted = to;
     to = from;
@@ -50,8 +52,11 @@ static int list_spans(const pragmacc_array *array, span_list *list) {
   list->capacity = 1;
   for (d = 0; d < array->rank; d++)
     if (array->dimensions[d].level < array->levels)
-      list->capacity = pragmacc_product(list->capacity, array->dimensions[d].high - array->dimensions[d].low + 1);
-  list->items = list->capacity < PRAGMACC_LARGEST ? malloc((size_t)(list->capacity + 1) * (array->rows_ascend ? 1 : 2) * sizeof(span)) : NULL;
+      list->capacity =
+          pragmacc_product(list->capacity, array->dimensions[d].high - array->dimensions[d].low + 1);
+  list->items = list->capacity < PRAGMACC_LARGEST
+                    ? malloc((size_t)(list->capacity + 1) * (array->rows_ascend ? 1 : 2) * sizeof(span))
+                    : NULL;
   if (!list->items || !pragmacc_visit_spans(array, append, list)) return 0;
   if (!array->rows_ascend) sort_spans(list);
   return 1;
@@ -59,7 +64,8 @@ static int list_spans(const pragmacc_array *array, span_list *list) {
 
 static int rows_are_apart(const pragmacc_array *array, span_list *list) {
   pragmacc_int i;
-  if (array->rows_ascend || (array->flags & (PRAGMACC_WRITTEN | PRAGMACC_TRUST_ROWS)) != PRAGMACC_WRITTEN) return 1;
+  if (array->rows_ascend || (array->flags & (PRAGMACC_WRITTEN | PRAGMACC_TRUST_ROWS)) != PRAGMACC_WRITTEN)
+    return 1;
   if (!list_spans(array, list)) return 0;
   for (i = 1; i < list->count; i++)
     if (list->items[i].low < list->items[i - 1].high) return 0;
@@ -80,7 +86,8 @@ static int lists_are_apart(const span_list *a, const span_list *b) {
   return 1;
 }
 
-/* One array under two names. Only the layout of `a`, the written one, was checked, so `b` must lie within it. */
+/* One array under two names. Only the layout of `a`, the written one, was checked, so `b` must lie within it.
+ */
 static int coincide(const pragmacc_array *a, const pragmacc_array *b) {
   int d;
   if (a->base != b->base || a->rank != b->rank || a->levels != b->levels) return 0;
@@ -96,7 +103,8 @@ static int hulls_are_apart(const pragmacc_array *a, const pragmacc_array *b) {
   return a->low == a->high || b->low == b->high || a->high <= b->low || b->high <= a->low;
 }
 
-static int check_rows(const pragmacc_array *arrays, int count, const pragmacc_pair *pairs, int pair_count, span_list *lists) {
+static int check_rows(const pragmacc_array *arrays, int count, const pragmacc_pair *pairs, int pair_count,
+                      span_list *lists) {
   int i;
   for (i = 0; i < count; i++)
     if (!rows_are_apart(&arrays[i], &lists[i])) return 0;

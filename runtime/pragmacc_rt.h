@@ -12,17 +12,23 @@ typedef long pragmacc_int;
 #define PRAGMACC_LARGEST (1L << 48)
 #define PRAGMACC_SATURATED (1L << 56)
 
-PRAGMACC_INLINE int pragmacc_is_too_large(pragmacc_int a) { return a > PRAGMACC_LARGEST || a < -PRAGMACC_LARGEST; }
+PRAGMACC_INLINE int pragmacc_is_too_large(pragmacc_int a) {
+  return a > PRAGMACC_LARGEST || a < -PRAGMACC_LARGEST;
+}
 
 PRAGMACC_INLINE pragmacc_int pragmacc_product(pragmacc_int a, pragmacc_int b) {
   pragmacc_int product;
-  if (!__builtin_mul_overflow(a, b, &product) && product < PRAGMACC_SATURATED && product > -PRAGMACC_SATURATED) return product;
+  if (!__builtin_mul_overflow(a, b, &product) && product < PRAGMACC_SATURATED &&
+      product > -PRAGMACC_SATURATED)
+    return product;
   return (a < 0) == (b < 0) ? PRAGMACC_SATURATED : -PRAGMACC_SATURATED;
 }
 
 /* For b > 0. */
 PRAGMACC_INLINE pragmacc_int pragmacc_floor(pragmacc_int a, pragmacc_int b) { return a / b - (a % b < 0); }
-PRAGMACC_INLINE pragmacc_int pragmacc_trips(pragmacc_int slack, pragmacc_int pace) { return slack < 0 ? 0 : slack / pace + 1; }
+PRAGMACC_INLINE pragmacc_int pragmacc_trips(pragmacc_int slack, pragmacc_int pace) {
+  return slack < 0 ? 0 : slack / pace + 1;
+}
 /* The original loop may never divide where a guard does. */
 PRAGMACC_INLINE pragmacc_int pragmacc_quotient(pragmacc_int a, pragmacc_int b) { return b ? a / b : 0; }
 PRAGMACC_INLINE pragmacc_int pragmacc_remainder(pragmacc_int a, pragmacc_int b) { return b ? a % b : 0; }
@@ -41,8 +47,8 @@ PRAGMACC_INLINE void pragmacc_load(void *value, pragmacc_int address, pragmacc_i
 #define PRAGMACC_MAX_DIMENSIONS 12
 
 enum {
-  PRAGMACC_WRITTEN = 1,  /* different subscripts must be different elements */
-  PRAGMACC_UNSURE = 2,   /* the loop may not touch all that is described, so it may not be readable */
+  PRAGMACC_WRITTEN = 1,   /* different subscripts must be different elements */
+  PRAGMACC_UNSURE = 2,    /* the loop may not touch all that is described, so it may not be readable */
   PRAGMACC_TRUST_ROWS = 4 /* its rows are known to be apart */
 };
 
@@ -60,7 +66,8 @@ typedef struct {
   pragmacc_dimension dimensions[PRAGMACC_MAX_DIMENSIONS];
 } pragmacc_array;
 
-PRAGMACC_INLINE void pragmacc_describe(pragmacc_array *array, pragmacc_int base, pragmacc_int offset, pragmacc_int size, int flags) {
+PRAGMACC_INLINE void pragmacc_describe(pragmacc_array *array, pragmacc_int base, pragmacc_int offset,
+                                       pragmacc_int size, int flags) {
   array->base = base;
   array->size = size;
   array->flags = flags;
@@ -68,7 +75,9 @@ PRAGMACC_INLINE void pragmacc_describe(pragmacc_array *array, pragmacc_int base,
   array->offsets[0] = offset;
 }
 
-PRAGMACC_INLINE void pragmacc_follow_rows(pragmacc_array *array, pragmacc_int offset) { array->offsets[++array->levels] = offset; }
+PRAGMACC_INLINE void pragmacc_follow_rows(pragmacc_array *array, pragmacc_int offset) {
+  array->offsets[++array->levels] = offset;
+}
 
 PRAGMACC_INLINE void pragmacc_add_dimension(pragmacc_array *array, pragmacc_int stride) {
   pragmacc_dimension *dimension = &array->dimensions[array->rank++];
@@ -139,9 +148,9 @@ typedef struct {
 typedef struct {
   const void *environment;
   void *result;
-  pragmacc_int trips[2]; /* the second is 1 if boxes do not cut that loop */
-  double work;           /* roughly, operations */
-  double points;         /* innermost iterations in each outer one */
+  pragmacc_int trips[2];      /* the second is 1 if boxes do not cut that loop */
+  double work;                /* roughly, operations */
+  double points;              /* innermost iterations in each outer one */
   pragmacc_int threads, tile; /* the user's, or 0 */
   const pragmacc_private *privates;
   int private_count;
@@ -161,7 +170,9 @@ PRAGMACC_INLINE int pragmacc_is_small(double work, double limit) {
   return work < limit && __atomic_load_n(&pragmacc_skips_small_loops, __ATOMIC_RELAXED);
 }
 
-PRAGMACC_INLINE void *pragmacc_own(const void *address, pragmacc_int shift) { return (char *)address + shift; }
+PRAGMACC_INLINE void *pragmacc_own(const void *address, pragmacc_int shift) {
+  return (char *)address + shift;
+}
 
 PRAGMACC_INLINE void *pragmacc_mark(const void *address, const pragmacc_window *window, pragmacc_int size) {
   __builtin_memset(pragmacc_own(address, window->marks), 1, (unsigned long)size);
@@ -180,7 +191,8 @@ enum { PRAGMACC_AGAINST_TREE = 1 };
 enum { PRAGMACC_REFERENCE_RUN = -0x7fffffff };
 
 struct pragmacc_check *pragmacc_start_check(const char *place);
-void pragmacc_watch(struct pragmacc_check *check, const pragmacc_array *array, const char *name, int kind, pragmacc_int element_size, int is_against_tree);
+void pragmacc_watch(struct pragmacc_check *check, const pragmacc_array *array, const char *name, int kind,
+                    pragmacc_int element_size, int is_against_tree);
 /* Notes what a run has written, and puts back what was there before. */
 void pragmacc_undo(struct pragmacc_check *check, pragmacc_int is_fast_run);
 /* After the original loop; a difference ends the program. */
@@ -193,7 +205,8 @@ int pragmacc_drop_check(struct pragmacc_check *check);
 #define PRAGMACC_QUIET _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"")
 #else
 #define PRAGMACC_QUIET                                                                                       \
-  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"") _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"")                       \
+      _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")
 #endif
 #define PRAGMACC_LOUD _Pragma("GCC diagnostic pop")
 
@@ -216,7 +229,8 @@ int pragmacc_drop_check(struct pragmacc_check *check);
 #if !defined(__OPTIMIZE__)
 #define PRAGMACC_OPTIMISED
 #elif defined(PRAGMACC_NO_FMA)
-#define PRAGMACC_OPTIMISED __attribute__((__optimize__("O3", "no-trapping-math", "no-math-errno", "fp-contract=off")))
+#define PRAGMACC_OPTIMISED                                                                                   \
+  __attribute__((__optimize__("O3", "no-trapping-math", "no-math-errno", "fp-contract=off")))
 #else
 #define PRAGMACC_OPTIMISED __attribute__((__optimize__("O3", "no-trapping-math", "no-math-errno")))
 #endif
@@ -231,7 +245,8 @@ int pragmacc_drop_check(struct pragmacc_check *check);
 #define PRAGMACC_KERNEL PRAGMACC_INLINE PRAGMACC_OPTIMISED
 
 #define PRAGMACC_LEAF(name, kernel, attributes)                                                              \
-  static PRAGMACC_OPTIMISED attributes void name(const void *environment, const pragmacc_box *box, void *partial) { \
+  static PRAGMACC_OPTIMISED attributes void name(const void *environment, const pragmacc_box *box,           \
+                                                 void *partial) {                                            \
     kernel(environment, box, partial);                                                                       \
   }
 #define PRAGMACC_BASELINE(kernel) PRAGMACC_LEAF(kernel##_baseline, kernel, )

@@ -79,7 +79,8 @@ int pragmacc_make_copies(const pragmacc_launch *launch, pragmacc_int shares, pra
   room = (char *)copies->windows + table;
   for (share = 0; share < shares; share++)
     for (i = 0; i < launch->private_count; room += room_for(&launch->privates[i++]))
-      if (!place_copy(&launch->privates[i], share == shares - 1, room, &copies->windows[share * launch->private_count + i])) {
+      if (!place_copy(&launch->privates[i], share == shares - 1, room,
+                      &copies->windows[share * launch->private_count + i])) {
         free(copies->windows);
         return 0;
       }
@@ -90,14 +91,17 @@ void pragmacc_prepare_copies(const pragmacc_launch *launch, const pragmacc_windo
   int i;
   for (i = 0; i < launch->private_count; i++) {
     const pragmacc_window *window = &windows[i];
-    if (launch->privates[i].fill) launch->privates[i].fill(PRAGMACC_POINTER(window->low + window->shift), window->bytes);
-    if (launch->privates[i].flags & PRAGMACC_MARKS) memset(PRAGMACC_POINTER(window->low + window->marks), 0, (size_t)window->bytes);
+    if (launch->privates[i].fill)
+      launch->privates[i].fill(PRAGMACC_POINTER(window->low + window->shift), window->bytes);
+    if (launch->privates[i].flags & PRAGMACC_MARKS)
+      memset(PRAGMACC_POINTER(window->low + window->marks), 0, (size_t)window->bytes);
   }
 }
 
 static void merge_marked(const pragmacc_window *window) {
   char *original = PRAGMACC_POINTER(window->low);
-  const char *copy = PRAGMACC_POINTER(window->low + window->shift), *marks = PRAGMACC_POINTER(window->low + window->marks);
+  const char *copy = PRAGMACC_POINTER(window->low + window->shift),
+             *marks = PRAGMACC_POINTER(window->low + window->marks);
   pragmacc_int i;
   for (i = 0; i < window->bytes; i++)
     if (marks[i]) original[i] = copy[i];
@@ -108,7 +112,9 @@ void pragmacc_merge_copies(const pragmacc_launch *launch, pragmacc_int shares, p
   for (i = 0; i < shares * launch->private_count; i++) {
     const pragmacc_private *item = &launch->privates[i % launch->private_count];
     const pragmacc_window *window = &copies->windows[i];
-    if (item->merge) item->merge(PRAGMACC_POINTER(window->low), PRAGMACC_POINTER(window->low + window->shift), window->bytes);
+    if (item->merge)
+      item->merge(PRAGMACC_POINTER(window->low), PRAGMACC_POINTER(window->low + window->shift),
+                  window->bytes);
     if (item->flags & PRAGMACC_MARKS) merge_marked(window);
   }
   free(copies->windows);

@@ -28,7 +28,8 @@ double pragmacc_now(void) {
 static profile_row *row_for(const pragmacc_site *site) {
   int is_serial = (site->flags & PRAGMACC_SERIAL) || pragmacc_get_settings()->is_serial;
   profile_row **link = &rows;
-  while (*link && (strcmp((*link)->name, site->name) != 0 || (*link)->is_serial != is_serial)) link = &(*link)->next;
+  while (*link && (strcmp((*link)->name, site->name) != 0 || (*link)->is_serial != is_serial))
+    link = &(*link)->next;
   if (!*link && (*link = calloc(1, sizeof **link + strlen(site->name) + 1))) {
     (*link)->name = memcpy(*link + 1, site->name, strlen(site->name));
     (*link)->is_serial = is_serial;
@@ -63,8 +64,9 @@ static int is_first_writer(void) {
 /* Seconds are printed as integers, which no locale changes. */
 static void write_row(FILE *file, const profile_row *row) {
   long nanoseconds = (long)(row->seconds * 1e9);
-  fprintf(file, "%s,0,%ld.%09ld,%ld,%ld,%s,%d,0\n", row->name, nanoseconds / 1000000000, nanoseconds % 1000000000, row->calls,
-          row->fallbacks, row->is_serial ? "serial" : "cpu", row->threads);
+  fprintf(file, "%s,0,%ld.%09ld,%ld,%ld,%s,%d,0\n", row->name, nanoseconds / 1000000000,
+          nanoseconds % 1000000000, row->calls, row->fallbacks, row->is_serial ? "serial" : "cpu",
+          row->threads);
 }
 
 void pragmacc_write_profile(void) {
@@ -74,5 +76,6 @@ void pragmacc_write_profile(void) {
   const profile_row *row;
   if (file && is_first) fputs("task,variant,elapsed_s,calls,fallbacks,target,threads,bytes_moved\n", file);
   for (row = rows; file && row; row = row->next) write_row(file, row);
-  if (path && (!file || fclose(file) != 0)) fprintf(stderr, "pragmacc: PRAGMACC_PROFILE: cannot write '%s': %s\n", path, strerror(errno));
+  if (path && (!file || fclose(file) != 0))
+    fprintf(stderr, "pragmacc: PRAGMACC_PROFILE: cannot write '%s': %s\n", path, strerror(errno));
 }

@@ -29,17 +29,23 @@ static pragmacc_int divide_up(pragmacc_int a, pragmacc_int b) { return (a + b - 
 static int thread_count(const pragmacc_site *site, const pragmacc_launch *launch, int is_forced) {
   int available;
   if (launch->threads == PRAGMACC_REFERENCE_RUN) return 1;
-  if ((site->flags & PRAGMACC_SERIAL) || (launch->work < 2.0 * WORK_PER_THREAD && !is_forced && launch->threads < 2)) return 1;
+  if ((site->flags & PRAGMACC_SERIAL) ||
+      (launch->work < 2.0 * WORK_PER_THREAD && !is_forced && launch->threads < 2))
+    return 1;
   if (launch->threads > 0) return pragmacc_may_start_threads() ? (int)least(launch->threads, 4096) : 1;
   available = pragmacc_available_threads();
-  return is_forced || launch->work >= (double)available * WORK_PER_THREAD ? available : (int)(launch->work / WORK_PER_THREAD);
+  return is_forced || launch->work >= (double)available * WORK_PER_THREAD
+             ? available
+             : (int)(launch->work / WORK_PER_THREAD);
 }
 
 /* A block holds about four times the square root of all the points: enough blocks for many threads, and each
  * long enough to hide its set-up. Nothing but the iteration space may enter here, or sums would change. */
 static pragmacc_int ordered_block(const pragmacc_launch *launch) {
   pragmacc_int trips = launch->trips[0], block, bytes;
-  pragmacc_int points = launch->points < 1 ? 1 : launch->points < 1e15 ? (pragmacc_int)launch->points : PRAGMACC_LARGEST;
+  pragmacc_int points = launch->points < 1      ? 1
+                        : launch->points < 1e15 ? (pragmacc_int)launch->points
+                                                : PRAGMACC_LARGEST;
   pragmacc_int total = pragmacc_product(trips, points);
   block = (pragmacc_int)4 << (64 - __builtin_clzl((unsigned long)total)) / 2;
   if (points > 1) block = divide_up(block, points);
@@ -61,19 +67,25 @@ static void choose_shares(schedule *plan, int is_forced) {
   if (plan->site->flags & PRAGMACC_ORDERED) {
     plan->block = ordered_block(launch);
   } else if (launch->tile > 0 && launch->private_count == 0) {
-    plan->block = launch->trips[0] / launch->tile < MAX_SHARES ? launch->tile : divide_up(launch->trips[0], MAX_SHARES);
+    plan->block =
+        launch->trips[0] / launch->tile < MAX_SHARES ? launch->tile : divide_up(launch->trips[0], MAX_SHARES);
   } else if (plan->threads > 1) {
-    int is_fine = is_forced || (plan->is_dynamic && (double)pragmacc_private_bytes(launch, 0) * (double)wanted < launch->work);
-    plan->cuts_rows = launch->trips[1] > 1 && launch->trips[0] < wanted && (is_forced || launch->trips[0] % plan->threads != 0);
-    plan->shares = least(is_fine ? wanted : plan->threads, launch->trips[0] * (plan->cuts_rows ? launch->trips[1] : 1));
+    int is_fine = is_forced || (plan->is_dynamic &&
+                                (double)pragmacc_private_bytes(launch, 0) * (double)wanted < launch->work);
+    plan->cuts_rows = launch->trips[1] > 1 && launch->trips[0] < wanted &&
+                      (is_forced || launch->trips[0] % plan->threads != 0);
+    plan->shares =
+        least(is_fine ? wanted : plan->threads, launch->trips[0] * (plan->cuts_rows ? launch->trips[1] : 1));
   }
-  if (plan->block) plan->shares = launch->trips[0] <= plan->block ? 1 : divide_up(launch->trips[0], plan->block);
+  if (plan->block)
+    plan->shares = launch->trips[0] <= plan->block ? 1 : divide_up(launch->trips[0], plan->block);
   plan->threads = (int)least(plan->threads, plan->shares);
 }
 
 static pragmacc_int share_start(const schedule *plan, pragmacc_int total, pragmacc_int share) {
   if (plan->block) return least(share * plan->block, total);
-  return plan->shares == 1 ? share * total : total / plan->shares * share + least(share, total % plan->shares);
+  return plan->shares == 1 ? share * total
+                           : total / plan->shares * share + least(share, total % plan->shares);
 }
 
 /* Where rows are cut, a share is the end of one row, some whole rows, and the start of another. */
@@ -113,9 +125,11 @@ static void run_share(const schedule *plan, pragmacc_int share) {
 
 /* Each thread starts on a share of its own; uneven ones are then claimed as threads come free. */
 static void run_thread(const schedule *plan, pragmacc_int *claimed) {
-  pragmacc_int team = omp_get_num_threads(), share = omp_get_thread_num(), end = plan->shares * (share + 1) / team;
+  pragmacc_int team = omp_get_num_threads(), share = omp_get_thread_num(),
+               end = plan->shares * (share + 1) / team;
   if (plan->is_dynamic) {
-    for (; share < plan->shares; share = team + __atomic_fetch_add(claimed, 1, __ATOMIC_RELAXED)) run_share(plan, share);
+    for (; share < plan->shares; share = team + __atomic_fetch_add(claimed, 1, __ATOMIC_RELAXED))
+      run_share(plan, share);
   } else {
     for (share = plan->shares * share / team; share < end; share++) run_share(plan, share);
   }
@@ -142,13 +156,15 @@ static void run_team(schedule *plan, const pragmacc_floating_mode *mode) {
 static void combine_partials(const schedule *plan) {
   pragmacc_int gap, left;
   for (gap = 1; gap < plan->shares; gap *= 2)
-    for (left = 0; left + gap < plan->shares; left += 2 * gap) plan->site->combine(partial_of(plan, left), partial_of(plan, left + gap));
+    for (left = 0; left + gap < plan->shares; left += 2 * gap)
+      plan->site->combine(partial_of(plan, left), partial_of(plan, left + gap));
   __builtin_memcpy(plan->launch->result, plan->partials, (size_t)plan->site->partial_size);
 }
 
 static int run_schedule(schedule *plan, const pragmacc_floating_mode *mode) {
   pragmacc_int share;
-  if (plan->launch->private_count && !pragmacc_make_copies(plan->launch, plan->shares, &plan->copies)) return 0;
+  if (plan->launch->private_count && !pragmacc_make_copies(plan->launch, plan->shares, &plan->copies))
+    return 0;
   if (plan->threads > 1)
     run_team(plan, mode);
   else
@@ -178,7 +194,8 @@ int pragmacc_run(pragmacc_site *site, const pragmacc_launch *launch) {
   has_run = plan.partials && run_schedule(&plan, &mode);
   if (plan.partials != small) free(plan.partials);
   if (!has_run) return pragmacc_fall_back(site);
-  if (settings->profile && launch->threads != PRAGMACC_REFERENCE_RUN) pragmacc_record(site, pragmacc_now() - start, plan.threads, 0);
+  if (settings->profile && launch->threads != PRAGMACC_REFERENCE_RUN)
+    pragmacc_record(site, pragmacc_now() - start, plan.threads, 0);
   return 1;
 }
 

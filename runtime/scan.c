@@ -16,7 +16,8 @@ typedef struct {
 #endif
 
 #define DEFINE_SCAN(name, type)                                                                              \
-  SCAN_TARGETS static void name(const char *at, pragmacc_int count, pragmacc_int stride, pragmacc_int *range) { \
+  SCAN_TARGETS static void name(const char *at, pragmacc_int count, pragmacc_int stride,                     \
+                                pragmacc_int *range) {                                                       \
     type least = *(const type *)at, most = least, value;                                                     \
     pragmacc_int i;                                                                                          \
     for (i = 0; i < count; i++) {                                                                            \
@@ -49,13 +50,15 @@ static scanner *scanner_for(pragmacc_int size, int is_signed) {
 static int scan_span(void *argument, pragmacc_int low, pragmacc_int high) {
   scan_state *state = argument;
   scanner *scan = scanner_for(state->array->size, state->is_signed);
-  pragmacc_int count = (high - low - state->array->size) / state->stride + 1, least = state->least, most = state->most, first;
+  pragmacc_int count = (high - low - state->array->size) / state->stride + 1, least = state->least,
+               most = state->most, first;
   int threads = count > 2L * CHUNK ? pragmacc_available_threads() : 1;
   if ((state->array->flags & PRAGMACC_UNSURE) && !pragmacc_is_readable(low, high)) return 0;
 #pragma omp parallel for if (threads > 1) num_threads(threads) reduction(min : least) reduction(max : most)
   for (first = 0; first < count; first += CHUNK) {
     pragmacc_int range[2];
-    scan(PRAGMACC_POINTER(low + first * state->stride), count - first < CHUNK ? count - first : CHUNK, state->stride, range);
+    scan(PRAGMACC_POINTER(low + first * state->stride), count - first < CHUNK ? count - first : CHUNK,
+         state->stride, range);
     if (range[0] < least) least = range[0];
     if (range[1] > most) most = range[1];
   }

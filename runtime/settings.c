@@ -30,8 +30,8 @@ static void reject(const char *name, const char *why) {
 static int vector_level(void) {
 #ifdef __x86_64__
   __builtin_cpu_init();
-  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
-      __builtin_cpu_supports("avx512bw"))
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw"))
     return 2;
   if (__builtin_cpu_supports("avx2")) return 1;
 #endif
@@ -57,7 +57,8 @@ static void after_fork_in_child(void) {
 
 static void read_settings(void) {
   const char *force = variable("PRAGMACC_FORCE"), *target = variable("PRAGMACC_TARGET");
-  if (force && strcmp(force, "0") != 0 && strcmp(force, "1") != 0) reject("PRAGMACC_FORCE", "expected 0 or 1");
+  if (force && strcmp(force, "0") != 0 && strcmp(force, "1") != 0)
+    reject("PRAGMACC_FORCE", "expected 0 or 1");
   if (target && strcmp(target, "cpu") != 0 && strcmp(target, "serial") != 0)
     reject("PRAGMACC_TARGET", "this program holds only the targets cpu and serial");
   if (variable("PRAGMACC_TRACE")) fputs("pragmacc: PRAGMACC_TRACE is not implemented yet\n", stderr);

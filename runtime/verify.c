@@ -58,7 +58,8 @@ static long double floating_value(const char *at, pragmacc_int size) {
 static int are_equal(int kind, pragmacc_int size, const char *a, const char *b) {
   long double first, second;
   if (kind == PRAGMACC_COMPLEX)
-    return are_equal(PRAGMACC_FLOATING, size / 2, a, b) && are_equal(PRAGMACC_FLOATING, size / 2, a + size / 2, b + size / 2);
+    return are_equal(PRAGMACC_FLOATING, size / 2, a, b) &&
+           are_equal(PRAGMACC_FLOATING, size / 2, a + size / 2, b + size / 2);
   if (memcmp(a, b, (size_t)size) == 0) return 1;
   if (kind != PRAGMACC_FLOATING) return 0;
   first = floating_value(a, size);
@@ -70,14 +71,19 @@ static void print_value(int kind, pragmacc_int size, const char *at) {
   unsigned long bits = 0;
   int unused = 64 - 8 * (int)size;
   if (kind == PRAGMACC_FLOATING) {
-    fprintf(stderr, "%.*Lg", size == sizeof(float) ? 9 : size == sizeof(double) ? 17 : 21, floating_value(at, size));
+    fprintf(stderr, "%.*Lg",
+            size == sizeof(float)    ? 9
+            : size == sizeof(double) ? 17
+                                     : 21,
+            floating_value(at, size));
   } else if (kind == PRAGMACC_COMPLEX) {
     fprintf(stderr, "%.17Lg%+.17Lgi", floating_value(at, size / 2), floating_value(at + size / 2, size / 2));
   } else if (kind == PRAGMACC_BYTES || unused < 0) {
     for (; size > 0; size--) fprintf(stderr, "%02x", (unsigned char)*at++);
   } else {
     memcpy(&bits, at, (size_t)size);
-    fprintf(stderr, kind == PRAGMACC_SIGNED ? "%ld" : "%lu", kind == PRAGMACC_SIGNED ? (unsigned long)((long)(bits << unused) >> unused) : bits);
+    fprintf(stderr, kind == PRAGMACC_SIGNED ? "%ld" : "%lu",
+            kind == PRAGMACC_SIGNED ? (unsigned long)((long)(bits << unused) >> unused) : bits);
   }
 }
 
@@ -93,7 +99,8 @@ static void print_subscripts(const pragmacc_array *array, pragmacc_int span, pra
   }
   for (d = 0; d < array->rank; d++) {
     const pragmacc_dimension *dimension = &array->dimensions[d];
-    pragmacc_int stride = labs(dimension->stride), steps = stride && dimension->low < dimension->high ? offset / stride : 0;
+    pragmacc_int stride = labs(dimension->stride),
+                 steps = stride && dimension->low < dimension->high ? offset / stride : 0;
     if (dimension->level == array->levels) {
       subscripts[d] = dimension->stride < 0 ? dimension->high - steps : dimension->low + steps;
       offset -= steps * stride;
@@ -106,7 +113,8 @@ static void report(const pass *state, pragmacc_int offset, const char *fast, con
   const watched *item = state->item;
   fprintf(stderr, "%s changes the result: %s", state->check->place, item->name);
   print_subscripts(&item->array, state->span, offset);
-  if (item->array.rank == 0 && item->array.size > item->element_size) fprintf(stderr, "[element %ld]", offset / item->element_size);
+  if (item->array.rank == 0 && item->array.size > item->element_size)
+    fprintf(stderr, "[element %ld]", offset / item->element_size);
   fputs(" is ", stderr);
   print_value(item->kind, item->element_size, fast);
   fputs(item->is_against_tree ? ", but one thread gives " : ", but the original loop gives ", stderr);
@@ -133,14 +141,16 @@ static int visit(void *argument, pragmacc_int low, pragmacc_int high) {
   pass *state = argument;
   const watched *item = state->item;
   pragmacc_int offset, size = item->element_size, step = element_step(item);
-  char *memory = PRAGMACC_POINTER(low), *copy = state->action == COUNT ? NULL : item->copies[state->copy] + state->done;
+  char *memory = PRAGMACC_POINTER(low),
+       *copy = state->action == COUNT ? NULL : item->copies[state->copy] + state->done;
   if ((item->array.flags & PRAGMACC_UNSURE) && !pragmacc_is_readable(low, high)) return 0;
   if (state->action == SAVE) memcpy(copy, memory, (size_t)(high - low));
   for (offset = 0; state->action >= RESTORE && offset + size <= high - low; offset += step) {
     const char *reference = item->is_against_tree ? item->copies[TREE] + state->done : memory;
     if (state->action == COMPARE && !are_equal(item->kind, size, copy + offset, reference + offset))
       report(state, offset, copy + offset, reference + offset);
-    if (state->action == RESTORE && memcmp(memory + offset, copy + offset, (size_t)size) != 0) memcpy(memory + offset, copy + offset, (size_t)size);
+    if (state->action == RESTORE && memcmp(memory + offset, copy + offset, (size_t)size) != 0)
+      memcpy(memory + offset, copy + offset, (size_t)size);
   }
   state->done += high - low;
   state->span++;
@@ -158,7 +168,8 @@ static pragmacc_int go_over(const struct pragmacc_check *check, watched *item, a
   return state.done;
 }
 
-void pragmacc_watch(struct pragmacc_check *check, const pragmacc_array *array, const char *name, int kind, pragmacc_int element_size, int is_against_tree) {
+void pragmacc_watch(struct pragmacc_check *check, const pragmacc_array *array, const char *name, int kind,
+                    pragmacc_int element_size, int is_against_tree) {
   watched *item = allocate(check->place, sizeof *item), **link = &check->first;
   int copy;
   item->array = *array;
@@ -167,7 +178,8 @@ void pragmacc_watch(struct pragmacc_check *check, const pragmacc_array *array, c
   item->element_size = array->rank > 0 ? array->size : element_size;
   item->is_against_tree = is_against_tree;
   item->bytes = go_over(check, item, COUNT, BEFORE);
-  for (copy = 0; copy < COPIES; copy++) item->copies[copy] = allocate(check->place, copy == TREE && !is_against_tree ? 0 : item->bytes);
+  for (copy = 0; copy < COPIES; copy++)
+    item->copies[copy] = allocate(check->place, copy == TREE && !is_against_tree ? 0 : item->bytes);
   go_over(check, item, SAVE, BEFORE);
   while (*link) link = &(*link)->next;
   *link = item;

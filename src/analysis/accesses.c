@@ -1,11 +1,13 @@
-/* Records accesses: one for each address that a use may choose, and for each member of a struct used whole. */
+/* Records accesses: one for each address that a use may choose, and for each member of a struct used whole.
+ */
 #include "analysis/interpreter.h"
 #include "ir/print.h"
 #include "ir/quota.h"
 #include "ir/walk.h"
 
 Access *access_new(Interpreter *in, Array *array, Node *node, Cond *when) {
-  return NEW(in->arena, Access, .array = array, .node = node, .loop = in->loop, .when = when, .order = ++in->order);
+  return NEW(in->arena, Access, .array = array, .node = node, .loop = in->loop, .when = when,
+             .order = ++in->order);
 }
 
 /* It is deeper than the current loop, so that no two accesses are taken to share it. */
@@ -13,19 +15,22 @@ Poly *each_of(Interpreter *in, Poly *count) {
   Algebra *algebra = in->algebra;
   if (!poly_is_affine(count)) return unknown_number(in, &type_index);
   return poly_symbol(algebra, symbol_new(algebra, (Symbol){SYMBOL_UNKNOWN, .depth = current_depth(in) + 1,
-                                                           .a = poly_constant(algebra, 0), .b = poly_plus(algebra, count, -1)}));
+                                                           .a = poly_constant(algebra, 0),
+                                                           .b = poly_plus(algebra, count, -1)}));
 }
 
 /* A choice between two rows hides their pitch inside one symbol; a clamp within a row does not. */
 static Symbol *choice_of_rows(Interpreter *in, Poly *index) {
   Symbols symbols = poly_symbols(in->arena, index);
   FOR_EACH(symbol, symbols) {
-    if (symbol->kind == SYMBOL_WRAP && symbol->depth > 0 && choice_of_rows(in, symbol->a)) return choice_of_rows(in, symbol->a);
+    if (symbol->kind == SYMBOL_WRAP && symbol->depth > 0 && choice_of_rows(in, symbol->a))
+      return choice_of_rows(in, symbol->a);
     if (symbol->kind != SYMBOL_SELECT || symbol->depth == 0) continue;
     Poly *gap = poly_sub(in->algebra, symbol->a, symbol->b);
     int64_t constant;
     bool by_pitch = gap && gap->depth == 0 && !poly_is_constant(gap, &constant);
-    if (by_pitch || !poly_is_affine(symbol->a) || !poly_is_affine(symbol->b) || choice_of_rows(in, symbol->a) || choice_of_rows(in, symbol->b))
+    if (by_pitch || !poly_is_affine(symbol->a) || !poly_is_affine(symbol->b) ||
+        choice_of_rows(in, symbol->a) || choice_of_rows(in, symbol->b))
       return symbol;
   }
   return NULL;
@@ -35,7 +40,8 @@ static Poly *with_choice(Interpreter *in, Poly *index, const Symbol *choice, Pol
   Symbols symbols = poly_symbols(in->arena, index);
   FOR_EACH(symbol, symbols)
     if (symbol->kind == SYMBOL_WRAP && poly_depends_on(symbol->a, choice))
-      index = poly_substitute(in->algebra, index, symbol, wrap_into(in, with_choice(in, symbol->a, choice, value), symbol->type));
+      index = poly_substitute(in->algebra, index, symbol,
+                              wrap_into(in, with_choice(in, symbol->a, choice, value), symbol->type));
   return poly_substitute(in->algebra, index, choice, value);
 }
 
@@ -62,15 +68,18 @@ static void add_access(Interpreter *in, Array *array, Offsets offsets, Cond *whe
     PUSH(in->arena, access->offsets, offset);
   }
   PUSH(in->arena, array->accesses, access);
-  if (++in->accesses > MAX_ACCESSES) give_up(in, use.node->at, format(in->arena, "it makes more than %d memory accesses", MAX_ACCESSES));
+  if (++in->accesses > MAX_ACCESSES)
+    give_up(in, use.node->at, format(in->arena, "it makes more than %d memory accesses", MAX_ACCESSES));
 }
 
-static void add_alternatives(Interpreter *in, Array *array, Offsets offsets, Cond *when, Use use, int budget) {
+static void add_alternatives(Interpreter *in, Array *array, Offsets offsets, Cond *when, Use use,
+                             int budget) {
   if (when == &cond_false || in->stopped) return;
   FOR_EACH(offset, offsets) {
     const Symbol *choice = budget > 1 ? choice_of_rows(in, offset.index) : NULL;
     if (!choice) continue;
-    add_alternatives(in, array, offsets_with(in, offsets, choice, choice->a), cond_and(in->algebra, when, choice->cond), use, budget / 2);
+    add_alternatives(in, array, offsets_with(in, offsets, choice, choice->a),
+                     cond_and(in->algebra, when, choice->cond), use, budget / 2);
     add_alternatives(in, array, offsets_with(in, offsets, choice, choice->b),
                      cond_and(in->algebra, when, cond_not(in->algebra, choice->cond)), use, budget / 2);
     return;
@@ -89,14 +98,16 @@ void add_accesses(Interpreter *in, Array *array, Pointer *pointer, Use use) {
   array->is_written |= use.is_write;
   if (use.reduction) array->reduction = use.reduction;
   use.is_partial |= pointer->is_part;
-  add_alternatives(in, array, pointer->offsets, cond_and(in->algebra, in->state.path, pointer->bounds), use, MAX_ALTERNATIVES);
+  add_alternatives(in, array, pointer->offsets, cond_and(in->algebra, in->state.path, pointer->bounds), use,
+                   MAX_ALTERNATIVES);
 }
 
 static void record_unknown(Interpreter *in, Use use) {
   in->pattern->unknown_access = use.node;
   for (Loop *loop = in->loop; loop; loop = loop->parent) loop->has_unknown_call = true;
   pattern_doubt(in->pattern, use.node->at,
-            format(in->arena, "it cannot be told where '%s' %s", node_text(in->arena, use.node), use.through_pointer ? "points" : "lies in memory"));
+                format(in->arena, "it cannot be told where '%s' %s", node_text(in->arena, use.node),
+                       use.through_pointer ? "points" : "lies in memory"));
 }
 
 static void record_members(Interpreter *in, Pointer *pointer, Use use) {
@@ -104,7 +115,8 @@ static void record_members(Interpreter *in, Pointer *pointer, Use use) {
   if (whole->kind == TYPE_ARRAY) {
     use.type = whole->base;
     Poly *each = each_of(in, poly_constant(in->algebra, whole->length));
-    if (whole->length > 0) record_access(in, pointer_add(in, pointer_decay(in, pointer), whole->base->size, each, NULL), use);
+    if (whole->length > 0)
+      record_access(in, pointer_add(in, pointer_decay(in, pointer), whole->base->size, each, NULL), use);
   }
   FOR_EACH(field, whole->fields) {
     use.type = field->type;
@@ -125,7 +137,8 @@ void record_access(Interpreter *in, Pointer *pointer, Use use) {
     in->state.path = path;
   } else if (pointer->array && !pointer->is_copy) {
     in->writes += use.is_write;
-    if (!pointer->is_part && (use.type->kind == TYPE_ARRAY || (use.type->kind == TYPE_RECORD && !use.type->is_union)))
+    if (!pointer->is_part &&
+        (use.type->kind == TYPE_ARRAY || (use.type->kind == TYPE_RECORD && !use.type->is_union)))
       record_members(in, pointer, use);
     else
       add_accesses(in, pointer->array, pointer, use);

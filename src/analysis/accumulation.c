@@ -35,8 +35,9 @@ static Node *returned_value(Arena *arena, Nodes statements, int at) {
   }
   if (!first || first->kind != NODE_IF) return NULL;
   Node *then = returned_value(arena, flat_statements(arena, KID(first, 1), (Nodes){0}), 0);
-  Node *otherwise = KID(first, 2) ? returned_value(arena, flat_statements(arena, KID(first, 2), (Nodes){0}), 0)
-                                  : returned_value(arena, statements, at + 1);
+  Node *otherwise = KID(first, 2)
+                        ? returned_value(arena, flat_statements(arena, KID(first, 2), (Nodes){0}), 0)
+                        : returned_value(arena, statements, at + 1);
   return then && otherwise ? NODE(arena, NODE_CONDITIONAL, then->type, KID(first, 0), then, otherwise) : NULL;
 }
 
@@ -51,25 +52,32 @@ static Node *see_through(Arena *arena, Node *node) {
   for (; at < statements.count && statements.items[at]->kind == NODE_DECLARE; at++) {
     const Node *declaration = statements.items[at];
     if (!KID(declaration, 0)) continue;
-    if (node_assigns(copy, declaration->var) || declaration->var->address_taken || node_count(copy) > 2000) return node;
+    if (node_assigns(copy, declaration->var) || declaration->var->address_taken || node_count(copy) > 2000)
+      return node;
     substitute(arena, copy, declaration->var, KID(declaration, 0));
   }
   Node *value = at == statements.count - 1 ? statements.items[at] : returned_value(arena, statements, at);
-  return value && value->type && type_equal(value->type, node->type) ? node_without_implicit_casts(value) : node;
+  return value && value->type && type_equal(value->type, node->type) ? node_without_implicit_casts(value)
+                                                                     : node;
 }
 
-static bool is_target(const Accumulation *found, Node *node) { return node_equal(node_without_implicit_casts(node), found->target); }
+static bool is_target(const Accumulation *found, Node *node) {
+  return node_equal(node_without_implicit_casts(node), found->target);
+}
 
 static bool add_operand(Arena *arena, Accumulation *found, Operator op, Node *value) {
   PUSH(arena, found->operands, (Operand){op, value});
-  if (type_is_integer(found->target->type) && type_is_floating(value->type) && found->kind == REDUCE_ARITHMETIC)
+  if (type_is_integer(found->target->type) && type_is_floating(value->type) &&
+      found->kind == REDUCE_ARITHMETIC)
     found->problem = "each floating operand is rounded into an integer, so their order matters";
   return !node_uses_lvalue(value, found->target);
 }
 
 static Operator family(Operator op) { return op == OP_SUB ? OP_ADD : op; }
 
-static bool is_associative(Operator op) { return op == OP_ADD || op == OP_MUL || (op >= OP_BIT_AND && op <= OP_BIT_XOR); }
+static bool is_associative(Operator op) {
+  return op == OP_ADD || op == OP_MUL || (op >= OP_BIT_AND && op <= OP_BIT_XOR);
+}
 
 /* v + a - b, a + v, v * a * b */
 static bool match_chain(Arena *arena, Node *node, Accumulation *found) {
@@ -86,22 +94,25 @@ static bool is_order(Operator op) { return op >= OP_LT && op <= OP_GE; }
 static void check_precision(Accumulation *found, const Type *compared, Node *value) {
   const Type *own = found->target->type, *given = node_without_implicit_casts(value)->type;
   bool is_exact = type_equal(compared, own) || (type_holds(own, given) && type_holds(compared, own));
-  bool rounds_monotonically = own->kind == TYPE_FLOATING && compared->kind == TYPE_FLOATING && found->followers.count == 0;
-  if (!is_exact && !rounds_monotonically) found->problem = "its type cannot hold the values that it is compared with";
+  bool rounds_monotonically =
+      own->kind == TYPE_FLOATING && compared->kind == TYPE_FLOATING && found->followers.count == 0;
+  if (!is_exact && !rounds_monotonically)
+    found->problem = "its type cannot hold the values that it is compared with";
 }
 
 static bool same_value(Arena *arena, Node *assigned, Node *compared, const Type *own) {
   assigned = see_through(arena, assigned);
   compared = see_through(arena, compared);
-  return node_equal(assigned, compared) ||
-         (assigned->kind == NODE_CAST && type_equal(assigned->type, own) && node_equal(see_through(arena, KID(assigned, 0)), compared));
+  return node_equal(assigned, compared) || (assigned->kind == NODE_CAST && type_equal(assigned->type, own) &&
+                                            node_equal(see_through(arena, KID(assigned, 0)), compared));
 }
 
 /* Sets `op` so that the test reads `value op target`. */
 static bool match_comparison(Arena *arena, Node *test, Node *value, Accumulation *found) {
   if (test->kind != NODE_BINARY || !is_order(test->op) || node_has_effects(arena, test)) return false;
   int side = is_target(found, KID(test, 1));
-  if (!is_target(found, KID(test, side)) || !same_value(arena, value, KID(test, !side), found->target->type)) return false;
+  if (!is_target(found, KID(test, side)) || !same_value(arena, value, KID(test, !side), found->target->type))
+    return false;
   found->kind = REDUCE_IF_BEATS;
   found->op = side ? test->op : operator_mirrored(test->op);
   check_precision(found, KID(test, side)->type, KID(test, !side));
@@ -147,7 +158,8 @@ static bool match_logical(Arena *arena, Node *node, Accumulation *found) {
     if (!is_target(found, operand)) rest = node_join(arena, node->op, rest, operand);
   }
   if (targets != 1 || !rest) return false;
-  if (node_has_effects(arena, rest)) found->problem = "an operand with side effects runs only until the result is settled";
+  if (node_has_effects(arena, rest))
+    found->problem = "an operand with side effects runs only until the result is settled";
   return add_operand(arena, found, OP_NONE, rest);
 }
 
@@ -155,9 +167,12 @@ static bool match_assignment(Arena *arena, Node *statement, Accumulation *found)
   found->op = family(statement->op);
   if (statement->op != OP_NONE)
     return is_associative(found->op) &&
-           add_operand(arena, found, statement->op, statement->kind == NODE_ASSIGN ? KID(statement, 1) : node_integer(arena, &type_int, 1));
+           add_operand(arena, found, statement->op,
+                       statement->kind == NODE_ASSIGN ? KID(statement, 1)
+                                                      : node_integer(arena, &type_int, 1));
   Node *value = see_through(arena, KID(statement, 1));
-  if (value->kind == NODE_CAST && type_equal(value->type, found->target->type)) value = see_through(arena, KID(value, 0));
+  if (value->kind == NODE_CAST && type_equal(value->type, found->target->type))
+    value = see_through(arena, KID(value, 0));
   if (value->kind == NODE_CONDITIONAL) return match_choice(arena, value, found);
   if (value->kind == NODE_CALL) return match_call(arena, value, found);
   if (value->kind != NODE_BINARY) return false;
@@ -166,12 +181,16 @@ static bool match_assignment(Arena *arena, Node *statement, Accumulation *found)
   return is_associative(found->op) && match_chain(arena, value, found);
 }
 
-/* Every other statement under the `if` must set a variable, from values that do not depend on the old winner. */
+/* Every other statement under the `if` must set a variable, from values that do not depend on the old winner.
+ */
 static bool match_followers(Arena *arena, Nodes statements, int winner, Accumulation *found) {
   FOR_EACH(statement, statements) {
     if (statement_index == winner) continue;
-    if (statement->kind != NODE_ASSIGN || statement->op != OP_NONE || node_has_effects(arena, KID(statement, 1))) return false;
-    if (node_uses_lvalue(statement_index < winner ? statement : KID(statement, 0), found->target)) return false;
+    if (statement->kind != NODE_ASSIGN || statement->op != OP_NONE ||
+        node_has_effects(arena, KID(statement, 1)))
+      return false;
+    if (node_uses_lvalue(statement_index < winner ? statement : KID(statement, 0), found->target))
+      return false;
     PUSH(arena, found->followers, KID(statement, 0));
   }
   return true;
@@ -181,13 +200,15 @@ static bool match_winner(Arena *arena, Node *statement, Nodes statements, int wi
   Node *assignment = statements.items[winner];
   if (assignment->kind != NODE_ASSIGN || assignment->op != OP_NONE) return false;
   *found = (Accumulation){statement, KID(assignment, 0)};
-  if (!match_followers(arena, statements, winner, found) || node_has_effects(arena, KID(statement, 0))) return false;
+  if (!match_followers(arena, statements, winner, found) || node_has_effects(arena, KID(statement, 0)))
+    return false;
   Nodes tests = node_operands(arena, KID(statement, 0), OP_AND);
   found->has_more = tests.count > 1 || statements.count > 1;
   int uses = 0;
   bool matches = false;
   FOR_EACH(test, tests)
-    if (node_uses_lvalue(test, found->target) && ++uses) matches = match_comparison(arena, test, KID(assignment, 1), found);
+    if (node_uses_lvalue(test, found->target) && ++uses)
+      matches = match_comparison(arena, test, KID(assignment, 1), found);
   return matches && uses == 1;
 }
 
@@ -202,9 +223,12 @@ static bool match_statement(Arena *arena, Node *statement, Accumulation *found) 
 }
 
 bool match_accumulation(Arena *arena, Node *statement, Accumulation *found) {
-  if (!match_statement(arena, statement, found) || found->operands.count == 0 || node_has_effects(arena, found->target)) return false;
+  if (!match_statement(arena, statement, found) || found->operands.count == 0 ||
+      node_has_effects(arena, found->target))
+    return false;
   const Type *type = found->target->type;
-  if (type->kind == TYPE_BOOL && found->kind == REDUCE_ARITHMETIC && found->op != OP_BIT_OR && found->op != OP_BIT_AND)
+  if (type->kind == TYPE_BOOL && found->kind == REDUCE_ARITHMETIC && found->op != OP_BIT_OR &&
+      found->op != OP_BIT_AND)
     found->problem = "each step turns it into 0 or 1";
   if (found->target->field && found->target->field->bit_width >= 0) found->problem = "it is a bit-field";
   return type->kind != TYPE_POINTER || found->kind == REDUCE_FUNCTION;

@@ -14,7 +14,8 @@ static void record_target(Interpreter *in, Reduction *reduction, Node *target) {
   /* The loop may never reach it, so nothing on the way to it is sure to be readable. */
   Cond *path = in->state.path;
   in->state.path = unknown_condition(in);
-  record_access(in, evaluate_address(in, target), (Use){target, target->type, .is_write = true, .reduction = reduction});
+  record_access(in, evaluate_address(in, target),
+                (Use){target, target->type, .is_write = true, .reduction = reduction});
   in->state.path = path;
 }
 
@@ -28,7 +29,8 @@ static void forget_run(Interpreter *in) {
     pattern->arrays.items[kept++] = array;
   }
   pattern->arrays.count = kept;
-  pattern->loops.count = pattern->assumptions.count = pattern->invariant_uses.count = pattern->guards.sized.count = 0;
+  pattern->loops.count = pattern->assumptions.count = pattern->invariant_uses.count =
+      pattern->guards.sized.count = 0;
   in->loads = (Table){0};
   in->accesses = 0;
   in->run++;
@@ -39,7 +41,9 @@ static void run(Interpreter *in) {
   in->state = (State){&cond_true, NEW_ARRAY(in->arena, Binding, in->slots), true};
   FOR_EACH(var, in->all_variables) {
     const Variable *variable = variable_info(in, var);
-    if (variable->slot >= 0) in->state.bindings[variable->slot] = (Binding){variable->capture ? initial_value(in, var) : (Value){0}, &cond_false};
+    if (variable->slot >= 0)
+      in->state.bindings[variable->slot] =
+          (Binding){variable->capture ? initial_value(in, var) : (Value){0}, &cond_false};
   }
   FOR_EACH(reduction, in->pattern->reductions) {
     if (!reduction->is_array) record_target(in, reduction, reduction->value.target);
@@ -50,7 +54,9 @@ static void run(Interpreter *in) {
 
 static bool was_too_hopeful(const Pattern *pattern) {
   FOR_EACH(array, pattern->arrays)
-    if (!array->scans && ((array->gave_values && array->is_written) || (array->gave_root && array->gave_rows))) return true;
+    if (!array->scans &&
+        ((array->gave_values && array->is_written) || (array->gave_root && array->gave_rows)))
+      return true;
   return false;
 }
 
@@ -68,7 +74,9 @@ static void check_header(Interpreter *in) {
   FOR_EACH(array, pattern->arrays)
     FOR_EACH(access, array->accesses)
       if (!access->loop && array->is_written && !array->scans && !access->is_reduction)
-        give_up(in, access->node->at, format(in->arena, "its header uses '%s', which the loop changes", access_text(in->arena, access)));
+        give_up(in, access->node->at,
+                format(in->arena, "its header uses '%s', which the loop changes",
+                       access_text(in->arena, access)));
 }
 
 bool interpret_pattern(Pattern *pattern) {
@@ -84,7 +92,8 @@ bool interpret_pattern(Pattern *pattern) {
 static bool indexes_written_array(const Pattern *pattern, const Loop *loop) {
   FOR_EACH(array, pattern->arrays)
     FOR_EACH(access, array->accesses)
-      if (array->kind == ARRAY_MEMORY && access->is_write && accesses_share_iteration((Algebra *)&pattern->algebra, access, access, loop))
+      if (array->kind == ARRAY_MEMORY && access->is_write &&
+          accesses_share_iteration((Algebra *)&pattern->algebra, access, access, loop))
         return true;
   return false;
 }
@@ -103,9 +112,14 @@ static const Loop *only_inner_loop(const Pattern *pattern, const Loop *outer) {
 static void mark_claims(Pattern *pattern) {
   const Directive *directive = pattern->directive;
   const Token *vertical = directive->vertical_counter;
-  int claims = directive->kind == DIRECTIVE_STENCIL ? 3 : directive->kind != DIRECTIVE_VERTICAL_REGION ? 1 : vertical ? 3 : 2;
-  for (Loop *loop = pattern->loops.items[0]; loop && loop->depth <= claims; loop = (Loop *)only_inner_loop(pattern, loop)) {
-    bool is_vertical = directive->kind == DIRECTIVE_VERTICAL_REGION && !pattern->is_nest && !vertical && loop->depth == 1;
+  int claims = directive->kind == DIRECTIVE_STENCIL           ? 3
+               : directive->kind != DIRECTIVE_VERTICAL_REGION ? 1
+               : vertical                                     ? 3
+                                                              : 2;
+  for (Loop *loop = pattern->loops.items[0]; loop && loop->depth <= claims;
+       loop = (Loop *)only_inner_loop(pattern, loop)) {
+    bool is_vertical =
+        directive->kind == DIRECTIVE_VERTICAL_REGION && !pattern->is_nest && !vertical && loop->depth == 1;
     FOR_EACH(var, loop->stepped) is_vertical |= vertical && same(var->name, vertical->text);
     if (is_vertical) pattern->vertical = loop;
     loop->is_spatial = indexes_written_array(pattern, loop);

@@ -3,8 +3,8 @@
 
 #include "ir/pattern.h"
 
-/* Inlines calls, takes out reductions, and finds the loops and the accesses. Returns whether they are complete
- * enough to be tested for dependences. */
+/* Inlines calls, takes out reductions, and finds the loops and the accesses. Returns whether they are
+ * complete enough to be tested for dependences. */
 bool analyse_accesses(Pattern *pattern);
 /* Once dependences and ranges are known: groups the private arrays, and chooses the guards. */
 void analyse_guards(Pattern *pattern);

@@ -11,24 +11,31 @@ typedef VEC(Value) Values;
 static Value evaluate_const(Interpreter *in, Node *call, const Function *function, Values arguments) {
   Algebra *algebra = in->algebra;
   Poly *first = arguments.count > 0 ? arguments.items[0].number : NULL;
-  if (starts_with(function->name, "__builtin_expect") || same(function->name, "__builtin_assume_aligned")) return arguments.items[0];
+  if (starts_with(function->name, "__builtin_expect") || same(function->name, "__builtin_assume_aligned"))
+    return arguments.items[0];
   if (function->effect == EFFECT_NONE && word_in(function->name, "abs labs llabs") && poly_is_affine(first))
     return (Value){poly_maximum(algebra, first, poly_scale(algebra, first, -1))};
   /* A function of the user's may fail on arguments that the loop would never give it. */
-  if (in->state.path != &cond_true && (function->effect != EFFECT_NONE || ends_with(function->name, "div"))) return (Value){0};
+  if (in->state.path != &cond_true && (function->effect != EFFECT_NONE || ends_with(function->name, "div")))
+    return (Value){0};
   Polys operands = {0};
   FOR_EACH(argument, arguments) PUSH(in->arena, operands, argument.number);
-  return (Value){function->at_file_scope || starts_with(function->name, "__builtin") ? invariant_result(in, call, operands) : NULL};
+  return (Value){function->at_file_scope || starts_with(function->name, "__builtin")
+                     ? invariant_result(in, call, operands)
+                     : NULL};
 }
 
 /* `bytes` from where an argument points, counted in the elements that it had before it became void *. */
 static void touch_bytes(Interpreter *in, Node *argument, Pointer *pointer, Poly *bytes, bool is_write) {
-  const Node *typed = argument->kind == NODE_CAST && KID(argument, 0)->type->kind == TYPE_POINTER ? KID(argument, 0) : argument;
+  const Node *typed = argument->kind == NODE_CAST && KID(argument, 0)->type->kind == TYPE_POINTER
+                          ? KID(argument, 0)
+                          : argument;
   Type *element = typed->type->kind == TYPE_POINTER ? type_pointee(typed->type) : &type_char;
   for (; element->kind == TYPE_ARRAY; element = element->base) pointer = pointer_decay(in, pointer);
   Poly *rest = NULL, *count = NULL;
   bytes = modular(in, bytes, 8);
-  if (bytes && element->size > 0) count = poly_divide(in->algebra, bytes, poly_constant(in->algebra, element->size), &rest);
+  if (bytes && element->size > 0)
+    count = poly_divide(in->algebra, bytes, poly_constant(in->algebra, element->size), &rest);
   if (!poly_equals(rest, 0) || element->kind == TYPE_VOID) {
     element = &type_char;
     count = bytes;
@@ -43,7 +50,8 @@ static void touch_bytes(Interpreter *in, Node *argument, Pointer *pointer, Poly 
 
 static void use_stream(Interpreter *in, Node *call) {
   if (in->trial || in->error_paths > 0) return;
-  Array *stream = NEW(in->arena, Array, .kind = ARRAY_STREAM, .name = node_callee(call)->name, .is_written = true);
+  Array *stream =
+      NEW(in->arena, Array, .kind = ARRAY_STREAM, .name = node_callee(call)->name, .is_written = true);
   PUSH(in->arena, stream->accesses, access_new(in, stream, call, in->state.path));
   PUSH(in->arena, in->pattern->arrays, stream);
 }
@@ -57,7 +65,10 @@ static void pass_on(Interpreter *in, Node *argument, Pointer *pointer, bool may_
   pointer->array->is_passed_on = true;
   const Var *var = pointer->array->var;
   if (may_write && var && pointer->array->kind == ARRAY_MEMORY && type_is_scalar(var->type) && !var->is_const)
-    pattern_keep(in->pattern, argument->at, "every iteration hands the one variable '%s' to a function whose body is not visible; declare it inside the loop", var->name);
+    pattern_keep(in->pattern, argument->at,
+                 "every iteration hands the one variable '%s' to a function whose body is not visible; "
+                 "declare it inside the loop",
+                 var->name);
 }
 
 static const char *why_opaque(Arena *arena, const Function *function) {
@@ -65,7 +76,8 @@ static const char *why_opaque(Arena *arena, const Function *function) {
   if (!function->body) return format(arena, "'%s' has no visible body", function->name);
   if (function->problem) return function->problem;
   return format(arena, "'%s' %s", function->name,
-                function->is_weak ? "is weak, so the linker may replace it" : "is recursive or variadic, and touches shared memory");
+                function->is_weak ? "is weak, so the linker may replace it"
+                                  : "is recursive or variadic, and touches shared memory");
 }
 
 static void call_opaque(Interpreter *in, Node *call, const Function *function, Values arguments) {
@@ -99,15 +111,18 @@ Value evaluate_call(Interpreter *in, Node *call) {
   if (in->loop && !(effect == EFFECT_NONE && is_math_function(function->name, CHEAP_MATH)))
     in->loop->operations += effect == EFFECT_NONE ? LIBRARY_CALL_COST : UNKNOWN_CALL_COST;
   if (call->reduction) return (Value){0};
-  if (effect == EFFECT_NONE || (function && function->is_const && !passes_pointers(call))) return evaluate_const(in, call, function, arguments);
+  if (effect == EFFECT_NONE || (function && function->is_const && !passes_pointers(call)))
+    return evaluate_const(in, call, function, arguments);
   if (effect == EFFECT_SETS_RESULTS) {
     FOR_EACH(argument, arguments) {
       Node *node = KID(call, argument_index + 1);
       if (node->type->kind == TYPE_POINTER)
-        record_access(in, argument.pointer, (Use){node, type_pointee(node->type), .is_write = true, .through_pointer = true});
+        record_access(in, argument.pointer,
+                      (Use){node, type_pointee(node->type), .is_write = true, .through_pointer = true});
     }
   } else if ((effect == EFFECT_COPIES || effect == EFFECT_FILLS) && arguments.count == 3) {
-    if (effect == EFFECT_COPIES) touch_bytes(in, KID(call, 2), arguments.items[1].pointer, arguments.items[2].number, false);
+    if (effect == EFFECT_COPIES)
+      touch_bytes(in, KID(call, 2), arguments.items[1].pointer, arguments.items[2].number, false);
     touch_bytes(in, KID(call, 1), arguments.items[0].pointer, arguments.items[2].number, true);
   } else if (effect == EFFECT_INPUT_OUTPUT || effect == EFFECT_HIDDEN_STATE) {
     use_stream(in, call);

@@ -9,7 +9,8 @@ static bool ends_program(const Node *node) {
 
 bool is_error_path(const Node *block) {
   FOR_EACH(statement, block->kids)
-    if (ends_program(statement) || (statement->kind == NODE_VALUE_BLOCK && is_error_path(statement))) return true;
+    if (ends_program(statement) || (statement->kind == NODE_VALUE_BLOCK && is_error_path(statement)))
+      return true;
   return false;
 }
 
@@ -29,18 +30,23 @@ static void check_node(Pattern *pattern, const Node *node) {
   else if (node->kind == NODE_RETURN)
     pattern_keep(pattern, node->at, "'return' leaves the loop early");
   else if (ends_program(node))
-    pattern_doubt(pattern, node->at, starts_with(node_callee(node)->name, "__assert")
-                                     ? "'assert' may end the program in the middle of the loop (-DNDEBUG removes it)"
-                                     : format(pattern->unit->arena, "'%s' ends the program in the middle of the loop", node_callee(node)->name));
+    pattern_doubt(pattern, node->at,
+                  starts_with(node_callee(node)->name, "__assert")
+                      ? "'assert' may end the program in the middle of the loop (-DNDEBUG removes it)"
+                      : format(pattern->unit->arena, "'%s' ends the program in the middle of the loop",
+                               node_callee(node)->name));
 }
 
 static void check_nesting(Pattern *pattern, const Node *node, int loops, int switches) {
   if (!node) return;
-  if (node->kind == NODE_BREAK && loops == 1 && switches == 0) pattern_keep(pattern, node->at, "'break' leaves the loop early");
+  if (node->kind == NODE_BREAK && loops == 1 && switches == 0)
+    pattern_keep(pattern, node->at, "'break' leaves the loop early");
   if (node->kind == NODE_CASE && switches == 0) pattern_keep(pattern, node->at, "a 'case' jumps into a loop");
-  if (node->kind == NODE_LOOP && loops == MAX_LOOP_DEPTH) pattern_keep(pattern, node->at, "loops nest more than %d deep", MAX_LOOP_DEPTH);
+  if (node->kind == NODE_LOOP && loops == MAX_LOOP_DEPTH)
+    pattern_keep(pattern, node->at, "loops nest more than %d deep", MAX_LOOP_DEPTH);
   FOR_EACH(kid, node->kids)
-    check_nesting(pattern, kid, loops + (node->kind == NODE_LOOP), node->kind == NODE_LOOP ? 0 : switches + (node->kind == NODE_SWITCH));
+    check_nesting(pattern, kid, loops + (node->kind == NODE_LOOP),
+                  node->kind == NODE_LOOP ? 0 : switches + (node->kind == NODE_SWITCH));
 }
 
 /* Only a jump forward, to a label in the loop, is followed. */
@@ -52,7 +58,8 @@ static void check_jumps(Pattern *pattern, Nodes all) {
     int arrivals = 0;
     for (int i = open.count - 1; i >= 0; i--)
       if (open.items[i]->label == node->label && ++arrivals) open.items[i] = open.items[--open.count];
-    if (arrivals < node->label->uses) pattern_keep(pattern, node->at, "'goto %s' jumps backwards, or into the loop", node->label->name);
+    if (arrivals < node->label->uses)
+      pattern_keep(pattern, node->at, "'goto %s' jumps backwards, or into the loop", node->label->name);
   }
   if (open.count > 0) pattern_keep(pattern, open.items[0]->at, "'goto' leaves the loop early");
 }
@@ -64,7 +71,8 @@ static bool reaches_same_state(Arena *arena, Node *changer, Node *other) {
   FOR_EACH(node, all) {
     if (node->kind == NODE_DECLARE) PUSH(arena, declared, node->var);
     if (node->kind != NODE_VAR || CONTAINS(declared, node->var) || node->var->is_const) continue;
-    bool holds_state = !type_is_scalar(node->var->type) || node->var->type->kind == TYPE_POINTER || node_assigns(changer, node->var);
+    bool holds_state = !type_is_scalar(node->var->type) || node->var->type->kind == TYPE_POINTER ||
+                       node_assigns(changer, node->var);
     if (holds_state && node_mentions(other, node->var)) return true;
   }
   return false;
@@ -88,7 +96,8 @@ static void check_evaluation_order(Pattern *pattern, const Node *node) {
     operands = (Nodes){0};
     for (int i = 0; i < node->kids.count && KID(node, i)->var && KID(node, i)->var->is_parameter; i++)
       if (KID(node, i)->kind == NODE_DECLARE) PUSH(arena, operands, KID(KID(node, i), 0));
-  } else if (!(node->kind == NODE_CALL || node->kind == NODE_INITIALIZER || (node->kind == NODE_ASSIGN && node->op != OP_NONE) ||
+  } else if (!(node->kind == NODE_CALL || node->kind == NODE_INITIALIZER ||
+               (node->kind == NODE_ASSIGN && node->op != OP_NONE) ||
                (node->kind == NODE_BINARY && node->op < OP_AND))) {
     return;
   }
@@ -96,7 +105,8 @@ static void check_evaluation_order(Pattern *pattern, const Node *node) {
     if (operands.count < 2 || !writes_beyond_itself(arena, changer)) continue;
     FOR_EACH(other, operands)
       if (other != changer && reaches_same_state(arena, changer, other))
-        pattern_keep(pattern, changer->at, "this call changes what another operand uses, and C leaves their order open");
+        pattern_keep(pattern, changer->at,
+                     "this call changes what another operand uses, and C leaves their order open");
   }
 }
 
@@ -119,7 +129,9 @@ static void check_foreign_pragmas(Pattern *pattern) {
       pattern_keep(pattern, pragma->at, "this pragma sets floating-point options for one block");
     if (in_callee && pattern->unit->has_openmp && pragma_is(pragma, "omp") && !has_own_pattern(pragma) &&
         !(pragma->tokens.count > 1 && token_is(pragma->tokens.items[1], "simd")))
-      pattern_keep(pattern, pragma->at, "it calls '%s', which has an OpenMP directive that -fopenmp makes live", pragma->function->name);
+      pattern_keep(pattern, pragma->at,
+                   "it calls '%s', which has an OpenMP directive that -fopenmp makes live",
+                   pragma->function->name);
   }
 }
 
@@ -128,10 +140,12 @@ bool check_constructs(Pattern *pattern) {
   bool has_inlined_effects = false;
   FOR_EACH(node, all) {
     check_node(pattern, node);
-    has_inlined_effects |= node->kind == NODE_VALUE_BLOCK && !has_inlined_effects && node_has_effects(pattern->unit->arena, node);
+    has_inlined_effects |= node->kind == NODE_VALUE_BLOCK && !has_inlined_effects &&
+                           node_has_effects(pattern->unit->arena, node);
     FOR_EACH(pragma, node->pragmas)
-      pattern->has_nested_reduction |= node != pattern->loop && pragma->directive &&
-                                       (pragma->directive->reductions.count > 0 || pragma->directive->infers_reductions);
+      pattern->has_nested_reduction |=
+          node != pattern->loop && pragma->directive &&
+          (pragma->directive->reductions.count > 0 || pragma->directive->infers_reductions);
   }
   check_nesting(pattern, pattern->loop, 0, 0);
   check_jumps(pattern, all);

@@ -1,6 +1,6 @@
 /* Recovers dimensions from a polynomial in the pitches: a[(k*ny + j)*nx + i] is a[k][j][i] with the strides
- * nx*ny, nx and 1. Any decomposition is exact, because a guard checks that each subscript stays within the next
- * stride; the rules here only choose one for which that guard passes. */
+ * nx*ny, nx and 1. Any decomposition is exact, because a guard checks that each subscript stays within the
+ * next stride; the rules here only choose one for which that guard passes. */
 #include "analysis/passes.h"
 #include "ir/quota.h"
 
@@ -32,7 +32,9 @@ static Poly *primitive(Algebra *algebra, Poly *poly) {
 }
 
 static Poly *unknown_index(Algebra *algebra, const Access *access) {
-  return poly_symbol(algebra, symbol_new(algebra, (Symbol){SYMBOL_UNKNOWN, .depth = access->loop ? access->loop->depth : 1, .from_data = true}));
+  return poly_symbol(
+      algebra, symbol_new(algebra, (Symbol){SYMBOL_UNKNOWN, .depth = access->loop ? access->loop->depth : 1,
+                                            .from_data = true}));
 }
 
 /* c / n * n + c % n is c. */
@@ -40,8 +42,12 @@ static Poly *recombined(Algebra *algebra, Poly *index) {
   Symbols symbols = poly_symbols(algebra->arena, poly_is_affine(index) ? NULL : index);
   FOR_EACH(remainder, symbols)
     FOR_EACH(quotient, symbols) {
-      if (remainder->kind != SYMBOL_REMAINDER || quotient->kind != SYMBOL_QUOTIENT || remainder->a != quotient->a || remainder->b != quotient->b) continue;
-      Poly *whole = poly_substitute(algebra, index, remainder, poly_sub(algebra, quotient->a, poly_mul(algebra, quotient->b, poly_symbol(algebra, quotient))));
+      if (remainder->kind != SYMBOL_REMAINDER || quotient->kind != SYMBOL_QUOTIENT ||
+          remainder->a != quotient->a || remainder->b != quotient->b)
+        continue;
+      Poly *whole = poly_substitute(
+          algebra, index, remainder,
+          poly_sub(algebra, quotient->a, poly_mul(algebra, quotient->b, poly_symbol(algebra, quotient))));
       if (whole && !poly_depends_on(whole, quotient)) return recombined(algebra, whole);
     }
   return index;
@@ -50,11 +56,13 @@ static Poly *recombined(Algebra *algebra, Poly *index) {
 /* Between iteration numbers and the user's own counters. A start such as nx - 1 must not pass for a row. */
 static Poly *recounted(Algebra *algebra, Poly *index, const Loop *loop, bool to_users) {
   for (; loop; loop = loop->parent) {
-    if (!loop->start || loop->start->depth > 0 || poly_linearised(algebra, loop->start) != loop->start) continue;
+    if (!loop->start || loop->start->depth > 0 || poly_linearised(algebra, loop->start) != loop->start)
+      continue;
     Poly *counter = poly_symbol(algebra, loop->counter);
-    index = poly_substitute(algebra, index, loop->counter,
-                            to_users ? poly_scale(algebra, poly_sub(algebra, counter, loop->start), loop->direction)
-                                     : poly_add(algebra, loop->start, poly_scale(algebra, counter, loop->direction)));
+    index = poly_substitute(
+        algebra, index, loop->counter,
+        to_users ? poly_scale(algebra, poly_sub(algebra, counter, loop->start), loop->direction)
+                 : poly_add(algebra, loop->start, poly_scale(algebra, counter, loop->direction)));
   }
   return index;
 }
@@ -67,19 +75,22 @@ static void add_dimension(Family *family, Poly *stride, Polys indices) {
   if (poly_is_constant(stride, &unused)) common = 1;
   Poly *bytes = poly_scale(algebra, poly_scale(algebra, stride, common), family->unit);
   if (!bytes || family->array->dimensions.count == MAX_DIMENSIONS) {
-    pattern_keep(family->pattern, family->array->accesses.items[0]->node->at, "'%s' has more than %d dimensions", family->array->name, MAX_DIMENSIONS);
+    pattern_keep(family->pattern, family->array->accesses.items[0]->node->at,
+                 "'%s' has more than %d dimensions", family->array->name, MAX_DIMENSIONS);
     return;
   }
-  PUSH(algebra->arena, family->array->dimensions, NEW(algebra->arena, Dimension, .level = family->level, .stride = bytes));
+  PUSH(algebra->arena, family->array->dimensions,
+       NEW(algebra->arena, Dimension, .level = family->level, .stride = bytes));
   FOR_EACH(access, family->array->accesses) {
-    Poly *index = recounted(algebra, divided(algebra, indices.items[access_index], common), access->loop, false);
+    Poly *index =
+        recounted(algebra, divided(algebra, indices.items[access_index], common), access->loop, false);
     PUSH(algebra->arena, access->index, poly_is_affine(index) ? index : unknown_index(algebra, access));
   }
 }
 
 static bool looks_negative(Poly *poly) {
   FOR_EACH_TERM(term, poly)
-    if (term->coefficient > 0 && term->factors[0]) return false;
+  if (term->coefficient > 0 && term->factors[0]) return false;
   return poly->count > 0 && poly->terms[0].coefficient < 0;
 }
 
@@ -132,10 +143,9 @@ static Poly *varying_stride(const Family *family) {
 }
 
 static bool mentions(Poly *poly, const Symbol *symbol) {
-  if (poly)
-    FOR_EACH_TERM(term, poly)
-      for (int i = 0; i < term_degree(term); i++)
-        if (term->factors[i] == symbol) return true;
+  if (poly) FOR_EACH_TERM(term, poly)
+  for (int i = 0; i < term_degree(term); i++)
+    if (term->factors[i] == symbol) return true;
   return false;
 }
 
@@ -146,13 +156,15 @@ static Poly *displacement(const Family *family, Poly *index) {
     Poly *part = poly_term(family->algebra, *term);
     bool is_bound = false;
     FOR_EACH(loop, family->pattern->loops)
-      is_bound |= term_degree(term) == 1 && (mentions(loop->slack, term->factors[0]) || mentions(loop->start, term->factors[0]));
+      is_bound |= term_degree(term) == 1 &&
+                  (mentions(loop->slack, term->factors[0]) || mentions(loop->start, term->factors[0]));
     if (term->factors[0] && part->depth == 0 && !is_bound) sum = poly_add(family->algebra, sum, part);
   }
   return sum;
 }
 
-/* In a[k*plane + ...] beside a[(k-1)*plane + ...], no loop of the pattern steps by `plane`, yet it is a stride. */
+/* In a[k*plane + ...] beside a[(k-1)*plane + ...], no loop of the pattern steps by `plane`, yet it is a
+ * stride. */
 static Poly *fixed_stride(const Family *family) {
   Algebra *algebra = family->algebra;
   Poly *first = displacement(family, family->rest.items[0]);
@@ -173,7 +185,8 @@ static void take_fixed_strides(Family *family) {
   Poly *common = displacement(family, family->rest.items[0]);
   FOR_EACH(index, family->rest)
     if (!poly_sub(algebra, index, common)) return;
-  for (int i = 0; i < family->rest.count; i++) family->rest.items[i] = poly_sub(algebra, family->rest.items[i], common);
+  for (int i = 0; i < family->rest.count; i++)
+    family->rest.items[i] = poly_sub(algebra, family->rest.items[i], common);
   for (int tries = 0; tries < 4 && fixed_stride(family); tries++) take_stride(family, fixed_stride(family));
   FOR_EACH(access, family->array->accesses) {
     Poly *index = poly_add(algebra, family->rest.items[access_index], common);
@@ -187,11 +200,13 @@ static void split_family(Pattern *pattern, Array *array, Offset kind) {
   FOR_EACH(access, array->accesses) {
     Poly *index = poly_constant(algebra, 0);
     FOR_EACH(offset, access->offsets)
-      if (offset.level == kind.level && offset.stride == kind.stride) index = recounted(algebra, recombined(algebra, offset.index), access->loop, true);
+      if (offset.level == kind.level && offset.stride == kind.stride)
+        index = recounted(algebra, recombined(algebra, offset.index), access->loop, true);
     PUSH(algebra->arena, family.rest, index ? index : unknown_index(algebra, access));
   }
   int before = array->dimensions.count;
-  for (int tries = 0; tries < MAX_DIMENSIONS && varying_stride(&family); tries++) take_stride(&family, varying_stride(&family));
+  for (int tries = 0; tries < MAX_DIMENSIONS && varying_stride(&family); tries++)
+    take_stride(&family, varying_stride(&family));
   if (array->dimensions.count > before && array->is_written) take_fixed_strides(&family);
   add_dimension(&family, poly_constant(algebra, 1), family.rest);
 }
@@ -201,7 +216,42 @@ static int outer_first(const void *left, const void *right) {
   return a->level != b->level ? a->level - b->level : (a->stride < b->stride) - (a->stride > b->stride);
 }
 
+/* What multiplies the access's varying symbols, other than constants. */
+static Poly *shape_of(Algebra *algebra, const Access *access) {
+  Poly *shape = poly_constant(algebra, 0);
+  FOR_EACH(offset, access->offsets) {
+    Poly *index = recombined(algebra, offset.index);
+    Symbols symbols = poly_symbols(algebra->arena, poly_is_affine(index) ? NULL : index);
+    FOR_EACH(symbol, symbols) {
+      Poly *factor = symbol->depth > 0 ? poly_coefficient(algebra, index, symbol) : NULL;
+      if (factor && !poly_is_constant(factor, &(int64_t){0}))
+        shape = poly_add(algebra, shape, primitive(algebra, factor));
+    }
+  }
+  return shape;
+}
+
+/* The ranges of a[c] and a[j*nx + i] would add up to twice the array. One that is only read needs no common
+ * shape, so the accesses of other shapes become an array of their own. */
+static void split_off_other_shapes(Pattern *pattern, Array *array) {
+  Arena *arena = pattern->unit->arena;
+  if (array->kind != ARRAY_MEMORY || array->is_written || array->scans || array->level > 0) return;
+  Poly *shape = shape_of(&pattern->algebra, array->accesses.items[0]);
+  Accesses own = {0}, others = {0};
+  FOR_EACH(access, array->accesses) {
+    Accesses *side = shape_of(&pattern->algebra, access) == shape ? &own : &others;
+    PUSH(arena, *side, access);
+  }
+  if (others.count == 0) return;
+  Array *rest = arena_copy(arena, array, sizeof *array);
+  array->accesses = own;
+  rest->accesses = others;
+  FOR_EACH(access, others) access->array = rest;
+  PUSH(arena, pattern->arrays, rest);
+}
+
 void delinearise(Pattern *pattern, Array *array) {
+  split_off_other_shapes(pattern, array);
   Offsets kinds = {0};
   FOR_EACH(access, array->accesses)
     FOR_EACH(offset, access->offsets) {

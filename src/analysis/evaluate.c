@@ -43,7 +43,8 @@ static Value read_memory(Interpreter *in, Pointer *address, Node *lvalue) {
 }
 
 static Value from_truth(Interpreter *in, Cond *cond) {
-  return (Value){poly_select(in->algebra, cond, poly_constant(in->algebra, 1), poly_constant(in->algebra, 0))};
+  return (Value){
+      poly_select(in->algebra, cond, poly_constant(in->algebra, 1), poly_constant(in->algebra, 0))};
 }
 
 static Poly *invariant_of(Interpreter *in, Node *node, Poly *a, Poly *b) {
@@ -56,18 +57,23 @@ static Poly *invariant_of(Interpreter *in, Node *node, Poly *a, Poly *b) {
 static Cond *is_nonzero(Interpreter *in, Node *node, Value value) {
   Poly *number = node->type->kind == TYPE_POINTER ? pointer_number(in, value.pointer) : value.number;
   if (type_is_floating(node->type)) number = invariant_of(in, node_not(in->arena, node), number, NULL);
-  return compare_numbers(in, type_is_floating(node->type) ? OP_EQ : OP_NE, number, poly_constant(in->algebra, 0));
+  return compare_numbers(in, type_is_floating(node->type) ? OP_EQ : OP_NE, number,
+                         poly_constant(in->algebra, 0));
 }
 
 static Cond *evaluate_comparison(Interpreter *in, Node *node) {
   const Type *type = KID(node, 0)->type;
   Value a = evaluate(in, KID(node, 0)), b = evaluate(in, KID(node, 1));
   Poly *zero = poly_constant(in->algebra, 0);
-  if (type_is_floating(type)) return compare_numbers(in, OP_NE, invariant_of(in, node, a.number, b.number), zero);
+  if (type_is_floating(type))
+    return compare_numbers(in, OP_NE, invariant_of(in, node, a.number, b.number), zero);
   if (type->kind != TYPE_POINTER) return compare_numbers(in, node->op, a.number, b.number);
   int64_t size = type_pointee(type)->size;
   Poly *lead = poly_scale(in->algebra, pointer_distance(in, b.pointer, a.pointer, size), size);
-  return compare_numbers(in, node->op, lead ? lead : poly_sub(in->algebra, pointer_number(in, a.pointer), pointer_number(in, b.pointer)), zero);
+  return compare_numbers(
+      in, node->op,
+      lead ? lead : poly_sub(in->algebra, pointer_number(in, a.pointer), pointer_number(in, b.pointer)),
+      zero);
 }
 
 static Cond *evaluate_logical(Interpreter *in, Node *node) {
@@ -83,7 +89,8 @@ static Cond *evaluate_logical(Interpreter *in, Node *node) {
 }
 
 static bool is_test(const Node *node) {
-  return node->op == OP_NOT || (node->kind == NODE_BINARY && (operator_compares(node->op) || node->op == OP_AND || node->op == OP_OR));
+  return node->op == OP_NOT || (node->kind == NODE_BINARY &&
+                                (operator_compares(node->op) || node->op == OP_AND || node->op == OP_OR));
 }
 
 Cond *evaluate_truth(Interpreter *in, Node *node) {
@@ -111,19 +118,24 @@ static Value evaluate_binary(Interpreter *in, Node *node) {
 
 static Value evaluate_unary(Interpreter *in, Node *node) {
   Poly *operand = evaluate(in, KID(node, 0)).number;
-  if (!type_is_integer(node->type) || node->op >= OP_REAL) return (Value){invariant_of(in, node, operand, NULL)};
-  return (Value){integer_operation(in, OP_SUB, node->type, poly_constant(in->algebra, node->op == OP_NEGATE ? 0 : -1), operand)};
+  if (!type_is_integer(node->type) || node->op >= OP_REAL)
+    return (Value){invariant_of(in, node, operand, NULL)};
+  return (Value){integer_operation(in, OP_SUB, node->type,
+                                   poly_constant(in->algebra, node->op == OP_NEGATE ? 0 : -1), operand)};
 }
 
 static Value evaluate_cast(Interpreter *in, Node *node) {
   Node *operand = KID(node, 0);
-  if (type_is_array(operand->type)) return (Value){.pointer = pointer_decay(in, evaluate_address(in, operand))};
+  if (type_is_array(operand->type))
+    return (Value){.pointer = pointer_decay(in, evaluate_address(in, operand))};
   Value value = evaluate(in, operand);
   if (node->type->kind == TYPE_VLA || type_equal(node->type, operand->type)) return value;
   if (node->type->kind == TYPE_POINTER && operand->type->kind == TYPE_POINTER)
     return node->type->base->kind == TYPE_VOID ? value : (Value){.pointer = pointer_cast(in, value.pointer)};
-  if (node->type->kind == TYPE_POINTER) return (Value){.pointer = poly_equals(value.number, 0) ? &null_pointer : NULL};
-  if (type_is_integer(node->type) && type_is_integer(operand->type)) return (Value){convert_number(in, value.number, operand->type, node->type)};
+  if (node->type->kind == TYPE_POINTER)
+    return (Value){.pointer = poly_equals(value.number, 0) ? &null_pointer : NULL};
+  if (type_is_integer(node->type) && type_is_integer(operand->type))
+    return (Value){convert_number(in, value.number, operand->type, node->type)};
   return (Value){invariant_of(in, node, value.number, NULL)};
 }
 
@@ -143,16 +155,20 @@ static Value evaluate_conditional(Interpreter *in, Node *node) {
 static Value combined(Interpreter *in, const Node *node, Value old, Value operand) {
   Type *type = node->type;
   if (type->kind == TYPE_POINTER) return move_pointer(in, node->op, type, old.pointer, operand.number);
-  Type *common = node->kind == NODE_ASSIGN && node->op != OP_SHL && node->op != OP_SHR ? KID(node, 1)->type : type;
+  Type *common =
+      node->kind == NODE_ASSIGN && node->op != OP_SHL && node->op != OP_SHR ? KID(node, 1)->type : type;
   if (!type_is_integer(type) || !type_is_integer(common)) return (Value){0};
   if (common->size < 4) common = &type_int;
-  Poly *result = integer_operation(in, node->op, common, convert_number(in, old.number, type, common), operand.number);
+  Poly *result =
+      integer_operation(in, node->op, common, convert_number(in, old.number, type, common), operand.number);
   return (Value){convert_number(in, result, common, type)};
 }
 
 static Value evaluate_assignment(Interpreter *in, Node *node) {
   Node *target = KID(node, 0);
-  Value value = node->kind == NODE_ASSIGN ? evaluate(in, KID(node, 1)) : (Value){poly_constant(in->algebra, 1)}, old = {0};
+  Value value =
+            node->kind == NODE_ASSIGN ? evaluate(in, KID(node, 1)) : (Value){poly_constant(in->algebra, 1)},
+        old = {0};
   Pointer *address = is_register(in, target) ? NULL : evaluate_address(in, target);
   if (node->op != OP_NONE && !node->reduction) {
     old = is_register(in, target) ? read_variable(in, target) : read_memory(in, address, target);
@@ -171,7 +187,8 @@ static Value evaluate_by_kind(Interpreter *in, Node *node) {
   if (is_register(in, node)) return read_variable(in, node);
   switch (node->kind) {
   case NODE_INTEGER:
-    if (node->type->size <= 8 && node->value != INT64_MIN && (node->value >= 0 || !node->type->is_unsigned)) return (Value){poly_constant(in->algebra, node->value)};
+    if (node->type->size <= 8 && node->value != INT64_MIN && (node->value >= 0 || !node->type->is_unsigned))
+      return (Value){poly_constant(in->algebra, node->value)};
     return (Value){invariant_of(in, node, NULL, NULL)};
   case NODE_LITERAL: return (Value){invariant_of(in, node, NULL, NULL)};
   case NODE_FUNCTION: return (Value){.pointer = &harmless_pointer};
@@ -187,14 +204,18 @@ static Value evaluate_by_kind(Interpreter *in, Node *node) {
   case NODE_ASSIGN: return evaluate_assignment(in, node);
   case NODE_CALL: return evaluate_call(in, node);
   case NODE_VALUE_BLOCK: return execute(in, node);
-  default: FOR_EACH(kid, node->kids) evaluate(in, kid); return (Value){0};
+  default:
+    FOR_EACH(kid, node->kids) evaluate(in, kid);
+    return (Value){0};
   }
 }
 
 Value evaluate(Interpreter *in, Node *node) {
-  if (++in->steps > MAX_INTERPRETER_STEPS && !in->stopped) give_up(in, in->pattern->loop->at, "it is too large to analyse");
+  if (++in->steps > MAX_INTERPRETER_STEPS && !in->stopped)
+    give_up(in, in->pattern->loop->at, "it is too large to analyse");
   if (in->stopped) return (Value){0};
-  bool costs = node->kind == NODE_INDEX || (type_is_floating(node->type) && node->kind != NODE_VAR && node->kind != NODE_LITERAL);
+  bool costs = node->kind == NODE_INDEX ||
+               (type_is_floating(node->type) && node->kind != NODE_VAR && node->kind != NODE_LITERAL);
   if (in->loop && costs) in->loop->operations += node->op == OP_DIV ? 4 : 1;
   return evaluate_by_kind(in, node);
 }

@@ -18,29 +18,35 @@ static bool paths_diverge(const Array *a, const Array *b) {
   for (int length = 1; length <= path_length(a) && length <= path_length(b); length++) {
     const Array *left = ancestor(a, length), *right = ancestor(b, length);
     if (left->field != right->field)
-      return left->field && right->field && left->field->record == right->field->record && left->level == a->level;
+      return left->field && right->field && left->field->record == right->field->record &&
+             left->level == a->level;
   }
   return false;
 }
 
 static bool same_path(const Array *a, const Array *b) {
-  return a->field == b->field && (a->parent && b->parent ? same_path(a->parent, b->parent) : a->parent == b->parent);
+  return a->field == b->field &&
+         (a->parent && b->parent ? same_path(a->parent, b->parent) : a->parent == b->parent);
 }
 
 static bool is_restricted(const Array *array) {
-  return array->level == 0 && array->root->node && array->root->node->var && array->root->node->var->is_restrict;
+  return array->level == 0 && array->root->node && array->root->node->var &&
+         array->root->node->var->is_restrict;
 }
 
 static bool may_overlap(const Pattern *pattern, const Array *written, const Array *other) {
   if (written->root == other->root && written->level == 0 && paths_diverge(written, other)) return false;
-  if ((other->var && other->var->is_const) || (written->var && other->var && written->var != other->var)) return false;
-  return !pattern->directive->assumes_noalias || (written->root == other->root && written->level == other->level && written->level == 0);
+  if ((other->var && other->var->is_const) || (written->var && other->var && written->var != other->var))
+    return false;
+  return !pattern->directive->assumes_noalias ||
+         (written->root == other->root && written->level == other->level && written->level == 0);
 }
 
 static bool same_shape(const Array *a, const Array *b) {
   if (a->dimensions.count != b->dimensions.count || a->level != b->level) return false;
   FOR_EACH(dimension, a->dimensions)
-    if (dimension->level != b->dimensions.items[dimension_index]->level || dimension->stride != b->dimensions.items[dimension_index]->stride)
+    if (dimension->level != b->dimensions.items[dimension_index]->level ||
+        dimension->stride != b->dimensions.items[dimension_index]->stride)
       return false;
   return true;
 }
@@ -48,7 +54,9 @@ static bool same_shape(const Array *a, const Array *b) {
 static bool stay_in_iteration(Pattern *pattern, const Access *write, const Access *other) {
   for (const Loop *loop = write->loop; loop; loop = loop->parent) {
     bool is_relied_on = loop->depth == 1 || loop->is_independent;
-    if (is_relied_on && loop_encloses(loop, other->loop) && !accesses_share_iteration(&pattern->algebra, write, other, loop)) return false;
+    if (is_relied_on && loop_encloses(loop, other->loop) &&
+        !accesses_share_iteration(&pattern->algebra, write, other, loop))
+      return false;
   }
   return write->loop && other->loop;
 }
@@ -56,10 +64,13 @@ static bool stay_in_iteration(Pattern *pattern, const Access *write, const Acces
 /* Whether every loop that runs out of order stays independent if the two are one array. The runtime compares
  * the strides, which for variable-length arrays are different symbols. */
 static bool may_coincide(Pattern *pattern, const Array *a, const Array *b) {
-  if (a->dimensions.count != b->dimensions.count || a->level != b->level || a->is_private || b->is_private || a->reduction || b->reduction)
+  if (a->dimensions.count != b->dimensions.count || a->level != b->level || a->is_private || b->is_private ||
+      a->reduction || b->reduction)
     return false;
   if (paths_diverge(a, b)) return a->level == 0 && same_shape(a, b);
-  if (!same_path(a, b) || a->element_size != b->element_size || a->is_reread || b->is_reread || a->is_loose || b->is_loose) return false;
+  if (!same_path(a, b) || a->element_size != b->element_size || a->is_reread || b->is_reread || a->is_loose ||
+      b->is_loose)
+    return false;
   if ((long)a->accesses.count * b->accesses.count > 100000) return false;
   FOR_EACH(first, a->accesses)
     FOR_EACH(second, b->accesses)
@@ -68,7 +79,8 @@ static bool may_coincide(Pattern *pattern, const Array *a, const Array *b) {
 }
 
 static bool is_measurable(const Array *array) {
-  return array->is_bounded || (array->var && array->var->type->size > 0) || (array->reduction && array->reduction->section && array->level == 0);
+  return array->is_bounded || (array->var && array->var->type->size > 0) ||
+         (array->reduction && array->reduction->section && array->level == 0);
 }
 
 static void guard_pair(Pattern *pattern, Array *written, Array *other) {
@@ -77,10 +89,15 @@ static void guard_pair(Pattern *pattern, Array *written, Array *other) {
   if (!open) {
     PUSH_UNIQUE(arena, pattern->guards.arrays, written);
     PUSH_UNIQUE(arena, pattern->guards.arrays, other);
-    PUSH(arena, pattern->guards.overlaps, (Overlap){written, other, written->is_bounded && other->is_bounded && may_coincide(pattern, written, other)});
-  } else if (!pattern->directive->assumes_independent && !(written->root != other->root && (is_restricted(written) || is_restricted(other)))) {
-    Diagnostic *problem = pattern_keep(pattern, open->accesses.items[0]->node->at, "'%s' may overlap '%s', and the part of '%s' that it uses is not known in advance",
-                                       other->name, written->name, open->name);
+    PUSH(arena, pattern->guards.overlaps,
+         (Overlap){written, other,
+                   written->is_bounded && other->is_bounded && may_coincide(pattern, written, other)});
+  } else if (!pattern->directive->assumes_independent &&
+             !(written->root != other->root && (is_restricted(written) || is_restricted(other)))) {
+    Diagnostic *problem =
+        pattern_keep(pattern, open->accesses.items[0]->node->at,
+                     "'%s' may overlap '%s', and the part of '%s' that it uses is not known in advance",
+                     other->name, written->name, open->name);
     pattern_suggest_clause(pattern, problem, "assume(noalias)", "if you know that they do not overlap");
   }
 }
@@ -109,20 +126,27 @@ static void guard_layout(Pattern *pattern, Array *array) {
   bool rows_matter = array->level > 0 && !pattern->directive->assumes_noalias;
   if (array->reduction && array->reduction->is_array) {
     if (!is_measurable(array))
-      pattern_keep(pattern, array->accesses.items[0]->node->at, "the part of '%s' that it reduces is not known in advance", array->name);
+      pattern_keep(pattern, array->accesses.items[0]->node->at,
+                   "the part of '%s' that it reduces is not known in advance", array->name);
     PUSH_UNIQUE(pattern->unit->arena, pattern->guards.arrays, array);
     return;
   }
-  if (!array->is_private && !rows_matter && (array->level > 0 ? array->dimensions.count <= array->level + 1 : is_plainly_injective(array))) return;
+  if (!array->is_private && !rows_matter &&
+      (array->level > 0 ? array->dimensions.count <= array->level + 1 : is_plainly_injective(array)))
+    return;
   if (array->is_bounded)
     PUSH_UNIQUE(pattern->unit->arena, pattern->guards.arrays, array);
   else if (array->is_private && array->var && is_plainly_injective(array) && array->var->type->size > 0)
     PUSH_UNIQUE(pattern->unit->arena, pattern->guards.arrays, array);
   else if (array->is_private)
-    pattern_keep(pattern, array->accesses.items[0]->node->at, "each iteration needs its own '%s', but the part that it uses is not known in advance", array->name);
+    pattern_keep(pattern, array->accesses.items[0]->node->at,
+                 "each iteration needs its own '%s', but the part that it uses is not known in advance",
+                 array->name);
   else
     pattern_doubt(pattern, array->accesses.items[0]->node->at,
-              format(pattern->unit->arena, "a subscript of '%s' has no known limits, so it may reach into another row", array->name));
+                  format(pattern->unit->arena,
+                         "a subscript of '%s' has no known limits, so it may reach into another row",
+                         array->name));
 }
 
 static bool share_a_node(const Array *a, const Array *b) {
@@ -132,15 +156,22 @@ static bool share_a_node(const Array *a, const Array *b) {
   return false;
 }
 
-static bool is_passed_on(const Array *array) { return array && (array->is_passed_on || is_passed_on(array->parent)); }
+static bool is_passed_on(const Array *array) {
+  return array && (array->is_passed_on || is_passed_on(array->parent));
+}
 
 static void check_private(Pattern *pattern, const Array *array) {
   Location at = array->accesses.items[0]->node->at;
   if (is_passed_on(array) || pattern->unknown_access)
-    pattern_keep(pattern, at, "each iteration needs its own '%s', but it may be reached in ways that are not visible", array->name);
+    pattern_keep(pattern, at,
+                 "each iteration needs its own '%s', but it may be reached in ways that are not visible",
+                 array->name);
   FOR_EACH(access, array->accesses)
-    if (array->needs_marks && access->is_write && (access->through_pointer || (access->node->field && access->node->field->bit_width >= 0)))
-      pattern_keep(pattern, at, "each iteration needs its own '%s', and it cannot be told which of them writes it last", array->name);
+    if (array->needs_marks && access->is_write &&
+        (access->through_pointer || (access->node->field && access->node->field->bit_width >= 0)))
+      pattern_keep(pattern, at,
+                   "each iteration needs its own '%s', and it cannot be told which of them writes it last",
+                   array->name);
 }
 
 /* A use of a whole struct reaches several arrays at once, so they move to private memory together. */
@@ -150,9 +181,13 @@ static void group_private(Pattern *pattern, Array *seed) {
   PUSH(arena, group, seed);
   FOR_EACH(member, group)
     FOR_EACH(other, pattern->arrays) {
-      if (other->kind > ARRAY_LOCAL || other->scans || other->is_only_guarded || CONTAINS(group, other) || !share_a_node(member, other)) continue;
+      if (other->kind > ARRAY_LOCAL || other->scans || other->is_only_guarded || CONTAINS(group, other) ||
+          !share_a_node(member, other))
+        continue;
       if (other->root != seed->root || other->reduction)
-        pattern_keep(pattern, other->accesses.items[0]->node->at, "each iteration needs its own '%s', but one pointer leads to it or to '%s'", seed->name, other->name);
+        pattern_keep(pattern, other->accesses.items[0]->node->at,
+                     "each iteration needs its own '%s', but one pointer leads to it or to '%s'", seed->name,
+                     other->name);
       other->needs_copy_in |= !other->is_private;
       other->needs_marks |= !other->is_private && other->is_written;
       other->is_private = true;
@@ -163,7 +198,8 @@ static void group_private(Pattern *pattern, Array *seed) {
     needs_marks |= member->needs_marks;
     needs_copy_in |= member->needs_copy_in;
   }
-  bool is_dead = seed->var && (strings_contain(pattern->discarded, seed->var->name) || (!needs_copy_in && !is_live_after(seed->var, pattern->site)));
+  bool is_dead = seed->var && (strings_contain(pattern->discarded, seed->var->name) ||
+                               (!needs_copy_in && !is_live_after(seed->var, pattern->site)));
   FOR_EACH(member, group) {
     member->needs_copy_in = needs_copy_in;
     member->needs_marks = needs_marks && !is_dead;
@@ -181,10 +217,14 @@ static bool is_grouped(const Pattern *pattern, const Array *array) {
 
 /* A function in another file can name a variable with external linkage. */
 static void check_opaque_call(Pattern *pattern, const Array *array) {
-  bool is_private = array->is_private || array->kind == ARRAY_SCALAR || array->is_only_guarded || array->reduction;
+  bool is_private =
+      array->is_private || array->kind == ARRAY_SCALAR || array->is_only_guarded || array->reduction;
   const Function *callee = KID(pattern->opaque_call, 0)->function;
-  if (!array->is_written || !array->var || array->var->storage != STORAGE_FILE || !(array->var->is_external || (callee && callee->body))) return;
-  const char *reason = format(pattern->unit->arena, "this call may read '%s', which the loop changes", array->var->name);
+  if (!array->is_written || !array->var || array->var->storage != STORAGE_FILE ||
+      !(array->var->is_external || (callee && callee->body)))
+    return;
+  const char *reason =
+      format(pattern->unit->arena, "this call may read '%s', which the loop changes", array->var->name);
   if (is_private)
     pattern_keep(pattern, pattern->opaque_call->at, "%s", reason);
   else
@@ -196,20 +236,28 @@ void analyse_guards(Pattern *pattern) {
   FOR_EACH(array, pattern->arrays) {
     if (array->is_private && is_shared(array) && !is_grouped(pattern, array)) group_private(pattern, array);
     if (pattern->opaque_call && !array->scans) check_opaque_call(pattern, array);
-    if (array->fits && !array->is_bounded) pattern_keep(pattern, array->accesses.items[0]->node->at, "an index may wrap around, and its range is not known in advance");
-    if (array->level > MAX_DIMENSIONS) pattern_keep(pattern, array->accesses.items[0]->node->at, "it follows more than %d pointers in a row", MAX_DIMENSIONS);
+    if (array->fits && !array->is_bounded)
+      pattern_keep(pattern, array->accesses.items[0]->node->at,
+                   "an index may wrap around, and its range is not known in advance");
+    if (array->level > MAX_DIMENSIONS)
+      pattern_keep(pattern, array->accesses.items[0]->node->at, "it follows more than %d pointers in a row",
+                   MAX_DIMENSIONS);
     if (array->fits) PUSH(arena, pattern->guards.ranges, array);
   }
   FOR_EACH(written, pattern->arrays) {
     if (!is_shared(written) || !(written->is_written || written->is_private)) continue;
     guard_layout(pattern, written);
-    if (pattern->unit->options.verify && is_measurable(written)) PUSH_UNIQUE(arena, pattern->guards.arrays, written);
+    if (pattern->unit->options.verify && is_measurable(written))
+      PUSH_UNIQUE(arena, pattern->guards.arrays, written);
     FOR_EACH(other, pattern->arrays)
-      if (is_shared(other) && other != written && written->is_written && (!other->is_written || other_index > written_index) &&
-          !(written->is_only_guarded && other->var) && may_overlap(pattern, written, other))
+      if (is_shared(other) && other != written && written->is_written &&
+          (!other->is_written || other_index > written_index) && !(written->is_only_guarded && other->var) &&
+          may_overlap(pattern, written, other))
         guard_pair(pattern, written, other);
   }
-  bool checks = pattern->guards.hazard || pattern->guards.ranges.count > 0 || pattern->guards.overlaps.count > 0;
-  FOR_EACH(array, pattern->guards.arrays) checks |= array->is_written && (array->level > 0 || !is_plainly_injective(array));
+  bool checks =
+      pattern->guards.hazard || pattern->guards.ranges.count > 0 || pattern->guards.overlaps.count > 0;
+  FOR_EACH(array, pattern->guards.arrays)
+    checks |= array->is_written && (array->level > 0 || !is_plainly_injective(array));
   if (checks && pattern->outcome == OUTCOME_PROVEN) pattern->outcome = OUTCOME_GUARDED;
 }

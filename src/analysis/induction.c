@@ -28,27 +28,35 @@ Value induction_value(Interpreter *in, const Induction *induction, Poly *iterati
   Type *type = induction->var->type;
   Poly *added = poly_mul(in->algebra, induction->delta, iterations);
   if (type->kind == TYPE_POINTER)
-    return (Value){.pointer = pointer_add(in, induction->start.pointer, type_pointee(type)->size, added, NULL)};
-  bool wraps = type->is_unsigned || type->size < 4 || induction->wraps || in->pattern->unit->signed_overflow_wraps;
+    return (Value){.pointer =
+                       pointer_add(in, induction->start.pointer, type_pointee(type)->size, added, NULL)};
+  bool wraps =
+      type->is_unsigned || type->size < 4 || induction->wraps || in->pattern->unit->signed_overflow_wraps;
   Poly *exact = poly_add(in->algebra, induction->start.number, added);
   return (Value){wraps ? wrap_into(in, exact, type) : exact};
 }
 
 static bool is_candidate(Interpreter *in, Node *loop, Induction *induction) {
   Var *var = induction->var;
-  if (var->type->kind == TYPE_POINTER ? !induction->start.pointer : var->type->kind != TYPE_INTEGER || var->type->size > 8) return false;
+  if (var->type->kind == TYPE_POINTER ? !induction->start.pointer
+                                      : var->type->kind != TYPE_INTEGER || var->type->size > 8)
+    return false;
   bool only_steps = true;
   int changes = 0;
-  for (int part = LOOP_TEST; part <= LOOP_BODY; part++) changes += changes_under(KID(loop, part), var, &only_steps);
+  for (int part = LOOP_TEST; part <= LOOP_BODY; part++)
+    changes += changes_under(KID(loop, part), var, &only_steps);
   Step step;
   int64_t amount = 1;
-  induction->is_stepped = changes == 1 && header_step(in, loop, var, &step) && is_fixed(in, loop, step.amount);
+  induction->is_stepped =
+      changes == 1 && header_step(in, loop, var, &step) && is_fixed(in, loop, step.amount);
   if (induction->is_stepped && (!step.amount || node_constant(step.amount, &amount))) {
     induction->delta = poly_constant(in->algebra, step.op == OP_SUB ? -amount : amount);
-    induction->wraps = step.amount && var->type->kind == TYPE_INTEGER && !type_holds(var->type, step.amount->type);
+    induction->wraps =
+        step.amount && var->type->kind == TYPE_INTEGER && !type_holds(var->type, step.amount->type);
   }
   /* Anything that the body of the pattern's own loop adds to is carried between iterations. */
-  return only_steps && (induction->is_stepped || in->loop) && variable_info(in, var)->declared_depth <= current_depth(in);
+  return only_steps && (induction->is_stepped || in->loop) &&
+         variable_info(in, var)->declared_depth <= current_depth(in);
 }
 
 static void measure(Interpreter *in, Induction *induction, Value before, Value after, int depth) {
@@ -70,16 +78,19 @@ static void try_iteration(Interpreter *in, Node *node, Inductions inductions) {
   Value *before = NEW_ARRAY(in->arena, Value, inductions.count);
   FOR_EACH(induction, inductions) {
     Poly *placeholder = unknown_number(in, &type_index);
-    before[induction_index] = induction->var->type->kind == TYPE_POINTER
-        ? (Value){.pointer = pointer_add(in, induction->start.pointer, type_pointee(induction->var->type)->size, placeholder, NULL)}
-        : (Value){placeholder};
+    before[induction_index] =
+        induction->var->type->kind == TYPE_POINTER
+            ? (Value){.pointer = pointer_add(in, induction->start.pointer,
+                                             type_pointee(induction->var->type)->size, placeholder, NULL)}
+            : (Value){placeholder};
     binding_to_change(in, induction->var)->value = before[induction_index];
   }
   if (KID(node, LOOP_TEST) && node->form != LOOP_DO) evaluate_truth(in, KID(node, LOOP_TEST));
   execute_body_and_step(in, node);
   FOR_EACH(induction, inductions)
     if (!induction->delta)
-      measure(in, induction, before[induction_index], in->state.bindings[variable_info(in, induction->var)->slot].value, loop->depth);
+      measure(in, induction, before[induction_index],
+              in->state.bindings[variable_info(in, induction->var)->slot].value, loop->depth);
   in->loop = loop->parent;
   in->trial--;
   in->jumps = waiting;
@@ -91,9 +102,11 @@ Inductions find_inductions(Interpreter *in, Node *loop) {
   bool needs_trial = false;
   Vars changed = changed_in(in, loop);
   FOR_EACH(var, changed) {
-    Induction *induction = NEW(in->arena, Induction, .var = var, .start = in->state.bindings[variable_info(in, var)->slot].value);
+    Induction *induction = NEW(in->arena, Induction, .var = var,
+                               .start = in->state.bindings[variable_info(in, var)->slot].value);
     if (!is_candidate(in, loop, induction)) continue;
-    if (!induction->start.number && var->type->kind != TYPE_POINTER) induction->start.number = unknown_number(in, var->type);
+    if (!induction->start.number && var->type->kind != TYPE_POINTER)
+      induction->start.number = unknown_number(in, var->type);
     needs_trial |= !induction->delta;
     PUSH(in->arena, candidates, induction);
   }

@@ -30,7 +30,9 @@ static bool touches_only_its_own(Arena *arena, const Function *function) {
   Nodes all = nodes_under(arena, function->body);
   FOR_EACH(node, all) {
     if (node->kind == NODE_UNSUPPORTED || (node->kind == NODE_CALL && !node_callee(node))) return false;
-    if (node->var && node->var->storage != STORAGE_AUTOMATIC && (!node->var->is_const || node->var->is_thread_local)) return false;
+    if (node->var && node->var->storage != STORAGE_AUTOMATIC &&
+        (!node->var->is_const || node->var->is_thread_local))
+      return false;
     if (node->kind == NODE_INDEX && !node_storage(node)) return false;
   }
   return true;
@@ -45,7 +47,8 @@ static bool should_inline(Inliner *inliner, Function *function, const Node *call
   collect_callees(inliner->arena, function, &reached);
   bool fits = !CONTAINS(reached, function) && call->kids.count - 1 == function->parameters.count &&
               !(function->type->has_prototype && function->type->is_variadic);
-  if (fits && node_count(function->body) < LARGE_FUNCTION && !node_contains_kind(function->body, NODE_GOTO)) return true;
+  if (fits && node_count(function->body) < LARGE_FUNCTION && !node_contains_kind(function->body, NODE_GOTO))
+    return true;
   bool is_const = touches_only_its_own(inliner->arena, function);
   FOR_EACH(callee, reached) is_const = is_const && touches_only_its_own(inliner->arena, callee);
   function->is_const |= is_const;
@@ -60,7 +63,8 @@ static void substitute_address(Arena *arena, Node *node, const Var *parameter, c
   Location at = node->at;
   if (node->kind == NODE_VAR && node->var == parameter)
     *node = *node_copy(arena, address);
-  else if (node->kind == NODE_INDEX && KID(node, 0)->kind == NODE_ADDRESS && node_constant(KID(node, 1), &index) && !index)
+  else if (node->kind == NODE_INDEX && KID(node, 0)->kind == NODE_ADDRESS &&
+           node_constant(KID(node, 1), &index) && !index)
     *node = *KID(KID(node, 0), 0);
   node->at = at;
 }
@@ -76,9 +80,12 @@ static void bind_parameter(Arena *arena, Var *parameter, Node *argument, Node *b
 
 static void lower_returns(Arena *arena, Node *body, Node *block) {
   Node *last = LAST(body->kids)->kind == NODE_BLOCK ? LAST(body->kids) : body;
-  Node *final = last->kids.count > 0 && LAST(last->kids)->kind == NODE_RETURN ? last->kids.items[--last->kids.count] : NULL;
+  Node *final = last->kids.count > 0 && LAST(last->kids)->kind == NODE_RETURN
+                    ? last->kids.items[--last->kids.count]
+                    : NULL;
   bool returns_early = node_contains_kind(body, NODE_RETURN);
-  Var *result = returns_early && block->type->kind != TYPE_VOID ? var_new(arena, "result", block->type) : NULL;
+  Var *result =
+      returns_early && block->type->kind != TYPE_VOID ? var_new(arena, "result", block->type) : NULL;
   Label *end = NEW(arena, Label, .name = "done");
   if (result) PUSH(arena, block->kids, node_declare(arena, result, NULL));
   Nodes all = nodes_under(arena, body);
@@ -86,12 +93,14 @@ static void lower_returns(Arena *arena, Node *body, Node *block) {
     if (node->kind != NODE_RETURN) continue;
     Node *value = KID(node, 0);
     *node = *NODE(arena, NODE_BLOCK, NULL);
-    if (value) PUSH(arena, node->kids, result ? node_assign(arena, OP_NONE, node_var(arena, result), value) : value);
+    if (value)
+      PUSH(arena, node->kids, result ? node_assign(arena, OP_NONE, node_var(arena, result), value) : value);
     PUSH(arena, node->kids, NEW(arena, Node, .kind = NODE_GOTO, .label = end));
     end->uses++;
   }
   Node *value = final ? KID(final, 0) : NULL;
-  if (value) PUSH(arena, last->kids, result ? node_assign(arena, OP_NONE, node_var(arena, result), value) : value);
+  if (value)
+    PUSH(arena, last->kids, result ? node_assign(arena, OP_NONE, node_var(arena, result), value) : value);
   PUSH(arena, block->kids, KID(body, 0));
   if (returns_early) {
     PUSH(arena, block->kids, last);
@@ -108,11 +117,15 @@ static void inline_below(Inliner *inliner, Node *node);
 static void inline_call(Inliner *inliner, Node *call, Function *function) {
   Arena *arena = inliner->arena;
   Table renamed = {0};
-  FOR_EACH(parameter, function->parameters) table_put_pointer(arena, &renamed, parameter, arena_copy(arena, parameter, sizeof(Var)));
-  Node *body = node_clone(arena, NODE(arena, NODE_SEQUENCE, NULL, function->prologue, function->body), &renamed);
-  Node *block = NEW(arena, Node, .kind = NODE_VALUE_BLOCK, .type = call->type, .at = call->at, .function = function);
   FOR_EACH(parameter, function->parameters)
-    bind_parameter(arena, table_find_pointer(&renamed, parameter), KID(call, parameter_index + 1), body, block);
+    table_put_pointer(arena, &renamed, parameter, arena_copy(arena, parameter, sizeof(Var)));
+  Node *body =
+      node_clone(arena, NODE(arena, NODE_SEQUENCE, NULL, function->prologue, function->body), &renamed);
+  Node *block =
+      NEW(arena, Node, .kind = NODE_VALUE_BLOCK, .type = call->type, .at = call->at, .function = function);
+  FOR_EACH(parameter, function->parameters)
+    bind_parameter(arena, table_find_pointer(&renamed, parameter), KID(call, parameter_index + 1), body,
+                   block);
   inliner->nodes += node_count(body);
   PUSH(arena, inliner->active, function);
   inline_below(inliner, body);
@@ -137,6 +150,8 @@ bool inline_calls(Pattern *pattern) {
   Inliner inliner = {.pattern = pattern, .arena = pattern->unit->arena, .nodes = node_count(pattern->loop)};
   inline_below(&inliner, pattern->loop);
   if (inliner.nodes > MAX_LOOP_NODES)
-    pattern_keep(pattern, pattern->loop->at, "with the functions that it calls, it has more than %d operators and operands", MAX_LOOP_NODES);
+    pattern_keep(pattern, pattern->loop->at,
+                 "with the functions that it calls, it has more than %d operators and operands",
+                 MAX_LOOP_NODES);
   return pattern_is_fast(pattern);
 }

@@ -8,20 +8,20 @@
 typedef const struct Pointer {
   Array *array; /* NULL for memory that no iteration shares, such as a literal, and for a choice */
   Offsets offsets;
-  Cond *bounds;      /* what the declared extents say of its subscripts */
-  bool at_member;    /* so arithmetic on it leaves its array */
+  Cond *bounds;   /* what the declared extents say of its subscripts */
+  bool at_member; /* so arithmetic on it leaves its array */
   bool is_loose;
   bool is_part;      /* somewhere inside `array`'s element: in a union or a bit-field */
   int64_t part_size; /* of that element */
   bool is_copy;      /* the node names a local copy of what is here */
   bool is_null;
-  Cond *cond;        /* a choice between `then` and `otherwise` */
+  Cond *cond; /* a choice between `then` and `otherwise` */
   const struct Pointer *then, *otherwise;
   int alternatives;
 } Pointer;
 
-/* A floating value has a number only if it is invariant, and then that is one symbol. A struct's value has the
- * address that it was read from. */
+/* A floating value has a number only if it is invariant, and then that is one symbol. A struct's value has
+ * the address that it was read from. */
 typedef struct {
   Poly *number;
   Pointer *pointer;
@@ -48,10 +48,10 @@ typedef struct {
 typedef VEC(Jump) Jumps;
 
 typedef struct {
-  int slot;            /* among the bindings; -1 if it lives in memory or never changes */
-  int declared_depth;  /* -1 outside the pattern */
+  int slot;           /* among the bindings; -1 if it lives in memory or never changes */
+  int declared_depth; /* -1 outside the pattern */
   bool in_memory, is_changed;
-  Array *scalar;       /* its accesses, if iterations share it */
+  Array *scalar; /* its accesses, if iterations share it */
   Capture *capture;
   Symbol *address;
   Pointer *copy_of;
@@ -69,7 +69,7 @@ typedef struct {
   Jumps jumps;
   const void *break_to, *continue_to;
   Loop *loop;
-  int trial;      /* above 0 while a loop is only tried, to find what it adds to its variables */
+  int trial; /* above 0 while a loop is only tried, to find what it adds to its variables */
   int in_choice, order, accesses, writes, error_paths, run;
   long steps;
   bool stopped;

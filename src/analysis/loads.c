@@ -1,9 +1,8 @@
-/* The values of loads. An array that the loop does not write is a constant of it: a load at a fixed place is an
- * invariant, and a pointer loaded from a varying place is a row of a table. If the array turns out to be
+/* The values of loads. An array that the loop does not write is a constant of it: a load at a fixed place is
+ * an invariant, and a pointer loaded from a varying place is a row of a table. If the array turns out to be
  * written after all, the interpreter runs again. */
 #include "analysis/interpreter.h"
 #include "ir/print.h"
-
 
 typedef struct {
   Symbol *symbol;
@@ -22,28 +21,34 @@ static int address_depth(Pointer *pointer) {
 static Cond *at_first_iteration(Cond *leaf, void *argument) {
   Interpreter *in = argument;
   Poly *poly = leaf->poly;
-  for (const Loop *loop = in->loop; loop; loop = loop->parent) poly = poly_substitute(in->algebra, poly, loop->counter, poly_constant(in->algebra, 0));
+  for (const Loop *loop = in->loop; loop; loop = loop->parent)
+    poly = poly_substitute(in->algebra, poly, loop->counter, poly_constant(in->algebra, 0));
   return poly && poly->depth == 0 ? cond_leaf(in->algebra, leaf->kind, poly) : &cond_false;
 }
 
 static Symbol *invariant_load(Interpreter *in, Pointer *pointer, Node *node) {
   Poly *offset = pointer_offset(in, pointer);
   if (!offset) return NULL;
-  Symbol *symbol = symbol_intern(in->algebra, (Symbol){SYMBOL_LOAD, .a = offset, .type = node->type, .root = pointer->array->root});
+  Symbol *symbol = symbol_intern(
+      in->algebra, (Symbol){SYMBOL_LOAD, .a = offset, .type = node->type, .root = pointer->array->root});
   if (!symbol->text) symbol->text = node_text(in->arena, node);
   if (in->trial) return symbol;
   if (symbol->run != in->run) {
     symbol->run = in->run;
-    symbol->cond = in->state.path->size > MAX_MODEL_SIZE ? &cond_false : cond_map(in->algebra, in->state.path, at_first_iteration, in);
+    symbol->cond = in->state.path->size > MAX_MODEL_SIZE
+                       ? &cond_false
+                       : cond_map(in->algebra, in->state.path, at_first_iteration, in);
   }
-  if (!in->in_choice) PUSH(in->arena, in->pattern->invariant_uses, (InvariantUse){node, symbol, pointer->array});
+  if (!in->in_choice)
+    PUSH(in->arena, in->pattern->invariant_uses, (InvariantUse){node, symbol, pointer->array});
   return symbol;
 }
 
 static Symbol *varying_load(Interpreter *in, Pointer *pointer, Node *node) {
   Text key = {.arena = in->arena};
   text_add(&key, "%p %s", (void *)pointer->array, node->type->name);
-  FOR_EACH(offset, pointer->offsets) text_add(&key, " %d %lld %p", offset.level, (long long)offset.stride, (const void *)offset.index);
+  FOR_EACH(offset, pointer->offsets)
+    text_add(&key, " %d %lld %p", offset.level, (long long)offset.stride, (const void *)offset.index);
   const EarlierLoad *earlier = table_find_name(&in->loads, key.data);
   if (earlier && cond_extends(in->state.path, earlier->path)) {
     pointer->array->is_reread |= earlier->writes != in->writes || earlier->loop != in->loop;
@@ -55,8 +60,10 @@ static Symbol *varying_load(Interpreter *in, Pointer *pointer, Node *node) {
   source->scans = pointer->array;
   add_accesses(in, source, pointer, (Use){node, node->type});
   PUSH(in->arena, in->pattern->arrays, source);
-  Symbol *symbol = symbol_new(in->algebra, (Symbol){SYMBOL_LOAD, .depth = address_depth(pointer), .type = node->type, .source = source, .from_data = true});
-  table_put_name(in->arena, &in->loads, key.data, NEW(in->arena, EarlierLoad, symbol, in->state.path, in->loop, in->writes));
+  Symbol *symbol = symbol_new(in->algebra, (Symbol){SYMBOL_LOAD, .depth = address_depth(pointer),
+                                                    .type = node->type, .source = source, .from_data = true});
+  table_put_name(in->arena, &in->loads, key.data,
+                 NEW(in->arena, EarlierLoad, symbol, in->state.path, in->loop, in->writes));
   return symbol;
 }
 
@@ -68,8 +75,8 @@ static Value load_pointer(Interpreter *in, Pointer *pointer, Node *node) {
     return (Value){.pointer = root ? pointer_to_root(in, root) : NULL};
   }
   table->gave_rows = true;
-  return (Value){.pointer = NEW(in->arena, struct Pointer, .array = array_below(in, table, NULL), .offsets = pointer->offsets,
-                                .bounds = pointer->bounds, .alternatives = 1)};
+  return (Value){.pointer = NEW(in->arena, struct Pointer, .array = array_below(in, table, NULL),
+                                .offsets = pointer->offsets, .bounds = pointer->bounds, .alternatives = 1)};
 }
 
 static Value load_either(Interpreter *in, Pointer *choice, Node *node) {
@@ -88,13 +95,16 @@ Value load(Interpreter *in, Pointer *pointer, Node *node) {
   if (node->type->kind == TYPE_RECORD) return (Value){.pointer = pointer};
   if (pointer && pointer->cond) return load_either(in, pointer, node);
   Array *array = pointer ? pointer->array : NULL;
-  if (!array || array->kind != ARRAY_MEMORY || array->is_written || pointer->is_part || node->type->size > 8 || in->state.path == &cond_false)
+  if (!array || array->kind != ARRAY_MEMORY || array->is_written || pointer->is_part ||
+      node->type->size > 8 || in->state.path == &cond_false)
     return (Value){0};
   Value value = {0};
   if (node->type->kind == TYPE_POINTER) {
     value = load_pointer(in, pointer, node);
-  } else if (address_depth(pointer) == 0 ? node->type->kind != TYPE_COMPLEX : type_is_integer(node->type) && !in->trial) {
-    Symbol *symbol = address_depth(pointer) == 0 ? invariant_load(in, pointer, node) : varying_load(in, pointer, node);
+  } else if (address_depth(pointer) == 0 ? node->type->kind != TYPE_COMPLEX
+                                         : type_is_integer(node->type) && !in->trial) {
+    Symbol *symbol =
+        address_depth(pointer) == 0 ? invariant_load(in, pointer, node) : varying_load(in, pointer, node);
     value.number = symbol ? poly_symbol(in->algebra, symbol) : NULL;
   }
   array->gave_values |= value.number || value.pointer;

@@ -4,7 +4,8 @@
 #include "ir/walk.h"
 
 Loop *enter_loop(Interpreter *in, Node *node) {
-  Loop *loop = NEW(in->arena, Loop, .node = node, .parent = in->loop, .depth = current_depth(in) + 1, .test = &cond_true, .operations = 1);
+  Loop *loop = NEW(in->arena, Loop, .node = node, .parent = in->loop, .depth = current_depth(in) + 1,
+                   .test = &cond_true, .operations = 1);
   loop->counter = symbol_new(in->algebra, (Symbol){SYMBOL_COUNTER, .depth = loop->depth, .loop = loop});
   if (in->loop) in->loop->has_inner_loop = true;
   if (!in->trial) PUSH(in->arena, in->pattern->loops, loop);
@@ -41,16 +42,21 @@ static bool can_leave(const Node *loop, const Node *node, bool break_leaves) {
   if (node->kind == NODE_BREAK) return break_leaves;
   if (node->kind == NODE_GOTO) return !holds_label(loop, node->label);
   FOR_EACH(kid, node->kids)
-    if (can_leave(loop, kid, break_leaves && node->kind != NODE_LOOP && node->kind != NODE_SWITCH)) return true;
+    if (can_leave(loop, kid, break_leaves && node->kind != NODE_LOOP && node->kind != NODE_SWITCH))
+      return true;
   return false;
 }
 
-static Poly *at_iteration(Interpreter *in, Poly *poly, Poly *number) { return poly_substitute(in->algebra, poly, in->loop->counter, number); }
+static Poly *at_iteration(Interpreter *in, Poly *poly, Poly *number) {
+  return poly_substitute(in->algebra, poly, in->loop->counter, number);
+}
 
 /* What the poly loses in each iteration, if nothing but the counter makes it vary in this loop. */
 static bool falls_steadily(Interpreter *in, Poly *poly, int64_t *pace) {
   Poly *first = at_iteration(in, poly, poly_constant(in->algebra, 0));
-  return first && first->depth < in->loop->depth && poly_is_constant(poly_sub(in->algebra, first, at_iteration(in, poly, poly_constant(in->algebra, 1))), pace) &&
+  return first && first->depth < in->loop->depth &&
+         poly_is_constant(poly_sub(in->algebra, first, at_iteration(in, poly, poly_constant(in->algebra, 1))),
+                          pace) &&
          poly_is_constant(poly_coefficient(in->algebra, poly, in->loop->counter), &(int64_t){0});
 }
 
@@ -66,8 +72,11 @@ static Cond *as_inequality(TestReader *reader, Poly *poly, int64_t pace) {
   Algebra *algebra = in->algebra;
   if (pace < 0) return as_inequality(reader, poly_scale(algebra, poly, -1), -pace);
   Poly *distance = at_iteration(in, poly, poly_constant(algebra, 0));
-  Poly *left_over = poly_sub(algebra, distance, poly_scale(algebra, poly_floor(algebra, distance, pace), pace));
-  assume(in, in->state.path, cond_and(algebra, cond_leaf(algebra, COND_NONNEGATIVE, distance), compare_numbers(in, OP_EQ, left_over, poly_constant(algebra, 0))),
+  Poly *left_over =
+      poly_sub(algebra, distance, poly_scale(algebra, poly_floor(algebra, distance, pace), pace));
+  assume(in, in->state.path,
+         cond_and(algebra, cond_leaf(algebra, COND_NONNEGATIVE, distance),
+                  compare_numbers(in, OP_EQ, left_over, poly_constant(algebra, 0))),
          reader->at, "a counter meets the bound of its '!='");
   return cond_leaf(algebra, COND_NONNEGATIVE, poly_plus(algebra, poly, -1));
 }
@@ -80,9 +89,11 @@ static Cond *read_test_leaf(Cond *leaf, void *argument) {
   int64_t pace = 0, unused;
   bool is_steady = poly_is_affine(poly) && falls_steadily(in, poly, &pace) && pace != 0;
   FOR_EACH(wrap, wraps) is_steady = is_steady && wrap.exact && falls_steadily(in, wrap.exact, &unused);
-  if (!is_steady || leaf->kind == COND_ZERO || (leaf->kind == COND_NONZERO ? poly->from_data : pace < 0)) return leaf;
+  if (!is_steady || leaf->kind == COND_ZERO || (leaf->kind == COND_NONZERO ? poly->from_data : pace < 0))
+    return leaf;
   FOR_EACH(wrap, wraps) PUSH(in->arena, reader->wraps, wrap);
-  return leaf->kind == COND_NONZERO ? as_inequality(reader, poly, pace) : cond_leaf(in->algebra, leaf->kind, poly);
+  return leaf->kind == COND_NONZERO ? as_inequality(reader, poly, pace)
+                                    : cond_leaf(in->algebra, leaf->kind, poly);
 }
 
 /* Conversions in the test are taken not to wrap: at the first test, and at the one after each iteration. */
@@ -94,9 +105,11 @@ static Cond *read_test(Interpreter *in, Node *node, Inductions inductions) {
   test = affine_condition(in, cond_map(algebra, test, read_test_leaf, &reader));
   Poly *next = poly_plus(algebra, poly_symbol(algebra, in->loop->counter), 1);
   FOR_EACH(wrap, reader.wraps) {
-    assume_fits(in, in->state.path, at_iteration(in, wrap.exact, poly_constant(algebra, 0)), wrap.symbol->type, node->at);
+    assume_fits(in, in->state.path, at_iteration(in, wrap.exact, poly_constant(algebra, 0)),
+                wrap.symbol->type, node->at);
     if (wrap.exact->depth == in->loop->depth)
-      assume_fits(in, cond_and(algebra, in->state.path, test), at_iteration(in, wrap.exact, next), wrap.symbol->type, node->at);
+      assume_fits(in, cond_and(algebra, in->state.path, test), at_iteration(in, wrap.exact, next),
+                  wrap.symbol->type, node->at);
     FOR_EACH(induction, inductions) {
       Value *value = &binding_to_change(in, induction->var)->value;
       value->number = poly_substitute(algebra, value->number, wrap.symbol, wrap.exact);
@@ -129,11 +142,13 @@ static void start_inductions(Interpreter *in, Loop *loop, Inductions inductions)
   FOR_EACH(induction, inductions) {
     Binding *binding = binding_to_change(in, induction->var);
     bool is_pointer = induction->var->type->kind == TYPE_POINTER;
-    if (induction->delta || is_pointer) binding->value = induction_value(in, induction, poly_symbol(in->algebra, loop->counter));
+    if (induction->delta || is_pointer)
+      binding->value = induction_value(in, induction, poly_symbol(in->algebra, loop->counter));
     if (!induction->delta || !induction->is_stepped) continue;
     PUSH(in->arena, loop->stepped, induction->var);
     int64_t step;
-    if (!loop->start && !is_pointer && poly_is_constant(induction->delta, &step) && (step == 1 || step == -1)) {
+    if (!loop->start && !is_pointer && poly_is_constant(induction->delta, &step) &&
+        (step == 1 || step == -1)) {
       loop->start = modular(in, induction->start.number, induction->var->type->size);
       loop->direction = (int)step;
     }
@@ -153,7 +168,8 @@ static Cond *at_first_test(Cond *leaf, void *argument) {
 /* When every way out of an iteration has set the variable, in terms that make sense outside the loop. */
 static Cond *assigned_on_exit(Interpreter *in, int slot, int first_jump) {
   Cond *always = in->state.path == &cond_false ? &cond_true : in->state.bindings[slot].assigned;
-  for (int i = first_jump; i < in->jumps.count; i++) always = cond_and(in->algebra, always, in->jumps.items[i].state.bindings[slot].assigned);
+  for (int i = first_jump; i < in->jumps.count; i++)
+    always = cond_and(in->algebra, always, in->jumps.items[i].state.bindings[slot].assigned);
   return always->depth < in->loop->depth ? always : &cond_false;
 }
 
@@ -165,8 +181,10 @@ static State state_after(Interpreter *in, Loop *loop, State tested, int first_ju
     int slot = variable_info(in, var)->slot;
     Binding *binding = &after.bindings[slot];
     Cond *before = binding->assigned->depth < loop->depth ? binding->assigned : &cond_false;
-    *binding = (Binding){.assigned = cond_or(in->algebra, before, cond_and(in->algebra, is_entered, assigned_on_exit(in, slot, first_jump))),
-                         .fresh = binding->fresh < loop->depth ? binding->fresh : loop->depth - 1};
+    *binding = (Binding){
+        .assigned = cond_or(in->algebra, before,
+                            cond_and(in->algebra, is_entered, assigned_on_exit(in, slot, first_jump))),
+        .fresh = binding->fresh < loop->depth ? binding->fresh : loop->depth - 1};
   }
   return after;
 }
@@ -175,10 +193,12 @@ static void leave_loop(Interpreter *in, Loop *loop, State after, Inductions indu
   Algebra *algebra = in->algebra;
   in->loop = loop->parent;
   in->state = after;
-  Poly *trips = poly_maximum(algebra, poly_plus(algebra, poly_floor(algebra, loop->slack, loop->pace), 1), poly_constant(algebra, 0));
+  Poly *trips = poly_maximum(algebra, poly_plus(algebra, poly_floor(algebra, loop->slack, loop->pace), 1),
+                             poly_constant(algebra, 0));
   if (!in->loop) return;
   FOR_EACH(induction, inductions)
-    if (induction->var->type->kind == TYPE_POINTER || trips) binding_to_change(in, induction->var)->value = induction_value(in, induction, trips);
+    if (induction->var->type->kind == TYPE_POINTER || trips)
+      binding_to_change(in, induction->var)->value = induction_value(in, induction, trips);
   int kept = first_jump;
   for (int i = first_jump; i < in->jumps.count; i++) {
     const void *destination = in->jumps.items[i].destination;

@@ -6,31 +6,42 @@
 
 static Poly *unknown_between(Interpreter *in, Poly *low, Poly *high, Cond *premise) {
   int depth = current_depth(in) > 0 ? current_depth(in) : 1;
-  return poly_symbol(in->algebra, symbol_new(in->algebra, (Symbol){SYMBOL_UNKNOWN, .depth = depth, .a = low, .b = high,
-                                                                   .premise = premise, .from_data = true}));
+  return poly_symbol(in->algebra,
+                     symbol_new(in->algebra, (Symbol){SYMBOL_UNKNOWN, .depth = depth, .a = low, .b = high,
+                                                      .premise = premise, .from_data = true}));
 }
 
 /* The limits of int are no bound that a guard could use. */
 Poly *unknown_number(Interpreter *in, const Type *type) {
   bool is_narrow = type->size < 4;
-  return unknown_between(in, is_narrow || type->is_unsigned ? poly_constant(in->algebra, type_minimum(type)) : NULL,
-                         is_narrow ? poly_constant(in->algebra, type_maximum(type)) : NULL, NULL);
+  return unknown_between(
+      in, is_narrow || type->is_unsigned ? poly_constant(in->algebra, type_minimum(type)) : NULL,
+      is_narrow ? poly_constant(in->algebra, type_maximum(type)) : NULL, NULL);
 }
 
-Cond *unknown_condition(Interpreter *in) { return cond_leaf(in->algebra, COND_NONNEGATIVE, unknown_between(in, NULL, NULL, NULL)); }
+Cond *unknown_condition(Interpreter *in) {
+  return cond_leaf(in->algebra, COND_NONNEGATIVE, unknown_between(in, NULL, NULL, NULL));
+}
 
-static Cond *affine_leaf(Cond *leaf, void *in) { return poly_is_affine(leaf->poly) ? leaf : unknown_condition(in); }
+static Cond *affine_leaf(Cond *leaf, void *in) {
+  return poly_is_affine(leaf->poly) ? leaf : unknown_condition(in);
+}
 
 Cond *affine_condition(Interpreter *in, Cond *cond) {
-  return cond && cond->size <= 4 * MAX_MODEL_SIZE ? cond_map(in->algebra, cond, affine_leaf, in) : unknown_condition(in);
+  return cond && cond->size <= 4 * MAX_MODEL_SIZE ? cond_map(in->algebra, cond, affine_leaf, in)
+                                                  : unknown_condition(in);
 }
 
 Poly *invariant_result(Interpreter *in, Node *node, Polys operands) {
-  if (node->type->kind != TYPE_FLOATING && !(type_is_integer(node->type) && node->type->size <= 8)) return NULL;
+  if (node->type->kind != TYPE_FLOATING && !(type_is_integer(node->type) && node->type->size <= 8))
+    return NULL;
   const Function *callee = node->kind == NODE_CALL ? KID(node, 0)->function : NULL;
   Text key = {.arena = in->arena};
   text_add(&key, "%d %d %s %s %lld", node->kind, node->op, node->type->name,
-           callee ? callee->name : node->kind == NODE_LITERAL ? node->text : "", (long long)node->value);
+           callee                       ? callee->name
+           : node->kind == NODE_LITERAL ? node->text
+                                        : "",
+           (long long)node->value);
   FOR_EACH(operand, operands) {
     const Type *type = KID(node, operand_index + (callee != NULL))->type;
     if (!operand || operand->depth > 0 || !type->name) return NULL;
@@ -38,7 +49,8 @@ Poly *invariant_result(Interpreter *in, Node *node, Polys operands) {
   }
   Symbol *symbol = table_find_name(&in->values, key.data);
   if (!symbol) {
-    symbol = symbol_new(in->algebra, (Symbol){SYMBOL_VALUE, .type = node->type, .node = node_detach(in->arena, node), .operands = operands});
+    symbol = symbol_new(in->algebra, (Symbol){SYMBOL_VALUE, .type = node->type,
+                                              .node = node_detach(in->arena, node), .operands = operands});
     table_put_name(in->arena, &in->values, key.data, symbol);
   }
   return poly_symbol(in->algebra, symbol);
@@ -56,7 +68,8 @@ static bool is_within(Poly *poly, const Type *type) {
   int64_t value;
   if (!poly_is_constant(poly, &value)) {
     const Symbol *symbol = poly_as_symbol(poly);
-    if (symbol && symbol->kind == SYMBOL_SELECT) return is_within(symbol->a, type) && is_within(symbol->b, type);
+    if (symbol && symbol->kind == SYMBOL_SELECT)
+      return is_within(symbol->a, type) && is_within(symbol->b, type);
     return symbol && symbol->type != &type_index && type_holds(type, symbol->type);
   }
   return value >= type_minimum(type) && value <= type_maximum(type);
@@ -67,7 +80,8 @@ Poly *wrap_into(Interpreter *in, Poly *exact, Type *type) {
   if (is_within(exact, type)) return exact;
   exact = modular(in, exact, type->size);
   if (!exact || is_within(exact, type)) return exact;
-  return poly_symbol(in->algebra, symbol_intern(in->algebra, (Symbol){SYMBOL_WRAP, .a = exact, .type = type}));
+  return poly_symbol(in->algebra,
+                     symbol_intern(in->algebra, (Symbol){SYMBOL_WRAP, .a = exact, .type = type}));
 }
 
 Poly *convert_number(Interpreter *in, Poly *number, const Type *from, Type *to) {
@@ -81,10 +95,12 @@ Poly *convert_number(Interpreter *in, Poly *number, const Type *from, Type *to) 
 static Poly *division_symbol(Interpreter *in, SymbolKind kind, Poly *a, Poly *b) {
   Symbol *symbol = symbol_intern(in->algebra, (Symbol){kind, .a = a, .b = b});
   int64_t constant;
-  if (symbol->kind != kind || symbol->depth == 0 || poly_is_constant(b, &constant)) return poly_symbol(in->algebra, symbol);
+  if (symbol->kind != kind || symbol->depth == 0 || poly_is_constant(b, &constant))
+    return poly_symbol(in->algebra, symbol);
   symbol->premise = cond_at_most(in->algebra, poly_constant(in->algebra, 1), b);
   if (kind == SYMBOL_QUOTIENT && !in->trial) {
-    if (!symbol->source || symbol->run != in->run) symbol->source = values_array(in, in->state.path, a, NULL);
+    if (!symbol->source || symbol->run != in->run)
+      symbol->source = values_array(in, in->state.path, a, NULL);
     else if (!cond_extends(in->state.path, symbol->source->accesses.items[0]->when))
       PUSH(in->arena, symbol->source->accesses, values_array(in, in->state.path, a, NULL)->accesses.items[0]);
     symbol->run = in->run;
@@ -95,7 +111,8 @@ static Poly *division_symbol(Interpreter *in, SymbolKind kind, Poly *a, Poly *b)
 static Poly *divide(Interpreter *in, Operator op, Poly *a, Poly *b) {
   int64_t dividend, divisor;
   if (b->depth > 0) return NULL;
-  if (!poly_is_constant(b, &divisor)) return division_symbol(in, op == OP_DIV ? SYMBOL_QUOTIENT : SYMBOL_REMAINDER, a, b);
+  if (!poly_is_constant(b, &divisor))
+    return division_symbol(in, op == OP_DIV ? SYMBOL_QUOTIENT : SYMBOL_REMAINDER, a, b);
   if (divisor <= 0) return NULL;
   Poly *quotient = poly_is_constant(a, &dividend) ? poly_constant(in->algebra, dividend / divisor)
                    : divisor == 1                 ? a
@@ -109,7 +126,8 @@ static Poly *divide(Interpreter *in, Operator op, Poly *a, Poly *b) {
 static Poly *subtract(Interpreter *in, Poly *a, Poly *b) {
   Symbols symbols = poly_symbols(in->arena, poly_is_affine(b) ? NULL : b);
   FOR_EACH(symbol, symbols)
-    if (symbol->kind == SYMBOL_QUOTIENT && symbol->depth > 0 && b == poly_mul(in->algebra, poly_symbol(in->algebra, symbol), symbol->b))
+    if (symbol->kind == SYMBOL_QUOTIENT && symbol->depth > 0 &&
+        b == poly_mul(in->algebra, poly_symbol(in->algebra, symbol), symbol->b))
       b = poly_sub(in->algebra, symbol->a, division_symbol(in, SYMBOL_REMAINDER, symbol->a, symbol->b));
   return poly_sub(in->algebra, a, b);
 }
@@ -148,14 +166,23 @@ static Poly *exact_result(Interpreter *in, Operator op, Poly *a, Poly *b) {
 Poly *integer_operation(Interpreter *in, Operator op, Type *type, Poly *a, Poly *b) {
   if (!a || !b || type->size > 8) return NULL;
   bool can_overflow = op == OP_ADD || op == OP_SUB || op == OP_MUL || op == OP_SHL;
-  bool wraps = can_overflow && (type->is_unsigned || in->pattern->unit->signed_overflow_wraps || (op == OP_SHL && a->from_data));
-  Poly *exact = wraps ? exact_result(in, op, modular(in, a, type->size), op == OP_SHL ? b : modular(in, b, type->size)) : exact_result(in, op, a, b);
+  bool wraps = can_overflow && (type->is_unsigned || in->pattern->unit->signed_overflow_wraps ||
+                                (op == OP_SHL && a->from_data));
+  Poly *exact =
+      wraps ? exact_result(in, op, modular(in, a, type->size), op == OP_SHL ? b : modular(in, b, type->size))
+            : exact_result(in, op, a, b);
   return wraps ? wrap_into(in, exact, type) : exact;
 }
 
 Cond *compare_numbers(Interpreter *in, Operator op, Poly *a, Poly *b) {
   if (op == OP_GT || op == OP_GE) return compare_numbers(in, operator_mirrored(op), b, a);
-  Poly *difference = poly_plus(in->algebra, op == OP_EQ || op == OP_NE ? poly_sub(in->algebra, a, b) : poly_sub(in->algebra, b, a), -(op == OP_LT));
+  Poly *difference = poly_plus(
+      in->algebra, op == OP_EQ || op == OP_NE ? poly_sub(in->algebra, a, b) : poly_sub(in->algebra, b, a),
+      -(op == OP_LT));
   if (!difference) return unknown_condition(in);
-  return affine_condition(in, cond_leaf(in->algebra, op == OP_EQ ? COND_ZERO : op == OP_NE ? COND_NONZERO : COND_NONNEGATIVE, difference));
+  return affine_condition(in, cond_leaf(in->algebra,
+                                        op == OP_EQ   ? COND_ZERO
+                                        : op == OP_NE ? COND_NONZERO
+                                                      : COND_NONNEGATIVE,
+                                        difference));
 }

@@ -21,9 +21,13 @@ static Type *partial_type(const Reduction *reduction) {
   return type_unsigned(type->size < 4 && !reduction->is_array ? 4 : type->size);
 }
 
-static Node *set(Arena *arena, Var *var, Operator op, Node *value) { return node_assign(arena, op, node_var(arena, var), value); }
+static Node *set(Arena *arena, Var *var, Operator op, Node *value) {
+  return node_assign(arena, op, node_var(arena, var), value);
+}
 
-static Node *raise_flag(Arena *arena, Var *flag) { return set(arena, flag, OP_NONE, node_integer(arena, &type_int, 1)); }
+static Node *raise_flag(Arena *arena, Var *flag) {
+  return set(arena, flag, OP_NONE, node_integer(arena, &type_int, 1));
+}
 
 static Node *compare(Arena *arena, Operator op, Var *left, Var *right) {
   return node_binary(arena, op, &type_int, node_var(arena, left), node_var(arena, right));
@@ -35,16 +39,21 @@ static Node *choose(Arena *arena, Node *test, Var *then, Var *otherwise) {
 
 static Node *updated_value(Arena *arena, const Reduction *reduction, Var *next) {
   Var *own = reduction->value.var;
-  if (reduction->kind == REDUCE_UNLESS_HOLDS) return choose(arena, compare(arena, reduction->op, own, next), own, next);
+  if (reduction->kind == REDUCE_UNLESS_HOLDS)
+    return choose(arena, compare(arena, reduction->op, own, next), own, next);
   if (reduction->kind == REDUCE_FUNCTION) {
-    Node *callee = NEW(arena, Node, .kind = NODE_FUNCTION, .type = reduction->function->type, .function = reduction->function);
-    Node *call = NODE(arena, NODE_CALL, own->type, callee, node_var(arena, reduction->is_reversed ? next : own),
-                      node_var(arena, reduction->is_reversed ? own : next));
+    Node *callee = NEW(arena, Node, .kind = NODE_FUNCTION, .type = reduction->function->type,
+                       .function = reduction->function);
+    Node *call =
+        NODE(arena, NODE_CALL, own->type, callee, node_var(arena, reduction->is_reversed ? next : own),
+             node_var(arena, reduction->is_reversed ? own : next));
     call->reduction = (Reduction *)reduction;
-    return NODE(arena, NODE_CONDITIONAL, own->type, node_var(arena, reduction->is_set), call, node_var(arena, next));
+    return NODE(arena, NODE_CONDITIONAL, own->type, node_var(arena, reduction->is_set), call,
+                node_var(arena, next));
   }
   Node *wins = compare(arena, reduction->op, next, own);
-  if (reduction->kind == REDUCE_IGNORING_NAN) wins = node_binary(arena, OP_BIT_OR, &type_int, wins, compare(arena, OP_NE, own, own));
+  if (reduction->kind == REDUCE_IGNORING_NAN)
+    wins = node_binary(arena, OP_BIT_OR, &type_int, wins, compare(arena, OP_NE, own, own));
   return choose(arena, wins, next, own);
 }
 
@@ -53,14 +62,16 @@ static void add_selection(Arena *arena, const Reduction *reduction, Node *operan
   Var *own = reduction->value.var, *next = var_new(arena, "next", own->type);
   PUSH(arena, block->kids, node_declare(arena, next, node_convert(arena, own->type, operand)));
   PUSH(arena, block->kids, set(arena, own, OP_NONE, updated_value(arena, reduction, next)));
-  if (reduction->is_reset) PUSH(arena, block->kids, set(arena, reduction->is_reset, OP_BIT_OR, compare(arena, OP_NE, next, next)));
+  if (reduction->is_reset)
+    PUSH(arena, block->kids, set(arena, reduction->is_reset, OP_BIT_OR, compare(arena, OP_NE, next, next)));
 }
 
 static Node *converted_operand(Arena *arena, const Reduction *reduction, Node *value) {
   Type *type = reduction->value.var->type;
   if (reduction->kind == REDUCE_LOGICAL) return node_not(arena, node_not(arena, value));
   if (reduction->kind != REDUCE_ARITHMETIC) return node_convert(arena, type, value);
-  return type->kind == TYPE_INTEGER ? node_convert(arena, type->size < 4 ? type_unsigned(4) : type, value) : value;
+  return type->kind == TYPE_INTEGER ? node_convert(arena, type->size < 4 ? type_unsigned(4) : type, value)
+                                    : value;
 }
 
 static Node *accumulating_block(Arena *arena, Reduction *reduction, const Accumulation *accumulation) {
@@ -68,7 +79,8 @@ static Node *accumulating_block(Arena *arena, Reduction *reduction, const Accumu
   block->at = accumulation->statement->at;
   FOR_EACH(operand, accumulation->operands) {
     Node *value = converted_operand(arena, reduction, operand.value);
-    Operator op = reduction->kind == REDUCE_LOGICAL ? (reduction->op == OP_AND ? OP_BIT_AND : OP_BIT_OR) : operand.op;
+    Operator op =
+        reduction->kind == REDUCE_LOGICAL ? (reduction->op == OP_AND ? OP_BIT_AND : OP_BIT_OR) : operand.op;
     if (reduction->is_array) {
       PUSH(arena, block->kids, node_assign(arena, op, node_copy(arena, accumulation->target), value));
       LAST(block->kids)->reduction = reduction;
@@ -94,7 +106,9 @@ static void replace_lvalue(Arena *arena, Node *node, Partial partial) {
 static void rewrite_if(Arena *arena, Reduction *reduction, Node *statement) {
   replace_lvalue(arena, statement, reduction->value);
   FOR_EACH(follower, reduction->followers) replace_lvalue(arena, statement, follower);
-  if (reduction->is_set) KID(statement, 1) = NODE(arena, NODE_BLOCK, NULL, KID(statement, 1), raise_flag(arena, reduction->is_set));
+  if (reduction->is_set)
+    KID(statement, 1) =
+        NODE(arena, NODE_BLOCK, NULL, KID(statement, 1), raise_flag(arena, reduction->is_set));
   statement->reduction = reduction;
 }
 
@@ -106,8 +120,10 @@ void rewrite_to_partials(Arena *arena, Reduction *reduction, Accumulations accum
   }
   bool has_identity = reduction->kind == REDUCE_ARITHMETIC || reduction->kind == REDUCE_IGNORING_NAN ||
                       (reduction->kind == REDUCE_IF_BEATS && reduction->followers.count == 0);
-  if (!has_identity && !reduction->is_array) reduction->is_set = partial_var(arena, reduction->name, "set", &type_int);
-  if (reduction->kind == REDUCE_UNLESS_HOLDS) reduction->is_reset = partial_var(arena, reduction->name, "reset", &type_int);
+  if (!has_identity && !reduction->is_array)
+    reduction->is_set = partial_var(arena, reduction->name, "set", &type_int);
+  if (reduction->kind == REDUCE_UNLESS_HOLDS)
+    reduction->is_reset = partial_var(arena, reduction->name, "reset", &type_int);
   FOR_EACH(accumulation, accumulations) {
     if (accumulation->has_more)
       rewrite_if(arena, reduction, accumulation->statement);

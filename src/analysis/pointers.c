@@ -17,13 +17,16 @@ static Array *find_array(Interpreter *in, const void *from, const Field *field, 
 
 Array *array_at(Interpreter *in, Symbol *root) {
   int depth = root->object ? variable_info(in, root->object)->declared_depth : -1;
-  return find_array(in, root, NULL, (Array){depth >= 0 ? ARRAY_LOCAL : ARRAY_MEMORY, .root = root, .var = root->object, .declared_depth = depth});
+  return find_array(in, root, NULL,
+                    (Array){depth >= 0 ? ARRAY_LOCAL : ARRAY_MEMORY, .root = root, .var = root->object,
+                            .declared_depth = depth});
 }
 
 Array *array_below(Interpreter *in, Array *parent, Field *field) {
   return find_array(in, parent, field,
-                    (Array){parent->kind, .root = parent->root, .var = field ? parent->var : NULL, .parent = parent, .field = field,
-                            .level = parent->level + !field, .offset = field ? parent->offset + field->bit_offset / 8 : 0,
+                    (Array){parent->kind, .root = parent->root, .var = field ? parent->var : NULL,
+                            .parent = parent, .field = field, .level = parent->level + !field,
+                            .offset = field ? parent->offset + field->bit_offset / 8 : 0,
                             .declared_depth = parent->declared_depth});
 }
 
@@ -36,7 +39,8 @@ Pointer *pointer_to_variable(Interpreter *in, Var *var) {
   if (var->is_partial) return &harmless_pointer;
   if (variable->copy_of) return variable->copy_of;
   if (!variable->address)
-    variable->address = symbol_new(in->algebra, (Symbol){SYMBOL_VALUE, .object = var, .type = type_pointer_to(in->arena, var->type)});
+    variable->address = symbol_new(
+        in->algebra, (Symbol){SYMBOL_VALUE, .object = var, .type = type_pointer_to(in->arena, var->type)});
   return pointer_to_root(in, variable->address);
 }
 
@@ -85,9 +89,10 @@ static void move(Interpreter *in, struct Pointer *address, const void *argument)
   address->is_loose |= address->at_member;
   /* Where nothing else limits a subscript, C's rule that it stays within its dimension does. */
   if (by->extent && poly_is_affine(by->offset.index) && poly_reaches(by->offset.index, is_uncounted, NULL))
-    address->bounds = cond_and(in->algebra, address->bounds,
-                               cond_and(in->algebra, compare_numbers(in, OP_GE, by->offset.index, poly_constant(in->algebra, 0)),
-                                        compare_numbers(in, OP_LT, by->offset.index, by->extent)));
+    address->bounds = cond_and(
+        in->algebra, address->bounds,
+        cond_and(in->algebra, compare_numbers(in, OP_GE, by->offset.index, poly_constant(in->algebra, 0)),
+                 compare_numbers(in, OP_LT, by->offset.index, by->extent)));
 }
 
 Pointer *pointer_add(Interpreter *in, Pointer *pointer, int64_t stride, Poly *index, Poly *extent) {
@@ -95,7 +100,8 @@ Pointer *pointer_add(Interpreter *in, Pointer *pointer, int64_t stride, Poly *in
   return change_each(in, pointer, move, &(Move){{0, stride, modular(in, index, 8)}, extent});
 }
 
-/* A union is one element, and so are a struct's bit-fields together: a store to one may rewrite its neighbours. */
+/* A union is one element, and so are a struct's bit-fields together: a store to one may rewrite its
+ * neighbours. */
 static void enter_member(Interpreter *in, struct Pointer *address, const void *argument) {
   Field *field = (Field *)argument;
   int64_t size = field->record->size;
@@ -135,37 +141,45 @@ static void mark_copy(Interpreter *in, struct Pointer *address, const void *unus
   address->is_copy = true;
 }
 
-Pointer *pointer_member(Interpreter *in, Pointer *pointer, Field *field) { return change_each(in, pointer, enter_member, field); }
+Pointer *pointer_member(Interpreter *in, Pointer *pointer, Field *field) {
+  return change_each(in, pointer, enter_member, field);
+}
 Pointer *pointer_decay(Interpreter *in, Pointer *pointer) { return change_each(in, pointer, decay, NULL); }
 Pointer *pointer_cast(Interpreter *in, Pointer *pointer) { return change_each(in, pointer, cast, NULL); }
-Pointer *pointer_part(Interpreter *in, Pointer *pointer, int64_t size) { return change_each(in, pointer, enter_part, &size); }
+Pointer *pointer_part(Interpreter *in, Pointer *pointer, int64_t size) {
+  return change_each(in, pointer, enter_part, &size);
+}
 Pointer *pointer_copy(Interpreter *in, Pointer *pointer) { return change_each(in, pointer, mark_copy, NULL); }
 
 Poly *pointer_offset(Interpreter *in, Pointer *pointer) {
   Poly *bytes = poly_constant(in->algebra, pointer->array->offset);
-  FOR_EACH(offset, pointer->offsets) bytes = poly_add(in->algebra, bytes, poly_scale(in->algebra, offset.index, offset.stride));
+  FOR_EACH(offset, pointer->offsets)
+    bytes = poly_add(in->algebra, bytes, poly_scale(in->algebra, offset.index, offset.stride));
   return bytes;
 }
 
 Poly *pointer_number(Interpreter *in, Pointer *pointer) {
   if (pointer && pointer->cond)
-    return poly_select(in->algebra, pointer->cond, pointer_number(in, pointer->then), pointer_number(in, pointer->otherwise));
+    return poly_select(in->algebra, pointer->cond, pointer_number(in, pointer->then),
+                       pointer_number(in, pointer->otherwise));
   if (pointer && pointer->is_null) return poly_constant(in->algebra, 0);
-  if (!pointer || !pointer->array || pointer->array->kind != ARRAY_MEMORY || pointer->array->level > 0 || pointer->is_part ||
-      pointer->is_copy)
+  if (!pointer || !pointer->array || pointer->array->kind != ARRAY_MEMORY || pointer->array->level > 0 ||
+      pointer->is_part || pointer->is_copy)
     return NULL;
   return poly_add(in->algebra, poly_symbol(in->algebra, pointer->array->root), pointer_offset(in, pointer));
 }
 
 Poly *pointer_distance(Interpreter *in, Pointer *start, Pointer *end, int64_t stride) {
-  if (!start || !end || !start->array || start->array != end->array || start->is_part || end->is_part) return NULL;
+  if (!start || !end || !start->array || start->array != end->array || start->is_part || end->is_part)
+    return NULL;
   Pointer *difference = end;
   FOR_EACH(offset, start->offsets) {
     struct Pointer *rest = arena_copy(in->arena, difference, sizeof *rest);
     rest->offsets = (Offsets){0};
     bool is_matched = false;
     FOR_EACH(own, difference->offsets) {
-      if (own.level == offset.level && own.stride == offset.stride && (is_matched = true)) own.index = poly_sub(in->algebra, own.index, offset.index);
+      if (own.level == offset.level && own.stride == offset.stride && (is_matched = true))
+        own.index = poly_sub(in->algebra, own.index, offset.index);
       if (!poly_equals(own.index, 0)) PUSH(in->arena, rest->offsets, own);
     }
     if (!is_matched) return NULL;
@@ -173,5 +187,7 @@ Poly *pointer_distance(Interpreter *in, Pointer *start, Pointer *end, int64_t st
   }
   if (difference->offsets.count == 0) return poly_constant(in->algebra, 0);
   Offset only = difference->offsets.items[0];
-  return difference->offsets.count == 1 && only.stride == stride && only.level == start->array->level ? only.index : NULL;
+  return difference->offsets.count == 1 && only.stride == stride && only.level == start->array->level
+             ? only.index
+             : NULL;
 }

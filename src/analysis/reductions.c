@@ -24,8 +24,9 @@ static void find_accumulations(Finder *finder, Node *node, bool is_statement) {
   if (node->kind == NODE_DECLARE) PUSH(finder->arena, finder->declared, node->var);
   FOR_EACH(kid, node->kids) {
     bool is_last = kid_index == node->kids.count - 1;
-    bool discards = node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE || (node->kind == NODE_IF && kid_index > 0) ||
-                    (node->kind == NODE_SWITCH && is_last) || (node->kind == NODE_LOOP && kid_index >= LOOP_STEP) ||
+    bool discards = node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE ||
+                    (node->kind == NODE_IF && kid_index > 0) || (node->kind == NODE_SWITCH && is_last) ||
+                    (node->kind == NODE_LOOP && kid_index >= LOOP_STEP) ||
                     ((node->kind == NODE_VALUE_BLOCK || node->op == OP_COMMA) && (!is_last || is_statement));
     find_accumulations(finder, kid, discards);
   }
@@ -45,7 +46,8 @@ static bool same_ignoring_spaces(const char *text, const char *path, const char 
 static bool is_named(const Finder *finder, Node *lvalue, const char *path, bool elements) {
   const char *rest;
   const Var *root = node_root(lvalue);
-  return root && !CONTAINS(finder->declared, root) && same_ignoring_spaces(node_text(finder->arena, lvalue), path, &rest) &&
+  return root && !CONTAINS(finder->declared, root) &&
+         same_ignoring_spaces(node_text(finder->arena, lvalue), path, &rest) &&
          (elements ? rest[0] == '[' && lvalue->kind == NODE_INDEX : !rest[0]);
 }
 
@@ -53,7 +55,9 @@ static bool is_fixed(const Finder *finder, Node *lvalue) {
   Nodes all = nodes_under(finder->arena, lvalue);
   FOR_EACH(node, all) {
     if (node->kind != NODE_VAR) continue;
-    if (CONTAINS(finder->declared, node->var) || (node != lvalue && node_assigns(finder->pattern->loop, node->var))) return false;
+    if (CONTAINS(finder->declared, node->var) ||
+        (node != lvalue && node_assigns(finder->pattern->loop, node->var)))
+      return false;
   }
   return node_root(lvalue) && !node_contains_kind(lvalue, NODE_CALL);
 }
@@ -64,7 +68,9 @@ static Node *other_use(const Finder *finder, Node *node, const char *path, Accum
   FOR_EACH(accumulation, own)
     if (accumulation->statement == node) return NULL;
   bool is_lvalue = node->kind == NODE_VAR || node->kind == NODE_MEMBER || node->kind == NODE_INDEX;
-  if (is_lvalue && node_root(node) && strstr(path, node_root(node)->name) && is_named(finder, node, path, false)) return node;
+  if (is_lvalue && node_root(node) && strstr(path, node_root(node)->name) &&
+      is_named(finder, node, path, false))
+    return node;
   FOR_EACH(kid, node->kids) {
     Node *use = other_use(finder, kid, path, own);
     if (use) return use;
@@ -98,18 +104,22 @@ static bool check_followers(const Finder *finder, const Reduction *reduction, Ac
       if (mentions > 1) use = follower;
     }
     if (!use && is_fixed(finder, follower)) continue;
-    Diagnostic *error = pattern_refuse(finder->pattern, (use ? use : follower)->at,
-                                       "'%s' depends on the value that '%s' has so far", name, reduction->name);
-    diagnostic_note(finder->arena, error, own.items[0]->statement->at, "only a variable that the loop does not otherwise use can follow the winner");
+    Diagnostic *error =
+        pattern_refuse(finder->pattern, (use ? use : follower)->at,
+                       "'%s' depends on the value that '%s' has so far", name, reduction->name);
+    diagnostic_note(finder->arena, error, own.items[0]->statement->at,
+                    "only a variable that the loop does not otherwise use can follow the winner");
     return false;
   }
   return true;
 }
 
-static const char *form_problem(const Finder *finder, const Reduction *reduction, const Accumulation *accumulation, const Accumulation *first) {
+static const char *form_problem(const Finder *finder, const Reduction *reduction,
+                                const Accumulation *accumulation, const Accumulation *first) {
   if (accumulation->problem) return accumulation->problem;
   if (!same_form(accumulation, first)) return "its statements treat ties or NaN in different ways";
-  if (!reduction->is_array) return is_fixed(finder, accumulation->target) ? NULL : "which element it is changes in the loop";
+  if (!reduction->is_array)
+    return is_fixed(finder, accumulation->target) ? NULL : "which element it is changes in the loop";
   bool is_simple = accumulation->kind == REDUCE_ARITHMETIC || accumulation->kind == REDUCE_IGNORING_NAN ||
                    (accumulation->kind == REDUCE_IF_BEATS && !accumulation->has_more);
   return is_simple ? NULL : "an array section takes only + * & | ^, fmin, fmax and 'if (e > m) m = e'";
@@ -121,7 +131,8 @@ static void add_reduction(Finder *finder, Reduction *reduction, Accumulations ow
     normalise(accumulation);
     const char *problem = form_problem(finder, reduction, accumulation, first);
     if (!problem) continue;
-    pattern_keep(finder->pattern, accumulation->statement->at, "'%s' cannot be reduced: %s", reduction->name, problem);
+    pattern_keep(finder->pattern, accumulation->statement->at, "'%s' cannot be reduced: %s", reduction->name,
+                 problem);
     return;
   }
   if (!check_followers(finder, reduction, own)) return;
@@ -131,7 +142,8 @@ static void add_reduction(Finder *finder, Reduction *reduction, Accumulations ow
   reduction->function = first->kind == REDUCE_FUNCTION ? first->function : NULL;
   reduction->is_reversed = first->is_reversed;
   reduction->value.target = node_copy(finder->arena, first->target);
-  FOR_EACH(follower, first->followers) PUSH(finder->arena, reduction->followers, (Partial){node_copy(finder->arena, follower)});
+  FOR_EACH(follower, first->followers)
+    PUSH(finder->arena, reduction->followers, (Partial){node_copy(finder->arena, follower)});
   rewrite_to_partials(finder->arena, reduction, own);
   PUSH(finder->arena, finder->pattern->reductions, reduction);
 }
@@ -144,7 +156,8 @@ static Accumulations accumulations_into(const Finder *finder, const char *path, 
 }
 
 static bool operators_agree(const char *declared, const char *used) {
-  return same(declared, used) || (same(declared, "&&") && same(used, "&")) || (same(declared, "||") && same(used, "|"));
+  return same(declared, used) || (same(declared, "&&") && same(used, "&")) ||
+         (same(declared, "||") && same(used, "|"));
 }
 
 static bool is_only_assigned(const Finder *finder, Node *node, const char *path) {
@@ -170,14 +183,18 @@ static void report_other_use(const Finder *finder, ReduceClause clause, Node *us
     pattern_keep(pattern, use->at, "'%s' cannot be reduced: set it before the loop, not in the header", name);
     return;
   }
-  Diagnostic *error = pattern_refuse(pattern, use->at, "'%s' is reduced with '%s', but this use needs its running value", name, clause.op);
-  if (own.count > 0) diagnostic_note(finder->arena, error, own.items[0]->statement->at, "it is accumulated here");
+  Diagnostic *error = pattern_refuse(
+      pattern, use->at, "'%s' is reduced with '%s', but this use needs its running value", name, clause.op);
+  if (own.count > 0)
+    diagnostic_note(finder->arena, error, own.items[0]->statement->at, "it is accumulated here");
 }
 
 static void report_unused(const Finder *finder, ReduceClause clause) {
   FOR_EACH(var, finder->declared)
-    if (same(var->name, clause.target.path) && var->owner == finder->pattern->site->owner && !finder->pattern->is_nest) {
-      pattern_refuse(finder->pattern, clause.target.at, "'%s' is declared inside the loop, so it cannot be reduced", var->name);
+    if (same(var->name, clause.target.path) && var->owner == finder->pattern->site->owner &&
+        !finder->pattern->is_nest) {
+      pattern_refuse(finder->pattern, clause.target.at,
+                     "'%s' is declared inside the loop, so it cannot be reduced", var->name);
       return;
     }
   if (!finder->pattern->is_nest) PUSH(finder->arena, finder->pattern->unused_reductions, clause.target);
@@ -189,32 +206,38 @@ static const Section *whole_array(const Finder *finder, Node *element, const cha
   const Type *type = node_without_casts(element)->type;
   if (type->kind != TYPE_ARRAY || type->length <= 0) return NULL;
   Section *section = NEW(finder->arena, Section, .path = path);
-  PUSH(finder->arena, section->ranges, (SectionRange){"0", format(finder->arena, "%lld", (long long)type->length)});
+  PUSH(finder->arena, section->ranges,
+       (SectionRange){"0", format(finder->arena, "%lld", (long long)type->length)});
   return section;
 }
 
 static void apply_clause(Finder *finder, const ReduceClause *clause) {
   const char *path = clause->target.path;
-  Reduction *reduction = NEW(finder->arena, Reduction, .name = path, .section = clause->target.ranges.count ? &clause->target : NULL);
+  Reduction *reduction = NEW(finder->arena, Reduction, .name = path,
+                             .section = clause->target.ranges.count ? &clause->target : NULL);
   Accumulations own = reduction->section ? (Accumulations){0} : accumulations_into(finder, path, false);
   reduction->is_array = own.count == 0 && (own = accumulations_into(finder, path, true)).count > 0;
   FOR_EACH(accumulation, own) {
     if (operators_agree(clause->op, accumulation_operator(accumulation))) continue;
-    Diagnostic *error = pattern_refuse(finder->pattern, accumulation->statement->at, "'%s' is accumulated with '%s', not with '%s'",
-                                       path, accumulation_operator(accumulation), clause->op);
+    Diagnostic *error = pattern_refuse(finder->pattern, accumulation->statement->at,
+                                       "'%s' is accumulated with '%s', not with '%s'", path,
+                                       accumulation_operator(accumulation), clause->op);
     diagnostic_note(finder->arena, error, clause->target.at, "the clause names it here");
     return;
   }
   Node *use = other_use(finder, finder->pattern->loop, path, own);
-  /* A flag that is only ever set needs no reduction: it keeps its last value, as any scratch variable does. */
+  /* A flag that is only ever set needs no reduction: it keeps its last value, as any scratch variable does.
+   */
   if (use && own.count == 0 && is_only_assigned(finder, finder->pattern->loop, path)) return;
-  if (reduction->is_array && !reduction->section) reduction->section = whole_array(finder, own.items[0]->target, path);
+  if (reduction->is_array && !reduction->section)
+    reduction->section = whole_array(finder, own.items[0]->target, path);
   if (use)
     report_other_use(finder, *clause, use, own);
   else if (own.count == 0)
     report_unused(finder, *clause);
   else if (reduction->is_array && !reduction->section)
-    pattern_refuse(finder->pattern, clause->target.at, "the extent of '%s' is not known; name a section, as in '%s[0:n]'", path, path);
+    pattern_refuse(finder->pattern, clause->target.at,
+                   "the extent of '%s' is not known; name a section, as in '%s[0:n]'", path, path);
   else
     add_reduction(finder, reduction, own);
 }
@@ -222,12 +245,15 @@ static void apply_clause(Finder *finder, const ReduceClause *clause) {
 /* y[i] += x[i] is a map; hist[bin[i]]++ and column[j] += a[i][j] are reductions. */
 static bool is_inferable_array(const Finder *finder, Node *element) {
   const Var *var = node_storage(element);
-  if (!var || var->type->kind != TYPE_ARRAY || var->type->length <= 0 || var->type->size > LARGEST_INFERRED_ARRAY) return false;
+  if (!var || var->type->kind != TYPE_ARRAY || var->type->length <= 0 ||
+      var->type->size > LARGEST_INFERRED_ARRAY)
+    return false;
   for (; element->kind == NODE_INDEX; element = node_without_casts(KID(element, 0))) {
     Nodes all = nodes_under(finder->arena, KID(element, 1));
     FOR_EACH(node, all)
       if (node->kind == NODE_VAR && node_assigns(KID(finder->pattern->loop, LOOP_STEP), node->var) &&
-          !node_contains_kind(KID(element, 1), NODE_INDEX) && KID(element, 1)->op != OP_MOD && KID(element, 1)->op != OP_BIT_AND)
+          !node_contains_kind(KID(element, 1), NODE_INDEX) && KID(element, 1)->op != OP_MOD &&
+          KID(element, 1)->op != OP_BIT_AND)
         return false;
   }
   return element->kind == NODE_VAR;

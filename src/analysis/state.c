@@ -23,7 +23,8 @@ Value value_select(Interpreter *in, Cond *cond, Value then, Value otherwise) {
 }
 
 static Binding merge_binding(Interpreter *in, Cond *first, Binding a, Binding b) {
-  return (Binding){value_select(in, first, a.value, b.value), cond_choose(in->algebra, first, a.assigned, b.assigned),
+  return (Binding){value_select(in, first, a.value, b.value),
+                   cond_choose(in->algebra, first, a.assigned, b.assigned),
                    a.fresh < b.fresh ? a.fresh : b.fresh};
 }
 
@@ -34,11 +35,13 @@ State state_merge(Interpreter *in, State a, State b) {
   State merged = {cond_or(in->algebra, a.path, b.path), a.bindings};
   if (a.bindings == b.bindings) return merged;
   Cond *first = cond_beyond(in->algebra, a.path, b.path), *second = cond_beyond(in->algebra, b.path, a.path);
-  if (first == &cond_true || (second != &cond_true && second->size < first->size)) first = cond_not(in->algebra, second);
+  if (first == &cond_true || (second != &cond_true && second->size < first->size))
+    first = cond_not(in->algebra, second);
   if (first == &cond_false) first = unknown_condition(in);
   merged.bindings = NEW_ARRAY(in->arena, Binding, in->slots);
   merged.owns_bindings = true;
   in->steps += in->slots;
-  for (int i = 0; i < in->slots; i++) merged.bindings[i] = merge_binding(in, first, a.bindings[i], b.bindings[i]);
+  for (int i = 0; i < in->slots; i++)
+    merged.bindings[i] = merge_binding(in, first, a.bindings[i], b.bindings[i]);
   return merged;
 }

@@ -1,4 +1,5 @@
-/* Statements other than loops. Every jump goes forward: its state waits, and is merged in where it arrives. */
+/* Statements other than loops. Every jump goes forward: its state waits, and is merged in where it arrives.
+ */
 #include "analysis/interpreter.h"
 #include "ir/walk.h"
 
@@ -16,7 +17,8 @@ void jump_to(Interpreter *in, const void *destination) {
 void arrive_at(Interpreter *in, const void *destination) {
   int kept = 0;
   for (int i = in->jumps.count - 1; i >= 0; i--)
-    if (in->jumps.items[i].destination == destination) in->state = state_merge(in, in->jumps.items[i].state, in->state);
+    if (in->jumps.items[i].destination == destination)
+      in->state = state_merge(in, in->jumps.items[i].state, in->state);
   FOR_EACH(jump, in->jumps)
     if (jump.destination != destination) in->jumps.items[kept++] = jump;
   in->jumps.count = kept;
@@ -28,8 +30,8 @@ static bool is_never_changed(Interpreter *in, const Var *var) {
     bool exposes = node_target(node) || node->kind == NODE_ADDRESS;
     if (exposes && node_storage(KID(node, 0)) == var) return false;
     FOR_EACH(kid, node->kids)
-      if (kid && kid->kind == NODE_CAST && type_is_array(KID(kid, 0)->type) && node_storage(KID(kid, 0)) == var &&
-          !(node->kind == NODE_INDEX && kid_index == 0))
+      if (kid && kid->kind == NODE_CAST && type_is_array(KID(kid, 0)->type) &&
+          node_storage(KID(kid, 0)) == var && !(node->kind == NODE_INDEX && kid_index == 0))
         return false;
   }
   return true;
@@ -41,10 +43,12 @@ static void execute_declaration(Interpreter *in, Node *node) {
   if (KID(node, 1)) evaluate(in, KID(node, 1));
   Value value = KID(node, 0) ? evaluate(in, KID(node, 0)) : (Value){0};
   if (variable->slot >= 0) {
-    *binding_to_change(in, node->var) = (Binding){value, KID(node, 0) || in->loop ? &cond_true : &cond_false, current_depth(in)};
+    *binding_to_change(in, node->var) =
+        (Binding){value, KID(node, 0) || in->loop ? &cond_true : &cond_false, current_depth(in)};
   } else if (node->var->type->kind == TYPE_RECORD) {
     /* A struct passed by value still leads to the arrays that the original leads to. */
-    bool is_copy = value.pointer && value.pointer->array && !value.pointer->is_part && is_never_changed(in, node->var);
+    bool is_copy =
+        value.pointer && value.pointer->array && !value.pointer->is_part && is_never_changed(in, node->var);
     variable->copy_of = is_copy ? pointer_copy(in, value.pointer) : NULL;
   }
 }
@@ -72,7 +76,8 @@ static void collect_cases(Interpreter *in, Node *node, Nodes *cases) {
 static Cond *case_matches(Interpreter *in, const Node *mark, Poly *value) {
   Poly *low = evaluate(in, KID(mark, 0)).number;
   if (!KID(mark, 1)) return compare_numbers(in, OP_EQ, value, low);
-  return cond_and(in->algebra, compare_numbers(in, OP_GE, value, low), compare_numbers(in, OP_LE, value, evaluate(in, KID(mark, 1)).number));
+  return cond_and(in->algebra, compare_numbers(in, OP_GE, value, low),
+                  compare_numbers(in, OP_LE, value, evaluate(in, KID(mark, 1)).number));
 }
 
 /* Each case is tried only if the earlier ones fail, so that their paths merge back into the switch's own. */

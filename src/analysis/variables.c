@@ -3,12 +3,15 @@
 #include "ir/liveness.h"
 #include "ir/walk.h"
 
-Variable *variable_info(const Interpreter *in, const Var *var) { return table_find_pointer(&in->variables, var); }
+Variable *variable_info(const Interpreter *in, const Var *var) {
+  return table_find_pointer(&in->variables, var);
+}
 
 static Variable *ensure_variable(Interpreter *in, Var *var) {
   Variable *variable = variable_info(in, var);
   if (variable) return variable;
-  variable = NEW(in->arena, Variable, .slot = -1, .declared_depth = -1, .in_memory = !type_is_scalar(var->type));
+  variable =
+      NEW(in->arena, Variable, .slot = -1, .declared_depth = -1, .in_memory = !type_is_scalar(var->type));
   table_put_pointer(in->arena, &in->variables, var, variable);
   PUSH(in->arena, in->all_variables, var);
   return variable;
@@ -19,33 +22,41 @@ static void note_declaration(Interpreter *in, const Node *node, int depth) {
   if (var->storage == STORAGE_AUTOMATIC || (var->is_const && KID(node, 0)))
     ensure_variable(in, var)->declared_depth = depth;
   else
-    pattern_keep(in->pattern, var->at, "'%s' is static or extern in a block, where generated code cannot reach it", var->name);
+    pattern_keep(in->pattern, var->at,
+                 "'%s' is static or extern in a block, where generated code cannot reach it", var->name);
 }
 
 static void scan(Interpreter *in, const Node *node, int depth) {
   if (!node) return;
   if (node->kind == NODE_DECLARE) note_declaration(in, node, depth);
   if (node->kind == NODE_VAR) ensure_variable(in, node->var);
-  bool takes_part = node->kind == NODE_ADDRESS || (node_target(node) && node_target(node)->kind == NODE_UNARY);
-  if (takes_part && node_storage(KID(node, 0))) ensure_variable(in, node_storage(KID(node, 0)))->in_memory = true;
-  if (node_target(node) && node_target(node)->var) ensure_variable(in, node_target(node)->var)->is_changed = true;
+  bool takes_part =
+      node->kind == NODE_ADDRESS || (node_target(node) && node_target(node)->kind == NODE_UNARY);
+  if (takes_part && node_storage(KID(node, 0)))
+    ensure_variable(in, node_storage(KID(node, 0)))->in_memory = true;
+  if (node_target(node) && node_target(node)->var)
+    ensure_variable(in, node_target(node)->var)->is_changed = true;
   FOR_EACH(kid, node->kids) scan(in, kid, depth + (node->kind == NODE_LOOP && kid_index != LOOP_INIT));
 }
 
 static void classify(Interpreter *in, Var *var) {
   Variable *variable = variable_info(in, var);
   if (var->is_partial) return;
-  if (!variable->in_memory && (variable->is_changed || variable->declared_depth >= 0)) variable->slot = in->slots++;
+  if (!variable->in_memory && (variable->is_changed || variable->declared_depth >= 0))
+    variable->slot = in->slots++;
   if (variable->slot >= 0 && variable->declared_depth <= 0) {
-    variable->scalar = NEW(in->arena, Array, .kind = ARRAY_SCALAR, .name = var->name, .var = var, .element = var->type);
+    variable->scalar =
+        NEW(in->arena, Array, .kind = ARRAY_SCALAR, .name = var->name, .var = var, .element = var->type);
     PUSH(in->arena, in->pattern->arrays, variable->scalar);
   }
-  if (variable->in_memory && variable->declared_depth == 0) give_up(in, var->at, "its header declares an array or takes an address");
+  if (variable->in_memory && variable->declared_depth == 0)
+    give_up(in, var->at, "its header declares an array or takes an address");
   if (variable->declared_depth >= 0) return;
   if (variable->in_memory && var->is_register) give_up(in, var->at, "it uses a 'register' struct or array");
   if (var->storage != STORAGE_FILE && var->owner != in->pattern->site->owner)
     pattern_keep(in->pattern, var->at, "'%s' is declared in a block of another function", var->name);
-  variable->capture = NEW(in->arena, Capture, .var = var, .by_address = variable->in_memory, .is_read = variable->slot < 0);
+  variable->capture =
+      NEW(in->arena, Capture, .var = var, .by_address = variable->in_memory, .is_read = variable->slot < 0);
   PUSH(in->arena, in->pattern->captures, variable->capture);
 }
 
@@ -86,10 +97,12 @@ Value initial_value(Interpreter *in, Var *var) {
   if (var->is_partial || (type_is_integer(var->type) && var->type->size > 8)) return (Value){0};
   Symbol *symbol = table_find_pointer(&in->values, var);
   if (!symbol) {
-    symbol = symbol_new(in->algebra, (Symbol){SYMBOL_VALUE, .type = var->type, .node = node_var(in->arena, var)});
+    symbol =
+        symbol_new(in->algebra, (Symbol){SYMBOL_VALUE, .type = var->type, .node = node_var(in->arena, var)});
     table_put_pointer(in->arena, &in->values, var, symbol);
   }
-  return var->type->kind == TYPE_POINTER ? (Value){.pointer = pointer_to_root(in, symbol)} : (Value){poly_symbol(in->algebra, symbol)};
+  return var->type->kind == TYPE_POINTER ? (Value){.pointer = pointer_to_root(in, symbol)}
+                                         : (Value){poly_symbol(in->algebra, symbol)};
 }
 
 static void note_carried(Interpreter *in, Var *var, int fresh) {
@@ -118,7 +131,8 @@ Value read_variable(Interpreter *in, Node *use) {
   if (variable->slot < 0) return initial_value(in, use->var);
   Binding binding = in->state.bindings[variable->slot];
   note_carried(in, use->var, binding.fresh);
-  record_scalar(in, use, cond_and(in->algebra, in->state.path, cond_not(in->algebra, binding.assigned)), false);
+  record_scalar(in, use, cond_and(in->algebra, in->state.path, cond_not(in->algebra, binding.assigned)),
+                false);
   if (!binding.value.number && type_is_integer(use->type))
     binding.value.number = binding_to_change(in, use->var)->value.number = unknown_number(in, use->type);
   return binding.value;
@@ -146,7 +160,9 @@ void finish_variables(Interpreter *in) {
     if (capture->by_address) continue;
     bool is_changed = variable_info(in, capture->var)->is_changed;
     guard_against_pointers(in, capture->var, is_changed || capture->is_written);
-    if (!is_changed || strings_contain(pattern->discarded, capture->var->name) || !is_live_after(capture->var, pattern->site)) continue;
+    if (!is_changed || strings_contain(pattern->discarded, capture->var->name) ||
+        !is_live_after(capture->var, pattern->site))
+      continue;
     capture->is_written = true;
     capture->is_set = var_new(in->arena, format(in->arena, "%s_set", capture->var->name), &type_int);
   }

@@ -41,9 +41,14 @@ void assume_fits(Interpreter *in, Cond *when, Poly *value, Type *type, Location 
   if (!value) {
     give_up(in, at, "an index is too complex to check for wrap-around");
   } else if (poly_is_affine(value) && !value->from_data && (type->size < 8 || poly_is_moderate(value))) {
-    Cond *above = type->size < 8 || type->is_unsigned ? cond_at_most(algebra, poly_constant(algebra, type_minimum(type)), value) : &cond_true;
-    Cond *below = type->size < 8 ? cond_at_most(algebra, value, poly_constant(algebra, type_maximum(type))) : &cond_true;
-    if (above && below) assume(in, when, cond_and(algebra, above, below), at, format(in->arena, "an index fits '%s'", type->name));
+    Cond *above = type->size < 8 || type->is_unsigned
+                      ? cond_at_most(algebra, poly_constant(algebra, type_minimum(type)), value)
+                      : &cond_true;
+    Cond *below = type->size < 8 ? cond_at_most(algebra, value, poly_constant(algebra, type_maximum(type)))
+                                 : &cond_true;
+    if (above && below)
+      assume(in, when, cond_and(algebra, above, below), at,
+             format(in->arena, "an index fits '%s'", type->name));
     Symbols symbols = poly_symbols(in->arena, type->size == 8 ? poly_linearised(algebra, value) : NULL);
     FOR_EACH(symbol, symbols)
       if (symbol->depth == 0) PUSH_UNIQUE(in->arena, in->pattern->guards.sized, symbol);

@@ -66,7 +66,8 @@ static void print_one(Arena *arena, const Diagnostic *diagnostic, FILE *stream, 
   int indent = display(&before, line, (size_t)position.column - 1);
   display(&whole, line, strlen(line));
   fprintf(stream, "%s%s:%d:%d:%s %s\n", bold, position.name, position.line, indent + 1, plain, heading);
-  fprintf(stream, "%5d | %s\n      | %*s%s^%s\n", position.line, text_string(&whole), indent, "", tint, plain);
+  fprintf(stream, "%5d | %s\n      | %*s%s^%s\n", position.line, text_string(&whole), indent, "", tint,
+          plain);
   if (diagnostic->fix) fprintf(stream, "      | %*s%s%s%s\n", indent, "", green, diagnostic->fix, plain);
 }
 

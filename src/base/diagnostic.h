@@ -22,7 +22,8 @@ typedef struct {
 } Diagnostics;
 
 Diagnostic *diagnostic_new(Arena *arena, Severity severity, Location at, const char *message);
-Diagnostic *diagnostic_note(Arena *arena, Diagnostic *parent, Location at, const char *format, ...) PRINTF_LIKE(4);
+Diagnostic *diagnostic_note(Arena *arena, Diagnostic *parent, Location at, const char *format, ...)
+    PRINTF_LIKE(4);
 
 Diagnostic *report(Diagnostics *diagnostics, Severity severity, Location at, const char *format, ...)
     PRINTF_LIKE(4);

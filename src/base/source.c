@@ -9,7 +9,8 @@ SourceFile *source_new(Arena *arena, const char *path, const char *text, int len
                          .text = arena_strndup(arena, text, (size_t)length), .length = length);
   PUSH(arena, file->line_starts, source_start(file));
   for (int i = 0; i < length; i++)
-    if (text[i] == '\n' || (text[i] == '\r' && file->text[i + 1] != '\n')) PUSH(arena, file->line_starts, i + 1);
+    if (text[i] == '\n' || (text[i] == '\r' && file->text[i + 1] != '\n'))
+      PUSH(arena, file->line_starts, i + 1);
   return file;
 }
 

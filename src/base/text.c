@@ -70,7 +70,9 @@ const char *quoted(Arena *arena, const char *string) {
 
 bool same(const char *a, const char *b) { return strcmp(a, b) == 0; }
 
-bool starts_with(const char *string, const char *prefix) { return strncmp(string, prefix, strlen(prefix)) == 0; }
+bool starts_with(const char *string, const char *prefix) {
+  return strncmp(string, prefix, strlen(prefix)) == 0;
+}
 
 bool ends_with(const char *string, const char *suffix) {
   size_t length = strlen(string), tail = strlen(suffix);

@@ -13,7 +13,8 @@ static bool wants_colour(const Request *request) {
   bool colour = isatty(STDERR_FILENO) && terminal && !same(terminal, "dumb") && !(never && *never);
   FOR_EACH(flag, request->flags) {
     if (word_in(flag, "-fdiagnostics-color -fdiagnostics-color=always -fcolor-diagnostics")) colour = true;
-    if (word_in(flag, "-fno-diagnostics-color -fdiagnostics-color=never -fno-color-diagnostics")) colour = false;
+    if (word_in(flag, "-fno-diagnostics-color -fdiagnostics-color=never -fno-color-diagnostics"))
+      colour = false;
   }
   return colour;
 }
@@ -41,7 +42,8 @@ EngineStatus engine_translate(Arena *arena, const Request *request) {
   if (!unit) return ENGINE_UNCHANGED;
   Edits edits = {0};
   Patterns patterns = plan_unit(unit, &edits);
-  if (patterns.count == 0 || diagnostics_have_errors(&unit->diagnostics)) return finish(unit, request, ENGINE_UNCHANGED);
+  if (patterns.count == 0 || diagnostics_have_errors(&unit->diagnostics))
+    return finish(unit, request, ENGINE_UNCHANGED);
   Generated generated = {{.arena = arena}, {.arena = arena}};
   FOR_EACH(pattern, patterns) emit_planned(pattern, &generated, &edits);
   shadow_write(unit, edits, &generated, request->out_dir);
@@ -51,13 +53,16 @@ EngineStatus engine_translate(Arena *arena, const Request *request) {
 EngineStatus engine_explain(Arena *arena, const Request *request) {
   Unit *unit = read_unit(arena, request);
   if (!unit) {
-    fprintf(stderr, "pragmacc: error: the compiler cannot preprocess '%s'; give its -I and -D flags after '--'\n", request->source);
+    fprintf(stderr,
+            "pragmacc: error: the compiler cannot preprocess '%s'; give its -I and -D flags after '--'\n",
+            request->source);
     return ENGINE_REFUSED;
   }
   Patterns patterns = plan_unit(unit, &(Edits){0});
   Text out = {.arena = arena};
   FOR_EACH(pattern, patterns) explain_pattern(pattern, &out);
-  if (patterns.count == 0 && unit->diagnostics.all.count == 0) text_line(&out, "%s: no annotated loops", request->source);
+  if (patterns.count == 0 && unit->diagnostics.all.count == 0)
+    text_line(&out, "%s: no annotated loops", request->source);
   fputs(text_string(&out), stdout);
   fflush(stdout);
   return finish(unit, request, ENGINE_DONE);

@@ -7,9 +7,9 @@
 
 typedef struct {
   Options options;
-  const char *source;  /* as the user spelled it */
-  Strings compiler;    /* the real compiler's command: one word or more */
-  Strings flags;       /* those that bear on preprocessing and parsing; no inputs, outputs, modes or -M flags */
+  const char *source; /* as the user spelled it */
+  Strings compiler;   /* the real compiler's command: one word or more */
+  Strings flags; /* those that bear on preprocessing and parsing; no inputs, outputs, modes or -M flags */
   const char *out_dir; /* for translation: an empty folder, by its absolute path */
 } Request;
 
@@ -21,7 +21,7 @@ typedef enum {
 
 /* A translation leaves these in out_dir. */
 #define SHADOW_SOURCE_FOLDER "source" /* holds the edited file, under the original's base name */
-#define SHADOW_CWD_LINK "cwd"         /* edited files reach unedited ones by relative paths through this link */
+#define SHADOW_CWD_LINK "cwd" /* edited files reach unedited ones by relative paths through this link */
 
 EngineStatus engine_translate(Arena *arena, const Request *request);
 EngineStatus engine_explain(Arena *arena, const Request *request);

@@ -27,7 +27,8 @@ static void hand_over(Pattern *pattern, Patterns nests, const char *remark) {
 
 static bool starts_with_levels(const Pattern *region) {
   const Token *named = region->directive->vertical_counter;
-  Nodes steps = node_operands(region->unit->arena, region->site->kind == NODE_LOOP ? KID(region->site, LOOP_STEP) : NULL, OP_COMMA);
+  Nodes steps = node_operands(
+      region->unit->arena, region->site->kind == NODE_LOOP ? KID(region->site, LOOP_STEP) : NULL, OP_COMMA);
   Step step;
   FOR_EACH(part, steps)
     if (named && node_is_step(part, &step) && same(step.var->name, named->text)) return true;
@@ -50,7 +51,8 @@ static void settle_region(Solver *solver, Pattern *region) {
     hand_over(region, nests, "levels in order");
   } else if (region->outcome == OUTCOME_REFUSED) {
     region->outcome = OUTCOME_PROVEN;
-    pattern_keep(region, region->problem->at, "its levels depend on each other, and it has no horizontal nest of its own");
+    pattern_keep(region, region->problem->at,
+                 "its levels depend on each other, and it has no horizontal nest of its own");
   }
 }
 
@@ -63,13 +65,16 @@ static void settle_stencil(Solver *solver, Pattern *stencil) {
     hand_over(stencil, nests, "time loop, sweep by sweep");
   } else if (stencil->outcome == OUTCOME_REFUSED && stencil->loops.count > 1) {
     stencil->outcome = OUTCOME_PROVEN;
-    pattern_keep(stencil, stencil->directive->at, "it is a time loop whose sweeps are annotated themselves or lie in other functions; annotate the sweeps");
+    pattern_keep(stencil, stencil->directive->at,
+                 "it is a time loop whose sweeps are annotated themselves or lie in other functions; "
+                 "annotate the sweeps");
   }
 }
 
 static void settle(Solver *solver, Pattern *pattern) {
   const Directive *directive = pattern->directive;
-  if (directive->kind == DIRECTIVE_PIPELINE && pattern_is_fast(pattern)) pattern->remark = "its loops run one after another";
+  if (directive->kind == DIRECTIVE_PIPELINE && pattern_is_fast(pattern))
+    pattern->remark = "its loops run one after another";
   if (!pattern->loop) return;
   if (!shadow_can_replace(pattern->unit, pattern->site->begin.file)) {
     pattern_keep(pattern, directive->at, "its file comes in by -include or through a system header");
@@ -84,15 +89,20 @@ static void report_outcome(const Pattern *pattern) {
   Unit *unit = pattern->unit;
   FOR_EACH(nest, pattern->nests) report_outcome(nest);
   FOR_EACH(section, pattern->unused_reductions)
-    report(&unit->diagnostics, SEVERITY_WARNING, section.at, "the loop does not accumulate into '%s'", section.path);
+    report(&unit->diagnostics, SEVERITY_WARNING, section.at, "the loop does not accumulate into '%s'",
+           section.path);
   if (pattern->remark || pattern_is_fast(pattern)) return;
   Diagnostic *diagnostic = arena_copy(unit->arena, pattern->problem, sizeof *diagnostic);
   if (pattern->outcome == OUTCOME_KEPT) {
-    diagnostic->message = format(unit->arena, "'%s' has no effect: %s", pattern->directive->title, diagnostic->message);
+    diagnostic->message =
+        format(unit->arena, "'%s' has no effect: %s", pattern->directive->title, diagnostic->message);
     if (unit->options.strict) diagnostic->severity = SEVERITY_ERROR;
   }
-  bool shows_pragma = diagnostic->at.file == pattern->directive->at.file && physical_line(diagnostic->at) == physical_line(pattern->directive->at);
-  FOR_EACH(note, diagnostic->notes) shows_pragma |= note->at.offset == pattern->directive->end.offset || note->at.offset == pattern->directive->at.offset;
+  bool shows_pragma = diagnostic->at.file == pattern->directive->at.file &&
+                      physical_line(diagnostic->at) == physical_line(pattern->directive->at);
+  FOR_EACH(note, diagnostic->notes)
+    shows_pragma |=
+        note->at.offset == pattern->directive->end.offset || note->at.offset == pattern->directive->at.offset;
   if (!shows_pragma) diagnostic_note(unit->arena, diagnostic, pattern->directive->at, "the pragma is here");
   PUSH(unit->arena, unit->diagnostics.all, diagnostic);
 }
@@ -100,7 +110,8 @@ static void report_outcome(const Pattern *pattern) {
 static bool is_inside(const Pattern *inner, const Pattern *outer) {
   FOR_EACH(nest, outer->nests)
     if (is_inside(inner, nest)) return true;
-  return outer->plan.body && outer->site->owner == inner->site->owner && node_contains(outer->site, inner->site);
+  return outer->plan.body && outer->site->owner == inner->site->owner &&
+         node_contains(outer->site, inner->site);
 }
 
 static void plan(Pattern *pattern, Patterns earlier) {

@@ -33,8 +33,11 @@ bool shadow_can_replace(const Unit *unit, const SourceFile *file) {
 }
 
 static void write_text(Shadow *shadow, const char *path, const char *text, size_t length) {
-  if (shadow->failed || (make_directory(shadow->arena, path_folder(shadow->arena, path)) && write_file(path, text, length))) return;
-  report(&shadow->unit->diagnostics, SEVERITY_ERROR, (Location){0}, "cannot write '%s': %s", path, strerror(errno));
+  if (shadow->failed ||
+      (make_directory(shadow->arena, path_folder(shadow->arena, path)) && write_file(path, text, length)))
+    return;
+  report(&shadow->unit->diagnostics, SEVERITY_ERROR, (Location){0}, "cannot write '%s': %s", path,
+         strerror(errno));
   shadow->failed = true;
 }
 
@@ -57,7 +60,9 @@ static const char *without_users_macros(Shadow *shadow, const char *text) {
   Lexer lexer = {arena, source_new(arena, "", text, (int)strlen(text)), 0};
   for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
     const char *name = token.text;
-    if (token.kind != TOKEN_NAME || starts_with(name, "__") || !table_find_name(&shadow->unit->macros, name) || table_find_name(&seen, name)) continue;
+    if (token.kind != TOKEN_NAME || starts_with(name, "__") ||
+        !table_find_name(&shadow->unit->macros, name) || table_find_name(&seen, name))
+      continue;
     table_put_name(arena, &seen, name, name);
     text_add(&before, "#pragma push_macro(\"%s\")\n#undef %s\n", name, name);
     text_add(&after, "#pragma pop_macro(\"%s\")\n", name);
@@ -67,19 +72,24 @@ static const char *without_users_macros(Shadow *shadow, const char *text) {
 
 static const char *copy_path(const Shadow *shadow, const SourceFile *file) {
   int index = INDEX_OF(shadow->files, file);
-  return format(shadow->arena, "%s/%s/%s", shadow->folder, index == 0 ? SHADOW_SOURCE_FOLDER : format(shadow->arena, "header%d", index), path_base(file->path));
+  return format(shadow->arena, "%s/%s/%s", shadow->folder,
+                index == 0 ? SHADOW_SOURCE_FOLDER : format(shadow->arena, "header%d", index),
+                path_base(file->path));
 }
 
 static void redirect_include(Shadow *shadow, Include include) {
   Arena *arena = shadow->arena;
   const char *path = NULL;
-  const char *beside = include.quoted_name ? format(arena, "%s%s", path_folder(arena, include.at.file->path), include.quoted_name) : NULL;
+  const char *beside = include.quoted_name ? format(arena, "%s%s", path_folder(arena, include.at.file->path),
+                                                    include.quoted_name)
+                                           : NULL;
   if (CONTAINS(shadow->files, include.included))
     path = copy_path(shadow, include.included);
   else if (beside && same_file(beside, include.included->path))
     path = beside[0] == '/' ? beside : format(arena, "%s/" SHADOW_CWD_LINK "/%s", shadow->folder, beside);
   FOR_EACH(edit, shadow->edits)
-    if (edit.at.file == include.at.file && edit.at.offset == include.at.offset && edit.end == include.end) return;
+    if (edit.at.file == include.at.file && edit.at.offset == include.at.offset && edit.end == include.end)
+      return;
   if (path) PUSH(arena, shadow->edits, (Edit){include.at, include.end, include_line(arena, path)});
 }
 
@@ -87,12 +97,13 @@ static void append_edit(Shadow *shadow, Text *out, Edit edit) {
   SourceFile *file = edit.at.file;
   Location after = {file, edit.end};
   if (!edit.text[0]) {
-    for (int i = edit.at.offset; i < edit.end; i++) text_append(out, strchr("\r\n", file->text[i]) ? &file->text[i] : " ", 1);
+    for (int i = edit.at.offset; i < edit.end; i++)
+      text_append(out, strchr("\r\n", file->text[i]) ? &file->text[i] : " ", 1);
   } else if (edit.end > edit.at.offset && physical_line(after) == physical_line(edit.at)) {
     text_add(out, "%s", edit.text);
   } else {
-    text_add(out, "\n%s\n%s\n%*s", edit.is_generated ? as_system_header(shadow, edit.text) : edit.text, line_directive(shadow->arena, after),
-             position_of(after).column - 1, "");
+    text_add(out, "\n%s\n%s\n%*s", edit.is_generated ? as_system_header(shadow, edit.text) : edit.text,
+             line_directive(shadow->arena, after), position_of(after).column - 1, "");
   }
 }
 
@@ -125,9 +136,13 @@ static void write_copy(Shadow *shadow, SourceFile *file, const char *before, con
 static const char *opening(Shadow *shadow, const Generated *generated) {
   Text text = {.arena = shadow->arena};
   FOR_EACH(pragma, shadow->unit->pragmas)
-    if (pragma->is_operator && pragma_is_ours(pragma) && !text.length) text_line(&text, "#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"");
+    if (pragma->is_operator && pragma_is_ours(pragma) && !text.length)
+      text_line(&text, "#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"");
   if (generated->count > 0)
-    text_line(&text, "%s", as_system_header(shadow, without_users_macros(shadow, format(shadow->arena, "%s%s", runtime_interface(), generated->declarations.data))));
+    text_line(&text, "%s",
+              as_system_header(shadow,
+                               without_users_macros(shadow, format(shadow->arena, "%s%s", runtime_interface(),
+                                                                   generated->declarations.data))));
   return text_string(&text);
 }
 
@@ -140,11 +155,18 @@ bool shadow_write(Unit *unit, Edits edits, const Generated *generated, const cha
       if (include.included == file) PUSH_UNIQUE(unit->arena, shadow.files, include.at.file);
   FOR_EACH(include, unit->includes)
     if (CONTAINS(shadow.files, include.at.file)) redirect_include(&shadow, include);
-  const char *closing = generated->count ? format(unit->arena, "\n\n%s\n", as_system_header(&shadow, without_users_macros(&shadow, generated->definitions.data))) : "";
-  FOR_EACH(file, shadow.files) write_copy(&shadow, file, file == unit->main ? opening(&shadow, generated) : "", file == unit->main ? closing : "");
+  const char *closing =
+      generated->count
+          ? format(unit->arena, "\n\n%s\n",
+                   as_system_header(&shadow, without_users_macros(&shadow, generated->definitions.data)))
+          : "";
+  FOR_EACH(file, shadow.files)
+    write_copy(&shadow, file, file == unit->main ? opening(&shadow, generated) : "",
+               file == unit->main ? closing : "");
   char *here = getcwd(NULL, 0);
   if (!shadow.failed && (!here || symlink(here, format(unit->arena, "%s/" SHADOW_CWD_LINK, folder)) != 0))
-    report(&unit->diagnostics, SEVERITY_ERROR, (Location){0}, "cannot link to the working folder from '%s': %s", folder, strerror(errno));
+    report(&unit->diagnostics, SEVERITY_ERROR, (Location){0},
+           "cannot link to the working folder from '%s': %s", folder, strerror(errno));
   free(here);
   return !diagnostics_have_errors(&unit->diagnostics);
 }

@@ -12,7 +12,9 @@ static void declare_callees(Emitter *emitter) {
   VEC(Function *) declared = {0};
   Nodes all = nodes_under(emitter->arena, emitter->pattern->plan.body);
   FOR_EACH(node, all) {
-    if (node->kind != NODE_FUNCTION || node->function->at_file_scope || starts_with(node->function->name, "__builtin") || CONTAINS(declared, node->function)) continue;
+    if (node->kind != NODE_FUNCTION || node->function->at_file_scope ||
+        starts_with(node->function->name, "__builtin") || CONTAINS(declared, node->function))
+      continue;
     PUSH(emitter->arena, declared, node->function);
     LINE(emitter, "extern %s;", declaration_of(emitter, node->function->type, node->function->name));
   }
@@ -20,7 +22,10 @@ static void declare_callees(Emitter *emitter) {
 
 static void emit_kernel(Emitter *emitter) {
   const Pattern *pattern = emitter->pattern;
-  LINE(emitter, "PRAGMACC_KERNEL void pragmacc_kernel_%d(const void *pcc_environment, const pragmacc_box *pcc_given, void *pcc_partial) {", emitter->id);
+  LINE(emitter,
+       "PRAGMACC_KERNEL void pragmacc_kernel_%d(const void *pcc_environment, const pragmacc_box *pcc_given, "
+       "void *pcc_partial) {",
+       emitter->id);
   LINE(emitter, "PRAGMACC_AS_WRITTEN");
   LINE(emitter, "const struct pragmacc_environment_%d *pcc_env = pcc_environment;", emitter->id);
   LINE(emitter, "const pragmacc_box pcc_box = *pcc_given;");
@@ -51,20 +56,28 @@ static void emit_site_record(Emitter *emitter) {
   const char *avx2 = emit_wider_leaf(emitter, plan->has_vector_loop, "PRAGMACC_AVX2", "avx2");
   const char *avx512 = emit_wider_leaf(emitter, plan->suits_widest_vectors, "PRAGMACC_AVX512", "avx512");
   LINE(emitter, "static pragmacc_site pragmacc_site_%d = {", id);
-  LINE(emitter, "%s, {pragmacc_kernel_%d_baseline, %s, %s},", quoted(arena, emitter->pattern->name), id, avx2, avx512);
-  LINE(emitter, "%s,", has_partials(emitter->pattern) ? format(arena, "pragmacc_combine_%d, sizeof(struct pragmacc_partial_%d)", id, id) : "0, 0");
-  LINE(emitter, "0%s%s%s, 0", plan->is_ordered ? " | PRAGMACC_ORDERED" : "", plan->is_uneven ? " | PRAGMACC_UNEVEN" : "", plan->is_serial ? " | PRAGMACC_SERIAL" : "");
+  LINE(emitter, "%s, {pragmacc_kernel_%d_baseline, %s, %s},", quoted(arena, emitter->pattern->name), id, avx2,
+       avx512);
+  LINE(emitter, "%s,",
+       has_partials(emitter->pattern)
+           ? format(arena, "pragmacc_combine_%d, sizeof(struct pragmacc_partial_%d)", id, id)
+           : "0, 0");
+  LINE(emitter, "0%s%s%s, 0", plan->is_ordered ? " | PRAGMACC_ORDERED" : "",
+       plan->is_uneven ? " | PRAGMACC_UNEVEN" : "", plan->is_serial ? " | PRAGMACC_SERIAL" : "");
   LINE(emitter, "};");
 }
 
 /* Operations, or innermost iterations, in one iteration of the loop. */
 static const char *cost_of_iteration(Emitter *emitter, const Loop *outer, bool counts_operations) {
   Strings terms = {0};
-  if (counts_operations || !outer->has_inner_loop) PUSH(emitter->arena, terms, format(emitter->arena, "%d", counts_operations ? outer->operations : 1));
+  if (counts_operations || !outer->has_inner_loop)
+    PUSH(emitter->arena, terms, format(emitter->arena, "%d", counts_operations ? outer->operations : 1));
   FOR_EACH(loop, emitter->pattern->loops) {
     if (loop->parent != outer) continue;
     const char *trips = emit_trips(emitter, loop);
-    PUSH(emitter->arena, terms, format(emitter->arena, "(double)(%s) * (%s)", trips, cost_of_iteration(emitter, loop, counts_operations)));
+    PUSH(emitter->arena, terms,
+         format(emitter->arena, "(double)(%s) * (%s)", trips,
+                cost_of_iteration(emitter, loop, counts_operations)));
   }
   return join(emitter->arena, terms, " + ");
 }
@@ -72,7 +85,8 @@ static const char *cost_of_iteration(Emitter *emitter, const Loop *outer, bool c
 static void emit_estimate(Emitter *emitter) {
   const Loop *own = emitter->pattern->loops.items[0];
   start_function(emitter, "return 1e30;");
-  LINE(emitter, "PRAGMACC_INLINE double pragmacc_work_%d(const struct pragmacc_environment_%d *pcc_env) {", emitter->id, emitter->id);
+  LINE(emitter, "PRAGMACC_INLINE double pragmacc_work_%d(const struct pragmacc_environment_%d *pcc_env) {",
+       emitter->id, emitter->id);
   emit_unpack(emitter, false);
   LINE(emitter, "pragmacc_int pcc_trips = %s;", emit_trips(emitter, own));
   LINE(emitter, "if (pcc_trips == 0) return 0;");
@@ -82,9 +96,12 @@ static void emit_estimate(Emitter *emitter) {
 
 static void emit_private(Emitter *emitter, int index, Arrays arrays, const char *rest) {
   Strings copies = {0};
-  FOR_EACH(array, arrays) PUSH(emitter->arena, copies, format(emitter->arena, "pcc_arrays[%d]", INDEX_OF(emitter->pattern->guards.arrays, array)));
+  FOR_EACH(array, arrays)
+    PUSH(emitter->arena, copies,
+         format(emitter->arena, "pcc_arrays[%d]", INDEX_OF(emitter->pattern->guards.arrays, array)));
   LINE(emitter, "const pragmacc_array pcc_group_%d[] = {%s};", index, join(emitter->arena, copies, ", "));
-  LINE(emitter, "pcc_privates[%d] = (pragmacc_private){pcc_group_%d, %d, %s};", index, index, arrays.count, rest);
+  LINE(emitter, "pcc_privates[%d] = (pragmacc_private){pcc_group_%d, %d, %s};", index, index, arrays.count,
+       rest);
 }
 
 static int emit_privates(Emitter *emitter) {
@@ -94,20 +111,24 @@ static int emit_privates(Emitter *emitter) {
   FOR_EACH(group, pattern->private_groups) {
     const Array *first = group.items[0];
     emit_private(emitter, group_index, group,
-                 format(emitter->arena, "0%s%s%s, 0, 0", first->needs_copy_in ? " | PRAGMACC_COPY_IN" : "", first->needs_marks ? " | PRAGMACC_MARKS" : "",
+                 format(emitter->arena, "0%s%s%s, 0, 0", first->needs_copy_in ? " | PRAGMACC_COPY_IN" : "",
+                        first->needs_marks ? " | PRAGMACC_MARKS" : "",
                         first->is_discarded ? " | PRAGMACC_DISCARD" : ""));
   }
   FOR_EACH(array, pattern->plan.sections)
     emit_private(emitter, pattern->private_groups.count + array_index, (Arrays){&array, 1, 1},
-                 format(emitter->arena, "0, pragmacc_fill_%d_%d, pragmacc_merge_%d_%d", emitter->id, array_index, emitter->id, array_index));
+                 format(emitter->arena, "0, pragmacc_fill_%d_%d, pragmacc_merge_%d_%d", emitter->id,
+                        array_index, emitter->id, array_index));
   return count;
 }
 
 static void emit_hoisted(Emitter *emitter) {
   FOR_EACH(hoist, emitter->pattern->plan.hoisted) {
     const char *name = print_name(&emitter->printer, hoist.var), *value = emit_symbol(emitter, hoist.symbol);
-    LINE(emitter, "%s = (%s)%s;", declaration_of(emitter, hoist.var->type, name), declaration_of(emitter, hoist.var->type, ""), value);
-    LINE(emitter, "pcc_env->%s = %s%s;", value_field(emitter, hoist.var), hoist.var->type->kind == TYPE_POINTER ? "(void *)" : "", name);
+    LINE(emitter, "%s = (%s)%s;", declaration_of(emitter, hoist.var->type, name),
+         declaration_of(emitter, hoist.var->type, ""), value);
+    LINE(emitter, "pcc_env->%s = %s%s;", value_field(emitter, hoist.var),
+         hoist.var->type->kind == TYPE_POINTER ? "(void *)" : "", name);
   }
 }
 
@@ -115,17 +136,22 @@ static void emit_launch_record(Emitter *emitter) {
   const Pattern *pattern = emitter->pattern;
   int privates = emit_privates(emitter);
   const char *rows = pattern->plan.band.count > 1 ? emit_trips(emitter, pattern->plan.band.items[1]) : "1";
-  const char *points = pattern->plan.is_ordered ? cost_of_iteration(emitter, pattern->loops.items[0], false) : "1";
+  const char *points =
+      pattern->plan.is_ordered ? cost_of_iteration(emitter, pattern->loops.items[0], false) : "1";
   if (has_partials(pattern)) LINE(emitter, "struct pragmacc_partial_%d pcc_result;", emitter->id);
-  LINE(emitter, "pragmacc_launch pcc_launch = {pcc_env, %s, {pcc_trips, %s}, pragmacc_work_%d(pcc_env), %s,", has_partials(pattern) ? "&pcc_result" : "0", rows, emitter->id, points);
-  LINE(emitter, "  %s, %s, %s, %d};", pattern->directive->threads ? "pcc_env->pcc_threads" : "0", pattern->directive->tile.count ? "pcc_env->pcc_tile" : "0",
-       privates ? "pcc_privates" : "0", privates);
+  LINE(emitter, "pragmacc_launch pcc_launch = {pcc_env, %s, {pcc_trips, %s}, pragmacc_work_%d(pcc_env), %s,",
+       has_partials(pattern) ? "&pcc_result" : "0", rows, emitter->id, points);
+  LINE(emitter, "  %s, %s, %s, %d};", pattern->directive->threads ? "pcc_env->pcc_threads" : "0",
+       pattern->directive->tile.count ? "pcc_env->pcc_tile" : "0", privates ? "pcc_privates" : "0", privates);
 }
 
 static void emit_launcher(Emitter *emitter) {
   int id = emitter->id;
   start_function(emitter, format(emitter->arena, "return pragmacc_fall_back(&pragmacc_site_%d);", id));
-  LINE(emitter, "static __attribute__((__noinline__)) int pragmacc_launch_%d(struct pragmacc_environment_%d *pcc_env) {", id, id);
+  LINE(emitter,
+       "static __attribute__((__noinline__)) int pragmacc_launch_%d(struct pragmacc_environment_%d *pcc_env) "
+       "{",
+       id, id);
   emit_unpack(emitter, false);
   LINE(emitter, "pragmacc_int pcc_trips = %s;", emit_trips(emitter, emitter->pattern->loops.items[0]));
   LINE(emitter, "if (pcc_trips == 0) return 0;");
@@ -142,14 +168,17 @@ static void emit_launcher(Emitter *emitter) {
   LINE(emitter, "}");
 }
 
-/* An ordered reduction must give the same bits however small it is, so it never takes the original loop by choice. */
+/* An ordered reduction must give the same bits however small it is, so it never takes the original loop by
+ * choice. */
 static void emit_entry(Emitter *emitter) {
   const Pattern *pattern = emitter->pattern;
   int id = emitter->id;
   LINE(emitter, "static __inline__ int pragmacc_loop_%d(struct pragmacc_environment_%d *pcc_env) {", id, id);
   emit_capture(emitter, "pcc_env->", true);
-  if (!pattern->plan.is_ordered && !pattern->has_nested_reduction && !pattern->directive->threads && !pattern->unit->options.verify)
-    LINE(emitter, "if (pragmacc_is_small(pragmacc_work_%d(pcc_env), %d)) return 0;", id, SMALL_WORK + WORK_PER_GUARDED_ARRAY * pattern->guards.arrays.count);
+  if (!pattern->plan.is_ordered && !pattern->has_nested_reduction && !pattern->directive->threads &&
+      !pattern->unit->options.verify)
+    LINE(emitter, "if (pragmacc_is_small(pragmacc_work_%d(pcc_env), %d)) return 0;", id,
+         SMALL_WORK + WORK_PER_GUARDED_ARRAY * pattern->guards.arrays.count);
   LINE(emitter, "if (!pragmacc_launch_%d(pcc_env)) return 0;", id);
   emit_release(emitter, "pcc_env->", true);
   LINE(emitter, "return 1;");
@@ -163,15 +192,18 @@ static void emit_section_ends(Emitter *emitter, const char *env, const Section *
     text_add(&last, "[(%s) + (%s) - 1]", section->ranges.items[d].first, section->ranges.items[d].count);
   }
   SectionRange row = LAST(section->ranges);
-  LINE(emitter, "%spcc_section_%d[0] = (void *)((%s)%s + (%s));", env, index, section->path, text_string(&first), row.first);
-  LINE(emitter, "%spcc_section_%d[1] = (void *)((%s)%s + (%s) + (%s));", env, index, section->path, text_string(&last), row.first, row.count);
+  LINE(emitter, "%spcc_section_%d[0] = (void *)((%s)%s + (%s));", env, index, section->path,
+       text_string(&first), row.first);
+  LINE(emitter, "%spcc_section_%d[1] = (void *)((%s)%s + (%s) + (%s));", env, index, section->path,
+       text_string(&last), row.first, row.count);
 }
 
 static const char *call_site(Emitter *emitter) {
   const Pattern *pattern = emitter->pattern;
   const Directive *directive = pattern->directive;
   Text text = {.arena = emitter->arena};
-  const char *env = format(emitter->arena, "pcc_env_%d.", emitter->id), *here = line_directive(emitter->arena, directive->at);
+  const char *env = format(emitter->arena, "pcc_env_%d.", emitter->id),
+             *here = line_directive(emitter->arena, directive->at);
   emitter->out = &text;
   LINE(emitter, "{ struct pragmacc_environment_%d pcc_env_%d; PRAGMACC_QUIET", emitter->id, emitter->id);
   emit_capture(emitter, env, false);
@@ -179,7 +211,8 @@ static const char *call_site(Emitter *emitter) {
   if (directive->threads) LINE(emitter, "%spcc_threads = (%s);", env, directive->threads);
   if (directive->tile.count) LINE(emitter, "%spcc_tile = (%s);", env, directive->tile.items[0]);
   FOR_EACH(array, pattern->plan.sections)
-    if (!array->is_bounded && !(array->var && array->var->type->size > 0)) emit_section_ends(emitter, env, array->reduction->section, array_index);
+    if (!array->is_bounded && !(array->var && array->var->type->size > 0))
+      emit_section_ends(emitter, env, array->reduction->section, array_index);
   LINE(emitter, "if (pragmacc_loop_%d(&pcc_env_%d)) {", emitter->id, emitter->id);
   emit_release(emitter, env, false);
   LINE(emitter, "} else { PRAGMACC_LOUD");
@@ -205,7 +238,8 @@ static void reserve_names(Emitter *emitter) {
   }
   FOR_EACH(capture, emitter->pattern->captures) {
     print_name(&emitter->printer, capture->var);
-    if (capture->by_address) table_put_pointer(emitter->arena, &emitter->printer.indirect, capture->var, capture);
+    if (capture->by_address)
+      table_put_pointer(emitter->arena, &emitter->printer.indirect, capture->var, capture);
   }
 }
 
@@ -213,7 +247,11 @@ void emit_pattern(Pattern *pattern, Generated *generated, Edits *edits) {
   Arena *arena = pattern->unit->arena;
   Text functions = {.arena = arena};
   int id = ++generated->count;
-  Emitter emitter = {pattern, arena, {.arena = arena, .out = &functions, .prefix = format(arena, "pragmacc_%d", id)}, &functions, id};
+  Emitter emitter = {pattern,
+                     arena,
+                     {.arena = arena, .out = &functions, .prefix = format(arena, "pragmacc_%d", id)},
+                     &functions,
+                     id};
   reserve_names(&emitter);
   if (has_partials(pattern)) emit_partial_type(&emitter);
   emit_kernel(&emitter);
@@ -225,11 +263,15 @@ void emit_pattern(Pattern *pattern, Generated *generated, Edits *edits) {
   emit_entry(&emitter);
   if (pattern->unit->options.verify) emit_verification(&emitter, &generated->declarations);
 
-  text_line(&generated->definitions, "\n/* %s: %s, %s */", pattern->name, pattern->directive->title, outcome_name(pattern->outcome));
+  text_line(&generated->definitions, "\n/* %s: %s, %s */", pattern->name, pattern->directive->title,
+            outcome_name(pattern->outcome));
   print_mirrors(&emitter.printer, &generated->definitions);
   text_add(&generated->definitions, "%s", functions.data);
   emit_environment(&emitter, &generated->declarations);
-  text_line(&generated->declarations, "static __inline__ int pragmacc_loop_%d(struct pragmacc_environment_%d *);", id, id);
+  text_line(&generated->declarations,
+            "static __inline__ int pragmacc_loop_%d(struct pragmacc_environment_%d *);", id, id);
   PUSH(arena, *edits, (Edit){pattern->begin, pattern->begin.offset, call_site(&emitter), true});
-  PUSH(arena, *edits, (Edit){pattern->site->end, pattern->site->end.offset, site_end(&emitter), pattern->unit->options.verify});
+  PUSH(arena, *edits,
+       (Edit){pattern->site->end, pattern->site->end.offset, site_end(&emitter),
+              pattern->unit->options.verify});
 }

@@ -2,7 +2,9 @@
  * it can be declared before any of the user's types. */
 #include "emit/emitter.h"
 
-const char *value_field(Emitter *emitter, const Var *var) { return format(emitter->arena, "pcc_in_%s", print_name(&emitter->printer, var)); }
+const char *value_field(Emitter *emitter, const Var *var) {
+  return format(emitter->arena, "pcc_in_%s", print_name(&emitter->printer, var));
+}
 
 const char *address_field(Emitter *emitter, Var *var) {
   if (pattern_capture(emitter->pattern, var)->by_address) return value_field(emitter, var);
@@ -10,7 +12,9 @@ const char *address_field(Emitter *emitter, Var *var) {
   return format(emitter->arena, "pcc_at_%s", print_name(&emitter->printer, var));
 }
 
-const char *declaration_of(Emitter *emitter, const Type *type, const char *name) { return print_declaration(&emitter->printer, type, name); }
+const char *declaration_of(Emitter *emitter, const Type *type, const char *name) {
+  return print_declaration(&emitter->printer, type, name);
+}
 
 void start_function(Emitter *emitter, const char *on_failure) {
   emitter->defined = emitter->checked = (Table){0};
@@ -22,7 +26,8 @@ static void unpack(Emitter *emitter, const Var *var, Type *type, bool has_value)
   if (!has_value)
     LINE(emitter, "%s;", type_is_scalar(type) ? format(emitter->arena, "%s = 0", declaration) : declaration);
   else if (type->kind == TYPE_POINTER)
-    LINE(emitter, "%s = (%s)pcc_env->%s;", declaration, declaration_of(emitter, type, ""), value_field(emitter, var));
+    LINE(emitter, "%s = (%s)pcc_env->%s;", declaration, declaration_of(emitter, type, ""),
+         value_field(emitter, var));
   else
     LINE(emitter, "%s = pcc_env->%s;", declaration, value_field(emitter, var));
 }
@@ -66,12 +71,15 @@ void emit_capture(Emitter *emitter, const char *to, bool at_file_scope) {
   FOR_EACH(capture, emitter->pattern->captures) {
     const Var *var = capture->var;
     if (is_at_file_scope(var) != at_file_scope || !(capture->is_read || capture->is_written)) continue;
-    const char *prefix = capture->by_address && !type_is_array(var->type) ? "(void *)&"
-                         : capture->by_address || var->type->kind == TYPE_POINTER ? "(void *)" : "";
-    LINE(emitter, "%s%s = %s%s;", to, value_field(emitter, var), prefix, var->spelling ? var->spelling : var->name);
+    const char *prefix = capture->by_address && !type_is_array(var->type)         ? "(void *)&"
+                         : capture->by_address || var->type->kind == TYPE_POINTER ? "(void *)"
+                                                                                  : "";
+    LINE(emitter, "%s%s = %s%s;", to, value_field(emitter, var), prefix,
+         var->spelling ? var->spelling : var->name);
   }
   FOR_EACH(var, emitter->located)
-    if (is_at_file_scope(var) == at_file_scope) LINE(emitter, "%s%s = (void *)&%s;", to, address_field(emitter, var), var->name);
+    if (is_at_file_scope(var) == at_file_scope)
+      LINE(emitter, "%s%s = (void *)&%s;", to, address_field(emitter, var), var->name);
 }
 
 void emit_release(Emitter *emitter, const char *from, bool at_file_scope) {
@@ -79,7 +87,9 @@ void emit_release(Emitter *emitter, const char *from, bool at_file_scope) {
     const char *name = capture->var->name;
     if (is_at_file_scope(capture->var) != at_file_scope || !capture->is_written) continue;
     const char *field = format(emitter->arena, "%s%s", from, value_field(emitter, capture->var));
-    const char *test = at_file_scope ? format(emitter->arena, "if (__builtin_memcmp(&%s, &%s, sizeof %s)) ", name, field, name) : "";
+    const char *test = at_file_scope ? format(emitter->arena, "if (__builtin_memcmp(&%s, &%s, sizeof %s)) ",
+                                              name, field, name)
+                                     : "";
     LINE(emitter, "%s%s = (__typeof__(%s))%s;", test, name, name, field);
   }
 }

@@ -5,18 +5,24 @@
 
 static void item(Text *out, const char *label, const char *text) { text_line(out, "%-9s %s", label, text); }
 
-static const char *counter_name(const Loop *loop) { return loop->stepped.count > 0 ? loop->stepped.items[0]->name : NULL; }
+static const char *counter_name(const Loop *loop) {
+  return loop->stepped.count > 0 ? loop->stepped.items[0]->name : NULL;
+}
 
 static const char *role(const Pattern *pattern, const Loop *loop) {
-  const char *threads = !CONTAINS(pattern->plan.band, loop) ? "in order" : pattern->plan.is_serial ? "one thread" : "parallel";
+  const char *threads = !CONTAINS(pattern->plan.band, loop) ? "in order"
+                        : pattern->plan.is_serial           ? "one thread"
+                                                            : "parallel";
   bool is_vector = !loop->has_inner_loop && loop->hint != HINT_NONE;
   return format(pattern->unit->arena, "%s%s", threads, is_vector ? ", vector" : "");
 }
 
 static void explain_loops(const Pattern *pattern, Text *out) {
   FOR_EACH(loop, pattern->loops)
-    item(out, "loop", format(out->arena, "%*s%s%s%s: %s", 2 * (loop->depth - 1), "", counter_name(loop) ? counter_name(loop) : "",
-                             counter_name(loop) && loop->header ? ", " : "", loop->header ? loop->header : "", role(pattern, loop)));
+    item(out, "loop",
+         format(out->arena, "%*s%s%s%s: %s", 2 * (loop->depth - 1), "",
+                counter_name(loop) ? counter_name(loop) : "", counter_name(loop) && loop->header ? ", " : "",
+                loop->header ? loop->header : "", role(pattern, loop)));
 }
 
 static const char *symbol_text(Arena *arena, const Symbol *symbol);
@@ -27,7 +33,8 @@ static const char *readable(Arena *arena, const Node *node) {
   FOR_EACH(part, all) {
     if (part->var && part->var->symbol) part->text = symbol_text(arena, part->var->symbol);
     if (part->kind != NODE_CALL || KID(part, 0)->kind != NODE_LITERAL) continue;
-    *part = *node_binary(arena, same(KID(part, 0)->text, "pragmacc_product") ? OP_MUL : OP_DIV, &type_index, KID(part, 1), KID(part, 2));
+    *part = *node_binary(arena, same(KID(part, 0)->text, "pragmacc_product") ? OP_MUL : OP_DIV, &type_index,
+                         KID(part, 1), KID(part, 2));
   }
   return node_text(arena, copy);
 }
@@ -36,14 +43,19 @@ static const char *poly_text(Arena *arena, Poly *poly) { return readable(arena, 
 
 static const char *symbol_text(Arena *arena, const Symbol *symbol) {
   switch (symbol->kind) {
-  case SYMBOL_VALUE: return symbol->object ? format(arena, "&%s", symbol->object->name) : node_text(arena, symbol->node);
+  case SYMBOL_VALUE:
+    return symbol->object ? format(arena, "&%s", symbol->object->name) : node_text(arena, symbol->node);
   case SYMBOL_LOAD: return symbol->text;
   case SYMBOL_PRODUCT: return poly_text(arena, symbol->a);
   case SYMBOL_WRAP: return format(arena, "(%s)(%s)", symbol->type->name, poly_text(arena, symbol->a));
   case SYMBOL_LOWEST: return format(arena, "min(%s)", symbol->source->name);
   case SYMBOL_HIGHEST: return format(arena, "max(%s)", symbol->source->name);
-  case SYMBOL_SELECT: return format(arena, "(%s ? %s : %s)", readable(arena, cond_node(arena, symbol->cond)), poly_text(arena, symbol->a), poly_text(arena, symbol->b));
-  default: return format(arena, "((%s) %s (%s))", poly_text(arena, symbol->a), symbol->kind == SYMBOL_REMAINDER ? "%" : "/", poly_text(arena, symbol->b));
+  case SYMBOL_SELECT:
+    return format(arena, "(%s ? %s : %s)", readable(arena, cond_node(arena, symbol->cond)),
+                  poly_text(arena, symbol->a), poly_text(arena, symbol->b));
+  default:
+    return format(arena, "((%s) %s (%s))", poly_text(arena, symbol->a),
+                  symbol->kind == SYMBOL_REMAINDER ? "%" : "/", poly_text(arena, symbol->b));
   }
 }
 
@@ -67,14 +79,22 @@ static void explain_data(const Pattern *pattern, Text *out) {
     if (array->kind != ARRAY_MEMORY || array->scans || array->is_only_guarded || array->reduction) continue;
     bool is_read = false;
     FOR_EACH(access, array->accesses) is_read |= !access->is_write;
-    item(out, array->is_private ? "private" : !array->is_written ? "reads" : is_read ? "updates" : "writes", format(arena, "%s%s", array->name, extent_text(arena, array)));
+    item(out,
+         array->is_private    ? "private"
+         : !array->is_written ? "reads"
+         : is_read            ? "updates"
+                              : "writes",
+         format(arena, "%s%s", array->name, extent_text(arena, array)));
   }
   FOR_EACH(array, pattern->arrays) {
     const Capture *capture = array->kind == ARRAY_SCALAR ? pattern_capture(pattern, array->var) : NULL;
-    if (capture) item(out, "private", format(arena, "%s%s", array->name, capture->is_set ? ", last value kept" : ""));
+    if (capture)
+      item(out, "private", format(arena, "%s%s", array->name, capture->is_set ? ", last value kept" : ""));
   }
   FOR_EACH(reduction, pattern->reductions)
-    item(out, "reduces", format(arena, "%s with %s%s", reduction->name, reduction->op_text, reduction_depends_on_order(reduction) ? ", in a fixed tree" : ""));
+    item(out, "reduces",
+         format(arena, "%s with %s%s", reduction->name, reduction->op_text,
+                reduction_depends_on_order(reduction) ? ", in a fixed tree" : ""));
   FOR_EACH(function, pattern->inlined) item(out, "inlines", function->name);
 }
 
@@ -83,17 +103,22 @@ static void explain_guards(const Guards *guards, Text *out) {
   FOR_EACH(reason, guards->hazard_reasons) item(out, "guard", reason);
   if (guards->ranges.count > 0) item(out, "guard", "computed indices do not wrap around");
   FOR_EACH(array, guards->arrays) {
-    if (array->is_written && array->level > 0) item(out, "guard", format(arena, "the rows of %s are distinct", array->name));
-    if (array->is_written && array->dimensions.count > array->level + 1) item(out, "guard", format(arena, "subscripts of %s stay within their pitch", array->name));
+    if (array->is_written && array->level > 0)
+      item(out, "guard", format(arena, "the rows of %s are distinct", array->name));
+    if (array->is_written && array->dimensions.count > array->level + 1)
+      item(out, "guard", format(arena, "subscripts of %s stay within their pitch", array->name));
   }
   FOR_EACH(overlap, guards->overlaps)
-    item(out, "guard", format(arena, "%s and %s %s", overlap.written->name, overlap.other->name, overlap.may_coincide ? "are the same or apart" : "are apart"));
+    item(out, "guard",
+         format(arena, "%s and %s %s", overlap.written->name, overlap.other->name,
+                overlap.may_coincide ? "are the same or apart" : "are apart"));
 }
 
 void explain_pattern(const Pattern *pattern, Text *out) {
   Position at = position_of(pattern->is_nest ? pattern->site->begin : pattern->directive->at);
   const char *state = pattern->remark ? pattern->remark : outcome_name(pattern->outcome);
-  text_line(out, "%s:%d: %s %s: %s", at.name, at.line, pattern->is_nest ? "nest of" : pattern->directive->title, pattern->name, state);
+  text_line(out, "%s:%d: %s %s: %s", at.name, at.line,
+            pattern->is_nest ? "nest of" : pattern->directive->title, pattern->name, state);
   out->indent++;
   if (!pattern->remark && pattern->problem) item(out, "because", pattern->problem->message);
   FOR_EACH(section, pattern->directive->temporaries)

@@ -4,8 +4,9 @@
 
 static bool follows_counters(Poly *index) {
   FOR_EACH_TERM(term, index)
-    if (term->factors[0] && term->factors[0]->depth > 0 && (term->factors[0]->kind != SYMBOL_COUNTER || term->coefficient * term->coefficient != 1))
-      return false;
+  if (term->factors[0] && term->factors[0]->depth > 0 &&
+      (term->factors[0]->kind != SYMBOL_COUNTER || term->coefficient * term->coefficient != 1))
+    return false;
   return true;
 }
 
@@ -17,7 +18,10 @@ static bool is_unsure(const Array *array) {
   FOR_EACH(access, array->accesses) {
     if (access->when->from_data || (outer_dimensions == 0 && !array->var)) return true;
     FOR_EACH(index, access->index)
-      if (index->from_data || (array->level > 1 && (!follows_counters(index) || (access->loop && access->when->size > 8 * access->loop->depth)))) return true;
+      if (index->from_data ||
+          (array->level > 1 &&
+           (!follows_counters(index) || (access->loop && access->when->size > 8 * access->loop->depth))))
+        return true;
   }
   return false;
 }
@@ -27,7 +31,8 @@ static const char *array_flags(const Emitter *emitter, const Array *array) {
   Strings flags = {0};
   if (array->is_written && !is_section && !array->scans) PUSH(emitter->arena, flags, "PRAGMACC_WRITTEN");
   if (array->kind == ARRAY_MEMORY && is_unsure(array)) PUSH(emitter->arena, flags, "PRAGMACC_UNSURE");
-  if (emitter->pattern->directive->assumes_noalias && array->level > 0) PUSH(emitter->arena, flags, "PRAGMACC_TRUST_ROWS");
+  if (emitter->pattern->directive->assumes_noalias && array->level > 0)
+    PUSH(emitter->arena, flags, "PRAGMACC_TRUST_ROWS");
   return flags.count ? join(emitter->arena, flags, " | ") : "0";
 }
 
@@ -40,17 +45,21 @@ static long long offset_at(const Array *array, int level) {
 static void emit_dimension(Emitter *emitter, const Dimension *dimension, const char *pointer) {
   LINE(emitter, "pragmacc_add_dimension(%s, %s);", pointer, emit_poly(emitter, dimension->stride));
   FOR_EACH(extent, dimension->extents) {
-    const char *when = emit_value(emitter, extent.when), *low = emit_value(emitter, extent.low), *high = emit_value(emitter, extent.high);
-    LINE(emitter, "%spragmacc_touch(%s, %s, %s);", same(when, "1") ? "" : format(emitter->arena, "if (%s) ", when), pointer, low, high);
+    const char *when = emit_value(emitter, extent.when), *low = emit_value(emitter, extent.low),
+               *high = emit_value(emitter, extent.high);
+    LINE(emitter, "%spragmacc_touch(%s, %s, %s);",
+         same(when, "1") ? "" : format(emitter->arena, "if (%s) ", when), pointer, low, high);
   }
 }
 
 static void emit_whole(Emitter *emitter, const Array *array, const char *pointer) {
   if (array->var && array->var->type->size > 0) {
-    LINE(emitter, "pragmacc_describe(%s, %s, 0, %lld, 0);", pointer, emit_symbol(emitter, array->root), (long long)array->var->type->size);
+    LINE(emitter, "pragmacc_describe(%s, %s, 0, %lld, 0);", pointer, emit_symbol(emitter, array->root),
+         (long long)array->var->type->size);
     return;
   }
-  const char *ends = format(emitter->arena, "(pragmacc_int)pcc_env->pcc_section_%d", INDEX_OF(emitter->pattern->plan.sections, array));
+  const char *ends = format(emitter->arena, "(pragmacc_int)pcc_env->pcc_section_%d",
+                            INDEX_OF(emitter->pattern->plan.sections, array));
   LINE(emitter, "if (%s[1] < %s[0]) %s", ends, ends, emitter->on_failure);
   LINE(emitter, "pragmacc_describe(%s, %s[0], 0, %s[1] - %s[0], 0);", pointer, ends, ends, ends);
 }
@@ -60,7 +69,8 @@ void emit_array(Emitter *emitter, const Array *array, const char *pointer) {
     emit_whole(emitter, array, pointer);
     return;
   }
-  LINE(emitter, "pragmacc_describe(%s, %s, %lld, %lld, %s);", pointer, array->root ? emit_symbol(emitter, array->root) : "0", offset_at(array, 0),
+  LINE(emitter, "pragmacc_describe(%s, %s, %lld, %lld, %s);", pointer,
+       array->root ? emit_symbol(emitter, array->root) : "0", offset_at(array, 0),
        (long long)array->element_size, array_flags(emitter, array));
   for (int level = 0; level <= array->level; level++) {
     if (level > 0) LINE(emitter, "pragmacc_follow_rows(%s, %lld);", pointer, offset_at(array, level));
@@ -74,17 +84,22 @@ static void emit_range_check(Emitter *emitter, const Array *values, int index) {
   LINE(emitter, "pragmacc_array %s;", name);
   emit_array(emitter, values, format(emitter->arena, "&%s", name));
   LINE(emitter, "if (!pragmacc_measure(&%s) || %s.low < %lld || %s.high - 1 > %lld) %s", name, name,
-       values->fits->size < 8 || values->fits->is_unsigned ? (long long)type_minimum(values->fits) : -(1LL << 62), name,
-       (long long)type_maximum(values->fits), emitter->on_failure);
+       values->fits->size < 8 || values->fits->is_unsigned ? (long long)type_minimum(values->fits)
+                                                           : -(1LL << 62),
+       name, (long long)type_maximum(values->fits), emitter->on_failure);
 }
 
 static void emit_overlap_check(Emitter *emitter) {
   const Guards *guards = &emitter->pattern->guards;
   Strings pairs = {0};
   FOR_EACH(overlap, guards->overlaps)
-    PUSH(emitter->arena, pairs, format(emitter->arena, "{%d, %d, %d}", INDEX_OF(guards->arrays, overlap.written), INDEX_OF(guards->arrays, overlap.other), overlap.may_coincide));
-  if (pairs.count > 0) LINE(emitter, "static const pragmacc_pair pcc_pairs[] = {%s};", join(emitter->arena, pairs, ", "));
-  LINE(emitter, "if (!pragmacc_are_apart(pcc_arrays, %d, %s, %d)) %s", guards->arrays.count, pairs.count ? "pcc_pairs" : "0", pairs.count, emitter->on_failure);
+    PUSH(emitter->arena, pairs,
+         format(emitter->arena, "{%d, %d, %d}", INDEX_OF(guards->arrays, overlap.written),
+                INDEX_OF(guards->arrays, overlap.other), overlap.may_coincide));
+  if (pairs.count > 0)
+    LINE(emitter, "static const pragmacc_pair pcc_pairs[] = {%s};", join(emitter->arena, pairs, ", "));
+  LINE(emitter, "if (!pragmacc_are_apart(pcc_arrays, %d, %s, %d)) %s", guards->arrays.count,
+       pairs.count ? "pcc_pairs" : "0", pairs.count, emitter->on_failure);
 }
 
 void emit_guards(Emitter *emitter) {

@@ -1,4 +1,5 @@
-/* What a share of the iterations leaves behind: partial reductions, and the last values of scratch scalars. */
+/* What a share of the iterations leaves behind: partial reductions, and the last values of scratch scalars.
+ */
 #include "emit/emitter.h"
 
 static const char *name_of(Emitter *emitter, const Var *var) { return print_name(&emitter->printer, var); }
@@ -43,7 +44,9 @@ static const char *losing_value(Emitter *emitter, const Reduction *reduction) {
 
 static const char *identity(Emitter *emitter, const Reduction *reduction) {
   const Type *type = reduction->value.var->type;
-  const char *value = reduction->op == OP_MUL || reduction->op == OP_AND ? "1" : reduction->op == OP_BIT_AND ? "-1" : "0";
+  const char *value = reduction->op == OP_MUL || reduction->op == OP_AND ? "1"
+                      : reduction->op == OP_BIT_AND                      ? "-1"
+                                                                         : "0";
   if (reduction->op == OP_ADD && type->kind == TYPE_FLOATING) value = "-0.0";
   if (operator_compares(reduction->op)) value = losing_value(emitter, reduction);
   return format(emitter->arena, "(%s)%s", declaration_of(emitter, type, ""), value);
@@ -56,13 +59,15 @@ static void declare(Emitter *emitter, const Var *var, const char *value) {
 void emit_partials_start(Emitter *emitter) {
   FOR_EACH(reduction, emitter->pattern->reductions) {
     if (reduction->is_array) continue;
-    declare(emitter, reduction->value.var, reduction->kind == REDUCE_FUNCTION ? "{0}" : identity(emitter, reduction));
+    declare(emitter, reduction->value.var,
+            reduction->kind == REDUCE_FUNCTION ? "{0}" : identity(emitter, reduction));
     FOR_EACH(follower, reduction->followers) declare(emitter, follower.var, "{0}");
     if (reduction->is_set) declare(emitter, reduction->is_set, "0");
     if (reduction->is_reset) declare(emitter, reduction->is_reset, "0");
     Strings lanes = {0};
     for (int i = 0; i < LANES; i++) PUSH(emitter->arena, lanes, name_of(emitter, reduction->value.var));
-    if (reduction->lanes) declare(emitter, reduction->lanes, format(emitter->arena, "{%s}", join(emitter->arena, lanes, ", ")));
+    if (reduction->lanes)
+      declare(emitter, reduction->lanes, format(emitter->arena, "{%s}", join(emitter->arena, lanes, ", ")));
   }
   FOR_EACH(capture, emitter->pattern->captures)
     if (capture->is_set) declare(emitter, capture->is_set, "0");
@@ -75,13 +80,17 @@ static const char *fold(Emitter *emitter, const Reduction *reduction, const char
   const char *op = operator_text(reduction->op);
   switch (reduction->kind) {
   case REDUCE_ARITHMETIC:
-    return format(arena, "%s = (%s)%s %s %s;", target, type->kind == TYPE_INTEGER && type->size < 4 ? "unsigned" : type->name, target, op, next);
+    return format(arena, "%s = (%s)%s %s %s;", target,
+                  type->kind == TYPE_INTEGER && type->size < 4 ? "unsigned" : type->name, target, op, next);
   case REDUCE_LOGICAL: return format(arena, "%s = %s %s %s;", target, target, op, next);
-  case REDUCE_IGNORING_NAN: return format(arena, "%s = ((%s %s %s) | (%s != %s)) ? %s : %s;", target, next, op, target, target, target, next, target);
+  case REDUCE_IGNORING_NAN:
+    return format(arena, "%s = ((%s %s %s) | (%s != %s)) ? %s : %s;", target, next, op, target, target,
+                  target, next, target);
   case REDUCE_IF_BEATS: return format(arena, "if (%s %s %s) %s = %s;", next, op, target, target, next);
   case REDUCE_UNLESS_HOLDS: return format(arena, "if (!(%s %s %s)) %s = %s;", target, op, next, target, next);
   default:
-    return format(arena, "%s = %s(%s, %s);", target, reduction->function->name, reduction->is_reversed ? next : target, reduction->is_reversed ? target : next);
+    return format(arena, "%s = %s(%s, %s);", target, reduction->function->name,
+                  reduction->is_reversed ? next : target, reduction->is_reversed ? target : next);
   }
 }
 
@@ -90,8 +99,10 @@ static void fold_lanes(Emitter *emitter, const Reduction *reduction) {
   const char *lanes = name_of(emitter, reduction->lanes);
   for (int half = LANES / 2; half > 0; half /= 2)
     LINE(emitter, "for (pcc_lane = 0; pcc_lane < %d; pcc_lane++) %s", half,
-         fold(emitter, reduction, format(arena, "%s[pcc_lane]", lanes), format(arena, "%s[pcc_lane + %d]", lanes, half)));
-  LINE(emitter, "%s", fold(emitter, reduction, name_of(emitter, reduction->value.var), format(arena, "%s[0]", lanes)));
+         fold(emitter, reduction, format(arena, "%s[pcc_lane]", lanes),
+              format(arena, "%s[pcc_lane + %d]", lanes, half)));
+  LINE(emitter, "%s",
+       fold(emitter, reduction, name_of(emitter, reduction->value.var), format(arena, "%s[0]", lanes)));
 }
 
 void emit_partials_finish(Emitter *emitter) {
@@ -99,27 +110,37 @@ void emit_partials_finish(Emitter *emitter) {
   FOR_EACH(reduction, emitter->pattern->reductions)
     if (reduction->lanes) fold_lanes(emitter, reduction);
   Vars vars = partial_vars(emitter->pattern);
-  FOR_EACH(var, vars) LINE(emitter, "((struct pragmacc_partial_%d *)pcc_partial)->%s = %s;", emitter->id, name_of(emitter, var), name_of(emitter, var));
+  FOR_EACH(var, vars)
+    LINE(emitter, "((struct pragmacc_partial_%d *)pcc_partial)->%s = %s;", emitter->id, name_of(emitter, var),
+         name_of(emitter, var));
 }
 
 /* Where a fold goes: into the partial result on the left, or into the user's variables. */
 static const char *destination(Emitter *emitter, const char *left, Partial partial) {
-  return left ? format(emitter->arena, "%s%s", left, name_of(emitter, partial.var)) : print_operand(&emitter->printer, partial.target);
+  return left ? format(emitter->arena, "%s%s", left, name_of(emitter, partial.var))
+              : print_operand(&emitter->printer, partial.target);
 }
 
-static const char *member(Emitter *emitter, const char *of, const Var *var) { return format(emitter->arena, "%s%s", of, name_of(emitter, var)); }
+static const char *member(Emitter *emitter, const char *of, const Var *var) {
+  return format(emitter->arena, "%s%s", of, name_of(emitter, var));
+}
 
-static void fold_reduction(Emitter *emitter, const Reduction *reduction, const char *left, const char *right) {
-  const char *target = destination(emitter, left, reduction->value), *next = member(emitter, right, reduction->value.var);
+static void fold_reduction(Emitter *emitter, const Reduction *reduction, const char *left,
+                           const char *right) {
+  const char *target = destination(emitter, left, reduction->value),
+             *next = member(emitter, right, reduction->value.var);
   if (reduction->followers.count > 0) {
     LINE(emitter, "if (%s %s %s) {", next, operator_text(reduction->op), target);
     LINE(emitter, "%s = %s;", target, next);
-    FOR_EACH(follower, reduction->followers) LINE(emitter, "%s = %s;", destination(emitter, left, follower), member(emitter, right, follower.var));
+    FOR_EACH(follower, reduction->followers)
+      LINE(emitter, "%s = %s;", destination(emitter, left, follower), member(emitter, right, follower.var));
     LINE(emitter, "}");
     return;
   }
-  if (reduction->is_reset) LINE(emitter, "if (%s) %s = %s; else", member(emitter, right, reduction->is_reset), target, next);
-  if (left && reduction->kind == REDUCE_FUNCTION) LINE(emitter, "if (!%s) %s = %s; else", member(emitter, left, reduction->is_set), target, next);
+  if (reduction->is_reset)
+    LINE(emitter, "if (%s) %s = %s; else", member(emitter, right, reduction->is_reset), target, next);
+  if (left && reduction->kind == REDUCE_FUNCTION)
+    LINE(emitter, "if (!%s) %s = %s; else", member(emitter, left, reduction->is_set), target, next);
   LINE(emitter, "%s", fold(emitter, reduction, target, next));
 }
 
@@ -131,12 +152,15 @@ static void fold_partials(Emitter *emitter, const char *left, const char *right)
     if (reduction->is_set)
       LINE(emitter, "if (%s) {", member(emitter, right, reduction->is_set));
     else if (!left && reduction->value.target->kind != NODE_VAR)
-      LINE(emitter, "if (__builtin_memcmp(&%s, &(__typeof__(%s)){%s}, sizeof %s)) {", next, next, identity(emitter, reduction), next);
+      LINE(emitter, "if (__builtin_memcmp(&%s, &(__typeof__(%s)){%s}, sizeof %s)) {", next, next,
+           identity(emitter, reduction), next);
     else
       LINE(emitter, "{");
     fold_reduction(emitter, reduction, left, right);
     if (left && reduction->is_set) LINE(emitter, "%s = 1;", member(emitter, left, reduction->is_set));
-    if (left && reduction->is_reset) LINE(emitter, "%s |= %s;", member(emitter, left, reduction->is_reset), member(emitter, right, reduction->is_reset));
+    if (left && reduction->is_reset)
+      LINE(emitter, "%s |= %s;", member(emitter, left, reduction->is_reset),
+           member(emitter, right, reduction->is_reset));
     LINE(emitter, "}");
   }
 }
@@ -149,7 +173,8 @@ void emit_combine(Emitter *emitter) {
   FOR_EACH(capture, emitter->pattern->captures) {
     if (!capture->is_set) continue;
     const char *name = name_of(emitter, capture->var), *flag = name_of(emitter, capture->is_set);
-    LINE(emitter, "if (pcc_right->%s) pcc_left->%s = pcc_right->%s, pcc_left->%s = 1;", flag, name, name, flag);
+    LINE(emitter, "if (pcc_right->%s) pcc_left->%s = pcc_right->%s, pcc_left->%s = 1;", flag, name, name,
+         flag);
   }
   LINE(emitter, "}");
 }
@@ -161,24 +186,30 @@ void emit_results(Emitter *emitter) {
     const char *name = name_of(emitter, capture->var), *field = value_field(emitter, capture->var);
     const char *cast = capture->var->type->kind == TYPE_POINTER ? "(void *)" : "";
     if (capture->is_set)
-      LINE(emitter, "if (pcc_result.%s) pcc_env->%s = %spcc_result.%s;", name_of(emitter, capture->is_set), field, cast, name);
+      LINE(emitter, "if (pcc_result.%s) pcc_env->%s = %spcc_result.%s;", name_of(emitter, capture->is_set),
+           field, cast, name);
     else
       LINE(emitter, "pcc_env->%s = %s%s;", field, cast, name);
   }
 }
 
 void emit_section_functions(Emitter *emitter, const Reduction *reduction, int index) {
-  const char *type = reduction->value.var->type->name, *each = "for (pcc_i = 0; pcc_i < pcc_bytes / (pragmacc_int)sizeof *pcc_to; pcc_i++)";
-  LINE(emitter, "static void pragmacc_fill_%d_%d(void *pcc_copy, pragmacc_int pcc_bytes) {", emitter->id, index);
+  const char *type = reduction->value.var->type->name,
+             *each = "for (pcc_i = 0; pcc_i < pcc_bytes / (pragmacc_int)sizeof *pcc_to; pcc_i++)";
+  LINE(emitter, "static void pragmacc_fill_%d_%d(void *pcc_copy, pragmacc_int pcc_bytes) {", emitter->id,
+       index);
   LINE(emitter, "%s *pcc_to = pcc_copy;", type);
   LINE(emitter, "pragmacc_int pcc_i;");
   LINE(emitter, "%s pcc_to[pcc_i] = %s;", each, identity(emitter, reduction));
   LINE(emitter, "}");
-  LINE(emitter, "static void pragmacc_merge_%d_%d(void *pcc_original, const void *pcc_copy, pragmacc_int pcc_bytes) {", emitter->id, index);
+  LINE(emitter,
+       "static void pragmacc_merge_%d_%d(void *pcc_original, const void *pcc_copy, pragmacc_int pcc_bytes) {",
+       emitter->id, index);
   LINE(emitter, "%s *pcc_to = pcc_original, pcc_identity = %s;", type, identity(emitter, reduction));
   LINE(emitter, "const %s *pcc_from = pcc_copy;", type);
   LINE(emitter, "pragmacc_int pcc_i;");
   LINE(emitter, "%s", each);
-  LINE(emitter, "  if (__builtin_memcmp(&pcc_from[pcc_i], &pcc_identity, sizeof pcc_identity)) %s", fold(emitter, reduction, "pcc_to[pcc_i]", "pcc_from[pcc_i]"));
+  LINE(emitter, "  if (__builtin_memcmp(&pcc_from[pcc_i], &pcc_identity, sizeof pcc_identity)) %s",
+       fold(emitter, reduction, "pcc_to[pcc_i]", "pcc_from[pcc_i]"));
   LINE(emitter, "}");
 }

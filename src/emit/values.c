@@ -10,7 +10,8 @@ static const char *cast(Emitter *emitter, const Type *type, const char *value) {
 }
 
 static const char *emit_operand(Emitter *emitter, Poly *operand) {
-  return poly_as_symbol(operand) ? emit_symbol(emitter, poly_as_symbol(operand)) : emit_poly(emitter, operand);
+  return poly_as_symbol(operand) ? emit_symbol(emitter, poly_as_symbol(operand))
+                                 : emit_poly(emitter, operand);
 }
 
 static const char *value_definition(Emitter *emitter, const Symbol *symbol) {
@@ -18,7 +19,9 @@ static const char *value_definition(Emitter *emitter, const Symbol *symbol) {
   Node *node = node_detach(emitter->arena, symbol->node);
   FOR_EACH(operand, symbol->operands) {
     Node **kid = &KID(node, operand_index + (node->kind == NODE_CALL));
-    *kid = node_literal(emitter->arena, (*kid)->type, format(emitter->arena, "(%s)", cast(emitter, (*kid)->type, emit_operand(emitter, operand))));
+    *kid = node_literal(
+        emitter->arena, (*kid)->type,
+        format(emitter->arena, "(%s)", cast(emitter, (*kid)->type, emit_operand(emitter, operand))));
   }
   return print_expression(&emitter->printer, node);
 }
@@ -26,10 +29,12 @@ static const char *value_definition(Emitter *emitter, const Symbol *symbol) {
 /* It is loaded directly where the original loop is sure to load it too. */
 static const char *load_definition(Emitter *emitter, const Symbol *symbol) {
   Arena *arena = emitter->arena;
-  const char *address = format(arena, "%s + %s", emit_symbol(emitter, symbol->root), emit_poly(emitter, symbol->a));
+  const char *address =
+      format(arena, "%s + %s", emit_symbol(emitter, symbol->root), emit_poly(emitter, symbol->a));
   const char *is_sure = emit_value(emitter, cond_node(arena, symbol->cond ? symbol->cond : &cond_false));
   const char *name = format(arena, "pcc_loaded_%d", symbol->id);
-  LINE(emitter, "%s;", declaration_of(emitter, symbol->type->kind == TYPE_POINTER ? &type_index : symbol->type, name));
+  LINE(emitter, "%s;",
+       declaration_of(emitter, symbol->type->kind == TYPE_POINTER ? &type_index : symbol->type, name));
   LINE(emitter, "pragmacc_load(&%s, %s, sizeof %s, %s);", name, address, name, is_sure);
   return name;
 }
@@ -38,18 +43,21 @@ static const char *load_definition(Emitter *emitter, const Symbol *symbol) {
 static const char *bound_definition(Emitter *emitter, const Symbol *symbol) {
   Arena *arena = emitter->arena;
   const Symbol *bounded = symbol->root;
-  const char *name = format(arena, "pcc_range_%d", bounded->id), *end = symbol->kind == SYMBOL_LOWEST ? "low" : "high";
+  const char *name = format(arena, "pcc_range_%d", bounded->id),
+             *end = symbol->kind == SYMBOL_LOWEST ? "low" : "high";
   if (!table_find_pointer(&emitter->defined, symbol->source)) {
     table_put_pointer(arena, &emitter->defined, symbol->source, symbol);
     LINE(emitter, "pragmacc_array %s;", name);
     emit_array(emitter, symbol->source, format(arena, "&%s", name));
     if (bounded->kind == SYMBOL_LOAD)
-      LINE(emitter, "if (!pragmacc_scan(&%s, %d)) %s", name, !bounded->type->is_unsigned, emitter->on_failure);
+      LINE(emitter, "if (!pragmacc_scan(&%s, %d)) %s", name, !bounded->type->is_unsigned,
+           emitter->on_failure);
     else
       LINE(emitter, "if (!pragmacc_measure(&%s)) %s", name, emitter->on_failure);
   }
   if (bounded->kind == SYMBOL_LOAD) return format(arena, "%s.%s", name, end);
-  return format(arena, "pragmacc_quotient(%s.%s%s, %s)", name, end, symbol->kind == SYMBOL_HIGHEST ? " - 1" : "", emit_poly(emitter, bounded->b));
+  return format(arena, "pragmacc_quotient(%s.%s%s, %s)", name, end,
+                symbol->kind == SYMBOL_HIGHEST ? " - 1" : "", emit_poly(emitter, bounded->b));
 }
 
 static const char *call(Emitter *emitter, const char *function, const Symbol *symbol) {
@@ -59,7 +67,8 @@ static const char *call(Emitter *emitter, const char *function, const Symbol *sy
 
 static const char *select_definition(Emitter *emitter, const Symbol *symbol) {
   Arena *arena = emitter->arena;
-  return emit_value(emitter, NODE(arena, NODE_CONDITIONAL, &type_index, cond_node(arena, symbol->cond), poly_node(arena, symbol->a), poly_node(arena, symbol->b)));
+  return emit_value(emitter, NODE(arena, NODE_CONDITIONAL, &type_index, cond_node(arena, symbol->cond),
+                                  poly_node(arena, symbol->a), poly_node(arena, symbol->b)));
 }
 
 /* A counter is needed only to estimate work, and stands at the middle of its loop. */
@@ -92,9 +101,12 @@ const char *emit_symbol(Emitter *emitter, Symbol *symbol) {
 
 static void emit_bounded(Emitter *emitter, Symbol *symbol) {
   const char *name = emit_symbol(emitter, symbol);
-  if (symbol->type->kind != TYPE_INTEGER || symbol->type->size < 8 || table_find_pointer(&emitter->checked, symbol)) return;
+  if (symbol->type->kind != TYPE_INTEGER || symbol->type->size < 8 ||
+      table_find_pointer(&emitter->checked, symbol))
+    return;
   table_put_pointer(emitter->arena, &emitter->checked, symbol, symbol);
-  LINE(emitter, "if (pragmacc_is_too_large(%s)%s) %s", name, symbol->type->is_unsigned ? format(emitter->arena, " || %s < 0", name) : "", emitter->on_failure);
+  LINE(emitter, "if (pragmacc_is_too_large(%s)%s) %s", name,
+       symbol->type->is_unsigned ? format(emitter->arena, " || %s < 0", name) : "", emitter->on_failure);
 }
 
 const char *emit_value(Emitter *emitter, Node *node) {
@@ -104,9 +116,12 @@ const char *emit_value(Emitter *emitter, Node *node) {
   return print_argument(&emitter->printer, node);
 }
 
-const char *emit_poly(Emitter *emitter, Poly *poly) { return emit_value(emitter, poly_node(emitter->arena, poly)); }
+const char *emit_poly(Emitter *emitter, Poly *poly) {
+  return emit_value(emitter, poly_node(emitter->arena, poly));
+}
 
 const char *emit_trips(Emitter *emitter, const Loop *loop) {
   if (!loop->slack || loop->slack->from_data) return format(emitter->arena, "%d", GUESSED_TRIPS);
-  return format(emitter->arena, "pragmacc_trips(%s, %lld)", emit_poly(emitter, loop->slack), (long long)loop->pace);
+  return format(emitter->arena, "pragmacc_trips(%s, %lld)", emit_poly(emitter, loop->slack),
+                (long long)loop->pace);
 }

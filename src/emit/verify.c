@@ -5,10 +5,14 @@
 static const char *kind_of(const Type *type) {
   if (type->kind == TYPE_FLOATING) return "PRAGMACC_FLOATING";
   if (type->kind == TYPE_COMPLEX) return "PRAGMACC_COMPLEX";
-  return !type_is_integer(type) ? "PRAGMACC_BYTES" : type->is_unsigned ? "PRAGMACC_UNSIGNED" : "PRAGMACC_SIGNED";
+  return !type_is_integer(type) ? "PRAGMACC_BYTES"
+         : type->is_unsigned    ? "PRAGMACC_UNSIGNED"
+                                : "PRAGMACC_SIGNED";
 }
 
-static bool is_ordered(const Reduction *reduction) { return reduction && reduction_depends_on_order(reduction); }
+static bool is_ordered(const Reduction *reduction) {
+  return reduction && reduction_depends_on_order(reduction);
+}
 
 static const Reduction *reduction_into(const Pattern *pattern, const Var *var) {
   FOR_EACH(reduction, pattern->reductions)
@@ -16,8 +20,10 @@ static const Reduction *reduction_into(const Pattern *pattern, const Var *var) {
   return NULL;
 }
 
-static void emit_watch(Emitter *emitter, const char *array, const char *name, const Type *type, const char *mode) {
-  LINE(emitter, "pragmacc_watch(pcc_check, %s, %s, %s, %lld, %s);", array, quoted(emitter->arena, name), kind_of(type), (long long)type->size, mode);
+static void emit_watch(Emitter *emitter, const char *array, const char *name, const Type *type,
+                       const char *mode) {
+  LINE(emitter, "pragmacc_watch(pcc_check, %s, %s, %s, %lld, %s);", array, quoted(emitter->arena, name),
+       kind_of(type), (long long)type->size, mode);
 }
 
 static void emit_watches(Emitter *emitter) {
@@ -30,7 +36,8 @@ static void emit_watches(Emitter *emitter) {
   FOR_EACH(capture, pattern->captures) {
     if (!capture->is_written) continue;
     const char *field = value_field(emitter, capture->var);
-    LINE(emitter, "pragmacc_describe(&pcc_scalar, (pragmacc_int)&pcc_env->%s, 0, sizeof pcc_env->%s, 0);", field, field);
+    LINE(emitter, "pragmacc_describe(&pcc_scalar, (pragmacc_int)&pcc_env->%s, 0, sizeof pcc_env->%s, 0);",
+         field, field);
     emit_watch(emitter, "&pcc_scalar", capture->var->name, capture->var->type,
                is_ordered(reduction_into(pattern, capture->var)) ? "PRAGMACC_AGAINST_TREE" : "0");
   }
@@ -40,13 +47,15 @@ void emit_verified_launch(Emitter *emitter) {
   const Pattern *pattern = emitter->pattern;
   Position at = position_of(pattern->directive->at);
   LINE(emitter, "struct pragmacc_check *pcc_check = pragmacc_start_check(%s);",
-       quoted(emitter->arena, format(emitter->arena, "%s:%d:%d: error: '%s' (%s)", at.name, at.line, at.column, pattern->directive->title, pattern->name)));
+       quoted(emitter->arena, format(emitter->arena, "%s:%d:%d: error: '%s' (%s)", at.name, at.line,
+                                     at.column, pattern->directive->title, pattern->name)));
   emit_watches(emitter);
   LINE(emitter, "pragmacc_int pcc_threads = pcc_launch.threads, pcc_round;");
   LINE(emitter, "for (pcc_round = %d; pcc_round < 2; pcc_round++) {", !pattern->plan.is_ordered);
   emit_unpack(emitter, true);
   LINE(emitter, "pcc_launch.threads = pcc_round ? pcc_threads : PRAGMACC_REFERENCE_RUN;");
-  LINE(emitter, "if (!pragmacc_run(&pragmacc_site_%d, &pcc_launch)) return pragmacc_drop_check(pcc_check);", emitter->id);
+  LINE(emitter, "if (!pragmacc_run(&pragmacc_site_%d, &pcc_launch)) return pragmacc_drop_check(pcc_check);",
+       emitter->id);
   emit_results(emitter);
   LINE(emitter, "pragmacc_undo(pcc_check, pcc_round);");
   LINE(emitter, "}");
@@ -57,7 +66,8 @@ void emit_verified_launch(Emitter *emitter) {
 static void emit_written(Emitter *emitter, const char *to, bool at_file_scope) {
   FOR_EACH(capture, emitter->pattern->captures)
     if (capture->is_written && (capture->var->storage == STORAGE_FILE) == at_file_scope)
-      LINE(emitter, "%s%s = %s%s;", to, value_field(emitter, capture->var), capture->var->type->kind == TYPE_POINTER ? "(void *)" : "", capture->var->name);
+      LINE(emitter, "%s%s = %s%s;", to, value_field(emitter, capture->var),
+           capture->var->type->kind == TYPE_POINTER ? "(void *)" : "", capture->var->name);
 }
 
 void emit_verification(Emitter *emitter, Text *declarations) {

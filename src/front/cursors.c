@@ -10,7 +10,9 @@ const char *take_string(Front *front, CXString string) {
   return copy;
 }
 
-const char *cursor_name(Front *front, CXCursor cursor) { return take_string(front, clang_getCursorSpelling(cursor)); }
+const char *cursor_name(Front *front, CXCursor cursor) {
+  return take_string(front, clang_getCursorSpelling(cursor));
+}
 
 typedef struct {
   Arena *arena;
@@ -21,7 +23,8 @@ typedef struct {
 static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent, CXClientData data) {
   (void)parent;
   Collector *collector = data;
-  if (!collector->expressions_only || clang_isExpression(cursor.kind)) PUSH(collector->arena, collector->cursors, cursor);
+  if (!collector->expressions_only || clang_isExpression(cursor.kind))
+    PUSH(collector->arena, collector->cursors, cursor);
   return CXChildVisit_Continue;
 }
 
@@ -50,7 +53,8 @@ void entity_put(Front *front, CXCursor declaration, const void *entity) {
 
 bool is_inside_function(CXCursor declaration) {
   CXCursor parent = clang_getCursorLexicalParent(declaration);
-  return parent.kind == CXCursor_FunctionDecl || (clang_isDeclaration(parent.kind) && is_inside_function(parent));
+  return parent.kind == CXCursor_FunctionDecl ||
+         (clang_isDeclaration(parent.kind) && is_inside_function(parent));
 }
 
 const char *spelled_token(Front *front, CXSourceLocation location) {
@@ -66,8 +70,10 @@ bool has_attribute(Front *front, CXCursor declaration, const char *names) {
   if (!clang_Cursor_hasAttrs(declaration)) return false;
   Cursors children = cursor_children(front, declaration);
   FOR_EACH(child, children) {
-    const char *name = clang_isAttribute(child.kind) ? spelled_token(front, clang_getCursorLocation(child)) : NULL;
-    if (name && starts_with(name, "__") && strlen(name) > 4) name = arena_strndup(front->arena, name + 2, strlen(name) - 4);
+    const char *name =
+        clang_isAttribute(child.kind) ? spelled_token(front, clang_getCursorLocation(child)) : NULL;
+    if (name && starts_with(name, "__") && strlen(name) > 4)
+      name = arena_strndup(front->arena, name + 2, strlen(name) - 4);
     if (name && word_in(name, names)) return true;
   }
   return false;

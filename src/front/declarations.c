@@ -1,4 +1,5 @@
-/* Variables and functions. Variable-length arrays are flattened here: each level's size becomes a variable. */
+/* Variables and functions. Variable-length arrays are flattened here: each level's size becomes a variable.
+ */
 #include "front/context.h"
 #include "ir/walk.h"
 
@@ -53,7 +54,8 @@ bool bind_extents(Front *front, Type *type, Cursors cursors) {
   if (!is_written) return false;
   type->count = node_convert(front->arena, &type_index, convert_expression(front, extent));
   if (type->base->kind == TYPE_VLA)
-    type->count = node_binary(front->arena, OP_MUL, &type_index, type->count, node_copy(front->arena, type->base->count));
+    type->count = node_binary(front->arena, OP_MUL, &type_index, type->count,
+                              node_copy(front->arena, type->base->count));
   return !node_has_effects(front->arena, type->count);
 }
 
@@ -68,9 +70,11 @@ static const char *count_spelling(Arena *arena, const Type *level, const char *o
 static void declare_pitches(Front *front, CXCursor declaration, Var *var, Node *sequence) {
   CXType written = clang_getCursorType(declaration);
   Cursors extents = cursor_operands(front, declaration);
-  if (!clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration)) && extents.count > 0) extents.count--;
+  if (!clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration)) && extents.count > 0)
+    extents.count--;
   bool decayed = var->is_parameter && type_is_array(convert_type(front, written));
-  if (decayed && clang_getCanonicalType(written).kind != CXType_IncompleteArray && extents.count > 0) extents.count--;
+  if (decayed && clang_getCanonicalType(written).kind != CXType_IncompleteArray && extents.count > 0)
+    extents.count--;
   bool is_bound = !strstr(take_string(front, clang_getTypeSpelling(written)), "typeof") &&
                   bind_extents(front, var->type, extents);
   const char *object = var->name;
@@ -79,7 +83,8 @@ static void declare_pitches(Front *front, CXCursor declaration, Var *var, Node *
       Var *pitch = var_new(front->arena, format(front->arena, "%s_pitch", var->name), &type_index);
       pitch->owner = var->owner;
       pitch->spelling = count_spelling(front->arena, level, object);
-      Node *count = is_bound && level->count ? level->count : unsupported(front, declaration, "this variable-length type");
+      Node *count = is_bound && level->count ? level->count
+                                             : unsupported(front, declaration, "this variable-length type");
       PUSH(front->arena, sequence->kids, node_declare(front->arena, pitch, count));
       level->count = node_var(front->arena, pitch);
     }
@@ -87,7 +92,9 @@ static void declare_pitches(Front *front, CXCursor declaration, Var *var, Node *
   }
 }
 
-static bool has_pitches(const Type *type) { return type && (type->kind == TYPE_VLA || has_pitches(type->base)); }
+static bool has_pitches(const Type *type) {
+  return type && (type->kind == TYPE_VLA || has_pitches(type->base));
+}
 
 void convert_declaration(Front *front, CXCursor declaration, Node *sequence) {
   Var *var = variable_of(front, declaration);
@@ -97,7 +104,8 @@ void convert_declaration(Front *front, CXCursor declaration, Node *sequence) {
   Node *value = clang_Cursor_isNull(initializer) ? NULL : convert_expression(front, initializer);
   if (value && value->kind == NODE_INITIALIZER && type_is_scalar(var->type) && value->kids.count == 1)
     value = node_convert(front->arena, var->type, KID(value, 0));
-  if (has_attribute(front, declaration, "cleanup")) value = unsupported(front, declaration, "the cleanup attribute");
+  if (has_attribute(front, declaration, "cleanup"))
+    value = unsupported(front, declaration, "the cleanup attribute");
   Node *node = node_declare(front->arena, var, value);
   if (var->type->kind == TYPE_VLA) KID(node, 1) = node_copy(front->arena, var->type->count);
   node->at = var->at;
@@ -119,13 +127,16 @@ Function *function_of(Front *front, CXCursor declaration) {
     function = NEW(front->arena, Function, .name = cursor_name(front, declaration),
                    .type = convert_type(front, clang_getCursorType(declaration)),
                    .at_file_scope = table_find_pointer(&front->file_scope, entity_key(declaration)),
- .is_library = clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)));
+                   .is_library = clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)));
     entity_put(front, declaration, function);
-    bool is_users = !clang_Cursor_isNull(definition) && !clang_Location_isInSystemHeader(clang_getCursorLocation(definition));
+    bool is_users = !clang_Cursor_isNull(definition) &&
+                    !clang_Location_isInSystemHeader(clang_getCursorLocation(definition));
     if (!is_users) function->effect = library_effect(function->name, function->is_library);
     function->is_const = function->effect == EFFECT_NONE;
-    function->is_noreturn = !is_users && word_in(function->name, "exit abort _Exit __builtin_trap __builtin_abort");
-    if (!clang_Cursor_isNull(definition) && function->effect == EFFECT_UNKNOWN) PUSH(front->arena, front->pending, (PendingBody){function, definition});
+    function->is_noreturn =
+        !is_users && word_in(function->name, "exit abort _Exit __builtin_trap __builtin_abort");
+    if (!clang_Cursor_isNull(definition) && function->effect == EFFECT_UNKNOWN)
+      PUSH(front->arena, front->pending, (PendingBody){function, definition});
   }
   read_attributes(front, declaration, function);
   return function;

@@ -15,7 +15,8 @@ typedef struct {
 typedef VEC(Candidate *) Candidates;
 
 static Candidate *candidate_new(Front *front, Location at, int end, Tokens tokens, bool is_operator) {
-  return NEW(front->arena, Candidate, .pragma = {.tokens = tokens, .at = at, .end = end, .is_operator = is_operator},
+  return NEW(front->arena, Candidate,
+             .pragma = {.tokens = tokens, .at = at, .end = end, .is_operator = is_operator},
              .first_line = position_of(at).line, .last_line = position_of((Location){at.file, end}).line);
 }
 
@@ -117,7 +118,8 @@ void locate_pragmas(Front *front) {
     if (seen.file->is_system && !is_ours) continue;
     SourceFile *file = source_at_path(front, seen.file->path);
     Candidates *candidates = file ? table_find_pointer(&scanned, file) : NULL;
-    if (file && !candidates) table_put_pointer(front->arena, &scanned, file, candidates = scan_file(front, file));
+    if (file && !candidates)
+      table_put_pointer(front->arena, &scanned, file, candidates = scan_file(front, file));
     Candidate *candidate = candidates ? match(candidates, seen) : NULL;
     if (candidate)
       add_pragma(front, candidate, seen);

@@ -5,7 +5,9 @@
 #include "ir/quota.h"
 #include "ir/walk.h"
 
-static Type *value_type(Front *front, CXCursor cursor) { return convert_value_type(front, clang_getCursorType(cursor)); }
+static Type *value_type(Front *front, CXCursor cursor) {
+  return convert_value_type(front, clang_getCursorType(cursor));
+}
 
 /* It keeps its operands, which may read variables or take their addresses. */
 Node *unsupported(Front *front, CXCursor cursor, const char *what) {
@@ -36,8 +38,9 @@ static Node *implicit_cast(Front *front, Type *type, Node *operand) {
 static Node *scaled(Front *front, const Node *pointer, Node *rows) {
   const Type *row = pointer->type->base;
   if (row->kind != TYPE_VLA) return rows;
-  if (!row->count) return NEW(front->arena, Node, .kind = NODE_UNSUPPORTED, .type = &type_int, .at = pointer->at,
-                              .text = "this variable-length type");
+  if (!row->count)
+    return NEW(front->arena, Node, .kind = NODE_UNSUPPORTED, .type = &type_int, .at = pointer->at,
+               .text = "this variable-length type");
   return node_binary(front->arena, OP_MUL, &type_index, implicit_cast(front, &type_index, rows),
                      node_copy(front->arena, row->count));
 }
@@ -48,7 +51,8 @@ static Node *subscript(Front *front, Node *pointer, Node *index) {
   Type *element = pointer->type->base;
   if (element->kind == TYPE_FUNCTION) return pointer;
   if (element->kind == TYPE_VLA) {
-    Node *sum = index ? node_binary(arena, OP_ADD, pointer->type, pointer, scaled(front, pointer, index)) : pointer;
+    Node *sum =
+        index ? node_binary(arena, OP_ADD, pointer->type, pointer, scaled(front, pointer, index)) : pointer;
     Node *row = implicit_cast(front, element, sum);
     row->text = format(arena, "%s[%s]", node_text(arena, pointer), index ? node_text(arena, index) : "0");
     return row;
@@ -60,15 +64,18 @@ static Node *subscript(Front *front, Node *pointer, Node *index) {
 }
 
 static Node *convert_subscript(Front *front, CXCursor cursor, Cursors operands) {
-  Node *left = convert_expression(front, operands.items[0]), *right = convert_expression(front, operands.items[1]);
+  Node *left = convert_expression(front, operands.items[0]),
+       *right = convert_expression(front, operands.items[1]);
   if (left->type->kind == TYPE_POINTER) return subscript(front, left, right);
-  return right->type->kind == TYPE_POINTER ? subscript(front, right, left) : unsupported(front, cursor, "a vector type");
+  return right->type->kind == TYPE_POINTER ? subscript(front, right, left)
+                                           : unsupported(front, cursor, "a vector type");
 }
 
 static Node *convert_reference(Front *front, CXCursor cursor) {
   CXCursor declaration = clang_getCursorReferenced(cursor);
   if (declaration.kind == CXCursor_EnumConstantDecl) return convert_literal(front, cursor);
-  if (declaration.kind != CXCursor_FunctionDecl) return node_var(front->arena, variable_of(front, declaration));
+  if (declaration.kind != CXCursor_FunctionDecl)
+    return node_var(front->arena, variable_of(front, declaration));
   Function *function = function_of(front, declaration);
   return NEW(front->arena, Node, .kind = NODE_FUNCTION, .type = function->type, .function = function);
 }
@@ -96,7 +103,8 @@ static Node *address_of(Front *front, Node *operand) {
   Var *var = node_storage(operand);
   if (var) var->address_taken = true;
   Type *type = type_pointer_to(front->arena, operand->type);
-  if (operand->type->kind == TYPE_VLA || operand->kind == NODE_FUNCTION) return implicit_cast(front, type, operand);
+  if (operand->type->kind == TYPE_VLA || operand->kind == NODE_FUNCTION)
+    return implicit_cast(front, type, operand);
   return node_address(front->arena, operand);
 }
 
@@ -110,14 +118,17 @@ static Node *increment(Front *front, CXCursor cursor, Node *target, enum CXUnary
 }
 
 static Node *convert_unary(Front *front, CXCursor cursor, Cursors operands) {
-  static const Operator operators[] = {[CXUnaryOperator_Minus] = OP_NEGATE, [CXUnaryOperator_Not] = OP_COMPLEMENT,
-                                       [CXUnaryOperator_LNot] = OP_NOT,     [CXUnaryOperator_Real] = OP_REAL,
+  static const Operator operators[] = {[CXUnaryOperator_Minus] = OP_NEGATE,
+                                       [CXUnaryOperator_Not] = OP_COMPLEMENT,
+                                       [CXUnaryOperator_LNot] = OP_NOT,
+                                       [CXUnaryOperator_Real] = OP_REAL,
                                        [CXUnaryOperator_Imag] = OP_IMAGINARY};
   Node *operand = convert_expression(front, operands.items[0]);
   enum CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(cursor);
   if (kind == CXUnaryOperator_Plus || kind == CXUnaryOperator_Extension) return operand;
   if (kind == CXUnaryOperator_AddrOf) return address_of(front, operand);
-  if (kind == CXUnaryOperator_Deref) return operand->type->kind == TYPE_POINTER ? subscript(front, operand, NULL) : operand;
+  if (kind == CXUnaryOperator_Deref)
+    return operand->type->kind == TYPE_POINTER ? subscript(front, operand, NULL) : operand;
   if (kind <= CXUnaryOperator_PreDec) return increment(front, cursor, operand, kind);
   Node *node = NODE(front->arena, NODE_UNARY, value_type(front, cursor), operand);
   node->op = operators[kind];
@@ -125,18 +136,21 @@ static Node *convert_unary(Front *front, CXCursor cursor, Cursors operands) {
 }
 
 static Operator binary_operator(enum CXBinaryOperatorKind kind) {
-  static const Operator plain[] = {OP_MUL, OP_DIV, OP_MOD, OP_ADD, OP_SUB,     OP_SHL,     OP_SHR,    OP_NONE, OP_LT, OP_GT,
-                                   OP_LE,  OP_GE,  OP_EQ,  OP_NE,  OP_BIT_AND, OP_BIT_XOR, OP_BIT_OR, OP_AND,  OP_OR};
+  static const Operator plain[] = {OP_MUL,     OP_DIV,     OP_MOD,    OP_ADD, OP_SUB, OP_SHL, OP_SHR,
+                                   OP_NONE,    OP_LT,      OP_GT,     OP_LE,  OP_GE,  OP_EQ,  OP_NE,
+                                   OP_BIT_AND, OP_BIT_XOR, OP_BIT_OR, OP_AND, OP_OR};
   static const Operator assigning[] = {OP_NONE, OP_MUL, OP_DIV,     OP_MOD,     OP_ADD,    OP_SUB,
                                        OP_SHL,  OP_SHR, OP_BIT_AND, OP_BIT_XOR, OP_BIT_OR, OP_COMMA};
-  return kind >= CXBinaryOperator_Assign ? assigning[kind - CXBinaryOperator_Assign] : plain[kind - CXBinaryOperator_Mul];
+  return kind >= CXBinaryOperator_Assign ? assigning[kind - CXBinaryOperator_Assign]
+                                         : plain[kind - CXBinaryOperator_Mul];
 }
 
 /* In pointer arithmetic the pointer comes first. */
 static Node *convert_binary(Front *front, CXCursor cursor, Cursors operands) {
   enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(cursor);
   Operator op = binary_operator(kind);
-  Node *left = convert_expression(front, operands.items[0]), *right = convert_expression(front, operands.items[1]);
+  Node *left = convert_expression(front, operands.items[0]),
+       *right = convert_expression(front, operands.items[1]);
   if (op == OP_ADD && right->type->kind == TYPE_POINTER && kind == CXBinaryOperator_Add)
     return node_binary(front->arena, op, right->type, right, scaled(front, right, left));
   bool moves_pointer = left->type->kind == TYPE_POINTER && (op == OP_ADD || op == OP_SUB);
@@ -146,7 +160,10 @@ static Node *convert_binary(Front *front, CXCursor cursor, Cursors operands) {
   }
   if (moves_pointer) right = scaled(front, left, right);
   if (op != OP_COMMA && kind >= CXBinaryOperator_Assign) return node_assign(front->arena, op, left, right);
-  return node_binary(front->arena, op, moves_pointer ? left->type : op == OP_COMMA ? right->type : value_type(front, cursor),
+  return node_binary(front->arena, op,
+                     moves_pointer    ? left->type
+                     : op == OP_COMMA ? right->type
+                                      : value_type(front, cursor),
                      left, right);
 }
 
@@ -164,10 +181,12 @@ static Node *convert_cast(Front *front, CXCursor cursor, Cursors operands) {
 }
 
 static Node *convert_implicit(Front *front, CXCursor cursor, Node *operand) {
-  if (type_is_array(operand->type)) return implicit_cast(front, type_pointer_to(front->arena, operand->type->base), operand);
+  if (type_is_array(operand->type))
+    return implicit_cast(front, type_pointer_to(front->arena, operand->type->base), operand);
   if (operand->kind == NODE_FUNCTION) return address_of(front, operand);
   Type *type = value_type(front, cursor);
-  return type_equal(type, operand->type) || type->kind == TYPE_RECORD ? operand : implicit_cast(front, type, operand);
+  return type_equal(type, operand->type) || type->kind == TYPE_RECORD ? operand
+                                                                      : implicit_cast(front, type, operand);
 }
 
 static Node *convert_call(Front *front, CXCursor cursor, Cursors operands) {
@@ -184,8 +203,9 @@ static Node *convert_elvis(Front *front, CXCursor cursor, Cursors operands) {
   Node *first = convert_expression(front, operands.items[0]);
   Var *held = var_new(arena, "first", first->type);
   Type *type = value_type(front, cursor);
-  Node *choice = NODE(arena, NODE_CONDITIONAL, type, node_var(arena, held), node_convert(arena, type, node_var(arena, held)),
-                      convert_expression(front, LAST(operands)));
+  Node *choice =
+      NODE(arena, NODE_CONDITIONAL, type, node_var(arena, held),
+           node_convert(arena, type, node_var(arena, held)), convert_expression(front, LAST(operands)));
   return NODE(arena, NODE_VALUE_BLOCK, type, node_declare(arena, held, first), choice);
 }
 
@@ -196,7 +216,8 @@ static Node *convert_designated(Front *front, CXCursor cursor) {
     bool is_field = parts.items[i].kind == CXCursor_MemberRef;
     Node *index = is_field ? NULL : convert_constant(front, parts.items[i]);
     /* [1][2] and [1 ... 2] look alike here. */
-    if (!is_field && (!index || ends_with(text_string(&designator), "]"))) return unsupported(front, cursor, "this designator");
+    if (!is_field && (!index || ends_with(text_string(&designator), "]")))
+      return unsupported(front, cursor, "this designator");
     if (is_field)
       text_add(&designator, ".%s", cursor_name(front, parts.items[i]));
     else
@@ -210,8 +231,10 @@ static Node *convert_designated(Front *front, CXCursor cursor) {
 static Node *convert_initializer(Front *front, Cursors operands) {
   Node *list = NODE(front->arena, NODE_INITIALIZER, &type_void);
   FOR_EACH(operand, operands) {
-    bool designated = operand.kind == CXCursor_UnexposedExpr && clang_getCursorType(operand).kind == CXType_Void;
-    PUSH(front->arena, list->kids, designated ? convert_designated(front, operand) : convert_expression(front, operand));
+    bool designated =
+        operand.kind == CXCursor_UnexposedExpr && clang_getCursorType(operand).kind == CXType_Void;
+    PUSH(front->arena, list->kids,
+         designated ? convert_designated(front, operand) : convert_expression(front, operand));
   }
   return list;
 }
@@ -221,26 +244,34 @@ static Node *convert_unexposed(Front *front, CXCursor cursor, Cursors operands) 
   CXSourceLocation here = clang_getCursorLocation(cursor);
   if (operands.count == 1 && clang_equalLocations(here, clang_getCursorLocation(operands.items[0]))) {
     Node *operand = convert_expression(front, operands.items[0]);
-    bool is_name = operand->kind == NODE_LITERAL && convert_type(front, clang_getCursorType(cursor))->kind == TYPE_ARRAY;
+    bool is_name =
+        operand->kind == NODE_LITERAL && convert_type(front, clang_getCursorType(cursor))->kind == TYPE_ARRAY;
     return is_name ? operand : convert_implicit(front, cursor, operand);
   }
   const char *word = spelled_token(front, here);
-  if (word && word_in(word, "__builtin_offsetof __builtin_types_compatible_p")) return convert_literal(front, cursor);
-  Node *choice = word && same(word, "__builtin_choose_expr") ? convert_constant(front, operands.items[0]) : NULL;
+  if (word && word_in(word, "__builtin_offsetof __builtin_types_compatible_p"))
+    return convert_literal(front, cursor);
+  Node *choice =
+      word && same(word, "__builtin_choose_expr") ? convert_constant(front, operands.items[0]) : NULL;
   if (choice) return convert_expression(front, operands.items[choice->value ? 1 : 2]);
-  if (operands.count == 4 && clang_equalLocations(here, clang_getRangeStart(clang_getCursorExtent(operands.items[0]))))
+  if (operands.count == 4 &&
+      clang_equalLocations(here, clang_getRangeStart(clang_getCursorExtent(operands.items[0]))))
     return convert_elvis(front, cursor, operands);
-  return unsupported(front, cursor, word && starts_with(word, "__") ? format(front->arena, "'%s'", word) : "this expression");
+  return unsupported(front, cursor,
+                     word && starts_with(word, "__") ? format(front->arena, "'%s'", word)
+                                                     : "this expression");
 }
 
 static Node *convert_size(Front *front, CXCursor cursor, Cursors operands) {
   Node *constant = convert_constant(front, cursor);
   if (constant) return constant;
   Node *operand = operands.count == 1 ? convert_expression(front, operands.items[0]) : NULL;
-  if (!operand || operand->type->kind != TYPE_VLA || !operand->type->count || node_has_effects(front->arena, operand))
+  if (!operand || operand->type->kind != TYPE_VLA || !operand->type->count ||
+      node_has_effects(front->arena, operand))
     return unsupported(front, cursor, "sizeof of a variable-length type");
   Type *type = value_type(front, cursor);
-  return node_binary(front->arena, OP_MUL, type, implicit_cast(front, type, node_copy(front->arena, operand->type->count)),
+  return node_binary(front->arena, OP_MUL, type,
+                     implicit_cast(front, type, node_copy(front->arena, operand->type->count)),
                      node_integer(front->arena, type, type_fixed_element(operand->type)->size));
 }
 
@@ -253,16 +284,19 @@ static Node *convert_generic(Front *front, CXCursor cursor, Cursors operands) {
       matches++;
       chosen = i;
     }
-  return matches == 1 ? convert_expression(front, operands.items[chosen]) : unsupported(front, cursor, "this _Generic");
+  return matches == 1 ? convert_expression(front, operands.items[chosen])
+                      : unsupported(front, cursor, "this _Generic");
 }
 
 static Node *convert_value_block(Front *front, CXCursor cursor) {
   Node *block = convert_statement(front, cursor_children(front, cursor).items[0]);
-  return node_new(front->arena, NODE_VALUE_BLOCK, value_type(front, cursor), block->kids.items, block->kids.count);
+  return node_new(front->arena, NODE_VALUE_BLOCK, value_type(front, cursor), block->kids.items,
+                  block->kids.count);
 }
 
 static Node *convert_by_kind(Front *front, CXCursor cursor) {
-  if (cursor.kind >= CXCursor_IntegerLiteral && cursor.kind <= CXCursor_CharacterLiteral) return convert_literal(front, cursor);
+  if (cursor.kind >= CXCursor_IntegerLiteral && cursor.kind <= CXCursor_CharacterLiteral)
+    return convert_literal(front, cursor);
   if (cursor.kind == CXCursor_DeclRefExpr) return convert_reference(front, cursor);
   if (cursor.kind == CXCursor_StmtExpr) return convert_value_block(front, cursor);
   Cursors operands = cursor_operands(front, cursor);

@@ -15,8 +15,8 @@ static Location start_of_line(Unit *unit, SeenPragma seen) {
 }
 
 void report_unreachable(Unit *unit, SeenPragma seen, const char *why) {
-  report(&unit->diagnostics, unit->options.strict ? SEVERITY_ERROR : SEVERITY_WARNING, start_of_line(unit, seen),
-         "'#pragma %s' has no effect: %s", seen.text, why);
+  report(&unit->diagnostics, unit->options.strict ? SEVERITY_ERROR : SEVERITY_WARNING,
+         start_of_line(unit, seen), "'#pragma %s' has no effect: %s", seen.text, why);
 }
 
 static void add_include(Front *front, CXCursor directive) {
@@ -28,18 +28,22 @@ static void add_include(Front *front, CXCursor directive) {
   lexer_next(&lexer);
   Tokens line = lexer_rest_of_line(&lexer);
   bool is_quoted = line.count > 1 && token_is(line.items[0], "include") && !token_is(line.items[1], "<");
-  PUSH(front->arena, front->unit->includes, (Include){at, lexer.offset, is_quoted ? cursor_name(front, directive) : NULL, included});
+  PUSH(front->arena, front->unit->includes,
+       (Include){at, lexer.offset, is_quoted ? cursor_name(front, directive) : NULL, included});
 }
 
 static bool holds_our_pragma(Front *front, const SourceFile *file) {
   FOR_EACH(seen, front->seen->pragmas)
-    if (seen.file->is_system && file && same(seen.file->path, file->path) && seen_pragma_is_ours(seen)) return true;
+    if (seen.file->is_system && file && same(seen.file->path, file->path) && seen_pragma_is_ours(seen))
+      return true;
   return false;
 }
 
 static void add_definition(Front *front, CXCursor definition) {
   Location begin = begin_of(front, definition);
-  if (clang_Location_isInSystemHeader(clang_getCursorLocation(definition)) && !holds_our_pragma(front, begin.file)) return;
+  if (clang_Location_isInSystemHeader(clang_getCursorLocation(definition)) &&
+      !holds_our_pragma(front, begin.file))
+    return;
   Function *function = function_of(front, definition);
   function->begin = begin;
   function->end = end_of(front, definition);
@@ -67,8 +71,8 @@ static void check_errors_outside_functions(Front *front) {
     FOR_EACH(function, front->unit->functions) is_contained |= function_holds(function, error->at);
     if (is_contained || front->problem) continue;
     front->problem = format(front->arena, "libclang cannot parse %s: %s",
-                            error->at.file ? format(front->arena, "line %d of '%s'", position_of(error->at).line,
-                                                    position_of(error->at).name)
+                            error->at.file ? format(front->arena, "line %d of '%s'",
+                                                    position_of(error->at).line, position_of(error->at).name)
                                            : "the file",
                             error->message);
   }
@@ -97,7 +101,8 @@ bool front_read(Unit *unit, const char *source, Strings command) {
   unit->macros = seen.macros;
   unit->has_openmp = table_find_name(&seen.macros, "_OPENMP");
   if (seen.deferred.file)
-    report(&unit->diagnostics, SEVERITY_ERROR, start_of_line(unit, seen.deferred), "__dace_defer arrays are not implemented yet");
+    report(&unit->diagnostics, SEVERITY_ERROR, start_of_line(unit, seen.deferred),
+           "__dace_defer arrays are not implemented yet");
   bool is_annotated = false;
   FOR_EACH(pragma, seen.pragmas) is_annotated |= seen_pragma_is_ours(pragma);
   if (is_annotated && !seen.deferred.file)

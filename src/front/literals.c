@@ -11,9 +11,10 @@ Node *convert_constant(Front *front, CXCursor cursor) {
   if (!result) return NULL;
   Node *node = NULL;
   if (clang_EvalResult_getKind(result) == CXEval_Int)
-    node = node_integer(front->arena, type,
-                        clang_EvalResult_isUnsignedInt(result) ? (int64_t)clang_EvalResult_getAsUnsigned(result)
-                                                               : clang_EvalResult_getAsLongLong(result));
+    node =
+        node_integer(front->arena, type,
+                     clang_EvalResult_isUnsignedInt(result) ? (int64_t)clang_EvalResult_getAsUnsigned(result)
+                                                            : clang_EvalResult_getAsLongLong(result));
   clang_EvalResult_dispose(result);
   return node;
 }
@@ -26,7 +27,9 @@ static Node *convert_floating(Front *front, CXCursor cursor, Type *type) {
   clang_EvalResult_dispose(result);
   const char *text = spelled_token(front, clang_getCursorLocation(cursor));
   if (text && !strchr(text, '\\')) {
-    double spelled = type->size == 4 ? strtof(text, NULL) : type->size == 8 ? strtod(text, NULL) : (double)strtold(text, NULL);
+    double spelled = type->size == 4   ? strtof(text, NULL)
+                     : type->size == 8 ? strtod(text, NULL)
+                                       : (double)strtold(text, NULL);
     if (spelled == value) return node_literal(front->arena, type, text);
   }
   if (type->size > 8 || !isfinite(value)) return unsupported(front, cursor, "this floating constant");
@@ -36,16 +39,19 @@ static Node *convert_floating(Front *front, CXCursor cursor, Type *type) {
 static Node *convert_imaginary(Front *front, CXCursor cursor, Type *type) {
   Cursors parts = cursor_operands(front, cursor);
   Node *magnitude = parts.count == 1 ? convert_expression(front, parts.items[0]) : NULL;
-  if (!magnitude || magnitude->kind != NODE_LITERAL) return unsupported(front, cursor, "this imaginary constant");
-  return node_literal(front->arena, type,
-                      format(front->arena, "%s%s", magnitude->text, strpbrk(magnitude->text, "iIjJ") ? "" : "i"));
+  if (!magnitude || magnitude->kind != NODE_LITERAL)
+    return unsupported(front, cursor, "this imaginary constant");
+  return node_literal(
+      front->arena, type,
+      format(front->arena, "%s%s", magnitude->text, strpbrk(magnitude->text, "iIjJ") ? "" : "i"));
 }
 
 Node *convert_literal(Front *front, CXCursor cursor) {
   Type *type = convert_type(front, clang_getCursorType(cursor));
   if (cursor.kind == CXCursor_FloatingLiteral) return convert_floating(front, cursor, type);
   if (cursor.kind == CXCursor_ImaginaryLiteral) return convert_imaginary(front, cursor, type);
-  if (cursor.kind == CXCursor_StringLiteral) return node_literal(front->arena, type, cursor_name(front, cursor));
+  if (cursor.kind == CXCursor_StringLiteral)
+    return node_literal(front->arena, type, cursor_name(front, cursor));
   Node *constant = convert_constant(front, cursor);
   return constant ? constant : unsupported(front, cursor, "this constant");
 }

@@ -41,7 +41,8 @@ static const char *const lenient[] = {"-xc",
                                       "-Wno-return-type"};
 
 static bool has_joined_value(const char *flag) {
-  static const char *const prefixes[] = {"-I", "-isystem", "-iquote", "-idirafter", "-std=", "--std=", "--sysroot=", "-fpack-struct="};
+  static const char *const prefixes[] = {"-I",    "-isystem", "-iquote",    "-idirafter",
+                                         "-std=", "--std=",   "--sysroot=", "-fpack-struct="};
   for (int i = 0; i < COUNT_OF(prefixes); i++)
     if (starts_with(flag, prefixes[i])) return true;
   return false;
@@ -49,9 +50,11 @@ static bool has_joined_value(const char *flag) {
 
 static void note_flag(Front *front, const char *flag) {
   if (word_in(flag, UNMODELLED_FLAGS) || starts_with(flag, "-fexec-charset"))
-    front->problem = format(front->arena, "'%s' changes the meaning of C in a way that pragmacc does not model", flag);
+    front->problem =
+        format(front->arena, "'%s' changes the meaning of C in a way that pragmacc does not model", flag);
   if (word_in(flag, "-fwrapv -fno-strict-overflow")) front->unit->signed_overflow_wraps = true;
-  if (word_in(flag, "-ffp-contract=fast -ffast-math -Ofast -ffp-model=fast")) front->unit->contracts_freely = true;
+  if (word_in(flag, "-ffp-contract=fast -ffast-math -Ofast -ffp-model=fast"))
+    front->unit->contracts_freely = true;
 }
 
 static Strings clang_arguments(Front *front, Strings command) {
@@ -80,7 +83,8 @@ static void collect_errors(Front *front) {
     Location at = location_of(front, clang_getDiagnosticLocation(diagnostic));
     if (severity >= CXDiagnostic_Error)
       PUSH(front->arena, front->errors,
-           diagnostic_new(front->arena, SEVERITY_ERROR, severity == CXDiagnostic_Fatal ? (Location){0} : at, message));
+           diagnostic_new(front->arena, SEVERITY_ERROR, severity == CXDiagnostic_Fatal ? (Location){0} : at,
+                          message));
     clang_disposeDiagnostic(diagnostic);
   }
 }
@@ -103,14 +107,15 @@ static void compare_branches(Front *front, const SeenFile *seen) {
   FOR_EACH(line, seen->active_lines)
     if (line >= 1 && line <= file->line_starts.count &&
         is_skipped(front, (Location){file, file->line_starts.items[line - 1]}))
-      front->problem = format(front->arena, "libclang skips line %d of '%s', which the compiler reads", line, file->path);
+      front->problem =
+          format(front->arena, "libclang skips line %d of '%s', which the compiler reads", line, file->path);
 }
 
 bool parse_source(Front *front, CXIndex index, const char *source, Strings command) {
   Strings arguments = clang_arguments(front, command);
   unsigned options = CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing;
-  if (clang_parseTranslationUnit2(index, source, arguments.items, arguments.count, NULL, 0, options, &front->clang) !=
-      CXError_Success)
+  if (clang_parseTranslationUnit2(index, source, arguments.items, arguments.count, NULL, 0, options,
+                                  &front->clang) != CXError_Success)
     return false;
   places_start(front);
   collect_errors(front);

@@ -36,9 +36,11 @@ static void read_line_marks(Front *front, SourceFile *source, CXFile file) {
     if (!may_renumber(source->text + source->line_starts.items[line - 1])) continue;
     CXString presumed;
     unsigned number;
-    clang_getPresumedLocation(clang_getLocation(front->clang, file, (unsigned)line + 1, 1), &presumed, &number, NULL);
+    clang_getPresumedLocation(clang_getLocation(front->clang, file, (unsigned)line + 1, 1), &presumed,
+                              &number, NULL);
     const char *name = take_string(front, presumed);
-    PUSH(front->arena, source->marks, (LineMark){line + 1, (int)number, same(name, own_name) ? source->path : name});
+    PUSH(front->arena, source->marks,
+         (LineMark){line + 1, (int)number, same(name, own_name) ? source->path : name});
   }
 }
 
@@ -92,7 +94,8 @@ Location end_of(Front *front, CXCursor cursor) {
   Token name = lexer_next(&lexer);
   bool follows_statement = at.offset > 0 && strchr(";}", at.file->text[at.offset - 1]) &&
                            location_of(front, end).offset == at.offset;
-  if (name.at.offset != at.offset || follows_statement || !table_find_name(&front->seen->macros, name.text)) return at;
+  if (name.at.offset != at.offset || follows_statement || !table_find_name(&front->seen->macros, name.text))
+    return at;
   lexer_skip_arguments(&lexer);
   return (Location){at.file, lexer.offset};
 }
@@ -114,5 +117,6 @@ bool is_skipped(const Front *front, Location at) {
 }
 
 bool function_holds(const Function *function, Location at) {
-  return function->begin.file == at.file && function->begin.offset <= at.offset && at.offset < function->end.offset;
+  return function->begin.file == at.file && function->begin.offset <= at.offset &&
+         at.offset < function->end.offset;
 }

@@ -63,7 +63,8 @@ static Node *convert_for(Front *front, CXCursor cursor, Cursors children) {
   Node *loop = NODE(front->arena, NODE_LOOP, NULL, NULL, NULL, NULL, NULL);
   for (int part = 0, next = 0; part < 3 && is_known; part++)
     if (present[part]) KID(loop, part) = convert_header_part(front, children.items[next++]);
-  if (!is_known) KID(loop, LOOP_TEST) = unsupported(front, cursor, "a loop header from a macro that omits a part");
+  if (!is_known)
+    KID(loop, LOOP_TEST) = unsupported(front, cursor, "a loop header from a macro that omits a part");
   KID(loop, LOOP_BODY) = convert_statement(front, LAST(children));
   return loop;
 }
@@ -79,7 +80,8 @@ static Node *convert_while(Front *front, Cursors children, LoopForm form) {
 /* A value, then statements. */
 static Node *convert_choice(Front *front, NodeKind kind, Cursors children) {
   Node *node = NODE(front->arena, kind, NULL, convert_expression(front, children.items[0]));
-  for (int i = 1; i < children.count; i++) PUSH(front->arena, node->kids, convert_statement(front, children.items[i]));
+  for (int i = 1; i < children.count; i++)
+    PUSH(front->arena, node->kids, convert_statement(front, children.items[i]));
   if (kind == NODE_IF && children.count == 2) PUSH(front->arena, node->kids, NULL);
   return node;
 }
@@ -130,7 +132,8 @@ static Node *convert_by_kind(Front *front, CXCursor cursor) {
   case CXCursor_BreakStmt: return NODE(arena, NODE_BREAK, NULL);
   case CXCursor_ContinueStmt: return NODE(arena, NODE_CONTINUE, NULL);
   case CXCursor_ReturnStmt:
-    return NODE(arena, NODE_RETURN, NULL, children.count ? convert_expression(front, children.items[0]) : NULL);
+    return NODE(arena, NODE_RETURN, NULL,
+                children.count ? convert_expression(front, children.items[0]) : NULL);
   case CXCursor_GCCAsmStmt: return unsupported(front, cursor, "'asm'");
   default: return unsupported(front, cursor, "this statement");
   }
@@ -140,7 +143,8 @@ static bool ends_in_brace(const Node *statement) {
   if (statement->kind == NODE_IF) return ends_in_brace(KID(statement, KID(statement, 2) ? 2 : 1));
   if (statement->kind == NODE_SWITCH || (statement->kind == NODE_LOOP && statement->form != LOOP_DO))
     return ends_in_brace(LAST(statement->kids));
-  if (statement->kind == NODE_SEQUENCE) return !statement->is_implicit || ends_in_brace(LAST(statement->kids));
+  if (statement->kind == NODE_SEQUENCE)
+    return !statement->is_implicit || ends_in_brace(LAST(statement->kids));
   return statement->kind == NODE_BLOCK;
 }
 
@@ -173,15 +177,16 @@ static void mark_within(Node *node, Location floor, int ceiling) {
   if (node->begin.file) {
     bool comparable = node->begin.file == floor.file;
     if (!comparable) ceiling = INT_MAX;
-    node->shares_macro = node->begin.file != node->end.file || (comparable && node->begin.offset < floor.offset) ||
-                         node->end.offset > ceiling;
+    node->shares_macro = node->begin.file != node->end.file ||
+                         (comparable && node->begin.offset < floor.offset) || node->end.offset > ceiling;
     floor = (Location){node->begin.file, node->begin.offset + 1};
     if (node->kind == NODE_BLOCK || node->form == LOOP_DO) ceiling = node->end.offset - 1;
   }
   for (int i = 0; i < node->kids.count; i++) {
     Node *kid = KID(node, i), *next = i + 1 < node->kids.count ? KID(node, i + 1) : NULL;
     if (!kid) continue;
-    mark_within(kid, floor, next && next->begin.file && next->begin.file == floor.file ? next->begin.offset : ceiling);
+    mark_within(kid, floor,
+                next && next->begin.file && next->begin.file == floor.file ? next->begin.offset : ceiling);
     if (kid->end.file && kid->end.file == floor.file) floor = kid->end;
   }
 }

@@ -40,7 +40,8 @@ static bool has_natural_layout(const Type *record) {
   FOR_EACH(field, record->fields) {
     int64_t unit = 8 * (field->type->alignment > 0 ? field->type->alignment : 1);
     if (field->type->kind == TYPE_VLA) return false;
-    if (field->bit_width < 0 && !record->is_union && field->bit_offset != (end + unit - 1) / unit * unit) return false;
+    if (field->bit_width < 0 && !record->is_union && field->bit_offset != (end + unit - 1) / unit * unit)
+      return false;
     end = field->bit_offset + (field->bit_width < 0 ? 8 * field->type->size : field->bit_width);
   }
   return true;

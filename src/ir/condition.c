@@ -20,11 +20,14 @@ static Cond *intern(Algebra *algebra, CondKind kind, Poly *poly, Cond *left, Con
 static Cond *split_extremum(Algebra *algebra, Poly *poly) {
   FOR_EACH_TERM(term, poly) {
     Symbol *select = term_degree(term) == 1 ? term->factors[0] : NULL;
-    if (!select || select->kind != SYMBOL_SELECT || select->depth == 0 || poly_size(poly) > MAX_MODEL_SIZE) continue;
+    if (!select || select->kind != SYMBOL_SELECT || select->depth == 0 || poly_size(poly) > MAX_MODEL_SIZE)
+      continue;
     if (select_extremum(algebra, select) != (term->coefficient > 0 ? -1 : 1)) continue;
-    Poly *first = poly_substitute(algebra, poly, select, select->a), *second = poly_substitute(algebra, poly, select, select->b);
+    Poly *first = poly_substitute(algebra, poly, select, select->a),
+         *second = poly_substitute(algebra, poly, select, select->b);
     if (first && second)
-      return cond_and(algebra, cond_leaf(algebra, COND_NONNEGATIVE, first), cond_leaf(algebra, COND_NONNEGATIVE, second));
+      return cond_and(algebra, cond_leaf(algebra, COND_NONNEGATIVE, first),
+                      cond_leaf(algebra, COND_NONNEGATIVE, second));
   }
   return NULL;
 }
@@ -37,7 +40,8 @@ Cond *cond_leaf(Algebra *algebra, CondKind kind, Poly *poly) {
   int64_t value, otherwise;
   if (poly_is_constant(poly, &value)) return leaf_holds(kind, value) ? &cond_true : &cond_false;
   const Symbol *flag = poly_as_symbol(poly);
-  if (flag && flag->kind == SYMBOL_SELECT && poly_is_constant(flag->a, &value) && poly_is_constant(flag->b, &otherwise))
+  if (flag && flag->kind == SYMBOL_SELECT && poly_is_constant(flag->a, &value) &&
+      poly_is_constant(flag->b, &otherwise))
     return cond_choose(algebra, flag->cond, leaf_holds(kind, value) ? &cond_true : &cond_false,
                        leaf_holds(kind, otherwise) ? &cond_true : &cond_false);
   Cond *split = kind == COND_NONNEGATIVE ? split_extremum(algebra, poly) : NULL;
@@ -69,7 +73,8 @@ bool cond_extends(Cond *path, Cond *prefix) {
 
 Cond *cond_beyond(Algebra *algebra, Cond *path, Cond *other) {
   if (cond_extends(other, path)) return &cond_true;
-  return path->kind == COND_AND ? cond_and(algebra, cond_beyond(algebra, path->left, other), path->right) : path;
+  return path->kind == COND_AND ? cond_and(algebra, cond_beyond(algebra, path->left, other), path->right)
+                                : path;
 }
 
 /* Where two paths meet, what they share stays a prefix, and opposite endings cancel. */
@@ -101,18 +106,21 @@ static Cond *negation(Algebra *algebra, Cond *cond) {
 
 Cond *cond_not(Algebra *algebra, Cond *cond) {
   Cond *opposite = table_find_pointer(&algebra->negations, cond);
-  if (!opposite) table_put_pointer(algebra->arena, &algebra->negations, cond, opposite = negation(algebra, cond));
+  if (!opposite)
+    table_put_pointer(algebra->arena, &algebra->negations, cond, opposite = negation(algebra, cond));
   return opposite;
 }
 
 Cond *cond_choose(Algebra *algebra, Cond *cond, Cond *then, Cond *otherwise) {
   if (then == otherwise) return then;
-  return cond_or(algebra, cond_and(algebra, cond, then), cond_and(algebra, cond_not(algebra, cond), otherwise));
+  return cond_or(algebra, cond_and(algebra, cond, then),
+                 cond_and(algebra, cond_not(algebra, cond), otherwise));
 }
 
 Cond *cond_map(Algebra *algebra, Cond *cond, Cond *(*change)(Cond *leaf, void *), void *argument) {
   if (cond->poly) return change(cond, argument);
   if (!cond->left) return cond;
-  Cond *left = cond_map(algebra, cond->left, change, argument), *right = cond_map(algebra, cond->right, change, argument);
+  Cond *left = cond_map(algebra, cond->left, change, argument),
+       *right = cond_map(algebra, cond->right, change, argument);
   return cond->kind == COND_AND ? cond_and(algebra, left, right) : cond_or(algebra, left, right);
 }

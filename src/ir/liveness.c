@@ -36,14 +36,16 @@ static bool follow_by_kind(Flow *flow, const Node *node, bool holds) {
   case NODE_BREAK:
   case NODE_CONTINUE: flow->jumps_with_value |= holds; return holds;
   case NODE_GOTO: flow->is_read |= holds; return holds;
-  case NODE_DECLARE: return follow(flow, KID(node, 1), follow(flow, KID(node, 0), holds)) && node->var != flow->var;
+  case NODE_DECLARE:
+    return follow(flow, KID(node, 1), follow(flow, KID(node, 0), holds)) && node->var != flow->var;
   default: break;
   }
   if (node->kind == NODE_ASSIGN && node->op == OP_NONE && KID(node, 0)->var == flow->var) {
     follow(flow, KID(node, 1), holds);
     return false;
   }
-  bool in_order = node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE || node->op == OP_COMMA, after = holds;
+  bool in_order = node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE || node->op == OP_COMMA,
+       after = holds;
   FOR_EACH(kid, node->kids) {
     /* A case may be entered with whatever held before its block. */
     if (kid && kid->kind == NODE_CASE) after |= holds || flow->jumps_with_value;

@@ -3,8 +3,9 @@
 #include "ir/print.h"
 
 static Diagnostic *settle(Pattern *pattern, Outcome outcome, Location at, const char *message) {
-  Diagnostic *problem = diagnostic_new(pattern->unit->arena, outcome == OUTCOME_REFUSED ? SEVERITY_ERROR : SEVERITY_WARNING,
-                                       at.file ? at : pattern->directive->at, message);
+  Diagnostic *problem =
+      diagnostic_new(pattern->unit->arena, outcome == OUTCOME_REFUSED ? SEVERITY_ERROR : SEVERITY_WARNING,
+                     at.file ? at : pattern->directive->at, message);
   if (outcome > pattern->outcome) {
     pattern->outcome = outcome;
     pattern->problem = problem;
@@ -28,15 +29,18 @@ Diagnostic *pattern_refuse(Pattern *pattern, Location at, const char *format, ..
   return settle(pattern, OUTCOME_REFUSED, at, reason);
 }
 
-void pattern_suggest_clause(const Pattern *pattern, Diagnostic *problem, const char *clause, const char *meaning) {
+void pattern_suggest_clause(const Pattern *pattern, Diagnostic *problem, const char *clause,
+                            const char *meaning) {
   Arena *arena = pattern->unit->arena;
-  diagnostic_note(arena, problem, pattern->directive->end, "add '%s' %s", clause, meaning)->fix = format(arena, " %s", clause);
+  diagnostic_note(arena, problem, pattern->directive->end, "add '%s' %s", clause, meaning)->fix =
+      format(arena, " %s", clause);
 }
 
 Diagnostic *pattern_doubt(Pattern *pattern, Location at, const char *reason) {
   if (pattern->directive->assumes_independent) return NULL;
   Diagnostic *problem = pattern_keep(pattern, at, "%s", reason);
-  pattern_suggest_clause(pattern, problem, "assume(independent)", "if you know that the iterations are independent");
+  pattern_suggest_clause(pattern, problem, "assume(independent)",
+                         "if you know that the iterations are independent");
   return problem;
 }
 
@@ -78,5 +82,6 @@ const char *access_text(Arena *arena, const Access *access) {
 }
 
 bool reduction_depends_on_order(const Reduction *reduction) {
-  return reduction->kind == REDUCE_FUNCTION || (reduction->kind == REDUCE_ARITHMETIC && type_is_floating(reduction->value.var->type));
+  return reduction->kind == REDUCE_FUNCTION ||
+         (reduction->kind == REDUCE_ARITHMETIC && type_is_floating(reduction->value.var->type));
 }

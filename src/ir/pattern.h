@@ -17,12 +17,12 @@ struct Loop {
   /* A counted loop runs while slack - pace * counter >= 0, and has no other exit. */
   Poly *slack;
   int64_t pace;
-  Poly *start;      /* of the variable that it steps by `direction`, 1 or -1, if there is one */
+  Poly *start; /* of the variable that it steps by `direction`, 1 or -1, if there is one */
   int direction;
-  Vars stepped;     /* changed only by the header, by the same amount each time */
+  Vars stepped;       /* changed only by the header, by the same amount each time */
   const char *header; /* its test, as written */
   LoopHint hint;
-  int operations;   /* in one iteration, without inner loops */
+  int operations; /* in one iteration, without inner loops */
   bool has_inner_loop, has_unknown_call, carries_scalar, carries_floating;
   bool is_spatial;     /* its counter picks elements that are written */
   bool is_claimed;     /* the pragma says that it is independent */
@@ -92,8 +92,8 @@ struct Array {
   Accesses accesses;
   VEC(Dimension *) dimensions;
   bool is_written;
-  bool is_loose;     /* reached by casts or pointer arithmetic that may leave its member */
-  bool gave_values;  /* analysis took its elements for constants of the loop */
+  bool is_loose;             /* reached by casts or pointer arithmetic that may leave its member */
+  bool gave_values;          /* analysis took its elements for constants of the loop */
   bool gave_root, gave_rows; /* a table read at a fixed place, or at a varying one */
   bool has_mixed_sizes;
   bool is_reread;    /* analysis relied on an element not changing */
@@ -103,8 +103,8 @@ struct Array {
   bool is_private, needs_copy_in;
   bool needs_marks;  /* the last iteration may not write all that the others do */
   bool is_discarded; /* nothing reads it after the loop */
-  Array *scans; /* set if this is only the part of that array which one load reads */
-  Type *fits; /* ARRAY_VALUES: the type that must hold them, or NULL */
+  Array *scans;      /* set if this is only the part of that array which one load reads */
+  Type *fits;        /* ARRAY_VALUES: the type that must hold them, or NULL */
   struct Reduction *reduction;
 };
 
@@ -168,8 +168,8 @@ typedef struct {
 } Guards;
 
 typedef struct {
-  Node *body;  /* runs the iterations in a box */
-  Loops band;  /* the loops that boxes cut */
+  Node *body;      /* runs the iterations in a box */
+  Loops band;      /* the loops that boxes cut */
   Arrays sections; /* reduced; their windows follow those of the private groups */
   VEC(struct Hoist) hoisted;
   bool is_ordered; /* blocks and their combining tree are fixed by the iteration space */
@@ -203,13 +203,13 @@ typedef struct Pattern {
   Unit *unit;
   const Directive *directive;
   const char *name;
-  Node *site;     /* the user's statement */
-  Location begin; /* where code goes that must run before it */
-  Node *loop;     /* a copy that passes change */
-  bool is_nest;   /* one of the sweeps or horizontal nests of a pattern */
+  Node *site;        /* the user's statement */
+  Location begin;    /* where code goes that must run before it */
+  Node *loop;        /* a copy that passes change */
+  bool is_nest;      /* one of the sweeps or horizontal nests of a pattern */
   Strings discarded; /* variables whose last value an OpenMP clause throws away */
   Outcome outcome;
-  Diagnostic *problem; /* why it is kept or refused */
+  Diagnostic *problem;         /* why it is kept or refused */
   VEC(struct Pattern *) nests; /* they run in its place, if there are any */
   const char *remark;
 
@@ -238,7 +238,8 @@ typedef VEC(Pattern *) Patterns;
  * notes. */
 Diagnostic *pattern_keep(Pattern *pattern, Location at, const char *format, ...) PRINTF_LIKE(3);
 Diagnostic *pattern_refuse(Pattern *pattern, Location at, const char *format, ...) PRINTF_LIKE(3);
-void pattern_suggest_clause(const Pattern *pattern, Diagnostic *problem, const char *clause, const char *meaning);
+void pattern_suggest_clause(const Pattern *pattern, Diagnostic *problem, const char *clause,
+                            const char *meaning);
 /* Keeps the pattern, unless assume(independent) settles the doubt; then it returns NULL. */
 Diagnostic *pattern_doubt(Pattern *pattern, Location at, const char *reason);
 bool pattern_is_fast(const Pattern *pattern);

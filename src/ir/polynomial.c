@@ -30,7 +30,8 @@ static int compare_terms(const void *left, const void *right) {
 static void sum_add(Sum *sum, Term term) {
   for (int i = 0; i < sum->count; i++) {
     if (compare_terms(&sum->terms[i], &term) != 0) continue;
-    sum->failed |= __builtin_add_overflow(sum->terms[i].coefficient, term.coefficient, &sum->terms[i].coefficient);
+    sum->failed |=
+        __builtin_add_overflow(sum->terms[i].coefficient, term.coefficient, &sum->terms[i].coefficient);
     if (sum->terms[i].coefficient == 0) sum->terms[i] = sum->terms[--sum->count];
     return;
   }
@@ -49,10 +50,10 @@ static Poly *sum_finish(Algebra *algebra, Sum *sum) {
   poly->count = sum->count;
   memcpy(poly->terms, sum->terms, bytes);
   FOR_EACH_TERM(term, poly)
-    for (int i = 0; i < term_degree(term); i++) {
-      if (term->factors[i]->depth > poly->depth) poly->depth = term->factors[i]->depth;
-      poly->from_data |= term->factors[i]->from_data;
-    }
+  for (int i = 0; i < term_degree(term); i++) {
+    if (term->factors[i]->depth > poly->depth) poly->depth = term->factors[i]->depth;
+    poly->from_data |= term->factors[i]->from_data;
+  }
   table_put(algebra->arena, &algebra->polys, sum->terms, bytes, poly);
   return poly;
 }
@@ -87,17 +88,23 @@ Poly *poly_mul(Algebra *algebra, Poly *a, Poly *b) {
   if (!a || !b) return NULL;
   Sum sum = {0};
   FOR_EACH_TERM(left, a)
-    FOR_EACH_TERM(right, b) {
-      Term product = {0};
-      if (!multiply_terms(left, right, &product)) return NULL;
-      sum_add(&sum, product);
-    }
+  FOR_EACH_TERM(right, b) {
+    Term product = {0};
+    if (!multiply_terms(left, right, &product)) return NULL;
+    sum_add(&sum, product);
+  }
   return sum_finish(algebra, &sum);
 }
 
-Poly *poly_scale(Algebra *algebra, Poly *a, int64_t factor) { return poly_mul(algebra, a, poly_constant(algebra, factor)); }
-Poly *poly_sub(Algebra *algebra, Poly *a, Poly *b) { return poly_add(algebra, a, poly_scale(algebra, b, -1)); }
-Poly *poly_plus(Algebra *algebra, Poly *a, int64_t addend) { return poly_add(algebra, a, poly_constant(algebra, addend)); }
+Poly *poly_scale(Algebra *algebra, Poly *a, int64_t factor) {
+  return poly_mul(algebra, a, poly_constant(algebra, factor));
+}
+Poly *poly_sub(Algebra *algebra, Poly *a, Poly *b) {
+  return poly_add(algebra, a, poly_scale(algebra, b, -1));
+}
+Poly *poly_plus(Algebra *algebra, Poly *a, int64_t addend) {
+  return poly_add(algebra, a, poly_constant(algebra, addend));
+}
 
 static bool remove_factor(Term *term, const Symbol *symbol) {
   for (int i = 0; i < MAX_DEGREE; i++) {
@@ -136,7 +143,8 @@ static Poly *divide_some_term(Algebra *algebra, Poly *poly, const Term *divisor)
   FOR_EACH_TERM(term, poly) {
     Term rest = *term;
     bool divides = rest.coefficient % divisor->coefficient == 0;
-    for (int i = 0; i < term_degree(divisor) && divides; i++) divides = remove_factor(&rest, divisor->factors[i]);
+    for (int i = 0; i < term_degree(divisor) && divides; i++)
+      divides = remove_factor(&rest, divisor->factors[i]);
     rest.coefficient /= divisor->coefficient;
     if (divides) return poly_term(algebra, rest);
   }
@@ -154,7 +162,9 @@ Poly *poly_divide(Algebra *algebra, Poly *poly, Poly *divisor, Poly **remainder)
 }
 
 int64_t poly_constant_term(Poly *poly) {
-  return poly->count > 0 && !poly->terms[poly->count - 1].factors[0] ? poly->terms[poly->count - 1].coefficient : 0;
+  return poly->count > 0 && !poly->terms[poly->count - 1].factors[0]
+             ? poly->terms[poly->count - 1].coefficient
+             : 0;
 }
 
 bool poly_is_constant(Poly *poly, int64_t *value) {
@@ -176,8 +186,8 @@ Symbol *poly_as_symbol(Poly *poly) {
 bool poly_is_affine(Poly *poly) {
   if (!poly) return false;
   FOR_EACH_TERM(term, poly)
-    for (int i = 0; term->factors[1] && i < term_degree(term); i++)
-      if (term->factors[i]->depth > 0) return false;
+  for (int i = 0; term->factors[1] && i < term_degree(term); i++)
+    if (term->factors[i]->depth > 0) return false;
   return true;
 }
 
@@ -185,7 +195,7 @@ Symbols poly_symbols(Arena *arena, Poly *poly) {
   Symbols symbols = {0};
   if (!poly) return symbols;
   FOR_EACH_TERM(term, poly)
-    for (int i = 0; i < term_degree(term); i++) PUSH_UNIQUE(arena, symbols, term->factors[i]);
+  for (int i = 0; i < term_degree(term); i++) PUSH_UNIQUE(arena, symbols, term->factors[i]);
   return symbols;
 }
 

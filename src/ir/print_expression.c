@@ -39,7 +39,8 @@ static Printed integer(Printer *printer, const Node *node) {
   bool is_int = type->size == 4 && !type->is_unsigned;
   if (printer->for_people || (is_int && value > INT_MIN))
     return (Printed){format(arena, "%lld", value), value < 0 ? LEVEL_UNARY : LEVEL_POSTFIX};
-  if (type->size == 4 && type->is_unsigned) return (Printed){format(arena, "%uU", (unsigned)value), LEVEL_POSTFIX};
+  if (type->size == 4 && type->is_unsigned)
+    return (Printed){format(arena, "%uU", (unsigned)value), LEVEL_POSTFIX};
   if (type->is_unsigned && type->size == 8) return (Printed){format(arena, "%lluUL", value), LEVEL_POSTFIX};
   if (type->size == 8 && value >= 0) return (Printed){format(arena, "%lldL", value), LEVEL_POSTFIX};
   if (value == LLONG_MIN) return (Printed){format(arena, "(-%lldL - 1)", LLONG_MAX), LEVEL_POSTFIX};
@@ -48,11 +49,13 @@ static Printed integer(Printer *printer, const Node *node) {
 
 static Level binary_level(Operator op) {
   static const Level levels[] = {
-      [OP_ADD] = LEVEL_SUM,         [OP_SUB] = LEVEL_SUM,     [OP_MUL] = LEVEL_PRODUCT,     [OP_DIV] = LEVEL_PRODUCT,
-      [OP_MOD] = LEVEL_PRODUCT,     [OP_SHL] = LEVEL_SHIFT,   [OP_SHR] = LEVEL_SHIFT,       [OP_BIT_AND] = LEVEL_BIT_AND,
-      [OP_BIT_OR] = LEVEL_BIT_OR,   [OP_LT] = LEVEL_ORDER,    [OP_BIT_XOR] = LEVEL_BIT_XOR, [OP_LE] = LEVEL_ORDER,
-      [OP_GT] = LEVEL_ORDER,        [OP_GE] = LEVEL_ORDER,    [OP_EQ] = LEVEL_EQUALITY,     [OP_NE] = LEVEL_EQUALITY,
-      [OP_AND] = LEVEL_AND,         [OP_OR] = LEVEL_OR,       [OP_COMMA] = LEVEL_COMMA};
+      [OP_ADD] = LEVEL_SUM,     [OP_SUB] = LEVEL_SUM,         [OP_MUL] = LEVEL_PRODUCT,
+      [OP_DIV] = LEVEL_PRODUCT, [OP_MOD] = LEVEL_PRODUCT,     [OP_SHL] = LEVEL_SHIFT,
+      [OP_SHR] = LEVEL_SHIFT,   [OP_BIT_AND] = LEVEL_BIT_AND, [OP_BIT_OR] = LEVEL_BIT_OR,
+      [OP_LT] = LEVEL_ORDER,    [OP_BIT_XOR] = LEVEL_BIT_XOR, [OP_LE] = LEVEL_ORDER,
+      [OP_GT] = LEVEL_ORDER,    [OP_GE] = LEVEL_ORDER,        [OP_EQ] = LEVEL_EQUALITY,
+      [OP_NE] = LEVEL_EQUALITY, [OP_AND] = LEVEL_AND,         [OP_OR] = LEVEL_OR,
+      [OP_COMMA] = LEVEL_COMMA};
   return levels[op];
 }
 
@@ -83,7 +86,8 @@ static Printed cast(Printer *printer, const Node *node) {
   bool decays = node->is_implicit && (type_is_array(operand->type) || operand->type->kind == TYPE_FUNCTION);
   if (decays || (node->is_implicit && printer->for_people) || node->type->kind == TYPE_VLA)
     return printed(printer, operand);
-  return prefixed(printer, format(printer->arena, "(%s)", print_declaration(printer, node->type, "")), operand);
+  return prefixed(printer, format(printer->arena, "(%s)", print_declaration(printer, node->type, "")),
+                  operand);
 }
 
 static bool is_deref(const Node *node) { return node->kind == NODE_INDEX && node->is_implicit; }
@@ -94,14 +98,17 @@ static bool is_indirect(const Printer *printer, const Node *node) {
 
 static Printed address(Printer *printer, const Node *node) {
   if (!is_indirect(printer, KID(node, 0))) return prefixed(printer, "&", KID(node, 0));
-  return (Printed){format(printer->arena, "(%s)%s", print_declaration(printer, node->type, ""), print_name(printer, KID(node, 0)->var)), LEVEL_UNARY};
+  return (Printed){format(printer->arena, "(%s)%s", print_declaration(printer, node->type, ""),
+                          print_name(printer, KID(node, 0)->var)),
+                   LEVEL_UNARY};
 }
 
 static Printed member(Printer *printer, const Node *node) {
   const Node *record = KID(node, 0);
   while (record->kind == NODE_MEMBER && !record->field->name[0]) record = KID(record, 0);
   if (is_indirect(printer, record))
-    return (Printed){format(printer->arena, "%s->%s", print_name(printer, record->var), node->field->name), LEVEL_POSTFIX};
+    return (Printed){format(printer->arena, "%s->%s", print_name(printer, record->var), node->field->name),
+                     LEVEL_POSTFIX};
   const char *base = at_level(printer, is_deref(record) ? KID(record, 0) : record, LEVEL_POSTFIX);
   return (Printed){format(printer->arena, "%s%s%s", base, is_deref(record) ? "->" : ".", node->field->name),
                    LEVEL_POSTFIX};
@@ -115,13 +122,15 @@ static const char *list(Printer *printer, const Node *node, int first) {
 }
 
 static const char *value_block(Printer *printer, const Node *node) {
-  if (printer->for_people) return node->function ? format(printer->arena, "%s(...)", node->function->name) : "({...})";
+  if (printer->for_people)
+    return node->function ? format(printer->arena, "%s(...)", node->function->name) : "({...})";
   Text *outer = printer->out, inner = {.arena = printer->arena, .indent = (outer ? outer->indent : 0) + 1};
   printer->out = &inner;
   FOR_EACH(statement, node->kids) print_statement(printer, statement);
   printer->out = outer;
   const char *origin = node->function ? format(printer->arena, " /* %s */", node->function->name) : "";
-  return format(printer->arena, "__extension__({%s\n%s%*s})", origin, text_string(&inner), 2 * inner.indent - 2, "");
+  return format(printer->arena, "__extension__({%s\n%s%*s})", origin, text_string(&inner),
+                2 * inner.indent - 2, "");
 }
 
 static const char *postfix(Printer *printer, const Node *node) {
@@ -134,19 +143,23 @@ static const char *postfix(Printer *printer, const Node *node) {
     return format(arena, "%s[%s]", at_level(printer, KID(node, 0), LEVEL_POSTFIX),
                   print_expression(printer, KID(node, 1)));
   case NODE_INCREMENT:
-    return format(arena, "%s%s", at_level(printer, KID(node, 0), LEVEL_POSTFIX), node->op == OP_ADD ? "++" : "--");
-  case NODE_CALL: return format(arena, "%s(%s)", at_level(printer, KID(node, 0), LEVEL_POSTFIX), list(printer, node, 1));
+    return format(arena, "%s%s", at_level(printer, KID(node, 0), LEVEL_POSTFIX),
+                  node->op == OP_ADD ? "++" : "--");
+  case NODE_CALL:
+    return format(arena, "%s(%s)", at_level(printer, KID(node, 0), LEVEL_POSTFIX), list(printer, node, 1));
   case NODE_VALUE_BLOCK: return value_block(printer, node);
   case NODE_INITIALIZER: return format(arena, "{%s}", list(printer, node, 0));
   case NODE_DESIGNATED: return format(arena, "%s = %s", node->text, list(printer, node, 0));
-  case NODE_COMPOUND: return format(arena, "(%s)%s", print_declaration(printer, node->type, ""), list(printer, node, 0));
+  case NODE_COMPOUND:
+    return format(arena, "(%s)%s", print_declaration(printer, node->type, ""), list(printer, node, 0));
   default: return "...";
   }
 }
 
 static Printed printed(Printer *printer, const Node *node) {
   Arena *arena = printer->arena;
-  if (printer->for_people && node->text && node->kind != NODE_DESIGNATED) return (Printed){node->text, LEVEL_POSTFIX};
+  if (printer->for_people && node->text && node->kind != NODE_DESIGNATED)
+    return (Printed){node->text, LEVEL_POSTFIX};
   if (is_deref(node)) return prefixed(printer, "*", KID(node, 0));
   if (is_indirect(printer, node) && !type_is_array(node->type))
     return (Printed){format(arena, "*%s", print_name(printer, node->var)), LEVEL_UNARY};
@@ -160,8 +173,8 @@ static Printed printed(Printer *printer, const Node *node) {
   case NODE_BINARY: return binary(printer, node);
   case NODE_MEMBER: return member(printer, node);
   case NODE_ASSIGN:
-    return (Printed){format(arena, "%s %s= %s", at_level(printer, KID(node, 0), LEVEL_UNARY), operator_text(node->op),
-                            at_level(printer, KID(node, 1), LEVEL_ASSIGN)),
+    return (Printed){format(arena, "%s %s= %s", at_level(printer, KID(node, 0), LEVEL_UNARY),
+                            operator_text(node->op), at_level(printer, KID(node, 1), LEVEL_ASSIGN)),
                      LEVEL_ASSIGN};
   case NODE_CONDITIONAL:
     return (Printed){format(arena, "%s ? %s : %s", at_level(printer, KID(node, 0), LEVEL_OR),
@@ -172,19 +185,27 @@ static Printed printed(Printer *printer, const Node *node) {
   }
 }
 
-const char *print_expression(Printer *printer, const Node *node) { return at_level(printer, node, LEVEL_COMMA); }
+const char *print_expression(Printer *printer, const Node *node) {
+  return at_level(printer, node, LEVEL_COMMA);
+}
 const char *print_operand(Printer *printer, const Node *node) { return at_level(printer, node, LEVEL_UNARY); }
-const char *print_argument(Printer *printer, const Node *node) { return at_level(printer, node, LEVEL_ASSIGN); }
+const char *print_argument(Printer *printer, const Node *node) {
+  return at_level(printer, node, LEVEL_ASSIGN);
+}
 
 const char *node_text(Arena *arena, const Node *node) {
   return print_expression(&(Printer){.arena = arena, .for_people = true}, node);
 }
 
 const char *node_array_text(Arena *arena, const Node *access) {
-  while (access->kind == NODE_INDEX || access->kind == NODE_CAST || access->kind == NODE_BINARY || access->kind == NODE_ADDRESS)
+  while (access->kind == NODE_INDEX || access->kind == NODE_CAST || access->kind == NODE_BINARY ||
+         access->kind == NODE_ADDRESS)
     access = KID(access, 0);
   if (access->kind != NODE_MEMBER) return node_text(arena, access);
   const Node *record = KID(access, 0);
   return format(arena, "%s%s%s", node_array_text(arena, record),
-                is_deref(record) ? "->" : record->kind == NODE_INDEX ? "[]." : ".", access->field->name);
+                is_deref(record)             ? "->"
+                : record->kind == NODE_INDEX ? "[]."
+                                             : ".",
+                access->field->name);
 }

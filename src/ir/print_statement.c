@@ -8,12 +8,15 @@ static void print_body(Printer *printer, const Node *node) {
   FOR_EACH(statement, node->kids) print_statement(printer, statement);
 }
 
-static const char *optional(Printer *printer, const Node *node) { return node ? print_expression(printer, node) : ""; }
+static const char *optional(Printer *printer, const Node *node) {
+  return node ? print_expression(printer, node) : "";
+}
 
 static void print_declare(Printer *printer, const Node *node) {
   const Var *var = node->var;
   const char *declarator = print_name(printer, var);
-  if (KID(node, 1)) declarator = format(printer->arena, "%s[%s]", declarator, print_expression(printer, KID(node, 1)));
+  if (KID(node, 1))
+    declarator = format(printer->arena, "%s[%s]", declarator, print_expression(printer, KID(node, 1)));
   text_line(printer->out, "%s%s%s%s;", var->storage == STORAGE_AUTOMATIC ? "" : "static ",
             print_declaration(printer, var->type, declarator), KID(node, 0) ? " = " : "",
             KID(node, 0) ? print_argument(printer, KID(node, 0)) : "");
@@ -57,8 +60,8 @@ static void print_case(Printer *printer, const Node *node) {
   if (!KID(node, 0))
     text_line(printer->out, "default:;");
   else
-    text_line(printer->out, "case %s%s%s:;", print_operand(printer, KID(node, 0)), KID(node, 1) ? " ... " : "",
-              optional(printer, KID(node, 1)));
+    text_line(printer->out, "case %s%s%s:;", print_operand(printer, KID(node, 0)),
+              KID(node, 1) ? " ... " : "", optional(printer, KID(node, 1)));
 }
 
 static void print_braced(Printer *printer, const char *opening, const Node *body) {
@@ -73,16 +76,22 @@ void print_statement(Printer *printer, const Node *node) {
     text_line(out, "%s", line_directive(printer->arena, node->at));
   switch (node->kind) {
   case NODE_VALUE_BLOCK:
-    if (node->type->kind == TYPE_VOID) print_braced(printer, "", node_new(printer->arena, NODE_BLOCK, NULL, node->kids.items, node->kids.count));
-    else text_line(out, "%s;", print_expression(printer, node));
+    if (node->type->kind == TYPE_VOID)
+      print_braced(printer, "",
+                   node_new(printer->arena, NODE_BLOCK, NULL, node->kids.items, node->kids.count));
+    else
+      text_line(out, "%s;", print_expression(printer, node));
     break;
   case NODE_BLOCK: print_braced(printer, "", node); break;
-  case NODE_SEQUENCE: FOR_EACH(statement, node->kids) print_statement(printer, statement); break;
+  case NODE_SEQUENCE:
+    FOR_EACH(statement, node->kids) print_statement(printer, statement);
+    break;
   case NODE_DECLARE: print_declare(printer, node); break;
   case NODE_IF: print_if(printer, node); break;
   case NODE_LOOP: print_loop(printer, node); break;
   case NODE_SWITCH:
-    print_braced(printer, format(printer->arena, "switch (%s) ", print_expression(printer, KID(node, 0))), KID(node, 1));
+    print_braced(printer, format(printer->arena, "switch (%s) ", print_expression(printer, KID(node, 0))),
+                 KID(node, 1));
     break;
   case NODE_CASE: print_case(printer, node); break;
   case NODE_LABEL: text_line(out, "%s:;", print_label(printer, node->label)); break;

@@ -1,14 +1,15 @@
 /* Names and declarations. */
 #include "ir/print.h"
 
-void print_reserve(Printer *printer, const char *name) { table_put_name(printer->arena, &printer->taken, name, name); }
+void print_reserve(Printer *printer, const char *name) {
+  table_put_name(printer->arena, &printer->taken, name, name);
+}
 
 static const char *unique_name(Printer *printer, const void *entity, const char *wanted) {
   const char *name = table_find_pointer(&printer->names, entity);
   if (name) return name;
   name = wanted;
-  for (int n = 2; table_find_name(&printer->taken, name);
-       n++)
+  for (int n = 2; table_find_name(&printer->taken, name); n++)
     name = format(printer->arena, "%s_%d", wanted, n);
   table_put_pointer(printer->arena, &printer->names, entity, name);
   print_reserve(printer, name);
@@ -19,7 +20,9 @@ const char *print_name(Printer *printer, const Var *var) {
   return printer->for_people ? var->name : unique_name(printer, var, var->name);
 }
 
-const char *print_label(Printer *printer, const Label *label) { return unique_name(printer, label, label->name); }
+const char *print_label(Printer *printer, const Label *label) {
+  return unique_name(printer, label, label->name);
+}
 
 static const char *record_name(Printer *printer, const Type *record) {
   if (record->name) return record->name;
@@ -32,7 +35,8 @@ static const char *record_name(Printer *printer, const Type *record) {
 
 static const char *parameter_list(Printer *printer, const Type *function) {
   Strings parts = {0};
-  FOR_EACH(parameter, function->parameters) PUSH(printer->arena, parts, print_declaration(printer, parameter, ""));
+  FOR_EACH(parameter, function->parameters)
+    PUSH(printer->arena, parts, print_declaration(printer, parameter, ""));
   if (function->has_prototype && function->is_variadic) PUSH(printer->arena, parts, "...");
   return parts.count || !function->has_prototype ? join(printer->arena, parts, ", ") : "void";
 }
@@ -46,10 +50,12 @@ const char *print_declaration(Printer *printer, const Type *type, const char *de
   case TYPE_VLA: return print_declaration(printer, type->base, declarator);
   case TYPE_ARRAY:
     return print_declaration(printer, type->base,
-                             type->length < 0 ? format(arena, "%s[]", declarator)
-                                              : format(arena, "%s[%lld]", declarator, (long long)type->length));
+                             type->length < 0
+                                 ? format(arena, "%s[]", declarator)
+                                 : format(arena, "%s[%lld]", declarator, (long long)type->length));
   case TYPE_FUNCTION:
-    return print_declaration(printer, type->base, format(arena, "%s(%s)", declarator, parameter_list(printer, type)));
+    return print_declaration(printer, type->base,
+                             format(arena, "%s(%s)", declarator, parameter_list(printer, type)));
   default:
     return format(arena, "%s%s%s", type->kind == TYPE_RECORD ? record_name(printer, type) : type->name,
                   declarator[0] ? " " : "", declarator);
@@ -81,8 +87,8 @@ static void print_mirror(Printer *printer, const Type *type, Table *done, Text *
   text_line(out, "%s {", name);
   print_fields(printer, type, out);
   text_line(out, "} __attribute__((__may_alias__));");
-  text_line(out, "typedef char %s_layout_%d[sizeof(%s) == %lld ? 1 : -1];", printer->prefix, (int)done->count, name,
-            (long long)type->size);
+  text_line(out, "typedef char %s_layout_%d[sizeof(%s) == %lld ? 1 : -1];", printer->prefix, (int)done->count,
+            name, (long long)type->size);
 }
 
 void print_mirrors(Printer *printer, Text *out) {

@@ -3,14 +3,14 @@
 #pragma once
 
 enum {
-  MAX_TREE_DEPTH = 4000,      /* nested operators and statements */
-  MAX_LOOP_NODES = 200000,    /* operators, operands and statements in one loop, after inlining */
-  MAX_INLINE_DEPTH = 32,      /* nested calls */
-  MAX_LOOP_DEPTH = 16,        /* nested loops, the annotated one included */
-  MAX_ACCESSES = 20000,       /* distinct memory accesses in one loop */
-  MAX_ALTERNATIVES = 64,      /* addresses that one access may choose from */
-  MAX_DIMENSIONS = 12,        /* of one array; the runtime has the same figure */
+  MAX_TREE_DEPTH = 4000,            /* nested operators and statements */
+  MAX_LOOP_NODES = 200000,          /* operators, operands and statements in one loop, after inlining */
+  MAX_INLINE_DEPTH = 32,            /* nested calls */
+  MAX_LOOP_DEPTH = 16,              /* nested loops, the annotated one included */
+  MAX_ACCESSES = 20000,             /* distinct memory accesses in one loop */
+  MAX_ALTERNATIVES = 64,            /* addresses that one access may choose from */
+  MAX_DIMENSIONS = 12,              /* of one array; the runtime has the same figure */
   MAX_INTERPRETER_STEPS = 10000000, /* nodes evaluated and variables merged in one loop */
-  MAX_QUERY_STEPS = 2000000,  /* isl operations for one question */
-  MAX_ANALYSIS_SECONDS = 10,  /* processor time in isl for one loop */
+  MAX_QUERY_STEPS = 2000000,        /* isl operations for one question */
+  MAX_ANALYSIS_SECONDS = 10,        /* processor time in isl for one loop */
 };

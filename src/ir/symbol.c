@@ -7,7 +7,7 @@ int size_sum(int a, int b) { return a + b < SIZE_CEILING ? a + b : SIZE_CEILING;
 int poly_size(Poly *poly) {
   int size = 1;
   FOR_EACH_TERM(term, poly)
-    for (int i = 0; i < term_degree(term); i++) size = size_sum(size, term->factors[i]->size);
+  for (int i = 0; i < term_degree(term); i++) size = size_sum(size, term->factors[i]->size);
   return size;
 }
 
@@ -30,10 +30,13 @@ Symbol *symbol_new(Algebra *algebra, Symbol model) {
 }
 
 Symbol *symbol_intern(Algebra *algebra, Symbol model) {
-  uintptr_t type = model.type ? (uintptr_t)(model.type->size << 8 | model.type->kind << 1 | model.type->is_unsigned) : 0;
-  uintptr_t key[] = {model.kind, (uintptr_t)model.a, (uintptr_t)model.b, (uintptr_t)model.cond, type, (uintptr_t)model.root};
+  uintptr_t type =
+      model.type ? (uintptr_t)(model.type->size << 8 | model.type->kind << 1 | model.type->is_unsigned) : 0;
+  uintptr_t key[] = {model.kind, (uintptr_t)model.a,   (uintptr_t)model.b, (uintptr_t)model.cond,
+                     type,       (uintptr_t)model.root};
   Symbol *symbol = table_find(&algebra->symbols, key, sizeof key);
-  if (!symbol) table_put(algebra->arena, &algebra->symbols, key, sizeof key, symbol = symbol_new(algebra, model));
+  if (!symbol)
+    table_put(algebra->arena, &algebra->symbols, key, sizeof key, symbol = symbol_new(algebra, model));
   return symbol;
 }
 
@@ -41,14 +44,16 @@ Poly *poly_select(Algebra *algebra, Cond *cond, Poly *then, Poly *otherwise) {
   if (cond == &cond_true || then == otherwise) return then;
   if (cond == &cond_false) return otherwise;
   if (!then || !otherwise) return NULL;
-  return poly_symbol(algebra, symbol_intern(algebra, (Symbol){SYMBOL_SELECT, .cond = cond, .a = then, .b = otherwise}));
+  return poly_symbol(
+      algebra, symbol_intern(algebra, (Symbol){SYMBOL_SELECT, .cond = cond, .a = then, .b = otherwise}));
 }
 
 Poly *poly_floor(Algebra *algebra, Poly *poly, int64_t divisor) {
   int64_t value;
   if (!poly || divisor == 1) return poly;
   if (poly_is_constant(poly, &value)) return poly_constant(algebra, value / divisor - (value % divisor < 0));
-  return poly_symbol(algebra, symbol_intern(algebra, (Symbol){SYMBOL_FLOOR, .a = poly, .b = poly_constant(algebra, divisor)}));
+  return poly_symbol(algebra, symbol_intern(algebra, (Symbol){SYMBOL_FLOOR, .a = poly,
+                                                              .b = poly_constant(algebra, divisor)}));
 }
 
 Poly *poly_maximum(Algebra *algebra, Poly *a, Poly *b) {
@@ -74,7 +79,8 @@ Poly *poly_linearised(Algebra *algebra, Poly *poly) {
     Term linear = *term;
     if (term_degree(term) > 1) {
       linear.coefficient = 1;
-      linear = (Term){term->coefficient, {symbol_intern(algebra, (Symbol){SYMBOL_PRODUCT, .a = poly_term(algebra, linear)})}};
+      linear = (Term){term->coefficient,
+                      {symbol_intern(algebra, (Symbol){SYMBOL_PRODUCT, .a = poly_term(algebra, linear)})}};
     }
     result = poly_add(algebra, result, poly_term(algebra, linear));
   }
@@ -90,12 +96,13 @@ bool cond_reaches(Cond *cond, SymbolTest *test, const void *argument) {
 bool poly_reaches(Poly *poly, SymbolTest *test, const void *argument) {
   if (!poly) return false;
   FOR_EACH_TERM(term, poly)
-    for (int i = 0; i < term_degree(term); i++) {
-      const Symbol *symbol = term->factors[i];
-      if (symbol->depth > 0 && (test(symbol, argument) || poly_reaches(symbol->a, test, argument) ||
-                                poly_reaches(symbol->b, test, argument) || cond_reaches(symbol->cond, test, argument)))
-        return true;
-    }
+  for (int i = 0; i < term_degree(term); i++) {
+    const Symbol *symbol = term->factors[i];
+    if (symbol->depth > 0 &&
+        (test(symbol, argument) || poly_reaches(symbol->a, test, argument) ||
+         poly_reaches(symbol->b, test, argument) || cond_reaches(symbol->cond, test, argument)))
+      return true;
+  }
   return false;
 }
 

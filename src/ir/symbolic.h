@@ -1,5 +1,6 @@
 /* Values that analysis reasons about: polynomials over symbols, and conditions on them. All are interned, so
- * equal ones are one pointer. A NULL polynomial is a value of which nothing is known; operations pass it on. */
+ * equal ones are one pointer. A NULL polynomial is a value of which nothing is known; operations pass it on.
+ */
 #pragma once
 
 #include "ir/tree.h"
@@ -78,7 +79,8 @@ typedef struct {
   int symbol_count;
 } Algebra;
 
-#define FOR_EACH_TERM(term, poly) for (const Term *term = (poly)->terms; (term) < (poly)->terms + (poly)->count; (term)++)
+#define FOR_EACH_TERM(term, poly)                                                                            \
+  for (const Term *term = (poly)->terms; (term) < (poly)->terms + (poly)->count; (term)++)
 
 Poly *poly_constant(Algebra *algebra, int64_t value);
 Poly *poly_symbol(Algebra *algebra, Symbol *symbol);
@@ -91,7 +93,8 @@ Poly *poly_plus(Algebra *algebra, Poly *a, int64_t addend);
 Poly *poly_substitute(Algebra *algebra, Poly *poly, const Symbol *symbol, Poly *value);
 /* What multiplies the symbol; NULL if that involves the symbol again. */
 Poly *poly_coefficient(Algebra *algebra, Poly *poly, const Symbol *symbol);
-/* poly = quotient * divisor + remainder, where the divisor's leading term divides no term of the remainder. */
+/* poly = quotient * divisor + remainder, where the divisor's leading term divides no term of the remainder.
+ */
 Poly *poly_divide(Algebra *algebra, Poly *poly, Poly *divisor, Poly **remainder);
 bool poly_is_constant(Poly *poly, int64_t *value);
 bool poly_equals(Poly *poly, int64_t value);

@@ -1,4 +1,5 @@
-/* Symbolic values as C. Operands are at most PRAGMACC_LARGEST, so only large factors need a checked product. */
+/* Symbolic values as C. Operands are at most PRAGMACC_LARGEST, so only large factors need a checked product.
+ */
 #include "base/text.h"
 #include "ir/symbolic.h"
 
@@ -7,13 +8,16 @@ enum { SAFE_FACTOR = 256 };
 Var *symbol_var(Arena *arena, Symbol *symbol) {
   if (symbol->var) return symbol->var;
   const Var *user = symbol->object ? symbol->object : symbol->node ? symbol->node->var : NULL;
-  symbol->var = var_new(arena, user ? format(arena, "pcc_%s_%d", user->name, symbol->id) : format(arena, "pcc_%d", symbol->id),
-                        type_is_floating(symbol->type) ? symbol->type : &type_index);
+  symbol->var = var_new(
+      arena, user ? format(arena, "pcc_%s_%d", user->name, symbol->id) : format(arena, "pcc_%d", symbol->id),
+      type_is_floating(symbol->type) ? symbol->type : &type_index);
   symbol->var->symbol = symbol;
   return symbol->var;
 }
 
-static Node *product(Arena *arena, Node *a, Node *b) { return node_call(arena, &type_index, "pragmacc_product", a, b); }
+static Node *product(Arena *arena, Node *a, Node *b) {
+  return node_call(arena, &type_index, "pragmacc_product", a, b);
+}
 
 Node *node_add_term(Arena *arena, Node *sum, int64_t coefficient, Node *factor) {
   bool subtracts = sum && coefficient < 0;
@@ -22,8 +26,9 @@ Node *node_add_term(Arena *arena, Node *sum, int64_t coefficient, Node *factor) 
   if (factor && shown == 1)
     term = factor;
   else if (factor)
-    term = shown > SAFE_FACTOR || shown < -SAFE_FACTOR ? product(arena, term, factor)
-                                                       : node_binary(arena, OP_MUL, &type_index, term, factor);
+    term = shown > SAFE_FACTOR || shown < -SAFE_FACTOR
+               ? product(arena, term, factor)
+               : node_binary(arena, OP_MUL, &type_index, term, factor);
   if (!sum || coefficient == 0) return sum ? sum : term;
   return node_binary(arena, subtracts ? OP_SUB : OP_ADD, &type_index, sum, term);
 }
@@ -47,7 +52,8 @@ Node *node_join(Arena *arena, Operator op, Node *so_far, Node *next) {
 
 Node *cond_node(Arena *arena, Cond *cond) {
   if (cond->left)
-    return node_join(arena, cond->kind == COND_AND ? OP_AND : OP_OR, cond_node(arena, cond->left), cond_node(arena, cond->right));
+    return node_join(arena, cond->kind == COND_AND ? OP_AND : OP_OR, cond_node(arena, cond->left),
+                     cond_node(arena, cond->right));
   if (!cond->poly) return node_integer(arena, &type_int, cond == &cond_true);
   Operator op = cond->kind == COND_NONNEGATIVE ? OP_GE : cond->kind == COND_ZERO ? OP_EQ : OP_NE;
   return node_binary(arena, op, &type_int, poly_node(arena, cond->poly), node_integer(arena, &type_int, 0));

@@ -19,7 +19,9 @@ Node *node_literal(Arena *arena, Type *type, const char *text) {
   return NEW(arena, Node, .kind = NODE_LITERAL, .type = type, .text = text);
 }
 
-Node *node_var(Arena *arena, Var *var) { return NEW(arena, Node, .kind = NODE_VAR, .type = var->type, .var = var); }
+Node *node_var(Arena *arena, Var *var) {
+  return NEW(arena, Node, .kind = NODE_VAR, .type = var->type, .var = var);
+}
 
 Node *node_binary(Arena *arena, Operator op, Type *type, Node *left, Node *right) {
   Node *node = NODE(arena, NODE_BINARY, type, left, right);
@@ -48,7 +50,8 @@ Node *node_address(Arena *arena, Node *lvalue) {
 }
 
 Node *node_deref(Arena *arena, Node *pointer) {
-  Node *node = NODE(arena, NODE_INDEX, type_pointee(pointer->type), pointer, node_integer(arena, &type_int, 0), NULL);
+  Node *node =
+      NODE(arena, NODE_INDEX, type_pointee(pointer->type), pointer, node_integer(arena, &type_int, 0), NULL);
   node->is_implicit = true;
   return node;
 }
@@ -65,11 +68,14 @@ Node *node_call(Arena *arena, Type *type, const char *name, Node *first, Node *s
   return call;
 }
 
-Var *var_new(Arena *arena, const char *name, Type *type) { return NEW(arena, Var, .name = name, .type = type); }
+Var *var_new(Arena *arena, const char *name, Type *type) {
+  return NEW(arena, Var, .name = name, .type = type);
+}
 
 const char *operator_text(Operator op) {
-  static const char *const texts[] = {"",  "+",  "-",  "*",  "/",  "%",  "<<", ">>", "&", "|", "^",         "<",        "<=",
-                                      ">", ">=", "==", "!=", "&&", "||", ",",  "-",  "!", "~", "__real__ ", "__imag__ "};
+  static const char *const texts[] = {"",   "+", "-", "*",  "/", "%",         "<<",       ">>", "&",
+                                      "|",  "^", "<", "<=", ">", ">=",        "==",       "!=", "&&",
+                                      "||", ",", "-", "!",  "~", "__real__ ", "__imag__ "};
   return texts[op];
 }
 

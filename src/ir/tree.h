@@ -22,7 +22,7 @@ typedef struct {
   bool is_const, is_restrict, is_register, is_external, is_parameter, is_thread_local;
   struct Symbol *symbol; /* whose value it holds in generated code, or NULL */
   bool is_partial;       /* a share of a reduction */
-  bool address_taken; /* anywhere in its function */
+  bool address_taken;    /* anywhere in its function */
 } Var;
 
 typedef VEC(Var *) Vars;
@@ -41,7 +41,7 @@ struct Function {
   Node *body;          /* NULL if not visible */
   const char *problem; /* why its tree cannot stand for it, or NULL */
   Effect effect;
-  int order;           /* among the definitions of the unit */
+  int order; /* among the definitions of the unit */
   bool is_const, is_pure, is_noreturn, is_weak, is_inline_only;
   bool is_library;    /* declared in a system header */
   bool at_file_scope; /* declared there, not only in a block or by a call */
@@ -148,7 +148,8 @@ struct Node {
 
 #define KID(node, index) ((node)->kids.items[index])
 #define NODE(arena, kind, type, ...)                                                                         \
-  node_new(arena, kind, type, (Node *[]){NULL, __VA_ARGS__} + 1, COUNT_OF(((Node *[]){NULL, __VA_ARGS__})) - 1)
+  node_new(arena, kind, type, (Node *[]){NULL, __VA_ARGS__} + 1,                                             \
+           COUNT_OF(((Node *[]){NULL, __VA_ARGS__})) - 1)
 
 Node *node_new(Arena *arena, NodeKind kind, Type *type, Node **kids, int count);
 Node *node_integer(Arena *arena, Type *type, int64_t value);

@@ -16,7 +16,8 @@ typedef enum {
   TYPE_COMPLEX,
   TYPE_POINTER,
   TYPE_ARRAY,
-  TYPE_VLA, /* arithmetic on pointers to one counts in its fixed-size elements: pitches are explicit in the tree */
+  TYPE_VLA, /* arithmetic on pointers to one counts in its fixed-size elements: pitches are explicit in the
+               tree */
   TYPE_RECORD,
   TYPE_FUNCTION,
   TYPE_UNSUPPORTED,

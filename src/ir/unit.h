@@ -9,11 +9,11 @@
 
 /* An active pragma of any family, not yet parsed. */
 struct Pragma {
-  Tokens tokens;     /* those after `pragma` */
-  Location at;       /* its `#`, or the `_Pragma` or macro that gave it */
-  int end;           /* offset past its text */
-  bool is_operator;  /* it came from `_Pragma` */
-  Node *statement;   /* the one it stands directly above, or NULL */
+  Tokens tokens;      /* those after `pragma` */
+  Location at;        /* its `#`, or the `_Pragma` or macro that gave it */
+  int end;            /* offset past its text */
+  bool is_operator;   /* it came from `_Pragma` */
+  Node *statement;    /* the one it stands directly above, or NULL */
   Function *function; /* the one it stands in, or NULL */
   Function *above_function;
   const char *problem; /* why its loop cannot be transformed, or NULL */

@@ -32,7 +32,9 @@ static bool any(const Node *node, bool (*test)(const Node *, const void *), cons
 static bool has_kind(const Node *node, const void *kind) { return node->kind == *(const NodeKind *)kind; }
 static bool is_node(const Node *node, const void *wanted) { return node == wanted; }
 static bool names(const Node *node, const void *var) { return node->var == var; }
-static bool assigns(const Node *node, const void *var) { return node_target(node) && node_target(node)->var == var; }
+static bool assigns(const Node *node, const void *var) {
+  return node_target(node) && node_target(node)->var == var;
+}
 
 bool node_contains_kind(const Node *root, NodeKind kind) { return any(root, has_kind, &kind); }
 bool node_contains(const Node *root, const Node *wanted) { return any(root, is_node, wanted); }
@@ -41,8 +43,9 @@ bool node_assigns(const Node *root, const Var *var) { return any(root, assigns, 
 
 bool node_equal(const Node *a, const Node *b) {
   if (!a || !b) return a == b;
-  if (a->kind != b->kind || a->op != b->op || a->value != b->value || a->var != b->var || a->field != b->field ||
-      a->function != b->function || a->label != b->label || a->kids.count != b->kids.count)
+  if (a->kind != b->kind || a->op != b->op || a->value != b->value || a->var != b->var ||
+      a->field != b->field || a->function != b->function || a->label != b->label ||
+      a->kids.count != b->kids.count)
     return false;
   if (a->kind == NODE_LITERAL && !same(a->text, b->text)) return false;
   if ((a->kind == NODE_CAST || a->kind == NODE_INTEGER) && !type_equal(a->type, b->type)) return false;
@@ -73,7 +76,8 @@ Var *node_storage(const Node *lvalue) {
   if (lvalue->kind == NODE_MEMBER || lvalue->kind == NODE_UNARY) return node_storage(KID(lvalue, 0));
   if (lvalue->kind != NODE_INDEX) return NULL;
   const Node *pointer = KID(lvalue, 0);
-  return pointer->kind == NODE_CAST && type_is_array(KID(pointer, 0)->type) ? node_storage(KID(pointer, 0)) : NULL;
+  return pointer->kind == NODE_CAST && type_is_array(KID(pointer, 0)->type) ? node_storage(KID(pointer, 0))
+                                                                            : NULL;
 }
 
 Var *node_root(const Node *node) {
@@ -88,7 +92,9 @@ Var *node_root(const Node *node) {
   }
 }
 
-Function *node_callee(const Node *call) { return KID(call, 0)->kind == NODE_FUNCTION ? KID(call, 0)->function : NULL; }
+Function *node_callee(const Node *call) {
+  return KID(call, 0)->kind == NODE_FUNCTION ? KID(call, 0)->function : NULL;
+}
 
 bool node_is_step(Node *node, Step *step) {
   if (!node_target(node) || !node_target(node)->var) return false;
@@ -96,7 +102,8 @@ bool node_is_step(Node *node, Step *step) {
   Node *sum = node->op == OP_NONE ? node_without_implicit_casts(KID(node, 1)) : NULL;
   if (sum && sum->kind == NODE_BINARY) {
     int side = sum->op == OP_ADD && node_without_implicit_casts(KID(sum, 1))->var == step->var;
-    if (node_without_implicit_casts(KID(sum, side))->var == step->var) *step = (Step){step->var, sum->op, KID(sum, !side)};
+    if (node_without_implicit_casts(KID(sum, side))->var == step->var)
+      *step = (Step){step->var, sum->op, KID(sum, !side)};
   }
   return (step->op == OP_ADD || step->op == OP_SUB) && (!step->amount || type_is_integer(step->amount->type));
 }
@@ -179,9 +186,10 @@ Node *node_detach(Arena *arena, const Node *node) {
 
 static int required_kids(NodeKind kind) {
   static const signed char counts[] = {
-      [NODE_UNARY] = 1,    [NODE_INCREMENT] = 1, [NODE_BINARY] = 2, [NODE_ASSIGN] = 2,     [NODE_CONDITIONAL] = 3,
-      [NODE_CAST] = 1,     [NODE_INDEX] = 2,     [NODE_MEMBER] = 1, [NODE_ADDRESS] = 1,    [NODE_CALL] = 1,
-      [NODE_COMPOUND] = 1, [NODE_IF] = 2,        [NODE_SWITCH] = 2, [NODE_DESIGNATED] = 1, [NODE_RETURN] = 0};
+      [NODE_UNARY] = 1,       [NODE_INCREMENT] = 1,  [NODE_BINARY] = 2,   [NODE_ASSIGN] = 2,
+      [NODE_CONDITIONAL] = 3, [NODE_CAST] = 1,       [NODE_INDEX] = 2,    [NODE_MEMBER] = 1,
+      [NODE_ADDRESS] = 1,     [NODE_CALL] = 1,       [NODE_COMPOUND] = 1, [NODE_IF] = 2,
+      [NODE_SWITCH] = 2,      [NODE_DESIGNATED] = 1, [NODE_RETURN] = 0};
   return counts[kind];
 }
 
@@ -190,7 +198,8 @@ void node_verify(const Node *root) {
   if (root->kind < NODE_UNSUPPORTED && !root->type) internal_error("an expression has no type");
   if ((root->kind == NODE_VAR || root->kind == NODE_DECLARE) != (root->var != NULL))
     internal_error("a node has lost or gained a variable");
-  if (root->kind == NODE_LOOP && (root->kids.count != 4 || !KID(root, LOOP_BODY))) internal_error("a loop has no body");
+  if (root->kind == NODE_LOOP && (root->kids.count != 4 || !KID(root, LOOP_BODY)))
+    internal_error("a loop has no body");
   for (int i = 0; i < required_kids(root->kind); i++)
     if (i >= root->kids.count || !KID(root, i)) internal_error("a node lacks an operand");
   FOR_EACH(kid, root->kids) node_verify(kid);

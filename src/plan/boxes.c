@@ -2,14 +2,17 @@
 #include "ir/walk.h"
 #include "plan/passes.h"
 
-/* An outer loop this long gives every thread enough rows, and an inner one this short is not worth cutting. */
+/* An outer loop this long gives every thread enough rows, and an inner one this short is not worth cutting.
+ */
 enum { ENOUGH_ROWS = 512, SHORT_ROW = 16 };
 
 static bool only_changes_stepped(Arena *arena, Node *part, const Loop *loop) {
   Nodes all = nodes_under(arena, part);
   FOR_EACH(node, all) {
     Var *changed = node_target(node) ? node_target(node)->var : node->var;
-    if (node->kind == NODE_CALL || ((node_target(node) || node->kind == NODE_DECLARE) && !CONTAINS(loop->stepped, changed))) return false;
+    if (node->kind == NODE_CALL ||
+        ((node_target(node) || node->kind == NODE_DECLARE) && !CONTAINS(loop->stepped, changed)))
+      return false;
   }
   return true;
 }
@@ -17,11 +20,13 @@ static bool only_changes_stepped(Arena *arena, Node *part, const Loop *loop) {
 static bool can_cut_rows(Pattern *pattern, const Loop *outer, const Loop *inner) {
   Arena *arena = pattern->unit->arena;
   int64_t slack;
-  if (pattern->plan.is_ordered || pattern->private_groups.count > 0 || pattern->plan.sections.count > 0) return false;
+  if (pattern->plan.is_ordered || pattern->private_groups.count > 0 || pattern->plan.sections.count > 0)
+    return false;
   if (!inner->is_independent || inner->carries_scalar || inner->slack->depth > 0) return false;
   if (poly_is_constant(outer->slack, &slack) && slack / outer->pace >= ENOUGH_ROWS) return false;
   if (poly_is_constant(inner->slack, &slack) && slack / inner->pace < SHORT_ROW) return false;
-  return node_sole_statement(KID(outer->node, LOOP_BODY)) == inner->node && only_changes_stepped(arena, KID(outer->node, LOOP_STEP), outer) &&
+  return node_sole_statement(KID(outer->node, LOOP_BODY)) == inner->node &&
+         only_changes_stepped(arena, KID(outer->node, LOOP_STEP), outer) &&
          only_changes_stepped(arena, KID(inner->node, LOOP_INIT), inner);
 }
 
@@ -38,7 +43,9 @@ static Node *advance(Arena *arena, Step step, Node *iterations) {
   bool is_pointer = step.var->type->kind == TYPE_POINTER;
   Type *wide = is_pointer ? &type_index : type_unsigned(8);
   Node *distance = node_convert(arena, wide, iterations);
-  if (step.amount) distance = node_binary(arena, OP_MUL, wide, distance, node_convert(arena, wide, node_copy(arena, step.amount)));
+  if (step.amount)
+    distance =
+        node_binary(arena, OP_MUL, wide, distance, node_convert(arena, wide, node_copy(arena, step.amount)));
   return node_assign(arena, step.op, node_var(arena, step.var), distance);
 }
 
@@ -54,18 +61,24 @@ CountedLoop restrict_to_box(Pattern *pattern, Loop *loop, int side) {
   Step step;
   FOR_EACH(part, steps)
     if (node_is_step(part, &step) && CONTAINS(loop->stepped, step.var))
-      PUSH(arena, setup->kids, advance(arena, step, node_literal(arena, &type_index, format(arena, "pcc_box.first[%d]", side))));
-  return (CountedLoop){loop, setup, node_literal(arena, &type_index, format(arena, "pcc_box.count[%d]", side))};
+      PUSH(arena, setup->kids,
+           advance(arena, step, node_literal(arena, &type_index, format(arena, "pcc_box.first[%d]", side))));
+  return (CountedLoop){loop, setup,
+                       node_literal(arena, &type_index, format(arena, "pcc_box.count[%d]", side))};
 }
 
 CountedLoop count_iterations(Pattern *pattern, Loop *loop) {
   Arena *arena = pattern->unit->arena;
   const Node *test = KID(loop->node, LOOP_TEST);
-  if (test->kind != NODE_BINARY || !operator_compares(test->op) || test->op == OP_EQ) return (CountedLoop){loop};
+  if (test->kind != NODE_BINARY || !operator_compares(test->op) || test->op == OP_EQ)
+    return (CountedLoop){loop};
   int larger = test->op == OP_LT || test->op == OP_LE;
-  Node *slack = node_binary(arena, OP_SUB, &type_index, NODE(arena, NODE_CAST, &type_index, node_copy(arena, KID(test, larger))),
+  Node *slack = node_binary(arena, OP_SUB, &type_index,
+                            NODE(arena, NODE_CAST, &type_index, node_copy(arena, KID(test, larger))),
                             NODE(arena, NODE_CAST, &type_index, node_copy(arena, KID(test, !larger))));
   if (test->op == OP_NE) slack = node_call(arena, &type_index, "__builtin_labs", slack, NULL);
   if (test->op != OP_LE && test->op != OP_GE) slack = node_add_term(arena, slack, -1, NULL);
-  return (CountedLoop){loop, header_setup(arena, loop), node_call(arena, &type_index, "pragmacc_trips", slack, node_integer(arena, &type_index, loop->pace))};
+  return (CountedLoop){
+      loop, header_setup(arena, loop),
+      node_call(arena, &type_index, "pragmacc_trips", slack, node_integer(arena, &type_index, loop->pace))};
 }

@@ -10,7 +10,8 @@ static void classify(Pattern *pattern) {
   FOR_EACH(loop, pattern->loops) plan->is_uneven |= !loop->slack || loop->slack->depth > 0;
   plan->is_uneven |= pattern->opaque_call != NULL;
   FOR_EACH(array, pattern->arrays)
-    if (array->reduction && array->reduction->is_array && !array->scans) PUSH(pattern->unit->arena, plan->sections, array);
+    if (array->reduction && array->reduction->is_array && !array->scans)
+      PUSH(pattern->unit->arena, plan->sections, array);
 }
 
 void plan_pattern(Pattern *pattern) {

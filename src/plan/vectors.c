@@ -3,14 +3,17 @@
 #include "plan/passes.h"
 
 static bool is_floating_accumulation(const Node *node) {
-  return node->reduction && node->kind != NODE_CALL && node->reduction->value.var->type->kind != TYPE_INTEGER &&
+  return node->reduction && node->kind != NODE_CALL &&
+         node->reduction->value.var->type->kind != TYPE_INTEGER &&
          node->reduction->value.var->type->kind != TYPE_BOOL;
 }
 
 /* A variable in memory that each iteration declares anew is still one place to the vectoriser. */
 static bool reuses_memory(const Node *node) {
-  if (node->kind == NODE_ADDRESS) return node_storage(KID(node, 0)) && node_storage(KID(node, 0))->storage == STORAGE_AUTOMATIC;
-  return node->kind == NODE_COMPOUND || (node->kind == NODE_DECLARE && !type_is_scalar(node->var->type) && node->var->storage == STORAGE_AUTOMATIC);
+  if (node->kind == NODE_ADDRESS)
+    return node_storage(KID(node, 0)) && node_storage(KID(node, 0))->storage == STORAGE_AUTOMATIC;
+  return node->kind == NODE_COMPOUND || (node->kind == NODE_DECLARE && !type_is_scalar(node->var->type) &&
+                                         node->var->storage == STORAGE_AUTOMATIC);
 }
 
 static LoopHint hint_for(Pattern *pattern, const Loop *loop) {
@@ -20,21 +23,27 @@ static LoopHint hint_for(Pattern *pattern, const Loop *loop) {
   bool accumulates = false;
   FOR_EACH(node, all) {
     bool is_captured = node->kind == NODE_ADDRESS && pattern_capture(pattern, node_storage(KID(node, 0)));
-    if ((reuses_memory(node) && !is_captured) || (node->reduction && (node->reduction->is_array || loop->has_inner_loop))) return HINT_NONE;
+    if ((reuses_memory(node) && !is_captured) ||
+        (node->reduction && (node->reduction->is_array || loop->has_inner_loop)))
+      return HINT_NONE;
     accumulates |= is_floating_accumulation(node);
   }
-  return accumulates || loop->carries_floating || loop->has_inner_loop ? HINT_NO_MEMORY_DEPENDENCE : HINT_INDEPENDENT;
+  return accumulates || loop->carries_floating || loop->has_inner_loop ? HINT_NO_MEMORY_DEPENDENCE
+                                                                       : HINT_INDEPENDENT;
 }
 
 /* gcc 12 makes fused multiply-adds of alternating sums under AVX-512, even with contraction off. It takes
  * neighbouring stores to one array, or complex values, to form them. */
 static bool may_alternate(const Pattern *pattern) {
   FOR_EACH(array, pattern->arrays) {
-    if (!array->is_written || array->scans || array->kind > ARRAY_LOCAL || array->is_only_guarded || !type_is_floating(array->element)) continue;
+    if (!array->is_written || array->scans || array->kind > ARRAY_LOCAL || array->is_only_guarded ||
+        !type_is_floating(array->element))
+      continue;
     if (array->field || array->element->kind == TYPE_COMPLEX) return true;
     FOR_EACH(access, array->accesses)
       FOR_EACH(other, array->accesses)
-        if (access->is_write && other->is_write && access->loop == other->loop && access->index.count > 0 && LAST(access->index) != LAST(other->index))
+        if (access->is_write && other->is_write && access->loop == other->loop && access->index.count > 0 &&
+            LAST(access->index) != LAST(other->index))
           return true;
   }
   return false;
@@ -52,12 +61,14 @@ static void use_vector_extrema(Arena *arena, Node *loop) {
 void add_vector_hints(Pattern *pattern) {
   FOR_EACH(loop, pattern->loops) {
     loop->hint = loop->node->hint = hint_for(pattern, loop);
-    pattern->plan.has_vector_loop |= loop->node->hint != HINT_NONE || (!loop->has_inner_loop && loop->is_independent);
+    pattern->plan.has_vector_loop |=
+        loop->node->hint != HINT_NONE || (!loop->has_inner_loop && loop->is_independent);
   }
   bool is_complex = false;
   Nodes all = nodes_under(pattern->unit->arena, pattern->loop);
   FOR_EACH(node, all) is_complex |= node->type && node->type->kind == TYPE_COMPLEX;
-  pattern->plan.suits_widest_vectors = pattern->plan.has_vector_loop && !pattern->unit->contracts_freely && !is_complex && !may_alternate(pattern);
+  pattern->plan.suits_widest_vectors = pattern->plan.has_vector_loop && !pattern->unit->contracts_freely &&
+                                       !is_complex && !may_alternate(pattern);
   use_vector_extrema(pattern->unit->arena, pattern->loop);
 }
 
@@ -73,7 +84,8 @@ static void collect_unconditional(Arena *arena, Node *statement, Nodes *found) {
     FOR_EACH(kid, statement->kids) collect_unconditional(arena, kid, found);
 }
 
-/* Other minima and maxima depend on their order for ties and NaN, so only their operands are computed by lanes. */
+/* Other minima and maxima depend on their order for ties and NaN, so only their operands are computed by
+ * lanes. */
 static bool is_buffered(Arena *arena, const Reduction *reduction, Node *body) {
   bool selects = reduction->kind == REDUCE_IF_BEATS || reduction->kind == REDUCE_UNLESS_HOLDS;
   if (!selects || reduction->is_array || reduction->value.var->type->kind != TYPE_FLOATING) return false;
@@ -82,7 +94,8 @@ static bool is_buffered(Arena *arena, const Reduction *reduction, Node *body) {
   bool is_used = false;
   FOR_EACH(node, all) {
     bool is_own = node->reduction == reduction;
-    if (node->kind == NODE_CONTINUE || (node->kind == NODE_GOTO && node->at.file) || (is_own && (node->kind == NODE_IF || !CONTAINS(unconditional, node))))
+    if (node->kind == NODE_CONTINUE || (node->kind == NODE_GOTO && node->at.file) ||
+        (is_own && (node->kind == NODE_IF || !CONTAINS(unconditional, node))))
       return false;
     is_used |= is_own;
   }
@@ -93,13 +106,17 @@ bool wants_lanes(Pattern *pattern, const Loop *loop) {
   if (loop->has_inner_loop || !loop->slack) return false;
   Node *body = KID(loop->node, LOOP_BODY);
   FOR_EACH(reduction, pattern->reductions)
-    if (is_lane_wise(reduction) ? node_mentions(body, reduction->value.var) : loop->node->hint != HINT_NONE && is_buffered(pattern->unit->arena, reduction, body))
+    if (is_lane_wise(reduction)
+            ? node_mentions(body, reduction->value.var)
+            : loop->node->hint != HINT_NONE && is_buffered(pattern->unit->arena, reduction, body))
       return true;
   return false;
 }
 
 static Var *lane_array(Arena *arena, const char *name, Type *element) {
-  return var_new(arena, name, NEW(arena, Type, .kind = TYPE_ARRAY, .base = element, .length = LANES, .size = LANES * element->size));
+  return var_new(
+      arena, name,
+      NEW(arena, Type, .kind = TYPE_ARRAY, .base = element, .length = LANES, .size = LANES * element->size));
 }
 
 static Node *lane_of(Arena *arena, Var *array, Var *lane) {
@@ -108,19 +125,25 @@ static Node *lane_of(Arena *arena, Var *array, Var *lane) {
 
 static Node *lane_loop(Arena *arena, Var *lane, Node *step, Node *body) {
   Node *next = node_assign(arena, OP_ADD, node_var(arena, lane), node_integer(arena, &type_int, 1));
-  return NODE(arena, NODE_LOOP, NULL, node_assign(arena, OP_NONE, node_var(arena, lane), node_integer(arena, &type_int, 0)),
-              node_binary(arena, OP_LT, &type_int, node_var(arena, lane), node_integer(arena, &type_int, LANES)),
-              step ? node_binary(arena, OP_COMMA, &type_void, next, step) : next, body);
+  return NODE(
+      arena, NODE_LOOP, NULL,
+      node_assign(arena, OP_NONE, node_var(arena, lane), node_integer(arena, &type_int, 0)),
+      node_binary(arena, OP_LT, &type_int, node_var(arena, lane), node_integer(arena, &type_int, LANES)),
+      step ? node_binary(arena, OP_COMMA, &type_void, next, step) : next, body);
 }
 
 static void spread_over_lanes(Arena *arena, Reduction *reduction, Node *body, Var *lane) {
-  if (!reduction->lanes) reduction->lanes = lane_array(arena, format(arena, "%s_lanes", reduction->value.var->name), reduction->value.var->type);
+  if (!reduction->lanes)
+    reduction->lanes =
+        lane_array(arena, format(arena, "%s_lanes", reduction->value.var->name), reduction->value.var->type);
   Nodes all = nodes_under(arena, body);
   FOR_EACH(node, all)
-    if (node->kind == NODE_VAR && node->var == reduction->value.var) *node = *lane_of(arena, reduction->lanes, lane);
+    if (node->kind == NODE_VAR && node->var == reduction->value.var)
+      *node = *lane_of(arena, reduction->lanes, lane);
 }
 
-static void buffer_operands(Arena *arena, const Reduction *reduction, Node *body, Var *lane, Node *round, Node *afterwards) {
+static void buffer_operands(Arena *arena, const Reduction *reduction, Node *body, Var *lane, Node *round,
+                            Node *afterwards) {
   Nodes all = nodes_under(arena, body);
   FOR_EACH(node, all) {
     if (node->reduction != reduction) continue;
@@ -137,8 +160,11 @@ static void buffer_operands(Arena *arena, const Reduction *reduction, Node *body
 static Node *lane_round(Pattern *pattern, const Loop *loop) {
   Arena *arena = pattern->unit->arena;
   Var *lane = var_new(arena, "lane", &type_int);
-  Node *copy = node_copy(arena, NODE(arena, NODE_BLOCK, NULL, KID(loop->node, LOOP_STEP), KID(loop->node, LOOP_BODY))), *body = KID(copy, 1);
-  Node *round = NODE(arena, NODE_BLOCK, NULL, node_declare(arena, lane, NULL)), *afterwards = NODE(arena, NODE_BLOCK, NULL);
+  Node *copy = node_copy(
+           arena, NODE(arena, NODE_BLOCK, NULL, KID(loop->node, LOOP_STEP), KID(loop->node, LOOP_BODY))),
+       *body = KID(copy, 1);
+  Node *round = NODE(arena, NODE_BLOCK, NULL, node_declare(arena, lane, NULL)),
+       *afterwards = NODE(arena, NODE_BLOCK, NULL);
   FOR_EACH(reduction, pattern->reductions) {
     if (is_lane_wise(reduction) && node_mentions(body, reduction->value.var))
       spread_over_lanes(arena, reduction, body, lane);
@@ -154,7 +180,8 @@ static Node *lane_round(Pattern *pattern, const Loop *loop) {
 
 static Node *count_down(Arena *arena, Var *left, int by, Node *step, Node *body) {
   Node *less = node_assign(arena, OP_SUB, node_var(arena, left), node_integer(arena, &type_int, by));
-  return NODE(arena, NODE_LOOP, NULL, NULL, node_binary(arena, OP_GE, &type_int, node_var(arena, left), node_integer(arena, &type_int, by)),
+  return NODE(arena, NODE_LOOP, NULL, NULL,
+              node_binary(arena, OP_GE, &type_int, node_var(arena, left), node_integer(arena, &type_int, by)),
               step ? node_binary(arena, OP_COMMA, &type_void, less, step) : less, body);
 }
 

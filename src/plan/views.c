@@ -5,7 +5,9 @@ static Var *hoisted_var(Pattern *pattern, InvariantUse use) {
   Arena *arena = pattern->unit->arena;
   FOR_EACH(hoist, pattern->plan.hoisted)
     if (hoist.symbol == use.symbol && type_equal(hoist.var->type, use.node->type)) return hoist.var;
-  const char *name = use.node->field ? use.node->field->name : format(arena, "%s_value", node_root(use.node) ? node_root(use.node)->name : "fixed");
+  const char *name =
+      use.node->field ? use.node->field->name
+                      : format(arena, "%s_value", node_root(use.node) ? node_root(use.node)->name : "fixed");
   Var *var = var_new(arena, name, use.node->type);
   PUSH(arena, pattern->plan.hoisted, (Hoist){var, use.symbol});
   return var;
@@ -22,15 +24,19 @@ void hoist_invariants(Pattern *pattern) {
 }
 
 static Node *window(Arena *arena, int index, const char *member) {
-  return node_literal(arena, &type_index, member ? format(arena, "pcc_window_%d.%s", index, member) : format(arena, "&pcc_window_%d", index));
+  return node_literal(arena, &type_index,
+                      member ? format(arena, "pcc_window_%d.%s", index, member)
+                             : format(arena, "&pcc_window_%d", index));
 }
 
 static Node *shifted(Arena *arena, Node *address, Type *type, int index) {
-  return NODE(arena, NODE_CAST, type, node_call(arena, &type_void, "pragmacc_own", address, window(arena, index, "shift")));
+  return NODE(arena, NODE_CAST, type,
+              node_call(arena, &type_void, "pragmacc_own", address, window(arena, index, "shift")));
 }
 
 static Node *marked(Arena *arena, Node *lvalue, int index) {
-  Node *call = node_call(arena, &type_void, "pragmacc_mark", node_address(arena, lvalue), window(arena, index, NULL));
+  Node *call =
+      node_call(arena, &type_void, "pragmacc_mark", node_address(arena, lvalue), window(arena, index, NULL));
   PUSH(arena, call->kids, node_integer(arena, &type_index, lvalue->type->size));
   return NODE(arena, NODE_CAST, type_pointer_to(arena, lvalue->type), call);
 }
@@ -41,13 +47,14 @@ static void redirect(Arena *arena, const Access *access, int index) {
     *node = *shifted(arena, node_detach(arena, node), node->type, index);
     return;
   }
-  if (node->field && node->field->bit_width >= 0)
-    do node = KID(node, 0);
+  if (node->field && node->field->bit_width >= 0) do
+      node = KID(node, 0);
     while (node->field && !node->field->name[0]);
   Node *lvalue = node_detach(arena, node);
-  *node = *node_deref(arena, access->is_write && access->array->needs_marks
-                                 ? marked(arena, lvalue, index)
-                                 : shifted(arena, node_address(arena, lvalue), type_pointer_to(arena, lvalue->type), index));
+  *node = *node_deref(
+      arena, access->is_write && access->array->needs_marks
+                 ? marked(arena, lvalue, index)
+                 : shifted(arena, node_address(arena, lvalue), type_pointer_to(arena, lvalue->type), index));
 }
 
 /* Writes go first: a node that is both read and written must be marked. */
@@ -67,20 +74,28 @@ static Node *update(Arena *arena, const Reduction *reduction, Operator op, Node 
   if (op != OP_NONE) return assignment;
   Node *wins = node_binary(arena, reduction->op, &type_int, node_var(arena, value), node_copy(arena, cell));
   if (reduction->kind == REDUCE_IGNORING_NAN)
-    wins = node_join(arena, OP_OR, wins, node_binary(arena, OP_NE, &type_int, node_copy(arena, cell), node_copy(arena, cell)));
+    wins = node_join(arena, OP_OR, wins,
+                     node_binary(arena, OP_NE, &type_int, node_copy(arena, cell), node_copy(arena, cell)));
   return NODE(arena, NODE_IF, NULL, wins, assignment, NULL);
 }
 
 /* The clause's section is not trusted: an element outside it is updated in place, under a lock. */
 static void redirect_accumulation(Arena *arena, Node *node, int index) {
   const Reduction *reduction = node->reduction;
-  Var *cell = var_new(arena, "cell", type_pointer_to(arena, reduction->value.var->type)), *value = var_new(arena, "value", KID(node, 1)->type);
-  Node *inside = node_call(arena, &type_int, "pragmacc_is_inside", node_var(arena, cell), window(arena, index, NULL));
+  Var *cell = var_new(arena, "cell", type_pointer_to(arena, reduction->value.var->type)),
+      *value = var_new(arena, "value", KID(node, 1)->type);
+  Node *inside =
+      node_call(arena, &type_int, "pragmacc_is_inside", node_var(arena, cell), window(arena, index, NULL));
   Node *outside = NODE(arena, NODE_BLOCK, NULL, node_literal(arena, &type_void, "pragmacc_lock()"),
-                       update(arena, reduction, node->op, node_var(arena, cell), value), node_literal(arena, &type_void, "pragmacc_unlock()"));
-  *node = *NODE(arena, NODE_BLOCK, NULL, node_declare(arena, value, KID(node, 1)),
-                node_declare(arena, cell, NODE(arena, NODE_CAST, cell->type, node_address(arena, KID(node, 0)))),
-                NODE(arena, NODE_IF, NULL, inside, update(arena, reduction, node->op, shifted(arena, node_var(arena, cell), cell->type, index), value), outside));
+                       update(arena, reduction, node->op, node_var(arena, cell), value),
+                       node_literal(arena, &type_void, "pragmacc_unlock()"));
+  *node =
+      *NODE(arena, NODE_BLOCK, NULL, node_declare(arena, value, KID(node, 1)),
+            node_declare(arena, cell, NODE(arena, NODE_CAST, cell->type, node_address(arena, KID(node, 0)))),
+            NODE(arena, NODE_IF, NULL, inside,
+                 update(arena, reduction, node->op, shifted(arena, node_var(arena, cell), cell->type, index),
+                        value),
+                 outside));
 }
 
 void redirect_private_memory(Pattern *pattern) {
@@ -89,7 +104,8 @@ void redirect_private_memory(Pattern *pattern) {
   Nodes all = nodes_under(arena, pattern->loop);
   FOR_EACH(array, pattern->plan.sections)
     FOR_EACH(node, all)
-      if (node->kind == NODE_ASSIGN && node->reduction == array->reduction) redirect_accumulation(arena, node, pattern->private_groups.count + array_index);
+      if (node->kind == NODE_ASSIGN && node->reduction == array->reduction)
+        redirect_accumulation(arena, node, pattern->private_groups.count + array_index);
 }
 
 /* A step such as i++ needs no flag: the iteration has assigned the variable before, unless it reads the value
@@ -98,9 +114,11 @@ void track_last_values(Pattern *pattern) {
   Arena *arena = pattern->unit->arena;
   Nodes all = nodes_under(arena, pattern->loop);
   FOR_EACH(node, all) {
-    const Capture *capture = node_target(node) && node_target(node)->var ? pattern_capture(pattern, node_target(node)->var) : NULL;
+    const Capture *capture =
+        node_target(node) && node_target(node)->var ? pattern_capture(pattern, node_target(node)->var) : NULL;
     if (!capture || !capture->is_set || (node->op != OP_NONE && !capture->is_read)) continue;
-    Node *raise = node_assign(arena, OP_NONE, node_var(arena, capture->is_set), node_integer(arena, &type_int, 1));
+    Node *raise =
+        node_assign(arena, OP_NONE, node_var(arena, capture->is_set), node_integer(arena, &type_int, 1));
     Location at = node->at;
     *node = *node_binary(arena, OP_COMMA, node->type, raise, node_detach(arena, node));
     node->at = at;

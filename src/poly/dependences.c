@@ -7,7 +7,8 @@ static Accesses distinct_accesses(Checker *checker, const Array *array, const Lo
   FOR_EACH(access, array->accesses) {
     if (access->is_reduction || !loop_encloses(loop, access->loop)) continue;
     Text key = {.arena = checker->arena};
-    text_add(&key, "%d %d %p %p", access->is_write, access->is_partial, (const void *)access->when, (void *)access->loop);
+    text_add(&key, "%d %d %p %p", access->is_write, access->is_partial, (const void *)access->when,
+             (void *)access->loop);
     FOR_EACH(index, access->index) text_add(&key, " %p", (const void *)index);
     if (table_find_name(&seen, key.data)) continue;
     table_put_name(checker->arena, &seen, key.data, access);
@@ -19,21 +20,27 @@ static Accesses distinct_accesses(Checker *checker, const Array *array, const Lo
 static bool differ_by_a_constant(const Access *a, const Access *b) {
   int64_t first, second;
   FOR_EACH(index, a->index)
-    if (poly_is_constant(index, &first) && poly_is_constant(b->index.items[index_index], &second) && first != second) return true;
+    if (poly_is_constant(index, &first) && poly_is_constant(b->index.items[index_index], &second) &&
+        first != second)
+      return true;
   return false;
 }
 
 /* The parameter values for which `earlier` and a later iteration's `later` meet. */
-static isl_set *meeting_values(Checker *checker, const Access *earlier, const Access *later, const Loop *loop, Mode mode, const Loop *same) {
+static isl_set *meeting_values(Checker *checker, const Access *earlier, const Access *later, const Loop *loop,
+                               Mode mode, const Loop *same) {
   Model model = {checker};
   model_add_access(&model, earlier);
   model_add_access(&model, later);
   model_open(&model);
   model_restart(&model, loop->depth - 1);
   isl_set *pairs = isl_set_intersect(model_same_element(&model, earlier, later),
-                                     isl_aff_lt_set(model_symbol(&model, loop->counter, FIRST), model_symbol(&model, loop->counter, SECOND)));
-  if (same && same->depth > loop->depth && loop_encloses(same, earlier->loop) && loop_encloses(same, later->loop))
-    pairs = isl_set_intersect(pairs, isl_aff_eq_set(model_symbol(&model, same->counter, FIRST), model_symbol(&model, same->counter, SECOND)));
+                                     isl_aff_lt_set(model_symbol(&model, loop->counter, FIRST),
+                                                    model_symbol(&model, loop->counter, SECOND)));
+  if (same && same->depth > loop->depth && loop_encloses(same, earlier->loop) &&
+      loop_encloses(same, later->loop))
+    pairs = isl_set_intersect(pairs, isl_aff_eq_set(model_symbol(&model, same->counter, FIRST),
+                                                    model_symbol(&model, same->counter, SECOND)));
   pairs = set_restrict(pairs, model_access(&model, earlier, FIRST, mode), mode);
   pairs = set_restrict(pairs, model_access(&model, later, SECOND, mode), mode);
   if (mode == MAY) pairs = division_facts(&model, pairs);
@@ -47,9 +54,12 @@ static const char *verb(const Access *access) { return access->is_write ? "writt
 static void suggest_remedy(Checker *checker, Diagnostic *error, const Array *array) {
   const Pattern *pattern = checker->pattern;
   if (pattern->directive->kind == DIRECTIVE_VERTICAL_REGION) {
-    pattern_suggest_clause(pattern, error, "extend", "to run each statement over the whole plane; or split the nest in two; or use 'amt dp' to keep the order");
+    pattern_suggest_clause(pattern, error, "extend",
+                           "to run each statement over the whole plane; or split the nest in two; or use "
+                           "'amt dp' to keep the order");
   } else if (array->kind != ARRAY_SCALAR) {
-    diagnostic_note(checker->arena, error, pattern->directive->at, "write to a second array, or use 'amt dp' to keep the order");
+    diagnostic_note(checker->arena, error, pattern->directive->at,
+                    "write to a second array, or use 'amt dp' to keep the order");
   }
 }
 
@@ -57,23 +67,30 @@ void report_dependence(Checker *checker, const Access *earlier, const Access *la
   Arena *arena = checker->arena;
   const Pattern *pattern = checker->pattern;
   bool is_horizontal = pattern->directive->kind == DIRECTIVE_VERTICAL_REGION && loop != pattern->vertical;
-  const char *counter = loop->stepped.count > 0 ? format(arena, " of '%s'", loop->stepped.items[0]->name) : "";
-  Diagnostic *error = pattern_refuse(checker->pattern, later->node->at, "'%s' is %s here after %s%s has %s it%s", access_text(arena, later), verb(later),
-                                     is_horizontal ? "another point of the same level" : "an earlier iteration", is_horizontal ? "" : counter, verb(earlier),
-                                     format(arena, ", so '%s' does not hold", pattern->directive->title));
-  diagnostic_note(arena, error, earlier->node->at, "it is %s here, as '%s'", verb(earlier), access_text(arena, earlier));
+  const char *counter =
+      loop->stepped.count > 0 ? format(arena, " of '%s'", loop->stepped.items[0]->name) : "";
+  Diagnostic *error = pattern_refuse(
+      checker->pattern, later->node->at, "'%s' is %s here after %s%s has %s it%s", access_text(arena, later),
+      verb(later), is_horizontal ? "another point of the same level" : "an earlier iteration",
+      is_horizontal ? "" : counter, verb(earlier),
+      format(arena, ", so '%s' does not hold", pattern->directive->title));
+  diagnostic_note(arena, error, earlier->node->at, "it is %s here, as '%s'", verb(earlier),
+                  access_text(arena, earlier));
   suggest_remedy(checker, error, later->array);
 }
 
 void doubt_dependence(Checker *checker, const Access *earlier, const Access *later) {
   Arena *arena = checker->arena;
   if (earlier->node == later->node) {
-    pattern_doubt(checker->pattern, later->node->at, format(arena, "two iterations may write the same element as '%s'", access_text(arena, later)));
+    pattern_doubt(
+        checker->pattern, later->node->at,
+        format(arena, "two iterations may write the same element as '%s'", access_text(arena, later)));
     return;
   }
   pattern_doubt(checker->pattern, later->node->at,
-                format(arena, "'%s' may be the element that another iteration has %s as '%s' (line %d)", access_text(arena, later), verb(earlier),
-                       access_text(arena, earlier), earlier->node->at.file ? position_of(earlier->node->at).line : 0));
+                format(arena, "'%s' may be the element that another iteration has %s as '%s' (line %d)",
+                       access_text(arena, later), verb(earlier), access_text(arena, earlier),
+                       earlier->node->at.file ? position_of(earlier->node->at).line : 0));
 }
 
 static bool has_data_in_index(const Access *access) {
@@ -85,7 +102,8 @@ static bool has_data_in_index(const Access *access) {
 /* Levels of a vertical region may depend on each other: only points of one level may not. */
 static bool is_shown(Checker *checker, const Access *earlier, const Access *later, const Loop *loop) {
   isl_set *values = meeting_values(checker, earlier, later, loop, MUST, checker->pattern->vertical);
-  bool shown = values && !is_empty(values) && covers_ordinary_runs(checker, values, earlier->loop, later->loop);
+  bool shown =
+      values && !is_empty(values) && covers_ordinary_runs(checker, values, earlier->loop, later->loop);
   isl_set_free(values);
   return shown;
 }
@@ -100,7 +118,8 @@ static void judge(Checker *checker, const Access *earlier, const Access *later, 
   } else if (pattern->directive->assumes_independent) {
     isl_set *certain = meeting_values(checker, earlier, later, loop, MUST, NULL);
     if (is_answered(checker, certain)) add_hazard(checker, certain, reason);
-  } else if (has_data_in_index(earlier) || has_data_in_index(later) || covers_ordinary_runs(checker, values, earlier->loop, later->loop)) {
+  } else if (has_data_in_index(earlier) || has_data_in_index(later) ||
+             covers_ordinary_runs(checker, values, earlier->loop, later->loop)) {
     doubt_dependence(checker, earlier, later);
   } else {
     add_hazard(checker, isl_set_copy(values), reason);
@@ -118,7 +137,8 @@ static bool all_share_iteration(Checker *checker, Accesses accesses, const Loop 
 }
 
 /* Called for each pair that may meet; returns whether to go on. */
-typedef bool Meeting(Checker *checker, const Access *earlier, const Access *later, Loop *loop, isl_set *values);
+typedef bool Meeting(Checker *checker, const Access *earlier, const Access *later, Loop *loop,
+                     isl_set *values);
 
 /* Flow dependences come first: they make the clearest messages. */
 static void find_meetings(Checker *checker, Accesses accesses, Loop *loop, Meeting *meeting) {
@@ -126,23 +146,29 @@ static void find_meetings(Checker *checker, Accesses accesses, Loop *loop, Meeti
   for (int pass = 0; pass < 2; pass++)
     FOR_EACH(earlier, accesses)
       FOR_EACH(later, accesses) {
-        if ((earlier->is_write && !later->is_write) != (pass == 0) || !(earlier->is_write || later->is_write)) continue;
-        if (differ_by_a_constant(earlier, later) || accesses_share_iteration(checker->algebra, earlier, later, loop)) continue;
-        isl_set *values = clock() < checker->deadline ? meeting_values(checker, earlier, later, loop, MAY, NULL) : NULL;
+        if ((earlier->is_write && !later->is_write) != (pass == 0) || !(earlier->is_write || later->is_write))
+          continue;
+        if (differ_by_a_constant(earlier, later) ||
+            accesses_share_iteration(checker->algebra, earlier, later, loop))
+          continue;
+        isl_set *values =
+            clock() < checker->deadline ? meeting_values(checker, earlier, later, loop, MAY, NULL) : NULL;
         bool goes_on = is_empty(values) || meeting(checker, earlier, later, loop, values);
         isl_set_free(values);
         if (!goes_on) return;
       }
 }
 
-static bool meet_in_pattern(Checker *checker, const Access *earlier, const Access *later, Loop *loop, isl_set *values) {
+static bool meet_in_pattern(Checker *checker, const Access *earlier, const Access *later, Loop *loop,
+                            isl_set *values) {
   (void)loop;
   if (!is_answered(checker, values)) return false;
   judge(checker, earlier, later, values);
   return checker->pattern->outcome != OUTCOME_REFUSED;
 }
 
-static bool meet_as_scratch(Checker *checker, const Access *earlier, const Access *later, Loop *loop, isl_set *values) {
+static bool meet_as_scratch(Checker *checker, const Access *earlier, const Access *later, Loop *loop,
+                            isl_set *values) {
   (void)checker, (void)earlier, (void)loop, (void)values;
   later->array->is_private = true;
   return false;
@@ -152,9 +178,11 @@ static bool meet_as_scratch(Checker *checker, const Access *earlier, const Acces
 static void check_reduced(Checker *checker, const Array *array) {
   FOR_EACH(target, array->accesses)
     FOR_EACH(other, array->accesses) {
-      if (!target->is_reduction || other == target || (other->is_reduction && other->loop) || differ_by_a_constant(target, other)) continue;
-      pattern_keep(checker->pattern, other->node->at, "'%s' may be an element of what is reduced as '%s'", access_text(checker->arena, other),
-                   array->reduction->name);
+      if (!target->is_reduction || other == target || (other->is_reduction && other->loop) ||
+          differ_by_a_constant(target, other))
+        continue;
+      pattern_keep(checker->pattern, other->node->at, "'%s' may be an element of what is reduced as '%s'",
+                   access_text(checker->arena, other), array->reduction->name);
     }
 }
 
@@ -170,10 +198,14 @@ void check_array(Checker *checker, Array *array) {
   if (array->is_private) privatise(checker, array, distinct);
 }
 
-static bool meet_in_inner_loop(Checker *checker, const Access *earlier, const Access *later, Loop *loop, isl_set *values) {
+static bool meet_in_inner_loop(Checker *checker, const Access *earlier, const Access *later, Loop *loop,
+                               isl_set *values) {
   loop->is_independent = false;
-  if (!loop->is_claimed || !values || later->array->kind == ARRAY_LOCAL || later->array->is_private) return false;
-  if (!access_varies_with(earlier->is_write ? earlier : later, loop) || !is_shown(checker, earlier, later, loop)) return true;
+  if (!loop->is_claimed || !values || later->array->kind == ARRAY_LOCAL || later->array->is_private)
+    return false;
+  if (!access_varies_with(earlier->is_write ? earlier : later, loop) ||
+      !is_shown(checker, earlier, later, loop))
+    return true;
   report_dependence(checker, earlier, later, loop);
   return false;
 }
@@ -188,10 +220,13 @@ static void check_inner_loop(Checker *checker, Loop *loop) {
   loop->is_independent = loop->slack && !loop->has_unknown_call;
   FOR_EACH(array, checker->pattern->arrays) {
     bool is_own = array->kind == ARRAY_LOCAL && array->declared_depth >= loop->depth;
-    if (array->kind > ARRAY_LOCAL || array->scans || !array->is_written || is_own || !(loop->is_independent || loop->is_claimed)) continue;
+    if (array->kind > ARRAY_LOCAL || array->scans || !array->is_written || is_own ||
+        !(loop->is_independent || loop->is_claimed))
+      continue;
     Accesses inside = distinct_accesses(checker, array, loop);
     /* No guard checks the layout of a local array, and none that its members stay apart. */
-    if (array->kind == ARRAY_LOCAL && inside.count > 0 && (array->is_loose || array->has_mixed_sizes || !has_constant_strides(array)))
+    if (array->kind == ARRAY_LOCAL && inside.count > 0 &&
+        (array->is_loose || array->has_mixed_sizes || !has_constant_strides(array)))
       loop->is_independent = false;
     find_meetings(checker, inside, loop, meet_in_inner_loop);
   }

@@ -1,4 +1,5 @@
-/* Parameter values for which the fast code would be wrong. If ordinary runs escape them they become a guard. */
+/* Parameter values for which the fast code would be wrong. If ordinary runs escape them they become a guard.
+ */
 #include "ir/quota.h"
 #include "poly/model.h"
 
@@ -11,13 +12,15 @@ bool is_empty(isl_set *set) { return isl_set_is_empty(set) == isl_bool_true; }
 
 bool is_answered(Checker *checker, const void *answer) {
   if (answer && clock() < checker->deadline) return true;
-  pattern_keep(checker->pattern, checker->pattern->loop->at, "testing its dependences exceeded the analysis quota");
+  pattern_keep(checker->pattern, checker->pattern->loop->at,
+               "testing its dependences exceeded the analysis quota");
   return false;
 }
 
 static isl_set *values_with_iterations(Checker *checker, const Loop *loop, int count) {
   Model model = {checker};
-  Cond *inside = cond_at_most(checker->algebra, poly_constant(checker->algebra, count), poly_symbol(checker->algebra, loop->counter));
+  Cond *inside = cond_at_most(checker->algebra, poly_constant(checker->algebra, count),
+                              poly_symbol(checker->algebra, loop->counter));
   for (; loop; loop = loop->parent) inside = cond_and(checker->algebra, inside, loop->test);
   model_add_cond(&model, inside);
   model_open(&model);
@@ -31,7 +34,8 @@ static isl_set *narrowed_to_long_loops(Checker *checker, isl_set *values, const 
   values = narrowed_to_long_loops(checker, values, loop->parent);
   static const int lengths[] = {LONG_LOOP, 2, 1, 0};
   for (int i = 0; i < COUNT_OF(lengths); i++) {
-    isl_set *longer = isl_set_intersect(isl_set_copy(values), values_with_iterations(checker, loop, lengths[i]));
+    isl_set *longer =
+        isl_set_intersect(isl_set_copy(values), values_with_iterations(checker, loop, lengths[i]));
     if (!is_empty(longer)) {
       isl_set_free(values);
       return longer;
@@ -69,19 +73,24 @@ static isl_set *within_types(const Model *model, isl_set *values) {
   FOR_EACH(symbol, model->parameters) {
     if (symbol->type == &type_index || !type_is_integer(symbol->type)) continue;
     isl_ctx *isl = model->checker->isl;
-    values = isl_set_lower_bound_val(values, isl_dim_param, (unsigned)symbol_index, isl_val_int_from_si(isl, type_minimum(symbol->type)));
+    values = isl_set_lower_bound_val(values, isl_dim_param, (unsigned)symbol_index,
+                                     isl_val_int_from_si(isl, type_minimum(symbol->type)));
     if (symbol->type->size < 8)
-      values = isl_set_upper_bound_val(values, isl_dim_param, (unsigned)symbol_index, isl_val_int_from_si(isl, type_maximum(symbol->type)));
+      values = isl_set_upper_bound_val(values, isl_dim_param, (unsigned)symbol_index,
+                                       isl_val_int_from_si(isl, type_maximum(symbol->type)));
   }
   return values;
 }
 
 static void check_assumption(Checker *checker, Assumption assumption) {
   Model model = {checker};
-  Access violation = {.loop = assumption.loop, .when = cond_and(checker->algebra, assumption.when, cond_not(checker->algebra, assumption.holds))};
+  Access violation = {
+      .loop = assumption.loop,
+      .when = cond_and(checker->algebra, assumption.when, cond_not(checker->algebra, assumption.holds))};
   model_add_access(&model, &violation);
   model_open(&model);
-  isl_set *values = isl_set_params(model_define(&model, model_access(&model, &violation, FIRST, MAY), FIRST, MAY));
+  isl_set *values =
+      isl_set_params(model_define(&model, model_access(&model, &violation, FIRST, MAY), FIRST, MAY));
   isl_set *possible = within_types(&model, isl_set_copy(values));
   if (is_answered(checker, possible) && !is_empty(possible)) {
     if (covers_ordinary_runs(checker, values, assumption.loop, NULL))
@@ -102,5 +111,6 @@ void check_assumptions(Checker *checker) {
 void add_premises(Checker *checker) {
   FOR_EACH(premise, checker->premises)
     if (premise != &cond_true)
-      add_test(checker, cond_node(checker->arena, cond_not(checker->algebra, premise)), "divisors and masks are positive");
+      add_test(checker, cond_node(checker->arena, cond_not(checker->algebra, premise)),
+               "divisors and masks are positive");
 }

@@ -46,9 +46,11 @@ void model_add_access(Model *model, const Access *access) {
 void model_open(Model *model) {
   isl_ctx *isl = model->checker->isl;
   isl_ctx_reset_operations(isl);
-  isl_space *space = isl_space_set_alloc(isl, (unsigned)model->parameters.count, 2 * (unsigned)model->variables.count);
+  isl_space *space =
+      isl_space_set_alloc(isl, (unsigned)model->parameters.count, 2 * (unsigned)model->variables.count);
   FOR_EACH(symbol, model->parameters)
-    space = isl_space_set_dim_id(space, isl_dim_param, (unsigned)symbol_index, isl_id_alloc(isl, "p", symbol));
+    space =
+        isl_space_set_dim_id(space, isl_dim_param, (unsigned)symbol_index, isl_id_alloc(isl, "p", symbol));
   model->space = isl_local_space_from_space(space);
 }
 
@@ -60,15 +62,20 @@ void model_restart(Model *model, int shared_depth) {
   for (int i = 0; i < 2; i++) model->undefined[i].count = model->defined[i].count = 0;
 }
 
-isl_set *model_universe(const Model *model) { return isl_set_universe(isl_local_space_get_space(model->space)); }
+isl_set *model_universe(const Model *model) {
+  return isl_set_universe(isl_local_space_get_space(model->space));
+}
 
 static isl_aff *add_term(Model *model, isl_aff *aff, int64_t coefficient, Symbol *symbol, Instance instance) {
   isl_val *value = isl_val_int_from_si(model->checker->isl, coefficient);
   if (!symbol) return isl_aff_add_constant_val(aff, value);
-  if (symbol->depth == 0) return isl_aff_add_coefficient_val(aff, isl_dim_param, INDEX_OF(model->parameters, symbol), value);
+  if (symbol->depth == 0)
+    return isl_aff_add_coefficient_val(aff, isl_dim_param, INDEX_OF(model->parameters, symbol), value);
   if (symbol->depth <= model->shared_depth) instance = FIRST;
-  if (!CONTAINS(model->defined[instance], symbol)) PUSH_UNIQUE(model->checker->arena, model->undefined[instance], symbol);
-  return isl_aff_add_coefficient_val(aff, isl_dim_in, INDEX_OF(model->variables, symbol) + (int)instance * model->variables.count, value);
+  if (!CONTAINS(model->defined[instance], symbol))
+    PUSH_UNIQUE(model->checker->arena, model->undefined[instance], symbol);
+  return isl_aff_add_coefficient_val(
+      aff, isl_dim_in, INDEX_OF(model->variables, symbol) + (int)instance * model->variables.count, value);
 }
 
 isl_aff *model_value(Model *model, Poly *poly, Instance instance) {
@@ -102,25 +109,31 @@ isl_set *set_restrict(isl_set *set, isl_set *more, Mode mode) {
 isl_set *model_cond(Model *model, Cond *cond, Instance instance, Mode mode) {
   if (cond == &cond_true) return model_universe(model);
   if (cond == &cond_false) return unmodelled(model_universe(model), MUST);
-  if (is_too_large(cond) || (cond->poly && !poly_is_affine(cond->poly))) return unmodelled(model_universe(model), mode);
+  if (is_too_large(cond) || (cond->poly && !poly_is_affine(cond->poly)))
+    return unmodelled(model_universe(model), mode);
   if (cond->left) {
-    isl_set *left = model_cond(model, cond->left, instance, mode), *right = model_cond(model, cond->right, instance, mode);
+    isl_set *left = model_cond(model, cond->left, instance, mode),
+            *right = model_cond(model, cond->right, instance, mode);
     return cond->kind == COND_AND ? set_restrict(left, right, mode) : isl_set_union(left, right);
   }
-  isl_aff *value = model_value(model, cond->poly, instance), *zero = isl_aff_zero_on_domain(isl_local_space_copy(model->space));
+  isl_aff *value = model_value(model, cond->poly, instance),
+          *zero = isl_aff_zero_on_domain(isl_local_space_copy(model->space));
   if (cond->kind == COND_NONNEGATIVE) return isl_aff_ge_set(value, zero);
   return cond->kind == COND_ZERO ? isl_aff_eq_set(value, zero) : isl_aff_ne_set(value, zero);
 }
 
 isl_set *model_access(Model *model, const Access *access, Instance instance, Mode mode) {
-  for (const Loop *loop = access->loop; loop; loop = loop->parent) isl_aff_free(model_symbol(model, loop->counter, instance));
+  for (const Loop *loop = access->loop; loop; loop = loop->parent)
+    isl_aff_free(model_symbol(model, loop->counter, instance));
   return model_cond(model, access->when, instance, mode);
 }
 
 isl_set *model_same_element(Model *model, const Access *first, const Access *second) {
   isl_set *set = model_universe(model);
   FOR_EACH(index, first->index)
-    set = isl_set_intersect(set, isl_aff_eq_set(model_value(model, index, FIRST), model_value(model, second->index.items[index_index], SECOND)));
+    set =
+        isl_set_intersect(set, isl_aff_eq_set(model_value(model, index, FIRST),
+                                              model_value(model, second->index.items[index_index], SECOND)));
   return set;
 }
 
@@ -152,6 +165,7 @@ isl_set *model_forget_second(const Model *model, isl_set *set) {
 
 isl_set *model_elements(Model *model, isl_set *points, Polys subscripts, Mode mode) {
   isl_map *map = isl_map_from_domain(model_universe(model));
-  FOR_EACH(index, subscripts) map = isl_map_flat_range_product(map, isl_map_from_aff(model_value(model, index, FIRST)));
+  FOR_EACH(index, subscripts)
+    map = isl_map_flat_range_product(map, isl_map_from_aff(model_value(model, index, FIRST)));
   return isl_set_apply(model_define(model, points, FIRST, mode), map);
 }

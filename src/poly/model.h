@@ -28,7 +28,7 @@ typedef struct {
   isl_local_space *space; /* each variable twice */
   int shared_depth;       /* the instances agree on all that varies no deeper */
   bool uses_run_time_bounds;
-  Symbols undefined[2];   /* used, but not yet constrained */
+  Symbols undefined[2]; /* used, but not yet constrained */
   Symbols defined[2];
 } Model;
 

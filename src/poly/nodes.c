@@ -47,7 +47,9 @@ Node *aff_node(Checker *checker, isl_aff *aff) {
   fits &= aff != NULL;
   isl_aff_free(aff);
   if (!fits) return NULL;
-  return denominator == 1 ? sum : node_call(arena, &type_index, "pragmacc_floor", sum, node_integer(arena, &type_index, denominator));
+  return denominator == 1 ? sum
+                          : node_call(arena, &type_index, "pragmacc_floor", sum,
+                                      node_integer(arena, &type_index, denominator));
 }
 
 typedef struct {
@@ -62,7 +64,8 @@ static isl_stat add_constraint(isl_constraint *constraint, void *user) {
   Operator op = isl_constraint_is_equality(constraint) == isl_bool_true ? OP_EQ : OP_GE;
   isl_constraint_free(constraint);
   if (!value) return isl_stat_error;
-  builder->node = node_join(arena, OP_AND, builder->node, node_binary(arena, op, &type_int, value, node_integer(arena, &type_int, 0)));
+  builder->node = node_join(arena, OP_AND, builder->node,
+                            node_binary(arena, op, &type_int, value, node_integer(arena, &type_int, 0)));
   return isl_stat_ok;
 }
 
@@ -70,7 +73,8 @@ static isl_stat add_piece(isl_basic_set *piece, void *user) {
   Builder *any = user, all = {any->checker};
   isl_stat status = isl_basic_set_foreach_constraint(piece, add_constraint, &all);
   isl_basic_set_free(piece);
-  any->node = node_join(any->checker->arena, OP_OR, any->node, all.node ? all.node : node_integer(any->checker->arena, &type_int, 1));
+  any->node = node_join(any->checker->arena, OP_OR, any->node,
+                        all.node ? all.node : node_integer(any->checker->arena, &type_int, 1));
   return status;
 }
 

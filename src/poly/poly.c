@@ -16,7 +16,8 @@ static isl_set *values_that_reach(Checker *checker, const Access *access, Mode m
   Model model = {checker};
   model_add_access(&model, access);
   model_open(&model);
-  isl_set *values = isl_set_params(model_define(&model, model_access(&model, access, FIRST, mode), FIRST, mode));
+  isl_set *values =
+      isl_set_params(model_define(&model, model_access(&model, access, FIRST, mode), FIRST, mode));
   model_close(&model);
   return values;
 }
@@ -25,14 +26,18 @@ static isl_set *values_that_reach(Checker *checker, const Access *access, Mode m
 static void check_stream(Checker *checker, const Array *stream) {
   Pattern *pattern = checker->pattern;
   const Access *call = stream->accesses.items[0];
-  const char *effect = KID(call->node, 0)->function->effect == EFFECT_INPUT_OUTPUT ? "does input or output, which has an order"
-                                                                                    : "carries hidden state from one call to the next";
+  const char *effect = KID(call->node, 0)->function->effect == EFFECT_INPUT_OUTPUT
+                           ? "does input or output, which has an order"
+                           : "carries hidden state from one call to the next";
   isl_set *may = values_that_reach(checker, call, MAY), *must = values_that_reach(checker, call, MUST);
   if (!call->loop)
     pattern_keep(pattern, call->node->at, "its header calls '%s'", stream->name);
-  else if (is_answered(checker, must) && covers_ordinary_runs(checker, must, call->loop, NULL) && !is_empty(must))
-    pattern_refuse(pattern, call->node->at, "'%s' %s, so '%s' does not hold", stream->name, effect, pattern->directive->title);
-  else if (is_answered(checker, may) && covers_ordinary_runs(checker, may, call->loop, NULL) && !is_empty(may))
+  else if (is_answered(checker, must) && covers_ordinary_runs(checker, must, call->loop, NULL) &&
+           !is_empty(must))
+    pattern_refuse(pattern, call->node->at, "'%s' %s, so '%s' does not hold", stream->name, effect,
+                   pattern->directive->title);
+  else if (is_answered(checker, may) && covers_ordinary_runs(checker, may, call->loop, NULL) &&
+           !is_empty(may))
     pattern_keep(pattern, call->node->at, "for some data it calls '%s', which %s", stream->name, effect);
   else
     add_hazard(checker, isl_set_copy(may), format(checker->arena, "'%s' is not reached", stream->name));
@@ -42,7 +47,9 @@ static void check_stream(Checker *checker, const Array *stream) {
 
 static void check_claim(Checker *checker) {
   FOR_EACH(array, checker->pattern->arrays) {
-    if (checker->pattern->outcome == OUTCOME_REFUSED || !array->is_written || array->scans || array->is_only_guarded) continue;
+    if (checker->pattern->outcome == OUTCOME_REFUSED || !array->is_written || array->scans ||
+        array->is_only_guarded)
+      continue;
     if (array->kind == ARRAY_STREAM) check_stream(checker, array);
     if (array->kind == ARRAY_SCALAR) check_scalar(checker, array);
     if (array->kind == ARRAY_MEMORY) check_array(checker, array);
@@ -50,12 +57,14 @@ static void check_claim(Checker *checker) {
 }
 
 void poly_check(Solver *solver, Pattern *pattern) {
-  Checker checker = {solver, pattern, pattern->unit->arena, &pattern->algebra, clock() + MAX_ANALYSIS_SECONDS * CLOCKS_PER_SEC};
+  Checker checker = {solver, pattern, pattern->unit->arena, &pattern->algebra,
+                     clock() + MAX_ANALYSIS_SECONDS * CLOCKS_PER_SEC};
   check_claim(&checker);
   check_inner_loops(&checker);
   check_assumptions(&checker);
   FOR_EACH(array, pattern->arrays)
-    if (pattern_is_fast(pattern) && ((array->kind == ARRAY_MEMORY && !array->scans) || array->fits)) bound_array(&checker, array);
+    if (pattern_is_fast(pattern) && ((array->kind == ARRAY_MEMORY && !array->scans) || array->fits))
+      bound_array(&checker, array);
   is_answered(&checker, &checker);
   add_premises(&checker);
   pattern->loops.items[0]->is_independent = true;

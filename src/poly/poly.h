@@ -8,6 +8,7 @@ typedef struct isl_ctx Solver;
 Solver *solver_new(void);
 void solver_free(Solver *solver);
 
-/* Tests the pragma's claim. Refuses or keeps the pattern, or finds the scratch that must be private, the values
- * for which the claim fails, the inner loops that are independent too, and the range of each subscript. */
+/* Tests the pragma's claim. Refuses or keeps the pattern, or finds the scratch that must be private, the
+ * values for which the claim fails, the inner loops that are independent too, and the range of each
+ * subscript. */
 void poly_check(Solver *solver, Pattern *pattern);

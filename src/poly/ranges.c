@@ -16,11 +16,13 @@ typedef struct {
 } Cluster;
 
 static bool find_range(Checker *checker, Cluster cluster, bool uses_run_time_bounds, Range *range) {
-  Access probe = {.loop = cluster.access->loop, .when = cluster.access->when, .index = {&cluster.varying, 1, 1}};
+  Access probe = {
+      .loop = cluster.access->loop, .when = cluster.access->when, .index = {&cluster.varying, 1, 1}};
   Model model = {checker, .uses_run_time_bounds = uses_run_time_bounds};
   model_add_access(&model, &probe);
   model_open(&model);
-  isl_set *values = isl_set_coalesce(model_elements(&model, model_access(&model, &probe, FIRST, MAY), probe.index, MAY));
+  isl_set *values =
+      isl_set_coalesce(model_elements(&model, model_access(&model, &probe, FIRST, MAY), probe.index, MAY));
   model_close(&model);
   if (isl_set_is_bounded(values) == isl_bool_true) {
     range->limits[0] = isl_pw_aff_coalesce(isl_set_dim_min(isl_set_copy(values), 0));
@@ -31,7 +33,9 @@ static bool find_range(Checker *checker, Cluster cluster, bool uses_run_time_bou
   return range->limits[0] && range->limits[1];
 }
 
-static bool has_source(const Symbol *symbol, const void *kind) { return symbol->source && symbol->kind == *(const SymbolKind *)kind; }
+static bool has_source(const Symbol *symbol, const void *kind) {
+  return symbol->source && symbol->kind == *(const SymbolKind *)kind;
+}
 
 /* Scanning an index array costs time at every call, so it is the last resort. */
 static const Range *range_of(Checker *checker, Cluster cluster, bool may_scan) {
@@ -40,7 +44,8 @@ static const Range *range_of(Checker *checker, Cluster cluster, bool may_scan) {
   if (range) return range;
   range = NEW(checker->arena, Range, 0);
   bool is_decoded = poly_reaches(cluster.varying, has_source, &(SymbolKind){SYMBOL_QUOTIENT});
-  if (clock() < checker->deadline && !find_range(checker, cluster, is_decoded, range) && may_scan) find_range(checker, cluster, true, range);
+  if (clock() < checker->deadline && !find_range(checker, cluster, is_decoded, range) && may_scan)
+    find_range(checker, cluster, true, range);
   table_put(checker->arena, &checker->ranges, (const void *)key, sizeof key, range);
   return range;
 }
@@ -56,7 +61,8 @@ static isl_stat add_extent(isl_set *when, isl_aff *value, void *user) {
   const Collector *collector = user;
   Checker *checker = collector->checker;
   Node *test = set_node(checker, when);
-  Node *limit = aff_node(checker, isl_aff_add_constant_val(value, isl_val_int_from_si(checker->isl, collector->shift)));
+  Node *limit =
+      aff_node(checker, isl_aff_add_constant_val(value, isl_val_int_from_si(checker->isl, collector->shift)));
   if (!test || !limit) return isl_stat_error;
   for (int i = collector->first; i < collector->dimension->extents.count; i++) {
     Extent *extent = &collector->dimension->extents.items[i];
@@ -76,7 +82,9 @@ static bool bound_dimension(Checker *checker, const Array *array, int position) 
     Cluster own = {access, poly_plus(checker->algebra, index, -constant), constant, constant};
     if (!access->loop) own.access = NEW(checker->arena, Access, .when = &cond_true);
     Cluster *cluster = clusters.items;
-    while (cluster < clusters.items + clusters.count && (cluster->varying != own.varying || cluster->access->when != own.access->when)) cluster++;
+    while (cluster < clusters.items + clusters.count &&
+           (cluster->varying != own.varying || cluster->access->when != own.access->when))
+      cluster++;
     if (cluster == clusters.items + clusters.count) {
       PUSH(checker->arena, clusters, own);
       continue;
@@ -89,11 +97,16 @@ static bool bound_dimension(Checker *checker, const Array *array, int position) 
   if (array->reduction && array->reduction->is_array) may_scan = false;
   FOR_EACH(cluster, clusters) {
     const Range *range = range_of(checker, cluster, may_scan);
-    Collector collector = {checker, array->dimensions.items[position], cluster.least, array->dimensions.items[position]->extents.count};
+    Collector collector = {checker, array->dimensions.items[position], cluster.least,
+                           array->dimensions.items[position]->extents.count};
     isl_ctx_reset_operations(checker->isl);
-    if (!range->limits[0] || isl_pw_aff_foreach_piece(range->limits[0], add_extent, &collector) != isl_stat_ok) return false;
+    if (!range->limits[0] ||
+        isl_pw_aff_foreach_piece(range->limits[0], add_extent, &collector) != isl_stat_ok)
+      return false;
     collector.shift = cluster.most;
-    if (!range->limits[1] || isl_pw_aff_foreach_piece(range->limits[1], add_extent, &collector) != isl_stat_ok) return false;
+    if (!range->limits[1] ||
+        isl_pw_aff_foreach_piece(range->limits[1], add_extent, &collector) != isl_stat_ok)
+      return false;
   }
   return true;
 }
@@ -102,6 +115,7 @@ bool bound_array(Checker *checker, Array *array) {
   if (array->bounds_are_known) return array->is_bounded;
   array->bounds_are_known = true;
   bool is_bounded = true;
-  for (int d = 0; d < array->dimensions.count && is_bounded; d++) is_bounded = bound_dimension(checker, array, d);
+  for (int d = 0; d < array->dimensions.count && is_bounded; d++)
+    is_bounded = bound_dimension(checker, array, d);
   return array->is_bounded = is_bounded;
 }

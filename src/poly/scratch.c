@@ -10,16 +10,24 @@ static const Loop *common_loop(const Access *a, const Access *b) {
 static bool plainly_covers(const Access *write, const Access *read) {
   FOR_EACH(index, write->index)
     if (index != read->index.items[index_index]) return false;
-  return write->order < read->order && cond_extends(read->when, write->when) && loop_encloses(write->loop, read->loop);
+  return write->order < read->order && cond_extends(read->when, write->when) &&
+         loop_encloses(write->loop, read->loop);
 }
 
-static bool fills_element(const Access *access) { return access->is_write && !access->is_partial && !access->array->has_mixed_sizes; }
+static bool fills_element(const Access *access) {
+  return access->is_write && !access->is_partial && !access->array->has_mixed_sizes;
+}
 
-/* The reads that `write` precedes: in the same iteration of `shared`, and an earlier one of `next` if given. */
-static isl_set *covered_by(Model *model, const Access *read, const Access *write, const Loop *shared, const Loop *next, Mode mode) {
+/* The reads that `write` precedes: in the same iteration of `shared`, and an earlier one of `next` if given.
+ */
+static isl_set *covered_by(Model *model, const Access *read, const Access *write, const Loop *shared,
+                           const Loop *next, Mode mode) {
   model->shared_depth = shared->depth;
-  isl_set *covered = isl_set_intersect(model_same_element(model, read, write), model_access(model, write, SECOND, mode));
-  if (next) covered = isl_set_intersect(covered, isl_aff_gt_set(model_symbol(model, next->counter, FIRST), model_symbol(model, next->counter, SECOND)));
+  isl_set *covered =
+      isl_set_intersect(model_same_element(model, read, write), model_access(model, write, SECOND, mode));
+  if (next)
+    covered = isl_set_intersect(covered, isl_aff_gt_set(model_symbol(model, next->counter, FIRST),
+                                                        model_symbol(model, next->counter, SECOND)));
   return model_forget_second(model, model_define(model, covered, SECOND, mode));
 }
 
@@ -30,7 +38,8 @@ static isl_set *exposed_reads(Model *model, const Access *read, Accesses accesse
   FOR_EACH(write, accesses) {
     if (!(mode == MAY ? write->is_write : fills_element(write))) continue;
     const Loop *next = NULL;
-    for (const Loop *shared = common_loop(read, write); shared && !is_empty(exposed); next = shared, shared = shared->parent) {
+    for (const Loop *shared = common_loop(read, write); shared && !is_empty(exposed);
+         next = shared, shared = shared->parent) {
       if (!next && write->order > read->order) continue;
       isl_set *covered = covered_by(model, read, write, shared, next, mode);
       exposed = isl_set_coalesce(isl_set_subtract(model_define(model, exposed, FIRST, MAY), covered));
@@ -40,12 +49,16 @@ static isl_set *exposed_reads(Model *model, const Access *read, Accesses accesse
 }
 
 /* The parameter values for which another iteration writes what such a read takes. */
-static isl_set *conflict_values(Model *model, isl_set *exposed, const Access *read, const Access *write, bool writer_is_earlier, Mode mode) {
+static isl_set *conflict_values(Model *model, isl_set *exposed, const Access *read, const Access *write,
+                                bool writer_is_earlier, Mode mode) {
   model_restart(model, 0);
   Symbol *counter = model->checker->pattern->loops.items[0]->counter;
   isl_aff *reader = model_symbol(model, counter, FIRST), *writer = model_symbol(model, counter, SECOND);
-  isl_set *pairs = isl_set_intersect(isl_set_copy(exposed), writer_is_earlier ? isl_aff_gt_set(reader, writer) : isl_aff_lt_set(reader, writer));
-  pairs = set_restrict(isl_set_intersect(pairs, model_same_element(model, read, write)), model_access(model, write, SECOND, mode), mode);
+  isl_set *pairs =
+      isl_set_intersect(isl_set_copy(exposed),
+                        writer_is_earlier ? isl_aff_gt_set(reader, writer) : isl_aff_lt_set(reader, writer));
+  pairs = set_restrict(isl_set_intersect(pairs, model_same_element(model, read, write)),
+                       model_access(model, write, SECOND, mode), mode);
   return isl_set_params(model_define(model, model_define(model, pairs, SECOND, mode), FIRST, mode));
 }
 
@@ -61,35 +74,50 @@ static Model model_of(Checker *checker, const Access *read, Accesses accesses) {
 static void refuse_scalar(Checker *checker, const Access *write, const Access *read) {
   Pattern *pattern = checker->pattern;
   const char *name = read->array->name;
-  Diagnostic *error = pattern_refuse(pattern, read->node->at, "'%s' carries a value from one iteration to the next, so '%s' does not hold", name, pattern->directive->title);
+  Diagnostic *error = pattern_refuse(
+      pattern, read->node->at, "'%s' carries a value from one iteration to the next, so '%s' does not hold",
+      name, pattern->directive->title);
   diagnostic_note(checker->arena, error, write->node->at, "an earlier iteration writes '%s' here", name);
-  if (write->node == read->node || (write->node->at.file && read->node->at.file && physical_line(write->node->at) == physical_line(read->node->at) && !read->may_be_set))
-    pattern_suggest_clause(pattern, error, format(checker->arena, "reduce(+: %s)", name), "if it only accumulates, with the operator that it uses");
+  if (write->node == read->node ||
+      (write->node->at.file && read->node->at.file &&
+       physical_line(write->node->at) == physical_line(read->node->at) && !read->may_be_set))
+    pattern_suggest_clause(pattern, error, format(checker->arena, "reduce(+: %s)", name),
+                           "if it only accumulates, with the operator that it uses");
 }
 
 static void judge_scalar(Checker *checker, const Access *read, const Access *write, isl_set *values) {
   if (!covers_ordinary_runs(checker, values, read->loop, write->loop))
-    add_hazard(checker, isl_set_copy(values), format(checker->arena, "'%s' carries no value", read->array->name));
+    add_hazard(checker, isl_set_copy(values),
+               format(checker->arena, "'%s' carries no value", read->array->name));
   else if (read->may_be_set && read->under_data)
-    pattern_doubt(checker->pattern, read->node->at, format(checker->arena, "it cannot be shown that each iteration sets '%s' before it reads it", read->array->name));
+    pattern_doubt(checker->pattern, read->node->at,
+                  format(checker->arena,
+                         "it cannot be shown that each iteration sets '%s' before it reads it",
+                         read->array->name));
   else
     refuse_scalar(checker, write, read);
 }
 
 /* Refused only if the read would be exposed even if every write that may happen did. */
-static void judge_array(Model *model, const Access *read, const Access *write, bool writer_is_earlier, isl_set *values, Accesses accesses) {
+static void judge_array(Model *model, const Access *read, const Access *write, bool writer_is_earlier,
+                        isl_set *values, Accesses accesses) {
   Checker *checker = model->checker;
   if (!covers_ordinary_runs(checker, values, read->loop, write->loop)) {
-    add_hazard(checker, isl_set_copy(values), format(checker->arena, "each iteration writes what it reads of '%s'", read->array->name));
+    add_hazard(checker, isl_set_copy(values),
+               format(checker->arena, "each iteration writes what it reads of '%s'", read->array->name));
     return;
   }
   isl_set *exposed = exposed_reads(model, read, accesses, MAY);
-  exposed = model_define(model, set_restrict(exposed, model_access(model, read, FIRST, MUST), MUST), FIRST, MUST);
+  exposed =
+      model_define(model, set_restrict(exposed, model_access(model, read, FIRST, MUST), MUST), FIRST, MUST);
   isl_set *certain = conflict_values(model, exposed, read, write, writer_is_earlier, MUST);
   if (certain && covers_ordinary_runs(checker, certain, read->loop, write->loop))
-    report_dependence(checker, writer_is_earlier ? write : read, writer_is_earlier ? read : write, checker->pattern->loops.items[0]);
+    report_dependence(checker, writer_is_earlier ? write : read, writer_is_earlier ? read : write,
+                      checker->pattern->loops.items[0]);
   else
-    pattern_keep(checker->pattern, read->node->at, "it cannot be shown that each iteration writes '%s' before it reads it", access_text(checker->arena, read));
+    pattern_keep(checker->pattern, read->node->at,
+                 "it cannot be shown that each iteration writes '%s' before it reads it",
+                 access_text(checker->arena, read));
   isl_set_free(certain);
   isl_set_free(exposed);
 }
@@ -105,7 +133,8 @@ static void check_read(Checker *checker, const Access *read, Accesses accesses) 
   array->needs_copy_in |= is_exposed;
   for (int earlier = 1; is_exposed && earlier >= (array->kind == ARRAY_SCALAR); earlier--)
     FOR_EACH(write, accesses) {
-      if (!write->is_write || checker->pattern->outcome == OUTCOME_REFUSED || clock() > checker->deadline) continue;
+      if (!write->is_write || checker->pattern->outcome == OUTCOME_REFUSED || clock() > checker->deadline)
+        continue;
       isl_set *values = conflict_values(&model, exposed, read, write, earlier, MAY);
       if (is_answered(checker, values) && !is_empty(values)) {
         if (array->kind == ARRAY_SCALAR)
@@ -121,7 +150,8 @@ static void check_read(Checker *checker, const Access *read, Accesses accesses) 
 
 static void check_reads(Checker *checker, Accesses accesses) {
   FOR_EACH(access, accesses)
-    if (!access->is_write && checker->pattern->outcome != OUTCOME_REFUSED && is_answered(checker, checker)) check_read(checker, access, accesses);
+    if (!access->is_write && checker->pattern->outcome != OUTCOME_REFUSED && is_answered(checker, checker))
+      check_read(checker, access, accesses);
   is_answered(checker, checker);
 }
 
@@ -156,7 +186,9 @@ static bool last_iteration_writes_all(Checker *checker, Accesses accesses) {
   FOR_EACH(write, accesses) {
     for (Mode mode = MAY; mode <= MUST && write->is_write; mode++) {
       isl_set *points = model_access(&model, write, FIRST, mode);
-      if (mode == MUST) points = isl_set_intersect(points, model_cond(&model, fills_element(write) && is_last ? is_last : &cond_false, FIRST, mode));
+      if (mode == MUST)
+        points = isl_set_intersect(
+            points, model_cond(&model, fills_element(write) && is_last ? is_last : &cond_false, FIRST, mode));
       points = model_elements(&model, points, write->index, mode);
       written[mode] = is_first ? points : isl_set_coalesce(isl_set_union(written[mode], points));
     }
