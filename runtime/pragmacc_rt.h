@@ -142,6 +142,7 @@ typedef struct {
   void (*combine)(void *left, const void *right);
   pragmacc_int partial_size;
   int flags;
+  int has_warned;
   void *profile_row;
 } pragmacc_site;
 
@@ -197,8 +198,9 @@ void pragmacc_watch(struct pragmacc_check *check, const pragmacc_array *array, c
 void pragmacc_undo(struct pragmacc_check *check, pragmacc_int is_fast_run);
 /* After the original loop; a difference ends the program. */
 void pragmacc_finish_check(struct pragmacc_check *check);
-/* Returns 0. */
+/* Both return 0. */
 int pragmacc_drop_check(struct pragmacc_check *check);
+int pragmacc_skip_check(pragmacc_site *site, const char *failed_guard);
 
 /* A loop's variables are captured whether or not they have been set. */
 #if defined(__clang__)

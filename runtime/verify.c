@@ -211,3 +211,10 @@ void pragmacc_finish_check(struct pragmacc_check *check) {
   for (item = check->first; item; item = item->next) go_over(check, item, COMPARE, FAST);
   pragmacc_drop_check(check);
 }
+
+int pragmacc_skip_check(pragmacc_site *site, const char *failed_guard) {
+  if (!__atomic_exchange_n(&site->has_warned, 1, __ATOMIC_RELAXED))
+    fprintf(stderr, "pragmacc: %s runs its original loop, because this guard failed: %s\n", site->name,
+            failed_guard);
+  return pragmacc_fall_back(site);
+}

@@ -87,12 +87,19 @@ static void add_alternatives(Interpreter *in, Array *array, Offsets offsets, Con
   add_access(in, array, offsets, when, use);
 }
 
+/* As the annotated loop knows it, not as a callee's parameter. */
+static const char *array_name(Interpreter *in, const Array *array, const Node *use) {
+  const Symbol *root = array->root;
+  if (array->parent) return node_array_text(in->arena, use);
+  return root->object ? root->object->name : root->text ? root->text : root->node->var->name;
+}
+
 void add_accesses(Interpreter *in, Array *array, Pointer *pointer, Use use) {
   int64_t size = pointer->is_part ? pointer->part_size : use.type->size;
   /* Where elements of two sizes meet, a store of one may fill only part of the other. */
   array->has_mixed_sizes |= array->element_size && array->element_size != size;
   if (size > array->element_size) array->element_size = size;
-  if (!array->name) array->name = node_array_text(in->arena, use.node);
+  if (!array->name) array->name = array_name(in, array, use.node);
   array->element = use.type;
   array->is_loose |= pointer->is_loose;
   array->is_written |= use.is_write;

@@ -35,7 +35,7 @@ static bool is_restricted(const Array *array) {
 }
 
 static bool may_overlap(const Pattern *pattern, const Array *written, const Array *other) {
-  if (written->root == other->root && written->level == 0 && paths_diverge(written, other)) return false;
+  if (written->root == other->root && paths_diverge(written, other)) return false;
   if ((other->var && other->var->is_const) || (written->var && other->var && written->var != other->var))
     return false;
   return !pattern->directive->assumes_noalias ||

@@ -78,6 +78,22 @@ static void bind_parameter(Arena *arena, Var *parameter, Node *argument, Node *b
     PUSH(arena, block->kids, node_declare(arena, parameter, node_convert(arena, parameter->type, argument)));
 }
 
+/* One array must have one pitch, whether the loop or the callee subscripts it. */
+static void pair_pitches(Arena *arena, const Var *parameter, Node *argument, Node *prologue,
+                         const Table *renamed) {
+  if (argument->kind != NODE_CAST || parameter->type->kind != TYPE_POINTER ||
+      !type_equal(parameter->type, argument->type))
+    return;
+  int levels = 0;
+  for (const Type *row = parameter->type->base; row->kind == TYPE_VLA; row = row->base) levels++;
+  if (levels != argument->kids.count - 1) return;
+  const Type *row = parameter->type->base;
+  for (int level = 1; level <= levels; level++, row = row->base)
+    FOR_EACH(declaration, prologue->kids)
+      if (declaration->var == table_find_pointer(renamed, row->count->var))
+        PUSH(arena, declaration->kids, node_copy(arena, KID(argument, level)));
+}
+
 static void lower_returns(Arena *arena, Node *body, Node *block) {
   Node *last = LAST(body->kids)->kind == NODE_BLOCK ? LAST(body->kids) : body;
   Node *final = last->kids.count > 0 && LAST(last->kids)->kind == NODE_RETURN
@@ -123,9 +139,11 @@ static void inline_call(Inliner *inliner, Node *call, Function *function) {
       node_clone(arena, NODE(arena, NODE_SEQUENCE, NULL, function->prologue, function->body), &renamed);
   Node *block =
       NEW(arena, Node, .kind = NODE_VALUE_BLOCK, .type = call->type, .at = call->at, .function = function);
-  FOR_EACH(parameter, function->parameters)
+  FOR_EACH(parameter, function->parameters) {
+    pair_pitches(arena, parameter, KID(call, parameter_index + 1), KID(body, 0), &renamed);
     bind_parameter(arena, table_find_pointer(&renamed, parameter), KID(call, parameter_index + 1), body,
                    block);
+  }
   inliner->nodes += node_count(body);
   PUSH(arena, inliner->active, function);
   inline_below(inliner, body);

@@ -116,8 +116,6 @@ typedef struct {
 typedef VEC(Wrap) Wraps;
 /* The polynomial as it is if no conversion in it wraps. Those conversions are added to `wraps`. */
 Poly *without_wraps(Interpreter *in, Poly *poly, Wraps *wraps);
-/* Whether it depends on a value that has no known limits. */
-bool poly_is_open_ended(Poly *poly);
 void assume_fits(Interpreter *in, Cond *when, Poly *value, Type *type, Location at);
 void assume(Interpreter *in, Cond *when, Cond *holds, Location at, const char *what);
 /* A stand-in array with one access, whose range at run time is that of the value. */

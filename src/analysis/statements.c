@@ -37,11 +37,22 @@ static bool is_never_changed(Interpreter *in, const Var *var) {
   return true;
 }
 
+static Value as_arguments_pitch(Interpreter *in, const Node *declaration, Value own) {
+  Value given = evaluate(in, KID(declaration, 2));
+  if (!own.number || !given.number || own.number->depth > 0 || given.number->depth > 0 ||
+      poly_is_constant(poly_sub(in->algebra, own.number, given.number), &(int64_t){0}))
+    return own;
+  assume(in, in->state.path, compare_numbers(in, OP_EQ, own.number, given.number), KID(declaration, 0)->at,
+         "an array parameter has its argument's shape");
+  return given;
+}
+
 static void execute_declaration(Interpreter *in, Node *node) {
   Variable *variable = variable_info(in, node->var);
   if (variable->declared_depth < 0) return;
   if (KID(node, 1)) evaluate(in, KID(node, 1));
   Value value = KID(node, 0) ? evaluate(in, KID(node, 0)) : (Value){0};
+  if (node->kids.count > 2) value = as_arguments_pitch(in, node, value);
   if (variable->slot >= 0) {
     *binding_to_change(in, node->var) =
         (Binding){value, KID(node, 0) || in->loop ? &cond_true : &cond_false, current_depth(in)};

@@ -1,23 +1,29 @@
 /* In subscripts and loop tests, unsigned and narrowed values are taken not to wrap, and a guard checks it. */
 #include "analysis/interpreter.h"
 
+/* Whether its value, as opposed to a choice between values, comes from something with no known limits. */
+static bool is_open_ended(Poly *poly) {
+  if (poly) FOR_EACH_TERM(term, poly)
+  for (int i = 0; i < term_degree(term); i++) {
+    const Symbol *symbol = term->factors[i];
+    if (symbol->depth == 0 || symbol->kind == SYMBOL_REMAINDER) continue;
+    if (symbol->kind == SYMBOL_UNKNOWN ? !(symbol->a && symbol->b)
+                                       : is_open_ended(symbol->a) || is_open_ended(symbol->b))
+      return true;
+  }
+  return false;
+}
+
 Poly *without_wraps(Interpreter *in, Poly *poly, Wraps *wraps) {
   Symbols symbols = poly_symbols(in->arena, poly);
   FOR_EACH(symbol, symbols) {
-    if (symbol->kind != SYMBOL_WRAP || poly_is_open_ended(symbol->a)) continue;
+    if (symbol->kind != SYMBOL_WRAP || is_open_ended(symbol->a)) continue;
     Poly *exact = without_wraps(in, symbol->a, wraps);
     PUSH(in->arena, *wraps, (Wrap){symbol, exact});
     poly = poly_substitute(in->algebra, poly, symbol, exact);
   }
   return poly;
 }
-
-static bool is_unlimited(const Symbol *symbol, const void *unused) {
-  (void)unused;
-  return symbol->kind == SYMBOL_UNKNOWN && !(symbol->a && symbol->b);
-}
-
-bool poly_is_open_ended(Poly *poly) { return poly_reaches(poly, is_unlimited, NULL); }
 
 void assume(Interpreter *in, Cond *when, Cond *holds, Location at, const char *what) {
   if (in->trial || holds == &cond_true) return;

@@ -62,7 +62,7 @@ static void emit_site_record(Emitter *emitter) {
        has_partials(emitter->pattern)
            ? format(arena, "pragmacc_combine_%d, sizeof(struct pragmacc_partial_%d)", id, id)
            : "0, 0");
-  LINE(emitter, "0%s%s%s, 0", plan->is_ordered ? " | PRAGMACC_ORDERED" : "",
+  LINE(emitter, "0%s%s%s, 0, 0", plan->is_ordered ? " | PRAGMACC_ORDERED" : "",
        plan->is_uneven ? " | PRAGMACC_UNEVEN" : "", plan->is_serial ? " | PRAGMACC_SERIAL" : "");
   LINE(emitter, "};");
 }
@@ -84,7 +84,7 @@ static const char *cost_of_iteration(Emitter *emitter, const Loop *outer, bool c
 
 static void emit_estimate(Emitter *emitter) {
   const Loop *own = emitter->pattern->loops.items[0];
-  start_function(emitter, "return 1e30;");
+  start_function(emitter, true);
   LINE(emitter, "PRAGMACC_INLINE double pragmacc_work_%d(const struct pragmacc_environment_%d *pcc_env) {",
        emitter->id, emitter->id);
   emit_unpack(emitter, false);
@@ -147,7 +147,7 @@ static void emit_launch_record(Emitter *emitter) {
 
 static void emit_launcher(Emitter *emitter) {
   int id = emitter->id;
-  start_function(emitter, format(emitter->arena, "return pragmacc_fall_back(&pragmacc_site_%d);", id));
+  start_function(emitter, false);
   LINE(emitter,
        "static __attribute__((__noinline__)) int pragmacc_launch_%d(struct pragmacc_environment_%d *pcc_env) "
        "{",

@@ -14,7 +14,7 @@ typedef struct {
 
   /* For the function being printed. */
   Table defined, checked;
-  const char *on_failure; /* a statement */
+  bool is_estimating; /* a check that fails gives up the estimate, not the fast code */
 } Emitter;
 
 #define LINE(emitter, ...) text_line((emitter)->out, __VA_ARGS__)
@@ -23,7 +23,7 @@ typedef struct {
 const char *value_field(Emitter *emitter, const Var *var);
 const char *address_field(Emitter *emitter, Var *var);
 const char *declaration_of(Emitter *emitter, const Type *type, const char *name);
-void start_function(Emitter *emitter, const char *on_failure);
+void start_function(Emitter *emitter, bool is_estimating);
 /* Declares the user's variables as locals, from `pcc_env`. */
 void emit_unpack(Emitter *emitter, bool with_hoisted);
 void emit_environment(Emitter *emitter, Text *out);
@@ -38,6 +38,8 @@ const char *emit_poly(Emitter *emitter, Poly *poly);
 const char *emit_trips(Emitter *emitter, const Loop *loop);
 
 /* guards.c */
+/* Leaves the function if `failure` is true. --verify tells the user `what` did not hold. */
+void emit_check(Emitter *emitter, const char *failure, const char *what);
 /* Fills in the descriptor `*pointer`. */
 void emit_array(Emitter *emitter, const Array *array, const char *pointer);
 void emit_guards(Emitter *emitter);

@@ -16,9 +16,9 @@ const char *declaration_of(Emitter *emitter, const Type *type, const char *name)
   return print_declaration(&emitter->printer, type, name);
 }
 
-void start_function(Emitter *emitter, const char *on_failure) {
+void start_function(Emitter *emitter, bool is_estimating) {
   emitter->defined = emitter->checked = (Table){0};
-  emitter->on_failure = on_failure;
+  emitter->is_estimating = is_estimating;
 }
 
 static void unpack(Emitter *emitter, const Var *var, Type *type, bool has_value) {

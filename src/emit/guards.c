@@ -2,6 +2,16 @@
 #include "emit/emitter.h"
 #include "ir/walk.h"
 
+void emit_check(Emitter *emitter, const char *failure, const char *what) {
+  if (emitter->is_estimating)
+    LINE(emitter, "if (%s) return 1e30;", failure);
+  else if (emitter->pattern->unit->options.verify)
+    LINE(emitter, "if (%s) return pragmacc_skip_check(&pragmacc_site_%d, %s);", failure, emitter->id,
+         quoted(emitter->arena, what));
+  else
+    LINE(emitter, "if (%s) return pragmacc_fall_back(&pragmacc_site_%d);", failure, emitter->id);
+}
+
 static bool follows_counters(Poly *index) {
   FOR_EACH_TERM(term, index)
   if (term->factors[0] && term->factors[0]->depth > 0 &&
@@ -60,7 +70,7 @@ static void emit_whole(Emitter *emitter, const Array *array, const char *pointer
   }
   const char *ends = format(emitter->arena, "(pragmacc_int)pcc_env->pcc_section_%d",
                             INDEX_OF(emitter->pattern->plan.sections, array));
-  LINE(emitter, "if (%s[1] < %s[0]) %s", ends, ends, emitter->on_failure);
+  emit_check(emitter, format(emitter->arena, "%s[1] < %s[0]", ends, ends), "a section ends after it starts");
   LINE(emitter, "pragmacc_describe(%s, %s[0], 0, %s[1] - %s[0], 0);", pointer, ends, ends, ends);
 }
 
@@ -80,13 +90,24 @@ void emit_array(Emitter *emitter, const Array *array, const char *pointer) {
 }
 
 static void emit_range_check(Emitter *emitter, const Array *values, int index) {
-  const char *name = format(emitter->arena, "pcc_values_%d", index);
+  Arena *arena = emitter->arena;
+  const Type *type = values->fits;
+  const char *name = format(arena, "pcc_values_%d", index);
+  long long least = type->size < 8 || type->is_unsigned ? type_minimum(type) : -(1LL << 62);
   LINE(emitter, "pragmacc_array %s;", name);
-  emit_array(emitter, values, format(emitter->arena, "&%s", name));
-  LINE(emitter, "if (!pragmacc_measure(&%s) || %s.low < %lld || %s.high - 1 > %lld) %s", name, name,
-       values->fits->size < 8 || values->fits->is_unsigned ? (long long)type_minimum(values->fits)
-                                                           : -(1LL << 62),
-       name, (long long)type_maximum(values->fits), emitter->on_failure);
+  emit_array(emitter, values, format(arena, "&%s", name));
+  emit_check(emitter,
+             format(arena, "!pragmacc_measure(&%s) || %s.low < %lld || %s.high - 1 > %lld", name, name, least,
+                    name, (long long)type_maximum(type)),
+             format(arena, "an index fits '%s'", type->name));
+}
+
+static void emit_apart(Emitter *emitter, int first, int count, const char *what) {
+  emit_check(emitter,
+             format(emitter->arena, "!pragmacc_are_apart(pcc_arrays, %d, %s, %d)",
+                    emitter->pattern->guards.arrays.count,
+                    count ? format(emitter->arena, "pcc_pairs + %d", first) : "0", count),
+             what);
 }
 
 static void emit_overlap_check(Emitter *emitter) {
@@ -98,20 +119,27 @@ static void emit_overlap_check(Emitter *emitter) {
                 INDEX_OF(guards->arrays, overlap.other), overlap.may_coincide));
   if (pairs.count > 0)
     LINE(emitter, "static const pragmacc_pair pcc_pairs[] = {%s};", join(emitter->arena, pairs, ", "));
-  LINE(emitter, "if (!pragmacc_are_apart(pcc_arrays, %d, %s, %d)) %s", guards->arrays.count,
-       pairs.count ? "pcc_pairs" : "0", pairs.count, emitter->on_failure);
+  bool one_by_one = emitter->pattern->unit->options.verify;
+  emit_apart(emitter, 0, one_by_one ? 0 : pairs.count, "the rows that are written are distinct");
+  FOR_EACH(overlap, guards->overlaps)
+    if (one_by_one)
+      emit_apart(emitter, overlap_index, 1,
+                 format(emitter->arena, "%s and %s are apart", overlap.written->name, overlap.other->name));
 }
 
 void emit_guards(Emitter *emitter) {
   const Guards *guards = &emitter->pattern->guards;
   FOR_EACH(symbol, guards->sized) emit_poly(emitter, poly_symbol(&emitter->pattern->algebra, symbol));
-  if (guards->hazard) LINE(emitter, "if (%s) %s", emit_value(emitter, guards->hazard), emitter->on_failure);
+  if (guards->hazard)
+    emit_check(emitter, emit_value(emitter, guards->hazard),
+               join(emitter->arena, guards->hazard_reasons, ", and "));
   FOR_EACH(values, guards->ranges) emit_range_check(emitter, values, values_index);
   if (guards->arrays.count == 0) return;
   LINE(emitter, "pragmacc_array pcc_arrays[%d];", guards->arrays.count);
   FOR_EACH(array, guards->arrays) {
     emit_array(emitter, array, format(emitter->arena, "&pcc_arrays[%d]", array_index));
-    LINE(emitter, "if (!pragmacc_measure(&pcc_arrays[%d])) %s", array_index, emitter->on_failure);
+    emit_check(emitter, format(emitter->arena, "!pragmacc_measure(&pcc_arrays[%d])", array_index),
+               format(emitter->arena, "subscripts of %s stay within their pitch", array->name));
   }
   emit_overlap_check(emitter);
 }

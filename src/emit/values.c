@@ -49,11 +49,11 @@ static const char *bound_definition(Emitter *emitter, const Symbol *symbol) {
     table_put_pointer(arena, &emitter->defined, symbol->source, symbol);
     LINE(emitter, "pragmacc_array %s;", name);
     emit_array(emitter, symbol->source, format(arena, "&%s", name));
-    if (bounded->kind == SYMBOL_LOAD)
-      LINE(emitter, "if (!pragmacc_scan(&%s, %d)) %s", name, !bounded->type->is_unsigned,
-           emitter->on_failure);
-    else
-      LINE(emitter, "if (!pragmacc_measure(&%s)) %s", name, emitter->on_failure);
+    emit_check(emitter,
+               bounded->kind == SYMBOL_LOAD
+                   ? format(arena, "!pragmacc_scan(&%s, %d)", name, !bounded->type->is_unsigned)
+                   : format(arena, "!pragmacc_measure(&%s)", name),
+               format(arena, "the range of %s can be found", symbol->source->name));
   }
   if (bounded->kind == SYMBOL_LOAD) return format(arena, "%s.%s", name, end);
   return format(arena, "pragmacc_quotient(%s.%s%s, %s)", name, end,
@@ -105,8 +105,9 @@ static void emit_bounded(Emitter *emitter, Symbol *symbol) {
       table_find_pointer(&emitter->checked, symbol))
     return;
   table_put_pointer(emitter->arena, &emitter->checked, symbol, symbol);
-  LINE(emitter, "if (pragmacc_is_too_large(%s)%s) %s", name,
-       symbol->type->is_unsigned ? format(emitter->arena, " || %s < 0", name) : "", emitter->on_failure);
+  const char *negative = symbol->type->is_unsigned ? format(emitter->arena, " || %s < 0", name) : "";
+  emit_check(emitter, format(emitter->arena, "pragmacc_is_too_large(%s)%s", name, negative),
+             "bounds and pitches are below 2^48");
 }
 
 const char *emit_value(Emitter *emitter, Node *node) {

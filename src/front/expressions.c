@@ -189,9 +189,19 @@ static Node *convert_implicit(Front *front, CXCursor cursor, Node *operand) {
                                                                       : implicit_cast(front, type, operand);
 }
 
+/* The sizes of an argument's variable-length rows go with it, to be compared with the parameter's. */
+static Node *with_pitches(Front *front, Node *argument) {
+  if (argument->type->kind != TYPE_POINTER || argument->type->base->kind != TYPE_VLA) return argument;
+  Node *cast = implicit_cast(front, argument->type, argument);
+  for (const Type *row = argument->type->base; row->kind == TYPE_VLA && row->count; row = row->base)
+    PUSH(front->arena, cast->kids, node_copy(front->arena, row->count));
+  return cast;
+}
+
 static Node *convert_call(Front *front, CXCursor cursor, Cursors operands) {
   Node *call = NODE(front->arena, NODE_CALL, value_type(front, cursor));
-  FOR_EACH(operand, operands) PUSH(front->arena, call->kids, convert_expression(front, operand));
+  FOR_EACH(operand, operands)
+    PUSH(front->arena, call->kids, with_pitches(front, convert_expression(front, operand)));
   Node *callee = node_without_implicit_casts(KID(call, 0));
   if (callee->kind == NODE_FUNCTION) KID(call, 0) = callee;
   return call;

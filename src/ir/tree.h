@@ -86,7 +86,7 @@ typedef enum {
   NODE_BINARY,      /* left, right */
   NODE_ASSIGN,      /* target, value */
   NODE_CONDITIONAL, /* condition, then, else */
-  NODE_CAST,        /* operand */
+  NODE_CAST,        /* operand, and for an argument the pitches of its variable-length rows... */
   NODE_INDEX,       /* pointer, subscript, [extent of the variable-length row]; *p is p[0] */
   NODE_MEMBER,      /* record */
   NODE_ADDRESS,     /* operand */
@@ -99,7 +99,8 @@ typedef enum {
 
   NODE_BLOCK,    /* statements... */
   NODE_SEQUENCE, /* statements..., in the enclosing scope */
-  NODE_DECLARE,  /* [initializer], [elements of a variable-length array] */
+  NODE_DECLARE,  /* [initializer], [elements of a variable-length array], and for a parameter's pitch the
+                    argument's */
   NODE_IF,       /* condition, then, [else] */
   NODE_LOOP,     /* see LoopPart */
   NODE_SWITCH,   /* value, body */

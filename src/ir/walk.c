@@ -41,17 +41,42 @@ bool node_contains(const Node *root, const Node *wanted) { return any(root, is_n
 bool node_mentions(const Node *root, const Var *var) { return any(root, names, var); }
 bool node_assigns(const Node *root, const Var *var) { return any(root, assigns, var); }
 
-bool node_equal(const Node *a, const Node *b) {
+enum { MAX_PAIRED = 64 };
+
+/* Variables that two trees declare in the same place. */
+typedef struct {
+  const Var *left[MAX_PAIRED], *right[MAX_PAIRED];
+  int count;
+} Pairing;
+
+static bool same_variable(const Node *a, const Node *b, Pairing *pairing) {
+  if (a->kind == NODE_DECLARE && pairing->count < MAX_PAIRED) {
+    pairing->left[pairing->count] = a->var;
+    pairing->right[pairing->count++] = b->var;
+    return type_equal(a->var->type, b->var->type);
+  }
+  for (int i = 0; i < pairing->count; i++)
+    if (pairing->left[i] == a->var) return pairing->right[i] == b->var;
+  return a->var == b->var;
+}
+
+static bool equal_under(const Node *a, const Node *b, Pairing *pairing) {
   if (!a || !b) return a == b;
-  if (a->kind != b->kind || a->op != b->op || a->value != b->value || a->var != b->var ||
-      a->field != b->field || a->function != b->function || a->label != b->label ||
-      a->kids.count != b->kids.count)
+  if (a->kind != b->kind || a->op != b->op || a->value != b->value || a->field != b->field ||
+      a->function != b->function || a->kids.count != b->kids.count || !same_variable(a, b, pairing))
     return false;
   if (a->kind == NODE_LITERAL && !same(a->text, b->text)) return false;
+  if (a->label && !same(a->label->name, b->label->name)) return false;
   if ((a->kind == NODE_CAST || a->kind == NODE_INTEGER) && !type_equal(a->type, b->type)) return false;
   FOR_EACH(kid, a->kids)
-    if (!node_equal(kid, KID(b, kid_index))) return false;
+    if (!equal_under(kid, KID(b, kid_index), pairing)) return false;
   return true;
+}
+
+bool node_equal(const Node *a, const Node *b) {
+  Pairing pairing;
+  pairing.count = 0;
+  return equal_under(a, b, &pairing);
 }
 
 Node *node_target(const Node *node) {

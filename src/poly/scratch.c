@@ -137,6 +137,7 @@ static void check_read(Checker *checker, const Access *read, Accesses accesses) 
         continue;
       isl_set *values = conflict_values(&model, exposed, read, write, earlier, MAY);
       if (is_answered(checker, values) && !is_empty(values)) {
+        checker->pattern->has_conditional_dependence = true;
         if (array->kind == ARRAY_SCALAR)
           judge_scalar(checker, read, write, values);
         else
