@@ -191,7 +191,7 @@ enum { PRAGMACC_AGAINST_TREE = 1 };
 /* As a launch's threads: one, and no entry in the profile. */
 enum { PRAGMACC_REFERENCE_RUN = -0x7fffffff };
 
-struct pragmacc_check *pragmacc_start_check(const char *place);
+struct pragmacc_check *pragmacc_start_check(int ignores_zero_signs, const char *place);
 void pragmacc_watch(struct pragmacc_check *check, const pragmacc_array *array, const char *name, int kind,
                     pragmacc_int element_size, int is_against_tree);
 /* Notes what a run has written, and puts back what was there before. */
@@ -220,7 +220,6 @@ int pragmacc_skip_check(pragmacc_site *site, const char *failed_guard);
 #endif
 
 #if defined(__clang__)
-#define PRAGMACC_OPTIMISED
 #define PRAGMACC_IVDEP
 #define PRAGMACC_LANES _Pragma("clang loop unroll(disable)")
 #define PRAGMACC_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
@@ -228,15 +227,18 @@ int pragmacc_skip_check(pragmacc_site *site, const char *failed_guard);
 #define PRAGMACC_IVDEP _Pragma("GCC ivdep")
 #define PRAGMACC_LANES
 #define PRAGMACC_INDEPENDENT PRAGMACC_IVDEP
-#if !defined(__OPTIMIZE__)
-#define PRAGMACC_OPTIMISED
+#endif
+
+#if defined(__clang__) || !defined(__OPTIMIZE__)
+#define PRAGMACC_OPTIONS(traps)
 #elif defined(PRAGMACC_NO_FMA)
-#define PRAGMACC_OPTIMISED                                                                                   \
-  __attribute__((__optimize__("O3", "no-trapping-math", "no-math-errno", "fp-contract=off")))
+#define PRAGMACC_OPTIONS(traps) __attribute__((__optimize__("O3", traps, "no-math-errno", "fp-contract=off")))
 #else
-#define PRAGMACC_OPTIMISED __attribute__((__optimize__("O3", "no-trapping-math", "no-math-errno")))
+#define PRAGMACC_OPTIONS(traps) __attribute__((__optimize__("O3", traps, "no-math-errno")))
 #endif
-#endif
+/* gcc vectorises a floating-point select only if it may compute both arms. */
+#define PRAGMACC_BRANCHLESS PRAGMACC_OPTIONS("no-trapping-math")
+#define PRAGMACC_BRANCHING PRAGMACC_OPTIONS("O3")
 
 #if defined(__clang__) && defined(PRAGMACC_NO_FMA)
 #define PRAGMACC_AS_WRITTEN _Pragma("clang fp contract(off)")
@@ -244,29 +246,28 @@ int pragmacc_skip_check(pragmacc_site *site, const char *failed_guard);
 #define PRAGMACC_AS_WRITTEN
 #endif
 
-#define PRAGMACC_KERNEL PRAGMACC_INLINE PRAGMACC_OPTIMISED
-
 #define PRAGMACC_LEAF(name, kernel, attributes)                                                              \
-  static PRAGMACC_OPTIMISED attributes void name(const void *environment, const pragmacc_box *box,           \
-                                                 void *partial) {                                            \
+  static attributes void name(const void *environment, const pragmacc_box *box, void *partial) {             \
     kernel(environment, box, partial);                                                                       \
   }
-#define PRAGMACC_BASELINE(kernel) PRAGMACC_LEAF(kernel##_baseline, kernel, )
+#define PRAGMACC_BASELINE(kernel, options) PRAGMACC_LEAF(kernel##_baseline, kernel, options)
 
 #if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__AVX2__)
-#define PRAGMACC_AVX2(kernel) PRAGMACC_LEAF(kernel##_avx2, kernel, __attribute__((__target__("avx2"))))
-#define PRAGMACC_AVX512(kernel)                                                                              \
-  PRAGMACC_LEAF(kernel##_avx512, kernel, __attribute__((__target__("avx512f,avx512vl,avx512dq,avx512bw"))))
+#define PRAGMACC_AVX2(kernel, options)                                                                       \
+  PRAGMACC_LEAF(kernel##_avx2, kernel, options __attribute__((__target__("avx2"))))
+#define PRAGMACC_AVX512(kernel, options)                                                                     \
+  PRAGMACC_LEAF(kernel##_avx512, kernel,                                                                     \
+                options __attribute__((__target__("avx512f,avx512vl,avx512dq,avx512bw"))))
 #define PRAGMACC_IF_WIDER(leaf) leaf
 #else
-#define PRAGMACC_AVX2(kernel)
-#define PRAGMACC_AVX512(kernel)
+#define PRAGMACC_AVX2(kernel, options)
+#define PRAGMACC_AVX512(kernel, options)
 #define PRAGMACC_IF_WIDER(leaf) 0
 #endif
 
 /* fmin and fmax, in a form that vectorises. */
 #define PRAGMACC_EXTREMUM(name, type, op)                                                                    \
-  PRAGMACC_KERNEL type pragmacc_##name(type a, type b) { return ((a op b) | (b != b)) ? a : b; }
+  PRAGMACC_INLINE type pragmacc_##name(type a, type b) { return ((a op b) | (b != b)) ? a : b; }
 PRAGMACC_EXTREMUM(fmin, double, <)
 PRAGMACC_EXTREMUM(fmax, double, >)
 PRAGMACC_EXTREMUM(fminf, float, <)

@@ -1,6 +1,7 @@
 /* --verify: copies of what a loop writes, from before it and from after each way of running it. */
 #include "internal.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@ typedef struct watched {
 
 struct pragmacc_check {
   const char *place;
+  int ignores_zero_signs;
   watched *first;
 };
 
@@ -28,9 +30,10 @@ static void *allocate(const char *place, pragmacc_int bytes) {
   exit(1);
 }
 
-struct pragmacc_check *pragmacc_start_check(const char *place) {
+struct pragmacc_check *pragmacc_start_check(int ignores_zero_signs, const char *place) {
   struct pragmacc_check *check = allocate(place, sizeof *check);
   check->place = place;
+  check->ignores_zero_signs = ignores_zero_signs;
   return check;
 }
 
@@ -55,16 +58,17 @@ static long double floating_value(const char *at, pragmacc_int size) {
 }
 
 /* A NaN's payload and the sign of a zero from fmin or fmax are not kept. */
-static int are_equal(int kind, pragmacc_int size, const char *a, const char *b) {
+static int are_equal(const pass *state, int kind, pragmacc_int size, const char *a, const char *b) {
   long double first, second;
   if (kind == PRAGMACC_COMPLEX)
-    return are_equal(PRAGMACC_FLOATING, size / 2, a, b) &&
-           are_equal(PRAGMACC_FLOATING, size / 2, a + size / 2, b + size / 2);
+    return are_equal(state, PRAGMACC_FLOATING, size / 2, a, b) &&
+           are_equal(state, PRAGMACC_FLOATING, size / 2, a + size / 2, b + size / 2);
   if (memcmp(a, b, (size_t)size) == 0) return 1;
   if (kind != PRAGMACC_FLOATING) return 0;
   first = floating_value(a, size);
   second = floating_value(b, size);
-  return first == second || (first != first && second != second);
+  return (first == second && (state->check->ignores_zero_signs || !signbit(first) == !signbit(second))) ||
+         (first != first && second != second);
 }
 
 static void print_value(int kind, pragmacc_int size, const char *at) {
@@ -147,7 +151,7 @@ static int visit(void *argument, pragmacc_int low, pragmacc_int high) {
   if (state->action == SAVE) memcpy(copy, memory, (size_t)(high - low));
   for (offset = 0; state->action >= RESTORE && offset + size <= high - low; offset += step) {
     const char *reference = item->is_against_tree ? item->copies[TREE] + state->done : memory;
-    if (state->action == COMPARE && !are_equal(item->kind, size, copy + offset, reference + offset))
+    if (state->action == COMPARE && !are_equal(state, item->kind, size, copy + offset, reference + offset))
       report(state, offset, copy + offset, reference + offset);
     if (state->action == RESTORE && memcmp(memory + offset, copy + offset, (size_t)size) != 0)
       memcpy(memory + offset, copy + offset, (size_t)size);

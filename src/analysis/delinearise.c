@@ -55,16 +55,16 @@ static Poly *recombined(Algebra *algebra, Poly *index) {
 
 /* Between iteration numbers and the user's own counters. A start such as nx - 1 must not pass for a row. */
 static Poly *recounted(Algebra *algebra, Poly *index, const Loop *loop, bool to_users) {
-  for (; loop; loop = loop->parent) {
-    if (!loop->start || loop->start->depth > 0 || poly_linearised(algebra, loop->start) != loop->start)
-      continue;
+  if (!loop) return index;
+  if (!to_users) index = recounted(algebra, index, loop->parent, to_users);
+  if (loop->start && poly_linearised(algebra, loop->start) == loop->start) {
     Poly *counter = poly_symbol(algebra, loop->counter);
     index = poly_substitute(
         algebra, index, loop->counter,
         to_users ? poly_scale(algebra, poly_sub(algebra, counter, loop->start), loop->direction)
                  : poly_add(algebra, loop->start, poly_scale(algebra, counter, loop->direction)));
   }
-  return index;
+  return to_users ? recounted(algebra, index, loop->parent, to_users) : index;
 }
 
 static void add_dimension(Family *family, Poly *stride, Polys indices) {
@@ -88,10 +88,21 @@ static void add_dimension(Family *family, Poly *stride, Polys indices) {
   }
 }
 
-static bool looks_negative(Poly *poly) {
-  FOR_EACH_TERM(term, poly)
-  if (term->coefficient > 0 && term->factors[0]) return false;
-  return poly->count > 0 && poly->terms[0].coefficient < 0;
+static int invariant_degree(const Term *term) {
+  int degree = 0;
+  for (int i = 0; i < term_degree(term); i++) degree += term->factors[i]->depth == 0;
+  return degree;
+}
+
+/* Counters and sizes are taken to be positive. Terms that belong to dimensions further in do not count. */
+static bool looks_negative(Poly *remainder, Poly *stride) {
+  bool has_negative = false;
+  FOR_EACH_TERM(term, remainder) {
+    if (invariant_degree(term) < term_degree(&stride->terms[0]) - 1) continue;
+    if (term->coefficient > 0 && term_degree(term) >= term_degree(&stride->terms[0])) return false;
+    has_negative |= term->coefficient < 0;
+  }
+  return has_negative;
 }
 
 /* Division reads j*nx + nx - 1 as row j + 1, column -1; it is the last column of row j. */
@@ -100,7 +111,7 @@ static void take_stride(Family *family, Poly *stride) {
   Polys indices = {0};
   FOR_EACH(whole, family->rest) {
     Poly *remainder, *quotient = poly_divide(algebra, whole, stride, &remainder);
-    if (quotient && poly_constant_term(quotient) > 0 && looks_negative(remainder)) {
+    if (quotient && quotient->count > 0 && looks_negative(remainder, stride)) {
       quotient = poly_plus(algebra, quotient, -1);
       remainder = poly_add(algebra, remainder, stride);
     }

@@ -8,6 +8,10 @@
 /* Below this much work, and more for each array to check, the original loop is at least as fast. */
 enum { SMALL_WORK = 600, WORK_PER_GUARDED_ARRAY = 150 };
 
+static const char *compiler_options(const Emitter *emitter) {
+  return emitter->pattern->plan.is_branchless ? "PRAGMACC_BRANCHLESS" : "PRAGMACC_BRANCHING";
+}
+
 static void declare_callees(Emitter *emitter) {
   VEC(Function *) declared = {0};
   Nodes all = nodes_under(emitter->arena, emitter->pattern->plan.body);
@@ -23,9 +27,10 @@ static void declare_callees(Emitter *emitter) {
 static void emit_kernel(Emitter *emitter) {
   const Pattern *pattern = emitter->pattern;
   LINE(emitter,
-       "PRAGMACC_KERNEL void pragmacc_kernel_%d(const void *pcc_environment, const pragmacc_box *pcc_given, "
+       "PRAGMACC_INLINE %s void pragmacc_kernel_%d(const void *pcc_environment, const pragmacc_box "
+       "*pcc_given, "
        "void *pcc_partial) {",
-       emitter->id);
+       compiler_options(emitter), emitter->id);
   LINE(emitter, "PRAGMACC_AS_WRITTEN");
   LINE(emitter, "const struct pragmacc_environment_%d *pcc_env = pcc_environment;", emitter->id);
   LINE(emitter, "const pragmacc_box pcc_box = *pcc_given;");
@@ -44,7 +49,7 @@ static void emit_kernel(Emitter *emitter) {
 
 static const char *emit_wider_leaf(Emitter *emitter, bool is_wanted, const char *macro, const char *suffix) {
   if (!is_wanted || emitter->pattern->plan.is_serial) return "0";
-  LINE(emitter, "%s(pragmacc_kernel_%d)", macro, emitter->id);
+  LINE(emitter, "%s(pragmacc_kernel_%d, %s)", macro, emitter->id, compiler_options(emitter));
   return format(emitter->arena, "PRAGMACC_IF_WIDER(pragmacc_kernel_%d_%s)", emitter->id, suffix);
 }
 
@@ -52,7 +57,7 @@ static void emit_site_record(Emitter *emitter) {
   Arena *arena = emitter->arena;
   const Plan *plan = &emitter->pattern->plan;
   int id = emitter->id;
-  LINE(emitter, "PRAGMACC_BASELINE(pragmacc_kernel_%d)", id);
+  LINE(emitter, "PRAGMACC_BASELINE(pragmacc_kernel_%d, %s)", id, compiler_options(emitter));
   const char *avx2 = emit_wider_leaf(emitter, plan->has_vector_loop, "PRAGMACC_AVX2", "avx2");
   const char *avx512 = emit_wider_leaf(emitter, plan->suits_widest_vectors, "PRAGMACC_AVX512", "avx512");
   LINE(emitter, "static pragmacc_site pragmacc_site_%d = {", id);

@@ -46,7 +46,8 @@ static void emit_watches(Emitter *emitter) {
 void emit_verified_launch(Emitter *emitter) {
   const Pattern *pattern = emitter->pattern;
   Position at = position_of(pattern->directive->at);
-  LINE(emitter, "struct pragmacc_check *pcc_check = pragmacc_start_check(%s);",
+  LINE(emitter, "struct pragmacc_check *pcc_check = pragmacc_start_check(%d, %s);",
+       pattern->plan.uses_fmin_or_fmax,
        quoted(emitter->arena, format(emitter->arena, "%s:%d:%d: error: '%s' (%s)", at.name, at.line,
                                      at.column, pattern->directive->title, pattern->name)));
   emit_watches(emitter);

@@ -174,6 +174,8 @@ typedef struct {
   VEC(struct Hoist) hoisted;
   bool is_ordered; /* blocks and their combining tree are fixed by the iteration space */
   bool is_uneven, has_vector_loop, suits_widest_vectors;
+  bool is_branchless; /* the compiler may compute floating values that a condition then discards */
+  bool uses_fmin_or_fmax;
   bool is_serial;
 } Plan;
 

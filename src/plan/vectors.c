@@ -49,13 +49,24 @@ static bool may_alternate(const Pattern *pattern) {
   return false;
 }
 
-static void use_vector_extrema(Arena *arena, Node *loop) {
-  Nodes all = nodes_under(arena, loop);
+static void use_vector_extrema(Pattern *pattern) {
+  Arena *arena = pattern->unit->arena;
+  Nodes all = nodes_under(arena, pattern->loop);
   FOR_EACH(node, all) {
     const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
-    if (callee && callee->effect == EFFECT_NONE && word_in(callee->name, "fmin fmax fminf fmaxf"))
-      KID(node, 0) = node_literal(arena, &type_void, format(arena, "pragmacc_%s", callee->name));
+    if (!callee || callee->effect != EFFECT_NONE || !word_in(callee->name, "fmin fmax fminf fmaxf")) continue;
+    KID(node, 0) = node_literal(arena, &type_void, format(arena, "pragmacc_%s", callee->name));
+    pattern->plan.uses_fmin_or_fmax = true;
   }
+  FOR_EACH(reduction, pattern->reductions)
+    pattern->plan.uses_fmin_or_fmax |= reduction->kind == REDUCE_IGNORING_NAN;
+}
+
+/* Without trapping math, gcc 12 turns (double)(int)x into trunc(x), which gives -0.0 for -0.5. */
+static bool truncates_floating(const Node *node) {
+  bool converts = node->kind == NODE_CAST || (node->kind == NODE_ASSIGN && node->op != OP_NONE);
+  return converts && node->type->kind == TYPE_INTEGER &&
+         type_is_floating(KID(node, node->kind == NODE_ASSIGN)->type);
 }
 
 void add_vector_hints(Pattern *pattern) {
@@ -64,12 +75,16 @@ void add_vector_hints(Pattern *pattern) {
     pattern->plan.has_vector_loop |=
         loop->node->hint != HINT_NONE || (!loop->has_inner_loop && loop->is_independent);
   }
-  bool is_complex = false;
+  bool is_complex = false, truncates = false;
   Nodes all = nodes_under(pattern->unit->arena, pattern->loop);
-  FOR_EACH(node, all) is_complex |= node->type && node->type->kind == TYPE_COMPLEX;
+  FOR_EACH(node, all) {
+    is_complex |= node->type && node->type->kind == TYPE_COMPLEX;
+    truncates |= truncates_floating(node);
+  }
+  pattern->plan.is_branchless = !truncates;
   pattern->plan.suits_widest_vectors = pattern->plan.has_vector_loop && !pattern->unit->contracts_freely &&
                                        !is_complex && !may_alternate(pattern);
-  use_vector_extrema(pattern->unit->arena, pattern->loop);
+  use_vector_extrema(pattern);
 }
 
 /* Sums, products, fmin and fmax may be taken lane by lane. */
