@@ -15,6 +15,7 @@ typedef struct {
 
 const pragmacc_settings *pragmacc_get_settings(void);
 int pragmacc_may_start_threads(void);
+int pragmacc_fits_worker_stack(pragmacc_int bytes);
 /* The threads that a loop started here may use. */
 int pragmacc_available_threads(void);
 
@@ -42,12 +43,18 @@ int pragmacc_visit_spans(const pragmacc_array *array, pragmacc_visitor *visit, v
 
 /* privates.c */
 typedef struct {
-  pragmacc_window *windows; /* for each share, one for each private */
+  pragmacc_window *windows; /* one for each private: those of each share, then those of each thread */
+  pragmacc_int shares;
 } pragmacc_copies;
 
-pragmacc_int pragmacc_private_bytes(const pragmacc_launch *launch, int reduced_only);
-int pragmacc_make_copies(const pragmacc_launch *launch, pragmacc_int shares, pragmacc_copies *copies);
-void pragmacc_prepare_copies(const pragmacc_launch *launch, const pragmacc_window *windows);
-void pragmacc_merge_copies(const pragmacc_launch *launch, pragmacc_int shares, pragmacc_copies *copies);
+/* The memory that each share needs, and the size of the reduced sections. */
+pragmacc_int pragmacc_merged_bytes(const pragmacc_launch *launch);
+pragmacc_int pragmacc_reduced_bytes(const pragmacc_launch *launch);
+int pragmacc_make_copies(const pragmacc_launch *launch, pragmacc_int shares, int threads,
+                         pragmacc_copies *copies);
+const pragmacc_window *pragmacc_open_copies(const pragmacc_launch *launch, const pragmacc_copies *copies,
+                                            pragmacc_int share, int thread);
+/* Also frees them. */
+void pragmacc_merge_copies(const pragmacc_launch *launch, pragmacc_copies *copies);
 
 #endif

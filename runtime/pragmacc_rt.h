@@ -152,6 +152,7 @@ typedef struct {
   pragmacc_int trips[2];      /* the second is 1 if boxes do not cut that loop */
   double work;                /* roughly, operations */
   double points;              /* innermost iterations in each outer one */
+  pragmacc_int stack_bytes;   /* that an iteration declares */
   pragmacc_int threads, tile; /* the user's, or 0 */
   const pragmacc_private *privates;
   int private_count;

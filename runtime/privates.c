@@ -26,14 +26,24 @@ static pragmacc_int room_for(const pragmacc_private *item) {
   return (original_of(item).bytes / ALIGNMENT + 3) * ALIGNMENT * (item->flags & PRAGMACC_MARKS ? 2 : 1);
 }
 
-pragmacc_int pragmacc_private_bytes(const pragmacc_launch *launch, int reduced_only) {
+/* Plain scratch serves all the shares of a thread; what is merged afterwards needs a copy for each share. */
+static int is_merged(const pragmacc_private *item) { return item->merge || (item->flags & PRAGMACC_MARKS); }
+
+static pragmacc_int total_room(const pragmacc_launch *launch, int merged) {
   pragmacc_int bytes = 0;
   int i;
   for (i = 0; i < launch->private_count; i++)
-    if (!reduced_only)
-      bytes += room_for(&launch->privates[i]);
-    else if (launch->privates[i].merge)
-      bytes += original_of(&launch->privates[i]).bytes;
+    if (is_merged(&launch->privates[i]) == merged) bytes += room_for(&launch->privates[i]);
+  return bytes;
+}
+
+pragmacc_int pragmacc_merged_bytes(const pragmacc_launch *launch) { return total_room(launch, 1); }
+
+pragmacc_int pragmacc_reduced_bytes(const pragmacc_launch *launch) {
+  pragmacc_int bytes = 0;
+  int i;
+  for (i = 0; i < launch->private_count; i++)
+    if (launch->privates[i].merge) bytes += original_of(&launch->privates[i]).bytes;
   return bytes;
 }
 
@@ -60,42 +70,52 @@ static int copy_in(const pragmacc_private *item, pragmacc_int shift) {
   return 1;
 }
 
-/* Unless its writes are merged or thrown away, the last share works on the original. */
-static int place_copy(const pragmacc_private *item, int is_last, char *room, pragmacc_window *window) {
+static int place_copy(const pragmacc_private *item, char **room, pragmacc_window *window) {
   *window = original_of(item);
-  if (is_last && !item->merge && !(item->flags & (PRAGMACC_MARKS | PRAGMACC_DISCARD))) return 1;
-  window->shift = ((pragmacc_int)room - window->low + ALIGNMENT) & -(pragmacc_int)ALIGNMENT;
+  window->shift = ((pragmacc_int)*room - window->low + ALIGNMENT) & -(pragmacc_int)ALIGNMENT;
   window->marks = window->shift + room_for(item) / 2;
+  *room += room_for(item);
   return !(item->flags & PRAGMACC_COPY_IN) || copy_in(item, window->shift);
 }
 
-int pragmacc_make_copies(const pragmacc_launch *launch, pragmacc_int shares, pragmacc_copies *copies) {
-  pragmacc_int share, table = shares * launch->private_count * (pragmacc_int)sizeof(pragmacc_window);
-  pragmacc_int bytes = pragmacc_product(shares, pragmacc_private_bytes(launch, 0));
+int pragmacc_make_copies(const pragmacc_launch *launch, pragmacc_int shares, int threads,
+                         pragmacc_copies *copies) {
+  pragmacc_int count = (shares + threads) * launch->private_count, i;
+  pragmacc_int bytes =
+      pragmacc_product(shares, total_room(launch, 1)) + pragmacc_product(threads, total_room(launch, 0));
   char *room;
-  int i;
-  copies->windows = bytes < PRAGMACC_LARGEST ? malloc((size_t)(table + bytes)) : NULL;
+  copies->shares = shares;
+  copies->windows =
+      bytes < PRAGMACC_LARGEST ? malloc((size_t)count * sizeof(pragmacc_window) + (size_t)bytes) : NULL;
   if (!copies->windows) return 0;
-  room = (char *)copies->windows + table;
-  for (share = 0; share < shares; share++)
-    for (i = 0; i < launch->private_count; room += room_for(&launch->privates[i++]))
-      if (!place_copy(&launch->privates[i], share == shares - 1, room,
-                      &copies->windows[share * launch->private_count + i])) {
-        free(copies->windows);
-        return 0;
-      }
+  room = (char *)(copies->windows + count);
+  for (i = 0; i < count; i++) {
+    const pragmacc_private *item = &launch->privates[i % launch->private_count];
+    if (is_merged(item) == (i / launch->private_count < shares) &&
+        !place_copy(item, &room, &copies->windows[i])) {
+      free(copies->windows);
+      return 0;
+    }
+  }
   return 1;
 }
 
-void pragmacc_prepare_copies(const pragmacc_launch *launch, const pragmacc_window *windows) {
+/* The last share works on the original scratch, and so leaves it as the serial loop does. */
+const pragmacc_window *pragmacc_open_copies(const pragmacc_launch *launch, const pragmacc_copies *copies,
+                                            pragmacc_int share, int thread) {
+  pragmacc_window *windows = copies->windows + share * launch->private_count;
   int i;
   for (i = 0; i < launch->private_count; i++) {
-    const pragmacc_window *window = &windows[i];
-    if (launch->privates[i].fill)
-      launch->privates[i].fill(PRAGMACC_POINTER(window->low + window->shift), window->bytes);
-    if (launch->privates[i].flags & PRAGMACC_MARKS)
+    const pragmacc_private *item = &launch->privates[i];
+    pragmacc_window *window = &windows[i];
+    if (!is_merged(item)) *window = copies->windows[(copies->shares + thread) * launch->private_count + i];
+    if (!is_merged(item) && share == copies->shares - 1 && !(item->flags & PRAGMACC_DISCARD))
+      window->shift = 0;
+    if (item->fill) item->fill(PRAGMACC_POINTER(window->low + window->shift), window->bytes);
+    if (item->flags & PRAGMACC_MARKS)
       memset(PRAGMACC_POINTER(window->low + window->marks), 0, (size_t)window->bytes);
   }
+  return windows;
 }
 
 static void merge_marked(const pragmacc_window *window) {
@@ -107,9 +127,9 @@ static void merge_marked(const pragmacc_window *window) {
     if (marks[i]) original[i] = copy[i];
 }
 
-void pragmacc_merge_copies(const pragmacc_launch *launch, pragmacc_int shares, pragmacc_copies *copies) {
+void pragmacc_merge_copies(const pragmacc_launch *launch, pragmacc_copies *copies) {
   pragmacc_int i;
-  for (i = 0; i < shares * launch->private_count; i++) {
+  for (i = 0; i < copies->shares * launch->private_count; i++) {
     const pragmacc_private *item = &launch->privates[i % launch->private_count];
     const pragmacc_window *window = &copies->windows[i];
     if (item->merge)

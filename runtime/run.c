@@ -28,10 +28,11 @@ static pragmacc_int divide_up(pragmacc_int a, pragmacc_int b) { return (a + b - 
 
 static int thread_count(const pragmacc_site *site, const pragmacc_launch *launch, int is_forced) {
   int available;
-  if (launch->threads == PRAGMACC_REFERENCE_RUN) return 1;
+
   if ((site->flags & PRAGMACC_SERIAL) ||
       (launch->work < 2.0 * WORK_PER_THREAD && !is_forced && launch->threads < 2))
     return 1;
+  if (launch->threads == PRAGMACC_REFERENCE_RUN || !pragmacc_fits_worker_stack(launch->stack_bytes)) return 1;
   if (launch->threads > 0) return pragmacc_may_start_threads() ? (int)least(launch->threads, 4096) : 1;
   available = pragmacc_available_threads();
   return is_forced || launch->work >= (double)available * WORK_PER_THREAD
@@ -50,7 +51,7 @@ static pragmacc_int ordered_block(const pragmacc_launch *launch) {
   block = (pragmacc_int)4 << (64 - __builtin_clzl((unsigned long)total)) / 2;
   if (points > 1) block = divide_up(block, points);
   if (trips > block * MAX_SHARES) block = divide_up(trips, MAX_SHARES);
-  if (launch->private_count > 0 && (bytes = pragmacc_private_bytes(launch, 1)) > 0) {
+  if (launch->private_count > 0 && (bytes = pragmacc_reduced_bytes(launch)) > 0) {
     pragmacc_int widest = divide_up(trips, least(MAX_SECTION_SHARES, 2 + total / bytes));
     if (widest > block) block = widest;
   }
@@ -70,8 +71,8 @@ static void choose_shares(schedule *plan, int is_forced) {
     plan->block =
         launch->trips[0] / launch->tile < MAX_SHARES ? launch->tile : divide_up(launch->trips[0], MAX_SHARES);
   } else if (plan->threads > 1) {
-    int is_fine = is_forced || (plan->is_dynamic &&
-                                (double)pragmacc_private_bytes(launch, 0) * (double)wanted < launch->work);
+    int is_fine = is_forced ||
+                  (plan->is_dynamic && (double)pragmacc_merged_bytes(launch) * (double)wanted < launch->work);
     plan->cuts_rows = launch->trips[1] > 1 && launch->trips[0] < wanted &&
                       (is_forced || launch->trips[0] % plan->threads != 0);
     plan->shares =
@@ -107,11 +108,10 @@ static char *partial_of(const schedule *plan, pragmacc_int share) {
   return plan->partials + share * (plan->site->partial_size << plan->cuts_rows);
 }
 
-static void run_share(const schedule *plan, pragmacc_int share) {
+static void run_share(const schedule *plan, pragmacc_int share, int thread) {
   const pragmacc_launch *launch = plan->launch;
   pragmacc_box box;
-  box.windows = launch->private_count ? plan->copies.windows + share * launch->private_count : NULL;
-  if (box.windows) pragmacc_prepare_copies(launch, box.windows);
+  box.windows = launch->private_count ? pragmacc_open_copies(launch, &plan->copies, share, thread) : NULL;
   if (plan->cuts_rows) {
     run_cut_rows(plan, share, &box, partial_of(plan, share));
     return;
@@ -125,13 +125,14 @@ static void run_share(const schedule *plan, pragmacc_int share) {
 
 /* Each thread starts on a share of its own; uneven ones are then claimed as threads come free. */
 static void run_thread(const schedule *plan, pragmacc_int *claimed) {
-  pragmacc_int team = omp_get_num_threads(), share = omp_get_thread_num(),
-               end = plan->shares * (share + 1) / team;
+  int team = omp_get_num_threads(), thread = omp_get_thread_num();
+  pragmacc_int share, end = plan->shares * (thread + 1) / team;
   if (plan->is_dynamic) {
-    for (; share < plan->shares; share = team + __atomic_fetch_add(claimed, 1, __ATOMIC_RELAXED))
-      run_share(plan, share);
+    for (share = thread; share < plan->shares;
+         share = team + __atomic_fetch_add(claimed, 1, __ATOMIC_RELAXED))
+      run_share(plan, share, thread);
   } else {
-    for (share = plan->shares * share / team; share < end; share++) run_share(plan, share);
+    for (share = plan->shares * thread / team; share < end; share++) run_share(plan, share, thread);
   }
 }
 
@@ -163,14 +164,15 @@ static void combine_partials(const schedule *plan) {
 
 static int run_schedule(schedule *plan, const pragmacc_floating_mode *mode) {
   pragmacc_int share;
-  if (plan->launch->private_count && !pragmacc_make_copies(plan->launch, plan->shares, &plan->copies))
+  if (plan->launch->private_count &&
+      !pragmacc_make_copies(plan->launch, plan->shares, plan->threads, &plan->copies))
     return 0;
   if (plan->threads > 1)
     run_team(plan, mode);
   else
-    for (share = 0; share < plan->shares; share++) run_share(plan, share);
+    for (share = 0; share < plan->shares; share++) run_share(plan, share, 0);
   if (plan->site->partial_size) combine_partials(plan);
-  if (plan->launch->private_count) pragmacc_merge_copies(plan->launch, plan->shares, &plan->copies);
+  if (plan->launch->private_count) pragmacc_merge_copies(plan->launch, &plan->copies);
   return 1;
 }
 

@@ -86,3 +86,26 @@ __attribute__((constructor)) static void start(void) { pragmacc_get_settings(); 
 
 int pragmacc_may_start_threads(void) { return !is_forked && !settings.is_serial && !omp_in_parallel(); }
 int pragmacc_available_threads(void) { return pragmacc_may_start_threads() ? omp_get_max_threads() : 1; }
+
+/* OMP_STACKSIZE counts in kilobytes unless it ends in B, M or G. */
+static pragmacc_int worker_stack_bytes(void) {
+  pthread_attr_t attributes;
+  size_t bytes = 0;
+  char *unit;
+  if (variable("OMP_STACKSIZE")) {
+    pragmacc_int size = strtol(variable("OMP_STACKSIZE"), &unit, 10);
+    return pragmacc_product(size, strpbrk(unit, "Gg")   ? 1L << 30
+                                  : strpbrk(unit, "Mm") ? 1L << 20
+                                  : strpbrk(unit, "Bb") ? 1
+                                                        : 1L << 10);
+  }
+  pthread_attr_init(&attributes);
+  pthread_attr_getstacksize(&attributes, &bytes);
+  pthread_attr_destroy(&attributes);
+  return (pragmacc_int)bytes;
+}
+
+/* Under `ulimit -s unlimited` the caller's stack has no end, but a worker's is small. */
+int pragmacc_fits_worker_stack(pragmacc_int bytes) {
+  return bytes < 1L << 16 || bytes + (1L << 18) < worker_stack_bytes();
+}

@@ -33,6 +33,7 @@ static void forget_run(Interpreter *in) {
       pattern->guards.sized.count = 0;
   in->loads = (Table){0};
   in->accesses = 0;
+  pattern->stack_bytes = poly_constant(in->algebra, 0);
   in->run++;
 }
 

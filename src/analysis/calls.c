@@ -20,9 +20,12 @@ static Value evaluate_const(Interpreter *in, Node *call, const Function *functio
     return (Value){0};
   Polys operands = {0};
   FOR_EACH(argument, arguments) PUSH(in->arena, operands, argument.number);
-  return (Value){function->at_file_scope || starts_with(function->name, "__builtin")
-                     ? invariant_result(in, call, operands)
-                     : NULL};
+  bool is_visible = function->at_file_scope || starts_with(function->name, "__builtin");
+  Poly *result = is_visible ? invariant_result(in, call, operands) : NULL;
+  if (result && !in->trial && function->effect == EFFECT_NONE && !starts_with(function->name, "__builtin") &&
+      !node_has_effects(in->arena, call))
+    PUSH(in->arena, in->pattern->invariant_uses, (InvariantUse){call, poly_as_symbol(result), NULL});
+  return (Value){result};
 }
 
 /* `bytes` from where an argument points, counted in the elements that it had before it became void *. */

@@ -37,6 +37,14 @@ static bool is_never_changed(Interpreter *in, const Var *var) {
   return true;
 }
 
+static void add_to_stack(Interpreter *in, const Node *declaration) {
+  Poly *count =
+      KID(declaration, 1) ? evaluate(in, KID(declaration, 1)).number : poly_constant(in->algebra, 1);
+  Poly *total = poly_add(in->algebra, in->pattern->stack_bytes,
+                         poly_scale(in->algebra, count, type_fixed_element(declaration->var->type)->size));
+  if (total && total->depth == 0 && !in->trial) in->pattern->stack_bytes = total;
+}
+
 static Value as_arguments_pitch(Interpreter *in, const Node *declaration, Value own) {
   Value given = evaluate(in, KID(declaration, 2));
   if (!own.number || !given.number || own.number->depth > 0 || given.number->depth > 0 ||
@@ -50,7 +58,7 @@ static Value as_arguments_pitch(Interpreter *in, const Node *declaration, Value 
 static void execute_declaration(Interpreter *in, Node *node) {
   Variable *variable = variable_info(in, node->var);
   if (variable->declared_depth < 0) return;
-  if (KID(node, 1)) evaluate(in, KID(node, 1));
+  if (variable->in_memory) add_to_stack(in, node);
   Value value = KID(node, 0) ? evaluate(in, KID(node, 0)) : (Value){0};
   if (node->kids.count > 2) value = as_arguments_pitch(in, node, value);
   if (variable->slot >= 0) {

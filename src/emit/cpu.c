@@ -128,13 +128,16 @@ static int emit_privates(Emitter *emitter) {
 }
 
 static void emit_hoisted(Emitter *emitter) {
+  if (emitter->pattern->plan.hoisted.count == 0) return;
+  start_function(emitter, false);
+  LINE(emitter, "{");
+  emit_unpack(emitter, false);
   FOR_EACH(hoist, emitter->pattern->plan.hoisted) {
-    const char *name = print_name(&emitter->printer, hoist.var), *value = emit_symbol(emitter, hoist.symbol);
-    LINE(emitter, "%s = (%s)%s;", declaration_of(emitter, hoist.var->type, name),
-         declaration_of(emitter, hoist.var->type, ""), value);
+    const char *value = emit_symbol(emitter, hoist.symbol);
     LINE(emitter, "pcc_env->%s = %s%s;", value_field(emitter, hoist.var),
-         hoist.var->type->kind == TYPE_POINTER ? "(void *)" : "", name);
+         hoist.var->type->kind == TYPE_POINTER ? "(void *)" : "", value);
   }
+  LINE(emitter, "}");
 }
 
 static void emit_launch_record(Emitter *emitter) {
@@ -143,10 +146,11 @@ static void emit_launch_record(Emitter *emitter) {
   const char *rows = pattern->plan.band.count > 1 ? emit_trips(emitter, pattern->plan.band.items[1]) : "1";
   const char *points =
       pattern->plan.is_ordered ? cost_of_iteration(emitter, pattern->loops.items[0], false) : "1";
+  const char *stack = emit_poly(emitter, pattern->stack_bytes);
   if (has_partials(pattern)) LINE(emitter, "struct pragmacc_partial_%d pcc_result;", emitter->id);
   LINE(emitter, "pragmacc_launch pcc_launch = {pcc_env, %s, {pcc_trips, %s}, pragmacc_work_%d(pcc_env), %s,",
        has_partials(pattern) ? "&pcc_result" : "0", rows, emitter->id, points);
-  LINE(emitter, "  %s, %s, %s, %d};", pattern->directive->threads ? "pcc_env->pcc_threads" : "0",
+  LINE(emitter, "  %s, %s, %s, %s, %d};", stack, pattern->directive->threads ? "pcc_env->pcc_threads" : "0",
        pattern->directive->tile.count ? "pcc_env->pcc_tile" : "0", privates ? "pcc_privates" : "0", privates);
 }
 
@@ -157,11 +161,10 @@ static void emit_launcher(Emitter *emitter) {
        "static __attribute__((__noinline__)) int pragmacc_launch_%d(struct pragmacc_environment_%d *pcc_env) "
        "{",
        id, id);
-  emit_unpack(emitter, false);
+  emit_unpack(emitter, true);
   LINE(emitter, "pragmacc_int pcc_trips = %s;", emit_trips(emitter, emitter->pattern->loops.items[0]));
   LINE(emitter, "if (pcc_trips == 0) return 0;");
   emit_guards(emitter);
-  emit_hoisted(emitter);
   emit_launch_record(emitter);
   if (emitter->pattern->unit->options.verify) {
     emit_verified_launch(emitter);
@@ -184,6 +187,7 @@ static void emit_entry(Emitter *emitter) {
       !pattern->unit->options.verify)
     LINE(emitter, "if (pragmacc_is_small(pragmacc_work_%d(pcc_env), %d)) return 0;", id,
          SMALL_WORK + WORK_PER_GUARDED_ARRAY * pattern->guards.arrays.count);
+  emit_hoisted(emitter);
   LINE(emitter, "if (!pragmacc_launch_%d(pcc_env)) return 0;", id);
   emit_release(emitter, "pcc_env->", true);
   LINE(emitter, "return 1;");

@@ -13,10 +13,13 @@ static Var *hoisted_var(Pattern *pattern, InvariantUse use) {
   return var;
 }
 
-/* A compiler must assume that any store may change g->nx or g->u; the guards know better. */
+/* A compiler must assume that any store may change g->nx or g->u; the guards know better. Invariant libm
+ * calls move to the call site too: there the compiler folds the same ones as in the plain build, and a folded
+ * result may differ from the library's in the last bit. */
 void hoist_invariants(Pattern *pattern) {
   FOR_EACH(use, pattern->invariant_uses) {
-    if (use.symbol->cond == &cond_false || use.array->is_private || use.node->kind == NODE_VAR) continue;
+    if (use.symbol->cond == &cond_false || (use.array && use.array->is_private) || use.node->kind == NODE_VAR)
+      continue;
     Location at = use.node->at;
     *use.node = *node_var(pattern->unit->arena, hoisted_var(pattern, use));
     use.node->at = at;
