@@ -14,5 +14,6 @@ runtime_library = static_library(
   c_args: ['-Wdeclaration-after-statement'],
   dependencies: dependency('openmp'),
   pic: true,
+  install: true, # otherwise Meson makes a thin archive, which cannot be copied
   override_options: ['b_sanitize=none', 'b_lto=false', 'b_coverage=false', 'optimization=2', 'debug=false'],
 )
