@@ -131,15 +131,17 @@ static bool parse_sections(Parser *parser, Sections *sections) {
 
 /* reduce: (OPERATOR | NAME) ":" section { "," section } */
 bool parse_reduce(Parser *parser) {
+  const char *expected = "an operator (+ * min max & | ^ && ||) or a function";
   const Token *op = parser_peek(parser);
-  if (op && token_is(*op, "-")) {
+  if (!op) return parser_fail(parser, expected);
+  if (token_is(*op, "-")) {
     report(parser->diagnostics, SEVERITY_ERROR, op->at,
            "'-' is not a reduction operator; '+' covers 's -= e' too")
         ->fix = "+";
     return false;
   }
   if (!accept_any(parser, "+ * & | ^ && || min max")) {
-    if (!parser_name(parser, "an operator (+ * min max & | ^ && ||) or a function")) return false;
+    if (!parser_name(parser, expected)) return false;
     PUSH(parser->arena, parser->directive->names, *op);
   }
   Sections targets = {0};

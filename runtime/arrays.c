@@ -77,7 +77,7 @@ static int walk_level(const span_walk *walk, int level, int next, pragmacc_int b
 }
 
 int pragmacc_visit_spans(const pragmacc_array *array, pragmacc_visitor *visit, void *state) {
-  span_walk walk;
+  span_walk walk = {0};
   int level;
   if (is_empty(array)) return 1;
   walk.array = array;

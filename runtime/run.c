@@ -124,6 +124,7 @@ static void run_share(const schedule *plan, pragmacc_int share, int thread) {
 }
 
 /* Each thread starts on a share of its own; uneven ones are then claimed as threads come free. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the atomic addition writes it */
 static void run_thread(const schedule *plan, pragmacc_int *claimed) {
   int team = omp_get_num_threads(), thread = omp_get_thread_num();
   pragmacc_int share, end = plan->shares * (thread + 1) / team;

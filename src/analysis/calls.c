@@ -11,8 +11,9 @@ typedef VEC(Value) Values;
 static Value evaluate_const(Interpreter *in, Node *call, const Function *function, Values arguments) {
   Algebra *algebra = in->algebra;
   Poly *first = arguments.count > 0 ? arguments.items[0].number : NULL;
-  if (starts_with(function->name, "__builtin_expect") || same(function->name, "__builtin_assume_aligned"))
-    return arguments.items[0];
+  bool is_hint =
+      starts_with(function->name, "__builtin_expect") || same(function->name, "__builtin_assume_aligned");
+  if (is_hint && arguments.count > 0) return arguments.items[0];
   if (function->effect == EFFECT_NONE && word_in(function->name, "abs labs llabs") && poly_is_affine(first))
     return (Value){poly_maximum(algebra, first, poly_scale(algebra, first, -1))};
   /* A function of the user's may fail on arguments that the loop would never give it. */

@@ -154,9 +154,10 @@ static Poly *varying_stride(const Family *family) {
 }
 
 static bool mentions(Poly *poly, const Symbol *symbol) {
-  if (poly) FOR_EACH_TERM(term, poly)
-  for (int i = 0; i < term_degree(term); i++)
-    if (term->factors[i] == symbol) return true;
+  if (poly)
+    FOR_EACH_TERM(term, poly)
+      for (int i = 0; i < term_degree(term); i++)
+        if (term->factors[i] == symbol) return true;
   return false;
 }
 

@@ -3,14 +3,15 @@
 
 /* Whether its value, as opposed to a choice between values, comes from something with no known limits. */
 static bool is_open_ended(Poly *poly) {
-  if (poly) FOR_EACH_TERM(term, poly)
-  for (int i = 0; i < term_degree(term); i++) {
-    const Symbol *symbol = term->factors[i];
-    if (symbol->depth == 0 || symbol->kind == SYMBOL_REMAINDER) continue;
-    if (symbol->kind == SYMBOL_UNKNOWN ? !(symbol->a && symbol->b)
-                                       : is_open_ended(symbol->a) || is_open_ended(symbol->b))
-      return true;
-  }
+  if (poly)
+    FOR_EACH_TERM(term, poly)
+      for (int i = 0; i < term_degree(term); i++) {
+        const Symbol *symbol = term->factors[i];
+        if (symbol->depth == 0 || symbol->kind == SYMBOL_REMAINDER) continue;
+        if (symbol->kind == SYMBOL_UNKNOWN ? !(symbol->a && symbol->b)
+                                           : is_open_ended(symbol->a) || is_open_ended(symbol->b))
+          return true;
+      }
   return false;
 }
 

@@ -7,6 +7,7 @@
 #include "cli/engine.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -163,10 +164,9 @@ bool shadow_write(Unit *unit, Edits edits, const Generated *generated, const cha
   FOR_EACH(file, shadow.files)
     write_copy(&shadow, file, file == unit->main ? opening(&shadow, generated) : "",
                file == unit->main ? closing : "");
-  char *here = getcwd(NULL, 0);
+  char buffer[PATH_MAX], *here = getcwd(buffer, sizeof buffer);
   if (!shadow.failed && (!here || symlink(here, format(unit->arena, "%s/" SHADOW_CWD_LINK, folder)) != 0))
     report(&unit->diagnostics, SEVERITY_ERROR, (Location){0},
            "cannot link to the working folder from '%s': %s", folder, strerror(errno));
-  free(here);
   return !diagnostics_have_errors(&unit->diagnostics);
 }

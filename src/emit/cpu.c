@@ -225,6 +225,7 @@ static const char *call_site(Emitter *emitter) {
   LINE(emitter, "if (pragmacc_loop_%d(&pcc_env_%d)) {", emitter->id, emitter->id);
   emit_release(emitter, env, false);
   LINE(emitter, "} else { PRAGMACC_LOUD");
+  emitter->out = NULL;
   for (size_t i = 0; i < text.length; i++)
     if (text.data[i] == '\n') text.data[i] = ' ';
   return format(emitter->arena, "%s\n%s\n", here, text.data);
@@ -235,6 +236,7 @@ static const char *site_end(Emitter *emitter) {
   emitter->out = &text;
   if (emitter->pattern->unit->options.verify) emit_verification_call(emitter);
   LINE(emitter, "}}");
+  emitter->out = NULL;
   return text.data;
 }
 

@@ -14,9 +14,9 @@ void emit_check(Emitter *emitter, const char *failure, const char *what) {
 
 static bool follows_counters(Poly *index) {
   FOR_EACH_TERM(term, index)
-  if (term->factors[0] && term->factors[0]->depth > 0 &&
-      (term->factors[0]->kind != SYMBOL_COUNTER || term->coefficient * term->coefficient != 1))
-    return false;
+    if (term->factors[0] && term->factors[0]->depth > 0 &&
+        (term->factors[0]->kind != SYMBOL_COUNTER || term->coefficient * term->coefficient != 1))
+      return false;
   return true;
 }
 

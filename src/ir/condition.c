@@ -9,9 +9,10 @@ static Cond *intern(Algebra *algebra, CondKind kind, Poly *poly, Cond *left, Con
   struct Cond *cond = table_find(&algebra->conds, key, sizeof key);
   if (cond) return cond;
   cond = NEW(algebra->arena, struct Cond, kind, poly, left, right);
-  cond->depth = poly ? poly->depth : larger(left->depth, right->depth);
-  cond->from_data = poly ? poly->from_data : left->from_data || right->from_data;
-  cond->size = poly ? poly_size(poly) : size_sum(left->size, right->size);
+  bool is_leaf = kind != COND_AND && kind != COND_OR;
+  cond->depth = is_leaf ? poly->depth : larger(left->depth, right->depth);
+  cond->from_data = is_leaf ? poly->from_data : left->from_data || right->from_data;
+  cond->size = is_leaf ? poly_size(poly) : size_sum(left->size, right->size);
   table_put(algebra->arena, &algebra->conds, key, sizeof key, cond);
   return cond;
 }
@@ -58,12 +59,12 @@ static bool are_opposite(Algebra *algebra, Cond *a, Cond *b) { return cond_not(a
 Cond *cond_and(Algebra *algebra, Cond *a, Cond *b) {
   if (a == &cond_true || b == &cond_false) return b;
   if (b == &cond_true || a == &cond_false || a == b) return a;
-  for (Cond *rest = a; rest; rest = rest->kind == COND_AND ? rest->left : NULL) {
+  for (Cond *rest = a;; rest = rest->left) {
     Cond *last = rest->kind == COND_AND ? rest->right : rest;
     if (last == b || rest == b) return a;
     if (are_opposite(algebra, b, last)) return &cond_false;
+    if (rest->kind != COND_AND) return intern(algebra, COND_AND, NULL, a, b);
   }
-  return intern(algebra, COND_AND, NULL, a, b);
 }
 
 bool cond_extends(Cond *path, Cond *prefix) {
@@ -88,16 +89,21 @@ Cond *cond_or(Algebra *algebra, Cond *a, Cond *b) {
   return cond_and(algebra, shared, cond_or(algebra, cond_beyond(algebra, a, b), cond_beyond(algebra, b, a)));
 }
 
+static Cond *is_negative(Algebra *algebra, Poly *poly) {
+  Poly *opposite = poly_sub(algebra, poly_constant(algebra, -1), poly);
+  if (opposite) return intern(algebra, COND_NONNEGATIVE, opposite, NULL, NULL);
+  /* -1 - poly does not fit, but -poly always does. */
+  return cond_and(algebra, cond_leaf(algebra, COND_NONNEGATIVE, poly_scale(algebra, poly, -1)),
+                  cond_leaf(algebra, COND_NONZERO, poly));
+}
+
 static Cond *negation(Algebra *algebra, Cond *cond) {
-  Poly *opposite;
   switch (cond->kind) {
   case COND_TRUE: return &cond_false;
   case COND_FALSE: return &cond_true;
   case COND_ZERO: return intern(algebra, COND_NONZERO, cond->poly, NULL, NULL);
   case COND_NONZERO: return intern(algebra, COND_ZERO, cond->poly, NULL, NULL);
-  case COND_NONNEGATIVE:
-    opposite = poly_sub(algebra, poly_constant(algebra, -1), cond->poly);
-    return intern(algebra, COND_NONNEGATIVE, opposite, NULL, NULL);
+  case COND_NONNEGATIVE: return is_negative(algebra, cond->poly);
   default:
     return intern(algebra, cond->kind == COND_AND ? COND_OR : COND_AND, NULL, cond_not(algebra, cond->left),
                   cond_not(algebra, cond->right));

@@ -50,10 +50,10 @@ static Poly *sum_finish(Algebra *algebra, Sum *sum) {
   poly->count = sum->count;
   memcpy(poly->terms, sum->terms, bytes);
   FOR_EACH_TERM(term, poly)
-  for (int i = 0; i < term_degree(term); i++) {
-    if (term->factors[i]->depth > poly->depth) poly->depth = term->factors[i]->depth;
-    poly->from_data |= term->factors[i]->from_data;
-  }
+    for (int i = 0; i < term_degree(term); i++) {
+      if (term->factors[i]->depth > poly->depth) poly->depth = term->factors[i]->depth;
+      poly->from_data |= term->factors[i]->from_data;
+    }
   table_put(algebra->arena, &algebra->polys, sum->terms, bytes, poly);
   return poly;
 }
@@ -88,11 +88,11 @@ Poly *poly_mul(Algebra *algebra, Poly *a, Poly *b) {
   if (!a || !b) return NULL;
   Sum sum = {0};
   FOR_EACH_TERM(left, a)
-  FOR_EACH_TERM(right, b) {
-    Term product = {0};
-    if (!multiply_terms(left, right, &product)) return NULL;
-    sum_add(&sum, product);
-  }
+    FOR_EACH_TERM(right, b) {
+      Term product = {0};
+      if (!multiply_terms(left, right, &product)) return NULL;
+      sum_add(&sum, product);
+    }
   return sum_finish(algebra, &sum);
 }
 
@@ -186,8 +186,8 @@ Symbol *poly_as_symbol(Poly *poly) {
 bool poly_is_affine(Poly *poly) {
   if (!poly) return false;
   FOR_EACH_TERM(term, poly)
-  for (int i = 0; term->factors[1] && i < term_degree(term); i++)
-    if (term->factors[i]->depth > 0) return false;
+    for (int i = 0; term->factors[1] && i < term_degree(term); i++)
+      if (term->factors[i]->depth > 0) return false;
   return true;
 }
 
@@ -195,7 +195,7 @@ Symbols poly_symbols(Arena *arena, Poly *poly) {
   Symbols symbols = {0};
   if (!poly) return symbols;
   FOR_EACH_TERM(term, poly)
-  for (int i = 0; i < term_degree(term); i++) PUSH_UNIQUE(arena, symbols, term->factors[i]);
+    for (int i = 0; i < term_degree(term); i++) PUSH_UNIQUE(arena, symbols, term->factors[i]);
   return symbols;
 }
 

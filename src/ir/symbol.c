@@ -7,7 +7,7 @@ int size_sum(int a, int b) { return a + b < SIZE_CEILING ? a + b : SIZE_CEILING;
 int poly_size(Poly *poly) {
   int size = 1;
   FOR_EACH_TERM(term, poly)
-  for (int i = 0; i < term_degree(term); i++) size = size_sum(size, term->factors[i]->size);
+    for (int i = 0; i < term_degree(term); i++) size = size_sum(size, term->factors[i]->size);
   return size;
 }
 
@@ -96,13 +96,13 @@ bool cond_reaches(Cond *cond, SymbolTest *test, const void *argument) {
 bool poly_reaches(Poly *poly, SymbolTest *test, const void *argument) {
   if (!poly) return false;
   FOR_EACH_TERM(term, poly)
-  for (int i = 0; i < term_degree(term); i++) {
-    const Symbol *symbol = term->factors[i];
-    if (symbol->depth > 0 &&
-        (test(symbol, argument) || poly_reaches(symbol->a, test, argument) ||
-         poly_reaches(symbol->b, test, argument) || cond_reaches(symbol->cond, test, argument)))
-      return true;
-  }
+    for (int i = 0; i < term_degree(term); i++) {
+      const Symbol *symbol = term->factors[i];
+      if (symbol->depth > 0 &&
+          (test(symbol, argument) || poly_reaches(symbol->a, test, argument) ||
+           poly_reaches(symbol->b, test, argument) || cond_reaches(symbol->cond, test, argument)))
+        return true;
+    }
   return false;
 }
 

@@ -65,7 +65,7 @@ static void use_vector_extrema(Pattern *pattern) {
 /* Without trapping math, gcc 12 turns (double)(int)x into trunc(x), which gives -0.0 for -0.5. */
 static bool truncates_floating(const Node *node) {
   bool converts = node->kind == NODE_CAST || (node->kind == NODE_ASSIGN && node->op != OP_NONE);
-  return converts && node->type->kind == TYPE_INTEGER &&
+  return converts && node->type && node->type->kind == TYPE_INTEGER &&
          type_is_floating(KID(node, node->kind == NODE_ASSIGN)->type);
 }
 

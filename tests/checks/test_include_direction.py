@@ -18,6 +18,8 @@ MAY_INCLUDE = {
     **{layer: {"base", "ir"} for layer in PASSES},
     "cli": {"base", "ir", *PASSES},
 }
+# The emitter copies this header's text into generated code.
+EXCEPTIONS = {(Path("src/emit/interface.c"), "runtime/pragmacc_rt.h")}
 LIBRARY_OWNERS = {"clang-c": "front", "isl": "poly"}
 
 
@@ -37,7 +39,7 @@ def is_allowed(source: Path, name: str) -> bool:
     layer = layer_of(source)
     if owner := LIBRARY_OWNERS.get(Path(name).parts[0]):
         return layer == owner
-    return included_layer(source, name) in {None, layer, *MAY_INCLUDE[layer]}
+    return (source, name) in EXCEPTIONS or included_layer(source, name) in {None, layer, *MAY_INCLUDE[layer]}
 
 
 def includes(source: Path) -> list[str]:
