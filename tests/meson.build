@@ -1,8 +1,8 @@
 # Each unit/NAME.c becomes the program unit_NAME, linked against the dependency that it is listed under.
 unit_tests = {
-  'base': ['base_table', 'base_text', 'base_vec'],
+  'base': ['base_lexer', 'base_table', 'base_text', 'base_vec'],
   'driver': ['cli_cc_line', 'cli_text_scan', 'cli_words'],
-  'compiler': [],
+  'compiler': ['ir_condition', 'ir_polynomial', 'pragmas_parse'],
 }
 
 if get_option('unit_tests')

@@ -19,3 +19,5 @@ static inline int random_below(int limit) {
   state = state * 6364136223846793005ULL + 1442695040888963407ULL;
   return (int)((state >> 33) % (uint64_t)limit);
 }
+
+#define RANDOM_OF(array) ((array)[random_below(COUNT_OF(array))])
