@@ -168,6 +168,7 @@ static void collect_nests(Pattern *outer, Node *node, Patterns *nests) {
 
 Patterns pattern_nests(Pattern *outer) {
   Patterns nests = {0};
-  if (is_for(outer->site)) collect_nests(outer, KID(outer->site, LOOP_BODY), &nests);
+  if (is_for(outer->site) && !openmp_shares_loop(outer))
+    collect_nests(outer, KID(outer->site, LOOP_BODY), &nests);
   return nests;
 }

@@ -1,7 +1,11 @@
 #include "pragmas/openmp.h"
 
 #include "ir/liveness.h"
+#include "ir/print.h"
 #include "ir/walk.h"
+
+#include <limits.h>
+#include <stdlib.h>
 
 /* Its words up to the first clause: "parallel for". */
 static const char *construct(Arena *arena, const Pragma *pragma) {
@@ -38,8 +42,10 @@ static void discard_privates(Pattern *pattern, const Pragma *pragma) {
   const Node *init = KID(pattern->loop, LOOP_INIT);
   if (init && node_target(init) && node_target(init)->var)
     PUSH(arena, privates, node_target(init)->var->name);
-  FOR_EACH(name, privates)
-    if (!strings_contain(kept, name)) PUSH(arena, pattern->discarded, name);
+  Nodes all = nodes_under(arena, pattern->site);
+  FOR_EACH(node, all)
+    if (node->var && strings_contain(privates, node->var->name) && !strings_contain(kept, node->var->name))
+      PUSH_UNIQUE(arena, pattern->discarded, node->var);
 }
 
 static bool lies_in(const Pragma *pragma, const Node *statement) {
@@ -52,11 +58,85 @@ static void keep_for(Pattern *pattern, const Pragma *pragma) {
                construct(pattern->unit->arena, pragma));
 }
 
+/* The loops that a directive shares out; none if it is not about a loop. */
+static Nodes bound_loops(Arena *arena, const Pragma *pragma) {
+  Nodes loops = {0};
+  long count = 0;
+  FOR_EACH(token, pragma->tokens) {
+    if (count == 0 && word_in(token.text, "for simd loop taskloop distribute")) count = 1;
+    if (!word_in(token.text, "collapse ordered") || token_index + 3 >= pragma->tokens.count ||
+        !token_is(pragma->tokens.items[token_index + 1], "("))
+      continue;
+    long given = strtol(pragma->tokens.items[token_index + 2].text, NULL, 0);
+    if (given <= 0 || !token_is(pragma->tokens.items[token_index + 3], ")")) given = LONG_MAX;
+    if (given > count) count = given;
+  }
+  for (Node *loop = pragma->statement; loop->kind == NODE_LOOP && loops.count < count;
+       loop = node_sole_statement(KID(loop, LOOP_BODY)))
+    PUSH(arena, loops, loop);
+  return loops;
+}
+
+static bool privatises(Arena *arena, const Pragma *pragma, const Var *var) {
+  Nodes loops = bound_loops(arena, pragma);
+  FOR_EACH(loop, loops)
+    if (node_assigns(KID(loop, LOOP_STEP), var)) return true;
+  return strings_contain(clause_names(arena, pragma, "private firstprivate lastprivate reduction linear"),
+                         var->name);
+}
+
+static bool callees_mention(Arena *arena, Node *code, const Var *var) {
+  Nodes bodies = {0};
+  PUSH(arena, bodies, code);
+  FOR_EACH(body, bodies) {
+    if (body != code && node_mentions(body, var)) return true;
+    Nodes all = nodes_under(arena, body);
+    FOR_EACH(node, all)
+      if (node->kind == NODE_FUNCTION && node->function->body)
+        PUSH_UNIQUE(arena, bodies, node->function->body);
+  }
+  return false;
+}
+
+/* Only the construct's own text sees its copy of a global. Functions, generated ones too, see the original.
+ */
+static void check_private_globals(Pattern *pattern, const Pragma *pragma) {
+  Arena *arena = pattern->unit->arena;
+  Nodes all = nodes_under(arena, pattern->site);
+  Vars checked = {0};
+  FOR_EACH(node, all) {
+    if (!node->var || node->var->storage != STORAGE_FILE || CONTAINS(checked, node->var)) continue;
+    PUSH(arena, checked, node->var);
+    if (privatises(arena, pragma, node->var) &&
+        (pragma->statement != pattern->site || callees_mention(arena, pattern->site, node->var)))
+      pattern_keep(pattern, pragma->at,
+                   "this directive gives each thread its own '%s', which other functions cannot see; make "
+                   "it a local variable",
+                   node->var->name);
+  }
+}
+
+static void check_enclosing(Pattern *pattern, const Pragma *pragma) {
+  Nodes loops = bound_loops(pattern->unit->arena, pragma);
+  if (INDEX_OF(loops, pattern->site) > 0)
+    pattern_keep(pattern, pragma->at, "'collapse' or 'ordered' binds it to the OpenMP loop around it");
+  check_private_globals(pattern, pragma);
+}
+
+bool openmp_shares_loop(const Pattern *pattern) {
+  Arena *arena = pattern->unit->arena;
+  FOR_EACH(pragma, pattern->site->pragmas)
+    if (pattern->unit->has_openmp && pragma_is(pragma, "omp") && bound_loops(arena, pragma).count > 0)
+      return true;
+  return false;
+}
+
 void openmp_check_loop(Pattern *pattern) {
   Arena *arena = pattern->unit->arena;
   FOR_EACH(pragma, pattern->unit->pragmas) {
-    if (!pattern->unit->has_openmp || !pragma_is(pragma, "omp") || is_construct(arena, pragma, "simd"))
-      continue;
+    if (!pattern->unit->has_openmp || !pragma_is(pragma, "omp")) continue;
+    if (node_contains(pragma->statement, pattern->site)) check_enclosing(pattern, pragma);
+    if (is_construct(arena, pragma, "simd")) continue;
     bool is_on_loop = pragma->statement == pattern->site;
     if (is_on_loop && is_construct(arena, pragma, "parallel for"))
       discard_privates(pattern, pragma);
@@ -73,7 +153,15 @@ typedef struct {
   const Pragma *pragma;
   Strings privates;
   Vars locals;
+  const char *obstacle; /* what stops it from being replaced */
+  Location obstacle_at;
 } Region;
+
+static bool blocked(Region *region, Location at, const char *obstacle) {
+  region->obstacle = obstacle;
+  region->obstacle_at = at.file ? at : region->pragma->at;
+  return false;
+}
 
 static Pattern *pattern_at(Patterns patterns, const Node *statement) {
   FOR_EACH(pattern, patterns)
@@ -94,24 +182,26 @@ static bool is_private_code(Region *region, const Node *node) {
   Arena *arena = region->unit->arena;
   if (has_construct(arena, node, "for")) {
     const Pattern *pattern = pattern_at(region->patterns, node);
-    return pattern && pattern_is_fast(pattern);
+    return (pattern && pattern_is_fast(pattern)) ||
+           blocked(region, node->begin, "has an 'omp for' loop that is not annotated, or is kept");
   }
   if (node->kind == NODE_DECLARE && node->var->storage == STORAGE_AUTOMATIC)
     PUSH(arena, region->locals, node->var);
   const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
-  if (node->kind == NODE_UNSUPPORTED ||
-      (node->kind == NODE_CALL && !(callee && callee->effect == EFFECT_NONE)))
-    return false;
+  if (node->kind == NODE_UNSUPPORTED) return blocked(region, node->at, format(arena, "holds %s", node->text));
+  if (node->kind == NODE_CALL && !(callee && callee->effect == EFFECT_NONE))
+    return blocked(region, node->at, format(arena, "calls '%s'", node_text(arena, KID(node, 0))));
   const Var *target = node_target(node) ? node_storage(node_target(node)) : NULL;
   if (node_target(node) &&
       !(target && (CONTAINS(region->locals, target) || strings_contain(region->privates, target->name))))
-    return false;
+    return blocked(region, node->at,
+                   format(arena, "changes the shared '%s'", node_text(arena, node_target(node))));
   FOR_EACH(kid, node->kids)
     if (!is_private_code(region, kid)) return false;
   return true;
 }
 
-static bool privates_are_dead(const Region *region, const Pragma *pragma, Node *scope) {
+static bool privates_are_dead(Region *region, const Pragma *pragma, Node *scope) {
   Arena *arena = region->unit->arena;
   Strings names = clause_names(arena, pragma, "private firstprivate threadprivate");
   Nodes all = nodes_under(arena, scope);
@@ -124,7 +214,8 @@ static bool privates_are_dead(const Region *region, const Pragma *pragma, Node *
     bool is_changed = node_assigns(scope, node->var) || !type_is_scalar(node->var->type);
     if ((is_counter || strings_contain(names, node->var->name)) && is_changed &&
         is_live_after(node->var, scope))
-      return false;
+      return blocked(region, pragma->at,
+                     format(arena, "makes '%s' private, which may be read afterwards", node->var->name));
   }
   return true;
 }
@@ -132,13 +223,16 @@ static bool privates_are_dead(const Region *region, const Pragma *pragma, Node *
 static bool can_replace(Region *region) {
   Arena *arena = region->unit->arena;
   Node *block = region->pragma->statement;
-  if (region->pragma->is_operator || clause_names(arena, region->pragma, "reduction copyin").count > 0)
-    return false;
+  if (clause_names(arena, region->pragma, "reduction copyin").count > 0)
+    return blocked(region, region->pragma->at, "has a 'reduction' or 'copyin' clause");
+  if (region->pragma->is_operator) return blocked(region, region->pragma->at, "comes from '_Pragma'");
   FOR_EACH(pragma, region->unit->pragmas) {
     bool is_inner = pragma != region->pragma && (lies_in(pragma, block) || pragma->statement == block);
     if (!is_inner || !pragma_is(pragma, "omp") || is_construct(arena, pragma, "simd")) continue;
     bool is_loop = is_construct(arena, pragma, "for") && pragma->statement;
-    if (pragma->is_operator || !(is_loop || is_construct(arena, pragma, "barrier"))) return false;
+    if (pragma->is_operator) return blocked(region, pragma->at, "has a directive from '_Pragma'");
+    if (!is_loop && !is_construct(arena, pragma, "barrier"))
+      return blocked(region, pragma->at, format(arena, "has 'omp %s'", construct(arena, pragma)));
     if (is_loop && !privates_are_dead(region, pragma, pragma->statement)) return false;
   }
   return privates_are_dead(region, region->pragma, block) && is_private_code(region, block);
@@ -152,12 +246,19 @@ static void remove_region(const Region *region, Pragmas *removed) {
       PUSH_UNIQUE(region->unit->arena, *removed, pragma);
 }
 
-static bool holds_shared_loop(const Region *region) {
-  FOR_EACH(pattern, region->patterns)
-    if (pattern->site && has_construct(region->unit->arena, pattern->site, "for") &&
-        node_contains(region->pragma->statement, pattern->site))
-      return true;
-  return false;
+static Patterns shared_loops(Arena *arena, Patterns patterns, const Node *block) {
+  Patterns loops = {0};
+  FOR_EACH(pattern, patterns)
+    if (pattern->loop && has_construct(arena, pattern->site, "for") && node_contains(block, pattern->site))
+      PUSH(arena, loops, pattern);
+  return loops;
+}
+
+static void keep_in_region(const Region *region, Pattern *pattern) {
+  Diagnostic *problem = pattern_keep(pattern, pattern->directive->at,
+                                     "its 'omp for' belongs to a parallel region that %s", region->obstacle);
+  diagnostic_note(region->unit->arena, problem, region->obstacle_at,
+                  "a region is replaced only if it holds nothing but annotated loops and private code");
 }
 
 void openmp_replace_regions(Unit *unit, Patterns patterns, Edits *edits) {
@@ -167,14 +268,16 @@ void openmp_replace_regions(Unit *unit, Patterns patterns, Edits *edits) {
   FOR_EACH(pragma, unit->pragmas) {
     if (!pragma->statement || !is_construct(arena, pragma, "parallel")) continue;
     Region region = {unit, patterns, pragma, clause_names(arena, pragma, "private firstprivate")};
-    if (holds_shared_loop(&region) && can_replace(&region)) remove_region(&region, &removed);
+    Patterns loops = shared_loops(arena, patterns, pragma->statement);
+    if (loops.count > 0 && can_replace(&region))
+      remove_region(&region, &removed);
+    else
+      FOR_EACH(pattern, loops) keep_in_region(&region, pattern);
   }
   FOR_EACH(pragma, removed) PUSH(arena, *edits, (Edit){pragma->at, pragma->end, ""});
   FOR_EACH(pattern, patterns)
     FOR_EACH(pragma, unit->pragmas)
       if (pattern->loop && pragma->statement == pattern->site && is_construct(arena, pragma, "for") &&
           !CONTAINS(removed, pragma))
-        pattern_keep(pattern, pragma->at,
-                     "its 'omp for' belongs to a parallel region that holds more than annotated loops and "
-                     "private code");
+        pattern_keep(pattern, pragma->at, "its 'omp for' belongs to a parallel region outside this function");
 }

@@ -5,6 +5,8 @@
 
 /* Keeps the pattern if a directive on or in its loop cannot be replaced. */
 void openmp_check_loop(Pattern *pattern);
+/* Whether a live directive shares out its iterations. Then it is no time loop, and its body is not ours. */
+bool openmp_shares_loop(const Pattern *pattern);
 /* Removes each `omp parallel` that holds only annotated `omp for` loops, and keeps the loops of the others.
  */
 void openmp_replace_regions(Unit *unit, Patterns patterns, Edits *edits);

@@ -37,6 +37,15 @@ static void check_node(Pattern *pattern, const Node *node) {
                                node_callee(node)->name));
 }
 
+/* A variable can be renamed in generated code, but a function or a typedef cannot. */
+static void check_spelling(Pattern *pattern, const Node *node) {
+  const char *name = node->kind == NODE_FUNCTION ? node->function->name : NULL;
+  for (const Type *type = node->var ? node->var->type : node->type; type && !name; type = type->base)
+    if (type->kind == TYPE_RECORD) name = type->name;
+  if (name && starts_with(name, GENERATED_PREFIX))
+    pattern_keep(pattern, node->at, "generated code has names that start like '%s'; rename it", name);
+}
+
 static void check_nesting(Pattern *pattern, const Node *node, int loops, int switches) {
   if (!node) return;
   if (node->kind == NODE_BREAK && loops == 1 && switches == 0)
@@ -140,6 +149,7 @@ bool check_constructs(Pattern *pattern) {
   bool has_inlined_effects = false;
   FOR_EACH(node, all) {
     check_node(pattern, node);
+    check_spelling(pattern, node);
     has_inlined_effects |= node->kind == NODE_VALUE_BLOCK && !has_inlined_effects &&
                            node_has_effects(pattern->unit->arena, node);
     FOR_EACH(pragma, node->pragmas)

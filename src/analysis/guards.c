@@ -198,7 +198,7 @@ static void group_private(Pattern *pattern, Array *seed) {
     needs_marks |= member->needs_marks;
     needs_copy_in |= member->needs_copy_in;
   }
-  bool is_dead = seed->var && (strings_contain(pattern->discarded, seed->var->name) ||
+  bool is_dead = seed->var && (CONTAINS(pattern->discarded, seed->var) ||
                                (!needs_copy_in && !is_live_after(seed->var, pattern->site)));
   FOR_EACH(member, group) {
     member->needs_copy_in = needs_copy_in;

@@ -160,7 +160,7 @@ void finish_variables(Interpreter *in) {
     if (capture->by_address) continue;
     bool is_changed = variable_info(in, capture->var)->is_changed;
     guard_against_pointers(in, capture->var, is_changed || capture->is_written);
-    if (!is_changed || strings_contain(pattern->discarded, capture->var->name) ||
+    if (!is_changed || CONTAINS(pattern->discarded, capture->var) ||
         !is_live_after(capture->var, pattern->site))
       continue;
     capture->is_written = true;

@@ -53,24 +53,6 @@ static const char *as_system_header(Shadow *shadow, const char *text) {
   return include_line(shadow->arena, path);
 }
 
-/* The tree was printed after macros were expanded, so none of the user's may apply to it again. */
-static const char *without_users_macros(Shadow *shadow, const char *text) {
-  Arena *arena = shadow->arena;
-  Text before = {.arena = arena}, after = {.arena = arena};
-  Table seen = {0};
-  Lexer lexer = {arena, source_new(arena, "", text, (int)strlen(text)), 0};
-  for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
-    const char *name = token.text;
-    if (token.kind != TOKEN_NAME || starts_with(name, "__") ||
-        !table_find_name(&shadow->unit->macros, name) || table_find_name(&seen, name))
-      continue;
-    table_put_name(arena, &seen, name, name);
-    text_add(&before, "#pragma push_macro(\"%s\")\n#undef %s\n", name, name);
-    text_add(&after, "#pragma pop_macro(\"%s\")\n", name);
-  }
-  return format(arena, "%s%s%s", text_string(&before), text, text_string(&after));
-}
-
 static const char *copy_path(const Shadow *shadow, const SourceFile *file) {
   int index = INDEX_OF(shadow->files, file);
   return format(shadow->arena, "%s/%s/%s", shadow->folder,
@@ -141,8 +123,8 @@ static const char *opening(Shadow *shadow, const Generated *generated) {
       text_line(&text, "#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"");
   if (generated->count > 0)
     text_line(&text, "%s",
-              as_system_header(shadow,
-                               without_users_macros(shadow, format(shadow->arena, "%s%s", runtime_interface(),
+              as_system_header(shadow, without_users_macros(shadow->unit,
+                                                            format(shadow->arena, "%s%s", runtime_interface(),
                                                                    generated->declarations.data))));
   return text_string(&text);
 }
@@ -159,7 +141,7 @@ bool shadow_write(Unit *unit, Edits edits, const Generated *generated, const cha
   const char *closing =
       generated->count
           ? format(unit->arena, "\n\n%s\n",
-                   as_system_header(&shadow, without_users_macros(&shadow, generated->definitions.data)))
+                   as_system_header(&shadow, without_users_macros(unit, generated->definitions.data)))
           : "";
   FOR_EACH(file, shadow.files)
     write_copy(&shadow, file, file == unit->main ? opening(&shadow, generated) : "",

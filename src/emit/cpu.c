@@ -150,8 +150,10 @@ static void emit_launch_record(Emitter *emitter) {
   if (has_partials(pattern)) LINE(emitter, "struct pragmacc_partial_%d pcc_result;", emitter->id);
   LINE(emitter, "pragmacc_launch pcc_launch = {pcc_env, %s, {pcc_trips, %s}, pragmacc_work_%d(pcc_env), %s,",
        has_partials(pattern) ? "&pcc_result" : "0", rows, emitter->id, points);
-  LINE(emitter, "  %s, %s, %s, %s, %d};", stack, pattern->directive->threads ? "pcc_env->pcc_threads" : "0",
-       pattern->directive->tile.count ? "pcc_env->pcc_tile" : "0", privates ? "pcc_privates" : "0", privates);
+  LINE(emitter, "  %s, %s, %s, %s, %d};", stack,
+       pattern->directive->threads ? "pcc_env->pragmacc_threads" : "0",
+       pattern->directive->tile.count ? "pcc_env->pragmacc_tile" : "0", privates ? "pcc_privates" : "0",
+       privates);
 }
 
 static void emit_launcher(Emitter *emitter) {
@@ -181,63 +183,21 @@ static void emit_launcher(Emitter *emitter) {
 static void emit_entry(Emitter *emitter) {
   const Pattern *pattern = emitter->pattern;
   int id = emitter->id;
-  LINE(emitter, "static __inline__ int pragmacc_loop_%d(struct pragmacc_environment_%d *pcc_env) {", id, id);
-  emit_capture(emitter, "pcc_env->", true);
+  LINE(emitter, "static __inline__ int pragmacc_loop_%d(struct pragmacc_environment_%d *pragmacc_env) {", id,
+       id);
+  emit_capture(emitter, "pragmacc_env->", true);
+  LINE(emitter, "{");
+  LINE(emitter, "struct pragmacc_environment_%d *pcc_env = pragmacc_env;", id);
   if (!pattern->plan.is_ordered && !pattern->has_nested_reduction && !pattern->directive->threads &&
       !pattern->unit->options.verify)
     LINE(emitter, "if (pragmacc_is_small(pragmacc_work_%d(pcc_env), %d)) return 0;", id,
          SMALL_WORK + WORK_PER_GUARDED_ARRAY * pattern->guards.arrays.count);
   emit_hoisted(emitter);
   LINE(emitter, "if (!pragmacc_launch_%d(pcc_env)) return 0;", id);
-  emit_release(emitter, "pcc_env->", true);
+  LINE(emitter, "}");
+  emit_release(emitter, "pragmacc_env->", true);
   LINE(emitter, "return 1;");
   LINE(emitter, "}");
-}
-
-static void emit_section_ends(Emitter *emitter, const char *env, const Section *section, int index) {
-  Text first = {.arena = emitter->arena}, last = {.arena = emitter->arena};
-  for (int d = 0; d < section->ranges.count - 1; d++) {
-    text_add(&first, "[%s]", section->ranges.items[d].first);
-    text_add(&last, "[(%s) + (%s) - 1]", section->ranges.items[d].first, section->ranges.items[d].count);
-  }
-  SectionRange row = LAST(section->ranges);
-  LINE(emitter, "%spcc_section_%d[0] = (void *)((%s)%s + (%s));", env, index, section->path,
-       text_string(&first), row.first);
-  LINE(emitter, "%spcc_section_%d[1] = (void *)((%s)%s + (%s) + (%s));", env, index, section->path,
-       text_string(&last), row.first, row.count);
-}
-
-static const char *call_site(Emitter *emitter) {
-  const Pattern *pattern = emitter->pattern;
-  const Directive *directive = pattern->directive;
-  Text text = {.arena = emitter->arena};
-  const char *env = format(emitter->arena, "pcc_env_%d.", emitter->id),
-             *here = line_directive(emitter->arena, directive->at);
-  emitter->out = &text;
-  LINE(emitter, "{ struct pragmacc_environment_%d pcc_env_%d; PRAGMACC_QUIET", emitter->id, emitter->id);
-  emit_capture(emitter, env, false);
-  if (pattern->unit->options.verify) LINE(emitter, "%spcc_check = 0;", env);
-  if (directive->threads) LINE(emitter, "%spcc_threads = (%s);", env, directive->threads);
-  if (directive->tile.count) LINE(emitter, "%spcc_tile = (%s);", env, directive->tile.items[0]);
-  FOR_EACH(array, pattern->plan.sections)
-    if (!array->is_bounded && !(array->var && array->var->type->size > 0))
-      emit_section_ends(emitter, env, array->reduction->section, array_index);
-  LINE(emitter, "if (pragmacc_loop_%d(&pcc_env_%d)) {", emitter->id, emitter->id);
-  emit_release(emitter, env, false);
-  LINE(emitter, "} else { PRAGMACC_LOUD");
-  emitter->out = NULL;
-  for (size_t i = 0; i < text.length; i++)
-    if (text.data[i] == '\n') text.data[i] = ' ';
-  return format(emitter->arena, "%s\n%s\n", here, text.data);
-}
-
-static const char *site_end(Emitter *emitter) {
-  Text text = {.arena = emitter->arena, .indent = 2};
-  emitter->out = &text;
-  if (emitter->pattern->unit->options.verify) emit_verification_call(emitter);
-  LINE(emitter, "}}");
-  emitter->out = NULL;
-  return text.data;
 }
 
 static void reserve_names(Emitter *emitter) {
@@ -272,6 +232,7 @@ void emit_pattern(Pattern *pattern, Generated *generated, Edits *edits) {
   emit_estimate(&emitter);
   emit_launcher(&emitter);
   emit_entry(&emitter);
+  emit_trip_counter(&emitter, &generated->declarations);
   if (pattern->unit->options.verify) emit_verification(&emitter, &generated->declarations);
 
   text_line(&generated->definitions, "\n/* %s: %s, %s */", pattern->name, pattern->directive->title,

@@ -31,6 +31,13 @@ void emit_environment(Emitter *emitter, Text *out);
 void emit_capture(Emitter *emitter, const char *to, bool at_file_scope);
 void emit_release(Emitter *emitter, const char *from, bool at_file_scope);
 
+/* call_site.c */
+/* The function by which a call site asks whether the loop has iterations, if its clauses need one. */
+void emit_trip_counter(Emitter *emitter, Text *declarations);
+/* What goes before the original loop, and after it. */
+const char *call_site(Emitter *emitter);
+const char *site_end(Emitter *emitter);
+
 /* values.c: these first print whatever computes the symbols in their result. */
 const char *emit_symbol(Emitter *emitter, Symbol *symbol);
 const char *emit_value(Emitter *emitter, Node *node);

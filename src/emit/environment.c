@@ -53,13 +53,13 @@ static void emit_field(Emitter *emitter, const Var *var, bool by_address, Text *
 void emit_environment(Emitter *emitter, Text *out) {
   const Pattern *pattern = emitter->pattern;
   text_line(out, "struct pragmacc_environment_%d {", emitter->id);
-  text_line(out, "pragmacc_int pcc_threads, pcc_tile;");
+  text_line(out, "pragmacc_int pragmacc_threads, pragmacc_tile;");
   if (pattern->unit->options.verify) text_line(out, "struct pragmacc_check *pcc_check;");
   FOR_EACH(capture, pattern->captures)
     if (capture->is_read || capture->is_written) emit_field(emitter, capture->var, capture->by_address, out);
   FOR_EACH(hoist, pattern->plan.hoisted) emit_field(emitter, hoist.var, false, out);
   FOR_EACH(var, emitter->located) text_line(out, "void *%s;", address_field(emitter, var));
-  for (int i = 0; i < pattern->plan.sections.count; i++) text_line(out, "void *pcc_section_%d[2];", i);
+  for (int i = 0; i < pattern->plan.sections.count; i++) text_line(out, "void *pragmacc_section_%d[2];", i);
   text_line(out, "};");
 }
 

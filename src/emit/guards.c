@@ -68,7 +68,7 @@ static void emit_whole(Emitter *emitter, const Array *array, const char *pointer
          (long long)array->var->type->size);
     return;
   }
-  const char *ends = format(emitter->arena, "(pragmacc_int)pcc_env->pcc_section_%d",
+  const char *ends = format(emitter->arena, "(pragmacc_int)pcc_env->pragmacc_section_%d",
                             INDEX_OF(emitter->pattern->plan.sections, array));
   emit_check(emitter, format(emitter->arena, "%s[1] < %s[0]", ends, ends), "a section ends after it starts");
   LINE(emitter, "pragmacc_describe(%s, %s[0], 0, %s[1] - %s[0], 0);", pointer, ends, ends, ends);

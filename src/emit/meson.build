@@ -1,4 +1,5 @@
 emit_sources = files(
+  'call_site.c',
   'cpu.c',
   'environment.c',
   'explain.c',

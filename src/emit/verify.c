@@ -75,18 +75,18 @@ void emit_verification(Emitter *emitter, Text *declarations) {
   int id = emitter->id;
   text_line(declarations, "struct pragmacc_environment_%d;", id);
   text_line(declarations, "static void pragmacc_compare_%d(struct pragmacc_environment_%d *);", id, id);
-  LINE(emitter, "static void pragmacc_compare_%d(struct pragmacc_environment_%d *pcc_env) {", id, id);
-  emit_written(emitter, "pcc_env->", true);
-  LINE(emitter, "pragmacc_finish_check(pcc_env->pcc_check);");
-  emit_release(emitter, "pcc_env->", true);
+  LINE(emitter, "static void pragmacc_compare_%d(struct pragmacc_environment_%d *pragmacc_env) {", id, id);
+  emit_written(emitter, "pragmacc_env->", true);
+  LINE(emitter, "pragmacc_finish_check(pragmacc_env->pcc_check);");
+  emit_release(emitter, "pragmacc_env->", true);
   LINE(emitter, "}");
 }
 
 void emit_verification_call(Emitter *emitter) {
-  const char *env = format(emitter->arena, "pcc_env_%d.", emitter->id);
+  const char *env = format(emitter->arena, "pragmacc_env_%d.", emitter->id);
   LINE(emitter, "PRAGMACC_QUIET if (%spcc_check) {", env);
   emit_written(emitter, env, false);
-  LINE(emitter, "pragmacc_compare_%d(&pcc_env_%d);", emitter->id, emitter->id);
+  LINE(emitter, "pragmacc_compare_%d(&pragmacc_env_%d);", emitter->id, emitter->id);
   emit_release(emitter, env, false);
   LINE(emitter, "} PRAGMACC_LOUD");
 }

@@ -205,11 +205,11 @@ typedef struct Pattern {
   Unit *unit;
   const Directive *directive;
   const char *name;
-  Node *site;        /* the user's statement */
-  Location begin;    /* where code goes that must run before it */
-  Node *loop;        /* a copy that passes change */
-  bool is_nest;      /* one of the sweeps or horizontal nests of a pattern */
-  Strings discarded; /* variables whose last value an OpenMP clause throws away */
+  Node *site;     /* the user's statement */
+  Location begin; /* where code goes that must run before it */
+  Node *loop;     /* a copy that passes change */
+  bool is_nest;   /* one of the sweeps or horizontal nests of a pattern */
+  Vars discarded; /* variables whose last value an OpenMP clause throws away */
   Outcome outcome;
   Diagnostic *problem;         /* why it is kept or refused */
   VEC(struct Pattern *) nests; /* they run in its place, if there are any */

@@ -17,7 +17,10 @@ static const char *unique_name(Printer *printer, const void *entity, const char 
 }
 
 const char *print_name(Printer *printer, const Var *var) {
-  return printer->for_people ? var->name : unique_name(printer, var, var->name);
+  if (printer->for_people) return var->name;
+  bool looks_generated = !var->symbol && starts_with(var->name, GENERATED_PREFIX);
+  return unique_name(printer, var,
+                     looks_generated ? format(printer->arena, "user_%s", var->name) : var->name);
 }
 
 const char *print_label(Printer *printer, const Label *label) {

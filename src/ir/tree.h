@@ -6,6 +6,9 @@
 #include "ir/library.h"
 #include "ir/type.h"
 
+/* Starts the names that generated functions declare for themselves. */
+#define GENERATED_PREFIX "pcc_"
+
 typedef struct Function Function;
 typedef struct Pragma Pragma;
 typedef VEC(Node *) Nodes;

@@ -55,3 +55,6 @@ typedef struct {
 /* Whether its first word is one of `words`. */
 bool pragma_is(const Pragma *pragma, const char *words);
 bool pragma_is_ours(const Pragma *pragma);
+/* The tree was printed after macros were expanded, so none of the user's may apply to it again. The text must
+ * be whole lines. */
+const char *without_users_macros(const Unit *unit, const char *text);
