@@ -111,10 +111,19 @@ static bool bound_dimension(Checker *checker, const Array *array, int position) 
   return true;
 }
 
+/* The range that arithmetic allows, such as -7 to 7 for x % 8, may reach beyond the section's memory. */
+static bool is_section_picked_by_data(const Array *array) {
+  if (!array->reduction || !array->reduction->section || array->level > 0) return false;
+  FOR_EACH(access, array->accesses)
+    FOR_EACH(index, access->index)
+      if (index->from_data) return true;
+  return false;
+}
+
 bool bound_array(Checker *checker, Array *array) {
   if (array->bounds_are_known) return array->is_bounded;
   array->bounds_are_known = true;
-  bool is_bounded = true;
+  bool is_bounded = !is_section_picked_by_data(array);
   for (int d = 0; d < array->dimensions.count && is_bounded; d++)
     is_bounded = bound_dimension(checker, array, d);
   return array->is_bounded = is_bounded;
