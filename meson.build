@@ -20,7 +20,9 @@ add_project_arguments(
 includes = include_directories('src', '.')
 
 subdir('include')
-subdir('runtime')
+if not get_option('libfuzzer') # that build is clang's, and the runtime needs gcc's OpenMP
+  subdir('runtime')
+endif
 subdir('pragmas')
 subdir('src')
 subdir('tests')
