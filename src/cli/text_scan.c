@@ -138,6 +138,12 @@ static void note_family_word(TextScanner *scanner, Word word) {
     scanner->signs.builds_pragmas = true;
 }
 
+/* `_Pra` or `__dace_`, which ## may complete. */
+static bool starts_keyword(Word word) {
+  return word.length > 2 && (strncmp(word.start, "_Pragma", word.length) == 0 ||
+                             strncmp(word.start, "__dace_defer", word.length) == 0);
+}
+
 static void read_identifier(TextScanner *scanner) {
   Word word = read_word(scanner);
   if (word_is(word, "__dace_defer"))
@@ -146,7 +152,8 @@ static void read_identifier(TextScanner *scanner) {
     read_pragma_operator(scanner, word);
   else if (is_family(word))
     note_family_word(scanner, word);
-  else if (*scanner->at == '"' && scanner->at[-1] == 'R' && word.length <= strlen("u8R"))
+  else if (starts_keyword(word) ||
+           (*scanner->at == '"' && scanner->at[-1] == 'R' && word.length <= strlen("u8R")))
     scanner->signs.obscure = true;
 }
 
@@ -182,6 +189,9 @@ static void read_directive(TextScanner *scanner) {
 
 static void read_token(TextScanner *scanner) {
   char first = *scanner->at;
+  /* Pasting can make a family's name of any pieces. */
+  scanner->signs.names_family |=
+      (first == '#' && scanner->at[1] == '#') || (first == '%' && starts_with(scanner->at, "%:%:"));
   if (is_digit(first))
     skip_number(scanner);
   else if (is_word_byte(first))

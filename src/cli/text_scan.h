@@ -14,7 +14,7 @@ typedef struct {
   int annotation_line; /* of the first annotation, or 0 */
   bool obscure;        /* only a preprocessor can tell: a computed #include, a trigraph, a raw string */
   bool builds_pragmas; /* a _Pragma whose operand is not a literal */
-  bool names_family;   /* a word that such a _Pragma could turn into an annotation */
+  bool names_family;   /* a word or a ## that such a _Pragma could turn into an annotation */
   bool names_header;   /* pragmacc.h, as __has_include would name it */
   VEC(IncludeLine) includes;
 } TextSigns;

@@ -35,6 +35,8 @@ def reaches_engine(project: Project, source: str, flags: str = "", **env: str) -
         ("PARALLEL", '-DPARALLEL=_Pragma("amt")'),
         ("int a[EXTENT];", "-DEXTENT=__dace_defer"),
         ("DO(FAMILY map)", "-DDO(x)=_Pragma(#x) -DFAMILY=amt"),
+        ("#define DO(x) _Pragma(#x)\n#define AS(x) DO(x)\n#define P(x) AS(a ## x)\nP(mt map)", ""),
+        ("#define JOIN(a, b) a %:%: b\nint v[JOIN(__dace, _defer)];", ""),
     ],
 )
 def test_is_found(project: Project, source: str, flags: str) -> None:
