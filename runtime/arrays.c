@@ -61,7 +61,7 @@ static int walk_table(const span_walk *walk, int level, int next, pragmacc_int a
   pragmacc_int i;
   if (next == walk->array->rank || dimension->level != level) {
     __builtin_memcpy(&i, PRAGMACC_POINTER(address), sizeof i);
-    return i == 0 || walk_level(walk, level + 1, next, i);
+    return i == 0 ? !(walk->array->flags & PRAGMACC_PROBED) : walk_level(walk, level + 1, next, i);
   }
   for (i = dimension->low; i <= dimension->high; i++)
     if (!walk_table(walk, level, next + 1, address + i * dimension->stride)) return 0;
@@ -72,7 +72,8 @@ static int walk_level(const span_walk *walk, int level, int next, pragmacc_int b
   pragmacc_int low = (pragmacc_int)((unsigned long)base + (unsigned long)walk->low[level]);
   pragmacc_int high = (pragmacc_int)((unsigned long)base + (unsigned long)walk->high[level]);
   if (level == walk->array->levels) return walk->visit(walk->state, low, high);
-  if ((walk->array->flags & PRAGMACC_UNSURE) && !pragmacc_is_readable(low, high)) return base == 0;
+  if ((walk->array->flags & PRAGMACC_UNSURE) && !pragmacc_is_readable(low, high))
+    return base == 0 && !(walk->array->flags & PRAGMACC_PROBED);
   return walk_table(walk, level, next, base + walk->array->offsets[level]);
 }
 
@@ -101,7 +102,17 @@ static int widen(void *state, pragmacc_int low, pragmacc_int high) {
   return 1;
 }
 
+/* `state` holds the pages that were probed last, since short rows often share one. */
+static int probe(void *state, pragmacc_int low, pragmacc_int high) {
+  pragmacc_int *known = state;
+  if (low >= known[0] && high <= known[1]) return 1;
+  known[0] = low & -PRAGMACC_SMALLEST_PAGE;
+  known[1] = ((high - 1) | (PRAGMACC_SMALLEST_PAGE - 1)) + 1;
+  return pragmacc_is_readable(low, high);
+}
+
 int pragmacc_measure(pragmacc_array *array) {
+  pragmacc_int readable[2] = {0, 0};
   int level;
   array->low = array->high = 0;
   array->rows_ascend = 1;
@@ -115,5 +126,5 @@ int pragmacc_measure(pragmacc_array *array) {
   }
   for (level = 0; (array->flags & PRAGMACC_WRITTEN) && level <= array->levels; level++)
     if (!subscripts_stay_in_pitch(array, level)) return 0;
-  return 1;
+  return !(array->flags & PRAGMACC_PROBED) || pragmacc_visit_spans(array, probe, readable);
 }

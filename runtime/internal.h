@@ -6,6 +6,8 @@
 
 #define PRAGMACC_POINTER(address) ((char *)(address)) /* NOLINT(performance-no-int-to-ptr) */
 
+#define PRAGMACC_SMALLEST_PAGE 4096L
+
 /* settings.c */
 typedef struct {
   int is_forced, is_serial;

@@ -47,9 +47,10 @@ PRAGMACC_INLINE void pragmacc_load(void *value, pragmacc_int address, pragmacc_i
 #define PRAGMACC_MAX_DIMENSIONS 12
 
 enum {
-  PRAGMACC_WRITTEN = 1,   /* different subscripts must be different elements */
-  PRAGMACC_UNSURE = 2,    /* the loop may not touch all that is described, so it may not be readable */
-  PRAGMACC_TRUST_ROWS = 4 /* its rows are known to be apart */
+  PRAGMACC_WRITTEN = 1,    /* different subscripts must be different elements */
+  PRAGMACC_UNSURE = 2,     /* the loop may not touch all that is described, so it may not be readable */
+  PRAGMACC_TRUST_ROWS = 4, /* its rows are known to be apart */
+  PRAGMACC_PROBED = 8      /* all of it must be readable */
 };
 
 typedef struct {
@@ -273,6 +274,12 @@ PRAGMACC_EXTREMUM(fmin, double, <)
 PRAGMACC_EXTREMUM(fmax, double, >)
 PRAGMACC_EXTREMUM(fminf, float, <)
 PRAGMACC_EXTREMUM(fmaxf, float, >)
+
+/* The zero that changes no sum: -0, but +0 when rounding downward. */
+PRAGMACC_INLINE double pragmacc_neutral_zero(void) {
+  volatile double one = 1, zero = one - one;
+  return -zero;
+}
 
 /* Identities of minima and maxima. Under -ffinite-math-only they must be finite. */
 #if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__

@@ -110,7 +110,7 @@ void add_accesses(Interpreter *in, Array *array, Pointer *pointer, Use use) {
 }
 
 static void record_unknown(Interpreter *in, Use use) {
-  in->pattern->unknown_access = use.node;
+  if (!in->pattern->unknown_access || use.node->is_speculative) in->pattern->unknown_access = use.node;
   for (Loop *loop = in->loop; loop; loop = loop->parent) loop->has_unknown_call = true;
   pattern_doubt(in->pattern, use.node->at,
                 format(in->arena, "it cannot be told where '%s' %s", node_text(in->arena, use.node),

@@ -18,7 +18,7 @@ static void substitute(Arena *arena, Node *root, const Var *var, const Node *val
 
 static Nodes flat_statements(Arena *arena, Node *block, Nodes so_far) {
   if (!block) return so_far;
-  if (block->kind != NODE_BLOCK && block->kind != NODE_SEQUENCE) {
+  if (block->kind != NODE_BLOCK && block->kind != NODE_SEQUENCE && block->op != OP_COMMA) {
     PUSH(arena, so_far, block);
     return so_far;
   }
@@ -151,34 +151,99 @@ static bool match_logical(Arena *arena, Node *node, Accumulation *found) {
   found->kind = REDUCE_LOGICAL;
   found->op = node->op;
   Nodes operands = node_operands(arena, node, node->op);
-  Node *rest = NULL;
+  Node *sides[2] = {NULL, NULL}; /* before the target, and after it */
   int targets = 0;
   FOR_EACH(operand, operands) {
-    targets += is_target(found, operand);
-    if (!is_target(found, operand)) rest = node_join(arena, node->op, rest, operand);
+    if (is_target(found, operand) && ++targets) continue;
+    sides[targets > 0] = node_join(arena, node->op, sides[targets > 0], operand);
   }
-  if (targets != 1 || !rest) return false;
-  if (node_has_effects(arena, rest))
+  if (targets != 1 || operands.count < 2) return false;
+  if (node_has_effects(arena, node))
     found->problem = "an operand with side effects runs only until the result is settled";
-  return add_operand(arena, found, OP_NONE, rest);
+  if (!add_operand(arena, found, OP_NONE,
+                   sides[0] && sides[1] ? node_join(arena, node->op, sides[0], sides[1]) : sides[!sides[0]]))
+    return false;
+  LAST(found->operands).skippable = sides[1];
+  return true;
 }
 
-static bool match_assignment(Arena *arena, Node *statement, Accumulation *found) {
-  found->op = family(statement->op);
-  if (statement->op != OP_NONE)
-    return is_associative(found->op) &&
-           add_operand(arena, found, statement->op,
-                       statement->kind == NODE_ASSIGN ? KID(statement, 1)
-                                                      : node_integer(arena, &type_int, 1));
-  Node *value = see_through(arena, KID(statement, 1));
+/* Both must be the same reduction, unless one has no operands yet. */
+static bool append_operands(Arena *arena, Accumulation *found, const Accumulation *more, const Node *when) {
+  bool differs = found->kind != more->kind || found->op != more->op ||
+                 (found->kind == REDUCE_FUNCTION &&
+                  (found->function != more->function || found->is_reversed != more->is_reversed));
+  if (more->operands.count == 0) return true;
+  if (found->operands.count > 0 && differs) return false;
+  Accumulation earlier = *found;
+  *found = *more;
+  found->target = earlier.target;
+  found->operands = earlier.operands;
+  if (earlier.problem) found->problem = earlier.problem;
+  FOR_EACH(operand, more->operands) {
+    if (node_uses_lvalue(operand.value, found->target)) return false;
+    if (when)
+      operand.when = operand.when ? node_join(arena, OP_AND, node_copy(arena, when), operand.when)
+                                  : node_copy(arena, when);
+    PUSH(arena, found->operands, operand);
+  }
+  return true;
+}
+
+static bool match_value(Arena *arena, Node *value, Accumulation *found);
+
+/* c ? v + e : v */
+static bool match_optional(Arena *arena, Node *choice, Accumulation *found) {
+  if (node_has_effects(arena, choice) || !type_holds(choice->type, found->target->type)) return false;
+  for (int arm = 1; arm <= 2; arm++) {
+    Accumulation part = {found->statement, found->target};
+    if (!(is_target(found, KID(choice, arm)) || match_value(arena, KID(choice, arm), &part)) ||
+        !append_operands(arena, found, &part, arm == 1 ? KID(choice, 0) : node_not(arena, KID(choice, 0))))
+      return false;
+  }
+  return true;
+}
+
+static bool match_selection(Arena *arena, Node *value, Accumulation *found) {
+  return value->kind == NODE_CALL ? match_call(arena, value, found) : match_choice(arena, value, found);
+}
+
+/* In fmax(fmax(v, a), b), the inner result is the outer call's target. */
+static bool match_selections(Arena *arena, Node *value, Accumulation *found) {
+  if (value->kids.count != 3) return false;
+  Node *inner =
+      node_without_implicit_casts(KID(value, node_uses_lvalue(KID(value, 1), found->target) ? 1 : 2));
+  if (is_target(found, inner)) return match_selection(arena, value, found);
+  const Type *own = found->target->type;
+  bool keeps_value =
+      type_equal(inner->type, own) ||
+      (own->kind == TYPE_FLOATING && inner->type->kind == TYPE_FLOATING && type_holds(inner->type, own));
+  Accumulation outer = {found->statement, inner};
+  return keeps_value && node_uses_lvalue(inner, found->target) && !node_has_effects(arena, inner) &&
+         match_selection(arena, value, &outer) && match_value(arena, inner, found) &&
+         append_operands(arena, found, &outer, NULL);
+}
+
+static bool match_value(Arena *arena, Node *value, Accumulation *found) {
+  value = see_through(arena, value);
   if (value->kind == NODE_CAST && type_equal(value->type, found->target->type))
     value = see_through(arena, KID(value, 0));
-  if (value->kind == NODE_CONDITIONAL) return match_choice(arena, value, found);
-  if (value->kind == NODE_CALL) return match_call(arena, value, found);
+  if (value->kind == NODE_CONDITIONAL && !node_uses_lvalue(KID(value, 0), found->target))
+    return match_optional(arena, value, found);
+  if (value->kind == NODE_CONDITIONAL || value->kind == NODE_CALL)
+    return match_selections(arena, value, found);
   if (value->kind != NODE_BINARY) return false;
   if (value->op == OP_AND || value->op == OP_OR) return match_logical(arena, value, found);
   found->op = family(value->op);
   return is_associative(found->op) && match_chain(arena, value, found);
+}
+
+static bool match_assignment(Arena *arena, Node *statement, Accumulation *found) {
+  if (statement->op == OP_NONE)
+    return node_uses_lvalue(KID(statement, 1), found->target) && match_value(arena, KID(statement, 1), found);
+  found->op = family(statement->op);
+  return is_associative(found->op) &&
+         add_operand(arena, found, statement->op,
+                     statement->kind == NODE_ASSIGN ? KID(statement, 1) : node_integer(arena, &type_int, 1));
 }
 
 /* Every other statement under the `if` must set a variable, from values that do not depend on the old winner.
@@ -192,6 +257,7 @@ static bool match_followers(Arena *arena, Nodes statements, int winner, Accumula
     if (node_uses_lvalue(statement_index < winner ? statement : KID(statement, 0), found->target))
       return false;
     PUSH(arena, found->followers, KID(statement, 0));
+    PUSH(arena, found->if_winning, KID(statement, 1));
   }
   return true;
 }
@@ -206,9 +272,11 @@ static bool match_winner(Arena *arena, Node *statement, Nodes statements, int wi
   found->has_more = tests.count > 1 || statements.count > 1;
   int uses = 0;
   bool matches = false;
-  FOR_EACH(test, tests)
+  FOR_EACH(test, tests) {
+    if (uses > 0) PUSH(arena, found->if_winning, test);
     if (node_uses_lvalue(test, found->target) && ++uses)
       matches = match_comparison(arena, test, KID(assignment, 1), found);
+  }
   return matches && uses == 1;
 }
 

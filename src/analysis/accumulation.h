@@ -6,6 +6,8 @@
 typedef struct {
   Operator op; /* OP_SUB for a term that is taken away */
   Node *value;
+  Node *when;      /* the condition of `v = when ? v + value : v`, or NULL */
+  Node *skippable; /* the part of the value that follows the target in && or ||, or NULL */
 } Operand;
 
 typedef struct {
@@ -17,6 +19,7 @@ typedef struct {
   bool is_reversed;
   bool has_more; /* an `if` with further conditions or statements */
   Nodes followers;
+  Nodes if_winning;    /* what such an `if` evaluates only for a new winner */
   const char *problem; /* why its order matters after all, or NULL */
 } Accumulation;
 

@@ -140,5 +140,6 @@ bool analyse_accesses(Pattern *pattern) {
   }
   pattern->arrays.count = kept;
   mark_claims(pattern);
+  check_speculation(pattern);
   return true;
 }

@@ -144,6 +144,19 @@ static void check_foreign_pragmas(Pattern *pattern) {
   }
 }
 
+/* Inlined, it sums serially. Called by the original loop, it would use its tree. */
+static bool is_callees_ordered_reduction(const Pattern *pattern, Node *node) {
+  bool reduces = false;
+  FOR_EACH(pragma, node->pragmas)
+    reduces |= pragma->directive &&
+               (pragma->directive->reductions.count > 0 || pragma->directive->infers_reductions);
+  if (!reduces || node->owner == pattern->site->owner) return false;
+  Nodes all = nodes_under(pattern->unit->arena, node);
+  FOR_EACH(part, all)
+    if (node_target(part) && !type_is_integer(part->type)) return true;
+  return false;
+}
+
 bool check_constructs(Pattern *pattern) {
   Nodes all = nodes_under(pattern->unit->arena, pattern->loop);
   bool has_inlined_effects = false;
@@ -152,10 +165,7 @@ bool check_constructs(Pattern *pattern) {
     check_spelling(pattern, node);
     has_inlined_effects |= node->kind == NODE_VALUE_BLOCK && !has_inlined_effects &&
                            node_has_effects(pattern->unit->arena, node);
-    FOR_EACH(pragma, node->pragmas)
-      pattern->has_nested_reduction |=
-          node != pattern->loop && pragma->directive &&
-          (pragma->directive->reductions.count > 0 || pragma->directive->infers_reductions);
+    pattern->has_nested_reduction |= is_callees_ordered_reduction(pattern, node);
   }
   check_nesting(pattern, pattern->loop, 0, 0);
   check_jumps(pattern, all);

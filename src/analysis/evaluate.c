@@ -13,6 +13,7 @@ static Poly *number_of(Interpreter *in, Node *node) {
 }
 
 static Poly *declared_extent(Interpreter *in, const Node *index) {
+  if (index->is_speculative) return NULL;
   if (KID(index, 2)) return number_of(in, KID(index, 2));
   const Node *pointer = KID(index, 0);
   const Type *row = pointer->kind == NODE_CAST ? KID(pointer, 0)->type : &type_void;

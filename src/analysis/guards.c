@@ -1,5 +1,6 @@
 /* Chooses the run-time checks: which arrays are measured, and which pairs of them must not overlap. */
 #include "analysis/analysis.h"
+#include "analysis/speculation.h"
 #include "ir/liveness.h"
 #include "ir/quota.h"
 
@@ -199,7 +200,8 @@ static void group_private(Pattern *pattern, Array *seed) {
     needs_copy_in |= member->needs_copy_in;
   }
   bool is_dead = seed->var && (CONTAINS(pattern->discarded, seed->var) ||
-                               (!needs_copy_in && !is_live_after(seed->var, pattern->site)));
+                               (!needs_copy_in && !is_live_after(seed->var, pattern->site) &&
+                                !leaves_pointer_behind(arena, pattern->loop, pattern->site)));
   FOR_EACH(member, group) {
     member->needs_copy_in = needs_copy_in;
     member->needs_marks = needs_marks && !is_dead;
@@ -243,6 +245,7 @@ void analyse_guards(Pattern *pattern) {
       pattern_keep(pattern, array->accesses.items[0]->node->at, "it follows more than %d pointers in a row",
                    MAX_DIMENSIONS);
     if (array->fits) PUSH(arena, pattern->guards.ranges, array);
+    if (array->is_probed) guard_speculation(pattern, array);
   }
   FOR_EACH(written, pattern->arrays) {
     if (!is_shared(written) || !(written->is_written || written->is_private)) continue;
@@ -258,6 +261,6 @@ void analyse_guards(Pattern *pattern) {
   bool checks =
       pattern->guards.hazard || pattern->guards.ranges.count > 0 || pattern->guards.overlaps.count > 0;
   FOR_EACH(array, pattern->guards.arrays)
-    checks |= array->is_written && (array->level > 0 || !is_plainly_injective(array));
+    checks |= array->is_probed || (array->is_written && (array->level > 0 || !is_plainly_injective(array)));
   if (checks && pattern->outcome == OUTCOME_PROVEN) pattern->outcome = OUTCOME_GUARDED;
 }

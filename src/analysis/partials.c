@@ -1,5 +1,6 @@
 #include "analysis/partials.h"
 
+#include "analysis/speculation.h"
 #include "ir/walk.h"
 
 #include <ctype.h>
@@ -74,25 +75,46 @@ static Node *converted_operand(Arena *arena, const Reduction *reduction, Node *v
                                     : value;
 }
 
-static Node *accumulating_block(Arena *arena, Reduction *reduction, const Accumulation *accumulation) {
-  Node *block = NODE(arena, NODE_VALUE_BLOCK, &type_void);
+/* `part | 1` costs nothing, but analysis cannot tell that it is true, so no guard relies on the operand's
+ * being evaluated. */
+static void make_skippable(Pattern *pattern, const Reduction *reduction, Node *operand) {
+  Arena *arena = pattern->unit->arena;
+  speculate(pattern, operand);
+  Node *perhaps = node_binary(arena, OP_BIT_OR, &type_int, node_var(arena, reduction->value.var),
+                              node_integer(arena, &type_int, 1));
+  *operand = *node_join(arena, OP_AND, perhaps, node_detach(arena, operand));
+}
+
+static Node *accumulating_step(Arena *arena, Reduction *reduction, const Accumulation *accumulation,
+                               Operand operand) {
+  Node *block = NODE(arena, NODE_VALUE_BLOCK, &type_void),
+       *value = converted_operand(arena, reduction, operand.value);
   block->at = accumulation->statement->at;
-  FOR_EACH(operand, accumulation->operands) {
-    Node *value = converted_operand(arena, reduction, operand.value);
-    Operator op =
-        reduction->kind == REDUCE_LOGICAL ? (reduction->op == OP_AND ? OP_BIT_AND : OP_BIT_OR) : operand.op;
-    if (reduction->is_array) {
-      PUSH(arena, block->kids, node_assign(arena, op, node_copy(arena, accumulation->target), value));
-      LAST(block->kids)->reduction = reduction;
-    } else if (op != OP_NONE) {
-      PUSH(arena, block->kids, set(arena, reduction->value.var, op, value));
-    } else {
-      add_selection(arena, reduction, value, block);
-    }
+  Operator op =
+      reduction->kind == REDUCE_LOGICAL ? (reduction->op == OP_AND ? OP_BIT_AND : OP_BIT_OR) : operand.op;
+  if (reduction->is_array) {
+    PUSH(arena, block->kids, node_assign(arena, op, node_copy(arena, accumulation->target), value));
+    LAST(block->kids)->reduction = reduction;
+  } else if (op != OP_NONE) {
+    PUSH(arena, block->kids, set(arena, reduction->value.var, op, value));
+  } else {
+    add_selection(arena, reduction, value, block);
   }
   if (reduction->is_set) PUSH(arena, block->kids, raise_flag(arena, reduction->is_set));
   if (!reduction->is_array) block->reduction = reduction;
   return block;
+}
+
+static Node *accumulating_block(Pattern *pattern, Reduction *reduction, const Accumulation *accumulation) {
+  Arena *arena = pattern->unit->arena;
+  Node *block = NODE(arena, NODE_VALUE_BLOCK, &type_void);
+  block->at = accumulation->statement->at;
+  FOR_EACH(operand, accumulation->operands) {
+    if (operand.skippable) make_skippable(pattern, reduction, operand.skippable);
+    Node *step = accumulating_step(arena, reduction, accumulation, operand);
+    PUSH(arena, block->kids, operand.when ? NODE(arena, NODE_IF, NULL, operand.when, step, NULL) : step);
+  }
+  return block->kids.count == 1 && KID(block, 0)->kind == NODE_VALUE_BLOCK ? KID(block, 0) : block;
 }
 
 static void replace_lvalue(Arena *arena, Node *node, Partial partial) {
@@ -112,7 +134,19 @@ static void rewrite_if(Arena *arena, Reduction *reduction, Node *statement) {
   statement->reduction = reduction;
 }
 
-void rewrite_to_partials(Arena *arena, Reduction *reduction, Accumulations accumulations) {
+/* Every share runs the header, and the first one's values are stored before the results are folded in. */
+static void rewrite_preset(Arena *arena, Reduction *reduction, Partial own, Nodes presets) {
+  Partial preset = {own.target, partial_var(arena, node_root(own.target)->name, "start", own.target->type)};
+  bool is_preset = false;
+  FOR_EACH(target, presets) {
+    is_preset |= node_equal(target, own.target);
+    if (node_equal(target, own.target)) *target = *node_var(arena, preset.var);
+  }
+  if (is_preset) PUSH(arena, reduction->presets, preset);
+}
+
+void rewrite_to_partials(Pattern *pattern, Reduction *reduction, Accumulations accumulations, Nodes presets) {
+  Arena *arena = pattern->unit->arena;
   reduction->value.var = partial_var(arena, reduction->name, "part", partial_type(reduction));
   for (int i = 0; i < reduction->followers.count; i++) {
     Partial *follower = &reduction->followers.items[i];
@@ -122,12 +156,15 @@ void rewrite_to_partials(Arena *arena, Reduction *reduction, Accumulations accum
                       (reduction->kind == REDUCE_IF_BEATS && reduction->followers.count == 0);
   if (!has_identity && !reduction->is_array)
     reduction->is_set = partial_var(arena, reduction->name, "set", &type_int);
-  if (reduction->kind == REDUCE_UNLESS_HOLDS)
+  if (reduction->kind == REDUCE_UNLESS_HOLDS && !reduction->is_array)
     reduction->is_reset = partial_var(arena, reduction->name, "reset", &type_int);
+  if (!reduction->is_array) rewrite_preset(arena, reduction, reduction->value, presets);
+  FOR_EACH(follower, reduction->followers) rewrite_preset(arena, reduction, follower, presets);
   FOR_EACH(accumulation, accumulations) {
+    FOR_EACH(expression, accumulation->if_winning) speculate(pattern, expression);
     if (accumulation->has_more)
       rewrite_if(arena, reduction, accumulation->statement);
     else
-      *accumulation->statement = *accumulating_block(arena, reduction, accumulation);
+      *accumulation->statement = *accumulating_block(pattern, reduction, accumulation);
   }
 }

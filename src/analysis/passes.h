@@ -7,6 +7,8 @@ bool inline_calls(Pattern *pattern);
 bool check_constructs(Pattern *pattern);
 bool extract_reductions(Pattern *pattern);
 bool interpret_pattern(Pattern *pattern);
+/* Finds the arrays that must be probed, and keeps the loop if speculative code may not end. */
+void check_speculation(Pattern *pattern);
 /* Turns byte offsets into index vectors. */
 void delinearise(Pattern *pattern, Array *array);
 

@@ -1,10 +1,9 @@
 /* Finds the statements that accumulate into each reduced variable, and checks that nothing else uses it. */
 #include "analysis/partials.h"
 #include "analysis/passes.h"
+#include "analysis/reduced_names.h"
 #include "ir/print.h"
 #include "ir/walk.h"
-
-#include <string.h>
 
 /* A bare `amt reduce` gives each thread a copy of an array no larger than this. */
 enum { LARGEST_INFERRED_ARRAY = 1 << 16 };
@@ -14,6 +13,7 @@ typedef struct {
   Arena *arena;
   Accumulations found;
   Vars declared;
+  Nodes presets; /* the lvalues that the header is sure to assign */
 } Finder;
 
 static void find_accumulations(Finder *finder, Node *node, bool is_statement) {
@@ -32,23 +32,17 @@ static void find_accumulations(Finder *finder, Node *node, bool is_statement) {
   }
 }
 
-static bool same_ignoring_spaces(const char *text, const char *path, const char **rest) {
-  for (; *path; path++, text++) {
-    text += strspn(text, " ");
-    path += strspn(path, " ");
-    if (*text != *path) return false;
-  }
-  *rest = text;
-  return true;
+static void find_presets(Finder *finder, Node *node) {
+  if (!node) return;
+  bool assigns = node->kind == NODE_ASSIGN && node->op == OP_NONE;
+  if (assigns && !(KID(node, 0)->field && KID(node, 0)->field->bit_width >= 0))
+    PUSH(finder->arena, finder->presets, KID(node, 0));
+  if (assigns || node->kind == NODE_SEQUENCE || node->kind == NODE_CAST || node->op == OP_COMMA)
+    FOR_EACH(kid, node->kids) find_presets(finder, kid);
 }
 
-/* Whether the lvalue is what the clause names, or with `elements`, an element of it. */
-static bool is_named(const Finder *finder, Node *lvalue, const char *path, bool elements) {
-  const char *rest;
-  const Var *root = node_root(lvalue);
-  return root && !CONTAINS(finder->declared, root) &&
-         same_ignoring_spaces(node_text(finder->arena, lvalue), path, &rest) &&
-         (elements ? rest[0] == '[' && lvalue->kind == NODE_INDEX : !rest[0]);
+static bool is_named(const Finder *finder, const Node *lvalue, ReducedName name, bool elements) {
+  return name_matches(finder->arena, name, lvalue, elements) && !CONTAINS(finder->declared, name.root);
 }
 
 static bool is_fixed(const Finder *finder, Node *lvalue) {
@@ -62,20 +56,45 @@ static bool is_fixed(const Finder *finder, Node *lvalue) {
   return node_root(lvalue) && !node_contains_kind(lvalue, NODE_CALL);
 }
 
-/* The first node that names the path, apart from the statements that accumulate into it. */
-static Node *other_use(const Finder *finder, Node *node, const char *path, Accumulations own) {
+static bool is_lvalue(const Node *node) {
+  return node->kind == NODE_VAR || node->kind == NODE_MEMBER || node->kind == NODE_INDEX;
+}
+
+/* The first node that has the name, apart from the statements that accumulate into it. */
+static Node *other_use(const Finder *finder, Node *node, ReducedName name, Accumulations own) {
   if (!node) return NULL;
   FOR_EACH(accumulation, own)
     if (accumulation->statement == node) return NULL;
-  bool is_lvalue = node->kind == NODE_VAR || node->kind == NODE_MEMBER || node->kind == NODE_INDEX;
-  if (is_lvalue && node_root(node) && strstr(path, node_root(node)->name) &&
-      is_named(finder, node, path, false))
-    return node;
+  if (is_lvalue(node) && is_named(finder, node, name, false))
+    return CONTAINS(finder->presets, node) && node->type->kind != TYPE_POINTER ? NULL : node;
   FOR_EACH(kid, node->kids) {
-    Node *use = other_use(finder, kid, path, own);
+    Node *use = other_use(finder, kid, name, own);
     if (use) return use;
   }
   return NULL;
+}
+
+static bool only_tests(const Node *parent, int operand) {
+  bool is_choice = parent->kind == NODE_IF || parent->kind == NODE_CONDITIONAL;
+  return (is_choice && operand == 0) || parent->op == OP_NOT || parent->op == OP_AND || parent->op == OP_OR ||
+         operator_compares(parent->op);
+}
+
+/* As other_use, for a section: `if (bins)` looks at none of its elements. */
+static Node *other_use_of_elements(const Finder *finder, Node *node, ReducedName name, Accumulations own) {
+  Node *use = other_use(finder, node, name, own);
+  if (!use || use == node) return use;
+  FOR_EACH(kid, node->kids) {
+    if (kid && only_tests(node, kid_index) && is_named(finder, node_without_casts(kid), name, false))
+      continue;
+    use = other_use_of_elements(finder, kid, name, own);
+    if (use) return use;
+  }
+  return NULL;
+}
+
+static Node *disturbing_use(const Finder *finder, ReducedName name, bool is_array, Accumulations own) {
+  return (is_array ? other_use_of_elements : other_use)(finder, finder->pattern->loop, name, own);
 }
 
 /* Integers have no NaN and no ties that could be told apart, so all their minima and maxima are one form. */
@@ -95,7 +114,7 @@ static bool same_form(const Accumulation *a, const Accumulation *b) {
 
 static bool check_followers(const Finder *finder, const Reduction *reduction, Accumulations own) {
   FOR_EACH(follower, own.items[0]->followers) {
-    const char *name = node_text(finder->arena, follower);
+    ReducedName name = name_of_lvalue(finder->arena, follower);
     Node *use = other_use(finder, finder->pattern->loop, name, own);
     FOR_EACH(accumulation, own) {
       Nodes all = nodes_under(finder->arena, accumulation->statement);
@@ -106,7 +125,7 @@ static bool check_followers(const Finder *finder, const Reduction *reduction, Ac
     if (!use && is_fixed(finder, follower)) continue;
     Diagnostic *error =
         pattern_refuse(finder->pattern, (use ? use : follower)->at,
-                       "'%s' depends on the value that '%s' has so far", name, reduction->name);
+                       "'%s' depends on the value that '%s' has so far", name.path, reduction->name);
     diagnostic_note(finder->arena, error, own.items[0]->statement->at,
                     "only a variable that the loop does not otherwise use can follow the winner");
     return false;
@@ -119,10 +138,13 @@ static const char *form_problem(const Finder *finder, const Reduction *reduction
   if (accumulation->problem) return accumulation->problem;
   if (!same_form(accumulation, first)) return "its statements treat ties or NaN in different ways";
   if (!reduction->is_array)
-    return is_fixed(finder, accumulation->target) ? NULL : "which element it is changes in the loop";
-  bool is_simple = accumulation->kind == REDUCE_ARITHMETIC || accumulation->kind == REDUCE_IGNORING_NAN ||
-                   (accumulation->kind == REDUCE_IF_BEATS && !accumulation->has_more);
-  return is_simple ? NULL : "an array section takes only + * & | ^, fmin, fmax and 'if (e > m) m = e'";
+    return is_fixed(finder, accumulation->target) && node_equal(accumulation->target, first->target)
+               ? NULL
+               : "which element it is changes in the loop";
+  bool is_simple = accumulation->kind != REDUCE_LOGICAL && accumulation->kind != REDUCE_FUNCTION &&
+                   !accumulation->has_more;
+  return is_simple ? NULL
+                   : "an array section takes only + * & | ^, and min and max without further statements";
 }
 
 static void add_reduction(Finder *finder, Reduction *reduction, Accumulations own) {
@@ -144,14 +166,16 @@ static void add_reduction(Finder *finder, Reduction *reduction, Accumulations ow
   reduction->value.target = node_copy(finder->arena, first->target);
   FOR_EACH(follower, first->followers)
     PUSH(finder->arena, reduction->followers, (Partial){node_copy(finder->arena, follower)});
-  rewrite_to_partials(finder->arena, reduction, own);
+  rewrite_to_partials(finder->pattern, reduction, own, finder->presets);
   PUSH(finder->arena, finder->pattern->reductions, reduction);
 }
 
-static Accumulations accumulations_into(const Finder *finder, const char *path, bool elements) {
+static Accumulations accumulations_into(const Finder *finder, ReducedName name, bool elements) {
   Accumulations own = {0};
   FOR_EACH(accumulation, finder->found)
-    if (is_named(finder, accumulation->target, path, elements)) PUSH(finder->arena, own, accumulation);
+    if (is_named(finder, accumulation->target, name, elements) &&
+        !node_contains(KID(finder->pattern->loop, LOOP_INIT), accumulation->statement))
+      PUSH(finder->arena, own, accumulation);
   return own;
 }
 
@@ -160,13 +184,13 @@ static bool operators_agree(const char *declared, const char *used) {
          (same(declared, "||") && same(used, "|"));
 }
 
-static bool is_only_assigned(const Finder *finder, Node *node, const char *path) {
-  if (node && node->kind == NODE_ASSIGN && node->op == OP_NONE && is_named(finder, KID(node, 0), path, false))
-    return is_only_assigned(finder, KID(node, 1), path);
-  if (!node || !other_use(finder, node, path, (Accumulations){0})) return true;
-  if (other_use(finder, node, path, (Accumulations){0}) == node) return false;
+static bool is_only_assigned(const Finder *finder, Node *node, ReducedName name) {
+  if (node && node->kind == NODE_ASSIGN && node->op == OP_NONE && is_named(finder, KID(node, 0), name, false))
+    return is_only_assigned(finder, KID(node, 1), name);
+  if (!node || !other_use(finder, node, name, (Accumulations){0})) return true;
+  if (other_use(finder, node, name, (Accumulations){0}) == node) return false;
   FOR_EACH(kid, node->kids)
-    if (!is_only_assigned(finder, kid, path)) return false;
+    if (!is_only_assigned(finder, kid, name)) return false;
   return true;
 }
 
@@ -180,7 +204,7 @@ static void report_other_use(const Finder *finder, ReduceClause clause, Node *us
       return;
     }
   if (node_contains(KID(pattern->loop, LOOP_INIT), use)) {
-    pattern_keep(pattern, use->at, "'%s' cannot be reduced: set it before the loop, not in the header", name);
+    pattern_keep(pattern, use->at, "'%s' cannot be reduced: the header does more than assign it", name);
     return;
   }
   Diagnostic *error = pattern_refuse(
@@ -201,45 +225,104 @@ static void report_unused(const Finder *finder, ReduceClause clause) {
 }
 
 /* The section that is all of a true array; NULL for a pointer. */
-static const Section *whole_array(const Finder *finder, Node *element, const char *path) {
-  while (element->kids.count > 0 && !is_named(finder, element, path, false)) element = KID(element, 0);
+static const Section *whole_array(const Finder *finder, Node *element, ReducedName name) {
+  while (element->kids.count > 0 && !is_named(finder, element, name, false)) element = KID(element, 0);
   const Type *type = node_without_casts(element)->type;
   if (type->kind != TYPE_ARRAY || type->length <= 0) return NULL;
-  Section *section = NEW(finder->arena, Section, .path = path);
+  Section *section = NEW(finder->arena, Section, .path = name.path);
   PUSH(finder->arena, section->ranges,
        (SectionRange){"0", format(finder->arena, "%lld", (long long)type->length)});
   return section;
 }
 
-static void apply_clause(Finder *finder, const ReduceClause *clause) {
-  const char *path = clause->target.path;
-  Reduction *reduction = NEW(finder->arena, Reduction, .name = path,
-                             .section = clause->target.ranges.count ? &clause->target : NULL);
-  Accumulations own = reduction->section ? (Accumulations){0} : accumulations_into(finder, path, false);
-  reduction->is_array = own.count == 0 && (own = accumulations_into(finder, path, true)).count > 0;
+static bool check_operators(const Finder *finder, const ReduceClause *clause, Accumulations own) {
   FOR_EACH(accumulation, own) {
     if (operators_agree(clause->op, accumulation_operator(accumulation))) continue;
     Diagnostic *error = pattern_refuse(finder->pattern, accumulation->statement->at,
-                                       "'%s' is accumulated with '%s', not with '%s'", path,
+                                       "'%s' is accumulated with '%s', not with '%s'", clause->target.path,
                                        accumulation_operator(accumulation), clause->op);
     diagnostic_note(finder->arena, error, clause->target.at, "the clause names it here");
-    return;
+    return false;
   }
-  Node *use = other_use(finder, finder->pattern->loop, path, own);
+  return true;
+}
+
+/* Then it is reduced as a scalar is, and the loop may use the other elements. */
+static bool is_one_element(const Finder *finder, Accumulations own) {
+  FOR_EACH(accumulation, own)
+    if (!node_equal(accumulation->target, own.items[0]->target)) return false;
+  return own.count > 0 && is_fixed(finder, own.items[0]->target);
+}
+
+static void apply_clause(Finder *finder, const ReduceClause *clause) {
+  const char *path = clause->target.path;
+  ReducedName name = name_in_clause(finder->pattern, path);
+  Accumulations own =
+      clause->target.ranges.count ? (Accumulations){0} : accumulations_into(finder, name, false);
+  bool is_array = own.count == 0 && (own = accumulations_into(finder, name, true)).count > 0;
+  if (!check_operators(finder, clause, own)) return;
+  if (is_array && is_one_element(finder, own)) {
+    name = name_of_lvalue(finder->arena, own.items[0]->target);
+    is_array = false;
+  }
+  Node *use = disturbing_use(finder, name, is_array, own);
   /* A flag that is only ever set needs no reduction: it keeps its last value, as any scratch variable does.
    */
-  if (use && own.count == 0 && is_only_assigned(finder, finder->pattern->loop, path)) return;
-  if (reduction->is_array && !reduction->section)
-    reduction->section = whole_array(finder, own.items[0]->target, path);
+  if (use && own.count == 0 && is_only_assigned(finder, finder->pattern->loop, name)) return;
+  Reduction *reduction = NEW(finder->arena, Reduction, .name = path, .is_array = is_array);
+  if (is_array)
+    reduction->section =
+        clause->target.ranges.count ? &clause->target : whole_array(finder, own.items[0]->target, name);
   if (use)
     report_other_use(finder, *clause, use, own);
   else if (own.count == 0)
     report_unused(finder, *clause);
-  else if (reduction->is_array && !reduction->section)
+  else if (is_array && !reduction->section)
     pattern_refuse(finder->pattern, clause->target.at,
                    "the extent of '%s' is not known; name a section, as in '%s[0:n]'", path, path);
   else
     add_reduction(finder, reduction, own);
+}
+
+static bool mentions_any(const Node *node, Vars vars) {
+  FOR_EACH(var, vars)
+    if (node_mentions(node, var)) return true;
+  return false;
+}
+
+/* The loop's counters, and the variables that are computed from them. */
+static Vars moving_variables(const Finder *finder) {
+  Node *loop = finder->pattern->loop;
+  Nodes all = nodes_under(finder->arena, loop);
+  Vars moving = {0};
+  for (int known = -1; known < moving.count;) {
+    known = moving.count;
+    FOR_EACH(node, all) {
+      Var *var = node->kind == NODE_DECLARE ? node->var
+                 : node_target(node)        ? node_storage(node_target(node))
+                                            : NULL;
+      if (var && !CONTAINS(moving, var) &&
+          (node_assigns(KID(loop, LOOP_STEP), var) || mentions_any(node, moving)))
+        PUSH(finder->arena, moving, var);
+    }
+  }
+  return moving;
+}
+
+static bool wraps_to_few(const Node *subscript) {
+  int64_t limit;
+  return (subscript->op == OP_MOD || subscript->op == OP_BIT_AND) && subscript->kind == NODE_BINARY &&
+         node_constant(KID(subscript, 1), &limit) && limit > 0 && limit <= LARGEST_INFERRED_ARRAY;
+}
+
+/* The array or pointer whose same elements all iterations go over, as in column[j] += a[i][j]; else NULL. */
+static Node *revisited_array(const Finder *finder, Node *element) {
+  Vars moving = moving_variables(finder);
+  for (; element->kind == NODE_INDEX; element = node_without_implicit_casts(KID(element, 0))) {
+    if (mentions_any(KID(element, 1), moving) && !wraps_to_few(KID(element, 1))) return NULL;
+    if (KID(element, 0)->kind != NODE_CAST) return KID(element, 0);
+  }
+  return element;
 }
 
 /* y[i] += x[i] is a map; hist[bin[i]]++ and column[j] += a[i][j] are reductions. */
@@ -259,24 +342,29 @@ static bool is_inferable_array(const Finder *finder, Node *element) {
   return element->kind == NODE_VAR;
 }
 
-static void infer_from(Finder *finder, const Accumulation *seed, Strings *tried) {
+static void infer_from(Finder *finder, const Accumulation *seed, Nodes *tried) {
+  Arena *arena = finder->arena;
   bool is_array = !is_fixed(finder, seed->target);
-  if (seed->kind == REDUCE_FUNCTION || (is_array && !is_inferable_array(finder, seed->target))) return;
-  const char *path = is_array ? node_storage(seed->target)->name : node_text(finder->arena, seed->target);
-  if (strings_contain(*tried, path)) return;
-  PUSH(finder->arena, *tried, path);
-  Accumulations own = accumulations_into(finder, path, is_array);
-  if (own.count == 0 || other_use(finder, finder->pattern->loop, path, own)) return;
+  Node *reduced = !is_array                                  ? seed->target
+                  : is_inferable_array(finder, seed->target) ? node_var(arena, node_storage(seed->target))
+                                                             : revisited_array(finder, seed->target);
+  if (seed->kind == REDUCE_FUNCTION || !reduced || !is_lvalue(reduced) || !is_fixed(finder, reduced)) return;
+  FOR_EACH(earlier, *tried)
+    if (node_equal(earlier, reduced)) return;
+  PUSH(arena, *tried, node_copy(arena, reduced));
+  ReducedName name = name_of_lvalue(arena, reduced);
+  Accumulations own = accumulations_into(finder, name, is_array);
+  if (own.count == 0 || disturbing_use(finder, name, is_array, own)) return;
   FOR_EACH(accumulation, own)
     if (!same(accumulation_operator(accumulation), accumulation_operator(seed)) ||
         node_contains(KID(finder->pattern->loop, LOOP_STEP), accumulation->statement))
       return;
-  Reduction *reduction = NEW(finder->arena, Reduction, .name = path, .is_array = is_array);
-  add_reduction(finder, reduction, own);
+  add_reduction(finder, NEW(arena, Reduction, .name = name.path, .is_array = is_array), own);
 }
 
 static void refind(Finder *finder) {
-  finder->found.count = finder->declared.count = 0;
+  finder->found.count = finder->declared.count = finder->presets.count = 0;
+  find_presets(finder, KID(finder->pattern->loop, LOOP_INIT));
   find_accumulations(finder, finder->pattern->loop, false);
 }
 
@@ -287,7 +375,7 @@ bool extract_reductions(Pattern *pattern) {
     refind(&finder);
     apply_clause(&finder, &directive->reductions.items[i]);
   }
-  Strings tried = {0};
+  Nodes tried = {0};
   for (int known = -1; directive->infers_reductions && known < pattern->reductions.count;) {
     known = pattern->reductions.count;
     refind(&finder);

@@ -148,6 +148,7 @@ void write_variable(Interpreter *in, Node *use, Value value) {
 static void guard_against_pointers(Interpreter *in, Var *var, bool is_written) {
   if (var->is_const || !(var->address_taken || var->storage == STORAGE_FILE || var->is_external)) return;
   Array *array = pointer_to_variable(in, var)->array;
+  array->name = var->name;
   array->is_only_guarded = true;
   array->is_written = is_written;
   array->element_size = var->type->size;

@@ -122,7 +122,8 @@ static int emit_privates(Emitter *emitter) {
   }
   FOR_EACH(array, pattern->plan.sections)
     emit_private(emitter, pattern->private_groups.count + array_index, (Arrays){&array, 1, 1},
-                 format(emitter->arena, "0, pragmacc_fill_%d_%d, pragmacc_merge_%d_%d", emitter->id,
+                 format(emitter->arena, "%s, pragmacc_fill_%d_%d, pragmacc_merge_%d_%d",
+                        array->reduction->kind == REDUCE_UNLESS_HOLDS ? "PRAGMACC_MARKS" : "0", emitter->id,
                         array_index, emitter->id, array_index));
   return count;
 }

@@ -103,6 +103,8 @@ static void explain_guards(const Guards *guards, Text *out) {
   FOR_EACH(reason, guards->hazard_reasons) item(out, "guard", reason);
   if (guards->ranges.count > 0) item(out, "guard", "computed indices do not wrap around");
   FOR_EACH(array, guards->arrays) {
+    if (array->is_probed)
+      item(out, "guard", format(arena, "%s can be read beyond where the result is settled", array->name));
     if (array->is_written && array->level > 0)
       item(out, "guard", format(arena, "the rows of %s are distinct", array->name));
     if (array->is_written && array->dimensions.count > array->level + 1)
@@ -110,7 +112,7 @@ static void explain_guards(const Guards *guards, Text *out) {
   }
   FOR_EACH(overlap, guards->overlaps)
     item(out, "guard",
-         format(arena, "%s and %s %s", overlap.written->name, overlap.other->name,
+         format(arena, "%s and %s %s", array_title(arena, overlap.written), array_title(arena, overlap.other),
                 overlap.may_coincide ? "are the same or apart" : "are apart"));
 }
 

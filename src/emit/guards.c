@@ -40,7 +40,9 @@ static const char *array_flags(const Emitter *emitter, const Array *array) {
   bool is_section = array->reduction && array->reduction->is_array;
   Strings flags = {0};
   if (array->is_written && !is_section && !array->scans) PUSH(emitter->arena, flags, "PRAGMACC_WRITTEN");
-  if (array->kind == ARRAY_MEMORY && is_unsure(array)) PUSH(emitter->arena, flags, "PRAGMACC_UNSURE");
+  if (array->is_probed) PUSH(emitter->arena, flags, "PRAGMACC_PROBED");
+  if (array->kind == ARRAY_MEMORY && (array->is_probed || is_unsure(array)))
+    PUSH(emitter->arena, flags, "PRAGMACC_UNSURE");
   if (emitter->pattern->directive->assumes_noalias && array->level > 0)
     PUSH(emitter->arena, flags, "PRAGMACC_TRUST_ROWS");
   return flags.count ? join(emitter->arena, flags, " | ") : "0";
@@ -124,7 +126,8 @@ static void emit_overlap_check(Emitter *emitter) {
   FOR_EACH(overlap, guards->overlaps)
     if (one_by_one)
       emit_apart(emitter, overlap_index, 1,
-                 format(emitter->arena, "%s and %s are apart", overlap.written->name, overlap.other->name));
+                 format(emitter->arena, "%s and %s are apart", array_title(emitter->arena, overlap.written),
+                        array_title(emitter->arena, overlap.other)));
 }
 
 void emit_guards(Emitter *emitter) {
@@ -139,7 +142,8 @@ void emit_guards(Emitter *emitter) {
   FOR_EACH(array, guards->arrays) {
     emit_array(emitter, array, format(emitter->arena, "&pcc_arrays[%d]", array_index));
     emit_check(emitter, format(emitter->arena, "!pragmacc_measure(&pcc_arrays[%d])", array_index),
-               format(emitter->arena, "subscripts of %s stay within their pitch", array->name));
+               format(emitter->arena, "subscripts of %s stay within %s", array->name,
+                      array->is_probed ? "readable memory" : "their pitch"));
   }
   emit_overlap_check(emitter);
 }

@@ -10,6 +10,7 @@ static Vars partial_vars(const Pattern *pattern) {
   FOR_EACH(reduction, pattern->reductions) {
     if (!reduction->is_array) PUSH(arena, vars, reduction->value.var);
     FOR_EACH(follower, reduction->followers) PUSH(arena, vars, follower.var);
+    FOR_EACH(preset, reduction->presets) PUSH(arena, vars, preset.var);
     if (reduction->is_set) PUSH(arena, vars, reduction->is_set);
     if (reduction->is_reset) PUSH(arena, vars, reduction->is_reset);
   }
@@ -29,6 +30,11 @@ void emit_partial_type(Emitter *emitter) {
   LINE(emitter, "};");
 }
 
+static bool starts_from_nan(const Reduction *reduction) {
+  return reduction->kind == REDUCE_IGNORING_NAN ||
+         (reduction->kind == REDUCE_UNLESS_HOLDS && reduction->is_array);
+}
+
 /* The worst value for a minimum or a maximum. */
 static const char *losing_value(Emitter *emitter, const Reduction *reduction) {
   Arena *arena = emitter->arena;
@@ -36,7 +42,7 @@ static const char *losing_value(Emitter *emitter, const Reduction *reduction) {
   bool is_minimum = reduction->op == OP_LT || reduction->op == OP_LE;
   if (type->kind == TYPE_FLOATING) {
     const char *huge = format(arena, "%sPRAGMACC_HUGE(%d)", is_minimum ? "" : "-", (int)type->size);
-    return reduction->kind == REDUCE_IGNORING_NAN ? format(arena, "PRAGMACC_NOTHING(%s)", huge) : huge;
+    return starts_from_nan(reduction) ? format(arena, "PRAGMACC_NOTHING(%s)", huge) : huge;
   }
   if (type->is_unsigned) return is_minimum ? "-1" : "0";
   return format(arena, "%s((%s)-1 >> 1)", is_minimum ? "" : "~", type_unsigned(type->size)->name);
@@ -47,9 +53,30 @@ static const char *identity(Emitter *emitter, const Reduction *reduction) {
   const char *value = reduction->op == OP_MUL || reduction->op == OP_AND ? "1"
                       : reduction->op == OP_BIT_AND                      ? "-1"
                                                                          : "0";
-  if (reduction->op == OP_ADD && type->kind == TYPE_FLOATING) value = "-0.0";
+  if (reduction->op == OP_ADD && type->kind == TYPE_FLOATING) value = "pragmacc_neutral_zero()";
+  if (reduction->op == OP_ADD && type->kind == TYPE_COMPLEX)
+    value = "__builtin_complex(pragmacc_neutral_zero(), pragmacc_neutral_zero())";
   if (operator_compares(reduction->op)) value = losing_value(emitter, reduction);
   return format(emitter->arena, "(%s)%s", declaration_of(emitter, type, ""), value);
+}
+
+/* Not by bytes, since those of a long double include padding. */
+static const char *floating_differs(Arena *arena, const char *part, const char *a, const char *b) {
+  return format(arena, "(%s%s != %s%s || !__builtin_signbit(%s%s) != !__builtin_signbit(%s%s))", part, a,
+                part, b, part, a, part, b);
+}
+
+/* A test of whether a partial result has left the value `start`, its identity. */
+static const char *has_changed(Emitter *emitter, const Reduction *reduction, const char *value,
+                               const char *start) {
+  Arena *arena = emitter->arena;
+  TypeKind kind = reduction->value.var->type->kind;
+  if (kind == TYPE_COMPLEX)
+    return format(arena, "%s || %s", floating_differs(arena, "__real__ ", value, start),
+                  floating_differs(arena, "__imag__ ", value, start));
+  if (kind != TYPE_FLOATING) return format(arena, "%s != %s", value, start);
+  return starts_from_nan(reduction) ? format(arena, "%s == %s && %s != %s", value, value, value, start)
+                                    : floating_differs(arena, "", value, start);
 }
 
 static void declare(Emitter *emitter, const Var *var, const char *value) {
@@ -62,6 +89,7 @@ void emit_partials_start(Emitter *emitter) {
     declare(emitter, reduction->value.var,
             reduction->kind == REDUCE_FUNCTION ? "{0}" : identity(emitter, reduction));
     FOR_EACH(follower, reduction->followers) declare(emitter, follower.var, "{0}");
+    FOR_EACH(preset, reduction->presets) declare(emitter, preset.var, "{0}");
     if (reduction->is_set) declare(emitter, reduction->is_set, "0");
     if (reduction->is_reset) declare(emitter, reduction->is_reset, "0");
     Strings lanes = {0};
@@ -151,9 +179,8 @@ static void fold_partials(Emitter *emitter, const char *left, const char *right)
     const char *next = member(emitter, right, reduction->value.var);
     if (reduction->is_set)
       LINE(emitter, "if (%s) {", member(emitter, right, reduction->is_set));
-    else if (!left && reduction->value.target->kind != NODE_VAR)
-      LINE(emitter, "if (__builtin_memcmp(&%s, &(__typeof__(%s)){%s}, sizeof %s)) {", next, next,
-           identity(emitter, reduction), next);
+    else if (!left || reduction->value.var->type->kind == TYPE_COMPLEX)
+      LINE(emitter, "if (%s) {", has_changed(emitter, reduction, next, identity(emitter, reduction)));
     else
       LINE(emitter, "{");
     fold_reduction(emitter, reduction, left, right);
@@ -180,6 +207,9 @@ void emit_combine(Emitter *emitter) {
 }
 
 void emit_results(Emitter *emitter) {
+  FOR_EACH(reduction, emitter->pattern->reductions)
+    FOR_EACH(preset, reduction->presets)
+      LINE(emitter, "%s = pcc_result.%s;", destination(emitter, NULL, preset), name_of(emitter, preset.var));
   fold_partials(emitter, NULL, "pcc_result.");
   FOR_EACH(capture, emitter->pattern->captures) {
     if (!capture->is_written) continue;
@@ -198,9 +228,9 @@ void emit_section_functions(Emitter *emitter, const Reduction *reduction, int in
              *each = "for (pcc_i = 0; pcc_i < pcc_bytes / (pragmacc_int)sizeof *pcc_to; pcc_i++)";
   LINE(emitter, "static void pragmacc_fill_%d_%d(void *pcc_copy, pragmacc_int pcc_bytes) {", emitter->id,
        index);
-  LINE(emitter, "%s *pcc_to = pcc_copy;", type);
+  LINE(emitter, "%s *pcc_to = pcc_copy, pcc_identity = %s;", type, identity(emitter, reduction));
   LINE(emitter, "pragmacc_int pcc_i;");
-  LINE(emitter, "%s pcc_to[pcc_i] = %s;", each, identity(emitter, reduction));
+  LINE(emitter, "%s pcc_to[pcc_i] = pcc_identity;", each);
   LINE(emitter, "}");
   LINE(emitter,
        "static void pragmacc_merge_%d_%d(void *pcc_original, const void *pcc_copy, pragmacc_int pcc_bytes) {",
@@ -209,7 +239,7 @@ void emit_section_functions(Emitter *emitter, const Reduction *reduction, int in
   LINE(emitter, "const %s *pcc_from = pcc_copy;", type);
   LINE(emitter, "pragmacc_int pcc_i;");
   LINE(emitter, "%s", each);
-  LINE(emitter, "  if (__builtin_memcmp(&pcc_from[pcc_i], &pcc_identity, sizeof pcc_identity)) %s",
+  LINE(emitter, "  if (%s) { %s }", has_changed(emitter, reduction, "pcc_from[pcc_i]", "pcc_identity"),
        fold(emitter, reduction, "pcc_to[pcc_i]", "pcc_from[pcc_i]"));
   LINE(emitter, "}");
 }

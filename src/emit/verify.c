@@ -10,8 +10,9 @@ static const char *kind_of(const Type *type) {
                                 : "PRAGMACC_SIGNED";
 }
 
-static bool is_ordered(const Reduction *reduction) {
-  return reduction && reduction_depends_on_order(reduction);
+/* The original loop is no reference either if a function that it calls sums in a tree. */
+static bool is_ordered(const Pattern *pattern, const Reduction *reduction) {
+  return pattern->has_nested_reduction || (reduction && reduction_depends_on_order(reduction));
 }
 
 static const Reduction *reduction_into(const Pattern *pattern, const Var *var) {
@@ -31,7 +32,7 @@ static void emit_watches(Emitter *emitter) {
   FOR_EACH(array, pattern->guards.arrays)
     if (array->is_written && !array->is_only_guarded && !array->is_discarded)
       emit_watch(emitter, format(emitter->arena, "&pcc_arrays[%d]", array_index), array->name, array->element,
-                 is_ordered(array->reduction) ? "PRAGMACC_AGAINST_TREE" : "0");
+                 is_ordered(pattern, array->reduction) ? "PRAGMACC_AGAINST_TREE" : "0");
   LINE(emitter, "pragmacc_array pcc_scalar;");
   FOR_EACH(capture, pattern->captures) {
     if (!capture->is_written) continue;
@@ -39,7 +40,7 @@ static void emit_watches(Emitter *emitter) {
     LINE(emitter, "pragmacc_describe(&pcc_scalar, (pragmacc_int)&pcc_env->%s, 0, sizeof pcc_env->%s, 0);",
          field, field);
     emit_watch(emitter, "&pcc_scalar", capture->var->name, capture->var->type,
-               is_ordered(reduction_into(pattern, capture->var)) ? "PRAGMACC_AGAINST_TREE" : "0");
+               is_ordered(pattern, reduction_into(pattern, capture->var)) ? "PRAGMACC_AGAINST_TREE" : "0");
   }
 }
 
@@ -52,7 +53,8 @@ void emit_verified_launch(Emitter *emitter) {
                                      at.column, pattern->directive->title, pattern->name)));
   emit_watches(emitter);
   LINE(emitter, "pragmacc_int pcc_threads = pcc_launch.threads, pcc_round;");
-  LINE(emitter, "for (pcc_round = %d; pcc_round < 2; pcc_round++) {", !pattern->plan.is_ordered);
+  LINE(emitter, "for (pcc_round = %d; pcc_round < 2; pcc_round++) {",
+       !pattern->plan.is_ordered && !pattern->has_nested_reduction);
   emit_unpack(emitter, true);
   LINE(emitter, "pcc_launch.threads = pcc_round ? pcc_threads : PRAGMACC_REFERENCE_RUN;");
   LINE(emitter, "if (!pragmacc_run(&pragmacc_site_%d, &pcc_launch)) return pragmacc_drop_check(pcc_check);",

@@ -77,6 +77,8 @@ Var *variable_of(Front *front, CXCursor declaration);
 Function *function_of(Front *front, CXCursor declaration);
 /* Appends the declaration of the variable and of its pitches. */
 void convert_declaration(Front *front, CXCursor declaration, Node *sequence);
+/* Appends the extents that a variable-length type evaluates. */
+void convert_typedef(Front *front, CXCursor declaration, Node *sequence);
 /* Gives the variable-length levels of `type` their counts from the extents written in `cursors`. */
 bool bind_extents(Front *front, Type *type, Cursors cursors);
 void convert_pending_bodies(Front *front);
@@ -91,6 +93,9 @@ Node *unsupported(Front *front, CXCursor cursor, const char *what);
 /* Enters a level of the tree; false past the limit. */
 bool descend(Front *front);
 void mark_shared_macros(Node *body);
+
+/* generic.c */
+Node *convert_generic(Front *front, CXCursor cursor, Cursors operands);
 
 /* directives.c */
 void locate_pragmas(Front *front);

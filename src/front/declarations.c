@@ -104,12 +104,18 @@ void convert_declaration(Front *front, CXCursor declaration, Node *sequence) {
   Node *value = clang_Cursor_isNull(initializer) ? NULL : convert_expression(front, initializer);
   if (value && value->kind == NODE_INITIALIZER && type_is_scalar(var->type) && value->kids.count == 1)
     value = node_convert(front->arena, var->type, KID(value, 0));
-  if (has_attribute(front, declaration, "cleanup"))
-    value = unsupported(front, declaration, "the cleanup attribute");
+  var->has_cleanup = has_attribute(front, declaration, "cleanup");
+  if (var->has_cleanup) value = unsupported(front, declaration, "the cleanup attribute");
   Node *node = node_declare(front->arena, var, value);
   if (var->type->kind == TYPE_VLA) KID(node, 1) = node_copy(front->arena, var->type->count);
   node->at = var->at;
   PUSH(front->arena, sequence->kids, node);
+}
+
+void convert_typedef(Front *front, CXCursor declaration, Node *sequence) {
+  if (!has_pitches(convert_type(front, clang_getTypedefDeclUnderlyingType(declaration)))) return;
+  Cursors extents = cursor_operands(front, declaration);
+  FOR_EACH(extent, extents) PUSH(front->arena, sequence->kids, convert_expression(front, extent));
 }
 
 static void read_attributes(Front *front, CXCursor declaration, Function *function) {

@@ -285,19 +285,6 @@ static Node *convert_size(Front *front, CXCursor cursor, Cursors operands) {
                      node_integer(front->arena, type, type_fixed_element(operand->type)->size));
 }
 
-/* libclang does not say which association was chosen, so it must be the only one of the result's type. */
-static Node *convert_generic(Front *front, CXCursor cursor, Cursors operands) {
-  int matches = 0, chosen = 0;
-  for (int i = 1; i < operands.count; i++)
-    if (clang_equalTypes(clang_getCanonicalType(clang_getCursorType(cursor)),
-                         clang_getCanonicalType(clang_getCursorType(operands.items[i])))) {
-      matches++;
-      chosen = i;
-    }
-  return matches == 1 ? convert_expression(front, operands.items[chosen])
-                      : unsupported(front, cursor, "this _Generic");
-}
-
 static Node *convert_value_block(Front *front, CXCursor cursor) {
   Node *block = convert_statement(front, cursor_children(front, cursor).items[0]);
   return node_new(front->arena, NODE_VALUE_BLOCK, value_type(front, cursor), block->kids.items,

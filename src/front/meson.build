@@ -4,6 +4,7 @@ front_sources = files(
   'directives.c',
   'expressions.c',
   'front.c',
+  'generic.c',
   'literals.c',
   'parse.c',
   'places.c',

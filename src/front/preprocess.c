@@ -64,7 +64,7 @@ static void read_line_marker(Reader *reader, const char *text) {
 static void read_definition(Reader *reader, const char *definition) {
   Arena *arena = reader->arena;
   const char *name = arena_strndup(arena, definition, strspn(definition, NAME_CHARACTERS));
-  table_put_name(arena, &reader->result->macros, name, name);
+  table_put_name(arena, &reader->result->macros, name, definition + strlen(name));
   if (reader->in_preamble || !LAST(reader->stack)->is_system) PUSH(arena, reader->definitions, definition);
   if (!reader->in_preamble) return;
   size_t head = definition[strlen(name)] == '(' ? strcspn(definition, ")") + 1 : strlen(name);

@@ -97,6 +97,7 @@ static Node *convert_declarations(Front *front, Cursors children) {
   FOR_EACH(child, children) {
     declare_identifiers(front, child);
     if (child.kind == CXCursor_VarDecl) convert_declaration(front, child, sequence);
+    if (child.kind == CXCursor_TypedefDecl) convert_typedef(front, child, sequence);
   }
   return sequence;
 }

@@ -35,6 +35,7 @@ static bool follow_by_kind(Flow *flow, const Node *node, bool holds) {
   case NODE_LOOP: return follow_loop(flow, node, holds);
   case NODE_BREAK:
   case NODE_CONTINUE: flow->jumps_with_value |= holds; return holds;
+  case NODE_UNSUPPORTED: /* a computed goto, perhaps */
   case NODE_GOTO: flow->is_read |= holds; return holds;
   case NODE_DECLARE:
     return follow(flow, KID(node, 1), follow(flow, KID(node, 0), holds)) && node->var != flow->var;
@@ -68,9 +69,30 @@ static bool is_named_outside(const Node *node, const Var *var, const Node *state
 }
 
 bool is_live_after(const Var *var, const Node *statement) {
-  if (var->storage != STORAGE_AUTOMATIC || var->type->is_volatile) return true;
+  if (var->storage != STORAGE_AUTOMATIC || var->type->is_volatile || var->has_cleanup) return true;
   if (!type_is_scalar(var->type)) return is_named_outside(statement->owner->body, var, statement);
   Flow flow = {var, statement};
   follow(&flow, statement->owner->body, false);
   return var->address_taken || flow.is_read;
+}
+
+static bool holds_pointer(const Type *type) {
+  FOR_EACH(field, type->fields)
+    if (holds_pointer(field->type)) return true;
+  return type->kind == TYPE_POINTER || (type_is_array(type) && holds_pointer(type->base));
+}
+
+bool leaves_pointer_behind(Arena *arena, Node *loop, const Node *statement) {
+  Vars declared = {0};
+  Nodes all = nodes_under(arena, loop);
+  FOR_EACH(node, all) {
+    if (node->kind == NODE_DECLARE) PUSH(arena, declared, node->var);
+    if (node->kind == NODE_CAST && node->type->kind == TYPE_INTEGER &&
+        KID(node, 0)->type->kind == TYPE_POINTER)
+      return true;
+    if (node->kind != NODE_ASSIGN || node->op != OP_NONE || !holds_pointer(node->type)) continue;
+    const Var *target = node_storage(KID(node, 0));
+    if (!target || (!CONTAINS(declared, target) && is_live_after(target, statement))) return true;
+  }
+  return false;
 }

@@ -85,3 +85,9 @@ bool reduction_depends_on_order(const Reduction *reduction) {
   return reduction->kind == REDUCE_FUNCTION ||
          (reduction->kind == REDUCE_ARITHMETIC && type_is_floating(reduction->value.var->type));
 }
+
+const char *array_title(Arena *arena, const Array *array) {
+  if (!array->gave_rows) return array->name;
+  return array->level == 0 ? format(arena, "the row pointers of %s", array->name)
+                           : format(arena, "the level-%d row pointers of %s", array->level + 1, array->name);
+}

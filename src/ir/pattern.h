@@ -97,6 +97,7 @@ struct Array {
   bool gave_root, gave_rows; /* a table read at a fixed place, or at a varying one */
   bool has_mixed_sizes;
   bool is_reread;    /* analysis relied on an element not changing */
+  bool is_probed;    /* shares read more of it than the serial loop may, so all of that must be readable */
   bool is_passed_on; /* to a function whose body is not visible */
   bool is_bounded, bounds_are_known;
   bool is_only_guarded; /* a scalar that pointers might reach */
@@ -133,6 +134,7 @@ typedef struct Reduction {
   const char *name, *op_text;
   Partial value;
   VEC(Partial) followers; /* set with the winner, as an argmin's index is */
+  VEC(Partial) presets;   /* what the loop's header sets the value or a follower to */
   Var *is_set, *is_reset; /* where the kind needs them */
   Function *function;
   bool is_reversed; /* v = f(e, v) */
@@ -256,3 +258,5 @@ bool loop_encloses(const Loop *outer, const Loop *inner);
 bool accesses_share_iteration(Algebra *algebra, const Access *a, const Access *b, const Loop *loop);
 bool access_varies_with(const Access *access, const Loop *loop);
 const char *access_text(Arena *arena, const Access *access);
+/* Its name, unless it is a table of row pointers, which has the name of its rows. */
+const char *array_title(Arena *arena, const Array *array);

@@ -25,6 +25,7 @@ typedef struct {
   bool is_const, is_restrict, is_register, is_external, is_parameter, is_thread_local;
   struct Symbol *symbol; /* whose value it holds in generated code, or NULL */
   bool is_partial;       /* a share of a reduction */
+  bool has_cleanup;      /* a function reads it when its scope ends */
   bool address_taken;    /* anywhere in its function */
 } Var;
 
@@ -141,6 +142,7 @@ struct Node {
   LoopForm form;
   LoopHint hint;
   bool is_lane_loop;
+  bool is_speculative;         /* a share may evaluate it where the serial loop does not */
   struct Reduction *reduction; /* the one that this node accumulates into */
 
   /* Statements of the source only. */

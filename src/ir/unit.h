@@ -47,7 +47,7 @@ typedef struct {
   Pragmas pragmas;
   VEC(Include) includes;
   VEC(Function *) functions; /* those with a body, in source order */
-  Table macros;              /* the names of all macros */
+  Table macros;              /* for the name of each macro, what follows it in its last definition */
   Table identifiers;         /* every name that is declared anywhere */
   bool has_openmp, signed_overflow_wraps, contracts_freely;
 } Unit;

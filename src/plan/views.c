@@ -76,10 +76,23 @@ static Node *update(Arena *arena, const Reduction *reduction, Operator op, Node 
   Node *cell = node_deref(arena, pointer), *assignment = node_assign(arena, op, cell, node_var(arena, value));
   if (op != OP_NONE) return assignment;
   Node *wins = node_binary(arena, reduction->op, &type_int, node_var(arena, value), node_copy(arena, cell));
+  if (reduction->kind == REDUCE_UNLESS_HOLDS)
+    wins = node_not(arena, node_binary(arena, reduction->op, &type_int, KID(wins, 1), KID(wins, 0)));
   if (reduction->kind == REDUCE_IGNORING_NAN)
     wins = node_join(arena, OP_OR, wins,
                      node_binary(arena, OP_NE, &type_int, node_copy(arena, cell), node_copy(arena, cell)));
   return NODE(arena, NODE_IF, NULL, wins, assignment, NULL);
+}
+
+/* After a NaN, MAX forgets all earlier values. The mark makes the copy's element replace the original's. */
+static Node *update_copy(Arena *arena, const Node *node, Var *cell, Var *value, int index) {
+  Node *updated = update(arena, node->reduction, node->op,
+                         shifted(arena, node_var(arena, cell), cell->type, index), value);
+  if (node->reduction->kind != REDUCE_UNLESS_HOLDS) return updated;
+  Node *is_nan = node_binary(arena, OP_NE, &type_int, node_var(arena, value), node_var(arena, value));
+  return NODE(arena, NODE_BLOCK, NULL, updated,
+              NODE(arena, NODE_IF, NULL, is_nan,
+                   marked(arena, node_deref(arena, node_var(arena, cell)), index), NULL));
 }
 
 /* The clause's section is not trusted: an element outside it is updated in place, under a lock. */
@@ -95,10 +108,7 @@ static void redirect_accumulation(Arena *arena, Node *node, int index) {
   *node =
       *NODE(arena, NODE_BLOCK, NULL, node_declare(arena, value, KID(node, 1)),
             node_declare(arena, cell, NODE(arena, NODE_CAST, cell->type, node_address(arena, KID(node, 0)))),
-            NODE(arena, NODE_IF, NULL, inside,
-                 update(arena, reduction, node->op, shifted(arena, node_var(arena, cell), cell->type, index),
-                        value),
-                 outside));
+            NODE(arena, NODE_IF, NULL, inside, update_copy(arena, node, cell, value, index), outside));
 }
 
 void redirect_private_memory(Pattern *pattern) {

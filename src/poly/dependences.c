@@ -174,12 +174,33 @@ static bool meet_as_scratch(Checker *checker, const Access *earlier, const Acces
   return false;
 }
 
+/* Whether a guard can tell that the other access misses the one element that is reduced. */
+static bool guard_keeps_apart(Checker *checker, const Access *target, const Access *other) {
+  if (target->loop) return false;
+  Model model = {checker};
+  model_add_access(&model, target);
+  model_add_access(&model, other);
+  model_open(&model);
+  model_restart(&model, 0);
+  isl_set *pairs =
+      set_restrict(model_same_element(&model, target, other), model_access(&model, other, SECOND, MAY), MAY);
+  isl_set *values =
+      isl_set_params(model_define(&model, model_define(&model, pairs, SECOND, MAY), FIRST, MAY));
+  model_close(&model);
+  bool can_tell = values && (is_empty(values) || !covers_ordinary_runs(checker, values, other->loop, NULL));
+  if (can_tell)
+    add_hazard(checker, isl_set_copy(values),
+               format(checker->arena, "'%s' is not the reduced element", access_text(checker->arena, other)));
+  isl_set_free(values);
+  return can_tell;
+}
+
 /* A reduced element is updated after the loop, so nothing else may touch it. */
 static void check_reduced(Checker *checker, const Array *array) {
   FOR_EACH(target, array->accesses)
     FOR_EACH(other, array->accesses) {
       if (!target->is_reduction || other == target || (other->is_reduction && other->loop) ||
-          differ_by_a_constant(target, other))
+          differ_by_a_constant(target, other) || guard_keeps_apart(checker, target, other))
         continue;
       pattern_keep(checker->pattern, other->node->at, "'%s' may be an element of what is reduced as '%s'",
                    access_text(checker->arena, other), array->reduction->name);

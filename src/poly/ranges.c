@@ -93,7 +93,8 @@ static bool bound_dimension(Checker *checker, const Array *array, int position) 
     cluster->most = constant > cluster->most ? constant : cluster->most;
   }
   /* The whole of a named array that is only read serves as well as the part that is. */
-  bool may_scan = array->scans || array->is_written || !array->var || array->var->type->size <= 0;
+  bool may_scan =
+      array->scans || array->is_written || array->is_probed || !array->var || array->var->type->size <= 0;
   if (array->reduction && array->reduction->is_array) may_scan = false;
   FOR_EACH(cluster, clusters) {
     const Range *range = range_of(checker, cluster, may_scan);
