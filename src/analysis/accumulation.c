@@ -167,13 +167,25 @@ static bool match_logical(Arena *arena, Node *node, Accumulation *found) {
   return true;
 }
 
-/* Both must be the same reduction, unless one has no operands yet. */
-static bool append_operands(Arena *arena, Accumulation *found, const Accumulation *more, const Node *when) {
-  bool differs = found->kind != more->kind || found->op != more->op ||
-                 (found->kind == REDUCE_FUNCTION &&
-                  (found->function != more->function || found->is_reversed != more->is_reversed));
+/* Integers have no NaN and no ties that could be told apart, so all their minima and maxima are one form. */
+static void normalise(Accumulation *accumulation) {
+  bool selects = accumulation->kind >= REDUCE_IGNORING_NAN && accumulation->kind <= REDUCE_UNLESS_HOLDS;
+  if (!selects || !type_is_integer(accumulation->target->type) || accumulation->followers.count > 0) return;
+  accumulation->op = same(accumulation_operator(accumulation), "min") ? OP_LT : OP_GT;
+  accumulation->kind = REDUCE_IF_BEATS;
+}
+
+/* Both must have one operator, unless one has no operands yet. */
+static bool append_operands(Arena *arena, Accumulation *found, Accumulation *more, const Node *when) {
   if (more->operands.count == 0) return true;
-  if (found->operands.count > 0 && differs) return false;
+  if (found->operands.count > 0) {
+    if (!same(accumulation_operator(found), accumulation_operator(more))) return false;
+    normalise(found);
+    normalise(more);
+    if (found->kind != more->kind || found->op != more->op ||
+        (found->kind == REDUCE_FUNCTION && found->is_reversed != more->is_reversed))
+      found->problem = "its steps treat ties or NaN in different ways";
+  }
   Accumulation earlier = *found;
   *found = *more;
   found->target = earlier.target;
@@ -193,7 +205,11 @@ static bool match_value(Arena *arena, Node *value, Accumulation *found);
 
 /* c ? v + e : v */
 static bool match_optional(Arena *arena, Node *choice, Accumulation *found) {
-  if (node_has_effects(arena, choice) || !type_holds(choice->type, found->target->type)) return false;
+  const Type *own = found->target->type;
+  bool returns_unchanged =
+      type_holds(choice->type, own) ||
+      (type_is_integer(own) && choice->type->size >= own->size && type_is_integer(choice->type));
+  if (node_has_effects(arena, choice) || !returns_unchanged) return false;
   for (int arm = 1; arm <= 2; arm++) {
     Accumulation part = {found->statement, found->target};
     if (!(is_target(found, KID(choice, arm)) || match_value(arena, KID(choice, arm), &part)) ||
@@ -294,6 +310,7 @@ bool match_accumulation(Arena *arena, Node *statement, Accumulation *found) {
   if (!match_statement(arena, statement, found) || found->operands.count == 0 ||
       node_has_effects(arena, found->target))
     return false;
+  normalise(found);
   const Type *type = found->target->type;
   if (type->kind == TYPE_BOOL && found->kind == REDUCE_ARITHMETIC && found->op != OP_BIT_OR &&
       found->op != OP_BIT_AND)

@@ -97,14 +97,6 @@ static Node *disturbing_use(const Finder *finder, ReducedName name, bool is_arra
   return (is_array ? other_use_of_elements : other_use)(finder, finder->pattern->loop, name, own);
 }
 
-/* Integers have no NaN and no ties that could be told apart, so all their minima and maxima are one form. */
-static void normalise(Accumulation *accumulation) {
-  bool selects = accumulation->kind >= REDUCE_IGNORING_NAN && accumulation->kind <= REDUCE_UNLESS_HOLDS;
-  if (!selects || !type_is_integer(accumulation->target->type) || accumulation->followers.count > 0) return;
-  accumulation->op = same(accumulation_operator(accumulation), "min") ? OP_LT : OP_GT;
-  accumulation->kind = REDUCE_IF_BEATS;
-}
-
 static bool same_form(const Accumulation *a, const Accumulation *b) {
   if (a->kind != b->kind || a->op != b->op || a->followers.count != b->followers.count) return false;
   FOR_EACH(follower, a->followers)
@@ -150,7 +142,6 @@ static const char *form_problem(const Finder *finder, const Reduction *reduction
 static void add_reduction(Finder *finder, Reduction *reduction, Accumulations own) {
   const Accumulation *first = own.items[0];
   FOR_EACH(accumulation, own) {
-    normalise(accumulation);
     const char *problem = form_problem(finder, reduction, accumulation, first);
     if (!problem) continue;
     pattern_keep(finder->pattern, accumulation->statement->at, "'%s' cannot be reduced: %s", reduction->name,
@@ -201,6 +192,12 @@ static void report_other_use(const Finder *finder, ReduceClause clause, Node *us
   FOR_EACH(node, all)
     if (node->kind == NODE_ADDRESS && KID(node, 0) == use) {
       pattern_keep(pattern, use->at, "'%s' cannot be reduced: the loop takes its address", name);
+      return;
+    }
+  FOR_EACH(accumulation, finder->found)
+    if (own.count == 0 && accumulation->target->kind == NODE_MEMBER && use->type->base &&
+        node_contains(accumulation->target, use)) {
+      pattern_keep(pattern, use->at, "'%s' cannot be reduced: its elements are structs", name);
       return;
     }
   if (node_contains(KID(pattern->loop, LOOP_INIT), use)) {

@@ -153,6 +153,7 @@ static void guard_against_pointers(Interpreter *in, Var *var, bool is_written) {
   array->is_written = is_written;
   array->element_size = var->type->size;
   PUSH(in->arena, array->accesses, access_new(in, array, node_var(in->arena, var), &cond_true));
+  LAST(array->accesses)->is_write = is_written;
 }
 
 void finish_variables(Interpreter *in) {
