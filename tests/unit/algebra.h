@@ -4,6 +4,8 @@
 #include "fixture.h"
 #include "ir/symbolic.h"
 
+#include <stdlib.h>
+
 enum { ROUNDS = 2000, POINTS = 8, VARIABLES = 4 };
 
 static Algebra algebra;
@@ -56,6 +58,7 @@ static inline bool holds(Cond *cond) {
 }
 
 static inline int64_t rounded_down(int64_t dividend, int64_t divisor) {
+  if (divisor < 1) abort();
   return (dividend - (dividend % divisor + divisor) % divisor) / divisor;
 }
 
