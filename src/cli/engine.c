@@ -1,8 +1,10 @@
 /* The one way through: source, front, pragmas, analysis, poly, plan, emit, edited text. */
 #include "cli/engine.h"
 
+#include "base/process.h"
 #include "cli/pipeline.h"
 #include "cli/shadow.h"
+#include "cli/words.h"
 #include "front/front.h"
 
 #include <stdlib.h>
@@ -27,6 +29,18 @@ static Unit *read_unit(Arena *arena, const Request *request) {
   return front_read(unit, request->source, command) ? unit : NULL;
 }
 
+/* If the compiler cannot parse it either, its own messages say all there is to say. */
+static bool is_invalid_c(const Unit *unit, const Request *request) {
+  bool has_problem = false;
+  FOR_EACH(pragma, unit->pragmas) has_problem |= pragma->problem != NULL;
+  if (!has_problem) return false;
+  Strings command = {0};
+  words_add(unit->arena, &command, request->compiler);
+  words_add(unit->arena, &command, request->flags);
+  words_add(unit->arena, &command, WORDS("-fsyntax-only", "-w", "-x", "c", request->source));
+  return !process_capture(command, &(Text){.arena = unit->arena});
+}
+
 static EngineStatus finish(const Unit *unit, const Request *request, EngineStatus status) {
   diagnostics_print(&unit->diagnostics, stderr, wants_colour(request));
   return diagnostics_have_errors(&unit->diagnostics) ? ENGINE_REFUSED : status;
@@ -39,7 +53,7 @@ static void emit_planned(Pattern *pattern, Generated *generated, Edits *edits) {
 
 EngineStatus engine_translate(Arena *arena, const Request *request) {
   Unit *unit = read_unit(arena, request);
-  if (!unit) return ENGINE_UNCHANGED;
+  if (!unit || is_invalid_c(unit, request)) return ENGINE_UNCHANGED;
   Edits edits = {0};
   Patterns patterns = plan_unit(unit, &edits);
   if (patterns.count == 0 || diagnostics_have_errors(&unit->diagnostics))
