@@ -6,6 +6,11 @@
 
 static bool is_for(const Node *node) { return node && node->kind == NODE_LOOP && node->form == LOOP_FOR; }
 
+/* A `while` or `do` loop under `amt stencil` can only be the loop around the sweeps. */
+static bool is_time_loop(const Directive *directive, const Node *node) {
+  return directive->kind == DIRECTIVE_STENCIL && node && node->kind == NODE_LOOP && node->form != LOOP_FOR;
+}
+
 /* A macro may wrap its loop in a block, or in do ... while (0), and declare counters before it. The result
  * is that loop alone, with the declarations moved into its header. */
 static Node *unwrapped_loop(Arena *arena, const Node *statement) {
@@ -34,8 +39,9 @@ static bool is_inside_macro(const Pragma *pragma) {
 static bool check_placement(Unit *unit, const Pragma *pragma, const DirectiveSyntax *syntax) {
   static const char *const places[] = {"a 'for' loop", "a block or a loop", "a function definition"};
   const Node *below = pragma->statement;
-  bool fits[] = {is_for(below), below && (below->kind == NODE_BLOCK || below->kind == NODE_LOOP),
-                 pragma->above_function, true};
+  bool fits[] = {is_for(below) || is_time_loop(pragma->directive, below),
+                 below && (below->kind == NODE_BLOCK || below->kind == NODE_LOOP), pragma->above_function,
+                 true};
   if (fits[syntax->placement] || pragma->problem || is_inside_macro(pragma)) return true;
   Diagnostic *error =
       report(&unit->diagnostics, SEVERITY_ERROR, pragma->at, "'%s' must stand directly above %s",
@@ -85,7 +91,11 @@ static void attach_loop(Pattern *pattern, Node *site) {
   pattern->site = site;
   pattern->begin = insertion_point(site);
   pattern->loop = unwrapped_loop(pattern->unit->arena, site);
-  if (!pattern->loop || site->shares_macro)
+  if (!pattern->loop && !site->shares_macro && is_time_loop(pattern->directive, site)) {
+    pattern->loop = node_copy(pattern->unit->arena, site);
+    pattern_keep(pattern, site->begin,
+                 "it is a time loop with no 'for' nest of its own; annotate the sweeps");
+  } else if (!pattern->loop || site->shares_macro)
     pattern_keep(pattern, site->begin, "it comes from a macro that also holds other code");
   else if (site->owner->is_inline_only)
     pattern_keep(pattern, site->begin, "'%s' is inline but not static, so it cannot call generated code",
@@ -168,7 +178,7 @@ static void collect_nests(Pattern *outer, Node *node, Patterns *nests) {
 
 Patterns pattern_nests(Pattern *outer) {
   Patterns nests = {0};
-  if (is_for(outer->site) && !openmp_shares_loop(outer))
+  if (outer->site->kind == NODE_LOOP && !openmp_shares_loop(outer))
     collect_nests(outer, KID(outer->site, LOOP_BODY), &nests);
   return nests;
 }

@@ -103,6 +103,8 @@ int pragmacc_measure(pragmacc_array *array);
 int pragmacc_are_apart(pragmacc_array *arrays, int count, const pragmacc_pair *pairs, int pair_count);
 /* Sets low and high to the least and greatest of the array's integers. */
 int pragmacc_scan(pragmacc_array *array, int is_signed);
+/* Whether no integer of a one-dimensional array is less than the one before it. */
+int pragmacc_ascends(const pragmacc_array *array, int is_signed);
 
 /* Running a loop. */
 

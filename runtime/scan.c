@@ -1,4 +1,4 @@
-/* The range of an index array, which bounds what a gather reads. */
+/* The range of an index array, which bounds what a gather reads, and its order. */
 #include "internal.h"
 
 enum { CHUNK = 1 << 15 };
@@ -86,4 +86,44 @@ int pragmacc_scan(pragmacc_array *array, int is_signed) {
   array->low = state.least <= state.most ? state.least : 1;
   array->high = state.least <= state.most ? state.most : 0;
   return is_done;
+}
+
+#define DEFINE_ASCENDS(name, type)                                                                           \
+  SCAN_TARGETS static int name(const char *at, pragmacc_int count, pragmacc_int stride) {                    \
+    int descends = 0;                                                                                        \
+    pragmacc_int i;                                                                                          \
+    for (i = 1; i < count; i++)                                                                              \
+      descends |= stride == sizeof(type)                                                                     \
+                      ? ((const type *)at)[i] < ((const type *)at)[i - 1]                                    \
+                      : *(const type *)(at + i * stride) < *(const type *)(at + (i - 1) * stride);           \
+    return !descends;                                                                                        \
+  }
+
+DEFINE_ASCENDS(ascends_uchar, unsigned char)
+DEFINE_ASCENDS(ascends_schar, signed char)
+DEFINE_ASCENDS(ascends_ushort, unsigned short)
+DEFINE_ASCENDS(ascends_short, short)
+DEFINE_ASCENDS(ascends_uint, unsigned)
+DEFINE_ASCENDS(ascends_int, int)
+DEFINE_ASCENDS(ascends_ulong, unsigned long)
+DEFINE_ASCENDS(ascends_long, long)
+
+/* It runs before the checks that make its range sure, so it always asks whether that can be read. */
+static int span_ascends(void *argument, pragmacc_int low, pragmacc_int high) {
+  const scan_state *state = argument;
+  const char *at = PRAGMACC_POINTER(low);
+  pragmacc_int size = state->array->size, count = (high - low - size) / state->stride + 1;
+  if (!pragmacc_is_readable(low, high)) return 0;
+  if (size == 1) return (state->is_signed ? ascends_schar : ascends_uchar)(at, count, state->stride);
+  if (size == 2) return (state->is_signed ? ascends_short : ascends_ushort)(at, count, state->stride);
+  if (size == 4) return (state->is_signed ? ascends_int : ascends_uint)(at, count, state->stride);
+  return (state->is_signed ? ascends_long : ascends_ulong)(at, count, state->stride);
+}
+
+int pragmacc_ascends(const pragmacc_array *array, int is_signed) {
+  scan_state state;
+  state.array = array;
+  state.is_signed = is_signed;
+  state.stride = array->dimensions[0].stride;
+  return pragmacc_visit_spans(array, span_ascends, &state);
 }

@@ -1,6 +1,6 @@
 #include "analysis/analysis.h"
 
-#include "analysis/interpreter.h"
+#include "analysis/loops.h"
 #include "ir/print.h"
 #include "ir/walk.h"
 
@@ -32,7 +32,7 @@ static void forget_run(Interpreter *in) {
   pattern->loops.count = pattern->assumptions.count = pattern->invariant_uses.count =
       pattern->guards.sized.count = 0;
   in->loads = (Table){0};
-  in->accesses = 0;
+  in->accesses = in->running.count = 0;
   pattern->stack_bytes = poly_constant(in->algebra, 0);
   in->run++;
 }
@@ -66,11 +66,13 @@ static void check_header(Interpreter *in) {
   Pattern *pattern = in->pattern;
   const Loop *loop = pattern->loops.items[0];
   Node *init = KID(loop->node, LOOP_INIT);
+  if (loop->node != pattern->loop) give_up(in, loop->node->at, "its header runs another loop");
   if (!loop->slack || loop->slack->depth > 0)
     give_up(in, loop->node->at, "the number of its iterations is not known before it starts");
-  Vars changed = changed_in(in, loop->node);
+  Vars changed = changed_in(in, loop->node), running = {0};
+  FOR_EACH(induction, in->running) PUSH(in->arena, running, induction->var);
   FOR_EACH(var, changed)
-    if (node_assigns(init, var) && !CONTAINS(loop->stepped, var))
+    if (node_assigns(init, var) && !CONTAINS(loop->stepped, var) && !CONTAINS(running, var))
       give_up(in, init->at, format(in->arena, "its header sets '%s', which the body changes", var->name));
   FOR_EACH(array, pattern->arrays)
     FOR_EACH(access, array->accesses)
@@ -86,8 +88,10 @@ bool interpret_pattern(Pattern *pattern) {
   do run(&in);
   while (!in.stopped && was_too_hopeful(pattern));
   if (!in.stopped) check_header(&in);
-  if (!in.stopped) finish_variables(&in);
-  return !in.stopped;
+  if (in.stopped) return false;
+  finish_variables(&in);
+  FOR_EACH(induction, in.running) step_in_header(&in, induction);
+  return true;
 }
 
 static bool indexes_written_array(const Pattern *pattern, const Loop *loop) {
@@ -129,7 +133,10 @@ static void mark_claims(Pattern *pattern) {
 }
 
 bool analyse_accesses(Pattern *pattern) {
-  if (!inline_calls(pattern) || !check_constructs(pattern) || !extract_reductions(pattern)) return false;
+  if (!inline_calls(pattern) || !check_constructs(pattern) || !localise_statics(pattern) ||
+      !extract_reductions(pattern))
+    return false;
+  normalise_headers(pattern);
   node_verify(pattern->loop);
   if (!interpret_pattern(pattern)) return false;
   int kept = 0;

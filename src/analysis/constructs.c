@@ -58,19 +58,46 @@ static void check_nesting(Pattern *pattern, const Node *node, int loops, int swi
                   node->kind == NODE_LOOP ? 0 : switches + (node->kind == NODE_SWITCH));
 }
 
-/* Only a jump forward, to a label in the loop, is followed. */
+typedef struct {
+  Pattern *pattern;
+  Nodes open;   /* gotos whose label is still to come */
+  Nodes labels; /* those passed, in the blocks around the current node */
+  Table arrivals;
+} Jumper;
+
+static int *arrivals_at(Jumper *jumper, const Label *label) {
+  Arena *arena = jumper->pattern->unit->arena;
+  int *count = table_find_pointer(&jumper->arrivals, label);
+  if (!count) table_put_pointer(arena, &jumper->arrivals, label, count = NEW(arena, int, 0));
+  return count;
+}
+
+static void match_jumps(Jumper *jumper, Node *node) {
+  if (!node) return;
+  Arena *arena = jumper->pattern->unit->arena;
+  if (node->kind == NODE_GOTO) PUSH(arena, jumper->open, node);
+  if (node->kind == NODE_LABEL) PUSH(arena, jumper->labels, node);
+  if (node->label)
+    FOR_EACH(label, jumper->labels)
+      for (int i = jumper->open.count - 1; i >= 0; i--) {
+        if (label->label != node->label || jumper->open.items[i]->label != node->label) continue;
+        jumper->open.items[i] = jumper->open.items[--jumper->open.count];
+        ++*arrivals_at(jumper, node->label);
+      }
+  int outer_labels = jumper->labels.count;
+  FOR_EACH(kid, node->kids) match_jumps(jumper, kid);
+  jumper->labels.count = outer_labels;
+}
+
+/* A jump is followed to any later label in the loop, and to an earlier one in a block around it. */
 static void check_jumps(Pattern *pattern, Nodes all) {
-  Nodes open = {0};
-  FOR_EACH(node, all) {
-    if (node->kind == NODE_GOTO) PUSH(pattern->unit->arena, open, node);
-    if (node->kind != NODE_LABEL) continue;
-    int arrivals = 0;
-    for (int i = open.count - 1; i >= 0; i--)
-      if (open.items[i]->label == node->label && ++arrivals) open.items[i] = open.items[--open.count];
-    if (arrivals < node->label->uses)
-      pattern_keep(pattern, node->at, "'goto %s' jumps backwards, or into the loop", node->label->name);
-  }
-  if (open.count > 0) pattern_keep(pattern, open.items[0]->at, "'goto' leaves the loop early");
+  Jumper jumper = {pattern};
+  match_jumps(&jumper, pattern->loop);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_LABEL && *arrivals_at(&jumper, node->label) < node->label->uses)
+      pattern_keep(pattern, node->at, "'goto %s' jumps back into a block, or into the loop",
+                   node->label->name);
+  if (jumper.open.count > 0) pattern_keep(pattern, jumper.open.items[0]->at, "'goto' leaves the loop early");
 }
 
 /* The user's variables that an operand names, apart from counters and other plain values. */

@@ -13,7 +13,8 @@ typedef struct {
   Array *array;
   int level;
   int64_t unit;
-  Polys rest; /* for each access, what no dimension has taken yet */
+  Polys rest;      /* for each access, what no dimension has taken yet */
+  VEC(int) sweeps; /* the accesses that may show a fixed stride */
 } Family;
 
 static int64_t gcd(int64_t a, int64_t b) { return b ? gcd(b, a % b) : llabs(a); }
@@ -175,13 +176,21 @@ static Poly *displacement(const Family *family, Poly *index) {
   return sum;
 }
 
+/* The k of a[i*n + k] stands where other accesses have a counter: it picks a column, and is no stride. */
+static bool is_fixed_column(const Family *family, Poly *index) {
+  if (index->depth > 0 || poly_linearised(family->algebra, index) != index) return false;
+  FOR_EACH(other, family->rest)
+    if (other->depth > 0) return true;
+  return false;
+}
+
 /* In a[k*plane + ...] beside a[(k-1)*plane + ...], no loop of the pattern steps by `plane`, yet it is a
  * stride. */
 static Poly *fixed_stride(const Family *family) {
   Algebra *algebra = family->algebra;
-  Poly *first = displacement(family, family->rest.items[0]);
-  FOR_EACH(index, family->rest) {
-    Poly *gap = poly_sub(algebra, displacement(family, index), first);
+  Poly *first = displacement(family, family->rest.items[family->sweeps.items[0]]);
+  FOR_EACH(sweep, family->sweeps) {
+    Poly *gap = poly_sub(algebra, displacement(family, family->rest.items[sweep]), first);
     if (!gap || gap->count == 0) continue;
     for (int i = 0; gap->count > 1 && i < term_degree(&gap->terms[0]); i++) {
       Poly *factor = poly_symbol(algebra, gap->terms[0].factors[i]), *remainder;
@@ -194,7 +203,9 @@ static Poly *fixed_stride(const Family *family) {
 
 static void take_fixed_strides(Family *family) {
   Algebra *algebra = family->algebra;
-  Poly *common = displacement(family, family->rest.items[0]);
+  FOR_EACH(index, family->rest)
+    if (!is_fixed_column(family, index)) PUSH(algebra->arena, family->sweeps, index_index);
+  Poly *common = displacement(family, family->rest.items[family->sweeps.items[0]]);
   FOR_EACH(index, family->rest)
     if (!poly_sub(algebra, index, common)) return;
   for (int i = 0; i < family->rest.count; i++)

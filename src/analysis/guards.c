@@ -84,15 +84,21 @@ static bool is_measurable(const Array *array) {
          (array->reduction && array->reduction->section && array->level == 0);
 }
 
-static void guard_pair(Pattern *pattern, Array *written, Array *other) {
+static void add_overlap(Pattern *pattern, Overlap overlap) {
   Arena *arena = pattern->unit->arena;
+  PUSH_UNIQUE(arena, pattern->guards.arrays, overlap.written);
+  PUSH_UNIQUE(arena, pattern->guards.arrays, overlap.other);
+  PUSH(arena, pattern->guards.overlaps, overlap);
+}
+
+static void guard_pair(Pattern *pattern, Array *written, Array *other) {
   const Array *open = !is_measurable(written) ? written : !is_measurable(other) ? other : NULL;
   if (!open) {
-    PUSH_UNIQUE(arena, pattern->guards.arrays, written);
-    PUSH_UNIQUE(arena, pattern->guards.arrays, other);
-    PUSH(arena, pattern->guards.overlaps,
-         (Overlap){written, other,
-                   written->is_bounded && other->is_bounded && may_coincide(pattern, written, other)});
+    bool coincides = written->is_bounded && other->is_bounded && may_coincide(pattern, written, other);
+    if (written->halves[1] && !coincides && !other->is_written)
+      for (int half = 0; half < 2; half++) add_overlap(pattern, (Overlap){written->halves[half], other});
+    else
+      add_overlap(pattern, (Overlap){written, other, coincides});
   } else if (!pattern->directive->assumes_independent &&
              !(written->root != other->root && (is_restricted(written) || is_restricted(other)))) {
     Diagnostic *problem =

@@ -54,8 +54,7 @@ static bool is_candidate(Interpreter *in, Node *loop, Induction *induction) {
     induction->wraps =
         step.amount && var->type->kind == TYPE_INTEGER && !type_holds(var->type, step.amount->type);
   }
-  /* Anything that the body of the pattern's own loop adds to is carried between iterations. */
-  return only_steps && (induction->is_stepped || in->loop) &&
+  return only_steps && (induction->is_stepped || in->loop || is_running_variable(loop, var)) &&
          variable_info(in, var)->declared_depth <= current_depth(in);
 }
 

@@ -69,6 +69,7 @@ typedef struct {
   Jumps jumps;
   const void *break_to, *continue_to;
   Loop *loop;
+  VEC(struct Induction *) running; /* what the body of the pattern's own loop steps */
   int trial; /* above 0 while a loop is only tried, to find what it adds to its variables */
   int in_choice, order, accesses, writes, error_paths, run;
   long steps;
@@ -168,3 +169,10 @@ Value execute(Interpreter *in, Node *statement);
 void jump_to(Interpreter *in, const void *destination);
 void arrive_at(Interpreter *in, const void *destination);
 void execute_loop(Interpreter *in, Node *node);
+
+/* strides.c */
+/* Its value in the first iteration of the loop. */
+Poly *at_loop_start(Interpreter *in, Poly *poly, const Loop *loop);
+
+/* cycles.c. Runs the statements of a block that gotos repeat; `first` is their label. */
+void execute_cycle(Interpreter *in, const Node *block, int first, int last);

@@ -21,8 +21,7 @@ static int address_depth(Pointer *pointer) {
 static Cond *at_first_iteration(Cond *leaf, void *argument) {
   Interpreter *in = argument;
   Poly *poly = leaf->poly;
-  for (const Loop *loop = in->loop; loop; loop = loop->parent)
-    poly = poly_substitute(in->algebra, poly, loop->counter, poly_constant(in->algebra, 0));
+  for (const Loop *loop = in->loop; loop; loop = loop->parent) poly = at_loop_start(in, poly, loop);
   return poly && poly->depth == 0 ? cond_leaf(in->algebra, leaf->kind, poly) : &cond_false;
 }
 

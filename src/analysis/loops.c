@@ -19,10 +19,12 @@ void execute_body_and_step(Interpreter *in, Node *node) {
   const void *outer_break = in->break_to, *outer_continue = in->continue_to;
   Cond *before = in->state.path;
   int waiting = in->jumps.count;
-  in->break_to = node;
-  in->continue_to = &node->kids;
+  if (!node->is_implicit) {
+    in->break_to = node;
+    in->continue_to = &node->kids;
+  }
   execute(in, KID(node, LOOP_BODY));
-  arrive_at(in, in->continue_to);
+  arrive_at(in, &node->kids);
   if (in->jumps.count == waiting) in->state.path = before;
   if (KID(node, LOOP_STEP)) evaluate(in, KID(node, LOOP_STEP));
   if (node->form == LOOP_DO) evaluate_truth(in, KID(node, LOOP_TEST));
@@ -30,11 +32,12 @@ void execute_body_and_step(Interpreter *in, Node *node) {
   in->continue_to = outer_continue;
 }
 
-static bool holds_label(const Node *node, const Label *label) {
+/* A jump goes to a label or to a case. */
+static bool holds_label(const Node *node, const void *label) {
   if (!node) return false;
   FOR_EACH(kid, node->kids)
     if (holds_label(kid, label)) return true;
-  return node->kind == NODE_LABEL && node->label == label;
+  return node->kind == NODE_LABEL ? node->label == label : node->kind == NODE_CASE && node == label;
 }
 
 static bool can_leave(const Node *loop, const Node *node, bool break_leaves) {
@@ -138,7 +141,25 @@ static Poly *slack_of(Interpreter *in, Cond *test, int64_t *pace) {
   return counts ? at_iteration(in, test->poly, poly_constant(in->algebra, 0)) : NULL;
 }
 
+/* Each share runs the header's first part again, but that sets a variable for the first iteration only. Those
+ * with a closed form have their value in all. */
+static void start_own_variables(Interpreter *in, const Loop *loop, Inductions inductions) {
+  Vars changed = changed_in(in, loop->node), computed = {0};
+  FOR_EACH(induction, inductions) {
+    if (!induction->delta) continue;
+    PUSH(in->arena, computed, induction->var);
+    if (!induction->is_stepped) PUSH(in->arena, in->running, induction);
+  }
+  FOR_EACH(var, changed) {
+    Binding *binding = binding_to_change(in, var);
+    Capture *capture = variable_info(in, var)->capture;
+    if (capture && CONTAINS(computed, var) && binding->assigned != &cond_true) capture->is_read = true;
+    binding->assigned = CONTAINS(computed, var) ? &cond_true : &cond_false;
+  }
+}
+
 static void start_inductions(Interpreter *in, Loop *loop, Inductions inductions) {
+  if (!loop->parent) start_own_variables(in, loop, inductions);
   FOR_EACH(induction, inductions) {
     Binding *binding = binding_to_change(in, induction->var);
     bool is_pointer = induction->var->type->kind == TYPE_POINTER;
@@ -152,16 +173,12 @@ static void start_inductions(Interpreter *in, Loop *loop, Inductions inductions)
       loop->start = modular(in, induction->start.number, induction->var->type->size);
       loop->direction = (int)step;
     }
-    if (loop->parent) continue;
-    Capture *capture = variable_info(in, induction->var)->capture;
-    if (capture && binding->assigned != &cond_true) capture->is_read = true;
-    binding->assigned = &cond_true;
   }
 }
 
 static Cond *at_first_test(Cond *leaf, void *argument) {
   Interpreter *in = argument;
-  Poly *first = at_iteration(in, leaf->poly, poly_constant(in->algebra, 0));
+  Poly *first = at_loop_start(in, leaf->poly, in->loop);
   return first && first->depth < in->loop->depth ? cond_leaf(in->algebra, leaf->kind, first) : &cond_false;
 }
 
@@ -220,6 +237,21 @@ static void check_entry(Interpreter *in, const Node *node) {
     if (holds_label(node, jump.destination)) give_up(in, node->at, "a 'goto' jumps into this loop");
 }
 
+/* Returns whether the test alone says which iterations run. A plan counts an inner loop by its header, which
+ * takes a constant stride, so only the pattern's own is counted by its last iteration. */
+static bool count_loop(Interpreter *in, Loop *loop, Node *test, Inductions inductions) {
+  bool stays = !can_leave(loop->node, KID(loop->node, LOOP_BODY), true);
+  if (read_strided_test(in, test, inductions)) {
+    loop->slack = loop->parent ? NULL : loop->last;
+    loop->pace = 1;
+    return stays;
+  }
+  loop->test = read_test(in, test, inductions);
+  bool is_regular = stays && is_monotone(in, loop->test);
+  if (is_regular && !node_has_effects(in->arena, test)) loop->slack = slack_of(in, loop->test, &loop->pace);
+  return is_regular;
+}
+
 void execute_loop(Interpreter *in, Node *node) {
   check_entry(in, node);
   if (runs_once(node)) {
@@ -234,9 +266,7 @@ void execute_loop(Interpreter *in, Node *node) {
   start_inductions(in, loop, inductions);
   Node *test = node->form == LOOP_DO ? NULL : KID(node, LOOP_TEST);
   if (test && !in->trial) loop->header = node_text(in->arena, test);
-  if (test) loop->test = read_test(in, test, inductions);
-  bool is_regular = test && is_monotone(in, loop->test) && !can_leave(node, KID(node, LOOP_BODY), true);
-  if (is_regular && !node_has_effects(in->arena, test)) loop->slack = slack_of(in, loop->test, &loop->pace);
+  bool is_regular = test && count_loop(in, loop, test, inductions);
   State tested = state_fork(in, &cond_true);
   in->state = state_fork(in, loop->test);
   if (!is_regular) in->state = state_fork(in, unknown_condition(in));

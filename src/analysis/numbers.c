@@ -111,6 +111,9 @@ static Poly *division_symbol(Interpreter *in, SymbolKind kind, Poly *a, Poly *b)
 static Poly *divide(Interpreter *in, Operator op, Poly *a, Poly *b) {
   int64_t dividend, divisor;
   if (b->depth > 0) return NULL;
+  const Symbol *distance = poly_as_symbol(a);
+  if (distance && distance->kind == SYMBOL_PRODUCT && distance->b == b)
+    return op == OP_DIV ? poly_symbol(in->algebra, distance->loop->counter) : poly_constant(in->algebra, 0);
   if (!poly_is_constant(b, &divisor))
     return division_symbol(in, op == OP_DIV ? SYMBOL_QUOTIENT : SYMBOL_REMAINDER, a, b);
   if (divisor <= 0) return NULL;

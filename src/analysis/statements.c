@@ -1,5 +1,4 @@
-/* Statements other than loops. Every jump goes forward: its state waits, and is merged in where it arrives.
- */
+/* Statements other than loops. The state of a jump waits, and is merged in where it arrives. */
 #include "analysis/interpreter.h"
 #include "ir/walk.h"
 
@@ -128,7 +127,12 @@ static Value execute_block(Interpreter *in, Node *block) {
   int waiting = in->jumps.count, is_error = is_error_path(block);
   Value value = {0};
   in->error_paths += is_error;
-  FOR_EACH(statement, block->kids) value = execute(in, statement);
+  for (int i = 0; i < block->kids.count && !in->stopped; i++) {
+    int last = end_of_cycle(block, i);
+    value = execute(in, KID(block, i));
+    if (last > i) execute_cycle(in, block, i, last);
+    i = last;
+  }
   in->error_paths -= is_error;
   if (block->function && in->jumps.count == waiting) in->state.path = before;
   return value;

@@ -70,6 +70,7 @@ static bool is_at_file_scope(const Var *var) { return var->storage == STORAGE_FI
 void emit_capture(Emitter *emitter, const char *to, bool at_file_scope) {
   FOR_EACH(capture, emitter->pattern->captures) {
     const Var *var = capture->var;
+    if (var->declaration && at_file_scope) LINE(emitter, "%s;", var->declaration);
     if (is_at_file_scope(var) != at_file_scope || !(capture->is_read || capture->is_written)) continue;
     const char *prefix = capture->by_address && !type_is_array(var->type)         ? "(void *)&"
                          : capture->by_address || var->type->kind == TYPE_POINTER ? "(void *)"

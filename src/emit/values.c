@@ -60,6 +60,13 @@ static const char *bound_definition(Emitter *emitter, const Symbol *symbol) {
                 symbol->kind == SYMBOL_HIGHEST ? " - 1" : "", emit_poly(emitter, bounded->b));
 }
 
+static const char *descent_definition(Emitter *emitter, const Symbol *symbol) {
+  const char *name = format(emitter->arena, "pcc_table_%d", symbol->id);
+  LINE(emitter, "pragmacc_array %s;", name);
+  emit_array(emitter, symbol->source, format(emitter->arena, "&%s", name));
+  return format(emitter->arena, "!pragmacc_ascends(&%s, %d)", name, !symbol->root->type->is_unsigned);
+}
+
 static const char *call(Emitter *emitter, const char *function, const Symbol *symbol) {
   const char *a = emit_poly(emitter, symbol->a), *b = emit_poly(emitter, symbol->b);
   return format(emitter->arena, "%s(%s, %s)", function, a, b);
@@ -85,6 +92,7 @@ static const char *definition(Emitter *emitter, const Symbol *symbol) {
   case SYMBOL_PRODUCT: return emit_poly(emitter, symbol->a);
   case SYMBOL_LOWEST:
   case SYMBOL_HIGHEST: return bound_definition(emitter, symbol);
+  case SYMBOL_DESCENDS: return descent_definition(emitter, symbol);
   default: internal_error("a guard needs a value that is not known in advance");
   }
 }

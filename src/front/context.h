@@ -29,6 +29,7 @@ typedef struct {
 
   Table files, files_by_identity, compiler_names;
   Table types, entities, labels, file_scope; /* by libclang's own nodes */
+  Table externals;                           /* variables with external linkage, by name */
   Table statements, function_starts;         /* by place */
   VEC(PendingBody) pending;
   Function *function; /* being converted */

@@ -20,8 +20,25 @@ static bool is_constant(CXType type) {
   return clang_isConstQualifiedType(type) || (element.kind != CXType_Invalid && is_constant(element));
 }
 
+/* With a declaration that generated code can repeat, a block's `extern` is like any variable at file scope.
+ */
+static void lift_extern(Front *front, Var *var, CXType type) {
+  const char *spelling = take_string(front, clang_getTypeSpelling(clang_getCanonicalType(type)));
+  const Type *element = var->type;
+  while (element->base && element->kind != TYPE_FUNCTION && element->kind != TYPE_COMPLEX)
+    element = element->base;
+  if (!element->name || element->kind == TYPE_FUNCTION || strstr(spelling, "enum ") || strchr(spelling, ':'))
+    return;
+  var->storage = STORAGE_FILE;
+  var->owner = NULL;
+  var->declaration = format(front->arena, "extern %s__typeof__(%s) %s",
+                            var->is_thread_local ? "__thread " : "", spelling, var->name);
+}
+
 Var *variable_of(Front *front, CXCursor declaration) {
   Var *var = entity_find(front, declaration);
+  bool is_external = !var && clang_getCursorLinkage(declaration) == CXLinkage_External;
+  if (is_external) var = table_find_name(&front->externals, cursor_name(front, declaration));
   if (var) return var;
   CXCursor definition = clang_getCursorDefinition(declaration);
   CXType type = clang_getCursorType(clang_Cursor_isNull(definition) ? declaration : definition);
@@ -37,8 +54,10 @@ Var *variable_of(Front *front, CXCursor declaration) {
   var->is_const = !is_parameter && is_constant(type);
   var->is_restrict = clang_isRestrictQualifiedType(clang_getCanonicalType(type));
   var->is_register = clang_Cursor_getStorageClass(declaration) == CX_SC_Register;
-  var->is_external = clang_getCursorLinkage(declaration) == CXLinkage_External;
+  var->is_external = is_external;
   var->is_thread_local = clang_getCursorTLSKind(declaration) != CXTLS_None;
+  if (is_external && is_local) lift_extern(front, var, type);
+  if (is_external) table_put_name(front->arena, &front->externals, var->name, var);
   entity_put(front, declaration, var);
   return var;
 }
@@ -98,6 +117,7 @@ static bool has_pitches(const Type *type) {
 
 void convert_declaration(Front *front, CXCursor declaration, Node *sequence) {
   Var *var = variable_of(front, declaration);
+  if (var->storage == STORAGE_FILE) return;
   if (has_pitches(var->type)) declare_pitches(front, declaration, var, sequence);
   if (var->is_parameter) return;
   CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);

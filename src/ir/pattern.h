@@ -17,7 +17,9 @@ struct Loop {
   /* A counted loop runs while slack - pace * counter >= 0, and has no other exit. */
   Poly *slack;
   int64_t pace;
-  Poly *start; /* of the variable that it steps by `direction`, 1 or -1, if there is one */
+  Symbol *distance; /* if its stride is not a constant: that times the counter */
+  Poly *last;       /* and the number of its last iteration */
+  Poly *start;      /* of the variable that it steps by `direction`, 1 or -1, if there is one */
   int direction;
   Vars stepped;       /* changed only by the header, by the same amount each time */
   const char *header; /* its test, as written */
@@ -105,6 +107,7 @@ struct Array {
   bool needs_marks;  /* the last iteration may not write all that the others do */
   bool is_discarded; /* nothing reads it after the loop */
   Array *scans;      /* set if this is only the part of that array which one load reads */
+  Array *halves[2];  /* its writes before and after an iteration that makes none, or NULL */
   Type *fits;        /* ARRAY_VALUES: the type that must hold them, or NULL */
   struct Reduction *reduction;
 };
@@ -201,6 +204,13 @@ typedef struct {
   const char *what;
 } Assumption;
 
+/* A static variable of which each iteration has its own. That is right if no iteration of `trial`, which
+ * calls its function alone, reads what it has not written. */
+typedef struct {
+  const Var *var; /* as the trial knows it */
+  struct Pattern *trial;
+} WorkVariable;
+
 typedef enum { OUTCOME_PROVEN, OUTCOME_GUARDED, OUTCOME_KEPT, OUTCOME_REFUSED } Outcome;
 
 typedef struct Pattern {
@@ -232,6 +242,7 @@ typedef struct Pattern {
   Arrays arrays;
   VEC(InvariantUse) invariant_uses;
   VEC(Assumption) assumptions;
+  VEC(WorkVariable) work_variables;
   VEC(Arrays) private_groups;
   Guards guards;
   Plan plan;

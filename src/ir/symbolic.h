@@ -21,9 +21,10 @@ typedef enum {
   SYMBOL_REMAINDER, /* a % b, as in C */
   SYMBOL_FLOOR,     /* a / b rounded down, for a constant b */
   SYMBOL_WRAP,      /* a converted to `type` */
-  SYMBOL_PRODUCT,   /* a, which is not linear */
+  SYMBOL_PRODUCT,   /* a, which is not linear; if it varies, it is b times the counter of `loop` */
   SYMBOL_LOWEST,    /* the least and greatest value of `source`, found at run time */
   SYMBOL_HIGHEST,
+  SYMBOL_DESCENDS, /* whether an element of `source`, which `root` loads, is less than the one before */
 } SymbolKind;
 
 struct Symbol {

@@ -20,8 +20,9 @@ typedef struct {
   Type *type;
   Location at;
   Storage storage;
-  const Function *owner; /* NULL at file scope and for variables that a pass made */
-  const char *spelling;  /* if the user's code has no name for it: C text that gives its value in scope */
+  const Function *owner;   /* NULL at file scope and for variables that a pass made */
+  const char *declaration; /* C text, if it is at file scope but only a block declares it */
+  const char *spelling;    /* if the user's code has no name for it: C text that gives its value in scope */
   bool is_const, is_restrict, is_register, is_external, is_parameter, is_thread_local;
   struct Symbol *symbol; /* whose value it holds in generated code, or NULL */
   bool is_partial;       /* a share of a reduction */

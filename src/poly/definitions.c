@@ -119,6 +119,18 @@ static isl_set *division_definition(const Definer *definer, Symbol *symbol) {
   return isl_set_intersect(set, within_run_time_bounds(definer, symbol));
 }
 
+/* Exact for the first two iterations; after them only bounded. */
+static isl_set *distance_definition(const Definer *definer, const Symbol *symbol) {
+  Algebra *algebra = definer->algebra;
+  Poly *counter = poly_symbol(algebra, symbol->loop->counter), *zero = poly_constant(algebra, 0),
+       *one = poly_constant(algebra, 1);
+  bool is_exact = definer->mode == MUST;
+  isl_set *later = add_case(definer, NULL, counter,
+                            (Poly *[]){one, is_exact ? one : NULL, symbol->b, is_exact ? symbol->b : NULL});
+  return add_case(definer, isl_set_intersect(later, between(definer, one, symbol->b, NULL)), counter,
+                  (Poly *[]){zero, zero, zero, zero});
+}
+
 isl_set *symbol_definition(Model *model, Symbol *symbol, Instance instance, Mode mode) {
   Algebra *algebra = model->checker->algebra;
   Definer definer = {model, algebra, instance, mode, poly_symbol(algebra, symbol)};
@@ -135,6 +147,7 @@ isl_set *symbol_definition(Model *model, Symbol *symbol, Instance instance, Mode
     return isl_set_union(select_arm(&definer, symbol->cond, symbol->a),
                          select_arm(&definer, cond_not(algebra, symbol->cond), symbol->b));
   case SYMBOL_WRAP: return wrap_definition(&definer, symbol);
+  case SYMBOL_PRODUCT: return distance_definition(&definer, symbol);
   default: return division_definition(&definer, symbol);
   }
 }
@@ -171,5 +184,29 @@ isl_set *division_facts(Model *model, isl_set *pairs) {
                                     differs(model, poly_symbol(algebra, remainder)));
       pairs = set_restrict(pairs, isl_set_union(fact, isl_set_complement(differs(model, whole))), MAY);
     }
+  return pairs;
+}
+
+static isl_set *is_ahead(Model *model, const Symbol *distance, Instance ahead, Instance behind) {
+  Algebra *algebra = model->checker->algebra;
+  Poly *self = poly_symbol(algebra, distance->loop->distance);
+  return isl_set_intersect(isl_aff_gt_set(model_symbol(model, distance->loop->counter, ahead),
+                                          model_symbol(model, distance->loop->counter, behind)),
+                           isl_aff_ge_set(model_value(model, self, ahead),
+                                          model_value(model, poly_add(algebra, self, distance->b), behind)));
+}
+
+static isl_set *agrees(Model *model, Symbol *symbol) {
+  return isl_aff_eq_set(model_symbol(model, symbol, FIRST), model_symbol(model, symbol, SECOND));
+}
+
+isl_set *stride_facts(Model *model, isl_set *pairs) {
+  FOR_EACH(symbol, model->variables) {
+    if (symbol->kind != SYMBOL_PRODUCT) continue;
+    isl_set *level = isl_set_intersect(agrees(model, symbol->loop->counter), agrees(model, symbol));
+    isl_set *apart =
+        isl_set_union(is_ahead(model, symbol, FIRST, SECOND), is_ahead(model, symbol, SECOND, FIRST));
+    pairs = set_restrict(pairs, isl_set_union(level, apart), MAY);
+  }
   return pairs;
 }

@@ -26,6 +26,16 @@ static bool differ_by_a_constant(const Access *a, const Access *b) {
   return false;
 }
 
+isl_set *meeting_pairs(Model *model, const Access *earlier, const Access *later, const Loop *loop,
+                       Mode mode) {
+  isl_set *pairs = isl_set_intersect(
+      model_same_element(model, earlier, later),
+      isl_aff_lt_set(model_symbol(model, loop->counter, FIRST), model_symbol(model, loop->counter, SECOND)));
+  pairs = set_restrict(pairs, model_access(model, earlier, FIRST, mode), mode);
+  pairs = set_restrict(pairs, model_access(model, later, SECOND, mode), mode);
+  return mode == MAY ? stride_facts(model, division_facts(model, pairs)) : pairs;
+}
+
 /* The parameter values for which `earlier` and a later iteration's `later` meet. */
 static isl_set *meeting_values(Checker *checker, const Access *earlier, const Access *later, const Loop *loop,
                                Mode mode, const Loop *same) {
@@ -34,16 +44,11 @@ static isl_set *meeting_values(Checker *checker, const Access *earlier, const Ac
   model_add_access(&model, later);
   model_open(&model);
   model_restart(&model, loop->depth - 1);
-  isl_set *pairs = isl_set_intersect(model_same_element(&model, earlier, later),
-                                     isl_aff_lt_set(model_symbol(&model, loop->counter, FIRST),
-                                                    model_symbol(&model, loop->counter, SECOND)));
+  isl_set *pairs = meeting_pairs(&model, earlier, later, loop, mode);
   if (same && same->depth > loop->depth && loop_encloses(same, earlier->loop) &&
       loop_encloses(same, later->loop))
     pairs = isl_set_intersect(pairs, isl_aff_eq_set(model_symbol(&model, same->counter, FIRST),
                                                     model_symbol(&model, same->counter, SECOND)));
-  pairs = set_restrict(pairs, model_access(&model, earlier, FIRST, mode), mode);
-  pairs = set_restrict(pairs, model_access(&model, later, SECOND, mode), mode);
-  if (mode == MAY) pairs = division_facts(&model, pairs);
   if (!is_empty(pairs)) pairs = model_define(&model, model_define(&model, pairs, SECOND, mode), FIRST, mode);
   model_close(&model);
   return isl_set_params(pairs);
@@ -163,13 +168,16 @@ static bool meet_in_pattern(Checker *checker, const Access *earlier, const Acces
                             isl_set *values) {
   (void)loop;
   if (!is_answered(checker, values)) return false;
+  if (!checker->pattern->directive->assumes_independent && separate_by_offsets(checker, earlier, later))
+    return true;
   judge(checker, earlier, later, values);
   return checker->pattern->outcome != OUTCOME_REFUSED;
 }
 
 static bool meet_as_scratch(Checker *checker, const Access *earlier, const Access *later, Loop *loop,
                             isl_set *values) {
-  (void)checker, (void)earlier, (void)loop, (void)values;
+  (void)loop;
+  if (values && separate_by_offsets(checker, earlier, later)) return true;
   later->array->is_private = true;
   return false;
 }

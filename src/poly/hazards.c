@@ -53,7 +53,7 @@ bool covers_ordinary_runs(Checker *checker, isl_set *values, const Loop *first, 
   return covers;
 }
 
-static void add_test(Checker *checker, Node *test, const char *reason) {
+void add_hazard_test(Checker *checker, Node *test, const char *reason) {
   Guards *guards = &checker->pattern->guards;
   guards->hazard = node_join(checker->arena, OP_OR, guards->hazard, test);
   if (!strings_contain(guards->hazard_reasons, reason)) PUSH(checker->arena, guards->hazard_reasons, reason);
@@ -65,7 +65,7 @@ void add_hazard(Checker *checker, isl_set *values, const char *reason) {
     return;
   }
   Node *test = set_node(checker, values);
-  if (is_answered(checker, test)) add_test(checker, test, reason);
+  if (is_answered(checker, test)) add_hazard_test(checker, test, reason);
 }
 
 /* The types of the parameters rule out many violations. */
@@ -111,6 +111,6 @@ void check_assumptions(Checker *checker) {
 void add_premises(Checker *checker) {
   FOR_EACH(premise, checker->premises)
     if (premise != &cond_true)
-      add_test(checker, cond_node(checker->arena, cond_not(checker->algebra, premise)),
-               "divisors and masks are positive");
+      add_hazard_test(checker, cond_node(checker->arena, cond_not(checker->algebra, premise)),
+                      "divisors and masks are positive");
 }

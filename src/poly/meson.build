@@ -4,6 +4,7 @@ poly_sources = files(
   'hazards.c',
   'model.c',
   'nodes.c',
+  'offsets.c',
   'poly.c',
   'ranges.c',
   'scratch.c',

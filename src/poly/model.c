@@ -17,6 +17,7 @@ static void add_symbol(Model *model, Symbol *symbol) {
   model_add_poly(model, symbol->a);
   model_add_poly(model, symbol->b);
   model_add_cond(model, symbol->cond);
+  if (symbol->kind == SYMBOL_PRODUCT) add_symbol(model, symbol->loop->counter);
   if (symbol->premise) PUSH_UNIQUE(checker->arena, checker->premises, symbol->premise);
   if (!model->uses_run_time_bounds || !symbol->source || !bound_array(checker, symbol->source)) return;
   add_symbol(model, run_time_bound(checker, symbol, SYMBOL_LOWEST));

@@ -16,6 +16,7 @@ typedef struct {
   Table ranges; /* by condition and subscript */
   VEC(isl_pw_aff *) owned;
   VEC(Cond *) premises;
+  Polys ascending; /* each the sum of loads whose table a guard scans */
 } Checker;
 
 /* What cannot be modelled exactly is either all allowed or all ruled out. */
@@ -62,6 +63,8 @@ isl_set *symbol_definition(Model *model, Symbol *symbol, Instance instance, Mode
 Symbol *run_time_bound(Checker *checker, Symbol *symbol, SymbolKind kind);
 /* Quotient and remainder together determine the dividend. */
 isl_set *division_facts(Model *model, isl_set *pairs);
+/* Two iterations of a loop lie at least its stride apart. */
+isl_set *stride_facts(Model *model, isl_set *pairs);
 
 /* nodes.c. NULL if the numbers do not fit. */
 Node *set_node(Checker *checker, isl_set *parameters);
@@ -76,15 +79,26 @@ bool is_answered(Checker *checker, const void *answer);
 bool covers_ordinary_runs(Checker *checker, isl_set *values, const Loop *first, const Loop *second);
 /* The original loop runs for these parameter values. */
 void add_hazard(Checker *checker, isl_set *values, const char *reason);
+void add_hazard_test(Checker *checker, Node *test, const char *reason);
 void check_assumptions(Checker *checker);
 void add_premises(Checker *checker);
 
 /* scratch.c */
+/* In every iteration, whatever the parameters are. */
+bool is_written_before_read(Checker *checker, const Array *array);
 void check_scalar(Checker *checker, Array *scalar);
 bool looks_like_scratch(const Checker *checker, const Array *array);
 void privatise(Checker *checker, Array *array, Accesses distinct);
 
+/* offsets.c. Adds a guard if the two cannot meet while a table of offsets ascends, and says whether it did.
+ */
+bool separate_by_offsets(Checker *checker, const Access *earlier, const Access *later);
+/* An unsigned start[i + 1] - start[i] does not wrap if the table ascends, which its range cannot tell. */
+void bound_row_lengths(Checker *checker, Array *values);
+
 /* dependences.c */
+/* Where `earlier` and a later iteration's `later` touch one element, less the definitions of the symbols. */
+isl_set *meeting_pairs(Model *model, const Access *earlier, const Access *later, const Loop *loop, Mode mode);
 void report_dependence(Checker *checker, const Access *earlier, const Access *later, const Loop *loop);
 void doubt_dependence(Checker *checker, const Access *earlier, const Access *later);
 void check_array(Checker *checker, Array *array);
@@ -92,3 +106,5 @@ void check_inner_loops(Checker *checker);
 
 /* ranges.c */
 bool bound_array(Checker *checker, Array *array);
+/* Under `if (i != k)` the loop leaves row k alone, and another pointer may lead there. */
+void bound_halves(Checker *checker, Array *array);

@@ -56,15 +56,35 @@ static void check_claim(Checker *checker) {
   }
 }
 
+static void check_work_variable(const Checker *outer, WorkVariable work) {
+  Checker checker = {outer->isl, work.trial, outer->arena, &work.trial->algebra, outer->deadline};
+  bool is_scratch = true;
+  FOR_EACH(array, work.trial->arrays) {
+    bool is_part = array->var == work.var && !array->scans && !array->is_only_guarded;
+    is_scratch = is_scratch && !array->fits && (!is_part || is_written_before_read(&checker, array));
+  }
+  check_assumptions(&checker);
+  add_premises(&checker);
+  if (!is_scratch || !pattern_is_fast(work.trial) || work.trial->guards.hazard)
+    pattern_keep(outer->pattern, work.var->at,
+                 "'%s' is static, and may carry a value from one use to the next", work.var->name);
+}
+
 void poly_check(Solver *solver, Pattern *pattern) {
   Checker checker = {solver, pattern, pattern->unit->arena, &pattern->algebra,
                      clock() + MAX_ANALYSIS_SECONDS * CLOCKS_PER_SEC};
+  FOR_EACH(work, pattern->work_variables) check_work_variable(&checker, work);
   check_claim(&checker);
   check_inner_loops(&checker);
   check_assumptions(&checker);
   FOR_EACH(array, pattern->arrays)
+    if (pattern_is_fast(pattern) && array->fits) bound_row_lengths(&checker, array);
+  FOR_EACH(array, pattern->arrays)
     if (pattern_is_fast(pattern) && ((array->kind == ARRAY_MEMORY && !array->scans) || array->fits))
       bound_array(&checker, array);
+  FOR_EACH(array, pattern->arrays)
+    if (pattern_is_fast(pattern) && array->kind == ARRAY_MEMORY && !array->scans)
+      bound_halves(&checker, array);
   is_answered(&checker, &checker);
   add_premises(&checker);
   pattern->loops.items[0]->is_independent = true;

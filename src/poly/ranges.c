@@ -129,3 +129,49 @@ bool bound_array(Checker *checker, Array *array) {
     is_bounded = bound_dimension(checker, array, d);
   return array->is_bounded = is_bounded;
 }
+
+static bool has_term(Cond *cond, Cond *term) {
+  return cond == term ||
+         (cond->kind == COND_AND && (has_term(cond->left, term) || has_term(cond->right, term)));
+}
+
+/* A term of the condition that rules out one iteration of the pattern's loop, and that all the writes have.
+ */
+static Cond *skipped_iteration(const Array *array, Cond *when) {
+  if (when->kind == COND_AND) {
+    Cond *found = skipped_iteration(array, when->left);
+    return found ? found : skipped_iteration(array, when->right);
+  }
+  if (when->kind != COND_NONZERO || when->depth != 1 || when->from_data || poly_size(when->poly) > 1)
+    return NULL;
+  FOR_EACH(access, array->accesses)
+    if (access->is_write && !has_term(access->when, when)) return NULL;
+  return when;
+}
+
+static Array *part_where(Checker *checker, const Array *array, Cond *cond) {
+  Arena *arena = checker->arena;
+  Array *part = NEW(arena, Array, .kind = array->kind, .name = array->name, .root = array->root,
+                    .var = array->var, .parent = array->parent, .field = array->field, .level = array->level,
+                    .offset = array->offset, .element_size = array->element_size, .element = array->element);
+  FOR_EACH(dimension, array->dimensions)
+    PUSH(arena, part->dimensions,
+         NEW(arena, Dimension, .level = dimension->level, .stride = dimension->stride));
+  FOR_EACH(access, array->accesses) {
+    if (!access->is_write) continue;
+    PUSH(arena, part->accesses, arena_copy(arena, access, sizeof *access));
+    LAST(part->accesses)->when = cond_and(checker->algebra, access->when, cond);
+  }
+  return bound_array(checker, part) ? part : NULL;
+}
+
+void bound_halves(Checker *checker, Array *array) {
+  if (!array->is_bounded || array->is_private || array->reduction) return;
+  Cond *skips = NULL;
+  FOR_EACH(access, array->accesses)
+    if (access->is_write && !skips) skips = skipped_iteration(array, access->when);
+  if (!skips) return;
+  Cond *above = cond_leaf(checker->algebra, COND_NONNEGATIVE, skips->poly);
+  array->halves[0] = part_where(checker, array, above);
+  array->halves[1] = array->halves[0] ? part_where(checker, array, cond_not(checker->algebra, above)) : NULL;
+}

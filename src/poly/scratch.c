@@ -59,6 +59,7 @@ static isl_set *conflict_values(Model *model, isl_set *exposed, const Access *re
                         writer_is_earlier ? isl_aff_gt_set(reader, writer) : isl_aff_lt_set(reader, writer));
   pairs = set_restrict(isl_set_intersect(pairs, model_same_element(model, read, write)),
                        model_access(model, write, SECOND, mode), mode);
+  if (mode == MAY) pairs = stride_facts(model, pairs);
   return isl_set_params(model_define(model, model_define(model, pairs, SECOND, mode), FIRST, mode));
 }
 
@@ -122,10 +123,15 @@ static void judge_array(Model *model, const Access *read, const Access *write, b
   isl_set_free(exposed);
 }
 
+static bool is_plainly_covered(const Access *read, Accesses accesses) {
+  FOR_EACH(write, accesses)
+    if (fills_element(write) && plainly_covers(write, read)) return true;
+  return false;
+}
+
 /* A scalar's exposed read takes the value from before the loop, which a later write cannot disturb. */
 static void check_read(Checker *checker, const Access *read, Accesses accesses) {
-  FOR_EACH(write, accesses)
-    if (fills_element(write) && plainly_covers(write, read)) return;
+  if (is_plainly_covered(read, accesses)) return;
   Array *array = read->array;
   Model model = model_of(checker, read, accesses);
   isl_set *exposed = exposed_reads(&model, read, accesses, MUST);
@@ -154,6 +160,29 @@ static void check_reads(Checker *checker, Accesses accesses) {
     if (!access->is_write && checker->pattern->outcome != OUTCOME_REFUSED && is_answered(checker, checker))
       check_read(checker, access, accesses);
   is_answered(checker, checker);
+}
+
+static bool is_plain_vector(const Array *array) {
+  return array->dimensions.count == 1 && !array->parent &&
+         poly_equals(array->dimensions.items[0]->stride, array->element_size);
+}
+
+bool is_written_before_read(Checker *checker, const Array *array) {
+  bool is_covered = !array->is_loose;
+  FOR_EACH(read, array->accesses) {
+    if (read->is_write || !is_covered || is_plainly_covered(read, array->accesses)) continue;
+    Model model = model_of(checker, read, array->accesses);
+    isl_set *exposed = exposed_reads(&model, read, array->accesses, MUST);
+    /* What would read before the start of the array does not happen. */
+    Cond *inside = is_plain_vector(array)
+                       ? cond_leaf(checker->algebra, COND_NONNEGATIVE, read->index.items[0])
+                       : &cond_true;
+    exposed = isl_set_intersect(exposed, model_cond(&model, inside, FIRST, MAY));
+    is_covered = is_empty(exposed);
+    isl_set_free(exposed);
+    model_close(&model);
+  }
+  return is_covered;
 }
 
 void check_scalar(Checker *checker, Array *scalar) { check_reads(checker, scalar->accesses); }

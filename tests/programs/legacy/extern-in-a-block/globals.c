@@ -1,0 +1,2 @@
+long elsewhere = 5;
+int last_seen;
