@@ -209,14 +209,15 @@ static bool match_optional(Arena *arena, Node *choice, Accumulation *found) {
   bool returns_unchanged =
       type_holds(choice->type, own) ||
       (type_is_integer(own) && choice->type->size >= own->size && type_is_integer(choice->type));
-  if (node_has_effects(arena, choice) || !returns_unchanged) return false;
+  if (!returns_unchanged) return false;
   for (int arm = 1; arm <= 2; arm++) {
     Accumulation part = {found->statement, found->target};
     if (!(is_target(found, KID(choice, arm)) || match_value(arena, KID(choice, arm), &part)) ||
         !append_operands(arena, found, &part, arm == 1 ? KID(choice, 0) : node_not(arena, KID(choice, 0))))
       return false;
   }
-  return true;
+  /* Each operand tests the condition anew. */
+  return found->operands.count == 1 || !node_has_effects(arena, choice);
 }
 
 static bool match_selection(Arena *arena, Node *value, Accumulation *found) {
@@ -234,7 +235,8 @@ static bool match_selections(Arena *arena, Node *value, Accumulation *found) {
       type_equal(inner->type, own) ||
       (own->kind == TYPE_FLOATING && inner->type->kind == TYPE_FLOATING && type_holds(inner->type, own));
   Accumulation outer = {found->statement, inner};
-  return keeps_value && node_uses_lvalue(inner, found->target) && !node_has_effects(arena, inner) &&
+  return keeps_value && node_uses_lvalue(inner, found->target) &&
+         (value->kind == NODE_CALL || !node_has_effects(arena, inner)) &&
          match_selection(arena, value, &outer) && match_value(arena, inner, found) &&
          append_operands(arena, found, &outer, NULL);
 }

@@ -56,6 +56,7 @@ static void disarm_division(Pattern *pattern, Node *node) {
   KID(division, 1) = harmless_divisor(arena, node_copy(arena, KID(division, 0)),
                                       held_in(arena, block, "divisor", KID(node, 1)));
   PUSH(arena, block->kids, division);
+  block->text = node_text(arena, node);
   *node = *block;
 }
 

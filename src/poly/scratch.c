@@ -187,6 +187,16 @@ bool is_written_before_read(Checker *checker, const Array *array) {
 
 void check_scalar(Checker *checker, Array *scalar) { check_reads(checker, scalar->accesses); }
 
+/* Whether each iteration writes one same stretch of it, as in clearing it. */
+static bool is_swept(const Array *array, const Loop *own) {
+  FOR_EACH(access, array->accesses) {
+    bool sweeps = access->is_write && access->index.count > 0 && !access_varies_with(access, own);
+    FOR_EACH(index, access->index) sweeps = sweeps && index->depth > 1 && !index->from_data;
+    if (sweeps) return true;
+  }
+  return false;
+}
+
 /* a[i] = a[i + 1] and out[i / 2] = x are false claims, not scratch. */
 bool looks_like_scratch(const Checker *checker, const Array *array) {
   const Loop *own = checker->pattern->loops.items[0];
@@ -195,7 +205,7 @@ bool looks_like_scratch(const Checker *checker, const Array *array) {
     is_read |= !access->is_write;
     FOR_EACH(index, access->index) {
       moves |= access->is_write && (index->from_data || poly_depends_on(index, own->counter));
-      if (access->is_write && index->depth == 1) return false;
+      if (access->is_write && index->depth == 1 && !(index->from_data && is_swept(array, own))) return false;
     }
   }
   return is_read || !moves;
