@@ -25,7 +25,8 @@ static int read_mapping(FILE *maps, pragmacc_int *low, pragmacc_int *high, int *
   *low = (pragmacc_int)strtoul(line, &rest, 16);
   *high = (pragmacc_int)strtoul(rest + (*rest == '-'), &rest, 16);
   *is_readable = rest[0] == ' ' && rest[1] == 'r';
-  while (!strchr(line, '\n') && fgets(line, sizeof line, maps)) continue;
+  while (!strchr(line, '\n'))
+    if (!fgets(line, sizeof line, maps)) return 0;
   return 1;
 }
 

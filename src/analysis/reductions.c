@@ -82,6 +82,7 @@ static bool only_tests(const Node *parent, int operand) {
 
 /* As other_use, for a section: `if (bins)` looks at none of its elements. */
 static Node *other_use_of_elements(const Finder *finder, Node *node, ReducedName name, Accumulations own) {
+  if (!node) return NULL;
   Node *use = other_use(finder, node, name, own);
   if (!use || use == node) return use;
   FOR_EACH(kid, node->kids) {
