@@ -14,7 +14,7 @@ const Family amt_family = {"amt",
                                {"stencil", DIRECTIVE_STENCIL, ABOVE_FOR, "reduce"},
                                {"pipeline", DIRECTIVE_PIPELINE, ABOVE_BLOCK_OR_LOOP, "temporary resident"},
                                {"dp", DIRECTIVE_DP, ABOVE_FOR},
-                               {"recursion", DIRECTIVE_RECURSION, ABOVE_FUNCTION},
+                               {"recursion", DIRECTIVE_RECURSION, ABOVE_FUNCTION, ""},
                                {"move", DIRECTIVE_MOVE, ANYWHERE},
                                {0},
                            }};

@@ -141,6 +141,8 @@ static Pattern *lower(Unit *unit, Pragma *pragma) {
     pattern_keep(pattern, pragma->at, "%s", pragma->problem);
   else if (directive->kind == DIRECTIVE_PIPELINE)
     pattern->site = pragma->statement;
+  else if (directive->kind == DIRECTIVE_RECURSION)
+    pattern->site = pragma->above_function->body;
   else
     attach_loop(pattern, pragma->statement);
   return pattern;

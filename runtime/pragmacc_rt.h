@@ -188,6 +188,77 @@ PRAGMACC_INLINE int pragmacc_is_inside(const void *address, const pragmacc_windo
   return (unsigned long)((pragmacc_int)address - window->low) < (unsigned long)window->bytes;
 }
 
+/* Tasks and recursion. */
+
+struct pragmacc_runner;
+
+typedef struct pragmacc_task {
+  void (*run)(struct pragmacc_task *task, struct pragmacc_runner *runner);
+  struct pragmacc_task *older, *newer;
+  int is_done;
+} pragmacc_task;
+
+/* Starts the record of a call, or of a statement that needs the results of calls. */
+typedef struct pragmacc_step {
+  pragmacc_task task;
+  void (*finish)(struct pragmacc_step *step); /* run by pragmacc_wait, in order; may be NULL */
+  pragmacc_int size;                          /* a call's argument that measures its work, if one does */
+  struct pragmacc_step *next;
+  void *block;
+} pragmacc_step;
+
+/* The steps that one call has outstanding. It starts zeroed. */
+typedef struct {
+  pragmacc_step *first, *last;
+  int count, lacks_memory;
+} pragmacc_frame;
+
+/* One thread's calls of one function. Past the limit, the runtime is asked. */
+typedef struct {
+  pragmacc_int calls, limit;
+  pragmacc_int reserve; /* an outermost call asks if fewer than this are left */
+} pragmacc_pulse;
+
+/* A function's versions: as written, counting its calls, and making tasks of them. */
+enum { PRAGMACC_PLAIN, PRAGMACC_POLLED, PRAGMACC_SPLIT };
+enum { PRAGMACC_INNER_CALL = -0x7fffffff };
+
+typedef struct {
+  void (*run)(pragmacc_step *call, int version);
+  pragmacc_pulse *(*pulse)(void);
+  pragmacc_int work; /* operations in one call without its calls to itself; 0 if unknown */
+  int has_size, was_long;
+  pragmacc_int small_size; /* the largest that was seen to be quick */
+  pragmacc_site site;
+} pragmacc_recursion;
+
+/* `threads` is the user's number, 0, or PRAGMACC_INNER_CALL. */
+void pragmacc_recurse(pragmacc_recursion *recursion, pragmacc_step *call, pragmacc_int threads);
+/* These three copy the bytes, which live until the frame is waited for. */
+void pragmacc_spawn(pragmacc_frame *frame, pragmacc_step *call, pragmacc_int bytes);
+void pragmacc_defer(pragmacc_frame *frame, pragmacc_step *step, pragmacc_int bytes);
+void *pragmacc_snapshot(pragmacc_frame *frame, void *object, pragmacc_int bytes);
+void pragmacc_wait(pragmacc_frame *frame);
+
+PRAGMACC_INLINE int pragmacc_is_small_call(const pragmacc_recursion *recursion, pragmacc_int size) {
+  return recursion->has_size && size <= __atomic_load_n(&recursion->small_size, __ATOMIC_RELAXED);
+}
+
+PRAGMACC_INLINE int pragmacc_must_ask(pragmacc_pulse *pulse) {
+  return (int)__builtin_expect(++pulse->calls > __atomic_load_n(&pulse->limit, __ATOMIC_RELAXED), 0);
+}
+
+PRAGMACC_INLINE int pragmacc_has_credit(const pragmacc_pulse *pulse) {
+  return __atomic_load_n(&pulse->limit, __ATOMIC_RELAXED) - pulse->calls > pulse->reserve;
+}
+
+/* An assignment that a struct with a const member allows too. */
+#define PRAGMACC_PUT(target, value)                                                                          \
+  __extension__({                                                                                            \
+    __typeof__(target) pragmacc_value = value;                                                               \
+    __builtin_memcpy(&(target), &pragmacc_value, sizeof pragmacc_value);                                     \
+  })
+
 /* --verify */
 
 enum { PRAGMACC_BYTES, PRAGMACC_SIGNED, PRAGMACC_UNSIGNED, PRAGMACC_FLOATING, PRAGMACC_COMPLEX };

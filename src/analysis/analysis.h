@@ -8,3 +8,5 @@
 bool analyse_accesses(Pattern *pattern);
 /* Once dependences and ranges are known: groups the private arrays, and chooses the guards. */
 void analyse_guards(Pattern *pattern);
+/* What the calls of a recursive function share. Returns NULL if that keeps or refuses the pattern. */
+struct Recursion *analyse_recursion(Pattern *pattern);

@@ -75,7 +75,7 @@ static void pass_on(Interpreter *in, Node *argument, Pointer *pointer, bool may_
                  var->name);
 }
 
-static const char *why_opaque(Arena *arena, const Function *function) {
+const char *why_opaque(Arena *arena, const Function *function) {
   if (!function) return "it calls a function through a pointer";
   if (!function->body) return format(arena, "'%s' has no visible body", function->name);
   if (function->problem) return function->problem;

@@ -14,7 +14,7 @@ bool is_error_path(const Node *block) {
   return false;
 }
 
-static const Type *unsupported_part(const Type *type) {
+const Type *unsupported_part(const Type *type) {
   if (!type || type->kind == TYPE_UNSUPPORTED) return type;
   return type->kind == TYPE_FUNCTION ? NULL : unsupported_part(type->base);
 }
@@ -38,7 +38,7 @@ static void check_node(Pattern *pattern, const Node *node) {
 }
 
 /* A variable can be renamed in generated code, but a function or a typedef cannot. */
-static void check_spelling(Pattern *pattern, const Node *node) {
+void check_spelling(Pattern *pattern, const Node *node) {
   const char *name = node->kind == NODE_FUNCTION ? node->function->name : NULL;
   for (const Type *type = node->var ? node->var->type : node->type; type && !name; type = type->base)
     if (type->kind == TYPE_RECORD) name = type->name;
@@ -146,7 +146,7 @@ static void check_evaluation_order(Pattern *pattern, const Node *node) {
   }
 }
 
-static bool sets_floating_options(const Pragma *pragma) {
+bool sets_floating_options(const Pragma *pragma) {
   return pragma_is(pragma, "STDC float_control") ||
          (pragma_is(pragma, "clang") && pragma->tokens.count > 1 && token_is(pragma->tokens.items[1], "fp"));
 }

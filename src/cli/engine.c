@@ -49,6 +49,7 @@ static EngineStatus finish(const Unit *unit, const Request *request, EngineStatu
 static void emit_planned(Pattern *pattern, Generated *generated, Edits *edits) {
   FOR_EACH(nest, pattern->nests) emit_planned(nest, generated, edits);
   if (pattern->plan.body) emit_pattern(pattern, generated, edits);
+  if (pattern->recursion) emit_recursion(pattern, generated, edits);
 }
 
 EngineStatus engine_translate(Arena *arena, const Request *request) {

@@ -75,9 +75,15 @@ static void settle(Solver *solver, Pattern *pattern) {
   const Directive *directive = pattern->directive;
   if (directive->kind == DIRECTIVE_PIPELINE && pattern_is_fast(pattern))
     pattern->remark = "its loops run one after another";
-  if (!pattern->loop) return;
+  bool is_recursion = directive->kind == DIRECTIVE_RECURSION && pattern->site;
+  if (!pattern->loop && !is_recursion) return;
   if (!shadow_can_replace(pattern->unit, pattern->site->begin.file)) {
     pattern_keep(pattern, directive->at, "its file comes in by -include or through a system header");
+    return;
+  }
+  if (is_recursion) {
+    struct Recursion *recursion = analyse_recursion(pattern);
+    if (recursion) plan_recursion(pattern, recursion);
     return;
   }
   analyse(solver, pattern);
@@ -110,13 +116,13 @@ static void report_outcome(const Pattern *pattern) {
 static bool is_inside(const Pattern *inner, const Pattern *outer) {
   FOR_EACH(nest, outer->nests)
     if (is_inside(inner, nest)) return true;
-  return outer->plan.body && outer->site->owner == inner->site->owner &&
+  return (outer->plan.body || outer->recursion) && outer->site->owner == inner->site->owner &&
          node_contains(outer->site, inner->site);
 }
 
 static void plan(Pattern *pattern, Patterns earlier) {
   FOR_EACH(nest, pattern->nests) plan(nest, earlier);
-  if (pattern->remark || !pattern_is_fast(pattern)) return;
+  if (pattern->remark || pattern->recursion || !pattern_is_fast(pattern)) return;
   FOR_EACH(outer, earlier)
     if (is_inside(pattern, outer)) pattern->remark = "serial, inside an iteration of another pattern";
   if (!pattern->remark) plan_pattern(pattern);

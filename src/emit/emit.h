@@ -11,6 +11,7 @@ typedef struct {
 
 /* Adds the pattern's functions to `generated`, and the edits that call them in its place. */
 void emit_pattern(Pattern *pattern, Generated *generated, Edits *edits);
+void emit_recursion(Pattern *pattern, Generated *generated, Edits *edits);
 /* The header that all generated code needs first. */
 const char *runtime_interface(void);
 

@@ -1,6 +1,7 @@
 /* The mapping tree as text. */
 #include "emit/emit.h"
 #include "ir/print.h"
+#include "ir/recursion.h"
 #include "ir/walk.h"
 
 static void item(Text *out, const char *label, const char *text) { text_line(out, "%-9s %s", label, text); }
@@ -116,6 +117,16 @@ static void explain_guards(const Guards *guards, Text *out) {
                 overlap.may_coincide ? "are the same or apart" : "are apart"));
 }
 
+static void explain_recursion(const Recursion *recursion, Text *out) {
+  Arena *arena = out->arena;
+  item(out, "effects", recursion->is_pure ? "none outside its own variables" : "assumed to be independent");
+  FOR_EACH(event, recursion->events)
+    item(out, event.label, format(arena, "line %d: %s", position_of(event.at).line, event.text));
+  item(out, "cut-off",
+       recursion->size ? format(arena, "by '%s', as timed while it runs", recursion->size->name)
+                       : "while a thread has tasks queued");
+}
+
 void explain_pattern(const Pattern *pattern, Text *out) {
   Position at = position_of(pattern->is_nest ? pattern->site->begin : pattern->directive->at);
   const char *state = pattern->remark ? pattern->remark : outcome_name(pattern->outcome);
@@ -126,6 +137,7 @@ void explain_pattern(const Pattern *pattern, Text *out) {
   FOR_EACH(section, pattern->directive->temporaries)
     if (!pattern->is_nest) item(out, "temporary", format(out->arena, "%s, stored in full", section.path));
   FOR_EACH(nest, pattern->nests) explain_pattern(nest, out);
+  if (pattern->recursion) explain_recursion(pattern->recursion, out);
   if (pattern->plan.body) {
     explain_loops(pattern, out);
     explain_data(pattern, out);

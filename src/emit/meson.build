@@ -6,6 +6,7 @@ emit_sources = files(
   'guards.c',
   'interface.c',
   'partials.c',
+  'recursion.c',
   'values.c',
   'verify.c',
 )

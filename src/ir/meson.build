@@ -7,6 +7,7 @@ ir_sources = files(
   'print_expression.c',
   'print_statement.c',
   'print_type.c',
+  'recursion.c',
   'symbol.c',
   'symbolic_node.c',
   'tree.c',

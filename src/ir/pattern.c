@@ -40,7 +40,9 @@ Diagnostic *pattern_doubt(Pattern *pattern, Location at, const char *reason) {
   if (pattern->directive->assumes_independent) return NULL;
   Diagnostic *problem = pattern_keep(pattern, at, "%s", reason);
   pattern_suggest_clause(pattern, problem, "assume(independent)",
-                         "if you know that the iterations are independent");
+                         pattern->directive->kind == DIRECTIVE_RECURSION
+                             ? "if you know that the calls are independent"
+                             : "if you know that the iterations are independent");
   return problem;
 }
 

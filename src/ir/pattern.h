@@ -246,6 +246,7 @@ typedef struct Pattern {
   VEC(Arrays) private_groups;
   Guards guards;
   Plan plan;
+  struct Recursion *recursion; /* in place of all these, once an `amt recursion` is planned */
 } Pattern;
 
 typedef VEC(Pattern *) Patterns;

@@ -1,0 +1,216 @@
+/* Decides, call by call, which version of a recursive function runs.
+ *
+ * A thread splits calls into tasks until it has a few queued, and then runs serial code that counts its
+ * calls. That code asks again when one of its tasks is stolen, so work is found at any depth. A run starts on
+ * the caller's thread alone, and the team joins once it has lasted long enough. */
+#include "tasks.h"
+
+#include <stdlib.h>
+
+enum {
+  ENOUGH_QUEUED = 2,
+  MOST_STEPS = 4096, /* that one call may have outstanding */
+  MOST_THREADS = 4096,
+  CALLERS_STACK = 1 << 15, /* what a run may add to a stack that is not ours */
+  STEP_ALIGNMENT = 64,
+  SHORT_WORK = 400000, /* a run that may be this long starts unwatched */
+  HEAVY_CREDIT = 2048, /* the same in calls, where their work is unknown */
+  POLLS_PER_CREDIT = 16
+};
+
+#define SHORT_SECONDS 30e-6
+
+/* One outermost call. */
+typedef struct {
+  pragmacc_recursion *recursion;
+  pragmacc_runner runner;
+  int threads, workers; /* those it may use, and the most that it did */
+  int is_eager;         /* it wants the team at once */
+  int has_fallen_back;
+  double alone_since;
+  pragmacc_int calls_elsewhere;
+} session;
+
+static __thread pragmacc_runner *current;
+
+static pragmacc_int credit_of(const pragmacc_recursion *recursion) {
+  return recursion->work ? SHORT_WORK / recursion->work + 1 : HEAVY_CREDIT;
+}
+
+static void allow_calls(pragmacc_pulse *pulse, pragmacc_int calls) {
+  __atomic_store_n(&pulse->limit, pulse->calls + calls, __ATOMIC_RELAXED);
+}
+
+/* A race between threads can only lose some of what was learnt. */
+static void learn_size(pragmacc_recursion *recursion, pragmacc_int size, double seconds) {
+  if (recursion->has_size && seconds < SHORT_SECONDS && !pragmacc_get_settings()->is_forced &&
+      size > __atomic_load_n(&recursion->small_size, __ATOMIC_RELAXED))
+    __atomic_store_n(&recursion->small_size, size, __ATOMIC_RELAXED);
+}
+
+static int is_overdue(const session *run) {
+  return run->is_eager || pragmacc_stack_used(&run->runner) > CALLERS_STACK ||
+         pragmacc_now() - run->alone_since > SHORT_SECONDS;
+}
+
+/* Returns whether the team has made the call. */
+static int call_in_team(session *run, pragmacc_step *call) {
+  int workers = pragmacc_run_tasks(&run->runner, &call->task, run->threads);
+  if (workers > run->workers) run->workers = workers;
+  if (!workers) run->threads = run->has_fallen_back = 1;
+  run->alone_since = pragmacc_now();
+  return workers;
+}
+
+static void split_call(pragmacc_recursion *recursion, pragmacc_step *call) {
+  double start = recursion->has_size ? pragmacc_now() : 0;
+  recursion->run(call, PRAGMACC_SPLIT);
+  if (recursion->has_size) learn_size(recursion, call->size, pragmacc_now() - start);
+}
+
+/* Plain code takes no more stack than the original, however deep it goes from here. */
+static int version_for(const session *run, const pragmacc_runner *runner, const pragmacc_step *call) {
+  if (run->threads == 1 || pragmacc_stack_used(runner) > PRAGMACC_TASK_STACK ||
+      pragmacc_is_small_call(run->recursion, call->size))
+    return PRAGMACC_PLAIN;
+  return __atomic_load_n(&runner->queued, __ATOMIC_RELAXED) < ENOUGH_QUEUED ? PRAGMACC_SPLIT
+                                                                            : PRAGMACC_POLLED;
+}
+
+static void run_call(pragmacc_task *task, pragmacc_runner *runner) {
+  pragmacc_step *call = (pragmacc_step *)task;
+  session *run = runner->owner;
+  pragmacc_recursion *recursion = run->recursion;
+  pragmacc_pulse *pulse = recursion->pulse();
+  pragmacc_runner *outer = current;
+  pragmacc_int calls = pulse->calls;
+  int version, asks_often = !runner->crew && (!recursion->work || recursion->has_size);
+  if (!runner->crew && run->threads > 1 && is_overdue(run) && call_in_team(run, call)) return;
+  __atomic_store_n(&runner->alarm, &pulse->limit, __ATOMIC_RELAXED);
+  allow_calls(pulse, asks_often ? 1 : credit_of(recursion) / POLLS_PER_CREDIT + 1);
+  version = version_for(run, runner, call);
+  current = runner;
+  if (version == PRAGMACC_SPLIT) {
+    pulse->calls++;
+    split_call(recursion, call);
+  } else {
+    recursion->run(call, version);
+  }
+  current = outer;
+  if (version == PRAGMACC_SPLIT || !outer) allow_calls(pulse, 0);
+  if (!outer && runner != &run->runner)
+    __atomic_add_fetch(&run->calls_elsewhere, pulse->calls - calls, __ATOMIC_RELAXED);
+}
+
+static int threads_for(const pragmacc_recursion *recursion, pragmacc_int wanted) {
+  if (current || (recursion->site.flags & PRAGMACC_SERIAL) || !pragmacc_may_start_threads()) return 1;
+  if (wanted < 1) return pragmacc_available_threads();
+  return wanted < MOST_THREADS ? (int)wanted : MOST_THREADS;
+}
+
+/* The next run is taken to be like this one. Tasks slow a run down, so few calls make it short too. */
+static void remember(const session *run, pragmacc_int calls, double seconds, int may_skip) {
+  pragmacc_recursion *recursion = run->recursion;
+  int is_counted = recursion->work && !recursion->has_size && run->threads > 1;
+  int is_short = seconds < SHORT_SECONDS || (is_counted && calls < credit_of(recursion) / 2);
+  __atomic_store_n(&recursion->was_long, !is_short, __ATOMIC_RELAXED);
+  recursion->pulse()->reserve = credit_of(recursion) / 2;
+  if (is_short && may_skip && !recursion->has_size) allow_calls(recursion->pulse(), credit_of(recursion));
+}
+
+static void run_session(pragmacc_recursion *recursion, pragmacc_step *call, pragmacc_int wanted) {
+  const pragmacc_settings *settings = pragmacc_get_settings();
+  pragmacc_int calls = recursion->pulse()->calls;
+  double start = pragmacc_now(), seconds;
+  pragmacc_floating_mode mode;
+  session run;
+  __builtin_memset(&run, 0, sizeof run);
+  run.recursion = recursion;
+  run.runner.owner = &run;
+  run.runner.stack_top = (pragmacc_int)__builtin_frame_address(0);
+  run.has_fallen_back = !pragmacc_get_floating_mode(&mode);
+  run.threads = run.has_fallen_back ? 1 : threads_for(recursion, wanted);
+  run.workers = 1;
+  run.is_eager = settings->is_forced || wanted > 0 ||
+                 (wanted == 0 && __atomic_load_n(&recursion->was_long, __ATOMIC_RELAXED));
+  run.alone_since = start;
+  run_call(&call->task, &run.runner);
+  seconds = pragmacc_now() - start;
+  learn_size(recursion, call->size, seconds);
+  allow_calls(recursion->pulse(), 0);
+  if (wanted != PRAGMACC_INNER_CALL)
+    remember(&run, recursion->pulse()->calls - calls + run.calls_elsewhere, seconds,
+             !settings->is_forced && !settings->profile);
+  if (settings->profile) pragmacc_record(&recursion->site, seconds, run.workers, run.has_fallen_back);
+}
+
+/* An inner call has no session if the outermost one was expected to be short. */
+void pragmacc_recurse(pragmacc_recursion *recursion, pragmacc_step *call, pragmacc_int threads) {
+  call->task.run = run_call;
+  if (threads == PRAGMACC_INNER_CALL && current && ((session *)current->owner)->recursion == recursion)
+    run_call(&call->task, current);
+  else
+    run_session(recursion, call, threads);
+}
+
+/* Steps: what a call that is split has left for later. */
+
+static pragmacc_step *add_step(pragmacc_frame *frame, pragmacc_int bytes) {
+  char *block = malloc((size_t)(bytes + STEP_ALIGNMENT));
+  pragmacc_step *step;
+  if (!block) return NULL;
+  step = (pragmacc_step *)(block + STEP_ALIGNMENT - (pragmacc_int)block % STEP_ALIGNMENT);
+  step->block = block;
+  step->next = NULL;
+  step->finish = NULL;
+  step->task.is_done = 1;
+  *(frame->last ? &frame->last->next : &frame->first) = step;
+  frame->last = step;
+  frame->count++;
+  return step;
+}
+
+static pragmacc_step *add_copy(pragmacc_frame *frame, const pragmacc_step *step, pragmacc_int bytes) {
+  pragmacc_step *copy = frame->lacks_memory ? NULL : add_step(frame, bytes);
+  if (!copy) return NULL;
+  __builtin_memcpy(copy + 1, step + 1, (size_t)bytes - sizeof *step);
+  copy->finish = step->finish;
+  copy->size = step->size;
+  return copy;
+}
+
+void pragmacc_wait(pragmacc_frame *frame) {
+  pragmacc_step *step, *next;
+  for (step = frame->first; step; step = step->next) pragmacc_await_task(current, &step->task);
+  for (step = frame->first; step; step = next) {
+    next = step->next;
+    if (step->finish) step->finish(step);
+    free(step->block);
+  }
+  __builtin_memset(frame, 0, sizeof *frame);
+}
+
+void pragmacc_defer(pragmacc_frame *frame, pragmacc_step *step, pragmacc_int bytes) {
+  int is_queued = add_copy(frame, step, bytes) != NULL;
+  if (!is_queued || frame->count >= MOST_STEPS) pragmacc_wait(frame);
+  if (!is_queued && step->finish) step->finish(step);
+}
+
+void pragmacc_spawn(pragmacc_frame *frame, pragmacc_step *call, pragmacc_int bytes) {
+  pragmacc_step *copy = add_copy(frame, call, bytes);
+  (copy ? copy : call)->task.run = run_call;
+  if (copy)
+    pragmacc_push_task(current, &copy->task);
+  else
+    run_call(&call->task, current);
+  if (!copy || frame->count >= MOST_STEPS) pragmacc_wait(frame);
+  if (!copy && call->finish) call->finish(call);
+}
+
+/* Without memory the call gets the original, and so must run at once. */
+void *pragmacc_snapshot(pragmacc_frame *frame, void *object, pragmacc_int bytes) {
+  pragmacc_int header = ((pragmacc_int)sizeof(pragmacc_step) | (STEP_ALIGNMENT - 1)) + 1;
+  char *step = (char *)add_step(frame, header + bytes);
+  frame->lacks_memory |= !step;
+  return step ? __builtin_memcpy(step + header, object, (size_t)bytes) : object;
+}

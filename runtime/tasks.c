@@ -1,0 +1,179 @@
+/* Work stealing. OpenMP gives the threads; its own tasks cannot be queued before there is a team, and do not
+ * tell when one is stolen. */
+#include "tasks.h"
+
+#include <errno.h>
+#include <omp.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { SPINS = 64, YIELDS = 2000, NAP_NANOSECONDS = 50000 };
+
+typedef struct pragmacc_crew {
+  pragmacc_runner *first, *others;
+  pragmacc_task *task;
+  int threads, is_over;
+  int awaits_thief; /* under PRAGMACC_FORCE, so that even a tiny run is a parallel one */
+  pragmacc_int stack_bytes;
+  void *first_stack;
+  pragmacc_floating_mode mode;
+  char apart[128];
+  pragmacc_int unfinished;
+} pragmacc_crew;
+
+static pragmacc_runner *runner_at(const pragmacc_crew *crew, int thread) {
+  return thread ? &crew->others[thread - 1] : crew->first;
+}
+
+static void back_off(int *attempts) {
+  struct timespec nap = {0, NAP_NANOSECONDS};
+  if (*attempts >= YIELDS)
+    nanosleep(&nap, NULL);
+  else if (++*attempts > SPINS)
+    sched_yield();
+}
+
+static void lock_queue(pragmacc_runner *runner) {
+  int attempts = 0;
+  while (__atomic_exchange_n(&runner->is_locked, 1, __ATOMIC_ACQUIRE)) back_off(&attempts);
+}
+
+static void unlock_queue(pragmacc_runner *runner, int change) {
+  __atomic_store_n(&runner->queued, runner->queued + change, __ATOMIC_RELAXED);
+  __atomic_store_n(&runner->is_locked, 0, __ATOMIC_RELEASE);
+}
+
+void pragmacc_push_task(pragmacc_runner *runner, pragmacc_task *task) {
+  if (runner->crew) __atomic_add_fetch(&runner->crew->unfinished, 1, __ATOMIC_RELAXED);
+  task->is_done = 0;
+  task->newer = NULL;
+  lock_queue(runner);
+  task->older = runner->newest;
+  *(task->older ? &task->older->newer : &runner->oldest) = task;
+  runner->newest = task;
+  unlock_queue(runner, 1);
+}
+
+static pragmacc_task *take_task(pragmacc_runner *runner, int is_theft) {
+  pragmacc_task *task;
+  if (!__atomic_load_n(&runner->queued, __ATOMIC_RELAXED)) return NULL;
+  lock_queue(runner);
+  task = is_theft ? runner->oldest : runner->newest;
+  if (task) {
+    *(task->older ? &task->older->newer : &runner->oldest) = task->newer;
+    *(task->newer ? &task->newer->older : &runner->newest) = task->older;
+  }
+  unlock_queue(runner, task ? -1 : 0);
+  return task;
+}
+
+/* Each thief starts its round at another victim. */
+static pragmacc_task *steal_task(const pragmacc_runner *thief) {
+  pragmacc_crew *crew = thief->crew;
+  int i, own = thief == crew->first ? 0 : (int)(thief - crew->others) + 1;
+  for (i = 1; i < crew->threads; i++) {
+    pragmacc_runner *victim = runner_at(crew, (own + i) % crew->threads);
+    pragmacc_task *task = take_task(victim, 1);
+    pragmacc_int *alarm = task ? __atomic_load_n(&victim->alarm, __ATOMIC_RELAXED) : NULL;
+    if (alarm) __atomic_store_n(alarm, 0, __ATOMIC_RELAXED);
+    if (task && __atomic_load_n(&crew->awaits_thief, __ATOMIC_RELAXED))
+      __atomic_store_n(&crew->awaits_thief, 0, __ATOMIC_RELAXED);
+    if (task) return task;
+  }
+  return NULL;
+}
+
+pragmacc_int pragmacc_stack_used(const pragmacc_runner *runner) {
+  return runner->stack_top - (pragmacc_int)__builtin_frame_address(0);
+}
+
+/* A stolen task runs on top of the one that waits, so a deep thread steals no more. */
+static void help(pragmacc_runner *runner, int *attempts) {
+  pragmacc_crew *crew = runner->crew;
+  int holds_back = crew && __atomic_load_n(&crew->awaits_thief, __ATOMIC_RELAXED) && *attempts < 2 * YIELDS;
+  pragmacc_task *task = holds_back ? NULL : take_task(runner, 0);
+  if (!task && crew && pragmacc_stack_used(runner) < PRAGMACC_TASK_STACK / 2) task = steal_task(runner);
+  if (!task) {
+    *attempts += holds_back && *attempts >= YIELDS;
+    back_off(attempts);
+    return;
+  }
+  *attempts = 0;
+  runner->has_worked = 1;
+  task->run(task, runner);
+  __atomic_store_n(&task->is_done, 1, __ATOMIC_RELEASE);
+  if (crew) __atomic_sub_fetch(&crew->unfinished, 1, __ATOMIC_RELEASE);
+}
+
+void pragmacc_await_task(pragmacc_runner *runner, const pragmacc_task *task) {
+  int attempts = 0;
+  while (!__atomic_load_n(&task->is_done, __ATOMIC_ACQUIRE)) help(runner, &attempts);
+}
+
+static void lead(void *argument) {
+  pragmacc_runner *runner = argument;
+  pragmacc_crew *crew = runner->crew;
+  int attempts = 0;
+  crew->task->run(crew->task, runner);
+  while (__atomic_load_n(&crew->unfinished, __ATOMIC_ACQUIRE)) help(runner, &attempts);
+  __atomic_store_n(&crew->is_over, 1, __ATOMIC_RELEASE);
+}
+
+static void follow(void *argument) {
+  pragmacc_runner *runner = argument;
+  int attempts = 0;
+  while (!__atomic_load_n(&runner->crew->is_over, __ATOMIC_ACQUIRE)) help(runner, &attempts);
+}
+
+/* A thread that gets no stack leaves the work to the others. */
+static void join_crew(pragmacc_crew *crew, int thread) {
+  pragmacc_runner *runner = runner_at(crew, thread);
+  void *stack = thread ? pragmacc_take_stack(crew->stack_bytes) : crew->first_stack;
+  pragmacc_floating_mode own;
+  if (!stack) return;
+  pragmacc_get_floating_mode(&own);
+  if (thread) pragmacc_set_floating_mode(&crew->mode);
+  runner->stack_top = (pragmacc_int)stack;
+  pragmacc_call_on_stack(stack, thread ? follow : lead, runner);
+  if (thread) pragmacc_set_floating_mode(&own);
+  pragmacc_return_stack(stack);
+}
+
+static int run_crew(pragmacc_crew *crew) {
+  pragmacc_runner *first = crew->first;
+  pragmacc_int own_stack = first->stack_top;
+  int i, workers = 1;
+  for (i = 0; i < crew->threads; i++) {
+    runner_at(crew, i)->crew = crew;
+    runner_at(crew, i)->owner = first->owner;
+  }
+#pragma omp parallel num_threads(crew->threads)
+  {
+    if (omp_get_num_threads() == 1) crew->awaits_thief = 0;
+    join_crew(crew, omp_get_thread_num());
+  }
+  first->crew = NULL;
+  first->stack_top = own_stack;
+  for (i = 1; i < crew->threads; i++) workers += runner_at(crew, i)->has_worked;
+  return workers;
+}
+
+int pragmacc_run_tasks(pragmacc_runner *first, pragmacc_task *task, int threads) {
+  pragmacc_crew crew;
+  int workers = 0, saved = errno;
+  crew.first = first;
+  crew.task = task;
+  crew.threads = threads;
+  crew.is_over = 0;
+  crew.awaits_thief = pragmacc_get_settings()->is_forced;
+  crew.unfinished = first->queued;
+  crew.stack_bytes = pragmacc_deep_stack_bytes();
+  crew.others = calloc((size_t)threads, sizeof *crew.others);
+  crew.first_stack = crew.others ? pragmacc_take_stack(crew.stack_bytes) : NULL;
+  pragmacc_get_floating_mode(&crew.mode);
+  errno = saved;
+  if (crew.first_stack) workers = run_crew(&crew);
+  free(crew.others);
+  return workers;
+}

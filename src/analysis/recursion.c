@@ -1,0 +1,182 @@
+/* Whether a recursive function can be copied and run on other threads, and how much one call does. */
+#include "ir/recursion.h"
+
+#include "analysis/analysis.h"
+#include "analysis/passes.h"
+#include "ir/quota.h"
+#include "ir/walk.h"
+
+enum { LIBRARY_CALL_WORK = 40, HEAVY_WORK = 2000 };
+
+#define BOUND_TO_A_THREAD                                                                                    \
+  "__errno_location pthread_self setjmp _setjmp __sigsetjmp longjmp _longjmp siglongjmp __longjmp_chk "      \
+  "pthread_exit fesetround fesetenv feholdexcept feupdateenv feclearexcept fetestexcept"
+
+static bool is_written_out(const Node *body) {
+  return body->begin.file && body->begin.file == body->end.file &&
+         body->begin.file->text[body->begin.offset] == '{' &&
+         body->end.file->text[body->end.offset - 1] == '}';
+}
+
+static const char *definition_obstacle(const Recursion *recursion) {
+  const Function *function = recursion->function;
+  if (function->problem) return function->problem;
+  if (!has_self_call(recursion, function->body)) return "the function does not call itself";
+  if (!is_written_out(function->body)) return "the function's body comes from a macro";
+  if (function->is_weak) return "the function is weak, so the linker may replace it";
+  if (function->is_inline_only)
+    return "the function is inline but not static, so it cannot call generated code";
+  if (function->type->has_prototype && function->type->is_variadic) return "the function is variadic";
+  if (node_count(function->body) > MAX_LOOP_NODES) return "the function is too large";
+  return same(function->name, "main") ? "'main' cannot be copied" : NULL;
+}
+
+static void check_type(Pattern *pattern, const Type *type, Location at) {
+  if (unsupported_part(type))
+    pattern_keep(pattern, at, "pragmacc cannot analyse the type '%s'", unsupported_part(type)->name);
+}
+
+/* The function is printed anew from its tree. */
+static void check_copied(Pattern *pattern, const Recursion *recursion, const Node *node) {
+  const Var *var = node->var;
+  check_type(pattern, var ? var->type : node->type, node->at);
+  check_spelling(pattern, node);
+  if (node->kind == NODE_UNSUPPORTED)
+    pattern_keep(pattern, node->at, "pragmacc cannot analyse %s", node->text);
+  if (is_self_call(recursion, node) && node->kids.count != recursion->function->parameters.count + 1)
+    pattern_keep(pattern, node->at, "this call does not match the function's parameters");
+  if (var && var->storage == STORAGE_FILE && starts_with(var->name, GENERATED_PREFIX))
+    pattern_keep(pattern, node->at, "generated code has names that start like '%s'; rename it", var->name);
+  if (node->kind == NODE_DECLARE && (var->storage == STORAGE_FILE || var->is_external))
+    pattern_keep(pattern, node->at, "'%s' is declared in the function; declare it at file scope", var->name);
+}
+
+/* Each copy of the function has static variables of its own. */
+static void check_statics(Pattern *pattern, const Recursion *recursion, Nodes all) {
+  bool may_leak = !recursion->is_pure || recursion->sees_addresses ||
+                  type_holds_pointers(recursion->function->type->base);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_DECLARE && node->var->storage == STORAGE_STATIC_LOCAL && may_leak &&
+        (!node->var->is_const || type_holds_pointers(recursion->function->type->base)))
+      pattern_keep(pattern, node->at, "'%s' is a static variable of the function; move it to file scope",
+                   node->var->name);
+}
+
+static bool is_null(Node *pointer) {
+  return node_without_casts(pointer)->kind == NODE_INTEGER && node_without_casts(pointer)->value == 0;
+}
+
+static bool sees_address(Node *node) {
+  if (node->kids.count == 0 || !KID(node, 0) || !KID(node, 0)->type ||
+      KID(node, 0)->type->kind != TYPE_POINTER)
+    return false;
+  if (node->kind == NODE_CAST) return node->type->kind == TYPE_INTEGER;
+  return node->kind == NODE_BINARY && (operator_compares(node->op) || node->op == OP_SUB) &&
+         KID(node, 1)->type->kind == TYPE_POINTER && !is_null(KID(node, 0)) && !is_null(KID(node, 1));
+}
+
+static void check_reached(Pattern *pattern, Recursion *recursion, const Function *function) {
+  Nodes all = nodes_under(pattern->unit->arena, function->body);
+  FOR_EACH(node, all) {
+    const Type *type = node->var ? node->var->type : node->type;
+    recursion->sees_addresses |= sees_address(node);
+    if (type && type->is_volatile)
+      pattern_keep(pattern, node->at, "the order of volatile accesses must not change");
+    if (node->var && node->var->is_thread_local)
+      pattern_keep(pattern, node->at, "other threads would have their own '%s'", node->var->name);
+    if (node->kind == NODE_FUNCTION && word_in(node->function->name, BOUND_TO_A_THREAD))
+      pattern_keep(pattern, node->at, "'%s' belongs to the calling thread",
+                   same(node->function->name, "__errno_location") ? "errno" : node->function->name);
+    if (is_self_call(recursion, node) && function != recursion->function)
+      pattern_keep(pattern, node->at, "it also calls itself through '%s'", function->name);
+  }
+}
+
+static void check_pragmas(Pattern *pattern, const Recursion *recursion) {
+  FOR_EACH(pragma, pattern->unit->pragmas) {
+    if ((!pragma->function || pragma->function == recursion->function) && sets_floating_options(pragma))
+      pattern_keep(pattern, pragma->at, "this pragma sets floating-point options for a part of the file");
+    if (pattern->unit->has_openmp && pragma_is(pragma, "omp") &&
+        CONTAINS(recursion->reached, pragma->function))
+      pattern_keep(pattern, pragma->at, "'%s' has an OpenMP directive that -fopenmp makes live",
+                   pragma->function->name);
+  }
+}
+
+/* HEAVY_WORK stands for any amount. */
+static int work_of(const Recursion *recursion, const Node *node, int depth) {
+  if (!node) return 0;
+  if (node->kind == NODE_LOOP || node->kind == NODE_GOTO || depth > MAX_INLINE_DEPTH) return HEAVY_WORK;
+  const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
+  int work = node->kids.count > 0 && node->kind != NODE_CAST;
+  if (node->kind == NODE_CALL && callee != recursion->function)
+    work += has_known_body(callee)                    ? work_of(recursion, callee->body, depth + 1)
+            : callee && callee->effect == EFFECT_NONE ? LIBRARY_CALL_WORK
+                                                      : HEAVY_WORK;
+  FOR_EACH(kid, node->kids)
+    if (work < HEAVY_WORK) work += work_of(recursion, kid, depth);
+  return work < HEAVY_WORK ? work : HEAVY_WORK;
+}
+
+static bool depends_only_on(const Node *node, const Var *parameter) {
+  if (!node) return true;
+  if (node->kind == NODE_CALL || node->kind == NODE_INDEX || (node->var && node->var != parameter))
+    return false;
+  FOR_EACH(kid, node->kids)
+    if (!depends_only_on(kid, parameter)) return false;
+  return true;
+}
+
+static bool shrinks(Node *argument, const Var *parameter) {
+  argument = node_without_casts(argument);
+  return depends_only_on(argument, parameter) && argument->kind == NODE_BINARY &&
+         node_mentions(KID(argument, 0), parameter) &&
+         (argument->op == OP_SUB || argument->op == OP_DIV || argument->op == OP_SHR);
+}
+
+/* It picks every branch and shrinks in every call, so a call with a smaller one does no more than this did.
+ */
+static bool is_size(const Recursion *recursion, Nodes all, int index) {
+  const Var *parameter = recursion->function->parameters.items[index];
+  if (parameter->type->kind != TYPE_INTEGER || parameter->address_taken ||
+      node_assigns(recursion->function->body, parameter))
+    return false;
+  FOR_EACH(node, all) {
+    bool skips_calls = (node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR) &&
+                       has_self_call(recursion, node);
+    bool branches = node->kind == NODE_IF || node->kind == NODE_SWITCH || skips_calls;
+    if (branches && !depends_only_on(KID(node, 0), parameter)) return false;
+    if (is_self_call(recursion, node) && !shrinks(KID(node, index + 1), parameter)) return false;
+  }
+  return true;
+}
+
+static void measure(Recursion *recursion, Nodes all) {
+  int work = work_of(recursion, recursion->function->body, 0);
+  if (work == HEAVY_WORK) return;
+  recursion->work = work;
+  FOR_EACH(parameter, recursion->function->parameters)
+    if (!recursion->size && is_size(recursion, all, parameter_index)) recursion->size = parameter;
+}
+
+static bool can_copy(Pattern *pattern, const Recursion *recursion, Nodes all) {
+  FOR_EACH(parameter, recursion->function->parameters) check_type(pattern, parameter->type, parameter->at);
+  FOR_EACH(node, all) check_copied(pattern, recursion, node);
+  return pattern_is_fast(pattern);
+}
+
+Recursion *analyse_recursion(Pattern *pattern) {
+  Arena *arena = pattern->unit->arena;
+  Function *function = pattern->site->owner;
+  Recursion *recursion = NEW(arena, Recursion, .function = function);
+  const char *obstacle = definition_obstacle(recursion);
+  if (obstacle) pattern_keep(pattern, pattern->directive->at, "%s", obstacle);
+  Nodes all = nodes_under(arena, NODE(arena, NODE_SEQUENCE, NULL, function->prologue, function->body));
+  if (obstacle || !can_copy(pattern, recursion, all)) return NULL;
+  find_sharing(pattern, recursion);
+  FOR_EACH(reached, recursion->reached) check_reached(pattern, recursion, reached);
+  check_statics(pattern, recursion, all);
+  check_pragmas(pattern, recursion);
+  measure(recursion, all);
+  return pattern_is_fast(pattern) ? recursion : NULL;
+}

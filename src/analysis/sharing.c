@@ -1,0 +1,250 @@
+/* What the calls of a recursive function write beyond their own variables. Any two of them may meet, so a
+ * place that is the same in every call is a dependence, and any other place is a doubt. */
+#include "analysis/passes.h"
+#include "ir/print.h"
+#include "ir/recursion.h"
+#include "ir/walk.h"
+
+/* A function, as one call reaches it. */
+typedef struct {
+  const Function *function;
+  Nodes all;
+  Vars own;     /* parameters that point to variables of this call of the recursive function */
+  Vars fixed;   /* parameters that have one value in all its calls */
+  Vars tracing; /* pointers whose values are being traced */
+} Scope;
+
+/* What must hold for a node to be reached. */
+typedef enum { ALWAYS, FOR_SOME_CALLS, FOR_SOME_RUNS } Reach;
+
+typedef struct {
+  Node *target;
+  Reach reach;
+  bool is_update;
+} FixedWrite;
+
+typedef struct {
+  Pattern *pattern;
+  Recursion *recursion;
+  Arena *arena;
+  Table visited;
+  VEC(FixedWrite) fixed_writes;
+} Finder;
+
+static bool points_to_own(Scope *scope, Arena *arena, const Node *pointer);
+
+static bool is_own(Scope *scope, Arena *arena, const Node *lvalue) {
+  switch (lvalue->kind) {
+  case NODE_VAR: return lvalue->var->storage == STORAGE_AUTOMATIC;
+  case NODE_MEMBER:
+  case NODE_UNARY: return is_own(scope, arena, KID(lvalue, 0));
+  case NODE_INDEX:
+  case NODE_CAST: return points_to_own(scope, arena, KID(lvalue, 0));
+  default: return lvalue->kind == NODE_COMPOUND;
+  }
+}
+
+static const Node *value_given(const Node *node, const Var *var) {
+  if (node->kind == NODE_DECLARE && node->var == var) return KID(node, 0);
+  return node->kind == NODE_ASSIGN && node->op == OP_NONE && KID(node, 0)->var == var ? KID(node, 1) : NULL;
+}
+
+static bool holds_only_own(Scope *scope, Arena *arena, Var *var) {
+  if (CONTAINS(scope->tracing, var)) return true;
+  if (var->storage != STORAGE_AUTOMATIC || var->address_taken ||
+      (var->is_parameter && !CONTAINS(scope->own, var)))
+    return false;
+  bool holds = true;
+  PUSH(arena, scope->tracing, var);
+  FOR_EACH(node, scope->all)
+    if (holds && value_given(node, var)) holds = points_to_own(scope, arena, value_given(node, var));
+  scope->tracing.count--;
+  return holds;
+}
+
+static bool points_to_own(Scope *scope, Arena *arena, const Node *pointer) {
+  if (pointer->type->kind != TYPE_POINTER) return false;
+  if (node_addressed(pointer)) return is_own(scope, arena, node_addressed(pointer));
+  switch (pointer->kind) {
+  case NODE_VAR: return holds_only_own(scope, arena, pointer->var);
+  case NODE_CAST:
+  case NODE_INCREMENT: return points_to_own(scope, arena, KID(pointer, 0));
+  case NODE_BINARY: return points_to_own(scope, arena, KID(pointer, pointer->op == OP_COMMA));
+  case NODE_CONDITIONAL:
+    return points_to_own(scope, arena, KID(pointer, 1)) && points_to_own(scope, arena, KID(pointer, 2));
+  default: return false;
+  }
+}
+
+static bool is_fixed(const Scope *scope, const Node *node) {
+  if (!node) return true;
+  if (node->kind == NODE_CALL || node->kind == NODE_UNSUPPORTED || node_target(node)) return false;
+  if (node->var) return node->var->storage != STORAGE_AUTOMATIC || CONTAINS(scope->fixed, node->var);
+  FOR_EACH(kid, node->kids)
+    if (!is_fixed(scope, kid)) return false;
+  return true;
+}
+
+static bool is_unchanged(const Function *function, const Var *parameter) {
+  return !parameter->address_taken && !node_assigns(function->body, parameter);
+}
+
+static void doubt_write(Finder *finder, const Node *target) {
+  pattern_doubt(
+      finder->pattern, target->at,
+      format(finder->arena, "it writes '%s', which another call may use", node_text(finder->arena, target)));
+}
+
+static void note_write(Finder *finder, Scope *scope, Node *target, Reach reach, bool is_update) {
+  if (is_own(scope, finder->arena, target)) return;
+  finder->recursion->is_pure = false;
+  PUSH(finder->arena, finder->recursion->stores, target);
+  if (is_fixed(scope, target))
+    PUSH(finder->arena, finder->fixed_writes, (FixedWrite){target, reach, is_update});
+  else
+    doubt_write(finder, target);
+}
+
+static void note_write_through(Finder *finder, Scope *scope, Node *pointer, Reach reach) {
+  while (pointer->kind == NODE_CAST && KID(pointer, 0)->type->kind == TYPE_POINTER) pointer = KID(pointer, 0);
+  if (pointer->type->kind == TYPE_POINTER)
+    note_write(finder, scope, node_deref(finder->arena, pointer), reach, false);
+}
+
+static void note_stream(Finder *finder, const Node *call, Reach reach) {
+  const Function *callee = node_callee(call);
+  const char *what = callee->effect == EFFECT_INPUT_OUTPUT ? "does input or output" : "changes hidden state";
+  if (reach == FOR_SOME_RUNS) {
+    pattern_keep(finder->pattern, call->at, "'%s' %s, in an order that must not change", callee->name, what);
+    return;
+  }
+  Diagnostic *error = pattern_refuse(finder->pattern, call->at,
+                                     "the calls of '%s' are not independent: '%s' %s in one of them",
+                                     finder->recursion->function->name, callee->name, what);
+  diagnostic_note(finder->arena, error, call->at, "and in another, so their order matters");
+}
+
+static void note_opaque(Finder *finder, const Node *call) {
+  const Function *callee = node_callee(call);
+  if (callee && (callee->is_const || callee->is_pure)) return;
+  finder->recursion->is_pure = false;
+  finder->recursion->has_unseen_stores |=
+      !callee || !word_in(callee->name, "malloc calloc aligned_alloc free");
+  pattern_doubt(finder->pattern, call->at, why_opaque(finder->arena, callee));
+}
+
+static void visit(Finder *finder, Scope *scope, Node *node, Reach reach);
+
+static void enter_callee(Finder *finder, Scope *caller, const Node *call, Reach reach) {
+  Arena *arena = finder->arena;
+  Function *callee = node_callee(call);
+  Scope scope = {callee};
+  Text key = {.arena = arena};
+  text_add(&key, "%s %d ", callee->name, reach);
+  FOR_EACH(parameter, callee->parameters) {
+    const Node *argument = parameter_index + 1 < call->kids.count ? KID(call, parameter_index + 1) : NULL;
+    if (argument && points_to_own(caller, arena, argument)) PUSH(arena, scope.own, parameter);
+    if (argument && is_fixed(caller, argument) && is_unchanged(callee, parameter))
+      PUSH(arena, scope.fixed, parameter);
+    text_add(&key, "%d%d", CONTAINS(scope.own, parameter), CONTAINS(scope.fixed, parameter));
+  }
+  if (table_find_name(&finder->visited, key.data)) return;
+  table_put_name(arena, &finder->visited, key.data, callee);
+  PUSH_UNIQUE(arena, finder->recursion->reached, callee);
+  scope.all = nodes_under(arena, callee->body);
+  visit(finder, &scope, callee->body, reach);
+}
+
+static void note_call(Finder *finder, Scope *scope, Node *call, Reach reach) {
+  const Function *callee = node_callee(call);
+  Effect effect = callee ? callee->effect : EFFECT_UNKNOWN;
+  if (effect == EFFECT_NONE || callee == finder->recursion->function) return;
+  if (callee && callee->is_noreturn) {
+    pattern_doubt(finder->pattern, call->at,
+                  starts_with(callee->name, "__assert")
+                      ? "'assert' may end the program while other calls run (-DNDEBUG removes it)"
+                      : format(finder->arena, "'%s' ends the program while other calls run", callee->name));
+  } else if (effect == EFFECT_INPUT_OUTPUT || effect == EFFECT_HIDDEN_STATE) {
+    note_stream(finder, call, reach);
+  } else if (effect != EFFECT_UNKNOWN) {
+    for (int i = 1; i < call->kids.count && (i == 1 || effect == EFFECT_SETS_RESULTS); i++)
+      note_write_through(finder, scope, KID(call, i), reach);
+  } else if (has_known_body(callee)) {
+    enter_callee(finder, scope, call, reach);
+  } else {
+    note_opaque(finder, call);
+  }
+}
+
+/* A test that comes out the same in every call, such as a debugging switch, may turn its branch off. */
+static Reach reach_of_kid(const Scope *scope, const Node *node, int kid, Reach reach) {
+  bool chooses = node->kind == NODE_IF || node->kind == NODE_CONDITIONAL || node->kind == NODE_SWITCH ||
+                 (node->kind == NODE_BINARY && (node->op == OP_AND || node->op == OP_OR));
+  if (reach == FOR_SOME_RUNS || !(node->kind == NODE_LOOP || (chooses && kid > 0))) return reach;
+  return chooses && is_fixed(scope, KID(node, 0)) ? FOR_SOME_RUNS : FOR_SOME_CALLS;
+}
+
+/* On a path that ends the program, only that end matters. */
+static void visit(Finder *finder, Scope *scope, Node *node, Reach reach) {
+  if (!node) return;
+  bool ends_program = node->kind == NODE_BLOCK && node != scope->function->body && is_error_path(node);
+  FOR_EACH(kid, node->kids)
+    if (!ends_program || is_error_path(NODE(finder->arena, NODE_BLOCK, NULL, kid)))
+      visit(finder, scope, kid, reach_of_kid(scope, node, kid_index, reach));
+  if (node_target(node)) note_write(finder, scope, node_target(node), reach, node->op != OP_NONE);
+  if (node->kind == NODE_CALL) note_call(finder, scope, node, reach);
+  if (node->kind != NODE_UNSUPPORTED) return;
+  finder->recursion->is_pure = false;
+  finder->recursion->has_unseen_stores = true;
+  pattern_doubt(finder->pattern, node->at, format(finder->arena, "pragmacc cannot analyse %s", node->text));
+}
+
+static const Node *find_read(const Node *node, const Node *place) {
+  if (!node) return NULL;
+  if (node_equal(node, place)) return node;
+  bool only_writes = node->kind == NODE_ASSIGN && node->op == OP_NONE && node_equal(KID(node, 0), place);
+  FOR_EACH(kid, node->kids) {
+    const Node *read = only_writes && kid_index == 0 ? NULL : find_read(kid, place);
+    if (read) return read;
+  }
+  return NULL;
+}
+
+/* A place that is only written, and only under a condition, may be the business of a single call. */
+static void judge_fixed_write(Finder *finder, FixedWrite write) {
+  const char *place = node_text(finder->arena, write.target);
+  const Node *read = write.is_update ? write.target : NULL;
+  FOR_EACH(function, finder->recursion->reached)
+    if (!read) read = find_read(function->body, write.target);
+  if (!read && write.reach != ALWAYS) {
+    doubt_write(finder, write.target);
+  } else if (write.reach == FOR_SOME_RUNS) {
+    pattern_keep(finder->pattern, write.target->at, "it may write '%s', which all its calls share", place);
+  } else {
+    Diagnostic *error = pattern_refuse(finder->pattern, write.target->at,
+                                       "the calls of '%s' are not independent: one writes '%s'",
+                                       finder->recursion->function->name, place);
+    diagnostic_note(finder->arena, error, (read ? read : write.target)->at, "and another %s '%s' here",
+                    read ? "reads" : "writes", place);
+  }
+}
+
+static bool is_passed_on(const Recursion *recursion, Nodes all, int index) {
+  const Var *parameter = recursion->function->parameters.items[index];
+  FOR_EACH(node, all)
+    if (is_self_call(recursion, node) && node_without_implicit_casts(KID(node, index + 1))->var != parameter)
+      return false;
+  return is_unchanged(recursion->function, parameter);
+}
+
+void find_sharing(Pattern *pattern, Recursion *recursion) {
+  Finder finder = {pattern, recursion, pattern->unit->arena};
+  Function *function = recursion->function;
+  Scope scope = {function, nodes_under(finder.arena, function->body)};
+  FOR_EACH(parameter, function->parameters)
+    if (is_passed_on(recursion, scope.all, parameter_index)) PUSH(finder.arena, scope.fixed, parameter);
+  recursion->is_pure = true;
+  PUSH(finder.arena, recursion->reached, function);
+  visit(&finder, &scope, function->body, ALWAYS);
+  FOR_EACH(write, finder.fixed_writes) judge_fixed_write(&finder, write);
+}
