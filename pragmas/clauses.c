@@ -181,7 +181,7 @@ static bool parse_assume(Parser *parser) {
 
 static bool parse_threads(Parser *parser) { return (parser->directive->threads = parse_count(parser)); }
 static bool parse_tile(Parser *parser) { return parse_counts(parser, &parser->directive->tile); }
-static bool parse_time_tile(Parser *parser) { return parse_count(parser); }
+static bool parse_time_tile(Parser *parser) { return (parser->directive->time_tile = parse_count(parser)); }
 static bool parse_block(Parser *parser) { return parse_counts(parser, &(Strings){0}); }
 static bool parse_temporary(Parser *parser) {
   return parse_sections(parser, &parser->directive->temporaries);
@@ -194,7 +194,7 @@ const ClauseSyntax clause_table[] = {
     {"target", parse_target},
     {"threads", parse_threads},
     {"tile", parse_tile},
-    {"time_tile", parse_time_tile, .is_inactive = true},
+    {"time_tile", parse_time_tile},
     {"block", parse_block},
     {"assume", parse_assume, .repeats = true},
     {"reduce", parse_reduce, .repeats = true},

@@ -16,7 +16,6 @@ typedef struct {
   const char *name;
   bool (*parse)(Parser *parser); /* what stands between the parentheses; NULL if it takes none */
   bool repeats;
-  bool is_inactive; /* understood, but of no effect yet */
 } ClauseSyntax;
 
 typedef enum { ABOVE_FOR, ABOVE_BLOCK_OR_LOOP, ABOVE_FUNCTION, ANYWHERE } Placement;

@@ -76,20 +76,9 @@ static bool check_only_pattern(Unit *unit, const Pragma *pragma) {
   return true;
 }
 
-/* Other tools' pragmas must stay directly above the loop, so generated code goes before them. */
-static Location insertion_point(const Node *site) {
-  FOR_EACH(pragma, site->pragmas) {
-    bool binds_to_loop =
-        pragma_is(pragma, "omp GCC clang unroll nounroll acc") && pragma->tokens.count > 0 &&
-        !(pragma->tokens.count > 1 && word_in(pragma->tokens.items[1].text, "diagnostic barrier"));
-    if (binds_to_loop && pragma->at.offset < site->begin.offset) return pragma->at;
-  }
-  return site->begin;
-}
-
 static void attach_loop(Pattern *pattern, Node *site) {
   pattern->site = site;
-  pattern->begin = insertion_point(site);
+  pattern->begin = statement_insertion_point(site);
   pattern->loop = unwrapped_loop(pattern->unit->arena, site);
   if (!pattern->loop && !site->shares_macro && is_time_loop(pattern->directive, site)) {
     pattern->loop = node_copy(pattern->unit->arena, site);
@@ -104,15 +93,7 @@ static void attach_loop(Pattern *pattern, Node *site) {
     openmp_check_loop(pattern);
 }
 
-static Pattern *pattern_new(Unit *unit, const Directive *directive, const char *name) {
-  return NEW(unit->arena, Pattern, .unit = unit, .directive = directive, .name = name,
-             .algebra = {.arena = unit->arena});
-}
-
 static void report_unimplemented(Unit *unit, const Directive *directive) {
-  FOR_EACH(clause, directive->inactive)
-    report(&unit->diagnostics, SEVERITY_WARNING, clause.at, "'%s' is not implemented yet, and has no effect",
-           clause.text);
   if (!target_is_implemented(directive->target))
     report(&unit->diagnostics, unit->options.strict ? SEVERITY_ERROR : SEVERITY_WARNING, directive->at,
            "the target '%s' is not implemented yet; this runs on the processor",

@@ -75,7 +75,6 @@ static bool parse_clause(Parser *parser, Strings allowed, Strings *seen) {
     return false;
   }
   PUSH(parser->arena, *seen, clause->name);
-  if (clause->is_inactive) PUSH(parser->arena, parser->directive->inactive, *name);
   parser->directive->extends |= same(clause->name, "extend");
   return !clause->parse || parse_parenthesised(parser, clause->parse);
 }

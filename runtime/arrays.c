@@ -11,7 +11,7 @@ typedef struct {
 
 static pragmacc_int magnitude(pragmacc_int value) { return value < 0 ? -value : value; }
 
-static int is_empty(const pragmacc_array *array) {
+int pragmacc_touches_nothing(const pragmacc_array *array) {
   int d;
   for (d = 0; d < array->rank; d++)
     if (array->dimensions[d].low > array->dimensions[d].high) return 1;
@@ -33,6 +33,15 @@ static int level_span(const pragmacc_array *array, int level, pragmacc_int *low,
     *high += first < last ? last : first;
   }
   *high += level == array->levels ? array->size : (pragmacc_int)sizeof(void *);
+  return 1;
+}
+
+int pragmacc_has_sane_size(const pragmacc_array *array) {
+  pragmacc_int low, high;
+  int level;
+  for (level = 0; level <= array->levels; level++)
+    if (!level_span(array, level, &low, &high) || pragmacc_is_too_large(low) || pragmacc_is_too_large(high))
+      return 0;
   return 1;
 }
 
@@ -80,7 +89,7 @@ static int walk_level(const span_walk *walk, int level, int next, pragmacc_int b
 int pragmacc_visit_spans(const pragmacc_array *array, pragmacc_visitor *visit, void *state) {
   span_walk walk = {0};
   int level;
-  if (is_empty(array)) return 1;
+  if (pragmacc_touches_nothing(array)) return 1;
   walk.array = array;
   walk.visit = visit;
   walk.state = state;
@@ -116,7 +125,7 @@ int pragmacc_measure(pragmacc_array *array) {
   int level;
   array->low = array->high = 0;
   array->rows_ascend = 1;
-  if (is_empty(array)) return 1;
+  if (pragmacc_touches_nothing(array)) return 1;
   if (array->levels == 0) {
     if (!level_span(array, 0, &array->low, &array->high)) return 0;
     array->low += array->base;

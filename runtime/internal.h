@@ -7,12 +7,25 @@
 #define PRAGMACC_POINTER(address) ((char *)(address)) /* NOLINT(performance-no-int-to-ptr) */
 
 #define PRAGMACC_SMALLEST_PAGE 4096L
+PRAGMACC_INLINE pragmacc_int pragmacc_min(pragmacc_int a, pragmacc_int b) { return a < b ? a : b; }
+PRAGMACC_INLINE pragmacc_int pragmacc_max(pragmacc_int a, pragmacc_int b) { return a > b ? a : b; }
+PRAGMACC_INLINE pragmacc_int pragmacc_divide_up(pragmacc_int a, pragmacc_int b) { return (a + b - 1) / b; }
+
+PRAGMACC_INLINE pragmacc_int pragmacc_gcd(pragmacc_int a, pragmacc_int b) {
+  while (b) {
+    pragmacc_int rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a < 0 ? -a : a;
+}
 
 /* settings.c */
 typedef struct {
   int is_forced, is_serial;
   int vector_level;    /* the last of a site's leaves that this processor can run */
   const char *profile; /* its path, or NULL */
+  pragmacc_int inner_cache, outer_cache; /* the bytes that one thread can count on, at level 2 and beyond */
 } pragmacc_settings;
 
 const pragmacc_settings *pragmacc_get_settings(void);
@@ -30,9 +43,24 @@ typedef struct {
 int pragmacc_get_floating_mode(pragmacc_floating_mode *mode);
 void pragmacc_set_floating_mode(const pragmacc_floating_mode *mode);
 
+/* team.c */
+typedef void pragmacc_worker(void *state, int thread, int team);
+/* `wanted` is the user's number, or 0. */
+int pragmacc_thread_count(double work, pragmacc_int wanted);
+/* Returns how many threads there were. */
+int pragmacc_run_team(int threads, const pragmacc_floating_mode *mode, pragmacc_worker *work, void *state);
+/* Only for a team of two or more. */
+void pragmacc_barrier(void);
+
+/* run.c */
+pragmacc_leaf *pragmacc_best_leaf(const pragmacc_site *site);
+pragmacc_int pragmacc_ordered_block(const pragmacc_launch *launch);
+/* Leaves the result in the first. */
+void pragmacc_combine_all(const pragmacc_site *site, char *partials, pragmacc_int count, pragmacc_int pitch);
+
 /* profile.c */
 double pragmacc_now(void);
-void pragmacc_record(pragmacc_site *site, double seconds, int threads, int fell_back);
+void pragmacc_record(pragmacc_site *site, double seconds, int threads, long calls, int fell_back);
 void pragmacc_write_profile(void);
 
 /* memory.c */
@@ -42,6 +70,10 @@ int pragmacc_is_readable(pragmacc_int low, pragmacc_int high);
 /* Called for each contiguous span of an array, in the order of its subscripts; returns whether to go on. */
 typedef int pragmacc_visitor(void *state, pragmacc_int low, pragmacc_int high);
 int pragmacc_visit_spans(const pragmacc_array *array, pragmacc_visitor *visit, void *state);
+
+int pragmacc_touches_nothing(const pragmacc_array *array);
+/* Whether its offsets are far from overflowing. */
+int pragmacc_has_sane_size(const pragmacc_array *array);
 
 /* privates.c */
 typedef struct {

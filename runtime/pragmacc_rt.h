@@ -55,7 +55,8 @@ enum {
 
 typedef struct {
   pragmacc_int stride, low, high;
-  int level; /* row pointers followed before it */
+  int level;      /* row pointers followed before it */
+  int loop, pace; /* see pragmacc_follow_loop */
 } pragmacc_dimension;
 
 typedef struct {
@@ -84,6 +85,7 @@ PRAGMACC_INLINE void pragmacc_add_dimension(pragmacc_array *array, pragmacc_int 
   pragmacc_dimension *dimension = &array->dimensions[array->rank++];
   dimension->stride = stride;
   dimension->level = array->levels;
+  dimension->loop = dimension->pace = 0;
   dimension->low = 4 * PRAGMACC_SATURATED;
   dimension->high = -4 * PRAGMACC_SATURATED;
 }
@@ -115,10 +117,15 @@ typedef struct {
   pragmacc_int low, bytes; /* the original */
 } pragmacc_window;
 
-/* A range of iterations of the outer loop, and perhaps of the next. */
+enum { PRAGMACC_AXES = 3, PRAGMACC_ALL_PARTS = -1, PRAGMACC_MOST_SHIFTS = 32 };
+
+/* Ranges of iterations of the outer loops of one part. With all parts, only the loops that the launch counts
+ * are cut. */
 typedef struct {
-  pragmacc_int first[2], count[2];
+  pragmacc_int first[PRAGMACC_AXES], count[PRAGMACC_AXES];
   const pragmacc_window *windows;
+  const pragmacc_int *shifts; /* from the uses of temporaries to their buffers; NULL if they have none */
+  int part;
 } pragmacc_box;
 
 typedef void pragmacc_leaf(const void *environment, const pragmacc_box *box, void *partial);
@@ -140,7 +147,7 @@ enum {
 };
 
 typedef struct {
-  const char *name;
+  const char *name; /* NULL for a loop that has no pragma */
   pragmacc_leaf *leaves[3]; /* baseline, AVX2, AVX-512; the later ones may be absent */
   void (*combine)(void *left, const void *right);
   pragmacc_int partial_size;
@@ -258,6 +265,75 @@ PRAGMACC_INLINE int pragmacc_has_credit(const pragmacc_pulse *pulse) {
     __typeof__(target) pragmacc_value = value;                                                               \
     __builtin_memcpy(&(target), &pragmacc_value, sizeof pragmacc_value);                                     \
   })
+
+/* Groups. Their loops wait in a queue, and run together once something needs what they touch. */
+
+typedef struct {
+  pragmacc_site *site;                                 /* for the profile */
+  pragmacc_int threads, time_tile, tile[PRAGMACC_AXES]; /* the user's, or 0 */
+  pragmacc_int steps;
+  int is_waiting;
+  struct pragmacc_backlog *backlog;
+} pragmacc_queue;
+
+/* Hands a launch's results to the program, or runs a postponed statement. */
+typedef void pragmacc_finisher(void *environment, const void *partial);
+
+/* Of a use or a result, beside PRAGMACC_WRITTEN. */
+enum {
+  PRAGMACC_FLOATING_DATA = 8,
+  PRAGMACC_VARIABLE = 16,
+  PRAGMACC_TEMPORARY = 32,
+  PRAGMACC_FILLS = 64,     /* it writes all that is described */
+  PRAGMACC_READS_OWN = 128 /* only what its iteration has written */
+};
+
+/* The last dimension is then counted from `pace` times the iteration of a loop of the box. */
+PRAGMACC_INLINE void pragmacc_follow_loop(pragmacc_array *array, int loop, int pace) {
+  array->dimensions[array->rank - 1].loop = loop;
+  array->dimensions[array->rank - 1].pace = pace;
+}
+
+/* An entry is described between these two. If either returns 0, nothing waits, and the caller runs it. */
+int pragmacc_start_entry(pragmacc_queue *queue, double work);
+int pragmacc_end_entry(pragmacc_queue *queue, pragmacc_site *site, const pragmacc_launch *launch,
+                       pragmacc_int environment_size, pragmacc_finisher *finish);
+/* Ends an entry that is only a statement. */
+void pragmacc_postpone(pragmacc_queue *queue, pragmacc_finisher *statement, void *environment,
+                       pragmacc_int size);
+void pragmacc_add_sweep(pragmacc_queue *queue, double work, pragmacc_int outer, pragmacc_int middle,
+                        pragmacc_int inner);
+/* `whole` is what the sweep touches, and `near` the same dimensions as they follow its loops. */
+void pragmacc_add_use(pragmacc_queue *queue, pragmacc_array *whole, pragmacc_array *near, int flags,
+                      int shift);
+/* Memory that the finisher reads or writes. */
+void pragmacc_add_result(pragmacc_queue *queue, const void *address, pragmacc_int size, int flags);
+void pragmacc_add_result_array(pragmacc_queue *queue, pragmacc_array *array, int flags);
+
+void pragmacc_drain(pragmacc_queue *queue);
+void pragmacc_close_backlog(pragmacc_queue *queue);
+void pragmacc_wait_for(pragmacc_queue *queue, const void *address, pragmacc_int size, int is_write);
+/* Before a guard walks row tables or index arrays. */
+void pragmacc_wait_for_indices(pragmacc_queue *queue);
+
+PRAGMACC_INLINE void pragmacc_flush(pragmacc_queue *queue) {
+  if (queue && queue->is_waiting) pragmacc_drain(queue);
+}
+
+/* Every access between the loops of a group goes through this. */
+PRAGMACC_INLINE void *pragmacc_await(pragmacc_queue *queue, const void *object, pragmacc_int offset,
+                                     pragmacc_int size, int is_write) {
+  if (queue && queue->is_waiting) pragmacc_wait_for(queue, (const char *)object + offset, size, is_write);
+  return (void *)object;
+}
+
+PRAGMACC_INLINE void pragmacc_end_step(pragmacc_queue *queue) {
+  if (++queue->steps >= queue->time_tile && queue->time_tile > 0) pragmacc_flush(queue);
+}
+
+PRAGMACC_INLINE void pragmacc_close(pragmacc_queue *queue) {
+  if (queue->backlog) pragmacc_close_backlog(queue);
+}
 
 /* --verify */
 

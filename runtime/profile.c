@@ -37,13 +37,14 @@ static profile_row *row_for(const pragmacc_site *site) {
   return *link;
 }
 
-void pragmacc_record(pragmacc_site *site, double seconds, int threads, int fell_back) {
+void pragmacc_record(pragmacc_site *site, double seconds, int threads, long calls, int fell_back) {
   profile_row *row;
+  if (!site->name) return;
   pragmacc_lock();
   row = site->profile_row ? site->profile_row : (site->profile_row = row_for(site));
   if (row) {
     row->seconds += seconds;
-    row->calls++;
+    row->calls += calls;
     row->fallbacks += fell_back;
     if (threads > row->threads) row->threads = threads;
   }

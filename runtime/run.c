@@ -1,11 +1,9 @@
 /* Cuts a loop into shares, runs its leaf on them, and combines their partial results in order. */
 #include "internal.h"
 
-#include <omp.h>
 #include <stdlib.h>
 
 enum {
-  WORK_PER_THREAD = 12000, /* less than this does not pay for waking a thread */
   SHARES_PER_THREAD = 8,   /* where iterations differ in cost, or are too few to divide evenly */
   MAX_SHARES = 1 << 16,
   MAX_SECTION_SHARES = 64,
@@ -16,43 +14,32 @@ typedef struct {
   const pragmacc_site *site;
   const pragmacc_launch *launch;
   pragmacc_leaf *leaf;
-  pragmacc_int shares;
+  pragmacc_int shares, claimed;
   pragmacc_int block; /* outer iterations in each share; 0 if the shares are as equal as can be */
   int threads, cuts_rows, is_dynamic;
   char *partials; /* for each share, its result and room for one more */
   pragmacc_copies copies;
 } schedule;
 
-static pragmacc_int least(pragmacc_int a, pragmacc_int b) { return a < b ? a : b; }
-static pragmacc_int divide_up(pragmacc_int a, pragmacc_int b) { return (a + b - 1) / b; }
-
-static int thread_count(const pragmacc_site *site, const pragmacc_launch *launch, int is_forced) {
-  int available;
-
-  if ((site->flags & PRAGMACC_SERIAL) ||
-      (launch->work < 2.0 * WORK_PER_THREAD && !is_forced && launch->threads < 2))
-    return 1;
-  if (launch->threads == PRAGMACC_REFERENCE_RUN || !pragmacc_fits_worker_stack(launch->stack_bytes)) return 1;
-  if (launch->threads > 0) return pragmacc_may_start_threads() ? (int)least(launch->threads, 4096) : 1;
-  available = pragmacc_available_threads();
-  return is_forced || launch->work >= (double)available * WORK_PER_THREAD
-             ? available
-             : (int)(launch->work / WORK_PER_THREAD);
+static int thread_count(const pragmacc_site *site, const pragmacc_launch *launch) {
+  int stays = (site->flags & PRAGMACC_SERIAL) || launch->threads == PRAGMACC_REFERENCE_RUN ||
+              !pragmacc_fits_worker_stack(launch->stack_bytes);
+  return stays ? 1 : pragmacc_thread_count(launch->work, launch->threads);
 }
 
 /* A block holds about four times the square root of all the points: enough blocks for many threads, and each
  * long enough to hide its set-up. Nothing but the iteration space may enter here, or sums would change. */
-static pragmacc_int ordered_block(const pragmacc_launch *launch) {
+pragmacc_int pragmacc_ordered_block(const pragmacc_launch *launch) {
   pragmacc_int trips = launch->trips[0], block, bytes;
   pragmacc_int points = launch->points < 1      ? 1
                         : launch->points < 1e15 ? (pragmacc_int)launch->points
                                                 : PRAGMACC_LARGEST;
   pragmacc_int total = pragmacc_product(trips, points);
   block = (pragmacc_int)4 << (64 - __builtin_clzl((unsigned long)total)) / 2;
-  if (points > 1) block = divide_up(block, points);
-  if (trips > block * MAX_SHARES) block = divide_up(trips, MAX_SHARES);
+  if (points > 1) block = pragmacc_divide_up(block, points);
+  if (trips > block * MAX_SHARES) block = pragmacc_divide_up(trips, MAX_SHARES);
   if (launch->private_count > 0 && (bytes = pragmacc_reduced_bytes(launch)) > 0) {
-    pragmacc_int widest = divide_up(trips, least(MAX_SECTION_SHARES, 2 + total / bytes));
+    pragmacc_int widest = pragmacc_divide_up(trips, pragmacc_min(MAX_SECTION_SHARES, 2 + total / bytes));
     if (widest > block) block = widest;
   }
   return block;
@@ -66,27 +53,27 @@ static void choose_shares(schedule *plan, int is_forced) {
   plan->cuts_rows = 0;
   plan->shares = 1;
   if (plan->site->flags & PRAGMACC_ORDERED) {
-    plan->block = ordered_block(launch);
+    plan->block = pragmacc_ordered_block(launch);
   } else if (launch->tile > 0 && launch->private_count == 0) {
     plan->block =
-        launch->trips[0] / launch->tile < MAX_SHARES ? launch->tile : divide_up(launch->trips[0], MAX_SHARES);
+        launch->trips[0] / launch->tile < MAX_SHARES ? launch->tile : pragmacc_divide_up(launch->trips[0], MAX_SHARES);
   } else if (plan->threads > 1) {
     int is_fine = is_forced ||
                   (plan->is_dynamic && (double)pragmacc_merged_bytes(launch) * (double)wanted < launch->work);
     plan->cuts_rows = launch->trips[1] > 1 && launch->trips[0] < wanted &&
                       (is_forced || launch->trips[0] % plan->threads != 0);
     plan->shares =
-        least(is_fine ? wanted : plan->threads, launch->trips[0] * (plan->cuts_rows ? launch->trips[1] : 1));
+        pragmacc_min(is_fine ? wanted : plan->threads, launch->trips[0] * (plan->cuts_rows ? launch->trips[1] : 1));
   }
   if (plan->block)
-    plan->shares = launch->trips[0] <= plan->block ? 1 : divide_up(launch->trips[0], plan->block);
-  plan->threads = (int)least(plan->threads, plan->shares);
+    plan->shares = launch->trips[0] <= plan->block ? 1 : pragmacc_divide_up(launch->trips[0], plan->block);
+  plan->threads = (int)pragmacc_min(plan->threads, plan->shares);
 }
 
 static pragmacc_int share_start(const schedule *plan, pragmacc_int total, pragmacc_int share) {
-  if (plan->block) return least(share * plan->block, total);
+  if (plan->block) return pragmacc_min(share * plan->block, total);
   return plan->shares == 1 ? share * total
-                           : total / plan->shares * share + least(share, total % plan->shares);
+                           : total / plan->shares * share + pragmacc_min(share, total % plan->shares);
 }
 
 /* Where rows are cut, a share is the end of one row, some whole rows, and the start of another. */
@@ -97,7 +84,7 @@ static void run_cut_rows(const schedule *plan, pragmacc_int share, pragmacc_box 
   for (; at < end; at += box->count[0] * box->count[1], out = partial + plan->site->partial_size) {
     box->first[0] = at / width;
     box->first[1] = at % width;
-    box->count[1] = least(width - box->first[1], end - at);
+    box->count[1] = pragmacc_min(width - box->first[1], end - at);
     box->count[0] = box->count[1] == width ? (end - at) / width : 1;
     plan->leaf(plan->launch->environment, box, out);
     if (out != partial && plan->site->combine) plan->site->combine(partial, out);
@@ -110,7 +97,7 @@ static char *partial_of(const schedule *plan, pragmacc_int share) {
 
 static void run_share(const schedule *plan, pragmacc_int share, int thread) {
   const pragmacc_launch *launch = plan->launch;
-  pragmacc_box box;
+  pragmacc_box box = {{0}, {0}, 0, 0, PRAGMACC_ALL_PARTS};
   box.windows = launch->private_count ? pragmacc_open_copies(launch, &plan->copies, share, thread) : NULL;
   if (plan->cuts_rows) {
     run_cut_rows(plan, share, &box, partial_of(plan, share));
@@ -118,79 +105,64 @@ static void run_share(const schedule *plan, pragmacc_int share, int thread) {
   }
   box.first[0] = share_start(plan, launch->trips[0], share);
   box.count[0] = share_start(plan, launch->trips[0], share + 1) - box.first[0];
-  box.first[1] = 0;
   box.count[1] = launch->trips[1];
   plan->leaf(launch->environment, &box, partial_of(plan, share));
 }
 
 /* Each thread starts on a share of its own; uneven ones are then claimed as threads come free. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): the atomic addition writes it */
-static void run_thread(const schedule *plan, pragmacc_int *claimed) {
-  int team = omp_get_num_threads(), thread = omp_get_thread_num();
+static void run_thread(void *state, int thread, int team) {
+  schedule *plan = state;
   pragmacc_int share, end = plan->shares * (thread + 1) / team;
   if (plan->is_dynamic) {
     for (share = thread; share < plan->shares;
-         share = team + __atomic_fetch_add(claimed, 1, __ATOMIC_RELAXED))
+         share = team + __atomic_fetch_add(&plan->claimed, 1, __ATOMIC_RELAXED))
       run_share(plan, share, thread);
   } else {
     for (share = plan->shares * thread / team; share < end; share++) run_share(plan, share, thread);
   }
 }
 
-static void run_team(schedule *plan, const pragmacc_floating_mode *mode) {
-  pragmacc_int claimed = 0;
-  int team = 1;
-#pragma omp parallel num_threads(plan->threads)
-  {
-    pragmacc_floating_mode own;
-    int differs;
-    pragmacc_get_floating_mode(&own);
-    differs = own.control[0] != mode->control[0] || own.control[1] != mode->control[1];
-    if (differs) pragmacc_set_floating_mode(mode);
-    if (omp_get_thread_num() == 0) team = omp_get_num_threads();
-    run_thread(plan, &claimed);
-    if (differs) pragmacc_set_floating_mode(&own);
-  }
-  plan->threads = team;
-}
-
 /* Neighbours first, then neighbouring pairs, and so on. */
-static void combine_partials(const schedule *plan) {
+void pragmacc_combine_all(const pragmacc_site *site, char *partials, pragmacc_int count, pragmacc_int pitch) {
   pragmacc_int gap, left;
-  for (gap = 1; gap < plan->shares; gap *= 2)
-    for (left = 0; left + gap < plan->shares; left += 2 * gap)
-      plan->site->combine(partial_of(plan, left), partial_of(plan, left + gap));
-  __builtin_memcpy(plan->launch->result, plan->partials, (size_t)plan->site->partial_size);
+  for (gap = 1; gap < count; gap *= 2)
+    for (left = 0; left + gap < count; left += 2 * gap)
+      site->combine(partials + left * pitch, partials + (left + gap) * pitch);
 }
 
 static int run_schedule(schedule *plan, const pragmacc_floating_mode *mode) {
-  pragmacc_int share;
+  pragmacc_int size = plan->site->partial_size;
   if (plan->launch->private_count &&
       !pragmacc_make_copies(plan->launch, plan->shares, plan->threads, &plan->copies))
     return 0;
-  if (plan->threads > 1)
-    run_team(plan, mode);
-  else
-    for (share = 0; share < plan->shares; share++) run_share(plan, share, 0);
-  if (plan->site->partial_size) combine_partials(plan);
+  plan->claimed = 0;
+  plan->threads = pragmacc_run_team(plan->threads, mode, run_thread, plan);
+  if (size) pragmacc_combine_all(plan->site, plan->partials, plan->shares, size << plan->cuts_rows);
+  if (size) __builtin_memcpy(plan->launch->result, plan->partials, (size_t)size);
   if (plan->launch->private_count) pragmacc_merge_copies(plan->launch, &plan->copies);
   return 1;
+}
+
+pragmacc_leaf *pragmacc_best_leaf(const pragmacc_site *site) {
+  int level = pragmacc_get_settings()->vector_level;
+  while (!site->leaves[level]) level--;
+  return site->leaves[level];
 }
 
 int pragmacc_run(pragmacc_site *site, const pragmacc_launch *launch) {
   char small[SMALL_PARTIALS] __attribute__((aligned(64)));
   const pragmacc_settings *settings = pragmacc_get_settings();
   double start = settings->profile ? pragmacc_now() : 0;
-  int level = settings->vector_level, has_run;
+  int has_run;
   pragmacc_floating_mode mode;
   pragmacc_int bytes;
   schedule plan;
   if (!pragmacc_get_floating_mode(&mode)) return pragmacc_fall_back(site);
-  while (!site->leaves[level]) level--;
   plan.site = site;
   plan.launch = launch;
-  plan.leaf = site->leaves[level];
-  plan.threads = thread_count(site, launch, settings->is_forced);
+  plan.leaf = pragmacc_best_leaf(site);
+  plan.threads = thread_count(site, launch);
   choose_shares(&plan, settings->is_forced);
   bytes = plan.shares * (site->partial_size << plan.cuts_rows);
   plan.partials = bytes <= SMALL_PARTIALS ? small : malloc((size_t)bytes);
@@ -198,11 +170,11 @@ int pragmacc_run(pragmacc_site *site, const pragmacc_launch *launch) {
   if (plan.partials != small) free(plan.partials);
   if (!has_run) return pragmacc_fall_back(site);
   if (settings->profile && launch->threads != PRAGMACC_REFERENCE_RUN)
-    pragmacc_record(site, pragmacc_now() - start, plan.threads, 0);
+    pragmacc_record(site, pragmacc_now() - start, plan.threads, 1, 0);
   return 1;
 }
 
 int pragmacc_fall_back(pragmacc_site *site) {
-  if (pragmacc_get_settings()->profile) pragmacc_record(site, 0, 1, 1);
+  if (pragmacc_get_settings()->profile) pragmacc_record(site, 0, 1, 1, 1);
   return 0;
 }

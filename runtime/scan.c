@@ -67,8 +67,6 @@ static int scan_span(void *argument, pragmacc_int low, pragmacc_int high) {
   return 1;
 }
 
-static pragmacc_int gcd(pragmacc_int a, pragmacc_int b) { return b ? gcd(b, a % b) : a < 0 ? -a : a; }
-
 /* Every element that the loop reads lies on the grid of the strides' common divisor. */
 int pragmacc_scan(pragmacc_array *array, int is_signed) {
   scan_state state;
@@ -80,7 +78,7 @@ int pragmacc_scan(pragmacc_array *array, int is_signed) {
   state.most = -PRAGMACC_SATURATED;
   for (d = 0; d < array->rank; d++)
     if (array->dimensions[d].level == array->levels && array->dimensions[d].low < array->dimensions[d].high)
-      state.stride = gcd(state.stride, array->dimensions[d].stride);
+      state.stride = pragmacc_gcd(state.stride, array->dimensions[d].stride);
   if (state.stride == 0) state.stride = array->size;
   is_done = pragmacc_visit_spans(array, scan_span, &state);
   array->low = state.least <= state.most ? state.least : 1;

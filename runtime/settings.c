@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { USUAL_CACHE = 1 << 19, LARGEST_CACHE = 3 << 20, FEWEST_SHARERS = 4 };
+
 int pragmacc_skips_small_loops;
 
 static pragmacc_settings settings;
@@ -38,6 +40,17 @@ static int vector_level(void) {
   return 0;
 }
 
+/* The last level is shared, often with more than the processors that this program sees. */
+static void find_caches(void) {
+  long inner = 0, outer = 0, sharers = pragmacc_max(sysconf(_SC_NPROCESSORS_ONLN), FEWEST_SHARERS);
+#ifdef _SC_LEVEL2_CACHE_SIZE
+  inner = sysconf(_SC_LEVEL2_CACHE_SIZE);
+  outer = sysconf(_SC_LEVEL3_CACHE_SIZE);
+#endif
+  settings.inner_cache = inner > 0 ? pragmacc_min(inner, LARGEST_CACHE) : USUAL_CACHE;
+  settings.outer_cache = pragmacc_min(settings.inner_cache + pragmacc_max(outer, 0) / sharers, LARGEST_CACHE);
+}
+
 /* The program may change its folder before it exits. */
 static const char *absolute(const char *path) {
   static char whole[8192];
@@ -65,6 +78,7 @@ static void read_settings(void) {
   settings.is_forced = force && force[0] == '1';
   settings.is_serial = target && strcmp(target, "serial") == 0;
   settings.vector_level = vector_level();
+  find_caches();
   if (variable("PRAGMACC_PROFILE")) {
     settings.profile = absolute(variable("PRAGMACC_PROFILE"));
     atexit(pragmacc_write_profile);

@@ -146,11 +146,6 @@ static void check_evaluation_order(Pattern *pattern, const Node *node) {
   }
 }
 
-bool sets_floating_options(const Pragma *pragma) {
-  return pragma_is(pragma, "STDC float_control") ||
-         (pragma_is(pragma, "clang") && pragma->tokens.count > 1 && token_is(pragma->tokens.items[1], "fp"));
-}
-
 static bool has_own_pattern(const Pragma *pragma) {
   if (pragma->statement)
     FOR_EACH(other, pragma->statement->pragmas)
@@ -161,7 +156,7 @@ static bool has_own_pattern(const Pragma *pragma) {
 static void check_foreign_pragmas(Pattern *pattern) {
   FOR_EACH(pragma, pattern->unit->pragmas) {
     bool in_callee = pragma->function && CONTAINS(pattern->inlined, pragma->function);
-    if ((in_callee || pragma->function == pattern->site->owner) && sets_floating_options(pragma))
+    if ((in_callee || pragma->function == pattern->site->owner) && pragma_sets_floating_options(pragma))
       pattern_keep(pattern, pragma->at, "this pragma sets floating-point options for one block");
     if (in_callee && pattern->unit->has_openmp && pragma_is(pragma, "omp") && !has_own_pattern(pragma) &&
         !(pragma->tokens.count > 1 && token_is(pragma->tokens.items[1], "simd")))

@@ -21,7 +21,6 @@ bool is_error_path(const Node *block);
 int end_of_cycle(const Node *block, int first);
 /* The part of the type that cannot be analysed, or NULL. */
 const Type *unsupported_part(const Type *type);
-bool sets_floating_options(const Pragma *pragma);
 /* Keeps the pattern if the node names something that generated code would hide. */
 void check_spelling(Pattern *pattern, const Node *node);
 /* Why the effects of a call cannot be seen. `function` is NULL for a call through a pointer. */

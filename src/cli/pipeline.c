@@ -1,13 +1,12 @@
 #include "cli/pipeline.h"
 
 #include "analysis/analysis.h"
-#include "cli/shadow.h"
 #include "ir/walk.h"
 #include "plan/plan.h"
 #include "poly/poly.h"
 #include "pragmas/pragmas.h"
 
-static void analyse(Solver *solver, Pattern *pattern) {
+static void analyse(void *solver, Pattern *pattern) {
   if (!pattern_is_fast(pattern) || !analyse_accesses(pattern)) return;
   poly_check(solver, pattern);
   if (pattern_is_fast(pattern)) analyse_guards(pattern);
@@ -74,10 +73,10 @@ static void settle_stencil(Solver *solver, Pattern *stencil) {
 static void settle(Solver *solver, Pattern *pattern) {
   const Directive *directive = pattern->directive;
   if (directive->kind == DIRECTIVE_PIPELINE && pattern_is_fast(pattern))
-    pattern->remark = "its loops run one after another";
+    pattern->remark = "a scope for groups";
   bool is_recursion = directive->kind == DIRECTIVE_RECURSION && pattern->site;
   if (!pattern->loop && !is_recursion) return;
-  if (!shadow_can_replace(pattern->unit, pattern->site->begin.file)) {
+  if (!unit_can_edit(pattern->unit, pattern->site->begin.file)) {
     pattern_keep(pattern, directive->at, "its file comes in by -include or through a system header");
     return;
   }
@@ -116,26 +115,37 @@ static void report_outcome(const Pattern *pattern) {
 static bool is_inside(const Pattern *inner, const Pattern *outer) {
   FOR_EACH(nest, outer->nests)
     if (is_inside(inner, nest)) return true;
-  return (outer->plan.body || outer->recursion) && outer->site->owner == inner->site->owner &&
+  return (pattern_runs_itself(outer) || outer->recursion) && outer->site->owner == inner->site->owner &&
          node_contains(outer->site, inner->site);
 }
 
-static void plan(Pattern *pattern, Patterns earlier) {
-  FOR_EACH(nest, pattern->nests) plan(nest, earlier);
-  if (pattern->remark || pattern->recursion || !pattern_is_fast(pattern)) return;
+static void mark_nested(Pattern *pattern, Patterns earlier) {
+  FOR_EACH(nest, pattern->nests) mark_nested(nest, earlier);
   FOR_EACH(outer, earlier)
-    if (is_inside(pattern, outer)) pattern->remark = "serial, inside an iteration of another pattern";
-  if (!pattern->remark) plan_pattern(pattern);
+    if (pattern_runs_itself(pattern) && is_inside(pattern, outer))
+      pattern->remark = "serial, inside an iteration of another pattern";
+}
+
+static void plan(void *solver, Pattern *pattern) {
+  FOR_EACH(nest, pattern->nests) plan(solver, nest);
+  if (!pattern_runs_itself(pattern)) return;
+  plan_pattern(pattern);
+  poly_bound_footprints(solver, pattern);
 }
 
 Patterns plan_unit(Unit *unit, Edits *edits) {
-  Patterns patterns = pragmas_lower(unit, edits);
+  Patterns patterns = pragmas_lower(unit, edits), groups = {0};
   Solver *solver = solver_new();
   FOR_EACH(pattern, patterns) {
     settle(solver, pattern);
     report_outcome(pattern);
-    plan(pattern, (Patterns){patterns.items, pattern_index, pattern_index});
+    mark_nested(pattern, (Patterns){patterns.items, pattern_index, pattern_index});
   }
+  /* --verify compares loop by loop. */
+  if (!unit->options.verify && !diagnostics_have_errors(&unit->diagnostics))
+    groups = plan_groups(unit, patterns, (Analyser){analyse, plan, solver});
+  FOR_EACH(pattern, patterns) plan(solver, pattern);
+  FOR_EACH(group, groups) PUSH(unit->arena, patterns, group);
   solver_free(solver);
   return patterns;
 }

@@ -22,17 +22,6 @@ typedef struct {
   bool failed;
 } Shadow;
 
-bool shadow_can_replace(const Unit *unit, const SourceFile *file) {
-  VEC(const SourceFile *) reached = {0};
-  PUSH(unit->arena, reached, unit->main);
-  FOR_EACH(includer, reached) {
-    if (includer == file) return true;
-    FOR_EACH(include, unit->includes)
-      if (include.at.file == includer) PUSH_UNIQUE(unit->arena, reached, include.included);
-  }
-  return false;
-}
-
 static void write_text(Shadow *shadow, const char *path, const char *text, size_t length) {
   if (shadow->failed ||
       (make_directory(shadow->arena, path_folder(shadow->arena, path)) && write_file(path, text, length)))

@@ -15,7 +15,7 @@ static bool has_clause_values(const Pattern *pattern) {
 }
 
 void emit_trip_counter(Emitter *emitter, Text *declarations) {
-  if (!has_clause_values(emitter->pattern)) return;
+  if (!has_clause_values(emitter->pattern) || !emitter->pattern->name) return;
   int id = emitter->id;
   const char *head = format(
       emitter->arena,
@@ -58,6 +58,14 @@ static void emit_section_ends(Emitter *emitter, const char *ends, const Section 
   LINE(emitter, "}");
 }
 
+static void emit_group_clauses(Emitter *emitter, const char *env) {
+  const Directive *directive = emitter->pattern->directive;
+  if (directive->threads) LINE(emitter, "%spragmacc_threads = (%s);", env, directive->threads);
+  if (directive->time_tile) LINE(emitter, "%spragmacc_time_tile = (%s);", env, directive->time_tile);
+  FOR_EACH(size, directive->tile)
+    if (size_index < BOX_SIDES) LINE(emitter, "%spragmacc_tiles[%d] = (%s);", env, size_index, size);
+}
+
 /* They may follow pointers that are valid only if the loop has iterations. */
 static void emit_clause_values(Emitter *emitter, const char *env) {
   const Directive *directive = emitter->pattern->directive;
@@ -92,8 +100,9 @@ const char *call_site(Emitter *emitter) {
   LINE(emitter, "{ struct pragmacc_environment_%d pragmacc_env_%d; PRAGMACC_QUIET", emitter->id, emitter->id);
   emit_capture(emitter, env, false);
   if (unit->options.verify) LINE(emitter, "%spcc_check = 0;", env);
+  if (emitter->pattern->is_stage) LINE(emitter, "%spragmacc_waiting = 0;", env);
   const char *captures = without_users_macros(unit, take_line(emitter));
-  emit_clause_values(emitter, env);
+  (emitter->pattern->group ? emit_group_clauses : emit_clause_values)(emitter, env);
   const char *clauses = text.length ? take_line(emitter) : "";
   LINE(emitter, "if (pragmacc_loop_%d(&pragmacc_env_%d)) {", emitter->id, emitter->id);
   emit_release(emitter, env, false);

@@ -12,9 +12,16 @@ static const char *compiler_options(const Emitter *emitter) {
   return emitter->pattern->plan.is_branchless ? "PRAGMACC_BRANCHLESS" : "PRAGMACC_BRANCHING";
 }
 
-static void declare_callees(Emitter *emitter) {
+void emit_users_code(Emitter *emitter, const Node *statement) {
+  emitter->printer.marks_lines = true;
+  print_statement(&emitter->printer, statement);
+  emitter->printer.marks_lines = false;
+  LINE(emitter, GENERATED_LINES);
+}
+
+void emit_callees(Emitter *emitter, Node *code) {
   VEC(Function *) declared = {0};
-  Nodes all = nodes_under(emitter->arena, emitter->pattern->plan.body);
+  Nodes all = nodes_under(emitter->arena, code);
   FOR_EACH(node, all) {
     if (node->kind != NODE_FUNCTION || node->function->at_file_scope ||
         starts_with(node->function->name, "__builtin") || CONTAINS(declared, node->function))
@@ -36,14 +43,13 @@ static void emit_kernel(Emitter *emitter) {
   LINE(emitter, "const pragmacc_box pcc_box = *pcc_given;");
   for (int i = 0; i < pattern->private_groups.count + pattern->plan.sections.count; i++)
     LINE(emitter, "const pragmacc_window pcc_window_%d = pcc_box.windows[%d];", i, i);
-  declare_callees(emitter);
+  for (int i = 0; i < pattern->plan.shifts; i++)
+    LINE(emitter, "const pragmacc_int pcc_shift_%d = pcc_box.shifts ? pcc_box.shifts[%d] : 0;", i, i);
+  emit_callees(emitter, pattern->plan.body);
   emit_unpack(emitter, true);
   emit_partials_start(emitter);
-  emitter->printer.marks_lines = true;
-  print_statement(&emitter->printer, pattern->plan.body);
-  emitter->printer.marks_lines = false;
-  LINE(emitter, GENERATED_LINES);
-  if (has_partials(pattern)) emit_partials_finish(emitter);
+  emit_users_code(emitter, pattern->plan.body);
+  if (pattern_has_partials(pattern)) emit_partials_finish(emitter);
   LINE(emitter, "}");
 }
 
@@ -59,12 +65,12 @@ static void emit_site_record(Emitter *emitter) {
   int id = emitter->id;
   LINE(emitter, "PRAGMACC_BASELINE(pragmacc_kernel_%d, %s)", id, compiler_options(emitter));
   const char *avx2 = emit_wider_leaf(emitter, plan->has_vector_loop, "PRAGMACC_AVX2", "avx2");
-  const char *avx512 = emit_wider_leaf(emitter, plan->suits_widest_vectors, "PRAGMACC_AVX512", "avx512");
+  const char *avx512 = emit_wider_leaf(emitter, plan->suits_widest_vectors && emitter->pattern->name, "PRAGMACC_AVX512", "avx512");
   LINE(emitter, "static pragmacc_site pragmacc_site_%d = {", id);
-  LINE(emitter, "%s, {pragmacc_kernel_%d_baseline, %s, %s},", quoted(arena, emitter->pattern->name), id, avx2,
+  LINE(emitter, "%s, {pragmacc_kernel_%d_baseline, %s, %s},", emitter->pattern->name ? quoted(arena, emitter->pattern->name) : "0", id, avx2,
        avx512);
   LINE(emitter, "%s,",
-       has_partials(emitter->pattern)
+       pattern_has_partials(emitter->pattern)
            ? format(arena, "pragmacc_combine_%d, sizeof(struct pragmacc_partial_%d)", id, id)
            : "0, 0");
   LINE(emitter, "0%s%s%s, 0, 0", plan->is_ordered ? " | PRAGMACC_ORDERED" : "",
@@ -128,7 +134,7 @@ static int emit_privates(Emitter *emitter) {
   return count;
 }
 
-static void emit_hoisted(Emitter *emitter) {
+void emit_hoisted(Emitter *emitter) {
   if (emitter->pattern->plan.hoisted.count == 0) return;
   start_function(emitter, false);
   LINE(emitter, "{");
@@ -146,11 +152,11 @@ static void emit_launch_record(Emitter *emitter) {
   int privates = emit_privates(emitter);
   const char *rows = pattern->plan.band.count > 1 ? emit_trips(emitter, pattern->plan.band.items[1]) : "1";
   const char *points =
-      pattern->plan.is_ordered ? cost_of_iteration(emitter, pattern->loops.items[0], false) : "1";
+      pattern_has_partials(pattern) || pattern->plan.is_ordered ? cost_of_iteration(emitter, pattern->loops.items[0], false) : "1";
   const char *stack = emit_poly(emitter, pattern->stack_bytes);
-  if (has_partials(pattern)) LINE(emitter, "struct pragmacc_partial_%d pcc_result;", emitter->id);
+  if (pattern_has_partials(pattern)) LINE(emitter, "struct pragmacc_partial_%d pcc_result;", emitter->id);
   LINE(emitter, "pragmacc_launch pcc_launch = {pcc_env, %s, {pcc_trips, %s}, pragmacc_work_%d(pcc_env), %s,",
-       has_partials(pattern) ? "&pcc_result" : "0", rows, emitter->id, points);
+       pattern_has_partials(pattern) ? "&pcc_result" : "0", rows, emitter->id, points);
   LINE(emitter, "  %s, %s, %s, %s, %d};", stack,
        pattern->directive->threads ? "pcc_env->pragmacc_threads" : "0",
        pattern->directive->tile.count ? "pcc_env->pragmacc_tile" : "0", privates ? "pcc_privates" : "0",
@@ -167,8 +173,10 @@ static void emit_launcher(Emitter *emitter) {
   emit_unpack(emitter, true);
   LINE(emitter, "pragmacc_int pcc_trips = %s;", emit_trips(emitter, emitter->pattern->loops.items[0]));
   LINE(emitter, "if (pcc_trips == 0) return 0;");
+  if (emitter->pattern->is_stage) emit_wait_for_tables(emitter);
   emit_guards(emitter);
   emit_launch_record(emitter);
+  if (emitter->pattern->is_stage) emit_queued_launch(emitter);
   if (emitter->pattern->unit->options.verify) {
     emit_verified_launch(emitter);
   } else {
@@ -181,18 +189,22 @@ static void emit_launcher(Emitter *emitter) {
 
 /* An ordered reduction must give the same bits however small it is, so it never takes the original loop by
  * choice. */
-static void emit_entry(Emitter *emitter) {
+void emit_small_exit(Emitter *emitter, const char *condition) {
   const Pattern *pattern = emitter->pattern;
+  if (!pattern->plan.is_ordered && !pattern->has_nested_reduction && !pattern->directive->threads &&
+      !pattern->unit->options.verify)
+    LINE(emitter, "if (%spragmacc_is_small(pragmacc_work_%d(pcc_env), %d)) return 0;", condition, emitter->id,
+         SMALL_WORK + WORK_PER_GUARDED_ARRAY * pattern->guards.arrays.count);
+}
+
+static void emit_entry(Emitter *emitter) {
   int id = emitter->id;
   LINE(emitter, "static __inline__ int pragmacc_loop_%d(struct pragmacc_environment_%d *pragmacc_env) {", id,
        id);
   emit_capture(emitter, "pragmacc_env->", true);
   LINE(emitter, "{");
   LINE(emitter, "struct pragmacc_environment_%d *pcc_env = pragmacc_env;", id);
-  if (!pattern->plan.is_ordered && !pattern->has_nested_reduction && !pattern->directive->threads &&
-      !pattern->unit->options.verify)
-    LINE(emitter, "if (pragmacc_is_small(pragmacc_work_%d(pcc_env), %d)) return 0;", id,
-         SMALL_WORK + WORK_PER_GUARDED_ARRAY * pattern->guards.arrays.count);
+  emit_small_exit(emitter, "");
   emit_hoisted(emitter);
   LINE(emitter, "if (!pragmacc_launch_%d(pcc_env)) return 0;", id);
   LINE(emitter, "}");
@@ -201,8 +213,8 @@ static void emit_entry(Emitter *emitter) {
   LINE(emitter, "}");
 }
 
-static void reserve_names(Emitter *emitter) {
-  Nodes all = nodes_under(emitter->arena, emitter->pattern->plan.body);
+void reserve_names(Emitter *emitter, Node *code) {
+  Nodes all = nodes_under(emitter->arena, code);
   FOR_EACH(node, all) {
     if (node->kind == NODE_FUNCTION) print_reserve(&emitter->printer, node->function->name);
     for (const Type *type = node->var ? node->var->type : node->type; type; type = type->base)
@@ -215,36 +227,54 @@ static void reserve_names(Emitter *emitter) {
   }
 }
 
+static void emit_loop(Emitter *emitter, Text *declarations) {
+  const Pattern *pattern = emitter->pattern;
+  reserve_names(emitter, pattern->plan.body);
+  if (pattern_has_partials(pattern)) emit_partial_type(emitter);
+  emit_kernel(emitter);
+  if (pattern_has_partials(pattern)) emit_combine(emitter);
+  FOR_EACH(array, pattern->plan.sections) emit_section_functions(emitter, array->reduction, array_index);
+  emit_site_record(emitter);
+  emit_estimate(emitter);
+  if (pattern->is_stage) emit_finisher(emitter);
+  emit_launcher(emitter);
+  if (pattern->is_stage) emit_stage_entry(emitter);
+  if (pattern->name) emit_entry(emitter);
+  emit_trip_counter(emitter, declarations);
+  if (pattern->unit->options.verify) emit_verification(emitter, declarations);
+}
+
+/* Edits at one place keep their order, and a group opens before the loop that it starts with. */
+static void add_edits(Emitter *emitter, Edits *edits) {
+  const Pattern *pattern = emitter->pattern;
+  Edit opening = {pattern->begin, pattern->begin.offset, call_site(emitter), true};
+  PUSH(emitter->arena, *edits, opening);
+  for (int i = edits->count - 1; i > 0 && pattern->group; i--) edits->items[i] = edits->items[i - 1];
+  if (pattern->group) edits->items[0] = opening;
+  PUSH(emitter->arena, *edits,
+       (Edit){pattern->site->end, pattern->site->end.offset, site_end(emitter), pattern->unit->options.verify});
+}
+
 void emit_pattern(Pattern *pattern, Generated *generated, Edits *edits) {
   Arena *arena = pattern->unit->arena;
   Text functions = {.arena = arena};
-  int id = ++generated->count;
+  int id = pattern->id = ++generated->count;
   Emitter emitter = {pattern,
                      arena,
                      {.arena = arena, .out = &functions, .prefix = format(arena, "pragmacc_%d", id)},
                      &functions,
                      id};
-  reserve_names(&emitter);
-  if (has_partials(pattern)) emit_partial_type(&emitter);
-  emit_kernel(&emitter);
-  if (has_partials(pattern)) emit_combine(&emitter);
-  FOR_EACH(array, pattern->plan.sections) emit_section_functions(&emitter, array->reduction, array_index);
-  emit_site_record(&emitter);
-  emit_estimate(&emitter);
-  emit_launcher(&emitter);
-  emit_entry(&emitter);
-  emit_trip_counter(&emitter, &generated->declarations);
-  if (pattern->unit->options.verify) emit_verification(&emitter, &generated->declarations);
-
-  text_line(&generated->definitions, "\n/* %s: %s, %s */", pattern->name, pattern->directive->title,
-            outcome_name(pattern->outcome));
+  if (pattern->group)
+    emit_group(&emitter);
+  else
+    emit_loop(&emitter, &generated->declarations);
+  text_line(&generated->definitions, "\n/* %s: %s, %s */", pattern->name ? pattern->name : pattern->site->owner->name,
+            pattern->directive->title, outcome_name(pattern->outcome));
   print_mirrors(&emitter.printer, &generated->definitions);
   text_add(&generated->definitions, "%s", functions.data);
   emit_environment(&emitter, &generated->declarations);
+  if (!pattern->name) return;
   text_line(&generated->declarations,
             "static __inline__ int pragmacc_loop_%d(struct pragmacc_environment_%d *);", id, id);
-  PUSH(arena, *edits, (Edit){pattern->begin, pattern->begin.offset, call_site(&emitter), true});
-  PUSH(arena, *edits,
-       (Edit){pattern->site->end, pattern->site->end.offset, site_end(&emitter),
-              pattern->unit->options.verify});
+  add_edits(&emitter, edits);
 }

@@ -19,9 +19,27 @@ typedef struct {
 
 #define LINE(emitter, ...) text_line((emitter)->out, __VA_ARGS__)
 
+/* cpu.c */
+void reserve_names(Emitter *emitter, Node *code);
+/* Declares the functions that only a block of the user's declares. */
+void emit_callees(Emitter *emitter, Node *code);
+void emit_users_code(Emitter *emitter, const Node *statement);
+/* Returns 0 where the original loop is as fast. `condition` is empty, or ends in `&& `. */
+void emit_small_exit(Emitter *emitter, const char *condition);
+void emit_hoisted(Emitter *emitter);
+
+/* stages.c, group.c */
+void emit_finisher(Emitter *emitter);
+void emit_wait_for_tables(Emitter *emitter);
+void emit_queued_launch(Emitter *emitter);
+void emit_stage_entry(Emitter *emitter);
+void emit_group(Emitter *emitter);
+
 /* environment.c */
 const char *value_field(Emitter *emitter, const Var *var);
 const char *address_field(Emitter *emitter, Var *var);
+/* The same for an address that only a group passes. */
+const char *passed_address_field(Emitter *emitter, const Capture *capture);
 const char *declaration_of(Emitter *emitter, const Type *type, const char *name);
 void start_function(Emitter *emitter, bool is_estimating);
 /* Declares the user's variables as locals, from `pcc_env`. */
@@ -52,7 +70,6 @@ void emit_array(Emitter *emitter, const Array *array, const char *pointer);
 void emit_guards(Emitter *emitter);
 
 /* partials.c */
-bool has_partials(const Pattern *pattern);
 void emit_partial_type(Emitter *emitter);
 void emit_partials_start(Emitter *emitter);
 void emit_partials_finish(Emitter *emitter);

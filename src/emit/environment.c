@@ -1,15 +1,21 @@
 /* The struct in which the user's variables travel. It holds only arithmetic values and void pointers, so that
  * it can be declared before any of the user's types. */
 #include "emit/emitter.h"
+#include "ir/group.h"
 
 const char *value_field(Emitter *emitter, const Var *var) {
   return format(emitter->arena, "pcc_in_%s", print_name(&emitter->printer, var));
 }
 
+const char *passed_address_field(Emitter *emitter, const Capture *capture) {
+  return capture->by_address ? value_field(emitter, capture->var)
+                             : format(emitter->arena, "pcc_at_%s", print_name(&emitter->printer, capture->var));
+}
+
 const char *address_field(Emitter *emitter, Var *var) {
-  if (pattern_capture(emitter->pattern, var)->by_address) return value_field(emitter, var);
-  PUSH_UNIQUE(emitter->arena, emitter->located, var);
-  return format(emitter->arena, "pcc_at_%s", print_name(&emitter->printer, var));
+  const Capture *capture = pattern_capture(emitter->pattern, var);
+  if (!capture->by_address) PUSH_UNIQUE(emitter->arena, emitter->located, var);
+  return passed_address_field(emitter, capture);
 }
 
 const char *declaration_of(Emitter *emitter, const Type *type, const char *name) {
@@ -54,11 +60,15 @@ void emit_environment(Emitter *emitter, Text *out) {
   const Pattern *pattern = emitter->pattern;
   text_line(out, "struct pragmacc_environment_%d {", emitter->id);
   text_line(out, "pragmacc_int pragmacc_threads, pragmacc_tile;");
+  if (pattern->group) text_line(out, "pragmacc_int pragmacc_time_tile, pragmacc_tiles[PRAGMACC_AXES];");
+  if (pattern->is_stage) text_line(out, "pragmacc_queue *pragmacc_waiting;");
   if (pattern->unit->options.verify) text_line(out, "struct pragmacc_check *pcc_check;");
   FOR_EACH(capture, pattern->captures)
     if (capture->is_read || capture->is_written) emit_field(emitter, capture->var, capture->by_address, out);
   FOR_EACH(hoist, pattern->plan.hoisted) emit_field(emitter, hoist.var, false, out);
-  FOR_EACH(var, emitter->located) text_line(out, "void *%s;", address_field(emitter, var));
+  FOR_EACH(capture, pattern->captures)
+    if (CONTAINS(emitter->located, capture->var) || (pattern->is_stage && !capture->by_address && capture_passes_address(capture)))
+      text_line(out, "void *%s;", passed_address_field(emitter, capture));
   for (int i = 0; i < pattern->plan.sections.count; i++) text_line(out, "void *pragmacc_section_%d[2];", i);
   text_line(out, "};");
 }

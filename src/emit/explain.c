@@ -1,10 +1,10 @@
 /* The mapping tree as text. */
-#include "emit/emit.h"
+#include "emit/explainer.h"
 #include "ir/print.h"
 #include "ir/recursion.h"
 #include "ir/walk.h"
 
-static void item(Text *out, const char *label, const char *text) { text_line(out, "%-9s %s", label, text); }
+void explain_item(Text *out, const char *label, const char *text) { text_line(out, "%-9s %s", label, text); }
 
 static const char *counter_name(const Loop *loop) {
   return loop->stepped.count > 0 ? loop->stepped.items[0]->name : NULL;
@@ -20,7 +20,7 @@ static const char *role(const Pattern *pattern, const Loop *loop) {
 
 static void explain_loops(const Pattern *pattern, Text *out) {
   FOR_EACH(loop, pattern->loops)
-    item(out, "loop",
+    explain_item(out, "loop",
          format(out->arena, "%*s%s%s%s: %s", 2 * (loop->depth - 1), "",
                 counter_name(loop) ? counter_name(loop) : "", counter_name(loop) && loop->header ? ", " : "",
                 loop->header ? loop->header : "", role(pattern, loop)));
@@ -80,7 +80,7 @@ static void explain_data(const Pattern *pattern, Text *out) {
     if (array->kind != ARRAY_MEMORY || array->scans || array->is_only_guarded || array->reduction) continue;
     bool is_read = false;
     FOR_EACH(access, array->accesses) is_read |= !access->is_write;
-    item(out,
+    explain_item(out,
          array->is_private    ? "private"
          : !array->is_written ? "reads"
          : is_read            ? "updates"
@@ -90,29 +90,29 @@ static void explain_data(const Pattern *pattern, Text *out) {
   FOR_EACH(array, pattern->arrays) {
     const Capture *capture = array->kind == ARRAY_SCALAR ? pattern_capture(pattern, array->var) : NULL;
     if (capture)
-      item(out, "private", format(arena, "%s%s", array->name, capture->is_set ? ", last value kept" : ""));
+      explain_item(out, "private", format(arena, "%s%s", array->name, capture->is_set ? ", last value kept" : ""));
   }
   FOR_EACH(reduction, pattern->reductions)
-    item(out, "reduces",
+    explain_item(out, "reduces",
          format(arena, "%s with %s%s", reduction->name, reduction->op_text,
                 reduction_depends_on_order(reduction) ? ", in a fixed tree" : ""));
-  FOR_EACH(function, pattern->inlined) item(out, "inlines", function->name);
+  FOR_EACH(function, pattern->inlined) explain_item(out, "inlines", function->name);
 }
 
 static void explain_guards(const Guards *guards, Text *out) {
   Arena *arena = out->arena;
-  FOR_EACH(reason, guards->hazard_reasons) item(out, "guard", reason);
-  if (guards->ranges.count > 0) item(out, "guard", "computed indices do not wrap around");
+  FOR_EACH(reason, guards->hazard_reasons) explain_item(out, "guard", reason);
+  if (guards->ranges.count > 0) explain_item(out, "guard", "computed indices do not wrap around");
   FOR_EACH(array, guards->arrays) {
     if (array->is_probed)
-      item(out, "guard", format(arena, "%s can be read beyond where the result is settled", array->name));
+      explain_item(out, "guard", format(arena, "%s can be read beyond where the result is settled", array->name));
     if (array->is_written && array->level > 0)
-      item(out, "guard", format(arena, "the rows of %s are distinct", array->name));
+      explain_item(out, "guard", format(arena, "the rows of %s are distinct", array->name));
     if (array->is_written && array->dimensions.count > array->level + 1)
-      item(out, "guard", format(arena, "subscripts of %s stay within their pitch", array->name));
+      explain_item(out, "guard", format(arena, "subscripts of %s stay within their pitch", array->name));
   }
   FOR_EACH(overlap, guards->overlaps)
-    item(out, "guard",
+    explain_item(out, "guard",
          format(arena, "%s and %s %s", array_title(arena, overlap.written), array_title(arena, overlap.other),
                 overlap.may_coincide ? "are the same or apart" : "are apart"));
 }
@@ -128,14 +128,16 @@ static void explain_recursion(const Recursion *recursion, Text *out) {
 }
 
 void explain_pattern(const Pattern *pattern, Text *out) {
+  if (pattern->group) explain_group(pattern, out);
+  if (pattern->group || !pattern->name) return;
   Position at = position_of(pattern->is_nest ? pattern->site->begin : pattern->directive->at);
   const char *state = pattern->remark ? pattern->remark : outcome_name(pattern->outcome);
   text_line(out, "%s:%d: %s %s: %s", at.name, at.line,
             pattern->is_nest ? "nest of" : pattern->directive->title, pattern->name, state);
   out->indent++;
-  if (!pattern->remark && pattern->problem) item(out, "because", pattern->problem->message);
+  if (!pattern->remark && pattern->problem) explain_item(out, "because", pattern->problem->message);
   FOR_EACH(section, pattern->directive->temporaries)
-    if (!pattern->is_nest) item(out, "temporary", format(out->arena, "%s, stored in full", section.path));
+    if (!pattern->is_nest) explain_item(out, "temporary", format(out->arena, "%s, stored in full", section.path));
   FOR_EACH(nest, pattern->nests) explain_pattern(nest, out);
   if (pattern->recursion) explain_recursion(pattern->recursion, out);
   if (pattern->plan.body) {

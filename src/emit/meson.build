@@ -3,10 +3,13 @@ emit_sources = files(
   'cpu.c',
   'environment.c',
   'explain.c',
+  'explain_group.c',
+  'group.c',
   'guards.c',
   'interface.c',
   'partials.c',
   'recursion.c',
+  'stages.c',
   'values.c',
   'verify.c',
 )

@@ -21,8 +21,6 @@ static Vars partial_vars(const Pattern *pattern) {
   return vars;
 }
 
-bool has_partials(const Pattern *pattern) { return partial_vars(pattern).count > 0; }
-
 void emit_partial_type(Emitter *emitter) {
   Vars vars = partial_vars(emitter->pattern);
   LINE(emitter, "struct pragmacc_partial_%d {", emitter->id);

@@ -35,6 +35,8 @@ static const char *load_definition(Emitter *emitter, const Symbol *symbol) {
   const char *name = format(arena, "pcc_loaded_%d", symbol->id);
   LINE(emitter, "%s;",
        declaration_of(emitter, symbol->type->kind == TYPE_POINTER ? &type_index : symbol->type, name));
+  if (emitter->pattern->is_stage)
+    LINE(emitter, "pragmacc_await(pcc_env->pragmacc_waiting, (void *)(%s), 0, sizeof %s, 0);", address, name);
   LINE(emitter, "pragmacc_load(&%s, %s, sizeof %s, %s);", name, address, name, is_sure);
   return name;
 }

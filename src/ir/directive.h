@@ -44,12 +44,11 @@ typedef struct Directive {
   Location end; /* where one more clause would go */
   const char *name;
   Target target;
-  const char *threads; /* C text, or NULL */
+  const char *threads, *time_tile; /* C text, or NULL */
   Strings tile;
   bool assumes_noalias, assumes_independent, infers_reductions, extends;
   VEC(ReduceClause) reductions;
   Sections temporaries;
   const Token *vertical_counter;
   Tokens names;    /* the identifiers in its expressions */
-  Tokens inactive; /* clauses that are understood but have no effect yet */
 } Directive;

@@ -68,12 +68,16 @@ static bool is_named_outside(const Node *node, const Var *var, const Node *state
   return node->kind == NODE_VAR && node->var == var;
 }
 
+bool is_read_later(const Var *var, const Node *statement, const Node *root) {
+  Flow flow = {var, statement};
+  follow(&flow, root, false);
+  return flow.is_read;
+}
+
 bool is_live_after(const Var *var, const Node *statement) {
   if (var->storage != STORAGE_AUTOMATIC || var->type->is_volatile || var->has_cleanup) return true;
   if (!type_is_scalar(var->type)) return is_named_outside(statement->owner->body, var, statement);
-  Flow flow = {var, statement};
-  follow(&flow, statement->owner->body, false);
-  return var->address_taken || flow.is_read;
+  return var->address_taken || is_read_later(var, statement, statement->owner->body);
 }
 
 static bool holds_pointer(const Type *type) {

@@ -1,5 +1,6 @@
 #include "ir/pattern.h"
 
+#include "ir/group.h"
 #include "ir/print.h"
 
 static Diagnostic *settle(Pattern *pattern, Outcome outcome, Location at, const char *message) {
@@ -48,6 +49,8 @@ Diagnostic *pattern_doubt(Pattern *pattern, Location at, const char *reason) {
 
 bool pattern_is_fast(const Pattern *pattern) { return pattern->outcome < OUTCOME_KEPT; }
 
+bool pattern_runs_itself(const Pattern *pattern) { return pattern->loop && pattern_is_fast(pattern) && !pattern->remark; }
+
 Capture *pattern_capture(const Pattern *pattern, const Var *var) {
   FOR_EACH(capture, pattern->captures)
     if (capture->var == var) return capture;
@@ -92,4 +95,33 @@ const char *array_title(Arena *arena, const Array *array) {
   if (!array->gave_rows) return array->name;
   return array->level == 0 ? format(arena, "the row pointers of %s", array->name)
                            : format(arena, "the level-%d row pointers of %s", array->level + 1, array->name);
+}
+
+Pattern *pattern_new(Unit *unit, const Directive *directive, const char *name) {
+  return NEW(unit->arena, Pattern, .unit = unit, .directive = directive, .name = name,
+             .algebra = {.arena = unit->arena});
+}
+
+bool access_plainly_covers(const Access *write, const Access *read) {
+  FOR_EACH(index, write->index)
+    if (index != read->index.items[index_index]) return false;
+  return write->order < read->order && cond_extends(read->when, write->when) &&
+         loop_encloses(write->loop, read->loop);
+}
+
+bool pattern_has_partials(const Pattern *pattern) {
+  FOR_EACH(reduction, pattern->reductions)
+    if (!reduction->is_array) return true;
+  FOR_EACH(capture, pattern->captures)
+    if (capture->is_set) return true;
+  return false;
+}
+
+bool capture_passes_value(const Capture *capture) {
+  return !capture->by_address && capture->is_read && !capture->is_written;
+}
+
+/* A guard may need the address of a variable that pointers can reach. */
+bool capture_passes_address(const Capture *capture) {
+  return capture->by_address || capture->is_written || (var_is_in_memory(capture->var) && !capture->var->is_const);
 }

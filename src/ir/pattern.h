@@ -69,6 +69,8 @@ typedef struct {
   int level;
   Poly *stride; /* in bytes */
   VEC(Extent) extents;
+  int side;     /* in a footprint, subscripts count from `pace` times the iteration of this loop of the box */
+  int64_t pace;
 } Dimension;
 
 typedef enum {
@@ -172,6 +174,25 @@ typedef struct {
   VEC(Overlap) overlaps;
 } Guards;
 
+/* NEAR: the farthest that a stencil's neighbour lies. */
+enum { BOX_SIDES = 3, NEAR = 16 };
+
+/* Accesses of one part to one array that differ only in their offsets. */
+typedef struct {
+  Array *whole, *near; /* their subscripts, and the same relative to the iteration */
+  bool is_write;
+  bool is_result; /* the target of a reduction */
+  int shift;      /* for a temporary, which of the box's shifts leads to its buffer; else -1 */
+  bool fills, reads_own;
+} Footprint;
+
+/* Statements of a stage that run as one sweep. */
+typedef struct {
+  Loops loops;    /* that boxes cut */
+  Nodes excluded; /* the other parts' statements */
+  VEC(Footprint *) footprints;
+} Part;
+
 typedef struct {
   Node *body;      /* runs the iterations in a box */
   Loops band;      /* the loops that boxes cut */
@@ -182,6 +203,12 @@ typedef struct {
   bool is_branchless; /* the compiler may compute floating values that a condition then discards */
   bool uses_fmin_or_fmax;
   bool is_serial;
+
+  /* For a stage of a group. */
+  VEC(Part *) parts;
+  int shifts;
+  bool can_wait;
+  const char *why_alone; /* if it cannot */
 } Plan;
 
 /* An invariant that a leaf reads from its environment. */
@@ -216,7 +243,8 @@ typedef enum { OUTCOME_PROVEN, OUTCOME_GUARDED, OUTCOME_KEPT, OUTCOME_REFUSED } 
 typedef struct Pattern {
   Unit *unit;
   const Directive *directive;
-  const char *name;
+  const char *name; /* NULL for a stage that has no pragma */
+  int id;           /* of its generated functions */
   Node *site;     /* the user's statement */
   Location begin; /* where code goes that must run before it */
   Node *loop;     /* a copy that passes change */
@@ -226,6 +254,9 @@ typedef struct Pattern {
   Diagnostic *problem;         /* why it is kept or refused */
   VEC(struct Pattern *) nests; /* they run in its place, if there are any */
   const char *remark;
+  struct Group *group; /* set if it stands for one */
+  bool is_stage;       /* of any group */
+  Strings temporaries;
 
   Algebra algebra;
   VEC(Function *) inlined;
@@ -251,6 +282,7 @@ typedef struct Pattern {
 
 typedef VEC(Pattern *) Patterns;
 
+Pattern *pattern_new(Unit *unit, const Directive *directive, const char *name);
 /* The first reason stands, except that a refusal replaces a reason to keep. Both return the diagnostic, for
  * notes. */
 Diagnostic *pattern_keep(Pattern *pattern, Location at, const char *format, ...) PRINTF_LIKE(3);
@@ -260,7 +292,11 @@ void pattern_suggest_clause(const Pattern *pattern, Diagnostic *problem, const c
 /* Keeps the pattern, unless assume(independent) settles the doubt; then it returns NULL. */
 Diagnostic *pattern_doubt(Pattern *pattern, Location at, const char *reason);
 bool pattern_is_fast(const Pattern *pattern);
+/* Whether it is fast, and has not left its loop to its nests or to an outer pattern. */
+bool pattern_runs_itself(const Pattern *pattern);
 Capture *pattern_capture(const Pattern *pattern, const Var *var);
+/* Whether a share of its iterations leaves more behind than what it stores. */
+bool pattern_has_partials(const Pattern *pattern);
 const char *outcome_name(Outcome outcome);
 
 /* Floating sums and products round differently in another order, and the user's own function may too. */
@@ -268,6 +304,8 @@ bool reduction_depends_on_order(const Reduction *reduction);
 bool loop_encloses(const Loop *outer, const Loop *inner);
 /* The same subscript in both that tells the iterations of `loop` apart, within one of each loop around it. */
 bool accesses_share_iteration(Algebra *algebra, const Access *a, const Access *b, const Loop *loop);
+/* Whether the write surely comes before the read in one iteration, and has its subscripts. */
+bool access_plainly_covers(const Access *write, const Access *read);
 bool access_varies_with(const Access *access, const Loop *loop);
 const char *access_text(Arena *arena, const Access *access);
 /* Its name, unless it is a table of row pointers, which has the name of its rows. */

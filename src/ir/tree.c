@@ -72,6 +72,10 @@ Var *var_new(Arena *arena, const char *name, Type *type) {
   return NEW(arena, Var, .name = name, .type = type);
 }
 
+bool var_is_in_memory(const Var *var) {
+  return var->storage != STORAGE_AUTOMATIC || var->address_taken || !type_is_scalar(var->type);
+}
+
 const char *operator_text(Operator op) {
   static const char *const texts[] = {"",   "+", "-", "*",  "/", "%",         "<<",       ">>", "&",
                                       "|",  "^", "<", "<=", ">", ">=",        "==",       "!=", "&&",

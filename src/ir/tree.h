@@ -173,6 +173,8 @@ Node *node_declare(Arena *arena, Var *var, Node *initializer);
 /* A call of a function of the runtime. */
 Node *node_call(Arena *arena, Type *type, const char *name, Node *first, Node *second);
 Var *var_new(Arena *arena, const char *name, Type *type);
+/* Whether anything but its own name, in its own function, may reach it. */
+bool var_is_in_memory(const Var *var);
 
 const char *operator_text(Operator op);
 bool operator_compares(Operator op);

@@ -26,3 +26,29 @@ const char *without_users_macros(const Unit *unit, const char *text) {
   }
   return format(arena, "%s%s%s", text_string(&before), text, text_string(&after));
 }
+
+Location statement_insertion_point(const Node *site) {
+  FOR_EACH(pragma, site->pragmas) {
+    bool binds_to_loop =
+        pragma_is(pragma, "omp GCC clang unroll nounroll acc") && pragma->tokens.count > 0 &&
+        !(pragma->tokens.count > 1 && word_in(pragma->tokens.items[1].text, "diagnostic barrier"));
+    if (binds_to_loop && pragma->at.offset < site->begin.offset) return pragma->at;
+  }
+  return site->begin;
+}
+
+bool pragma_sets_floating_options(const Pragma *pragma) {
+  return pragma_is(pragma, "STDC float_control") ||
+         (pragma_is(pragma, "clang") && pragma->tokens.count > 1 && token_is(pragma->tokens.items[1], "fp"));
+}
+
+bool unit_can_edit(const Unit *unit, const SourceFile *file) {
+  VEC(const SourceFile *) reached = {0};
+  PUSH(unit->arena, reached, unit->main);
+  FOR_EACH(includer, reached) {
+    if (includer == file) return true;
+    FOR_EACH(include, unit->includes)
+      if (include.at.file == includer) PUSH_UNIQUE(unit->arena, reached, include.included);
+  }
+  return false;
+}

@@ -58,3 +58,8 @@ bool pragma_is_ours(const Pragma *pragma);
 /* The tree was printed after macros were expanded, so none of the user's may apply to it again. The text must
  * be whole lines. */
 const char *without_users_macros(const Unit *unit, const char *text);
+bool pragma_sets_floating_options(const Pragma *pragma);
+/* Other tools' pragmas must stay directly above the loop, so generated code goes before them. */
+Location statement_insertion_point(const Node *site);
+/* Whether includes that can be redirected lead to the file. */
+bool unit_can_edit(const Unit *unit, const SourceFile *file);

@@ -17,17 +17,23 @@ static bool only_changes_stepped(Arena *arena, Node *part, const Loop *loop) {
   return true;
 }
 
+bool can_start_anywhere(Arena *arena, const Loop *outer, const Loop *inner) {
+  return inner->is_independent && !inner->carries_scalar && inner->slack->depth == 0 &&
+         only_changes_stepped(arena, KID(outer->node, LOOP_STEP), outer) &&
+         only_changes_stepped(arena, KID(inner->node, LOOP_STEP), inner) &&
+         only_changes_stepped(arena, KID(inner->node, LOOP_INIT), inner) &&
+         !node_has_effects(arena, KID(inner->node, LOOP_TEST));
+}
+
 static bool can_cut_rows(Pattern *pattern, const Loop *outer, const Loop *inner) {
   Arena *arena = pattern->unit->arena;
   int64_t slack;
   if (pattern->plan.is_ordered || pattern->private_groups.count > 0 || pattern->plan.sections.count > 0)
     return false;
-  if (!inner->is_independent || inner->carries_scalar || inner->slack->depth > 0) return false;
+  if (!can_start_anywhere(arena, outer, inner)) return false;
   if (poly_is_constant(outer->slack, &slack) && slack / outer->pace >= ENOUGH_ROWS) return false;
   if (poly_is_constant(inner->slack, &slack) && slack / inner->pace < SHORT_ROW) return false;
-  return node_sole_statement(KID(outer->node, LOOP_BODY)) == inner->node &&
-         only_changes_stepped(arena, KID(outer->node, LOOP_STEP), outer) &&
-         only_changes_stepped(arena, KID(inner->node, LOOP_INIT), inner);
+  return node_sole_statement(KID(outer->node, LOOP_BODY)) == inner->node;
 }
 
 Loops choose_band(Pattern *pattern) {
@@ -63,8 +69,12 @@ CountedLoop restrict_to_box(Pattern *pattern, Loop *loop, int side) {
     if (node_is_step(part, &step) && CONTAINS(loop->stepped, step.var))
       PUSH(arena, setup->kids,
            advance(arena, step, node_literal(arena, &type_index, format(arena, "pcc_box.first[%d]", side))));
-  return (CountedLoop){loop, setup,
-                       node_literal(arena, &type_index, format(arena, "pcc_box.count[%d]", side))};
+  Node *count = node_literal(arena, &type_index, format(arena, "pcc_box.count[%d]", side));
+  if (CONTAINS(pattern->plan.band, loop)) return (CountedLoop){loop, setup, count};
+  Node *trips = node_call(arena, &type_index, "pragmacc_trips", invariant_node(pattern, loop->slack),
+                          node_integer(arena, &type_index, loop->pace));
+  Node *is_whole = node_literal(arena, &type_int, "pcc_box.part == PRAGMACC_ALL_PARTS");
+  return (CountedLoop){loop, setup, NODE(arena, NODE_CONDITIONAL, &type_index, is_whole, trips, count)};
 }
 
 CountedLoop count_iterations(Pattern *pattern, Loop *loop) {

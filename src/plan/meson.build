@@ -1,9 +1,16 @@
 plan_sources = files(
   'boxes.c',
+  'footprints.c',
+  'glue.c',
+  'groups.c',
   'lifted_calls.c',
   'locals.c',
+  'obstacles.c',
+  'parts.c',
   'plan.c',
+  'postponed.c',
   'tasks.c',
+  'unannotated.c',
   'vectors.c',
   'views.c',
 )

@@ -6,7 +6,16 @@
 /* views.c: points accesses at where a leaf finds their data. */
 void hoist_invariants(Pattern *pattern);
 void redirect_private_memory(Pattern *pattern);
+void redirect_temporaries(Pattern *pattern);
 void track_last_values(Pattern *pattern);
+/* An invariant as a leaf computes it. */
+Node *invariant_node(Pattern *pattern, Poly *poly);
+
+/* parts.c, footprints.c */
+void choose_parts(Pattern *pattern);
+void select_parts(Pattern *pattern);
+/* Returns whether they are few enough. */
+bool trace_footprints(Pattern *pattern);
 
 /* boxes.c */
 /* A loop whose header is taken apart: `setup` runs once, and `count` iterations follow. */
@@ -15,6 +24,8 @@ typedef struct {
   Node *setup, *count;
 } CountedLoop;
 
+/* Whether the inner loop may run any range of its iterations on its own. */
+bool can_start_anywhere(Arena *arena, const Loop *outer, const Loop *inner);
 Loops choose_band(Pattern *pattern);
 /* Its iterations within dimension `side` of the leaf's box. */
 CountedLoop restrict_to_box(Pattern *pattern, Loop *loop, int side);

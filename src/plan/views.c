@@ -20,10 +20,19 @@ void hoist_invariants(Pattern *pattern) {
   FOR_EACH(use, pattern->invariant_uses) {
     if (use.symbol->cond == &cond_false || (use.array && use.array->is_private) || use.node->kind == NODE_VAR)
       continue;
+    /* A boundary loop reads what the sweep before it writes, so it must read it when its turn comes. */
+    if (!pattern->name && use.node->kind == NODE_INDEX && type_is_floating(use.node->type)) continue;
     Location at = use.node->at;
     *use.node = *node_var(pattern->unit->arena, hoisted_var(pattern, use));
     use.node->at = at;
   }
+}
+
+Node *invariant_node(Pattern *pattern, Poly *poly) {
+  Arena *arena = pattern->unit->arena;
+  if (poly_is_constant(poly, &(int64_t){0})) return node_convert(arena, &type_index, poly_node(arena, poly));
+  Symbol *symbol = symbol_intern(&pattern->algebra, (Symbol){SYMBOL_PRODUCT, .a = poly});
+  return node_var(arena, hoisted_var(pattern, (InvariantUse){node_integer(arena, &type_index, 0), symbol}));
 }
 
 static Node *window(Arena *arena, int index, const char *member) {
@@ -119,6 +128,25 @@ void redirect_private_memory(Pattern *pattern) {
     FOR_EACH(node, all)
       if (node->kind == NODE_ASSIGN && node->reduction == array->reduction)
         redirect_accumulation(arena, node, pattern->private_groups.count + array_index);
+}
+
+static void shift_footprint(Arena *arena, const Footprint *footprint, Table *done) {
+  FOR_EACH(access, footprint->whole->accesses) {
+    Node *node = access->node, *lvalue = node_detach(arena, node);
+    if (table_find_pointer(done, node)) continue;
+    table_put_pointer(arena, done, node, node);
+    Node *shift = node_literal(arena, &type_index, format(arena, "pcc_shift_%d", footprint->shift));
+    *node = *node_deref(arena, NODE(arena, NODE_CAST, type_pointer_to(arena, lvalue->type),
+                                    node_call(arena, &type_void, "pragmacc_own", node_address(arena, lvalue), shift)));
+  }
+}
+
+/* A node that is read and written has two footprints, which overlap and so get one shift. */
+void redirect_temporaries(Pattern *pattern) {
+  Table done = {0};
+  FOR_EACH(part, pattern->plan.parts)
+    FOR_EACH(footprint, part->footprints)
+      if (footprint->shift >= 0) shift_footprint(pattern->unit->arena, footprint, &done);
 }
 
 /* A step such as i++ needs no flag: the iteration has assigned the variable before, unless it reads the value

@@ -90,3 +90,23 @@ void poly_check(Solver *solver, Pattern *pattern) {
   pattern->loops.items[0]->is_independent = true;
   FOR_EACH(limit, checker.owned) isl_pw_aff_free(limit);
 }
+
+/* The whole of a named array can stand for a part that has no known limits. */
+static bool bound_footprint(Checker *checker, Footprint *footprint) {
+  if (bound_array(checker, footprint->whole) && bound_array(checker, footprint->near)) return true;
+  footprint->whole->is_bounded = footprint->near->is_bounded = footprint->fills = false;
+  return footprint->whole->var && footprint->whole->var->type->size > 0;
+}
+
+void poly_bound_footprints(Solver *solver, Pattern *pattern) {
+  Checker checker = {solver, pattern, pattern->unit->arena, &pattern->algebra,
+                     clock() + MAX_ANALYSIS_SECONDS * CLOCKS_PER_SEC};
+  Plan *plan = &pattern->plan;
+  FOR_EACH(part, plan->parts)
+    FOR_EACH(footprint, part->footprints) {
+      if (!plan->can_wait || bound_footprint(&checker, footprint)) continue;
+      plan->can_wait = false;
+      plan->why_alone = format(checker.arena, "the part of '%s' that it uses is not known in advance", footprint->whole->name);
+    }
+  FOR_EACH(limit, checker.owned) isl_pw_aff_free(limit);
+}

@@ -12,3 +12,5 @@ void solver_free(Solver *solver);
  * values for which the claim fails, the inner loops that are independent too, and the range of each
  * subscript. */
 void poly_check(Solver *solver, Pattern *pattern);
+/* Finds the ranges of a stage's footprints. If one has none, the stage cannot wait. */
+void poly_bound_footprints(Solver *solver, Pattern *pattern);

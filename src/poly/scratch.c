@@ -7,13 +7,6 @@ static const Loop *common_loop(const Access *a, const Access *b) {
   return loop;
 }
 
-static bool plainly_covers(const Access *write, const Access *read) {
-  FOR_EACH(index, write->index)
-    if (index != read->index.items[index_index]) return false;
-  return write->order < read->order && cond_extends(read->when, write->when) &&
-         loop_encloses(write->loop, read->loop);
-}
-
 static bool fills_element(const Access *access) {
   return access->is_write && !access->is_partial && !access->array->has_mixed_sizes;
 }
@@ -125,7 +118,7 @@ static void judge_array(Model *model, const Access *read, const Access *write, b
 
 static bool is_plainly_covered(const Access *read, Accesses accesses) {
   FOR_EACH(write, accesses)
-    if (fills_element(write) && plainly_covers(write, read)) return true;
+    if (fills_element(write) && access_plainly_covers(write, read)) return true;
   return false;
 }
 

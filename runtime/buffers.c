@@ -1,0 +1,366 @@
+/* Runs all sweeps of a scope tile by tile, with its temporaries in a small buffer for each thread. A sweep
+ * that only writes temporaries also computes the margin that later sweeps read, so tiles share nothing. */
+#include "backlog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { BUFFER_ALIGNMENT = 64, STREAM_BYTES = 1 << 13, TILES_PER_THREAD = 2, MARGINS_PER_TILE = 8 };
+
+/* Where a use of a temporary finds its data. Addresses are those of a tile at position 0. */
+typedef struct {
+  const pragmacc_use *use;
+  const pragmacc_sweep *sweep;
+  pragmacc_range bytes;
+  pragmacc_int shift;
+  int is_copied_in;
+} buffered_use;
+
+typedef struct {
+  pragmacc_int before[PRAGMACC_AXES], after[PRAGMACC_AXES];
+} sweep_margin;
+
+typedef struct {
+  const pragmacc_backlog *backlog;
+  pragmacc_band band;
+  sweep_margin *margins;          /* for each sweep */
+  sweep_margin *needs;            /* for each shape: the margin of its later readers, from their x */
+  buffered_use *buffered;         /* in the order of the sweeps */
+  buffered_use **by_address;
+  char *is_stored;                /* for each cluster: it is no temporary, or not to all its uses */
+  pragmacc_int count, bytes, tiles, claimed;
+  int can_cut[PRAGMACC_AXES];
+  pragmacc_int widest[PRAGMACC_AXES], longest_step[PRAGMACC_AXES];
+  char *buffers;
+} buffer_plan;
+
+static int cluster_of(const buffer_plan *plan, const pragmacc_use *use) {
+  return plan->backlog->shapes.items[use->shape].cluster;
+}
+
+static int is_buffered(const buffer_plan *plan, const pragmacc_use *use) {
+  return !plan->is_stored[cluster_of(plan, use)];
+}
+
+static int find_buffered_uses(buffer_plan *plan) {
+  const pragmacc_backlog *backlog = plan->backlog;
+  const pragmacc_sweep *sweep;
+  const pragmacc_use *use;
+  const pragmacc_shape *shape;
+  memset(plan->is_stored, 1, (size_t)backlog->clusters.count);
+  PRAGMACC_EACH(shape, backlog->shapes)
+    if (shape->use->footprint.is_written) plan->is_stored[shape->cluster] = 0;
+  PRAGMACC_EACH(use, backlog->uses)
+    if (!(use->flags & PRAGMACC_TEMPORARY)) plan->is_stored[cluster_of(plan, use)] = 1;
+  PRAGMACC_EACH(sweep, backlog->sweeps)
+    PRAGMACC_EACH_USE(use, backlog, sweep) {
+      if (!is_buffered(plan, use)) continue;
+      plan->buffered[plan->count].use = use;
+      plan->buffered[plan->count].sweep = sweep;
+      plan->by_address[plan->count] = &plan->buffered[plan->count];
+      plan->count++;
+    }
+  return plan->count > 0;
+}
+
+static void widen_margin(sweep_margin *margin, int axis, pragmacc_int before, pragmacc_int after) {
+  margin->before[axis] = pragmacc_max(margin->before[axis], before);
+  margin->after[axis] = pragmacc_max(margin->after[axis], after);
+}
+
+/* A tile from p to q holds the iterations of a sweep from p - before to q + after. */
+static void find_margin(buffer_plan *plan, const pragmacc_sweep *sweep, sweep_margin *margin, const char *is_read) {
+  const pragmacc_use *use;
+  const pragmacc_link *link;
+  int axis;
+  PRAGMACC_EACH_AXIS(axis) {
+    margin->before[axis] = sweep->place[axis];
+    margin->after[axis] = -sweep->place[axis];
+  }
+  PRAGMACC_EACH_USE(use, plan->backlog, sweep)
+    if (use->footprint.is_written && is_buffered(plan, use))
+      PRAGMACC_EACH_LINK(link, plan->backlog, use->shape)
+        if (is_read[link->earlier]) PRAGMACC_EACH_AXIS(axis)
+          widen_margin(margin, axis, plan->needs[link->earlier].before[axis] + link->distance.most[axis],
+                       plan->needs[link->earlier].after[axis] - link->distance.least[axis]);
+}
+
+static void find_margins(buffer_plan *plan, char *is_read) {
+  const pragmacc_backlog *backlog = plan->backlog;
+  const pragmacc_use *use;
+  pragmacc_int s;
+  int axis;
+  for (s = backlog->sweeps.count - 1; s >= 0; s--) {
+    const sweep_margin *margin = &plan->margins[s];
+    find_margin(plan, &backlog->sweeps.items[s], &plan->margins[s], is_read);
+    PRAGMACC_EACH_USE(use, backlog, &backlog->sweeps.items[s]) {
+      if (use->footprint.is_written || !is_buffered(plan, use)) continue;
+      if (!is_read[use->shape]) plan->needs[use->shape] = *margin;
+      is_read[use->shape] = 1;
+      PRAGMACC_EACH_AXIS(axis)
+        widen_margin(&plan->needs[use->shape], axis, margin->before[axis], margin->after[axis]);
+    }
+  }
+}
+
+static pragmacc_int step_on(const pragmacc_footprint *footprint, int axis) {
+  const pragmacc_term *term;
+  PRAGMACC_EACH_TERM(term, footprint)
+    if (term->axis == axis) return term->step;
+  return 0;
+}
+
+/* An axis can be cut if what is stored stays within its tile: nothing that meets stored data has a margin, and
+ * all that meet there do so at one position. */
+static void check_stored_use(buffer_plan *plan, const pragmacc_sweep *sweep, const pragmacc_use *use, int axis,
+                             int has_margin) {
+  const pragmacc_backlog *backlog = plan->backlog;
+  const pragmacc_link *link;
+  if (backlog->shapes.items[use->shape].first_link && backlog->shapes.items[use->shape].place[axis] != sweep->place[axis])
+    plan->can_cut[axis] = 0;
+  PRAGMACC_EACH_LINK(link, backlog, use->shape) {
+    pragmacc_int gap = sweep->place[axis] - backlog->shapes.items[link->earlier].place[axis];
+    int is_alone = link->earlier == use->shape && plan->backlog->entries.items[sweep->entry].block;
+    if (has_margin || (!is_alone && (link->distance.least[axis] != gap || link->distance.most[axis] != gap)))
+      plan->can_cut[axis] = 0;
+  }
+}
+
+static void check_axis(buffer_plan *plan, int axis) {
+  const pragmacc_backlog *backlog = plan->backlog;
+  const pragmacc_sweep *sweep;
+  const pragmacc_use *use;
+  plan->can_cut[axis] = axis < backlog->axes;
+  PRAGMACC_EACH(sweep, backlog->sweeps) {
+    const sweep_margin *margin = &plan->margins[sweep - backlog->sweeps.items];
+    pragmacc_int width = margin->before[axis] + margin->after[axis];
+    plan->widest[axis] = pragmacc_max(plan->widest[axis], width);
+    if (width > 0 && backlog->entries.items[sweep->entry].block) plan->can_cut[axis] = 0;
+    PRAGMACC_EACH_USE(use, backlog, sweep) {
+      pragmacc_int step = step_on(&use->footprint, axis);
+      if (!is_buffered(plan, use)) check_stored_use(plan, sweep, use, axis, width > 0);
+      plan->longest_step[axis] = pragmacc_max(plan->longest_step[axis], labs(step));
+    }
+  }
+}
+
+/* Uses that share a buffer must move alike from tile to tile. */
+static void check_steps(buffer_plan *plan) {
+  const pragmacc_shape *shape;
+  int axis;
+  PRAGMACC_EACH(shape, plan->backlog->shapes)
+    if (shape > plan->backlog->shapes.items && shape[-1].cluster == shape->cluster && !plan->is_stored[shape->cluster])
+      PRAGMACC_EACH_AXIS(axis)
+        if (step_on(&shape[-1].use->footprint, axis) != step_on(&shape->use->footprint, axis))
+          plan->can_cut[axis] = 0;
+}
+
+static int is_cut(const buffer_plan *plan, pragmacc_int axis) {
+  return axis != PRAGMACC_NO_AXIS && plan->band.slabs[axis] > 1;
+}
+
+/* What the use may touch in the tile whose corner is at these positions. */
+static pragmacc_range bytes_in_tile(const buffer_plan *plan, const buffered_use *item, const pragmacc_int *corner) {
+  const sweep_margin *margin = &plan->margins[item->sweep - plan->backlog->sweeps.items];
+  pragmacc_footprint part = item->use->footprint;
+  pragmacc_term *term;
+  PRAGMACC_EACH_TERM(term, &part) {
+    pragmacc_int pace, first, last;
+    if (!is_cut(plan, term->axis)) continue;
+    pace = term->step / term->stride;
+    first = pace * (corner[term->axis] - margin->before[term->axis]);
+    last = pace * (corner[term->axis] + plan->band.block[term->axis] - 1 + margin->after[term->axis]);
+    term->low = term->near_low + pragmacc_min(first, last);
+    term->high = term->near_high + pragmacc_max(first, last);
+  }
+  return pragmacc_hull(&part);
+}
+
+static int by_cluster_and_address(const void *left, const void *right) {
+  const buffered_use *a = *(buffered_use *const *)left, *b = *(buffered_use *const *)right;
+  if (a->shift != b->shift) return a->shift < b->shift ? -1 : 1;
+  return (a->bytes.low > b->bytes.low) - (a->bytes.low < b->bytes.low);
+}
+
+/* Uses that overlap in a tile lie in one stretch of the buffer, as they do in the array. */
+static void lay_out(buffer_plan *plan) {
+  static const pragmacc_int origin[PRAGMACC_AXES] = {0, 0, 0};
+  pragmacc_int i, end = 0, shift = 0;
+  int cluster = -1;
+  for (i = 0; i < plan->count; i++) {
+    plan->buffered[i].bytes = bytes_in_tile(plan, &plan->buffered[i], origin);
+    plan->buffered[i].shift = cluster_of(plan, plan->buffered[i].use);
+  }
+  qsort((void *)plan->by_address, (size_t)plan->count, sizeof *plan->by_address, by_cluster_and_address);
+  plan->bytes = 0;
+  for (i = 0; i < plan->count; i++) {
+    buffered_use *item = plan->by_address[i];
+    if (cluster_of(plan, item->use) != cluster || item->bytes.low >= end) {
+      cluster = cluster_of(plan, item->use);
+      shift = (plan->bytes - item->bytes.low + 2L * BUFFER_ALIGNMENT) & -(pragmacc_int)BUFFER_ALIGNMENT;
+      end = item->bytes.high;
+    }
+    end = pragmacc_max(end, item->bytes.high);
+    item->shift = shift;
+    plan->bytes = (end + shift + BUFFER_ALIGNMENT) & -(pragmacc_int)BUFFER_ALIGNMENT;
+  }
+}
+
+static void cut_axis(buffer_plan *plan, int axis, pragmacc_int block) {
+  pragmacc_band *band = &plan->band;
+  pragmacc_int extent = band->positions[axis].high - band->positions[axis].low;
+  band->slabs[axis] = pragmacc_divide_up(extent, block);
+  band->block[axis] = pragmacc_divide_up(extent, band->slabs[axis]);
+  plan->tiles = band->slabs[0] * band->slabs[1] * band->slabs[2];
+}
+
+/* From the outer axis inwards, tiles shrink until the buffer fits the cache and every thread has some. */
+static void choose_tiles(buffer_plan *plan, const pragmacc_queue *queue) {
+  const pragmacc_settings *settings = pragmacc_get_settings();
+  pragmacc_band *band = &plan->band;
+  int axis;
+  PRAGMACC_EACH_AXIS(axis) band->slabs[axis] = 1;
+  plan->tiles = 1;
+  lay_out(plan);
+  PRAGMACC_EACH_AXIS(axis) {
+    pragmacc_int block = band->positions[axis].high - band->positions[axis].low, room = settings->inner_cache / 4;
+    pragmacc_int least = pragmacc_max(MARGINS_PER_TILE * plan->widest[axis],
+                                      pragmacc_divide_up(STREAM_BYTES, pragmacc_max(plan->longest_step[axis], 1)));
+    if (!plan->can_cut[axis]) continue;
+    if (plan->bytes > room) block = (pragmacc_int)((double)block * (double)room / (double)plan->bytes);
+    block = pragmacc_max(block, least);
+    if (band->threads > 1 && plan->tiles < (pragmacc_int)TILES_PER_THREAD * band->threads)
+      block = pragmacc_min(block, pragmacc_divide_up((band->positions[axis].high - band->positions[axis].low) * plan->tiles,
+                                                     (pragmacc_int)TILES_PER_THREAD * band->threads));
+    if (settings->is_forced) block = pragmacc_max(2 + axis, (band->positions[axis].high - band->positions[axis].low) / 16);
+    cut_axis(plan, axis, queue->tile[axis] > 0 ? queue->tile[axis] : block);
+    lay_out(plan);
+  }
+}
+
+/* What no earlier sweep is sure to write may be a value from before the scope. */
+static int find_copies(buffer_plan *plan) {
+  buffered_use *item, *earlier;
+  for (item = plan->buffered; item < plan->buffered + plan->count; item++) {
+    item->is_copied_in = !item->use->footprint.is_written && !(item->use->flags & PRAGMACC_READS_OWN);
+    for (earlier = item - 1; item->is_copied_in && earlier >= plan->buffered; earlier--)
+      if (earlier->sweep != item->sweep && (earlier->use->flags & PRAGMACC_FILLS) &&
+          cluster_of(plan, earlier->use) == cluster_of(plan, item->use) &&
+          pragmacc_covers(&earlier->use->footprint, &item->use->footprint))
+        item->is_copied_in = 0;
+    if (item->is_copied_in && !pragmacc_is_readable(item->use->hull.low, item->use->hull.high)) return 0;
+  }
+  return 1;
+}
+
+static pragmacc_int shift_in_tile(const buffer_plan *plan, const buffered_use *item, const pragmacc_int *corner,
+                                  const char *buffer) {
+  pragmacc_int shift = (pragmacc_int)buffer + item->shift;
+  int axis;
+  PRAGMACC_EACH_AXIS(axis)
+    if (is_cut(plan, axis)) shift -= corner[axis] * step_on(&item->use->footprint, axis);
+  return shift;
+}
+
+static void copy_into_tile(const buffer_plan *plan, const pragmacc_int *corner, const char *buffer) {
+  const buffered_use *item;
+  for (item = plan->buffered; item < plan->buffered + plan->count; item++) {
+    pragmacc_range bytes;
+    if (!item->is_copied_in) continue;
+    bytes = bytes_in_tile(plan, item, corner);
+    bytes.low = pragmacc_max(bytes.low, item->use->hull.low);
+    bytes.high = pragmacc_min(bytes.high, item->use->hull.high);
+    if (bytes.low < bytes.high)
+      memcpy(PRAGMACC_POINTER(bytes.low + shift_in_tile(plan, item, corner, buffer)), PRAGMACC_POINTER(bytes.low),
+             (size_t)(bytes.high - bytes.low));
+  }
+}
+
+static void run_buffered_tile(const buffer_plan *plan, const pragmacc_int *corner, const char *buffer) {
+  const pragmacc_backlog *backlog = plan->backlog;
+  const buffered_use *item = plan->buffered;
+  const pragmacc_sweep *sweep;
+  int axis;
+  copy_into_tile(plan, corner, buffer);
+  PRAGMACC_EACH(sweep, backlog->sweeps) {
+    const sweep_margin *margin = &plan->margins[sweep - backlog->sweeps.items];
+    pragmacc_int shifts[PRAGMACC_MOST_SHIFTS] = {0};
+    pragmacc_range ranges[PRAGMACC_AXES];
+    for (; item < plan->buffered + plan->count && item->sweep == sweep; item++)
+      shifts[item->use->shift] = shift_in_tile(plan, item, corner, buffer);
+    PRAGMACC_EACH_AXIS(axis) {
+      ranges[axis].low = is_cut(plan, axis) ? corner[axis] - margin->before[axis] : 0;
+      ranges[axis].high =
+          is_cut(plan, axis) ? corner[axis] + plan->band.block[axis] + margin->after[axis] : sweep->trips[axis];
+    }
+    pragmacc_run_sweep(backlog, sweep, ranges, shifts);
+  }
+}
+
+static void run_buffered_tiles(void *state, int thread, int team) {
+  const buffer_plan *plan = state;
+  const pragmacc_band *band = &plan->band;
+  pragmacc_int tile, corner[PRAGMACC_AXES];
+  for (tile = plan->tiles * thread / team; tile < plan->tiles * (thread + 1) / team; tile++) {
+    pragmacc_int rest = tile;
+    int axis;
+    for (axis = PRAGMACC_AXES - 1; axis >= 0; rest /= band->slabs[axis--])
+      corner[axis] = band->positions[axis].low + rest % band->slabs[axis] * band->block[axis];
+    run_buffered_tile(plan, corner, plan->buffers + thread * plan->bytes);
+  }
+}
+
+/* Buffers must be much smaller than the arrays, and leave no threads idle. */
+static int is_worth_it(const buffer_plan *plan) {
+  const pragmacc_settings *settings = pragmacc_get_settings();
+  if (settings->is_forced) return plan->tiles > 1;
+  return plan->tiles >= plan->band.threads && plan->bytes <= 2 * settings->outer_cache;
+}
+
+static int plan_and_run(buffer_plan *plan, const pragmacc_queue *queue, char *is_read) {
+  pragmacc_backlog *backlog = queue->backlog;
+  char *memory;
+  int axis, threads;
+  if (!find_buffered_uses(plan) || !find_copies(plan)) return 0;
+  pragmacc_start_band(backlog, &plan->band, backlog->sweeps.items);
+  while (plan->band.end < backlog->sweeps.items + backlog->sweeps.count) pragmacc_include_sweep(backlog, &plan->band);
+  plan->band.threads = pragmacc_band_threads(queue, plan->band.work);
+  find_margins(plan, is_read);
+  PRAGMACC_EACH_AXIS(axis) {
+    check_axis(plan, axis);
+    if (2 * plan->widest[axis] >= plan->band.positions[axis].high - plan->band.positions[axis].low) plan->can_cut[axis] = 0;
+  }
+  check_steps(plan);
+  choose_tiles(plan, queue);
+  threads = (int)pragmacc_min(plan->band.threads, plan->tiles);
+  if (!is_worth_it(plan) || !(memory = malloc((size_t)(threads * plan->bytes + BUFFER_ALIGNMENT)))) return 0;
+  plan->buffers = memory + (-(pragmacc_int)memory & (BUFFER_ALIGNMENT - 1));
+  threads = pragmacc_run_team(threads, &backlog->mode, run_buffered_tiles, plan);
+  free(memory);
+  return threads;
+}
+
+int pragmacc_run_buffered(const pragmacc_queue *queue) {
+  const pragmacc_backlog *backlog = queue->backlog;
+  const pragmacc_use *use = backlog->uses.items;
+  size_t uses = (size_t)backlog->uses.count;
+  buffer_plan plan;
+  int threads = 0;
+  while (use < backlog->uses.items + uses && !(use->flags & PRAGMACC_TEMPORARY)) use++;
+  if (use == backlog->uses.items + uses) return 0;
+  memset(&plan, 0, sizeof plan);
+  plan.backlog = backlog;
+  plan.margins = calloc((size_t)backlog->sweeps.count + uses, sizeof *plan.margins);
+  plan.buffered = calloc(uses, sizeof *plan.buffered);
+  plan.by_address = (buffered_use **)calloc(uses, sizeof *plan.by_address);
+  plan.is_stored = calloc(uses, 2);
+  if (plan.margins && plan.buffered && plan.by_address && plan.is_stored) {
+    plan.needs = plan.margins + backlog->sweeps.count;
+    threads = plan_and_run(&plan, queue, plan.is_stored + uses);
+  }
+  free(plan.margins);
+  free(plan.buffered);
+  free((void *)plan.by_address);
+  free(plan.is_stored);
+  return threads;
+}

@@ -1,0 +1,289 @@
+/* Launches wait here until something needs their results, and then run together. */
+#include "backlog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_SWEEPS = 1024, MOST_USES = 8192, MOST_POOL_BYTES = 1 << 22, POOL_ALIGNMENT = 16 };
+
+/* Less work than this is not worth waiting for, and finding dependences may cost this share of it. */
+#define WORK_WORTH_QUEUEING 24000.0
+#define PLANNING_SHARE 0.05
+
+int pragmacc_grow(void *items, pragmacc_int *capacity, pragmacc_int count, pragmacc_int item_size) {
+  void *old, *grown;
+  memcpy((void *)&old, items, sizeof old);
+  if (!(grown = realloc(old, (size_t)((2 * count + 8) * item_size)))) return 0;
+  memcpy(items, (void *)&grown, sizeof grown);
+  *capacity = 2 * count + 8;
+  return 1;
+}
+
+static int run_sweeps(const pragmacc_queue *queue, int is_last) {
+  pragmacc_backlog *backlog = queue->backlog;
+  pragmacc_sweep *sweep;
+  pragmacc_band band;
+  double work = 0;
+  int threads = 0, rows_are_settled = backlog->sweeps.count > 1 && pragmacc_settle_tables(backlog);
+  PRAGMACC_EACH(sweep, backlog->sweeps) work += sweep->work;
+  pragmacc_assign_axes(backlog);
+  backlog->is_linked =
+      rows_are_settled && pragmacc_link_shapes(backlog, pragmacc_get_settings()->is_forced
+                                                            ? 1e9
+                                                            : 1e5 + PLANNING_SHARE * work / pragmacc_band_threads(queue, work));
+  if (backlog->is_linked) pragmacc_place_sweeps(backlog);
+  if (backlog->is_linked && is_last && (threads = pragmacc_run_buffered(queue))) return threads;
+  for (sweep = backlog->sweeps.items; sweep < backlog->sweeps.items + backlog->sweeps.count; sweep = band.end) {
+    pragmacc_choose_band(queue, &band, sweep);
+    threads = (int)pragmacc_max(threads, pragmacc_run_band(backlog, &band));
+  }
+  return threads;
+}
+
+/* Returns how often the first annotated loop among them was called. */
+static long finish_entries(pragmacc_backlog *backlog) {
+  const pragmacc_entry *entry;
+  const char *name = NULL;
+  long calls = 0;
+  PRAGMACC_EACH(entry, backlog->entries) {
+    char *partials = backlog->pool.items + entry->partials;
+    if (entry->block) pragmacc_combine_all(entry->site, partials, entry->blocks, entry->site->partial_size);
+    if (entry->finish) entry->finish(backlog->pool.items + entry->environment, partials);
+    if (!entry->site || !entry->site->name || !pragmacc_get_settings()->profile) continue;
+    if (!name) name = entry->site->name;
+    calls += strcmp(name, entry->site->name) == 0;
+  }
+  return calls;
+}
+
+static void drop_draft(pragmacc_backlog *backlog) {
+  backlog->sweeps.count = backlog->settled_sweeps;
+  backlog->uses.count = backlog->settled_uses;
+  backlog->results.count = backlog->settled_results;
+}
+
+static void drain(pragmacc_queue *queue, int is_last) {
+  pragmacc_backlog *backlog = queue->backlog;
+  double start = pragmacc_get_settings()->profile ? pragmacc_now() : 0;
+  int threads = backlog->sweeps.count > 0 ? run_sweeps(queue, is_last) : 0;
+  long calls = finish_entries(backlog);
+  if (calls > 0) pragmacc_record(queue->site, pragmacc_now() - start, threads, calls, 0);
+  backlog->entries.count = backlog->tables.count = backlog->pool.count = 0;
+  backlog->settled_sweeps = backlog->settled_uses = backlog->settled_results = 0;
+  backlog->hull_count = backlog->writes_integers = backlog->needs_large_stack = 0;
+  drop_draft(backlog);
+  queue->is_waiting = 0;
+  queue->steps = 0;
+}
+
+void pragmacc_drain(pragmacc_queue *queue) { drain(queue, 0); }
+
+void pragmacc_close_backlog(pragmacc_queue *queue) {
+  pragmacc_backlog *backlog = queue->backlog;
+  if (queue->is_waiting) drain(queue, 1);
+  free(backlog->entries.items);
+  free(backlog->sweeps.items);
+  free(backlog->uses.items);
+  free(backlog->results.items);
+  free(backlog->tables.items);
+  free(backlog->pool.items);
+  free(backlog->shapes.items);
+  free(backlog->links.items);
+  free(backlog->clusters.items);
+  free(backlog);
+}
+
+static int meets_result(const pragmacc_backlog *backlog, pragmacc_range range) {
+  pragmacc_int i;
+  for (i = 0; i < backlog->settled_results; i++)
+    if (pragmacc_ranges_meet(backlog->results.items[i], range)) return 1;
+  return 0;
+}
+
+static int meets_use(pragmacc_backlog *backlog, pragmacc_range range, int is_write) {
+  const pragmacc_use *use;
+  pragmacc_table *table;
+  int i = 0;
+  PRAGMACC_EACH(table, backlog->tables)
+    if ((is_write || (table->rows.flags & PRAGMACC_WRITTEN)) && pragmacc_table_meets(table, range)) return 1;
+  while (i < backlog->hull_count && !pragmacc_ranges_meet(backlog->hulls[i], range)) i++;
+  if (i < backlog->hull_count) PRAGMACC_EACH(use, backlog->uses)
+    if ((is_write || use->footprint.is_written) && pragmacc_ranges_meet(use->hull, range)) return 1;
+  return 0;
+}
+
+static pragmacc_range bytes_at(const void *address, pragmacc_int size) {
+  pragmacc_range range;
+  range.low = (pragmacc_int)address;
+  range.high = range.low + size;
+  return range;
+}
+
+void pragmacc_wait_for(pragmacc_queue *queue, const void *address, pragmacc_int size, int is_write) {
+  if (meets_result(queue->backlog, bytes_at(address, size)) ||
+      meets_use(queue->backlog, bytes_at(address, size), is_write))
+    drain(queue, 0);
+}
+
+void pragmacc_wait_for_indices(pragmacc_queue *queue) {
+  if (queue && queue->is_waiting && queue->backlog->writes_integers) drain(queue, 0);
+}
+
+/* A range joins the hull that it lies closest to, if it touches one or if there is no room for another. */
+static void add_hull(pragmacc_backlog *backlog, pragmacc_range range) {
+  pragmacc_range *hull, *closest = NULL;
+  pragmacc_int least_gap = 0;
+  for (hull = backlog->hulls; hull < backlog->hulls + backlog->hull_count; hull++) {
+    pragmacc_int gap = pragmacc_max(hull->low - range.high, range.low - hull->high);
+    if (closest && gap >= least_gap) continue;
+    closest = hull;
+    least_gap = gap;
+  }
+  if (!closest || (least_gap > range.high - range.low && backlog->hull_count < PRAGMACC_HULLS))
+    *(closest = &backlog->hulls[backlog->hull_count++]) = range;
+  closest->low = pragmacc_min(closest->low, range.low);
+  closest->high = pragmacc_max(closest->high, range.high);
+}
+
+static pragmacc_int take_room(pragmacc_backlog *backlog, pragmacc_int bytes) {
+  pragmacc_int offset = backlog->pool.count;
+  bytes = (bytes / POOL_ALIGNMENT + 1) * POOL_ALIGNMENT;
+  if (!PRAGMACC_RESERVE(backlog->pool, bytes)) return -1;
+  backlog->pool.count += bytes;
+  return offset;
+}
+
+static pragmacc_entry *add_entry(pragmacc_backlog *backlog, const void *environment, pragmacc_int size,
+                                 pragmacc_int partial_bytes, pragmacc_finisher *finish) {
+  pragmacc_entry entry = {0, 0, 0, 0, 0, 0, 0, 0};
+  entry.finish = finish;
+  entry.environment = take_room(backlog, size);
+  entry.partials = take_room(backlog, partial_bytes);
+  if (entry.environment < 0 || entry.partials < 0 || !PRAGMACC_RESERVE(backlog->entries, 1)) return NULL;
+  memcpy(backlog->pool.items + entry.environment, environment, (size_t)size);
+  backlog->entries.items[backlog->entries.count] = entry;
+  return &backlog->entries.items[backlog->entries.count++];
+}
+
+int pragmacc_start_entry(pragmacc_queue *queue, double work) {
+  pragmacc_backlog *backlog = queue->backlog;
+  if (queue->is_waiting && (backlog->sweeps.count >= MOST_SWEEPS || backlog->uses.count >= MOST_USES ||
+                            backlog->pool.count >= MOST_POOL_BYTES))
+    drain(queue, 0);
+  if (!queue->is_waiting) {
+    if (work < WORK_WORTH_QUEUEING && !pragmacc_get_settings()->is_forced) return 0;
+    if (!backlog && !(backlog = queue->backlog = calloc(1, sizeof *backlog))) return 0;
+    if (!pragmacc_get_floating_mode(&backlog->mode)) return 0;
+    backlog->tables.count = 0;
+  }
+  backlog->draft_has_failed = backlog->draft_must_wait = 0;
+  return 1;
+}
+
+void pragmacc_add_sweep(pragmacc_queue *queue, double work, pragmacc_int outer, pragmacc_int middle,
+                        pragmacc_int inner) {
+  pragmacc_backlog *backlog = queue->backlog;
+  pragmacc_sweep *sweep;
+  if (backlog->draft_has_failed || (backlog->draft_has_failed = !PRAGMACC_RESERVE(backlog->sweeps, 1))) return;
+  sweep = memset(&backlog->sweeps.items[backlog->sweeps.count], 0, sizeof *sweep);
+  sweep->entry = (int)backlog->entries.count;
+  sweep->part = (int)(backlog->sweeps.count++ - backlog->settled_sweeps);
+  sweep->first_use = sweep->end_use = (int)backlog->uses.count;
+  sweep->work = work;
+  sweep->loop_trips[0] = outer;
+  sweep->loop_trips[1] = middle;
+  sweep->loop_trips[2] = inner;
+}
+
+static int use_meets_result(const pragmacc_backlog *backlog, const pragmacc_use *use) {
+  pragmacc_int i;
+  if (use->table < 0) return meets_result(backlog, use->hull);
+  for (i = 0; i < backlog->settled_results; i++)
+    if (pragmacc_table_meets(&backlog->tables.items[use->table], backlog->results.items[i])) return 1;
+  return 0;
+}
+
+void pragmacc_add_use(pragmacc_queue *queue, pragmacc_array *whole, pragmacc_array *near, int flags,
+                      int shift) {
+  pragmacc_backlog *backlog = queue->backlog;
+  int is_written = (flags & PRAGMACC_WRITTEN) != 0;
+  pragmacc_use *use;
+  if (backlog->draft_has_failed || pragmacc_touches_nothing(whole)) return;
+  backlog->draft_has_failed = !PRAGMACC_RESERVE(backlog->uses, 1) || !pragmacc_has_sane_size(whole);
+  if (backlog->draft_has_failed) return;
+  use = &backlog->uses.items[backlog->uses.count];
+  use->table = whole->levels > 0 ? pragmacc_flatten(backlog, whole, near, is_written) : -1;
+  if ((backlog->draft_has_failed = whole->levels > 0 && use->table < 0)) return;
+  pragmacc_make_footprint(&use->footprint, whole, near);
+  use->footprint.is_written = is_written;
+  use->hull = pragmacc_hull(&use->footprint);
+  use->flags = flags;
+  use->shift = shift;
+  if (use->table < 0) add_hull(backlog, use->hull);
+  backlog->writes_integers |= is_written && !(flags & PRAGMACC_FLOATING_DATA);
+  backlog->draft_must_wait |= use_meets_result(backlog, use);
+  backlog->sweeps.items[backlog->sweeps.count - 1].end_use = (int)++backlog->uses.count;
+}
+
+void pragmacc_add_result(pragmacc_queue *queue, const void *address, pragmacc_int size, int flags) {
+  pragmacc_backlog *backlog = queue->backlog;
+  pragmacc_range *result;
+  backlog->writes_integers |= !(flags & (PRAGMACC_FLOATING_DATA | PRAGMACC_VARIABLE));
+  PRAGMACC_EACH(result, backlog->results)
+    if (result->low == (pragmacc_int)address && result->high == result->low + size) return;
+  if (PRAGMACC_RESERVE(backlog->results, 1))
+    backlog->results.items[backlog->results.count++] = bytes_at(address, size);
+  else
+    backlog->draft_has_failed = 1;
+}
+
+void pragmacc_add_result_array(pragmacc_queue *queue, pragmacc_array *array, int flags) {
+  if (pragmacc_measure(array))
+    pragmacc_add_result(queue, PRAGMACC_POINTER(array->low), array->high - array->low, flags);
+  else
+    queue->backlog->draft_has_failed = 1;
+}
+
+static void settle_draft(pragmacc_queue *queue) {
+  pragmacc_backlog *backlog = queue->backlog;
+  backlog->settled_sweeps = backlog->sweeps.count;
+  backlog->settled_uses = backlog->uses.count;
+  backlog->settled_results = backlog->results.count;
+  queue->is_waiting = 1;
+}
+
+static int abandon_draft(pragmacc_queue *queue) {
+  drop_draft(queue->backlog);
+  pragmacc_flush(queue);
+  return 0;
+}
+
+int pragmacc_end_entry(pragmacc_queue *queue, pragmacc_site *site, const pragmacc_launch *launch,
+                       pragmacc_int environment_size, pragmacc_finisher *finish) {
+  pragmacc_backlog *backlog = queue->backlog;
+  pragmacc_int block = site->partial_size ? pragmacc_ordered_block(launch) : 0;
+  pragmacc_int blocks = block ? pragmacc_divide_up(launch->trips[0], block) : 0;
+  pragmacc_entry *entry =
+      backlog->draft_has_failed || backlog->draft_must_wait
+          ? NULL
+          : add_entry(backlog, launch->environment, environment_size, blocks * site->partial_size, finish);
+  if (!entry) return abandon_draft(queue);
+  entry->site = site;
+  entry->leaf = pragmacc_best_leaf(site);
+  entry->block = block;
+  entry->blocks = blocks;
+  backlog->needs_large_stack |= !pragmacc_fits_worker_stack(launch->stack_bytes);
+  settle_draft(queue);
+  return 1;
+}
+
+void pragmacc_postpone(pragmacc_queue *queue, pragmacc_finisher *statement, void *environment,
+                       pragmacc_int size) {
+  if (!queue->backlog->draft_has_failed && queue->backlog->pool.count < MOST_POOL_BYTES &&
+      add_entry(queue->backlog, environment, size, 0, statement)) {
+    settle_draft(queue);
+  } else {
+    abandon_draft(queue);
+    statement(environment, NULL);
+  }
+}

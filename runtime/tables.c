@@ -1,0 +1,237 @@
+/* Rows reached through pointers lie anywhere. For finding distances they get negative addresses at which
+ * they lie as in a flat array. That is sound once all rows are known to be apart. */
+#include "backlog.h"
+
+#include <stdlib.h>
+
+/* In the flat space: the room for one row, how many rows a table in between may have, and one table's room. */
+enum { ROW_BITS = 24, TABLE_BITS = 14, SPACE_BITS = 54, MOST_LEVELS = 3, MOST_TABLES = 64 };
+
+#define POINTER_BYTES ((pragmacc_int)sizeof(void *))
+
+/* How far a byte at this level moves an address in the flat space. */
+static pragmacc_int magnification(const pragmacc_array *array, int level) {
+  return level == array->levels ? 1
+                                : (1L << (ROW_BITS + TABLE_BITS * (array->levels - 1 - level))) / POINTER_BYTES;
+}
+
+static pragmacc_int flat_origin(pragmacc_int table) { return -((table + 1) << (SPACE_BITS + 1)); }
+
+/* A table's record has one dimension a level: in pointers, and in the rows in bytes. */
+static int span_of_level(const pragmacc_array *array, int level, pragmacc_dimension *span) {
+  pragmacc_int low = array->offsets[level], high = low, room;
+  int d;
+  for (d = 0; d < array->rank; d++) {
+    const pragmacc_dimension *dimension = &array->dimensions[d];
+    if (dimension->level != level) continue;
+    if (level < array->levels && dimension->stride != POINTER_BYTES) return 0;
+    low += dimension->stride * (dimension->stride < 0 ? dimension->high : dimension->low);
+    high += dimension->stride * (dimension->stride < 0 ? dimension->low : dimension->high);
+  }
+  if (level == array->levels) high += array->size - 1;
+  span->stride = level < array->levels ? POINTER_BYTES : 1;
+  span->low = low / span->stride;
+  span->high = high / span->stride;
+  room = (level > 0 ? magnification(array, level - 1) * POINTER_BYTES : 1L << SPACE_BITS) /
+         magnification(array, level);
+  return low % span->stride == 0 && low > -room / 2 && high < room / 2;
+}
+
+static void widen_level(pragmacc_table *table, int level, pragmacc_int low, pragmacc_int high) {
+  pragmacc_dimension *span = &table->rows.dimensions[level];
+  if (low < span->low || high > span->high) table->is_measured = 0;
+  span->low = pragmacc_min(span->low, low);
+  span->high = pragmacc_max(span->high, high);
+}
+
+static pragmacc_table *table_of(pragmacc_backlog *backlog, const pragmacc_array *array) {
+  pragmacc_table *table;
+  int level;
+  PRAGMACC_EACH(table, backlog->tables)
+    if (table->rows.base == array->base && table->rows.levels == array->levels) return table;
+  if (backlog->tables.count == MOST_TABLES || !PRAGMACC_RESERVE(backlog->tables, 1)) return NULL;
+  table = &backlog->tables.items[backlog->tables.count++];
+  table->is_measured = table->is_absorbed = 0;
+  /* Between the rows of several uses there may be some that none of them reads. */
+  pragmacc_describe(&table->rows, array->base, 0, 1, PRAGMACC_UNSURE);
+  for (level = 0; level <= array->levels; level++) {
+    if (level > 0) pragmacc_follow_rows(&table->rows, 0);
+    pragmacc_add_dimension(&table->rows, level < array->levels ? POINTER_BYTES : 1);
+  }
+  return table;
+}
+
+static void move_to_flat_space(pragmacc_array *array, pragmacc_int origin) {
+  int d, level;
+  for (d = 0; d < array->rank; d++)
+    array->dimensions[d].stride *= magnification(array, array->dimensions[d].level);
+  for (level = 0; level <= array->levels; level++)
+    origin += array->offsets[level] * magnification(array, level);
+  array->base = origin;
+  array->offsets[0] = 0;
+}
+
+int pragmacc_flatten(pragmacc_backlog *backlog, pragmacc_array *whole, pragmacc_array *near, int is_written) {
+  pragmacc_dimension spans[MOST_LEVELS + 1];
+  pragmacc_table *table;
+  int level;
+  for (level = 0; level <= whole->levels; level++)
+    if (whole->levels > MOST_LEVELS || !span_of_level(whole, level, &spans[level])) return -1;
+  if (!(table = table_of(backlog, whole))) return -1;
+  for (level = 0; level <= whole->levels; level++)
+    widen_level(table, level, spans[level].low, spans[level].high);
+  if (is_written) table->rows.flags |= PRAGMACC_WRITTEN;
+  move_to_flat_space(whole, flat_origin(table - backlog->tables.items));
+  move_to_flat_space(near, flat_origin(table - backlog->tables.items));
+  return (int)(table - backlog->tables.items);
+}
+
+static int measure_table(pragmacc_table *table) {
+  return table->is_measured || (table->is_measured = pragmacc_measure(&table->rows));
+}
+
+static int hull_meets(const pragmacc_table *table, pragmacc_range range) {
+  return table->rows.low < range.high && range.low < table->rows.high;
+}
+
+typedef struct {
+  pragmacc_range wanted;
+  pragmacc_int start; /* of the last span seen */
+  pragmacc_int passed;
+} span_search;
+
+static int misses_range(void *state, pragmacc_int low, pragmacc_int high) {
+  span_search *search = state;
+  search->start = low;
+  return (high <= search->wanted.low || search->wanted.high <= low) && ++search->passed;
+}
+
+static span_search search_for(pragmacc_range wanted) {
+  span_search search = {{0, 0}, 0, 0};
+  search.wanted = wanted;
+  return search;
+}
+
+int pragmacc_table_meets(pragmacc_table *table, pragmacc_range range) {
+  span_search search = search_for(range);
+  return !measure_table(table) ||
+         (hull_meets(table, range) && !pragmacc_visit_spans(&table->rows, misses_range, &search));
+}
+
+/* Finds the first row, or with fewer levels the first inner table, that meets a range. Gives where it starts
+ * in memory and in the flat space. */
+static int find_row(const pragmacc_backlog *backlog, const pragmacc_table *table, int levels,
+                    pragmacc_range wanted, pragmacc_int *real, pragmacc_int *flat) {
+  span_search search = search_for(wanted);
+  pragmacc_array outer = table->rows;
+  int level;
+  outer.levels = levels;
+  outer.rank = levels + 1;
+  if (pragmacc_visit_spans(&outer, misses_range, &search)) return 0;
+  *real = search.start - outer.dimensions[levels].low * outer.dimensions[levels].stride;
+  *flat = flat_origin(table - backlog->tables.items);
+  for (level = levels - 1; level >= 0; level--) {
+    pragmacc_int count = outer.dimensions[level].high - outer.dimensions[level].low + 1;
+    *flat += (outer.dimensions[level].low + search.passed % count) * POINTER_BYTES *
+             magnification(&table->rows, level);
+    search.passed /= count;
+  }
+  return 1;
+}
+
+static void move_use(pragmacc_backlog *backlog, pragmacc_use *use, pragmacc_table *table, pragmacc_int by) {
+  use->footprint.base += by;
+  use->hull.low += by;
+  use->hull.high += by;
+  use->table = (int)(table - backlog->tables.items);
+  use->flags &= ~PRAGMACC_TEMPORARY;
+  if (use->footprint.is_written) table->rows.flags |= PRAGMACC_WRITTEN;
+}
+
+/* A loop over u[0][j][i] starts from u[0], which is one of the inner tables of u. */
+static void absorb_table(pragmacc_backlog *backlog, pragmacc_table *outer, pragmacc_table *inner) {
+  int skipped = outer->rows.levels - inner->rows.levels, level;
+  pragmacc_int real, flat, index = inner - backlog->tables.items;
+  pragmacc_range entries;
+  pragmacc_use *use;
+  if (skipped <= 0 || inner->is_absorbed || outer->is_absorbed) return;
+  entries.low = inner->rows.base + inner->rows.dimensions[0].low * POINTER_BYTES;
+  entries.high = inner->rows.base + (inner->rows.dimensions[0].high + 1) * POINTER_BYTES;
+  if (!hull_meets(outer, (pragmacc_range){inner->rows.low, inner->rows.high}) ||
+      !find_row(backlog, outer, skipped, entries, &real, &flat) || real != inner->rows.base ||
+      labs(inner->rows.dimensions[0].low) + labs(inner->rows.dimensions[0].high) >= 1L << (TABLE_BITS - 1))
+    return;
+  for (level = 0; level <= inner->rows.levels; level++)
+    widen_level(outer, skipped + level, inner->rows.dimensions[level].low, inner->rows.dimensions[level].high);
+  PRAGMACC_EACH(use, backlog->uses)
+    if (use->table == index) move_use(backlog, use, outer, flat - flat_origin(index));
+  inner->is_absorbed = 1;
+}
+
+typedef struct {
+  pragmacc_range hull;
+  pragmacc_int real, flat;
+  int is_found;
+} row_answer;
+
+/* Every step asks the same, and a search walks the table. */
+static const row_answer *row_holding(const pragmacc_backlog *backlog, const pragmacc_table *table,
+                                     pragmacc_range hull, row_answer *known, int *count) {
+  row_answer *answer = known;
+  while (answer < known + *count && (answer->hull.low != hull.low || answer->hull.high != hull.high)) answer++;
+  if (answer < known + *count) return answer;
+  if (*count == MOST_TABLES) answer--;
+  else ++*count;
+  answer->hull = hull;
+  answer->is_found = find_row(backlog, table, table->rows.levels, hull, &answer->real, &answer->flat);
+  return answer;
+}
+
+/* A loop over u[0][i] starts from u[0], which is one of the rows of u. */
+static int absorb_flat_uses(pragmacc_backlog *backlog, pragmacc_table *table) {
+  pragmacc_dimension row = table->rows.dimensions[table->rows.levels];
+  row_answer known[MOST_TABLES];
+  int count = 0;
+  pragmacc_use *use;
+  PRAGMACC_EACH(use, backlog->uses) {
+    const row_answer *found;
+    if (use->table >= 0 || !hull_meets(table, use->hull)) continue;
+    if (!(found = row_holding(backlog, table, use->hull, known, &count))->is_found) continue;
+    if (use->hull.low < found->real + row.low || use->hull.high > found->real + row.high + 1) return 0;
+    move_use(backlog, use, table, found->flat - found->real);
+  }
+  return 1;
+}
+
+static int tables_are_apart(const pragmacc_backlog *backlog) {
+  pragmacc_int count = backlog->tables.count;
+  pragmacc_array *arrays = malloc((size_t)count * (sizeof *arrays + (size_t)count * sizeof(pragmacc_pair)));
+  pragmacc_pair *pairs = (pragmacc_pair *)(arrays + count);
+  const pragmacc_table *table;
+  int live = 0, pair_count = 0, other, are_apart;
+  if (!arrays) return 0;
+  PRAGMACC_EACH(table, backlog->tables) {
+    if (table->is_absorbed) continue;
+    arrays[live] = table->rows;
+    /* A flat use was moved to the first row that holds it, so rows that are only read must differ too. */
+    arrays[live].flags |= PRAGMACC_WRITTEN;
+    for (other = 0; other < live; other++)
+      pairs[pair_count++] = (pragmacc_pair){(short)live, (short)other, 0};
+    live++;
+  }
+  are_apart = pragmacc_are_apart(arrays, live, pairs, pair_count);
+  free(arrays);
+  return are_apart;
+}
+
+int pragmacc_settle_tables(pragmacc_backlog *backlog) {
+  pragmacc_table *table, *inner;
+  if (backlog->tables.count == 0) return 1;
+  PRAGMACC_EACH(table, backlog->tables)
+    if (!measure_table(table)) return 0;
+  PRAGMACC_EACH(table, backlog->tables)
+    PRAGMACC_EACH(inner, backlog->tables) absorb_table(backlog, table, inner);
+  PRAGMACC_EACH(table, backlog->tables)
+    if (!table->is_absorbed && !(measure_table(table) && absorb_flat_uses(backlog, table))) return 0;
+  return tables_are_apart(backlog);
+}

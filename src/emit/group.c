@@ -1,0 +1,132 @@
+/* A group: its postponed statements, its clones, and the function that runs in place of its statements. */
+#include "ir/group.h"
+
+#include "emit/emitter.h"
+#include "ir/walk.h"
+
+static void name_callee(Emitter *emitter, Node *call, const char *name) {
+  KID(call, 0) = node_literal(emitter->arena, &type_void, name);
+}
+
+static const char *clone_name(Emitter *emitter, const Clone *clone) {
+  return format(emitter->arena, "pragmacc_%s_in_%d", clone->function->name, emitter->id);
+}
+
+static Node *all_code(Arena *arena, const Group *group) {
+  Node *code = NODE(arena, NODE_BLOCK, NULL, group->body);
+  FOR_EACH(clone, group->clones) PUSH(arena, code->kids, clone->body);
+  FOR_EACH(postponed, group->postponed) PUSH(arena, code->kids, postponed->body);
+  return code;
+}
+
+/* Variables at file scope are used where they are, so they must get their own names. */
+static void name_everything(Emitter *emitter, Node *code) {
+  const Group *group = emitter->pattern->group;
+  FOR_EACH(launch, group->launches)
+    name_callee(emitter, launch.call, format(emitter->arena, "pragmacc_stage_%d", launch.stage->id));
+  FOR_EACH(clone, group->clones)
+    FOR_EACH(call, clone->calls) name_callee(emitter, call, clone_name(emitter, clone));
+  FOR_EACH(postponed, group->postponed)
+    name_callee(emitter, postponed->call, format(emitter->arena, "pragmacc_postpone_%d_%d", emitter->id, postponed_index));
+  Nodes all = nodes_under(emitter->arena, code);
+  FOR_EACH(node, all)
+    if (node->var && node->var->storage == STORAGE_FILE) print_name(&emitter->printer, node->var);
+  reserve_names(emitter, code);
+}
+
+static const char *parameter_list(Emitter *emitter, Vars parameters) {
+  Strings parts = {0};
+  PUSH(emitter->arena, parts, "pragmacc_queue *pcc_queue");
+  FOR_EACH(parameter, parameters)
+    PUSH(emitter->arena, parts, declaration_of(emitter, parameter->type, print_name(&emitter->printer, parameter)));
+  return join(emitter->arena, parts, ", ");
+}
+
+static void emit_postponed_statement(Emitter *emitter, const Postponed *postponed, const char *name) {
+  LINE(emitter, "struct %s {", name);
+  FOR_EACH(parameter, postponed->parameters)
+    LINE(emitter, "%s;", declaration_of(emitter, parameter->type, print_name(&emitter->printer, parameter)));
+  LINE(emitter, "};");
+  LINE(emitter, "static __inline__ void %s(void *pcc_environment, const void *pcc_partial) {", name);
+  FOR_EACH(parameter, postponed->parameters) {
+    const char *own = print_name(&emitter->printer, parameter);
+    LINE(emitter, "%s = ((struct %s *)pcc_environment)->%s;", declaration_of(emitter, parameter->type, own), name, own);
+  }
+  LINE(emitter, "(void)pcc_partial;");
+  emit_users_code(emitter, postponed->body);
+  LINE(emitter, "}");
+}
+
+static void emit_postponed(Emitter *emitter, const Postponed *postponed, int index) {
+  const char *name = format(emitter->arena, "pragmacc_statement_%d_%d", emitter->id, index);
+  emit_postponed_statement(emitter, postponed, name);
+  LINE(emitter, "static __inline__ void pragmacc_postpone_%d_%d(%s) {", emitter->id, index,
+       parameter_list(emitter, postponed->parameters));
+  LINE(emitter, "struct %s pcc_values;", name);
+  FOR_EACH(parameter, postponed->parameters)
+    LINE(emitter, "pcc_values.%s = %s;", print_name(&emitter->printer, parameter), print_name(&emitter->printer, parameter));
+  LINE(emitter, "if (pcc_queue->is_waiting && pragmacc_start_entry(pcc_queue, 0)) {");
+  FOR_EACH(address, postponed->addresses)
+    LINE(emitter, "pragmacc_add_result(pcc_queue, %s, %lld, %s);", print_name(&emitter->printer, address),
+         (long long)address->type->base->size, type_is_floating(address->type->base) ? "PRAGMACC_FLOATING_DATA" : "0");
+  LINE(emitter, "pragmacc_postpone(pcc_queue, %s, &pcc_values, sizeof pcc_values);", name);
+  LINE(emitter, "} else {");
+  LINE(emitter, "%s(&pcc_values, 0);", name);
+  LINE(emitter, "}");
+  LINE(emitter, "}");
+}
+
+static const char *clone_head(Emitter *emitter, const Clone *clone) {
+  const char *declarator = format(emitter->arena, "%s(%s)", clone_name(emitter, clone),
+                                  parameter_list(emitter, clone->function->parameters));
+  return format(emitter->arena, "static __inline__ %s", declaration_of(emitter, clone->function->type->base, declarator));
+}
+
+static void emit_clones(Emitter *emitter) {
+  const Group *group = emitter->pattern->group;
+  FOR_EACH(clone, group->clones) LINE(emitter, "%s;", clone_head(emitter, clone));
+  FOR_EACH(clone, group->clones) {
+    LINE(emitter, "%s {", clone_head(emitter, clone));
+    emit_callees(emitter, clone->body);
+    emit_users_code(emitter, clone->body);
+    LINE(emitter, "}");
+  }
+}
+
+static void emit_queue(Emitter *emitter) {
+  const Directive *directive = emitter->pattern->directive;
+  LINE(emitter, "static pragmacc_site pcc_site = {%s, {0, 0, 0}, 0, 0, 0, 0, 0};",
+       quoted(emitter->arena, emitter->pattern->name));
+  LINE(emitter, "pragmacc_queue pcc_own_queue = {&pcc_site, 0, 0, {0, 0, 0}, 0, 0, 0}, *pcc_queue = &pcc_own_queue;");
+  emit_callees(emitter, emitter->pattern->group->body);
+  emit_unpack(emitter, false);
+  if (directive->threads) LINE(emitter, "pcc_queue->threads = pcc_env->pragmacc_threads;");
+  if (directive->time_tile) LINE(emitter, "pcc_queue->time_tile = pcc_env->pragmacc_time_tile;");
+  for (int side = 0; side < directive->tile.count && side < BOX_SIDES; side++)
+    LINE(emitter, "pcc_queue->tile[%d] = pcc_env->pragmacc_tiles[%d];", side, side);
+}
+
+static void emit_group_entry(Emitter *emitter) {
+  const Pattern *pattern = emitter->pattern;
+  LINE(emitter, "static __inline__ int pragmacc_loop_%d(struct pragmacc_environment_%d *pcc_env) {", emitter->id, emitter->id);
+  emit_queue(emitter);
+  emit_users_code(emitter, pattern->group->body);
+  FOR_EACH(capture, pattern->captures)
+    if (capture->is_written)
+      LINE(emitter, "pcc_env->%s = %s%s;", value_field(emitter, capture->var),
+           capture->var->type->kind == TYPE_POINTER ? "(void *)" : "", print_name(&emitter->printer, capture->var));
+  LINE(emitter, "return 1;");
+  LINE(emitter, "}");
+}
+
+/* The variables that the group captures by address are plain ones in a clone of their own function. */
+void emit_group(Emitter *emitter) {
+  const Group *group = emitter->pattern->group;
+  name_everything(emitter, all_code(emitter->arena, group));
+  Table indirect = emitter->printer.indirect;
+  emitter->printer.indirect = (Table){0};
+  FOR_EACH(postponed, group->postponed) emit_postponed(emitter, postponed, postponed_index);
+  emit_clones(emitter);
+  emitter->printer.indirect = indirect;
+  emit_group_entry(emitter);
+}

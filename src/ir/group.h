@@ -1,0 +1,45 @@
+/* A time loop or a run of statements whose loops wait in a queue, so that they can run fused and tiled. It is
+ * part of a Pattern, whose captures are the variables that its statements use. */
+#pragma once
+
+#include "ir/pattern.h"
+
+/* Where the group's code hands a stage to the queue. */
+typedef struct {
+  Node *call; /* its callee gets a name when the stage is printed */
+  Pattern *stage;
+} Launch;
+
+/* A function of the user's, with a queue as its first parameter. */
+typedef struct {
+  Function *function;
+  Node *body;
+  Nodes calls;
+} Clone;
+
+/* A statement that needs a reduced value, and runs when that is known. */
+typedef struct {
+  Node *body, *call;
+  Vars parameters;
+  Vars addresses; /* those among them that point to what it reads or writes then */
+} Postponed;
+
+/* A place that makes the loops before it finish. */
+typedef struct {
+  Location at;
+  const char *reason;
+} Wait;
+
+typedef struct Group {
+  Node *body; /* NULL if the statements stay as they are; `waits` then says why */
+  bool is_time_loop;
+  Patterns stages;
+  VEC(Launch) launches;
+  VEC(Clone *) clones;
+  VEC(Postponed *) postponed;
+  VEC(Wait) waits;
+} Group;
+
+/* How the group's code passes a stage's variable. Both may hold. */
+bool capture_passes_value(const Capture *capture);
+bool capture_passes_address(const Capture *capture);

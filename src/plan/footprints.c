@@ -1,0 +1,241 @@
+/* Says for each part what an iteration touches, relative to where it stands. The runtime compares these by
+ * address. A subscript is taken to follow the loop that it seems to; isl then finds the true range of the
+ * rest, so a wrong guess only gives a wide footprint. */
+#include "ir/quota.h"
+#include "ir/walk.h"
+#include "plan/passes.h"
+
+#include <stdlib.h>
+
+enum { SHORTEST_PITCH = 8, MOST_FOOTPRINTS = 256, MOST_SHIFTS = 32 };
+
+typedef struct {
+  Pattern *pattern;
+  Arena *arena;
+  Algebra *algebra;
+  Part *part;
+  Table excluded; /* nodes */
+} Tracer;
+
+static int64_t slope(Poly *poly, const Symbol *counter) {
+  int64_t sum = 0;
+  FOR_EACH_TERM(term, poly) {
+    const Symbol *symbol = term_degree(term) == 1 ? term->factors[0] : NULL;
+    int64_t own = symbol == counter;
+    if (!symbol || symbol->depth == 0 || llabs(term->coefficient) > INT16_MAX) continue;
+    if (symbol->kind == SYMBOL_SELECT || symbol->kind == SYMBOL_REMAINDER || symbol->kind == SYMBOL_WRAP)
+      own = slope(symbol->a, counter);
+    if (symbol->kind == SYMBOL_SELECT && own == 0) own = slope(symbol->b, counter);
+    sum += term->coefficient * own;
+  }
+  return llabs(sum) > INT16_MAX ? 0 : sum;
+}
+
+/* In a[j*1000 + i], 1000 is a pitch. */
+static int64_t constant_pitch(const Array *array, int position) {
+  int64_t pitch = 0;
+  FOR_EACH(access, array->accesses)
+    FOR_EACH_TERM(term, access->index.items[position])
+      if (term->factors[0] && term->factors[0]->depth > 0 && llabs(term->coefficient) > pitch)
+        pitch = llabs(term->coefficient);
+  return pitch >= SHORTEST_PITCH && pitch < INT32_MAX ? pitch : 0;
+}
+
+/* Counters start at 0, so the constant is the first row and column, unless a parameter adds to the column. */
+static void split_subscript(Algebra *algebra, Access *access, int position, int64_t pitch) {
+  Poly *index = access->index.items[position], *column;
+  int64_t constant = poly_constant_term(index), margin = 0;
+  Poly *row = poly_divide(algebra, poly_plus(algebra, index, -constant), poly_constant(algebra, pitch), &column);
+  FOR_EACH_TERM(term, column)
+    if (term->factors[0]->kind != SYMBOL_COUNTER) margin = pitch / 2;
+  int64_t rows = (constant + margin) / pitch - ((constant + margin) % pitch < 0);
+  PUSH(algebra->arena, access->index, NULL);
+  for (int i = access->index.count - 1; i > position; i--) access->index.items[i] = access->index.items[i - 1];
+  access->index.items[position] = poly_plus(algebra, row, rows);
+  access->index.items[position + 1] = poly_plus(algebra, column, constant - rows * pitch);
+}
+
+static void split_constant_pitches(Algebra *algebra, Array *array) {
+  for (int d = 0; d < array->dimensions.count && array->dimensions.count < MAX_DIMENSIONS; d++) {
+    const Dimension *old = array->dimensions.items[d];
+    int64_t pitch = old->level == array->level ? constant_pitch(array, d) : 0;
+    Poly *stride = pitch ? poly_scale(algebra, old->stride, pitch) : NULL;
+    if (!stride) continue;
+    FOR_EACH(access, array->accesses) split_subscript(algebra, access, d, pitch);
+    PUSH(algebra->arena, array->dimensions, NULL);
+    for (int i = array->dimensions.count - 1; i > d; i--) array->dimensions.items[i] = array->dimensions.items[i - 1];
+    array->dimensions.items[d] = NEW(algebra->arena, Dimension, .level = old->level, .stride = stride);
+  }
+}
+
+/* With dimensions that are not measured yet, and no accesses. */
+static Array *empty_twin(Arena *arena, const Array *array) {
+  Array *twin = arena_copy(arena, array, sizeof *array);
+  twin->accesses = (Accesses){0};
+  twin->dimensions.items = NULL;
+  twin->dimensions.count = twin->dimensions.capacity = 0;
+  twin->bounds_are_known = twin->is_bounded = false;
+  FOR_EACH(dimension, array->dimensions)
+    PUSH(arena, twin->dimensions, NEW(arena, Dimension, .level = dimension->level, .stride = dimension->stride));
+  return twin;
+}
+
+static Access *copy_access(Arena *arena, const Access *access) {
+  Access *copy = arena_copy(arena, access, sizeof *access);
+  copy->index = (Polys){0};
+  FOR_EACH(index, access->index) PUSH(arena, copy->index, index);
+  return copy;
+}
+
+static bool is_hoisted(const Pattern *pattern, const Access *access) {
+  FOR_EACH(hoist, pattern->plan.hoisted)
+    if (access->node->var == hoist.var) return true;
+  return false;
+}
+
+static int followed_loop(const Part *part, Poly *index) {
+  FOR_EACH(loop, part->loops)
+    if (slope(index, loop->counter) != 0) return loop_index;
+  return -1;
+}
+
+/* Accesses share a footprint if they differ only in their offsets from the same loops. */
+static const char *footprint_key(const Tracer *tracer, const Access *access) {
+  Text key = {.arena = tracer->arena};
+  text_add(&key, "%d %d", access->is_write, access->is_reduction);
+  FOR_EACH(index, access->index) {
+    int side = followed_loop(tracer->part, index);
+    if (side >= 0)
+      text_add(&key, " %d*%lld", side, (long long)slope(index, tracer->part->loops.items[side]->counter));
+    else
+      text_add(&key, " %p", index->depth == 0 ? (const void *)index : NULL);
+  }
+  return key.data;
+}
+
+static void add_to_footprint(const Tracer *tracer, Footprint *footprint, Access *access) {
+  Access *relative = copy_access(tracer->arena, access);
+  FOR_EACH(index, access->index) {
+    int side = followed_loop(tracer->part, index);
+    if (side < 0) continue;
+    Symbol *counter = tracer->part->loops.items[side]->counter;
+    Dimension *dimension = footprint->near->dimensions.items[index_index];
+    dimension->side = side;
+    dimension->pace = slope(index, counter);
+    relative->index.items[index_index] =
+        poly_sub(tracer->algebra, index, poly_scale(tracer->algebra, poly_symbol(tracer->algebra, counter), dimension->pace));
+  }
+  PUSH(tracer->arena, footprint->whole->accesses, access);
+  PUSH(tracer->arena, footprint->near->accesses, relative);
+}
+
+static void trace_array(const Tracer *tracer, const Array *original) {
+  Arena *arena = tracer->arena;
+  Array *array = empty_twin(arena, original);
+  Table footprints = {0};
+  FOR_EACH(access, original->accesses)
+    if (!table_find_pointer(&tracer->excluded, access->node) && !is_hoisted(tracer->pattern, access))
+      PUSH(arena, array->accesses, copy_access(arena, access));
+  split_constant_pitches(tracer->algebra, array);
+  FOR_EACH(access, array->accesses) {
+    const char *key = footprint_key(tracer, access);
+    Footprint *footprint = table_find_name(&footprints, key);
+    if (!footprint) {
+      footprint = NEW(arena, Footprint, empty_twin(arena, array), empty_twin(arena, array), .is_write = access->is_write,
+                      .is_result = access->is_reduction, .shift = -1);
+      table_put_name(arena, &footprints, key, footprint);
+      PUSH(arena, tracer->part->footprints, footprint);
+    }
+    add_to_footprint(tracer, footprint, access);
+  }
+}
+
+/* Every iteration of rectangular loops makes it, and each subscript is fixed or one loop's own. */
+static bool fills_box(Algebra *algebra, const Access *access) {
+  Loops loops = {0};
+  Symbols used = {0};
+  Cond *always = &cond_true;
+  for (Loop *loop = access->loop; loop; loop = loop->parent) PUSH(algebra->arena, loops, loop);
+  for (int i = loops.count - 1; i >= 0; i--) {
+    if (!loops.items[i]->slack || loops.items[i]->slack->depth > 0) return false;
+    always = cond_and(algebra, always, loops.items[i]->test);
+  }
+  FOR_EACH(index, access->index) {
+    int counters = 0;
+    FOR_EACH_TERM(term, index) {
+      Symbol *symbol = term->factors[0];
+      if (!symbol || symbol->depth == 0) continue;
+      if (symbol->kind != SYMBOL_COUNTER || llabs(term->coefficient) != 1 || counters++ || CONTAINS(used, symbol))
+        return false;
+      PUSH(algebra->arena, used, symbol);
+    }
+  }
+  return access->when == always && !access->is_partial;
+}
+
+static bool reads_own_write(const Part *part, const Footprint *footprint, const Access *read) {
+  FOR_EACH(other, part->footprints)
+    if (other->is_write && other->whole->root == footprint->whole->root && other->whole->field == footprint->whole->field)
+      FOR_EACH(write, other->whole->accesses)
+        if (!write->is_partial && access_plainly_covers(write, read)) return true;
+  return false;
+}
+
+static void judge_coverage(const Tracer *tracer, Footprint *footprint) {
+  Accesses accesses = footprint->whole->accesses;
+  footprint->fills = footprint->is_write && accesses.count == 1 && fills_box(tracer->algebra, accesses.items[0]);
+  footprint->reads_own = !footprint->is_write;
+  FOR_EACH(access, accesses) footprint->reads_own &= reads_own_write(tracer->part, footprint, access);
+}
+
+static bool is_in_one_part(const Pattern *pattern, const Node *node) {
+  int holders = pattern->plan.parts.count;
+  FOR_EACH(part, pattern->plan.parts)
+    FOR_EACH(statement, part->excluded) holders -= node_contains(statement, node);
+  return holders == 1;
+}
+
+/* Each of its nodes must lead to it alone, and be a plain element. */
+static bool can_shift(const Pattern *pattern, const Array *array) {
+  if (!array->name || !strings_contain(pattern->temporaries, array->name) || array->level > 0 || array->is_loose ||
+      array->has_mixed_sizes || array->reduction || array->gave_values)
+    return false;
+  FOR_EACH(access, array->accesses) {
+    if (access->through_pointer || access->is_partial || access->node->kind != NODE_INDEX || !is_in_one_part(pattern, access->node)) return false;
+    FOR_EACH(other, pattern->arrays)
+      FOR_EACH(twin, other->accesses)
+        if (twin->node == access->node && twin != access && (other != array || twin->is_write == access->is_write) && !other->scans)
+          return false;
+  }
+  return true;
+}
+
+static void trace_part(Pattern *pattern, Part *part) {
+  Arena *arena = pattern->unit->arena;
+  Tracer tracer = {pattern, arena, &pattern->algebra, part};
+  int shifts = 0;
+  FOR_EACH(statement, part->excluded) {
+    Nodes all = nodes_under(arena, statement);
+    FOR_EACH(node, all) table_put_pointer(arena, &tracer.excluded, node, node);
+  }
+  FOR_EACH(array, pattern->arrays) {
+    if (array->kind != ARRAY_MEMORY || array->scans || array->is_only_guarded) continue;
+    int first = part->footprints.count;
+    trace_array(&tracer, array);
+    if (shifts + part->footprints.count - first > MOST_SHIFTS || !can_shift(pattern, array)) continue;
+    for (int i = first; i < part->footprints.count; i++) {
+      part->footprints.items[i]->shift = shifts++;
+      judge_coverage(&tracer, part->footprints.items[i]);
+    }
+  }
+  if (shifts > pattern->plan.shifts) pattern->plan.shifts = shifts;
+}
+
+bool trace_footprints(Pattern *pattern) {
+  int count = 0;
+  FOR_EACH(part, pattern->plan.parts) {
+    trace_part(pattern, part);
+    count += part->footprints.count;
+  }
+  return count <= MOST_FOOTPRINTS;
+}

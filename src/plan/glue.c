@@ -1,0 +1,344 @@
+/* The code of a group: the user's statements with each stage handed to the queue. Nothing is assumed of the
+ * code between the stages. Each of its accesses first waits for the loops that touch the same bytes, and a
+ * call that cannot be followed waits for all. */
+#include "ir/walk.h"
+#include "plan/grouping.h"
+
+typedef struct {
+  Grouper *grouper;
+  Arena *arena;
+  Group *group;
+  const Function *owner;
+  Vars late;
+  Vars mortal;   /* in memory, and declared in the blocks around the current statement */
+  Node *hoisted; /* declares late variables before the group's first statement; NULL in a clone */
+  int in_expression;
+} Glue;
+
+static Node *glue_statement(Glue *glue, Node *statement);
+static Node *glue_value(Glue *glue, Node *node);
+
+static Node *queue_call(Glue *glue, Type *type, const char *name) {
+  return node_call(glue->arena, type, name, node_literal(glue->arena, &type_void, "pcc_queue"), NULL);
+}
+
+static void note_wait(Glue *glue, Location at, const char *reason) {
+  FOR_EACH(wait, glue->group->waits)
+    if (same(wait.reason, reason)) return;
+  PUSH(glue->arena, glue->group->waits, (Wait){at, reason});
+}
+
+static Node *after_flush(Glue *glue, Node *node) {
+  Node *flush = queue_call(glue, &type_void, "pragmacc_flush");
+  return node->type ? node_binary(glue->arena, OP_COMMA, node->type, flush, node)
+                    : NODE(glue->arena, NODE_BLOCK, NULL, flush, node);
+}
+
+static bool is_in_memory(const Glue *glue, const Var *var) {
+  return var_is_in_memory(var) || CONTAINS(glue->late, var);
+}
+
+static Node *await_bytes(Glue *glue, Node *lvalue, int64_t offset, int64_t size, bool is_write) {
+  Arena *arena = glue->arena;
+  Node *call = queue_call(glue, &type_void, "pragmacc_await");
+  PUSH(arena, call->kids, node_address(arena, lvalue));
+  PUSH(arena, call->kids, node_integer(arena, &type_index, offset));
+  PUSH(arena, call->kids, node_integer(arena, &type_index, size));
+  PUSH(arena, call->kids, node_integer(arena, &type_int, is_write));
+  return call;
+}
+
+/* Only what leads to it is read. */
+static Node *glue_place(Glue *glue, Node *lvalue) {
+  if (lvalue->kind == NODE_VAR) return lvalue;
+  if (lvalue->kind != NODE_INDEX && lvalue->kind != NODE_MEMBER && lvalue->op < OP_REAL)
+    return glue_value(glue, lvalue);
+  Node *copy = node_detach(glue->arena, lvalue);
+  KID(copy, 0) = (lvalue->kind == NODE_INDEX ? glue_value : glue_place)(glue, KID(lvalue, 0));
+  if (lvalue->kind == NODE_INDEX) KID(copy, 1) = glue_value(glue, KID(lvalue, 1));
+  return copy;
+}
+
+/* The wait goes around the whole object, so that bit-fields and packed members keep their types. */
+static Node *glue_access(Glue *glue, Node *lvalue, int64_t offset, int64_t size, bool is_write) {
+  Arena *arena = glue->arena;
+  if (lvalue->kind == NODE_MEMBER || lvalue->op >= OP_REAL) {
+    const Field *field = lvalue->field;
+    bool is_whole = !field || field->bit_width >= 0;
+    Node *copy = node_detach(arena, lvalue);
+    KID(copy, 0) = glue_access(glue, KID(lvalue, 0), is_whole ? 0 : offset + field->bit_offset / 8,
+                               is_whole ? KID(lvalue, 0)->type->size : size, is_write);
+    return copy;
+  }
+  if (lvalue->kind == NODE_VAR && (!is_in_memory(glue, lvalue->var) || lvalue->var->is_const)) return lvalue;
+  if (lvalue->kind != NODE_VAR && lvalue->kind != NODE_INDEX) return glue_value(glue, lvalue);
+  if (CONTAINS(glue->late, lvalue->var) && !is_write)
+    note_wait(glue, lvalue->at, format(arena, "the use of '%s', which a loop computes", lvalue->var->name));
+  Node *address = await_bytes(glue, glue_place(glue, lvalue), offset, size, is_write);
+  return node_deref(arena, NODE(arena, NODE_CAST, type_pointer_to(arena, lvalue->type), address));
+}
+
+static Clone *find_clone(const Group *group, const Function *function) {
+  FOR_EACH(clone, group->clones)
+    if (clone->function == function) return clone;
+  return NULL;
+}
+
+static bool only_reads(Arena *arena, const Function *function) {
+  Nodes all = nodes_under(arena, function->body);
+  FOR_EACH(node, all) {
+    const Node *target = node_target(node);
+    if (node->kind == NODE_LOOP || (node->kind == NODE_CALL && !is_harmless_call(node)) ||
+        (target && (!target->var || var_is_in_memory(target->var))))
+      return false;
+  }
+  return true;
+}
+
+/* Within an expression nothing may be queued, or a wait that has already passed would come too early. */
+static Node *glue_call(Glue *glue, Node *call, bool may_queue) {
+  Arena *arena = glue->arena;
+  Clone *clone = cloneable_callee(glue->grouper, call) ? find_clone(glue->group, node_callee(call)) : NULL;
+  if (clone && !(may_queue && !glue->in_expression) && !only_reads(arena, clone->function)) clone = NULL;
+  if (!clone && !is_harmless_call(call)) {
+    note_wait(glue, call->at, describe_call(arena, call));
+    return after_flush(glue, call);
+  }
+  Node *copy = clone ? queue_call(glue, call->type, "") : NODE(arena, NODE_CALL, call->type, KID(call, 0));
+  copy->at = call->at;
+  for (int i = 1; i < call->kids.count; i++) {
+    Node *argument = glue_value(glue, KID(call, i));
+    PUSH(arena, copy->kids, clone ? node_convert(arena, clone->function->parameters.items[i - 1]->type, argument) : argument);
+  }
+  if (clone) PUSH(arena, clone->calls, copy);
+  return copy;
+}
+
+static Node *glue_value(Glue *glue, Node *node) {
+  if (!node) return NULL;
+  bool is_lvalue = node->kind == NODE_VAR || node->kind == NODE_INDEX || node->kind == NODE_MEMBER;
+  if (is_lvalue && (type_is_array(node->type) || node->type->kind == TYPE_FUNCTION || node->type->kind == TYPE_VOID))
+    return glue_place(glue, node);
+  if (is_lvalue) return glue_access(glue, node, 0, node->type->size, false);
+  if (node->kind == NODE_CALL) return glue_call(glue, node, false);
+  Node *copy = node_detach(glue->arena, node);
+  glue->in_expression += node->kind == NODE_VALUE_BLOCK;
+  FOR_EACH(kid, node->kids)
+    KID(copy, kid_index) = node->kind == NODE_ADDRESS              ? glue_place(glue, kid)
+                           : kid && kid == node_target(node) ? glue_access(glue, kid, 0, kid->type->size, true)
+                           : kid && !kid->type               ? glue_statement(glue, kid)
+                                                             : glue_value(glue, kid);
+  glue->in_expression -= node->kind == NODE_VALUE_BLOCK;
+  return copy;
+}
+
+/* A call may queue loops if nothing in memory is touched around it. */
+static Node *glue_outermost(Glue *glue, Node *node) {
+  if (node && node->kind == NODE_CALL) return glue_call(glue, node, true);
+  bool passes_on = node && (node->kind == NODE_ASSIGN ? KID(node, 0)->var && !is_in_memory(glue, KID(node, 0)->var)
+                                                      : node->kind == NODE_CAST && node->kids.count == 1 && !type_is_array(KID(node, 0)->type));
+  if (!passes_on) return glue_value(glue, node);
+  Node *copy = node_detach(glue->arena, node);
+  LAST(copy->kids) = glue_outermost(glue, LAST(node->kids));
+  return copy;
+}
+
+static bool needs_value_at_launch(const Pattern *stage, const Capture *capture) {
+  FOR_EACH(reduction, stage->reductions) {
+    if (reduction->value.target->var == capture->var) return false;
+    FOR_EACH(follower, reduction->followers)
+      if (follower.target->var == capture->var) return false;
+  }
+  return capture->is_read;
+}
+
+/* The original loop follows, for when the stage declines. */
+static Node *glue_launch(Glue *glue, Pattern *stage) {
+  Arena *arena = glue->arena;
+  Node *call = queue_call(glue, &type_int, "");
+  FOR_EACH(capture, stage->captures) {
+    Node *use = node_var(arena, capture->var);
+    use->at = stage->site->at;
+    if (capture_passes_value(capture)) PUSH(arena, call->kids, glue_value(glue, use));
+    if (!capture_passes_address(capture)) continue;
+    bool must_wait = capture->is_written && needs_value_at_launch(stage, capture);
+    PUSH(arena, call->kids,
+         must_wait ? await_bytes(glue, use, 0, use->type->size, false)
+                   : NODE(arena, NODE_CAST, type_pointer_to(arena, &type_void),
+                          type_is_array(use->type) ? use : node_address(arena, use)));
+  }
+  PUSH(arena, glue->group->launches, (Launch){call, stage});
+  Node *launch = NODE(arena, NODE_IF, NULL, node_not(arena, call), stage->site, NULL);
+  launch->at = stage->directive->at;
+  return launch;
+}
+
+static Node *glue_postponed(Glue *glue, Node *statement) {
+  Postponed *postponed = postpone(glue->arena, statement, glue->late);
+  Node *call = queue_call(glue, &type_void, "");
+  for (int i = 1; i < postponed->call->kids.count; i++)
+    PUSH(glue->arena, call->kids, glue_value(glue, KID(postponed->call, i)));
+  call->at = statement->at;
+  postponed->call = call;
+  PUSH(glue->arena, glue->group->postponed, postponed);
+  return call;
+}
+
+/* Nothing that waits may still use a variable when its life ends. */
+static void bury(Glue *glue, int first, Node *block) {
+  for (int i = first; i < glue->mortal.count; i++) {
+    Var *var = glue->mortal.items[i];
+    PUSH(glue->arena, block->kids,
+         var->type->kind == TYPE_VLA ? queue_call(glue, &type_void, "pragmacc_flush")
+                                     : await_bytes(glue, node_var(glue->arena, var), 0, var->type->size, true));
+  }
+}
+
+static Node *glue_declaration(Glue *glue, Node *declaration) {
+  Arena *arena = glue->arena;
+  Var *var = declaration->var;
+  if (var->storage != STORAGE_AUTOMATIC) return declaration;
+  if (glue->hoisted && CONTAINS(glue->late, var)) {
+    PUSH(arena, glue->hoisted->kids, node_declare(arena, var, NULL));
+    return KID(declaration, 0)
+               ? glue_statement(glue, node_assign(arena, OP_NONE, node_var(arena, var), KID(declaration, 0)))
+               : NODE(arena, NODE_SEQUENCE, NULL);
+  }
+  Node *copy = node_detach(arena, declaration);
+  KID(copy, 0) = glue_outermost(glue, KID(declaration, 0));
+  KID(copy, 1) = glue_value(glue, KID(declaration, 1));
+  if (is_in_memory(glue, var) && !glue->in_expression) PUSH(arena, glue->mortal, var);
+  return copy;
+}
+
+static Node *glue_block(Glue *glue, Node *block) {
+  Node *copy = node_detach(glue->arena, block);
+  int outside = glue->mortal.count;
+  FOR_EACH(statement, block->kids) KID(copy, statement_index) = glue_statement(glue, statement);
+  if (block->kind == NODE_SEQUENCE) return copy;
+  bury(glue, outside, copy);
+  glue->mortal.count = outside;
+  return copy;
+}
+
+static Node *glue_loop(Glue *glue, Node *loop) {
+  Arena *arena = glue->arena;
+  Node *copy = node_detach(arena, loop), *block = NODE(arena, NODE_BLOCK, NULL);
+  int outside = glue->mortal.count;
+  if (KID(loop, LOOP_INIT)) PUSH(arena, block->kids, glue_statement(glue, KID(loop, LOOP_INIT)));
+  KID(copy, LOOP_INIT) = NULL;
+  KID(copy, LOOP_TEST) = glue_value(glue, KID(loop, LOOP_TEST));
+  KID(copy, LOOP_BODY) = glue_statement(glue, KID(loop, LOOP_BODY));
+  KID(copy, LOOP_STEP) = glue_value(glue, KID(loop, LOOP_STEP));
+  PUSH(arena, block->kids, copy);
+  bury(glue, outside, block);
+  glue->mortal.count = outside;
+  return block;
+}
+
+static bool runs_once(const Node *loop) {
+  int64_t test;
+  return loop->form == LOOP_DO && node_constant(KID(loop, LOOP_TEST), &test) && !test;
+}
+
+static bool is_plain_loop(Grouper *grouper, const Node *node) {
+  return node->kind == NODE_LOOP && !runs_once(node) && count_stages(grouper, node) == 0;
+}
+
+static Pattern *stage_at(Grouper *grouper, Node *statement, const Function *owner) {
+  Pattern *stage = table_find_pointer(&grouper->stages, statement);
+  if (stage || (statement->kind == NODE_LOOP && !is_plain_loop(grouper, statement))) return stage;
+  return unannotated_stage(grouper, statement, owner);
+}
+
+static Node *glue_jump(Glue *glue, Node *jump) {
+  Node *block = NODE(glue->arena, NODE_BLOCK, NULL), *copy = node_detach(glue->arena, jump);
+  bury(glue, 0, block);
+  FOR_EACH(kid, jump->kids) KID(copy, kid_index) = glue_value(glue, kid);
+  PUSH(glue->arena, block->kids, copy);
+  return block;
+}
+
+static Node *glue_statement(Glue *glue, Node *statement) {
+  if (!statement) return NULL;
+  if (!glue->in_expression && can_postpone(glue->arena, statement, glue->late))
+    return glue_postponed(glue, statement);
+  Pattern *stage = glue->in_expression ? NULL : stage_at(glue->grouper, statement, glue->owner);
+  if (stage && CONTAINS(glue->group->stages, stage)) return glue_launch(glue, stage);
+  if (statement->kind == NODE_LOOP && (glue->in_expression ? !runs_once(statement) : is_plain_loop(glue->grouper, statement))) {
+    note_wait(glue, statement->at, "a loop that must run in order");
+    return after_flush(glue, statement);
+  }
+  Node *copy = node_detach(glue->arena, statement);
+  switch (statement->kind) {
+  case NODE_BLOCK:
+  case NODE_SEQUENCE: return glue_block(glue, statement);
+  case NODE_DECLARE: return glue_declaration(glue, statement);
+  case NODE_LOOP: return glue_loop(glue, statement);
+  case NODE_IF:
+  case NODE_SWITCH:
+    FOR_EACH(kid, statement->kids)
+      KID(copy, kid_index) = kid_index == 0 ? glue_value(glue, kid) : glue_statement(glue, kid);
+    return copy;
+  case NODE_CASE:
+  case NODE_LABEL: return copy;
+  case NODE_GOTO:
+  case NODE_BREAK:
+  case NODE_CONTINUE:
+  case NODE_RETURN: return glue_jump(glue, statement);
+  default: return glue_outermost(glue, statement);
+  }
+}
+
+/* Finds the stages and the clones. */
+static void survey(Glue *glue, Node *node, const Function *owner, bool is_statement) {
+  if (!node) return;
+  Pattern *stage = is_statement ? stage_at(glue->grouper, node, owner) : NULL;
+  if (stage) PUSH_UNIQUE(glue->arena, glue->group->stages, stage);
+  if (stage || is_plain_loop(glue->grouper, node) || node->kind == NODE_VALUE_BLOCK) return;
+  Function *callee = node->kind == NODE_CALL ? cloneable_callee(glue->grouper, node) : NULL;
+  if (callee && !find_clone(glue->group, callee)) {
+    PUSH(glue->arena, glue->group->clones, NEW(glue->arena, Clone, .function = callee));
+    survey(glue, callee->body, callee, true);
+  }
+  FOR_EACH(kid, node->kids)
+    survey(glue, kid, owner,
+           node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE ||
+               ((node->kind == NODE_IF || node->kind == NODE_SWITCH) && kid_index > 0) ||
+               (node->kind == NODE_LOOP && kid_index == LOOP_BODY));
+}
+
+static void write_clone(Glue glue, Clone *clone) {
+  const Function *function = glue.owner = clone->function;
+  glue.hoisted = NULL;
+  glue.mortal = (Vars){0};
+  FOR_EACH(parameter, function->parameters)
+    if (is_in_memory(&glue, parameter)) PUSH(glue.arena, glue.mortal, parameter);
+  clone->body = glue_statement(&glue, NODE(glue.arena, NODE_SEQUENCE, NULL, function->prologue, function->body));
+  bury(&glue, 0, clone->body);
+}
+
+static void count_steps(Glue *glue, Node *block) {
+  FOR_EACH(loop, block->kids) {
+    if (loop->kind != NODE_LOOP) continue;
+    Node *end = queue_call(glue, &type_void, "pragmacc_end_step");
+    KID(loop, LOOP_BODY) = NODE(glue->arena, NODE_BLOCK, NULL, KID(loop, LOOP_BODY), end);
+  }
+}
+
+void write_glue(Grouper *grouper, Pattern *pattern) {
+  Arena *arena = grouper->arena;
+  Group *group = pattern->group;
+  Glue glue = {grouper, arena, group, pattern->site->owner, .hoisted = NODE(arena, NODE_BLOCK, NULL)};
+  survey(&glue, pattern->site, glue.owner, true);
+  Nodes bodies = {0};
+  PUSH(arena, bodies, pattern->site);
+  FOR_EACH(clone, group->clones) PUSH(arena, bodies, clone->function->body);
+  glue.late = find_late_variables(arena, bodies, group->stages);
+  Node *body = glue_statement(&glue, pattern->site);
+  if (group->is_time_loop && pattern->directive->time_tile) count_steps(&glue, KID(body, 0));
+  PUSH(arena, glue.hoisted->kids, body);
+  PUSH(arena, glue.hoisted->kids, queue_call(&glue, &type_void, "pragmacc_close"));
+  group->body = glue.hoisted;
+  FOR_EACH(clone, group->clones) write_clone(glue, clone);
+}

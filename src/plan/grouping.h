@@ -1,0 +1,43 @@
+/* What the files that form groups share. */
+#pragma once
+
+#include "ir/group.h"
+#include "plan/plan.h"
+
+typedef struct {
+  Unit *unit;
+  Arena *arena;
+  Analyser analyser;
+  Patterns patterns, groups;
+  Table stages;      /* by statement: annotated loops that run fast */
+  Table unannotated; /* by statement: its Pattern, fast or not */
+  Table verdicts;    /* by function: why it cannot be cloned, or "" */
+  Table holders;     /* by function: whether it reaches a stage */
+} Grouper;
+
+/* obstacles.c */
+/* The annotated loops in it, a call that reaches some counted as one. */
+int count_stages(Grouper *grouper, const Node *node);
+/* Why generated code cannot stand in for the statement; `reason` is NULL if it can. */
+Wait find_obstacle(Grouper *grouper, Node *statement, const Function *owner);
+/* The function if a group may call a clone of it, else NULL. */
+Function *cloneable_callee(Grouper *grouper, const Node *call);
+/* A call that reads and writes nothing. */
+bool is_harmless_call(const Node *call);
+/* Names a call that makes the loops before it finish, for people. */
+const char *describe_call(Arena *arena, const Node *call);
+/* The directive of a pattern that stands above the statement, or NULL. */
+const Directive *directive_above(const Node *statement);
+
+/* unannotated.c: the loop or store as a stage, or NULL if it cannot be one. */
+Pattern *unannotated_stage(Grouper *grouper, Node *statement, const Function *owner);
+
+/* glue.c: makes the group's code from its statements. */
+void write_glue(Grouper *grouper, Pattern *pattern);
+
+/* postponed.c. Late variables are those whose values wait for the queue. */
+Vars find_late_variables(Arena *arena, Nodes bodies, Patterns stages);
+bool can_postpone(Arena *arena, Node *statement, Vars late);
+/* The call's arguments are still the user's expressions. */
+Postponed *postpone(Arena *arena, Node *statement, Vars late);
+bool mentions_any(const Node *node, Vars vars);

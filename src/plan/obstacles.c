@@ -1,0 +1,196 @@
+/* What keeps statements out of a group, whose code is printed into a function of its own. */
+#include "ir/walk.h"
+#include "plan/grouping.h"
+
+#include <string.h>
+
+/* A function without stages is cloned only so that its few accesses need not end the wait. */
+enum { LARGEST_HELPER = 2000, LARGEST_STATEMENT = 50000 };
+
+#define TIED_TO_FRAME "setjmp _setjmp sigsetjmp __sigsetjmp vfork getcontext alloca"
+
+static bool reaches_stage(Grouper *grouper, Function *function) {
+  static const bool answers[] = {false, true};
+  const bool *known = table_find_pointer(&grouper->holders, function);
+  if (known) return *known;
+  table_put_pointer(grouper->arena, &grouper->holders, function, &answers[0]);
+  bool reaches = count_stages(grouper, function->body) > 0;
+  table_put_pointer(grouper->arena, &grouper->holders, function, &answers[reaches]);
+  return reaches;
+}
+
+int count_stages(Grouper *grouper, const Node *node) {
+  if (!node) return 0;
+  if (table_find_pointer(&grouper->stages, node)) return 1;
+  int count = node->kind == NODE_CALL && node_callee(node) && reaches_stage(grouper, node_callee(node)) &&
+              cloneable_callee(grouper, node);
+  FOR_EACH(kid, node->kids) count += count_stages(grouper, kid);
+  return count;
+}
+
+const Directive *directive_above(const Node *statement) {
+  FOR_EACH(pragma, statement->pragmas)
+    if (pragma->directive && pragma->directive->kind != DIRECTIVE_MOVE) return pragma->directive;
+  return NULL;
+}
+
+bool is_harmless_call(const Node *call) {
+  const Function *callee = node_callee(call);
+  return callee && (callee->effect == EFFECT_NONE || callee->is_const) && !callee->is_noreturn;
+}
+
+const char *describe_call(Arena *arena, const Node *call) {
+  const Function *callee = node_callee(call);
+  if (!callee) return "a call through a pointer";
+  return format(arena, callee->effect == EFFECT_INPUT_OUTPUT ? "input or output by '%s'" : "the call of '%s'",
+                callee->name);
+}
+
+static bool is_printable(const Type *type) {
+  return !type || type->kind == TYPE_FUNCTION ||
+         (type->kind != TYPE_UNSUPPORTED && !type->is_volatile && is_printable(type->base));
+}
+
+static bool is_tied_to_frame(const Function *function) {
+  return word_in(function->name, TIED_TO_FRAME) ||
+         (starts_with(function->name, "__builtin") && function->effect == EFFECT_UNKNOWN && !function->is_const &&
+          !function->is_noreturn);
+}
+
+static const char *variable_obstacle(Arena *arena, const Node *node) {
+  const Var *var = node->var;
+  if (node->kind == NODE_DECLARE && var->storage != STORAGE_AUTOMATIC && !(var->is_const && KID(node, 0)))
+    return format(arena, "the static variable '%s'", var->name);
+  bool is_unreachable = (var->is_register && !type_is_scalar(var->type)) ||
+                        (var->storage == STORAGE_FILE && starts_with(var->name, GENERATED_PREFIX));
+  return is_unreachable ? format(arena, "the variable '%s'", var->name) : NULL;
+}
+
+static const char *node_obstacle(Arena *arena, const Node *node) {
+  if (node->kind == NODE_UNSUPPORTED) return node->text;
+  if (node->kind == NODE_COMPOUND) return "a compound literal";
+  if (!is_printable(node->var ? node->var->type : node->type)) return "a volatile, atomic or vector value";
+  if (node->kind == NODE_FUNCTION && is_tied_to_frame(node->function))
+    return format(arena, "'%s'", node->function->name);
+  return node->var ? variable_obstacle(arena, node) : NULL;
+}
+
+/* The group evaluates a clause once, before its first statement. */
+static bool is_movable(const char *clause, const Directive *directive, const Node *statement, Arena *arena) {
+  if (!clause) return true;
+  if (strpbrk(clause, "[(.>/%") || (directive->names.count > 0 && !statement)) return false;
+  Nodes all = nodes_under(arena, (Node *)statement);
+  FOR_EACH(node, all) {
+    const Var *set = node->kind == NODE_DECLARE ? node->var : node_target(node) ? node_target(node)->var : NULL;
+    FOR_EACH(name, directive->names)
+      if (set && same(set->name, name.text)) return false;
+  }
+  return true;
+}
+
+static const char *clause_obstacle(Grouper *grouper, const Directive *directive, const Node *statement) {
+  bool moves = is_movable(directive->threads, directive, statement, grouper->arena) &&
+               is_movable(directive->time_tile, directive, statement, grouper->arena);
+  FOR_EACH(size, directive->tile) moves &= is_movable(size, directive, statement, grouper->arena);
+  if (!moves) return "a clause whose value is not known before the first loop";
+  if (directive->target == TARGET_SERIAL) return "a loop whose target is serial";
+  FOR_EACH(clause, directive->reductions)
+    if (clause.target.ranges.count > 0) return "the reduction of a section";
+  return directive->kind > DIRECTIVE_MOVE ? directive->title : NULL;
+}
+
+static bool replaces_pragma(Grouper *grouper, const Pragma *pragma) {
+  return pragma->statement && table_find_pointer(&grouper->stages, pragma->statement);
+}
+
+/* An `omp parallel` around the statement would share the variables that the group copies. */
+static Wait pragma_obstacle(Grouper *grouper, const Node *statement, const Function *owner) {
+  FOR_EACH(pragma, grouper->unit->pragmas) {
+    if (pragma->function != owner || replaces_pragma(grouper, pragma)) continue;
+    if (pragma_sets_floating_options(pragma) ||
+        (grouper->unit->has_openmp && pragma_is(pragma, "omp") &&
+         !(pragma->tokens.count > 1 && token_is(pragma->tokens.items[1], "simd"))))
+      return (Wait){pragma->at, "a pragma for the compiler"};
+  }
+  return (Wait){statement->at};
+}
+
+static const Node *find_exit(const Node *node, bool in_loop, bool in_switch) {
+  if (!node) return NULL;
+  if (node->kind == NODE_RETURN || (node->kind == NODE_CASE && !in_switch) ||
+      (node->kind == NODE_CONTINUE && !in_loop) || (node->kind == NODE_BREAK && !in_loop && !in_switch))
+    return node;
+  FOR_EACH(kid, node->kids) {
+    const Node *exit = find_exit(kid, in_loop || node->kind == NODE_LOOP, in_switch || node->kind == NODE_SWITCH);
+    if (exit) return exit;
+  }
+  return NULL;
+}
+
+static const Node *find_crossing_jump(Nodes all) {
+  FOR_EACH(node, all) {
+    int inside = 0;
+    if (!node->label) continue;
+    FOR_EACH(other, all) inside += other->label == node->label;
+    if (inside != node->label->uses + 1) return node;
+  }
+  return NULL;
+}
+
+/* `scope` is the statement before which clauses are evaluated, or NULL in a clone. */
+static Wait obstacle_under(Grouper *grouper, Node *root, const Function *owner, const Node *scope) {
+  Nodes all = nodes_under(grouper->arena, root);
+  if (all.count > LARGEST_STATEMENT) return (Wait){root->at, "its size"};
+  FOR_EACH(node, all) {
+    const Directive *directive = directive_above(node);
+    const char *reason = node_obstacle(grouper->arena, node);
+    if (!reason && directive) reason = clause_obstacle(grouper, directive, scope);
+    if (!reason && directive && directive->temporaries.count > 0 && node != scope)
+      reason = "a scope with temporaries, which is a group of its own";
+    if (reason) return (Wait){node->at, reason};
+  }
+  const Node *exit = scope ? find_exit(root, false, false) : NULL;
+  if (!exit) exit = find_crossing_jump(all);
+  return exit ? (Wait){exit->at, "a jump into or out of it"} : pragma_obstacle(grouper, root, owner);
+}
+
+Wait find_obstacle(Grouper *grouper, Node *statement, const Function *owner) {
+  return obstacle_under(grouper, statement, owner, statement);
+}
+
+static bool only_calls_what_waits(Grouper *grouper, Function *function) {
+  Nodes all = nodes_under(grouper->arena, function->body);
+  FOR_EACH(node, all) {
+    Effect effect = node->kind == NODE_CALL && node_callee(node) ? node_callee(node)->effect : EFFECT_UNKNOWN;
+    if (node->kind == NODE_CALL && effect != EFFECT_COPIES && effect != EFFECT_FILLS && !is_harmless_call(node) &&
+        !cloneable_callee(grouper, node))
+      return false;
+  }
+  return all.count < LARGEST_HELPER;
+}
+
+static bool can_clone(Grouper *grouper, Function *function) {
+  if (!function->body || function->problem || function->is_weak ||
+      (function->type->has_prototype && function->type->is_variadic))
+    return false;
+  FOR_EACH(pragma, grouper->unit->pragmas)
+    if (pragma->above_function == function && pragma->directive) return false;
+  FOR_EACH(parameter, function->parameters)
+    if (!is_printable(parameter->type)) return false;
+  return !obstacle_under(grouper, NODE(grouper->arena, NODE_BLOCK, NULL, function->prologue, function->body),
+                         function, NULL)
+              .reason &&
+         (reaches_stage(grouper, function) || only_calls_what_waits(grouper, function));
+}
+
+Function *cloneable_callee(Grouper *grouper, const Node *call) {
+  Function *function = node_callee(call);
+  if (!function || is_harmless_call(call) || call->kids.count - 1 != function->parameters.count) return NULL;
+  const char *verdict = table_find_pointer(&grouper->verdicts, function);
+  if (!verdict) {
+    table_put_pointer(grouper->arena, &grouper->verdicts, function, "it calls itself");
+    verdict = can_clone(grouper, function) ? "" : "it cannot be printed";
+    table_put_pointer(grouper->arena, &grouper->verdicts, function, verdict);
+  }
+  return verdict[0] ? NULL : function;
+}

@@ -1,0 +1,73 @@
+/* Boundary loops, single stores and copies between the sweeps of a group become stages too, as if they had
+ * `amt map` above them. Where that does not hold, they stay plain code and nothing is reported. */
+#include "ir/walk.h"
+#include "plan/grouping.h"
+
+static Node *counted_loop(Arena *arena, Var *counter, Node *count, Node *body) {
+  Node *test = node_binary(arena, OP_LT, &type_int, node_var(arena, counter), count);
+  Node *step = node_assign(arena, OP_ADD, node_var(arena, counter), node_integer(arena, &type_index, 1));
+  return NODE(arena, NODE_LOOP, NULL, node_declare(arena, counter, node_integer(arena, &type_index, 0)), test,
+              step, body);
+}
+
+static Node *byte_of(Arena *arena, const Node *pointer, Var *counter) {
+  Type *byte = type_unsigned(1);
+  return NODE(arena, NODE_INDEX, byte,
+              NODE(arena, NODE_CAST, type_pointer_to(arena, byte), node_copy(arena, pointer)),
+              node_var(arena, counter), NULL);
+}
+
+static Node *byte_loop(Arena *arena, Node *call) {
+  Var *counter = var_new(arena, "byte", &type_index);
+  Node *value = node_callee(call)->effect == EFFECT_COPIES
+                    ? byte_of(arena, KID(call, 2), counter)
+                    : node_convert(arena, type_unsigned(1), node_copy(arena, KID(call, 2)));
+  return counted_loop(arena, counter, node_convert(arena, &type_index, node_copy(arena, KID(call, 3))),
+                      node_assign(arena, OP_NONE, byte_of(arena, KID(call, 1), counter), value));
+}
+
+static bool moves_bytes(Arena *arena, Node *call) {
+  const Function *callee = call->kind == NODE_CALL ? node_callee(call) : NULL;
+  if (!callee || (callee->effect != EFFECT_COPIES && callee->effect != EFFECT_FILLS) || call->kids.count != 4)
+    return false;
+  for (int i = 1; i < call->kids.count; i++)
+    if (node_has_effects(arena, KID(call, i))) return false;
+  return true;
+}
+
+/* Members and pointers are left to the group's own code, since later launches read them. */
+static bool stores_element(const Node *statement) {
+  const Node *target = node_target(statement);
+  return target && target->kind == NODE_INDEX && !target->is_implicit && type_is_floating(target->type);
+}
+
+static Node *as_loop(Arena *arena, Node *statement) {
+  if (statement->kind == NODE_LOOP) return statement->form == LOOP_FOR ? node_copy(arena, statement) : NULL;
+  if (moves_bytes(arena, statement)) return byte_loop(arena, statement);
+  if (!stores_element(statement)) return NULL;
+  return counted_loop(arena, var_new(arena, "once", &type_index), node_integer(arena, &type_index, 1),
+                      node_copy(arena, statement));
+}
+
+static Pattern *try_stage(Grouper *grouper, Node *statement, const Function *owner) {
+  Arena *arena = grouper->arena;
+  Directive *directive = NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = "unannotated", .at = statement->at,
+                             .end = statement->at, .target = grouper->unit->options.target);
+  Pattern *stage = pattern_new(grouper->unit, directive, NULL);
+  statement->owner = (Function *)owner;
+  stage->site = statement;
+  stage->is_stage = true;
+  stage->loop = as_loop(arena, statement);
+  if (!stage->loop) return stage;
+  grouper->analyser.analyse(grouper->analyser.context, stage);
+  if (pattern_is_fast(stage)) grouper->analyser.plan(grouper->analyser.context, stage);
+  return stage;
+}
+
+Pattern *unannotated_stage(Grouper *grouper, Node *statement, const Function *owner) {
+  Pattern *stage = table_find_pointer(&grouper->unannotated, statement);
+  if (!stage && statement->at.file && (statement->kind == NODE_LOOP || statement->type))
+    table_put_pointer(grouper->arena, &grouper->unannotated, statement,
+                      stage = try_stage(grouper, statement, owner));
+  return stage && stage->plan.can_wait ? stage : NULL;
+}
