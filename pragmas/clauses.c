@@ -188,7 +188,8 @@ static bool parse_temporary(Parser *parser) {
 }
 static bool parse_resident(Parser *parser) { return parse_sections(parser, &(Sections){0}); }
 
-/* `block` and `resident` concern devices and ranks, so on the processor they are rightly of no effect. */
+/* `block`, `resident` and moves concern devices and ranks, so on the processor they are rightly of no effect.
+ */
 const ClauseSyntax clause_table[] = {
     {"name", parse_name},
     {"target", parse_target},
@@ -200,6 +201,8 @@ const ClauseSyntax clause_table[] = {
     {"reduce", parse_reduce, .repeats = true},
     {"temporary", parse_temporary, .repeats = true},
     {"resident", parse_resident, .repeats = true},
+    {"host", parse_resident, .repeats = true},
+    {"device", parse_resident, .repeats = true},
     {"extend"},
     {0},
 };

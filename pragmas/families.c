@@ -15,7 +15,7 @@ const Family amt_family = {"amt",
                                {"pipeline", DIRECTIVE_PIPELINE, ABOVE_BLOCK_OR_LOOP, "temporary resident"},
                                {"dp", DIRECTIVE_DP, ABOVE_FOR},
                                {"recursion", DIRECTIVE_RECURSION, ABOVE_FUNCTION, ""},
-                               {"move", DIRECTIVE_MOVE, ANYWHERE},
+                               {"move", DIRECTIVE_MOVE, ANYWHERE, "host device"},
                                {0},
                            }};
 

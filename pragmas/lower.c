@@ -124,6 +124,9 @@ static Pattern *lower(Unit *unit, Pragma *pragma) {
     pattern->site = pragma->statement;
   else if (directive->kind == DIRECTIVE_RECURSION)
     pattern->site = pragma->above_function->body;
+
+  else if (directive->kind == DIRECTIVE_MOVE)
+    pattern->remark = "nothing to move on the processor";
   else
     attach_loop(pattern, pragma->statement);
   return pattern;

@@ -88,6 +88,8 @@ static bool parse_clauses(Parser *parser, const DirectiveSyntax *syntax) {
     parser_accept(parser, ",");
     if (!parse_clause(parser, allowed, &seen)) return false;
   }
+  if (syntax->kind == DIRECTIVE_MOVE && !strings_contain(seen, "host") && !strings_contain(seen, "device"))
+    return parser_fail(parser, "'host' or 'device'");
   parser->directive->infers_reductions =
       syntax->kind == DIRECTIVE_REDUCE && parser->directive->reductions.count == 0;
   return true;

@@ -103,7 +103,8 @@ static void turn_uses_to_axes(pragmacc_backlog *backlog, const pragmacc_sweep *s
   PRAGMACC_EACH_USE(use, backlog, sweep) {
     PRAGMACC_EACH_AXIS(axis) use->footprint.trips[axis] = sweep->trips[axis];
     PRAGMACC_EACH_TERM(term, &use->footprint)
-      if (term->axis != PRAGMACC_NO_AXIS) turn_to_axis(term, sweep, backlog->entries.items[sweep->entry].block);
+      if (term->axis != PRAGMACC_NO_AXIS)
+        turn_to_axis(term, sweep, backlog->entries.items[sweep->entry].block);
   }
 }
 

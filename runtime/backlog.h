@@ -2,8 +2,8 @@
  *
  * A launch that waits is an entry, and each nest of it a sweep over up to three axes. A footprint says which
  * bytes an iteration x of a sweep touches in one array. Comparing footprints gives the distances between
- * dependent iterations, and from those each sweep gets two offsets on each axis: x + ahead never falls along a
- * dependence, and x + behind never rises. Any cut at a value of either is then legal. */
+ * dependent iterations, and from those each sweep gets two offsets on each axis: x + ahead never falls along
+ * a dependence, and x + behind never rises. Any cut at a value of either is then legal. */
 #ifndef PRAGMACC_BACKLOG_H
 #define PRAGMACC_BACKLOG_H
 

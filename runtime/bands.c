@@ -4,11 +4,11 @@
 #include <string.h>
 
 enum {
-  LONG_ROW = 512,        /* the unit-stride axis is not cut shorter for the caches, */
-  SHORTEST_SLAB = 64,    /* or shorter than this for threads */
+  LONG_ROW = 512,         /* the unit-stride axis is not cut shorter for the caches, */
+  SHORTEST_SLAB = 64,     /* or shorter than this for threads */
   STREAM_BYTES = 1 << 13, /* what a sweep takes at a time, so that prefetching gets going */
-  WIDTHS_PER_AXIS = 8,   /* with wider wedges, too much work has too few threads */
-  SLABS_PER_THREAD = 4,  /* where iterations differ in cost */
+  WIDTHS_PER_AXIS = 8,    /* with wider wedges, too much work has too few threads */
+  SLABS_PER_THREAD = 4,   /* where iterations differ in cost */
   FORCED_SWEEPS = 7
 };
 
@@ -23,11 +23,13 @@ static void follow_links(const pragmacc_backlog *backlog, pragmacc_sweep *sweep)
   PRAGMACC_EACH_USE(use, backlog, sweep)
     PRAGMACC_EACH_LINK(link, backlog, use->shape) {
       const pragmacc_shape *earlier = &backlog->shapes.items[link->earlier];
-      if (earlier->band == backlog->bands) PRAGMACC_EACH_AXIS(axis) {
-        sweep->ahead[axis] = pragmacc_max(sweep->ahead[axis], earlier->ahead[axis] + link->distance.most[axis]);
-        sweep->behind[axis] =
-            pragmacc_min(sweep->behind[axis], earlier->behind[axis] + link->distance.least[axis]);
-      }
+      if (earlier->band == backlog->bands)
+        PRAGMACC_EACH_AXIS(axis) {
+          sweep->ahead[axis] =
+              pragmacc_max(sweep->ahead[axis], earlier->ahead[axis] + link->distance.most[axis]);
+          sweep->behind[axis] =
+              pragmacc_min(sweep->behind[axis], earlier->behind[axis] + link->distance.least[axis]);
+        }
     }
 }
 
@@ -77,7 +79,8 @@ static pragmacc_int most_slabs(const pragmacc_backlog *backlog, const pragmacc_b
   pragmacc_int extent = extent_of(band, axis), thinnest = pragmacc_max(band->width[axis], 1);
   if (pragmacc_get_settings()->is_forced) return pragmacc_max(extent / thinnest, 1);
   if (band->width[axis] * WIDTHS_PER_AXIS > extent) return 1;
-  if (axis == backlog->axes - 1 && (axis > 0 || !band->is_uneven)) thinnest = pragmacc_max(thinnest, SHORTEST_SLAB);
+  if (axis == backlog->axes - 1 && (axis > 0 || !band->is_uneven))
+    thinnest = pragmacc_max(thinnest, SHORTEST_SLAB);
   return pragmacc_max(extent / thinnest, 1);
 }
 
@@ -99,7 +102,8 @@ static double choose_slabs(const pragmacc_backlog *backlog, pragmacc_band *band)
       for (count[0] = pragmacc_min(wanted, most_slabs(backlog, band, outer)); count[0] > 0; count[0]--) {
         double time = slab_share(band, outer, count[0]);
         count[1] = pragmacc_min(wanted / count[0], inner_limit);
-        if (count[1] > 1) time *= slab_share(band, inner, count[1]) * (inner == backlog->axes - 1 ? 1.25 : 1.05);
+        if (count[1] > 1)
+          time *= slab_share(band, inner, count[1]) * (inner == backlog->axes - 1 ? 1.25 : 1.05);
         if (outer > 0 && count[0] > 1) time *= outer == backlog->axes - 1 ? 1.25 : 1.02;
         if (time >= best) continue;
         best = time;
@@ -121,13 +125,15 @@ static double choose_blocks(const pragmacc_backlog *backlog, pragmacc_band *band
   int front = 0, axis;
   PRAGMACC_EACH_AXIS(axis) band->block[axis] = PRAGMACC_SATURATED;
   while (front < backlog->axes && !is_narrow(band, front)) front++;
-  if (band->end - band->first == 1 || bytes < (double)band->threads * (double)settings->inner_cache / 2) return 0;
+  if (band->end - band->first == 1 || bytes < (double)band->threads * (double)settings->inner_cache / 2)
+    return 0;
   if (front == backlog->axes) return bytes / band->threads;
   bytes *= (double)(band->skew[front] + 1) / (double)extent_of(band, front);
   for (axis = front + 1; axis < backlog->axes && bytes > (double)settings->outer_cache; axis++) {
     pragmacc_int extent = extent_of(band, axis);
     pragmacc_int least = pragmacc_max(4 * band->skew[axis], axis == backlog->axes - 1 ? LONG_ROW : 4);
-    pragmacc_int blocks = pragmacc_min((pragmacc_int)(bytes / (double)settings->outer_cache) + 1, extent / least);
+    pragmacc_int blocks =
+        pragmacc_min((pragmacc_int)(bytes / (double)settings->outer_cache) + 1, extent / least);
     if (blocks < 2) continue;
     band->block[axis] = pragmacc_divide_up(extent + band->skew[axis], blocks);
     bytes /= (double)blocks;
@@ -155,7 +161,9 @@ static int shape_band(const pragmacc_queue *queue, pragmacc_band *band) {
   if (band->threads > 1 && time * band->threads > 1.3) {
     unskewed = *band;
     PRAGMACC_EACH_AXIS(axis) unskewed.width[axis] = 0;
-    if (time > (settings->is_forced ? 2 : 1.3) * choose_slabs(backlog, &unskewed) || (time > 0.9 && choose_slabs(backlog, &unskewed) < 0.9)) return 0;
+    if (time > (settings->is_forced ? 2 : 1.3) * choose_slabs(backlog, &unskewed) ||
+        (time > 0.9 && choose_slabs(backlog, &unskewed) < 0.9))
+      return 0;
   }
   if (queue->time_tile > 0) return 1;
   return settings->is_forced ? band->end - band->first <= FORCED_SWEEPS

@@ -23,11 +23,11 @@ typedef struct {
 typedef struct {
   const pragmacc_backlog *backlog;
   pragmacc_band band;
-  sweep_margin *margins;          /* for each sweep */
-  sweep_margin *needs;            /* for each shape: the margin of its later readers, from their x */
-  buffered_use *buffered;         /* in the order of the sweeps */
+  sweep_margin *margins;  /* for each sweep */
+  sweep_margin *needs;    /* for each shape: the margin of its later readers, from their x */
+  buffered_use *buffered; /* in the order of the sweeps */
   buffered_use **by_address;
-  char *is_stored;                /* for each cluster: it is no temporary, or not to all its uses */
+  char *is_stored; /* for each cluster: it is no temporary, or not to all its uses */
   pragmacc_int count, bytes, tiles, claimed;
   int can_cut[PRAGMACC_AXES];
   pragmacc_int widest[PRAGMACC_AXES], longest_step[PRAGMACC_AXES];
@@ -69,7 +69,8 @@ static void widen_margin(sweep_margin *margin, int axis, pragmacc_int before, pr
 }
 
 /* A tile from p to q holds the iterations of a sweep from p - before to q + after. */
-static void find_margin(buffer_plan *plan, const pragmacc_sweep *sweep, sweep_margin *margin, const char *is_read) {
+static void find_margin(buffer_plan *plan, const pragmacc_sweep *sweep, sweep_margin *margin,
+                        const char *is_read) {
   const pragmacc_use *use;
   const pragmacc_link *link;
   int axis;
@@ -80,9 +81,10 @@ static void find_margin(buffer_plan *plan, const pragmacc_sweep *sweep, sweep_ma
   PRAGMACC_EACH_USE(use, plan->backlog, sweep)
     if (use->footprint.is_written && is_buffered(plan, use))
       PRAGMACC_EACH_LINK(link, plan->backlog, use->shape)
-        if (is_read[link->earlier]) PRAGMACC_EACH_AXIS(axis)
-          widen_margin(margin, axis, plan->needs[link->earlier].before[axis] + link->distance.most[axis],
-                       plan->needs[link->earlier].after[axis] - link->distance.least[axis]);
+        if (is_read[link->earlier])
+          PRAGMACC_EACH_AXIS(axis)
+            widen_margin(margin, axis, plan->needs[link->earlier].before[axis] + link->distance.most[axis],
+                         plan->needs[link->earlier].after[axis] - link->distance.least[axis]);
 }
 
 static void find_margins(buffer_plan *plan, char *is_read) {
@@ -110,13 +112,14 @@ static pragmacc_int step_on(const pragmacc_footprint *footprint, int axis) {
   return 0;
 }
 
-/* An axis can be cut if what is stored stays within its tile: nothing that meets stored data has a margin, and
- * all that meet there do so at one position. */
-static void check_stored_use(buffer_plan *plan, const pragmacc_sweep *sweep, const pragmacc_use *use, int axis,
-                             int has_margin) {
+/* An axis can be cut if what is stored stays within its tile: nothing that meets stored data has a margin,
+ * and all that meet there do so at one position. */
+static void check_stored_use(buffer_plan *plan, const pragmacc_sweep *sweep, const pragmacc_use *use,
+                             int axis, int has_margin) {
   const pragmacc_backlog *backlog = plan->backlog;
   const pragmacc_link *link;
-  if (backlog->shapes.items[use->shape].first_link && backlog->shapes.items[use->shape].place[axis] != sweep->place[axis])
+  if (backlog->shapes.items[use->shape].first_link &&
+      backlog->shapes.items[use->shape].place[axis] != sweep->place[axis])
     plan->can_cut[axis] = 0;
   PRAGMACC_EACH_LINK(link, backlog, use->shape) {
     pragmacc_int gap = sweep->place[axis] - backlog->shapes.items[link->earlier].place[axis];
@@ -149,7 +152,8 @@ static void check_steps(buffer_plan *plan) {
   const pragmacc_shape *shape;
   int axis;
   PRAGMACC_EACH(shape, plan->backlog->shapes)
-    if (shape > plan->backlog->shapes.items && shape[-1].cluster == shape->cluster && !plan->is_stored[shape->cluster])
+    if (shape > plan->backlog->shapes.items && shape[-1].cluster == shape->cluster &&
+        !plan->is_stored[shape->cluster])
       PRAGMACC_EACH_AXIS(axis)
         if (step_on(&shape[-1].use->footprint, axis) != step_on(&shape->use->footprint, axis))
           plan->can_cut[axis] = 0;
@@ -160,7 +164,8 @@ static int is_cut(const buffer_plan *plan, pragmacc_int axis) {
 }
 
 /* What the use may touch in the tile whose corner is at these positions. */
-static pragmacc_range bytes_in_tile(const buffer_plan *plan, const buffered_use *item, const pragmacc_int *corner) {
+static pragmacc_range bytes_in_tile(const buffer_plan *plan, const buffered_use *item,
+                                    const pragmacc_int *corner) {
   const sweep_margin *margin = &plan->margins[item->sweep - plan->backlog->sweeps.items];
   pragmacc_footprint part = item->use->footprint;
   pragmacc_term *term;
@@ -223,16 +228,20 @@ static void choose_tiles(buffer_plan *plan, const pragmacc_queue *queue) {
   plan->tiles = 1;
   lay_out(plan);
   PRAGMACC_EACH_AXIS(axis) {
-    pragmacc_int block = band->positions[axis].high - band->positions[axis].low, room = settings->inner_cache / 4;
-    pragmacc_int least = pragmacc_max(MARGINS_PER_TILE * plan->widest[axis],
-                                      pragmacc_divide_up(STREAM_BYTES, pragmacc_max(plan->longest_step[axis], 1)));
+    pragmacc_int block = band->positions[axis].high - band->positions[axis].low,
+                 room = settings->inner_cache / 4;
+    pragmacc_int least =
+        pragmacc_max(MARGINS_PER_TILE * plan->widest[axis],
+                     pragmacc_divide_up(STREAM_BYTES, pragmacc_max(plan->longest_step[axis], 1)));
     if (!plan->can_cut[axis]) continue;
     if (plan->bytes > room) block = (pragmacc_int)((double)block * (double)room / (double)plan->bytes);
     block = pragmacc_max(block, least);
     if (band->threads > 1 && plan->tiles < (pragmacc_int)TILES_PER_THREAD * band->threads)
-      block = pragmacc_min(block, pragmacc_divide_up((band->positions[axis].high - band->positions[axis].low) * plan->tiles,
-                                                     (pragmacc_int)TILES_PER_THREAD * band->threads));
-    if (settings->is_forced) block = pragmacc_max(2 + axis, (band->positions[axis].high - band->positions[axis].low) / 16);
+      block = pragmacc_min(
+          block, pragmacc_divide_up((band->positions[axis].high - band->positions[axis].low) * plan->tiles,
+                                    (pragmacc_int)TILES_PER_THREAD * band->threads));
+    if (settings->is_forced)
+      block = pragmacc_max(2 + axis, (band->positions[axis].high - band->positions[axis].low) / 16);
     cut_axis(plan, axis, queue->tile[axis] > 0 ? queue->tile[axis] : block);
     lay_out(plan);
   }
@@ -253,8 +262,8 @@ static int find_copies(buffer_plan *plan) {
   return 1;
 }
 
-static pragmacc_int shift_in_tile(const buffer_plan *plan, const buffered_use *item, const pragmacc_int *corner,
-                                  const char *buffer) {
+static pragmacc_int shift_in_tile(const buffer_plan *plan, const buffered_use *item,
+                                  const pragmacc_int *corner, const char *buffer) {
   pragmacc_int shift = (pragmacc_int)buffer + item->shift;
   int axis;
   PRAGMACC_EACH_AXIS(axis)
@@ -271,8 +280,8 @@ static void copy_into_tile(const buffer_plan *plan, const pragmacc_int *corner, 
     bytes.low = pragmacc_max(bytes.low, item->use->hull.low);
     bytes.high = pragmacc_min(bytes.high, item->use->hull.high);
     if (bytes.low < bytes.high)
-      memcpy(PRAGMACC_POINTER(bytes.low + shift_in_tile(plan, item, corner, buffer)), PRAGMACC_POINTER(bytes.low),
-             (size_t)(bytes.high - bytes.low));
+      memcpy(PRAGMACC_POINTER(bytes.low + shift_in_tile(plan, item, corner, buffer)),
+             PRAGMACC_POINTER(bytes.low), (size_t)(bytes.high - bytes.low));
   }
 }
 
@@ -290,8 +299,8 @@ static void run_buffered_tile(const buffer_plan *plan, const pragmacc_int *corne
       shifts[item->use->shift] = shift_in_tile(plan, item, corner, buffer);
     PRAGMACC_EACH_AXIS(axis) {
       ranges[axis].low = is_cut(plan, axis) ? corner[axis] - margin->before[axis] : 0;
-      ranges[axis].high =
-          is_cut(plan, axis) ? corner[axis] + plan->band.block[axis] + margin->after[axis] : sweep->trips[axis];
+      ranges[axis].high = is_cut(plan, axis) ? corner[axis] + plan->band.block[axis] + margin->after[axis]
+                                             : sweep->trips[axis];
     }
     pragmacc_run_sweep(backlog, sweep, ranges, shifts);
   }
@@ -323,12 +332,14 @@ static int plan_and_run(buffer_plan *plan, const pragmacc_queue *queue, char *is
   int axis, threads;
   if (!find_buffered_uses(plan) || !find_copies(plan)) return 0;
   pragmacc_start_band(backlog, &plan->band, backlog->sweeps.items);
-  while (plan->band.end < backlog->sweeps.items + backlog->sweeps.count) pragmacc_include_sweep(backlog, &plan->band);
+  while (plan->band.end < backlog->sweeps.items + backlog->sweeps.count)
+    pragmacc_include_sweep(backlog, &plan->band);
   plan->band.threads = pragmacc_band_threads(queue, plan->band.work);
   find_margins(plan, is_read);
   PRAGMACC_EACH_AXIS(axis) {
     check_axis(plan, axis);
-    if (2 * plan->widest[axis] >= plan->band.positions[axis].high - plan->band.positions[axis].low) plan->can_cut[axis] = 0;
+    if (2 * plan->widest[axis] >= plan->band.positions[axis].high - plan->band.positions[axis].low)
+      plan->can_cut[axis] = 0;
   }
   check_steps(plan);
   choose_tiles(plan, queue);

@@ -119,7 +119,8 @@ static int narrow_distance(const pragmacc_footprint *earlier, const pragmacc_foo
     high += most_rows * pitch;
   }
   distance->least[axis] = pragmacc_max(distance->least[axis], ceiling(step < 0 ? -high : low, labs(step)));
-  distance->most[axis] = pragmacc_min(distance->most[axis], pragmacc_floor(step < 0 ? -low : high, labs(step)));
+  distance->most[axis] =
+      pragmacc_min(distance->most[axis], pragmacc_floor(step < 0 ? -low : high, labs(step)));
   return distance->least[axis] <= distance->most[axis];
 }
 

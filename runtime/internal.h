@@ -23,8 +23,8 @@ PRAGMACC_INLINE pragmacc_int pragmacc_gcd(pragmacc_int a, pragmacc_int b) {
 /* settings.c */
 typedef struct {
   int is_forced, is_serial;
-  int vector_level;    /* the last of a site's leaves that this processor can run */
-  const char *profile; /* its path, or NULL */
+  int vector_level;                      /* the last of a site's leaves that this processor can run */
+  const char *profile;                   /* its path, or NULL */
   pragmacc_int inner_cache, outer_cache; /* the bytes that one thread can count on, at level 2 and beyond */
 } pragmacc_settings;
 

@@ -9,8 +9,9 @@ enum { OPERATIONS_PER_LINK = 400 };
 
 static int compare_footprints(const pragmacc_use *a, const pragmacc_use *b) {
   if (a->hull.low != b->hull.low) return a->hull.low < b->hull.low ? -1 : 1;
-  return memcmp(&a->footprint, &b->footprint,
-                (size_t)((const char *)(a->footprint.terms + a->footprint.rank) - (const char *)&a->footprint));
+  return memcmp(
+      &a->footprint, &b->footprint,
+      (size_t)((const char *)(a->footprint.terms + a->footprint.rank) - (const char *)&a->footprint));
 }
 
 static int compare_shapes(const void *left, const void *right) {
@@ -86,7 +87,8 @@ int pragmacc_link_shapes(pragmacc_backlog *backlog, double budget) {
   shapes = backlog->shapes.items;
   for (first = 0; first < backlog->shapes.count; first++)
     for (second = first;
-         second < backlog->shapes.count && shapes[second].use->hull.low < shapes[first].use->hull.high; second++)
+         second < backlog->shapes.count && shapes[second].use->hull.low < shapes[first].use->hull.high;
+         second++)
       if ((budget -= OPERATIONS_PER_LINK) < 0 || !link_pair(backlog, first, second)) return 0;
   return 1;
 }
@@ -110,12 +112,13 @@ static int place_by_links(const pragmacc_backlog *backlog, pragmacc_sweep *sweep
   PRAGMACC_EACH_USE(use, backlog, sweep)
     PRAGMACC_EACH_LINK(link, backlog, use->shape) {
       const pragmacc_shape *other = &backlog->shapes.items[link->earlier];
-      if (other->is_placed) PRAGMACC_EACH_AXIS(axis) {
-        pragmacc_int width = link->distance.most[axis] - link->distance.least[axis];
-        if (narrowest[axis] >= 0 && width >= narrowest[axis]) continue;
-        narrowest[axis] = width;
-        sweep->place[axis] = other->place[axis] + link->distance.least[axis] + width / 2;
-      }
+      if (other->is_placed)
+        PRAGMACC_EACH_AXIS(axis) {
+          pragmacc_int width = link->distance.most[axis] - link->distance.least[axis];
+          if (narrowest[axis] >= 0 && width >= narrowest[axis]) continue;
+          narrowest[axis] = width;
+          sweep->place[axis] = other->place[axis] + link->distance.least[axis] + width / 2;
+        }
     }
   return narrowest[0] >= 0;
 }

@@ -147,7 +147,7 @@ enum {
 };
 
 typedef struct {
-  const char *name; /* NULL for a loop that has no pragma */
+  const char *name;         /* NULL for a loop that has no pragma */
   pragmacc_leaf *leaves[3]; /* baseline, AVX2, AVX-512; the later ones may be absent */
   void (*combine)(void *left, const void *right);
   pragmacc_int partial_size;
@@ -269,7 +269,7 @@ PRAGMACC_INLINE int pragmacc_has_credit(const pragmacc_pulse *pulse) {
 /* Groups. Their loops wait in a queue, and run together once something needs what they touch. */
 
 typedef struct {
-  pragmacc_site *site;                                 /* for the profile */
+  pragmacc_site *site;                                  /* for the profile */
   pragmacc_int threads, time_tile, tile[PRAGMACC_AXES]; /* the user's, or 0 */
   pragmacc_int steps;
   int is_waiting;

@@ -28,12 +28,14 @@ static int run_sweeps(const pragmacc_queue *queue, int is_last) {
   PRAGMACC_EACH(sweep, backlog->sweeps) work += sweep->work;
   pragmacc_assign_axes(backlog);
   backlog->is_linked =
-      rows_are_settled && pragmacc_link_shapes(backlog, pragmacc_get_settings()->is_forced
-                                                            ? 1e9
-                                                            : 1e5 + PLANNING_SHARE * work / pragmacc_band_threads(queue, work));
+      rows_are_settled &&
+      pragmacc_link_shapes(backlog, pragmacc_get_settings()->is_forced
+                                        ? 1e9
+                                        : 1e5 + PLANNING_SHARE * work / pragmacc_band_threads(queue, work));
   if (backlog->is_linked) pragmacc_place_sweeps(backlog);
   if (backlog->is_linked && is_last && (threads = pragmacc_run_buffered(queue))) return threads;
-  for (sweep = backlog->sweeps.items; sweep < backlog->sweeps.items + backlog->sweeps.count; sweep = band.end) {
+  for (sweep = backlog->sweeps.items; sweep < backlog->sweeps.items + backlog->sweeps.count;
+       sweep = band.end) {
     pragmacc_choose_band(queue, &band, sweep);
     threads = (int)pragmacc_max(threads, pragmacc_run_band(backlog, &band));
   }
@@ -107,8 +109,9 @@ static int meets_use(pragmacc_backlog *backlog, pragmacc_range range, int is_wri
   PRAGMACC_EACH(table, backlog->tables)
     if ((is_write || (table->rows.flags & PRAGMACC_WRITTEN)) && pragmacc_table_meets(table, range)) return 1;
   while (i < backlog->hull_count && !pragmacc_ranges_meet(backlog->hulls[i], range)) i++;
-  if (i < backlog->hull_count) PRAGMACC_EACH(use, backlog->uses)
-    if ((is_write || use->footprint.is_written) && pragmacc_ranges_meet(use->hull, range)) return 1;
+  if (i < backlog->hull_count)
+    PRAGMACC_EACH(use, backlog->uses)
+      if ((is_write || use->footprint.is_written) && pragmacc_ranges_meet(use->hull, range)) return 1;
   return 0;
 }
 
@@ -184,7 +187,8 @@ void pragmacc_add_sweep(pragmacc_queue *queue, double work, pragmacc_int outer, 
                         pragmacc_int inner) {
   pragmacc_backlog *backlog = queue->backlog;
   pragmacc_sweep *sweep;
-  if (backlog->draft_has_failed || (backlog->draft_has_failed = !PRAGMACC_RESERVE(backlog->sweeps, 1))) return;
+  if (backlog->draft_has_failed || (backlog->draft_has_failed = !PRAGMACC_RESERVE(backlog->sweeps, 1)))
+    return;
   sweep = memset(&backlog->sweeps.items[backlog->sweeps.count], 0, sizeof *sweep);
   sweep->entry = (int)backlog->entries.count;
   sweep->part = (int)(backlog->sweeps.count++ - backlog->settled_sweeps);

@@ -141,7 +141,7 @@ static void run_session(pragmacc_recursion *recursion, pragmacc_step *call, prag
   if (wanted != PRAGMACC_INNER_CALL)
     remember(&run, recursion->pulse()->calls - calls + run.calls_elsewhere, seconds,
              !settings->is_forced && !settings->profile);
-  if (settings->profile) pragmacc_record(&recursion->site, seconds, run.workers, run.has_fallen_back);
+  if (settings->profile) pragmacc_record(&recursion->site, seconds, run.workers, 1, run.has_fallen_back);
 }
 
 /* An inner call has no session if the outermost one was expected to be short. */

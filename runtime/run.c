@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 enum {
-  SHARES_PER_THREAD = 8,   /* where iterations differ in cost, or are too few to divide evenly */
+  SHARES_PER_THREAD = 8, /* where iterations differ in cost, or are too few to divide evenly */
   MAX_SHARES = 1 << 16,
   MAX_SECTION_SHARES = 64,
   SMALL_PARTIALS = 2048
@@ -55,15 +55,16 @@ static void choose_shares(schedule *plan, int is_forced) {
   if (plan->site->flags & PRAGMACC_ORDERED) {
     plan->block = pragmacc_ordered_block(launch);
   } else if (launch->tile > 0 && launch->private_count == 0) {
-    plan->block =
-        launch->trips[0] / launch->tile < MAX_SHARES ? launch->tile : pragmacc_divide_up(launch->trips[0], MAX_SHARES);
+    plan->block = launch->trips[0] / launch->tile < MAX_SHARES
+                      ? launch->tile
+                      : pragmacc_divide_up(launch->trips[0], MAX_SHARES);
   } else if (plan->threads > 1) {
     int is_fine = is_forced ||
                   (plan->is_dynamic && (double)pragmacc_merged_bytes(launch) * (double)wanted < launch->work);
     plan->cuts_rows = launch->trips[1] > 1 && launch->trips[0] < wanted &&
                       (is_forced || launch->trips[0] % plan->threads != 0);
-    plan->shares =
-        pragmacc_min(is_fine ? wanted : plan->threads, launch->trips[0] * (plan->cuts_rows ? launch->trips[1] : 1));
+    plan->shares = pragmacc_min(is_fine ? wanted : plan->threads,
+                                launch->trips[0] * (plan->cuts_rows ? launch->trips[1] : 1));
   }
   if (plan->block)
     plan->shares = launch->trips[0] <= plan->block ? 1 : pragmacc_divide_up(launch->trips[0], plan->block);

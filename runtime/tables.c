@@ -4,15 +4,17 @@
 
 #include <stdlib.h>
 
-/* In the flat space: the room for one row, how many rows a table in between may have, and one table's room. */
+/* In the flat space: the room for one row, how many rows a table in between may have, and one table's room.
+ */
 enum { ROW_BITS = 24, TABLE_BITS = 14, SPACE_BITS = 54, MOST_LEVELS = 3, MOST_TABLES = 64 };
 
 #define POINTER_BYTES ((pragmacc_int)sizeof(void *))
 
 /* How far a byte at this level moves an address in the flat space. */
 static pragmacc_int magnification(const pragmacc_array *array, int level) {
-  return level == array->levels ? 1
-                                : (1L << (ROW_BITS + TABLE_BITS * (array->levels - 1 - level))) / POINTER_BYTES;
+  return level == array->levels
+             ? 1
+             : (1L << (ROW_BITS + TABLE_BITS * (array->levels - 1 - level))) / POINTER_BYTES;
 }
 
 static pragmacc_int flat_origin(pragmacc_int table) { return -((table + 1) << (SPACE_BITS + 1)); }
@@ -162,7 +164,8 @@ static void absorb_table(pragmacc_backlog *backlog, pragmacc_table *outer, pragm
       labs(inner->rows.dimensions[0].low) + labs(inner->rows.dimensions[0].high) >= 1L << (TABLE_BITS - 1))
     return;
   for (level = 0; level <= inner->rows.levels; level++)
-    widen_level(outer, skipped + level, inner->rows.dimensions[level].low, inner->rows.dimensions[level].high);
+    widen_level(outer, skipped + level, inner->rows.dimensions[level].low,
+                inner->rows.dimensions[level].high);
   PRAGMACC_EACH(use, backlog->uses)
     if (use->table == index) move_use(backlog, use, outer, flat - flat_origin(index));
   inner->is_absorbed = 1;
@@ -178,10 +181,13 @@ typedef struct {
 static const row_answer *row_holding(const pragmacc_backlog *backlog, const pragmacc_table *table,
                                      pragmacc_range hull, row_answer *known, int *count) {
   row_answer *answer = known;
-  while (answer < known + *count && (answer->hull.low != hull.low || answer->hull.high != hull.high)) answer++;
+  while (answer < known + *count && (answer->hull.low != hull.low || answer->hull.high != hull.high))
+    answer++;
   if (answer < known + *count) return answer;
-  if (*count == MOST_TABLES) answer--;
-  else ++*count;
+  if (*count == MOST_TABLES)
+    answer--;
+  else
+    ++*count;
   answer->hull = hull;
   answer->is_found = find_row(backlog, table, table->rows.levels, hull, &answer->real, &answer->flat);
   return answer;

@@ -21,7 +21,8 @@ void pragmacc_run_sweep(const pragmacc_backlog *backlog, const pragmacc_sweep *s
   int axis;
   PRAGMACC_EACH_AXIS(axis) box.count[axis] = sweep->loop_trips[axis];
   PRAGMACC_EACH_AXIS(axis) {
-    pragmacc_int low = pragmacc_max(ranges[axis].low, 0), high = pragmacc_min(ranges[axis].high, sweep->trips[axis]);
+    pragmacc_int low = pragmacc_max(ranges[axis].low, 0),
+                 high = pragmacc_min(ranges[axis].high, sweep->trips[axis]);
     int loop = sweep->loops[axis];
     if (low >= high) return;
     if (loop < 0) continue;

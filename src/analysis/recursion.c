@@ -94,7 +94,8 @@ static void check_reached(Pattern *pattern, Recursion *recursion, const Function
 
 static void check_pragmas(Pattern *pattern, const Recursion *recursion) {
   FOR_EACH(pragma, pattern->unit->pragmas) {
-    if ((!pragma->function || pragma->function == recursion->function) && pragma_sets_floating_options(pragma))
+    if ((!pragma->function || pragma->function == recursion->function) &&
+        pragma_sets_floating_options(pragma))
       pattern_keep(pattern, pragma->at, "this pragma sets floating-point options for a part of the file");
     if (pattern->unit->has_openmp && pragma_is(pragma, "omp") &&
         CONTAINS(recursion->reached, pragma->function))

@@ -65,10 +65,11 @@ static void emit_site_record(Emitter *emitter) {
   int id = emitter->id;
   LINE(emitter, "PRAGMACC_BASELINE(pragmacc_kernel_%d, %s)", id, compiler_options(emitter));
   const char *avx2 = emit_wider_leaf(emitter, plan->has_vector_loop, "PRAGMACC_AVX2", "avx2");
-  const char *avx512 = emit_wider_leaf(emitter, plan->suits_widest_vectors && emitter->pattern->name, "PRAGMACC_AVX512", "avx512");
+  const char *avx512 = emit_wider_leaf(emitter, plan->suits_widest_vectors && emitter->pattern->name,
+                                       "PRAGMACC_AVX512", "avx512");
   LINE(emitter, "static pragmacc_site pragmacc_site_%d = {", id);
-  LINE(emitter, "%s, {pragmacc_kernel_%d_baseline, %s, %s},", emitter->pattern->name ? quoted(arena, emitter->pattern->name) : "0", id, avx2,
-       avx512);
+  LINE(emitter, "%s, {pragmacc_kernel_%d_baseline, %s, %s},",
+       emitter->pattern->name ? quoted(arena, emitter->pattern->name) : "0", id, avx2, avx512);
   LINE(emitter, "%s,",
        pattern_has_partials(emitter->pattern)
            ? format(arena, "pragmacc_combine_%d, sizeof(struct pragmacc_partial_%d)", id, id)
@@ -151,8 +152,9 @@ static void emit_launch_record(Emitter *emitter) {
   const Pattern *pattern = emitter->pattern;
   int privates = emit_privates(emitter);
   const char *rows = pattern->plan.band.count > 1 ? emit_trips(emitter, pattern->plan.band.items[1]) : "1";
-  const char *points =
-      pattern_has_partials(pattern) || pattern->plan.is_ordered ? cost_of_iteration(emitter, pattern->loops.items[0], false) : "1";
+  const char *points = pattern_has_partials(pattern) || pattern->plan.is_ordered
+                           ? cost_of_iteration(emitter, pattern->loops.items[0], false)
+                           : "1";
   const char *stack = emit_poly(emitter, pattern->stack_bytes);
   if (pattern_has_partials(pattern)) LINE(emitter, "struct pragmacc_partial_%d pcc_result;", emitter->id);
   LINE(emitter, "pragmacc_launch pcc_launch = {pcc_env, %s, {pcc_trips, %s}, pragmacc_work_%d(pcc_env), %s,",
@@ -252,7 +254,8 @@ static void add_edits(Emitter *emitter, Edits *edits) {
   for (int i = edits->count - 1; i > 0 && pattern->group; i--) edits->items[i] = edits->items[i - 1];
   if (pattern->group) edits->items[0] = opening;
   PUSH(emitter->arena, *edits,
-       (Edit){pattern->site->end, pattern->site->end.offset, site_end(emitter), pattern->unit->options.verify});
+       (Edit){pattern->site->end, pattern->site->end.offset, site_end(emitter),
+              pattern->unit->options.verify});
 }
 
 void emit_pattern(Pattern *pattern, Generated *generated, Edits *edits) {
@@ -268,8 +271,9 @@ void emit_pattern(Pattern *pattern, Generated *generated, Edits *edits) {
     emit_group(&emitter);
   else
     emit_loop(&emitter, &generated->declarations);
-  text_line(&generated->definitions, "\n/* %s: %s, %s */", pattern->name ? pattern->name : pattern->site->owner->name,
-            pattern->directive->title, outcome_name(pattern->outcome));
+  text_line(&generated->definitions, "\n/* %s: %s, %s */",
+            pattern->name ? pattern->name : pattern->site->owner->name, pattern->directive->title,
+            outcome_name(pattern->outcome));
   print_mirrors(&emitter.printer, &generated->definitions);
   text_add(&generated->definitions, "%s", functions.data);
   emit_environment(&emitter, &generated->declarations);

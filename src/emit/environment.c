@@ -8,8 +8,9 @@ const char *value_field(Emitter *emitter, const Var *var) {
 }
 
 const char *passed_address_field(Emitter *emitter, const Capture *capture) {
-  return capture->by_address ? value_field(emitter, capture->var)
-                             : format(emitter->arena, "pcc_at_%s", print_name(&emitter->printer, capture->var));
+  return capture->by_address
+             ? value_field(emitter, capture->var)
+             : format(emitter->arena, "pcc_at_%s", print_name(&emitter->printer, capture->var));
 }
 
 const char *address_field(Emitter *emitter, Var *var) {
@@ -67,7 +68,8 @@ void emit_environment(Emitter *emitter, Text *out) {
     if (capture->is_read || capture->is_written) emit_field(emitter, capture->var, capture->by_address, out);
   FOR_EACH(hoist, pattern->plan.hoisted) emit_field(emitter, hoist.var, false, out);
   FOR_EACH(capture, pattern->captures)
-    if (CONTAINS(emitter->located, capture->var) || (pattern->is_stage && !capture->by_address && capture_passes_address(capture)))
+    if (CONTAINS(emitter->located, capture->var) ||
+        (pattern->is_stage && !capture->by_address && capture_passes_address(capture)))
       text_line(out, "void *%s;", passed_address_field(emitter, capture));
   for (int i = 0; i < pattern->plan.sections.count; i++) text_line(out, "void *pragmacc_section_%d[2];", i);
   text_line(out, "};");

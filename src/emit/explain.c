@@ -21,9 +21,10 @@ static const char *role(const Pattern *pattern, const Loop *loop) {
 static void explain_loops(const Pattern *pattern, Text *out) {
   FOR_EACH(loop, pattern->loops)
     explain_item(out, "loop",
-         format(out->arena, "%*s%s%s%s: %s", 2 * (loop->depth - 1), "",
-                counter_name(loop) ? counter_name(loop) : "", counter_name(loop) && loop->header ? ", " : "",
-                loop->header ? loop->header : "", role(pattern, loop)));
+                 format(out->arena, "%*s%s%s%s: %s", 2 * (loop->depth - 1), "",
+                        counter_name(loop) ? counter_name(loop) : "",
+                        counter_name(loop) && loop->header ? ", " : "", loop->header ? loop->header : "",
+                        role(pattern, loop)));
 }
 
 static const char *symbol_text(Arena *arena, const Symbol *symbol);
@@ -81,21 +82,22 @@ static void explain_data(const Pattern *pattern, Text *out) {
     bool is_read = false;
     FOR_EACH(access, array->accesses) is_read |= !access->is_write;
     explain_item(out,
-         array->is_private    ? "private"
-         : !array->is_written ? "reads"
-         : is_read            ? "updates"
-                              : "writes",
-         format(arena, "%s%s", array->name, extent_text(arena, array)));
+                 array->is_private    ? "private"
+                 : !array->is_written ? "reads"
+                 : is_read            ? "updates"
+                                      : "writes",
+                 format(arena, "%s%s", array->name, extent_text(arena, array)));
   }
   FOR_EACH(array, pattern->arrays) {
     const Capture *capture = array->kind == ARRAY_SCALAR ? pattern_capture(pattern, array->var) : NULL;
     if (capture)
-      explain_item(out, "private", format(arena, "%s%s", array->name, capture->is_set ? ", last value kept" : ""));
+      explain_item(out, "private",
+                   format(arena, "%s%s", array->name, capture->is_set ? ", last value kept" : ""));
   }
   FOR_EACH(reduction, pattern->reductions)
     explain_item(out, "reduces",
-         format(arena, "%s with %s%s", reduction->name, reduction->op_text,
-                reduction_depends_on_order(reduction) ? ", in a fixed tree" : ""));
+                 format(arena, "%s with %s%s", reduction->name, reduction->op_text,
+                        reduction_depends_on_order(reduction) ? ", in a fixed tree" : ""));
   FOR_EACH(function, pattern->inlined) explain_item(out, "inlines", function->name);
 }
 
@@ -105,7 +107,8 @@ static void explain_guards(const Guards *guards, Text *out) {
   if (guards->ranges.count > 0) explain_item(out, "guard", "computed indices do not wrap around");
   FOR_EACH(array, guards->arrays) {
     if (array->is_probed)
-      explain_item(out, "guard", format(arena, "%s can be read beyond where the result is settled", array->name));
+      explain_item(out, "guard",
+                   format(arena, "%s can be read beyond where the result is settled", array->name));
     if (array->is_written && array->level > 0)
       explain_item(out, "guard", format(arena, "the rows of %s are distinct", array->name));
     if (array->is_written && array->dimensions.count > array->level + 1)
@@ -113,18 +116,20 @@ static void explain_guards(const Guards *guards, Text *out) {
   }
   FOR_EACH(overlap, guards->overlaps)
     explain_item(out, "guard",
-         format(arena, "%s and %s %s", array_title(arena, overlap.written), array_title(arena, overlap.other),
-                overlap.may_coincide ? "are the same or apart" : "are apart"));
+                 format(arena, "%s and %s %s", array_title(arena, overlap.written),
+                        array_title(arena, overlap.other),
+                        overlap.may_coincide ? "are the same or apart" : "are apart"));
 }
 
 static void explain_recursion(const Recursion *recursion, Text *out) {
   Arena *arena = out->arena;
-  item(out, "effects", recursion->is_pure ? "none outside its own variables" : "assumed to be independent");
+  explain_item(out, "effects",
+               recursion->is_pure ? "none outside its own variables" : "assumed to be independent");
   FOR_EACH(event, recursion->events)
-    item(out, event.label, format(arena, "line %d: %s", position_of(event.at).line, event.text));
-  item(out, "cut-off",
-       recursion->size ? format(arena, "by '%s', as timed while it runs", recursion->size->name)
-                       : "while a thread has tasks queued");
+    explain_item(out, event.label, format(arena, "line %d: %s", position_of(event.at).line, event.text));
+  explain_item(out, "cut-off",
+               recursion->size ? format(arena, "by '%s', as timed while it runs", recursion->size->name)
+                               : "while a thread has tasks queued");
 }
 
 void explain_pattern(const Pattern *pattern, Text *out) {
@@ -137,7 +142,8 @@ void explain_pattern(const Pattern *pattern, Text *out) {
   out->indent++;
   if (!pattern->remark && pattern->problem) explain_item(out, "because", pattern->problem->message);
   FOR_EACH(section, pattern->directive->temporaries)
-    if (!pattern->is_nest) explain_item(out, "temporary", format(out->arena, "%s, stored in full", section.path));
+    if (!pattern->is_nest)
+      explain_item(out, "temporary", format(out->arena, "%s, stored in full", section.path));
   FOR_EACH(nest, pattern->nests) explain_pattern(nest, out);
   if (pattern->recursion) explain_recursion(pattern->recursion, out);
   if (pattern->plan.body) {

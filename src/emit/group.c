@@ -27,7 +27,8 @@ static void name_everything(Emitter *emitter, Node *code) {
   FOR_EACH(clone, group->clones)
     FOR_EACH(call, clone->calls) name_callee(emitter, call, clone_name(emitter, clone));
   FOR_EACH(postponed, group->postponed)
-    name_callee(emitter, postponed->call, format(emitter->arena, "pragmacc_postpone_%d_%d", emitter->id, postponed_index));
+    name_callee(emitter, postponed->call,
+                format(emitter->arena, "pragmacc_postpone_%d_%d", emitter->id, postponed_index));
   Nodes all = nodes_under(emitter->arena, code);
   FOR_EACH(node, all)
     if (node->var && node->var->storage == STORAGE_FILE) print_name(&emitter->printer, node->var);
@@ -38,7 +39,8 @@ static const char *parameter_list(Emitter *emitter, Vars parameters) {
   Strings parts = {0};
   PUSH(emitter->arena, parts, "pragmacc_queue *pcc_queue");
   FOR_EACH(parameter, parameters)
-    PUSH(emitter->arena, parts, declaration_of(emitter, parameter->type, print_name(&emitter->printer, parameter)));
+    PUSH(emitter->arena, parts,
+         declaration_of(emitter, parameter->type, print_name(&emitter->printer, parameter)));
   return join(emitter->arena, parts, ", ");
 }
 
@@ -50,7 +52,8 @@ static void emit_postponed_statement(Emitter *emitter, const Postponed *postpone
   LINE(emitter, "static __inline__ void %s(void *pcc_environment, const void *pcc_partial) {", name);
   FOR_EACH(parameter, postponed->parameters) {
     const char *own = print_name(&emitter->printer, parameter);
-    LINE(emitter, "%s = ((struct %s *)pcc_environment)->%s;", declaration_of(emitter, parameter->type, own), name, own);
+    LINE(emitter, "%s = ((struct %s *)pcc_environment)->%s;", declaration_of(emitter, parameter->type, own),
+         name, own);
   }
   LINE(emitter, "(void)pcc_partial;");
   emit_users_code(emitter, postponed->body);
@@ -64,11 +67,13 @@ static void emit_postponed(Emitter *emitter, const Postponed *postponed, int ind
        parameter_list(emitter, postponed->parameters));
   LINE(emitter, "struct %s pcc_values;", name);
   FOR_EACH(parameter, postponed->parameters)
-    LINE(emitter, "pcc_values.%s = %s;", print_name(&emitter->printer, parameter), print_name(&emitter->printer, parameter));
+    LINE(emitter, "pcc_values.%s = %s;", print_name(&emitter->printer, parameter),
+         print_name(&emitter->printer, parameter));
   LINE(emitter, "if (pcc_queue->is_waiting && pragmacc_start_entry(pcc_queue, 0)) {");
   FOR_EACH(address, postponed->addresses)
     LINE(emitter, "pragmacc_add_result(pcc_queue, %s, %lld, %s);", print_name(&emitter->printer, address),
-         (long long)address->type->base->size, type_is_floating(address->type->base) ? "PRAGMACC_FLOATING_DATA" : "0");
+         (long long)address->type->base->size,
+         type_is_floating(address->type->base) ? "PRAGMACC_FLOATING_DATA" : "0");
   LINE(emitter, "pragmacc_postpone(pcc_queue, %s, &pcc_values, sizeof pcc_values);", name);
   LINE(emitter, "} else {");
   LINE(emitter, "%s(&pcc_values, 0);", name);
@@ -79,7 +84,8 @@ static void emit_postponed(Emitter *emitter, const Postponed *postponed, int ind
 static const char *clone_head(Emitter *emitter, const Clone *clone) {
   const char *declarator = format(emitter->arena, "%s(%s)", clone_name(emitter, clone),
                                   parameter_list(emitter, clone->function->parameters));
-  return format(emitter->arena, "static __inline__ %s", declaration_of(emitter, clone->function->type->base, declarator));
+  return format(emitter->arena, "static __inline__ %s",
+                declaration_of(emitter, clone->function->type->base, declarator));
 }
 
 static void emit_clones(Emitter *emitter) {
@@ -97,7 +103,8 @@ static void emit_queue(Emitter *emitter) {
   const Directive *directive = emitter->pattern->directive;
   LINE(emitter, "static pragmacc_site pcc_site = {%s, {0, 0, 0}, 0, 0, 0, 0, 0};",
        quoted(emitter->arena, emitter->pattern->name));
-  LINE(emitter, "pragmacc_queue pcc_own_queue = {&pcc_site, 0, 0, {0, 0, 0}, 0, 0, 0}, *pcc_queue = &pcc_own_queue;");
+  LINE(emitter,
+       "pragmacc_queue pcc_own_queue = {&pcc_site, 0, 0, {0, 0, 0}, 0, 0, 0}, *pcc_queue = &pcc_own_queue;");
   emit_callees(emitter, emitter->pattern->group->body);
   emit_unpack(emitter, false);
   if (directive->threads) LINE(emitter, "pcc_queue->threads = pcc_env->pragmacc_threads;");
@@ -108,13 +115,15 @@ static void emit_queue(Emitter *emitter) {
 
 static void emit_group_entry(Emitter *emitter) {
   const Pattern *pattern = emitter->pattern;
-  LINE(emitter, "static __inline__ int pragmacc_loop_%d(struct pragmacc_environment_%d *pcc_env) {", emitter->id, emitter->id);
+  LINE(emitter, "static __inline__ int pragmacc_loop_%d(struct pragmacc_environment_%d *pcc_env) {",
+       emitter->id, emitter->id);
   emit_queue(emitter);
   emit_users_code(emitter, pattern->group->body);
   FOR_EACH(capture, pattern->captures)
     if (capture->is_written)
       LINE(emitter, "pcc_env->%s = %s%s;", value_field(emitter, capture->var),
-           capture->var->type->kind == TYPE_POINTER ? "(void *)" : "", print_name(&emitter->printer, capture->var));
+           capture->var->type->kind == TYPE_POINTER ? "(void *)" : "",
+           print_name(&emitter->printer, capture->var));
   LINE(emitter, "return 1;");
   LINE(emitter, "}");
 }

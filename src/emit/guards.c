@@ -56,7 +56,9 @@ static long long offset_at(const Array *array, int level) {
 
 static void emit_dimension(Emitter *emitter, const Dimension *dimension, const char *pointer) {
   LINE(emitter, "pragmacc_add_dimension(%s, %s);", pointer, emit_poly(emitter, dimension->stride));
-  if (dimension->pace) LINE(emitter, "pragmacc_follow_loop(%s, %d, %lld);", pointer, dimension->side, (long long)dimension->pace);
+  if (dimension->pace)
+    LINE(emitter, "pragmacc_follow_loop(%s, %d, %lld);", pointer, dimension->side,
+         (long long)dimension->pace);
   FOR_EACH(extent, dimension->extents) {
     const char *when = emit_value(emitter, extent.when), *low = emit_value(emitter, extent.low),
                *high = emit_value(emitter, extent.high);

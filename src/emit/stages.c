@@ -24,8 +24,9 @@ void emit_finisher(Emitter *emitter) {
   if (!pattern_has_partials(pattern)) return;
   LINE(emitter, "static void pragmacc_finish_%d(void *pcc_environment, const void *pcc_partial) {", id);
   LINE(emitter, "struct pragmacc_environment_%d *pcc_env = pcc_environment;", id);
-  LINE(emitter, "const struct pragmacc_partial_%d pcc_result = *(const struct pragmacc_partial_%d *)pcc_partial;",
-       id, id);
+  LINE(emitter,
+       "const struct pragmacc_partial_%d pcc_result = *(const struct pragmacc_partial_%d *)pcc_partial;", id,
+       id);
   FOR_EACH(capture, pattern->captures)
     if (capture->is_written) emit_fetch(emitter, capture);
   LINE(emitter, "{");
@@ -78,7 +79,8 @@ static void emit_footprint(Emitter *emitter, const Footprint *footprint) {
 static const char *trips_of(Emitter *emitter, const Part *part) {
   Strings trips = {0};
   for (int side = 0; side < BOX_SIDES; side++)
-    PUSH(emitter->arena, trips, side < part->loops.count ? emit_trips(emitter, part->loops.items[side]) : "1");
+    PUSH(emitter->arena, trips,
+         side < part->loops.count ? emit_trips(emitter, part->loops.items[side]) : "1");
   return join(emitter->arena, trips, ", ");
 }
 
@@ -112,7 +114,8 @@ static void emit_enqueue(Emitter *emitter, const char *finisher) {
   }
   LINE(emitter, "if (pragmacc_start_entry(" QUEUE ", pcc_launch.work)) {");
   emit_description(emitter);
-  LINE(emitter, "if (pragmacc_end_entry(" QUEUE ", &pragmacc_site_%d, &pcc_launch, sizeof *pcc_env, %s)) return 1;",
+  LINE(emitter,
+       "if (pragmacc_end_entry(" QUEUE ", &pragmacc_site_%d, &pcc_launch, sizeof *pcc_env, %s)) return 1;",
        emitter->id, finisher);
   LINE(emitter, "}");
 }
@@ -137,7 +140,8 @@ static const char *stage_parameters(Emitter *emitter) {
     const char *field = value_field(emitter, capture->var);
     if (capture_passes_value(capture))
       PUSH(arena, parameters,
-           type->kind == TYPE_POINTER ? format(arena, "const void *%s", field) : declaration_of(emitter, type, field));
+           type->kind == TYPE_POINTER ? format(arena, "const void *%s", field)
+                                      : declaration_of(emitter, type, field));
     if (capture_passes_address(capture))
       PUSH(arena, parameters, format(arena, "void *%s", passed_address_field(emitter, capture)));
   }
@@ -148,9 +152,11 @@ static void emit_environment_from_parameters(Emitter *emitter) {
   FOR_EACH(capture, emitter->pattern->captures) {
     const char *value = value_field(emitter, capture->var);
     if (capture_passes_value(capture))
-      LINE(emitter, "pcc_env->%s = %s%s;", value, capture->var->type->kind == TYPE_POINTER ? "(void *)" : "", value);
+      LINE(emitter, "pcc_env->%s = %s%s;", value, capture->var->type->kind == TYPE_POINTER ? "(void *)" : "",
+           value);
     if (!capture_passes_address(capture)) continue;
-    LINE(emitter, "pcc_env->%s = %s;", passed_address_field(emitter, capture), passed_address_field(emitter, capture));
+    LINE(emitter, "pcc_env->%s = %s;", passed_address_field(emitter, capture),
+         passed_address_field(emitter, capture));
     if (capture->is_written) emit_fetch(emitter, capture);
   }
   LINE(emitter, QUEUE " = pcc_queue;");

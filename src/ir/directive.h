@@ -50,5 +50,5 @@ typedef struct Directive {
   VEC(ReduceClause) reductions;
   Sections temporaries;
   const Token *vertical_counter;
-  Tokens names;    /* the identifiers in its expressions */
+  Tokens names; /* the identifiers in its expressions */
 } Directive;

@@ -49,7 +49,9 @@ Diagnostic *pattern_doubt(Pattern *pattern, Location at, const char *reason) {
 
 bool pattern_is_fast(const Pattern *pattern) { return pattern->outcome < OUTCOME_KEPT; }
 
-bool pattern_runs_itself(const Pattern *pattern) { return pattern->loop && pattern_is_fast(pattern) && !pattern->remark; }
+bool pattern_runs_itself(const Pattern *pattern) {
+  return pattern->loop && pattern_is_fast(pattern) && !pattern->remark;
+}
 
 Capture *pattern_capture(const Pattern *pattern, const Var *var) {
   FOR_EACH(capture, pattern->captures)
@@ -123,5 +125,6 @@ bool capture_passes_value(const Capture *capture) {
 
 /* A guard may need the address of a variable that pointers can reach. */
 bool capture_passes_address(const Capture *capture) {
-  return capture->by_address || capture->is_written || (var_is_in_memory(capture->var) && !capture->var->is_const);
+  return capture->by_address || capture->is_written ||
+         (var_is_in_memory(capture->var) && !capture->var->is_const);
 }

@@ -69,7 +69,7 @@ typedef struct {
   int level;
   Poly *stride; /* in bytes */
   VEC(Extent) extents;
-  int side;     /* in a footprint, subscripts count from `pace` times the iteration of this loop of the box */
+  int side; /* in a footprint, subscripts count from `pace` times the iteration of this loop of the box */
   int64_t pace;
 } Dimension;
 
@@ -245,11 +245,11 @@ typedef struct Pattern {
   const Directive *directive;
   const char *name; /* NULL for a stage that has no pragma */
   int id;           /* of its generated functions */
-  Node *site;     /* the user's statement */
-  Location begin; /* where code goes that must run before it */
-  Node *loop;     /* a copy that passes change */
-  bool is_nest;   /* one of the sweeps or horizontal nests of a pattern */
-  Vars discarded; /* variables whose last value an OpenMP clause throws away */
+  Node *site;       /* the user's statement */
+  Location begin;   /* where code goes that must run before it */
+  Node *loop;       /* a copy that passes change */
+  bool is_nest;     /* one of the sweeps or horizontal nests of a pattern */
+  Vars discarded;   /* variables whose last value an OpenMP clause throws away */
   Outcome outcome;
   Diagnostic *problem;         /* why it is kept or refused */
   VEC(struct Pattern *) nests; /* they run in its place, if there are any */

@@ -45,12 +45,14 @@ static int64_t constant_pitch(const Array *array, int position) {
 static void split_subscript(Algebra *algebra, Access *access, int position, int64_t pitch) {
   Poly *index = access->index.items[position], *column;
   int64_t constant = poly_constant_term(index), margin = 0;
-  Poly *row = poly_divide(algebra, poly_plus(algebra, index, -constant), poly_constant(algebra, pitch), &column);
+  Poly *row =
+      poly_divide(algebra, poly_plus(algebra, index, -constant), poly_constant(algebra, pitch), &column);
   FOR_EACH_TERM(term, column)
     if (term->factors[0]->kind != SYMBOL_COUNTER) margin = pitch / 2;
   int64_t rows = (constant + margin) / pitch - ((constant + margin) % pitch < 0);
   PUSH(algebra->arena, access->index, NULL);
-  for (int i = access->index.count - 1; i > position; i--) access->index.items[i] = access->index.items[i - 1];
+  for (int i = access->index.count - 1; i > position; i--)
+    access->index.items[i] = access->index.items[i - 1];
   access->index.items[position] = poly_plus(algebra, row, rows);
   access->index.items[position + 1] = poly_plus(algebra, column, constant - rows * pitch);
 }
@@ -63,7 +65,8 @@ static void split_constant_pitches(Algebra *algebra, Array *array) {
     if (!stride) continue;
     FOR_EACH(access, array->accesses) split_subscript(algebra, access, d, pitch);
     PUSH(algebra->arena, array->dimensions, NULL);
-    for (int i = array->dimensions.count - 1; i > d; i--) array->dimensions.items[i] = array->dimensions.items[i - 1];
+    for (int i = array->dimensions.count - 1; i > d; i--)
+      array->dimensions.items[i] = array->dimensions.items[i - 1];
     array->dimensions.items[d] = NEW(algebra->arena, Dimension, .level = old->level, .stride = stride);
   }
 }
@@ -76,7 +79,8 @@ static Array *empty_twin(Arena *arena, const Array *array) {
   twin->dimensions.count = twin->dimensions.capacity = 0;
   twin->bounds_are_known = twin->is_bounded = false;
   FOR_EACH(dimension, array->dimensions)
-    PUSH(arena, twin->dimensions, NEW(arena, Dimension, .level = dimension->level, .stride = dimension->stride));
+    PUSH(arena, twin->dimensions,
+         NEW(arena, Dimension, .level = dimension->level, .stride = dimension->stride));
   return twin;
 }
 
@@ -123,7 +127,8 @@ static void add_to_footprint(const Tracer *tracer, Footprint *footprint, Access 
     dimension->side = side;
     dimension->pace = slope(index, counter);
     relative->index.items[index_index] =
-        poly_sub(tracer->algebra, index, poly_scale(tracer->algebra, poly_symbol(tracer->algebra, counter), dimension->pace));
+        poly_sub(tracer->algebra, index,
+                 poly_scale(tracer->algebra, poly_symbol(tracer->algebra, counter), dimension->pace));
   }
   PUSH(tracer->arena, footprint->whole->accesses, access);
   PUSH(tracer->arena, footprint->near->accesses, relative);
@@ -141,8 +146,8 @@ static void trace_array(const Tracer *tracer, const Array *original) {
     const char *key = footprint_key(tracer, access);
     Footprint *footprint = table_find_name(&footprints, key);
     if (!footprint) {
-      footprint = NEW(arena, Footprint, empty_twin(arena, array), empty_twin(arena, array), .is_write = access->is_write,
-                      .is_result = access->is_reduction, .shift = -1);
+      footprint = NEW(arena, Footprint, empty_twin(arena, array), empty_twin(arena, array),
+                      .is_write = access->is_write, .is_result = access->is_reduction, .shift = -1);
       table_put_name(arena, &footprints, key, footprint);
       PUSH(arena, tracer->part->footprints, footprint);
     }
@@ -165,7 +170,8 @@ static bool fills_box(Algebra *algebra, const Access *access) {
     FOR_EACH_TERM(term, index) {
       Symbol *symbol = term->factors[0];
       if (!symbol || symbol->depth == 0) continue;
-      if (symbol->kind != SYMBOL_COUNTER || llabs(term->coefficient) != 1 || counters++ || CONTAINS(used, symbol))
+      if (symbol->kind != SYMBOL_COUNTER || llabs(term->coefficient) != 1 || counters++ ||
+          CONTAINS(used, symbol))
         return false;
       PUSH(algebra->arena, used, symbol);
     }
@@ -175,7 +181,8 @@ static bool fills_box(Algebra *algebra, const Access *access) {
 
 static bool reads_own_write(const Part *part, const Footprint *footprint, const Access *read) {
   FOR_EACH(other, part->footprints)
-    if (other->is_write && other->whole->root == footprint->whole->root && other->whole->field == footprint->whole->field)
+    if (other->is_write && other->whole->root == footprint->whole->root &&
+        other->whole->field == footprint->whole->field)
       FOR_EACH(write, other->whole->accesses)
         if (!write->is_partial && access_plainly_covers(write, read)) return true;
   return false;
@@ -183,7 +190,8 @@ static bool reads_own_write(const Part *part, const Footprint *footprint, const 
 
 static void judge_coverage(const Tracer *tracer, Footprint *footprint) {
   Accesses accesses = footprint->whole->accesses;
-  footprint->fills = footprint->is_write && accesses.count == 1 && fills_box(tracer->algebra, accesses.items[0]);
+  footprint->fills =
+      footprint->is_write && accesses.count == 1 && fills_box(tracer->algebra, accesses.items[0]);
   footprint->reads_own = !footprint->is_write;
   FOR_EACH(access, accesses) footprint->reads_own &= reads_own_write(tracer->part, footprint, access);
 }
@@ -197,14 +205,17 @@ static bool is_in_one_part(const Pattern *pattern, const Node *node) {
 
 /* Each of its nodes must lead to it alone, and be a plain element. */
 static bool can_shift(const Pattern *pattern, const Array *array) {
-  if (!array->name || !strings_contain(pattern->temporaries, array->name) || array->level > 0 || array->is_loose ||
-      array->has_mixed_sizes || array->reduction || array->gave_values)
+  if (!array->name || !strings_contain(pattern->temporaries, array->name) || array->level > 0 ||
+      array->is_loose || array->has_mixed_sizes || array->reduction || array->gave_values)
     return false;
   FOR_EACH(access, array->accesses) {
-    if (access->through_pointer || access->is_partial || access->node->kind != NODE_INDEX || !is_in_one_part(pattern, access->node)) return false;
+    if (access->through_pointer || access->is_partial || access->node->kind != NODE_INDEX ||
+        !is_in_one_part(pattern, access->node))
+      return false;
     FOR_EACH(other, pattern->arrays)
       FOR_EACH(twin, other->accesses)
-        if (twin->node == access->node && twin != access && (other != array || twin->is_write == access->is_write) && !other->scans)
+        if (twin->node == access->node && twin != access &&
+            (other != array || twin->is_write == access->is_write) && !other->scans)
           return false;
   }
   return true;

@@ -108,7 +108,8 @@ static Node *glue_call(Glue *glue, Node *call, bool may_queue) {
   copy->at = call->at;
   for (int i = 1; i < call->kids.count; i++) {
     Node *argument = glue_value(glue, KID(call, i));
-    PUSH(arena, copy->kids, clone ? node_convert(arena, clone->function->parameters.items[i - 1]->type, argument) : argument);
+    PUSH(arena, copy->kids,
+         clone ? node_convert(arena, clone->function->parameters.items[i - 1]->type, argument) : argument);
   }
   if (clone) PUSH(arena, clone->calls, copy);
   return copy;
@@ -117,17 +118,19 @@ static Node *glue_call(Glue *glue, Node *call, bool may_queue) {
 static Node *glue_value(Glue *glue, Node *node) {
   if (!node) return NULL;
   bool is_lvalue = node->kind == NODE_VAR || node->kind == NODE_INDEX || node->kind == NODE_MEMBER;
-  if (is_lvalue && (type_is_array(node->type) || node->type->kind == TYPE_FUNCTION || node->type->kind == TYPE_VOID))
+  if (is_lvalue &&
+      (type_is_array(node->type) || node->type->kind == TYPE_FUNCTION || node->type->kind == TYPE_VOID))
     return glue_place(glue, node);
   if (is_lvalue) return glue_access(glue, node, 0, node->type->size, false);
   if (node->kind == NODE_CALL) return glue_call(glue, node, false);
   Node *copy = node_detach(glue->arena, node);
   glue->in_expression += node->kind == NODE_VALUE_BLOCK;
   FOR_EACH(kid, node->kids)
-    KID(copy, kid_index) = node->kind == NODE_ADDRESS              ? glue_place(glue, kid)
-                           : kid && kid == node_target(node) ? glue_access(glue, kid, 0, kid->type->size, true)
-                           : kid && !kid->type               ? glue_statement(glue, kid)
-                                                             : glue_value(glue, kid);
+    KID(copy, kid_index) = node->kind == NODE_ADDRESS ? glue_place(glue, kid)
+                           : kid && kid == node_target(node)
+                               ? glue_access(glue, kid, 0, kid->type->size, true)
+                           : kid && !kid->type ? glue_statement(glue, kid)
+                                               : glue_value(glue, kid);
   glue->in_expression -= node->kind == NODE_VALUE_BLOCK;
   return copy;
 }
@@ -135,8 +138,10 @@ static Node *glue_value(Glue *glue, Node *node) {
 /* A call may queue loops if nothing in memory is touched around it. */
 static Node *glue_outermost(Glue *glue, Node *node) {
   if (node && node->kind == NODE_CALL) return glue_call(glue, node, true);
-  bool passes_on = node && (node->kind == NODE_ASSIGN ? KID(node, 0)->var && !is_in_memory(glue, KID(node, 0)->var)
-                                                      : node->kind == NODE_CAST && node->kids.count == 1 && !type_is_array(KID(node, 0)->type));
+  bool passes_on =
+      node && (node->kind == NODE_ASSIGN
+                   ? KID(node, 0)->var && !is_in_memory(glue, KID(node, 0)->var)
+                   : node->kind == NODE_CAST && node->kids.count == 1 && !type_is_array(KID(node, 0)->type));
   if (!passes_on) return glue_value(glue, node);
   Node *copy = node_detach(glue->arena, node);
   LAST(copy->kids) = glue_outermost(glue, LAST(node->kids));
@@ -189,8 +194,9 @@ static void bury(Glue *glue, int first, Node *block) {
   for (int i = first; i < glue->mortal.count; i++) {
     Var *var = glue->mortal.items[i];
     PUSH(glue->arena, block->kids,
-         var->type->kind == TYPE_VLA ? queue_call(glue, &type_void, "pragmacc_flush")
-                                     : await_bytes(glue, node_var(glue->arena, var), 0, var->type->size, true));
+         var->type->kind == TYPE_VLA
+             ? queue_call(glue, &type_void, "pragmacc_flush")
+             : await_bytes(glue, node_var(glue->arena, var), 0, var->type->size, true));
   }
 }
 
@@ -265,7 +271,8 @@ static Node *glue_statement(Glue *glue, Node *statement) {
     return glue_postponed(glue, statement);
   Pattern *stage = glue->in_expression ? NULL : stage_at(glue->grouper, statement, glue->owner);
   if (stage && CONTAINS(glue->group->stages, stage)) return glue_launch(glue, stage);
-  if (statement->kind == NODE_LOOP && (glue->in_expression ? !runs_once(statement) : is_plain_loop(glue->grouper, statement))) {
+  if (statement->kind == NODE_LOOP &&
+      (glue->in_expression ? !runs_once(statement) : is_plain_loop(glue->grouper, statement))) {
     note_wait(glue, statement->at, "a loop that must run in order");
     return after_flush(glue, statement);
   }
@@ -314,7 +321,8 @@ static void write_clone(Glue glue, Clone *clone) {
   glue.mortal = (Vars){0};
   FOR_EACH(parameter, function->parameters)
     if (is_in_memory(&glue, parameter)) PUSH(glue.arena, glue.mortal, parameter);
-  clone->body = glue_statement(&glue, NODE(glue.arena, NODE_SEQUENCE, NULL, function->prologue, function->body));
+  clone->body =
+      glue_statement(&glue, NODE(glue.arena, NODE_SEQUENCE, NULL, function->prologue, function->body));
   bury(&glue, 0, clone->body);
 }
 

@@ -31,7 +31,8 @@ static const Node *certain_call(Grouper *grouper, const Node *node) {
 
 static Wait why_not_grouped(Grouper *grouper, Node *statement, const Function *owner) {
   const Node *call = certain_call(grouper, statement);
-  return call ? (Wait){call->at, describe_call(grouper->arena, call)} : find_obstacle(grouper, statement, owner);
+  return call ? (Wait){call->at, describe_call(grouper->arena, call)}
+              : find_obstacle(grouper, statement, owner);
 }
 
 /* Text can go before and after it, apart from that of its neighbours. */
@@ -75,7 +76,8 @@ static void find_captures(Pattern *pattern) {
     if (node->kind == NODE_DECLARE) PUSH(arena, declared, node->var);
   FOR_EACH(node, all) {
     Var *var = node->var;
-    if (!var || var->storage == STORAGE_FILE || CONTAINS(declared, var) || pattern_capture(pattern, var)) continue;
+    if (!var || var->storage == STORAGE_FILE || CONTAINS(declared, var) || pattern_capture(pattern, var))
+      continue;
     bool by_address = var_is_in_memory(var), is_written = node_assigns(pattern->site, var);
     PUSH(arena, pattern->captures,
          NEW(arena, Capture, var, by_address, .is_read = true, .is_written = is_written && !by_address));
@@ -118,7 +120,8 @@ static void mark_stages(Pattern *pattern) {
   Strings names = {0}, temporaries = {0};
   if (own)
     FOR_EACH(section, own->temporaries)
-      if (section.ranges.count == 0 && is_one_array(pattern, section.path)) PUSH(arena, temporaries, section.path);
+      if (section.ranges.count == 0 && is_one_array(pattern, section.path))
+        PUSH(arena, temporaries, section.path);
   FOR_EACH(stage, pattern->group->stages) {
     stage->is_stage = true;
     if (stage->name && temporaries.count > 0) stage->temporaries = temporaries;
@@ -131,28 +134,33 @@ static void mark_stages(Pattern *pattern) {
 
 static Pattern *group_new(Grouper *grouper, Nodes statements, Function *owner, const Directive *enclosing) {
   Arena *arena = grouper->arena;
-  Node *first = statements.items[0], *site = node_new(arena, NODE_BLOCK, NULL, statements.items, statements.count);
+  Node *first = statements.items[0],
+       *site = node_new(arena, NODE_BLOCK, NULL, statements.items, statements.count);
   site->owner = owner;
   site->begin = first->begin;
   site->end = LAST(statements)->end;
-  Directive *directive = NEW(arena, Directive, .kind = DIRECTIVE_PIPELINE, .title = "group", .at = first->begin,
-                             .end = first->begin, .target = grouper->unit->options.target);
+  Directive *directive =
+      NEW(arena, Directive, .kind = DIRECTIVE_PIPELINE, .title = "group", .at = first->begin,
+          .end = first->begin, .target = grouper->unit->options.target);
   if (enclosing && enclosing->names.count == 0) take_clauses(directive, enclosing);
   Pattern *pattern = pattern_new(grouper->unit, directive, "");
   pattern->site = site;
   pattern->begin = statement_insertion_point(first);
-  pattern->group = NEW(arena, Group, .is_time_loop = statements.count == 1 && first->kind == NODE_LOOP &&
-                                                     !table_find_pointer(&grouper->stages, first));
+  pattern->group = NEW(arena, Group,
+                       .is_time_loop = statements.count == 1 && first->kind == NODE_LOOP &&
+                                       !table_find_pointer(&grouper->stages, first));
   PUSH(arena, grouper->groups, pattern);
   return pattern;
 }
 
 /* Returns whether the statements became a group. If they did not, `obstacle` or the group says why. */
-static bool add_group(Grouper *grouper, Nodes statements, Function *owner, const Directive *enclosing, Wait obstacle) {
+static bool add_group(Grouper *grouper, Nodes statements, Function *owner, const Directive *enclosing,
+                      Wait obstacle) {
   Pattern *pattern = group_new(grouper, statements, owner, enclosing);
   bool agree = true;
   collect_directives(grouper, pattern->site, (Directive *)pattern->directive, &(Table){0}, &agree);
-  if (!obstacle.reason && !agree) obstacle = (Wait){pattern->site->begin, "loops that ask for different threads"};
+  if (!obstacle.reason && !agree)
+    obstacle = (Wait){pattern->site->begin, "loops that ask for different threads"};
   if (obstacle.reason) {
     PUSH(grouper->arena, pattern->group->waits, obstacle);
     return false;
@@ -170,16 +178,19 @@ static bool has_temporaries(const Node *statement) {
 
 static bool try_alone(Grouper *grouper, Node *statement, Function *owner, const Directive *enclosing) {
   bool is_stage = table_find_pointer(&grouper->stages, statement);
-  if (!has_own_text(statement) || !(has_temporaries(statement) || (statement->kind == NODE_LOOP && !is_stage)))
+  if (!has_own_text(statement) ||
+      !(has_temporaries(statement) || (statement->kind == NODE_LOOP && !is_stage)))
     return false;
-  return add_group(grouper, (Nodes){&statement, 1, 1}, owner, enclosing, why_not_grouped(grouper, statement, owner));
+  return add_group(grouper, (Nodes){&statement, 1, 1}, owner, enclosing,
+                   why_not_grouped(grouper, statement, owner));
 }
 
 /* A declaration would go out of scope with the group. */
 static bool can_join(Grouper *grouper, Node *statement, const Function *owner) {
   bool has_declaration = statement->kind == NODE_DECLARE ||
                          (statement->kind == NODE_SEQUENCE && node_contains_kind(statement, NODE_DECLARE));
-  return !has_declaration && !has_temporaries(statement) && !why_not_grouped(grouper, statement, owner).reason;
+  return !has_declaration && !has_temporaries(statement) &&
+         !why_not_grouped(grouper, statement, owner).reason;
 }
 
 /* The statements from `first` that can join, up to the last with a stage. */
@@ -199,10 +210,14 @@ static void find_in_block(Grouper *grouper, Node *block, Function *owner, const 
     int length = has_own_text(statement) ? run_length(grouper, block, i, owner) : 0;
     Nodes run = {&KID(block, i), length, length};
     bool counts_steps = false;
-    FOR_EACH(member, run) counts_steps |= member->kind == NODE_LOOP && !table_find_pointer(&grouper->stages, member) &&
-                                          !(directive_above(member) && directive_above(member)->kind == DIRECTIVE_VERTICAL_REGION);
+    FOR_EACH(member, run)
+      counts_steps |=
+          member->kind == NODE_LOOP && !table_find_pointer(&grouper->stages, member) &&
+          !(directive_above(member) && directive_above(member)->kind == DIRECTIVE_VERTICAL_REGION);
     if (length > 1 && !counts_steps &&
-        add_group(grouper, run, owner, enclosing, find_obstacle(grouper, node_new(grouper->arena, NODE_BLOCK, NULL, run.items, length), owner)))
+        add_group(
+            grouper, run, owner, enclosing,
+            find_obstacle(grouper, node_new(grouper->arena, NODE_BLOCK, NULL, run.items, length), owner)))
       i += length - 1;
     else
       find_groups(grouper, statement, owner, enclosing);
@@ -213,7 +228,8 @@ static void find_groups(Grouper *grouper, Node *node, Function *owner, const Dir
   if (!node || node->type || count_stages(grouper, node) == 0 || try_alone(grouper, node, owner, enclosing) ||
       table_find_pointer(&grouper->stages, node))
     return;
-  if (directive_above(node) && directive_above(node)->kind == DIRECTIVE_PIPELINE) enclosing = directive_above(node);
+  if (directive_above(node) && directive_above(node)->kind == DIRECTIVE_PIPELINE)
+    enclosing = directive_above(node);
   if (node->kind == NODE_BLOCK)
     find_in_block(grouper, node, owner, enclosing);
   else

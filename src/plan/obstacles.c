@@ -53,8 +53,8 @@ static bool is_printable(const Type *type) {
 
 static bool is_tied_to_frame(const Function *function) {
   return word_in(function->name, TIED_TO_FRAME) ||
-         (starts_with(function->name, "__builtin") && function->effect == EFFECT_UNKNOWN && !function->is_const &&
-          !function->is_noreturn);
+         (starts_with(function->name, "__builtin") && function->effect == EFFECT_UNKNOWN &&
+          !function->is_const && !function->is_noreturn);
 }
 
 static const char *variable_obstacle(Arena *arena, const Node *node) {
@@ -81,7 +81,9 @@ static bool is_movable(const char *clause, const Directive *directive, const Nod
   if (strpbrk(clause, "[(.>/%") || (directive->names.count > 0 && !statement)) return false;
   Nodes all = nodes_under(arena, (Node *)statement);
   FOR_EACH(node, all) {
-    const Var *set = node->kind == NODE_DECLARE ? node->var : node_target(node) ? node_target(node)->var : NULL;
+    const Var *set = node->kind == NODE_DECLARE ? node->var
+                     : node_target(node)        ? node_target(node)->var
+                                                : NULL;
     FOR_EACH(name, directive->names)
       if (set && same(set->name, name.text)) return false;
   }
@@ -121,7 +123,8 @@ static const Node *find_exit(const Node *node, bool in_loop, bool in_switch) {
       (node->kind == NODE_CONTINUE && !in_loop) || (node->kind == NODE_BREAK && !in_loop && !in_switch))
     return node;
   FOR_EACH(kid, node->kids) {
-    const Node *exit = find_exit(kid, in_loop || node->kind == NODE_LOOP, in_switch || node->kind == NODE_SWITCH);
+    const Node *exit =
+        find_exit(kid, in_loop || node->kind == NODE_LOOP, in_switch || node->kind == NODE_SWITCH);
     if (exit) return exit;
   }
   return NULL;
@@ -162,8 +165,8 @@ static bool only_calls_what_waits(Grouper *grouper, Function *function) {
   Nodes all = nodes_under(grouper->arena, function->body);
   FOR_EACH(node, all) {
     Effect effect = node->kind == NODE_CALL && node_callee(node) ? node_callee(node)->effect : EFFECT_UNKNOWN;
-    if (node->kind == NODE_CALL && effect != EFFECT_COPIES && effect != EFFECT_FILLS && !is_harmless_call(node) &&
-        !cloneable_callee(grouper, node))
+    if (node->kind == NODE_CALL && effect != EFFECT_COPIES && effect != EFFECT_FILLS &&
+        !is_harmless_call(node) && !cloneable_callee(grouper, node))
       return false;
   }
   return all.count < LARGEST_HELPER;

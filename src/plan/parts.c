@@ -38,10 +38,12 @@ static bool is_repeatable(const Pattern *pattern, Node *statement) {
 static bool leaves_no_scalar(const Splitter *splitter, Node *statement) {
   Nodes all = nodes_under(splitter->arena, statement);
   Vars assigned = {0};
-  if (statement->kind == NODE_DECLARE || (statement->kind != NODE_LOOP && node_contains_kind(statement, NODE_CONTINUE)))
+  if (statement->kind == NODE_DECLARE ||
+      (statement->kind != NODE_LOOP && node_contains_kind(statement, NODE_CONTINUE)))
     return false;
   FOR_EACH(node, all)
-    if (node_target(node) && node_target(node)->var) PUSH_UNIQUE(splitter->arena, assigned, node_target(node)->var);
+    if (node_target(node) && node_target(node)->var)
+      PUSH_UNIQUE(splitter->arena, assigned, node_target(node)->var);
   FOR_EACH(var, assigned)
     if (is_read_later(var, statement, splitter->pattern->loop)) return false;
   return true;

@@ -7,7 +7,6 @@ void plan_pattern(Pattern *pattern);
 /* Turns a function's calls to itself into tasks, or keeps the pattern if no two could run together. */
 void plan_recursion(Pattern *pattern, struct Recursion *recursion);
 
-
 /* The rest of the pipeline, for loops that planning makes or finds. */
 typedef struct {
   void (*analyse)(void *context, Pattern *pattern);

@@ -20,7 +20,8 @@ static bool is_simple(Arena *arena, Node *node, Vars late, bool is_conditional) 
     return type_is_scalar(node->type) && !(node->field && node->field->bit_width >= 0) &&
            (node->kind == NODE_VAR || (!is_conditional && !mentions_any(node, late) && node_root(node) &&
                                        !node_has_effects(arena, node)));
-  bool branches = node->kind == NODE_IF || node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR;
+  bool branches =
+      node->kind == NODE_IF || node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR;
   bool is_known = node->kind <= NODE_CAST || node->kind == NODE_IF || node->kind == NODE_BLOCK ||
                   (node->kind == NODE_CALL && is_harmless_call(node));
   if (!is_known || (node_target(node) && !is_lvalue(node_target(node)))) return false;

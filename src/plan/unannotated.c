@@ -51,8 +51,9 @@ static Node *as_loop(Arena *arena, Node *statement) {
 
 static Pattern *try_stage(Grouper *grouper, Node *statement, const Function *owner) {
   Arena *arena = grouper->arena;
-  Directive *directive = NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = "unannotated", .at = statement->at,
-                             .end = statement->at, .target = grouper->unit->options.target);
+  Directive *directive =
+      NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = "unannotated", .at = statement->at,
+          .end = statement->at, .target = grouper->unit->options.target);
   Pattern *stage = pattern_new(grouper->unit, directive, NULL);
   statement->owner = (Function *)owner;
   stage->site = statement;

@@ -136,8 +136,9 @@ static void shift_footprint(Arena *arena, const Footprint *footprint, Table *don
     if (table_find_pointer(done, node)) continue;
     table_put_pointer(arena, done, node, node);
     Node *shift = node_literal(arena, &type_index, format(arena, "pcc_shift_%d", footprint->shift));
-    *node = *node_deref(arena, NODE(arena, NODE_CAST, type_pointer_to(arena, lvalue->type),
-                                    node_call(arena, &type_void, "pragmacc_own", node_address(arena, lvalue), shift)));
+    *node = *node_deref(
+        arena, NODE(arena, NODE_CAST, type_pointer_to(arena, lvalue->type),
+                    node_call(arena, &type_void, "pragmacc_own", node_address(arena, lvalue), shift)));
   }
 }
 

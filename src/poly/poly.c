@@ -106,7 +106,8 @@ void poly_bound_footprints(Solver *solver, Pattern *pattern) {
     FOR_EACH(footprint, part->footprints) {
       if (!plan->can_wait || bound_footprint(&checker, footprint)) continue;
       plan->can_wait = false;
-      plan->why_alone = format(checker.arena, "the part of '%s' that it uses is not known in advance", footprint->whole->name);
+      plan->why_alone = format(checker.arena, "the part of '%s' that it uses is not known in advance",
+                               footprint->whole->name);
     }
   FOR_EACH(limit, checker.owned) isl_pw_aff_free(limit);
 }
