@@ -1,6 +1,4 @@
-# It is linked into users' programs, so it takes none of this build's sanitizers or LTO.
-runtime_library = static_library(
-  'pragmacc_rt',
+runtime_sources = files(
   'arrays.c',
   'axes.c',
   'bands.c',
@@ -23,9 +21,24 @@ runtime_library = static_library(
   'team.c',
   'tiles.c',
   'verify.c',
+)
+
+# It is linked into users' programs, so it takes none of this build's sanitizers or LTO.
+runtime_library = static_library(
+  'pragmacc_rt',
+  runtime_sources,
   c_args: ['-Wdeclaration-after-statement'],
   dependencies: dependency('openmp'),
   pic: true,
   install: true, # otherwise Meson makes a thin archive, which cannot be copied
   override_options: ['b_sanitize=none', 'b_lto=false', 'b_coverage=false', 'optimization=2', 'debug=false'],
+)
+
+# The same sources as one header, which `pragmacc rewrite` copies beside its output as pragmacc_rt.h.
+custom_target(
+  input: runtime_sources,
+  output: 'standalone.h',
+  depfile: 'standalone.d',
+  command: [find_program('python3'), files('standalone/amalgamate.py'), '@OUTPUT@', '@DEPFILE@', '@INPUT@'],
+  build_by_default: true,
 )

@@ -8,7 +8,9 @@ from tests.support.commands import Command, attempt
 from tests.support.paths import BUILD, ROOT
 from tests.support.sources import all_c_files
 
-PYTHON_FILES = sorted(path.relative_to(ROOT) for path in (ROOT / "tests").rglob("*.py"))
+PYTHON_FILES = sorted(
+    path.relative_to(ROOT) for folder in ("runtime", "tests") for path in (ROOT / folder).rglob("*.py")
+)
 SHELL_FILES = [ROOT / "dev", ROOT / ".ci/run", *sorted((ROOT / "scripts").glob("*.sh"))]
 
 LINTERS: dict[str, Command] = {

@@ -1,0 +1,96 @@
+/* What the runtime uses of the C library and of OpenMP, for the header that rewritten files include. That
+ * header comes before the user's feature macros and must leave names such as `time` to the user, so it
+ * includes no system header. amalgamate.py gives every name here a prefix; the labels keep the library's
+ * symbols. */
+
+typedef __SIZE_TYPE__ size_t;
+#define NULL ((void *)0)
+
+/* <errno.h> */
+extern int *errno_location(void) __asm__("__errno_location");
+#define errno (*errno_location())
+#define EINVAL 22
+
+/* <math.h> */
+#define signbit(value) __builtin_signbitl(value)
+
+/* <stdio.h> */
+typedef struct _IO_FILE FILE;
+extern FILE *stderr __asm__("stderr");
+extern FILE *fopen(const char *, const char *) __asm__("fopen");
+extern int fclose(FILE *) __asm__("fclose");
+extern int fprintf(FILE *, const char *, ...) __asm__("fprintf");
+extern int fputs(const char *, FILE *) __asm__("fputs");
+extern int snprintf(char *, size_t, const char *, ...) __asm__("snprintf");
+
+/* <stdlib.h> */
+extern void *calloc(size_t, size_t) __asm__("calloc");
+extern void *malloc(size_t) __asm__("malloc");
+extern void *realloc(void *, size_t) __asm__("realloc");
+extern void free(void *) __asm__("free");
+extern int atexit(void (*)(void)) __asm__("atexit");
+extern void exit(int) __asm__("exit") __attribute__((__noreturn__));
+extern char *getenv(const char *) __asm__("getenv");
+extern int setenv(const char *, const char *, int) __asm__("setenv");
+extern long strtol(const char *, char **, int) __asm__("strtol");
+#define labs __builtin_labs
+
+/* <string.h> */
+extern int strcmp(const char *, const char *) __asm__("strcmp");
+extern char *strerror(int) __asm__("strerror");
+extern size_t strlen(const char *) __asm__("strlen");
+extern char *strpbrk(const char *, const char *) __asm__("strpbrk");
+#define memcmp __builtin_memcmp
+#define memcpy __builtin_memcpy
+#define memmove __builtin_memmove
+#define memset __builtin_memset
+
+/* <time.h> */
+struct timespec {
+  long tv_sec, tv_nsec;
+};
+extern int clock_gettime(int, struct timespec *) __asm__("clock_gettime");
+#define CLOCK_MONOTONIC 1
+
+/* <unistd.h>, <sched.h>, <sys/syscall.h> */
+extern char *getcwd(char *, size_t) __asm__("getcwd");
+extern int getpid(void) __asm__("getpid");
+extern int sched_yield(void) __asm__("sched_yield");
+extern long syscall(long, ...) __asm__("syscall");
+extern long sysconf(int) __asm__("sysconf");
+#define _SC_PAGESIZE 30
+#ifdef __x86_64__
+#define SYS_rt_sigprocmask 14
+#define SYS_msync 26
+#else
+#define SYS_rt_sigprocmask 135
+#define SYS_msync 227
+#endif
+
+/* <pthread.h>. The objects are at least as large as glibc's and musl's, whose initialisers are all zeros. */
+typedef struct {
+  long opaque[8];
+} pthread_mutex_t, pthread_attr_t;
+typedef int pthread_once_t;
+#define PTHREAD_MUTEX_INITIALIZER {{0}}
+#define PTHREAD_ONCE_INIT 0
+extern int pthread_atfork(void (*)(void), void (*)(void), void (*)(void)) __asm__("pthread_atfork");
+extern int pthread_attr_destroy(pthread_attr_t *) __asm__("pthread_attr_destroy");
+extern int pthread_attr_getstacksize(const pthread_attr_t *, size_t *) __asm__("pthread_attr_getstacksize");
+extern int pthread_attr_init(pthread_attr_t *) __asm__("pthread_attr_init");
+extern int pthread_mutex_lock(pthread_mutex_t *) __asm__("pthread_mutex_lock");
+extern int pthread_mutex_unlock(pthread_mutex_t *) __asm__("pthread_mutex_unlock");
+extern int pthread_once(pthread_once_t *, void (*)(void)) __asm__("pthread_once");
+
+/* <omp.h>. Without OpenMP a team is one thread. */
+#ifdef _OPENMP
+extern int omp_get_max_threads(void) __asm__("omp_get_max_threads");
+extern int omp_get_num_threads(void) __asm__("omp_get_num_threads");
+extern int omp_get_thread_num(void) __asm__("omp_get_thread_num");
+extern int omp_in_parallel(void) __asm__("omp_in_parallel");
+#else
+#define omp_get_max_threads() 1
+#define omp_get_num_threads() 1
+#define omp_get_thread_num() 0
+#define omp_in_parallel() 0
+#endif
