@@ -39,6 +39,8 @@ executable(
   'src/cli/engine_main.c',
   'src/cli/engine.c',
   'src/cli/pipeline.c',
+  'src/cli/replacements.c',
   'src/cli/shadow.c',
+  rewrite_sources,
   dependencies: [driver, compiler, dependency('threads')],
 )

@@ -353,6 +353,8 @@ void pragmacc_finish_check(struct pragmacc_check *check);
 int pragmacc_drop_check(struct pragmacc_check *check);
 int pragmacc_skip_check(pragmacc_site *site, const char *failed_guard);
 
+#define PRAGMACC_AS_ANALYSED 1
+
 /* A loop's variables are captured whether or not they have been set. */
 #if defined(__clang__)
 #define PRAGMACC_QUIET _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"")

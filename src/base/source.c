@@ -16,6 +16,10 @@ SourceFile *source_new(Arena *arena, const char *path, const char *text, int len
 
 int source_start(const SourceFile *file) { return strncmp(file->text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; }
 
+bool span_holds(Span span, Location at) {
+  return span.begin.file == at.file && span.begin.offset <= at.offset && at.offset < span.end;
+}
+
 int physical_line(Location at) {
   int low = 1, high = at.file->line_starts.count;
   while (low < high) {

@@ -22,6 +22,13 @@ typedef struct {
   int offset;
 } Location;
 
+typedef struct {
+  Location begin;
+  int end;
+} Span;
+
+typedef VEC(Span) Spans;
+
 /* A location as people and compilers name it. Columns count bytes from 1. */
 typedef struct {
   const char *name;
@@ -31,6 +38,7 @@ typedef struct {
 SourceFile *source_new(Arena *arena, const char *path, const char *text, int length);
 /* Where the text proper starts: after a byte order mark. */
 int source_start(const SourceFile *file);
+bool span_holds(Span span, Location at);
 int physical_line(Location at);
 Position position_of(Location at);
 /* Makes the next line of generated text count as this one. */

@@ -33,6 +33,10 @@ void text_line(Text *text, const char *format, ...) {
 
 const char *text_string(const Text *text) { return text->data ? text->data : ""; }
 
+bool text_equal(const Text *a, const Text *b) {
+  return a->length == b->length && memcmp(text_string(a), text_string(b), a->length) == 0;
+}
+
 char *vformat(Arena *arena, const char *format, va_list arguments) {
   va_list again;
   va_copy(again, arguments);

@@ -3,6 +3,7 @@
 
 #include "base/process.h"
 #include "cli/pipeline.h"
+#include "cli/replacements.h"
 #include "cli/shadow.h"
 #include "cli/words.h"
 #include "front/front.h"
@@ -46,12 +47,6 @@ static EngineStatus finish(const Unit *unit, const Request *request, EngineStatu
   return diagnostics_have_errors(&unit->diagnostics) ? ENGINE_REFUSED : status;
 }
 
-static void emit_planned(Pattern *pattern, Generated *generated, Edits *edits) {
-  FOR_EACH(nest, pattern->nests) emit_planned(nest, generated, edits);
-  if (pattern->plan.body) emit_pattern(pattern, generated, edits);
-  if (pattern->recursion) emit_recursion(pattern, generated, edits);
-}
-
 EngineStatus engine_translate(Arena *arena, const Request *request) {
   Unit *unit = read_unit(arena, request);
   if (!unit || is_invalid_c(unit, request)) return ENGINE_UNCHANGED;
@@ -60,7 +55,13 @@ EngineStatus engine_translate(Arena *arena, const Request *request) {
   if (patterns.count == 0 || diagnostics_have_errors(&unit->diagnostics))
     return finish(unit, request, ENGINE_UNCHANGED);
   Generated generated = {{.arena = arena}, {.arena = arena}};
-  FOR_EACH(pattern, patterns) emit_planned(pattern, &generated, &edits);
+  Replacements replacements = emit_replacements(unit, patterns, NUMBERED_BY_UNIT);
+  FOR_EACH(replacement, replacements) {
+    text_add(&generated.declarations, "%s", text_string(&replacement->generated.declarations));
+    text_add(&generated.definitions, "%s", text_string(&replacement->generated.definitions));
+    FOR_EACH(edit, replacement->edits) PUSH(arena, edits, edit);
+  }
+  generated.count = replacements.count;
   shadow_write(unit, edits, &generated, request->out_dir);
   return finish(unit, request, ENGINE_DONE);
 }

@@ -1,6 +1,7 @@
 /* pragmacc-engine, which the driver starts for each file that may hold annotations. */
 #include "cli/engine_line.h"
 #include "cli/messages.h"
+#include "cli/rewrite/rewrite.h"
 #include "cli/words.h"
 
 #include <pthread.h>
@@ -14,13 +15,16 @@ static const size_t largest_stack = (size_t)512 << 20, smallest_stack = (size_t)
 typedef struct {
   Arena *arena;
   Request request;
-  bool explains;
-  EngineStatus status;
+  bool explains, rewrites;
+  Strings words; /* after the verb */
+  int status;
 } EngineCall;
 
 static void *make_call(void *argument) {
   EngineCall *call = argument;
-  call->status = (call->explains ? engine_explain : engine_translate)(call->arena, &call->request);
+  call->status = call->rewrites
+                     ? rewrite_run(call->arena, call->words)
+                     : (int)(call->explains ? engine_explain : engine_translate)(call->arena, &call->request);
   return NULL;
 }
 
@@ -44,8 +48,11 @@ static void call_on_large_stack(EngineCall *call) {
 static bool parse_call(Strings words, EngineCall *call) {
   const char *verb = words.count ? words.items[0] : "";
   call->explains = same(verb, "explain");
+  call->rewrites = same(verb, "rewrite");
+  call->words = words_after(words, 1);
+  if (call->rewrites) return true;
   if (word_in(verb, "translate explain")) {
-    if (!engine_line_parse(call->arena, words_after(words, 1), &call->request)) return false;
+    if (!engine_line_parse(call->arena, call->words, &call->request)) return false;
     if (!call->request.compiler.count) PUSH(call->arena, call->request.compiler, "cc");
     if (call->explains || call->request.out_dir) return true;
   }
@@ -56,7 +63,7 @@ static bool parse_call(Strings words, EngineCall *call) {
 static int run(Strings words, EngineCall *call) {
   if (!parse_call(words, call)) return STATUS_BAD_LINE;
   call_on_large_stack(call);
-  if (!call->explains) return (int)call->status;
+  if (!call->explains) return call->status;
   if (fflush(stdout) == 0 && !ferror(stdout)) return call->status == ENGINE_REFUSED;
   CLI_ERROR("cannot write to standard output");
   return 1;

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "cli/messages.h"
+#include "cli/rewrite/markers.h"
 #include "cli/words.h"
 
 #include <sys/stat.h>
@@ -49,6 +50,8 @@ Strings job_command(const Job *job, Strings arguments) {
   if (job->holds_stdin) lseek(STDIN_FILENO, 0, SEEK_SET);
   Strings command = {0};
   words_add(job->arena, &command, job->compiler.command);
+  /* The code in such a source may be stale, even if the loop has since lost its pragma. */
+  if (job->has_rewritten_source) PUSH(job->arena, command, "-D" DISABLING_MACRO);
   words_add(job->arena, &command, words_fit_for_exec(job->arena, arguments));
   return command;
 }

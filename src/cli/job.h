@@ -26,6 +26,7 @@ typedef struct {
   CcLine line;
   VEC(JobSource *) sources;
   bool needs_header;
+  bool has_rewritten_source;
   bool holds_stdin; /* standard input was read, and is now a file that can be rewound */
   Workspace workspace;
 } Job;

@@ -3,6 +3,8 @@
 #include "cli/engine_line.h"
 #include "cli/messages.h"
 #include "cli/own_options.h"
+#include "cli/rewrite/line.h"
+#include "cli/rewrite/restore.h"
 #include "cli/runtime_link.h"
 #include "cli/support_files.h"
 #include "cli/words.h"
@@ -16,6 +18,8 @@
 static const char usage[] =
     "usage: pragmacc [cc arguments]             compile, as CC=pragmacc\n"
     "       pragmacc COMPILER [cc arguments]    the same with this compiler\n"
+    "       " REWRITE_USAGE "\n"
+    "       pragmacc restore FILE...\n"
     "       pragmacc explain FILE [-- cc flags] show what becomes of each annotated loop\n"
     "       pragmacc header | cflags | libs | help | version\n";
 
@@ -23,6 +27,10 @@ static const char details[] =
     "\n"
     "pragmacc turns C loops annotated with #pragma amt, sir, dace or casper into parallel code.\n"
     "\n"
+    "  rewrite   put generated code into the sources, or into OUT, for any cc to build;\n"
+    "            --check only tests that it is fresh, --diff only shows the changes,\n"
+    "            -p takes each source's flags from BUILD_DIR/compile_commands.json\n"
+    "  restore   take it out again\n"
     "  header    print pragmacc.h, which lets a plain compiler build annotated files\n"
     "  cflags    print the flags with which another compiler finds pragmacc.h\n"
     "  libs      print what another linker driver needs for objects made by pragmacc\n"
@@ -37,7 +45,7 @@ static const char details[] =
     "  PRAGMACC_CC       the real compiler, one word or more (default: cc)\n"
     "  PRAGMACC_FLAGS    options, in either spelling\n"
     "\n"
-    "Not implemented yet: rewrite, restore, suggest, tune, explain --json and --dot,\n"
+    "Not implemented yet: suggest, tune, explain --json and --dot,\n"
     "--tuned-params, and the targets cuda and mpi.\n"
     "--help and --version go to the real compiler.\n";
 
@@ -86,6 +94,13 @@ static int explain(Arena *arena, Strings words) {
   return become_command(arena, engine_line_print(arena, "explain", &request));
 }
 
+static int rewrite(Arena *arena, Strings words) {
+  Strings command = {0};
+  words_add(arena, &command, WORDS(support_engine(arena), "rewrite"));
+  words_add(arena, &command, words);
+  return become_command(arena, command);
+}
+
 /* A verb with neither function is planned. */
 typedef struct {
   const char *name;
@@ -100,8 +115,8 @@ static const Verb verbs[] = {
     {"cflags", print_cflags},
     {"libs", print_libs},
     {"explain", .run = explain},
-    {"rewrite"},
-    {"restore"},
+    {"rewrite", .run = rewrite},
+    {"restore", .run = restore_run},
     {"suggest"},
     {"tune"},
 };

@@ -13,6 +13,11 @@ driver_library = static_library(
   'messages.c',
   'own_options.c',
   'real_compiler.c',
+  'rewrite/changes.c',
+  'rewrite/commit.c',
+  'rewrite/line.c',
+  'rewrite/markers.c',
+  'rewrite/restore.c',
   'runtime_link.c',
   'source_scan.c',
   'support_files.c',
@@ -25,3 +30,20 @@ driver_library = static_library(
   dependencies: base,
 )
 driver = declare_dependency(link_with: driver_library, dependencies: base)
+
+# The part of rewriting that needs the compiler.
+rewrite_sources = files(
+  'rewrite/conditionals.c',
+  'rewrite/copies.c',
+  'rewrite/layout.c',
+  'rewrite/macros.c',
+  'rewrite/outline.c',
+  'rewrite/placing.c',
+  'rewrite/probes.c',
+  'rewrite/reading.c',
+  'rewrite/rewrite.c',
+  'rewrite/sites.c',
+  'rewrite/source.c',
+  'rewrite/surroundings.c',
+  'rewrite/validity.c',
+)

@@ -139,3 +139,5 @@ bool real_compiler_find(Arena *arena, const char *own_name, Strings launcher, Re
   record_started(arena, paths);
   return true;
 }
+
+void real_compiler_forget(void) { unsetenv(STARTED_VARIABLE); }

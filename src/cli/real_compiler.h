@@ -18,3 +18,5 @@ int launcher_word_count(Arena *arena, Strings words);
 /* From the launcher's words if there are any, else PRAGMACC_CC, else the name that pragmacc was started by.
  * Records the choice in the environment, and reports a failure. */
 bool real_compiler_find(Arena *arena, const char *own_name, Strings launcher, RealCompiler *compiler);
+/* Drops that record, so that the next source may have a compiler of its own. */
+void real_compiler_forget(void);

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/table.h"
+#include "cli/rewrite/markers.h"
 #include "cli/text_scan.h"
 #include "cli/words.h"
 
@@ -93,6 +94,8 @@ static void follow_include(SourceScanner *scanner, const char *includer, Include
   /* It defines the annotations' names, and uses none. */
   if (same(path_base(include.name), "pragmacc.h")) {
     scanner->signs.needs_header = true;
+  } else if (same(include.name, RUNTIME_FILE)) {
+    scanner->signs.is_rewritten = true;
   } else if (include.name[0] == '/') {
     queue_header(scanner, "", include.name);
   } else {

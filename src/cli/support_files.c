@@ -19,3 +19,5 @@ const char *support_include_folder(Arena *arena) { return beside_program(arena, 
 const char *support_runtime_library(Arena *arena) {
   return beside_program(arena, "runtime/libpragmacc_rt.a");
 }
+
+const char *support_runtime_header(Arena *arena) { return beside_program(arena, "runtime/standalone.h"); }

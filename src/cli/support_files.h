@@ -9,3 +9,5 @@ const char *support_engine(Arena *arena);
 /* Holds pragmacc.h. */
 const char *support_include_folder(Arena *arena);
 const char *support_runtime_library(Arena *arena);
+/* The same runtime as one header. */
+const char *support_runtime_header(Arena *arena);

@@ -81,6 +81,7 @@ static bool scan_input(Job *job, const CcArgument *input) {
   SourceSigns signs = source_scan(&job->line, name, &contents);
   job->needs_header |= signs.needs_header;
   bool is_compiled = input->input == INPUT_C && job->line.stop > STOP_PREPROCESSED;
+  job->has_rewritten_source |= is_compiled && signs.is_rewritten;
   if (is_compiled && signs.may_be_annotated && (job->holds_stdin || file_is_regular(input->value)))
     PUSH(job->arena, job->sources, NEW(job->arena, JobSource, input, name, signs.place));
   return true;

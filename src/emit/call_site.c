@@ -104,7 +104,7 @@ const char *call_site(Emitter *emitter) {
   const char *captures = without_users_macros(unit, take_line(emitter));
   (emitter->pattern->group ? emit_group_clauses : emit_clause_values)(emitter, env);
   const char *clauses = text.length ? take_line(emitter) : "";
-  LINE(emitter, "if (pragmacc_loop_%d(&pragmacc_env_%d)) {", emitter->id, emitter->id);
+  LINE(emitter, "if (" AS_ANALYSED " && pragmacc_loop_%d(&pragmacc_env_%d)) {", emitter->id, emitter->id);
   emit_release(emitter, env, false);
   LINE(emitter, "} else { PRAGMACC_LOUD");
   const char *call = without_users_macros(unit, take_line(emitter));

@@ -3,6 +3,10 @@
 
 #include "ir/pattern.h"
 
+/* A call site tests this before it runs anything that was printed from a tree. A rewritten file has a check
+ * of its macros there. */
+#define AS_ANALYSED "PRAGMACC_AS_ANALYSED"
+
 typedef struct {
   Text declarations; /* go before the user's code, and name none of it */
   Text definitions;  /* go after it */

@@ -42,6 +42,7 @@ static void unpack(Emitter *emitter, const Var *var, Type *type, bool has_value)
 void emit_unpack(Emitter *emitter, bool with_hoisted) {
   FOR_EACH(capture, emitter->pattern->captures) {
     Type *type = capture->var->type;
+    if (capture->var->is_size) continue;
     if (capture->by_address) type = type_pointer_to(emitter->arena, type_is_array(type) ? type->base : type);
     unpack(emitter, capture->var, type, capture->is_read);
   }

@@ -304,8 +304,8 @@ static const char *handover(const Writer *writer) {
   if (writer->has_result)
     text_add(&text, "__typeof__(%s(%s)) pragmacc_result; ", writer->function->name, join(arena, names, ", "));
   text_add(&text, "void *pragmacc_arguments[] = {%s}; ", join(arena, addresses, ", "));
-  text_add(&text, "if (%s(%s, pragmacc_arguments, pragmacc_threads)) return%s;", named(writer, "enter"),
-           writer->has_result ? "(void *)&pragmacc_result" : "0",
+  text_add(&text, "if (" AS_ANALYSED " && %s(%s, pragmacc_arguments, pragmacc_threads)) return%s;",
+           named(writer, "enter"), writer->has_result ? "(void *)&pragmacc_result" : "0",
            writer->has_result ? " pragmacc_result" : "");
   return format(
       arena, "%s\n{ { PRAGMACC_QUIET pragmacc_int pragmacc_threads = (%s);\n%s", line,

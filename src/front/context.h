@@ -1,17 +1,13 @@
 /* State that the front end's files share. */
 #pragma once
 
+#include "front/front.h"
 #include "front/preprocess.h"
 #include "ir/unit.h"
 
 #include <clang-c/Index.h>
 
 typedef VEC(CXCursor) Cursors;
-
-typedef struct {
-  Location begin;
-  int end;
-} Span;
 
 typedef struct {
   Function *function;
@@ -22,15 +18,17 @@ typedef struct {
   Arena *arena;
   Unit *unit;
   const Preprocessed *seen;
+  const Rereading *rereading; /* NULL unless the unit is to be rewritten */
   CXTranslationUnit clang;
   const char *problem; /* why no tree of this unit can be trusted, or NULL */
-  VEC(Span) skipped;   /* by conditional directives */
+  Spans skipped;       /* by conditional directives */
   VEC(Diagnostic *) errors;
 
   Table files, files_by_identity, compiler_names;
   Table types, entities, labels, file_scope; /* by libclang's own nodes */
   Table externals;                           /* variables with external linkage, by name */
   Table statements, function_starts;         /* by place */
+  Table sizes, size_names, symbolic;         /* see sizes.c */
   VEC(PendingBody) pending;
   Function *function; /* being converted */
   int depth;
@@ -70,6 +68,7 @@ bool parse_source(Front *front, CXIndex index, const char *source, Strings comma
 /* types.c */
 Type *convert_type(Front *front, CXType type);
 /* As a value or a parameter has it: arrays and functions become pointers. */
+Type *value_type_of(Front *front, Type *type);
 Type *convert_value_type(Front *front, CXType type);
 
 /* declarations.c */
@@ -80,6 +79,7 @@ Function *function_of(Front *front, CXCursor declaration);
 void convert_declaration(Front *front, CXCursor declaration, Node *sequence);
 /* Appends the extents that a variable-length type evaluates. */
 void convert_typedef(Front *front, CXCursor declaration, Node *sequence);
+bool lacks_counts(const Type *type);
 /* Gives the variable-length levels of `type` their counts from the extents written in `cursors`. */
 bool bind_extents(Front *front, Type *type, Cursors cursors);
 void convert_pending_bodies(Front *front);
@@ -97,6 +97,21 @@ void mark_shared_macros(Node *body);
 
 /* generic.c */
 Node *convert_generic(Front *front, CXCursor cursor, Cursors operands);
+
+/* sizes.c */
+void note_macro_definition(Front *front, CXCursor definition);
+void mark_symbolic(Front *front, CXCursor cursor);
+bool is_symbolic(const Front *front, CXCursor cursor);
+/* These three return NULL if the cursor has nothing to do with sizes. */
+const Size *size_at(Front *front, CXCursor cursor);
+Node *convert_size_macro(Front *front, CXCursor cursor);
+Node *convert_sized_enumerator(Front *front, CXCursor use);
+bool measures_sized_array(Front *front, CXCursor size, Cursors operands);
+/* The type of a declaration or a cast. */
+Type *sized_type(Front *front, CXCursor owner);
+
+/* references.c */
+void collect_origins(Front *front);
 
 /* directives.c */
 void locate_pragmas(Front *front);

@@ -35,18 +35,28 @@ static void lift_extern(Front *front, Var *var, CXType type) {
                             var->is_thread_local ? "__thread " : "", spelling, var->name);
 }
 
+/* Generated code may declare a local array itself, and a variable-length one can have no initialiser. */
+static Type *type_of_variable(Front *front, CXCursor definition, bool is_local) {
+  Type *type = convert_type(front, clang_getCursorType(definition));
+  bool is_initialised =
+      type_is_array(type) && !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(definition));
+  if (!is_local || (!is_initialised && clang_getCursorLinkage(definition) != CXLinkage_External))
+    type = sized_type(front, definition);
+  return definition.kind == CXCursor_ParmDecl ? value_type_of(front, type) : type;
+}
+
 Var *variable_of(Front *front, CXCursor declaration) {
   Var *var = entity_find(front, declaration);
   bool is_external = !var && clang_getCursorLinkage(declaration) == CXLinkage_External;
   if (is_external) var = table_find_name(&front->externals, cursor_name(front, declaration));
   if (var) return var;
   CXCursor definition = clang_getCursorDefinition(declaration);
-  CXType type = clang_getCursorType(clang_Cursor_isNull(definition) ? declaration : definition);
+  if (clang_Cursor_isNull(definition)) definition = declaration;
+  CXType type = clang_getCursorType(definition);
   bool is_parameter = declaration.kind == CXCursor_ParmDecl;
   bool is_local = is_parameter || is_inside_function(clang_getCanonicalCursor(declaration));
   bool persists = clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1;
-  var = var_new(front->arena, cursor_name(front, declaration),
-                is_parameter ? convert_value_type(front, type) : convert_type(front, type));
+  var = var_new(front->arena, cursor_name(front, declaration), type_of_variable(front, definition, is_local));
   var->at = location_of(front, clang_getCursorLocation(declaration));
   var->storage = !is_local ? STORAGE_FILE : persists ? STORAGE_STATIC_LOCAL : STORAGE_AUTOMATIC;
   var->owner = is_local ? front->function : NULL;
@@ -111,14 +121,14 @@ static void declare_pitches(Front *front, CXCursor declaration, Var *var, Node *
   }
 }
 
-static bool has_pitches(const Type *type) {
-  return type && (type->kind == TYPE_VLA || has_pitches(type->base));
+bool lacks_counts(const Type *type) {
+  return type && ((type->kind == TYPE_VLA && !type->count) || lacks_counts(type->base));
 }
 
 void convert_declaration(Front *front, CXCursor declaration, Node *sequence) {
   Var *var = variable_of(front, declaration);
   if (var->storage == STORAGE_FILE) return;
-  if (has_pitches(var->type)) declare_pitches(front, declaration, var, sequence);
+  if (lacks_counts(var->type)) declare_pitches(front, declaration, var, sequence);
   if (var->is_parameter) return;
   CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);
   Node *value = clang_Cursor_isNull(initializer) ? NULL : convert_expression(front, initializer);
@@ -133,7 +143,7 @@ void convert_declaration(Front *front, CXCursor declaration, Node *sequence) {
 }
 
 void convert_typedef(Front *front, CXCursor declaration, Node *sequence) {
-  if (!has_pitches(convert_type(front, clang_getTypedefDeclUnderlyingType(declaration)))) return;
+  if (!lacks_counts(convert_type(front, clang_getTypedefDeclUnderlyingType(declaration)))) return;
   Cursors extents = cursor_operands(front, declaration);
   FOR_EACH(extent, extents) PUSH(front->arena, sequence->kids, convert_expression(front, extent));
 }

@@ -73,7 +73,11 @@ static Node *convert_subscript(Front *front, CXCursor cursor, Cursors operands) 
 
 static Node *convert_reference(Front *front, CXCursor cursor) {
   CXCursor declaration = clang_getCursorReferenced(cursor);
-  if (declaration.kind == CXCursor_EnumConstantDecl) return convert_literal(front, cursor);
+  if (declaration.kind == CXCursor_EnumConstantDecl) {
+    Node *sized = convert_sized_enumerator(front, cursor);
+    return sized ? sized : convert_literal(front, cursor);
+  }
+  mark_symbolic(front, cursor);
   if (declaration.kind != CXCursor_FunctionDecl)
     return node_var(front->arena, variable_of(front, declaration));
   Function *function = function_of(front, declaration);
@@ -167,16 +171,25 @@ static Node *convert_binary(Front *front, CXCursor cursor, Cursors operands) {
                      left, right);
 }
 
+/* libclang's type for what comes from this operand has the sizes' values in it. */
+static Type *keeping_sizes(Type *type, const Node *operand) {
+  const Type *pointee = type;
+  while (pointee->kind == TYPE_POINTER) pointee = pointee->base;
+  return type_is_array(pointee) && type_has_sized_level(operand->type) ? operand->type : type;
+}
+
 static Node *convert_conditional(Front *front, CXCursor cursor, Cursors operands) {
   Node *node = NODE(front->arena, NODE_CONDITIONAL, value_type(front, cursor));
   FOR_EACH(operand, operands) PUSH(front->arena, node->kids, convert_expression(front, operand));
+  for (int arm = 1; arm < node->kids.count; arm++) node->type = keeping_sizes(node->type, KID(node, arm));
   return node;
 }
 
 static Node *convert_cast(Front *front, CXCursor cursor, Cursors operands) {
   Node *operand = convert_expression(front, operands.items[--operands.count]);
-  Type *type = convert_type(front, clang_getCursorType(cursor));
-  if (!bind_extents(front, type, operands)) return unsupported(front, cursor, "this variable-length type");
+  Type *type = sized_type(front, cursor);
+  if (lacks_counts(type) && !bind_extents(front, type, operands))
+    return unsupported(front, cursor, "this variable-length type");
   return NODE(front->arena, NODE_CAST, type, operand);
 }
 
@@ -184,7 +197,7 @@ static Node *convert_implicit(Front *front, CXCursor cursor, Node *operand) {
   if (type_is_array(operand->type))
     return implicit_cast(front, type_pointer_to(front->arena, operand->type->base), operand);
   if (operand->kind == NODE_FUNCTION) return address_of(front, operand);
-  Type *type = value_type(front, cursor);
+  Type *type = keeping_sizes(value_type(front, cursor), operand);
   return type_equal(type, operand->type) || type->kind == TYPE_RECORD ? operand
                                                                       : implicit_cast(front, type, operand);
 }
@@ -212,7 +225,7 @@ static Node *convert_elvis(Front *front, CXCursor cursor, Cursors operands) {
   Arena *arena = front->arena;
   Node *first = convert_expression(front, operands.items[0]);
   Var *held = var_new(arena, "first", first->type);
-  Type *type = value_type(front, cursor);
+  Type *type = keeping_sizes(value_type(front, cursor), first);
   Node *choice =
       NODE(arena, NODE_CONDITIONAL, type, node_var(arena, held),
            node_convert(arena, type, node_var(arena, held)), convert_expression(front, LAST(operands)));
@@ -273,7 +286,7 @@ static Node *convert_unexposed(Front *front, CXCursor cursor, Cursors operands) 
 }
 
 static Node *convert_size(Front *front, CXCursor cursor, Cursors operands) {
-  Node *constant = convert_constant(front, cursor);
+  Node *constant = measures_sized_array(front, cursor, operands) ? NULL : convert_constant(front, cursor);
   if (constant) return constant;
   Node *operand = operands.count == 1 ? convert_expression(front, operands.items[0]) : NULL;
   if (!operand || operand->type->kind != TYPE_VLA || !operand->type->count ||
@@ -292,6 +305,8 @@ static Node *convert_value_block(Front *front, CXCursor cursor) {
 }
 
 static Node *convert_by_kind(Front *front, CXCursor cursor) {
+  Node *size = convert_size_macro(front, cursor);
+  if (size) return size;
   if (cursor.kind >= CXCursor_IntegerLiteral && cursor.kind <= CXCursor_CharacterLiteral)
     return convert_literal(front, cursor);
   if (cursor.kind == CXCursor_DeclRefExpr) return convert_reference(front, cursor);
@@ -325,7 +340,7 @@ Node *convert_expression(Front *front, CXCursor cursor) {
   bool starts_with_operand = node->kids.count > 0 && (node->kind == NODE_BINARY || node->kind == NODE_MEMBER);
   if (starts_with_operand)
     node->at = KID(node, 0)->at;
-  else if (cursor.kind != CXCursor_ParenExpr && (cursor.kind != CXCursor_UnexposedExpr || !node->at.file))
+  else if ((cursor.kind != CXCursor_ParenExpr && cursor.kind != CXCursor_UnexposedExpr) || !node->at.file)
     node->at = location_of(front, clang_getCursorLocation(cursor));
   return node;
 }

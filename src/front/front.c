@@ -57,6 +57,7 @@ static void read_top_level(Front *front) {
   Cursors children = cursor_children(front, root);
   FOR_EACH(cursor, children) {
     if (cursor.kind == CXCursor_InclusionDirective) add_include(front, cursor);
+    if (cursor.kind == CXCursor_MacroDefinition) note_macro_definition(front, cursor);
     declare_identifiers(front, cursor);
     if (cursor.kind != CXCursor_FunctionDecl) continue;
     table_put_pointer(front->arena, &front->file_scope, entity_key(cursor), front);
@@ -87,6 +88,7 @@ static void read_with_libclang(Front *front, const char *source, Strings command
     check_errors_outside_functions(front);
     convert_pending_bodies(front);
     locate_pragmas(front);
+    if (front->rereading) collect_origins(front);
     clang_disposeTranslationUnit(front->clang);
   } else {
     FOR_EACH(seen, front->seen->pragmas)
@@ -95,17 +97,56 @@ static void read_with_libclang(Front *front, const char *source, Strings command
   clang_disposeIndex(index);
 }
 
+static void read_preprocessed(Front *front, const char *source, Strings command) {
+  Unit *unit = front->unit;
+  const Preprocessed *seen = front->seen;
+  unit->macros = seen->macros;
+  unit->has_openmp = table_find_name(&seen->macros, "_OPENMP");
+  if (seen->deferred.file)
+    report(&unit->diagnostics, SEVERITY_ERROR, start_of_line(unit, seen->deferred),
+           "__dace_defer arrays are not implemented yet");
+  bool is_annotated = false;
+  FOR_EACH(pragma, seen->pragmas) is_annotated |= seen_pragma_is_ours(pragma);
+  if (is_annotated && !seen->deferred.file) read_with_libclang(front, source, command);
+}
+
 bool front_read(Unit *unit, const char *source, Strings command) {
   Preprocessed seen = {0};
   if (!preprocess(unit->arena, source, command, &seen)) return false;
-  unit->macros = seen.macros;
-  unit->has_openmp = table_find_name(&seen.macros, "_OPENMP");
-  if (seen.deferred.file)
-    report(&unit->diagnostics, SEVERITY_ERROR, start_of_line(unit, seen.deferred),
-           "__dace_defer arrays are not implemented yet");
-  bool is_annotated = false;
-  FOR_EACH(pragma, seen.pragmas) is_annotated |= seen_pragma_is_ours(pragma);
-  if (is_annotated && !seen.deferred.file)
-    read_with_libclang(&(Front){.arena = unit->arena, .unit = unit, .seen = &seen}, source, command);
+  read_preprocessed(&(Front){.arena = unit->arena, .unit = unit, .seen = &seen}, source, command);
+  return true;
+}
+
+static int renumbered(const Substitute *substitute, int line) {
+  return line >= 0 && line < substitute->lines.count ? substitute->lines.items[line] : 0;
+}
+
+/* The compiler has read the file itself. */
+static void renumber(Preprocessed *seen, SeenFile *file, const Substitute *substitute) {
+  FOR_EACH(line, file->active_lines) file->active_lines.items[line_index] = renumbered(substitute, line);
+  FOR_EACH(pragma, seen->pragmas)
+    if (pragma.file == file) seen->pragmas.items[pragma_index].line = renumbered(substitute, pragma.line);
+}
+
+static bool preprocess_once(Arena *arena, const char *source, Strings command, Rereading *rereading) {
+  if (rereading->seen) return true;
+  rereading->seen = NEW(arena, Preprocessed, 0);
+  if (!preprocess(arena, source, command, rereading->seen)) return false;
+  FOR_EACH(file, rereading->seen->files) {
+    const Substitute *substitute =
+        file_is_regular(file->path) ? rereading->substitute(rereading->context, file->path, file->is_system)
+                                    : NULL;
+    if (!substitute) continue;
+    renumber(rereading->seen, file, substitute);
+    PUSH(arena, rereading->substitutes, substitute);
+  }
+  return true;
+}
+
+bool front_reread(Unit *unit, const char *source, Strings command, Rereading *rereading) {
+  if (!preprocess_once(unit->arena, source, command, rereading)) return false;
+  read_preprocessed(
+      &(Front){.arena = unit->arena, .unit = unit, .seen = rereading->seen, .rereading = rereading}, source,
+      command);
   return true;
 }

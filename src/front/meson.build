@@ -1,5 +1,6 @@
 front_sources = files(
   'cursors.c',
+  'database.c',
   'declarations.c',
   'directives.c',
   'expressions.c',
@@ -9,6 +10,8 @@ front_sources = files(
   'parse.c',
   'places.c',
   'preprocess.c',
+  'references.c',
+  'sizes.c',
   'statements.c',
   'types.c',
 )

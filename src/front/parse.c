@@ -114,8 +114,12 @@ static void compare_branches(Front *front, const SeenFile *seen) {
 bool parse_source(Front *front, CXIndex index, const char *source, Strings command) {
   Strings arguments = clang_arguments(front, command);
   unsigned options = CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing;
-  if (clang_parseTranslationUnit2(index, source, arguments.items, arguments.count, NULL, 0, options,
-                                  &front->clang) != CXError_Success)
+  VEC(struct CXUnsavedFile) texts = {0};
+  if (front->rereading)
+    FOR_EACH(file, front->rereading->substitutes)
+      PUSH(front->arena, texts, (struct CXUnsavedFile){file->path, file->text, file->length});
+  if (clang_parseTranslationUnit2(index, source, arguments.items, arguments.count, texts.items,
+                                  (unsigned)texts.count, options, &front->clang) != CXError_Success)
     return false;
   places_start(front);
   collect_errors(front);

@@ -112,7 +112,7 @@ void place_put(Arena *arena, Table *table, Location at, const void *value) {
 
 bool is_skipped(const Front *front, Location at) {
   FOR_EACH(span, front->skipped)
-    if (span.begin.file == at.file && span.begin.offset <= at.offset && at.offset < span.end) return true;
+    if (span_holds(span, at)) return true;
   return false;
 }
 

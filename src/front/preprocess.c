@@ -61,10 +61,34 @@ static void read_line_marker(Reader *reader, const char *text) {
     reader->stack.count--;
 }
 
+/* `definition` is NULL for an #undef. */
+static void track_macro(Reader *reader, const char *name, const char *definition) {
+  Arena *arena = reader->arena;
+  SeenMacro *macro = table_find_name(&reader->result->definitions, name);
+  if (macro) macro->changes |= !definition || !macro->definition || !same(definition, macro->definition);
+  if (macro) macro->definition = definition;
+  if (!definition) return;
+  bool is_system =
+      reader->in_preamble ? name[0] == '_' || word_in(name, "linux unix") : LAST(reader->stack)->is_system;
+  if (!macro)
+    table_put_name(arena, &reader->result->definitions, name, NEW(arena, SeenMacro, definition, is_system));
+  if (reader->in_preamble || is_system)
+    table_put_name(arena, &reader->result->outer_macros, name, NEW(arena, OuterMacro, definition, is_system));
+}
+
+static void read_undefinition(Reader *reader, const char *name) {
+  track_macro(reader, name, NULL);
+  if (!reader->in_preamble && !LAST(reader->stack)->is_system) return;
+  table_put_name(reader->arena, &reader->result->outer_macros, name, NULL);
+  if (reader->in_preamble)
+    PUSH(reader->arena, reader->result->macro_flags, format(reader->arena, "-U%s", name));
+}
+
 static void read_definition(Reader *reader, const char *definition) {
   Arena *arena = reader->arena;
   const char *name = arena_strndup(arena, definition, strspn(definition, NAME_CHARACTERS));
   table_put_name(arena, &reader->result->macros, name, definition + strlen(name));
+  track_macro(reader, name, definition);
   if (reader->in_preamble || !LAST(reader->stack)->is_system) PUSH(arena, reader->definitions, definition);
   if (!reader->in_preamble) return;
   size_t head = definition[strlen(name)] == '(' ? strcspn(definition, ")") + 1 : strlen(name);
@@ -80,8 +104,8 @@ static void read_source_line(Reader *reader, const char *text) {
   if (text[0] && !file->is_system && !reader->in_preamble) PUSH(reader->arena, file->active_lines, here.line);
   if (starts_with(text, "#define ")) {
     read_definition(reader, text + strlen("#define "));
-  } else if (starts_with(text, "#undef ") && reader->in_preamble) {
-    PUSH(reader->arena, result->macro_flags, format(reader->arena, "-U%s", text + strlen("#undef ")));
+  } else if (starts_with(text, "#undef ")) {
+    read_undefinition(reader, text + strlen("#undef "));
   } else if (starts_with(text, "#pragma ")) {
     here.text = text + strlen("#pragma ");
     PUSH(reader->arena, result->pragmas, here);

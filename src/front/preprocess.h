@@ -19,13 +19,20 @@ typedef struct {
 } SeenPragma;
 
 typedef struct {
+  const char *definition; /* the latest, or NULL after #undef */
+  bool is_system;
+  bool changes; /* it does not keep its first definition to the end */
+} SeenMacro;
+
+typedef struct Preprocessed {
   Strings macro_flags; /* -D and -U for what the compiler and its command line define */
   Strings search_path;
   VEC(SeenFile *) files;
   VEC(SeenPragma) pragmas;
-  Table macros;        /* the names of all that were ever defined */
-  Table pragma_macros; /* those that may expand to `_Pragma` */
-  SeenPragma deferred; /* the first use of __dace_defer, if its file is set */
+  Table macros;                    /* the names of all that were ever defined */
+  Table definitions, outer_macros; /* SeenMacro and OuterMacro, by name */
+  Table pragma_macros;             /* those that may expand to `_Pragma` */
+  SeenPragma deferred;             /* the first use of __dace_defer, if its file is set */
 } Preprocessed;
 
 bool preprocess(Arena *arena, const char *source, Strings command, Preprocessed *result);

@@ -121,8 +121,11 @@ Type *convert_type(Front *front, CXType type) {
   return result;
 }
 
+Type *value_type_of(Front *front, Type *type) {
+  if (type->kind == TYPE_FUNCTION) return type_pointer_to(front->arena, type);
+  return type_is_array(type) ? type_pointer_to(front->arena, type->base) : type;
+}
+
 Type *convert_value_type(Front *front, CXType type) {
-  Type *result = convert_type(front, type);
-  if (result->kind == TYPE_FUNCTION) return type_pointer_to(front->arena, result);
-  return type_is_array(result) ? type_pointer_to(front->arena, result->base) : result;
+  return value_type_of(front, convert_type(front, type));
 }

@@ -137,7 +137,8 @@ static const char *postfix(Printer *printer, const Node *node) {
   Arena *arena = printer->arena;
   switch (node->kind) {
   case NODE_LITERAL: return node->text;
-  case NODE_VAR: return print_name(printer, node->var);
+  case NODE_VAR:
+    return node->var->is_size && !printer->for_people ? node->var->spelling : print_name(printer, node->var);
   case NODE_FUNCTION: return node->function->name;
   case NODE_INDEX:
     return format(arena, "%s[%s]", at_level(printer, KID(node, 0), LEVEL_POSTFIX),

@@ -27,6 +27,7 @@ typedef struct {
   struct Symbol *symbol; /* whose value it holds in generated code, or NULL */
   bool is_partial;       /* a share of a reduction */
   bool has_cleanup;      /* a function reads it when its scope ends */
+  bool is_size;          /* a macro: its spelling is a constant */
   bool address_taken;    /* anywhere in its function */
 } Var;
 

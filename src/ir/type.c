@@ -35,6 +35,10 @@ bool type_is_integer(const Type *type) { return type->kind == TYPE_INTEGER || ty
 bool type_is_floating(const Type *type) { return type->kind == TYPE_FLOATING || type->kind == TYPE_COMPLEX; }
 bool type_is_array(const Type *type) { return type->kind == TYPE_ARRAY || type->kind == TYPE_VLA; }
 
+bool type_has_sized_level(const Type *type) {
+  return type && ((type->kind == TYPE_VLA && type->length > 0) || type_has_sized_level(type->base));
+}
+
 bool type_is_scalar(const Type *type) {
   return type_is_integer(type) || type_is_floating(type) || type->kind == TYPE_POINTER;
 }

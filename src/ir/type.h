@@ -38,7 +38,7 @@ struct Type {
   bool is_unsigned, is_volatile, is_union;
   bool is_variadic, has_prototype;
   Type *base;     /* pointee, element or result */
-  int64_t length; /* TYPE_ARRAY; -1 if unknown */
+  int64_t length; /* TYPE_ARRAY, and a level of a size macro; -1 if unknown */
   Node *count;    /* TYPE_VLA: its fixed-size elements */
   VEC(Field *) fields;
   VEC(Type *) parameters;
@@ -59,6 +59,8 @@ Type *type_pointee(const Type *pointer);
 bool type_is_integer(const Type *type);
 bool type_is_floating(const Type *type); /* real or complex */
 bool type_is_array(const Type *type);
+/* Whether it has a variable-length level that C has as a fixed one, of a size macro. */
+bool type_has_sized_level(const Type *type);
 bool type_is_scalar(const Type *type);
 bool type_equal(const Type *a, const Type *b);
 /* Whether every value of the arithmetic type `from` is also one of `to`. */

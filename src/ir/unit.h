@@ -3,6 +3,7 @@
 
 #include "base/diagnostic.h"
 #include "base/options.h"
+#include "ir/origins.h"
 #include "ir/tree.h"
 
 #define PRAGMA_FAMILIES "amt sir dace casper"
@@ -49,6 +50,7 @@ typedef struct {
   VEC(Function *) functions; /* those with a body, in source order */
   Table macros;              /* for the name of each macro, what follows it in its last definition */
   Table identifiers;         /* every name that is declared anywhere */
+  Origins origins;           /* only for rewriting */
   bool has_openmp, signed_overflow_wraps, contracts_freely;
 } Unit;
 

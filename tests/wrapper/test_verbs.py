@@ -34,8 +34,6 @@ def test_a_verb_notices_a_full_disk(project: Project) -> None:
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("rewrite lib/ramp.c", "'rewrite' is not implemented yet"),
-        ("restore lib/ramp.c", "'restore' is not implemented yet"),
         ("suggest lib/ramp.c", "'suggest' is not implemented yet"),
         ("tune", "'tune' is not implemented yet"),
         ("explain lib/ramp.c --json", "'explain --json' is not implemented yet"),

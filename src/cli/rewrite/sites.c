@@ -1,0 +1,339 @@
+/* Two macros tie the parts of a site together. The top of the main file defines PRAGMACC_HAS_x with the
+ * declarations, if the runtime is there. The call site needs that and its conditions, and defines
+ * PRAGMACC_USES_x, on which its closing braces and its definitions, at the end of the main file, depend. */
+#include "cli/rewrite/sites.h"
+
+#include "cli/rewrite/layout.h"
+#include "cli/rewrite/placing.h"
+#include "cli/rewrite/validity.h"
+#include "cli/words.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  const Replacement *replacement;
+  Span text; /* with the pragmas above it */
+  Validity validity;
+  const char *stem; /* makes its names differ from those of other files */
+  const char *name;
+  Layout layout;
+} Site;
+
+typedef struct {
+  const Rewriting *rewriting;
+  Arena *arena;
+  Outline *outline;
+  VEC(Site *) sites;
+  Insertions insertions;
+} Builder;
+
+static bool is_numbered(const char *name) {
+  for (const char *mark = name; (mark = strchr(mark, '_')); mark++)
+    if (mark[1] >= '0' && mark[1] <= '9') return true;
+  return false;
+}
+
+static const char *renamed_word(Arena *arena, const Site *site, const char *word) {
+  if (!starts_with(word, "pragmacc_") || !is_numbered(word) || strstr(runtime_interface(), word)) return word;
+  return format(arena, "pragmacc_%s_%s", site->stem, word + strlen("pragmacc_"));
+}
+
+/* Numbers start afresh in each function, so that a change to one does not renumber the others. */
+static const char *renamed(Arena *arena, const Site *site, const char *code) {
+  Text out = {.arena = arena};
+  Lexer lexer = {arena, source_new(arena, "", code, (int)strlen(code)), 0};
+  int copied = 0;
+  for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END; copied = token.end)
+    text_add(&out, "%.*s%s", token.at.offset - copied, code + copied, renamed_word(arena, site, token.text));
+  return format(arena, "%s%s", text_string(&out), code + copied);
+}
+
+static void insert(Builder *builder, Location at, const char *indent, const char *lines, long rank) {
+  PUSH(builder->arena, builder->insertions, (Insertion){at.file, {at.offset, indent, lines}, rank});
+}
+
+/* Inner sites close first, and outer ones open first. */
+static long closing_rank(const Site *site) {
+  return (long)site->text.end - site->text.begin.offset - INT_MAX;
+}
+static long opening_rank(const Site *site) {
+  return INT_MAX - ((long)site->text.end - site->text.begin.offset);
+}
+
+void insert_in_place_of(Arena *arena, Insertions *insertions, Span directive, const char *condition,
+                        const char *lines) {
+  SourceFile *file = directive.begin.file;
+  const char *indent = indent_at(arena, directive.begin);
+  PUSH(arena, *insertions,
+       (Insertion){
+           file,
+           {offset_before(directive.begin), indent, format(arena, "#if %s\n%s#else\n", condition, lines)},
+           2L * INT_MAX});
+  PUSH(arena, *insertions,
+       (Insertion){
+           file, {offset_after(arena, (Location){file, directive.end}), indent, "#endif\n"}, -2L * INT_MAX});
+}
+
+/* A condition that is more than `defined` may be an error where the one before it fails, so it gets an #if of
+ * its own. */
+static const char *under_conditions(Arena *arena, Strings conditions, const char *lines) {
+  Strings simple = {0};
+  Text opening = {.arena = arena}, closing = {.arena = arena};
+  FOR_EACH(condition, conditions) {
+    if (starts_with(condition + (condition[0] == '!'), "defined(")) {
+      PUSH(arena, simple, condition);
+    } else {
+      text_add(&opening, "#if %s\n", condition);
+      text_add(&closing, "#endif\n");
+    }
+  }
+  return format(arena, "#if %s\n%s%s%s#endif\n", layout_conjunction(arena, simple, " \\\n    "),
+                text_string(&opening), lines, text_string(&closing));
+}
+
+static bool is_region(const Site *site) { return site->replacement->generated.definitions.length == 0; }
+
+static Strings conditions_of(const Builder *builder, const Site *site) {
+  Arena *arena = builder->arena;
+  Strings conditions = {0};
+  PUSH(arena, conditions, format(arena, "defined(PRAGMACC_HAS_%s)", site->name));
+  FOR_EACH(region, builder->sites)
+    if (region != site && is_region(region) && span_holds(region->text, site->text.begin))
+      PUSH(arena, conditions, format(arena, "defined(PRAGMACC_USES_%s)", region->name));
+  words_add(arena, &conditions, site->validity.conditions);
+  return conditions;
+}
+
+static const char *call_site_code(const Builder *builder, const Site *site, const char *text) {
+  Arena *arena = builder->arena;
+  Text code = {.arena = arena};
+  text_add(&code, "%s", layout_statements(site->layout, renamed(arena, site, text)));
+  const char *line_break = format(arena, "\n%s%s    ", site->layout.indent, site->layout.step);
+  const char *checks =
+      format(arena, "%s &&%s", layout_conjunction(arena, site->validity.checks, line_break), line_break);
+  code = replace_all(code, AS_ANALYSED " && ", site->validity.checks.count > 0 ? checks : "");
+  return text_string(&code);
+}
+
+static const char *site_comment(Arena *arena, const Site *site) {
+  const char *summary = site->replacement->summary, *after_place = strstr(summary, ": ");
+  return layout_comment(
+      site->layout,
+      format(arena, "%s%s", is_region(site) || !after_place ? summary : after_place + 2,
+             "Generated from the code below, which runs if a guard fails or its macros differ.\n"
+             "After editing that code, run `pragmacc rewrite` again."));
+}
+
+static void insert_edit(Builder *builder, const Site *site, Edit edit) {
+  Arena *arena = builder->arena;
+  const char *is_used = format(arena, "defined(PRAGMACC_USES_%s)", site->name),
+             *code = call_site_code(builder, site, edit.text);
+  if (edit.end > edit.at.offset)
+    insert_in_place_of(arena, &builder->insertions, (Span){edit.at, edit.end}, is_used, code);
+  else
+    insert(builder, (Location){edit.at.file, offset_after(arena, edit.at)}, site->layout.indent,
+           under_conditions(arena, WORDS(is_used), code), closing_rank(site));
+}
+
+static void insert_call_site(Builder *builder, const Site *site) {
+  Arena *arena = builder->arena;
+  Text opening = {.arena = arena};
+  text_add(&opening, "#define PRAGMACC_USES_%s\n", site->name);
+  bool is_guarded = is_region(site);
+  FOR_EACH(edit, site->replacement->edits) {
+    bool opens = edit.end == edit.at.offset && edit.end == site->replacement->text.begin.offset;
+    if (opens) text_add(&opening, "%s", call_site_code(builder, site, edit.text));
+    if (!opens) insert_edit(builder, site, edit);
+    is_guarded |= opens && strstr(edit.text, AS_ANALYSED " && ");
+  }
+  if (!is_guarded) internal_error("a call site does not test " AS_ANALYSED);
+  insert(builder, (Location){site->text.begin.file, offset_before(site->text.begin)}, site->layout.indent,
+         format(arena, "%s%s", site_comment(arena, site),
+                under_conditions(arena, conditions_of(builder, site), opening.data)),
+         opening_rank(site));
+}
+
+static bool has_name(const char *code, const char *name) {
+  for (const char *at = code; (at = strstr(at, name)); at++)
+    if (!isalnum((unsigned char)at[strlen(name)]) && at[strlen(name)] != '_') return true;
+  return false;
+}
+
+/* An enumerator takes each size's value before the user's macros are set aside. */
+static const char *quiet_code(const Builder *builder, const Site *site, const Text *code) {
+  Arena *arena = builder->arena;
+  if (code->length == 0) return "";
+  Text before = {.arena = arena}, after = {.arena = arena};
+  FOR_EACH(size, builder->rewriting->unit->origins.sizes) {
+    const char *name = format(arena, SIZE_PREFIX "%s", size->name),
+               *value = format(arena, "pragmacc_%s_%s", site->name, size->name);
+    if (!has_name(code->data, name)) continue;
+    text_add(&before, "enum { %s = PRAGMACC_SIZE(%s) };\n#define %s ((%s)%s)\n", value, size->name, name,
+             size->type->name, value);
+    text_add(&after, "#undef %s\n", name);
+  }
+  Layout layout = site->layout;
+  layout.indent = "";
+  const char *text = without_users_macros(builder->rewriting->unit, renamed(arena, site, code->data));
+  return format(arena, "PRAGMACC_QUIET\n%s%s%sPRAGMACC_LOUD\n", text_string(&before),
+                layout_definitions(layout, text), text_string(&after));
+}
+
+static void insert_declarations(Builder *builder) {
+  Text text = {.arena = builder->arena};
+  text_add(&text, "#ifdef __GNUC__\n#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"\n#endif\n");
+  if (builder->sites.count > 0)
+    text_add(&text, "#if !defined(__PRAGMACC__) && !defined(" DISABLING_MACRO ")\n#include \"" RUNTIME_FILE
+                    "\"\n#endif\n");
+  FOR_EACH(site, builder->sites)
+    text_add(&text, "#if defined(%s) && !defined(PRAGMACC_HAS_%s)\n#define PRAGMACC_HAS_%s\n%s#endif\n",
+             builder->rewriting->runtime, site->name, site->name,
+             quiet_code(builder, site, &site->replacement->generated.declarations));
+  SourceFile *main = builder->rewriting->unit->main;
+  insert(builder, (Location){main, source_start(main)}, "", text.data, LONG_MIN + 1);
+}
+
+static void insert_definitions(Builder *builder) {
+  Arena *arena = builder->arena;
+  Text text = {.arena = arena};
+  FOR_EACH(site, builder->sites) {
+    if (is_region(site)) continue;
+    const char *code = quiet_code(builder, site, &site->replacement->generated.definitions);
+    text_add(&text, "%s#ifdef PRAGMACC_USES_%s\n#undef PRAGMACC_USES_%s\n%s", text.length ? "\n" : "",
+             site->name, site->name, code);
+    text_add(&text, "#elif defined(PRAGMACC_HAS_%s)\nPRAGMACC_UNUSED_SITE\n#endif\n", site->name);
+  }
+  SourceFile *main = builder->rewriting->unit->main;
+  if (text.length > 0) insert(builder, (Location){main, main->length}, "", text.data, LONG_MAX);
+}
+
+static Layout layout_of(const Builder *builder, const Replacement *replacement) {
+  Arena *arena = builder->arena;
+  const Node *body = replacement->function->body;
+  Location first =
+      body->kids.count > 0 && KID(body, 0)->begin.file ? KID(body, 0)->begin : replacement->text.begin;
+  Lexer lexer = {arena, replacement->text.begin.file, replacement->text.begin.offset};
+  Token code = lexer_next(&lexer);
+  for (; token_is(code, "#"); code = lexer_next(&lexer)) lexer_rest_of_line(&lexer);
+  const char *step = indent_at(arena, first);
+  return (Layout){arena, indent_at(arena, code.at), step[0] ? step : "  ", builder->rewriting->is_copy};
+}
+
+/* Several sources may include the site's file. Each holds the definitions for the text that it saw, and its
+ * names fit no other. */
+static const char *stem_in_included_file(Arena *arena, const Site *site) {
+  Text all = {.arena = arena};
+  text_add(&all, "%s%s", join(arena, site->validity.conditions, ""), join(arena, site->validity.checks, ""));
+  FOR_EACH(span, site->validity.text)
+    text_append(&all, span.begin.file->text + span.begin.offset, (size_t)(span.end - span.begin.offset));
+  FOR_EACH(edit, site->replacement->edits)
+    text_add(&all, "%s", layout_statements((Layout){arena, "", ""}, edit.text));
+  return format(arena, "%s_%s", site->replacement->function->name,
+                text_checksum(arena, all.data, all.length));
+}
+
+static void warn_unchecked(Diagnostics *diagnostics, const Unit *unit, const Replacement *replacement,
+                           const Diagnostic *problem) {
+  if (replacement->directives.count == 0) return;
+  const Directive *directive = replacement->directives.items[0];
+  Diagnostic *warning = report(diagnostics, unit->options.strict ? SEVERITY_ERROR : SEVERITY_WARNING,
+                               problem->at, "'%s' has no effect: %s", directive->title, problem->message);
+  diagnostic_note(unit->arena, warning, directive->at, "the pragma is here");
+}
+
+static Site *site_new(Builder *builder, const Replacement *replacement) {
+  Arena *arena = builder->arena;
+  Span text = {above_pragmas(builder->outline, replacement->function, replacement->text.begin),
+               replacement->text.end};
+  Subject subject = {text, replacement->function, .keeps_lines = builder->rewriting->is_copy};
+  FOR_EACH(directive, replacement->directives)
+    PUSH(arena, subject.pragmas, (Span){directive->at, directive->at.offset + 1});
+  Site *site = NEW(arena, Site, replacement, text, validity_of(builder->outline, subject),
+                   .layout = layout_of(builder, replacement));
+  int number = 1;
+  FOR_EACH(earlier, builder->sites) number += earlier->replacement->function == replacement->function;
+  site->stem = text.begin.file == builder->rewriting->unit->main ? replacement->function->name
+                                                                 : stem_in_included_file(arena, site);
+  site->name = format(arena, "%s_%d", site->stem, number);
+  return site;
+}
+
+static const Pragma *foreign_pragma_at(const Unit *unit, Location at) {
+  FOR_EACH(pragma, unit->pragmas)
+    if (pragma->at.file == at.file && pragma->at.offset == at.offset)
+      return pragma_is_ours(pragma) ? NULL : pragma;
+  internal_error("an edit belongs to no replacement");
+}
+
+/* The user's own pragmas stay. An OpenMP region that is taken out is a replacement with no code. */
+static Replacements regions_of(const Rewriting *rewriting) {
+  Arena *arena = rewriting->unit->arena;
+  Replacements regions = {0};
+  FOR_EACH(edit, rewriting->edits) {
+    const Pragma *pragma = foreign_pragma_at(rewriting->unit, edit.at);
+    if (!pragma) continue;
+    if (regions.count == 0 || !span_holds(LAST(regions)->text, edit.at))
+      PUSH(arena, regions,
+           NEW(arena, Replacement, {edit.at, pragma->statement ? pragma->statement->end.offset : edit.end},
+               pragma->function,
+               .summary = "This OpenMP region runs on one thread, and the loops in it start their own.\n"));
+    PUSH(arena, LAST(regions)->edits, edit);
+  }
+  return regions;
+}
+
+static bool lies_in_any(Replacements regions, const Replacement *replacement) {
+  FOR_EACH(region, regions)
+    if (span_holds(region->text, replacement->text.begin)) return true;
+  return false;
+}
+
+/* A loop in a region that stays would be run whole by each thread. */
+static void add_sites(Builder *builder, Diagnostics *diagnostics) {
+  Replacements all = regions_of(builder->rewriting), staying = {0};
+  FOR_EACH(replacement, builder->rewriting->replacements) PUSH(builder->arena, all, replacement);
+  FOR_EACH(replacement, all) {
+    Site *site = site_new(builder, replacement);
+    if (!site->validity.problem && lies_in_any(staying, replacement))
+      site->validity.problem =
+          diagnostic_new(builder->arena, SEVERITY_WARNING, replacement->text.begin,
+                         "a rewritten file cannot check the macros of its OpenMP region");
+    if (!site->validity.problem) {
+      PUSH(builder->arena, builder->sites, site);
+      continue;
+    }
+    if (is_region(site)) PUSH(builder->arena, staying, replacement);
+    warn_unchecked(diagnostics, builder->rewriting->unit, replacement, site->validity.problem);
+  }
+}
+
+Insertions insertions_of(const Rewriting *rewriting, Diagnostics *diagnostics, bool *uses_runtime) {
+  Builder builder = {rewriting, rewriting->unit->arena, outline_new(rewriting->unit)};
+  add_sites(&builder, diagnostics);
+  insert_declarations(&builder);
+  FOR_EACH(site, builder.sites) insert_call_site(&builder, site);
+  insert_definitions(&builder);
+  *uses_runtime = builder.sites.count > 0;
+  return builder.insertions;
+}
+
+static int by_offset_and_rank(const void *left, const void *right) {
+  const Insertion *a = *(Insertion *const *)left, *b = *(Insertion *const *)right;
+  if (a->block.offset != b->block.offset) return a->block.offset - b->block.offset;
+  if (a->rank != b->rank) return a->rank < b->rank ? -1 : 1;
+  /* Of two sites around the same text, the later opens last and closes first. */
+  return ((a > b) - (a < b)) * (a->rank < 0 ? -1 : 1);
+}
+
+Blocks blocks_of(Arena *arena, Insertions insertions, const SourceFile *file) {
+  VEC(Insertion *) own = {0};
+  for (int i = 0; i < insertions.count; i++)
+    if (insertions.items[i].file == file) PUSH(arena, own, &insertions.items[i]);
+  if (own.count > 1) qsort((void *)own.items, (size_t)own.count, sizeof *own.items, by_offset_and_rank);
+  Blocks blocks = {0};
+  FOR_EACH(insertion, own) PUSH(arena, blocks, insertion->block);
+  return blocks;
+}

@@ -1,0 +1,24 @@
+/* When code that was printed from the tree of some statements still stands for them, in a build with other
+ * macros. The tree follows from the statements' text and that of every declaration which they reach, callees
+ * included; so it is the same if the conditionals and macros in all that text come out the same. */
+#pragma once
+
+#include "cli/rewrite/outline.h"
+
+/* Its conditions are for the start of the statements. */
+typedef struct {
+  Strings conditions; /* for #if, to be tested in this order */
+  Strings checks;     /* constant expressions of C */
+  VEC(const Size *) sizes;
+  Spans text;          /* all that was looked at */
+  Diagnostic *problem; /* why no condition will do, or NULL */
+} Validity;
+
+typedef struct {
+  Span statements;
+  const Function *function;
+  Spans pragmas;    /* that must be active */
+  bool keeps_lines; /* __LINE__ and __FILE__ keep their values */
+} Subject;
+
+Validity validity_of(Outline *outline, Subject subject);
