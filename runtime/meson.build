@@ -35,10 +35,21 @@ runtime_library = static_library(
 )
 
 # The same sources as one header, which `pragmacc rewrite` copies beside its output as pragmacc_rt.h.
-custom_target(
+standalone_header = custom_target(
   input: runtime_sources,
   output: 'standalone.h',
   depfile: 'standalone.d',
   command: [find_program('python3'), files('standalone/amalgamate.py'), '@OUTPUT@', '@DEPFILE@', '@INPUT@'],
+)
+
+# If this fails, the runtime uses something of the C library that standalone/libc.h must declare.
+custom_target(
+  input: standalone_header,
+  output: 'declare-it-in-standalone-libc.h',
+  command: [
+    cc.cmd_array(),
+    ['-fsyntax-only', '-fopenmp', '-DPRAGMACC_SHOW_WARNINGS', '-Werror=implicit-function-declaration', '@INPUT@'],
+  ],
+  capture: true,
   build_by_default: true,
 )

@@ -2,8 +2,8 @@
 
 usage: amalgamate.py OUTPUT DEPFILE SOURCE...
 
-The header shares a translation unit with the user's code, so each name at file scope gets a prefix, external
-definitions become weak, and libc.h takes the place of system headers.
+The header shares a translation unit with the user's code, so each name at file scope gets a prefix, and
+libc.h takes the place of system headers.
 """
 
 import hashlib
@@ -121,21 +121,48 @@ def rename(tokens: Tokens, new_names: dict[str, str], members: set[str]) -> None
     words[0].text = new_names.get(words[0].text, words[0].text)
 
 
-def mark_definitions(tokens: Tokens) -> list[str]:
-    """Adds their attributes, and returns the external names."""
-    external = []
-    for declaration in list(declarations(tokens)):
-        words = [token.text for token in declaration]
-        attributes = "PRAGMACC_UNWATCHED " if words[-1] == "}" else ""
-        is_type = words[0] in ("typedef", "enum") or (words[-2:] == ["}", ";"] and "=" not in words)
-        head = set(takewhile(lambda word: word != "{", words))
-        if not (is_type or words[-1] == ")" or head & {"static", "extern", "PRAGMACC_INLINE"}):
-            attributes += "__attribute__((__weak__)) "
-            external.append(
-                [t.text for t in declared_names(declaration) if t.text.startswith("pragmacc_")][-1]
-            )
-        declaration[0].text = attributes + words[0]
-    return external
+def declarators(declaration: Tokens, followers: str) -> list[str]:
+    """The declared names that come before one of these characters."""
+    named = {id(token) for token in declared_names(declaration)}
+    return [
+        token.text
+        for token, after in pairwise(declaration)
+        if id(token) in named and after.text in followers and not token.text.startswith("__")
+    ]
+
+
+def kept_apart(definitions: list[Tokens]) -> set[str]:
+    """External functions that rely on being called as from another file."""
+    return {
+        declarators(definition, "(")[0]
+        for definition in definitions
+        if definition[-1].text == "}"
+        and {"__asm__", "__noinline__"} & {token.text for token in definition}
+        and not {"static", "PRAGMACC_INLINE"} & {token.text for token in definition}
+    }
+
+
+def set_linkage(declaration: Tokens, apart: set[str]) -> list[str]:
+    """Functions become static, so that a file compiles only those that it reaches. Variables become weak, so
+    that all files share them. Returns the names that are shared."""
+    words = [token.text for token in declaration]
+    head = set(takewhile(lambda word: word not in "{=", words))
+    functions, variables = declarators(declaration, "("), declarators(declaration, ",;=[")
+    is_constant = "const" in head and "*" not in head and not functions
+    is_tag = words[0] == "struct" and words[2] == ";"
+    if head & {"typedef", "enum", "extern"} or is_tag or words[-1] == ")" or is_constant:
+        return []
+    shared = [name for name in functions if name in apart] if functions else variables
+    if shared:
+        for token in declaration:
+            token.text = "" if token.text == "static" and not functions else token.text
+        declaration[0].text = f"__attribute__((__weak__)) {declaration[0].text}"
+    elif functions and not head & {"static", "PRAGMACC_INLINE"}:
+        declaration[0].text = f"static {words[0]}"
+    if functions and "PRAGMACC_INLINE" not in head:
+        droppable = "" if shared or "__inline__" in head else "PRAGMACC_IF_USED "
+        declaration[0].text = f"PRAGMACC_UNWATCHED {droppable}{declaration[0].text}"
+    return shared
 
 
 def with_headers(paths: Iterable[Path], found: list[Path]) -> list[Path]:
@@ -156,13 +183,13 @@ def amalgamate(paths: list[Path]) -> str:
     headers = [tokens for path, tokens in files.items() if path.suffix == ".h"]
     common = {name: f"pragmacc_c_{name}" for tokens in headers for name in file_scope_names(tokens)}
     members = {token.text for tokens in headers for token in tokens} - common.keys()
-    external = []
     for path, tokens in files.items():
         own = {name: f"pragmacc_rt_{path.stem}_{name}" for name in file_scope_names(tokens)}
         rename(tokens, own | common, members)
     plain = sorted({token.text for tokens in files.values() for token in tokens if token.is_plain_name})
-    for path, tokens in files.items():
-        external += mark_definitions(tokens) if path.suffix == ".c" else []
+    everything = [declaration for tokens in files.values() for declaration in declarations(tokens)]
+    apart = kept_apart(everything)
+    external = [name for declaration in everything for name in set_linkage(declaration, apart)]
     parts = {
         "SHARED_NAMES": "\n".join(
             f"#define {name} PRAGMACC_SHARED({name[9:]})" for name in dict.fromkeys(external)

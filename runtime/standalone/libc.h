@@ -19,6 +19,7 @@ typedef struct _IO_FILE FILE;
 extern FILE *stderr __asm__("stderr");
 extern FILE *fopen(const char *, const char *) __asm__("fopen");
 extern int fclose(FILE *) __asm__("fclose");
+extern char *fgets(char *, int, FILE *) __asm__("fgets");
 extern int fprintf(FILE *, const char *, ...) __asm__("fprintf");
 extern int fputs(const char *, FILE *) __asm__("fputs");
 extern int snprintf(char *, size_t, const char *, ...) __asm__("snprintf");
@@ -33,9 +34,12 @@ extern void exit(int) __asm__("exit") __attribute__((__noreturn__));
 extern char *getenv(const char *) __asm__("getenv");
 extern int setenv(const char *, const char *, int) __asm__("setenv");
 extern long strtol(const char *, char **, int) __asm__("strtol");
+extern unsigned long strtoul(const char *, char **, int) __asm__("strtoul");
+extern void qsort(void *, size_t, size_t, int (*)(const void *, const void *)) __asm__("qsort");
 #define labs __builtin_labs
 
 /* <string.h> */
+extern char *strchr(const char *, int) __asm__("strchr");
 extern int strcmp(const char *, const char *) __asm__("strcmp");
 extern char *strerror(int) __asm__("strerror");
 extern size_t strlen(const char *) __asm__("strlen");
@@ -50,6 +54,7 @@ struct timespec {
   long tv_sec, tv_nsec;
 };
 extern int clock_gettime(int, struct timespec *) __asm__("clock_gettime");
+extern int nanosleep(const struct timespec *, struct timespec *) __asm__("nanosleep");
 #define CLOCK_MONOTONIC 1
 
 /* <unistd.h>, <sched.h>, <sys/syscall.h> */
@@ -59,6 +64,7 @@ extern int sched_yield(void) __asm__("sched_yield");
 extern long syscall(long, ...) __asm__("syscall");
 extern long sysconf(int) __asm__("sysconf");
 #define _SC_PAGESIZE 30
+#define _SC_NPROCESSORS_ONLN 84
 #ifdef __x86_64__
 #define SYS_rt_sigprocmask 14
 #define SYS_msync 26
@@ -66,6 +72,13 @@ extern long sysconf(int) __asm__("sysconf");
 #define SYS_rt_sigprocmask 135
 #define SYS_msync 227
 #endif
+
+/* <sys/mman.h> */
+extern void *mmap(void *, size_t, int, int, int, long) __asm__("mmap");
+extern int mprotect(void *, size_t, int) __asm__("mprotect");
+enum { PROT_NONE = 0, PROT_READ = 1, PROT_WRITE = 2 };
+enum { MAP_PRIVATE = 2, MAP_ANONYMOUS = 0x20, MAP_NORESERVE = 0x4000, MAP_STACK = 0x20000 };
+#define MAP_FAILED ((void *)-1)
 
 /* <pthread.h>. The objects are at least as large as glibc's and musl's, whose initialisers are all zeros. */
 typedef struct {
@@ -78,9 +91,11 @@ extern int pthread_atfork(void (*)(void), void (*)(void), void (*)(void)) __asm_
 extern int pthread_attr_destroy(pthread_attr_t *) __asm__("pthread_attr_destroy");
 extern int pthread_attr_getstacksize(const pthread_attr_t *, size_t *) __asm__("pthread_attr_getstacksize");
 extern int pthread_attr_init(pthread_attr_t *) __asm__("pthread_attr_init");
+extern int pthread_getattr_np(unsigned long, pthread_attr_t *) __asm__("pthread_getattr_np");
 extern int pthread_mutex_lock(pthread_mutex_t *) __asm__("pthread_mutex_lock");
 extern int pthread_mutex_unlock(pthread_mutex_t *) __asm__("pthread_mutex_unlock");
 extern int pthread_once(pthread_once_t *, void (*)(void)) __asm__("pthread_once");
+extern unsigned long pthread_self(void) __asm__("pthread_self");
 
 /* <omp.h>. Without OpenMP a team is one thread. */
 #ifdef _OPENMP
