@@ -9,8 +9,7 @@
 
 enum {
   ENOUGH_QUEUED = 2,
-  MOST_STEPS = 4096, /* that one call may have outstanding */
-  MOST_THREADS = 4096,
+  MOST_STEPS = 4096,       /* that one call may have outstanding */
   CALLERS_STACK = 1 << 15, /* what a run may add to a stack that is not ours */
   STEP_ALIGNMENT = 64,
   SHORT_WORK = 400000, /* a run that may be this long starts unwatched */
@@ -19,6 +18,7 @@ enum {
 };
 
 #define SHORT_SECONDS 30e-6
+#define LONG_SECONDS 300e-6
 
 /* One outermost call. */
 typedef struct {
@@ -27,7 +27,9 @@ typedef struct {
   int threads, workers; /* those it may use, and the most that it did */
   int is_eager;         /* it wants the team at once */
   int has_fallen_back;
+  const pragmacc_step *root;
   double alone_since;
+  double seconds; /* in the root, without the start and end of a team around it */
   pragmacc_int calls_elsewhere;
 } session;
 
@@ -84,11 +86,13 @@ static void run_call(pragmacc_task *task, pragmacc_runner *runner) {
   pragmacc_pulse *pulse = recursion->pulse();
   pragmacc_runner *outer = current;
   pragmacc_int calls = pulse->calls;
+  double start;
   int version, asks_often = !runner->crew && (!recursion->work || recursion->has_size);
   if (!runner->crew && run->threads > 1 && is_overdue(run) && call_in_team(run, call)) return;
   __atomic_store_n(&runner->alarm, &pulse->limit, __ATOMIC_RELAXED);
   allow_calls(pulse, asks_often ? 1 : credit_of(recursion) / POLLS_PER_CREDIT + 1);
   version = version_for(run, runner, call);
+  start = call == run->root ? pragmacc_now() : 0;
   current = runner;
   if (version == PRAGMACC_SPLIT) {
     pulse->calls++;
@@ -97,23 +101,23 @@ static void run_call(pragmacc_task *task, pragmacc_runner *runner) {
     recursion->run(call, version);
   }
   current = outer;
+  if (call == run->root) run->seconds = pragmacc_now() - start;
   if (version == PRAGMACC_SPLIT || !outer) allow_calls(pulse, 0);
   if (!outer && runner != &run->runner)
     __atomic_add_fetch(&run->calls_elsewhere, pulse->calls - calls, __ATOMIC_RELAXED);
 }
 
 static int threads_for(const pragmacc_recursion *recursion, pragmacc_int wanted) {
-  if (current || (recursion->site.flags & PRAGMACC_SERIAL) || !pragmacc_may_start_threads()) return 1;
-  if (wanted < 1) return pragmacc_available_threads();
-  return wanted < MOST_THREADS ? (int)wanted : MOST_THREADS;
+  if (current || (recursion->site.flags & PRAGMACC_SERIAL)) return 1;
+  return pragmacc_thread_count((double)PRAGMACC_LARGEST, wanted);
 }
 
 /* The next run is taken to be like this one. Tasks slow a run down, so few calls make it short too. */
-static void remember(const session *run, pragmacc_int calls, double seconds, int may_skip) {
+static void remember(const session *run, pragmacc_int calls, int may_skip) {
   pragmacc_recursion *recursion = run->recursion;
   int is_counted = recursion->work && !recursion->has_size && run->threads > 1;
-  int is_short = seconds < SHORT_SECONDS || (is_counted && calls < credit_of(recursion) / 2);
-  __atomic_store_n(&recursion->was_long, !is_short, __ATOMIC_RELAXED);
+  int is_short = run->seconds < SHORT_SECONDS || (is_counted && calls < credit_of(recursion) / 2);
+  __atomic_store_n(&recursion->was_long, !is_short && run->seconds > LONG_SECONDS, __ATOMIC_RELAXED);
   recursion->pulse()->reserve = credit_of(recursion) / 2;
   if (is_short && may_skip && !recursion->has_size) allow_calls(recursion->pulse(), credit_of(recursion));
 }
@@ -121,7 +125,7 @@ static void remember(const session *run, pragmacc_int calls, double seconds, int
 static void run_session(pragmacc_recursion *recursion, pragmacc_step *call, pragmacc_int wanted) {
   const pragmacc_settings *settings = pragmacc_get_settings();
   pragmacc_int calls = recursion->pulse()->calls;
-  double start = pragmacc_now(), seconds;
+  double start = pragmacc_now();
   pragmacc_floating_mode mode;
   session run;
   __builtin_memset(&run, 0, sizeof run);
@@ -133,15 +137,16 @@ static void run_session(pragmacc_recursion *recursion, pragmacc_step *call, prag
   run.workers = 1;
   run.is_eager = settings->is_forced || wanted > 0 ||
                  (wanted == 0 && __atomic_load_n(&recursion->was_long, __ATOMIC_RELAXED));
+  run.root = call;
   run.alone_since = start;
   run_call(&call->task, &run.runner);
-  seconds = pragmacc_now() - start;
-  learn_size(recursion, call->size, seconds);
+  learn_size(recursion, call->size, run.seconds);
   allow_calls(recursion->pulse(), 0);
   if (wanted != PRAGMACC_INNER_CALL)
-    remember(&run, recursion->pulse()->calls - calls + run.calls_elsewhere, seconds,
+    remember(&run, recursion->pulse()->calls - calls + run.calls_elsewhere,
              !settings->is_forced && !settings->profile);
-  if (settings->profile) pragmacc_record(&recursion->site, seconds, run.workers, 1, run.has_fallen_back);
+  if (settings->profile)
+    pragmacc_record(&recursion->site, pragmacc_now() - start, run.workers, 1, run.has_fallen_back);
 }
 
 /* An inner call has no session if the outermost one was expected to be short. */

@@ -3,7 +3,6 @@
 #include "tasks.h"
 
 #include <errno.h>
-#include <omp.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <time.h>
@@ -17,7 +16,6 @@ typedef struct pragmacc_crew {
   int awaits_thief; /* under PRAGMACC_FORCE, so that even a tiny run is a parallel one */
   pragmacc_int stack_bytes;
   void *first_stack;
-  pragmacc_floating_mode mode;
   char apart[128];
   pragmacc_int unfinished;
 } pragmacc_crew;
@@ -127,32 +125,28 @@ static void follow(void *argument) {
 }
 
 /* A thread that gets no stack leaves the work to the others. */
-static void join_crew(pragmacc_crew *crew, int thread) {
+static void join_crew(void *state, int thread, int team) {
+  pragmacc_crew *crew = state;
   pragmacc_runner *runner = runner_at(crew, thread);
   void *stack = thread ? pragmacc_take_stack(crew->stack_bytes) : crew->first_stack;
-  pragmacc_floating_mode own;
   if (!stack) return;
-  pragmacc_get_floating_mode(&own);
-  if (thread) pragmacc_set_floating_mode(&crew->mode);
+  if (team == 1) crew->awaits_thief = 0;
   runner->stack_top = (pragmacc_int)stack;
   pragmacc_call_on_stack(stack, thread ? follow : lead, runner);
-  if (thread) pragmacc_set_floating_mode(&own);
   pragmacc_return_stack(stack);
 }
 
 static int run_crew(pragmacc_crew *crew) {
   pragmacc_runner *first = crew->first;
   pragmacc_int own_stack = first->stack_top;
+  pragmacc_floating_mode mode;
   int i, workers = 1;
   for (i = 0; i < crew->threads; i++) {
     runner_at(crew, i)->crew = crew;
     runner_at(crew, i)->owner = first->owner;
   }
-#pragma omp parallel num_threads(crew->threads)
-  {
-    if (omp_get_num_threads() == 1) crew->awaits_thief = 0;
-    join_crew(crew, omp_get_thread_num());
-  }
+  pragmacc_get_floating_mode(&mode);
+  pragmacc_run_team(crew->threads, &mode, join_crew, crew);
   first->crew = NULL;
   first->stack_top = own_stack;
   for (i = 1; i < crew->threads; i++) workers += runner_at(crew, i)->has_worked;
@@ -171,7 +165,6 @@ int pragmacc_run_tasks(pragmacc_runner *first, pragmacc_task *task, int threads)
   crew.stack_bytes = pragmacc_deep_stack_bytes();
   crew.others = calloc((size_t)threads, sizeof *crew.others);
   crew.first_stack = crew.others ? pragmacc_take_stack(crew.stack_bytes) : NULL;
-  pragmacc_get_floating_mode(&crew.mode);
   errno = saved;
   if (crew.first_stack) workers = run_crew(&crew);
   free(crew.others);

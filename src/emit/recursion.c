@@ -226,13 +226,14 @@ static void emit_poll(const Writer *writer) {
        returning(writer, call_of(writer, "ask", "")));
 }
 
-/* `poll_at` is past the body's statements if it has no poll. */
-static void emit_serial(const Writer *writer, const char *version, int poll_at) {
+/* A poll makes a small function too large for gcc to inline into itself unasked, which halves its speed. */
+static void emit_serial(const Writer *writer, const char *version, bool polls) {
   Nodes statements = writer->function->body->kids;
-  LINE(writer->emitter, "static %s {", head(writer, version, ""));
+  LINE(writer->emitter, "static %s%s {", polls && writer->recursion->work ? "__inline__ " : "",
+       head(writer, version, ""));
   emit_statement(writer, writer->function->prologue, version);
   FOR_EACH(statement, statements) {
-    if (statement_index == poll_at) emit_poll(writer);
+    if (polls && statement_index == writer->recursion->poll_at) emit_poll(writer);
     emit_statement(writer, statement, version);
   }
   LINE(writer->emitter, "}");
@@ -323,8 +324,8 @@ static void emit_functions(const Writer *writer) {
   emit_asker(writer, "start", "pragmacc_int pcc_threads, ", "pcc_threads > 0 ? pcc_threads : 0");
   emit_spawner(writer);
   emit_entry(writer);
-  emit_serial(writer, "plain", writer->function->body->kids.count);
-  emit_serial(writer, "polled", writer->recursion->poll_at);
+  emit_serial(writer, "plain", false);
+  emit_serial(writer, "polled", true);
   emit_split(writer);
 }
 

@@ -29,6 +29,7 @@ typedef struct {
   Arena *arena;
   Vars short_lived; /* declared in an inner block */
   Table results;    /* the variable of each lifted call, to that call */
+  Table outputs;    /* a pointer argument, to what it points to */
   bool has_overlap;
 } Planner;
 
@@ -176,11 +177,11 @@ static Node *task_argument(Planner *planner, Node *argument) {
 /* A call that is given the address of a number, or of a pointer, may leave a result there. */
 static void add_outputs(Planner *planner, const Node *call, Pending *pending) {
   for (int i = 1; i < call->kids.count && !planner->recursion->is_pure; i++) {
-    Node *argument = KID(call, i), *output = table_find_pointer(&planner->results, argument);
+    Node *argument = KID(call, i), *output = table_find_pointer(&planner->outputs, argument);
     if (argument->type->kind != TYPE_POINTER || !type_is_scalar(type_pointee(argument->type))) continue;
     if (!output)
       output = argument->kind == NODE_ADDRESS ? KID(argument, 0) : node_deref(planner->arena, argument);
-    table_put_pointer(planner->arena, &planner->results, argument, output);
+    table_put_pointer(planner->arena, &planner->outputs, argument, output);
     if (may_alias_any(output, planner->recursion->stores))
       merge(planner->arena, pending, (Pending){.stores = {&output, 1, 1}});
   }

@@ -1,4 +1,15 @@
 /* expect: kept */
+/* diagnostic: 23:17: warning: 'amt recursion' has no effect: it writes 'memo[n]', which another call may use */
+/* diagnostic: 20:22: note: add 'assume(independent)' if you know that the calls are independent */
+/* diagnostic: 27:1: warning: 'amt recursion' has no effect: no two calls of 'both' can run at the same time */
+/* diagnostic: 28:45: note: it waits here for the result of a call */
+/* diagnostic: 31:43: warning: 'amt recursion' has no effect: other threads would have their own 'bias' */
+/* diagnostic: 30:1: note: the pragma is here */
+/* diagnostic: 35:19: warning: 'amt recursion' has no effect: 'puts' does input or output, in an order that must not change */
+/* diagnostic: 33:1: note: the pragma is here */
+/* diagnostic: 39:1: warning: 'amt recursion' has no effect: the function does not call itself */
+/* diagnostic: 43:1: warning: 'amt recursion' has no effect: no two calls of 'in_place' can run at the same time */
+/* diagnostic: 48:5: note: it waits here to write 'board[row]' */
 /* What cannot be decided, and calls that can never run together. */
 #include <stdio.h>
 

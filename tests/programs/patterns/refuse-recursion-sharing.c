@@ -1,4 +1,16 @@
 /* expect: error */
+/* diagnostic: 20:35: error: the calls of 'counted' are not independent: one writes '*counter' */
+/* diagnostic: 20:46: note: and another reads '*counter' here */
+/* diagnostic: 22:1: note: the pragma is here */
+/* diagnostic: 31:7: error: the calls of 'leaves' are not independent: one writes '*found' */
+/* diagnostic: 31:7: note: and another reads '*found' here */
+/* diagnostic: 28:1: note: the pragma is here */
+/* diagnostic: 42:3: error: the calls of 'hanoi' are not independent: 'printf' does input or output in one of them */
+/* diagnostic: 42:3: note: and in another, so their order matters */
+/* diagnostic: 38:1: note: the pragma is here */
+/* diagnostic: 47:43: error: the calls of 'noisy' are not independent: 'rand' changes hidden state in one of them */
+/* diagnostic: 47:43: note: and in another, so their order matters */
+/* diagnostic: 46:1: note: the pragma is here */
 /* No clause settles what the source shows: a counter behind a pointer or in a callee, output, and rand. */
 #include <stdio.h>
 #include <stdlib.h>
