@@ -130,6 +130,19 @@ static bool is_better_stride(Poly *stride, int uses, Poly *best, int best_uses) 
   return uses != best_uses ? uses > best_uses : stride->count < best->count;
 }
 
+/* c % 10 is known as c - 10 * (c / 10), which must not take 10 off the pitch that multiplies c / 10. */
+static Poly *pitch_of(Algebra *algebra, Poly *index, const Symbol *symbol) {
+  Poly *factor = poly_coefficient(algebra, index, symbol);
+  bool is_quotient = symbol->kind == SYMBOL_QUOTIENT || symbol->kind == SYMBOL_FLOOR;
+  if (!is_quotient || !poly_is_constant(symbol->b, &(int64_t){0})) return factor;
+  Symbols in_dividend = poly_symbols(algebra->arena, symbol->a);
+  FOR_EACH(counter, in_dividend)
+    if (counter->depth == symbol->depth && poly_equals(poly_coefficient(algebra, symbol->a, counter), 1))
+      return poly_add(algebra, factor,
+                      poly_mul(algebra, symbol->b, poly_coefficient(algebra, index, counter)));
+  return factor;
+}
+
 /* The greatest of the invariants that multiply a varying symbol. */
 static Poly *varying_stride(const Family *family) {
   Polys found = {0};
@@ -137,7 +150,7 @@ static Poly *varying_stride(const Family *family) {
   FOR_EACH(index, family->rest) {
     Symbols symbols = poly_symbols(family->algebra->arena, poly_is_affine(index) ? NULL : index);
     FOR_EACH(symbol, symbols) {
-      Poly *factor = symbol->depth > 0 ? poly_coefficient(family->algebra, index, symbol) : NULL;
+      Poly *factor = symbol->depth > 0 ? pitch_of(family->algebra, index, symbol) : NULL;
       if (factor && factor->depth == 0 && !poly_is_constant(factor, &unused) && found.count < 256)
         PUSH(family->algebra->arena, found, primitive(family->algebra, factor));
     }
