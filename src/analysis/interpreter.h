@@ -171,8 +171,8 @@ void arrive_at(Interpreter *in, const void *destination);
 void execute_loop(Interpreter *in, Node *node);
 
 /* strides.c */
-/* Its value in the first iteration of the loop. */
-Poly *at_loop_start(Interpreter *in, Poly *poly, const Loop *loop);
+/* When the comparison surely holds in the loop's first iteration, in terms that are known before the loop. */
+Cond *leaf_at_loop_start(Interpreter *in, Cond *leaf, const Loop *loop);
 
 /* cycles.c. Runs the statements of a block that gotos repeat; `first` is their label. */
 void execute_cycle(Interpreter *in, const Node *block, int first, int last);

@@ -18,11 +18,16 @@ static int address_depth(Pointer *pointer) {
   return depth;
 }
 
+typedef struct {
+  Interpreter *in;
+  const Loop *loop;
+} FirstIteration;
+
 static Cond *at_first_iteration(Cond *leaf, void *argument) {
-  Interpreter *in = argument;
-  Poly *poly = leaf->poly;
-  for (const Loop *loop = in->loop; loop; loop = loop->parent) poly = at_loop_start(in, poly, loop);
-  return poly && poly->depth == 0 ? cond_leaf(in->algebra, leaf->kind, poly) : &cond_false;
+  const FirstIteration *first = argument;
+  if (!first->loop) return leaf->depth == 0 ? leaf : &cond_false;
+  return cond_map(first->in->algebra, leaf_at_loop_start(first->in, leaf, first->loop), at_first_iteration,
+                  &(FirstIteration){first->in, first->loop->parent});
 }
 
 static Symbol *invariant_load(Interpreter *in, Pointer *pointer, Node *node) {
@@ -34,9 +39,10 @@ static Symbol *invariant_load(Interpreter *in, Pointer *pointer, Node *node) {
   if (in->trial) return symbol;
   if (symbol->run != in->run) {
     symbol->run = in->run;
-    symbol->cond = in->state.path->size > MAX_MODEL_SIZE
-                       ? &cond_false
-                       : cond_map(in->algebra, in->state.path, at_first_iteration, in);
+    symbol->cond =
+        in->state.path->size > MAX_MODEL_SIZE
+            ? &cond_false
+            : cond_map(in->algebra, in->state.path, at_first_iteration, &(FirstIteration){in, in->loop});
   }
   if (!in->in_choice)
     PUSH(in->arena, in->pattern->invariant_uses, (InvariantUse){node, symbol, pointer->array});

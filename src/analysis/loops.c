@@ -178,8 +178,7 @@ static void start_inductions(Interpreter *in, Loop *loop, Inductions inductions)
 
 static Cond *at_first_test(Cond *leaf, void *argument) {
   Interpreter *in = argument;
-  Poly *first = at_loop_start(in, leaf->poly, in->loop);
-  return first && first->depth < in->loop->depth ? cond_leaf(in->algebra, leaf->kind, first) : &cond_false;
+  return leaf_at_loop_start(in, leaf, in->loop);
 }
 
 /* When every way out of an iteration has set the variable, in terms that make sense outside the loop. */

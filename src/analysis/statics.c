@@ -2,6 +2,7 @@
  * it takes its own: a copy of a table that nothing changes, and an automatic variable for a work array. */
 #include "analysis/analysis.h"
 #include "analysis/passes.h"
+#include "ir/liveness.h"
 #include "ir/walk.h"
 
 static bool is_static_declaration(const Node *node) {
@@ -27,12 +28,6 @@ static bool is_stored_to(Nodes all, const Var *var) {
   return false;
 }
 
-static bool holds_pointer(const Type *type) {
-  FOR_EACH(field, type->fields)
-    if (holds_pointer(field->type)) return true;
-  return type->kind == TYPE_POINTER || (type_is_array(type) && holds_pointer(type->base));
-}
-
 /* Whether any address may outlive the loop's iteration, or reach code that analysis does not follow. */
 static bool may_leak_address(Arena *arena, Node *loop) {
   Nodes all = nodes_under(arena, loop);
@@ -43,10 +38,10 @@ static bool may_leak_address(Arena *arena, Node *loop) {
     bool is_followed = callee && (callee->effect == EFFECT_COPIES || callee->effect == EFFECT_FILLS ||
                                   callee->effect == EFFECT_SETS_RESULTS);
     for (int i = 1; node->kind == NODE_CALL && !is_followed && i < node->kids.count; i++)
-      if (holds_pointer(KID(node, i)->type)) return true;
-    if ((node_target(node) && holds_pointer(node->type) && !CONTAINS(locals, node_target(node)->var)) ||
-        (node->kind == NODE_CAST && type_is_integer(node->type) && holds_pointer(KID(node, 0)->type)) ||
-        (node->kind == NODE_DECLARE && node->var->address_taken && holds_pointer(node->var->type)))
+      if (type_holds_pointer(KID(node, i)->type)) return true;
+    if ((node_target(node) && type_holds_pointer(node->type) && !CONTAINS(locals, node_target(node)->var)) ||
+        (node->kind == NODE_CAST && type_is_integer(node->type) && type_holds_pointer(KID(node, 0)->type)) ||
+        (node->kind == NODE_DECLARE && node->var->address_taken && type_holds_pointer(node->var->type)))
       return true;
   }
   return false;
@@ -71,6 +66,20 @@ static Var *automatic_twin(Arena *arena, const Var *var, const Function *owner) 
   twin->owner = owner;
   twin->is_thread_local = false;
   return twin;
+}
+
+/* Whether the statements alone show that a scalar is set before it is read, which needs no trial. */
+static bool is_dead_on_entry(const Pattern *pattern, const Var *var) {
+  Arena *arena = pattern->unit->arena;
+  if (!type_is_scalar(var->type) || var->address_taken) return false;
+  Function scope = {0};
+  Var *twin = automatic_twin(arena, var, &scope);
+  Table twins = {0};
+  table_put_pointer(arena, &twins, var, twin);
+  Node *entry = NEW(arena, Node, .kind = NODE_SEQUENCE, .owner = &scope);
+  Node *body = var->owner == pattern->site->owner ? KID(pattern->loop, LOOP_BODY) : var->owner->body;
+  scope.body = NODE(arena, NODE_BLOCK, NULL, entry, without_statics(arena, node_copy(arena, body), &twins));
+  return !is_live_after(twin, entry);
 }
 
 /* A loop that calls the function with arguments of which nothing is known. */
@@ -121,7 +130,7 @@ static bool may_change_own_bounds(const Pattern *trial) {
 static Pattern *analysed_trial(const Pattern *pattern, const Var *var, Table *twins) {
   Pattern *trial = trial_of(pattern, var, twins);
   if (!trial || !table_find_pointer(twins, var)) return NULL;
-  bool is_returned = var->owner != pattern->site->owner && holds_pointer(var->owner->type->base);
+  bool is_returned = var->owner != pattern->site->owner && type_holds_pointer(var->owner->type->base);
   if (is_address_used(pattern->loop, var) &&
       (is_returned || may_leak_address(pattern->unit->arena, trial->loop)))
     return NULL;
@@ -140,6 +149,7 @@ static bool classify_static(Pattern *pattern, Nodes all, const Node *declaration
   bool has_values = KID(declaration, 0) != NULL;
   var->is_const = has_values && !is_address_used(pattern->loop, var) && !is_stored_to(all, var);
   if (var->is_const) return false;
+  if (is_dead_on_entry(pattern, var)) return true;
   Table twins = {0};
   Pattern *trial = analysed_trial(pattern, var, &twins);
   const Var *twin = table_find_pointer(&twins, var);

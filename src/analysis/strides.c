@@ -74,22 +74,27 @@ static Poly *last_iteration(const Strider *strider, Poly *reach) {
                      poly_constant(in->algebra, -1));
 }
 
-/* A loop over blocks bounds its inner loops by its counter, which must then stay affine. In an innermost loop
- * the stride is rather an array's pitch, which only the product shows. */
-static bool holds_inner_loop(const Node *loop) {
-  const Node *body = KID(loop, LOOP_BODY);
-  return node_contains_kind(body, NODE_LOOP) ||
-         (node_contains_kind(body, NODE_CALL) && node_contains_kind(body, NODE_CONDITIONAL));
+/* A walk down a column strides by an array's pitch, which only the product shows to delinearisation.
+ * Elsewhere the counter serves better as an affine value: it bounds inner loops, and is clamped and wrapped.
+ */
+static bool walks_a_column(const Strider *strider, Poly *reach) {
+  const Loop *loop = strider->in->loop;
+  if (!loop->parent || node_contains_kind(KID(loop->node, LOOP_BODY), NODE_LOOP)) return false;
+  Symbols in_stride = poly_symbols(strider->in->arena, strider->stride),
+          in_reach = poly_symbols(strider->in->arena, reach);
+  FOR_EACH(symbol, in_stride)
+    if (CONTAINS(in_reach, symbol)) return true;
+  return reach->depth > 0 || strider->counter->var->type->kind == TYPE_POINTER;
 }
 
-static Cond *test_for(const Strider *strider, Cond *has_room, Poly *last) {
+/* They follow from the test, but isl cannot multiply to see it. */
+static Cond *limits_of(const Strider *strider, Poly *last) {
   Algebra *algebra = strider->in->algebra;
-  Cond *test = cond_and(algebra, has_room,
-                        cond_at_most(algebra, poly_symbol(algebra, strider->in->loop->counter), last));
+  Cond *limits = cond_at_most(algebra, poly_symbol(algebra, strider->in->loop->counter), last);
   Poly *farthest = last->depth == 0 ? poly_mul(algebra, last, strider->stride) : NULL;
-  return farthest ? cond_and(algebra, test,
+  return farthest ? cond_and(algebra, limits,
                              cond_at_most(algebra, poly_symbol(algebra, strider->distance), farthest))
-                  : test;
+                  : limits;
 }
 
 bool read_strided_test(Interpreter *in, Node *test, Inductions inductions) {
@@ -109,16 +114,21 @@ bool read_strided_test(Interpreter *in, Node *test, Inductions inductions) {
   if (last) {
     assume(in, in->state.path, cond_at_most(algebra, poly_constant(algebra, 1), strider.stride), test->at,
            "a loop's stride leads towards its bound");
-    loop->test = test_for(&strider, cond_leaf(algebra, COND_NONNEGATIVE, room), last);
+    loop->limits = limits_of(&strider, last);
+    loop->test = cond_and(algebra, cond_leaf(algebra, COND_NONNEGATIVE, room), loop->limits);
     assume_no_wraps(&strider, wraps, loop->test, test->at);
     loop->last = last;
   }
-  if (!last || !holds_inner_loop(loop->node)) move_counter(&strider, product);
+  if (!last || walks_a_column(&strider, reach)) move_counter(&strider, product);
   return last != NULL;
 }
 
-Poly *at_loop_start(Interpreter *in, Poly *poly, const Loop *loop) {
-  Poly *zero = poly_constant(in->algebra, 0);
+/* The limits would make the condition for loading a stride depend on that stride. */
+Cond *leaf_at_loop_start(Interpreter *in, Cond *leaf, const Loop *loop) {
+  if (loop->limits && (leaf == loop->limits || leaf == loop->limits->left || leaf == loop->limits->right))
+    return &cond_true;
+  Poly *zero = poly_constant(in->algebra, 0), *poly = leaf->poly;
   if (loop->distance) poly = poly_substitute(in->algebra, poly, loop->distance, zero);
-  return poly_substitute(in->algebra, poly, loop->counter, zero);
+  poly = poly_substitute(in->algebra, poly, loop->counter, zero);
+  return poly && poly->depth < loop->depth ? cond_leaf(in->algebra, leaf->kind, poly) : &cond_false;
 }

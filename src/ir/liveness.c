@@ -80,12 +80,6 @@ bool is_live_after(const Var *var, const Node *statement) {
   return var->address_taken || is_read_later(var, statement, statement->owner->body);
 }
 
-static bool holds_pointer(const Type *type) {
-  FOR_EACH(field, type->fields)
-    if (holds_pointer(field->type)) return true;
-  return type->kind == TYPE_POINTER || (type_is_array(type) && holds_pointer(type->base));
-}
-
 bool leaves_pointer_behind(Arena *arena, Node *loop, const Node *statement) {
   Vars declared = {0};
   Nodes all = nodes_under(arena, loop);
@@ -94,7 +88,7 @@ bool leaves_pointer_behind(Arena *arena, Node *loop, const Node *statement) {
     if (node->kind == NODE_CAST && node->type->kind == TYPE_INTEGER &&
         KID(node, 0)->type->kind == TYPE_POINTER)
       return true;
-    if (node->kind != NODE_ASSIGN || node->op != OP_NONE || !holds_pointer(node->type)) continue;
+    if (node->kind != NODE_ASSIGN || node->op != OP_NONE || !type_holds_pointer(node->type)) continue;
     const Var *target = node_storage(KID(node, 0));
     if (!target || (!CONTAINS(declared, target) && is_live_after(target, statement))) return true;
   }

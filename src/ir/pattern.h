@@ -18,7 +18,8 @@ struct Loop {
   Poly *slack;
   int64_t pace;
   Symbol *distance; /* if its stride is not a constant: that times the counter */
-  Poly *last;       /* and the number of its last iteration */
+  Poly *last;       /* the number of its last iteration */
+  Cond *limits;     /* and the part of its test that says so */
   Poly *start;      /* of the variable that it steps by `direction`, 1 or -1, if there is one */
   int direction;
   Vars stepped;       /* changed only by the header, by the same amount each time */

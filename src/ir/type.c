@@ -69,3 +69,9 @@ int64_t type_maximum(const Type *type) {
   if (type->size >= 8) return INT64_MAX;
   return ((int64_t)1 << (8 * type->size - !type->is_unsigned)) - 1;
 }
+
+bool type_holds_pointer(const Type *type) {
+  FOR_EACH(field, type->fields)
+    if (type_holds_pointer(field->type)) return true;
+  return type->kind == TYPE_POINTER || (type_is_array(type) && type_holds_pointer(type->base));
+}

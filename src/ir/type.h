@@ -62,6 +62,8 @@ bool type_is_array(const Type *type);
 /* Whether it has a variable-length level that C has as a fixed one, of a size macro. */
 bool type_has_sized_level(const Type *type);
 bool type_is_scalar(const Type *type);
+/* Whether it is a pointer, or has one among its members or elements. */
+bool type_holds_pointer(const Type *type);
 bool type_equal(const Type *a, const Type *b);
 /* Whether every value of the arithmetic type `from` is also one of `to`. */
 bool type_holds(const Type *to, const Type *from);

@@ -67,6 +67,16 @@ static long every(int n, int step, const double *data) {
   return total;
 }
 
+typedef struct {
+  int n, width;
+} Blocking;
+
+static void from_members(const Blocking *b, double *data) {
+  #pragma amt map
+  for (int first = 0; first < b->n; first += b->width)
+    for (int i = first; i < first + b->width; i++) data[i] += first;
+}
+
 static struct {
   double a[900], b[900], sums[100];
 } all;
@@ -78,6 +88,7 @@ int main(void) {
   tiles(at_run_time(30), at_run_time(4), all.a, all.b);
   rows_and_columns(at_run_time(36), at_run_time(25), all.a);
   printf("%ld\n", every(at_run_time(900), at_run_time(7), all.a));
+  from_members(&(Blocking){at_run_time(900), at_run_time(25)}, all.a);
   show("all", &all, sizeof all);
   return 0;
 }
