@@ -6,7 +6,7 @@ from tests.fuzz.generator.datatypes import LONG
 from tests.fuzz.generator.dice import Dice, Grammar
 from tests.fuzz.generator.scope import Scope
 from tests.fuzz.generator.space import Axis, Counter, Index
-from tests.fuzz.generator.unit import Home, Lines, braced, indent
+from tests.fuzz.generator.unit import ANY_HOME, Home, Lines, Unit, braced, indent
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class LoopForm:
     limit: Index
     step: int
     bias: int = 0  # position minus counter
+    test: str = "{0}"  # what is compared with the limit, if the test steps the counter: then `step` is 0
 
 
 LOOP_FORMS: Grammar[[Dice, Interval], LoopForm] = Grammar()
@@ -67,8 +68,34 @@ def until_equal(dice: Dice, span: Interval) -> LoopForm | None:
     )
 
 
-def spell_step(dice: Dice, name: str, step: int) -> str:
-    sign = "+" if step > 0 else "-"
+@LOOP_FORMS.rule(0.8)
+def stepped_by_the_test(dice: Dice, span: Interval) -> LoopForm | None:
+    if span.stride > 1:
+        return None
+    if span.is_unsigned or dice.chance(0.6):
+        return LoopForm(span.end, ">", span.first, 0, test="{0}--")
+    return dice.pick(
+        LoopForm(span.end, ">=", span.first, 0, test="--{0}"),
+        LoopForm(span.first, "<", span.end, 0, bias=-1, test="{0}++"),
+    )
+
+
+@LOOP_FORMS.rule(1)
+def down_until_it_wraps(_dice: Dice, span: Interval) -> LoopForm | None:
+    if span.stride > 1 or span.first != Index() or not span.is_rectangular:
+        return None
+    span.axis.size.require(-span.end.constant)
+    return LoopForm(Index(f"(long){span.end.factor}", -1), "!=", Index("-1"), -1)
+
+
+def spell_step(unit: Unit, name: str, step: int) -> str:
+    dice, sign = unit.dice, "+" if step > 0 else "-"
+    if step == 0:
+        return ""
+    if abs(step) > 1 and dice.chance(0.4):
+        stride = unit.fresh("stride")
+        spelling = unit.bind(stride, f"{unit.size_type} {stride}", str(abs(step)), dice.weighted(ANY_HOME))
+        return f"{name} {sign}= {spelling}"
     general = [f"{name} {sign}= {abs(step)}", f"{name} = {name} {sign} {abs(step)}"]
     return dice.choice(general + [f"{name}{sign}{sign}", f"{sign}{sign}{name}"] * 4 * (abs(step) == 1))
 
@@ -101,12 +128,13 @@ def spell_header(scope: Scope, name: str, prefix: str, form: LoopForm) -> str:
     limit = str(form.limit)
     if form.limit.operand and dice.chance(0.05):
         limit = unit.define(unit.fresh("LIMIT"), "", form.limit.factor)
+    tested = form.test.format(name)
     test = (
-        f"{limit} {MIRRORED[form.comparison]} {name}"
+        f"{limit} {MIRRORED[form.comparison]} {tested}"
         if dice.chance(0.07)
-        else f"{name} {form.comparison} {limit}"
+        else f"{tested} {form.comparison} {limit}"
     )
-    header = f"for ({prefix}{name} = {form.start}; {test}; {spell_step(dice, name, form.step)})"
+    header = f"for ({prefix}{name} = {form.start}; {test}; {spell_step(unit, name, form.step)})"
     return unit.define(unit.fresh("EACH"), "", header) if dice.chance(0.06) else header
 
 

@@ -11,9 +11,10 @@ from tests.fuzz.generator.arrays import (
     shape_of,
     some_axes,
 )
-from tests.fuzz.generator.datatypes import CELL, DOUBLE, INT, Domain
+from tests.fuzz.generator.datatypes import CELL, DOUBLE, INT, UNSIGNED, Domain
 from tests.fuzz.generator.dice import Grammar
 from tests.fuzz.generator.expressions import condition, expression
+from tests.fuzz.generator.flaws import publish
 from tests.fuzz.generator.functions import callee_scope, outline
 from tests.fuzz.generator.layouts import Shape
 from tests.fuzz.generator.loops import loop, open_loop
@@ -22,7 +23,7 @@ from tests.fuzz.generator.scalars import DEFINITIONS, make_usable, new_scratch, 
 from tests.fuzz.generator.scope import Field, Scalar, Scope, Truth
 from tests.fuzz.generator.space import Axis, Index
 from tests.fuzz.generator.subscripts import subscript
-from tests.fuzz.generator.unit import Lines, braced, indent
+from tests.fuzz.generator.unit import Home, Lines, braced, indent
 from tests.fuzz.generator.values import Value, arithmetic, assign, signed, update
 
 STATEMENTS: Grammar[[Scope], Lines] = Grammar()
@@ -129,6 +130,37 @@ def while_loop(scope: Scope) -> Lines:
     if scope.dice.chance(0.7):
         return [declaration, *braced(f"while ({name} > 0)", body)]
     return [declaration, "do {", *indent(body), f"}} while ({name});"]
+
+
+@STATEMENTS.rule(0.8)
+def backward_goto(scope: Scope) -> Lines:
+    name, label = scope.unit.fresh("left"), scope.unit.fresh("again")
+    declaration = scope.declare("int", name, signed(scope.unit, expression(scope, 0)).text)
+    inner = scope.inner(conditional=True, trips=8)
+    inner.scalars.append(Scalar(name, INT))
+    return [declaration, f"{label}:", *braced("", block(inner)), f"if ({name} /= 2) goto {label};"]
+
+
+@STATEMENTS.rule(1.5)
+def running_index(scope: Scope) -> Lines:
+    """It has a closed form unless the iterations step it unequally often."""
+    unit, name = scope.unit, scope.unit.fresh("running")
+    unit.bind(name, f"unsigned {name}", "5", Home.GLOBAL if scope.in_callee else Home.LOCAL)
+    unit.show(name, UNSIGNED)
+    if scope.is_conditional or len(scope.counters) > 1 or scope.nest.claim.is_pointwise:
+        scope.program.doubt(Truth.FALSE)
+    step = scope.dice.pick(f"{name}++", f"--{name}", f"({name} += 3)")
+    return [publish(scope, Value.of(step, UNSIGNED))]
+
+
+@STATEMENTS.rule(0.8)
+def static_in_a_callee(scope: Scope) -> Lines:
+    """A table without `const`, and a variable that each call sets before it reads it."""
+    inner, name = callee_scope(scope), scope.unit.fresh("saved")
+    entry = Value.of(f"{name}_table[{signed(scope.unit, expression(inner, 0))} & 1]", INT)
+    body = [f"static int {name}_table[] = {{2, -3}}, {name};", assign(scope.unit, name, INT, entry)]
+    inner.scalars.append(Scalar(name, INT))
+    return [f"{outline(scope, 'void', [*body, publish(inner, Value.of(name, INT))])};"]
 
 
 @STATEMENTS.rule(3)
