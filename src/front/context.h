@@ -19,6 +19,7 @@ typedef struct {
   Unit *unit;
   const Preprocessed *seen;
   const Rereading *rereading; /* NULL unless the unit is to be rewritten */
+  Substitutes substitutes;
   CXTranslationUnit clang;
   const char *problem; /* why no tree of this unit can be trusted, or NULL */
   Spans skipped;       /* by conditional directives */
@@ -112,6 +113,9 @@ Type *sized_type(Front *front, CXCursor owner);
 
 /* references.c */
 void collect_origins(Front *front);
+
+/* expansions.c. The files in which a macro hides a loop from edits, with those uses expanded. */
+Substitutes expand_buried_pragmas(const Unit *unit, Preprocessed *seen);
 
 /* directives.c */
 void locate_pragmas(Front *front);

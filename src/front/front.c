@@ -113,7 +113,13 @@ static void read_preprocessed(Front *front, const char *source, Strings command)
 bool front_read(Unit *unit, const char *source, Strings command) {
   Preprocessed seen = {0};
   if (!preprocess(unit->arena, source, command, &seen)) return false;
+  Unit unread = *unit;
   read_preprocessed(&(Front){.arena = unit->arena, .unit = unit, .seen = &seen}, source, command);
+  Substitutes expanded = expand_buried_pragmas(unit, &seen);
+  if (expanded.count == 0) return true;
+  *unit = unread;
+  read_preprocessed(&(Front){.arena = unit->arena, .unit = unit, .seen = &seen, .substitutes = expanded},
+                    source, command);
   return true;
 }
 
@@ -145,8 +151,11 @@ static bool preprocess_once(Arena *arena, const char *source, Strings command, R
 
 bool front_reread(Unit *unit, const char *source, Strings command, Rereading *rereading) {
   if (!preprocess_once(unit->arena, source, command, rereading)) return false;
-  read_preprocessed(
-      &(Front){.arena = unit->arena, .unit = unit, .seen = rereading->seen, .rereading = rereading}, source,
-      command);
+  read_preprocessed(&(Front){.arena = unit->arena,
+                             .unit = unit,
+                             .seen = rereading->seen,
+                             .rereading = rereading,
+                             .substitutes = rereading->substitutes},
+                    source, command);
   return true;
 }

@@ -14,6 +14,8 @@ typedef struct {
   VEC(int) lines; /* by the number that a line has in the file: the one that it has here, or 0 */
 } Substitute;
 
+typedef VEC(const Substitute *) Substitutes;
+
 /* A source that is read for rewriting, perhaps several times. */
 typedef struct {
   /* Asked once about each file of the unit; NULL leaves it as it is. */
@@ -23,7 +25,7 @@ typedef struct {
   Strings folded_sizes; /* but not these */
   /* From the first reading. */
   struct Preprocessed *seen;
-  VEC(const Substitute *) substitutes;
+  Substitutes substitutes;
 } Rereading;
 
 /* The same, and also fills in the unit's origins. */

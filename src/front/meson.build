@@ -3,6 +3,7 @@ front_sources = files(
   'database.c',
   'declarations.c',
   'directives.c',
+  'expansions.c',
   'expressions.c',
   'front.c',
   'generic.c',

@@ -115,9 +115,8 @@ bool parse_source(Front *front, CXIndex index, const char *source, Strings comma
   Strings arguments = clang_arguments(front, command);
   unsigned options = CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing;
   VEC(struct CXUnsavedFile) texts = {0};
-  if (front->rereading)
-    FOR_EACH(file, front->rereading->substitutes)
-      PUSH(front->arena, texts, (struct CXUnsavedFile){file->path, file->text, file->length});
+  FOR_EACH(file, front->substitutes)
+    PUSH(front->arena, texts, (struct CXUnsavedFile){file->path, file->text, file->length});
   if (clang_parseTranslationUnit2(index, source, arguments.items, arguments.count, texts.items,
                                   (unsigned)texts.count, options, &front->clang) != CXError_Success)
     return false;

@@ -101,7 +101,11 @@ static void read_source_line(Reader *reader, const char *text) {
   SeenFile *file = LAST(reader->stack);
   SeenPragma here = {file, file->inclusions, reader->line++, NULL};
   text += strspn(text, " \t");
-  if (text[0] && !file->is_system && !reader->in_preamble) PUSH(reader->arena, file->active_lines, here.line);
+  if (text[0] && !file->is_system && !reader->in_preamble) {
+    PUSH(reader->arena, file->active_lines, here.line);
+    PUSH(reader->arena, file->outputs, text);
+    result->may_count_uses |= strstr(text, "__COUNTER__") != NULL;
+  }
   if (starts_with(text, "#define ")) {
     read_definition(reader, text + strlen("#define "));
   } else if (starts_with(text, "#undef ")) {

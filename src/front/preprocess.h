@@ -8,6 +8,7 @@
 typedef struct {
   const char *path;
   VEC(int) active_lines; /* those that gave output */
+  Strings outputs;       /* and what each gave */
   int inclusions;
   bool is_system;
 } SeenFile;
@@ -32,6 +33,7 @@ typedef struct Preprocessed {
   Table macros;                    /* the names of all that were ever defined */
   Table definitions, outer_macros; /* SeenMacro and OuterMacro, by name */
   Table pragma_macros;             /* those that may expand to `_Pragma` */
+  bool may_count_uses;             /* one of the user's macros has __COUNTER__ */
   SeenPragma deferred;             /* the first use of __dace_defer, if its file is set */
 } Preprocessed;
 
