@@ -84,8 +84,8 @@ static bool parse_fields(Arena *arena, const char *fields, Marker *marker) {
   for (size_t i = 0; i < digits && i < 6; i++) marker->version = 10 * marker->version + fields[i] - '0';
   if (marker->version > FORMAT_VERSION) return true;
   fields += digits;
-  if (marker->version == 0 || *fields++ != ' ' || strspn(fields, "0123456789abcdef") != CHECKSUM_DIGITS)
-    return false;
+  if (marker->version == 0 || *fields++ != ' ') return false;
+  if (strspn(fields, "0123456789abcdef") != CHECKSUM_DIGITS) return false;
   marker->checksum = arena_strndup(arena, fields, CHECKSUM_DIGITS);
   fields += CHECKSUM_DIGITS;
   for (int i = 1; i < COUNT_OF(placing_words) && marker->kind == MARKER_BEGIN; i++)

@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -108,9 +109,8 @@ int rewrite_run(Arena *arena, Strings words) {
   if (!rewrite_line_parse(arena, words, &line)) return 1;
   /* -p changes the working folder. */
   if (line.output && line.build_folder && line.output[0] != '/') {
-    char *here = getcwd(NULL, 0);
+    char buffer[PATH_MAX], *here = getcwd(buffer, sizeof buffer);
     line.output = format(arena, "%s/%s", here ? here : ".", line.output);
-    free(here);
   }
   Rewriter rewriter = {arena,
                        &line,
