@@ -47,6 +47,15 @@ static EngineStatus finish(const Unit *unit, const Request *request, EngineStatu
   return diagnostics_have_errors(&unit->diagnostics) ? ENGINE_REFUSED : status;
 }
 
+/* Edits at one place keep their order. A replacement comes after those inside it, so it opens first. */
+static void add_in_nesting_order(Arena *arena, Replacements replacements, Edits *edits) {
+  FOR_EACH(replacement, replacements)
+    FOR_EACH(edit, replacement->edits)
+      if (edit_index > 0) PUSH(arena, *edits, edit);
+  for (int i = replacements.count - 1; i >= 0; i--)
+    if (replacements.items[i]->edits.count > 0) PUSH(arena, *edits, replacements.items[i]->edits.items[0]);
+}
+
 EngineStatus engine_translate(Arena *arena, const Request *request) {
   Unit *unit = read_unit(arena, request);
   if (!unit || is_invalid_c(unit, request)) return ENGINE_UNCHANGED;
@@ -59,8 +68,8 @@ EngineStatus engine_translate(Arena *arena, const Request *request) {
   FOR_EACH(replacement, replacements) {
     text_add(&generated.declarations, "%s", text_string(&replacement->generated.declarations));
     text_add(&generated.definitions, "%s", text_string(&replacement->generated.definitions));
-    FOR_EACH(edit, replacement->edits) PUSH(arena, edits, edit);
   }
+  add_in_nesting_order(arena, replacements, &edits);
   generated.count = replacements.count;
   shadow_write(unit, edits, &generated, request->out_dir);
   return finish(unit, request, ENGINE_DONE);

@@ -12,7 +12,7 @@ typedef struct {
   VEC(const Directive *) directives; /* it is right only where these are active */
   const char *summary;               /* for people: lines of text */
   Generated generated;
-  Edits edits;
+  Edits edits; /* the first opens its call site */
 } Replacement;
 
 typedef VEC(Replacement *) Replacements;

@@ -246,13 +246,9 @@ static void emit_loop(Emitter *emitter, Text *declarations) {
   if (pattern->unit->options.verify) emit_verification(emitter, declarations);
 }
 
-/* Edits at one place keep their order, and a group opens before the loop that it starts with. */
 static void add_edits(Emitter *emitter, Edits *edits) {
   const Pattern *pattern = emitter->pattern;
-  Edit opening = {pattern->begin, pattern->begin.offset, call_site(emitter), true};
-  PUSH(emitter->arena, *edits, opening);
-  for (int i = edits->count - 1; i > 0 && pattern->group; i--) edits->items[i] = edits->items[i - 1];
-  if (pattern->group) edits->items[0] = opening;
+  PUSH(emitter->arena, *edits, (Edit){pattern->begin, pattern->begin.offset, call_site(emitter), true});
   PUSH(emitter->arena, *edits,
        (Edit){pattern->site->end, pattern->site->end.offset, site_end(emitter),
               pattern->unit->options.verify});
