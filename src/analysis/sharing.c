@@ -15,7 +15,7 @@ typedef struct {
 } Scope;
 
 /* What must hold for a node to be reached. */
-typedef enum { ALWAYS, FOR_SOME_CALLS, FOR_SOME_RUNS } Reach;
+typedef enum { ALWAYS, FOR_SOME_CALLS, FOR_SOME_DATA, FOR_SOME_RUNS } Reach;
 
 typedef struct {
   Node *target;
@@ -114,7 +114,7 @@ static void note_write_through(Finder *finder, Scope *scope, Node *pointer, Reac
 static void note_stream(Finder *finder, const Node *call, Reach reach) {
   const Function *callee = node_callee(call);
   const char *what = callee->effect == EFFECT_INPUT_OUTPUT ? "does input or output" : "changes hidden state";
-  if (reach == FOR_SOME_RUNS) {
+  if (reach >= FOR_SOME_DATA) {
     pattern_keep(finder->pattern, call->at, "'%s' %s, in an order that must not change", callee->name, what);
     return;
   }
@@ -176,18 +176,37 @@ static void note_call(Finder *finder, Scope *scope, Node *call, Reach reach) {
   }
 }
 
+static bool looks_at_data(const Node *test) {
+  if (!test) return false;
+  FOR_EACH(kid, test->kids)
+    if (looks_at_data(kid)) return true;
+  return test->kind == NODE_INDEX || (test->type && type_is_floating(test->type));
+}
+
 /* A test that comes out the same in every call, such as a debugging switch, may turn its branch off. */
-static Reach reach_of_kid(const Scope *scope, const Node *node, int kid, Reach reach) {
+static Reach reach_of_kid(const Scope *scope, const Node *node, int kid, Reach outer) {
   bool chooses = node->kind == NODE_IF || node->kind == NODE_CONDITIONAL || node->kind == NODE_SWITCH ||
                  (node->kind == NODE_BINARY && (node->op == OP_AND || node->op == OP_OR));
-  if (reach == FOR_SOME_RUNS || !(node->kind == NODE_LOOP || (chooses && kid > 0))) return reach;
-  return chooses && is_fixed(scope, KID(node, 0)) ? FOR_SOME_RUNS : FOR_SOME_CALLS;
+  Reach reach = node->kind == NODE_LOOP ? FOR_SOME_CALLS : ALWAYS;
+  if (chooses && kid > 0)
+    reach = is_fixed(scope, KID(node, 0)) ? FOR_SOME_RUNS
+            : looks_at_data(KID(node, 0)) ? FOR_SOME_DATA
+                                          : FOR_SOME_CALLS;
+  return reach > outer ? reach : outer;
+}
+
+static bool always_ends_program(const Node *node) {
+  static const NodeKind jumps[] = {NODE_RETURN, NODE_GOTO, NODE_BREAK, NODE_CONTINUE};
+  if (node->kind != NODE_BLOCK || !is_error_path(node)) return false;
+  for (int i = 0; i < COUNT_OF(jumps); i++)
+    if (node_contains_kind(node, jumps[i])) return false;
+  return true;
 }
 
 /* On a path that ends the program, only that end matters. */
 static void visit(Finder *finder, Scope *scope, Node *node, Reach reach) {
   if (!node) return;
-  bool ends_program = node->kind == NODE_BLOCK && node != scope->function->body && is_error_path(node);
+  bool ends_program = always_ends_program(node) && !has_self_call(finder->recursion, node);
   FOR_EACH(kid, node->kids)
     if (!ends_program || is_error_path(NODE(finder->arena, NODE_BLOCK, NULL, kid)))
       visit(finder, scope, kid, reach_of_kid(scope, node, kid_index, reach));

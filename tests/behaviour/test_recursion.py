@@ -27,7 +27,9 @@ def counting(folder: Path, size: int, clauses: str = "", *flags: str) -> Program
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_random_recursions_print_what_the_plain_build_prints(seed: int, compiler: str, tmp_path: Path) -> None:
+def test_random_recursions_print_what_the_plain_build_prints(
+    seed: int, compiler: str, tmp_path: Path
+) -> None:
     program = Program(tmp_path, recursive_program(seed, FUNCTIONS), compiler)
     program.build("-O1", "-w")
     want = program.plain_output("-O1")

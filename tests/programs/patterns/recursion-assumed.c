@@ -23,9 +23,15 @@ static node *build(int low, int high) {
   return made;
 }
 
+static void die(const char *why) {
+  fputs(why, stderr);
+  exit(1);
+}
+
 #pragma amt recursion assume(independent)
 static void add_up(const node *at, long *sum) {
   long left = 0, right = 0;
+  if (!at) die("no tree");
   if (at->left) add_up(at->left, &left);
   if (at->right) add_up(at->right, &right);
   *sum = at->value + 3 * left % 1000003 + right;

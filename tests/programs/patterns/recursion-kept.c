@@ -7,9 +7,9 @@
 /* diagnostic: 30:1: note: the pragma is here */
 /* diagnostic: 35:19: warning: 'amt recursion' has no effect: 'puts' does input or output, in an order that must not change */
 /* diagnostic: 33:1: note: the pragma is here */
-/* diagnostic: 39:1: warning: 'amt recursion' has no effect: the function does not call itself */
-/* diagnostic: 43:1: warning: 'amt recursion' has no effect: no two calls of 'in_place' can run at the same time */
-/* diagnostic: 48:5: note: it waits here to write 'board[row]' */
+/* diagnostic: 40:1: warning: 'amt recursion' has no effect: the function does not call itself */
+/* diagnostic: 44:1: warning: 'amt recursion' has no effect: no two calls of 'in_place' can run at the same time */
+/* diagnostic: 49:5: note: it waits here to write 'board[row]' */
 /* What cannot be decided, and calls that can never run together. */
 #include <stdio.h>
 
@@ -33,6 +33,7 @@ static int biased(int n) { return n < 2 ? bias : biased(n - 1) + biased(n - 2); 
 #pragma amt recursion assume(independent)
 static int traced(int n) {
   if (is_verbose) puts("call");
+  if (memo[n] < 0) puts("negative");
   return n < 2 ? n : traced(n - 1) + traced(n - 2);
 }
 
