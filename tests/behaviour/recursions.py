@@ -1,6 +1,8 @@
 """Random recursive functions whose calls are independent, in all the places where C lets a call stand."""
 
 import random
+from collections.abc import Callable
+from functools import partial
 
 HEADER = """#include <stdio.h>
 #include <string.h>
@@ -42,8 +44,8 @@ class Recursion:
         if depth <= 0:
             elements = [f"{array}[{pick.randrange(3)}]" for array in ("row", "part")]
             return pick.choice([*self.numbers, *self.numbers, *elements, f"{pick.randrange(1, 99)}u"])
-        left, right, third = (lambda: self.number(depth - 1, calls) for _ in range(3))
-        forms = [
+        left = right = third = partial(self.number, depth - 1, calls)
+        forms: list[Callable[[], str]] = [
             lambda: f"({left()} {pick.choice('+-*^')} {right()})",
             lambda: f"({left()} {pick.choice('+-*^')} {right()})",
             lambda: f"({left()} % 3 ? {right()} : {third()})",
@@ -59,7 +61,7 @@ class Recursion:
 
     def simple(self) -> str:
         pick = self.chance
-        forms = [
+        forms: list[Callable[[], str]] = [
             lambda: f"{pick.choice('ab')} {pick.choice(('=', '+=', '^='))} {self.number()};",
             lambda: f"{pick.choice('ab')} += {self.number(1, calls=0.9)};",
             lambda: f"sum += 1.0 / (1 + {self.number(1, calls=0.7)} % 1000);",
@@ -125,7 +127,8 @@ class Recursion:
         return f"""
 #pragma amt recursion name({self.name}){" assume(independent)" if self.writes else ""}
 static unsigned {self.name}(int n, unsigned seed, const unsigned *row{", unsigned *out" * self.writes}) {{
-unsigned a = seed * 69069u + row[1], b = n, part[3] = {{1, 2, 3}}, own[3] = {{seed, 0, 1}}, spare = 0{outputs};
+unsigned a = seed * 69069u + row[1], b = n, part[3] = {{1, 2, 3}}, own[3] = {{seed, 0, 1}};
+unsigned spare = 0{outputs};
 unsigned *alias = {self.chance.choice(("&spare", "&spare", "&b", "own + 1"))};
 double sum = 0;
 unsigned long bits;

@@ -120,7 +120,10 @@ def test_without_room_for_stacks_it_falls_back(tmp_path: Path) -> None:
 
 
 def test_inside_a_parallel_region_it_runs_on_the_calling_thread(tmp_path: Path) -> None:
-    region = 'long sum = 0;\n#pragma omp parallel num_threads(3) reduction(+ : sum)\nsum += count(n);\nprintf("%ld\\n", sum);'
+    region = """long sum = 0;
+#pragma omp parallel num_threads(3) reduction(+ : sum)
+  sum += count(n);
+  printf("%ld\\n", sum);"""
     source = COUNTING.replace("CLAUSES", "").replace("SIZE", "25")
     program = Program(tmp_path, source.replace('printf("%ld\\n", count(n));', region))
     program.build("-O2", "-fopenmp", "--pragmacc-strict")
