@@ -57,6 +57,18 @@ static void note_flag(Front *front, const char *flag) {
     front->unit->contracts_freely = true;
 }
 
+/* clang takes a folder for the system's if any flag says so, also when -I names it too. */
+static bool holds_project_headers(const Front *front, const char *folder) {
+  const char *prefix = ends_with(folder, "/") ? folder : format(front->arena, "%s/", folder);
+  bool holds_one = false;
+  FOR_EACH(file, front->seen->files) {
+    if (file_index == 0 || !starts_with(file->path, prefix)) continue;
+    if (file->is_system && !strchr(file->path + strlen(prefix), '/')) return false;
+    holds_one |= !file->is_system;
+  }
+  return holds_one;
+}
+
 static Strings clang_arguments(Front *front, Strings command) {
   Arena *arena = front->arena;
   Strings arguments = {0};
@@ -71,7 +83,9 @@ static Strings clang_arguments(Front *front, Strings command) {
     if (takes_next || has_joined_value(flag) || word_in(flag, DIALECT_FLAGS)) PUSH(arena, arguments, flag);
     if (takes_next) PUSH(arena, arguments, command.items[++i]);
   }
-  FOR_EACH(folder, front->seen->search_path) PUSH(arena, arguments, format(arena, "-idirafter%s", folder));
+  FOR_EACH(folder, front->seen->search_path)
+    PUSH(arena, arguments,
+         format(arena, "%s%s", holds_project_headers(front, folder) ? "-I" : "-idirafter", folder));
   return arguments;
 }
 
