@@ -92,7 +92,7 @@ def declarations(tokens: Tokens) -> Iterator[Tokens]:
 def declared_names(declaration: Tokens) -> Iterator[Token]:
     """Declarators, tags and enumerators, and the types that come before them."""
     words, depth, in_initialiser = [token.text for token in declaration], 0, False
-    is_macro_use = words[-1] == ")"
+    is_macro_use = words[-1] == ")" and not words[0].startswith("PRAGMACC_")
     is_enumeration = "enum" in words[:2]
     for at, word in enumerate(words):
         depth += (word in "({[") - (word in ")}]")

@@ -64,7 +64,7 @@ EngineStatus engine_translate(Arena *arena, const Request *request) {
   if (patterns.count == 0 || diagnostics_have_errors(&unit->diagnostics))
     return finish(unit, request, ENGINE_UNCHANGED);
   Generated generated = {{.arena = arena}, {.arena = arena}};
-  Replacements replacements = emit_replacements(unit, patterns, NUMBERED_BY_UNIT);
+  Replacements replacements = emit_replacements(unit, patterns, 0);
   FOR_EACH(replacement, replacements) {
     text_add(&generated.declarations, "%s", text_string(&replacement->generated.declarations));
     text_add(&generated.definitions, "%s", text_string(&replacement->generated.definitions));

@@ -1,22 +1,20 @@
-/* The generated code of a unit, in pieces that the wrapper joins and that a rewritten file guards one by one.
- */
+/* The generated code of a unit, in pieces that the wrapper joins and a rewritten file guards one by one. */
 #pragma once
 
 #include "emit/emit.h"
 
-/* Code that runs in place of some of the user's statements. Those of two replacements are apart, or nest. It
- * uses nothing that another replacement defines. */
-typedef struct {
+typedef VEC(struct Replacement *) Replacements;
+
+/* Code that runs in place of some of the user's statements. Those of two replacements are apart, or the later
+ * holds the earlier. */
+typedef struct Replacement {
   Span text; /* from the edit that opens its call site to the one that closes it */
   Function *function;
-  VEC(const Directive *) directives; /* it is right only where these are active */
-  const char *summary;               /* for people: lines of text */
+  const Pattern *pattern;
+  Replacements needs; /* earlier ones whose definitions it uses; their text is its own, or a callee's */
   Generated generated;
-  Edits edits; /* the first opens its call site */
+  Edits edits; /* the first opens its call site; none if it only serves others */
 } Replacement;
 
-typedef VEC(Replacement *) Replacements;
-
-typedef enum { NUMBERED_BY_UNIT, NUMBERED_BY_FUNCTION } Numbering;
-
-Replacements emit_replacements(Unit *unit, Patterns patterns, Numbering numbering);
+/* The names of each hold a number of its own, from after `first_number`. */
+Replacements emit_replacements(Unit *unit, Patterns patterns, int first_number);

@@ -10,11 +10,11 @@ typedef struct {
   int specifiers_end;
 } Visitor;
 
-static bool is_system(CXCursor cursor) {
-  CXSourceLocation location = clang_getCursorLocation(cursor);
+/* The real compiler decides. */
+static bool is_system(Front *front, CXCursor cursor) {
   CXFile file;
-  clang_getExpansionLocation(location, &file, NULL, NULL, NULL);
-  return !file || clang_Location_isInSystemHeader(location);
+  clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, NULL);
+  return !CONTAINS(front->unit->origins.files, source_of(front, file));
 }
 
 static Span span_of(Front *front, CXCursor cursor) {
@@ -90,7 +90,7 @@ static void add_reference(Visitor *visitor, CXCursor use, CXCursor target) {
   Front *front = visitor->front;
   Reference reference = {.at = location_of(front, clang_getCursorLocation(use)),
                          .is_folded = !is_symbolic(front, use)};
-  if (is_system(target))
+  if (is_system(front, target))
     reference.library_name = cursor_name(front, target);
   else
     reference.declared = declared_by(visitor, target);
@@ -119,7 +119,8 @@ static void add_name(Visitor *visitor, CXCursor use) {
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data) {
   Visitor *visitor = data;
   Front *front = visitor->front;
-  if (parent.kind == CXCursor_TranslationUnit && (clang_isPreprocessing(cursor.kind) || is_system(cursor)))
+  if (parent.kind == CXCursor_TranslationUnit &&
+      (clang_isPreprocessing(cursor.kind) || is_system(front, cursor)))
     return CXChildVisit_Continue;
   const Size *size = size_at(front, cursor);
   if (size) {
@@ -159,9 +160,9 @@ static void note_file(Front *front, const SeenFile *seen) {
 
 void collect_origins(Front *front) {
   Origins *origins = &front->unit->origins;
+  FOR_EACH(seen, front->seen->files) note_file(front, seen);
   clang_visitChildren(clang_getTranslationUnitCursor(front->clang), visit, &(Visitor){front});
   origins->outer_macros = front->seen->outer_macros;
   FOR_EACH(span, front->skipped)
     if (!is_ever_compiled(front, span)) PUSH(front->arena, origins->skipped, span);
-  FOR_EACH(seen, front->seen->files) note_file(front, seen);
 }

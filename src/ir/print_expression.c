@@ -96,10 +96,16 @@ static bool is_indirect(const Printer *printer, const Node *node) {
   return node->kind == NODE_VAR && table_find_pointer(&printer->indirect, node->var);
 }
 
+static bool has_rows_of_sizes(const Printer *printer, const Node *node) {
+  return node->kind == NODE_VAR && node->var->storage == STORAGE_FILE &&
+         type_has_sized_level(node->var->type) && !printer->for_people && !is_indirect(printer, node);
+}
+
 static Printed address(Printer *printer, const Node *node) {
-  if (!is_indirect(printer, KID(node, 0))) return prefixed(printer, "&", KID(node, 0));
-  return (Printed){format(printer->arena, "(%s)%s", print_declaration(printer, node->type, ""),
-                          print_name(printer, KID(node, 0)->var)),
+  bool has_rows = has_rows_of_sizes(printer, KID(node, 0));
+  if (!has_rows && !is_indirect(printer, KID(node, 0))) return prefixed(printer, "&", KID(node, 0));
+  return (Printed){format(printer->arena, "(%s)%s%s", print_declaration(printer, node->type, ""),
+                          has_rows ? "&" : "", print_name(printer, KID(node, 0)->var)),
                    LEVEL_UNARY};
 }
 
@@ -157,7 +163,22 @@ static const char *postfix(Printer *printer, const Node *node) {
   }
 }
 
+/* C gives it rows, and the tree counts in elements. */
+static Printed flattened(Printer *printer, const Var *var) {
+  Type *pointer =
+      var->type->kind == TYPE_POINTER ? var->type : type_pointer_to(printer->arena, var->type->base);
+  return (Printed){
+      format(printer->arena, "(%s)%s", print_declaration(printer, pointer, ""), print_name(printer, var)),
+      LEVEL_UNARY};
+}
+
+static const char *assigned(Printer *printer, const Node *target) {
+  return has_rows_of_sizes(printer, target) ? print_name(printer, target->var)
+                                            : at_level(printer, target, LEVEL_UNARY);
+}
+
 static Printed printed(Printer *printer, const Node *node) {
+  if (has_rows_of_sizes(printer, node)) return flattened(printer, node->var);
   Arena *arena = printer->arena;
   if (printer->for_people && node->text && node->kind != NODE_DESIGNATED)
     return (Printed){node->text, LEVEL_POSTFIX};
@@ -174,8 +195,8 @@ static Printed printed(Printer *printer, const Node *node) {
   case NODE_BINARY: return binary(printer, node);
   case NODE_MEMBER: return member(printer, node);
   case NODE_ASSIGN:
-    return (Printed){format(arena, "%s %s= %s", at_level(printer, KID(node, 0), LEVEL_UNARY),
-                            operator_text(node->op), at_level(printer, KID(node, 1), LEVEL_ASSIGN)),
+    return (Printed){format(arena, "%s %s= %s", assigned(printer, KID(node, 0)), operator_text(node->op),
+                            at_level(printer, KID(node, 1), LEVEL_ASSIGN)),
                      LEVEL_ASSIGN};
   case NODE_CONDITIONAL:
     return (Printed){format(arena, "%s ? %s : %s", at_level(printer, KID(node, 0), LEVEL_OR),

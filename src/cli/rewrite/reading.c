@@ -3,7 +3,9 @@
 #include "cli/rewrite/reading.h"
 
 #include "cli/pipeline.h"
+#include "cli/rewrite/sites.h"
 #include "cli/rewrite/validity.h"
+#include "ir/group.h"
 #include "ir/walk.h"
 
 enum { MAX_FOLDING_ROUNDS = 3, MAX_SIZES_TRIED_ALONE = 8 };
@@ -19,25 +21,19 @@ static bool read_once(ReadingRequest *request, bool keeps_sizes, Strings folded,
   reading->diagnostics = unit->diagnostics;
   if (diagnostics_have_errors(&unit->diagnostics)) return true;
   if (request->before_emitting) request->before_emitting(request->rereading.context, unit);
-  reading->replacements = emit_replacements(unit, reading->patterns, NUMBERED_BY_FUNCTION);
+  reading->replacements = emit_replacements(unit, reading->patterns, FIRST_SITE_NUMBER);
   return true;
 }
 
-/* A recursion's code names such an object itself, and so sees rows where the tree has a flat array. */
-static bool names_sized_object(const Pattern *recursion) {
-  Nodes all = nodes_under(recursion->unit->arena, recursion->site);
-  FOR_EACH(node, all)
-    if (node->var && node->var->storage == STORAGE_FILE && type_has_sized_level(node->var->type)) return true;
-  return false;
-}
-
 static bool are_planned_alike(const Pattern *a, const Pattern *b) {
-  if (!a->recursion != !b->recursion || (b->recursion && names_sized_object(b))) return false;
+  if (!a->recursion != !b->recursion) return false;
   if (pattern_is_fast(a) != pattern_is_fast(b) && !a->remark) return false;
   if (!a->plan.body != !b->plan.body || a->nests.count != b->nests.count) return false;
   FOR_EACH(nest, a->nests)
     if (!are_planned_alike(nest, b->nests.items[nest_index])) return false;
-  if (!a->plan.body) return true;
+  if (!a->plan.body || a->group)
+    return !a->group || (b->group && a->group->waits.count == b->group->waits.count);
+  if (a->plan.parts.count != b->plan.parts.count) return false;
   if (a->plan.band.count != b->plan.band.count || a->loops.count != b->loops.count) return false;
   FOR_EACH(loop, a->loops)
     if (loop->hint != b->loops.items[loop_index]->hint) return false;
@@ -94,12 +90,26 @@ static void clear_innocent(ReadingRequest *request, const Reading *folded, Strin
   }
 }
 
+/* Generated code casts a pointer at file scope to one whose rows are flat, and a cast is no lvalue. */
+static bool moves_sized_pointer(const Unit *unit) {
+  FOR_EACH(function, unit->functions) {
+    Nodes all = nodes_under(unit->arena, function->body);
+    FOR_EACH(node, all) {
+      bool moves = node_target(node) && node->op != OP_NONE;
+      const Var *var = moves ? KID(node, 0)->var : NULL;
+      if (var && var->storage == STORAGE_FILE && type_has_sized_level(var->type)) return true;
+    }
+  }
+  return false;
+}
+
 bool read_for_rewriting(ReadingRequest *request, Reading *reading) {
   Strings suspects = {0};
   Reading folded;
   if (!read_once(request, true, suspects, reading)) return false;
   if (reading->unit->origins.sizes.count == 0) return true;
   if (!read_once(request, false, suspects, &folded)) return false;
+  if (moves_sized_pointer(reading->unit)) *reading = folded;
   for (int round = 0;
        round < MAX_FOLDING_ROUNDS && folded.replacements.count > 0 && !are_alike(&folded, reading); round++) {
     add_suspects(&folded, reading, &suspects);

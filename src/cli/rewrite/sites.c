@@ -17,8 +17,7 @@ typedef struct {
   const Replacement *replacement;
   Span text; /* with the pragmas above it */
   Validity validity;
-  const char *stem; /* makes its names differ from those of other files */
-  const char *name;
+  const char *name; /* also among those of other files */
   Layout layout;
 } Site;
 
@@ -30,25 +29,29 @@ typedef struct {
   Insertions insertions;
 } Builder;
 
-static bool is_numbered(const char *name) {
-  for (const char *mark = name; (mark = strchr(mark, '_')); mark++)
-    if (mark[1] >= '0' && mark[1] <= '9') return true;
-  return false;
+static const Site *site_of(const Builder *builder, const Replacement *replacement) {
+  FOR_EACH(site, builder->sites)
+    if (site->replacement == replacement) return site;
+  return NULL;
 }
 
-static const char *renamed_word(Arena *arena, const Site *site, const char *word) {
-  if (!starts_with(word, "pragmacc_") || !is_numbered(word) || strstr(runtime_interface(), word)) return word;
-  return format(arena, "pragmacc_%s_%s", site->stem, word + strlen("pragmacc_"));
+static bool is_region(const Site *site) { return !site->replacement->pattern; }
+
+static const char *number_of(Arena *arena, const Site *site) {
+  return format(arena, "_%d", site->replacement->generated.count);
 }
 
-/* Numbers start afresh in each function, so that a change to one does not renumber the others. */
-static const char *renamed(Arena *arena, const Site *site, const char *code) {
-  Text out = {.arena = arena};
-  Lexer lexer = {arena, source_new(arena, "", code, (int)strlen(code)), 0};
-  int copied = 0;
-  for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END; copied = token.end)
-    text_add(&out, "%.*s%s", token.at.offset - copied, code + copied, renamed_word(arena, site, token.text));
-  return format(arena, "%s%s", text_string(&out), code + copied);
+/* A number depends on all that comes before it in the unit; a name only on its own function. */
+static const char *renamed(const Builder *builder, const Site *site, const char *code) {
+  Arena *arena = builder->arena;
+  Text text = {.arena = arena};
+  text_add(&text, "%s", code);
+  text = replace_all(text, number_of(arena, site), format(arena, "_%s", site->name));
+  FOR_EACH(need, site->replacement->needs) {
+    const Site *other = site_of(builder, need);
+    text = replace_all(text, number_of(arena, other), format(arena, "_%s", other->name));
+  }
+  return text_string(&text);
 }
 
 static void insert(Builder *builder, Location at, const char *indent, const char *lines, long rank) {
@@ -94,8 +97,6 @@ static const char *under_conditions(Arena *arena, Strings conditions, const char
                 text_string(&opening), lines, text_string(&closing));
 }
 
-static bool is_region(const Site *site) { return site->replacement->generated.definitions.length == 0; }
-
 static Strings conditions_of(const Builder *builder, const Site *site) {
   Arena *arena = builder->arena;
   Strings conditions = {0};
@@ -110,7 +111,7 @@ static Strings conditions_of(const Builder *builder, const Site *site) {
 static const char *call_site_code(const Builder *builder, const Site *site, const char *text) {
   Arena *arena = builder->arena;
   Text code = {.arena = arena};
-  text_add(&code, "%s", layout_statements(site->layout, renamed(arena, site, text)));
+  text_add(&code, "%s", layout_statements(site->layout, renamed(builder, site, text)));
   const char *line_break = format(arena, "\n%s%s    ", site->layout.indent, site->layout.step);
   const char *checks =
       format(arena, "%s &&%s", layout_conjunction(arena, site->validity.checks, line_break), line_break);
@@ -119,10 +120,15 @@ static const char *call_site_code(const Builder *builder, const Site *site, cons
 }
 
 static const char *site_comment(Arena *arena, const Site *site) {
-  const char *summary = site->replacement->summary, *after_place = strstr(summary, ": ");
+  if (is_region(site))
+    return layout_comment(site->layout,
+                          "This OpenMP region runs on one thread, and its loops start their own.");
+  Text summary = {.arena = arena};
+  explain_pattern(site->replacement->pattern, &summary);
+  const char *after_place = strstr(text_string(&summary), ": ");
   return layout_comment(
       site->layout,
-      format(arena, "%s%s", is_region(site) || !after_place ? summary : after_place + 2,
+      format(arena, "%s%s", after_place ? after_place + 2 : "",
              "Generated from the code below, which runs if a guard fails or its macros differ.\n"
              "After editing that code, run `pragmacc rewrite` again."));
 }
@@ -144,7 +150,7 @@ static void insert_call_site(Builder *builder, const Site *site) {
   text_add(&opening, "#define PRAGMACC_USES_%s\n", site->name);
   bool is_guarded = is_region(site);
   FOR_EACH(edit, site->replacement->edits) {
-    bool opens = edit.end == edit.at.offset && edit.end == site->replacement->text.begin.offset;
+    bool opens = edit_index == 0 && !is_region(site);
     if (opens) text_add(&opening, "%s", call_site_code(builder, site, edit.text));
     if (!opens) insert_edit(builder, site, edit);
     is_guarded |= opens && strstr(edit.text, AS_ANALYSED " && ");
@@ -169,7 +175,7 @@ static const char *quiet_code(const Builder *builder, const Site *site, const Te
   Text before = {.arena = arena}, after = {.arena = arena};
   FOR_EACH(size, builder->rewriting->unit->origins.sizes) {
     const char *name = format(arena, SIZE_PREFIX "%s", size->name),
-               *value = format(arena, "pragmacc_%s_%s", site->name, size->name);
+               *value = format(arena, "pragmacc_size_%s_%s", size->name, site->name);
     if (!has_name(code->data, name)) continue;
     text_add(&before, "enum { %s = PRAGMACC_SIZE(%s) };\n#define %s ((%s)%s)\n", value, size->name, name,
              size->type->name, value);
@@ -177,7 +183,7 @@ static const char *quiet_code(const Builder *builder, const Site *site, const Te
   }
   Layout layout = site->layout;
   layout.indent = "";
-  const char *text = without_users_macros(builder->rewriting->unit, renamed(arena, site, code->data));
+  const char *text = without_users_macros(builder->rewriting->unit, renamed(builder, site, code->data));
   return format(arena, "PRAGMACC_QUIET\n%s%s%sPRAGMACC_LOUD\n", text_string(&before),
                 layout_definitions(layout, text), text_string(&after));
 }
@@ -196,14 +202,24 @@ static void insert_declarations(Builder *builder) {
   insert(builder, (Location){main, source_start(main)}, "", text.data, LONG_MIN + 1);
 }
 
+/* Where the site itself is compiled, or one that needs it. */
+static const char *condition_of_use(const Builder *builder, const Site *site) {
+  Strings users = {0};
+  FOR_EACH(user, builder->sites)
+    if (user == site ? site->replacement->edits.count > 0
+                     : CONTAINS(user->replacement->needs, site->replacement))
+      PUSH(builder->arena, users, format(builder->arena, "defined(PRAGMACC_USES_%s)", user->name));
+  return users.count > 0 ? join(builder->arena, users, " || ") : "0";
+}
+
+/* Another main file of the same unit may hold a site of the same header. */
 static void insert_definitions(Builder *builder) {
-  Arena *arena = builder->arena;
-  Text text = {.arena = arena};
+  Text text = {.arena = builder->arena};
   FOR_EACH(site, builder->sites) {
     if (is_region(site)) continue;
-    const char *code = quiet_code(builder, site, &site->replacement->generated.definitions);
-    text_add(&text, "%s#ifdef PRAGMACC_USES_%s\n#undef PRAGMACC_USES_%s\n%s", text.length ? "\n" : "",
-             site->name, site->name, code);
+    text_add(&text, "%s#if %s\n#undef PRAGMACC_USES_%s\n%s", text.length ? "\n" : "",
+             condition_of_use(builder, site), site->name,
+             quiet_code(builder, site, &site->replacement->generated.definitions));
     text_add(&text, "#elif defined(PRAGMACC_HAS_%s)\nPRAGMACC_UNUSED_SITE\n#endif\n", site->name);
   }
   SourceFile *main = builder->rewriting->unit->main;
@@ -231,17 +247,22 @@ static const char *stem_in_included_file(Arena *arena, const Site *site) {
     text_append(&all, span.begin.file->text + span.begin.offset, (size_t)(span.end - span.begin.offset));
   FOR_EACH(edit, site->replacement->edits)
     text_add(&all, "%s", layout_statements((Layout){arena, "", ""}, edit.text));
+  all = replace_all(all, number_of(arena, site), "");
   return format(arena, "%s_%s", site->replacement->function->name,
                 text_checksum(arena, all.data, all.length));
 }
 
-static void warn_unchecked(Diagnostics *diagnostics, const Unit *unit, const Replacement *replacement,
-                           const Diagnostic *problem) {
-  if (replacement->directives.count == 0) return;
-  const Directive *directive = replacement->directives.items[0];
-  Diagnostic *warning = report(diagnostics, unit->options.strict ? SEVERITY_ERROR : SEVERITY_WARNING,
-                               problem->at, "'%s' has no effect: %s", directive->title, problem->message);
-  diagnostic_note(unit->arena, warning, directive->at, "the pragma is here");
+/* A group is no promise of the user's, and its loops still run one by one. */
+static void warn_unchecked(Diagnostics *diagnostics, const Pattern *pattern, const Diagnostic *problem) {
+  if (pattern->group) {
+    report(diagnostics, SEVERITY_WARNING, problem->at, "the loops of '%s' are not fused: %s", pattern->name,
+           problem->message);
+    return;
+  }
+  Diagnostic *warning =
+      report(diagnostics, pattern->unit->options.strict ? SEVERITY_ERROR : SEVERITY_WARNING, problem->at,
+             "'%s' has no effect: %s", pattern->directive->title, problem->message);
+  diagnostic_note(diagnostics->arena, warning, pattern->directive->at, "the pragma is here");
 }
 
 static Site *site_new(Builder *builder, const Replacement *replacement) {
@@ -249,15 +270,18 @@ static Site *site_new(Builder *builder, const Replacement *replacement) {
   Span text = {above_pragmas(builder->outline, replacement->function, replacement->text.begin),
                replacement->text.end};
   Subject subject = {text, replacement->function, .keeps_lines = builder->rewriting->is_copy};
-  FOR_EACH(directive, replacement->directives)
-    PUSH(arena, subject.pragmas, (Span){directive->at, directive->at.offset + 1});
-  Site *site = NEW(arena, Site, replacement, text, validity_of(builder->outline, subject),
-                   .layout = layout_of(builder, replacement));
+  if (replacement->pattern) subject.pragma = replacement->pattern->directive->at;
+  Site *site = NEW(arena, Site, replacement, text, .layout = layout_of(builder, replacement));
+  if (replacement->edits.count > 0) site->validity = validity_of(builder->outline, subject);
+  FOR_EACH(need, replacement->needs)
+    if (!site_of(builder, need) && !site->validity.problem)
+      site->validity.problem =
+          diagnostic_new(arena, SEVERITY_WARNING, need->text.begin, "this one is kept as written");
   int number = 1;
   FOR_EACH(earlier, builder->sites) number += earlier->replacement->function == replacement->function;
-  site->stem = text.begin.file == builder->rewriting->unit->main ? replacement->function->name
-                                                                 : stem_in_included_file(arena, site);
-  site->name = format(arena, "%s_%d", site->stem, number);
+  bool is_in_main = text.begin.file == builder->rewriting->unit->main;
+  site->name = format(arena, "%s_%d",
+                      is_in_main ? replacement->function->name : stem_in_included_file(arena, site), number);
   return site;
 }
 
@@ -278,8 +302,7 @@ static Replacements regions_of(const Rewriting *rewriting) {
     if (regions.count == 0 || !span_holds(LAST(regions)->text, edit.at))
       PUSH(arena, regions,
            NEW(arena, Replacement, {edit.at, pragma->statement ? pragma->statement->end.offset : edit.end},
-               pragma->function,
-               .summary = "This OpenMP region runs on one thread, and the loops in it start their own.\n"));
+               pragma->function));
     PUSH(arena, LAST(regions)->edits, edit);
   }
   return regions;
@@ -305,8 +328,10 @@ static void add_sites(Builder *builder, Diagnostics *diagnostics) {
       PUSH(builder->arena, builder->sites, site);
       continue;
     }
-    if (is_region(site)) PUSH(builder->arena, staying, replacement);
-    warn_unchecked(diagnostics, builder->rewriting->unit, replacement, site->validity.problem);
+    if (is_region(site))
+      PUSH(builder->arena, staying, replacement);
+    else
+      warn_unchecked(diagnostics, replacement->pattern, site->validity.problem);
   }
 }
 
@@ -314,7 +339,8 @@ Insertions insertions_of(const Rewriting *rewriting, Diagnostics *diagnostics, b
   Builder builder = {rewriting, rewriting->unit->arena, outline_new(rewriting->unit)};
   add_sites(&builder, diagnostics);
   insert_declarations(&builder);
-  FOR_EACH(site, builder.sites) insert_call_site(&builder, site);
+  FOR_EACH(site, builder.sites)
+    if (site->replacement->edits.count > 0) insert_call_site(&builder, site);
   insert_definitions(&builder);
   *uses_runtime = builder.sites.count > 0;
   return builder.insertions;
@@ -324,8 +350,8 @@ static int by_offset_and_rank(const void *left, const void *right) {
   const Insertion *a = *(Insertion *const *)left, *b = *(Insertion *const *)right;
   if (a->block.offset != b->block.offset) return a->block.offset - b->block.offset;
   if (a->rank != b->rank) return a->rank < b->rank ? -1 : 1;
-  /* Of two sites around the same text, the later opens last and closes first. */
-  return ((a > b) - (a < b)) * (a->rank < 0 ? -1 : 1);
+  /* Of two sites around the same text, the later holds the earlier. */
+  return ((a > b) - (a < b)) * (a->rank < 0 ? 1 : -1);
 }
 
 Blocks blocks_of(Arena *arena, Insertions insertions, const SourceFile *file) {

@@ -4,6 +4,9 @@
 #include "cli/replacements.h"
 #include "cli/rewrite/markers.h"
 
+/* Numbers from here on are easy to find in generated names, where the names of sites take their place. */
+enum { FIRST_SITE_NUMBER = 73400000 };
+
 /* A block, and its rank among those at the same offset. */
 typedef struct {
   SourceFile *file;

@@ -131,7 +131,7 @@ Validity validity_of(Outline *outline, Subject subject) {
   Table names = inquiry.words;
   inquiry.words = inquiry.examined = (Table){0};
   follow_span(&inquiry, subject.statements, false);
-  FOR_EACH(pragma, subject.pragmas) follow_span(&inquiry, pragma, false);
+  follow_span(&inquiry, (Span){subject.pragma, subject.pragma.offset + 1}, false);
   follow_openmp(&inquiry);
   if (inquiry.pastes) examine_pasted_names(&inquiry);
   FOR_EACH(size, inquiry.result.sizes) examine_size(&inquiry, size);

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
   Span statements;
   const Function *function;
-  Spans pragmas;    /* that must be active */
+  Location pragma;  /* it must be active, if its file is set */
   bool keeps_lines; /* __LINE__ and __FILE__ keep their values */
 } Subject;
 
