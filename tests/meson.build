@@ -1,7 +1,7 @@
 # Each unit/NAME.c becomes the program unit_NAME, linked against the dependency that it is listed under.
 unit_tests = {
   'base': ['base_lexer', 'base_table', 'base_text', 'base_vec'],
-  'driver': ['cli_cc_line', 'cli_text_scan', 'cli_words'],
+  'driver': ['cli_cc_line', 'cli_markers', 'cli_text_scan', 'cli_words'],
   'compiler': ['ir_condition', 'ir_polynomial', 'pragmas_parse'],
 }
 

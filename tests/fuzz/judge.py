@@ -9,6 +9,7 @@ from pathlib import Path
 from tests.fuzz.generator.dice import Dice
 from tests.fuzz.generator.program import Run, generate
 from tests.fuzz.generator.scope import Truth
+from tests.fuzz.macros import other_definitions, with_defaults
 from tests.support.commands import SAME_BITS, SANITIZE, Command, Finished, attempt, run
 from tests.support.outputs import ProfileRow, diagnostics, internal_fault, take_profile
 
@@ -132,6 +133,40 @@ class Trial:
             self.compare(scenario, self.dice.randint(1, 7), force=self.dice.chance(0.8))
         self.verdict.outcome, self.verdict.reason = path_taken(built, profile)
         self.verdict.used_threads = any(row.threads > 1 for row in profile)
+        self.check_rewriting(pragmacc)
+
+    def run_verb(self, pragmacc: Path, verb: str) -> str:
+        """Returns the program's text after it."""
+        finished = self.call([pragmacc, verb, "program.c"], PRAGMACC_CC=self.cc)
+        if finished.status != 0:
+            raise Failure("crash", f"{verb} ended with {finished.status}\n{finished}")
+        return (self.folder / "program.c").read_text()
+
+    def usable_definitions(self) -> list[str]:
+        """Another macro may break the program itself. The one that is kept leaves its plain build behind."""
+        defines = other_definitions(self.program.source, self.dice)
+        checks = [*SANITIZE, "-fsanitize=float-cast-overflow", "-Werror=incompatible-pointer-types"]
+        if not defines or self.compile("gcc", [*checks, *defines], "checked").status != 0:
+            return []
+        if self.call(["./checked", *self.program.ordinary.arguments]).status != 0:
+            return []
+        self.build_plain("gcc", ["-O0", *defines], "plain")
+        return defines
+
+    def check_rewriting(self, pragmacc: Path) -> None:
+        original = with_defaults(self.program.source)
+        (self.folder / "program.c").write_text(original)
+        self.flags += self.usable_definitions()
+        rewritten = self.run_verb(pragmacc, "rewrite")
+        if self.run_verb(pragmacc, "rewrite") != rewritten:
+            raise Failure("rewrite", "a second rewrite changed the file")
+        (self.folder / "rewritten.c").write_text(rewritten)
+        built = self.compile(self.cc, [*self.flags, "-fopenmp"], "fast")
+        if built.status != 0:
+            raise Failure("rewrite", f"the rewritten file does not compile\n{built}")
+        if self.run_verb(pragmacc, "restore") != original:
+            raise Failure("rewrite", "restore did not give back the original")
+        self.compare(self.program.ordinary, self.dice.randint(2, 7), force=True)
 
     def save_failure(self, failure: Failure) -> None:
         verdict = self.verdict

@@ -59,6 +59,8 @@ FAULTY_COMPILERS = {
     "trap": (miscompiling("__builtin_trap()"), "crash"),
     "safety net": ("echo 'program.c:1:1: warning: internal error' >&2; gcc \"$@\"", "crash"),
     "refusal": ("echo 'program.c:1:1: error: no' >&2; exit 1", "true pragma refused"),
+    "unsteady rewrite": ('if [ "$1" = rewrite ]; then echo >>program.c; else gcc "$@"; fi', "rewrite"),
+    "lossy restore": ('case $1 in rewrite) ;; restore) echo >>program.c ;; *) gcc "$@" ;; esac', "rewrite"),
 }
 
 

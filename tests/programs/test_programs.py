@@ -20,6 +20,7 @@ class Mode:
     flags: tuple[str, ...] = ()
     threaded: bool = True
     checks_messages: bool = True
+    rewrites: bool = False
 
 
 MODES = [
@@ -28,6 +29,8 @@ MODES = [
     Mode("asan", tool=SANITIZED_BUILD / "pragmacc", flags=tuple(SANITIZE)),
     Mode("clang", cc="clang-19", checks_messages=False),
     Mode("serial", flags=("--pragmacc-target=serial",), threaded=False, checks_messages=False),
+    # In place, and then built by the plain compiler.
+    Mode("rewrite", flags=("-fopenmp",), checks_messages=False, rewrites=True),
 ]
 CASES = [Case(path) for path in sorted(Path(__file__).parent.glob("*/*.c"))]
 STRICT = "--pragmacc-strict"
@@ -57,7 +60,23 @@ class Trial:
         return finished
 
     def build(self, output: str, *extra: str) -> Finished:
+        if self.mode.rewrites:
+            return self.build_rewritten(output, *extra)
         return self.pragmacc(*self.flags, *self.mode.flags, *extra, *self.inputs, "-o", output)
+
+    def build_rewritten(self, output: str, *options: str) -> Finished:
+        """Returns what the rewrite said. The sources are as they were afterwards."""
+        files = [path for path in self.folder.rglob("*") if path.suffix in (".c", ".h", ".inc")]
+        files = [path for path in files if not path.name.startswith("pragmacc")]
+        originals = [path.read_bytes() for path in files]
+        line = [*options, self.case.path.name, *self.case.words("with"), "--", *self.flags]
+        rewritten = self.pragmacc("rewrite", *line)
+        if rewritten.status == 0:
+            assert self.pragmacc("rewrite", "--check", *line).status == 0, "a second rewrite would change it"
+            run([self.mode.cc, *self.flags, *self.mode.flags, "-I.", *self.inputs, "-o", output], self.folder)
+            assert self.pragmacc("restore", *map(str, files)).status == 0
+        assert [path.read_bytes() for path in files] == originals
+        return rewritten
 
     def plain_output(self) -> str:
         header = [f"-I{ROOT}/include", "-Wno-unknown-pragmas"]
