@@ -96,49 +96,45 @@ static int hull_meets(const pragmacc_table *table, pragmacc_range range) {
   return table->rows.low < range.high && range.low < table->rows.high;
 }
 
-typedef struct {
-  pragmacc_range wanted;
-  pragmacc_int start; /* of the last span seen */
-  pragmacc_int passed;
-} span_search;
-
 static int misses_range(void *state, pragmacc_int low, pragmacc_int high) {
-  span_search *search = state;
-  search->start = low;
-  return (high <= search->wanted.low || search->wanted.high <= low) && ++search->passed;
-}
-
-static span_search search_for(pragmacc_range wanted) {
-  span_search search = {{0, 0}, 0, 0};
-  search.wanted = wanted;
-  return search;
+  const pragmacc_range *wanted = state;
+  return high <= wanted->low || wanted->high <= low;
 }
 
 int pragmacc_table_meets(pragmacc_table *table, pragmacc_range range) {
-  span_search search = search_for(range);
   return !measure_table(table) ||
-         (hull_meets(table, range) && !pragmacc_visit_spans(&table->rows, misses_range, &search));
+         (hull_meets(table, range) && !pragmacc_visit_spans(&table->rows, misses_range, &range));
 }
 
-/* Finds the first row, or with fewer levels the first inner table, that meets a range. Gives where it starts
- * in memory and in the flat space. */
-static int find_row(const pragmacc_backlog *backlog, const pragmacc_table *table, int levels,
-                    pragmacc_range wanted, pragmacc_int *real, pragmacc_int *flat) {
-  span_search search = search_for(wanted);
-  pragmacc_array outer = table->rows;
-  int level;
-  outer.levels = levels;
-  outer.rank = levels + 1;
-  if (pragmacc_visit_spans(&outer, misses_range, &search)) return 0;
-  *real = search.start - outer.dimensions[levels].low * outer.dimensions[levels].stride;
-  *flat = flat_origin(table - backlog->tables.items);
-  for (level = levels - 1; level >= 0; level--) {
-    pragmacc_int count = outer.dimensions[level].high - outer.dimensions[level].low + 1;
-    *flat += (outer.dimensions[level].low + search.passed % count) * POINTER_BYTES *
-             magnification(&table->rows, level);
-    search.passed /= count;
+/* Where a row or a table starts. */
+typedef struct {
+  pragmacc_int real, flat;
+} row_start;
+
+/* `start` leads to the table at `level`, which has been measured, and then to what was found. */
+static int search_level(const pragmacc_array *rows, int level, int last_level, pragmacc_range wanted,
+                        row_start *start) {
+  const pragmacc_dimension *span = &rows->dimensions[level];
+  const row_start table = *start;
+  pragmacc_int i;
+  if (table.real == 0) return 0;
+  if (level == last_level)
+    return !misses_range(&wanted, table.real + span->low * span->stride,
+                         table.real + (span->high + 1) * span->stride);
+  for (i = span->low; i <= span->high; i++) {
+    __builtin_memcpy(&start->real, PRAGMACC_POINTER(table.real + i * POINTER_BYTES), sizeof start->real);
+    start->flat = table.flat + i * POINTER_BYTES * magnification(rows, level);
+    if (search_level(rows, level + 1, last_level, wanted, start)) return 1;
   }
-  return 1;
+  return 0;
+}
+
+/* Finds the first row, or with fewer levels the first inner table, that meets a range. */
+static int find_row(const pragmacc_backlog *backlog, pragmacc_table *table, int levels, pragmacc_range wanted,
+                    row_start *start) {
+  start->real = table->rows.base;
+  start->flat = flat_origin(table - backlog->tables.items);
+  return measure_table(table) && search_level(&table->rows, 0, levels, wanted, start);
 }
 
 static void move_use(pragmacc_backlog *backlog, pragmacc_use *use, pragmacc_table *table, pragmacc_int by) {
@@ -153,32 +149,33 @@ static void move_use(pragmacc_backlog *backlog, pragmacc_use *use, pragmacc_tabl
 /* A loop over u[0][j][i] starts from u[0], which is one of the inner tables of u. */
 static void absorb_table(pragmacc_backlog *backlog, pragmacc_table *outer, pragmacc_table *inner) {
   int skipped = outer->rows.levels - inner->rows.levels, level;
-  pragmacc_int real, flat, index = inner - backlog->tables.items;
+  pragmacc_int index = inner - backlog->tables.items;
+  row_start start;
   pragmacc_range entries;
   pragmacc_use *use;
   if (skipped <= 0 || inner->is_absorbed || outer->is_absorbed) return;
   entries.low = inner->rows.base + inner->rows.dimensions[0].low * POINTER_BYTES;
   entries.high = inner->rows.base + (inner->rows.dimensions[0].high + 1) * POINTER_BYTES;
   if (!hull_meets(outer, (pragmacc_range){inner->rows.low, inner->rows.high}) ||
-      !find_row(backlog, outer, skipped, entries, &real, &flat) || real != inner->rows.base ||
+      !find_row(backlog, outer, skipped, entries, &start) || start.real != inner->rows.base ||
       labs(inner->rows.dimensions[0].low) + labs(inner->rows.dimensions[0].high) >= 1L << (TABLE_BITS - 1))
     return;
   for (level = 0; level <= inner->rows.levels; level++)
     widen_level(outer, skipped + level, inner->rows.dimensions[level].low,
                 inner->rows.dimensions[level].high);
   PRAGMACC_EACH(use, backlog->uses)
-    if (use->table == index) move_use(backlog, use, outer, flat - flat_origin(index));
+    if (use->table == index) move_use(backlog, use, outer, start.flat - flat_origin(index));
   inner->is_absorbed = 1;
 }
 
 typedef struct {
   pragmacc_range hull;
-  pragmacc_int real, flat;
+  row_start start;
   int is_found;
 } row_answer;
 
 /* Every step asks the same, and a search walks the table. */
-static const row_answer *row_holding(const pragmacc_backlog *backlog, const pragmacc_table *table,
+static const row_answer *row_holding(const pragmacc_backlog *backlog, pragmacc_table *table,
                                      pragmacc_range hull, row_answer *known, int *count) {
   row_answer *answer = known;
   while (answer < known + *count && (answer->hull.low != hull.low || answer->hull.high != hull.high))
@@ -189,7 +186,7 @@ static const row_answer *row_holding(const pragmacc_backlog *backlog, const prag
   else
     ++*count;
   answer->hull = hull;
-  answer->is_found = find_row(backlog, table, table->rows.levels, hull, &answer->real, &answer->flat);
+  answer->is_found = find_row(backlog, table, table->rows.levels, hull, &answer->start);
   return answer;
 }
 
@@ -203,8 +200,9 @@ static int absorb_flat_uses(pragmacc_backlog *backlog, pragmacc_table *table) {
     const row_answer *found;
     if (use->table >= 0 || !hull_meets(table, use->hull)) continue;
     if (!(found = row_holding(backlog, table, use->hull, known, &count))->is_found) continue;
-    if (use->hull.low < found->real + row.low || use->hull.high > found->real + row.high + 1) return 0;
-    move_use(backlog, use, table, found->flat - found->real);
+    if (use->hull.low < found->start.real + row.low || use->hull.high > found->start.real + row.high + 1)
+      return 0;
+    move_use(backlog, use, table, found->start.flat - found->start.real);
   }
   return 1;
 }
@@ -233,8 +231,9 @@ static int tables_are_apart(const pragmacc_backlog *backlog) {
 int pragmacc_settle_tables(pragmacc_backlog *backlog) {
   pragmacc_table *table, *inner;
   if (backlog->tables.count == 0) return 1;
+  /* Rows that no use had reached may have been exchanged since a table was measured. */
   PRAGMACC_EACH(table, backlog->tables)
-    if (!measure_table(table)) return 0;
+    if (!(table->is_measured = pragmacc_measure(&table->rows))) return 0;
   PRAGMACC_EACH(table, backlog->tables)
     PRAGMACC_EACH(inner, backlog->tables) absorb_table(backlog, table, inner);
   PRAGMACC_EACH(table, backlog->tables)

@@ -35,6 +35,16 @@ static void name_everything(Emitter *emitter, Node *code) {
   reserve_names(emitter, code);
 }
 
+/* What only a block of the user's declares. */
+static void emit_externals(Emitter *emitter, Node *code) {
+  Vars declared = {0};
+  Nodes all = nodes_under(emitter->arena, code);
+  FOR_EACH(node, all)
+    if (node->var && node->var->declaration) PUSH_UNIQUE(emitter->arena, declared, node->var);
+  FOR_EACH(var, declared) LINE(emitter, "%s;", var->declaration);
+  emit_callees(emitter, code);
+}
+
 static const char *parameter_list(Emitter *emitter, Vars parameters) {
   Strings parts = {0};
   PUSH(emitter->arena, parts, "pragmacc_queue *pcc_queue");
@@ -55,6 +65,7 @@ static void emit_postponed_statement(Emitter *emitter, const Postponed *postpone
     LINE(emitter, "%s = ((struct %s *)pcc_environment)->%s;", declaration_of(emitter, parameter->type, own),
          name, own);
   }
+  emit_callees(emitter, postponed->body);
   LINE(emitter, "(void)pcc_partial;");
   emit_users_code(emitter, postponed->body);
   LINE(emitter, "}");
@@ -93,7 +104,7 @@ static void emit_clones(Emitter *emitter) {
   FOR_EACH(clone, group->clones) LINE(emitter, "%s;", clone_head(emitter, clone));
   FOR_EACH(clone, group->clones) {
     LINE(emitter, "%s {", clone_head(emitter, clone));
-    emit_callees(emitter, clone->body);
+    emit_externals(emitter, clone->body);
     emit_users_code(emitter, clone->body);
     LINE(emitter, "}");
   }
@@ -105,7 +116,7 @@ static void emit_queue(Emitter *emitter) {
        quoted(emitter->arena, emitter->pattern->name));
   LINE(emitter,
        "pragmacc_queue pcc_own_queue = {&pcc_site, 0, 0, {0, 0, 0}, 0, 0, 0}, *pcc_queue = &pcc_own_queue;");
-  emit_callees(emitter, emitter->pattern->group->body);
+  emit_externals(emitter, emitter->pattern->group->body);
   emit_unpack(emitter, false);
   if (directive->threads) LINE(emitter, "pcc_queue->threads = pcc_env->pragmacc_threads;");
   if (directive->time_tile) LINE(emitter, "pcc_queue->time_tile = pcc_env->pragmacc_time_tile;");

@@ -134,6 +134,7 @@ void convert_declaration(Front *front, CXCursor declaration, Node *sequence) {
   Node *value = clang_Cursor_isNull(initializer) ? NULL : convert_expression(front, initializer);
   if (value && value->kind == NODE_INITIALIZER && type_is_scalar(var->type) && value->kids.count == 1)
     value = node_convert(front->arena, var->type, KID(value, 0));
+  var->is_aligned = has_attribute(front, declaration, "aligned _Alignas alignas");
   var->has_cleanup = has_attribute(front, declaration, "cleanup");
   if (var->has_cleanup) value = unsupported(front, declaration, "the cleanup attribute");
   Node *node = node_declare(front->arena, var, value);

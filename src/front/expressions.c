@@ -262,6 +262,15 @@ static Node *convert_initializer(Front *front, Cursors operands) {
   return list;
 }
 
+/* clang's __PRETTY_FUNCTION__, which `assert` prints, is the whole signature; gcc's is the name. */
+static Node *as_real_compiler_names(Front *front, CXSourceLocation here, Node *name) {
+  const char *word = spelled_token(front, here);
+  if (front->function && word && same(word, "__PRETTY_FUNCTION__") &&
+      !table_find_name(&front->seen->macros, "__clang__"))
+    name->text = quoted(front->arena, front->function->name);
+  return name;
+}
+
 /* libclang has no kinds for implicit conversions, `a ?: b`, __func__, offsetof and __builtin_choose_expr. */
 static Node *convert_unexposed(Front *front, CXCursor cursor, Cursors operands) {
   CXSourceLocation here = clang_getCursorLocation(cursor);
@@ -269,7 +278,7 @@ static Node *convert_unexposed(Front *front, CXCursor cursor, Cursors operands) 
     Node *operand = convert_expression(front, operands.items[0]);
     bool is_name =
         operand->kind == NODE_LITERAL && convert_type(front, clang_getCursorType(cursor))->kind == TYPE_ARRAY;
-    return is_name ? operand : convert_implicit(front, cursor, operand);
+    return is_name ? as_real_compiler_names(front, here, operand) : convert_implicit(front, cursor, operand);
   }
   const char *word = spelled_token(front, here);
   if (word && word_in(word, "__builtin_offsetof __builtin_types_compatible_p"))

@@ -28,6 +28,7 @@ typedef struct {
   bool is_partial;       /* a share of a reduction */
   bool has_cleanup;      /* a function reads it when its scope ends */
   bool is_size;          /* a macro: its spelling is a constant */
+  bool is_aligned;       /* by an attribute, which is not printed */
   bool address_taken;    /* anywhere in its function */
 } Var;
 

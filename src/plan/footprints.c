@@ -170,8 +170,8 @@ static bool fills_box(Algebra *algebra, const Access *access) {
     FOR_EACH_TERM(term, index) {
       Symbol *symbol = term->factors[0];
       if (!symbol || symbol->depth == 0) continue;
-      if (symbol->kind != SYMBOL_COUNTER || llabs(term->coefficient) != 1 || counters++ ||
-          CONTAINS(used, symbol))
+      if (symbol->kind != SYMBOL_COUNTER || term_degree(term) > 1 || llabs(term->coefficient) != 1 ||
+          counters++ || CONTAINS(used, symbol))
         return false;
       PUSH(algebra->arena, used, symbol);
     }

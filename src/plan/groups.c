@@ -91,27 +91,36 @@ static bool declares(Arena *arena, Node *root, const char *name) {
   return false;
 }
 
-/* The name must mean one array throughout, also in the functions that are inlined. */
-static bool is_one_array(const Pattern *pattern, const char *path) {
-  Arena *arena = pattern->unit->arena;
-  const Symbol *first = NULL;
-  Nodes all = nodes_under(arena, pattern->site);
+static bool may_change_pointer(Arena *arena, Node *root, const char *path) {
+  Nodes all = nodes_under(arena, root);
   FOR_EACH(node, all) {
     const Node *changed = node->kind == NODE_ADDRESS ? KID(node, 0) : node_target(node);
     if (changed && changed->type->kind == TYPE_POINTER && starts_with(path, node_text(arena, changed)))
-      return false;
+      return true;
   }
-  bool is_local = declares(arena, pattern->site->owner->body, path);
-  FOR_EACH(parameter, pattern->site->owner->parameters) is_local |= same(parameter->name, path);
+  return false;
+}
+
+/* A function that a stage inlines may use a variable at file scope that the group's own function hides. */
+static bool names_hidden_array(const Pattern *pattern, const char *path) {
+  const Function *owner = pattern->site->owner;
+  bool is_local = declares(pattern->unit->arena, owner->body, path);
+  FOR_EACH(parameter, owner->parameters) is_local |= same(parameter->name, path);
   FOR_EACH(stage, pattern->group->stages)
     FOR_EACH(array, stage->arrays) {
       if (array->kind != ARRAY_MEMORY || !array->name || !same(array->name, path)) continue;
-      first = array->root;
-      const Var *var = first->object ? first->object : first->node ? first->node->var : NULL;
-      if (stage->site->owner != pattern->site->owner || (var && var->storage == STORAGE_FILE && is_local))
-        return false;
+      const Symbol *root = array->root;
+      const Var *var = root->object ? root->object : root->node ? root->node->var : NULL;
+      if (is_local && var && var->storage == STORAGE_FILE) return true;
     }
-  return !declares(arena, pattern->site, path) && pattern->group->clones.count == 0;
+  return false;
+}
+
+/* The name must mean one array throughout. */
+static bool is_one_array(const Pattern *pattern, const char *path) {
+  Arena *arena = pattern->unit->arena;
+  return pattern->group->clones.count == 0 && !declares(arena, pattern->site, path) &&
+         !may_change_pointer(arena, pattern->site, path) && !names_hidden_array(pattern, path);
 }
 
 static void mark_stages(Pattern *pattern) {
@@ -185,11 +194,16 @@ static bool try_alone(Grouper *grouper, Node *statement, Function *owner, const 
                    why_not_grouped(grouper, statement, owner));
 }
 
+/* One of a type or a function leaves an empty sequence, as a lone semicolon does. */
+static bool is_declaration(const Node *statement) {
+  Location begin = statement->begin;
+  return statement->kind == NODE_DECLARE ||
+         (statement->kind == NODE_SEQUENCE && !(begin.file && begin.file->text[begin.offset] == ';'));
+}
+
 /* A declaration would go out of scope with the group. */
 static bool can_join(Grouper *grouper, Node *statement, const Function *owner) {
-  bool has_declaration = statement->kind == NODE_DECLARE ||
-                         (statement->kind == NODE_SEQUENCE && node_contains_kind(statement, NODE_DECLARE));
-  return !has_declaration && !has_temporaries(statement) &&
+  return !is_declaration(statement) && !has_temporaries(statement) &&
          !why_not_grouped(grouper, statement, owner).reason;
 }
 
@@ -203,21 +217,29 @@ static int run_length(Grouper *grouper, const Node *block, int first, const Func
   return length;
 }
 
+/* A time loop is a group of its own, which counts its steps. */
+static bool holds_time_loop(const Grouper *grouper, Nodes run) {
+  FOR_EACH(member, run) {
+    const Directive *directive = directive_above(member);
+    if (member->kind == NODE_LOOP && !table_find_pointer(&grouper->stages, member) &&
+        !(directive && directive->kind == DIRECTIVE_VERTICAL_REGION))
+      return true;
+  }
+  return false;
+}
+
+static bool try_run(Grouper *grouper, Nodes run, Function *owner, const Directive *enclosing) {
+  if (run.count < 2 || holds_time_loop(grouper, run)) return false;
+  Node *block = node_new(grouper->arena, NODE_BLOCK, NULL, run.items, run.count);
+  return add_group(grouper, run, owner, enclosing, find_obstacle(grouper, block, owner));
+}
+
 static void find_in_block(Grouper *grouper, Node *block, Function *owner, const Directive *enclosing) {
   for (int i = 0; i < block->kids.count; i++) {
     Node *statement = KID(block, i);
     if (count_stages(grouper, statement) == 0) continue;
     int length = has_own_text(statement) ? run_length(grouper, block, i, owner) : 0;
-    Nodes run = {&KID(block, i), length, length};
-    bool counts_steps = false;
-    FOR_EACH(member, run)
-      counts_steps |=
-          member->kind == NODE_LOOP && !table_find_pointer(&grouper->stages, member) &&
-          !(directive_above(member) && directive_above(member)->kind == DIRECTIVE_VERTICAL_REGION);
-    if (length > 1 && !counts_steps &&
-        add_group(
-            grouper, run, owner, enclosing,
-            find_obstacle(grouper, node_new(grouper->arena, NODE_BLOCK, NULL, run.items, length), owner)))
+    if (try_run(grouper, (Nodes){&KID(block, i), length, length}, owner, enclosing))
       i += length - 1;
     else
       find_groups(grouper, statement, owner, enclosing);

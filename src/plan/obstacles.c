@@ -6,6 +6,7 @@
 
 /* A function without stages is cloned only so that its few accesses need not end the wait. */
 enum { LARGEST_HELPER = 2000, LARGEST_STATEMENT = 50000 };
+enum { DEEPEST_MACRO = 4 };
 
 #define TIED_TO_FRAME "setjmp _setjmp sigsetjmp __sigsetjmp vfork getcontext alloca"
 
@@ -61,6 +62,7 @@ static const char *variable_obstacle(Arena *arena, const Node *node) {
   const Var *var = node->var;
   if (node->kind == NODE_DECLARE && var->storage != STORAGE_AUTOMATIC && !(var->is_const && KID(node, 0)))
     return format(arena, "the static variable '%s'", var->name);
+  if (node->kind == NODE_DECLARE && var->is_aligned) return format(arena, "the alignment of '%s'", var->name);
   bool is_unreachable = (var->is_register && !type_is_scalar(var->type)) ||
                         (var->storage == STORAGE_FILE && starts_with(var->name, GENERATED_PREFIX));
   return is_unreachable ? format(arena, "the variable '%s'", var->name) : NULL;
@@ -75,25 +77,37 @@ static const char *node_obstacle(Arena *arena, const Node *node) {
   return node->var ? variable_obstacle(arena, node) : NULL;
 }
 
-/* The group evaluates a clause once, before its first statement. */
-static bool is_movable(const char *clause, const Directive *directive, const Node *statement, Arena *arena) {
-  if (!clause) return true;
-  if (strpbrk(clause, "[(.>/%") || (directive->names.count > 0 && !statement)) return false;
+static bool sets_name(Arena *arena, const Node *statement, const char *name) {
   Nodes all = nodes_under(arena, (Node *)statement);
   FOR_EACH(node, all) {
-    const Var *set = node->kind == NODE_DECLARE ? node->var
-                     : node_target(node)        ? node_target(node)->var
-                                                : NULL;
-    FOR_EACH(name, directive->names)
-      if (set && same(set->name, name.text)) return false;
+    const Node *set = node->kind == NODE_DECLARE ? node : node_target(node);
+    if (set && set->var && same(set->var->name, name)) return true;
+  }
+  return false;
+}
+
+/* The group evaluates a clause once, before its first statement, so it must not be able to fault. A clone's
+ * names mean nothing there. */
+static bool is_movable(const Unit *unit, const char *clause, const Node *statement, int depth) {
+  if (!clause) return true;
+  Lexer lexer = {unit->arena, source_new(unit->arena, "", clause, (int)strlen(clause)), 0};
+  Token before = {.kind = TOKEN_PUNCTUATOR, .text = ""};
+  for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END; before = token) {
+    bool follows_operand = before.kind != TOKEN_PUNCTUATOR || token_is(before, ")");
+    if (token.kind == TOKEN_PUNCTUATOR && !word_in(token.text, follows_operand ? "+ - * << ) ? :" : "( + -"))
+      return false;
+    if (token.kind == TOKEN_NAME &&
+        (!statement || depth == DEEPEST_MACRO || sets_name(unit->arena, statement, token.text) ||
+         !is_movable(unit, table_find_name(&unit->macros, token.text), statement, depth + 1)))
+      return false;
   }
   return true;
 }
 
 static const char *clause_obstacle(Grouper *grouper, const Directive *directive, const Node *statement) {
-  bool moves = is_movable(directive->threads, directive, statement, grouper->arena) &&
-               is_movable(directive->time_tile, directive, statement, grouper->arena);
-  FOR_EACH(size, directive->tile) moves &= is_movable(size, directive, statement, grouper->arena);
+  bool moves = is_movable(grouper->unit, directive->threads, statement, 0) &&
+               is_movable(grouper->unit, directive->time_tile, statement, 0);
+  FOR_EACH(size, directive->tile) moves &= is_movable(grouper->unit, size, statement, 0);
   if (!moves) return "a clause whose value is not known before the first loop";
   if (directive->target == TARGET_SERIAL) return "a loop whose target is serial";
   FOR_EACH(clause, directive->reductions)
@@ -157,7 +171,30 @@ static Wait obstacle_under(Grouper *grouper, Node *root, const Function *owner, 
   return exit ? (Wait){exit->at, "a jump into or out of it"} : pragma_obstacle(grouper, root, owner);
 }
 
+static bool has_own_break(const Node *node) {
+  if (!node || node->kind == NODE_LOOP || node->kind == NODE_SWITCH) return false;
+  FOR_EACH(kid, node->kids)
+    if (has_own_break(kid)) return true;
+  return node->kind == NODE_BREAK;
+}
+
+static bool never_ends(const Node *node) {
+  int64_t test = 1;
+  if (!node) return false;
+  switch (node->kind) {
+  case NODE_LOOP:
+    return (!KID(node, LOOP_TEST) || node_constant(KID(node, LOOP_TEST), &test)) && test &&
+           !has_own_break(KID(node, LOOP_BODY));
+  case NODE_IF: return never_ends(KID(node, 1)) && never_ends(KID(node, 2));
+  case NODE_BLOCK:
+  case NODE_SEQUENCE: return node->kids.count > 0 && never_ends(LAST(node->kids));
+  default: return node->kind == NODE_CALL && node_callee(node) && node_callee(node)->is_noreturn;
+  }
+}
+
+/* The compiler would take it that a group returns, and warn of a missing `return` after it. */
 Wait find_obstacle(Grouper *grouper, Node *statement, const Function *owner) {
+  if (never_ends(statement)) return (Wait){statement->at, "code that only ends with the program"};
   return obstacle_under(grouper, statement, owner, statement);
 }
 

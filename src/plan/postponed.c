@@ -13,20 +13,29 @@ static bool is_lvalue(const Node *node) {
   return node->kind == NODE_VAR || node->kind == NODE_INDEX || node->kind == NODE_MEMBER;
 }
 
-/* Addresses are computed at once, so they must not be late, and not under a condition. */
+/* A pointer cannot lead to a bit-field, or to a member of a packed struct. */
+static bool has_address(const Node *lvalue) {
+  for (; lvalue->kind == NODE_MEMBER; lvalue = KID(lvalue, 0))
+    if (lvalue->field->bit_width >= 0 || KID(lvalue, 0)->type->alignment < lvalue->type->alignment)
+      return false;
+  return true;
+}
+
+/* Memory is read and addresses are computed at once, so they must not be late, and not come after a condition
+ * or a store. */
 static bool is_simple(Arena *arena, Node *node, Vars late, bool is_conditional) {
   if (!node) return true;
   if (is_lvalue(node))
-    return type_is_scalar(node->type) && !(node->field && node->field->bit_width >= 0) &&
+    return type_is_scalar(node->type) && has_address(node) &&
            (node->kind == NODE_VAR || (!is_conditional && !mentions_any(node, late) && node_root(node) &&
                                        !node_has_effects(arena, node)));
-  bool branches =
-      node->kind == NODE_IF || node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR;
+  bool is_sequenced = node->kind == NODE_IF || node->kind == NODE_CONDITIONAL || node->op == OP_AND ||
+                      node->op == OP_OR || node->op == OP_COMMA;
   bool is_known = node->kind <= NODE_CAST || node->kind == NODE_IF || node->kind == NODE_BLOCK ||
                   (node->kind == NODE_CALL && is_harmless_call(node));
   if (!is_known || (node_target(node) && !is_lvalue(node_target(node)))) return false;
   FOR_EACH(kid, node->kids)
-    if (!is_simple(arena, kid, late, is_conditional || (branches && kid_index > 0))) return false;
+    if (!is_simple(arena, kid, late, is_conditional || (is_sequenced && kid_index > 0))) return false;
   return true;
 }
 
@@ -36,7 +45,7 @@ static void collect_targets(Arena *arena, Node *statement, Nodes *targets) {
     if (node_target(node)) PUSH(arena, *targets, node_target(node));
 }
 
-/* After one store to memory, a read of memory might need that store. */
+/* A store through a pointer must be the last thing that the statement does: a read might need it. */
 bool can_postpone(Arena *arena, Node *statement, Vars late) {
   Nodes targets = {0};
   if (!(node_target(statement) || statement->kind == NODE_IF) || !mentions_any(statement, late) ||
@@ -66,7 +75,7 @@ static bool spread_lateness(Arena *arena, Node *node, Patterns stages, Vars *lat
   bool has_spread = add_assigned(arena, node, late);
   if (!node->type)
     FOR_EACH(kid, node->kids)
-      if (node->kind != NODE_LOOP || kid_index == LOOP_BODY)
+      if (node->kind != NODE_LOOP || kid_index == LOOP_INIT || kid_index == LOOP_BODY)
         has_spread |= spread_lateness(arena, kid, stages, late);
   return has_spread;
 }
