@@ -70,11 +70,13 @@ static void split_call(pragmacc_recursion *recursion, pragmacc_step *call) {
   if (recursion->has_size) learn_size(recursion, call->size, pragmacc_now() - start);
 }
 
-/* Plain code takes no more stack than the original, however deep it goes from here. */
+/* Plain code takes no more stack than the original, however deep it goes from here. Where sizes cut the calls
+ * off, all the others are split until the team starts, so that it finds the whole of the work queued. */
 static int version_for(const session *run, const pragmacc_runner *runner, const pragmacc_step *call) {
   if (run->threads == 1 || pragmacc_stack_used(runner) > PRAGMACC_TASK_STACK ||
       pragmacc_is_small_call(run->recursion, call->size))
     return PRAGMACC_PLAIN;
+  if (!runner->crew && run->recursion->has_size) return PRAGMACC_SPLIT;
   return __atomic_load_n(&runner->queued, __ATOMIC_RELAXED) < ENOUGH_QUEUED ? PRAGMACC_SPLIT
                                                                             : PRAGMACC_POLLED;
 }
@@ -87,7 +89,7 @@ static void run_call(pragmacc_task *task, pragmacc_runner *runner) {
   pragmacc_runner *outer = current;
   pragmacc_int calls = pulse->calls;
   double start;
-  int version, asks_often = !runner->crew && (!recursion->work || recursion->has_size);
+  int version, asks_often = !runner->crew && !recursion->work;
   if (!runner->crew && run->threads > 1 && is_overdue(run) && call_in_team(run, call)) return;
   __atomic_store_n(&runner->alarm, &pulse->limit, __ATOMIC_RELAXED);
   allow_calls(pulse, asks_often ? 1 : credit_of(recursion) / POLLS_PER_CREDIT + 1);
