@@ -26,18 +26,19 @@ RESERVED = re.compile(
 )
 # gcc has no switch for all warnings. The first excuses those that a version lacks.
 IGNORED_WARNINGS = """
-    pragmas pedantic address aggressive-loop-optimizations array-bounds bad-function-cast bool-compare
-    bool-operation c++-compat c90-c99-compat c99-c11-compat cast-align cast-qual char-subscripts conversion
-    declaration-after-statement deprecated-declarations discarded-array-qualifiers discarded-qualifiers
-    div-by-zero double-promotion duplicated-branches duplicated-cond empty-body enum-compare
-    float-conversion float-equal implicit-fallthrough incompatible-pointer-types inline int-in-bool-context
-    int-to-pointer-cast jump-misses-init logical-not-parentheses logical-op long-long maybe-uninitialized
-    missing-braces missing-field-initializers nested-externs null-dereference overflow overlength-strings
-    padded parentheses pointer-arith pointer-sign pointer-to-int-cast redundant-decls shadow
-    shift-count-overflow sign-compare sign-conversion strict-aliasing strict-overflow strict-prototypes
-    stringop-overflow stringop-overread switch-default tautological-compare type-limits uninitialized
-    unused-but-set-variable unused-const-variable unused-function unused-label unused-local-typedefs
-    unused-parameter unused-value unused-variable vla
+    pragmas pedantic absolute-value address aggressive-loop-optimizations array-bounds bad-function-cast
+    bool-compare bool-operation c++-compat c90-c99-compat c99-c11-compat cast-align cast-qual
+    char-subscripts conversion declaration-after-statement deprecated-declarations
+    discarded-array-qualifiers discarded-qualifiers div-by-zero double-promotion duplicated-branches
+    duplicated-cond empty-body enum-compare float-conversion float-equal implicit-fallthrough
+    incompatible-pointer-types inline int-conversion int-in-bool-context int-to-pointer-cast
+    jump-misses-init logical-not-parentheses logical-op long-long maybe-uninitialized missing-braces
+    missing-field-initializers nested-externs null-dereference overflow overlength-strings padded
+    parentheses pointer-arith pointer-sign pointer-to-int-cast redundant-decls shadow shift-count-overflow
+    sign-compare sign-conversion strict-aliasing strict-overflow strict-prototypes stringop-overflow
+    stringop-overread switch-default tautological-compare type-limits uninitialized unused-but-set-variable
+    unused-const-variable unused-function unused-label unused-local-typedefs unused-parameter unused-value
+    unused-variable vla
 """
 
 

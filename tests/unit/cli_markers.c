@@ -12,7 +12,7 @@ static SourceFile *file_of(const Text *text) {
 }
 
 static Text random_original(const char *line_end) {
-  static const char *const pieces[] = {"x",  " ",   "\t",   ";",  "/* c */",      "\"",
+  static const char *const pieces[] = {"x",  " ",   "\t",   ";",  "/* c */ ",     "\"",
                                        "\\", "#if", "\xE4", "\f", "pragmacc:end", "======="};
   Text text = {.arena = arena};
   if (random_below(8) == 0) text_add(&text, "\xEF\xBB\xBF");
