@@ -87,7 +87,7 @@ static Function *enclosing_function(const Front *front, const Pragma *pragma) {
 static const char *placement_problem(const Front *front, const Pragma *pragma, const Candidate *candidate) {
   if (front->problem) return front->problem;
   if (pragma->function && pragma->function->problem) return pragma->function->problem;
-  bool gives_body = pragma->statement && pragma->statement == pragma->function->body;
+  bool gives_body = pragma->statement && pragma->statement == pragma->statement->owner->body;
   if (pragma->is_operator && (pragma->above_function || gives_body)) return "its function comes from a macro";
   if (pragma->statement) return NULL;
   if (is_skipped(front, pragma->at)) return "libclang skips this part of the file, which the compiler reads";

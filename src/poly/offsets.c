@@ -33,13 +33,13 @@ static isl_set *in_order(Model *model, Symbol *low, Instance low_side, Symbol *h
       isl_aff_le_set(model_symbol(model, low, low_side), model_symbol(model, high, high_side)));
 }
 
-/* `other` is the instance whose loads are compared with the first one's. */
-static bool is_empty_if_ascending(Model *model, isl_set *set, Symbols loads, Instance other) {
+/* The set speaks of the instances up to `last`. */
+static bool is_empty_if_ascending(Model *model, isl_set *set, Symbols loads, Instance last) {
   FOR_EACH(first, loads)
-    FOR_EACH(second, loads) {
-      set = set_restrict(set, in_order(model, first, FIRST, second, other), MAY);
-      set = set_restrict(set, in_order(model, second, other, first, FIRST), MAY);
-    }
+    FOR_EACH(second, loads)
+      for (Instance low = FIRST; low <= last; low++)
+        for (Instance high = FIRST; high <= last; high++)
+          set = set_restrict(set, in_order(model, first, low, second, high), MAY);
   set = model_define(model, model_define(model, set, SECOND, MAY), FIRST, MAY);
   bool is_ruled_out = is_empty(set);
   isl_set_free(set);

@@ -43,6 +43,15 @@ static void number(int n, const int *start, double *value) {
     for (int k = start[row - 1]; k <= start[row] - 1; k++) value[k] = row;
 }
 
+static void divide_by_first(int n, const int *start, double *value) {
+  #pragma amt map
+  for (int row = 0; row < n; row++) {
+    if (start[row] == start[row + 1]) continue;
+    double first = value[start[row]];
+    for (int k = start[row]; k < start[row + 1]; k++) value[k] /= first;
+  }
+}
+
 enum { N = 211 };
 static int start[N + 1];
 static size_t wide_start[N + 1];
@@ -54,6 +63,7 @@ int main(void) {
   for (int row = 0; row < N; row++) wide_start[row + 1] = start[row + 1] = start[row] + row % 5;
   scale_rows(N, start, factor, value);
   normalise(&(Matrix){N, wide_start, value});
+  divide_by_first(N, start, value);
   number(N, start, owner);
   show("value", value, sizeof value);
   show("owner", owner, sizeof owner);
