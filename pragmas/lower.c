@@ -114,9 +114,7 @@ static Pattern *lower(Unit *unit, Pragma *pragma) {
                   directive->name ? directive->name
                                   : format(unit->arena, "%s:%d", function ? function->name : "",
                                            position_of(pragma->at).line));
-  if (directive->extends)
-    pattern_refuse(pattern, pragma->at, "'extend' is not implemented yet");
-  else if (!syntax->clauses)
+  if (!syntax->clauses)
     pattern_keep(pattern, pragma->at, "it is not implemented yet");
   else if (pragma->problem)
     pattern_keep(pattern, pragma->at, "%s", pragma->problem);
@@ -142,6 +140,12 @@ Patterns pragmas_lower(Unit *unit, Edits *edits) {
   }
   openmp_replace_regions(unit, patterns, edits);
   return patterns;
+}
+
+void pattern_copy_loop_again(Pattern *pattern) {
+  Arena *arena = pattern->unit->arena;
+  Node *loop = unwrapped_loop(arena, pattern->site);
+  pattern->loop = loop ? loop : node_copy(arena, pattern->site);
 }
 
 static bool is_annotated(const Node *statement) {

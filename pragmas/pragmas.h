@@ -7,5 +7,8 @@
  * edits that take the pragmas out of the text. */
 Patterns pragmas_lower(Unit *unit, Edits *edits);
 
+/* After the tree of its statement has changed. */
+void pattern_copy_loop_again(Pattern *pattern);
+
 /* Patterns for the outermost loops inside a vertical region or a time loop. */
 Patterns pattern_nests(Pattern *outer);

@@ -8,6 +8,7 @@ runtime_sources = files(
   'links.c',
   'memory.c',
   'overlap.c',
+  'planes.c',
   'privates.c',
   'profile.c',
   'queue.c',

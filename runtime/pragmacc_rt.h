@@ -335,6 +335,17 @@ PRAGMACC_INLINE void pragmacc_close(pragmacc_queue *queue) {
   if (queue->backlog) pragmacc_close_backlog(queue);
 }
 
+/* The planes of `extend` regions. Nothing can run in place of one, so a lack of memory ends the program. */
+
+void *pragmacc_plane(pragmacc_int count, pragmacc_int size) __attribute__((__malloc__));
+void pragmacc_free_plane(void *plane);
+PRAGMACC_INLINE void pragmacc_release_plane(void *variable) {
+  void *plane;
+  __builtin_memcpy(&plane, variable, sizeof plane);
+  pragmacc_free_plane(plane);
+}
+#define PRAGMACC_OWNS_PLANE __attribute__((__cleanup__(pragmacc_release_plane)))
+
 /* --verify */
 
 enum { PRAGMACC_BYTES, PRAGMACC_SIGNED, PRAGMACC_UNSIGNED, PRAGMACC_FLOATING, PRAGMACC_COMPLEX };
@@ -349,6 +360,8 @@ void pragmacc_watch(struct pragmacc_check *check, const pragmacc_array *array, c
 void pragmacc_undo(struct pragmacc_check *check, pragmacc_int is_fast_run);
 /* After the original loop; a difference ends the program. */
 void pragmacc_finish_check(struct pragmacc_check *check);
+/* Returns the index, or ends the program if it is out of range. */
+pragmacc_int pragmacc_subscript(pragmacc_int index, pragmacc_int extent, const char *place);
 /* Both return 0. */
 int pragmacc_drop_check(struct pragmacc_check *check);
 int pragmacc_skip_check(pragmacc_site *site, const char *failed_guard);

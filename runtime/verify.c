@@ -222,3 +222,11 @@ int pragmacc_skip_check(pragmacc_site *site, const char *failed_guard) {
             failed_guard);
   return pragmacc_fall_back(site);
 }
+
+pragmacc_int pragmacc_subscript(pragmacc_int index, pragmacc_int extent, const char *place) {
+  if (index >= 0 && index < extent) return index;
+  pragmacc_lock();
+  fprintf(stderr, "%s is out of range: a subscript is %ld, and its dimension has %ld elements\n", place,
+          index, extent);
+  exit(1);
+}

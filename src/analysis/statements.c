@@ -57,7 +57,7 @@ static Value as_arguments_pitch(Interpreter *in, const Node *declaration, Value 
 static void execute_declaration(Interpreter *in, Node *node) {
   Variable *variable = variable_info(in, node->var);
   if (variable->declared_depth < 0) return;
-  if (variable->in_memory) add_to_stack(in, node);
+  if (variable->in_memory && !node->var->is_on_heap) add_to_stack(in, node);
   Value value = KID(node, 0) ? evaluate(in, KID(node, 0)) : (Value){0};
   if (node->kids.count > 2) value = as_arguments_pitch(in, node, value);
   if (variable->slot >= 0) {

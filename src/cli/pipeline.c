@@ -1,15 +1,26 @@
 #include "cli/pipeline.h"
 
 #include "analysis/analysis.h"
+#include "analysis/extend/extend.h"
+#include "ir/group.h"
 #include "ir/walk.h"
 #include "plan/plan.h"
 #include "poly/poly.h"
 #include "pragmas/pragmas.h"
 
+/* Only a call site in the user's text can evaluate the ends of a section. */
+static void check_sections(Pattern *pattern) {
+  FOR_EACH(array, pattern->arrays)
+    if (array->reduction && array->reduction->is_array && !array->scans && array_needs_ends(array))
+      pattern_keep(pattern, array->accesses.items[0]->node->at,
+                   "the part of '%s' that it reduces is not known", array->name);
+}
+
 static void analyse(void *solver, Pattern *pattern) {
   if (!pattern_is_fast(pattern) || !analyse_accesses(pattern)) return;
   poly_check(solver, pattern);
   if (pattern_is_fast(pattern)) analyse_guards(pattern);
+  if (pattern->directive->extends) check_sections(pattern);
 }
 
 static Patterns analysed_nests(Solver *solver, Pattern *pattern) {
@@ -100,7 +111,8 @@ static void report_outcome(const Pattern *pattern) {
   Diagnostic *diagnostic = arena_copy(unit->arena, pattern->problem, sizeof *diagnostic);
   if (pattern->outcome == OUTCOME_KEPT) {
     diagnostic->message =
-        format(unit->arena, "'%s' has no effect: %s", pattern->directive->title, diagnostic->message);
+        format(unit->arena, "'%s' %s: %s", pattern->directive->title,
+               pattern->directive->extends ? "runs on one thread" : "has no effect", diagnostic->message);
     if (unit->options.strict) diagnostic->severity = SEVERITY_ERROR;
   }
   bool shows_pragma = diagnostic->at.file == pattern->directive->at.file &&
@@ -131,21 +143,35 @@ static void plan(void *solver, Pattern *pattern) {
   if (!pattern_runs_itself(pattern)) return;
   plan_pattern(pattern);
   poly_bound_footprints(solver, pattern);
+  if (pattern->unit->options.verify && pattern->directive->kind == DIRECTIVE_VERTICAL_REGION)
+    check_subscripts_at_run_time(pattern->unit->arena, pattern->plan.body);
+}
+
+/* Patterns copied their loops when those still held the regions as written. */
+static void lower_regions(Arena *arena, Patterns patterns) {
+  lower_extend_regions(arena, patterns);
+  FOR_EACH(region, patterns)
+    FOR_EACH(pattern, patterns)
+      if (region->widening_scope && pattern->loop && node_contains(pattern->site, region->site))
+        pattern_copy_loop_again(pattern);
 }
 
 Patterns plan_unit(Unit *unit, Edits *edits) {
   Patterns patterns = pragmas_lower(unit, edits), groups = {0};
   Solver *solver = solver_new();
+  lower_regions(unit->arena, patterns);
   FOR_EACH(pattern, patterns) {
     settle(solver, pattern);
     report_outcome(pattern);
     mark_nested(pattern, (Patterns){patterns.items, pattern_index, pattern_index});
   }
-  /* --verify compares loop by loop. */
-  if (!unit->options.verify && !diagnostics_have_errors(&unit->diagnostics))
+  if (!diagnostics_have_errors(&unit->diagnostics))
     groups = plan_groups(unit, patterns, (Analyser){analyse, plan, solver});
   FOR_EACH(pattern, patterns) plan(solver, pattern);
-  FOR_EACH(group, groups) PUSH(unit->arena, patterns, group);
+  FOR_EACH(group, groups) {
+    if (unit->options.verify && group->group) check_subscripts_at_run_time(unit->arena, group->group->body);
+    PUSH(unit->arena, patterns, group);
+  }
   solver_free(solver);
   return patterns;
 }

@@ -4,18 +4,14 @@
 
 #include <string.h>
 
-static bool needs_ends(const Array *section) {
-  return !section->is_bounded && !(section->var && section->var->type->size > 0);
-}
-
 static bool has_clause_values(const Pattern *pattern) {
   FOR_EACH(array, pattern->plan.sections)
-    if (needs_ends(array)) return true;
+    if (array_needs_ends(array)) return true;
   return pattern->directive->threads || pattern->directive->tile.count > 0;
 }
 
 void emit_trip_counter(Emitter *emitter, Text *declarations) {
-  if (!has_clause_values(emitter->pattern) || !emitter->pattern->name) return;
+  if (!has_clause_values(emitter->pattern) || !pattern_has_call_site(emitter->pattern)) return;
   int id = emitter->id;
   const char *head = format(
       emitter->arena,
@@ -74,7 +70,7 @@ static void emit_clause_values(Emitter *emitter, const char *env) {
   if (directive->threads) LINE(emitter, "%spragmacc_threads = (%s);", env, directive->threads);
   if (directive->tile.count) LINE(emitter, "%spragmacc_tile = (%s);", env, directive->tile.items[0]);
   FOR_EACH(array, emitter->pattern->plan.sections)
-    if (needs_ends(array))
+    if (array_needs_ends(array))
       emit_section_ends(emitter, format(emitter->arena, "%spragmacc_section_%d", env, array_index),
                         array->reduction->section);
   LINE(emitter, "}");
@@ -115,7 +111,7 @@ const char *call_site(Emitter *emitter) {
 const char *site_end(Emitter *emitter) {
   Text text = {.arena = emitter->arena, .indent = 2};
   emitter->out = &text;
-  if (emitter->pattern->unit->options.verify) emit_verification_call(emitter);
+  if (emitter->pattern->unit->options.verify && !emitter->pattern->group) emit_verification_call(emitter);
   LINE(emitter, "}}");
   emitter->out = NULL;
   return without_users_macros(emitter->pattern->unit, text.data);

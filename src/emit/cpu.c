@@ -178,7 +178,7 @@ static void emit_launcher(Emitter *emitter) {
   if (emitter->pattern->is_stage) emit_wait_for_tables(emitter);
   emit_guards(emitter);
   emit_launch_record(emitter);
-  if (emitter->pattern->is_stage) emit_queued_launch(emitter);
+  if (emitter->pattern->is_stage && !emitter->pattern->unit->options.verify) emit_queued_launch(emitter);
   if (emitter->pattern->unit->options.verify) {
     emit_verified_launch(emitter);
   } else {
@@ -240,10 +240,11 @@ static void emit_loop(Emitter *emitter, Text *declarations) {
   emit_estimate(emitter);
   if (pattern->is_stage) emit_finisher(emitter);
   emit_launcher(emitter);
+  if (pattern->is_stage && pattern->unit->options.verify) emit_stage_comparison(emitter);
   if (pattern->is_stage) emit_stage_entry(emitter);
-  if (pattern->name) emit_entry(emitter);
+  if (pattern_has_call_site(pattern)) emit_entry(emitter);
   emit_trip_counter(emitter, declarations);
-  if (pattern->unit->options.verify) emit_verification(emitter, declarations);
+  if (pattern->unit->options.verify && !pattern->is_stage) emit_verification(emitter, declarations);
 }
 
 static void add_edits(Emitter *emitter, Edits *edits) {
@@ -273,7 +274,7 @@ void emit_pattern(Pattern *pattern, Generated *generated, Edits *edits) {
   print_mirrors(&emitter.printer, &generated->definitions);
   text_add(&generated->definitions, "%s", functions.data);
   emit_environment(&emitter, &generated->declarations);
-  if (!pattern->name) return;
+  if (!pattern_has_call_site(pattern)) return;
   text_line(&generated->declarations,
             "static __inline__ int pragmacc_loop_%d(struct pragmacc_environment_%d *);", id, id);
   add_edits(&emitter, edits);

@@ -32,6 +32,8 @@ void emit_hoisted(Emitter *emitter);
 void emit_finisher(Emitter *emitter);
 void emit_wait_for_tables(Emitter *emitter);
 void emit_queued_launch(Emitter *emitter);
+/* --verify: the function that the group calls after its own copy of the loop. */
+void emit_stage_comparison(Emitter *emitter);
 void emit_stage_entry(Emitter *emitter);
 void emit_group(Emitter *emitter);
 

@@ -144,6 +144,7 @@ void explain_pattern(const Pattern *pattern, Text *out) {
   FOR_EACH(section, pattern->directive->temporaries)
     if (!pattern->is_nest)
       explain_item(out, "temporary", format(out->arena, "%s, stored in full", section.path));
+  FOR_EACH(finding, pattern->findings) explain_item(out, finding.label, finding.text);
   FOR_EACH(nest, pattern->nests) explain_pattern(nest, out);
   if (pattern->recursion) explain_recursion(pattern->recursion, out);
   if (pattern->plan.body) {

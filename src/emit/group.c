@@ -22,8 +22,11 @@ static Node *all_code(Arena *arena, const Group *group) {
 /* Variables at file scope are used where they are, so they must get their own names. */
 static void name_everything(Emitter *emitter, Node *code) {
   const Group *group = emitter->pattern->group;
-  FOR_EACH(launch, group->launches)
+  FOR_EACH(launch, group->launches) {
     name_callee(emitter, launch.call, format(emitter->arena, "pragmacc_stage_%d", launch.stage->id));
+    if (launch.comparison)
+      launch.comparison->text = format(emitter->arena, "pragmacc_compare_%d()", launch.stage->id);
+  }
   FOR_EACH(clone, group->clones)
     FOR_EACH(call, clone->calls) name_callee(emitter, call, clone_name(emitter, clone));
   FOR_EACH(postponed, group->postponed)

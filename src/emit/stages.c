@@ -17,6 +17,13 @@ static void emit_fetch(Emitter *emitter, const Capture *capture) {
        capture->var->type->kind == TYPE_POINTER ? "(void *)" : "", variable_at(emitter, capture));
 }
 
+static void emit_write_back(Emitter *emitter) {
+  FOR_EACH(capture, emitter->pattern->captures)
+    if (capture->is_written)
+      LINE(emitter, "%s = (%s)pcc_env->%s;", variable_at(emitter, capture),
+           declaration_of(emitter, capture->var->type, ""), value_field(emitter, capture->var));
+}
+
 /* The variables are read again: statements that waited in the queue may have set them since the launch. */
 void emit_finisher(Emitter *emitter) {
   const Pattern *pattern = emitter->pattern;
@@ -33,10 +40,20 @@ void emit_finisher(Emitter *emitter) {
   emit_unpack(emitter, true);
   emit_results(emitter);
   LINE(emitter, "}");
-  FOR_EACH(capture, pattern->captures)
-    if (capture->is_written)
-      LINE(emitter, "%s = (%s)pcc_env->%s;", variable_at(emitter, capture),
-           declaration_of(emitter, capture->var->type, ""), value_field(emitter, capture->var));
+  emit_write_back(emitter);
+  LINE(emitter, "}");
+}
+
+void emit_stage_comparison(Emitter *emitter) {
+  int id = emitter->id;
+  LINE(emitter, "static __thread struct pragmacc_environment_%d pragmacc_checked_%d;", id, id);
+  LINE(emitter, "static __inline__ void pragmacc_compare_%d(void) {", id);
+  LINE(emitter, "struct pragmacc_environment_%d *pcc_env = &pragmacc_checked_%d;", id, id);
+  LINE(emitter, "if (!pcc_env->pcc_check) return;");
+  FOR_EACH(capture, emitter->pattern->captures)
+    if (capture->is_written) emit_fetch(emitter, capture);
+  LINE(emitter, "pragmacc_finish_check(pcc_env->pcc_check);");
+  emit_write_back(emitter);
   LINE(emitter, "}");
 }
 
@@ -169,6 +186,8 @@ void emit_stage_entry(Emitter *emitter) {
   int id = emitter->id;
   LINE(emitter, "static __inline__ int pragmacc_stage_%d(%s) {", id, stage_parameters(emitter));
   LINE(emitter, "struct pragmacc_environment_%d pcc_own, *pcc_env = &pcc_own;", id);
+  if (emitter->pattern->unit->options.verify)
+    LINE(emitter, "(pcc_env = &pragmacc_checked_%d)->pcc_check = 0;", id);
   if (!emitter->pattern->plan.can_wait) LINE(emitter, "pragmacc_flush(pcc_queue);");
   emit_environment_from_parameters(emitter);
   emit_small_exit(emitter, "!pcc_queue->is_waiting && ");

@@ -8,6 +8,7 @@
 typedef struct {
   Node *call; /* its callee gets a name when the stage is printed */
   Pattern *stage;
+  Node *comparison; /* under --verify, what follows the stage's fallback; else NULL */
 } Launch;
 
 /* A function of the user's, with a queue as its first parameter. */

@@ -53,6 +53,8 @@ bool pattern_runs_itself(const Pattern *pattern) {
   return pattern->loop && pattern_is_fast(pattern) && !pattern->remark;
 }
 
+bool pattern_has_call_site(const Pattern *pattern) { return pattern->name && !pattern->directive->extends; }
+
 Capture *pattern_capture(const Pattern *pattern, const Var *var) {
   FOR_EACH(capture, pattern->captures)
     if (capture->var == var) return capture;
@@ -91,6 +93,10 @@ const char *access_text(Arena *arena, const Access *access) {
 bool reduction_depends_on_order(const Reduction *reduction) {
   return reduction->kind == REDUCE_FUNCTION ||
          (reduction->kind == REDUCE_ARITHMETIC && type_is_floating(reduction->value.var->type));
+}
+
+bool array_needs_ends(const Array *section) {
+  return !section->is_bounded && !(section->var && section->var->type->size > 0);
 }
 
 const char *array_title(Arena *arena, const Array *array) {

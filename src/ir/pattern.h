@@ -239,6 +239,11 @@ typedef struct {
   struct Pattern *trial;
 } WorkVariable;
 
+/* A line for `explain`. */
+typedef struct {
+  const char *label, *text;
+} Finding;
+
 typedef enum { OUTCOME_PROVEN, OUTCOME_GUARDED, OUTCOME_KEPT, OUTCOME_REFUSED } Outcome;
 
 typedef struct Pattern {
@@ -258,6 +263,8 @@ typedef struct Pattern {
   struct Group *group; /* set if it stands for one */
   bool is_stage;       /* of any group */
   Strings temporaries;
+  Node *widening_scope; /* of an `extend` region or its group: the statement that its extents follow from */
+  VEC(Finding) findings;
 
   Algebra algebra;
   VEC(Function *) inlined;
@@ -295,6 +302,8 @@ Diagnostic *pattern_doubt(Pattern *pattern, Location at, const char *reason);
 bool pattern_is_fast(const Pattern *pattern);
 /* Whether it is fast, and has not left its loop to its nests or to an outer pattern. */
 bool pattern_runs_itself(const Pattern *pattern);
+/* Whether the user's text calls it. Other stages are reached only through their groups. */
+bool pattern_has_call_site(const Pattern *pattern);
 Capture *pattern_capture(const Pattern *pattern, const Var *var);
 /* Whether a share of its iterations leaves more behind than what it stores. */
 bool pattern_has_partials(const Pattern *pattern);
@@ -309,5 +318,7 @@ bool accesses_share_iteration(Algebra *algebra, const Access *a, const Access *b
 bool access_plainly_covers(const Access *write, const Access *read);
 bool access_varies_with(const Access *access, const Loop *loop);
 const char *access_text(Arena *arena, const Access *access);
+/* Whether only its clause says how far a reduced section reaches. */
+bool array_needs_ends(const Array *section);
 /* Its name, unless it is a table of row pointers, which has the name of its rows. */
 const char *array_title(Arena *arena, const Array *array);

@@ -12,6 +12,13 @@ static const char *optional(Printer *printer, const Node *node) {
   return node ? print_expression(printer, node) : "";
 }
 
+static void print_on_heap(Printer *printer, const Node *node) {
+  const char *pointer = format(printer->arena, "*%s", print_name(printer, node->var));
+  text_line(printer->out, "PRAGMACC_OWNS_PLANE %s = pragmacc_plane(%s, sizeof %s);",
+            print_declaration(printer, node->var->type->base, pointer), print_argument(printer, KID(node, 1)),
+            pointer);
+}
+
 static void print_declare(Printer *printer, const Node *node) {
   const Var *var = node->var;
   const char *declarator = print_name(printer, var);
@@ -86,7 +93,7 @@ void print_statement(Printer *printer, const Node *node) {
   case NODE_SEQUENCE:
     FOR_EACH(statement, node->kids) print_statement(printer, statement);
     break;
-  case NODE_DECLARE: print_declare(printer, node); break;
+  case NODE_DECLARE: (node->var->is_on_heap ? print_on_heap : print_declare)(printer, node); break;
   case NODE_IF: print_if(printer, node); break;
   case NODE_LOOP: print_loop(printer, node); break;
   case NODE_SWITCH:

@@ -62,6 +62,13 @@ Node *node_declare(Arena *arena, Var *var, Node *initializer) {
   return node;
 }
 
+Node *node_counted_loop(Arena *arena, Var *counter, Node *count, Node *body) {
+  Node *test = node_binary(arena, OP_LT, &type_int, node_var(arena, counter), count);
+  Node *step = node_assign(arena, OP_ADD, node_var(arena, counter), node_integer(arena, &type_index, 1));
+  return NODE(arena, NODE_LOOP, NULL, node_declare(arena, counter, node_integer(arena, &type_index, 0)), test,
+              step, body);
+}
+
 Node *node_call(Arena *arena, Type *type, const char *name, Node *first, Node *second) {
   Node *call = NODE(arena, NODE_CALL, type, node_literal(arena, &type_void, name), first);
   if (second) PUSH(arena, call->kids, second);

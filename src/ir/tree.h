@@ -29,6 +29,7 @@ typedef struct {
   bool has_cleanup;      /* a function reads it when its scope ends */
   bool is_size;          /* a macro: its spelling is a constant */
   bool is_aligned;       /* by an attribute, which is not printed */
+  bool is_on_heap;       /* a variable-length array that may be too large for a stack */
   bool address_taken;    /* anywhere in its function */
 } Var;
 
@@ -172,6 +173,8 @@ Node *node_convert(Arena *arena, Type *type, Node *operand);
 Node *node_address(Arena *arena, Node *lvalue);
 Node *node_deref(Arena *arena, Node *pointer);
 Node *node_declare(Arena *arena, Var *var, Node *initializer);
+/* Counts from 0, in type_index. */
+Node *node_counted_loop(Arena *arena, Var *counter, Node *count, Node *body);
 /* A call of a function of the runtime. */
 Node *node_call(Arena *arena, Type *type, const char *name, Node *first, Node *second);
 Var *var_new(Arena *arena, const char *name, Type *type);

@@ -172,8 +172,11 @@ static Node *glue_launch(Glue *glue, Pattern *stage) {
                    : NODE(arena, NODE_CAST, type_pointer_to(arena, &type_void),
                           type_is_array(use->type) ? use : node_address(arena, use)));
   }
-  PUSH(arena, glue->group->launches, (Launch){call, stage});
-  Node *launch = NODE(arena, NODE_IF, NULL, node_not(arena, call), stage->site, NULL);
+  Node *comparison = stage->unit->options.verify ? node_literal(arena, &type_void, "") : NULL;
+  PUSH(arena, glue->group->launches, (Launch){call, stage, comparison});
+  Node *launch =
+      NODE(arena, NODE_IF, NULL, node_not(arena, call),
+           comparison ? NODE(arena, NODE_BLOCK, NULL, stage->site, comparison) : stage->site, NULL);
   launch->at = stage->directive->at;
   return launch;
 }

@@ -162,6 +162,13 @@ static Pattern *group_new(Grouper *grouper, Nodes statements, Function *owner, c
   return pattern;
 }
 
+static void write_group(Grouper *grouper, Pattern *pattern) {
+  write_glue(grouper, pattern);
+  find_captures(pattern);
+  mark_stages(pattern);
+  pattern->plan.body = pattern->group->body;
+}
+
 /* Returns whether the statements became a group. If they did not, `obstacle` or the group says why. */
 static bool add_group(Grouper *grouper, Nodes statements, Function *owner, const Directive *enclosing,
                       Wait obstacle) {
@@ -174,11 +181,25 @@ static bool add_group(Grouper *grouper, Nodes statements, Function *owner, const
     PUSH(grouper->arena, pattern->group->waits, obstacle);
     return false;
   }
-  write_glue(grouper, pattern);
-  find_captures(pattern);
-  mark_stages(pattern);
-  pattern->plan.body = pattern->group->body;
+  write_group(grouper, pattern);
   return true;
+}
+
+/* The text of an `extend` region has another meaning than its tree, so a group always stands in for it. */
+static void add_region(Grouper *grouper, Pattern *region) {
+  Wait obstacle = find_printing_obstacle(grouper, region->site);
+  if (obstacle.reason) {
+    report(&grouper->unit->diagnostics, SEVERITY_ERROR,
+           obstacle.at.file ? obstacle.at : region->directive->at,
+           "'extend' cannot be applied, because of %s", obstacle.reason);
+    return;
+  }
+  Pattern *pattern = group_new(grouper, (Nodes){&region->site, 1, 1}, region->site->owner, NULL);
+  take_clauses((Directive *)pattern->directive, region->directive);
+  pattern->widening_scope = region->widening_scope;
+  pattern->group->is_time_loop = false;
+  write_group(grouper, pattern);
+  pattern->name = region->name;
 }
 
 static bool has_temporaries(const Node *statement) {
@@ -187,6 +208,7 @@ static bool has_temporaries(const Node *statement) {
 
 static bool try_alone(Grouper *grouper, Node *statement, Function *owner, const Directive *enclosing) {
   bool is_stage = table_find_pointer(&grouper->stages, statement);
+  if (directive_above(statement) && directive_above(statement)->extends) return true;
   if (!has_own_text(statement) ||
       !(has_temporaries(statement) || (statement->kind == NODE_LOOP && !is_stage)))
     return false;
@@ -262,8 +284,12 @@ Patterns plan_groups(Unit *unit, Patterns patterns, Analyser analyser) {
   Grouper grouper = {unit, unit->arena, analyser, patterns};
   Patterns result = {0};
   FOR_EACH(pattern, patterns) add_stages(&grouper, pattern);
+  FOR_EACH(pattern, patterns)
+    if (pattern->widening_scope) add_region(&grouper, pattern);
+  /* --verify compares loop by loop. */
   FOR_EACH(function, unit->functions)
-    if (!function->problem && !function->is_inline_only && unit_can_edit(unit, function->begin.file))
+    if (!unit->options.verify && !function->problem && !function->is_inline_only &&
+        unit_can_edit(unit, function->begin.file))
       find_groups(&grouper, function->body, function, NULL);
   FOR_EACH(pattern, grouper.groups)
     FOR_EACH(stage, pattern->group->stages)

@@ -198,6 +198,15 @@ Wait find_obstacle(Grouper *grouper, Node *statement, const Function *owner) {
   return obstacle_under(grouper, statement, owner, statement);
 }
 
+Wait find_printing_obstacle(Grouper *grouper, Node *statement) {
+  Nodes all = nodes_under(grouper->arena, statement);
+  FOR_EACH(node, all)
+    if (node_obstacle(grouper->arena, node)) return (Wait){node->at, node_obstacle(grouper->arena, node)};
+  const Node *exit = find_exit(statement, false, false);
+  if (!exit) exit = find_crossing_jump(all);
+  return exit ? (Wait){exit->at, "a jump into or out of the region"} : (Wait){statement->at};
+}
+
 static bool only_calls_what_waits(Grouper *grouper, Function *function) {
   Nodes all = nodes_under(grouper->arena, function->body);
   FOR_EACH(node, all) {

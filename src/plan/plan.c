@@ -15,6 +15,8 @@ static void classify(Pattern *pattern) {
 }
 
 static const char *why_alone(const Pattern *pattern) {
+  if (pattern->unit->options.verify) return "--verify compares loop by loop";
+  if (pattern->plan.is_serial) return "its target is serial";
   if (pattern->private_groups.count > 0 || pattern->plan.sections.count > 0)
     return "each thread needs its own copy of an array";
   if (pattern->opaque_call || pattern->unknown_access) return "not all that it touches is known";

@@ -3,13 +3,6 @@
 #include "ir/walk.h"
 #include "plan/grouping.h"
 
-static Node *counted_loop(Arena *arena, Var *counter, Node *count, Node *body) {
-  Node *test = node_binary(arena, OP_LT, &type_int, node_var(arena, counter), count);
-  Node *step = node_assign(arena, OP_ADD, node_var(arena, counter), node_integer(arena, &type_index, 1));
-  return NODE(arena, NODE_LOOP, NULL, node_declare(arena, counter, node_integer(arena, &type_index, 0)), test,
-              step, body);
-}
-
 static Node *byte_of(Arena *arena, const Node *pointer, Var *counter) {
   Type *byte = type_unsigned(1);
   return NODE(arena, NODE_INDEX, byte,
@@ -22,8 +15,8 @@ static Node *byte_loop(Arena *arena, Node *call) {
   Node *value = node_callee(call)->effect == EFFECT_COPIES
                     ? byte_of(arena, KID(call, 2), counter)
                     : node_convert(arena, type_unsigned(1), node_copy(arena, KID(call, 2)));
-  return counted_loop(arena, counter, node_convert(arena, &type_index, node_copy(arena, KID(call, 3))),
-                      node_assign(arena, OP_NONE, byte_of(arena, KID(call, 1), counter), value));
+  return node_counted_loop(arena, counter, node_convert(arena, &type_index, node_copy(arena, KID(call, 3))),
+                           node_assign(arena, OP_NONE, byte_of(arena, KID(call, 1), counter), value));
 }
 
 static bool moves_bytes(Arena *arena, Node *call) {
@@ -45,8 +38,8 @@ static Node *as_loop(Arena *arena, Node *statement) {
   if (statement->kind == NODE_LOOP) return statement->form == LOOP_FOR ? node_copy(arena, statement) : NULL;
   if (moves_bytes(arena, statement)) return byte_loop(arena, statement);
   if (!stores_element(statement)) return NULL;
-  return counted_loop(arena, var_new(arena, "once", &type_index), node_integer(arena, &type_index, 1),
-                      node_copy(arena, statement));
+  return node_counted_loop(arena, var_new(arena, "once", &type_index), node_integer(arena, &type_index, 1),
+                           node_copy(arena, statement));
 }
 
 static Pattern *try_stage(Grouper *grouper, Node *statement, const Function *owner) {

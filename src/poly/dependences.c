@@ -58,6 +58,7 @@ static const char *verb(const Access *access) { return access->is_write ? "writt
 
 static void suggest_remedy(Checker *checker, Diagnostic *error, const Array *array) {
   const Pattern *pattern = checker->pattern;
+  if (pattern->directive->extends) return;
   if (pattern->directive->kind == DIRECTIVE_VERTICAL_REGION) {
     pattern_suggest_clause(pattern, error, "extend",
                            "to run each statement over the whole plane; or split the nest in two; or use "

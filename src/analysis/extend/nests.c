@@ -1,0 +1,248 @@
+/* Finds a region's horizontal nests, their bounds and their statements. */
+#include "analysis/extend/model.h"
+#include "ir/walk.h"
+
+Bound bound_of(Node *value) {
+  int64_t constant;
+  if (node_constant(value, &constant) && constant == (int)constant) return (Bound){NULL, constant};
+  if (value->kind == NODE_CAST && type_is_integer(KID(value, 0)->type)) {
+    Bound inner = bound_of(KID(value, 0));
+    if (type_holds(value->type, KID(value, 0)->type) ||
+        (!inner.base && inner.offset >= 0 && inner.offset <= type_maximum(value->type)))
+      return inner;
+  }
+  if (value->kind != NODE_BINARY || value->op > OP_SUB || value->type->is_unsigned) return (Bound){value};
+  Bound left = bound_of(KID(value, 0)), right = bound_of(KID(value, 1));
+  if (right.base && (left.base || value->op == OP_SUB)) return (Bound){value};
+  return (Bound){left.base ? left.base : right.base,
+                 value->op == OP_ADD ? left.offset + right.offset : left.offset - right.offset};
+}
+
+static Node *start_of(Node *loop, const Var *counter) {
+  Node *init = KID(loop, LOOP_INIT) ? node_sole_statement(KID(loop, LOOP_INIT)) : NULL;
+  if (init && init->kind == NODE_DECLARE && init->var == counter) return KID(init, 0);
+  return init && init->kind == NODE_ASSIGN && init->op == OP_NONE && KID(init, 0)->var == counter
+             ? KID(init, 1)
+             : NULL;
+}
+
+static bool read_range(Arena *arena, Node *loop, Range *range) {
+  Node *test = KID(loop, LOOP_TEST);
+  Step step;
+  int64_t amount = 1;
+  if (!KID(loop, LOOP_STEP) || !node_is_step(KID(loop, LOOP_STEP), &step) ||
+      step.var->type->kind != TYPE_INTEGER || (step.amount && !node_constant(step.amount, &amount)) ||
+      (amount != 1 && amount != -1) || !test || test->kind != NODE_BINARY || !operator_compares(test->op))
+    return false;
+  int side = node_without_casts(KID(test, 1))->var == step.var,
+      direction = (step.op == OP_ADD) == (amount > 0) ? 1 : -1;
+  Operator op = (side == 1) == (direction > 0) ? operator_mirrored(test->op) : test->op;
+  Node *start = start_of(loop, step.var), *limit = KID(test, !side);
+  if (!start || node_without_casts(KID(test, side))->var != step.var || !type_is_integer(limit->type) ||
+      (op != OP_LT && op != OP_LE && op != OP_NE) || node_has_effects(arena, start) ||
+      node_has_effects(arena, limit) || node_assigns(KID(loop, LOOP_BODY), step.var))
+    return false;
+  Bound first = bound_of(start), last = bound_of(limit);
+  if (op != OP_LE) last.offset -= direction;
+  *range =
+      (Range){loop, step.var, direction > 0 ? (Interval){first, last} : (Interval){last, first}, direction};
+  return true;
+}
+
+static bool is_for(const Node *node) { return node->kind == NODE_LOOP && node->form == LOOP_FOR; }
+
+static void append_statements(Arena *arena, Node *node, Nodes *list) {
+  if (node->kind != NODE_SEQUENCE)
+    PUSH(arena, *list, node);
+  else
+    FOR_EACH(kid, node->kids) append_statements(arena, kid, list);
+}
+
+static Nodes body_statements(Arena *arena, const Node *loop) {
+  Node *body = node_sole_statement(KID(loop, LOOP_BODY));
+  Nodes list = {0};
+  if (body->kind != NODE_BLOCK) append_statements(arena, body, &list);
+  for (int i = 0; body->kind == NODE_BLOCK && i < body->kids.count; i++)
+    append_statements(arena, KID(body, i), &list);
+  return list;
+}
+
+/* Each point can compute for itself what a row computes before its inner loop. */
+static bool leads_to_inner_loop(Arena *arena, Nodes statements) {
+  if (statements.count == 0 || !is_for(LAST(statements))) return false;
+  for (int i = 0; i < statements.count - 1; i++) {
+    Node *node = statements.items[i];
+    bool assigns = node->kind == NODE_ASSIGN && node->op == OP_NONE;
+    const Var *var = node->kind == NODE_DECLARE ? node->var : assigns ? KID(node, 0)->var : NULL;
+    if (!var || node_assigns(KID(LAST(statements), LOOP_BODY), var) ||
+        node_has_effects(arena, assigns ? KID(node, 1) : node))
+      return false;
+  }
+  return true;
+}
+
+/* The first variable of the value that `root` assigns, or if `or_declares`, declares. */
+static const Var *changed_operand(Arena *arena, Node *value, Node *root, bool or_declares) {
+  Nodes operands = nodes_under(arena, value), all = nodes_under(arena, or_declares ? root : NULL);
+  FOR_EACH(operand, operands) {
+    if (operand->var && node_assigns(root, operand->var)) return operand->var;
+    FOR_EACH(node, all)
+      if (node->kind == NODE_DECLARE && node->var == operand->var) return node->var;
+  }
+  return NULL;
+}
+
+static const Var *changed_bound(Arena *arena, Interval interval, Node *root, bool or_declares) {
+  const Var *var = changed_operand(arena, interval.low.base, root, or_declares);
+  return var ? var : changed_operand(arena, interval.high.base, root, or_declares);
+}
+
+static bool add_range(Arena *arena, Nest *nest, Node *loop) {
+  Range *range = &nest->ranges[nest->depth++];
+  if (!read_range(arena, loop, range)) {
+    REFUSE(nest, loop->at, "under 'extend', a horizontal loop must count by one from a start to a bound");
+    return false;
+  }
+  const Var *changed = changed_bound(arena, range->interval, nest->node, true);
+  if (changed)
+    REFUSE(nest, loop->at, "under 'extend', a nest must be a rectangle, but this bound depends on '%s'",
+           changed->name);
+  range->is_declared_outside = range->counter->owner != nest->region->pattern->site->owner ||
+                               node_sole_statement(KID(loop, LOOP_INIT))->kind != NODE_DECLARE;
+  return !changed;
+}
+
+/* Counters of the same name are the same axis, whichever loop is the outer one. */
+static void align_axes(const Scope *scope, Nest *nest) {
+  FOR_EACH(earlier, scope->nests) {
+    if (earlier->depth < AXES || nest->depth < AXES ||
+        !same(earlier->ranges[0].counter->name, nest->ranges[1].counter->name) ||
+        !same(earlier->ranges[1].counter->name, nest->ranges[0].counter->name))
+      continue;
+    Range outer = nest->ranges[0];
+    nest->ranges[0] = nest->ranges[1];
+    nest->ranges[1] = outer;
+    nest->is_transposed = true;
+    return;
+  }
+}
+
+Statement *add_statement(Arena *arena, Nest *nest, Node *node) {
+  Statement *statement = NEW(arena, Statement, .nest = nest, .node = node);
+  PUSH(arena, nest->statements, statement);
+  return statement;
+}
+
+static bool add_nest(Scope *scope, Region *region, Node *loop, bool is_conditional) {
+  Arena *arena = scope->arena;
+  Nest *nest = NEW(arena, Nest, .region = region, .node = loop, .is_conditional = is_conditional);
+  if (!add_range(arena, nest, loop)) return false;
+  Nodes body = body_statements(arena, loop);
+  if (leads_to_inner_loop(arena, body)) {
+    Node *inner = body.items[--body.count];
+    if (!add_range(arena, nest, inner)) return false;
+    Nodes rest = body_statements(arena, inner);
+    FOR_EACH(statement, rest) PUSH(arena, body, statement);
+    KID(loop, LOOP_BODY) = inner;
+  }
+  if (!find_locals(scope, nest, body)) return false;
+  align_axes(scope, nest);
+  PUSH(arena, region->nests, nest);
+  PUSH(arena, scope->nests, nest);
+  FOR_EACH(statement, nest->statements) {
+    statement->order = scope->statements.count;
+    PUSH(arena, scope->statements, statement);
+  }
+  return true;
+}
+
+static bool collect_nests(Scope *scope, Region *region, Node *node, bool is_conditional) {
+  if (!node || node->type) return true;
+  if (is_for(node)) return add_nest(scope, region, node, is_conditional);
+  if (node->kind == NODE_LOOP && node_contains_kind(KID(node, LOOP_BODY), NODE_LOOP) &&
+      !node_constant(KID(node, LOOP_TEST), &(int64_t){0})) {
+    pattern_refuse(region->pattern, node->at,
+                   "under 'extend', no loop but the vertical one may repeat a nest");
+    return false;
+  }
+  FOR_EACH(kid, node->kids) {
+    if (!collect_nests(scope, region, kid, is_conditional || node->kind != NODE_BLOCK)) return false;
+    is_conditional |= node_contains_kind(kid, NODE_CONTINUE) || node_contains_kind(kid, NODE_GOTO);
+  }
+  return true;
+}
+
+static bool counts_in(Arena *arena, const Node *loop, const char *name) {
+  Nodes step = nodes_under(arena, KID(loop, LOOP_STEP));
+  FOR_EACH(node, step)
+    if (node_target(node) && KID(node, 0)->var && same(KID(node, 0)->var->name, name)) return true;
+  return false;
+}
+
+/* A level ends before the next begins, so the vertical loop trades headers with each loop around it. */
+static bool hoist_levels(Arena *arena, Pattern *region, Node *loop) {
+  const Token *named = region->directive->vertical_counter;
+  if (!named || counts_in(arena, loop, named->text)) return true;
+  Node *inner = node_sole_statement(KID(loop, LOOP_BODY));
+  if (!is_for(inner)) {
+    pattern_refuse(region, named->at, "'%s' is not the counter of a loop in this perfect nest", named->text);
+    return false;
+  }
+  if (!hoist_levels(arena, region, inner)) return false;
+  for (int part = LOOP_INIT; part < LOOP_BODY; part++) {
+    Node *outer = KID(loop, part);
+    KID(loop, part) = KID(inner, part);
+    KID(inner, part) = outer;
+  }
+  Node *header = NODE(arena, NODE_BLOCK, NULL, KID(loop, LOOP_INIT), KID(loop, LOOP_TEST));
+  const Var *changed = changed_operand(arena, header, KID(inner, LOOP_STEP), false);
+  if (changed)
+    pattern_refuse(region, inner->at, "under 'extend', the levels cannot depend on '%s'", changed->name);
+  return !changed;
+}
+
+bool find_nests(Scope *scope, Region *region) {
+  Node *site = region->pattern->site;
+  return hoist_levels(scope->arena, region->pattern, site) &&
+         collect_nests(scope, region, KID(site, LOOP_BODY), false);
+}
+
+static bool is_same_bound(Bound a, Bound b) { return a.offset == b.offset && node_equal(a.base, b.base); }
+
+static bool have_same_bounds(const Scope *scope, const Nest *a, const Nest *b) {
+  for (int axis = 0; axis < a->depth && a->depth == b->depth; axis++) {
+    Interval first = a->ranges[axis].interval, second = b->ranges[axis].interval;
+    if (!is_same_bound(first.low, second.low) || !is_same_bound(first.high, second.high) ||
+        changed_bound(scope->arena, first,
+                      a->region == b->region ? KID(a->region->pattern->site, LOOP_BODY) : scope->statement,
+                      false))
+      return false;
+  }
+  return a->depth == b->depth;
+}
+
+static bool may_be_empty(const Nest *nest) {
+  for (int axis = 0; axis < nest->depth; axis++) {
+    Interval interval = nest->ranges[axis].interval;
+    if (!node_equal(interval.low.base, interval.high.base) || interval.low.offset > interval.high.offset)
+      return true;
+  }
+  return false;
+}
+
+bool find_domains(Scope *scope) {
+  int flags = 0;
+  FOR_EACH(nest, scope->nests) {
+    for (int i = 0; i < nest_index && !nest->domain; i++)
+      if (have_same_bounds(scope, scope->nests.items[i], nest)) nest->domain = scope->nests.items[i]->domain;
+    if (nest->domain) nest->empty_flag = nest->domain->empty_flag;
+    if (nest->domain) continue;
+    nest->domain = nest;
+    if (flags == MOST_DOMAINS) {
+      REFUSE(nest, nest->node->at, "more than %d different domains would widen each other", MOST_DOMAINS);
+      return false;
+    }
+    if (may_be_empty(nest)) nest->empty_flag = (uint64_t)1 << flags++;
+  }
+  return true;
+}

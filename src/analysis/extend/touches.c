@@ -1,0 +1,205 @@
+/* What each statement reads and writes. The ordinary analysis runs on a probe: one loop around copies of all
+ * the scope's regions, so that an array or a size is the same symbol in all of them. */
+#include "analysis/analysis.h"
+#include "analysis/extend/model.h"
+#include "analysis/reduced_names.h"
+#include "ir/walk.h"
+
+enum { MOST_ALTERNATIVES = 256 };
+
+bool is_reduced(const Nest *nest, const Node *lvalue) {
+  const Pattern *pattern = nest->region->pattern;
+  Arena *arena = pattern->unit->arena;
+  FOR_EACH(clause, pattern->directive->reductions) {
+    ReducedName name = name_in_clause(pattern, clause.target.path);
+    if (name_matches(arena, name, lvalue, false) || name_matches(arena, name, lvalue, true)) return true;
+  }
+  return false;
+}
+
+/* `copies` gets the probe's node for each of the regions'. */
+static Pattern *new_probe(const Scope *scope, Table *copies) {
+  Arena *arena = scope->arena;
+  const Pattern *first = scope->regions.items[0]->pattern;
+  Node *regions = NODE(arena, NODE_BLOCK, NULL);
+  FOR_EACH(region, scope->regions) PUSH(arena, regions->kids, region->pattern->site);
+  Node *body = node_copy(arena, regions);
+  Nodes originals = nodes_under(arena, regions), copied = nodes_under(arena, body);
+  FOR_EACH(node, originals) table_put_pointer(arena, copies, node, copied.items[node_index]);
+  Directive *directive =
+      NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = first->directive->title,
+          .at = first->directive->at, .end = first->directive->end, .assumes_independent = true);
+  Pattern *probe = pattern_new(first->unit, directive, NULL);
+  probe->site = first->site;
+  probe->loop = node_counted_loop(arena, var_new(arena, "once", &type_index),
+                                  node_integer(arena, &type_index, 1), body);
+  return probe;
+}
+
+static const Loop *loop_at(const Pattern *probe, const Node *node) {
+  FOR_EACH(loop, probe->loops)
+    if (loop->node == node) return loop;
+  return NULL;
+}
+
+static bool find_loops(Region *region, const Pattern *probe, const Table *copies) {
+  region->levels = loop_at(probe, table_find_pointer(copies, region->pattern->site));
+  const Node *uncounted = region->levels && region->levels->start ? NULL : region->pattern->site;
+  FOR_EACH(nest, region->nests)
+    for (int axis = 0; axis < nest->depth; axis++) {
+      nest->loops[axis] = loop_at(probe, table_find_pointer(copies, nest->ranges[axis].loop));
+      if (!nest->loops[axis] || !nest->loops[axis]->start) uncounted = nest->ranges[axis].loop;
+    }
+  if (uncounted)
+    pattern_refuse(region->pattern, uncounted->at,
+                   "under 'extend', this loop must count by one from a known start");
+  return !uncounted;
+}
+
+static Poly *with_coordinate(Algebra *algebra, Poly *index, const Loop *loop, Symbol *coordinate) {
+  Poly *steps = poly_sub(algebra, poly_symbol(algebra, coordinate), loop->start);
+  return poly_substitute(algebra, index, loop->counter, poly_scale(algebra, steps, loop->direction));
+}
+
+static Poly *in_coordinates(const Scope *scope, const Nest *nest, Poly *index) {
+  for (int axis = 0; axis < nest->depth; axis++)
+    index = with_coordinate(scope->algebra, index, nest->loops[axis], scope->axes[axis]);
+  return with_coordinate(scope->algebra, index, nest->region->levels, scope->level);
+}
+
+static void limit_levels(const Scope *scope, Touch *touch, Cond *when) {
+  Algebra *algebra = scope->algebra;
+  if (when->kind == COND_AND) {
+    limit_levels(scope, touch, when->left);
+    limit_levels(scope, touch, when->right);
+  }
+  Poly *poly = when->poly ? in_coordinates(scope, touch->statement->nest, when->poly) : NULL;
+  int64_t sign;
+  if (!poly || !poly_is_constant(poly_coefficient(algebra, poly, scope->level), &sign) ||
+      (sign != 1 && sign != -1))
+    return;
+  Poly *limit = poly_sub(algebra, poly_symbol(algebra, scope->level), poly_scale(algebra, poly, sign));
+  if (!limit || limit->depth > 0) return;
+  if (when->kind == COND_NONZERO) PUSH(scope->arena, touch->holes, limit);
+  if (when->kind == COND_ZERO || (when->kind == COND_NONNEGATIVE && sign > 0))
+    PUSH(scope->arena, touch->above, limit);
+  if (when->kind == COND_ZERO || (when->kind == COND_NONNEGATIVE && sign < 0))
+    PUSH(scope->arena, touch->below, limit);
+}
+
+/* The few values that a choice, or the counter of a short loop inside the statement, can take. */
+static Polys values_of(const Scope *scope, const Nest *nest, const Symbol *symbol, int budget) {
+  Polys values = {0};
+  int64_t slack;
+  if (symbol->kind == SYMBOL_SELECT && symbol->depth > LEVEL_DEPTH && budget > 1) {
+    PUSH(scope->arena, values, symbol->a);
+    PUSH(scope->arena, values, symbol->b);
+  } else if (symbol->kind == SYMBOL_COUNTER && symbol->depth > LEVEL_DEPTH + nest->depth &&
+             poly_is_constant(symbol->loop->slack, &slack) && slack / symbol->loop->pace < budget) {
+    for (int64_t i = 0; i * symbol->loop->pace <= slack; i++)
+      PUSH(scope->arena, values, poly_constant(scope->algebra, i));
+  }
+  return values;
+}
+
+static void add_touch(const Scope *scope, Touch model) {
+  const Nest *nest = model.statement->nest;
+  Touch *touch = NEW(scope->arena, Touch, model.access, model.statement, .is_exact = model.is_exact);
+  FOR_EACH(offset, model.offsets) {
+    offset.index = in_coordinates(scope, nest, offset.index);
+    PUSH(scope->arena, touch->offsets, offset);
+  }
+  limit_levels(scope, touch, model.access->when);
+  limit_levels(scope, touch,
+               cond_leaf(scope->algebra, COND_NONNEGATIVE,
+                         poly_symbol(scope->algebra, nest->region->levels->counter)));
+  PUSH(scope->arena, model.statement->touches, touch);
+}
+
+static Touch with_value(const Scope *scope, Touch model, const Symbol *symbol, Poly *value) {
+  Touch changed = {model.access, model.statement};
+  FOR_EACH(offset, model.offsets) {
+    offset.index = poly_substitute(scope->algebra, offset.index, symbol, value);
+    PUSH(scope->arena, changed.offsets, offset);
+  }
+  return changed;
+}
+
+static void add_alternatives(const Scope *scope, Touch model, int budget) {
+  FOR_EACH(offset, model.offsets) {
+    Symbols symbols = poly_symbols(scope->arena, offset.index);
+    FOR_EACH(symbol, symbols) {
+      Polys values = values_of(scope, model.statement->nest, symbol, budget);
+      FOR_EACH(value, values)
+        add_alternatives(scope, with_value(scope, model, symbol, value), budget / values.count);
+      if (values.count > 0) return;
+    }
+  }
+  add_touch(scope, model);
+}
+
+static bool is_field(const Array *array) {
+  return !array->scans && !array->is_only_guarded &&
+         (array->kind == ARRAY_MEMORY ||
+          (array->kind == ARRAY_LOCAL && array->declared_depth <= LEVEL_DEPTH));
+}
+
+static bool is_opaque_call(const Node *node) {
+  const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
+  return node->kind == NODE_CALL && !(callee && (callee->is_const || callee->effect == EFFECT_NONE));
+}
+
+static void assign_accesses(const Scope *scope, const Pattern *probe) {
+  Table owners = {0};
+  FOR_EACH(statement, scope->statements) {
+    Nodes all = nodes_under(scope->arena, statement->probed);
+    FOR_EACH(node, all) {
+      table_put_pointer(scope->arena, &owners, node, statement);
+      statement->is_opaque |= is_opaque_call(node);
+    }
+  }
+  FOR_EACH(array, probe->arrays)
+    FOR_EACH(access, array->accesses) {
+      Statement *statement = is_field(array) ? table_find_pointer(&owners, access->node) : NULL;
+      if (statement && !is_reduced(statement->nest, access->node))
+        add_alternatives(scope, (Touch){access, statement, access->offsets, .is_exact = true},
+                         MOST_ALTERNATIVES);
+    }
+}
+
+static Pattern *region_at(const Scope *scope, Location at) {
+  Pattern *found = scope->regions.items[0]->pattern;
+  FOR_EACH(region, scope->regions)
+    if (region->pattern->site->begin.file == at.file && region->pattern->site->begin.offset <= at.offset)
+      found = region->pattern;
+  return found;
+}
+
+static bool run_probe(const Scope *scope, Pattern *probe) {
+  bool is_complete = analyse_accesses(probe);
+  if (is_complete && probe->unknown_access)
+    pattern_keep(probe, probe->unknown_access->at, "it cannot be told which array this is");
+  FOR_EACH(array, probe->arrays)
+    if (is_complete && array->is_passed_on && array->is_written && array->accesses.count > 0)
+      pattern_keep(probe, array->accesses.items[0]->node->at,
+                   "a function whose body is not visible gets '%s'", array->name);
+  if (!pattern_is_fast(probe))
+    pattern_refuse(region_at(scope, probe->problem->at), probe->problem->at, "'extend' cannot be applied: %s",
+                   probe->problem->message);
+  return pattern_is_fast(probe);
+}
+
+bool find_touches(Scope *scope) {
+  Table copies = {0};
+  Pattern *probe = new_probe(scope, &copies);
+  if (!run_probe(scope, probe)) return false;
+  FOR_EACH(region, scope->regions)
+    if (!find_loops(region, probe, &copies)) return false;
+  scope->algebra = &probe->algebra;
+  scope->level = symbol_new(scope->algebra, (Symbol){SYMBOL_UNKNOWN, .depth = LEVEL_DEPTH});
+  for (int axis = 0; axis < AXES; axis++)
+    scope->axes[axis] = symbol_new(scope->algebra, (Symbol){SYMBOL_UNKNOWN, .depth = LEVEL_DEPTH + 1});
+  FOR_EACH(statement, scope->statements) statement->probed = table_find_pointer(&copies, statement->node);
+  assign_accesses(scope, probe);
+  return true;
+}
