@@ -68,6 +68,8 @@ static void lower_together(Arena *arena, Node *statement, Patterns regions) {
     unwrap(region);
     PUSH(arena, scope.regions, NEW(arena, Region, .pattern = region));
   }
+  if (scope.regions.count == 1)
+    LAST(scope.regions)->pattern->widening_scope = LAST(scope.regions)->pattern->site;
   if (lower_scope(&scope)) return;
   FOR_EACH(region, scope.regions) {
     region->pattern->loop = NULL;

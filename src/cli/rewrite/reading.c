@@ -25,8 +25,16 @@ static bool read_once(ReadingRequest *request, bool keeps_sizes, Strings folded,
   return true;
 }
 
+static bool have_same_halos(const Pattern *a, const Pattern *b) {
+  if (a->findings.count != b->findings.count) return false;
+  FOR_EACH(finding, a->findings)
+    if (same(finding.label, "halo") && !same(finding.text, b->findings.items[finding_index].text))
+      return false;
+  return true;
+}
+
 static bool are_planned_alike(const Pattern *a, const Pattern *b) {
-  if (!a->recursion != !b->recursion) return false;
+  if (!a->recursion != !b->recursion || !have_same_halos(a, b)) return false;
   if (pattern_is_fast(a) != pattern_is_fast(b) && !a->remark) return false;
   if (!a->plan.body != !b->plan.body || a->nests.count != b->nests.count) return false;
   FOR_EACH(nest, a->nests)

@@ -108,13 +108,18 @@ static Strings conditions_of(const Builder *builder, const Site *site) {
   return conditions;
 }
 
+/* The text of an `extend` region means something else, so it is no fallback. */
+static const Node *widening_scope(const Site *site) {
+  return site->replacement->pattern ? site->replacement->pattern->widening_scope : NULL;
+}
+
 static const char *call_site_code(const Builder *builder, const Site *site, const char *text) {
   Arena *arena = builder->arena;
   Text code = {.arena = arena};
   text_add(&code, "%s", layout_statements(site->layout, renamed(builder, site, text)));
   const char *line_break = format(arena, "\n%s%s    ", site->layout.indent, site->layout.step);
-  const char *checks =
-      format(arena, "%s &&%s", layout_conjunction(arena, site->validity.checks, line_break), line_break);
+  const char *checks = layout_conjunction(arena, site->validity.checks, line_break);
+  checks = format(arena, widening_scope(site) ? "PRAGMACC_OR_STOP(%s) &&%s" : "%s &&%s", checks, line_break);
   code = replace_all(code, AS_ANALYSED " && ", site->validity.checks.count > 0 ? checks : "");
   return text_string(&code);
 }
@@ -129,8 +134,11 @@ static const char *site_comment(Arena *arena, const Site *site) {
   return layout_comment(
       site->layout,
       format(arena, "%s%s", after_place ? after_place + 2 : "",
-             "Generated from the code below, which runs if a guard fails or its macros differ.\n"
-             "After editing that code, run `pragmacc rewrite` again."));
+             widening_scope(site)
+                 ? "Generated from the code below, which never runs as it is written.\n"
+                   "After editing that code, run `pragmacc rewrite` again."
+                 : "Generated from the code below, which runs if a guard fails or its macros differ.\n"
+                   "After editing that code, run `pragmacc rewrite` again."));
 }
 
 static void insert_edit(Builder *builder, const Site *site, Edit edit) {
@@ -156,9 +164,15 @@ static void insert_call_site(Builder *builder, const Site *site) {
     is_guarded |= opens && strstr(edit.text, AS_ANALYSED " && ");
   }
   if (!is_guarded) internal_error("a call site does not test " AS_ANALYSED);
+  const char *stop = format(arena,
+                            "#if !defined(PRAGMACC_USES_%s) && !defined(__PRAGMACC__)\n"
+                            "#error \"this extend region needs its generated code: rewrite it with the "
+                            "macros of this build\"\n#endif\n",
+                            site->name);
   insert(builder, (Location){site->text.begin.file, offset_before(site->text.begin)}, site->layout.indent,
-         format(arena, "%s%s", site_comment(arena, site),
-                under_conditions(arena, conditions_of(builder, site), opening.data)),
+         format(arena, "%s%s%s", site_comment(arena, site),
+                under_conditions(arena, conditions_of(builder, site), opening.data),
+                widening_scope(site) ? stop : ""),
          opening_rank(site));
 }
 
@@ -254,6 +268,11 @@ static const char *stem_in_included_file(Arena *arena, const Site *site) {
 
 /* A group is no promise of the user's, and its loops still run one by one. */
 static void warn_unchecked(Diagnostics *diagnostics, const Pattern *pattern, const Diagnostic *problem) {
+  if (pattern->widening_scope) {
+    report(diagnostics, SEVERITY_ERROR, problem->at, "the 'extend' region '%s' cannot be rewritten: %s",
+           pattern->name, problem->message);
+    return;
+  }
   if (pattern->group) {
     report(diagnostics, SEVERITY_WARNING, problem->at, "the loops of '%s' are not fused: %s", pattern->name,
            problem->message);
@@ -265,6 +284,20 @@ static void warn_unchecked(Diagnostics *diagnostics, const Pattern *pattern, con
   diagnostic_note(diagnostics->arena, warning, pattern->directive->at, "the pragma is here");
 }
 
+/* The other regions of its pipeline decide how far a region is widened. */
+static void require_widening_scope(const Builder *builder, Site *site, Subject subject) {
+  const Node *scope = widening_scope(site);
+  if (!scope || span_holds(site->text, scope->begin)) return;
+  subject.statements =
+      (Span){above_pragmas(builder->outline, subject.function, scope->begin), scope->end.offset};
+  Validity wider = validity_of(builder->outline, subject), *own = &site->validity;
+  if (!own->problem) own->problem = wider.problem;
+  FOR_EACH(condition, wider.conditions)
+    if (!strings_contain(own->conditions, condition)) PUSH(builder->arena, own->conditions, condition);
+  FOR_EACH(check, wider.checks)
+    if (!strings_contain(own->checks, check)) PUSH(builder->arena, own->checks, check);
+}
+
 static Site *site_new(Builder *builder, const Replacement *replacement) {
   Arena *arena = builder->arena;
   Span text = {above_pragmas(builder->outline, replacement->function, replacement->text.begin),
@@ -273,6 +306,7 @@ static Site *site_new(Builder *builder, const Replacement *replacement) {
   if (replacement->pattern) subject.pragma = replacement->pattern->directive->at;
   Site *site = NEW(arena, Site, replacement, text, .layout = layout_of(builder, replacement));
   if (replacement->edits.count > 0) site->validity = validity_of(builder->outline, subject);
+  if (replacement->edits.count > 0) require_widening_scope(builder, site, subject);
   FOR_EACH(need, replacement->needs)
     if (!site_of(builder, need) && !site->validity.problem)
       site->validity.problem =
