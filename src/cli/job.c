@@ -51,7 +51,8 @@ Strings job_command(const Job *job, Strings arguments) {
   Strings command = {0};
   words_add(job->arena, &command, job->compiler.command);
   /* The code in such a source may be stale, even if the loop has since lost its pragma. */
-  if (job->has_rewritten_source) PUSH(job->arena, command, "-D" DISABLING_MACRO);
+  if (job->has_rewritten_source)
+    words_add(job->arena, &command, WORDS("-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));
   words_add(job->arena, &command, words_fit_for_exec(job->arena, arguments));
   return command;
 }

@@ -6,6 +6,8 @@
 
 /* Under this macro a rewritten file compiles as its original does. */
 #define DISABLING_MACRO "PRAGMACC_DISABLE"
+/* pragmacc defines this one too. Without it, an `extend` region that is disabled stops the compile. */
+#define REGENERATING_MACRO "PRAGMACC_REGENERATING"
 #define RUNTIME_FILE "pragmacc_rt.h"
 
 typedef struct {

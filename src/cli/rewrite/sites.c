@@ -165,7 +165,7 @@ static void insert_call_site(Builder *builder, const Site *site) {
   }
   if (!is_guarded) internal_error("a call site does not test " AS_ANALYSED);
   const char *stop = format(arena,
-                            "#if !defined(PRAGMACC_USES_%s) && !defined(__PRAGMACC__)\n"
+                            "#if !defined(PRAGMACC_USES_%s) && !defined(" REGENERATING_MACRO ")\n"
                             "#error \"this extend region needs its generated code: rewrite it with the "
                             "macros of this build\"\n#endif\n",
                             site->name);
