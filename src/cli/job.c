@@ -26,12 +26,12 @@ bool job_keep_loops(const Job *job, JobSource *source, const char *reason) {
   source->edited = NULL;
   source->kept = true;
   const char *place = source->place ? source->place : format(job->arena, "%s:1:1", source->name);
-  if (!job->options.strict) {
+  if (!job->options.strict && !source->has_extend) {
     cli_message(MESSAGE_WARNING, place, "the loops of '%s' are kept as written: %s", source->name, reason);
     return true;
   }
-  cli_message(MESSAGE_ERROR, place, "the loops of '%s' cannot be transformed: %s [--strict]", source->name,
-              reason);
+  cli_message(MESSAGE_ERROR, place, "the loops of '%s' cannot be transformed: %s%s", source->name, reason,
+              source->has_extend ? "; as written, an 'extend' region means something else" : " [--strict]");
   job_remove_output(job, source);
   return false;
 }

@@ -109,6 +109,7 @@ static void scan_text(SourceScanner *scanner, const char *path, Text *contents) 
   TextSigns found = text_scan(contents);
   if (found.annotation_line && !scanner->signs.place)
     scanner->signs.place = format(scanner->arena, "%s:%d:1", path, found.annotation_line);
+  scanner->signs.has_extend |= found.has_extend;
   scanner->builds_pragmas |= found.builds_pragmas;
   scanner->names_family |= found.names_family;
   scanner->signs.needs_header |= found.names_header;
@@ -136,7 +137,7 @@ SourceSigns source_scan(const CcLine *line, const char *path, Text *contents) {
   /* One buffer for all, since touching fresh memory costs more than the scan. */
   Text text = {.arena = scanner.arena};
   FOR_EACH(header, scanner.pending) {
-    if (scanner.signs.place) break;
+    if (scanner.signs.place && scanner.signs.has_extend) break;
     text.length = 0;
     if (read_file(header, &text)) scan_text(&scanner, header, &text);
   }

@@ -218,6 +218,12 @@ static bool has_trigraph(const char *at, const char *end) {
   return false;
 }
 
+static bool has_extend(const char *at, const char *end) {
+  for (; (at = memmem(at, (size_t)(end - at), "vertical_region", strlen("vertical_region"))); at++)
+    if (memmem(at, strcspn(at, "\n"), "extend", strlen("extend"))) return true;
+  return false;
+}
+
 TextSigns text_scan(Text *text) {
   if (!text->length) return (TextSigns){0};
   text->data[text->length] = '\0';
@@ -227,5 +233,6 @@ TextSigns text_scan(Text *text) {
   while (scanner.at < scanner.end && !scanner.signs.annotation_line) read_line(&scanner);
   scanner.signs.obscure |= has_trigraph(scanner.start, scanner.end);
   scanner.signs.names_header = memmem(text->data, text->length, "pragmacc.h", strlen("pragmacc.h"));
+  scanner.signs.has_extend = has_extend(scanner.start, scanner.end);
   return scanner.signs;
 }

@@ -83,7 +83,8 @@ static bool scan_input(Job *job, const CcArgument *input) {
   bool is_compiled = input->input == INPUT_C && job->line.stop > STOP_PREPROCESSED;
   job->has_rewritten_source |= is_compiled && signs.is_rewritten;
   if (is_compiled && signs.may_be_annotated && (job->holds_stdin || file_is_regular(input->value)))
-    PUSH(job->arena, job->sources, NEW(job->arena, JobSource, input, name, signs.place));
+    PUSH(job->arena, job->sources,
+         NEW(job->arena, JobSource, input, name, signs.place, .has_extend = signs.has_extend));
   return true;
 }
 

@@ -8,6 +8,7 @@ expect: error      is refused with exit 1 and no output file
 mention: WORD      the refusal's message holds this word; it must also point at a line marked /* here */
 diagnostic: TEXT   repeated, all the errors, warnings and notes in order, each `LINE:COL: error: text`
 explain: TEXT      repeated, text that `pragmacc explain` prints, in this order
+reference: yes     the oracle is the plain build with -DREFERENCE
 tolerance: X       relative, for printed numbers; the bits must still not depend on the thread count
 cflags: FLAGS      more compiler flags
 with: FILES        more sources, from the folder that is named after the case
@@ -23,7 +24,19 @@ import shlex
 from pathlib import Path
 
 OUTCOMES = {"fast", "fallback", "same", "kept", "error"}
-KEYS = {"expect", "mention", "diagnostic", "explain", "tolerance", "cflags", "with", "env", "skip", "targets"}
+KEYS = {
+    "expect",
+    "mention",
+    "diagnostic",
+    "explain",
+    "reference",
+    "tolerance",
+    "cflags",
+    "with",
+    "env",
+    "skip",
+    "targets",
+}
 
 
 class Case:

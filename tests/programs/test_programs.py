@@ -80,6 +80,7 @@ class Trial:
 
     def plain_output(self) -> str:
         header = [f"-I{ROOT}/include", "-Wno-unknown-pragmas"]
+        header += ["-DREFERENCE"] * len(self.case.values("reference"))
         run([self.mode.cc, *self.flags, *header, *self.inputs, "-o", "plain"], self.folder)
         output = run(["./plain"], self.folder, self.env).stdout
         assert output.strip(), "the case prints nothing"

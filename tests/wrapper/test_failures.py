@@ -39,6 +39,16 @@ def test_strict_makes_it_an_error(project: Project, engine: str, reason: str) ->
     assert not project.has("ramp.o")
 
 
+@pytest.mark.parametrize(("engine", "reason"), FAILURES)
+def test_an_extend_region_is_never_compiled_as_written(project: Project, engine: str, reason: str) -> None:
+    project.mock_engine(engine)
+    project.write("region.c", ANNOTATED.replace("amt map", "sir vertical_region extend"))
+    result = project.try_cc("-Ilib", "-c", "region.c")
+    assert result.returncode == 1
+    assert reason in result.stderr
+    assert not project.has("region.o")
+
+
 def test_standard_input_can_be_read_again(project: Project) -> None:
     project.mock_engine(BAD_CODE)
     project.cc("-Ilib", "-MMD", "lib/main.c", "-x", "c", "-", "-o", "app", stdin=ANNOTATED)

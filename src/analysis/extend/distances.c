@@ -2,9 +2,10 @@
 #include "analysis/extend/model.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The level is the last coordinate. FARTHEST keeps sums of offsets within an int. */
-enum { COORDINATES = AXES + 1, TYPICAL_SIZE = 10007, FARTHEST = 1 << 16 };
+enum { COORDINATES = AXES + 1, FARTHEST = 1 << 16 };
 
 static Symbol *coordinate(const Scope *scope, int which) {
   return which < AXES ? scope->axes[which] : scope->level;
@@ -16,30 +17,22 @@ static Poly *index_like(const Scope *scope, const Touch *touch, Offset kind) {
   return poly_constant(scope->algebra, 0);
 }
 
-/* Only to guess a quotient, which is then checked exactly. */
-static double typical_value(Poly *poly) {
-  double sum = 0;
-  FOR_EACH_TERM(term, poly) {
-    double product = (double)term->coefficient;
-    for (int i = 0; i < term_degree(term); i++) product *= TYPICAL_SIZE + 101 * term->factors[i]->id;
-    sum += product;
-  }
-  return sum;
+static bool is_wider(Poly *stride, Poly *other) {
+  if (stride->count == 0 || other->count == 0) return stride->count > 0;
+  int lead = term_degree(&stride->terms[0]) - term_degree(&other->terms[0]);
+  return lead != 0 ? lead > 0 : llabs(stride->terms[0].coefficient) > llabs(other->terms[0].coefficient);
 }
 
-static double magnitude(Poly *poly) {
-  return typical_value(poly) < 0 ? -typical_value(poly) : typical_value(poly);
-}
-
-/* Takes the nearest multiple of the stride out of the gap: a pitch less one is a row down and a column back.
- */
+/* Takes the nearest multiple of the stride out of the gap: a pitch less one is a row down, a column back. */
 static int64_t take_steps(Algebra *algebra, Poly **gap, Poly *stride) {
-  double ratio = typical_value(*gap) / typical_value(stride);
-  if (!(ratio > -FARTHEST && ratio < FARTHEST)) return 0;
+  const Term *lead = &stride->terms[0];
+  double ratio = 0;
+  FOR_EACH_TERM(term, *gap)
+    if (memcmp((const void *)term->factors, (const void *)lead->factors, sizeof lead->factors) == 0)
+      ratio = (double)term->coefficient / (double)lead->coefficient;
   int64_t steps = (int64_t)(ratio + (ratio < 0 ? -0.5 : 0.5));
-  Poly *rest = poly_sub(algebra, *gap, poly_scale(algebra, stride, steps));
-  if (rest) *gap = rest;
-  return rest ? steps : 0;
+  *gap = poly_sub(algebra, *gap, poly_scale(algebra, stride, steps));
+  return steps;
 }
 
 static bool is_horizontal_stride(Algebra *algebra, Poly *factor, Poly *const strides[COORDINATES]) {
@@ -100,7 +93,7 @@ static void compare_horizontal(const Scope *scope, Poly *gap, Poly *strides[COOR
   for (; gap && left > 0; left--) {
     int widest = 0;
     for (int i = 1; i < COORDINATES; i++)
-      if (strides[widest]->count == 0 || magnitude(strides[i]) > magnitude(strides[widest])) widest = i;
+      if (is_wider(strides[i], strides[widest])) widest = i;
     int64_t steps = take_steps(scope->algebra, &gap, strides[widest]);
     if (widest < AXES) distance->offset[widest] = steps;
     if (widest == AXES && knows_level) set_level(distance, steps);

@@ -61,9 +61,12 @@ static bool hides(const Scope *scope, const Touch *cover, const Touch *write, co
   if (middle < last && to_read.level == 0 && runs_whenever(nest_of(cover), nest_of(read)) &&
       (first < middle || (on_earlier_level && nest_of(cover)->region == nest_of(read)->region)))
     return true;
-  return first < middle && to_write.relation != LEVELS_UNKNOWN && to_write.level == 0 &&
-         runs_whenever(nest_of(cover), nest_of(write)) &&
-         (middle < last || (on_earlier_level && nest_of(cover)->region == nest_of(write)->region));
+  bool precedes_read =
+      to_read.relation == LEVELS_FIXED
+          ? runs_before(cover, read, to_read)
+          : middle < last || (on_earlier_level && nest_of(cover)->region == nest_of(write)->region);
+  return first < middle && precedes_read && to_write.relation != LEVELS_UNKNOWN && to_write.level == 0 &&
+         runs_whenever(nest_of(cover), nest_of(write));
 }
 
 static bool is_hidden(const Scope *scope, const Touch *write, const Touch *read, Distance seen) {
