@@ -166,6 +166,13 @@ static void collect_nests(Pattern *outer, Node *node, Patterns *nests) {
   PUSH(outer->unit->arena, *nests, nest);
 }
 
+Pattern *pattern_afresh(const Pattern *pattern) {
+  Pattern *fresh = pattern_new(pattern->unit, pattern->directive, pattern->name);
+  fresh->is_nest = pattern->is_nest;
+  attach_loop(fresh, pattern->site);
+  return fresh;
+}
+
 Patterns pattern_nests(Pattern *outer) {
   Patterns nests = {0};
   if (outer->site->kind == NODE_LOOP && !openmp_shares_loop(outer))

@@ -12,3 +12,5 @@ void pattern_copy_loop_again(Pattern *pattern);
 
 /* Patterns for the outermost loops inside a vertical region or a time loop. */
 Patterns pattern_nests(Pattern *outer);
+/* The same loop, not yet analysed. */
+Pattern *pattern_afresh(const Pattern *pattern);

@@ -7,8 +7,7 @@
 #define PRAGMACC_POINTER(address) ((char *)(address)) /* NOLINT(performance-no-int-to-ptr) */
 
 #define PRAGMACC_SMALLEST_PAGE 4096L
-PRAGMACC_INLINE pragmacc_int pragmacc_min(pragmacc_int a, pragmacc_int b) { return a < b ? a : b; }
-PRAGMACC_INLINE pragmacc_int pragmacc_max(pragmacc_int a, pragmacc_int b) { return a > b ? a : b; }
+
 PRAGMACC_INLINE pragmacc_int pragmacc_divide_up(pragmacc_int a, pragmacc_int b) { return (a + b - 1) / b; }
 
 PRAGMACC_INLINE pragmacc_int pragmacc_gcd(pragmacc_int a, pragmacc_int b) {
@@ -53,6 +52,7 @@ int pragmacc_run_team(int threads, const pragmacc_floating_mode *mode, pragmacc_
 void pragmacc_barrier(void);
 
 /* run.c */
+int pragmacc_launch_threads(const pragmacc_site *site, const pragmacc_launch *launch);
 pragmacc_leaf *pragmacc_best_leaf(const pragmacc_site *site);
 pragmacc_int pragmacc_ordered_block(const pragmacc_launch *launch);
 /* Leaves the result in the first. */

@@ -22,6 +22,7 @@ runtime_sources = files(
   'team.c',
   'tiles.c',
   'verify.c',
+  'wavefront.c',
 )
 
 # It is linked into users' programs, so it takes none of this build's sanitizers or LTO.

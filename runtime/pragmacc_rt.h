@@ -24,6 +24,9 @@ PRAGMACC_INLINE pragmacc_int pragmacc_product(pragmacc_int a, pragmacc_int b) {
   return (a < 0) == (b < 0) ? PRAGMACC_SATURATED : -PRAGMACC_SATURATED;
 }
 
+PRAGMACC_INLINE pragmacc_int pragmacc_min(pragmacc_int a, pragmacc_int b) { return a < b ? a : b; }
+PRAGMACC_INLINE pragmacc_int pragmacc_max(pragmacc_int a, pragmacc_int b) { return a > b ? a : b; }
+
 /* For b > 0. */
 PRAGMACC_INLINE pragmacc_int pragmacc_floor(pragmacc_int a, pragmacc_int b) { return a / b - (a % b < 0); }
 PRAGMACC_INLINE pragmacc_int pragmacc_trips(pragmacc_int slack, pragmacc_int pace) {
@@ -117,7 +120,7 @@ typedef struct {
   pragmacc_int low, bytes; /* the original */
 } pragmacc_window;
 
-enum { PRAGMACC_AXES = 3, PRAGMACC_ALL_PARTS = -1, PRAGMACC_MOST_SHIFTS = 32 };
+enum { PRAGMACC_AXES = 3, PRAGMACC_ALL_PARTS = -1, PRAGMACC_INTERLEAVED = 1, PRAGMACC_MOST_SHIFTS = 32 };
 
 /* Ranges of iterations of the outer loops of one part. With all parts, only the loops that the launch counts
  * are cut. */
@@ -143,7 +146,8 @@ typedef struct {
 enum {
   PRAGMACC_ORDERED = 1, /* partial results are combined in a tree that only the iteration space fixes */
   PRAGMACC_UNEVEN = 2,
-  PRAGMACC_SERIAL = 4
+  PRAGMACC_SERIAL = 4,
+  PRAGMACC_OPTIONAL = 8 /* other fast code follows if it declines */
 };
 
 typedef struct {
@@ -174,6 +178,23 @@ extern int pragmacc_skips_small_loops;
 /* Both return whether the loop has run. If not, the original loop must. */
 int pragmacc_run(pragmacc_site *site, const pragmacc_launch *launch);
 int pragmacc_fall_back(pragmacc_site *site);
+
+/* The loops of a wavefront. Each iteration of the first starts `skew` iterations of the second later; for the
+ * last two loops that is `lag`. */
+typedef struct {
+  pragmacc_int trips[PRAGMACC_AXES]; /* the most */
+  int depth, skew, lag, interleaved_rows;
+} pragmacc_wave;
+
+int pragmacc_run_wave(pragmacc_site *site, const pragmacc_launch *launch, const pragmacc_wave *wave);
+
+/* Memory for one call of a leaf, on a cache line; NULL if there is none, or for no bytes. */
+void *pragmacc_borrow(pragmacc_int bytes);
+void pragmacc_give_back(void *memory);
+/* How many copies of a column's scratch suit the cache, up to `most`. */
+pragmacc_int pragmacc_lanes_for(pragmacc_int bytes, pragmacc_int most);
+PRAGMACC_INLINE pragmacc_int pragmacc_room(pragmacc_int bytes) { return (bytes / 16 + 1) * 16; }
+
 /* Around an update of a reduced array outside its section. */
 void pragmacc_lock(void);
 void pragmacc_unlock(void);

@@ -21,7 +21,7 @@ typedef struct {
   pragmacc_copies copies;
 } schedule;
 
-static int thread_count(const pragmacc_site *site, const pragmacc_launch *launch) {
+int pragmacc_launch_threads(const pragmacc_site *site, const pragmacc_launch *launch) {
   int stays = (site->flags & PRAGMACC_SERIAL) || launch->threads == PRAGMACC_REFERENCE_RUN ||
               !pragmacc_fits_worker_stack(launch->stack_bytes);
   return stays ? 1 : pragmacc_thread_count(launch->work, launch->threads);
@@ -163,7 +163,7 @@ int pragmacc_run(pragmacc_site *site, const pragmacc_launch *launch) {
   plan.site = site;
   plan.launch = launch;
   plan.leaf = pragmacc_best_leaf(site);
-  plan.threads = thread_count(site, launch);
+  plan.threads = pragmacc_launch_threads(site, launch);
   choose_shares(&plan, settings->is_forced);
   bytes = plan.shares * (site->partial_size << plan.cuts_rows);
   plan.partials = bytes <= SMALL_PARTIALS ? small : malloc((size_t)bytes);
@@ -176,6 +176,7 @@ int pragmacc_run(pragmacc_site *site, const pragmacc_launch *launch) {
 }
 
 int pragmacc_fall_back(pragmacc_site *site) {
-  if (pragmacc_get_settings()->profile) pragmacc_record(site, 0, 1, 1, 1);
+  if (pragmacc_get_settings()->profile && !(site->flags & PRAGMACC_OPTIONAL))
+    pragmacc_record(site, 0, 1, 1, 1);
   return 0;
 }

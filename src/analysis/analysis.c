@@ -31,6 +31,7 @@ static void forget_run(Interpreter *in) {
   pattern->arrays.count = kept;
   pattern->loops.count = pattern->assumptions.count = pattern->invariant_uses.count =
       pattern->guards.sized.count = 0;
+  pattern->index_operations.count = 0;
   in->loads = (Table){0};
   in->accesses = in->running.count = 0;
   pattern->stack_bytes = poly_constant(in->algebra, 0);
@@ -103,16 +104,6 @@ static bool indexes_written_array(const Pattern *pattern, const Loop *loop) {
   return false;
 }
 
-static const Loop *only_inner_loop(const Pattern *pattern, const Loop *outer) {
-  const Loop *only = NULL;
-  FOR_EACH(loop, pattern->loops) {
-    if (loop->parent != outer) continue;
-    if (only) return NULL;
-    only = loop;
-  }
-  return only;
-}
-
 /* A stencil claims all its spatial loops, and a vertical region the horizontal ones. */
 static void mark_claims(Pattern *pattern) {
   const Directive *directive = pattern->directive;
@@ -122,7 +113,7 @@ static void mark_claims(Pattern *pattern) {
                : vertical                                     ? 3
                                                               : 2;
   for (Loop *loop = pattern->loops.items[0]; loop && loop->depth <= claims;
-       loop = (Loop *)only_inner_loop(pattern, loop)) {
+       loop = only_inner_loop(pattern, loop)) {
     bool is_vertical =
         directive->kind == DIRECTIVE_VERTICAL_REGION && !pattern->is_nest && !vertical && loop->depth == 1;
     FOR_EACH(var, loop->stepped) is_vertical |= vertical && same(var->name, vertical->text);
@@ -147,6 +138,7 @@ bool analyse_accesses(Pattern *pattern) {
   }
   pattern->arrays.count = kept;
   mark_claims(pattern);
+  if (pattern->seeks_wavefront) find_wavefront(pattern);
   check_speculation(pattern);
   return true;
 }

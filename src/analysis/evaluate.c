@@ -62,12 +62,18 @@ static Cond *is_nonzero(Interpreter *in, Node *node, Value value) {
                          poly_constant(in->algebra, 0));
 }
 
+static void note_index_operation(Interpreter *in, Node *node, Poly *a, Poly *b) {
+  if (a && b && in->loop && !in->trial && (a->depth == in->loop->depth || b->depth == in->loop->depth))
+    PUSH(in->arena, in->pattern->index_operations, (IndexOperation){node, in->loop, a, b});
+}
+
 static Cond *evaluate_comparison(Interpreter *in, Node *node) {
   const Type *type = KID(node, 0)->type;
   Value a = evaluate(in, KID(node, 0)), b = evaluate(in, KID(node, 1));
   Poly *zero = poly_constant(in->algebra, 0);
   if (type_is_floating(type))
     return compare_numbers(in, OP_NE, invariant_of(in, node, a.number, b.number), zero);
+  if (type->kind != TYPE_POINTER) note_index_operation(in, node, a.number, b.number);
   if (type->kind != TYPE_POINTER) return compare_numbers(in, node->op, a.number, b.number);
   int64_t size = type_pointee(type)->size;
   Poly *lead = poly_scale(in->algebra, pointer_distance(in, b.pointer, a.pointer, size), size);
@@ -112,6 +118,7 @@ static Value evaluate_binary(Interpreter *in, Node *node) {
   if (KID(node, 0)->type->kind == TYPE_POINTER)
     return (Value){pointer_distance(in, b.pointer, a.pointer, type_pointee(KID(node, 0)->type)->size)};
   if (!type_is_integer(node->type)) return (Value){invariant_of(in, node, a.number, b.number)};
+  if (node->op == OP_MOD) note_index_operation(in, node, a.number, b.number);
   Poly *result = integer_operation(in, node->op, node->type, a.number, b.number);
   bool may_trap = node->op == OP_DIV || node->op == OP_MOD;
   return (Value){result || may_trap ? result : invariant_of(in, node, a.number, b.number)};

@@ -54,7 +54,7 @@ static bool same_shape(const Array *a, const Array *b) {
 
 static bool stay_in_iteration(Pattern *pattern, const Access *write, const Access *other) {
   for (const Loop *loop = write->loop; loop; loop = loop->parent) {
-    bool is_relied_on = loop->depth == 1 || loop->is_independent;
+    bool is_relied_on = loop->depth == 1 || loop->is_independent || loop->owns_scratch;
     if (is_relied_on && loop_encloses(loop, other->loop) &&
         !accesses_share_iteration(&pattern->algebra, write, other, loop))
       return false;
@@ -65,6 +65,7 @@ static bool stay_in_iteration(Pattern *pattern, const Access *write, const Acces
 /* Whether every loop that runs out of order stays independent if the two are one array. The runtime compares
  * the strides, which for variable-length arrays are different symbols. */
 static bool may_coincide(Pattern *pattern, const Array *a, const Array *b) {
+  if (pattern->seeks_wavefront) return false;
   if (a->dimensions.count != b->dimensions.count || a->level != b->level || a->is_private || b->is_private ||
       a->reduction || b->reduction)
     return false;

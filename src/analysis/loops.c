@@ -5,7 +5,7 @@
 
 Loop *enter_loop(Interpreter *in, Node *node) {
   Loop *loop = NEW(in->arena, Loop, .node = node, .parent = in->loop, .depth = current_depth(in) + 1,
-                   .test = &cond_true, .operations = 1);
+                   .test = &cond_true, .operations = 1, .order = ++in->order);
   loop->counter = symbol_new(in->algebra, (Symbol){SYMBOL_COUNTER, .depth = loop->depth, .loop = loop});
   if (in->loop) in->loop->has_inner_loop = true;
   if (!in->trial) PUSH(in->arena, in->pattern->loops, loop);
@@ -209,8 +209,7 @@ static void leave_loop(Interpreter *in, Loop *loop, State after, Inductions indu
   Algebra *algebra = in->algebra;
   in->loop = loop->parent;
   in->state = after;
-  Poly *trips = poly_maximum(algebra, poly_plus(algebra, poly_floor(algebra, loop->slack, loop->pace), 1),
-                             poly_constant(algebra, 0));
+  Poly *trips = loop_trips(algebra, loop);
   if (!in->loop) return;
   FOR_EACH(induction, inductions)
     if (induction->var->type->kind == TYPE_POINTER || trips)

@@ -38,5 +38,6 @@ analysis_sources = files(
   'statics.c',
   'strides.c',
   'variables.c',
+  'wavefront.c',
   'wraps.c',
 )

@@ -1,7 +1,7 @@
 /* The steps of analyse_accesses. Those that return bool return false once the pattern is kept or refused. */
 #pragma once
 
-#include "ir/pattern.h"
+#include "ir/nests.h"
 
 bool inline_calls(Pattern *pattern);
 bool check_constructs(Pattern *pattern);
@@ -11,6 +11,7 @@ bool extract_reductions(Pattern *pattern);
 bool interpret_pattern(Pattern *pattern);
 /* Finds the arrays that must be probed, and keeps the loop if speculative code may not end. */
 void check_speculation(Pattern *pattern);
+void find_wavefront(Pattern *pattern);
 /* Turns byte offsets into index vectors. */
 void delinearise(Pattern *pattern, Array *array);
 

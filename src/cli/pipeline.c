@@ -81,6 +81,46 @@ static void settle_stencil(Solver *solver, Pattern *stencil) {
   }
 }
 
+static bool runs_in_parallel(const Pattern *pattern) {
+  return pattern->nests.count > 0 || (pattern_is_fast(pattern) && !pattern->has_conditional_dependence);
+}
+
+/* `amt dp` admits dependences, so only output and hidden state can refuse it. */
+static void try_wavefront(Solver *solver, Pattern *dp) {
+  *dp = *pattern_afresh(dp);
+  dp->seeks_wavefront = true;
+  analyse(solver, dp);
+  bool has_stream = false;
+  FOR_EACH(array, dp->arrays) has_stream |= array->kind == ARRAY_STREAM;
+  if (dp->outcome != OUTCOME_REFUSED || has_stream) return;
+  Location at = dp->problem->at;
+  dp->outcome = OUTCOME_PROVEN;
+  pattern_keep(dp, at, "it has no wavefront: a scalar carries a value from one row to the next");
+}
+
+static bool hand_over_rows(Pattern *dp, Patterns nests) {
+  Patterns fast = {0};
+  FOR_EACH(nest, nests)
+    if (runs_in_parallel(nest)) PUSH(dp->unit->arena, fast, nest);
+  if (fast.count > 0) hand_over(dp, fast, "steps in order");
+  return fast.count > 0;
+}
+
+/* Rows that are parallel vectorise, so they come first. The sweeps of a time loop are wavefronts of their
+ * own. */
+static void settle_dp(Solver *solver, Pattern *dp) {
+  if (runs_in_parallel(dp) || dp->loops.count == 0) return;
+  bool is_time_loop = !dp->loops.items[0]->is_spatial && LAST(dp->loops)->depth > 2;
+  Patterns nests = analysed_nests(solver, dp);
+  bool are_parallel = true;
+  FOR_EACH(nest, nests) are_parallel &= runs_in_parallel(nest);
+  if (are_parallel && hand_over_rows(dp, nests)) return;
+  if (!is_time_loop) try_wavefront(solver, dp);
+  if (!is_time_loop && dp->outcome != OUTCOME_KEPT) return;
+  FOR_EACH(nest, nests) settle_dp(solver, nest);
+  if (!hand_over_rows(dp, nests) && is_time_loop) try_wavefront(solver, dp);
+}
+
 static void settle(Solver *solver, Pattern *pattern) {
   const Directive *directive = pattern->directive;
   if (directive->kind == DIRECTIVE_PIPELINE && pattern_is_fast(pattern))
@@ -99,6 +139,7 @@ static void settle(Solver *solver, Pattern *pattern) {
   analyse(solver, pattern);
   if (directive->kind == DIRECTIVE_VERTICAL_REGION) settle_region(solver, pattern);
   if (directive->kind == DIRECTIVE_STENCIL) settle_stencil(solver, pattern);
+  if (directive->kind == DIRECTIVE_DP) settle_dp(solver, pattern);
 }
 
 static void report_outcome(const Pattern *pattern) {

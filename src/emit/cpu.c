@@ -74,8 +74,9 @@ static void emit_site_record(Emitter *emitter) {
        pattern_has_partials(emitter->pattern)
            ? format(arena, "pragmacc_combine_%d, sizeof(struct pragmacc_partial_%d)", id, id)
            : "0, 0");
-  LINE(emitter, "0%s%s%s, 0, 0", plan->is_ordered ? " | PRAGMACC_ORDERED" : "",
-       plan->is_uneven ? " | PRAGMACC_UNEVEN" : "", plan->is_serial ? " | PRAGMACC_SERIAL" : "");
+  LINE(emitter, "0%s%s%s%s, 0, 0", emitter->pattern->fuses.count ? " | PRAGMACC_OPTIONAL" : "",
+       plan->is_ordered ? " | PRAGMACC_ORDERED" : "", plan->is_uneven ? " | PRAGMACC_UNEVEN" : "",
+       plan->is_serial ? " | PRAGMACC_SERIAL" : "");
   LINE(emitter, "};");
 }
 
@@ -151,7 +152,9 @@ void emit_hoisted(Emitter *emitter) {
 static void emit_launch_record(Emitter *emitter) {
   const Pattern *pattern = emitter->pattern;
   int privates = emit_privates(emitter);
-  const char *rows = pattern->plan.band.count > 1 ? emit_trips(emitter, pattern->plan.band.items[1]) : "1";
+  const char *rows = pattern->plan.band.count > 1 && !pattern->seeks_wavefront
+                         ? emit_trips(emitter, pattern->plan.band.items[1])
+                         : "1";
   const char *points = pattern_has_partials(pattern) || pattern->plan.is_ordered
                            ? cost_of_iteration(emitter, pattern->loops.items[0], false)
                            : "1";
@@ -163,6 +166,36 @@ static void emit_launch_record(Emitter *emitter) {
        pattern->directive->threads ? "pcc_env->pragmacc_threads" : "0",
        pattern->directive->tile.count ? "pcc_env->pragmacc_tile" : "0", privates ? "pcc_privates" : "0",
        privates);
+}
+
+/* A triangle's longest row is its first or its last. */
+static const char *longest_row(Emitter *emitter, const Loop *loop) {
+  Algebra *algebra = &emitter->pattern->algebra;
+  const Loop *rows = emitter->pattern->loops.items[0];
+  Poly *last = poly_floor(algebra, rows->slack, rows->pace);
+  Poly *slack =
+      poly_maximum(algebra, poly_substitute(algebra, loop->slack, rows->counter, poly_constant(algebra, 0)),
+                   poly_substitute(algebra, loop->slack, rows->counter, last));
+  return format(emitter->arena, "pragmacc_trips(%s, %lld)", emit_poly(emitter, slack), (long long)loop->pace);
+}
+
+static void emit_wave(Emitter *emitter) {
+  const Pattern *pattern = emitter->pattern;
+  Loops loops = pattern->wavefront;
+  const char *columns = longest_row(emitter, loops.items[1]),
+             *depth = loops.count > 2 ? emit_trips(emitter, loops.items[2]) : "1";
+  LINE(emitter, "pragmacc_wave pcc_wave = {{pcc_trips, %s, %s}, %d, %d, %d, %d};", columns, depth,
+       loops.count, loops.items[1]->skew,
+       pattern->plan.interleaved_rows ? pattern->plan.lag : LAST(loops)->skew,
+       pattern->plan.interleaved_rows);
+}
+
+const char *run_call(Emitter *emitter) {
+  return format(emitter->arena,
+                emitter->pattern->seeks_wavefront
+                    ? "pragmacc_run_wave(&pragmacc_site_%d, &pcc_launch, &pcc_wave)"
+                    : "pragmacc_run(&pragmacc_site_%d, &pcc_launch)",
+                emitter->id);
 }
 
 static void emit_launcher(Emitter *emitter) {
@@ -178,11 +211,12 @@ static void emit_launcher(Emitter *emitter) {
   if (emitter->pattern->is_stage) emit_wait_for_tables(emitter);
   emit_guards(emitter);
   emit_launch_record(emitter);
+  if (emitter->pattern->seeks_wavefront) emit_wave(emitter);
   if (emitter->pattern->is_stage && !emitter->pattern->unit->options.verify) emit_queued_launch(emitter);
   if (emitter->pattern->unit->options.verify) {
     emit_verified_launch(emitter);
   } else {
-    LINE(emitter, "if (!pragmacc_run(&pragmacc_site_%d, &pcc_launch)) return 0;", id);
+    LINE(emitter, "if (!%s) return 0;", run_call(emitter));
     emit_results(emitter);
     LINE(emitter, "return 1;");
   }

@@ -27,6 +27,8 @@ void emit_users_code(Emitter *emitter, const Node *statement);
 /* Returns 0 where the original loop is as fast. `condition` is empty, or ends in `&& `. */
 void emit_small_exit(Emitter *emitter, const char *condition);
 void emit_hoisted(Emitter *emitter);
+/* Runs `pcc_launch`, and gives whether it has run. */
+const char *run_call(Emitter *emitter);
 
 /* stages.c, group.c */
 void emit_finisher(Emitter *emitter);

@@ -13,6 +13,7 @@ static const char *counter_name(const Loop *loop) {
 static const char *role(const Pattern *pattern, const Loop *loop) {
   const char *threads = !CONTAINS(pattern->plan.band, loop) ? "in order"
                         : pattern->plan.is_serial           ? "one thread"
+                        : pattern->seeks_wavefront          ? "wavefront"
                                                             : "parallel";
   bool is_vector = !loop->has_inner_loop && loop->hint != HINT_NONE;
   return format(pattern->unit->arena, "%s%s", threads, is_vector ? ", vector" : "");
@@ -25,6 +26,22 @@ static void explain_loops(const Pattern *pattern, Text *out) {
                         counter_name(loop) ? counter_name(loop) : "",
                         counter_name(loop) && loop->header ? ", " : "", loop->header ? loop->header : "",
                         role(pattern, loop)));
+}
+
+static void explain_arrangement(const Pattern *pattern, Text *out) {
+  const Plan *plan = &pattern->plan;
+  FOR_EACH(loop, pattern->wavefront)
+    if (loop->skew > 0)
+      explain_item(out, "skew",
+                   format(out->arena, "%s by %d in each iteration of %s", counter_name(loop), loop->skew,
+                          counter_name(loop->parent)));
+  if (plan->interleaved_rows)
+    explain_item(
+        out, "jams",
+        format(out->arena, "%d rows, each %d behind the one above", plan->interleaved_rows, plan->lag));
+  if (plan->arrangement) explain_item(out, "lanes", plan->arrangement);
+  if (plan->peels_edges)
+    explain_item(out, "peels", "the ends of an innermost loop, so that its interior has no clamps");
 }
 
 static const char *symbol_text(Arena *arena, const Symbol *symbol);
@@ -134,21 +151,19 @@ static void explain_recursion(const Recursion *recursion, Text *out) {
 
 void explain_pattern(const Pattern *pattern, Text *out) {
   if (pattern->group) explain_group(pattern, out);
-  if (pattern->group || !pattern->name) return;
+  if (pattern->group || !pattern_has_call_site(pattern)) return;
   Position at = position_of(pattern->is_nest ? pattern->site->begin : pattern->directive->at);
   const char *state = pattern->remark ? pattern->remark : outcome_name(pattern->outcome);
   text_line(out, "%s:%d: %s %s: %s", at.name, at.line,
             pattern->is_nest ? "nest of" : pattern->directive->title, pattern->name, state);
   out->indent++;
   if (!pattern->remark && pattern->problem) explain_item(out, "because", pattern->problem->message);
-  FOR_EACH(section, pattern->directive->temporaries)
-    if (!pattern->is_nest)
-      explain_item(out, "temporary", format(out->arena, "%s, stored in full", section.path));
   FOR_EACH(finding, pattern->findings) explain_item(out, finding.label, finding.text);
   FOR_EACH(nest, pattern->nests) explain_pattern(nest, out);
   if (pattern->recursion) explain_recursion(pattern->recursion, out);
   if (pattern->plan.body) {
     explain_loops(pattern, out);
+    explain_arrangement(pattern, out);
     explain_data(pattern, out);
     explain_guards(&pattern->guards, out);
   }

@@ -1,44 +1,36 @@
 /* A group as text: its stages, how they may be tiled, and what makes them wait. */
 #include "emit/explainer.h"
 #include "ir/group.h"
-#include "ir/walk.h"
+
+#include <stdlib.h>
 
 static const char *place(Arena *arena, Location at) {
   return at.file ? format(arena, " (line %d)", position_of(at).line) : "";
 }
 
-/* Without its constant term. */
-static Node *varying_part(Node *limit) {
-  if (limit->kind == NODE_INTEGER) return NULL;
-  bool adds_constant =
-      limit->kind == NODE_BINARY && limit->op <= OP_SUB && KID(limit, 1)->kind == NODE_INTEGER;
-  return adds_constant ? KID(limit, 0) : limit;
+static bool wraps_round(const Symbol *symbol, const void *unused) {
+  (void)unused;
+  return symbol->kind == SYMBOL_REMAINDER || symbol->kind == SYMBOL_QUOTIENT;
 }
 
-static bool is_far(Node *first, Node *second) {
-  if (first->kind == NODE_INTEGER && second->kind == NODE_INTEGER)
-    return first->value - second->value > NEAR || second->value - first->value > NEAR;
-  return !node_equal(varying_part(first), varying_part(second));
-}
-
-static bool spreads(const Dimension *dimension, const Dimension *other) {
-  FOR_EACH(first, dimension->extents)
-    FOR_EACH(second, other->extents)
-      if (is_far(first.low, second.low) || is_far(first.low, second.high)) return true;
+static bool lie_far_apart(Algebra *algebra, const Access *read, const Access *write) {
+  FOR_EACH(index, read->index) {
+    Poly *gap = index->depth == 0 ? poly_sub(algebra, index, write->index.items[index_index]) : NULL;
+    int64_t constant;
+    if (gap && gap->depth == 0 && (!poly_is_constant(gap, &constant) || llabs(constant) > NEAR)) return true;
+  }
   return false;
 }
 
 /* A subscript that wraps round, or an edge that is copied from the other end. */
-static bool reaches_far(const Part *part, const Footprint *read) {
-  const Array *array = read->near;
-  FOR_EACH(dimension, array->dimensions) {
-    if (dimension->pace && spreads(dimension, dimension)) return true;
-    FOR_EACH(write, part->footprints) {
-      if (!write->is_write || write->near->root != array->root ||
-          write->near->dimensions.count != array->dimensions.count)
-        continue;
-      const Dimension *written = write->near->dimensions.items[dimension_index];
-      if (!dimension->pace && !written->pace && !spreads(dimension, dimension) && spreads(dimension, written))
+static bool reaches_far(const Pattern *stage, const Part *part, const Footprint *footprint) {
+  FOR_EACH(read, footprint->whole->accesses) {
+    FOR_EACH(index, read->index)
+      if (poly_reaches(index, wraps_round, NULL)) return true;
+    FOR_EACH(other, part->footprints) {
+      const Access *write = other->whole->accesses.items[0];
+      if (!stage->name && other->is_write && write->array == read->array &&
+          lie_far_apart((Algebra *)&stage->algebra, read, write))
         return true;
     }
   }
@@ -48,7 +40,7 @@ static bool reaches_far(const Part *part, const Footprint *read) {
 static void explain_reach(const Pattern *stage, Text *out) {
   FOR_EACH(part, stage->plan.parts)
     FOR_EACH(footprint, part->footprints) {
-      if (footprint->is_write || !footprint->near->is_bounded || !reaches_far(part, footprint)) continue;
+      if (footprint->is_write || !reaches_far(stage, part, footprint)) continue;
       const Access *access = footprint->whole->accesses.items[0];
       explain_item(
           out, "limit",
@@ -85,6 +77,28 @@ static void explain_stage(const Pattern *stage, Text *out) {
   if (stage->plan.can_wait) explain_reach(stage, out);
 }
 
+static const char *temporary_state(const Group *group, const char *name) {
+  bool has_buffer = false;
+  FOR_EACH(fused, group->fused)
+    FOR_EACH(array, fused->arrays)
+      if (array->is_forwarded && same(array->name, name)) return "in registers";
+  FOR_EACH(stage, group->stages)
+    FOR_EACH(part, stage->plan.parts)
+      FOR_EACH(footprint, part->footprints)
+        has_buffer |= footprint->shift >= 0 && same(footprint->whole->name, name);
+  return has_buffer ? "in a buffer for each thread, if the tiles can be independent" : "stored in full";
+}
+
+static void explain_temporaries(const Pattern *pattern, Text *out) {
+  FOR_EACH(fused, pattern->group->fused)
+    explain_item(out, "merges",
+                 format(out->arena, "%s into one loop%s", fused->fuses.count > 1 ? "stages" : "nests",
+                        place(out->arena, fused->fuses.items[0]->site->at)));
+  FOR_EACH(section, pattern->directive->temporaries)
+    explain_item(out, "temporary",
+                 format(out->arena, "%s, %s", section.path, temporary_state(pattern->group, section.path)));
+}
+
 static void explain_tiles(const Pattern *pattern, Text *out) {
   Arena *arena = out->arena;
   const Directive *directive = pattern->directive;
@@ -104,6 +118,7 @@ void explain_group(const Pattern *pattern, Text *out) {
   out->indent++;
   FOR_EACH(stage, group->stages) explain_stage(stage, out);
   if (group->body) explain_tiles(pattern, out);
+  explain_temporaries(pattern, out);
   FOR_EACH(clone, group->clones) explain_item(out, "follows", clone->function->name);
   FOR_EACH(postponed, group->postponed)
     explain_item(

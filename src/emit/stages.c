@@ -142,7 +142,7 @@ void emit_queued_launch(Emitter *emitter) {
   const char *finisher = has_results ? format(emitter->arena, "pragmacc_finish_%d", emitter->id) : "0";
   LINE(emitter, "if (" QUEUE ") {");
   if (emitter->pattern->plan.can_wait) emit_enqueue(emitter, finisher);
-  LINE(emitter, "if (!pragmacc_run(&pragmacc_site_%d, &pcc_launch)) return 0;", emitter->id);
+  LINE(emitter, "if (!%s) return 0;", run_call(emitter));
   if (has_results) LINE(emitter, "%s(pcc_env, &pcc_result);", finisher);
   LINE(emitter, "return 1;");
   LINE(emitter, "}");

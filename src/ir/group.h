@@ -35,6 +35,7 @@ typedef struct Group {
   Node *body; /* NULL if the statements stay as they are; `waits` then says why */
   bool is_time_loop;
   Patterns stages;
+  Patterns fused; /* each stands for one or more neighbours among them */
   VEC(Launch) launches;
   VEC(Clone *) clones;
   VEC(Postponed *) postponed;

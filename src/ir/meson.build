@@ -2,6 +2,7 @@ ir_sources = files(
   'condition.c',
   'library.c',
   'liveness.c',
+  'nests.c',
   'pattern.c',
   'polynomial.c',
   'print_expression.c',

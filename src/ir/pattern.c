@@ -53,7 +53,9 @@ bool pattern_runs_itself(const Pattern *pattern) {
   return pattern->loop && pattern_is_fast(pattern) && !pattern->remark;
 }
 
-bool pattern_has_call_site(const Pattern *pattern) { return pattern->name && !pattern->directive->extends; }
+bool pattern_has_call_site(const Pattern *pattern) {
+  return pattern->name && !pattern->directive->extends && pattern->fuses.count == 0;
+}
 
 Capture *pattern_capture(const Pattern *pattern, const Var *var) {
   FOR_EACH(capture, pattern->captures)

@@ -25,11 +25,14 @@ struct Loop {
   Vars stepped;       /* changed only by the header, by the same amount each time */
   const char *header; /* its test, as written */
   LoopHint hint;
+  int order; /* where it starts, as accesses count */
+  int skew;  /* in a wavefront, the iterations by which it trails in each iteration of the loop around it */
   int operations; /* in one iteration, without inner loops */
   bool has_inner_loop, has_unknown_call, carries_scalar, carries_floating;
   bool is_spatial;     /* its counter picks elements that are written */
   bool is_claimed;     /* the pragma says that it is independent */
   bool is_independent; /* as far as memory goes */
+  bool owns_scratch;   /* or would be, if each iteration had its own copy of the private arrays */
 };
 
 typedef VEC(Loop *) Loops;
@@ -106,6 +109,8 @@ struct Array {
   bool is_passed_on; /* to a function whose body is not visible */
   bool is_bounded, bounds_are_known;
   bool is_only_guarded; /* a scalar that pointers might reach */
+  bool is_covered;      /* a temporary of which each iteration writes all that it reads */
+  bool is_forwarded;    /* a temporary that the leaf no longer touches */
   bool is_private, needs_copy_in;
   bool needs_marks;  /* the last iteration may not write all that the others do */
   bool is_discarded; /* nothing reads it after the loop */
@@ -204,6 +209,10 @@ typedef struct {
   bool is_branchless; /* the compiler may compute floating values that a condition then discards */
   bool uses_fmin_or_fmax;
   bool is_serial;
+  bool peels_edges, forwards;
+  struct Columns *columns;   /* if an outer loop runs in lanes */
+  const char *arrangement;   /* of them, for people */
+  int interleaved_rows, lag; /* of a wavefront */
 
   /* For a stage of a group. */
   VEC(Part *) parts;
@@ -223,6 +232,13 @@ typedef struct {
   Symbol *symbol;
   const Array *array;
 } InvariantUse;
+
+/* An integer comparison or remainder that varies with its loop. */
+typedef struct {
+  Node *node;
+  Loop *loop;
+  Poly *a, *b;
+} IndexOperation;
 
 /* Analysis took it that `holds` is true wherever `when` is. */
 typedef struct {
@@ -266,6 +282,9 @@ typedef struct Pattern {
   Node *widening_scope; /* of an `extend` region or its group: the statement that its extents follow from */
   VEC(Finding) findings;
 
+  VEC(struct Pattern *) fuses; /* the stages that it is tried in place of */
+  bool seeks_wavefront;        /* its iterations are not claimed to be independent */
+
   Algebra algebra;
   VEC(Function *) inlined;
   Node *opaque_call;    /* one that may read memory which analysis cannot name, or NULL */
@@ -280,6 +299,8 @@ typedef struct Pattern {
   Loop *vertical; /* among them, or NULL */
   Arrays arrays;
   VEC(InvariantUse) invariant_uses;
+  VEC(IndexOperation) index_operations;
+  Loops wavefront;
   VEC(Assumption) assumptions;
   VEC(WorkVariable) work_variables;
   VEC(Arrays) private_groups;
@@ -303,6 +324,7 @@ bool pattern_is_fast(const Pattern *pattern);
 /* Whether it is fast, and has not left its loop to its nests or to an outer pattern. */
 bool pattern_runs_itself(const Pattern *pattern);
 /* Whether the user's text calls it. Other stages are reached only through their groups. */
+
 bool pattern_has_call_site(const Pattern *pattern);
 Capture *pattern_capture(const Pattern *pattern, const Var *var);
 /* Whether a share of its iterations leaves more behind than what it stores. */

@@ -143,6 +143,35 @@ Node *node_without_implicit_casts(Node *node) {
   return node;
 }
 
+Vars assigned_variables(Arena *arena, Node *code) {
+  Vars assigned = {0};
+  Nodes all = nodes_under(arena, code);
+  FOR_EACH(node, all)
+    if (node_target(node) && node_target(node)->var) PUSH_UNIQUE(arena, assigned, node_target(node)->var);
+  return assigned;
+}
+
+Vars declared_variables(Arena *arena, Node *code) {
+  Vars declared = {0};
+  Nodes all = nodes_under(arena, code);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_DECLARE) PUSH(arena, declared, node->var);
+  return declared;
+}
+
+Nodes node_statements(Arena *arena, Node *statement) {
+  Nodes statements = {0};
+  bool is_block = statement->kind == NODE_BLOCK || statement->kind == NODE_SEQUENCE ||
+                  (statement->kind == NODE_VALUE_BLOCK && statement->type->kind == TYPE_VOID &&
+                   node_contains_kind(statement, NODE_LOOP));
+  if (!is_block) PUSH(arena, statements, statement);
+  for (int i = 0; is_block && i < statement->kids.count; i++) {
+    Nodes inner = node_statements(arena, KID(statement, i));
+    FOR_EACH(kid, inner) PUSH(arena, statements, kid);
+  }
+  return statements;
+}
+
 Node *node_sole_statement(Node *statement) {
   while ((statement->kind == NODE_BLOCK || statement->kind == NODE_SEQUENCE) && statement->kids.count == 1)
     statement = KID(statement, 0);

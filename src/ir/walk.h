@@ -35,6 +35,10 @@ bool node_is_step(Node *node, Step *step);
 
 Node *node_without_casts(Node *node);
 Node *node_without_implicit_casts(Node *node);
+Vars assigned_variables(Arena *arena, Node *code);
+Vars declared_variables(Arena *arena, Node *code);
+/* The statements of nested blocks in a row, and those of an inlined call that holds a loop. */
+Nodes node_statements(Arena *arena, Node *statement);
 /* The only statement of a block, however deeply wrapped; any other statement itself. */
 Node *node_sole_statement(Node *statement);
 /* The value of an integer literal, perhaps negated or converted. */

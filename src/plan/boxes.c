@@ -60,27 +60,36 @@ static Node *header_setup(Arena *arena, const Loop *loop) {
   return init ? NODE(arena, NODE_SEQUENCE, NULL, init) : NODE(arena, NODE_SEQUENCE, NULL);
 }
 
-CountedLoop restrict_to_box(Pattern *pattern, Loop *loop, int side) {
-  Arena *arena = pattern->unit->arena;
-  Node *setup = header_setup(arena, loop);
+void advance_counters(Arena *arena, const Loop *loop, Node *iterations, Node *block) {
   Nodes steps = node_operands(arena, KID(loop->node, LOOP_STEP), OP_COMMA);
   Step step;
   FOR_EACH(part, steps)
     if (node_is_step(part, &step) && CONTAINS(loop->stepped, step.var))
-      PUSH(arena, setup->kids,
-           advance(arena, step, node_literal(arena, &type_index, format(arena, "pcc_box.first[%d]", side))));
-  Node *count = node_literal(arena, &type_index, format(arena, "pcc_box.count[%d]", side));
-  if (CONTAINS(pattern->plan.band, loop)) return (CountedLoop){loop, setup, count};
-  Node *trips = node_call(arena, &type_index, "pragmacc_trips", invariant_node(pattern, loop->slack),
-                          node_integer(arena, &type_index, loop->pace));
+      PUSH(arena, block->kids, advance(arena, step, iterations));
+}
+
+Node *whole_trips(Pattern *pattern, const Loop *loop) {
+  return node_call(pattern->unit->arena, &type_index, "pragmacc_trips", invariant_node(pattern, loop->slack),
+                   index_constant(pattern->unit->arena, loop->pace));
+}
+
+CountedLoop restrict_to_box(Pattern *pattern, Loop *loop, int side) {
+  Arena *arena = pattern->unit->arena;
+  CountedLoop counted = {loop, header_setup(arena, loop),
+                         node_literal(arena, &type_index, format(arena, "pcc_box.count[%d]", side)),
+                         node_literal(arena, &type_index, format(arena, "pcc_box.first[%d]", side))};
+  advance_counters(arena, loop, counted.first, counted.setup);
+  if (CONTAINS(pattern->plan.band, loop)) return counted;
   Node *is_whole = node_literal(arena, &type_int, "pcc_box.part == PRAGMACC_ALL_PARTS");
-  return (CountedLoop){loop, setup, NODE(arena, NODE_CONDITIONAL, &type_index, is_whole, trips, count)};
+  counted.count =
+      NODE(arena, NODE_CONDITIONAL, &type_index, is_whole, whole_trips(pattern, loop), counted.count);
+  return counted;
 }
 
 CountedLoop count_iterations(Pattern *pattern, Loop *loop) {
   Arena *arena = pattern->unit->arena;
   const Node *test = KID(loop->node, LOOP_TEST);
-  if (test->kind != NODE_BINARY || !operator_compares(test->op) || test->op == OP_EQ)
+  if (test->kind != NODE_BINARY || !operator_compares(test->op) || test->op == OP_EQ || loop->distance)
     return (CountedLoop){loop};
   int larger = test->op == OP_LT || test->op == OP_LE;
   Node *slack = node_binary(arena, OP_SUB, &type_index,

@@ -157,14 +157,7 @@ static void trace_array(const Tracer *tracer, const Array *original) {
 
 /* Every iteration of rectangular loops makes it, and each subscript is fixed or one loop's own. */
 static bool fills_box(Algebra *algebra, const Access *access) {
-  Loops loops = {0};
   Symbols used = {0};
-  Cond *always = &cond_true;
-  for (Loop *loop = access->loop; loop; loop = loop->parent) PUSH(algebra->arena, loops, loop);
-  for (int i = loops.count - 1; i >= 0; i--) {
-    if (!loops.items[i]->slack || loops.items[i]->slack->depth > 0) return false;
-    always = cond_and(algebra, always, loops.items[i]->test);
-  }
   FOR_EACH(index, access->index) {
     int counters = 0;
     FOR_EACH_TERM(term, index) {
@@ -176,7 +169,7 @@ static bool fills_box(Algebra *algebra, const Access *access) {
       PUSH(algebra->arena, used, symbol);
     }
   }
-  return access->when == always && !access->is_partial;
+  return loop_is_rectangular(access->loop) && access_is_unconditional(algebra, access) && !access->is_partial;
 }
 
 static bool reads_own_write(const Part *part, const Footprint *footprint, const Access *read) {
@@ -230,7 +223,8 @@ static void trace_part(Pattern *pattern, Part *part) {
     FOR_EACH(node, all) table_put_pointer(arena, &tracer.excluded, node, node);
   }
   FOR_EACH(array, pattern->arrays) {
-    if (array->kind != ARRAY_MEMORY || array->scans || array->is_only_guarded) continue;
+    if (array->kind != ARRAY_MEMORY || array->scans || array->is_only_guarded || array->is_forwarded)
+      continue;
     int first = part->footprints.count;
     trace_array(&tracer, array);
     if (shifts + part->footprints.count - first > MOST_SHIFTS || !can_shift(pattern, array)) continue;

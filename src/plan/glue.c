@@ -157,8 +157,8 @@ static bool needs_value_at_launch(const Pattern *stage, const Capture *capture) 
   return capture->is_read;
 }
 
-/* The original loop follows, for when the stage declines. */
-static Node *glue_launch(Glue *glue, Pattern *stage) {
+/* `otherwise` runs if the stage declines. */
+static Node *glue_launch(Glue *glue, Pattern *stage, Node *otherwise) {
   Arena *arena = glue->arena;
   Node *call = queue_call(glue, &type_int, "");
   FOR_EACH(capture, stage->captures) {
@@ -174,9 +174,8 @@ static Node *glue_launch(Glue *glue, Pattern *stage) {
   }
   Node *comparison = stage->unit->options.verify ? node_literal(arena, &type_void, "") : NULL;
   PUSH(arena, glue->group->launches, (Launch){call, stage, comparison});
-  Node *launch =
-      NODE(arena, NODE_IF, NULL, node_not(arena, call),
-           comparison ? NODE(arena, NODE_BLOCK, NULL, stage->site, comparison) : stage->site, NULL);
+  Node *launch = NODE(arena, NODE_IF, NULL, node_not(arena, call),
+                      comparison ? NODE(arena, NODE_BLOCK, NULL, otherwise, comparison) : otherwise, NULL);
   launch->at = stage->directive->at;
   return launch;
 }
@@ -220,11 +219,23 @@ static Node *glue_declaration(Glue *glue, Node *declaration) {
   return copy;
 }
 
+static void try_fused_first(Glue *glue, const Node *block, Node *copy) {
+  FOR_EACH(fused, glue->group->fused) {
+    int first = INDEX_OF(block->kids, fused->fuses.items[0]->site);
+    if (first < 0) continue;
+    Node *separate = node_new(glue->arena, NODE_BLOCK, NULL, &KID(copy, first), fused->fuses.count);
+    KID(copy, first) = glue_launch(glue, fused, separate);
+    for (int i = 1; i < fused->fuses.count; i++)
+      KID(copy, first + i) = NODE(glue->arena, NODE_SEQUENCE, NULL);
+  }
+}
+
 static Node *glue_block(Glue *glue, Node *block) {
   Node *copy = node_detach(glue->arena, block);
   int outside = glue->mortal.count;
   FOR_EACH(statement, block->kids) KID(copy, statement_index) = glue_statement(glue, statement);
   if (block->kind == NODE_SEQUENCE) return copy;
+  try_fused_first(glue, block, copy);
   bury(glue, outside, copy);
   glue->mortal.count = outside;
   return copy;
@@ -273,7 +284,7 @@ static Node *glue_statement(Glue *glue, Node *statement) {
   if (!glue->in_expression && can_postpone(glue->arena, statement, glue->late))
     return glue_postponed(glue, statement);
   Pattern *stage = glue->in_expression ? NULL : stage_at(glue->grouper, statement, glue->owner);
-  if (stage && CONTAINS(glue->group->stages, stage)) return glue_launch(glue, stage);
+  if (stage && CONTAINS(glue->group->stages, stage)) return glue_launch(glue, stage, stage->site);
   if (statement->kind == NODE_LOOP &&
       (glue->in_expression ? !runs_once(statement) : is_plain_loop(glue->grouper, statement))) {
     note_wait(glue, statement->at, "a loop that must run in order");
@@ -337,11 +348,14 @@ static void count_steps(Glue *glue, Node *block) {
   }
 }
 
+void survey_group(Grouper *grouper, Pattern *pattern) {
+  survey(&(Glue){grouper, grouper->arena, pattern->group}, pattern->site, pattern->site->owner, true);
+}
+
 void write_glue(Grouper *grouper, Pattern *pattern) {
   Arena *arena = grouper->arena;
   Group *group = pattern->group;
   Glue glue = {grouper, arena, group, pattern->site->owner, .hoisted = NODE(arena, NODE_BLOCK, NULL)};
-  survey(&glue, pattern->site, glue.owner, true);
   Nodes bodies = {0};
   PUSH(arena, bodies, pattern->site);
   FOR_EACH(clone, group->clones) PUSH(arena, bodies, clone->function->body);

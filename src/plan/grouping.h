@@ -34,7 +34,11 @@ const Directive *directive_above(const Node *statement);
 /* unannotated.c: the loop or store as a stage, or NULL if it cannot be one. */
 Pattern *unannotated_stage(Grouper *grouper, Node *statement, const Function *owner);
 
-/* glue.c: makes the group's code from its statements. */
+/* fusion.c */
+void fuse_stages(Grouper *grouper, Pattern *group, Strings temporaries);
+
+/* glue.c: finds the stages and clones of a group, and then makes its code. */
+void survey_group(Grouper *grouper, Pattern *pattern);
 void write_glue(Grouper *grouper, Pattern *pattern);
 
 /* postponed.c. Late variables are those whose values wait for the queue. */

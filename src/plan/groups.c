@@ -47,6 +47,7 @@ static void take_clauses(Directive *merged, const Directive *directive) {
   if (!merged->threads) merged->threads = directive->threads;
   if (!merged->time_tile) merged->time_tile = directive->time_tile;
   if (merged->tile.count == 0) merged->tile = directive->tile;
+  if (merged->temporaries.count == 0) merged->temporaries = directive->temporaries;
   if (!merged->name && directive->kind == DIRECTIVE_PIPELINE) merged->name = directive->name;
 }
 
@@ -123,7 +124,7 @@ static bool is_one_array(const Pattern *pattern, const char *path) {
          !may_change_pointer(arena, pattern->site, path) && !names_hidden_array(pattern, path);
 }
 
-static void mark_stages(Pattern *pattern) {
+static void mark_stages(Grouper *grouper, Pattern *pattern) {
   Arena *arena = pattern->unit->arena;
   const Directive *own = pattern->site->kids.count == 1 ? directive_above(KID(pattern->site, 0)) : NULL;
   Strings names = {0}, temporaries = {0};
@@ -139,6 +140,7 @@ static void mark_stages(Pattern *pattern) {
   }
   FOR_EACH(clone, pattern->group->clones) PUSH_UNIQUE(arena, pattern->inlined, clone->function);
   pattern->name = pattern->directive->name ? pattern->directive->name : join(arena, names, "+");
+  fuse_stages(grouper, pattern, temporaries);
 }
 
 static Pattern *group_new(Grouper *grouper, Nodes statements, Function *owner, const Directive *enclosing) {
@@ -163,9 +165,10 @@ static Pattern *group_new(Grouper *grouper, Nodes statements, Function *owner, c
 }
 
 static void write_group(Grouper *grouper, Pattern *pattern) {
+  survey_group(grouper, pattern);
+  mark_stages(grouper, pattern);
   write_glue(grouper, pattern);
   find_captures(pattern);
-  mark_stages(pattern);
   pattern->plan.body = pattern->group->body;
 }
 
@@ -294,6 +297,8 @@ Patterns plan_groups(Unit *unit, Patterns patterns, Analyser analyser) {
   FOR_EACH(pattern, grouper.groups)
     FOR_EACH(stage, pattern->group->stages)
       if (!stage->name) PUSH_UNIQUE(unit->arena, result, stage);
+  FOR_EACH(pattern, grouper.groups)
+    FOR_EACH(fused, pattern->group->fused) PUSH(unit->arena, result, fused);
   FOR_EACH(pattern, grouper.groups) PUSH(unit->arena, result, pattern);
   return result;
 }

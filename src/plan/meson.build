@@ -1,6 +1,13 @@
 plan_sources = files(
   'boxes.c',
+  'column_code.c',
+  'column_roles.c',
+  'columns.c',
+  'copies.c',
+  'edges.c',
   'footprints.c',
+  'forwarding.c',
+  'fusion.c',
   'glue.c',
   'groups.c',
   'lifted_calls.c',
@@ -13,4 +20,5 @@ plan_sources = files(
   'unannotated.c',
   'vectors.c',
   'views.c',
+  'wavefront.c',
 )

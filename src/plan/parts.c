@@ -1,7 +1,6 @@
 /* Splits a stage into parts that tiles can cut on more axes than its outer loop. The iterations of that loop
  * are independent, so each statement of its body may run for all of them before the next; so may those of an
  * independent loop inside it. Statements that only compute scalars are repeated in every part. */
-#include "ir/liveness.h"
 #include "ir/walk.h"
 #include "plan/passes.h"
 
@@ -14,59 +13,16 @@ typedef struct {
   Nodes excluded; /* statements of other parts */
 } Splitter;
 
-static Loop *loop_at(const Pattern *pattern, const Node *node) {
-  FOR_EACH(loop, pattern->loops)
-    if (loop->node == node) return loop;
-  return NULL;
-}
-
-static bool may_change(const Pattern *pattern, const Array *array) {
-  FOR_EACH(overlap, pattern->guards.overlaps)
-    if (overlap.may_coincide && overlap.other == array) return true;
-  return array->is_written;
-}
-
-static bool is_repeatable(const Pattern *pattern, Node *statement) {
-  if (node_contains_kind(statement, NODE_LOOP)) return false;
-  FOR_EACH(array, pattern->arrays)
-    if (array->kind <= ARRAY_LOCAL && may_change(pattern, array))
-      FOR_EACH(access, array->accesses)
-        if (node_contains(statement, access->node)) return false;
-  return true;
-}
-
-static bool leaves_no_scalar(const Splitter *splitter, Node *statement) {
-  Nodes all = nodes_under(splitter->arena, statement);
-  Vars assigned = {0};
-  if (statement->kind == NODE_DECLARE ||
-      (statement->kind != NODE_LOOP && node_contains_kind(statement, NODE_CONTINUE)))
-    return false;
-  FOR_EACH(node, all)
-    if (node_target(node) && node_target(node)->var)
-      PUSH_UNIQUE(splitter->arena, assigned, node_target(node)->var);
-  FOR_EACH(var, assigned)
-    if (is_read_later(var, statement, splitter->pattern->loop)) return false;
-  return true;
-}
-
-static void flatten(Arena *arena, Node *statement, Nodes *statements) {
-  if (statement->kind != NODE_BLOCK && statement->kind != NODE_SEQUENCE)
-    PUSH(arena, *statements, statement);
-  else
-    FOR_EACH(kid, statement->kids) flatten(arena, kid, statements);
-}
-
 /* Empty if the body cannot be split. */
 static Nodes working_statements(const Splitter *splitter, const Loop *loop) {
   const Pattern *pattern = splitter->pattern;
-  Nodes statements = {0}, working = {0};
-  flatten(splitter->arena, KID(loop->node, LOOP_BODY), &statements);
+  Nodes statements = node_statements(splitter->arena, KID(loop->node, LOOP_BODY)), working = {0};
   FOR_EACH(array, pattern->arrays)
     if (array->kind == ARRAY_LOCAL && array->declared_depth <= loop->depth) return (Nodes){0};
   FOR_EACH(statement, statements) {
     if (statement->kind == NODE_LABEL) return (Nodes){0};
-    if (is_repeatable(pattern, statement)) continue;
-    if (!leaves_no_scalar(splitter, statement)) return (Nodes){0};
+    if (statement_is_repeatable(pattern, statement)) continue;
+    if (!statement_leaves_no_scalar(pattern, statement)) return (Nodes){0};
     PUSH(splitter->arena, working, statement);
   }
   return working;
@@ -125,7 +81,8 @@ static void split_loop(Splitter *splitter, Loop *loop) {
 /* Partial results belong to blocks of the outer loop, so such a stage stays whole. */
 void choose_parts(Pattern *pattern) {
   Splitter splitter = {pattern, pattern->unit->arena};
-  if (!pattern_has_partials(pattern)) split_loop(&splitter, pattern->loops.items[0]);
+  if (!pattern_has_partials(pattern) && !pattern->plan.columns)
+    split_loop(&splitter, pattern->loops.items[0]);
   bool keeps_band = pattern->plan.parts.count > 0;
   FOR_EACH(part, pattern->plan.parts) keeps_band &= part->loops.count >= pattern->plan.band.count;
   if (keeps_band) return;

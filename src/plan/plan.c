@@ -1,7 +1,7 @@
 #include "plan/plan.h"
 
 #include "ir/walk.h"
-#include "plan/passes.h"
+#include "plan/columns.h"
 
 static void classify(Pattern *pattern) {
   Plan *plan = &pattern->plan;
@@ -17,6 +17,10 @@ static void classify(Pattern *pattern) {
 static const char *why_alone(const Pattern *pattern) {
   if (pattern->unit->options.verify) return "--verify compares loop by loop";
   if (pattern->plan.is_serial) return "its target is serial";
+
+  if (pattern->seeks_wavefront) return "it is a wavefront";
+  if (pattern->plan.columns && pattern->plan.columns->rows)
+    return "it is a product, which has tiles of its own";
   if (pattern->private_groups.count > 0 || pattern->plan.sections.count > 0)
     return "each thread needs its own copy of an array";
   if (pattern->opaque_call || pattern->unknown_access) return "not all that it touches is known";
@@ -38,24 +42,97 @@ static bool is_cut(const Plan *plan, const Loop *loop) {
   return CONTAINS(plan->band, loop);
 }
 
+/* `count` is NULL if it is neither cut nor has a header that says how long it is. */
+static CountedLoop counted_loop(Pattern *pattern, Loop *loop) {
+  return is_cut(&pattern->plan, loop) ? restrict_to_box(pattern, loop, loop->depth - 1)
+                                      : count_iterations(pattern, loop);
+}
+
+/* The lanes leave their own place, and go inside the innermost of the independent loops. */
+static void move_lanes_inwards(Arena *arena, const Columns *columns, Node *code) {
+  Node *lanes = columns->lanes->node, *innermost = columns->innermost->node;
+  if (columns->rows || lanes == innermost) {
+    *innermost = *code;
+    return;
+  }
+  KID(innermost, LOOP_BODY) = code;
+  innermost->hint = columns->innermost->hint = HINT_NONE;
+  *lanes = *NODE(arena, NODE_BLOCK, NULL, KID(lanes, LOOP_BODY));
+}
+
+static Node *exchanged_loop(Pattern *pattern, const Columns *columns, CountedLoop lanes) {
+  Arena *arena = pattern->unit->arena;
+  Node *block = NODE(arena, NODE_BLOCK, NULL, lanes.setup);
+  Var *left = declare_new(arena, block, "left", &type_index, lanes.count);
+  PUSH(arena, block->kids,
+       count_down(arena, left, 1, KID(columns->lanes->node, LOOP_STEP), columns->program));
+  LAST(block->kids)->hint = columns->innermost->hint;
+  return block;
+}
+
+static const char *describe_columns(Arena *arena, const Columns *columns) {
+  const char *lanes = columns->lanes->stepped.items[0]->name;
+  if (columns->rows)
+    return format(arena, "a product, in registers: %d iterations of %s by %d of %s", PRODUCT_ROWS,
+                  columns->rows->stepped.items[0]->name, columns->width, lanes);
+  return format(arena,
+                columns->is_plain ? "%s becomes the innermost loop"
+                                  : "iterations of %s go through the inner loops together",
+                lanes);
+}
+
+static void plan_columns(Pattern *pattern, const Columns *columns) {
+  CountedLoop lanes = counted_loop(pattern, columns->lanes), rows = {0};
+  if (columns->rows) rows = counted_loop(pattern, columns->rows);
+  move_lanes_inwards(pattern->unit->arena, columns,
+                     columns->is_plain ? exchanged_loop(pattern, columns, lanes)
+                                       : write_columns(pattern, columns, lanes, rows));
+  FOR_EACH(loop, pattern->plan.band)
+    if (loop != columns->lanes && loop != columns->rows) rebuild_loop(pattern, counted_loop(pattern, loop));
+  pattern->plan.has_vector_loop = true;
+  pattern->plan.arrangement = describe_columns(pattern->unit->arena, columns);
+}
+
+static void plan_loops(Pattern *pattern) {
+  Arena *arena = pattern->unit->arena;
+  VEC(CountedLoop) counted = {0};
+  Loops peeled = {0};
+  redirect_private_memory(pattern);
+  FOR_EACH(loop, pattern->loops) {
+    if (has_edges(pattern, loop)) PUSH(arena, peeled, loop);
+    if (!is_cut(&pattern->plan, loop) && !wants_lanes(pattern, loop) && !CONTAINS(peeled, loop)) continue;
+    CountedLoop own = counted_loop(pattern, loop);
+    if (own.count) PUSH(arena, counted, own);
+  }
+  track_last_values(pattern);
+  FOR_EACH(own, counted) (CONTAINS(peeled, own.loop) ? peel_edges : rebuild_loop)(pattern, own);
+  select_parts(pattern);
+}
+
+static void choose_arrangement(Pattern *pattern) {
+  Plan *plan = &pattern->plan;
+  if (pattern->seeks_wavefront) {
+    plan->band = pattern->wavefront;
+    return;
+  }
+  plan->band = choose_band(pattern);
+  if (!plan->forwards && (plan->columns = choose_columns(pattern))) pattern->temporaries.count = 0;
+}
+
 void plan_pattern(Pattern *pattern) {
   Plan *plan = &pattern->plan;
   classify(pattern);
-  plan->band = choose_band(pattern);
   add_vector_hints(pattern);
   hoist_invariants(pattern);
+  plan->forwards = pattern->fuses.count > 0 && forward_temporaries(pattern);
+  choose_arrangement(pattern);
   if (pattern->is_stage) plan_stage(pattern);
-  redirect_private_memory(pattern);
-  VEC(CountedLoop) counted = {0};
-  FOR_EACH(loop, pattern->loops) {
-    if (is_cut(plan, loop))
-      PUSH(pattern->unit->arena, counted, restrict_to_box(pattern, loop, loop->depth - 1));
-    else if (wants_lanes(pattern, loop) && count_iterations(pattern, loop).count)
-      PUSH(pattern->unit->arena, counted, count_iterations(pattern, loop));
-  }
-  track_last_values(pattern);
-  FOR_EACH(loop, counted) rebuild_loop(pattern, loop);
-  select_parts(pattern);
+  if (pattern->seeks_wavefront)
+    plan_wavefront(pattern);
+  else if (plan->columns)
+    plan_columns(pattern, plan->columns);
+  else
+    plan_loops(pattern);
   plan->body = pattern->loop;
   node_verify(plan->body);
 }

@@ -8,8 +8,7 @@ static bool is_floating_accumulation(const Node *node) {
          node->reduction->value.var->type->kind != TYPE_BOOL;
 }
 
-/* A variable in memory that each iteration declares anew is still one place to the vectoriser. */
-static bool reuses_memory(const Node *node) {
+bool reuses_memory(const Node *node) {
   if (node->kind == NODE_ADDRESS)
     return node_storage(KID(node, 0)) && node_storage(KID(node, 0))->storage == STORAGE_AUTOMATIC;
   return node->kind == NODE_COMPOUND || (node->kind == NODE_DECLARE && !type_is_scalar(node->var->type) &&
@@ -193,7 +192,7 @@ static Node *lane_round(Pattern *pattern, const Loop *loop) {
   return round;
 }
 
-static Node *count_down(Arena *arena, Var *left, int by, Node *step, Node *body) {
+Node *count_down(Arena *arena, Var *left, int by, Node *step, Node *body) {
   Node *less = node_assign(arena, OP_SUB, node_var(arena, left), node_integer(arena, &type_int, by));
   return NODE(arena, NODE_LOOP, NULL, NULL,
               node_binary(arena, OP_GE, &type_int, node_var(arena, left), node_integer(arena, &type_int, by)),

@@ -1,7 +1,7 @@
 /* Whether two iterations of a loop touch one element, and one of them writes it. */
 #include "poly/model.h"
 
-static Accesses distinct_accesses(Checker *checker, const Array *array, const Loop *loop) {
+Accesses distinct_accesses(Checker *checker, const Array *array, const Loop *loop) {
   Table seen = {0};
   Accesses distinct = {0};
   FOR_EACH(access, array->accesses) {
@@ -246,13 +246,24 @@ static bool has_constant_strides(const Array *array) {
   return true;
 }
 
+static bool is_scratch_of(Checker *checker, const Array *array, const Loop *loop) {
+  FOR_EACH(access, array->accesses)
+    if (!loop_encloses(loop, access->loop)) return false;
+  checker->cover_depth = loop->depth;
+  bool is_scratch = loop->has_inner_loop && is_written_before_read(checker, array);
+  checker->cover_depth = 0;
+  return is_scratch;
+}
+
 static void check_inner_loop(Checker *checker, Loop *loop) {
+  bool has_scratch = false;
   loop->is_independent = loop->slack && !loop->has_unknown_call;
   FOR_EACH(array, checker->pattern->arrays) {
     bool is_own = array->kind == ARRAY_LOCAL && array->declared_depth >= loop->depth;
     if (array->kind > ARRAY_LOCAL || array->scans || !array->is_written || is_own ||
         !(loop->is_independent || loop->is_claimed))
       continue;
+    if (array->is_private && is_scratch_of(checker, array, loop) && (has_scratch = true)) continue;
     Accesses inside = distinct_accesses(checker, array, loop);
     /* No guard checks the layout of a local array, and none that its members stay apart. */
     if (array->kind == ARRAY_LOCAL && inside.count > 0 &&
@@ -260,6 +271,8 @@ static void check_inner_loop(Checker *checker, Loop *loop) {
       loop->is_independent = false;
     find_meetings(checker, inside, loop, meet_in_inner_loop);
   }
+  loop->owns_scratch = has_scratch && loop->is_independent;
+  loop->is_independent &= !has_scratch;
 }
 
 void check_inner_loops(Checker *checker) {

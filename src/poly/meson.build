@@ -8,4 +8,5 @@ poly_sources = files(
   'poly.c',
   'ranges.c',
   'scratch.c',
+  'skews.c',
 )

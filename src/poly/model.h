@@ -13,7 +13,8 @@ typedef struct {
   Arena *arena;
   Algebra *algebra;
   clock_t deadline;
-  Table ranges; /* by condition and subscript */
+  int cover_depth; /* a write covers a read only within one iteration of the loop this deep */
+  Table ranges;    /* by condition and subscript */
   VEC(isl_pw_aff *) owned;
   VEC(Cond *) premises;
   Polys ascending; /* each the sum of loads whose table a guard scans */
@@ -101,8 +102,12 @@ void bound_row_lengths(Checker *checker, Array *values);
 isl_set *meeting_pairs(Model *model, const Access *earlier, const Access *later, const Loop *loop, Mode mode);
 void report_dependence(Checker *checker, const Access *earlier, const Access *later, const Loop *loop);
 void doubt_dependence(Checker *checker, const Access *earlier, const Access *later);
+Accesses distinct_accesses(Checker *checker, const Array *array, const Loop *loop);
 void check_array(Checker *checker, Array *array);
 void check_inner_loops(Checker *checker);
+
+/* skews.c */
+void find_skews(Checker *checker);
 
 /* ranges.c */
 bool bound_array(Checker *checker, Array *array);

@@ -52,8 +52,12 @@ static void check_claim(Checker *checker) {
       continue;
     if (array->kind == ARRAY_STREAM) check_stream(checker, array);
     if (array->kind == ARRAY_SCALAR) check_scalar(checker, array);
-    if (array->kind == ARRAY_MEMORY) check_array(checker, array);
+    if (array->kind == ARRAY_MEMORY && !checker->pattern->seeks_wavefront) check_array(checker, array);
+    if (array->kind == ARRAY_MEMORY && array->name &&
+        strings_contain(checker->pattern->temporaries, array->name))
+      array->is_covered = is_written_before_read(checker, array);
   }
+  if (checker->pattern->seeks_wavefront && pattern_is_fast(checker->pattern)) find_skews(checker);
 }
 
 static void check_work_variable(const Checker *outer, WorkVariable work) {
@@ -87,7 +91,7 @@ void poly_check(Solver *solver, Pattern *pattern) {
       bound_halves(&checker, array);
   is_answered(&checker, &checker);
   add_premises(&checker);
-  pattern->loops.items[0]->is_independent = true;
+  pattern->loops.items[0]->is_independent = !pattern->seeks_wavefront;
   FOR_EACH(limit, checker.owned) isl_pw_aff_free(limit);
 }
 

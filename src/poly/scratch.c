@@ -31,7 +31,8 @@ static isl_set *exposed_reads(Model *model, const Access *read, Accesses accesse
   FOR_EACH(write, accesses) {
     if (!(mode == MAY ? write->is_write : fills_element(write))) continue;
     const Loop *next = NULL;
-    for (const Loop *shared = common_loop(read, write); shared && !is_empty(exposed);
+    for (const Loop *shared = common_loop(read, write);
+         shared && shared->depth >= model->checker->cover_depth && !is_empty(exposed);
          next = shared, shared = shared->parent) {
       if (!next && write->order > read->order) continue;
       isl_set *covered = covered_by(model, read, write, shared, next, mode);

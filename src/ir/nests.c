@@ -1,0 +1,88 @@
+#include "ir/nests.h"
+
+#include "ir/liveness.h"
+#include "ir/walk.h"
+
+Loop *only_inner_loop(const Pattern *pattern, const Loop *outer) {
+  Loop *only = NULL;
+  FOR_EACH(loop, pattern->loops) {
+    if (loop->parent != outer) continue;
+    if (only) return NULL;
+    only = loop;
+  }
+  return only;
+}
+
+bool loop_has_constant_steps(Arena *arena, const Loop *loop) {
+  Nodes parts = node_operands(arena, KID(loop->node, LOOP_STEP), OP_COMMA);
+  Step step;
+  int64_t amount = 1;
+  FOR_EACH(part, parts)
+    if (!node_is_step(part, &step) || !CONTAINS(loop->stepped, step.var) ||
+        (step.amount && !node_constant(step.amount, &amount)) || amount > INT16_MAX || amount < -INT16_MAX)
+      return false;
+  return loop->slack && parts.count > 0;
+}
+
+bool loop_restarts(Arena *arena, const Loop *loop) {
+  Node *init = KID(loop->node, LOOP_INIT);
+  Vars set = assigned_variables(arena, init), declared = declared_variables(arena, init);
+  FOR_EACH(var, declared) PUSH_UNIQUE(arena, set, var);
+  FOR_EACH(var, set)
+    if (!CONTAINS(loop->stepped, var)) return false;
+  Nodes all = nodes_under(arena, init);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_CALL || (node_target(node) && !node_target(node)->var)) return false;
+  return set.count == loop->stepped.count && !node_has_effects(arena, KID(loop->node, LOOP_TEST));
+}
+
+bool loop_is_rectangular(const Loop *loop) {
+  return !loop || (loop->slack && loop->slack->depth == 0 && loop_is_rectangular(loop->parent));
+}
+
+Poly *loop_trips(Algebra *algebra, const Loop *loop) {
+  return poly_maximum(algebra, poly_plus(algebra, poly_floor(algebra, loop->slack, loop->pace), 1),
+                      poly_constant(algebra, 0));
+}
+
+Loop *loop_at(const Pattern *pattern, const Node *node) {
+  FOR_EACH(loop, pattern->loops)
+    if (loop->node == node) return loop;
+  return NULL;
+}
+
+bool array_may_change(const Pattern *pattern, const Array *array) {
+  FOR_EACH(overlap, pattern->guards.overlaps)
+    if (overlap.may_coincide && overlap.other == array) return true;
+  return array->is_written;
+}
+
+bool statement_is_repeatable(const Pattern *pattern, Node *statement) {
+  if (node_contains_kind(statement, NODE_LOOP)) return false;
+  FOR_EACH(array, pattern->arrays)
+    if (array->kind <= ARRAY_LOCAL && !array->is_only_guarded && array_may_change(pattern, array))
+      FOR_EACH(access, array->accesses)
+        if (node_contains(statement, access->node)) return false;
+  return true;
+}
+
+bool access_is_unconditional(Algebra *algebra, const Access *access) {
+  Loops loops = {0};
+  Cond *always = &cond_true;
+  for (Loop *loop = access->loop; loop; loop = loop->parent) PUSH(algebra->arena, loops, loop);
+  for (int i = loops.count - 1; i >= 0; i--) {
+    if (!loops.items[i]->slack) return false;
+    always = cond_and(algebra, always, loops.items[i]->test);
+  }
+  return access->when == always;
+}
+
+bool statement_leaves_no_scalar(const Pattern *pattern, Node *statement) {
+  if (statement->kind == NODE_DECLARE ||
+      (statement->kind != NODE_LOOP && node_contains_kind(statement, NODE_CONTINUE)))
+    return false;
+  Vars assigned = assigned_variables(pattern->unit->arena, statement);
+  FOR_EACH(var, assigned)
+    if (is_read_later(var, statement, pattern->loop)) return false;
+  return true;
+}
