@@ -230,6 +230,7 @@ void check_array(Checker *checker, Array *array) {
 
 static bool meet_in_inner_loop(Checker *checker, const Access *earlier, const Access *later, Loop *loop,
                                isl_set *values) {
+  if (values && checker->hazards && isl_set_is_subset(values, checker->hazards) == isl_bool_true) return true;
   loop->is_independent = false;
   if (!loop->is_claimed || !values || later->array->kind == ARRAY_LOCAL || later->array->is_private)
     return false;

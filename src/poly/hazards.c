@@ -64,6 +64,8 @@ void add_hazard(Checker *checker, isl_set *values, const char *reason) {
     isl_set_free(values);
     return;
   }
+  checker->hazards =
+      checker->hazards ? isl_set_union(checker->hazards, isl_set_copy(values)) : isl_set_copy(values);
   Node *test = set_node(checker, values);
   if (is_answered(checker, test)) add_hazard_test(checker, test, reason);
 }

@@ -13,8 +13,9 @@ typedef struct {
   Arena *arena;
   Algebra *algebra;
   clock_t deadline;
-  int cover_depth; /* a write covers a read only within one iteration of the loop this deep */
-  Table ranges;    /* by condition and subscript */
+  int cover_depth;  /* a write covers a read only within one iteration of the loop this deep */
+  isl_set *hazards; /* the parameter values that a guard turns away so far, or NULL */
+  Table ranges;     /* by condition and subscript */
   VEC(isl_pw_aff *) owned;
   VEC(Cond *) premises;
   Polys ascending; /* each the sum of loads whose table a guard scans */

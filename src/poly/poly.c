@@ -60,6 +60,11 @@ static void check_claim(Checker *checker) {
   if (checker->pattern->seeks_wavefront && pattern_is_fast(checker->pattern)) find_skews(checker);
 }
 
+static void checker_release(Checker *checker) {
+  FOR_EACH(limit, checker->owned) isl_pw_aff_free(limit);
+  isl_set_free(checker->hazards);
+}
+
 static void check_work_variable(const Checker *outer, WorkVariable work) {
   Checker checker = {outer->isl, work.trial, outer->arena, &work.trial->algebra, outer->deadline};
   bool is_scratch = true;
@@ -69,6 +74,7 @@ static void check_work_variable(const Checker *outer, WorkVariable work) {
   }
   check_assumptions(&checker);
   add_premises(&checker);
+  checker_release(&checker);
   if (!is_scratch || !pattern_is_fast(work.trial) || work.trial->guards.hazard)
     pattern_keep(outer->pattern, work.var->at,
                  "'%s' is static, and may carry a value from one use to the next", work.var->name);
@@ -92,7 +98,7 @@ void poly_check(Solver *solver, Pattern *pattern) {
   is_answered(&checker, &checker);
   add_premises(&checker);
   pattern->loops.items[0]->is_independent = !pattern->seeks_wavefront;
-  FOR_EACH(limit, checker.owned) isl_pw_aff_free(limit);
+  checker_release(&checker);
 }
 
 /* The whole of a named array can stand for a part that has no known limits. */
@@ -113,5 +119,5 @@ void poly_bound_footprints(Solver *solver, Pattern *pattern) {
       plan->why_alone = format(checker.arena, "the part of '%s' that it uses is not known in advance",
                                footprint->whole->name);
     }
-  FOR_EACH(limit, checker.owned) isl_pw_aff_free(limit);
+  checker_release(&checker);
 }
