@@ -7,6 +7,7 @@
 
 typedef struct {
   Interval sides[AXES];
+  const Statement *of;
 } Box;
 
 typedef struct {
@@ -41,7 +42,8 @@ static int axis_at(const Nest *nest, int depth) { return nest->is_transposed ? A
 static Node *has_points(Arena *arena, const Nest *nest, Node *so_far) {
   for (int depth = 0; depth < nest->depth; depth++) {
     Interval interval = nest->ranges[axis_at(nest, depth)].interval;
-    so_far = node_join(arena, OP_AND, so_far, at_most(arena, interval.low, interval.high));
+    if (interval_may_be_empty(interval))
+      so_far = node_join(arena, OP_AND, so_far, at_most(arena, interval.low, interval.high));
   }
   return so_far;
 }
@@ -117,8 +119,10 @@ static bool include_cover(Expander *expander, const Box *box, Cover cover) {
 
 static bool add_box(Expander *expander, const Statement *statement) {
   Arena *arena = expander->arena;
-  Box box = {0};
-  if (!fixed_extent(statement, box.sides)) {
+  Box box = {.of = statement};
+  if (expander->boxes.count > 0 && have_same_extent(LAST(expander->boxes).of, statement)) {
+    box = LAST(expander->boxes);
+  } else if (!fixed_extent(statement, box.sides)) {
     expander->is_guarded = true;
     for (int axis = 0; axis < expander->nest->depth; axis++) {
       Interval *side = &box.sides[axis];

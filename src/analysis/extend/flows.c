@@ -27,12 +27,15 @@ static bool runs_before(const Touch *write, const Touch *read, Distance distance
   return write->statement != read->statement;
 }
 
-static bool runs_whenever(const Nest *nest, const Nest *other) {
+static Poly *lowest_level(const Scope *scope, const Loop *levels) {
+  return levels->direction > 0 ? levels->start : poly_sub(scope->algebra, levels->start, levels->slack);
+}
+
+static bool runs_whenever(const Scope *scope, const Nest *nest, const Nest *other) {
   const Loop *own = nest->region->levels, *others = other->region->levels;
-  return nest == other ||
-         (nest->domain == other->domain && !nest->is_conditional &&
-          (own == others || (own->slack && own->slack == others->slack && own->start == others->start &&
-                             own->direction == others->direction)));
+  bool has_same_levels = own == others || (own->slack && own->slack == others->slack &&
+                                           lowest_level(scope, own) == lowest_level(scope, others));
+  return nest == other || (nest->domain == other->domain && !nest->is_conditional && has_same_levels);
 }
 
 static bool stores_like(const Node *target, const void *argument) {
@@ -58,7 +61,7 @@ static bool hides(const Scope *scope, const Touch *cover, const Touch *write, co
   int first = write->statement->order, middle = cover->statement->order, last = read->statement->order;
   bool is_one_region = nest_of(write)->region == nest_of(read)->region;
   bool on_earlier_level = is_one_region && (seen.relation == LEVELS_FIXED ? seen.level != 0 : first > last);
-  if (middle < last && to_read.level == 0 && runs_whenever(nest_of(cover), nest_of(read)) &&
+  if (middle < last && to_read.level == 0 && runs_whenever(scope, nest_of(cover), nest_of(read)) &&
       (first < middle || (on_earlier_level && nest_of(cover)->region == nest_of(read)->region)))
     return true;
   bool precedes_read =
@@ -66,7 +69,7 @@ static bool hides(const Scope *scope, const Touch *cover, const Touch *write, co
           ? runs_before(cover, read, to_read)
           : middle < last || (on_earlier_level && nest_of(cover)->region == nest_of(write)->region);
   return first < middle && precedes_read && to_write.relation != LEVELS_UNKNOWN && to_write.level == 0 &&
-         runs_whenever(nest_of(cover), nest_of(write));
+         runs_whenever(scope, nest_of(cover), nest_of(write));
 }
 
 static bool is_hidden(const Scope *scope, const Touch *write, const Touch *read, Distance seen) {

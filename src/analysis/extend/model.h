@@ -124,6 +124,7 @@ typedef struct {
 /* nests.c */
 bool find_nests(Scope *scope, Region *region);
 bool find_domains(Scope *scope);
+bool interval_may_be_empty(Interval interval);
 Bound bound_of(Node *value);
 Statement *add_statement(Arena *arena, Nest *nest, Node *node);
 

@@ -221,13 +221,12 @@ static bool have_same_bounds(const Scope *scope, const Nest *a, const Nest *b) {
   return a->depth == b->depth;
 }
 
+bool interval_may_be_empty(Interval interval) {
+  return !node_equal(interval.low.base, interval.high.base) || interval.low.offset > interval.high.offset;
+}
+
 static bool may_be_empty(const Nest *nest) {
-  for (int axis = 0; axis < nest->depth; axis++) {
-    Interval interval = nest->ranges[axis].interval;
-    if (!node_equal(interval.low.base, interval.high.base) || interval.low.offset > interval.high.offset)
-      return true;
-  }
-  return false;
+  return interval_may_be_empty(nest->ranges[0].interval) || interval_may_be_empty(nest->ranges[1].interval);
 }
 
 bool find_domains(Scope *scope) {
