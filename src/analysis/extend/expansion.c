@@ -290,10 +290,11 @@ static void add_sweep(Expander *expander, int sweep) {
   FOR_EACH(member, members) PUSH(arena, body->kids, member->node);
   /* With the test in the bound, and no `if` around the loop, tiles can still cut it. */
   bool tests = nest->empty_flag && !expander->is_guarded && is_widened(LAST(members));
+  int tested = !interval_may_be_empty(nest->ranges[axis_at(nest, 0)].interval);
   for (int depth = nest->depth - 1; depth >= 0; depth--) {
     int axis = axis_at(nest, depth);
     body = sweep_loop(expander, &nest->ranges[axis], expander->boxes.items[sweep - 1].sides[axis],
-                      tests && depth == 0 ? has_points(arena, nest, NULL) : NULL, body);
+                      tests && depth == tested ? has_points(arena, nest, NULL) : NULL, body);
   }
   PUSH(arena, expander->block->kids, body);
 }
