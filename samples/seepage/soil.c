@@ -12,8 +12,8 @@ void lay_soil(void) {
   for (j = 0; j < NY + 2; j++)
     for (i = 0; i < NX + 2; i++) {
       depth = (double)j / NY + 0.05 * sin(9.0 * i / NX);
-      cond[j][i] = (REAL)(i == NX / 2 && j < NY / 2 ? 1e-6 : 1.05 + cos(25 * depth));
-      head[j][i] = (REAL)(10.0 * (NX + 1 - i) / (NX + 1));
+      cond[j][i] = i == NX / 2 && j < NY / 2 ? 1e-6 : 1.05 + cos(25 * depth);
+      head[j][i] = 10.0 * (NX + 1 - i) / (NX + 1);
     }
 }
 

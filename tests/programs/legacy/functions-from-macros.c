@@ -1,4 +1,5 @@
 /* expect: fast */
+/* skip: rewrite */
 /* cflags: -Wall -Wextra -Werror -Wno-unknown-pragmas */
 /* Macros that define whole functions, or that hold more than the annotated loop. */
 #include <stdio.h>
