@@ -160,8 +160,8 @@ def set_linkage(declaration: Tokens, apart: set[str]) -> list[str]:
         declaration[0].text = f"__attribute__((__weak__)) {declaration[0].text}"
     elif functions and not head & {"static", "PRAGMACC_INLINE"}:
         declaration[0].text = f"static {words[0]}"
-    if functions and "PRAGMACC_INLINE" not in head:
-        droppable = "" if shared or "__inline__" in head else "PRAGMACC_IF_USED "
+    if functions:
+        droppable = "" if shared or head & {"__inline__", "PRAGMACC_INLINE"} else "PRAGMACC_IF_USED "
         declaration[0].text = f"PRAGMACC_UNWATCHED {droppable}{declaration[0].text}"
     return shared
 

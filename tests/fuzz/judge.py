@@ -161,7 +161,8 @@ class Trial:
         if self.run_verb(pragmacc, "rewrite") != rewritten:
             raise Failure("rewrite", "a second rewrite changed the file")
         (self.folder / "rewritten.c").write_text(rewritten)
-        built = self.compile(self.cc, [*self.flags, "-fopenmp"], "fast")
+        threads = [] if re.search(r"[Pp]ragma\W+omp", original) else ["-fopenmp"]  # its own must stay dormant
+        built = self.compile(self.cc, [*self.flags, *threads], "fast")
         if built.status != 0:
             raise Failure("rewrite", f"the rewritten file does not compile\n{built}")
         if self.run_verb(pragmacc, "restore") != original:

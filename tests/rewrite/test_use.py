@@ -58,7 +58,11 @@ def edit(project: Project, name: str, old: str, new: str) -> None:
 
 @pytest.mark.parametrize(
     "flags",
-    ["-std=gnu89 -O0", "-std=c89 -O2 -fopenmp", "-std=c17 -O2 -flto -D_FORTIFY_SOURCE=2 -Dcapacity=3"],
+    [
+        "-std=gnu89 -O0 -fsanitize=address,undefined",
+        "-std=c89 -O2 -fopenmp",
+        "-std=c17 -O2 -flto -D_FORTIFY_SOURCE=2 -Dcapacity=3",
+    ],
 )
 def test_no_warnings_and_no_clashes(project: Project, compiler: str, flags: str) -> None:
     project.write("old.c", OLD_C)
