@@ -419,9 +419,10 @@ int pragmacc_skip_check(pragmacc_site *site, const char *failed_guard);
 #if defined(__clang__) || !defined(__OPTIMIZE__)
 #define PRAGMACC_OPTIONS(traps)
 #elif defined(PRAGMACC_NO_FMA)
-#define PRAGMACC_OPTIONS(traps) __attribute__((__optimize__("O3", traps, "no-math-errno", "fp-contract=off")))
+#define PRAGMACC_OPTIONS(traps)                                                                              \
+  __attribute__((__optimize__("O3", "no-split-paths", traps, "no-math-errno", "fp-contract=off")))
 #else
-#define PRAGMACC_OPTIONS(traps) __attribute__((__optimize__("O3", traps, "no-math-errno")))
+#define PRAGMACC_OPTIONS(traps) __attribute__((__optimize__("O3", "no-split-paths", traps, "no-math-errno")))
 #endif
 /* gcc vectorises a floating-point select only if it may compute both arms. */
 #define PRAGMACC_BRANCHLESS PRAGMACC_OPTIONS("no-trapping-math")

@@ -1,4 +1,4 @@
-"""Times pragmacc's code beside plain cc and hand-placed OpenMP, and measures its overheads."""
+"""Times pragmacc's code beside other ways to the same result, and measures its overheads."""
 
 import argparse
 import sys

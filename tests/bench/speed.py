@@ -1,31 +1,84 @@
-"""The kernels under plain cc, under hand-placed OpenMP with the best flags, and under pragmacc."""
+"""The kernels under pragmacc, beside plain cc, hand-placed OpenMP, hand-tuned code, Polly and Halide."""
 
+import shutil
 import statistics
 from pathlib import Path
 
 from tests.bench.timing import Timer
-from tests.support.commands import SAME_BITS, Command
+from tests.support.commands import SAME_BITS, Command, run
 from tests.support.paths import PRAGMACC
 
-KERNELS = {path.stem: path for path in sorted((Path(__file__).parent / "kernels").glob("*.c"))}
+HERE = Path(__file__).parent
+KERNELS = {
+    path.stem: path for folder in ("kernels", "idioms") for path in sorted((HERE / folder).glob("*.c"))
+}
+NATIVE = ["-O3", "-march=native", "-ffp-contract=off", "-fopenmp"]
 PLAIN: Command = ["cc", "-O2", *SAME_BITS]
-OPENMP: Command = ["cc", "-O3", "-march=native", "-ffp-contract=off", "-fopenmp", "-DHAND_OMP"]
 FAST: Command = [PRAGMACC, "--pragmacc-strict", "-O2", *SAME_BITS]
+POLLY = [word for flag in ("", "-parallel", "-vectorizer=stripmine") for word in ("-mllvm", f"-polly{flag}")]
+COLUMNS = ["cc", "OpenMP", "tuned", "Polly", "Halide", "pragmacc"]
+
+# Arguments with which all the data fit the second-level caches of two cores.
+IN_CACHE = {
+    "jacobi2d": ["160", "20000"],
+    "heat3d": ["34", "34", "34", "20000"],
+    "fdtd2d": ["130", "130", "20000"],
+    "wave3d": ["40", "40", "32", "10000"],
+    "chain": ["8000", "50000"],
+    "dot": ["20000", "100000"],
+    "hdiff": ["36", "36", "10", "20000"],
+    "vadv": ["32", "32", "16", "8000"],
+    "basin": ["120", "20000"],
+    "rows": ["160", "20000"],
+}
+
+
+def halide_build(source: Path) -> Command | None:
+    """Debian names the library and its header's folder after the version."""
+    version = HERE / "halide" / f"{source.stem}.cpp"
+    headers = sorted(Path("/usr/include").glob("halide*/Halide.h"))
+    if not version.exists() or not headers:
+        return None
+    folder = headers[-1].parent
+    library = f"-l{folder.name.capitalize()}"
+    return ["c++", "-O2", "-std=c++17", f"-I{folder}", version, "-DHALIDE", "-x", "c", source, library]
+
+
+def builds_of(source: Path) -> dict[str, Command]:
+    builds: dict[str, Command] = {"cc": [*PLAIN, source], "OpenMP": ["cc", *NATIVE, "-DHAND_OMP", source]}
+    if (tuned := HERE / "tuned" / source.name).exists():
+        builds["tuned"] = ["cc", *NATIVE, tuned]
+    if shutil.which("clang-19"):
+        builds["Polly"] = ["clang-19", *NATIVE, *POLLY, source, "-lgomp"]
+    if halide := halide_build(source):
+        builds["Halide"] = halide
+    return {**builds, "pragmacc": [*FAST, source]}
+
+
+def print_bandwidth(timer: Timer) -> None:
+    run(["cc", *NATIVE, HERE / "costs/bandwidth.c", "-o", "bandwidth"], timer.folder)
+    print(f"memory bandwidth (triad): {run(['./bandwidth'], timer.folder).stdout.strip()} GB/s\n")
 
 
 def print_kernels(timer: Timer, names: list[str]) -> None:
-    print(f"{'kernel':16}{'cc s':>9}{'OpenMP s':>10}{'pragmacc s':>12}{'over cc':>9}{'over OpenMP':>13}")
-    over_plain, over_openmp = [], []
+    print_bandwidth(timer)
+    print(
+        f"{'speed-up over OpenMP':21}{'OpenMP s':>9}", *(f"{name:>8}" for name in COLUMNS), f"{'in cache':>9}"
+    )
+    ratios = []
     for name in names:
-        compilers = {"plain": PLAIN, "openmp": OPENMP, "fast": FAST}
-        plain, openmp, fast = timer.programs(
-            {key: [*cc, KERNELS[name]] for key, cc in compilers.items()}
-        ).values()
-        over_plain.append(plain / fast)
-        over_openmp.append(openmp / fast)
-        print(
-            f"{name:16}{plain:9.3f}{openmp:10.3f}{fast:12.3f}{plain / fast:9.2f}{openmp / fast:13.2f}",
-            flush=True,
-        )
-    means = [statistics.geometric_mean(ratios) for ratios in (over_plain, over_openmp)]
-    print(f"{'geometric mean':47}{means[0]:9.2f}{means[1]:13.2f}")
+        builds = builds_of(KERNELS[name])
+        seconds = timer.programs(builds)
+        cells = [
+            f"{seconds['OpenMP'] / seconds[key]:8.2f}" if key in seconds else f"{'-':>8}" for key in COLUMNS
+        ]
+        ratios.append(seconds["OpenMP"] / seconds["pragmacc"])
+        print(f"{name:21}{seconds['OpenMP']:9.3f}", *cells, f"{in_cache(timer, name, builds):>9}", flush=True)
+    print(f"geometric mean for pragmacc: {statistics.geometric_mean(ratios):.2f}")
+
+
+def in_cache(timer: Timer, name: str, builds: dict[str, Command]) -> str:
+    if name not in IN_CACHE:
+        return "-"
+    seconds = timer.programs({key: builds[key] for key in ("OpenMP", "pragmacc")}, *IN_CACHE[name])
+    return f"{seconds['OpenMP'] / seconds['pragmacc']:.2f}"
