@@ -61,33 +61,23 @@ static Node *declare_index(Expander *expander, const char *name, Node *value) {
   return node_var(expander->arena, var);
 }
 
-static bool is_known_here(const Expander *expander, const Nest *other, Bound bound) {
-  Node *scope = expander->scope->statement;
-  int here = expander->nest->node->at.offset;
-  Nodes operands = nodes_under(expander->arena, bound.base), all = nodes_under(expander->arena, scope);
-  FOR_EACH(operand, operands) {
-    if (operand->var && node_assigns(scope, operand->var)) return false;
-    FOR_EACH(node, all)
-      if (node->kind == NODE_DECLARE && node->var == operand->var &&
-          (node->var->at.offset > here || other->node->at.offset < here))
-        return false;
-  }
-  return true;
+/* What an earlier nest uses may have gone out of scope. */
+static bool is_known_here(const Expander *expander, const Nest *other) {
+  bool is_earlier =
+      INDEX_OF(expander->scope->nests, other) < INDEX_OF(expander->scope->nests, expander->nest);
+  Nodes all = nodes_under(expander->arena, is_earlier ? expander->scope->statement : NULL);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_DECLARE && bounds_mention(other, node->var)) return false;
+  return bounds_hold_at(expander->scope, other, expander->nest);
 }
 
 static bool check_known_here(const Expander *expander, const Nest *other) {
-  for (int axis = 0; axis < other->depth && other != expander->nest->domain; axis++) {
-    Interval interval = other->ranges[axis].interval;
-    if (is_known_here(expander, other, interval.low) && is_known_here(expander, other, interval.high))
-      continue;
-    diagnostic_note(
-        expander->arena,
-        REFUSE(expander->nest, expander->nest->node->at,
-               "this nest must be widened for another whose bounds are not known yet; set them before both"),
-        other->node->at, "the other nest is here");
-    return false;
-  }
-  return true;
+  if (other == expander->nest->domain || is_known_here(expander, other)) return true;
+  Diagnostic *error =
+      REFUSE(expander->nest, expander->nest->node->at,
+             "this nest must be widened for another whose bounds are not known here; set them before both");
+  diagnostic_note(expander->arena, error, other->node->at, "the other nest is here");
+  return false;
 }
 
 static Node *stretch_to(Arena *arena, Bound end, Bound wanted, bool is_low) {

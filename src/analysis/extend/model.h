@@ -125,6 +125,9 @@ typedef struct {
 bool find_nests(Scope *scope, Region *region);
 bool find_domains(Scope *scope);
 bool interval_may_be_empty(Interval interval);
+bool bounds_mention(const Nest *nest, const Var *var);
+/* Whether nothing between the two nests sets what the bounds of the first use. */
+bool bounds_hold_at(const Scope *scope, const Nest *nest, const Nest *other);
 Bound bound_of(Node *value);
 Statement *add_statement(Arena *arena, Nest *nest, Node *node);
 

@@ -11,8 +11,12 @@ Bound bound_of(Node *value) {
         (!inner.base && inner.offset >= 0 && inner.offset <= type_maximum(value->type)))
       return inner;
   }
-  if (value->kind != NODE_BINARY || value->op > OP_SUB || value->type->is_unsigned) return (Bound){value};
+  if (value->kind != NODE_BINARY || value->op > OP_DIV || value->type->is_unsigned) return (Bound){value};
   Bound left = bound_of(KID(value, 0)), right = bound_of(KID(value, 1));
+  if (value->op > OP_SUB && (left.base || right.base || right.offset == 0)) return (Bound){value};
+  if (value->op > OP_SUB)
+    return (Bound){NULL, value->op == OP_MUL ? (int64_t)((uint64_t)left.offset * (uint64_t)right.offset)
+                                             : left.offset / right.offset};
   if (right.base && (left.base || value->op == OP_SUB)) return (Bound){value};
   return (Bound){left.base ? left.base : right.base,
                  value->op == OP_ADD ? left.offset + right.offset : left.offset - right.offset};
@@ -81,9 +85,9 @@ static bool leads_to_inner_loop(Arena *arena, Nodes statements) {
   return true;
 }
 
-/* The first variable of the value that `root` assigns, or if `or_declares`, declares. */
-static const Var *changed_operand(Arena *arena, Node *value, Node *root, bool or_declares) {
-  Nodes operands = nodes_under(arena, value), all = nodes_under(arena, or_declares ? root : NULL);
+/* The first variable of the value that `root` assigns or declares. */
+static const Var *changed_operand(Arena *arena, Node *value, Node *root) {
+  Nodes operands = nodes_under(arena, value), all = nodes_under(arena, root);
   FOR_EACH(operand, operands) {
     if (operand->var && node_assigns(root, operand->var)) return operand->var;
     FOR_EACH(node, all)
@@ -92,18 +96,14 @@ static const Var *changed_operand(Arena *arena, Node *value, Node *root, bool or
   return NULL;
 }
 
-static const Var *changed_bound(Arena *arena, Interval interval, Node *root, bool or_declares) {
-  const Var *var = changed_operand(arena, interval.low.base, root, or_declares);
-  return var ? var : changed_operand(arena, interval.high.base, root, or_declares);
-}
-
 static bool add_range(Arena *arena, Nest *nest, Node *loop) {
   Range *range = &nest->ranges[nest->depth++];
   if (!read_range(arena, loop, range)) {
     REFUSE(nest, loop->at, "under 'extend', a horizontal loop must count by one from a start to a bound");
     return false;
   }
-  const Var *changed = changed_bound(arena, range->interval, nest->node, true);
+  const Var *changed = changed_operand(
+      arena, NODE(arena, NODE_BLOCK, NULL, range->interval.low.base, range->interval.high.base), nest->node);
   if (changed)
     REFUSE(nest, loop->at, "under 'extend', a nest must be a rectangle, but this bound depends on '%s'",
            changed->name);
@@ -195,7 +195,7 @@ static bool hoist_levels(Arena *arena, Pattern *region, Node *loop) {
     KID(inner, part) = outer;
   }
   Node *header = NODE(arena, NODE_BLOCK, NULL, KID(loop, LOOP_INIT), KID(loop, LOOP_TEST));
-  const Var *changed = changed_operand(arena, header, KID(inner, LOOP_STEP), false);
+  const Var *changed = changed_operand(arena, header, KID(inner, LOOP_STEP));
   if (changed)
     pattern_refuse(region, inner->at, "under 'extend', the levels cannot depend on '%s'", changed->name);
   return !changed;
@@ -209,16 +209,44 @@ bool find_nests(Scope *scope, Region *region) {
 
 static bool is_same_bound(Bound a, Bound b) { return a.offset == b.offset && node_equal(a.base, b.base); }
 
-static bool have_same_bounds(const Scope *scope, const Nest *a, const Nest *b) {
-  for (int axis = 0; axis < a->depth && a->depth == b->depth; axis++) {
-    Interval first = a->ranges[axis].interval, second = b->ranges[axis].interval;
-    if (!is_same_bound(first.low, second.low) || !is_same_bound(first.high, second.high) ||
-        changed_bound(scope->arena, first,
-                      a->region == b->region ? KID(a->region->pattern->site, LOOP_BODY) : scope->statement,
-                      false))
-      return false;
+bool bounds_mention(const Nest *nest, const Var *var) {
+  for (int axis = 0; axis < nest->depth; axis++) {
+    Interval interval = nest->ranges[axis].interval;
+    if (node_mentions(interval.low.base, var) || node_mentions(interval.high.base, var)) return true;
   }
-  return a->depth == b->depth;
+  return false;
+}
+
+/* `g->nx = n` may change a bound that starts from `g`, and a store to an element of `g->u` cannot. */
+static const Var *changed_by(const Node *target) {
+  bool is_members_element = target->kind == NODE_INDEX && node_contains_kind(KID(target, 0), NODE_MEMBER);
+  return is_members_element || type_is_floating(target->type) ? NULL : node_root(target);
+}
+
+static bool lies_between(Location at, Location a, Location b) {
+  return at.file != a.file || at.file != b.file || (at.offset >= a.offset) != (at.offset >= b.offset);
+}
+
+bool bounds_hold_at(const Scope *scope, const Nest *nest, const Nest *other) {
+  Nodes all = nodes_under(scope->arena, scope->statement);
+  FOR_EACH(node, all) {
+    const Var *set = node->kind == NODE_DECLARE ? node->var
+                     : node_target(node)        ? changed_by(node_target(node))
+                                                : NULL;
+    if (!set ||
+        !lies_between(node->kind == NODE_DECLARE ? set->at : node->at, nest->node->at, other->node->at))
+      continue;
+    if (bounds_mention(nest, set)) return false;
+  }
+  return true;
+}
+
+static bool have_same_bounds(const Scope *scope, const Nest *a, const Nest *b) {
+  for (int axis = 0; axis < AXES; axis++) {
+    Interval first = a->ranges[axis].interval, second = b->ranges[axis].interval;
+    if (!is_same_bound(first.low, second.low) || !is_same_bound(first.high, second.high)) return false;
+  }
+  return a->depth == b->depth && bounds_hold_at(scope, a, b);
 }
 
 bool interval_may_be_empty(Interval interval) {
