@@ -252,7 +252,8 @@ class Writer:
         clauses = " extend" * region.extends + " reduce(+: count)" * counts
         if region.levels_inside:
             [nest] = region.nests
-            return f"#pragma sir vertical_region(k){clauses}\n  {self.loops(nest.domain)} {self.levels(region)} {self.body(nest)}"
+            loops = f"{self.loops(nest.domain)} {self.levels(region)}"
+            return f"#pragma sir vertical_region(k){clauses}\n  {loops} {self.body(nest)}"
         nests = "".join(f"  {self.loops(nest.domain)} {self.body(nest)}" for nest in region.nests)
         return f"#pragma sir vertical_region{clauses}\n  {self.levels(region)} {{\n{nests}  }}\n"
 
@@ -318,7 +319,8 @@ int main(void) {{
   unsigned state = 1;
   volatile int zero = 0;
   for (int f = 0; f < 4; f++)
-    for (size_t n = 0; n < sizeof a / sizeof(double); n++) all[f][n] = (state = state * 1664525u + 1013904223u) / 4294967297.0;
+    for (size_t n = 0; n < sizeof a / sizeof(double); n++)
+      all[f][n] = (state = state * 1664525u + 1013904223u) / 4294967297.0;
   printf("%ld\\n", kernel(&grid, zero, ROWS + zero, COLUMNS + zero{arguments}));
   for (int f = 0; f < 4; f++) {{
     for (size_t n = 0; n < sizeof a; n++) state = (state ^ ((unsigned char *)all[f])[n]) * 16777619u;

@@ -106,7 +106,7 @@ bool fixed_extent(const Statement *statement, Interval box[AXES]) {
 }
 
 static bool has_box(const Statement *statement, const Interval wanted[AXES]) {
-  Interval box[AXES];
+  Interval box[AXES] = {0};
   bool is_same = fixed_extent(statement, box);
   for (int axis = 0; axis < statement->nest->depth; axis++)
     is_same &=
@@ -120,7 +120,7 @@ bool is_widened(const Statement *statement) {
 }
 
 bool have_same_extent(const Statement *a, const Statement *b) {
-  Interval box[AXES];
+  Interval box[AXES] = {0};
   if (fixed_extent(a, box)) return has_box(b, box);
   FOR_EACH(cover, a->covers) {
     const Cover *twin = cover_like(b, cover);
