@@ -4,6 +4,17 @@
 
 #include <stdlib.h>
 
+/* memcpy and memset go byte by byte over what other sweeps see as wider elements. */
+static pragmacc_int element_size(const pragmacc_backlog *backlog, const pragmacc_sweep *sweep,
+                                 const pragmacc_use *use) {
+  const pragmacc_use *other;
+  if (use->footprint.size == 1 && !backlog->entries.items[sweep->entry].site->name)
+    PRAGMACC_EACH(other, backlog->uses)
+      if (other->footprint.size > 1 && pragmacc_ranges_meet(other->hull, use->hull))
+        return other->footprint.size;
+  return use->footprint.size;
+}
+
 /* In elements, from the first use that follows the loop; writes count before reads. 0 if none follows it. */
 static double loop_stride(const pragmacc_backlog *backlog, const pragmacc_sweep *sweep, int loop) {
   const pragmacc_use *use;
@@ -12,8 +23,9 @@ static double loop_stride(const pragmacc_backlog *backlog, const pragmacc_sweep 
   if (sweep->loop_trips[loop] < 2 || (loop > 0 && backlog->entries.items[sweep->entry].block)) return 0;
   PRAGMACC_EACH_USE(use, backlog, sweep)
     PRAGMACC_EACH_TERM(term, &use->footprint) {
-      double own = (double)term->step / (double)use->footprint.size;
+      double own;
       if (term->axis != loop) continue;
+      own = (double)term->step / (double)element_size(backlog, sweep, use);
       if (use->footprint.is_written) return own;
       if (own * own > stride * stride) stride = own;
     }
@@ -46,12 +58,16 @@ static loop_order order_loops(const pragmacc_backlog *backlog, const pragmacc_sw
 
 static double stride_ratio(double a, double b) { return a > b ? a / b : b / a; }
 
-/* One loop over all of a grid counts in rows, if the other sweeps have a loop over those. */
+static int counts_bytes(const loop_order *order) { return order->count == 1 && order->strides[0] < 1; }
+
+/* One loop over all of a grid counts in rows, if the other sweeps have a loop over those; one over bytes
+ * counts at least in elements. */
 static pragmacc_int collapsed_scale(const pragmacc_backlog *backlog, const pragmacc_sweep *sweep,
                                     const loop_order *own, const loop_order *model) {
   double scale = model->strides[0] / own->strides[0];
-  int is_collapsed = own->count == 1 && model->count > 1 && !backlog->entries.items[sweep->entry].block &&
-                     scale >= 2 && 2 * scale <= (double)sweep->loop_trips[own->loops[0]];
+  int is_collapsed = own->count == 1 && (model->count > 1 || counts_bytes(own)) &&
+                     !backlog->entries.items[sweep->entry].block && scale >= 2 &&
+                     2 * scale <= (double)sweep->loop_trips[own->loops[0]];
   return is_collapsed ? (pragmacc_int)scale : 1;
 }
 
@@ -111,12 +127,13 @@ static void turn_uses_to_axes(pragmacc_backlog *backlog, const pragmacc_sweep *s
 void pragmacc_assign_axes(pragmacc_backlog *backlog) {
   loop_order model = {0, {0}, {0}, {0}}, own;
   pragmacc_sweep *sweep;
-  double most_work = 0;
+  double work, most_work = 0;
   PRAGMACC_EACH(sweep, backlog->sweeps) {
     own = order_loops(backlog, sweep);
-    if (own.count < model.count || (own.count == model.count && sweep->work <= most_work)) continue;
+    work = counts_bytes(&own) ? 0 : sweep->work;
+    if (own.count < model.count || (own.count == model.count && work <= most_work)) continue;
     model = own;
-    most_work = sweep->work;
+    most_work = work;
   }
   backlog->axes = model.count > 0 ? model.count : 1;
   PRAGMACC_EACH(sweep, backlog->sweeps) {

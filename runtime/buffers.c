@@ -280,8 +280,7 @@ static void copy_into_tile(const buffer_plan *plan, const pragmacc_int *corner, 
     bytes.low = pragmacc_max(bytes.low, item->use->hull.low);
     bytes.high = pragmacc_min(bytes.high, item->use->hull.high);
     if (bytes.low < bytes.high)
-      memcpy(PRAGMACC_POINTER(bytes.low + shift_in_tile(plan, item, corner, buffer)),
-             PRAGMACC_POINTER(bytes.low), (size_t)(bytes.high - bytes.low));
+      pragmacc_copy_unwatched(bytes.low, bytes.high, shift_in_tile(plan, item, corner, buffer));
   }
 }
 

@@ -65,6 +65,8 @@ void pragmacc_write_profile(void);
 
 /* memory.c */
 int pragmacc_is_readable(pragmacc_int low, pragmacc_int high);
+/* Copies readable bytes, not all of which the original loop may read, to `shift` bytes further on. */
+void pragmacc_copy_unwatched(pragmacc_int low, pragmacc_int high, pragmacc_int shift);
 
 /* arrays.c */
 /* Called for each contiguous span of an array, in the order of its subscripts; returns whether to go on. */

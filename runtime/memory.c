@@ -60,11 +60,18 @@ int pragmacc_is_readable(pragmacc_int low, pragmacc_int high) {
   return is_readable;
 }
 
-/* Byte by byte, so that a sanitizer's memcpy does not report a load whose value is never used. */
+/* Not by memcpy, where a sanitizer would report a load whose value is never used. */
+void pragmacc_copy_unwatched(pragmacc_int low, pragmacc_int high, pragmacc_int shift) {
+#ifdef __x86_64__
+  pragmacc_int to = low + shift, count = high - low;
+  __asm__ __volatile__("rep movsb" : "+S"(low), "+D"(to), "+c"(count) : : "memory");
+#else
+  for (; low < high; low++) *PRAGMACC_POINTER(low + shift) = *(volatile char *)PRAGMACC_POINTER(low);
+#endif
+}
+
 void pragmacc_peek(void *value, pragmacc_int address, pragmacc_int size) {
-  const volatile char *from = PRAGMACC_POINTER(address);
-  pragmacc_int i;
   memset(value, 0, (size_t)size);
-  if (!pragmacc_is_readable(address, address + size)) return;
-  for (i = 0; i < size; i++) ((char *)value)[i] = from[i];
+  if (pragmacc_is_readable(address, address + size))
+    pragmacc_copy_unwatched(address, address + size, (pragmacc_int)value - address);
 }

@@ -36,6 +36,8 @@ runtime_library = static_library(
   override_options: ['b_sanitize=none', 'b_lto=false', 'b_coverage=false', 'optimization=2', 'debug=false'],
 )
 
+runtime = declare_dependency(link_with: runtime_library, include_directories: includes, dependencies: dependency('openmp'))
+
 # The same sources as one header, which `pragmacc rewrite` copies beside its output as pragmacc_rt.h.
 standalone_header = custom_target(
   input: runtime_sources,

@@ -55,7 +55,7 @@ typedef struct {
 static int copy_span(void *argument, pragmacc_int low, pragmacc_int high) {
   const copy_state *state = argument;
   if (state->must_probe && !pragmacc_is_readable(low, high)) return 0;
-  memcpy(PRAGMACC_POINTER(low + state->shift), PRAGMACC_POINTER(low), (size_t)(high - low));
+  pragmacc_copy_unwatched(low, high, state->shift);
   return 1;
 }
 

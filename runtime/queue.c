@@ -9,6 +9,8 @@ enum { MOST_SWEEPS = 1024, MOST_USES = 8192, MOST_POOL_BYTES = 1 << 22, POOL_ALI
 /* Less work than this is not worth waiting for, and finding dependences may cost this share of it. */
 #define WORK_WORTH_QUEUEING 24000.0
 #define PLANNING_SHARE 0.05
+#define LEAST_BUDGET 1e5
+#define FORCED_BUDGET 1e9
 
 int pragmacc_grow(void *items, pragmacc_int *capacity, pragmacc_int count, pragmacc_int item_size) {
   void *old, *grown;
@@ -19,19 +21,22 @@ int pragmacc_grow(void *items, pragmacc_int *capacity, pragmacc_int count, pragm
   return 1;
 }
 
-static int run_sweeps(const pragmacc_queue *queue, int is_last) {
+static double planning_budget(const pragmacc_queue *queue) {
+  const pragmacc_sweep *sweep;
+  double work = 0;
+  if (pragmacc_get_settings()->is_forced) return FORCED_BUDGET;
+  PRAGMACC_EACH(sweep, queue->backlog->sweeps) work += sweep->work;
+  return LEAST_BUDGET + PLANNING_SHARE * work / pragmacc_band_threads(queue, work);
+}
+
+static int run_sweeps(pragmacc_queue *queue, int is_last) {
   pragmacc_backlog *backlog = queue->backlog;
   pragmacc_sweep *sweep;
   pragmacc_band band;
-  double work = 0;
-  int threads = 0, rows_are_settled = backlog->sweeps.count > 1 && pragmacc_settle_tables(backlog);
-  PRAGMACC_EACH(sweep, backlog->sweeps) work += sweep->work;
+  int threads = 0, axis, rows_are_settled = backlog->sweeps.count > 1 && pragmacc_settle_tables(backlog);
+  PRAGMACC_EACH_AXIS(axis) queue->tile[axis] = pragmacc_min(queue->tile[axis], PRAGMACC_LARGEST);
   pragmacc_assign_axes(backlog);
-  backlog->is_linked =
-      rows_are_settled &&
-      pragmacc_link_shapes(backlog, pragmacc_get_settings()->is_forced
-                                        ? 1e9
-                                        : 1e5 + PLANNING_SHARE * work / pragmacc_band_threads(queue, work));
+  backlog->is_linked = rows_are_settled && pragmacc_link_shapes(backlog, planning_budget(queue));
   if (backlog->is_linked) pragmacc_place_sweeps(backlog);
   if (backlog->is_linked && is_last && (threads = pragmacc_run_buffered(queue))) return threads;
   for (sweep = backlog->sweeps.items; sweep < backlog->sweeps.items + backlog->sweeps.count;

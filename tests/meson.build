@@ -3,6 +3,7 @@ unit_tests = {
   'base': ['base_lexer', 'base_table', 'base_text', 'base_vec'],
   'driver': ['cli_cc_line', 'cli_markers', 'cli_text_scan', 'cli_words'],
   'compiler': ['ir_condition', 'ir_polynomial', 'pragmas_parse'],
+  'runtime': ['runtime_footprints', 'runtime_queue', 'runtime_tiles'],
 }
 
 if get_option('unit_tests')

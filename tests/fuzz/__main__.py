@@ -6,8 +6,8 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
-from tests.fuzz.generator.program import generate
 from tests.fuzz.judge import Setup, Verdict, judge
+from tests.fuzz.kinds import KINDS
 from tests.fuzz.report import fast_path_summary, outcome_counts
 from tests.support.paths import BUILD, PRAGMACC
 
@@ -20,6 +20,9 @@ def parse_options() -> argparse.Namespace:
         "--seed", type=int, default=1, help="of the first program; the others count up from it"
     )
     parser.add_argument("--count", type=int, default=5000, help="how many programs (default: %(default)s)")
+    parser.add_argument(
+        "--kind", choices=KINDS, default="loops", help="single loops, or time loops and pipelines"
+    )
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="how many at a time")
     parser.add_argument("--show", action="store_true", help="print the seed's program and its runs, and stop")
     parser.add_argument(
@@ -28,8 +31,8 @@ def parse_options() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def show(seed: int) -> None:
-    program = generate(seed)
+def show(seed: int, kind: str) -> None:
+    program = KINDS[kind](seed)
     print(f"/* Seed {seed}: {program.truth.name.lower()}. Link with tests/fuzz/harness.c. Arguments:")
     for run in [program.ordinary, *program.hostile]:
         print(f" *   {run.label}: {' '.join(run.arguments)}")
@@ -51,9 +54,9 @@ def judge_all(seeds: range, setup: Setup, jobs: int) -> list[Verdict]:
 def main() -> int:
     options = parse_options()
     if options.show:
-        show(options.seed)
+        show(options.seed, options.kind)
         return 0
-    setup = Setup(None if options.self_check else PRAGMACC, BUILD / "fuzz")
+    setup = Setup(None if options.self_check else PRAGMACC, BUILD / "fuzz" / options.kind, options.kind)
     setup.prepare()
     verdicts = judge_all(range(options.seed, options.seed + options.count), setup, options.jobs)
     print(*outcome_counts(verdicts), sep="\n")

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.fuzz.generator.dice import Dice
-from tests.fuzz.generator.program import Run, generate
+from tests.fuzz.generator.program import Run
 from tests.fuzz.generator.scope import Truth
+from tests.fuzz.kinds import KINDS
 from tests.fuzz.macros import other_definitions, with_defaults
 from tests.support.commands import SAME_BITS, SANITIZE, Command, Finished, attempt, run
 from tests.support.outputs import ProfileRow, diagnostics, internal_fault, take_profile
@@ -21,6 +22,7 @@ LIMIT_S = 120
 class Setup:
     pragmacc: Path | None  # without it, only the programs themselves are checked
     folder: Path  # holds the compiled harness, and receives the failures
+    kind: str = "loops"
 
     def prepare(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -31,13 +33,14 @@ class Setup:
 class Verdict:
     seed: int
     truth: Truth
+    kind: str
     outcome: str = ""  # refused, kept, fell back or fast; or the kind of failure
     reason: str = ""
     failed: bool = False
     used_threads: bool = False
 
     def failure_line(self) -> str:
-        return f"./dev fuzz --seed {self.seed} --count 1  # {self.outcome}: {self.reason}"
+        return f"./dev fuzz --seed {self.seed} --count 1 --kind {self.kind}  # {self.outcome}: {self.reason}"
 
 
 class Failure(Exception):
@@ -47,8 +50,8 @@ class Failure(Exception):
 
 class Trial:
     def __init__(self, seed: int, setup: Setup, folder: Path) -> None:
-        self.setup, self.folder, self.program = setup, folder, generate(seed)
-        self.verdict = Verdict(seed, self.program.truth)
+        self.setup, self.folder, self.program = setup, folder, KINDS[setup.kind](seed)
+        self.verdict = Verdict(seed, self.program.truth, setup.kind)
         self.commands: list[str] = []
         self.dice = Dice(-seed - 1_000_003)  # not the sequence that made the program
         self.cc = self.dice.weighted({"gcc": 9, "clang-19": 1})

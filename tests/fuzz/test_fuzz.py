@@ -8,16 +8,18 @@ from tests.fuzz.generator.dice import ALL_RULES
 from tests.fuzz.generator.program import generate
 from tests.fuzz.generator.scope import Truth
 from tests.fuzz.judge import Setup, Verdict, judge
+from tests.fuzz.kinds import KINDS
 from tests.fuzz.report import fast_path_summary, fast_share
 from tests.support.commands import run
 from tests.support.paths import PRAGMACC, ROOT
 
 BATCH = 40
+GROUP_BATCH = 12
 TRUE_SEED = next(seed for seed in range(100) if generate(seed).truth is Truth.TRUE)
 
 
-def judge_seeds(seeds: range, pragmacc: Path | None, folder: Path) -> list[Verdict]:
-    setup = Setup(pragmacc, folder)
+def judge_seeds(seeds: range, pragmacc: Path | None, folder: Path, kind: str = "loops") -> list[Verdict]:
+    setup = Setup(pragmacc, folder, kind)
     setup.prepare()
     return [judge(seed, setup) for seed in seeds]
 
@@ -33,18 +35,25 @@ def test_programs_keep_their_results(first: int, tmp_path: Path) -> None:
     assert fast_share(verdicts) > 0.5, "\n".join(fast_path_summary(verdicts))
 
 
-def test_programs_have_no_undefined_behaviour(tmp_path: Path) -> None:
-    assert failures(judge_seeds(range(1, 1 + BATCH), None, tmp_path)) == []
+@pytest.mark.parametrize("first", range(1, 4 * GROUP_BATCH, GROUP_BATCH))
+def test_groups_keep_their_results(first: int, tmp_path: Path) -> None:
+    verdicts = judge_seeds(range(first, first + GROUP_BATCH), PRAGMACC, tmp_path, "groups")
+    assert failures(verdicts) == []
+    assert fast_share(verdicts) > 0.5, "\n".join(fast_path_summary(verdicts))
+
+
+@pytest.mark.parametrize(("kind", "count"), [("loops", BATCH), ("groups", GROUP_BATCH)])
+def test_programs_have_no_undefined_behaviour(kind: str, count: int, tmp_path: Path) -> None:
+    assert failures(judge_seeds(range(1, 1 + count), None, tmp_path, kind)) == []
 
 
 def test_every_rule_is_reached() -> None:
-    assert {rule for seed in range(1500) for rule in generate(seed).rules} == ALL_RULES
+    assert {rule for make in KINDS.values() for seed in range(1500) for rule in make(seed).rules} == ALL_RULES
 
 
 def test_a_seed_gives_the_same_program_in_every_process() -> None:
-    script = (
-        "from tests.fuzz.generator.program import generate\nfor s in range(60): print(generate(s).source)"
-    )
+    script = "from tests.fuzz.kinds import KINDS\n"
+    script += "print([make(seed).source for make in KINDS.values() for seed in range(60)])"
     first, second = (run(["python3", "-c", script], ROOT, {"PYTHONHASHSEED": salt}).stdout for salt in "12")
     assert first == second
 

@@ -1,0 +1,42 @@
+"""ThreadSanitizer watches the runtime and the generated code while tiles run."""
+
+from pathlib import Path
+
+from tests.fuzz.groups.program import generate
+from tests.support.commands import Finished, attempt, run
+from tests.support.paths import PRAGMACC, ROOT
+
+FLAGS = ["-O1", "-g", "-fsanitize=thread"]
+HARNESS = Path(__file__).with_name("harness.c")
+SEEDS = range(101, 113)
+
+RACE = """
+int cells[2], index_of[1000];
+int main(void) {
+  #pragma amt map assume(independent)
+  for (int i = 0; i < 1000; i++) cells[index_of[i]] = i;
+}
+"""
+
+
+def run_watched(source: str, arguments: list[str], folder: Path) -> list[Finished]:
+    """libomp's Archer tool tells the sanitizer about OpenMP's barriers."""
+    (folder / "program.c").write_text(source)
+    run([PRAGMACC, "clang-19", *FLAGS, f"-I{HARNESS.parent}", "-c", "program.c"], folder)
+    run(["clang-19", *FLAGS, "-fopenmp", *sorted(folder.glob("*.o")), "-lm", "-o", "watched"], folder)
+    archer = Path(run(["clang-19", "-print-resource-dir"], folder).stdout.strip()).parents[1] / "libarcher.so"
+    env = {
+        "PRAGMACC_FORCE": "1",
+        "OMP_WAIT_POLICY": "passive",
+        "OMP_TOOL_LIBRARIES": str(archer),
+        "TSAN_OPTIONS": "ignore_noninstrumented_modules=1",
+    }
+    return [attempt(["./watched", *arguments], folder, env | {"OMP_NUM_THREADS": count}) for count in "36"]
+
+
+def test_tiles_do_not_race(tmp_path: Path) -> None:
+    run(["clang-19", *FLAGS, "-fopenmp", "-c", HARNESS, *sorted((ROOT / "runtime").glob("*.c"))], tmp_path)
+    assert any("data race" in each.stderr for each in run_watched(RACE, [], tmp_path)), "it sees no races"
+    for program in map(generate, SEEDS):
+        for finished in run_watched(program.source, program.ordinary.arguments, tmp_path):
+            assert (finished.status, finished.stderr) == (0, ""), str(finished)
