@@ -112,7 +112,7 @@ struct pragmacc_backlog {
   PRAGMACC_LIST(pragmacc_link) links;
   PRAGMACC_LIST(pragmacc_cluster) clusters;
   pragmacc_range hulls[PRAGMACC_HULLS]; /* they cover all flat uses */
-  int hull_count, writes_integers, needs_large_stack;
+  int hull_count, writes_integers, writes_pointers, needs_large_stack;
 
   /* The entry being described, whose sweeps, uses and results come after these counts. */
   pragmacc_int settled_sweeps, settled_uses, settled_results;

@@ -305,8 +305,9 @@ enum {
   PRAGMACC_FLOATING_DATA = 8,
   PRAGMACC_VARIABLE = 16,
   PRAGMACC_TEMPORARY = 32,
-  PRAGMACC_FILLS = 64,     /* it writes all that is described */
-  PRAGMACC_READS_OWN = 128 /* only what its iteration has written */
+  PRAGMACC_FILLS = 64,      /* it writes all that is described */
+  PRAGMACC_READS_OWN = 128, /* only what its iteration has written */
+  PRAGMACC_NO_POINTERS = 256
 };
 
 /* The last dimension is then counted from `pace` times the iteration of a loop of the box. */
@@ -334,7 +335,8 @@ void pragmacc_add_result_array(pragmacc_queue *queue, pragmacc_array *array, int
 void pragmacc_drain(pragmacc_queue *queue);
 void pragmacc_close_backlog(pragmacc_queue *queue);
 void pragmacc_wait_for(pragmacc_queue *queue, const void *address, pragmacc_int size, int is_write);
-/* Before a guard walks row tables or index arrays. */
+/* Before a guard walks row tables, and before it scans an index array. */
+void pragmacc_wait_for_tables(pragmacc_queue *queue);
 void pragmacc_wait_for_indices(pragmacc_queue *queue);
 
 PRAGMACC_INLINE void pragmacc_flush(pragmacc_queue *queue) {

@@ -77,7 +77,7 @@ static void drain(pragmacc_queue *queue, int is_last) {
   if (calls > 0) pragmacc_record(queue->site, pragmacc_now() - start, threads, calls, 0);
   backlog->entries.count = backlog->tables.count = backlog->pool.count = 0;
   backlog->settled_sweeps = backlog->settled_uses = backlog->settled_results = 0;
-  backlog->hull_count = backlog->writes_integers = backlog->needs_large_stack = 0;
+  backlog->hull_count = backlog->writes_integers = backlog->writes_pointers = backlog->needs_large_stack = 0;
   drop_draft(backlog);
   queue->is_waiting = 0;
   queue->steps = 0;
@@ -131,6 +131,10 @@ void pragmacc_wait_for(pragmacc_queue *queue, const void *address, pragmacc_int 
   if (meets_result(queue->backlog, bytes_at(address, size)) ||
       meets_use(queue->backlog, bytes_at(address, size), is_write))
     drain(queue, 0);
+}
+
+void pragmacc_wait_for_tables(pragmacc_queue *queue) {
+  if (queue && queue->is_waiting && queue->backlog->writes_pointers) drain(queue, 0);
 }
 
 void pragmacc_wait_for_indices(pragmacc_queue *queue) {
@@ -204,6 +208,11 @@ void pragmacc_add_sweep(pragmacc_queue *queue, double work, pragmacc_int outer, 
   sweep->loop_trips[2] = inner;
 }
 
+static void note_write(pragmacc_backlog *backlog, int flags) {
+  backlog->writes_integers |= !(flags & PRAGMACC_FLOATING_DATA);
+  backlog->writes_pointers |= !(flags & (PRAGMACC_FLOATING_DATA | PRAGMACC_NO_POINTERS));
+}
+
 static int use_meets_result(const pragmacc_backlog *backlog, const pragmacc_use *use) {
   pragmacc_int i;
   if (use->table < 0) return meets_result(backlog, use->hull);
@@ -229,7 +238,7 @@ void pragmacc_add_use(pragmacc_queue *queue, pragmacc_array *whole, pragmacc_arr
   use->flags = flags;
   use->shift = shift;
   if (use->table < 0) add_hull(backlog, use->hull);
-  backlog->writes_integers |= is_written && !(flags & PRAGMACC_FLOATING_DATA);
+  if (is_written) note_write(backlog, flags);
   backlog->draft_must_wait |= use_meets_result(backlog, use);
   backlog->sweeps.items[backlog->sweeps.count - 1].end_use = (int)++backlog->uses.count;
 }
@@ -237,7 +246,7 @@ void pragmacc_add_use(pragmacc_queue *queue, pragmacc_array *whole, pragmacc_arr
 void pragmacc_add_result(pragmacc_queue *queue, const void *address, pragmacc_int size, int flags) {
   pragmacc_backlog *backlog = queue->backlog;
   pragmacc_range *result;
-  backlog->writes_integers |= !(flags & (PRAGMACC_FLOATING_DATA | PRAGMACC_VARIABLE));
+  if (!(flags & PRAGMACC_VARIABLE)) note_write(backlog, flags);
   PRAGMACC_EACH(result, backlog->results)
     if (result->low == (pragmacc_int)address && result->high == result->low + size) return;
   if (PRAGMACC_RESERVE(backlog->results, 1))

@@ -33,6 +33,9 @@ const char *run_call(Emitter *emitter);
 /* stages.c, group.c */
 void emit_finisher(Emitter *emitter);
 void emit_wait_for_tables(Emitter *emitter);
+void emit_wait_for_indices(Emitter *emitter);
+/* What the queue may take for granted of data of this type. */
+const char *data_flag(const Type *type);
 void emit_queued_launch(Emitter *emitter);
 /* --verify: the function that the group calls after its own copy of the loop. */
 void emit_stage_comparison(Emitter *emitter);

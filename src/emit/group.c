@@ -86,8 +86,7 @@ static void emit_postponed(Emitter *emitter, const Postponed *postponed, int ind
   LINE(emitter, "if (pcc_queue->is_waiting && pragmacc_start_entry(pcc_queue, 0)) {");
   FOR_EACH(address, postponed->addresses)
     LINE(emitter, "pragmacc_add_result(pcc_queue, %s, %lld, %s);", print_name(&emitter->printer, address),
-         (long long)address->type->base->size,
-         type_is_floating(address->type->base) ? "PRAGMACC_FLOATING_DATA" : "0");
+         (long long)address->type->base->size, data_flag(address->type->base));
   LINE(emitter, "pragmacc_postpone(pcc_queue, %s, &pcc_values, sizeof pcc_values);", name);
   LINE(emitter, "} else {");
   LINE(emitter, "%s(&pcc_values, 0);", name);

@@ -70,12 +70,18 @@ static void emit_symbols_of(Emitter *emitter, const Array *array) {
   }
 }
 
+/* Bytes may be those of a pointer, and so may an integer of its size. */
+const char *data_flag(const Type *type) {
+  if (type_is_floating(type)) return "PRAGMACC_FLOATING_DATA";
+  return type_is_integer(type) && type->size > 1 && type->size < type_index.size ? "PRAGMACC_NO_POINTERS"
+                                                                                 : "0";
+}
+
 static const char *footprint_flags(Arena *arena, const Footprint *footprint) {
   const Type *element = footprint->whole->element;
   Strings flags = {0};
   if (footprint->is_write) PUSH(arena, flags, "PRAGMACC_WRITTEN");
-  if (element && type_is_floating(element) && !footprint->whole->has_mixed_sizes)
-    PUSH(arena, flags, "PRAGMACC_FLOATING_DATA");
+  if (element && !footprint->whole->has_mixed_sizes) PUSH(arena, flags, data_flag(element));
   if (footprint->shift >= 0) PUSH(arena, flags, "PRAGMACC_TEMPORARY");
   if (footprint->fills) PUSH(arena, flags, "PRAGMACC_FILLS");
   if (footprint->reads_own) PUSH(arena, flags, "PRAGMACC_READS_OWN");
@@ -117,8 +123,12 @@ static void emit_description(Emitter *emitter) {
 
 void emit_wait_for_tables(Emitter *emitter) {
   bool walks = false;
-  FOR_EACH(array, emitter->pattern->arrays) walks |= array->level > 0 || array->scans;
-  if (walks) LINE(emitter, "pragmacc_wait_for_indices(" QUEUE ");");
+  FOR_EACH(array, emitter->pattern->arrays) walks |= array->level > 0;
+  if (walks) LINE(emitter, "pragmacc_wait_for_tables(" QUEUE ");");
+}
+
+void emit_wait_for_indices(Emitter *emitter) {
+  if (emitter->pattern->is_stage) LINE(emitter, "pragmacc_wait_for_indices(" QUEUE ");");
 }
 
 static void emit_enqueue(Emitter *emitter, const char *finisher) {

@@ -50,6 +50,7 @@ static const char *bound_definition(Emitter *emitter, const Symbol *symbol) {
   if (!table_find_pointer(&emitter->defined, symbol->source)) {
     table_put_pointer(arena, &emitter->defined, symbol->source, symbol);
     LINE(emitter, "pragmacc_array %s;", name);
+    if (bounded->kind == SYMBOL_LOAD) emit_wait_for_indices(emitter);
     emit_array(emitter, symbol->source, format(arena, "&%s", name));
     emit_check(emitter,
                bounded->kind == SYMBOL_LOAD
@@ -65,6 +66,7 @@ static const char *bound_definition(Emitter *emitter, const Symbol *symbol) {
 static const char *descent_definition(Emitter *emitter, const Symbol *symbol) {
   const char *name = format(emitter->arena, "pcc_table_%d", symbol->id);
   LINE(emitter, "pragmacc_array %s;", name);
+  emit_wait_for_indices(emitter);
   emit_array(emitter, symbol->source, format(emitter->arena, "&%s", name));
   return format(emitter->arena, "!pragmacc_ascends(&%s, %d)", name, !symbol->root->type->is_unsigned);
 }

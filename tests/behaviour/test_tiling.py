@@ -34,8 +34,8 @@ static inline void relax(int t, int n, double *to, const double *from) {
   EACH_POINT AT(to, j, i) = MEAN(from);
 }
 
-static inline double **rows_of(double *u, int n) {
-  double **rows = malloc(n * sizeof *rows);
+static inline void *rows_of(double *u, int n) {
+  void **rows = malloc(n * sizeof *rows);
   for (int j = 0; j < n; j++) rows[j] = u + j * n;
   return rows;
 }
@@ -84,6 +84,11 @@ TILED = {
     "reduction": counted(
         "double sum = 0;\n#pragma amt stencil reduce(+: sum)\n"
         f"EACH_POINT {{ AT(b, j, i) = MEAN(a); sum += AT(b, j, i); }}\nhistory[t] = sum;{SWAP}"
+    ),
+    "integers": "int **u = rows_of(a, n), **v = rows_of(b, n);\n"
+    + counted(
+        "\n#pragma amt stencil\nEACH_POINT v[j][i] = witness(t, u[j - 1][i] ^ u[j + 1][i]);\n"
+        "int **held = u; u = v; v = held;"
     ),
     "row pointers": "double **u = rows_of(a, n), **v = rows_of(b, n);\n"
     + counted(
