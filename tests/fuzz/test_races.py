@@ -35,7 +35,8 @@ def run_watched(source: str, arguments: list[str], folder: Path) -> list[Finishe
 
 
 def test_tiles_do_not_race(tmp_path: Path) -> None:
-    run(["clang-19", *FLAGS, "-fopenmp", "-c", HARNESS, *sorted((ROOT / "runtime").glob("*.c"))], tmp_path)
+    sources = [HARNESS, *sorted((ROOT / "runtime").glob("*.c"))]
+    run(["clang-19", *FLAGS, "-fopenmp", "-D_GNU_SOURCE", "-c", *sources], tmp_path)
     assert any("data race" in each.stderr for each in run_watched(RACE, [], tmp_path)), "it sees no races"
     for program in map(generate, SEEDS):
         for finished in run_watched(program.source, program.ordinary.arguments, tmp_path):
