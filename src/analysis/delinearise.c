@@ -286,6 +286,24 @@ static void split_off_other_shapes(Pattern *pattern, Array *array) {
   PUSH(arena, pattern->arrays, rest);
 }
 
+/* In a[k*1000 + i] with i outermost, only a guard on the pitch can keep the iterations apart. */
+static bool hides_rows(Pattern *pattern, const Array *array) {
+  const Loop *own = pattern->loops.items[0];
+  int64_t slope, other;
+  if (array->kind != ARRAY_MEMORY || !array->is_written || poly_is_constant(own->slack, &other)) return false;
+  FOR_EACH(access, array->accesses)
+    FOR_EACH(index, access->index) {
+      if (!access->is_write || index->from_data ||
+          !poly_is_constant(poly_coefficient(&pattern->algebra, index, own->counter), &slope) || slope == 0)
+        continue;
+      for (const Loop *loop = access->loop; loop != own; loop = loop->parent)
+        if (poly_is_constant(poly_coefficient(&pattern->algebra, index, loop->counter), &other) &&
+            llabs(other) / 8 >= llabs(slope))
+          return true;
+    }
+  return false;
+}
+
 void delinearise(Pattern *pattern, Array *array) {
   split_off_other_shapes(pattern, array);
   Offsets kinds = {0};
@@ -297,4 +315,6 @@ void delinearise(Pattern *pattern, Array *array) {
     }
   if (kinds.count > 1) qsort(kinds.items, (size_t)kinds.count, sizeof(Offset), outer_first);
   FOR_EACH(kind, kinds) split_family(pattern, array, kind);
+  bool is_temporary = array->name && strings_contain(pattern->temporaries, array->name);
+  if (is_temporary || hides_rows(pattern, array)) array_split_constant_pitches(&pattern->algebra, array);
 }

@@ -17,7 +17,8 @@ static void collect(Collector *collector, Pattern *pattern) {
       NEW(arena, Replacement, {pattern->begin.file ? pattern->begin : site->begin, site->end.offset},
           site->owner, pattern, .generated = {{.arena = arena}, {.arena = arena}, collector->number});
   FOR_EACH(earlier, collector->all)
-    if (pattern->group && CONTAINS(pattern->group->stages, earlier->pattern))
+    if (pattern->group && (CONTAINS(pattern->group->stages, earlier->pattern) ||
+                           CONTAINS(pattern->group->fused, earlier->pattern)))
       PUSH(arena, replacement->needs, earlier);
   (pattern->recursion ? emit_recursion : emit_pattern)(pattern, &replacement->generated, &replacement->edits);
   collector->number = replacement->generated.count;

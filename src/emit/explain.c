@@ -15,7 +15,7 @@ static const char *role(const Pattern *pattern, const Loop *loop) {
                         : pattern->plan.is_serial           ? "one thread"
                         : pattern->seeks_wavefront          ? "wavefront"
                                                             : "parallel";
-  bool is_vector = !loop->has_inner_loop && loop->hint != HINT_NONE;
+  bool is_vector = !pattern->plan.columns && !loop->has_inner_loop && loop->hint != HINT_NONE;
   return format(pattern->unit->arena, "%s%s", threads, is_vector ? ", vector" : "");
 }
 

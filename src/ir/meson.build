@@ -4,6 +4,7 @@ ir_sources = files(
   'liveness.c',
   'nests.c',
   'pattern.c',
+  'pitches.c',
   'polynomial.c',
   'print_expression.c',
   'print_statement.c',

@@ -16,6 +16,8 @@ Poly *loop_trips(Algebra *algebra, const Loop *loop);
 
 /* It is written, or may be one with an array that is. */
 bool array_may_change(const Pattern *pattern, const Array *array);
+/* Gives a[j*1000 + i] two dimensions. */
+void array_split_constant_pitches(Algebra *algebra, Array *array);
 /* Every iteration of counted loops makes it. */
 bool access_is_unconditional(Algebra *algebra, const Access *access);
 /* It has no loop, and only sets variables from what the pattern does not change. */

@@ -1,13 +1,12 @@
 /* Says for each part what an iteration touches, relative to where it stands. The runtime compares these by
  * address. A subscript is taken to follow the loop that it seems to; isl then finds the true range of the
  * rest, so a wrong guess only gives a wide footprint. */
-#include "ir/quota.h"
 #include "ir/walk.h"
 #include "plan/passes.h"
 
 #include <stdlib.h>
 
-enum { SHORTEST_PITCH = 8, MOST_FOOTPRINTS = 256, MOST_SHIFTS = 32 };
+enum { MOST_FOOTPRINTS = 256, MOST_SHIFTS = 32 };
 
 typedef struct {
   Pattern *pattern;
@@ -29,46 +28,6 @@ static int64_t slope(Poly *poly, const Symbol *counter) {
     sum += term->coefficient * own;
   }
   return llabs(sum) > INT16_MAX ? 0 : sum;
-}
-
-/* In a[j*1000 + i], 1000 is a pitch. */
-static int64_t constant_pitch(const Array *array, int position) {
-  int64_t pitch = 0;
-  FOR_EACH(access, array->accesses)
-    FOR_EACH_TERM(term, access->index.items[position])
-      if (term->factors[0] && term->factors[0]->depth > 0 && llabs(term->coefficient) > pitch)
-        pitch = llabs(term->coefficient);
-  return pitch >= SHORTEST_PITCH && pitch < INT32_MAX ? pitch : 0;
-}
-
-/* Counters start at 0, so the constant is the first row and column, unless a parameter adds to the column. */
-static void split_subscript(Algebra *algebra, Access *access, int position, int64_t pitch) {
-  Poly *index = access->index.items[position], *column;
-  int64_t constant = poly_constant_term(index), margin = 0;
-  Poly *row =
-      poly_divide(algebra, poly_plus(algebra, index, -constant), poly_constant(algebra, pitch), &column);
-  FOR_EACH_TERM(term, column)
-    if (term->factors[0]->kind != SYMBOL_COUNTER) margin = pitch / 2;
-  int64_t rows = (constant + margin) / pitch - ((constant + margin) % pitch < 0);
-  PUSH(algebra->arena, access->index, NULL);
-  for (int i = access->index.count - 1; i > position; i--)
-    access->index.items[i] = access->index.items[i - 1];
-  access->index.items[position] = poly_plus(algebra, row, rows);
-  access->index.items[position + 1] = poly_plus(algebra, column, constant - rows * pitch);
-}
-
-static void split_constant_pitches(Algebra *algebra, Array *array) {
-  for (int d = 0; d < array->dimensions.count && array->dimensions.count < MAX_DIMENSIONS; d++) {
-    const Dimension *old = array->dimensions.items[d];
-    int64_t pitch = old->level == array->level ? constant_pitch(array, d) : 0;
-    Poly *stride = pitch ? poly_scale(algebra, old->stride, pitch) : NULL;
-    if (!stride) continue;
-    FOR_EACH(access, array->accesses) split_subscript(algebra, access, d, pitch);
-    PUSH(algebra->arena, array->dimensions, NULL);
-    for (int i = array->dimensions.count - 1; i > d; i--)
-      array->dimensions.items[i] = array->dimensions.items[i - 1];
-    array->dimensions.items[d] = NEW(algebra->arena, Dimension, .level = old->level, .stride = stride);
-  }
 }
 
 /* With dimensions that are not measured yet, and no accesses. */
@@ -141,7 +100,7 @@ static void trace_array(const Tracer *tracer, const Array *original) {
   FOR_EACH(access, original->accesses)
     if (!table_find_pointer(&tracer->excluded, access->node) && !is_hoisted(tracer->pattern, access))
       PUSH(arena, array->accesses, copy_access(arena, access));
-  split_constant_pitches(tracer->algebra, array);
+  array_split_constant_pitches(tracer->algebra, array);
   FOR_EACH(access, array->accesses) {
     const char *key = footprint_key(tracer, access);
     Footprint *footprint = table_find_name(&footprints, key);

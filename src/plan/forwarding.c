@@ -86,14 +86,14 @@ static Loops nest_of(Arena *arena, const Access *access) {
   return loops;
 }
 
-/* The subscript less the loop's own variable, if it is that plus an invariant. */
+/* The subscript less the loop's own variable, if it is that plus what the nest does not change. */
 static Poly *offset_from(Algebra *algebra, Poly *index, const Loop *loop) {
   if (!loop->start || loop->stepped.count != 1 || loop->stepped.items[0]->type->kind != TYPE_INTEGER)
     return NULL;
   Poly *value = poly_add(algebra, loop->start,
                          poly_scale(algebra, poly_symbol(algebra, loop->counter), loop->direction));
   Poly *offset = poly_sub(algebra, index, value);
-  return offset && offset->depth == 0 ? offset : NULL;
+  return offset && offset->depth <= 1 ? offset : NULL;
 }
 
 /* How far from the reader's point the producer's lies, loop by loop. */

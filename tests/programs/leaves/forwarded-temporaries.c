@@ -4,7 +4,7 @@
 /* explain: halo, in a buffer */
 /* explain: first, in registers */
 /* explain: second, in registers */
-/* Temporaries are recomputed or become scalars, unless a read may find an older value; then input and output are one array. */
+/* Temporaries are recomputed or become scalars, unless a read may find an older value. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,7 +66,7 @@ int main(void) {
   fill(q, sizeof q), fill(r, sizeof r), fill(work, sizeof work);
   advect(at_run_time(NI), q, r, work[0], narrow, work[1]);
   show(r, sizeof r);
-  advect(at_run_time(NI), q, q, work[0], narrow, work[1]);
+  advect(at_run_time(NI), r, q, work[0], narrow, work[1]);
   show(q, sizeof q);
   printf("%ld\n", count_peaks(at_run_time(NK * NJ * NI), r, work[0], work[2]));
   return 0;

@@ -1,6 +1,6 @@
 /* expect: kept */
 /* explain: any number of columns to the right */
-/* explain: hands no scalar */
+/* explain: a scalar carries a value */
 /* A reversed row and a running maximum leave no wavefront. */
 #include <math.h>
 #include <stdio.h>
