@@ -245,3 +245,11 @@ def test_a_bad_line_is_explained(project: Project, line: str, message: str) -> N
     assert result.returncode == 1
     assert message in result.stderr
     assert project.files() == {*SOURCES, "lib/ramp.h"}
+
+
+@pytest.mark.parametrize(("flags", "is_fast"), [(["-fopenmp"], True), ([], False)])
+def test_a_loop_with_openmp_clauses_needs_openmp(project: Project, flags: list[str], is_fast: bool) -> None:
+    edit(project, RAMP, "#pragma amt map\n", "#pragma omp parallel for\n#pragma amt map\n")
+    project.cc("rewrite", "--strict", RAMP)
+    project.must("gcc", *flags, *SOURCES, "-o", "app")
+    assert project.is_transformed() == is_fast

@@ -118,8 +118,9 @@ static void follow_span(Inquiry *inquiry, Span span, bool is_folded) {
 static void follow_openmp(Inquiry *inquiry) {
   FOR_EACH(pragma, inquiry->outline->unit->pragmas) {
     bool is_only_simd = pragma->tokens.count > 1 && token_is(pragma->tokens.items[1], "simd");
-    if (pragma_is(pragma, "omp") && !is_only_simd && span_holds(inquiry->subject.statements, pragma->at))
-      require_defined(inquiry, "_OPENMP", true);
+    if (!pragma_is(pragma, "omp") || is_only_simd) continue;
+    FOR_EACH(span, inquiry->result.text)
+      if (span_holds(span, pragma->at)) require_defined(inquiry, "_OPENMP", true);
   }
 }
 
