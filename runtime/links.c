@@ -103,22 +103,27 @@ static void mark_placed(pragmacc_backlog *backlog, pragmacc_sweep *sweep) {
   }
 }
 
-/* On each axis, in the middle of the narrowest dependence on a shape that has its place. */
+/* On each axis, in the middle of the narrowest dependence so far. */
+static void place_by_link(pragmacc_sweep *sweep, const pragmacc_shape *other,
+                          const pragmacc_distance *distance, pragmacc_int *narrowest) {
+  int axis;
+  PRAGMACC_EACH_AXIS(axis) {
+    pragmacc_int width = distance->most[axis] - distance->least[axis];
+    if (narrowest[axis] >= 0 && width >= narrowest[axis]) continue;
+    narrowest[axis] = width;
+    sweep->place[axis] = other->place[axis] + distance->least[axis] + width / 2;
+  }
+}
+
+/* Returns whether it depends on a shape that has its place. */
 static int place_by_links(const pragmacc_backlog *backlog, pragmacc_sweep *sweep) {
   pragmacc_int narrowest[PRAGMACC_AXES] = {-1, -1, -1};
   const pragmacc_use *use;
   const pragmacc_link *link;
-  int axis;
   PRAGMACC_EACH_USE(use, backlog, sweep)
     PRAGMACC_EACH_LINK(link, backlog, use->shape) {
       const pragmacc_shape *other = &backlog->shapes.items[link->earlier];
-      if (other->is_placed)
-        PRAGMACC_EACH_AXIS(axis) {
-          pragmacc_int width = link->distance.most[axis] - link->distance.least[axis];
-          if (narrowest[axis] >= 0 && width >= narrowest[axis]) continue;
-          narrowest[axis] = width;
-          sweep->place[axis] = other->place[axis] + link->distance.least[axis] + width / 2;
-        }
+      if (other->is_placed) place_by_link(sweep, other, &link->distance, narrowest);
     }
   return narrowest[0] >= 0;
 }

@@ -115,6 +115,13 @@ static Node *glue_call(Glue *glue, Node *call, bool may_queue) {
   return copy;
 }
 
+static Node *glue_operand(Glue *glue, const Node *parent, Node *operand) {
+  if (!operand) return NULL;
+  if (parent->kind == NODE_ADDRESS) return glue_place(glue, operand);
+  if (operand == node_target(parent)) return glue_access(glue, operand, 0, operand->type->size, true);
+  return operand->type ? glue_value(glue, operand) : glue_statement(glue, operand);
+}
+
 static Node *glue_value(Glue *glue, Node *node) {
   if (!node) return NULL;
   bool is_lvalue = node->kind == NODE_VAR || node->kind == NODE_INDEX || node->kind == NODE_MEMBER;
@@ -125,24 +132,21 @@ static Node *glue_value(Glue *glue, Node *node) {
   if (node->kind == NODE_CALL) return glue_call(glue, node, false);
   Node *copy = node_detach(glue->arena, node);
   glue->in_expression += node->kind == NODE_VALUE_BLOCK;
-  FOR_EACH(kid, node->kids)
-    KID(copy, kid_index) = node->kind == NODE_ADDRESS ? glue_place(glue, kid)
-                           : kid && kid == node_target(node)
-                               ? glue_access(glue, kid, 0, kid->type->size, true)
-                           : kid && !kid->type ? glue_statement(glue, kid)
-                                               : glue_value(glue, kid);
+  FOR_EACH(kid, node->kids) KID(copy, kid_index) = glue_operand(glue, node, kid);
   glue->in_expression -= node->kind == NODE_VALUE_BLOCK;
   return copy;
+}
+
+/* It hands on its last operand's value and touches no memory. */
+static bool only_passes_on(const Glue *glue, const Node *node) {
+  if (node->kind == NODE_ASSIGN) return KID(node, 0)->var && !is_in_memory(glue, KID(node, 0)->var);
+  return node->kind == NODE_CAST && node->kids.count == 1 && !type_is_array(KID(node, 0)->type);
 }
 
 /* A call may queue loops if nothing in memory is touched around it. */
 static Node *glue_outermost(Glue *glue, Node *node) {
   if (node && node->kind == NODE_CALL) return glue_call(glue, node, true);
-  bool passes_on =
-      node && (node->kind == NODE_ASSIGN
-                   ? KID(node, 0)->var && !is_in_memory(glue, KID(node, 0)->var)
-                   : node->kind == NODE_CAST && node->kids.count == 1 && !type_is_array(KID(node, 0)->type));
-  if (!passes_on) return glue_value(glue, node);
+  if (!node || !only_passes_on(glue, node)) return glue_value(glue, node);
   Node *copy = node_detach(glue->arena, node);
   LAST(copy->kids) = glue_outermost(glue, LAST(node->kids));
   return copy;
@@ -311,6 +315,12 @@ static Node *glue_statement(Glue *glue, Node *statement) {
   }
 }
 
+static bool holds_statement(const Node *node, int index) {
+  if (node->kind == NODE_IF || node->kind == NODE_SWITCH) return index > 0;
+  if (node->kind == NODE_LOOP) return index == LOOP_BODY;
+  return node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE;
+}
+
 /* Finds the stages and the clones. */
 static void survey(Glue *glue, Node *node, const Function *owner, bool is_statement) {
   if (!node) return;
@@ -322,11 +332,7 @@ static void survey(Glue *glue, Node *node, const Function *owner, bool is_statem
     PUSH(glue->arena, glue->group->clones, NEW(glue->arena, Clone, .function = callee));
     survey(glue, callee->body, callee, true);
   }
-  FOR_EACH(kid, node->kids)
-    survey(glue, kid, owner,
-           node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE ||
-               ((node->kind == NODE_IF || node->kind == NODE_SWITCH) && kid_index > 0) ||
-               (node->kind == NODE_LOOP && kid_index == LOOP_BODY));
+  FOR_EACH(kid, node->kids) survey(glue, kid, owner, holds_statement(node, kid_index));
 }
 
 static void write_clone(Glue glue, Clone *clone) {
