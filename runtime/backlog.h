@@ -156,6 +156,8 @@ PRAGMACC_INLINE int pragmacc_ranges_meet(pragmacc_range a, pragmacc_range b) {
 /* Returns the table, or -1 if it cannot be given such addresses. */
 int pragmacc_flatten(pragmacc_backlog *backlog, pragmacc_array *whole, pragmacc_array *near, int is_written);
 int pragmacc_table_meets(pragmacc_table *table, pragmacc_range range);
+/* The pointers that its measurement depends on, which no use need have read. */
+pragmacc_range pragmacc_table_entries(const pragmacc_table *table);
 /* Returns whether different addresses in all uses are now different memory. */
 int pragmacc_settle_tables(pragmacc_backlog *backlog);
 

@@ -111,8 +111,10 @@ static int meets_use(pragmacc_backlog *backlog, pragmacc_range range, int is_wri
   const pragmacc_use *use;
   pragmacc_table *table;
   int i = 0;
-  PRAGMACC_EACH(table, backlog->tables)
+  PRAGMACC_EACH(table, backlog->tables) {
+    if (is_write && pragmacc_ranges_meet(pragmacc_table_entries(table), range)) return 1;
     if ((is_write || (table->rows.flags & PRAGMACC_WRITTEN)) && pragmacc_table_meets(table, range)) return 1;
+  }
   while (i < backlog->hull_count && !pragmacc_ranges_meet(backlog->hulls[i], range)) i++;
   if (i < backlog->hull_count)
     PRAGMACC_EACH(use, backlog->uses)

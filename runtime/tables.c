@@ -106,6 +106,13 @@ int pragmacc_table_meets(pragmacc_table *table, pragmacc_range range) {
          (hull_meets(table, range) && !pragmacc_visit_spans(&table->rows, misses_range, &range));
 }
 
+pragmacc_range pragmacc_table_entries(const pragmacc_table *table) {
+  pragmacc_range entries;
+  entries.low = table->rows.base + table->rows.dimensions[0].low * POINTER_BYTES;
+  entries.high = table->rows.base + (table->rows.dimensions[0].high + 1) * POINTER_BYTES;
+  return entries;
+}
+
 /* Where a row or a table starts. */
 typedef struct {
   pragmacc_int real, flat;
@@ -151,13 +158,11 @@ static void absorb_table(pragmacc_backlog *backlog, pragmacc_table *outer, pragm
   int skipped = outer->rows.levels - inner->rows.levels, level;
   pragmacc_int index = inner - backlog->tables.items;
   row_start start;
-  pragmacc_range entries;
   pragmacc_use *use;
   if (skipped <= 0 || inner->is_absorbed || outer->is_absorbed) return;
-  entries.low = inner->rows.base + inner->rows.dimensions[0].low * POINTER_BYTES;
-  entries.high = inner->rows.base + (inner->rows.dimensions[0].high + 1) * POINTER_BYTES;
   if (!hull_meets(outer, (pragmacc_range){inner->rows.low, inner->rows.high}) ||
-      !find_row(backlog, outer, skipped, entries, &start) || start.real != inner->rows.base ||
+      !find_row(backlog, outer, skipped, pragmacc_table_entries(inner), &start) ||
+      start.real != inner->rows.base ||
       labs(inner->rows.dimensions[0].low) + labs(inner->rows.dimensions[0].high) >= 1L << (TABLE_BITS - 1))
     return;
   for (level = 0; level <= inner->rows.levels; level++)
