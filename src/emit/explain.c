@@ -151,7 +151,7 @@ static void explain_recursion(const Recursion *recursion, Text *out) {
 
 void explain_pattern(const Pattern *pattern, Text *out) {
   if (pattern->group) explain_group(pattern, out);
-  if (pattern->group || !pattern_has_call_site(pattern)) return;
+  if (pattern->group || !pattern->name || pattern->fuses.count > 0) return;
   Position at = position_of(pattern->is_nest ? pattern->site->begin : pattern->directive->at);
   const char *state = pattern->remark ? pattern->remark : outcome_name(pattern->outcome);
   text_line(out, "%s:%d: %s %s: %s", at.name, at.line,
