@@ -52,7 +52,7 @@ FILL_GRID = f"{NEST} g[j][i] = j - i * 3;\n{SEE_GRID}"
 CASES = {
     "size in a value": on_vector(
         "",
-        "a[i] = 2 * N * i + 1000 / N + sin(1.0 / N);",
+        "a[i] = 2 * N * i + 1000 / N + sin(1.0 / (N));",
         fast=["-DN=7", "-DN=(7+1)"],
         original=["-DN=7+1", "-DN=2*3", "-DN=9%5", "-DN=2.5", "-DN=7u"],
     ),
