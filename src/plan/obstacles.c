@@ -86,6 +86,18 @@ static bool sets_name(Arena *arena, const Node *statement, const char *name) {
   return false;
 }
 
+/* The tree holds neither macros nor enumerators. A run of statements has no text but that of its members. */
+static bool may_define_constant(Arena *arena, const Node *statement) {
+  bool is_run = !statement->begin.file && statement->kids.count > 0;
+  const Node *first = is_run ? KID(statement, 0) : statement,
+             *last = is_run ? LAST(statement->kids) : statement;
+  if (!first || !last || !first->begin.file) return true;
+  Lexer lexer = {arena, first->begin.file, first->begin.offset};
+  for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END && token.end <= last->end.offset;)
+    if (token_is(token, "enum") || token_is(token, "define")) return true;
+  return false;
+}
+
 /* The group evaluates a clause once, before its first statement, so it must not be able to fault. A clone's
  * names mean nothing there. */
 static bool is_movable(const Unit *unit, const char *clause, const Node *statement, int depth) {
@@ -98,6 +110,7 @@ static bool is_movable(const Unit *unit, const char *clause, const Node *stateme
       return false;
     if (token.kind == TOKEN_NAME &&
         (!statement || depth == DEEPEST_MACRO || sets_name(unit->arena, statement, token.text) ||
+         may_define_constant(unit->arena, statement) ||
          !is_movable(unit, table_find_name(&unit->macros, token.text), statement, depth + 1)))
       return false;
   }

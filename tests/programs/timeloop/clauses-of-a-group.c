@@ -1,6 +1,7 @@
 /* expect: fast */
 /* explain: because   of a clause whose value is not known before the first loop */
 /* explain: because   of a clause whose value is not known before the first loop */
+/* explain: because   of a clause whose value is not known before the first loop */
 /* explain: tiles     2 * SIDE */
 /* A group evaluates its loops' clauses before it starts, if they mean the same there. */
 #include <stdio.h>
@@ -34,6 +35,11 @@ int main(void) {
       #pragma amt map tile(*side)
       for (int i = 0; i < 64; i++) a[i] += 1;
     }
+  for (int t = 0; t < 4; t++) {
+    enum { BLOCK = 4 };
+    #pragma amt map tile(BLOCK)
+    for (int i = 0; i < 64; i++) a[i] += 1;
+  }
   for (int t = 0; t < 4; t++) {
     count = 0;
     #pragma amt reduce(+: count) tile(2 * SIDE)
