@@ -140,6 +140,8 @@ static double choose_blocks(const pragmacc_backlog *backlog, pragmacc_band *band
   }
   per_position = bytes / (double)(band->skew[front] + 1);
   band->block[front] = (pragmacc_int)((double)settings->inner_cache / 4 / per_position) + 1;
+  if (front == backlog->axes - 2)
+    band->block[front] += band->block[front] % 2; /* rows may be jammed in pairs */
   if (front == backlog->axes - 1) band->block[front] = (band->block[front] / LONG_ROW + 1) * LONG_ROW;
   return bytes;
 }

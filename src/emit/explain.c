@@ -36,9 +36,9 @@ static void explain_arrangement(const Pattern *pattern, Text *out) {
                    format(out->arena, "%s by %d in each iteration of %s", counter_name(loop), loop->skew,
                           counter_name(loop->parent)));
   if (plan->interleaved_rows)
-    explain_item(
-        out, "jams",
-        format(out->arena, "%d rows, each %d behind the one above", plan->interleaved_rows, plan->lag));
+    explain_item(out, "jams",
+                 format(out->arena, "%d rows%s", plan->interleaved_rows,
+                        plan->lag ? format(out->arena, ", each %d behind the one above", plan->lag) : ""));
   if (plan->arrangement) explain_item(out, "lanes", plan->arrangement);
   if (plan->peels_edges)
     explain_item(out, "peels", "the ends of an innermost loop, so that its interior has no clamps");

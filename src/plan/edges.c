@@ -157,6 +157,9 @@ static bool may_peel(Pattern *pattern, const Loop *loop, IndexOperation operatio
 bool has_edges(Pattern *pattern, const Loop *loop) {
   if (loop->has_inner_loop || !loop->slack || loop->hint == HINT_NONE || wants_lanes(pattern, loop))
     return false;
+  FOR_EACH(part, pattern->plan.parts)
+    FOR_EACH(statement, part->excluded)
+      if (node_contains(KID(loop->node, LOOP_BODY), statement)) return false;
   Interior interior = {&pattern->algebra, loop};
   FOR_EACH(operation, pattern->index_operations)
     if (may_peel(pattern, loop, operation) &&

@@ -12,6 +12,7 @@ plan_sources = files(
   'groups.c',
   'lifted_calls.c',
   'locals.c',
+  'jam.c',
   'obstacles.c',
   'parts.c',
   'plan.c',

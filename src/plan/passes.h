@@ -47,9 +47,12 @@ Node *counting_loop(Arena *arena, Var *counter, Node *end, Node *step, Node *bod
 void declare_stepped(Arena *arena, const Loop *loop, const Node *iterations, Table *renamed, Node *block);
 void declare_own_scratch(Arena *arena, Node *code, Table *renamed, Node *block);
 
-/* edges.c, forwarding.c, wavefront.c */
+/* edges.c, jam.c, forwarding.c, wavefront.c */
 bool has_edges(Pattern *pattern, const Loop *loop);
 void peel_edges(Pattern *pattern, CountedLoop counted);
+bool wants_jam(Pattern *pattern, const Loop *rows);
+/* After the inner loop has its final form. */
+void jam_rows(Pattern *pattern, CountedLoop counted);
 bool forward_temporaries(Pattern *pattern);
 void plan_wavefront(Pattern *pattern);
 

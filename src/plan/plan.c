@@ -2,6 +2,7 @@
 
 #include "ir/walk.h"
 #include "plan/columns.h"
+#include <stdlib.h>
 
 static void classify(Pattern *pattern) {
   Plan *plan = &pattern->plan;
@@ -93,19 +94,26 @@ static void plan_columns(Pattern *pattern, const Columns *columns) {
   pattern->plan.arrangement = describe_columns(pattern->unit->arena, columns);
 }
 
+typedef struct {
+  CountedLoop counted;
+  void (*rebuild)(Pattern *pattern, CountedLoop counted);
+} Rebuild;
+
+/* Every choice is made before the first loop changes, and inner loops change first. */
 static void plan_loops(Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  VEC(CountedLoop) counted = {0};
-  Loops peeled = {0};
+  VEC(Rebuild) rebuilds = {0};
   redirect_private_memory(pattern);
   FOR_EACH(loop, pattern->loops) {
-    if (has_edges(pattern, loop)) PUSH(arena, peeled, loop);
-    if (!is_cut(&pattern->plan, loop) && !wants_lanes(pattern, loop) && !CONTAINS(peeled, loop)) continue;
-    CountedLoop own = counted_loop(pattern, loop);
-    if (own.count) PUSH(arena, counted, own);
+    Rebuild next = {.rebuild = has_edges(pattern, loop)                       ? peel_edges
+                               : !getenv("NOJAM") && wants_jam(pattern, loop) ? jam_rows
+                                                                              : rebuild_loop};
+    if (next.rebuild == rebuild_loop && !is_cut(&pattern->plan, loop) && !wants_lanes(pattern, loop))
+      continue;
+    next.counted = counted_loop(pattern, loop);
+    if (next.counted.count) PUSH(pattern->unit->arena, rebuilds, next);
   }
   track_last_values(pattern);
-  FOR_EACH(own, counted) (CONTAINS(peeled, own.loop) ? peel_edges : rebuild_loop)(pattern, own);
+  for (int i = rebuilds.count - 1; i >= 0; i--) rebuilds.items[i].rebuild(pattern, rebuilds.items[i].counted);
   select_parts(pattern);
 }
 
