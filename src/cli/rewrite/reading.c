@@ -33,6 +33,12 @@ static bool have_same_halos(const Pattern *a, const Pattern *b) {
   return true;
 }
 
+static bool is_as_good(const Plan *folded, const Plan *named) {
+  return folded->parts.count == named->parts.count && folded->can_wait <= named->can_wait &&
+         folded->peels_edges <= named->peels_edges && folded->interleaved_rows <= named->interleaved_rows &&
+         !folded->columns == !named->columns;
+}
+
 static bool are_planned_alike(const Pattern *a, const Pattern *b) {
   if (!a->recursion != !b->recursion || !have_same_halos(a, b)) return false;
   if (pattern_is_fast(a) != pattern_is_fast(b) && !a->remark) return false;
@@ -41,7 +47,7 @@ static bool are_planned_alike(const Pattern *a, const Pattern *b) {
     if (!are_planned_alike(nest, b->nests.items[nest_index])) return false;
   if (!a->plan.body || a->group)
     return !a->group || (b->group && a->group->waits.count == b->group->waits.count);
-  if (a->plan.parts.count != b->plan.parts.count) return false;
+  if (!is_as_good(&a->plan, &b->plan)) return false;
   if (a->plan.band.count != b->plan.band.count || a->loops.count != b->loops.count) return false;
   FOR_EACH(loop, a->loops)
     if (loop->hint != b->loops.items[loop_index]->hint) return false;
