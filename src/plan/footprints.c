@@ -62,16 +62,25 @@ static int followed_loop(const Part *part, Poly *index) {
   return -1;
 }
 
-/* Accesses share a footprint if they differ only in their offsets from the same loops. */
+/* What lies between a[(k*ny + j)*nx] and a[((k-1)*ny + j)*nx] is not touched. */
+static Poly *neighbourhood(Algebra *algebra, Poly *index) {
+  Poly *sum = poly_floor(algebra, poly_constant(algebra, poly_constant_term(index) + 2L * NEAR), 4L * NEAR);
+  FOR_EACH_TERM(term, index)
+    if (term->factors[0] && poly_term(algebra, *term)->depth == 0) sum = poly_add(algebra, sum, poly_term(algebra, *term));
+  return sum;
+}
+
+/* Accesses share a footprint if they differ only by small offsets from the same loops. */
 static const char *footprint_key(const Tracer *tracer, const Access *access) {
   Text key = {.arena = tracer->arena};
   text_add(&key, "%d %d", access->is_write, access->is_reduction);
   FOR_EACH(index, access->index) {
     int side = followed_loop(tracer->part, index);
+    /* A buffer holds all the bytes between those of one footprint. */
+    bool is_plane = index_index < access->index.count - 2 && access->array->name && strings_contain(tracer->pattern->temporaries, access->array->name);
     if (side >= 0)
       text_add(&key, " %d*%lld", side, (long long)slope(index, tracer->part->loops.items[side]->counter));
-    else
-      text_add(&key, " %p", index->depth == 0 ? (const void *)index : NULL);
+    text_add(&key, " %p", (const void *)(index->depth == 0 || is_plane ? index : neighbourhood(tracer->algebra, index)));
   }
   return key.data;
 }

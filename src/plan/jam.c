@@ -3,7 +3,7 @@
 #include "plan/passes.h"
 
 /* Two copies of a larger body need more addresses than there are registers. */
-enum { LARGEST_BODY = 24 };
+enum { MOST_ACCESSES = 6 };
 
 /* The one assignment to memory, if it ends the body. */
 static Node *final_store(Arena *arena, Node *body) {
@@ -38,11 +38,18 @@ static bool rows_share_reads(Pattern *pattern, const Loop *inner) {
   return false;
 }
 
+static int count_streams(const Pattern *pattern, const Loop *inner) {
+  int count = 0;
+  FOR_EACH(array, pattern->arrays)
+    FOR_EACH(access, array->accesses) count += array->kind == ARRAY_MEMORY && access->loop == inner && access_varies_with(access, inner);
+  return count;
+}
+
 bool wants_jam(Pattern *pattern, const Loop *rows) {
   Arena *arena = pattern->unit->arena;
   const Loop *inner = loop_at(pattern, node_sole_statement(KID(rows->node, LOOP_BODY)));
   if (!inner || inner->has_inner_loop || inner->hint != HINT_INDEPENDENT ||
-      inner->operations > LARGEST_BODY || !rows->is_independent || rows->carries_scalar ||
+      count_streams(pattern, inner) > MOST_ACCESSES || !rows->is_independent || rows->carries_scalar ||
       pattern_has_partials(pattern) || pattern->plan.sections.count > 0 ||
       pattern->private_groups.count > 0 || !loop_has_constant_steps(arena, rows) || inner->carries_scalar)
     return false;

@@ -2,7 +2,6 @@
 
 #include "ir/walk.h"
 #include "plan/columns.h"
-#include <stdlib.h>
 
 static void classify(Pattern *pattern) {
   Plan *plan = &pattern->plan;
@@ -105,7 +104,7 @@ static void plan_loops(Pattern *pattern) {
   redirect_private_memory(pattern);
   FOR_EACH(loop, pattern->loops) {
     Rebuild next = {.rebuild = has_edges(pattern, loop)                       ? peel_edges
-                               : !getenv("NOJAM") && wants_jam(pattern, loop) ? jam_rows
+                               : wants_jam(pattern, loop) ? jam_rows
                                                                               : rebuild_loop};
     if (next.rebuild == rebuild_loop && !is_cut(&pattern->plan, loop) && !wants_lanes(pattern, loop))
       continue;
