@@ -101,6 +101,12 @@ typedef struct {
 
 enum { PRAGMACC_HULLS = 16 };
 
+/* A few ranges that cover many. */
+typedef struct {
+  pragmacc_range ranges[PRAGMACC_HULLS];
+  int count;
+} pragmacc_hulls;
+
 struct pragmacc_backlog {
   PRAGMACC_LIST(pragmacc_entry) entries;
   PRAGMACC_LIST(pragmacc_sweep) sweeps;
@@ -111,8 +117,8 @@ struct pragmacc_backlog {
   PRAGMACC_LIST(pragmacc_shape) shapes;
   PRAGMACC_LIST(pragmacc_link) links;
   PRAGMACC_LIST(pragmacc_cluster) clusters;
-  pragmacc_range hulls[PRAGMACC_HULLS]; /* they cover all flat uses */
-  int hull_count, writes_integers, writes_pointers, needs_large_stack;
+  pragmacc_hulls touched, written; /* by the flat uses */
+  int writes_integers, writes_pointers, writes_temporaries, needs_large_stack;
 
   /* The entry being described, whose sweeps, uses and results come after these counts. */
   pragmacc_int settled_sweeps, settled_uses, settled_results;
@@ -174,7 +180,11 @@ int pragmacc_band_threads(const pragmacc_queue *queue, double work);
 /* The next band, from `first` on. */
 void pragmacc_choose_band(const pragmacc_queue *queue, pragmacc_band *band, pragmacc_sweep *first);
 
+/* in_order.c. Returns the threads that worked. */
+int pragmacc_run_in_order(const pragmacc_queue *queue);
+
 /* tiles.c */
+void pragmacc_run_box(const pragmacc_backlog *backlog, const pragmacc_sweep *sweep, pragmacc_box *box);
 /* Iterations from low to before high on each axis, which are first cut to those that the sweep has. */
 void pragmacc_run_sweep(const pragmacc_backlog *backlog, const pragmacc_sweep *sweep,
                         const pragmacc_range *ranges, const pragmacc_int *shifts);

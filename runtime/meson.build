@@ -5,6 +5,7 @@ runtime_sources = files(
   'buffers.c',
   'floating.c',
   'footprints.c',
+  'in_order.c',
   'links.c',
   'memory.c',
   'overlap.c',

@@ -4,11 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SWEEPS = 1024, MOST_USES = 8192, MOST_POOL_BYTES = 1 << 22, POOL_ALIGNMENT = 16 };
+enum {
+  SHORT_QUEUE = 48,
+  MOST_SWEEPS = 1024,
+  MOST_USES = 8192,
+  MOST_POOL_BYTES = 1 << 22,
+  POOL_ALIGNMENT = 16
+};
 
 /* Less work than this is not worth waiting for, and finding dependences may cost this share of it. */
 #define WORK_WORTH_QUEUEING 24000.0
 #define PLANNING_SHARE 0.05
+#define WORK_TO_HIDE_A_USE 25000.0
 #define LEAST_BUDGET 1e5
 #define FORCED_BUDGET 1e9
 
@@ -21,15 +28,50 @@ int pragmacc_grow(void *items, pragmacc_int *capacity, pragmacc_int count, pragm
   return 1;
 }
 
-static double planning_budget(const pragmacc_queue *queue) {
+static double total_work(const pragmacc_backlog *backlog) {
   const pragmacc_sweep *sweep;
   double work = 0;
+  PRAGMACC_EACH(sweep, backlog->sweeps) work += sweep->work;
+  return work;
+}
+
+static double planning_budget(const pragmacc_queue *queue) {
+  double work = total_work(queue->backlog);
   if (pragmacc_get_settings()->is_forced) return FORCED_BUDGET;
-  PRAGMACC_EACH(sweep, queue->backlog->sweeps) work += sweep->work;
   return LEAST_BUDGET + PLANNING_SHARE * work / pragmacc_band_threads(queue, work);
 }
 
-static int run_sweeps(pragmacc_queue *queue, int is_last) {
+static double touched_bytes(const pragmacc_backlog *backlog) {
+  const pragmacc_table *table;
+  double bytes = 0;
+  int i;
+  for (i = 0; i < backlog->touched.count; i++)
+    bytes += (double)(backlog->touched.ranges[i].high - backlog->touched.ranges[i].low);
+  PRAGMACC_EACH(table, backlog->tables) {
+    double own = 1;
+    for (i = 0; i < table->rows.rank; i++)
+      own *= (double)(table->rows.dimensions[i].high - table->rows.dimensions[i].low + 1);
+    bytes += own;
+  }
+  return bytes;
+}
+
+/* The bytes for each thread beyond which tiles pay: most of its caches, or well over them if the sweeps are
+ * too short to hide the planning. Temporaries gain sooner, as their buffers stay in the inner cache. */
+static double tiling_threshold(const pragmacc_backlog *backlog, double work_per_thread) {
+  const pragmacc_settings *settings = pragmacc_get_settings();
+  int planning_shows = (double)backlog->uses.count * WORK_TO_HIDE_A_USE > work_per_thread;
+  if (backlog->writes_temporaries) return (double)settings->inner_cache;
+  return (double)settings->outer_cache * (planning_shows ? 2 : 0.75);
+}
+
+static int is_worth_tiling(const pragmacc_queue *queue) {
+  double work = total_work(queue->backlog), threads = pragmacc_band_threads(queue, work);
+  if (pragmacc_get_settings()->is_forced || queue->time_tile > 0 || queue->tile[0] > 0) return 1;
+  return touched_bytes(queue->backlog) > threads * tiling_threshold(queue->backlog, work / threads);
+}
+
+static int run_tiled(pragmacc_queue *queue, int is_last) {
   pragmacc_backlog *backlog = queue->backlog;
   pragmacc_sweep *sweep;
   pragmacc_band band;
@@ -72,12 +114,16 @@ static void drop_draft(pragmacc_backlog *backlog) {
 static void drain(pragmacc_queue *queue, int is_last) {
   pragmacc_backlog *backlog = queue->backlog;
   double start = pragmacc_get_settings()->profile ? pragmacc_now() : 0;
-  int threads = backlog->sweeps.count > 0 ? run_sweeps(queue, is_last) : 0;
+  int threads = backlog->sweeps.count == 0 ? 0
+                : is_worth_tiling(queue)   ? run_tiled(queue, is_last)
+                                           : pragmacc_run_in_order(queue);
   long calls = finish_entries(backlog);
   if (calls > 0) pragmacc_record(queue->site, pragmacc_now() - start, threads, calls, 0);
   backlog->entries.count = backlog->tables.count = backlog->pool.count = 0;
   backlog->settled_sweeps = backlog->settled_uses = backlog->settled_results = 0;
-  backlog->hull_count = backlog->writes_integers = backlog->writes_pointers = backlog->needs_large_stack = 0;
+  backlog->touched.count = backlog->written.count = 0;
+  backlog->writes_integers = backlog->writes_pointers = backlog->writes_temporaries = 0;
+  backlog->needs_large_stack = 0;
   drop_draft(backlog);
   queue->is_waiting = 0;
   queue->steps = 0;
@@ -110,13 +156,14 @@ static int meets_result(const pragmacc_backlog *backlog, pragmacc_range range) {
 static int meets_use(pragmacc_backlog *backlog, pragmacc_range range, int is_write) {
   const pragmacc_use *use;
   pragmacc_table *table;
+  const pragmacc_hulls *hulls = is_write ? &backlog->touched : &backlog->written;
   int i = 0;
   PRAGMACC_EACH(table, backlog->tables) {
     if (is_write && pragmacc_ranges_meet(pragmacc_table_entries(table), range)) return 1;
     if ((is_write || (table->rows.flags & PRAGMACC_WRITTEN)) && pragmacc_table_meets(table, range)) return 1;
   }
-  while (i < backlog->hull_count && !pragmacc_ranges_meet(backlog->hulls[i], range)) i++;
-  if (i < backlog->hull_count)
+  while (i < hulls->count && !pragmacc_ranges_meet(hulls->ranges[i], range)) i++;
+  if (i < hulls->count)
     PRAGMACC_EACH(use, backlog->uses)
       if ((is_write || use->footprint.is_written) && pragmacc_ranges_meet(use->hull, range)) return 1;
   return 0;
@@ -144,17 +191,17 @@ void pragmacc_wait_for_indices(pragmacc_queue *queue) {
 }
 
 /* A range joins the hull that it lies closest to, if it touches one or if there is no room for another. */
-static void add_hull(pragmacc_backlog *backlog, pragmacc_range range) {
+static void add_hull(pragmacc_hulls *hulls, pragmacc_range range) {
   pragmacc_range *hull, *closest = NULL;
   pragmacc_int least_gap = 0;
-  for (hull = backlog->hulls; hull < backlog->hulls + backlog->hull_count; hull++) {
+  for (hull = hulls->ranges; hull < hulls->ranges + hulls->count; hull++) {
     pragmacc_int gap = pragmacc_max(hull->low - range.high, range.low - hull->high);
     if (closest && gap >= least_gap) continue;
     closest = hull;
     least_gap = gap;
   }
-  if (!closest || (least_gap > range.high - range.low && backlog->hull_count < PRAGMACC_HULLS))
-    *(closest = &backlog->hulls[backlog->hull_count++]) = range;
+  if (!closest || (least_gap > (range.high - range.low) / 2 && hulls->count < PRAGMACC_HULLS))
+    *(closest = &hulls->ranges[hulls->count++]) = range;
   closest->low = pragmacc_min(closest->low, range.low);
   closest->high = pragmacc_max(closest->high, range.high);
 }
@@ -179,11 +226,17 @@ static pragmacc_entry *add_entry(pragmacc_backlog *backlog, const void *environm
   return &backlog->entries.items[backlog->entries.count++];
 }
 
+/* A long queue would itself push small data out of the cache. */
+static int is_full(const pragmacc_queue *queue) {
+  const pragmacc_backlog *backlog = queue->backlog;
+  if (backlog->entries.count == SHORT_QUEUE && !is_worth_tiling(queue)) return 1;
+  return backlog->sweeps.count >= MOST_SWEEPS || backlog->uses.count >= MOST_USES ||
+         backlog->pool.count >= MOST_POOL_BYTES;
+}
+
 int pragmacc_start_entry(pragmacc_queue *queue, double work) {
   pragmacc_backlog *backlog = queue->backlog;
-  if (queue->is_waiting && (backlog->sweeps.count >= MOST_SWEEPS || backlog->uses.count >= MOST_USES ||
-                            backlog->pool.count >= MOST_POOL_BYTES))
-    drain(queue, 0);
+  if (queue->is_waiting && is_full(queue)) drain(queue, 0);
   if (!queue->is_waiting) {
     if (work < WORK_WORTH_QUEUEING && !pragmacc_get_settings()->is_forced) return 0;
     if (!backlog && !(backlog = queue->backlog = calloc(1, sizeof *backlog))) return 0;
@@ -212,6 +265,7 @@ void pragmacc_add_sweep(pragmacc_queue *queue, double work, pragmacc_int outer, 
 
 static void note_write(pragmacc_backlog *backlog, int flags) {
   backlog->writes_integers |= !(flags & PRAGMACC_FLOATING_DATA);
+  backlog->writes_temporaries |= !!(flags & PRAGMACC_TEMPORARY);
   backlog->writes_pointers |= !(flags & (PRAGMACC_FLOATING_DATA | PRAGMACC_NO_POINTERS));
 }
 
@@ -239,7 +293,8 @@ void pragmacc_add_use(pragmacc_queue *queue, pragmacc_array *whole, pragmacc_arr
   use->hull = pragmacc_hull(&use->footprint);
   use->flags = flags;
   use->shift = shift;
-  if (use->table < 0) add_hull(backlog, use->hull);
+  if (use->table < 0) add_hull(&backlog->touched, use->hull);
+  if (use->table < 0 && is_written) add_hull(&backlog->written, use->hull);
   if (is_written) note_write(backlog, flags);
   backlog->draft_must_wait |= use_meets_result(backlog, use);
   backlog->sweeps.items[backlog->sweeps.count - 1].end_use = (int)++backlog->uses.count;

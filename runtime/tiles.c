@@ -14,9 +14,16 @@ static void run_blocks(const pragmacc_backlog *backlog, const pragmacc_entry *en
   }
 }
 
+void pragmacc_run_box(const pragmacc_backlog *backlog, const pragmacc_sweep *sweep, pragmacc_box *box) {
+  const pragmacc_entry *entry = &backlog->entries.items[sweep->entry];
+  if (entry->block)
+    run_blocks(backlog, entry, sweep->loop_trips[0], box);
+  else
+    entry->leaf(backlog->pool.items + entry->environment, box, 0);
+}
+
 void pragmacc_run_sweep(const pragmacc_backlog *backlog, const pragmacc_sweep *sweep,
                         const pragmacc_range *ranges, const pragmacc_int *shifts) {
-  const pragmacc_entry *entry = &backlog->entries.items[sweep->entry];
   pragmacc_box box = {{0}, {0}, 0, 0, 0};
   int axis;
   PRAGMACC_EACH_AXIS(axis) box.count[axis] = sweep->loop_trips[axis];
@@ -31,10 +38,7 @@ void pragmacc_run_sweep(const pragmacc_backlog *backlog, const pragmacc_sweep *s
   }
   box.part = sweep->part;
   box.shifts = shifts;
-  if (entry->block)
-    run_blocks(backlog, entry, sweep->loop_trips[0], &box);
-  else
-    entry->leaf(backlog->pool.items + entry->environment, &box, 0);
+  pragmacc_run_box(backlog, sweep, &box);
 }
 
 /* On each axis an even number is a slab, and an odd one the wedge between two. */

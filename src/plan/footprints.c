@@ -66,7 +66,8 @@ static int followed_loop(const Part *part, Poly *index) {
 static Poly *neighbourhood(Algebra *algebra, Poly *index) {
   Poly *sum = poly_floor(algebra, poly_constant(algebra, poly_constant_term(index) + 2L * NEAR), 4L * NEAR);
   FOR_EACH_TERM(term, index)
-    if (term->factors[0] && poly_term(algebra, *term)->depth == 0) sum = poly_add(algebra, sum, poly_term(algebra, *term));
+    if (term->factors[0] && poly_term(algebra, *term)->depth == 0)
+      sum = poly_add(algebra, sum, poly_term(algebra, *term));
   return sum;
 }
 
@@ -77,10 +78,12 @@ static const char *footprint_key(const Tracer *tracer, const Access *access) {
   FOR_EACH(index, access->index) {
     int side = followed_loop(tracer->part, index);
     /* A buffer holds all the bytes between those of one footprint. */
-    bool is_plane = index_index < access->index.count - 2 && access->array->name && strings_contain(tracer->pattern->temporaries, access->array->name);
+    bool is_plane = index_index < access->index.count - 2 && access->array->name &&
+                    strings_contain(tracer->pattern->temporaries, access->array->name);
     if (side >= 0)
       text_add(&key, " %d*%lld", side, (long long)slope(index, tracer->part->loops.items[side]->counter));
-    text_add(&key, " %p", (const void *)(index->depth == 0 || is_plane ? index : neighbourhood(tracer->algebra, index)));
+    text_add(&key, " %p",
+             (const void *)(index->depth == 0 || is_plane ? index : neighbourhood(tracer->algebra, index)));
   }
   return key.data;
 }

@@ -41,7 +41,8 @@ static bool rows_share_reads(Pattern *pattern, const Loop *inner) {
 static int count_streams(const Pattern *pattern, const Loop *inner) {
   int count = 0;
   FOR_EACH(array, pattern->arrays)
-    FOR_EACH(access, array->accesses) count += array->kind == ARRAY_MEMORY && access->loop == inner && access_varies_with(access, inner);
+    FOR_EACH(access, array->accesses)
+      count += array->kind == ARRAY_MEMORY && access->loop == inner && access_varies_with(access, inner);
   return count;
 }
 

@@ -103,9 +103,9 @@ static void plan_loops(Pattern *pattern) {
   VEC(Rebuild) rebuilds = {0};
   redirect_private_memory(pattern);
   FOR_EACH(loop, pattern->loops) {
-    Rebuild next = {.rebuild = has_edges(pattern, loop)                       ? peel_edges
+    Rebuild next = {.rebuild = has_edges(pattern, loop)   ? peel_edges
                                : wants_jam(pattern, loop) ? jam_rows
-                                                                              : rebuild_loop};
+                                                          : rebuild_loop};
     if (next.rebuild == rebuild_loop && !is_cut(&pattern->plan, loop) && !wants_lanes(pattern, loop))
       continue;
     next.counted = counted_loop(pattern, loop);
