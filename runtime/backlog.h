@@ -77,6 +77,7 @@ typedef struct {
 /* A footprint that any number of uses share. */
 typedef struct {
   const pragmacc_use *use;
+  const pragmacc_sweep *filled_by; /* the first sweep that is sure to write all of it */
   int first_link, cluster, is_placed;
   int band; /* the last that used it, from 1; `ahead` and `behind` are the extremes there */
   pragmacc_int place[PRAGMACC_AXES], ahead[PRAGMACC_AXES], behind[PRAGMACC_AXES];

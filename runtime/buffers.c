@@ -247,17 +247,27 @@ static void choose_tiles(buffer_plan *plan, const pragmacc_queue *queue) {
   }
 }
 
+static int is_filled_earlier(const pragmacc_backlog *backlog, const buffered_use *item) {
+  const pragmacc_link *link;
+  PRAGMACC_EACH_LINK(link, backlog, item->use->shape) {
+    const pragmacc_shape *other = &backlog->shapes.items[link->earlier];
+    if (other->filled_by && other->filled_by != item->sweep &&
+        pragmacc_covers(&other->use->footprint, &item->use->footprint))
+      return 1;
+  }
+  return 0;
+}
+
 /* What no earlier sweep is sure to write may be a value from before the scope. */
 static int find_copies(buffer_plan *plan) {
-  buffered_use *item, *earlier;
+  buffered_use *item;
   for (item = plan->buffered; item < plan->buffered + plan->count; item++) {
-    item->is_copied_in = !item->use->footprint.is_written && !(item->use->flags & PRAGMACC_READS_OWN);
-    for (earlier = item - 1; item->is_copied_in && earlier >= plan->buffered; earlier--)
-      if (earlier->sweep != item->sweep && (earlier->use->flags & PRAGMACC_FILLS) &&
-          cluster_of(plan, earlier->use) == cluster_of(plan, item->use) &&
-          pragmacc_covers(&earlier->use->footprint, &item->use->footprint))
-        item->is_copied_in = 0;
-    if (item->is_copied_in && !pragmacc_is_readable(item->use->hull.low, item->use->hull.high)) return 0;
+    const pragmacc_use *use = item->use;
+    pragmacc_shape *shape = &plan->backlog->shapes.items[use->shape];
+    if ((use->flags & PRAGMACC_FILLS) && !shape->filled_by) shape->filled_by = item->sweep;
+    item->is_copied_in = !use->footprint.is_written && !(use->flags & PRAGMACC_READS_OWN) &&
+                         !is_filled_earlier(plan->backlog, item);
+    if (item->is_copied_in && !pragmacc_is_readable(use->hull.low, use->hull.high)) return 0;
   }
   return 1;
 }

@@ -111,6 +111,15 @@ static void drop_draft(pragmacc_backlog *backlog) {
   backlog->results.count = backlog->settled_results;
 }
 
+static void empty_backlog(pragmacc_backlog *backlog) {
+  backlog->entries.count = backlog->tables.count = backlog->pool.count = 0;
+  backlog->settled_sweeps = backlog->settled_uses = backlog->settled_results = 0;
+  backlog->touched.count = backlog->written.count = 0;
+  backlog->writes_integers = backlog->writes_pointers = backlog->writes_temporaries = 0;
+  backlog->needs_large_stack = backlog->bands = 0;
+  drop_draft(backlog);
+}
+
 static void drain(pragmacc_queue *queue, int is_last) {
   pragmacc_backlog *backlog = queue->backlog;
   double start = pragmacc_get_settings()->profile ? pragmacc_now() : 0;
@@ -119,21 +128,29 @@ static void drain(pragmacc_queue *queue, int is_last) {
                                            : pragmacc_run_in_order(queue);
   long calls = finish_entries(backlog);
   if (calls > 0) pragmacc_record(queue->site, pragmacc_now() - start, threads, calls, 0);
-  backlog->entries.count = backlog->tables.count = backlog->pool.count = 0;
-  backlog->settled_sweeps = backlog->settled_uses = backlog->settled_results = 0;
-  backlog->touched.count = backlog->written.count = 0;
-  backlog->writes_integers = backlog->writes_pointers = backlog->writes_temporaries = 0;
-  backlog->needs_large_stack = 0;
-  drop_draft(backlog);
+  empty_backlog(backlog);
   queue->is_waiting = 0;
   queue->steps = 0;
 }
 
 void pragmacc_drain(pragmacc_queue *queue) { drain(queue, 0); }
 
+/* One backlog outlives its group: fresh memory for each would cost more in page faults than the planning. */
+static pragmacc_backlog *swap_spare(pragmacc_backlog *backlog) {
+  static pragmacc_backlog *spare;
+  return __atomic_exchange_n(&spare, backlog, __ATOMIC_ACQ_REL);
+}
+
+static pragmacc_backlog *open_backlog(void) {
+  pragmacc_backlog *spare = swap_spare(NULL);
+  return spare ? spare : calloc(1, sizeof *spare);
+}
+
 void pragmacc_close_backlog(pragmacc_queue *queue) {
   pragmacc_backlog *backlog = queue->backlog;
   if (queue->is_waiting) drain(queue, 1);
+  empty_backlog(backlog);
+  if (!(backlog = swap_spare(backlog))) return;
   free(backlog->entries.items);
   free(backlog->sweeps.items);
   free(backlog->uses.items);
@@ -239,7 +256,7 @@ int pragmacc_start_entry(pragmacc_queue *queue, double work) {
   if (queue->is_waiting && is_full(queue)) drain(queue, 0);
   if (!queue->is_waiting) {
     if (work < WORK_WORTH_QUEUEING && !pragmacc_get_settings()->is_forced) return 0;
-    if (!backlog && !(backlog = queue->backlog = calloc(1, sizeof *backlog))) return 0;
+    if (!backlog && !(backlog = queue->backlog = open_backlog())) return 0;
     if (!pragmacc_get_floating_mode(&backlog->mode)) return 0;
     backlog->tables.count = 0;
   }

@@ -5,7 +5,8 @@
 
 enum {
   SHARES_PER_THREAD = 8, /* where iterations differ in cost, or are too few to divide evenly */
-  SHORTEST_BLOCK = 2048,
+  SHORT_BLOCK = 2048,    /* a reduction's blocks grow to this, while there are a few of them */
+  FEW_BLOCKS = 8,
   MAX_SHARES = 1 << 16,
   MAX_SECTION_SHARES = 64,
   SMALL_PARTIALS = 2048
@@ -37,7 +38,7 @@ pragmacc_int pragmacc_ordered_block(const pragmacc_launch *launch) {
                                                 : PRAGMACC_LARGEST;
   pragmacc_int total = pragmacc_product(trips, points);
   block = (pragmacc_int)4 << (64 - __builtin_clzl((unsigned long)total)) / 2;
-  block = pragmacc_max(block, SHORTEST_BLOCK);
+  while (block < SHORT_BLOCK && 2 * block * FEW_BLOCKS <= total) block *= 2;
   if (points > 1) block = pragmacc_divide_up(block, points);
   if (trips > block * MAX_SHARES) block = pragmacc_divide_up(trips, MAX_SHARES);
   if (launch->private_count > 0 && (bytes = pragmacc_reduced_bytes(launch)) > 0) {
