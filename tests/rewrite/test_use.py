@@ -253,3 +253,11 @@ def test_a_loop_with_openmp_clauses_needs_openmp(project: Project, flags: list[s
     project.cc("rewrite", "--strict", RAMP)
     project.must("gcc", *flags, *SOURCES, "-o", "app")
     assert project.is_transformed() == is_fast
+
+
+def test_a_dormant_directive_need_not_be_valid(project: Project) -> None:
+    countdown = "void down(int n, int *a) {\n#pragma omp parallel for\n  for (; n--;) a[n] = n;\n}\n"
+    project.write(RAMP, ANNOTATED + countdown)
+    project.cc("rewrite", "--strict", RAMP)
+    project.must("gcc", *SOURCES, "-o", "app")
+    assert project.is_transformed()

@@ -232,10 +232,11 @@ bool rewrite_source(Rewriter *rewriter, const char *source, Strings command) {
   ReadingRequest request = {job.arena, rewriter->line->options, source, .rereading = {substitute_for, &job},
                             .before_emitting = rewriter->line->output ? count_all_lines_as_in_files : NULL};
   words_add(job.arena, &request.command, command);
-  /* The result is meant for -fopenmp, which also wakes the user's own directives. */
-  words_add(job.arena, &request.command, WORDS("-fopenmp", "-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));
+  words_add(job.arena, &request.command, WORDS("-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));
   words_add(job.arena, &request.command, header_search_flags(job.arena));
   if (!original_of(&job, source) || !compiles(&job, request.command)) return false;
+  /* The result is meant for -fopenmp, which also wakes the user's own directives. */
+  PUSH(job.arena, request.command, "-fopenmp");
   Reading reading;
   if (read_for_rewriting(&request, &reading)) return !job.has_failed && apply(&job, &reading);
   CLI_ERROR("the compiler cannot preprocess '%s'", source);
