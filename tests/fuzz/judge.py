@@ -153,7 +153,10 @@ class Trial:
             return []
         if self.call(["./checked", *self.program.ordinary.arguments]).status != 0:
             return []
-        self.build_plain("gcc", ["-O0", *defines], "plain")
+        self.build_plain("gcc", ["-O0", *defines], "other")
+        if self.call(["./other", *self.program.ordinary.arguments]).status != 0:
+            return []  # an overrun that jumped the sanitizer's margins
+        (self.folder / "other").replace(self.folder / "plain")
         return defines
 
     def check_rewriting(self, pragmacc: Path) -> None:

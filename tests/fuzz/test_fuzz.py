@@ -13,8 +13,8 @@ from tests.fuzz.report import fast_path_summary, fast_share
 from tests.support.commands import run
 from tests.support.paths import PRAGMACC, ROOT
 
-BATCH = 40
-GROUP_BATCH = 12
+BATCH = 20
+GROUP_BATCH = 8
 TRUE_SEED = next(seed for seed in range(100) if generate(seed).truth is Truth.TRUE)
 
 

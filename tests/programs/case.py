@@ -9,6 +9,7 @@ mention: WORD      the refusal's message holds this word; it must also point at 
 diagnostic: TEXT   repeated, all the errors, warnings and notes in order, each `LINE:COL: error: text`
 explain: TEXT      repeated, text that `pragmacc explain` prints, in this order
 reference: yes     the oracle is the plain build with -DREFERENCE
+rows: N            the profile has at most N rows, so loops were fused
 tolerance: X       relative, for printed numbers; the bits must still not depend on the thread count
 cflags: FLAGS      more compiler flags
 with: FILES        more sources, from the folder that is named after the case
@@ -30,6 +31,7 @@ KEYS = {
     "diagnostic",
     "explain",
     "reference",
+    "rows",
     "tolerance",
     "cflags",
     "with",

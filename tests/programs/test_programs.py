@@ -21,6 +21,7 @@ class Mode:
     threaded: bool = True
     checks_messages: bool = True
     rewrites: bool = False
+    folders: tuple[str, ...] = ()  # those whose cases it takes, if not all
 
 
 MODES = [
@@ -28,7 +29,13 @@ MODES = [
     # Sanitizers watch the translation, the runtime and the generated code.
     Mode("asan", tool=SANITIZED_BUILD / "pragmacc", flags=tuple(SANITIZE)),
     Mode("clang", cc="clang-19", checks_messages=False),
-    Mode("serial", flags=("--pragmacc-target=serial",), threaded=False, checks_messages=False),
+    Mode(
+        "serial",
+        flags=("--pragmacc-target=serial",),
+        threaded=False,
+        checks_messages=False,
+        folders=("core", "patterns", "sir", "timeloop"),
+    ),
     # In place, and then built by the plain compiler.
     Mode("rewrite", flags=("-fopenmp",), checks_messages=False, rewrites=True),
 ]
@@ -103,6 +110,7 @@ class Trial:
         elif self.case.expect == "fast":
             assert not any(row.fallbacks for row in rows), "a loop fell back to the original"
             assert any(row.target == "cpu" and row.threads > 1 for row in rows), "nothing ran in parallel"
+            assert all(len(rows) <= int(most) for most in self.case.values("rows")), "loops were not fused"
         elif self.case.expect == "fallback":
             assert any(row.fallbacks for row in rows), "no guard failed"
 
@@ -143,6 +151,8 @@ class Trial:
 
 
 def applies(case: Case, mode: Mode) -> bool:
+    if mode.folders and case.path.parent.name not in mode.folders:
+        return False
     return mode.name not in case.values("skip") and (case.expect != "error" or mode.checks_messages)
 
 

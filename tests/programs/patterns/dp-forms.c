@@ -77,7 +77,7 @@ int main(void) {
   for (int n = 0; n < 300; n += n < 3 ? 1 : 74) {
     printf("%a\n", with_ends(at_run_time(39 - n % 7), n));
     wide(at_run_time(40), n);
-    three_deep(at_run_time(12), n % 31, n % 51);
+    three_deep(at_run_time(12), 1 + n % 30, n % 51);
     triangle(n % 41);
     show(h, sizeof h), show(cube, sizeof cube), show(last, sizeof last);
   }
