@@ -100,6 +100,12 @@ typedef struct {
   int is_measured, is_absorbed;
 } pragmacc_table;
 
+/* As the guards of a waiting loop measured it. The first of a loop's arrays has its site. */
+typedef struct {
+  const pragmacc_site *site;
+  pragmacc_array array;
+} pragmacc_known_array;
+
 enum { PRAGMACC_HULLS = 16 };
 
 /* A few ranges that cover many. */
@@ -114,6 +120,7 @@ struct pragmacc_backlog {
   PRAGMACC_LIST(pragmacc_use) uses;
   PRAGMACC_LIST(pragmacc_range) results; /* what finishing the entries reads and writes */
   PRAGMACC_LIST(pragmacc_table) tables;
+  PRAGMACC_LIST(pragmacc_known_array) known_arrays;
   PRAGMACC_LIST(char) pool;
   PRAGMACC_LIST(pragmacc_shape) shapes;
   PRAGMACC_LIST(pragmacc_link) links;

@@ -6,6 +6,7 @@ runtime_sources = files(
   'floating.c',
   'footprints.c',
   'in_order.c',
+  'known_rows.c',
   'links.c',
   'memory.c',
   'overlap.c',

@@ -338,6 +338,12 @@ void pragmacc_wait_for(pragmacc_queue *queue, const void *address, pragmacc_int 
 /* Before a guard walks row tables, and before it scans an index array. */
 void pragmacc_wait_for_tables(pragmacc_queue *queue);
 void pragmacc_wait_for_indices(pragmacc_queue *queue);
+/* Once a loop waits, the guards on its row tables are remembered, and these two answer from memory. */
+void pragmacc_remember_arrays(pragmacc_queue *queue, const pragmacc_site *site, const pragmacc_array *arrays,
+                              int count);
+int pragmacc_measure_once(const pragmacc_queue *queue, pragmacc_array *array);
+int pragmacc_were_apart(const pragmacc_queue *queue, const pragmacc_site *site, const pragmacc_array *arrays,
+                        int count);
 
 PRAGMACC_INLINE void pragmacc_flush(pragmacc_queue *queue) {
   if (queue && queue->is_waiting) pragmacc_drain(queue);

@@ -112,7 +112,7 @@ static void drop_draft(pragmacc_backlog *backlog) {
 }
 
 static void empty_backlog(pragmacc_backlog *backlog) {
-  backlog->entries.count = backlog->tables.count = backlog->pool.count = 0;
+  backlog->entries.count = backlog->tables.count = backlog->known_arrays.count = backlog->pool.count = 0;
   backlog->settled_sweeps = backlog->settled_uses = backlog->settled_results = 0;
   backlog->touched.count = backlog->written.count = 0;
   backlog->writes_integers = backlog->writes_pointers = backlog->writes_temporaries = 0;
@@ -156,6 +156,7 @@ void pragmacc_close_backlog(pragmacc_queue *queue) {
   free(backlog->uses.items);
   free(backlog->results.items);
   free(backlog->tables.items);
+  free(backlog->known_arrays.items);
   free(backlog->pool.items);
   free(backlog->shapes.items);
   free(backlog->links.items);

@@ -31,6 +31,9 @@ void emit_hoisted(Emitter *emitter);
 const char *run_call(Emitter *emitter);
 
 /* stages.c, group.c */
+#define QUEUE "pcc_env->pragmacc_waiting"
+/* Whether the queue keeps what the guards found in row tables. */
+bool remembers_guards(const Pattern *pattern);
 void emit_finisher(Emitter *emitter);
 void emit_wait_for_tables(Emitter *emitter);
 void emit_wait_for_indices(Emitter *emitter);

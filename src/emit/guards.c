@@ -108,9 +108,14 @@ static void emit_range_check(Emitter *emitter, const Array *values, int index) {
 }
 
 static void emit_apart(Emitter *emitter, int first, int count, const char *what) {
+  int arrays = emitter->pattern->guards.arrays.count;
+  const char *is_new =
+      remembers_guards(emitter->pattern)
+          ? format(emitter->arena, "!pragmacc_were_apart(" QUEUE ", &pragmacc_site_%d, pcc_arrays, %d) && ",
+                   emitter->id, arrays)
+          : "";
   emit_check(emitter,
-             format(emitter->arena, "!pragmacc_are_apart(pcc_arrays, %d, %s, %d)",
-                    emitter->pattern->guards.arrays.count,
+             format(emitter->arena, "%s!pragmacc_are_apart(pcc_arrays, %d, %s, %d)", is_new, arrays,
                     count ? format(emitter->arena, "pcc_pairs + %d", first) : "0", count),
              what);
 }
@@ -144,7 +149,10 @@ void emit_guards(Emitter *emitter) {
   LINE(emitter, "pragmacc_array pcc_arrays[%d];", guards->arrays.count);
   FOR_EACH(array, guards->arrays) {
     emit_array(emitter, array, format(emitter->arena, "&pcc_arrays[%d]", array_index));
-    emit_check(emitter, format(emitter->arena, "!pragmacc_measure(&pcc_arrays[%d])", array_index),
+    const char *measure = array->level > 0 && remembers_guards(emitter->pattern)
+                              ? "pragmacc_measure_once(" QUEUE ", "
+                              : "pragmacc_measure(";
+    emit_check(emitter, format(emitter->arena, "!%s&pcc_arrays[%d])", measure, array_index),
                format(emitter->arena, "subscripts of %s stay within %s", array->name,
                       array->is_probed ? "readable memory" : "their pitch"));
   }

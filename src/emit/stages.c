@@ -4,8 +4,6 @@
 #include "ir/group.h"
 #include "ir/walk.h"
 
-#define QUEUE "pcc_env->pragmacc_waiting"
-
 static const char *variable_at(Emitter *emitter, const Capture *capture) {
   const Type *pointer = type_pointer_to(emitter->arena, capture->var->type);
   return format(emitter->arena, "*(%s)pcc_env->%s", declaration_of(emitter, pointer, ""),
@@ -121,6 +119,13 @@ static void emit_description(Emitter *emitter) {
            passed_address_field(emitter, capture), (long long)capture->var->type->size);
 }
 
+bool remembers_guards(const Pattern *pattern) {
+  FOR_EACH(array, pattern->guards.arrays)
+    if (array->level > 0)
+      return pattern->is_stage && pattern->plan.can_wait && !pattern->unit->options.verify;
+  return false;
+}
+
 void emit_wait_for_tables(Emitter *emitter) {
   bool walks = false;
   FOR_EACH(array, emitter->pattern->arrays) walks |= array->level > 0;
@@ -141,9 +146,13 @@ static void emit_enqueue(Emitter *emitter, const char *finisher) {
   }
   LINE(emitter, "if (pragmacc_start_entry(" QUEUE ", pcc_launch.work)) {");
   emit_description(emitter);
-  LINE(emitter,
-       "if (pragmacc_end_entry(" QUEUE ", &pragmacc_site_%d, &pcc_launch, sizeof *pcc_env, %s)) return 1;",
+  LINE(emitter, "if (pragmacc_end_entry(" QUEUE ", &pragmacc_site_%d, &pcc_launch, sizeof *pcc_env, %s)) {",
        emitter->id, finisher);
+  if (remembers_guards(emitter->pattern))
+    LINE(emitter, "pragmacc_remember_arrays(" QUEUE ", &pragmacc_site_%d, pcc_arrays, %d);", emitter->id,
+         emitter->pattern->guards.arrays.count);
+  LINE(emitter, "return 1;");
+  LINE(emitter, "}");
   LINE(emitter, "}");
 }
 
