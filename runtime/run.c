@@ -7,6 +7,7 @@ enum {
   SHARES_PER_THREAD = 8, /* where iterations differ in cost, or are too few to divide evenly */
   SHORT_BLOCK = 2048,    /* a reduction's blocks grow to this, while there are a few of them */
   FEW_BLOCKS = 8,
+  TINY_BLOCK = 64, /* and to this while there are two */
   MAX_SHARES = 1 << 16,
   MAX_SECTION_SHARES = 64,
   SMALL_PARTIALS = 2048
@@ -38,6 +39,7 @@ pragmacc_int pragmacc_ordered_block(const pragmacc_launch *launch) {
                                                 : PRAGMACC_LARGEST;
   pragmacc_int total = pragmacc_product(trips, points);
   block = (pragmacc_int)4 << (64 - __builtin_clzl((unsigned long)total)) / 2;
+  while (points == 1 && block < TINY_BLOCK && 2 * block < total) block *= 2;
   while (block < SHORT_BLOCK && 2 * block * FEW_BLOCKS <= total) block *= 2;
   if (points > 1) block = pragmacc_divide_up(block, points);
   if (trips > block * MAX_SHARES) block = pragmacc_divide_up(trips, MAX_SHARES);
@@ -135,13 +137,28 @@ void pragmacc_combine_all(const pragmacc_site *site, char *partials, pragmacc_in
       site->combine(partials + left * pitch, partials + (left + gap) * pitch);
 }
 
+/* The same blocks as run_thread gives one thread, at less cost to a tiny reduction. */
+static void run_blocks_alone(const schedule *plan) {
+  const pragmacc_launch *launch = plan->launch;
+  pragmacc_box box = {{0}, {0}, 0, 0, PRAGMACC_ALL_PARTS};
+  char *partial = plan->partials;
+  box.count[1] = launch->trips[1];
+  for (; box.first[0] < launch->trips[0]; box.first[0] += plan->block, partial += plan->site->partial_size) {
+    box.count[0] = pragmacc_min(plan->block, launch->trips[0] - box.first[0]);
+    plan->leaf(launch->environment, &box, partial);
+  }
+}
+
 static int run_schedule(schedule *plan, const pragmacc_floating_mode *mode) {
   pragmacc_int size = plan->site->partial_size;
   if (plan->launch->private_count &&
       !pragmacc_make_copies(plan->launch, plan->shares, plan->threads, &plan->copies))
     return 0;
   plan->claimed = 0;
-  plan->threads = pragmacc_run_team(plan->threads, mode, run_thread, plan);
+  if (plan->threads == 1 && plan->block && !plan->launch->private_count)
+    run_blocks_alone(plan);
+  else
+    plan->threads = pragmacc_run_team(plan->threads, mode, run_thread, plan);
   if (size) pragmacc_combine_all(plan->site, plan->partials, plan->shares, size << plan->cuts_rows);
   if (size) __builtin_memcpy(plan->launch->result, plan->partials, (size_t)size);
   if (plan->launch->private_count) pragmacc_merge_copies(plan->launch, &plan->copies);
