@@ -424,13 +424,16 @@ int pragmacc_skip_check(pragmacc_site *site, const char *failed_guard);
 #define PRAGMACC_INDEPENDENT PRAGMACC_IVDEP
 #endif
 
+/* The loop distribution of gcc 12 can reorder dependent stores. */
 #if defined(__clang__) || !defined(__OPTIMIZE__)
 #define PRAGMACC_OPTIONS(traps)
 #elif defined(PRAGMACC_NO_FMA)
 #define PRAGMACC_OPTIONS(traps)                                                                              \
-  __attribute__((__optimize__("O3", "no-split-paths", traps, "no-math-errno", "fp-contract=off")))
+  __attribute__((__optimize__("O3", "no-split-paths", "no-tree-loop-distribution", traps, "no-math-errno",   \
+                              "fp-contract=off")))
 #else
-#define PRAGMACC_OPTIONS(traps) __attribute__((__optimize__("O3", "no-split-paths", traps, "no-math-errno")))
+#define PRAGMACC_OPTIONS(traps)                                                                              \
+  __attribute__((__optimize__("O3", "no-split-paths", "no-tree-loop-distribution", traps, "no-math-errno")))
 #endif
 /* gcc vectorises a floating-point select only if it may compute both arms. */
 #define PRAGMACC_BRANCHLESS PRAGMACC_OPTIONS("no-trapping-math")
