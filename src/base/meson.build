@@ -9,6 +9,7 @@ base_library = static_library(
   'source.c',
   'table.c',
   'text.c',
+  'utf8.c',
   'vec.c',
   include_directories: includes,
 )

@@ -6,6 +6,7 @@
 #include "cli/replacements.h"
 #include "cli/shadow.h"
 #include "cli/words.h"
+#include "emit/explanation.h"
 #include "front/front.h"
 
 #include <stdlib.h>
@@ -83,11 +84,16 @@ EngineStatus engine_explain(Arena *arena, const Request *request) {
             request->source);
     return ENGINE_REFUSED;
   }
-  Patterns patterns = plan_unit(unit, &(Edits){0});
+  Explanations tree = explanations_of(arena, plan_unit(unit, &(Edits){0}));
   Text out = {.arena = arena};
-  FOR_EACH(pattern, patterns) explain_pattern(pattern, &out);
-  if (patterns.count == 0 && unit->diagnostics.all.count == 0)
+  if (request->format == EXPLAIN_JSON)
+    explanations_print_json(tree, unit, request->source, &out);
+  else if (request->format == EXPLAIN_DOT)
+    explanations_print_dot(tree, request->source, &out);
+  else if (tree.count == 0 && unit->diagnostics.all.count == 0)
     text_line(&out, "%s: no annotated loops", request->source);
+  else
+    explanations_print_text(tree, &out);
   fputs(text_string(&out), stdout);
   fflush(stdout);
   return finish(unit, request, ENGINE_DONE);

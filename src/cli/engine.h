@@ -5,12 +5,15 @@
 #include "base/options.h"
 #include "base/vec.h"
 
+typedef enum { EXPLAIN_TEXT, EXPLAIN_JSON, EXPLAIN_DOT } ExplainFormat;
+
 typedef struct {
   Options options;
   const char *source; /* as the user spelled it */
   Strings compiler;   /* the real compiler's command: one word or more */
   Strings flags; /* those that bear on preprocessing and parsing; no inputs, outputs, modes or -M flags */
   const char *out_dir; /* for translation: an empty folder, by its absolute path */
+  ExplainFormat format;
 } Request;
 
 typedef enum {

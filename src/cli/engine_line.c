@@ -24,6 +24,7 @@ Strings engine_line_print(Arena *arena, const char *verb, const Request *request
   Strings words = {0};
   words_add(arena, &words, WORDS(support_engine(arena), verb, request->source));
   words_add(arena, &words, own_options_print(arena, &request->options));
+  if (request->format) PUSH(arena, words, request->format == EXPLAIN_JSON ? "--json" : "--dot");
   if (request->out_dir) PUSH(arena, words, format(arena, "--out=%s", request->out_dir));
   FOR_EACH(word, request->compiler) PUSH(arena, words, format(arena, "--cc=%s", word));
   PUSH(arena, words, "--");
@@ -31,11 +32,16 @@ Strings engine_line_print(Arena *arena, const char *verb, const Request *request
   return words;
 }
 
+static bool choose_format(Request *request, ExplainFormat chosen) {
+  bool is_free = request->format == EXPLAIN_TEXT || request->format == chosen;
+  if (!is_free) CLI_ERROR("give either --json or --dot");
+  request->format = chosen;
+  return is_free;
+}
+
 static bool parse_option(Arena *arena, const char *word, Request *request) {
-  if (word_in(word, "--json --dot")) {
-    CLI_ERROR("'explain %s' is not implemented yet", word);
-    return false;
-  }
+  if (word_in(word, "--json --dot"))
+    return choose_format(request, same(word, "--json") ? EXPLAIN_JSON : EXPLAIN_DOT);
   if (starts_with(word, "--out="))
     request->out_dir = word + strlen("--out=");
   else if (starts_with(word, "--cc="))
@@ -64,6 +70,6 @@ bool engine_line_parse(Arena *arena, Strings words, Request *request) {
   for (; at < words.count && !same(words.items[at], "--"); at++)
     if (!parse_word(arena, words.items[at], request)) return false;
   request->flags = words_expand_response_files(arena, words_after(words, at + 1));
-  if (!request->source) CLI_ERROR("no file given; usage: pragmacc explain FILE [-- cc flags]");
+  if (!request->source) CLI_ERROR("no file given; usage: pragmacc explain FILE [--json|--dot] [-- cc flags]");
   return request->source && own_options_check(&request->options);
 }

@@ -15,18 +15,18 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char usage[] =
-    "usage: pragmacc [cc arguments]             compile, as CC=pragmacc\n"
-    "       pragmacc COMPILER [cc arguments]    the same with this compiler\n"
-    "       " REWRITE_USAGE "\n"
-    "       pragmacc restore FILE...\n"
-    "       pragmacc explain FILE [-- cc flags] show what becomes of each annotated loop\n"
-    "       pragmacc header | cflags | libs | help | version\n";
+static const char usage[] = "usage: pragmacc [cc arguments]             compile, as CC=pragmacc\n"
+                            "       pragmacc COMPILER [cc arguments]    the same with this compiler\n"
+                            "       " REWRITE_USAGE "\n"
+                            "       pragmacc restore FILE...\n"
+                            "       pragmacc explain FILE [--json|--dot] [-- cc flags]\n"
+                            "       pragmacc header | cflags | libs | help | version\n";
 
 static const char details[] =
     "\n"
     "pragmacc turns C loops annotated with #pragma amt, sir, dace or casper into parallel code.\n"
     "\n"
+    "  explain   show what becomes of each annotated loop, as text, JSON or a Graphviz graph\n"
     "  rewrite   put generated code into the sources, or into OUT, for any cc to build;\n"
     "            --check only tests that it is fresh, --diff only shows the changes,\n"
     "            -p takes each source's flags from BUILD_DIR/compile_commands.json\n"
@@ -45,7 +45,7 @@ static const char details[] =
     "  PRAGMACC_CC       the real compiler, one word or more (default: cc)\n"
     "  PRAGMACC_FLAGS    options, in either spelling\n"
     "\n"
-    "Not implemented yet: suggest, tune, explain --json and --dot,\n"
+    "Not implemented yet: suggest, tune,\n"
     "--tuned-params, and the targets cuda and mpi.\n"
     "--help and --version go to the real compiler.\n";
 

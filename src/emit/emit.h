@@ -18,6 +18,3 @@ void emit_pattern(Pattern *pattern, Generated *generated, Edits *edits);
 void emit_recursion(Pattern *pattern, Generated *generated, Edits *edits);
 /* The header that all generated code needs first. */
 const char *runtime_interface(void);
-
-/* The mapping tree, for people. */
-void explain_pattern(const Pattern *pattern, Text *out);

@@ -1,4 +1,4 @@
-/* A group as text: its stages, how they may be tiled, and what makes them wait. */
+/* Describes a group: its stages, how they may be tiled, and what makes them wait. */
 #include "emit/explainer.h"
 #include "ir/group.h"
 
@@ -37,7 +37,7 @@ static bool reaches_far(const Pattern *stage, const Part *part, const Footprint 
   return false;
 }
 
-static void explain_reach(const Pattern *stage, Text *out) {
+static void explain_reach(const Pattern *stage, Explanation *out) {
   FOR_EACH(part, stage->plan.parts)
     FOR_EACH(footprint, part->footprints) {
       if (footprint->is_write || !reaches_far(stage, part, footprint)) continue;
@@ -63,17 +63,18 @@ static const char *cut_loops(Arena *arena, const Pattern *stage) {
   return join(arena, parts, "; ");
 }
 
-static void explain_stage(const Pattern *stage, Text *out) {
+static void explain_stage(const Pattern *stage, Explanation *out) {
   Arena *arena = out->arena;
   const char *name =
       format(arena, "%s%s", stage->name ? stage->name : "unannotated", place(arena, stage->site->at));
-  if (!stage->plan.can_wait)
-    explain_item(out, "barrier", format(arena, "%s runs alone: %s", name, stage->plan.why_alone));
-  else
-    explain_item(out, "stage",
-                 stage->site->kind == NODE_LOOP
-                     ? format(arena, "%s, tiles cut %s", name, cut_loops(arena, stage))
-                     : name);
+  Fact *fact =
+      stage->plan.can_wait
+          ? explain_item(out, "stage",
+                         stage->site->kind == NODE_LOOP
+                             ? format(arena, "%s, tiles cut %s", name, cut_loops(arena, stage))
+                             : name)
+          : explain_item(out, "barrier", format(arena, "%s runs alone: %s", name, stage->plan.why_alone));
+  fact->other = stage;
   if (stage->plan.can_wait) explain_reach(stage, out);
 }
 
@@ -89,7 +90,7 @@ static const char *temporary_state(const Group *group, const char *name) {
   return has_buffer ? "in a buffer for each thread, if the tiles can be independent" : "stored in full";
 }
 
-static void explain_temporaries(const Pattern *pattern, Text *out) {
+static void explain_temporaries(const Pattern *pattern, Explanation *out) {
   FOR_EACH(fused, pattern->group->fused)
     explain_item(out, "merges",
                  format(out->arena, "%s into one loop%s", fused->fuses.count > 1 ? "stages" : "nests",
@@ -99,7 +100,7 @@ static void explain_temporaries(const Pattern *pattern, Text *out) {
                  format(out->arena, "%s, %s", section.path, temporary_state(pattern->group, section.path)));
 }
 
-static void explain_tiles(const Pattern *pattern, Text *out) {
+static void explain_tiles(const Pattern *pattern, Explanation *out) {
   Arena *arena = out->arena;
   const Directive *directive = pattern->directive;
   const char *sizes =
@@ -108,14 +109,13 @@ static void explain_tiles(const Pattern *pattern, Text *out) {
   explain_item(out, "tiles", format(arena, "%s%s", sizes, depth));
 }
 
-void explain_group(const Pattern *pattern, Text *out) {
+void explain_group(const Pattern *pattern, Explanation *out) {
   const Group *group = pattern->group;
-  Position at = position_of(pattern->site->begin);
-  const char *state = group->is_time_loop ? (group->body ? "tiled in time" : "not tiled in time")
-                      : group->body       ? "fused"
-                                          : "not fused";
-  text_line(out, "%s:%d: group%s%s: %s", at.name, at.line, group->body ? " " : "", pattern->name, state);
-  out->indent++;
+  out->kind = out->title = "group";
+  out->at = pattern->site->begin;
+  out->state = group->is_time_loop ? (group->body ? "tiled in time" : "not tiled in time")
+               : group->body       ? "fused"
+                                   : "not fused";
   FOR_EACH(stage, group->stages) explain_stage(stage, out);
   if (group->body) explain_tiles(pattern, out);
   explain_temporaries(pattern, out);
@@ -128,5 +128,4 @@ void explain_group(const Pattern *pattern, Text *out) {
     explain_item(out, group->body ? "barrier" : "because",
                  format(out->arena, "%s%s%s", group->body ? "before " : "of ", wait.reason,
                         place(out->arena, wait.at)));
-  out->indent--;
 }

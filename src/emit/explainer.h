@@ -1,7 +1,15 @@
-/* What the files that print the mapping tree share. */
+/* What the files that describe the mapping tree share. */
 #pragma once
 
-#include "emit/emit.h"
+#include "emit/explanation.h"
 
-void explain_item(Text *out, const char *label, const char *text);
-void explain_group(const Pattern *pattern, Text *out);
+/* A line that all three formats show. */
+Fact *explain_item(Explanation *out, const char *label, const char *text);
+void fact_text(Arena *arena, Fact *fact, const char *key, const char *text);
+void fact_number(Arena *arena, Fact *fact, const char *key, int number);
+void fact_flag(Arena *arena, Fact *fact, const char *key, bool flag);
+void fact_list(Arena *arena, Fact *fact, const char *key, Strings list);
+
+void explain_data(const Pattern *pattern, Explanation *out);
+void explain_guards(const Guards *guards, Explanation *out);
+void explain_group(const Pattern *pattern, Explanation *out);

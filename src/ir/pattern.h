@@ -255,9 +255,10 @@ typedef struct {
   struct Pattern *trial;
 } WorkVariable;
 
-/* A line for `explain`. */
+/* A line for `explain`, in each of its formats. */
 typedef struct {
   const char *label, *text;
+  const struct Pattern *after; /* one that must come first, which the graph shows by an arrow; or NULL */
 } Finding;
 
 typedef enum { OUTCOME_PROVEN, OUTCOME_GUARDED, OUTCOME_KEPT, OUTCOME_REFUSED } Outcome;

@@ -36,8 +36,6 @@ def test_a_verb_notices_a_full_disk(project: Project) -> None:
     [
         ("suggest lib/ramp.c", "'suggest' is not implemented yet"),
         ("tune", "'tune' is not implemented yet"),
-        ("explain lib/ramp.c --json", "'explain --json' is not implemented yet"),
-        ("explain lib/ramp.c --dot", "'explain --dot' is not implemented yet"),
         ("explain lib/ramp.c --target=mpi", "'mpi' is not implemented yet"),
         ("explain", "no file given"),
         ("explain absent.c", "cannot read 'absent.c'"),

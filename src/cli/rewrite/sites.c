@@ -7,6 +7,7 @@
 #include "cli/rewrite/placing.h"
 #include "cli/rewrite/validity.h"
 #include "cli/words.h"
+#include "emit/explanation.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -129,7 +130,8 @@ static const char *site_comment(Arena *arena, const Site *site) {
     return layout_comment(site->layout,
                           "This OpenMP region runs on one thread, and its loops start their own.");
   Text summary = {.arena = arena};
-  explain_pattern(site->replacement->pattern, &summary);
+  explanations_print_text(explanations_of(arena, (Patterns){(Pattern **)&site->replacement->pattern, 1}),
+                          &summary);
   const char *after_place = strstr(text_string(&summary), ": ");
   return layout_comment(
       site->layout,

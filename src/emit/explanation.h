@@ -1,0 +1,52 @@
+/* The mapping tree in words. It is described once, and printed as text, JSON or DOT. */
+#pragma once
+
+#include "ir/pattern.h"
+
+typedef enum { DETAIL_TEXT, DETAIL_NUMBER, DETAIL_FLAG, DETAIL_LIST } DetailKind;
+
+/* A part of a fact's text, for programs. docs/explain.md lists the keys. */
+typedef struct {
+  DetailKind kind;
+  const char *key, *text;
+  int number;
+  Strings list;
+} Detail;
+
+typedef struct {
+  const char *label, *text;
+  int depth; /* of a loop, from 0 */
+  VEC(Detail) details;
+  const Array *array; /* that it reads or writes, or NULL */
+  bool reads, writes;
+  const Pattern *other; /* that leads to this one, as a stage does to its group; or NULL */
+} Fact;
+
+typedef struct Explanation Explanation;
+typedef VEC(Explanation *) Explanations;
+
+struct Explanation {
+  Arena *arena;
+  const Pattern *pattern;
+  const char *kind;  /* "pattern", "nest" or "group" */
+  const char *title; /* before the name */
+  const char *state;
+  Location at;
+  const Diagnostic *problem; /* why it is kept or refused, or NULL */
+  VEC(Fact *) facts;
+  Explanations nests;
+};
+
+/* Of those patterns that the user knows of. */
+Explanations explanations_of(Arena *arena, Patterns patterns);
+
+/* Each one before its nests. A place in this list is an id in JSON and DOT. */
+Explanations explanations_flattened(Arena *arena, Explanations explanations);
+/* -1 if the pattern has no explanation. */
+int explanation_id(Explanations flattened, const Pattern *pattern);
+/* The function that holds it, or NULL. */
+const Function *explanation_function(const Explanation *explanation);
+
+void explanations_print_text(Explanations explanations, Text *out);
+void explanations_print_json(Explanations explanations, const Unit *unit, const char *source, Text *out);
+void explanations_print_dot(Explanations explanations, const char *source, Text *out);
