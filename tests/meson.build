@@ -22,3 +22,5 @@ endif
 if get_option('libfuzzer')
   executable('pragma_parser', 'fuzz/pragma_parser.c', dependencies: compiler, link_args: '-fsanitize=fuzzer')
 endif
+
+subdir('cuda/toolkit')

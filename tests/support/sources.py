@@ -5,7 +5,7 @@ from pathlib import Path
 from tests.support.paths import ROOT
 
 PRODUCT_FOLDERS = ["include", "pragmas", "runtime", "src"]
-OTHER_FOLDERS = ["samples", "tests/fuzz", "tests/support", "tests/unit"]
+OTHER_FOLDERS = ["samples", "tests/cuda/toolkit", "tests/fuzz", "tests/support", "tests/unit"]
 
 
 def c_files(folders: list[str]) -> list[Path]:

@@ -1,0 +1,1 @@
+configure_file(input: 'nvcc.sh', output: 'nvcc', configuration: {'CXX': cxx.full_path()})

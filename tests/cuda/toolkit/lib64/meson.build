@@ -1,0 +1,15 @@
+static_library(
+  'cudart_static',
+  'access.c',
+  'calls.c',
+  'devices.c',
+  'fibers.c',
+  'heap.c',
+  'launch.c',
+  'memory.c',
+  'shared.c',
+  'streams.c',
+  'threads.c',
+  override_options: ['optimization=2'],
+  pic: true,
+)
