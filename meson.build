@@ -3,7 +3,7 @@ project(
   'c',
   version: '0.1.0',
   meson_version: '>= 1.0',
-  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib'],
 )
 
 cc = meson.get_compiler('c')
@@ -19,6 +19,11 @@ add_project_arguments(
 # Headers are named by layer: "base/text.h", "pragmas/pragma.h".
 includes = include_directories('src', '.')
 
+# Installed, the engine and the files that it needs lie in this folder as they do in the build folder.
+prefix = get_option('prefix')
+support_dir = get_option('libdir') / 'pragmacc'
+relative_path = [find_program('realpath'), '--canonicalize-missing', '--no-symlinks', '--relative-to']
+
 subdir('include')
 if not get_option('libfuzzer') # that build is clang's, and the runtime needs gcc's OpenMP
   subdir('runtime')
@@ -33,6 +38,7 @@ pragmacc = executable(
   'src/cli/main.c',
   c_args: '-DPRAGMACC_VERSION="@0@"'.format(meson.project_version()),
   dependencies: driver,
+  install: true,
 )
 executable(
   'pragmacc-engine',
@@ -43,4 +49,10 @@ executable(
   'src/cli/shadow.c',
   rewrite_sources,
   dependencies: [driver, compiler, dependency('threads')],
+  install: true,
+  install_dir: support_dir,
+  install_rpath: llvm_prefix == '' ? '' : llvm_prefix / 'lib',
 )
+if not get_option('libfuzzer')
+  subdir('packaging')
+endif

@@ -34,7 +34,8 @@ runtime_library = static_library(
   c_args: ['-Wdeclaration-after-statement'],
   dependencies: dependency('openmp'),
   pic: true,
-  install: true, # otherwise Meson makes a thin archive, which cannot be copied
+  install: true,
+  install_dir: support_dir / 'runtime',
   override_options: ['b_sanitize=none', 'b_lto=false', 'b_coverage=false', 'optimization=2', 'debug=false'],
 )
 

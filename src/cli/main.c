@@ -60,11 +60,11 @@ static int print_help(Arena *arena) { return print(format(arena, "%s%s", usage, 
 static int print_version(Arena *arena) { return print(format(arena, "pragmacc %s\n", PRAGMACC_VERSION)); }
 
 static int print_cflags(Arena *arena) {
-  return print(format(arena, "-I%s\n", support_include_folder(arena)));
+  return print(format(arena, "-I%s\n", words_for_shell(arena, WORDS(support_include_folder(arena)))));
 }
 
 static int print_libs(Arena *arena) {
-  return print(format(arena, "%s\n", join(arena, runtime_libraries(arena, false), " ")));
+  return print(format(arena, "%s\n", words_for_shell(arena, runtime_libraries(arena, false))));
 }
 
 static int print_header(Arena *arena) {

@@ -1,4 +1,5 @@
 host_triple = run_command(cc.cmd_array(), '-dumpmachine', check: true).stdout().strip()
+bin_to_support = run_command(relative_path, prefix / get_option('bindir'), prefix / support_dir, check: true).stdout().strip()
 
 # All of the command line that needs no libclang.
 driver_library = static_library(
@@ -26,7 +27,7 @@ driver_library = static_library(
   'words.c',
   'workspace.c',
   'wrapper.c',
-  c_args: '-DHOST_TRIPLE="@0@"'.format(host_triple),
+  c_args: ['-DHOST_TRIPLE="@0@"'.format(host_triple), '-DBIN_TO_SUPPORT="@0@"'.format(bin_to_support)],
   dependencies: base,
 )
 driver = declare_dependency(link_with: driver_library, dependencies: base)

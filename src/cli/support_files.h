@@ -5,6 +5,8 @@
 
 #define THIS_PROGRAM "/proc/self/exe"
 
+/* `name` is a path in the build folder. packaging/meson.build lists what is installed. */
+const char *support_file(Arena *arena, const char *name);
 const char *support_engine(Arena *arena);
 /* Holds pragmacc.h. */
 const char *support_include_folder(Arena *arena);

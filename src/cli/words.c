@@ -70,6 +70,16 @@ const char *words_print(Arena *arena, Strings words) {
   return text_string(&text);
 }
 
+const char *words_for_shell(Arena *arena, Strings words) {
+  Text text = {.arena = arena};
+  FOR_EACH(word, words) {
+    if (word_index > 0) text_append(&text, " ", 1);
+    for (const char *at = word; *at; at++)
+      text_add(&text, "%s%c", strchr(" \t\"'\\$`&|;<>()*?[#", *at) ? "\\" : "", *at);
+  }
+  return text_string(&text);
+}
+
 static void expand_into(Arena *arena, Strings *expanded, Strings words, int *files_left) {
   FOR_EACH(word, words) {
     Text contents = {.arena = arena};

@@ -17,6 +17,8 @@ Strings words_split_at(Arena *arena, const char *text, char separator);
 Strings words_parse(Arena *arena, const char *text);
 /* What words_parse turns back into the same words. */
 const char *words_print(Arena *arena, Strings words);
+/* One line for a shell, as pkg-config prints it. */
+const char *words_for_shell(Arena *arena, Strings words);
 /* A word whose file cannot be read stays, for the compiler to report. */
 Strings words_expand_response_files(Arena *arena, Strings words);
 /* The same words, or one @FILE that holds them if they might be too long for exec. */

@@ -11,7 +11,12 @@ from tests.support.sources import all_c_files
 PYTHON_FILES = sorted(
     path.relative_to(ROOT) for folder in ("runtime", "tests") for path in (ROOT / folder).rglob("*.py")
 )
-SHELL_FILES = [ROOT / "dev", ROOT / ".ci/run", *sorted((ROOT / "scripts").glob("*.sh"))]
+SHELL_FILES = [
+    ROOT / "dev",
+    ROOT / ".ci/run",
+    ROOT / "packaging/completion.bash",
+    *sorted((ROOT / "scripts").glob("*.sh")),
+]
 
 LINTERS: dict[str, Command] = {
     "clang-format": ["clang-format-19", "--dry-run", "--Werror", *all_c_files()],
