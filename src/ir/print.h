@@ -9,6 +9,7 @@ typedef struct {
   Text *out;          /* receives statements */
   bool for_people;    /* leaves out implicit conversions, and keeps names even where they clash */
   bool marks_lines;   /* #line points each statement back to the source */
+  Location marked;    /* by the latest of those */
   Table indirect;     /* variables whose name is a pointer to them, or for an array, to its first element */
   const char *prefix; /* starts the tags of mirrored records */
   Table names, taken;

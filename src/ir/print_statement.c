@@ -1,5 +1,13 @@
 #include "ir/print.h"
 
+/* A generated statement counts as part of the user's one before it. Left alone it would take the numbers of
+ * the lines that follow, and their breakpoints. */
+static void mark_line(Printer *printer, const Node *node) {
+  if (!printer->marks_lines) return;
+  if (node->at.file) printer->marked = node->at;
+  if (printer->marked.file) text_line(printer->out, "%s", line_directive(printer->arena, printer->marked));
+}
+
 static void print_body(Printer *printer, const Node *node) {
   if (node->kind != NODE_BLOCK) {
     print_statement(printer, node);
@@ -50,6 +58,7 @@ static void print_loop(Printer *printer, const Node *node) {
   if (node->is_lane_loop) text_line(printer->out, "PRAGMACC_LANES");
   if (node->hint != HINT_NONE)
     text_line(printer->out, node->hint == HINT_INDEPENDENT ? "PRAGMACC_INDEPENDENT" : "PRAGMACC_IVDEP");
+  mark_line(printer, node);
   if (node->form == LOOP_DO)
     text_line(printer->out, "do {");
   else
@@ -79,8 +88,8 @@ static void print_braced(Printer *printer, const char *opening, const Node *body
 
 void print_statement(Printer *printer, const Node *node) {
   Text *out = printer->out;
-  if (printer->marks_lines && node->at.file && node->kind != NODE_BLOCK && node->kind != NODE_SEQUENCE)
-    text_line(out, "%s", line_directive(printer->arena, node->at));
+  if (node->kind != NODE_BLOCK && node->kind != NODE_SEQUENCE && node->kind != NODE_LOOP)
+    mark_line(printer, node);
   switch (node->kind) {
   case NODE_VALUE_BLOCK:
     if (node->type->kind == TYPE_VOID)
