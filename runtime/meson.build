@@ -2,6 +2,7 @@ runtime_sources = files(
   'arrays.c',
   'axes.c',
   'bands.c',
+  'budget.c',
   'buffers.c',
   'floating.c',
   'footprints.c',

@@ -1,4 +1,5 @@
 /* The environment variables and the processor, read once. */
+#include "budget.h"
 #include "internal.h"
 
 #include <omp.h>
@@ -79,6 +80,7 @@ static void read_settings(void) {
   settings.is_serial = target && strcmp(target, "serial") == 0;
   settings.vector_level = vector_level();
   find_caches();
+  (void)pragmacc_users_memory();
   if (variable("PRAGMACC_PROFILE")) {
     settings.profile = absolute(variable("PRAGMACC_PROFILE"));
     atexit(pragmacc_write_profile);
