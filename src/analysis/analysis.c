@@ -1,6 +1,7 @@
 #include "analysis/analysis.h"
 
 #include "analysis/loops.h"
+#include "ir/nests.h"
 #include "ir/print.h"
 #include "ir/walk.h"
 
@@ -95,12 +96,22 @@ bool interpret_pattern(Pattern *pattern) {
   return true;
 }
 
-static bool indexes_written_array(const Pattern *pattern, const Loop *loop) {
+/* Its counter picks the elements that are written, or those that are read if the nest only reduces. */
+static bool is_spatial(Pattern *pattern, const Loop *loop) {
+  bool goes_by_reads = !pattern_writes_array(pattern);
   FOR_EACH(array, pattern->arrays)
     FOR_EACH(access, array->accesses)
-      if (array->kind == ARRAY_MEMORY && access->is_write &&
-          accesses_share_iteration((Algebra *)&pattern->algebra, access, access, loop))
+      if (array->kind == ARRAY_MEMORY && (access->is_write || goes_by_reads) &&
+          accesses_share_iteration(&pattern->algebra, access, access, loop))
         return true;
+  return false;
+}
+
+/* An iteration that stores to an array by itself is a point, and a loop inside it is that point's work. */
+static bool iterates_over_points(const Pattern *pattern, const Loop *loop) {
+  FOR_EACH(array, pattern->arrays)
+    FOR_EACH(access, array->accesses)
+      if (array->kind == ARRAY_MEMORY && access->is_write && access->loop == loop) return true;
   return false;
 }
 
@@ -112,14 +123,17 @@ static void mark_claims(Pattern *pattern) {
                : directive->kind != DIRECTIVE_VERTICAL_REGION ? 1
                : vertical                                     ? 3
                                                               : 2;
+  bool is_inside_point = false;
   for (Loop *loop = pattern->loops.items[0]; loop && loop->depth <= claims;
        loop = only_inner_loop(pattern, loop)) {
     bool is_vertical =
         directive->kind == DIRECTIVE_VERTICAL_REGION && !pattern->is_nest && !vertical && loop->depth == 1;
     FOR_EACH(var, loop->stepped) is_vertical |= vertical && same(var->name, vertical->text);
     if (is_vertical) pattern->vertical = loop;
-    loop->is_spatial = indexes_written_array(pattern, loop);
-    loop->is_claimed = !is_vertical && (loop->depth == 1 || loop->is_spatial);
+    loop->is_spatial = is_spatial(pattern, loop);
+    loop->is_claimed = !is_vertical && !is_inside_point && (loop->depth == 1 || loop->is_spatial);
+    if (directive->kind == DIRECTIVE_VERTICAL_REGION && !(is_vertical && loop->depth == 1))
+      is_inside_point |= iterates_over_points(pattern, loop);
   }
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/analysis.h"
 #include "analysis/extend/extend.h"
 #include "ir/group.h"
+#include "ir/nests.h"
 #include "ir/walk.h"
 #include "plan/plan.h"
 #include "poly/poly.h"
@@ -66,11 +67,22 @@ static void settle_region(Solver *solver, Pattern *region) {
   }
 }
 
+/* A loop that is refused as a sweep may be no sweep at all, but the work of one point. */
+static bool holds_work_of_a_point(const Pattern *stencil, Patterns nests) {
+  bool only_reduces = pattern_is_fast(stencil) && stencil->reductions.count > 0;
+  FOR_EACH(nest, nests)
+    if (stencil->outcome != OUTCOME_REFUSED && nest->outcome == OUTCOME_REFUSED && nest->loops.count > 0 &&
+        (only_reduces || !nest->loops.items[0]->is_spatial || !pattern_writes_array(nest)))
+      return true;
+  return false;
+}
+
 /* A stencil's loop is a time loop if its counter picks none of the elements that it writes. */
 static void settle_stencil(Solver *solver, Pattern *stencil) {
   bool is_spatial = stencil->loops.count > 0 && stencil->loops.items[0]->is_spatial;
   if (is_spatial || (pattern_is_fast(stencil) && stencil->private_groups.count == 0)) return;
   Patterns nests = analysed_nests(solver, stencil);
+  if (holds_work_of_a_point(stencil, nests)) return;
   if (nests.count > 0) {
     hand_over(stencil, nests, "time loop, sweep by sweep");
   } else if (stencil->outcome == OUTCOME_REFUSED && stencil->loops.count > 1) {

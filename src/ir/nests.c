@@ -51,6 +51,13 @@ Loop *loop_at(const Pattern *pattern, const Node *node) {
   return NULL;
 }
 
+bool pattern_writes_array(const Pattern *pattern) {
+  FOR_EACH(array, pattern->arrays)
+    if (array->kind == ARRAY_MEMORY && array->is_written && !array->is_only_guarded && !array->reduction)
+      return true;
+  return false;
+}
+
 bool array_may_change(const Pattern *pattern, const Array *array) {
   FOR_EACH(overlap, pattern->guards.overlaps)
     if (overlap.may_coincide && overlap.other == array) return true;

@@ -14,6 +14,8 @@ bool loop_restarts(Arena *arena, const Loop *loop);
 bool loop_is_rectangular(const Loop *loop);
 Poly *loop_trips(Algebra *algebra, const Loop *loop);
 
+/* It stores to more than scalars and what it reduces. */
+bool pattern_writes_array(const Pattern *pattern);
 /* It is written, or may be one with an array that is. */
 bool array_may_change(const Pattern *pattern, const Array *array);
 /* Gives a[j*1000 + i] two dimensions. */

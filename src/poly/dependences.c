@@ -108,8 +108,7 @@ static bool has_data_in_index(const Access *access) {
 /* Levels of a vertical region may depend on each other: only points of one level may not. */
 static bool is_shown(Checker *checker, const Access *earlier, const Access *later, const Loop *loop) {
   isl_set *values = meeting_values(checker, earlier, later, loop, MUST, checker->pattern->vertical);
-  bool shown =
-      values && !is_empty(values) && covers_ordinary_runs(checker, values, earlier->loop, later->loop);
+  bool shown = values && !is_empty(values) && covers_ordinary_runs(checker, values, earlier, later);
   isl_set_free(values);
   return shown;
 }
@@ -125,7 +124,7 @@ static void judge(Checker *checker, const Access *earlier, const Access *later, 
     isl_set *certain = meeting_values(checker, earlier, later, loop, MUST, NULL);
     if (is_answered(checker, certain)) add_hazard(checker, certain, reason);
   } else if (has_data_in_index(earlier) || has_data_in_index(later) ||
-             covers_ordinary_runs(checker, values, earlier->loop, later->loop)) {
+             covers_ordinary_runs(checker, values, earlier, later)) {
     doubt_dependence(checker, earlier, later);
   } else {
     add_hazard(checker, isl_set_copy(values), reason);
@@ -196,7 +195,7 @@ static bool guard_keeps_apart(Checker *checker, const Access *target, const Acce
   isl_set *values =
       isl_set_params(model_define(&model, model_define(&model, pairs, SECOND, MAY), FIRST, MAY));
   model_close(&model);
-  bool can_tell = values && (is_empty(values) || !covers_ordinary_runs(checker, values, other->loop, NULL));
+  bool can_tell = values && (is_empty(values) || !covers_ordinary_runs(checker, values, other, NULL));
   if (can_tell)
     add_hazard(checker, isl_set_copy(values),
                format(checker->arena, "'%s' is not the reduced element", access_text(checker->arena, other)));

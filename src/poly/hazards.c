@@ -4,9 +4,10 @@
 #include "poly/model.h"
 
 #include <isl/val.h>
+#include <stdlib.h>
 
 /* A claim that holds only for loops shorter than this does not hold. */
-enum { LONG_LOOP = 16 };
+enum { LONG_LOOP = 17 };
 
 bool is_empty(isl_set *set) { return isl_set_is_empty(set) == isl_bool_true; }
 
@@ -19,7 +20,7 @@ bool is_answered(Checker *checker, const void *answer) {
 
 static isl_set *values_with_iterations(Checker *checker, const Loop *loop, int count) {
   Model model = {checker};
-  Cond *inside = cond_at_most(checker->algebra, poly_constant(checker->algebra, count),
+  Cond *inside = cond_at_most(checker->algebra, poly_constant(checker->algebra, count - 1),
                               poly_symbol(checker->algebra, loop->counter));
   for (; loop; loop = loop->parent) inside = cond_and(checker->algebra, inside, loop->test);
   model_add_cond(&model, inside);
@@ -29,10 +30,28 @@ static isl_set *values_with_iterations(Checker *checker, const Loop *loop, int c
   return values;
 }
 
-static isl_set *narrowed_to_long_loops(Checker *checker, isl_set *values, const Loop *loop) {
+/* In a[j*12 + i] the loop over i is meant to stay within 12, so it counts as long at half of that. */
+static int within_pitches(Algebra *algebra, int iterations, const Access *access, const Loop *loop) {
+  int64_t slope, pitch;
+  if (!access || !loop_encloses(loop, access->loop)) return iterations;
+  FOR_EACH(index, access->index) {
+    if (!poly_is_constant(poly_coefficient(algebra, index, loop->counter), &slope) || slope == 0) continue;
+    for (const Loop *outer = loop->parent; outer; outer = outer->parent) {
+      if (!poly_is_constant(poly_coefficient(algebra, index, outer->counter), &pitch)) continue;
+      int64_t half = llabs(pitch / slope) / 2;
+      if (half > 0 && half < iterations) iterations = (int)half;
+    }
+  }
+  return iterations;
+}
+
+static isl_set *narrowed_to_long_loops(Checker *checker, isl_set *values, const Loop *loop,
+                                       const Access *first, const Access *second) {
   if (!loop) return values;
-  values = narrowed_to_long_loops(checker, values, loop->parent);
-  static const int lengths[] = {LONG_LOOP, 2, 1, 0};
+  values = narrowed_to_long_loops(checker, values, loop->parent, first, second);
+  int longest = within_pitches(checker->algebra, LONG_LOOP, first, loop);
+  longest = within_pitches(checker->algebra, longest, second, loop);
+  const int lengths[] = {longest, 3, 2, 1};
   for (int i = 0; i < COUNT_OF(lengths); i++) {
     isl_set *longer =
         isl_set_intersect(isl_set_copy(values), values_with_iterations(checker, loop, lengths[i]));
@@ -45,9 +64,10 @@ static isl_set *narrowed_to_long_loops(Checker *checker, isl_set *values, const 
   return values;
 }
 
-bool covers_ordinary_runs(Checker *checker, isl_set *values, const Loop *first, const Loop *second) {
+bool covers_ordinary_runs(Checker *checker, isl_set *values, const Access *first, const Access *second) {
   isl_set *ordinary = isl_set_universe(isl_set_get_space(values));
-  ordinary = narrowed_to_long_loops(checker, narrowed_to_long_loops(checker, ordinary, first), second);
+  ordinary = narrowed_to_long_loops(checker, ordinary, first->loop, first, second);
+  if (second) ordinary = narrowed_to_long_loops(checker, ordinary, second->loop, first, second);
   bool covers = isl_set_is_subset(ordinary, values) == isl_bool_true;
   isl_set_free(ordinary);
   return covers;
@@ -95,7 +115,7 @@ static void check_assumption(Checker *checker, Assumption assumption) {
       isl_set_params(model_define(&model, model_access(&model, &violation, FIRST, MAY), FIRST, MAY));
   isl_set *possible = within_types(&model, isl_set_copy(values));
   if (is_answered(checker, possible) && !is_empty(possible)) {
-    if (covers_ordinary_runs(checker, values, assumption.loop, NULL))
+    if (covers_ordinary_runs(checker, values, &violation, NULL))
       pattern_keep(checker->pattern, assumption.at, "it cannot be shown that %s", assumption.what);
     else
       add_hazard(checker, isl_set_copy(values), assumption.what);

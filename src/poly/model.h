@@ -77,8 +77,9 @@ Node *aff_node(Checker *checker, isl_aff *aff);
 bool is_empty(isl_set *set);
 /* Keeps the pattern if isl gave no answer or time is up. */
 bool is_answered(Checker *checker, const void *answer);
-/* Whether the parameter values include all for which the loops around the accesses are long. */
-bool covers_ordinary_runs(Checker *checker, isl_set *values, const Loop *first, const Loop *second);
+/* Whether the parameter values include all for which the loops around the accesses are long. The
+ * second may be NULL. */
+bool covers_ordinary_runs(Checker *checker, isl_set *values, const Access *first, const Access *second);
 /* The original loop runs for these parameter values. */
 void add_hazard(Checker *checker, isl_set *values, const char *reason);
 void add_hazard_test(Checker *checker, Node *test, const char *reason);

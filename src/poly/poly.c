@@ -32,12 +32,10 @@ static void check_stream(Checker *checker, const Array *stream) {
   isl_set *may = values_that_reach(checker, call, MAY), *must = values_that_reach(checker, call, MUST);
   if (!call->loop)
     pattern_keep(pattern, call->node->at, "its header calls '%s'", stream->name);
-  else if (is_answered(checker, must) && covers_ordinary_runs(checker, must, call->loop, NULL) &&
-           !is_empty(must))
+  else if (is_answered(checker, must) && covers_ordinary_runs(checker, must, call, NULL) && !is_empty(must))
     pattern_refuse(pattern, call->node->at, "'%s' %s, so '%s' does not hold", stream->name, effect,
                    pattern->directive->title);
-  else if (is_answered(checker, may) && covers_ordinary_runs(checker, may, call->loop, NULL) &&
-           !is_empty(may))
+  else if (is_answered(checker, may) && covers_ordinary_runs(checker, may, call, NULL) && !is_empty(may))
     pattern_keep(pattern, call->node->at, "for some data it calls '%s', which %s", stream->name, effect);
   else
     add_hazard(checker, isl_set_copy(may), format(checker->arena, "'%s' is not reached", stream->name));

@@ -81,7 +81,7 @@ static void refuse_scalar(Checker *checker, const Access *write, const Access *r
 }
 
 static void judge_scalar(Checker *checker, const Access *read, const Access *write, isl_set *values) {
-  if (!covers_ordinary_runs(checker, values, read->loop, write->loop))
+  if (!covers_ordinary_runs(checker, values, read, write))
     add_hazard(checker, isl_set_copy(values),
                format(checker->arena, "'%s' carries no value", read->array->name));
   else if (read->may_be_set && read->under_data)
@@ -97,7 +97,7 @@ static void judge_scalar(Checker *checker, const Access *read, const Access *wri
 static void judge_array(Model *model, const Access *read, const Access *write, bool writer_is_earlier,
                         isl_set *values, Accesses accesses) {
   Checker *checker = model->checker;
-  if (!covers_ordinary_runs(checker, values, read->loop, write->loop)) {
+  if (!covers_ordinary_runs(checker, values, read, write)) {
     add_hazard(checker, isl_set_copy(values),
                format(checker->arena, "each iteration writes what it reads of '%s'", read->array->name));
     return;
@@ -106,7 +106,7 @@ static void judge_array(Model *model, const Access *read, const Access *write, b
   exposed =
       model_define(model, set_restrict(exposed, model_access(model, read, FIRST, MUST), MUST), FIRST, MUST);
   isl_set *certain = conflict_values(model, exposed, read, write, writer_is_earlier, MUST);
-  if (certain && covers_ordinary_runs(checker, certain, read->loop, write->loop))
+  if (certain && covers_ordinary_runs(checker, certain, read, write))
     report_dependence(checker, writer_is_earlier ? write : read, writer_is_earlier ? read : write,
                       checker->pattern->loops.items[0]);
   else

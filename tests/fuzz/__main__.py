@@ -28,6 +28,9 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--self-check", action="store_true", help="check the programs for undefined behaviour"
     )
+    parser.add_argument(
+        "--no-rewrite", action="store_true", help="try only the wrapper, which halves the time"
+    )
     return parser.parse_args()
 
 
@@ -56,7 +59,8 @@ def main() -> int:
     if options.show:
         show(options.seed, options.kind)
         return 0
-    setup = Setup(None if options.self_check else PRAGMACC, BUILD / "fuzz" / options.kind, options.kind)
+    pragmacc = None if options.self_check else PRAGMACC
+    setup = Setup(pragmacc, BUILD / "fuzz" / options.kind, options.kind, rewrites=not options.no_rewrite)
     setup.prepare()
     verdicts = judge_all(range(options.seed, options.seed + options.count), setup, options.jobs)
     print(*outcome_counts(verdicts), sep="\n")

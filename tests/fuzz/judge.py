@@ -23,6 +23,7 @@ class Setup:
     pragmacc: Path | None  # without it, only the programs themselves are checked
     folder: Path  # holds the compiled harness, and receives the failures
     kind: str = "loops"
+    rewrites: bool = True
 
     def prepare(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -136,7 +137,8 @@ class Trial:
             self.compare(scenario, self.dice.randint(1, 7), force=self.dice.chance(0.8))
         self.verdict.outcome, self.verdict.reason = path_taken(built, profile)
         self.verdict.used_threads = any(row.threads > 1 for row in profile)
-        self.check_rewriting(pragmacc)
+        if self.setup.rewrites:
+            self.check_rewriting(pragmacc)
 
     def run_verb(self, pragmacc: Path, verb: str) -> str:
         """Returns the program's text after it."""

@@ -51,6 +51,12 @@ def test_every_rule_is_reached() -> None:
     assert {rule for make in KINDS.values() for seed in range(1500) for rule in make(seed).rules} == ALL_RULES
 
 
+def test_long_rows_beside_many_short_ones_fit_in_memory() -> None:
+    program = generate(204275)
+    numbers = [int(word) for each in [program.ordinary, *program.hostile] for word in each.arguments]
+    assert max(numbers) < 50_000_000
+
+
 def test_a_seed_gives_the_same_program_in_every_process() -> None:
     script = "from tests.fuzz.kinds import KINDS\n"
     script += "print([make(seed).source for make in KINDS.values() for seed in range(60)])"

@@ -5,6 +5,8 @@ from tests.fuzz.generator.layouts import Array, NamedArray, PointedArray, RowTab
 from tests.fuzz.generator.scenario import RowOrder, Scenario
 from tests.fuzz.generator.scope import Program
 
+MOST_ELEMENTS = 20_000_000
+
 # A rule changes the scenario and returns a label.
 HOSTILITIES: Grammar[[Program, Scenario], str] = Grammar()
 
@@ -61,6 +63,12 @@ def evict_what_does_not_fit(program: Program, scenario: Scenario) -> None:
             del scenario.lodgings[guest]
 
 
+def can_alternate(host: RowTable, guest: RowTable, scenario: Scenario) -> bool:
+    """Each row grows by one of the other table, so many short rows beside long ones would fill the memory."""
+    rows = max(table.span(scenario) // max(table.row_length(scenario), 1) for table in (host, guest))
+    return rows * (host.row_length(scenario) + guest.row_length(scenario)) <= MOST_ELEMENTS
+
+
 def lay_side_by_side(program: Program, scenario: Scenario) -> None:
     """Two arrays touch but do not overlap: end to end, or with their rows alternating."""
     pairs = [(host, guest) for host, guest in lodging_pairs(program) if isinstance(host, PointedArray)]
@@ -68,7 +76,7 @@ def lay_side_by_side(program: Program, scenario: Scenario) -> None:
         return
     host, guest = program.dice.choice(pairs)
     offset = host.span(scenario)
-    if isinstance(host, RowTable) and isinstance(guest, RowTable):
+    if isinstance(host, RowTable) and isinstance(guest, RowTable) and can_alternate(host, guest, scenario):
         offset = host.row_length(scenario)
         scenario.padding |= {host.name: guest.row_length(scenario), guest.name: offset}
     scenario.lodgings[guest.name] = (host.name, offset)
