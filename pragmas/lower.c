@@ -139,6 +139,7 @@ Patterns pragmas_lower(Unit *unit, Edits *edits) {
     if (!pragma->is_operator) PUSH(unit->arena, *edits, (Edit){pragma->at, pragma->end, ""});
   }
   openmp_replace_regions(unit, patterns, edits);
+  pragmas_tune(unit, patterns);
   return patterns;
 }
 

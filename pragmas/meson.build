@@ -4,4 +4,5 @@ pragmas_sources = files(
   'lower.c',
   'openmp.c',
   'parse.c',
+  'tuning.c',
 )

@@ -7,6 +7,9 @@
  * edits that take the pragmas out of the text. */
 Patterns pragmas_lower(Unit *unit, Edits *edits);
 
+/* Reads --tuned-params, and gives each pragma its variants. */
+void pragmas_tune(Unit *unit, Patterns patterns);
+
 /* After the tree of its statement has changed. */
 void pattern_copy_loop_again(Pattern *pattern);
 

@@ -23,7 +23,8 @@ PRAGMACC_INLINE pragmacc_int pragmacc_gcd(pragmacc_int a, pragmacc_int b) {
 typedef struct {
   int is_forced, is_serial;
   int vector_level;                      /* the last of a site's leaves that this processor can run */
-  const char *profile;                   /* its path, or NULL */
+  int profile;                           /* whether runs are timed and recorded, for either of these: */
+  const char *profile_path, *trace_path; /* or NULL */
   pragmacc_int inner_cache, outer_cache; /* the bytes that one thread can count on, at level 2 and beyond */
 } pragmacc_settings;
 
@@ -62,6 +63,24 @@ void pragmacc_combine_all(const pragmacc_site *site, char *partials, pragmacc_in
 double pragmacc_now(void);
 void pragmacc_record(pragmacc_site *site, double seconds, int threads, long calls, int fell_back);
 void pragmacc_write_profile(void);
+/* Libraries that were loaded apart each have a runtime. The first to finish starts a file, and tells the
+ * others through this variable. */
+int pragmacc_is_first_writer(const char *variable);
+/* `file` is NULL if it could not be opened. */
+void pragmacc_close_report(void *file, const char *variable, const char *path);
+
+/* trace.c */
+/* Adds a span on this thread from `start` until now, if there is a trace. `category` must be a constant, such
+ * as "transfer"; `bytes` may be 0. */
+void pragmacc_trace(const char *category, const char *name, double start, pragmacc_int bytes);
+void pragmacc_trace_site(const char *category, const pragmacc_site *site, double start);
+/* One thread's part in a team that `starter` started. It takes the name of the site's span around it. */
+void pragmacc_trace_share(int starter, double start);
+int pragmacc_thread_id(void);
+void pragmacc_write_trace(void);
+
+/* crt.c */
+void pragmacc_read_crt(void);
 
 /* memory.c */
 int pragmacc_is_readable(pragmacc_int low, pragmacc_int high);

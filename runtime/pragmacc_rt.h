@@ -158,7 +158,12 @@ typedef struct {
   int flags;
   int has_warned;
   void *profile_row;
+  int variant; /* its id in the profile */
+  struct pragmacc_variants *variants;
+  struct pragmacc_twin *twins;
 } pragmacc_site;
+
+enum { PRAGMACC_ON_CPU = 1, PRAGMACC_ON_SERIAL, PRAGMACC_ON_CUDA, PRAGMACC_ON_MPI };
 
 typedef struct {
   const void *environment;
@@ -170,6 +175,8 @@ typedef struct {
   pragmacc_int threads, tile; /* the user's, or 0 */
   const pragmacc_private *privates;
   int private_count;
+  int target;                        /* a variant's PRAGMACC_ON_..., or 0 for the site's own */
+  pragmacc_int block[PRAGMACC_AXES]; /* the user's, or 0 */
 } pragmacc_launch;
 
 /* Nonzero once it is known that nothing asks for small loops to be run by the runtime. */
@@ -295,6 +302,7 @@ typedef struct {
   pragmacc_int steps;
   int is_waiting;
   struct pragmacc_backlog *backlog;
+  struct pragmacc_tuning *tuning; /* NULL without --tuned-params */
 } pragmacc_queue;
 
 /* Hands a launch's results to the program, or runs a postponed statement. */
@@ -363,6 +371,70 @@ PRAGMACC_INLINE void pragmacc_end_step(pragmacc_queue *queue) {
 PRAGMACC_INLINE void pragmacc_close(pragmacc_queue *queue) {
   if (queue->backlog) pragmacc_close_backlog(queue);
 }
+
+/* Variants. */
+
+/* A key that is not set is 0. */
+typedef struct {
+  int id, target, vector_size, unroll;
+  pragmacc_int threads, time_tile, tile[PRAGMACC_AXES], block[PRAGMACC_AXES];
+} pragmacc_variant;
+
+/* The leaves for one vector size and unrolling. */
+typedef struct {
+  int vector_size, unroll;
+  pragmacc_leaf *leaves[3];
+} pragmacc_form;
+
+enum { PRAGMACC_SIZE_CLASSES = 10 };
+
+/* Those of one site. What follows the counts starts zeroed. */
+typedef struct pragmacc_variants {
+  const char *name;
+  const pragmacc_variant *all; /* by rising id */
+  int count;
+  const pragmacc_form *forms;
+  int form_count, chosen;
+  struct pragmacc_contest *contests[PRAGMACC_SIZE_CLASSES];
+} pragmacc_variants;
+
+/* The variant for one call. */
+typedef struct {
+  pragmacc_site *site;             /* stands in for the site, also in the profile */
+  const pragmacc_variant *variant; /* NULL if the site has none */
+  int index;
+  struct pragmacc_contest *contest; /* set while the call is timed */
+  double start, work;
+} pragmacc_pick;
+
+/* From a constructor, so that a bad crt.ini stops the program before it does anything. */
+void pragmacc_offer_variants(pragmacc_variants *variants, pragmacc_site *site);
+/* `work` lets calls of different sizes be compared; 0 if it is unknown. `settings` gets the variant's keys,
+ * and those that were handed down. */
+pragmacc_pick pragmacc_pick_variant(pragmacc_site *site, double work, pragmacc_variant *settings);
+/* Picks, and changes the launch to suit. */
+pragmacc_pick pragmacc_vary(pragmacc_site *site, pragmacc_launch *launch, pragmacc_queue *queue);
+/* After the call. Returns `has_run`. */
+int pragmacc_end_pick(pragmacc_pick *pick, int has_run);
+/* Loops that this thread starts take these settings from now on. Returns the earlier ones, or NULL. */
+const pragmacc_variant *pragmacc_hand_down(const pragmacc_variant *variant);
+
+/* A name that has variants in a group. The list ends with NULL. */
+typedef struct {
+  pragmacc_variants *variants;
+  const pragmacc_variant *variant;
+} pragmacc_member;
+
+typedef struct pragmacc_tuning {
+  pragmacc_site *site;
+  pragmacc_member *members;
+  pragmacc_variant clauses, all, shared; /* the pragmas' keys, every member's, and those for every loop */
+  pragmacc_pick trial;
+  const pragmacc_site *first; /* the loop that started this stretch of steps */
+  pragmacc_int steps_left;
+} pragmacc_tuning;
+
+void pragmacc_start_tuning(pragmacc_queue *queue, pragmacc_tuning *tuning, pragmacc_member *members);
 
 /* The planes of `extend` regions. Nothing can run in place of one, so a lack of memory ends the program. */
 
@@ -462,6 +534,37 @@ int pragmacc_skip_check(pragmacc_site *site, const char *failed_guard);
 #define PRAGMACC_AVX2(kernel, options)
 #define PRAGMACC_AVX512(kernel, options)
 #define PRAGMACC_IF_WIDER(leaf) 0
+#endif
+
+/* The leaves of variants. clang takes a vector size for each loop, and gcc a width for the function. */
+#define PRAGMACC_SAY(text) _Pragma(#text)
+#define PRAGMACC_SCALAR PRAGMACC_OPTIONS("no-tree-vectorize")
+#define PRAGMACC_ANY_WIDTH ""
+#if defined(__clang__)
+#define PRAGMACC_UNROLL(times) PRAGMACC_SAY(clang loop unroll_count(times))
+#define PRAGMACC_VECTOR_SIZE(lanes) PRAGMACC_SAY(clang loop vectorize_width(lanes))
+#define PRAGMACC_WIDTH(bits) ""
+#else
+#define PRAGMACC_UNROLL(times) PRAGMACC_SAY(GCC unroll times)
+#define PRAGMACC_VECTOR_SIZE(lanes)
+#define PRAGMACC_WIDTH(bits) ",prefer-vector-width=" #bits
+#endif
+
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__AVX2__)
+#define PRAGMACC_FORMED_BASE(name, kernel, options, width) PRAGMACC_LEAF(name, kernel, options)
+#define PRAGMACC_FORMED_AVX2(name, kernel, options, width)                                                   \
+  PRAGMACC_LEAF(name, kernel, options __attribute__((__target__("avx2" width))))
+#define PRAGMACC_FORMED_AVX512(name, kernel, options, width)                                                 \
+  PRAGMACC_LEAF(name, kernel, options __attribute__((__target__("avx512f,avx512vl,avx512dq,avx512bw" width))))
+#else
+#if defined(__AVX2__)
+#define PRAGMACC_FORMED_BASE(name, kernel, options, width)                                                   \
+  PRAGMACC_LEAF(name, kernel, options __attribute__((__target__("avx2" width))))
+#else
+#define PRAGMACC_FORMED_BASE(name, kernel, options, width) PRAGMACC_LEAF(name, kernel, options)
+#endif
+#define PRAGMACC_FORMED_AVX2(name, kernel, options, width)
+#define PRAGMACC_FORMED_AVX512(name, kernel, options, width)
 #endif
 
 /* fmin and fmax, in a form that vectorises. */

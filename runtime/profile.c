@@ -1,4 +1,4 @@
-/* PRAGMACC_PROFILE: a row for each name and target, written at exit. */
+/* PRAGMACC_PROFILE: a row for each name, variant and target, written at exit. */
 #include "internal.h"
 
 #include <errno.h>
@@ -14,7 +14,7 @@ typedef struct profile_row {
   char *name;
   double seconds;
   long calls, fallbacks;
-  int threads, is_serial;
+  int threads, is_serial, variant;
 } profile_row;
 
 static profile_row *rows;
@@ -28,11 +28,13 @@ double pragmacc_now(void) {
 static profile_row *row_for(const pragmacc_site *site) {
   int is_serial = (site->flags & PRAGMACC_SERIAL) || pragmacc_get_settings()->is_serial;
   profile_row **link = &rows;
-  while (*link && (strcmp((*link)->name, site->name) != 0 || (*link)->is_serial != is_serial))
+  while (*link && (strcmp((*link)->name, site->name) != 0 || (*link)->is_serial != is_serial ||
+                   (*link)->variant != site->variant))
     link = &(*link)->next;
   if (!*link && (*link = calloc(1, sizeof **link + strlen(site->name) + 1))) {
     (*link)->name = memcpy(*link + 1, site->name, strlen(site->name));
     (*link)->is_serial = is_serial;
+    (*link)->variant = site->variant;
   }
   return *link;
 }
@@ -40,6 +42,7 @@ static profile_row *row_for(const pragmacc_site *site) {
 void pragmacc_record(pragmacc_site *site, double seconds, int threads, long calls, int fell_back) {
   profile_row *row;
   if (!site->name) return;
+  pragmacc_trace_site(fell_back ? "fallback" : "pattern", site, pragmacc_now() - seconds);
   pragmacc_lock();
   row = site->profile_row ? site->profile_row : (site->profile_row = row_for(site));
   if (row) {
@@ -51,32 +54,44 @@ void pragmacc_record(pragmacc_site *site, double seconds, int threads, long call
   pragmacc_unlock();
 }
 
-/* Libraries that were loaded apart each have a runtime. The first to finish starts the file, and tells the
- * others through the environment. */
-static int is_first_writer(void) {
+int pragmacc_is_first_writer(const char *variable) {
   char process[32];
-  const char *started = getenv("PRAGMACC_PROFILE_WRITER");
+  const char *started = getenv(variable);
   snprintf(process, sizeof process, "%ld", (long)getpid());
   if (started && strcmp(started, process) == 0) return 0;
-  setenv("PRAGMACC_PROFILE_WRITER", process, 1);
+  setenv(variable, process, 1);
   return 1;
+}
+
+void pragmacc_close_report(void *file, const char *variable, const char *path) {
+  int has_failed = !file || ferror((FILE *)file);
+  if (file && fclose(file) != 0) has_failed = 1;
+  if (path && has_failed)
+    fprintf(stderr, "pragmacc: %s: cannot write '%s': %s\n", variable, path, strerror(errno));
+}
+
+static void write_field(FILE *file, const char *text) {
+  const char *quote = strpbrk(text, ",\"\r\n") ? "\"" : "";
+  fputs(quote, file);
+  for (; *text; text++) fprintf(file, *text == '"' ? "\"%c" : "%c", *text);
+  fputs(quote, file);
 }
 
 /* Seconds are printed as integers, which no locale changes. */
 static void write_row(FILE *file, const profile_row *row) {
   long nanoseconds = (long)(row->seconds * 1e9);
-  fprintf(file, "%s,0,%ld.%09ld,%ld,%ld,%s,%d,0\n", row->name, nanoseconds / 1000000000,
+  write_field(file, row->name);
+  fprintf(file, ",%d,%ld.%09ld,%ld,%ld,%s,%d,0\n", row->variant, nanoseconds / 1000000000,
           nanoseconds % 1000000000, row->calls, row->fallbacks, row->is_serial ? "serial" : "cpu",
           row->threads);
 }
 
 void pragmacc_write_profile(void) {
-  const char *path = pragmacc_get_settings()->profile;
-  int is_first = path && is_first_writer();
+  const char *path = pragmacc_get_settings()->profile_path;
+  int is_first = path && pragmacc_is_first_writer("PRAGMACC_PROFILE_WRITER");
   FILE *file = path ? fopen(path, is_first ? "w" : "a") : NULL;
   const profile_row *row;
   if (file && is_first) fputs("task,variant,elapsed_s,calls,fallbacks,target,threads,bytes_moved\n", file);
   for (row = rows; file && row; row = row->next) write_row(file, row);
-  if (path && (!file || fclose(file) != 0))
-    fprintf(stderr, "pragmacc: PRAGMACC_PROFILE: cannot write '%s': %s\n", path, strerror(errno));
+  pragmacc_close_report(file, "PRAGMACC_PROFILE", path);
 }

@@ -89,12 +89,13 @@ static void run_call(pragmacc_task *task, pragmacc_runner *runner) {
   pragmacc_runner *outer = current;
   pragmacc_int calls = pulse->calls;
   double start;
-  int version, asks_often = !runner->crew && !recursion->work;
+  int version, is_traced = !outer && runner != &run->runner && pragmacc_get_settings()->trace_path;
+  int asks_often = !runner->crew && !recursion->work;
   if (!runner->crew && run->threads > 1 && is_overdue(run) && call_in_team(run, call)) return;
   __atomic_store_n(&runner->alarm, &pulse->limit, __ATOMIC_RELAXED);
   allow_calls(pulse, asks_often ? 1 : credit_of(recursion) / POLLS_PER_CREDIT + 1);
   version = version_for(run, runner, call);
-  start = call == run->root ? pragmacc_now() : 0;
+  start = call == run->root || is_traced ? pragmacc_now() : 0;
   current = runner;
   if (version == PRAGMACC_SPLIT) {
     pulse->calls++;
@@ -104,13 +105,14 @@ static void run_call(pragmacc_task *task, pragmacc_runner *runner) {
   }
   current = outer;
   if (call == run->root) run->seconds = pragmacc_now() - start;
+  if (is_traced) pragmacc_trace("task", recursion->site.name, start, 0);
   if (version == PRAGMACC_SPLIT || !outer) allow_calls(pulse, 0);
   if (!outer && runner != &run->runner)
     __atomic_add_fetch(&run->calls_elsewhere, pulse->calls - calls, __ATOMIC_RELAXED);
 }
 
-static int threads_for(const pragmacc_recursion *recursion, pragmacc_int wanted) {
-  if (current || (recursion->site.flags & PRAGMACC_SERIAL)) return 1;
+static int threads_for(const pragmacc_site *site, pragmacc_int wanted) {
+  if (current || (site->flags & PRAGMACC_SERIAL)) return 1;
   return pragmacc_thread_count((double)PRAGMACC_LARGEST, wanted);
 }
 
@@ -124,7 +126,8 @@ static void remember(const session *run, pragmacc_int calls, int may_skip) {
   if (is_short && may_skip && !recursion->has_size) allow_calls(recursion->pulse(), credit_of(recursion));
 }
 
-static void run_session(pragmacc_recursion *recursion, pragmacc_step *call, pragmacc_int wanted) {
+static void run_session(pragmacc_recursion *recursion, pragmacc_site *site, pragmacc_step *call,
+                        pragmacc_int wanted) {
   const pragmacc_settings *settings = pragmacc_get_settings();
   pragmacc_int calls = recursion->pulse()->calls;
   double start = pragmacc_now();
@@ -135,7 +138,7 @@ static void run_session(pragmacc_recursion *recursion, pragmacc_step *call, prag
   run.runner.owner = &run;
   run.runner.stack_top = (pragmacc_int)__builtin_frame_address(0);
   run.has_fallen_back = !pragmacc_get_floating_mode(&mode);
-  run.threads = run.has_fallen_back ? 1 : threads_for(recursion, wanted);
+  run.threads = run.has_fallen_back ? 1 : threads_for(site, wanted);
   run.workers = 1;
   run.is_eager = settings->is_forced || wanted > 0 ||
                  (wanted == 0 && __atomic_load_n(&recursion->was_long, __ATOMIC_RELAXED));
@@ -147,8 +150,14 @@ static void run_session(pragmacc_recursion *recursion, pragmacc_step *call, prag
   if (wanted != PRAGMACC_INNER_CALL)
     remember(&run, recursion->pulse()->calls - calls + run.calls_elsewhere,
              !settings->is_forced && !settings->profile);
-  if (settings->profile)
-    pragmacc_record(&recursion->site, pragmacc_now() - start, run.workers, 1, run.has_fallen_back);
+  if (settings->profile) pragmacc_record(site, pragmacc_now() - start, run.workers, 1, run.has_fallen_back);
+}
+
+static void run_variant(pragmacc_recursion *recursion, pragmacc_step *call, pragmacc_int wanted) {
+  pragmacc_variant settings;
+  pragmacc_pick pick = pragmacc_pick_variant(&recursion->site, 0, &settings);
+  run_session(recursion, pick.site, call, settings.threads && wanted >= 0 ? settings.threads : wanted);
+  pragmacc_end_pick(&pick, 1);
 }
 
 /* An inner call has no session if the outermost one was expected to be short. */
@@ -157,7 +166,7 @@ void pragmacc_recurse(pragmacc_recursion *recursion, pragmacc_step *call, pragma
   if (threads == PRAGMACC_INNER_CALL && current && ((session *)current->owner)->recursion == recursion)
     run_call(&call->task, current);
   else
-    run_session(recursion, call, threads);
+    run_variant(recursion, call, threads);
 }
 
 /* Steps: what a call that is split has left for later. */

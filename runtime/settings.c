@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { USUAL_CACHE = 1 << 19, LARGEST_CACHE = 3 << 20, FEWEST_SHARERS = 4 };
+enum { USUAL_CACHE = 1 << 19, LARGEST_CACHE = 3 << 20, FEWEST_SHARERS = 4, PATH_BYTES = 8192 };
 
 int pragmacc_skips_small_loops;
 
@@ -53,20 +53,33 @@ static void find_caches(void) {
 }
 
 /* The program may change its folder before it exits. */
-static const char *absolute(const char *path) {
-  static char whole[8192];
+static const char *absolute(const char *path, char *whole) {
   size_t length;
-  if (path[0] == '/' || !getcwd(whole, sizeof whole / 2)) whole[0] = 0;
+  if (path[0] == '/' || !getcwd(whole, PATH_BYTES / 2)) whole[0] = 0;
   length = strlen(whole);
-  snprintf(whole + length, sizeof whole - length, "%s%s", length ? "/" : "", path);
+  snprintf(whole + length, PATH_BYTES - length, "%s%s", length ? "/" : "", path);
   return whole;
 }
 
 /* A forked child has none of the OpenMP threads, and waiting for them would hang. */
 static void after_fork_in_child(void) {
   is_forked = 1;
-  settings.profile = NULL;
+  settings.profile = 0;
+  settings.profile_path = settings.trace_path = NULL;
   pragmacc_unlock();
+}
+
+static void prepare_reports(void) {
+  static char profile_path[PATH_BYTES], trace_path[PATH_BYTES];
+  if (variable("PRAGMACC_PROFILE")) {
+    settings.profile_path = absolute(variable("PRAGMACC_PROFILE"), profile_path);
+    atexit(pragmacc_write_profile);
+  }
+  if (variable("PRAGMACC_TRACE")) {
+    settings.trace_path = absolute(variable("PRAGMACC_TRACE"), trace_path);
+    atexit(pragmacc_write_trace);
+  }
+  settings.profile = settings.profile_path || settings.trace_path;
 }
 
 static void read_settings(void) {
@@ -75,16 +88,12 @@ static void read_settings(void) {
     reject("PRAGMACC_FORCE", "expected 0 or 1");
   if (target && strcmp(target, "cpu") != 0 && strcmp(target, "serial") != 0)
     reject("PRAGMACC_TARGET", "this program holds only the targets cpu and serial");
-  if (variable("PRAGMACC_TRACE")) fputs("pragmacc: PRAGMACC_TRACE is not implemented yet\n", stderr);
   settings.is_forced = force && force[0] == '1';
   settings.is_serial = target && strcmp(target, "serial") == 0;
   settings.vector_level = vector_level();
   find_caches();
   (void)pragmacc_users_memory();
-  if (variable("PRAGMACC_PROFILE")) {
-    settings.profile = absolute(variable("PRAGMACC_PROFILE"));
-    atexit(pragmacc_write_profile);
-  }
+  prepare_reports();
   pthread_atfork(pragmacc_lock, pragmacc_unlock, after_fork_in_child);
   __atomic_store_n(&pragmacc_skips_small_loops, !settings.is_forced && !settings.profile, __ATOMIC_RELAXED);
   __atomic_store_n(&is_ready, 1, __ATOMIC_RELEASE);
@@ -98,7 +107,10 @@ const pragmacc_settings *pragmacc_get_settings(void) {
 
 /* At start-up, so that a bad value stops the program before it does anything, and a run that reaches no loop
  * still writes a profile. */
-__attribute__((constructor)) static void start(void) { pragmacc_get_settings(); }
+__attribute__((constructor)) static void start(void) {
+  pragmacc_get_settings();
+  if (variable("PRAGMACC_CRT")) pragmacc_read_crt();
+}
 
 int pragmacc_may_start_threads(void) { return !is_forked && !settings.is_serial && !omp_in_parallel(); }
 int pragmacc_available_threads(void) { return pragmacc_may_start_threads() ? omp_get_max_threads() : 1; }

@@ -15,14 +15,16 @@ int pragmacc_thread_count(double work, pragmacc_int wanted) {
 }
 
 int pragmacc_run_team(int threads, const pragmacc_floating_mode *mode, pragmacc_worker *work, void *state) {
-  int team = 1;
+  int team = 1, starter;
   if (threads < 2) {
     work(state, 0, 1);
     return 1;
   }
+  starter = pragmacc_get_settings()->trace_path ? pragmacc_thread_id() : 0;
 #pragma omp parallel num_threads(threads)
   {
     pragmacc_floating_mode own;
+    double start = starter ? pragmacc_now() : 0;
     int differs;
     pragmacc_get_floating_mode(&own);
     differs = own.control[0] != mode->control[0] || own.control[1] != mode->control[1];
@@ -30,6 +32,7 @@ int pragmacc_run_team(int threads, const pragmacc_floating_mode *mode, pragmacc_
     if (omp_get_thread_num() == 0) team = omp_get_num_threads();
     work(state, omp_get_thread_num(), omp_get_num_threads());
     if (differs) pragmacc_set_floating_mode(&own);
+    if (starter) pragmacc_trace_share(starter, start);
   }
   return team;
 }

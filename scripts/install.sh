@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Installs what is missing, and touches nothing otherwise.
 
-BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libclang-19-dev libisl-dev libgmp-dev libjansson-dev)
+BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libclang-19-dev libisl-dev libgmp-dev libinih-dev libjansson-dev)
 TEST_PACKAGES=(
   libcriterion-dev clang-19 libomp-19-dev libclang-rt-19-dev clang-format-19 clang-tidy-19 shellcheck
   make cmake autoconf g++ ccache python3-venv graphviz gdb groff-base

@@ -9,6 +9,7 @@ typedef __SIZE_TYPE__ size_t;
 /* <errno.h> */
 extern int *errno_location(void) __asm__("__errno_location");
 #define errno (*errno_location())
+#define ENOENT 2
 #define EINVAL 22
 
 /* <math.h> */
@@ -19,6 +20,10 @@ typedef struct _IO_FILE FILE;
 extern FILE *stderr __asm__("stderr");
 extern FILE *fopen(const char *, const char *) __asm__("fopen");
 extern int fclose(FILE *) __asm__("fclose");
+extern int ferror(FILE *) __asm__("ferror");
+extern size_t fread(void *, size_t, size_t, FILE *) __asm__("fread");
+extern int fseek(FILE *, long, int) __asm__("fseek");
+#define SEEK_END 2
 extern char *fgets(char *, int, FILE *) __asm__("fgets");
 extern int fprintf(FILE *, const char *, ...) __asm__("fprintf");
 extern int fputs(const char *, FILE *) __asm__("fputs");
@@ -68,9 +73,11 @@ extern long sysconf(int) __asm__("sysconf");
 #ifdef __x86_64__
 #define SYS_rt_sigprocmask 14
 #define SYS_msync 26
+#define SYS_gettid 186
 #else
 #define SYS_rt_sigprocmask 135
 #define SYS_msync 227
+#define SYS_gettid 178
 #endif
 
 /* <sys/mman.h> */

@@ -1,3 +1,5 @@
+inih = dependency('inih', include_type: 'system')
+
 base_library = static_library(
   'base',
   'arena.c',
@@ -9,8 +11,10 @@ base_library = static_library(
   'source.c',
   'table.c',
   'text.c',
+  'tuned_params.c',
   'utf8.c',
   'vec.c',
   include_directories: includes,
+  dependencies: inih,
 )
 base = declare_dependency(link_with: base_library, include_directories: includes)

@@ -8,7 +8,8 @@ typedef enum { TARGET_CPU, TARGET_SERIAL, TARGET_CUDA, TARGET_MPI } Target;
 typedef struct {
   Target target;
   bool strict, verify;
-  const char *keep; /* folder that receives the generated sources, or NULL */
+  const char *keep;         /* folder that receives the generated sources, or NULL */
+  const char *tuned_params; /* the file of variants, or NULL */
 } Options;
 
 const char *target_name(Target target);

@@ -40,13 +40,14 @@ static const char details[] =
     "  --strict      a loop that is kept as written is an error\n"
     "  --verify      the program runs both versions of each loop and stops at a difference\n"
     "  --keep=DIR    keep the generated code in DIR\n"
+    "  --tuned-params=FILE  compile in the variants that FILE lists; crt.ini picks among them\n"
     "\n"
     "Environment:\n"
     "  PRAGMACC_CC       the real compiler, one word or more (default: cc)\n"
     "  PRAGMACC_FLAGS    options, in either spelling\n"
     "\n"
     "Not implemented yet: suggest, tune,\n"
-    "--tuned-params, and the targets cuda and mpi.\n"
+    "and the targets cuda and mpi.\n"
     "--help and --version go to the real compiler.\n";
 
 static int print(const char *text) {

@@ -35,9 +35,17 @@ static bool set_keep(const char *value, Options *options) {
   return true;
 }
 
+static bool set_tuned_params(const char *value, Options *options) {
+  options->tuned_params = value;
+  return true;
+}
+
 static const OwnOption own_options[] = {
-    {"target", "TARGET", set_target}, {"strict", NULL, set_strict},   {"verify", NULL, set_verify},
-    {"keep", "DIR", set_keep},        {"tuned-params", "FILE", NULL},
+    {"target", "TARGET", set_target},
+    {"strict", NULL, set_strict},
+    {"verify", NULL, set_verify},
+    {"keep", "DIR", set_keep},
+    {"tuned-params", "FILE", set_tuned_params},
 };
 
 static bool report_unknown(Arena *arena, const char *prefix, const char *name) {
@@ -50,9 +58,7 @@ static bool report_unknown(Arena *arena, const char *prefix, const char *name) {
 }
 
 static bool apply(const OwnOption *option, const char *prefix, const char *value, Options *options) {
-  if (!option->apply)
-    CLI_ERROR("'%s%s' is not implemented yet", prefix, option->name);
-  else if (option->value && !(value && *value))
+  if (option->value && !(value && *value))
     CLI_ERROR("'%s%s' needs a value: %s%s=%s", prefix, option->name, prefix, option->name, option->value);
   else if (!option->value && value)
     CLI_ERROR("'%s%s' takes no value", prefix, option->name);
@@ -98,5 +104,6 @@ Strings own_options_print(Arena *arena, const Options *options) {
   if (options->strict) PUSH(arena, words, "--strict");
   if (options->verify) PUSH(arena, words, "--verify");
   if (options->keep) PUSH(arena, words, format(arena, "--keep=%s", options->keep));
+  if (options->tuned_params) PUSH(arena, words, format(arena, "--tuned-params=%s", options->tuned_params));
   return words;
 }

@@ -8,7 +8,7 @@
 /* Below this much work, and more for each array to check, the original loop is at least as fast. */
 enum { SMALL_WORK = 600, WORK_PER_GUARDED_ARRAY = 150 };
 
-static const char *compiler_options(const Emitter *emitter) {
+const char *compiler_options(const Emitter *emitter) {
   return emitter->pattern->plan.is_branchless ? "PRAGMACC_BRANCHLESS" : "PRAGMACC_BRANCHING";
 }
 
@@ -31,13 +31,12 @@ void emit_callees(Emitter *emitter, Node *code) {
   }
 }
 
-static void emit_kernel(Emitter *emitter) {
+void emit_kernel(Emitter *emitter, const char *name, const char *options) {
   const Pattern *pattern = emitter->pattern;
   LINE(emitter,
-       "PRAGMACC_INLINE %s void pragmacc_kernel_%d(const void *pcc_environment, const pragmacc_box "
-       "*pcc_given, "
+       "PRAGMACC_INLINE %s void %s(const void *pcc_environment, const pragmacc_box *pcc_given, "
        "void *pcc_partial) {",
-       compiler_options(emitter), emitter->id);
+       options, name);
   LINE(emitter, "PRAGMACC_AS_WRITTEN");
   LINE(emitter, "const struct pragmacc_environment_%d *pcc_env = pcc_environment;", emitter->id);
   LINE(emitter, "const pragmacc_box pcc_box = *pcc_given;");
@@ -191,11 +190,11 @@ static void emit_wave(Emitter *emitter) {
 }
 
 const char *run_call(Emitter *emitter) {
-  return format(emitter->arena,
-                emitter->pattern->seeks_wavefront
-                    ? "pragmacc_run_wave(&pragmacc_site_%d, &pcc_launch, &pcc_wave)"
-                    : "pragmacc_run(&pragmacc_site_%d, &pcc_launch)",
-                emitter->id);
+  return ending_pick(emitter, format(emitter->arena,
+                                     emitter->pattern->seeks_wavefront
+                                         ? "pragmacc_run_wave(%s, &pcc_launch, &pcc_wave)"
+                                         : "pragmacc_run(%s, &pcc_launch)",
+                                     picked_site(emitter)));
 }
 
 static void emit_launcher(Emitter *emitter) {
@@ -211,6 +210,7 @@ static void emit_launcher(Emitter *emitter) {
   if (emitter->pattern->is_stage) emit_wait_for_tables(emitter);
   emit_guards(emitter);
   emit_launch_record(emitter);
+  emit_pick(emitter);
   if (emitter->pattern->seeks_wavefront) emit_wave(emitter);
   if (emitter->pattern->is_stage && !emitter->pattern->unit->options.verify) emit_queued_launch(emitter);
   if (emitter->pattern->unit->options.verify) {
@@ -267,10 +267,11 @@ static void emit_loop(Emitter *emitter, Text *declarations) {
   const Pattern *pattern = emitter->pattern;
   reserve_names(emitter, pattern->plan.body);
   if (pattern_has_partials(pattern)) emit_partial_type(emitter);
-  emit_kernel(emitter);
+  emit_kernel(emitter, format(emitter->arena, "pragmacc_kernel_%d", emitter->id), compiler_options(emitter));
   if (pattern_has_partials(pattern)) emit_combine(emitter);
   FOR_EACH(array, pattern->plan.sections) emit_section_functions(emitter, array->reduction, array_index);
   emit_site_record(emitter);
+  emit_loop_variants(emitter);
   emit_estimate(emitter);
   if (pattern->is_stage) emit_finisher(emitter);
   emit_launcher(emitter);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/pattern.h"
+#include "ir/variants.h"
 
 /* A call site tests this before it runs anything that was printed from a tree. A rewritten file has a check
  * of its macros there. */
@@ -16,5 +17,7 @@ typedef struct {
 /* Adds the pattern's functions to `generated`, and the edits that call them in its place. */
 void emit_pattern(Pattern *pattern, Generated *generated, Edits *edits);
 void emit_recursion(Pattern *pattern, Generated *generated, Edits *edits);
+/* Defines `table` at file scope, and hands it to the pragmacc_site named `site` at start-up. */
+void emit_variants(Text *out, const char *table, const Variants *variants, const char *site);
 /* The header that all generated code needs first. */
 const char *runtime_interface(void);

@@ -20,6 +20,8 @@ typedef struct {
 #define LINE(emitter, ...) text_line((emitter)->out, __VA_ARGS__)
 
 /* cpu.c */
+const char *compiler_options(const Emitter *emitter);
+void emit_kernel(Emitter *emitter, const char *name, const char *options);
 void reserve_names(Emitter *emitter, Node *code);
 /* Declares the functions that only a block of the user's declares. */
 void emit_callees(Emitter *emitter, Node *code);
@@ -44,6 +46,17 @@ void emit_queued_launch(Emitter *emitter);
 void emit_stage_comparison(Emitter *emitter);
 void emit_stage_entry(Emitter *emitter);
 void emit_group(Emitter *emitter);
+
+/* variants.c: without --tuned-params these add nothing. */
+void emit_loop_variants(Emitter *emitter);
+/* Changes `pcc_launch` to suit the variant. Then `picked_site` is its site, and its run goes through the
+ * last. */
+void emit_pick(Emitter *emitter);
+const char *picked_site(Emitter *emitter);
+const char *ending_pick(Emitter *emitter, const char *run);
+void emit_group_variants(Emitter *emitter);
+void emit_start_of_tuning(Emitter *emitter);
+void emit_end_of_tuning(Emitter *emitter);
 
 /* environment.c */
 const char *value_field(Emitter *emitter, const Var *var);

@@ -131,7 +131,9 @@ static void emit_group_entry(Emitter *emitter) {
   LINE(emitter, "static __inline__ int pragmacc_loop_%d(struct pragmacc_environment_%d *pcc_env) {",
        emitter->id, emitter->id);
   emit_queue(emitter);
+  emit_start_of_tuning(emitter);
   emit_users_code(emitter, pattern->group->body);
+  emit_end_of_tuning(emitter);
   FOR_EACH(capture, pattern->captures)
     if (capture->is_written)
       LINE(emitter, "pcc_env->%s = %s%s;", value_field(emitter, capture->var),
@@ -150,5 +152,6 @@ void emit_group(Emitter *emitter) {
   FOR_EACH(postponed, group->postponed) emit_postponed(emitter, postponed, postponed_index);
   emit_clones(emitter);
   emitter->printer.indirect = indirect;
+  emit_group_variants(emitter);
   emit_group_entry(emitter);
 }

@@ -15,5 +15,6 @@ emit_sources = files(
   'recursion.c',
   'stages.c',
   'values.c',
+  'variants.c',
   'verify.c',
 )

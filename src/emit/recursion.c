@@ -151,6 +151,10 @@ static void emit_recursion_record(const Writer *writer) {
   LINE(emitter, "{.name = %s, .flags = %s}", quoted(writer->arena, emitter->pattern->name),
        emitter->pattern->directive->target == TARGET_SERIAL ? "PRAGMACC_SERIAL" : "0");
   LINE(emitter, "};");
+  const Tuning *tuning = emitter->pattern->directive->tuning;
+  if (tuning && tuning->own)
+    emit_variants(emitter->out, named(writer, "variants"), tuning->own,
+                  format(writer->arena, "%s.site", named(writer, "recursion")));
 }
 
 /* Out of line, so that its record does not enlarge the frames of serial code. */
@@ -270,7 +274,7 @@ static void emit_entry(const Writer *writer) {
   FOR_EACH(parameter, writer->function->parameters)
     LINE(emitter, "__builtin_memcpy(&%s, pcc_arguments[%d], sizeof %s);", name_of(writer, parameter),
          parameter_index, name_of(writer, parameter));
-  if (emitter->pattern->directive->target == TARGET_SERIAL)
+  if (emitter->pattern->directive->target == TARGET_SERIAL && !emitter->pattern->directive->more_targets)
     emit_entry_choice(writer, format(arena, "if (%s)", unwatched), call_of(writer, "plain", ""));
   else if (writer->recursion->size)
     emit_entry_choice(writer,

@@ -146,8 +146,8 @@ static void emit_enqueue(Emitter *emitter, const char *finisher) {
   }
   LINE(emitter, "if (pragmacc_start_entry(" QUEUE ", pcc_launch.work)) {");
   emit_description(emitter);
-  LINE(emitter, "if (pragmacc_end_entry(" QUEUE ", &pragmacc_site_%d, &pcc_launch, sizeof *pcc_env, %s)) {",
-       emitter->id, finisher);
+  LINE(emitter, "if (pragmacc_end_entry(" QUEUE ", %s, &pcc_launch, sizeof *pcc_env, %s)) {",
+       picked_site(emitter), finisher);
   if (remembers_guards(emitter->pattern))
     LINE(emitter, "pragmacc_remember_arrays(" QUEUE ", &pragmacc_site_%d, pcc_arrays, %d);", emitter->id,
          emitter->pattern->guards.arrays.count);

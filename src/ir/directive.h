@@ -44,6 +44,8 @@ typedef struct Directive {
   Location end; /* where one more clause would go */
   const char *name;
   Target target;
+  unsigned more_targets;           /* 1 << Target for each other one that a variant asks for */
+  struct Tuning *tuning;           /* NULL without --tuned-params */
   const char *threads, *time_tile; /* C text, or NULL */
   Strings tile;
   bool assumes_noalias, assumes_independent, infers_reductions, extends;

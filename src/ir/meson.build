@@ -15,5 +15,6 @@ ir_sources = files(
   'tree.c',
   'type.c',
   'unit.c',
+  'variants.c',
   'walk.c',
 )

@@ -12,6 +12,7 @@ typedef struct {
   Location marked;    /* by the latest of those */
   Table indirect;     /* variables whose name is a pointer to them, or for an array, to its first element */
   const char *prefix; /* starts the tags of mirrored records */
+  int vector_size, unroll; /* that a variant asks of innermost loops, or 0 */
   Table names, taken;
   VEC(const Type *) mirrored; /* unnameable records that were printed: see print_mirrors */
 } Printer;

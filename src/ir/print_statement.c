@@ -1,4 +1,5 @@
 #include "ir/print.h"
+#include "ir/walk.h"
 
 /* A generated statement counts as part of the user's one before it. Left alone it would take the numbers of
  * the lines that follow, and their breakpoints. */
@@ -47,6 +48,26 @@ static void print_if(Printer *printer, const Node *node) {
   text_line(printer->out, "}");
 }
 
+/* A loop over lanes becomes straight vector code. */
+static bool has_inner_loop(Arena *arena, const Node *loop) {
+  Nodes all = nodes_under(arena, KID(loop, LOOP_BODY));
+  FOR_EACH(node, all)
+    if (node->kind == NODE_LOOP && !node->is_lane_loop) return true;
+  return false;
+}
+
+/* To clang, a vector size above 1 also permits the reordering of floating sums. gcc unrolls only a loop with
+ * one test. */
+static void print_variant_hints(Printer *printer, const Node *loop) {
+  const Node *test = KID(loop, LOOP_TEST);
+  if ((!printer->vector_size && !printer->unroll) || has_inner_loop(printer->arena, loop)) return;
+  if (printer->vector_size == 1 || (printer->vector_size && loop->hint == HINT_INDEPENDENT))
+    text_line(printer->out, "PRAGMACC_VECTOR_SIZE(%d)", printer->vector_size);
+  if (printer->unroll && !loop->is_lane_loop && test && test->kind == NODE_BINARY &&
+      operator_compares(test->op))
+    text_line(printer->out, "PRAGMACC_UNROLL(%d)", printer->unroll);
+}
+
 /* C89 has no declarations in a `for`, so they go in a block around it. */
 static void print_loop(Printer *printer, const Node *node) {
   const Node *init = KID(node, LOOP_INIT);
@@ -55,6 +76,7 @@ static void print_loop(Printer *printer, const Node *node) {
     text_line(printer->out, "{");
     print_statement(printer, init);
   }
+  print_variant_hints(printer, node);
   if (node->is_lane_loop) text_line(printer->out, "PRAGMACC_LANES");
   if (node->hint != HINT_NONE)
     text_line(printer->out, node->hint == HINT_INDEPENDENT ? "PRAGMACC_INDEPENDENT" : "PRAGMACC_IVDEP");

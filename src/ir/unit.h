@@ -3,6 +3,7 @@
 
 #include "base/diagnostic.h"
 #include "base/options.h"
+#include "base/tuned_params.h"
 #include "ir/origins.h"
 #include "ir/tree.h"
 
@@ -43,6 +44,8 @@ typedef VEC(Edit) Edits;
 typedef struct {
   Arena *arena;
   Options options;
+  TunedSections tuned_sections;
+  Table variants; /* by name, once they are asked for */
   Diagnostics diagnostics;
   SourceFile *main;
   Pragmas pragmas;

@@ -43,7 +43,6 @@ def test_a_verb_notices_a_full_disk(project: Project) -> None:
         ("explain lib/ramp.c -O2", "compiler flags go after '--'"),
         ("explian lib/ramp.c", "did you mean 'explain'?"),
         ("--pragmacc-target=cuda -c lib/ramp.c", "'cuda' is not implemented yet"),
-        ("--pragmacc-tuned-params=a.ini -c lib/ramp.c", "is not implemented yet"),
         ("--pragmacc-target=gpu -c lib/ramp.c", "unknown target 'gpu'"),
         ("--pragmacc-strcit -c lib/ramp.c", "did you mean '--pragmacc-strict'?"),
         ("--pragmacc-strict=yes -c lib/ramp.c", "takes no value"),
