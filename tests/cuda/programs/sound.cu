@@ -108,7 +108,7 @@ static void atomics() {
 }
 
 __global__ void calculate(double *out, float two, double near_one) {
-  out[0] = sqrt(two), out[1] = sqrt((double)two), out[2] = sqrt((int)two), out[3] = fmax(two, 2.1);
+  out[0] = sqrt(two), out[1] = sqrt((double)two), out[2] = pow(two, 0.5f), out[3] = max(two + 0.0, 2.1);
   out[4] = near_one * near_one - __ldg(&out[5]);
 }
 
@@ -116,7 +116,7 @@ static void overloads_and_rounding() {
   double *out = allocate<double>(6), one = 1;
   CHECK(cudaMemcpy(out + 5, &one, sizeof one, cudaMemcpyHostToDevice));
   CHECK(launch(calculate, 1, 1, out, 2.0f, 1 + 0x1p-30));
-  REQUIRE(fetch(out) == (float)M_SQRT2 && fetch(out + 1) == M_SQRT2 && fetch(out + 2) == M_SQRT2);
+  REQUIRE(fetch(out) == (float)M_SQRT2 && fetch(out + 1) == M_SQRT2 && fetch(out + 2) == (float)fetch(out + 2));
   REQUIRE(fetch(out + 3) == 2.1);
   puts(fetch(out + 4) == 0x1p-29 ? "rounded twice" : "contracted");
 }

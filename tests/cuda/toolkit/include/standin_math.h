@@ -5,25 +5,19 @@
 #include <math.h>
 
 namespace standin {
-template <class T> struct only_float {};
-template <> struct only_float<float> {
-  using type = float;
-};
-
 template <class T> inline T rounded(T value) {
   __asm__("" : "+g"(value));
   return value;
 }
 } // namespace standin
 
-// Templates, so that integers and mixed arguments still choose the double function.
-#define STANDIN_FLOAT template <class T, class = typename standin::only_float<T>::type> inline auto
+// An integer or mixed arguments are ambiguous, and nvcc refuses them in device code too.
 #define STANDIN_UNARY(name)                                                                                  \
-  STANDIN_FLOAT name(T x) { return name##f(x); }
+  inline auto name(float x) { return name##f(x); }
 #define STANDIN_BINARY(name)                                                                                 \
-  STANDIN_FLOAT name(T x, T y) { return name##f(x, y); }
+  inline float name(float x, float y) { return name##f(x, y); }
 #define STANDIN_SCALING(name)                                                                                \
-  STANDIN_FLOAT name(T x, int exponent) { return name##f(x, exponent); }
+  inline float name(float x, int exponent) { return name##f(x, exponent); }
 #define STANDIN_EACH(F, a, b, c, d, e) F(a) F(b) F(c) F(d) F(e)
 // clang-format off
 STANDIN_EACH(STANDIN_UNARY, sin, cos, tan, asin, acos)
@@ -37,7 +31,7 @@ STANDIN_UNARY(lround) STANDIN_UNARY(llround) STANDIN_UNARY(lrint) STANDIN_UNARY(
 STANDIN_EACH(STANDIN_BINARY, pow, atan2, hypot, fmod, remainder)
 STANDIN_EACH(STANDIN_BINARY, fmin, fmax, fdim, copysign, nextafter)
 STANDIN_SCALING(ldexp) STANDIN_SCALING(scalbn)
-STANDIN_FLOAT fma(T x, T y, T z) { return fmaf(x, y, z); }
+inline float fma(float x, float y, float z) { return fmaf(x, y, z); }
 // clang-format on
 
 inline long abs(long x) { return labs(x); }

@@ -80,7 +80,7 @@ void standin_switch(Fiber *from, Fiber *to);
 extern uint3 threadIdx, blockIdx;
 extern dim3 blockDim, gridDim;
 extern int standin_thread; /* the number, in its block, of the one that runs */
-void standin_run_grid(const struct standin_kernel *kernel);
+void standin_run_grid(const struct standin_kernel *launched);
 __attribute__((noreturn)) void standin_run_threads(void);
 
 /* access.c */
