@@ -42,12 +42,14 @@ pragmacc = executable(
 )
 executable(
   'pragmacc-engine',
+  'src/cli/builds.c',
   'src/cli/engine_main.c',
   'src/cli/engine.c',
   'src/cli/pipeline.c',
   'src/cli/replacements.c',
   'src/cli/shadow.c',
   rewrite_sources,
+  suggest_sources,
   dependencies: [driver, compiler, dependency('threads')],
   install: true,
   install_dir: support_dir,

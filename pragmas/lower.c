@@ -143,6 +143,12 @@ Patterns pragmas_lower(Unit *unit, Edits *edits) {
   return patterns;
 }
 
+Pattern *pragmas_lower_trial(Unit *unit, Node *statement, const char *text) {
+  return lower(unit, NEW(unit->arena, Pragma, .tokens = tokens_at(unit->arena, text, statement->begin),
+                         .at = statement->begin, .end = statement->begin.offset, .statement = statement,
+                         .function = statement->owner, .problem = statement->owner->problem));
+}
+
 void pattern_copy_loop_again(Pattern *pattern) {
   Arena *arena = pattern->unit->arena;
   Node *loop = unwrapped_loop(arena, pattern->site);

@@ -10,6 +10,10 @@ Patterns pragmas_lower(Unit *unit, Edits *edits);
 /* Reads --tuned-params, and gives each pragma its variants. */
 void pragmas_tune(Unit *unit, Patterns patterns);
 
+/* The same for a pragma that is not in the source, and that the unit does not keep. NULL if it is malformed.
+ */
+Pattern *pragmas_lower_trial(Unit *unit, Node *statement, const char *text);
+
 /* After the tree of its statement has changed. */
 void pattern_copy_loop_again(Pattern *pattern);
 

@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -97,4 +99,15 @@ const char *path_suffix(const char *path) {
 
 const char *path_folder(Arena *arena, const char *path) {
   return arena_strndup(arena, path, (size_t)(path_base(path) - path));
+}
+
+const char *path_resolved(Arena *arena, const char *path) {
+  char resolved[PATH_MAX];
+  return realpath(path, resolved) ? arena_strdup(arena, resolved) : NULL;
+}
+
+const char *path_below(const char *path, const char *folder) {
+  if (!folder || !starts_with(path, folder)) return NULL;
+  const char *rest = path + strlen(folder) - ends_with(folder, "/");
+  return *rest == '/' ? rest + 1 : NULL;
 }

@@ -24,3 +24,7 @@ const char *path_base(const char *path);
 const char *path_suffix(const char *path);
 /* With its final slash; empty for a bare name. */
 const char *path_folder(Arena *arena, const char *path);
+/* Absolute, and without links; NULL if it does not exist. */
+const char *path_resolved(Arena *arena, const char *path);
+/* Of two resolved paths: the part of one that lies below the folder, or NULL. The folder may be NULL. */
+const char *path_below(const char *path, const char *folder);

@@ -156,3 +156,9 @@ const char *tokens_text(Arena *arena, const Token *tokens, int count) {
     text_add(&text, "%s%s", i > 0 && tokens[i].at.offset != tokens[i - 1].end ? " " : "", tokens[i].text);
   return text_string(&text);
 }
+
+Tokens tokens_at(Arena *arena, const char *text, Location at) {
+  Tokens tokens = lexer_rest_of_line(&(Lexer){arena, source_new(arena, "", text, (int)strlen(text)), 0});
+  for (int i = 0; i < tokens.count; i++) tokens.items[i].at = at;
+  return tokens;
+}

@@ -27,6 +27,9 @@ Tokens lexer_rest_of_line(Lexer *lexer);
 /* Skips a parenthesised list if one comes next. */
 void lexer_skip_arguments(Lexer *lexer);
 
+/* The tokens of one line that is in no file, each with this place. */
+Tokens tokens_at(Arena *arena, const char *text, Location at);
+
 bool token_is(Token token, const char *text);
 bool token_starts_directive(Token token);
 /* The tokens' texts, with a space wherever the source separates them. */

@@ -2,6 +2,7 @@
 #include "cli/engine_line.h"
 #include "cli/messages.h"
 #include "cli/rewrite/rewrite.h"
+#include "cli/suggest/suggest.h"
 #include "cli/words.h"
 
 #include <pthread.h>
@@ -15,15 +16,16 @@ static const size_t largest_stack = (size_t)512 << 20, smallest_stack = (size_t)
 typedef struct {
   Arena *arena;
   Request request;
-  bool explains, rewrites;
-  Strings words; /* after the verb */
+  bool explains;
+  int (*run)(Arena *arena, Strings words); /* a verb that parses its own words, or NULL */
+  Strings words;                           /* after the verb */
   int status;
 } EngineCall;
 
 static void *make_call(void *argument) {
   EngineCall *call = argument;
-  call->status = call->rewrites
-                     ? rewrite_run(call->arena, call->words)
+  call->status = call->run
+                     ? call->run(call->arena, call->words)
                      : (int)(call->explains ? engine_explain : engine_translate)(call->arena, &call->request);
   return NULL;
 }
@@ -48,9 +50,9 @@ static void call_on_large_stack(EngineCall *call) {
 static bool parse_call(Strings words, EngineCall *call) {
   const char *verb = words.count ? words.items[0] : "";
   call->explains = same(verb, "explain");
-  call->rewrites = same(verb, "rewrite");
+  call->run = same(verb, "rewrite") ? rewrite_run : same(verb, "suggest") ? suggest_run : NULL;
   call->words = words_after(words, 1);
-  if (call->rewrites) return true;
+  if (call->run) return true;
   if (word_in(verb, "translate explain")) {
     if (!engine_line_parse(call->arena, call->words, &call->request)) return false;
     if (!call->request.compiler.count) PUSH(call->arena, call->request.compiler, "cc");

@@ -6,6 +6,7 @@
 #include "cli/rewrite/line.h"
 #include "cli/rewrite/restore.h"
 #include "cli/runtime_link.h"
+#include "cli/suggest/line.h"
 #include "cli/support_files.h"
 #include "cli/words.h"
 #include "cli/wrapper.h"
@@ -17,6 +18,7 @@
 
 static const char usage[] = "usage: pragmacc [cc arguments]             compile, as CC=pragmacc\n"
                             "       pragmacc COMPILER [cc arguments]    the same with this compiler\n"
+                            "       " SUGGEST_USAGE "\n"
                             "       " REWRITE_USAGE "\n"
                             "       pragmacc restore FILE...\n"
                             "       pragmacc explain FILE [--json|--dot] [-- cc flags]\n"
@@ -26,6 +28,8 @@ static const char details[] =
     "\n"
     "pragmacc turns C loops annotated with #pragma amt, sir, dace or casper into parallel code.\n"
     "\n"
+    "  suggest   list the loops that could have a pragma, and why the others cannot; --apply inserts\n"
+    "            the pragmas, --diff shows that as a patch, --reductions adds those that change rounding\n"
     "  explain   show what becomes of each annotated loop, as text, JSON or a Graphviz graph\n"
     "  rewrite   put generated code into the sources, or into OUT, for any cc to build;\n"
     "            --check only tests that it is fresh, --diff only shows the changes,\n"
@@ -46,7 +50,7 @@ static const char details[] =
     "  PRAGMACC_CC       the real compiler, one word or more (default: cc)\n"
     "  PRAGMACC_FLAGS    options, in either spelling\n"
     "\n"
-    "Not implemented yet: suggest, tune,\n"
+    "Not implemented yet: tune,\n"
     "and the targets cuda and mpi.\n"
     "--help and --version go to the real compiler.\n";
 
@@ -95,12 +99,16 @@ static int explain(Arena *arena, Strings words) {
   return become_command(arena, engine_line_print(arena, "explain", &request));
 }
 
-static int rewrite(Arena *arena, Strings words) {
+static int become_engine(Arena *arena, const char *verb, Strings words) {
   Strings command = {0};
-  words_add(arena, &command, WORDS(support_engine(arena), "rewrite"));
+  words_add(arena, &command, WORDS(support_engine(arena), verb));
   words_add(arena, &command, words);
   return become_command(arena, command);
 }
+
+static int rewrite(Arena *arena, Strings words) { return become_engine(arena, "rewrite", words); }
+
+static int suggest(Arena *arena, Strings words) { return become_engine(arena, "suggest", words); }
 
 /* A verb with neither function is planned. */
 typedef struct {
@@ -110,16 +118,11 @@ typedef struct {
 } Verb;
 
 static const Verb verbs[] = {
-    {"help", print_help},
-    {"version", print_version},
-    {"header", print_header},
-    {"cflags", print_cflags},
-    {"libs", print_libs},
-    {"explain", .run = explain},
-    {"rewrite", .run = rewrite},
-    {"restore", .run = restore_run},
-    {"suggest"},
-    {"tune"},
+    {"help", print_help},        {"version", print_version},
+    {"header", print_header},    {"cflags", print_cflags},
+    {"libs", print_libs},        {"explain", .run = explain},
+    {"rewrite", .run = rewrite}, {"restore", .run = restore_run},
+    {"suggest", .run = suggest}, {"tune"},
 };
 
 /* `pragmacc libs --target=cpu` is as good as the same in PRAGMACC_FLAGS. */

@@ -48,3 +48,16 @@ rewrite_sources = files(
   'rewrite/surroundings.c',
   'rewrite/validity.c',
 )
+
+suggest_sources = files(
+  'suggest/advice.c',
+  'suggest/entries.c',
+  'suggest/insertion.c',
+  'suggest/line.c',
+  'suggest/placing.c',
+  'suggest/shapes.c',
+  'suggest/suggest.c',
+  'suggest/survey.c',
+  'suggest/wording.c',
+  'suggest/workers.c',
+)

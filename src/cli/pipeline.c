@@ -228,3 +228,12 @@ Patterns plan_unit(Unit *unit, Edits *edits) {
   solver_free(solver);
   return patterns;
 }
+
+Pattern *try_pragma(Unit *unit, Node *loop, const char *text) {
+  Pattern *pattern = pragmas_lower_trial(unit, loop, text);
+  if (!pattern) return NULL;
+  Solver *solver = solver_new();
+  settle(solver, pattern);
+  solver_free(solver);
+  return pattern;
+}

@@ -1,6 +1,7 @@
 #include "cli/words.h"
 
 #include "base/files.h"
+#include "cli/messages.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -28,6 +29,14 @@ Strings words_split_at(Arena *arena, const char *text, char separator) {
     if (!*end) return fields;
     text = end + 1;
   }
+}
+
+int words_take_value(Strings words, const char *usage, const char **value) {
+  const char *word = words.items[0];
+  *value = word[2] ? word + 2 : words.count > 1 && !same(words.items[1], "--") ? words.items[1] : NULL;
+  if (*value) return word[2] ? 1 : 2;
+  CLI_ERROR("'%s' needs a value; usage: %s", word, usage);
+  return 0;
 }
 
 /* Returns where the word ends. */

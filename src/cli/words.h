@@ -13,6 +13,10 @@ Strings words_after(Strings words, int skipped);
 /* Empty fields count. */
 Strings words_split_at(Arena *arena, const char *text, char separator);
 
+/* Of an option such as `-o X` or `-oX`, the first word. Returns how many words it took, or 0 after an error.
+ */
+int words_take_value(Strings words, const char *usage, const char **value);
+
 /* By gcc's rules for response files: white space separates, quotes group, a backslash always escapes. */
 Strings words_parse(Arena *arena, const char *text);
 /* What words_parse turns back into the same words. */

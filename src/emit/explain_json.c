@@ -45,15 +45,9 @@ static json_t *fact_json(Arena *arena, Explanations all, const Fact *fact) {
   return object;
 }
 
-/* One that has handed its loop to its nests is as good as the worst of them. */
-static const char *outcome_of(const Explanation *explanation) {
-  const Pattern *pattern = explanation->pattern;
-  if (pattern->group) return NULL;
-  Outcome outcome = pattern->remark ? OUTCOME_PROVEN : pattern->outcome;
-  Explanations nests = explanations_flattened(explanation->arena, explanation->nests);
-  FOR_EACH(nest, nests)
-    if (!nest->pattern->remark && nest->pattern->outcome > outcome) outcome = nest->pattern->outcome;
-  return pattern->remark && nests.count == 0 ? NULL : outcome_name(outcome);
+static const char *outcome_of(const Pattern *pattern) {
+  bool has_no_code = pattern->group || (pattern->remark && pattern->nests.count == 0);
+  return has_no_code ? NULL : outcome_name(pattern_overall_outcome(pattern));
 }
 
 static json_t *nodes_json(Arena *arena, Explanations all, Explanations explanations);
@@ -68,7 +62,7 @@ static json_t *node_json(Arena *arena, Explanations all, const Explanation *each
   json_object_set_new(node, "function", string(arena, function ? function->name : NULL));
   json_object_set_new(node, "place", place(arena, each->at));
   json_object_set_new(node, "target", string(arena, target_name(pattern->directive->target)));
-  json_object_set_new(node, "outcome", string(arena, outcome_of(each)));
+  json_object_set_new(node, "outcome", string(arena, outcome_of(pattern)));
   json_object_set_new(node, "state", string(arena, each->state));
   json_object_set_new(node, "reason", diagnostic_json(arena, each->problem));
   json_object_set_new(node, "facts", facts);

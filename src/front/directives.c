@@ -54,13 +54,6 @@ static Candidate *match(const Candidates *candidates, SeenPragma seen) {
   return again;
 }
 
-static Tokens tokens_of(Front *front, const char *text, Location at) {
-  SourceFile *scratch = source_new(front->arena, "", text, (int)strlen(text));
-  Tokens tokens = lexer_rest_of_line(&(Lexer){front->arena, scratch, 0});
-  for (int i = 0; i < tokens.count; i++) tokens.items[i].at = at;
-  return tokens;
-}
-
 /* Only directives, skipped text and macros that give no code may stand between a pragma and its statement. */
 static void find_target(Front *front, Pragma *pragma) {
   Lexer lexer = {front->arena, pragma->at.file, pragma->is_operator ? pragma->at.offset : pragma->end};
@@ -104,7 +97,7 @@ static void add_pragma(Front *front, Candidate *candidate, SeenPragma seen) {
   Pragma *pragma = arena_copy(front->arena, &candidate->pragma, sizeof *pragma);
   candidate->matched = pragma;
   candidate->inclusion = seen.inclusion;
-  if (pragma->is_operator) pragma->tokens = tokens_of(front, seen.text, pragma->at);
+  if (pragma->is_operator) pragma->tokens = tokens_at(front->arena, seen.text, pragma->at);
   find_target(front, pragma);
   pragma->function = enclosing_function(front, pragma);
   pragma->problem = placement_problem(front, pragma, candidate);

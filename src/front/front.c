@@ -105,7 +105,7 @@ static void read_preprocessed(Front *front, const char *source, Strings command)
   if (seen->deferred.file)
     report(&unit->diagnostics, SEVERITY_ERROR, start_of_line(unit, seen->deferred),
            "__dace_defer arrays are not implemented yet");
-  bool is_annotated = false;
+  bool is_annotated = unit->wants_all_loops;
   FOR_EACH(pragma, seen->pragmas) is_annotated |= seen_pragma_is_ours(pragma);
   if (is_annotated && !seen->deferred.file) read_with_libclang(front, source, command);
 }

@@ -63,6 +63,15 @@ Capture *pattern_capture(const Pattern *pattern, const Var *var) {
   return NULL;
 }
 
+Outcome pattern_overall_outcome(const Pattern *pattern) {
+  Outcome worst = pattern->remark ? OUTCOME_PROVEN : pattern->outcome;
+  FOR_EACH(nest, pattern->nests) {
+    Outcome outcome = pattern_overall_outcome(nest);
+    if (outcome > worst) worst = outcome;
+  }
+  return worst;
+}
+
 const char *outcome_name(Outcome outcome) {
   static const char *const names[] = {"proven", "guarded", "kept", "refused"};
   return names[outcome];

@@ -330,6 +330,8 @@ bool pattern_has_call_site(const Pattern *pattern);
 Capture *pattern_capture(const Pattern *pattern, const Var *var);
 /* Whether a share of its iterations leaves more behind than what it stores. */
 bool pattern_has_partials(const Pattern *pattern);
+/* One that has handed its loop to its nests is as good as the worst of them. */
+Outcome pattern_overall_outcome(const Pattern *pattern);
 const char *outcome_name(Outcome outcome);
 
 /* Floating sums and products round differently in another order, and the user's own function may too. */

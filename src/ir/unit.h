@@ -54,6 +54,7 @@ typedef struct {
   Table macros;              /* for the name of each macro, what follows it in its last definition */
   Table identifiers;         /* every name that is declared anywhere */
   Origins origins;           /* only for rewriting */
+  bool wants_all_loops;      /* it is read even if it has no annotation */
   bool has_openmp, signed_overflow_wraps, contracts_freely;
 } Unit;
 

@@ -34,7 +34,6 @@ def test_a_verb_notices_a_full_disk(project: Project) -> None:
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("suggest lib/ramp.c", "'suggest' is not implemented yet"),
         ("tune", "'tune' is not implemented yet"),
         ("explain lib/ramp.c --target=mpi", "'mpi' is not implemented yet"),
         ("explain", "no file given"),

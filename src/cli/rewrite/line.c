@@ -4,19 +4,10 @@
 #include "cli/own_options.h"
 #include "cli/words.h"
 
-/* Returns how many words it took, or 0. */
-static int parse_valued(Strings words, const char **value) {
-  const char *word = words.items[0];
-  *value = word[2] ? word + 2 : words.count > 1 && !same(words.items[1], "--") ? words.items[1] : NULL;
-  if (*value) return word[2] ? 1 : 2;
-  CLI_ERROR("'%s' needs a value; usage: " REWRITE_USAGE, word);
-  return 0;
-}
-
 static int parse_next(Arena *arena, Strings words, RewriteLine *line) {
   const char *word = words.items[0];
-  if (starts_with(word, "-o")) return parse_valued(words, &line->output);
-  if (same(word, "-p")) return parse_valued(words, &line->build_folder);
+  if (starts_with(word, "-o")) return words_take_value(words, REWRITE_USAGE, &line->output);
+  if (same(word, "-p")) return words_take_value(words, REWRITE_USAGE, &line->build_folder);
   if (same(word, "--check")) return line->checks = true;
   if (same(word, "--diff")) return line->shows_diff = true;
   if (starts_with(word, "--")) return own_option_parse(arena, word, &line->options);

@@ -1,13 +1,10 @@
 #include "cli/rewrite/rewrite.h"
 
 #include "base/files.h"
-#include "cli/cc_line.h"
+#include "cli/builds.h"
 #include "cli/messages.h"
-#include "cli/real_compiler.h"
 #include "cli/rewrite/source.h"
 #include "cli/support_files.h"
-#include "cli/words.h"
-#include "front/database.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,66 +13,34 @@
 #include <string.h>
 #include <unistd.h>
 
-/* `words` may start with the compiler's name. Empty on an error. */
-static Strings parse_command(const Rewriter *rewriter, Strings words) {
-  Arena *arena = rewriter->arena;
-  if (words.count > 0 && same(path_base(words.items[0]), "pragmacc")) words = words_after(words, 1);
-  int launcher_count = launcher_word_count(arena, words);
-  RealCompiler compiler;
-  Strings flags = {0}, command = {0};
-  real_compiler_forget();
-  if (!real_compiler_find(arena, "pragmacc", words_slice(words, 0, launcher_count), &compiler))
-    return command;
-  words_add(arena, &flags, compiler.flags);
-  words_add(arena, &flags, words_expand_response_files(arena, words_after(words, launcher_count)));
-  words_add(arena, &flags, rewriter->line->flags);
-  CcLine line = cc_line_parse(arena, flags, false);
-  words_add(arena, &command, compiler.command);
-  words_add(arena, &command, cc_line_parse_flags(arena, &line));
-  return command;
-}
-
 static bool rewrite_with(Rewriter *rewriter, const char *source, Strings words) {
-  Strings command = parse_command(rewriter, words);
+  Strings command = parsing_command(rewriter->arena, words, rewriter->line->flags);
   return command.count > 0 && rewrite_source(rewriter, source, command);
 }
 
 static bool rewrite_as_built(Rewriter *rewriter, CompileCommand command) {
   int home = open(".", O_PATH | O_CLOEXEC);
-  bool has_moved = home >= 0 && chdir(command.folder) == 0;
-  if (!has_moved)
-    CLI_ERROR("cannot enter '%s', where '%s' is compiled: %s", command.folder, command.source,
-              strerror(errno));
+  bool has_moved = home >= 0 && enter_build_folder(command);
   bool is_done = has_moved && rewrite_with(rewriter, command.source, command.words);
   if (has_moved && fchdir(home) != 0) is_done = false;
   if (home >= 0) close(home);
   return is_done;
 }
 
-/* The first, if it is built in several ways. */
-static const CompileCommand *command_for(CompileCommands commands, const char *source) {
-  for (int i = 0; i < commands.count; i++)
-    if (same_file(commands.items[i].source, source)) return &commands.items[i];
-  return NULL;
-}
-
+/* A source that is built in several ways takes its first command. */
 static bool rewrite_from_database(Rewriter *rewriter) {
   const RewriteLine *line = rewriter->line;
   CompileCommands commands = {0};
-  if (!database_read(rewriter->arena, line->build_folder, &commands)) {
-    CLI_ERROR("cannot read '%s/compile_commands.json'", line->build_folder);
-    return false;
-  }
+  if (!read_build_commands(rewriter->arena, line->build_folder, &commands)) return false;
   Strings sources = line->sources;
   FOR_EACH(command, commands)
     if (line->sources.count == 0 && ends_with(command.source, ".c") &&
-        command_for(commands, command.source) == &commands.items[command_index])
+        !strings_contain(sources, command.source))
       PUSH(rewriter->arena, sources, command.source);
   bool is_done = true;
   FOR_EACH(source, sources) {
-    const CompileCommand *command = command_for(commands, source);
-    if (!command) CLI_ERROR("'%s/compile_commands.json' has no command for '%s'", line->build_folder, source);
-    is_done &= command && rewrite_as_built(rewriter, *command);
+    CompileCommands own = commands_for_source(rewriter->arena, commands, line->build_folder, source);
+    is_done &= own.count > 0 && rewrite_as_built(rewriter, own.items[0]);
   }
   return is_done;
 }

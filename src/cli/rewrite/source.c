@@ -1,7 +1,7 @@
 #include "cli/rewrite/source.h"
 
 #include "base/files.h"
-#include "base/process.h"
+#include "cli/builds.h"
 #include "cli/engine_line.h"
 #include "cli/messages.h"
 #include "cli/rewrite/copies.h"
@@ -121,19 +121,6 @@ static bool print_diagnostics(const Job *job, const Diagnostics *diagnostics) {
   return !diagnostics_have_errors(diagnostics);
 }
 
-/* Else an error in the source would pass for a reason to keep its loops, and their code would be removed. */
-static bool compiles(const Job *job, Strings command) {
-  Strings line = {0};
-  words_add(job->arena, &line, WORDS("/bin/sh", "-c", "exec \"$@\" 2>&1", "sh"));
-  words_add(job->arena, &line, command);
-  words_add(job->arena, &line, WORDS("-fsyntax-only", "-w", "-x", "c", job->source));
-  Text messages = {.arena = job->arena};
-  if (process_capture(line, &messages)) return true;
-  fputs(text_string(&messages), stderr);
-  CLI_ERROR("'%s' does not compile; give its -I and -D flags after '--', or use -p", job->source);
-  return false;
-}
-
 static void claim(const Job *job, Original *original, Claim strength, Text text) {
   if (strength == CLAIM_INCLUDED && original->claim == CLAIM_INCLUDED &&
       !text_equal(&text, &original->change->after))
@@ -234,7 +221,9 @@ bool rewrite_source(Rewriter *rewriter, const char *source, Strings command) {
   words_add(job.arena, &request.command, command);
   words_add(job.arena, &request.command, WORDS("-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));
   words_add(job.arena, &request.command, header_search_flags(job.arena));
-  if (!original_of(&job, source) || !compiles(&job, request.command)) return false;
+  /* Else an error in the source would pass for a reason to keep its loops, and their code would be removed.
+   */
+  if (!original_of(&job, source) || !source_compiles(job.arena, source, request.command)) return false;
   /* The result is meant for -fopenmp, which also wakes the user's own directives. */
   PUSH(job.arena, request.command, "-fopenmp");
   Reading reading;

@@ -1,0 +1,213 @@
+#include "cli/suggest/advice.h"
+
+#include "cli/pipeline.h"
+#include "cli/suggest/shapes.h"
+#include "ir/walk.h"
+
+static Advices advise_within(Advisor *advisor, Node *node);
+
+static bool is_for(const Node *node) { return node->kind == NODE_LOOP && node->form == LOOP_FOR; }
+
+static Advice *attempt(Advisor *advisor, Node *loop, const char *pragma) {
+  Pattern *trial = try_pragma(advisor->unit, loop, pragma);
+  bool holds = trial && pattern_overall_outcome(trial) < OUTCOME_KEPT && trial->unused_reductions.count == 0;
+  return NEW(advisor->unit->arena, Advice, holds ? ADVICE_INSERT : ADVICE_SERIAL, loop, pragma, trial);
+}
+
+static bool holds(const Advice *advice) { return advice && advice->kind != ADVICE_SERIAL; }
+
+static bool inserts_any(Advices advices) {
+  FOR_EACH(advice, advices)
+    if (advice->kind == ADVICE_INSERT) return true;
+  return false;
+}
+
+static const char *reduce_clauses(Arena *arena, const Pattern *pattern) {
+  Strings operators = {0}, clauses = {0};
+  FOR_EACH(reduction, pattern->reductions)
+    if (!strings_contain(operators, reduction->op_text)) PUSH(arena, operators, reduction->op_text);
+  FOR_EACH(op, operators) {
+    Strings names = {0};
+    FOR_EACH(reduction, pattern->reductions)
+      if (same(reduction->op_text, op)) PUSH(arena, names, reduction->name);
+    PUSH(arena, clauses, format(arena, "reduce(%s: %s)", op, join(arena, names, ", ")));
+  }
+  return join(arena, clauses, " ");
+}
+
+/* Clauses tell the reader more than a bare `amt reduce`, but not every variable has a name that one takes. */
+static Advice *name_reductions(Advisor *advisor, Advice *bare) {
+  Arena *arena = advisor->unit->arena;
+  const char *clauses = reduce_clauses(arena, bare->trial);
+  Advice *named =
+      attempt(advisor, bare->loop,
+              format(arena, "amt %s%s", reads_neighbours(bare->trial) ? "stencil " : "", clauses));
+  return holds(named) && named->trial->nests.count == 0 ? named : bare;
+}
+
+static Advice *try_map(Advisor *advisor, Node *loop) {
+  Advice *map = attempt(advisor, loop, "amt map");
+  Advice *stencil = holds(map) && reads_neighbours(map->trial) ? attempt(advisor, loop, "amt stencil") : NULL;
+  return holds(stencil) && stencil->trial->nests.count == 0 ? stencil : map;
+}
+
+/* If a loop reduces and is still serial, the reason is not the variable that it reduces. */
+static Advice *try_independent(Advisor *advisor, Node *loop) {
+  Advice *map = try_map(advisor, loop);
+  if (map->trial->loops.count == 0 || (holds(map) && !map->trial->has_conditional_dependence)) return map;
+  Advice *reduce = attempt(advisor, loop, "amt reduce");
+  if (reduce->trial->reductions.count == 0 || (holds(map) && !holds(reduce))) return map;
+  return holds(reduce) ? name_reductions(advisor, reduce) : reduce;
+}
+
+static Advice *qualified(Advisor *advisor, Advice *advice) {
+  if (!holds(advice)) return advice;
+  if (is_too_short(advice->trial))
+    advice->kind = ADVICE_TOO_SHORT;
+  else if (own_line_of(&advisor->placer, advice->loop) < 0)
+    advice->kind = ADVICE_SHARES_LINE;
+  else if (changes_rounding(advice->trial) && !advisor->allows_rounding)
+    advice->kind = ADVICE_ROUNDS;
+  return advice;
+}
+
+static void collect_nests(Arena *arena, Node *node, Nodes *nests) {
+  if (node && is_for(node))
+    PUSH(arena, *nests, node);
+  else if (node)
+    FOR_EACH(kid, node->kids) collect_nests(arena, kid, nests);
+}
+
+/* Whether each nest in the loop gets a map or a stencil, so that one pragma on the loop can stand for them.
+ */
+static bool has_only_sweeps(Arena *arena, Node *loop, Advices inner, bool *has_stencil) {
+  Nodes nests = {0};
+  collect_nests(arena, KID(loop, LOOP_BODY), &nests);
+  int sweeps = 0;
+  FOR_EACH(advice, inner) {
+    if (advice->kind != ADVICE_INSERT || !CONTAINS(nests, advice->loop) || advice->trial->nests.count > 0)
+      continue;
+    *has_stencil |= same(advice->pragma, "amt stencil");
+    sweeps += same(advice->pragma, "amt stencil") || same(advice->pragma, "amt map");
+  }
+  return sweeps > 0 && sweeps == nests.count;
+}
+
+static bool inserts_wavefront(Advices advices) {
+  FOR_EACH(advice, advices)
+    if (advice->kind == ADVICE_INSERT && advice->trial->seeks_wavefront) return true;
+  return false;
+}
+
+/* A pragma for a loop whose iterations run in order, or NULL. `probe` is a trial of it, or NULL. */
+static Advice *try_ordered(Advisor *advisor, Node *loop, Pattern *probe, Advices inner) {
+  bool is_known = probe && probe->loops.count > 1, is_spatial = is_known && probe->loops.items[0]->is_spatial;
+  bool has_stencil = false;
+  if (has_only_sweeps(advisor->unit->arena, loop, inner, &has_stencil)) {
+    if (!is_spatial) return has_stencil ? attempt(advisor, loop, "amt stencil") : NULL;
+    return attempt(advisor, loop, has_levels(probe) ? "sir vertical_region" : "amt dp");
+  }
+  if (!is_known || (!is_spatial && inserts_wavefront(inner))) return NULL;
+  Advice *dp = attempt(advisor, loop, "amt dp");
+  return is_wide_wavefront(dp->trial) ? dp : NULL;
+}
+
+static bool holds_annotation(const Advisor *advisor, const Node *loop) {
+  if (!table_find_pointer(&advisor->annotated, loop->owner)) return false;
+  FOR_EACH(pragma, advisor->unit->pragmas)
+    if (pragma_is_ours(pragma) && span_holds((Span){loop->begin, loop->end.offset}, pragma->at)) return true;
+  return false;
+}
+
+static bool calls_annotated(const Advisor *advisor, const Pattern *trial) {
+  FOR_EACH(function, trial->inlined)
+    if (table_find_pointer(&advisor->annotated, function)) return true;
+  return false;
+}
+
+static bool adds_nothing(const Advice *inner, const Advice *outer) {
+  if (!outer || inner->kind == ADVICE_INSERT) return false;
+  if (holds(outer)) return true;
+  const Diagnostic *a = inner->trial->problem, *b = outer->trial->problem;
+  return !holds(inner) && a && b && a->at.offset == b->at.offset && same(a->message, b->message);
+}
+
+static Advices joined(Arena *arena, Advice *own, Advices inner) {
+  Advices all = {0};
+  if (own) PUSH(arena, all, own);
+  FOR_EACH(advice, inner)
+    if (!adds_nothing(advice, own)) PUSH(arena, all, advice);
+  return all;
+}
+
+static Advice *refuse_while(Advisor *advisor, Node *loop) {
+  Pattern *trial = pattern_new(advisor->unit, NULL, NULL);
+  pattern_keep(trial, loop->begin, "only a 'for' loop can run in parallel");
+  return NEW(advisor->unit->arena, Advice, ADVICE_SERIAL, loop, NULL, trial);
+}
+
+/* The outermost loop that is parallel wins. Where the user has annotated one, the level is chosen already. */
+static Advices advise_loop(Advisor *advisor, Node *loop) {
+  Arena *arena = advisor->unit->arena;
+  Advice *own = is_for(loop) && !holds_annotation(advisor, loop)
+                    ? qualified(advisor, try_independent(advisor, loop))
+                    : NULL;
+  if (holds_annotation(advisor, loop) || (own && calls_annotated(advisor, own->trial)))
+    return advise_within(advisor, KID(loop, LOOP_BODY));
+  bool gives_way = holds(own) && is_second_choice(own->trial);
+  if (own && (own->kind == ADVICE_TOO_SHORT || (own->kind == ADVICE_INSERT && !gives_way)))
+    return joined(arena, own, (Advices){0});
+  Advices inner = advise_within(advisor, KID(loop, LOOP_BODY));
+  if (own && own->kind == ADVICE_INSERT) return inserts_any(inner) ? inner : joined(arena, own, (Advices){0});
+  Advice *ordered = qualified(advisor, try_ordered(advisor, loop, own ? own->trial : NULL, inner));
+  if (ordered && ordered->kind == ADVICE_INSERT) return joined(arena, ordered, (Advices){0});
+  if (holds(ordered) && !holds(own)) own = ordered;
+  if (!own && inner.count == 0) own = refuse_while(advisor, loop);
+  return joined(arena, gives_way && inserts_any(inner) ? NULL : own, inner);
+}
+
+static bool is_annotated(const Node *statement) {
+  FOR_EACH(pragma, statement->pragmas) {
+    bool is_scope = pragma->tokens.count > 1 && (token_is(pragma->tokens.items[1], "pipeline") ||
+                                                 token_is(pragma->tokens.items[1], "move"));
+    if (pragma_is(pragma, "amt sir") && !is_scope) return true;
+  }
+  return false;
+}
+
+/* do { ... } while (0) is a block. */
+static bool repeats(const Node *node) {
+  int64_t test;
+  return node->kind == NODE_LOOP && node->begin.file &&
+         !(node->form == LOOP_DO && node_constant(KID(node, LOOP_TEST), &test) && !test);
+}
+
+static Advices advise_within(Advisor *advisor, Node *node) {
+  Advices all = {0};
+  if (!node || is_annotated(node)) return all;
+  if (repeats(node)) return advise_loop(advisor, node);
+  FOR_EACH(kid, node->kids) {
+    Advices found = advise_within(advisor, kid);
+    FOR_EACH(advice, found) PUSH(advisor->unit->arena, all, advice);
+  }
+  return all;
+}
+
+Advisor advisor_new(Unit *unit, bool allows_rounding) {
+  Advisor advisor = {unit, {unit->arena}, allows_rounding};
+  FOR_EACH(pragma, unit->pragmas) {
+    const Function *function = pragma->function ? pragma->function : pragma->above_function;
+    if (function && pragma_is_ours(pragma))
+      table_put_pointer(unit->arena, &advisor.annotated, function, pragma);
+  }
+  return advisor;
+}
+
+/* In a recursion or a foreign kernel's body, a loop runs as it is written. */
+Advices advise_function(Advisor *advisor, Function *function) {
+  const Pragma *annotation = table_find_pointer(&advisor->annotated, function);
+  if (annotation)
+    FOR_EACH(pragma, advisor->unit->pragmas)
+      if (pragma->above_function == function && pragma_is_ours(pragma)) return (Advices){0};
+  return advise_within(advisor, function->body);
+}

@@ -1,0 +1,17 @@
+/* The command line of `pragmacc suggest`. */
+#pragma once
+
+#include "base/vec.h"
+
+#define SUGGEST_USAGE                                                                                        \
+  "pragmacc suggest FILE... [--apply] [--diff] [--reductions] [-p BUILD_DIR] [-j N] [-- cc flags]"
+
+typedef struct {
+  Strings sources, flags;
+  const char *build_folder; /* or NULL */
+  int jobs;
+  bool applies, shows_diff, allows_rounding;
+} SuggestLine;
+
+/* The words after the verb. Reports errors. */
+bool suggest_line_parse(Arena *arena, Strings words, SuggestLine *line);

@@ -1,0 +1,15 @@
+/* What kind of loop an analysed pattern has. This picks among pragmas that hold; it proves nothing. */
+#pragma once
+
+#include "ir/pattern.h"
+
+/* All its loops have a few iterations, whatever the run. */
+bool is_too_short(Pattern *pattern);
+/* It is parallel, but the loops inside are the better place, if they are too. */
+bool is_second_choice(Pattern *pattern);
+bool reads_neighbours(Pattern *pattern);
+/* Its counter picks levels of columns, each of which needs only its own or nearby points. */
+bool has_levels(Pattern *pattern);
+/* It is a wavefront with room for tiles. */
+bool is_wide_wavefront(Pattern *pattern);
+bool changes_rounding(const Pattern *pattern);
