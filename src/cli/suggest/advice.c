@@ -85,12 +85,18 @@ static bool has_only_sweeps(Arena *arena, Node *loop, Advices inner, bool *has_s
   collect_nests(arena, KID(loop, LOOP_BODY), &nests);
   int sweeps = 0;
   FOR_EACH(advice, inner) {
-    if (advice->kind != ADVICE_INSERT || !CONTAINS(nests, advice->loop) || advice->trial->nests.count > 0)
+    if (advice->kind != ADVICE_INSERT || !CONTAINS(nests, advice->loop) || advice->trial->nests.count > 0 ||
+        advice->trial->has_conditional_dependence)
       continue;
     *has_stencil |= same(advice->pragma, "amt stencil");
     sweeps += same(advice->pragma, "amt stencil") || same(advice->pragma, "amt map");
   }
   return sweeps > 0 && sweeps == nests.count;
+}
+
+static Advice *attempt_wavefront(Advisor *advisor, Node *loop) {
+  Advice *dp = attempt(advisor, loop, "amt dp");
+  return is_wide_wavefront(dp->trial) ? dp : NULL;
 }
 
 static bool inserts_wavefront(Advices advices) {
@@ -105,11 +111,11 @@ static Advice *try_ordered(Advisor *advisor, Node *loop, Pattern *probe, Advices
   bool has_stencil = false;
   if (has_only_sweeps(advisor->unit->arena, loop, inner, &has_stencil)) {
     if (!is_spatial) return has_stencil ? attempt(advisor, loop, "amt stencil") : NULL;
-    return attempt(advisor, loop, has_levels(probe) ? "sir vertical_region" : "amt dp");
+    Advice *region = has_levels(probe) ? attempt(advisor, loop, "sir vertical_region") : NULL;
+    return holds(region) ? region : attempt(advisor, loop, "amt dp");
   }
   if (!is_known || (!is_spatial && inserts_wavefront(inner))) return NULL;
-  Advice *dp = attempt(advisor, loop, "amt dp");
-  return is_wide_wavefront(dp->trial) ? dp : NULL;
+  return attempt_wavefront(advisor, loop);
 }
 
 static bool holds_annotation(const Advisor *advisor, const Node *loop) {
@@ -146,24 +152,39 @@ static Advice *refuse_while(Advisor *advisor, Node *loop) {
   return NEW(advisor->unit->arena, Advice, ADVICE_SERIAL, loop, NULL, trial);
 }
 
+static Advices only(Arena *arena, Advice *advice) { return joined(arena, advice, (Advices){0}); }
+
+/* A guard on whether iterations meet may fail in every run; a wavefront needs none. */
+static Advices second_thoughts(Advisor *advisor, Advice *own, Advices inner) {
+  bool are_sure = false;
+  FOR_EACH(advice, inner)
+    are_sure |= advice->kind == ADVICE_INSERT && !advice->trial->has_conditional_dependence;
+  if (are_sure) return inner;
+  Advice *dp = own->trial->has_conditional_dependence ? attempt_wavefront(advisor, own->loop) : NULL;
+  return only(advisor->unit->arena, dp ? dp : own);
+}
+
+/* The loop itself is not to run in parallel. `own` says why, or is NULL for a `while` loop. */
+static Advices advise_in_order(Advisor *advisor, Node *loop, Advice *own, Advices inner) {
+  Arena *arena = advisor->unit->arena;
+  Advice *ordered = qualified(advisor, try_ordered(advisor, loop, own ? own->trial : NULL, inner));
+  if (ordered && ordered->kind == ADVICE_INSERT) return only(arena, ordered);
+  if (holds(own) && is_second_choice(own->trial) && inserts_any(inner)) return inner;
+  if (holds(ordered) && !holds(own)) own = ordered;
+  return joined(arena, own || inner.count > 0 ? own : refuse_while(advisor, loop), inner);
+}
+
 /* The outermost loop that is parallel wins. Where the user has annotated one, the level is chosen already. */
 static Advices advise_loop(Advisor *advisor, Node *loop) {
-  Arena *arena = advisor->unit->arena;
-  Advice *own = is_for(loop) && !holds_annotation(advisor, loop)
-                    ? qualified(advisor, try_independent(advisor, loop))
-                    : NULL;
-  if (holds_annotation(advisor, loop) || (own && calls_annotated(advisor, own->trial)))
-    return advise_within(advisor, KID(loop, LOOP_BODY));
-  bool gives_way = holds(own) && is_second_choice(own->trial);
-  if (own && (own->kind == ADVICE_TOO_SHORT || (own->kind == ADVICE_INSERT && !gives_way)))
-    return joined(arena, own, (Advices){0});
-  Advices inner = advise_within(advisor, KID(loop, LOOP_BODY));
-  if (own && own->kind == ADVICE_INSERT) return inserts_any(inner) ? inner : joined(arena, own, (Advices){0});
-  Advice *ordered = qualified(advisor, try_ordered(advisor, loop, own ? own->trial : NULL, inner));
-  if (ordered && ordered->kind == ADVICE_INSERT) return joined(arena, ordered, (Advices){0});
-  if (holds(ordered) && !holds(own)) own = ordered;
-  if (!own && inner.count == 0) own = refuse_while(advisor, loop);
-  return joined(arena, gives_way && inserts_any(inner) ? NULL : own, inner);
+  Node *body = KID(loop, LOOP_BODY);
+  if (holds_annotation(advisor, loop)) return advise_within(advisor, body);
+  Advice *own = is_for(loop) ? qualified(advisor, try_independent(advisor, loop)) : NULL;
+  if (own && calls_annotated(advisor, own->trial)) return advise_within(advisor, body);
+  bool inserts = own && own->kind == ADVICE_INSERT;
+  if (own && (own->kind == ADVICE_TOO_SHORT || (inserts && !is_second_choice(own->trial))))
+    return only(advisor->unit->arena, own);
+  Advices inner = advise_within(advisor, body);
+  return inserts ? second_thoughts(advisor, own, inner) : advise_in_order(advisor, loop, own, inner);
 }
 
 static bool is_annotated(const Node *statement) {

@@ -21,7 +21,7 @@ static bool stays_short(const Loop *loop) {
     if (!is_small || term_degree(term) > 1 || (term->factors[0] && term->factors[0]->kind != SYMBOL_COUNTER))
       return false;
   }
-  return true;
+  return loop->parent && stays_short(loop->parent);
 }
 
 bool is_too_short(Pattern *pattern) {
