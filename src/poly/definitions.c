@@ -200,9 +200,11 @@ static isl_set *agrees(Model *model, Symbol *symbol) {
   return isl_aff_eq_set(model_symbol(model, symbol, FIRST), model_symbol(model, symbol, SECOND));
 }
 
-isl_set *stride_facts(Model *model, isl_set *pairs) {
+isl_set *stride_facts(Model *model, isl_set *pairs, const Access *first, const Access *second) {
   FOR_EACH(symbol, model->variables) {
-    if (symbol->kind != SYMBOL_PRODUCT) continue;
+    if (symbol->kind != SYMBOL_PRODUCT || !loop_encloses(symbol->loop, first->loop) ||
+        !loop_encloses(symbol->loop, second->loop))
+      continue;
     isl_set *level = isl_set_intersect(agrees(model, symbol->loop->counter), agrees(model, symbol));
     isl_set *apart =
         isl_set_union(is_ahead(model, symbol, FIRST, SECOND), is_ahead(model, symbol, SECOND, FIRST));

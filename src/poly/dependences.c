@@ -33,7 +33,7 @@ isl_set *meeting_pairs(Model *model, const Access *earlier, const Access *later,
       isl_aff_lt_set(model_symbol(model, loop->counter, FIRST), model_symbol(model, loop->counter, SECOND)));
   pairs = set_restrict(pairs, model_access(model, earlier, FIRST, mode), mode);
   pairs = set_restrict(pairs, model_access(model, later, SECOND, mode), mode);
-  return mode == MAY ? stride_facts(model, division_facts(model, pairs)) : pairs;
+  return mode == MAY ? stride_facts(model, division_facts(model, pairs), earlier, later) : pairs;
 }
 
 /* The parameter values for which `earlier` and a later iteration's `later` meet. */

@@ -99,12 +99,12 @@ static isl_set *unmodelled(isl_set *set, Mode mode) {
 }
 
 isl_set *set_restrict(isl_set *set, isl_set *more, Mode mode) {
-  if (isl_set_n_basic_set(set) * isl_set_n_basic_set(more) > MAX_PIECES) {
-    isl_set_free(more);
-    return unmodelled(set, mode);
-  }
-  set = isl_set_intersect(set, more);
-  return isl_set_n_basic_set(set) > PIECES_WORTH_MERGING ? isl_set_coalesce(set) : set;
+  int factor = isl_set_n_basic_set(more);
+  /* Merging compares every pair of pieces, so it waits until they are about to multiply. */
+  if (factor > 1 && isl_set_n_basic_set(set) > PIECES_WORTH_MERGING) set = isl_set_coalesce(set);
+  if (isl_set_n_basic_set(set) * factor <= MAX_PIECES) return isl_set_intersect(set, more);
+  isl_set_free(more);
+  return unmodelled(set, mode);
 }
 
 isl_set *model_cond(Model *model, Cond *cond, Instance instance, Mode mode) {

@@ -65,8 +65,8 @@ isl_set *symbol_definition(Model *model, Symbol *symbol, Instance instance, Mode
 Symbol *run_time_bound(Checker *checker, Symbol *symbol, SymbolKind kind);
 /* Quotient and remainder together determine the dividend. */
 isl_set *division_facts(Model *model, isl_set *pairs);
-/* Two iterations of a loop lie at least its stride apart. */
-isl_set *stride_facts(Model *model, isl_set *pairs);
+/* Two iterations of a loop around both accesses lie at least its stride apart. */
+isl_set *stride_facts(Model *model, isl_set *pairs, const Access *first, const Access *second);
 
 /* nodes.c. NULL if the numbers do not fit. */
 Node *set_node(Checker *checker, isl_set *parameters);

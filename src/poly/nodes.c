@@ -9,6 +9,9 @@
 /* A larger constant is cut to this: it is beyond anything that the guards' symbols can add up to. */
 #define HUGE_CONSTANT ((int64_t)1 << 61)
 
+/* Longer conjunctions use `&`: gcc takes many seconds over a guard with thousands of branches. */
+enum { MOST_BRANCHES = 4 };
+
 static int64_t take_clamped(isl_val *value, bool *is_exact) {
   int64_t result = isl_val_cmp_si(value, HUGE_CONSTANT) > 0    ? HUGE_CONSTANT
                    : isl_val_cmp_si(value, -HUGE_CONSTANT) < 0 ? -HUGE_CONSTANT
@@ -55,6 +58,7 @@ Node *aff_node(Checker *checker, isl_aff *aff) {
 typedef struct {
   Checker *checker;
   Node *node;
+  Operator joint;
 } Builder;
 
 static isl_stat add_constraint(isl_constraint *constraint, void *user) {
@@ -64,13 +68,14 @@ static isl_stat add_constraint(isl_constraint *constraint, void *user) {
   Operator op = isl_constraint_is_equality(constraint) == isl_bool_true ? OP_EQ : OP_GE;
   isl_constraint_free(constraint);
   if (!value) return isl_stat_error;
-  builder->node = node_join(arena, OP_AND, builder->node,
+  builder->node = node_join(arena, builder->joint, builder->node,
                             node_binary(arena, op, &type_int, value, node_integer(arena, &type_int, 0)));
   return isl_stat_ok;
 }
 
 static isl_stat add_piece(isl_basic_set *piece, void *user) {
   Builder *any = user, all = {any->checker};
+  all.joint = isl_basic_set_n_constraint(piece) > MOST_BRANCHES ? OP_BIT_AND : OP_AND;
   isl_stat status = isl_basic_set_foreach_constraint(piece, add_constraint, &all);
   isl_basic_set_free(piece);
   any->node = node_join(any->checker->arena, OP_OR, any->node,

@@ -53,7 +53,7 @@ static isl_set *conflict_values(Model *model, isl_set *exposed, const Access *re
                         writer_is_earlier ? isl_aff_gt_set(reader, writer) : isl_aff_lt_set(reader, writer));
   pairs = set_restrict(isl_set_intersect(pairs, model_same_element(model, read, write)),
                        model_access(model, write, SECOND, mode), mode);
-  if (mode == MAY) pairs = stride_facts(model, pairs);
+  if (mode == MAY) pairs = stride_facts(model, pairs, read, write);
   return isl_set_params(model_define(model, model_define(model, pairs, SECOND, mode), FIRST, mode));
 }
 
