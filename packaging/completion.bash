@@ -7,7 +7,7 @@ _pragmacc_options() {
   rewrite) echo "-o -p --check --diff $shared" ;;
   explain) echo "--json --dot $shared" ;;
   suggest) echo '--apply --reductions --diff --all -p -j' ;;
-  tune) echo '--build --run' ;;
+  tune) echo '--build --run --budget --tuned-params --crt --output --ignore --time --targets' ;;
   cflags | libs) echo '--target=' ;;
   restore | header | help | version) ;;
   *) echo "${shared//--/--pragmacc-}" ;;

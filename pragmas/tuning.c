@@ -6,11 +6,6 @@
 
 #include <string.h>
 
-/* Whether `name` is one of the parts of `a+b+c`. */
-static bool is_part_of(Arena *arena, const char *name, const char *joined) {
-  return strstr(format(arena, "+%s+", joined), format(arena, "+%s+", name)) != NULL;
-}
-
 /* Whether the code holds the statement, or calls a function that does. */
 static bool reaches(Arena *arena, Node *code, const Node *statement, Table *seen) {
   Nodes all = nodes_under(arena, code);
@@ -43,7 +38,7 @@ static void tune_pattern(Unit *unit, Pattern *pattern, Patterns patterns) {
   const Variants *of_pipeline = NULL;
   directive->tuning = NEW(arena, Tuning, variants_named(unit, pattern->name));
   FOR_EACH(section, unit->tuned_sections)
-    if (is_part_of(arena, pattern->name, section->name))
+    if (group_holds(arena, section->name, pattern->name))
       prepare_for(arena, directive, variants_named(unit, section->name));
   FOR_EACH(scope, patterns) {
     const Variants *variants = is_scope(scope) ? variants_named(unit, scope->name) : NULL;
@@ -55,25 +50,54 @@ static void tune_pattern(Unit *unit, Pattern *pattern, Patterns patterns) {
   if (!directive->tuning->own) directive->tuning->own = of_pipeline;
 }
 
-/* Other files share the sections, so only a name that is clearly meant for this one can be called wrong: one
- * of the form `function:line`, whose function has moved. */
-static void warn_if_stale(Unit *unit, const TunedSection *section, Patterns patterns) {
-  size_t function = strcspn(section->name, ":");
-  if (!section->name[function] || table_find_name(&unit->variants, section->name)) return;
-  FOR_EACH(pattern, patterns) {
-    if (strncmp(pattern->name, section->name, function + 1) != 0) continue;
-    Diagnostic *warning = report(&unit->diagnostics, SEVERITY_WARNING, section->at,
-                                 "nothing is named '%s', so this variant has no effect", section->name);
-    diagnostic_note(unit->arena, warning, pattern->directive->at,
-                    "this is '%s'; a name(...) clause keeps its name when lines move", pattern->name);
-    return;
-  }
-}
-
 void pragmas_tune(Unit *unit, Patterns patterns) {
   if (!unit->options.tuned_params || patterns.count == 0) return;
   unit->tuned_sections = tuned_params_read(unit->options.tuned_params, &unit->diagnostics);
   FOR_EACH(pattern, patterns)
     if (pattern->site && pattern->directive->kind != DIRECTIVE_KERNEL) tune_pattern(unit, pattern, patterns);
-  FOR_EACH(section, unit->tuned_sections) warn_if_stale(unit, section, patterns);
+}
+
+static bool is_whole_program(const Unit *unit) {
+  bool has_main = false;
+  FOR_EACH(function, unit->functions) {
+    Nodes all = nodes_under(unit->arena, function->body);
+    has_main |= same(function->name, "main");
+    FOR_EACH(node, all)
+      if (node->kind == NODE_FUNCTION && !node->function->body && !node->function->is_library &&
+          !starts_with(node->function->name, "__builtin"))
+        return false;
+  }
+  return has_main;
+}
+
+/* One whose line has moved, or a loop of a group that is made up differently. */
+static const Pattern *namesake(Arena *arena, const char *name, Patterns patterns) {
+  size_t function = strcspn(name, ":");
+  const Pattern *found = NULL;
+  FOR_EACH(pattern, patterns)
+    if (pattern->name &&
+        ((name[function] && strncmp(pattern->name, name, function + 1) == 0) ||
+         group_holds(arena, name, pattern->name) ||
+         (pattern->group &&
+          group_holds(arena, name, arena_strndup(arena, pattern->name, strcspn(pattern->name, "+"))))))
+      found = pattern;
+  return found;
+}
+
+/* Other files share the sections, so a name is known to be wrong only if it is clearly meant for this one. */
+void pragmas_check_tuned_names(Unit *unit, Patterns patterns) {
+  Strings names = {0};
+  if (diagnostics_have_errors(&unit->diagnostics)) return;
+  FOR_EACH(pattern, patterns)
+    if (pattern->name) PUSH(unit->arena, names, pattern->name);
+  Strings seen = {0};
+  FOR_EACH(section, unit->tuned_sections) {
+    if (strings_contain(names, section->name) || strings_contain(seen, section->name)) continue;
+    PUSH(unit->arena, seen, section->name);
+    const Pattern *similar = namesake(unit->arena, section->name, patterns);
+    if (!similar && !is_whole_program(unit)) continue;
+    const char *meant = similar ? similar->name : closest_word(section->name, names);
+    report(&unit->diagnostics, SEVERITY_WARNING, section->at, "nothing in '%s' is named '%s'%s",
+           unit->main->path, section->name, meant ? format(unit->arena, "; did you mean '%s'?", meant) : "");
+  }
 }

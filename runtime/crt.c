@@ -8,9 +8,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#define USUAL_NAME "crt.ini"
+
 enum { LARGEST_FILE = 1 << 20 };
 
-static char path[1024]; /* for messages */
+static char path[4096];
 static char *contents;
 static pragmacc_crt choices;
 static pragmacc_rule *common;
@@ -66,12 +68,26 @@ static void read_choices(FILE *file) {
   stop();
 }
 
-static void read_file(void) {
-  const char *given = getenv("PRAGMACC_CRT"), *name = given && *given ? given : "crt.ini";
-  int saved = errno;
+static FILE *open_beside_program(void) {
+  long length = readlink("/proc/self/exe", path, sizeof path - sizeof USUAL_NAME);
+  while (length > 0 && path[length - 1] != '/') length--;
+  memcpy(path + pragmacc_max(length, 0), USUAL_NAME, sizeof USUAL_NAME);
+  return fopen(path, "re");
+}
+
+/* NULL if there is none to read. A folder that cannot be searched counts as having none. */
+static FILE *open_file(void) {
+  const char *given = getenv("PRAGMACC_CRT"), *name = given && *given ? given : USUAL_NAME;
   FILE *file = fopen(name, "re");
+  int cause = errno;
   snprintf(path, sizeof path, "%s", name);
-  if (!file && (name == given || errno != ENOENT)) reject_file(strerror(errno));
+  if (!file && (name == given || access(name, F_OK) == 0)) reject_file(strerror(cause));
+  return file ? file : open_beside_program();
+}
+
+static void read_file(void) {
+  int saved = errno;
+  FILE *file = open_file();
   if (file) {
     read_choices(file);
     (void)fclose(file);

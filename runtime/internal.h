@@ -70,7 +70,7 @@ int pragmacc_is_first_writer(const char *variable);
 void pragmacc_close_report(void *file, const char *variable, const char *path);
 
 /* trace.c */
-/* Adds a span on this thread from `start` until now, if there is a trace. `category` must be a constant, such
+/* Adds a span on this thread from `start` until now, if there is a trace. `category` is a word such
  * as "transfer"; `bytes` may be 0. */
 void pragmacc_trace(const char *category, const char *name, double start, pragmacc_int bytes);
 void pragmacc_trace_site(const char *category, const pragmacc_site *site, double start);

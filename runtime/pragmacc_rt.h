@@ -161,6 +161,7 @@ typedef struct {
   int variant; /* its id in the profile */
   struct pragmacc_variants *variants;
   struct pragmacc_twin *twins;
+  const char *kind; /* for the trace and the tuner: group, recursion, task or kernel; NULL for a loop */
 } pragmacc_site;
 
 enum { PRAGMACC_ON_CPU = 1, PRAGMACC_ON_SERIAL, PRAGMACC_ON_CUDA, PRAGMACC_ON_MPI };
@@ -542,10 +543,12 @@ int pragmacc_skip_check(pragmacc_site *site, const char *failed_guard);
 #define PRAGMACC_ANY_WIDTH ""
 #if defined(__clang__)
 #define PRAGMACC_UNROLL(times) PRAGMACC_SAY(clang loop unroll_count(times))
+#define PRAGMACC_INTERLEAVE(times) PRAGMACC_SAY(clang loop interleave_count(times))
 #define PRAGMACC_VECTOR_SIZE(lanes) PRAGMACC_SAY(clang loop vectorize_width(lanes))
 #define PRAGMACC_WIDTH(bits) ""
 #else
 #define PRAGMACC_UNROLL(times) PRAGMACC_SAY(GCC unroll times)
+#define PRAGMACC_INTERLEAVE(times) PRAGMACC_UNROLL(times)
 #define PRAGMACC_VECTOR_SIZE(lanes)
 #define PRAGMACC_WIDTH(bits) ",prefer-vector-width=" #bits
 #endif

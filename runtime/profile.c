@@ -15,15 +15,20 @@ typedef struct profile_row {
   double seconds;
   long calls, fallbacks;
   int threads, is_serial, variant;
+  char kind[16];
 } profile_row;
 
 static profile_row *rows;
+/* The time that this thread read last, which is where the seconds that it records have ended. */
+static __thread double latest;
 
 double pragmacc_now(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+  return latest = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
+
+static const char *kind_of(const pragmacc_site *site) { return site->kind ? site->kind : "loop"; }
 
 static profile_row *row_for(const pragmacc_site *site) {
   int is_serial = (site->flags & PRAGMACC_SERIAL) || pragmacc_get_settings()->is_serial;
@@ -35,6 +40,7 @@ static profile_row *row_for(const pragmacc_site *site) {
     (*link)->name = memcpy(*link + 1, site->name, strlen(site->name));
     (*link)->is_serial = is_serial;
     (*link)->variant = site->variant;
+    snprintf((*link)->kind, sizeof(*link)->kind, "%s", kind_of(site));
   }
   return *link;
 }
@@ -42,7 +48,8 @@ static profile_row *row_for(const pragmacc_site *site) {
 void pragmacc_record(pragmacc_site *site, double seconds, int threads, long calls, int fell_back) {
   profile_row *row;
   if (!site->name) return;
-  pragmacc_trace_site(fell_back ? "fallback" : "pattern", site, pragmacc_now() - seconds);
+  pragmacc_trace_site(fell_back ? "fallback" : kind_of(site), site,
+                      seconds > 0 ? latest - seconds : pragmacc_now());
   pragmacc_lock();
   row = site->profile_row ? site->profile_row : (site->profile_row = row_for(site));
   if (row) {
@@ -78,20 +85,23 @@ static void write_field(FILE *file, const char *text) {
 }
 
 /* Seconds are printed as integers, which no locale changes. */
-static void write_row(FILE *file, const profile_row *row) {
+static void write_row(FILE *file, const profile_row *row, int is_for_tuner) {
   long nanoseconds = (long)(row->seconds * 1e9);
   write_field(file, row->name);
-  fprintf(file, ",%d,%ld.%09ld,%ld,%ld,%s,%d,0\n", row->variant, nanoseconds / 1000000000,
+  fprintf(file, ",%d,%ld.%09ld,%ld,%ld,%s,%d,0", row->variant, nanoseconds / 1000000000,
           nanoseconds % 1000000000, row->calls, row->fallbacks, row->is_serial ? "serial" : "cpu",
           row->threads);
+  fprintf(file, is_for_tuner ? ",%s\n" : "\n", row->kind);
 }
 
+/* The tuner wants the rows of every process that its command starts, and their kinds. */
 void pragmacc_write_profile(void) {
   const char *path = pragmacc_get_settings()->profile_path;
-  int is_first = path && pragmacc_is_first_writer("PRAGMACC_PROFILE_WRITER");
+  int is_for_tuner = getenv("PRAGMACC_TUNING") != NULL;
+  int is_first = path && !is_for_tuner && pragmacc_is_first_writer("PRAGMACC_PROFILE_WRITER");
   FILE *file = path ? fopen(path, is_first ? "w" : "a") : NULL;
   const profile_row *row;
   if (file && is_first) fputs("task,variant,elapsed_s,calls,fallbacks,target,threads,bytes_moved\n", file);
-  for (row = rows; file && row; row = row->next) write_row(file, row);
+  for (row = rows; file && row; row = row->next) write_row(file, row, is_for_tuner);
   pragmacc_close_report(file, "PRAGMACC_PROFILE", path);
 }

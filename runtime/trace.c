@@ -70,7 +70,7 @@ static void add_span(trace_span span) {
   pragmacc_lock();
   span.end = pragmacc_now();
   if (span.name) span.name = keep_name(span.name);
-  if (!has_room()) {
+  if (!(span.category = keep_name(span.category)) || !has_room()) {
     dropped++;
   } else {
     if (span.variant != NO_VARIANT) name_shares(&span);

@@ -41,3 +41,14 @@ fuzz_pragma_parser() {
   quietly "$folder/tests/pragma_parser" -max_total_time=30 -timeout=5 -artifact_prefix="$folder/" "$folder/corpus"
   echo "The pragma parser survived 30 s of libFuzzer."
 }
+
+# After fuzz_pragma_parser, which configures the build.
+fuzz_ini_parsers() {
+  local folder=$BUILD/libfuzzer
+  quietly ninja -C "$folder" tests/ini_parsers
+  mkdir -p "$folder/ini-corpus"
+  printf 'variant_id = auto\n[blur]\nvariant_id = "1" ; two\r\n[DEFAULT]\n' >"$folder/ini-corpus/crt.ini"
+  cp tests/variants/kinds.ini "$folder/ini-corpus/"
+  quietly "$folder/tests/ini_parsers" -max_total_time=30 -timeout=5 -artifact_prefix="$folder/" "$folder/ini-corpus"
+  echo "The .ini parsers survived 30 s of libFuzzer."
+}

@@ -1,9 +1,13 @@
+# The runtime is built without sanitizers, so its parser is compiled again.
+crt_parsers = declare_dependency(sources: files('../runtime/crt_syntax.c'), dependencies: base)
+
 # Each unit/NAME.c becomes the program unit_NAME, linked against the dependency that it is listed under.
 unit_tests = {
   'base': ['base_lexer', 'base_table', 'base_text', 'base_vec'],
-  'driver': ['cli_cc_line', 'cli_markers', 'cli_text_scan', 'cli_words'],
+  'driver': ['cli_cc_line', 'cli_markers', 'cli_text_scan', 'cli_tune', 'cli_words'],
   'compiler': ['ir_condition', 'ir_polynomial', 'pragmas_parse'],
-  'runtime': ['runtime_footprints', 'runtime_queue', 'runtime_tiles'],
+  'crt_parsers': ['runtime_ini_files'],
+  'runtime': ['runtime_contests', 'runtime_footprints', 'runtime_queue', 'runtime_tiles'],
 }
 
 if get_option('unit_tests')
@@ -21,6 +25,7 @@ endif
 
 if get_option('libfuzzer')
   executable('pragma_parser', 'fuzz/pragma_parser.c', dependencies: compiler, link_args: '-fsanitize=fuzzer')
+  executable('ini_parsers', 'fuzz/ini_parsers.c', dependencies: crt_parsers, link_args: '-fsanitize=fuzzer')
 endif
 
 subdir('cuda/toolkit')

@@ -9,7 +9,6 @@ typedef __SIZE_TYPE__ size_t;
 /* <errno.h> */
 extern int *errno_location(void) __asm__("__errno_location");
 #define errno (*errno_location())
-#define ENOENT 2
 #define EINVAL 22
 
 /* <math.h> */
@@ -63,6 +62,9 @@ extern int nanosleep(const struct timespec *, struct timespec *) __asm__("nanosl
 #define CLOCK_MONOTONIC 1
 
 /* <unistd.h>, <sched.h>, <sys/syscall.h> */
+extern int access(const char *, int) __asm__("access");
+#define F_OK 0
+extern long readlink(const char *, char *, size_t) __asm__("readlink");
 extern char *getcwd(char *, size_t) __asm__("getcwd");
 extern int getpid(void) __asm__("getpid");
 extern int sched_yield(void) __asm__("sched_yield");

@@ -5,6 +5,7 @@ base_library = static_library(
   'arena.c',
   'diagnostic.c',
   'files.c',
+  'ini_file.c',
   'lexer.c',
   'options.c',
   'process.c',

@@ -2,20 +2,15 @@
  * bears the name, so none is checked here. */
 #pragma once
 
-#include "base/diagnostic.h"
+#include "base/ini_file.h"
 
 enum { LARGEST_VARIANT_ID = 999999999 };
-
-typedef struct {
-  const char *key, *value;
-  Location at, value_at;
-} TunedSetting;
 
 typedef struct {
   const char *name;
   int id;
   Location at;
-  VEC(TunedSetting) settings;
+  IniSettings settings;
 } TunedSection;
 
 typedef VEC(TunedSection *) TunedSections;
@@ -27,5 +22,7 @@ TunedSections tuned_params_parse(SourceFile *file, Diagnostics *diagnostics);
 TunedSections tuned_sections_named(Arena *arena, TunedSections all, const char *name);
 /* The value of a key, whatever its case, or NULL. */
 const char *tuned_value(const TunedSection *section, const char *key);
+/* Whether a group of this name, such as `a+b+c`, has the loop. */
+bool group_holds(Arena *arena, const char *group, const char *loop);
 /* Whether all of the text is digits, and no more than `most`. */
 bool parse_whole_number(const char *text, long most, long *number);

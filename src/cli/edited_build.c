@@ -3,6 +3,7 @@
 #include "cli/edited_build.h"
 
 #include "base/files.h"
+#include "cli/dependency_files.h"
 #include "cli/engine_line.h"
 #include "cli/hidden_paths.h"
 #include "cli/messages.h"
@@ -76,6 +77,10 @@ static ChildResult write_dependency_files(Job *job) {
   ChildResult result = parse_originals(job, true);
   /* With the macro, pragmacc.h may leave names for the engine to replace. */
   if (!child_succeeded(&result)) result = parse_originals(job, false);
+  FOR_EACH(source, job->sources)
+    if (source->edited && job->options.tuned_params &&
+        !add_dependency(job, source, job->options.tuned_params))
+      result.status = 1;
   unsetenv("DEPENDENCIES_OUTPUT");
   unsetenv("SUNPRO_DEPENDENCIES");
   return result;

@@ -8,6 +8,7 @@
 #include "cli/runtime_link.h"
 #include "cli/suggest/line.h"
 #include "cli/support_files.h"
+#include "cli/tune/tune.h"
 #include "cli/words.h"
 #include "cli/wrapper.h"
 
@@ -22,6 +23,7 @@ static const char usage[] = "usage: pragmacc [cc arguments]             compile,
                             "       " REWRITE_USAGE "\n"
                             "       pragmacc restore FILE...\n"
                             "       pragmacc explain FILE [--json|--dot] [-- cc flags]\n"
+                            "       " TUNE_USAGE "\n"
                             "       pragmacc header | cflags | libs | help | version\n";
 
 static const char details[] =
@@ -35,6 +37,9 @@ static const char details[] =
     "            --check only tests that it is fresh, --diff only shows the changes,\n"
     "            -p takes each source's flags from BUILD_DIR/compile_commands.json\n"
     "  restore   take it out again\n"
+    "  tune      search for the fastest variants, and write tuned-params.ini and crt.ini;\n"
+    "            --output FILE compares that file too, --ignore REGEX skips lines that vary,\n"
+    "            --time REGEX takes the time from the output, --targets LIST tries those too\n"
     "  header    print pragmacc.h, which lets a plain compiler build annotated files\n"
     "  cflags    print the flags with which another compiler finds pragmacc.h\n"
     "  libs      print what another linker driver needs for objects made by pragmacc\n"
@@ -50,8 +55,7 @@ static const char details[] =
     "  PRAGMACC_CC       the real compiler, one word or more (default: cc)\n"
     "  PRAGMACC_FLAGS    options, in either spelling\n"
     "\n"
-    "Not implemented yet: tune,\n"
-    "and the targets cuda and mpi.\n"
+    "Not implemented yet: the targets cuda and mpi.\n"
     "--help and --version go to the real compiler.\n";
 
 static int print(const char *text) {
@@ -110,7 +114,6 @@ static int rewrite(Arena *arena, Strings words) { return become_engine(arena, "r
 
 static int suggest(Arena *arena, Strings words) { return become_engine(arena, "suggest", words); }
 
-/* A verb with neither function is planned. */
 typedef struct {
   const char *name;
   int (*print)(Arena *arena);
@@ -122,7 +125,7 @@ static const Verb verbs[] = {
     {"header", print_header},    {"cflags", print_cflags},
     {"libs", print_libs},        {"explain", .run = explain},
     {"rewrite", .run = rewrite}, {"restore", .run = restore_run},
-    {"suggest", .run = suggest}, {"tune"},
+    {"suggest", .run = suggest}, {"tune", .run = tune_run},
 };
 
 /* `pragmacc libs --target=cpu` is as good as the same in PRAGMACC_FLAGS. */
@@ -135,9 +138,7 @@ static bool accept_options(Arena *arena, Strings words) {
 
 static int run_verb(Arena *arena, const Verb *verb, Strings words) {
   if (verb->run) return verb->run(arena, words);
-  if (verb->print) return verb->print == print_help || accept_options(arena, words) ? verb->print(arena) : 1;
-  CLI_ERROR("'%s' is not implemented yet", verb->name);
-  return 1;
+  return verb->print == print_help || accept_options(arena, words) ? verb->print(arena) : 1;
 }
 
 static bool is_misspelt_verb(Arena *arena, Strings words) {

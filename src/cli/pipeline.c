@@ -226,6 +226,7 @@ Patterns plan_unit(Unit *unit, Edits *edits) {
     PUSH(unit->arena, patterns, group);
   }
   solver_free(solver);
+  pragmas_check_tuned_names(unit, patterns);
   return patterns;
 }
 

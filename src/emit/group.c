@@ -114,7 +114,7 @@ static void emit_clones(Emitter *emitter) {
 
 static void emit_queue(Emitter *emitter) {
   const Directive *directive = emitter->pattern->directive;
-  LINE(emitter, "static pragmacc_site pcc_site = {%s, {0, 0, 0}, 0, 0, 0, 0, 0};",
+  LINE(emitter, "static pragmacc_site pcc_site = {.name = %s, .kind = \"group\"};",
        quoted(emitter->arena, emitter->pattern->name));
   LINE(emitter,
        "pragmacc_queue pcc_own_queue = {&pcc_site, 0, 0, {0, 0, 0}, 0, 0, 0}, *pcc_queue = &pcc_own_queue;");

@@ -148,7 +148,8 @@ static void emit_recursion_record(const Writer *writer) {
   LINE(emitter, "static pragmacc_recursion %s = {", named(writer, "recursion"));
   LINE(emitter, "%s, %s, %d, %d, %d, -PRAGMACC_SATURATED,", named(writer, "run"), named(writer, "own_pulse"),
        recursion->work, recursion->size != NULL, recursion->work == 0);
-  LINE(emitter, "{.name = %s, .flags = %s}", quoted(writer->arena, emitter->pattern->name),
+  LINE(emitter, "{.name = %s, .flags = %s, .kind = \"recursion\"}",
+       quoted(writer->arena, emitter->pattern->name),
        emitter->pattern->directive->target == TARGET_SERIAL ? "PRAGMACC_SERIAL" : "0");
   LINE(emitter, "};");
   const Tuning *tuning = emitter->pattern->directive->tuning;

@@ -56,8 +56,8 @@ static bool has_inner_loop(Arena *arena, const Node *loop) {
   return false;
 }
 
-/* To clang, a vector size above 1 also permits the reordering of floating sums. gcc unrolls only a loop with
- * one test. */
+/* To clang, interleaving or a vector size above 1 also permits the reordering of floating sums. gcc unrolls
+ * only a loop with one test. */
 static void print_variant_hints(Printer *printer, const Node *loop) {
   const Node *test = KID(loop, LOOP_TEST);
   if ((!printer->vector_size && !printer->unroll) || has_inner_loop(printer->arena, loop)) return;
@@ -65,7 +65,9 @@ static void print_variant_hints(Printer *printer, const Node *loop) {
     text_line(printer->out, "PRAGMACC_VECTOR_SIZE(%d)", printer->vector_size);
   if (printer->unroll && !loop->is_lane_loop && test && test->kind == NODE_BINARY &&
       operator_compares(test->op))
-    text_line(printer->out, "PRAGMACC_UNROLL(%d)", printer->unroll);
+    text_line(printer->out,
+              loop->hint == HINT_INDEPENDENT ? "PRAGMACC_INTERLEAVE(%d)" : "PRAGMACC_UNROLL(%d)",
+              printer->unroll);
 }
 
 /* C89 has no declarations in a `for`, so they go in a block around it. */

@@ -29,7 +29,7 @@ static const char *lower_case(Arena *arena, const char *text) {
   return lower;
 }
 
-static void read_target(Unit *unit, TunedSetting setting, Variant *variant) {
+static void read_target(Unit *unit, IniSetting setting, Variant *variant) {
   variant->has_target = target_from_name(lower_case(unit->arena, setting.value), &variant->target);
   if (!variant->has_target)
     UNIT_ERROR(unit, setting.value_at, "unknown target '%s'; the targets are cpu, serial, cuda and mpi",
@@ -53,7 +53,7 @@ static bool parse_numbers(Arena *arena, const char *text, int *numbers, int leng
   return false;
 }
 
-static void read_numbers(Unit *unit, TunedSetting setting, int key, Variant *variant) {
+static void read_numbers(Unit *unit, IniSetting setting, int key, Variant *variant) {
   int *numbers = (int *)((char *)variant + keys[key].offset);
   if (!parse_numbers(unit->arena, setting.value, numbers, keys[key].length, keys[key].most))
     UNIT_ERROR(unit, setting.value_at, "'%s' takes %s from 1 to %d, not '%s'", keys[key].name,
@@ -63,7 +63,7 @@ static void read_numbers(Unit *unit, TunedSetting setting, int key, Variant *var
     UNIT_ERROR(unit, setting.value_at, "'vectorsize' takes a power of two, not '%s'", setting.value);
 }
 
-static void read_setting(Unit *unit, TunedSetting setting, Variant *variant) {
+static void read_setting(Unit *unit, IniSetting setting, Variant *variant) {
   const char *name = lower_case(unit->arena, setting.key);
   Strings known = {0};
   for (int key = 0; key < COUNT_OF(keys); key++) {

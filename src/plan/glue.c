@@ -367,7 +367,8 @@ void write_glue(Grouper *grouper, Pattern *pattern) {
   FOR_EACH(clone, group->clones) PUSH(arena, bodies, clone->function->body);
   glue.late = find_late_variables(arena, bodies, group->stages);
   Node *body = glue_statement(&glue, pattern->site);
-  if (group->is_time_loop && pattern->directive->time_tile) count_steps(&glue, KID(body, 0));
+  if (group->is_time_loop && (pattern->directive->time_tile || pattern->unit->tuned_sections.count > 0))
+    count_steps(&glue, KID(body, 0));
   PUSH(arena, glue.hoisted->kids, body);
   PUSH(arena, glue.hoisted->kids, queue_call(&glue, &type_void, "pragmacc_close"));
   group->body = glue.hoisted;

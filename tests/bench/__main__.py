@@ -8,6 +8,7 @@ from pathlib import Path
 from tests.bench.overheads import print_overheads
 from tests.bench.speed import KERNELS, print_kernels
 from tests.bench.timing import Timer
+from tests.bench.tuning import print_tuning
 from tests.support.commands import CommandError
 
 NAMES = [*KERNELS, "overheads"]
@@ -21,6 +22,9 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--runs", type=int, default=3, help="each time is the best of so many (default: %(default)s)"
     )
+    parser.add_argument(
+        "--tune", type=int, metavar="SECONDS", help="instead, show what so long a `pragmacc tune` gains"
+    )
     options = parser.parse_args()
     if unknown := [name for name in options.names if name not in NAMES]:
         parser.error(f"no benchmark '{unknown[0]}'; there are {', '.join(NAMES)}")
@@ -33,7 +37,11 @@ def main() -> None:
     options = parse_options()
     with tempfile.TemporaryDirectory(prefix="pragmacc-bench-") as folder:
         timer = Timer(Path(folder), options.runs)
-        if kernels := [name for name in options.names if name in KERNELS]:
+        kernels = [name for name in options.names if name in KERNELS]
+        if options.tune and kernels:
+            print_tuning(timer, kernels, options.tune)
+            return
+        if kernels:
             print_kernels(timer, kernels)
             print()
         if "overheads" in options.names:

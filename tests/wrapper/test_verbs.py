@@ -34,7 +34,7 @@ def test_a_verb_notices_a_full_disk(project: Project) -> None:
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("tune", "'tune' is not implemented yet"),
+        ("tune", "'--build' is missing"),
         ("explain lib/ramp.c --target=mpi", "'mpi' is not implemented yet"),
         ("explain", "no file given"),
         ("explain absent.c", "cannot read 'absent.c'"),

@@ -69,13 +69,18 @@ static bool finish(const Rewriter *rewriter) {
   return line->shows_diff || changes_commit(&rewriter->changes);
 }
 
+static const char *from_any_folder(Arena *arena, const char *path) {
+  char buffer[PATH_MAX], *here = getcwd(buffer, sizeof buffer);
+  return path && path[0] != '/' ? format(arena, "%s/%s", here ? here : ".", path) : path;
+}
+
 int rewrite_run(Arena *arena, Strings words) {
   RewriteLine line = {0};
   if (!rewrite_line_parse(arena, words, &line)) return 1;
   /* -p changes the working folder. */
-  if (line.output && line.build_folder && line.output[0] != '/') {
-    char buffer[PATH_MAX], *here = getcwd(buffer, sizeof buffer);
-    line.output = format(arena, "%s/%s", here ? here : ".", line.output);
+  if (line.build_folder) {
+    line.output = from_any_folder(arena, line.output);
+    line.options.tuned_params = from_any_folder(arena, line.options.tuned_params);
   }
   Rewriter rewriter = {arena,
                        &line,

@@ -1,0 +1,3 @@
+from tests.behaviour.conftest import compiler
+
+__all__ = ["compiler"]
