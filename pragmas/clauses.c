@@ -179,6 +179,17 @@ static bool parse_assume(Parser *parser) {
   return true;
 }
 
+static bool parse_after(Parser *parser) {
+  do {
+    const Token *name = parser_name(parser, "the name of an earlier task");
+    if (!name) return false;
+    PUSH(parser->arena, parser->directive->after, *name);
+  } while (parser_accept(parser, ","));
+  return true;
+}
+
+static bool parse_in(Parser *parser) { return parse_sections(parser, &parser->directive->inputs); }
+static bool parse_out(Parser *parser) { return parse_sections(parser, &parser->directive->outputs); }
 static bool parse_threads(Parser *parser) { return (parser->directive->threads = parse_count(parser)); }
 static bool parse_tile(Parser *parser) { return parse_counts(parser, &parser->directive->tile); }
 static bool parse_time_tile(Parser *parser) { return (parser->directive->time_tile = parse_count(parser)); }
@@ -203,6 +214,10 @@ const ClauseSyntax clause_table[] = {
     {"resident", parse_resident, .repeats = true},
     {"host", parse_resident, .repeats = true},
     {"device", parse_resident, .repeats = true},
+    {"in", parse_in, .repeats = true},
+    {"out", parse_out, .repeats = true},
+    {"inout", parse_out, .repeats = true},
+    {"after", parse_after, .repeats = true},
     {"extend"},
     {0},
 };

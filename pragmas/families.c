@@ -28,8 +28,8 @@ const Family sir_family = {"sir", (const DirectiveSyntax[]){
 const Family dace_family = {"dace", (const DirectiveSyntax[]){{"fit", DIRECTIVE_FIT, ANYWHERE}, {0}}};
 
 const Family casper_family = {"casper", (const DirectiveSyntax[]){
-                                            {"graph", DIRECTIVE_GRAPH, ANYWHERE},
-                                            {"task", DIRECTIVE_TASK, ANYWHERE},
+                                            {"graph", DIRECTIVE_GRAPH, ABOVE_BLOCK, ""},
+                                            {"task", DIRECTIVE_TASK, ABOVE_STATEMENT, "in out inout after"},
                                             {"kernel", DIRECTIVE_KERNEL, ANYWHERE},
                                             {0},
                                         }};

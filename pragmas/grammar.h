@@ -18,7 +18,14 @@ typedef struct {
   bool repeats;
 } ClauseSyntax;
 
-typedef enum { ABOVE_FOR, ABOVE_BLOCK_OR_LOOP, ABOVE_FUNCTION, ANYWHERE } Placement;
+typedef enum {
+  ABOVE_FOR,
+  ABOVE_BLOCK_OR_LOOP,
+  ABOVE_FUNCTION,
+  ABOVE_BLOCK,
+  ABOVE_STATEMENT,
+  ANYWHERE
+} Placement;
 
 typedef struct {
   const char *name;

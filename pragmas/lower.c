@@ -1,6 +1,7 @@
 /* Checks where each pragma stands, and makes its pattern. */
 #include "ir/walk.h"
 #include "pragmas/grammar.h"
+#include "pragmas/graphs.h"
 #include "pragmas/openmp.h"
 #include "pragmas/pragmas.h"
 
@@ -37,10 +38,14 @@ static bool is_inside_macro(const Pragma *pragma) {
 }
 
 static bool check_placement(Unit *unit, const Pragma *pragma, const DirectiveSyntax *syntax) {
-  static const char *const places[] = {"a 'for' loop", "a block or a loop", "a function definition"};
+  static const char *const places[] = {"a 'for' loop", "a block or a loop", "a function definition",
+                                       "a block", "a statement"};
   const Node *below = pragma->statement;
   bool fits[] = {is_for(below) || is_time_loop(pragma->directive, below),
-                 below && (below->kind == NODE_BLOCK || below->kind == NODE_LOOP), pragma->above_function,
+                 below && (below->kind == NODE_BLOCK || below->kind == NODE_LOOP),
+                 pragma->above_function,
+                 below && below->kind == NODE_BLOCK,
+                 below,
                  true};
   if (fits[syntax->placement] || pragma->problem || is_inside_macro(pragma)) return true;
   Diagnostic *error =
@@ -118,7 +123,10 @@ static Pattern *lower(Unit *unit, Pragma *pragma) {
     pattern_keep(pattern, pragma->at, "it is not implemented yet");
   else if (pragma->problem)
     pattern_keep(pattern, pragma->at, "%s", pragma->problem);
-  else if (directive->kind == DIRECTIVE_PIPELINE)
+  else if (directive->kind >= DIRECTIVE_GRAPH && directive->kind <= DIRECTIVE_TASK && !pragma->statement)
+    pattern_keep(pattern, pragma->at, "it comes from a macro that also holds other code");
+  else if (directive->kind == DIRECTIVE_PIPELINE || directive->kind == DIRECTIVE_GRAPH ||
+           directive->kind == DIRECTIVE_TASK)
     pattern->site = pragma->statement;
   else if (directive->kind == DIRECTIVE_RECURSION)
     pattern->site = pragma->above_function->body;
@@ -139,6 +147,7 @@ Patterns pragmas_lower(Unit *unit, Edits *edits) {
     if (!pragma->is_operator) PUSH(unit->arena, *edits, (Edit){pragma->at, pragma->end, ""});
   }
   openmp_replace_regions(unit, patterns, edits);
+  lower_graphs(unit, patterns);
   pragmas_tune(unit, patterns);
   return patterns;
 }

@@ -1,6 +1,7 @@
 pragmas_sources = files(
   'clauses.c',
   'families.c',
+  'graphs.c',
   'lower.c',
   'openmp.c',
   'parse.c',

@@ -49,6 +49,9 @@ typedef void pragmacc_worker(void *state, int thread, int team);
 int pragmacc_thread_count(double work, pragmacc_int wanted);
 /* Returns how many threads there were. */
 int pragmacc_run_team(int threads, const pragmacc_floating_mode *mode, pragmacc_worker *work, void *state);
+/* The same for members that never wait for each other, so that one thread may stand for several. */
+int pragmacc_run_loose_team(int threads, const pragmacc_floating_mode *mode, pragmacc_worker *work,
+                            void *state);
 /* Only for a team of two or more. */
 void pragmacc_barrier(void);
 

@@ -437,6 +437,73 @@ typedef struct pragmacc_tuning {
 
 void pragmacc_start_tuning(pragmacc_queue *queue, pragmacc_tuning *tuning, pragmacc_member *members);
 
+/* Task graphs. A batch is a run of neighbouring tasks: each is described, and then all run. */
+
+enum { PRAGMACC_MOST_JOBS = 64, PRAGMACC_FEW_SPANS = 32 };
+/* How a task uses memory. What is needed is read in order to describe it. */
+enum { PRAGMACC_READS, PRAGMACC_WRITES, PRAGMACC_NEEDS, PRAGMACC_USES };
+/* Of a job: its memory is not known, or is known only if it does not write what it needs. */
+enum { PRAGMACC_UNDESCRIBED = 1, PRAGMACC_DERIVED = 2 };
+
+typedef struct {
+  pragmacc_int low, high;
+  int use;
+} pragmacc_span;
+
+typedef struct {
+  pragmacc_site *site;
+  void (*run)(const void *environment);
+  unsigned long after; /* a bit for each earlier job that it waits for */
+  int flags;
+  pragmacc_int threads;         /* the most for its patterns, or 0 */
+  int spans[PRAGMACC_USES + 1]; /* where those of each use start */
+  double seconds;
+} pragmacc_job;
+
+typedef struct {
+  pragmacc_site site;
+  int is_first; /* of its graph's batches, so it counts the calls */
+  int keeps_order;
+  int short_runs; /* in a row, and the most memory that they used */
+  pragmacc_int short_bytes;
+} pragmacc_graph;
+
+typedef struct {
+  pragmacc_graph *graph;
+  const void *environment;
+  pragmacc_job *jobs;
+  int finished, count, threads, workers;
+  int span_count, span_room, described_spans, lacks_memory;
+  pragmacc_int bytes;
+  double start, seconds;
+  pragmacc_pick pick;
+  pragmacc_span *spans, few_spans[PRAGMACC_FEW_SPANS];
+} pragmacc_batch;
+
+/* Returns 1. */
+int pragmacc_open_batch(pragmacc_batch *batch, pragmacc_graph *graph, const void *environment,
+                        pragmacc_job *jobs, pragmacc_int threads);
+/* These describe the next job. A need first runs the earlier jobs, if one of them writes there. */
+void pragmacc_use_bytes(pragmacc_batch *batch, pragmacc_int address, pragmacc_int bytes, int use);
+int pragmacc_use_array(pragmacc_batch *batch, const pragmacc_array *array, int use);
+void pragmacc_add_job(pragmacc_batch *batch, pragmacc_site *site, void (*run)(const void *),
+                      unsigned long after, int flags, pragmacc_int threads);
+void pragmacc_run_pending(pragmacc_batch *batch);
+void pragmacc_close_batch(pragmacc_batch *batch);
+
+/* A task while it runs. */
+typedef struct {
+  pragmacc_site *site; /* NULL if it has not started */
+  int outer_limit, outer_workers;
+  double start;
+  pragmacc_pick pick;
+  pragmacc_variant settings;
+  const pragmacc_variant *outer_settings;
+} pragmacc_turn;
+
+int pragmacc_start_turn(pragmacc_turn *turn, pragmacc_site *site, pragmacc_int threads);
+void pragmacc_end_turn(pragmacc_turn *turn);
+
 /* The planes of `extend` regions. Nothing can run in place of one, so a lack of memory ends the program. */
 
 void *pragmacc_plane(pragmacc_int count, pragmacc_int size) __attribute__((__malloc__));

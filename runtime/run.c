@@ -158,7 +158,7 @@ static int run_schedule(schedule *plan, const pragmacc_floating_mode *mode) {
   if (plan->threads == 1 && plan->block && !plan->launch->private_count)
     run_blocks_alone(plan);
   else
-    plan->threads = pragmacc_run_team(plan->threads, mode, run_thread, plan);
+    plan->threads = pragmacc_run_loose_team(plan->threads, mode, run_thread, plan);
   if (size) pragmacc_combine_all(plan->site, plan->partials, plan->shares, size << plan->cuts_rows);
   if (size) __builtin_memcpy(plan->launch->result, plan->partials, (size_t)size);
   if (plan->launch->private_count) pragmacc_merge_copies(plan->launch, &plan->copies);

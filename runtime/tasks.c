@@ -24,7 +24,7 @@ static pragmacc_runner *runner_at(const pragmacc_crew *crew, int thread) {
   return thread ? &crew->others[thread - 1] : crew->first;
 }
 
-static void back_off(int *attempts) {
+void pragmacc_back_off(int *attempts) {
   struct timespec nap = {0, NAP_NANOSECONDS};
   if (*attempts >= YIELDS)
     nanosleep(&nap, NULL);
@@ -32,9 +32,10 @@ static void back_off(int *attempts) {
     sched_yield();
 }
 
-static void lock_queue(pragmacc_runner *runner) {
+/* NOLINTNEXTLINE(readability-non-const-parameter): the exchange writes it */
+void pragmacc_spin_lock(int *is_locked) {
   int attempts = 0;
-  while (__atomic_exchange_n(&runner->is_locked, 1, __ATOMIC_ACQUIRE)) back_off(&attempts);
+  while (__atomic_exchange_n(is_locked, 1, __ATOMIC_ACQUIRE)) pragmacc_back_off(&attempts);
 }
 
 static void unlock_queue(pragmacc_runner *runner, int change) {
@@ -46,7 +47,7 @@ void pragmacc_push_task(pragmacc_runner *runner, pragmacc_task *task) {
   if (runner->crew) __atomic_add_fetch(&runner->crew->unfinished, 1, __ATOMIC_RELAXED);
   task->is_done = 0;
   task->newer = NULL;
-  lock_queue(runner);
+  pragmacc_spin_lock(&runner->is_locked);
   task->older = runner->newest;
   *(task->older ? &task->older->newer : &runner->oldest) = task;
   runner->newest = task;
@@ -56,7 +57,7 @@ void pragmacc_push_task(pragmacc_runner *runner, pragmacc_task *task) {
 static pragmacc_task *take_task(pragmacc_runner *runner, int is_theft) {
   pragmacc_task *task;
   if (!__atomic_load_n(&runner->queued, __ATOMIC_RELAXED)) return NULL;
-  lock_queue(runner);
+  pragmacc_spin_lock(&runner->is_locked);
   task = is_theft ? runner->oldest : runner->newest;
   if (task) {
     *(task->older ? &task->older->newer : &runner->oldest) = task->newer;
@@ -94,7 +95,7 @@ static void help(pragmacc_runner *runner, int *attempts) {
   if (!task && crew && pragmacc_stack_used(runner) < PRAGMACC_TASK_STACK / 2) task = steal_task(runner);
   if (!task) {
     *attempts += holds_back && *attempts >= YIELDS;
-    back_off(attempts);
+    pragmacc_back_off(attempts);
     return;
   }
   *attempts = 0;

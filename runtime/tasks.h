@@ -18,6 +18,9 @@ typedef struct pragmacc_runner {
 } pragmacc_runner;
 
 /* tasks.c */
+/* One round of a wait, which spins at first and sleeps in the end. `attempts` starts at 0. */
+void pragmacc_back_off(int *attempts);
+void pragmacc_spin_lock(int *is_locked);
 void pragmacc_push_task(pragmacc_runner *runner, pragmacc_task *task);
 /* Runs this and other tasks until `task` is done. */
 void pragmacc_await_task(pragmacc_runner *runner, const pragmacc_task *task);

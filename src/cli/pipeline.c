@@ -2,9 +2,11 @@
 
 #include "analysis/analysis.h"
 #include "analysis/extend/extend.h"
+#include "analysis/graph/graph.h"
 #include "ir/group.h"
 #include "ir/nests.h"
 #include "ir/walk.h"
+#include "plan/graph/graphs.h"
 #include "plan/plan.h"
 #include "poly/poly.h"
 #include "pragmas/pragmas.h"
@@ -209,13 +211,26 @@ static void lower_regions(Arena *arena, Patterns patterns) {
         pattern_copy_loop_again(pattern);
 }
 
+static void bound(void *solver, Pattern *pattern) { poly_bound(solver, pattern); }
+
+/* A task's code holds the calls of its patterns and groups, so those come first. */
+static void add_batches(Solver *solver, Unit *unit, Patterns *patterns) {
+  FOR_EACH(pattern, *patterns)
+    if (pattern->graph) analyse_graph(pattern, (Bounder){bound, solver});
+  if (diagnostics_have_errors(&unit->diagnostics)) return;
+  Patterns batches = plan_graphs(unit, *patterns);
+  FOR_EACH(pattern, *patterns)
+    if (pattern->graph || pattern->task) report_outcome(pattern);
+  FOR_EACH(batch, batches) PUSH(unit->arena, *patterns, batch);
+}
+
 Patterns plan_unit(Unit *unit, Edits *edits) {
   Patterns patterns = pragmas_lower(unit, edits), groups = {0};
   Solver *solver = solver_new();
   lower_regions(unit->arena, patterns);
   FOR_EACH(pattern, patterns) {
     settle(solver, pattern);
-    report_outcome(pattern);
+    if (!pattern->graph && !pattern->task) report_outcome(pattern);
     mark_nested(pattern, (Patterns){patterns.items, pattern_index, pattern_index});
   }
   if (!diagnostics_have_errors(&unit->diagnostics))
@@ -225,6 +240,7 @@ Patterns plan_unit(Unit *unit, Edits *edits) {
     if (unit->options.verify && group->group) check_subscripts_at_run_time(unit->arena, group->group->body);
     PUSH(unit->arena, patterns, group);
   }
+  if (!diagnostics_have_errors(&unit->diagnostics)) add_batches(solver, unit, &patterns);
   solver_free(solver);
   pragmas_check_tuned_names(unit, patterns);
   return patterns;

@@ -1,5 +1,6 @@
 #include "cli/replacements.h"
 
+#include "emit/graph.h"
 #include "ir/group.h"
 
 typedef struct {
@@ -8,9 +9,24 @@ typedef struct {
   Replacements all;
 } Collector;
 
+/* The tasks of a batch call the patterns and groups that their statements hold. */
+static void emit_batch_of(const Collector *collector, Pattern *pattern, Replacement *replacement) {
+  InnerSites inner = {0};
+  FOR_EACH(earlier, collector->all) {
+    if (pattern->batch->tasks.count == 1 || earlier->edits.count != 2 ||
+        !span_holds(replacement->text, earlier->text.begin) || earlier->text.end > replacement->text.end)
+      continue;
+    PUSH(collector->arena, inner,
+         (InnerSite){earlier->pattern, earlier->edits.items[0].text, earlier->edits.items[1].text});
+    PUSH_UNIQUE(collector->arena, replacement->needs, earlier);
+    FOR_EACH(need, earlier->needs) PUSH_UNIQUE(collector->arena, replacement->needs, need);
+  }
+  emit_batch(pattern, inner, &replacement->generated, &replacement->edits);
+}
+
 static void collect(Collector *collector, Pattern *pattern) {
   FOR_EACH(nest, pattern->nests) collect(collector, nest);
-  if (!pattern->plan.body && !pattern->recursion) return;
+  if (!pattern->plan.body && !pattern->recursion && !pattern->batch) return;
   Arena *arena = collector->arena;
   const Node *site = pattern->site;
   Replacement *replacement =
@@ -20,7 +36,11 @@ static void collect(Collector *collector, Pattern *pattern) {
     if (pattern->group && (CONTAINS(pattern->group->stages, earlier->pattern) ||
                            CONTAINS(pattern->group->fused, earlier->pattern)))
       PUSH(arena, replacement->needs, earlier);
-  (pattern->recursion ? emit_recursion : emit_pattern)(pattern, &replacement->generated, &replacement->edits);
+  if (pattern->batch)
+    emit_batch_of(collector, pattern, replacement);
+  else
+    (pattern->recursion ? emit_recursion : emit_pattern)(pattern, &replacement->generated,
+                                                         &replacement->edits);
   collector->number = replacement->generated.count;
   PUSH(arena, collector->all, replacement);
 }

@@ -76,20 +76,19 @@ static void emit_clause_values(Emitter *emitter, const char *env) {
   LINE(emitter, "}");
 }
 
-/* Empties the text into one line, which a debugger shows as the pragma's. */
-static const char *take_line(Emitter *emitter) {
+const char *take_line(Emitter *emitter, Location at) {
   Text *text = emitter->out;
   for (size_t i = 0; i < text->length; i++)
     if (text->data[i] == '\n') text->data[i] = ' ';
   const char *line =
-      format(emitter->arena, "%s\n%s\n", line_directive(emitter->arena, emitter->pattern->directive->at),
-             text_string(text));
+      format(emitter->arena, "%s\n%s\n", line_directive(emitter->arena, at), text_string(text));
   *text = (Text){.arena = emitter->arena};
   return line;
 }
 
 const char *call_site(Emitter *emitter) {
   const Unit *unit = emitter->pattern->unit;
+  Location pragma = emitter->pattern->directive->at;
   Text text = {.arena = emitter->arena};
   const char *env = format(emitter->arena, "pragmacc_env_%d.", emitter->id);
   emitter->out = &text;
@@ -97,13 +96,13 @@ const char *call_site(Emitter *emitter) {
   emit_capture(emitter, env, false);
   if (unit->options.verify) LINE(emitter, "%spcc_check = 0;", env);
   if (emitter->pattern->is_stage) LINE(emitter, "%spragmacc_waiting = 0;", env);
-  const char *captures = without_users_macros(unit, take_line(emitter));
+  const char *captures = without_users_macros(unit, take_line(emitter, pragma));
   (emitter->pattern->group ? emit_group_clauses : emit_clause_values)(emitter, env);
-  const char *clauses = text.length ? take_line(emitter) : "";
+  const char *clauses = text.length ? take_line(emitter, pragma) : "";
   LINE(emitter, "if (" AS_ANALYSED " && pragmacc_loop_%d(&pragmacc_env_%d)) {", emitter->id, emitter->id);
   emit_release(emitter, env, false);
   LINE(emitter, "} else { PRAGMACC_LOUD");
-  const char *call = without_users_macros(unit, take_line(emitter));
+  const char *call = without_users_macros(unit, take_line(emitter, pragma));
   emitter->out = NULL;
   return format(emitter->arena, "%s%s%s", captures, clauses, call);
 }

@@ -14,7 +14,8 @@ typedef struct {
 
   /* For the function being printed. */
   Table defined, checked;
-  bool is_estimating; /* a check that fails gives up the estimate, not the fast code */
+  bool is_estimating;  /* a check that fails gives up the estimate, not the fast code */
+  bool describes_task; /* one that fails orders the task against all others */
 } Emitter;
 
 #define LINE(emitter, ...) text_line((emitter)->out, __VA_ARGS__)
@@ -46,6 +47,15 @@ void emit_queued_launch(Emitter *emitter);
 void emit_stage_comparison(Emitter *emitter);
 void emit_stage_entry(Emitter *emitter);
 void emit_group(Emitter *emitter);
+/* Declares the variables and functions that only a block of the user's declares. */
+void emit_externals(Emitter *emitter, Node *code);
+
+/* graph.c. While a task is described, these wait for the earlier tasks that write what is about to be read.
+ */
+void emit_need(Emitter *emitter, const char *address, const Type *type);
+void emit_need_of_variable(Emitter *emitter, const Var *var);
+void emit_need_of_array(Emitter *emitter, const char *array);
+const char *task_address_of(Emitter *emitter, const Var *var);
 
 /* variants.c: without --tuned-params these add nothing. */
 void emit_loop_variants(Emitter *emitter);
@@ -75,6 +85,8 @@ void emit_release(Emitter *emitter, const char *from, bool at_file_scope);
 /* call_site.c */
 /* The function by which a call site asks whether the loop has iterations, if its clauses need one. */
 void emit_trip_counter(Emitter *emitter, Text *declarations);
+/* Empties the text into one line, which a debugger shows as that of `at`. */
+const char *take_line(Emitter *emitter, Location at);
 /* What goes before the original loop, and after it. */
 const char *call_site(Emitter *emitter);
 const char *site_end(Emitter *emitter);

@@ -38,8 +38,7 @@ static void name_everything(Emitter *emitter, Node *code) {
   reserve_names(emitter, code);
 }
 
-/* What only a block of the user's declares. */
-static void emit_externals(Emitter *emitter, Node *code) {
+void emit_externals(Emitter *emitter, Node *code) {
   Vars declared = {0};
   Nodes all = nodes_under(emitter->arena, code);
   FOR_EACH(node, all)

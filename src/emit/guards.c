@@ -5,6 +5,8 @@
 void emit_check(Emitter *emitter, const char *failure, const char *what) {
   if (emitter->is_estimating)
     LINE(emitter, "if (%s) return 1e30;", failure);
+  else if (emitter->describes_task)
+    LINE(emitter, "if (%s) return PRAGMACC_UNDESCRIBED;", failure);
   else if (emitter->pattern->unit->options.verify)
     LINE(emitter, "if (%s) return pragmacc_skip_check(&pragmacc_site_%d, %s);", failure, emitter->id,
          quoted(emitter->arena, what));

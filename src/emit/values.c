@@ -15,7 +15,9 @@ static const char *emit_operand(Emitter *emitter, Poly *operand) {
 }
 
 static const char *value_definition(Emitter *emitter, const Symbol *symbol) {
+  if (symbol->object && emitter->describes_task) return task_address_of(emitter, symbol->object);
   if (symbol->object) return format(emitter->arena, "pcc_env->%s", address_field(emitter, symbol->object));
+  emit_need_of_variable(emitter, symbol->node->var);
   Node *node = node_detach(emitter->arena, symbol->node);
   FOR_EACH(operand, symbol->operands) {
     Node **kid = &KID(node, operand_index + (node->kind == NODE_CALL));
@@ -37,6 +39,7 @@ static const char *load_definition(Emitter *emitter, const Symbol *symbol) {
        declaration_of(emitter, symbol->type->kind == TYPE_POINTER ? &type_index : symbol->type, name));
   if (emitter->pattern->is_stage)
     LINE(emitter, "pragmacc_await(pcc_env->pragmacc_waiting, (void *)(%s), 0, sizeof %s, 0);", address, name);
+  emit_need(emitter, address, symbol->type);
   LINE(emitter, "pragmacc_load(&%s, %s, sizeof %s, %s);", name, address, name, is_sure);
   return name;
 }
@@ -52,6 +55,7 @@ static const char *bound_definition(Emitter *emitter, const Symbol *symbol) {
     LINE(emitter, "pragmacc_array %s;", name);
     if (bounded->kind == SYMBOL_LOAD) emit_wait_for_indices(emitter);
     emit_array(emitter, symbol->source, format(arena, "&%s", name));
+    if (bounded->kind == SYMBOL_LOAD) emit_need_of_array(emitter, name);
     emit_check(emitter,
                bounded->kind == SYMBOL_LOAD
                    ? format(arena, "!pragmacc_scan(&%s, %d)", name, !bounded->type->is_unsigned)
@@ -68,6 +72,7 @@ static const char *descent_definition(Emitter *emitter, const Symbol *symbol) {
   LINE(emitter, "pragmacc_array %s;", name);
   emit_wait_for_indices(emitter);
   emit_array(emitter, symbol->source, format(emitter->arena, "&%s", name));
+  emit_need_of_array(emitter, name);
   return format(emitter->arena, "!pragmacc_ascends(&%s, %d)", name, !symbol->root->type->is_unsigned);
 }
 

@@ -117,6 +117,11 @@ void collect_origins(Front *front);
 /* expansions.c. The files in which a macro hides a loop from edits, with those uses expanded. */
 Substitutes expand_buried_pragmas(const Unit *unit, Preprocessed *seen);
 
+/* casper.c */
+bool has_casper_pragma(const Front *front);
+/* Records a declaration at file scope that no tree may mention, but a clause or a kernel may. */
+void note_casper_declaration(Front *front, CXCursor declaration);
+
 /* directives.c */
 void locate_pragmas(Front *front);
 

@@ -55,10 +55,12 @@ static void add_definition(Front *front, CXCursor definition) {
 static void read_top_level(Front *front) {
   CXCursor root = clang_getTranslationUnitCursor(front->clang);
   Cursors children = cursor_children(front, root);
+  bool has_casper = has_casper_pragma(front);
   FOR_EACH(cursor, children) {
     if (cursor.kind == CXCursor_InclusionDirective) add_include(front, cursor);
     if (cursor.kind == CXCursor_MacroDefinition) note_macro_definition(front, cursor);
     declare_identifiers(front, cursor);
+    if (has_casper) note_casper_declaration(front, cursor);
     if (cursor.kind != CXCursor_FunctionDecl) continue;
     table_put_pointer(front->arena, &front->file_scope, entity_key(cursor), front);
     if (clang_isCursorDefinition(cursor)) add_definition(front, cursor);

@@ -1,4 +1,5 @@
 front_sources = files(
+  'casper.c',
   'cursors.c',
   'database.c',
   'declarations.c',

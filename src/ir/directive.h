@@ -51,6 +51,8 @@ typedef struct Directive {
   bool assumes_noalias, assumes_independent, infers_reductions, extends;
   VEC(ReduceClause) reductions;
   Sections temporaries;
+  Sections inputs, outputs; /* of a task; `inout` gives outputs */
+  Tokens after;
   const Token *vertical_counter;
   Tokens names; /* the identifiers in its expressions */
 } Directive;

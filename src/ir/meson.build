@@ -1,5 +1,7 @@
 ir_sources = files(
+  'clause_inputs.c',
   'condition.c',
+  'graph.c',
   'library.c',
   'liveness.c',
   'nests.c',

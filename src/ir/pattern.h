@@ -308,6 +308,9 @@ typedef struct Pattern {
   Guards guards;
   Plan plan;
   struct Recursion *recursion; /* in place of all these, once an `amt recursion` is planned */
+  struct Graph *graph;
+  struct Task *task;
+  struct Batch *batch; /* set if it stands for some of a graph's tasks */
 } Pattern;
 
 typedef VEC(Pattern *) Patterns;

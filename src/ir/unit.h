@@ -53,6 +53,7 @@ typedef struct {
   VEC(Function *) functions; /* those with a body, in source order */
   Table macros;              /* for the name of each macro, what follows it in its last definition */
   Table identifiers;         /* every name that is declared anywhere */
+  Table globals;             /* the variables at file scope by name, if a casper pragma may name them */
   Origins origins;           /* only for rewriting */
   bool wants_all_loops;      /* it is read even if it has no annotation */
   bool has_openmp, signed_overflow_wraps, contracts_freely;

@@ -1,4 +1,5 @@
 /* Finds the groups: the outermost loops around stages, and the longest runs of statements with several. */
+#include "ir/graph.h"
 #include "ir/print.h"
 #include "ir/walk.h"
 #include "plan/grouping.h"
@@ -229,7 +230,7 @@ static bool is_declaration(const Node *statement) {
 /* A declaration would go out of scope with the group. */
 static bool can_join(Grouper *grouper, Node *statement, const Function *owner) {
   return !is_declaration(statement) && !has_temporaries(statement) &&
-         !why_not_grouped(grouper, statement, owner).reason;
+         !directive_of_kind(statement, DIRECTIVE_TASK) && !why_not_grouped(grouper, statement, owner).reason;
 }
 
 /* The statements from `first` that can join, up to the last with a stage. */

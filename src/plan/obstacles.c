@@ -1,4 +1,5 @@
 /* What keeps statements out of a group, whose code is printed into a function of its own. */
+#include "ir/graph.h"
 #include "ir/walk.h"
 #include "plan/grouping.h"
 
@@ -31,7 +32,9 @@ int count_stages(Grouper *grouper, const Node *node) {
 
 const Directive *directive_above(const Node *statement) {
   FOR_EACH(pragma, statement->pragmas)
-    if (pragma->directive && pragma->directive->kind != DIRECTIVE_MOVE) return pragma->directive;
+    if (pragma->directive && pragma->directive->kind != DIRECTIVE_MOVE &&
+        pragma->directive->kind != DIRECTIVE_TASK)
+      return pragma->directive;
   return NULL;
 }
 
@@ -174,6 +177,7 @@ static Wait obstacle_under(Grouper *grouper, Node *root, const Function *owner, 
   FOR_EACH(node, all) {
     const Directive *directive = directive_above(node);
     const char *reason = node_obstacle(grouper->arena, node);
+    if (!reason && node != scope && directive_of_kind(node, DIRECTIVE_TASK)) reason = "casper task";
     if (!reason && directive) reason = clause_obstacle(grouper, directive, scope);
     if (!reason && directive && directive->temporaries.count > 0 && node != scope)
       reason = "a scope with temporaries, which is a group of its own";

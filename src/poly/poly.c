@@ -78,18 +78,32 @@ static void check_work_variable(const Checker *outer, WorkVariable work) {
                  "'%s' is static, and may carry a value from one use to the next", work.var->name);
 }
 
+static void bound_arrays(Checker *checker) {
+  Pattern *pattern = checker->pattern;
+  check_assumptions(checker);
+  FOR_EACH(array, pattern->arrays)
+    if (pattern_is_fast(pattern) && array->fits) bound_row_lengths(checker, array);
+  FOR_EACH(array, pattern->arrays)
+    if (pattern_is_fast(pattern) && ((array->kind == ARRAY_MEMORY && !array->scans) || array->fits))
+      bound_array(checker, array);
+}
+
+void poly_bound(Solver *solver, Pattern *pattern) {
+  Checker checker = {solver, pattern, pattern->unit->arena, &pattern->algebra,
+                     clock() + MAX_ANALYSIS_SECONDS * CLOCKS_PER_SEC};
+  bound_arrays(&checker);
+  is_answered(&checker, &checker);
+  add_premises(&checker);
+  checker_release(&checker);
+}
+
 void poly_check(Solver *solver, Pattern *pattern) {
   Checker checker = {solver, pattern, pattern->unit->arena, &pattern->algebra,
                      clock() + MAX_ANALYSIS_SECONDS * CLOCKS_PER_SEC};
   FOR_EACH(work, pattern->work_variables) check_work_variable(&checker, work);
   check_claim(&checker);
   check_inner_loops(&checker);
-  check_assumptions(&checker);
-  FOR_EACH(array, pattern->arrays)
-    if (pattern_is_fast(pattern) && array->fits) bound_row_lengths(&checker, array);
-  FOR_EACH(array, pattern->arrays)
-    if (pattern_is_fast(pattern) && ((array->kind == ARRAY_MEMORY && !array->scans) || array->fits))
-      bound_array(&checker, array);
+  bound_arrays(&checker);
   FOR_EACH(array, pattern->arrays)
     if (pattern_is_fast(pattern) && array->kind == ARRAY_MEMORY && !array->scans)
       bound_halves(&checker, array);

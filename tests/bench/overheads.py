@@ -84,9 +84,19 @@ def guards(timer: Timer) -> Iterator[Cost]:
         yield Cost(f"guards: {title}", best["guarded"], "assume(noalias)", best["trusted"])
 
 
+def tasks(timer: Timer) -> Iterator[Cost]:
+    """The seconds are microseconds a task. Left alone, such small tasks would not get a team."""
+    source = PROGRAMS / "tasks.c"
+    for kind in ("apart", "chain", "visible"):
+        best = timer.programs({"plain": [*PLAIN, source], "fast": [*FAST, source]}, kind)
+        forced = timer.commands({kind: ["env", "PRAGMACC_FORCE=1", "./fast", kind]})
+        yield Cost(f"a million tasks, {kind}", best["fast"], "cc", best["plain"])
+        yield Cost(f"a million tasks, {kind}, forced", forced[kind], "cc", best["plain"])
+
+
 def print_overheads(timer: Timer) -> None:
     print(f"{'overhead':36}{'s':>8}  {'against':16}{'s':>8}{'ratio':>8}")
-    for measure in (unannotated_compile, own_time, small_loops, guards):
+    for measure in (unannotated_compile, own_time, small_loops, guards, tasks):
         for cost in measure(timer):
             against = f"{cost.baseline:16}{cost.baseline_seconds:8.3f}"
             print(

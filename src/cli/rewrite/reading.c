@@ -5,6 +5,7 @@
 #include "cli/pipeline.h"
 #include "cli/rewrite/sites.h"
 #include "cli/rewrite/validity.h"
+#include "ir/graph.h"
 #include "ir/group.h"
 #include "ir/walk.h"
 
@@ -40,6 +41,9 @@ static bool is_as_good(const Plan *folded, const Plan *named) {
 }
 
 static bool are_planned_alike(const Pattern *a, const Pattern *b) {
+  if (a->task && b->task &&
+      (a->task->runs_in_place != b->task->runs_in_place || !a->task->extents != !b->task->extents))
+    return false;
   if (!a->recursion != !b->recursion || !have_same_halos(a, b)) return false;
   if (pattern_is_fast(a) != pattern_is_fast(b) && !a->remark) return false;
   if (!a->plan.body != !b->plan.body || a->nests.count != b->nests.count) return false;

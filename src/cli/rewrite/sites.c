@@ -8,6 +8,7 @@
 #include "cli/rewrite/validity.h"
 #include "cli/words.h"
 #include "emit/explanation.h"
+#include "ir/graph.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -125,12 +126,23 @@ static const char *call_site_code(const Builder *builder, const Site *site, cons
   return text_string(&code);
 }
 
+/* A batch is explained by its graph, or by its only task. */
+static Patterns explained_patterns(Arena *arena, const Pattern *pattern) {
+  Patterns patterns = {0};
+  const Batch *batch = pattern->batch;
+  PUSH(arena, patterns,
+       !batch                   ? (Pattern *)pattern
+       : batch->tasks.count > 1 ? batch->graph
+                                : batch->tasks.items[0]->pattern);
+  return patterns;
+}
+
 static const char *site_comment(Arena *arena, const Site *site) {
   if (is_region(site))
     return layout_comment(site->layout,
                           "This OpenMP region runs on one thread, and its loops start their own.");
   Text summary = {.arena = arena};
-  explanations_print_text(explanations_of(arena, (Patterns){(Pattern **)&site->replacement->pattern, 1}),
+  explanations_print_text(explanations_of(arena, explained_patterns(arena, site->replacement->pattern)),
                           &summary);
   const char *after_place = strstr(text_string(&summary), ": ");
   return layout_comment(

@@ -1,0 +1,108 @@
+#include "pragmas/graphs.h"
+
+#include "ir/graph.h"
+#include "ir/walk.h"
+
+static bool is_kind(const Pattern *pattern, DirectiveKind kind) {
+  return pattern->directive->kind == kind && pattern->site;
+}
+
+/* The innermost. A task's own statement may be a graph. */
+static Pattern *graph_around(Patterns patterns, const Node *statement) {
+  Pattern *found = NULL;
+  FOR_EACH(graph, patterns)
+    if (is_kind(graph, DIRECTIVE_GRAPH) && graph->site != statement && node_contains(graph->site, statement))
+      found = graph;
+  return found;
+}
+
+static bool is_declaration(const Node *statement) {
+  return statement->kind == NODE_SEQUENCE && statement->begin.file->text[statement->begin.offset] != ';' &&
+         statement->kids.count > 0 && LAST(statement->kids)->kind == NODE_DECLARE;
+}
+
+static bool check_place(Unit *unit, const Pattern *task, const Pattern *graph) {
+  Location at = task->directive->at;
+  const Directive *first = directive_of_kind(task->site, DIRECTIVE_TASK);
+  Diagnostics *diagnostics = &unit->diagnostics;
+  if (!graph) {
+    report(diagnostics, SEVERITY_ERROR, at, "'casper task' must stand inside a 'casper graph' block");
+  } else if (!CONTAINS(graph->site->kids, task->site)) {
+    Diagnostic *error =
+        report(diagnostics, SEVERITY_ERROR, at,
+               "a task runs once each time its graph is reached, so it must stand directly in "
+               "the graph's block");
+    diagnostic_note(unit->arena, error, graph->directive->at, "the graph is here");
+  } else if (is_declaration(task->site)) {
+    Diagnostic *error =
+        report(diagnostics, SEVERITY_ERROR, at, "a task must be a statement, not a declaration");
+    diagnostic_note(unit->arena, error, task->site->begin,
+                    "declare the variable before the graph, and assign it here");
+  } else if (first != task->directive) {
+    Diagnostic *error = report(diagnostics, SEVERITY_ERROR, at, "one statement cannot be two tasks");
+    diagnostic_note(unit->arena, error, first->at, "the first pragma is here");
+  } else {
+    return true;
+  }
+  return false;
+}
+
+static Task *task_named(const Graph *graph, const char *name) {
+  FOR_EACH(task, graph->tasks)
+    if (task->pattern->directive->name && same(task->pattern->name, name)) return task;
+  return NULL;
+}
+
+static void report_unknown(Unit *unit, const Graph *graph, Token name) {
+  Strings names = {0};
+  FOR_EACH(task, graph->tasks)
+    if (task->pattern->directive->name) PUSH(unit->arena, names, task->pattern->name);
+  const char *guess = closest_word(name.text, names);
+  report(&unit->diagnostics, SEVERITY_ERROR, name.at, "this graph has no task named '%s'%s", name.text,
+         guess ? format(unit->arena, "; did you mean '%s'?", guess) : "")
+      ->fix = guess;
+}
+
+static void link_after(Unit *unit, const Graph *graph, Task *task, Token name) {
+  Task *other = task_named(graph, name.text);
+  if (!other) {
+    report_unknown(unit, graph, name);
+  } else if (other == task) {
+    report(&unit->diagnostics, SEVERITY_ERROR, name.at, "the task '%s' cannot come after itself", name.text);
+  } else if (INDEX_OF(graph->tasks, other) > INDEX_OF(graph->tasks, task)) {
+    Diagnostic *error = report(&unit->diagnostics, SEVERITY_ERROR, name.at,
+                               "'after' names only earlier tasks, and '%s' comes later", name.text);
+    diagnostic_note(unit->arena, error, other->pattern->directive->at, "move this task above the other");
+  } else {
+    PUSH_UNIQUE(unit->arena, task->named, other);
+  }
+}
+
+static void check_names(Unit *unit, const Graph *graph) {
+  FOR_EACH(task, graph->tasks) {
+    const Directive *directive = task->pattern->directive;
+    const Task *first = directive->name ? task_named(graph, directive->name) : task;
+    if (first != task) {
+      Diagnostic *error = report(&unit->diagnostics, SEVERITY_ERROR, directive->at,
+                                 "this graph already has a task named '%s'", directive->name);
+      diagnostic_note(unit->arena, error, first->pattern->directive->at, "the first is here");
+    }
+    FOR_EACH(name, directive->after) link_after(unit, graph, task, name);
+  }
+}
+
+/* After an error in another pragma, a graph or a task may only seem to be missing. */
+void lower_graphs(Unit *unit, Patterns patterns) {
+  if (diagnostics_have_errors(&unit->diagnostics)) return;
+  FOR_EACH(pattern, patterns) {
+    if (is_kind(pattern, DIRECTIVE_GRAPH)) pattern->graph = NEW(unit->arena, Graph, 0);
+    if (!is_kind(pattern, DIRECTIVE_TASK)) continue;
+    Pattern *graph = graph_around(patterns, pattern->site);
+    if (!check_place(unit, pattern, graph)) continue;
+    pattern->task = NEW(unit->arena, Task, pattern, pattern->site);
+    PUSH(unit->arena, graph->graph->tasks, pattern->task);
+  }
+  if (diagnostics_have_errors(&unit->diagnostics)) return;
+  FOR_EACH(pattern, patterns)
+    if (pattern->graph) check_names(unit, pattern->graph);
+}

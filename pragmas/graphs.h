@@ -1,0 +1,7 @@
+/* The structure of task graphs. */
+#pragma once
+
+#include "ir/pattern.h"
+
+/* Gives each graph its tasks, and reports the tasks that are misplaced or name others wrongly. */
+void lower_graphs(Unit *unit, Patterns patterns);

@@ -1,0 +1,220 @@
+/* Runs a batch's jobs on a team. A thread with no job is lent to the patterns inside the others' jobs, which
+ * OpenMP's own tasks cannot do for a pattern that has barriers. One lock guards all that is shared. */
+#include "graphs.h"
+
+#include <stdlib.h>
+
+enum { FEW_MEMBERS = 16 };
+
+/* A team inside a job. Its members from `claimed` on are left to whichever thread comes free. */
+typedef struct pragmacc_loan {
+  const pragmacc_floating_mode *mode;
+  pragmacc_worker *work;
+  void *state;
+  int size, claimed, workers, unfinished;
+  int arrivals, barriers;
+} loan;
+
+typedef struct {
+  pragmacc_seat seat;
+  struct company *company;
+  int is_busy, has_run_job;
+  int job;              /* that it is to run next, or -1 */
+  loan *lent_to, *open; /* the one that it is to work for next, and its own */
+  int place;            /* in the first of these */
+} member;
+
+typedef struct company {
+  const pragmacc_batch *batch;
+  member *members;
+  unsigned long first_jobs, started, done, all;
+  pragmacc_int stack_bytes;
+  int is_locked, is_seated;
+  int news; /* changes whenever an idle thread may have something to do */
+} company;
+
+static void unlock(company *all, int has_news) {
+  if (has_news) __atomic_store_n(&all->news, all->news + 1, __ATOMIC_RELAXED);
+  __atomic_store_n(&all->is_locked, 0, __ATOMIC_RELEASE);
+}
+
+unsigned long pragmacc_ready_jobs(const pragmacc_batch *batch, unsigned long done) {
+  unsigned long ready = 0;
+  int i;
+  for (i = batch->finished; i < batch->count; i++)
+    if (!(batch->jobs[i].after & ~done)) ready |= PRAGMACC_JOB_BIT(i);
+  return ready & ~done;
+}
+
+static unsigned long unclaimed_jobs(const company *all) {
+  return pragmacc_ready_jobs(all->batch, all->done) & ~all->started;
+}
+
+static void claim_job(member *self, unsigned long jobs) {
+  self->job = __builtin_ctzl(jobs);
+  self->is_busy = self->has_run_job = 1;
+  self->company->started |= PRAGMACC_JOB_BIT(self->job);
+}
+
+static void claim_place(member *self, loan *team) {
+  self->lent_to = team;
+  self->place = team->claimed++;
+  self->is_busy = 1;
+  team->workers++;
+}
+
+static void work_for(loan *team, int place) {
+  pragmacc_duty outer = pragmacc_own_duty;
+  pragmacc_own_duty.loan = team;
+  pragmacc_own_duty.limit = 1;
+  pragmacc_work_in_mode(team->mode, team->work, team->state, place, team->size);
+  pragmacc_own_duty = outer;
+}
+
+static void barrier(loan *team) {
+  int attempts = 0, passed = __atomic_load_n(&team->barriers, __ATOMIC_RELAXED);
+  if (__atomic_add_fetch(&team->arrivals, 1, __ATOMIC_ACQ_REL) == team->size) {
+    __atomic_store_n(&team->arrivals, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&team->barriers, passed + 1, __ATOMIC_RELEASE);
+  }
+  while (__atomic_load_n(&team->barriers, __ATOMIC_ACQUIRE) == passed) pragmacc_back_off(&attempts);
+}
+
+/* Jobs that are ready come first, so as many idle threads are left to them. */
+static void recruit(member *self, loan *team, int threads) {
+  company *all = self->company;
+  int i, reserved = __builtin_popcountl(unclaimed_jobs(all));
+  for (i = 0; i < self->seat.team && team->claimed < threads; i++)
+    if (!all->members[i].is_busy && --reserved < 0) claim_place(&all->members[i], team);
+}
+
+static int next_own_place(member *self, loan *team) {
+  int place;
+  pragmacc_spin_lock(&self->company->is_locked);
+  place = team->claimed < team->size ? team->claimed++ : -1;
+  if (place < 0) self->open = NULL;
+  unlock(self->company, 0);
+  return place;
+}
+
+static int borrow(int threads, const pragmacc_floating_mode *mode, pragmacc_worker *work, void *state,
+                  int is_loose) {
+  member *self = (member *)pragmacc_own_duty.seat;
+  loan team = {0, 0, 0, 0, 1, 1, 0, 0, 0};
+  int place, attempts = 0;
+  team.mode = mode;
+  team.work = work;
+  team.state = state;
+  pragmacc_spin_lock(&self->company->is_locked);
+  recruit(self, &team, threads);
+  team.size = team.unfinished = is_loose ? threads : team.claimed;
+  self->open = &team;
+  unlock(self->company, 1);
+  for (place = 0; place >= 0; place = next_own_place(self, &team)) {
+    work_for(&team, place);
+    __atomic_sub_fetch(&team.unfinished, 1, __ATOMIC_RELAXED);
+  }
+  while (__atomic_load_n(&team.unfinished, __ATOMIC_ACQUIRE)) pragmacc_back_off(&attempts);
+  return (int)pragmacc_min(team.workers, self->seat.team);
+}
+
+static void find_work(member *self) {
+  const company *all = self->company;
+  unsigned long jobs = unclaimed_jobs(all);
+  int i;
+  if (jobs) claim_job(self, jobs);
+  for (i = 0; i < self->seat.team && !self->is_busy; i++) {
+    loan *team = all->members[i].open;
+    if (team && team->claimed < team->size) claim_place(self, team);
+  }
+}
+
+/* The thread is free again before the loan ends, so that the job's next pattern finds it. */
+static void do_work(member *self) {
+  company *all = self->company;
+  loan *team = self->lent_to;
+  int job = self->job;
+  if (team)
+    work_for(team, self->place);
+  else
+    pragmacc_run_job(all->batch, job);
+  pragmacc_spin_lock(&all->is_locked);
+  self->lent_to = NULL;
+  self->is_busy = 0;
+  if (team)
+    __atomic_sub_fetch(&team->unfinished, 1, __ATOMIC_RELEASE);
+  else
+    all->done |= PRAGMACC_JOB_BIT(job);
+  unlock(all, !team);
+}
+
+static void serve(void *argument) {
+  member *self = argument;
+  company *all = self->company;
+  for (;;) {
+    int news, is_busy, is_over, attempts = 0;
+    pragmacc_spin_lock(&all->is_locked);
+    if (!self->is_busy) find_work(self);
+    is_busy = self->is_busy;
+    is_over = all->done == all->all;
+    news = all->news;
+    unlock(all, 0);
+    if (is_over) return;
+    if (is_busy) do_work(self);
+    while (!is_busy && __atomic_load_n(&all->news, __ATOMIC_RELAXED) == news) pragmacc_back_off(&attempts);
+  }
+}
+
+/* Only here is it known how many threads there are. Each starts on a job of its own. */
+static void seat_members(company *all, int team) {
+  int i;
+  for (i = 0; i < team; i++) {
+    member *each = &all->members[i];
+    each->seat.borrow = borrow;
+    each->seat.barrier = barrier;
+    each->seat.team = team;
+    each->company = all;
+    if (all->first_jobs & ~all->started) claim_job(each, all->first_jobs & ~all->started);
+  }
+  all->is_seated = 1;
+}
+
+/* A task may need as much stack as the caller has. */
+static void join_company(void *state, int thread, int team) {
+  company *all = state;
+  pragmacc_duty outer = pragmacc_own_duty;
+  void *stack = pragmacc_deep_stack_bytes() < all->stack_bytes ? pragmacc_take_stack(all->stack_bytes) : NULL;
+  pragmacc_spin_lock(&all->is_locked);
+  if (!all->is_seated) seat_members(all, team);
+  unlock(all, 0);
+  __builtin_memset(&pragmacc_own_duty, 0, sizeof pragmacc_own_duty);
+  pragmacc_own_duty.seat = &all->members[thread].seat;
+  if (stack) {
+    pragmacc_call_on_stack(stack, serve, &all->members[thread]);
+    pragmacc_return_stack(stack);
+  } else {
+    serve(&all->members[thread]);
+  }
+  pragmacc_own_duty = outer;
+}
+
+int pragmacc_run_graph(const pragmacc_batch *batch, unsigned long done) {
+  member few[FEW_MEMBERS];
+  pragmacc_floating_mode mode;
+  company all;
+  int i, workers = 0;
+  __builtin_memset(&all, 0, sizeof all);
+  all.members = batch->threads > FEW_MEMBERS ? calloc((size_t)batch->threads, sizeof *few)
+                                             : __builtin_memset(few, 0, (size_t)batch->threads * sizeof *few);
+  if (!all.members) return 0;
+  all.batch = batch;
+  all.first_jobs = pragmacc_ready_jobs(batch, done);
+  all.started = all.done = done;
+  all.all = ~0UL >> (PRAGMACC_MOST_JOBS - batch->count);
+  all.stack_bytes = pragmacc_deep_stack_bytes();
+  pragmacc_get_floating_mode(&mode);
+  pragmacc_run_team(batch->threads, &mode, join_company, &all);
+  for (i = 0; i < batch->threads; i++) workers += all.members[i].has_run_job;
+  if (all.members != few) free(all.members);
+  return workers;
+}

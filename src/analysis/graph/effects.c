@@ -1,0 +1,338 @@
+/* Follows a task into the functions that it calls, and notes the variables that it uses. A pointer is
+ * followed only from where it is taken, through parameters and variables that nothing else sets. */
+#include "analysis/graph/graph.h"
+#include "ir/print.h"
+#include "ir/recursion.h"
+#include "ir/walk.h"
+
+#include <string.h>
+
+#define READS_ARGUMENTS                                                                                      \
+  "strlen strcmp strncmp memcmp atoi atol atof printf fprintf dprintf puts fputs fwrite perror fopen write " \
+  "open __printf_chk __fprintf_chk"
+#define WRITES_ARGUMENTS "sprintf snprintf strcpy strncpy strcat strncat"
+#define ALLOCATES "malloc calloc aligned_alloc"
+#define REACHES_FILES "system remove rename unlink mkdir rmdir chdir lseek pread pwrite popen tmpfile"
+#define NEEDS_OWN_THREAD                                                                                     \
+  "__errno_location fesetround fesetenv feupdateenv feholdexcept feclearexcept fetestexcept feenableexcept " \
+  "longjmp _longjmp siglongjmp fork pthread_exit pthread_self pthread_getspecific pthread_setspecific "      \
+  "omp_get_thread_num omp_set_num_threads"
+
+typedef enum { PLACE_UNKNOWN, PLACE_OWN, PLACE_NAMED } PlaceKind;
+
+typedef struct {
+  PlaceKind kind;
+  Var *var;
+  int64_t offset;
+  const Type *type; /* of what lies there; NULL if the offset is not known */
+  bool is_element;
+} Place;
+
+typedef struct {
+  const Unit *unit;
+  Arena *arena;
+  TaskEffects effects;
+  Table followed; /* functions, each with where its parameters point */
+} Walk;
+
+/* The task's statement, or one call. */
+typedef struct {
+  Walk *walk;
+  Node *body;
+  bool is_call;
+  Table declared, targets;
+} Scope;
+
+static void walk_node(Scope *scope, Node *node);
+static Place target_of(Scope *scope, Node *pointer);
+
+static void give_reason(const char **reason, const char *text) {
+  if (!*reason) *reason = text;
+}
+
+static Place anywhere_in(Place place) { return (Place){place.kind, place.var, .is_element = true}; }
+
+/* `how` lacks only the place. */
+static void use(Scope *scope, Place place, const Node *node, Touch how) {
+  Walk *walk = scope->walk;
+  const char **reason = how.by_library ? &walk->effects.why_unknown : &walk->effects.why_unnamed;
+  if (place.kind == PLACE_UNKNOWN && !*reason)
+    *reason =
+        format(walk->arena, "it cannot be told which memory '%s' reaches", node_text(walk->arena, node));
+  if (place.kind != PLACE_NAMED || place.var->is_const) return;
+  how.var = place.var;
+  if (place.type && place.type->size > 0) {
+    how.offset = place.offset;
+    how.size = place.type->size;
+  }
+  add_touch(walk->arena, &walk->effects.touches, how);
+}
+
+/* Code that is not followed may use a scalar, and nothing more, through its address. */
+static void use_from(Scope *scope, Place place, const Node *pointer, Touch how) {
+  bool is_scalar = place.type && type_is_scalar(place.type) && !place.is_element;
+  use(scope, is_scalar ? place : anywhere_in(place), pointer, how);
+}
+
+/* A static of a callee can be compared only by its name, which a pointer to it would not have. */
+static void escape(Scope *scope, Place place, const Node *pointer) {
+  if (place.kind != PLACE_NAMED || place.var->is_const) return;
+  use_from(scope, place, pointer, (Touch){.is_write = true, .is_supposed = true});
+  if (place.var->storage == STORAGE_STATIC_LOCAL && scope->is_call)
+    give_reason(&scope->walk->effects.why_unknown,
+                format(scope->walk->arena, "the address of the static '%s' is handed on", place.var->name));
+}
+
+static Place place_of_variable(Scope *scope, Var *var) {
+  bool is_own =
+      var->storage == STORAGE_AUTOMATIC && (scope->is_call || table_find_pointer(&scope->declared, var));
+  if (var->is_thread_local)
+    give_reason(&scope->walk->effects.why_tied,
+                format(scope->walk->arena, "'%s' is thread-local", var->name));
+  return is_own || var->is_size ? (Place){PLACE_OWN} : (Place){PLACE_NAMED, var, 0, var->type};
+}
+
+static Place place_of(Scope *scope, Node *lvalue);
+
+static Place place_of_element(Scope *scope, Node *element) {
+  Place place = target_of(scope, KID(element, 0));
+  int64_t index = 0;
+  for (int i = 1; i < element->kids.count; i++) walk_node(scope, KID(element, i));
+  if (!place.type || !node_constant(KID(element, 1), &index) || index < 0 || index > INT32_MAX ||
+      element->type->size > INT32_MAX)
+    return anywhere_in(place);
+  return (Place){place.kind, place.var, place.offset + index * element->type->size, element->type,
+                 place.is_element || index > 0};
+}
+
+static Place place_of(Scope *scope, Node *lvalue) {
+  if (lvalue->kind == NODE_VAR) return place_of_variable(scope, lvalue->var);
+  if (lvalue->kind == NODE_INDEX) return place_of_element(scope, lvalue);
+  if (lvalue->kind == NODE_UNARY && lvalue->op >= OP_REAL) return place_of(scope, KID(lvalue, 0));
+  if (lvalue->kind == NODE_CAST && lvalue->type->kind == TYPE_VLA)
+    return anywhere_in(target_of(scope, KID(lvalue, 0)));
+  if (lvalue->kind != NODE_MEMBER) {
+    walk_node(scope, lvalue);
+    return (Place){PLACE_OWN};
+  }
+  Place place = place_of(scope, KID(lvalue, 0));
+  if (!place.type || lvalue->field->bit_width >= 0) return place;
+  return (Place){place.kind, place.var, place.offset + lvalue->field->bit_offset / 8, lvalue->type,
+                 place.is_element};
+}
+
+static Place target_of(Scope *scope, Node *pointer) {
+  Node *addressed = node_addressed(pointer);
+  if (addressed) {
+    Place place = place_of(scope, addressed);
+    place.is_element |= type_is_array(addressed->type);
+    return place;
+  }
+  bool moves = pointer->kind == NODE_BINARY && (pointer->op == OP_ADD || pointer->op == OP_SUB);
+  if ((moves || pointer->kind == NODE_CAST) && KID(pointer, 0)->type->kind == TYPE_POINTER) {
+    for (int i = 1; i < pointer->kids.count; i++) walk_node(scope, KID(pointer, i));
+    Place place = target_of(scope, KID(pointer, 0));
+    return moves ? anywhere_in(place) : place;
+  }
+  const Var *var = pointer->kind == NODE_INCREMENT ? KID(pointer, 0)->var : pointer->var;
+  const Place *target = var ? table_find_pointer(&scope->targets, var) : NULL;
+  int64_t address;
+  if (target) return *target;
+  if (pointer->kind == NODE_LITERAL || node_constant(node_without_casts(pointer), &address))
+    return (Place){PLACE_OWN};
+  if (pointer->kind == NODE_CAST)
+    walk_node(scope, KID(pointer, 0));
+  else
+    walk_node(scope, pointer);
+  return (Place){PLACE_UNKNOWN};
+}
+
+static bool is_set_again(const Node *node, const Var *var) {
+  if (!node) return false;
+  FOR_EACH(kid, node->kids)
+    if (is_set_again(kid, var)) return true;
+  return node->kind == NODE_ASSIGN && node->op == OP_NONE && KID(node, 0)->var == var;
+}
+
+/* Returns whether the variable points there for all its life. */
+static bool bind(Scope *scope, const Var *var, Place target) {
+  if (target.kind == PLACE_UNKNOWN || var->type->kind != TYPE_POINTER || var->address_taken ||
+      var->storage != STORAGE_AUTOMATIC || is_set_again(scope->body, var))
+    return false;
+  if (target.is_element || node_assigns(scope->body, var)) target = anywhere_in(target);
+  table_put_pointer(scope->walk->arena, &scope->targets, var,
+                    arena_copy(scope->walk->arena, &target, sizeof target));
+  return true;
+}
+
+static void walk_declaration(Scope *scope, Node *declaration) {
+  Node *value = KID(declaration, 0);
+  table_put_pointer(scope->walk->arena, &scope->declared, declaration->var, declaration);
+  for (int i = 1; i < declaration->kids.count; i++) walk_node(scope, KID(declaration, i));
+  if (!value || value->type->kind != TYPE_POINTER) {
+    walk_node(scope, value);
+    return;
+  }
+  Place target = target_of(scope, value);
+  if (!bind(scope, declaration->var, target)) escape(scope, target, value);
+}
+
+static void check_openmp(Walk *walk, const Function *function) {
+  FOR_EACH(pragma, walk->unit->pragmas) {
+    bool is_replaced = false;
+    if (!walk->unit->has_openmp || pragma->function != function || !pragma_is(pragma, "omp")) continue;
+    if (pragma->statement)
+      FOR_EACH(other, pragma->statement->pragmas) is_replaced |= other->directive != NULL;
+    if (!is_replaced && pragma->tokens.count > 1 && same(pragma->tokens.items[1].text, "parallel"))
+      give_reason(&walk->effects.why_tied, format(walk->arena, "'%s' starts an OpenMP team", function->name));
+  }
+}
+
+/* `call` is NULL where only the function's address is taken. */
+static void follow(Scope *caller, Function *function, Node *call) {
+  Walk *walk = caller->walk;
+  Scope scope = {walk, function->body, .is_call = true};
+  Text key = {.arena = walk->arena};
+  text_add(&key, "%p", (void *)function);
+  for (int i = 1; call && i < call->kids.count; i++) {
+    Node *argument = KID(call, i);
+    if (argument->type->kind != TYPE_POINTER) {
+      walk_node(caller, argument);
+      continue;
+    }
+    Place target = target_of(caller, argument);
+    const Var *parameter = i <= function->parameters.count ? function->parameters.items[i - 1] : NULL;
+    if (!parameter || !bind(&scope, parameter, target)) {
+      escape(caller, target, argument);
+      continue;
+    }
+    const Place *bound = table_find_pointer(&scope.targets, parameter);
+    text_add(&key, " %d %p %lld %p", i, (void *)bound->var, (long long)bound->offset,
+             (const void *)bound->type);
+  }
+  if (table_find_name(&walk->followed, key.data)) return;
+  table_put_name(walk->arena, &walk->followed, key.data, function);
+  check_openmp(walk, function);
+  walk_node(&scope, function->prologue);
+  walk_node(&scope, function->body);
+}
+
+static bool is_stream(const Type *type) {
+  return type->kind == TYPE_POINTER && type->base->name && same(type->base->name, "struct _IO_FILE");
+}
+
+static bool does_input_or_output(const Function *function, const Node *call) {
+  for (int i = 1; i < call->kids.count; i++)
+    if (is_stream(KID(call, i)->type)) return true;
+  return function && (function->effect == EFFECT_INPUT_OUTPUT || function->is_noreturn ||
+                      (function->is_library && word_in(function->name, REACHES_FILES)));
+}
+
+static bool is_library(const Function *function, const char *names) {
+  return function && (function->is_library || !function->body) && word_in(function->name, names);
+}
+
+/* Whether it uses no memory of the program's but what its arguments point to. */
+static bool keeps_to_arguments(const Function *function) {
+  if (!function || function->is_noreturn || word_in(function->name, "strtok getline vprintf vfprintf"))
+    return false;
+  return function->effect != EFFECT_UNKNOWN || function->is_const ||
+         is_library(function, READS_ARGUMENTS " " WRITES_ARGUMENTS " " ALLOCATES);
+}
+
+static void pass_argument(Scope *scope, const Function *function, Node *argument, int position) {
+  if (argument->type->kind != TYPE_POINTER) {
+    walk_node(scope, argument);
+    return;
+  }
+  Place target = target_of(scope, argument);
+  if (!keeps_to_arguments(function)) {
+    escape(scope, target, argument);
+  } else if (!is_stream(argument->type)) {
+    Effect effect = function->effect;
+    bool is_modelled = effect == EFFECT_COPIES || effect == EFFECT_FILLS || effect == EFFECT_SETS_RESULTS;
+    bool only_reads = function->is_const || is_library(function, READS_ARGUMENTS) ||
+                      (position > 1 && (effect == EFFECT_COPIES || is_library(function, WRITES_ARGUMENTS)));
+    use_from(scope, target, argument, (Touch){.is_write = !only_reads, .by_library = !is_modelled});
+  }
+}
+
+static const char *why_call_is_unknown(Arena *arena, const Function *function) {
+  if (!function) return "it calls a function through a pointer";
+  if (function->is_noreturn) return format(arena, "'%s' may end the program", function->name);
+  return function->problem ? function->problem : format(arena, "'%s' has no visible body", function->name);
+}
+
+static void walk_call(Scope *scope, Node *call) {
+  Walk *walk = scope->walk;
+  Function *function = node_callee(call);
+  if (is_library(function, NEEDS_OWN_THREAD))
+    give_reason(&walk->effects.why_tied, starts_with(function->name, "__errno")
+                                             ? "it uses 'errno'"
+                                             : format(walk->arena, "it calls '%s'", function->name));
+  if (!has_known_body(function) && !keeps_to_arguments(function))
+    give_reason(&walk->effects.why_unknown, why_call_is_unknown(walk->arena, function));
+  if (function && function->body && function->effect == EFFECT_UNKNOWN) {
+    follow(scope, function, call);
+    return;
+  }
+  if (!function) walk_node(scope, KID(call, 0));
+  walk->effects.does_input_or_output |= does_input_or_output(function, call);
+  walk->effects.uses_hidden_state |= function && function->effect == EFFECT_HIDDEN_STATE;
+  for (int i = 1; i < call->kids.count; i++) pass_argument(scope, function, KID(call, i), i);
+}
+
+static void walk_access(Scope *scope, Node *lvalue, bool is_write) {
+  if (lvalue->type->is_volatile) give_reason(&scope->walk->effects.why_unknown, "it uses a volatile object");
+  use(scope, place_of(scope, lvalue), lvalue, (Touch){.is_write = is_write});
+}
+
+/* It may write any operand. */
+static void walk_unsupported(Scope *scope, Node *node) {
+  Walk *walk = scope->walk;
+  give_reason(&walk->effects.why_unknown, format(walk->arena, "pragmacc cannot analyse %s", node->text));
+  FOR_EACH(kid, node->kids) {
+    walk_node(scope, kid);
+    if (kid->kind == NODE_VAR && same(node->text, "'asm'")) walk_access(scope, kid, true);
+  }
+}
+
+static bool only_compares(const Node *node) {
+  return node->kind == NODE_BINARY && node->op != OP_COMMA && node->type->kind != TYPE_POINTER;
+}
+
+static void walk_operands(Scope *scope, Node *node) {
+  FOR_EACH(kid, node->kids) {
+    if (kid && kid == node_target(node))
+      walk_access(scope, kid, true);
+    else if (kid && kid->type && kid->type->kind == TYPE_POINTER && only_compares(node))
+      target_of(scope, kid);
+    else
+      walk_node(scope, kid);
+  }
+}
+
+static void walk_node(Scope *scope, Node *node) {
+  if (!node) return;
+  bool is_bound = node->kind == NODE_VAR && table_find_pointer(&scope->targets, node->var);
+  if (is_bound || node_addressed(node))
+    escape(scope, target_of(scope, node), node);
+  else if (node->kind == NODE_VAR || node->kind == NODE_INDEX || node->kind == NODE_MEMBER)
+    walk_access(scope, node, false);
+  else if (node->kind == NODE_DECLARE)
+    walk_declaration(scope, node);
+  else if (node->kind == NODE_CALL)
+    walk_call(scope, node);
+  else if (node->kind == NODE_UNSUPPORTED)
+    walk_unsupported(scope, node);
+  else if (node->kind == NODE_FUNCTION && node->function->body)
+    follow(scope, node->function, NULL);
+  else
+    walk_operands(scope, node);
+}
+
+TaskEffects effects_of_task(const Unit *unit, Node *statement) {
+  Walk walk = {unit, unit->arena};
+  walk_node(&(Scope){&walk, statement}, statement);
+  return walk.effects;
+}

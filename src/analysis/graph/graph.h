@@ -1,0 +1,22 @@
+/* What a task uses: by its clauses, or else by its code. */
+#pragma once
+
+#include "ir/graph.h"
+
+/* effects.c */
+TaskEffects effects_of_task(const Unit *unit, Node *statement);
+
+/* sections.c. Reports those that name nothing, or have no extent. */
+void resolve_sections(Task *task, const Node *graph);
+
+/* Finds the ranges of a pattern's subscripts. */
+typedef struct {
+  void (*bound)(void *context, Pattern *pattern);
+  void *context;
+} Bounder;
+
+/* extents.c. Gives the task its extents, if they can be found. */
+void find_extents(Task *task, Bounder bounder);
+
+/* tasks.c. Settles what each task uses, and which are ordered against all others. */
+void analyse_graph(Pattern *graph, Bounder bounder);
