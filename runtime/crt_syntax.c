@@ -100,6 +100,8 @@ int pragmacc_parse_crt(char *text, pragmacc_int length, pragmacc_crt *crt) {
   if ((pragmacc_int)strlen(text) < length)
     return fail(crt, "this is not UTF-8 text: it holds a zero byte, as UTF-16 does", "");
   if (length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0) text += 3;
+  for (line = text; *line; line++)
+    if (line[0] == '\xC2' && line[1] == '\xA0') line[0] = line[1] = ' '; /* a no-break space */
   for (line = text; line; line = next, crt->line++) {
     next = cut_line(line);
     line = trim(line);

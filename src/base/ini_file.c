@@ -70,6 +70,13 @@ static int take_setting(void *context, const char *header, const char *key, cons
   return 1;
 }
 
+/* No-break spaces come with text from web pages. Each becomes as many bytes, so that places stay right. */
+static const char *with_plain_spaces(Arena *arena, const char *line) {
+  char *plain = arena_strdup(arena, line);
+  for (char *space = plain; (space = strstr(space, "\xC2\xA0"));) space[0] = space[1] = ' ';
+  return plain;
+}
+
 /* Lines lose their indentation, which to inih would continue the value above. inih names only its first bad
  * line, so each is reported when the next is asked for. */
 static char *next_line(char *buffer, int size, void *context) {
@@ -78,7 +85,7 @@ static char *next_line(char *buffer, int size, void *context) {
   reader->line = NULL;
   if (reader->lines_read == reader->file->line_starts.count) return NULL;
   Location start = {reader->file, reader->file->line_starts.items[reader->lines_read++]};
-  const char *whole = line_text(reader->arena, start);
+  const char *whole = with_plain_spaces(reader->arena, line_text(reader->arena, start));
   const char *line = trimmed(reader->arena, whole, strcspn(whole, COMMENT_STARTS));
   reader->at = after(start, strspn(whole, INI_BLANKS));
   if (line[0] == '[')

@@ -55,6 +55,8 @@ static inline bool crt_parsers_agree(Arena *memory, const char *text, int length
   SourceFile *file = source_new(memory, "crt.ini", padded, length);
   int bad_line;
   const char *own = crt_by_runtime(memory, text, length, &bad_line), *other = crt_by_inih(file, memory);
+  /* Only inih has a longest line, and passes over a second byte order mark. */
+  if (length > 0 && strstr(file->text + 1, "\xEF\xBB\xBF")) return true;
   FOR_EACH(start, file->line_starts)
     if (strcspn(file->text + start, "\r\n") > LONGEST_LINE_FOR_INIH) return true;
   return own && other ? same(own, other)

@@ -13,7 +13,9 @@ typedef struct {
   const char *line_end;
 } Writer;
 
-static const char *blanks(void) { return RANDOM_OF(((const char *[]){"", "", " ", "\t", "    "})); }
+static const char *blanks(void) {
+  return RANDOM_OF(((const char *[]){"", "", " ", "\t", "    ", "\xC2\xA0"}));
+}
 
 static Writer start_file(void) {
   Writer writer = {{.arena = arena}, RANDOM_OF(((const char *[]){"\n", "\r\n", "\r"}))};
