@@ -13,6 +13,7 @@ typedef struct pragmacc_loan {
   void *state;
   int size, claimed, workers, unfinished;
   int arrivals, barriers;
+  int starter; /* the job's thread, if there is a trace */
 } loan;
 
 typedef struct {
@@ -65,9 +66,11 @@ static void claim_place(member *self, loan *team) {
 
 static void work_for(loan *team, int place) {
   pragmacc_duty outer = pragmacc_own_duty;
+  double start = team->starter ? pragmacc_now() : 0;
   pragmacc_own_duty.loan = team;
   pragmacc_own_duty.limit = 1;
   pragmacc_work_in_mode(team->mode, team->work, team->state, place, team->size);
+  if (team->starter) pragmacc_trace_share(team->starter, start);
   pragmacc_own_duty = outer;
 }
 
@@ -105,6 +108,7 @@ static int borrow(int threads, const pragmacc_floating_mode *mode, pragmacc_work
   team.mode = mode;
   team.work = work;
   team.state = state;
+  team.starter = pragmacc_get_settings()->trace_path ? pragmacc_thread_id() : 0;
   pragmacc_spin_lock(&self->company->is_locked);
   recruit(self, &team, threads);
   team.size = team.unfinished = is_loose ? threads : team.claimed;

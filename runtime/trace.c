@@ -61,7 +61,8 @@ static int has_room(void) {
 static void name_shares(const trace_span *loop) {
   long i;
   for (i = span_count - 1; i >= 0 && spans[i].end >= loop->start; i--)
-    if (!spans[i].name && spans[i].starter == loop->thread) spans[i].name = loop->name;
+    if (!spans[i].name && spans[i].starter == loop->thread && spans[i].start >= loop->start)
+      spans[i].name = loop->name;
 }
 
 /* The end is read under the lock, so that spans are in the order of their ends. */

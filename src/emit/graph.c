@@ -139,8 +139,10 @@ static void emit_describer(Emitter *emitter, const Task *task, int index) {
 }
 
 static const char *site_initialiser(Emitter *emitter, const Pattern *pattern) {
-  return format(emitter->arena, "{.name = %s, .flags = %s}", quoted(emitter->arena, pattern->name),
-                pattern->directive->target == TARGET_SERIAL ? "PRAGMACC_SERIAL" : "0");
+  return format(emitter->arena, "{.name = %s, .flags = %s, .kind = \"%s\"}",
+                quoted(emitter->arena, pattern->name),
+                pattern->directive->target == TARGET_SERIAL ? "PRAGMACC_SERIAL" : "0",
+                pattern->task ? "task" : "graph");
 }
 
 static void emit_own_variants(Emitter *emitter, const Pattern *pattern, const char *table, const char *site) {

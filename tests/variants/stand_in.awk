@@ -28,6 +28,7 @@ END {
   row("fill", "loop", key("fill", "threads") == 1 ? 1 : 2)
   row("rare", "loop", key("rare", "threads") ? 0.001 : 0.01)
   if (quirk == "kernel") row("blur", "kernel", key("blur", "rows") == 8 ? 1 : 3)
+  if (quirk == "task") { row("whole", "task", total); total /= 2 }
   if (quirk == "elsewhere" && total < 10) total += 20
   if (quirk == "unprofiled" && total < 10 && !ENVIRON["PRAGMACC_PROFILE"]) total += 20
   print "took " total " s"

@@ -88,6 +88,11 @@ def test_it_never_leaves_the_program_slower(tmp_path: Path, quirk: str, message:
     assert "gain 1.00" in finished.stdout
 
 
+def test_a_task_takes_no_credit_for_its_loops(tmp_path: Path) -> None:
+    assert "whole: threads=1 takes" in tune(tmp_path, program=stand_in("task")).stderr
+    assert chosen(tmp_path) == BEST | {"whole": {}}
+
+
 def test_the_users_lines_stay_and_their_variants_compete(tmp_path: Path) -> None:
     params = b"; mine\r\n[blur 1]\r\nrows = 2\r\n[blur 4]\r\nrows = 8\r\n[idle 3]\r\ntile = 5"
     crt = b"[blur]\r\nvariant_id = 1 ; for now\r\n[idle]\r\nvariant_id = 3\r\n"

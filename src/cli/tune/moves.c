@@ -100,7 +100,6 @@ static void add_neighbours(const Tuner *tuner, Subject *subject) {
 
 /* A move that was poor may be good with another best, so all are tried again before the search ends. */
 void plan_round(const Tuner *tuner, Subject *subject) {
-  subject->round = (Candidates){0};
   if (subject->is_settled) return;
   FOR_EACH(candidate, subject->all)
     if (candidate->times.count == 0 && !candidate->is_out) PUSH(tuner->arena, subject->round, candidate);

@@ -174,12 +174,15 @@ static void fight_duel(Tuner *tuner) {
   write_records(tuner, true);
 }
 
+/* A task would take the credit for the loops in it, so it waits until they are settled. */
 static int plan_rounds(Tuner *tuner) {
   int candidates = 0;
-  FOR_EACH(subject, tuner->subjects) {
-    plan_round(tuner, subject);
-    candidates += subject->round.count;
-  }
+  FOR_EACH(subject, tuner->subjects) subject->round = (Candidates){0};
+  for (int level = 0; level < LEVELS && candidates == 0; level++)
+    FOR_EACH(subject, tuner->subjects) {
+      if (level_of(subject) == level) plan_round(tuner, subject);
+      candidates += subject->round.count;
+    }
   return candidates;
 }
 

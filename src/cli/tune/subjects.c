@@ -36,6 +36,19 @@ Candidate *add_candidate(Arena *arena, Subject *subject, IniSettings settings) {
   return LAST(subject->all);
 }
 
+/* Later kinds hold the earlier ones. A name that has several is tuned as the first. */
+static int rank_of(const char *kind) {
+  static const char *const kinds[] = {"kernel", "group", "loop", "recursion", "task", "graph"};
+  int rank = COUNT_OF(kinds) - 1;
+  while (rank > 0 && !same(kind, kinds[rank])) rank--;
+  return rank;
+}
+
+int level_of(const Subject *subject) {
+  int level = rank_of(subject->kind) - rank_of("recursion");
+  return level > 0 ? level : 0;
+}
+
 /* Under `auto` several variants have run; the one with most calls has won. */
 static Profile totals_by_name(Arena *arena, Profile profile) {
   Profile totals = {0};
@@ -48,7 +61,7 @@ static Profile totals_by_name(Arena *arena, Profile profile) {
     }
     ProfileRow *total = &totals.items[at];
     double seconds = total->seconds + row.seconds;
-    const char *kind = same(total->kind, "group") ? total->kind : row.kind;
+    const char *kind = rank_of(total->kind) < rank_of(row.kind) ? total->kind : row.kind;
     if (row.calls > total->calls) *total = row;
     total->seconds = seconds;
     total->kind = kind;
@@ -90,7 +103,7 @@ static Subject *subject_new(const Tuner *tuner, ProfileRow row) {
 void choose_subjects(Tuner *tuner, Profile profile) {
   Profile totals = totals_by_name(tuner->arena, profile);
   double all = 0;
-  FOR_EACH(row, totals) all += row.seconds;
+  FOR_EACH(row, totals) all += same(row.kind, "graph") ? 0 : row.seconds;
   if (totals.count > 1) qsort(totals.items, (size_t)totals.count, sizeof *totals.items, by_falling_time);
   FOR_EACH(row, totals) {
     bool fits_a_header = *row.name && !strpbrk(row.name, INI_BLANKS "];#\r\n");

@@ -102,6 +102,9 @@ const char *settings_text(Arena *arena, IniSettings settings);
 
 /* subjects.c */
 void choose_subjects(Tuner *tuner, Profile profile);
+/* 1 for a task and 2 for a graph, whose times hold those of others; else 0. */
+enum { LEVELS = 3 };
+int level_of(const Subject *subject);
 void pick_best(Tuner *tuner);
 /* NULL if one with these settings is there already. */
 Candidate *add_candidate(Arena *arena, Subject *subject, IniSettings settings);
