@@ -37,25 +37,7 @@ static bool is_set_in_last_row(Pattern *pattern, const Array *scalar) {
   return false;
 }
 
-static int deepest_below(const Pattern *pattern, const Loop *top) {
-  int deepest = 0;
-  FOR_EACH(loop, pattern->loops)
-    if (loop_encloses(top, loop) && loop->depth > deepest) deepest = loop->depth;
-  return deepest;
-}
-
-/* The inner loop that nests deeper than all others, or NULL. Those run with a row's first or last tile, one
- * row after another, which is of no weight beside it. */
-static Loop *main_inner_loop(const Pattern *pattern, const Loop *outer) {
-  Loop *found = NULL;
-  FOR_EACH(loop, pattern->loops) {
-    if (loop->parent != outer || deepest_below(pattern, loop) < deepest_below(pattern, outer)) continue;
-    if (found) return NULL;
-    found = loop;
-  }
-  return found;
-}
-
+/* The other loops of a row run with its first or last tile, which is of no weight beside a deeper nest. */
 void find_wavefront(Pattern *pattern) {
   Arena *arena = pattern->unit->arena;
   Loop *outer = pattern->loops.items[0];

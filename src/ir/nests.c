@@ -13,6 +13,23 @@ Loop *only_inner_loop(const Pattern *pattern, const Loop *outer) {
   return only;
 }
 
+static int deepest_below(const Pattern *pattern, const Loop *top) {
+  int deepest = 0;
+  FOR_EACH(loop, pattern->loops)
+    if (loop_encloses(top, loop) && loop->depth > deepest) deepest = loop->depth;
+  return deepest;
+}
+
+Loop *main_inner_loop(const Pattern *pattern, const Loop *outer) {
+  Loop *found = NULL;
+  FOR_EACH(loop, pattern->loops) {
+    if (loop->parent != outer || deepest_below(pattern, loop) < deepest_below(pattern, outer)) continue;
+    if (found) return NULL;
+    found = loop;
+  }
+  return found;
+}
+
 bool loop_has_constant_steps(Arena *arena, const Loop *loop) {
   Nodes parts = node_operands(arena, KID(loop->node, LOOP_STEP), OP_COMMA);
   Step step;

@@ -6,6 +6,8 @@
 /* The loop whose node this is, or NULL. */
 Loop *loop_at(const Pattern *pattern, const Node *node);
 Loop *only_inner_loop(const Pattern *pattern, const Loop *outer);
+/* The one that nests deeper than all others, or NULL. */
+Loop *main_inner_loop(const Pattern *pattern, const Loop *outer);
 /* Its header steps nothing but its counters, each by a small constant. */
 bool loop_has_constant_steps(Arena *arena, const Loop *loop);
 /* Its header sets all its counters and nothing else, so it may run again. */

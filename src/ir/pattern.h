@@ -291,7 +291,7 @@ typedef struct Pattern {
   Node *opaque_call;    /* one that may read memory which analysis cannot name, or NULL */
   Node *unknown_access; /* one through a pointer of which nothing is known, or NULL */
   Poly *stack_bytes;    /* of the arrays that an iteration declares, as far as that is known */
-  bool has_nested_reduction;
+  bool has_nested_reduction, spent_quota;
   bool has_conditional_dependence; /* for some run-time values */
   Reductions reductions;
   Sections unused_reductions;

@@ -13,4 +13,5 @@ enum {
   MAX_INTERPRETER_STEPS = 10000000, /* nodes evaluated and variables merged in one loop */
   MAX_QUERY_STEPS = 2000000,        /* isl operations for one question */
   MAX_ANALYSIS_SECONDS = 10,        /* processor time in isl for one loop */
+  TRIAL_QUOTA_DIVISOR = 8,          /* of the last two, where every loop of a unit is tried */
 };

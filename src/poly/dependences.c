@@ -171,7 +171,7 @@ static bool meet_in_pattern(Checker *checker, const Access *earlier, const Acces
   if (!checker->pattern->directive->assumes_independent && separate_by_offsets(checker, earlier, later))
     return true;
   judge(checker, earlier, later, values);
-  return checker->pattern->outcome != OUTCOME_REFUSED;
+  return !is_decided(checker);
 }
 
 static bool meet_as_scratch(Checker *checker, const Access *earlier, const Access *later, Loop *loop,
@@ -277,5 +277,5 @@ static void check_inner_loop(Checker *checker, Loop *loop) {
 
 void check_inner_loops(Checker *checker) {
   FOR_EACH(loop, checker->pattern->loops)
-    if (loop->depth > 1 && checker->pattern->outcome != OUTCOME_REFUSED) check_inner_loop(checker, loop);
+    if (loop->depth > 1 && !is_decided(checker)) check_inner_loop(checker, loop);
 }

@@ -13,6 +13,7 @@ bool is_empty(isl_set *set) { return isl_set_is_empty(set) == isl_bool_true; }
 
 bool is_answered(Checker *checker, const void *answer) {
   if (answer && clock() < checker->deadline) return true;
+  checker->pattern->spent_quota = true;
   pattern_keep(checker->pattern, checker->pattern->loop->at,
                "testing its dependences exceeded the analysis quota");
   return false;

@@ -46,7 +46,7 @@ void model_add_access(Model *model, const Access *access) {
 
 void model_open(Model *model) {
   isl_ctx *isl = model->checker->isl;
-  isl_ctx_reset_operations(isl);
+  start_query(model->checker);
   isl_space *space =
       isl_space_set_alloc(isl, (unsigned)model->parameters.count, 2 * (unsigned)model->variables.count);
   FOR_EACH(symbol, model->parameters)
@@ -58,7 +58,7 @@ void model_open(Model *model) {
 void model_close(Model *model) { isl_local_space_free(model->space); }
 
 void model_restart(Model *model, int shared_depth) {
-  isl_ctx_reset_operations(model->checker->isl);
+  start_query(model->checker);
   model->shared_depth = shared_depth;
   for (int i = 0; i < 2; i++) model->undefined[i].count = model->defined[i].count = 0;
 }

@@ -21,6 +21,12 @@ typedef struct {
   Polys ascending; /* each the sum of loads whose table a guard scans */
 } Checker;
 
+/* Nothing that is still to be found would matter. A pragma of the user's may go from kept to refused. */
+bool is_decided(const Checker *checker);
+/* Renews the quota of isl operations. Past the deadline there is none, so whatever is still asked fails at
+ * once. */
+void start_query(const Checker *checker);
+
 /* What cannot be modelled exactly is either all allowed or all ruled out. */
 typedef enum { MAY, MUST } Mode;
 typedef enum { FIRST, SECOND } Instance;

@@ -6,11 +6,29 @@
 Solver *solver_new(void) {
   isl_ctx *isl = isl_ctx_alloc();
   isl_options_set_on_error(isl, ISL_ON_ERROR_CONTINUE);
-  isl_ctx_set_max_operations(isl, MAX_QUERY_STEPS);
   return isl;
 }
 
 void solver_free(Solver *solver) { isl_ctx_free(solver); }
+
+static int quota_divisor(const Pattern *pattern) {
+  return pattern->unit->wants_all_loops ? TRIAL_QUOTA_DIVISOR : 1;
+}
+
+static clock_t deadline_of(const Pattern *pattern) {
+  return clock() + MAX_ANALYSIS_SECONDS * CLOCKS_PER_SEC / quota_divisor(pattern);
+}
+
+bool is_decided(const Checker *checker) {
+  return checker->pattern->outcome >=
+         (checker->pattern->unit->wants_all_loops ? OUTCOME_KEPT : OUTCOME_REFUSED);
+}
+
+void start_query(const Checker *checker) {
+  isl_ctx_reset_operations(checker->isl);
+  isl_ctx_set_max_operations(
+      checker->isl, clock() < checker->deadline ? MAX_QUERY_STEPS / quota_divisor(checker->pattern) : 1);
+}
 
 static isl_set *values_that_reach(Checker *checker, const Access *access, Mode mode) {
   Model model = {checker};
@@ -45,9 +63,7 @@ static void check_stream(Checker *checker, const Array *stream) {
 
 static void check_claim(Checker *checker) {
   FOR_EACH(array, checker->pattern->arrays) {
-    if (checker->pattern->outcome == OUTCOME_REFUSED || !array->is_written || array->scans ||
-        array->is_only_guarded)
-      continue;
+    if (is_decided(checker) || !array->is_written || array->scans || array->is_only_guarded) continue;
     if (array->kind == ARRAY_STREAM) check_stream(checker, array);
     if (array->kind == ARRAY_SCALAR) check_scalar(checker, array);
     if (array->kind == ARRAY_MEMORY && !checker->pattern->seeks_wavefront) check_array(checker, array);
@@ -89,8 +105,7 @@ static void bound_arrays(Checker *checker) {
 }
 
 void poly_bound(Solver *solver, Pattern *pattern) {
-  Checker checker = {solver, pattern, pattern->unit->arena, &pattern->algebra,
-                     clock() + MAX_ANALYSIS_SECONDS * CLOCKS_PER_SEC};
+  Checker checker = {solver, pattern, pattern->unit->arena, &pattern->algebra, deadline_of(pattern)};
   bound_arrays(&checker);
   is_answered(&checker, &checker);
   add_premises(&checker);
@@ -98,8 +113,7 @@ void poly_bound(Solver *solver, Pattern *pattern) {
 }
 
 void poly_check(Solver *solver, Pattern *pattern) {
-  Checker checker = {solver, pattern, pattern->unit->arena, &pattern->algebra,
-                     clock() + MAX_ANALYSIS_SECONDS * CLOCKS_PER_SEC};
+  Checker checker = {solver, pattern, pattern->unit->arena, &pattern->algebra, deadline_of(pattern)};
   FOR_EACH(work, pattern->work_variables) check_work_variable(&checker, work);
   check_claim(&checker);
   check_inner_loops(&checker);
@@ -121,8 +135,7 @@ static bool bound_footprint(Checker *checker, Footprint *footprint) {
 }
 
 void poly_bound_footprints(Solver *solver, Pattern *pattern) {
-  Checker checker = {solver, pattern, pattern->unit->arena, &pattern->algebra,
-                     clock() + MAX_ANALYSIS_SECONDS * CLOCKS_PER_SEC};
+  Checker checker = {solver, pattern, pattern->unit->arena, &pattern->algebra, deadline_of(pattern)};
   Plan *plan = &pattern->plan;
   FOR_EACH(part, plan->parts)
     FOR_EACH(footprint, part->footprints) {

@@ -100,7 +100,7 @@ static bool bound_dimension(Checker *checker, const Array *array, int position) 
     const Range *range = range_of(checker, cluster, may_scan);
     Collector collector = {checker, array->dimensions.items[position], cluster.least,
                            array->dimensions.items[position]->extents.count};
-    isl_ctx_reset_operations(checker->isl);
+    start_query(checker);
     if (!range->limits[0] ||
         isl_pw_aff_foreach_piece(range->limits[0], add_extent, &collector) != isl_stat_ok)
       return false;

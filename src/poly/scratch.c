@@ -133,8 +133,7 @@ static void check_read(Checker *checker, const Access *read, Accesses accesses) 
   array->needs_copy_in |= is_exposed;
   for (int earlier = 1; is_exposed && earlier >= (array->kind == ARRAY_SCALAR); earlier--)
     FOR_EACH(write, accesses) {
-      if (!write->is_write || checker->pattern->outcome == OUTCOME_REFUSED || clock() > checker->deadline)
-        continue;
+      if (!write->is_write || is_decided(checker) || clock() > checker->deadline) continue;
       isl_set *values = conflict_values(&model, exposed, read, write, earlier, MAY);
       if (is_answered(checker, values) && !is_empty(values)) {
         checker->pattern->has_conditional_dependence = true;
@@ -151,7 +150,7 @@ static void check_read(Checker *checker, const Access *read, Accesses accesses) 
 
 static void check_reads(Checker *checker, Accesses accesses) {
   FOR_EACH(access, accesses)
-    if (!access->is_write && checker->pattern->outcome != OUTCOME_REFUSED && is_answered(checker, checker))
+    if (!access->is_write && !is_decided(checker) && is_answered(checker, checker))
       check_read(checker, access, accesses);
   is_answered(checker, checker);
 }

@@ -54,7 +54,7 @@ static Advice *try_map(Advisor *advisor, Node *loop) {
 /* If a loop reduces and is still serial, the reason is not the variable that it reduces. */
 static Advice *try_independent(Advisor *advisor, Node *loop) {
   Advice *map = try_map(advisor, loop);
-  if (map->trial->loops.count == 0 || (holds(map) && !map->trial->has_conditional_dependence)) return map;
+  if (is_hopeless(map->trial) || (holds(map) && !map->trial->has_conditional_dependence)) return map;
   Advice *reduce = attempt(advisor, loop, "amt reduce");
   if (reduce->trial->reductions.count == 0 || (holds(map) && !holds(reduce))) return map;
   return holds(reduce) ? name_reductions(advisor, reduce) : reduce;
@@ -94,8 +94,9 @@ static bool has_only_sweeps(Arena *arena, Node *loop, Advices inner, bool *has_s
   return sweeps > 0 && sweeps == nests.count;
 }
 
-static Advice *attempt_wavefront(Advisor *advisor, Node *loop) {
-  Advice *dp = attempt(advisor, loop, "amt dp");
+static Advice *attempt_wavefront(Advisor *advisor, const Pattern *probe) {
+  if (!may_have_wavefront(probe)) return NULL;
+  Advice *dp = attempt(advisor, probe->site, "amt dp");
   return is_wide_wavefront(dp->trial) ? dp : NULL;
 }
 
@@ -111,11 +112,12 @@ static Advice *try_ordered(Advisor *advisor, Node *loop, Pattern *probe, Advices
   bool has_stencil = false;
   if (has_only_sweeps(advisor->unit->arena, loop, inner, &has_stencil)) {
     if (!is_spatial) return has_stencil ? attempt(advisor, loop, "amt stencil") : NULL;
+    if (is_hopeless(probe) || probe->opaque_call) return NULL;
     Advice *region = has_levels(probe) ? attempt(advisor, loop, "sir vertical_region") : NULL;
     return holds(region) ? region : attempt(advisor, loop, "amt dp");
   }
   if (!is_known || (!is_spatial && inserts_wavefront(inner))) return NULL;
-  return attempt_wavefront(advisor, loop);
+  return attempt_wavefront(advisor, probe);
 }
 
 static bool holds_annotation(const Advisor *advisor, const Node *loop) {
@@ -132,7 +134,7 @@ static bool calls_annotated(const Advisor *advisor, const Pattern *trial) {
 }
 
 static bool adds_nothing(const Advice *inner, const Advice *outer) {
-  if (!outer || inner->kind == ADVICE_INSERT) return false;
+  if (!outer || inner->kind == ADVICE_INSERT || inner->kind == ADVICE_OUTWEIGHED) return false;
   if (holds(outer)) return true;
   const Diagnostic *a = inner->trial->problem, *b = outer->trial->problem;
   return !holds(inner) && a && b && a->at.offset == b->at.offset && same(a->message, b->message);
@@ -146,7 +148,16 @@ static Advices joined(Arena *arena, Advice *own, Advices inner) {
   return all;
 }
 
+static bool stores_element(Arena *arena, Node *loop) {
+  Nodes all = nodes_under(arena, loop);
+  FOR_EACH(node, all)
+    if (node_target(node) && node_target(node)->kind == NODE_INDEX) return true;
+  return false;
+}
+
+/* NULL for one that only searches or reads input: nobody expects that to be parallel. */
 static Advice *refuse_while(Advisor *advisor, Node *loop) {
+  if (!stores_element(advisor->unit->arena, loop)) return NULL;
   Pattern *trial = pattern_new(advisor->unit, NULL, NULL);
   pattern_keep(trial, loop->begin, "only a 'for' loop can run in parallel");
   return NEW(advisor->unit->arena, Advice, ADVICE_SERIAL, loop, NULL, trial);
@@ -160,8 +171,21 @@ static Advices second_thoughts(Advisor *advisor, Advice *own, Advices inner) {
   FOR_EACH(advice, inner)
     are_sure |= advice->kind == ADVICE_INSERT && !advice->trial->has_conditional_dependence;
   if (are_sure) return inner;
-  Advice *dp = own->trial->has_conditional_dependence ? attempt_wavefront(advisor, own->loop) : NULL;
+  Advice *dp = own->trial->has_conditional_dependence ? attempt_wavefront(advisor, own->trial) : NULL;
   return only(advisor->unit->arena, dp ? dp : own);
+}
+
+/* Rows are seldom long enough for threads. Where a serial loop goes over each too, what light loops gain by
+ * wider vectors is lost on starting them. */
+static void weigh_rows(const Pattern *rows, Advices inner) {
+  bool has_serial_loop = false;
+  FOR_EACH(advice, inner) {
+    if (advice->kind == ADVICE_INSERT && !is_light(advice->trial)) return;
+    has_serial_loop |= advice->kind == ADVICE_ROUNDS || advice->kind == ADVICE_SERIAL;
+  }
+  if (!has_serial_loop || rows->loops.count == 0 || !rows->loops.items[0]->is_spatial) return;
+  FOR_EACH(advice, inner)
+    if (advice->kind == ADVICE_INSERT) advice->kind = ADVICE_OUTWEIGHED;
 }
 
 /* The loop itself is not to run in parallel. `own` says why, or is NULL for a `while` loop. */
@@ -170,6 +194,7 @@ static Advices advise_in_order(Advisor *advisor, Node *loop, Advice *own, Advice
   Advice *ordered = qualified(advisor, try_ordered(advisor, loop, own ? own->trial : NULL, inner));
   if (ordered && ordered->kind == ADVICE_INSERT) return only(arena, ordered);
   if (holds(own) && is_second_choice(own->trial) && inserts_any(inner)) return inner;
+  if (own) weigh_rows(own->trial, inner);
   if (holds(ordered) && !holds(own)) own = ordered;
   return joined(arena, own || inner.count > 0 ? own : refuse_while(advisor, loop), inner);
 }

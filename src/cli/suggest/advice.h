@@ -10,6 +10,7 @@ typedef enum {
   ADVICE_ROUNDS,
   ADVICE_SHARES_LINE,
   ADVICE_TOO_SHORT,
+  ADVICE_OUTWEIGHED,
   /* None does. */
   ADVICE_SERIAL,
 } AdviceKind;

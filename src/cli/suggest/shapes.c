@@ -1,11 +1,13 @@
 #include "cli/suggest/shapes.h"
 
 #include "ir/nests.h"
+#include "ir/walk.h"
 
 #include <stdlib.h>
 
 /* As over the components of a vector, or the sides of a cell. */
 enum { FEW_ITERATIONS = 8 };
+enum { FEW_OPERATIONS = 24 };
 
 static bool has_few_iterations(const Loop *loop) {
   int64_t slack;
@@ -57,6 +59,17 @@ static bool starves_threads(const Pattern *pattern) {
 
 bool is_second_choice(Pattern *pattern) {
   return pattern->has_conditional_dependence || repeats_itself(pattern) || starves_threads(pattern);
+}
+
+bool is_hopeless(const Pattern *pattern) {
+  FOR_EACH(array, pattern->arrays)
+    if (array->kind == ARRAY_STREAM && !pattern_is_fast(pattern)) return true;
+  return pattern->loops.count == 0 || pattern->spent_quota;
+}
+
+bool is_light(const Pattern *pattern) {
+  return pattern->loops.count == 1 && pattern->loops.items[0]->operations <= FEW_OPERATIONS &&
+         !node_contains_kind(pattern->loop, NODE_CALL);
 }
 
 static bool clamps_or_wraps(const Symbol *symbol, const void *unused) {
@@ -123,6 +136,11 @@ bool has_levels(Pattern *pattern) {
   FOR_EACH(array, pattern->arrays)
     if (is_users_array(array) && array->is_written && !stays_in_columns(pattern, array)) return false;
   return true;
+}
+
+bool may_have_wavefront(const Pattern *pattern) {
+  const Loop *inner = is_hopeless(pattern) ? NULL : main_inner_loop(pattern, pattern->loops.items[0]);
+  return inner && inner->slack && !stays_short(inner) && !pattern->opaque_call;
 }
 
 bool is_wide_wavefront(Pattern *pattern) {

@@ -7,9 +7,15 @@
 bool is_too_short(Pattern *pattern);
 /* It is parallel, but the loops inside are the better place, if they are too. */
 bool is_second_choice(Pattern *pattern);
+/* No other pragma would fare better. */
+bool is_hopeless(const Pattern *pattern);
+/* It is one loop that does little more than move data. */
+bool is_light(const Pattern *pattern);
 bool reads_neighbours(Pattern *pattern);
 /* Its counter picks levels of columns, each of which needs only its own or nearby points. */
 bool has_levels(Pattern *pattern);
+/* It has two loops that a wavefront might cut. */
+bool may_have_wavefront(const Pattern *pattern);
 /* It is a wavefront with room for tiles. */
 bool is_wide_wavefront(Pattern *pattern);
 bool changes_rounding(const Pattern *pattern);

@@ -80,7 +80,8 @@ static void print_summary(Arena *arena, const SuggestLine *line, Entries entries
   else
     fprintf(stream, "%s to insert with --apply", counted(arena, counts[ADVICE_INSERT], "pragma"));
   if (counts[ADVICE_ROUNDS]) fprintf(stream, ", %d more with --reductions", counts[ADVICE_ROUNDS]);
-  int others = counts[ADVICE_SHARES_LINE] + counts[ADVICE_TOO_SHORT] + counts[ADVICE_SERIAL];
+  int others = 0;
+  for (int kind = ADVICE_ROUNDS + 1; kind <= ADVICE_SERIAL; kind++) others += counts[kind];
   fprintf(stream, "; %s left as written\n", counted(arena, others, "other loop"));
 }
 
