@@ -25,7 +25,9 @@ build_product() {
 }
 
 build_sanitized() {
-  configure "$BUILD/sanitized" -Db_sanitize=address,undefined -Doptimization=1 -Dunit_tests=true
+  # -O1 with full debug information takes three times as long to build.
+  configure "$BUILD/sanitized" -Db_sanitize=address,undefined -Doptimization=g -Ddebug=false -Dc_args=-g1 \
+    -Dunit_tests=true
   quietly ninja -C "$BUILD/sanitized"
 }
 

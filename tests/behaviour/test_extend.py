@@ -64,7 +64,7 @@ def test_verify_stops_at_a_subscript_out_of_range(tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
-@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("level", ["-O0", pytest.param("-O2", marks=pytest.mark.share(4))])
 def test_a_rewritten_region_keeps_its_meaning_or_stops_the_compile(
     compiler: str, level: str, tmp_path: Path
 ) -> None:

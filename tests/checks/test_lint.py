@@ -15,8 +15,9 @@ SHELL_FILES = [
     ROOT / "dev",
     ROOT / ".ci/run",
     ROOT / "packaging/completion.bash",
-    *sorted((ROOT / "scripts").glob("*.sh")),
+    *sorted(path for folder in ("scripts", "tests") for path in (ROOT / folder).rglob("*.sh")),
 ]
+C_SOURCES = [path for path in all_c_files() if path.suffix == ".c"]
 
 LINTERS: dict[str, Command] = {
     "clang-format": ["clang-format-19", "--dry-run", "--Werror", *all_c_files()],
@@ -38,9 +39,19 @@ def test_linter(linter: str) -> None:
     assert_clean(LINTERS[linter])
 
 
-@pytest.mark.parametrize("source", [path for path in all_c_files() if path.suffix == ".c"], ids=str)
-def test_clang_tidy(source: Path) -> None:
+def assert_tidy(source: Path, checks: str) -> None:
     # The recorded flags are gcc's. Files that no build lists borrow the flags of a similar one.
     flags = ["-Wno-error", "-Wno-unknown-warning-option", f"-I{ROOT}/src", f"-I{ROOT}"]
     command = ["clang-tidy-19", "--quiet", f"-p={BUILD}", *(f"--extra-arg={flag}" for flag in flags)]
-    assert_clean([*command, source])
+    assert_clean([*command, f"--checks={checks}", source])
+
+
+@pytest.mark.parametrize("source", C_SOURCES, ids=str)
+def test_clang_tidy(source: Path) -> None:
+    assert_tidy(source, "-clang-analyzer-*")
+
+
+@pytest.mark.share(4)
+@pytest.mark.parametrize("source", C_SOURCES, ids=str)
+def test_clang_analyser(source: Path) -> None:
+    assert_tidy(source, "-bugprone-*,-misc-*,-performance-*,-portability-*,-readability-*")

@@ -13,13 +13,11 @@ from tests.fuzz.report import fast_path_summary, fast_share
 from tests.support.commands import run
 from tests.support.paths import PRAGMACC, ROOT
 
-BATCH = 20
-GROUP_BATCH = 8
+BATCHES = {"loops": 20, "groups": 8}
 TRUE_SEED = next(seed for seed in range(100) if generate(seed).truth is Truth.TRUE)
 
 
-def judge_seeds(seeds: range, pragmacc: Path | None, folder: Path, kind: str = "loops") -> list[Verdict]:
-    setup = Setup(pragmacc, folder, kind)
+def judge_seeds(seeds: range, setup: Setup) -> list[Verdict]:
     setup.prepare()
     return [judge(seed, setup) for seed in seeds]
 
@@ -28,23 +26,30 @@ def failures(verdicts: list[Verdict]) -> list[str]:
     return [verdict.failure_line() for verdict in verdicts if verdict.failed]
 
 
-@pytest.mark.parametrize("first", range(1, 4 * BATCH, BATCH))
-def test_programs_keep_their_results(first: int, tmp_path: Path) -> None:
-    verdicts = judge_seeds(range(first, first + BATCH), PRAGMACC, tmp_path)
+def batch(kind: str, number: int) -> range:
+    return range(1 + number * BATCHES[kind], 1 + (number + 1) * BATCHES[kind])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("number", [1, 2, *(pytest.param(n, marks=pytest.mark.share(4)) for n in (0, 3))])
+def test_programs_keep_their_results(kind: str, number: int, tmp_path: Path) -> None:
+    verdicts = judge_seeds(batch(kind, number), Setup(PRAGMACC, tmp_path, kind, rewrites=False))
     assert failures(verdicts) == []
     assert fast_share(verdicts) > 0.5, "\n".join(fast_path_summary(verdicts))
 
 
-@pytest.mark.parametrize("first", range(1, 4 * GROUP_BATCH, GROUP_BATCH))
-def test_groups_keep_their_results(first: int, tmp_path: Path) -> None:
-    verdicts = judge_seeds(range(first, first + GROUP_BATCH), PRAGMACC, tmp_path, "groups")
-    assert failures(verdicts) == []
-    assert fast_share(verdicts) > 0.5, "\n".join(fast_path_summary(verdicts))
+@pytest.mark.share(8)
+@pytest.mark.parametrize(
+    ("kind", "seed"), [(kind, seed) for kind in KINDS for seed in range(101, 101 + 4 * BATCHES[kind])]
+)
+def test_rewritten_programs_keep_their_results(kind: str, seed: int, tmp_path: Path) -> None:
+    assert failures(judge_seeds(range(seed, seed + 1), Setup(PRAGMACC, tmp_path, kind))) == []
 
 
-@pytest.mark.parametrize(("kind", "count"), [("loops", BATCH), ("groups", GROUP_BATCH)])
-def test_programs_have_no_undefined_behaviour(kind: str, count: int, tmp_path: Path) -> None:
-    assert failures(judge_seeds(range(1, 1 + count), None, tmp_path, kind)) == []
+@pytest.mark.share(3)
+@pytest.mark.parametrize(("kind", "seed"), [(kind, seed) for kind in KINDS for seed in batch(kind, 0)])
+def test_programs_have_no_undefined_behaviour(kind: str, seed: int, tmp_path: Path) -> None:
+    assert failures(judge_seeds(range(seed, seed + 1), Setup(None, tmp_path, kind))) == []
 
 
 def test_every_rule_is_reached() -> None:
@@ -85,6 +90,6 @@ def test_a_faulty_compiler_is_caught(fault: str, tmp_path: Path) -> None:
     compiler = tmp_path / "faulty"
     compiler.write_text(f"#!/bin/sh\n{script}\n")
     compiler.chmod(0o755)
-    [verdict] = judge_seeds(range(TRUE_SEED, TRUE_SEED + 1), compiler, tmp_path)
+    [verdict] = judge_seeds(range(TRUE_SEED, TRUE_SEED + 1), Setup(compiler, tmp_path))
     assert (verdict.failed, verdict.outcome) == (True, outcome)
     assert f"./dev fuzz --seed {TRUE_SEED} " in (tmp_path / f"seed-{TRUE_SEED}/failure.txt").read_text()

@@ -5,7 +5,8 @@ expect: fallback   builds under --strict and prints the same, but a guard sends 
 expect: same       builds (warnings allowed) and prints the same
 expect: kept       prints the same, with a warning, and --strict refuses it
 expect: error      is refused with exit 1 and no output file
-mention: WORD      the refusal's message holds this word; it must also point at a line marked /* here */
+expect: abort      builds, and then ends with a message and a failure status
+mention: WORD      the message holds this word; a refusal must also point at a line marked /* here */
 diagnostic: TEXT   repeated, all the errors, warnings and notes in order, each `LINE:COL: error: text`
 explain: TEXT      repeated, text that `pragmacc explain` prints, in this order
 reference: yes     the oracle is the plain build with -DREFERENCE
@@ -24,7 +25,7 @@ import re
 import shlex
 from pathlib import Path
 
-OUTCOMES = {"fast", "fallback", "same", "kept", "error"}
+OUTCOMES = {"fast", "fallback", "same", "kept", "error", "abort"}
 KEYS = {
     "expect",
     "mention",

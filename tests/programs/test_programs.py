@@ -1,6 +1,8 @@
 """Builds each case with pragmacc in several modes; its plain build is the oracle. case.py has the keys."""
 
+import re
 import shutil
+import signal
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,22 +24,24 @@ class Mode:
     checks_messages: bool = True
     rewrites: bool = False
     folders: tuple[str, ...] = ()  # those whose cases it takes, if not all
+    share: int = 1  # the default run takes one case in this many
 
 
 MODES = [
     Mode("wrapper"),
     # Sanitizers watch the translation, the runtime and the generated code.
-    Mode("asan", tool=SANITIZED_BUILD / "pragmacc", flags=tuple(SANITIZE)),
-    Mode("clang", cc="clang-19", checks_messages=False),
+    Mode("asan", tool=SANITIZED_BUILD / "pragmacc", flags=tuple(SANITIZE), share=3),
+    Mode("clang", cc="clang-19", checks_messages=False, share=4),
     Mode(
         "serial",
         flags=("--pragmacc-target=serial",),
         threaded=False,
         checks_messages=False,
         folders=("core", "patterns", "sir", "timeloop"),
+        share=5,
     ),
     # In place, and then built by the plain compiler.
-    Mode("rewrite", flags=("-fopenmp",), checks_messages=False, rewrites=True),
+    Mode("rewrite", flags=("-fopenmp",), checks_messages=False, rewrites=True, share=7),
 ]
 CASES = [Case(path) for path in sorted(Path(__file__).parent.glob("*/*.c"))]
 STRICT = "--pragmacc-strict"
@@ -125,6 +129,14 @@ class Trial:
         for word in self.case.values("mention"):
             assert any(word.lower() in each.text.lower() for each in found), str(built)
 
+    def check_stop(self) -> None:
+        stopped = attempt(["./fast"], self.folder, self.env)
+        assert stopped.status > 0 or stopped.status == -signal.SIGABRT, str(stopped)
+        assert stopped.stderr.strip(), "it gave no reason"
+        assert not re.search("Sanitizer|runtime error|CUDA stand-in", stopped.stderr), str(stopped)
+        for word in self.case.values("mention"):
+            assert word.lower() in stopped.stderr.lower(), str(stopped)
+
     def check_wording(self, built: Finished) -> None:
         if expected := self.case.values("diagnostic"):
             found = diagnostics(built.stderr)
@@ -146,7 +158,10 @@ class Trial:
         if self.case.expect == "kept" and self.mode.threaded:
             assert any(each.is_pragmacc_warning for each in diagnostics(built.stderr)), str(built)
             self.check_refusal(self.build("refused", STRICT))
-        self.check_profile(self.check_results())
+        if self.case.expect == "abort":
+            self.check_stop()
+        else:
+            self.check_profile(self.check_results())
         return built
 
 
@@ -159,7 +174,7 @@ def applies(case: Case, mode: Mode) -> bool:
 @pytest.mark.parametrize(
     ("case", "mode"),
     [
-        pytest.param(case, mode, id=f"{case}-{mode.name}")
+        pytest.param(case, mode, id=f"{case}-{mode.name}", marks=pytest.mark.share(mode.share))
         for case in CASES
         for mode in MODES
         if applies(case, mode)

@@ -237,6 +237,7 @@ def check(project: Project, case: Case, compiler: str) -> None:
         assert not takes_fast_path(project, compiler, flag.split()), flag
 
 
+@pytest.mark.share(2)
 @pytest.mark.parametrize("name", CASES)
 def test_other_macros(project: Project, name: str) -> None:
     check(project, CASES[name], "gcc")
