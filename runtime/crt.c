@@ -2,6 +2,7 @@
 #include "crt.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,8 +69,9 @@ static void read_choices(FILE *file) {
   stop();
 }
 
+/* Not readlink, and below not access: ISO C leaves those names to the program. */
 static FILE *open_beside_program(void) {
-  long length = readlink("/proc/self/exe", path, sizeof path - sizeof USUAL_NAME);
+  long length = readlinkat(AT_FDCWD, "/proc/self/exe", path, sizeof path - sizeof USUAL_NAME);
   while (length > 0 && path[length - 1] != '/') length--;
   memcpy(path + pragmacc_max(length, 0), USUAL_NAME, sizeof USUAL_NAME);
   return fopen(path, "re");
@@ -81,7 +83,7 @@ static FILE *open_file(void) {
   FILE *file = fopen(name, "re");
   int cause = errno;
   snprintf(path, sizeof path, "%s", name);
-  if (!file && (name == given || access(name, F_OK) == 0)) reject_file(strerror(cause));
+  if (!file && (name == given || faccessat(AT_FDCWD, name, F_OK, 0) == 0)) reject_file(strerror(cause));
   return file ? file : open_beside_program();
 }
 

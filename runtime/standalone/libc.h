@@ -62,9 +62,10 @@ extern int nanosleep(const struct timespec *, struct timespec *) __asm__("nanosl
 #define CLOCK_MONOTONIC 1
 
 /* <unistd.h>, <sched.h>, <sys/syscall.h> */
-extern int access(const char *, int) __asm__("access");
+extern int faccessat(int, const char *, int, int) __asm__("faccessat");
+#define AT_FDCWD (-100)
 #define F_OK 0
-extern long readlink(const char *, char *, size_t) __asm__("readlink");
+extern long readlinkat(int, const char *, char *, size_t) __asm__("readlinkat");
 extern char *getcwd(char *, size_t) __asm__("getcwd");
 extern int getpid(void) __asm__("getpid");
 extern int sched_yield(void) __asm__("sched_yield");

@@ -48,6 +48,12 @@ static void print_if(Printer *printer, const Node *node) {
   text_line(printer->out, "}");
 }
 
+/* gcc warns that it ignores a hint on such a loop. */
+static bool has_two_exits(const Node *loop) {
+  const Node *test = KID(loop, LOOP_TEST);
+  return test && (test->op == OP_AND || test->op == OP_OR) && node_contains_kind(test, NODE_INDEX);
+}
+
 /* A loop over lanes becomes straight vector code. */
 static bool has_inner_loop(Arena *arena, const Node *loop) {
   Nodes all = nodes_under(arena, KID(loop, LOOP_BODY));
@@ -60,14 +66,13 @@ static bool has_inner_loop(Arena *arena, const Node *loop) {
  * only a loop with one test. */
 static void print_variant_hints(Printer *printer, const Node *loop) {
   const Node *test = KID(loop, LOOP_TEST);
+  bool is_vector = loop->hint == HINT_INDEPENDENT && !has_two_exits(loop) && printer->vector_size != 1;
   if ((!printer->vector_size && !printer->unroll) || has_inner_loop(printer->arena, loop)) return;
-  if (printer->vector_size == 1 || (printer->vector_size && loop->hint == HINT_INDEPENDENT))
+  if (printer->vector_size == 1 || (printer->vector_size && is_vector))
     text_line(printer->out, "PRAGMACC_VECTOR_SIZE(%d)", printer->vector_size);
   if (printer->unroll && !loop->is_lane_loop && test && test->kind == NODE_BINARY &&
       operator_compares(test->op))
-    text_line(printer->out,
-              loop->hint == HINT_INDEPENDENT ? "PRAGMACC_INTERLEAVE(%d)" : "PRAGMACC_UNROLL(%d)",
-              printer->unroll);
+    text_line(printer->out, is_vector ? "PRAGMACC_INTERLEAVE(%d)" : "PRAGMACC_UNROLL(%d)", printer->unroll);
 }
 
 /* C89 has no declarations in a `for`, so they go in a block around it. */
@@ -80,7 +85,7 @@ static void print_loop(Printer *printer, const Node *node) {
   }
   print_variant_hints(printer, node);
   if (node->is_lane_loop) text_line(printer->out, "PRAGMACC_LANES");
-  if (node->hint != HINT_NONE)
+  if (node->hint != HINT_NONE && !has_two_exits(node) && printer->vector_size != 1)
     text_line(printer->out, node->hint == HINT_INDEPENDENT ? "PRAGMACC_INDEPENDENT" : "PRAGMACC_IVDEP");
   mark_line(printer, node);
   if (node->form == LOOP_DO)

@@ -10,11 +10,16 @@ bool pragma_is(const Pragma *pragma, const char *words) {
 
 bool pragma_is_ours(const Pragma *pragma) { return pragma_is(pragma, PRAGMA_FAMILIES); }
 
+/* clang expands macros in the loop pragmas that the runtime's own macros give. */
+#define WORDS_OF_HINTS " unroll unroll_count disable vectorize vectorize_width assume_safety interleave_count"
+
 const char *without_users_macros(const Unit *unit, const char *text) {
   Arena *arena = unit->arena;
   Text before = {.arena = arena}, after = {.arena = arena};
   Table seen = {0};
-  Lexer lexer = {arena, source_new(arena, "", text, (int)strlen(text)), 0};
+  const char *words =
+      format(arena, "%s\n%s", text, strstr(text, "PRAGMACC_AS_WRITTEN") ? WORDS_OF_HINTS : "");
+  Lexer lexer = {arena, source_new(arena, "", words, (int)strlen(words)), 0};
   for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
     const char *name = token.text;
     if (token.kind != TOKEN_NAME || starts_with(name, "__") || !table_find_name(&unit->macros, name) ||

@@ -64,7 +64,7 @@ def test_a_rewritten_file_is_stale_once_its_variants_change(tmp_path: Path) -> N
     [
         (SMALL, "[fil 0]\n", "nothing in 'main.c' is named 'fil'; did you mean 'fill'?"),
         (SMALL.replace("main", "part"), "[other 0]\nits_own_key = x\n", None),
-        (SMALL.replace("main", "part").replace(" name(fill)", ""), "[part:4 0]\n", "did you mean 'part:5'?"),
+        (SMALL.replace("main", "part").replace(" name(fill)", ""), "[part:4 0]\n", "did you mean 'part:6'?"),
         (SMALL.replace("main", "part"), "[fill+more 0]\n", "did you mean 'fill'?"),
     ],
     ids=["whole program", "another file's", "moved line", "no such group"],

@@ -176,3 +176,34 @@ def test_vector_sizes_and_unrolling_change_the_instructions(tmp_path: Path, comp
     assert "z" in products("3_AVX512")
     assert products("4_AVX2").count("y") >= max(8, 2 * products("2_AVX2").count("y"))
     assert not re.search(r"vfn?m(add|sub)", listing)
+
+
+AWKWARD = """\
+#define unroll 7
+#define disable 1
+#define vectorize_width 3
+#define GCC 1
+void walk(int n, float *a, const int *k) {
+  int i;
+#pragma amt map name(walk)
+  for (i = 0; i < n; i++) {
+    int m = 0;
+    while (m < k[i] && m < 3) m++;
+    do m++; while (m < 2);
+    if (m < 5) goto next;
+    a[i] = (float)m + unroll;
+  next:;
+  }
+#pragma amt map name(walk)
+  for (i = 0; i < n; i++) a[i] += disable;
+}
+"""
+
+
+def test_hints_upset_no_macro_and_no_warning(tmp_path: Path, compiler: str) -> None:
+    params = "[walk 0]\nunroll = 3\nvectorsize = 4\n[walk 1]\nvectorsize = 1\nunroll = 2\n"
+    program = TunedProgram(tmp_path, AWKWARD, params, compiler)
+    assert program.build("--pragmacc-strict", "-std=c89", *STRICT, "-c").stderr == ""
+    run([PRAGMACC, "rewrite", "--strict", "--tuned-params=params.ini", "main.c"], tmp_path)
+    assert run([compiler, "-std=c89", *STRICT, "-c", "main.c"], tmp_path).stderr == ""
+    assert "_form0_" in run(["nm", "main.o"], tmp_path).stdout

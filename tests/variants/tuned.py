@@ -11,6 +11,7 @@ OPTION = "--pragmacc-tuned-params=params.ini"
 SMALL = """\
 #include <stdio.h>
 static double a[50000];
+int access, readlink;
 int main(void) {
   puts("started");
 #pragma amt map name(fill)
