@@ -1,0 +1,3 @@
+from tests.wrapper.conftest import compiler, project
+
+__all__ = ["compiler", "project"]
