@@ -6,7 +6,7 @@ _pragmacc_options() {
   case $1 in
   rewrite) echo "-o -p --check --diff $shared" ;;
   explain) echo "--json --dot $shared" ;;
-  suggest) echo '--apply --reductions --diff --all -p -j' ;;
+  suggest) echo '--apply --reductions --diff -p -j' ;;
   tune) echo '--build --run --budget --tuned-params --crt --output --ignore --time --targets' ;;
   cflags | libs) echo '--target=' ;;
   restore | header | help | version) ;;

@@ -5,11 +5,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.bench.chart import Speedups, draw, this_machine
 from tests.bench.overheads import print_overheads
 from tests.bench.speed import KERNELS, print_kernels
 from tests.bench.timing import Timer
 from tests.bench.tuning import print_tuning
 from tests.support.commands import CommandError
+from tests.support.paths import BUILD, ROOT
 
 NAMES = [*KERNELS, "overheads"]
 
@@ -33,6 +35,13 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
+def save_chart(speedups: Speedups) -> None:
+    """Only a run of all kernels replaces the manual's chart."""
+    path = (ROOT / "docs" if speedups.keys() == KERNELS.keys() else BUILD) / "speedups.svg"
+    path.write_text(draw(speedups, this_machine()))
+    print(f"drawn in {path}\n")
+
+
 def main() -> None:
     options = parse_options()
     with tempfile.TemporaryDirectory(prefix="pragmacc-bench-") as folder:
@@ -42,8 +51,7 @@ def main() -> None:
             print_tuning(timer, kernels, options.tune)
             return
         if kernels:
-            print_kernels(timer, kernels)
-            print()
+            save_chart(print_kernels(timer, kernels))
         if "overheads" in options.names:
             print_overheads(timer)
 

@@ -1,10 +1,11 @@
 """What pragmacc costs where it cannot help: in the build, on tiny loops, and in guards."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.bench.speed import FAST, PLAIN
+from tests.bench.speed import FAST, KERNELS, PLAIN
 from tests.bench.timing import Timer
 from tests.support.commands import Command
 from tests.support.paths import PRAGMACC, ROOT
@@ -69,6 +70,25 @@ def own_time(timer: Timer) -> Iterator[Cost]:
     yield Cost("explain 300 loops", best["300"], "30 loops", best["30"])
 
 
+def suggesting(timer: Timer) -> Iterator[Cost]:
+    """On copies of the samples and the kernels, without their pragmas."""
+    sources = [ROOT / "samples/shallow_water.c", ROOT / "samples/dynamical_core.c", *KERNELS.values()]
+    files: list[str] = []
+    lines = 0
+    while lines < 100_000:
+        text = re.sub(r"(?m)^ *#\s*pragma (amt|sir).*\n", "", sources[len(files) % len(sources)].read_text())
+        files.append(f"legacy{len(files)}.c")
+        (timer.folder / files[-1]).write_text(text)
+        lines += text.count("\n")
+    flags = sorted({f"-I{source.parent}" for source in sources} | {f"-I{ROOT}/include"})
+    commands: dict[str, Command] = {
+        "suggest": [PRAGMACC, "suggest", *files, "--", *flags],
+        "cc": ["cc", "-fsyntax-only", *flags, *files],
+    }
+    best = Timer(timer.folder, 1).commands(commands)
+    yield Cost("suggest on 100,000 lines", best["suggest"], "cc -fsyntax-only", best["cc"])
+
+
 def small_loops(timer: Timer) -> Iterator[Cost]:
     source = PROGRAMS / "small_loops.c"
     for pattern in ("map", "reduce"):
@@ -96,7 +116,7 @@ def tasks(timer: Timer) -> Iterator[Cost]:
 
 def print_overheads(timer: Timer) -> None:
     print(f"{'overhead':36}{'s':>8}  {'against':16}{'s':>8}{'ratio':>8}")
-    for measure in (unannotated_compile, own_time, small_loops, guards, tasks):
+    for measure in (unannotated_compile, own_time, suggesting, small_loops, guards, tasks):
         for cost in measure(timer):
             against = f"{cost.baseline:16}{cost.baseline_seconds:8.3f}"
             print(

@@ -4,6 +4,7 @@ import shutil
 import statistics
 from pathlib import Path
 
+from tests.bench.chart import Speedups
 from tests.bench.timing import Timer
 from tests.support.commands import SAME_BITS, Command, run
 from tests.support.paths import PRAGMACC
@@ -60,21 +61,21 @@ def print_bandwidth(timer: Timer) -> None:
     print(f"memory bandwidth (triad): {run(['./bandwidth'], timer.folder).stdout.strip()} GB/s\n")
 
 
-def print_kernels(timer: Timer, names: list[str]) -> None:
+def print_kernels(timer: Timer, names: list[str]) -> Speedups:
     print_bandwidth(timer)
     print(
         f"{'speed-up over OpenMP':21}{'OpenMP s':>9}", *(f"{name:>8}" for name in COLUMNS), f"{'in cache':>9}"
     )
-    ratios = []
+    speedups = {}
     for name in names:
         builds = builds_of(KERNELS[name])
         seconds = timer.programs(builds)
-        cells = [
-            f"{seconds['OpenMP'] / seconds[key]:8.2f}" if key in seconds else f"{'-':>8}" for key in COLUMNS
-        ]
-        ratios.append(seconds["OpenMP"] / seconds["pragmacc"])
+        row = speedups[name] = {key: seconds["OpenMP"] / value for key, value in seconds.items()}
+        cells = [f"{row[key]:8.2f}" if key in row else f"{'-':>8}" for key in COLUMNS]
         print(f"{name:21}{seconds['OpenMP']:9.3f}", *cells, f"{in_cache(timer, name, builds):>9}", flush=True)
-    print(f"geometric mean for pragmacc: {statistics.geometric_mean(ratios):.2f}")
+    mean = statistics.geometric_mean(row["pragmacc"] for row in speedups.values())
+    print(f"geometric mean for pragmacc: {mean:.2f}")
+    return speedups
 
 
 def in_cache(timer: Timer, name: str, builds: dict[str, Command]) -> str:
