@@ -157,6 +157,20 @@ bool parse_reduce(Parser *parser) {
   return true;
 }
 
+/* fit: NAME "," ("pow2" | "step" "(" count ")") */
+bool parse_fit(Parser *parser) {
+  Directive *directive = parser->directive;
+  if (!(directive->fit_variable = parser_name(parser, "a variable")) || !parser_expect(parser, ","))
+    return false;
+  PUSH(parser->arena, directive->names, *directive->fit_variable);
+  const Token *way = parser_keyword(parser, "way to raise it", split_words(parser->arena, "pow2 step"));
+  return way && (token_is(*way, "pow2") ||
+                 (parser_expect(parser, "(") && (directive->fit_step = parse_count(parser)) &&
+                  parser_expect(parser, ")")));
+}
+
+static bool parse_most(Parser *parser) { return (parser->directive->fit_most = parse_expression(parser)); }
+
 static bool parse_name(Parser *parser) {
   const Token *name = parser_name(parser, "a name");
   if (name) parser->directive->name = name->text;
@@ -218,6 +232,7 @@ const ClauseSyntax clause_table[] = {
     {"out", parse_out, .repeats = true},
     {"inout", parse_out, .repeats = true},
     {"after", parse_after, .repeats = true},
+    {"max", parse_most},
     {"extend"},
     {0},
 };

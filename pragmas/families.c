@@ -25,7 +25,8 @@ const Family sir_family = {"sir", (const DirectiveSyntax[]){
                                       {0},
                                   }};
 
-const Family dace_family = {"dace", (const DirectiveSyntax[]){{"fit", DIRECTIVE_FIT, ANYWHERE}, {0}}};
+const Family dace_family = {
+    "dace", (const DirectiveSyntax[]){{"fit", DIRECTIVE_FIT, ABOVE_STATEMENT, "max", parse_fit}, {0}}};
 
 const Family casper_family = {"casper", (const DirectiveSyntax[]){
                                             {"graph", DIRECTIVE_GRAPH, ABOVE_BLOCK, ""},

@@ -56,4 +56,5 @@ const Token *parser_keyword(Parser *parser, const char *what, Strings choices);
 /* clauses.c */
 extern const ClauseSyntax clause_table[]; /* ends with a nameless one */
 bool parse_reduce(Parser *parser);
+bool parse_fit(Parser *parser);
 Strings split_words(Arena *arena, const char *words);

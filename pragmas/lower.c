@@ -1,5 +1,6 @@
 /* Checks where each pragma stands, and makes its pattern. */
 #include "ir/walk.h"
+#include "pragmas/dace.h"
 #include "pragmas/grammar.h"
 #include "pragmas/graphs.h"
 #include "pragmas/openmp.h"
@@ -113,6 +114,7 @@ static Pattern *lower(Unit *unit, Pragma *pragma) {
       !check_only_pattern(unit, pragma))
     return NULL;
   report_unimplemented(unit, directive);
+  complete_deferred_sections(unit, pragma);
   const Function *function = pragma->function ? pragma->function : pragma->above_function;
   Pattern *pattern =
       pattern_new(unit, directive,
@@ -123,6 +125,8 @@ static Pattern *lower(Unit *unit, Pragma *pragma) {
     pattern_keep(pattern, pragma->at, "it is not implemented yet");
   else if (pragma->problem)
     pattern_keep(pattern, pragma->at, "%s", pragma->problem);
+  else if (directive->kind == DIRECTIVE_FIT)
+    lower_fit(pattern, pragma);
   else if (directive->kind >= DIRECTIVE_GRAPH && directive->kind <= DIRECTIVE_TASK && !pragma->statement)
     pattern_keep(pattern, pragma->at, "it comes from a macro that also holds other code");
   else if (directive->kind == DIRECTIVE_PIPELINE || directive->kind == DIRECTIVE_GRAPH ||
@@ -146,6 +150,7 @@ Patterns pragmas_lower(Unit *unit, Edits *edits) {
     if (pattern) PUSH(unit->arena, patterns, pattern);
     if (!pragma->is_operator) PUSH(unit->arena, *edits, (Edit){pragma->at, pragma->end, ""});
   }
+  shield_openmp_clauses(unit);
   openmp_replace_regions(unit, patterns, edits);
   lower_graphs(unit, patterns);
   pragmas_tune(unit, patterns);

@@ -81,7 +81,8 @@ static bool parse_clause(Parser *parser, Strings allowed, Strings *seen) {
 
 static bool parse_clauses(Parser *parser, const DirectiveSyntax *syntax) {
   bool has_argument = syntax->parse && parser_peek(parser) && token_is(*parser_peek(parser), "(");
-  if (has_argument && !parse_parenthesised(parser, syntax->parse)) return false;
+  if ((has_argument || syntax->kind == DIRECTIVE_FIT) && !parse_parenthesised(parser, syntax->parse))
+    return false;
   Strings allowed = split_words(parser->arena, format(parser->arena, "%s " COMMON_CLAUSES, syntax->clauses)),
           seen = {0};
   while (parser_peek(parser)) {

@@ -28,7 +28,10 @@ jansson = dependency('jansson', include_type: 'system')
 compiler_library = static_library(
   'compiler',
   ir_sources + front_sources + pragmas_sources + analysis_sources + poly_sources + plan_sources + emit_sources,
-  c_args: '-DRUNTIME_HEADER="@0@"'.format(meson.project_source_root() / 'runtime/pragmacc_rt.h'),
+  c_args: [
+    '-DRUNTIME_HEADER="@0@"'.format(meson.project_source_root() / 'runtime/pragmacc_rt.h'),
+    '-DDEFERRED_HEADER="@0@"'.format(meson.project_source_root() / 'runtime/deferred.h'),
+  ],
   dependencies: [base, libclang, isl, jansson],
 )
 compiler = declare_dependency(link_with: compiler_library, dependencies: [base, libclang, isl, jansson])

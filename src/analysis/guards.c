@@ -37,8 +37,7 @@ static bool is_restricted(const Array *array) {
 
 static bool may_overlap(const Pattern *pattern, const Array *written, const Array *other) {
   if (written->root == other->root && paths_diverge(written, other)) return false;
-  if ((other->var && other->var->is_const) || (written->var && other->var && written->var != other->var))
-    return false;
+  if ((other->var && other->var->is_const) || arrays_are_distinct(written, other)) return false;
   return !pattern->directive->assumes_noalias ||
          (written->root == other->root && written->level == other->level && written->level == 0);
 }

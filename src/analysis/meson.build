@@ -34,6 +34,7 @@ analysis_sources = files(
   'recursion.c',
   'reduced_names.c',
   'reductions.c',
+  'resizes.c',
   'running.c',
   'sharing.c',
   'speculation.c',

@@ -146,7 +146,9 @@ void write_variable(Interpreter *in, Node *use, Value value) {
 
 /* A pointer in the loop might lead to a variable that the loop also names. */
 static void guard_against_pointers(Interpreter *in, Var *var, bool is_written) {
-  if (var->is_const || !(var->address_taken || var->storage == STORAGE_FILE || var->is_external)) return;
+  if (var->is_const || var->is_deferred ||
+      !(var->address_taken || var->storage == STORAGE_FILE || var->is_external))
+    return;
   Array *array = pointer_to_variable(in, var)->array;
   array->name = var->name;
   array->is_only_guarded = true;

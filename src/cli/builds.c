@@ -6,6 +6,7 @@
 #include "cli/messages.h"
 #include "cli/real_compiler.h"
 #include "cli/words.h"
+#include "front/front.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -54,7 +55,7 @@ bool source_compiles(Arena *arena, const char *source, Strings command) {
   Strings line = {0};
   words_add(arena, &line, WORDS("/bin/sh", "-c", "exec \"$@\" 2>&1", "sh"));
   words_add(arena, &line, command);
-  words_add(arena, &line, WORDS("-fsyntax-only", "-w", "-x", "c", source));
+  words_add(arena, &line, WORDS("-fsyntax-only", "-w", ANALYSING_FLAG, "-x", "c", source));
   Text messages = {.arena = arena};
   if (process_capture(line, &messages)) return true;
   fputs(text_string(&messages), stderr);

@@ -6,6 +6,7 @@
 #include "cli/replacements.h"
 #include "cli/shadow.h"
 #include "cli/words.h"
+#include "emit/deferred.h"
 #include "emit/explanation.h"
 #include "front/front.h"
 
@@ -33,7 +34,7 @@ static Unit *read_unit(Arena *arena, const Request *request) {
 
 /* If the compiler cannot parse it either, its own messages say all there is to say. */
 static bool is_invalid_c(const Unit *unit, const Request *request) {
-  bool has_problem = false;
+  bool has_problem = unit->deferrals.problem;
   FOR_EACH(pragma, unit->pragmas) has_problem |= pragma->problem != NULL;
   if (!has_problem) return false;
   Strings command = {0};
@@ -62,7 +63,7 @@ EngineStatus engine_translate(Arena *arena, const Request *request) {
   if (!unit || is_invalid_c(unit, request)) return ENGINE_UNCHANGED;
   Edits edits = {0};
   Patterns patterns = plan_unit(unit, &edits);
-  if (patterns.count == 0 || diagnostics_have_errors(&unit->diagnostics))
+  if ((patterns.count == 0 && !unit->deferrals.is_used) || diagnostics_have_errors(&unit->diagnostics))
     return finish(unit, request, ENGINE_UNCHANGED);
   Generated generated = {{.arena = arena}, {.arena = arena}};
   Replacements replacements = emit_replacements(unit, patterns, 0);
@@ -70,6 +71,8 @@ EngineStatus engine_translate(Arena *arena, const Request *request) {
     text_add(&generated.declarations, "%s", text_string(&replacement->generated.declarations));
     text_add(&generated.definitions, "%s", text_string(&replacement->generated.definitions));
   }
+  DeferredInsertions insertions = deferred_insertions(unit, false);
+  FOR_EACH(each, insertions) PUSH(arena, edits, (Edit){each.at, each.at.offset, each.lines});
   add_in_nesting_order(arena, replacements, &edits);
   generated.count = replacements.count;
   shadow_write(unit, edits, &generated, request->out_dir);
@@ -84,7 +87,7 @@ EngineStatus engine_explain(Arena *arena, const Request *request) {
             request->source);
     return ENGINE_REFUSED;
   }
-  Explanations tree = explanations_of(arena, plan_unit(unit, &(Edits){0}));
+  Explanations tree = explanations_of(arena, with_deferred_arrays(unit, plan_unit(unit, &(Edits){0})));
   Text out = {.arena = arena};
   if (request->format == EXPLAIN_JSON)
     explanations_print_json(tree, unit, request->source, &out);

@@ -26,6 +26,12 @@ bool job_keep_loops(const Job *job, JobSource *source, const char *reason) {
   source->edited = NULL;
   source->kept = true;
   const char *place = source->place ? source->place : format(job->arena, "%s:1:1", source->name);
+  if (source->has_deferred) {
+    cli_message(MESSAGE_ERROR, place, "the deferred arrays of '%s' cannot be transformed: %s", source->name,
+                reason);
+    job_remove_output(job, source);
+    return false;
+  }
   if (!job->options.strict && !source->has_extend) {
     cli_message(MESSAGE_WARNING, place, "the loops of '%s' are kept as written: %s", source->name, reason);
     return true;

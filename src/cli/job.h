@@ -17,6 +17,7 @@ typedef struct {
   const char *out_dir; /* the engine's */
   const char *edited;  /* the file to compile in its place; NULL to compile the original */
   bool has_extend;     /* so the original has another meaning */
+  bool has_deferred;   /* and here a fixed capacity */
   bool kept;           /* its annotations reach the compiler */
 } JobSource;
 

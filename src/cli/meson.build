@@ -47,6 +47,7 @@ driver = declare_dependency(link_with: driver_library, dependencies: base)
 rewrite_sources = files(
   'rewrite/conditionals.c',
   'rewrite/copies.c',
+  'rewrite/deferred.c',
   'rewrite/layout.c',
   'rewrite/macros.c',
   'rewrite/outline.c',

@@ -3,6 +3,7 @@
 #include "analysis/analysis.h"
 #include "analysis/extend/extend.h"
 #include "analysis/graph/graph.h"
+#include "analysis/resizes.h"
 #include "ir/group.h"
 #include "ir/nests.h"
 #include "ir/walk.h"
@@ -225,11 +226,13 @@ static void add_batches(Solver *solver, Unit *unit, Patterns *patterns) {
 }
 
 Patterns plan_unit(Unit *unit, Edits *edits) {
+  if (unit->deferrals.is_used && diagnostics_have_errors(&unit->diagnostics)) return (Patterns){0};
   Patterns patterns = pragmas_lower(unit, edits), groups = {0};
   Solver *solver = solver_new();
   lower_regions(unit->arena, patterns);
   FOR_EACH(pattern, patterns) {
     settle(solver, pattern);
+    refuse_resizes(pattern);
     if (!pattern->graph && !pattern->task) report_outcome(pattern);
     mark_nested(pattern, (Patterns){patterns.items, pattern_index, pattern_index});
   }

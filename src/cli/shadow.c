@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "cli/engine.h"
+#include "emit/deferred.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -110,11 +111,17 @@ static const char *opening(Shadow *shadow, const Generated *generated) {
   FOR_EACH(pragma, shadow->unit->pragmas)
     if (pragma->is_operator && pragma_is_ours(pragma) && !text.length)
       text_line(&text, "#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"");
-  if (generated->count > 0)
+  if (generated->count > 0 || shadow->unit->deferrals.is_used)
     text_line(&text, "%s",
               as_system_header(shadow, without_users_macros(shadow->unit,
                                                             format(shadow->arena, "%s%s", runtime_interface(),
-                                                                   generated->declarations.data))));
+                                                                   text_string(&generated->declarations)))));
+  if (shadow->unit->deferrals.is_used) {
+    const char *interface = without_users_macros(shadow->unit, deferred_interface());
+    text_line(
+        &text, "%s",
+        as_system_header(shadow, format(shadow->arena, "%s%s", interface, deferred_opening(shadow->unit))));
+  }
   return text_string(&text);
 }
 

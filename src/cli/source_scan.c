@@ -109,6 +109,7 @@ static void scan_text(SourceScanner *scanner, const char *path, Text *contents) 
   TextSigns found = text_scan(contents);
   if (found.annotation_line && !scanner->signs.place)
     scanner->signs.place = format(scanner->arena, "%s:%d:1", path, found.annotation_line);
+  scanner->signs.has_deferred |= found.has_deferred;
   scanner->signs.has_extend |= found.has_extend;
   scanner->builds_pragmas |= found.builds_pragmas;
   scanner->names_family |= found.names_family;

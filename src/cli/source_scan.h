@@ -8,7 +8,7 @@ typedef struct {
   bool may_be_annotated;
   bool needs_header; /* pragmacc.h */
   bool is_rewritten; /* it includes the runtime that `pragmacc rewrite` wrote */
-  bool has_extend;
+  bool has_extend, has_deferred;
   const char *place; /* "file:line:column" of an annotation, if one was seen for certain */
 } SourceSigns;
 

@@ -146,6 +146,7 @@ static bool starts_keyword(Word word) {
 
 static void read_identifier(TextScanner *scanner) {
   Word word = read_word(scanner);
+  scanner->signs.has_deferred |= word_is(word, "__dace_defer");
   if (word_is(word, "__dace_defer"))
     note_annotation(scanner, word.start);
   else if (word_is(word, "_Pragma"))

@@ -17,6 +17,7 @@ typedef struct {
   bool names_family;   /* a word or a ## that such a _Pragma could turn into an annotation */
   bool names_header;   /* pragmacc.h, as __has_include would name it */
   bool has_extend;     /* a line with `vertical_region` and then `extend` */
+  bool has_deferred;
   VEC(IncludeLine) includes;
 } TextSigns;
 

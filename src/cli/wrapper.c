@@ -84,7 +84,8 @@ static bool scan_input(Job *job, const CcArgument *input) {
   job->has_rewritten_source |= is_compiled && signs.is_rewritten;
   if (is_compiled && signs.may_be_annotated && (job->holds_stdin || file_is_regular(input->value)))
     PUSH(job->arena, job->sources,
-         NEW(job->arena, JobSource, input, name, signs.place, .has_extend = signs.has_extend));
+         NEW(job->arena, JobSource, input, name, signs.place, .has_extend = signs.has_extend,
+             .has_deferred = signs.has_deferred));
   return true;
 }
 

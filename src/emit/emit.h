@@ -21,3 +21,5 @@ void emit_recursion(Pattern *pattern, Generated *generated, Edits *edits);
 void emit_variants(Text *out, const char *table, const Variants *variants, const char *site);
 /* The header that all generated code needs first. */
 const char *runtime_interface(void);
+/* The one that deferred arrays need after it. */
+const char *deferred_interface(void);

@@ -37,6 +37,8 @@ struct Explanation {
   Explanations nests;
 };
 
+/* With an entry before them for each deferred array that the unit defines. */
+Patterns with_deferred_arrays(Unit *unit, Patterns patterns);
 /* Of those patterns that the user knows of. */
 Explanations explanations_of(Arena *arena, Patterns patterns);
 

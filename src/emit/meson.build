@@ -1,9 +1,11 @@
 emit_sources = files(
   'call_site.c',
   'cpu.c',
+  'deferred.c',
   'environment.c',
   'explain.c',
   'explain_data.c',
+  'explain_deferred.c',
   'explain_dot.c',
   'explain_group.c',
   'explain_json.c',

@@ -22,7 +22,8 @@ typedef struct {
   Substitutes substitutes;
   CXTranslationUnit clang;
   const char *problem; /* why no tree of this unit can be trusted, or NULL */
-  Spans skipped;       /* by conditional directives */
+  bool skips_active_text;
+  Spans skipped; /* by conditional directives */
   VEC(Diagnostic *) errors;
 
   Table files, files_by_identity, compiler_names;
@@ -30,6 +31,10 @@ typedef struct {
   Table externals;                           /* variables with external linkage, by name */
   Table statements, function_starts;         /* by place */
   Table sizes, size_names, symbolic;         /* see sizes.c */
+  Table operand_macros;                      /* their names, by the spelling of their first token */
+  struct Survey *survey;                     /* of deferred arrays, or NULL */
+  Table leading_extents;                     /* by the variable of each such array */
+  Table records;                             /* the variable that describes each to the runtime */
   VEC(PendingBody) pending;
   Function *function; /* being converted */
   int depth;
@@ -58,6 +63,9 @@ Location location_of(Front *front, CXSourceLocation location);
 /* The first byte and the end of the cursor's text, macro uses included whole. */
 Location begin_of(Front *front, CXCursor cursor);
 Location end_of(Front *front, CXCursor cursor);
+/* The token, or the whole use of the macro that gives it. */
+Span expansion_span(Front *front, CXSourceLocation location);
+Span cursor_span(Front *front, CXCursor cursor);
 void *place_find(const Table *table, Location at);
 void place_put(Arena *arena, Table *table, Location at, const void *value);
 bool is_skipped(const Front *front, Location at);
@@ -80,6 +88,11 @@ Function *function_of(Front *front, CXCursor declaration);
 void convert_declaration(Front *front, CXCursor declaration, Node *sequence);
 /* Appends the extents that a variable-length type evaluates. */
 void convert_typedef(Front *front, CXCursor declaration, Node *sequence);
+/* C text for the elements of a variable-length level, of which `object` is one. */
+const char *count_spelling(Arena *arena, const Type *level, const char *object);
+/* Appends the pitches of `level` and those below it. Unless `is_bound`, only a call site can know them. */
+void declare_level_pitches(Front *front, CXCursor declaration, const Var *var, Type *level,
+                           const char *object, bool is_bound, Node *sequence);
 bool lacks_counts(const Type *type);
 /* Gives the variable-length levels of `type` their counts from the extents written in `cursors`. */
 bool bind_extents(Front *front, Type *type, Cursors cursors);
@@ -87,6 +100,7 @@ void convert_pending_bodies(Front *front);
 
 /* expressions.c, literals.c, statements.c */
 Node *convert_expression(Front *front, CXCursor cursor);
+Operator binary_operator(enum CXBinaryOperatorKind kind);
 Node *convert_literal(Front *front, CXCursor cursor);
 /* NULL unless it is an integer constant. */
 Node *convert_constant(Front *front, CXCursor cursor);
@@ -103,6 +117,8 @@ Node *convert_generic(Front *front, CXCursor cursor, Cursors operands);
 void note_macro_definition(Front *front, CXCursor definition);
 void mark_symbolic(Front *front, CXCursor cursor);
 bool is_symbolic(const Front *front, CXCursor cursor);
+/* In a unit that is to be rewritten, the macro of one operand that the cursor is; else NULL. */
+const char *operand_macro_at(Front *front, CXCursor cursor);
 /* These three return NULL if the cursor has nothing to do with sizes. */
 const Size *size_at(Front *front, CXCursor cursor);
 Node *convert_size_macro(Front *front, CXCursor cursor);
@@ -110,6 +126,14 @@ Node *convert_sized_enumerator(Front *front, CXCursor use);
 bool measures_sized_array(Front *front, CXCursor size, Cursors operands);
 /* The type of a declaration or a cast. */
 Type *sized_type(Front *front, CXCursor owner);
+
+/* deferred/survey.c. It comes before any tree is made. */
+void survey_deferred(Front *front);
+
+/* deferred/trees.c. Each does nothing, or returns false or NULL, unless a deferred array is concerned. */
+void adopt_deferred(Front *front, CXCursor declaration, Var *var);
+bool convert_deferred_declaration(Front *front, CXCursor declaration, Var *var, Node *sequence);
+Node *convert_resize(Front *front, CXCursor call, Cursors operands);
 
 /* references.c */
 void collect_origins(Front *front);
@@ -126,4 +150,6 @@ void note_casper_declaration(Front *front, CXCursor declaration);
 void locate_pragmas(Front *front);
 
 /* front.c */
+/* Deferred arrays have no fallback, so what would keep loops refuses them. */
+void distrust_deferred(Front *front, Location at, const char *why);
 void report_unreachable(Unit *unit, SeenPragma seen, const char *why);

@@ -67,6 +67,7 @@ Var *variable_of(Front *front, CXCursor declaration) {
   var->is_external = is_external;
   var->is_thread_local = clang_getCursorTLSKind(declaration) != CXTLS_None;
   if (is_external && is_local) lift_extern(front, var, type);
+  adopt_deferred(front, declaration, var);
   if (is_external) table_put_name(front->arena, &front->externals, var->name, var);
   entity_put(front, declaration, var);
   return var;
@@ -88,10 +89,26 @@ bool bind_extents(Front *front, Type *type, Cursors cursors) {
   return !node_has_effects(front->arena, type->count);
 }
 
-static const char *count_spelling(Arena *arena, const Type *level, const char *object) {
+const char *count_spelling(Arena *arena, const Type *level, const char *object) {
   const char *element = object;
   for (; level->kind == TYPE_VLA; level = level->base) element = format(arena, "*%s", element);
   return format(arena, "sizeof(%s) / sizeof(%s)", object, element);
+}
+
+void declare_level_pitches(Front *front, CXCursor declaration, const Var *var, Type *level,
+                           const char *object, bool is_bound, Node *sequence) {
+  for (; level && level->kind != TYPE_FUNCTION; level = level->base) {
+    if (level->kind == TYPE_VLA) {
+      Var *pitch = var_new(front->arena, format(front->arena, "%s_pitch", var->name), &type_index);
+      pitch->owner = var->owner;
+      pitch->spelling = count_spelling(front->arena, level, object);
+      Node *count = is_bound && level->count ? level->count
+                                             : unsupported(front, declaration, "this variable-length type");
+      PUSH(front->arena, sequence->kids, node_declare(front->arena, pitch, count));
+      level->count = node_var(front->arena, pitch);
+    }
+    object = format(front->arena, "*%s", object);
+  }
 }
 
 /* A leaf takes a pitch that is declared outside its loop from sizeof, which no later assignment to the
@@ -106,19 +123,7 @@ static void declare_pitches(Front *front, CXCursor declaration, Var *var, Node *
     extents.count--;
   bool is_bound = !strstr(take_string(front, clang_getTypeSpelling(written)), "typeof") &&
                   bind_extents(front, var->type, extents);
-  const char *object = var->name;
-  for (Type *level = var->type; level && level->kind != TYPE_FUNCTION; level = level->base) {
-    if (level->kind == TYPE_VLA) {
-      Var *pitch = var_new(front->arena, format(front->arena, "%s_pitch", var->name), &type_index);
-      pitch->owner = var->owner;
-      pitch->spelling = count_spelling(front->arena, level, object);
-      Node *count = is_bound && level->count ? level->count
-                                             : unsupported(front, declaration, "this variable-length type");
-      PUSH(front->arena, sequence->kids, node_declare(front->arena, pitch, count));
-      level->count = node_var(front->arena, pitch);
-    }
-    object = format(front->arena, "*%s", object);
-  }
+  declare_level_pitches(front, declaration, var, var->type, var->name, is_bound, sequence);
 }
 
 bool lacks_counts(const Type *type) {
@@ -127,7 +132,7 @@ bool lacks_counts(const Type *type) {
 
 void convert_declaration(Front *front, CXCursor declaration, Node *sequence) {
   Var *var = variable_of(front, declaration);
-  if (var->storage == STORAGE_FILE) return;
+  if (var->storage == STORAGE_FILE || convert_deferred_declaration(front, declaration, var, sequence)) return;
   if (lacks_counts(var->type)) declare_pitches(front, declaration, var, sequence);
   if (var->is_parameter) return;
   CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);

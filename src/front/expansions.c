@@ -1,8 +1,10 @@
 /* Generated code cannot go into the middle of a macro's use. So a use that gives a whole function, or other
- * statements beside an annotated loop, is replaced by what the real compiler expands it to. */
+ * statements beside an annotated loop, is replaced by what the real compiler expands it to. So is one that a
+ * deferred array's view does not survive. */
 #include "front/context.h"
 #include "ir/walk.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Whole lines of a file, from their first token to their last. */
@@ -31,10 +33,10 @@ static bool is_buried(const Pragma *pragma) {
 }
 
 /* False if another macro's use may reach into these lines or out of them. */
-static bool find_passage(Arena *arena, const Pragma *pragma, Passage *passage) {
-  SourceFile *file = pragma->at.file;
-  passage->first_line = physical_line(pragma->at);
-  passage->last_line = physical_line((Location){file, pragma->end});
+static bool find_passage(Arena *arena, Span use, Passage *passage) {
+  SourceFile *file = use.begin.file;
+  passage->first_line = physical_line(use.begin);
+  passage->last_line = physical_line((Location){file, use.end});
   passage->begin = -1;
   Lexer lexer = {arena, file, 0};
   Token token;
@@ -99,18 +101,31 @@ static void append_passage(Text *out, Preprocessed *seen, SourceFile *source, Pa
       seen->pragmas.items[pragma_index].line = passage.first_line;
 }
 
-static const Substitute *expanded_file(const Unit *unit, Preprocessed *seen, SeenFile *file) {
+static int by_offset(const void *left, const void *right) {
+  return ((const Span *)left)->begin.offset - ((const Span *)right)->begin.offset;
+}
+
+static Spans buried_uses(const Unit *unit) {
+  Spans uses = {0};
+  FOR_EACH(pragma, unit->pragmas)
+    if (is_buried(pragma)) PUSH(unit->arena, uses, (Span){pragma->at, pragma->end});
+  FOR_EACH(use, unit->deferrals.buried) PUSH(unit->arena, uses, use);
+  if (uses.count > 1) qsort(uses.items, (size_t)uses.count, sizeof *uses.items, by_offset);
+  return uses;
+}
+
+static const Substitute *expanded_file(const Unit *unit, Preprocessed *seen, SeenFile *file, Spans uses) {
   Text text = {.arena = unit->arena};
   SourceFile *source = NULL;
   int copied = 0;
-  FOR_EACH(pragma, unit->pragmas) {
+  FOR_EACH(use, uses) {
     Passage passage = {file};
-    if (!same(pragma->at.file->path, file->path) || pragma->at.file->marks.count > 0 || !is_buried(pragma) ||
-        !find_passage(unit->arena, pragma, &passage) || passage.begin < copied)
+    if (!same(use.begin.file->path, file->path) || use.begin.file->marks.count > 0 ||
+        !find_passage(unit->arena, use, &passage) || passage.begin < copied)
       continue;
     const char *expansion = expansion_of(unit->arena, seen, passage);
     if (!expansion) continue;
-    source = pragma->at.file;
+    source = use.begin.file;
     text_append(&text, source->text + copied, (size_t)(passage.begin - copied));
     append_passage(&text, seen, source, passage, expansion);
     copied = passage.end;
@@ -122,10 +137,11 @@ static const Substitute *expanded_file(const Unit *unit, Preprocessed *seen, See
 
 Substitutes expand_buried_pragmas(const Unit *unit, Preprocessed *seen) {
   Substitutes substitutes = {0};
+  Spans uses = buried_uses(unit);
   FOR_EACH(file, seen->files) {
     const Substitute *expanded = file->is_system || file->inclusions > 1 || seen->may_count_uses
                                      ? NULL
-                                     : expanded_file(unit, seen, file);
+                                     : expanded_file(unit, seen, file, uses);
     if (expanded) PUSH(unit->arena, substitutes, expanded);
   }
   return substitutes;

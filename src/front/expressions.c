@@ -60,7 +60,8 @@ static Node *subscript(Front *front, Node *pointer, Node *index) {
   if (!index) return node_deref(arena, pointer);
   const Type *row = pointer->kind == NODE_CAST ? KID(pointer, 0)->type : &type_void;
   bool has_extent = row->kind == TYPE_VLA && row->count && KID(pointer, 0)->kind != NODE_VAR;
-  return NODE(arena, NODE_INDEX, element, pointer, index, has_extent ? node_copy(arena, row->count) : NULL);
+  const Node *extent = has_extent ? row->count : table_find_pointer(&front->leading_extents, pointer->var);
+  return NODE(arena, NODE_INDEX, element, pointer, index, node_copy(arena, extent));
 }
 
 static Node *convert_subscript(Front *front, CXCursor cursor, Cursors operands) {
@@ -139,7 +140,7 @@ static Node *convert_unary(Front *front, CXCursor cursor, Cursors operands) {
   return node;
 }
 
-static Operator binary_operator(enum CXBinaryOperatorKind kind) {
+Operator binary_operator(enum CXBinaryOperatorKind kind) {
   static const Operator plain[] = {OP_MUL,     OP_DIV,     OP_MOD,    OP_ADD, OP_SUB, OP_SHL, OP_SHR,
                                    OP_NONE,    OP_LT,      OP_GT,     OP_LE,  OP_GE,  OP_EQ,  OP_NE,
                                    OP_BIT_AND, OP_BIT_XOR, OP_BIT_OR, OP_AND, OP_OR};
@@ -212,6 +213,8 @@ static Node *with_pitches(Front *front, Node *argument) {
 }
 
 static Node *convert_call(Front *front, CXCursor cursor, Cursors operands) {
+  Node *resize = convert_resize(front, cursor, operands);
+  if (resize) return resize;
   Node *call = NODE(front->arena, NODE_CALL, value_type(front, cursor));
   FOR_EACH(operand, operands)
     PUSH(front->arena, call->kids, with_pitches(front, convert_expression(front, operand)));

@@ -19,6 +19,14 @@ void report_unreachable(Unit *unit, SeenPragma seen, const char *why) {
          start_of_line(unit, seen), "'#pragma %s' has no effect: %s", seen.text, why);
 }
 
+void distrust_deferred(Front *front, Location at, const char *why) {
+  Deferrals *deferrals = &front->unit->deferrals;
+  if (deferrals->problem) return;
+  deferrals->problem = diagnostic_new(
+      front->arena, SEVERITY_ERROR, at.file ? at : start_of_line(front->unit, front->seen->deferred),
+      format(front->arena, "the deferred arrays cannot be transformed: %s", why));
+}
+
 static void add_include(Front *front, CXCursor directive) {
   if (clang_Location_isInSystemHeader(clang_getCursorLocation(directive))) return;
   Location at = begin_of(front, directive);
@@ -88,11 +96,13 @@ static void read_with_libclang(Front *front, const char *source, Strings command
     front->unit->main = source_at_path(front, source);
     read_top_level(front);
     check_errors_outside_functions(front);
+    if (front->seen->deferred.file) survey_deferred(front);
     convert_pending_bodies(front);
     locate_pragmas(front);
     if (front->rereading) collect_origins(front);
     clang_disposeTranslationUnit(front->clang);
   } else {
+    if (front->seen->deferred.file) distrust_deferred(front, (Location){0}, "libclang cannot parse the file");
     FOR_EACH(seen, front->seen->pragmas)
       if (seen_pragma_is_ours(seen)) report_unreachable(front->unit, seen, "libclang cannot parse the file");
   }
@@ -104,12 +114,12 @@ static void read_preprocessed(Front *front, const char *source, Strings command)
   const Preprocessed *seen = front->seen;
   unit->macros = seen->macros;
   unit->has_openmp = table_find_name(&seen->macros, "_OPENMP");
-  if (seen->deferred.file)
-    report(&unit->diagnostics, SEVERITY_ERROR, start_of_line(unit, seen->deferred),
-           "__dace_defer arrays are not implemented yet");
   bool is_annotated = unit->wants_all_loops;
   FOR_EACH(pragma, seen->pragmas) is_annotated |= seen_pragma_is_ours(pragma);
-  if (is_annotated && !seen->deferred.file) read_with_libclang(front, source, command);
+  if (is_annotated || seen->deferred.file) read_with_libclang(front, source, command);
+  /* A missing size array also makes the text invalid, and its own message says more. */
+  if (diagnostics_have_errors(&unit->diagnostics)) unit->deferrals.problem = NULL;
+  if (unit->deferrals.problem) PUSH(unit->arena, unit->diagnostics.all, unit->deferrals.problem);
 }
 
 bool front_read(Unit *unit, const char *source, Strings command) {

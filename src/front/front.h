@@ -3,6 +3,9 @@
 
 #include "ir/unit.h"
 
+/* Under it pragmacc.h leaves deferred arrays for the front end to see. */
+#define ANALYSING_FLAG "-DPRAGMACC_ANALYSING"
+
 /* Fills in the unit. `command` is the real compiler with the user's flags. Returns false if that compiler
  * cannot preprocess the source; its own message will say why. */
 bool front_read(Unit *unit, const char *source, Strings command);

@@ -1,4 +1,5 @@
 /* Runs libclang so that it sees what the real compiler sees, and notes where it cannot. */
+#include "base/files.h"
 #include "front/context.h"
 
 #include <string.h>
@@ -62,7 +63,8 @@ static bool holds_project_headers(const Front *front, const char *folder) {
   const char *prefix = ends_with(folder, "/") ? folder : format(front->arena, "%s/", folder);
   bool holds_one = false;
   FOR_EACH(file, front->seen->files) {
-    if (file_index == 0 || !starts_with(file->path, prefix)) continue;
+    if (file_index == 0 || same(path_base(file->path), "pragmacc.h") || !starts_with(file->path, prefix))
+      continue;
     if (file->is_system && !strchr(file->path + strlen(prefix), '/')) return false;
     holds_one |= !file->is_system;
   }
@@ -120,9 +122,11 @@ static void compare_branches(Front *front, const SeenFile *seen) {
   if (!file || file->marks.count > 0 || !strstr(file->text, "__has_")) return;
   FOR_EACH(line, seen->active_lines)
     if (line >= 1 && line <= file->line_starts.count &&
-        is_skipped(front, (Location){file, file->line_starts.items[line - 1]}))
+        is_skipped(front, (Location){file, file->line_starts.items[line - 1]})) {
+      front->skips_active_text = true;
       front->problem =
           format(front->arena, "libclang skips line %d of '%s', which the compiler reads", line, file->path);
+    }
 }
 
 bool parse_source(Front *front, CXIndex index, const char *source, Strings command) {

@@ -100,6 +100,20 @@ Location end_of(Front *front, CXCursor cursor) {
   return (Location){at.file, lexer.offset};
 }
 
+Span cursor_span(Front *front, CXCursor cursor) {
+  Location begin = begin_of(front, cursor), end = end_of(front, cursor);
+  return (Span){begin, begin.file == end.file || !begin.file ? end.offset : begin.file->length};
+}
+
+/* A macro may expand to the name of another, whose arguments then follow. */
+Span expansion_span(Front *front, CXSourceLocation location) {
+  Location at = expansion_of(front, location);
+  if (!at.file) return (Span){0};
+  Lexer lexer = {front->arena, at.file, at.offset};
+  if (table_find_name(&front->seen->macros, lexer_next(&lexer).text)) lexer_skip_arguments(&lexer);
+  return (Span){at, lexer.offset};
+}
+
 void *place_find(const Table *table, Location at) {
   uintptr_t key[] = {(uintptr_t)at.file, (uintptr_t)at.offset};
   return table_find(table, key, sizeof key);

@@ -1,6 +1,8 @@
 #include "front/preprocess.h"
 
+#include "base/files.h"
 #include "base/process.h"
+#include "front/front.h"
 #include "ir/unit.h"
 
 #include <ctype.h>
@@ -36,10 +38,21 @@ static const char *unquoted(Arena *arena, const char **cursor) {
   return text_string(&name);
 }
 
+bool has_word(const char *text, const char *name) {
+  size_t length = strlen(name);
+  for (const char *at = text; length && (at = strstr(at, name)); at++)
+    if ((at == text || !strchr(NAME_CHARACTERS, at[-1])) && strspn(at, NAME_CHARACTERS) == length)
+      return true;
+  return false;
+}
+
+static bool is_our_header(const char *path) { return same(path_base(path), "pragmacc.h"); }
+
+/* A project's copy of pragmacc.h counts as the system's: its macros differ between builds on purpose. */
 static void enter_file(Reader *reader, const char *path, bool is_system) {
   SeenFile *file = table_find_name(&reader->files, path);
   if (!file) {
-    file = NEW(reader->arena, SeenFile, .path = path, .is_system = is_system);
+    file = NEW(reader->arena, SeenFile, .path = path, .is_system = is_system || is_our_header(path));
     table_put_name(reader->arena, &reader->files, path, file);
     PUSH(reader->arena, reader->result->files, file);
   }
@@ -113,7 +126,8 @@ static void read_source_line(Reader *reader, const char *text) {
   } else if (starts_with(text, "#pragma ")) {
     here.text = text + strlen("#pragma ");
     PUSH(reader->arena, result->pragmas, here);
-  } else if (text[0] != '#' && !result->deferred.file && strstr(text, "__dace_defer") && !strchr(text, '"')) {
+  } else if (text[0] != '#' && !result->deferred.file && !is_our_header(file->path) &&
+             (has_word(text, VALUE_MARKER) || has_word(text, RESIZE_MARKER))) {
     result->deferred = here;
   }
 }
@@ -152,7 +166,7 @@ static void find_pragma_macros(Reader *reader) {
 
 bool preprocess(Arena *arena, const char *source, Strings command, Preprocessed *result) {
   const char *const before[] = {"/bin/sh", "-c", "LC_ALL=C exec \"$@\" 2>&1", "sh"};
-  const char *const after[] = {"-E", "-dD", "-v", "-w", "-x", "c", source};
+  const char *const after[] = {"-E", "-dD", "-v", "-w", ANALYSING_FLAG, "-x", "c", source};
   Strings line = {0};
   for (int i = 0; i < COUNT_OF(before); i++) PUSH(arena, line, before[i]);
   FOR_EACH(word, command)

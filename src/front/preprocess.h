@@ -5,6 +5,10 @@
 #include "base/table.h"
 #include "base/text.h"
 
+/* What pragmacc.h makes of __dace_defer and dace_write_size while a unit is analysed. */
+#define VALUE_MARKER "__dace_deferred_value"
+#define RESIZE_MARKER "__dace_write_size"
+
 typedef struct {
   const char *path;
   VEC(int) active_lines; /* those that gave output */
@@ -34,8 +38,10 @@ typedef struct Preprocessed {
   Table definitions, outer_macros; /* SeenMacro and OuterMacro, by name */
   Table pragma_macros;             /* those that may expand to `_Pragma` */
   bool may_count_uses;             /* one of the user's macros has __COUNTER__ */
-  SeenPragma deferred;             /* the first use of __dace_defer, if its file is set */
+  SeenPragma deferred;             /* the first use of __dace_defer or dace_write_size, if its file is set */
 } Preprocessed;
 
 bool preprocess(Arena *arena, const char *source, Strings command, Preprocessed *result);
+/* Whether the name stands whole in the text. */
+bool has_word(const char *text, const char *name);
 bool seen_pragma_is_ours(SeenPragma pragma);

@@ -17,11 +17,6 @@ static bool is_system(Front *front, CXCursor cursor) {
   return !CONTAINS(front->unit->origins.files, source_of(front, file));
 }
 
-static Span span_of(Front *front, CXCursor cursor) {
-  Location begin = begin_of(front, cursor), end = end_of(front, cursor);
-  return (Span){begin, begin.file == end.file || !begin.file ? end.offset : begin.file->length};
-}
-
 static const char *type_fact(Front *front, CXCursor declaration, const char *name) {
   const Type *type = convert_type(front, clang_getCursorType(declaration));
   if (type->kind == TYPE_RECORD && type->size > 0)
@@ -64,7 +59,7 @@ static Declared *declared_by(Visitor *visitor, CXCursor declaration) {
   if (declared) return declared;
   declared = NEW(front->arena, Declared, .name = cursor_name(front, declaration));
   declared->fact = fact_about(front, declaration, declared->name);
-  PUSH(front->arena, declared->text, span_of(front, declaration));
+  PUSH(front->arena, declared->text, cursor_span(front, declaration));
   if (declaration.kind == CXCursor_VarDecl) set_initialiser_apart(front, declaration, declared);
   table_put_pointer(front->arena, &visitor->declared, declaration.data[0], declared);
   return declared;

@@ -2,6 +2,7 @@
  * becomes a variable-length array. Each cursor that is treated so is marked; references.c reports all others
  * as folded. */
 #include "front/context.h"
+#include "ir/print.h"
 #include "ir/walk.h"
 
 #include <string.h>
@@ -60,26 +61,46 @@ static bool is_one_operand(Front *front, Strings body, bool may_name_sizes) {
   return body.count > 0 && depth == 0;
 }
 
-void note_macro_definition(Front *front, CXCursor definition) {
-  if (!front->rereading || !front->rereading->keeps_sizes || clang_Cursor_isMacroFunctionLike(definition))
+static void note_size(Front *front, CXCursor definition, const char *name, Strings body, Spelling start) {
+  if (!front->rereading->keeps_sizes || strings_contain(front->rereading->folded_sizes, name) ||
+      !is_one_operand(front, body, is_meant_to_be_overridden(front, definition, name)))
     return;
+  SizeMacro *macro = NEW(front->arena, SizeMacro, .size = {name}, .is_compound = body.count > 1);
+  table_put(front->arena, &front->sizes, &start, sizeof start, macro);
+  table_put_name(front->arena, &front->size_names, name, macro);
+}
+
+/* One token counts too. */
+static bool is_parenthesised(Strings body) {
+  int depth = 0;
+  FOR_EACH(word, body)
+    if ((depth += same(word, "(") - same(word, ")")) == 0) return word_index == body.count - 1;
+  return false;
+}
+
+void note_macro_definition(Front *front, CXCursor definition) {
+  if (!front->rereading || clang_Cursor_isMacroFunctionLike(definition)) return;
   const char *name = cursor_name(front, definition);
   const SeenMacro *seen = table_find_name(&front->seen->definitions, name);
-  if (!seen || seen->is_system || seen->changes || strings_contain(front->rereading->folded_sizes, name))
-    return;
+  if (!seen || seen->is_system || seen->changes) return;
   CXToken *tokens;
   unsigned count;
   clang_tokenize(front->clang, clang_getCursorExtent(definition), &tokens, &count);
   Strings body = {0};
   for (unsigned i = 1; i < count; i++)
     PUSH(front->arena, body, take_string(front, clang_getTokenSpelling(front->clang, tokens[i])));
-  if (is_one_operand(front, body, is_meant_to_be_overridden(front, definition, name))) {
+  if (is_parenthesised(body)) {
     Spelling start = spelling_of(clang_getTokenLocation(front->clang, tokens[1]));
-    SizeMacro *macro = NEW(front->arena, SizeMacro, .size = {name}, .is_compound = body.count > 1);
-    table_put(front->arena, &front->sizes, &start, sizeof start, macro);
-    table_put_name(front->arena, &front->size_names, name, macro);
+    table_put(front->arena, &front->operand_macros, &start, sizeof start, name);
+    note_size(front, definition, name, body, start);
   }
   clang_disposeTokens(front->clang, tokens, count);
+}
+
+const char *operand_macro_at(Front *front, CXCursor cursor) {
+  if (cursor.kind != CXCursor_IntegerLiteral && cursor.kind != CXCursor_ParenExpr) return NULL;
+  Spelling start = spelling_of(clang_getCursorLocation(cursor));
+  return table_find(&front->operand_macros, &start, sizeof start);
 }
 
 static SizeMacro *macro_at(Front *front, CXCursor cursor) {
@@ -175,6 +196,21 @@ static bool extents_fit(Front *front, const Type *type, Cursors extents) {
          extents_fit(front, type->base, extents);
 }
 
+static bool applies(Arena *arena, Node *expression, Operator one, Operator other) {
+  Nodes all = nodes_under(arena, expression);
+  FOR_EACH(node, all)
+    if (node->op == one || node->op == other) return true;
+  return false;
+}
+
+/* Analysis would take N + 2 for the pitch in 2 * N + 4, so such an extent is a size of its own. */
+static Node *as_one_size(Arena *arena, Node *extent) {
+  if (!applies(arena, extent, OP_ADD, OP_SUB) || !applies(arena, extent, OP_MUL, OP_SHL)) return extent;
+  const char *spelling = format(arena, "(%s)", print_expression(&(Printer){.arena = arena}, extent));
+  return node_var(arena, NEW(arena, Var, "extent", extent->type, .storage = STORAGE_FILE,
+                             .spelling = spelling, .is_const = true, .is_size = true));
+}
+
 /* Levels that were variable already get their counts later, as ever. */
 static Type *sized_copy(Front *front, Type *type, Cursors extents) {
   if (extents.count == 0) return type;
@@ -190,7 +226,7 @@ static Type *sized_copy(Front *front, Type *type, Cursors extents) {
   if (type->kind != TYPE_ARRAY || (base->kind != TYPE_VLA && !uses_size(front, count))) return copy;
   copy->kind = TYPE_VLA;
   copy->size = CXTypeLayoutError_NotConstantSize;
-  copy->count = count ? node_convert(arena, &type_index, count) : NULL;
+  copy->count = count ? node_convert(arena, &type_index, as_one_size(arena, count)) : NULL;
   if (count && base->kind == TYPE_VLA)
     copy->count = node_binary(arena, OP_MUL, &type_index, copy->count, node_copy(arena, base->count));
   return copy;

@@ -53,6 +53,7 @@ typedef struct Directive {
   Sections temporaries;
   Sections inputs, outputs; /* of a task; `inout` gives outputs */
   Tokens after;
-  const Token *vertical_counter;
-  Tokens names; /* the identifiers in its expressions */
+  const Token *vertical_counter, *fit_variable;
+  const char *fit_step, *fit_most; /* C text; NULL for doubling, and for no limit */
+  Tokens names;                    /* the identifiers in its expressions */
 } Directive;

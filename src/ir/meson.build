@@ -1,6 +1,8 @@
 ir_sources = files(
   'clause_inputs.c',
   'condition.c',
+  'deferred.c',
+  'formula.c',
   'graph.c',
   'library.c',
   'liveness.c',

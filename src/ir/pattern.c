@@ -106,6 +106,15 @@ bool reduction_depends_on_order(const Reduction *reduction) {
          (reduction->kind == REDUCE_ARITHMETIC && type_is_floating(reduction->value.var->type));
 }
 
+static const Var *object_of(const Array *array) {
+  const Var *pointer = array->level == 0 && array->root && array->root->node ? array->root->node->var : NULL;
+  return array->var ? array->var : pointer && pointer->is_deferred ? pointer : NULL;
+}
+
+bool arrays_are_distinct(const Array *a, const Array *b) {
+  return object_of(a) && object_of(b) && object_of(a) != object_of(b);
+}
+
 bool array_needs_ends(const Array *section) {
   return !section->is_bounded && !(section->var && section->var->type->size > 0);
 }

@@ -346,6 +346,8 @@ bool accesses_share_iteration(Algebra *algebra, const Access *a, const Access *b
 bool access_plainly_covers(const Access *write, const Access *read);
 bool access_varies_with(const Access *access, const Loop *loop);
 const char *access_text(Arena *arena, const Access *access);
+/* Whether they lie in two different variables or deferred arrays. */
+bool arrays_are_distinct(const Array *a, const Array *b);
 /* Whether only its clause says how far a reduced section reaches. */
 bool array_needs_ends(const Array *section);
 /* Its name, unless it is a table of row pointers, which has the name of its rows. */

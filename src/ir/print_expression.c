@@ -98,7 +98,9 @@ static bool is_indirect(const Printer *printer, const Node *node) {
 
 static bool has_rows_of_sizes(const Printer *printer, const Node *node) {
   return node->kind == NODE_VAR && node->var->storage == STORAGE_FILE &&
-         type_has_sized_level(node->var->type) && !printer->for_people && !is_indirect(printer, node);
+         (type_has_sized_level(node->var->type) ||
+          (node->var->is_deferred && node->type->kind == TYPE_POINTER)) &&
+         !printer->for_people && !is_indirect(printer, node);
 }
 
 static Printed address(Printer *printer, const Node *node) {

@@ -28,6 +28,7 @@ typedef struct {
   bool is_partial;       /* a share of a reduction */
   bool has_cleanup;      /* a function reads it when its scope ends */
   bool is_size;          /* a macro: its spelling is a constant */
+  bool is_deferred;      /* of a deferred array: its pointer, which C gives another type, or an extent */
   bool is_aligned;       /* by an attribute, which is not printed */
   bool is_on_heap;       /* a variable-length array that may be too large for a stack */
   bool address_taken;    /* anywhere in its function */

@@ -13,6 +13,12 @@ bool pragma_is_ours(const Pragma *pragma) { return pragma_is(pragma, PRAGMA_FAMI
 /* clang expands macros in the loop pragmas that the runtime's own macros give. */
 #define WORDS_OF_HINTS " unroll unroll_count disable vectorize vectorize_width assume_safety interleave_count"
 
+static bool is_macro(const Unit *unit, const char *name) {
+  FOR_EACH(array, unit->deferrals.arrays)
+    if (deferred_has_view(array) && same(array->name, name)) return true;
+  return !starts_with(name, "__") && table_find_name(&unit->macros, name);
+}
+
 const char *without_users_macros(const Unit *unit, const char *text) {
   Arena *arena = unit->arena;
   Text before = {.arena = arena}, after = {.arena = arena};
@@ -22,9 +28,7 @@ const char *without_users_macros(const Unit *unit, const char *text) {
   Lexer lexer = {arena, source_new(arena, "", words, (int)strlen(words)), 0};
   for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
     const char *name = token.text;
-    if (token.kind != TOKEN_NAME || starts_with(name, "__") || !table_find_name(&unit->macros, name) ||
-        table_find_name(&seen, name))
-      continue;
+    if (token.kind != TOKEN_NAME || !is_macro(unit, name) || table_find_name(&seen, name)) continue;
     table_put_name(arena, &seen, name, name);
     text_add(&before, "#pragma push_macro(\"%s\")\n#undef %s\n", name, name);
     text_add(&after, "#pragma pop_macro(\"%s\")\n", name);

@@ -4,6 +4,7 @@
 #include "base/diagnostic.h"
 #include "base/options.h"
 #include "base/tuned_params.h"
+#include "ir/deferred.h"
 #include "ir/origins.h"
 #include "ir/tree.h"
 
@@ -54,8 +55,9 @@ typedef struct {
   Table macros;              /* for the name of each macro, what follows it in its last definition */
   Table identifiers;         /* every name that is declared anywhere */
   Table globals;             /* the variables at file scope by name, if a casper pragma may name them */
-  Origins origins;           /* only for rewriting */
-  bool wants_all_loops;      /* it is read even if it has no annotation */
+  Deferrals deferrals;
+  Origins origins;      /* only for rewriting */
+  bool wants_all_loops; /* it is read even if it has no annotation */
   bool has_openmp, signed_overflow_wraps, contracts_freely;
 } Unit;
 

@@ -46,6 +46,7 @@ bool is_harmless_call(const Node *call) {
 const char *describe_call(Arena *arena, const Node *call) {
   const Function *callee = node_callee(call);
   if (!callee) return "a call through a pointer";
+  if (same(callee->name, RESIZE_FUNCTION)) return call->text;
   return format(arena, callee->effect == EFFECT_INPUT_OUTPUT ? "input or output by '%s'" : "the call of '%s'",
                 callee->name);
 }

@@ -19,7 +19,7 @@ MAY_INCLUDE = {
     "cli": {"base", "ir", *PASSES},
 }
 # The emitter copies this header's text into generated code.
-EXCEPTIONS = {(Path("src/emit/interface.c"), "runtime/pragmacc_rt.h")}
+EXCEPTIONS = {(Path("src/emit/interface.c"), f"runtime/{name}.h") for name in ("pragmacc_rt", "deferred")}
 LIBRARY_OWNERS = {"clang-c": "front", "isl": "poly"}
 
 

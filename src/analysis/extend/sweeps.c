@@ -14,7 +14,7 @@ static bool is_character(const Type *type) { return type->size == 1; }
 static bool may_overlap(const Nest *nest, const Array *a, const Array *b) {
   if (a->root == b->root && a->level == 0 && b->level == 0) return a->is_loose || b->is_loose;
   if (nest->region->pattern->directive->assumes_noalias || is_restricted(a) || is_restricted(b) ||
-      (a->var && b->var))
+      (a->var && b->var) || arrays_are_distinct(a, b))
     return false;
   bool are_scalars = type_is_scalar(a->element) && type_is_scalar(b->element);
   return !are_scalars || is_character(a->element) || is_character(b->element) ||

@@ -3,6 +3,7 @@
  * PRAGMACC_USES_x, on which its closing braces and its definitions, at the end of the main file, depend. */
 #include "cli/rewrite/sites.h"
 
+#include "cli/rewrite/deferred.h"
 #include "cli/rewrite/layout.h"
 #include "cli/rewrite/placing.h"
 #include "cli/rewrite/validity.h"
@@ -216,12 +217,17 @@ static const char *quiet_code(const Builder *builder, const Site *site, const Te
                 layout_definitions(layout, text), text_string(&after));
 }
 
+static bool needs_runtime(const Builder *builder) {
+  return builder->sites.count > 0 || builder->rewriting->unit->deferrals.is_used;
+}
+
 static void insert_declarations(Builder *builder) {
   Text text = {.arena = builder->arena};
   text_add(&text, "#ifdef __GNUC__\n#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"\n#endif\n");
-  if (builder->sites.count > 0)
+  if (needs_runtime(builder))
     text_add(&text, "#if !defined(__PRAGMACC__) && !defined(" DISABLING_MACRO ")\n#include \"" RUNTIME_FILE
                     "\"\n#endif\n");
+  text_add(&text, "%s", deferred_declarations(builder->rewriting));
   FOR_EACH(site, builder->sites)
     text_add(&text, "#if defined(%s) && !defined(PRAGMACC_HAS_%s)\n#define PRAGMACC_HAS_%s\n%s#endif\n",
              builder->rewriting->runtime, site->name, site->name,
@@ -390,7 +396,8 @@ Insertions insertions_of(const Rewriting *rewriting, Diagnostics *diagnostics, b
   FOR_EACH(site, builder.sites)
     if (site->replacement->edits.count > 0) insert_call_site(&builder, site);
   insert_definitions(&builder);
-  *uses_runtime = builder.sites.count > 0;
+  insert_deferred(rewriting->unit, &builder.insertions);
+  *uses_runtime = needs_runtime(&builder);
   return builder.insertions;
 }
 

@@ -27,6 +27,8 @@ static void follow_span(Inquiry *inquiry, Span span, bool is_folded);
 
 static bool is_hidden(const Inquiry *inquiry, const char *name) {
   const Function *function = inquiry->subject.function;
+  FOR_EACH(array, inquiry->outline->unit->deferrals.arrays)
+    if (same(array->name, name)) return true;
   FOR_EACH(parameter, function->parameters)
     if (same(parameter->name, name)) return true;
   Nodes all = nodes_under(inquiry->arena, function->body);

@@ -1,0 +1,127 @@
+/* What code with deferred arrays needs of the runtime, beside pragmacc_rt.h, which comes before it.
+ *
+ * The declaration of an array `A` stays in the text, and declares a pointer to it instead. Beside it stand
+ * its record, and a variable for each extent up to the last deferred one. `A` is then a macro for its view.
+ */
+#ifndef PRAGMACC_DEFERRED_H
+#define PRAGMACC_DEFERRED_H
+
+enum { PRAGMACC_MAX_RANK = 6, PRAGMACC_MAX_OPERANDS = 32 };
+
+/* Elements without gaps, in C's order. Dimensions after the last deferred one count as part of the element.
+ */
+typedef struct {
+  char *base;           /* never NULL, even with no bytes */
+  long bytes, capacity; /* what lies between the two is zero */
+  long element, alignment;
+  long extents[PRAGMACC_MAX_RANK];
+  int rank;
+} pragmacc_layout;
+
+typedef struct pragmacc_deferred {
+  pragmacc_layout layout;
+  const char *name;
+  void *pointer; /* the address of the program's */
+  unsigned long *sizes;
+  long *extent_variables[PRAGMACC_MAX_RANK]; /* never less than 1, as C demands */
+  const char *formulas;                      /* see formulas.c */
+  long operands[PRAGMACC_MAX_OPERANDS];
+  int dimensions, is_started;
+  /* While a `dace fit` tries sizes. */
+  struct pragmacc_deferred *next_tried;
+  unsigned long sizes_before[PRAGMACC_MAX_RANK];
+  long tried_bytes;
+  int is_tried;
+} pragmacc_deferred;
+
+/* The rest of the arguments are the addresses of the extents' variables, and then the operands, as long. All
+ * sizes are 0 afterwards. An automatic array starts afresh; any other is started only once. Returns 1. */
+int pragmacc_start_deferred(pragmacc_deferred *array, int is_automatic, const char *file, int line,
+                            const char *name, void *pointer, unsigned long *sizes, long alignment,
+                            int dimensions, long element, const char *formulas, ...);
+void pragmacc_resize(void *array, const char *file, int line, long value0, long value1, long value2,
+                     long value3, long value4, long value5);
+void pragmacc_end_deferred(void *array);
+
+/* All of these are declarations, which C89 allows where the array's own stands. */
+#define PRAGMACC_START(name, is_automatic, line, ...)                                                        \
+  pragmacc_start_deferred(pragmacc_record_##name, is_automatic, __FILE__, line, #name, &name, name##_size,   \
+                          pragmacc_max(__alignof__(name), __alignof__(*name)), __VA_ARGS__)
+#define PRAGMACC_START_HERE(name, ...)                                                                       \
+  int pragmacc_started_##name __attribute__((__unused__)) = PRAGMACC_START(name, __VA_ARGS__);
+#define PRAGMACC_START_AT_LOAD(name, ...)                                                                    \
+  static __attribute__((__constructor__(101))) void pragmacc_start_array_##name(void) {                      \
+    PRAGMACC_START(name, __VA_ARGS__);                                                                       \
+  }
+#define PRAGMACC_OWNER(record)                                                                               \
+  pragmacc_deferred record[1] __attribute__((__cleanup__(pragmacc_end_deferred))) = {0}
+#define PRAGMACC_PITCH_EXTENT(variable, extent)                                                              \
+  const long variable __attribute__((__unused__)) = pragmacc_pitch_extent(extent)
+
+PRAGMACC_INLINE long pragmacc_pitch_extent(long extent) { return extent > 1 ? extent : 1; }
+
+/* `dace fit` runs its block for one value after another, and only the last run resizes. */
+typedef struct {
+  long value; /* for this run */
+  long first, step, budget;
+  long low, high, tried, stride; /* in steps or doublings: low fits or is 0, and high does not */
+  long low_bytes;
+  pragmacc_deferred *arrays;
+  int runs, is_last;
+} pragmacc_fit;
+
+/* `step` is ignored if it doubles. */
+void pragmacc_start_fit(pragmacc_fit *fit, const char *file, int line, long first, int doubles, long step,
+                        double most, int value_bits);
+/* Whether the block is to run again. */
+int pragmacc_continue_fit(pragmacc_fit *fit);
+void pragmacc_resize_in_fit(pragmacc_fit *fit, void *array, const char *file, int line, long value0,
+                            long value1, long value2, long value3, long value4, long value5);
+
+#define PRAGMACC_FIT(v, doubles, step, most)                                                                 \
+  for (pragmacc_start_fit(&pragmacc_fitting, __FILE__, __LINE__, (long)(v), doubles, (long)(step),           \
+                          PRAGMACC_AT_MOST(v, most));                                                        \
+       pragmacc_continue_fit(&pragmacc_fitting) && ((v) = (__typeof__(v))pragmacc_fitting.value, 1);)
+/* Within the type of `v`. As a double, `most` may be of any type. */
+#define PRAGMACC_AT_MOST(v, most) (double)(most), (int)(8 * sizeof(v)) - ((__typeof__(v))-1 < 1)
+
+/* A view is the pointer, under a cast that gives its rows their pitches. */
+#define PRAGMACC_VIEW(name, element, rows) (__extension__(__typeof__(element)(*) rows) name)
+#define PRAGMACC_NO_ROWS
+
+/* A macro of the user's may hand on an array's view in place of its name; this gives the name for both. */
+#define PRAGMACC_NAME_OF(array) PRAGMACC_JOIN(PRAGMACC_NO_, PRAGMACC_UNWRAP array)
+#define PRAGMACC_UNWRAP(view) PRAGMACC_UNWRAP PRAGMACC_NO_##view
+#define PRAGMACC_NO___extension__(cast)
+#define PRAGMACC_NO_PRAGMACC_UNWRAP
+#define PRAGMACC_JOIN(a, b) PRAGMACC_JOIN_NOW(a, b)
+#define PRAGMACC_JOIN_NOW(a, b) a##b
+
+#define PRAGMACC_RECORD_OF(array) PRAGMACC_JOIN(pragmacc_record_, PRAGMACC_NAME_OF(array))
+#define PRAGMACC_SIX(a, b, c, d, e, f, ...) (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f)
+#define PRAGMACC_RESIZE_ARGUMENTS(array, ...)                                                                \
+  PRAGMACC_RECORD_OF(array), __FILE__, __LINE__, PRAGMACC_SIX(__VA_ARGS__, 0, 0, 0, 0, 0, 0)
+
+/* What the macros of pragmacc.h become. */
+#define PRAGMACC_READ_SIZE(array, dimension) (PRAGMACC_JOIN(PRAGMACC_NAME_OF(array), _size)[dimension])
+#define PRAGMACC_WRITE_SIZE(...) pragmacc_resize(PRAGMACC_RESIZE_ARGUMENTS(__VA_ARGS__))
+#define PRAGMACC_FIT_SIZE(...)                                                                               \
+  pragmacc_resize_in_fit(&pragmacc_fitting, PRAGMACC_RESIZE_ARGUMENTS(__VA_ARGS__))
+/* And what they were while the unit was analysed, for the lines whose macros have been expanded. */
+#if defined(__PRAGMACC__)
+#define __dace_deferred_value __dace_defer
+#define __dace_write_size(zero, ...) dace_write_size(__VA_ARGS__)
+#endif
+
+/* A rewritten file repeats the formula of an extent, which other macros may have changed. The function has no
+ * definition. */
+extern long pragmacc_deferred_array_needs_rewriting(void)
+#if !defined(__clang__) || __clang_major__ >= 14
+    __attribute__((
+        __error__("a deferred dimension has changed: rewrite the file with the macros of this build")))
+#endif
+    ;
+#define PRAGMACC_IF_AS_DECLARED(check, value)                                                                \
+  (__builtin_constant_p(check) && !(check) ? pragmacc_deferred_array_needs_rewriting() : (long)(value))
+
+#endif

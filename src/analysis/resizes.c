@@ -1,0 +1,74 @@
+#include "analysis/resizes.h"
+
+#include "ir/walk.h"
+
+typedef struct {
+  const Node *resize;
+  const Node *call; /* the outermost that leads to it, or NULL */
+} Found;
+
+static Found find_resize(const Unit *unit, Node *code, Table *visited) {
+  Nodes all = nodes_under(unit->arena, code);
+  FOR_EACH(node, all) {
+    if (deferred_resized_by(&unit->deferrals, node)) return (Found){node};
+    const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
+    if (!callee || table_find_pointer(visited, callee)) continue;
+    table_put_pointer(unit->arena, visited, callee, callee);
+    Found found = find_resize(unit, callee->body, visited);
+    if (found.resize) return (Found){found.resize, node};
+  }
+  return (Found){0};
+}
+
+/* Not as in `t % 2`, which picks a buffer. */
+static bool picks_by(const Node *node, const Var *counter) {
+  if (!node || (node->kind == NODE_BINARY && (node->op == OP_MOD || node->op == OP_BIT_AND))) return false;
+  FOR_EACH(kid, node->kids)
+    if (picks_by(kid, counter)) return true;
+  return node->kind == NODE_VAR && node->var == counter;
+}
+
+static bool stores_by(Arena *arena, Node *code, Vars counters) {
+  Nodes all = nodes_under(arena, code);
+  FOR_EACH(node, all)
+    FOR_EACH(counter, counters)
+      if (node_target(node) && node_target(node)->kind != NODE_VAR && picks_by(node_target(node), counter))
+        return true;
+  return false;
+}
+
+/* Analysis gives up at a resize, so only the text can tell steps from points. */
+static bool is_time_loop(const Pattern *pattern) {
+  Arena *arena = pattern->unit->arena;
+  if (pattern->directive->kind != DIRECTIVE_STENCIL || pattern->is_nest || pattern->site->kind != NODE_LOOP)
+    return false;
+  Vars counters = assigned_variables(arena, KID(pattern->site, LOOP_STEP));
+  Nodes all = nodes_under(arena, KID(pattern->site, LOOP_BODY));
+  bool has_sweep = false;
+  FOR_EACH(node, all) {
+    if (node->kind == NODE_LOOP && stores_by(arena, node, counters)) return false;
+    const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
+    has_sweep |= node->kind == NODE_LOOP || (callee && node_contains_kind(callee->body, NODE_LOOP));
+  }
+  return has_sweep;
+}
+
+void refuse_resizes(Pattern *pattern) {
+  const Unit *unit = pattern->unit;
+  DirectiveKind kind = pattern->directive->kind;
+  if (!unit->deferrals.is_used || !pattern->site || kind == DIRECTIVE_PIPELINE || kind > DIRECTIVE_RECURSION)
+    return;
+  if (is_time_loop(pattern)) {
+    FOR_EACH(nest, pattern->nests) refuse_resizes(nest);
+    return;
+  }
+  Found found = find_resize(unit, pattern->site, &(Table){0});
+  if (!found.resize) return;
+  pattern->remark = NULL;
+  pattern->nests.count = 0;
+  pattern->outcome = OUTCOME_KEPT;
+  Diagnostic *error = pattern_refuse(
+      pattern, found.resize->at, "'%s' is resized inside an iteration of '%s'; give it its size beforehand",
+      deferred_resized_by(&unit->deferrals, found.resize)->name, pattern->directive->title);
+  if (found.call) diagnostic_note(unit->arena, error, found.call->at, "it is reached through this call");
+}

@@ -1,0 +1,7 @@
+/* A resize moves an array under the other iterations, so none may be inside a pattern's iteration. */
+#pragma once
+
+#include "ir/pattern.h"
+
+/* Refuses the pattern, or those of its nests, whose iterations resize an array. */
+void refuse_resizes(Pattern *pattern);

@@ -1,0 +1,21 @@
+/* The lines that go into the user's text for its deferred arrays. None of that text is taken out. */
+#pragma once
+
+#include "ir/unit.h"
+
+/* Defined where these lines apply; a rewritten file without its runtime has the plain build's arrays. */
+#define DEFERRING_MACRO "PRAGMACC_DEFERS"
+
+typedef struct {
+  Location at;
+  const char *lines;
+  bool follows; /* it belongs to the text before it, not to that after it */
+  int order;
+} DeferredLines;
+
+typedef VEC(DeferredLines) DeferredInsertions;
+
+/* In the order of each file's text. For a rewritten file they also check that their macros still apply. */
+DeferredInsertions deferred_insertions(const Unit *unit, bool is_rewriting);
+/* For the top of the main file, after the runtime. */
+const char *deferred_opening(const Unit *unit);

@@ -1,0 +1,116 @@
+/* Reads a unit's deferred arrays: their declarations first, then their uses, then their namesakes. */
+#include "front/deferred/survey.h"
+
+#include <string.h>
+
+void walk_paths(Front *front, const Path *path, PathVisitor *visit, void *state) {
+  visit(state, path);
+  Cursors children = cursor_children(front, path->cursor);
+  FOR_EACH(child, children)
+    if (!clang_isPreprocessing(child.kind))
+      walk_paths(front, NEW(front->arena, Path, child, path, children, child_index), visit, state);
+}
+
+/* libclang visits some declarations twice, and a macro may repeat its argument. */
+Diagnostic *refuse(Survey *survey, CXCursor cursor, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const char *message = vformat(survey->arena, format, arguments);
+  va_end(arguments);
+  Diagnostics *diagnostics = &survey->front->unit->diagnostics;
+  Diagnostic *error = diagnostic_new(survey->arena, SEVERITY_ERROR,
+                                     location_of(survey->front, clang_getCursorLocation(cursor)), message);
+  FOR_EACH(earlier, diagnostics->all)
+    if (earlier->at.file == error->at.file && earlier->at.offset == error->at.offset &&
+        same(earlier->message, message))
+      return error;
+  PUSH(survey->arena, diagnostics->all, error);
+  return error;
+}
+
+/* An expression's cursor has its node in the second word, and in the first the declaration that it was
+ * reached from. */
+bool is_same_node(CXCursor a, CXCursor b) {
+  int word = !clang_isDeclaration(a.kind);
+  return a.kind == b.kind && a.data[word] == b.data[word];
+}
+
+bool is_transparent(Front *front, CXCursor expression) {
+  if (expression.kind == CXCursor_UnaryOperator)
+    return clang_getCursorUnaryOperatorKind(expression) == CXUnaryOperator_Extension;
+  return (expression.kind == CXCursor_ParenExpr || expression.kind == CXCursor_UnexposedExpr) &&
+         cursor_operands(front, expression).count == 1;
+}
+
+CXCursor bare(Front *front, CXCursor expression) {
+  while (is_transparent(front, expression)) expression = cursor_operands(front, expression).items[0];
+  return expression;
+}
+
+bool refers_to(Front *front, CXCursor expression, const char *name) {
+  return expression.kind == CXCursor_DeclRefExpr && same(cursor_name(front, expression), name);
+}
+
+bool is_resize(Front *front, CXCursor expression) {
+  return expression.kind == CXCursor_CallExpr && same(cursor_name(front, expression), RESIZE_MARKER);
+}
+
+const Path *enclosing(const Path *path, enum CXCursorKind kind) {
+  while (path && path->cursor.kind != kind) path = path->parent;
+  return path;
+}
+
+Shape *shape_of(const Survey *survey, CXCursor declaration) {
+  return survey && clang_isDeclaration(declaration.kind)
+             ? table_find_pointer(&survey->shapes, declaration.data[0])
+             : NULL;
+}
+
+Shape *shape_named_by(const Survey *survey, CXCursor expression) {
+  return expression.kind == CXCursor_DeclRefExpr ? shape_of(survey, clang_getCursorReferenced(expression))
+                                                 : NULL;
+}
+
+static bool concerns_arrays(const Survey *survey, const char *output) {
+  FOR_EACH(shape, survey->all)
+    if (has_word(output, shape->array->name) ||
+        has_word(output, format(survey->arena, "%s_size", shape->array->name)))
+      return true;
+  return has_word(output, VALUE_MARKER);
+}
+
+/* libclang drops a statement that it cannot parse, and its uses with it. */
+static bool may_hide_use(const Survey *survey, Location error) {
+  const Front *front = survey->front;
+  const Function *holder = NULL;
+  FOR_EACH(function, front->unit->functions)
+    if (function_holds(function, error)) holder = function;
+  if (!holder || holder->end.file != error.file) return true;
+  int first = position_of(holder->begin).line, last = position_of(holder->end).line;
+  FOR_EACH(file, front->seen->files)
+    FOR_EACH(line, file->active_lines)
+      if (line >= first && line <= last && same(file->path, error.file->path) &&
+          concerns_arrays(survey, file->outputs.items[line_index]))
+        return true;
+  return false;
+}
+
+static void check_parse(const Survey *survey) {
+  Front *front = survey->front;
+  if (front->skips_active_text) distrust_deferred(front, (Location){0}, front->problem);
+  FOR_EACH(error, front->errors)
+    if (may_hide_use(survey, error->at))
+      distrust_deferred(front, error->at,
+                        format(front->arena, "libclang cannot parse this: %s", error->message));
+}
+
+void survey_deferred(Front *front) {
+  Survey *survey = front->survey = NEW(front->arena, Survey, front, front->arena, &front->unit->deferrals);
+  Path *unit = NEW(front->arena, Path, clang_getTranslationUnitCursor(front->clang));
+  find_shapes(survey, unit);
+  check_parse(survey);
+  survey->deferrals->is_used = survey->all.count > 0;
+  if (survey->deferrals->problem) return;
+  check_uses(survey, unit);
+  if (!diagnostics_have_errors(&front->unit->diagnostics)) find_shields(survey, unit);
+}
