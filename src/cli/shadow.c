@@ -125,6 +125,14 @@ static const char *opening(Shadow *shadow, const Generated *generated) {
   return text_string(&text);
 }
 
+/* Even in a system header, clang warns of a loop that it could not vectorise as hinted. */
+static const char *definitions(Shadow *shadow, const Generated *generated) {
+  const char *text = format(
+      shadow->arena, "#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wpass-failed\"\n#endif\n%s",
+      without_users_macros(shadow->unit, generated->definitions.data));
+  return format(shadow->arena, "\n\n%s\n", as_system_header(shadow, text));
+}
+
 bool shadow_write(Unit *unit, Edits edits, const Generated *generated, const char *folder) {
   Shadow shadow = {unit, unit->arena, folder, .edits = edits};
   PUSH(unit->arena, shadow.files, unit->main);
@@ -134,11 +142,7 @@ bool shadow_write(Unit *unit, Edits edits, const Generated *generated, const cha
       if (include.included == file) PUSH_UNIQUE(unit->arena, shadow.files, include.at.file);
   FOR_EACH(include, unit->includes)
     if (CONTAINS(shadow.files, include.at.file)) redirect_include(&shadow, include);
-  const char *closing =
-      generated->count
-          ? format(unit->arena, "\n\n%s\n",
-                   as_system_header(&shadow, without_users_macros(unit, generated->definitions.data)))
-          : "";
+  const char *closing = generated->count ? definitions(&shadow, generated) : "";
   FOR_EACH(file, shadow.files)
     write_copy(&shadow, file, file == unit->main ? opening(&shadow, generated) : "",
                file == unit->main ? closing : "");

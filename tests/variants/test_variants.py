@@ -183,6 +183,7 @@ AWKWARD = """\
 #define disable 1
 #define vectorize_width 3
 #define GCC 1
+double sin(double);
 void walk(int n, float *a, const int *k) {
   int i;
 #pragma amt map name(walk)
@@ -195,7 +196,7 @@ void walk(int n, float *a, const int *k) {
   next:;
   }
 #pragma amt map name(walk)
-  for (i = 0; i < n; i++) a[i] += disable;
+  for (i = 0; i < n; i++) a[i] += (float)sin(a[i]) + disable;
 }
 """
 
