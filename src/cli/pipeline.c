@@ -254,6 +254,7 @@ Pattern *try_pragma(Unit *unit, Node *loop, const char *text) {
   if (!pattern) return NULL;
   Solver *solver = solver_new();
   settle(solver, pattern);
+  refuse_resizes(pattern);
   solver_free(solver);
   return pattern;
 }
