@@ -9,7 +9,7 @@ Patterns pragmas_lower(Unit *unit, Edits *edits);
 
 /* Reads --tuned-params, and gives each pragma its variants. */
 void pragmas_tune(Unit *unit, Patterns patterns);
-/* Once the groups are among the patterns. */
+/* Once the groups are among the patterns: notes their variants for `explain`, and warns of other names. */
 void pragmas_check_tuned_names(Unit *unit, Patterns patterns);
 
 /* The same for a pragma that is not in the source, and that the unit does not keep. NULL if it is malformed.

@@ -84,12 +84,23 @@ static const Pattern *namesake(Arena *arena, const char *name, Patterns patterns
   return found;
 }
 
+static void list_variants(Unit *unit, Pattern *pattern) {
+  TunedSections sections = tuned_sections_named(unit->arena, unit->tuned_sections, pattern->name);
+  FOR_EACH(section, sections)
+    PUSH(unit->arena, pattern->findings,
+         (Finding){"variant", format(unit->arena, "%d: %s", section->id,
+                                     settings_text(unit->arena, section->settings))});
+}
+
 /* Other files share the sections, so a name is known to be wrong only if it is clearly meant for this one. */
 void pragmas_check_tuned_names(Unit *unit, Patterns patterns) {
   Strings names = {0};
   if (diagnostics_have_errors(&unit->diagnostics)) return;
-  FOR_EACH(pattern, patterns)
-    if (pattern->name) PUSH(unit->arena, names, pattern->name);
+  FOR_EACH(pattern, patterns) {
+    if (!pattern->name) continue;
+    PUSH(unit->arena, names, pattern->name);
+    list_variants(unit, pattern);
+  }
   Strings seen = {0};
   FOR_EACH(section, unit->tuned_sections) {
     if (strings_contain(names, section->name) || strings_contain(seen, section->name)) continue;

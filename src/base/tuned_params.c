@@ -83,3 +83,9 @@ const char *tuned_value(const TunedSection *section, const char *key) {
 bool group_holds(Arena *arena, const char *group, const char *loop) {
   return strstr(format(arena, "+%s+", group), format(arena, "+%s+", loop)) != NULL;
 }
+
+const char *settings_text(Arena *arena, IniSettings settings) {
+  Strings parts = {0};
+  FOR_EACH(setting, settings) PUSH(arena, parts, format(arena, "%s=%s", setting.key, setting.value));
+  return parts.count ? join(arena, parts, " ") : "defaults";
+}

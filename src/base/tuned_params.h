@@ -22,6 +22,8 @@ TunedSections tuned_params_parse(SourceFile *file, Diagnostics *diagnostics);
 TunedSections tuned_sections_named(Arena *arena, TunedSections all, const char *name);
 /* The value of a key, whatever its case, or NULL. */
 const char *tuned_value(const TunedSection *section, const char *key);
+/* `threads=2 tile=4,32`, or `defaults`. */
+const char *settings_text(Arena *arena, IniSettings settings);
 /* Whether a group of this name, such as `a+b+c`, has the loop. */
 bool group_holds(Arena *arena, const char *group, const char *loop);
 /* Whether all of the text is digits, and no more than `most`. */

@@ -75,6 +75,12 @@ def test_names_that_match_nothing(tmp_path: Path, source: str, params: str, warn
     assert [warning in each.text for each in found] == [True] if warning else found == []
 
 
+def test_explain_lists_the_variants(tmp_path: Path) -> None:
+    TunedProgram(tmp_path, SMALL, "[fill 4]\nthreads = 2\nunroll = 4\n[fill 1]\n")
+    text = run([PRAGMACC, "explain", "--tuned-params=params.ini", "main.c"], tmp_path).stdout
+    assert "variant   1: defaults\n  variant   4: threads=2 unroll=4\n" in text
+
+
 @pytest.mark.parametrize(
     ("flags", "file"),
     [

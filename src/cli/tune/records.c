@@ -9,12 +9,6 @@
 
 #define TRIALS_MARK "; On trial by `pragmacc tune`, which removes all from here on."
 
-const char *settings_text(Arena *arena, IniSettings settings) {
-  Strings parts = {0};
-  FOR_EACH(setting, settings) PUSH(arena, parts, format(arena, "%s=%s", setting.key, setting.value));
-  return parts.count ? join(arena, parts, " ") : "defaults";
-}
-
 static SourceFile *read_record(Arena *arena, const char *path) {
   const Change *change = change_of_product(&(Changes){arena}, path);
   return change ? source_new(arena, path, text_string(&change->before), (int)change->before.length) : NULL;

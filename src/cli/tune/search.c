@@ -7,9 +7,13 @@
 /* Runs that are held back for a duel and for the last comparison. */
 enum { DUEL_RUNS = 2 * MOST_PAIRS, LAST_RUNS = 2 * FEWEST_PAIRS };
 
+/* With the last build and comparison. */
+static double seconds_for(const Tuner *tuner, int builds, int runs) {
+  return (builds + 1) * tuner->build_seconds + (runs + LAST_RUNS) * tuner->run_seconds;
+}
+
 static bool has_time_for(const Tuner *tuner, int builds, int runs) {
-  return !is_cut_short(tuner) &&
-         seconds_left(tuner) > (builds + 1) * tuner->build_seconds + (runs + LAST_RUNS) * tuner->run_seconds;
+  return !is_cut_short(tuner) && seconds_left(tuner) > seconds_for(tuner, builds, runs);
 }
 
 static bool is_on_trial(const Subject *subject) { return subject->picked != subject->best; }
@@ -190,7 +194,8 @@ void search(Tuner *tuner) {
   for (int round = 1, candidates; (candidates = plan_rounds(tuner)) > 0; round++) {
     if (!has_time_for(tuner, 1, 1 + DUEL_RUNS)) {
       if (!is_cut_short(tuner))
-        show_progress(tuner, "the budget is spent, with %d variants untried", candidates);
+        show_progress(tuner, "the budget has no room for %d more variants, which need up to %.0f s",
+                      candidates, seconds_for(tuner, 1, candidates + DUEL_RUNS));
       return;
     }
     show_progress(tuner, "round %d: building %d variants", round, candidates);
@@ -198,6 +203,6 @@ void search(Tuner *tuner) {
     for (int place = 0; pick_at(tuner, place) && (place == 0 || has_time_for(tuner, 0, 1 + DUEL_RUNS));
          place++)
       try_picked(tuner);
-    while (pick_challengers(tuner) && has_time_for(tuner, 0, 0)) fight_duel(tuner);
+    while (pick_challengers(tuner) && has_time_for(tuner, 0, 2 * FEWEST_PAIRS)) fight_duel(tuner);
   }
 }

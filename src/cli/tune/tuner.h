@@ -97,8 +97,6 @@ bool read_records(Tuner *tuner);
 bool write_records(Tuner *tuner, bool with_round);
 /* The user's crt.ini, with the subjects' picked variants. */
 const char *crt_text(const Tuner *tuner, Arena *arena);
-/* `threads=2 tile=4,32`, or `defaults`. */
-const char *settings_text(Arena *arena, IniSettings settings);
 
 /* subjects.c */
 void choose_subjects(Tuner *tuner, Profile profile);
