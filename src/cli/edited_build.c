@@ -131,7 +131,9 @@ static bool check_edit(const Build *build, JobSource *source) {
   return job_keep_loops(job, source, "internal error: the generated code did not compile");
 }
 
-static const ChildResult failure = {.status = 1};
+static ChildResult failure(const Job *job) {
+  return (ChildResult){.status = 1, .errors = {.arena = job->arena}};
+}
 
 static ChildResult recover(const Build *build, ChildResult first) {
   bool may_go_on = true, dropped = false;
@@ -140,7 +142,7 @@ static ChildResult recover(const Build *build, ChildResult first) {
     may_go_on &= check_edit(build, source);
     dropped |= !source->edited;
   }
-  if (!may_go_on) return failure;
+  if (!may_go_on) return failure(build->job);
   return dropped ? run_whole_line(build) : first;
 }
 
@@ -156,7 +158,7 @@ static bool prepare_edits(const Build *build) {
 
 ChildResult build_with_edits(Job *job) {
   Build build = {job, should_define_in_text(job)};
-  if (!prepare_edits(&build)) return failure;
+  if (!prepare_edits(&build)) return failure(job);
   ChildResult dependencies = write_dependency_files(job);
   ChildResult result = run_whole_line(&build);
   if (!child_succeeded(&result) && !result.signal && !result.start_error) result = recover(&build, result);
