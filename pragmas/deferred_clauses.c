@@ -5,7 +5,7 @@ static const char *extent_text(Arena *arena, const DeferredArray *array, int dim
   const Formula *formula = array->extents.items[dimension];
   const char *size = format(arena, "(long)%s_size[%d]", array->name, dimension);
   if (!formula || !formula_is_deferred(formula)) return size;
-  if (array->kind == DEFERRED_PARAMETER || formula->kind == FORMULA_VALUE)
+  if (array->kind == DEFERRED_PARAMETER || formula_is_known(formula))
     return formula_text(arena, formula, size, "(long)");
   return format(arena, "%s->layout.extents[%d]", deferred_record_name(arena, array), dimension);
 }
@@ -23,6 +23,10 @@ void complete_deferred_sections(const Unit *unit, const Pragma *pragma) {
   const Directive *directive = pragma->directive;
   for (int i = 0; i < directive->reductions.count; i++)
     complete_deferred_section(unit, pragma, &directive->reductions.items[i].target);
+  for (int i = 0; i < directive->inputs.count; i++)
+    complete_deferred_section(unit, pragma, &directive->inputs.items[i]);
+  for (int i = 0; i < directive->outputs.count; i++)
+    complete_deferred_section(unit, pragma, &directive->outputs.items[i]);
 }
 
 /* Under default(none), the variables behind a view must be shared with it. */

@@ -72,3 +72,20 @@ void refuse_resizes(Pattern *pattern) {
       deferred_resized_by(&unit->deferrals, found.resize)->name, pattern->directive->title);
   if (found.call) diagnostic_note(unit->arena, error, found.call->at, "it is reached through this call");
 }
+
+/* Code that is handed an array cannot resize it, since the pointer would end. */
+const char *why_task_resizes(const Pattern *task, bool calls_unseen_code) {
+  const Unit *unit = task->unit;
+  if (!unit->deferrals.is_used) return NULL;
+  Found found = find_resize(unit, task->site, &(Table){0});
+  if (found.resize)
+    return format(unit->arena, "it resizes '%s'", deferred_resized_by(&unit->deferrals, found.resize)->name);
+  FOR_EACH(section, task->directive->outputs) {
+    const DeferredArray *array =
+        deferred_named(&unit->deferrals, task->site->owner, section.at, section.path);
+    if (calls_unseen_code && array && array->kind <= DEFERRED_EXTERN_IN_BLOCK &&
+        !(array->var && node_mentions(task->site, array->var)))
+      return format(unit->arena, "a function with no visible body may resize '%s'", array->name);
+  }
+  return NULL;
+}

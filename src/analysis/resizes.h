@@ -5,3 +5,5 @@
 
 /* Refuses the pattern, or those of its nests, whose iterations resize an array. */
 void refuse_resizes(Pattern *pattern);
+/* Sections are compared by address, so a task that may resize runs alone. Returns why it may, or NULL. */
+const char *why_task_resizes(const Pattern *task, bool calls_unseen_code);

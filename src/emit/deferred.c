@@ -210,7 +210,7 @@ const char *deferred_opening(const Unit *unit) {
   Text text = {.arena = unit->arena};
   if (!unit->deferrals.is_used) return "";
   text_add(&text,
-           "#define " DEFERRING_MACRO "\n#undef __dace_defer\n#undef dace_read_size\n#undef dace_write_size\n"
+           "#undef __dace_defer\n#undef dace_read_size\n#undef dace_write_size\n"
            "#define __dace_defer %dL\n#define dace_read_size PRAGMACC_READ_SIZE\n"
            "#define dace_write_size PRAGMACC_WRITE_SIZE\n",
            stand_in_value(&unit->deferrals));

@@ -3,9 +3,6 @@
 
 #include "ir/unit.h"
 
-/* Defined where these lines apply; a rewritten file without its runtime has the plain build's arrays. */
-#define DEFERRING_MACRO "PRAGMACC_DEFERS"
-
 typedef struct {
   Location at;
   const char *lines;

@@ -63,16 +63,19 @@ static void add_definition(Front *front, CXCursor definition) {
 static void read_top_level(Front *front) {
   CXCursor root = clang_getTranslationUnitCursor(front->clang);
   Cursors children = cursor_children(front, root);
-  bool has_casper = has_casper_pragma(front);
   FOR_EACH(cursor, children) {
     if (cursor.kind == CXCursor_InclusionDirective) add_include(front, cursor);
     if (cursor.kind == CXCursor_MacroDefinition) note_macro_definition(front, cursor);
     declare_identifiers(front, cursor);
-    if (has_casper) note_casper_declaration(front, cursor);
     if (cursor.kind != CXCursor_FunctionDecl) continue;
     table_put_pointer(front->arena, &front->file_scope, entity_key(cursor), front);
     if (clang_isCursorDefinition(cursor)) add_definition(front, cursor);
   }
+}
+
+static void note_casper_declarations(Front *front) {
+  Cursors children = cursor_children(front, clang_getTranslationUnitCursor(front->clang));
+  FOR_EACH(cursor, children) note_casper_declaration(front, cursor);
 }
 
 /* A bad declaration makes clang drop or retype its uses in silence, wherever they are. */
@@ -97,6 +100,7 @@ static void read_with_libclang(Front *front, const char *source, Strings command
     read_top_level(front);
     check_errors_outside_functions(front);
     if (front->seen->deferred.file) survey_deferred(front);
+    if (has_casper_pragma(front)) note_casper_declarations(front);
     convert_pending_bodies(front);
     locate_pragmas(front);
     if (front->rereading) collect_origins(front);

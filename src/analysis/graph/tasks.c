@@ -1,6 +1,7 @@
 /* What one task uses. Sections stand for all that it does through arrays and pointers; with none, its code
  * must tell. */
 #include "analysis/graph/graph.h"
+#include "analysis/resizes.h"
 #include "ir/liveness.h"
 #include "ir/walk.h"
 
@@ -103,6 +104,7 @@ static void analyse_task(Task *task, Pattern *graph, Bounder bounder) {
   resolve_sections(task, graph->site);
   add_thread_clause(task, directive->threads ? directive : graph->directive);
   const char *reason = task->effects.why_tied;
+  if (!reason) reason = why_task_resizes(pattern, task->effects.why_unknown);
   if (!reason && !has_sections) reason = derive_from_code(task, is_trusted, bounder);
   if (reason)
     order_against_all(task, reason);

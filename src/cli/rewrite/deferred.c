@@ -6,6 +6,9 @@
 
 #include <limits.h>
 
+/* Defined where the blocks apply; a rewritten file without its runtime has the plain build's arrays. */
+#define DEFERRING_MACRO "PRAGMACC_DEFERS"
+
 /* Before the sites that close at the same place, and between those and the ones that open. Negative ranks
  * keep their order. */
 #define RANK_FOLLOWING (-1L - INT_MAX)
@@ -14,7 +17,8 @@
 const char *deferred_declarations(const Rewriting *rewriting) {
   const Unit *unit = rewriting->unit;
   if (!unit->deferrals.is_used) return "";
-  return format(unit->arena, "#ifdef %s\n%s#endif\n", rewriting->runtime, deferred_opening(unit));
+  return format(unit->arena, "#ifdef %s\n#define " DEFERRING_MACRO "\n%s#endif\n", rewriting->runtime,
+                deferred_opening(unit));
 }
 
 static Insertion placed(Arena *arena, DeferredLines each) {

@@ -105,6 +105,8 @@ static void check_parse(const Survey *survey) {
 }
 
 void survey_deferred(Front *front) {
+  if (front->externals.count > 0)
+    internal_error("a variable was converted before deferred arrays were known");
   Survey *survey = front->survey = NEW(front->arena, Survey, front, front->arena, &front->unit->deferrals);
   Path *unit = NEW(front->arena, Path, clang_getTranslationUnitCursor(front->clang));
   find_shapes(survey, unit);
