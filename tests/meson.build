@@ -1,5 +1,6 @@
 # The runtime is built without sanitizers, so its parser is compiled again.
 crt_parsers = declare_dependency(sources: files('../runtime/crt_syntax.c'), dependencies: base)
+runtime_on_files = declare_dependency(dependencies: [runtime, base])
 
 # Each unit/NAME.c becomes the program unit_NAME, linked against the dependency that it is listed under.
 unit_tests = {
@@ -7,6 +8,7 @@ unit_tests = {
   'driver': ['cli_cc_line', 'cli_markers', 'cli_text_scan', 'cli_tune', 'cli_words'],
   'compiler': ['ir_condition', 'ir_polynomial', 'pragmas_parse'],
   'crt_parsers': ['runtime_ini_files'],
+  'runtime_on_files': ['runtime_budget'],
   'runtime': ['runtime_contests', 'runtime_footprints', 'runtime_queue', 'runtime_tiles'],
 }
 
