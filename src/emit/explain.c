@@ -94,7 +94,9 @@ static Explanation *explanation_of(Arena *arena, const Pattern *pattern) {
     explain_findings(pattern, out);
     return out;
   }
-  out->kind = pattern->is_nest ? "nest" : "pattern";
+  out->kind = pattern->is_nest                                  ? "nest"
+              : same(pattern->directive->title, DEFERRED_TITLE) ? "array"
+                                                                : "pattern";
   out->title = pattern->is_nest ? "nest of" : pattern->directive->title;
   out->state = pattern->remark ? pattern->remark : outcome_name(pattern->outcome);
   out->at = pattern->is_nest ? pattern->site->begin : pattern->directive->at;

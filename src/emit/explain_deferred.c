@@ -1,9 +1,9 @@
 /* Entries of `explain` for the deferred arrays that a unit defines. */
-#include "emit/explanation.h"
+#include "emit/explainer.h"
 
 static Pattern *entry_for(Unit *unit, const DeferredArray *array) {
   Arena *arena = unit->arena;
-  Directive *directive = NEW(arena, Directive, DIRECTIVE_FIT, "deferred array", array->at);
+  Directive *directive = NEW(arena, Directive, DIRECTIVE_FIT, DEFERRED_TITLE, array->at);
   Pattern *entry = pattern_new(unit, directive, array->name);
   Text shape = {.arena = arena};
   FOR_EACH(extent, array->extents)

@@ -57,7 +57,8 @@ static json_t *node_json(Arena *arena, Explanations all, const Explanation *each
   const Function *function = explanation_function(each);
   json_t *node = json_pack("{si ss}", "id", INDEX_OF(all, each), "kind", each->kind), *facts = json_array();
   FOR_EACH(fact, each->facts) json_array_append_new(facts, fact_json(arena, all, fact));
-  json_object_set_new(node, "pragma", string(arena, pattern->group ? NULL : pattern->directive->title));
+  json_object_set_new(node, "pragma",
+                      string(arena, word_in(each->kind, "pattern nest") ? pattern->directive->title : NULL));
   json_object_set_new(node, "name", string(arena, pattern->name));
   json_object_set_new(node, "function", string(arena, function ? function->name : NULL));
   json_object_set_new(node, "place", place(arena, each->at));

@@ -3,6 +3,8 @@
 
 #include "emit/explanation.h"
 
+#define DEFERRED_TITLE "deferred array"
+
 /* A line that all three formats show. */
 Fact *explain_item(Explanation *out, const char *label, const char *text);
 void fact_text(Arena *arena, Fact *fact, const char *key, const char *text);

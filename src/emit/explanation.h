@@ -28,7 +28,7 @@ typedef VEC(Explanation *) Explanations;
 struct Explanation {
   Arena *arena;
   const Pattern *pattern;
-  const char *kind;  /* "pattern", "nest" or "group" */
+  const char *kind;  /* "pattern", "nest", "group" or "array" */
   const char *title; /* before the name */
   const char *state;
   Location at;

@@ -19,7 +19,7 @@ MARKS = {
     "tuned": ("#009e73", "M0,-6l6,6l-6,6l-6,-6z"),
     "pragmacc": ("#0072b2", "M-6,0a6,6 0 1 0 12,0a6,6 0 1 0 -12,0z"),
 }
-WIDTH, LEFT, RIGHT, TOP, ROW, BOTTOM = 720, 90, 60, 72, 22, 52
+WIDTH, LEFT, RIGHT, TOP, ROW, BOTTOM = 720, 90, 60, 72, 22, 68
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,15 @@ def draw(speedups: Speedups, machine: str) -> str:
     add_grid(svg, axis, bottom)
     for place, kernel in enumerate(sorted(speedups, key=lambda name: -speedups[name]["pragmacc"])):
         add_row(svg, axis, TOP + ROW * (place + 0.5), kernel, speedups[kernel])
-    add(svg, "text", machine, x=LEFT, y=bottom + 40, fill="#555")
+    add(
+        svg,
+        "text",
+        "Where OpenMP cannot share the loop, the baseline is serial.",
+        x=LEFT,
+        y=bottom + 40,
+        fill="#555",
+    )
+    add(svg, "text", machine, x=LEFT, y=bottom + 56, fill="#555")
     tree.indent(svg)
     return tree.tostring(svg, encoding="unicode") + "\n"
 

@@ -150,3 +150,18 @@ def test_any_file_name_comes_through(seed: int, tmp_path: Path) -> None:
 
 def test_one_format_at_a_time(source: Path) -> None:
     assert explain(source, "--json", "--dot", status=1) == b""
+
+
+def test_deferred_arrays_and_tasks_show_in_every_format(source: Path) -> None:
+    source.write_text(
+        "#include <pragmacc.h>\nfloat A[__dace_defer];\nsize_t A_size[1] = {0};\n"
+        "void put(float *), get(float *);\n"
+        "void f(float *x) {\n#pragma casper graph\n{\n"
+        "#pragma casper task name(first) out(x[0:9])\nput(x);\n"
+        "#pragma casper task name(second) in(x[0:9])\nget(x);\n"
+        "#pragma casper task name(third) in(x[0:9])\nget(x);\n}\n}\n"
+    )
+    nodes = {node["name"]: node for node in nodes_of(as_json(source)["nodes"])}
+    assert nodes["A"]["kind"] == "array"
+    assert [fact["node"] for fact in nodes["third"]["facts"] if "node" in fact] == [nodes["first"]["id"]]
+    assert [edge["style"] for edge in drawn(source)["edges"]].count("bold") == 2

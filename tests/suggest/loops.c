@@ -67,6 +67,12 @@ void stencils(int n, int steps, double u[n][n], double v[n][n], double *p, doubl
   }
 }
 
+void parity(int n, int steps, double u[2][n][n]) {
+  for (int t = 0; t < steps; t++) // => guarded: #pragma amt stencil
+    for (int j = 1; j < n - 1; j++)
+      for (int i = 1; i < n - 1; i++) u[(t + 1) % 2][j][i] = u[t % 2][j - 1][i] + u[t % 2][j][i + 1];
+}
+
 void in_order(int n, double c[n][n][n], double a[n][n], int h[n][n], const int *weight, double *x) {
   for (int k = 1; k < n; k++) // => guarded: #pragma sir vertical_region
     for (int j = 0; j < n; j++)

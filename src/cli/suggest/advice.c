@@ -54,7 +54,7 @@ static Advice *try_map(Advisor *advisor, Node *loop) {
 /* If a loop reduces and is still serial, the reason is not the variable that it reduces. */
 static Advice *try_independent(Advisor *advisor, Node *loop) {
   Advice *map = try_map(advisor, loop);
-  if (is_hopeless(map->trial) || (holds(map) && !map->trial->has_conditional_dependence)) return map;
+  if (is_hopeless(map->trial) || (holds(map) && !may_meet_pivot(map->trial))) return map;
   Advice *reduce = attempt(advisor, loop, "amt reduce");
   if (reduce->trial->reductions.count == 0 || (holds(map) && !holds(reduce))) return map;
   return holds(reduce) ? name_reductions(advisor, reduce) : reduce;
@@ -86,7 +86,7 @@ static bool has_only_sweeps(Arena *arena, Node *loop, Advices inner, bool *has_s
   int sweeps = 0;
   FOR_EACH(advice, inner) {
     if (advice->kind != ADVICE_INSERT || !CONTAINS(nests, advice->loop) || advice->trial->nests.count > 0 ||
-        advice->trial->has_conditional_dependence)
+        may_meet_pivot(advice->trial))
       continue;
     *has_stencil |= same(advice->pragma, "amt stencil");
     sweeps += same(advice->pragma, "amt stencil") || same(advice->pragma, "amt map");
@@ -165,13 +165,12 @@ static Advice *refuse_while(Advisor *advisor, Node *loop) {
 
 static Advices only(Arena *arena, Advice *advice) { return joined(arena, advice, (Advices){0}); }
 
-/* A guard on whether iterations meet may fail in every run; a wavefront needs none. */
+/* A wavefront needs no guard against meeting a pivot. */
 static Advices second_thoughts(Advisor *advisor, Advice *own, Advices inner) {
   bool are_sure = false;
-  FOR_EACH(advice, inner)
-    are_sure |= advice->kind == ADVICE_INSERT && !advice->trial->has_conditional_dependence;
+  FOR_EACH(advice, inner) are_sure |= advice->kind == ADVICE_INSERT && !may_meet_pivot(advice->trial);
   if (are_sure) return inner;
-  Advice *dp = own->trial->has_conditional_dependence ? attempt_wavefront(advisor, own->trial) : NULL;
+  Advice *dp = may_meet_pivot(own->trial) ? attempt_wavefront(advisor, own->trial) : NULL;
   return only(advisor->unit->arena, dp ? dp : own);
 }
 

@@ -57,8 +57,24 @@ static bool starves_threads(const Pattern *pattern) {
   return has_few_iterations(outer) && !(inner && inner->is_independent && !inner->carries_scalar);
 }
 
+static bool is_pivot_for(const Access *access, const Access *write, const Loop *loop) {
+  FOR_EACH(index, access->index)
+    if (index->depth == 0 && poly_depends_on(write->index.items[index_index], loop->counter)) return true;
+  return false;
+}
+
+bool may_meet_pivot(const Pattern *pattern) {
+  if (!pattern->has_conditional_dependence) return false;
+  FOR_EACH(array, pattern->arrays)
+    FOR_EACH(write, array->accesses)
+      if (write->is_write && is_users_array(array))
+        FOR_EACH(access, array->accesses)
+          if (is_pivot_for(access, write, pattern->loops.items[0])) return true;
+  return false;
+}
+
 bool is_second_choice(Pattern *pattern) {
-  return pattern->has_conditional_dependence || repeats_itself(pattern) || starves_threads(pattern);
+  return may_meet_pivot(pattern) || repeats_itself(pattern) || starves_threads(pattern);
 }
 
 bool is_hopeless(const Pattern *pattern) {

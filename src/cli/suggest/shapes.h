@@ -5,6 +5,9 @@
 
 /* All its loops have a few iterations, whatever the run. */
 bool is_too_short(Pattern *pattern);
+/* Its guard is that the loop misses one row or element of what it writes. Unlike one between two buffers,
+ * such a guard tends to fail in every run. */
+bool may_meet_pivot(const Pattern *pattern);
 /* It is parallel, but the loops inside are the better place, if they are too. */
 bool is_second_choice(Pattern *pattern);
 /* No other pragma would fare better. */
