@@ -179,6 +179,7 @@ static bool parse_name(Parser *parser) {
 
 static bool parse_target(Parser *parser) {
   const Token *name = parser_keyword(parser, "target", split_words(parser->arena, "cpu cuda mpi serial"));
+  parser->directive->has_target = true;
   return name && target_from_name(name->text, &parser->directive->target);
 }
 
@@ -207,14 +208,14 @@ static bool parse_out(Parser *parser) { return parse_sections(parser, &parser->d
 static bool parse_threads(Parser *parser) { return (parser->directive->threads = parse_count(parser)); }
 static bool parse_tile(Parser *parser) { return parse_counts(parser, &parser->directive->tile); }
 static bool parse_time_tile(Parser *parser) { return (parser->directive->time_tile = parse_count(parser)); }
-static bool parse_block(Parser *parser) { return parse_counts(parser, &(Strings){0}); }
+static bool parse_block(Parser *parser) { return parse_counts(parser, &parser->directive->block); }
 static bool parse_temporary(Parser *parser) {
   return parse_sections(parser, &parser->directive->temporaries);
 }
-static bool parse_resident(Parser *parser) { return parse_sections(parser, &(Sections){0}); }
+static bool parse_resident(Parser *parser) { return parse_sections(parser, &parser->directive->residents); }
+static bool parse_host(Parser *parser) { return parse_sections(parser, &parser->directive->to_host); }
+static bool parse_device(Parser *parser) { return parse_sections(parser, &parser->directive->to_device); }
 
-/* `block`, `resident` and moves concern devices and ranks, so on the processor they are rightly of no effect.
- */
 const ClauseSyntax clause_table[] = {
     {"name", parse_name},
     {"target", parse_target},
@@ -226,8 +227,8 @@ const ClauseSyntax clause_table[] = {
     {"reduce", parse_reduce, .repeats = true},
     {"temporary", parse_temporary, .repeats = true},
     {"resident", parse_resident, .repeats = true},
-    {"host", parse_resident, .repeats = true},
-    {"device", parse_resident, .repeats = true},
+    {"host", parse_host, .repeats = true},
+    {"device", parse_device, .repeats = true},
     {"in", parse_in, .repeats = true},
     {"out", parse_out, .repeats = true},
     {"inout", parse_out, .repeats = true},

@@ -99,21 +99,22 @@ static void attach_loop(Pattern *pattern, Node *site) {
     openmp_check_loop(pattern);
 }
 
-static void report_unimplemented(Unit *unit, const Directive *directive) {
-  if (!target_is_implemented(directive->target))
-    report(&unit->diagnostics, unit->options.strict ? SEVERITY_ERROR : SEVERITY_WARNING, directive->at,
-           "the target '%s' is not implemented yet; this runs on the processor",
-           target_name(directive->target));
+/* A scope's target is that of the pragmas in it which name none. */
+static void inherit_target(const Unit *unit, const Pragma *pragma, Directive *directive) {
+  FOR_EACH(outer, unit->pragmas)
+    if (!directive->has_target && outer != pragma && outer->directive && outer->directive->has_target &&
+        outer->statement && pragma->statement && node_contains(outer->statement, pragma->statement))
+      directive->target = outer->directive->target;
 }
 
 static Pattern *lower(Unit *unit, Pragma *pragma) {
   const DirectiveSyntax *syntax;
-  const Directive *directive = pragma->directive =
-      parse_directive(&unit->diagnostics, pragma, unit->options.target, &syntax);
+  Directive *directive = parse_directive(&unit->diagnostics, pragma, unit->options.target, &syntax);
+  pragma->directive = directive;
   if (!directive || !check_placement(unit, pragma, syntax) || !check_names(unit, pragma) ||
       !check_only_pattern(unit, pragma))
     return NULL;
-  report_unimplemented(unit, directive);
+  inherit_target(unit, pragma, directive);
   complete_deferred_sections(unit, pragma);
   const Function *function = pragma->function ? pragma->function : pragma->above_function;
   Pattern *pattern =
@@ -121,6 +122,7 @@ static Pattern *lower(Unit *unit, Pragma *pragma) {
                   directive->name ? directive->name
                                   : format(unit->arena, "%s:%d", function ? function->name : "",
                                            position_of(pragma->at).line));
+  pattern->pragma = pragma;
   if (!syntax->clauses)
     pattern_keep(pattern, pragma->at, "it is not implemented yet");
   else if (pragma->problem)
@@ -154,6 +156,8 @@ Patterns pragmas_lower(Unit *unit, Edits *edits) {
   openmp_replace_regions(unit, patterns, edits);
   lower_graphs(unit, patterns);
   pragmas_tune(unit, patterns);
+  FOR_EACH(pattern, patterns)
+    unit->targets |= 1U << pattern->directive->target | pattern->directive->more_targets;
   return patterns;
 }
 
@@ -190,6 +194,7 @@ static void collect_nests(Pattern *outer, Node *node, Patterns *nests) {
 Pattern *pattern_afresh(const Pattern *pattern) {
   Pattern *fresh = pattern_new(pattern->unit, pattern->directive, pattern->name);
   fresh->is_nest = pattern->is_nest;
+  fresh->pragma = pattern->pragma;
   attach_loop(fresh, pattern->site);
   return fresh;
 }

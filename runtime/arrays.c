@@ -81,6 +81,7 @@ static int walk_level(const span_walk *walk, int level, int next, pragmacc_int b
   pragmacc_int low = (pragmacc_int)((unsigned long)base + (unsigned long)walk->low[level]);
   pragmacc_int high = (pragmacc_int)((unsigned long)base + (unsigned long)walk->high[level]);
   if (level == walk->array->levels) return walk->visit(walk->state, low, high);
+  pragmacc_claim(PRAGMACC_POINTER(low), high - low, PRAGMACC_HOST_READS);
   if ((walk->array->flags & PRAGMACC_UNSURE) && !pragmacc_is_readable(low, high))
     return base == 0 && !(walk->array->flags & PRAGMACC_PROBED);
   return walk_table(walk, level, next, base + walk->array->offsets[level]);

@@ -2,6 +2,17 @@
  * need not link. */
 #include "internal.h"
 
+int pragmacc_rounds_to_nearest(void) {
+  volatile float tiny = 1e-30F;
+  return 1 + tiny == 1 - tiny;
+}
+
+/* Half of the least normal number is one that a GPU keeps. */
+int pragmacc_keeps_subnormals(void) {
+  volatile float least = __FLT_MIN__, half = least / 2;
+  return half + half == least;
+}
+
 #if defined(__x86_64__)
 
 enum { SSE_FLAGS = 0x3f, SSE_MASKS = 0x1f80, X87_MASKS = 0x3f };
@@ -38,9 +49,8 @@ void pragmacc_set_floating_mode(const pragmacc_floating_mode *mode) {
 
 /* Elsewhere loops run in parallel only while rounding is to nearest. */
 int pragmacc_get_floating_mode(pragmacc_floating_mode *mode) {
-  volatile float tiny = 1e-30f;
   mode->control[0] = mode->control[1] = 0;
-  return 1 + tiny == 1 - tiny;
+  return pragmacc_rounds_to_nearest();
 }
 
 void pragmacc_set_floating_mode(const pragmacc_floating_mode *mode) { (void)mode; }

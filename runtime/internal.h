@@ -22,6 +22,7 @@ PRAGMACC_INLINE pragmacc_int pragmacc_gcd(pragmacc_int a, pragmacc_int b) {
 /* settings.c */
 typedef struct {
   int is_forced, is_serial;
+  int target;                            /* the one that PRAGMACC_TARGET names, or 0 */
   int vector_level;                      /* the last of a site's leaves that this processor can run */
   int profile;                           /* whether runs are timed and recorded, for either of these: */
   const char *profile_path, *trace_path; /* or NULL */
@@ -29,6 +30,10 @@ typedef struct {
 } pragmacc_settings;
 
 const pragmacc_settings *pragmacc_get_settings(void);
+/* Before the program starts: it holds this target, which can run unless there is a reason. */
+void pragmacc_note_target(int target, const char *why_not);
+const char *pragmacc_target_name(int target);
+int pragmacc_is_forked(void);
 int pragmacc_may_start_threads(void);
 int pragmacc_fits_worker_stack(pragmacc_int bytes);
 /* The threads that a loop started here may use. */
@@ -42,6 +47,8 @@ typedef struct {
 /* Returns 0 if the mode cannot be handed on: an exception traps, and vector code may raise more of them. */
 int pragmacc_get_floating_mode(pragmacc_floating_mode *mode);
 void pragmacc_set_floating_mode(const pragmacc_floating_mode *mode);
+int pragmacc_rounds_to_nearest(void);
+int pragmacc_keeps_subnormals(void);
 
 /* team.c */
 typedef void pragmacc_worker(void *state, int thread, int team);
@@ -65,6 +72,8 @@ void pragmacc_combine_all(const pragmacc_site *site, char *partials, pragmacc_in
 /* profile.c */
 double pragmacc_now(void);
 void pragmacc_record(pragmacc_site *site, double seconds, int threads, long calls, int fell_back);
+void pragmacc_record_remote(const pragmacc_site *site, int target, double seconds, int threads, long calls,
+                            pragmacc_int bytes);
 void pragmacc_write_profile(void);
 /* Libraries that were loaded apart each have a runtime. The first to finish starts a file, and tells the
  * others through this variable. */
@@ -105,13 +114,14 @@ typedef struct {
   pragmacc_int shares;
 } pragmacc_copies;
 
+pragmacc_window pragmacc_original_of(const pragmacc_private *item);
 /* The memory that each share needs, and the size of the reduced sections. */
 pragmacc_int pragmacc_merged_bytes(const pragmacc_launch *launch);
 pragmacc_int pragmacc_reduced_bytes(const pragmacc_launch *launch);
 int pragmacc_make_copies(const pragmacc_launch *launch, pragmacc_int shares, int threads,
                          pragmacc_copies *copies);
-const pragmacc_window *pragmacc_open_copies(const pragmacc_launch *launch, const pragmacc_copies *copies,
-                                            pragmacc_int share, int thread);
+pragmacc_window *pragmacc_open_copies(const pragmacc_launch *launch, const pragmacc_copies *copies,
+                                      pragmacc_int share, int thread);
 /* Also frees them. */
 void pragmacc_merge_copies(const pragmacc_launch *launch, pragmacc_copies *copies);
 

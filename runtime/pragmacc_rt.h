@@ -36,11 +36,33 @@ PRAGMACC_INLINE pragmacc_int pragmacc_trips(pragmacc_int slack, pragmacc_int pac
 PRAGMACC_INLINE pragmacc_int pragmacc_quotient(pragmacc_int a, pragmacc_int b) { return b ? a / b : 0; }
 PRAGMACC_INLINE pragmacc_int pragmacc_remainder(pragmacc_int a, pragmacc_int b) { return b ? a % b : 0; }
 
+/* Data may be away, on a GPU or on other ranks. Code on the host first says what it needs of them. */
+
+enum {
+  PRAGMACC_HOST_READS,
+  PRAGMACC_HOST_WRITES,
+  PRAGMACC_HOST_CALLS, /* code that may touch all but what is resident */
+  PRAGMACC_GROUP_ENDS, /* the same, and temporaries are of no more use */
+  PRAGMACC_HOST_RUNS   /* an annotated loop that may touch anything */
+};
+
+typedef void pragmacc_fetcher(pragmacc_int address, pragmacc_int bytes, int need);
+/* NULL while nothing is away. */
+extern pragmacc_fetcher *pragmacc_away;
+
+PRAGMACC_INLINE void pragmacc_claim(const void *address, pragmacc_int bytes, int need) {
+  pragmacc_fetcher *fetch = __atomic_load_n(&pragmacc_away, __ATOMIC_ACQUIRE);
+  if (__builtin_expect(fetch != 0, 0)) fetch((pragmacc_int)address, bytes, need);
+}
+
+PRAGMACC_INLINE void pragmacc_need(int need) { pragmacc_claim(0, 0, need); }
+
 /* Loads what the original loop may never load: zeros if the memory cannot be read. */
 void pragmacc_peek(void *value, pragmacc_int address, pragmacc_int size);
 
 PRAGMACC_INLINE void pragmacc_load(void *value, pragmacc_int address, pragmacc_int size, int is_readable) {
   pragmacc_int peeked;
+  pragmacc_claim((const void *)address, size, PRAGMACC_HOST_READS);
   if (!is_readable) pragmacc_peek(&peeked, address, size);
   __builtin_memcpy(value, is_readable ? (const void *)address : &peeked, (unsigned long)size);
 }
@@ -118,6 +140,7 @@ typedef struct {
   pragmacc_int shift;      /* from an address in the original to the copy */
   pragmacc_int marks;      /* and to the byte that says it was written */
   pragmacc_int low, bytes; /* the original */
+  int *has_strayed;        /* if the original is on another rank: set in place of an update outside it */
 } pragmacc_window;
 
 enum { PRAGMACC_AXES = 3, PRAGMACC_ALL_PARTS = -1, PRAGMACC_INTERLEAVED = 1, PRAGMACC_MOST_SHIFTS = 32 };
@@ -135,11 +158,13 @@ typedef void pragmacc_leaf(const void *environment, const pragmacc_box *box, voi
 
 enum { PRAGMACC_COPY_IN = 1, PRAGMACC_MARKS = 2, PRAGMACC_DISCARD = 4 };
 
+typedef void pragmacc_filler(void *copy, pragmacc_int bytes);
+
 typedef struct {
   const pragmacc_array *arrays;
   int count, flags;
   /* For a reduced section. */
-  void (*fill)(void *copy, pragmacc_int bytes);
+  pragmacc_filler *fill;
   void (*merge)(void *original, const void *copy, pragmacc_int bytes);
 } pragmacc_private;
 
@@ -147,7 +172,8 @@ enum {
   PRAGMACC_ORDERED = 1, /* partial results are combined in a tree that only the iteration space fixes */
   PRAGMACC_UNEVEN = 2,
   PRAGMACC_SERIAL = 4,
-  PRAGMACC_OPTIONAL = 8 /* other fast code follows if it declines */
+  PRAGMACC_OPTIONAL = 8,    /* other fast code follows if it declines */
+  PRAGMACC_ONLY_REMOTE = 16 /* and is the better one on the host */
 };
 
 typedef struct {
@@ -203,12 +229,21 @@ void pragmacc_give_back(void *memory);
 pragmacc_int pragmacc_lanes_for(pragmacc_int bytes, pragmacc_int most);
 PRAGMACC_INLINE pragmacc_int pragmacc_room(pragmacc_int bytes) { return (bytes / 16 + 1) * 16; }
 
-/* Around an update of a reduced array outside its section. */
 void pragmacc_lock(void);
 void pragmacc_unlock(void);
 
+/* Before an update of a reduced array outside its section. Returns whether to make it, and then unlock. */
+PRAGMACC_INLINE int pragmacc_stray(const pragmacc_window *window) {
+  if (window->has_strayed)
+    *(volatile char *)window->has_strayed = 1;
+  else
+    pragmacc_lock();
+  return !window->has_strayed;
+}
+
 PRAGMACC_INLINE int pragmacc_is_small(double work, double limit) {
-  return work < limit && __atomic_load_n(&pragmacc_skips_small_loops, __ATOMIC_RELAXED);
+  return work < limit && __atomic_load_n(&pragmacc_skips_small_loops, __ATOMIC_RELAXED) &&
+         !__atomic_load_n(&pragmacc_away, __ATOMIC_ACQUIRE);
 }
 
 PRAGMACC_INLINE void *pragmacc_own(const void *address, pragmacc_int shift) {
@@ -297,13 +332,16 @@ PRAGMACC_INLINE int pragmacc_has_credit(const pragmacc_pulse *pulse) {
 
 /* Groups. Their loops wait in a queue, and run together once something needs what they touch. */
 
-typedef struct {
+typedef struct pragmacc_queue {
   pragmacc_site *site;                                  /* for the profile */
   pragmacc_int threads, time_tile, tile[PRAGMACC_AXES]; /* the user's, or 0 */
   pragmacc_int steps;
   int is_waiting;
   struct pragmacc_backlog *backlog;
-  struct pragmacc_tuning *tuning; /* NULL without --tuned-params */
+  struct pragmacc_tuning *tuning;    /* NULL without --tuned-params */
+  pragmacc_int block[PRAGMACC_AXES]; /* the user's, or 0 */
+  double lost_seconds;               /* by staying on the host */
+  const char *first_name;            /* of the loop whose calls the profile counts elsewhere */
 } pragmacc_queue;
 
 /* Hands a launch's results to the program, or runs a postponed statement. */
@@ -354,24 +392,110 @@ int pragmacc_measure_once(const pragmacc_queue *queue, pragmacc_array *array);
 int pragmacc_were_apart(const pragmacc_queue *queue, const pragmacc_site *site, const pragmacc_array *arrays,
                         int count);
 
-PRAGMACC_INLINE void pragmacc_flush(pragmacc_queue *queue) {
+/* Runs what waits. Data may stay away. */
+PRAGMACC_INLINE void pragmacc_pause(pragmacc_queue *queue) {
   if (queue && queue->is_waiting) pragmacc_drain(queue);
+}
+
+PRAGMACC_INLINE void pragmacc_flush(pragmacc_queue *queue) {
+  pragmacc_pause(queue);
+  pragmacc_need(PRAGMACC_HOST_CALLS);
+  queue->lost_seconds = 0;
+}
+
+PRAGMACC_INLINE void pragmacc_recall(pragmacc_queue *queue) {
+  pragmacc_pause(queue);
+  pragmacc_need(PRAGMACC_HOST_RUNS);
 }
 
 /* Every access between the loops of a group goes through this. */
 PRAGMACC_INLINE void *pragmacc_await(pragmacc_queue *queue, const void *object, pragmacc_int offset,
                                      pragmacc_int size, int is_write) {
   if (queue && queue->is_waiting) pragmacc_wait_for(queue, (const char *)object + offset, size, is_write);
+  pragmacc_claim((const char *)object + offset, size, is_write ? PRAGMACC_HOST_WRITES : PRAGMACC_HOST_READS);
   return (void *)object;
 }
 
 PRAGMACC_INLINE void pragmacc_end_step(pragmacc_queue *queue) {
-  if (++queue->steps >= queue->time_tile && queue->time_tile > 0) pragmacc_flush(queue);
+  if (++queue->steps >= queue->time_tile && queue->time_tile > 0) pragmacc_pause(queue);
 }
 
 PRAGMACC_INLINE void pragmacc_close(pragmacc_queue *queue) {
   if (queue->backlog) pragmacc_close_backlog(queue);
+  pragmacc_need(PRAGMACC_GROUP_ENDS);
 }
+
+/* Errands: launches that may run on a GPU or on other ranks. */
+
+typedef struct {
+  pragmacc_site *site;
+  int target; /* where it runs unless it is told otherwise */
+  const struct pragmacc_kernels *kernels;
+  const struct pragmacc_network *network;
+  void (*relocate)(void *environment); /* turns its pointers into those of another rank */
+  pragmacc_int environment_size;
+} pragmacc_remote;
+
+/* From an early constructor. */
+void pragmacc_offer(const pragmacc_remote *remote);
+
+/* An errand is described between these two. The first returns NULL if there is no need to. The second returns
+ * whether the loop has run; if not, all that it touches is on the host. */
+struct pragmacc_errand *pragmacc_start_errand(const pragmacc_remote *remote, pragmacc_site *site,
+                                              const pragmacc_launch *launch, pragmacc_queue *queue);
+int pragmacc_run_errand(struct pragmacc_errand *errand, const pragmacc_wave *wave);
+/* `cut` is the loop that ranks share. */
+void pragmacc_add_part(struct pragmacc_errand *errand, int cut, pragmacc_int outer, pragmacc_int middle,
+                       pragmacc_int inner);
+/* As pragmacc_add_use. `near` is NULL for the target of a result. A view is what one shift leads to. */
+void pragmacc_add_errand_use(struct pragmacc_errand *errand, const pragmacc_array *whole,
+                             const pragmacc_array *near, int flags, int view);
+/* The loops of the next kernel. */
+void pragmacc_add_grid(struct pragmacc_errand *errand, pragmacc_int outer, pragmacc_int middle,
+                       pragmacc_int inner);
+
+/* Where another rank keeps rank 0's byte. */
+PRAGMACC_INLINE void *pragmacc_turned(const void *address) {
+  return address ? (void *)((pragmacc_int)address ^ 1L << 46) : 0;
+}
+
+/* The wrapper links them if it can, and a rewritten file if it is told to. */
+#if defined(__PRAGMACC__)
+#define PRAGMACC_LINKED __attribute__((__weak__))
+#else
+#define PRAGMACC_LINKED
+#endif
+#if defined(__PRAGMACC__) || defined(PRAGMACC_CUDA)
+#define PRAGMACC_IF_CUDA(kernels) (&(kernels))
+#else
+#define PRAGMACC_IF_CUDA(kernels) 0
+#endif
+#if defined(__PRAGMACC__) || defined(PRAGMACC_MPI)
+#define PRAGMACC_IF_MPI(network) (&(network))
+#else
+#define PRAGMACC_IF_MPI(network) 0
+#endif
+
+/* Resident scopes. */
+
+typedef struct {
+  int is_open;
+} pragmacc_scope;
+
+void pragmacc_reside(pragmacc_scope *scope, const void *address, pragmacc_int bytes, int is_temporary);
+/* Until the scope is left, nothing is resident. */
+pragmacc_scope pragmacc_suspend_residence(void);
+void pragmacc_leave_scope(pragmacc_scope *scope);
+/* For good: some annotated code runs that cannot say what it needs. */
+void pragmacc_end_residence(void);
+/* Drops what is elsewhere of these bytes: the host has written them, or their life has ended. */
+void pragmacc_discard(const void *address, pragmacc_int bytes);
+
+#define PRAGMACC_WHOLE(array) &(array), (pragmacc_int)sizeof(array)
+#define PRAGMACC_SCOPE(name) pragmacc_scope name __attribute__((__cleanup__(pragmacc_leave_scope)))
+#define PRAGMACC_AT_HOME(name) PRAGMACC_SCOPE(name) = pragmacc_suspend_residence()
+#define PRAGMACC_NO_RESIDENCE(name)                                                                          \
+  static __attribute__((__constructor__)) void name(void) { pragmacc_end_residence(); }
 
 /* Variants. */
 

@@ -8,8 +8,8 @@
 /* Copies start alike within a page, and share no cache line. */
 enum { ALIGNMENT = 128 };
 
-static pragmacc_window original_of(const pragmacc_private *item) {
-  pragmacc_window window = {0, 0, 0, 0};
+pragmacc_window pragmacc_original_of(const pragmacc_private *item) {
+  pragmacc_window window = {0, 0, 0, 0, 0};
   pragmacc_int high = 0;
   int i;
   for (i = 0; i < item->count; i++) {
@@ -23,7 +23,8 @@ static pragmacc_window original_of(const pragmacc_private *item) {
 }
 
 static pragmacc_int room_for(const pragmacc_private *item) {
-  return (original_of(item).bytes / ALIGNMENT + 3) * ALIGNMENT * (item->flags & PRAGMACC_MARKS ? 2 : 1);
+  return (pragmacc_original_of(item).bytes / ALIGNMENT + 3) * ALIGNMENT *
+         (item->flags & PRAGMACC_MARKS ? 2 : 1);
 }
 
 /* Plain scratch serves all the shares of a thread; what is merged afterwards needs a copy for each share. */
@@ -43,7 +44,7 @@ pragmacc_int pragmacc_reduced_bytes(const pragmacc_launch *launch) {
   pragmacc_int bytes = 0;
   int i;
   for (i = 0; i < launch->private_count; i++)
-    if (launch->privates[i].merge) bytes += original_of(&launch->privates[i]).bytes;
+    if (launch->privates[i].merge) bytes += pragmacc_original_of(&launch->privates[i]).bytes;
   return bytes;
 }
 
@@ -71,7 +72,7 @@ static int copy_in(const pragmacc_private *item, pragmacc_int shift) {
 }
 
 static int place_copy(const pragmacc_private *item, char **room, pragmacc_window *window) {
-  *window = original_of(item);
+  *window = pragmacc_original_of(item);
   window->shift = ((pragmacc_int)*room - window->low + ALIGNMENT) & -(pragmacc_int)ALIGNMENT;
   window->marks = window->shift + room_for(item) / 2;
   *room += room_for(item);
@@ -101,8 +102,8 @@ int pragmacc_make_copies(const pragmacc_launch *launch, pragmacc_int shares, int
 }
 
 /* The last share works on the original scratch, and so leaves it as the serial loop does. */
-const pragmacc_window *pragmacc_open_copies(const pragmacc_launch *launch, const pragmacc_copies *copies,
-                                            pragmacc_int share, int thread) {
+pragmacc_window *pragmacc_open_copies(const pragmacc_launch *launch, const pragmacc_copies *copies,
+                                      pragmacc_int share, int thread) {
   pragmacc_window *windows = copies->windows + share * launch->private_count;
   int i;
   for (i = 0; i < launch->private_count; i++) {

@@ -13,8 +13,8 @@ typedef struct profile_row {
   struct profile_row *next;
   char *name;
   double seconds;
-  long calls, fallbacks;
-  int threads, is_serial, variant;
+  long calls, fallbacks, bytes;
+  int threads, target, variant;
   char kind[16];
 } profile_row;
 
@@ -30,33 +30,50 @@ double pragmacc_now(void) {
 
 static const char *kind_of(const pragmacc_site *site) { return site->kind ? site->kind : "loop"; }
 
-static profile_row *row_for(const pragmacc_site *site) {
-  int is_serial = (site->flags & PRAGMACC_SERIAL) || pragmacc_get_settings()->is_serial;
+static profile_row *row_for(const pragmacc_site *site, int target) {
   profile_row **link = &rows;
-  while (*link && (strcmp((*link)->name, site->name) != 0 || (*link)->is_serial != is_serial ||
+  while (*link && (strcmp((*link)->name, site->name) != 0 || (*link)->target != target ||
                    (*link)->variant != site->variant))
     link = &(*link)->next;
   if (!*link && (*link = calloc(1, sizeof **link + strlen(site->name) + 1))) {
     (*link)->name = memcpy(*link + 1, site->name, strlen(site->name));
-    (*link)->is_serial = is_serial;
+    (*link)->target = target;
     (*link)->variant = site->variant;
     snprintf((*link)->kind, sizeof(*link)->kind, "%s", kind_of(site));
   }
   return *link;
 }
 
+static void add_to_row(profile_row *row, double seconds, int threads, long calls) {
+  row->seconds += seconds;
+  row->calls += calls;
+  if (threads > row->threads) row->threads = threads;
+}
+
 void pragmacc_record(pragmacc_site *site, double seconds, int threads, long calls, int fell_back) {
+  int is_serial = (site->flags & PRAGMACC_SERIAL) || pragmacc_get_settings()->is_serial;
   profile_row *row;
   if (!site->name) return;
   pragmacc_trace_site(fell_back ? "fallback" : kind_of(site), site,
                       seconds > 0 ? latest - seconds : pragmacc_now());
   pragmacc_lock();
-  row = site->profile_row ? site->profile_row : (site->profile_row = row_for(site));
-  if (row) {
-    row->seconds += seconds;
-    row->calls += calls;
+  if (!site->profile_row) site->profile_row = row_for(site, is_serial ? PRAGMACC_ON_SERIAL : PRAGMACC_ON_CPU);
+  if ((row = site->profile_row)) {
+    add_to_row(row, seconds, threads, calls);
     row->fallbacks += fell_back;
-    if (threads > row->threads) row->threads = threads;
+  }
+  pragmacc_unlock();
+}
+
+void pragmacc_record_remote(const pragmacc_site *site, int target, double seconds, int threads, long calls,
+                            pragmacc_int bytes) {
+  profile_row *row;
+  if (!site->name) return;
+  if (threads > 0) pragmacc_trace_site(kind_of(site), site, latest - seconds);
+  pragmacc_lock();
+  if ((row = row_for(site, target))) {
+    add_to_row(row, seconds, threads, calls);
+    row->bytes += bytes;
   }
   pragmacc_unlock();
 }
@@ -88,9 +105,9 @@ static void write_field(FILE *file, const char *text) {
 static void write_row(FILE *file, const profile_row *row, int is_for_tuner) {
   long nanoseconds = (long)(row->seconds * 1e9);
   write_field(file, row->name);
-  fprintf(file, ",%d,%ld.%09ld,%ld,%ld,%s,%d,0", row->variant, nanoseconds / 1000000000,
-          nanoseconds % 1000000000, row->calls, row->fallbacks, row->is_serial ? "serial" : "cpu",
-          row->threads);
+  fprintf(file, ",%d,%ld.%09ld,%ld,%ld,%s,%d,%ld", row->variant, nanoseconds / 1000000000,
+          nanoseconds % 1000000000, row->calls, row->fallbacks, pragmacc_target_name(row->target),
+          row->threads, row->bytes);
   fprintf(file, is_for_tuner ? ",%s\n" : "\n", row->kind);
 }
 

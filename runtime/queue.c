@@ -347,7 +347,7 @@ static void settle_draft(pragmacc_queue *queue) {
 
 static int abandon_draft(pragmacc_queue *queue) {
   drop_draft(queue->backlog);
-  pragmacc_flush(queue);
+  pragmacc_pause(queue);
   return 0;
 }
 

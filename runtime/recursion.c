@@ -162,6 +162,7 @@ static void run_variant(pragmacc_recursion *recursion, pragmacc_step *call, prag
 
 /* An inner call has no session if the outermost one was expected to be short. */
 void pragmacc_recurse(pragmacc_recursion *recursion, pragmacc_step *call, pragmacc_int threads) {
+  pragmacc_need(PRAGMACC_HOST_RUNS);
   call->task.run = run_call;
   if (threads == PRAGMACC_INNER_CALL && current && ((session *)current->owner)->recursion == recursion)
     run_call(&call->task, current);

@@ -196,7 +196,8 @@ int pragmacc_run(pragmacc_site *site, const pragmacc_launch *launch) {
 }
 
 int pragmacc_fall_back(pragmacc_site *site) {
-  if (pragmacc_get_settings()->profile && !(site->flags & PRAGMACC_OPTIONAL))
-    pragmacc_record(site, 0, 1, 1, 1);
+  if (site->flags & PRAGMACC_OPTIONAL) return 0;
+  pragmacc_need(PRAGMACC_HOST_RUNS);
+  if (pragmacc_get_settings()->profile) pragmacc_record(site, 0, 1, 1, 1);
   return 0;
 }

@@ -54,6 +54,7 @@ static int scan_span(void *argument, pragmacc_int low, pragmacc_int high) {
                most = state->most, first;
   int threads = count > 2L * CHUNK ? pragmacc_available_threads() : 1;
   if ((state->array->flags & PRAGMACC_UNSURE) && !pragmacc_is_readable(low, high)) return 0;
+  pragmacc_claim(PRAGMACC_POINTER(low), high - low, PRAGMACC_HOST_READS);
 #pragma omp parallel for if (threads > 1) num_threads(threads) reduction(min : least) reduction(max : most)
   for (first = 0; first < count; first += CHUNK) {
     pragmacc_int range[2];
@@ -112,6 +113,7 @@ static int span_ascends(void *argument, pragmacc_int low, pragmacc_int high) {
   const char *at = PRAGMACC_POINTER(low);
   pragmacc_int size = state->array->size, count = (high - low - size) / state->stride + 1;
   if (!pragmacc_is_readable(low, high)) return 0;
+  pragmacc_claim(PRAGMACC_POINTER(low), high - low, PRAGMACC_HOST_READS);
   if (size == 1) return (state->is_signed ? ascends_schar : ascends_uchar)(at, count, state->stride);
   if (size == 2) return (state->is_signed ? ascends_short : ascends_ushort)(at, count, state->stride);
   if (size == 4) return (state->is_signed ? ascends_int : ascends_uint)(at, count, state->stride);

@@ -12,9 +12,11 @@
 enum { USUAL_CACHE = 1 << 19, LARGEST_CACHE = 3 << 20, FEWEST_SHARERS = 4, PATH_BYTES = 8192 };
 
 int pragmacc_skips_small_loops;
+pragmacc_fetcher *pragmacc_away;
 
 static pragmacc_settings settings;
-static int is_ready, is_forked;
+static int is_ready, is_forked, holds_target;
+static const char *why_target_fails;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 void pragmacc_lock(void) { pthread_mutex_lock(&lock); }
@@ -28,6 +30,24 @@ static const char *variable(const char *name) {
 static void reject(const char *name, const char *why) {
   fprintf(stderr, "pragmacc: %s=%s: %s\n", name, variable(name), why);
   exit(1);
+}
+
+const char *pragmacc_target_name(int target) {
+  static const char *const names[] = {"cpu", "serial", "cuda", "mpi"};
+  return names[target - PRAGMACC_ON_CPU];
+}
+
+static int target_named(const char *name) {
+  int target = PRAGMACC_ON_MPI;
+  while (target && strcmp(name, pragmacc_target_name(target)) != 0) target--;
+  if (!target) reject("PRAGMACC_TARGET", "expected cpu, serial, cuda or mpi");
+  return target;
+}
+
+void pragmacc_note_target(int target, const char *why_not) {
+  if (target != pragmacc_get_settings()->target) return;
+  holds_target = 1;
+  why_target_fails = why_not;
 }
 
 static int vector_level(void) {
@@ -61,9 +81,16 @@ static const char *absolute(const char *path, char *whole) {
   return whole;
 }
 
-/* A forked child has none of the OpenMP threads, and waiting for them would hang. */
+/* A forked child has no way to what is away. */
+static void before_fork(void) {
+  pragmacc_need(PRAGMACC_HOST_RUNS);
+  pragmacc_lock();
+}
+
+/* It also has none of the OpenMP threads, and waiting for them would hang. */
 static void after_fork_in_child(void) {
   is_forked = 1;
+  pragmacc_away = NULL;
   settings.profile = 0;
   settings.profile_path = settings.trace_path = NULL;
   pragmacc_unlock();
@@ -86,15 +113,14 @@ static void read_settings(void) {
   const char *force = variable("PRAGMACC_FORCE"), *target = variable("PRAGMACC_TARGET");
   if (force && strcmp(force, "0") != 0 && strcmp(force, "1") != 0)
     reject("PRAGMACC_FORCE", "expected 0 or 1");
-  if (target && strcmp(target, "cpu") != 0 && strcmp(target, "serial") != 0)
-    reject("PRAGMACC_TARGET", "this program holds only the targets cpu and serial");
+  settings.target = target ? target_named(target) : 0;
   settings.is_forced = force && force[0] == '1';
-  settings.is_serial = target && strcmp(target, "serial") == 0;
+  settings.is_serial = settings.target == PRAGMACC_ON_SERIAL;
   settings.vector_level = vector_level();
   find_caches();
   (void)pragmacc_users_memory();
   prepare_reports();
-  pthread_atfork(pragmacc_lock, pragmacc_unlock, after_fork_in_child);
+  pthread_atfork(before_fork, pragmacc_unlock, after_fork_in_child);
   __atomic_store_n(&pragmacc_skips_small_loops, !settings.is_forced && !settings.profile, __ATOMIC_RELAXED);
   __atomic_store_n(&is_ready, 1, __ATOMIC_RELEASE);
 }
@@ -108,10 +134,13 @@ const pragmacc_settings *pragmacc_get_settings(void) {
 /* At start-up, so that a bad value stops the program before it does anything, and a run that reaches no loop
  * still writes a profile. */
 __attribute__((constructor)) static void start(void) {
-  pragmacc_get_settings();
+  if (pragmacc_get_settings()->target >= PRAGMACC_ON_CUDA && (!holds_target || why_target_fails))
+    reject("PRAGMACC_TARGET",
+           holds_target ? why_target_fails : "no loop of this program was built for that target");
   if (variable("PRAGMACC_CRT")) pragmacc_read_crt();
 }
 
+int pragmacc_is_forked(void) { return is_forked; }
 int pragmacc_may_start_threads(void) { return !is_forked && !settings.is_serial && !omp_in_parallel(); }
 int pragmacc_available_threads(void) { return pragmacc_may_start_threads() ? omp_get_max_threads() : 1; }
 

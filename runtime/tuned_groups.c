@@ -56,7 +56,7 @@ static void start_stretch(pragmacc_queue *queue, const pragmacc_site *first, dou
 static void count_launch(pragmacc_queue *queue, const pragmacc_site *site, double work) {
   pragmacc_tuning *tuning = queue->tuning;
   if (tuning->trial.contest && site == tuning->first && --tuning->steps_left == 0) {
-    pragmacc_flush(queue);
+    pragmacc_pause(queue);
     pragmacc_end_pick(&tuning->trial, 1);
     tuning->first = NULL;
   }

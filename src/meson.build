@@ -25,13 +25,20 @@ endif
 isl = dependency('isl', include_type: 'system')
 jansson = dependency('jansson', include_type: 'system')
 
+# emit/interface.c includes this header, which changes with the files that the assembler embeds there.
+embedded_stamp = custom_target(
+  input: files('../runtime/pragmacc_rt.h', '../runtime/deferred.h', '../runtime/cuda/kernels.h', '../runtime/cuda/skeletons.cuh',
+               '../runtime/mpi/network.h', '../runtime/mpi/binding.c'),
+  output: 'embedded_stamp.h',
+  command: ['sh', '-c', 'echo "enum { EMBEDDED_STAMP = $(cat "$@" | cksum | cut -c1-8) };"', 'sh', '@INPUT@'],
+  capture: true,
+)
+
 compiler_library = static_library(
   'compiler',
   ir_sources + front_sources + pragmas_sources + analysis_sources + poly_sources + plan_sources + emit_sources,
-  c_args: [
-    '-DRUNTIME_HEADER="@0@"'.format(meson.project_source_root() / 'runtime/pragmacc_rt.h'),
-    '-DDEFERRED_HEADER="@0@"'.format(meson.project_source_root() / 'runtime/deferred.h'),
-  ],
+  embedded_stamp,
+  c_args: '-DRUNTIME_FOLDER="@0@"'.format(meson.project_source_root() / 'runtime'),
   dependencies: [base, libclang, isl, jansson],
 )
 compiler = declare_dependency(link_with: compiler_library, dependencies: [base, libclang, isl, jansson])

@@ -170,7 +170,9 @@ def with_headers(paths: Iterable[Path], found: list[Path]) -> list[Path]:
     """Each file after those that it includes."""
     for path in paths:
         if path not in found:
-            with_headers((path.parent / name for name in INCLUDE.findall(path.read_text()) if name), found)
+            with_headers(
+                ((path.parent / name).resolve() for name in INCLUDE.findall(path.read_text()) if name), found
+            )
             found.append(path)
     return found
 
@@ -207,7 +209,7 @@ def amalgamate(paths: list[Path]) -> str:
 
 
 def main(output: str, depfile: str, *sources: str) -> None:
-    paths = with_headers(map(Path, sources), [LIBC])
+    paths = with_headers((Path(source).resolve() for source in sources), [LIBC])
     Path(output).write_text(amalgamate(paths))
     inputs = " ".join(str(path).replace(" ", "\\ ") for path in [FRAME, *paths])
     Path(depfile).write_text(f"{output}: {inputs}\n")

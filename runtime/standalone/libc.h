@@ -34,6 +34,7 @@ extern void *malloc(size_t) __asm__("malloc");
 extern void *realloc(void *, size_t) __asm__("realloc");
 extern int posix_memalign(void **, size_t, size_t) __asm__("posix_memalign");
 extern void free(void *) __asm__("free");
+extern void abort(void) __asm__("abort") __attribute__((__noreturn__));
 extern int atexit(void (*)(void)) __asm__("atexit");
 extern void exit(int) __asm__("exit") __attribute__((__noreturn__));
 extern char *getenv(const char *) __asm__("getenv");
@@ -67,6 +68,7 @@ extern int faccessat(int, const char *, int, int) __asm__("faccessat");
 #define AT_FDCWD (-100)
 #define F_OK 0
 extern long readlinkat(int, const char *, char *, size_t) __asm__("readlinkat");
+extern void _exit(int) __asm__("_exit") __attribute__((__noreturn__));
 extern char *getcwd(char *, size_t) __asm__("getcwd");
 extern int getpid(void) __asm__("getpid");
 extern int sched_yield(void) __asm__("sched_yield");

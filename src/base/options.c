@@ -14,5 +14,3 @@ bool target_from_name(const char *name, Target *target) {
     }
   return false;
 }
-
-bool target_is_implemented(Target target) { return target == TARGET_CPU || target == TARGET_SERIAL; }

@@ -14,4 +14,3 @@ typedef struct {
 
 const char *target_name(Target target);
 bool target_from_name(const char *name, Target *target);
-bool target_is_implemented(Target target);

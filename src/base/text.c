@@ -106,3 +106,9 @@ const char *closest_word(const char *word, Strings candidates) {
       if (within_edits(word, candidate, edits)) return candidate;
   return NULL;
 }
+
+const char *text_hash(Arena *arena, const Text *text) {
+  unsigned long long hash = 14695981039346656037ULL;
+  for (size_t i = 0; i < text->length; i++) hash = (hash ^ (unsigned char)text->data[i]) * 1099511628211ULL;
+  return format(arena, "%016llx", hash);
+}

@@ -20,6 +20,8 @@ void text_add(Text *text, const char *format, ...) PRINTF_LIKE(2);
 /* One indented line. A leading `}` closes a level and a trailing `{` opens one. */
 void text_line(Text *text, const char *format, ...) PRINTF_LIKE(2);
 const char *text_string(const Text *text);
+/* 64 bits of FNV-1a, in hexadecimal. */
+const char *text_hash(Arena *arena, const Text *text);
 bool text_equal(const Text *a, const Text *b);
 
 char *format(Arena *arena, const char *format, ...) PRINTF_LIKE(2) __attribute__((returns_nonnull));

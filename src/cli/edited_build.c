@@ -3,6 +3,7 @@
 #include "cli/edited_build.h"
 
 #include "base/files.h"
+#include "cli/companions.h"
 #include "cli/dependency_files.h"
 #include "cli/engine_line.h"
 #include "cli/hidden_paths.h"
@@ -101,7 +102,9 @@ static ChildResult run_whole_line(const Build *build) {
   FOR_EACH(source, job->sources)
     if (source->edited) words_add(arena, &words, hiding_flags(job, source));
   if (job_keeps_pragmas(job)) PUSH(arena, words, QUIET_PRAGMAS);
-  words_add(arena, &words, runtime_link_words(arena, &job->compiler, &job->line));
+  Strings companions = companion_words(job);
+  words_add(arena, &words, companions);
+  words_add(arena, &words, runtime_link_words(arena, &job->compiler, &job->line, &job->options, companions));
   return run_compiler(job, words);
 }
 
@@ -168,5 +171,5 @@ ChildResult build_with_edits(Job *job) {
     result = dependencies;
   }
   show_messages(job, &result);
-  return result;
+  return child_succeeded(&result) ? merge_companions(job) : result;
 }

@@ -75,6 +75,7 @@ EngineStatus engine_translate(Arena *arena, const Request *request) {
   FOR_EACH(each, insertions) PUSH(arena, edits, (Edit){each.at, each.at.offset, each.lines});
   add_in_nesting_order(arena, replacements, &edits);
   generated.count = replacements.count;
+  generated.kernels = kernels_of(arena, replacements);
   shadow_write(unit, edits, &generated, request->out_dir);
   return finish(unit, request, ENGINE_DONE);
 }

@@ -2,6 +2,7 @@
  * annotation never pays for loading it, and a crash in it cannot stop a build. */
 #pragma once
 
+#include "base/companion_names.h"
 #include "base/options.h"
 #include "base/vec.h"
 
@@ -24,6 +25,7 @@ typedef enum {
 
 /* A translation leaves these in out_dir. */
 #define SHADOW_SOURCE_FOLDER "source" /* holds the edited file, under the original's base name */
+#define SHADOW_KERNELS "kernels.cu"   /* if there are any; and MPI_FILE, if that target is wanted */
 #define SHADOW_CWD_LINK "cwd" /* edited files reach unedited ones by relative paths through this link */
 
 EngineStatus engine_translate(Arena *arena, const Request *request);

@@ -71,5 +71,5 @@ bool engine_line_parse(Arena *arena, Strings words, Request *request) {
     if (!parse_word(arena, words.items[at], request)) return false;
   request->flags = words_expand_response_files(arena, words_after(words, at + 1));
   if (!request->source) CLI_ERROR("no file given; usage: pragmacc explain FILE [--json|--dot] [-- cc flags]");
-  return request->source && own_options_check(&request->options);
+  return request->source != NULL;
 }

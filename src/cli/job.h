@@ -16,6 +16,7 @@ typedef struct {
   const char *place;   /* of an annotation, or NULL if the scan was not sure */
   const char *out_dir; /* the engine's */
   const char *edited;  /* the file to compile in its place; NULL to compile the original */
+  Strings objects;     /* its companions, compiled */
   bool has_extend;     /* so the original has another meaning */
   bool has_deferred;   /* and here a fixed capacity */
   bool kept;           /* its annotations reach the compiler */

@@ -72,8 +72,19 @@ static int print_cflags(Arena *arena) {
   return print(format(arena, "-I%s\n", words_for_shell(arena, WORDS(support_include_folder(arena)))));
 }
 
-static int print_libs(Arena *arena) {
-  return print(format(arena, "%s\n", words_for_shell(arena, runtime_libraries(arena, false))));
+/* `pragmacc libs --target=cuda` is as good as the same in PRAGMACC_FLAGS. */
+static bool read_options(Arena *arena, Strings words, Options *options) {
+  if (!own_options_from_environment(arena, options)) return false;
+  FOR_EACH(word, words)
+    if (!own_option_parse(arena, word, options)) return false;
+  return true;
+}
+
+static int print_libs(Arena *arena, Strings words) {
+  Options options = {0};
+  if (!read_options(arena, words, &options)) return 1;
+  return print(
+      format(arena, "%s\n", words_for_shell(arena, runtime_libraries(arena, false, 1U << options.target))));
 }
 
 static int print_header(Arena *arena) {
@@ -121,24 +132,15 @@ typedef struct {
 } Verb;
 
 static const Verb verbs[] = {
-    {"help", print_help},        {"version", print_version},
-    {"header", print_header},    {"cflags", print_cflags},
-    {"libs", print_libs},        {"explain", .run = explain},
-    {"rewrite", .run = rewrite}, {"restore", .run = restore_run},
-    {"suggest", .run = suggest}, {"tune", .run = tune_run},
+    {"help", print_help},        {"version", print_version},      {"header", print_header},
+    {"cflags", print_cflags},    {"libs", .run = print_libs},     {"explain", .run = explain},
+    {"rewrite", .run = rewrite}, {"restore", .run = restore_run}, {"suggest", .run = suggest},
+    {"tune", .run = tune_run},
 };
-
-/* `pragmacc libs --target=cpu` is as good as the same in PRAGMACC_FLAGS. */
-static bool accept_options(Arena *arena, Strings words) {
-  Options options = {0};
-  FOR_EACH(word, words)
-    if (!own_option_parse(arena, word, &options)) return false;
-  return own_options_check(&options);
-}
 
 static int run_verb(Arena *arena, const Verb *verb, Strings words) {
   if (verb->run) return verb->run(arena, words);
-  return verb->print == print_help || accept_options(arena, words) ? verb->print(arena) : 1;
+  return verb->print == print_help || read_options(arena, words, &(Options){0}) ? verb->print(arena) : 1;
 }
 
 static bool is_misspelt_verb(Arena *arena, Strings words) {

@@ -92,12 +92,6 @@ bool own_options_from_environment(Arena *arena, Options *options) {
   return true;
 }
 
-bool own_options_check(const Options *options) {
-  if (target_is_implemented(options->target)) return true;
-  CLI_ERROR("the target '%s' is not implemented yet; use cpu or serial", target_name(options->target));
-  return false;
-}
-
 Strings own_options_print(Arena *arena, const Options *options) {
   Strings words = {0};
   PUSH(arena, words, format(arena, "--target=%s", target_name(options->target)));

@@ -9,6 +9,4 @@
 bool own_option_parse(Arena *arena, const char *word, Options *options);
 /* From PRAGMACC_FLAGS. */
 bool own_options_from_environment(Arena *arena, Options *options);
-/* Whether this version can do what the options ask. */
-bool own_options_check(const Options *options);
 Strings own_options_print(Arena *arena, const Options *options);

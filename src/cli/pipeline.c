@@ -49,6 +49,15 @@ static bool starts_with_levels(const Pattern *region) {
   return !named;
 }
 
+/* A GPU's thread or a rank holds some columns of a level, not a plane of its own. */
+static bool needs_shared_planes(const Pattern *region) {
+  if (region->directive->target < TARGET_CUDA) return false;
+  Nodes all = nodes_under(region->unit->arena, region->site);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_DECLARE && node->var->is_on_heap) return true;
+  return false;
+}
+
 static void settle_region(Solver *solver, Pattern *region) {
   if (!starts_with_levels(region)) {
     const Token *named = region->directive->vertical_counter;
@@ -59,7 +68,8 @@ static void settle_region(Solver *solver, Pattern *region) {
     return;
   }
   Patterns nests = analysed_nests(solver, region);
-  bool needs_nests = !pattern_is_fast(region) || region->has_conditional_dependence;
+  bool needs_nests =
+      !pattern_is_fast(region) || region->has_conditional_dependence || needs_shared_planes(region);
   FOR_EACH(nest, nests) needs_nests |= nest->outcome == OUTCOME_REFUSED;
   if (needs_nests && nests.count > 0) {
     hand_over(region, nests, "levels in order");
@@ -244,6 +254,7 @@ Patterns plan_unit(Unit *unit, Edits *edits) {
     PUSH(unit->arena, patterns, group);
   }
   if (!diagnostics_have_errors(&unit->diagnostics)) add_batches(solver, unit, &patterns);
+  if (!diagnostics_have_errors(&unit->diagnostics)) plan_placement(unit, patterns);
   solver_free(solver);
   pragmas_check_tuned_names(unit, patterns);
   return patterns;

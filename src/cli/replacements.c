@@ -9,6 +9,11 @@ typedef struct {
   Replacements all;
 } Collector;
 
+static Generated nothing_generated(const Collector *collector) {
+  Text empty = {.arena = collector->arena};
+  return (Generated){empty, empty, collector->number, empty};
+}
+
 /* The tasks of a batch call the patterns and groups that their statements hold. */
 static void emit_batch_of(const Collector *collector, Pattern *pattern, Replacement *replacement) {
   InnerSites inner = {0};
@@ -31,7 +36,7 @@ static void collect(Collector *collector, Pattern *pattern) {
   const Node *site = pattern->site;
   Replacement *replacement =
       NEW(arena, Replacement, {pattern->begin.file ? pattern->begin : site->begin, site->end.offset},
-          site->owner, pattern, .generated = {{.arena = arena}, {.arena = arena}, collector->number});
+          site->owner, pattern, .generated = nothing_generated(collector));
   FOR_EACH(earlier, collector->all)
     if (pattern->group && (CONTAINS(pattern->group->stages, earlier->pattern) ||
                            CONTAINS(pattern->group->fused, earlier->pattern)))
@@ -45,8 +50,36 @@ static void collect(Collector *collector, Pattern *pattern) {
   PUSH(arena, collector->all, replacement);
 }
 
+static void add_placement(Collector *collector, const Pattern *pattern) {
+  const Pragma *pragma = pattern->pragma;
+  Replacement *replacement = NEW(
+      collector->arena, Replacement, .function = pragma->function ? pragma->function : pragma->above_function,
+      .pattern = pattern, .generated = nothing_generated(collector), .only_places = true);
+  replacement->text = emit_placement(pattern, &replacement->generated, &replacement->edits);
+  collector->number = replacement->generated.count;
+  PUSH(collector->arena, collector->all, replacement);
+}
+
+static void add_start_up(Collector *collector, const Unit *unit, const Pattern *first) {
+  Function *function = unit->functions.items[0];
+  Replacement *replacement =
+      NEW(collector->arena, Replacement, {function->begin, function->begin.offset}, function, first,
+          .generated = nothing_generated(collector), .is_always_used = true);
+  emit_start_up(unit, &replacement->generated);
+  if (replacement->generated.definitions.length > 0) PUSH(collector->arena, collector->all, replacement);
+}
+
 Replacements emit_replacements(Unit *unit, Patterns patterns, int first_number) {
   Collector collector = {unit->arena, first_number};
   FOR_EACH(pattern, patterns) collect(&collector, pattern);
+  for (int i = patterns.count - 1; i >= 0; i--)
+    if (patterns.items[i]->placement) add_placement(&collector, patterns.items[i]);
+  if (patterns.count > 0 && unit->functions.count > 0) add_start_up(&collector, unit, patterns.items[0]);
   return collector.all;
+}
+
+Text kernels_of(Arena *arena, Replacements replacements) {
+  Text kernels = {.arena = arena};
+  FOR_EACH(replacement, replacements) text_add(&kernels, "%s", text_string(&replacement->generated.kernels));
+  return kernels;
 }

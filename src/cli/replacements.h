@@ -13,8 +13,11 @@ typedef struct Replacement {
   const Pattern *pattern;
   Replacements needs; /* earlier ones whose definitions it uses; their text is its own, or a callee's */
   Generated generated;
-  Edits edits; /* the first opens its call site; none if it only serves others */
+  Edits edits;         /* the first opens its call site; none if it only serves others */
+  bool only_places;    /* the statements still run, inside a scope or after a move */
+  bool is_always_used; /* it has only definitions, which run at start-up */
 } Replacement;
 
 /* The names of each hold a number of its own, from after `first_number`. */
 Replacements emit_replacements(Unit *unit, Patterns patterns, int first_number);
+Text kernels_of(Arena *arena, Replacements replacements);

@@ -1,11 +1,17 @@
 #include "cli/runtime_link.h"
 
+#include "base/companion_names.h"
 #include "base/files.h"
 #include "base/process.h"
 #include "cli/support_files.h"
+#include "cli/toolchains.h"
 #include "cli/words.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* The build defines HOST_TRIPLE: what the compiler of the runtime library prints for -dumpmachine. */
 static bool is_host_triple(const char *triple) {
@@ -47,21 +53,54 @@ const char *runtime_obstacle(Arena *arena, const RealCompiler *compiler, const C
   return NULL;
 }
 
-Strings runtime_libraries(Arena *arena, bool has_openmp) {
+static bool mentions(const char *path, const char *symbol) {
+  struct stat status;
+  int file = file_is_regular(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+  if (file < 0) return false;
+  void *bytes = fstat(file, &status) == 0
+                    ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0)
+                    : MAP_FAILED;
+  close(file);
+  if (bytes == MAP_FAILED) return false;
+  bool is_there = memmem(bytes, (size_t)status.st_size, symbol, strlen(symbol)) != NULL;
+  munmap(bytes, (size_t)status.st_size);
+  return is_there;
+}
+
+/* A clause may have given an object a target that the link's own line does not name. */
+static unsigned targets_of_objects(Arena *arena, const CcLine *line, Strings companions) {
+  Strings files = {0};
+  unsigned targets = 0;
+  words_add(arena, &files, companions);
+  FOR_EACH(argument, line->arguments)
+    if (argument->role == CC_INPUT && word_in(path_suffix(argument->value), ".o .a"))
+      PUSH(arena, files, argument->value);
+  FOR_EACH(file, files)
+    targets |= (unsigned)mentions(file, KERNELS_SYMBOL) << TARGET_CUDA |
+               (unsigned)mentions(file, NETWORK_SYMBOL) << TARGET_MPI;
+  return targets;
+}
+
+Strings runtime_libraries(Arena *arena, bool has_openmp, unsigned targets) {
   Strings words = {0};
   words_add(arena, &words, WORDS("-Wl,--push-state,--as-needed", support_runtime_library(arena)));
   /* Two OpenMP runtimes in one program would each start a team. */
   if (!has_openmp) PUSH(arena, words, "-lgomp");
+  if (targets >> TARGET_CUDA & 1) words_add(arena, &words, cuda_link_words(arena));
+  if (targets >> TARGET_MPI & 1) words_add(arena, &words, mpi_link_words(arena));
   words_add(arena, &words, WORDS("-lpthread", "-Wl,--pop-state"));
   return words;
 }
 
-Strings runtime_link_words(Arena *arena, const RealCompiler *compiler, const CcLine *line) {
+Strings runtime_link_words(Arena *arena, const RealCompiler *compiler, const CcLine *line,
+                           const Options *options, Strings companions) {
   Strings words = {0};
   if (!cc_line_links(line) || cc_line_find(line, CC_PARTIAL_LINK)) return words;
   if (!file_exists(support_runtime_library(arena)) || runtime_obstacle(arena, compiler, line)) return words;
   if (cc_line_find(line, CC_LANGUAGE)) words_add(arena, &words, WORDS("-x", "none"));
   const CcArgument *openmp = cc_line_find(line, CC_OPENMP);
-  words_add(arena, &words, runtime_libraries(arena, openmp && !same(openmp->value, "-fno-openmp")));
+  words_add(arena, &words,
+            runtime_libraries(arena, openmp && !same(openmp->value, "-fno-openmp"),
+                              1U << options->target | targets_of_objects(arena, line, companions)));
   return words;
 }

@@ -1,12 +1,14 @@
 /* Linking the runtime library, and the builds that cannot have it. */
 #pragma once
 
+#include "base/options.h"
 #include "cli/cc_line.h"
 #include "cli/real_compiler.h"
 
 /* Why code from this line cannot call the runtime, or NULL if it can. */
 const char *runtime_obstacle(Arena *arena, const RealCompiler *compiler, const CcLine *line);
-/* They cost a program that makes no call to the runtime nothing. */
-Strings runtime_libraries(Arena *arena, bool has_openmp);
+/* They cost a program that makes no call to the runtime nothing. `targets` has 1 << Target for each. */
+Strings runtime_libraries(Arena *arena, bool has_openmp, unsigned targets);
 /* What to add at the end of this line; nothing unless it is a final link that can have the runtime. */
-Strings runtime_link_words(Arena *arena, const RealCompiler *compiler, const CcLine *line);
+Strings runtime_link_words(Arena *arena, const RealCompiler *compiler, const CcLine *line,
+                           const Options *options, Strings companions);

@@ -133,6 +133,18 @@ static const char *definitions(Shadow *shadow, const Generated *generated) {
   return format(shadow->arena, "\n\n%s\n", as_system_header(shadow, text));
 }
 
+static void write_companion(Shadow *shadow, const char *name, const char *text) {
+  write_text(shadow, format(shadow->arena, "%s/%s", shadow->folder, name), text, strlen(text));
+}
+
+static void write_companions(Shadow *shadow, const Text *kernels) {
+  if (kernels->length > 0) {
+    write_companion(shadow, CUDA_HEADER, cuda_header(shadow->arena));
+    write_companion(shadow, SHADOW_KERNELS, cuda_file(shadow->arena, SHADOW_KERNELS, kernels));
+  }
+  if (shadow->unit->targets >> TARGET_MPI & 1) write_companion(shadow, MPI_FILE, mpi_binding(shadow->arena));
+}
+
 bool shadow_write(Unit *unit, Edits edits, const Generated *generated, const char *folder) {
   Shadow shadow = {unit, unit->arena, folder, .edits = edits};
   PUSH(unit->arena, shadow.files, unit->main);
@@ -146,6 +158,7 @@ bool shadow_write(Unit *unit, Edits edits, const Generated *generated, const cha
   FOR_EACH(file, shadow.files)
     write_copy(&shadow, file, file == unit->main ? opening(&shadow, generated) : "",
                file == unit->main ? closing : "");
+  write_companions(&shadow, &generated->kernels);
   char buffer[PATH_MAX], *here = getcwd(buffer, sizeof buffer);
   if (!shadow.failed && (!here || symlink(here, format(unit->arena, "%s/" SHADOW_CWD_LINK, folder)) != 0))
     report(&unit->diagnostics, SEVERITY_ERROR, (Location){0},

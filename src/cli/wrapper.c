@@ -34,7 +34,9 @@ static int become_compiler(const Job *job, Strings typed) {
   Strings words = cc_line_find(&job->line, CC_OWN) ? cc_line_words(arena, &job->line) : typed;
   if (job->needs_header) words_add(arena, &words, header_search_flags(arena));
   if (job_keeps_pragmas(job)) PUSH(arena, words, QUIET_PRAGMAS);
-  if (!job->compiler.nested) words_add(arena, &words, runtime_link_words(arena, &job->compiler, &job->line));
+  if (!job->compiler.nested)
+    words_add(arena, &words,
+              runtime_link_words(arena, &job->compiler, &job->line, &job->options, (Strings){0}));
   return become_command(arena, job_command(job, words));
 }
 
@@ -43,7 +45,7 @@ static bool read_own_options(Job *job) {
   FOR_EACH(argument, job->line.arguments)
     if (argument->role == CC_OWN && !own_option_parse(job->arena, argument->words.items[0], &job->options))
       return false;
-  return own_options_check(&job->options);
+  return true;
 }
 
 /* The descriptor that an input stands for, or -1. */

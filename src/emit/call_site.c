@@ -1,13 +1,15 @@
 /* The code around the original loop, which calls the generated code in its place. The user's macros apply to
  * the expressions of clauses, and to nothing else here. */
 #include "emit/emitter.h"
+#include "ir/walk.h"
 
 #include <string.h>
 
 static bool has_clause_values(const Pattern *pattern) {
   FOR_EACH(array, pattern->plan.sections)
     if (array_needs_ends(array)) return true;
-  return pattern->directive->threads || pattern->directive->tile.count > 0;
+  return pattern->directive->threads || pattern->directive->tile.count > 0 ||
+         (pattern->remote && pattern->directive->block.count > 0);
 }
 
 void emit_trip_counter(Emitter *emitter, Text *declarations) {
@@ -54,12 +56,20 @@ static void emit_section_ends(Emitter *emitter, const char *ends, const Section 
   LINE(emitter, "}");
 }
 
+static void emit_block_clause(Emitter *emitter, const char *env) {
+  Strings sizes = emitter->pattern->directive->block;
+  for (int side = 0; side < BOX_SIDES && sizes.count > 0 && unit_has_remote_target(emitter->pattern->unit);
+       side++)
+    LINE(emitter, "%spragmacc_block[%d] = (%s);", env, side, side < sizes.count ? sizes.items[side] : "1");
+}
+
 static void emit_group_clauses(Emitter *emitter, const char *env) {
   const Directive *directive = emitter->pattern->directive;
   if (directive->threads) LINE(emitter, "%spragmacc_threads = (%s);", env, directive->threads);
   if (directive->time_tile) LINE(emitter, "%spragmacc_time_tile = (%s);", env, directive->time_tile);
   FOR_EACH(size, directive->tile)
     if (size_index < BOX_SIDES) LINE(emitter, "%spragmacc_tiles[%d] = (%s);", env, size_index, size);
+  emit_block_clause(emitter, env);
 }
 
 /* They may follow pointers that are valid only if the loop has iterations. */
@@ -69,6 +79,7 @@ static void emit_clause_values(Emitter *emitter, const char *env) {
   LINE(emitter, "if (pragmacc_count_%d(&pragmacc_env_%d) > 0) {", emitter->id, emitter->id);
   if (directive->threads) LINE(emitter, "%spragmacc_threads = (%s);", env, directive->threads);
   if (directive->tile.count) LINE(emitter, "%spragmacc_tile = (%s);", env, directive->tile.items[0]);
+  emit_block_clause(emitter, env);
   FOR_EACH(array, emitter->pattern->plan.sections)
     if (array_needs_ends(array))
       emit_section_ends(emitter, format(emitter->arena, "%spragmacc_section_%d", env, array_index),
@@ -86,6 +97,22 @@ const char *take_line(Emitter *emitter, Location at) {
   return line;
 }
 
+static bool holds_annotation(Arena *arena, Node *site) {
+  Nodes all = nodes_under(arena, site);
+  FOR_EACH(node, all)
+    if (node != site && node->pragmas.count > 0) return true;
+  return false;
+}
+
+/* Loops that the original calls must leave nothing away. Where a rewritten loop is not as it was analysed,
+ * nothing has fetched what it touches. */
+static const char *before_original(Emitter *emitter) {
+  bool may_nest = !emitter->pattern->group && (node_contains_kind(emitter->pattern->site, NODE_CALL) ||
+                                               holds_annotation(emitter->arena, emitter->pattern->site));
+  return format(emitter->arena, "%s if (!(" AS_ANALYSED " && 1)) pragmacc_end_residence();",
+                may_nest ? format(emitter->arena, " PRAGMACC_AT_HOME(pragmacc_home_%d);", emitter->id) : "");
+}
+
 const char *call_site(Emitter *emitter) {
   const Unit *unit = emitter->pattern->unit;
   Location pragma = emitter->pattern->directive->at;
@@ -101,7 +128,7 @@ const char *call_site(Emitter *emitter) {
   const char *clauses = text.length ? take_line(emitter, pragma) : "";
   LINE(emitter, "if (" AS_ANALYSED " && pragmacc_loop_%d(&pragmacc_env_%d)) {", emitter->id, emitter->id);
   emit_release(emitter, env, false);
-  LINE(emitter, "} else { PRAGMACC_LOUD");
+  LINE(emitter, "} else {%s PRAGMACC_LOUD", unit_has_remote_target(unit) ? before_original(emitter) : "");
   const char *call = without_users_macros(unit, take_line(emitter, pragma));
   emitter->out = NULL;
   return format(emitter->arena, "%s%s%s", captures, clauses, call);

@@ -1,6 +1,7 @@
 /* One pattern on the processor: a kernel over a box, its leaves, the function that guards and launches them,
  * and the code that calls that in place of the loop. */
 #include "emit/emitter.h"
+#include "ir/remote.h"
 #include "ir/walk.h"
 
 #define GENERATED_LINES "#line 1 \"<pragmacc>\""
@@ -73,7 +74,10 @@ static void emit_site_record(Emitter *emitter) {
        pattern_has_partials(emitter->pattern)
            ? format(arena, "pragmacc_combine_%d, sizeof(struct pragmacc_partial_%d)", id, id)
            : "0, 0");
-  LINE(emitter, "0%s%s%s%s, 0, 0", emitter->pattern->fuses.count ? " | PRAGMACC_OPTIONAL" : "",
+  LINE(emitter, "0%s%s%s%s, 0, 0",
+       emitter->pattern->is_only_remote ? " | PRAGMACC_OPTIONAL | PRAGMACC_ONLY_REMOTE"
+       : emitter->pattern->fuses.count  ? " | PRAGMACC_OPTIONAL"
+                                        : "",
        plan->is_ordered ? " | PRAGMACC_ORDERED" : "", plan->is_uneven ? " | PRAGMACC_UNEVEN" : "",
        plan->is_serial ? " | PRAGMACC_SERIAL" : "");
   LINE(emitter, "};");
@@ -165,6 +169,8 @@ static void emit_launch_record(Emitter *emitter) {
        pattern->directive->threads ? "pcc_env->pragmacc_threads" : "0",
        pattern->directive->tile.count ? "pcc_env->pragmacc_tile" : "0", privates ? "pcc_privates" : "0",
        privates);
+  if (pattern->remote && pattern->directive->block.count > 0)
+    LINE(emitter, "__builtin_memcpy(pcc_launch.block, pcc_env->pragmacc_block, sizeof pcc_launch.block);");
 }
 
 /* A triangle's longest row is its first or its last. */
@@ -190,11 +196,12 @@ static void emit_wave(Emitter *emitter) {
 }
 
 const char *run_call(Emitter *emitter) {
-  return ending_pick(emitter, format(emitter->arena,
-                                     emitter->pattern->seeks_wavefront
-                                         ? "pragmacc_run_wave(%s, &pcc_launch, &pcc_wave)"
-                                         : "pragmacc_run(%s, &pcc_launch)",
-                                     picked_site(emitter)));
+  return ending_pick(emitter,
+                     unless_sent(emitter, format(emitter->arena,
+                                                 emitter->pattern->seeks_wavefront
+                                                     ? "pragmacc_run_wave(%s, &pcc_launch, &pcc_wave)"
+                                                     : "pragmacc_run(%s, &pcc_launch)",
+                                                 picked_site(emitter))));
 }
 
 static void emit_launcher(Emitter *emitter) {
@@ -206,12 +213,14 @@ static void emit_launcher(Emitter *emitter) {
        id, id);
   emit_unpack(emitter, true);
   LINE(emitter, "pragmacc_int pcc_trips = %s;", emit_trips(emitter, emitter->pattern->loops.items[0]));
+  emit_recall(emitter);
   LINE(emitter, "if (pcc_trips == 0) return 0;");
   if (emitter->pattern->is_stage) emit_wait_for_tables(emitter);
   emit_guards(emitter);
   emit_launch_record(emitter);
   emit_pick(emitter);
   if (emitter->pattern->seeks_wavefront) emit_wave(emitter);
+  if (!emitter->pattern->unit->options.verify) emit_errand(emitter);
   if (emitter->pattern->is_stage && !emitter->pattern->unit->options.verify) emit_queued_launch(emitter);
   if (emitter->pattern->unit->options.verify) {
     emit_verified_launch(emitter);
@@ -273,6 +282,8 @@ static void emit_loop(Emitter *emitter, Text *declarations) {
   emit_site_record(emitter);
   emit_loop_variants(emitter);
   emit_estimate(emitter);
+  if (pattern->remote && pattern->remote->is_described)
+    LINE(emitter, "static const pragmacc_remote pragmacc_remote_%d;", emitter->id);
   if (pattern->is_stage) emit_finisher(emitter);
   emit_launcher(emitter);
   if (pattern->is_stage && pattern->unit->options.verify) emit_stage_comparison(emitter);
@@ -303,6 +314,7 @@ void emit_pattern(Pattern *pattern, Generated *generated, Edits *edits) {
     emit_group(&emitter);
   else
     emit_loop(&emitter, &generated->declarations);
+  emit_remote_record(&emitter, emit_device_code(&emitter, &generated->kernels));
   text_line(&generated->definitions, "\n/* %s: %s, %s */",
             pattern->name ? pattern->name : pattern->site->owner->name, pattern->directive->title,
             outcome_name(pattern->outcome));

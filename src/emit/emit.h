@@ -1,6 +1,7 @@
 /* Prints planned patterns as C. It decides nothing. */
 #pragma once
 
+#include "base/companion_names.h"
 #include "ir/pattern.h"
 #include "ir/variants.h"
 
@@ -12,6 +13,7 @@ typedef struct {
   Text declarations; /* go before the user's code, and name none of it */
   Text definitions;  /* go after it */
   int count;
+  Text kernels; /* CUDA C++, for a file of its own */
 } Generated;
 
 /* Adds the pattern's functions to `generated`, and the edits that call them in its place. */
@@ -23,3 +25,11 @@ void emit_variants(Text *out, const char *table, const Variants *variants, const
 const char *runtime_interface(void);
 /* The one that deferred arrays need after it. */
 const char *deferred_interface(void);
+/* The texts of CUDA_HEADER, of a .cu file, and of MPI_FILE. */
+const char *cuda_header(Arena *arena);
+const char *cuda_file(Arena *arena, const char *name, const Text *kernels);
+const char *mpi_binding(Arena *arena);
+/* The code of a pattern that has a placement. Returns the text that it stands around. */
+Span emit_placement(const Pattern *pattern, Generated *generated, Edits *edits);
+/* What must happen before the program starts, if the unit has a target with memory of its own. */
+void emit_start_up(const Unit *unit, Generated *generated);

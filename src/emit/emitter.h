@@ -42,6 +42,11 @@ void emit_wait_for_tables(Emitter *emitter);
 void emit_wait_for_indices(Emitter *emitter);
 /* What the queue may take for granted of data of this type. */
 const char *data_flag(const Type *type);
+const char *footprint_flags(Emitter *emitter, const Footprint *footprint);
+/* Of each of the three loops of a box. */
+const char *trips_of(Emitter *emitter, Loops loops);
+/* Computing a symbol may run the queue or fetch data, which must not happen while a launch is described. */
+void emit_symbols_of_parts(Emitter *emitter);
 void emit_queued_launch(Emitter *emitter);
 /* --verify: the function that the group calls after its own copy of the loop. */
 void emit_stage_comparison(Emitter *emitter);
@@ -67,6 +72,18 @@ const char *ending_pick(Emitter *emitter, const char *run);
 void emit_group_variants(Emitter *emitter);
 void emit_start_of_tuning(Emitter *emitter);
 void emit_end_of_tuning(Emitter *emitter);
+
+/* errands.c, cuda.c */
+/* `kernels` is their symbol, or NULL. */
+void emit_remote_record(Emitter *emitter, const char *kernels);
+/* Fetches everything, before a loop that cannot say what it touches. */
+void emit_recall(Emitter *emitter);
+/* Describes the launch, and sets `pcc_has_run`. The next two test that. */
+void emit_errand(Emitter *emitter);
+const char *unless_sent(Emitter *emitter, const char *run);
+const char *if_not_sent(const Emitter *emitter);
+/* Once the host's functions are printed. Returns the symbol of the kernels, or NULL if there are none. */
+const char *emit_device_code(const Emitter *host, Text *out);
 
 /* environment.c */
 const char *value_field(Emitter *emitter, const Var *var);

@@ -42,7 +42,7 @@ static void unpack(Emitter *emitter, const Var *var, Type *type, bool has_value)
 void emit_unpack(Emitter *emitter, bool with_hoisted) {
   FOR_EACH(capture, emitter->pattern->captures) {
     Type *type = capture->var->type;
-    if (capture->var->is_size) continue;
+    if (capture->var->is_size && !emitter->printer.on_device) continue;
     if (capture->by_address) type = type_pointer_to(emitter->arena, type_is_array(type) ? type->base : type);
     unpack(emitter, capture->var, type, capture->is_read);
   }
@@ -63,7 +63,8 @@ void emit_environment(Emitter *emitter, Text *out) {
   text_line(out, "struct pragmacc_environment_%d {", emitter->id);
   text_line(out, "pragmacc_int pragmacc_threads, pragmacc_tile;");
   if (pattern->group) text_line(out, "pragmacc_int pragmacc_time_tile, pragmacc_tiles[PRAGMACC_AXES];");
-  if (pattern->is_stage) text_line(out, "pragmacc_queue *pragmacc_waiting;");
+  if (pattern->is_stage) text_line(out, "struct pragmacc_queue *pragmacc_waiting;");
+  if (unit_has_remote_target(pattern->unit)) text_line(out, "pragmacc_int pragmacc_block[3];");
   if (pattern->unit->options.verify) text_line(out, "struct pragmacc_check *pcc_check;");
   FOR_EACH(capture, pattern->captures)
     if (capture->is_read || capture->is_written) emit_field(emitter, capture->var, capture->by_address, out);

@@ -82,6 +82,9 @@ static void emit_postponed(Emitter *emitter, const Postponed *postponed, int ind
   FOR_EACH(parameter, postponed->parameters)
     LINE(emitter, "pcc_values.%s = %s;", print_name(&emitter->printer, parameter),
          print_name(&emitter->printer, parameter));
+  FOR_EACH(address, postponed->addresses)
+    LINE(emitter, "pragmacc_claim(%s, %lld, PRAGMACC_HOST_WRITES);", print_name(&emitter->printer, address),
+         (long long)address->type->base->size);
   LINE(emitter, "if (pcc_queue->is_waiting && pragmacc_start_entry(pcc_queue, 0)) {");
   FOR_EACH(address, postponed->addresses)
     LINE(emitter, "pragmacc_add_result(pcc_queue, %s, %lld, %s);", print_name(&emitter->printer, address),
@@ -123,6 +126,8 @@ static void emit_queue(Emitter *emitter) {
   if (directive->time_tile) LINE(emitter, "pcc_queue->time_tile = pcc_env->pragmacc_time_tile;");
   for (int side = 0; side < directive->tile.count && side < BOX_SIDES; side++)
     LINE(emitter, "pcc_queue->tile[%d] = pcc_env->pragmacc_tiles[%d];", side, side);
+  if (directive->block.count > 0 && unit_has_remote_target(emitter->pattern->unit))
+    LINE(emitter, "__builtin_memcpy(pcc_queue->block, pcc_env->pragmacc_block, sizeof pcc_queue->block);");
 }
 
 static void emit_group_entry(Emitter *emitter) {

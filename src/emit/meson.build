@@ -1,8 +1,10 @@
 emit_sources = files(
   'call_site.c',
   'cpu.c',
+  'cuda.c',
   'deferred.c',
   'environment.c',
+  'errands.c',
   'explain.c',
   'explain_data.c',
   'explain_deferred.c',
@@ -17,6 +19,7 @@ emit_sources = files(
   'guards.c',
   'interface.c',
   'partials.c',
+  'placement.c',
   'recursion.c',
   'stages.c',
   'values.c',

@@ -92,7 +92,7 @@ void emit_partials_start(Emitter *emitter) {
     if (reduction->is_reset) declare(emitter, reduction->is_reset, "0");
     Strings lanes = {0};
     for (int i = 0; i < LANES; i++) PUSH(emitter->arena, lanes, name_of(emitter, reduction->value.var));
-    if (reduction->lanes)
+    if (reduction->lanes && !emitter->printer.on_device)
       declare(emitter, reduction->lanes, format(emitter->arena, "{%s}", join(emitter->arena, lanes, ", ")));
   }
   FOR_EACH(capture, emitter->pattern->captures)
@@ -115,7 +115,7 @@ static const char *fold(Emitter *emitter, const Reduction *reduction, const char
   case REDUCE_IF_BEATS: return format(arena, "if (%s %s %s) %s = %s;", next, op, target, target, next);
   case REDUCE_UNLESS_HOLDS: return format(arena, "if (!(%s %s %s)) %s = %s;", target, op, next, target, next);
   default:
-    return format(arena, "%s = %s(%s, %s);", target, reduction->function->name,
+    return format(arena, "%s = %s(%s, %s);", target, print_function(&emitter->printer, reduction->function),
                   reduction->is_reversed ? next : target, reduction->is_reversed ? target : next);
   }
 }
@@ -132,9 +132,9 @@ static void fold_lanes(Emitter *emitter, const Reduction *reduction) {
 }
 
 void emit_partials_finish(Emitter *emitter) {
-  LINE(emitter, "int pcc_lane;");
+  if (!emitter->printer.on_device) LINE(emitter, "int pcc_lane;");
   FOR_EACH(reduction, emitter->pattern->reductions)
-    if (reduction->lanes) fold_lanes(emitter, reduction);
+    if (reduction->lanes && !emitter->printer.on_device) fold_lanes(emitter, reduction);
   Vars vars = partial_vars(emitter->pattern);
   FOR_EACH(var, vars)
     LINE(emitter, "((struct pragmacc_partial_%d *)pcc_partial)->%s = %s;", emitter->id, name_of(emitter, var),
@@ -191,9 +191,13 @@ static void fold_partials(Emitter *emitter, const char *left, const char *right)
 }
 
 void emit_combine(Emitter *emitter) {
-  LINE(emitter, "static void pragmacc_combine_%d(void *pcc_earlier, const void *pcc_later) {", emitter->id);
-  LINE(emitter, "struct pragmacc_partial_%d *pcc_left = pcc_earlier;", emitter->id);
-  LINE(emitter, "const struct pragmacc_partial_%d *pcc_right = pcc_later;", emitter->id);
+  int id = emitter->id;
+  LINE(emitter, "%s void pragmacc_combine_%d(void *pcc_earlier, const void *pcc_later) {",
+       emitter->printer.on_device ? "PRAGMACC_DEVICE" : "static", id);
+  LINE(emitter, "struct pragmacc_partial_%d *pcc_left = (struct pragmacc_partial_%d *)pcc_earlier;", id, id);
+  LINE(emitter,
+       "const struct pragmacc_partial_%d *pcc_right = (const struct pragmacc_partial_%d *)pcc_later;", id,
+       id);
   fold_partials(emitter, "pcc_left->", "pcc_right->");
   FOR_EACH(capture, emitter->pattern->captures) {
     if (!capture->is_set) continue;

@@ -55,7 +55,6 @@ void emit_stage_comparison(Emitter *emitter) {
   LINE(emitter, "}");
 }
 
-/* Computing a symbol may run the queue, which must not happen while an entry is described. */
 static void emit_symbols_of(Emitter *emitter, const Array *array) {
   emit_symbol(emitter, array->root);
   FOR_EACH(dimension, array->dimensions) {
@@ -75,7 +74,8 @@ const char *data_flag(const Type *type) {
                                                                                  : "0";
 }
 
-static const char *footprint_flags(Arena *arena, const Footprint *footprint) {
+const char *footprint_flags(Emitter *emitter, const Footprint *footprint) {
+  Arena *arena = emitter->arena;
   const Type *element = footprint->whole->element;
   Strings flags = {0};
   if (footprint->is_write) PUSH(arena, flags, "PRAGMACC_WRITTEN");
@@ -87,7 +87,7 @@ static const char *footprint_flags(Arena *arena, const Footprint *footprint) {
 }
 
 static void emit_footprint(Emitter *emitter, const Footprint *footprint) {
-  const char *flags = footprint_flags(emitter->arena, footprint);
+  const char *flags = footprint_flags(emitter, footprint);
   emit_array(emitter, footprint->whole, "&pcc_whole");
   if (footprint->is_result) {
     LINE(emitter, "pragmacc_add_result_array(" QUEUE ", &pcc_whole, %s);", flags);
@@ -97,11 +97,10 @@ static void emit_footprint(Emitter *emitter, const Footprint *footprint) {
   LINE(emitter, "pragmacc_add_use(" QUEUE ", &pcc_whole, &pcc_near, %s, %d);", flags, footprint->shift);
 }
 
-static const char *trips_of(Emitter *emitter, const Part *part) {
+const char *trips_of(Emitter *emitter, Loops loops) {
   Strings trips = {0};
   for (int side = 0; side < BOX_SIDES; side++)
-    PUSH(emitter->arena, trips,
-         side < part->loops.count ? emit_trips(emitter, part->loops.items[side]) : "1");
+    PUSH(emitter->arena, trips, side < loops.count ? emit_trips(emitter, loops.items[side]) : "1");
   return join(emitter->arena, trips, ", ");
 }
 
@@ -110,7 +109,7 @@ static void emit_description(Emitter *emitter) {
   LINE(emitter, "pragmacc_array pcc_whole, pcc_near;");
   FOR_EACH(part, pattern->plan.parts) {
     LINE(emitter, "pragmacc_add_sweep(" QUEUE ", pcc_launch.work / %d, %s);", pattern->plan.parts.count,
-         trips_of(emitter, part));
+         trips_of(emitter, part->loops));
     FOR_EACH(footprint, part->footprints) emit_footprint(emitter, footprint);
   }
   FOR_EACH(capture, pattern->captures)
@@ -136,15 +135,19 @@ void emit_wait_for_indices(Emitter *emitter) {
   if (emitter->pattern->is_stage) LINE(emitter, "pragmacc_wait_for_indices(" QUEUE ");");
 }
 
-static void emit_enqueue(Emitter *emitter, const char *finisher) {
+void emit_symbols_of_parts(Emitter *emitter) {
   FOR_EACH(part, emitter->pattern->plan.parts) {
-    trips_of(emitter, part);
+    trips_of(emitter, part->loops);
     FOR_EACH(footprint, part->footprints) {
       emit_symbols_of(emitter, footprint->whole);
       emit_symbols_of(emitter, footprint->near);
     }
   }
-  LINE(emitter, "if (pragmacc_start_entry(" QUEUE ", pcc_launch.work)) {");
+}
+
+static void emit_enqueue(Emitter *emitter, const char *finisher) {
+  emit_symbols_of_parts(emitter);
+  LINE(emitter, "if (%spragmacc_start_entry(" QUEUE ", pcc_launch.work)) {", if_not_sent(emitter));
   emit_description(emitter);
   LINE(emitter, "if (pragmacc_end_entry(" QUEUE ", %s, &pcc_launch, sizeof *pcc_env, %s)) {",
        picked_site(emitter), finisher);
@@ -160,7 +163,7 @@ void emit_queued_launch(Emitter *emitter) {
   bool has_results = pattern_has_partials(emitter->pattern);
   const char *finisher = has_results ? format(emitter->arena, "pragmacc_finish_%d", emitter->id) : "0";
   LINE(emitter, "if (" QUEUE ") {");
-  if (emitter->pattern->plan.can_wait) emit_enqueue(emitter, finisher);
+  if (emitter->pattern->plan.can_wait && !emitter->pattern->is_only_remote) emit_enqueue(emitter, finisher);
   LINE(emitter, "if (!%s) return 0;", run_call(emitter));
   if (has_results) LINE(emitter, "%s(pcc_env, &pcc_result);", finisher);
   LINE(emitter, "return 1;");
@@ -198,6 +201,8 @@ static void emit_environment_from_parameters(Emitter *emitter) {
   LINE(emitter, QUEUE " = pcc_queue;");
   LINE(emitter, "pcc_env->pragmacc_threads = pcc_queue->threads;");
   LINE(emitter, "pcc_env->pragmacc_tile = pcc_queue->tile[0];");
+  if (emitter->pattern->remote)
+    LINE(emitter, "__builtin_memcpy(pcc_env->pragmacc_block, pcc_queue->block, sizeof pcc_queue->block);");
 }
 
 /* It returns 0, with nothing left in the queue, if the original loop must run. */
@@ -207,12 +212,13 @@ void emit_stage_entry(Emitter *emitter) {
   LINE(emitter, "struct pragmacc_environment_%d pcc_own, *pcc_env = &pcc_own;", id);
   if (emitter->pattern->unit->options.verify)
     LINE(emitter, "(pcc_env = &pragmacc_checked_%d)->pcc_check = 0;", id);
-  if (!emitter->pattern->plan.can_wait) LINE(emitter, "pragmacc_flush(pcc_queue);");
+  if (!emitter->pattern->plan.can_wait && !emitter->pattern->is_only_remote)
+    LINE(emitter, "pragmacc_pause(pcc_queue);");
   emit_environment_from_parameters(emitter);
   emit_small_exit(emitter, "!pcc_queue->is_waiting && ");
   emit_hoisted(emitter);
   LINE(emitter, "if (pragmacc_launch_%d(pcc_env)) return 1;", id);
-  LINE(emitter, "pragmacc_flush(pcc_queue);");
+  if (!emitter->pattern->is_only_remote) LINE(emitter, "pragmacc_pause(pcc_queue);");
   LINE(emitter, "return 0;");
   LINE(emitter, "}");
 }

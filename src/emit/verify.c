@@ -57,6 +57,7 @@ void emit_verified_launch(Emitter *emitter) {
        !pattern->plan.is_ordered && !pattern->has_nested_reduction);
   emit_unpack(emitter, true);
   LINE(emitter, "pcc_launch.threads = pcc_round ? pcc_threads : PRAGMACC_REFERENCE_RUN;");
+  emit_errand(emitter);
   LINE(emitter, "if (!%s) return pragmacc_drop_check(pcc_check);", run_call(emitter));
   emit_results(emitter);
   LINE(emitter, "pragmacc_undo(pcc_check, pcc_round);");

@@ -47,10 +47,11 @@ typedef struct Directive {
   unsigned more_targets;           /* 1 << Target for each other one that a variant asks for */
   struct Tuning *tuning;           /* NULL without --tuned-params */
   const char *threads, *time_tile; /* C text, or NULL */
-  Strings tile;
+  Strings tile, block;
+  bool has_target; /* by a clause */
   bool assumes_noalias, assumes_independent, infers_reductions, extends;
   VEC(ReduceClause) reductions;
-  Sections temporaries;
+  Sections temporaries, residents, to_host, to_device;
   Sections inputs, outputs; /* of a task; `inout` gives outputs */
   Tokens after;
   const Token *vertical_counter, *fit_variable;

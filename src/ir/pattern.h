@@ -46,7 +46,7 @@ typedef struct {
 
 typedef VEC(Offset) Offsets;
 
-typedef struct {
+typedef struct Access {
   Array *array;
   Node *node;
   Loop *loop; /* NULL before the pattern's loop starts */
@@ -190,6 +190,7 @@ typedef struct {
   bool is_result; /* the target of a reduction */
   int shift;      /* for a temporary, which of the box's shifts leads to its buffer; else -1 */
   bool fills, reads_own;
+  const Array *array;
 } Footprint;
 
 /* Statements of a stage that run as one sweep. */
@@ -197,7 +198,10 @@ typedef struct {
   Loops loops;    /* that boxes cut */
   Nodes excluded; /* the other parts' statements */
   VEC(Footprint *) footprints;
+  int cut; /* the one among its loops that ranks share */
 } Part;
+
+typedef VEC(Part *) Parts;
 
 typedef struct {
   Node *body;      /* runs the iterations in a box */
@@ -214,8 +218,8 @@ typedef struct {
   const char *arrangement;   /* of them, for people */
   int interleaved_rows, lag; /* of a wavefront */
 
-  /* For a stage of a group. */
-  VEC(Part *) parts;
+  /* For a stage of a group, or an errand. */
+  Parts parts;
   int shifts;
   bool can_wait;
   const char *why_alone; /* if it cannot */
@@ -263,19 +267,22 @@ typedef struct {
 
 typedef enum { OUTCOME_PROVEN, OUTCOME_GUARDED, OUTCOME_KEPT, OUTCOME_REFUSED } Outcome;
 
+typedef VEC(struct Pattern *) Patterns;
+
 typedef struct Pattern {
   Unit *unit;
   const Directive *directive;
-  const char *name; /* NULL for a stage that has no pragma */
-  int id;           /* of its generated functions */
-  Node *site;       /* the user's statement */
-  Location begin;   /* where code goes that must run before it */
-  Node *loop;       /* a copy that passes change */
-  bool is_nest;     /* one of the sweeps or horizontal nests of a pattern */
-  Vars discarded;   /* variables whose last value an OpenMP clause throws away */
+  const Pragma *pragma; /* NULL if it has none of its own */
+  const char *name;     /* NULL for a stage that has no pragma */
+  int id;               /* of its generated functions */
+  Node *site;           /* the user's statement */
+  Location begin;       /* where code goes that must run before it */
+  Node *loop;           /* a copy that passes change */
+  bool is_nest;         /* one of the sweeps or horizontal nests of a pattern */
+  Vars discarded;       /* variables whose last value an OpenMP clause throws away */
   Outcome outcome;
-  Diagnostic *problem;         /* why it is kept or refused */
-  VEC(struct Pattern *) nests; /* they run in its place, if there are any */
+  Diagnostic *problem; /* why it is kept or refused */
+  Patterns nests;      /* they run in its place, if there are any */
   const char *remark;
   struct Group *group; /* set if it stands for one */
   bool is_stage;       /* of any group */
@@ -283,8 +290,8 @@ typedef struct Pattern {
   Node *widening_scope; /* of an `extend` region or its group: the statement that its extents follow from */
   VEC(Finding) findings;
 
-  VEC(struct Pattern *) fuses; /* the stages that it is tried in place of */
-  bool seeks_wavefront;        /* its iterations are not claimed to be independent */
+  Patterns fuses;       /* the stages that it is tried in place of */
+  bool seeks_wavefront; /* its iterations are not claimed to be independent */
 
   Algebra algebra;
   VEC(Function *) inlined;
@@ -307,13 +314,14 @@ typedef struct Pattern {
   VEC(Arrays) private_groups;
   Guards guards;
   Plan plan;
+  struct Remote *remote;       /* in a unit that has a target with memory of its own */
+  bool is_only_remote;         /* on the host, the stages that it stands for run instead */
+  int placement;               /* a Placement */
   struct Recursion *recursion; /* in place of all these, once an `amt recursion` is planned */
   struct Graph *graph;
   struct Task *task;
   struct Batch *batch; /* set if it stands for some of a graph's tasks */
 } Pattern;
-
-typedef VEC(Pattern *) Patterns;
 
 Pattern *pattern_new(Unit *unit, const Directive *directive, const char *name);
 /* The first reason stands, except that a refusal replaces a reason to keep. Both return the diagnostic, for

@@ -6,8 +6,10 @@
 
 typedef struct {
   Arena *arena;
-  Text *out;          /* receives statements */
-  bool for_people;    /* leaves out implicit conversions, and keeps names even where they clash */
+  Text *out;       /* receives statements */
+  bool for_people; /* leaves out implicit conversions, and keeps names even where they clash */
+  bool on_device;  /* for CUDA C++: names end in `_`, so none is a keyword there, and all records are mirrored
+                    */
   bool marks_lines;   /* #line points each statement back to the source */
   Location marked;    /* by the latest of those */
   Table indirect;     /* variables whose name is a pointer to them, or for an array, to its first element */
@@ -20,6 +22,8 @@ typedef struct {
 /* Keeps variables from taking the name of something that the code refers to. */
 void print_reserve(Printer *printer, const char *name);
 const char *print_name(Printer *printer, const Var *var);
+const char *print_function(Printer *printer, const Function *function);
+const char *print_field(Printer *printer, const Field *field);
 const char *print_label(Printer *printer, const Label *label);
 /* `declarator` may be empty, as in a cast. */
 const char *print_declaration(Printer *printer, const Type *type, const char *declarator);

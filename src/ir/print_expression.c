@@ -115,10 +115,12 @@ static Printed member(Printer *printer, const Node *node) {
   const Node *record = KID(node, 0);
   while (record->kind == NODE_MEMBER && !record->field->name[0]) record = KID(record, 0);
   if (is_indirect(printer, record))
-    return (Printed){format(printer->arena, "%s->%s", print_name(printer, record->var), node->field->name),
-                     LEVEL_POSTFIX};
+    return (Printed){
+        format(printer->arena, "%s->%s", print_name(printer, record->var), print_field(printer, node->field)),
+        LEVEL_POSTFIX};
   const char *base = at_level(printer, is_deref(record) ? KID(record, 0) : record, LEVEL_POSTFIX);
-  return (Printed){format(printer->arena, "%s%s%s", base, is_deref(record) ? "->" : ".", node->field->name),
+  return (Printed){format(printer->arena, "%s%s%s", base, is_deref(record) ? "->" : ".",
+                          print_field(printer, node->field)),
                    LEVEL_POSTFIX};
 }
 
@@ -146,8 +148,9 @@ static const char *postfix(Printer *printer, const Node *node) {
   switch (node->kind) {
   case NODE_LITERAL: return node->text;
   case NODE_VAR:
-    return node->var->is_size && !printer->for_people ? node->var->spelling : print_name(printer, node->var);
-  case NODE_FUNCTION: return node->function->name;
+    return node->var->is_size && !printer->for_people && !printer->on_device ? node->var->spelling
+                                                                             : print_name(printer, node->var);
+  case NODE_FUNCTION: return print_function(printer, node->function);
   case NODE_INDEX:
     return format(arena, "%s[%s]", at_level(printer, KID(node, 0), LEVEL_POSTFIX),
                   print_expression(printer, KID(node, 1)));

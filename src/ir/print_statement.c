@@ -33,7 +33,8 @@ static void print_declare(Printer *printer, const Node *node) {
   const char *declarator = print_name(printer, var);
   if (KID(node, 1))
     declarator = format(printer->arena, "%s[%s]", declarator, print_expression(printer, KID(node, 1)));
-  text_line(printer->out, "%s%s%s%s;", var->storage == STORAGE_AUTOMATIC ? "" : "static ",
+  text_line(printer->out, "%s%s%s%s;",
+            var->storage == STORAGE_AUTOMATIC || printer->on_device ? "" : "static ",
             print_declaration(printer, var->type, declarator), KID(node, 0) ? " = " : "",
             KID(node, 0) ? print_argument(printer, KID(node, 0)) : "");
 }

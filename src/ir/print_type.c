@@ -1,14 +1,23 @@
 /* Names and declarations. */
 #include "ir/print.h"
 
+static const char *users_name(const Printer *printer, const char *name) {
+  return printer->on_device && name[0] ? format(printer->arena, "%s_", name) : name;
+}
+
 void print_reserve(Printer *printer, const char *name) {
   table_put_name(printer->arena, &printer->taken, name, name);
 }
 
+const char *print_function(Printer *printer, const Function *function) {
+  return users_name(printer, function->name);
+}
+const char *print_field(Printer *printer, const Field *field) { return users_name(printer, field->name); }
+
 static const char *unique_name(Printer *printer, const void *entity, const char *wanted) {
   const char *name = table_find_pointer(&printer->names, entity);
   if (name) return name;
-  name = wanted;
+  name = wanted = users_name(printer, wanted);
   for (int n = 2; table_find_name(&printer->taken, name); n++)
     name = format(printer->arena, "%s_%d", wanted, n);
   table_put_pointer(printer->arena, &printer->names, entity, name);
@@ -28,7 +37,7 @@ const char *print_label(Printer *printer, const Label *label) {
 }
 
 static const char *record_name(Printer *printer, const Type *record) {
-  if (record->name) return record->name;
+  if (record->name && !printer->on_device) return record->name;
   int index = 0;
   while (index < printer->mirrored.count && !type_equal(printer->mirrored.items[index], record)) index++;
   if (index == printer->mirrored.count) PUSH(printer->arena, printer->mirrored, record);
@@ -68,9 +77,10 @@ const char *print_declaration(Printer *printer, const Type *type, const char *de
 static void print_fields(Printer *printer, const Type *record, Text *out) {
   FOR_EACH(field, record->fields) {
     if (field->bit_width >= 0) {
-      text_line(out, "%s : %d;", print_declaration(printer, field->type, field->name), field->bit_width);
+      text_line(out, "%s : %d;", print_declaration(printer, field->type, print_field(printer, field)),
+                field->bit_width);
     } else if (field->name[0]) {
-      text_line(out, "%s;", print_declaration(printer, field->type, field->name));
+      text_line(out, "%s;", print_declaration(printer, field->type, print_field(printer, field)));
     } else {
       text_line(out, "%s {", field->type->is_union ? "union" : "struct");
       print_fields(printer, field->type, out);
@@ -82,14 +92,15 @@ static void print_fields(Printer *printer, const Type *record, Text *out) {
 /* A record that another holds by value is defined first. */
 static void print_mirror(Printer *printer, const Type *type, Table *done, Text *out) {
   while (type_is_array(type)) type = type->base;
-  if (type->kind != TYPE_RECORD || type->name) return;
+  if (type->kind != TYPE_RECORD || (printer->on_device ? !type_is_portable(type) : type->name != NULL))
+    return;
   const char *name = record_name(printer, type);
   if (table_find_name(done, name)) return;
   table_put_name(printer->arena, done, name, name);
   FOR_EACH(field, type->fields) print_mirror(printer, field->type, done, out);
   text_line(out, "%s {", name);
   print_fields(printer, type, out);
-  text_line(out, "} __attribute__((__may_alias__));");
+  text_line(out, printer->on_device ? "};" : "} __attribute__((__may_alias__));");
   text_line(out, "typedef char %s_layout_%d[sizeof(%s) == %lld ? 1 : -1];", printer->prefix, (int)done->count,
             name, (long long)type->size);
 }

@@ -148,6 +148,7 @@ struct Node {
   LoopHint hint;
   bool is_lane_loop;
   bool is_speculative;         /* a share may evaluate it where the serial loop does not */
+  const struct Access *access; /* the one that it makes, in a loop that may run elsewhere */
   struct Reduction *reduction; /* the one that this node accumulates into */
 
   /* Statements of the source only. */

@@ -75,3 +75,37 @@ bool type_holds_pointer(const Type *type) {
     if (type_holds_pointer(field->type)) return true;
   return type->kind == TYPE_POINTER || (type_is_array(type) && type_holds_pointer(type->base));
 }
+
+static int64_t aligned(int64_t offset, int64_t alignment) {
+  return (offset + alignment - 1) / alignment * alignment;
+}
+
+static int64_t natural_alignment(const Type *type) {
+  int64_t most = 1;
+  if (type_is_array(type)) return natural_alignment(type->base);
+  FOR_EACH(field, type->fields)
+    if (natural_alignment(field->type) > most) most = natural_alignment(field->type);
+  return type->kind == TYPE_RECORD || type->size < 1 ? most : type->size;
+}
+
+static bool has_natural_layout(const Type *record) {
+  int64_t end = 0;
+  FOR_EACH(field, record->fields) {
+    int64_t offset = record->is_union ? 0 : aligned(end, natural_alignment(field->type));
+    if (field->bit_width >= 0 || !type_is_portable(field->type) || field->bit_offset != 8 * offset)
+      return false;
+    if (offset + field->type->size > end) end = offset + field->type->size;
+  }
+  return end > 0 && record->size == aligned(end, natural_alignment(record));
+}
+
+bool type_is_portable(const Type *type) {
+  if (type->is_volatile) return false;
+  switch (type->kind) {
+  case TYPE_INTEGER: return type->size <= 8;
+  case TYPE_FLOATING: return type->size == 4 || type->size == 8;
+  case TYPE_ARRAY: return type_is_portable(type->base);
+  case TYPE_RECORD: return has_natural_layout(type);
+  default: return type->kind == TYPE_VOID || type->kind == TYPE_BOOL || type->kind == TYPE_POINTER;
+  }
+}

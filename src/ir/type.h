@@ -64,6 +64,8 @@ bool type_has_sized_level(const Type *type);
 bool type_is_scalar(const Type *type);
 /* Whether it is a pointer, or has one among its members or elements. */
 bool type_holds_pointer(const Type *type);
+/* Whether CUDA C++ has it, or lays out a record with the same members alike. Pointers are not followed. */
+bool type_is_portable(const Type *type);
 bool type_equal(const Type *a, const Type *b);
 /* Whether every value of the arithmetic type `from` is also one of `to`. */
 bool type_holds(const Type *to, const Type *from);

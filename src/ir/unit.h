@@ -59,7 +59,14 @@ typedef struct {
   Origins origins;      /* only for rewriting */
   bool wants_all_loops; /* it is read even if it has no annotation */
   bool has_openmp, signed_overflow_wraps, contracts_freely;
+  unsigned targets;    /* 1 << Target for each that a pragma is compiled for */
+  bool ends_residence; /* some of its annotated code cannot say what it needs of resident data */
 } Unit;
+
+/* Whether data may be on a GPU or on other ranks. */
+static inline bool unit_has_remote_target(const Unit *unit) {
+  return unit->targets & (1U << TARGET_CUDA | 1U << TARGET_MPI);
+}
 
 /* Whether its first word is one of `words`. */
 bool pragma_is(const Pragma *pragma, const char *words);

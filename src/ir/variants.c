@@ -34,9 +34,6 @@ static void read_target(Unit *unit, IniSetting setting, Variant *variant) {
   if (!variant->has_target)
     UNIT_ERROR(unit, setting.value_at, "unknown target '%s'; the targets are cpu, serial, cuda and mpi",
                setting.value);
-  else if (!target_is_implemented(variant->target))
-    report(&unit->diagnostics, unit->options.strict ? SEVERITY_ERROR : SEVERITY_WARNING, setting.value_at,
-           "the target '%s' is not implemented yet; this runs on the processor", setting.value);
 }
 
 static bool parse_numbers(Arena *arena, const char *text, int *numbers, int length, int most) {

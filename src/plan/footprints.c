@@ -118,7 +118,8 @@ static void trace_array(const Tracer *tracer, const Array *original) {
     Footprint *footprint = table_find_name(&footprints, key);
     if (!footprint) {
       footprint = NEW(arena, Footprint, empty_twin(arena, array), empty_twin(arena, array),
-                      .is_write = access->is_write, .is_result = access->is_reduction, .shift = -1);
+                      .is_write = access->is_write, .is_result = access->is_reduction, .shift = -1,
+                      .array = original);
       table_put_name(arena, &footprints, key, footprint);
       PUSH(arena, tracer->part->footprints, footprint);
     }
@@ -154,10 +155,18 @@ static bool reads_own_write(const Part *part, const Footprint *footprint, const 
 
 static void judge_coverage(const Tracer *tracer, Footprint *footprint) {
   Accesses accesses = footprint->whole->accesses;
-  footprint->fills =
-      footprint->is_write && accesses.count == 1 && fills_box(tracer->algebra, accesses.items[0]);
+  const Access *first = accesses.items[0];
+  footprint->fills = footprint->is_write && fills_box(tracer->algebra, first);
+  FOR_EACH(access, accesses) footprint->fills &= access == first || access_plainly_covers(first, access);
   footprint->reads_own = !footprint->is_write;
   FOR_EACH(access, accesses) footprint->reads_own &= reads_own_write(tracer->part, footprint, access);
+}
+
+/* Each access then touches exactly the element that its subscripts name. */
+static bool has_plain_elements(const Array *array) {
+  FOR_EACH(access, array->accesses)
+    if (access->through_pointer || access->is_reduction || access->node->is_speculative) return false;
+  return !array->is_loose && !array->has_mixed_sizes;
 }
 
 static bool is_in_one_part(const Pattern *pattern, const Node *node) {
@@ -194,14 +203,17 @@ static void trace_part(Pattern *pattern, Part *part) {
     FOR_EACH(node, all) table_put_pointer(arena, &tracer.excluded, node, node);
   }
   FOR_EACH(array, pattern->arrays) {
-    if (array->kind != ARRAY_MEMORY || array->scans || array->is_only_guarded || array->is_forwarded)
+    if (array->kind != ARRAY_MEMORY || array->scans || array->is_only_guarded || array->is_forwarded ||
+        array->is_private || (array->reduction && array->reduction->is_array))
       continue;
     int first = part->footprints.count;
     trace_array(&tracer, array);
-    if (shifts + part->footprints.count - first > MOST_SHIFTS || !can_shift(pattern, array)) continue;
+    bool is_shifted = !pattern->plan.why_alone && shifts + part->footprints.count - first <= MOST_SHIFTS &&
+                      can_shift(pattern, array);
     for (int i = first; i < part->footprints.count; i++) {
-      part->footprints.items[i]->shift = shifts++;
-      judge_coverage(&tracer, part->footprints.items[i]);
+      if (is_shifted) part->footprints.items[i]->shift = shifts++;
+      if (is_shifted || (pattern->remote && has_plain_elements(array)))
+        judge_coverage(&tracer, part->footprints.items[i]);
     }
   }
   if (shifts > pattern->plan.shifts) pattern->plan.shifts = shifts;

@@ -2,14 +2,15 @@
  * its iterations are independent, no dependence of the separate loops crosses iterations, so the fused order
  * is legal. It is tried first at run time, and the separate loops run if it declines. */
 #include "ir/print.h"
+#include "ir/remote.h"
 #include "ir/walk.h"
 #include "plan/grouping.h"
 
-static Node *header_of(Arena *arena, const Node *loop) {
+Node *header_of(Arena *arena, const Node *loop) {
   return NODE(arena, NODE_SEQUENCE, NULL, KID(loop, LOOP_INIT), KID(loop, LOOP_TEST), KID(loop, LOOP_STEP));
 }
 
-static bool can_merge(Arena *arena, const Node *first, const Node *second) {
+bool can_merge(Arena *arena, const Node *first, const Node *second) {
   return first->kind == NODE_LOOP && second->kind == NODE_LOOP && first->form == LOOP_FOR &&
          second->form == LOOP_FOR && node_equal(header_of(arena, first), header_of(arena, second)) &&
          !node_contains_kind(first, NODE_CONTINUE) && !node_contains_kind(first, NODE_BREAK);
@@ -38,7 +39,8 @@ static bool passes_scalar(const Pattern *first, const Pattern *second) {
 static bool can_follow(Arena *arena, Patterns run, const Pattern *next) {
   FOR_EACH(earlier, run) {
     bool sums = earlier->reductions.count > 0 || next->reductions.count > 0;
-    if (!can_merge(arena, earlier->site, next->site) || passes_scalar(earlier, next) ||
+    if (earlier->directive->target != next->directive->target ||
+        !can_merge(arena, earlier->site, next->site) || passes_scalar(earlier, next) ||
         passes_scalar(next, earlier) || (sums && earlier->loops.count + next->loops.count > 2) ||
         earlier->directive->infers_reductions ||
         (next->directive->infers_reductions && earlier->reductions.count > 0))
@@ -47,10 +49,11 @@ static bool can_follow(Arena *arena, Patterns run, const Pattern *next) {
   return true;
 }
 
-static Directive *fused_directive(Arena *arena, Patterns run) {
+static Directive *fused_directive(Arena *arena, Patterns run, const char *title) {
   Directive *directive =
-      NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = "fused", .at = run.items[0]->directive->at,
+      NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = title, .at = run.items[0]->directive->at,
           .end = run.items[0]->directive->end, .target = run.items[0]->directive->target,
+          .more_targets = run.items[0]->directive->more_targets,
           .assumes_noalias = run.count == 1 && run.items[0]->directive->assumes_noalias);
   FOR_EACH(stage, run) {
     FOR_EACH(clause, stage->directive->reductions) PUSH(arena, directive->reductions, clause);
@@ -86,6 +89,21 @@ static Strings own_temporaries(const Pattern *group, Patterns run, Strings tempo
   return own;
 }
 
+Pattern *stand_in_for(Grouper *grouper, const Pattern *group, Patterns stages, const char *title) {
+  Pattern *pattern = pattern_new(grouper->unit, fused_directive(grouper->arena, stages, title), group->name);
+  pattern->is_stage = true;
+  FOR_EACH(stage, stages) PUSH(grouper->arena, pattern->fuses, stage);
+  return pattern;
+}
+
+/* A queue fuses the separate loops by rows as well, but elsewhere each is a pass over memory. A floating sum
+ * must be folded as it would be alone. */
+static bool pays_elsewhere(const Pattern *fused) {
+  const Remote *remote = fused->remote;
+  return remote && fused->fuses.count > 1 && (remote->on_gpu || remote->on_ranks) &&
+         (!fused->plan.is_ordered || !remote->on_gpu || remote->commutes);
+}
+
 static int count_reductions(Patterns run) {
   int count = 0;
   FOR_EACH(stage, run) count += stage->reductions.count;
@@ -94,23 +112,23 @@ static int count_reductions(Patterns run) {
 
 static void try_fusion(Grouper *grouper, Pattern *group, Patterns run, Strings temporaries) {
   Arena *arena = grouper->arena;
-  Pattern *fused = pattern_new(grouper->unit, fused_directive(arena, run), group->name);
+  Pattern *fused = stand_in_for(grouper, group, run, "fused");
   fused->site = LAST(run)->site;
-  fused->is_stage = true;
   fused->temporaries = own_temporaries(group, run, temporaries);
   fused->loop = node_copy(arena, run.items[0]->site);
-  FOR_EACH(stage, run) {
-    PUSH(arena, fused->fuses, stage);
+  FOR_EACH(stage, run)
     if (stage_index > 0) append_body(arena, fused->loop, stage->site);
-  }
-  if (fused->temporaries.count == 0 || fused->loop->kind != NODE_LOOP) return;
+  bool may_go_elsewhere =
+      run.count > 1 && unit_has_remote_target(grouper->unit) && !grouper->unit->options.verify;
+  if ((fused->temporaries.count == 0 && !may_go_elsewhere) || fused->loop->kind != NODE_LOOP) return;
   grouper->analyser.analyse(grouper->analyser.context, fused);
   if (!pattern_is_fast(fused) || fused->has_conditional_dependence || fused->private_groups.count > 0 ||
       fused->reductions.count != count_reductions(run) ||
       (fused->reductions.count > 0 && fused->loops.count > 1))
     return;
   grouper->analyser.plan(grouper->analyser.context, fused);
-  if (fused->plan.forwards && fused->plan.can_wait) PUSH(arena, group->group->fused, fused);
+  fused->is_only_remote = !(fused->plan.forwards && fused->plan.can_wait);
+  if (!fused->is_only_remote || pays_elsewhere(fused)) PUSH(arena, group->group->fused, fused);
 }
 
 static void fuse_in(Grouper *grouper, Pattern *group, Node *node, Strings temporaries) {
@@ -129,5 +147,6 @@ static void fuse_in(Grouper *grouper, Pattern *group, Node *node, Strings tempor
 }
 
 void fuse_stages(Grouper *grouper, Pattern *group, Strings temporaries) {
-  if (temporaries.count > 0) fuse_in(grouper, group, group->site, temporaries);
+  if (temporaries.count > 0 || unit_has_remote_target(grouper->unit))
+    fuse_in(grouper, group, group->site, temporaries);
 }

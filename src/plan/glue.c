@@ -12,7 +12,9 @@ typedef struct {
   Vars late;
   Vars mortal;   /* in memory, and declared in the blocks around the current statement */
   Node *hoisted; /* declares late variables before the group's first statement; NULL in a clone */
+  Table lengths; /* of variable-length arrays, where data may be elsewhere */
   int in_expression;
+  int in_pattern; /* in annotated code that is no stage */
 } Glue;
 
 static Node *glue_statement(Glue *glue, Node *statement);
@@ -28,8 +30,17 @@ static void note_wait(Glue *glue, Location at, const char *reason) {
   PUSH(glue->arena, glue->group->waits, (Wait){at, reason});
 }
 
+/* Annotated code may touch resident data, so loops that it calls must not leave any away. */
+static Node *at_home(Glue *glue, Node *statement) {
+  if (!unit_has_remote_target(glue->grouper->unit) || !node_contains_kind(statement, NODE_CALL))
+    return statement;
+  return NODE(glue->arena, NODE_BLOCK, NULL,
+              node_literal(glue->arena, &type_void, "PRAGMACC_AT_HOME(pcc_home)"), statement);
+}
+
 static Node *after_flush(Glue *glue, Node *node) {
-  Node *flush = queue_call(glue, &type_void, "pragmacc_flush");
+  Node *flush = queue_call(glue, &type_void, glue->in_pattern ? "pragmacc_recall" : "pragmacc_flush");
+  if (glue->in_pattern && !node->type) node = at_home(glue, node);
   return node->type ? node_binary(glue->arena, OP_COMMA, node->type, flush, node)
                     : NODE(glue->arena, NODE_BLOCK, NULL, flush, node);
 }
@@ -100,10 +111,9 @@ static Node *glue_call(Glue *glue, Node *call, bool may_queue) {
   Arena *arena = glue->arena;
   Clone *clone = cloneable_callee(glue->grouper, call) ? find_clone(glue->group, node_callee(call)) : NULL;
   if (clone && !(may_queue && !glue->in_expression) && !only_reads(arena, clone->function)) clone = NULL;
-  if (!clone && !is_harmless_call(call)) {
-    note_wait(glue, call->at, describe_call(arena, call));
-    return after_flush(glue, call);
-  }
+  bool pauses = !clone && !is_harmless_call(call);
+  if (pauses) note_wait(glue, call->at, describe_call(arena, call));
+  if (pauses && !leaves_data_away(glue->grouper, call)) return after_flush(glue, call);
   Node *copy = clone ? queue_call(glue, call->type, "") : NODE(arena, NODE_CALL, call->type, KID(call, 0));
   copy->at = call->at;
   for (int i = 1; i < call->kids.count; i++) {
@@ -112,7 +122,9 @@ static Node *glue_call(Glue *glue, Node *call, bool may_queue) {
          clone ? node_convert(arena, clone->function->parameters.items[i - 1]->type, argument) : argument);
   }
   if (clone) PUSH(arena, clone->calls, copy);
-  return copy;
+  return pauses
+             ? node_binary(arena, OP_COMMA, call->type, queue_call(glue, &type_void, "pragmacc_pause"), copy)
+             : copy;
 }
 
 static Node *glue_operand(Glue *glue, const Node *parent, Node *operand) {
@@ -195,13 +207,24 @@ static Node *glue_postponed(Glue *glue, Node *statement) {
   return call;
 }
 
+/* What is elsewhere of it is of no more use. */
+static Node *end_of_array(Glue *glue, Var *var) {
+  Arena *arena = glue->arena;
+  Var *length = table_find_pointer(&glue->lengths, var);
+  if (!length) return queue_call(glue, &type_void, "pragmacc_flush");
+  Node *bytes = node_binary(arena, OP_MUL, &type_index, node_var(arena, length),
+                            node_integer(arena, &type_index, type_fixed_element(var->type)->size));
+  return NODE(arena, NODE_BLOCK, NULL, queue_call(glue, &type_void, "pragmacc_pause"),
+              node_call(arena, &type_void, "pragmacc_discard", node_var(arena, var), bytes));
+}
+
 /* Nothing that waits may still use a variable when its life ends. */
 static void bury(Glue *glue, int first, Node *block) {
   for (int i = first; i < glue->mortal.count; i++) {
     Var *var = glue->mortal.items[i];
     PUSH(glue->arena, block->kids,
          var->type->kind == TYPE_VLA
-             ? queue_call(glue, &type_void, "pragmacc_flush")
+             ? end_of_array(glue, var)
              : await_bytes(glue, node_var(glue->arena, var), 0, var->type->size, true));
   }
 }
@@ -220,13 +243,18 @@ static Node *glue_declaration(Glue *glue, Node *declaration) {
   KID(copy, 0) = glue_outermost(glue, KID(declaration, 0));
   KID(copy, 1) = glue_value(glue, KID(declaration, 1));
   if (is_in_memory(glue, var) && !glue->in_expression) PUSH(arena, glue->mortal, var);
-  return copy;
+  if (!KID(copy, 1) || !unit_has_remote_target(glue->grouper->unit)) return copy;
+  Var *length = var_new(arena, "length", &type_index);
+  Node *measured = node_declare(arena, length, KID(copy, 1));
+  table_put_pointer(arena, &glue->lengths, var, length);
+  KID(copy, 1) = node_var(arena, length);
+  return NODE(arena, NODE_SEQUENCE, NULL, measured, copy);
 }
 
 static void try_fused_first(Glue *glue, const Node *block, Node *copy) {
   FOR_EACH(fused, glue->group->fused) {
     int first = INDEX_OF(block->kids, fused->fuses.items[0]->site);
-    if (first < 0) continue;
+    if (first < 0 || fused->site != LAST(fused->fuses)->site) continue;
     Node *separate = node_new(glue->arena, NODE_BLOCK, NULL, &KID(copy, first), fused->fuses.count);
     KID(copy, first) = glue_launch(glue, fused, separate);
     for (int i = 1; i < fused->fuses.count; i++)
@@ -283,12 +311,12 @@ static Node *glue_jump(Glue *glue, Node *jump) {
   return block;
 }
 
-static Node *glue_statement(Glue *glue, Node *statement) {
-  if (!statement) return NULL;
+static Node *glue_by_kind(Glue *glue, Node *statement) {
   if (!glue->in_expression && can_postpone(glue->arena, statement, glue->late))
     return glue_postponed(glue, statement);
   Pattern *stage = glue->in_expression ? NULL : stage_at(glue->grouper, statement, glue->owner);
-  if (stage && CONTAINS(glue->group->stages, stage)) return glue_launch(glue, stage, stage->site);
+  if (stage && CONTAINS(glue->group->stages, stage))
+    return glue_launch(glue, stage, at_home(glue, stage->site));
   if (statement->kind == NODE_LOOP &&
       (glue->in_expression ? !runs_once(statement) : is_plain_loop(glue->grouper, statement))) {
     note_wait(glue, statement->at, "a loop that must run in order");
@@ -313,6 +341,21 @@ static Node *glue_statement(Glue *glue, Node *statement) {
   case NODE_RETURN: return glue_jump(glue, statement);
   default: return glue_outermost(glue, statement);
   }
+}
+
+static Node *glue_statement(Glue *glue, Node *statement) {
+  if (!statement) return NULL;
+  bool is_annotated = false;
+  if (statement->pragmas.count > 0 && unit_has_remote_target(glue->grouper->unit))
+    FOR_EACH(pattern, glue->grouper->patterns)
+      is_annotated |= pattern->site == statement && runs_as_written(pattern);
+  glue->in_pattern += is_annotated;
+  Node *code = glue_by_kind(glue, statement);
+  glue->in_pattern -= is_annotated;
+  FOR_EACH(columns, glue->group->fused)
+    if (columns->site == statement && statement != LAST(columns->fuses)->site && !glue->in_expression)
+      code = NODE(glue->arena, NODE_BLOCK, NULL, glue_launch(glue, columns, code));
+  return code;
 }
 
 static bool holds_statement(const Node *node, int index) {

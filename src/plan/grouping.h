@@ -26,6 +26,8 @@ Wait find_printing_obstacle(Grouper *grouper, Node *statement);
 Function *cloneable_callee(Grouper *grouper, const Node *call);
 /* A call that reads and writes nothing. */
 bool is_harmless_call(const Node *call);
+/* Output of plain values, in a unit whose data may be elsewhere: loops must finish, but nothing need move. */
+bool leaves_data_away(const Grouper *grouper, const Node *call);
 /* Names a call that makes the loops before it finish, for people. */
 const char *describe_call(Arena *arena, const Node *call);
 /* The directive of a pattern that stands above the statement, or NULL. */
@@ -36,6 +38,14 @@ Pattern *unannotated_stage(Grouper *grouper, Node *statement, const Function *ow
 
 /* fusion.c */
 void fuse_stages(Grouper *grouper, Pattern *group, Strings temporaries);
+Node *header_of(Arena *arena, const Node *loop);
+/* Whether one header can serve both loops. */
+bool can_merge(Arena *arena, const Node *first, const Node *second);
+/* A stage with no loop yet, to be tried in place of these. */
+Pattern *stand_in_for(Grouper *grouper, const Pattern *group, Patterns stages, const char *title);
+
+/* levels.c: adds to the group's fused stages. Each has its region as its site. */
+void find_columns(Grouper *grouper, Pattern *group, Strings temporaries);
 
 /* glue.c: finds the stages and clones of a group, and then makes its code. */
 void survey_group(Grouper *grouper, Pattern *pattern);

@@ -18,7 +18,8 @@ static void add_stages(Grouper *grouper, Pattern *pattern) {
 static const Node *certain_call(Grouper *grouper, const Node *node) {
   if (!node || table_find_pointer(&grouper->stages, node)) return NULL;
   const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
-  if (node->kind == NODE_CALL && !is_harmless_call(node) && !cloneable_callee(grouper, node) &&
+  if (node->kind == NODE_CALL && !is_harmless_call(node) && !leaves_data_away(grouper, node) &&
+      !cloneable_callee(grouper, node) &&
       !(callee && (callee->effect == EFFECT_COPIES || callee->effect == EFFECT_FILLS)))
     return node;
   bool branches = node->kind == NODE_IF || node->kind == NODE_SWITCH || node->kind == NODE_CONDITIONAL ||
@@ -48,6 +49,7 @@ static void take_clauses(Directive *merged, const Directive *directive) {
   if (!merged->threads) merged->threads = directive->threads;
   if (!merged->time_tile) merged->time_tile = directive->time_tile;
   if (merged->tile.count == 0) merged->tile = directive->tile;
+  if (merged->block.count == 0) merged->block = directive->block;
   if (merged->temporaries.count == 0) merged->temporaries = directive->temporaries;
   if (!merged->name && directive->kind == DIRECTIVE_PIPELINE) merged->name = directive->name;
 }
@@ -142,6 +144,7 @@ static void mark_stages(Grouper *grouper, Pattern *pattern) {
   FOR_EACH(clone, pattern->group->clones) PUSH_UNIQUE(arena, pattern->inlined, clone->function);
   pattern->name = pattern->directive->name ? pattern->directive->name : join(arena, names, "+");
   fuse_stages(grouper, pattern, temporaries);
+  find_columns(grouper, pattern, temporaries);
 }
 
 static Pattern *group_new(Grouper *grouper, Nodes statements, Function *owner, const Directive *enclosing) {

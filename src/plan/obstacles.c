@@ -43,6 +43,23 @@ bool is_harmless_call(const Node *call) {
   return callee && (callee->effect == EFFECT_NONE || callee->is_const) && !callee->is_noreturn;
 }
 
+static bool may_point_to_data(Node *argument) {
+  const Node *bare = node_without_casts(argument);
+  const Type *pointee = argument->type->kind == TYPE_POINTER ? argument->type->base : NULL;
+  return pointee && bare->kind != NODE_LITERAL && !(pointee->name && strstr(pointee->name, "FILE"));
+}
+
+bool leaves_data_away(const Grouper *grouper, const Node *call) {
+  const Function *callee = node_callee(call);
+  if (!unit_has_remote_target(grouper->unit) || !callee || callee->effect != EFFECT_INPUT_OUTPUT ||
+      !word_in(callee->name,
+               "printf fprintf puts fputs putchar putc fputc fflush __printf_chk __fprintf_chk"))
+    return false;
+  for (int i = 1; i < call->kids.count; i++)
+    if (may_point_to_data(KID(call, i))) return false;
+  return true;
+}
+
 const char *describe_call(Arena *arena, const Node *call) {
   const Function *callee = node_callee(call);
   if (!callee) return "a call through a pointer";
@@ -125,6 +142,8 @@ static const char *clause_obstacle(Grouper *grouper, const Directive *directive,
   bool moves = is_movable(grouper->unit, directive->threads, statement, 0) &&
                is_movable(grouper->unit, directive->time_tile, statement, 0);
   FOR_EACH(size, directive->tile) moves &= is_movable(grouper->unit, size, statement, 0);
+  FOR_EACH(size, directive->block)
+    moves &= !unit_has_remote_target(grouper->unit) || is_movable(grouper->unit, size, statement, 0);
   if (!moves) return "a clause whose value is not known before the first loop";
   if (directive->target == TARGET_SERIAL) return "a loop whose target is serial";
   FOR_EACH(clause, directive->reductions)
@@ -146,6 +165,26 @@ static Wait pragma_obstacle(Grouper *grouper, const Node *statement, const Funct
       return (Wait){pragma->at, "a pragma for the compiler"};
   }
   return (Wait){statement->at};
+}
+
+/* The code for these stands in the user's text. */
+static Wait placement_obstacle(const Grouper *grouper, const Node *root, const Function *owner,
+                               const Node *scope) {
+  bool is_run = !root->begin.file && root->kids.count > 0;
+  if (!unit_has_remote_target(grouper->unit)) return (Wait){root->at};
+  FOR_EACH(pragma, grouper->unit->pragmas) {
+    const Directive *directive = pragma->directive;
+    if (pragma->function != owner || !directive) continue;
+    if (directive->residents.count > 0 && pragma->statement != scope &&
+        node_contains(root, pragma->statement))
+      return (Wait){pragma->at, "a resident scope"};
+    if (directive->kind == DIRECTIVE_MOVE &&
+        (!scope || span_holds((Span){(is_run ? KID(root, 0) : root)->begin,
+                                     (is_run ? LAST(root->kids) : root)->end.offset},
+                              pragma->at)))
+      return (Wait){pragma->at, "a move of resident data"};
+  }
+  return (Wait){root->at};
 }
 
 static const Node *find_exit(const Node *node, bool in_loop, bool in_switch) {
@@ -186,7 +225,9 @@ static Wait obstacle_under(Grouper *grouper, Node *root, const Function *owner, 
   }
   const Node *exit = scope ? find_exit(root, false, false) : NULL;
   if (!exit) exit = find_crossing_jump(all);
-  return exit ? (Wait){exit->at, "a jump into or out of it"} : pragma_obstacle(grouper, root, owner);
+  if (exit) return (Wait){exit->at, "a jump into or out of it"};
+  Wait placed = placement_obstacle(grouper, root, owner, scope);
+  return placed.reason ? placed : pragma_obstacle(grouper, root, owner);
 }
 
 static bool has_own_break(const Node *node) {
@@ -230,7 +271,7 @@ static bool only_calls_what_waits(Grouper *grouper, Function *function) {
   FOR_EACH(node, all) {
     Effect effect = node->kind == NODE_CALL && node_callee(node) ? node_callee(node)->effect : EFFECT_UNKNOWN;
     if (node->kind == NODE_CALL && effect != EFFECT_COPIES && effect != EFFECT_FILLS &&
-        !is_harmless_call(node) && !cloneable_callee(grouper, node))
+        !is_harmless_call(node) && !leaves_data_away(grouper, node) && !cloneable_callee(grouper, node))
       return false;
   }
   return all.count < LARGEST_HELPER;

@@ -11,6 +11,7 @@ typedef struct {
   Arena *arena;
   Loops loops;    /* from the pattern's own to the current one */
   Nodes excluded; /* statements of other parts */
+  Parts parts;
 } Splitter;
 
 /* Empty if the body cannot be split. */
@@ -49,11 +50,11 @@ static bool writes_several_edges(const Pattern *pattern, const Loop *loop) {
   return !pattern->name && loop->depth == pattern->loops.count && loop->depth == 1;
 }
 
-static void add_part(const Splitter *splitter) {
+static void add_part(Splitter *splitter) {
   Part *part = NEW(splitter->arena, Part, 0);
   FOR_EACH(loop, splitter->loops) PUSH(splitter->arena, part->loops, loop);
   FOR_EACH(statement, splitter->excluded) PUSH(splitter->arena, part->excluded, statement);
-  PUSH(splitter->arena, splitter->pattern->plan.parts, part);
+  PUSH(splitter->arena, splitter->parts, part);
 }
 
 static void split_loop(Splitter *splitter, Loop *loop) {
@@ -61,7 +62,7 @@ static void split_loop(Splitter *splitter, Loop *loop) {
   Nodes working = working_statements(splitter, loop);
   bool pays = working.count > 1 && writes_several_edges(splitter->pattern, loop);
   FOR_EACH(statement, working) pays |= can_cut(splitter, statement);
-  if (!pays || splitter->pattern->plan.parts.count + working.count > MOST_PARTS) {
+  if (!pays || splitter->parts.count + working.count > MOST_PARTS) {
     add_part(splitter);
     working.count = 0;
   }
@@ -78,17 +79,25 @@ static void split_loop(Splitter *splitter, Loop *loop) {
   splitter->loops.count--;
 }
 
-/* Partial results belong to blocks of the outer loop, so such a stage stays whole. */
-void choose_parts(Pattern *pattern) {
+Parts split_into_parts(Pattern *pattern) {
   Splitter splitter = {pattern, pattern->unit->arena};
-  if (!pattern_has_partials(pattern) && !pattern->plan.columns)
-    split_loop(&splitter, pattern->loops.items[0]);
-  bool keeps_band = pattern->plan.parts.count > 0;
-  FOR_EACH(part, pattern->plan.parts) keeps_band &= part->loops.count >= pattern->plan.band.count;
+  split_loop(&splitter, pattern->loops.items[0]);
+  return splitter.parts;
+}
+
+/* Partial results and private copies belong to blocks of the outer loop, so such a loop stays whole. */
+void choose_parts(Pattern *pattern) {
+  Plan *plan = &pattern->plan;
+  if (!pattern_has_partials(pattern) && !plan->columns && !pattern->seeks_wavefront &&
+      pattern->private_groups.count + plan->sections.count == 0)
+    plan->parts = split_into_parts(pattern);
+  bool keeps_band = plan->parts.count > 0;
+  FOR_EACH(part, plan->parts) keeps_band &= part->loops.count >= plan->band.count;
   if (keeps_band) return;
-  pattern->plan.parts.count = 0;
-  splitter.loops = pattern->plan.band;
+  Splitter splitter = {pattern, pattern->unit->arena, plan->band};
+  if (pattern->seeks_wavefront) splitter.loops.count = 1;
   add_part(&splitter);
+  plan->parts = splitter.parts;
 }
 
 /* A statement runs unless the box names a part that excludes it. */

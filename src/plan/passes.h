@@ -6,12 +6,16 @@
 /* views.c: points accesses at where a leaf finds their data. */
 void hoist_invariants(Pattern *pattern);
 void redirect_private_memory(Pattern *pattern);
+/* Sends an update of a reduced section to the window's copy, by `update_inside` if that is not NULL. */
+typedef Node *SectionUpdate(Arena *arena, const Node *accumulation, Node *cell, Node *value);
+void redirect_accumulation(Arena *arena, Node *node, int index, SectionUpdate *update_inside);
 void redirect_temporaries(Pattern *pattern);
 void track_last_values(Pattern *pattern);
 /* An invariant as a leaf computes it. */
 Node *invariant_node(Pattern *pattern, Poly *poly);
 
 /* parts.c, footprints.c */
+Parts split_into_parts(Pattern *pattern);
 void choose_parts(Pattern *pattern);
 void select_parts(Pattern *pattern);
 /* Returns whether they are few enough. */
@@ -55,6 +59,8 @@ bool wants_jam(Pattern *pattern, const Loop *rows);
 void jam_rows(Pattern *pattern, CountedLoop counted);
 bool forward_temporaries(Pattern *pattern);
 void plan_wavefront(Pattern *pattern);
+/* Confines the wavefront's loops to a box, each in the form that `rebuild` gives it. */
+void confine_wavefront(Pattern *pattern, void (*rebuild)(Pattern *pattern, CountedLoop counted));
 
 /* vectors.c */
 /* A variable in memory that each iteration declares anew is still one place to the vectoriser. */

@@ -2,6 +2,7 @@
 
 #include "ir/walk.h"
 #include "plan/columns.h"
+#include "plan/remote.h"
 
 static void classify(Pattern *pattern) {
   Plan *plan = &pattern->plan;
@@ -27,13 +28,16 @@ static const char *why_alone(const Pattern *pattern) {
   return NULL;
 }
 
-static void plan_stage(Pattern *pattern) {
+/* A queue and an errand both need parts and their footprints. */
+static void plan_footprints(Pattern *pattern) {
   Plan *plan = &pattern->plan;
-  if ((plan->why_alone = why_alone(pattern))) return;
+  plan->why_alone = pattern->is_stage ? why_alone(pattern) : "it is in no group";
+  bool is_errand = pattern->remote && !pattern->opaque_call && !pattern->unknown_access;
+  if (plan->why_alone && !is_errand) return;
   choose_parts(pattern);
-  plan->can_wait = trace_footprints(pattern);
-  if (!plan->can_wait) plan->why_alone = "it touches too many arrays";
-  redirect_temporaries(pattern);
+  bool are_few = trace_footprints(pattern);
+  if (is_errand) pattern->remote->is_described = are_few;
+  if (!plan->why_alone && !(plan->can_wait = are_few)) plan->why_alone = "it touches too many arrays";
 }
 
 static bool is_cut(const Plan *plan, const Loop *loop) {
@@ -131,9 +135,12 @@ void plan_pattern(Pattern *pattern) {
   classify(pattern);
   add_vector_hints(pattern);
   hoist_invariants(pattern);
+  if (unit_has_remote_target(pattern->unit)) mark_accesses(pattern);
   plan->forwards = pattern->fuses.count > 0 && forward_temporaries(pattern);
   choose_arrangement(pattern);
-  if (pattern->is_stage) plan_stage(pattern);
+  plan_footprints(pattern);
+  if (pattern->remote) plan_remote(pattern);
+  redirect_temporaries(pattern);
   if (pattern->seeks_wavefront)
     plan_wavefront(pattern);
   else if (plan->columns)

@@ -42,11 +42,18 @@ static Node *as_loop(Arena *arena, Node *statement) {
                            node_copy(arena, statement));
 }
 
+/* It goes wherever the annotated loops' data may be. */
+static Target companion_target(const Unit *unit) {
+  if (!unit_has_remote_target(unit) || unit->options.target >= TARGET_CUDA) return unit->options.target;
+  return unit->targets >> TARGET_CUDA & 1 ? TARGET_CUDA : TARGET_MPI;
+}
+
 static Pattern *try_stage(Grouper *grouper, Node *statement, const Function *owner) {
   Arena *arena = grouper->arena;
   Directive *directive =
       NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = "unannotated", .at = statement->at,
-          .end = statement->at, .target = grouper->unit->options.target);
+          .end = statement->at, .target = companion_target(grouper->unit),
+          .more_targets = grouper->unit->targets & ~(1U << TARGET_SERIAL));
   Pattern *stage = pattern_new(grouper->unit, directive, NULL);
   statement->owner = (Function *)owner;
   stage->site = statement;

@@ -105,19 +105,25 @@ static Node *update_copy(Arena *arena, const Node *node, Var *cell, Var *value, 
 }
 
 /* The clause's section is not trusted: an element outside it is updated in place, under a lock. */
-static void redirect_accumulation(Arena *arena, Node *node, int index) {
+void redirect_accumulation(Arena *arena, Node *node, int index, SectionUpdate *update_inside) {
   const Reduction *reduction = node->reduction;
   Var *cell = var_new(arena, "cell", type_pointer_to(arena, reduction->value.var->type)),
       *value = var_new(arena, "value", KID(node, 1)->type);
   Node *inside =
       node_call(arena, &type_int, "pragmacc_is_inside", node_var(arena, cell), window(arena, index, NULL));
-  Node *outside = NODE(arena, NODE_BLOCK, NULL, node_literal(arena, &type_void, "pragmacc_lock()"),
-                       update(arena, reduction, node->op, node_var(arena, cell), value),
-                       node_literal(arena, &type_void, "pragmacc_unlock()"));
+  Node *outside = NODE(
+      arena, NODE_IF, NULL, node_call(arena, &type_int, "pragmacc_stray", window(arena, index, NULL), NULL),
+      NODE(arena, NODE_BLOCK, NULL, update(arena, reduction, node->op, node_var(arena, cell), value),
+           node_literal(arena, &type_void, "pragmacc_unlock()")),
+      NULL);
+  Node *own = update_inside
+                  ? update_inside(arena, node, shifted(arena, node_var(arena, cell), cell->type, index),
+                                  node_var(arena, value))
+                  : update_copy(arena, node, cell, value, index);
   *node =
       *NODE(arena, NODE_BLOCK, NULL, node_declare(arena, value, KID(node, 1)),
             node_declare(arena, cell, NODE(arena, NODE_CAST, cell->type, node_address(arena, KID(node, 0)))),
-            NODE(arena, NODE_IF, NULL, inside, update_copy(arena, node, cell, value, index), outside));
+            NODE(arena, NODE_IF, NULL, inside, own, outside));
 }
 
 void redirect_private_memory(Pattern *pattern) {
@@ -127,7 +133,7 @@ void redirect_private_memory(Pattern *pattern) {
   FOR_EACH(array, pattern->plan.sections)
     FOR_EACH(node, all)
       if (node->kind == NODE_ASSIGN && node->reduction == array->reduction)
-        redirect_accumulation(arena, node, pattern->private_groups.count + array_index);
+        redirect_accumulation(arena, node, pattern->private_groups.count + array_index, NULL);
 }
 
 static void shift_footprint(Arena *arena, const Footprint *footprint, Table *done) {

@@ -102,18 +102,23 @@ static void choose_interleaving(Pattern *pattern, const Loop *inner) {
   pattern->plan.lag = inner->skew + STORE_DISTANCE;
 }
 
-void plan_wavefront(Pattern *pattern) {
+void confine_wavefront(Pattern *pattern, void (*rebuild)(Pattern *pattern, CountedLoop counted)) {
   Arena *arena = pattern->unit->arena;
-  Loop *inner = LAST(pattern->wavefront);
-  choose_interleaving(pattern, inner);
-  Node *together = pattern->plan.interleaved_rows ? interleaved_rows(pattern, inner) : NULL;
   VEC(CountedLoop) counted = {0};
   FOR_EACH(loop, pattern->wavefront) {
     if (loop_index > 0) confine_to_ends(pattern, loop);
     PUSH(arena, counted, within_row(pattern, loop));
   }
   track_last_values(pattern);
-  FOR_EACH(loop, counted) rebuild_loop(pattern, loop);
+  FOR_EACH(loop, counted) rebuild(pattern, loop);
+}
+
+void plan_wavefront(Pattern *pattern) {
+  Arena *arena = pattern->unit->arena;
+  Loop *inner = LAST(pattern->wavefront);
+  choose_interleaving(pattern, inner);
+  Node *together = pattern->plan.interleaved_rows ? interleaved_rows(pattern, inner) : NULL;
+  confine_wavefront(pattern, rebuild_loop);
   if (!together) return;
   Node *rows = inner->parent->node,
        *is_together = node_literal(arena, &type_int, "pcc_box.part == PRAGMACC_INTERLEAVED");

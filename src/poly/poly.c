@@ -1,4 +1,5 @@
 #include "ir/quota.h"
+#include "ir/remote.h"
 #include "poly/model.h"
 
 #include <isl/options.h>
@@ -139,10 +140,13 @@ void poly_bound_footprints(Solver *solver, Pattern *pattern) {
   Plan *plan = &pattern->plan;
   FOR_EACH(part, plan->parts)
     FOR_EACH(footprint, part->footprints) {
-      if (!plan->can_wait || bound_footprint(&checker, footprint)) continue;
+      bool is_needed = plan->can_wait || (pattern->remote && pattern->remote->is_described);
+      if (!is_needed || bound_footprint(&checker, footprint)) continue;
       plan->can_wait = false;
       plan->why_alone = format(checker.arena, "the part of '%s' that it uses is not known in advance",
                                footprint->whole->name);
+      if (pattern->remote)
+        keep_at_home(pattern, (Wait){footprint->whole->accesses.items[0]->node->at, plan->why_alone});
     }
   checker_release(&checker);
 }

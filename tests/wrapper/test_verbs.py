@@ -35,13 +35,11 @@ def test_a_verb_notices_a_full_disk(project: Project) -> None:
     ("line", "message"),
     [
         ("tune", "'--build' is missing"),
-        ("explain lib/ramp.c --target=mpi", "'mpi' is not implemented yet"),
         ("explain", "no file given"),
         ("explain absent.c", "cannot read 'absent.c'"),
         ("explain lib/ramp.c lib/main.c", "one file at a time"),
         ("explain lib/ramp.c -O2", "compiler flags go after '--'"),
         ("explian lib/ramp.c", "did you mean 'explain'?"),
-        ("--pragmacc-target=cuda -c lib/ramp.c", "'cuda' is not implemented yet"),
         ("--pragmacc-target=gpu -c lib/ramp.c", "unknown target 'gpu'"),
         ("--pragmacc-strcit -c lib/ramp.c", "did you mean '--pragmacc-strict'?"),
         ("--pragmacc-strict=yes -c lib/ramp.c", "takes no value"),

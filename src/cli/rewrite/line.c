@@ -29,6 +29,6 @@ bool rewrite_line_parse(Arena *arena, Strings words, RewriteLine *line) {
   else if (line->output && line->sources.count != 1)
     CLI_ERROR("-o takes exactly one source file");
   else
-    return own_options_check(&line->options);
+    return true;
   return false;
 }

@@ -6,7 +6,7 @@
 #include "cli/rewrite/sites.h"
 #include "cli/rewrite/validity.h"
 #include "ir/graph.h"
-#include "ir/group.h"
+#include "ir/remote.h"
 #include "ir/walk.h"
 
 enum { MAX_FOLDING_ROUNDS = 3, MAX_SIZES_TRIED_ALONE = 8 };
@@ -52,6 +52,8 @@ static bool are_planned_alike(const Pattern *a, const Pattern *b) {
   if (!a->plan.body || a->group)
     return !a->group || (b->group && a->group->waits.count == b->group->waits.count);
   if (!is_as_good(&a->plan, &b->plan)) return false;
+  if (a->remote && (a->remote->on_gpu > b->remote->on_gpu || a->remote->on_ranks > b->remote->on_ranks))
+    return false;
   if (a->plan.band.count != b->plan.band.count || a->loops.count != b->loops.count) return false;
   FOR_EACH(loop, a->loops)
     if (loop->hint != b->loops.items[loop_index]->hint) return false;

@@ -30,6 +30,7 @@ typedef struct {
   Outline *outline;
   VEC(Site *) sites;
   Insertions insertions;
+  bool has_dropped_site;
 } Builder;
 
 static const Site *site_of(const Builder *builder, const Replacement *replacement) {
@@ -113,7 +114,8 @@ static Strings conditions_of(const Builder *builder, const Site *site) {
 
 /* The text of an `extend` region means something else, so it is no fallback. */
 static const Node *widening_scope(const Site *site) {
-  return site->replacement->pattern ? site->replacement->pattern->widening_scope : NULL;
+  const Replacement *replacement = site->replacement;
+  return replacement->pattern && !replacement->only_places ? replacement->pattern->widening_scope : NULL;
 }
 
 static const char *call_site_code(const Builder *builder, const Site *site, const char *text) {
@@ -142,6 +144,8 @@ static const char *site_comment(Arena *arena, const Site *site) {
   if (is_region(site))
     return layout_comment(site->layout,
                           "This OpenMP region runs on one thread, and its loops start their own.");
+  if (site->replacement->only_places)
+    return layout_comment(site->layout, "This keeps resident data where the code below needs them.");
   Text summary = {.arena = arena};
   explanations_print_text(explanations_of(arena, explained_patterns(arena, site->replacement->pattern)),
                           &summary);
@@ -239,11 +243,20 @@ static void insert_declarations(Builder *builder) {
 /* Where the site itself is compiled, or one that needs it. */
 static const char *condition_of_use(const Builder *builder, const Site *site) {
   Strings users = {0};
+  if (site->replacement->is_always_used)
+    return format(builder->arena, "defined(PRAGMACC_HAS_%s)", site->name);
   FOR_EACH(user, builder->sites)
     if (user == site ? site->replacement->edits.count > 0
                      : CONTAINS(user->replacement->needs, site->replacement))
       PUSH(builder->arena, users, format(builder->arena, "defined(PRAGMACC_USES_%s)", user->name));
   return users.count > 0 ? join(builder->arena, users, " || ") : "0";
+}
+
+/* A loop that runs as written does not fetch resident data. */
+static const char *without_residence(const Builder *builder, const char *name) {
+  return unit_has_remote_target(builder->rewriting->unit)
+             ? format(builder->arena, "PRAGMACC_NO_RESIDENCE(pragmacc_as_written_%s)\n", name)
+             : "";
 }
 
 /* Another main file of the same unit may hold a site of the same header. */
@@ -254,8 +267,12 @@ static void insert_definitions(Builder *builder) {
     text_add(&text, "%s#if %s\n#undef PRAGMACC_USES_%s\n%s", text.length ? "\n" : "",
              condition_of_use(builder, site), site->name,
              quiet_code(builder, site, &site->replacement->generated.definitions));
-    text_add(&text, "#elif defined(PRAGMACC_HAS_%s)\nPRAGMACC_UNUSED_SITE\n#endif\n", site->name);
+    text_add(&text, "#elif defined(PRAGMACC_HAS_%s)\nPRAGMACC_UNUSED_SITE\n%s#endif\n", site->name,
+             site->replacement->edits.count > 0 ? without_residence(builder, site->name) : "");
   }
+  if (builder->has_dropped_site && builder->sites.count > 0)
+    text_add(&text, "#ifdef %s\n%s#endif\n", builder->rewriting->runtime,
+             without_residence(builder, format(builder->arena, "beside_%s", builder->sites.items[0]->name)));
   SourceFile *main = builder->rewriting->unit->main;
   if (text.length > 0) insert(builder, (Location){main, main->length}, "", text.data, LONG_MAX);
 }
@@ -382,9 +399,10 @@ static void add_sites(Builder *builder, Diagnostics *diagnostics) {
       PUSH(builder->arena, builder->sites, site);
       continue;
     }
+    builder->has_dropped_site = true;
     if (is_region(site))
       PUSH(builder->arena, staying, replacement);
-    else
+    else if (!replacement->only_places)
       warn_unchecked(diagnostics, replacement->pattern, site->validity.problem);
   }
 }

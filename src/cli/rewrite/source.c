@@ -192,6 +192,23 @@ static bool add_users_header(const Job *job) {
   return false;
 }
 
+static bool add_text_file(const Job *job, const char *name, const char *text) {
+  Text contents = {.arena = job->arena};
+  text_add(&contents, "%s", text);
+  return add_support_file(job, name, contents);
+}
+
+static bool add_companions(const Job *job, const Reading *reading) {
+  Arena *arena = job->arena;
+  const char *base = path_base(job->rewriter->line->output ? job->rewriter->line->output : job->source);
+  const char *name = format(arena, "%.*s.cu", (int)(strlen(base) - strlen(path_suffix(base))), base);
+  Text kernels = kernels_of(arena, reading->replacements);
+  unsigned targets = reading->unit->targets;
+  return (!(targets >> TARGET_CUDA & 1) || (add_text_file(job, CUDA_HEADER, cuda_header(arena)) &&
+                                            add_text_file(job, name, cuda_file(arena, name, &kernels)))) &&
+         (!(targets >> TARGET_MPI & 1) || add_text_file(job, MPI_FILE, mpi_binding(arena)));
+}
+
 static const char *runtime_macro(const Rewriter *rewriter) {
   const char *name = strstr(text_string(&rewriter->runtime), "PRAGMACC_RUNTIME_");
   return name ? arena_strndup(rewriter->arena, name, strcspn(name, "\n")) : "PRAGMACC_RUNTIME";
@@ -211,7 +228,7 @@ static bool apply(const Job *job, Reading *reading) {
   return (output ? add_copies(&job->rewriter->changes, unit, insertions, output)
                  : change_in_place(job, unit, insertions)) &&
          (!uses_runtime || add_support_file(job, RUNTIME_FILE, job->rewriter->runtime)) &&
-         (!job->needs_header || add_users_header(job));
+         add_companions(job, reading) && (!job->needs_header || add_users_header(job));
 }
 
 bool rewrite_source(Rewriter *rewriter, const char *source, Strings command) {

@@ -43,9 +43,7 @@ static bool parse_targets(Arena *arena, const char *value, TuneLine *line) {
   line->targets = words_split_at(arena, value, ',');
   FOR_EACH(target, line->targets) {
     Options options = {0};
-    if (!own_option_parse(arena, format(arena, "--target=%s", target), &options) ||
-        !own_options_check(&options))
-      return false;
+    if (!own_option_parse(arena, format(arena, "--target=%s", target), &options)) return false;
   }
   return true;
 }

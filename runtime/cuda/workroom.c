@@ -1,0 +1,125 @@
+/* One allocation, kept from errand to errand, holds a flag, the partial results and the private copies. The
+ * host fills the copies of a reduced section, and merges them into the original in order. */
+#include "gpu.h"
+
+#include <stdlib.h>
+
+enum { ALIGNMENT = 16 };
+
+static void *room;
+static pragmacc_int room_bytes;
+
+static pragmacc_int aligned(pragmacc_int bytes) { return (bytes / ALIGNMENT + 2) * ALIGNMENT; }
+
+static pragmacc_int count_copies(const pragmacc_errand *errand, int index, pragmacc_int slots) {
+  const pragmacc_kernels *kernels = errand->remote->kernels;
+  return kernels->local_privates >> index & 1 ? 0 : kernels->atomic_privates >> index & 1 ? 1 : slots;
+}
+
+int pragmacc_keeps_scratch(const pragmacc_errand *errand) {
+  int i;
+  for (i = 0; i < errand->launch.private_count; i++)
+    if (!errand->launch.privates[i].merge && !(errand->launch.privates[i].flags & PRAGMACC_DISCARD)) return 1;
+  return 0;
+}
+
+/* Returns the bytes. */
+static pragmacc_int lay_out(const pragmacc_errand *errand, pragmacc_int slots, pragmacc_domain *domain) {
+  pragmacc_int start = (pragmacc_int)room, end = start + ALIGNMENT;
+  int i;
+  domain->has_strayed = room;
+  domain->partials = PRAGMACC_POINTER(end);
+  end += aligned(slots * errand->site->partial_size);
+  for (i = 0; i < errand->launch.private_count; i++) {
+    pragmacc_window original = pragmacc_original_of(&errand->launch.privates[i]);
+    pragmacc_device_window *window = &domain->windows[i];
+    pragmacc_int copies = count_copies(errand, i, slots);
+    window->low = original.low;
+    window->bytes = original.bytes;
+    window->shift = end - (original.low & -(pragmacc_int)ALIGNMENT);
+    window->pitch = copies > 1 ? aligned(original.bytes) : 0;
+    window->copies_in = (errand->launch.privates[i].flags & PRAGMACC_COPY_IN) != 0;
+    end += pragmacc_product(copies, aligned(original.bytes));
+  }
+  return slots * errand->site->partial_size + errand->launch.private_count > 0 ? end - start : 0;
+}
+
+pragmacc_int pragmacc_workroom_bytes(const pragmacc_errand *errand, pragmacc_int slots) {
+  pragmacc_domain domain;
+  pragmacc_int bytes = lay_out(errand, slots, &domain);
+  return room_bytes > pragmacc_device_budget() / 8 ? bytes : pragmacc_max(bytes, room_bytes);
+}
+
+static pragmacc_int span_of(const pragmacc_device_window *window, pragmacc_int copies) {
+  return window->pitch * (copies - 1) + window->bytes;
+}
+
+static int fill_section(const pragmacc_private *item, const pragmacc_device_window *window,
+                        pragmacc_int copies) {
+  pragmacc_int bytes = span_of(window, copies), copy;
+  char *memory = calloc((size_t)bytes + 1, 1);
+  int is_done;
+  if (!memory) return 0;
+  for (copy = 0; copy < copies; copy++) item->fill(memory + copy * window->pitch, window->bytes);
+  is_done = pragmacc_device_did("cannot copy to the GPU",
+                                pragmacc_device()->copy(window->low + window->shift, 0, (pragmacc_int)memory,
+                                                        0, bytes, 1, PRAGMACC_TO_DEVICE));
+  pragmacc_count_traffic(bytes);
+  free(memory);
+  return is_done;
+}
+
+static int resize_room(pragmacc_int bytes) {
+  pragmacc_device_free(room, room_bytes);
+  room = bytes ? pragmacc_device_allocate(bytes) : NULL;
+  if (bytes && !room) {
+    pragmacc_evict_mirrors();
+    room = pragmacc_device_allocate(bytes);
+  }
+  room_bytes = room ? bytes : 0;
+  return room_bytes == bytes;
+}
+
+int pragmacc_open_workroom(const pragmacc_errand *errand, pragmacc_int slots, pragmacc_domain *domain) {
+  pragmacc_int bytes = pragmacc_workroom_bytes(errand, slots);
+  int i;
+  if (bytes != room_bytes && !resize_room(bytes)) return 0;
+  lay_out(errand, slots, domain);
+  for (i = 0; i < errand->launch.private_count; i++) {
+    const pragmacc_private *item = &errand->launch.privates[i];
+    if (item->fill && !fill_section(item, &domain->windows[i], count_copies(errand, i, slots))) return 0;
+  }
+  return errand->launch.private_count == 0 ? 1
+                                           : pragmacc_device_did("cannot clear memory on the GPU",
+                                                                 pragmacc_device()->clear(room, ALIGNMENT));
+}
+
+static void download(void *to, pragmacc_int from, pragmacc_int bytes) {
+  pragmacc_device_must("cannot fetch results from the GPU",
+                       pragmacc_device()->copy((pragmacc_int)to, 0, from, 0, bytes, 1, PRAGMACC_TO_HOST));
+  pragmacc_count_traffic(bytes);
+}
+
+static void merge_section(const pragmacc_private *item, const pragmacc_device_window *window,
+                          pragmacc_int copies) {
+  char *memory = pragmacc_must_have(malloc((size_t)span_of(window, copies) + 1));
+  pragmacc_int copy;
+  download(memory, window->low + window->shift, span_of(window, copies));
+  pragmacc_fetch(pragmacc_between(window->low, window->low + window->bytes), 1);
+  for (copy = 0; copy < copies; copy++)
+    item->merge(PRAGMACC_POINTER(window->low), memory + copy * window->pitch, window->bytes);
+  free(memory);
+}
+
+int pragmacc_empty_workroom(const pragmacc_errand *errand, pragmacc_int slots,
+                            const pragmacc_domain *domain) {
+  int has_strayed = 0, i;
+  if (errand->launch.private_count > 0) download(&has_strayed, (pragmacc_int)room, sizeof has_strayed);
+  if (has_strayed) return 0;
+  if (errand->site->partial_size)
+    download(errand->launch.result, (pragmacc_int)domain->partials, errand->site->partial_size);
+  for (i = 0; i < errand->launch.private_count; i++)
+    if (errand->launch.privates[i].merge)
+      merge_section(&errand->launch.privates[i], &domain->windows[i], count_copies(errand, i, slots));
+  return 1;
+}

@@ -1,0 +1,177 @@
+/* The calls of MPI, all from the standard. It is compiled with the program, against the user's MPI. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include "network.h"
+
+#include <link.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+/* MPI counts in int, so longer transfers are several messages. */
+#ifndef PRAGMACC_LONGEST_MESSAGE
+#define PRAGMACC_LONGEST_MESSAGE (1L << 30)
+#endif
+enum { MOST_BLOCKS = 4096, MOST_MODULES = 1024 };
+/* A rank that has had no orders for this long stops spinning, and leaves its processor to others. */
+#define SPINNING_SECONDS 0.02
+#define NAP_NANOSECONDS 100000
+
+typedef struct {
+  int peer, tag, sends, count;
+  long bytes;
+  int lengths[MOST_BLOCKS];
+  MPI_Aint starts[MOST_BLOCKS];
+} message;
+
+typedef struct {
+  long base, low, high;
+} module;
+
+static MPI_Request *requests;
+static int request_count, request_room;
+static module modules[MOST_MODULES];
+static int module_count;
+
+static void stop(const char *why) {
+  fprintf(stderr, "pragmacc: error: %s\n", why);
+  abort();
+}
+
+/* The runtime has started MPI before the program could, and only one rank runs the program. */
+#define REFUSE(function, ...)                                                                                \
+  __attribute__((weak)) int function(__VA_ARGS__) {                                                          \
+    fputs("pragmacc: error: this program calls MPI itself, so it cannot have the target mpi; build it for "  \
+          "cpu or cuda with PRAGMACC_CC=mpicc\n",                                                            \
+          stderr);                                                                                           \
+    exit(1);                                                                                                 \
+  }
+#define UNUSED __attribute__((unused))
+REFUSE(MPI_Init, UNUSED int *argc, UNUSED char ***argv)
+REFUSE(MPI_Init_thread, UNUSED int *argc, UNUSED char ***argv, UNUSED int required, UNUSED int *provided)
+
+static int note_module(struct dl_phdr_info *info, UNUSED size_t size, UNUSED void *data) {
+  module *own = &modules[module_count++];
+  int i;
+  own->base = own->high = (long)info->dlpi_addr;
+  own->low = -1;
+  for (i = 0; i < info->dlpi_phnum; i++) {
+    long start = own->base + (long)info->dlpi_phdr[i].p_vaddr;
+    if (info->dlpi_phdr[i].p_type != PT_LOAD) continue;
+    if (own->low < 0) own->low = start;
+    own->high = start + (long)info->dlpi_phdr[i].p_memsz;
+  }
+  return module_count == MOST_MODULES;
+}
+
+static int name_of(long address, pragmacc_name *name) {
+  for (name->module = 0; name->module < module_count; name->module++) {
+    name->offset = address - modules[name->module].base;
+    if (address >= modules[name->module].low && address < modules[name->module].high) return 1;
+  }
+  return 0;
+}
+
+static long address_of(pragmacc_name name) {
+  if (name.module >= module_count) stop("the ranks do not all run the same program");
+  return modules[name.module].base + name.offset;
+}
+
+/* A program that rank 0 starts inherits the launcher's variables, but is no rank. */
+static int is_launched(void) {
+  int has_launcher =
+      getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMI_SIZE") || getenv("PMI_RANK") || getenv("PMIX_RANK");
+  return has_launcher && !getenv("PRAGMACC_HAS_RANKS");
+}
+
+static int start(int *rank) {
+  int ranks, threads;
+  if (!is_launched()) return 0;
+  dl_iterate_phdr(note_module, NULL);
+  if (PMPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &threads) != MPI_SUCCESS) stop("cannot start MPI");
+  setenv("PRAGMACC_HAS_RANKS", "1", 1);
+  MPI_Comm_rank(MPI_COMM_WORLD, rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  return ranks;
+}
+
+static MPI_Request *new_request(void) {
+  if (request_count == request_room) {
+    MPI_Request *grown =
+        realloc(requests, sizeof(MPI_Request) * (size_t)(request_room = 2 * request_room + 16));
+    if (!grown) stop("out of memory for messages");
+    requests = grown;
+  }
+  return &requests[request_count++];
+}
+
+/* Errors end the job, as MPI's do by default. */
+static void post(message *next) {
+  MPI_Datatype type = MPI_BYTE;
+  void *memory = (void *)next->starts[0]; /* NOLINT(performance-no-int-to-ptr) */
+  int count = next->lengths[0], i;
+  if (next->count > 1) {
+    for (i = next->count - 1; i >= 0; i--) next->starts[i] -= next->starts[0];
+    MPI_Type_create_hindexed(next->count, next->lengths, next->starts, MPI_BYTE, &type);
+    MPI_Type_commit(&type);
+    count = 1;
+  }
+  if (next->sends)
+    MPI_Isend(memory, count, type, next->peer, next->tag, MPI_COMM_WORLD, new_request());
+  else
+    MPI_Irecv(memory, count, type, next->peer, next->tag, MPI_COMM_WORLD, new_request());
+  if (next->count > 1) MPI_Type_free(&type);
+  next->bytes = next->count = 0;
+}
+
+/* Both ends cut the same ranges into the same messages. */
+static void transfer(int sends, int peer, int tag, const long *ranges, long count, long shift) {
+  static message next;
+  next.sends = sends;
+  next.peer = peer;
+  next.tag = tag;
+  for (; count > 0; count--, ranges += 2) {
+    long low, length;
+    for (low = ranges[0]; low < ranges[1]; low += length) {
+      length = PRAGMACC_LONGEST_MESSAGE - next.bytes;
+      if (length > ranges[1] - low) length = ranges[1] - low;
+      next.starts[next.count] = low + shift;
+      next.lengths[next.count++] = (int)length;
+      if ((next.bytes += length) == PRAGMACC_LONGEST_MESSAGE || next.count == MOST_BLOCKS) post(&next);
+    }
+  }
+  if (next.count > 0) post(&next);
+}
+
+static void send_ranges(int peer, int tag, const long *ranges, long count, long shift) {
+  transfer(1, peer, tag, ranges, count, shift);
+}
+
+static void receive_ranges(int peer, int tag, const long *ranges, long count, long shift) {
+  transfer(0, peer, tag, ranges, count, shift);
+}
+
+static void wait_for_all(void) {
+  int i;
+  for (i = 0; i < request_count; i++) MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+  request_count = 0;
+}
+
+static long probe(void) {
+  const struct timespec nap = {0, NAP_NANOSECONDS};
+  double since = MPI_Wtime();
+  MPI_Status status;
+  int has_come = 0, bytes;
+  while (MPI_Iprobe(0, PRAGMACC_ORDERS_TAG, MPI_COMM_WORLD, &has_come, &status) == MPI_SUCCESS && !has_come)
+    if (MPI_Wtime() - since > SPINNING_SECONDS) nanosleep(&nap, NULL);
+  MPI_Get_count(&status, MPI_BYTE, &bytes);
+  return bytes;
+}
+
+static void finish(void) { MPI_Finalize(); }
+
+/* Each file that has this target brings a copy, and the linker keeps one. */
+__attribute__((weak)) pragmacc_network pragmacc_mpi_1 = {start, send_ranges, receive_ranges, wait_for_all,
+                                                         probe, finish,      name_of,        address_of};

@@ -1,0 +1,166 @@
+/* Lists of orders: rank 0 writes and sends them, and every rank follows its own. */
+#include "ranks.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { WORD = sizeof(pragmacc_int) };
+
+typedef PRAGMACC_LIST(pragmacc_int) order_list;
+
+static const pragmacc_network *mpi;
+static int own_rank, rank_count, process;
+static order_list *lists;
+static pragmacc_int followed; /* words of this rank's list */
+typedef PRAGMACC_LIST(void *) list_of_sent_results;
+static list_of_sent_results sent_results;
+
+int pragmacc_rank_count(void) { return rank_count; }
+const pragmacc_network *pragmacc_the_network(void) { return mpi; }
+
+static pragmacc_order *order_at(const order_list *list, pragmacc_int word) {
+  return (pragmacc_order *)(list->items + word);
+}
+
+static pragmacc_set ranges_of(pragmacc_order *order) {
+  pragmacc_set ranges = {0, 0, 0};
+  ranges.items = (pragmacc_range *)(order + 1);
+  ranges.count = (order->words * WORD - (pragmacc_int)sizeof *order) / (pragmacc_int)sizeof *ranges.items;
+  return ranges;
+}
+
+void *pragmacc_add_order(int rank, int kind, pragmacc_int bytes) {
+  order_list *list = &lists[rank];
+  pragmacc_int words = pragmacc_divide_up((pragmacc_int)sizeof(pragmacc_order) + bytes, WORD);
+  pragmacc_order *order;
+  pragmacc_must_have(PRAGMACC_RESERVE(*list, words) ? list : NULL);
+  order = memset(order_at(list, list->count), 0, (size_t)words * WORD);
+  order->kind = kind;
+  order->words = words;
+  list->count += words;
+  return order + 1;
+}
+
+void pragmacc_order_transfer(int rank, int kind, int peer, int tag, const pragmacc_set *bytes,
+                             pragmacc_int shift) {
+  size_t size = (size_t)bytes->count * sizeof *bytes->items;
+  pragmacc_order *order = (pragmacc_order *)pragmacc_add_order(rank, kind, (pragmacc_int)size) - 1;
+  order->peer = peer;
+  order->tag = tag;
+  order->shift = shift;
+  memcpy(order + 1, bytes->items, size);
+}
+
+void pragmacc_order_copy(int from, int to, const pragmacc_set *bytes, pragmacc_int shift) {
+  pragmacc_order_transfer(from, PRAGMACC_SEND, to, PRAGMACC_DATA_TAG, bytes,
+                          from == PRAGMACC_HOST ? shift : 0);
+  pragmacc_order_transfer(to, PRAGMACC_RECEIVE, from, PRAGMACC_DATA_TAG, bytes,
+                          to == PRAGMACC_HOST ? shift : 0);
+}
+
+void pragmacc_ordered_bytes(int rank, int kind, pragmacc_set *bytes) {
+  pragmacc_int word;
+  for (word = 0; word < lists[rank].count; word += order_at(&lists[rank], word)->words) {
+    pragmacc_order *order = order_at(&lists[rank], word);
+    pragmacc_set ranges = ranges_of(order);
+    if (order->kind == kind && order->tag == PRAGMACC_DATA_TAG) pragmacc_add_set(bytes, &ranges);
+  }
+}
+
+static void transfer(pragmacc_order *order) {
+  pragmacc_set ranges = ranges_of(order);
+  pragmacc_range *range;
+  if (own_rank != PRAGMACC_HOST)
+    PRAGMACC_EACH(range, ranges) {
+      pragmacc_map_range(*range);
+      *range = pragmacc_between(pragmacc_local_address(range->low), pragmacc_local_address(range->high));
+    }
+  (order->kind == PRAGMACC_SEND ? mpi->send : mpi->receive)((int)order->peer, (int)order->tag,
+                                                            &ranges.items->low, ranges.count, order->shift);
+}
+
+static void follow(pragmacc_order *order) {
+  switch (order->kind) {
+  case PRAGMACC_SEND:
+  case PRAGMACC_RECEIVE: transfer(order); break;
+  case PRAGMACC_MAP: pragmacc_map_range(*(pragmacc_range *)(order + 1)); break;
+  case PRAGMACC_RUN:
+    *PRAGMACC_APPEND(sent_results) = pragmacc_follow_run_order((pragmacc_run_order *)(order + 1), own_rank);
+    break;
+  case PRAGMACC_AFRESH: pragmacc_start_afresh(); break;
+  case PRAGMACC_STOP: mpi->finish(); _exit(0);
+  default: break;
+  }
+}
+
+/* Up to the next wait, or to the end, where it waits too. */
+static void follow_orders(order_list *list) {
+  double start;
+  int must_wait = 0;
+  while (followed < list->count && !must_wait) {
+    pragmacc_order *order = order_at(list, followed);
+    followed += order->words;
+    must_wait = order->kind == PRAGMACC_WAIT;
+    follow(order);
+  }
+  start = pragmacc_get_settings()->profile ? pragmacc_now() : 0;
+  mpi->wait();
+  pragmacc_trace("transfer", "waiting for ranks", start, 0);
+  while (sent_results.count > 0) free(sent_results.items[--sent_results.count]);
+  if (followed == list->count) list->count = followed = 0;
+}
+
+static void exchange_list(pragmacc_transfer *direction, int peer, const order_list *list) {
+  pragmacc_range whole =
+      pragmacc_between((pragmacc_int)list->items, (pragmacc_int)(list->items + list->count));
+  direction(peer, PRAGMACC_ORDERS_TAG, &whole.low, 1, 0);
+}
+
+void pragmacc_dispatch(void) {
+  int rank;
+  for (rank = 1; rank < rank_count; rank++) {
+    if (lists[rank].count > 0) exchange_list(mpi->send, rank, &lists[rank]);
+    lists[rank].count = 0;
+  }
+  mpi->wait(); /* a long list may move only while its sender is in MPI */
+  follow_orders(&lists[PRAGMACC_HOST]);
+}
+
+static void serve(void) {
+  order_list list = {0, 0, 0};
+  pragmacc_set_running(1);
+  for (;;) {
+    pragmacc_int words = mpi->probe() / WORD;
+    pragmacc_must_have(PRAGMACC_RESERVE(list, words) ? &list : NULL);
+    list.count = words;
+    exchange_list(mpi->receive, PRAGMACC_HOST, &list);
+    mpi->wait();
+    while (list.count > 0) follow_orders(&list);
+  }
+}
+
+/* After the program's own exit handlers, which may still run loops. An exit from inside a loop leaves orders
+ * half done, and the launcher then ends the other ranks. */
+static void stop_ranks(void) {
+  int rank;
+  if (process != getpid() || pragmacc_is_running()) return;
+  pragmacc_need(PRAGMACC_HOST_RUNS);
+  pragmacc_lock_placement();
+  for (rank = 1; rank < rank_count; rank++) pragmacc_add_order(rank, PRAGMACC_STOP, 0);
+  pragmacc_dispatch();
+  mpi->finish();
+  pragmacc_set_running(1);
+  pragmacc_unlock_placement();
+}
+
+int pragmacc_start_ranks(const pragmacc_network *network) {
+  mpi = network;
+  if (!(rank_count = mpi->start(&own_rank))) return 0;
+  if (own_rank != PRAGMACC_HOST) serve();
+  lists = pragmacc_must_have(calloc((size_t)rank_count, sizeof *lists));
+  process = getpid();
+  pragmacc_get_settings();
+  atexit(stop_ranks);
+  return rank_count;
+}

@@ -1,0 +1,91 @@
+/* What the files of the MPI target share. Place r is rank r.
+ *
+ * Rank 0 alone keeps the directory. It writes a list of orders for each rank, itself included: what to send
+ * and receive, and which iterations to run. */
+#ifndef PRAGMACC_RANKS_H
+#define PRAGMACC_RANKS_H
+
+#include "../remote/remote.h"
+#include "network.h"
+
+enum {
+  PRAGMACC_SEND,    /* a peer, a tag, a shift, and ranges */
+  PRAGMACC_RECEIVE, /* the same */
+  PRAGMACC_MAP,     /* a range that the rank must have memory for */
+  PRAGMACC_RUN,     /* a pragmacc_run_order, its privates, and the environment */
+  PRAGMACC_WAIT,    /* for all transfers */
+  PRAGMACC_AFRESH,  /* none of the rank's data are current */
+  PRAGMACC_STOP
+};
+
+typedef struct {
+  pragmacc_int kind, words; /* the whole order's */
+  pragmacc_int peer, tag, shift;
+} pragmacc_order;
+
+typedef struct {
+  pragmacc_name remote;
+  pragmacc_int part, axis, is_last;
+  pragmacc_range span;
+  pragmacc_int trips[PRAGMACC_AXES];
+  pragmacc_int block;   /* iterations for each record of results, or 0 */
+  pragmacc_int results; /* on rank 0, the address of the first record */
+  pragmacc_int threads, stack_bytes, private_count;
+  double work;
+  pragmacc_floating_mode mode;
+} pragmacc_run_order;
+
+typedef struct {
+  pragmacc_int low, bytes, flags, is_section;
+  pragmacc_name fill;
+} pragmacc_private_order;
+
+/* A record of results holds a flag, a partial result and each reduced section, at multiples of this. */
+enum { PRAGMACC_RECORD_ALIGNMENT = 16 };
+PRAGMACC_INLINE pragmacc_int pragmacc_record_room(pragmacc_int bytes) {
+  return pragmacc_divide_up(bytes, PRAGMACC_RECORD_ALIGNMENT) * PRAGMACC_RECORD_ALIGNMENT;
+}
+
+/* One part of an errand, and who runs which of its iterations. */
+typedef struct {
+  pragmacc_errand *errand;
+  int part, axis;
+  pragmacc_int block;
+  char *results;
+  pragmacc_slab *slabs; /* for each rank */
+} pragmacc_step_of_errand;
+
+/* orders.c */
+/* Returns the number of ranks on rank 0, or 0 without a launcher. The other ranks serve, and never return. */
+int pragmacc_start_ranks(const pragmacc_network *network);
+int pragmacc_rank_count(void);
+const pragmacc_network *pragmacc_the_network(void);
+/* Returns room for the bytes that follow its head. */
+void *pragmacc_add_order(int rank, int kind, pragmacc_int bytes);
+void pragmacc_order_transfer(int rank, int kind, int peer, int tag, const pragmacc_set *bytes,
+                             pragmacc_int shift);
+void pragmacc_order_copy(int from, int to, const pragmacc_set *bytes, pragmacc_int shift);
+/* Adds what the rank has been ordered to send, or to receive. */
+void pragmacc_ordered_bytes(int rank, int kind, pragmacc_set *bytes);
+/* Sends out all orders, and follows its own up to the first wait. */
+void pragmacc_dispatch(void);
+
+/* space.c. A worker keeps each byte at rank 0's address with one high bit turned over. */
+pragmacc_int pragmacc_local_address(pragmacc_int address);
+void pragmacc_map_range(pragmacc_range range);
+void pragmacc_start_afresh(void);
+
+/* slabs.c */
+pragmacc_int pragmacc_record_bytes(const pragmacc_errand *errand);
+void pragmacc_order_run(const pragmacc_step_of_errand *step, int rank, pragmacc_range span);
+/* Returns memory to free after the next wait, or NULL. */
+void *pragmacc_follow_run_order(pragmacc_run_order *order, int rank);
+
+/* steps.c */
+pragmacc_step_of_errand pragmacc_share_out(pragmacc_errand *errand, int part, pragmacc_int block);
+void pragmacc_order_memory(const pragmacc_step_of_errand *step, int rank, const pragmacc_slab *slab);
+/* Both free the slabs. The second, in halos.c, runs several steps on one exchange. */
+void pragmacc_run_step(pragmacc_step_of_errand *step);
+void pragmacc_run_steps(pragmacc_step_of_errand *steps, int count);
+
+#endif

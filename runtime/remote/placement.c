@@ -1,0 +1,211 @@
+/* How long data stay away: to the end of their errand or group, or of a resident scope. One lock covers the
+ * directory and the targets. */
+#include "remote.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { RESIDES = 1, SUSPENDS };
+
+typedef struct {
+  const pragmacc_scope *scope;
+  pragmacc_set bytes, temporary;
+} residence;
+
+static pthread_mutex_t placement_lock = PTHREAD_MUTEX_INITIALIZER;
+typedef PRAGMACC_LIST(residence) list_of_residences;
+static list_of_residences residences;
+static pragmacc_set resident, readable;
+static pragmacc_site *last_row;
+static unsigned long tenant; /* the thread that placed what is away */
+static int running, process, suspensions, has_resident;
+
+void pragmacc_lock_placement(void) { pthread_mutex_lock(&placement_lock); }
+void pragmacc_unlock_placement(void) { pthread_mutex_unlock(&placement_lock); }
+void pragmacc_set_running(int is_running) { __atomic_store_n(&running, is_running, __ATOMIC_RELAXED); }
+int pragmacc_is_running(void) { return __atomic_load_n(&running, __ATOMIC_RELAXED); }
+
+static double start_moving(pragmacc_range range) {
+  if (pragmacc_current_carrier()) pragmacc_current_carrier()->catch_up(range);
+  return pragmacc_get_settings()->profile ? pragmacc_now() : 0;
+}
+
+/* Transfers count towards the errand before them. */
+static void end_moving(double start) {
+  pragmacc_int bytes = pragmacc_take_traffic();
+  if (bytes > 0 && pragmacc_get_settings()->profile)
+    pragmacc_record_remote(last_row, pragmacc_current_carrier()->target, pragmacc_now() - start, 0, 0, bytes);
+}
+
+void pragmacc_fetch(pragmacc_range range, int is_write) {
+  double start = start_moving(range);
+  pragmacc_bring_home(range);
+  if (is_write) pragmacc_disown_range(range);
+  end_moving(start);
+}
+
+static void retire_unless(const pragmacc_set *kept) {
+  pragmacc_int i, low = 0;
+  for (i = 0; i <= kept->count; i++) {
+    pragmacc_range gap = pragmacc_between(low, i < kept->count ? kept->items[i].low : PRAGMACC_SATURATED);
+    double start = start_moving(gap);
+    pragmacc_retire(gap);
+    pragmacc_remove_range(&readable, gap);
+    end_moving(start);
+    if (i < kept->count) low = kept->items[i].high;
+  }
+}
+
+void pragmacc_release(int keeps_resident) {
+  pragmacc_set nothing = {0, 0, 0};
+  keeps_resident &= suspensions == 0;
+  pragmacc_end_temporaries(0);
+  retire_unless(keeps_resident ? &resident : &nothing);
+  if (keeps_resident && resident.count > 0) return;
+  __atomic_store_n(&pragmacc_away, NULL, __ATOMIC_RELEASE);
+}
+
+static void serve(pragmacc_int low, pragmacc_int bytes, int need) {
+  if (pragmacc_is_running()) return;
+  pragmacc_lock_placement();
+  if (need == PRAGMACC_GROUP_ENDS && tenant == (unsigned long)pthread_self()) {
+    start_moving(PRAGMACC_EVERYTHING);
+    pragmacc_end_temporaries(1);
+  }
+  if (need == PRAGMACC_HOST_READS || need == PRAGMACC_HOST_WRITES)
+    pragmacc_fetch(pragmacc_between(low, low + bytes), need == PRAGMACC_HOST_WRITES);
+  else
+    pragmacc_release(need != PRAGMACC_HOST_RUNS);
+  pragmacc_unlock_placement();
+}
+
+/* The program's own exit handlers may read what is resident. */
+static void come_home_at_exit(void) {
+  if (process == getpid()) pragmacc_need(PRAGMACC_HOST_RUNS);
+}
+
+/* A thread's plain code may change bytes between the rows of another thread's loop at any time, so one thread
+ * cannot trust what another has placed. */
+void pragmacc_start_placing(const pragmacc_carrier *carrier, int places, pragmacc_site *row) {
+  if (pragmacc_away && (carrier != pragmacc_current_carrier() || tenant != (unsigned long)pthread_self()))
+    pragmacc_release(0);
+  if (carrier != pragmacc_current_carrier()) pragmacc_use_carrier(carrier, places);
+  tenant = (unsigned long)pthread_self();
+  last_row = row;
+  __atomic_store_n(&pragmacc_away, serve, __ATOMIC_RELEASE);
+}
+
+/* A box around what a loop reads may have corners that no array holds. */
+int pragmacc_can_send(const pragmacc_errand *errand) {
+  const pragmacc_reach *reach;
+  const pragmacc_range *row;
+  PRAGMACC_EACH(reach, errand->reaches) {
+    pragmacc_range hull = pragmacc_reach_hull(reach);
+    if (pragmacc_is_exact(reach) || (reach->flags & PRAGMACC_RESULT) || pragmacc_set_holds(&readable, hull))
+      continue;
+    if (pragmacc_is_readable(hull.low, hull.high)) {
+      pragmacc_add_range(&readable, hull);
+      continue;
+    }
+    if (reach->rows.count == 0) return 0;
+    PRAGMACC_EACH(row, reach->rows)
+      if (!pragmacc_is_readable(row->low, row->high)) return 0;
+  }
+  return 1;
+}
+
+pragmacc_int pragmacc_resident_bytes(pragmacc_range range) {
+  return suspensions ? 0 : pragmacc_bytes_within(&resident, range);
+}
+
+int pragmacc_is_resident_temporary(pragmacc_range range) {
+  const residence *each;
+  PRAGMACC_EACH(each, residences)
+    if (pragmacc_set_holds(&each->temporary, range)) return 1;
+  return 0;
+}
+
+static residence *find_residence(const pragmacc_scope *scope) {
+  residence *each;
+  PRAGMACC_EACH(each, residences)
+    if (each->scope == scope) return each;
+  return NULL;
+}
+
+static residence *open_residence(pragmacc_scope *scope) {
+  residence *own = scope->is_open ? find_residence(scope) : NULL, empty = {0, {0, 0, 0}, {0, 0, 0}};
+  if (own) return own;
+  if (!process && (process = getpid())) atexit(come_home_at_exit);
+  empty.scope = scope;
+  scope->is_open = RESIDES;
+  *(own = PRAGMACC_APPEND(residences)) = empty;
+  return own;
+}
+
+void pragmacc_reside(pragmacc_scope *scope, const void *address, pragmacc_int bytes, int is_temporary) {
+  pragmacc_range range = pragmacc_between((pragmacc_int)address, (pragmacc_int)address + bytes);
+  residence *own;
+  if (bytes <= 0 || pragmacc_is_too_large(bytes) || pragmacc_is_running()) return;
+  pragmacc_lock_placement();
+  own = open_residence(scope);
+  pragmacc_add_range(&own->bytes, range);
+  if (is_temporary) pragmacc_add_range(&own->temporary, range);
+  pragmacc_add_range(&resident, range);
+  __atomic_store_n(&has_resident, 1, __ATOMIC_RELAXED);
+  pragmacc_unlock_placement();
+}
+
+static void drop(pragmacc_range range) {
+  start_moving(range);
+  pragmacc_disown_range(range);
+  pragmacc_forget_writes(range);
+  pragmacc_remove_range(&readable, range);
+}
+
+static void close_residence(residence *own) {
+  const pragmacc_range *range;
+  PRAGMACC_EACH(range, own->temporary) drop(*range);
+  pragmacc_free_set(&own->bytes);
+  pragmacc_free_set(&own->temporary);
+  *own = residences.items[--residences.count];
+  resident.count = 0;
+  PRAGMACC_EACH(own, residences) pragmacc_add_set(&resident, &own->bytes);
+  __atomic_store_n(&has_resident, resident.count > 0, __ATOMIC_RELAXED);
+  pragmacc_release(1);
+}
+
+void pragmacc_leave_scope(pragmacc_scope *scope) {
+  if (!scope->is_open) return;
+  pragmacc_lock_placement();
+  if (scope->is_open == RESIDES)
+    close_residence(find_residence(scope));
+  else
+    suspensions--;
+  pragmacc_unlock_placement();
+}
+
+void pragmacc_end_residence(void) {
+  if (pragmacc_is_running()) return;
+  pragmacc_lock_placement();
+  suspensions += suspensions < 1 << 30;
+  pragmacc_release(0);
+  pragmacc_unlock_placement();
+}
+
+pragmacc_scope pragmacc_suspend_residence(void) {
+  pragmacc_scope scope = {0};
+  if (!__atomic_load_n(&has_resident, __ATOMIC_RELAXED) || pragmacc_is_running()) return scope;
+  pragmacc_end_residence();
+  scope.is_open = SUSPENDS;
+  return scope;
+}
+
+/* A section that is moved to the device is sent when a loop next needs it. */
+void pragmacc_discard(const void *address, pragmacc_int bytes) {
+  pragmacc_range range = pragmacc_between((pragmacc_int)address, (pragmacc_int)address + bytes);
+  if (!__atomic_load_n(&pragmacc_away, __ATOMIC_ACQUIRE) || bytes <= 0 || pragmacc_is_running()) return;
+  pragmacc_lock_placement();
+  drop(range);
+  pragmacc_unlock_placement();
+}

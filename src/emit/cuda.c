@@ -1,0 +1,150 @@
+/* One pattern on the GPU: its leaves as CUDA C++, and the table by which the runtime launches them. The
+ * kernels around the leaves are in runtime/cuda/skeletons.cuh. */
+#include "emit/emitter.h"
+#include "ir/remote.h"
+
+static const char *callee_head(Emitter *emitter, const Function *callee) {
+  Strings parameters = {0};
+  FOR_EACH(parameter, callee->parameters)
+    PUSH(emitter->arena, parameters,
+         declaration_of(emitter, parameter->type, print_name(&emitter->printer, parameter)));
+  return declaration_of(emitter, callee->type->base,
+                        format(emitter->arena, "%s(%s)", print_function(&emitter->printer, callee),
+                               join(emitter->arena, parameters, ", ")));
+}
+
+static void emit_device_functions(Emitter *emitter) {
+  Functions callees = emitter->pattern->remote->callees;
+  FOR_EACH(callee, callees) LINE(emitter, "__device__ %s;", callee_head(emitter, callee));
+  FOR_EACH(callee, callees) {
+    LINE(emitter, "__device__ %s {", callee_head(emitter, callee));
+    print_statement(&emitter->printer, callee->body);
+    LINE(emitter, "}");
+  }
+}
+
+/* It hides the pointer to the original. */
+static void emit_local_scratch(Emitter *emitter, const Var *var) {
+  const char *name = print_name(&emitter->printer, var);
+  LINE(emitter, "%s;",
+       declaration_of(emitter, var->type,
+                      type_is_array(var->type) ? name : format(emitter->arena, "%s[1]", name)));
+}
+
+static void emit_leaf_body(Emitter *emitter, const Kernel *kernel) {
+  const Pattern *pattern = emitter->pattern;
+  for (int i = 0; i < window_count(pattern); i++)
+    if (!(pattern->remote->local_privates >> i & 1))
+      LINE(emitter,
+           "const pragmacc_window pcc_window_%d = pragmacc_open_window(pcc_domain, %d, pcc_box.slot);", i, i);
+  emit_unpack(emitter, true);
+  emit_partials_start(emitter);
+  if (pattern->remote->local_privates) LINE(emitter, "{");
+  FOR_EACH(group, pattern->private_groups)
+    if (pattern->remote->local_privates >> group_index & 1) emit_local_scratch(emitter, group.items[0]->var);
+  print_statement(&emitter->printer, kernel->body);
+  if (pattern->remote->local_privates) LINE(emitter, "}");
+  if (pattern_has_partials(pattern)) emit_partials_finish(emitter);
+}
+
+static int views_of(const Remote *remote) { return remote->view_count > 0 ? remote->view_count : 1; }
+
+static void emit_leaf(Emitter *emitter, const Kernel *kernel, int number) {
+  const Pattern *pattern = emitter->pattern;
+  bool has_partials = pattern_has_partials(pattern);
+  LINE(emitter, "struct leaf_%d {", number);
+  LINE(emitter, "typedef pragmacc_environment_%d environment;", emitter->id);
+  LINE(emitter, "typedef pragmacc_shifts<%d> shifts;", views_of(pattern->remote));
+  LINE(emitter, "typedef %s partial;",
+       has_partials ? format(emitter->arena, "pragmacc_partial_%d", emitter->id) : "char");
+  if (has_partials)
+    LINE(emitter,
+         "PRAGMACC_DEVICE void combine(partial *left, const partial *right) { pragmacc_combine_%d(left, "
+         "right); }",
+         emitter->id);
+  LINE(emitter, "PRAGMACC_DEVICE void run(const environment *pcc_env, const long *pcc_views, const "
+                "pragmacc_domain &pcc_domain,");
+  LINE(emitter, "                         const pragmacc_box &pcc_box, partial *pcc_partial) {");
+  emit_leaf_body(emitter, kernel);
+  LINE(emitter, "}");
+  LINE(emitter, "};");
+}
+
+static const char *skeleton_of(Emitter *emitter, const Kernel *kernel, int number) {
+  Arena *arena = emitter->arena;
+  const int *axes = kernel->axes;
+  switch (kernel->kind) {
+  case KERNEL_POINTS:
+    return format(arena, "pragmacc_points<leaf_%d, %d, %d, %d, %d, %d>", number, kernel->loops.count, axes[0],
+                  axes[1], axes[2], kernel->repeat);
+  case KERNEL_FOLDING:
+    return format(arena, "pragmacc_folding<leaf_%d, %d, %s>", number, kernel->loops.count,
+                  emitter->pattern->remote->commutes ? "true" : "false");
+  case KERNEL_SHARES:
+    return format(arena, "pragmacc_shares<leaf_%d, %d>", number, window_count(emitter->pattern));
+  default: return format(arena, "pragmacc_wave<leaf_%d>", number);
+  }
+}
+
+static void emit_kernel_list(Emitter *emitter) {
+  static const char *const kinds[] = {"POINTS", "FOLDING", "SHARES", "WAVE"};
+  LINE(emitter, "const pragmacc_kernel parts[] = {");
+  FOR_EACH(kernel, emitter->pattern->remote->kernels)
+    LINE(emitter, "{PRAGMACC_%s, %d, {%d, %d, %d}, %d, PRAGMACC_LAUNCHER(leaf_%d, %s)},", kinds[kernel->kind],
+         kernel->loops.count, kernel->axes[0], kernel->axes[1], kernel->axes[2], kernel->repeat, kernel_index,
+         skeleton_of(emitter, kernel, kernel_index));
+  LINE(emitter, "};");
+}
+
+static void emit_table(Emitter *emitter) {
+  const Pattern *pattern = emitter->pattern;
+  const Remote *remote = pattern->remote;
+  bool has_partials = pattern_has_partials(pattern);
+  LINE(emitter, "constexpr pragmacc_kernels table = {");
+  LINE(emitter, "&pragmacc_driver, sizeof(leaf_0::environment), %s, %d, %#x, %#x,",
+       has_partials ? "sizeof(leaf_0::partial)" : "0", views_of(remote), remote->local_privates,
+       remote->atomic_privates);
+  LINE(emitter, "%s, %s, parts",
+       has_partials && !pattern->seeks_wavefront ? "PRAGMACC_LAUNCHER(leaf_0, pragmacc_fold<leaf_0>)" : "0",
+       has_partials && pattern->seeks_wavefront ? "PRAGMACC_LAUNCHER(leaf_0, pragmacc_shares<leaf_0, 0>)"
+                                                : "0");
+  LINE(emitter, "};");
+}
+
+static void emit_functions(Emitter *emitter) {
+  const Pattern *pattern = emitter->pattern;
+  emit_device_functions(emitter);
+  FOR_EACH(capture, pattern->captures)
+    if (capture->by_address)
+      table_put_pointer(emitter->arena, &emitter->printer.indirect, capture->var, capture);
+  emit_environment(emitter, emitter->out);
+  if (pattern_has_partials(pattern)) emit_partial_type(emitter);
+  if (pattern_has_partials(pattern)) emit_combine(emitter);
+  FOR_EACH(kernel, pattern->remote->kernels) emit_leaf(emitter, kernel, kernel_index);
+  emit_kernel_list(emitter);
+  emit_table(emitter);
+}
+
+/* The symbol follows from the code, so files that are linked together cannot clash, and a stale .cu file does
+ * not link. */
+const char *emit_device_code(const Emitter *host, Text *out) {
+  const Pattern *pattern = host->pattern;
+  Arena *arena = host->arena;
+  if (!pattern->remote || !pattern->remote->on_gpu) return NULL;
+  Text functions = {.arena = arena}, code = {.arena = arena};
+  Emitter emitter = {
+      host->pattern, arena, {.arena = arena, .out = &functions, .prefix = "pragmacc", .on_device = true},
+      &functions,    0,     host->located};
+  FOR_EACH(callee, pattern->remote->callees)
+    print_reserve(&emitter.printer, print_function(&emitter.printer, callee));
+  emit_functions(&emitter);
+  print_mirrors(&emitter.printer, &code);
+  text_add(&code, "%s", text_string(&functions));
+  const char *hash = text_hash(arena, &code), *symbol = format(arena, KERNELS_SYMBOL "%s", hash);
+  text_add(out, "\n/* %s: %s */\n#ifndef PRAGMACC_HAS_%s\n#define PRAGMACC_HAS_%s\n",
+           pattern->name ? pattern->name : pattern->site->owner->name, pattern->directive->title, hash, hash);
+  text_add(out, "namespace {\nnamespace loop_%s {\n%s}\n}\n", hash, text_string(&code));
+  text_add(out, "extern \"C\" __attribute__((weak)) const pragmacc_kernels %s = loop_%s::table;\n#endif\n",
+           symbol, hash);
+  return symbol;
+}

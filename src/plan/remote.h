@@ -1,0 +1,28 @@
+/* The steps that plan a pattern for a GPU or for other ranks. */
+#pragma once
+
+#include "ir/remote.h"
+#include "plan/passes.h"
+
+/* remote.c */
+/* Starts the plan, before any node is copied. */
+void mark_accesses(Pattern *pattern);
+/* Before the loops take their shape for the processor. */
+void plan_remote(Pattern *pattern);
+
+/* portability.c. `reason` is NULL where there is no obstacle. */
+Wait obstacle_on_ranks(Pattern *pattern);
+/* Also finds the functions that the device needs. */
+Wait obstacle_on_gpu(Pattern *pattern);
+/* The device's name for a function of the C library, or NULL if it has none. */
+const char *library_name_on_gpu(Arena *arena, const Function *function);
+
+/* kernels.c */
+void plan_kernels(Pattern *pattern);
+
+/* device_code.c: these change a kernel's own copy of the tree. */
+void redirect_to_views(Pattern *pattern, Node *body);
+void adapt_to_device(Arena *arena, Node *code);
+
+/* registers.c: changes the pattern's tree. Returns the number of values that it carries. */
+int carry_neighbours(Pattern *pattern, const Kernel *kernel);
