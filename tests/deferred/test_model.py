@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 from tests.behaviour.program import Program
-from tests.support.commands import SANITIZE
 
 # `@` is the dimension's value. Each is C and, with `//` for `/`, Python.
 FORMULAS = ["@", "@", "3 * @", "@ + 2", "@ - 1", "(@ + 3) / 4", "@ * (@ + 1) / 2", "(@ + 7) & ~7", "@ << 1"]
 ELEMENTS = {"unsigned char": 1, "short": 2, "float": 4, "double": 8, "long double": 16}
 MODULUS = 1_000_003
+HEADERS = "#include <pragmacc.h>\n#include <stdio.h>\n"
 
 
 @dataclass
@@ -99,26 +99,29 @@ def random_stores(rng: random.Random, array: Array) -> list[str]:
     return lines
 
 
-def source_of(arrays: list[Array], statements: list[str]) -> str:
-    outside = "".join(a.checker() + (a.declaration() if a.storage == "file" else "") for a in arrays)
+def function_of(name: str, arrays: list[Array], statements: list[str]) -> str:
+    outside = "".join(a.declaration() for a in arrays if a.storage == "file")
     inside = "".join(a.declaration() for a in arrays if a.storage != "file")
     body = "\n".join(statements)
-    return f"#include <pragmacc.h>\n#include <stdio.h>\n{outside}int main(void) {{\n{inside}{body}\n}}\n"
+    return f"{outside}int {name}(void) {{\n{inside}{body}\nreturn 0;\n}}\n"
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.share(4)) for n in range(1, 9))])
 def test_resizes_keep_elements_at_their_indices(seed: int, tmp_path: Path) -> None:
     rng = random.Random(seed)
     arrays = [random_array(rng, f"a{n}", rank) for n, rank in enumerate([1, 2, 2, 3, 3, 4, 5, 6])]
-    statements, expected = [], []
-    for array in rng.choices(arrays, k=240):
-        statements += random_stores(rng, array)
-        array.resize(next_values(rng, array))
-        statements.append(f"dace_write_size({array.name}, {', '.join(map(str, array.values))});")
-        statements.append(f"check_{array.name}({array.name}, {array.name}_size);")
-        expected.append(array.report())
-    program = Program(tmp_path, source_of(arrays, statements))
-    program.build(*(SANITIZE if seed == 0 else []))
+    source, expected = HEADERS, []
+    for array in arrays:
+        statements = []
+        for _ in range(30):
+            statements += random_stores(rng, array)
+            array.resize(next_values(rng, array))
+            statements.append(f"dace_write_size({array.name}, {', '.join(map(str, array.values))});")
+            statements.append(f"check_{array.name}({array.name}, {array.name}_size);")
+            expected.append(array.report())
+        source += array.checker() + function_of(f"run_{array.name}", [array], statements)
+    program = Program(tmp_path, source + function_of("main", [], [f"run_{a.name}();" for a in arrays]))
+    program.build(*(["-O1", "-fsanitize=address"] if seed % 2 == 0 else []))
     assert program.output().splitlines() == expected
 
 
@@ -141,7 +144,7 @@ def test_fit_finds_the_largest_value_that_fits(tmp_path: Path) -> None:
         statements.append(
             f'v = {first};\n#pragma dace fit(v, {rule}) max({most})\n{{{resizes}}}\nprintf("%d\\n", v);'
         )
-    program = Program(tmp_path, source_of(arrays, statements))
+    program = Program(tmp_path, HEADERS + function_of("main", arrays, statements))
     program.build()
     for budget in [1, 4096, *(round(2 ** rng.uniform(6, 24)) for _ in range(12))]:
         expected = []
