@@ -7,7 +7,7 @@ static const char *extent_text(Arena *arena, const DeferredArray *array, int dim
   if (!formula || !formula_is_deferred(formula)) return size;
   if (array->kind == DEFERRED_PARAMETER || formula_is_known(formula))
     return formula_text(arena, formula, size, "(long)");
-  return format(arena, "%s->layout.extents[%d]", deferred_record_name(arena, array), dimension);
+  return format(arena, "pragmacc_extent_of(%s, %d)", deferred_record_name(arena, array), dimension);
 }
 
 void complete_deferred_section(const Unit *unit, const Pragma *pragma, Section *section) {

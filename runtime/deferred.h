@@ -43,7 +43,8 @@ void pragmacc_resize(void *array, const char *file, int line, long value0, long 
                      long value3, long value4, long value5);
 void pragmacc_end_deferred(void *array);
 
-/* All of these are declarations, which C89 allows where the array's own stands. */
+/* The macros from here on are expanded among the user's, so they hold no plain names. These are declarations,
+ * which C89 allows where the array's own stands. */
 #define PRAGMACC_START(name, is_automatic, line, ...)                                                        \
   pragmacc_start_deferred(pragmacc_record_##name, is_automatic, __FILE__, line, #name, &name, name##_size,   \
                           pragmacc_max(__alignof__(name), __alignof__(*name)), __VA_ARGS__)
@@ -58,6 +59,9 @@ void pragmacc_end_deferred(void *array);
 #define PRAGMACC_PITCH_EXTENT(variable, extent)                                                              \
   const long variable __attribute__((__unused__)) = pragmacc_pitch_extent(extent)
 
+PRAGMACC_INLINE long pragmacc_extent_of(const pragmacc_deferred *array, int dimension) {
+  return array->layout.extents[dimension];
+}
 PRAGMACC_INLINE long pragmacc_pitch_extent(long extent) { return extent > 1 ? extent : 1; }
 
 /* `dace fit` runs its block for one value after another, and only the last run resizes. */
@@ -78,10 +82,13 @@ int pragmacc_continue_fit(pragmacc_fit *fit);
 void pragmacc_resize_in_fit(pragmacc_fit *fit, void *array, const char *file, int line, long value0,
                             long value1, long value2, long value3, long value4, long value5);
 
+PRAGMACC_INLINE long pragmacc_fit_value(const pragmacc_fit *fit) { return fit->value; }
+
 #define PRAGMACC_FIT(v, doubles, step, most)                                                                 \
   for (pragmacc_start_fit(&pragmacc_fitting, __FILE__, __LINE__, (long)(v), doubles, (long)(step),           \
                           PRAGMACC_AT_MOST(v, most));                                                        \
-       pragmacc_continue_fit(&pragmacc_fitting) && ((v) = (__typeof__(v))pragmacc_fitting.value, 1);)
+       pragmacc_continue_fit(&pragmacc_fitting) &&                                                           \
+       ((v) = (__typeof__(v))pragmacc_fit_value(&pragmacc_fitting), 1);)
 /* Within the type of `v`. As a double, `most` may be of any type. */
 #define PRAGMACC_AT_MOST(v, most) (double)(most), (int)(8 * sizeof(v)) - ((__typeof__(v))-1 < 1)
 

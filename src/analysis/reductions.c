@@ -323,12 +323,18 @@ static Node *revisited_array(const Finder *finder, Node *element) {
   return element;
 }
 
+/* A deferred array is small enough if the runtime finds memory for its copies. */
+static Var *small_array_of(const Node *element) {
+  Var *var = node_storage(element), *root = node_root(element);
+  if (!var) return root && root->is_deferred ? root : NULL;
+  return var->type->kind == TYPE_ARRAY && var->type->length > 0 && var->type->size <= LARGEST_INFERRED_ARRAY
+             ? var
+             : NULL;
+}
+
 /* y[i] += x[i] is a map; hist[bin[i]]++ and column[j] += a[i][j] are reductions. */
 static bool is_inferable_array(const Finder *finder, Node *element) {
-  const Var *var = node_storage(element);
-  if (!var || var->type->kind != TYPE_ARRAY || var->type->length <= 0 ||
-      var->type->size > LARGEST_INFERRED_ARRAY)
-    return false;
+  if (!small_array_of(element)) return false;
   for (; element->kind == NODE_INDEX; element = node_without_casts(KID(element, 0))) {
     Nodes all = nodes_under(finder->arena, KID(element, 1));
     FOR_EACH(node, all)
@@ -344,7 +350,7 @@ static void infer_from(Finder *finder, const Accumulation *seed, Nodes *tried) {
   Arena *arena = finder->arena;
   bool is_array = !is_fixed(finder, seed->target);
   Node *reduced = !is_array                                  ? seed->target
-                  : is_inferable_array(finder, seed->target) ? node_var(arena, node_storage(seed->target))
+                  : is_inferable_array(finder, seed->target) ? node_var(arena, small_array_of(seed->target))
                                                              : revisited_array(finder, seed->target);
   if (seed->kind == REDUCE_FUNCTION || !reduced || !is_lvalue(reduced) || !is_fixed(finder, reduced)) return;
   FOR_EACH(earlier, *tried)

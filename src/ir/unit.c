@@ -10,8 +10,10 @@ bool pragma_is(const Pragma *pragma, const char *words) {
 
 bool pragma_is_ours(const Pragma *pragma) { return pragma_is(pragma, PRAGMA_FAMILIES); }
 
-/* clang expands macros in the loop pragmas that the runtime's own macros give. */
-#define WORDS_OF_HINTS " unroll unroll_count disable vectorize vectorize_width assume_safety interleave_count"
+/* The runtime's own macros give these names, and loop pragmas in which clang expands macros. */
+#define WORDS_OF_HINTS                                                                                       \
+  " environment box partial unroll unroll_count disable vectorize vectorize_width assume_safety "            \
+  "interleave_count"
 
 static bool is_macro(const Unit *unit, const char *name) {
   FOR_EACH(array, unit->deferrals.arrays)

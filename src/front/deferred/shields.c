@@ -57,9 +57,17 @@ static void note_declaration(Finder *finder, const Path *path, const DeferredArr
 }
 
 static bool spells_name(CXCursor cursor) {
-  return clang_isDeclaration(cursor.kind) || clang_isReference(cursor.kind) ||
-         cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_MemberRefExpr ||
-         cursor.kind == CXCursor_LabelStmt;
+  return clang_isAttribute(cursor.kind) || clang_isDeclaration(cursor.kind) ||
+         clang_isReference(cursor.kind) || cursor.kind == CXCursor_DeclRefExpr ||
+         cursor.kind == CXCursor_MemberRefExpr || cursor.kind == CXCursor_LabelStmt;
+}
+
+static const char *name_at(Front *front, CXCursor cursor) {
+  const char *attribute =
+      clang_isAttribute(cursor.kind) ? spelled_token(front, clang_getCursorLocation(cursor)) : NULL;
+  return attribute ? attribute
+                   : cursor_name(front, cursor.kind == CXCursor_TypeRef ? clang_getCursorReferenced(cursor)
+                                                                        : cursor);
 }
 
 static void visit(void *state, const Path *path) {
@@ -77,8 +85,7 @@ static void visit(void *state, const Path *path) {
           ? table_find_pointer(&survey->size_arrays, entity_key(clang_getCursorReferenced(cursor)))
           : NULL;
   if (sized && deferred_has_view(sized->array)) check_macro_quoting(survey, path, sized->array);
-  CXCursor named = cursor.kind == CXCursor_TypeRef ? clang_getCursorReferenced(cursor) : cursor;
-  Macro *macro = innermost(finder, path, cursor_name(survey->front, named));
+  Macro *macro = innermost(finder, path, name_at(survey->front, cursor));
   if (macro && used && used->array->text.begin.file) {
     note_use(finder, macro, begin_of(survey->front, cursor));
     check_macro_around(survey, path, used->array);

@@ -5,13 +5,15 @@
 
 static double quot[__dace_defer][__dace_defer + 1], u[__dace_defer][__dace_defer];
 static size_t quot_size[2] = {0, 0}, u_size[2];
+static int box[__dace_defer], value[__dace_defer], packed[__dace_defer]; /* words of generated code, and of gcc */
+static size_t box_size[1], value_size[1], packed_size[1];
 
 #include <stdio.h>
 #include <stdlib.h>
 
 struct u {
   double u, v;
-};
+} __attribute__((packed));
 
 static double twice(double u);
 static double twice(double u) { return 2 * u; }
@@ -41,6 +43,10 @@ u:
 
 int main(void) {
   struct u cell = {1.5, 2}, *at = &cell;
+  int n = 4;
+#pragma dace fit(n, pow2) max(4)
+  { dace_write_size(box, n), dace_write_size(value, n), dace_write_size(packed, n); }
+  box[3] = value[2] = packed[1] = n;
   dace_write_size(u, 40, 30);
   dace_write_size(quot, 40, 29);
 #pragma amt map
