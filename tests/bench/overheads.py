@@ -17,6 +17,13 @@ GUARDED = {
     "rows3": "row table, 3-D",
     "sparse": "CSR gather",
 }
+DEFERRED = {
+    "tiled": ("stencil, tiled in time", "VLAs"),
+    "untiled": ("stencil, step by step", "VLAs"),
+    "parameter": ("stencil in a callee", "VLAs"),
+    "serial": ("stencil with no pragma", "VLAs"),
+    "growth": ("ten million growths", "realloc"),
+}
 
 # Each gets its own constants, so that no two loops of a generated file are alike.
 LOOP_FUNCTIONS = [
@@ -114,9 +121,17 @@ def tasks(timer: Timer) -> Iterator[Cost]:
         yield Cost(f"a million tasks, {kind}, forced", forced[kind], "cc", best["plain"])
 
 
+def deferred_arrays(timer: Timer) -> Iterator[Cost]:
+    source = PROGRAMS / "deferred.c"
+    builds: dict[str, Command] = {"usual": [*FAST, source], "deferred": [*FAST, "-DDEFERRED", source]}
+    for loop, (title, baseline) in DEFERRED.items():
+        best = timer.programs(builds, loop)
+        yield Cost(f"deferred: {title}", best["deferred"], baseline, best["usual"])
+
+
 def print_overheads(timer: Timer) -> None:
     print(f"{'overhead':36}{'s':>8}  {'against':16}{'s':>8}{'ratio':>8}")
-    for measure in (unannotated_compile, own_time, suggesting, small_loops, guards, tasks):
+    for measure in (unannotated_compile, own_time, suggesting, small_loops, guards, tasks, deferred_arrays):
         for cost in measure(timer):
             against = f"{cost.baseline:16}{cost.baseline_seconds:8.3f}"
             print(
