@@ -15,6 +15,7 @@ void complete_deferred_section(const Unit *unit, const Pragma *pragma, Section *
                                                                            pragma->at, section->path)
                                                           : NULL;
   if (!array || !array->has_sizes || !array->extents.items[0]) return;
+  section->is_whole_deferred = true;
   for (int d = 0; d < array->extents.count; d++)
     PUSH(unit->arena, section->ranges, (SectionRange){"0", extent_text(unit->arena, array, d)});
 }
@@ -23,10 +24,11 @@ void complete_deferred_sections(const Unit *unit, const Pragma *pragma) {
   const Directive *directive = pragma->directive;
   for (int i = 0; i < directive->reductions.count; i++)
     complete_deferred_section(unit, pragma, &directive->reductions.items[i].target);
-  for (int i = 0; i < directive->inputs.count; i++)
-    complete_deferred_section(unit, pragma, &directive->inputs.items[i]);
-  for (int i = 0; i < directive->outputs.count; i++)
-    complete_deferred_section(unit, pragma, &directive->outputs.items[i]);
+  const Sections *lists[] = {&directive->inputs, &directive->outputs, &directive->residents,
+                             &directive->to_host, &directive->to_device};
+  for (int list = 0; list < COUNT_OF(lists); list++)
+    for (int i = 0; i < lists[list]->count; i++)
+      complete_deferred_section(unit, pragma, &lists[list]->items[i]);
 }
 
 /* Under default(none), the variables behind a view must be shared with it. */

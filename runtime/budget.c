@@ -88,9 +88,13 @@ pragmacc_int pragmacc_available_memory(const char *root) {
   return pragmacc_max(0, pragmacc_min(pragmacc_min(ram, addresses), in_cgroups));
 }
 
+pragmacc_gauge *pragmacc_device_gauge;
+
+/* The host has an array's addresses, and gets its elements in the end, so both must have room. */
 pragmacc_int pragmacc_memory_budget(void) {
-  pragmacc_int users = pragmacc_users_memory(), scratch;
+  pragmacc_int users = pragmacc_users_memory(), scratch, room;
   if (users) return users;
   scratch = (pragmacc_int)SCRATCH_OF_A_THREAD * pragmacc_available_threads();
-  return pragmacc_max(0, pragmacc_available_memory("") - scratch) / 5 * 4;
+  room = pragmacc_max(0, pragmacc_available_memory("") - scratch);
+  return (pragmacc_device_gauge ? pragmacc_min(room, pragmacc_device_gauge()) : room) / 5 * 4;
 }

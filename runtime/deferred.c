@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+pragmacc_resizer *pragmacc_other_resizer;
+
 static void stop(const pragmacc_deferred *array, const char *file, int line, const long *values, int deferred,
                  const char *problem) {
   int d;
@@ -18,10 +20,12 @@ static void stop(const pragmacc_deferred *array, const char *file, int line, con
 static void resize(pragmacc_deferred *array, const char *file, int line, const long *values) {
   pragmacc_layout next;
   char lack[64];
+  pragmacc_resizer *resizer = __atomic_load_n(&pragmacc_other_resizer, __ATOMIC_RELAXED);
   int d, deferred;
   const char *problem = pragmacc_plan_layout(array, values, &next, &deferred);
   if (problem) stop(array, file, line, values, deferred, problem);
-  if (!pragmacc_move_elements(&array->layout, &next)) {
+  if (!(resizer && array->is_started ? resizer(array, &next)
+                                     : pragmacc_move_elements(&array->layout, &next))) {
     snprintf(lack, sizeof lack, "there is no memory for %ld bytes", next.bytes);
     stop(array, file, line, values, deferred, lack);
   }

@@ -148,11 +148,15 @@ static int move_into(const pragmacc_layout *old, pragmacc_layout *next, long cap
 }
 
 /* Capacity doubles, and is given back below a quarter, so that steps of one cost O(1) in either direction. */
+int pragmacc_stays_in_place(const pragmacc_layout *old, const pragmacc_layout *next) {
+  return last_changed(old, next) == 0 && old->base && next->bytes <= old->capacity &&
+         (next->bytes >= old->capacity / 4 || next->bytes >= old->bytes);
+}
+
 static int move_on_host(const pragmacc_layout *old, pragmacc_layout *next) {
   int keeps_pitches = last_changed(old, next) == 0;
   long roomy = next->bytes > old->capacity ? 2 * old->capacity : 2 * next->bytes;
-  if (keeps_pitches && old->base && next->bytes <= old->capacity &&
-      (next->bytes >= old->capacity / 4 || next->bytes >= old->bytes)) {
+  if (pragmacc_stays_in_place(old, next)) {
     next->base = old->base;
     next->capacity = old->capacity;
     clear(next, next->bytes, old->bytes);

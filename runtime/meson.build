@@ -45,6 +45,7 @@ runtime_sources = files(
   'remote/errands.c',
   'remote/placement.c',
   'remote/reaches.c',
+  'remote/resizes.c',
   'remote/sets.c',
   'remote/writes.c',
   'cuda/device.c',

@@ -354,7 +354,8 @@ enum {
   PRAGMACC_TEMPORARY = 32,
   PRAGMACC_FILLS = 64,      /* it writes all that is described */
   PRAGMACC_READS_OWN = 128, /* only what its iteration has written */
-  PRAGMACC_NO_POINTERS = 256
+  PRAGMACC_NO_POINTERS = 256,
+  PRAGMACC_FOLLOWS_WRITE = 512 /* what the part fills of this array, it reads only afterwards */
 };
 
 /* The last dimension is then counted from `pace` times the iteration of a loop of the box. */
@@ -483,6 +484,8 @@ typedef struct {
 } pragmacc_scope;
 
 void pragmacc_reside(pragmacc_scope *scope, const void *address, pragmacc_int bytes, int is_temporary);
+/* The deferred array of this size array stays resident whatever size it takes. */
+void pragmacc_reside_as_resized(pragmacc_scope *scope, const void *sizes);
 /* Until the scope is left, nothing is resident. */
 pragmacc_scope pragmacc_suspend_residence(void);
 void pragmacc_leave_scope(pragmacc_scope *scope);

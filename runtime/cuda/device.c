@@ -61,6 +61,13 @@ int pragmacc_device_did(const char *what, const char *error) {
 int pragmacc_device_works(void) { return cuda && !has_failed; }
 pragmacc_int pragmacc_device_budget(void) { return budget; }
 
+pragmacc_int pragmacc_device_room(void) {
+  pragmacc_int bytes = 0;
+  return pragmacc_device_did("cannot measure the GPU's memory", pragmacc_device()->free_bytes(&bytes))
+             ? bytes + allocated
+             : PRAGMACC_SATURATED;
+}
+
 void *pragmacc_device_allocate(pragmacc_int bytes) {
   void *memory = NULL;
   if (allocated + bytes > budget || pragmacc_device()->allocate(&memory, bytes)) return NULL;

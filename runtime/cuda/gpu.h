@@ -5,7 +5,7 @@
 #include "../remote/remote.h"
 #include "kernels.h"
 
-enum { PRAGMACC_GPU = 1, PRAGMACC_DEVICE_ALIGNMENT = 256 };
+enum { PRAGMACC_GPU = 1, PRAGMACC_DEVICE_ALIGNMENT = 256, PRAGMACC_WIDEST_PITCH = 1 << 30 };
 
 /* device.c */
 /* Returns why it cannot be opened, or NULL. */
@@ -21,6 +21,8 @@ int pragmacc_device_works(void);
 int pragmacc_rounds_apart(const pragmacc_device_driver *driver);
 /* The most that may be allocated at one time. */
 pragmacc_int pragmacc_device_budget(void);
+/* What is free, once all of this program's data have left. */
+pragmacc_int pragmacc_device_room(void);
 /* NULL if it is not to be had, or not within the budget. */
 void *pragmacc_device_allocate(pragmacc_int bytes);
 void pragmacc_device_free(void *memory, pragmacc_int bytes);
@@ -31,6 +33,8 @@ int pragmacc_review_budget(void);
 /* Gives each hull a mirror, and makes room by sending other data home: with `evicts`, all others. */
 int pragmacc_mirror_all(const pragmacc_range *hulls, int count, int evicts, pragmacc_int *shifts);
 void pragmacc_evict_mirrors(void);
+/* Takes memory for the range and PRAGMACC_DEVICE_ALIGNMENT bytes more, whose elements were in `former`. */
+void pragmacc_adopt_mirror(pragmacc_range former, pragmacc_range range, void *memory);
 void pragmacc_copy_mirrored(int from, int to, const pragmacc_set *bytes, pragmacc_int shift);
 
 /* grids.c */

@@ -125,6 +125,28 @@ static const char *launch_all_points(call *next, const pragmacc_domain *domain) 
   return launch_points(next, *domain, 0);
 }
 
+static pragmacc_int in_whole_tiles(pragmacc_int count) { return count - count % PRAGMACC_PANEL_SIDE; }
+
+static const char *launch_panels(call *next, pragmacc_domain *domain) {
+  next->block[0] = next->block[1] = PRAGMACC_PANEL_SIDE;
+  next->block[2] = 1;
+  domain->count[0] = in_whole_tiles(domain->count[0]);
+  domain->count[1] = in_whole_tiles(domain->count[1]);
+  return launch_points(next, *domain, 0);
+}
+
+static const char *launch_rim(call *next, const pragmacc_domain *domain) {
+  pragmacc_domain below = *domain, beside = *domain;
+  const char *error;
+  beside.count[0] = in_whole_tiles(domain->count[0]);
+  beside.first[1] = in_whole_tiles(domain->count[1]);
+  beside.count[1] -= beside.first[1];
+  below.first[0] += beside.count[0];
+  below.count[0] -= beside.count[0];
+  error = launch_all_points(next, &beside);
+  return error ? error : launch_all_points(next, &below);
+}
+
 /* The last iteration runs alone on the originals, and so leaves them as the serial loop does. */
 static const char *launch_last_share(call *next, pragmacc_domain *domain) {
   const pragmacc_launch *described = &next->errand->launch;
@@ -197,6 +219,8 @@ const char *pragmacc_launch_part(const pragmacc_errand *errand, int part, pragma
                        pragmacc_divide_up(domain.count[0], domain.unit) * domain.blocks,
                        PRAGMACC_FOLDING_THREADS);
   case PRAGMACC_SHARES: return launch_shares(&next, &domain);
+  case PRAGMACC_PANELS: return launch_panels(&next, &domain);
+  case PRAGMACC_RIM: return launch_rim(&next, &domain);
   case PRAGMACC_WAVE: return launch_wave(&next, &domain);
   default: return launch_all_points(&next, &domain);
   }

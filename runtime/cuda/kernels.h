@@ -2,7 +2,12 @@
 #ifndef PRAGMACC_KERNELS_H
 #define PRAGMACC_KERNELS_H
 
-enum { PRAGMACC_MOST_WINDOWS = 8, PRAGMACC_WARP = 32, PRAGMACC_FOLDING_THREADS = 256 };
+enum {
+  PRAGMACC_MOST_WINDOWS = 8,
+  PRAGMACC_WARP = 32,
+  PRAGMACC_FOLDING_THREADS = 256,
+  PRAGMACC_PANEL_SIDE = 16
+};
 
 /* Private copies of scratch memory or of a reduced section. */
 typedef struct {
@@ -48,7 +53,8 @@ enum {
   PRAGMACC_FOLDING, /* the same, and each block leaves a partial result */
   PRAGMACC_SHARES,  /* a thread for each range of outer iterations, with its own copies */
   PRAGMACC_WAVE,    /* a block for each tile of one diagonal */
-  PRAGMACC_PANELS   /* a block for each tile of a product */
+  PRAGMACC_PANELS,  /* a block for each whole tile of a product */
+  PRAGMACC_RIM      /* the points that those leave */
 };
 
 typedef struct {

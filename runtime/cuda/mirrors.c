@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-enum { MOST_MIRRORS = 256, WIDEST_PITCH = 1 << 30 };
+enum { MOST_MIRRORS = 256 };
 
 typedef struct {
   pragmacc_range used; /* meets that of no other */
@@ -21,7 +21,8 @@ static pragmacc_int shift_of(const mirror *each) { return (pragmacc_int)each->me
 static pragmacc_int count_rows(const pragmacc_range *first, const pragmacc_range *end) {
   const pragmacc_range *row = first + 1;
   while (row < end && pragmacc_length(*row) == pragmacc_length(*first) &&
-         row->low - row[-1].low == first[1].low - first->low && row->low - row[-1].low < WIDEST_PITCH)
+         row->low - row[-1].low == first[1].low - first->low &&
+         row->low - row[-1].low < PRAGMACC_WIDEST_PITCH)
     row++;
   return row - first;
 }
@@ -173,4 +174,21 @@ int pragmacc_mirror_all(const pragmacc_range *hulls, int count, int evicts, prag
   if (!make_room(hulls, count, evicts)) return 0;
   for (i = 0; i < count; i++) shifts[i] = pragmacc_length(hulls[i]) > 0 ? shift_of(find_mirror(hulls[i])) : 0;
   return 1;
+}
+
+void pragmacc_adopt_mirror(pragmacc_range former, pragmacc_range range, void *memory) {
+  pragmacc_int i;
+  mirror *fresh;
+  for (i = mirrors.count - 1; i >= 0; i--) {
+    mirror *each = &mirrors.items[i];
+    if (pragmacc_ranges_meet(each->used, range)) pragmacc_retire(each->used);
+    if (pragmacc_ranges_meet(each->used, range) ||
+        (pragmacc_ranges_meet(each->used, former) && pragmacc_length(held_by(each)) == 0))
+      drop(each);
+  }
+  fresh = PRAGMACC_APPEND(mirrors);
+  fresh->used = range;
+  fresh->room.low = range.low - range.low % PRAGMACC_DEVICE_ALIGNMENT;
+  fresh->room.high = fresh->room.low + pragmacc_length(range) + PRAGMACC_DEVICE_ALIGNMENT;
+  fresh->memory = memory;
 }

@@ -91,6 +91,25 @@ PRAGMACC_ATOMIC(xor, atomicXor, bits, +)
 PRAGMACC_ATOMIC(min, atomicMin, type, +)
 PRAGMACC_ATOMIC(max, atomicMax, type, +)
 
+/* One operand of a product, for a block's rows or columns and a stretch of the ordered loop. The odd length
+ * keeps a column out of one bank. */
+template <class T> struct pragmacc_panel {
+  T values[PRAGMACC_PANEL_SIDE][PRAGMACC_PANEL_SIDE + 1];
+
+  /* Neighbouring threads load along whichever stride is shorter. */
+  __device__ __forceinline__ void fill(long start, long shift, long across, long along, long first, long step,
+                                       long steps) {
+    const bool is_lengthwise = labs(along) <= labs(across);
+    const int side = is_lengthwise ? threadIdx.y : threadIdx.x, ahead = is_lengthwise ? threadIdx.x : threadIdx.y;
+    if (step + ahead < steps)
+      values[side][ahead] = pragmacc_read((T *)(start + (first + side) * across + (step + ahead) * along), shift);
+  }
+
+  __device__ __forceinline__ T at(int side, long step) const { return values[side][step & (PRAGMACC_PANEL_SIDE - 1)]; }
+};
+
+#define PRAGMACC_LANES _Pragma("unroll 16")
+
 /* Kernels. `Leaf` has the types `environment`, `shifts` and `partial`, and the function `run`. */
 
 #define PRAGMACC_KERNEL(name)                                                                                \

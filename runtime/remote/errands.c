@@ -1,5 +1,6 @@
 /* Generated code describes each launch that might run elsewhere, or whose data might be there. */
-#include "remote.h"
+#include "../budget.h"
+#include "../cuda/gpu.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@ typedef struct {
 } opening;
 
 static opening openings[PRAGMACC_ON_MPI + 1];
+static const pragmacc_remote *some_kernels;
 
 static const pragmacc_carrier *carrier_of(int target) {
   return target == PRAGMACC_ON_CUDA ? pragmacc_cuda_carrier() : pragmacc_mpi_carrier();
@@ -29,16 +31,6 @@ static int open_target(const pragmacc_remote *remote, int target) {
   return state->places;
 }
 
-/* All ranks come here before the program starts, and only the first goes on. */
-void pragmacc_offer(const pragmacc_remote *remote) {
-  int target;
-  for (target = PRAGMACC_ON_CUDA; target <= PRAGMACC_ON_MPI; target++) {
-    if (!is_compiled_in(remote, target)) continue;
-    if (target == PRAGMACC_ON_MPI || pragmacc_get_settings()->target == target) open_target(remote, target);
-    pragmacc_note_target(target, openings[target].why_not);
-  }
-}
-
 /* 0 for the host. */
 static int choose_target(const pragmacc_remote *remote, const pragmacc_launch *launch) {
   int wanted = pragmacc_get_settings()->target, target = launch->target ? launch->target : remote->target;
@@ -47,6 +39,31 @@ static int choose_target(const pragmacc_remote *remote, const pragmacc_launch *l
   if (!is_compiled_in(remote, target)) return 0;
   return __atomic_load_n(&openings[target].has_tried, __ATOMIC_ACQUIRE) && !openings[target].places ? 0
                                                                                                     : target;
+}
+
+static pragmacc_int gauge_device(void) {
+  pragmacc_launch any = {0};
+  pragmacc_int bytes;
+  pragmacc_lock_placement();
+  bytes = choose_target(some_kernels, &any) == PRAGMACC_ON_CUDA && open_target(some_kernels, PRAGMACC_ON_CUDA)
+              ? pragmacc_device_room()
+              : PRAGMACC_SATURATED;
+  pragmacc_unlock_placement();
+  return bytes;
+}
+
+/* All ranks come here before the program starts, and only the first goes on. */
+void pragmacc_offer(const pragmacc_remote *remote) {
+  int target;
+  if (remote->kernels && remote->target == PRAGMACC_ON_CUDA && !some_kernels) {
+    some_kernels = remote;
+    pragmacc_device_gauge = gauge_device;
+  }
+  for (target = PRAGMACC_ON_CUDA; target <= PRAGMACC_ON_MPI; target++) {
+    if (!is_compiled_in(remote, target)) continue;
+    if (target == PRAGMACC_ON_MPI || pragmacc_get_settings()->target == target) open_target(remote, target);
+    pragmacc_note_target(target, openings[target].why_not);
+  }
 }
 
 pragmacc_errand *pragmacc_start_errand(const pragmacc_remote *remote, pragmacc_site *site,

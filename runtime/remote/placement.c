@@ -1,5 +1,6 @@
 /* How long data stay away: to the end of their errand or group, or of a resident scope. One lock covers the
  * directory and the targets. */
+#include "../resizing.h"
 #include "remote.h"
 
 #include <pthread.h>
@@ -11,6 +12,8 @@ enum { RESIDES = 1, SUSPENDS };
 typedef struct {
   const pragmacc_scope *scope;
   pragmacc_set bytes, temporary;
+  pragmacc_set
+      followed; /* the first bytes of the size arrays of deferred arrays that are resident as a whole */
 } residence;
 
 static pthread_mutex_t placement_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -134,9 +137,11 @@ static residence *find_residence(const pragmacc_scope *scope) {
 }
 
 static residence *open_residence(pragmacc_scope *scope) {
-  residence *own = scope->is_open ? find_residence(scope) : NULL, empty = {0, {0, 0, 0}, {0, 0, 0}};
+  residence *own = scope->is_open ? find_residence(scope) : NULL,
+            empty = {0, {0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
   if (own) return own;
   if (!process && (process = getpid())) atexit(come_home_at_exit);
+  __atomic_store_n(&pragmacc_other_resizer, pragmacc_resize_placed, __ATOMIC_RELAXED);
   empty.scope = scope;
   scope->is_open = RESIDES;
   *(own = PRAGMACC_APPEND(residences)) = empty;
@@ -156,7 +161,47 @@ void pragmacc_reside(pragmacc_scope *scope, const void *address, pragmacc_int by
   pragmacc_unlock_placement();
 }
 
-static void drop(pragmacc_range range) {
+static void unite_residences(void) {
+  const residence *each;
+  resident.count = 0;
+  PRAGMACC_EACH(each, residences) pragmacc_add_set(&resident, &each->bytes);
+  __atomic_store_n(&has_resident, residences.count > 0, __ATOMIC_RELAXED);
+}
+
+static pragmacc_range first_byte(const void *address) {
+  return pragmacc_between((pragmacc_int)address, (pragmacc_int)address + 1);
+}
+
+void pragmacc_reside_as_resized(pragmacc_scope *scope, const void *sizes) {
+  if (pragmacc_is_running()) return;
+  pragmacc_lock_placement();
+  pragmacc_add_range(&open_residence(scope)->followed, first_byte(sizes));
+  unite_residences();
+  pragmacc_unlock_placement();
+}
+
+int pragmacc_is_followed(const void *sizes) {
+  const residence *each;
+  PRAGMACC_EACH(each, residences)
+    if (pragmacc_set_holds(&each->followed, first_byte(sizes))) return suspensions == 0;
+  return 0;
+}
+
+void pragmacc_move_residence(const void *sizes, pragmacc_range before, pragmacc_range after) {
+  residence *each;
+  PRAGMACC_EACH(each, residences) {
+    int is_followed = pragmacc_set_holds(&each->followed, first_byte(sizes));
+    int is_temporary = pragmacc_set_meets(&each->temporary, before);
+    pragmacc_remove_range(&each->bytes, before);
+    pragmacc_remove_range(&each->temporary, before);
+    if (is_followed) pragmacc_add_range(&each->bytes, after);
+    if (is_followed && is_temporary) pragmacc_add_range(&each->temporary, after);
+  }
+  unite_residences();
+  if (pragmacc_away) pragmacc_release(1);
+}
+
+void pragmacc_drop(pragmacc_range range) {
   start_moving(range);
   pragmacc_disown_range(range);
   pragmacc_forget_writes(range);
@@ -165,13 +210,12 @@ static void drop(pragmacc_range range) {
 
 static void close_residence(residence *own) {
   const pragmacc_range *range;
-  PRAGMACC_EACH(range, own->temporary) drop(*range);
+  PRAGMACC_EACH(range, own->temporary) pragmacc_drop(*range);
   pragmacc_free_set(&own->bytes);
   pragmacc_free_set(&own->temporary);
+  pragmacc_free_set(&own->followed);
   *own = residences.items[--residences.count];
-  resident.count = 0;
-  PRAGMACC_EACH(own, residences) pragmacc_add_set(&resident, &own->bytes);
-  __atomic_store_n(&has_resident, resident.count > 0, __ATOMIC_RELAXED);
+  unite_residences();
   pragmacc_release(1);
 }
 
@@ -206,6 +250,6 @@ void pragmacc_discard(const void *address, pragmacc_int bytes) {
   pragmacc_range range = pragmacc_between((pragmacc_int)address, (pragmacc_int)address + bytes);
   if (!__atomic_load_n(&pragmacc_away, __ATOMIC_ACQUIRE) || bytes <= 0 || pragmacc_is_running()) return;
   pragmacc_lock_placement();
-  drop(range);
+  pragmacc_drop(range);
   pragmacc_unlock_placement();
 }

@@ -55,6 +55,23 @@ static int owns_hull(const pragmacc_reach *whole, const pragmacc_reach *own, int
           pragmacc_was_written_twice(whole));
 }
 
+/* A recurrence along the levels needs only the level before its first. */
+static void add_needed(const pragmacc_errand *errand, const pragmacc_slab *slab, const pragmacc_reach *read,
+                       pragmacc_set *needed) {
+  pragmacc_set bytes = {0, 0, 0}, filled = {0, 0, 0};
+  const pragmacc_reach *reach;
+  pragmacc_reach own;
+  pragmacc_add_reach(&bytes, read);
+  PRAGMACC_EACH(reach, errand->reaches)
+    if ((read->flags & PRAGMACC_FOLLOWS_WRITE) && reach->part == read->part && reach->view == read->view &&
+        pragmacc_is_exact(reach) && pragmacc_reach_of_slab(reach, slab, &own))
+      pragmacc_add_reach(&filled, &own);
+  pragmacc_remove_set(&bytes, &filled);
+  pragmacc_add_set(needed, &bytes);
+  pragmacc_free_set(&bytes);
+  pragmacc_free_set(&filled);
+}
+
 void pragmacc_add_needs(const pragmacc_errand *errand, const pragmacc_slab *slab, int place, int is_tight,
                         pragmacc_set *needed, pragmacc_set *owned) {
   const pragmacc_reach *reach;
@@ -70,6 +87,6 @@ void pragmacc_add_needs(const pragmacc_errand *errand, const pragmacc_slab *slab
     if (is_write) pragmacc_add_reach(owned, &own);
     if (!pragmacc_is_exact(&own) && !(own.flags & PRAGMACC_READS_OWN) &&
         !pragmacc_is_current(place, pragmacc_reach_hull(&own)))
-      pragmacc_add_reach(needed, &own);
+      add_needed(errand, slab, &own, needed);
   }
 }

@@ -12,8 +12,8 @@ enum { PRAGMACC_HOST = 0, PRAGMACC_EVERY_PART = -1 };
 
 /* Of a reach, beside the flags of a use. */
 enum {
-  PRAGMACC_RESULT = 512,    /* the host changes it when the errand is over */
-  PRAGMACC_LAST_ONLY = 1024 /* only the last iteration works on it: the original of scratch memory */
+  PRAGMACC_RESULT = 1024,   /* the host changes it when the errand is over */
+  PRAGMACC_LAST_ONLY = 2048 /* only the last iteration works on it: the original of scratch memory */
 };
 
 typedef struct {
@@ -137,6 +137,11 @@ void pragmacc_start_placing(const pragmacc_carrier *carrier, int places, pragmac
 /* Brings home all but what is resident, or that too. */
 void pragmacc_release(int keeps_resident);
 void pragmacc_fetch(pragmacc_range range, int is_write);
+/* Forgets the range without bringing it home. */
+void pragmacc_drop(pragmacc_range range);
+/* A deferred array is known by its size array. */
+int pragmacc_is_followed(const void *sizes);
+void pragmacc_move_residence(const void *sizes, pragmacc_range before, pragmacc_range after);
 pragmacc_int pragmacc_resident_bytes(pragmacc_range range);
 int pragmacc_is_resident_temporary(pragmacc_range range);
 /* Whether all that the errand may send can be read. */

@@ -75,6 +75,8 @@ static const char *skeleton_of(Emitter *emitter, const Kernel *kernel, int numbe
   const int *axes = kernel->axes;
   switch (kernel->kind) {
   case KERNEL_POINTS:
+  case KERNEL_PANELS:
+  case KERNEL_RIM:
     return format(arena, "pragmacc_points<leaf_%d, %d, %d, %d, %d, %d>", number, kernel->loops.count, axes[0],
                   axes[1], axes[2], kernel->repeat);
   case KERNEL_FOLDING:
@@ -87,7 +89,7 @@ static const char *skeleton_of(Emitter *emitter, const Kernel *kernel, int numbe
 }
 
 static void emit_kernel_list(Emitter *emitter) {
-  static const char *const kinds[] = {"POINTS", "FOLDING", "SHARES", "WAVE"};
+  static const char *const kinds[] = {"POINTS", "FOLDING", "SHARES", "WAVE", "PANELS", "RIM"};
   LINE(emitter, "const pragmacc_kernel parts[] = {");
   FOR_EACH(kernel, emitter->pattern->remote->kernels)
     LINE(emitter, "{PRAGMACC_%s, %d, {%d, %d, %d}, %d, PRAGMACC_LAUNCHER(leaf_%d, %s)},", kinds[kernel->kind],

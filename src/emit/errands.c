@@ -77,9 +77,11 @@ static void emit_use(Emitter *emitter, const Footprint *footprint) {
                       strings_contain(emitter->pattern->remote->temporaries, array->name);
   emit_array(emitter, footprint->whole, "&pcc_whole");
   if (!footprint->is_result) emit_array(emitter, footprint->near, "&pcc_near");
-  LINE(emitter, "pragmacc_add_errand_use(pcc_errand, &pcc_whole, %s, %s%s, %d);",
+  LINE(emitter, "pragmacc_add_errand_use(pcc_errand, &pcc_whole, %s, %s%s%s, %d);",
        footprint->is_result ? "0" : "&pcc_near", footprint_flags(emitter, footprint),
-       is_temporary ? " | PRAGMACC_TEMPORARY" : "", view_of(emitter->pattern->remote, footprint->array));
+       is_temporary ? " | PRAGMACC_TEMPORARY" : "",
+       footprint->follows_write ? " | PRAGMACC_FOLLOWS_WRITE" : "",
+       view_of(emitter->pattern->remote, footprint->array));
 }
 
 /* A later loop may read such a variable through its address. */

@@ -28,6 +28,7 @@ typedef struct {
   Location at;
   const char *path; /* without spaces, and without the ranges */
   VEC(SectionRange) ranges;
+  bool is_whole_deferred; /* it has only a name, and the ranges are those of the array's present size */
 } Section;
 
 typedef VEC(Section) Sections;

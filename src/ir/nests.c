@@ -110,3 +110,16 @@ bool statement_leaves_no_scalar(const Pattern *pattern, Node *statement) {
     if (is_read_later(var, statement, pattern->loop)) return false;
   return true;
 }
+
+bool access_trails(Algebra *algebra, const Access *access, const Access *leader) {
+  const Loop *loop = access->loop;
+  if (!loop || leader->loop != loop) return false;
+  Poly *next = poly_plus(algebra, poly_symbol(algebra, loop->counter), 1);
+  FOR_EACH(index, access->index) {
+    Poly *rest = poly_substitute(algebra, index, loop->counter, poly_constant(algebra, 0));
+    if (!rest || rest->depth >= loop->depth ||
+        poly_substitute(algebra, index, loop->counter, next) != leader->index.items[index_index])
+      return false;
+  }
+  return access_varies_with(access, loop);
+}

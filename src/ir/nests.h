@@ -24,6 +24,8 @@ bool array_may_change(const Pattern *pattern, const Array *array);
 void array_split_constant_pitches(Algebra *algebra, Array *array);
 /* Every iteration of counted loops makes it. */
 bool access_is_unconditional(Algebra *algebra, const Access *access);
+/* Whether it touches what `leader`, of the same array, touched in the iteration of their loop before. */
+bool access_trails(Algebra *algebra, const Access *access, const Access *leader);
 /* It has no loop, and only sets variables from what the pattern does not change. */
 bool statement_is_repeatable(const Pattern *pattern, Node *statement);
 /* No later statement depends on the variables that it sets, or on whether it ends normally. */

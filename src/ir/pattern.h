@@ -189,7 +189,7 @@ typedef struct {
   bool is_write;
   bool is_result; /* the target of a reduction */
   int shift;      /* for a temporary, which of the box's shifts leads to its buffer; else -1 */
-  bool fills, reads_own;
+  bool fills, reads_own, follows_write;
   const Array *array;
 } Footprint;
 

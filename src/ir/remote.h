@@ -8,6 +8,8 @@ typedef enum {
   KERNEL_FOLDING, /* the same, with partial results */
   KERNEL_SHARES,  /* a thread for each range of outer iterations, with its own copies of private arrays */
   KERNEL_WAVE,
+  KERNEL_PANELS, /* points of a product, in whole tiles */
+  KERNEL_RIM,    /* the points that those leave */
 } KernelKind;
 
 typedef struct {

@@ -10,7 +10,7 @@ static Node *shift_of_view(Pattern *pattern, int view) {
       format(arena, view < window_count(pattern) ? "pcc_window_%d.shift" : "pcc_views[%d]", view));
 }
 
-static bool view_may_change(const Pattern *pattern, const Array *array) {
+bool view_may_change(const Pattern *pattern, const Array *array) {
   FOR_EACH(other, pattern->arrays)
     if (other->kind == ARRAY_MEMORY && other->root == array->root && other->level == array->level &&
         (array_may_change(pattern, other) || other->is_private))

@@ -153,12 +153,25 @@ static bool reads_own_write(const Part *part, const Footprint *footprint, const 
   return false;
 }
 
+/* Of the elements that the array's one write fills, the read then sees none as they were. */
+static bool follows_write(const Tracer *tracer, const Footprint *footprint, const Access *read) {
+  const Access *write = NULL;
+  FOR_EACH(other, tracer->part->footprints) {
+    if (!other->is_write || other->array != footprint->array) continue;
+    if (write || other->whole->accesses.count > 1) return false;
+    write = other->whole->accesses.items[0];
+  }
+  return write && fills_box(tracer->algebra, write) &&
+         (access_plainly_covers(write, read) || access_trails(tracer->algebra, read, write));
+}
+
 static void judge_coverage(const Tracer *tracer, Footprint *footprint) {
   Accesses accesses = footprint->whole->accesses;
   const Access *first = accesses.items[0];
   footprint->fills = footprint->is_write && fills_box(tracer->algebra, first);
   FOR_EACH(access, accesses) footprint->fills &= access == first || access_plainly_covers(first, access);
-  footprint->reads_own = !footprint->is_write;
+  footprint->reads_own = footprint->follows_write = !footprint->is_write;
+  FOR_EACH(access, accesses) footprint->follows_write &= follows_write(tracer, footprint, access);
   FOR_EACH(access, accesses) footprint->reads_own &= reads_own_write(tracer->part, footprint, access);
 }
 

@@ -168,11 +168,16 @@ static void shape_tree(Pattern *pattern, Kernel *kernel, Nodes excluded) {
   }
   VEC(CountedLoop) counted = {0};
   pattern->plan.band = kernel->loops;
-  kernel->carried = carry_neighbours(pattern, kernel);
+  Node *panels = NULL;
+  if (kernel->kind == KERNEL_PANELS)
+    panels = read_through_panels(pattern, kernel, loop_with_panels(pattern, kernel));
+  else
+    kernel->carried = carry_neighbours(pattern, kernel);
   FOR_EACH(loop, kernel->loops) PUSH(arena, counted, restrict_to_box(pattern, loop, loop_index));
   FOR_EACH(statement, excluded) *statement = *NODE(arena, NODE_SEQUENCE, NULL);
   track_last_values(pattern);
   FOR_EACH(loop, counted) confine(pattern, loop);
+  if (panels) *pattern->loop = *NODE(arena, NODE_BLOCK, NULL, panels, node_detach(arena, pattern->loop));
 }
 
 /* The passes work on the pattern's own nodes, to which its analysis points, so those are put back after. */
@@ -188,6 +193,13 @@ static Node *shaped_copy(Pattern *pattern, Kernel *kernel, Nodes excluded) {
   return copy;
 }
 
+static void write_kernel(Pattern *pattern, Kernel *kernel, Nodes excluded) {
+  kernel->body = shaped_copy(pattern, kernel, excluded);
+  redirect_to_views(pattern, kernel->body);
+  adapt_to_device(pattern->unit->arena, kernel->body);
+  PUSH(pattern->unit->arena, pattern->remote->kernels, kernel);
+}
+
 static void add_kernel(Pattern *pattern, KernelKind kind, Loops loops, Nodes excluded) {
   Arena *arena = pattern->unit->arena;
   Kernel *kernel = NEW(arena, Kernel, kind, loops, .repeat = 1);
@@ -196,10 +208,13 @@ static void add_kernel(Pattern *pattern, KernelKind kind, Loops loops, Nodes exc
       point->operations < LIGHT_POINT)
     kernel->repeat = POINTS_A_THREAD;
   choose_axes(pattern, kernel);
-  kernel->body = shaped_copy(pattern, kernel, excluded);
-  redirect_to_views(pattern, kernel->body);
-  adapt_to_device(arena, kernel->body);
-  PUSH(arena, pattern->remote->kernels, kernel);
+  if (kind == KERNEL_POINTS && loop_with_panels(pattern, kernel)) {
+    Kernel *tiles = arena_copy(arena, kernel, sizeof *kernel);
+    tiles->kind = KERNEL_PANELS;
+    kernel->kind = KERNEL_RIM;
+    write_kernel(pattern, tiles, excluded);
+  }
+  write_kernel(pattern, kernel, excluded);
 }
 
 static void adapt_callees(Pattern *pattern) {

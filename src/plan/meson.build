@@ -20,6 +20,7 @@ plan_sources = files(
   'lifted_calls.c',
   'locals.c',
   'obstacles.c',
+  'panels.c',
   'parts.c',
   'placement.c',
   'plan.c',

@@ -38,11 +38,13 @@ static const char *describe_kernel(Arena *arena, const Kernel *kernel) {
   if (kernel->kind == KERNEL_SHARES)
     return format(arena, "a thread for each range of %s, with its own copies",
                   counter_name(kernel->loops.items[0]));
+  if (kernel->kind == KERNEL_RIM) return "the points beside the whole tiles";
   text_add(&text, "threads over");
   for (int side = 0; side < kernel->loops.count; side++)
     text_add(&text, "%s %s", side ? "," : "", counter_name(kernel->loops.items[kernel->axes[side]]));
   if (kernel->repeat > 1) text_add(&text, "; %d points each", kernel->repeat);
   if (kernel->carried > 0) text_add(&text, "; %d vertical neighbours in registers", kernel->carried);
+  if (kernel->kind == KERNEL_PANELS) text_add(&text, "; a product, through tiles in shared memory");
   if (kernel->kind == KERNEL_FOLDING) text_add(&text, "; folded by shuffles, in two phases");
   return text_string(&text);
 }

@@ -18,21 +18,6 @@ static bool is_plain(const Carrier *carrier, const Access *access) {
          type_is_scalar(node->type) && !node_has_effects(carrier->pattern->unit->arena, access->node);
 }
 
-/* Whether it is what `source` touched one iteration earlier. Only the loop's counter may differ between the
- * two, so nothing else in a subscript may vary with it. */
-static bool trails(const Carrier *carrier, const Access *read, const Access *source) {
-  Algebra *algebra = &carrier->pattern->algebra;
-  Symbol *counter = carrier->loop->counter;
-  FOR_EACH(index, read->index) {
-    Poly *rest = poly_substitute(algebra, index, counter, poly_constant(algebra, 0));
-    if (!rest || rest->depth >= carrier->loop->depth ||
-        poly_substitute(algebra, index, counter, poly_plus(algebra, poly_symbol(algebra, counter), 1)) !=
-            source->index.items[index_index])
-      return false;
-  }
-  return access_varies_with(read, carrier->loop) && type_equal(read->node->type, source->node->type);
-}
-
 static Node *assignment_to(const Carrier *carrier, const Access *write) {
   Nodes all = nodes_under(carrier->pattern->unit->arena, carrier->loop->node);
   FOR_EACH(node, all)
@@ -74,7 +59,9 @@ static void carry_array(Carrier *carrier, const Array *array) {
     Accesses readers = {0};
     if (!is_source(carrier, array, source)) continue;
     FOR_EACH(read, array->accesses)
-      if (!read->is_write && is_plain(carrier, read) && trails(carrier, read, source))
+      if (!read->is_write && is_plain(carrier, read) &&
+          access_trails(&carrier->pattern->algebra, read, source) &&
+          type_equal(read->node->type, source->node->type))
         PUSH(carrier->pattern->unit->arena, readers, read);
     if (readers.count > 0) keep_value(carrier, source, readers);
   }

@@ -23,6 +23,14 @@ void plan_kernels(Pattern *pattern);
 /* device_code.c: these change a kernel's own copy of the tree. */
 void redirect_to_views(Pattern *pattern, Node *body);
 void adapt_to_device(Arena *arena, Node *code);
+/* Whether the kernel may write anything that the array's pointer leads to. */
+bool view_may_change(const Pattern *pattern, const Array *array);
+
+/* panels.c */
+/* The ordered loop of a product, or NULL. */
+Loop *loop_with_panels(Pattern *pattern, const Kernel *kernel);
+/* Changes the pattern's tree. Returns declarations to go before it. */
+Node *read_through_panels(Pattern *pattern, const Kernel *kernel, Loop *ordered);
 
 /* registers.c: changes the pattern's tree. Returns the number of values that it carries. */
 int carry_neighbours(Pattern *pattern, const Kernel *kernel);
