@@ -100,7 +100,7 @@ static void copy_elements(const pragmacc_layout *old, const pragmacc_layout *nex
   copy.run_bytes = old->element;
   copy.released = 0;
   for (d = copy.runs_from + 1; d < old->rank; d++) copy.run_bytes *= old->extents[d];
-  if (old->bytes > 0 && next->bytes > 0) copy_rows(&copy, 0, 0, 0);
+  if (old->base && old->bytes > 0 && next->bytes > 0) copy_rows(&copy, 0, 0, 0);
 }
 
 static int allocate(pragmacc_layout *layout) {

@@ -79,6 +79,13 @@ static const char *owner_name(Arena *arena, const DeferredArray *array) {
   return format(arena, "pragmacc_owner_%d_%s", physical_line(array->at), array->name);
 }
 
+static bool has_variable_length(const DeferredArray *array) {
+  FOR_EACH(extent, array->extents)
+    if (!formula_is_known(extent)) return true;
+  return false;
+}
+
+/* sizeof reads a pointer to a variable-length array, so that needs a value before it is measured. */
 static const char *companions_of(Arena *arena, const DeferredArray *array) {
   const char *record = deferred_record_name(arena, array);
   const char *storage = array->kind == DEFERRED_AUTOMATIC ? ""
@@ -92,6 +99,9 @@ static const char *companions_of(Arena *arena, const DeferredArray *array) {
     text_line(&text, "PRAGMACC_OWNER(%s);", record);
   else
     text_line(&text, "%spragmacc_deferred %s[1];", storage, record);
+  if (has_variable_length(array))
+    text_line(&text, "int pragmacc_early_%s __attribute__((__unused__)) = !(%s = (void *)%s);", array->name,
+              array->name, record);
   for (int d = 0; d < array->levels; d++)
     text_line(&text, "%slong %s;", storage, deferred_extent_name(arena, array, d));
   return text_string(&text);

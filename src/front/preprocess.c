@@ -49,10 +49,11 @@ bool has_word(const char *text, const char *name) {
 static bool is_our_header(const char *path) { return same(path_base(path), "pragmacc.h"); }
 
 /* A project's copy of pragmacc.h counts as the system's: its macros differ between builds on purpose. */
-static void enter_file(Reader *reader, const char *path, bool is_system) {
+static void enter_file(Reader *reader, const char *path, bool is_system, bool is_forced) {
   SeenFile *file = table_find_name(&reader->files, path);
   if (!file) {
-    file = NEW(reader->arena, SeenFile, .path = path, .is_system = is_system || is_our_header(path));
+    file = NEW(reader->arena, SeenFile, .path = path, .is_system = is_system || is_our_header(path),
+               .is_forced = is_forced);
     table_put_name(reader->arena, &reader->files, path, file);
     PUSH(reader->arena, reader->result->files, file);
   }
@@ -67,9 +68,10 @@ static void read_line_marker(Reader *reader, const char *text) {
   const char *flags = strchr(after_number, '"');
   if (!flags) return;
   const char *name = unquoted(reader->arena, &flags);
+  bool is_forced = reader->stack.count > 0 && (reader->in_preamble || LAST(reader->stack)->is_forced);
   reader->in_preamble = starts_with(name, "<built-in") || starts_with(name, "<command");
   if (starts_with(flags, "\" 1") || reader->stack.count == 0)
-    enter_file(reader, name, strstr(flags, " 3"));
+    enter_file(reader, name, strstr(flags, " 3"), is_forced);
   else if (starts_with(flags, "\" 2") && reader->stack.count > 1)
     reader->stack.count--;
 }

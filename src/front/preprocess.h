@@ -15,6 +15,7 @@ typedef struct {
   Strings outputs;       /* and what each gave */
   int inclusions;
   bool is_system;
+  bool is_forced; /* it is first read before the source is, through -include */
 } SeenFile;
 
 typedef struct {

@@ -133,3 +133,11 @@ def test_a_macro_that_only_the_wrapper_can_expand_is_refused(tmp_path: Path) -> 
     assert all(
         f"without the macro '{name}'" in finished.stderr for name in ("WORK", "MAX", "REPORT", "COLUMNS")
     )
+
+
+@pytest.mark.parametrize(
+    "line", ["rewrite --check main.c -- -isystem include", "gcc -Iinclude -include mesh.h -c main.c"]
+)
+def test_a_header_that_cannot_be_edited_is_refused(original: Path, line: str) -> None:
+    finished = attempt([PRAGMACC, *line.split()], original)
+    assert finished.status == 1 and "mesh.h:14:13: error: the deferred array 'mesh'" in finished.stderr

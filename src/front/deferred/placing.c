@@ -112,7 +112,7 @@ void place_declaration(Survey *survey, Shape *shape) {
   }
   if (array->kind == DEFERRED_AUTOMATIC && is_passed_by(front, shape))
     array->body_start = after_opening_brace(survey, shape);
-  if (!unit_can_edit(front->unit, array->text.begin.file) || !unit_can_edit(front->unit, array->start.file))
+  if (!can_edit(front, array->text.begin.file) || !can_edit(front, array->start.file))
     refuse(survey, path->cursor,
            "the deferred array '%s' is declared in a file that comes in by -include or as a system header, "
            "which pragmacc cannot edit",

@@ -165,7 +165,7 @@ void find_shields(Survey *survey, const Path *unit) {
   FOR_EACH(macro, finder.macros)
     FOR_EACH(namesake, macro->namesakes) shield_namesake(&finder, macro, namesake);
   FOR_EACH(shield, survey->deferrals->shields)
-    if (!unit_can_edit(survey->front->unit, shield.text.begin.file))
+    if (!can_edit(survey->front, shield.text.begin.file))
       report(&survey->front->unit->diagnostics, SEVERITY_ERROR, shield.text.begin,
              "'%s' is a deferred array and also something else in this file, which pragmacc cannot edit",
              shield.name);

@@ -55,6 +55,14 @@ bool is_resize(Front *front, CXCursor expression) {
   return expression.kind == CXCursor_CallExpr && same(cursor_name(front, expression), RESIZE_MARKER);
 }
 
+bool can_edit(Front *front, const SourceFile *file) {
+  FOR_EACH(seen, front->seen->files)
+    if ((seen->is_forced || (front->rereading && seen->is_system)) &&
+        source_at_path(front, seen->path) == file)
+      return false;
+  return unit_can_edit(front->unit, file);
+}
+
 const Path *enclosing(const Path *path, enum CXCursorKind kind) {
   while (path && path->cursor.kind != kind) path = path->parent;
   return path;

@@ -44,6 +44,8 @@ CXCursor bare(Front *front, CXCursor expression);
 bool is_transparent(Front *front, CXCursor expression);
 bool refers_to(Front *front, CXCursor expression, const char *name);
 bool is_resize(Front *front, CXCursor expression);
+/* A rewrite leaves system headers alone; the wrapper can copy one that the project includes itself. */
+bool can_edit(Front *front, const SourceFile *file);
 const Path *enclosing(const Path *path, enum CXCursorKind kind);
 Shape *shape_of(const Survey *survey, CXCursor declaration);
 /* That of the variable which the expression names, or NULL. */

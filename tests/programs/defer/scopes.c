@@ -1,5 +1,5 @@
 /* expect: fast */
-/* cflags: -DDACE_DEFER_CAPACITY=32 */
+/* cflags: -DDACE_DEFER_CAPACITY=32 -Werror=uninitialized */
 /* Automatic arrays with run-time dimensions, jumps past them, recursion, and static and extern ones in blocks. */
 #include <pragmacc.h>
 #include <stdio.h>
