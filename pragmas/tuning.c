@@ -92,6 +92,26 @@ static void list_variants(Unit *unit, Pattern *pattern) {
                                      settings_text(unit->arena, section->settings))});
 }
 
+static bool sums_in_a_tree(const Pattern *pattern) {
+  FOR_EACH(nest, pattern->nests)
+    if (sums_in_a_tree(nest)) return true;
+  return pattern->plan.is_ordered;
+}
+
+static void warn_if_sum_would_move(Unit *unit, const Pattern *pattern) {
+  const Directive *directive = pattern->directive;
+  bool is_on_gpu = directive->target == TARGET_CUDA;
+  if (!directive->tuning || !sums_in_a_tree(pattern) ||
+      !(is_on_gpu ? directive->more_targets : directive->more_targets & 1U << TARGET_CUDA))
+    return;
+  Diagnostic *warning =
+      report(&unit->diagnostics, SEVERITY_WARNING, directive->at,
+             "'%s' stays %s the GPU under every variant, since its reduction would round differently",
+             pattern->name, is_on_gpu ? "on" : "off");
+  pattern_suggest_clause(pattern, warning, is_on_gpu ? "target(cpu)" : "target(cuda)",
+                         "to move it for all variants");
+}
+
 /* Other files share the sections, so a name is known to be wrong only if it is clearly meant for this one. */
 void pragmas_check_tuned_names(Unit *unit, Patterns patterns) {
   Strings names = {0};
@@ -100,6 +120,7 @@ void pragmas_check_tuned_names(Unit *unit, Patterns patterns) {
     if (!pattern->name) continue;
     PUSH(unit->arena, names, pattern->name);
     list_variants(unit, pattern);
+    warn_if_sum_would_move(unit, pattern);
   }
   Strings seen = {0};
   FOR_EACH(section, unit->tuned_sections) {

@@ -113,10 +113,16 @@ void emit_loop_variants(Emitter *emitter) {
                format(emitter->arena, "&pragmacc_site_%d", emitter->id));
 }
 
+/* A GPU sums in a tree of its own, so no variant may take a floating sum to it or from it. */
 void emit_pick(Emitter *emitter) {
-  if (is_varied(emitter->pattern))
-    LINE(emitter, "pragmacc_pick pcc_pick = pragmacc_vary(&pragmacc_site_%d, &pcc_launch, %s);", emitter->id,
-         emitter->pattern->is_stage ? QUEUE : "0");
+  const Pattern *pattern = emitter->pattern;
+  if (!is_varied(pattern)) return;
+  LINE(emitter, "pragmacc_pick pcc_pick = pragmacc_vary(&pragmacc_site_%d, &pcc_launch, %s);", emitter->id,
+       pattern->is_stage ? QUEUE : "0");
+  if (pattern->plan.is_ordered &&
+      (pattern->directive->target == TARGET_CUDA || pattern->directive->more_targets & 1U << TARGET_CUDA))
+    LINE(emitter, "if (pcc_launch.target %s PRAGMACC_ON_CUDA) pcc_launch.target = 0;",
+         pattern->directive->target == TARGET_CUDA ? "!=" : "==");
 }
 
 const char *picked_site(Emitter *emitter) {
