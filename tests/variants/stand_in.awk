@@ -3,7 +3,7 @@
 # The variable `quirk` adds a fault.
 BEGIN { FS = " *= *" }
 /^\[/ { gsub(/[][\r]/, ""); section = $0; split($0, words, " "); if (words[2] != "") known[section] = 1; next }
-NF == 2 { value[section, $1] = $2 + 0 }
+NF == 2 { value[section, $1] = $2 == "cuda" ? 1 : $2 + 0; has_gpu += $2 == "cuda" }
 
 function id(name) { return value[name, "variant_id"] + 0 }
 function key(name, which) { return value[name " " id(name), which] + 0 }
@@ -24,8 +24,9 @@ END {
   is_odd = key("heat", "vectorsize") == 2
   if (is_odd && quirk ~ /differs|crashes|file/) heat = 0.1
   if (is_odd && quirk == "lucky" && (getline line <"was-lucky") < 0) { heat = 0.1; print "" >"was-lucky" }
-  row("heat", "group", heat)
-  row("fill", "loop", key("fill", "threads") == 1 ? 1 : 2)
+  if (has_gpu) row("heat+fill", "group", key("heat+fill", "target") ? (key("heat+fill", "block") == 64 ? 1 : 2) : 10)
+  if (!has_gpu) row("heat", "group", heat)
+  if (!has_gpu) row("fill", "loop", key("fill", "threads") == 1 ? 1 : 2)
   row("rare", "loop", key("rare", "threads") ? 0.001 : 0.01)
   if (quirk == "kernel") row("blur", "kernel", key("blur", "rows") == 8 ? 1 : 3)
   if (quirk == "task") { row("whole", "task", total); total /= 2 }

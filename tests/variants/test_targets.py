@@ -12,18 +12,19 @@ SOURCE = """\
 #include <stdio.h>
 enum { N = 3000 };
 static double a[N];
+static void nothing(void) {}
+static void (*volatile pause_here)(void) = nothing;
 static double step(void) {
   double sum = 0;
 #pragma amt map name(grow)
   for (int i = 0; i < N; i++) a[i] = 0.7 * a[i] + 1.0 / (i + 3);
-  puts("");
+  pause_here();
 #pragma amt reduce(+: sum) name(total)
   for (int i = 0; i < N; i++) sum += a[i] * a[i];
   return sum;
 }
 int main(void) {
-  double (*volatile apart)(void) = step;
-  for (int call = 0; call < 10; call++) printf("%a", apart());
+  for (int call = 0; call < 10; call++) printf("%a", step());
   return 0;
 }
 """

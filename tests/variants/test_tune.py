@@ -93,6 +93,11 @@ def test_a_task_takes_no_credit_for_its_loops(tmp_path: Path) -> None:
     assert chosen(tmp_path) == BEST | {"whole": {}}
 
 
+def test_another_target_is_tried_on_the_groups_that_it_brings(tmp_path: Path) -> None:
+    assert tune(tmp_path, "--targets=cuda").status == 0
+    assert chosen(tmp_path) == {"heat+fill": {"target": "cuda", "block": "64,4"}}
+
+
 def test_the_users_lines_stay_and_their_variants_compete(tmp_path: Path) -> None:
     params = b"; mine\r\n[blur 1]\r\nrows = 2\r\n[blur 4]\r\nrows = 8\r\n[idle 3]\r\ntile = 5"
     crt = b"[blur]\r\nvariant_id = 1 ; for now\r\n[idle]\r\nvariant_id = 3\r\n"

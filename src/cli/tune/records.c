@@ -4,6 +4,7 @@
 #include "cli/messages.h"
 #include "cli/rewrite/changes.h"
 #include "cli/tune/tuner.h"
+#include "cli/words.h"
 
 #include <string.h>
 
@@ -59,6 +60,33 @@ static Text params_text(const Tuner *tuner, bool with_round) {
       if (candidate != subject->defaults && candidate != subject->best)
         add_variant(&text, subject, candidate, end);
   return text;
+}
+
+static void keep_variant(Tuner *tuner, const char *name, int id, IniSettings settings) {
+  Text text = {.arena = tuner->arena};
+  text_add(&text, "%s", tuner->kept_params);
+  add_variant(&text, &(Subject){name}, &(Candidate){id, settings}, line_end_of(tuner->kept_params));
+  tuner->kept_params = text.data;
+  PUSH(tuner->arena, tuner->sections, NEW(tuner->arena, TunedSection, name, id, .settings = settings));
+}
+
+static void keep_target(Tuner *tuner, const char *name, const char *target) {
+  TunedSections sections = tuned_sections_named(tuner->arena, tuner->sections, name);
+  FOR_EACH(section, sections)
+    if (tuned_value(section, "target") && same(tuned_value(section, "target"), target)) return;
+  IniSettings settings = {0};
+  PUSH(tuner->arena, settings, (IniSetting){"target", target});
+  if (sections.count == 0) keep_variant(tuner, name, 0, (IniSettings){0});
+  keep_variant(tuner, name, sections.count ? LAST(sections)->id + 1 : 1, settings);
+}
+
+void keep_target_variants(Tuner *tuner) {
+  FOR_EACH(subject, tuner->subjects) {
+    Strings loops = words_split_at(tuner->arena, subject->name, '+');
+    FOR_EACH(loop, loops)
+      FOR_EACH(target, tuner->line.targets)
+        if (!subject->is_foreign && level_of(subject) == 0) keep_target(tuner, loop, target);
+  }
 }
 
 static const Subject *subject_named(const Tuner *tuner, const char *name) {

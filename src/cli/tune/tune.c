@@ -49,6 +49,15 @@ static bool run_first(Tuner *tuner) {
   return !is_cut_short(tuner);
 }
 
+/* Loops that hold another target form other groups, so the names are known only once it is compiled in. */
+static bool take_in_targets(Tuner *tuner) {
+  if (tuner->line.targets.count == 0) return true;
+  keep_target_variants(tuner);
+  tuner->subjects = (Subjects){0};
+  show_progress(tuner, "building with the other targets");
+  return write_records(tuner, false) && build_program(tuner) && run_first(tuner);
+}
+
 /* They show whether the results can be compared at all, and steady the first times. */
 static bool run_again(Tuner *tuner) {
   for (int i = 1; i < FIRST_RUNS && seconds_left(tuner) > 2 * tuner->run_seconds; i++) {
@@ -124,7 +133,7 @@ static bool tune(Tuner *tuner) {
     CLI_ERROR("cannot make a temporary folder: %s", strerror(errno));
     return false;
   }
-  bool is_measured = build_first(tuner) && run_first(tuner) && run_again(tuner);
+  bool is_measured = build_first(tuner) && run_first(tuner) && take_in_targets(tuner) && run_again(tuner);
   if (is_measured) search_and_finish(tuner);
   workspace_close(&tuner->workspace);
   if (tuner->ending_signal) die_by_signal(tuner->ending_signal);

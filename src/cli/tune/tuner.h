@@ -93,6 +93,8 @@ Profile profile_parse(Arena *arena, const char *text);
 
 /* records.c: the two .ini files. All report errors. */
 bool read_records(Tuner *tuner);
+/* For each of --targets, adds a variant of the subjects' loops to what the file keeps. */
+void keep_target_variants(Tuner *tuner);
 /* With each subject's best variant, and if asked, those of its round. */
 bool write_records(Tuner *tuner, bool with_round);
 /* The user's crt.ini, with the subjects' picked variants. */
