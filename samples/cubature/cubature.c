@@ -223,23 +223,28 @@ static void halve_in_pool(const Problem *problem, int r, int whole, int free_pla
   }
 }
 
+/* The pools are scratch, so they are never copied back from a GPU. */
 static void phase_two(const Problem *problem, int count, int depth, double negligible) {
+#pragma amt pipeline temporary(pool_box, pool_estimate, pool_error, pool_axis)                               \
+    resident(pool_box, pool_estimate, pool_error, pool_axis)
+  {
 #pragma amt map name(refine)
-  for (int r = 0; r < count; r++) {
-    pool_box[r][0] = box[r];
-    pool_axis[r][0] = axis[r];
-    pool_estimate[r][0] = estimate[r];
-    pool_error[r][0] = error[r];
-    for (int used = 1; used < depth && !is_done[r]; used++) {
-      double value = 0, value_error = 0;
-      halve_in_pool(problem, r, worst_in_pool(r, used), used);
-      for (int p = 0; p <= used; p++) {
-        value += pool_estimate[r][p];
-        value_error += pool_error[r][p];
+    for (int r = 0; r < count; r++) {
+      pool_box[r][0] = box[r];
+      pool_axis[r][0] = axis[r];
+      pool_estimate[r][0] = estimate[r];
+      pool_error[r][0] = error[r];
+      for (int used = 1; used < depth && !is_done[r]; used++) {
+        double value = 0, value_error = 0;
+        halve_in_pool(problem, r, worst_in_pool(r, used), used);
+        for (int p = 0; p <= used; p++) {
+          value += pool_estimate[r][p];
+          value_error += pool_error[r][p];
+        }
+        estimate[r] = value;
+        error[r] = value_error;
+        is_done[r] = value_error <= fmax(problem->tolerance / 4 * fabs(value), negligible);
       }
-      estimate[r] = value;
-      error[r] = value_error;
-      is_done[r] = value_error <= fmax(problem->tolerance / 4 * fabs(value), negligible);
     }
   }
 }
