@@ -1,5 +1,6 @@
 /* What stands between each clause's parentheses. */
 #include "pragmas/grammar.h"
+#include "pragmas/kernels.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -234,6 +235,9 @@ const ClauseSyntax clause_table[] = {
     {"inout", parse_out, .repeats = true},
     {"after", parse_after, .repeats = true},
     {"max", parse_most},
+    {"halide", parse_halide},
+    {"python", parse_python},
+    {"ufl", parse_ufl},
     {"extend"},
     {0},
 };

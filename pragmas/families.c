@@ -28,9 +28,10 @@ const Family sir_family = {"sir", (const DirectiveSyntax[]){
 const Family dace_family = {
     "dace", (const DirectiveSyntax[]){{"fit", DIRECTIVE_FIT, ABOVE_STATEMENT, "max", parse_fit}, {0}}};
 
-const Family casper_family = {"casper", (const DirectiveSyntax[]){
-                                            {"graph", DIRECTIVE_GRAPH, ABOVE_BLOCK, ""},
-                                            {"task", DIRECTIVE_TASK, ABOVE_STATEMENT, "in out inout after"},
-                                            {"kernel", DIRECTIVE_KERNEL, ANYWHERE},
-                                            {0},
-                                        }};
+const Family casper_family = {
+    "casper", (const DirectiveSyntax[]){
+                  {"graph", DIRECTIVE_GRAPH, ABOVE_BLOCK, ""},
+                  {"task", DIRECTIVE_TASK, ABOVE_STATEMENT, "in out inout after"},
+                  {"kernel", DIRECTIVE_KERNEL, ABOVE_PROTOTYPE, "halide python ufl in out inout"},
+                  {0},
+              }};

@@ -24,6 +24,7 @@ typedef enum {
   ABOVE_FUNCTION,
   ABOVE_BLOCK,
   ABOVE_STATEMENT,
+  ABOVE_PROTOTYPE,
   ANYWHERE
 } Placement;
 

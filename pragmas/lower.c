@@ -3,6 +3,7 @@
 #include "pragmas/dace.h"
 #include "pragmas/grammar.h"
 #include "pragmas/graphs.h"
+#include "pragmas/kernels.h"
 #include "pragmas/openmp.h"
 #include "pragmas/pragmas.h"
 
@@ -39,14 +40,16 @@ static bool is_inside_macro(const Pragma *pragma) {
 }
 
 static bool check_placement(Unit *unit, const Pragma *pragma, const DirectiveSyntax *syntax) {
-  static const char *const places[] = {"a 'for' loop", "a block or a loop", "a function definition",
-                                       "a block", "a statement"};
+  static const char *const places[] = {
+      "a 'for' loop", "a block or a loop", "a function definition",
+      "a block",      "a statement",       "a function's prototype or definition, at file scope"};
   const Node *below = pragma->statement;
   bool fits[] = {is_for(below) || is_time_loop(pragma->directive, below),
                  below && (below->kind == NODE_BLOCK || below->kind == NODE_LOOP),
                  pragma->above_function,
                  below && below->kind == NODE_BLOCK,
                  below,
+                 pragma->prototype,
                  true};
   if (fits[syntax->placement] || pragma->problem || is_inside_macro(pragma)) return true;
   Diagnostic *error =
@@ -116,7 +119,9 @@ static Pattern *lower(Unit *unit, Pragma *pragma) {
     return NULL;
   inherit_target(unit, pragma, directive);
   complete_deferred_sections(unit, pragma);
-  const Function *function = pragma->function ? pragma->function : pragma->above_function;
+  const Function *function = pragma->function    ? pragma->function
+                             : pragma->prototype ? pragma->prototype->function
+                                                 : pragma->above_function;
   Pattern *pattern =
       pattern_new(unit, directive,
                   directive->name ? directive->name
@@ -134,6 +139,8 @@ static Pattern *lower(Unit *unit, Pragma *pragma) {
   else if (directive->kind == DIRECTIVE_PIPELINE || directive->kind == DIRECTIVE_GRAPH ||
            directive->kind == DIRECTIVE_TASK)
     pattern->site = pragma->statement;
+  else if (directive->kind == DIRECTIVE_KERNEL)
+    lower_kernel(pattern, pragma);
   else if (directive->kind == DIRECTIVE_RECURSION)
     pattern->site = pragma->above_function->body;
 
@@ -146,6 +153,10 @@ static Pattern *lower(Unit *unit, Pragma *pragma) {
 
 Patterns pragmas_lower(Unit *unit, Edits *edits) {
   Patterns patterns = {0};
+  bool has_ours = false;
+  FOR_EACH(pragma, unit->pragmas) has_ours |= pragma_is_ours(pragma);
+  if (unit->options.tuned_params && has_ours)
+    unit->tuned_sections = tuned_params_read(unit->options.tuned_params, &unit->diagnostics);
   FOR_EACH(pragma, unit->pragmas) {
     if (!pragma_is_ours(pragma)) continue;
     Pattern *pattern = lower(unit, pragma);

@@ -7,7 +7,7 @@
  * edits that take the pragmas out of the text. */
 Patterns pragmas_lower(Unit *unit, Edits *edits);
 
-/* Reads --tuned-params, and gives each pragma its variants. */
+/* Gives each pragma its variants from --tuned-params. */
 void pragmas_tune(Unit *unit, Patterns patterns);
 /* Once the groups are among the patterns: notes their variants for `explain`, and warns of other names. */
 void pragmas_check_tuned_names(Unit *unit, Patterns patterns);

@@ -25,6 +25,7 @@ static bool is_scope(const Pattern *pattern) {
 }
 
 static void prepare_for(Arena *arena, Directive *directive, const Variants *variants) {
+  if (!variants) return;
   FOR_EACH(variant, variants->all) {
     add_leaf_form(arena, &directive->tuning->forms, variant.form);
     if (variant.has_target && variant.target != directive->target)
@@ -52,7 +53,6 @@ static void tune_pattern(Unit *unit, Pattern *pattern, Patterns patterns) {
 
 void pragmas_tune(Unit *unit, Patterns patterns) {
   if (!unit->options.tuned_params || patterns.count == 0) return;
-  unit->tuned_sections = tuned_params_read(unit->options.tuned_params, &unit->diagnostics);
   FOR_EACH(pattern, patterns)
     if (pattern->site && pattern->directive->kind != DIRECTIVE_KERNEL) tune_pattern(unit, pattern, patterns);
 }

@@ -24,6 +24,9 @@ int pragmacc_start_turn(pragmacc_turn *turn, pragmacc_site *site, pragmacc_int t
   pragmacc_duty *duty = &pragmacc_own_duty;
   turn->site = vary(site, &turn->pick, &turn->settings, &threads);
   if (turn->pick.variant) turn->outer_settings = pragmacc_hand_down(&turn->settings);
+  turn->outer_task = duty->task;
+  turn->is_silent = 0;
+  duty->task = turn->site;
   turn->outer_limit = duty->limit;
   turn->outer_workers = duty->workers;
   if (threads > 0 && threads < (duty->limit ? duty->limit : 1L << 30)) duty->limit = (int)threads;
@@ -35,7 +38,9 @@ int pragmacc_start_turn(pragmacc_turn *turn, pragmacc_site *site, pragmacc_int t
 static double finish_turn(pragmacc_turn *turn) {
   pragmacc_duty *duty = &pragmacc_own_duty;
   double seconds = pragmacc_now() - turn->start;
-  if (pragmacc_get_settings()->profile) pragmacc_record(turn->site, seconds, duty->workers, 1, 0);
+  if (pragmacc_get_settings()->profile && !turn->is_silent)
+    pragmacc_record(duty->task, seconds, duty->workers, 1, 0);
+  duty->task = turn->outer_task;
   if (turn->pick.variant) {
     pragmacc_end_pick(&turn->pick, 1);
     pragmacc_hand_down(turn->outer_settings);

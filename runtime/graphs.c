@@ -11,15 +11,17 @@ typedef struct pragmacc_loan {
   const pragmacc_floating_mode *mode;
   pragmacc_worker *work;
   void *state;
+  pragmacc_site *task;
   int size, claimed, workers, unfinished;
   int arrivals, barriers;
+  int number;  /* among those of its graph */
   int starter; /* the job's thread, if there is a trace */
 } loan;
 
 typedef struct {
   pragmacc_seat seat;
   struct company *company;
-  int is_busy, has_run_job;
+  int is_busy, has_run_job, last_loan;
   int job;              /* that it is to run next, or -1 */
   loan *lent_to, *open; /* the one that it is to work for next, and its own */
   int place;            /* in the first of these */
@@ -30,7 +32,7 @@ typedef struct company {
   member *members;
   unsigned long first_jobs, started, done, all;
   pragmacc_int stack_bytes;
-  int is_locked, is_seated;
+  int is_locked, is_seated, loans;
   int news; /* changes whenever an idle thread may have something to do */
 } company;
 
@@ -61,13 +63,15 @@ static void claim_place(member *self, loan *team) {
   self->lent_to = team;
   self->place = team->claimed++;
   self->is_busy = 1;
-  team->workers++;
+  team->workers += self->last_loan != team->number;
+  self->last_loan = team->number;
 }
 
 static void work_for(loan *team, int place) {
   pragmacc_duty outer = pragmacc_own_duty;
   double start = team->starter ? pragmacc_now() : 0;
   pragmacc_own_duty.loan = team;
+  pragmacc_own_duty.task = team->task;
   pragmacc_own_duty.limit = 1;
   pragmacc_work_in_mode(team->mode, team->work, team->state, place, team->size);
   if (team->starter) pragmacc_trace_share(team->starter, start);
@@ -103,13 +107,15 @@ static int next_own_place(member *self, loan *team) {
 static int borrow(int threads, const pragmacc_floating_mode *mode, pragmacc_worker *work, void *state,
                   int is_loose) {
   member *self = (member *)pragmacc_own_duty.seat;
-  loan team = {0, 0, 0, 0, 1, 1, 0, 0, 0};
+  loan team = {0, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0};
   int place, attempts = 0;
   team.mode = mode;
   team.work = work;
   team.state = state;
+  team.task = pragmacc_own_duty.task;
   team.starter = pragmacc_get_settings()->trace_path ? pragmacc_thread_id() : 0;
   pragmacc_spin_lock(&self->company->is_locked);
+  team.number = ++self->company->loans;
   recruit(self, &team, threads);
   team.size = team.unfinished = is_loose ? threads : team.claimed;
   self->open = &team;
@@ -119,7 +125,7 @@ static int borrow(int threads, const pragmacc_floating_mode *mode, pragmacc_work
     __atomic_sub_fetch(&team.unfinished, 1, __ATOMIC_RELAXED);
   }
   while (__atomic_load_n(&team.unfinished, __ATOMIC_ACQUIRE)) pragmacc_back_off(&attempts);
-  return (int)pragmacc_min(team.workers, self->seat.team);
+  return team.workers;
 }
 
 static void find_work(member *self) {

@@ -21,8 +21,9 @@ typedef struct pragmacc_seat {
 typedef struct {
   pragmacc_seat *seat;        /* in a graph's team, whose idle threads its patterns borrow */
   struct pragmacc_loan *loan; /* the borrowed team that it is a member of */
-  int limit;                  /* the most threads for a pattern, or 0 */
-  int workers;                /* the most that a pattern of this task has had */
+  pragmacc_site *task;
+  int limit;   /* the most threads for a pattern, or 0 */
+  int workers; /* the most that a pattern of this task has had */
 } pragmacc_duty;
 
 /* team.c */

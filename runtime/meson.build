@@ -13,6 +13,7 @@ runtime_sources = files(
   'fit.c',
   'floating.c',
   'footprints.c',
+  'foreign.c',
   'formulas.c',
   'graphs.c',
   'in_order.c',

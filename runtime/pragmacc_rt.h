@@ -621,7 +621,9 @@ void pragmacc_close_batch(pragmacc_batch *batch);
 /* A task while it runs. */
 typedef struct {
   pragmacc_site *site; /* NULL if it has not started */
+  pragmacc_site *outer_task;
   int outer_limit, outer_workers;
+  int is_silent; /* it has no row of its own */
   double start;
   pragmacc_pick pick;
   pragmacc_variant settings;
@@ -630,6 +632,40 @@ typedef struct {
 
 int pragmacc_start_turn(pragmacc_turn *turn, pragmacc_site *site, pragmacc_int threads);
 void pragmacc_end_turn(pragmacc_turn *turn);
+
+/* Foreign kernels. kernels/glue.h describes the glue's parameters. */
+
+typedef const char *pragmacc_glue(int variant, void *const *data, const pragmacc_int *axes, const char *types,
+                                  void (*share)(void (*)(void *, int, int), void *, long));
+
+typedef struct {
+  pragmacc_site site;
+  const char *title;
+  pragmacc_glue *glue; /* NULL if it was not linked in */
+  const int *in_glue;  /* each variant's number there, or -1 for the C body */
+  int body;            /* a variant that is the C body, if there is one */
+} pragmacc_foreign_kernel;
+
+/* Returns 0 if the C body is to run. The caller ends the turn. */
+int pragmacc_call_kernel(pragmacc_foreign_kernel *kernel, pragmacc_turn *turn, pragmacc_int threads,
+                         void *const *data, const pragmacc_int *axes, const char *types);
+
+#define PRAGMACC_IS(value, type) __builtin_types_compatible_p(__typeof__(value), type)
+#define PRAGMACC_TYPE_CODE(x)                                                                                \
+  __extension__(PRAGMACC_IS(x, _Bool)             ? '?'                                                      \
+                : PRAGMACC_IS(x, float)           ? 'f'                                                      \
+                : PRAGMACC_IS(x, double)          ? 'd'                                                      \
+                : PRAGMACC_IS(x, long double)     ? 'g'                                                      \
+                : PRAGMACC_IS(x, float _Complex)  ? 'F'                                                      \
+                : PRAGMACC_IS(x, double _Complex) ? 'D'                                                      \
+                : __builtin_classify_type(x) == __builtin_classify_type("")                                  \
+                    ? 'P'                                                                                    \
+                    : (PRAGMACC_IS_UNSIGNED(x) ? "BH I   L" : "bh i   l")[(sizeof(x) - 1) % 8])
+#define PRAGMACC_IS_UNSIGNED(x)                                                                              \
+  (PRAGMACC_IS(x, char)                                                                                      \
+       ? (char)-1 > 0                                                                                        \
+       : PRAGMACC_IS(x, unsigned char) || PRAGMACC_IS(x, unsigned short) || PRAGMACC_IS(x, unsigned) ||      \
+             PRAGMACC_IS(x, unsigned long) || PRAGMACC_IS(x, unsigned long long))
 
 /* The planes of `extend` regions. Nothing can run in place of one, so a lack of memory ends the program. */
 

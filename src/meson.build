@@ -25,10 +25,23 @@ endif
 isl = dependency('isl', include_type: 'system')
 jansson = dependency('jansson', include_type: 'system')
 
+glue_files = files(
+  '../runtime/kernels/build.sh',
+  '../runtime/kernels/caller.py',
+  '../runtime/kernels/check.c',
+  '../runtime/kernels/compile_form.py',
+  '../runtime/kernels/embed.py',
+  '../runtime/kernels/glue.c',
+  '../runtime/kernels/glue.h',
+  '../runtime/kernels/halide.c',
+  '../runtime/kernels/python.c',
+  '../runtime/kernels/ufl.c',
+)
+
 # emit/interface.c includes this header, which changes with the files that the assembler embeds there.
 embedded_stamp = custom_target(
   input: files('../runtime/pragmacc_rt.h', '../runtime/deferred.h', '../runtime/cuda/kernels.h', '../runtime/cuda/skeletons.cuh',
-               '../runtime/mpi/network.h', '../runtime/mpi/binding.c'),
+               '../runtime/mpi/network.h', '../runtime/mpi/binding.c') + glue_files,
   output: 'embedded_stamp.h',
   command: ['sh', '-c', 'echo "enum { EMBEDDED_STAMP = $(cat "$@" | cksum | cut -c1-8) };"', 'sh', '@INPUT@'],
   capture: true,

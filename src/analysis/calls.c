@@ -1,5 +1,6 @@
 /* Calls that were not inlined. */
 #include "analysis/interpreter.h"
+#include "ir/kernel.h"
 #include "ir/walk.h"
 
 enum { LIBRARY_CALL_COST = 20, UNKNOWN_CALL_COST = 50 };
@@ -77,6 +78,7 @@ static void pass_on(Interpreter *in, Node *argument, Pointer *pointer, bool may_
 
 const char *why_opaque(Arena *arena, const Function *function) {
   if (!function) return "it calls a function through a pointer";
+  if (function->kernel) return format(arena, "it calls %s", function->kernel->title);
   if (!function->body) return format(arena, "'%s' has no visible body", function->name);
   if (function->problem) return function->problem;
   return format(arena, "'%s' %s", function->name,
@@ -98,6 +100,18 @@ static void call_opaque(Interpreter *in, Node *call, const Function *function, V
   for (Loop *loop = in->loop; loop; loop = loop->parent) loop->has_unknown_call = true;
   pattern_doubt(in->pattern, call->at, why_opaque(in->arena, function));
   if (!in->loop) give_up(in, call->at, "its header calls a function that may have effects");
+}
+
+/* A kernel may add to what it writes, so that is read first. */
+static void call_kernel(Interpreter *in, Node *call, const Kernel *kernel, Values arguments) {
+  FOR_EACH(parameter, kernel->prototype->parameters) {
+    if (parameter->passing == PASS_BY_VALUE) continue;
+    bool is_scalar = parameter->passing == PASS_BOXED && kernel->language != LANGUAGE_UFL;
+    int64_t bytes = (is_scalar ? 1 : parameter->elements) * parameter->element->size;
+    for (int is_write = 0; is_write <= !parameter->is_const; is_write++)
+      touch_bytes(in, KID(call, parameter_index + 1), arguments.items[parameter_index].pointer,
+                  bytes ? poly_constant(in->algebra, bytes) : NULL, is_write);
+  }
 }
 
 static bool passes_pointers(const Node *call) {
@@ -130,6 +144,9 @@ Value evaluate_call(Interpreter *in, Node *call) {
     touch_bytes(in, KID(call, 1), arguments.items[0].pointer, arguments.items[2].number, true);
   } else if (effect == EFFECT_INPUT_OUTPUT || effect == EFFECT_HIDDEN_STATE) {
     use_stream(in, call);
+  } else if (is_contained_kernel(function) &&
+             arguments.count == function->kernel->prototype->parameters.count) {
+    call_kernel(in, call, function->kernel, arguments);
   } else {
     call_opaque(in, call, function, arguments);
   }

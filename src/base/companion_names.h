@@ -6,3 +6,4 @@
 /* Generated C refers to its companions by names that start so. */
 #define KERNELS_SYMBOL "pragmacc_kernels_"
 #define NETWORK_SYMBOL "pragmacc_mpi_1"
+#define GLUE_SYMBOL "pragmacc_glue_"

@@ -6,6 +6,7 @@
 #include "cli/companions.h"
 #include "cli/dependency_files.h"
 #include "cli/engine_line.h"
+#include "cli/foreign_objects.h"
 #include "cli/hidden_paths.h"
 #include "cli/messages.h"
 #include "cli/runtime_link.h"
@@ -78,10 +79,12 @@ static ChildResult write_dependency_files(Job *job) {
   ChildResult result = parse_originals(job, true);
   /* With the macro, pragmacc.h may leave names for the engine to replace. */
   if (!child_succeeded(&result)) result = parse_originals(job, false);
-  FOR_EACH(source, job->sources)
-    if (source->edited && job->options.tuned_params &&
-        !add_dependency(job, source, job->options.tuned_params))
-      result.status = 1;
+  FOR_EACH(source, job->sources) {
+    Strings unseen = foreign_kernel_files(job->arena, source);
+    if (source->edited && job->options.tuned_params) PUSH(job->arena, unseen, job->options.tuned_params);
+    FOR_EACH(path, unseen)
+      if (!add_dependency(job, source, path)) result.status = 1;
+  }
   unsetenv("DEPENDENCIES_OUTPUT");
   unsetenv("SUNPRO_DEPENDENCIES");
   return result;

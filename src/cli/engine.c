@@ -1,6 +1,7 @@
 /* The one way through: source, front, pragmas, analysis, poly, plan, emit, edited text. */
 #include "cli/engine.h"
 
+#include "base/files.h"
 #include "base/process.h"
 #include "cli/pipeline.h"
 #include "cli/replacements.h"
@@ -8,9 +9,12 @@
 #include "cli/words.h"
 #include "emit/deferred.h"
 #include "emit/explanation.h"
+#include "emit/kernel.h"
 #include "front/front.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static bool wants_colour(const Request *request) {
@@ -58,6 +62,20 @@ static void add_in_nesting_order(Arena *arena, Replacements replacements, Edits 
     if (replacements.items[i]->edits.count > 0) PUSH(arena, *edits, replacements.items[i]->edits.items[0]);
 }
 
+static void write_foreign_kernels(Unit *unit, Patterns patterns, const char *folder) {
+  Arena *arena = unit->arena;
+  const char *script = kernel_script(arena, patterns, NULL);
+  Strings paths = {0};
+  FOR_EACH(pattern, patterns)
+    if (pattern->kernel && !strings_contain(paths, pattern->kernel->path))
+      PUSH(arena, paths, pattern->kernel->path);
+  const char *list = join(arena, paths, "\n");
+  if (script && !(write_file(format(arena, "%s/" SHADOW_FOREIGN_SCRIPT, folder), script, strlen(script)) &&
+                  write_file(format(arena, "%s/" SHADOW_FOREIGN_FILES, folder), list, strlen(list))))
+    report(&unit->diagnostics, SEVERITY_ERROR, (Location){0}, "cannot write in '%s': %s", folder,
+           strerror(errno));
+}
+
 EngineStatus engine_translate(Arena *arena, const Request *request) {
   Unit *unit = read_unit(arena, request);
   if (!unit || is_invalid_c(unit, request)) return ENGINE_UNCHANGED;
@@ -76,7 +94,8 @@ EngineStatus engine_translate(Arena *arena, const Request *request) {
   add_in_nesting_order(arena, replacements, &edits);
   generated.count = replacements.count;
   generated.kernels = kernels_of(arena, replacements);
-  shadow_write(unit, edits, &generated, request->out_dir);
+  if (shadow_write(unit, edits, &generated, request->out_dir))
+    write_foreign_kernels(unit, patterns, request->out_dir);
   return finish(unit, request, ENGINE_DONE);
 }
 

@@ -24,8 +24,10 @@ typedef enum {
 } EngineStatus;
 
 /* A translation leaves these in out_dir. */
-#define SHADOW_SOURCE_FOLDER "source" /* holds the edited file, under the original's base name */
-#define SHADOW_KERNELS "kernels.cu"   /* if there are any; and MPI_FILE, if that target is wanted */
+#define SHADOW_SOURCE_FOLDER "source"      /* holds the edited file, under the original's base name */
+#define SHADOW_KERNELS "kernels.cu"        /* if there are any; and MPI_FILE, if that target is wanted */
+#define SHADOW_FOREIGN_SCRIPT "foreign.sh" /* builds the foreign kernels, if there are any */
+#define SHADOW_FOREIGN_FILES "foreign.txt" /* their files, one a line */
 #define SHADOW_CWD_LINK "cwd" /* edited files reach unedited ones by relative paths through this link */
 
 EngineStatus engine_translate(Arena *arena, const Request *request);

@@ -10,6 +10,7 @@ driver_library = static_library(
   'dependency_files.c',
   'edited_build.c',
   'engine_line.c',
+  'foreign_objects.c',
   'hidden_paths.c',
   'job.c',
   'keep.c',

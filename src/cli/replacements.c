@@ -1,6 +1,7 @@
 #include "cli/replacements.h"
 
 #include "emit/graph.h"
+#include "emit/kernel.h"
 #include "ir/group.h"
 
 typedef struct {
@@ -27,6 +28,17 @@ static void emit_batch_of(const Collector *collector, Pattern *pattern, Replacem
     FOR_EACH(need, earlier->needs) PUSH_UNIQUE(collector->arena, replacement->needs, need);
   }
   emit_batch(pattern, inner, &replacement->generated, &replacement->edits);
+}
+
+static void collect_kernel(Collector *collector, Pattern *pattern) {
+  Arena *arena = collector->arena;
+  Replacement *replacement =
+      NEW(arena, Replacement, .function = pattern->kernel->prototype->function, .pattern = pattern,
+          .generated = {{.arena = arena}, {.arena = arena}, collector->number});
+  emit_kernel_call(pattern, &replacement->generated, &replacement->edits);
+  replacement->text = (Span){replacement->edits.items[0].at, LAST(replacement->edits).end};
+  collector->number = replacement->generated.count;
+  PUSH(arena, collector->all, replacement);
 }
 
 static void collect(Collector *collector, Pattern *pattern) {
@@ -72,6 +84,8 @@ static void add_start_up(Collector *collector, const Unit *unit, const Pattern *
 Replacements emit_replacements(Unit *unit, Patterns patterns, int first_number) {
   Collector collector = {unit->arena, first_number};
   FOR_EACH(pattern, patterns) collect(&collector, pattern);
+  FOR_EACH(pattern, patterns)
+    if (pattern->kernel) collect_kernel(&collector, pattern);
   for (int i = patterns.count - 1; i >= 0; i--)
     if (patterns.items[i]->placement) add_placement(&collector, patterns.items[i]);
   if (patterns.count > 0 && unit->functions.count > 0) add_start_up(&collector, unit, patterns.items[0]);

@@ -67,14 +67,25 @@ static bool mentions(const char *path, const char *symbol) {
   return is_there;
 }
 
-/* A clause may have given an object a target that the link's own line does not name. */
-static unsigned targets_of_objects(Arena *arena, const CcLine *line, Strings companions) {
+static Strings objects_of(Arena *arena, const CcLine *line, Strings companions) {
   Strings files = {0};
-  unsigned targets = 0;
   words_add(arena, &files, companions);
   FOR_EACH(argument, line->arguments)
     if (argument->role == CC_INPUT && word_in(path_suffix(argument->value), ".o .a"))
       PUSH(arena, files, argument->value);
+  return files;
+}
+
+/* The glue and the code of foreign kernels use libraries that the user's own code may not. */
+static bool has_foreign_kernel(Strings files) {
+  FOR_EACH(file, files)
+    if (mentions(file, GLUE_SYMBOL)) return true;
+  return false;
+}
+
+/* A clause may have given an object a target that the link's own line does not name. */
+static unsigned targets_of_objects(Strings files) {
+  unsigned targets = 0;
   FOR_EACH(file, files)
     targets |= (unsigned)mentions(file, KERNELS_SYMBOL) << TARGET_CUDA |
                (unsigned)mentions(file, NETWORK_SYMBOL) << TARGET_MPI;
@@ -98,9 +109,11 @@ Strings runtime_link_words(Arena *arena, const RealCompiler *compiler, const CcL
   if (!cc_line_links(line) || cc_line_find(line, CC_PARTIAL_LINK)) return words;
   if (!file_exists(support_runtime_library(arena)) || runtime_obstacle(arena, compiler, line)) return words;
   if (cc_line_find(line, CC_LANGUAGE)) words_add(arena, &words, WORDS("-x", "none"));
+  Strings objects = objects_of(arena, line, companions);
+  if (has_foreign_kernel(objects)) words_add(arena, &words, WORDS("-lm", "-ldl"));
   const CcArgument *openmp = cc_line_find(line, CC_OPENMP);
   words_add(arena, &words,
             runtime_libraries(arena, openmp && !same(openmp->value, "-fno-openmp"),
-                              1U << options->target | targets_of_objects(arena, line, companions)));
+                              1U << options->target | targets_of_objects(objects)));
   return words;
 }

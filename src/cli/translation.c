@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "cli/companions.h"
 #include "cli/engine_line.h"
+#include "cli/foreign_objects.h"
 #include "cli/keep.h"
 #include "cli/words.h"
 
@@ -53,7 +54,7 @@ static bool translate_source(Job *job, JobSource *source) {
     source->edited =
         format(arena, "%s/" SHADOW_SOURCE_FOLDER "/%s", source->out_dir, path_base(request.source));
     return (!job->options.keep || keep_generated_files(arena, source, job->options.keep)) &&
-           compile_companions(job, source);
+           compile_companions(job, source) && compile_foreign_kernels(job, source);
   case ENGINE_UNCHANGED: return true;
   case ENGINE_REFUSED: job_remove_output(job, source); return false;
   default: return job_keep_loops(job, source, describe_failure(arena, command.items[0], &result));

@@ -2,6 +2,7 @@
  * it, notice when they change. */
 #include "embedded_stamp.h"
 #include "emit/emit.h"
+#include "emit/kernel.h"
 
 #include <string.h>
 
@@ -16,6 +17,29 @@ EMBED(kernels_text, "cuda/kernels.h");
 EMBED(skeletons_text, "cuda/skeletons.cuh");
 EMBED(network_text, "mpi/network.h");
 EMBED(binding_text, "mpi/binding.c");
+
+EMBED(glue_build_sh, "kernels/build.sh");
+EMBED(glue_glue_h, "kernels/glue.h");
+EMBED(glue_glue_c, "kernels/glue.c");
+EMBED(glue_check_c, "kernels/check.c");
+EMBED(glue_halide_c, "kernels/halide.c");
+EMBED(glue_python_c, "kernels/python.c");
+EMBED(glue_embed_py, "kernels/embed.py");
+EMBED(glue_caller_py, "kernels/caller.py");
+EMBED(glue_ufl_c, "kernels/ufl.c");
+EMBED(glue_compile_form_py, "kernels/compile_form.py");
+
+const GlueFile glue_files[] = {{"build.sh", glue_build_sh},
+                               {"glue.h", glue_glue_h},
+                               {"glue.c", glue_glue_c},
+                               {"check.c", glue_check_c},
+                               {"halide.c", glue_halide_c},
+                               {"python.c", glue_python_c},
+                               {"embed.py", glue_embed_py},
+                               {"caller.py", glue_caller_py},
+                               {"ufl.c", glue_ufl_c},
+                               {"compile_form.py", glue_compile_form_py},
+                               {0}};
 
 const char *runtime_interface(void) { return interface_text; }
 const char *deferred_interface(void) { return deferred_text; }

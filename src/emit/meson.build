@@ -18,6 +18,8 @@ emit_sources = files(
   'group.c',
   'guards.c',
   'interface.c',
+  'kernel.c',
+  'kernel_script.c',
   'partials.c',
   'placement.c',
   'recursion.c',

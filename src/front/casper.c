@@ -1,5 +1,6 @@
 /* What only `casper` pragmas need of the declarations at file scope. */
 #include "front/context.h"
+#include "ir/kernel.h"
 
 bool has_casper_pragma(const Front *front) {
   FOR_EACH(seen, front->seen->pragmas)
@@ -8,7 +9,101 @@ bool has_casper_pragma(const Front *front) {
 }
 
 void note_casper_declaration(Front *front, CXCursor declaration) {
+  if (declaration.kind == CXCursor_FunctionDecl &&
+      !clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)))
+    place_put(front->arena, &front->prototypes, begin_of(front, declaration),
+              arena_copy(front->arena, &declaration, sizeof declaration));
   if (declaration.kind != CXCursor_VarDecl) return;
   Var *var = variable_of(front, declaration);
   table_put_name(front->arena, &front->unit->globals, var->name, var);
+}
+
+static bool points_to_const(CXType type) {
+  type = clang_getCanonicalType(type);
+  if (type.kind == CXType_Pointer) type = clang_getPointeeType(type);
+  for (; type.kind != CXType_Invalid; type = clang_getArrayElementType(type))
+    if (clang_isConstQualifiedType(type)) return true;
+  return false;
+}
+
+/* The lexer is past an opening bracket or parenthesis, and ends past the one that closes it. */
+static Tokens enclosed_tokens(Lexer *lexer) {
+  Tokens tokens = {0};
+  for (int depth = 1;;) {
+    Token token = lexer_next(lexer);
+    depth += word_in(token.text, "( [") - word_in(token.text, ") ]");
+    if (depth == 0 || token.kind == TOKEN_END) return tokens;
+    PUSH(lexer->arena, tokens, token);
+  }
+}
+
+static const char *extent_text(Lexer *lexer) {
+  Tokens tokens = enclosed_tokens(lexer);
+  int first = 0;
+  while (first < tokens.count &&
+         word_in(tokens.items[first].text, "static const restrict __restrict __restrict__ volatile"))
+    first++;
+  bool is_open = first == tokens.count || (first + 1 == tokens.count && token_is(LAST(tokens), "*"));
+  return is_open ? "" : tokens_text(lexer->arena, tokens.items + first, tokens.count - first);
+}
+
+/* No type keeps the leading extent unless it is a constant, so the text after the name is read. */
+static void read_extents(Front *front, KernelParameter *parameter, const Type *written) {
+  Lexer lexer = {front->arena, parameter->at.file, parameter->at.offset};
+  Token token =
+      lexer.file && token_is(lexer_next(&lexer), parameter->name) ? lexer_next(&lexer) : (Token){.text = ""};
+  if (token_is(token, ")") && written->kind == TYPE_POINTER && type_is_array(written->base)) {
+    PUSH(front->arena, parameter->extents, "");
+    token = lexer_next(&lexer);
+  }
+  for (; token_is(token, "["); token = lexer_next(&lexer))
+    PUSH(front->arena, parameter->extents, extent_text(&lexer));
+  if (parameter->extents.count == 0 && written->kind == TYPE_ARRAY && written->length >= 0)
+    PUSH(front->arena, parameter->extents, format(front->arena, "%lld", (long long)written->length));
+}
+
+static KernelParameter *parameter_of(Front *front, CXCursor cursor) {
+  CXType type = clang_getCursorType(cursor);
+  Type *written = convert_type(front, type);
+  KernelParameter *parameter = NEW(front->arena, KernelParameter, cursor_name(front, cursor),
+                                   location_of(front, clang_getCursorLocation(cursor)),
+                                   value_type_of(front, written), points_to_const(type));
+  declare_identifiers(front, cursor);
+  read_extents(front, parameter, written);
+  return parameter;
+}
+
+/* Attributes may follow the parameters, but no other declarator. */
+static void read_head(Front *front, Prototype *prototype, CXCursor declaration) {
+  Lexer lexer = {front->arena, prototype->begin.file, prototype->begin.offset};
+  Tokens head = {0};
+  Token token;
+  int name = location_of(front, clang_getCursorLocation(declaration)).offset;
+  int depth = 0;
+  do {
+    PUSH(front->arena, head, token = lexer_next(&lexer));
+    depth += token_is(token, "(") - token_is(token, ")");
+    if (depth == 0 && token_is(token, ",")) return;
+  } while (token.kind != TOKEN_END && token.at.offset < name);
+  if (!token_is(token, prototype->function->name) || !token_is(lexer_next(&lexer), "(")) return;
+  Tokens list = enclosed_tokens(&lexer);
+  while ((token = lexer_next(&lexer)).kind == TOKEN_NAME) lexer_skip_arguments(&lexer);
+  FOR_EACH(part, list)
+    if (token_starts_directive(part)) return;
+  if (!token_is(token, ";")) return;
+  prototype->end = (Location){lexer.file, token.end};
+  prototype->head = format(front->arena, "%s(%s)", tokens_text(front->arena, head.items, head.count),
+                           tokens_text(front->arena, list.items, list.count));
+}
+
+Prototype *prototype_at(Front *front, const Pragma *pragma, Location at) {
+  const CXCursor *declaration = pragma_is(pragma, "casper") ? place_find(&front->prototypes, at) : NULL;
+  if (!declaration) return NULL;
+  Prototype *prototype = NEW(front->arena, Prototype, function_of(front, *declaration), .begin = at,
+                             .is_static = clang_getCursorLinkage(*declaration) == CXLinkage_Internal);
+  for (int i = 0; i < clang_Cursor_getNumArguments(*declaration); i++)
+    PUSH(front->arena, prototype->parameters,
+         parameter_of(front, clang_Cursor_getArgument(*declaration, (unsigned)i)));
+  read_head(front, prototype, *declaration);
+  return prototype;
 }

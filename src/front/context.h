@@ -30,6 +30,7 @@ typedef struct {
   Table types, entities, labels, file_scope; /* by libclang's own nodes */
   Table externals;                           /* variables with external linkage, by name */
   Table statements, function_starts;         /* by place */
+  Table prototypes;                          /* cursors by place; see casper.c */
   Table sizes, size_names, symbolic;         /* see sizes.c */
   Table operand_macros;                      /* their names, by the spelling of their first token */
   struct Survey *survey;                     /* of deferred arrays, or NULL */
@@ -145,6 +146,8 @@ Substitutes expand_buried_pragmas(const Unit *unit, Preprocessed *seen);
 bool has_casper_pragma(const Front *front);
 /* Records a declaration at file scope that no tree may mention, but a clause or a kernel may. */
 void note_casper_declaration(Front *front, CXCursor declaration);
+/* That of a function whose declaration starts here, below a casper pragma; else NULL. */
+struct Prototype *prototype_at(Front *front, const Pragma *pragma, Location at);
 
 /* directives.c */
 void locate_pragmas(Front *front);

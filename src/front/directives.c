@@ -60,7 +60,8 @@ static void find_target(Front *front, Pragma *pragma) {
   for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
     pragma->statement = place_find(&front->statements, token.at);
     pragma->above_function = place_find(&front->function_starts, token.at);
-    if (pragma->statement || pragma->above_function) return;
+    pragma->prototype = prototype_at(front, pragma, token.at);
+    if (pragma->statement || pragma->above_function || pragma->prototype) return;
     if (token_starts_directive(token))
       lexer_rest_of_line(&lexer);
     else if (token_is(token, "_Pragma") || table_find_name(&front->seen->macros, token.text))
@@ -81,6 +82,7 @@ static const char *placement_problem(const Front *front, const Pragma *pragma, c
   if (front->problem) return front->problem;
   if (pragma->function && pragma->function->problem) return pragma->function->problem;
   bool gives_body = pragma->statement && pragma->statement == pragma->statement->owner->body;
+  if (pragma->prototype) return NULL;
   if (pragma->is_operator && (pragma->above_function || gives_body)) return "its function comes from a macro";
   if (pragma->statement) return NULL;
   if (is_skipped(front, pragma->at)) return "libclang skips this part of the file, which the compiler reads";

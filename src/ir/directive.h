@@ -55,6 +55,8 @@ typedef struct Directive {
   Sections temporaries, residents, to_host, to_device;
   Sections inputs, outputs; /* of a task; `inout` gives outputs */
   Tokens after;
+  const Token *kernel_file, *kernel_entry;
+  int kernel_language;
   const Token *vertical_counter, *fit_variable;
   const char *fit_step, *fit_most; /* C text; NULL for doubling, and for no limit */
   Tokens names;                    /* the identifiers in its expressions */

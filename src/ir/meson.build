@@ -4,6 +4,7 @@ ir_sources = files(
   'deferred.c',
   'formula.c',
   'graph.c',
+  'kernel.c',
   'library.c',
   'liveness.c',
   'nests.c',

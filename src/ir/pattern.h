@@ -318,6 +318,7 @@ typedef struct Pattern {
   bool is_only_remote;         /* on the host, the stages that it stands for run instead */
   int placement;               /* a Placement */
   struct Recursion *recursion; /* in place of all these, once an `amt recursion` is planned */
+  struct Kernel *kernel;
   struct Graph *graph;
   struct Task *task;
   struct Batch *batch; /* set if it stands for some of a graph's tasks */

@@ -50,7 +50,8 @@ struct Function {
   Node *body;          /* NULL if not visible */
   const char *problem; /* why its tree cannot stand for it, or NULL */
   Effect effect;
-  int order; /* among the definitions of the unit */
+  struct Kernel *kernel; /* if its code is in another language */
+  int order;             /* among the definitions of the unit */
   bool is_const, is_pure, is_noreturn, is_weak, is_inline_only;
   bool is_library;    /* declared in a system header */
   bool at_file_scope; /* declared there, not only in a block or by a call */

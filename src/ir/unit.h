@@ -19,7 +19,8 @@ struct Pragma {
   Node *statement;    /* the one it stands directly above, or NULL */
   Function *function; /* the one it stands in, or NULL */
   Function *above_function;
-  const char *problem; /* why its loop cannot be transformed, or NULL */
+  struct Prototype *prototype; /* of the function that a casper pragma stands above, or NULL */
+  const char *problem;         /* why its loop cannot be transformed, or NULL */
   const struct Directive *directive;
 };
 
@@ -46,7 +47,8 @@ typedef struct {
   Arena *arena;
   Options options;
   TunedSections tuned_sections;
-  Table variants; /* by name, once they are asked for */
+  Table variants;     /* by name, once they are asked for */
+  Table kernel_names; /* whose sections have keys of their own */
   Diagnostics diagnostics;
   SourceFile *main;
   Pragmas pragmas;

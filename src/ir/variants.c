@@ -79,7 +79,7 @@ static void read_setting(Unit *unit, IniSetting setting, Variant *variant) {
 
 const Variants *variants_named(Unit *unit, const char *name) {
   Variants *variants = table_find_name(&unit->variants, name);
-  if (variants) return variants;
+  if (variants || table_find_name(&unit->kernel_names, name)) return variants;
   TunedSections sections = tuned_sections_named(unit->arena, unit->tuned_sections, name);
   if (sections.count == 0) return NULL;
   variants = NEW(unit->arena, Variants, name);

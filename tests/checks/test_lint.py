@@ -15,7 +15,7 @@ SHELL_FILES = [
     ROOT / "dev",
     ROOT / ".ci/run",
     ROOT / "packaging/completion.bash",
-    *sorted(path for folder in ("scripts", "tests") for path in (ROOT / folder).rglob("*.sh")),
+    *sorted(path for folder in ("runtime", "scripts", "tests") for path in (ROOT / folder).rglob("*.sh")),
 ]
 C_SOURCES = [path for path in all_c_files() if path.suffix == ".c"]
 
@@ -42,6 +42,7 @@ def test_linter(linter: str) -> None:
 def assert_tidy(source: Path, checks: str) -> None:
     # The recorded flags are gcc's. Files that no build lists borrow the flags of a similar one.
     flags = ["-Wno-error", "-Wno-unknown-warning-option", f"-I{ROOT}/src", f"-I{ROOT}"]
+    flags += [f"-isystem{folder}" for folder in Path("/usr/include").glob("halide*")]
     command = ["clang-tidy-19", "--quiet", f"-p={BUILD}", *(f"--extra-arg={flag}" for flag in flags)]
     assert_clean([*command, f"--checks={checks}", source])
 

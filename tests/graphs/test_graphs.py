@@ -1,7 +1,6 @@
 """Tasks overlap, have rows and variants, are drawn, and are refused with a located message."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -16,7 +15,7 @@ HERE = Path(__file__).parent
 
 def test_tasks_overlap(tmp_path: Path) -> None:
     program = Program(tmp_path, (HERE / "overlap.c").read_text())
-    program.build("--pragmacc-strict", shutil.copy(HERE / "elsewhere.c", tmp_path))
+    program.build("--pragmacc-strict", str(HERE / "elsewhere.c"))
     lines = program.output(OMP_NUM_THREADS="6").splitlines()
     assert len(lines) == 7
     assert [line for line in lines if not line.endswith("together")] == []

@@ -1,6 +1,7 @@
 /* Follows a task into the functions that it calls, and notes the variables that it uses. A pointer is
  * followed only from where it is taken, through parameters and variables that nothing else sets. */
 #include "analysis/graph/graph.h"
+#include "ir/kernel.h"
 #include "ir/print.h"
 #include "ir/recursion.h"
 #include "ir/walk.h"
@@ -221,7 +222,9 @@ static bool is_stream(const Type *type) {
   return type->kind == TYPE_POINTER && type->base->name && same(type->base->name, "struct _IO_FILE");
 }
 
+/* Python may print, and its modules have state. */
 static bool does_input_or_output(const Function *function, const Node *call) {
+  if (function && function->kernel) return !is_contained_kernel(function);
   for (int i = 1; i < call->kids.count; i++)
     if (is_stream(KID(call, i)->type)) return true;
   return function && (function->effect == EFFECT_INPUT_OUTPUT || function->is_noreturn ||
@@ -236,7 +239,7 @@ static bool is_library(const Function *function, const char *names) {
 static bool keeps_to_arguments(const Function *function) {
   if (!function || function->is_noreturn || word_in(function->name, "strtok getline vprintf vfprintf"))
     return false;
-  return function->effect != EFFECT_UNKNOWN || function->is_const ||
+  return function->effect != EFFECT_UNKNOWN || function->is_const || is_contained_kernel(function) ||
          is_library(function, READS_ARGUMENTS " " WRITES_ARGUMENTS " " ALLOCATES);
 }
 
@@ -246,7 +249,12 @@ static void pass_argument(Scope *scope, const Function *function, Node *argument
     return;
   }
   Place target = target_of(scope, argument);
-  if (!keeps_to_arguments(function)) {
+  const Kernel *kernel = function ? function->kernel : NULL;
+  if (kernel && position <= kernel->prototype->parameters.count) {
+    const KernelParameter *parameter = kernel->prototype->parameters.items[position - 1];
+    if (parameter->passing != PASS_BY_VALUE)
+      use_from(scope, target, argument, (Touch){.is_write = !parameter->is_const});
+  } else if (!keeps_to_arguments(function)) {
     escape(scope, target, argument);
   } else if (!is_stream(argument->type)) {
     Effect effect = function->effect;
@@ -259,6 +267,7 @@ static void pass_argument(Scope *scope, const Function *function, Node *argument
 
 static const char *why_call_is_unknown(Arena *arena, const Function *function) {
   if (!function) return "it calls a function through a pointer";
+  if (function->kernel) return format(arena, "it calls %s", function->kernel->title);
   if (function->is_noreturn) return format(arena, "'%s' may end the program", function->name);
   return function->problem ? function->problem : format(arena, "'%s' has no visible body", function->name);
 }
@@ -272,7 +281,7 @@ static void walk_call(Scope *scope, Node *call) {
                                              : format(walk->arena, "it calls '%s'", function->name));
   if (!has_known_body(function) && !keeps_to_arguments(function))
     give_reason(&walk->effects.why_unknown, why_call_is_unknown(walk->arena, function));
-  if (function && function->body && function->effect == EFFECT_UNKNOWN) {
+  if (function && function->body && function->effect == EFFECT_UNKNOWN && !function->kernel) {
     follow(scope, function, call);
     return;
   }

@@ -41,6 +41,9 @@ static const Site *site_of(const Builder *builder, const Replacement *replacemen
 
 static bool is_region(const Site *site) { return !site->replacement->pattern; }
 
+/* A kernel's call is text, which no macro can falsify. */
+static bool is_kernel(const Site *site) { return !is_region(site) && site->replacement->pattern->kernel; }
+
 static const char *number_of(Arena *arena, const Site *site) {
   return format(arena, "_%d", site->replacement->generated.count);
 }
@@ -153,7 +156,9 @@ static const char *site_comment(Arena *arena, const Site *site) {
   return layout_comment(
       site->layout,
       format(arena, "%s%s", after_place ? after_place + 2 : "",
-             widening_scope(site)
+             is_kernel(site)
+                 ? "The .kernels.sh script beside this file builds the object that holds the kernel."
+             : widening_scope(site)
                  ? "Generated from the code below, which never runs as it is written.\n"
                    "After editing that code, run `pragmacc rewrite` again."
                  : "Generated from the code below, which runs if a guard fails or its macros differ.\n"
@@ -175,7 +180,7 @@ static void insert_call_site(Builder *builder, const Site *site) {
   Arena *arena = builder->arena;
   Text opening = {.arena = arena};
   text_add(&opening, "#define PRAGMACC_USES_%s\n", site->name);
-  bool is_guarded = is_region(site);
+  bool is_guarded = is_region(site) || is_kernel(site);
   FOR_EACH(edit, site->replacement->edits) {
     bool opens = edit_index == 0 && !is_region(site);
     if (opens) text_add(&opening, "%s", call_site_code(builder, site, edit.text));
@@ -280,8 +285,8 @@ static void insert_definitions(Builder *builder) {
 static Layout layout_of(const Builder *builder, const Replacement *replacement) {
   Arena *arena = builder->arena;
   const Node *body = replacement->function->body;
-  Location first =
-      body->kids.count > 0 && KID(body, 0)->begin.file ? KID(body, 0)->begin : replacement->text.begin;
+  Location first = body && body->kids.count > 0 && KID(body, 0)->begin.file ? KID(body, 0)->begin
+                                                                            : replacement->text.begin;
   Lexer lexer = {arena, replacement->text.begin.file, replacement->text.begin.offset};
   Token code = lexer_next(&lexer);
   for (; token_is(code, "#"); code = lexer_next(&lexer)) lexer_rest_of_line(&lexer);
@@ -342,7 +347,8 @@ static Site *site_new(Builder *builder, const Replacement *replacement) {
   Subject subject = {text, replacement->function, .keeps_lines = builder->rewriting->is_copy};
   if (replacement->pattern) subject.pragma = replacement->pattern->directive->at;
   Site *site = NEW(arena, Site, replacement, text, .layout = layout_of(builder, replacement));
-  if (replacement->edits.count > 0) site->validity = validity_of(builder->outline, subject);
+  if (replacement->edits.count > 0 && !is_kernel(site))
+    site->validity = validity_of(builder->outline, subject);
   if (replacement->edits.count > 0) require_widening_scope(builder, site, subject);
   FOR_EACH(need, replacement->needs)
     if (!site_of(builder, need) && !site->validity.problem)

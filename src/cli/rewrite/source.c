@@ -9,6 +9,7 @@
 #include "cli/support_files.h"
 #include "cli/text_scan.h"
 #include "cli/words.h"
+#include "emit/kernel.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -170,13 +171,18 @@ static bool change_in_place(const Job *job, const Unit *unit, Insertions inserti
   return true;
 }
 
+static const char *result_path(const Job *job) {
+  return job->rewriter->line->output ? job->rewriter->line->output : job->source;
+}
+
 /* Its first line tells it from a file of the user's that has the same name. */
 static bool add_support_file(const Job *job, const char *name, Text contents) {
-  const char *beside = job->rewriter->line->output ? job->rewriter->line->output : job->source;
+  const char *beside = result_path(job), *comment = ends_with(name, ".sh") ? "#" : "/*";
   Change *change = change_of_product(&job->rewriter->changes,
                                      format(job->arena, "%s%s", path_folder(job->arena, beside), name));
   if (!change) return false;
-  if (change->before.length > 0 && !starts_with(change->before.data, format(job->arena, "/* %s: ", name))) {
+  if (change->before.length > 0 &&
+      !starts_with(change->before.data, format(job->arena, "%s %s: ", comment, name))) {
     CLI_ERROR("'%s' is in the way: pragmacc did not write it", change->name);
     return false;
   }
@@ -209,6 +215,17 @@ static bool add_companions(const Job *job, const Reading *reading) {
          (!(targets >> TARGET_MPI & 1) || add_text_file(job, MPI_FILE, mpi_binding(arena)));
 }
 
+static bool add_kernel_script(const Job *job, Patterns patterns) {
+  Arena *arena = job->arena;
+  const char *script = kernel_script(arena, patterns, path_folder(arena, result_path(job))),
+             *base = path_base(result_path(job));
+  const char *name = format(arena, "%.*s.kernels.sh", (int)(strlen(base) - strlen(path_suffix(base))), base);
+  Text text = {.arena = arena};
+  if (!script) return true;
+  text_add(&text, "# %s: written by `pragmacc rewrite`; do not edit. Run it with sh.\n%s", name, script);
+  return add_support_file(job, name, text);
+}
+
 static const char *runtime_macro(const Rewriter *rewriter) {
   const char *name = strstr(text_string(&rewriter->runtime), "PRAGMACC_RUNTIME_");
   return name ? arena_strndup(rewriter->arena, name, strcspn(name, "\n")) : "PRAGMACC_RUNTIME";
@@ -228,7 +245,8 @@ static bool apply(const Job *job, Reading *reading) {
   return (output ? add_copies(&job->rewriter->changes, unit, insertions, output)
                  : change_in_place(job, unit, insertions)) &&
          (!uses_runtime || add_support_file(job, RUNTIME_FILE, job->rewriter->runtime)) &&
-         add_companions(job, reading) && (!job->needs_header || add_users_header(job));
+         add_kernel_script(job, reading->patterns) && add_companions(job, reading) &&
+         (!job->needs_header || add_users_header(job));
 }
 
 bool rewrite_source(Rewriter *rewriter, const char *source, Strings command) {

@@ -1,0 +1,54 @@
+/* Calls a foreign kernel through its glue, in the variant that is picked, and gives it its row in the
+ * profile. */
+#include "graphs.h"
+#include "variants.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void share(pragmacc_worker *work, void *state, long most) {
+  const pragmacc_variant *settings = pragmacc_inherited_variant();
+  int threads = pragmacc_thread_count((double)PRAGMACC_LARGEST, settings ? settings->threads : 0);
+  pragmacc_floating_mode mode;
+  if (!pragmacc_get_floating_mode(&mode)) threads = 1;
+  pragmacc_run_loose_team((int)pragmacc_min(threads, most), &mode, work, state);
+}
+
+/* The first failure ends the program; another thread's waits for that. */
+static void call_glue(const pragmacc_foreign_kernel *kernel, int variant, const pragmacc_site *task,
+                      void *const *data, const pragmacc_int *axes, const char *types) {
+  static int has_failed;
+  const char *problem = kernel->glue(variant, data, axes, types, share);
+  if (!problem) return;
+  pragmacc_spin_lock(&has_failed);
+  fprintf(stderr, "pragmacc: %s%s%s%s failed: %s\n", task ? "task '" : "", task ? task->name : "",
+          task ? "': " : "", kernel->title, problem);
+  exit(1);
+}
+
+/* With no glue linked in, its variants give way to the C body. */
+static void turn_to_body(pragmacc_foreign_kernel *kernel, pragmacc_turn *turn) {
+  pragmacc_end_pick(&turn->pick, 0);
+  turn->site = pragmacc_site_with(&kernel->site, &kernel->site.variants->all[kernel->body]);
+  pragmacc_own_duty.task = turn->site;
+}
+
+int pragmacc_call_kernel(pragmacc_foreign_kernel *kernel, pragmacc_turn *turn, pragmacc_int threads,
+                         void *const *data, const pragmacc_int *axes, const char *types) {
+  pragmacc_site *task = pragmacc_own_duty.task;
+  int variant = 0;
+  if (threads > 0 || kernel->site.variants || kernel->site.flags || pragmacc_get_settings()->profile) {
+    pragmacc_start_turn(turn, &kernel->site, threads);
+    variant = kernel->in_glue[turn->pick.variant ? turn->pick.index : 0];
+    if (variant >= 0 && !kernel->glue) turn_to_body(kernel, turn);
+    /* A task of the same name has one row with it, which shows the variant. */
+    if (task && strcmp(task->name, kernel->site.name) == 0) {
+      turn->outer_task = turn->site;
+      turn->is_silent = 1;
+    }
+  }
+  if (variant < 0 || !kernel->glue) return 0;
+  call_glue(kernel, variant, task, data, axes, types);
+  return 1;
+}
