@@ -41,9 +41,11 @@ PRAGMACC_INLINE pragmacc_int pragmacc_remainder(pragmacc_int a, pragmacc_int b) 
 enum {
   PRAGMACC_HOST_READS,
   PRAGMACC_HOST_WRITES,
-  PRAGMACC_HOST_CALLS, /* code that may touch all but what is resident */
-  PRAGMACC_GROUP_ENDS, /* the same, and temporaries are of no more use */
-  PRAGMACC_HOST_RUNS   /* an annotated loop that may touch anything */
+  PRAGMACC_HOST_CALLS,        /* code that may touch all but what is resident */
+  PRAGMACC_GROUP_ENDS,        /* the same, and temporaries are of no more use */
+  PRAGMACC_TEMPORARIES_START, /* of a scope inside a group */
+  PRAGMACC_TEMPORARIES_END,
+  PRAGMACC_HOST_RUNS /* an annotated loop that may touch anything */
 };
 
 typedef void pragmacc_fetcher(pragmacc_int address, pragmacc_int bytes, int need);
@@ -424,6 +426,18 @@ PRAGMACC_INLINE void pragmacc_end_step(pragmacc_queue *queue) {
 PRAGMACC_INLINE void pragmacc_close(pragmacc_queue *queue) {
   if (queue->backlog) pragmacc_close_backlog(queue);
   pragmacc_need(PRAGMACC_GROUP_ENDS);
+}
+
+/* Around a scope with temporaries that lies inside a group. Its loops wait only with each other. */
+PRAGMACC_INLINE void pragmacc_start_temporaries(pragmacc_queue *queue) {
+  pragmacc_pause(queue);
+  pragmacc_need(PRAGMACC_TEMPORARIES_START);
+}
+
+PRAGMACC_INLINE void pragmacc_end_temporaries(pragmacc_queue *queue) {
+  if (queue->backlog) pragmacc_close_backlog(queue);
+  queue->backlog = 0;
+  pragmacc_need(PRAGMACC_TEMPORARIES_END);
 }
 
 /* Errands: launches that may run on a GPU or on other ranks. */

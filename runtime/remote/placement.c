@@ -63,7 +63,7 @@ static void retire_unless(const pragmacc_set *kept) {
 void pragmacc_release(int keeps_resident) {
   pragmacc_set nothing = {0, 0, 0};
   keeps_resident &= suspensions == 0;
-  pragmacc_end_temporaries(0);
+  pragmacc_settle_temporaries(0);
   retire_unless(keeps_resident ? &resident : &nothing);
   if (keeps_resident && resident.count > 0) return;
   __atomic_store_n(&pragmacc_away, NULL, __ATOMIC_RELEASE);
@@ -72,13 +72,13 @@ void pragmacc_release(int keeps_resident) {
 static void serve(pragmacc_int low, pragmacc_int bytes, int need) {
   if (pragmacc_is_running()) return;
   pragmacc_lock_placement();
-  if (need == PRAGMACC_GROUP_ENDS && tenant == (unsigned long)pthread_self()) {
-    start_moving(PRAGMACC_EVERYTHING);
-    pragmacc_end_temporaries(1);
-  }
+  if (need == PRAGMACC_TEMPORARIES_START) pragmacc_settle_temporaries(0);
+  if ((need == PRAGMACC_GROUP_ENDS || need == PRAGMACC_TEMPORARIES_END) &&
+      tenant == (unsigned long)pthread_self())
+    pragmacc_settle_temporaries(1);
   if (need == PRAGMACC_HOST_READS || need == PRAGMACC_HOST_WRITES)
     pragmacc_fetch(pragmacc_between(low, low + bytes), need == PRAGMACC_HOST_WRITES);
-  else
+  else if (need != PRAGMACC_TEMPORARIES_START && need != PRAGMACC_TEMPORARIES_END)
     pragmacc_release(need != PRAGMACC_HOST_RUNS);
   pragmacc_unlock_placement();
 }

@@ -124,7 +124,7 @@ void pragmacc_send_home(int from, const pragmacc_set *bytes);
 void pragmacc_land(void);
 void pragmacc_forget_writes(pragmacc_range range);
 /* The elements of temporaries that were written are of no more use, if `is_over`. */
-void pragmacc_end_temporaries(int is_over);
+void pragmacc_settle_temporaries(int is_over);
 
 /* placement.c */
 void pragmacc_lock_placement(void);

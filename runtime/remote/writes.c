@@ -200,11 +200,14 @@ void pragmacc_forget_writes(pragmacc_range range) {
   }
 }
 
-void pragmacc_end_temporaries(int is_over) {
+/* They stay current where they are, but none of their bytes will be stored at home. */
+void pragmacc_settle_temporaries(int is_over) {
+  known_write *write;
   if (is_over && temporary.count > 0) {
-    forget_known(pragmacc_set_hull(&temporary));
+    pragmacc_current_carrier()->catch_up(PRAGMACC_EVERYTHING);
     pragmacc_remove_set(&sure, &temporary);
-    pragmacc_disown(&temporary);
   }
+  for (write = known; write < known + REMEMBERED; write++)
+    if (write->times && pragmacc_set_meets(&temporary, pragmacc_hull(&write->footprint))) write->times = 0;
   temporary.count = 0;
 }

@@ -91,10 +91,14 @@ static const char *temporary_state(const Group *group, const char *name) {
 }
 
 static void explain_temporaries(const Pattern *pattern, Explanation *out) {
-  FOR_EACH(fused, pattern->group->fused)
+  FOR_EACH(fused, pattern->group->fused) {
+    const char *what = stands_for_region(fused) ? "levels" : fused->fuses.count > 1 ? "stages" : "nests";
     explain_item(out, "merges",
-                 format(out->arena, "%s into one loop%s", fused->fuses.count > 1 ? "stages" : "nests",
-                        place(out->arena, fused->fuses.items[0]->site->at)));
+                 format(out->arena, "%s into one loop%s%s", what,
+                        place(out->arena, fused->fuses.items[0]->site->at),
+                        fused->is_only_remote ? ", except on the host" : ""));
+    FOR_EACH(finding, fused->findings) explain_item(out, finding.label, finding.text);
+  }
   FOR_EACH(section, pattern->directive->temporaries)
     explain_item(out, "temporary",
                  format(out->arena, "%s, %s", section.path, temporary_state(pattern->group, section.path)));

@@ -35,12 +35,16 @@ typedef struct Group {
   Node *body; /* NULL if the statements stay as they are; `waits` then says why */
   bool is_time_loop;
   Patterns stages;
-  Patterns fused; /* each stands for one or more neighbours among them */
+  Patterns fused;  /* each stands for one or more neighbours among them */
+  Patterns scopes; /* groups with temporaries inside it, whose fused stages it launches too */
   VEC(Launch) launches;
   VEC(Clone *) clones;
   VEC(Postponed *) postponed;
   VEC(Wait) waits;
 } Group;
+
+/* Whether a fused stage runs a whole vertical region, not neighbouring stages. */
+static inline bool stands_for_region(const Pattern *fused) { return fused->site != LAST(fused->fuses)->site; }
 
 /* How the group's code passes a stage's variable. Both may hold. */
 bool capture_passes_value(const Capture *capture);

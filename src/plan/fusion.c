@@ -133,6 +133,8 @@ static void try_fusion(Grouper *grouper, Pattern *group, Patterns run, Strings t
 
 static void fuse_in(Grouper *grouper, Pattern *group, Node *node, Strings temporaries) {
   Patterns run = {0};
+  FOR_EACH(scope, group->group->scopes)
+    if (KID(scope->site, 0) == node) return;
   for (int i = 0; i <= node->kids.count; i++) {
     Node *kid = i < node->kids.count ? KID(node, i) : NULL;
     Pattern *stage = table_find_pointer(&grouper->stages, kid);
@@ -149,4 +151,6 @@ static void fuse_in(Grouper *grouper, Pattern *group, Node *node, Strings tempor
 void fuse_stages(Grouper *grouper, Pattern *group, Strings temporaries) {
   if (temporaries.count > 0 || unit_has_remote_target(grouper->unit))
     fuse_in(grouper, group, group->site, temporaries);
+  if (unit_has_remote_target(grouper->unit))
+    FOR_EACH(clone, group->group->clones) fuse_in(grouper, group, clone->function->body, temporaries);
 }

@@ -164,6 +164,30 @@ static Node *glue_outermost(Glue *glue, Node *node) {
   return copy;
 }
 
+/* Matches `a[i] = f(...)` where f holds stages, and can change nothing that leads to the element. */
+static bool stores_call(const Glue *glue, Node *statement) {
+  if (statement->kind != NODE_ASSIGN || statement->op != OP_NONE || glue->in_expression ||
+      !type_is_scalar(statement->type) || node_without_casts(KID(statement, 1))->kind != NODE_CALL ||
+      count_stages(glue->grouper, KID(statement, 1)) == 0)
+    return false;
+  Nodes all = nodes_under(glue->arena, KID(statement, 0));
+  FOR_EACH(node, all)
+    if (node_index > 0 &&
+        (node->kind == NODE_CALL || node_target(node) ||
+         (node->kind <= NODE_MEMBER && node->kind >= NODE_INDEX && type_is_scalar(node->type)) ||
+         (node->var && type_is_scalar(node->type) && is_in_memory(glue, node->var))))
+      return false;
+  return true;
+}
+
+/* The store then comes after the call, whose loops may queue. */
+static Node *glue_stored_call(Glue *glue, Node *statement) {
+  Arena *arena = glue->arena;
+  Var *result = var_new(arena, "result", statement->type);
+  return NODE(arena, NODE_BLOCK, NULL, node_declare(arena, result, glue_outermost(glue, KID(statement, 1))),
+              glue_value(glue, node_assign(arena, OP_NONE, KID(statement, 0), node_var(arena, result))));
+}
+
 static bool needs_value_at_launch(const Pattern *stage, const Capture *capture) {
   FOR_EACH(reduction, stage->reductions) {
     if (reduction->value.target->var == capture->var) return false;
@@ -254,7 +278,7 @@ static Node *glue_declaration(Glue *glue, Node *declaration) {
 static void try_fused_first(Glue *glue, const Node *block, Node *copy) {
   FOR_EACH(fused, glue->group->fused) {
     int first = INDEX_OF(block->kids, fused->fuses.items[0]->site);
-    if (first < 0 || fused->site != LAST(fused->fuses)->site) continue;
+    if (first < 0 || stands_for_region(fused)) continue;
     Node *separate = node_new(glue->arena, NODE_BLOCK, NULL, &KID(copy, first), fused->fuses.count);
     KID(copy, first) = glue_launch(glue, fused, separate);
     for (int i = 1; i < fused->fuses.count; i++)
@@ -299,7 +323,8 @@ static bool is_plain_loop(Grouper *grouper, const Node *node) {
 
 static Pattern *stage_at(Grouper *grouper, Node *statement, const Function *owner) {
   Pattern *stage = table_find_pointer(&grouper->stages, statement);
-  if (stage || (statement->kind == NODE_LOOP && !is_plain_loop(grouper, statement))) return stage;
+  if (stage || count_stages(grouper, statement) > 0 || (statement->kind == NODE_LOOP && runs_once(statement)))
+    return stage;
   return unannotated_stage(grouper, statement, owner);
 }
 
@@ -339,7 +364,8 @@ static Node *glue_by_kind(Glue *glue, Node *statement) {
   case NODE_BREAK:
   case NODE_CONTINUE:
   case NODE_RETURN: return glue_jump(glue, statement);
-  default: return glue_outermost(glue, statement);
+  default:
+    return stores_call(glue, statement) ? glue_stored_call(glue, statement) : glue_outermost(glue, statement);
   }
 }
 
@@ -353,8 +379,12 @@ static Node *glue_statement(Glue *glue, Node *statement) {
   Node *code = glue_by_kind(glue, statement);
   glue->in_pattern -= is_annotated;
   FOR_EACH(columns, glue->group->fused)
-    if (columns->site == statement && statement != LAST(columns->fuses)->site && !glue->in_expression)
+    if (columns->site == statement && stands_for_region(columns) && !glue->in_expression)
       code = NODE(glue->arena, NODE_BLOCK, NULL, glue_launch(glue, columns, code));
+  FOR_EACH(scope, glue->group->scopes)
+    if (KID(scope->site, 0) == statement)
+      code = NODE(glue->arena, NODE_BLOCK, NULL, queue_call(glue, &type_void, "pragmacc_start_temporaries"),
+                  code, queue_call(glue, &type_void, "pragmacc_end_temporaries"));
   return code;
 }
 

@@ -15,6 +15,9 @@ typedef struct {
   Table holders;     /* by function: whether it reaches a stage */
 } Grouper;
 
+/* groups.c */
+bool can_be_group(Grouper *grouper, Node *statement, const Function *owner);
+
 /* obstacles.c */
 /* The annotated loops in it, a call that reaches some counted as one. */
 int count_stages(Grouper *grouper, const Node *node);

@@ -44,6 +44,10 @@ static bool has_own_text(const Node *statement) {
          begin.file->text[begin.offset - 1] != ';' && begin.file->text[begin.offset - 1] != '}';
 }
 
+bool can_be_group(Grouper *grouper, Node *statement, const Function *owner) {
+  return has_own_text(statement) && !why_not_grouped(grouper, statement, owner).reason;
+}
+
 static void take_clauses(Directive *merged, const Directive *directive) {
   if (!directive) return;
   if (!merged->threads) merged->threads = directive->threads;
@@ -143,6 +147,8 @@ static void mark_stages(Grouper *grouper, Pattern *pattern) {
   }
   FOR_EACH(clone, pattern->group->clones) PUSH_UNIQUE(arena, pattern->inlined, clone->function);
   pattern->name = pattern->directive->name ? pattern->directive->name : join(arena, names, "+");
+  FOR_EACH(scope, pattern->group->scopes)
+    FOR_EACH(fused, scope->group->fused) PUSH_UNIQUE(arena, pattern->group->fused, fused);
   fuse_stages(grouper, pattern, temporaries);
   find_columns(grouper, pattern, temporaries);
 }
@@ -176,11 +182,40 @@ static void write_group(Grouper *grouper, Pattern *pattern) {
   pattern->plan.body = pattern->group->body;
 }
 
+static bool has_temporaries(const Node *statement) {
+  return directive_above(statement) && directive_above(statement)->temporaries.count > 0;
+}
+
+static Pattern *group_of(const Grouper *grouper, const Node *statement) {
+  FOR_EACH(pattern, grouper->groups)
+    if (pattern->site->kids.count == 1 && KID(pattern->site, 0) == statement) return pattern;
+  return NULL;
+}
+
+static bool try_alone(Grouper *grouper, Node *statement, Function *owner, const Directive *enclosing);
+
+/* The scopes with temporaries below `root`, also in callees. Each is a group of its own first. */
+static void add_scopes(Grouper *grouper, Node *node, const Node *root, Function *owner, Patterns *scopes) {
+  if (!node || !unit_has_remote_target(grouper->unit)) return;
+  if (node != root && has_temporaries(node)) {
+    if (try_alone(grouper, node, owner, NULL) && group_of(grouper, node))
+      PUSH_UNIQUE(grouper->arena, *scopes, group_of(grouper, node));
+    return;
+  }
+  Function *callee = node->kind == NODE_CALL ? cloneable_callee(grouper, node) : NULL;
+  if (callee && count_stages(grouper, node) > 0) add_scopes(grouper, callee->body, NULL, callee, scopes);
+  FOR_EACH(kid, node->kids) add_scopes(grouper, kid, root, owner, scopes);
+}
+
 /* Returns whether the statements became a group. If they did not, `obstacle` or the group says why. */
 static bool add_group(Grouper *grouper, Nodes statements, Function *owner, const Directive *enclosing,
                       Wait obstacle) {
+  Patterns scopes = {0};
+  FOR_EACH(statement, statements)
+    if (!obstacle.reason) add_scopes(grouper, statement, statement, owner, &scopes);
   Pattern *pattern = group_new(grouper, statements, owner, enclosing);
   bool agree = true;
+  pattern->group->scopes = scopes;
   collect_directives(grouper, pattern->site, (Directive *)pattern->directive, &(Table){0}, &agree);
   if (!obstacle.reason && !agree)
     obstacle = (Wait){pattern->site->begin, "loops that ask for different threads"};
@@ -209,13 +244,10 @@ static void add_region(Grouper *grouper, Pattern *region) {
   pattern->name = region->name;
 }
 
-static bool has_temporaries(const Node *statement) {
-  return directive_above(statement) && directive_above(statement)->temporaries.count > 0;
-}
-
 static bool try_alone(Grouper *grouper, Node *statement, Function *owner, const Directive *enclosing) {
   bool is_stage = table_find_pointer(&grouper->stages, statement);
   if (directive_above(statement) && directive_above(statement)->extends) return true;
+  if (group_of(grouper, statement)) return group_of(grouper, statement)->group->body != NULL;
   if (!has_own_text(statement) ||
       !(has_temporaries(statement) || (statement->kind == NODE_LOOP && !is_stage)))
     return false;
@@ -302,7 +334,7 @@ Patterns plan_groups(Unit *unit, Patterns patterns, Analyser analyser) {
     FOR_EACH(stage, pattern->group->stages)
       if (!stage->name) PUSH_UNIQUE(unit->arena, result, stage);
   FOR_EACH(pattern, grouper.groups)
-    FOR_EACH(fused, pattern->group->fused) PUSH(unit->arena, result, fused);
+    FOR_EACH(fused, pattern->group->fused) PUSH_UNIQUE(unit->arena, result, fused);
   FOR_EACH(pattern, grouper.groups) PUSH(unit->arena, result, pattern);
   return result;
 }

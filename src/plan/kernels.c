@@ -240,6 +240,8 @@ void plan_kernels(Pattern *pattern) {
                nothing);
   } else {
     Parts parts = split_into_parts(pattern);
+    Loops nest = perfect_nest(pattern);
+    if (parts.count == 1 && nest.count > parts.items[0]->loops.count) parts.items[0]->loops = nest;
     FOR_EACH(part, parts) {
       skip_ordered_loop(pattern, &part->loops, part->excluded);
       add_kernel(pattern, KERNEL_POINTS, part->loops, part->excluded);

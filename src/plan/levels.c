@@ -104,11 +104,17 @@ static void try_columns(Grouper *grouper, Pattern *group, const Pattern *region,
   if (columns->remote->on_gpu || columns->remote->on_ranks) PUSH(arena, group->group->fused, columns);
 }
 
+static bool has_stand_in(const Group *group, const Pattern *region) {
+  FOR_EACH(fused, group->fused)
+    if (fused->site == region->site) return true;
+  return false;
+}
+
 void find_columns(Grouper *grouper, Pattern *group, Strings temporaries) {
   if (!unit_has_remote_target(grouper->unit) || grouper->unit->options.verify) return;
   FOR_EACH(region, grouper->patterns)
     if (region->directive->kind == DIRECTIVE_VERTICAL_REGION && region->nests.count > 0 &&
         region->site->kind == NODE_LOOP && CONTAINS(group->group->stages, region->nests.items[0]) &&
-        has_columns(grouper->arena, region))
+        !has_stand_in(group->group, region) && has_columns(grouper->arena, region))
       try_columns(grouper, group, region, temporaries);
 }

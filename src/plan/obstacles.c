@@ -210,6 +210,14 @@ static const Node *find_crossing_jump(Nodes all) {
   return NULL;
 }
 
+/* Where data may be elsewhere, a time loop around such a scope must be a group too, or they would come home
+ * after each step. */
+static bool can_lie_in_group(Grouper *grouper, Node *inner, const Function *owner, const Node *scope) {
+  const Directive *outer = scope ? directive_above(scope) : NULL;
+  return unit_has_remote_target(grouper->unit) && !(outer && outer->temporaries.count > 0) &&
+         !directive_above(inner)->extends && can_be_group(grouper, inner, owner);
+}
+
 /* `scope` is the statement before which clauses are evaluated, or NULL in a clone. */
 static Wait obstacle_under(Grouper *grouper, Node *root, const Function *owner, const Node *scope) {
   Nodes all = nodes_under(grouper->arena, root);
@@ -219,7 +227,8 @@ static Wait obstacle_under(Grouper *grouper, Node *root, const Function *owner, 
     const char *reason = node_obstacle(grouper->arena, node);
     if (!reason && node != scope && directive_of_kind(node, DIRECTIVE_TASK)) reason = "casper task";
     if (!reason && directive) reason = clause_obstacle(grouper, directive, scope);
-    if (!reason && directive && directive->temporaries.count > 0 && node != scope)
+    if (!reason && directive && directive->temporaries.count > 0 && node != scope &&
+        !can_lie_in_group(grouper, node, owner, scope))
       reason = "a scope with temporaries, which is a group of its own";
     if (reason) return (Wait){node->at, reason};
   }
