@@ -94,6 +94,10 @@ static Subject *subject_new(const Tuner *tuner, ProfileRow row) {
       subject->defaults = candidate;
     if (section->id == row.variant) subject->best = candidate;
   }
+  /* A kernel's C body is a variant with no section. */
+  if (subject->is_foreign && !subject->best)
+    PUSH(arena, subject->all, subject->best = NEW(arena, Candidate, row.variant, .is_in_file = true));
+  if (subject->is_foreign && !subject->defaults) subject->defaults = subject->best;
   if (!subject->defaults) subject->defaults = add_candidate(arena, subject, (IniSettings){0});
   if (!subject->best) subject->best = subject->defaults;
   PUSH(arena, subject->best->times, row.seconds);
