@@ -2,7 +2,7 @@
  *
  * The declaration of an array `A` stays in the text, and declares a pointer to it instead. Beside it stand
  * its record, and a variable for each extent up to the last deferred one. `A` is then a macro for its view.
- */
+ * Names that are made from an array's have two underscores before it, which none of the runtime's has. */
 #ifndef PRAGMACC_DEFERRED_H
 #define PRAGMACC_DEFERRED_H
 
@@ -46,12 +46,12 @@ void pragmacc_end_deferred(void *array);
 /* The macros from here on are expanded among the user's, so they hold no plain names. These are declarations,
  * which C89 allows where the array's own stands. */
 #define PRAGMACC_START(name, is_automatic, line, ...)                                                        \
-  pragmacc_start_deferred(pragmacc_record_##name, is_automatic, __FILE__, line, #name, &name, name##_size,   \
+  pragmacc_start_deferred(pragmacc_record__##name, is_automatic, __FILE__, line, #name, &name, name##_size,  \
                           pragmacc_max(__alignof__(name), __alignof__(*name)), __VA_ARGS__)
 #define PRAGMACC_START_HERE(name, ...)                                                                       \
-  int pragmacc_started_##name __attribute__((__unused__)) = PRAGMACC_START(name, __VA_ARGS__);
+  int pragmacc_started__##name __attribute__((__unused__)) = PRAGMACC_START(name, __VA_ARGS__);
 #define PRAGMACC_START_AT_LOAD(name, ...)                                                                    \
-  static __attribute__((__constructor__(101))) void pragmacc_start_array_##name(void) {                      \
+  static __attribute__((__constructor__(101))) void pragmacc_start__##name(void) {                           \
     PRAGMACC_START(name, __VA_ARGS__);                                                                       \
   }
 #define PRAGMACC_OWNER(record)                                                                               \
@@ -104,7 +104,7 @@ PRAGMACC_INLINE long pragmacc_fit_value(const pragmacc_fit *fit) { return fit->v
 #define PRAGMACC_JOIN(a, b) PRAGMACC_JOIN_NOW(a, b)
 #define PRAGMACC_JOIN_NOW(a, b) a##b
 
-#define PRAGMACC_RECORD_OF(array) PRAGMACC_JOIN(pragmacc_record_, PRAGMACC_NAME_OF(array))
+#define PRAGMACC_RECORD_OF(array) PRAGMACC_JOIN(pragmacc_record__, PRAGMACC_NAME_OF(array))
 #define PRAGMACC_SIX(a, b, c, d, e, f, ...) (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f)
 #define PRAGMACC_RESIZE_ARGUMENTS(array, ...)                                                                \
   PRAGMACC_RECORD_OF(array), __FILE__, __LINE__, PRAGMACC_SIX(__VA_ARGS__, 0, 0, 0, 0, 0, 0)

@@ -76,7 +76,7 @@ static const char *start_of(const Inserter *inserter, const DeferredArray *array
 }
 
 static const char *owner_name(Arena *arena, const DeferredArray *array) {
-  return format(arena, "pragmacc_owner_%d_%s", physical_line(array->at), array->name);
+  return format(arena, "pragmacc_owner__%d_%s", physical_line(array->at), array->name);
 }
 
 static bool has_variable_length(const DeferredArray *array) {
@@ -100,7 +100,7 @@ static const char *companions_of(Arena *arena, const DeferredArray *array) {
   else
     text_line(&text, "%spragmacc_deferred %s[1];", storage, record);
   if (has_variable_length(array))
-    text_line(&text, "int pragmacc_early_%s __attribute__((__unused__)) = !(%s = (void *)%s);", array->name,
+    text_line(&text, "int pragmacc_early__%s __attribute__((__unused__)) = !(%s = (void *)%s);", array->name,
               array->name, record);
   for (int d = 0; d < array->levels; d++)
     text_line(&text, "%slong %s;", storage, deferred_extent_name(arena, array, d));

@@ -13,7 +13,7 @@ const char *deferred_extent_name(Arena *arena, const DeferredArray *array, int d
 }
 
 const char *deferred_record_name(Arena *arena, const DeferredArray *array) {
-  return format(arena, "pragmacc_record_%s", array->name);
+  return format(arena, "pragmacc_record__%s", array->name);
 }
 
 static Var *declared_before(const Node *node, Location at, const char *name) {
