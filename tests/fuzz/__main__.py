@@ -10,6 +10,7 @@ from tests.fuzz.judge import Setup, Verdict, judge
 from tests.fuzz.kinds import KINDS
 from tests.fuzz.report import fast_path_summary, outcome_counts
 from tests.support.paths import BUILD, PRAGMACC
+from tests.support.remote import TARGET_VARIABLES
 
 PROGRESS_EVERY = 250
 
@@ -22,6 +23,12 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--count", type=int, default=5000, help="how many programs (default: %(default)s)")
     parser.add_argument(
         "--kind", choices=KINDS, default="loops", help="single loops, or time loops and pipelines"
+    )
+    parser.add_argument(
+        "--target",
+        choices=TARGET_VARIABLES,
+        default="cpu",
+        help="cuda is the stand-in; only cpu is also rewritten",
     )
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="how many at a time")
     parser.add_argument("--show", action="store_true", help="print the seed's program and its runs, and stop")
@@ -60,7 +67,9 @@ def main() -> int:
         show(options.seed, options.kind)
         return 0
     pragmacc = None if options.self_check else PRAGMACC
-    setup = Setup(pragmacc, BUILD / "fuzz" / options.kind, options.kind, rewrites=not options.no_rewrite)
+    folder = BUILD / "fuzz" / f"{options.kind}-{options.target}"
+    rewrites = options.target == "cpu" and not options.no_rewrite
+    setup = Setup(pragmacc, folder, options.kind, rewrites, options.target)
     setup.prepare()
     verdicts = judge_all(range(options.seed, options.seed + options.count), setup, options.jobs)
     print(*outcome_counts(verdicts), sep="\n")

@@ -10,9 +10,11 @@ from tests.fuzz.generator.dice import Dice
 from tests.fuzz.generator.program import Run
 from tests.fuzz.generator.scope import Truth
 from tests.fuzz.kinds import KINDS
+from tests.fuzz.machines import draw_machine
 from tests.fuzz.macros import other_definitions, with_defaults
 from tests.support.commands import SAME_BITS, SANITIZE, Command, Finished, attempt, run
 from tests.support.outputs import ProfileRow, diagnostics, internal_fault, take_profile
+from tests.support.remote import TARGET_VARIABLES
 
 HERE = Path(__file__).parent
 LIMIT_S = 120
@@ -24,6 +26,7 @@ class Setup:
     folder: Path  # holds the compiled harness, and receives the failures
     kind: str = "loops"
     rewrites: bool = True
+    target: str = "cpu"
 
     def prepare(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -35,13 +38,15 @@ class Verdict:
     seed: int
     truth: Truth
     kind: str
+    target: str
     outcome: str = ""  # refused, kept, fell back or fast; or the kind of failure
     reason: str = ""
     failed: bool = False
     used_threads: bool = False
 
     def failure_line(self) -> str:
-        return f"./dev fuzz --seed {self.seed} --count 1 --kind {self.kind}  # {self.outcome}: {self.reason}"
+        options = f"--seed {self.seed} --count 1 --kind {self.kind} --target {self.target}"
+        return f"./dev fuzz {options}  # {self.outcome}: {self.reason}"
 
 
 class Failure(Exception):
@@ -52,7 +57,7 @@ class Failure(Exception):
 class Trial:
     def __init__(self, seed: int, setup: Setup, folder: Path) -> None:
         self.setup, self.folder, self.program = setup, folder, KINDS[setup.kind](seed)
-        self.verdict = Verdict(seed, self.program.truth, setup.kind)
+        self.verdict = Verdict(seed, self.program.truth, setup.kind, setup.target)
         self.commands: list[str] = []
         self.dice = Dice(-seed - 1_000_003)  # not the sequence that made the program
         self.cc = self.dice.weighted({"gcc": 9, "clang-19": 1})
@@ -65,6 +70,7 @@ class Trial:
 
     def call(self, command: Command, **env: str) -> Finished:
         # The programs leave their arrays to the end of the process.
+        env |= TARGET_VARIABLES[self.setup.target]
         finished = attempt(command, self.folder, {**env, "LSAN_OPTIONS": "detect_leaks=0"}, LIMIT_S)
         self.commands.append(finished.line)
         return finished
@@ -93,7 +99,8 @@ class Trial:
         self.verdict.outcome = "well defined"
 
     def translate(self, pragmacc: Path) -> Finished:
-        built = self.compile(pragmacc, self.flags, "fast", PRAGMACC_CC=self.cc)
+        target = [] if self.setup.target == "cpu" else [f"--pragmacc-target={self.setup.target}"]
+        built = self.compile(pragmacc, [*self.flags, *target], "fast", PRAGMACC_CC=self.cc)
         errors = [each for each in diagnostics(built.stderr) if each.severity == "error"]
         if internal_fault(built.stderr) or built.status not in (0, 1) or bool(built.status) != bool(errors):
             raise Failure("crash", f"{internal_fault(built.stderr) or f'exit {built.status}'}\n{built}")
@@ -108,9 +115,16 @@ class Trial:
             "PRAGMACC_PROFILE": "profile.csv",
         }
         want = self.plain_output("plain", scenario)
-        got = self.call(["./fast", *scenario.arguments], **env, **({"PRAGMACC_FORCE": "1"} if force else {}))
+        machine = draw_machine(self.setup.target, self.dice, is_hostile=scenario is not self.program.ordinary)
+        env |= machine.variables | ({"PRAGMACC_FORCE": "1"} if force else {})
+        got = self.call([*machine.launcher, "./fast", *scenario.arguments], **env)
+        if machine.excuses(got):
+            return []
         if got.status != 0:
-            raise Failure("crash", f"the program ended with {got.status} ({scenario.label})\n{got}")
+            complaint = "".join(re.findall(r"^CUDA stand-in(: [^:(]*)", got.stderr, re.MULTILINE))
+            raise Failure(
+                "crash", f"the program ended with {got.status}{complaint} ({scenario.label})\n{got}"
+            )
         if got.stdout != want:
             self.blame(scenario, got, want)
         return take_profile(self.folder / "profile.csv")
@@ -135,7 +149,7 @@ class Trial:
         self.compare(self.program.ordinary, self.dice.randint(1, 4), force=False)
         for scenario in self.program.hostile:
             self.compare(scenario, self.dice.randint(1, 7), force=self.dice.chance(0.8))
-        self.verdict.outcome, self.verdict.reason = path_taken(built, profile)
+        self.verdict.outcome, self.verdict.reason = path_taken(built, profile, self.setup.target)
         self.verdict.used_threads = any(row.threads > 1 for row in profile)
         if self.setup.rewrites:
             self.check_rewriting(pragmacc)
@@ -190,13 +204,15 @@ class Trial:
         shutil.copytree(self.folder, self.setup.folder / f"seed-{verdict.seed}", dirs_exist_ok=True)
 
 
-def path_taken(built: Finished, profile: list[ProfileRow]) -> tuple[str, str]:
+def path_taken(built: Finished, profile: list[ProfileRow], target: str) -> tuple[str, str]:
     """The outcome on ordinary data, and the reason with its names blanked so that like ones add up."""
     if warnings := [each.text for each in diagnostics(built.stderr) if each.is_pragmacc_warning]:
         return "kept", re.sub(r"'[^']*'", "'…'", warnings[0])
     if any(row.fallbacks for row in profile):
         return "fell back", "a guard failed on ordinary data"
-    return ("fast", "") if profile else ("fell back", "the profile has no row")
+    if not any(row.target == target for row in profile):
+        return "fell back", f"the profile has no row for {target}"
+    return "fast", ""
 
 
 def judge(seed: int, setup: Setup) -> Verdict:

@@ -38,6 +38,14 @@ def test_programs_keep_their_results(kind: str, number: int, tmp_path: Path) -> 
     assert fast_share(verdicts) > 0.5, "\n".join(fast_path_summary(verdicts))
 
 
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("target", "count"), [("cuda", 4), ("mpi", 3)])
+def test_other_targets_keep_the_results(kind: str, target: str, count: int, tmp_path: Path) -> None:
+    verdicts = judge_seeds(range(204, 204 + count), Setup(PRAGMACC, tmp_path, kind, False, target))
+    assert failures(verdicts) == []
+    assert fast_share(verdicts) > 0, "\n".join(fast_path_summary(verdicts))
+
+
 @pytest.mark.share(8)
 @pytest.mark.parametrize(
     ("kind", "seed"), [(kind, seed) for kind in KINDS for seed in range(101, 101 + 4 * BATCHES[kind])]

@@ -16,13 +16,14 @@ cflags: FLAGS      more compiler flags
 with: FILES        more sources, from the folder that is named after the case
 env: A=B ...       variables for the compiler and the program
 skip: MODE         repeated, a mode that the case does not apply to
-targets: NAMES     the targets beside cpu that the loops suit; no mode here checks it
+targets: NAMES     of cuda and mpi, those on which it must really run; on the others it need only be right
 
 NAME.stderr beside NAME.c holds the compiler's whole standard error, carets and fix-its included.
 """
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 OUTCOMES = {"fast", "fallback", "same", "kept", "error", "abort"}
@@ -78,7 +79,20 @@ class Case:
         path = self.path.with_suffix(".stderr")
         return path.read_bytes().decode("latin-1") if path.exists() else None
 
+    def must_run_on(self, target: str) -> bool:
+        return self.expect == "fast" and (target == "cpu" or target in self.words("targets"))
+
+    def copy_to(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copy(self.path, folder)
+        if (parts := self.path.with_suffix("")).is_dir():
+            shutil.copytree(parts, folder / parts.name)
+
     def check_keys(self) -> None:
         """A misspelt key would silently check nothing."""
         assert {key for key, _ in self.pairs} <= KEYS
         assert self.expect in OUTCOMES
+
+
+def all_cases() -> list[Case]:
+    return [Case(path) for path in sorted(Path(__file__).parent.glob("*/*.c"))]

@@ -1,17 +1,17 @@
 """Builds each case with pragmacc in several modes; its plain build is the oracle. case.py has the keys."""
 
 import re
-import shutil
 import signal
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
-from tests.programs.case import Case
+from tests.programs.case import Case, all_cases
 from tests.support.commands import SAME_BITS, SANITIZE, Finished, attempt, run
 from tests.support.outputs import ProfileRow, agree, diagnostics, internal_fault, take_profile
 from tests.support.paths import PRAGMACC, ROOT, SANITIZED_BUILD
+from tests.support.remote import TARGET_VARIABLES, mpirun
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Mode:
     tool: Path = PRAGMACC
     cc: str = "gcc"
     flags: tuple[str, ...] = ()
+    target: str = "cpu"  # that the profile must show
     threaded: bool = True
     checks_messages: bool = True
     rewrites: bool = False
@@ -42,15 +43,19 @@ MODES = [
     ),
     # In place, and then built by the plain compiler.
     Mode("rewrite", flags=("-fopenmp",), checks_messages=False, rewrites=True, share=7),
+    Mode("cuda", flags=("--pragmacc-target=cuda",), target="cuda", checks_messages=False, share=5),
+    Mode("mpi", flags=("--pragmacc-target=mpi",), target="mpi", checks_messages=False, share=12),
 ]
-CASES = [Case(path) for path in sorted(Path(__file__).parent.glob("*/*.c"))]
 STRICT = "--pragmacc-strict"
 
-# The last run's profile is judged.
-THREAD_SETTINGS = [
-    {"OMP_NUM_THREADS": "2"},
-    *({"OMP_NUM_THREADS": threads, "PRAGMACC_FORCE": "1"} for threads in ("1", "2", "7", "3")),
-]
+FORCE = {"PRAGMACC_FORCE": "1"}
+
+# For each target, launchers and variables. The last run's profile is judged.
+RUNS: dict[str, list[tuple[list[str], dict[str, str]]]] = {
+    "cpu": [([], {"OMP_NUM_THREADS": "2"}), *(([], {"OMP_NUM_THREADS": count, **FORCE}) for count in "1273")],
+    "cuda": [([], {"CUDA_STANDIN_SEED": seed, **FORCE}) for seed in "01"],
+    "mpi": [(mpirun(ranks), {"OMP_NUM_THREADS": str(4 - ranks), **FORCE}) for ranks in (1, 2, 3)],
+}
 
 
 class Trial:
@@ -58,12 +63,11 @@ class Trial:
 
     def __init__(self, case: Case, mode: Mode, folder: Path) -> None:
         self.case, self.mode, self.folder = case, mode, folder
-        self.env = {"PRAGMACC_CC": mode.cc, "OMP_WAIT_POLICY": "passive", **case.env}
+        self.env = {"PRAGMACC_CC": mode.cc, "OMP_WAIT_POLICY": "passive"}
+        self.env |= TARGET_VARIABLES[mode.target] | case.env
         self.flags = ["-O2", *SAME_BITS, *case.words("cflags")]
         self.inputs = [case.path.name, *case.words("with"), "-lm", "-pthread"]
-        shutil.copy(case.path, folder)
-        if (parts := case.path.with_suffix("")).is_dir():
-            shutil.copytree(parts, folder / parts.name)
+        case.copy_to(folder)
 
     def pragmacc(self, *arguments: str) -> Finished:
         finished = attempt([self.mode.tool, *arguments], self.folder, self.env)
@@ -99,23 +103,28 @@ class Trial:
 
     def check_results(self) -> list[ProfileRow]:
         want, outputs, profile = self.plain_output(), set(), []
-        for setting in THREAD_SETTINGS if self.mode.threaded else THREAD_SETTINGS[-1:]:
+        runs = RUNS[self.mode.target]
+        for launcher, setting in runs if self.mode.threaded else runs[-1:]:
             env = {**self.env, **setting, "PRAGMACC_PROFILE": "profile.csv"}
-            got = run(["./fast"], self.folder, env).stdout
-            assert agree(got, want, self.case.tolerance), f"with {setting}:\n{got}\ninstead of\n{want}"
+            got = run([*launcher, "./fast"], self.folder, env).stdout
+            assert agree(got, want, self.case.tolerance), f"{launcher} {setting}:\n{got}\ninstead of\n{want}"
             outputs.add(got)
             profile = take_profile(self.folder / "profile.csv")
-        assert len(outputs) == 1, "the output depends on the number of threads"
+        assert len(outputs) == 1, "the output depends on the order or number of threads or ranks"
         return profile
 
     def check_profile(self, rows: list[ProfileRow]) -> None:
         if not self.mode.threaded:
             assert all(row.threads <= 1 for row in rows)
-        elif self.case.expect == "fast":
+        elif self.case.must_run_on(self.mode.target):
             assert not any(row.fallbacks for row in rows), "a loop fell back to the original"
-            assert any(row.target == "cpu" and row.threads > 1 for row in rows), "nothing ran in parallel"
+            on_target = [row for row in rows if row.target == self.mode.target]
+            assert on_target, f"nothing ran on {self.mode.target}"
+            assert self.mode.target != "cpu" or any(row.threads > 1 for row in on_target), (
+                "nothing ran in parallel"
+            )
             assert all(len(rows) <= int(most) for most in self.case.values("rows")), "loops were not fused"
-        elif self.case.expect == "fallback":
+        elif self.case.expect == "fallback" and self.mode.target == "cpu":
             assert any(row.fallbacks for row in rows), "no guard failed"
 
     def check_refusal(self, built: Finished) -> None:
@@ -153,7 +162,8 @@ class Trial:
             rest = rest.partition(text)[2]
 
     def check_accepted(self) -> Finished:
-        built = self.build("fast", *([STRICT] if self.case.expect in ("fast", "fallback") else []))
+        suits = self.mode.target in ("cpu", *self.case.words("targets"))
+        built = self.build("fast", *([STRICT] if suits and self.case.expect in ("fast", "fallback") else []))
         assert built.status == 0, str(built)
         if self.case.expect == "kept" and self.mode.threaded:
             assert any(each.is_pragmacc_warning for each in diagnostics(built.stderr)), str(built)
@@ -175,7 +185,7 @@ def applies(case: Case, mode: Mode) -> bool:
     ("case", "mode"),
     [
         pytest.param(case, mode, id=f"{case}-{mode.name}", marks=pytest.mark.share(mode.share))
-        for case in CASES
+        for case in all_cases()
         for mode in MODES
         if applies(case, mode)
     ],
