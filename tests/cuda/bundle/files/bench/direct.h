@@ -1,0 +1,31 @@
+/* The benchmark kernels as one would first write them in CUDA. Arrays are the host's, and hold the results
+ * afterwards. Each function repeats its kernel for every round, and returns the best round's seconds. */
+#ifndef DIRECT_H
+#define DIRECT_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { ROUNDS = 4 };
+
+typedef struct {
+  int nx, ny, nz, repeats;
+} Size;
+
+static inline long size_points(Size size) { return (long)size.nx * size.ny * size.nz; }
+
+const char *device_name(void);
+/* Waits for the device, and then reads a clock. */
+double device_time(void);
+
+double direct_copy(Size size);
+double direct_jacobi2d(Size size, double *a, const double *b);
+double direct_heat3d(Size size, double c0, double c1, double *u);
+double direct_hdiff(Size size, const double *in, const double *coeff, double *out);
+double direct_dot(Size size, const double *x, const double *y, double *result);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
