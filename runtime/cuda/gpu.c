@@ -167,8 +167,9 @@ static int run_on_gpu(pragmacc_errand *errand) {
 static void copies_are_done(void) {}
 static void nothing_waits(pragmacc_range range) { (void)range; }
 
-static pragmacc_carrier gpu_carrier = {PRAGMACC_ON_CUDA, estimate,     open_gpu,
-                                       OPENING_SECONDS,  run_on_gpu,   pragmacc_copy_mirrored,
-                                       copies_are_done,  nothing_waits};
-
-const pragmacc_carrier *pragmacc_cuda_carrier(void) { return &gpu_carrier; }
+const pragmacc_carrier *pragmacc_cuda_carrier(void) {
+  static const pragmacc_carrier carrier = {PRAGMACC_ON_CUDA, estimate,     open_gpu,
+                                           OPENING_SECONDS,  run_on_gpu,   pragmacc_copy_mirrored,
+                                           copies_are_done,  nothing_waits};
+  return &carrier;
+}

@@ -4,6 +4,7 @@
 #endif
 #include "network.h"
 
+#include <limits.h>
 #include <link.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -129,17 +130,18 @@ static void post(message *next) {
 /* Both ends cut the same ranges into the same messages. */
 static void transfer(int sends, int peer, int tag, const long *ranges, long count, long shift) {
   static message next;
+  const long longest = tag == PRAGMACC_ORDERS_TAG ? INT_MAX : PRAGMACC_LONGEST_MESSAGE;
   next.sends = sends;
   next.peer = peer;
   next.tag = tag;
   for (; count > 0; count--, ranges += 2) {
     long low, length;
     for (low = ranges[0]; low < ranges[1]; low += length) {
-      length = PRAGMACC_LONGEST_MESSAGE - next.bytes;
+      length = longest - next.bytes;
       if (length > ranges[1] - low) length = ranges[1] - low;
       next.starts[next.count] = low + shift;
       next.lengths[next.count++] = (int)length;
-      if ((next.bytes += length) == PRAGMACC_LONGEST_MESSAGE || next.count == MOST_BLOCKS) post(&next);
+      if ((next.bytes += length) == longest || next.count == MOST_BLOCKS) post(&next);
     }
   }
   if (next.count > 0) post(&next);

@@ -12,6 +12,7 @@ typedef PRAGMACC_LIST(pragmacc_int) order_list;
 static const pragmacc_network *mpi;
 static int own_rank, rank_count, process;
 static order_list *lists;
+static pragmacc_int bytes_in_flight;
 static pragmacc_int followed; /* words of this rank's list */
 typedef PRAGMACC_LIST(void *) list_of_sent_results;
 static list_of_sent_results sent_results;
@@ -71,6 +72,7 @@ void pragmacc_ordered_bytes(int rank, int kind, pragmacc_set *bytes) {
 static void transfer(pragmacc_order *order) {
   pragmacc_set ranges = ranges_of(order);
   pragmacc_range *range;
+  bytes_in_flight += pragmacc_set_bytes(&ranges);
   if (own_rank != PRAGMACC_HOST)
     PRAGMACC_EACH(range, ranges) {
       pragmacc_map_range(*range);
@@ -106,7 +108,9 @@ static void follow_orders(order_list *list) {
   }
   start = pragmacc_get_settings()->profile ? pragmacc_now() : 0;
   mpi->wait();
-  pragmacc_trace("transfer", "waiting for ranks", start, 0);
+  if (own_rank == PRAGMACC_HOST && bytes_in_flight > 0)
+    pragmacc_trace("transfer", "to and from other ranks", start, bytes_in_flight);
+  bytes_in_flight = 0;
   while (sent_results.count > 0) free(sent_results.items[--sent_results.count]);
   if (followed == list->count) list->count = followed = 0;
 }

@@ -161,7 +161,9 @@ static int run_on_ranks(pragmacc_errand *errand) {
   return workers;
 }
 
-static pragmacc_carrier rank_carrier = {PRAGMACC_ON_MPI,     estimate,          open_ranks, 0, run_on_ranks,
-                                        pragmacc_order_copy, pragmacc_dispatch, catch_up};
-
-const pragmacc_carrier *pragmacc_mpi_carrier(void) { return &rank_carrier; }
+const pragmacc_carrier *pragmacc_mpi_carrier(void) {
+  static const pragmacc_carrier carrier = {
+      PRAGMACC_ON_MPI,     estimate,          open_ranks, 0, run_on_ranks,
+      pragmacc_order_copy, pragmacc_dispatch, catch_up};
+  return &carrier;
+}

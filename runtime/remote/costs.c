@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-#define OPERATIONS_A_THREAD 4e9 /* all these are for one second */
+#define OPERATIONS_A_THREAD 1e10 /* all these are for one second */
 #define BYTES_A_THREAD 8e9
 #define THREADS_TO_FILL_MEMORY 8
 /* The terms from which a floating sum goes to a GPU. */

@@ -91,9 +91,9 @@ static void come_home_at_exit(void) {
 /* A thread's plain code may change bytes between the rows of another thread's loop at any time, so one thread
  * cannot trust what another has placed. */
 void pragmacc_start_placing(const pragmacc_carrier *carrier, int places, pragmacc_site *row) {
-  if (pragmacc_away && (carrier != pragmacc_current_carrier() || tenant != (unsigned long)pthread_self()))
-    pragmacc_release(0);
-  if (carrier != pragmacc_current_carrier()) pragmacc_use_carrier(carrier, places);
+  int is_other = !pragmacc_current_carrier() || carrier->target != pragmacc_current_carrier()->target;
+  if (pragmacc_away && (is_other || tenant != (unsigned long)pthread_self())) pragmacc_release(0);
+  if (is_other) pragmacc_use_carrier(carrier, places);
   tenant = (unsigned long)pthread_self();
   last_row = row;
   __atomic_store_n(&pragmacc_away, serve, __ATOMIC_RELEASE);
@@ -155,6 +155,7 @@ void pragmacc_reside(pragmacc_scope *scope, const void *address, pragmacc_int by
   pragmacc_lock_placement();
   own = open_residence(scope);
   pragmacc_add_range(&own->bytes, range);
+  if (is_temporary) pragmacc_fetch(range, 0); /* what an outer scope has written must outlive this one */
   if (is_temporary) pragmacc_add_range(&own->temporary, range);
   pragmacc_add_range(&resident, range);
   __atomic_store_n(&has_resident, 1, __ATOMIC_RELAXED);

@@ -68,6 +68,7 @@ typedef struct {
   void (*catch_up)(pragmacc_range range);
 } pragmacc_carrier;
 
+/* Functions, so that a rewritten file compiles a target's code only if it has that target. */
 const pragmacc_carrier *pragmacc_cuda_carrier(void);
 const pragmacc_carrier *pragmacc_mpi_carrier(void);
 

@@ -3,7 +3,7 @@
 
 #include "ir/walk.h"
 
-#include "runtime/cuda/kernels.h"
+enum { MOST_WINDOWS = 8 }; /* that a kernel's domain has room for */
 
 static bool is_data(const Array *array) {
   return array->kind == ARRAY_MEMORY && !array->scans && !array->is_only_guarded;
@@ -79,7 +79,7 @@ static Wait private_obstacle(const Pattern *pattern) {
       problem = "only its clause limits the section of '%s', and it writes other arrays too";
     if (problem) return (Wait){array->accesses.items[0]->node->at, format(arena, problem, array->name)};
   }
-  if (window_count(pattern) > PRAGMACC_MOST_WINDOWS)
+  if (window_count(pattern) > MOST_WINDOWS)
     return (Wait){pattern->site->at, "it has too many private arrays"};
   return (Wait){0};
 }

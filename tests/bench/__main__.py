@@ -7,13 +7,14 @@ from pathlib import Path
 
 from tests.bench.chart import Speedups, draw, this_machine
 from tests.bench.overheads import print_overheads
+from tests.bench.ranks import print_ranks
 from tests.bench.speed import KERNELS, print_kernels
 from tests.bench.timing import Timer
 from tests.bench.tuning import print_tuning
 from tests.support.commands import CommandError
 from tests.support.paths import BUILD, ROOT
 
-NAMES = [*KERNELS, "overheads"]
+NAMES = [*KERNELS, "overheads", "mpi"]
 
 
 def parse_options() -> argparse.Namespace:
@@ -54,6 +55,8 @@ def main() -> None:
             save_chart(print_kernels(timer, kernels))
         if "overheads" in options.names:
             print_overheads(timer)
+        if "mpi" in options.names:
+            print_ranks(timer)
 
 
 if __name__ == "__main__":

@@ -37,13 +37,15 @@ class Timer:
 
         return self.best({name: trial(command) for name, command in commands.items()})
 
-    def programs(self, builds: Mapping[str, Command], *arguments: str) -> dict[str, float]:
+    def programs(
+        self, builds: Mapping[str, Command], *arguments: str, launcher: Command = ()
+    ) -> dict[str, float]:
         """Builds each program and takes the `seconds X` that it reports. All must print the same."""
         outputs: list[str] = []
 
         def trial(name: str) -> Callable[[], float]:
             def once() -> float:
-                finished = run([f"./{name}", *arguments], self.folder)
+                finished = run([*launcher, f"./{name}", *arguments], self.folder)
                 outputs.append(finished.stdout)
                 seconds = re.search(r"seconds (\S+)", finished.stderr)
                 if not seconds or not agree(finished.stdout, outputs[0], ROUNDING):
