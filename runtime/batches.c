@@ -111,8 +111,8 @@ void pragmacc_run_pending(pragmacc_batch *batch) {
   if (workers > batch->workers) batch->workers = workers;
 }
 
-int pragmacc_open_batch(pragmacc_batch *batch, pragmacc_graph *graph, const void *environment,
-                        pragmacc_job *jobs, pragmacc_int threads) {
+void pragmacc_open_batch(pragmacc_batch *batch, pragmacc_graph *graph, const void *environment,
+                         pragmacc_job *jobs, pragmacc_int threads) {
   pragmacc_floating_mode mode;
   pragmacc_variant settings;
   __builtin_memset(batch, 0, __builtin_offsetof(pragmacc_batch, few_spans));
@@ -127,7 +127,6 @@ int pragmacc_open_batch(pragmacc_batch *batch, pragmacc_graph *graph, const void
   batch->spans = batch->few_spans;
   batch->span_room = PRAGMACC_FEW_SPANS;
   batch->start = pragmacc_get_settings()->profile ? pragmacc_now() : 0;
-  return 1;
 }
 
 void pragmacc_use_bytes(pragmacc_batch *batch, pragmacc_int address, pragmacc_int bytes, int use) {

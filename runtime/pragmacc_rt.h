@@ -621,9 +621,8 @@ typedef struct {
   pragmacc_span *spans, few_spans[PRAGMACC_FEW_SPANS];
 } pragmacc_batch;
 
-/* Returns 1. */
-int pragmacc_open_batch(pragmacc_batch *batch, pragmacc_graph *graph, const void *environment,
-                        pragmacc_job *jobs, pragmacc_int threads);
+void pragmacc_open_batch(pragmacc_batch *batch, pragmacc_graph *graph, const void *environment,
+                         pragmacc_job *jobs, pragmacc_int threads);
 /* These describe the next job. A need first runs the earlier jobs, if one of them writes there. */
 void pragmacc_use_bytes(pragmacc_batch *batch, pragmacc_int address, pragmacc_int bytes, int use);
 int pragmacc_use_array(pragmacc_batch *batch, const pragmacc_array *array, int use);

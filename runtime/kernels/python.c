@@ -25,7 +25,10 @@ static struct {
   void (*finish)(void);
 } link = {parameters, NULL, NULL};
 
-static const char *problem;
+__attribute__((weak)) void __lsan_enable(void),
+    __lsan_disable(void); /* NOLINT(bugprone-reserved-identifier) */
+
+static const char *problem = "its glue did not start";
 static void *library;
 
 #define API(result, name, ...) ((result(*)(__VA_ARGS__))dlsym(library, name))
@@ -59,7 +62,20 @@ static void start(void) {
   if (library && !API(int, "Py_IsInitialized", void)()) initialise();
   if (library) run_program();
   pthread_mutex_unlock(&pragmacc_python_lock);
-  if (link.finish) atexit(link.finish);
+}
+
+/* Python keeps its objects where a leak checker does not look. */
+static void watch_leaks(int is_on) {
+  if (__lsan_enable) (is_on ? __lsan_enable : __lsan_disable)();
+}
+
+/* After the program's own exit handlers, which may call kernels. */
+__attribute__((destructor)) static void finish(void) {
+  if (!link.finish) return;
+  fflush(stdout);
+  watch_leaks(0);
+  link.finish();
+  watch_leaks(1);
 }
 
 const char *check_kernel(void) { return NULL; }
@@ -70,7 +86,9 @@ const char *run_kernel(int variant, void *const *data, const axis *axes, const c
   (void)variant;
   (void)share;
   fflush(stdout);
+  watch_leaks(0);
   pthread_once(&once, start);
-  if (!link.call) return problem ? problem : "its module could not be loaded";
-  return link.call(data, axes, types);
+  const char *result = link.call ? link.call(data, axes, types) : problem;
+  watch_leaks(1);
+  return result;
 }

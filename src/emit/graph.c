@@ -185,14 +185,14 @@ static void emit_opener(Emitter *emitter, Text *declarations) {
   const Options *options = &emitter->pattern->unit->options;
   const char *graph = format(emitter->arena, "pragmacc_graph_%d", emitter->id);
   LINE(emitter, "static pragmacc_graph %s = {%s, %d, %d};", graph, site_initialiser(emitter, batch->graph),
-       batch->is_first, options->verify || batch->graph->directive->target > TARGET_SERIAL);
+       batch->is_first, options->verify || unit_has_remote_target(emitter->pattern->unit));
   emit_own_variants(emitter, batch->graph, graph, format(emitter->arena, "%s.site", graph));
   start_entry(emitter, declarations,
               format(emitter->arena,
-                     "int pragmacc_open_%d(pragmacc_batch *" BATCH
+                     "void pragmacc_open_%d(pragmacc_batch *" BATCH
                      ", const void *pcc_env, pragmacc_job *pcc_jobs, pragmacc_int pcc_threads)",
                      emitter->id));
-  LINE(emitter, "return pragmacc_open_batch(" BATCH ", &%s, pcc_env, pcc_jobs, pcc_threads);", graph);
+  LINE(emitter, "pragmacc_open_batch(" BATCH ", &%s, pcc_env, pcc_jobs, pcc_threads);", graph);
   LINE(emitter, "}");
 }
 

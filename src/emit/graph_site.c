@@ -63,6 +63,7 @@ static void emit_task(Emitter *emitter, const Task *task, int index) {
        thread_limit(emitter->pattern->batch, task));
 }
 
+/* The test is a constant, so that the statements as written add nothing to the function's stack frame. */
 const char *batch_site(Emitter *emitter) {
   const Pattern *pattern = emitter->pattern;
   const Batch *batch = pattern->batch;
@@ -76,7 +77,7 @@ const char *batch_site(Emitter *emitter) {
   text_add(&site, "%s", without_users_macros(pattern->unit, take_line(emitter, pattern->directive->at)));
   LINE(emitter,
        "if (" AS_ANALYSED
-       " && pragmacc_open_%d(&pragmacc_batch_%d, &pragmacc_env_%d, pragmacc_jobs_%d, (%s))) {",
+       " && 1) { pragmacc_open_%d(&pragmacc_batch_%d, &pragmacc_env_%d, pragmacc_jobs_%d, (%s));",
        id, id, id, id, thread_limit(batch, NULL));
   FOR_EACH(task, batch->tasks) {
     FOR_EACH(constant, task->constants)

@@ -46,6 +46,7 @@ static void expand(Reader *reader, const char *text, int depth) {
   for (int i = first; i < tokens.count; i++) {
     Token token = tokens.items[i];
     const char *body = token.kind == TOKEN_NAME ? table_find_name(&reader->unit->macros, token.text) : NULL;
+    if (token_is(token, "dace_read_size")) continue;
     if (token.kind == TOKEN_NAME && strings_contain(parameters, token.text))
       push_token(reader, (Token){TOKEN_NUMBER, "0"});
     else if (!body)
@@ -64,9 +65,12 @@ static bool accept(Reader *reader, const char *text) {
   return matches;
 }
 
+/* A deferred array is no lvalue, and a task that resizes one is ordered against all others. */
 static void load(Reader *reader, Chain chain) {
   if (!chain.type) reader->found->is_opaque = true;
-  if (!chain.type || type_is_array(chain.type) || (chain.var && chain.var->is_const)) return;
+  if (!chain.type || type_is_array(chain.type) ||
+      (chain.var && (chain.var->is_const || chain.var->is_deferred)))
+    return;
   FOR_EACH(input, reader->found->inputs)
     if (same(input.text, chain.text)) return;
   PUSH(reader->arena, reader->found->inputs, (ClauseInput){chain.text, chain.var});

@@ -1,8 +1,9 @@
-"""ThreadSanitizer watches the runtime and the generated code while tiles run."""
+"""ThreadSanitizer watches the runtime and the generated code while tiles and tasks run."""
 
 from pathlib import Path
 
 from tests.fuzz.groups.program import generate
+from tests.graphs import random_graphs
 from tests.support.commands import Finished, attempt, run
 from tests.support.paths import PRAGMACC, ROOT
 
@@ -34,10 +35,12 @@ def run_watched(source: str, arguments: list[str], folder: Path) -> list[Finishe
     return [attempt(["./watched", *arguments], folder, env | {"OMP_NUM_THREADS": count}) for count in "36"]
 
 
-def test_tiles_do_not_race(tmp_path: Path) -> None:
-    sources = [HARNESS, *sorted((ROOT / "runtime").glob("*.c"))]
+def test_tiles_and_tasks_do_not_race(tmp_path: Path) -> None:
+    sources = [HARNESS, ROOT / "tests/graphs/elsewhere.c", *sorted((ROOT / "runtime").glob("*.c"))]
     run(["clang-19", *FLAGS, "-fopenmp", "-D_GNU_SOURCE", "-c", *sources], tmp_path)
     assert any("data race" in each.stderr for each in run_watched(RACE, [], tmp_path)), "it sees no races"
     for program in map(generate, SEEDS):
         for finished in run_watched(program.source, program.ordinary.arguments, tmp_path):
             assert (finished.status, finished.stderr) == (0, ""), str(finished)
+    for finished in run_watched(random_graphs.program(0, 12), [], tmp_path):
+        assert (finished.status, finished.stderr) == (0, ""), str(finished)

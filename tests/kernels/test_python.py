@@ -32,12 +32,12 @@ def copy_sources(folder: Path) -> Path:
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    """Object by object. The program no longer has its Python file."""
+    """Object by object, with a leak checker. The program no longer has its Python file."""
     folder = tmp_path_factory.mktemp("python")
     sources = copy_sources(folder)
     for name in ("python_calls.c", "other.c"):
         run([PRAGMACC, *FLAGS, "-MD", "-c", f"{sources.name}/{name}"], folder)
-    run([PRAGMACC, "python_calls.o", "other.o", "-o", "calls"], folder)
+    run([PRAGMACC, "-fsanitize=leak", "python_calls.o", "other.o", "-o", "calls"], folder)
     shutil.rmtree(sources)
     return folder
 

@@ -292,8 +292,10 @@ static void walk_call(Scope *scope, Node *call) {
 }
 
 static void walk_access(Scope *scope, Node *lvalue, bool is_write) {
-  if (lvalue->type->is_volatile) give_reason(&scope->walk->effects.why_unknown, "it uses a volatile object");
-  use(scope, place_of(scope, lvalue), lvalue, (Touch){.is_write = is_write});
+  Place place = place_of(scope, lvalue);
+  if (lvalue->type->is_volatile && place.kind != PLACE_OWN)
+    give_reason(&scope->walk->effects.why_unknown, "it uses a volatile object");
+  use(scope, place, lvalue, (Touch){.is_write = is_write});
 }
 
 /* It may write any operand. */

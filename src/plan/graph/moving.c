@@ -108,9 +108,23 @@ static const char *pragma_obstacle(Task *task, const Pragma *pragma, Vars declar
                                                                     : "a name in this pragma's clauses";
 }
 
+/* A compound literal is an obstacle only if it may outlive the task, which takes its address. */
+static Node *without_compound_values(Arena *arena, Node *node) {
+  if (!node) return NULL;
+  Node *copy = node_detach(arena, node);
+  FOR_EACH(kid, node->kids) {
+    KID(copy, kid_index) = without_compound_values(arena, kid);
+    if (kid && kid->kind == NODE_COMPOUND && !type_is_array(kid->type) && node->kind != NODE_ADDRESS &&
+        node->kind != NODE_MEMBER)
+      KID(copy, kid_index)->kind = NODE_INITIALIZER;
+  }
+  return copy;
+}
+
 static const char *find_variables(Task *task, Location *at) {
   Unit *unit = task->pattern->unit;
-  Wait obstacle = find_printing_obstacle(&(Grouper){unit, unit->arena}, task->statement);
+  Wait obstacle = find_printing_obstacle(&(Grouper){unit, unit->arena},
+                                         without_compound_values(unit->arena, task->statement));
   *at = obstacle.at;
   if (obstacle.reason)
     return starts_with(obstacle.reason, "a jump") ? "a jump into or out of it" : obstacle.reason;
