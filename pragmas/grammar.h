@@ -32,7 +32,7 @@ typedef struct {
   const char *name;
   DirectiveKind kind;
   Placement placement;
-  const char *clauses;           /* beyond those that any pragma takes; NULL if it is not implemented */
+  const char *clauses;           /* beyond those that any pragma takes */
   bool (*parse)(Parser *parser); /* an optional argument straight after its name */
 } DirectiveSyntax;
 

@@ -128,9 +128,7 @@ static Pattern *lower(Unit *unit, Pragma *pragma) {
                                   : format(unit->arena, "%s:%d", function ? function->name : "",
                                            position_of(pragma->at).line));
   pattern->pragma = pragma;
-  if (!syntax->clauses)
-    pattern_keep(pattern, pragma->at, "it is not implemented yet");
-  else if (pragma->problem)
+  if (pragma->problem)
     pattern_keep(pattern, pragma->at, "%s", pragma->problem);
   else if (directive->kind == DIRECTIVE_FIT)
     lower_fit(pattern, pragma);

@@ -119,5 +119,5 @@ Directive *parse_directive(Diagnostics *diagnostics, const Pragma *pragma, Targe
   Directive *directive = NEW(diagnostics->arena, Directive, .at = pragma->at, .end = end, .target = target);
   Parser parser = {diagnostics, diagnostics->arena, pragma->tokens, 0, end, directive};
   *syntax = parse_title(&parser);
-  return *syntax && (!(*syntax)->clauses || parse_clauses(&parser, *syntax)) ? directive : NULL;
+  return *syntax && parse_clauses(&parser, *syntax) ? directive : NULL;
 }

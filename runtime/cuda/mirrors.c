@@ -35,7 +35,7 @@ static const char *copy_ranges(const pragmacc_set *bytes, pragmacc_int to, pragm
     pragmacc_int pitch;
     first = &bytes->items[done];
     rows = count_rows(first, bytes->items + bytes->count);
-    pitch = rows > 1 ? first[1].low - first->low : 0;
+    pitch = rows > 1 && done + 1 < bytes->count ? first[1].low - first->low : 0;
     error = pragmacc_device()->copy(first->low + to, pitch, first->low + from, pitch, pragmacc_length(*first),
                                     rows, direction);
   }

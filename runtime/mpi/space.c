@@ -17,7 +17,7 @@ pragmacc_int pragmacc_local_address(pragmacc_int address) {
 
 static void map_chunks(pragmacc_range range) {
   char *wanted = PRAGMACC_POINTER(pragmacc_local_address(range.low));
-  void *memory = mmap(wanted, (size_t)pragmacc_length(range), PROT_READ | PROT_WRITE,
+  void *memory = mmap(wanted, (size_t)(range.high - range.low), PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory != wanted)
     pragmacc_give_up("a rank cannot get memory for its slab",

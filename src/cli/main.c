@@ -45,7 +45,7 @@ static const char details[] =
     "  libs      print what another linker driver needs for objects made by pragmacc\n"
     "\n"
     "Options; on a compiler line write --pragmacc-target=T and so on:\n"
-    "  --target=T    cpu (the default) or serial\n"
+    "  --target=T    cpu (the default), cuda, mpi or serial\n"
     "  --strict      a loop that is kept as written is an error\n"
     "  --verify      the program runs both versions of each loop and stops at a difference\n"
     "  --keep=DIR    keep the generated code in DIR\n"
@@ -54,8 +54,8 @@ static const char details[] =
     "Environment:\n"
     "  PRAGMACC_CC       the real compiler, one word or more (default: cc)\n"
     "  PRAGMACC_FLAGS    options, in either spelling\n"
+    "  CUDA_HOME, MPICC  the CUDA toolkit's folder, and the MPI compiler\n"
     "\n"
-    "Not implemented yet: the targets cuda and mpi.\n"
     "--help and --version go to the real compiler.\n";
 
 static int print(const char *text) {

@@ -77,7 +77,7 @@ Span emit_placement(const Pattern *pattern, Generated *generated, Edits *edits) 
   Arena *arena = pattern->unit->arena;
   Text opening = {.arena = arena};
   int id = ++generated->count;
-  const Node *enclosed = pattern->site;
+  const Node *enclosed = pattern->placed;
   Location begin =
       pattern->placement == PLACEMENT_MOVES ? pattern->pragma->at : statement_insertion_point(enclosed);
   text_add(&opening, "%s\n", line_directive(arena, pattern->directive->at));

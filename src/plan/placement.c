@@ -125,11 +125,20 @@ static Placement placement_of(const Pattern *pattern, Patterns all) {
                                                                                      : PLACEMENT_NONE;
 }
 
+/* The user's OpenMP may need its loops perfectly nested, so nothing goes inside its outermost construct. */
+static Node *statement_to_enclose(const Pattern *pattern) {
+  FOR_EACH(pragma, pattern->unit->pragmas)
+    if (pattern->unit->has_openmp && pragma_is(pragma, "omp") && pragma->statement && pattern->site &&
+        node_contains(pragma->statement, pattern->site))
+      return pragma->statement;
+  return pattern->site;
+}
+
 static bool is_placeable(const Pattern *pattern, Placement placement) {
   const Function *function =
       pattern->pragma->function ? pattern->pragma->function : pattern->pragma->above_function;
   return function && !function->is_inline_only && unit_can_edit(pattern->unit, pattern->pragma->at.file) &&
-         (placement == PLACEMENT_MOVES ? can_stand_alone(pattern) : has_own_text(pattern->site));
+         (placement == PLACEMENT_MOVES ? can_stand_alone(pattern) : has_own_text(pattern->placed));
 }
 
 static Strings section_names(Arena *arena, Sections sections) {
@@ -148,6 +157,7 @@ static void place(Pattern *pattern, Patterns all) {
   Unit *unit = pattern->unit;
   Placement placement = placement_of(pattern, all);
   if (placement == PLACEMENT_NONE || unit->options.verify) return;
+  pattern->placed = placement == PLACEMENT_AT_HOME ? statement_to_enclose(pattern) : pattern->site;
   if (!is_placeable(pattern, placement)) {
     unit->ends_residence |= placement != PLACEMENT_RESIDES;
     if (placement != PLACEMENT_AT_HOME)

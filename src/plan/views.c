@@ -1,3 +1,4 @@
+#include "ir/remote.h"
 #include "ir/walk.h"
 #include "plan/passes.h"
 
@@ -18,7 +19,10 @@ static Var *hoisted_var(Pattern *pattern, InvariantUse use) {
  * result may differ from the library's in the last bit. */
 void hoist_invariants(Pattern *pattern) {
   FOR_EACH(use, pattern->invariant_uses) {
-    if (use.symbol->cond == &cond_false || (use.array && use.array->is_private) || use.node->kind == NODE_VAR)
+    /* Other ranks need every pointer in the environment, even one that must be probed for. */
+    bool is_needed = use.node->type->kind == TYPE_POINTER && directive_wants(pattern->directive, TARGET_MPI);
+    if ((use.symbol->cond == &cond_false && !is_needed) || (use.array && use.array->is_private) ||
+        use.node->kind == NODE_VAR)
       continue;
     /* A boundary loop reads what the sweep before it writes, so it must read it when its turn comes. */
     if (!pattern->name && use.node->kind == NODE_INDEX && type_is_floating(use.node->type)) continue;

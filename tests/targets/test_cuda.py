@@ -81,7 +81,8 @@ def test_small_loops_stay_on_the_processor(relax: Built) -> None:
 def test_a_long_time_loop_goes_and_a_short_one_stays(tmp_path: Path) -> None:
     """A large sum goes in any case, and opens the device."""
     source = tmp_path / "warm.c"
-    first = "double *w = calloc(1 << 17, 8), s = 0;\n#pragma amt reduce(+: s)\nfor (int i = 0; i < 1 << 17; i++) s += w[i];"
+    first = "double *w = calloc(1 << 17, 8), s = 0;\n#pragma amt reduce(+: s)\n"
+    first += "for (int i = 0; i < 1 << 17; i++) s += w[i];"
     source.write_text(
         RELAX.read_text().replace("unsigned long hash = 0;", f"{first}\nunsigned long hash = s;")
     )
@@ -210,6 +211,7 @@ def test_a_rewritten_file_uses_its_kernels_when_told_to(tmp_path: Path) -> None:
         assert built.targets() == {target}
 
 
+@pytest.mark.share(2)
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc on PATH")
 @pytest.mark.parametrize(
     "case", ["names-and-types-of-cxx", "private-arrays", "products", "ordered-folds", "wavefronts"]

@@ -124,6 +124,14 @@ def test_explain_says_what_stays_on_rank_0(tmp_path: Path) -> None:
     assert re.search("stays on rank 0 +it loads or stores a pointer", explained.stdout)
 
 
+def test_a_pointer_that_only_some_data_load_goes_to_the_ranks(tmp_path: Path) -> None:
+    head = "struct grid { int n; double *u; };\nvoid f(struct grid *g, double *out) {\n#pragma amt map\n"
+    (tmp_path / "f.c").write_text(
+        head + "for (int i = 0; i < g->n; i++) if (out[i] > 0) out[i] = g->u[i];\n}"
+    )
+    assert "slabs of i" in run([PRAGMACC, "explain", "--target=mpi", "f.c"], tmp_path).stdout
+
+
 def test_a_program_with_its_own_mpi_is_refused_and_runs_under_cpu(tmp_path: Path) -> None:
     env = {**OPEN_MPI, "PRAGMACC_CC": "mpicc", "OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
     refused = attempt([PRAGMACC, "--pragmacc-target=mpi", ROD, "-o", "fast"], tmp_path, env)

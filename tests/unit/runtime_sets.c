@@ -90,7 +90,8 @@ static pragmacc_term random_term(int axis) {
 /* All subscripts between those of the first and the last iteration. */
 static void mark_slab(bool *has, const pragmacc_footprint *footprint, pragmacc_range span) {
   const pragmacc_term *cut = &footprint->terms[0], *other = &footprint->terms[1];
-  pragmacc_int first = cut->step / cut->stride * span.low, last = cut->step / cut->stride * (span.high - 1);
+  pragmacc_int pace = cut->step == cut->stride ? 1 : -2, first = pace * span.low,
+               last = pace * (span.high - 1);
   for (pragmacc_int j = pragmacc_min(first, last) + cut->near_low;
        j <= pragmacc_max(first, last) + cut->near_high; j++)
     for (pragmacc_int i = other->low; i <= other->high; i++) {

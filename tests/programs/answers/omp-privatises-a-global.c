@@ -1,6 +1,5 @@
 /* expect: kept */
 /* cflags: -fopenmp */
-/* skip: clang */ /* skip: cuda */ /* skip: mpi */
 /* mention: its own 'row' */
 /* mention: its own 'scale' */
 /* mention: its own 'shift' */
