@@ -25,8 +25,8 @@ static struct {
   void (*finish)(void);
 } link = {parameters, NULL, NULL};
 
-__attribute__((weak)) void __lsan_enable(void),
-    __lsan_disable(void); /* NOLINT(bugprone-reserved-identifier) */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+__attribute__((weak)) void __lsan_enable(void), __lsan_disable(void);
 
 static const char *problem = "its glue did not start";
 static void *library;

@@ -1,3 +1,5 @@
+# Test input, written as a user would write it.
+# mypy: ignore-errors
 import ctypes
 import itertools
 
