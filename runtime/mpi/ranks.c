@@ -5,7 +5,8 @@
 #include <string.h>
 
 #define MESSAGE_SECONDS 1e-5
-#define PLANNING_SECONDS 2e-6 /* on rank 0, for each rank */
+#define PLANNING_SECONDS 5e-6 /* on rank 0, for each rank */
+#define RUN_SECONDS 2e-7      /* to plan deeper halos, for each contiguous run that a step writes */
 #define NETWORK_BYTES 3e9     /* in one second */
 /* A step is short if it takes less than this many messages' time. */
 #define SHORT_STEP 4
@@ -60,14 +61,18 @@ static void catch_up(pragmacc_range range) {
 static int halo_depth(const pragmacc_errand *errand) {
   const pragmacc_reach *reach;
   double row_seconds = pragmacc_seconds_at_home(errand) / (double)longest_cut(errand);
+  double planning = 0;
   int depth = 1;
   if (errand->site->partial_size || errand->launch.private_count || errand->parts.count > MOST_STEPS)
     return 1;
-  PRAGMACC_EACH(reach, errand->reaches)
-    if ((reach->flags & PRAGMACC_WRITTEN) && !pragmacc_is_exact(reach)) return 1;
+  PRAGMACC_EACH(reach, errand->reaches) {
+    if (!(reach->flags & PRAGMACC_WRITTEN)) continue;
+    if (!pragmacc_is_exact(reach)) return 1;
+    planning += RUN_SECONDS * (double)pragmacc_count_runs(&reach->footprint, 0);
+  }
   if (!errand->site->name) return waiting_count > 0 ? MOST_STEPS : 1;
   if (pragmacc_get_settings()->is_forced) return FORCED_DEPTH;
-  if (seconds_on_a_rank(errand) > SHORT_STEP * MESSAGE_SECONDS) return 1;
+  if (seconds_on_a_rank(errand) > SHORT_STEP * MESSAGE_SECONDS || planning > MESSAGE_SECONDS) return 1;
   while (depth < DEEPEST_HALO && depth * (depth + 1) * row_seconds < MESSAGE_SECONDS) depth++;
   return depth;
 }

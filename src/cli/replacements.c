@@ -88,7 +88,7 @@ Replacements emit_replacements(Unit *unit, Patterns patterns, int first_number) 
     if (pattern->kernel) collect_kernel(&collector, pattern);
   for (int i = patterns.count - 1; i >= 0; i--)
     if (patterns.items[i]->placement) add_placement(&collector, patterns.items[i]);
-  if (patterns.count > 0 && unit->functions.count > 0) add_start_up(&collector, unit, patterns.items[0]);
+  if (unit->functions.count > 0) add_start_up(&collector, unit, patterns.count ? patterns.items[0] : NULL);
   return collector.all;
 }
 

@@ -66,6 +66,17 @@ def test_a_sum_has_the_same_bits_for_any_ranks(relax: Built) -> None:
     assert len(outputs) == 1
 
 
+def test_a_program_with_only_deferred_arrays_runs_once(tmp_path: Path) -> None:
+    source = tmp_path / "only.c"
+    source.write_text(
+        "#include <pragmacc.h>\n#include <stdio.h>\n"
+        "static int a[__dace_defer];\nstatic size_t a_size[1];\n"
+        'int main(void) { dace_write_size(a, 3); a[2] = 5; return printf("%d\\n", a[2]) < 0; }\n'
+    )
+    run([PRAGMACC, "--pragmacc-target=mpi", source, "-o", "only"], tmp_path)
+    assert run([*mpirun(3), "./only"], tmp_path, env=OPEN_MPI).stdout == "5\n"
+
+
 def test_more_ranks_than_rows(relax: Built) -> None:
     relax.check(4, 5, launcher=mpirun(6), **FORCE)
     assert relax.targets() == {"mpi"}
