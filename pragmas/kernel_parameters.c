@@ -58,9 +58,10 @@ static bool shape_array(const Kernel *kernel, KernelParameter *parameter) {
     if (range_index > 0 && parameter->depth == 1 && !same(range.first, "0"))
       return refuse(kernel, parameter,
                     "is flat, so its section gives its shape, and only the first range may skip elements");
-  if (parameter->ranges.count == 0)
-    PUSH(arena, parameter->ranges, (SectionRange){"0", parameter->extents.items[0]});
-  while (parameter->ranges.count < parameter->depth) PUSH(arena, parameter->ranges, (SectionRange){"0"});
+  for (int d = parameter->ranges.count; d < parameter->depth; d++) {
+    const char *count = deferred_count(arena, parameter, d);
+    PUSH(arena, parameter->ranges, (SectionRange){"0", count || d > 0 ? count : parameter->extents.items[0]});
+  }
   parameter->passing = PASS_ARRAY;
   parameter->elements = constant_elements(parameter);
   return true;
@@ -96,8 +97,9 @@ static bool classify(const Kernel *kernel, KernelParameter *parameter) {
   if (!type_code(type) || type->kind == TYPE_VOID)
     return refuse(kernel, parameter, "is no number, array of numbers or handle");
   if (is_value) return true;
-  bool has_extent =
-      parameter->ranges.count > 0 || (parameter->extents.count > 0 && parameter->extents.items[0][0]);
+  bool has_extent = parameter->ranges.count > 0 ||
+                    deferred_count(kernel->pattern->unit->arena, parameter, 0) ||
+                    (parameter->extents.count > 0 && parameter->extents.items[0][0]);
   return has_extent ? shape_array(kernel, parameter) : pass_bare_pointer(kernel, parameter);
 }
 
@@ -106,6 +108,11 @@ static void mark_extents(const Kernel *kernel, const char *text) {
   FOR_EACH(token, tokens)
     FOR_EACH(parameter, kernel->prototype->parameters)
       parameter->is_extent |= parameter->passing == PASS_BY_VALUE && token_is(token, parameter->name);
+}
+
+static void mark_size_array(const Kernel *kernel, const KernelParameter *array) {
+  const char *name = format(kernel->pattern->unit->arena, "%s_size", array->name);
+  FOR_EACH(parameter, kernel->prototype->parameters) parameter->is_extent |= same(parameter->name, name);
 }
 
 bool classify_parameters(const Kernel *kernel) {
@@ -117,6 +124,7 @@ bool classify_parameters(const Kernel *kernel) {
   FOR_EACH(parameter, kernel->prototype->parameters) {
     FOR_EACH(extent, parameter->extents) mark_extents(kernel, extent);
     FOR_EACH(range, parameter->ranges) mark_extents(kernel, range.count);
+    if (parameter->deferred) mark_size_array(kernel, parameter);
   }
   return is_good;
 }

@@ -76,6 +76,7 @@ static int is_output(const argument *wanted) { return wanted->kind == halide_arg
 static int suits(const argument *wanted, const parameter *given, int round) {
   if (is_buffer(wanted) != (given->how != BY_VALUE)) return 0;
   if (round == 0) return strcmp(wanted->name, given->name) == 0;
+  if (is_buffer(wanted) && given->is_extent) return 0;
   if (is_output(wanted)) return round == 2 && !given->is_const;
   return round == 2 || (is_buffer(wanted) ? given->is_const : !given->is_extent);
 }
@@ -128,7 +129,7 @@ static const char *bind(const struct pipeline *pipeline) {
     if (misfit) return misfit;
   }
   for (int p = 0; parameters[p].name; p++)
-    if (!is_taken[p] && parameters[p].how != BY_VALUE)
+    if (!is_taken[p] && parameters[p].how != BY_VALUE && !parameters[p].is_extent)
       return failure("the generator has no buffer for '%s'", parameters[p].name);
   return NULL;
 }

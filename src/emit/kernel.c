@@ -35,15 +35,30 @@ static const char *subscripted(const Writer *writer, int index, int levels) {
                 name_of(writer, index));
 }
 
+static const char *declared_count(const Writer *writer, int index, int dimension) {
+  return format(writer->arena, "pragmacc_quotient((pragmacc_int)sizeof %s, (pragmacc_int)sizeof %s)",
+                subscripted(writer, index, dimension), subscripted(writer, index, dimension + 1));
+}
+
+/* The bytes of what is left after some subscripts. A type holds only a stand-in for a deferred extent. */
+static const char *size_after(const Writer *writer, int index, int levels) {
+  Arena *arena = writer->arena;
+  const KernelParameter *parameter = writer->kernel->prototype->parameters.items[index];
+  if (!parameter->deferred || levels >= parameter->deferred->levels)
+    return format(arena, "(pragmacc_int)sizeof %s", subscripted(writer, index, levels));
+  const char *count = deferred_count(arena, parameter, levels);
+  return format(arena, "pragmacc_pitch_extent(%s) * %s",
+                count ? in_scope(writer, count) : declared_count(writer, index, levels),
+                size_after(writer, index, levels + 1));
+}
+
 static void add_axes(const Writer *writer, int index, Strings *axes) {
   Arena *arena = writer->arena;
   const KernelParameter *parameter = writer->kernel->prototype->parameters.items[index];
   FOR_EACH(range, parameter->ranges) {
-    const char *row = subscripted(writer, index, range_index < parameter->depth ? range_index + 1 : 1);
-    const char *stride = format(arena, "(pragmacc_int)sizeof %s", row);
+    const char *stride = size_after(writer, index, range_index < parameter->depth ? range_index + 1 : 1);
     const char *count =
-        range.count ? in_scope(writer, range.count)
-                    : format(arena, "pragmacc_quotient((pragmacc_int)sizeof %s, %s)", row + 1, stride);
+        range.count ? in_scope(writer, range.count) : declared_count(writer, index, range_index);
     for (int d = range_index + 1; parameter->depth == 1 && d < parameter->ranges.count; d++)
       stride = format(arena, "%s * %s", stride, in_scope(writer, parameter->ranges.items[d].count));
     PUSH(arena, *axes, format(arena, "%s, %s, %s", in_scope(writer, range.first), count, stride));

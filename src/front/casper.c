@@ -1,5 +1,5 @@
 /* What only `casper` pragmas need of the declarations at file scope. */
-#include "front/context.h"
+#include "front/deferred/survey.h"
 #include "ir/kernel.h"
 
 bool has_casper_pragma(const Front *front) {
@@ -70,6 +70,8 @@ static KernelParameter *parameter_of(Front *front, CXCursor cursor) {
                                    value_type_of(front, written), points_to_const(type));
   declare_identifiers(front, cursor);
   read_extents(front, parameter, written);
+  const Shape *shape = shape_of(front->survey, cursor);
+  if (shape && !shape->is_refused) parameter->deferred = shape->array;
   return parameter;
 }
 

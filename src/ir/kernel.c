@@ -23,3 +23,12 @@ const char *language_keyword(Language language) {
 bool is_contained_kernel(const Function *function) {
   return function && function->kernel && function->kernel->language != LANGUAGE_PYTHON;
 }
+
+const char *deferred_count(Arena *arena, const KernelParameter *parameter, int dimension) {
+  const DeferredArray *array = parameter->deferred;
+  if (!array || dimension >= array->levels || !formula_is_deferred(array->extents.items[dimension]))
+    return NULL;
+  const char *value = format(arena, "(long)%s_size[%d]", array->name, dimension);
+  return format(arena, "pragmacc_max(%s, 0)",
+                formula_text(arena, array->extents.items[dimension], value, "(long)"));
+}

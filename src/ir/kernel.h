@@ -1,6 +1,7 @@
 /* A function whose code is in another language. */
 #pragma once
 
+#include "ir/deferred.h"
 #include "ir/pattern.h"
 
 typedef enum { LANGUAGE_HALIDE, LANGUAGE_PYTHON, LANGUAGE_UFL } Language;
@@ -14,6 +15,7 @@ typedef struct {
   Type *type;      /* as a value has it: a pointer, not an array */
   bool is_const;   /* what it points to is only read */
   Strings extents; /* the C text between each pair of its brackets; empty text where there is none */
+  const DeferredArray *deferred; /* NULL unless it has a deferred dimension */
 
   Passing passing;
   const Type *element;
@@ -52,6 +54,8 @@ typedef struct Kernel {
 
 /* The code by which the glue knows a type; 0 if there is none. */
 char type_code(const Type *type);
+/* As C over its size array; NULL unless that dimension is deferred. */
+const char *deferred_count(Arena *arena, const KernelParameter *parameter, int dimension);
 const char *language_keyword(Language language);
 /* Whether a call uses nothing but what its arguments point to. */
 bool is_contained_kernel(const Function *function);

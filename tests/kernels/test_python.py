@@ -72,3 +72,33 @@ def test_a_rewritten_program_builds_with_another_type(tmp_path: Path) -> None:
     assert run(["./calls"], moved).stdout == OUTPUT.format("f", 42)
     run([PRAGMACC, "restore", "python_calls.c"], moved)
     assert (moved / "python_calls.c").read_bytes() == original
+
+
+DEFERRED = r"""
+#include <pragmacc.h>
+#include <stdio.h>
+#define NMAX __dace_defer
+static int cube[NMAX][2][NMAX + 1], row[2 * NMAX];
+static size_t cube_size[3] = {0, 2, 0}, row_size[1];
+#pragma casper kernel python("shapes.py", last)
+int of_row(const int a[2 * NMAX], const size_t a_size[1]);
+#pragma casper kernel python("shapes.py", last)
+int of_cube(int a[NMAX][2][NMAX + 1], const size_t a_size[3]) { return a[a_size[0] - 1][1][a_size[2]]; }
+#pragma casper kernel python("shapes.py", last) in(a[0:1][1:2])
+int of_window(int a[2][NMAX + 1], const size_t a_size[2]);
+int main(void) {
+  dace_write_size(row, 20);
+  dace_write_size(cube, 3, 2, 4);
+  row[39] = 5, cube[2][1][4] = 6, cube[1][0][2] = 7;
+  printf("%d\n", of_row(row, row_size));
+  printf("%d\n", of_cube(cube, cube_size));
+  printf("%d\n", of_window(cube[1], cube_size + 1));
+}
+"""
+
+
+def test_a_deferred_array_goes_across_at_its_size(tmp_path: Path) -> None:
+    (tmp_path / "main.c").write_text(DEFERRED)
+    (tmp_path / "shapes.py").write_text("def last(a):\n    print(a.shape)\n    return a[(-1,) * a.ndim]\n")
+    run([PRAGMACC, *FLAGS, "main.c", "-o", "shapes"], tmp_path)
+    assert run(["./shapes"], tmp_path).stdout == "(40,)\n5\n(3, 2, 5)\n6\n(1, 2)\n7\n"
