@@ -2,6 +2,7 @@
  * followed only from where it is taken, through parameters and variables that nothing else sets. */
 #include "analysis/graph/graph.h"
 #include "ir/kernel.h"
+#include "ir/library.h"
 #include "ir/print.h"
 #include "ir/recursion.h"
 #include "ir/walk.h"
@@ -12,6 +13,7 @@
   "strlen strcmp strncmp memcmp atoi atol atof printf fprintf dprintf puts fputs fwrite perror fopen write " \
   "open __printf_chk __fprintf_chk"
 #define WRITES_ARGUMENTS "sprintf snprintf strcpy strncpy strcat strncat"
+#define TAKES_LENGTH "memcmp fread fwrite read write"
 #define ALLOCATES "malloc calloc aligned_alloc"
 #define REACHES_FILES "system remove rename unlink mkdir rmdir chdir lseek pread pwrite popen tmpfile"
 #define NEEDS_OWN_THREAD                                                                                     \
@@ -90,6 +92,7 @@ static Place place_of_variable(Scope *scope, Var *var) {
   if (var->is_thread_local)
     give_reason(&scope->walk->effects.why_tied,
                 format(scope->walk->arena, "'%s' is thread-local", var->name));
+  scope->walk->effects.uses_hidden_state |= !is_own && same(var->name, "signgam");
   return is_own || var->is_size ? (Place){PLACE_OWN} : (Place){PLACE_NAMED, var, 0, var->type};
 }
 
@@ -243,6 +246,12 @@ static bool keeps_to_arguments(const Function *function) {
          is_library(function, READS_ARGUMENTS " " WRITES_ARGUMENTS " " ALLOCATES);
 }
 
+/* As in `memset(&s.first, 0, sizeof s)`, a length may go past the member that is pointed to. */
+static bool takes_length(const Function *function) {
+  return function && (function->effect == EFFECT_COPIES || function->effect == EFFECT_FILLS ||
+                      is_library(function, TAKES_LENGTH));
+}
+
 static void pass_argument(Scope *scope, const Function *function, Node *argument, int position) {
   if (argument->type->kind != TYPE_POINTER) {
     walk_node(scope, argument);
@@ -250,8 +259,10 @@ static void pass_argument(Scope *scope, const Function *function, Node *argument
   }
   Place target = target_of(scope, argument);
   const Kernel *kernel = function ? function->kernel : NULL;
+  if (takes_length(function)) target = anywhere_in(target);
   if (kernel && position <= kernel->prototype->parameters.count) {
     const KernelParameter *parameter = kernel->prototype->parameters.items[position - 1];
+    if (parameter->passing == PASS_ARRAY) target = anywhere_in(target);
     if (parameter->passing != PASS_BY_VALUE)
       use_from(scope, target, argument, (Touch){.is_write = !parameter->is_const});
   } else if (!keeps_to_arguments(function)) {
@@ -272,6 +283,18 @@ static const char *why_call_is_unknown(Arena *arena, const Function *function) {
   return function->problem ? function->problem : format(arena, "'%s' has no visible body", function->name);
 }
 
+/* lgamma sets `signgam`, which few programs read. */
+static bool has_hidden_state(const Unit *unit, const Function *function) {
+  if (!function || !is_math_function(function->name, "lgamma gamma"))
+    return function && function->effect == EFFECT_HIDDEN_STATE;
+  FOR_EACH(reader, unit->functions) {
+    Nodes all = nodes_under(unit->arena, reader->body);
+    FOR_EACH(node, all)
+      if (node->kind == NODE_VAR && same(node->var->name, "signgam")) return true;
+  }
+  return false;
+}
+
 static void walk_call(Scope *scope, Node *call) {
   Walk *walk = scope->walk;
   Function *function = node_callee(call);
@@ -287,7 +310,7 @@ static void walk_call(Scope *scope, Node *call) {
   }
   if (!function) walk_node(scope, KID(call, 0));
   walk->effects.does_input_or_output |= does_input_or_output(function, call);
-  walk->effects.uses_hidden_state |= function && function->effect == EFFECT_HIDDEN_STATE;
+  walk->effects.uses_hidden_state |= has_hidden_state(walk->unit, function);
   for (int i = 1; i < call->kids.count; i++) pass_argument(scope, function, KID(call, i), i);
 }
 
