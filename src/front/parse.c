@@ -30,6 +30,11 @@ static const char *const like_gcc[] = {"-U__clang__",
 #endif
                                        "-D__malloc__(...)=__malloc__"};
 
+/* gcc's <stdatomic.h> hands these built-ins a pointer to an _Atomic type, which clang does not take. */
+static const char *const atomic_operations[] = {"load",      "store",     "exchange", "compare_exchange",
+                                                "fetch_add", "fetch_sub", "fetch_or", "fetch_xor",
+                                                "fetch_and"};
+
 /* Old C that gcc accepts and clang would take for errors. */
 static const char *const lenient[] = {"-xc",
                                       "-w",
@@ -71,12 +76,20 @@ static bool holds_project_headers(const Front *front, const char *folder) {
   return holds_one;
 }
 
+static void add_gcc_dialect(const Front *front, Strings *arguments) {
+  for (int i = 0; i < COUNT_OF(like_gcc); i++) PUSH(front->arena, *arguments, like_gcc[i]);
+  if (!table_find_name(&front->seen->macros, "_STDATOMIC_H")) return;
+  for (int i = 0; i < COUNT_OF(atomic_operations); i++)
+    PUSH(front->arena, *arguments,
+         format(front->arena, "-D__atomic_%s(p,...)=__atomic_%s((__typeof__((void)0,*(p))*)(p),__VA_ARGS__)",
+                atomic_operations[i], atomic_operations[i]));
+}
+
 static Strings clang_arguments(Front *front, Strings command) {
   Arena *arena = front->arena;
   Strings arguments = {0};
   for (int i = 0; i < COUNT_OF(lenient); i++) PUSH(arena, arguments, lenient[i]);
-  if (!table_find_name(&front->seen->macros, "__clang__"))
-    for (int i = 0; i < COUNT_OF(like_gcc); i++) PUSH(arena, arguments, like_gcc[i]);
+  if (!table_find_name(&front->seen->macros, "__clang__")) add_gcc_dialect(front, &arguments);
   FOR_EACH(flag, front->seen->macro_flags) PUSH(arena, arguments, flag);
   for (int i = 1; i < command.count; i++) {
     const char *flag = command.items[i];
