@@ -7,14 +7,16 @@ typedef struct {
   const Node *call; /* the outermost that leads to it, or NULL */
 } Found;
 
-static Found find_resize(const Unit *unit, Node *code, Table *visited) {
+/* `only` is NULL if any array counts. */
+static Found find_resize(const Unit *unit, Node *code, const Var *only, Table *visited) {
   Nodes all = nodes_under(unit->arena, code);
   FOR_EACH(node, all) {
-    if (deferred_resized_by(&unit->deferrals, node)) return (Found){node};
+    const DeferredArray *array = deferred_resized_by(&unit->deferrals, node);
+    if (array && (!only || array->var == only)) return (Found){node};
     const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
     if (!callee || table_find_pointer(visited, callee)) continue;
     table_put_pointer(unit->arena, visited, callee, callee);
-    Found found = find_resize(unit, callee->body, visited);
+    Found found = find_resize(unit, callee->body, only, visited);
     if (found.resize) return (Found){found.resize, node};
   }
   return (Found){0};
@@ -62,7 +64,7 @@ void refuse_resizes(Pattern *pattern) {
     FOR_EACH(nest, pattern->nests) refuse_resizes(nest);
     return;
   }
-  Found found = find_resize(unit, pattern->site, &(Table){0});
+  Found found = find_resize(unit, pattern->site, NULL, &(Table){0});
   if (!found.resize) return;
   pattern->remark = NULL;
   pattern->nests.count = 0;
@@ -73,11 +75,44 @@ void refuse_resizes(Pattern *pattern) {
   if (found.call) diagnostic_note(unit->arena, error, found.call->at, "it is reached through this call");
 }
 
+/* No call can resize an automatic array or a parameter. */
+static const DeferredArray *resizable_array_of(const Unit *unit, const Node *element) {
+  const Var *var = node_root(element);
+  FOR_EACH(array, unit->deferrals.arrays)
+    if (var && array->var == var && array->kind < DEFERRED_AUTOMATIC) return array;
+  return NULL;
+}
+
+/* `searched` has, for each array, the functions that are known not to resize it. */
+static void warn_if_moved(Unit *unit, Node *node, Table *searched) {
+  if (node->kind != NODE_INDEX && node->kind != NODE_ASSIGN) return;
+  const DeferredArray *array = resizable_array_of(unit, KID(node, 0));
+  if (!array) return;
+  Table *harmless = table_find_pointer(searched, array);
+  if (!harmless) table_put_pointer(unit->arena, searched, array, harmless = NEW(unit->arena, Table, 0));
+  const Node *call = find_resize(unit, KID(node, 1), array->var, harmless).call;
+  if (!call) return;
+  *harmless = (Table){0};
+  Diagnostic *warning = report(&unit->diagnostics, SEVERITY_WARNING, call->at,
+                               "'%s' may resize '%s', and so move the element that this expression uses",
+                               node_callee(call)->name, array->name);
+  diagnostic_note(unit->arena, warning, call->at, "make the call in a statement of its own");
+}
+
+void warn_of_moved_elements(Unit *unit) {
+  Table searched = {0};
+  if (!unit->deferrals.is_used) return;
+  FOR_EACH(function, unit->functions) {
+    Nodes all = nodes_under(unit->arena, function->body);
+    FOR_EACH(node, all) warn_if_moved(unit, node, &searched);
+  }
+}
+
 /* Code that is handed an array cannot resize it, since the pointer would end. */
 const char *why_task_resizes(const Pattern *task, bool calls_unseen_code) {
   const Unit *unit = task->unit;
   if (!unit->deferrals.is_used) return NULL;
-  Found found = find_resize(unit, task->site, &(Table){0});
+  Found found = find_resize(unit, task->site, NULL, &(Table){0});
   if (found.resize)
     return format(unit->arena, "it resizes '%s'", deferred_resized_by(&unit->deferrals, found.resize)->name);
   FOR_EACH(section, task->directive->outputs) {

@@ -237,6 +237,7 @@ static void add_batches(Solver *solver, Unit *unit, Patterns *patterns) {
 
 Patterns plan_unit(Unit *unit, Edits *edits) {
   if (unit->deferrals.is_used && diagnostics_have_errors(&unit->diagnostics)) return (Patterns){0};
+  warn_of_moved_elements(unit);
   Patterns patterns = pragmas_lower(unit, edits), groups = {0};
   Solver *solver = solver_new();
   lower_regions(unit->arena, patterns);
