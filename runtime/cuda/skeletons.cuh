@@ -71,6 +71,14 @@ template <class T> PRAGMACC_DEVICE int pragmacc_isfinite(T x) { return fabs((dou
 template <class T> PRAGMACC_DEVICE int pragmacc_signbit(T x) { return copysign(1.0, (double)x) < 0; }
 PRAGMACC_DEVICE long pragmacc_expect(long value, long) { return value; }
 
+PRAGMACC_DEVICE bool pragmacc_step(bool *flag, int by) { return *flag = *flag + by; }
+PRAGMACC_DEVICE bool pragmacc_step_after(bool *flag, int by) {
+  const bool before = *flag;
+  pragmacc_step(flag, by);
+  return before;
+}
+template <class T> PRAGMACC_DEVICE void pragmacc_set(T &object, const T &value) { memcpy(&object, &value, sizeof value); }
+
 /* Integer updates of a reduced section, in any order. */
 template <class T, int size = sizeof(T), bool is_signed = (T)-1 < 0> struct pragmacc_word;
 template <class T> struct pragmacc_word<T, 4, true> { typedef int type; typedef unsigned bits; };

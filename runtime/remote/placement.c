@@ -70,7 +70,7 @@ void pragmacc_release(int keeps_resident) {
 }
 
 static void serve(pragmacc_int low, pragmacc_int bytes, int need) {
-  if (pragmacc_is_running()) return;
+  if (pragmacc_is_running() || (need <= PRAGMACC_HOST_WRITES && bytes <= 0)) return;
   pragmacc_lock_placement();
   if (need == PRAGMACC_TEMPORARIES_START) pragmacc_settle_temporaries(0);
   if ((need == PRAGMACC_GROUP_ENDS || need == PRAGMACC_TEMPORARIES_END) &&

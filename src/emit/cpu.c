@@ -76,8 +76,8 @@ static void emit_site_record(Emitter *emitter) {
            : "0, 0");
   LINE(emitter, "0%s%s%s%s, 0, 0",
        emitter->pattern->is_only_remote ? " | PRAGMACC_OPTIONAL | PRAGMACC_ONLY_REMOTE"
-       : emitter->pattern->fuses.count  ? " | PRAGMACC_OPTIONAL"
-                                        : "",
+       : emitter->pattern->fuses.count || emitter->pattern->is_optional ? " | PRAGMACC_OPTIONAL"
+                                                                        : "",
        plan->is_ordered ? " | PRAGMACC_ORDERED" : "", plan->is_uneven ? " | PRAGMACC_UNEVEN" : "",
        plan->is_serial ? " | PRAGMACC_SERIAL" : "");
   LINE(emitter, "};");

@@ -316,6 +316,7 @@ typedef struct Pattern {
   Plan plan;
   struct Remote *remote;       /* in a unit that has a target with memory of its own */
   bool is_only_remote;         /* on the host, the stages that it stands for run instead */
+  bool is_optional;            /* if it declines, the code that follows fetches what it needs */
   Node *placed;                /* the statement that its placement goes around */
   int placement;               /* a Placement */
   struct Recursion *recursion; /* in place of all these, once an `amt recursion` is planned */

@@ -3,6 +3,9 @@
 #include "ir/walk.h"
 #include "plan/remote.h"
 
+#include <math.h>
+#include <stdlib.h>
+
 static Node *shift_of_view(Pattern *pattern, int view) {
   Arena *arena = pattern->unit->arena;
   return node_literal(
@@ -65,22 +68,96 @@ void redirect_to_views(Pattern *pattern, Node *body) {
   }
 }
 
+const char *narrowed_literal(Arena *arena, const Node *node) {
+  const Node *literal = node->kind == NODE_CAST ? KID(node, 0) : NULL;
+  if (!literal || literal->kind != NODE_LITERAL || literal->type->kind != TYPE_FLOATING ||
+      type_is_portable(literal->type) || node->type->kind != TYPE_FLOATING || !type_is_portable(node->type))
+    return NULL;
+  char *suffix;
+  long double value = strtold(literal->text, &suffix);
+  bool is_float = node->type->size == sizeof(float);
+  double narrowed = is_float ? (float)value : (double)value;
+  return word_in(suffix, "L l") && isfinite(narrowed) ? format(arena, "%a%s", narrowed, is_float ? "f" : "")
+                                                      : NULL;
+}
+
+static Node *designated_value(Arena *arena, const Node *list, const Field *field) {
+  FOR_EACH(kid, list->kids)
+    if (field->name && kid->kind == NODE_DESIGNATED && same(kid->text, format(arena, ".%s", field->name)))
+      return KID(kid, 0);
+  return NULL;
+}
+
+Node *without_designators(Arena *arena, const Type *type, Node *value) {
+  if (!value || value->kind != NODE_INITIALIZER || type->kind != TYPE_RECORD || type->is_union) return value;
+  Node *list = NODE(arena, NODE_INITIALIZER, value->type);
+  int named = 0;
+  FOR_EACH(field, type->fields) {
+    Node *own = without_designators(arena, field->type, designated_value(arena, value, field));
+    if (own && type_is_array(field->type) && own->kind != NODE_INITIALIZER) return value;
+    if (own && field->type->kind == TYPE_RECORD && own->kind != NODE_INITIALIZER &&
+        own->type->kind != TYPE_RECORD)
+      return value;
+    named += own != NULL;
+    PUSH(arena, list->kids, own ? own : NODE(arena, NODE_INITIALIZER, value->type));
+  }
+  return named == value->kids.count ? list : value;
+}
+
 /* C++ lets no jump pass an initialiser. */
 static void initialise_apart(Arena *arena, Node *declaration) {
   Var *var = declaration->var;
-  Node *value = KID(declaration, 0);
-  if (!value || type_is_array(var->type) || value->kind == NODE_INITIALIZER) return;
-  *declaration = *NODE(arena, NODE_SEQUENCE, NULL, node_declare(arena, var, NULL),
-                       node_assign(arena, OP_NONE, node_var(arena, var), value));
+  Node *value = KID(declaration, 0), *setting;
+  if (!value) return;
+  if (type_is_array(var->type) || value->kind == NODE_INITIALIZER) {
+    Var *start = var_new(arena, "start", var->type);
+    setting =
+        NODE(arena, NODE_BLOCK, NULL, node_declare(arena, start, value),
+             node_call(arena, &type_void, "pragmacc_set", node_var(arena, var), node_var(arena, start)));
+  } else {
+    setting = node_assign(arena, OP_NONE, node_var(arena, var), value);
+  }
+  *declaration = *NODE(arena, NODE_SEQUENCE, NULL, node_declare(arena, var, NULL), setting);
+}
+
+static void respell(Arena *arena, Node *node) {
+  const char *literal = narrowed_literal(arena, node);
+  node->hint = HINT_NONE;
+  if (literal) *node = *node_literal(arena, node->type, literal);
+  if (node->kind == NODE_FUNCTION && node->function->effect != EFFECT_UNKNOWN)
+    *node = *node_literal(arena, &type_void, library_name_on_gpu(arena, node->function));
+  if (node->kind == NODE_INCREMENT && KID(node, 0)->type->kind == TYPE_BOOL)
+    *node = *node_call(arena, node->type, node->is_postfix ? "pragmacc_step_after" : "pragmacc_step",
+                       node_address(arena, KID(node, 0)),
+                       node_integer(arena, &type_int, node->op == OP_ADD ? 1 : -1));
+  if (node->kind == NODE_DECLARE) KID(node, 0) = without_designators(arena, node->var->type, KID(node, 0));
+  if (node->kind != NODE_COMPOUND) return;
+  Var *value = var_new(arena, "value", node->type);
+  *node = *NODE(arena, NODE_VALUE_BLOCK, node->type,
+                node_declare(arena, value, without_designators(arena, node->type, KID(node, 0))),
+                node_var(arena, value));
+}
+
+/* A static constant is an automatic one here, so it goes where no jump can pass it. */
+static void clear_way_for_jumps(Arena *arena, Node *code) {
+  Nodes all = nodes_under(arena, code);
+  Node *block = NODE(arena, NODE_BLOCK, NULL);
+  FOR_EACH(node, all) {
+    if (node->kind != NODE_DECLARE) continue;
+    if (node->var->storage == STORAGE_AUTOMATIC) {
+      initialise_apart(arena, node);
+      continue;
+    }
+    PUSH(arena, block->kids, node_detach(arena, node));
+    *node = *NODE(arena, NODE_SEQUENCE, NULL);
+  }
+  PUSH(arena, block->kids, node_detach(arena, code));
+  *code = *block;
 }
 
 void adapt_to_device(Arena *arena, Node *code) {
-  bool jumps = node_contains_kind(code, NODE_LABEL) || node_contains_kind(code, NODE_CASE);
   Nodes all = nodes_under(arena, code);
-  FOR_EACH(node, all) {
-    node->hint = HINT_NONE;
-    if (node->kind == NODE_FUNCTION && node->function->effect != EFFECT_UNKNOWN)
-      *node = *node_literal(arena, &type_void, library_name_on_gpu(arena, node->function));
-    if (node->kind == NODE_DECLARE && jumps) initialise_apart(arena, node);
-  }
+  FOR_EACH(node, all) respell(arena, node);
+  if (node_contains_kind(code, NODE_LABEL) || node_contains_kind(code, NODE_CASE))
+    clear_way_for_jumps(arena, code);
 }

@@ -4,6 +4,10 @@
 #include "ir/walk.h"
 #include "plan/grouping.h"
 
+/* After this many iterations a serial loop stops asking for single elements, and takes all data home. */
+enum { SHORT_LOOP = 64 };
+enum { DEEPEST_READER = 4 };
+
 typedef struct {
   Grouper *grouper;
   Arena *arena;
@@ -14,7 +18,9 @@ typedef struct {
   Node *hoisted; /* declares late variables before the group's first statement; NULL in a clone */
   Table lengths; /* of variable-length arrays, where data may be elsewhere */
   int in_expression;
-  int in_pattern; /* in annotated code that is no stage */
+  int in_pattern;         /* in annotated code that is no stage */
+  bool readers_may_queue; /* in this expression, which changes nothing in memory */
+  Var *iterations_left;   /* of the short serial loops around the current statement */
 } Glue;
 
 static Node *glue_statement(Glue *glue, Node *statement);
@@ -95,22 +101,48 @@ static Clone *find_clone(const Group *group, const Function *function) {
   return NULL;
 }
 
-static bool only_reads(Arena *arena, const Function *function) {
-  Nodes all = nodes_under(arena, function->body);
+/* Calls are followed `depth` deep. */
+static bool changes_no_memory(const Glue *glue, Node *code, int depth) {
+  Nodes all = nodes_under(glue->arena, code);
   FOR_EACH(node, all) {
     const Node *target = node_target(node);
-    if (node->kind == NODE_LOOP || (node->kind == NODE_CALL && !is_harmless_call(node)) ||
-        (target && (!target->var || var_is_in_memory(target->var))))
-      return false;
+    if (target && (!target->var || var_is_in_memory(target->var))) return false;
+    if (node->kind != NODE_CALL || is_harmless_call(node)) continue;
+    const Function *callee = cloneable_callee(glue->grouper, node);
+    if (!callee || depth == 0 || !changes_no_memory(glue, callee->body, depth - 1)) return false;
   }
   return true;
 }
 
-/* Within an expression nothing may be queued, or a wait that has already passed would come too early. */
+static bool only_reads(const Glue *glue, const Function *function) {
+  return !node_contains_kind(function->body, NODE_LOOP) && changes_no_memory(glue, function->body, 0);
+}
+
+/* A copy or a fill needs only its own bytes. Its arguments, which have no effects, are evaluated again. */
+static Node *glue_bytes(Glue *glue, Node *call) {
+  Arena *arena = glue->arena;
+  Node *code = node_detach(arena, call);
+  for (int i = 1; i < call->kids.count; i++) KID(code, i) = glue_value(glue, KID(call, i));
+  Node *waited = code;
+  for (int i = node_callee(call)->effect == EFFECT_COPIES ? 2 : 1; i > 0; i--) {
+    Node *wait = queue_call(glue, &type_void, "pragmacc_await");
+    PUSH(arena, wait->kids, KID(code, i));
+    PUSH(arena, wait->kids, node_integer(arena, &type_index, 0));
+    PUSH(arena, wait->kids, node_convert(arena, &type_index, KID(code, 3)));
+    PUSH(arena, wait->kids, node_integer(arena, &type_int, i == 1));
+    waited = node_binary(arena, OP_COMMA, call->type, wait, waited);
+  }
+  return waited;
+}
+
+/* Within an expression nothing may be queued, or a wait that has already passed would come too early.
+ * A wait for a read stays good, though, while all that is queued only reads. */
 static Node *glue_call(Glue *glue, Node *call, bool may_queue) {
   Arena *arena = glue->arena;
+  if (moves_own_bytes(glue->grouper->unit, call) && !glue->in_pattern) return glue_bytes(glue, call);
   Clone *clone = cloneable_callee(glue->grouper, call) ? find_clone(glue->group, node_callee(call)) : NULL;
-  if (clone && !(may_queue && !glue->in_expression) && !only_reads(arena, clone->function)) clone = NULL;
+  may_queue |= glue->readers_may_queue;
+  if (clone && !(may_queue && !glue->in_expression) && !only_reads(glue, clone->function)) clone = NULL;
   bool pauses = !clone && !is_harmless_call(call);
   if (pauses) note_wait(glue, call->at, describe_call(arena, call));
   if (pauses && !leaves_data_away(glue->grouper, call)) return after_flush(glue, call);
@@ -155,20 +187,71 @@ static bool only_passes_on(const Glue *glue, const Node *node) {
   return node->kind == NODE_CAST && node->kids.count == 1 && !type_is_array(KID(node, 0)->type);
 }
 
-/* A call may queue loops if nothing in memory is touched around it. */
+static bool touches_no_memory(const Glue *glue, Node *code) {
+  Nodes all = nodes_under(glue->arena, code);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_INDEX || node->kind == NODE_VALUE_BLOCK ||
+        (node->var && is_in_memory(glue, node->var)) || (node->kind == NODE_CALL && !is_harmless_call(node)))
+      return false;
+  return true;
+}
+
+/* Whether the operands' calls hold stages, and data that are away could stay there through them. */
+static bool has_stages_in_operands(const Glue *glue, const Node *node) {
+  int count = 0;
+  FOR_EACH(kid, node->kids) count += count_stages(glue->grouper, kid);
+  return count > 0 && unit_has_remote_target(glue->grouper->unit) && !glue->in_expression;
+}
+
+/* The only operand of a calculation that touches memory, or -1. */
+static int busy_operand(const Glue *glue, const Node *node) {
+  bool calculates = node->kind == NODE_BINARY || (node->kind == NODE_UNARY && node->op < OP_REAL) ||
+                    (node->kind == NODE_CALL && is_harmless_call(node));
+  int busy = -1;
+  FOR_EACH(kid, node->kids) {
+    if (!calculates || touches_no_memory(glue, kid)) continue;
+    if (busy >= 0) return -1;
+    busy = kid_index;
+  }
+  return busy;
+}
+
+static bool operands_only_read(const Glue *glue, const Node *node) {
+  FOR_EACH(kid, node->kids) {
+    Vars assigned = assigned_variables(glue->arena, kid);
+    if (assigned.count > 0 || !changes_no_memory(glue, kid, DEEPEST_READER)) return false;
+  }
+  return !node_target(node);
+}
+
+/* A call may queue loops if nothing in memory is touched around it, or if neither changes any. */
 static Node *glue_outermost(Glue *glue, Node *node) {
-  if (node && node->kind == NODE_CALL) return glue_call(glue, node, true);
-  if (!node || !only_passes_on(glue, node)) return glue_value(glue, node);
-  Node *copy = node_detach(glue->arena, node);
-  LAST(copy->kids) = glue_outermost(glue, LAST(node->kids));
-  return copy;
+  if (!node) return NULL;
+  bool has_stages = has_stages_in_operands(glue, node);
+  int inner = only_passes_on(glue, node) ? node->kids.count - 1 : has_stages ? busy_operand(glue, node) : -1;
+  if (inner >= 0) {
+    Node *copy = node_detach(glue->arena, node);
+    KID(copy, inner) = glue_outermost(glue, KID(node, inner));
+    return copy;
+  }
+  glue->readers_may_queue = has_stages && operands_only_read(glue, node);
+  Node *code = node->kind == NODE_CALL ? glue_call(glue, node, true) : glue_value(glue, node);
+  glue->readers_may_queue = false;
+  return code;
+}
+
+/* On the host alone, a call in a test might as well run its loops at once. */
+static Node *glue_test(Glue *glue, Node *test) {
+  return (unit_has_remote_target(glue->grouper->unit) ? glue_outermost : glue_value)(glue, test);
 }
 
 /* Matches `a[i] = f(...)` where f holds stages, and can change nothing that leads to the element. */
 static bool stores_call(const Glue *glue, Node *statement) {
   if (statement->kind != NODE_ASSIGN || statement->op != OP_NONE || glue->in_expression ||
-      !type_is_scalar(statement->type) || node_without_casts(KID(statement, 1))->kind != NODE_CALL ||
-      count_stages(glue->grouper, KID(statement, 1)) == 0)
+      !type_is_scalar(statement->type) || count_stages(glue->grouper, KID(statement, 1)) == 0)
+    return false;
+  if (node_without_casts(KID(statement, 1))->kind != NODE_CALL &&
+      !unit_has_remote_target(glue->grouper->unit))
     return false;
   Nodes all = nodes_under(glue->arena, KID(statement, 0));
   FOR_EACH(node, all)
@@ -303,7 +386,7 @@ static Node *glue_loop(Glue *glue, Node *loop) {
   int outside = glue->mortal.count;
   if (KID(loop, LOOP_INIT)) PUSH(arena, block->kids, glue_statement(glue, KID(loop, LOOP_INIT)));
   KID(copy, LOOP_INIT) = NULL;
-  KID(copy, LOOP_TEST) = glue_value(glue, KID(loop, LOOP_TEST));
+  KID(copy, LOOP_TEST) = glue_test(glue, KID(loop, LOOP_TEST));
   KID(copy, LOOP_BODY) = glue_statement(glue, KID(loop, LOOP_BODY));
   KID(copy, LOOP_STEP) = glue_value(glue, KID(loop, LOOP_STEP));
   PUSH(arena, block->kids, copy);
@@ -331,8 +414,45 @@ static Pattern *stage_at(Grouper *grouper, Node *statement, const Function *owne
 static Node *glue_jump(Glue *glue, Node *jump) {
   Node *block = NODE(glue->arena, NODE_BLOCK, NULL), *copy = node_detach(glue->arena, jump);
   bury(glue, 0, block);
-  FOR_EACH(kid, jump->kids) KID(copy, kid_index) = glue_value(glue, kid);
+  bool may_queue = !glue->hoisted && glue->mortal.count == 0;
+  FOR_EACH(kid, jump->kids) KID(copy, kid_index) = (may_queue ? glue_test : glue_value)(glue, kid);
   PUSH(glue->arena, block->kids, copy);
+  return block;
+}
+
+static bool may_leave_data_away(const Glue *glue, const Node *loop) {
+  return unit_has_remote_target(glue->grouper->unit) && !glue->in_pattern && loop->form != LOOP_DO &&
+         (glue->iterations_left || !glue->in_expression) && !node_contains_kind(loop, NODE_LABEL) &&
+         !node_contains_kind(loop, NODE_CASE);
+}
+
+/* A few sources, probes or stations should not bring whole fields home. So the loop starts by asking for each
+ * element, and goes on as it is written only if it proves long. */
+static Node *glue_serial_loop(Glue *glue, Node *loop) {
+  Arena *arena = glue->arena;
+  Node *block = NODE(arena, NODE_BLOCK, NULL), *rest = node_detach(arena, loop);
+  Var *outer = glue->iterations_left, *left = outer ? outer : var_new(arena, "iterations_left", &type_int);
+  if (!outer) PUSH(arena, block->kids, node_declare(arena, left, node_integer(arena, &type_int, SHORT_LOOP)));
+  glue->iterations_left = left;
+  glue->in_expression++;
+  Node *first = glue_loop(glue, loop), *asking = LAST(first->kids);
+  glue->in_expression--;
+  glue->iterations_left = outer;
+  Node *is_long =
+      node_binary(arena, OP_LT, &type_int,
+                  node_assign(arena, OP_SUB, node_var(arena, left), node_integer(arena, &type_int, 1)),
+                  node_integer(arena, &type_int, 0));
+  Node *leave = NODE(arena, NODE_BREAK, NULL), *test = KID(asking, LOOP_TEST);
+  KID(rest, LOOP_INIT) = NULL;
+  Node *body = NODE(arena, NODE_BLOCK, NULL,
+                    NODE(arena, NODE_IF, NULL, is_long,
+                         NODE(arena, NODE_BLOCK, NULL, after_flush(glue, rest), leave), NULL));
+  if (test) PUSH(arena, body->kids, NODE(arena, NODE_IF, NULL, node_not(arena, test), leave, NULL));
+  PUSH(arena, body->kids, NODE(arena, NODE_BLOCK, NULL, KID(asking, LOOP_BODY)));
+  asking->form = LOOP_FOR;
+  KID(asking, LOOP_TEST) = NULL;
+  KID(asking, LOOP_BODY) = body;
+  PUSH(arena, block->kids, first);
   return block;
 }
 
@@ -341,11 +461,13 @@ static Node *glue_by_kind(Glue *glue, Node *statement) {
     return glue_postponed(glue, statement);
   Pattern *stage = glue->in_expression ? NULL : stage_at(glue->grouper, statement, glue->owner);
   if (stage && CONTAINS(glue->group->stages, stage))
-    return glue_launch(glue, stage, at_home(glue, stage->site));
+    return glue_launch(glue, stage,
+                       moves_own_bytes(glue->grouper->unit, statement) ? glue_bytes(glue, statement)
+                                                                       : at_home(glue, statement));
   if (statement->kind == NODE_LOOP &&
       (glue->in_expression ? !runs_once(statement) : is_plain_loop(glue->grouper, statement))) {
     note_wait(glue, statement->at, "a loop that must run in order");
-    return after_flush(glue, statement);
+    return (may_leave_data_away(glue, statement) ? glue_serial_loop : after_flush)(glue, statement);
   }
   Node *copy = node_detach(glue->arena, statement);
   switch (statement->kind) {
@@ -356,7 +478,7 @@ static Node *glue_by_kind(Glue *glue, Node *statement) {
   case NODE_IF:
   case NODE_SWITCH:
     FOR_EACH(kid, statement->kids)
-      KID(copy, kid_index) = kid_index == 0 ? glue_value(glue, kid) : glue_statement(glue, kid);
+      KID(copy, kid_index) = kid_index == 0 ? glue_test(glue, kid) : glue_statement(glue, kid);
     return copy;
   case NODE_CASE:
   case NODE_LABEL: return copy;
@@ -372,9 +494,12 @@ static Node *glue_by_kind(Glue *glue, Node *statement) {
 static Node *glue_statement(Glue *glue, Node *statement) {
   if (!statement) return NULL;
   bool is_annotated = false;
-  if (statement->pragmas.count > 0 && unit_has_remote_target(glue->grouper->unit))
+  if (unit_has_remote_target(glue->grouper->unit)) {
+    bool is_whole = is_plain_loop(glue->grouper, statement);
     FOR_EACH(pattern, glue->grouper->patterns)
-      is_annotated |= pattern->site == statement && runs_as_written(pattern);
+      is_annotated |= pattern->site && runs_as_written(pattern) &&
+                      (is_whole ? node_contains(statement, pattern->site) : pattern->site == statement);
+  }
   glue->in_pattern += is_annotated;
   Node *code = glue_by_kind(glue, statement);
   glue->in_pattern -= is_annotated;

@@ -38,6 +38,8 @@ const Directive *directive_above(const Node *statement);
 
 /* unannotated.c: the loop or store as a stage, or NULL if it cannot be one. */
 Pattern *unannotated_stage(Grouper *grouper, Node *statement, const Function *owner);
+/* A copy or a fill in a unit whose data may be elsewhere. As plain code it fetches only its own bytes. */
+bool moves_own_bytes(const Unit *unit, Node *call);
 
 /* fusion.c */
 void fuse_stages(Grouper *grouper, Pattern *group, Strings temporaries);

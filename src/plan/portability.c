@@ -58,10 +58,19 @@ static Wait callee_obstacle(Pattern *pattern, const Node *use, Function *functio
   return code_obstacle(pattern, NODE(arena, NODE_BLOCK, NULL, function->prologue, function->body), true);
 }
 
+/* On the device a compound literal is only a value. */
+static bool needs_place_of_compound(const Node *node) {
+  const Node *object = node->kind == NODE_ADDRESS                ? KID(node, 0)
+                       : node->type && type_is_array(node->type) ? node
+                                                                 : node_target(node);
+  while (object && object->kind == NODE_MEMBER) object = KID(object, 0);
+  return object && object->kind == NODE_COMPOUND;
+}
+
 static const char *construct_obstacle(const Node *node) {
   if (node->kind == NODE_UNSUPPORTED) return node->text;
-  if (node->kind == NODE_COMPOUND || node->kind == NODE_DESIGNATED)
-    return "a compound literal or a designator";
+  if (node->kind == NODE_DESIGNATED) return "a designator that is not one of a list of members";
+  if (needs_place_of_compound(node)) return "a compound literal as an object";
   if (node->kind == NODE_DECLARE && (KID(node, 1) || node->var->is_on_heap))
     return "a variable-length array of its own";
   if (node->kind == NODE_LITERAL && node->type && type_is_array(node->type)) return "a string";
@@ -76,15 +85,20 @@ static bool is_constant_call(const Node *node) {
 
 static Wait code_obstacle(Pattern *pattern, Node *code, bool is_callee) {
   Arena *arena = pattern->unit->arena;
-  if (!code || is_constant_call(code)) return (Wait){0};
+  if (!code || is_constant_call(code) || narrowed_literal(arena, code)) return (Wait){0};
   Wait obstacle = {code->at};
   if (construct_obstacle(code)) obstacle.reason = format(arena, "it uses %s", construct_obstacle(code));
   if (is_callee && code->kind == NODE_VAR && (code->var->storage == STORAGE_FILE || code->var->is_size))
     obstacle.reason = format(arena, "a function that it calls uses '%s'", code->var->name);
   if (!obstacle.reason && code->kind == NODE_FUNCTION)
     obstacle = callee_obstacle(pattern, code, code->function);
+  const Type *initialised = code->kind == NODE_DECLARE    ? code->var->type
+                            : code->kind == NODE_COMPOUND ? code->type
+                                                          : NULL;
   FOR_EACH(kid, code->kids)
-    if (!obstacle.reason) obstacle = code_obstacle(pattern, kid, is_callee);
+    if (!obstacle.reason)
+      obstacle =
+          code_obstacle(pattern, initialised ? without_designators(arena, initialised, kid) : kid, is_callee);
   if (!obstacle.at.file) obstacle.at = code->at;
   return obstacle;
 }

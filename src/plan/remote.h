@@ -22,6 +22,10 @@ void plan_kernels(Pattern *pattern);
 
 /* device_code.c: these change a kernel's own copy of the tree. */
 void redirect_to_views(Pattern *pattern, Node *body);
+/* The value of a long double literal that is converted at once, as gcc's DBL_MAX is; else NULL. */
+const char *narrowed_literal(Arena *arena, const Node *node);
+/* An initializer that names only members becomes a list in their order; any other is returned as it is. */
+Node *without_designators(Arena *arena, const Type *type, Node *value);
 void adapt_to_device(Arena *arena, Node *code);
 /* Whether the kernel may write anything that the array's pointer leads to. */
 bool view_may_change(const Pattern *pattern, const Array *array);

@@ -28,6 +28,10 @@ static bool moves_bytes(Arena *arena, Node *call) {
   return true;
 }
 
+bool moves_own_bytes(const Unit *unit, Node *call) {
+  return unit_has_remote_target(unit) && moves_bytes(unit->arena, call);
+}
+
 /* Members and pointers are left to the group's own code, since later launches read them. */
 static bool stores_element(const Node *statement) {
   const Node *target = node_target(statement);
@@ -58,6 +62,7 @@ static Pattern *try_stage(Grouper *grouper, Node *statement, const Function *own
   statement->owner = (Function *)owner;
   stage->site = statement;
   stage->is_stage = true;
+  stage->is_optional = moves_own_bytes(grouper->unit, statement);
   stage->loop = as_loop(arena, statement);
   if (!stage->loop) return stage;
   grouper->analyser.analyse(grouper->analyser.context, stage);
