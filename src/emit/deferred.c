@@ -1,9 +1,12 @@
 #include "emit/deferred.h"
 
+#include "base/lexer.h"
+
 #include <stdlib.h>
 
 typedef struct {
   Arena *arena;
+  const SourceFile *main;
   bool is_rewriting;
   DeferredInsertions all;
 } Inserter;
@@ -85,13 +88,24 @@ static bool has_variable_length(const DeferredArray *array) {
   return false;
 }
 
+/* A rewritten header has one text for all sources, though a macro such as `EXTERN` makes it define the array
+ * in only one. So each of them defines the companions, weakly, and starts the array. */
+static bool is_defined_by_some(const Inserter *inserter, const DeferredArray *array) {
+  Location begin = array->text.begin;
+  return inserter->is_rewriting && array->kind == DEFERRED_AT_FILE_SCOPE && array->is_external &&
+         begin.file != inserter->main &&
+         !token_is(lexer_next(&(Lexer){inserter->arena, begin.file, begin.offset}), "extern");
+}
+
 /* sizeof reads a pointer to a variable-length array, so that needs a value before it is measured. */
-static const char *companions_of(Arena *arena, const DeferredArray *array) {
+static const char *companions_of(const Inserter *inserter, const DeferredArray *array) {
+  Arena *arena = inserter->arena;
   const char *record = deferred_record_name(arena, array);
-  const char *storage = array->kind == DEFERRED_AUTOMATIC ? ""
-                        : !array->is_definition           ? "extern "
-                        : array->is_external              ? ""
-                                                          : "static ";
+  const char *storage = array->kind == DEFERRED_AUTOMATIC     ? ""
+                        : is_defined_by_some(inserter, array) ? "__attribute__((__weak__)) "
+                        : !array->is_definition               ? "extern "
+                        : array->is_external                  ? ""
+                                                              : "static ";
   Text text = {.arena = arena};
   if (array->body_start.file)
     text_line(&text, "pragmacc_deferred *%s = %s;", record, owner_name(arena, array));
@@ -120,7 +134,7 @@ static void insert_array(Inserter *inserter, const DeferredArray *array, bool st
          format(arena, "%s#define %s (*%s)\n",
                 has_scope ? setting_aside(arena, name) : format(arena, "#undef %s\n", name), name, name));
   insert(inserter, end_of_span(array->text), true,
-         format(arena, "#undef %s\n%s%s%s", name, companions_of(arena, array),
+         format(arena, "#undef %s\n%s%s%s", name, companions_of(inserter, array),
                 starts_at_once ? start_of(inserter, array) : "", view_of(arena, array)));
   if (starts && !starts_at_once)
     insert(inserter, array->start, true,
@@ -145,14 +159,19 @@ static void insert_parameter(Inserter *inserter, const DeferredArray *array) {
   insert(inserter, array->scope_end, false, putting_back(arena, array->name));
 }
 
+static bool may_define(const Inserter *inserter, const DeferredArray *array) {
+  return array->is_definition || is_defined_by_some(inserter, array);
+}
+
 /* Tentative definitions may be repeated. */
-static bool is_first_definition(const Deferrals *deferrals, const DeferredArray *array) {
+static bool is_first_definition(const Inserter *inserter, const Deferrals *deferrals,
+                                const DeferredArray *array) {
   FOR_EACH(earlier, deferrals->arrays) {
     if (earlier == array || array->kind != DEFERRED_AT_FILE_SCOPE) break;
-    if (earlier->kind == array->kind && earlier->is_definition && same(earlier->name, array->name))
+    if (earlier->kind == array->kind && may_define(inserter, earlier) && same(earlier->name, array->name))
       return false;
   }
-  return array->is_definition;
+  return may_define(inserter, array);
 }
 
 /* The opening stands with the pragma, which other macros may leave out. */
@@ -179,10 +198,10 @@ static int by_place(const void *left, const void *right) {
 DeferredInsertions deferred_insertions(const Unit *unit, bool is_rewriting) {
   Arena *arena = unit->arena;
   const Deferrals *deferrals = &unit->deferrals;
-  Inserter inserter = {arena, is_rewriting};
+  Inserter inserter = {arena, unit->main, is_rewriting};
   FOR_EACH(array, deferrals->arrays) {
     if (array->kind != DEFERRED_PARAMETER)
-      insert_array(&inserter, array, is_first_definition(deferrals, array));
+      insert_array(&inserter, array, is_first_definition(&inserter, deferrals, array));
     else if (deferred_has_view(array))
       insert_parameter(&inserter, array);
   }

@@ -126,6 +126,34 @@ def test_restoring(tmp_path: Path) -> None:
     assert all((tmp_path / name).read_text() == text for name, text in FILES.items())
 
 
+COMMON = {
+    "common.h": """#include <pragmacc.h>
+#ifndef EXTERN
+#define EXTERN extern
+#endif
+EXTERN int u[__dace_defer][__dace_defer + 1], v[__dace_defer];
+EXTERN size_t u_size[2], v_size[1];
+void fill(void);
+""",
+    "owner.c": """#define EXTERN
+#include "common.h"
+void fill(void) { dace_write_size(u, 3, 4); u[2][4] = 5; }
+""",
+    "user.c": """#include "common.h"
+#include <stdio.h>
+int main(void) { fill(); dace_write_size(u, 4, 9); printf("%d %d\\n", u[2][4], (int)u_size[1]); }
+""",
+}
+
+
+def test_a_header_that_defines_its_arrays_in_one_source(tmp_path: Path) -> None:
+    for name, text in COMMON.items():
+        (tmp_path / name).write_text(text)
+    assert run([PRAGMACC, "rewrite", "user.c", "owner.c"], tmp_path).stderr == ""
+    run([PRAGMACC, "rewrite", "--check", "owner.c"], tmp_path)
+    assert output_of(tmp_path, "gcc", *FLAGS, "-I.", "user.c", "owner.c") == "5 9\n"
+
+
 def test_a_macro_that_only_the_wrapper_can_expand_is_refused(tmp_path: Path) -> None:
     source = ROOT / "tests/programs/defer/inside-macros.c"
     finished = attempt([PRAGMACC, "rewrite", source, "-o", "out.c"], tmp_path)

@@ -32,6 +32,21 @@ static Span declaration_text(Front *front, Cursors siblings, int index) {
   return text;
 }
 
+/* libclang skips a macro that is empty, as `EXTERN` is in one source of many. */
+static Location before_empty_macros(Front *front, const Path *statement, Location begin) {
+  Lexer lexer = {front->arena, begin.file, begin.file->line_starts.items[physical_line(begin) - 1]};
+  Token first = lexer_next(&lexer);
+  for (Token token = first; token.at.offset < begin.offset; token = lexer_next(&lexer))
+    if (token.kind != TOKEN_NAME || !table_find_name(&front->seen->macros, token.text)) return begin;
+  for (int i = statement->index - 1; i >= 0; i--) {
+    if (clang_isPreprocessing(statement->siblings.items[i].kind)) continue;
+    Location end = end_of(front, statement->siblings.items[i]);
+    if (end.file != begin.file || end.offset <= first.at.offset) break;
+    if (end.offset <= begin.offset) return begin;
+  }
+  return first.at.offset < begin.offset ? first.at : begin;
+}
+
 static bool declares(Front *front, CXCursor statement, CXCursor declaration) {
   Cursors declared = statement.kind == CXCursor_DeclStmt ? cursor_children(front, statement) : (Cursors){0};
   FOR_EACH(each, declared)
@@ -107,6 +122,7 @@ void place_declaration(Survey *survey, Shape *shape) {
   } else {
     const Path *statement = array->kind == DEFERRED_AT_FILE_SCOPE ? path : path->parent;
     array->text = declaration_text(front, statement->siblings, statement->index);
+    array->text.begin = before_empty_macros(front, statement, array->text.begin);
     place_start(front, shape, statement);
     if (statement != path) array->scope_end = before_closing_brace(front, statement->parent->cursor);
   }
