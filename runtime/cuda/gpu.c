@@ -62,7 +62,8 @@ static int fits(const stream *work, const pragmacc_slab *slab) {
   pragmacc_int bytes = pragmacc_workroom_bytes(work->errand, work->slots);
   int view;
   for (view = 0; view < work->errand->views; view++) pragmacc_add_range(&all, hulls[view]);
-  bytes += pragmacc_set_bytes(&all) + (pragmacc_int)work->errand->views * PRAGMACC_DEVICE_ALIGNMENT;
+  bytes += pragmacc_set_bytes(&all) +
+           (pragmacc_int)work->errand->views * (PRAGMACC_DEVICE_ALIGNMENT + PRAGMACC_WIDEST_SCALAR);
   pragmacc_free_set(&all);
   free(hulls);
   return bytes <= pragmacc_device_budget();

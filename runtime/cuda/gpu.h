@@ -5,6 +5,8 @@
 #include "../remote/remote.h"
 #include "kernels.h"
 
+enum { PRAGMACC_WIDEST_SCALAR = 8 }; /* bytes, of those that kernels may use */
+
 enum { PRAGMACC_GPU = 1, PRAGMACC_DEVICE_ALIGNMENT = 256, PRAGMACC_WIDEST_PITCH = 1 << 30 };
 
 /* device.c */

@@ -97,9 +97,10 @@ static void evict_others(const pragmacc_range *hulls, int count, int only_idle) 
 
 void pragmacc_evict_mirrors(void) { evict_others(NULL, 0, 0); }
 
-/* Aligned as on the host. */
+/* Aligned as on the host. A copy of a whole struct also touches the padding after its last member. */
 static int allocate(mirror *fresh) {
   fresh->room.low &= -(pragmacc_int)PRAGMACC_DEVICE_ALIGNMENT;
+  fresh->room.high = pragmacc_divide_up(fresh->room.high, PRAGMACC_WIDEST_SCALAR) * PRAGMACC_WIDEST_SCALAR;
   return (fresh->memory = pragmacc_device_allocate(pragmacc_length(fresh->room))) != NULL;
 }
 

@@ -38,6 +38,16 @@ static const char *type_obstacle(const Type *type) {
 
 static Wait code_obstacle(Pattern *pattern, Node *code, bool is_callee);
 
+static bool leads_to(Arena *arena, const Function *caller, const Function *wanted, Functions *seen) {
+  Nodes all = nodes_under(arena, caller->body);
+  FOR_EACH(node, all) {
+    if (node->kind != NODE_FUNCTION || CONTAINS(*seen, node->function)) continue;
+    PUSH(arena, *seen, node->function);
+    if (node->function == wanted || leads_to(arena, node->function, wanted, seen)) return true;
+  }
+  return false;
+}
+
 static Wait callee_obstacle(Pattern *pattern, const Node *use, Function *function) {
   Arena *arena = pattern->unit->arena;
   if (CONTAINS(pattern->remote->callees, function)) return (Wait){0};
@@ -46,11 +56,8 @@ static Wait callee_obstacle(Pattern *pattern, const Node *use, Function *functio
   if (!function->body || function->problem || function->is_weak || function->effect != EFFECT_UNKNOWN ||
       (function->type->has_prototype && function->type->is_variadic))
     return (Wait){use->at, format(arena, "the device has no '%s'", function->name)};
-  Nodes all = nodes_under(arena, function->body);
-  FOR_EACH(node, all)
-    if (node->kind == NODE_FUNCTION && node->function == function)
-      return (Wait){use->at,
-                    format(arena, "'%s' calls itself, and a thread's stack is small", function->name)};
+  if (leads_to(arena, function, function, &(Functions){0}))
+    return (Wait){use->at, format(arena, "'%s' calls itself, and a thread's stack is small", function->name)};
   PUSH(arena, pattern->remote->callees, function);
   FOR_EACH(parameter, function->parameters)
     if (type_obstacle(parameter->type))
@@ -144,8 +151,9 @@ Wait obstacle_on_ranks(Pattern *pattern) {
   if (pattern->seeks_wavefront) return (Wait){pattern->site->at, "it is a wavefront"};
   Nodes all = nodes_under(pattern->unit->arena, pattern->loop);
   FOR_EACH(node, all) {
-    const Type *moved =
-        node->access && node->access->through_pointer ? node->access->array->element : node->type;
+    bool only_passes = node->access && node->access->through_pointer && node->kind != NODE_INDEX &&
+                       node->kind != NODE_MEMBER;
+    const Type *moved = only_passes ? node->access->array->element : node->type;
     if (node->access && moved && type_holds_pointer(moved))
       return (Wait){node->at, "it loads or stores a pointer"};
     if (converts_address(node)) return (Wait){node->at, "it takes an address for a number"};

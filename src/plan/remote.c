@@ -15,7 +15,8 @@ void mark_accesses(Pattern *pattern) {
   FOR_EACH(array, pattern->arrays)
     FOR_EACH(access, array->accesses) {
       if (!is_data(array)) continue;
-      bool is_hoisted = access->node->kind == NODE_VAR && !pattern_capture(pattern, access->node->var);
+      bool is_hoisted = access->node->kind == NODE_VAR && !access->through_pointer &&
+                        !pattern_capture(pattern, access->node->var);
       bool is_result = access->is_reduction && !(array->reduction && array->reduction->is_array);
       if (!is_hoisted && !is_result && (!access->node->access || access->is_write))
         access->node->access = access;

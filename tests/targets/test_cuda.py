@@ -220,3 +220,13 @@ def test_the_real_nvcc_compiles_and_links(case: str, tmp_path: Path) -> None:
     built = build(tmp_path, "cuda", CASES / f"{case}.c", CUDA_HOME="")
     assert b"pragmacc_multiply_add" in (tmp_path / "fast").read_bytes()
     built.check(**FORCE)
+
+
+def test_functions_that_call_each_other_stay_on_the_processor(tmp_path: Path) -> None:
+    (tmp_path / "mutual.c").write_text(
+        "static int even(int k);\n"
+        "static int odd(int k) { return k ? even(k - 1) : 0; }\n"
+        "static int even(int k) { return k ? odd(k - 1) : 1; }\n"
+        "void parity(int n, int *a) {\n#pragma amt map\n  for (int i = 0; i < n; i++) a[i] = even(i);\n}\n"
+    )
+    assert "calls itself" in run([PRAGMACC, "explain", "--target=cuda", "mutual.c"], tmp_path).stdout

@@ -22,6 +22,7 @@ static double by_kind(int kind, double x) {
   return x > 40 ? DBL_MAX : -DBL_MIN + DBL_EPSILON * x;
 }
 
+static struct padded { double mass; char kind; } dust = {2, 1}, grains[90];
 static particle all[90];
 static _Bool flags[90];
 
@@ -34,8 +35,10 @@ int main(void) {
     p.id = odd--;
     p.id += 2 * --odd + 4 * flags[i]++;
     all[i] = p;
+    grains[i] = dust;
   }
   for (int i = 0; i < 90; i++)
     printf("%d %d %a %a %a %a\n", flags[i], all[i].id, all[i].at.x, all[i].at.y, all[i].at.z, all[i].weights[1]);
+  printf("%g %d\n", grains[89].mass, grains[89].kind);
   return 0;
 }

@@ -49,11 +49,14 @@ int main(void) {
     case 2: private[try] = isnan(single) + isinf(1 / (single - single)) + !!signbit(-single) + isfinite(single); break;
     default: private[try] = steps(operator[try]) < INFINITY ? steps(single) : NAN;
     }
+    double *whole = &operator[try];
+    private[try] += modf(single * 50, whole);
     items[try].new = fminf(single, 0.5f) * weights[try % 3];
     items[try].this = single * 2;
     items[try].template = 'a' + (single > 0.5);
   }
   show("private", private, n * sizeof *private);
+  show("operator", operator, n * sizeof *operator);
   show("items", items, n * sizeof *items);
   free(operator), free(private), free(items);
   return 0;
