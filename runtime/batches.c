@@ -1,6 +1,7 @@
 /* Collects the jobs of a batch, and decides whether they are worth a team. */
 #include "graphs.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 /* After this many short runs in a row, the next is taken to be short unless it uses far more memory. */
@@ -54,11 +55,21 @@ void pragmacc_end_turn(pragmacc_turn *turn) {
   if (turn->site) finish_turn(turn);
 }
 
+/* errno is each thread's own, so it is handed on in the order of the source. */
+static int errno_before(const pragmacc_batch *batch, int index) {
+  int left = -1;
+  while (left < 0 && index > 0) left = __atomic_load_n(&batch->jobs[--index].left_errno, __ATOMIC_RELAXED);
+  return left < 0 ? batch->first_errno : left;
+}
+
 void pragmacc_run_job(const pragmacc_batch *batch, int index) {
   pragmacc_job *job = &batch->jobs[index];
   pragmacc_turn turn;
+  int inherited = errno_before(batch, index);
   pragmacc_start_turn(&turn, job->site, job->threads);
+  errno = inherited;
   job->run(batch->environment);
+  if (errno != inherited) __atomic_store_n(&job->left_errno, errno, __ATOMIC_RELAXED);
   job->seconds = finish_turn(&turn);
 }
 
@@ -116,6 +127,7 @@ void pragmacc_open_batch(pragmacc_batch *batch, pragmacc_graph *graph, const voi
   pragmacc_floating_mode mode;
   pragmacc_variant settings;
   __builtin_memset(batch, 0, __builtin_offsetof(pragmacc_batch, few_spans));
+  batch->first_errno = errno;
   batch->pick.site = vary(&graph->site, &batch->pick, &settings, &threads);
   batch->threads = graph->keeps_order || !pragmacc_get_floating_mode(&mode)
                        ? 1
@@ -163,6 +175,7 @@ void pragmacc_add_job(pragmacc_batch *batch, pragmacc_site *site, void (*run)(co
   job->after = after;
   job->flags = flags;
   job->threads = threads;
+  job->left_errno = -1;
   job->spans[0] = batch->described_spans;
   job->spans[PRAGMACC_USES] = batch->described_spans = batch->span_count;
   if (batch->lacks_memory || ((flags & PRAGMACC_DERIVED) && pragmacc_writes_own_needs(batch, job)))
@@ -178,4 +191,5 @@ void pragmacc_close_batch(pragmacc_batch *batch) {
   if (pragmacc_get_settings()->profile)
     pragmacc_record(batch->pick.site, pragmacc_now() - batch->start, batch->workers, batch->graph->is_first,
                     0);
+  errno = errno_before(batch, batch->count);
 }

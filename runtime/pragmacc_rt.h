@@ -598,6 +598,7 @@ typedef struct {
   int flags;
   pragmacc_int threads;         /* the most for its patterns, or 0 */
   int spans[PRAGMACC_USES + 1]; /* where those of each use start */
+  int left_errno;               /* negative until it has changed errno */
   double seconds;
 } pragmacc_job;
 
@@ -614,7 +615,7 @@ typedef struct {
   const void *environment;
   pragmacc_job *jobs;
   int finished, count, threads, workers;
-  int span_count, span_room, described_spans, lacks_memory;
+  int span_count, span_room, described_spans, lacks_memory, first_errno;
   pragmacc_int bytes;
   double start, seconds;
   pragmacc_pick pick;
