@@ -24,9 +24,8 @@ typedef struct {
   Arena *arena;
   const Project *project;
   Advisor advisor;
-  Table files;  /* Owned, by SourceFile */
-  Table owners; /* for the place of each loop, the first function that has it; the unit itself if there are
-                   more */
+  Table files;    /* Owned, by SourceFile */
+  Table repeated; /* the places of the loops that are compiled more than once */
 } Surveyor;
 
 static const Owned *owned(Surveyor *surveyor, const SourceFile *file) {
@@ -51,14 +50,27 @@ static Nodes loops_of(Arena *arena, const Function *function) {
 
 static const char *place_key(const Node *loop) { return loop->begin.file->text + loop->begin.offset; }
 
-static void find_owners(Surveyor *surveyor) {
+static int inclusions_of(const Unit *unit, const SourceFile *file) {
+  int count = 0;
+  FOR_EACH(include, unit->includes) count += include.included == file;
+  return count;
+}
+
+/* The loops that one macro gives share a place too. */
+static bool is_repeat(const Unit *unit, const Node *first, const Node *loop) {
+  return first->owner != loop->owner ||
+         (!node_contains(first, loop) && inclusions_of(unit, loop->begin.file) > 1);
+}
+
+static void find_repeats(Surveyor *surveyor) {
   const Unit *unit = surveyor->advisor.unit;
+  Table firsts = {0};
   FOR_EACH(function, unit->functions) {
     Nodes loops = loops_of(surveyor->arena, function);
     FOR_EACH(loop, loops) {
-      const void *owner = table_find_pointer(&surveyor->owners, place_key(loop));
-      table_put_pointer(surveyor->arena, &surveyor->owners, place_key(loop),
-                        owner && owner != function ? (const void *)unit : function);
+      const Node *first = table_find_pointer(&firsts, place_key(loop));
+      if (!first || is_repeat(unit, first, loop))
+        table_put_pointer(surveyor->arena, first ? &surveyor->repeated : &firsts, place_key(loop), loop);
     }
   }
 }
@@ -72,7 +84,7 @@ static void check_together(Surveyor *surveyor, Advices advices) {
   if (trials.count > 0) openmp_replace_regions(unit, trials, &(Edits){0});
   FOR_EACH(advice, advices) {
     if (advice->kind == ADVICE_SERIAL) continue;
-    if (table_find_pointer(&surveyor->owners, place_key(advice->loop)) == unit) {
+    if (table_find_pointer(&surveyor->repeated, place_key(advice->loop))) {
       advice->trial->outcome = OUTCOME_PROVEN;
       pattern_keep(advice->trial, advice->loop->begin,
                    "its file is included more than once, and one text cannot serve each meaning");
@@ -142,7 +154,7 @@ bool survey_source(Arena *arena, const Project *project, Survey survey, volatile
   Unit *unit = read_source(arena, project, survey);
   if (!unit) return false;
   Surveyor surveyor = {arena, project, advisor_new(unit, project->line->allows_rounding)};
-  find_owners(&surveyor);
+  find_repeats(&surveyor);
   FOR_EACH(function, unit->functions) {
     if (function_index % survey.shares == survey.share && function->begin.file &&
         owned(&surveyor, function->begin.file)->path)
