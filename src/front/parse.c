@@ -104,13 +104,20 @@ static Strings clang_arguments(Front *front, Strings command) {
   return arguments;
 }
 
+/* clang's <omp.h> defines this function once for each kind of device, which only -fopenmp allows. Its plain
+ * declaration stands. */
+static bool is_openmp_variant(CXDiagnostic diagnostic, const char *message) {
+  return clang_Location_isInSystemHeader(clang_getDiagnosticLocation(diagnostic)) &&
+         strstr(message, "'omp_is_initial_device'");
+}
+
 static void collect_errors(Front *front) {
   for (unsigned i = 0; i < clang_getNumDiagnostics(front->clang); i++) {
     CXDiagnostic diagnostic = clang_getDiagnostic(front->clang, i);
     enum CXDiagnosticSeverity severity = clang_getDiagnosticSeverity(diagnostic);
     const char *message = take_string(front, clang_getDiagnosticSpelling(diagnostic));
     Location at = location_of(front, clang_getDiagnosticLocation(diagnostic));
-    if (severity >= CXDiagnostic_Error)
+    if (severity >= CXDiagnostic_Error && !is_openmp_variant(diagnostic, message))
       PUSH(front->arena, front->errors,
            diagnostic_new(front->arena, SEVERITY_ERROR, severity == CXDiagnostic_Fatal ? (Location){0} : at,
                           message));

@@ -111,6 +111,20 @@ def test_a_template_is_left_alone(project: Project) -> None:
     assert project.read("body.h").decode() == PLAIN
 
 
+def test_a_loop_that_one_function_includes_twice_is_left_alone(project: Project) -> None:
+    project.write("loop.inc", LOOP)
+    project.write("a.c", PLAIN.replace(LOOP, '#include "loop.inc"\n' * 2))
+    assert "included more than once" in project.cc("suggest", "--apply", "a.c").stdout
+    assert project.read("loop.inc").decode() == LOOP
+
+
+def test_the_openmp_header_hides_no_loop(project: Project, compiler: str) -> None:
+    project.write("a.c", "#include <omp.h>\n" + PLAIN)
+    listed = project.cc("suggest", "--apply", "a.c", "--", "-fopenmp", env={"PRAGMACC_CC": compiler})
+    assert "1 pragma inserted" in listed.stdout
+    project.cc(compiler, "--pragmacc-strict", "-fopenmp", "-c", "a.c")
+
+
 def test_a_header_outside_the_project_is_left_alone(project: Project) -> None:
     project.write("../vendor/theirs.h", PLAIN)
     project.write("a.c", "#include <theirs.h>\n")
