@@ -9,10 +9,11 @@ typedef struct {
   Arena *arena;
   Analyser analyser;
   Patterns patterns, groups;
-  Table stages;      /* by statement: annotated loops that run fast */
-  Table unannotated; /* by statement: its Pattern, fast or not */
-  Table verdicts;    /* by function: why it cannot be cloned, or "" */
-  Table holders;     /* by function: whether it reaches a stage */
+  Table stages;            /* by statement: annotated loops that run fast */
+  Table unannotated;       /* by statement: its Pattern, fast or not */
+  Table verdicts;          /* by function: why it cannot be cloned, or "" */
+  Table holders;           /* by function: whether it reaches a stage */
+  VEC(Function *) entered; /* by the search for scopes, which must not follow a recursion */
 } Grouper;
 
 /* groups.c */

@@ -203,7 +203,11 @@ static void add_scopes(Grouper *grouper, Node *node, const Node *root, Function 
     return;
   }
   Function *callee = node->kind == NODE_CALL ? cloneable_callee(grouper, node) : NULL;
-  if (callee && count_stages(grouper, node) > 0) add_scopes(grouper, callee->body, NULL, callee, scopes);
+  if (callee && count_stages(grouper, node) > 0 && !CONTAINS(grouper->entered, callee)) {
+    PUSH(grouper->arena, grouper->entered, callee);
+    add_scopes(grouper, callee->body, root, callee, scopes);
+    grouper->entered.count--;
+  }
   FOR_EACH(kid, node->kids) add_scopes(grouper, kid, root, owner, scopes);
 }
 
