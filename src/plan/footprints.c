@@ -1,6 +1,7 @@
 /* Says for each part what an iteration touches, relative to where it stands. The runtime compares these by
  * address. A subscript is taken to follow the loop that it seems to; isl then finds the true range of the
  * rest, so a wrong guess only gives a wide footprint. */
+#include "ir/remote.h"
 #include "ir/walk.h"
 #include "plan/passes.h"
 
@@ -105,6 +106,52 @@ static void add_to_footprint(const Tracer *tracer, Footprint *footprint, Access 
   PUSH(tracer->arena, footprint->near->accesses, relative);
 }
 
+/* What tells the iterations that reach across the array, as a periodic neighbour does, from the others. */
+static Cond *wrap_test(const Tracer *tracer, Poly *index) {
+  Symbols symbols = poly_symbols(tracer->arena, index);
+  FOR_EACH(symbol, symbols) {
+    if (symbol->from_data || symbol->depth == 0) continue;
+    if (symbol->kind == SYMBOL_REMAINDER) return cond_at_most(tracer->algebra, symbol->b, symbol->a);
+    if (symbol->kind == SYMBOL_SELECT) return symbol->cond;
+    if (symbol->kind == SYMBOL_WRAP && wrap_test(tracer, symbol->a)) return wrap_test(tracer, symbol->a);
+  }
+  return NULL;
+}
+
+/* One footprint for both kinds of iteration would give every rank the whole array. A temporary's access must
+ * have only one. */
+static Cond *wrap_across_slabs(const Tracer *tracer, const Access *access) {
+  const Pattern *pattern = tracer->pattern;
+  if (access->is_write || !pattern->remote || !directive_wants(pattern->directive, TARGET_MPI) ||
+      (access->array->name && strings_contain(pattern->temporaries, access->array->name)))
+    return NULL;
+  FOR_EACH(index, access->index) {
+    int side = followed_loop(tracer->part, index);
+    bool may_be_cut = side == 0 || (side == 1 && pattern->directive->kind == DIRECTIVE_VERTICAL_REGION);
+    Cond *wraps = may_be_cut ? wrap_test(tracer, index) : NULL;
+    if (wraps) return wraps;
+  }
+  return NULL;
+}
+
+/* Adds the access, as far as it happens when `only_if` holds. */
+static void trace_access(const Tracer *tracer, Table *footprints, const Footprint *blank, const Access *whole,
+                         Cond *only_if) {
+  Arena *arena = tracer->arena;
+  Access *access = copy_access(arena, whole);
+  const char *key = format(arena, "%s %p", footprint_key(tracer, access), (void *)only_if);
+  Footprint *footprint = table_find_name(footprints, key);
+  if (!footprint) {
+    footprint = NEW(arena, Footprint, empty_twin(arena, blank->whole), empty_twin(arena, blank->whole),
+                    .is_write = access->is_write, .is_result = access->is_reduction, .shift = -1,
+                    .array = blank->array);
+    table_put_name(arena, footprints, key, footprint);
+    PUSH(arena, tracer->part->footprints, footprint);
+  }
+  if (only_if) access->when = cond_and(tracer->algebra, access->when, only_if);
+  add_to_footprint(tracer, footprint, access);
+}
+
 static void trace_array(const Tracer *tracer, const Array *original) {
   Arena *arena = tracer->arena;
   Array *array = empty_twin(arena, original);
@@ -114,16 +161,10 @@ static void trace_array(const Tracer *tracer, const Array *original) {
       PUSH(arena, array->accesses, copy_access(arena, access));
   array_split_constant_pitches(tracer->algebra, array);
   FOR_EACH(access, array->accesses) {
-    const char *key = footprint_key(tracer, access);
-    Footprint *footprint = table_find_name(&footprints, key);
-    if (!footprint) {
-      footprint = NEW(arena, Footprint, empty_twin(arena, array), empty_twin(arena, array),
-                      .is_write = access->is_write, .is_result = access->is_reduction, .shift = -1,
-                      .array = original);
-      table_put_name(arena, &footprints, key, footprint);
-      PUSH(arena, tracer->part->footprints, footprint);
-    }
-    add_to_footprint(tracer, footprint, access);
+    Footprint blank = {.whole = array, .array = original};
+    Cond *wraps = wrap_across_slabs(tracer, access);
+    trace_access(tracer, &footprints, &blank, access, wraps);
+    if (wraps) trace_access(tracer, &footprints, &blank, access, cond_not(tracer->algebra, wraps));
   }
 }
 

@@ -47,6 +47,14 @@ def test_only_halos_move_in_a_time_loop(heat3d: Built, env: dict[str, str]) -> N
     assert 0 < (moved[1] - moved[0]) / 12 <= 1.1 * halo_bytes
 
 
+def test_periodic_neighbours_are_halos_too(tmp_path: Path) -> None:
+    torus, side, ranks, moved = build(tmp_path, "mpi", RELAX.with_name("torus.c")), 60, 3, []
+    for steps in (6, 18):
+        torus.check(side, steps, launcher=mpirun(ranks), **FORCE)
+        moved.append(torus.bytes_moved())
+    assert 0 < (moved[1] - moved[0]) / (2 * 12) <= 1.1 * (2 * ranks * side * 8)
+
+
 def test_a_worker_holds_only_its_slab(heat3d: Built) -> None:
     serial, ranks = peaks(heat3d, 256, 256, 400, 2, PRAGMACC_TARGET="mpi")
     assert all(ranks[rank] < 0.35 * serial for rank in (1, 2, 3)), (serial, ranks)
