@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support.commands import SAME_BITS, Finished, attempt, run
+from tests.support.commands import SAME_BITS, Command, Finished, attempt, run
 from tests.support.paths import PRAGMACC, ROOT
 from tests.support.remote import TARGET_VARIABLES
 
@@ -51,7 +51,7 @@ class Built:
 
 
 def build(folder: Path, target: str, source: Path, *flags: str, **env: str) -> Built:
-    line = [
+    line: Command = [
         PRAGMACC,
         f"--pragmacc-target={target}",
         "--pragmacc-strict",

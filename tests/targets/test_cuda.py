@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.commands import SAME_BITS, attempt, run
+from tests.support.commands import SAME_BITS, Command, attempt, run
 from tests.support.paths import PRAGMACC, ROOT, STANDIN_TOOLKIT
 from tests.support.remote import TARGET_VARIABLES
 from tests.targets.built import FLAGS, FORCE, HEAT3D, RELAX, Built, build
@@ -155,7 +155,7 @@ def test_a_clause_gives_an_object_its_target(tmp_path: Path) -> None:
 
 
 def test_a_missing_toolkit_is_a_warning_or_under_strict_an_error(tmp_path: Path) -> None:
-    line = [PRAGMACC, "--pragmacc-target=cuda", RELAX, "-o", "fast"]
+    line: Command = [PRAGMACC, "--pragmacc-target=cuda", RELAX, "-o", "fast"]
     assert re.search("warning: .*there is no nvcc", run(line, tmp_path, NO_TOOLKIT).stderr)
     assert run(["./fast", "9", "2"], tmp_path, FORCE).stdout
     assert attempt([*line, "--pragmacc-strict"], tmp_path, NO_TOOLKIT).status == 1
@@ -205,7 +205,7 @@ def test_a_rewritten_file_uses_its_kernels_when_told_to(tmp_path: Path) -> None:
     built = Built(tmp_path, "cuda")
     has_fma = "fma" in Path("/proc/cpuinfo").read_text()
     for fmad, target in (("false", "cuda"), ("true", "cpu" if has_fma else "cuda")):
-        nvcc = [STANDIN_TOOLKIT / "bin/nvcc", "-std=c++17", "-O2", f"--fmad={fmad}"]
+        nvcc: Command = [STANDIN_TOOLKIT / "bin/nvcc", "-std=c++17", "-O2", f"--fmad={fmad}"]
         run([*nvcc, "relax.cu", "relax.o", "-o", "fast"], tmp_path)
         assert ("--fmad=false" in built.check(30, 3, **FORCE).stderr) == (target == "cpu")
         assert built.targets() == {target}
