@@ -99,8 +99,8 @@ def test_the_serial_target_overrides_force_and_clauses(program: Program) -> None
 @pytest.mark.parametrize(
     ("name", "value", "why"),
     [
-        ("PRAGMACC_TARGET", "gpu", "this program holds only the targets cpu and serial"),
-        ("PRAGMACC_TARGET", "cuda", "this program holds only the targets cpu and serial"),
+        ("PRAGMACC_TARGET", "gpu", "expected cpu, serial, cuda or mpi"),
+        ("PRAGMACC_TARGET", "cuda", "no loop of this program was built for that target"),
         ("PRAGMACC_FORCE", "yes", "expected 0 or 1"),
         ("PRAGMACC_FORCE", "10", "expected 0 or 1"),
     ],

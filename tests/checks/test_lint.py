@@ -41,7 +41,7 @@ def test_linter(linter: str) -> None:
 
 def assert_tidy(source: Path, checks: str) -> None:
     # The recorded flags are gcc's. Files that no build lists borrow the flags of a similar one.
-    flags = ["-Wno-error", "-Wno-unknown-warning-option", f"-I{ROOT}/src", f"-I{ROOT}"]
+    flags = ["-Wno-error", "-Wno-unknown-warning-option", f"-I{ROOT}/src", f"-I{ROOT}", f"-I{ROOT}/include"]
     flags += [f"-isystem{folder}" for folder in Path("/usr/include").glob("halide*")]
     flags += [f"-isystem{folder}" for folder in Path("/usr/lib").glob("*/openmpi/include")]
     command = ["clang-tidy-19", "--quiet", f"-p={BUILD}", *(f"--extra-arg={flag}" for flag in flags)]
