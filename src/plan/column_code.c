@@ -100,6 +100,14 @@ static bool is_scratch_declaration(const Columns *columns, const Node *node) {
   return false;
 }
 
+/* Given an element of a true array, gcc vectorises a product's depth instead of its lanes, and then adds one
+ * element at a time. NULL for any other node. */
+static Node *through_row_pointer(Arena *arena, const Node *node) {
+  if (node->kind != NODE_INDEX || node->is_implicit || !type_is_scalar(node->type)) return NULL;
+  return element(arena, NODE(arena, NODE_CAST, type_pointer_to(arena, node->type), KID(node, 0)), node->type,
+                 KID(node, 1));
+}
+
 /* What stands for a node of the program in one lane, or NULL if its copy does. */
 static Node *replacement(Writer *writer, const Node *node, Node *copy, int row, Var *lane) {
   Arena *arena = writer->arena;
@@ -114,7 +122,8 @@ static Node *replacement(Writer *writer, const Node *node, Node *copy, int row, 
   if (!writer->is_full || !writer->is_in_depth || writer->is_packing) return NULL;
   FOR_EACH(sum, writer->sums)
     if (CONTAINS(sum.uses, node)) return cell(writer, row, sum.var, lane);
-  return CONTAINS(writer->packed, node) ? panel_cell(writer, INDEX_OF(writer->packed, node), lane) : NULL;
+  return CONTAINS(writer->packed, node) ? panel_cell(writer, INDEX_OF(writer->packed, node), lane)
+                                        : through_row_pointer(arena, copy);
 }
 
 static Node *for_lane(Writer *writer, Node *code, Table *renamed, int row, Var *lane) {
