@@ -32,9 +32,8 @@ static void emit_batch_of(const Collector *collector, Pattern *pattern, Replacem
 
 static void collect_kernel(Collector *collector, Pattern *pattern) {
   Arena *arena = collector->arena;
-  Replacement *replacement =
-      NEW(arena, Replacement, .function = pattern->kernel->prototype->function, .pattern = pattern,
-          .generated = {{.arena = arena}, {.arena = arena}, collector->number});
+  Replacement *replacement = NEW(arena, Replacement, .function = pattern->kernel->prototype->function,
+                                 .pattern = pattern, .generated = nothing_generated(collector));
   emit_kernel_call(pattern, &replacement->generated, &replacement->edits);
   replacement->text = (Span){replacement->edits.items[0].at, LAST(replacement->edits).end};
   collector->number = replacement->generated.count;

@@ -57,6 +57,10 @@ static bool is_hoisted(const Pattern *pattern, const Access *access) {
   return false;
 }
 
+static bool is_temporary(const Pattern *pattern, const Array *array) {
+  return array->name && strings_contain(pattern->temporaries, array->name);
+}
+
 static int followed_loop(const Part *part, Poly *index) {
   FOR_EACH(loop, part->loops)
     if (slope(index, loop->counter) != 0) return loop_index;
@@ -79,8 +83,7 @@ static const char *footprint_key(const Tracer *tracer, const Access *access) {
   FOR_EACH(index, access->index) {
     int side = followed_loop(tracer->part, index);
     /* A buffer holds all the bytes between those of one footprint. */
-    bool is_plane = index_index < access->index.count - 2 && access->array->name &&
-                    strings_contain(tracer->pattern->temporaries, access->array->name);
+    bool is_plane = index_index < access->index.count - 2 && is_temporary(tracer->pattern, access->array);
     if (side >= 0)
       text_add(&key, " %d*%lld", side, (long long)slope(index, tracer->part->loops.items[side]->counter));
     text_add(&key, " %p",
@@ -113,7 +116,8 @@ static Cond *wrap_test(const Tracer *tracer, Poly *index) {
     if (symbol->from_data || symbol->depth == 0) continue;
     if (symbol->kind == SYMBOL_REMAINDER) return cond_at_most(tracer->algebra, symbol->b, symbol->a);
     if (symbol->kind == SYMBOL_SELECT) return symbol->cond;
-    if (symbol->kind == SYMBOL_WRAP && wrap_test(tracer, symbol->a)) return wrap_test(tracer, symbol->a);
+    Cond *inner = symbol->kind == SYMBOL_WRAP ? wrap_test(tracer, symbol->a) : NULL;
+    if (inner) return inner;
   }
   return NULL;
 }
@@ -123,7 +127,7 @@ static Cond *wrap_test(const Tracer *tracer, Poly *index) {
 static Cond *wrap_across_slabs(const Tracer *tracer, const Access *access) {
   const Pattern *pattern = tracer->pattern;
   if (access->is_write || !pattern->remote || !directive_wants(pattern->directive, TARGET_MPI) ||
-      (access->array->name && strings_contain(pattern->temporaries, access->array->name)))
+      is_temporary(pattern, access->array))
     return NULL;
   FOR_EACH(index, access->index) {
     int side = followed_loop(tracer->part, index);
@@ -232,8 +236,8 @@ static bool is_in_one_part(const Pattern *pattern, const Node *node) {
 
 /* Each of its nodes must lead to it alone, and be a plain element. */
 static bool can_shift(const Pattern *pattern, const Array *array) {
-  if (!array->name || !strings_contain(pattern->temporaries, array->name) || array->level > 0 ||
-      array->is_loose || array->has_mixed_sizes || array->reduction || array->gave_values)
+  if (!is_temporary(pattern, array) || array->level > 0 || array->is_loose || array->has_mixed_sizes ||
+      array->reduction || array->gave_values)
     return false;
   FOR_EACH(access, array->accesses) {
     if (access->through_pointer || access->is_partial || access->node->kind != NODE_INDEX ||
