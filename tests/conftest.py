@@ -4,6 +4,7 @@ Of the tests marked `share(n)`, a run that chooses nothing takes one in n. Their
 """
 
 import resource
+import signal
 import zlib
 from collections.abc import Generator
 
@@ -18,6 +19,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "share(n): the default run takes one in n of these")
+    # A shell's background job ignores interrupts, and so would the programs that tests interrupt.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def is_full(config: pytest.Config) -> bool:
