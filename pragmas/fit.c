@@ -4,22 +4,6 @@
 #include "ir/walk.h"
 #include "pragmas/dace.h"
 
-static bool only_computes(Arena *arena, const Function *function, Table *visited) {
-  if (!function) return false;
-  if (function->is_const || function->is_pure || table_find_pointer(visited, function)) return true;
-  if (!function->body || function->problem || function->is_weak) return false;
-  table_put_pointer(arena, visited, function, function);
-  Nodes all = nodes_under(arena, function->body);
-  FOR_EACH(node, all) {
-    const Var *changed = node_target(node) ? node_storage(node_target(node)) : NULL;
-    if (node->kind == NODE_UNSUPPORTED ||
-        (node_target(node) && (!changed || changed->storage != STORAGE_AUTOMATIC)) ||
-        (node->kind == NODE_CALL && !only_computes(arena, node_callee(node), visited)))
-      return false;
-  }
-  return true;
-}
-
 /* What the node does beyond that, or NULL. */
 static const char *effect_of(const Unit *unit, const Node *node, Vars declared) {
   Arena *arena = unit->arena;
@@ -28,7 +12,7 @@ static const char *effect_of(const Unit *unit, const Node *node, Vars declared) 
   if (target && !(CONTAINS(declared, changed) && changed->storage == STORAGE_AUTOMATIC))
     return format(arena, "change '%s'", node_text(arena, target));
   if (node->kind == NODE_CALL && !deferred_resized_by(&unit->deferrals, node) &&
-      !only_computes(arena, node_callee(node), &(Table){0}))
+      !call_keeps_to(node, EFFECTS_OF_PURE))
     return format(arena, "call '%s', which may have effects",
                   node_text(arena, node_without_casts(KID(node, 0))));
   if (node->kind >= NODE_LABEL) return "jump";

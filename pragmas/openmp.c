@@ -189,7 +189,7 @@ static bool is_private_code(Region *region, const Node *node) {
     PUSH(arena, region->locals, node->var);
   const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
   if (node->kind == NODE_UNSUPPORTED) return blocked(region, node->at, format(arena, "holds %s", node->text));
-  if (node->kind == NODE_CALL && !(callee && callee->effect == EFFECT_NONE))
+  if (node->kind == NODE_CALL && !is_library_math(callee))
     return blocked(region, node->at, format(arena, "calls '%s'", node_text(arena, KID(node, 0))));
   const Var *target = node_target(node) ? node_storage(node_target(node)) : NULL;
   if (node_target(node) &&

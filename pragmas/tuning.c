@@ -63,7 +63,7 @@ static bool is_whole_program(const Unit *unit) {
     Nodes all = nodes_under(unit->arena, function->body);
     has_main |= same(function->name, "main");
     FOR_EACH(node, all)
-      if (node->kind == NODE_FUNCTION && !node->function->body && !node->function->is_library &&
+      if (node->kind == NODE_FUNCTION && !node->function->body && !node->function->is_system &&
           !starts_with(node->function->name, "__builtin"))
         return false;
   }

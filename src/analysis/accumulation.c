@@ -136,7 +136,7 @@ static bool match_call(Arena *arena, Node *call, Accumulation *found) {
   found->is_reversed = is_target(found, KID(call, 2));
   Node *value = KID(call, found->is_reversed ? 1 : 2);
   found->kind = REDUCE_FUNCTION;
-  if (found->function->effect == EFFECT_NONE && is_math_function(found->function->name, "fmin fmax")) {
+  if (is_library_math(found->function) && is_math_function(found->function->name, "fmin fmax")) {
     found->kind = REDUCE_IGNORING_NAN;
     found->op = is_math_function(found->function->name, "fmin") ? OP_LT : OP_GT;
     check_precision(found, call->type, value);

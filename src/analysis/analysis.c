@@ -138,9 +138,9 @@ static void mark_claims(Pattern *pattern) {
 }
 
 bool analyse_accesses(Pattern *pattern) {
-  if (!inline_calls(pattern) || !check_constructs(pattern) || !localise_statics(pattern) ||
-      !extract_reductions(pattern))
-    return false;
+  if (!inline_calls(pattern) || !check_constructs(pattern) || !localise_statics(pattern)) return false;
+  spell_out_signgam(pattern);
+  if (!extract_reductions(pattern)) return false;
   normalise_headers(pattern);
   node_verify(pattern->loop);
   if (!interpret_pattern(pattern)) return false;

@@ -15,16 +15,16 @@ static Value evaluate_const(Interpreter *in, Node *call, const Function *functio
   bool is_hint =
       starts_with(function->name, "__builtin_expect") || same(function->name, "__builtin_assume_aligned");
   if (is_hint && arguments.count > 0) return arguments.items[0];
-  if (function->effect == EFFECT_NONE && word_in(function->name, "abs labs llabs") && poly_is_affine(first))
+  if (function->library && word_in(function->name, "abs labs llabs") && poly_is_affine(first))
     return (Value){poly_maximum(algebra, first, poly_scale(algebra, first, -1))};
   /* A function of the user's may fail on arguments that the loop would never give it. */
-  if (in->state.path != &cond_true && (function->effect != EFFECT_NONE || ends_with(function->name, "div")))
+  if (in->state.path != &cond_true && (!function->library || ends_with(function->name, "div")))
     return (Value){0};
   Polys operands = {0};
   FOR_EACH(argument, arguments) PUSH(in->arena, operands, argument.number);
   bool is_visible = function->at_file_scope || starts_with(function->name, "__builtin");
   Poly *result = is_visible ? invariant_result(in, call, operands) : NULL;
-  if (result && !in->trial && function->effect == EFFECT_NONE && !starts_with(function->name, "__builtin") &&
+  if (result && !in->trial && function->library && !starts_with(function->name, "__builtin") &&
       !node_has_effects(in->arena, call))
     PUSH(in->arena, in->pattern->invariant_uses, (InvariantUse){call, poly_as_symbol(result), NULL});
   return (Value){result};
@@ -83,22 +83,39 @@ const char *why_opaque(Arena *arena, const Function *function) {
   if (function->problem) return function->problem;
   return format(arena, "'%s' %s", function->name,
                 function->is_weak ? "is weak, so the linker may replace it"
-                                  : "is recursive or variadic, and touches shared memory");
+                                  : "is recursive or variadic, and writes shared memory");
+}
+
+static void keep_for_thread(Interpreter *in, const Node *call) {
+  const Function *function = node_callee(call);
+  if (same(function->name, "__errno_location"))
+    pattern_keep(in->pattern, call->at, "it uses 'errno', of which each thread has its own");
+  else
+    pattern_keep(in->pattern, call->at, "'%s' uses the state of the thread that calls it", function->name);
 }
 
 static void call_opaque(Interpreter *in, Node *call, const Function *function, Values arguments) {
-  bool only_reads = function && (function->is_pure || function->is_const);
+  Effects effects = call_effects(call);
+  bool only_reads = call_keeps_to(call, EFFECTS_OF_PURE);
   if (in->trial || in->state.path == &cond_false || in->error_paths > 0) return;
-  in->pattern->opaque_call = call;
+  PUSH_UNIQUE(in->arena, in->pattern->opaque_calls, call);
   FOR_EACH(argument, arguments) {
     Node *node = KID(call, argument_index + 1);
-    if (node->type->kind != TYPE_POINTER) continue;
-    pass_on(in, node, argument.pointer, !only_reads);
+    ArgumentAccess access = argument_use(call, argument_index + 1).access;
+    if (access == ARGUMENT_UNUSED) continue;
+    pass_on(in, node, argument.pointer, access == ARGUMENT_WRITTEN);
     if (only_reads) touch_bytes(in, node, argument.pointer, NULL, false);
   }
   if (only_reads) return;
   for (Loop *loop = in->loop; loop; loop = loop->parent) loop->has_unknown_call = true;
-  pattern_doubt(in->pattern, call->at, why_opaque(in->arena, function));
+  if (effects & (EFFECTS_OF_THREAD | EFFECT_USES_FRAME) && !(effects & EFFECT_ALLOCATES))
+    keep_for_thread(in, call);
+  else if (function && function->body && (effects & (EFFECT_INPUT_OUTPUT | EFFECT_HIDDEN_STATE)) &&
+           !(effects & EFFECT_ENDS_PROGRAM))
+    pattern_keep(in->pattern, call->at, "'%s' may do input or output or use hidden state, which has an order",
+                 function->name);
+  else
+    pattern_doubt(in->pattern, call->at, why_opaque(in->arena, function));
   if (!in->loop) give_up(in, call->at, "its header calls a function that may have effects");
 }
 
@@ -114,41 +131,40 @@ static void call_kernel(Interpreter *in, Node *call, const Kernel *kernel, Value
   }
 }
 
-static bool passes_pointers(const Node *call) {
-  for (int i = 1; i < call->kids.count; i++)
-    if (KID(call, i)->type->kind == TYPE_POINTER) return true;
-  return false;
+static void call_library(Interpreter *in, Node *call, Values arguments) {
+  /* A copy reads before it writes. */
+  for (int i = arguments.count; i > 0; i--) {
+    Node *node = KID(call, i);
+    ArgumentUse use = argument_use(call, i);
+    if (use.extent == EXTENT_LENGTH)
+      touch_bytes(in, node, arguments.items[i - 1].pointer, LAST(arguments).number,
+                  use.access == ARGUMENT_WRITTEN);
+    else if (use.extent == EXTENT_ELEMENT)
+      record_access(in, arguments.items[i - 1].pointer,
+                    (Use){node, type_pointee(node->type), .is_write = true, .through_pointer = true});
+  }
 }
 
 Value evaluate_call(Interpreter *in, Node *call) {
   Function *function = node_callee(call);
-  Effect effect = function ? function->effect : EFFECT_UNKNOWN;
   Values arguments = {0};
   if (!function) evaluate(in, KID(call, 0));
   for (int i = 1; i < call->kids.count; i++) PUSH(in->arena, arguments, evaluate(in, KID(call, i)));
-  if (in->loop && !(effect == EFFECT_NONE && is_math_function(function->name, CHEAP_MATH)))
-    in->loop->operations += effect == EFFECT_NONE ? LIBRARY_CALL_COST : UNKNOWN_CALL_COST;
-  if (call->reduction) return (Value){0};
-  if (effect == EFFECT_NONE || (function && function->is_const && !passes_pointers(call)))
-    return evaluate_const(in, call, function, arguments);
-  if (effect == EFFECT_SETS_RESULTS) {
-    FOR_EACH(argument, arguments) {
-      Node *node = KID(call, argument_index + 1);
-      if (node->type->kind == TYPE_POINTER)
-        record_access(in, argument.pointer,
-                      (Use){node, type_pointee(node->type), .is_write = true, .through_pointer = true});
-    }
-  } else if ((effect == EFFECT_COPIES || effect == EFFECT_FILLS) && arguments.count == 3) {
-    if (effect == EFFECT_COPIES)
-      touch_bytes(in, KID(call, 2), arguments.items[1].pointer, arguments.items[2].number, false);
-    touch_bytes(in, KID(call, 1), arguments.items[0].pointer, arguments.items[2].number, true);
-  } else if (effect == EFFECT_INPUT_OUTPUT || effect == EFFECT_HIDDEN_STATE) {
+  if (in->loop && !(is_library_math(function) && is_math_function(function->name, CHEAP_MATH)))
+    in->loop->operations += is_library_math(function) ? LIBRARY_CALL_COST : UNKNOWN_CALL_COST;
+  if (call_effects(call) & EFFECT_UNSEEN) in->pattern->unseen_call = call;
+  /* The user vouches for a reduction's own function, unless its body speaks against that. */
+  if (call->reduction && (!has_known_body(function) || call_keeps_to(call, EFFECTS_OF_CONST)))
+    return (Value){0};
+  if (call_keeps_to(call, EFFECTS_OF_CONST)) return evaluate_const(in, call, function, arguments);
+  if (has_known_extents(call))
+    call_library(in, call, arguments);
+  else if (function && function->library &&
+           (function->effects & (EFFECT_INPUT_OUTPUT | EFFECT_HIDDEN_STATE)) && !function->is_noreturn)
     use_stream(in, call);
-  } else if (is_contained_kernel(function) &&
-             arguments.count == function->kernel->prototype->parameters.count) {
+  else if (is_contained_kernel(function) && arguments.count == function->kernel->prototype->parameters.count)
     call_kernel(in, call, function->kernel, arguments);
-  } else {
+  else
     call_opaque(in, call, function, arguments);
-  }
   return (Value){0};
 }

@@ -1,8 +1,10 @@
 /* Chooses the run-time checks: which arrays are measured, and which pairs of them must not overlap. */
 #include "analysis/analysis.h"
+#include "analysis/effects/effects.h"
 #include "analysis/speculation.h"
 #include "ir/liveness.h"
 #include "ir/quota.h"
+#include "ir/walk.h"
 
 static bool is_shared(const Array *array) { return array->kind == ARRAY_MEMORY && !array->scans; }
 
@@ -223,27 +225,27 @@ static bool is_grouped(const Pattern *pattern, const Array *array) {
   return false;
 }
 
-/* A function in another file can name a variable with external linkage. */
-static void check_opaque_call(Pattern *pattern, const Array *array) {
-  bool is_private =
-      array->is_private || array->kind == ARRAY_SCALAR || array->is_only_guarded || array->reduction;
-  const Function *callee = KID(pattern->opaque_call, 0)->function;
-  if (!array->is_written || !array->var || array->var->storage != STORAGE_FILE ||
-      !(array->var->is_external || (callee && callee->body)))
+/* What an unknown function does through pointers is one doubt already, so only variables count for it. */
+static void check_opaque_call(Pattern *pattern, const Node *call, const Array *array) {
+  bool is_private = array->is_private || array->is_only_guarded || array->reduction;
+  bool is_promised = !array->var && (pattern->directive->assumes_noalias || is_restricted(array));
+  if (!array->is_written || !is_shared(array) || is_promised ||
+      (!call_keeps_to(call, EFFECTS_OF_PURE) && !(array->var && is_private)) ||
+      !call_may_reach(pattern->unit, call, pattern->site->owner, array))
     return;
   const char *reason =
-      format(pattern->unit->arena, "this call may read '%s', which the loop changes", array->var->name);
+      format(pattern->unit->arena, "this call may read '%s', which the loop changes", array->name);
   if (is_private)
-    pattern_keep(pattern, pattern->opaque_call->at, "%s", reason);
+    pattern_keep(pattern, call->at, "%s", reason);
   else
-    pattern_doubt(pattern, pattern->opaque_call->at, reason);
+    pattern_doubt(pattern, call->at, reason);
 }
 
 void analyse_guards(Pattern *pattern) {
   Arena *arena = pattern->unit->arena;
   FOR_EACH(array, pattern->arrays) {
     if (array->is_private && is_shared(array) && !is_grouped(pattern, array)) group_private(pattern, array);
-    if (pattern->opaque_call && !array->scans) check_opaque_call(pattern, array);
+    FOR_EACH(call, pattern->opaque_calls) check_opaque_call(pattern, call, array);
     if (array->fits && !array->is_bounded)
       pattern_keep(pattern, array->accesses.items[0]->node->at,
                    "an index may wrap around, and its range is not known in advance");
@@ -255,6 +257,7 @@ void analyse_guards(Pattern *pattern) {
   }
   FOR_EACH(written, pattern->arrays) {
     if (!is_shared(written) || !(written->is_written || written->is_private)) continue;
+    written->escapes = array_escapes(pattern->unit, written);
     guard_layout(pattern, written);
     if (pattern->unit->options.verify && is_measurable(written))
       PUSH_UNIQUE(arena, pattern->guards.arrays, written);

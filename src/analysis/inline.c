@@ -1,5 +1,6 @@
 /* Replaces calls by the callees' bodies, so that their accesses are the loop's own. */
 #include "analysis/passes.h"
+#include "ir/identity.h"
 #include "ir/quota.h"
 #include "ir/walk.h"
 
@@ -8,10 +9,16 @@ enum { LARGE_FUNCTION = 1000 };
 
 typedef VEC(Function *) Functions;
 
+/* An inlined call that may be put back. */
+typedef struct {
+  Node *block, *call;
+} Accessor;
+
 typedef struct {
   Pattern *pattern;
   Arena *arena;
   Functions active;
+  VEC(Accessor) accessors;
   int nodes;
 } Inliner;
 
@@ -24,23 +31,8 @@ static void collect_callees(Arena *arena, Function *function, Functions *reached
   }
 }
 
-static bool touches_only_its_own(Arena *arena, const Function *function) {
-  if (function->is_const) return true;
-  if (!function->body || function->problem || function->is_weak) return false;
-  Nodes all = nodes_under(arena, function->body);
-  FOR_EACH(node, all) {
-    if (node->kind == NODE_UNSUPPORTED || (node->kind == NODE_CALL && !node_callee(node))) return false;
-    if (node->var && node->var->storage != STORAGE_AUTOMATIC &&
-        (!node->var->is_const || node->var->is_thread_local))
-      return false;
-    if (node->kind == NODE_INDEX && !node_storage(node)) return false;
-  }
-  return true;
-}
-
-/* Also marks a function as const when it turns out to be. */
 static bool should_inline(Inliner *inliner, Function *function, const Node *call) {
-  if (!function->body || function->problem || function->is_weak) return false;
+  if (!has_known_body(function)) return false;
   FOR_EACH(clause, inliner->pattern->directive->reductions)
     if (same(clause.op, function->name) && !word_in(clause.op, "min max")) return false;
   Functions reached = {0};
@@ -49,10 +41,7 @@ static bool should_inline(Inliner *inliner, Function *function, const Node *call
               !(function->type->has_prototype && function->type->is_variadic);
   if (fits && node_count(function->body) < LARGE_FUNCTION && !node_contains_kind(function->body, NODE_GOTO))
     return true;
-  bool is_const = touches_only_its_own(inliner->arena, function);
-  FOR_EACH(callee, reached) is_const = is_const && touches_only_its_own(inliner->arena, callee);
-  function->is_const |= is_const;
-  return fits && !is_const;
+  return fits && !call_keeps_to(call, EFFECTS_OF_CONST);
 }
 
 /* With `p` replaced by `&x`, `*p` is `x`: a scalar that a helper sets stays a scalar. */
@@ -133,6 +122,8 @@ static void inline_below(Inliner *inliner, Node *node);
 static void inline_call(Inliner *inliner, Node *call, Function *function) {
   Arena *arena = inliner->arena;
   Table renamed = {0};
+  if (call->type->kind == TYPE_POINTER && call_keeps_to(call, EFFECTS_OF_PURE))
+    PUSH(arena, inliner->accessors, (Accessor){call, node_copy(arena, call)});
   FOR_EACH(parameter, function->parameters)
     table_put_pointer(arena, &renamed, parameter, arena_copy(arena, parameter, sizeof(Var)));
   Node *body =
@@ -164,9 +155,25 @@ static void inline_below(Inliner *inliner, Node *node) {
     inline_call(inliner, node, function);
 }
 
+static bool hands_out_static(const Pattern *pattern, Node *block) {
+  Vars declared = declared_variables(pattern->unit->arena, block);
+  FOR_EACH(var, declared)
+    if (var->storage == STORAGE_STATIC_LOCAL &&
+        address_is_observed(pattern->unit->arena, pattern->loop, var, pattern->site))
+      return true;
+  return false;
+}
+
+/* Only the function itself has the true address of its static variable. */
+static void call_accessors(Inliner *inliner) {
+  FOR_EACH(accessor, inliner->accessors)
+    if (hands_out_static(inliner->pattern, accessor.block)) *accessor.block = *accessor.call;
+}
+
 bool inline_calls(Pattern *pattern) {
   Inliner inliner = {.pattern = pattern, .arena = pattern->unit->arena, .nodes = node_count(pattern->loop)};
   inline_below(&inliner, pattern->loop);
+  call_accessors(&inliner);
   if (inliner.nodes > MAX_LOOP_NODES)
     pattern_keep(pattern, pattern->loop->at,
                  "with the functions that it calls, it has more than %d operators and operands",

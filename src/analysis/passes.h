@@ -6,6 +6,7 @@
 bool inline_calls(Pattern *pattern);
 bool check_constructs(Pattern *pattern);
 bool localise_statics(Pattern *pattern);
+void spell_out_signgam(Pattern *pattern);
 void normalise_headers(Pattern *pattern);
 bool extract_reductions(Pattern *pattern);
 bool interpret_pattern(Pattern *pattern);

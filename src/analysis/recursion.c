@@ -3,14 +3,11 @@
 
 #include "analysis/analysis.h"
 #include "analysis/passes.h"
+#include "ir/identity.h"
 #include "ir/quota.h"
 #include "ir/walk.h"
 
 enum { LIBRARY_CALL_WORK = 40, HEAVY_WORK = 2000 };
-
-#define BOUND_TO_A_THREAD                                                                                    \
-  "__errno_location pthread_self setjmp _setjmp __sigsetjmp longjmp _longjmp siglongjmp __longjmp_chk "      \
-  "pthread_exit fesetround fesetenv feholdexcept feupdateenv feclearexcept fetestexcept"
 
 static bool is_written_out(const Node *body) {
   return body->begin.file && body->begin.file == body->end.file &&
@@ -53,11 +50,10 @@ static void check_copied(Pattern *pattern, const Recursion *recursion, const Nod
 
 /* Each copy of the function has static variables of its own. */
 static void check_statics(Pattern *pattern, const Recursion *recursion, Nodes all) {
-  bool may_leak = !recursion->is_pure || recursion->sees_addresses ||
-                  type_holds_pointers(recursion->function->type->base);
   FOR_EACH(node, all)
-    if (node->kind == NODE_DECLARE && node->var->storage == STORAGE_STATIC_LOCAL && may_leak &&
-        (!node->var->is_const || type_holds_pointers(recursion->function->type->base)))
+    if (node->kind == NODE_DECLARE && node->var->storage == STORAGE_STATIC_LOCAL &&
+        ((!recursion->is_pure && !node->var->is_const) ||
+         address_is_observed(pattern->unit->arena, recursion->function->body, node->var, NULL)))
       pattern_keep(pattern, node->at, "'%s' is a static variable of the function; move it to file scope",
                    node->var->name);
 }
@@ -84,7 +80,8 @@ static void check_reached(Pattern *pattern, Recursion *recursion, const Function
       pattern_keep(pattern, node->at, "the order of volatile accesses must not change");
     if (node->var && node->var->is_thread_local)
       pattern_keep(pattern, node->at, "other threads would have their own '%s'", node->var->name);
-    if (node->kind == NODE_FUNCTION && word_in(node->function->name, BOUND_TO_A_THREAD))
+    if (node->kind == NODE_FUNCTION && node->function->library &&
+        (node->function->effects & EFFECTS_OF_THREAD))
       pattern_keep(pattern, node->at, "'%s' belongs to the calling thread",
                    same(node->function->name, "__errno_location") ? "errno" : node->function->name);
     if (is_self_call(recursion, node) && function != recursion->function)
@@ -111,9 +108,9 @@ static int work_of(const Recursion *recursion, const Node *node, int depth) {
   const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
   int work = node->kids.count > 0 && node->kind != NODE_CAST;
   if (node->kind == NODE_CALL && callee != recursion->function)
-    work += has_known_body(callee)                    ? work_of(recursion, callee->body, depth + 1)
-            : callee && callee->effect == EFFECT_NONE ? LIBRARY_CALL_WORK
-                                                      : HEAVY_WORK;
+    work += has_known_body(callee)    ? work_of(recursion, callee->body, depth + 1)
+            : is_library_math(callee) ? LIBRARY_CALL_WORK
+                                      : HEAVY_WORK;
   FOR_EACH(kid, node->kids)
     if (work < HEAVY_WORK) work += work_of(recursion, kid, depth);
   return work < HEAVY_WORK ? work : HEAVY_WORK;

@@ -113,7 +113,8 @@ static void note_write_through(Finder *finder, Scope *scope, Node *pointer, Reac
 
 static void note_stream(Finder *finder, const Node *call, Reach reach) {
   const Function *callee = node_callee(call);
-  const char *what = callee->effect == EFFECT_INPUT_OUTPUT ? "does input or output" : "changes hidden state";
+  const char *what =
+      call_effects(call) & EFFECT_INPUT_OUTPUT ? "does input or output" : "changes hidden state";
   if (reach >= FOR_SOME_DATA) {
     pattern_keep(finder->pattern, call->at, "'%s' %s, in an order that must not change", callee->name, what);
     return;
@@ -126,10 +127,9 @@ static void note_stream(Finder *finder, const Node *call, Reach reach) {
 
 static void note_opaque(Finder *finder, const Node *call) {
   const Function *callee = node_callee(call);
-  if (callee && (callee->is_const || callee->is_pure)) return;
   finder->recursion->is_pure = false;
   finder->recursion->has_unseen_stores |=
-      !callee || !word_in(callee->name, "malloc calloc aligned_alloc free");
+      !callee || !callee->library || !(callee->effects & EFFECT_ALLOCATES);
   pattern_doubt(finder->pattern, call->at, why_opaque(finder->arena, callee));
 }
 
@@ -157,21 +157,24 @@ static void enter_callee(Finder *finder, Scope *caller, const Node *call, Reach 
 
 static void note_call(Finder *finder, Scope *scope, Node *call, Reach reach) {
   const Function *callee = node_callee(call);
-  Effect effect = callee ? callee->effect : EFFECT_UNKNOWN;
-  if (effect == EFFECT_NONE || callee == finder->recursion->function) return;
+  Effects effects = call_effects(call);
+  if (callee == finder->recursion->function) return;
   if (callee && callee->is_noreturn) {
     pattern_doubt(finder->pattern, call->at,
                   starts_with(callee->name, "__assert")
                       ? "'assert' may end the program while other calls run (-DNDEBUG removes it)"
                       : format(finder->arena, "'%s' ends the program while other calls run", callee->name));
-  } else if (effect == EFFECT_INPUT_OUTPUT || effect == EFFECT_HIDDEN_STATE) {
-    note_stream(finder, call, reach);
-  } else if (effect != EFFECT_UNKNOWN) {
-    for (int i = 1; i < call->kids.count && (i == 1 || effect == EFFECT_SETS_RESULTS); i++)
-      note_write_through(finder, scope, KID(call, i), reach);
   } else if (has_known_body(callee)) {
     enter_callee(finder, scope, call, reach);
-  } else {
+  } else if (effects & (EFFECT_INPUT_OUTPUT | EFFECT_HIDDEN_STATE)) {
+    note_stream(finder, call, reach);
+  } else if (call_keeps_to(call, EFFECTS_OF_MATH | EFFECTS_ON_ARGUMENTS)) {
+    for (int i = 1; i < call->kids.count; i++)
+      if (argument_use(call, i).access == ARGUMENT_WRITTEN)
+        note_write_through(finder, scope, KID(call, i), reach);
+  } else if (effects & EFFECT_SETS_SIGNGAM) {
+    pattern_keep(finder->pattern, call->at, "'%s' sets 'signgam', which all calls share", callee->name);
+  } else if (!call_keeps_to(call, EFFECTS_OF_PURE)) {
     note_opaque(finder, call);
   }
 }

@@ -65,8 +65,7 @@ void speculate(Pattern *pattern, Node *expression) {
   FOR_EACH(kid, expression->kids) speculate(pattern, kid);
   expression->is_speculative = true;
   if (may_trap(expression)) disarm_division(pattern, expression);
-  if (expression->kind == NODE_CALL &&
-      !(node_callee(expression) && node_callee(expression)->effect == EFFECT_NONE))
+  if (expression->kind == NODE_CALL && !is_library_math(node_callee(expression)))
     keep_speculation(
         pattern, expression->at,
         format(pattern->unit->arena, "'%s' may fail", node_text(pattern->unit->arena, KID(expression, 0))));

@@ -2,6 +2,7 @@
  * it takes its own: a copy of a table that nothing changes, and an automatic variable for a work array. */
 #include "analysis/analysis.h"
 #include "analysis/passes.h"
+#include "ir/identity.h"
 #include "ir/liveness.h"
 #include "ir/walk.h"
 
@@ -25,25 +26,6 @@ static bool is_address_used(const Node *node, const Var *var) {
 static bool is_stored_to(Nodes all, const Var *var) {
   FOR_EACH(node, all)
     if (node_target(node) && node_storage(node_target(node)) == var) return true;
-  return false;
-}
-
-/* Whether any address may outlive the loop's iteration, or reach code that analysis does not follow. */
-static bool may_leak_address(Arena *arena, Node *loop) {
-  Nodes all = nodes_under(arena, loop);
-  Vars locals = {0};
-  FOR_EACH(node, all) {
-    if (node->kind == NODE_DECLARE && node->var->storage == STORAGE_AUTOMATIC) PUSH(arena, locals, node->var);
-    const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
-    bool is_followed = callee && (callee->effect == EFFECT_COPIES || callee->effect == EFFECT_FILLS ||
-                                  callee->effect == EFFECT_SETS_RESULTS);
-    for (int i = 1; node->kind == NODE_CALL && !is_followed && i < node->kids.count; i++)
-      if (type_holds_pointer(KID(node, i)->type)) return true;
-    if ((node_target(node) && type_holds_pointer(node->type) && !CONTAINS(locals, node_target(node)->var)) ||
-        (node->kind == NODE_CAST && type_is_integer(node->type) && type_holds_pointer(KID(node, 0)->type)) ||
-        (node->kind == NODE_DECLARE && node->var->address_taken && type_holds_pointer(node->var->type)))
-      return true;
-  }
   return false;
 }
 
@@ -131,9 +113,7 @@ static Pattern *analysed_trial(const Pattern *pattern, const Var *var, Table *tw
   Pattern *trial = trial_of(pattern, var, twins);
   if (!trial || !table_find_pointer(twins, var)) return NULL;
   bool is_returned = var->owner != pattern->site->owner && type_holds_pointer(var->owner->type->base);
-  if (is_address_used(pattern->loop, var) &&
-      (is_returned || may_leak_address(pattern->unit->arena, trial->loop)))
-    return NULL;
+  if (is_address_used(pattern->loop, var) && is_returned) return NULL;
   return analyse_accesses(trial) && pattern_is_fast(trial) ? trial : NULL;
 }
 
@@ -163,13 +143,22 @@ static bool classify_static(Pattern *pattern, Nodes all, const Node *declaration
   return true;
 }
 
+static void check_copy(Pattern *pattern, const Node *declaration) {
+  const Var *var = declaration->var;
+  if (node_contains_kind(KID(declaration, 0), NODE_VAR))
+    pattern_keep(pattern, declaration->at, "the static '%s' is initialised from another variable", var->name);
+  else if (address_is_observed(pattern->unit->arena, pattern->loop, var, pattern->site))
+    pattern_keep(pattern, declaration->at,
+                 "the address of the static '%s' is compared or handed on, and generated code would have "
+                 "another; move it to file scope",
+                 var->name);
+}
+
 bool localise_statics(Pattern *pattern) {
   Arena *arena = pattern->unit->arena;
   Nodes all = nodes_under(arena, pattern->loop);
   FOR_EACH(node, all)
-    if (is_static_declaration(node) && node_contains_kind(KID(node, 0), NODE_VAR))
-      pattern_keep(pattern, node->at, "the static '%s' is initialised from another variable",
-                   node->var->name);
+    if (is_static_declaration(node)) check_copy(pattern, node);
   Node *declarations = NODE(arena, NODE_BLOCK, NULL);
   Table twins = {0};
   FOR_EACH(node, all) {

@@ -1,6 +1,7 @@
 #include "cli/pipeline.h"
 
 #include "analysis/analysis.h"
+#include "analysis/effects/effects.h"
 #include "analysis/extend/extend.h"
 #include "analysis/graph/graph.h"
 #include "analysis/resizes.h"
@@ -237,6 +238,7 @@ static void add_batches(Solver *solver, Unit *unit, Patterns *patterns) {
 
 Patterns plan_unit(Unit *unit, Edits *edits) {
   if (unit->deferrals.is_used && diagnostics_have_errors(&unit->diagnostics)) return (Patterns){0};
+  summarise_effects(unit);
   warn_of_moved_elements(unit);
   Patterns patterns = pragmas_lower(unit, edits), groups = {0};
   Solver *solver = solver_new();

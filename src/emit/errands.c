@@ -66,7 +66,7 @@ void emit_recall(Emitter *emitter) {
   const Pattern *pattern = emitter->pattern;
   bool presets = false;
   FOR_EACH(reduction, pattern->reductions) presets |= reduction->presets.count > 0;
-  if (pattern->remote && pattern->opaque_call) LINE(emitter, "PRAGMACC_AT_HOME(pcc_home);");
+  if (pattern->remote && pattern->opaque_calls.count > 0) LINE(emitter, "PRAGMACC_AT_HOME(pcc_home);");
   if (!is_errand(pattern) || presets)
     LINE(emitter, "%spragmacc_need(PRAGMACC_HOST_RUNS);", is_errand(pattern) ? "if (pcc_trips == 0) " : "");
 }

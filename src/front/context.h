@@ -55,6 +55,14 @@ bool has_attribute(Front *front, CXCursor declaration, const char *names);
 /* The token as it is written, inside a macro's definition too; NULL if it cannot be had. */
 const char *spelled_token(Front *front, CXSourceLocation location);
 
+/* effects.c */
+/* Whether it is the C library's, and the effects that follow from that. */
+void identify_function(CXCursor declaration, Function *function);
+/* For each of its declarations. */
+void read_effect_attributes(Front *front, CXCursor declaration, Function *function);
+/* What the effect summaries need of a variable at file scope. */
+void note_global(Front *front, CXCursor declaration);
+
 /* places.c */
 void places_start(Front *front);
 SourceFile *source_of(Front *front, CXFile file);

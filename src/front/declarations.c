@@ -154,14 +154,6 @@ void convert_typedef(Front *front, CXCursor declaration, Node *sequence) {
   FOR_EACH(extent, extents) PUSH(front->arena, sequence->kids, convert_expression(front, extent));
 }
 
-static void read_attributes(Front *front, CXCursor declaration, Function *function) {
-  function->is_const |= has_attribute(front, declaration, "const");
-  function->is_pure |= has_attribute(front, declaration, "pure");
-  function->is_noreturn |=
-      has_attribute(front, declaration, "noreturn _Noreturn") ||
-      strstr(take_string(front, clang_getTypeSpelling(clang_getCursorType(declaration))), "((noreturn))");
-}
-
 Function *function_of(Front *front, CXCursor declaration) {
   Function *function = entity_find(front, declaration);
   if (!function) {
@@ -169,18 +161,13 @@ Function *function_of(Front *front, CXCursor declaration) {
     function = NEW(front->arena, Function, .name = cursor_name(front, declaration),
                    .type = convert_type(front, clang_getCursorType(declaration)),
                    .at_file_scope = table_find_pointer(&front->file_scope, entity_key(declaration)),
-                   .is_library = clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)));
+                   .is_external = clang_getCursorLinkage(declaration) == CXLinkage_External);
     entity_put(front, declaration, function);
-    bool is_users = !clang_Cursor_isNull(definition) &&
-                    !clang_Location_isInSystemHeader(clang_getCursorLocation(definition));
-    if (!is_users) function->effect = library_effect(function->name, function->is_library);
-    function->is_const = function->effect == EFFECT_NONE;
-    function->is_noreturn =
-        !is_users && word_in(function->name, "exit abort _Exit __builtin_trap __builtin_abort");
-    if (!clang_Cursor_isNull(definition) && function->effect == EFFECT_UNKNOWN)
+    identify_function(declaration, function);
+    if (!clang_Cursor_isNull(definition) && !function->library)
       PUSH(front->arena, front->pending, (PendingBody){function, definition});
   }
-  read_attributes(front, declaration, function);
+  read_effect_attributes(front, declaration, function);
   return function;
 }
 

@@ -14,6 +14,7 @@ front_sources = files(
   'deferred/trees.c',
   'deferred/uses.c',
   'directives.c',
+  'effects.c',
   'expansions.c',
   'expressions.c',
   'front.c',

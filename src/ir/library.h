@@ -1,19 +1,45 @@
-/* What the C library's functions do, as far as a loop is concerned. */
+/* What the C library's functions and the compilers' builtins do. */
 #pragma once
 
-#include <stdbool.h>
+#include "ir/effects.h"
+#include "ir/type.h"
+
+/* A signature has one code for the result, and then one for each parameter. */
+enum {
+  CODE_ANY = '?',
+  CODE_VOID = 'v',
+  CODE_INTEGER = 'i',
+  CODE_REAL = 'f', /* float, double or long double, as the name's suffix says */
+  CODE_COMPLEX = 'c',
+  CODE_STRUCT = 's',
+  CODE_POINTER = 'p', /* that is not followed */
+  CODE_STREAM = 'F',
+  CODE_READS = 'r',
+  CODE_WRITES = 'w',
+  CODE_SETS_ELEMENT = 'e',
+  CODE_READS_BYTES = 'R', /* by a length */
+  CODE_WRITES_BYTES = 'W',
+  CODE_FORMAT = '%', /* printf's. After any other signature, further arguments are written */
+};
+
+#define SIGNATURE_OF_COPY "pWRi"
+#define SIGNATURE_OF_FILL "pWii"
 
 typedef enum {
-  EFFECT_UNKNOWN,
-  EFFECT_NONE,         /* errno and status flags aside */
-  EFFECT_SETS_RESULTS, /* one element through each pointer argument */
-  EFFECT_COPIES,
-  EFFECT_FILLS,
-  EFFECT_INPUT_OUTPUT,
-  EFFECT_HIDDEN_STATE,
-} Effect;
+  ORIGIN_STANDARD, /* C reserves the name, so a program may declare it itself */
+  ORIGIN_SYSTEM,   /* only a system header's declaration counts */
+  ORIGIN_BUILTIN,  /* only after __builtin_ */
+} LibraryOrigin;
 
-/* Only standard C reserves its names: the others count only if a system header declares them. */
-Effect library_effect(const char *name, bool in_system_header);
+typedef struct {
+  LibraryOrigin origin;
+  const char *signature;
+  Effects effects; /* beyond those that the signature shows */
+  const char *names;
+} LibraryFunction;
+
+/* NULL unless a function that is declared so, and that the program does not define, is the library's. */
+const LibraryFunction *library_function(const char *name, const Type *type, bool in_system_header);
+Effects library_effects(const LibraryFunction *function);
 /* Whether it is `base` for some floating type, or the compiler's builtin for that. */
 bool is_math_function(const char *name, const char *base);

@@ -106,6 +106,7 @@ struct Array {
   bool has_mixed_sizes;
   bool is_reread;    /* analysis relied on an element not changing */
   bool is_probed;    /* shares read more of it than the serial loop may, so all of that must be readable */
+  bool escapes;      /* it is written, and other files can reach it */
   bool is_passed_on; /* to a function whose body is not visible */
   bool is_bounded, bounds_are_known;
   bool is_only_guarded; /* a scalar that pointers might reach */
@@ -286,6 +287,7 @@ typedef struct Pattern {
   const char *remark;
   struct Group *group; /* set if it stands for one */
   bool is_stage;       /* of any group */
+  bool follows_tables; /* a stage before it may fill a table that another file's const function reads */
   Strings temporaries;
   Node *widening_scope; /* of an `extend` region or its group: the statement that its extents follow from */
   VEC(Finding) findings;
@@ -295,7 +297,8 @@ typedef struct Pattern {
 
   Algebra algebra;
   VEC(Function *) inlined;
-  Node *opaque_call;    /* one that may read memory which analysis cannot name, or NULL */
+  Nodes opaque_calls;   /* those that may use memory which analysis cannot name */
+  Node *unseen_call;    /* one that runs code of another file, even if that is const; or NULL */
   Node *unknown_access; /* one through a pointer of which nothing is known, or NULL */
   Poly *stack_bytes;    /* of the arrays that an iteration declares, as far as that is known */
   bool has_nested_reduction, spent_quota;

@@ -13,16 +13,6 @@ bool has_self_call(const Recursion *recursion, const Node *root) {
   return is_self_call(recursion, root);
 }
 
-bool has_known_body(const Function *function) {
-  return function && function->body && !function->problem && !function->is_weak;
-}
-
-bool type_holds_pointers(const Type *type) {
-  FOR_EACH(field, type->fields)
-    if (type_holds_pointers(field->type)) return true;
-  return type->kind == TYPE_POINTER || (type_is_array(type) && type_holds_pointers(type->base));
-}
-
 Node *node_addressed(const Node *node) {
   bool decays = node->kind == NODE_CAST && type_is_array(KID(node, 0)->type);
   return decays || node->kind == NODE_ADDRESS ? KID(node, 0) : NULL;

@@ -40,8 +40,5 @@ typedef struct Recursion {
 
 bool is_self_call(const Recursion *recursion, const Node *node);
 bool has_self_call(const Recursion *recursion, const Node *root);
-/* Whether the function's tree tells what a call of it does. */
-bool has_known_body(const Function *function);
-bool type_holds_pointers(const Type *type);
 /* The lvalue whose address this takes, by `&` or as an array does; else NULL. */
 Node *node_addressed(const Node *node);

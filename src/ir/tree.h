@@ -9,7 +9,6 @@
 /* Starts the names that generated functions declare for themselves. */
 #define GENERATED_PREFIX "pcc_"
 
-typedef struct Function Function;
 typedef struct Pragma Pragma;
 typedef VEC(Node *) Nodes;
 
@@ -31,6 +30,7 @@ typedef struct {
   bool is_deferred;      /* of a deferred array: its pointer, which C gives another type, or an extent */
   bool is_aligned;       /* by an attribute, which is not printed */
   bool is_on_heap;       /* a variable-length array that may be too large for a stack */
+  bool is_file_stream;   /* a FILE pointer that cannot lead to a memory stream */
   bool address_taken;    /* anywhere in its function */
 } Var;
 
@@ -46,14 +46,16 @@ struct Function {
   Type *type;
   Location begin, end;
   Vars parameters;
-  Node *prologue;      /* declares the pitches of the parameters */
-  Node *body;          /* NULL if not visible */
-  const char *problem; /* why its tree cannot stand for it, or NULL */
-  Effect effect;
-  struct Kernel *kernel; /* if its code is in another language */
-  int order;             /* among the definitions of the unit */
-  bool is_const, is_pure, is_noreturn, is_weak, is_inline_only;
-  bool is_library;    /* declared in a system header */
+  Node *prologue;                 /* declares the pitches of the parameters */
+  Node *body;                     /* NULL if not visible */
+  const char *problem;            /* why its tree cannot stand for it, or NULL */
+  const LibraryFunction *library; /* NULL unless it is one that the C library's table knows */
+  Effects effects;                /* of any call; call_effects tells those of one */
+  Effects ruled_out;              /* by a `const` or `pure` attribute */
+  struct Kernel *kernel;          /* if its code is in another language */
+  int order;                      /* among the definitions of the unit */
+  bool is_noreturn, is_weak, is_inline_only, is_external;
+  bool is_system;     /* declared in a system header */
   bool at_file_scope; /* declared there, not only in a block or by a call */
 };
 

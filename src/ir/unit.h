@@ -53,10 +53,14 @@ typedef struct {
   SourceFile *main;
   Pragmas pragmas;
   VEC(Include) includes;
-  VEC(Function *) functions; /* those with a body, in source order */
-  Table macros;              /* for the name of each macro, what follows it in its last definition */
-  Table identifiers;         /* every name that is declared anywhere */
-  Table globals;             /* the variables at file scope by name, if a casper pragma may name them */
+  VEC(Function *) functions;   /* those with a body, in source order */
+  Table macros;                /* for the name of each macro, what follows it in its last definition */
+  Table identifiers;           /* every name that is declared anywhere */
+  Table globals;               /* the variables at file scope by name, if a casper pragma may name them */
+  Table names_in_initializers; /* at file scope: those that one holds, and the variables that it sets */
+  Var *signgam;                /* the C library's, if a header declares it */
+  bool names_signgam;
+  struct PointsTo *points_to;
   Deferrals deferrals;
   Origins origins;      /* only for rewriting */
   bool wants_all_loops; /* it is read even if it has no annotation */

@@ -89,8 +89,7 @@ bool node_has_effects(Arena *arena, Node *root) {
   FOR_EACH(node, all) {
     if (node->kind == NODE_DECLARE) PUSH(arena, declared, node->var);
     if (node_target(node) && !CONTAINS(declared, node_storage(node_target(node)))) return true;
-    const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
-    if (node->kind == NODE_CALL && !(callee && (callee->is_const || callee->is_pure))) return true;
+    if (node->kind == NODE_CALL && !call_keeps_to(node, EFFECTS_OF_PURE)) return true;
     if (node->kind == NODE_UNSUPPORTED) return true;
   }
   return false;

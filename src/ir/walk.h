@@ -16,7 +16,7 @@ bool node_equal(const Node *a, const Node *b);
 Node *node_target(const Node *node);
 /* Whether the variable is the target of an assignment or an increment. */
 bool node_assigns(const Node *root, const Var *var);
-/* Whether evaluating it changes anything that is declared outside it. Calls count unless they are const. */
+/* Whether evaluating it changes anything that is declared outside it. Calls count unless they only read. */
 bool node_has_effects(Arena *arena, Node *root);
 /* The variable whose own storage holds this lvalue, else NULL. */
 Var *node_storage(const Node *lvalue);

@@ -240,7 +240,7 @@ static Columns *product_columns(Pattern *pattern, Loop *rows) {
 Columns *choose_columns(Pattern *pattern) {
   Loops nest = separable_nest(pattern);
   if (nest.count == 0 || pattern->reductions.count > 0 || pattern_has_partials(pattern) ||
-      pattern->opaque_call || pattern->unknown_access || pattern->loops.count < 2)
+      pattern->opaque_calls.count > 0 || pattern->unknown_access || pattern->loops.count < 2)
     return NULL;
   FOR_EACH(rows, nest) {
     Columns *columns = product_columns(pattern, rows);

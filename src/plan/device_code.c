@@ -124,7 +124,7 @@ static void respell(Arena *arena, Node *node) {
   const char *literal = narrowed_literal(arena, node);
   node->hint = HINT_NONE;
   if (literal) *node = *node_literal(arena, node->type, literal);
-  if (node->kind == NODE_FUNCTION && node->function->effect != EFFECT_UNKNOWN)
+  if (node->kind == NODE_FUNCTION && node->function->library)
     *node = *node_literal(arena, &type_void, library_name_on_gpu(arena, node->function));
   if (node->kind == NODE_INCREMENT && KID(node, 0)->type->kind == TYPE_BOOL)
     *node = *node_call(arena, node->type, node->is_postfix ? "pragmacc_step_after" : "pragmacc_step",

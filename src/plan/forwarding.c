@@ -265,15 +265,25 @@ static Producers find_producers(Pattern *pattern) {
   return producers;
 }
 
+/* A second name for a forwarded array would read memory that is no longer written, or hide a store. Values
+ * that are computed again are read at other points than their own. */
+static void forbid_coincidence(Pattern *pattern, bool recomputes) {
+  for (int i = 0; i < pattern->guards.overlaps.count; i++) {
+    Overlap *overlap = &pattern->guards.overlaps.items[i];
+    if (recomputes || overlap->written->is_forwarded || overlap->other->is_forwarded)
+      overlap->may_coincide = false;
+  }
+}
+
 bool forward_temporaries(Pattern *pattern) {
-  bool has_forwarded = false;
+  bool has_scalars = false;
   FOR_EACH(array, pattern->arrays)
-    if (is_forwardable(pattern, array) && stays_at_its_point(array) && (has_forwarded = true))
+    if (is_forwardable(pattern, array) && stays_at_its_point(array) && (has_scalars = true))
       make_scalar(pattern, array);
   Producers producers = find_producers(pattern);
-  if (producers.count == 0 || !is_cheap(pattern, producers)) return has_forwarded;
-  FOR_EACH(producer, producers) dissolve(pattern, producer);
-  for (int i = 0; i < pattern->guards.overlaps.count; i++)
-    pattern->guards.overlaps.items[i].may_coincide = false;
-  return true;
+  bool recomputes = producers.count > 0 && is_cheap(pattern, producers);
+  if (recomputes)
+    FOR_EACH(producer, producers) dissolve(pattern, producer);
+  forbid_coincidence(pattern, recomputes);
+  return has_scalars || recomputes;
 }

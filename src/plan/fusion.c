@@ -91,7 +91,7 @@ static Strings own_temporaries(const Pattern *group, Patterns run, Strings tempo
 
 Pattern *stand_in_for(Grouper *grouper, const Pattern *group, Patterns stages, const char *title) {
   Pattern *pattern = pattern_new(grouper->unit, fused_directive(grouper->arena, stages, title), group->name);
-  pattern->is_stage = true;
+  pattern->is_stage = pattern->follows_tables = true;
   FOR_EACH(stage, stages) PUSH(grouper->arena, pattern->fuses, stage);
   return pattern;
 }

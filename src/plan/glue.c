@@ -124,7 +124,7 @@ static Node *glue_bytes(Glue *glue, Node *call) {
   Node *code = node_detach(arena, call);
   for (int i = 1; i < call->kids.count; i++) KID(code, i) = glue_value(glue, KID(call, i));
   Node *waited = code;
-  for (int i = node_callee(call)->effect == EFFECT_COPIES ? 2 : 1; i > 0; i--) {
+  for (int i = call_copies_bytes(call) ? 2 : 1; i > 0; i--) {
     Node *wait = queue_call(glue, &type_void, "pragmacc_await");
     PUSH(arena, wait->kids, KID(code, i));
     PUSH(arena, wait->kids, node_integer(arena, &type_index, 0));
@@ -150,6 +150,10 @@ static Node *glue_call(Glue *glue, Node *call, bool may_queue) {
   copy->at = call->at;
   for (int i = 1; i < call->kids.count; i++) {
     Node *argument = glue_value(glue, KID(call, i));
+    if (pauses && argument_use(call, i).access != ARGUMENT_UNUSED)
+      argument =
+          NODE(arena, NODE_CAST, argument->type,
+               await_bytes(glue, node_deref(arena, argument), 0, type_pointee(argument->type)->size, true));
     PUSH(arena, copy->kids,
          clone ? node_convert(arena, clone->function->parameters.items[i - 1]->type, argument) : argument);
   }

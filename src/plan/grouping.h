@@ -30,7 +30,8 @@ Wait find_printing_obstacle(Grouper *grouper, Node *statement);
 Function *cloneable_callee(Grouper *grouper, const Node *call);
 /* A call that reads and writes nothing. */
 bool is_harmless_call(const Node *call);
-/* Output of plain values, in a unit whose data may be elsewhere: loops must finish, but nothing need move. */
+/* Output of plain values or a look at a clock, in a unit whose data may be elsewhere: loops must finish, but
+ * only the elements that it sets need move. */
 bool leaves_data_away(const Grouper *grouper, const Node *call);
 /* Names a call that makes the loops before it finish, for people. */
 const char *describe_call(Arena *arena, const Node *call);

@@ -17,10 +17,8 @@ static void add_stages(Grouper *grouper, Pattern *pattern) {
 /* One that every pass through the statement makes, and that would end every wait. */
 static const Node *certain_call(Grouper *grouper, const Node *node) {
   if (!node || table_find_pointer(&grouper->stages, node)) return NULL;
-  const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
   if (node->kind == NODE_CALL && !is_harmless_call(node) && !leaves_data_away(grouper, node) &&
-      !cloneable_callee(grouper, node) &&
-      !(callee && (callee->effect == EFFECT_COPIES || callee->effect == EFFECT_FILLS)))
+      !cloneable_callee(grouper, node) && !call_copies_bytes(node) && !call_fills_bytes(node))
     return node;
   bool branches = node->kind == NODE_IF || node->kind == NODE_SWITCH || node->kind == NODE_CONDITIONAL ||
                   node->op == OP_AND || node->op == OP_OR;
@@ -131,6 +129,13 @@ static bool is_one_array(const Pattern *pattern, const char *path) {
          !may_change_pointer(arena, pattern->site, path) && !names_hidden_array(pattern, path);
 }
 
+static bool may_fill_table(const Group *group, const Pattern *reader) {
+  FOR_EACH(stage, group->stages)
+    FOR_EACH(array, stage->arrays)
+      if (stage != reader && array->escapes) return true;
+  return false;
+}
+
 static void mark_stages(Grouper *grouper, Pattern *pattern) {
   Arena *arena = pattern->unit->arena;
   const Directive *own = pattern->site->kids.count == 1 ? directive_above(KID(pattern->site, 0)) : NULL;
@@ -141,6 +146,7 @@ static void mark_stages(Grouper *grouper, Pattern *pattern) {
         PUSH(arena, temporaries, section.path);
   FOR_EACH(stage, pattern->group->stages) {
     stage->is_stage = true;
+    stage->follows_tables |= may_fill_table(pattern->group, stage);
     if (stage->name && temporaries.count > 0) stage->temporaries = temporaries;
     if (stage->name && !strings_contain(names, stage->name)) PUSH(arena, names, stage->name);
     FOR_EACH(function, stage->inlined) PUSH_UNIQUE(arena, pattern->inlined, function);

@@ -11,32 +11,9 @@ typedef struct {
 
 static bool is_automatic(const Var *var) { return var && var->storage == STORAGE_AUTOMATIC; }
 
-static void add_touch(Arena *arena, Function *function, Table *seen, Touch *touch) {
-  if (function && (function->is_const || table_find_pointer(seen, function))) return;
-  if (!has_known_body(function)) {
-    touch->reads = true;
-    touch->writes |= !function || !function->is_pure;
-    return;
-  }
-  table_put_pointer(arena, seen, function, function);
-  Nodes all = nodes_under(arena, function->body);
-  FOR_EACH(node, all) {
-    touch->reads |= (node->kind == NODE_INDEX && !node_storage(node)) ||
-                    (node->var && !is_automatic(node->var) && !node->var->is_const);
-    touch->writes |= node->kind == NODE_UNSUPPORTED ||
-                     (node_target(node) && !is_automatic(node_storage(node_target(node))));
-    if (node->kind == NODE_CALL) add_touch(arena, node_callee(node), seen, touch);
-  }
-}
-
-static Touch touch_of(Splitter *splitter, const Node *call) {
+static Touch touch_of(const Splitter *splitter, const Node *call) {
   if (is_self_call(splitter->recursion, call)) return (Touch){true, !splitter->recursion->is_pure};
-  Touch *touch = table_find_pointer(&splitter->callees, node_callee(call));
-  if (touch) return *touch;
-  touch = NEW(splitter->arena, Touch, .reads = false);
-  add_touch(splitter->arena, node_callee(call), &(Table){0}, touch);
-  table_put_pointer(splitter->arena, &splitter->callees, node_callee(call), touch);
-  return *touch;
+  return (Touch){!call_keeps_to(call, EFFECTS_OF_CONST), !call_keeps_to(call, EFFECTS_OF_PURE)};
 }
 
 bool calls_writer(Splitter *splitter, const Node *node) {
@@ -56,21 +33,21 @@ static Node *without_pointer_casts(Node *node) {
 static bool only_borrows(Splitter *splitter, Node *call, bool is_discarded) {
   const Recursion *recursion = splitter->recursion;
   const Function *callee = node_callee(call);
-  if (recursion->sees_addresses || (!is_discarded && type_holds_pointers(call->type))) return false;
+  if (recursion->sees_addresses || (!is_discarded && type_holds_pointer(call->type))) return false;
   if (!touch_of(splitter, call).writes) return true;
   for (int i = 1; i < call->kids.count; i++) {
     const Type *type = without_pointer_casts(KID(call, i))->type;
-    if (type->kind == TYPE_POINTER ? type->base->kind == TYPE_VOID || type_holds_pointers(type->base)
-                                   : type_holds_pointers(type))
+    if (type->kind == TYPE_POINTER ? type->base->kind == TYPE_VOID || type_holds_pointer(type->base)
+                                   : type_holds_pointer(type))
       return false;
   }
-  return recursion->is_pure || (callee && callee->effect != EFFECT_UNKNOWN);
+  return recursion->is_pure || (callee && callee->library && !(callee->effects & EFFECT_UNSEEN));
 }
 
 static bool can_snapshot(Node *argument) {
   const Node *object = node_addressed(without_pointer_casts(argument));
   return object && is_automatic(object->var) && object->type->size <= LARGEST_SNAPSHOT &&
-         !type_holds_pointers(object->type);
+         !type_holds_pointer(object->type);
 }
 
 static void expose(Splitter *splitter, Node *node, bool is_lent);

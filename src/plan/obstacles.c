@@ -1,5 +1,6 @@
 /* What keeps statements out of a group, whose code is printed into a function of its own. */
 #include "ir/graph.h"
+#include "ir/identity.h"
 #include "ir/walk.h"
 #include "plan/grouping.h"
 
@@ -8,8 +9,6 @@
 /* A function without stages is cloned only so that its few accesses need not end the wait. */
 enum { LARGEST_HELPER = 2000, LARGEST_STATEMENT = 50000 };
 enum { DEEPEST_MACRO = 4 };
-
-#define TIED_TO_FRAME "setjmp _setjmp sigsetjmp __sigsetjmp vfork getcontext alloca"
 
 static bool reaches_stage(Grouper *grouper, Function *function) {
   static const bool answers[] = {false, true};
@@ -38,25 +37,19 @@ const Directive *directive_above(const Node *statement) {
   return NULL;
 }
 
-bool is_harmless_call(const Node *call) {
-  const Function *callee = node_callee(call);
-  return callee && (callee->effect == EFFECT_NONE || callee->is_const) && !callee->is_noreturn;
-}
-
-static bool may_point_to_data(Node *argument) {
-  const Node *bare = node_without_casts(argument);
-  const Type *pointee = argument->type->kind == TYPE_POINTER ? argument->type->base : NULL;
-  return pointee && bare->kind != NODE_LITERAL && !(pointee->name && strstr(pointee->name, "FILE"));
-}
+bool is_harmless_call(const Node *call) { return call_keeps_to(call, EFFECTS_OF_MATH); }
 
 bool leaves_data_away(const Grouper *grouper, const Node *call) {
-  const Function *callee = node_callee(call);
-  if (!unit_has_remote_target(grouper->unit) || !callee || callee->effect != EFFECT_INPUT_OUTPUT ||
-      !word_in(callee->name,
-               "printf fprintf puts fputs putchar putc fputc fflush __printf_chk __fprintf_chk"))
+  Effects allowed = EFFECT_INPUT_OUTPUT | EFFECT_READS_CLOCK | EFFECT_SETS_ERRNO | EFFECTS_ON_ARGUMENTS;
+  if (!unit_has_remote_target(grouper->unit) || !call_keeps_to(call, allowed) || !node_callee(call)->library)
     return false;
-  for (int i = 1; i < call->kids.count; i++)
-    if (may_point_to_data(KID(call, i))) return false;
+  for (int i = 1; i < call->kids.count; i++) {
+    ArgumentUse use = argument_use(call, i);
+    if (use.access != ARGUMENT_UNUSED &&
+        (use.extent != EXTENT_ELEMENT || type_pointee(KID(call, i)->type)->size <= 0 ||
+         node_has_effects(grouper->arena, KID(call, i))))
+      return false;
+  }
   return true;
 }
 
@@ -64,7 +57,9 @@ const char *describe_call(Arena *arena, const Node *call) {
   const Function *callee = node_callee(call);
   if (!callee) return "a call through a pointer";
   if (same(callee->name, RESIZE_FUNCTION)) return call->text;
-  return format(arena, callee->effect == EFFECT_INPUT_OUTPUT ? "input or output by '%s'" : "the call of '%s'",
+  return format(arena,
+                callee->library && (callee->effects & EFFECT_INPUT_OUTPUT) ? "input or output by '%s'"
+                                                                           : "the call of '%s'",
                 callee->name);
 }
 
@@ -74,14 +69,13 @@ static bool is_printable(const Type *type) {
 }
 
 static bool is_tied_to_frame(const Function *function) {
-  return word_in(function->name, TIED_TO_FRAME) ||
-         (starts_with(function->name, "__builtin") && function->effect == EFFECT_UNKNOWN &&
-          !function->is_const && !function->is_noreturn);
+  return (function->effects & EFFECT_USES_FRAME) && !function->is_noreturn;
 }
 
 static const char *variable_obstacle(Arena *arena, const Node *node) {
   const Var *var = node->var;
-  if (node->kind == NODE_DECLARE && var->storage != STORAGE_AUTOMATIC && !(var->is_const && KID(node, 0)))
+  if (node->kind == NODE_DECLARE && var->storage != STORAGE_AUTOMATIC &&
+      (!var->is_const || !KID(node, 0) || address_is_observed(arena, var->owner->body, var, NULL)))
     return format(arena, "the static variable '%s'", var->name);
   if (node->kind == NODE_DECLARE && var->is_aligned) return format(arena, "the alignment of '%s'", var->name);
   bool is_unreachable = (var->is_register && !type_is_scalar(var->type)) ||
@@ -278,8 +272,7 @@ Wait find_printing_obstacle(Grouper *grouper, Node *statement) {
 static bool only_calls_what_waits(Grouper *grouper, Function *function) {
   Nodes all = nodes_under(grouper->arena, function->body);
   FOR_EACH(node, all) {
-    Effect effect = node->kind == NODE_CALL && node_callee(node) ? node_callee(node)->effect : EFFECT_UNKNOWN;
-    if (node->kind == NODE_CALL && effect != EFFECT_COPIES && effect != EFFECT_FILLS &&
+    if (node->kind == NODE_CALL && !call_copies_bytes(node) && !call_fills_bytes(node) &&
         !is_harmless_call(node) && !leaves_data_away(grouper, node) && !cloneable_callee(grouper, node))
       return false;
   }
@@ -287,8 +280,7 @@ static bool only_calls_what_waits(Grouper *grouper, Function *function) {
 }
 
 static bool can_clone(Grouper *grouper, Function *function) {
-  if (!function->body || function->problem || function->is_weak ||
-      (function->type->has_prototype && function->type->is_variadic))
+  if (!has_known_body(function) || (function->type->has_prototype && function->type->is_variadic))
     return false;
   FOR_EACH(pragma, grouper->unit->pragmas)
     if (pragma->above_function == function && pragma->directive) return false;

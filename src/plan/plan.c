@@ -9,7 +9,7 @@ static void classify(Pattern *pattern) {
   plan->is_serial = pattern->directive->target == TARGET_SERIAL;
   FOR_EACH(reduction, pattern->reductions) plan->is_ordered |= reduction_depends_on_order(reduction);
   FOR_EACH(loop, pattern->loops) plan->is_uneven |= !loop->slack || loop->slack->depth > 0;
-  plan->is_uneven |= pattern->opaque_call != NULL;
+  plan->is_uneven |= pattern->opaque_calls.count > 0;
   FOR_EACH(array, pattern->arrays)
     if (array->reduction && array->reduction->is_array && !array->scans)
       PUSH(pattern->unit->arena, plan->sections, array);
@@ -24,7 +24,9 @@ static const char *why_alone(const Pattern *pattern) {
     return "it is a product, which has tiles of its own";
   if (pattern->private_groups.count > 0 || pattern->plan.sections.count > 0)
     return "each thread needs its own copy of an array";
-  if (pattern->opaque_call || pattern->unknown_access) return "not all that it touches is known";
+  if (pattern->opaque_calls.count > 0 || pattern->unknown_access) return "not all that it touches is known";
+  if (pattern->unseen_call && pattern->follows_tables)
+    return "a function in another file may read what the loops before it write";
   return NULL;
 }
 
@@ -32,7 +34,7 @@ static const char *why_alone(const Pattern *pattern) {
 static void plan_footprints(Pattern *pattern) {
   Plan *plan = &pattern->plan;
   plan->why_alone = pattern->is_stage ? why_alone(pattern) : "it is in no group";
-  bool is_errand = pattern->remote && !pattern->opaque_call && !pattern->unknown_access;
+  bool is_errand = pattern->remote && pattern->opaque_calls.count == 0 && !pattern->unknown_access;
   if (plan->why_alone && !is_errand) return;
   choose_parts(pattern);
   bool are_few = trace_footprints(pattern);

@@ -51,10 +51,8 @@ static bool leads_to(Arena *arena, const Function *caller, const Function *wante
 static Wait callee_obstacle(Pattern *pattern, const Node *use, Function *function) {
   Arena *arena = pattern->unit->arena;
   if (CONTAINS(pattern->remote->callees, function)) return (Wait){0};
-  if (function->effect != EFFECT_UNKNOWN ? library_name_on_gpu(arena, function) != NULL : false)
-    return (Wait){0};
-  if (!function->body || function->problem || function->is_weak || function->effect != EFFECT_UNKNOWN ||
-      (function->type->has_prototype && function->type->is_variadic))
+  if (function->library && library_name_on_gpu(arena, function)) return (Wait){0};
+  if (!has_known_body(function) || (function->type->has_prototype && function->type->is_variadic))
     return (Wait){use->at, format(arena, "the device has no '%s'", function->name)};
   if (leads_to(arena, function, function, &(Functions){0}))
     return (Wait){use->at, format(arena, "'%s' calls itself, and a thread's stack is small", function->name)};

@@ -52,8 +52,8 @@ static void number_views(Pattern *pattern) {
 }
 
 static Wait unknown_memory(const Pattern *pattern) {
-  if (pattern->opaque_call)
-    return (Wait){pattern->opaque_call->at, "it calls a function whose memory is not known"};
+  const Node *call = pattern->opaque_calls.count > 0 ? pattern->opaque_calls.items[0] : pattern->unseen_call;
+  if (call) return (Wait){call->at, "it calls a function whose memory is not known"};
   if (pattern->unknown_access)
     return (Wait){pattern->unknown_access->at, "it follows a pointer of which nothing is known"};
   return (Wait){0};

@@ -6,7 +6,6 @@
 typedef struct {
   Recursion *recursion;
   Arena *arena;
-  Table callees; /* what each function does to memory, once asked */
 
   Vars hoisted; /* declared at the top of the body, so that they outlive all tasks */
   Nodes lifted; /* the statements `result = call` and `call` */

@@ -12,7 +12,7 @@ static Node *byte_of(Arena *arena, const Node *pointer, Var *counter) {
 
 static Node *byte_loop(Arena *arena, Node *call) {
   Var *counter = var_new(arena, "byte", &type_index);
-  Node *value = node_callee(call)->effect == EFFECT_COPIES
+  Node *value = call_copies_bytes(call)
                     ? byte_of(arena, KID(call, 2), counter)
                     : node_convert(arena, type_unsigned(1), node_copy(arena, KID(call, 2)));
   return node_counted_loop(arena, counter, node_convert(arena, &type_index, node_copy(arena, KID(call, 3))),
@@ -20,9 +20,7 @@ static Node *byte_loop(Arena *arena, Node *call) {
 }
 
 static bool moves_bytes(Arena *arena, Node *call) {
-  const Function *callee = call->kind == NODE_CALL ? node_callee(call) : NULL;
-  if (!callee || (callee->effect != EFFECT_COPIES && callee->effect != EFFECT_FILLS) || call->kids.count != 4)
-    return false;
+  if (!call_copies_bytes(call) && !call_fills_bytes(call)) return false;
   for (int i = 1; i < call->kids.count; i++)
     if (node_has_effects(arena, KID(call, i))) return false;
   return true;
@@ -61,7 +59,7 @@ static Pattern *try_stage(Grouper *grouper, Node *statement, const Function *own
   Pattern *stage = pattern_new(grouper->unit, directive, NULL);
   statement->owner = (Function *)owner;
   stage->site = statement;
-  stage->is_stage = true;
+  stage->is_stage = stage->follows_tables = true;
   stage->is_optional = moves_own_bytes(grouper->unit, statement);
   stage->loop = as_loop(arena, statement);
   if (!stage->loop) return stage;

@@ -16,7 +16,7 @@ bool reuses_memory(const Node *node) {
 }
 
 static LoopHint hint_for(Pattern *pattern, const Loop *loop) {
-  if (!loop->is_independent || loop->has_unknown_call || pattern->opaque_call) return HINT_NONE;
+  if (!loop->is_independent || loop->has_unknown_call || pattern->opaque_calls.count > 0) return HINT_NONE;
   if (loop->depth == 1 && pattern->private_groups.count > 0) return HINT_NONE;
   Nodes all = nodes_under(pattern->unit->arena, loop->node);
   bool accumulates = false;
@@ -53,7 +53,7 @@ static void use_vector_extrema(Pattern *pattern) {
   Nodes all = nodes_under(arena, pattern->loop);
   FOR_EACH(node, all) {
     const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
-    if (!callee || callee->effect != EFFECT_NONE || !word_in(callee->name, "fmin fmax fminf fmaxf")) continue;
+    if (!is_library_math(callee) || !word_in(callee->name, "fmin fmax fminf fmaxf")) continue;
     KID(node, 0) = node_literal(arena, &type_void, format(arena, "pragmacc_%s", callee->name));
     pattern->plan.uses_fmin_or_fmax = true;
   }

@@ -45,7 +45,7 @@ static isl_set *values_that_reach(Checker *checker, const Access *access, Mode m
 static void check_stream(Checker *checker, const Array *stream) {
   Pattern *pattern = checker->pattern;
   const Access *call = stream->accesses.items[0];
-  const char *effect = KID(call->node, 0)->function->effect == EFFECT_INPUT_OUTPUT
+  const char *effect = call_effects(call->node) & EFFECT_INPUT_OUTPUT
                            ? "does input or output, which has an order"
                            : "carries hidden state from one call to the next";
   isl_set *may = values_that_reach(checker, call, MAY), *must = values_that_reach(checker, call, MUST);

@@ -201,7 +201,7 @@ bool find_locals(Scope *scope, Nest *nest, Nodes body) {
   Namer namer = {scope->arena, nest};
   Nodes all = nodes_under(scope->arena, node_new(scope->arena, NODE_BLOCK, NULL, body.items, body.count));
   FOR_EACH(node, all)
-    namer.has_calls |= node->kind == NODE_CALL && !(node_callee(node) && node_callee(node)->is_library);
+    namer.has_calls |= node->kind == NODE_CALL && !(node_callee(node) && node_callee(node)->is_system);
   FOR_EACH(node, body) {
     const Node *jump = jump_out(node, node, false, false, scope->arena);
     if (jump) {

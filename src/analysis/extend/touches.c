@@ -145,8 +145,7 @@ static bool is_field(const Array *array) {
 }
 
 static bool is_opaque_call(const Node *node) {
-  const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
-  return node->kind == NODE_CALL && !(callee && (callee->is_const || callee->effect == EFFECT_NONE));
+  return node->kind == NODE_CALL && !call_keeps_to(node, EFFECTS_OF_CONST);
 }
 
 static void assign_accesses(const Scope *scope, const Pattern *probe) {

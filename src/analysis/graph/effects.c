@@ -1,25 +1,11 @@
 /* Follows a task into the functions that it calls, and notes the variables that it uses. A pointer is
  * followed only from where it is taken, through parameters and variables that nothing else sets. */
 #include "analysis/graph/graph.h"
+#include "analysis/passes.h"
 #include "ir/kernel.h"
-#include "ir/library.h"
 #include "ir/print.h"
 #include "ir/recursion.h"
 #include "ir/walk.h"
-
-#include <string.h>
-
-#define READS_ARGUMENTS                                                                                      \
-  "strlen strcmp strncmp memcmp atoi atol atof printf fprintf dprintf puts fputs fwrite perror fopen write " \
-  "open __printf_chk __fprintf_chk"
-#define WRITES_ARGUMENTS "sprintf snprintf strcpy strncpy strcat strncat"
-#define TAKES_LENGTH "memcmp fread fwrite read write"
-#define ALLOCATES "malloc calloc aligned_alloc"
-#define REACHES_FILES "system remove rename unlink mkdir rmdir chdir lseek pread pwrite popen tmpfile"
-#define NEEDS_OWN_THREAD                                                                                     \
-  "__errno_location fesetround fesetenv feupdateenv feholdexcept feclearexcept fetestexcept feenableexcept " \
-  "longjmp _longjmp siglongjmp fork pthread_exit pthread_self pthread_getspecific pthread_setspecific "      \
-  "omp_get_thread_num omp_set_num_threads"
 
 typedef enum { PLACE_UNKNOWN, PLACE_OWN, PLACE_NAMED } PlaceKind;
 
@@ -92,7 +78,6 @@ static Place place_of_variable(Scope *scope, Var *var) {
   if (var->is_thread_local)
     give_reason(&scope->walk->effects.why_tied,
                 format(scope->walk->arena, "'%s' is thread-local", var->name));
-  scope->walk->effects.uses_hidden_state |= !is_own && same(var->name, "signgam");
   return is_own || var->is_size ? (Place){PLACE_OWN} : (Place){PLACE_NAMED, var, 0, var->type};
 }
 
@@ -221,97 +206,79 @@ static void follow(Scope *caller, Function *function, Node *call) {
   walk_node(&scope, function->body);
 }
 
-static bool is_stream(const Type *type) {
-  return type->kind == TYPE_POINTER && type->base->name && same(type->base->name, "struct _IO_FILE");
+/* Whether it uses no memory of the program's but signgam and what its arguments point to. */
+static bool keeps_to_arguments(const Node *call) {
+  const Function *callee = node_callee(call);
+  return is_contained_kernel(callee) ||
+         (callee && callee->library && (callee->effects & EFFECT_SETS_SIGNGAM)) ||
+         !(call_effects(call) & (EFFECTS_ON_MEMORY | EFFECT_ENDS_PROGRAM | EFFECT_READS_CLOCK));
 }
 
-/* Python may print, and its modules have state. */
-static bool does_input_or_output(const Function *function, const Node *call) {
-  if (function && function->kernel) return !is_contained_kernel(function);
-  for (int i = 1; i < call->kids.count; i++)
-    if (is_stream(KID(call, i)->type)) return true;
-  return function && (function->effect == EFFECT_INPUT_OUTPUT || function->is_noreturn ||
-                      (function->is_library && word_in(function->name, REACHES_FILES)));
-}
-
-static bool is_library(const Function *function, const char *names) {
-  return function && (function->is_library || !function->body) && word_in(function->name, names);
-}
-
-/* Whether it uses no memory of the program's but what its arguments point to. */
-static bool keeps_to_arguments(const Function *function) {
-  if (!function || function->is_noreturn || word_in(function->name, "strtok getline vprintf vfprintf"))
-    return false;
-  return function->effect != EFFECT_UNKNOWN || function->is_const || is_contained_kernel(function) ||
-         is_library(function, READS_ARGUMENTS " " WRITES_ARGUMENTS " " ALLOCATES);
-}
-
-/* As in `memset(&s.first, 0, sizeof s)`, a length may go past the member that is pointed to. */
-static bool takes_length(const Function *function) {
-  return function && (function->effect == EFFECT_COPIES || function->effect == EFFECT_FILLS ||
-                      is_library(function, TAKES_LENGTH));
-}
-
-static void pass_argument(Scope *scope, const Function *function, Node *argument, int position) {
+static void pass_argument(Scope *scope, const Node *call, int position) {
+  Node *argument = KID(call, position);
   if (argument->type->kind != TYPE_POINTER) {
     walk_node(scope, argument);
     return;
   }
   Place target = target_of(scope, argument);
-  const Kernel *kernel = function ? function->kernel : NULL;
-  if (takes_length(function)) target = anywhere_in(target);
+  const Kernel *kernel = node_callee(call) ? node_callee(call)->kernel : NULL;
+  ArgumentUse how = argument_use(call, position);
+  /* As in `memset(&s.first, 0, sizeof s)`, a length may go past the member that is pointed to. */
+  if (how.extent == EXTENT_LENGTH) target = anywhere_in(target);
   if (kernel && position <= kernel->prototype->parameters.count) {
     const KernelParameter *parameter = kernel->prototype->parameters.items[position - 1];
     if (parameter->passing == PASS_ARRAY) target = anywhere_in(target);
     if (parameter->passing != PASS_BY_VALUE)
       use_from(scope, target, argument, (Touch){.is_write = !parameter->is_const});
-  } else if (!keeps_to_arguments(function)) {
+  } else if (!keeps_to_arguments(call)) {
     escape(scope, target, argument);
-  } else if (!is_stream(argument->type)) {
-    Effect effect = function->effect;
-    bool is_modelled = effect == EFFECT_COPIES || effect == EFFECT_FILLS || effect == EFFECT_SETS_RESULTS;
-    bool only_reads = function->is_const || is_library(function, READS_ARGUMENTS) ||
-                      (position > 1 && (effect == EFFECT_COPIES || is_library(function, WRITES_ARGUMENTS)));
-    use_from(scope, target, argument, (Touch){.is_write = !only_reads, .by_library = !is_modelled});
+  } else if (how.access != ARGUMENT_UNUSED) {
+    use_from(scope, target, argument,
+             (Touch){.is_write = how.access == ARGUMENT_WRITTEN, .by_library = !has_known_extents(call)});
   }
 }
 
-static const char *why_call_is_unknown(Arena *arena, const Function *function) {
-  if (!function) return "it calls a function through a pointer";
-  if (function->kernel) return format(arena, "it calls %s", function->kernel->title);
-  if (function->is_noreturn) return format(arena, "'%s' may end the program", function->name);
-  return function->problem ? function->problem : format(arena, "'%s' has no visible body", function->name);
+static const char *why_call_is_unknown(Arena *arena, const Node *call) {
+  const Function *function = node_callee(call);
+  if (function && function->is_noreturn) return format(arena, "'%s' may end the program", function->name);
+  if (function && function->library && call_stream(call))
+    return format(arena, "the stream of '%s' may be one in the program's memory", function->name);
+  return why_opaque(arena, function);
 }
 
-/* lgamma sets `signgam`, which few programs read. */
-static bool has_hidden_state(const Unit *unit, const Function *function) {
-  if (!function || !is_math_function(function->name, "lgamma gamma"))
-    return function && function->effect == EFFECT_HIDDEN_STATE;
-  FOR_EACH(reader, unit->functions) {
-    Nodes all = nodes_under(unit->arena, reader->body);
-    FOR_EACH(node, all)
-      if (node->kind == NODE_VAR && same(node->var->name, "signgam")) return true;
+/* Python may print, and its modules have state. An unknown function may use a stream that it is given. */
+static bool does_input_or_output(const Node *call) {
+  const Function *function = node_callee(call);
+  if (function && function->kernel) return !is_contained_kernel(function);
+  for (int i = 1; i < call->kids.count; i++) {
+    const Type *type = KID(call, i)->type;
+    if (type->kind == TYPE_POINTER && type->base->name && same(type->base->name, "struct _IO_FILE"))
+      return true;
   }
-  return false;
+  return call_effects(call) & (EFFECT_INPUT_OUTPUT | EFFECT_ENDS_PROGRAM);
 }
 
 static void walk_call(Scope *scope, Node *call) {
   Walk *walk = scope->walk;
   Function *function = node_callee(call);
-  if (is_library(function, NEEDS_OWN_THREAD))
-    give_reason(&walk->effects.why_tied, starts_with(function->name, "__errno")
+  Effects effects = call_effects(call);
+  /* The runtime hands errno on from task to task, so a message may print it. */
+  if (function && function->library && (effects & EFFECTS_OF_THREAD) && !(effects & EFFECT_INPUT_OUTPUT))
+    give_reason(&walk->effects.why_tied, effects & EFFECT_USES_ERRNO
                                              ? "it uses 'errno'"
                                              : format(walk->arena, "it calls '%s'", function->name));
-  if (!has_known_body(function) && !keeps_to_arguments(function))
-    give_reason(&walk->effects.why_unknown, why_call_is_unknown(walk->arena, function));
-  if (function && function->body && function->effect == EFFECT_UNKNOWN && !function->kernel) {
+  if (!has_known_body(function) && !keeps_to_arguments(call))
+    give_reason(&walk->effects.why_unknown, why_call_is_unknown(walk->arena, call));
+  if (function && function->body && !function->kernel) {
     follow(scope, function, call);
     return;
   }
   if (!function) walk_node(scope, KID(call, 0));
-  walk->effects.does_input_or_output |= does_input_or_output(function, call);
-  walk->effects.uses_hidden_state |= has_hidden_state(walk->unit, function);
-  for (int i = 1; i < call->kids.count; i++) pass_argument(scope, function, KID(call, i), i);
+  if (walk->unit->names_signgam && (effects & EFFECT_SETS_SIGNGAM))
+    use(scope, place_of_variable(scope, walk->unit->signgam), call, (Touch){.is_write = true});
+  walk->effects.does_input_or_output |= does_input_or_output(call);
+  walk->effects.uses_hidden_state |= effects & EFFECT_HIDDEN_STATE;
+  for (int i = 1; i < call->kids.count; i++) pass_argument(scope, call, i);
 }
 
 static void walk_access(Scope *scope, Node *lvalue, bool is_write) {

@@ -13,7 +13,7 @@ static bool can_describe(const Pattern *trial) {
         (!array->is_bounded && (array->fits || (is_shared_by_tasks(array) && !is_variable))))
       return false;
   }
-  return pattern_is_fast(trial) && !trial->opaque_call && !trial->unknown_access;
+  return pattern_is_fast(trial) && trial->opaque_calls.count == 0 && !trial->unknown_access;
 }
 
 /* The extents replace the touches that are no more exact, except those of statics, which have no address

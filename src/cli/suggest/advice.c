@@ -112,7 +112,7 @@ static Advice *try_ordered(Advisor *advisor, Node *loop, Pattern *probe, Advices
   bool has_stencil = false;
   if (has_only_sweeps(advisor->unit->arena, loop, inner, &has_stencil)) {
     if (!is_spatial) return has_stencil ? attempt(advisor, loop, "amt stencil") : NULL;
-    if (is_hopeless(probe) || probe->opaque_call) return NULL;
+    if (is_hopeless(probe) || probe->opaque_calls.count > 0) return NULL;
     Advice *region = has_levels(probe) ? attempt(advisor, loop, "sir vertical_region") : NULL;
     return holds(region) ? region : attempt(advisor, loop, "amt dp");
   }

@@ -29,7 +29,7 @@ static bool stays_short(const Loop *loop) {
 bool is_too_short(Pattern *pattern) {
   FOR_EACH(loop, pattern->loops)
     if (!stays_short(loop)) return false;
-  return pattern->loops.count > 0 && !pattern->opaque_call;
+  return pattern->loops.count > 0 && pattern->opaque_calls.count == 0;
 }
 
 static bool is_users_array(const Array *array) {
@@ -156,7 +156,7 @@ bool has_levels(Pattern *pattern) {
 
 bool may_have_wavefront(const Pattern *pattern) {
   const Loop *inner = is_hopeless(pattern) ? NULL : main_inner_loop(pattern, pattern->loops.items[0]);
-  return inner && inner->slack && !stays_short(inner) && !pattern->opaque_call;
+  return inner && inner->slack && !stays_short(inner) && pattern->opaque_calls.count == 0;
 }
 
 bool is_wide_wavefront(Pattern *pattern) {

@@ -1,5 +1,6 @@
 #include "cli/suggest/survey.h"
 
+#include "analysis/effects/effects.h"
 #include "base/files.h"
 #include "cli/builds.h"
 #include "cli/engine_line.h"
@@ -153,6 +154,7 @@ bool survey_source(Arena *arena, const Project *project, Survey survey, volatile
   }
   Unit *unit = read_source(arena, project, survey);
   if (!unit) return false;
+  summarise_effects(unit);
   Surveyor surveyor = {arena, project, advisor_new(unit, project->line->allows_rounding)};
   find_repeats(&surveyor);
   FOR_EACH(function, unit->functions) {

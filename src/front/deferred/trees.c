@@ -172,7 +172,7 @@ Node *convert_resize(Front *front, CXCursor call, Cursors operands) {
   if (!shape) return unsupported(front, call, "dace_write_size of an array with no deferred dimension");
   Function *function =
       NEW(arena, Function, RESIZE_FUNCTION, NEW(arena, Type, TYPE_FUNCTION, .size = 1, .base = &type_void),
-          .at_file_scope = true, .is_library = true);
+          .effects = EFFECTS_OF_UNKNOWN, .at_file_scope = true, .is_system = true);
   Position place = position_of(begin_of(front, call));
   Node *node = NODE(arena, NODE_CALL, &type_void,
                     NEW(arena, Node, .kind = NODE_FUNCTION, .type = function->type, .function = function),

@@ -5,7 +5,7 @@
 static float A[4][__dace_defer];
 static size_t A_size[2] = {4, 0};
 static void fillB(double *b, size_t n) {
-  for (size_t i = 0; i < n; i++) b[i] += i;
+  for (size_t i = 0; i < n; i++) b[i] = (double)(i + n);
 }
 int main(void) {
   double B[__dace_defer];

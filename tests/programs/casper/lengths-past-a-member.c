@@ -1,7 +1,7 @@
 /* expect: fast */
 /* explain: writes    to.x, as far as its subscripts reach */
 /* explain: writes    from.y, as far as its subscripts reach */
-/* explain: after     gamma, for the library's hidden state */
+/* explain: after     gamma, for 'signgam' */
 /* Library calls that change more than the scalar whose address they get. */
 #include <math.h>
 #include <stdio.h>

@@ -1,0 +1,167 @@
+/* The effects of functions with visible bodies: those of their own statements, and then those of their calls
+ * until nothing changes. */
+#include "analysis/effects/effects.h"
+#include "analysis/effects/points_to.h"
+#include "ir/kernel.h"
+#include "ir/recursion.h"
+#include "ir/walk.h"
+
+/* Where an object lies, as the function's callers see it. */
+typedef enum { IN_OWN_FRAME, BEHIND_ARGUMENT, ELSEWHERE } Whereabouts;
+
+typedef struct {
+  Function *function;
+  Nodes all, calls;
+  Vars reassigned;
+} Body;
+
+static Whereabouts whereabouts_behind(const Body *body, const Node *pointer);
+
+static Whereabouts whereabouts_of(const Body *body, const Node *lvalue) {
+  switch (lvalue->kind) {
+  case NODE_VAR:
+    return lvalue->var->storage == STORAGE_AUTOMATIC || lvalue->var->is_const || lvalue->var->is_size
+               ? IN_OWN_FRAME
+               : ELSEWHERE;
+  case NODE_MEMBER:
+  case NODE_UNARY: return whereabouts_of(body, KID(lvalue, 0));
+  case NODE_INDEX:
+  case NODE_CAST: return whereabouts_behind(body, KID(lvalue, 0));
+  default: return IN_OWN_FRAME;
+  }
+}
+
+static Whereabouts whereabouts_behind(const Body *body, const Node *pointer) {
+  if (node_addressed(pointer)) return whereabouts_of(body, node_addressed(pointer));
+  if (pointer->type->kind != TYPE_POINTER) return ELSEWHERE;
+  const Var *var = pointer->var;
+  if (var)
+    return var->is_parameter && !var->address_taken && !CONTAINS(body->reassigned, var) ? BEHIND_ARGUMENT
+                                                                                        : ELSEWHERE;
+  bool moves = pointer->kind == NODE_CAST || pointer->kind == NODE_INCREMENT ||
+               (pointer->kind == NODE_BINARY && pointer->op != OP_COMMA);
+  return moves ? whereabouts_behind(body, KID(pointer, 0)) : ELSEWHERE;
+}
+
+static Effects effects_of_access(Whereabouts where, bool is_write) {
+  if (where == IN_OWN_FRAME) return 0;
+  if (where == BEHIND_ARGUMENT) return is_write ? EFFECTS_ON_ARGUMENTS : EFFECT_READS_ARGUMENTS;
+  return is_write ? EFFECTS_ON_MEMORY : EFFECT_READS_MEMORY;
+}
+
+static Effects effects_of_node(const Body *body, const Node *node) {
+  if (node->kind == NODE_UNSUPPORTED) return EFFECTS_OF_UNKNOWN;
+  if (node_target(node)) return effects_of_access(whereabouts_of(body, node_target(node)), true);
+  if (node->kind != NODE_VAR && node->kind != NODE_INDEX && node->kind != NODE_MEMBER) return 0;
+  Effects effects = effects_of_access(whereabouts_of(body, node), node->type->is_volatile);
+  return node->var && node->var->is_thread_local ? effects | EFFECT_USES_THREAD : effects;
+}
+
+static Effects effects_of_call(const Body *body, const Node *call) {
+  Effects effects = call_effects(call) & ~(EFFECTS_ON_ARGUMENTS | EFFECT_USES_FRAME);
+  for (int i = 1; i < call->kids.count; i++) {
+    ArgumentAccess access = argument_use(call, i).access;
+    if (access != ARGUMENT_UNUSED)
+      effects |= effects_of_access(whereabouts_behind(body, KID(call, i)), access == ARGUMENT_WRITTEN);
+  }
+  return effects & EFFECT_UNSEEN ? effects & ~body->function->ruled_out : effects;
+}
+
+static Body read_body(Arena *arena, Function *function) {
+  Body body = {function,
+               nodes_under(arena, NODE(arena, NODE_SEQUENCE, NULL, function->prologue, function->body))};
+  FOR_EACH(node, body.all) {
+    if (node->kind == NODE_CALL) PUSH(arena, body.calls, node);
+    if (node->kind == NODE_ASSIGN && node->op == OP_NONE && KID(node, 0)->var &&
+        KID(node, 0)->var->is_parameter)
+      PUSH_UNIQUE(arena, body.reassigned, KID(node, 0)->var);
+  }
+  return body;
+}
+
+typedef VEC(Body) Bodies;
+
+/* Also those that system headers define. */
+static Bodies read_bodies(const Unit *unit, Functions *functions) {
+  Bodies bodies = {0};
+  Table seen = {0};
+  FOR_EACH(function, unit->functions) {
+    table_put_pointer(unit->arena, &seen, function, function);
+    PUSH(unit->arena, *functions, function);
+  }
+  FOR_EACH(function, *functions) {
+    PUSH(unit->arena, bodies, read_body(unit->arena, function));
+    FOR_EACH(node, LAST(bodies).all) {
+      if (node->kind != NODE_FUNCTION || !node->function->body || table_find_pointer(&seen, node->function))
+        continue;
+      table_put_pointer(unit->arena, &seen, node->function, node->function);
+      PUSH(unit->arena, *functions, node->function);
+    }
+  }
+  return bodies;
+}
+
+/* A stream is a file's if the unit opens it and keeps it to itself, or if it is a standard one that the unit
+ * does not replace. */
+static void find_file_streams(PointsTo *graph, Bodies bodies) {
+  FOR_EACH(body, bodies)
+    FOR_EACH(call, body.calls) {
+      Node *stream = call_stream(call) ? node_without_casts(call_stream(call)) : NULL;
+      if (!stream || !stream->var) continue;
+      stream->var->is_file_stream =
+          (stream->var->is_external && word_in(stream->var->name, "stdin stdout stderr")) ||
+          !class_escapes(graph, class_behind_value(graph, stream));
+    }
+  FOR_EACH(body, bodies)
+    FOR_EACH(node, body.all) {
+      Var *set = node_target(node) ? node_target(node)->var : NULL;
+      if (set && set->is_external) set->is_file_stream = false;
+    }
+}
+
+/* Few programs read signgam. In one that does, it is a variable like any other. */
+static void expose_signgam(Unit *unit, Bodies bodies) {
+  FOR_EACH(body, bodies)
+    FOR_EACH(node, body.all) unit->names_signgam |= node->var && node->var == unit->signgam;
+  FOR_EACH(body, bodies)
+    FOR_EACH(call, body.calls)
+      if (unit->names_signgam && (call_effects(call) & EFFECT_SETS_SIGNGAM))
+        node_callee(call)->effects |= EFFECT_WRITES_MEMORY;
+}
+
+/* Another language's code stands in for the body under a `casper kernel`. */
+static void read_pragmas(const Unit *unit) {
+  FOR_EACH(pragma, unit->pragmas) {
+    Function *holder = pragma->function ? pragma->function : pragma->above_function;
+    if (holder && (pragma_is_ours(pragma) || (unit->has_openmp && pragma_is(pragma, "omp"))))
+      holder->effects |= EFFECT_LAUNCHES;
+    if (pragma->prototype) pragma->prototype->function->effects |= EFFECTS_OF_UNKNOWN;
+  }
+}
+
+static void propagate(Bodies bodies) {
+  for (bool has_grown = true; has_grown;) {
+    has_grown = false;
+    FOR_EACH(body, bodies) {
+      Effects before = body.function->effects;
+      FOR_EACH(call, body.calls)
+        if (has_known_body(body.function)) body.function->effects |= effects_of_call(&body, call);
+      has_grown |= body.function->effects != before;
+    }
+  }
+}
+
+void summarise_effects(Unit *unit) {
+  Functions functions = {0};
+  Bodies bodies = read_bodies(unit, &functions);
+  unit->points_to = points_to_new(unit, functions);
+  find_file_streams(unit->points_to, bodies);
+  FOR_EACH(body, bodies) {
+    if (!has_known_body(body.function)) continue;
+    body.function->effects = 0;
+    FOR_EACH(node, body.all) body.function->effects |= effects_of_node(&body, node);
+  }
+  expose_signgam(unit, bodies);
+  read_pragmas(unit);
+  propagate(bodies);
+}
