@@ -46,6 +46,7 @@ executable(
   'src/cli/engine_main.c',
   'src/cli/engine.c',
   'src/cli/pipeline.c',
+  'src/cli/remedies.c',
   'src/cli/replacements.c',
   'src/cli/shadow.c',
   rewrite_sources,

@@ -213,6 +213,7 @@ static bool parse_block(Parser *parser) { return parse_counts(parser, &parser->d
 static bool parse_temporary(Parser *parser) {
   return parse_sections(parser, &parser->directive->temporaries);
 }
+static bool parse_private(Parser *parser) { return parse_sections(parser, &parser->directive->privates); }
 static bool parse_resident(Parser *parser) { return parse_sections(parser, &parser->directive->residents); }
 static bool parse_host(Parser *parser) { return parse_sections(parser, &parser->directive->to_host); }
 static bool parse_device(Parser *parser) { return parse_sections(parser, &parser->directive->to_device); }
@@ -226,6 +227,7 @@ const ClauseSyntax clause_table[] = {
     {"block", parse_block},
     {"assume", parse_assume, .repeats = true},
     {"reduce", parse_reduce, .repeats = true},
+    {"private", parse_private, .repeats = true},
     {"temporary", parse_temporary, .repeats = true},
     {"resident", parse_resident, .repeats = true},
     {"host", parse_host, .repeats = true},

@@ -22,6 +22,8 @@ void complete_deferred_section(const Unit *unit, const Pragma *pragma, Section *
 
 void complete_deferred_sections(const Unit *unit, const Pragma *pragma) {
   const Directive *directive = pragma->directive;
+  for (int i = 0; i < directive->privates.count; i++)
+    complete_deferred_section(unit, pragma, &directive->privates.items[i]);
   for (int i = 0; i < directive->reductions.count; i++)
     complete_deferred_section(unit, pragma, &directive->reductions.items[i].target);
   const Sections *lists[] = {&directive->inputs, &directive->outputs, &directive->residents,

@@ -9,11 +9,11 @@ static bool parse_vertical_counter(Parser *parser) {
 
 const Family amt_family = {"amt",
                            (const DirectiveSyntax[]){
-                               {"map", DIRECTIVE_MAP, ABOVE_FOR, "reduce"},
-                               {"reduce", DIRECTIVE_REDUCE, ABOVE_FOR, "reduce", parse_reduce},
-                               {"stencil", DIRECTIVE_STENCIL, ABOVE_FOR, "reduce"},
+                               {"map", DIRECTIVE_MAP, ABOVE_FOR, "reduce private"},
+                               {"reduce", DIRECTIVE_REDUCE, ABOVE_FOR, "reduce private", parse_reduce},
+                               {"stencil", DIRECTIVE_STENCIL, ABOVE_FOR, "reduce private"},
                                {"pipeline", DIRECTIVE_PIPELINE, ABOVE_BLOCK_OR_LOOP, "temporary resident"},
-                               {"dp", DIRECTIVE_DP, ABOVE_FOR, ""},
+                               {"dp", DIRECTIVE_DP, ABOVE_FOR, "private"},
                                {"recursion", DIRECTIVE_RECURSION, ABOVE_FUNCTION, ""},
                                {"move", DIRECTIVE_MOVE, ANYWHERE, "host device"},
                                {0},
@@ -21,7 +21,7 @@ const Family amt_family = {"amt",
 
 const Family sir_family = {"sir", (const DirectiveSyntax[]){
                                       {"vertical_region", DIRECTIVE_VERTICAL_REGION, ABOVE_FOR,
-                                       "reduce temporary extend", parse_vertical_counter},
+                                       "reduce private temporary extend", parse_vertical_counter},
                                       {0},
                                   }};
 

@@ -71,7 +71,8 @@ static bool check_names(Unit *unit, const Pragma *pragma) {
 }
 
 static bool check_only_pattern(Unit *unit, const Pragma *pragma) {
-  if (!pragma->statement || pragma->directive->kind > DIRECTIVE_VERTICAL_REGION || is_inside_macro(pragma))
+  if (!pragma->statement || pragma->directive->kind > DIRECTIVE_VERTICAL_REGION || is_inside_macro(pragma) ||
+      !CONTAINS(pragma->statement->pragmas, pragma))
     return true;
   FOR_EACH(other, pragma->statement->pragmas) {
     if (other == pragma) break;

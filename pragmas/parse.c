@@ -79,6 +79,17 @@ static bool parse_clause(Parser *parser, Strings allowed, Strings *seen) {
   return !clause->parse || parse_parenthesised(parser, clause->parse);
 }
 
+static bool check_privates(Parser *parser) {
+  FOR_EACH(section, parser->directive->privates)
+    FOR_EACH(clause, parser->directive->reductions)
+      if (same(section.path, clause.target.path)) {
+        report(parser->diagnostics, SEVERITY_ERROR, section.at, "'%s' cannot be both private and reduced",
+               section.path);
+        return false;
+      }
+  return true;
+}
+
 static bool parse_clauses(Parser *parser, const DirectiveSyntax *syntax) {
   bool has_argument = syntax->parse && parser_peek(parser) && token_is(*parser_peek(parser), "(");
   if ((has_argument || syntax->kind == DIRECTIVE_FIT) && !parse_parenthesised(parser, syntax->parse))
@@ -93,7 +104,7 @@ static bool parse_clauses(Parser *parser, const DirectiveSyntax *syntax) {
     return parser_fail(parser, "'host' or 'device'");
   parser->directive->infers_reductions =
       syntax->kind == DIRECTIVE_REDUCE && parser->directive->reductions.count == 0;
-  return true;
+  return check_privates(parser);
 }
 
 static const DirectiveSyntax *parse_title(Parser *parser) {

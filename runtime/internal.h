@@ -122,7 +122,14 @@ int pragmacc_make_copies(const pragmacc_launch *launch, pragmacc_int shares, int
                          pragmacc_copies *copies);
 pragmacc_window *pragmacc_open_copies(const pragmacc_launch *launch, const pragmacc_copies *copies,
                                       pragmacc_int share, int thread);
-/* Also frees them. */
-void pragmacc_merge_copies(const pragmacc_launch *launch, pragmacc_copies *copies);
+/* Also frees them. Returns 0, with nothing merged, if the original loop must run instead. */
+int pragmacc_merge_copies(const pragmacc_site *site, const pragmacc_launch *launch, pragmacc_copies *copies);
+void pragmacc_merge_window(const pragmacc_private *item, const pragmacc_window *window);
+
+/* strays.c */
+/* Merges or drops the updates outside a share's section, and frees them. */
+void pragmacc_finish_strays(pragmacc_window *section, int merges);
+/* After one was lost. Ends the program if the original loop cannot make up for that. */
+void pragmacc_check_repeatable(const pragmacc_site *site, const pragmacc_private *item);
 
 #endif

@@ -23,6 +23,7 @@ runtime_sources = files(
   'overlap.c',
   'planes.c',
   'privates.c',
+  'strays.c',
   'profile.c',
   'queue.c',
   'recursion.c',

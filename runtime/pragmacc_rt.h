@@ -138,11 +138,16 @@ int pragmacc_ascends(const pragmacc_array *array, int is_signed);
 /* Running a loop. */
 
 /* A share's own copy of scratch memory or of a reduced section. */
-typedef struct {
+typedef struct pragmacc_window {
   pragmacc_int shift;      /* from an address in the original to the copy */
   pragmacc_int marks;      /* and to the byte that says it was written */
   pragmacc_int low, bytes; /* the original */
   int *has_strayed;        /* if the original is on another rank: set in place of an update outside it */
+  /* The runtime's, for such updates on the host. A leaf works on a copy of `self`. */
+  struct pragmacc_window *self;
+  const struct pragmacc_private *item;
+  struct pragmacc_stray_block *strays;
+  int has_lost_update;
 } pragmacc_window;
 
 enum { PRAGMACC_AXES = 3, PRAGMACC_ALL_PARTS = -1, PRAGMACC_INTERLEAVED = 1, PRAGMACC_MOST_SHIFTS = 32 };
@@ -158,16 +163,23 @@ typedef struct {
 
 typedef void pragmacc_leaf(const void *environment, const pragmacc_box *box, void *partial);
 
-enum { PRAGMACC_COPY_IN = 1, PRAGMACC_MARKS = 2, PRAGMACC_DISCARD = 4 };
+enum {
+  PRAGMACC_COPY_IN = 1,
+  PRAGMACC_MARKS = 2,
+  PRAGMACC_DISCARD = 4,
+  PRAGMACC_REPEATABLE = 8 /* the original loop can still run after the loop's other stores have been made */
+};
 
 typedef void pragmacc_filler(void *copy, pragmacc_int bytes);
 
-typedef struct {
+typedef struct pragmacc_private {
   const pragmacc_array *arrays;
   int count, flags;
   /* For a reduced section. */
   pragmacc_filler *fill;
   void (*merge)(void *original, const void *copy, pragmacc_int bytes);
+  const pragmacc_array *guarded; /* all that the loop's guards have measured */
+  int guarded_count;
 } pragmacc_private;
 
 enum {
@@ -234,14 +246,9 @@ PRAGMACC_INLINE pragmacc_int pragmacc_room(pragmacc_int bytes) { return (bytes /
 void pragmacc_lock(void);
 void pragmacc_unlock(void);
 
-/* Before an update of a reduced array outside its section. Returns whether to make it, and then unlock. */
-PRAGMACC_INLINE int pragmacc_stray(const pragmacc_window *window) {
-  if (window->has_strayed)
-    *(volatile char *)window->has_strayed = 1;
-  else
-    pragmacc_lock();
-  return !window->has_strayed;
-}
+/* The window for an element of a reduced array outside its section, or NULL if the update is to be left out.
+ */
+const pragmacc_window *pragmacc_stray(const pragmacc_window *window, const void *element, pragmacc_int size);
 
 PRAGMACC_INLINE int pragmacc_is_small(double work, double limit) {
   return work < limit && __atomic_load_n(&pragmacc_skips_small_loops, __ATOMIC_RELAXED) &&

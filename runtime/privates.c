@@ -9,7 +9,7 @@
 enum { ALIGNMENT = 128 };
 
 pragmacc_window pragmacc_original_of(const pragmacc_private *item) {
-  pragmacc_window window = {0, 0, 0, 0, 0};
+  pragmacc_window window = {0};
   pragmacc_int high = 0;
   int i;
   for (i = 0; i < item->count; i++) {
@@ -112,6 +112,8 @@ pragmacc_window *pragmacc_open_copies(const pragmacc_launch *launch, const pragm
     if (!is_merged(item)) *window = copies->windows[(copies->shares + thread) * launch->private_count + i];
     if (!is_merged(item) && share == copies->shares - 1 && !(item->flags & PRAGMACC_DISCARD))
       window->shift = 0;
+    window->self = window;
+    window->item = item;
     if (item->fill) item->fill(PRAGMACC_POINTER(window->low + window->shift), window->bytes);
     if (item->flags & PRAGMACC_MARKS)
       memset(PRAGMACC_POINTER(window->low + window->marks), 0, (size_t)window->bytes);
@@ -128,17 +130,26 @@ static void merge_marked(const pragmacc_window *window) {
     if (marks[i]) original[i] = copy[i];
 }
 
-void pragmacc_merge_copies(const pragmacc_launch *launch, pragmacc_copies *copies) {
-  pragmacc_int i;
-  for (i = 0; i < copies->shares * launch->private_count; i++) {
-    const pragmacc_private *item = &launch->privates[i % launch->private_count];
-    const pragmacc_window *window = &copies->windows[i];
-    if (item->merge)
-      item->merge(PRAGMACC_POINTER(window->low), PRAGMACC_POINTER(window->low + window->shift),
-                  window->bytes);
-    if (item->flags & PRAGMACC_MARKS) merge_marked(window);
+void pragmacc_merge_window(const pragmacc_private *item, const pragmacc_window *window) {
+  if (item->merge)
+    item->merge(PRAGMACC_POINTER(window->low), PRAGMACC_POINTER(window->low + window->shift), window->bytes);
+  if (item->flags & PRAGMACC_MARKS) merge_marked(window);
+}
+
+int pragmacc_merge_copies(const pragmacc_site *site, const pragmacc_launch *launch, pragmacc_copies *copies) {
+  pragmacc_int count = copies->shares * launch->private_count, i;
+  int is_whole = 1;
+  for (i = 0; i < count; i++) {
+    if (!copies->windows[i].has_lost_update) continue;
+    pragmacc_check_repeatable(site, copies->windows[i].item);
+    is_whole = 0;
+  }
+  for (i = 0; i < count; i++) {
+    if (is_whole) pragmacc_merge_window(copies->windows[i].item, &copies->windows[i]);
+    pragmacc_finish_strays(&copies->windows[i], is_whole);
   }
   free(copies->windows);
+  return is_whole;
 }
 
 void *pragmacc_borrow(pragmacc_int bytes) {

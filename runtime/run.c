@@ -161,8 +161,7 @@ static int run_schedule(schedule *plan, const pragmacc_floating_mode *mode) {
     plan->threads = pragmacc_run_loose_team(plan->threads, mode, run_thread, plan);
   if (size) pragmacc_combine_all(plan->site, plan->partials, plan->shares, size << plan->cuts_rows);
   if (size) __builtin_memcpy(plan->launch->result, plan->partials, (size_t)size);
-  if (plan->launch->private_count) pragmacc_merge_copies(plan->launch, &plan->copies);
-  return 1;
+  return !plan->launch->private_count || pragmacc_merge_copies(plan->site, plan->launch, &plan->copies);
 }
 
 pragmacc_leaf *pragmacc_best_leaf(const pragmacc_site *site) {

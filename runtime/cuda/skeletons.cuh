@@ -50,8 +50,10 @@ PRAGMACC_DEVICE bool pragmacc_is_inside(const void *address, const pragmacc_wind
 }
 
 /* The host then runs the loop again. */
-PRAGMACC_DEVICE bool pragmacc_stray(const pragmacc_window *window) { return !(*window->has_strayed = 1); }
-PRAGMACC_DEVICE void pragmacc_unlock() {}
+PRAGMACC_DEVICE const pragmacc_window *pragmacc_stray(const pragmacc_window *window, const void *, long) {
+  *window->has_strayed = 1;
+  return nullptr;
+}
 
 PRAGMACC_DEVICE long pragmacc_min(long a, long b) { return a < b ? a : b; }
 PRAGMACC_DEVICE long pragmacc_max(long a, long b) { return a > b ? a : b; }

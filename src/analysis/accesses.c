@@ -6,8 +6,31 @@
 #include "ir/walk.h"
 
 Access *access_new(Interpreter *in, Array *array, Node *node, Cond *when) {
-  return NEW(in->arena, Access, .array = array, .node = node, .loop = in->loop, .when = when,
-             .order = ++in->order);
+  PUSH(in->arena, in->made,
+       NEW(in->arena, Access, .array = array, .node = node, .loop = in->loop, .when = when,
+           .order = ++in->order, .under_data = in->state.path->from_data));
+  return LAST(in->made);
+}
+
+void mark_updates(Interpreter *in, int first, int decided) {
+  for (int r = first; r < decided; r++) {
+    Access *read = in->made.items[r];
+    for (int w = decided; w < in->made.count && !read->is_write; w++) {
+      Access *write = in->made.items[w];
+      if (write->is_write && write->array == read->array &&
+          (read->array->kind == ARRAY_SCALAR || node_equal(read->node, write->node)))
+        read->is_update = write->is_update = true;
+    }
+  }
+}
+
+void mark_stores(Interpreter *in, int first, Operator op, Poly *value) {
+  for (int i = first; i < in->made.count; i++) {
+    Access *write = in->made.items[i];
+    if (!write->is_write || !value || value->depth > 0) continue;
+    write->stores_invariant = op == OP_NONE;
+    if (op == OP_ADD || op == OP_SUB) write->step = op;
+  }
 }
 
 /* It is deeper than the current loop, so that no two accesses are taken to share it. */

@@ -70,10 +70,12 @@ static bool add_operand(Arena *arena, Accumulation *found, Operator op, Node *va
   if (type_is_integer(found->target->type) && type_is_floating(value->type) &&
       found->kind == REDUCE_ARITHMETIC)
     found->problem = "each floating operand is rounded into an integer, so their order matters";
+  else if (op == OP_DIV && !type_is_floating(found->target->type))
+    found->problem = "each integer division rounds, so their order matters";
   return !node_uses_lvalue(value, found->target);
 }
 
-static Operator family(Operator op) { return op == OP_SUB ? OP_ADD : op; }
+static Operator family(Operator op) { return op == OP_SUB ? OP_ADD : op == OP_DIV ? OP_MUL : op; }
 
 static bool is_associative(Operator op) {
   return op == OP_ADD || op == OP_MUL || (op >= OP_BIT_AND && op <= OP_BIT_XOR);
@@ -84,20 +86,22 @@ static bool match_chain(Arena *arena, Node *node, Accumulation *found) {
   node = node_without_implicit_casts(node);
   if (is_target(found, node)) return true;
   if (node->kind != NODE_BINARY || family(node->op) != found->op) return false;
-  int side = node->op != OP_SUB && node_uses_lvalue(KID(node, 1), found->target);
+  int side = node->op == found->op && node_uses_lvalue(KID(node, 1), found->target);
   return match_chain(arena, KID(node, side), found) && add_operand(arena, found, node->op, KID(node, !side));
 }
 
 static bool is_order(Operator op) { return op >= OP_LT && op <= OP_GE; }
 
 /* Comparing in the target's type must pick the winner that the source picks. */
-static void check_precision(Accumulation *found, const Type *compared, Node *value) {
+static void check_precision(Accumulation *found, Type *compared, Node *value) {
   const Type *own = found->target->type, *given = node_without_implicit_casts(value)->type;
   bool is_exact = type_equal(compared, own) || (type_holds(own, given) && type_holds(compared, own));
   bool rounds_monotonically =
       own->kind == TYPE_FLOATING && compared->kind == TYPE_FLOATING && found->followers.count == 0;
   if (!is_exact && !rounds_monotonically)
     found->problem = "its type cannot hold the values that it is compared with";
+  else if (!is_exact && found->kind != REDUCE_IGNORING_NAN)
+    found->compared = compared;
 }
 
 static bool same_value(Arena *arena, Node *assigned, Node *compared, const Type *own) {
@@ -191,6 +195,8 @@ static bool append_operands(Arena *arena, Accumulation *found, Accumulation *mor
   found->target = earlier.target;
   found->operands = earlier.operands;
   if (earlier.problem) found->problem = earlier.problem;
+  if (earlier.compared && !(found->compared && type_holds(found->compared, earlier.compared)))
+    found->compared = earlier.compared;
   FOR_EACH(operand, more->operands) {
     if (node_uses_lvalue(operand.value, found->target)) return false;
     if (when)
@@ -241,12 +247,23 @@ static bool match_selections(Arena *arena, Node *value, Accumulation *found) {
          append_operands(arena, found, &outer, NULL);
 }
 
+/* fma(a, b, v) adds a product. */
+static bool match_fused(Arena *arena, Node *call, Accumulation *found) {
+  found->op = OP_ADD;
+  return is_target(found, KID(call, 3)) &&
+         add_operand(arena, found, OP_ADD,
+                     node_binary(arena, OP_MUL, call->type, KID(call, 1), KID(call, 2)));
+}
+
 static bool match_value(Arena *arena, Node *value, Accumulation *found) {
   value = see_through(arena, value);
   if (value->kind == NODE_CAST && type_equal(value->type, found->target->type))
     value = see_through(arena, KID(value, 0));
   if (value->kind == NODE_CONDITIONAL && !node_uses_lvalue(KID(value, 0), found->target))
     return match_optional(arena, value, found);
+  if (value->kind == NODE_CALL && value->kids.count == 4 && is_library_math(node_callee(value)) &&
+      is_math_function(node_callee(value)->name, "fma"))
+    return match_fused(arena, value, found);
   if (value->kind == NODE_CONDITIONAL || value->kind == NODE_CALL)
     return match_selections(arena, value, found);
   if (value->kind != NODE_BINARY) return false;

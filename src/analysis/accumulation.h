@@ -4,7 +4,7 @@
 #include "ir/pattern.h"
 
 typedef struct {
-  Operator op; /* OP_SUB for a term that is taken away */
+  Operator op; /* OP_SUB for a term that is taken away, OP_DIV for a divisor */
   Node *value;
   Node *when;      /* the condition of `v = when ? v + value : v`, or NULL */
   Node *skippable; /* the part of the value that follows the target in && or ||, or NULL */
@@ -17,7 +17,8 @@ typedef struct {
   VEC(Operand) operands;
   Function *function;
   bool is_reversed;
-  bool has_more; /* an `if` with further conditions or statements */
+  Type *compared; /* as in a Reduction */
+  bool has_more;  /* an `if` with further conditions or statements */
   Nodes followers;
   Nodes if_winning;    /* what such an `if` evaluates only for a new winner */
   const char *problem; /* why its order matters after all, or NULL */

@@ -26,6 +26,7 @@ static void forget_run(Interpreter *in) {
   FOR_EACH(array, pattern->arrays) {
     if (array->scans || array->kind == ARRAY_VALUES || array->kind == ARRAY_STREAM) continue;
     array->accesses = (Accesses){0};
+    array->handed_out = 0;
     array->gave_values = array->gave_root = array->is_reread = false;
     pattern->arrays.items[kept++] = array;
   }
@@ -34,7 +35,7 @@ static void forget_run(Interpreter *in) {
       pattern->guards.sized.count = 0;
   pattern->index_operations.count = 0;
   in->loads = (Table){0};
-  in->accesses = in->running.count = 0;
+  in->accesses = in->running.count = in->made.count = 0;
   pattern->stack_bytes = poly_constant(in->algebra, 0);
   in->run++;
 }
@@ -73,6 +74,10 @@ static void check_header(Interpreter *in) {
     give_up(in, loop->node->at, "the number of its iterations is not known before it starts");
   Vars changed = changed_in(in, loop->node), running = {0};
   FOR_EACH(induction, in->running) PUSH(in->arena, running, induction->var);
+  /* A body that never looks at its counter repeats one step. */
+  bool uses_counter = running.count > 0;
+  FOR_EACH(var, loop->stepped) uses_counter |= node_mentions(KID(loop->node, LOOP_BODY), var);
+  pattern->resists_assumption |= !uses_counter;
   FOR_EACH(var, changed)
     if (node_assigns(init, var) && !CONTAINS(loop->stepped, var) && !CONTAINS(running, var))
       give_up(in, init->at, format(in->arena, "its header sets '%s', which the body changes", var->name));
@@ -137,12 +142,23 @@ static void mark_claims(Pattern *pattern) {
   }
 }
 
-bool analyse_accesses(Pattern *pattern) {
-  if (!inline_calls(pattern) || !check_constructs(pattern) || !localise_statics(pattern)) return false;
+/* Returns whether the interpreter can run it. */
+static bool prepare_tree(Pattern *pattern) {
+  if (!inline_calls(pattern) || !check_constructs(pattern)) return false;
+  localise_statics(pattern);
+  pattern->is_approximate = !pattern_is_fast(pattern) && pattern->resists_assumption;
   spell_out_signgam(pattern);
-  if (!extract_reductions(pattern)) return false;
+  if (pattern_is_decided(pattern) || !extract_reductions(pattern)) return false;
   normalise_headers(pattern);
   node_verify(pattern->loop);
+  return true;
+}
+
+bool analyse_accesses(Pattern *pattern) {
+  if (!prepare_tree(pattern)) {
+    name_opaque_calls(pattern);
+    return false;
+  }
   if (!interpret_pattern(pattern)) return false;
   int kept = 0;
   FOR_EACH(array, pattern->arrays) {
@@ -152,6 +168,8 @@ bool analyse_accesses(Pattern *pattern) {
   }
   pattern->arrays.count = kept;
   mark_claims(pattern);
+  mark_privates(pattern);
+  check_shared_buffers(pattern);
   if (pattern->seeks_wavefront) find_wavefront(pattern);
   check_speculation(pattern);
   return true;

@@ -7,8 +7,6 @@ enum { LIBRARY_CALL_COST = 20, UNKNOWN_CALL_COST = 50 };
 
 #define CHEAP_MATH "fabs fmin fmax copysign floor ceil trunc abs labs llabs expect creal cimag conj"
 
-typedef VEC(Value) Values;
-
 static Value evaluate_const(Interpreter *in, Node *call, const Function *function, Values arguments) {
   Algebra *algebra = in->algebra;
   Poly *first = arguments.count > 0 ? arguments.items[0].number : NULL;
@@ -30,8 +28,8 @@ static Value evaluate_const(Interpreter *in, Node *call, const Function *functio
   return (Value){result};
 }
 
-/* `bytes` from where an argument points, counted in the elements that it had before it became void *. */
-static void touch_bytes(Interpreter *in, Node *argument, Pointer *pointer, Poly *bytes, bool is_write) {
+/* They are counted in the elements that the pointer had before it became void *. */
+void touch_bytes(Interpreter *in, Node *argument, Pointer *pointer, Poly *bytes, bool is_write) {
   const Node *typed = argument->kind == NODE_CAST && KID(argument, 0)->type->kind == TYPE_POINTER
                           ? KID(argument, 0)
                           : argument;
@@ -61,64 +59,6 @@ static void use_stream(Interpreter *in, Node *call) {
   PUSH(in->arena, in->pattern->arrays, stream);
 }
 
-static void pass_on(Interpreter *in, Node *argument, Pointer *pointer, bool may_write) {
-  if (pointer && pointer->cond) {
-    pass_on(in, argument, pointer->then, may_write);
-    pass_on(in, argument, pointer->otherwise, may_write);
-  }
-  if (!pointer || !pointer->array) return;
-  pointer->array->is_passed_on = true;
-  const Var *var = pointer->array->var;
-  if (may_write && var && pointer->array->kind == ARRAY_MEMORY && type_is_scalar(var->type) && !var->is_const)
-    pattern_keep(in->pattern, argument->at,
-                 "every iteration hands the one variable '%s' to a function whose body is not visible; "
-                 "declare it inside the loop",
-                 var->name);
-}
-
-const char *why_opaque(Arena *arena, const Function *function) {
-  if (!function) return "it calls a function through a pointer";
-  if (function->kernel) return format(arena, "it calls %s", function->kernel->title);
-  if (!function->body) return format(arena, "'%s' has no visible body", function->name);
-  if (function->problem) return function->problem;
-  return format(arena, "'%s' %s", function->name,
-                function->is_weak ? "is weak, so the linker may replace it"
-                                  : "is recursive or variadic, and writes shared memory");
-}
-
-static void keep_for_thread(Interpreter *in, const Node *call) {
-  const Function *function = node_callee(call);
-  if (same(function->name, "__errno_location"))
-    pattern_keep(in->pattern, call->at, "it uses 'errno', of which each thread has its own");
-  else
-    pattern_keep(in->pattern, call->at, "'%s' uses the state of the thread that calls it", function->name);
-}
-
-static void call_opaque(Interpreter *in, Node *call, const Function *function, Values arguments) {
-  Effects effects = call_effects(call);
-  bool only_reads = call_keeps_to(call, EFFECTS_OF_PURE);
-  if (in->trial || in->state.path == &cond_false || in->error_paths > 0) return;
-  PUSH_UNIQUE(in->arena, in->pattern->opaque_calls, call);
-  FOR_EACH(argument, arguments) {
-    Node *node = KID(call, argument_index + 1);
-    ArgumentAccess access = argument_use(call, argument_index + 1).access;
-    if (access == ARGUMENT_UNUSED) continue;
-    pass_on(in, node, argument.pointer, access == ARGUMENT_WRITTEN);
-    if (only_reads) touch_bytes(in, node, argument.pointer, NULL, false);
-  }
-  if (only_reads) return;
-  for (Loop *loop = in->loop; loop; loop = loop->parent) loop->has_unknown_call = true;
-  if (effects & (EFFECTS_OF_THREAD | EFFECT_USES_FRAME) && !(effects & EFFECT_ALLOCATES))
-    keep_for_thread(in, call);
-  else if (function && function->body && (effects & (EFFECT_INPUT_OUTPUT | EFFECT_HIDDEN_STATE)) &&
-           !(effects & EFFECT_ENDS_PROGRAM))
-    pattern_keep(in->pattern, call->at, "'%s' may do input or output or use hidden state, which has an order",
-                 function->name);
-  else
-    pattern_doubt(in->pattern, call->at, why_opaque(in->arena, function));
-  if (!in->loop) give_up(in, call->at, "its header calls a function that may have effects");
-}
-
 /* A kernel may add to what it writes, so that is read first. */
 static void call_kernel(Interpreter *in, Node *call, const Kernel *kernel, Values arguments) {
   FOR_EACH(parameter, kernel->prototype->parameters) {
@@ -136,12 +76,14 @@ static void call_library(Interpreter *in, Node *call, Values arguments) {
   for (int i = arguments.count; i > 0; i--) {
     Node *node = KID(call, i);
     ArgumentUse use = argument_use(call, i);
+    int first = in->made.count;
     if (use.extent == EXTENT_LENGTH)
       touch_bytes(in, node, arguments.items[i - 1].pointer, LAST(arguments).number,
                   use.access == ARGUMENT_WRITTEN);
     else if (use.extent == EXTENT_ELEMENT)
       record_access(in, arguments.items[i - 1].pointer,
                     (Use){node, type_pointee(node->type), .is_write = true, .through_pointer = true});
+    if (call_fills_bytes(call)) mark_stores(in, first, OP_NONE, arguments.items[1].number);
   }
 }
 
@@ -165,6 +107,6 @@ Value evaluate_call(Interpreter *in, Node *call) {
   else if (is_contained_kernel(function) && arguments.count == function->kernel->prototype->parameters.count)
     call_kernel(in, call, function->kernel, arguments);
   else
-    call_opaque(in, call, function, arguments);
+    call_opaque(in, call, arguments);
   return (Value){0};
 }

@@ -19,7 +19,8 @@ const Type *unsupported_part(const Type *type) {
   return type->kind == TYPE_FUNCTION ? NULL : unsupported_part(type->base);
 }
 
-static void check_node(Pattern *pattern, const Node *node) {
+/* Returns whether the interpreter can run it. */
+static bool check_node(Pattern *pattern, const Node *node) {
   const Type *type = node->var ? node->var->type : node->type;
   if (node->kind == NODE_UNSUPPORTED)
     pattern_keep(pattern, node->at, "pragmacc cannot analyse %s", node->text);
@@ -27,14 +28,19 @@ static void check_node(Pattern *pattern, const Node *node) {
     pattern_keep(pattern, node->at, "pragmacc cannot analyse the type '%s'", unsupported_part(type)->name);
   else if (type && type->is_volatile)
     pattern_keep(pattern, node->at, "the order of volatile accesses must not change");
-  else if (node->kind == NODE_RETURN)
-    pattern_keep(pattern, node->at, "'return' leaves the loop early");
   else if (ends_program(node))
     pattern_doubt(pattern, node->at,
                   starts_with(node_callee(node)->name, "__assert")
                       ? "'assert' may end the program in the middle of the loop (-DNDEBUG removes it)"
                       : format(pattern->unit->arena, "'%s' ends the program in the middle of the loop",
                                node_callee(node)->name));
+  return node->kind != NODE_UNSUPPORTED && !unsupported_part(type);
+}
+
+/* The loop is kept, so its copy can do without the jump, and show what else is in the way. */
+static void keep_for_exit(Pattern *pattern, Node *jump, const char *keyword) {
+  pattern_keep(pattern, jump->at, "'%s' leaves the loop early", keyword);
+  *jump = (Node){NODE_SEQUENCE, .at = jump->at};
 }
 
 /* A variable can be renamed in generated code, but a function or a typedef cannot. */
@@ -46,16 +52,19 @@ void check_spelling(Pattern *pattern, const Node *node) {
     pattern_keep(pattern, node->at, "generated code has names that start like '%s'; rename it", name);
 }
 
-static void check_nesting(Pattern *pattern, const Node *node, int loops, int switches) {
-  if (!node) return;
-  if (node->kind == NODE_BREAK && loops == 1 && switches == 0)
-    pattern_keep(pattern, node->at, "'break' leaves the loop early");
-  if (node->kind == NODE_CASE && switches == 0) pattern_keep(pattern, node->at, "a 'case' jumps into a loop");
-  if (node->kind == NODE_LOOP && loops == MAX_LOOP_DEPTH)
-    pattern_keep(pattern, node->at, "loops nest more than %d deep", MAX_LOOP_DEPTH);
+static bool check_nesting(Pattern *pattern, Node *node, int loops, int switches) {
+  if (!node) return true;
+  bool enters = node->kind == NODE_CASE && switches == 0,
+       is_deep = node->kind == NODE_LOOP && loops == MAX_LOOP_DEPTH;
+  bool is_sound = !enters && !is_deep;
+  if (node->kind == NODE_RETURN) keep_for_exit(pattern, node, "return");
+  if (node->kind == NODE_BREAK && loops == 1 && switches == 0) keep_for_exit(pattern, node, "break");
+  if (enters) pattern_keep(pattern, node->at, "a 'case' jumps into a loop");
+  if (is_deep) pattern_keep(pattern, node->at, "loops nest more than %d deep", MAX_LOOP_DEPTH);
   FOR_EACH(kid, node->kids)
-    check_nesting(pattern, kid, loops + (node->kind == NODE_LOOP),
-                  node->kind == NODE_LOOP ? 0 : switches + (node->kind == NODE_SWITCH));
+    is_sound &= check_nesting(pattern, kid, loops + (node->kind == NODE_LOOP),
+                              node->kind == NODE_LOOP ? 0 : switches + (node->kind == NODE_SWITCH));
+  return is_sound;
 }
 
 typedef struct {
@@ -90,14 +99,18 @@ static void match_jumps(Jumper *jumper, Node *node) {
 }
 
 /* A jump is followed to any later label in the loop, and to an earlier one in a block around it. */
-static void check_jumps(Pattern *pattern, Nodes all) {
+static bool check_jumps(Pattern *pattern, Nodes all) {
   Jumper jumper = {pattern};
+  bool is_sound = true;
   match_jumps(&jumper, pattern->loop);
-  FOR_EACH(node, all)
-    if (node->kind == NODE_LABEL && *arrivals_at(&jumper, node->label) < node->label->uses)
-      pattern_keep(pattern, node->at, "'goto %s' jumps back into a block, or into the loop",
-                   node->label->name);
-  if (jumper.open.count > 0) pattern_keep(pattern, jumper.open.items[0]->at, "'goto' leaves the loop early");
+  FOR_EACH(node, all) {
+    if (node->kind != NODE_LABEL || *arrivals_at(&jumper, node->label) >= node->label->uses) continue;
+    pattern_keep(pattern, node->at, "'goto %s' jumps back into a block, or into the loop", node->label->name);
+    is_sound = false;
+  }
+  FOR_EACH(jump, jumper.open)
+    if (is_sound) keep_for_exit(pattern, jump, "goto");
+  return is_sound;
 }
 
 /* The user's variables that an operand names, apart from counters and other plain values. */
@@ -181,18 +194,30 @@ static bool is_callees_ordered_reduction(const Pattern *pattern, Node *node) {
 
 bool check_constructs(Pattern *pattern) {
   Nodes all = nodes_under(pattern->unit->arena, pattern->loop);
-  bool has_inlined_effects = false;
+  bool has_inlined_effects = false, is_sound = true;
   FOR_EACH(node, all) {
-    check_node(pattern, node);
+    is_sound &= check_node(pattern, node);
     check_spelling(pattern, node);
     has_inlined_effects |= node->kind == NODE_VALUE_BLOCK && !has_inlined_effects &&
                            node_has_effects(pattern->unit->arena, node);
     pattern->has_nested_reduction |= is_callees_ordered_reduction(pattern, node);
   }
-  check_nesting(pattern, pattern->loop, 0, 0);
-  check_jumps(pattern, all);
+  is_sound &= check_nesting(pattern, pattern->loop, 0, 0);
+  is_sound &= check_jumps(pattern, all);
   check_foreign_pragmas(pattern);
   if (has_inlined_effects)
     FOR_EACH(node, all) check_evaluation_order(pattern, node);
-  return pattern_is_fast(pattern);
+  return is_sound;
+}
+
+static void name_calls_below(Pattern *pattern, const Node *node) {
+  if (!node || ((node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE) && is_error_path(node))) return;
+  FOR_EACH(kid, node->kids) name_calls_below(pattern, kid);
+  if (node->kind == NODE_CALL && !node->reduction && !call_keeps_to(node, EFFECTS_OF_PURE) &&
+      !has_known_extents(node) && !ends_program(node) && !has_known_body(node_callee(node)))
+    report_opaque_call(pattern, node);
+}
+
+void name_opaque_calls(Pattern *pattern) {
+  if (pattern->outcome == OUTCOME_KEPT) name_calls_below(pattern, pattern->loop);
 }

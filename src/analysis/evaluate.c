@@ -174,18 +174,23 @@ static Value combined(Interpreter *in, const Node *node, Value old, Value operan
 
 static Value evaluate_assignment(Interpreter *in, Node *node) {
   Node *target = KID(node, 0);
+  int first = in->made.count;
   Value value =
             node->kind == NODE_ASSIGN ? evaluate(in, KID(node, 1)) : (Value){poly_constant(in->algebra, 1)},
         old = {0};
   Pointer *address = is_register(in, target) ? NULL : evaluate_address(in, target);
+  Poly *operand = node->op == OP_NONE || !type_is_floating(node->type) ? value.number : NULL;
   if (node->op != OP_NONE && !node->reduction) {
     old = is_register(in, target) ? read_variable(in, target) : read_memory(in, address, target);
     value = combined(in, node, old, value);
   }
+  int stores = in->made.count;
   if (is_register(in, target))
     write_variable(in, target, value);
   else
     record_access(in, address, (Use){target, target->type, .is_write = true, .reduction = node->reduction});
+  mark_updates(in, first, stores);
+  mark_stores(in, stores, node->op, operand);
   bool is_exact = !(target->field && target->field->bit_width >= 0) && node->type->kind != TYPE_RECORD;
   return node->is_postfix ? old : is_exact ? value : (Value){0};
 }

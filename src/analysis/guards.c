@@ -83,7 +83,7 @@ static bool may_coincide(Pattern *pattern, const Array *a, const Array *b) {
 
 static bool is_measurable(const Array *array) {
   return array->is_bounded || (array->var && array->var->type->size > 0) ||
-         (array->reduction && array->reduction->section && array->level == 0);
+         (array_section(array) && array->level == 0);
 }
 
 static void add_overlap(Pattern *pattern, Overlap overlap) {
@@ -101,14 +101,30 @@ static void guard_pair(Pattern *pattern, Array *written, Array *other) {
       for (int half = 0; half < 2; half++) add_overlap(pattern, (Overlap){written->halves[half], other});
     else
       add_overlap(pattern, (Overlap){written, other, coincides});
-  } else if (!pattern->directive->assumes_independent &&
-             !(written->root != other->root && (is_restricted(written) || is_restricted(other)))) {
-    Diagnostic *problem =
-        pattern_keep(pattern, open->accesses.items[0]->node->at,
-                     "'%s' may overlap '%s', and the part of '%s' that it uses is not known in advance",
-                     other->name, written->name, open->name);
-    pattern_suggest_clause(pattern, problem, "assume(noalias)", "if you know that they do not overlap");
+  } else if (!(written->root != other->root && (is_restricted(written) || is_restricted(other))) &&
+             !(open->is_private || (open->reduction && open->reduction->is_array))) {
+    pattern_ask_for_clause(
+        pattern, open->accesses.items[0]->node->at,
+        format(
+            pattern->unit->arena,
+            "'%s' may overlap another array, and the part of it that the loop uses is not known in advance",
+            open->name),
+        "assume(noalias)", "if you know that differently named arrays do not overlap");
   }
+}
+
+static bool has_fixed_layout(const Array *array) {
+  FOR_EACH(dimension, array->dimensions)
+    if (!poly_is_constant(dimension->stride, &(int64_t){0})) return false;
+  return array->level == 0;
+}
+
+static void keep_unbounded(Pattern *pattern, const Array *array, const char *reason, const char *clause) {
+  Location at = array->accesses.items[0]->node->at;
+  Diagnostic *problem = pattern_keep(pattern, at, reason, array->name);
+  if (array->level == 0 && !array_section(array))
+    diagnostic_note(pattern->unit->arena, problem, pattern->directive->at,
+                    "name its section in a '%s' clause, as in '%s[0:n]'", clause, array->name);
 }
 
 /* Whether constant subscripts already keep different index vectors apart. */
@@ -135,22 +151,21 @@ static void guard_layout(Pattern *pattern, Array *array) {
   bool rows_matter = array->level > 0 && !pattern->directive->assumes_noalias;
   if (array->reduction && array->reduction->is_array) {
     if (!is_measurable(array))
-      pattern_keep(pattern, array->accesses.items[0]->node->at,
-                   "the part of '%s' that it reduces is not known in advance", array->name);
+      keep_unbounded(pattern, array, "the part of '%s' that it reduces is not known in advance", "reduce");
     PUSH_UNIQUE(pattern->unit->arena, pattern->guards.arrays, array);
     return;
   }
   if (!array->is_private && !rows_matter &&
       (array->level > 0 ? array->dimensions.count <= array->level + 1 : is_plainly_injective(array)))
     return;
-  if (array->is_bounded)
-    PUSH_UNIQUE(pattern->unit->arena, pattern->guards.arrays, array);
-  else if (array->is_private && array->var && is_plainly_injective(array) && array->var->type->size > 0)
+  bool is_whole = array->is_private && is_measurable(array) &&
+                  (array->private_clause ? has_fixed_layout(array) : is_plainly_injective(array));
+  if (array->is_bounded || is_whole)
     PUSH_UNIQUE(pattern->unit->arena, pattern->guards.arrays, array);
   else if (array->is_private)
-    pattern_keep(pattern, array->accesses.items[0]->node->at,
-                 "each iteration needs its own '%s', but the part that it uses is not known in advance",
-                 array->name);
+    keep_unbounded(pattern, array,
+                   "each iteration needs its own '%s', but the part that it uses is not known in advance",
+                   "private");
   else
     pattern_doubt(pattern, array->accesses.items[0]->node->at,
                   format(pattern->unit->arena,
@@ -171,16 +186,31 @@ static bool is_passed_on(const Array *array) {
 
 static void check_private(Pattern *pattern, const Array *array) {
   Location at = array->accesses.items[0]->node->at;
-  if (is_passed_on(array) || pattern->unknown_access)
-    pattern_keep(pattern, at,
-                 "each iteration needs its own '%s', but it may be reached in ways that are not visible",
-                 array->name);
+  if (is_passed_on(array) || pattern->unknown_access) {
+    Diagnostic *problem = pattern_keep(
+        pattern, at, "each iteration needs its own '%s', but it may be reached in ways that are not visible",
+        array->name);
+    if (!pattern->unknown_access && !array->private_clause) suggest_private(pattern, problem, array->name);
+  }
   FOR_EACH(access, array->accesses)
     if (array->needs_marks && access->is_write &&
         (access->through_pointer || (access->node->field && access->node->field->bit_width >= 0)))
       pattern_keep(pattern, at,
                    "each iteration needs its own '%s', and it cannot be told which of them writes it last",
                    array->name);
+}
+
+/* By a `private` clause. Elements that the loop's counter picks may be results beside the clause's section.
+ */
+static bool is_given_up(const Pattern *pattern, Arrays group) {
+  FOR_EACH(member, group) {
+    if (!member->private_clause) return false;
+    FOR_EACH(access, member->accesses)
+      if (array_section(member) && member->is_bounded && access->is_write &&
+          access_varies_with(access, pattern->loops.items[0]))
+        return false;
+  }
+  return true;
 }
 
 /* A use of a whole struct reaches several arrays at once, so they move to private memory together. */
@@ -207,9 +237,10 @@ static void group_private(Pattern *pattern, Array *seed) {
     needs_marks |= member->needs_marks;
     needs_copy_in |= member->needs_copy_in;
   }
-  bool is_dead = seed->var && (CONTAINS(pattern->discarded, seed->var) ||
-                               (!needs_copy_in && !is_live_after(seed->var, pattern->site) &&
-                                !leaves_pointer_behind(arena, pattern->loop, pattern->site)));
+  bool is_dead = is_given_up(pattern, group) ||
+                 (seed->var && (CONTAINS(pattern->discarded, seed->var) ||
+                                (!needs_copy_in && !is_live_after(seed->var, pattern->site) &&
+                                 !leaves_pointer_behind(arena, pattern->loop, pattern->site))));
   FOR_EACH(member, group) {
     member->needs_copy_in = needs_copy_in;
     member->needs_marks = needs_marks && !is_dead;
@@ -225,20 +256,26 @@ static bool is_grouped(const Pattern *pattern, const Array *array) {
   return false;
 }
 
-/* What an unknown function does through pointers is one doubt already, so only variables count for it. */
+/* What an unknown function does through pointers is one doubt already. If it can reach scratch, as the step
+ * of a time loop does, that speaks against the promise which would settle it. */
 static void check_opaque_call(Pattern *pattern, const Node *call, const Array *array) {
   bool is_private = array->is_private || array->is_only_guarded || array->reduction;
+  bool only_reads = call_keeps_to(call, EFFECTS_OF_PURE);
   bool is_promised = !array->var && (pattern->directive->assumes_noalias || is_restricted(array));
-  if (!array->is_written || !is_shared(array) || is_promised ||
-      (!call_keeps_to(call, EFFECTS_OF_PURE) && !(array->var && is_private)) ||
+  if (!array->is_written || !is_shared(array) || is_promised || !(only_reads || is_private) ||
       !call_may_reach(pattern->unit, call, pattern->site->owner, array))
     return;
   const char *reason =
       format(pattern->unit->arena, "this call may read '%s', which the loop changes", array->name);
-  if (is_private)
+  if (is_private && (array->var || only_reads))
     pattern_keep(pattern, call->at, "%s", reason);
-  else
+  else if (is_private)
+    pattern->resists_assumption |= !array->private_clause && !array->reduction;
+  else if (array->var)
     pattern_doubt(pattern, call->at, reason);
+  else
+    pattern_ask_for_clause(pattern, call->at, reason, "assume(noalias)",
+                           "if you know that differently named arrays do not overlap");
 }
 
 void analyse_guards(Pattern *pattern) {

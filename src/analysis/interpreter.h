@@ -27,6 +27,8 @@ typedef struct {
   Pointer *pointer;
 } Value;
 
+typedef VEC(Value) Values;
+
 typedef struct {
   Value value;
   Cond *assigned; /* when this iteration of the pattern's loop has set it */
@@ -69,6 +71,7 @@ typedef struct {
   Jumps jumps;
   const void *break_to, *continue_to;
   Loop *loop;
+  Accesses made;                   /* in this run, in order */
   VEC(struct Induction *) running; /* what the body of the pattern's own loop steps */
   int trial; /* above 0 while a loop is only tried, to find what it adds to its variables */
   int in_choice, order, accesses, writes, error_paths, run;
@@ -152,6 +155,10 @@ typedef struct {
 } Use;
 void record_access(Interpreter *in, Pointer *pointer, Use use);
 Access *access_new(Interpreter *in, Array *array, Node *node, Cond *when);
+/* The accesses from `first` on are one statement's, and those before `decided` lead to its stores. */
+void mark_updates(Interpreter *in, int first, int decided);
+/* The same accesses' writes store this value, or step by it. */
+void mark_stores(Interpreter *in, int first, Operator op, Poly *value);
 /* For each element from 0 to count - 1. */
 Poly *each_of(Interpreter *in, Poly *count);
 /* Adds the accesses at an address to an array: one for each choice that its subscripts make. */
@@ -160,11 +167,14 @@ void add_accesses(Interpreter *in, Array *array, Pointer *pointer, Use use);
 /* loads.c */
 Value load(Interpreter *in, Pointer *pointer, Node *node);
 
-/* evaluate.c, calls.c, statements.c, loops.c */
+/* evaluate.c, calls.c, opaque.c, statements.c, loops.c */
 Value evaluate(Interpreter *in, Node *node);
 Cond *evaluate_truth(Interpreter *in, Node *node);
 Pointer *evaluate_address(Interpreter *in, Node *lvalue);
 Value evaluate_call(Interpreter *in, Node *call);
+/* From where an argument points; `bytes` is NULL if it is not known how far. */
+void touch_bytes(Interpreter *in, Node *argument, Pointer *pointer, Poly *bytes, bool is_write);
+void call_opaque(Interpreter *in, Node *call, Values arguments);
 Value execute(Interpreter *in, Node *statement);
 void jump_to(Interpreter *in, const void *destination);
 void arrive_at(Interpreter *in, const void *destination);

@@ -14,9 +14,11 @@ static Var *partial_var(Arena *arena, const char *name, const char *suffix, Type
   return var;
 }
 
-/* Partial sums of signed integers may overflow where the serial sum does not, so they wrap. */
+/* Partial sums of signed integers may overflow where the serial sum does not, so they wrap. A minimum keeps
+ * its winner unrounded, which then wins or loses against an earlier zero as it would in the serial loop. */
 static Type *partial_type(const Reduction *reduction) {
   Type *type = reduction->value.target->type;
+  if (reduction->compared) return reduction->compared;
   if (reduction->kind == REDUCE_LOGICAL && !reduction->is_array) return &type_int;
   if (reduction->kind != REDUCE_ARITHMETIC || type->kind != TYPE_INTEGER) return type;
   return type_unsigned(type->size < 4 && !reduction->is_array ? 4 : type->size);
@@ -34,6 +36,14 @@ static Node *compare(Arena *arena, Operator op, Var *left, Var *right) {
   return node_binary(arena, op, &type_int, node_var(arena, left), node_var(arena, right));
 }
 
+/* As the user's variable would hold it. */
+static Node *running_value(Arena *arena, const Reduction *reduction) {
+  Var *own = reduction->value.var;
+  if (!reduction->compared) return node_var(arena, own);
+  return node_convert(arena, own->type,
+                      NODE(arena, NODE_CAST, reduction->value.target->type, node_var(arena, own)));
+}
+
 static Node *choose(Arena *arena, Node *test, Var *then, Var *otherwise) {
   return NODE(arena, NODE_CONDITIONAL, then->type, test, node_var(arena, then), node_var(arena, otherwise));
 }
@@ -41,7 +51,10 @@ static Node *choose(Arena *arena, Node *test, Var *then, Var *otherwise) {
 static Node *updated_value(Arena *arena, const Reduction *reduction, Var *next) {
   Var *own = reduction->value.var;
   if (reduction->kind == REDUCE_UNLESS_HOLDS)
-    return choose(arena, compare(arena, reduction->op, own, next), own, next);
+    return choose(
+        arena,
+        node_binary(arena, reduction->op, &type_int, running_value(arena, reduction), node_var(arena, next)),
+        own, next);
   if (reduction->kind == REDUCE_FUNCTION) {
     Node *callee = NEW(arena, Node, .kind = NODE_FUNCTION, .type = reduction->function->type,
                        .function = reduction->function);
@@ -52,7 +65,8 @@ static Node *updated_value(Arena *arena, const Reduction *reduction, Var *next) 
     return NODE(arena, NODE_CONDITIONAL, own->type, node_var(arena, reduction->is_set), call,
                 node_var(arena, next));
   }
-  Node *wins = compare(arena, reduction->op, next, own);
+  Node *wins =
+      node_binary(arena, reduction->op, &type_int, node_var(arena, next), running_value(arena, reduction));
   if (reduction->kind == REDUCE_IGNORING_NAN)
     wins = node_binary(arena, OP_BIT_OR, &type_int, wins, compare(arena, OP_NE, own, own));
   return choose(arena, wins, next, own);
@@ -117,17 +131,29 @@ static Node *accumulating_block(Pattern *pattern, Reduction *reduction, const Ac
   return block->kids.count == 1 && KID(block, 0)->kind == NODE_VALUE_BLOCK ? KID(block, 0) : block;
 }
 
-static void replace_lvalue(Arena *arena, Node *node, Partial partial) {
+static void replace_lvalue(Arena *arena, Node *node, const Node *lvalue, const Node *value) {
   if (!node) return;
-  if (node_equal(node, partial.target))
-    *node = *node_var(arena, partial.var);
+  if (node_equal(node, lvalue))
+    *node = *node_copy(arena, value);
   else
-    FOR_EACH(kid, node->kids) replace_lvalue(arena, kid, partial);
+    FOR_EACH(kid, node->kids) replace_lvalue(arena, kid, lvalue, value);
 }
 
-static void rewrite_if(Arena *arena, Reduction *reduction, Node *statement) {
-  replace_lvalue(arena, statement, reduction->value);
-  FOR_EACH(follower, reduction->followers) replace_lvalue(arena, statement, follower);
+static void store_unrounded(Arena *arena, const Reduction *reduction, const Accumulation *accumulation) {
+  Nodes all = nodes_under(arena, KID(accumulation->statement, 1));
+  Var *own = reduction->value.var;
+  FOR_EACH(node, all)
+    if (node->kind == NODE_ASSIGN && node_equal(KID(node, 0), reduction->value.target))
+      *node = *set(arena, own, OP_NONE,
+                   node_convert(arena, own->type, node_copy(arena, accumulation->operands.items[0].value)));
+}
+
+static void rewrite_if(Arena *arena, Reduction *reduction, const Accumulation *accumulation) {
+  Node *statement = accumulation->statement;
+  if (reduction->compared) store_unrounded(arena, reduction, accumulation);
+  replace_lvalue(arena, statement, reduction->value.target, running_value(arena, reduction));
+  FOR_EACH(follower, reduction->followers)
+    replace_lvalue(arena, statement, follower.target, node_var(arena, follower.var));
   if (reduction->is_set)
     KID(statement, 1) =
         NODE(arena, NODE_BLOCK, NULL, KID(statement, 1), raise_flag(arena, reduction->is_set));
@@ -163,7 +189,7 @@ void rewrite_to_partials(Pattern *pattern, Reduction *reduction, Accumulations a
   FOR_EACH(accumulation, accumulations) {
     FOR_EACH(expression, accumulation->if_winning) speculate(pattern, expression);
     if (accumulation->has_more)
-      rewrite_if(arena, reduction, accumulation->statement);
+      rewrite_if(arena, reduction, accumulation);
     else
       *accumulation->statement = *accumulating_block(pattern, reduction, accumulation);
   }

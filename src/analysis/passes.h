@@ -1,11 +1,13 @@
-/* The steps of analyse_accesses. Those that return bool return false once the pattern is kept or refused. */
+/* The steps of analyse_accesses. Those that return bool return false if analysis cannot go on. */
 #pragma once
 
 #include "ir/nests.h"
 
 bool inline_calls(Pattern *pattern);
 bool check_constructs(Pattern *pattern);
-bool localise_statics(Pattern *pattern);
+/* For a loop that the interpreter cannot run. */
+void name_opaque_calls(Pattern *pattern);
+void localise_statics(Pattern *pattern);
 void spell_out_signgam(Pattern *pattern);
 void normalise_headers(Pattern *pattern);
 bool extract_reductions(Pattern *pattern);
@@ -13,6 +15,9 @@ bool interpret_pattern(Pattern *pattern);
 /* Finds the arrays that must be probed, and keeps the loop if speculative code may not end. */
 void check_speculation(Pattern *pattern);
 void find_wavefront(Pattern *pattern);
+void mark_privates(Pattern *pattern);
+/* Keeps the loop if its iterations share a buffer that an unknown function fills. */
+void check_shared_buffers(Pattern *pattern);
 /* Turns byte offsets into index vectors. */
 void delinearise(Pattern *pattern, Array *array);
 
@@ -27,6 +32,11 @@ const Type *unsupported_part(const Type *type);
 void check_spelling(Pattern *pattern, const Node *node);
 /* Why the effects of a call cannot be seen. `function` is NULL for a call through a pointer. */
 const char *why_opaque(Arena *arena, const Function *function);
+
+/* Keeps the pattern, or doubts it, for a call that may have effects. */
+void report_opaque_call(Pattern *pattern, const Node *call);
+/* The section of a `private` clause that names the array or scalar, or NULL. */
+const Section *private_clause(const Pattern *pattern, const Array *array);
 
 /* A step of analyse_recursion. */
 void find_sharing(Pattern *pattern, struct Recursion *recursion);

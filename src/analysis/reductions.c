@@ -134,6 +134,7 @@ static const char *form_problem(const Finder *finder, const Reduction *reduction
     return is_fixed(finder, accumulation->target) && node_equal(accumulation->target, first->target)
                ? NULL
                : "which element it is changes in the loop";
+  if (accumulation->compared) return "an array section must hold the values that it is compared with";
   bool is_simple = accumulation->kind != REDUCE_LOGICAL && accumulation->kind != REDUCE_FUNCTION &&
                    !accumulation->has_more;
   return is_simple ? NULL
@@ -156,6 +157,10 @@ static void add_reduction(Finder *finder, Reduction *reduction, Accumulations ow
   reduction->function = first->kind == REDUCE_FUNCTION ? first->function : NULL;
   reduction->is_reversed = first->is_reversed;
   reduction->value.target = node_copy(finder->arena, first->target);
+  FOR_EACH(accumulation, own)
+    if (accumulation->compared &&
+        !(reduction->compared && type_holds(reduction->compared, accumulation->compared)))
+      reduction->compared = accumulation->compared;
   FOR_EACH(follower, first->followers)
     PUSH(finder->arena, reduction->followers, (Partial){node_copy(finder->arena, follower)});
   rewrite_to_partials(finder->pattern, reduction, own, finder->presets);
@@ -275,9 +280,6 @@ static void apply_clause(Finder *finder, const ReduceClause *clause) {
     report_other_use(finder, *clause, use, own);
   else if (own.count == 0)
     report_unused(finder, *clause);
-  else if (is_array && !reduction->section)
-    pattern_refuse(finder->pattern, clause->target.at,
-                   "the extent of '%s' is not known; name a section, as in '%s[0:n]'", path, path);
   else
     add_reduction(finder, reduction, own);
 }
@@ -346,10 +348,16 @@ static bool is_inferable_array(const Finder *finder, Node *element) {
   return element->kind == NODE_VAR;
 }
 
+static Node *contested_array(const Finder *finder, Node *element) {
+  while (element->kind == NODE_INDEX) element = node_without_implicit_casts(KID(element, 0));
+  return strings_contain(finder->pattern->contested, node_text(finder->arena, element)) ? element : NULL;
+}
+
 static void infer_from(Finder *finder, const Accumulation *seed, Nodes *tried) {
   Arena *arena = finder->arena;
   bool is_array = !is_fixed(finder, seed->target);
   Node *reduced = !is_array                                  ? seed->target
+                  : contested_array(finder, seed->target)    ? contested_array(finder, seed->target)
                   : is_inferable_array(finder, seed->target) ? node_var(arena, small_array_of(seed->target))
                                                              : revisited_array(finder, seed->target);
   if (seed->kind == REDUCE_FUNCTION || !reduced || !is_lvalue(reduced) || !is_fixed(finder, reduced)) return;
@@ -375,6 +383,7 @@ static void refind(Finder *finder) {
 bool extract_reductions(Pattern *pattern) {
   const Directive *directive = pattern->directive;
   Finder finder = {.pattern = pattern, .arena = pattern->unit->arena};
+  int obstacles = pattern->obstacles.count;
   for (int i = 0; i < directive->reductions.count; i++) {
     refind(&finder);
     apply_clause(&finder, &directive->reductions.items[i]);
@@ -387,5 +396,5 @@ bool extract_reductions(Pattern *pattern) {
       if (!node_root(finder.found.items[i]->target) || !node_root(finder.found.items[i]->target)->is_partial)
         infer_from(&finder, finder.found.items[i], &tried);
   }
-  return pattern_is_fast(pattern);
+  return pattern->outcome != OUTCOME_REFUSED && pattern->obstacles.count == obstacles;
 }

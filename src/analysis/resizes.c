@@ -69,6 +69,8 @@ void refuse_resizes(Pattern *pattern) {
   pattern->remark = NULL;
   pattern->nests.count = 0;
   pattern->outcome = OUTCOME_KEPT;
+  pattern->is_approximate = false;
+  pattern->conflict = NULL;
   Diagnostic *error = pattern_refuse(
       pattern, found.resize->at, "'%s' is resized inside an iteration of '%s'; give it its size beforehand",
       deferred_resized_by(&unit->deferrals, found.resize)->name, pattern->directive->title);

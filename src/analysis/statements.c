@@ -72,7 +72,9 @@ static void execute_declaration(Interpreter *in, Node *node) {
 }
 
 static void execute_if(Interpreter *in, Node *node) {
+  int first = in->made.count;
   Cond *cond = evaluate_truth(in, KID(node, 0));
+  int tested = in->made.count;
   State otherwise = state_fork(in, cond_not(in->algebra, cond));
   Cond *before = in->state.path;
   int waiting = in->jumps.count;
@@ -82,6 +84,7 @@ static void execute_if(Interpreter *in, Node *node) {
   in->state = otherwise;
   if (KID(node, 2)) execute(in, KID(node, 2));
   in->state = state_merge(in, then, in->state);
+  mark_updates(in, first, tested);
   if (waiting == 0 && in->jumps.count == 0) in->state.path = before;
 }
 

@@ -154,7 +154,7 @@ static void check_copy(Pattern *pattern, const Node *declaration) {
                  var->name);
 }
 
-bool localise_statics(Pattern *pattern) {
+void localise_statics(Pattern *pattern) {
   Arena *arena = pattern->unit->arena;
   Nodes all = nodes_under(arena, pattern->loop);
   FOR_EACH(node, all)
@@ -162,8 +162,8 @@ bool localise_statics(Pattern *pattern) {
   Node *declarations = NODE(arena, NODE_BLOCK, NULL);
   Table twins = {0};
   FOR_EACH(node, all) {
-    if (!is_static_declaration(node) || node->var->is_const || !pattern_is_fast(pattern) ||
-        table_find_pointer(&twins, node->var) || !classify_static(pattern, all, node))
+    if (!is_static_declaration(node) || node->var->is_const || table_find_pointer(&twins, node->var) ||
+        !classify_static(pattern, all, node))
       continue;
     Var *twin = automatic_twin(arena, node->var, node->var->owner);
     table_put_pointer(arena, &twins, node->var, twin);
@@ -173,5 +173,4 @@ bool localise_statics(Pattern *pattern) {
     PUSH(arena, declarations->kids, without_statics(arena, KID(pattern->loop, LOOP_BODY), &twins));
     KID(pattern->loop, LOOP_BODY) = declarations;
   }
-  return pattern_is_fast(pattern);
 }

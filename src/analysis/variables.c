@@ -120,8 +120,6 @@ static void record_scalar(Interpreter *in, Node *use, Cond *when, bool is_write)
   if (!in->loop) return;
   Access *access = access_new(in, variable->scalar, use, when);
   access->is_write = is_write;
-  access->may_be_set = !is_write && in->state.bindings[variable->slot].assigned != &cond_false;
-  access->under_data = in->state.path->from_data;
   variable->scalar->is_written |= is_write;
   PUSH(in->arena, variable->scalar->accesses, access);
 }

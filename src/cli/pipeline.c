@@ -5,6 +5,7 @@
 #include "analysis/extend/extend.h"
 #include "analysis/graph/graph.h"
 #include "analysis/resizes.h"
+#include "cli/remedies.h"
 #include "ir/group.h"
 #include "ir/nests.h"
 #include "ir/walk.h"
@@ -16,16 +17,30 @@
 /* Only a call site in the user's text can evaluate the ends of a section. */
 static void check_sections(Pattern *pattern) {
   FOR_EACH(array, pattern->arrays)
-    if (array->reduction && array->reduction->is_array && !array->scans && array_needs_ends(array))
-      pattern_keep(pattern, array->accesses.items[0]->node->at,
-                   "the part of '%s' that it reduces is not known", array->name);
+    if (array_needs_ends(array))
+      pattern_keep(pattern, array->accesses.items[0]->node->at, "the part of '%s' that it %s is not known",
+                   array->name, array->reduction ? "reduces" : "uses");
 }
 
 static void analyse(void *solver, Pattern *pattern) {
   if (!pattern_is_fast(pattern) || !analyse_accesses(pattern)) return;
   poly_check(solver, pattern);
-  if (pattern_is_fast(pattern)) analyse_guards(pattern);
+  if (!pattern_is_decided(pattern)) analyse_guards(pattern);
   if (pattern->directive->extends) check_sections(pattern);
+}
+
+/* A bare `amt reduce` also reduces an array that iterations turn out to meet in, if they only accumulate. */
+static void analyse_with_retries(Solver *solver, Pattern *pattern) {
+  analyse(solver, pattern);
+  const Array *conflict = pattern->conflict;
+  if (!pattern->directive->infers_reductions || pattern->outcome != OUTCOME_REFUSED || !conflict ||
+      conflict->kind != ARRAY_MEMORY || strings_contain(pattern->contested, conflict->name))
+    return;
+  Pattern *again = pattern_afresh(pattern);
+  again->contested = pattern->contested;
+  PUSH(pattern->unit->arena, again->contested, conflict->name);
+  *pattern = *again;
+  analyse_with_retries(solver, pattern);
 }
 
 static Patterns analysed_nests(Solver *solver, Pattern *pattern) {
@@ -96,6 +111,7 @@ static void settle_stencil(Solver *solver, Pattern *stencil) {
   bool is_spatial = stencil->loops.count > 0 && stencil->loops.items[0]->is_spatial;
   if (is_spatial || (pattern_is_fast(stencil) && stencil->private_groups.count == 0)) return;
   Patterns nests = analysed_nests(solver, stencil);
+  stencil->resists_assumption |= nests.count == 0 && stencil->loops.count > 1;
   if (holds_work_of_a_point(stencil, nests)) return;
   if (nests.count > 0) {
     hand_over(stencil, nests, "time loop, sweep by sweep");
@@ -162,7 +178,7 @@ static void settle(Solver *solver, Pattern *pattern) {
     if (recursion) plan_recursion(pattern, recursion);
     return;
   }
-  analyse(solver, pattern);
+  analyse_with_retries(solver, pattern);
   if (directive->kind == DIRECTIVE_VERTICAL_REGION) settle_region(solver, pattern);
   if (directive->kind == DIRECTIVE_STENCIL) settle_stencil(solver, pattern);
   if (directive->kind == DIRECTIVE_DP) settle_dp(solver, pattern);
@@ -175,7 +191,7 @@ static void report_outcome(const Pattern *pattern) {
     report(&unit->diagnostics, SEVERITY_WARNING, section.at, "the loop does not accumulate into '%s'",
            section.path);
   if (pattern->remark || pattern_is_fast(pattern)) return;
-  Diagnostic *diagnostic = arena_copy(unit->arena, pattern->problem, sizeof *diagnostic);
+  Diagnostic *diagnostic = pattern_diagnostic(pattern);
   if (pattern->outcome == OUTCOME_KEPT) {
     diagnostic->message =
         format(unit->arena, "'%s' %s: %s", pattern->directive->title,
@@ -246,6 +262,7 @@ Patterns plan_unit(Unit *unit, Edits *edits) {
   FOR_EACH(pattern, patterns) {
     settle(solver, pattern);
     refuse_resizes(pattern);
+    suggest_remedies(pattern);
     if (!pattern->graph && !pattern->task) report_outcome(pattern);
     mark_nested(pattern, (Patterns){patterns.items, pattern_index, pattern_index});
   }
@@ -267,6 +284,7 @@ Pattern *try_pragma(Unit *unit, Node *loop, const char *text) {
   Pattern *pattern = pragmas_lower_trial(unit, loop, text);
   if (!pattern) return NULL;
   Solver *solver = solver_new();
+  lower_regions(unit->arena, (Patterns){&pattern, 1, 1});
   settle(solver, pattern);
   refuse_resizes(pattern);
   solver_free(solver);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static bool has_clause_values(const Pattern *pattern) {
-  FOR_EACH(array, pattern->plan.sections)
+  FOR_EACH(array, pattern->arrays)
     if (array_needs_ends(array)) return true;
   return pattern->directive->threads || pattern->directive->tile.count > 0 ||
          (pattern->remote && pattern->directive->block.count > 0);
@@ -80,10 +80,10 @@ static void emit_clause_values(Emitter *emitter, const char *env) {
   if (directive->threads) LINE(emitter, "%spragmacc_threads = (%s);", env, directive->threads);
   if (directive->tile.count) LINE(emitter, "%spragmacc_tile = (%s);", env, directive->tile.items[0]);
   emit_block_clause(emitter, env);
-  FOR_EACH(array, emitter->pattern->plan.sections)
+  FOR_EACH(array, emitter->pattern->arrays)
     if (array_needs_ends(array))
       emit_section_ends(emitter, format(emitter->arena, "%spragmacc_section_%d", env, array_index),
-                        array->reduction->section);
+                        array_section(array));
   LINE(emitter, "}");
 }
 

@@ -1,6 +1,7 @@
 /* One pattern on the processor: a kernel over a box, its leaves, the function that guards and launches them,
  * and the code that calls that in place of the loop. */
 #include "emit/emitter.h"
+#include "ir/nests.h"
 #include "ir/remote.h"
 #include "ir/walk.h"
 
@@ -127,15 +128,17 @@ static int emit_privates(Emitter *emitter) {
   FOR_EACH(group, pattern->private_groups) {
     const Array *first = group.items[0];
     emit_private(emitter, group_index, group,
-                 format(emitter->arena, "0%s%s%s, 0, 0", first->needs_copy_in ? " | PRAGMACC_COPY_IN" : "",
+                 format(emitter->arena, "0%s%s%s, 0, 0, 0, 0",
+                        first->needs_copy_in ? " | PRAGMACC_COPY_IN" : "",
                         first->needs_marks ? " | PRAGMACC_MARKS" : "",
                         first->is_discarded ? " | PRAGMACC_DISCARD" : ""));
   }
   FOR_EACH(array, pattern->plan.sections)
     emit_private(emitter, pattern->private_groups.count + array_index, (Arrays){&array, 1, 1},
-                 format(emitter->arena, "%s, pragmacc_fill_%d_%d, pragmacc_merge_%d_%d",
-                        array->reduction->kind == REDUCE_UNLESS_HOLDS ? "PRAGMACC_MARKS" : "0", emitter->id,
-                        array_index, emitter->id, array_index));
+                 format(emitter->arena, "%s%s, pragmacc_fill_%d_%d, pragmacc_merge_%d_%d, pcc_arrays, %d",
+                        array->reduction->kind == REDUCE_UNLESS_HOLDS ? "PRAGMACC_MARKS" : "0",
+                        pattern_is_repeatable(pattern) ? " | PRAGMACC_REPEATABLE" : "", emitter->id,
+                        array_index, emitter->id, array_index, pattern->guards.arrays.count));
   return count;
 }
 

@@ -73,7 +73,8 @@ void emit_environment(Emitter *emitter, Text *out) {
     if (CONTAINS(emitter->located, capture->var) ||
         (pattern->is_stage && !capture->by_address && capture_passes_address(capture)))
       text_line(out, "void *%s;", passed_address_field(emitter, capture));
-  for (int i = 0; i < pattern->plan.sections.count; i++) text_line(out, "void *pragmacc_section_%d[2];", i);
+  FOR_EACH(array, pattern->arrays)
+    if (array_needs_ends(array)) text_line(out, "void *pragmacc_section_%d[2];", array_index);
   text_line(out, "};");
 }
 

@@ -100,8 +100,11 @@ static Explanation *explanation_of(Arena *arena, const Pattern *pattern) {
   out->title = pattern->is_nest ? "nest of" : pattern->directive->title;
   out->state = pattern->remark ? pattern->remark : outcome_name(pattern->outcome);
   out->at = pattern->is_nest ? pattern->site->begin : pattern->directive->at;
-  out->problem = pattern->remark ? NULL : pattern->problem;
+  out->problem = pattern->remark ? NULL : pattern_diagnostic(pattern);
   if (out->problem) explain_item(out, "because", out->problem->message);
+  FOR_EACH(obstacle, pattern->obstacles)
+    if (out->problem && pattern->outcome == OUTCOME_KEPT && obstacle != pattern->problem)
+      explain_item(out, "because", obstacle->message);
   explain_findings(pattern, out);
   if (pattern->recursion) explain_recursion(pattern->recursion, out);
   if (pattern->plan.body) explain_plan(pattern, out);

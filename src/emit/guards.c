@@ -76,7 +76,7 @@ static void emit_whole(Emitter *emitter, const Array *array, const char *pointer
     return;
   }
   const char *ends = format(emitter->arena, "(pragmacc_int)pcc_env->pragmacc_section_%d",
-                            INDEX_OF(emitter->pattern->plan.sections, array));
+                            INDEX_OF(emitter->pattern->arrays, array));
   emit_check(emitter, format(emitter->arena, "%s[1] < %s[0]", ends, ends), "a section ends after it starts");
   LINE(emitter, "pragmacc_describe(%s, %s[0], 0, %s[1] - %s[0], 0);", pointer, ends, ends, ends);
 }

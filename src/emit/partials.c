@@ -104,6 +104,8 @@ static const char *fold(Emitter *emitter, const Reduction *reduction, const char
   Arena *arena = emitter->arena;
   const Type *type = reduction->value.var->type;
   const char *op = operator_text(reduction->op);
+  const char *held =
+      reduction->compared ? format(arena, "(%s)%s", reduction->value.target->type->name, target) : target;
   switch (reduction->kind) {
   case REDUCE_ARITHMETIC:
     return format(arena, "%s = (%s)%s %s %s;", target,
@@ -112,8 +114,8 @@ static const char *fold(Emitter *emitter, const Reduction *reduction, const char
   case REDUCE_IGNORING_NAN:
     return format(arena, "%s = ((%s %s %s) | (%s != %s)) ? %s : %s;", target, next, op, target, target,
                   target, next, target);
-  case REDUCE_IF_BEATS: return format(arena, "if (%s %s %s) %s = %s;", next, op, target, target, next);
-  case REDUCE_UNLESS_HOLDS: return format(arena, "if (!(%s %s %s)) %s = %s;", target, op, next, target, next);
+  case REDUCE_IF_BEATS: return format(arena, "if (%s %s %s) %s = %s;", next, op, held, target, next);
+  case REDUCE_UNLESS_HOLDS: return format(arena, "if (!(%s %s %s)) %s = %s;", held, op, next, target, next);
   default:
     return format(arena, "%s = %s(%s, %s);", target, print_function(&emitter->printer, reduction->function),
                   reduction->is_reversed ? next : target, reduction->is_reversed ? target : next);

@@ -7,6 +7,14 @@ static bool is_in_system_header(CXCursor cursor) {
   return clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
 }
 
+static uint64_t find_const_parameters(CXType type) {
+  uint64_t found = 0;
+  for (int i = 0; i < clang_getNumArgTypes(type) && i < 64; i++)
+    if (clang_isConstQualifiedType(clang_getPointeeType(clang_getArgType(type, (unsigned)i))))
+      found |= (uint64_t)1 << i;
+  return found;
+}
+
 void identify_function(CXCursor declaration, Function *function) {
   CXCursor definition = clang_getCursorDefinition(declaration);
   bool is_users = !clang_Cursor_isNull(definition) && !is_in_system_header(definition);
@@ -14,6 +22,8 @@ void identify_function(CXCursor declaration, Function *function) {
                                       is_in_system_header(clang_getCanonicalCursor(declaration)));
   if (!is_users) function->library = library_function(function->name, function->type, function->is_system);
   function->effects = function->library ? library_effects(function->library) : EFFECTS_OF_UNKNOWN;
+  function->const_parameters =
+      find_const_parameters(clang_getCanonicalType(clang_getCursorType(declaration)));
   function->is_noreturn = function->effects & EFFECT_ENDS_PROGRAM;
 }
 

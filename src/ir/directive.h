@@ -52,7 +52,7 @@ typedef struct Directive {
   bool has_target; /* by a clause */
   bool assumes_noalias, assumes_independent, infers_reductions, extends;
   VEC(ReduceClause) reductions;
-  Sections temporaries, residents, to_host, to_device;
+  Sections privates, temporaries, residents, to_host, to_device;
   Sections inputs, outputs; /* of a task; `inout` gives outputs */
   Tokens after;
   const Token *kernel_file, *kernel_entry;

@@ -61,6 +61,8 @@ ArgumentUse argument_use(const Node *call, int position) {
     return (ArgumentUse){ARGUMENT_UNUSED};
   if (callee && callee->library) return library_argument_use(call, callee->library->signature, position);
   Effects effects = callee ? callee->effects : EFFECTS_OF_UNKNOWN;
+  if (callee && !callee->body && position <= 64 && (callee->const_parameters >> (position - 1) & 1))
+    effects &= ~(Effects)EFFECT_WRITES_ARGUMENTS;
   return (ArgumentUse){effects & EFFECT_WRITES_ARGUMENTS  ? ARGUMENT_WRITTEN
                        : effects & EFFECT_READS_ARGUMENTS ? ARGUMENT_READ
                                                           : ARGUMENT_UNUSED};

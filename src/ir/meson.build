@@ -10,6 +10,7 @@ ir_sources = files(
   'library.c',
   'liveness.c',
   'nests.c',
+  'outcome.c',
   'pattern.c',
   'pitches.c',
   'polynomial.c',

@@ -75,6 +75,26 @@ bool pattern_writes_array(const Pattern *pattern) {
   return false;
 }
 
+static bool is_overwritten_blindly(const Array *array) {
+  if (array->is_private) return !array->needs_copy_in || array->is_discarded;
+  FOR_EACH(access, array->accesses) {
+    if (!access->is_write || access->when->from_data) return false;
+    FOR_EACH(index, access->index)
+      if (index->from_data) return false;
+  }
+  return true;
+}
+
+bool pattern_is_repeatable(const Pattern *pattern) {
+  FOR_EACH(array, pattern->arrays)
+    if (array->kind == ARRAY_MEMORY && array->is_written && !array->is_only_guarded && !array->reduction &&
+        !array->scans && !is_overwritten_blindly(array))
+      return false;
+  FOR_EACH(call, pattern->opaque_calls)
+    if (!call_keeps_to(call, EFFECTS_OF_PURE)) return false;
+  return !pattern->unknown_access;
+}
+
 bool array_may_change(const Pattern *pattern, const Array *array) {
   FOR_EACH(overlap, pattern->guards.overlaps)
     if (overlap.may_coincide && overlap.other == array) return true;

@@ -3,52 +3,6 @@
 #include "ir/group.h"
 #include "ir/print.h"
 
-static Diagnostic *settle(Pattern *pattern, Outcome outcome, Location at, const char *message) {
-  Diagnostic *problem =
-      diagnostic_new(pattern->unit->arena, outcome == OUTCOME_REFUSED ? SEVERITY_ERROR : SEVERITY_WARNING,
-                     at.file ? at : pattern->directive->at, message);
-  if (outcome > pattern->outcome) {
-    pattern->outcome = outcome;
-    pattern->problem = problem;
-  }
-  return problem;
-}
-
-Diagnostic *pattern_keep(Pattern *pattern, Location at, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  const char *reason = vformat(pattern->unit->arena, format, arguments);
-  va_end(arguments);
-  return settle(pattern, OUTCOME_KEPT, at, reason);
-}
-
-Diagnostic *pattern_refuse(Pattern *pattern, Location at, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  const char *reason = vformat(pattern->unit->arena, format, arguments);
-  va_end(arguments);
-  return settle(pattern, OUTCOME_REFUSED, at, reason);
-}
-
-void pattern_suggest_clause(const Pattern *pattern, Diagnostic *problem, const char *clause,
-                            const char *meaning) {
-  Arena *arena = pattern->unit->arena;
-  diagnostic_note(arena, problem, pattern->directive->end, "add '%s' %s", clause, meaning)->fix =
-      format(arena, " %s", clause);
-}
-
-Diagnostic *pattern_doubt(Pattern *pattern, Location at, const char *reason) {
-  if (pattern->directive->assumes_independent) return NULL;
-  Diagnostic *problem = pattern_keep(pattern, at, "%s", reason);
-  pattern_suggest_clause(pattern, problem, "assume(independent)",
-                         pattern->directive->kind == DIRECTIVE_RECURSION
-                             ? "if you know that the calls are independent"
-                             : "if you know that the iterations are independent");
-  return problem;
-}
-
-bool pattern_is_fast(const Pattern *pattern) { return pattern->outcome < OUTCOME_KEPT; }
-
 bool pattern_runs_itself(const Pattern *pattern) {
   return pattern->loop && pattern_is_fast(pattern) && !pattern->remark;
 }
@@ -61,20 +15,6 @@ Capture *pattern_capture(const Pattern *pattern, const Var *var) {
   FOR_EACH(capture, pattern->captures)
     if (capture->var == var) return capture;
   return NULL;
-}
-
-Outcome pattern_overall_outcome(const Pattern *pattern) {
-  Outcome worst = pattern->remark ? OUTCOME_PROVEN : pattern->outcome;
-  FOR_EACH(nest, pattern->nests) {
-    Outcome outcome = pattern_overall_outcome(nest);
-    if (outcome > worst) worst = outcome;
-  }
-  return worst;
-}
-
-const char *outcome_name(Outcome outcome) {
-  static const char *const names[] = {"proven", "guarded", "kept", "refused"};
-  return names[outcome];
 }
 
 bool loop_encloses(const Loop *outer, const Loop *inner) {
@@ -115,8 +55,18 @@ bool arrays_are_distinct(const Array *a, const Array *b) {
   return object_of(a) && object_of(b) && object_of(a) != object_of(b);
 }
 
-bool array_needs_ends(const Array *section) {
-  return !section->is_bounded && !(section->var && section->var->type->size > 0);
+const Section *array_section(const Array *array) {
+  if (array->private_clause) return array->private_clause->ranges.count > 0 ? array->private_clause : NULL;
+  return array->reduction && array->reduction->is_array && !array->scans ? array->reduction->section : NULL;
+}
+
+bool array_needs_ends(const Array *array) {
+  return array_section(array) && !array->is_bounded && !(array->var && array->var->type->size > 0);
+}
+
+void suggest_private(const Pattern *pattern, Diagnostic *problem, const char *name) {
+  pattern_suggest_clause(pattern, problem, format(pattern->unit->arena, "private(%s)", name),
+                         "if each iteration writes it before it reads it, and nothing reads it afterwards");
 }
 
 const char *array_title(Arena *arena, const Array *array) {

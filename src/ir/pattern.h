@@ -59,7 +59,9 @@ typedef struct Access {
   bool through_pointer; /* `node` is a library function's argument */
   bool is_reduction;
   bool under_data; /* whether it happens depends on what arrays hold */
-  bool may_be_set; /* a scalar read that some path through the iteration writes first */
+  bool is_update;  /* a read that a write to its array depends on, or that write */
+  bool stores_invariant;
+  Operator step; /* OP_ADD or OP_SUB for a write that moves an integer by a constant */
 } Access;
 
 typedef VEC(Access *) Accesses;
@@ -113,7 +115,9 @@ struct Array {
   bool is_covered;      /* a temporary of which each iteration writes all that it reads */
   bool is_forwarded;    /* a temporary that the leaf no longer touches */
   bool is_private, needs_copy_in;
-  bool needs_marks;  /* the last iteration may not write all that the others do */
+  bool needs_marks;              /* the last iteration may not write all that the others do */
+  const Section *private_clause; /* that names it, or NULL */
+  int handed_out;    /* where, as accesses count, all iterations first give it to an unknown function; or 0 */
   bool is_discarded; /* nothing reads it after the loop */
   Array *scans;      /* set if this is only the part of that array which one load reads */
   Array *halves[2];  /* its writes before and after an iteration that makes none, or NULL */
@@ -150,6 +154,7 @@ typedef struct Reduction {
   Var *is_set, *is_reset; /* where the kind needs them */
   Function *function;
   bool is_reversed; /* v = f(e, v) */
+  Type *compared;   /* of a minimum's or maximum's operands, if they are rounded into it; else NULL */
   bool is_array;
   const Section *section; /* its bounds; may be NULL for a named array */
   Var *lanes;             /* an array of LANES partial results that a vector loop works on, or NULL */
@@ -282,8 +287,14 @@ typedef struct Pattern {
   bool is_nest;         /* one of the sweeps or horizontal nests of a pattern */
   Vars discarded;       /* variables whose last value an OpenMP clause throws away */
   Outcome outcome;
-  Diagnostic *problem; /* why it is kept or refused */
-  Patterns nests;      /* they run in its place, if there are any */
+  Diagnostic *problem; /* its refusal, or its first obstacle */
+  VEC(Diagnostic *) obstacles;
+  bool needs_assumption;   /* some obstacle has no other remedy than assume(independent) */
+  bool resists_assumption; /* something in the source speaks against that */
+  bool is_approximate;     /* it is kept, and analysed only for more obstacles, so it cannot be refused */
+  const Array *conflict;   /* that carries the dependence for which it is refused, or NULL */
+  Strings contested;       /* arrays that a bare `amt reduce` must reduce, or be refused */
+  Patterns nests;          /* they run in its place, if there are any */
   const char *remark;
   struct Group *group; /* set if it stands for one */
   bool is_stage;       /* of any group */
@@ -330,15 +341,29 @@ typedef struct Pattern {
 } Pattern;
 
 Pattern *pattern_new(Unit *unit, const Directive *directive, const char *name);
-/* The first reason stands, except that a refusal replaces a reason to keep. Both return the diagnostic, for
- * notes. */
+
+/* outcome.c. Every reason to keep a pattern is recorded, and the first refusal replaces them. These return
+ * the diagnostic, for notes. */
 Diagnostic *pattern_keep(Pattern *pattern, Location at, const char *format, ...) PRINTF_LIKE(3);
 Diagnostic *pattern_refuse(Pattern *pattern, Location at, const char *format, ...) PRINTF_LIKE(3);
-void pattern_suggest_clause(const Pattern *pattern, Diagnostic *problem, const char *clause,
-                            const char *meaning);
 /* Keeps the pattern, unless assume(independent) settles the doubt; then it returns NULL. */
 Diagnostic *pattern_doubt(Pattern *pattern, Location at, const char *reason);
+/* A doubt that a narrower clause settles too, so only that one is offered. */
+void pattern_ask_for_clause(Pattern *pattern, Location at, const char *reason, const char *clause,
+                            const char *meaning);
+void pattern_suggest_clause(const Pattern *pattern, Diagnostic *problem, const char *clause,
+                            const char *meaning);
+bool pattern_offers_assumption(const Pattern *pattern);
+/* Its refusal, or all its obstacles with their remedies; NULL if it has neither. */
+Diagnostic *pattern_diagnostic(const Pattern *pattern);
 bool pattern_is_fast(const Pattern *pattern);
+/* Whether analysis can stop. That of a kept pattern goes on, to name every obstacle. */
+bool pattern_is_decided(const Pattern *pattern);
+/* One that has handed its loop to its nests is as good as the worst of them. */
+Outcome pattern_overall_outcome(const Pattern *pattern);
+const char *outcome_name(Outcome outcome);
+
+void suggest_private(const Pattern *pattern, Diagnostic *problem, const char *name);
 /* Whether it is fast, and has not left its loop to its nests or to an outer pattern. */
 bool pattern_runs_itself(const Pattern *pattern);
 /* Whether the user's text calls it. Other stages are reached only through their groups. */
@@ -347,9 +372,6 @@ bool pattern_has_call_site(const Pattern *pattern);
 Capture *pattern_capture(const Pattern *pattern, const Var *var);
 /* Whether a share of its iterations leaves more behind than what it stores. */
 bool pattern_has_partials(const Pattern *pattern);
-/* One that has handed its loop to its nests is as good as the worst of them. */
-Outcome pattern_overall_outcome(const Pattern *pattern);
-const char *outcome_name(Outcome outcome);
 
 /* Floating sums and products round differently in another order, and the user's own function may too. */
 bool reduction_depends_on_order(const Reduction *reduction);
@@ -362,7 +384,9 @@ bool access_varies_with(const Access *access, const Loop *loop);
 const char *access_text(Arena *arena, const Access *access);
 /* Whether they lie in two different variables or deferred arrays. */
 bool arrays_are_distinct(const Array *a, const Array *b);
-/* Whether only its clause says how far a reduced section reaches. */
-bool array_needs_ends(const Array *section);
+/* The section that its `reduce` or `private` clause gives, or NULL. */
+const Section *array_section(const Array *array);
+/* Whether only that says how far it reaches. */
+bool array_needs_ends(const Array *array);
 /* Its name, unless it is a table of row pointers, which has the name of its rows. */
 const char *array_title(Arena *arena, const Array *array);

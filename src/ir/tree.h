@@ -51,6 +51,7 @@ struct Function {
   const char *problem;            /* why its tree cannot stand for it, or NULL */
   const LibraryFunction *library; /* NULL unless it is one that the C library's table knows */
   Effects effects;                /* of any call; call_effects tells those of one */
+  uint64_t const_parameters;      /* a bit for each that points to const */
   Effects ruled_out;              /* by a `const` or `pure` attribute */
   struct Kernel *kernel;          /* if its code is in another language */
   int order;                      /* among the definitions of the unit */

@@ -142,6 +142,8 @@ static const char *clause_obstacle(Grouper *grouper, const Directive *directive,
   if (directive->target == TARGET_SERIAL) return "a loop whose target is serial";
   FOR_EACH(clause, directive->reductions)
     if (clause.target.ranges.count > 0) return "the reduction of a section";
+  FOR_EACH(section, directive->privates)
+    if (section.ranges.count > 0) return "a private section";
   return directive->kind > DIRECTIVE_MOVE ? directive->title : NULL;
 }
 

@@ -78,6 +78,7 @@ static Wait private_obstacle(const Pattern *pattern) {
       problem = "a NaN would start the reduction of '%s' afresh";
     if (array->reduction && array_needs_ends(array) && writes_beside_sections(pattern))
       problem = "only its clause limits the section of '%s', and it writes other arrays too";
+    if (array->private_clause && array_needs_ends(array)) problem = "only its clause limits the private '%s'";
     if (problem) return (Wait){array->accesses.items[0]->node->at, format(arena, problem, array->name)};
   }
   if (window_count(pattern) > MOST_WINDOWS)

@@ -39,28 +39,29 @@ Node *invariant_node(Pattern *pattern, Poly *poly) {
   return node_var(arena, hoisted_var(pattern, (InvariantUse){node_integer(arena, &type_index, 0), symbol}));
 }
 
-static Node *window(Arena *arena, int index, const char *member) {
-  return node_literal(arena, &type_index,
-                      member ? format(arena, "pcc_window_%d.%s", index, member)
-                             : format(arena, "&pcc_window_%d", index));
+/* `window` is the C text of one. */
+static Node *shifted(Arena *arena, Node *address, Type *type, const char *window) {
+  Node *shift = node_literal(arena, &type_index, format(arena, "%s.shift", window));
+  return NODE(arena, NODE_CAST, type, node_call(arena, &type_void, "pragmacc_own", address, shift));
 }
 
-static Node *shifted(Arena *arena, Node *address, Type *type, int index) {
-  return NODE(arena, NODE_CAST, type,
-              node_call(arena, &type_void, "pragmacc_own", address, window(arena, index, "shift")));
+static Node *window_address(Arena *arena, const char *window) {
+  return node_literal(arena, &type_index, format(arena, "&%s", window));
 }
 
-static Node *marked(Arena *arena, Node *lvalue, int index) {
-  Node *call =
-      node_call(arena, &type_void, "pragmacc_mark", node_address(arena, lvalue), window(arena, index, NULL));
+static Node *marked(Arena *arena, Node *lvalue, const char *window) {
+  Node *call = node_call(arena, &type_void, "pragmacc_mark", node_address(arena, lvalue),
+                         window_address(arena, window));
   PUSH(arena, call->kids, node_integer(arena, &type_index, lvalue->type->size));
   return NODE(arena, NODE_CAST, type_pointer_to(arena, lvalue->type), call);
 }
 
-static void redirect(Arena *arena, const Access *access, int index) {
+static const char *window_name(Arena *arena, int index) { return format(arena, "pcc_window_%d", index); }
+
+static void redirect(Arena *arena, const Access *access, const char *window) {
   Node *node = access->node;
   if (access->through_pointer) {
-    *node = *shifted(arena, node_detach(arena, node), node->type, index);
+    *node = *shifted(arena, node_detach(arena, node), node->type, window);
     return;
   }
   if (node->field && node->field->bit_width >= 0) do
@@ -69,19 +70,19 @@ static void redirect(Arena *arena, const Access *access, int index) {
   Node *lvalue = node_detach(arena, node);
   *node = *node_deref(
       arena, access->is_write && access->array->needs_marks
-                 ? marked(arena, lvalue, index)
-                 : shifted(arena, node_address(arena, lvalue), type_pointer_to(arena, lvalue->type), index));
+                 ? marked(arena, lvalue, window)
+                 : shifted(arena, node_address(arena, lvalue), type_pointer_to(arena, lvalue->type), window));
 }
 
 /* Writes go first: a node that is both read and written must be marked. */
-static void redirect_group(Arena *arena, Arrays group, int index) {
+static void redirect_group(Arena *arena, Arrays group, const char *window) {
   Table done = {0};
   for (int writes = 1; writes >= 0; writes--)
     FOR_EACH(array, group)
       FOR_EACH(access, array->accesses) {
         if (access->is_write != writes || table_find_pointer(&done, access->node)) continue;
         table_put_pointer(arena, &done, access->node, access);
-        redirect(arena, access, index);
+        redirect(arena, access, window);
       }
 }
 
@@ -98,32 +99,38 @@ static Node *update(Arena *arena, const Reduction *reduction, Operator op, Node 
 }
 
 /* After a NaN, MAX forgets all earlier values. The mark makes the copy's element replace the original's. */
-static Node *update_copy(Arena *arena, const Node *node, Var *cell, Var *value, int index) {
+static Node *update_copy(Arena *arena, const Node *node, Var *cell, Var *value, const char *window) {
   Node *updated = update(arena, node->reduction, node->op,
-                         shifted(arena, node_var(arena, cell), cell->type, index), value);
+                         shifted(arena, node_var(arena, cell), cell->type, window), value);
   if (node->reduction->kind != REDUCE_UNLESS_HOLDS) return updated;
   Node *is_nan = node_binary(arena, OP_NE, &type_int, node_var(arena, value), node_var(arena, value));
   return NODE(arena, NODE_BLOCK, NULL, updated,
               NODE(arena, NODE_IF, NULL, is_nan,
-                   marked(arena, node_deref(arena, node_var(arena, cell)), index), NULL));
+                   marked(arena, node_deref(arena, node_var(arena, cell)), window), NULL));
 }
 
-/* The clause's section is not trusted: an element outside it is updated in place, under a lock. */
+/* The clause's section is not trusted: the runtime gives an element outside it another window, or none. */
+static Node *update_stray(Arena *arena, const Node *node, Var *cell, Var *value, const char *window) {
+  Node *stray = node_call(arena, &type_int, "pcc_stray = pragmacc_stray", window_address(arena, window),
+                          node_var(arena, cell));
+  PUSH(arena, stray->kids, node_integer(arena, &type_index, cell->type->base->size));
+  return NODE(arena, NODE_BLOCK, NULL, node_literal(arena, &type_void, "const pragmacc_window *pcc_stray"),
+              stray,
+              NODE(arena, NODE_IF, NULL, node_literal(arena, &type_int, "pcc_stray"),
+                   update_copy(arena, node, cell, value, "pcc_stray[0]"), NULL));
+}
+
 void redirect_accumulation(Arena *arena, Node *node, int index, SectionUpdate *update_inside) {
-  const Reduction *reduction = node->reduction;
-  Var *cell = var_new(arena, "cell", type_pointer_to(arena, reduction->value.var->type)),
+  const char *window = window_name(arena, index);
+  Var *cell = var_new(arena, "cell", type_pointer_to(arena, node->reduction->value.var->type)),
       *value = var_new(arena, "value", KID(node, 1)->type);
   Node *inside =
-      node_call(arena, &type_int, "pragmacc_is_inside", node_var(arena, cell), window(arena, index, NULL));
-  Node *outside = NODE(
-      arena, NODE_IF, NULL, node_call(arena, &type_int, "pragmacc_stray", window(arena, index, NULL), NULL),
-      NODE(arena, NODE_BLOCK, NULL, update(arena, reduction, node->op, node_var(arena, cell), value),
-           node_literal(arena, &type_void, "pragmacc_unlock()")),
-      NULL);
+      node_call(arena, &type_int, "pragmacc_is_inside", node_var(arena, cell), window_address(arena, window));
+  Node *outside = update_stray(arena, node, cell, value, window);
   Node *own = update_inside
-                  ? update_inside(arena, node, shifted(arena, node_var(arena, cell), cell->type, index),
+                  ? update_inside(arena, node, shifted(arena, node_var(arena, cell), cell->type, window),
                                   node_var(arena, value))
-                  : update_copy(arena, node, cell, value, index);
+                  : update_copy(arena, node, cell, value, window);
   *node =
       *NODE(arena, NODE_BLOCK, NULL, node_declare(arena, value, KID(node, 1)),
             node_declare(arena, cell, NODE(arena, NODE_CAST, cell->type, node_address(arena, KID(node, 0)))),
@@ -132,7 +139,7 @@ void redirect_accumulation(Arena *arena, Node *node, int index, SectionUpdate *u
 
 void redirect_private_memory(Pattern *pattern) {
   Arena *arena = pattern->unit->arena;
-  FOR_EACH(group, pattern->private_groups) redirect_group(arena, group, group_index);
+  FOR_EACH(group, pattern->private_groups) redirect_group(arena, group, window_name(arena, group_index));
   Nodes all = nodes_under(arena, pattern->loop);
   FOR_EACH(array, pattern->plan.sections)
     FOR_EACH(node, all)

@@ -56,22 +56,10 @@ static isl_set *meeting_values(Checker *checker, const Access *earlier, const Ac
 
 static const char *verb(const Access *access) { return access->is_write ? "written" : "read"; }
 
-static void suggest_remedy(Checker *checker, Diagnostic *error, const Array *array) {
-  const Pattern *pattern = checker->pattern;
-  if (pattern->directive->extends) return;
-  if (pattern->directive->kind == DIRECTIVE_VERTICAL_REGION) {
-    pattern_suggest_clause(pattern, error, "extend",
-                           "to run each statement over the whole plane; or split the nest in two; or use "
-                           "'amt dp' to keep the order");
-  } else if (array->kind != ARRAY_SCALAR) {
-    diagnostic_note(checker->arena, error, pattern->directive->at,
-                    "write to a second array, or use 'amt dp' to keep the order");
-  }
-}
-
 void report_dependence(Checker *checker, const Access *earlier, const Access *later, const Loop *loop) {
   Arena *arena = checker->arena;
-  const Pattern *pattern = checker->pattern;
+  Pattern *pattern = checker->pattern;
+  if (!pattern->conflict) pattern->conflict = later->array;
   bool is_horizontal = pattern->directive->kind == DIRECTIVE_VERTICAL_REGION && loop != pattern->vertical;
   const char *counter =
       loop->stepped.count > 0 ? format(arena, " of '%s'", loop->stepped.items[0]->name) : "";
@@ -82,21 +70,20 @@ void report_dependence(Checker *checker, const Access *earlier, const Access *la
       format(arena, ", so '%s' does not hold", pattern->directive->title));
   diagnostic_note(arena, error, earlier->node->at, "it is %s here, as '%s'", verb(earlier),
                   access_text(arena, earlier));
-  suggest_remedy(checker, error, later->array);
 }
 
+/* One doubt stands for all of an array's. */
 void doubt_dependence(Checker *checker, const Access *earlier, const Access *later) {
   Arena *arena = checker->arena;
-  if (earlier->node == later->node) {
-    pattern_doubt(
-        checker->pattern, later->node->at,
-        format(arena, "two iterations may write the same element as '%s'", access_text(arena, later)));
-    return;
-  }
-  pattern_doubt(checker->pattern, later->node->at,
-                format(arena, "'%s' may be the element that another iteration has %s as '%s' (line %d)",
-                       access_text(arena, later), verb(earlier), access_text(arena, earlier),
-                       earlier->node->at.file ? position_of(earlier->node->at).line : 0));
+  if (checker->doubted == later->array) return;
+  checker->doubted = later->array;
+  pattern_doubt(
+      checker->pattern, later->node->at,
+      earlier->node == later->node
+          ? format(arena, "two iterations may write the same element as '%s'", access_text(arena, later))
+          : format(arena, "'%s' may be the element that another iteration has %s as '%s' (line %d)",
+                   access_text(arena, later), verb(earlier), access_text(arena, earlier),
+                   earlier->node->at.file ? position_of(earlier->node->at).line : 0));
 }
 
 static bool has_data_in_index(const Access *access) {
@@ -177,7 +164,7 @@ static bool meet_in_pattern(Checker *checker, const Access *earlier, const Acces
 static bool meet_as_scratch(Checker *checker, const Access *earlier, const Access *later, Loop *loop,
                             isl_set *values) {
   (void)loop;
-  if (values && separate_by_offsets(checker, earlier, later)) return true;
+  if (values && !later->array->private_clause && separate_by_offsets(checker, earlier, later)) return true;
   later->array->is_private = true;
   return false;
 }
@@ -219,7 +206,7 @@ void check_array(Checker *checker, Array *array) {
   Loop *loop = checker->pattern->loops.items[0];
   Accesses distinct = distinct_accesses(checker, array, loop);
   if (array->reduction) check_reduced(checker, array);
-  if (array->reduction || !looks_like_scratch(checker, array)) {
+  if (array->reduction || !(array->private_clause || looks_like_scratch(checker, array))) {
     find_meetings(checker, distinct, loop, meet_in_pattern);
     return;
   }

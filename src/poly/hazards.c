@@ -128,7 +128,7 @@ static void check_assumption(Checker *checker, Assumption assumption) {
 
 void check_assumptions(Checker *checker) {
   FOR_EACH(assumption, checker->pattern->assumptions)
-    if (pattern_is_fast(checker->pattern)) check_assumption(checker, assumption);
+    if (!is_decided(checker)) check_assumption(checker, assumption);
 }
 
 void add_premises(Checker *checker) {

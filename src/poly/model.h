@@ -18,10 +18,10 @@ typedef struct {
   Table ranges;     /* by condition and subscript */
   VEC(isl_pw_aff *) owned;
   VEC(Cond *) premises;
-  Polys ascending; /* each the sum of loads whose table a guard scans */
+  const Array *doubted; /* the last one that an obstacle names */
+  Polys ascending;      /* each the sum of loads whose table a guard scans */
 } Checker;
 
-/* Nothing that is still to be found would matter. A pragma of the user's may go from kept to refused. */
 bool is_decided(const Checker *checker);
 /* Renews the quota of isl operations. Past the deadline there is none, so whatever is still asked fails at
  * once. */

@@ -20,10 +20,7 @@ static clock_t deadline_of(const Pattern *pattern) {
   return clock() + MAX_ANALYSIS_SECONDS * CLOCKS_PER_SEC / quota_divisor(pattern);
 }
 
-bool is_decided(const Checker *checker) {
-  return checker->pattern->outcome >=
-         (checker->pattern->unit->wants_all_loops ? OUTCOME_KEPT : OUTCOME_REFUSED);
-}
+bool is_decided(const Checker *checker) { return pattern_is_decided(checker->pattern); }
 
 void start_query(const Checker *checker) {
   isl_ctx_reset_operations(checker->isl);
@@ -99,9 +96,9 @@ static void bound_arrays(Checker *checker) {
   Pattern *pattern = checker->pattern;
   check_assumptions(checker);
   FOR_EACH(array, pattern->arrays)
-    if (pattern_is_fast(pattern) && array->fits) bound_row_lengths(checker, array);
+    if (!is_decided(checker) && array->fits) bound_row_lengths(checker, array);
   FOR_EACH(array, pattern->arrays)
-    if (pattern_is_fast(pattern) && ((array->kind == ARRAY_MEMORY && !array->scans) || array->fits))
+    if (!is_decided(checker) && ((array->kind == ARRAY_MEMORY && !array->scans) || array->fits))
       bound_array(checker, array);
 }
 

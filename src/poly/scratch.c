@@ -1,6 +1,8 @@
 /* Scalars and arrays that each iteration writes before it reads them can be private. */
 #include "poly/model.h"
 
+enum { SMALL_ARRAY = 4096 }; /* bytes */
+
 static const Loop *common_loop(const Access *a, const Access *b) {
   const Loop *loop = a->loop;
   while (loop && !loop_encloses(loop, b->loop)) loop = loop->parent;
@@ -69,26 +71,111 @@ static Model model_of(Checker *checker, const Access *read, Accesses accesses) {
 static void refuse_scalar(Checker *checker, const Access *write, const Access *read) {
   Pattern *pattern = checker->pattern;
   const char *name = read->array->name;
+  if (!pattern->conflict) pattern->conflict = read->array;
   Diagnostic *error = pattern_refuse(
       pattern, read->node->at, "'%s' carries a value from one iteration to the next, so '%s' does not hold",
       name, pattern->directive->title);
   diagnostic_note(checker->arena, error, write->node->at, "an earlier iteration writes '%s' here", name);
-  if (write->node == read->node ||
-      (write->node->at.file && read->node->at.file &&
-       physical_line(write->node->at) == physical_line(read->node->at) && !read->may_be_set))
-    pattern_suggest_clause(pattern, error, format(checker->arena, "reduce(+: %s)", name),
-                           "if it only accumulates, with the operator that it uses");
 }
 
-static void judge_scalar(Checker *checker, const Access *read, const Access *write, isl_set *values) {
+/* Whether it gives a new value, and can come before the read in one iteration. A later one in the text does
+ * so in an inner loop, if data let the read skip that loop's first rounds. */
+static bool may_set_first(const Access *write, const Access *read) {
+  const Loop *shared = common_loop(read, write);
+  return write->is_write && !write->is_update &&
+         (write->order < read->order || (shared && shared->depth > 1 && read->under_data));
+}
+
+/* Whether data decide if it is set first. Conditions on counters alone are modelled exactly. */
+static bool may_be_set(const Access *read, Accesses accesses) {
+  FOR_EACH(write, accesses)
+    if (may_set_first(write, read) &&
+        (read->array->kind != ARRAY_SCALAR || write->when->from_data || read->under_data))
+      return true;
+  return false;
+}
+
+static bool has_alternatives(Cond *cond) {
+  return cond->kind == COND_OR ||
+         (cond->kind == COND_AND && (has_alternatives(cond->left) || has_alternatives(cond->right)));
+}
+
+/* As in `if (x[i] > 0) latest = x[i]; y[i] = latest;`. Several tests might cover all values between them, and
+ * an inner loop might always run, but the source has one test only so that it can fail. */
+static bool hangs_on_one_test(const Access *read, Accesses accesses) {
+  int tests = 0;
+  FOR_EACH(write, accesses)
+    if (may_set_first(write, read)) tests += write->loop->depth > 1 || has_alternatives(write->when) ? 2 : 1;
+  return tests == 1 && !read->under_data && !read->array->private_clause;
+}
+
+static bool writes_within(Checker *checker, const Access *write, const Access *wider) {
+  Model model = {checker};
+  model_add_access(&model, write);
+  model_add_access(&model, wider);
+  model_open(&model);
+  isl_set *own = model_elements(&model, model_access(&model, write, FIRST, MAY), write->index, MAY),
+          *other = model_elements(&model, model_access(&model, wider, FIRST, MAY), wider->index, MAY);
+  bool is_within = isl_set_is_subset(own, other) == isl_bool_true;
+  isl_set_free(own);
+  isl_set_free(other);
+  model_close(&model);
+  return is_within;
+}
+
+static bool is_counter_of(const Symbol *symbol, const void *loop) {
+  return symbol == ((const Loop *)loop)->counter;
+}
+
+/* Whether each iteration may leave what `write` stores as it found it: it sets it back to a fixed value, as
+ * an accumulator is cleared after use, or it steps both ways, as the top of a stack does. */
+static bool may_be_restored(Checker *checker, const Access *read, const Access *write, Accesses accesses) {
+  const Loop *own = checker->pattern->loops.items[0];
+  FOR_EACH(other, accesses) {
+    Cond *when = cond_beyond(checker->algebra, other->when, own->test);
+    bool resets = other->stores_invariant && other->order > read->order && other->order >= write->order &&
+                  (when->from_data || other->loop != own || !cond_reaches(when, is_counter_of, own));
+    if ((resets || (other->step && write->step && other->step != write->step)) &&
+        writes_within(checker, write, other))
+      return true;
+  }
+  return false;
+}
+
+/* A promise that iterations are independent makes scratch private, but never a running value. */
+static void doubt_scratch(Checker *checker, const Access *read, bool is_set) {
+  Pattern *pattern = checker->pattern;
+  const Array *array = read->array;
+  if (array->private_clause || checker->doubted == array ||
+      (pattern->directive->assumes_independent && is_set && !read->is_update))
+    return;
+  checker->doubted = array;
+  Diagnostic *problem = pattern_keep(
+      pattern, read->node->at, "it cannot be shown that each iteration %s '%s' before it reads it",
+      array->kind == ARRAY_SCALAR ? "sets" : "writes",
+      array->kind == ARRAY_SCALAR ? array->name : access_text(checker->arena, read));
+  if (is_set) suggest_private(pattern, problem, array->name);
+}
+
+static void keep_restored(Checker *checker, const Access *read) {
+  if (checker->doubted == read->array) return;
+  checker->doubted = read->array;
+  Diagnostic *problem =
+      pattern_keep(checker->pattern, read->node->at,
+                   "'%s' has what the iteration before left there, which may not always be the same",
+                   access_text(checker->arena, read));
+  diagnostic_note(checker->arena, problem, read->node->at, "if it is, set it at the start of each iteration");
+}
+
+static void judge_scalar(Checker *checker, const Access *read, const Access *write, isl_set *values,
+                         Accesses accesses) {
   if (!covers_ordinary_runs(checker, values, read, write))
     add_hazard(checker, isl_set_copy(values),
                format(checker->arena, "'%s' carries no value", read->array->name));
-  else if (read->may_be_set && read->under_data)
-    pattern_doubt(checker->pattern, read->node->at,
-                  format(checker->arena,
-                         "it cannot be shown that each iteration sets '%s' before it reads it",
-                         read->array->name));
+  else if (may_be_set(read, accesses) && !hangs_on_one_test(read, accesses))
+    doubt_scratch(checker, read, true);
+  else if (may_be_restored(checker, read, write, accesses))
+    keep_restored(checker, read);
   else
     refuse_scalar(checker, write, read);
 }
@@ -106,13 +193,13 @@ static void judge_array(Model *model, const Access *read, const Access *write, b
   exposed =
       model_define(model, set_restrict(exposed, model_access(model, read, FIRST, MUST), MUST), FIRST, MUST);
   isl_set *certain = conflict_values(model, exposed, read, write, writer_is_earlier, MUST);
-  if (certain && covers_ordinary_runs(checker, certain, read, write))
+  if (!certain || !covers_ordinary_runs(checker, certain, read, write))
+    doubt_scratch(checker, read, may_be_set(read, accesses));
+  else if (may_be_restored(checker, read, write, accesses))
+    keep_restored(checker, read);
+  else
     report_dependence(checker, writer_is_earlier ? write : read, writer_is_earlier ? read : write,
                       checker->pattern->loops.items[0]);
-  else
-    pattern_keep(checker->pattern, read->node->at,
-                 "it cannot be shown that each iteration writes '%s' before it reads it",
-                 access_text(checker->arena, read));
   isl_set_free(certain);
   isl_set_free(exposed);
 }
@@ -138,7 +225,7 @@ static void check_read(Checker *checker, const Access *read, Accesses accesses) 
       if (is_answered(checker, values) && !is_empty(values)) {
         checker->pattern->has_conditional_dependence = true;
         if (array->kind == ARRAY_SCALAR)
-          judge_scalar(checker, read, write, values);
+          judge_scalar(checker, read, write, values, accesses);
         else
           judge_array(&model, read, write, earlier, values, accesses);
       }
@@ -180,14 +267,36 @@ bool is_written_before_read(Checker *checker, const Array *array) {
 
 void check_scalar(Checker *checker, Array *scalar) { check_reads(checker, scalar->accesses); }
 
-/* Whether each iteration writes one same stretch of it, as in clearing it. */
-static bool is_swept(const Array *array, const Loop *own) {
+static bool follows_inner_loop(Algebra *algebra, Poly *index, const Loop *loop) {
+  for (; loop && loop->parent; loop = loop->parent)
+    if (!poly_equals(poly_coefficient(algebra, index, loop->counter), 0)) return true;
+  return false;
+}
+
+static bool is_read_after(const Array *array, const Access *write) {
+  FOR_EACH(read, array->accesses)
+    if (!read->is_write && !read->is_update && read->order > write->order) return true;
+  return false;
+}
+
+/* Whether each iteration writes a stretch of it that its counter does not place: one same stretch, as in
+ * clearing it, or one between limits from data that it then reads, as a column's work vector. */
+static bool is_swept(const Checker *checker, const Array *array, const Loop *own) {
   FOR_EACH(access, array->accesses) {
     bool sweeps = access->is_write && access->index.count > 0 && !access_varies_with(access, own);
-    FOR_EACH(index, access->index) sweeps = sweeps && index->depth > 1 && !index->from_data;
+    FOR_EACH(index, access->index)
+      sweeps = sweeps && index->depth > 1 &&
+               (!index->from_data ||
+                (follows_inner_loop(checker->algebra, index, access->loop) && is_read_after(array, access)));
     if (sweeps) return true;
   }
   return false;
+}
+
+/* A private copy is right whether its iterations meet or not, and a small one costs little. */
+static bool is_small_work_array(const Checker *checker, const Array *array, const Access *write) {
+  return checker->pattern->directive->assumes_independent && array->var && array->var->type->size > 0 &&
+         array->var->type->size <= SMALL_ARRAY && !write->is_update && is_read_after(array, write);
 }
 
 /* a[i] = a[i + 1] and out[i / 2] = x are false claims, not scratch. */
@@ -198,7 +307,10 @@ bool looks_like_scratch(const Checker *checker, const Array *array) {
     is_read |= !access->is_write;
     FOR_EACH(index, access->index) {
       moves |= access->is_write && (index->from_data || poly_depends_on(index, own->counter));
-      if (access->is_write && index->depth == 1 && !(index->from_data && is_swept(array, own))) return false;
+      if (access->is_write && index->depth == 1 &&
+          !(index->from_data &&
+            (is_swept(checker, array, own) || is_small_work_array(checker, array, access))))
+        return false;
     }
   }
   return is_read || !moves;
@@ -236,5 +348,5 @@ static bool last_iteration_writes_all(Checker *checker, Accesses accesses) {
 
 void privatise(Checker *checker, Array *array, Accesses distinct) {
   check_reads(checker, distinct);
-  if (pattern_is_fast(checker->pattern)) array->needs_marks = !last_iteration_writes_all(checker, distinct);
+  if (!is_decided(checker)) array->needs_marks = !last_iteration_writes_all(checker, distinct);
 }

@@ -1,6 +1,7 @@
 #include "cli/suggest/advice.h"
 
 #include "cli/pipeline.h"
+#include "cli/remedies.h"
 #include "cli/suggest/shapes.h"
 #include "ir/walk.h"
 
@@ -22,23 +23,10 @@ static bool inserts_any(Advices advices) {
   return false;
 }
 
-static const char *reduce_clauses(Arena *arena, const Pattern *pattern) {
-  Strings operators = {0}, clauses = {0};
-  FOR_EACH(reduction, pattern->reductions)
-    if (!strings_contain(operators, reduction->op_text)) PUSH(arena, operators, reduction->op_text);
-  FOR_EACH(op, operators) {
-    Strings names = {0};
-    FOR_EACH(reduction, pattern->reductions)
-      if (same(reduction->op_text, op)) PUSH(arena, names, reduction->name);
-    PUSH(arena, clauses, format(arena, "reduce(%s: %s)", op, join(arena, names, ", ")));
-  }
-  return join(arena, clauses, " ");
-}
-
 /* Clauses tell the reader more than a bare `amt reduce`, but not every variable has a name that one takes. */
 static Advice *name_reductions(Advisor *advisor, Advice *bare) {
   Arena *arena = advisor->unit->arena;
-  const char *clauses = reduce_clauses(arena, bare->trial);
+  const char *clauses = reduce_clauses(arena, bare->trial->reductions);
   Advice *named =
       attempt(advisor, bare->loop,
               format(arena, "amt %s%s", reads_neighbours(bare->trial) ? "stencil " : "", clauses));

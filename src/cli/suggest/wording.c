@@ -28,7 +28,7 @@ static bool is_at_loop(const Advice *advice, Location at) {
 /* Notes on the tried pragma stand at the loop. Of those, only a promise that the user could make is of use.
  */
 static const char *reason_report(Arena *arena, const char *home, const Advice *advice) {
-  const Diagnostic *problem = advice->trial->problem;
+  const Diagnostic *problem = pattern_diagnostic(advice->trial);
   const char *message = without_claim(arena, problem->message);
   Text text = {.arena = arena};
   text_add(&text, "%s: stays serial:", place_text(arena, home, advice->loop->begin));
@@ -38,8 +38,8 @@ static const char *reason_report(Arena *arena, const char *home, const Advice *a
     text_add(&text, "\n  %s: %s\n", place_text(arena, home, problem->at), message);
   FOR_EACH(note, problem->notes) {
     if (!is_at_loop(advice, note->at))
-      text_add(&text, "  %s: %s\n", place_text(arena, home, note->at), note->message);
-    else if (note->fix && strstr(note->fix, "assume"))
+      text_add(&text, "  %s: %s\n", place_text(arena, home, note->at), without_claim(arena, note->message));
+    else if (note->fix)
       text_add(&text, "  with '%s', %s\n", advice->pragma, note->message);
   }
   return text_string(&text);

@@ -69,15 +69,22 @@ static bool move_clause(Task *task, const Node *statement, const char *clause, V
   return true;
 }
 
+static bool move_section(Task *task, const Node *statement, Section section, Vars declared) {
+  bool moves = true;
+  FOR_EACH(range, section.ranges)
+    moves = moves && move_clause(task, statement, section.path, declared) &&
+            move_clause(task, statement, range.first, declared) &&
+            move_clause(task, statement, range.count, declared);
+  return moves;
+}
+
 static bool move_clauses(Task *task, const Node *statement, const Directive *directive, Vars declared) {
   bool moves = move_clause(task, statement, directive->threads, declared) &&
                move_clause(task, statement, directive->time_tile, declared);
   FOR_EACH(size, directive->tile) moves = moves && move_clause(task, statement, size, declared);
   FOR_EACH(clause, directive->reductions)
-    FOR_EACH(range, clause.target.ranges)
-      moves = moves && move_clause(task, statement, clause.target.path, declared) &&
-              move_clause(task, statement, range.first, declared) &&
-              move_clause(task, statement, range.count, declared);
+    moves = moves && move_section(task, statement, clause.target, declared);
+  FOR_EACH(section, directive->privates) moves = moves && move_section(task, statement, section, declared);
   return moves;
 }
 

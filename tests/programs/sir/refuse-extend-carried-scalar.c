@@ -1,7 +1,7 @@
 /* expect: error */
 /* diagnostic: 14:9: error: 'total' carries a value from one iteration to the next, so 'sir vertical_region' does not hold */
 /* diagnostic: 14:9: note: an earlier iteration writes 'total' here */
-/* diagnostic: 10:37: note: add 'reduce(+: total)' if it only accumulates, with the operator that it uses */
+/* diagnostic: 10:37: note: add 'reduce(+: total)' for what the loop accumulates */
 /* A sum needs its clause. */
 double a[6][20][24], b[6][20][24], c[6][20][24];
 double total;

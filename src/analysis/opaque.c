@@ -1,0 +1,158 @@
+/* Calls whose accesses analysis cannot follow: what they may do, and what the user can do about it. */
+#include "analysis/interpreter.h"
+#include "ir/kernel.h"
+#include "ir/liveness.h"
+#include "ir/walk.h"
+
+const char *why_opaque(Arena *arena, const Function *function) {
+  if (!function) return "it calls a function through a pointer";
+  if (function->kernel) return format(arena, "it calls %s", function->kernel->title);
+  if (!function->body) return format(arena, "'%s' has no visible body", function->name);
+  if (function->problem) return function->problem;
+  return format(arena, "'%s' %s", function->name,
+                function->is_weak ? "is weak, so the linker may replace it"
+                                  : "is recursive or variadic, and writes shared memory");
+}
+
+static bool passes_pointer(const Node *call) {
+  for (int i = 1; i < call->kids.count; i++)
+    if (type_holds_pointer(KID(call, i)->type)) return true;
+  return false;
+}
+
+static void suggest_declaration(Arena *arena, Diagnostic *problem, const Node *call) {
+  const Function *function = node_callee(call);
+  if (!function || function->body || function->is_system || function->kernel || function->is_noreturn) return;
+  if (call->type->kind == TYPE_VOID)
+    diagnostic_note(arena, problem, call->at, "define '%s' in this file, or in a header as 'static inline'",
+                    function->name);
+  else
+    diagnostic_note(
+        arena, problem, call->at,
+        "declare '%s' with '__attribute__((%s))' if it %s, or define it in a header as 'static inline'",
+        function->name, passes_pointer(call) ? "pure" : "const",
+        passes_pointer(call) ? "only reads memory" : "computes from its arguments alone");
+}
+
+/* A visible body that prints or draws random numbers shows that order matters. Before an exit it is taken to
+ * be an error message. */
+void report_opaque_call(Pattern *pattern, const Node *call) {
+  const Function *function = node_callee(call);
+  Effects effects = call_effects(call);
+  if (function && same(function->name, "__errno_location")) {
+    pattern_keep(pattern, call->at, "it uses 'errno', of which each thread has its own");
+  } else if (function && (effects & (EFFECTS_OF_THREAD | EFFECT_USES_FRAME)) &&
+             !(effects & EFFECT_ENDS_PROGRAM)) {
+    pattern_keep(pattern, call->at, "'%s' uses the state of the thread that calls it", function->name);
+  } else if (function && (effects & (EFFECT_INPUT_OUTPUT | EFFECT_HIDDEN_STATE)) &&
+             !(effects & EFFECT_ENDS_PROGRAM)) {
+    pattern_keep(pattern, call->at, "'%s' may do input or output or use hidden state, which has an order",
+                 function->name);
+  } else {
+    Diagnostic *problem = pattern_doubt(pattern, call->at, why_opaque(pattern->unit->arena, function));
+    if (problem) suggest_declaration(pattern->unit->arena, problem, call);
+    pattern->resists_assumption |= has_known_body(function) && (effects & EFFECT_WRITES_MEMORY);
+  }
+}
+
+static bool tells_iterations_apart(const Symbol *symbol, const void *own_counter) {
+  if (symbol->kind != SYMBOL_LOAD) return symbol == own_counter || symbol->kind == SYMBOL_UNKNOWN;
+  FOR_EACH(access, symbol->source->accesses)
+    FOR_EACH(offset, access->offsets)
+      if (poly_reaches(offset.index, tells_iterations_apart, own_counter)) return true;
+  return false;
+}
+
+static bool may_differ(const Interpreter *in, Poly *number) {
+  return !number || poly_reaches(number, tells_iterations_apart, in->pattern->loops.items[0]->counter);
+}
+
+/* Whether all iterations of the pattern's loop have this same pointer. */
+static bool is_common(const Interpreter *in, Pointer *pointer) {
+  if (!pointer || pointer->cond) return false;
+  FOR_EACH(offset, pointer->offsets)
+    if (may_differ(in, offset.index)) return false;
+  return !pointer->array || pointer->array->kind == ARRAY_MEMORY;
+}
+
+/* Then whatever it does, it does in every iteration, as the step of a time loop or a ticket counter does. */
+static bool is_same_in_all_iterations(const Interpreter *in, const Node *call, Values arguments) {
+  FOR_EACH(argument, arguments)
+    if (type_is_scalar(KID(call, argument_index + 1)->type) &&
+                KID(call, argument_index + 1)->type->kind != TYPE_POINTER
+            ? may_differ(in, argument.number)
+            : !is_common(in, argument.pointer))
+      return false;
+  return node_callee(call);
+}
+
+static bool has_no_initial_values(Arena *arena, const Var *var) {
+  Nodes all = nodes_under(arena, var->owner->body);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_DECLARE && node->var == var) return !KID(node, 0);
+  return false;
+}
+
+/* A scalar, or a local array that nothing else uses, can only be there to take the callee's results. */
+static bool is_work_space(const Pattern *pattern, const Var *var) {
+  return var && !var->is_const &&
+         (type_is_scalar(var->type) || (var->owner && !is_live_after(var, pattern->site) &&
+                                        has_no_initial_values(pattern->unit->arena, var)));
+}
+
+static void keep_shared_buffer(Pattern *pattern, Location at, const char *name) {
+  Diagnostic *problem = pattern_keep(
+      pattern, at, "every iteration hands the one '%s' to a function whose body is not visible", name);
+  diagnostic_note(pattern->unit->arena, problem, at,
+                  "declare it inside the loop, or make the parameter a pointer to const if it is only read");
+  suggest_private(pattern, problem, name);
+}
+
+static void pass_on(Interpreter *in, Node *argument, Pointer *pointer, bool may_write) {
+  if (pointer && pointer->cond) {
+    pass_on(in, argument, pointer->then, may_write);
+    pass_on(in, argument, pointer->otherwise, may_write);
+  }
+  Array *array = pointer ? pointer->array : NULL;
+  if (!array) return;
+  array->is_passed_on = true;
+  if (!may_write || array->kind != ARRAY_MEMORY || !is_common(in, pointer)) return;
+  if (is_work_space(in->pattern, array->var))
+    keep_shared_buffer(in->pattern, argument->at, array->var->name);
+  else if (!array->handed_out)
+    array->handed_out = in->order;
+}
+
+void call_opaque(Interpreter *in, Node *call, Values arguments) {
+  bool only_reads = call_keeps_to(call, EFFECTS_OF_PURE);
+  if (in->trial || in->state.path == &cond_false || in->error_paths > 0) return;
+  PUSH_UNIQUE(in->arena, in->pattern->opaque_calls, call);
+  if (!only_reads) report_opaque_call(in->pattern, call);
+  if (!in->loop && !only_reads) give_up(in, call->at, "its header calls a function that may have effects");
+  FOR_EACH(argument, arguments) {
+    Node *node = KID(call, argument_index + 1);
+    ArgumentAccess access = argument_use(call, argument_index + 1).access;
+    bool is_private =
+        argument.pointer && argument.pointer->array && private_clause(in->pattern, argument.pointer->array);
+    if (access == ARGUMENT_UNUSED) continue;
+    if (!is_private && in->loop) pass_on(in, node, argument.pointer, access == ARGUMENT_WRITTEN);
+    if (only_reads || is_private) touch_bytes(in, node, argument.pointer, NULL, access == ARGUMENT_WRITTEN);
+  }
+  if (only_reads || !in->loop) return;
+  for (Loop *loop = in->loop; loop; loop = loop->parent) loop->has_unknown_call = true;
+  in->pattern->resists_assumption |= is_same_in_all_iterations(in, call, arguments);
+}
+
+/* As in `fill(work, i); out[i] = work[0];`. */
+void check_shared_buffers(Pattern *pattern) {
+  const Loop *own = pattern->loops.items[0];
+  FOR_EACH(array, pattern->arrays)
+    FOR_EACH(access, array->accesses) {
+      bool is_common_element = array->handed_out && !array->scans && !array->parent && !array->gave_rows &&
+                               !array->gave_root && !array->is_only_guarded &&
+                               access->order > array->handed_out;
+      FOR_EACH(index, access->index)
+        is_common_element &= !poly_reaches(index, tells_iterations_apart, own->counter);
+      if (is_common_element) keep_shared_buffer(pattern, access->node->at, array->name);
+    }
+}

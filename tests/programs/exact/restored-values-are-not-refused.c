@@ -1,0 +1,97 @@
+/* expect: same */
+/* True pragmas whose scalars and arrays only seem to carry a value may be kept, but not refused. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+enum { N = 2000, K = 6 };
+static double a[N][K], out[N], row[K];
+static int length[N];
+
+static void show(void) {
+  double sum = 0;
+  for (int i = 0; i < N; i++) sum += out[i] * (1 + i % 7);
+  printf("%a\n", sum);
+}
+
+int main(void) {
+  struct { double sum; } held = {0};
+  double t = 0, before = 0, stack[K];
+  int top = 0, found = 0;
+  for (int i = 0; i < N; i++) {
+    length[i] = 1 + i % K;
+    for (int k = 0; k < K; k++) a[i][k] = 1 + (i + k * k) % 11;
+  }
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < K; k++) row[k] += a[i][k];
+    out[i] = row[1] * row[4];
+    for (int k = 0; k < K; k++) row[k] = 0;
+  }
+  show();
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < K; k++) row[k] += a[i][k];
+    out[i] = row[2];
+    memset(row, 0, sizeof row);
+  }
+  show();
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < K; k++) held.sum += a[i][k];
+    out[i] = held.sum;
+    held.sum = 0;
+  }
+  show();
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < length[i]; k++) stack[top++] = a[i][k];
+    while (top > 0) out[i] += stack[--top];
+  }
+  show();
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < K; k++)
+      if (a[i][k] > 10) found = 1;
+    if (found) {
+      out[i] = -1;
+      found = 0;
+    }
+  }
+  show();
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < length[i]; k++) t = a[i][k];
+    out[i] = t;
+  }
+  show();
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    int has_before = 0;
+    for (int k = 0; k < K; k++) {
+      if (has_before) out[i] += a[i][k] * before;
+      before = a[i][k];
+      has_before = 1;
+    }
+  }
+  show();
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    switch (length[i] & 1) {
+    case 0: t = 1; break;
+    case 1: t = a[i][0]; break;
+    }
+    out[i] = t;
+  }
+  show();
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    for (;;) {
+      t = sqrt(out[i] + 4);
+      if (t < 100) break;
+      out[i] = t;
+    }
+    out[i] = t;
+  }
+  show();
+  return 0;
+}
