@@ -1,8 +1,8 @@
 /* Chooses the run-time checks: which arrays are measured, and which pairs of them must not overlap. */
 #include "analysis/analysis.h"
 #include "analysis/effects/effects.h"
+#include "analysis/passes.h"
 #include "analysis/speculation.h"
-#include "ir/liveness.h"
 #include "ir/quota.h"
 #include "ir/walk.h"
 
@@ -173,89 +173,6 @@ static void guard_layout(Pattern *pattern, Array *array) {
                          array->name));
 }
 
-static bool share_a_node(const Array *a, const Array *b) {
-  FOR_EACH(first, a->accesses)
-    FOR_EACH(second, b->accesses)
-      if (first->node == second->node) return true;
-  return false;
-}
-
-static bool is_passed_on(const Array *array) {
-  return array && (array->is_passed_on || is_passed_on(array->parent));
-}
-
-static void check_private(Pattern *pattern, const Array *array) {
-  Location at = array->accesses.items[0]->node->at;
-  if (is_passed_on(array) || pattern->unknown_access) {
-    Diagnostic *problem = pattern_keep(
-        pattern, at, "each iteration needs its own '%s', but it may be reached in ways that are not visible",
-        array->name);
-    if (!pattern->unknown_access && !array->private_clause) suggest_private(pattern, problem, array->name);
-  }
-  FOR_EACH(access, array->accesses)
-    if (array->needs_marks && access->is_write &&
-        (access->through_pointer || (access->node->field && access->node->field->bit_width >= 0)))
-      pattern_keep(pattern, at,
-                   "each iteration needs its own '%s', and it cannot be told which of them writes it last",
-                   array->name);
-}
-
-/* By a `private` clause. Elements that the loop's counter picks may be results beside the clause's section.
- */
-static bool is_given_up(const Pattern *pattern, Arrays group) {
-  FOR_EACH(member, group) {
-    if (!member->private_clause) return false;
-    FOR_EACH(access, member->accesses)
-      if (array_section(member) && member->is_bounded && access->is_write &&
-          access_varies_with(access, pattern->loops.items[0]))
-        return false;
-  }
-  return true;
-}
-
-/* A use of a whole struct reaches several arrays at once, so they move to private memory together. */
-static void group_private(Pattern *pattern, Array *seed) {
-  Arena *arena = pattern->unit->arena;
-  Arrays group = {0};
-  PUSH(arena, group, seed);
-  FOR_EACH(member, group)
-    FOR_EACH(other, pattern->arrays) {
-      if (other->kind > ARRAY_LOCAL || other->scans || other->is_only_guarded || CONTAINS(group, other) ||
-          !share_a_node(member, other))
-        continue;
-      if (other->root != seed->root || other->reduction)
-        pattern_keep(pattern, other->accesses.items[0]->node->at,
-                     "each iteration needs its own '%s', but one pointer leads to it or to '%s'", seed->name,
-                     other->name);
-      other->needs_copy_in |= !other->is_private;
-      other->needs_marks |= !other->is_private && other->is_written;
-      other->is_private = true;
-      PUSH(arena, group, other);
-    }
-  bool needs_marks = false, needs_copy_in = false;
-  FOR_EACH(member, group) {
-    needs_marks |= member->needs_marks;
-    needs_copy_in |= member->needs_copy_in;
-  }
-  bool is_dead = is_given_up(pattern, group) ||
-                 (seed->var && (CONTAINS(pattern->discarded, seed->var) ||
-                                (!needs_copy_in && !is_live_after(seed->var, pattern->site) &&
-                                 !leaves_pointer_behind(arena, pattern->loop, pattern->site))));
-  FOR_EACH(member, group) {
-    member->needs_copy_in = needs_copy_in;
-    member->needs_marks = needs_marks && !is_dead;
-    member->is_discarded = is_dead;
-    check_private(pattern, member);
-  }
-  PUSH(arena, pattern->private_groups, group);
-}
-
-static bool is_grouped(const Pattern *pattern, const Array *array) {
-  FOR_EACH(group, pattern->private_groups)
-    if (CONTAINS(group, array)) return true;
-  return false;
-}
-
 /* What an unknown function does through pointers is one doubt already. If it can reach scratch, as the step
  * of a time loop does, that speaks against the promise which would settle it. */
 static void check_opaque_call(Pattern *pattern, const Node *call, const Array *array) {
@@ -280,8 +197,8 @@ static void check_opaque_call(Pattern *pattern, const Node *call, const Array *a
 
 void analyse_guards(Pattern *pattern) {
   Arena *arena = pattern->unit->arena;
+  group_privates(pattern);
   FOR_EACH(array, pattern->arrays) {
-    if (array->is_private && is_shared(array) && !is_grouped(pattern, array)) group_private(pattern, array);
     FOR_EACH(call, pattern->opaque_calls) check_opaque_call(pattern, call, array);
     if (array->fits && !array->is_bounded)
       pattern_keep(pattern, array->accesses.items[0]->node->at,

@@ -38,5 +38,7 @@ void report_opaque_call(Pattern *pattern, const Node *call);
 /* The section of a `private` clause that names the array or scalar, or NULL. */
 const Section *private_clause(const Pattern *pattern, const Array *array);
 
+/* A step of analyse_guards. */
+void group_privates(Pattern *pattern);
 /* A step of analyse_recursion. */
 void find_sharing(Pattern *pattern, struct Recursion *recursion);

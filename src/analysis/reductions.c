@@ -353,6 +353,12 @@ static Node *contested_array(const Finder *finder, Node *element) {
   return strings_contain(finder->pattern->contested, node_text(finder->arena, element)) ? element : NULL;
 }
 
+static bool is_used_in_operands(const Finder *finder, ReducedName name, const Accumulation *accumulation) {
+  FOR_EACH(operand, accumulation->operands)
+    if (other_use(finder, operand.value, name, (Accumulations){0})) return true;
+  return false;
+}
+
 static void infer_from(Finder *finder, const Accumulation *seed, Nodes *tried) {
   Arena *arena = finder->arena;
   bool is_array = !is_fixed(finder, seed->target);
@@ -369,6 +375,7 @@ static void infer_from(Finder *finder, const Accumulation *seed, Nodes *tried) {
   if (own.count == 0 || disturbing_use(finder, name, is_array, own)) return;
   FOR_EACH(accumulation, own)
     if (!same(accumulation_operator(accumulation), accumulation_operator(seed)) ||
+        is_used_in_operands(finder, name, accumulation) ||
         node_contains(KID(finder->pattern->loop, LOOP_STEP), accumulation->statement))
       return;
   add_reduction(finder, NEW(arena, Reduction, .name = name.path, .is_array = is_array), own);

@@ -1,4 +1,5 @@
 poly_sources = files(
+  'carried.c',
   'definitions.c',
   'dependences.c',
   'hazards.c',

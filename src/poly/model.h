@@ -99,6 +99,15 @@ void check_scalar(Checker *checker, Array *scalar);
 bool looks_like_scratch(const Checker *checker, const Array *array);
 void privatise(Checker *checker, Array *array, Accesses distinct);
 
+/* carried.c */
+/* The innermost loop around both. */
+const Loop *common_loop(const Access *a, const Access *b);
+/* For a read of which it cannot be decided whether its own iteration has written it. */
+void doubt_scratch(Checker *checker, const Access *read, Accesses accesses);
+/* Keeps the pattern, and says so, if each iteration may put back what `write` changes. */
+bool keep_if_restored(Checker *checker, const Access *read, const Access *write, Accesses accesses);
+void judge_carried_scalar(Checker *checker, const Access *read, const Access *write, Accesses accesses);
+
 /* offsets.c. Adds a guard if the two cannot meet while a table of offsets ascends, and says whether it did.
  */
 bool separate_by_offsets(Checker *checker, const Access *earlier, const Access *later);

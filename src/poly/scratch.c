@@ -3,12 +3,6 @@
 
 enum { SMALL_ARRAY = 4096 }; /* bytes */
 
-static const Loop *common_loop(const Access *a, const Access *b) {
-  const Loop *loop = a->loop;
-  while (loop && !loop_encloses(loop, b->loop)) loop = loop->parent;
-  return loop;
-}
-
 static bool fills_element(const Access *access) {
   return access->is_write && !access->is_partial && !access->array->has_mixed_sizes;
 }
@@ -68,116 +62,13 @@ static Model model_of(Checker *checker, const Access *read, Accesses accesses) {
   return model;
 }
 
-static void refuse_scalar(Checker *checker, const Access *write, const Access *read) {
-  Pattern *pattern = checker->pattern;
-  const char *name = read->array->name;
-  if (!pattern->conflict) pattern->conflict = read->array;
-  Diagnostic *error = pattern_refuse(
-      pattern, read->node->at, "'%s' carries a value from one iteration to the next, so '%s' does not hold",
-      name, pattern->directive->title);
-  diagnostic_note(checker->arena, error, write->node->at, "an earlier iteration writes '%s' here", name);
-}
-
-/* Whether it gives a new value, and can come before the read in one iteration. A later one in the text does
- * so in an inner loop, if data let the read skip that loop's first rounds. */
-static bool may_set_first(const Access *write, const Access *read) {
-  const Loop *shared = common_loop(read, write);
-  return write->is_write && !write->is_update &&
-         (write->order < read->order || (shared && shared->depth > 1 && read->under_data));
-}
-
-/* Whether data decide if it is set first. Conditions on counters alone are modelled exactly. */
-static bool may_be_set(const Access *read, Accesses accesses) {
-  FOR_EACH(write, accesses)
-    if (may_set_first(write, read) &&
-        (read->array->kind != ARRAY_SCALAR || write->when->from_data || read->under_data))
-      return true;
-  return false;
-}
-
-static bool has_alternatives(Cond *cond) {
-  return cond->kind == COND_OR ||
-         (cond->kind == COND_AND && (has_alternatives(cond->left) || has_alternatives(cond->right)));
-}
-
-/* As in `if (x[i] > 0) latest = x[i]; y[i] = latest;`. Several tests might cover all values between them, and
- * an inner loop might always run, but the source has one test only so that it can fail. */
-static bool hangs_on_one_test(const Access *read, Accesses accesses) {
-  int tests = 0;
-  FOR_EACH(write, accesses)
-    if (may_set_first(write, read)) tests += write->loop->depth > 1 || has_alternatives(write->when) ? 2 : 1;
-  return tests == 1 && !read->under_data && !read->array->private_clause;
-}
-
-static bool writes_within(Checker *checker, const Access *write, const Access *wider) {
-  Model model = {checker};
-  model_add_access(&model, write);
-  model_add_access(&model, wider);
-  model_open(&model);
-  isl_set *own = model_elements(&model, model_access(&model, write, FIRST, MAY), write->index, MAY),
-          *other = model_elements(&model, model_access(&model, wider, FIRST, MAY), wider->index, MAY);
-  bool is_within = isl_set_is_subset(own, other) == isl_bool_true;
-  isl_set_free(own);
-  isl_set_free(other);
-  model_close(&model);
-  return is_within;
-}
-
-static bool is_counter_of(const Symbol *symbol, const void *loop) {
-  return symbol == ((const Loop *)loop)->counter;
-}
-
-/* Whether each iteration may leave what `write` stores as it found it: it sets it back to a fixed value, as
- * an accumulator is cleared after use, or it steps both ways, as the top of a stack does. */
-static bool may_be_restored(Checker *checker, const Access *read, const Access *write, Accesses accesses) {
-  const Loop *own = checker->pattern->loops.items[0];
-  FOR_EACH(other, accesses) {
-    Cond *when = cond_beyond(checker->algebra, other->when, own->test);
-    bool resets = other->stores_invariant && other->order > read->order && other->order >= write->order &&
-                  (when->from_data || other->loop != own || !cond_reaches(when, is_counter_of, own));
-    if ((resets || (other->step && write->step && other->step != write->step)) &&
-        writes_within(checker, write, other))
-      return true;
-  }
-  return false;
-}
-
-/* A promise that iterations are independent makes scratch private, but never a running value. */
-static void doubt_scratch(Checker *checker, const Access *read, bool is_set) {
-  Pattern *pattern = checker->pattern;
-  const Array *array = read->array;
-  if (array->private_clause || checker->doubted == array ||
-      (pattern->directive->assumes_independent && is_set && !read->is_update))
-    return;
-  checker->doubted = array;
-  Diagnostic *problem = pattern_keep(
-      pattern, read->node->at, "it cannot be shown that each iteration %s '%s' before it reads it",
-      array->kind == ARRAY_SCALAR ? "sets" : "writes",
-      array->kind == ARRAY_SCALAR ? array->name : access_text(checker->arena, read));
-  if (is_set) suggest_private(pattern, problem, array->name);
-}
-
-static void keep_restored(Checker *checker, const Access *read) {
-  if (checker->doubted == read->array) return;
-  checker->doubted = read->array;
-  Diagnostic *problem =
-      pattern_keep(checker->pattern, read->node->at,
-                   "'%s' has what the iteration before left there, which may not always be the same",
-                   access_text(checker->arena, read));
-  diagnostic_note(checker->arena, problem, read->node->at, "if it is, set it at the start of each iteration");
-}
-
 static void judge_scalar(Checker *checker, const Access *read, const Access *write, isl_set *values,
                          Accesses accesses) {
   if (!covers_ordinary_runs(checker, values, read, write))
     add_hazard(checker, isl_set_copy(values),
                format(checker->arena, "'%s' carries no value", read->array->name));
-  else if (may_be_set(read, accesses) && !hangs_on_one_test(read, accesses))
-    doubt_scratch(checker, read, true);
-  else if (may_be_restored(checker, read, write, accesses))
-    keep_restored(checker, read);
   else
-    refuse_scalar(checker, write, read);
+    judge_carried_scalar(checker, read, write, accesses);
 }
 
 /* Refused only if the read would be exposed even if every write that may happen did. */
@@ -194,10 +85,8 @@ static void judge_array(Model *model, const Access *read, const Access *write, b
       model_define(model, set_restrict(exposed, model_access(model, read, FIRST, MUST), MUST), FIRST, MUST);
   isl_set *certain = conflict_values(model, exposed, read, write, writer_is_earlier, MUST);
   if (!certain || !covers_ordinary_runs(checker, certain, read, write))
-    doubt_scratch(checker, read, may_be_set(read, accesses));
-  else if (may_be_restored(checker, read, write, accesses))
-    keep_restored(checker, read);
-  else
+    doubt_scratch(checker, read, accesses);
+  else if (!keep_if_restored(checker, read, write, accesses))
     report_dependence(checker, writer_is_earlier ? write : read, writer_is_earlier ? read : write,
                       checker->pattern->loops.items[0]);
   isl_set_free(certain);

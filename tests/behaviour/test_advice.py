@@ -84,6 +84,7 @@ REFUSED = {
     "argmax": ("amt map", f"{EACH} if (a[i] > m) m = a[i], at = i;", ["reduce(max: m)"]),
     "pairs": ("amt map", f"{EACH} {{ a[i] += b[i]; a[i - 1] -= b[i]; }}", ["reduce(+: a)"]),
     "prefix sum": ("amt map", f"{EACH} {{ s += a[i]; b[i] = s; }}", []),
+    "running array": ("amt map", f"{EACH} a[i] += a[i - 1];", []),
     "recurrence": ("amt map", f"{EACH} s = s * 0.5 + a[i];", []),
     "plane": ("sir vertical_region", f"{PLANES} u[k][j][i] = u[k][j][i - 1];", ["extend"]),
     "under an if": (

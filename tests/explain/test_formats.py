@@ -82,7 +82,7 @@ def test_json_holds_the_tree(source: Path) -> None:
     assert (facts["loop"]["counter"], facts["loop"]["schedule"]) == ("i", "parallel")
     assert (facts["writes"]["array"], facts["writes"]["extents"]) == ("b", ["1 .. n - 2"])
     assert [fact["operator"] for fact in total["facts"] if fact["label"] == "reduces"] == ["+"]
-    assert opaque["reason"]["notes"][0]["fix"] == " assume(independent)"
+    assert opaque["reason"]["notes"][-1]["fix"] == " assume(independent)"
     assert [each["severity"] for each in tree["diagnostics"]] == ["warning"]
     stages = [fact["node"] for fact in tree["nodes"][3]["facts"] if fact["label"] == "stage"]
     assert stages[:2] == [nest["id"] for nest in steps["nests"]]
