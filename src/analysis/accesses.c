@@ -8,7 +8,7 @@
 Access *access_new(Interpreter *in, Array *array, Node *node, Cond *when) {
   PUSH(in->arena, in->made,
        NEW(in->arena, Access, .array = array, .node = node, .loop = in->loop, .when = when,
-           .order = ++in->order, .under_data = in->state.path->from_data));
+           .order = ++in->order, .path = in->state.path));
   return LAST(in->made);
 }
 
@@ -17,9 +17,11 @@ void mark_updates(Interpreter *in, int first, int decided) {
     Access *read = in->made.items[r];
     for (int w = decided; w < in->made.count && !read->is_write; w++) {
       Access *write = in->made.items[w];
-      if (write->is_write && write->array == read->array &&
-          (read->array->kind == ARRAY_SCALAR || node_equal(read->node, write->node)))
-        read->is_update = write->is_update = true;
+      if (!write->is_write || write->array != read->array ||
+          !(read->array->kind == ARRAY_SCALAR || node_equal(read->node, write->node)))
+        continue;
+      read->is_update = true;
+      write->is_update |= cond_has_terms(write->path, read->path);
     }
   }
 }

@@ -41,6 +41,7 @@ analysis_sources = files(
   'reductions.c',
   'resizes.c',
   'running.c',
+  'running_values.c',
   'sharing.c',
   'signgam.c',
   'speculation.c',

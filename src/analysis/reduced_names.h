@@ -15,3 +15,6 @@ ReducedName name_of_lvalue(Arena *arena, const Node *lvalue);
 ReducedName name_in_clause(const Pattern *pattern, const char *path);
 /* Whether the lvalue is what is named, or with `elements`, an element of it. */
 bool name_matches(Arena *arena, ReducedName name, const Node *lvalue, bool elements);
+
+/* running_values.c. Whether the loop surely needs the value that the reduced variable has so far. */
+bool running_value_shows(const Pattern *pattern, ReducedName name);

@@ -210,6 +210,11 @@ static void report_other_use(const Finder *finder, ReduceClause clause, Node *us
     pattern_keep(pattern, use->at, "'%s' cannot be reduced: the header does more than assign it", name);
     return;
   }
+  if (!running_value_shows(pattern, name_in_clause(pattern, name))) {
+    pattern_keep(pattern, use->at, "'%s' cannot be reduced: this use is not one of the known forms of '%s'",
+                 name, clause.op);
+    return;
+  }
   Diagnostic *error = pattern_refuse(
       pattern, use->at, "'%s' is reduced with '%s', but this use needs its running value", name, clause.op);
   if (own.count > 0)

@@ -10,7 +10,7 @@ static Node *reentrant_callee(Arena *arena, const Node *call) {
   PUSH(arena, type->parameters, call->type);
   PUSH(arena, type->parameters, type_pointer_to(arena, &type_int));
   Function *function = NEW(arena, Function, format(arena, "lgamma%s_r", suffix), type, .is_system = true);
-  function->library = library_function(function->name, type, true);
+  function->library = library_function(function->name, type, false);
   function->effects = library_effects(function->library);
   return NEW(arena, Node, .kind = NODE_FUNCTION, .type = type, .function = function, .at = call->at);
 }

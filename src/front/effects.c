@@ -20,7 +20,12 @@ void identify_function(CXCursor declaration, Function *function) {
   bool is_users = !clang_Cursor_isNull(definition) && !is_in_system_header(definition);
   function->is_system = !is_users && (is_in_system_header(declaration) ||
                                       is_in_system_header(clang_getCanonicalCursor(declaration)));
-  if (!is_users) function->library = library_function(function->name, function->type, function->is_system);
+  /* For a call with no declaration, the compiler supplies the library's if it knows one. */
+  bool is_supplied =
+      !function->at_file_scope && !is_inside_function(declaration) && function->type->has_prototype;
+  if (!is_users)
+    function->library =
+        library_function(function->name, function->type, !function->is_system && !is_supplied);
   function->effects = function->library ? library_effects(function->library) : EFFECTS_OF_UNKNOWN;
   function->const_parameters =
       find_const_parameters(clang_getCanonicalType(clang_getCursorType(declaration)));

@@ -72,6 +72,12 @@ bool cond_extends(Cond *path, Cond *prefix) {
   return path == prefix || prefix == &cond_true;
 }
 
+bool cond_has_terms(Cond *cond, Cond *terms) {
+  if (cond == terms || terms == &cond_true) return true;
+  if (terms->kind == COND_AND) return cond_has_terms(cond, terms->left) && cond_has_terms(cond, terms->right);
+  return cond->kind == COND_AND && (cond_has_terms(cond->right, terms) || cond_has_terms(cond->left, terms));
+}
+
 Cond *cond_beyond(Algebra *algebra, Cond *path, Cond *other) {
   if (cond_extends(other, path)) return &cond_true;
   return path->kind == COND_AND ? cond_and(algebra, cond_beyond(algebra, path->left, other), path->right)

@@ -132,6 +132,11 @@ static const LibraryFunction other_functions[] = {
 /* Such as va_arg and frame_address. */
 static const LibraryFunction other_builtin = {ORIGIN_BUILTIN, "?", EFFECT_USES_FRAME | ANYTHING};
 
+/* Programs that are older than C99 have their own round, fmax or erf, with the same types. */
+#define C89_MATH                                                                                             \
+  "acos asin atan atan2 cos sin tan cosh sinh tanh exp frexp ldexp log log10 modf pow sqrt ceil fabs floor " \
+  "fmod"
+
 static const char *without_builtin(const char *name) {
   return starts_with(name, "__builtin_") ? name + strlen("__builtin_") : name;
 }
@@ -171,19 +176,24 @@ static bool matches_signature(const LibraryFunction *function, const char *name,
   return true;
 }
 
-static const LibraryFunction *find_by_name(const char *name) {
+static const LibraryFunction *find_math(const char *name) {
   for (int i = 0; i < COUNT_OF(math_functions); i++)
     if (is_math_function(name, math_functions[i].names)) return &math_functions[i];
+  return NULL;
+}
+
+static const LibraryFunction *find_other(const char *name) {
   for (int i = 0; i < COUNT_OF(other_functions); i++)
     if (word_in(without_builtin(name), other_functions[i].names)) return &other_functions[i];
   return NULL;
 }
 
-const LibraryFunction *library_function(const char *name, const Type *type, bool in_system_header) {
-  const LibraryFunction *function = find_by_name(name);
+const LibraryFunction *library_function(const char *name, const Type *type, bool is_users_declaration) {
+  const LibraryFunction *math = find_math(name), *function = math ? math : find_other(name);
   if (without_builtin(name) != name) return function ? function : &other_builtin;
   if (!function || function->origin == ORIGIN_BUILTIN) return NULL;
-  if (function->origin == ORIGIN_SYSTEM) return in_system_header ? function : NULL;
+  if (function->origin == ORIGIN_SYSTEM) return is_users_declaration ? NULL : function;
+  if (is_users_declaration && math && !word_in(name, C89_MATH)) return NULL;
   return matches_signature(function, name, type) ? function : NULL;
 }
 

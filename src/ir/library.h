@@ -26,7 +26,7 @@ enum {
 #define SIGNATURE_OF_FILL "pWii"
 
 typedef enum {
-  ORIGIN_STANDARD, /* C reserves the name, so a program may declare it itself */
+  ORIGIN_STANDARD, /* C reserves the name, so a program may declare it itself; of libm, only C89's */
   ORIGIN_SYSTEM,   /* only a system header's declaration counts */
   ORIGIN_BUILTIN,  /* only after __builtin_ */
 } LibraryOrigin;
@@ -39,7 +39,7 @@ typedef struct {
 } LibraryFunction;
 
 /* NULL unless a function that is declared so, and that the program does not define, is the library's. */
-const LibraryFunction *library_function(const char *name, const Type *type, bool in_system_header);
+const LibraryFunction *library_function(const char *name, const Type *type, bool is_users_declaration);
 Effects library_effects(const LibraryFunction *function);
 /* Whether it is `base` for some floating type, or the compiler's builtin for that. */
 bool is_math_function(const char *name, const char *base);

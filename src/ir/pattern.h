@@ -51,15 +51,15 @@ typedef struct Access {
   Node *node;
   Loop *loop; /* NULL before the pattern's loop starts */
   Cond *when;
-  int order; /* in the text of an iteration */
+  Cond *path; /* that leads to its node; `when` may add more */
+  int order;  /* in the text of an iteration */
   Offsets offsets;
   Polys index; /* one a dimension */
   bool is_write;
   bool is_partial;      /* it may leave bytes of the element as they were */
   bool through_pointer; /* `node` is a library function's argument */
   bool is_reduction;
-  bool under_data; /* whether it happens depends on what arrays hold */
-  bool is_update;  /* a read that a write to its array depends on, or that write */
+  bool is_update; /* a read that a write to its array depends on, or a write that cannot happen without one */
   bool stores_invariant;
   Operator step; /* OP_ADD or OP_SUB for a write that moves an integer by a constant */
 } Access;

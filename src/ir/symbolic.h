@@ -127,6 +127,8 @@ Cond *cond_not(Algebra *algebra, Cond *cond);
 Cond *cond_choose(Algebra *algebra, Cond *cond, Cond *then, Cond *otherwise);
 /* Whether `path` is `prefix` with more conditions added. */
 bool cond_extends(Cond *path, Cond *prefix);
+/* Whether every term that `terms` joins by AND is one of the condition's, in any order. */
+bool cond_has_terms(Cond *cond, Cond *terms);
 /* What `path` adds to the longest prefix that it shares with `other`. */
 Cond *cond_beyond(Algebra *algebra, Cond *path, Cond *other);
 /* Rebuilds it from what `change` makes of each comparison. */

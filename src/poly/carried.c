@@ -19,18 +19,19 @@ static void refuse_scalar(Checker *checker, const Access *write, const Access *r
 }
 
 /* Whether it gives a new value, and can come before the read in one iteration. A later one in the text does
- * so in an inner loop, if data let the read skip that loop's first rounds. */
+ * so in an inner loop, if data decide which rounds make either. */
 static bool may_set_first(const Access *write, const Access *read) {
   const Loop *shared = common_loop(read, write);
   return write->is_write && !write->is_update &&
-         (write->order < read->order || (shared && shared->depth > 1 && read->under_data));
+         (write->order < read->order ||
+          (shared && shared->depth > 1 && (read->path->from_data || write->path->from_data)));
 }
 
 /* Whether data decide if it is set first. Conditions on counters alone are modelled exactly. */
 static bool may_be_set(const Access *read, Accesses accesses) {
   FOR_EACH(write, accesses)
     if (may_set_first(write, read) &&
-        (read->array->kind != ARRAY_SCALAR || write->when->from_data || read->under_data))
+        (read->array->kind != ARRAY_SCALAR || write->when->from_data || read->path->from_data))
       return true;
   return false;
 }
@@ -46,7 +47,7 @@ static bool hangs_on_one_test(const Access *read, Accesses accesses) {
   int tests = 0;
   FOR_EACH(write, accesses)
     if (may_set_first(write, read)) tests += write->loop->depth > 1 || has_alternatives(write->when) ? 2 : 1;
-  return tests == 1 && !read->under_data && !read->array->private_clause;
+  return tests == 1 && !read->path->from_data && !read->array->private_clause;
 }
 
 static bool writes_within(Checker *checker, const Access *write, const Access *wider) {

@@ -150,11 +150,6 @@ bool bound_array(Checker *checker, Array *array) {
   return array->is_bounded = is_bounded;
 }
 
-static bool has_term(Cond *cond, Cond *term) {
-  return cond == term ||
-         (cond->kind == COND_AND && (has_term(cond->left, term) || has_term(cond->right, term)));
-}
-
 /* A term of the condition that rules out one iteration of the pattern's loop, and that all the writes have.
  */
 static Cond *skipped_iteration(const Array *array, Cond *when) {
@@ -165,7 +160,7 @@ static Cond *skipped_iteration(const Array *array, Cond *when) {
   if (when->kind != COND_NONZERO || when->depth != 1 || when->from_data || poly_size(when->poly) > 1)
     return NULL;
   FOR_EACH(access, array->accesses)
-    if (access->is_write && !has_term(access->when, when)) return NULL;
+    if (access->is_write && !cond_has_terms(access->when, when)) return NULL;
   return when;
 }
 

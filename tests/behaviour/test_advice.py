@@ -82,6 +82,11 @@ REFUSED = {
     "several": ("amt map", f"{EACH} {{ s += a[i]; t *= b[i]; }}", ["reduce(+: s) reduce(*: t)"]),
     "one more": ("amt reduce(+: s)", f"{EACH} {{ s += a[i]; t /= b[i]; }}", ["reduce(*: t)"]),
     "argmax": ("amt map", f"{EACH} if (a[i] > m) m = a[i], at = i;", ["reduce(max: m)"]),
+    "masked": (
+        "amt map",
+        f"{EACH} for (int k = 0; k < n; k++) if (to[k] && a[k] > m) m = a[k];",
+        ["reduce(max: m)"],
+    ),
     "pairs": ("amt map", f"{EACH} {{ a[i] += b[i]; a[i - 1] -= b[i]; }}", ["reduce(+: a)"]),
     "prefix sum": ("amt map", f"{EACH} {{ s += a[i]; b[i] = s; }}", []),
     "running array": ("amt map", f"{EACH} a[i] += a[i - 1];", []),

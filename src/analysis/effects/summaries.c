@@ -53,7 +53,8 @@ static Effects effects_of_node(const Body *body, const Node *node) {
   if (node->kind == NODE_UNSUPPORTED) return EFFECTS_OF_UNKNOWN;
   if (node_target(node)) return effects_of_access(whereabouts_of(body, node_target(node)), true);
   if (node->kind != NODE_VAR && node->kind != NODE_INDEX && node->kind != NODE_MEMBER) return 0;
-  Effects effects = effects_of_access(whereabouts_of(body, node), node->type->is_volatile);
+  if (node->type->is_volatile) return EFFECTS_ON_MEMORY;
+  Effects effects = effects_of_access(whereabouts_of(body, node), false);
   return node->var && node->var->is_thread_local ? effects | EFFECT_USES_THREAD : effects;
 }
 
@@ -101,21 +102,25 @@ static Bodies read_bodies(const Unit *unit, Functions *functions) {
   return bodies;
 }
 
-/* A stream is a file's if the unit opens it and keeps it to itself, or if it is a standard one that the unit
- * does not replace. */
+static bool is_standard_stream(const Var *var) {
+  return var && var->is_external && word_in(var->name, "stdin stdout stderr");
+}
+
+/* A stream is a file's if the unit opens it and keeps it to itself, or if it is a standard one. glibc lets a
+ * program replace those, and then any input or output may use memory. */
 static void find_file_streams(PointsTo *graph, Bodies bodies) {
+  bool replaces_standard = false;
+  FOR_EACH(body, bodies)
+    FOR_EACH(node, body.all)
+      replaces_standard |= node_target(node) && is_standard_stream(node_target(node)->var);
   FOR_EACH(body, bodies)
     FOR_EACH(call, body.calls) {
       Node *stream = call_stream(call) ? node_without_casts(call_stream(call)) : NULL;
-      if (!stream || !stream->var) continue;
-      stream->var->is_file_stream =
-          (stream->var->is_external && word_in(stream->var->name, "stdin stdout stderr")) ||
-          !class_escapes(graph, class_behind_value(graph, stream));
-    }
-  FOR_EACH(body, bodies)
-    FOR_EACH(node, body.all) {
-      Var *set = node_target(node) ? node_target(node)->var : NULL;
-      if (set && set->is_external) set->is_file_stream = false;
+      if (stream && stream->var)
+        stream->var->is_file_stream =
+            is_standard_stream(stream->var) || !class_escapes(graph, class_behind_value(graph, stream));
+      if (replaces_standard && (call_effects(call) & EFFECT_INPUT_OUTPUT))
+        node_callee(call)->effects |= EFFECTS_ON_MEMORY;
     }
 }
 

@@ -1,5 +1,6 @@
 /* expect: same */
-/* True pragmas whose scalars and arrays only seem to carry a value may be kept, but not refused. */
+/* True pragmas whose scalars and arrays only seem to carry a value, or whose reductions are spelled
+   otherwise, may be kept, but not refused. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -93,5 +94,31 @@ int main(void) {
     out[i] = t;
   }
   show();
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    int first = 1;
+    for (int k = 0; k < K; k++)
+      if (a[i][k] > 2 && (first || a[i][k] > t)) t = a[i][k], first = 0;
+    out[i] = first ? 0 : t;
+  }
+  show();
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < 3 || t < 0; k++) t = a[i][0] - 9 + k;
+    out[i] = t;
+  }
+  show();
+#pragma amt reduce(max: t)
+  for (int i = 0; i < N; i++) {
+    if (out[i] <= t) continue;
+    t = out[i];
+  }
+#pragma amt reduce(+: top) reduce(||: found)
+  for (int i = 0; i < N; i++) {
+    int more = top + length[i];
+    top = more;
+    if (!found && out[i] > 3) found = 1;
+  }
+  printf("%g %d %d\n", t, top, found);
   return 0;
 }
