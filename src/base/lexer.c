@@ -68,17 +68,18 @@ static void skip_quoted(Lexer *lexer) {
   }
 }
 
+/* The apostrophe in 1'000 opens no literal. */
 static void skip_number(Lexer *lexer) {
-  for (int c; in_name(c = peek(lexer, 0)) || c == '.';) {
+  for (int c; in_name(c = peek(lexer, 0)) || c == '.' || (c == '\'' && in_name(peek(lexer, 1)));) {
     bool exponent = c < 128 && strchr("eEpP", c) && (peek(lexer, 1) == '+' || peek(lexer, 1) == '-');
     advance(lexer, exponent ? 2 : 1);
   }
 }
 
 static void skip_punctuator(Lexer *lexer) {
-  static const char *const long_ones[] = {"<<=", ">>=", "...", "->", "++", "--", "<<", ">>",
-                                          "<=",  ">=",  "==",  "!=", "&&", "||", "+=", "-=",
-                                          "*=",  "/=",  "%=",  "&=", "|=", "^=", "##", "%:"};
+  static const char *const long_ones[] = {
+      "<<=", ">>=", "...", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
+      "+=",  "-=",  "*=",  "/=", "%=", "&=", "|=", "^=", "##", "%:", "<:", ":>", "<%", "%>"};
   int length = 1;
   for (int i = 0; i < COUNT_OF(long_ones) && length == 1; i++)
     if (looking_at(lexer, long_ones[i])) length = (int)strlen(long_ones[i]);

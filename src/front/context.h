@@ -1,7 +1,9 @@
 /* State that the front end's files share. */
 #pragma once
 
+#include "front/flags.h"
 #include "front/front.h"
+#include "front/marks.h"
 #include "front/preprocess.h"
 #include "ir/unit.h"
 
@@ -20,6 +22,8 @@ typedef struct {
   const Preprocessed *seen;
   const Rereading *rereading; /* NULL unless the unit is to be rewritten */
   Substitutes substitutes;
+  Flags flags;
+  Marks marks;
   CXTranslationUnit clang;
   const char *problem; /* why no tree of this unit can be trusted, or NULL */
   bool skips_active_text;
@@ -28,6 +32,7 @@ typedef struct {
 
   Table files, files_by_identity, compiler_names;
   Table types, entities, labels, file_scope; /* by libclang's own nodes */
+  Table declaration_marks;                   /* the same; see unmodelled.c */
   Table externals;                           /* variables with external linkage, by name */
   Table statements, function_starts;         /* by place */
   Table prototypes;                          /* cursors by place; see casper.c */
@@ -82,6 +87,25 @@ bool function_holds(const Function *function, Location at);
 
 /* parse.c */
 bool parse_source(Front *front, CXIndex index, const char *source, Strings command);
+
+/* dialects.c. Flags for libclang. */
+Strings dialect_flags(Arena *arena, const Preprocessed *seen);
+/* A dialect in which text that parses has the same meaning; empty if there is none. */
+Strings older_dialect_flags(Arena *arena, const Preprocessed *seen);
+/* NULL unless the file is gcc's <stdatomic.h>. */
+const Substitute *readable_atomics_header(Arena *arena, const SeenFile *file);
+
+/* unmodelled.c. Each returns what pragmacc cannot analyse there, or NULL. */
+const char *unmodelled_use(Front *front, CXCursor expression);
+/* For a built-in that libclang evaluates. */
+const char *unmodelled_constant(Front *front, CXCursor expression, const char *builtin);
+const char *unmodelled_in_function(Front *front, CXCursor definition);
+
+/* bit_fields.c. All concern gcc alone. */
+bool is_wide_bit_field(const Front *front, CXCursor declaration);
+bool has_type_of_bit_field(Front *front, CXCursor expression);
+/* What pragmacc cannot analyse in this operator, or NULL. */
+const char *disputed_bit_field(Front *front, const Node *node);
 
 /* types.c */
 Type *convert_type(Front *front, CXType type);

@@ -1,8 +1,6 @@
 /* Small helpers over libclang's cursors. */
 #include "front/context.h"
 
-#include <string.h>
-
 const char *take_string(Front *front, CXString string) {
   const char *text = clang_getCString(string);
   const char *copy = arena_strdup(front->arena, text ? text : "");
@@ -66,15 +64,24 @@ const char *spelled_token(Front *front, CXSourceLocation location) {
   return text;
 }
 
+/* The attribute's own name, also in `gnu::name`. */
+static const char *name_of_attribute(Front *front, CXCursor attribute) {
+  const char *name = spelled_token(front, clang_getCursorLocation(attribute));
+  if (!name || !word_in(name, "gnu __gnu__ clang _Clang")) return name;
+  CXFile file;
+  unsigned offset;
+  clang_getSpellingLocation(clang_getCursorLocation(attribute), &file, NULL, NULL, &offset);
+  Lexer lexer = {front->arena, source_of(front, file), (int)offset};
+  for (int i = 0; i < 4 && lexer.file; i++) name = lexer_next(&lexer).text;
+  return name;
+}
+
 bool has_attribute(Front *front, CXCursor declaration, const char *names) {
   if (!clang_Cursor_hasAttrs(declaration)) return false;
   Cursors children = cursor_children(front, declaration);
   FOR_EACH(child, children) {
-    const char *name =
-        clang_isAttribute(child.kind) ? spelled_token(front, clang_getCursorLocation(child)) : NULL;
-    if (name && starts_with(name, "__") && strlen(name) > 4)
-      name = arena_strndup(front->arena, name + 2, strlen(name) - 4);
-    if (name && word_in(name, names)) return true;
+    const char *name = clang_isAttribute(child.kind) ? name_of_attribute(front, child) : NULL;
+    if (name && word_in(attribute_name(front->arena, name), names)) return true;
   }
   return false;
 }

@@ -130,6 +130,14 @@ bool lacks_counts(const Type *type) {
   return type && ((type->kind == TYPE_VLA && !type->count) || lacks_counts(type->base));
 }
 
+/* A scalar may have braces too, and in C23 they may be empty. */
+static Node *braced_value(Front *front, CXCursor declaration, Type *type, Node *list) {
+  if (type->kind == TYPE_VLA) return unsupported(front, declaration, "a variable-length array's initialiser");
+  if (!type_is_scalar(type) || list->kids.count > 1) return list;
+  return node_convert(front->arena, type,
+                      list->kids.count == 1 ? KID(list, 0) : node_integer(front->arena, &type_int, 0));
+}
+
 void convert_declaration(Front *front, CXCursor declaration, Node *sequence) {
   Var *var = variable_of(front, declaration);
   if (var->storage == STORAGE_FILE || convert_deferred_declaration(front, declaration, var, sequence)) return;
@@ -137,8 +145,7 @@ void convert_declaration(Front *front, CXCursor declaration, Node *sequence) {
   if (var->is_parameter) return;
   CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);
   Node *value = clang_Cursor_isNull(initializer) ? NULL : convert_expression(front, initializer);
-  if (value && value->kind == NODE_INITIALIZER && type_is_scalar(var->type) && value->kids.count == 1)
-    value = node_convert(front->arena, var->type, KID(value, 0));
+  if (value && value->kind == NODE_INITIALIZER) value = braced_value(front, declaration, var->type, value);
   var->is_aligned = has_attribute(front, declaration, "aligned _Alignas alignas");
   var->has_cleanup = has_attribute(front, declaration, "cleanup");
   if (var->has_cleanup) value = unsupported(front, declaration, "the cleanup attribute");
@@ -177,9 +184,8 @@ static const char *definition_problem(Front *front, const Function *function, CX
     if (function_holds(function, error->at))
       return format(front->arena, "libclang cannot parse line %d of '%s': %s", position_of(error->at).line,
                     function->name, error->message);
-  if (has_attribute(front, definition, "target target_clones optimize"))
-    return format(front->arena, "'%s' has compiler options of its own", function->name);
-  return NULL;
+  const char *unmodelled = unmodelled_in_function(front, definition);
+  return unmodelled ? format(front->arena, "pragmacc cannot analyse %s", unmodelled) : NULL;
 }
 
 static void convert_body(Front *front, Function *function, CXCursor definition) {
@@ -187,7 +193,7 @@ static void convert_body(Front *front, Function *function, CXCursor definition) 
   function->begin = begin_of(front, definition);
   function->end = end_of(front, definition);
   function->problem = definition_problem(front, function, definition);
-  function->is_weak = has_attribute(front, definition, "weak");
+  function->is_weak = table_find_name(&front->marks.weak, function->name);
   function->is_inline_only =
       clang_Cursor_isFunctionInlined(definition) && clang_getCursorLinkage(definition) == CXLinkage_External;
   function->prologue = NODE(front->arena, NODE_SEQUENCE, NULL);

@@ -197,6 +197,9 @@ static Node *convert_cast(Front *front, CXCursor cursor, Cursors operands) {
 static Node *convert_implicit(Front *front, CXCursor cursor, Node *operand) {
   if (type_is_array(operand->type))
     return implicit_cast(front, type_pointer_to(front->arena, operand->type->base), operand);
+  if (operand->type->kind == TYPE_FUNCTION && operand->kind == NODE_UNSUPPORTED)
+    return implicit_cast(front, type_pointer_to(front->arena, operand->type), operand);
+  if (clang_getCanonicalType(clang_getCursorType(cursor)).kind == CXType_NullPtr) return operand;
   if (operand->kind == NODE_FUNCTION) return address_of(front, operand);
   Type *type = keeping_sizes(value_type(front, cursor), operand);
   return type_equal(type, operand->type) || type->kind == TYPE_RECORD ? operand
@@ -268,8 +271,7 @@ static Node *convert_initializer(Front *front, Cursors operands) {
 /* clang's __PRETTY_FUNCTION__, which `assert` prints, is the whole signature; gcc's is the name. */
 static Node *as_real_compiler_names(Front *front, CXSourceLocation here, Node *name) {
   const char *word = spelled_token(front, here);
-  if (front->function && word && same(word, "__PRETTY_FUNCTION__") &&
-      !table_find_name(&front->seen->macros, "__clang__"))
+  if (front->function && word && same(word, "__PRETTY_FUNCTION__") && !is_clang(front->seen))
     name->text = quoted(front->arena, front->function->name);
   return name;
 }
@@ -284,6 +286,11 @@ static Node *convert_unexposed(Front *front, CXCursor cursor, Cursors operands) 
     return is_name ? as_real_compiler_names(front, here, operand) : convert_implicit(front, cursor, operand);
   }
   const char *word = spelled_token(front, here);
+  const char *unmodelled =
+      word && word_in(word, "__builtin_offsetof __builtin_types_compatible_p __builtin_choose_expr")
+          ? unmodelled_constant(front, cursor, word)
+          : NULL;
+  if (unmodelled) return unsupported(front, cursor, unmodelled);
   if (word && word_in(word, "__builtin_offsetof __builtin_types_compatible_p"))
     return convert_literal(front, cursor);
   Node *choice =
@@ -319,8 +326,12 @@ static Node *convert_value_block(Front *front, CXCursor cursor) {
 static Node *convert_by_kind(Front *front, CXCursor cursor) {
   Node *size = convert_size_macro(front, cursor);
   if (size) return size;
-  if (cursor.kind >= CXCursor_IntegerLiteral && cursor.kind <= CXCursor_CharacterLiteral)
+  if ((cursor.kind >= CXCursor_IntegerLiteral && cursor.kind <= CXCursor_CharacterLiteral) ||
+      cursor.kind == CXCursor_CXXBoolLiteralExpr)
     return convert_literal(front, cursor);
+  if (cursor.kind == CXCursor_CXXNullPtrLiteralExpr)
+    return NODE(front->arena, NODE_CAST, type_pointer_to(front->arena, &type_void),
+                node_integer(front->arena, &type_int, 0));
   if (cursor.kind == CXCursor_DeclRefExpr) return convert_reference(front, cursor);
   if (cursor.kind == CXCursor_StmtExpr) return convert_value_block(front, cursor);
   Cursors operands = cursor_operands(front, cursor);
@@ -345,9 +356,22 @@ static Node *convert_by_kind(Front *front, CXCursor cursor) {
   }
 }
 
+/* What the code does to the operand is not known either, so it may keep its address. */
+static Node *flag_if_unmodelled(Front *front, CXCursor cursor, Node *node) {
+  if (node->kind == NODE_UNSUPPORTED || cursor.kind == CXCursor_ParenExpr) return node;
+  const char *what = unmodelled_use(front, cursor);
+  if (!what) what = disputed_bit_field(front, node);
+  if (!what) return node;
+  if (node->kind == NODE_VAR) node->var->address_taken = true;
+  Node *flagged = NODE(front->arena, NODE_UNSUPPORTED, node->type, node);
+  flagged->text = what;
+  flagged->at = node->at = location_of(front, clang_getCursorLocation(cursor));
+  return flagged;
+}
+
 Node *convert_expression(Front *front, CXCursor cursor) {
   if (!descend(front)) return node_integer(front->arena, &type_int, 0);
-  Node *node = convert_by_kind(front, cursor);
+  Node *node = flag_if_unmodelled(front, cursor, convert_by_kind(front, cursor));
   front->depth--;
   bool starts_with_operand = node->kids.count > 0 && (node->kind == NODE_BINARY || node->kind == NODE_MEMBER);
   if (starts_with_operand)

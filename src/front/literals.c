@@ -19,6 +19,20 @@ Node *convert_constant(Front *front, CXCursor cursor) {
   return node;
 }
 
+static const char *without_separators(Arena *arena, const char *number) {
+  Text text = {.arena = arena};
+  for (; *number; number++)
+    if (*number != '\'') text_append(&text, number, 1);
+  return text_string(&text);
+}
+
+/* libclang leaves question marks as they are, and two of them may start a trigraph. */
+static const char *without_trigraphs(Arena *arena, const char *string) {
+  Text text = {.arena = arena};
+  for (; *string; string++) text_add(&text, string[0] == '?' && string[1] == '?' ? "%c\\" : "%c", *string);
+  return text_string(&text);
+}
+
 /* The user's spelling, once it is seen to have the value that clang computed: it holds digits that a
  * double cannot. */
 static Node *convert_floating(Front *front, CXCursor cursor, Type *type) {
@@ -27,6 +41,7 @@ static Node *convert_floating(Front *front, CXCursor cursor, Type *type) {
   clang_EvalResult_dispose(result);
   const char *text = spelled_token(front, clang_getCursorLocation(cursor));
   if (text && !strchr(text, '\\')) {
+    text = without_separators(front->arena, text);
     double spelled = type->size == 4   ? strtof(text, NULL)
                      : type->size == 8 ? strtod(text, NULL)
                                        : (double)strtold(text, NULL);
@@ -51,7 +66,7 @@ Node *convert_literal(Front *front, CXCursor cursor) {
   if (cursor.kind == CXCursor_FloatingLiteral) return convert_floating(front, cursor, type);
   if (cursor.kind == CXCursor_ImaginaryLiteral) return convert_imaginary(front, cursor, type);
   if (cursor.kind == CXCursor_StringLiteral)
-    return node_literal(front->arena, type, cursor_name(front, cursor));
+    return node_literal(front->arena, type, without_trigraphs(front->arena, cursor_name(front, cursor)));
   Node *constant = convert_constant(front, cursor);
   return constant ? constant : unsupported(front, cursor, "this constant");
 }

@@ -4,37 +4,6 @@
 
 #include <string.h>
 
-#define FLAGS_WITH_A_VALUE "-I -isystem -iquote -idirafter -include -imacros --sysroot -isysroot"
-#define DIALECT_FLAGS                                                                                        \
-  "-ansi -nostdinc -trigraphs -fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char "            \
-  "-fshort-enums -fshort-wchar -fpack-struct -fms-extensions -fgnu89-inline -fasm -fno-asm -mms-bitfields"
-#define UNMODELLED_FLAGS                                                                                     \
-  "-m32 -mx32 -m16 -mfpmath=387 -mfpmath=both -fsingle-precision-constant -funsigned-bitfields "             \
-  "-mlong-double-64 -mlong-double-128 -traditional-cpp"
-
-/* gcc's keywords and attribute forms, which the C library uses once it is told that this is gcc. */
-static const char *const like_gcc[] = {"-U__clang__",
-                                       "-U__llvm__",
-                                       "-U__clang_major__",
-                                       "-U__clang_minor__",
-                                       "-U__clang_patchlevel__",
-                                       "-U__clang_version__",
-                                       "-D_Float32=float",
-                                       "-D_Float64=double",
-                                       "-D_Float32x=double",
-                                       "-D_Float64x=long double",
-#ifdef __x86_64__
-                                       "-D_Float128=__float128",
-#else
-                                       "-D_Float128=long double",
-#endif
-                                       "-D__malloc__(...)=__malloc__"};
-
-/* gcc's <stdatomic.h> hands these built-ins a pointer to an _Atomic type, which clang does not take. */
-static const char *const atomic_operations[] = {"load",      "store",     "exchange", "compare_exchange",
-                                                "fetch_add", "fetch_sub", "fetch_or", "fetch_xor",
-                                                "fetch_and"};
-
 /* Old C that gcc accepts and clang would take for errors. */
 static const char *const lenient[] = {"-xc",
                                       "-w",
@@ -46,19 +15,7 @@ static const char *const lenient[] = {"-xc",
                                       "-Wno-incompatible-function-pointer-types",
                                       "-Wno-return-type"};
 
-static bool has_joined_value(const char *flag) {
-  static const char *const prefixes[] = {"-I",    "-isystem", "-iquote",    "-idirafter",
-                                         "-std=", "--std=",   "--sysroot=", "-fpack-struct="};
-  for (int i = 0; i < COUNT_OF(prefixes); i++)
-    if (starts_with(flag, prefixes[i])) return true;
-  return false;
-}
-
 static void note_flag(Front *front, const char *flag) {
-  if (word_in(flag, UNMODELLED_FLAGS) || starts_with(flag, "-fexec-charset"))
-    front->problem =
-        format(front->arena, "'%s' changes the meaning of C in a way that pragmacc does not model", flag);
-  if (word_in(flag, "-fwrapv -fno-strict-overflow")) front->unit->signed_overflow_wraps = true;
   if (word_in(flag, "-ffp-contract=fast -ffast-math -Ofast -ffp-model=fast"))
     front->unit->contracts_freely = true;
 }
@@ -76,28 +33,13 @@ static bool holds_project_headers(const Front *front, const char *folder) {
   return holds_one;
 }
 
-static void add_gcc_dialect(const Front *front, Strings *arguments) {
-  for (int i = 0; i < COUNT_OF(like_gcc); i++) PUSH(front->arena, *arguments, like_gcc[i]);
-  if (!table_find_name(&front->seen->macros, "_STDATOMIC_H")) return;
-  for (int i = 0; i < COUNT_OF(atomic_operations); i++)
-    PUSH(front->arena, *arguments,
-         format(front->arena, "-D__atomic_%s(p,...)=__atomic_%s((__typeof__((void)0,*(p))*)(p),__VA_ARGS__)",
-                atomic_operations[i], atomic_operations[i]));
-}
-
-static Strings clang_arguments(Front *front, Strings command) {
+static Strings clang_arguments(Front *front, Strings dialect) {
   Arena *arena = front->arena;
   Strings arguments = {0};
   for (int i = 0; i < COUNT_OF(lenient); i++) PUSH(arena, arguments, lenient[i]);
-  if (!table_find_name(&front->seen->macros, "__clang__")) add_gcc_dialect(front, &arguments);
+  FOR_EACH(flag, dialect) PUSH(arena, arguments, flag);
   FOR_EACH(flag, front->seen->macro_flags) PUSH(arena, arguments, flag);
-  for (int i = 1; i < command.count; i++) {
-    const char *flag = command.items[i];
-    note_flag(front, flag);
-    bool takes_next = word_in(flag, FLAGS_WITH_A_VALUE) && i + 1 < command.count;
-    if (takes_next || has_joined_value(flag) || word_in(flag, DIALECT_FLAGS)) PUSH(arena, arguments, flag);
-    if (takes_next) PUSH(arena, arguments, command.items[++i]);
-  }
+  FOR_EACH(flag, front->flags.forwarded) PUSH(arena, arguments, flag);
   FOR_EACH(folder, front->seen->search_path)
     PUSH(arena, arguments,
          format(arena, "%s%s", holds_project_headers(front, folder) ? "-I" : "-idirafter", folder));
@@ -149,15 +91,62 @@ static void compare_branches(Front *front, const SeenFile *seen) {
     }
 }
 
-bool parse_source(Front *front, CXIndex index, const char *source, Strings command) {
-  Strings arguments = clang_arguments(front, command);
+static CXTranslationUnit parse_as(Front *front, CXIndex index, const char *source, Strings dialect) {
+  Strings arguments = clang_arguments(front, dialect);
   unsigned options = CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing;
   VEC(struct CXUnsavedFile) texts = {0};
   FOR_EACH(file, front->substitutes)
     PUSH(front->arena, texts, (struct CXUnsavedFile){file->path, file->text, file->length});
-  if (clang_parseTranslationUnit2(index, source, arguments.items, arguments.count, texts.items,
-                                  (unsigned)texts.count, options, &front->clang) != CXError_Success)
-    return false;
+  FOR_EACH(seen, front->seen->files) {
+    const Substitute *file = readable_atomics_header(front->arena, seen);
+    if (file) PUSH(front->arena, texts, (struct CXUnsavedFile){file->path, file->text, file->length});
+  }
+  CXTranslationUnit parsed = NULL;
+  clang_parseTranslationUnit2(index, source, arguments.items, arguments.count, texts.items,
+                              (unsigned)texts.count, options, &parsed);
+  return parsed;
+}
+
+static int error_count(CXTranslationUnit parsed) {
+  int count = 0;
+  for (unsigned i = 0; i < clang_getNumDiagnostics(parsed); i++) {
+    CXDiagnostic diagnostic = clang_getDiagnostic(parsed, i);
+    count += clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error;
+    clang_disposeDiagnostic(diagnostic);
+  }
+  return count;
+}
+
+/* gcc's C23 still has K&R definitions and other old C, and clang's does not. */
+static CXTranslationUnit parse_in_best_dialect(Front *front, CXIndex index, const char *source) {
+  CXTranslationUnit first = parse_as(front, index, source, dialect_flags(front->arena, front->seen));
+  Strings older = older_dialect_flags(front->arena, front->seen);
+  if (!first || older.count == 0 || error_count(first) == 0) return first;
+  CXTranslationUnit second = parse_as(front, index, source, older);
+  bool is_better = second && error_count(second) == 0;
+  clang_disposeTranslationUnit(is_better ? first : second);
+  return is_better ? second : first;
+}
+
+static void read_compiler_settings(Front *front, Strings command) {
+  FOR_EACH(flag, command) note_flag(front, flag);
+  front->flags = read_flags(front->arena, command, front->seen);
+  front->marks = find_marks(front->arena, front->seen);
+  front->unit->signed_overflow_wraps = front->flags.signed_overflow_wraps;
+  if (front->flags.unmodelled)
+    front->problem =
+        format(front->arena, "%s may change the meaning of C in a way that pragmacc does not model",
+               front->flags.unmodelled);
+  else if (front->marks.everywhere)
+    front->problem = format(front->arena, "pragmacc cannot analyse %s", front->marks.everywhere->what);
+  if (front->flags.changes_layout && front->seen->deferred.file)
+    distrust_deferred(front, (Location){0}, front->problem);
+}
+
+bool parse_source(Front *front, CXIndex index, const char *source, Strings command) {
+  read_compiler_settings(front, command);
+  front->clang = parse_in_best_dialect(front, index, source);
+  if (!front->clang) return false;
   places_start(front);
   collect_errors(front);
   collect_skipped(front);

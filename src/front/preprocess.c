@@ -14,11 +14,12 @@
 typedef struct {
   Arena *arena;
   Preprocessed *result;
+  const char *source;
   VEC(SeenFile *) stack;
   Table files;
   Strings definitions; /* outside system headers */
   int line;
-  bool in_preamble, in_search_list;
+  bool in_preamble, in_built_in, in_search_list;
 } Reader;
 
 static const char *unquoted(Arena *arena, const char **cursor) {
@@ -70,6 +71,7 @@ static void read_line_marker(Reader *reader, const char *text) {
   const char *name = unquoted(reader->arena, &flags);
   bool is_forced = reader->stack.count > 0 && (reader->in_preamble || LAST(reader->stack)->is_forced);
   reader->in_preamble = starts_with(name, "<built-in") || starts_with(name, "<command");
+  reader->in_built_in = starts_with(name, "<built-in");
   if (starts_with(flags, "\" 1") || reader->stack.count == 0)
     enter_file(reader, name, strstr(flags, " 3"), is_forced);
   else if (starts_with(flags, "\" 2") && reader->stack.count > 1)
@@ -106,6 +108,8 @@ static void read_definition(Reader *reader, const char *definition) {
   track_macro(reader, name, definition);
   if (reader->in_preamble || !LAST(reader->stack)->is_system) PUSH(arena, reader->definitions, definition);
   if (!reader->in_preamble) return;
+  if (reader->in_built_in)
+    table_put_name(arena, &reader->result->predefined, name, definition + strlen(name));
   size_t head = definition[strlen(name)] == '(' ? strcspn(definition, ")") + 1 : strlen(name);
   PUSH(arena, reader->result->macro_flags,
        format(arena, "-D%.*s=%s", (int)head, definition, definition + head + (definition[head] == ' ')));
@@ -121,6 +125,8 @@ static void read_source_line(Reader *reader, const char *text) {
     PUSH(reader->arena, file->outputs, text);
     result->may_count_uses |= strstr(text, "__COUNTER__") != NULL;
   }
+  if (text[0] && (text[0] != '#' || starts_with(text, "#pragma ")))
+    PUSH(reader->arena, result->lines, (SeenLine){text, file->is_system});
   if (starts_with(text, "#define ")) {
     read_definition(reader, text + strlen("#define "));
   } else if (starts_with(text, "#undef ")) {
@@ -134,7 +140,22 @@ static void read_source_line(Reader *reader, const char *text) {
   }
 }
 
-/* The compiler reports its search path before the first line marker. */
+/* clang quotes the words that need it. gcc does not, but all that could mislead, such as the values of
+ * macros, stands before the source. */
+static void read_inner_command(Reader *reader, const char *text) {
+  Arena *arena = reader->arena;
+  const char *source = format(arena, " %s ", reader->source);
+  for (const char *at = text; !strstr(text, " -cc1 ") && (at = strstr(at, source)); at++)
+    text = at + strlen(source) - 1;
+  while (*(text += strspn(text, " "))) {
+    bool is_quoted = *text == '"';
+    PUSH(arena, reader->result->inner_flags,
+         is_quoted ? unquoted(arena, &text) : arena_strndup(arena, text, strcspn(text, " ")));
+    text += strcspn(text, " ");
+  }
+}
+
+/* The compiler reports its inner command and its search path before the first line marker. */
 static void read_line(Reader *reader, const char *text) {
   if (starts_with(text, "# ") && isdigit((unsigned char)text[2]))
     read_line_marker(reader, text);
@@ -142,6 +163,8 @@ static void read_line(Reader *reader, const char *text) {
     read_source_line(reader, text);
   else if (reader->in_search_list && text[0] == ' ')
     PUSH(reader->arena, reader->result->search_path, text + 1);
+  else if (strstr(text, "cc1 -E ") || strstr(text, " -cc1 -triple "))
+    read_inner_command(reader, text);
   else
     reader->in_search_list = starts_with(text, "#include <...>");
 }
@@ -177,11 +200,18 @@ bool preprocess(Arena *arena, const char *source, Strings command, Preprocessed 
   Text output = {.arena = arena};
   if (!process_capture(line, &output)) return false;
 
-  Reader reader = {.arena = arena, .result = result};
+  Reader reader = {.arena = arena, .result = result, .source = source};
   for (char *rest = output.data, *text; (text = strsep(&rest, "\n"));) read_line(&reader, text);
   find_pragma_macros(&reader);
   return true;
 }
+
+long predefined_number(const Preprocessed *seen, const char *name, long otherwise) {
+  const char *value = table_find_name(&seen->predefined, name);
+  return value ? strtol(value + strspn(value, " ("), NULL, 10) : otherwise;
+}
+
+bool is_clang(const Preprocessed *seen) { return table_find_name(&seen->predefined, "__clang__"); }
 
 bool seen_pragma_is_ours(SeenPragma pragma) {
   char family[16] = "";

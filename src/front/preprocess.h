@@ -30,7 +30,16 @@ typedef struct {
   bool changes; /* it does not keep its first definition to the end */
 } SeenMacro;
 
+/* A line of output that is code or a pragma. */
+typedef struct {
+  const char *text;
+  bool is_system;
+} SeenLine;
+
 typedef struct Preprocessed {
+  Strings inner_flags; /* those that the driver gave the compiler proper */
+  Table predefined;    /* the values of the compiler's own macros, by name */
+  VEC(SeenLine) lines;
   Strings macro_flags; /* -D and -U for what the compiler and its command line define */
   Strings search_path;
   VEC(SeenFile *) files;
@@ -43,6 +52,8 @@ typedef struct Preprocessed {
 } Preprocessed;
 
 bool preprocess(Arena *arena, const char *source, Strings command, Preprocessed *result);
+long predefined_number(const Preprocessed *seen, const char *name, long otherwise);
+bool is_clang(const Preprocessed *seen);
 /* Whether the name stands whole in the text. */
 bool has_word(const char *text, const char *name);
 bool seen_pragma_is_ours(SeenPragma pragma);

@@ -34,17 +34,25 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data) {
   return CXVisit_Continue;
 }
 
-/* Only such a record has a twin with the same offsets: not a packed or over-aligned one. */
-static bool has_natural_layout(const Type *record) {
-  int64_t end = 0;
+static int64_t rounded_up(int64_t bits, int64_t unit) { return (bits + unit - 1) / unit * unit; }
+
+static int64_t natural_offset(const Field *field, int64_t end, int64_t unit) {
+  bool fits = field->bit_width > 0 && end / unit == (end + field->bit_width - 1) / unit;
+  return field->record->is_union ? 0 : fits ? end : rounded_up(end, unit);
+}
+
+/* Only such a record has a twin with the same offsets and size: not a packed or over-aligned one. */
+static bool has_natural_layout(const Type *record, bool is_member) {
+  int64_t end = 0, alignment = 8;
   FOR_EACH(field, record->fields) {
     int64_t unit = 8 * (field->type->alignment > 0 ? field->type->alignment : 1);
-    if (field->type->kind == TYPE_VLA) return false;
-    if (field->bit_width < 0 && !record->is_union && field->bit_offset != (end + unit - 1) / unit * unit)
-      return false;
-    end = field->bit_offset + (field->bit_width < 0 ? 8 * field->type->size : field->bit_width);
+    if (field->type->kind == TYPE_VLA || field->bit_offset != natural_offset(field, end, unit)) return false;
+    int64_t last = field->bit_offset + (field->bit_width < 0 ? 8 * field->type->size : field->bit_width);
+    if (last > end) end = last;
+    if (unit > alignment && (field->name[0] || field->bit_width < 0)) alignment = unit;
   }
-  return true;
+  return is_member || record->size < 0 ||
+         (8 * record->size == rounded_up(end, alignment) && 8 * record->alignment >= alignment);
 }
 
 static Type *convert_record(Front *front, CXType type) {
@@ -56,7 +64,7 @@ static Type *convert_record(Front *front, CXType type) {
   if (is_inside_function(declaration) || strchr(record->name, '(')) record->name = NULL;
   entity_put(front, declaration, record);
   clang_Type_visitFields(type, add_field, &(FieldReader){front, record});
-  if (!record->name && !has_natural_layout(record)) {
+  if (!record->name && !has_natural_layout(record, clang_Cursor_isAnonymousRecordDecl(declaration))) {
     record->kind = TYPE_UNSUPPORTED;
     record->name = "a local struct with a special layout";
   }
@@ -90,7 +98,12 @@ static Type *convert_unqualified(Front *front, CXType type) {
   case CXType_Char_U ... CXType_Int128: return named_type(front, TYPE_INTEGER, type);
   case CXType_Float ... CXType_LongDouble:
   case CXType_Float128: return named_type(front, TYPE_FLOATING, type);
-  case CXType_Complex: return named_type(front, TYPE_COMPLEX, type);
+  case CXType_Complex:
+    return named_type(front,
+                      convert_type(front, clang_getElementType(type))->kind == TYPE_FLOATING
+                          ? TYPE_COMPLEX
+                          : TYPE_UNSUPPORTED,
+                      type);
   case CXType_Enum: return convert_type(front, clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
   case CXType_Pointer: return type_pointer_to(front->arena, convert_type(front, clang_getPointeeType(type)));
   case CXType_ConstantArray:
@@ -113,6 +126,11 @@ Type *convert_type(Front *front, CXType type) {
   Type *result = table_find_pointer(&front->types, type.data[0]);
   if (result) return result;
   result = convert_unqualified(front, type);
+  if (clang_getAddressSpace(type) != 0) {
+    result = arena_copy(front->arena, result, sizeof *result);
+    result->kind = TYPE_UNSUPPORTED;
+    result->name = take_string(front, clang_getTypeSpelling(type));
+  }
   if (clang_isVolatileQualifiedType(type)) {
     result = arena_copy(front->arena, result, sizeof *result);
     result->is_volatile = true;

@@ -1,0 +1,102 @@
+/* Makes libclang read the real compiler's dialect. Its predefined macros say which that is, whether it comes
+ * from a flag, a script or its own default. */
+#include "base/files.h"
+#include "front/context.h"
+
+#include <string.h>
+
+enum { C94 = 199409, C99 = 199901, C11 = 201112, C17 = 201710, C23 = 202311 };
+
+/* gcc's keywords and attribute forms, which the C library uses once it is told that this is gcc. */
+static const char *const like_gcc[] = {"-U__clang__",
+                                       "-U__llvm__",
+                                       "-U__clang_major__",
+                                       "-U__clang_minor__",
+                                       "-U__clang_patchlevel__",
+                                       "-U__clang_version__",
+                                       "-D_Float32=float",
+                                       "-D_Float64=double",
+                                       "-D_Float32x=double",
+                                       "-D_Float64x=long double",
+#ifdef __x86_64__
+                                       "-D_Float128=__float128",
+#else
+                                       "-D_Float128=long double",
+#endif
+                                       "-D__malloc__(...)=__malloc__"};
+
+/* gcc's <stdatomic.h> hands these built-ins a pointer to an _Atomic type, which clang does not take. */
+static const char *const atomic_operations[] = {"load",      "store",     "exchange", "compare_exchange",
+                                                "fetch_add", "fetch_sub", "fetch_or", "fetch_xor",
+                                                "fetch_and"};
+
+/* C23's keywords in C17. Where one does not mean the same, it does not parse. */
+static const char *const truth_values[] = {"-Dbool=_Bool", "-Dtrue=((_Bool)+1u)", "-Dfalse=((_Bool)+0u)"};
+static const char *const other_keywords[] = {"-Dauto=__auto_type",
+                                             "-Dnullptr=((void*)0)",
+                                             "-Dtypeof=__typeof__",
+                                             "-Dtypeof_unqual=__typeof_unqual__",
+                                             "-Dalignas=_Alignas",
+                                             "-Dalignof=_Alignof",
+                                             "-Dstatic_assert=_Static_assert",
+                                             "-Dthread_local=_Thread_local"};
+
+#define ADD_ALL(arena, flags, array)                                                                         \
+  for (int each = 0; each < COUNT_OF(array); each++) PUSH(arena, flags, (array)[each])
+
+static long version_of(const Preprocessed *seen) { return predefined_number(seen, "__STDC_VERSION__", 0); }
+
+/* Older compilers have a draft, in which `auto k = 3.5` is still an int. */
+static bool has_final_c23(const Preprocessed *seen) {
+  return version_of(seen) >= C23 || (!is_clang(seen) && predefined_number(seen, "__GNUC__", 0) >= 13);
+}
+
+static const char *standard_flag(Arena *arena, const Preprocessed *seen, long version) {
+  bool is_strict = predefined_number(seen, "__STRICT_ANSI__", 0);
+  if (version == C94) return "-std=iso9899:199409";
+  const char *year = version > C23   ? "2y"
+                     : version > C17 ? "23"
+                     : version > C11 ? "17"
+                     : version > C99 ? "11"
+                     : version > C94 ? "99"
+                                     : "89";
+  return format(arena, "-std=%s%s", is_strict ? "c" : "gnu", year);
+}
+
+static Strings flags_for(Arena *arena, const Preprocessed *seen, long version) {
+  Strings flags = {0};
+  PUSH(arena, flags, standard_flag(arena, seen, version));
+  if (is_clang(seen)) return flags;
+  ADD_ALL(arena, flags, like_gcc);
+  for (int i = 0; i < COUNT_OF(atomic_operations) && table_find_name(&seen->macros, "_STDATOMIC_H"); i++)
+    PUSH(arena, flags,
+         format(arena, "-D__atomic_%s(p,...)=__atomic_%s((__typeof__((void)0,*(p))*)(p),__VA_ARGS__)",
+                atomic_operations[i], atomic_operations[i]));
+  return flags;
+}
+
+Strings dialect_flags(Arena *arena, const Preprocessed *seen) {
+  Strings flags = flags_for(arena, seen, version_of(seen));
+  if (version_of(seen) > C17 && !has_final_c23(seen)) PUSH(arena, flags, "-Dauto=register");
+  return flags;
+}
+
+Strings older_dialect_flags(Arena *arena, const Preprocessed *seen) {
+  if (version_of(seen) <= C17 || is_clang(seen)) return (Strings){0};
+  Strings flags = flags_for(arena, seen, C17);
+  if (has_final_c23(seen) || table_find_name(&seen->macros, "bool")) ADD_ALL(arena, flags, truth_values);
+  if (has_final_c23(seen)) ADD_ALL(arena, flags, other_keywords);
+  return flags;
+}
+
+/* clang cannot initialise an atomic struct from braces, as ATOMIC_FLAG_INIT does. The flag has the same byte
+ * without that word, and only built-ins reach it. */
+const Substitute *readable_atomics_header(Arena *arena, const SeenFile *file) {
+  Text text = {.arena = arena};
+  if (!file->is_system || !same(path_base(file->path), "stdatomic.h") || !read_file(file->path, &text))
+    return NULL;
+  char *flag = text.length > 0 ? strstr(text.data, "_Atomic struct") : NULL;
+  if (!flag) return NULL;
+  memset(flag, ' ', strlen("_Atomic"));
+  return NEW(arena, Substitute, file->path, text.data, text.length);
+}
