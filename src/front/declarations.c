@@ -3,6 +3,7 @@
 #include "front/context.h"
 #include "ir/walk.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void declare_identifiers(Front *front, CXCursor declaration) {
@@ -130,6 +131,23 @@ bool lacks_counts(const Type *type) {
   return type && ((type->kind == TYPE_VLA && !type->count) || lacks_counts(type->base));
 }
 
+/* libclang evaluates no attribute, so a page stands in for whatever is not a plain number. */
+static int64_t asked_alignment(Front *front, CXCursor declaration) {
+  enum { PAGE = 4096 };
+  int64_t most = clang_Type_getAlignOf(clang_getCursorType(declaration));
+  if (!has_attribute(front, declaration, "aligned _Alignas alignas")) return most;
+  Tokens words = tokens_at(front->arena, take_string(front, clang_getCursorPrettyPrinted(declaration, NULL)),
+                           (Location){0});
+  FOR_EACH(word, words) {
+    if (!word_in(word.text, "aligned _Alignas alignas")) continue;
+    const Token *rest = &words.items[word_index + 1];
+    bool is_number = word_index + 3 < words.count && rest[1].kind == TOKEN_NUMBER && token_is(rest[2], ")");
+    int64_t asked = is_number ? strtoll(rest[1].text, NULL, 10) : PAGE;
+    if (asked > most) most = asked;
+  }
+  return most;
+}
+
 /* A scalar may have braces too, and in C23 they may be empty. */
 static Node *braced_value(Front *front, CXCursor declaration, Type *type, Node *list) {
   if (type->kind == TYPE_VLA) return unsupported(front, declaration, "a variable-length array's initialiser");
@@ -146,7 +164,8 @@ void convert_declaration(Front *front, CXCursor declaration, Node *sequence) {
   CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);
   Node *value = clang_Cursor_isNull(initializer) ? NULL : convert_expression(front, initializer);
   if (value && value->kind == NODE_INITIALIZER) value = braced_value(front, declaration, var->type, value);
-  var->is_aligned = has_attribute(front, declaration, "aligned _Alignas alignas");
+  var->alignment = asked_alignment(front, declaration);
+  var->is_aligned = var->alignment > var->type->alignment;
   var->has_cleanup = has_attribute(front, declaration, "cleanup");
   if (var->has_cleanup) value = unsupported(front, declaration, "the cleanup attribute");
   Node *node = node_declare(front->arena, var, value);

@@ -30,10 +30,12 @@ static void print_on_heap(Printer *printer, const Node *node) {
 
 static void print_declare(Printer *printer, const Node *node) {
   const Var *var = node->var;
-  const char *declarator = print_name(printer, var);
+  const char *declarator = print_name(printer, var), *aligned = "";
   if (KID(node, 1))
     declarator = format(printer->arena, "%s[%s]", declarator, print_expression(printer, KID(node, 1)));
-  text_line(printer->out, "%s%s%s%s;",
+  if (var->is_aligned && !printer->on_device)
+    aligned = format(printer->arena, "__attribute__((__aligned__(%lld))) ", (long long)var->alignment);
+  text_line(printer->out, "%s%s%s%s%s;", aligned,
             var->storage == STORAGE_AUTOMATIC || printer->on_device ? "" : "static ",
             print_declaration(printer, var->type, declarator), KID(node, 0) ? " = " : "",
             KID(node, 0) ? print_argument(printer, KID(node, 0)) : "");

@@ -28,7 +28,8 @@ typedef struct {
   bool has_cleanup;      /* a function reads it when its scope ends */
   bool is_size;          /* a macro: its spelling is a constant */
   bool is_deferred;      /* of a deferred array: its pointer, which C gives another type, or an extent */
-  bool is_aligned;       /* by an attribute, which is not printed */
+  bool is_aligned;       /* beyond what its type needs */
+  int64_t alignment;     /* if so, a multiple of what it asks for */
   bool is_on_heap;       /* a variable-length array that may be too large for a stack */
   bool is_file_stream;   /* a FILE pointer that cannot lead to a memory stream */
   bool address_taken;    /* anywhere in its function */
