@@ -46,6 +46,13 @@ static Type *type_of_variable(Front *front, CXCursor definition, bool is_local) 
   return definition.kind == CXCursor_ParmDecl ? value_type_of(front, type) : type;
 }
 
+/* libclang takes a tentative definition for none, so that is told by the lack of `extern`. */
+static bool is_placed_by_linker(Front *front, CXCursor declaration, const char *name) {
+  if (table_find_name(&front->marks.placed, name)) return true;
+  if (!clang_Cursor_isNull(clang_getCursorDefinition(declaration))) return false;
+  return front->flags.has_common_symbols || !table_find_pointer(&front->file_scope, entity_key(declaration));
+}
+
 Var *variable_of(Front *front, CXCursor declaration) {
   Var *var = entity_find(front, declaration);
   bool is_external = !var && clang_getCursorLinkage(declaration) == CXLinkage_External;
@@ -66,6 +73,7 @@ Var *variable_of(Front *front, CXCursor declaration) {
   var->is_restrict = clang_isRestrictQualifiedType(clang_getCanonicalType(type));
   var->is_register = clang_Cursor_getStorageClass(declaration) == CX_SC_Register;
   var->is_external = is_external;
+  var->is_imported = is_external && is_placed_by_linker(front, declaration, var->name);
   var->is_thread_local = clang_getCursorTLSKind(declaration) != CXTLS_None;
   if (is_external && is_local) lift_extern(front, var, type);
   adopt_deferred(front, declaration, var);

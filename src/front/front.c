@@ -68,6 +68,8 @@ static void read_top_level(Front *front) {
     if (cursor.kind == CXCursor_MacroDefinition) note_macro_definition(front, cursor);
     declare_identifiers(front, cursor);
     if (cursor.kind == CXCursor_VarDecl) note_global(front, cursor);
+    if (cursor.kind == CXCursor_VarDecl && clang_Cursor_getStorageClass(cursor) != CX_SC_Extern)
+      table_put_pointer(front->arena, &front->file_scope, entity_key(cursor), front);
     if (cursor.kind != CXCursor_FunctionDecl) continue;
     table_put_pointer(front->arena, &front->file_scope, entity_key(cursor), front);
     if (clang_isCursorDefinition(cursor)) add_definition(front, cursor);

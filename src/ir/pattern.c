@@ -52,7 +52,8 @@ static const Var *object_of(const Array *array) {
 }
 
 bool arrays_are_distinct(const Array *a, const Array *b) {
-  return object_of(a) && object_of(b) && object_of(a) != object_of(b);
+  const Var *first = object_of(a), *second = object_of(b);
+  return first && second && first != second && !(first->is_imported && second->is_imported);
 }
 
 const Section *array_section(const Array *array) {

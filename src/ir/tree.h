@@ -24,6 +24,7 @@ typedef struct {
   const char *spelling;    /* if the user's code has no name for it: C text that gives its value in scope */
   bool is_const, is_restrict, is_register, is_external, is_parameter, is_thread_local;
   struct Symbol *symbol; /* whose value it holds in generated code, or NULL */
+  bool is_imported;      /* the linker decides where it lies, perhaps on another such variable */
   bool is_partial;       /* a share of a reduction */
   bool has_cleanup;      /* a function reads it when its scope ends */
   bool is_size;          /* a macro: its spelling is a constant */
