@@ -44,7 +44,7 @@ static Printed integer(Printer *printer, const Node *node) {
   if (type->is_unsigned && type->size == 8) return (Printed){format(arena, "%lluUL", value), LEVEL_POSTFIX};
   if (type->size == 8 && value >= 0) return (Printed){format(arena, "%lldL", value), LEVEL_POSTFIX};
   if (value == LLONG_MIN) return (Printed){format(arena, "(-%lldL - 1)", LLONG_MAX), LEVEL_POSTFIX};
-  return (Printed){format(arena, "(%s)%lld", type->name, value), LEVEL_UNARY};
+  return (Printed){format(arena, "(%s)%lld", print_declaration(printer, type, ""), value), LEVEL_UNARY};
 }
 
 static Level binary_level(Operator op) {

@@ -1,6 +1,8 @@
 /* Names and declarations. */
 #include "ir/print.h"
 
+#include <limits.h>
+
 static const char *users_name(const Printer *printer, const char *name) {
   return printer->on_device && name[0] ? format(printer->arena, "%s_", name) : name;
 }
@@ -45,6 +47,13 @@ static const char *record_name(Printer *printer, const Type *record) {
                 printer->prefix ? printer->prefix : "local", index + 1);
 }
 
+/* nvcc has the platform's char, whatever flags the C compiler has. */
+static const char *scalar_name(const Printer *printer, const Type *type) {
+  bool is_users_char = printer->on_device && type != &type_char && same(type->name, "char");
+  if (!is_users_char || type->is_unsigned == (CHAR_MIN == 0)) return type->name;
+  return type->is_unsigned ? "unsigned char" : "signed char";
+}
+
 static const char *parameter_list(Printer *printer, const Type *function) {
   Strings parts = {0};
   FOR_EACH(parameter, function->parameters)
@@ -69,7 +78,8 @@ const char *print_declaration(Printer *printer, const Type *type, const char *de
     return print_declaration(printer, type->base,
                              format(arena, "%s(%s)", declarator, parameter_list(printer, type)));
   default:
-    return format(arena, "%s%s%s", type->kind == TYPE_RECORD ? record_name(printer, type) : type->name,
+    return format(arena, "%s%s%s",
+                  type->kind == TYPE_RECORD ? record_name(printer, type) : scalar_name(printer, type),
                   declarator[0] ? " " : "", declarator);
   }
 }

@@ -196,6 +196,7 @@ static Node *shaped_copy(Pattern *pattern, Kernel *kernel, Nodes excluded) {
 static void write_kernel(Pattern *pattern, Kernel *kernel, Nodes excluded) {
   kernel->body = shaped_copy(pattern, kernel, excluded);
   redirect_to_views(pattern, kernel->body);
+  if (pattern->unit->signed_overflow_wraps) make_overflow_wrap(pattern->unit->arena, kernel->body);
   adapt_to_device(pattern->unit->arena, kernel->body);
   PUSH(pattern->unit->arena, pattern->remote->kernels, kernel);
 }
@@ -222,6 +223,7 @@ static void adapt_callees(Pattern *pattern) {
   FOR_EACH(callee, pattern->remote->callees) {
     Function *copy = pattern->remote->callees.items[callee_index] = arena_copy(arena, callee, sizeof *callee);
     copy->body = node_copy(arena, NODE(arena, NODE_BLOCK, NULL, callee->prologue, callee->body));
+    if (pattern->unit->signed_overflow_wraps) make_overflow_wrap(arena, copy->body);
     adapt_to_device(arena, copy->body);
   }
 }

@@ -33,4 +33,5 @@ plan_sources = files(
   'vectors.c',
   'views.c',
   'wavefront.c',
+  'wrapping.c',
 )

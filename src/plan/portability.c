@@ -51,6 +51,9 @@ static bool leads_to(Arena *arena, const Function *caller, const Function *wante
 static Wait callee_obstacle(Pattern *pattern, const Node *use, Function *function) {
   Arena *arena = pattern->unit->arena;
   if (CONTAINS(pattern->remote->callees, function)) return (Wait){0};
+  if (pattern->unit->signed_overflow_wraps && function->library &&
+      word_in(without_prefix(function->name, "__builtin_"), "abs labs llabs"))
+    return (Wait){use->at, format(arena, "the device's '%s' does not wrap as -fwrapv asks", function->name)};
   if (function->library && library_name_on_gpu(arena, function)) return (Wait){0};
   if (!has_known_body(function) || (function->type->has_prototype && function->type->is_variadic))
     return (Wait){use->at, format(arena, "the device has no '%s'", function->name)};

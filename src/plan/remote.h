@@ -30,6 +30,9 @@ void adapt_to_device(Arena *arena, Node *code);
 /* Whether the kernel may write anything that the array's pointer leads to. */
 bool view_may_change(const Pattern *pattern, const Array *array);
 
+/* wrapping.c: the same. */
+void make_overflow_wrap(Arena *arena, Node *code);
+
 /* panels.c */
 /* The ordered loop of a product, or NULL. */
 Loop *loop_with_panels(Pattern *pattern, const Kernel *kernel);
