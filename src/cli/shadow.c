@@ -50,6 +50,10 @@ static const char *copy_path(const Shadow *shadow, const SourceFile *file) {
                 path_base(file->path));
 }
 
+static const char *from_copy(const Shadow *shadow, const char *path) {
+  return path[0] == '/' ? path : format(shadow->arena, "%s/" SHADOW_CWD_LINK "/%s", shadow->folder, path);
+}
+
 static void redirect_include(Shadow *shadow, Include include) {
   Arena *arena = shadow->arena;
   const char *path = NULL;
@@ -59,11 +63,32 @@ static void redirect_include(Shadow *shadow, Include include) {
   if (CONTAINS(shadow->files, include.included))
     path = copy_path(shadow, include.included);
   else if (beside && same_file(beside, include.included->path))
-    path = beside[0] == '/' ? beside : format(arena, "%s/" SHADOW_CWD_LINK "/%s", shadow->folder, beside);
+    path = from_copy(shadow, beside);
   FOR_EACH(edit, shadow->edits)
     if (edit.at.file == include.at.file && edit.at.offset == include.at.offset && edit.end == include.end)
       return;
   if (path) PUSH(arena, shadow->edits, (Edit){include.at, include.end, include_line(arena, path)});
+}
+
+/* `#embed` and the tests for a file look beside the original too. */
+static void redirect_other_files(Shadow *shadow, SourceFile *file) {
+  Arena *arena = shadow->arena;
+  if (!strstr(file->text, "embed") && !strstr(file->text, "__has_include")) return;
+  Lexer lexer = {arena, file, 0};
+  for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
+    Tokens line = token_starts_directive(token) ? lexer_rest_of_line(&lexer) : (Tokens){0};
+    FOR_EACH(name, line) {
+      bool names_file =
+          (name_index == 1 && token_is(line.items[0], "embed")) ||
+          (name_index > 2 && word_in(line.items[name_index - 2].text, "__has_embed __has_include"));
+      if (!names_file || name.text[0] != '"' || name.text[1] == '/') continue;
+      const char *beside =
+          format(arena, "%s%.*s", path_folder(arena, file->path), (int)strlen(name.text) - 2, name.text + 1);
+      if (file_exists(beside))
+        PUSH(arena, shadow->edits,
+             (Edit){name.at, name.end, format(arena, "\"%s\"", from_copy(shadow, beside))});
+    }
+  }
 }
 
 static void append_edit(Shadow *shadow, Text *out, Edit edit) {
@@ -154,6 +179,7 @@ bool shadow_write(Unit *unit, Edits edits, const Generated *generated, const cha
       if (include.included == file) PUSH_UNIQUE(unit->arena, shadow.files, include.at.file);
   FOR_EACH(include, unit->includes)
     if (CONTAINS(shadow.files, include.at.file)) redirect_include(&shadow, include);
+  FOR_EACH(file, shadow.files) redirect_other_files(&shadow, file);
   const char *closing = generated->count ? definitions(&shadow, generated) : "";
   FOR_EACH(file, shadow.files)
     write_copy(&shadow, file, file == unit->main ? opening(&shadow, generated) : "",
