@@ -28,7 +28,7 @@ static bool check_node(Pattern *pattern, const Node *node) {
     pattern_keep(pattern, node->at, "pragmacc cannot analyse the type '%s'", unsupported_part(type)->name);
   else if (type && type->is_volatile)
     pattern_keep(pattern, node->at, "the order of volatile accesses must not change");
-  else if (ends_program(node))
+  else if (ends_program(node) && !same(node_callee(node)->name, "__builtin_unreachable"))
     pattern_doubt(pattern, node->at,
                   starts_with(node_callee(node)->name, "__assert")
                       ? "'assert' may end the program in the middle of the loop (-DNDEBUG removes it)"
