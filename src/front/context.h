@@ -88,6 +88,9 @@ bool function_holds(const Function *function, Location at);
 /* parse.c */
 bool parse_source(Front *front, CXIndex index, const char *source, Strings command);
 
+/* branches.c */
+void compare_branches(Front *front, const SeenFile *seen);
+
 /* dialects.c. Flags for libclang. */
 Strings dialect_flags(Arena *arena, const Preprocessed *seen);
 /* A dialect in which text that parses has the same meaning; empty if there is none. */

@@ -7,6 +7,10 @@
 
 enum { C94 = 199409, C99 = 199901, C11 = 201112, C17 = 201710, C23 = 202311 };
 
+/* libclang's own, which the real compiler may lack. Those that it has are defined again. */
+static const char *const clangs_macros[] = {"-U__NO_INLINE__", "-U__PIC__", "-U__pic__",
+                                            "-U__PIE__",       "-U__pie__", "-U__BITINT_MAXWIDTH__"};
+
 /* gcc's keywords and attribute forms, which the C library uses once it is told that this is gcc. */
 static const char *const like_gcc[] = {"-U__clang__",
                                        "-U__llvm__",
@@ -44,7 +48,10 @@ static const char *const other_keywords[] = {"-Dauto=__auto_type",
 #define ADD_ALL(arena, flags, array)                                                                         \
   for (int each = 0; each < COUNT_OF(array); each++) PUSH(arena, flags, (array)[each])
 
-static long version_of(const Preprocessed *seen) { return predefined_number(seen, "__STDC_VERSION__", 0); }
+/* C89 defines no version, and a compiler of another family may not show its macros. */
+static long version_of(const Preprocessed *seen) {
+  return predefined_number(seen, "__STDC_VERSION__", seen->predefined.count > 0 ? 0 : C17);
+}
 
 /* Older compilers have a draft, in which `auto k = 3.5` is still an int. */
 static bool has_final_c23(const Preprocessed *seen) {
@@ -66,6 +73,7 @@ static const char *standard_flag(Arena *arena, const Preprocessed *seen, long ve
 static Strings flags_for(Arena *arena, const Preprocessed *seen, long version) {
   Strings flags = {0};
   PUSH(arena, flags, standard_flag(arena, seen, version));
+  ADD_ALL(arena, flags, clangs_macros);
   if (is_clang(seen)) return flags;
   ADD_ALL(arena, flags, like_gcc);
   for (int i = 0; i < COUNT_OF(atomic_operations) && table_find_name(&seen->macros, "_STDATOMIC_H"); i++)

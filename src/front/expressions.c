@@ -215,6 +215,14 @@ static Node *with_pitches(Front *front, Node *argument) {
   return cast;
 }
 
+/* It may be false of a private copy, or of one on another rank. */
+static bool is_alignment_hint(Front *front, Node *call) {
+  bool is_hint = node_callee(call) && same(node_callee(call)->name, "__builtin_assume_aligned");
+  for (int i = 2; is_hint && i < call->kids.count; i++)
+    is_hint = !node_has_effects(front->arena, KID(call, i));
+  return is_hint && call->kids.count > 2;
+}
+
 static Node *convert_call(Front *front, CXCursor cursor, Cursors operands) {
   Node *resize = convert_resize(front, cursor, operands);
   if (resize) return resize;
@@ -223,7 +231,7 @@ static Node *convert_call(Front *front, CXCursor cursor, Cursors operands) {
     PUSH(front->arena, call->kids, with_pitches(front, convert_expression(front, operand)));
   Node *callee = node_without_implicit_casts(KID(call, 0));
   if (callee->kind == NODE_FUNCTION) KID(call, 0) = callee;
-  return call;
+  return is_alignment_hint(front, call) ? node_convert(front->arena, call->type, KID(call, 1)) : call;
 }
 
 /* a ?: b */

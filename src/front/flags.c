@@ -71,7 +71,8 @@ static void read_flag(Arena *arena, const char *flag, Strings later, Author auth
 }
 
 static bool has_joined_folder(const char *flag) {
-  static const char *const prefixes[] = {"-I", "-isystem", "-iquote", "-idirafter", "--sysroot="};
+  static const char *const prefixes[] = {"-I",         "-isystem",   "-iquote",
+                                         "-idirafter", "--sysroot=", "--embed-dir="};
   for (int i = 0; i < COUNT_OF(prefixes); i++)
     if (starts_with(flag, prefixes[i])) return true;
   return false;

@@ -12,7 +12,8 @@ static const char *const f_flags[] = {
     "auto-inc-dec avoid-store-forwarding bit-tests branch-* btr-bb-exclusive caller-saves check-data-deps "
     "code-hoisting combine-stack-adjustments compare-elim conserve-stack cprop-registers crossjumping cse-* "
     "dce defer-pop delayed-branch delete-dead-exceptions delete-null-pointer-checks devirtualize* dse "
-    "early-inlining expensive-optimizations experimental-new-pass-manager ext-dce finite-loops fold-* "
+    "disable-* discard-value-names early-inlining expensive-optimizations experimental-new-pass-manager "
+    "ext-dce finite-loops fold-* "
     "force-addr forward-propagate function-cse gcse* global-isel graphite* guess-branch-probability "
     "hoist-adjacent-loads if-conversion* indirect-inlining inline* ipa-* ira-* isolate-erroneous-paths-* "
     "ivopts jump-tables late-combine-instructions legacy-pass-manager lifetime-dse limit-function-alignment "
@@ -31,7 +32,7 @@ static const char *const f_flags[] = {
     "denormal-fp-math* excess-precision fast-math finite-math-only float-store fp-contract "
     "fp-exception-behavior fp-int-builtin-inexact fp-model honor-infinities honor-nans math-errno "
     "permitted-flt-eval-methods protect-parens reciprocal-math rounding-math signed-zeros trapping-math "
-    "unsafe-math-optimizations",
+    "unsafe-math-optimizations imf-*",
     /* Messages, debugging and reports. */
     "analyzer* ansi-escape-codes callgraph-info canon-prefix-map caret-diagnostics* checking "
     "color-diagnostics compare-debug* crash-diagnostics* debug-* diagnostics-* dump-* dwarf* eliminate-* "
@@ -91,7 +92,8 @@ static const char whole_flags[] =
     "-finput-charset=utf-8 -finput-charset=UTF8 -finput-charset=utf8 -fsso-struct=native -fplugin=annobin "
     "-fplugin=gcc-annobin -ffp-eval-method=source -fno-trapv -fno-signaling-nans -fno-pack-struct "
     "-fno-single-precision-constant -fno-unsigned-bitfields -fno-plan9-extensions -fno-instrument-functions "
-    "-fno-blocks -fno-modules -fno-gnu-tm -fno-ms-compatibility";
+    "-fp-model -fp-model=precise -fp-model=strict -fp-model=fast -fma -ftz -fno-blocks -fno-modules "
+    "-fno-gnu-tm -fno-ms-compatibility";
 
 /* Their other forms are harmless. */
 static const char exceptions[] = "-fno-signed-bitfields -mno-sse -mno-sse2 -mno-80387 -mno-ieee-fp";

@@ -1,6 +1,7 @@
 front_sources = files(
   'attributes.c',
   'bit_fields.c',
+  'branches.c',
   'casper.c',
   'compiler_pragmas.c',
   'cursors.c',

@@ -78,19 +78,6 @@ static void collect_skipped(Front *front) {
   clang_disposeSourceRangeList(ranges);
 }
 
-/* `#if __has_builtin(...)` and its like can send the two preprocessors down different branches. */
-static void compare_branches(Front *front, const SeenFile *seen) {
-  SourceFile *file = seen->is_system || seen->inclusions > 1 ? NULL : source_at_path(front, seen->path);
-  if (!file || file->marks.count > 0 || !strstr(file->text, "__has_")) return;
-  FOR_EACH(line, seen->active_lines)
-    if (line >= 1 && line <= file->line_starts.count &&
-        is_skipped(front, (Location){file, file->line_starts.items[line - 1]})) {
-      front->skips_active_text = true;
-      front->problem =
-          format(front->arena, "libclang skips line %d of '%s', which the compiler reads", line, file->path);
-    }
-}
-
 static CXTranslationUnit parse_as(Front *front, CXIndex index, const char *source, Strings dialect) {
   Strings arguments = clang_arguments(front, dialect);
   unsigned options = CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing;
@@ -123,7 +110,7 @@ static CXTranslationUnit parse_in_best_dialect(Front *front, CXIndex index, cons
   Strings older = older_dialect_flags(front->arena, front->seen);
   if (!first || older.count == 0 || error_count(first) == 0) return first;
   CXTranslationUnit second = parse_as(front, index, source, older);
-  bool is_better = second && error_count(second) == 0;
+  bool is_better = second && error_count(second) < error_count(first);
   clang_disposeTranslationUnit(is_better ? first : second);
   return is_better ? second : first;
 }

@@ -144,9 +144,8 @@ static void read_source_line(Reader *reader, const char *text) {
  * macros, stands before the source. */
 static void read_inner_command(Reader *reader, const char *text) {
   Arena *arena = reader->arena;
-  const char *source = format(arena, " %s ", reader->source);
-  for (const char *at = text; !strstr(text, " -cc1 ") && (at = strstr(at, source)); at++)
-    text = at + strlen(source) - 1;
+  const char *source = strstr(text, format(arena, " %s ", reader->source));
+  if (source && !strstr(text, " -cc1 ")) text = source;
   while (*(text += strspn(text, " "))) {
     bool is_quoted = *text == '"';
     PUSH(arena, reader->result->inner_flags,

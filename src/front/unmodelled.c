@@ -186,6 +186,15 @@ static const char *second_name(Front *front, CXCursor declaration) {
   return table_find_name(&marks->weak, name) ? format(front->arena, "the weak variable '%s'", name) : NULL;
 }
 
+/* clang gives a function of the library its type even if nothing declares it. In a strict dialect gcc does
+ * so only for those of that standard, and takes the others to return int. */
+static bool has_guessed_type(Front *front, CXCursor function) {
+  return !is_clang(front->seen) && predefined_number(front->seen, "__STRICT_ANSI__", 0) &&
+         clang_getCursorType(function).kind == CXType_FunctionProto && !is_inside_function(function) &&
+         !table_find_pointer(&front->file_scope, entity_key(function)) &&
+         !starts_with(cursor_name(front, function), "__");
+}
+
 static const char *unmodelled_name(Front *front, CXCursor use) {
   CXCursor target = clang_getCursorReferenced(use);
   /* A function's own marks are the problem of its body. */
@@ -194,6 +203,8 @@ static const char *unmodelled_name(Front *front, CXCursor use) {
     return NULL;
   const Mark *mark = mark_of_reference(front, use);
   if (mark) return mark->what;
+  if (target.kind == CXCursor_FunctionDecl && has_guessed_type(front, target))
+    return format(front->arena, "'%s', which this dialect does not declare", cursor_name(front, target));
   bool has_symbol = (target.kind == CXCursor_VarDecl || target.kind == CXCursor_FunctionDecl) &&
                     clang_getCursorLinkage(target) > CXLinkage_NoLinkage;
   return has_symbol ? second_name(front, target) : NULL;
