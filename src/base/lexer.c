@@ -19,6 +19,8 @@ static int past_splices(const SourceFile *file, int offset) {
 }
 
 static int peek(const Lexer *lexer, int ahead) {
+  if (ahead == 0 && lexer->offset < lexer->file->length && lexer->file->text[lexer->offset] != '\\')
+    return (unsigned char)lexer->file->text[lexer->offset];
   int offset = past_splices(lexer->file, lexer->offset);
   for (; ahead > 0 && offset < lexer->file->length; ahead--) offset = past_splices(lexer->file, offset + 1);
   return offset < lexer->file->length ? (unsigned char)lexer->file->text[offset] : END_OF_FILE;
@@ -80,9 +82,9 @@ static void skip_punctuator(Lexer *lexer) {
   static const char *const long_ones[] = {
       "<<=", ">>=", "...", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
       "+=",  "-=",  "*=",  "/=", "%=", "&=", "|=", "^=", "##", "%:", "<:", ":>", "<%", "%>"};
-  int length = 1;
+  int length = 1, first = peek(lexer, 0);
   for (int i = 0; i < COUNT_OF(long_ones) && length == 1; i++)
-    if (looking_at(lexer, long_ones[i])) length = (int)strlen(long_ones[i]);
+    if (long_ones[i][0] == first && looking_at(lexer, long_ones[i])) length = (int)strlen(long_ones[i]);
   advance(lexer, length);
 }
 

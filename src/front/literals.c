@@ -7,7 +7,7 @@
 
 Node *convert_constant(Front *front, CXCursor cursor) {
   Type *type = convert_type(front, clang_getCursorType(cursor));
-  CXEvalResult result = type_is_integer(type) ? clang_Cursor_Evaluate(cursor) : NULL;
+  CXEvalResult result = type_is_integer(type) && type->size <= 8 ? clang_Cursor_Evaluate(cursor) : NULL;
   if (!result) return NULL;
   Node *node = NULL;
   if (clang_EvalResult_getKind(result) == CXEval_Int)

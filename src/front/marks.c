@@ -18,7 +18,7 @@ typedef struct {
   int declarator; /* the index in `names` at which the latest starts */
   const Mark *mark, *alias;
   const char *alignment; /* the attribute, if it has one that aligns */
-  bool is_typedef, is_weak, is_placed, is_static, is_system;
+  bool is_typedef, is_global, is_weak, is_placed, is_static, is_system;
   bool is_old_style; /* declarations of parameters stand between it and its body */
   bool has_width;
 } Declaration;
@@ -206,11 +206,12 @@ static void read_members(Scanner *scanner, Declaration *own, bool is_enum) {
 /* gcc ignores the layout that a declaration without a body asks for, and the alignment of an enum. */
 static void read_tag(Scanner *scanner, Declaration *own) {
   bool is_enum = token_is(take(scanner), "enum");
+  bool has_attributes = sees_attributes(scanner);
   const char *layout = read_attributes(scanner, own);
   const char *tag = peek(scanner, 0).kind == TOKEN_NAME ? take(scanner).text : NULL;
   if (is_enum && sees(scanner, ":") && peek(scanner, 1).kind == TOKEN_NAME) read_operand(scanner, own, "{;,");
   bool has_body = accept(scanner, "{");
-  if (tag && (has_body || own->mark || layout || sees(scanner, ";"))) PUSH(scanner->arena, own->tags, tag);
+  if (tag && (has_body || has_attributes || sees(scanner, ";"))) PUSH(scanner->arena, own->tags, tag);
   if (has_body) read_members(scanner, own, is_enum);
   if (has_body) read_attributes(scanner, own);
   if (is_clang(scanner->seen)) return;
@@ -238,14 +239,14 @@ static void mark_assembly(Scanner *scanner, const char *code) {
 }
 
 /* The C library renames its own functions, but not to mean others. */
-static void read_asm(Scanner *scanner, Declaration *own, Scope scope, bool may_be_label) {
+static void read_asm(Scanner *scanner, Declaration *own, Scope scope) {
   static const Mark local = {REACH_BODY, "the assembler name of a static variable"};
   if (!accept(scanner, "(")) return;
   const char *text = read_strings(scanner);
   read_group(scanner, own);
   if (scope == IN_FILE && own->names.count == 0) mark_assembly(scanner, text);
   if (scope == IN_BLOCK && own->is_static) own->mark = wider(own->mark, &local);
-  for (int i = own->names.count - 1; i >= own->declarator && may_be_label && !own->is_system; i--)
+  for (int i = own->names.count - 1; i >= own->declarator && own->is_global && !own->is_system; i--)
     mark_symbol(scanner->arena, &scanner->marks, own->names.items[i], text + (text[0] == '*'));
 }
 
@@ -279,12 +280,10 @@ static void read_name(Scanner *scanner, Declaration *own, Scope scope, const cha
 }
 
 static void read_body(Scanner *scanner, Declaration *own) {
-  const Mark *const *settings = scanner->pragmas.current;
-  const Mark *options = wider(settings[SETTING_OPTIONS], settings[SETTING_FLOATING]);
   scanner->inside = NULL;
   read_block(scanner);
-  const Mark *inside = wider(options, scanner->inside);
-  if (inside) own->mark = wider(own->mark, NEW(scanner->arena, Mark, REACH_BODY, inside->what));
+  if (scanner->inside)
+    own->mark = wider(own->mark, NEW(scanner->arena, Mark, REACH_BODY, scanner->inside->what));
   FOR_EACH(name, own->names)
     if (!own->is_system) PUSH(scanner->arena, scanner->pragmas.functions, name);
 }
@@ -303,9 +302,12 @@ static bool read_punctuator(Scanner *scanner, Declaration *own, Scope scope, Tok
 }
 
 static void read_declaration(Scanner *scanner, Declaration *own, Scope scope) {
-  bool has_linkage = scope == IN_FILE;
+  const Mark *const *settings = scanner->pragmas.current;
+  own->is_global = scope == IN_FILE;
   own->is_system = scanner->is_system;
-  own->mark = scanner->pragmas.current[SETTING_ATTRIBUTES];
+  if (scope == IN_FILE)
+    own->mark =
+        wider(settings[SETTING_ATTRIBUTES], wider(settings[SETTING_OPTIONS], settings[SETTING_FLOATING]));
   for (bool goes_on = true; goes_on;) {
     read_attributes(scanner, own);
     if (peek(scanner, 0).kind == TOKEN_END || sees(scanner, "}")) return;
@@ -315,11 +317,11 @@ static void read_declaration(Scanner *scanner, Declaration *own, Scope scope) {
     }
     Token token = take(scanner);
     own->is_system &= scanner->is_system;
-    has_linkage |= token_is(token, "extern");
+    own->is_global |= token_is(token, "extern");
     if (token.kind != TOKEN_NAME)
       goes_on = read_punctuator(scanner, own, scope, token);
     else if (word_in(token.text, ASM_KEYWORDS))
-      read_asm(scanner, own, scope, has_linkage);
+      read_asm(scanner, own, scope);
     else
       read_name(scanner, own, scope, token.text);
   }
@@ -329,7 +331,8 @@ static void record_names(Scanner *scanner, const Declaration *own) {
   Arena *arena = scanner->arena;
   Marks *marks = &scanner->marks;
   FOR_EACH(name, own->names) {
-    if (own->mark) mark_name(arena, own->is_typedef ? &marks->typedefs : &marks->objects, name, own->mark);
+    if (own->mark && own->is_global)
+      mark_name(arena, own->is_typedef ? &marks->typedefs : &marks->objects, name, own->mark);
     if (own->alias) mark_name(arena, &marks->aliases, name, own->alias);
     if (own->is_weak) table_put_name(arena, &marks->weak, name, name);
     if (own->is_placed) table_put_name(arena, &marks->placed, name, name);

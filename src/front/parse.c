@@ -117,6 +117,7 @@ static CXTranslationUnit parse_in_best_dialect(Front *front, CXIndex index, cons
 
 static void read_compiler_settings(Front *front, Strings command) {
   FOR_EACH(flag, command) note_flag(front, flag);
+  FOR_EACH(flag, front->seen->inner_flags) note_flag(front, flag);
   front->flags = read_flags(front->arena, command, front->seen);
   front->marks = find_marks(front->arena, front->seen);
   front->unit->signed_overflow_wraps = front->flags.signed_overflow_wraps;
