@@ -152,6 +152,7 @@ bool convert_deferred_declaration(Front *front, CXCursor declaration, Var *var, 
 /* The array's address shows what the call changes; the runtime has it in the record. */
 static Node *resized_argument(Front *front, const DeferredArray *array, Node *use) {
   Arena *arena = front->arena;
+  if (use->kind == NODE_UNSUPPORTED) use = KID(use, 0); /* a resize does not look into the elements */
   const char *name = deferred_record_name(arena, array);
   Var *record = table_find_pointer(&front->records, use->var);
   if (!record) {
