@@ -49,6 +49,7 @@ static const LibraryFunction math_functions[] = {
 static const LibraryFunction other_functions[] = {
     {ORIGIN_STANDARD, "ii", 0, "abs labs llabs imaxabs"},
     {ORIGIN_STANDARD, "sii", 0, "div ldiv lldiv"},
+    {ORIGIN_BUILTIN, "???e", 0, "add_overflow sub_overflow mul_overflow"},
     {ORIGIN_SYSTEM, "ffe", ERRNO, "lgamma_r lgammaf_r lgammal_r"},
 
     {ORIGIN_STANDARD, SIGNATURE_OF_COPY, 0, "memcpy memmove"},
