@@ -133,6 +133,7 @@ static void follow_pack(PragmaState *state, Tokens words) {
 /* `weak name`, `weak name = target` and `redefine_extname name symbol` */
 static void follow_linkage(PragmaState *state, Tokens words) {
   const char *name = word_at(words, 1);
+  PUSH(state->arena, state->marks->shared, LAST(words).text);
   if (token_is(words.items[0], "redefine_extname"))
     mark_symbol(state->arena, state->marks, name, word_at(words, 2));
   else if (words.count > 2)

@@ -99,9 +99,9 @@ Strings older_dialect_flags(Arena *arena, const Preprocessed *seen);
 const Substitute *readable_atomics_header(Arena *arena, const SeenFile *file);
 
 /* unmodelled.c. Each returns what pragmacc cannot analyse there, or NULL. */
-const char *unmodelled_use(Front *front, CXCursor expression);
-/* For a built-in that libclang evaluates. */
-const char *unmodelled_constant(Front *front, CXCursor expression, const char *builtin);
+const char *unmodelled_use(Front *front, CXCursor cursor);
+/* For what libclang evaluates: a built-in, or with an empty name a `case`. */
+const char *unmodelled_constant(Front *front, CXCursor cursor, const char *builtin);
 const char *unmodelled_in_function(Front *front, CXCursor definition);
 
 /* bit_fields.c. All concern gcc alone. */

@@ -44,6 +44,8 @@ void mark_name(Arena *arena, Table *table, const char *name, const Mark *mark) {
 
 void mark_symbol(Arena *arena, Marks *marks, const char *name, const char *symbol) {
   table_put_name(arena, &marks->symbols, name, symbol);
+  PUSH(arena, marks->shared, name);
+  PUSH(arena, marks->shared, symbol);
   if (!table_find_name(&marks->symbol_owners, symbol))
     table_put_name(arena, &marks->symbol_owners, symbol, name);
 }
@@ -119,10 +121,21 @@ static AttributeKind note_attribute(const Scanner *scanner, const char *name, De
   return kind;
 }
 
+/* The text of adjacent string literals. */
+static const char *read_strings(Scanner *scanner) {
+  Text text = {.arena = scanner->arena};
+  while (peek(scanner, 0).kind == TOKEN_STRING) {
+    const char *literal = take(scanner).text;
+    text_add(&text, "%.*s", (int)strlen(literal) - 2, literal + 1);
+  }
+  return text_string(&text);
+}
+
 /* `name` or `vendor::name`, from the token after `first`. */
 static const char *scoped_name(Scanner *scanner, Token first) {
   const char *name = attribute_name(scanner->arena, first.text);
-  if (!accept(scanner, ":") || !accept(scanner, ":")) return name;
+  if (!accept(scanner, ":")) return name;
+  take(scanner);
   const char *inner = attribute_name(scanner->arena, take(scanner).text);
   return word_in(name, "gnu clang _Clang") ? inner : format(scanner->arena, "%s::%s", name, inner);
 }
@@ -134,6 +147,8 @@ static const char *read_attributes(Scanner *scanner, Declaration *own) {
     int depth = 0, level = sees(scanner, "__declspec") ? 1 : 2;
     if (!sees(scanner, "[")) take(scanner);
     do {
+      if (own->alias && peek(scanner, 0).kind == TOKEN_STRING)
+        PUSH(scanner->arena, scanner->marks.shared, read_strings(scanner));
       Token token = take(scanner);
       depth += is_one_of(token, "([") - is_one_of(token, ")]");
       if (token.kind == TOKEN_END) return layout;
@@ -219,23 +234,15 @@ static void read_tag(Scanner *scanner, Declaration *own) {
   if (is_enum && has_body && own->alignment) mark_layout(scanner, own, own->alignment, "an enum");
 }
 
-/* The text of adjacent string literals. */
-static const char *read_strings(Scanner *scanner) {
-  Text text = {.arena = scanner->arena};
-  while (peek(scanner, 0).kind == TOKEN_STRING) {
-    const char *literal = take(scanner).text;
-    text_add(&text, "%.*s", (int)strlen(literal) - 2, literal + 1);
-  }
-  return text_string(&text);
-}
-
 /* `.set a, b` makes a second name. */
 static void mark_assembly(Scanner *scanner, const char *code) {
   static const Mark mark = {REACH_USES, "the 'asm' at file scope"};
   char *rest = arena_strdup(scanner->arena, code);
   for (char *escape = rest; (escape = strchr(escape, '\\')) && escape[1];) memset(escape, ' ', 2);
-  for (char *word; (word = strsep(&rest, " \t,;:=+-()"));)
+  for (char *word; (word = strsep(&rest, " \t,;:=+-()"));) {
     mark_name(scanner->arena, &scanner->marks.aliases, word, &mark);
+    PUSH(scanner->arena, scanner->marks.shared, word);
+  }
 }
 
 /* The C library renames its own functions, but not to mean others. */
@@ -334,6 +341,7 @@ static void record_names(Scanner *scanner, const Declaration *own) {
     if (own->mark && own->is_global)
       mark_name(arena, own->is_typedef ? &marks->typedefs : &marks->objects, name, own->mark);
     if (own->alias) mark_name(arena, &marks->aliases, name, own->alias);
+    if (own->alias || own->is_placed) PUSH(arena, marks->shared, name);
     if (own->is_weak) table_put_name(arena, &marks->weak, name, name);
     if (own->is_placed) table_put_name(arena, &marks->placed, name, name);
   }

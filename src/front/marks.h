@@ -22,6 +22,7 @@ typedef struct {
   Table objects, typedefs, tags; /* a Mark by name; objects are variables, functions and enumerators */
   const Mark *everywhere;        /* generated code itself would be affected */
   /* The names that the linker knows. */
+  Strings shared; /* other code may reach their objects by another name, even if they are static */
   Table weak;
   Table placed;           /* in a section of the user's choice, or common */
   Table aliases;          /* a Mark for each name that may stand for another's object */

@@ -22,10 +22,15 @@ static void append(Front *front, Node *block, Node *statement) {
     PUSH(front->arena, block->kids, statement);
 }
 
+static Node *convert_case_value(Front *front, CXCursor value) {
+  const char *unmodelled = unmodelled_constant(front, value, "");
+  return unmodelled ? unsupported(front, value, unmodelled) : convert_literal(front, value);
+}
+
 static Node *convert_marked(Front *front, CXCursor cursor, Cursors children) {
   Node *mark = NODE(front->arena, NODE_CASE, NULL, NULL, NULL);
   for (int i = 0; i < children.count - 1 && cursor.kind == CXCursor_CaseStmt; i++)
-    KID(mark, i) = convert_literal(front, children.items[i]);
+    KID(mark, i) = convert_case_value(front, children.items[i]);
   if (cursor.kind == CXCursor_LabelStmt)
     mark = NEW(front->arena, Node, .kind = NODE_LABEL, .label = label_named(front, cursor));
   mark->at = location_of(front, clang_getCursorLocation(cursor));

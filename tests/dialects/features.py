@@ -35,12 +35,19 @@ SHIFT = "a@[i] = b@[i - 1] + 1, out[i] = a@[i];"
 WIDE = "static struct { unsigned long w : 40; long s : 40; unsigned u : 3; } e@ = {0xffffffff00, -5, 1};"
 
 ATTRIBUTES = [
-    kept("order", ORDER, "out[i] = i * h@.x;", f"struct {BIG} s@ {{ int x; }}; struct s@ h@ = {{3}};", only="gcc"),
+    kept(
+        "order",
+        ORDER,
+        "out[i] = i * h@.x;",
+        f"struct {BIG} s@ {{ int x; }}; struct s@ h@ = {{3}};",
+        only="gcc",
+    ),
     kept(
         "order-after-the-members",
         ORDER,
         "out[i] = i * p->x;",
-        f'typedef struct {{ int x; }} __attribute__(({ORDER}("big-endian"))) t@; typedef t@ u@; u@ h@ = {{3}};',
+        f'typedef struct {{ int x; }} __attribute__(({ORDER}("big-endian"))) t@; typedef t@ u@; '
+        f"u@ h@ = {{3}};",
         setup="const __typeof__(h@) *p = &h@;",
         only="gcc",
     ),
@@ -67,7 +74,13 @@ ATTRIBUTES = [
         setup="__auto_type p = &h@;",
         only="gcc",
     ),
-    kept("order-of-a-local", ORDER, "out[i] = i * h.x;", setup=f"struct {BIG} {{ int x; }} h = {{3}};", only="gcc"),
+    kept(
+        "order-of-a-local",
+        ORDER,
+        "out[i] = i * h.x;",
+        setup=f"struct {BIG} {{ int x; }} h = {{3}};",
+        only="gcc",
+    ),
     kept(
         "order-in-a-callee",
         ORDER,
@@ -79,7 +92,8 @@ ATTRIBUTES = [
         "order-by-pragma",
         ORDER,
         "out[i] = i * h@.x;",
-        f"#pragma {ORDER} big-endian\nstruct s@ {{ int x; }};\n#pragma {ORDER} default\nstruct s@ h@ = {{3}};",
+        f"#pragma {ORDER} big-endian\nstruct s@ {{ int x; "
+        f"}};\n#pragma {ORDER} default\nstruct s@ h@ = {{3}};",
         only="gcc",
     ),
     kept(
@@ -94,7 +108,14 @@ ATTRIBUTES = [
         "layout-in-an-extent",
         "ms_struct",
         "out[i] = i + sizeof a@;",
-        "struct ATTR(ms_struct) s@ { char c : 1; int x : 1; }; enum { K@ = sizeof(struct s@), L@ }; char a@[L@];",
+        "struct ATTR(ms_struct) s@ { char c : 1; int x : 1; }; enum { K@ = sizeof(struct s@), L@ }; "
+        "char a@[L@];",
+    ),
+    kept(
+        "layout-in-a-case",
+        "ms_struct",
+        "switch (i) { case sizeof(struct s@): out[i] = 1; }",
+        "struct ATTR(ms_struct) s@ { char c : 1; int x : 1; };",
     ),
     kept("alias", "alias", SHIFT, 'long a@[N]; ATTR(alias("a@")) extern long b@[N];'),
     kept(
@@ -109,7 +130,9 @@ ATTRIBUTES = [
     kept("weak-pragma", "b_", SHIFT, "long a@[N]; extern long b@[N];\n#pragma weak b@ = a@", only="gcc"),
     kept("label", "assembler name", SHIFT, 'long a@[N]; extern long (b@)[N] __asm__("a" "@");'),
     kept("two-labels", "assembler name", SHIFT, 'long a@[N] __asm__("c@"); extern long b@[N] __asm__("c@");'),
-    kept("renamed", "assembler name", SHIFT, "#pragma redefine_extname b@ a@\nlong a@[N]; extern long b@[N];"),
+    kept(
+        "renamed", "assembler name", SHIFT, "#pragma redefine_extname b@ a@\nlong a@[N]; extern long b@[N];"
+    ),
     kept("assembly", "asm", SHIFT, 'long a@[N]; extern long b@[N]; __asm__(".globl b@\\n.set b@, a@");'),
     kept("weak-variable", "weak", "out[i] = &w@ ? w@ : i;", "ATTR(weak) extern int w@;"),
     kept(
@@ -150,7 +173,8 @@ ATTRIBUTES = [
         "options-by-pragma",
         "optimize",
         "out[i] = f@(INT_MAX - i % 2);",
-        '#pragma GCC push_options\n#pragma GCC optimize("wrapv")\nstatic int f@(int x) { return x + 1 > x; }\n'
+        '#pragma GCC push_options\n#pragma GCC optimize("wrapv")\nstatic int f@(int x) { return x + '
+        "1 > x; }\n"
         "#pragma GCC pop_options",
         only="gcc",
     ),
@@ -190,7 +214,9 @@ ATTRIBUTES = [
         "{ switch (x % 3) { case 0: x++; ATTR(fallthrough); default: return x; } }",
     ),
     Feature("mode", "out[i] = (byte@)(i * 7);", "typedef int __attribute__((mode(QI))) byte@;"),
-    Feature("only-name-in-use", "a@[i] = i, out[i] = a@[i];", 'long a@[N]; ATTR(alias("a@")) extern long b@[N];'),
+    Feature(
+        "only-name-in-use", "a@[i] = i, out[i] = a@[i];", 'long a@[N]; ATTR(alias("a@")) extern long b@[N];'
+    ),
     Feature("lone-label", "a@[i] = i, out[i] = a@[i];", 'long a@[N] __asm__("block@_");'),
     Feature(
         "beside-an-unknown-type",
@@ -231,7 +257,9 @@ TYPES = [
     kept_by_gcc("wide-complement", "bit-field 'w'", "out[i] = ~e@.w + (unsigned long)i;", WIDE),
     kept_by_gcc("wide-comparison", "bit-field 'w'", "out[i] = e@.w == -256 + i % 2;", WIDE),
     kept_by_gcc("wide-choice", "bit-field 'w'", "out[i] = i % 2 ? e@.w : -1;", WIDE),
-    kept_by_gcc("wide-quotient", "bit-field 'w'", "{ __typeof__(e@) c = e@; c.w /= -i; out[i] = c.w; }", WIDE),
+    kept_by_gcc(
+        "wide-quotient", "bit-field 'w'", "{ __typeof__(e@) c = e@; c.w /= -i; out[i] = c.w; }", WIDE
+    ),
     kept_by_gcc("wide-type", "'w'", "{ __typeof__(e@.w + 0) c = e@.w; c += i; out[i] = c; }", WIDE),
     kept_by_gcc("narrow-step", "bit-field 'u'", "{ __typeof__(e@) c = e@; out[i] = c.u++ - i; }", WIDE),
     kept_by_gcc("narrow-block", "bit-field 'u'", "out[i] = ({ e@.u; }) - i;", WIDE),
@@ -257,7 +285,12 @@ TYPES = [
         "out[i] = i + sizeof(struct s@);",
         "struct s@ { _Atomic struct { char c[3]; } a; char d; };",
     ),
-    kept("packed-local", "layout", "out[i] = i + s.x;", setup="struct ATTR(packed) { long x; char c; } s = {2};"),
+    kept(
+        "packed-local",
+        "layout",
+        "out[i] = i + s.x;",
+        setup="struct ATTR(packed) { long x; char c; } s = {2};",
+    ),
     kept(
         "wide-case",
         "constant",
@@ -265,8 +298,16 @@ TYPES = [
     ),
     kept("complex-integer", "_Complex", "out[i] = __real__(z@ * i);", "_Complex int z@ = 3;"),
     kept("atomic", "_Atomic", "out[i] = i + v@;", "_Atomic int v@ = 3;"),
-    kept("bit-precise", "_BitInt", "out[i] = v@ * (unsigned _BitInt(9))i;", "unsigned _BitInt(9) v@ = 77;", only="clang"),
-    Feature("wide-copy", "{ __typeof__(e@) c = e@; c.w += i; out[i] = (unsigned long)c.w + c.s * 0.5; }", WIDE),
+    kept(
+        "bit-precise",
+        "_BitInt",
+        "out[i] = v@ * (unsigned _BitInt(9))i;",
+        "unsigned _BitInt(9) v@ = 77;",
+        only="clang",
+    ),
+    Feature(
+        "wide-copy", "{ __typeof__(e@) c = e@; c.w += i; out[i] = (unsigned long)c.w + c.s * 0.5; }", WIDE
+    ),
     Feature("wide-with-full-type", "out[i] = e@.w + (unsigned long)i + e@.s * (long)i;", WIDE),
     Feature("narrow", "out[i] = (e@.u - i) / 2 + (e@.u << 3) + -e@.u;", WIDE),
     Feature(
@@ -301,36 +342,67 @@ FLOAT_N = [
         "_Float64 *p = d@; _Float32 *q = f@;",
         only="gcc",
     ),
-    kept("float-n-generic", "_Float32", "out[i] = _Generic(f@, float: 1, default: 2L);", "_Float32 f@;", only="gcc"),
+    kept(
+        "float-n-generic",
+        "_Float32",
+        "out[i] = _Generic(f@, float: 1, default: 2L);",
+        "_Float32 f@;",
+        only="gcc",
+    ),
 ]
 
 # gcc 12 has these in its draft of C23.
 DRAFT_C23 = [
     Feature("separators", "out[i] = i * 1'000 + 0b1'01 + 1'0.2'5L * i + u8'a';"),
-    Feature("empty-braces", "{ int k = {}, t[2] = {}; struct s@ s = {}; out[i] = i + k + t[1] + s.x; }", "struct s@ { int x; };", only="clang"),
+    Feature(
+        "empty-braces",
+        "{ int k = {}, t[2] = {}; struct s@ s = {}; out[i] = i + k + t[1] + s.x; }",
+        "struct s@ { int x; };",
+        only="clang",
+    ),
     Feature("label-first", "{ goto on@; on@: int k = i; out[i] = k; }"),
     Feature("elifdef", "out[i] = i + K@;", "#ifdef NONE\n#elifdef N\n#define K@ 2\n#endif"),
-    Feature("standard-attributes", "{ [[maybe_unused]] int k = f@(i); out[i] = k; }", "[[nodiscard]] static int f@(int x) { return x; }"),
+    Feature(
+        "standard-attributes",
+        "{ [[maybe_unused]] int k = f@(i); out[i] = k; }",
+        "[[nodiscard]] static int f@(int x) { return x; }",
+    ),
 ]
 
 C23 = [
     Feature("auto", "{ auto x = k * i; out[i] = x * 2; }", setup="auto k = 3.5;"),
     Feature("truth", "{ bool odd = i % 2, no = false; out[i] = odd + true + no + sizeof(true); }"),
-    Feature("nullptr", "{ long *p = nullptr; if (i % 2) p = &v@; out[i] = p != nullptr ? *p : 1; }", "long v@ = 5;"),
+    Feature(
+        "nullptr",
+        "{ long *p = nullptr; if (i % 2) p = &v@; out[i] = p != nullptr ? *p : 1; }",
+        "long v@ = 5;",
+    ),
     Feature(
         "constexpr",
         "{ constexpr int m = 2; long t[m] = {i, n}; out[i] = t[0] * t[1] * k@; }",
         "constexpr double k@ = 1.5;",
         "constexpr int n = 4;",
     ),
-    Feature("typeof", "{ typeof_unqual(c@) x = i; typeof(x) y = x / 2; out[i] = y * 2; }", "const float c@ = 1;"),
-    Feature("fixed-enum", "out[i] = (enum e@)(i * 3) + K@ + sizeof(K@);", "enum e@ : unsigned char { K@ = 200 };"),
+    Feature(
+        "typeof", "{ typeof_unqual(c@) x = i; typeof(x) y = x / 2; out[i] = y * 2; }", "const float c@ = 1;"
+    ),
+    Feature(
+        "fixed-enum", "out[i] = (enum e@)(i * 3) + K@ + sizeof(K@);", "enum e@ : unsigned char { K@ = 200 };"
+    ),
     Feature("no-parameters", "out[i] = f@() + i;", "static int f@() { return 4; }"),
     Feature("keywords", "{ static_assert(true); alignas(8) int k = alignof(long); out[i] = k + i; }"),
-    Feature("embed", "out[i] = t@[i % sizeof t@];", "static const unsigned char t@[] = {\n#embed \"data.bin\"\n};"),
+    Feature(
+        "embed", "out[i] = t@[i % sizeof t@];", 'static const unsigned char t@[] = {\n#embed "data.bin"\n};'
+    ),
+    Feature(
+        "checked-arithmetic",
+        "{ int sum; bool over = ckd_add(&sum, INT_MAX - 9, i); out[i] = over ? -1 : sum; }",
+        "#include <stdckdint.h>",
+    ),
     Feature(
         "unreachable",
-        "{ int k; switch (i % 2) { case 0: k = 4; break; case 1: k = i; break; default: unreachable(); } out[i] = k; }",
+        "{ int k; switch (i % 2) { case 0: k = 4; break; case 1: k = i; break; "
+        "default: unreachable(); } out[i] = k; }",
         "#include <stddef.h>",
     ),
 ]

@@ -8,7 +8,7 @@ import pytest
 
 from tests.behaviour.program import FORCED, Program
 from tests.dialects.sheet import script
-from tests.support.commands import run
+from tests.support.commands import attempt, run
 from tests.support.paths import PRAGMACC
 
 LOOP = """#include <stdio.h>
@@ -33,17 +33,19 @@ def warnings(folder: Path, text: str, compiler: str, *flags: str) -> str:
 
 
 COMMON = (
-    "-O3 -g -pipe -march=native -mtune=native -fstack-protector-strong -fstack-clash-protection -fPIC -fno-plt "
+    "-O3 -g -pipe -march=native -mtune=native -fstack-protector-strong -fstack-clash-protection "
+    "-fPIC -fno-plt "
     "-D_FORTIFY_SOURCE=2 -ffile-prefix-map=/a=. -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -flto "
     "-ffunction-sections -fdata-sections -fvisibility=hidden -fdiagnostics-color=never -fno-strict-aliasing "
-    "-ftree-vectorize -funroll-loops -fno-math-errno -fopenmp-simd -fsanitize=undefined -fexceptions -pthread "
+    "-ftree-vectorize -funroll-loops -fno-math-errno -fopenmp-simd -fsanitize=undefined "
+    "-fexceptions -pthread "
     "-fasynchronous-unwind-tables -ftrivial-auto-var-init=pattern -fno-common -frounding-math -trigraphs "
     "-fexec-charset=UTF-8 -ffreestanding -fms-extensions '-DFLAGS=-m32 -ftrapv' -I -fsso-struct"
 )
 OWN = {
     "gcc": "--param=ssp-buffer-size=4 --param max-unroll-times=4 -ffat-lto-objects -fgraphite-identity "
     "-fipa-pta -fcx-limited-range -fexcess-precision=standard -fopenacc -ftrapv -fno-trapv",
-    "clang-19": "-Xclang -fno-pch-timestamp -mllvm -force-vector-width=4 -fveclib=libmvec -fcolor-diagnostics",
+    "clang-19": "-Xclang -fno-pch-timestamp -mllvm -force-vector-width=4 -fveclib=libmvec",
 }
 
 
@@ -94,7 +96,18 @@ def test_compilers_pragmas(compiler: str, before: str, after: str, word: str, tm
 
 
 def test_library_headers_keep_nothing(tmp_path: Path) -> None:
-    names = ["stdlib", "string", "math", "complex", "pthread", "signal", "sys/socket", "unistd", "time", "omp"]
+    names = [
+        "stdlib",
+        "string",
+        "math",
+        "complex",
+        "pthread",
+        "signal",
+        "sys/socket",
+        "unistd",
+        "time",
+        "omp",
+    ]
     text = "".join(f"#include <{name}.h>\n" for name in [*names, *(["immintrin"] if ON_X86 else [])])
     text += loop("sqrt(i) + isnan(a[i]) + abs(i) + creal(I * i)")
     assert warnings(tmp_path, text, "gcc", "-O2", "-D_GNU_SOURCE", "-D_FORTIFY_SOURCE=2") == ""
@@ -167,3 +180,27 @@ def test_groups_reductions_recursion_and_tasks(tmp_path: Path) -> None:
     said = program.build("-O1", "-w").stderr
     assert "'amt recursion' has no effect: pragmacc cannot analyse the attribute" in said
     assert program.output(**FORCED) == program.plain_output("-O1")
+
+
+DEFERRED = """#include <pragmacc.h>
+#include <stdio.h>
+struct __attribute__((scalar_storage_order("big-endian"))) big { int x; };
+static struct big A[__dace_defer];
+static size_t A_size[1] = {0};
+
+int main(void) {
+  dace_write_size(A, 9);
+#pragma amt map
+  for (int i = 0; i < 9; i++) A[i].x = i;
+  printf("%d\\n", A[3].x);
+}
+"""
+
+
+def test_deferred_array_of_a_type_that_is_not_modelled(tmp_path: Path) -> None:
+    program = Program(tmp_path, DEFERRED)
+    assert "scalar_storage_order" in program.build("-w").stderr
+    assert program.output(**FORCED) == "3\n"
+    refused = attempt([PRAGMACC, "gcc", "-fpack-struct", "-c", "main.c"], tmp_path)
+    assert refused.status == 1
+    assert "the deferred arrays cannot be transformed: '-fpack-struct'" in refused.stderr

@@ -14,13 +14,14 @@ typedef struct {
 } Sample;
 
 static const Sample samples[] = {
-    {TOKEN_NAME, "x"},          {TOKEN_NAME, "_tmp$2"},         {TOKEN_NAME, "gr\xC3\xB6\xC3\x9F"},
-    {TOKEN_NUMBER, "0"},        {TOKEN_NUMBER, "1.5e-3f"},      {TOKEN_NUMBER, ".5"},
-    {TOKEN_NUMBER, "0x1p+4"},   {TOKEN_STRING, "\"/* no */\""}, {TOKEN_STRING, "\"a\\\"b\""},
-    {TOKEN_STRING, "\"\\\\\""}, {TOKEN_STRING, "'\"'"},         {TOKEN_STRING, "'\\''"},
-    {TOKEN_PUNCTUATOR, "("},    {TOKEN_PUNCTUATOR, "#"},        {TOKEN_PUNCTUATOR, "%:"},
-    {TOKEN_PUNCTUATOR, "<<="},  {TOKEN_PUNCTUATOR, "->"},       {TOKEN_PUNCTUATOR, "..."},
-    {TOKEN_PUNCTUATOR, "/"},    {TOKEN_PUNCTUATOR, "*"},        {TOKEN_PUNCTUATOR, "&&"},
+    {TOKEN_NAME, "x"},           {TOKEN_NAME, "_tmp$2"},         {TOKEN_NAME, "gr\xC3\xB6\xC3\x9F"},
+    {TOKEN_NUMBER, "0"},         {TOKEN_NUMBER, "1.5e-3f"},      {TOKEN_NUMBER, ".5"},
+    {TOKEN_NUMBER, "0x1p+4"},    {TOKEN_STRING, "\"/* no */\""}, {TOKEN_STRING, "\"a\\\"b\""},
+    {TOKEN_STRING, "\"\\\\\""},  {TOKEN_STRING, "'\"'"},         {TOKEN_STRING, "'\\''"},
+    {TOKEN_PUNCTUATOR, "("},     {TOKEN_PUNCTUATOR, "#"},        {TOKEN_PUNCTUATOR, "%:"},
+    {TOKEN_PUNCTUATOR, "<<="},   {TOKEN_PUNCTUATOR, "->"},       {TOKEN_PUNCTUATOR, "..."},
+    {TOKEN_PUNCTUATOR, "/"},     {TOKEN_PUNCTUATOR, "*"},        {TOKEN_PUNCTUATOR, "&&"},
+    {TOKEN_NUMBER, "1'000.2'5"}, {TOKEN_NUMBER, "0b1'01"},       {TOKEN_PUNCTUATOR, "<:"},
 };
 static const char *const blanks[] = {" ", "\t", "\f", " /**/", " /* \xE9 \" // */", " /* one\ntwo **/"};
 static const char *const line_ends[] = {"\n", "\r\n", "\r", " // it's /*\n", "\n\n  "};
