@@ -47,9 +47,19 @@ static void find_extra_branch(Front *front, const SeenFile *seen, SourceFile *fi
   }
 }
 
-void compare_branches(Front *front, const SeenFile *seen) {
-  SourceFile *file = seen->is_system || seen->inclusions > 1 ? NULL : source_at_path(front, seen->path);
-  if (!file || file->marks.count > 0 || !strstr(file->text, "__has_")) return;
-  find_extra_branch(front, seen, file);
-  find_skipped_line(front, seen, file);
+static bool has_macro_with_test(const Preprocessed *seen) {
+  FOR_EACH(file, seen->files)
+    FOR_EACH(output, file->outputs)
+      if (output[0] == '#' && strstr(output, "__has_")) return true;
+  return false;
+}
+
+void compare_branches(Front *front) {
+  bool may_be_hidden = has_macro_with_test(front->seen);
+  FOR_EACH(seen, front->seen->files) {
+    SourceFile *file = seen->is_system || seen->inclusions > 1 ? NULL : source_at_path(front, seen->path);
+    if (!file || file->marks.count > 0 || !(may_be_hidden || strstr(file->text, "__has_"))) continue;
+    find_extra_branch(front, seen, file);
+    find_skipped_line(front, seen, file);
+  }
 }

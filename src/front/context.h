@@ -89,7 +89,7 @@ bool function_holds(const Function *function, Location at);
 bool parse_source(Front *front, CXIndex index, const char *source, Strings command);
 
 /* branches.c */
-void compare_branches(Front *front, const SeenFile *seen);
+void compare_branches(Front *front);
 
 /* dialects.c. Flags for libclang. */
 Strings dialect_flags(Arena *arena, const Preprocessed *seen);

@@ -140,6 +140,6 @@ bool parse_source(Front *front, CXIndex index, const char *source, Strings comma
   places_start(front);
   collect_errors(front);
   collect_skipped(front);
-  FOR_EACH(file, front->seen->files) compare_branches(front, file);
+  compare_branches(front);
   return true;
 }

@@ -95,6 +95,12 @@ def test_compilers_pragmas(compiler: str, before: str, after: str, word: str, tm
     assert word in said.partition("has no effect")[2] if word else said == ""
 
 
+def test_branch_that_only_the_compiler_takes(tmp_path: Path) -> None:
+    (tmp_path / "config.h").write_text("#define HAS(x) __has_attribute(x)\n")
+    test = '#include "config.h"\n#if HAS(scalar_storage_order)\n#define K 2\n#else\n#define K 3\n#endif\n'
+    assert "libclang skips line 3" in warnings(tmp_path, test + loop("K"), "gcc")
+
+
 def test_library_headers_keep_nothing(tmp_path: Path) -> None:
     names = [
         "stdlib",
