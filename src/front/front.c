@@ -67,13 +67,18 @@ static void read_top_level(Front *front) {
     if (cursor.kind == CXCursor_InclusionDirective) add_include(front, cursor);
     if (cursor.kind == CXCursor_MacroDefinition) note_macro_definition(front, cursor);
     declare_identifiers(front, cursor);
-    if (cursor.kind == CXCursor_VarDecl) note_global(front, cursor);
     if (cursor.kind == CXCursor_VarDecl && clang_Cursor_getStorageClass(cursor) != CX_SC_Extern)
       table_put_pointer(front->arena, &front->file_scope, entity_key(cursor), front);
     if (cursor.kind != CXCursor_FunctionDecl) continue;
     table_put_pointer(front->arena, &front->file_scope, entity_key(cursor), front);
     if (clang_isCursorDefinition(cursor)) add_definition(front, cursor);
   }
+}
+
+static void note_globals(Front *front) {
+  Cursors children = cursor_children(front, clang_getTranslationUnitCursor(front->clang));
+  FOR_EACH(cursor, children)
+    if (cursor.kind == CXCursor_VarDecl) note_global(front, cursor);
 }
 
 static void note_casper_declarations(Front *front) {
@@ -103,6 +108,7 @@ static void read_with_libclang(Front *front, const char *source, Strings command
     read_top_level(front);
     check_errors_outside_functions(front);
     if (front->seen->deferred.file) survey_deferred(front);
+    note_globals(front);
     if (has_casper_pragma(front)) note_casper_declarations(front);
     convert_pending_bodies(front);
     locate_pragmas(front);

@@ -188,7 +188,8 @@ def test_groups_reductions_recursion_and_tasks(tmp_path: Path) -> None:
     assert program.output(**FORCED) == program.plain_output("-O1")
 
 
-DEFERRED = """#include <pragmacc.h>
+DEFERRED = """#include <math.h>
+#include <pragmacc.h>
 #include <stdio.h>
 struct __attribute__((scalar_storage_order("big-endian"))) big { int x; };
 static struct big A[__dace_defer];
