@@ -43,7 +43,7 @@ void report_opaque_call(Pattern *pattern, const Node *call) {
     pattern_keep(pattern, call->at, "it uses 'errno', of which each thread has its own");
   } else if (function && (effects & (EFFECTS_OF_THREAD | EFFECT_USES_FRAME)) &&
              !(effects & EFFECT_ENDS_PROGRAM)) {
-    pattern_keep(pattern, call->at, "'%s' uses the state of the thread that calls it", function->name);
+    pattern_keep(pattern, call->at, "'%s' may use the state of the thread that calls it", function->name);
   } else if (function && (effects & (EFFECT_INPUT_OUTPUT | EFFECT_HIDDEN_STATE)) &&
              !(effects & EFFECT_ENDS_PROGRAM)) {
     pattern_keep(pattern, call->at, "'%s' may do input or output or use hidden state, which has an order",

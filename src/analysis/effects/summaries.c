@@ -134,6 +134,19 @@ static void expose_signgam(Unit *unit, Bodies bodies) {
         node_callee(call)->effects |= EFFECT_WRITES_MEMORY;
 }
 
+/* A pure function of another file may read one that this file shares with it. */
+static void expose_thread_locals(Bodies bodies) {
+  bool shares_one = false;
+  FOR_EACH(body, bodies)
+    FOR_EACH(node, body.all) shares_one |= node->var && node->var->is_thread_local && node->var->is_external;
+  FOR_EACH(body, bodies)
+    FOR_EACH(call, body.calls) {
+      Function *callee = node_callee(call);
+      if (shares_one && callee && !callee->body && !callee->is_system && call_keeps_to(call, EFFECTS_OF_PURE))
+        callee->effects |= EFFECT_USES_THREAD;
+    }
+}
+
 /* Another language's code stands in for the body under a `casper kernel`. */
 static void read_pragmas(const Unit *unit) {
   FOR_EACH(pragma, unit->pragmas) {
@@ -167,6 +180,7 @@ void summarise_effects(Unit *unit) {
     FOR_EACH(node, body.all) body.function->effects |= effects_of_node(&body, node);
   }
   expose_signgam(unit, bodies);
+  expose_thread_locals(bodies);
   read_pragmas(unit);
   propagate(bodies);
 }

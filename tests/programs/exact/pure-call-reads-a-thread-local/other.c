@@ -1,0 +1,3 @@
+__thread double scale;
+
+double scaled(int i) { return scale * i; }
