@@ -6,7 +6,7 @@ runtime_on_files = declare_dependency(dependencies: [runtime, base])
 unit_tests = {
   'base': ['base_lexer', 'base_table', 'base_text', 'base_vec'],
   'driver': ['cli_cc_line', 'cli_markers', 'cli_text_scan', 'cli_tune', 'cli_words'],
-  'compiler': ['ir_condition', 'ir_polynomial', 'pragmas_parse'],
+  'compiler': ['ir_condition', 'ir_effects', 'ir_polynomial', 'pragmas_parse'],
   'crt_parsers': ['runtime_ini_files'],
   'runtime_on_files': ['runtime_budget'],
   'runtime': ['runtime_contests', 'runtime_footprints', 'runtime_queue', 'runtime_sets', 'runtime_tiles'],
