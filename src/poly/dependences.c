@@ -75,6 +75,8 @@ void report_dependence(Checker *checker, const Access *earlier, const Access *la
 /* One doubt stands for all of an array's. */
 void doubt_dependence(Checker *checker, const Access *earlier, const Access *later) {
   Arena *arena = checker->arena;
+  /* Nobody counts in elements that only one iteration reaches. */
+  checker->pattern->resists_assumption |= earlier->step || later->step;
   if (checker->doubted == later->array) return;
   checker->doubted = later->array;
   pattern_doubt(

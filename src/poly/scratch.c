@@ -113,6 +113,7 @@ static void check_read(Checker *checker, const Access *read, Accesses accesses) 
       isl_set *values = conflict_values(&model, exposed, read, write, earlier, MAY);
       if (is_answered(checker, values) && !is_empty(values)) {
         checker->pattern->has_conditional_dependence = true;
+        checker->pattern->resists_assumption |= read->is_update && !array->private_clause;
         if (array->kind == ARRAY_SCALAR)
           judge_scalar(checker, read, write, values, accesses);
         else

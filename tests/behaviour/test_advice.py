@@ -44,6 +44,7 @@ KEPT = {
     "call": ("a[i] = density(i);", ["'density'", "__attribute__((const))"], [ASSUME]),
     "reader": ("a[i] = norm(b + i);", ["'norm'", "__attribute__((pure))"], [ASSUME]),
     "scatter": ("a[to[i]] = b[i];", ["a[to[i]]"], [ASSUME]),
+    "count": ("at = to[i]; ((int *)w)[at]++;", ["another iteration"], []),
     "column": ("column(a, i);", ["'column'"], [ASSUME]),
     "pure": ("a[i] = peek(i);", ["may read 'a'"], ["assume(noalias)"]),
     "ticket": ("a[i] = density(i); b[i] = next_ticket();", ["'density'", "'next_ticket'"], []),
