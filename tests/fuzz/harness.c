@@ -15,6 +15,8 @@ typedef struct {
   char *memory;
 } Block;
 
+struct Watched watched;
+
 static Block blocks[MAX_BLOCKS];
 static char **arguments;
 static bool with_nans, zero_has_sign = true;
@@ -37,6 +39,11 @@ static void *new_memory(size_t bytes) {
 }
 
 int argument(int index) { return (int)strtol(arguments[index], NULL, 10); }
+
+long chosen_seed(int argc, char **argv) {
+  if (argc < 2) abort();
+  return strtol(argv[1], NULL, 10);
+}
 
 void start(int argc, char **argv) {
   if (argc < 2) abort();
@@ -110,6 +117,13 @@ void allocate(int block, const char *name, const char *fields, long count) {
 
 void *element(int block, long index) {
   return blocks[block].memory + index * element_size(blocks[block].fields);
+}
+
+void forget(int block) { blocks[block].name = NULL; }
+
+void watch(int block) {
+  const Block *chosen = &blocks[block];
+  watched = (struct Watched){chosen->memory, chosen->count, (int)element_size(chosen->fields)};
 }
 
 void make_indices(int block, int limit) {

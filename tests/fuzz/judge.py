@@ -1,213 +1,35 @@
-"""Builds one generated program both ways, runs it on its scenarios, and says what came of it."""
+"""Builds the programs of one pack both ways, says what came of each, and narrows a failure to its seed."""
 
 import re
 import shutil
 import tempfile
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tests.fuzz.bench import CHECKS, Bench, Failure, Seconds, Setup, errors_of, no_seconds
+from tests.fuzz.edits import EditTrial
 from tests.fuzz.generator.dice import Dice
-from tests.fuzz.generator.program import Run
 from tests.fuzz.generator.scope import Truth
-from tests.fuzz.kinds import KINDS
-from tests.fuzz.machines import draw_machine
-from tests.fuzz.macros import other_definitions, with_defaults
-from tests.support.commands import SAME_BITS, SANITIZE, Command, Finished, attempt, run
-from tests.support.outputs import ProfileRow, diagnostics, internal_fault, take_profile
-from tests.support.remote import TARGET_VARIABLES
-
-HERE = Path(__file__).parent
-LIMIT_S = 120
+from tests.fuzz.kinds import HAZARD_RULES, KINDS
+from tests.fuzz.packs import Pack
+from tests.fuzz.recipes import Recipe
+from tests.fuzz.trial import Trial
+from tests.fuzz.verdicts import Verdict
+from tests.support.commands import Finished
+from tests.support.outputs import Diagnostic, ProfileRow, diagnostics
 
 
 @dataclass(frozen=True)
-class Setup:
-    pragmacc: Path | None  # without it, only the programs themselves are checked
-    folder: Path  # holds the compiled harness, and receives the failures
-    kind: str = "loops"
-    rewrites: bool = True
-    target: str = "cpu"
-
-    def prepare(self) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        run(["gcc", "-O2", "-c", HERE / "harness.c", "-o", "harness.o"], self.folder)
+class Judged:
+    verdicts: list[Verdict]
+    seconds: Seconds
 
 
-@dataclass
-class Verdict:
-    seed: int
-    truth: Truth
-    kind: str
-    target: str
-    outcome: str = ""  # refused, kept, fell back or fast; or the kind of failure
-    reason: str = ""
-    failed: bool = False
-    used_threads: bool = False
-
-    def failure_line(self) -> str:
-        options = f"--seed {self.seed} --count 1 --kind {self.kind} --target {self.target}"
-        return f"./dev fuzz {options}  # {self.outcome}: {self.reason}"
-
-
-class Failure(Exception):
-    def __init__(self, kind: str, details: object) -> None:
-        self.kind, self.details = kind, str(details)
-
-
-class Trial:
-    def __init__(self, seed: int, setup: Setup, folder: Path) -> None:
-        self.setup, self.folder, self.program = setup, folder, KINDS[setup.kind](seed)
-        self.verdict = Verdict(seed, self.program.truth, setup.kind, setup.target)
-        self.commands: list[str] = []
-        self.dice = Dice(-seed - 1_000_003)  # not the sequence that made the program
-        self.cc = self.dice.weighted({"gcc": 9, "clang-19": 1})
-        self.flags = [self.dice.weighted({"-O1": 12, "-O2": 6, "-O0": 1, "-O3": 1})]
-        if self.dice.chance(0.04):
-            self.flags += SANITIZE  # to see reads that the original would not make
-        (folder / "program.c").write_text(self.program.source)
-        shutil.copy(HERE / "harness.h", folder)
-        shutil.copy(setup.folder / "harness.o", folder)
-
-    def call(self, command: Command, **env: str) -> Finished:
-        # The programs leave their arrays to the end of the process.
-        env |= TARGET_VARIABLES[self.setup.target]
-        finished = attempt(command, self.folder, {**env, "LSAN_OPTIONS": "detect_leaks=0"}, LIMIT_S)
-        self.commands.append(finished.line)
-        return finished
-
-    def compile(self, compiler: str | Path, flags: list[str], output: str, **env: str) -> Finished:
-        return self.call([compiler, *flags, *SAME_BITS, "program.c", "harness.o", "-lm", "-o", output], **env)
-
-    def build_plain(self, compiler: str, flags: list[str], output: str) -> None:
-        built = self.compile(compiler, flags, output)
-        if built.status != 0:
-            raise Failure("generator bug", built)
-
-    def plain_output(self, binary: str, scenario: Run) -> str:
-        finished = self.call([f"./{binary}", *scenario.arguments])
-        if finished.status != 0:
-            raise Failure("generator bug", finished)
-        return finished.stdout
-
-    def check_program_itself(self) -> None:
-        """It is clean under sanitizers, and optimising does not change its output."""
-        self.build_plain("gcc", ["-O0", *SANITIZE, "-fsanitize=float-cast-overflow"], "plain")
-        self.build_plain(self.cc, ["-O2"], "optimised")
-        for scenario in [self.program.ordinary, *self.program.hostile]:
-            if self.plain_output("plain", scenario) != self.plain_output("optimised", scenario):
-                raise Failure("generator bug", f"{self.cc} -O2 changes the output ({scenario.label})")
-        self.verdict.outcome = "well defined"
-
-    def translate(self, pragmacc: Path) -> Finished:
-        target = [] if self.setup.target == "cpu" else [f"--pragmacc-target={self.setup.target}"]
-        built = self.compile(pragmacc, [*self.flags, *target], "fast", PRAGMACC_CC=self.cc)
-        errors = [each for each in diagnostics(built.stderr) if each.severity == "error"]
-        if internal_fault(built.stderr) or built.status not in (0, 1) or bool(built.status) != bool(errors):
-            raise Failure("crash", f"{internal_fault(built.stderr) or f'exit {built.status}'}\n{built}")
-        if errors and self.program.truth is not Truth.FALSE:
-            raise Failure("true pragma refused", f"{errors[0].text}\n{built}")
-        return built
-
-    def compare(self, scenario: Run, threads: int, force: bool) -> list[ProfileRow]:
-        env = {
-            "OMP_NUM_THREADS": str(threads),
-            "OMP_WAIT_POLICY": "passive",
-            "PRAGMACC_PROFILE": "profile.csv",
-        }
-        want = self.plain_output("plain", scenario)
-        machine = draw_machine(self.setup.target, self.dice, is_hostile=scenario is not self.program.ordinary)
-        env |= machine.variables | ({"PRAGMACC_FORCE": "1"} if force else {})
-        got = self.call([*machine.launcher, "./fast", *scenario.arguments], **env)
-        if machine.excuses(got):
-            return []
-        if got.status != 0:
-            complaint = "".join(re.findall(r"^CUDA stand-in(: [^:(]*)", got.stderr, re.MULTILINE))
-            raise Failure(
-                "crash", f"the program ended with {got.status}{complaint} ({scenario.label})\n{got}"
-            )
-        if got.stdout != want:
-            self.blame(scenario, got, want)
-        return take_profile(self.folder / "profile.csv")
-
-    def blame(self, scenario: Run, got: Finished, want: str) -> None:
-        """The oracle is built at -O0 for speed; what counts is the same compiler with the same flags."""
-        self.build_plain(self.cc, self.flags, "like-fast")
-        if self.plain_output("like-fast", scenario) != want:
-            raise Failure("generator bug", f"{self.cc} {self.flags[0]} changes the output ({scenario.label})")
-        names = [line.rsplit(" ", 1)[0] for line in want.splitlines() if line not in got.stdout.splitlines()]
-        raise Failure(
-            "wrong result", f"in {', '.join(names[:5])} ({scenario.label})\n{got}\ninstead of\n{want}"
-        )
-
-    def check_translation(self, pragmacc: Path) -> None:
-        self.build_plain("gcc", ["-O0"], "plain")
-        built = self.translate(pragmacc)
-        if built.status != 0:
-            self.verdict.outcome = "refused"
-            return
-        profile = self.compare(self.program.ordinary, self.dice.randint(2, 7), force=True)
-        self.compare(self.program.ordinary, self.dice.randint(1, 4), force=False)
-        for scenario in self.program.hostile:
-            self.compare(scenario, self.dice.randint(1, 7), force=self.dice.chance(0.8))
-        self.verdict.outcome, self.verdict.reason = path_taken(built, profile, self.setup.target)
-        self.verdict.used_threads = any(row.threads > 1 for row in profile)
-        if self.setup.rewrites:
-            self.check_rewriting(pragmacc)
-
-    def run_verb(self, pragmacc: Path, verb: str) -> str:
-        """Returns the program's text after it."""
-        finished = self.call([pragmacc, verb, "program.c"], PRAGMACC_CC=self.cc)
-        if finished.status != 0:
-            raise Failure("crash", f"{verb} ended with {finished.status}\n{finished}")
-        return (self.folder / "program.c").read_text()
-
-    def usable_definitions(self) -> list[str]:
-        """Another macro may break the program itself. The one that is kept leaves its plain build behind."""
-        defines = other_definitions(self.program.source, self.dice)
-        checks = [*SANITIZE, "-fsanitize=float-cast-overflow", "-Werror=incompatible-pointer-types"]
-        if not defines or self.compile("gcc", [*checks, *defines], "checked").status != 0:
-            return []
-        if self.call(["./checked", *self.program.ordinary.arguments]).status != 0:
-            return []
-        self.build_plain("gcc", ["-O0", *defines], "other")
-        if self.call(["./other", *self.program.ordinary.arguments]).status != 0:
-            return []  # an overrun that jumped the sanitizer's margins
-        (self.folder / "other").replace(self.folder / "plain")
-        return defines
-
-    def check_rewriting(self, pragmacc: Path) -> None:
-        original = with_defaults(self.program.source)
-        (self.folder / "program.c").write_text(original)
-        self.flags += self.usable_definitions()
-        rewritten = self.run_verb(pragmacc, "rewrite")
-        if self.run_verb(pragmacc, "rewrite") != rewritten:
-            raise Failure("rewrite", "a second rewrite changed the file")
-        (self.folder / "rewritten.c").write_text(rewritten)
-        threads = [] if re.search(r"[Pp]ragma\W+omp", original) else ["-fopenmp"]  # its own must stay dormant
-        built = self.compile(self.cc, [*self.flags, *threads], "fast")
-        if built.status != 0:
-            raise Failure("rewrite", f"the rewritten file does not compile\n{built}")
-        if self.run_verb(pragmacc, "restore") != original:
-            raise Failure("rewrite", "restore did not give back the original")
-        self.compare(self.program.ordinary, self.dice.randint(2, 7), force=True)
-
-    def save_failure(self, failure: Failure) -> None:
-        verdict = self.verdict
-        verdict.failed, verdict.outcome, verdict.reason = True, failure.kind, failure.details.split("\n")[0]
-        report = [
-            verdict.failure_line(),
-            failure.details,
-            "These commands ran in this folder:",
-            *self.commands,
-        ]
-        (self.folder / "failure.txt").write_text("\n".join(report) + "\n")
-        shutil.copytree(self.folder, self.setup.folder / f"seed-{verdict.seed}", dirs_exist_ok=True)
-
-
-def path_taken(built: Finished, profile: list[ProfileRow], target: str) -> tuple[str, str]:
+def path_taken(warnings: list[Diagnostic], profile: list[ProfileRow], target: str) -> tuple[str, str]:
     """The outcome on ordinary data, and the reason with its names blanked so that like ones add up."""
-    if warnings := [each.text for each in diagnostics(built.stderr) if each.is_pragmacc_warning]:
-        return "kept", re.sub(r"'[^']*'", "'…'", warnings[0])
+    if warnings:
+        return "kept", re.sub(r"'[^']*'", "'…'", warnings[0].text)
     if any(row.fallbacks for row in profile):
         return "fell back", "a guard failed on ordinary data"
     if not any(row.target == target for row in profile):
@@ -215,14 +37,172 @@ def path_taken(built: Finished, profile: list[ProfileRow], target: str) -> tuple
     return "fast", ""
 
 
-def judge(seed: int, setup: Setup) -> Verdict:
-    with tempfile.TemporaryDirectory(prefix="pragmacc-fuzz-") as folder:
-        trial = Trial(seed, setup, Path(folder))
+def build_by_rewriting(bench: Bench) -> Finished:
+    """Returns what `rewrite` said."""
+    original, flags = bench.read(), ["--", *bench.recipe.flags]
+    bench.write(original, "original.c")
+    first = bench.run_verb("rewrite", *flags)
+    if first.status != 0:
+        return first
+    rewritten = bench.read()
+    bench.write(rewritten, "rewritten.c")
+    if bench.run_verb("rewrite", *flags).status != 0 or bench.read() != rewritten:
+        raise Failure("rewrite", "a second rewrite changed or refused the file")
+    built = bench.compile_rewritten(bench.recipe.flags)
+    if built.status != 0:
+        raise Failure("rewrite", f"the rewritten file does not compile\n{built}")
+    if bench.run_verb("restore").status != 0 or bench.read() != original:
+        raise Failure("rewrite", "restore did not give back the original")
+    return first
+
+
+class Judge:
+    def __init__(self, seeds: range, setup: Setup, folder: Path) -> None:
+        self.seeds, self.setup, self.folder, self.recipe = seeds, setup, folder, setup.recipe_for(seeds[0])
+        self.programs = {seed: KINDS[setup.kind](seed, self.recipe.features) for seed in seeds}
+        self.verdicts = {
+            seed: Verdict(
+                seed, setup.kind, self.recipe, each.truth, each.loops, sorted(each.rules & HAZARD_RULES)
+            )
+            for seed, each in self.programs.items()
+        }
+        self.seconds = no_seconds()
+
+    def new_bench(self, recipe: Recipe) -> Bench:
+        return Bench(self.setup, recipe, Path(tempfile.mkdtemp(dir=self.folder)), self.seconds)
+
+    def lay_out(self, seeds: list[int]) -> tuple[Pack, Bench]:
+        pack, bench = Pack({seed: self.programs[seed].source for seed in seeds}), self.new_bench(self.recipe)
+        bench.write(pack.source)
+        return pack, bench
+
+    def fail(self, seed: int, failure: Failure, bench: Bench, seeds: range, options: str = "") -> None:
+        verdict, setup = self.verdicts[seed], self.setup
+        verdict.outcome, verdict.reason = failure.kind, failure.details.split("\n")[0]
+        options += " --self-check" * (not setup.pragmacc)
+        which = f"--seed {seeds[0]} --count {len(seeds)} --kind {setup.kind} --target {setup.target}"
+        verdict.command = f"./dev fuzz {which}{options}"
+        report = [
+            verdict.failure_line(),
+            failure.details,
+            "These commands ran in this folder:",
+            *bench.commands,
+        ]
+        bench.write("\n".join(report) + "\n", "failure.txt")
+        saved = setup.folder / f"seed-{seed}"
+        shutil.rmtree(saved, ignore_errors=True)
+        shutil.copytree(bench.folder, saved)
+
+    def narrow(self, suspects: list[int], failure: Failure, pack: Pack, bench: Bench) -> None:
+        """Tries the suspects again in halves. If none fails then, it takes the pack, or chance."""
+        if pack.is_single:
+            self.fail(suspects[0], failure, bench, range(suspects[0], suspects[0] + 1))
+            return
+        for half in (suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]):
+            self.try_together(half)
+        if not any(self.verdicts[seed].failed for seed in suspects):
+            in_company = Failure(failure.kind, f"seed {suspects[0]}, but not alone: {failure.details}")
+            self.fail(suspects[0], in_company, bench, self.seeds)
+
+    def survivors(self, seeds: list[int], refusal: Finished, pack: Pack, bench: Bench) -> list[int]:
+        errors = {
+            pack.owner(each.line): each for each in reversed(errors_of(refusal)) if each.file == "program.c"
+        }
+        refused = [seed for seed in seeds if seed in errors]
+        # pragmacc's own errors are refusals. The C compiler's are about the generated code.
+        if not refused or re.search(r"In function|errors? generated", refusal.stderr):
+            bench.build_plain()
+            raise Failure("crash", f"the generated code does not compile\n{refusal}")
+        for seed in refused:
+            self.verdicts[seed].outcome = "refused"
+            if self.programs[seed].truth is not Truth.FALSE:
+                self.narrow(
+                    [seed], Failure("true pragma refused", f"{errors[seed].text}\n{refusal}"), pack, bench
+                )
+        return [seed for seed in seeds if seed not in refused]
+
+    def screened(self, seeds: list[int]) -> list[int]:
+        """Those that pragmacc does not refuse."""
+        if not seeds or len(self.seeds) == 1:
+            return seeds
+        pack, bench = self.lay_out(seeds)
         try:
-            if setup.pragmacc:
-                trial.check_translation(setup.pragmacc)
-            else:
-                trial.check_program_itself()
+            said = bench.screen()
+            return self.survivors(seeds, said, pack, bench) if said.status != 0 else seeds
+        except Failure:
+            return seeds  # the build will meet it again, and narrow it
+
+    def try_together(self, seeds: list[int]) -> None:
+        if not seeds:
+            return
+        pack, bench = self.lay_out(seeds)
+        try:
+            built = self.build(bench)
+            rest = self.survivors(seeds, built, pack, bench) if built and built.status != 0 else None
         except Failure as failure:
-            trial.save_failure(failure)
-        return trial.verdict
+            self.narrow(seeds, failure, pack, bench)
+            return
+        if rest is not None:
+            self.try_together(rest)
+            return
+        for seed in seeds:
+            try:
+                self.run_one(seed, built, pack, bench)
+            except Failure as failure:
+                self.narrow([seed], failure, pack, bench)
+
+    def build(self, bench: Bench) -> Finished | None:
+        """Returns what pragmacc said."""
+        flags = self.recipe.language_flags
+        if not self.setup.pragmacc:
+            bench.build_plain([*flags, "-O0", *CHECKS])
+            bench.build_plain([*flags, "-O2"], "optimised")
+            return None
+        built = build_by_rewriting(bench) if self.recipe.rewrites else bench.build_fast()
+        if built.status == 0 and not self.recipe.may_fuse:
+            bench.build_plain()
+        return built
+
+    def run_one(self, seed: int, built: Finished | None, pack: Pack, bench: Bench) -> None:
+        trial, verdict = Trial(bench, seed, self.programs[seed], pack.selector(seed)), self.verdicts[seed]
+        if not built:
+            trial.check_program_itself()
+            verdict.outcome = "well defined"
+            return
+        profile = trial.compare_all()
+        said = [each for each in diagnostics(built.stderr) if each.is_pragmacc_warning]
+        warnings = [each for each in said if pack.owner(each.line) == seed]
+        verdict.outcome, verdict.reason = path_taken(warnings, profile, self.setup.target)
+        verdict.used_threads = any(row.threads > 1 for row in profile)
+
+    def try_edit(self, seed: int) -> None:
+        """Alone, since a message about stale code stops the build of a whole file."""
+        bench = self.new_bench(replace(self.recipe, optimisation="-O0"))
+        bench.seconds = no_seconds()
+        try:
+            self.verdicts[seed].edit = EditTrial(bench, seed, self.programs[seed]).run()
+        except Failure as failure:
+            self.fail(seed, failure, bench, range(seed, seed + 1), " --edits 1")
+        self.seconds["edits"] += sum(bench.seconds.values())
+
+    def run(self) -> None:
+        """One refusal costs the pack a second translation, so the false pragmas are screened first."""
+        false = [
+            seed for seed in self.seeds if self.setup.pragmacc and self.programs[seed].truth is Truth.FALSE
+        ]
+        refused = set(false) - set(self.screened(false))
+        self.try_together([seed for seed in self.seeds if seed not in refused])
+        if self.setup.pragmacc and self.setup.target == "cpu":
+            for seed, verdict in self.verdicts.items():
+                if verdict.loops_run and Dice(-seed - 3_000_017).chance(self.setup.edits):
+                    self.try_edit(seed)
+
+
+def judge(seeds: range, setup: Setup) -> Judged:
+    """The seeds must share a recipe."""
+    started = time.process_time()
+    with tempfile.TemporaryDirectory(prefix="pragmacc-fuzz-") as folder:
+        pack = Judge(seeds, setup, Path(folder))
+        pack.run()
+    pack.seconds["Python"] += time.process_time() - started
+    return Judged(list(pack.verdicts.values()), pack.seconds)

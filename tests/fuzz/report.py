@@ -1,10 +1,11 @@
 """Sums up the verdicts of a fuzzing run."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
+from tests.fuzz.bench import Seconds
 from tests.fuzz.generator.scope import Truth
-from tests.fuzz.judge import Verdict
+from tests.fuzz.verdicts import Verdict
 
 SEEDS_SHOWN = 12
 
@@ -30,7 +31,7 @@ def outcome_counts(verdicts: list[Verdict]) -> Iterator[str]:
 def seeds_by_reason(verdicts: list[Verdict]) -> Iterator[str]:
     seeds = defaultdict(list)
     for verdict in verdicts:
-        seeds[f"{verdict.outcome}: {verdict.reason}"].append(str(verdict.seed))
+        seeds[f"{verdict.kind} {verdict.outcome}: {verdict.reason}"].append(str(verdict.seed))
     for reason, group in sorted(seeds.items(), key=lambda item: -len(item[1])):
         yield f"{len(group):6} {reason}"
         yield f"       seeds {' '.join(group[:SEEDS_SHOWN])}{' …' * (len(group) > SEEDS_SHOWN)}"
@@ -46,3 +47,43 @@ def fast_path_summary(verdicts: list[Verdict]) -> Iterator[str]:
         f"{fast_share(verdicts):.1%} of {len(true)} programs with true pragmas took the fast path "
         f"on ordinary data, {threaded} of them on several threads."
     )
+
+
+def table(title: str, verdicts: list[Verdict], keys: Callable[[Verdict], Iterable[str]]) -> Iterator[str]:
+    groups = defaultdict(list)
+    for verdict in verdicts:
+        for key in keys(verdict):
+            groups[key].append(verdict)
+    yield f"{'programs':>8} {'loops run':>9} {'fast':>6} {'failed':>6}  {title}"
+    for key, group in sorted(groups.items()):
+        loops, failed = sum(each.loops_run for each in group), sum(each.failed for each in group)
+        yield f"{len(group):8} {loops:9} {sum(each.outcome == 'fast' for each in group):6} {failed:6}  {key}"
+
+
+def language(verdict: Verdict) -> list[str]:
+    recipe = verdict.recipe
+    return [*recipe.meaning.split(), *recipe.dialect_flags[:1]] or ["none"]
+
+
+def cost(verdicts: list[Verdict], seconds: Seconds) -> str:
+    loops, written = sum(each.loops_run for each in verdicts), sum(each.loops for each in verdicts)
+    total = sum(seconds.values())
+    by_cost = sorted(seconds, key=lambda stage: -seconds[stage])
+    stages = ", ".join(f"{stage} {seconds[stage] / total:.0%}" for stage in by_cost)
+    return (
+        f"{loops} annotated loops ran and agreed, of {written} in {len(verdicts)} programs.\n"
+        f"Each took {total / max(loops, 1):.3f} processor seconds: {stages}."
+    )
+
+
+def summary(verdicts: list[Verdict], seconds: Seconds, has_paths: bool) -> Iterator[str]:
+    yield from table("kind", verdicts, lambda each: [each.kind + ", rewritten" * each.recipe.rewrites])
+    yield from table("build", verdicts, lambda each: [f"{each.recipe.compiler} {each.recipe.optimisation}"])
+    yield from table("language flag", verdicts, language)
+    yield from table("hazard", verdicts, lambda each: each.hazards or ["none"])
+    if any(verdict.edit for verdict in verdicts):
+        yield from table("change after a rewrite", verdicts, lambda each: [each.edit] if each.edit else [])
+    yield from outcome_counts(verdicts)
+    if has_paths:
+        yield from fast_path_summary(verdicts)
+    yield cost(verdicts, seconds)

@@ -6,7 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.fuzz.judge import Setup, Trial
+from tests.fuzz.bench import Bench, Setup
+from tests.fuzz.kinds import KINDS
+from tests.fuzz.recipes import Recipe
+from tests.fuzz.trial import Trial
 from tests.support.paths import PRAGMACC
 
 # SUGGEST_SEEDS=500 makes a long run.
@@ -16,20 +19,20 @@ ANNOTATION = re.compile(r'^ *#pragma (amt|sir)\b(.*\\\n)*.*\n|_Pragma\("(amt|sir
 
 def check_seed(seed: int, setup: Setup, folder: Path) -> bool:
     """Returns whether threads ran."""
-    folder.mkdir()
-    trial = Trial(seed, setup, folder)
+    bench = Bench(setup, Recipe("gcc" if seed % 8 else "clang-19"), folder)
+    trial = Trial(bench, seed, KINDS[setup.kind](seed))
     bare = ANNOTATION.sub("", trial.program.source)
-    (folder / "program.c").write_text(bare)
+    bench.write(bare)
     # The generated sums are exact in any order.
     options = ["--reductions"] if seed % 2 else []
-    suggested = trial.call([PRAGMACC, "suggest", "--apply", *options, "program.c"], PRAGMACC_CC=trial.cc)
+    suggested = bench.run_verb("suggest", "--apply", *options)
     assert suggested.status == 0, str(suggested)
-    annotated = (folder / "program.c").read_text()
+    annotated = bench.read()
     assert re.sub(r"(?m)^#pragma (amt|sir) .*\n", "", annotated) == bare
     if annotated == bare:
         return False
-    trial.build_plain("gcc", ["-O0"], "plain")
-    built = trial.compile(PRAGMACC, [*trial.flags, "--pragmacc-strict"], "fast", PRAGMACC_CC=trial.cc)
+    bench.build_plain()
+    built = bench.build_fast("--pragmacc-strict")
     assert built.status == 0, str(built)
     for scenario in trial.program.hostile:
         trial.compare(scenario, 2, force=True)

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.fuzz.bench import Bench, Setup
 from tests.fuzz.generator.scope import Truth
-from tests.fuzz.judge import Setup, Trial
 from tests.fuzz.kinds import KINDS
+from tests.fuzz.recipes import Recipe
+from tests.fuzz.trial import Trial
 from tests.support.commands import attempt
 from tests.support.paths import PRAGMACC
 
@@ -40,14 +42,16 @@ def test_results_do_not_depend_on_the_variant(tmp_path: Path, kind: str, seed: i
     setup = Setup(PRAGMACC, tmp_path / "harness", kind)
     setup.prepare()
     seed = next(later for later in itertools.count(seed) if KINDS[kind](later).truth is Truth.TRUE)
-    trial = Trial(seed, setup, tmp_path)
+    bench = Bench(setup, Recipe(), tmp_path)
+    trial = Trial(bench, seed, KINDS[kind](seed))
+    bench.write(trial.program.source)
     nodes = json.loads(attempt([PRAGMACC, "explain", "--json", "program.c"], tmp_path).stdout)["nodes"]
     (tmp_path / "params.ini").write_text(
         random_variants(seed, sorted({node["name"] for node in nodes} - {"", None}))
     )
-    trial.build_plain("gcc", ["-O0"], "plain")
-    built = trial.compile(PRAGMACC, ["-O1", "--pragmacc-tuned-params=params.ini"], "fast")
-    assert (built.status, "internal error" in built.stderr) == (0, False), built
+    bench.build_plain()
+    built = bench.build_fast("--pragmacc-tuned-params=params.ini")
+    assert built.status == 0, built
     for choice in [*IDS, "auto"]:
         (tmp_path / "crt.ini").write_text(f"variant_id = {choice}")
         assert trial.compare(trial.program.ordinary, 2, force=True)

@@ -2,13 +2,14 @@
 
 The modules, each using only earlier ones:
 
+  language                           what the flags allow
   dice, datatypes, space, scenario   choices and grammars; C types; sizes and indices; one run's inputs
   unit, layouts                      the C file being assembled; the ways to store an array
   scope, arrays, loops               what is known at a place in the code; choosing arrays; loop headers
   subscripts, accesses               which element is read or written
   values, functions, expressions     arithmetic within bounds; outlined callees; the expression grammar
   scalars, reductions, flaws         scratch variables; accumulations; false and undecidable claims
-  statements, nests                  loop bodies; the loops around them
+  statements, sites, nests           loop bodies; the place of a hazard in one; the loops around them
   pragmas, patterns                  pragma text; whole annotated constructs
   inputs, program                    ordinary and hostile scenarios; `generate`
 

@@ -34,6 +34,11 @@ UNSIGNED_LONG = Type("unsigned long", Domain.UNSIGNED, "l")
 COMPLEX = Type("double _Complex", Domain.COMPLEX, "dd")
 FLOAT_COMPLEX = Type("float _Complex", Domain.COMPLEX, "ff")
 
+# With -funsigned-char, and with -fshort-enums.
+CHAR = Type("char", Domain.SIGNED, "b", 255, wraps=True)
+SHADE = Type("enum shade", Domain.SIGNED, "b", 255, wraps=True)
+SHADE_DEFINITION = "enum shade { DARK, LIGHT = 200 };"
+
 ARITHMETIC = {
     DOUBLE: 12.0,
     FLOAT: 5,

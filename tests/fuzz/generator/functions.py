@@ -1,5 +1,6 @@
 """Moves generated code into a function, which gets every variable that the code names as a parameter."""
 
+from tests.fuzz.generator.language import function_body
 from tests.fuzz.generator.scope import Scope
 from tests.fuzz.generator.unit import Lines, Unit, braced, identifiers
 
@@ -30,5 +31,6 @@ def outline(caller: Scope, result_type: str, body: Lines, extra: dict[str, str] 
         extra or {}
     )
     name, specifiers = unit.fresh("part"), unit.dice.pick("static ", "static inline ", "")
+    body = function_body(unit.features, body)
     unit.functions += braced(f"{specifiers}{result_type} {name}({', '.join(parameters) or 'void'})", body)
     return f"{name}({', '.join(parameters.values())})"

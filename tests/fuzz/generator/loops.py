@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tests.fuzz.generator.datatypes import LONG
 from tests.fuzz.generator.dice import Dice, Grammar
+from tests.fuzz.generator.language import Feature
 from tests.fuzz.generator.scope import Scope
 from tests.fuzz.generator.space import Axis, Counter, Index
 from tests.fuzz.generator.unit import ANY_HOME, Home, Lines, Unit, braced, indent
@@ -135,7 +136,8 @@ def spell_header(scope: Scope, name: str, prefix: str, form: LoopForm) -> str:
         else f"{tested} {form.comparison} {limit}"
     )
     header = f"for ({prefix}{name} = {form.start}; {test}; {spell_step(unit, name, form.step)})"
-    return unit.define(unit.fresh("EACH"), "", header) if dice.chance(0.06) else header
+    may_be_macro = not prefix or Feature.C89 not in unit.features
+    return unit.define(unit.fresh("EACH"), "", header) if dice.chance(0.06) and may_be_macro else header
 
 
 def choose_interval(scope: Scope, axis: Axis, low: int, high: int) -> Interval:

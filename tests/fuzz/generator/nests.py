@@ -7,9 +7,11 @@ from tests.fuzz.generator.loops import loop, open_loop
 from tests.fuzz.generator.reductions import REDUCTIONS
 from tests.fuzz.generator.scalars import DEFINITIONS
 from tests.fuzz.generator.scope import Claim, Nest, Scope
+from tests.fuzz.generator.sites import PointSite
 from tests.fuzz.generator.space import Axis
 from tests.fuzz.generator.statements import some_statements, stored
 from tests.fuzz.generator.unit import Lines
+from tests.fuzz.hazards import HAZARDS
 
 Body = Callable[[Scope], Lines]
 
@@ -27,6 +29,9 @@ def point_body(scope: Scope, ending: Body = stored) -> Lines:
     if program.wants_flaw and dice.chance(0.8):
         program.wants_flaw = False
         lines += flaw(scope)
+    elif program.wants_hazard:
+        program.wants_hazard = False
+        lines += HAZARDS.expand(dice, PointSite(scope))
     elif dice.chance(0.04):
         lines += OBSCURITIES.expand(dice, scope)
     return lines + ending(scope)

@@ -1,5 +1,6 @@
 """Spells a finished claim as a pragma, in any of the places where one may stand."""
 
+from tests.fuzz.generator.language import Feature
 from tests.fuzz.generator.scope import Claim, Program, Truth
 from tests.fuzz.generator.unit import Lines, indent
 
@@ -17,12 +18,13 @@ def reduce_clauses(program: Program, claim: Claim) -> list[str]:
 
 def promises(program: Program, claim: Claim) -> list[str]:
     """A promise is trusted, so it is made only where the scenarios can keep it."""
-    if claim.is_undecidable:
-        if program.truth is not Truth.FALSE and program.dice.chance(0.6):
+    if claim.is_undecidable or claim.is_promised:
+        is_honest = claim.may_promise and program.truth is not Truth.FALSE
+        if is_honest and (claim.is_promised or program.dice.chance(0.6)):
             program.promises_independence = True
             return ["assume(independent)"]
         program.doubt(Truth.UNDECIDABLE)
-    if program.dice.chance(0.05):
+    if claim.may_promise and program.dice.chance(0.05):
         program.promises_no_overlap = True
         return ["assume(noalias)"]
     return []
@@ -30,7 +32,8 @@ def promises(program: Program, claim: Claim) -> list[str]:
 
 def pragma_words(program: Program, claim: Claim) -> list[str]:
     dice, reductions = program.dice, reduce_clauses(program, claim)
-    others = promises(program, claim)
+    others = promises(program, claim) + claim.clauses
+    program.doubt(claim.truth)
     if dice.chance(0.15):
         others.append(f"name({program.unit.fresh('sweep')})")
     if dice.chance(0.05):
@@ -58,7 +61,7 @@ def annotate(program: Program, claim: Claim, loop: Lines) -> Lines:
             return [f"#\t pragma  {words[0]} /* why */ {'  '.join(words[1:])} // so", *loop]
         case "in-if":
             return ["#if 0", "#pragma amt nonsense", "#else", f"#pragma {text}", "#endif", *loop]
-        case "omp":
+        case "omp" if Feature.NO_OPENMP not in program.unit.features:
             return ["#pragma omp parallel for", f"#pragma {text}", *loop]
         case _:
             return [f"#pragma {text}", *loop]

@@ -1,9 +1,11 @@
 """From a seed to a C program with its runs."""
 
+import re
 from dataclasses import dataclass
 
 from tests.fuzz.generator.arrays import new_size
 from tests.fuzz.generator.inputs import hostile, ordinary
+from tests.fuzz.generator.language import Feature
 from tests.fuzz.generator.patterns import PATTERNS
 from tests.fuzz.generator.scope import Claim, Nest, Program, Scope, Truth
 from tests.fuzz.generator.space import Axis
@@ -12,6 +14,7 @@ from tests.fuzz.generator.space import Axis
 SMALL_CAPACITIES = {1: (9, 300), 2: (9, 40), 3: (9, 13)}
 LARGE_CAPACITIES = {1: (30000, 70000), 2: (180, 260), 3: (30, 40)}
 HOSTILE_RUNS = 4
+LOOP_PRAGMA = re.compile(r'(?:pragma +|_Pragma\(")(?:amt|sir) (?!pipeline|nonsense)')
 
 
 @dataclass(frozen=True)
@@ -22,11 +25,21 @@ class Run:
 
 @dataclass(frozen=True)
 class Generated:
-    source: str
+    head: str  # the declarations and callees, which could stand in a header
+    rest: str
     truth: Truth
     ordinary: Run
     hostile: list[Run]
     rules: frozenset[str]
+
+    @property
+    def source(self) -> str:
+        return self.head + self.rest
+
+    @property
+    def loops(self) -> int:
+        """How many are annotated. A nest or an annotated time loop counts once."""
+        return len(LOOP_PRAGMA.findall(self.source))
 
 
 def make_axes(program: Program) -> None:
@@ -40,8 +53,8 @@ def make_axes(program: Program) -> None:
     program.short_axes = [Axis("l", short), Axis("m", short)]
 
 
-def generate(seed: int) -> Generated:
-    program = Program(seed)
+def generate(seed: int, features: Feature = Feature.NONE) -> Generated:
+    program = Program(seed, features)
     make_axes(program)
     body = PATTERNS.expand(program.dice, Scope(program, Nest(Claim(""), [])))
     scenarios = [ordinary(program), *(hostile(program) for _ in range(HOSTILE_RUNS))]
@@ -52,5 +65,5 @@ def generate(seed: int) -> Generated:
         )
         for each in scenarios
     ]
-    source = program.unit.render(body)
-    return Generated(source, program.truth, runs[0], runs[1:], frozenset(program.dice.rules_used))
+    head, rest = program.unit.render(body)
+    return Generated(head, rest, program.truth, runs[0], runs[1:], frozenset(program.dice.rules_used))

@@ -4,8 +4,9 @@ from copy import copy
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from tests.fuzz.generator.datatypes import ARITHMETIC, Type
+from tests.fuzz.generator.datatypes import ARITHMETIC, CHAR, SHADE, SHADE_DEFINITION, Type
 from tests.fuzz.generator.dice import Dice
+from tests.fuzz.generator.language import Feature
 from tests.fuzz.generator.layouts import Array, Pitches
 from tests.fuzz.generator.space import Axis, Counter, Index, Size
 from tests.fuzz.generator.unit import Unit
@@ -51,14 +52,15 @@ class NamedIndex:
 
 
 class Program:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, features: Feature) -> None:
         self.dice = Dice(seed)
-        self.unit = Unit(self.dice)
+        self.unit = Unit(self.dice, features)
         self.truth = Truth.TRUE
-        self.wants_flaw = self.dice.chance(0.3)
+        self.wants_flaw = self.dice.chance(0.15 if Feature.HAZARDS in features else 0.3)
+        self.wants_hazard = Feature.HAZARDS in features and not self.wants_flaw and self.dice.chance(0.85)
         self.promises_no_overlap = False
         self.promises_independence = False
-        self.usual_type = self.dice.weighted(ARITHMETIC)  # arrays of one type can overlap
+        self.usual_type = self.choose_usual_type()  # arrays of one type can overlap
         self.statements_left = self.dice.pick(0, 1, 2, 3, 4, 6)
         self.sizes: list[Size] = []
         self.axes: list[Axis] = []  # the spatial ones, outermost first
@@ -67,6 +69,14 @@ class Program:
         self.arrays: list[Array] = []
         self.fields: list[Field] = []  # those that any nest may use
         self.pitches: list[Pitches] = []
+
+    def choose_usual_type(self) -> Type:
+        if Feature.SHORT_ENUMS in self.unit.features and self.dice.chance(0.4):
+            self.unit.require(SHADE_DEFINITION)
+            return SHADE
+        if Feature.UNSIGNED_CHAR in self.unit.features and self.dice.chance(0.4):
+            return CHAR
+        return self.dice.weighted(ARITHMETIC)
 
     def doubt(self, truth: Truth) -> None:
         self.truth = max(self.truth, truth)
@@ -83,6 +93,10 @@ class Claim:
     reductions: list[str] = field(default_factory=list)  # each `op: variable`
     is_inferable: bool = True  # whether a bare `amt reduce` says as much
     is_undecidable: bool = False
+    clauses: list[str] = field(default_factory=list)
+    is_promised: bool = False  # it says assume(independent), unless something else has made that a lie
+    may_promise: bool = True  # false if the data of some runs would break a promise
+    truth: Truth = Truth.TRUE  # as far as its hazard goes
 
     @property
     def is_pointwise(self) -> bool:

@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 from tests.fuzz.generator.datatypes import Domain, Type
 from tests.fuzz.generator.dice import Dice
+from tests.fuzz.generator.language import Feature, function_body, in_dialect
 from tests.fuzz.generator.scenario import Scenario
 
 Lines = list[str]
@@ -47,8 +48,8 @@ def identifiers(text: str) -> list[str]:
 
 
 class Unit:
-    def __init__(self, dice: Dice) -> None:
-        self.dice = dice
+    def __init__(self, dice: Dice, features: Feature) -> None:
+        self.dice, self.features = dice, features
         # Unsigned programs never let a counter, a bound or a subscript go below zero.
         self.is_unsigned = dice.chance(0.15)
         self.size_type = dice.pick(*self.index_types)
@@ -147,15 +148,18 @@ class Unit:
             lines += ["static struct {", *indent(members), "} state;"]
         return lines
 
-    def render(self, body: Lines) -> str:
+    def render(self, body: Lines) -> tuple[str, str]:
+        """Returns the declarations and callees, and the rest."""
         head = f"{self.dice.pick('static ', '')}void kernel({', '.join(self.parameters) or 'void'})"
         call = f"kernel({', '.join(self.parameters.values())});"
         main = ["start(argc, argv);", *self.allocations, *self.assignments, call, "return 0;"]
+        kernel = [*self.prologue, *body, *self.epilogue, "show_blocks();"]
         sections = [
             [*self.preamble, *self.macros.values()],
             [*self.structs(), *self.globals],
             self.functions,
-            braced(head, [*self.prologue, *body, *self.epilogue, "show_blocks();"]),
+            braced(head, function_body(self.features, kernel)),
             braced("int main(int argc, char **argv)", main),
         ]
-        return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
+        texts = [in_dialect(self.features, "\n".join(section)) + "\n" for section in sections if section]
+        return "\n".join(texts[:-2]) + "\n", "\n".join(texts[-2:])

@@ -7,6 +7,7 @@ from tests.fuzz.generator.unit import Unit
 
 SMALL = 96
 ROOMY = 1 << 29  # the sum of two such values is still an int
+TO_INT = "static int to_int(double x) { return x > -12 && x < 12 ? (int)(8 * x) : 1; }"
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def signed(unit: Unit, value: Value, bound: int = SMALL) -> Value:
         return value if value.bound <= bound else Value(f"({value} % {SMALL + 1})", Domain.SIGNED, SMALL)
     if value.domain is Domain.UNSIGNED:
         return Value(f"(int)({value} % {SMALL + 1})", Domain.SIGNED, SMALL)
-    unit.require("static int to_int(double x) { return x > -12 && x < 12 ? (int)(8 * x) : 1; }")
+    unit.require(TO_INT)
     return Value(f"to_int({value})", Domain.SIGNED, SMALL)
 
 

@@ -6,7 +6,9 @@ The modules, each using only earlier ones:
   nests        loop nests over the grid, and the stencils in them
   sweeps       annotated statements
   between      what stands between the sweeps: edges, copies, swaps, output and control flow
+  hazards      sweeps that hold a hazard, and calls between sweeps
   program      time loops, pipelines with temporaries, and `generate`
 
-To cover a new idiom, add a rule to STEPS or SHAPES. A rule returns None where it does not apply.
+To cover a new idiom, add a rule to STEPS, HAZARDOUS_STEPS or SHAPES.
+A rule returns None where it does not apply.
 """

@@ -3,12 +3,15 @@
 from dataclasses import dataclass, field
 
 from tests.fuzz.generator.dice import Dice
+from tests.fuzz.generator.language import Feature, function_body
+from tests.fuzz.generator.scope import Truth
 
 REACH = 3  # of the widest stencil; every axis is longer
 SLACK = 64  # elements by which an array may start later than its block
 SHORTEST_PITCH = 60  # if constant: a claim that holds only for very short rows is refused
 FIELDS = ["a", "b", "c", "d"]
 TEMPORARIES = ["p", "q", "r"]
+ALIAS = "d"
 PAIR = "w"  # it has a leading dimension of 2, for t % 2
 ARRAYS = [*FIELDS, *TEMPORARIES, PAIR]
 
@@ -33,11 +36,26 @@ class Grid:
     counters: str  # declared inside, outside or global
     threads: str  # a clause that all loops share, since a group needs them to agree
     may_overlap: bool  # in its hostile runs
+    features: Feature
+    truth: Truth = Truth.TRUE
+    aliased: str = ""  # the temporary on which its hostile runs lay ALIAS
+    blocks: list[str] = field(default_factory=lambda: [*ARRAYS, "order", "history"])
+    preamble: list[str] = field(default_factory=list)
     functions: list[str] = field(default_factory=list)
+    preparations: list[str] = field(default_factory=list)  # main runs these before the kernel
+    names_made: int = 0
 
     @property
     def rank(self) -> int:
         return len(self.axes)
+
+    def fresh(self, stem: str) -> str:
+        self.names_made += 1
+        return f"{stem}{self.names_made}"
+
+    def require(self, text: str) -> None:
+        if text not in self.preamble:
+            self.preamble.append(text)
 
     def name(self, variable: str) -> str:
         return f"g->{variable}" if self.holder == "struct" else variable
@@ -90,6 +108,7 @@ class Grid:
         """Adds a function that sees the whole grid, and returns its name."""
         name = f"part{len(self.functions)}"
         counters = "int k, j, i;\n" if self.counters == "outside" else ""
+        body = "\n".join(function_body(self.features, [body]))
         self.functions.append(f"static {result} {name}({self.parameters()}) {{\n{counters}{body}\n}}")
         return name
 
@@ -118,7 +137,7 @@ class Grid:
         return start
 
 
-def new_grid(dice: Dice, capacities: list[int]) -> Grid:
+def new_grid(dice: Dice, capacities: list[int], features: Feature) -> Grid:
     names = [("k", "nz"), ("j", "ny"), ("i", "nx")][-len(capacities) :]
     layout = dice.weighted(LAYOUTS)
     if layout == "constant pitch":
@@ -135,4 +154,5 @@ def new_grid(dice: Dice, capacities: list[int]) -> Grid:
         dice.weighted({"inside": 12, "outside": 4, "global": 1}),
         f" threads({dice.randint(1, 5)})" if dice.chance(0.08) else "",
         layout != "static" and dice.chance(0.5),
+        features,
     )

@@ -4,10 +4,11 @@ import math
 from dataclasses import replace
 
 from tests.fuzz.generator.dice import Dice, Grammar
+from tests.fuzz.generator.language import Feature, in_dialect
 from tests.fuzz.generator.program import Generated, Run
-from tests.fuzz.generator.scope import Truth
-from tests.fuzz.groups.between import statements
-from tests.fuzz.groups.grid import ARRAYS, FIELDS, PAIR, REACH, SLACK, TEMPORARIES, Grid, new_grid
+from tests.fuzz.groups.between import some_element, statements
+from tests.fuzz.groups.grid import ALIAS, ARRAYS, FIELDS, PAIR, REACH, SLACK, TEMPORARIES, Grid, new_grid
+from tests.fuzz.groups.hazards import HAZARDOUS_STEPS
 from tests.fuzz.groups.nests import annotated, any_nest, pragma, whole_nest
 from tests.fuzz.groups.sweeps import Place, stencil_sweep, update
 
@@ -32,7 +33,10 @@ def repeated(grid: Grid, body: str, above: str = "") -> str:
 
 
 def time_step(place: Place) -> str:
-    return "\n".join([statements(place, 0, 2), stencil_sweep(place) or "", statements(place, 1, 3)])
+    parts = [statements(place, 0, 2), stencil_sweep(place) or "", statements(place, 1, 3)]
+    if Feature.HAZARDS in place.grid.features and place.grid.dice.chance(0.9):
+        parts.insert(place.grid.dice.randint(2, 3), HAZARDOUS_STEPS.expand(place.grid.dice, place))
+    return "\n".join(parts)
 
 
 def temporary_clause(grid: Grid, arrays: list[str]) -> str:
@@ -85,18 +89,47 @@ def chain_of_temporaries(grid: Grid) -> str:
     return dice.pick(scope, repeated(grid, f"{scope}\n{statements(Place(grid, grid.fields), 1, 2)}"))
 
 
-def placement(grid: Grid, block: int, array: str) -> str:
-    """A field starts where the command line says, which may be inside another one."""
+@SHAPES.rule(2.5)
+def temporary_with_an_alias(grid: Grid) -> str | None:
+    """A second pointer reads or writes the temporary, in the hostile runs or in full view in all."""
+    if Feature.HAZARDS not in grid.features or grid.layout == "static":
+        return None
+    dice, grid.aliased = grid.dice, TEMPORARIES[0]
+    is_pointwise = dice.chance(0.6)  # so that the nests have equal headers, and become one
+
+    def stage(target: str, sources: list[str]) -> str:
+        nest = whole_nest(grid) if is_pointwise else dice.pick(whole_nest, any_nest)(grid)
+        terms = [*map(nest.point, sources), *([] if is_pointwise else nest.stencil(sources))]
+        return annotated(grid, nest.around(f"{nest.point(target)} = {nest.blend(terms)};"))
+
+    element = some_element(Place(grid, [ALIAS]))
+    between = dice.pick("", "", "", "", stage(ALIAS, ["b"]), f"{element} += 0.1;", f"total += {element};")
+    sources = [grid.aliased, ALIAS] if not between or dice.chance(0.4) else [grid.aliased]
+    body = "\n".join([stage(grid.aliased, ["b"]), between, stage("a", sources)])
+    above = temporary_clause(grid, [grid.aliased])
+    in_time = repeated(grid, f"{body}\n{stage('b', ['a'])}", above)
+    scope = in_time if dice.chance(0.3) else f"{above}{{\n{body}\n}}"
+    shift = dice.pick(0, 1, 2) if grid.layout in ("flat", "constant pitch") else 0
+    in_view = f"{grid.name(ALIAS)} = {grid.name(grid.aliased)} + {shift};\n"
+    return in_view * dice.chance(0.25) + scope
+
+
+def allocation(grid: Grid, block: int, array: str) -> str:
     count = math.prod(axis.capacity for axis in grid.axes) * (2 if array == PAIR else 1)
     kind = f'{block}, "{array}", "{grid.element[0]}"'
     if grid.layout == "static":
         return f"adopt({kind}, {count}, {array});"
+    return f"allocate({kind}, {count + SLACK});"
+
+
+def placement(grid: Grid, block: int, array: str) -> str:
+    """A field starts where the command line says, which may be inside another array."""
     where = grid.rank + 3 + 2 * block
     start = f"argument({where}), argument({where + 1})" if array in FIELDS else f"{block}, 0"
     # A shared row would make the data of one temporary element that of another.
     order = f"argument({grid.rank + 2})" + " % ROWS_ONE_SHARED" * (array in TEMPORARIES)
     pointer = grid.place(array, f"element({start})", order)
-    return f"allocate({kind}, {count + SLACK});\n{grid.name(array)} = {pointer};"
+    return f"{grid.name(array)} = {pointer};"
 
 
 def main_function(grid: Grid, kernel: str) -> str:
@@ -110,33 +143,37 @@ def main_function(grid: Grid, kernel: str) -> str:
     for axis in range(1, grid.rank):
         lines.append(f"if ({grid.size(axis)} < shortest) shortest = {grid.size(axis)};")
         lines.append(f"if ({grid.size(axis)} > longest) longest = {grid.size(axis)};")
-    lines += [placement(grid, block, array) for block, array in enumerate(ARRAYS)]
+    lines += [allocation(grid, block, array) for block, array in enumerate(ARRAYS)]
+    if grid.layout != "static":
+        lines += [placement(grid, block, array) for block, array in enumerate(ARRAYS)]
     extra = len(ARRAYS)
     lines += [
         f'allocate({extra}, "order", "i", longest);\nmake_indices({extra}, shortest);',
         f"order = element({extra}, 0);",
         f'adopt({extra + 1}, "history", "d", {MOST_STEPS + 1}, history);',
+        *grid.preparations,
         f"{kernel}({grid.arguments('0')});",
         # What a temporary holds afterwards is not defined.
-        *(f'adopt({ARRAYS.index(each)}, 0, "d", 0, 0);' for each in TEMPORARIES),
+        *(f"forget({ARRAYS.index(each)});" for each in TEMPORARIES),
         *(f'show_real("{each}", {each});' for each in ("total", "level", "tallies[0].sum", "tallies[1].sum")),
         "show_blocks();\nreturn 0;",
     ]
     return "\n".join(["int main(int argc, char **argv) {", *lines, "}"])
 
 
-def render(grid: Grid, body: str) -> str:
+def render(grid: Grid, body: str) -> tuple[str, str]:
+    """Returns the declarations and callees, and the rest."""
     kernel = grid.define("void", f'double norm = 0;\n{body}\nshow_real("norm", norm);\nshow_integer("t", t);')
-    parts = [
+    head = [
         '#include <string.h>\n#include "harness.h"',
         "static int steps, shortest, longest, *order;",
         f"static double total, level, history[{MOST_STEPS + 1}];",
         "static struct tally { double sum; } tallies[2], *tally = tallies;",
         grid.shared_declarations(),
-        *grid.functions,
-        main_function(grid, kernel),
+        *grid.preamble,
     ]
-    return "\n".join(parts) + "\n"
+    rest = [*grid.functions, main_function(grid, kernel)]
+    return in_dialect(grid.features, "\n".join(head) + "\n"), "\n".join(rest) + "\n"
 
 
 def new_run(grid: Grid, is_hostile: bool) -> Run:
@@ -156,15 +193,19 @@ def new_run(grid: Grid, is_hostile: bool) -> Run:
         offset = dice.pick(0, 1, 2, min(pitch, SLACK), dice.randint(0, SLACK))
         starts[moved], order = (min(moved, host), offset), dice.randint(0, 3)
         starts[host] = (min(moved, host), 0)
+    elif is_hostile and grid.aliased:
+        offset = dice.pick(0, 0, 1, 2, min(pitch, SLACK))
+        label = f"{label}, {ALIAS} at {grid.aliased} + {offset}"
+        starts[FIELDS.index(ALIAS)] = (ARRAYS.index(grid.aliased), offset)
     numbers = [0, *sizes, pitch, steps, order, *(number for start in starts for number in start)]
     return Run(label, [str(number) for number in numbers])
 
 
-def generate(seed: int) -> Generated:
+def generate(seed: int, features: Feature = Feature.NONE) -> Generated:
     dice = Dice(seed)
     rank = dice.pick(1, 2, 2, 2, 3, 3)
     capacities = (LARGE_CAPACITIES if dice.chance(0.08) else SMALL_CAPACITIES)[rank]
-    grid = new_grid(dice, [dice.randint(*capacities) for _ in range(rank)])
-    source = render(grid, SHAPES.expand(dice, grid))
+    grid = new_grid(dice, [dice.randint(*capacities) for _ in range(rank)], features)
+    head, rest = render(grid, SHAPES.expand(dice, grid))
     hostile = [new_run(grid, True) for _ in range(HOSTILE_RUNS)]
-    return Generated(source, Truth.TRUE, new_run(grid, False), hostile, frozenset(dice.rules_used))
+    return Generated(head, rest, grid.truth, new_run(grid, False), hostile, frozenset(dice.rules_used))
