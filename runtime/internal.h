@@ -112,6 +112,7 @@ int pragmacc_has_sane_size(const pragmacc_array *array);
 typedef struct {
   pragmacc_window *windows; /* one for each private: those of each share, then those of each thread */
   pragmacc_int shares;
+  char *saved; /* see pragmacc_save_arrays */
 } pragmacc_copies;
 
 pragmacc_window pragmacc_original_of(const pragmacc_private *item);
@@ -129,7 +130,9 @@ void pragmacc_merge_window(const pragmacc_private *item, const pragmacc_window *
 /* strays.c */
 /* Merges or drops the updates outside a share's section, and frees them. */
 void pragmacc_finish_strays(pragmacc_window *section, int merges);
-/* After one was lost. Ends the program if the original loop cannot make up for that. */
-void pragmacc_check_repeatable(const pragmacc_site *site, const pragmacc_private *item);
+/* A copy of what the loop will change in place, if a lost update would need that undone; else NULL. */
+char *pragmacc_save_arrays(const pragmacc_launch *launch);
+/* After a lost update: prepares for the original loop, or ends the program if that cannot be done. */
+void pragmacc_take_back(const pragmacc_site *site, const pragmacc_private *item, const char *saved);
 
 #endif

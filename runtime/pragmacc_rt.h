@@ -167,7 +167,8 @@ enum {
   PRAGMACC_COPY_IN = 1,
   PRAGMACC_MARKS = 2,
   PRAGMACC_DISCARD = 4,
-  PRAGMACC_REPEATABLE = 8 /* the original loop can still run after the loop's other stores have been made */
+  PRAGMACC_UNDOABLE = 8,   /* the guarded arrays hold all that the loop writes */
+  PRAGMACC_REPEATABLE = 16 /* and the original loop can run without those stores being undone */
 };
 
 typedef void pragmacc_filler(void *copy, pragmacc_int bytes);

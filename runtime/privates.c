@@ -98,6 +98,7 @@ int pragmacc_make_copies(const pragmacc_launch *launch, pragmacc_int shares, int
       return 0;
     }
   }
+  copies->saved = pragmacc_save_arrays(launch);
   return 1;
 }
 
@@ -141,13 +142,14 @@ int pragmacc_merge_copies(const pragmacc_site *site, const pragmacc_launch *laun
   int is_whole = 1;
   for (i = 0; i < count; i++) {
     if (!copies->windows[i].has_lost_update) continue;
-    pragmacc_check_repeatable(site, copies->windows[i].item);
+    if (is_whole) pragmacc_take_back(site, copies->windows[i].item, copies->saved);
     is_whole = 0;
   }
   for (i = 0; i < count; i++) {
     if (is_whole) pragmacc_merge_window(copies->windows[i].item, &copies->windows[i]);
     pragmacc_finish_strays(&copies->windows[i], is_whole);
   }
+  free(copies->saved);
   free(copies->windows);
   return is_whole;
 }

@@ -8,6 +8,9 @@
 
 enum { BLOCK_ELEMENTS = 4096, BLOCK_HEADER = 128 };
 
+/* So much is saved for any loop, and for a longer one a byte for each operation. */
+enum { CHEAP_TO_SAVE = 16 << 20 };
+
 /* The copy follows it, and then its marks. */
 struct pragmacc_stray_block {
   pragmacc_window window;
@@ -73,8 +76,62 @@ static int works_in_place(const pragmacc_private *item) {
   return 0;
 }
 
-void pragmacc_check_repeatable(const pragmacc_site *site, const pragmacc_private *item) {
-  if ((item->flags & PRAGMACC_REPEATABLE) && !works_in_place(item)) return;
+static int needs_undoing(const pragmacc_private *item) {
+  return !(item->flags & PRAGMACC_REPEATABLE) || works_in_place(item);
+}
+
+typedef struct {
+  char *at; /* the saved copy; NULL while its size is counted */
+  pragmacc_int bytes;
+  int must_probe;
+} saver;
+
+static int save_span(void *state, pragmacc_int low, pragmacc_int high) {
+  saver *to = state;
+  if (to->must_probe && !to->at && !pragmacc_is_readable(low, high)) return 0;
+  if (to->at) pragmacc_copy_unwatched(low, high, (pragmacc_int)to->at + to->bytes - low);
+  to->bytes += high - low;
+  return 1;
+}
+
+/* Bytes that the loop did not change may be read-only. */
+static int restore_span(void *state, pragmacc_int low, pragmacc_int high) {
+  saver *from = state;
+  char *original = PRAGMACC_POINTER(low);
+  for (; low < high; low++, original++, from->bytes++)
+    if (*original != from->at[from->bytes]) *original = from->at[from->bytes];
+  return 1;
+}
+
+static int visit_written(const pragmacc_private *item, pragmacc_visitor *visit, saver *state) {
+  int i;
+  state->bytes = 0;
+  for (i = 0; i < item->guarded_count; i++) {
+    state->must_probe = item->guarded[i].flags & PRAGMACC_UNSURE;
+    if ((item->guarded[i].flags & PRAGMACC_WRITTEN) && !pragmacc_visit_spans(&item->guarded[i], visit, state))
+      return 0;
+  }
+  return 1;
+}
+
+/* Ranks have no guards, and hand a loop with such an update back to the host. */
+char *pragmacc_save_arrays(const pragmacc_launch *launch) {
+  const pragmacc_private *item = launch->privates, *end = item + launch->private_count;
+  saver to = {0};
+  while (item < end && !(item->flags & PRAGMACC_UNDOABLE)) item++;
+  if (item == end || item->guarded_count == 0 || !needs_undoing(item) ||
+      !visit_written(item, save_span, &to) || (to.bytes > CHEAP_TO_SAVE && (double)to.bytes > launch->work))
+    return NULL;
+  to.at = malloc((size_t)to.bytes + 1);
+  if (to.at) visit_written(item, save_span, &to);
+  return to.at;
+}
+
+void pragmacc_take_back(const pragmacc_site *site, const pragmacc_private *item, const char *saved) {
+  saver from = {0};
+  from.at = (char *)saved;
+  if (saved) visit_written(item, restore_span, &from);
+  if (saved || !needs_undoing(item)) return;
   fprintf(
       stderr,
       "pragmacc: '%s' reduces an element outside its clause's section, which is also part of another array "

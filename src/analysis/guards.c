@@ -178,8 +178,9 @@ static void guard_layout(Pattern *pattern, Array *array) {
 static void check_opaque_call(Pattern *pattern, const Node *call, const Array *array) {
   bool is_private = array->is_private || array->is_only_guarded || array->reduction;
   bool only_reads = call_keeps_to(call, EFFECTS_OF_PURE);
+  if (!array->is_written || !is_shared(array)) return;
   bool is_promised = !array->var && (pattern->directive->assumes_noalias || is_restricted(array));
-  if (!array->is_written || !is_shared(array) || is_promised || !(only_reads || is_private) ||
+  if (is_promised || !(only_reads || is_private) ||
       !call_may_reach(pattern->unit, call, pattern->site->owner, array))
     return;
   const char *reason =

@@ -121,6 +121,13 @@ static void emit_private(Emitter *emitter, int index, Arrays arrays, const char 
        rest);
 }
 
+/* What can be done if an update falls outside the section, and into another array. */
+static const char *recovery_flags(const Pattern *pattern, const Array *section) {
+  if (!array_needs_ends(section) || !pattern_is_undoable(pattern)) return "";
+  return pattern_is_repeatable(pattern) ? " | PRAGMACC_UNDOABLE | PRAGMACC_REPEATABLE"
+                                        : " | PRAGMACC_UNDOABLE";
+}
+
 static int emit_privates(Emitter *emitter) {
   const Pattern *pattern = emitter->pattern;
   int count = pattern->private_groups.count + pattern->plan.sections.count;
@@ -137,8 +144,8 @@ static int emit_privates(Emitter *emitter) {
     emit_private(emitter, pattern->private_groups.count + array_index, (Arrays){&array, 1, 1},
                  format(emitter->arena, "%s%s, pragmacc_fill_%d_%d, pragmacc_merge_%d_%d, pcc_arrays, %d",
                         array->reduction->kind == REDUCE_UNLESS_HOLDS ? "PRAGMACC_MARKS" : "0",
-                        pattern_is_repeatable(pattern) ? " | PRAGMACC_REPEATABLE" : "", emitter->id,
-                        array_index, emitter->id, array_index, pattern->guards.arrays.count));
+                        recovery_flags(pattern, array), emitter->id, array_index, emitter->id, array_index,
+                        pattern->guards.arrays.count));
   return count;
 }
 

@@ -71,8 +71,9 @@ static void emit_dimension(Emitter *emitter, const Dimension *dimension, const c
 
 static void emit_whole(Emitter *emitter, const Array *array, const char *pointer) {
   if (array->var && array->var->type->size > 0) {
-    LINE(emitter, "pragmacc_describe(%s, %s, 0, %lld, 0);", pointer, emit_symbol(emitter, array->root),
-         (long long)array->var->type->size);
+    LINE(emitter, "pragmacc_describe(%s, %s, 0, %lld, %s);", pointer, emit_symbol(emitter, array->root),
+         (long long)array->var->type->size,
+         array->is_written && !array->reduction ? "PRAGMACC_WRITTEN" : "0");
     return;
   }
   const char *ends = format(emitter->arena, "(pragmacc_int)pcc_env->pragmacc_section_%d",

@@ -85,14 +85,23 @@ static bool is_overwritten_blindly(const Array *array) {
   return true;
 }
 
-bool pattern_is_repeatable(const Pattern *pattern) {
+static bool is_changed_in_place(const Array *array) {
+  return array->kind == ARRAY_MEMORY && array->is_written && !array->is_only_guarded && !array->reduction &&
+         !array->scans;
+}
+
+bool pattern_is_undoable(const Pattern *pattern) {
   FOR_EACH(array, pattern->arrays)
-    if (array->kind == ARRAY_MEMORY && array->is_written && !array->is_only_guarded && !array->reduction &&
-        !array->scans && !is_overwritten_blindly(array))
-      return false;
+    if (is_changed_in_place(array) && !CONTAINS(pattern->guards.arrays, array)) return false;
   FOR_EACH(call, pattern->opaque_calls)
     if (!call_keeps_to(call, EFFECTS_OF_PURE)) return false;
   return !pattern->unknown_access;
+}
+
+bool pattern_is_repeatable(const Pattern *pattern) {
+  FOR_EACH(array, pattern->arrays)
+    if (is_changed_in_place(array) && !is_overwritten_blindly(array)) return false;
+  return pattern_is_undoable(pattern);
 }
 
 bool array_may_change(const Pattern *pattern, const Array *array) {

@@ -18,6 +18,8 @@ Poly *loop_trips(Algebra *algebra, const Loop *loop);
 
 /* It stores to more than scalars and what it reduces. */
 bool pattern_writes_array(const Pattern *pattern);
+/* Whether its guards measure all that it may write. */
+bool pattern_is_undoable(const Pattern *pattern);
 /* Whether running it again makes up for a run that read stale values, with its reductions left out: it reads
  * nothing that it writes, and data do not decide where it writes. */
 bool pattern_is_repeatable(const Pattern *pattern);

@@ -1,5 +1,4 @@
 /* The least and greatest value of each subscript, as C that a guard evaluates. */
-#include "ir/nests.h"
 #include "ir/walk.h"
 #include "poly/model.h"
 
@@ -75,24 +74,6 @@ static isl_stat add_extent(isl_set *when, isl_aff *value, void *user) {
   return isl_stat_ok;
 }
 
-static bool is_computed(const Symbol *symbol, const void *unused) {
-  (void)unused;
-  return symbol->from_data && symbol->kind != SYMBOL_LOAD;
-}
-
-/* An update outside a reduced section may turn out to meet another array. A loop that cannot then be run
- * again has its index arrays scanned, if they alone give the subscripts. */
-static bool needs_true_extent(const Pattern *pattern, const Array *section) {
-  bool may_meet = false;
-  FOR_EACH(other, pattern->arrays)
-    may_meet |= other != section && other->kind == ARRAY_MEMORY && other->element &&
-                type_equal(other->element, section->element);
-  FOR_EACH(access, section->accesses)
-    FOR_EACH(index, access->index)
-      if (access->when->from_data || poly_reaches(index, is_computed, NULL)) return false;
-  return may_meet && !section->var && !pattern->directive->assumes_noalias && !pattern_is_repeatable(pattern);
-}
-
 static bool bound_dimension(Checker *checker, const Array *array, int position) {
   VEC(Cluster) clusters = {0};
   FOR_EACH(access, array->accesses) {
@@ -115,7 +96,7 @@ static bool bound_dimension(Checker *checker, const Array *array, int position) 
   bool may_scan =
       array->scans || array->is_written || array->is_probed || !array->var || array->var->type->size <= 0;
   if (array->reduction && array->reduction->is_array && !array->scans)
-    may_scan = !array->var && (!array->reduction->section || needs_true_extent(checker->pattern, array));
+    may_scan = !array->var && !array->reduction->section;
   FOR_EACH(cluster, clusters) {
     const Range *range = range_of(checker, cluster, may_scan);
     Collector collector = {checker, array->dimensions.items[position], cluster.least,
@@ -144,7 +125,7 @@ static bool is_section_picked_by_data(const Array *array) {
 bool bound_array(Checker *checker, Array *array) {
   if (array->bounds_are_known) return array->is_bounded;
   array->bounds_are_known = true;
-  bool is_bounded = !is_section_picked_by_data(array) || needs_true_extent(checker->pattern, array);
+  bool is_bounded = !is_section_picked_by_data(array);
   for (int d = 0; d < array->dimensions.count && is_bounded; d++)
     is_bounded = bound_dimension(checker, array, d);
   return array->is_bounded = is_bounded;

@@ -238,5 +238,5 @@ static bool last_iteration_writes_all(Checker *checker, Accesses accesses) {
 
 void privatise(Checker *checker, Array *array, Accesses distinct) {
   check_reads(checker, distinct);
-  if (!is_decided(checker)) array->needs_marks = !last_iteration_writes_all(checker, distinct);
+  if (pattern_is_fast(checker->pattern)) array->needs_marks = !last_iteration_writes_all(checker, distinct);
 }

@@ -1,6 +1,6 @@
 /* expect: same */
-/* Updates outside a reduced section are made, and those that another pointer reads send the loop to the original:
-   before it starts if it works in place, and afterwards if the index is computed. */
+/* Updates outside a reduced section are made, and those that another pointer reads send the loop to the original,
+   after its other stores have been undone. */
 #include <stdio.h>
 enum { N = 30000, BINS = 20000 };
 static int key[N], out[N], bins[BINS];

@@ -1,9 +1,10 @@
 /* expect: abort */
 /* mention: name the whole section */
 /* skip: serial */
-/* A loop that works in place cannot be run again, so an update outside its section that it also reads ends it. */
-enum { N = 30000 };
-static double x[N], weights[8];
+/* A large loop that works in place is not undone, so an update outside its section that it also reads ends it. */
+enum { N = 3000000 };
+static long double x[N];
+static double weights[8];
 
 static void count(double *hist, const double *watched) {
 #pragma amt reduce(+: hist[0:4])
