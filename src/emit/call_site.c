@@ -76,7 +76,8 @@ static void emit_group_clauses(Emitter *emitter, const char *env) {
 static void emit_clause_values(Emitter *emitter, const char *env) {
   const Directive *directive = emitter->pattern->directive;
   if (!has_clause_values(emitter->pattern)) return;
-  LINE(emitter, "if (pragmacc_count_%d(&pragmacc_env_%d) > 0) {", emitter->id, emitter->id);
+  LINE(emitter, "if (" AS_ANALYSED " && pragmacc_count_%d(&pragmacc_env_%d) > 0) {", emitter->id,
+       emitter->id);
   if (directive->threads) LINE(emitter, "%spragmacc_threads = (%s);", env, directive->threads);
   if (directive->tile.count) LINE(emitter, "%spragmacc_tile = (%s);", env, directive->tile.items[0]);
   emit_block_clause(emitter, env);
