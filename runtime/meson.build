@@ -61,6 +61,10 @@ runtime_sources = files(
   'mpi/slabs.c',
   'mpi/space.c',
   'mpi/steps.c',
+  'standalone/dialect.c',
+  'standalone/items.c',
+  'standalone/staleness.c',
+  'standalone/tokens.c',
 )
 
 # It is linked into users' programs, so it takes none of this build's sanitizers or LTO.

@@ -48,9 +48,13 @@ driver = declare_dependency(link_with: driver_library, dependencies: base)
 
 # The part of rewriting that needs the compiler.
 rewrite_sources = files(
+  '../../runtime/standalone/items.c',
+  '../../runtime/standalone/tokens.c',
   'rewrite/conditionals.c',
   'rewrite/copies.c',
   'rewrite/deferred.c',
+  'rewrite/dialect.c',
+  'rewrite/fingerprints.c',
   'rewrite/layout.c',
   'rewrite/macros.c',
   'rewrite/outline.c',
@@ -62,6 +66,7 @@ rewrite_sources = files(
   'rewrite/source.c',
   'rewrite/surroundings.c',
   'rewrite/validity.c',
+  'rewrite/watch.c',
 )
 
 suggest_sources = files(

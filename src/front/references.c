@@ -59,6 +59,8 @@ static Declared *declared_by(Visitor *visitor, CXCursor declaration) {
   if (declared) return declared;
   declared = NEW(front->arena, Declared, .name = cursor_name(front, declaration));
   declared->fact = fact_about(front, declaration, declared->name);
+  declared->fact_is_complete = declared->fact && starts_with(declared->fact, "PRAGMACC_HAS_TYPE");
+  declared->is_at_file_scope = !is_inside_function(declaration);
   PUSH(front->arena, declared->text, cursor_span(front, declaration));
   if (declaration.kind == CXCursor_VarDecl) set_initialiser_apart(front, declaration, declared);
   table_put_pointer(front->arena, &visitor->declared, declaration.data[0], declared);
@@ -81,10 +83,26 @@ static void separate_declarator(Visitor *visitor, CXCursor variable) {
   visitor->end = end_of(front, variable);
 }
 
+static const char *mention_of(Front *front, CXCursor named, const char *name) {
+  CXCursor record = named.kind == CXCursor_FieldDecl ? clang_getCursorSemanticParent(named) : named;
+  if (named.kind == CXCursor_VarDecl || named.kind == CXCursor_ParmDecl) {
+    const Type *type = convert_type(front, clang_getCursorType(named));
+    return type->kind != TYPE_VOID && (type->kind != TYPE_RECORD || type->size > 0) ? name : NULL;
+  }
+  if (named.kind == CXCursor_FunctionDecl || named.kind == CXCursor_EnumConstantDecl) return name;
+  if (named.kind != CXCursor_FieldDecl || is_inside_function(record)) return NULL;
+  const char *type = take_string(front, clang_getTypeSpelling(clang_getCursorType(record)));
+  return strpbrk(type, "(:") ? NULL : format(front->arena, "((%s *)0)->%s", type, name);
+}
+
 static void add_reference(Visitor *visitor, CXCursor use, CXCursor target) {
   Front *front = visitor->front;
   Reference reference = {.at = location_of(front, clang_getCursorLocation(use)),
-                         .is_folded = !is_symbolic(front, use)};
+                         .is_folded = !is_symbolic(front, use),
+                         .is_function = target.kind == CXCursor_FunctionDecl};
+  CXCursor named = clang_getCursorReferenced(use);
+  reference.name = cursor_name(front, named);
+  reference.mention = reference.name[0] ? mention_of(front, named, reference.name) : NULL;
   if (is_system(front, target))
     reference.library_name = cursor_name(front, target);
   else

@@ -12,6 +12,7 @@ typedef struct {
   Span initialiser; /* matters only where the value is folded */
   const char *name;
   const char *fact; /* a condition in C on its type or value, or NULL */
+  bool fact_is_complete, is_at_file_scope;
 } Declared;
 
 /* An integer macro that the trees keep by name. */
@@ -27,6 +28,8 @@ typedef struct {
   const char *library_name;
   Location at;
   bool is_folded; /* a tree holds what it stood for as a number */
+  bool is_function;
+  const char *name, *mention; /* an expression that compiles only while the name is declared, or NULL */
 } Reference;
 
 /* A macro that no file of the project defines. */

@@ -4,13 +4,12 @@
 #include "cli/messages.h"
 
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
   Arena *arena;
   const char *output;
-  VEC(SourceFile *) files; /* the main one first */
+  SourceFiles files;
   Insertions insertions;
 } Copies;
 
@@ -21,19 +20,20 @@ static const char *copy_name(const Copies *copies, const SourceFile *file) {
   return format(copies->arena, "%.*s.%d.%s", stem, copies->output, index, path_base(file->path));
 }
 
-/* From the output's folder; NULL if either does not exist. */
-static const char *relative_path(const Copies *copies, const char *path) {
-  char folder[PATH_MAX], target[PATH_MAX];
-  if (!realpath(format(copies->arena, "%s.", path_folder(copies->arena, copies->output)), folder) ||
-      !realpath(path, target))
-    return NULL;
-  const char *from = same(folder, "/") ? "/" : format(copies->arena, "%s/", folder);
+static const char *resolved_folder(Arena *arena, const char *path) {
+  const char *folder = path_resolved(arena, format(arena, "%s.", path_folder(arena, path)));
+  return folder && !same(folder, "/") ? format(arena, "%s/", folder) : folder;
+}
+
+const char *path_from_folder_of(Arena *arena, const char *other, const char *path) {
+  const char *from = resolved_folder(arena, other), *to = resolved_folder(arena, path);
+  if (!from || !to) return NULL;
   size_t shared = 0;
-  for (size_t i = 0; from[i] && from[i] == target[i]; i++)
+  for (size_t i = 0; from[i] && from[i] == to[i]; i++)
     if (from[i] == '/') shared = i + 1;
-  Text text = {.arena = copies->arena};
+  Text text = {.arena = arena};
   for (const char *rest = from + shared; *rest; rest++) text_add(&text, "%s", *rest == '/' ? "../" : "");
-  return format(copies->arena, "%s%s", text_string(&text), target + shared);
+  return format(arena, "%s%s%s", text_string(&text), to + shared, path_base(path));
 }
 
 /* The main file finds its own neighbours by the user's -I; a header's could lie anywhere. */
@@ -45,7 +45,7 @@ static void redirect(Copies *copies, Include include) {
   else if (include.quoted_name && include.at.file != copies->files.items[0] &&
            same_file(format(arena, "%s%s", path_folder(arena, include.at.file->path), include.quoted_name),
                      include.included->path))
-    path = relative_path(copies, include.included->path);
+    path = path_from_folder_of(arena, copies->output, include.included->path);
   if (path)
     insert_in_place_of(arena, &copies->insertions, (Span){include.at, include.end}, "1",
                        format(arena, "#include \"%s\"\n", path));
@@ -59,20 +59,28 @@ static bool add_copy(Changes *changes, const Copies *copies, SourceFile *file) {
     return false;
   }
   Blocks blocks = blocks_of(copies->arena, copies->insertions, file);
+  /* The declarations follow the opening comment, and need the copy's own name. */
   FOR_EACH(block, blocks)
-    blocks.items[block_index].line_directive = line_directive(copies->arena, (Location){file, block.offset});
+    if (block_index > 0 || blocks.count == 1 || blocks.items[1].offset > block.offset)
+      blocks.items[block_index].line_directive =
+          line_directive(copies->arena, (Location){file, block.offset});
   change->after = markers_insert(copies->arena, file, blocks);
   change->is_touched = file == copies->files.items[0];
   return true;
 }
 
-bool add_copies(Changes *changes, const Unit *unit, Insertions insertions, const char *output) {
-  Copies copies = {changes->arena, output, .insertions = insertions};
-  PUSH(copies.arena, copies.files, unit->main);
-  FOR_EACH(insertion, insertions) PUSH_UNIQUE(copies.arena, copies.files, insertion.file);
-  FOR_EACH(file, copies.files)
+SourceFiles copied_files(const Unit *unit, Insertions insertions) {
+  SourceFiles files = {0};
+  PUSH(unit->arena, files, unit->main);
+  FOR_EACH(insertion, insertions) PUSH_UNIQUE(unit->arena, files, insertion.file);
+  FOR_EACH(file, files)
     FOR_EACH(include, unit->includes)
-      if (include.included == file) PUSH_UNIQUE(copies.arena, copies.files, include.at.file);
+      if (include.included == file) PUSH_UNIQUE(unit->arena, files, include.at.file);
+  return files;
+}
+
+bool add_copies(Changes *changes, const Unit *unit, Insertions insertions, const char *output) {
+  Copies copies = {changes->arena, output, copied_files(unit, insertions), insertions};
   FOR_EACH(include, unit->includes)
     if (CONTAINS(copies.files, include.at.file)) redirect(&copies, include);
   FOR_EACH(file, copies.files)

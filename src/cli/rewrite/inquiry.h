@@ -40,6 +40,7 @@ bool stays_between(Inquiry *inquiry, const char *name, long a, long b);
 const char *guard_name(const Inquiry *inquiry, const Conditional *conditional);
 
 /* macros.c */
+const Size *size_named(const Inquiry *inquiry, const char *name);
 void examine_name(Inquiry *inquiry, const char *name, Use use);
 void examine_size(Inquiry *inquiry, const Size *size);
 void examine_pasted_names(Inquiry *inquiry);

@@ -2,6 +2,7 @@
 #include "cli/rewrite/inquiry.h"
 #include "cli/rewrite/probes.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define PLACE_MACROS "__LINE__ __FILE__ __FILE_NAME__ __BASE_FILE__"
@@ -22,6 +23,7 @@ static bool is_default(const Inquiry *inquiry, MacroEvent event, const char *nam
 static void require_own_definitions(Inquiry *inquiry, const char *name, Use use) {
   const OuterMacro *outer = table_find_name(&inquiry->outline->unit->origins.outer_macros, name);
   bool is_open = outer && !outer->is_system;
+  add_once(inquiry, &inquiry->result.unchecked, name);
   MacroEvents events = outline_events(inquiry->outline, name);
   FOR_EACH(event, events) {
     is_open |= !replay_branch(inquiry, event.branch) || is_default(inquiry, event, name);
@@ -33,7 +35,7 @@ static void require_own_definitions(Inquiry *inquiry, const char *name, Use use)
         format(inquiry->arena, "-D may change the macro '%s', and a rewritten file cannot check it", name));
 }
 
-static const Size *size_named(const Inquiry *inquiry, const char *name) {
+const Size *size_named(const Inquiry *inquiry, const char *name) {
   FOR_EACH(size, inquiry->outline->unit->origins.sizes)
     if (same(size->name, name)) return size;
   return NULL;
@@ -65,10 +67,20 @@ static void examine_macro(Inquiry *inquiry, const Macro *macro, Use use) {
   examine_body(inquiry, macro, use);
 }
 
+/* In C23, `auto k = 3.5` is a double; before, it is an int. */
+static void require_same_auto(Inquiry *inquiry) {
+  const char *version = table_find_name(&inquiry->outline->unit->macros, "__STDC_VERSION__");
+  bool infers = version && strtol(version, NULL, 10) > 201710;
+  add_once(inquiry, &inquiry->result.conditions,
+           format(inquiry->arena, "%s(defined(__STDC_VERSION__) && __STDC_VERSION__ > 201710L)",
+                  infers ? "" : "!"));
+}
+
 static void examine_builtin(Inquiry *inquiry, const char *name, Use use) {
   if (use.is_beside) return;
   if (same(name, "char"))
     require_defined(inquiry, "__CHAR_UNSIGNED__", outline_outer_macro(inquiry->outline, "__CHAR_UNSIGNED__"));
+  if (same(name, "auto")) require_same_auto(inquiry);
   if (word_in(name, MOMENT_MACROS) || (word_in(name, PLACE_MACROS) && !inquiry->subject.keeps_lines))
     cannot_check(inquiry, use.at,
                  format(inquiry->arena, "it uses %s, which has another value in the rewritten file", name));

@@ -58,3 +58,7 @@ const Macro *outline_macro(Outline *outline, const char *name, long order);
 /* The one from the command line or the system, or NULL. */
 const Macro *outline_outer_macro(Outline *outline, const char *name);
 bool outline_is_skipped(const Outline *outline, Location at);
+
+static inline bool spans_overlap(Span a, Span b) {
+  return a.begin.file == b.begin.file && a.begin.offset < b.end && b.begin.offset < a.end;
+}

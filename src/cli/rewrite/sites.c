@@ -4,12 +4,14 @@
 #include "cli/rewrite/sites.h"
 
 #include "cli/rewrite/deferred.h"
+#include "cli/rewrite/fingerprints.h"
 #include "cli/rewrite/layout.h"
 #include "cli/rewrite/placing.h"
 #include "cli/rewrite/validity.h"
 #include "cli/words.h"
 #include "emit/explanation.h"
 #include "ir/graph.h"
+#include "ir/kernel.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -22,6 +24,7 @@ typedef struct {
   Validity validity;
   const char *name; /* also among those of other files */
   Layout layout;
+  const char *items; /* the names of those that it came from; NULL if it has no edits */
 } Site;
 
 typedef struct {
@@ -30,6 +33,8 @@ typedef struct {
   Outline *outline;
   VEC(Site *) sites;
   Insertions insertions;
+  Fingerprints fingerprints;
+  const char *deferred_items; /* NULL if there is no deferred array */
   bool has_dropped_site;
 } Builder;
 
@@ -121,15 +126,50 @@ static const Node *widening_scope(const Site *site) {
   return replacement->pattern && !replacement->only_places ? replacement->pattern->widening_scope : NULL;
 }
 
+/* The text of an OpenMP region or of a kernel's call is chosen by the preprocessor, which cannot see edits.
+ */
+static bool has_run_time_choice(const Site *site) { return !is_region(site) && !is_kernel(site); }
+
+static bool has_name(const char *code, const char *name) {
+  for (const char *at = code; (at = strstr(at, name)); at++) {
+    char before = at > code ? at[-1] : ' ', after = at[strlen(name)];
+    if (!isalnum((unsigned char)after) && after != '_' && !isalnum((unsigned char)before) && before != '_')
+      return true;
+  }
+  return false;
+}
+
+/* Code that uses a name which has since been changed does not compile, so it never gets to its checks. */
+static const char *advice_on_names(const Builder *builder, const Site *site) {
+  Arena *arena = builder->arena;
+  const Replacement *replacement = site->replacement;
+  Strings mentions = {0};
+  FOR_EACH(reference, site->validity.visible)
+    if (!strings_contain(mentions, reference.mention) &&
+        (has_name(replacement->edits.items[0].text, reference.name) ||
+         (reference.declared->is_at_file_scope &&
+          has_name(text_string(&replacement->generated.definitions), reference.name))))
+      PUSH(arena, mentions, reference.mention);
+  return mentions.count == 0
+             ? ""
+             : format(arena, " PRAGMACC_NAMES(%s); /* After an edit, run `pragmacc rewrite` again. */",
+                      join(arena, mentions, ", "));
+}
+
 static const char *call_site_code(const Builder *builder, const Site *site, const char *text) {
   Arena *arena = builder->arena;
   Text code = {.arena = arena};
   text_add(&code, "%s", layout_statements(site->layout, renamed(builder, site, text)));
   const char *line_break = format(arena, "\n%s%s    ", site->layout.indent, site->layout.step);
   const char *checks = layout_conjunction(arena, site->validity.checks, line_break);
-  checks = format(arena, widening_scope(site) ? "PRAGMACC_OR_STOP(%s) &&%s" : "%s &&%s", checks, line_break);
-  code = replace_all(code, AS_ANALYSED " && ", site->validity.checks.count > 0 ? checks : "");
-  return text_string(&code);
+  if (checks[0])
+    checks =
+        format(arena, widening_scope(site) ? "PRAGMACC_OR_STOP(%s) &&%s" : "%s &&%s", checks, line_break);
+  code = replace_all(code, AS_ANALYSED, format(arena, "%sPRAGMACC_IS_CURRENT(%s)", checks, site->name));
+  const char *all = text_string(&code), *quiet = strstr(all, "PRAGMACC_QUIET\n");
+  if (!quiet || text != site->replacement->edits.items[0].text) return all;
+  quiet += strlen("PRAGMACC_QUIET");
+  return format(arena, "%.*s%s%s", (int)(quiet - all), all, advice_on_names(builder, site), quiet);
 }
 
 /* A batch is explained by its graph, or by its only task. */
@@ -159,10 +199,8 @@ static const char *site_comment(Arena *arena, const Site *site) {
              is_kernel(site)
                  ? "The .kernels.sh script beside this file builds the object that holds the kernel."
              : widening_scope(site)
-                 ? "Generated from the code below, which never runs as it is written.\n"
-                   "After editing that code, run `pragmacc rewrite` again."
-                 : "Generated from the code below, which runs if a guard fails or its macros differ.\n"
-                   "After editing that code, run `pragmacc rewrite` again."));
+                 ? "Generated from the code below, which never runs as it is written."
+                 : "Generated from the code below, which runs after an edit or if a guard fails."));
 }
 
 static void insert_edit(Builder *builder, const Site *site, Edit edit) {
@@ -180,7 +218,7 @@ static void insert_call_site(Builder *builder, const Site *site) {
   Arena *arena = builder->arena;
   Text opening = {.arena = arena};
   text_add(&opening, "#define PRAGMACC_USES_%s\n", site->name);
-  bool is_guarded = is_region(site) || is_kernel(site);
+  bool is_guarded = !has_run_time_choice(site);
   FOR_EACH(edit, site->replacement->edits) {
     bool opens = edit_index == 0 && !is_region(site);
     if (opens) text_add(&opening, "%s", call_site_code(builder, site, edit.text));
@@ -198,12 +236,6 @@ static void insert_call_site(Builder *builder, const Site *site) {
                 under_conditions(arena, conditions_of(builder, site), opening.data),
                 widening_scope(site) ? stop : ""),
          opening_rank(site));
-}
-
-static bool has_name(const char *code, const char *name) {
-  for (const char *at = code; (at = strstr(at, name)); at++)
-    if (!isalnum((unsigned char)at[strlen(name)]) && at[strlen(name)] != '_') return true;
-  return false;
 }
 
 /* An enumerator takes each size's value before the user's macros are set aside. */
@@ -230,16 +262,35 @@ static bool needs_runtime(const Builder *builder) {
   return builder->sites.count > 0 || builder->rewriting->unit->deferrals.is_used;
 }
 
+/* Two sources of one unit may be so alike that the first does for both. */
+static const char *sources_check(const Builder *builder) {
+  const Fingerprints *fingerprints = &builder->fingerprints;
+  const char *id = fingerprints->id, *items = builder->deferred_items;
+  return format(builder->arena,
+                "#if defined(%s) && !defined(PRAGMACC_HAS_%s)\n#define PRAGMACC_HAS_%s\n%s%s#endif\n",
+                builder->rewriting->runtime, id, id, fingerprints->sources,
+                items ? requirement_line(fingerprints, id, items) : "");
+}
+
+static const char *origin_of(const Builder *builder, const Site *site) {
+  return site->items && has_run_time_choice(site)
+             ? origin_line(&builder->fingerprints, site->name, site->replacement->function->name, site->items,
+                           widening_scope(site))
+             : "";
+}
+
 static void insert_declarations(Builder *builder) {
   Text text = {.arena = builder->arena};
   text_add(&text, "#ifdef __GNUC__\n#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"\n#endif\n");
   if (needs_runtime(builder))
-    text_add(&text, "#if !defined(__PRAGMACC__) && !defined(" DISABLING_MACRO ")\n#include \"" RUNTIME_FILE
-                    "\"\n#endif\n");
+    text_add(&text,
+             "#if !defined(__PRAGMACC__) && !defined(" DISABLING_MACRO ")\n#include \"" RUNTIME_FILE
+             "\"\n#endif\n%s",
+             sources_check(builder));
   text_add(&text, "%s", deferred_declarations(builder->rewriting));
   FOR_EACH(site, builder->sites)
-    text_add(&text, "#if defined(%s) && !defined(PRAGMACC_HAS_%s)\n#define PRAGMACC_HAS_%s\n%s#endif\n",
-             builder->rewriting->runtime, site->name, site->name,
+    text_add(&text, "#if defined(%s) && !defined(PRAGMACC_HAS_%s)\n#define PRAGMACC_HAS_%s\n%s%s#endif\n",
+             builder->rewriting->runtime, site->name, site->name, origin_of(builder, site),
              quiet_code(builder, site, &site->replacement->generated.declarations));
   SourceFile *main = builder->rewriting->unit->main;
   insert(builder, (Location){main, source_start(main)}, "", text.data, LONG_MIN + 1);
@@ -268,6 +319,10 @@ static const char *without_residence(const Builder *builder, const char *name) {
 static void insert_definitions(Builder *builder) {
   Text text = {.arena = builder->arena};
   FOR_EACH(site, builder->sites) {
+    if (site->items && !has_run_time_choice(site))
+      text_add(&text, "#ifdef PRAGMACC_USES_%s\n%s%s#endif\n", site->name,
+               requirement_line(&builder->fingerprints, site->name, site->items),
+               is_region(site) ? format(builder->arena, "#undef PRAGMACC_USES_%s\n", site->name) : "");
     if (is_region(site)) continue;
     text_add(&text, "%s#if %s\n#undef PRAGMACC_USES_%s\n%s", text.length ? "\n" : "",
              condition_of_use(builder, site), site->name,
@@ -332,12 +387,8 @@ static void require_widening_scope(const Builder *builder, Site *site, Subject s
   if (!scope || span_holds(site->text, scope->begin)) return;
   subject.statements =
       (Span){above_pragmas(builder->outline, subject.function, scope->begin), scope->end.offset};
-  Validity wider = validity_of(builder->outline, subject), *own = &site->validity;
-  if (!own->problem) own->problem = wider.problem;
-  FOR_EACH(condition, wider.conditions)
-    if (!strings_contain(own->conditions, condition)) PUSH(builder->arena, own->conditions, condition);
-  FOR_EACH(check, wider.checks)
-    if (!strings_contain(own->checks, check)) PUSH(builder->arena, own->checks, check);
+  Validity wider = validity_of(builder->outline, subject);
+  validity_require(builder->arena, &site->validity, &wider);
 }
 
 static Site *site_new(Builder *builder, const Replacement *replacement) {
@@ -349,6 +400,8 @@ static Site *site_new(Builder *builder, const Replacement *replacement) {
   Site *site = NEW(arena, Site, replacement, text, .layout = layout_of(builder, replacement));
   if (replacement->edits.count > 0 && !is_kernel(site))
     site->validity = validity_of(builder->outline, subject);
+  if (is_kernel(site))
+    PUSH(arena, site->validity.surroundings, (Span){subject.pragma, subject.pragma.offset + 1});
   if (replacement->edits.count > 0) require_widening_scope(builder, site, subject);
   FOR_EACH(need, replacement->needs)
     if (!site_of(builder, need) && !site->validity.problem)
@@ -413,14 +466,23 @@ static void add_sites(Builder *builder, Diagnostics *diagnostics) {
   }
 }
 
+static void take_fingerprints(Builder *builder, Diagnostics *diagnostics) {
+  Watch *watch = watch_new(builder->outline);
+  FOR_EACH(site, builder->sites)
+    if (site->replacement->edits.count > 0) site->items = watch_validity(watch, &site->validity);
+  if (builder->rewriting->unit->deferrals.is_used) builder->deferred_items = watch_deferred(watch);
+  builder->fingerprints = fingerprints_of(builder->rewriting, watch, builder->insertions, diagnostics);
+}
+
 Insertions insertions_of(const Rewriting *rewriting, Diagnostics *diagnostics, bool *uses_runtime) {
   Builder builder = {rewriting, rewriting->unit->arena, outline_new(rewriting->unit)};
   add_sites(&builder, diagnostics);
-  insert_declarations(&builder);
   FOR_EACH(site, builder.sites)
     if (site->replacement->edits.count > 0) insert_call_site(&builder, site);
-  insert_definitions(&builder);
   insert_deferred(rewriting->unit, &builder.insertions);
+  if (needs_runtime(&builder)) take_fingerprints(&builder, diagnostics);
+  insert_declarations(&builder);
+  insert_definitions(&builder);
   *uses_runtime = needs_runtime(&builder);
   return builder.insertions;
 }

@@ -21,7 +21,9 @@ typedef struct {
   Replacements replacements;
   Edits edits;         /* those of no replacement: pragmas to take out */
   const char *runtime; /* the macro that this version of the runtime defines */
-  bool is_copy;        /* for -o */
+  const char *result;  /* the path that the main file is written to */
+  int dialect;
+  bool is_copy; /* for -o */
 } Rewriting;
 
 /* Warns of loops whose validity cannot be checked, and leaves them alone. Sets `uses_runtime`. */

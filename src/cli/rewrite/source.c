@@ -5,6 +5,7 @@
 #include "cli/engine_line.h"
 #include "cli/messages.h"
 #include "cli/rewrite/copies.h"
+#include "cli/rewrite/dialect.h"
 #include "cli/rewrite/reading.h"
 #include "cli/support_files.h"
 #include "cli/text_scan.h"
@@ -231,10 +232,16 @@ static const char *runtime_macro(const Rewriter *rewriter) {
   return name ? arena_strndup(rewriter->arena, name, strcspn(name, "\n")) : "PRAGMACC_RUNTIME";
 }
 
-static bool apply(const Job *job, Reading *reading) {
+static bool apply(const Job *job, Reading *reading, Strings command) {
   const char *output = job->rewriter->line->output;
   Unit *unit = reading->unit;
-  Rewriting rewriting = {unit, reading->replacements, reading->edits, runtime_macro(job->rewriter), output};
+  Rewriting rewriting = {unit,
+                         reading->replacements,
+                         reading->edits,
+                         runtime_macro(job->rewriter),
+                         result_path(job),
+                         dialect_of(unit, command),
+                         output};
   Insertions insertions = {0};
   bool uses_runtime = false;
   if (unit->main && !diagnostics_have_errors(&reading->diagnostics))
@@ -262,7 +269,7 @@ bool rewrite_source(Rewriter *rewriter, const char *source, Strings command) {
   /* The result is meant for -fopenmp, which also wakes the user's own directives. */
   PUSH(job.arena, request.command, "-fopenmp");
   Reading reading;
-  if (read_for_rewriting(&request, &reading)) return !job.has_failed && apply(&job, &reading);
+  if (read_for_rewriting(&request, &reading)) return !job.has_failed && apply(&job, &reading, command);
   CLI_ERROR("the compiler cannot preprocess '%s'", source);
   return false;
 }

@@ -80,6 +80,19 @@ static bool use_matters(const Surroundings *around, const Macro *macro, Lexer ar
   return macro->body.count == 0 || macro_names_loops_own(around, macro->name);
 }
 
+/* An edit could make any macro mention the loop's variables, unless it stands for a number. */
+static void watch_macro(Inquiry *inquiry, const char *name) {
+  MacroEvents events = outline_events(inquiry->outline, name);
+  if (events.count == 0 || size_named(inquiry, name) || strings_contain(inquiry->result.unchecked, name))
+    return;
+  FOR_EACH(event, events) {
+    Strings inner = event.macro ? macro_names(inquiry->arena, event.macro) : (Strings){0};
+    if (!event.macro || (inner.count == 0 && event.macro->body.count > 0)) continue;
+    add_once(inquiry, &inquiry->result.unchecked, name);
+    FOR_EACH(word, inner) watch_macro(inquiry, word);
+  }
+}
+
 static void examine_macro_uses(const Surroundings *around, Span function) {
   Inquiry *inquiry = around->inquiry;
   Lexer lexer = {inquiry->arena, function.begin.file, function.begin.offset};
@@ -88,14 +101,18 @@ static void examine_macro_uses(const Surroundings *around, Span function) {
     if (token.kind != TOKEN_NAME || span_holds(inquiry->subject.statements, token.at)) continue;
     long order = outline_order(inquiry->outline, token.at);
     const Macro *macro = outline_macro(inquiry->outline, token.text, order);
-    if (macro && !outline_is_skipped(inquiry->outline, token.at) && use_matters(around, macro, lexer))
+    if (!macro || outline_is_skipped(inquiry->outline, token.at)) continue;
+    if (use_matters(around, macro, lexer))
       examine_name(inquiry, token.text, (Use){token.at, order, .is_beside = true});
+    else
+      watch_macro(inquiry, token.text);
   }
 }
 
 void examine_surroundings(Inquiry *inquiry, const Table *names) {
   const Function *function = inquiry->subject.function;
   Span whole = {function->begin, function->end.offset};
+  PUSH(inquiry->arena, inquiry->result.surroundings, whole);
   Surroundings around = {inquiry, names, watched_locals(inquiry)};
   FOR_EACH(conditional, inquiry->outline->conditionals)
     FOR_EACH(branch, conditional->branches)

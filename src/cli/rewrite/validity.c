@@ -37,32 +37,56 @@ static bool is_hidden(const Inquiry *inquiry, const char *name) {
   return false;
 }
 
+/* A header that only chooses a type may be another one in each build. */
 static void follow_declared(Inquiry *inquiry, const Declared *declared, bool is_folded) {
-  bool is_visible =
-      declared->fact && outline_order(inquiry->outline, declared->text.items[0].begin) < inquiry->site;
-  if (is_visible && !strings_contain(inquiry->facts, declared->fact) && !is_hidden(inquiry, declared->name))
-    PUSH(inquiry->arena, inquiry->facts, declared->fact);
+  Span first = declared->text.items[0];
+  bool has_fact = declared->fact && outline_order(inquiry->outline, first.begin) < inquiry->site &&
+                  !is_hidden(inquiry, declared->name);
+  if (has_fact) add_once(inquiry, &inquiry->facts, declared->fact);
+  if (has_fact && declared->fact_is_complete && first.begin.file != inquiry->outline->unit->main)
+    PUSH(inquiry->arena, inquiry->result.settled, first);
+  add_once(inquiry, &inquiry->result.declared, declared->name);
   FOR_EACH(span, declared->text) follow_span(inquiry, span, is_folded);
   if (is_folded && declared->initialiser.begin.file) follow_span(inquiry, declared->initialiser, true);
+}
+
+static void note_if_visible(Inquiry *inquiry, Reference reference) {
+  const Declared *declared = reference.declared;
+  if (!reference.mention || outline_order(inquiry->outline, declared->text.items[0].begin) >= inquiry->site ||
+      table_find_name(&inquiry->outline->unit->macros, reference.name))
+    return;
+  FOR_EACH(array, inquiry->outline->unit->deferrals.arrays)
+    if (same(array->name, reference.name)) return;
+  bool is_in_statements = span_holds(inquiry->subject.statements, reference.at);
+  if (is_in_statements || (declared->is_at_file_scope && !is_hidden(inquiry, declared->name)))
+    PUSH(inquiry->arena, inquiry->result.visible, reference);
 }
 
 static void follow_reference(Inquiry *inquiry, Reference reference, bool is_folded) {
   is_folded |= reference.is_folded;
   if (reference.declared) follow_declared(inquiry, reference.declared, is_folded);
+  if (reference.declared) note_if_visible(inquiry, reference);
   if (reference.size && !is_folded) PUSH_UNIQUE(inquiry->arena, inquiry->result.sizes, reference.size);
   if (reference.size && is_folded)
     examine_name(inquiry, reference.size->name,
                  (Use){reference.at, outline_order(inquiry->outline, reference.at), true});
   const char *library = reference.library_name;
-  if (library && library[0] != '_' && !strchr(library, ' ') && library[0] &&
-      !table_find_name(&inquiry->outline->unit->macros, library))
-    require_defined(inquiry, library, false);
+  if (!library || library[0] == '_' || strchr(library, ' ') || !library[0]) return;
+  if (!table_find_name(&inquiry->outline->unit->macros, library)) require_defined(inquiry, library, false);
+  if (reference.is_function) add_once(inquiry, &inquiry->result.unchecked, library);
 }
 
 static void follow_include(Inquiry *inquiry, Location at, bool is_folded) {
   FOR_EACH(include, inquiry->outline->unit->includes)
     if (include.at.file == at.file && include.at.offset == at.offset)
       follow_span(inquiry, (Span){{include.included, 0}, include.included->length}, is_folded);
+}
+
+/* Such a character's value depends on the sign of `char`. */
+static bool may_be_negative(const char *literal) {
+  for (const char *at = literal; *at; at++)
+    if ((unsigned char)*at >= 128 || (at[0] == '\\' && at[1] && strchr("x23u", at[1]))) return true;
+  return false;
 }
 
 static void follow_tokens(Inquiry *inquiry, Span span, bool is_folded) {
@@ -77,12 +101,10 @@ static void follow_tokens(Inquiry *inquiry, Span span, bool is_folded) {
       use.order = outline_order(outline, (Location){lexer.file, lexer.offset});
     } else if (token.kind == TOKEN_NAME && !outline_is_skipped(outline, token.at)) {
       examine_name(inquiry, token.text, use);
+    } else if (token.kind == TOKEN_STRING && may_be_negative(token.text)) {
+      examine_name(inquiry, "char", use);
     }
   }
-}
-
-static bool overlap(Span a, Span b) {
-  return a.begin.file == b.begin.file && a.begin.offset < b.end && b.begin.offset < a.end;
 }
 
 /* Also where its file comes from: `#include CONFIG`. */
@@ -93,7 +115,7 @@ static void require_compiled(Inquiry *inquiry, Span span) {
                  "this text is included more than once, so a rewritten file cannot check its macros");
   require_replay(inquiry, outline_branch(outline, span.begin));
   FOR_EACH(conditional, outline->conditionals)
-    if (overlap(conditional->text, span)) require_replay(inquiry, conditional->branches.items[0]);
+    if (spans_overlap(conditional->text, span)) require_replay(inquiry, conditional->branches.items[0]);
   for (const Include *include = outline_include(outline, span.begin.file); include;
        include = outline_include(outline, include->at.file)) {
     Tokens line = lexer_rest_of_line(&(Lexer){inquiry->arena, include->at.file, include->at.offset + 1});
@@ -140,5 +162,21 @@ Validity validity_of(Outline *outline, Subject subject) {
   FOR_EACH(size, inquiry.result.sizes) examine_size(&inquiry, size);
   examine_surroundings(&inquiry, &names);
   FOR_EACH(fact, inquiry.facts) add_once(&inquiry, &inquiry.result.checks, fact);
+  add_once(&inquiry, &inquiry.result.declared, subject.function->name);
   return inquiry.result;
+}
+
+static void add_missing(Arena *arena, Strings *strings, Strings more) {
+  FOR_EACH(string, more)
+    if (!strings_contain(*strings, string)) PUSH(arena, *strings, string);
+}
+
+void validity_require(Arena *arena, Validity *validity, const Validity *other) {
+  if (!validity->problem) validity->problem = other->problem;
+  add_missing(arena, &validity->conditions, other->conditions);
+  add_missing(arena, &validity->checks, other->checks);
+  add_missing(arena, &validity->declared, other->declared);
+  add_missing(arena, &validity->unchecked, other->unchecked);
+  FOR_EACH(span, other->text) PUSH(arena, validity->text, span);
+  FOR_EACH(span, other->settled) PUSH(arena, validity->settled, span);
 }

@@ -1,6 +1,7 @@
 /* When code that was printed from the tree of some statements still stands for them, in a build with other
  * macros. The tree follows from the statements' text and that of every declaration which they reach, callees
- * included; so it is the same if the conditionals and macros in all that text come out the same. */
+ * included; so it is the same if the conditionals and macros in all that text come out the same, and nobody
+ * has edited it. watch.h sees to the last. */
 #pragma once
 
 #include "cli/rewrite/outline.h"
@@ -10,8 +11,13 @@ typedef struct {
   Strings conditions; /* for #if, to be tested in this order */
   Strings checks;     /* constant expressions of C */
   VEC(const Size *) sizes;
-  Spans text;          /* all that was looked at */
-  Diagnostic *problem; /* why no condition will do, or NULL */
+  Spans text;         /* all that was looked at */
+  Spans settled;      /* declarations in it of which the checks say all that matters */
+  Spans surroundings; /* the rest of the function, whose macros matter less */
+  Strings declared;   /* the names that the text declares */
+  Strings unchecked;  /* macros, headers and functions of the library: no condition shows a new definition */
+  VEC(Reference) visible; /* to declarations that the start of the statements can name */
+  Diagnostic *problem;    /* why no condition will do, or NULL */
 } Validity;
 
 typedef struct {
@@ -22,3 +28,5 @@ typedef struct {
 } Subject;
 
 Validity validity_of(Outline *outline, Subject subject);
+/* Makes it hold only where the other does too. */
+void validity_require(Arena *arena, Validity *validity, const Validity *other);
