@@ -9,7 +9,7 @@ unit_tests = {
   'compiler': ['ir_condition', 'ir_effects', 'ir_polynomial', 'pragmas_parse'],
   'crt_parsers': ['runtime_ini_files'],
   'runtime_on_files': ['runtime_budget'],
-  'runtime': ['runtime_contests', 'runtime_footprints', 'runtime_queue', 'runtime_sets', 'runtime_tiles'],
+  'runtime': ['runtime_contests', 'runtime_footprints', 'runtime_items', 'runtime_queue', 'runtime_sets', 'runtime_tiles'],
 }
 
 if get_option('unit_tests')

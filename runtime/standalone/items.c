@@ -183,13 +183,15 @@ static void follow_conditional(Scanner *scanner, const Directive *directive) {
   scanner->conditionals -= closes && scanner->conditionals > 0;
 }
 
-/* An #include has the name of its file, without folders and suffix. */
+/* An #include has the name of its file, without folders and suffix. <fenv.h> bears on all code, since it
+ * lets the program read the status flags. */
 static void add_include(Scanner *scanner, const Directive *directive) {
   const char *name = directive->words[1].begin, *at;
   if (!name) return;
   for (at = name; at + 1 < directive->entry.end; at++)
     if (*at == '/' || *at == '"' || *at == '<') name = at + 1;
-  add_entry(scanner, directive->entry, name, directive->entry.end);
+  add_entry(scanner, directive->entry, name,
+            is_one_of(&directive->words[2], "fenv") ? name : directive->entry.end);
 }
 
 /* An annotation is part of the item below it. Most other pragmas set a state for all that follows. */

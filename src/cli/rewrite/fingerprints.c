@@ -32,7 +32,7 @@ static void embed(Embedding *embedding, SourceFile *file, bool is_far, bool is_w
         "take quotes and backslashes out of its path");
     return;
   }
-  PUSH(arena, embedding->conditions, format(arena, "__has_include(\"%s\")", path));
+  PUSH(arena, embedding->conditions, format(arena, "PRAGMACC_EXISTS(\"%s\")", path));
   PUSH(arena, embedding->files,
        format(arena, "PRAGMACC_%s_FILE(\"%s\", %d)", is_far ? "FAR" : "NEAR", path, is_whole));
 }
