@@ -350,9 +350,11 @@ static Layout layout_of(const Builder *builder, const Replacement *replacement) 
 }
 
 /* Several sources may include the site's file. Each holds the definitions for the text that it saw, and its
- * names fit no other. */
-static const char *stem_in_included_file(Arena *arena, const Site *site) {
+ * names fit no other, nor the call site of another release. */
+static const char *stem_in_included_file(const Builder *builder, const Site *site) {
+  Arena *arena = builder->arena;
   Text all = {.arena = arena};
+  text_add(&all, "%s", builder->rewriting->runtime);
   text_add(&all, "%s%s", join(arena, site->validity.conditions, ""), join(arena, site->validity.checks, ""));
   FOR_EACH(span, site->validity.text)
     text_append(&all, span.begin.file->text + span.begin.offset, (size_t)(span.end - span.begin.offset));
@@ -410,8 +412,9 @@ static Site *site_new(Builder *builder, const Replacement *replacement) {
   int number = 1;
   FOR_EACH(earlier, builder->sites) number += earlier->replacement->function == replacement->function;
   bool is_in_main = text.begin.file == builder->rewriting->unit->main;
-  site->name = format(arena, "%s_%d",
-                      is_in_main ? replacement->function->name : stem_in_included_file(arena, site), number);
+  site->name =
+      format(arena, "%s_%d", is_in_main ? replacement->function->name : stem_in_included_file(builder, site),
+             number);
   return site;
 }
 
