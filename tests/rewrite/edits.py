@@ -136,6 +136,12 @@ PARTS = {
         '#include "own@.h"',
         {"inc/own@.h": "struct pair@ { double x, y; };\n"},
     ),
+    "variable that hides its type": Part(
+        f"cell@ first = {{4}}, *cell@ = &first;\n{MAP} a@[i] = i / cell@->n;",
+        "int n; } cell@",
+        "float n; } cell@",
+        "typedef struct { int n; } cell@;",
+    ),
     "type of a member": in_header(
         "static struct { int n; } s@ = {7};", "a@[i] = i / s@.n;", "int n; } s@", "float n; } s@"
     ),

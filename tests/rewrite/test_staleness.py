@@ -174,6 +174,12 @@ def test_a_source_that_the_assembler_cannot_find(project: Project, compiler: str
     assert b"void ramp" not in project.read("app")
 
 
+def test_a_source_on_standard_input(project: Project) -> None:
+    project.cc("rewrite", RAMP)
+    project.must("gcc", "-Ilib", "lib/main.c", "-xc", "-", "-o", "app", stdin=project.read(RAMP).decode())
+    assert not project.is_transformed()
+
+
 def stops_with_advice(project: Project, *line: str) -> bool:
     result = project.run(*line, "-o", "app")
     if result.returncode == 0:

@@ -69,13 +69,13 @@ static const char *originals_check(const Rewriting *rewriting, SourceFiles copie
                 sources_line(arena, id, "", embedding.files), id, id, fingerprint(arena, entries, "", false));
 }
 
-/* The names are only to differ between sources, and not to change with each edit. */
+/* It is to differ between sources, and not to change with each edit. Deferred arrays may be all that two
+ * sources have, and share. */
 static const char *id_of(Arena *arena, const Watch *watch) {
   Text names = {.arena = arena};
-  FOR_EACH(each, watch->files)
-    FOR_EACH(entry, each->entries)
-      if (each->is_watched && entry.is_definition) text_append(&names, entry.name, (size_t)entry.name_length);
-  text_add(&names, "%s", watch->mentions);
+  text_add(&names, "%s", join(arena, watch->lists, ";"));
+  FOR_EACH(entry, watch->files.items[0]->entries)
+    if (watch->mentions[0] && entry.is_definition) text_append(&names, entry.name, (size_t)entry.name_length);
   return text_checksum(arena, names.data, names.length);
 }
 

@@ -57,8 +57,9 @@ static void note_if_visible(Inquiry *inquiry, Reference reference) {
     return;
   FOR_EACH(array, inquiry->outline->unit->deferrals.arrays)
     if (same(array->name, reference.name)) return;
-  bool is_in_statements = span_holds(inquiry->subject.statements, reference.at);
-  if (is_in_statements || (declared->is_at_file_scope && !is_hidden(inquiry, declared->name)))
+  bool is_named_here =
+      span_holds(inquiry->subject.statements, reference.at) && same(reference.mention, reference.name);
+  if (is_named_here || (declared->is_at_file_scope && !is_hidden(inquiry, declared->name)))
     PUSH(inquiry->arena, inquiry->result.visible, reference);
 }
 

@@ -125,7 +125,8 @@ static const char *watch_named_items(Choice *choice) {
       watch_file(choice, file);
       if (!entry.is_directive) watch_includes_in(choice, span_of(file, entry));
     }
-  return join(choice->arena, choice->names, " ");
+  PUSH(choice->arena, choice->watch->lists, join(choice->arena, choice->names, " "));
+  return LAST(choice->watch->lists);
 }
 
 static bool is_settled(const Validity *validity, Span span) {

@@ -19,6 +19,7 @@ typedef struct {
   Outline *outline;
   const char *mentions;     /* the names of deferred arrays, whose every use counts */
   VEC(WatchedFile *) files; /* all of the project's, the main one first */
+  Strings lists;            /* of names, as they were returned */
 } Watch;
 
 Watch *watch_new(Outline *outline);
