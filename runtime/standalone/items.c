@@ -122,7 +122,10 @@ static int follow_nesting(Scanner *scanner) {
     if (nesting->braces == 0 && scanner->before[0].kind == PRAGMACC_LITERAL) return 1;
     nesting->braces++;
     return 0;
-  case '}': return nesting->braces == 0 || (--nesting->braces == 0 && scanner->is_function);
+  case '}':
+    if (nesting->braces == 0) return 1;
+    nesting->braces--;
+    return nesting->braces == 0 && scanner->is_function;
   case ';': return nesting->braces == 0 && nesting->parentheses == 0 && !scanner->is_old_style;
   default: return 0;
   }

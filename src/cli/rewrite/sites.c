@@ -10,10 +10,9 @@
 #include "cli/rewrite/validity.h"
 #include "cli/words.h"
 #include "emit/explanation.h"
+#include "front/preprocess.h"
 #include "ir/graph.h"
-#include "ir/kernel.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -130,15 +129,6 @@ static const Node *widening_scope(const Site *site) {
  */
 static bool has_run_time_choice(const Site *site) { return !is_region(site) && !is_kernel(site); }
 
-static bool has_name(const char *code, const char *name) {
-  for (const char *at = code; (at = strstr(at, name)); at++) {
-    char before = at > code ? at[-1] : ' ', after = at[strlen(name)];
-    if (!isalnum((unsigned char)after) && after != '_' && !isalnum((unsigned char)before) && before != '_')
-      return true;
-  }
-  return false;
-}
-
 /* Code that uses a name which has since been changed does not compile, so it never gets to its checks. */
 static const char *advice_on_names(const Builder *builder, const Site *site) {
   Arena *arena = builder->arena;
@@ -146,9 +136,9 @@ static const char *advice_on_names(const Builder *builder, const Site *site) {
   Strings mentions = {0};
   FOR_EACH(reference, site->validity.visible)
     if (!strings_contain(mentions, reference.mention) &&
-        (has_name(replacement->edits.items[0].text, reference.name) ||
+        (has_word(replacement->edits.items[0].text, reference.name) ||
          (reference.declared->is_at_file_scope &&
-          has_name(text_string(&replacement->generated.definitions), reference.name))))
+          has_word(text_string(&replacement->generated.definitions), reference.name))))
       PUSH(arena, mentions, reference.mention);
   return mentions.count == 0
              ? ""
@@ -246,7 +236,7 @@ static const char *quiet_code(const Builder *builder, const Site *site, const Te
   FOR_EACH(size, builder->rewriting->unit->origins.sizes) {
     const char *name = format(arena, SIZE_PREFIX "%s", size->name),
                *value = format(arena, "pragmacc_size_%s_%s", size->name, site->name);
-    if (!has_name(code->data, name)) continue;
+    if (!has_word(code->data, name)) continue;
     text_add(&before, "enum { %s = PRAGMACC_SIZE(%s) };\n#define %s ((%s)%s)\n", value, size->name, name,
              size->type->name, value);
     text_add(&after, "#undef %s\n", name);
