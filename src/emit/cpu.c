@@ -268,13 +268,18 @@ static void emit_entry(Emitter *emitter) {
   LINE(emitter, "}");
 }
 
+static void reserve_type_names(Emitter *emitter, const Type *type) {
+  for (; type; type = type->base)
+    if (type->kind == TYPE_RECORD && type->name) print_reserve(&emitter->printer, type->name);
+}
+
 void reserve_names(Emitter *emitter, Node *code) {
   Nodes all = nodes_under(emitter->arena, code);
   FOR_EACH(node, all) {
     if (node->kind == NODE_FUNCTION) print_reserve(&emitter->printer, node->function->name);
-    for (const Type *type = node->var ? node->var->type : node->type; type; type = type->base)
-      if (type->kind == TYPE_RECORD && type->name) print_reserve(&emitter->printer, type->name);
+    reserve_type_names(emitter, node->var ? node->var->type : node->type);
   }
+  FOR_EACH(capture, emitter->pattern->captures) reserve_type_names(emitter, capture->var->type);
   FOR_EACH(capture, emitter->pattern->captures) {
     print_name(&emitter->printer, capture->var);
     if (capture->by_address)
