@@ -124,7 +124,8 @@ static void add_name(Visitor *visitor, CXCursor use) {
     return;
   }
   Front *front = visitor->front;
-  Declared *valueless = NEW(front->arena, Declared, .text = declared_by(visitor, target)->text);
+  Declared *valueless = NEW(front->arena, Declared, .text = declared_by(visitor, target)->text,
+                            .name = cursor_name(front, target));
   PUSH(front->arena, front->unit->origins.references,
        (Reference){valueless, .at = location_of(front, clang_getCursorLocation(use))});
 }
