@@ -457,6 +457,7 @@ typedef struct {
   const struct pragmacc_network *network;
   void (*relocate)(void *environment); /* turns its pointers into those of another rank */
   pragmacc_int environment_size;
+  int orders_addresses; /* so the distances between those pointers must stay as they are */
 } pragmacc_remote;
 
 /* From an early constructor. */
@@ -503,7 +504,10 @@ PRAGMACC_INLINE void *pragmacc_turned(const void *address) {
 
 typedef struct {
   int is_open;
+  void *frame; /* PRAGMACC_FRAME_WORDS of the stack, which a longjmp out of the scope passes */
 } pragmacc_scope;
+
+enum { PRAGMACC_FRAME_WORDS = 4 };
 
 void pragmacc_reside(pragmacc_scope *scope, const void *address, pragmacc_int bytes, int is_temporary);
 /* The deferred array of this size array stays resident whatever size it takes. */
@@ -516,8 +520,44 @@ void pragmacc_end_residence(void);
 /* Drops what is elsewhere of these bytes: the host has written them, or their life has ended. */
 void pragmacc_discard(const void *address, pragmacc_int bytes);
 
+/* Plain code that may run in a scope says which bytes it is about to use. With PRAGMACC_USE_PINS they stay on
+ * the host through the loops that it calls, until pragmacc_unpin gets an earlier pragmacc_next_pin(). */
+
+enum { PRAGMACC_USE_READS, PRAGMACC_USE_WRITES, PRAGMACC_USE_PINS };
+
+extern int pragmacc_has_resident;
+
+PRAGMACC_INLINE int pragmacc_is_residing(void) {
+  return __builtin_expect(__atomic_load_n(&pragmacc_has_resident, __ATOMIC_RELAXED), 0) != 0;
+}
+
+PRAGMACC_INLINE int pragmacc_is_away(void) {
+  return pragmacc_is_residing() && __atomic_load_n(&pragmacc_away, __ATOMIC_ACQUIRE);
+}
+
+/* A step and a count follow for each of `rank` loops. A negative count has no known end. */
+void pragmacc_host_uses(int use, pragmacc_int address, pragmacc_int size, int rank, ...);
+void pragmacc_host_uses_all(int use);
+pragmacc_int pragmacc_string_bytes(pragmacc_int address);
+pragmacc_int pragmacc_block_bytes(pragmacc_int address);
+pragmacc_int pragmacc_host_integer(pragmacc_int address, pragmacc_int size, int is_signed, int is_readable);
+pragmacc_int pragmacc_count_pins(void);
+void pragmacc_release_pins(pragmacc_int first);
+
+PRAGMACC_INLINE pragmacc_int pragmacc_one_more(pragmacc_int count) { return count < 0 ? count : count + 1; }
+PRAGMACC_INLINE pragmacc_int pragmacc_next_pin(void) {
+  return pragmacc_is_residing() ? pragmacc_count_pins() : 0;
+}
+PRAGMACC_INLINE void pragmacc_unpin(pragmacc_int first) {
+  if (pragmacc_is_residing()) pragmacc_release_pins(first);
+}
+
 #define PRAGMACC_WHOLE(array) &(array), (pragmacc_int)sizeof(array)
 #define PRAGMACC_SCOPE(name) pragmacc_scope name __attribute__((__cleanup__(pragmacc_leave_scope)))
+/* The array has a variable length so that it lies below every frame that an earlier setjmp has saved. */
+#define PRAGMACC_RESIDENT_SCOPE(name)                                                                        \
+  __extension__ void *name##_frame[PRAGMACC_FRAME_WORDS + pragmacc_is_residing()];                           \
+  __extension__ PRAGMACC_SCOPE(name) = {0, name##_frame}
 #define PRAGMACC_AT_HOME(name) PRAGMACC_SCOPE(name) = pragmacc_suspend_residence()
 #define PRAGMACC_NO_RESIDENCE(name)                                                                          \
   static __attribute__((__constructor__)) void name(void) { pragmacc_end_residence(); }

@@ -13,6 +13,7 @@ enum { USUAL_CACHE = 1 << 19, LARGEST_CACHE = 3 << 20, FEWEST_SHARERS = 4, PATH_
 
 int pragmacc_skips_small_loops;
 pragmacc_fetcher *pragmacc_away;
+int pragmacc_has_resident;
 
 static pragmacc_settings settings;
 static int is_ready, is_forked, holds_target;

@@ -33,6 +33,7 @@ extern void *calloc(size_t, size_t) __asm__("calloc");
 extern void *malloc(size_t) __asm__("malloc");
 extern void *realloc(void *, size_t) __asm__("realloc");
 extern int posix_memalign(void **, size_t, size_t) __asm__("posix_memalign");
+extern size_t malloc_usable_size(void *) __asm__("malloc_usable_size");
 extern void free(void *) __asm__("free");
 extern void abort(void) __asm__("abort") __attribute__((__noreturn__));
 extern int atexit(void (*)(void)) __asm__("atexit");
@@ -111,6 +112,7 @@ extern int pthread_attr_getstacksize(const pthread_attr_t *, size_t *) __asm__("
 extern int pthread_attr_init(pthread_attr_t *) __asm__("pthread_attr_init");
 extern int pthread_getattr_np(unsigned long, pthread_attr_t *) __asm__("pthread_getattr_np");
 extern int pthread_mutex_lock(pthread_mutex_t *) __asm__("pthread_mutex_lock");
+extern int pthread_mutex_trylock(pthread_mutex_t *) __asm__("pthread_mutex_trylock");
 extern int pthread_mutex_unlock(pthread_mutex_t *) __asm__("pthread_mutex_unlock");
 extern int pthread_once(pthread_once_t *, void (*)(void)) __asm__("pthread_once");
 extern unsigned long pthread_self(void) __asm__("pthread_self");

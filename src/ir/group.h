@@ -4,6 +4,8 @@
 
 #include "ir/pattern.h"
 
+typedef VEC(Function *) Functions;
+
 /* Where the group's code hands a stage to the queue. */
 typedef struct {
   Node *call; /* its callee gets a name when the stage is printed */
@@ -41,6 +43,7 @@ typedef struct Group {
   VEC(Clone *) clones;
   VEC(Postponed *) postponed;
   VEC(Wait) waits;
+  Functions followed; /* callees that run as they are written, and so must follow resident data themselves */
 } Group;
 
 /* Whether a fused stage runs a whole vertical region, not neighbouring stages. */

@@ -333,6 +333,7 @@ typedef struct Pattern {
   bool is_optional;            /* if it declines, the code that follows fetches what it needs */
   Node *placed;                /* the statement that its placement goes around */
   int placement;               /* a Placement */
+  struct HostCalls *host_uses; /* of PLACEMENT_FOLLOWS */
   struct Recursion *recursion; /* in place of all these, once an `amt recursion` is planned */
   struct Kernel *kernel;
   struct Graph *graph;

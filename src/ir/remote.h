@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/group.h"
+#include "ir/host_calls.h"
 
 typedef enum {
   KERNEL_POINTS,  /* a thread for each point, or for a few */
@@ -21,13 +22,13 @@ typedef struct {
   Node *body;
 } Kernel;
 
-typedef VEC(Function *) Functions;
-
 typedef struct Remote {
   Table views; /* by array: its view, from 1. A view is memory that moves as one, as its pointers demand */
   int view_count;
+  Table paddings;      /* by array: the int64_t bytes after each element that travel with it */
   Strings temporaries; /* they need not come home, whether or not they get buffers */
   bool on_gpu, on_ranks;
+  bool orders_addresses;                 /* it subtracts pointers, or asks which comes first */
   Wait why_not_on_gpu, why_not_on_ranks; /* of a target that is wanted */
   bool is_described;                     /* all that it touches is known */
 
@@ -43,6 +44,7 @@ typedef enum {
   PLACEMENT_RESIDES,
   PLACEMENT_MOVES,
   PLACEMENT_AT_HOME, /* annotated code that runs as it is written */
+  PLACEMENT_FOLLOWS, /* plain code that may use resident data */
 } Placement;
 
 /* Whether the loop is compiled for the target, by its clause or for a variant. */

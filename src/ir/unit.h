@@ -65,8 +65,9 @@ typedef struct {
   Origins origins;      /* only for rewriting */
   bool wants_all_loops; /* it is read even if it has no annotation */
   bool has_openmp, signed_overflow_wraps, contracts_freely;
-  unsigned targets;    /* 1 << Target for each that a pragma is compiled for */
-  bool ends_residence; /* some of its annotated code cannot say what it needs of resident data */
+  unsigned targets;                /* 1 << Target for each that a pragma is compiled for */
+  bool ends_residence;             /* some of its annotated code cannot say what it needs of resident data */
+  VEC(struct Pattern *) followers; /* plain statements that say it; inner ones first */
 } Unit;
 
 /* Whether data may be on a GPU or on other ranks. */
