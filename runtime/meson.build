@@ -45,6 +45,7 @@ runtime_sources = files(
   'remote/covers.c',
   'remote/directory.c',
   'remote/errands.c',
+  'remote/host_uses.c',
   'remote/placement.c',
   'remote/reaches.c',
   'remote/resizes.c',
@@ -73,6 +74,17 @@ runtime_library = static_library(
   runtime_sources,
   c_args: ['-Wdeclaration-after-statement'],
   dependencies: dependency('openmp'),
+  pic: true,
+  install: true,
+  install_dir: support_dir / 'runtime',
+  override_options: ['b_sanitize=none', 'b_lto=false', 'b_coverage=false', 'optimization=2', 'debug=false'],
+)
+
+# What a program starts with under the target mpi.
+static_library(
+  'pragmacc_start',
+  'mpi/start.c',
+  c_args: ['-Wdeclaration-after-statement', '-DPRAGMACC_STARTS_PROGRAM'],
   pic: true,
   install: true,
   install_dir: support_dir / 'runtime',

@@ -41,7 +41,8 @@ glue_files = files(
 # emit/interface.c includes this header, which changes with the files that the assembler embeds there.
 embedded_stamp = custom_target(
   input: files('../runtime/pragmacc_rt.h', '../runtime/deferred.h', '../runtime/cuda/kernels.h', '../runtime/cuda/skeletons.cuh',
-               '../runtime/mpi/network.h', '../runtime/mpi/binding.c') + glue_files,
+               '../runtime/mpi/network.h', '../runtime/mpi/launcher.h', '../runtime/mpi/binding.c',
+               '../runtime/mpi/start.c', '../runtime/mpi/endings.c') + glue_files,
   output: 'embedded_stamp.h',
   command: ['sh', '-c', 'echo "enum { EMBEDDED_STAMP = $(cat "$@" | cksum | cut -c1-8) };"', 'sh', '@INPUT@'],
   capture: true,

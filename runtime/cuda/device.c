@@ -9,6 +9,7 @@ static const pragmacc_device_driver *cuda;
 typedef PRAGMACC_LIST(const pragmacc_device_driver *) list_of_probed;
 static list_of_probed probed;
 static int chosen, has_failed;
+static int programs_device; /* of the thread that holds the lock, once it has used ours */
 static pragmacc_int budget, allocated;
 
 /* As Open MPI, MPICH, MVAPICH and Slurm give it; -1 without any of them. */
@@ -31,17 +32,27 @@ static const char *measure_budget(pragmacc_int *bytes) {
   return error;
 }
 
+/* The program may call CUDA itself. */
+static void restore_device(void) {
+  if (programs_device != chosen) (void)cuda->select(programs_device);
+}
+
 const char *pragmacc_open_device(const pragmacc_device_driver *driver) {
   int devices = 0;
   const char *error = driver->count(&devices, &chosen);
   if (error || devices == 0) return error ? error : "there is no CUDA device";
-  if (local_rank() >= 0) chosen = local_rank() % devices;
+  programs_device = chosen;
+  if (local_rank() >= 0 && programs_device == 0) chosen = local_rank() % devices;
   cuda = driver;
+  pragmacc_before_unlocking(restore_device);
   error = cuda->select(chosen);
   return error ? error : measure_budget(&budget);
 }
 
 const pragmacc_device_driver *pragmacc_device(void) {
+  int devices;
+  if (pragmacc_before_unlocking(restore_device) && cuda->count(&devices, &programs_device))
+    programs_device = chosen;
   pragmacc_device_did("cannot select the GPU", cuda->select(chosen));
   return cuda;
 }

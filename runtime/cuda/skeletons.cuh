@@ -79,7 +79,10 @@ PRAGMACC_DEVICE bool pragmacc_step_after(bool *flag, int by) {
   pragmacc_step(flag, by);
   return before;
 }
-template <class T> PRAGMACC_DEVICE void pragmacc_set(T &object, const T &value) { memcpy(&object, &value, sizeof value); }
+template <class T> PRAGMACC_DEVICE T &pragmacc_set(T &object, const T &value) {
+  if (&object != &value) memcpy(&object, &value, sizeof value);
+  return object;
+}
 
 /* Integer updates of a reduced section, in any order. */
 template <class T, int size = sizeof(T), bool is_signed = (T)-1 < 0> struct pragmacc_word;

@@ -2,14 +2,16 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
-#include "network.h"
+#include "launcher.h"
 
 #include <limits.h>
 #include <link.h>
 #include <mpi.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 /* MPI counts in int, so longer transfers are several messages. */
 #ifndef PRAGMACC_LONGEST_MESSAGE
@@ -41,19 +43,7 @@ static void stop(const char *why) {
   abort();
 }
 
-/* The runtime has started MPI before the program could, and only one rank runs the program. */
-#define REFUSE(function, ...)                                                                                \
-  __attribute__((weak)) int function(__VA_ARGS__) {                                                          \
-    fputs("pragmacc: error: this program calls MPI itself, so it cannot have the target mpi; build it for "  \
-          "cpu or cuda with PRAGMACC_CC=mpicc\n",                                                            \
-          stderr);                                                                                           \
-    exit(1);                                                                                                 \
-  }
-#define UNUSED __attribute__((unused))
-REFUSE(MPI_Init, UNUSED int *argc, UNUSED char ***argv)
-REFUSE(MPI_Init_thread, UNUSED int *argc, UNUSED char ***argv, UNUSED int required, UNUSED int *provided)
-
-static int note_module(struct dl_phdr_info *info, UNUSED size_t size, UNUSED void *data) {
+static int note_module(struct dl_phdr_info *info, PRAGMACC_UNUSED size_t size, PRAGMACC_UNUSED void *data) {
   module *own = &modules[module_count++];
   int i;
   own->base = own->high = (long)info->dlpi_addr;
@@ -80,21 +70,37 @@ static long address_of(pragmacc_name name) {
   return modules[name.module].base + name.offset;
 }
 
-/* A program that rank 0 starts inherits the launcher's variables, but is no rank. */
-static int is_launched(void) {
-  int has_launcher =
-      getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMI_SIZE") || getenv("PMI_RANK") || getenv("PMIX_RANK");
-  return has_launcher && !getenv("PRAGMACC_HAS_RANKS");
+/* MPI's threads start with all signals blocked, so that they take none of the program's. The program also
+ * keeps its own sequence of random numbers. */
+static void start_unnoticed(void) {
+  char seeds[64], *programs_seeds = initstate(1, seeds, sizeof seeds);
+  sigset_t all, programs_mask;
+  int threads;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &programs_mask);
+  if (PMPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &threads) != MPI_SUCCESS) stop("cannot start MPI");
+  pthread_sigmask(SIG_SETMASK, &programs_mask, NULL);
+  setstate(programs_seeds);
 }
 
-static int start(int *rank) {
-  int ranks, threads;
-  if (!is_launched()) return 0;
+static void finish(void) { MPI_Finalize(); }
+
+static void end_job(void) { MPI_Abort(MPI_COMM_WORLD, 0); }
+
+static int start(int *rank, pragmacc_stopper *stop_all) {
+  int ranks;
+  if (!pragmacc_is_launched()) return 0;
   dl_iterate_phdr(note_module, NULL);
-  if (PMPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &threads) != MPI_SUCCESS) stop("cannot start MPI");
-  setenv("PRAGMACC_HAS_RANKS", "1", 1);
+  start_unnoticed();
+  setenv(PRAGMACC_RANK_MARK, "1", 1);
   MPI_Comm_rank(MPI_COMM_WORLD, rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  /* Under the launcher of another MPI, each process takes itself for the only one. */
+  if (ranks == 1 && pragmacc_launched_rank() > 0) {
+    finish();
+    _exit(0);
+  }
+  if (*rank == 0) pragmacc_watch_endings(stop_all, end_job);
   return ranks;
 }
 
@@ -172,8 +178,5 @@ static long probe(void) {
   return bytes;
 }
 
-static void finish(void) { MPI_Finalize(); }
-
-/* Each file that has this target brings a copy, and the linker keeps one. */
-__attribute__((weak)) pragmacc_network pragmacc_mpi_1 = {start, send_ranges, receive_ranges, wait_for_all,
-                                                         probe, finish,      name_of,        address_of};
+PRAGMACC_ONCE pragmacc_network pragmacc_mpi_2 = {start, send_ranges, receive_ranges, wait_for_all,
+                                                 probe, finish,      name_of,        address_of};

@@ -12,9 +12,13 @@ typedef struct {
 /* Starts to send or receive `count` ranges, each a first address and an end, moved by `shift`. */
 typedef void pragmacc_transfer(int peer, int tag, const long *ranges, long count, long shift);
 
+/* Brings all data home and ends the other ranks. Returns 0 if a loop is under way: on this thread, or on
+ * another for longer than a moment unless `is_patient`. */
+typedef int pragmacc_stopper(int is_patient);
+
 typedef struct pragmacc_network {
   /* Returns the number of ranks, or 0 if no launcher has started the program. */
-  int (*start)(int *rank);
+  int (*start)(int *rank, pragmacc_stopper *stop);
   pragmacc_transfer *send, *receive;
   void (*wait)(void);
   /* Waits for the next orders from rank 0, and returns their bytes. */

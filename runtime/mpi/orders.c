@@ -10,7 +10,7 @@ enum { WORD = sizeof(pragmacc_int) };
 typedef PRAGMACC_LIST(pragmacc_int) order_list;
 
 static const pragmacc_network *mpi;
-static int own_rank, rank_count, process;
+static int own_rank, rank_count, has_stopped;
 static order_list *lists;
 static pragmacc_int bytes_in_flight;
 static pragmacc_int followed; /* words of this rank's list */
@@ -144,27 +144,23 @@ static void serve(void) {
   }
 }
 
-/* After the program's own exit handlers, which may still run loops. An exit from inside a loop leaves orders
- * half done, and the launcher then ends the other ranks. */
-static void stop_ranks(void) {
+static int stop_ranks(int is_patient) {
   int rank;
-  if (process != getpid() || pragmacc_is_running()) return;
-  pragmacc_need(PRAGMACC_HOST_RUNS);
-  pragmacc_lock_placement();
-  for (rank = 1; rank < rank_count; rank++) pragmacc_add_order(rank, PRAGMACC_STOP, 0);
-  pragmacc_dispatch();
-  mpi->finish();
-  pragmacc_set_running(1);
+  if (!pragmacc_close_target(PRAGMACC_ON_MPI, is_patient)) return 0;
+  if (!has_stopped) {
+    for (rank = 1; rank < rank_count; rank++) pragmacc_add_order(rank, PRAGMACC_STOP, 0);
+    pragmacc_dispatch();
+    mpi->finish();
+  }
+  has_stopped = 1;
   pragmacc_unlock_placement();
+  return 1;
 }
 
 int pragmacc_start_ranks(const pragmacc_network *network) {
   mpi = network;
-  if (!(rank_count = mpi->start(&own_rank))) return 0;
+  if (!(rank_count = mpi->start(&own_rank, stop_ranks))) return 0;
   if (own_rank != PRAGMACC_HOST) serve();
   lists = pragmacc_must_have(calloc((size_t)rank_count, sizeof *lists));
-  process = getpid();
-  pragmacc_get_settings();
-  atexit(stop_ranks);
   return rank_count;
 }

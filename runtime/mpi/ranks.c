@@ -153,6 +153,8 @@ static int run_on_ranks(pragmacc_errand *errand) {
   pragmacc_name name;
   if (depth == 1 || waiting_count + errand->parts.count > MOST_STEPS) catch_up(PRAGMACC_EVERYTHING);
   if (!pragmacc_the_network()->name_of((pragmacc_int)errand->remote, &name) ||
+      (errand->remote->orders_addresses &&
+       !pragmacc_keeps_distances(errand->remote, errand->launch.environment)) ||
       !pragmacc_note_writes(errand, &all))
     return 0;
   start_afresh();

@@ -72,6 +72,8 @@ void pragmacc_dispatch(void);
 
 /* space.c. A worker keeps each byte at rank 0's address with one high bit turned over. */
 pragmacc_int pragmacc_local_address(pragmacc_int address);
+/* Whether all the pointers of an environment move by the same distance. */
+int pragmacc_keeps_distances(const pragmacc_remote *remote, const void *environment);
 void pragmacc_map_range(pragmacc_range range);
 void pragmacc_start_afresh(void);
 

@@ -137,12 +137,14 @@ static void run_share(const slab_run *run, pragmacc_int share, int thread) {
 static void run_shares(void *state, int thread, int team) {
   slab_run *run = state;
   pragmacc_int share;
+  int was_running = pragmacc_set_running(1);
   if (run->site->flags & PRAGMACC_UNEVEN)
     while ((share = __atomic_fetch_add(&run->claimed, 1, __ATOMIC_RELAXED)) < run->shares)
       run_share(run, share, thread);
   else
     for (share = run->shares * thread / team; share < run->shares * (thread + 1) / team; share++)
       run_share(run, share, thread);
+  pragmacc_set_running(was_running);
 }
 
 /* A slab may be too thin for the threads. */
@@ -165,15 +167,12 @@ static void cut_box(slab_run *run, int threads) {
 
 static void run_with_threads(slab_run *run, int threads) {
   pragmacc_floating_mode own;
-  int was_running = pragmacc_is_running();
   threads = (int)pragmacc_min(threads, run->shares);
   if (run->launch.private_count && !pragmacc_make_copies(&run->launch, run->shares, threads, &run->copies))
     pragmacc_give_up("a rank cannot get memory for private copies", "out of memory");
   pragmacc_get_floating_mode(&own);
   pragmacc_set_floating_mode(&run->order->mode);
-  pragmacc_set_running(1);
   pragmacc_run_team(threads, &run->order->mode, run_shares, run);
-  pragmacc_set_running(was_running);
   pragmacc_set_floating_mode(&own);
   free(run->copies.windows);
 }

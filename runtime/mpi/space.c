@@ -4,6 +4,7 @@
 #include "ranks.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -13,6 +14,23 @@ static pragmacc_set mapped, used; /* the latter since the last fresh start */
 
 pragmacc_int pragmacc_local_address(pragmacc_int address) {
   return (pragmacc_int)pragmacc_turned(PRAGMACC_POINTER(address));
+}
+
+/* The words that relocation changes are the pointers. */
+int pragmacc_keeps_distances(const pragmacc_remote *remote, const void *environment) {
+  size_t size = (size_t)remote->environment_size, at;
+  char *moved = memcpy(pragmacc_must_have(malloc(size)), environment, size);
+  int rises = 0, falls = 0;
+  remote->relocate(moved);
+  for (at = 0; at + sizeof(pragmacc_int) <= size; at += sizeof(pragmacc_int)) {
+    pragmacc_int before, after;
+    memcpy(&before, (const char *)environment + at, sizeof before);
+    memcpy(&after, moved + at, sizeof after);
+    rises |= after > before;
+    falls |= after < before;
+  }
+  free(moved);
+  return !(rises && falls);
 }
 
 static void map_chunks(pragmacc_range range) {

@@ -9,7 +9,7 @@
 enum { MANY_RUNS = 4096, SHORT_RUN = 64 };
 
 typedef struct {
-  int has_tried, places;
+  int has_tried, is_closed, is_ready_for_exit, places;
   const char *why_not;
 } opening;
 
@@ -31,12 +31,39 @@ static int open_target(const pragmacc_remote *remote, int target) {
   return state->places;
 }
 
+static int is_closed(int target) { return __atomic_load_n(&openings[target].is_closed, __ATOMIC_RELAXED); }
+
+int pragmacc_close_target(int target, int is_patient) {
+  if (pragmacc_is_running()) return 0;
+  __atomic_store_n(&openings[target].is_closed, 1, __ATOMIC_RELAXED);
+  if (is_patient)
+    pragmacc_lock_placement();
+  else if (!pragmacc_lock_placement_soon())
+    return 0;
+  if (pragmacc_away) pragmacc_release(0);
+  return 1;
+}
+
+/* Exit handlers that are older than this one may read what is resident, and run after CUDA has shut down. */
+static void close_device(void) {
+  if (!pragmacc_is_forked() && pragmacc_close_target(PRAGMACC_ON_CUDA, 0)) pragmacc_unlock_placement();
+}
+
+/* The ranks last longer, but the program's older exit handlers need the data too. */
+static void come_home(void) { pragmacc_need(PRAGMACC_HOST_RUNS); }
+
+/* Once a loop has run, by when CUDA has added its own exit handlers. Later ones run earlier. */
+static void prepare_for_exit(int target) {
+  if (!openings[target].is_ready_for_exit) atexit(target == PRAGMACC_ON_CUDA ? close_device : come_home);
+  openings[target].is_ready_for_exit = 1;
+}
+
 /* 0 for the host. */
 static int choose_target(const pragmacc_remote *remote, const pragmacc_launch *launch) {
   int wanted = pragmacc_get_settings()->target, target = launch->target ? launch->target : remote->target;
   if (wanted == PRAGMACC_ON_CPU || wanted == PRAGMACC_ON_SERIAL || pragmacc_is_forked()) return 0;
   if (is_compiled_in(remote, wanted)) target = wanted;
-  if (!is_compiled_in(remote, target)) return 0;
+  if (!is_compiled_in(remote, target) || is_closed(target)) return 0;
   return __atomic_load_n(&openings[target].has_tried, __ATOMIC_ACQUIRE) && !openings[target].places ? 0
                                                                                                     : target;
 }
@@ -61,7 +88,12 @@ void pragmacc_offer(const pragmacc_remote *remote) {
   }
   for (target = PRAGMACC_ON_CUDA; target <= PRAGMACC_ON_MPI; target++) {
     if (!is_compiled_in(remote, target)) continue;
-    if (target == PRAGMACC_ON_MPI || pragmacc_get_settings()->target == target) open_target(remote, target);
+    if (target == PRAGMACC_ON_MPI) open_target(remote, target);
+    if (target == PRAGMACC_ON_CUDA && pragmacc_get_settings()->target == target) {
+      pragmacc_lock_placement();
+      open_target(remote, target);
+      pragmacc_unlock_placement();
+    }
     pragmacc_note_target(target, openings[target].why_not);
   }
 }
@@ -193,8 +225,10 @@ static int go(pragmacc_errand *errand) {
   double start = pragmacc_get_settings()->profile ? pragmacc_now() : 0;
   const pragmacc_carrier *carrier = carrier_of(errand->target);
   int workers;
+  if (is_closed(errand->target)) return 0;
   pragmacc_start_placing(carrier, openings[errand->target].places, errand->row);
   workers = pragmacc_can_send(errand) ? carrier->run(errand) : 0;
+  prepare_for_exit(errand->target);
   if (workers && pragmacc_get_settings()->profile && errand->launch.threads != PRAGMACC_REFERENCE_RUN)
     record(errand, start, workers);
   if (workers) fetch_reaches(errand, PRAGMACC_RESULT);

@@ -5,9 +5,10 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <time.h>
 
 enum { RESIDES = 1, SUSPENDS };
+enum { NAP_NANOSECONDS = 10000000, MOST_NAPS = 200 };
 
 typedef struct {
   const pragmacc_scope *scope;
@@ -16,18 +17,66 @@ typedef struct {
       followed; /* the first bytes of the size arrays of deferred arrays that are resident as a whole */
 } residence;
 
+/* Resident bytes that a statement of the host's needs until it ends. */
+typedef struct {
+  pragmacc_range range;
+  unsigned long thread;
+  pragmacc_int number;
+} pin;
+
+/* The C library runs such a handler when longjmp or pthread_exit leaves the frame that holds its record. */
+extern void push_unwinder(void *record, void (*handler)(void *),
+                          void *argument) __asm__("_pthread_cleanup_push");
+extern void pop_unwinder(void *record, int runs_it) __asm__("_pthread_cleanup_pop");
+
+typedef PRAGMACC_LIST(pin) list_of_pins;
+static list_of_pins pins;
+static pragmacc_int pins_ever;
 static pthread_mutex_t placement_lock = PTHREAD_MUTEX_INITIALIZER;
 typedef PRAGMACC_LIST(residence) list_of_residences;
 static list_of_residences residences;
 static pragmacc_set resident, readable;
 static pragmacc_site *last_row;
 static unsigned long tenant; /* the thread that placed what is away */
-static int running, process, suspensions, has_resident;
+static int suspensions;
+static pragmacc_handler *before_unlocking;
+static __thread int running, holds_lock;
 
-void pragmacc_lock_placement(void) { pthread_mutex_lock(&placement_lock); }
-void pragmacc_unlock_placement(void) { pthread_mutex_unlock(&placement_lock); }
-void pragmacc_set_running(int is_running) { __atomic_store_n(&running, is_running, __ATOMIC_RELAXED); }
-int pragmacc_is_running(void) { return __atomic_load_n(&running, __ATOMIC_RELAXED); }
+void pragmacc_lock_placement(void) {
+  holds_lock = 1;
+  pthread_mutex_lock(&placement_lock);
+}
+
+int pragmacc_before_unlocking(pragmacc_handler *handler) {
+  int is_new = before_unlocking != handler;
+  before_unlocking = handler;
+  return is_new;
+}
+
+void pragmacc_unlock_placement(void) {
+  if (before_unlocking) before_unlocking();
+  before_unlocking = NULL;
+  pthread_mutex_unlock(&placement_lock);
+  holds_lock = 0;
+}
+
+int pragmacc_lock_placement_soon(void) {
+  const struct timespec nap = {0, NAP_NANOSECONDS};
+  int naps = 0;
+  while (pthread_mutex_trylock(&placement_lock) != 0) {
+    if (naps++ == MOST_NAPS) return 0;
+    nanosleep(&nap, NULL);
+  }
+  return holds_lock = 1;
+}
+
+int pragmacc_set_running(int is_running) {
+  int was_running = running;
+  running = is_running;
+  return was_running;
+}
+
+int pragmacc_is_running(void) { return running || holds_lock; }
 
 static double start_moving(pragmacc_range range) {
   if (pragmacc_current_carrier()) pragmacc_current_carrier()->catch_up(range);
@@ -48,23 +97,41 @@ void pragmacc_fetch(pragmacc_range range, int is_write) {
   end_moving(start);
 }
 
+void pragmacc_fetch_set(const pragmacc_set *wanted, int is_write) {
+  pragmacc_set bytes = pragmacc_intersection(wanted, &resident), missing = {0, 0, 0};
+  double start = start_moving(pragmacc_set_hull(&bytes));
+  pragmacc_add_set(&missing, &bytes);
+  pragmacc_want(PRAGMACC_HOST, &missing);
+  if (missing.count > 0) pragmacc_land();
+  pragmacc_note_arrival(PRAGMACC_HOST, &missing);
+  if (is_write) pragmacc_disown(&bytes);
+  end_moving(start);
+  pragmacc_free_set(&missing);
+  pragmacc_free_set(&bytes);
+}
+
+static void retire_range(pragmacc_range range) {
+  double start = start_moving(range);
+  pragmacc_retire(range);
+  pragmacc_remove_range(&readable, range);
+  end_moving(start);
+}
+
 static void retire_unless(const pragmacc_set *kept) {
   pragmacc_int i, low = 0;
   for (i = 0; i <= kept->count; i++) {
-    pragmacc_range gap = pragmacc_between(low, i < kept->count ? kept->items[i].low : PRAGMACC_SATURATED);
-    double start = start_moving(gap);
-    pragmacc_retire(gap);
-    pragmacc_remove_range(&readable, gap);
-    end_moving(start);
+    retire_range(pragmacc_between(low, i < kept->count ? kept->items[i].low : PRAGMACC_SATURATED));
     if (i < kept->count) low = kept->items[i].high;
   }
 }
 
 void pragmacc_release(int keeps_resident) {
   pragmacc_set nothing = {0, 0, 0};
+  const pin *each;
   keeps_resident &= suspensions == 0;
   pragmacc_settle_temporaries(0);
   retire_unless(keeps_resident ? &resident : &nothing);
+  PRAGMACC_EACH(each, pins) retire_range(each->range);
   if (keeps_resident && resident.count > 0) return;
   __atomic_store_n(&pragmacc_away, NULL, __ATOMIC_RELEASE);
 }
@@ -83,11 +150,6 @@ static void serve(pragmacc_int low, pragmacc_int bytes, int need) {
   pragmacc_unlock_placement();
 }
 
-/* The program's own exit handlers may read what is resident. */
-static void come_home_at_exit(void) {
-  if (process == getpid()) pragmacc_need(PRAGMACC_HOST_RUNS);
-}
-
 /* A thread's plain code may change bytes between the rows of another thread's loop at any time, so one thread
  * cannot trust what another has placed. */
 void pragmacc_start_placing(const pragmacc_carrier *carrier, int places, pragmacc_site *row) {
@@ -96,6 +158,7 @@ void pragmacc_start_placing(const pragmacc_carrier *carrier, int places, pragmac
   if (is_other) pragmacc_use_carrier(carrier, places);
   tenant = (unsigned long)pthread_self();
   last_row = row;
+  pragmacc_forget_small_fetches();
   __atomic_store_n(&pragmacc_away, serve, __ATOMIC_RELEASE);
 }
 
@@ -122,6 +185,33 @@ pragmacc_int pragmacc_resident_bytes(pragmacc_range range) {
   return suspensions ? 0 : pragmacc_bytes_within(&resident, range);
 }
 
+pragmacc_range pragmacc_resident_around(pragmacc_range range) {
+  return pragmacc_hull_of_meeting(&resident, range);
+}
+
+/* A jump may skip the release, so a pin is not repeated. */
+void pragmacc_pin(pragmacc_range range) {
+  pin *each;
+  PRAGMACC_EACH(each, pins)
+    if (each->thread == (unsigned long)pthread_self() && pragmacc_holds(each->range, range)) return;
+  each = PRAGMACC_APPEND(pins);
+  each->range = range;
+  each->thread = (unsigned long)pthread_self();
+  each->number = __atomic_fetch_add(&pins_ever, 1, __ATOMIC_RELAXED);
+}
+
+pragmacc_int pragmacc_count_pins(void) { return __atomic_load_n(&pins_ever, __ATOMIC_RELAXED); }
+
+void pragmacc_release_pins(pragmacc_int first) {
+  pragmacc_int i;
+  if (first == pragmacc_count_pins() || pragmacc_is_running()) return;
+  pragmacc_lock_placement();
+  for (i = pins.count - 1; i >= 0; i--)
+    if (pins.items[i].number >= first && pins.items[i].thread == (unsigned long)pthread_self())
+      pins.items[i] = pins.items[--pins.count];
+  pragmacc_unlock_placement();
+}
+
 int pragmacc_is_resident_temporary(pragmacc_range range) {
   const residence *each;
   PRAGMACC_EACH(each, residences)
@@ -136,14 +226,16 @@ static residence *find_residence(const pragmacc_scope *scope) {
   return NULL;
 }
 
+static void close_scope(void *open);
+
 static residence *open_residence(pragmacc_scope *scope) {
   residence *own = scope->is_open ? find_residence(scope) : NULL,
             empty = {0, {0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
   if (own) return own;
-  if (!process && (process = getpid())) atexit(come_home_at_exit);
   __atomic_store_n(&pragmacc_other_resizer, pragmacc_resize_placed, __ATOMIC_RELAXED);
   empty.scope = scope;
   scope->is_open = RESIDES;
+  push_unwinder(scope->frame, close_scope, scope);
   *(own = PRAGMACC_APPEND(residences)) = empty;
   return own;
 }
@@ -158,7 +250,7 @@ void pragmacc_reside(pragmacc_scope *scope, const void *address, pragmacc_int by
   if (is_temporary) pragmacc_fetch(range, 0); /* what an outer scope has written must outlive this one */
   if (is_temporary) pragmacc_add_range(&own->temporary, range);
   pragmacc_add_range(&resident, range);
-  __atomic_store_n(&has_resident, 1, __ATOMIC_RELAXED);
+  __atomic_store_n(&pragmacc_has_resident, 1, __ATOMIC_RELAXED);
   pragmacc_unlock_placement();
 }
 
@@ -166,7 +258,7 @@ static void unite_residences(void) {
   const residence *each;
   resident.count = 0;
   PRAGMACC_EACH(each, residences) pragmacc_add_set(&resident, &each->bytes);
-  __atomic_store_n(&has_resident, residences.count > 0, __ATOMIC_RELAXED);
+  __atomic_store_n(&pragmacc_has_resident, residences.count > 0, __ATOMIC_RELAXED);
 }
 
 static pragmacc_range first_byte(const void *address) {
@@ -217,17 +309,28 @@ static void close_residence(residence *own) {
   pragmacc_free_set(&own->followed);
   *own = residences.items[--residences.count];
   unite_residences();
+  if (residences.count == 0) pins.count = 0;
   pragmacc_release(1);
 }
 
-void pragmacc_leave_scope(pragmacc_scope *scope) {
+static void close_scope(void *open) {
+  pragmacc_scope *scope = open;
   if (!scope->is_open) return;
+  if (pragmacc_is_running())
+    pragmacc_give_up("cannot leave a resident scope",
+                     "a signal handler has jumped out of a transfer or a loop");
   pragmacc_lock_placement();
   if (scope->is_open == RESIDES)
     close_residence(find_residence(scope));
   else
     suspensions--;
+  scope->is_open = 0;
   pragmacc_unlock_placement();
+}
+
+void pragmacc_leave_scope(pragmacc_scope *scope) {
+  if (scope->is_open == RESIDES) pop_unwinder(scope->frame, 0);
+  close_scope(scope);
 }
 
 void pragmacc_end_residence(void) {
@@ -239,8 +342,8 @@ void pragmacc_end_residence(void) {
 }
 
 pragmacc_scope pragmacc_suspend_residence(void) {
-  pragmacc_scope scope = {0};
-  if (!__atomic_load_n(&has_resident, __ATOMIC_RELAXED) || pragmacc_is_running()) return scope;
+  pragmacc_scope scope = {0, 0};
+  if (!__atomic_load_n(&pragmacc_has_resident, __ATOMIC_RELAXED) || pragmacc_is_running()) return scope;
   pragmacc_end_residence();
   scope.is_open = SUSPENDS;
   return scope;

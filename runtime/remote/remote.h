@@ -130,14 +130,26 @@ void pragmacc_settle_temporaries(int is_over);
 /* placement.c */
 void pragmacc_lock_placement(void);
 void pragmacc_unlock_placement(void);
-/* While the host runs its share of an errand, loops inside that must not wait for the lock. */
-void pragmacc_set_running(int is_running);
+/* The holder's next unlock calls the handler first. Returns 0 if that was so already. */
+typedef void pragmacc_handler(void);
+int pragmacc_before_unlocking(pragmacc_handler *handler);
+/* Returns 0 if another thread keeps the lock for a few seconds. */
+int pragmacc_lock_placement_soon(void);
+/* While a thread runs its share of an errand, loops inside that must not wait for the lock. Nor may a signal
+ * handler that has interrupted its holder. The first returns the earlier setting. */
+int pragmacc_set_running(int is_running);
 int pragmacc_is_running(void);
 /* Before an errand goes away, on this thread. */
 void pragmacc_start_placing(const pragmacc_carrier *carrier, int places, pragmacc_site *row);
 /* Brings home all but what is resident, or that too. */
 void pragmacc_release(int keeps_resident);
 void pragmacc_fetch(pragmacc_range range, int is_write);
+/* The same for those of the bytes that are resident. */
+void pragmacc_fetch_set(const pragmacc_set *wanted, int is_write);
+/* The hull of the resident sections that the range meets. */
+pragmacc_range pragmacc_resident_around(pragmacc_range range);
+/* Until pragmacc_release_pins, these bytes come home whenever those that are not resident do. */
+void pragmacc_pin(pragmacc_range range);
 /* Forgets the range without bringing it home. */
 void pragmacc_drop(pragmacc_range range);
 /* A deferred array is known by its size array. */
@@ -148,6 +160,9 @@ int pragmacc_is_resident_temporary(pragmacc_range range);
 /* Whether all that the errand may send can be read. */
 int pragmacc_can_send(const pragmacc_errand *errand);
 
+/* host_uses.c: a loop has gone away again. */
+void pragmacc_forget_small_fetches(void);
+
 /* costs.c */
 int pragmacc_pays(const pragmacc_errand *errand, const pragmacc_carrier *carrier, int is_open);
 double pragmacc_errand_bytes(const pragmacc_errand *errand);
@@ -155,5 +170,8 @@ double pragmacc_seconds_at_home(const pragmacc_errand *errand);
 
 /* errands.c */
 void pragmacc_free_errand(pragmacc_errand *errand);
+/* No more errands go to the target. Returns 1 with all data at home and the lock held, as pragmacc_stopper
+ * allows. */
+int pragmacc_close_target(int target, int is_patient);
 
 #endif

@@ -58,6 +58,11 @@ pragmacc_int pragmacc_bytes_within(const pragmacc_set *set, pragmacc_range range
   return bytes;
 }
 
+pragmacc_range pragmacc_hull_of_meeting(const pragmacc_set *set, pragmacc_range range) {
+  pragmacc_set window = window_on(set, range);
+  return pragmacc_set_hull(&window);
+}
+
 int pragmacc_set_meets(const pragmacc_set *set, pragmacc_range range) {
   return window_on(set, range).count > 0;
 }

@@ -46,6 +46,8 @@ pragmacc_int pragmacc_bytes_within(const pragmacc_set *set, pragmacc_range range
 PRAGMACC_INLINE pragmacc_int pragmacc_set_bytes(const pragmacc_set *set) {
   return pragmacc_bytes_within(set, PRAGMACC_EVERYTHING);
 }
+/* The hull of its ranges that meet this one. */
+pragmacc_range pragmacc_hull_of_meeting(const pragmacc_set *set, pragmacc_range range);
 int pragmacc_set_meets(const pragmacc_set *set, pragmacc_range range);
 int pragmacc_set_holds(const pragmacc_set *set, pragmacc_range range);
 int pragmacc_sets_meet(const pragmacc_set *a, const pragmacc_set *b);

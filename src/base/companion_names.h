@@ -5,5 +5,6 @@
 #define MPI_FILE "pragmacc_mpi.c"
 /* Generated C refers to its companions by names that start so. */
 #define KERNELS_SYMBOL "pragmacc_kernels_"
-#define NETWORK_SYMBOL "pragmacc_mpi_1"
+#define NETWORK_SYMBOL "pragmacc_mpi_2"
+#define START_SYMBOL "pragmacc_start_mpi"
 #define GLUE_SYMBOL "pragmacc_glue_"

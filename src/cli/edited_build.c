@@ -107,8 +107,7 @@ static ChildResult run_whole_line(const Build *build) {
   if (job_keeps_pragmas(job)) PUSH(arena, words, QUIET_PRAGMAS);
   Strings companions = companion_words(job);
   words_add(arena, &words, companions);
-  words_add(arena, &words, runtime_link_words(arena, &job->compiler, &job->line, &job->options, companions));
-  return run_compiler(job, words);
+  return run_compiler(job, with_runtime(arena, &job->compiler, &job->line, &job->options, words, companions));
 }
 
 /* One file, with no link and no output of the user's, so that a failure is the file's own. */

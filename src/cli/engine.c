@@ -83,8 +83,6 @@ EngineStatus engine_translate(Arena *arena, const Request *request) {
   Patterns patterns = plan_unit(unit, &edits);
   if ((patterns.count == 0 && !unit->deferrals.is_used) || diagnostics_have_errors(&unit->diagnostics))
     return finish(unit, request, ENGINE_UNCHANGED);
-  /* With only deferred arrays, there is no loop to name the target; rank 0 must still run alone. */
-  if (patterns.count == 0 && unit->options.target == TARGET_MPI) unit->targets |= 1U << TARGET_MPI;
   Generated generated = {{.arena = arena}, {.arena = arena}};
   Replacements replacements = emit_replacements(unit, patterns, 0);
   FOR_EACH(replacement, replacements) {

@@ -33,10 +33,7 @@ bool job_keep_loops(const Job *job, JobSource *source, const char *reason) {
     return false;
   }
   if (!job->options.strict && !source->has_extend) {
-    cli_message(MESSAGE_WARNING, place, "the loops of '%s' are kept as written: %s%s", source->name, reason,
-                job->options.target == TARGET_MPI
-                    ? "; unless another file has annotations, every rank will run the whole program"
-                    : "");
+    cli_message(MESSAGE_WARNING, place, "the loops of '%s' are kept as written: %s", source->name, reason);
     return true;
   }
   cli_message(MESSAGE_ERROR, place, "the loops of '%s' cannot be transformed: %s%s", source->name, reason,

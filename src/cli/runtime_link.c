@@ -13,6 +13,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* It brings runtime/mpi/start.c into a program. */
+#define START_FLAG "-Wl,--wrap=__libc_start_main"
+
 /* The build defines HOST_TRIPLE: what the compiler of the runtime library prints for -dumpmachine. */
 static bool is_host_triple(const char *triple) {
   static const char *const traits[] = {"linux", "musl", "android", "x32", "eabihf"};
@@ -67,12 +70,34 @@ static bool mentions(const char *path, const char *symbol) {
   return is_there;
 }
 
+/* The flag's value, attached or in the next word; NULL for another flag. */
+static const char *value_of_flag(const CcArgument *argument, const char *flag) {
+  const char *word = argument->words.items[0];
+  if (!starts_with(word, flag)) return NULL;
+  return argument->words.count > 1 ? argument->words.items[1] : word + strlen(flag);
+}
+
+/* The system's own folders are not searched. */
+static void add_named_library(Arena *arena, const CcLine *line, const char *name, Strings *files) {
+  FOR_EACH(argument, line->arguments) {
+    const char *folder = value_of_flag(argument, "-L");
+    if (!folder) continue;
+    const char *stem = format(arena, "%s/lib%s", folder, name);
+    PUSH(arena, *files,
+         name[0] == ':' ? format(arena, "%s/%s", folder, name + 1) : format(arena, "%s.a", stem));
+    if (name[0] != ':') PUSH(arena, *files, format(arena, "%s.so", stem));
+  }
+}
+
 static Strings objects_of(Arena *arena, const CcLine *line, Strings companions) {
   Strings files = {0};
   words_add(arena, &files, companions);
-  FOR_EACH(argument, line->arguments)
-    if (argument->role == CC_INPUT && word_in(path_suffix(argument->value), ".o .a"))
+  FOR_EACH(argument, line->arguments) {
+    if (argument->role == CC_INPUT &&
+        (word_in(path_suffix(argument->value), ".o .a .so") || strstr(argument->value, ".so.")))
       PUSH(arena, files, argument->value);
+    if (value_of_flag(argument, "-l")) add_named_library(arena, line, value_of_flag(argument, "-l"), &files);
+  }
   return files;
 }
 
@@ -92,8 +117,11 @@ static unsigned targets_of_objects(Strings files) {
   return targets;
 }
 
+static const char *start_library(Arena *arena) { return support_file(arena, "runtime/libpragmacc_start.a"); }
+
 Strings runtime_libraries(Arena *arena, bool has_openmp, unsigned targets) {
   Strings words = {0};
+  if (targets >> TARGET_MPI & 1) words_add(arena, &words, WORDS(START_FLAG, start_library(arena)));
   words_add(arena, &words, WORDS("-Wl,--push-state,--as-needed", support_runtime_library(arena)));
   /* Two OpenMP runtimes in one program would each start a team. */
   if (!has_openmp) PUSH(arena, words, "-lgomp");
@@ -103,8 +131,8 @@ Strings runtime_libraries(Arena *arena, bool has_openmp, unsigned targets) {
   return words;
 }
 
-Strings runtime_link_words(Arena *arena, const RealCompiler *compiler, const CcLine *line,
-                           const Options *options, Strings companions) {
+static Strings runtime_link_words(Arena *arena, const RealCompiler *compiler, const CcLine *line,
+                                  const Options *options, Strings companions) {
   Strings words = {0};
   if (!cc_line_links(line) || cc_line_find(line, CC_PARTIAL_LINK)) return words;
   if (!file_exists(support_runtime_library(arena)) || runtime_obstacle(arena, compiler, line)) return words;
@@ -116,4 +144,14 @@ Strings runtime_link_words(Arena *arena, const RealCompiler *compiler, const CcL
             runtime_libraries(arena, openmp && !same(openmp->value, "-fno-openmp"),
                               1U << options->target | targets_of_objects(objects)));
   return words;
+}
+
+/* The ranks must part before the program's own .preinit_array runs, whose order is that of the link. */
+Strings with_runtime(Arena *arena, const RealCompiler *compiler, const CcLine *line, const Options *options,
+                     Strings words, Strings companions) {
+  Strings all = {0}, added = runtime_link_words(arena, compiler, line, options, companions);
+  if (strings_contain(added, START_FLAG)) PUSH(arena, all, start_library(arena));
+  words_add(arena, &all, words);
+  words_add(arena, &all, added);
+  return all;
 }

@@ -9,6 +9,6 @@
 const char *runtime_obstacle(Arena *arena, const RealCompiler *compiler, const CcLine *line);
 /* They cost a program that makes no call to the runtime nothing. `targets` has 1 << Target for each. */
 Strings runtime_libraries(Arena *arena, bool has_openmp, unsigned targets);
-/* What to add at the end of this line; nothing unless it is a final link that can have the runtime. */
-Strings runtime_link_words(Arena *arena, const RealCompiler *compiler, const CcLine *line,
-                           const Options *options, Strings companions);
+/* The compiler's `words` for this line, with the runtime if it is a final link that can have it. */
+Strings with_runtime(Arena *arena, const RealCompiler *compiler, const CcLine *line, const Options *options,
+                     Strings words, Strings companions);

@@ -35,8 +35,7 @@ static int become_compiler(const Job *job, Strings typed) {
   if (job->needs_header) words_add(arena, &words, header_search_flags(arena));
   if (job_keeps_pragmas(job)) PUSH(arena, words, QUIET_PRAGMAS);
   if (!job->compiler.nested)
-    words_add(arena, &words,
-              runtime_link_words(arena, &job->compiler, &job->line, &job->options, (Strings){0}));
+    words = with_runtime(arena, &job->compiler, &job->line, &job->options, words, (Strings){0});
   return become_command(arena, job_command(job, words));
 }
 

@@ -39,26 +39,30 @@ void emit_remote_record(Emitter *emitter, const char *kernels) {
        kernels ? format(arena, "PRAGMACC_IF_CUDA(%s)", kernels) : "0",
        on_ranks ? "PRAGMACC_IF_MPI(" NETWORK_SYMBOL ")" : "0",
        on_ranks ? format(arena, "pragmacc_relocate_%d", id) : "0");
-  LINE(emitter, "sizeof(struct pragmacc_environment_%d)", id);
+  LINE(emitter, "sizeof(struct pragmacc_environment_%d), %d", id, pattern->remote->orders_addresses);
   LINE(emitter, "};");
   if (!kernels) return;
-  LINE(emitter, "static __attribute__((__constructor__(101))) void pragmacc_offer_%d(void) {", id);
+  /* CUDA's own first constructor has the priority 150. */
+  LINE(emitter, "static __attribute__((__constructor__(151))) void pragmacc_offer_%d(void) {", id);
   LINE(emitter, "pragmacc_offer(&pragmacc_remote_%d);", id);
   LINE(emitter, "}");
 }
 
-/* Under the target mpi, the other ranks must not run the program even if no loop goes to them. */
+/* runtime/mpi/start.c calls the function. */
 void emit_start_up(const Unit *unit, Generated *generated) {
   Text *out = &generated->definitions;
   int id = ++generated->count;
   if (unit->ends_residence) text_line(out, "PRAGMACC_NO_RESIDENCE(pragmacc_no_residence_%d)", id);
   if (!(unit->targets >> TARGET_MPI & 1)) return;
   text_line(out, "extern PRAGMACC_LINKED struct pragmacc_network " NETWORK_SYMBOL ";");
-  text_line(out, "static __attribute__((__constructor__(101))) void pragmacc_offer_ranks_%d(void) {", id);
-  text_line(out,
-            "static const pragmacc_remote pcc_ranks = {0, 0, 0, PRAGMACC_IF_MPI(" NETWORK_SYMBOL "), 0, 0};");
+  text_line(out, "#ifndef PRAGMACC_STARTS_MPI\n#define PRAGMACC_STARTS_MPI");
+  text_line(out, "__attribute__((__weak__, __visibility__(\"default\"))) void " START_SYMBOL "(void);");
+  text_line(out, "void " START_SYMBOL "(void) {");
+  text_line(out, "static const pragmacc_remote pcc_ranks = {0, 0, 0, PRAGMACC_IF_MPI(" NETWORK_SYMBOL
+                 "), 0, 0, 0};");
   text_line(out, "pragmacc_offer(&pcc_ranks);");
   text_line(out, "}");
+  text_line(out, "#endif");
 }
 
 /* A zero-trip loop still runs its header, which may set a reduction's target. */
@@ -77,6 +81,14 @@ static void emit_use(Emitter *emitter, const Footprint *footprint) {
                       strings_contain(emitter->pattern->remote->temporaries, array->name);
   emit_array(emitter, footprint->whole, "&pcc_whole");
   if (!footprint->is_result) emit_array(emitter, footprint->near, "&pcc_near");
+  /* A store of the member alone leaves the padding, so the loop need not fill all that is described. */
+  const int64_t *padding = table_find_pointer(&emitter->pattern->remote->paddings, array);
+  Footprint padded = *footprint;
+  if (padding) {
+    LINE(emitter, "pcc_whole.size += %lld;", (long long)*padding);
+    padded.fills = padded.reads_own = padded.follows_write = false;
+    footprint = &padded;
+  }
   LINE(emitter, "pragmacc_add_errand_use(pcc_errand, &pcc_whole, %s, %s%s%s, %d);",
        footprint->is_result ? "0" : "&pcc_near", footprint_flags(emitter, footprint),
        is_temporary ? " | PRAGMACC_TEMPORARY" : "",

@@ -16,7 +16,10 @@ EMBED(deferred_text, "deferred.h");
 EMBED(kernels_text, "cuda/kernels.h");
 EMBED(skeletons_text, "cuda/skeletons.cuh");
 EMBED(network_text, "mpi/network.h");
+EMBED(launcher_text, "mpi/launcher.h");
 EMBED(binding_text, "mpi/binding.c");
+EMBED(start_text, "mpi/start.c");
+EMBED(endings_text, "mpi/endings.c");
 
 EMBED(glue_build_sh, "kernels/build.sh");
 EMBED(glue_glue_h, "kernels/glue.h");
@@ -49,11 +52,18 @@ const char *cuda_header(Arena *arena) {
                 kernels_text, skeletons_text);
 }
 
+/* The parts are one file, so each loses its include of another. */
 const char *mpi_binding(Arena *arena) {
-  static const char include[] = "#include \"network.h\"\n";
-  const char *at = strstr(binding_text, include);
-  return format(arena, "/* " MPI_FILE ": written by pragmacc; do not edit. */\n%.*s%s%s",
-                (int)(at - binding_text), binding_text, network_text, at + strlen(include));
+  const char *const parts[] = {network_text, launcher_text, binding_text, start_text, endings_text};
+  Text text = {.arena = arena};
+  text_add(&text, "/* " MPI_FILE ": written by pragmacc; do not edit. */\n"
+                  "#ifndef _GNU_SOURCE\n#define _GNU_SOURCE\n#endif\n");
+  for (int i = 0; i < COUNT_OF(parts); i++) {
+    const char *include = strstr(parts[i], "#include \"");
+    text_add(&text, "\n%.*s%s", include ? (int)(include - parts[i]) : 0, parts[i],
+             include ? strchr(include, '\n') + 1 : parts[i]);
+  }
+  return text_string(&text);
 }
 
 const char *cuda_file(Arena *arena, const char *name, const Text *kernels) {

@@ -34,7 +34,8 @@ static bool is_temporary(const Directive *directive, const char *path) {
 
 static void emit_scope(const Pattern *pattern, int id, Text *out) {
   const char *reside = format(out->arena, "pragmacc_reside(&pragmacc_scope_%d, ", id);
-  text_add(out, "{ PRAGMACC_SCOPE(pragmacc_scope_%d) = {0}; if (" AS_ANALYSED " && 1) { ", id);
+  text_add(out, "{ PRAGMACC_QUIET PRAGMACC_RESIDENT_SCOPE(pragmacc_scope_%d); PRAGMACC_LOUD ", id);
+  text_add(out, "if (" AS_ANALYSED " && 1) { ");
   FOR_EACH(section, pattern->directive->residents) {
     emit_section(out, &section, reside, is_temporary(pattern->directive, section.path) ? ", 1" : ", 0");
     if (section.is_whole_deferred)

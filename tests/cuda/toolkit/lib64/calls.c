@@ -67,9 +67,14 @@ static cudaError_t injected_failure(const char *name) {
   return code ? (cudaError_t)strtol(code + 1, NULL, 10) : usual_failure(name);
 }
 
+/* As with the real runtime, exit handlers that are older than the first call find it gone. */
+static void shut_down(void) { lasting_error = cudaErrorCudartUnloading; }
+
 cudaError_t standin_enter(const char *name) {
   if (standin_in_kernel) standin_fault("a kernel calls %s", name);
   pthread_mutex_lock(&lock);
+  static bool has_started;
+  if (!has_started) has_started = atexit(shut_down) == 0;
   detail[0] = '\0';
   if (standin_device_count() == 0) return cudaErrorNoDevice;
   return lasting_error ? lasting_error : injected_failure(name);
