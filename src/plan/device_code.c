@@ -39,12 +39,21 @@ static void redirect(Pattern *pattern, Node *node, bool is_value) {
                                          node_address(arena, own), shift));
 }
 
+/* nvcc would copy it member by member. */
+static bool copies_padding(const Node *node) {
+  return node->kind == NODE_ASSIGN && KID(node, 0)->access && KID(node, 1)->access && !node->reduction &&
+         type_has_padding(node->type);
+}
+
 static void redirect_below(Pattern *pattern, Node *node, bool is_value) {
   if (!node) return;
+  bool copies_bytes = copies_padding(node);
   FOR_EACH(kid, node->kids)
     redirect_below(pattern, kid,
                    node->kind != NODE_ADDRESS && node->kind != NODE_MEMBER && kid != node_target(node));
   if (node->access) redirect(pattern, node, is_value);
+  if (copies_bytes)
+    *node = *node_call(pattern->unit->arena, node->type, "pragmacc_set", KID(node, 0), KID(node, 1));
 }
 
 static Node *atomic_update(Arena *arena, const Node *accumulation, Node *cell, Node *value) {

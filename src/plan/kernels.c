@@ -5,12 +5,13 @@
 
 enum { LARGEST_LOCAL = 1 << 13, POINTS_A_THREAD = 4, LIGHT_POINT = 200 };
 
-/* A thread can declare it as its own. */
+/* A thread can declare it as its own, which gives it another address. */
 static bool can_be_local(const Pattern *pattern, Arrays group) {
   const Var *var = group.items[0]->var;
   FOR_EACH(array, group)
     if (!array->is_discarded || array->needs_copy_in || array->var != var) return false;
-  return var && pattern_capture(pattern, var) && var->type->size > 0 && var->type->size <= LARGEST_LOCAL;
+  return var && pattern_capture(pattern, var) && var->type->size > 0 && var->type->size <= LARGEST_LOCAL &&
+         !observes_addresses(pattern);
 }
 
 static bool can_be_atomic(const Reduction *reduction) {

@@ -11,6 +11,9 @@
   "modf remquo sincos exp10 j0 j1 jn y0 y1 yn"
 #define CONSTANTS "inf huge_val nan"
 
+/* A device reserves such an array for every thread that it can hold: some 300,000. */
+enum { LARGEST_OF_A_THREAD = 1 << 14 };
+
 static const char *without_prefix(const char *name, const char *prefix) {
   return starts_with(name, prefix) ? name + strlen(prefix) : name;
 }
@@ -81,6 +84,8 @@ static const char *construct_obstacle(const Node *node) {
   if (needs_place_of_compound(node)) return "a compound literal as an object";
   if (node->kind == NODE_DECLARE && (KID(node, 1) || node->var->is_on_heap))
     return "a variable-length array of its own";
+  if (node->kind == NODE_DECLARE && node->var->type->size > LARGEST_OF_A_THREAD)
+    return "an array of its own that is too large for each of the device's threads";
   if (node->kind == NODE_LITERAL && node->type && type_is_array(node->type)) return "a string";
   return type_obstacle(node->var ? node->var->type : node->type);
 }
@@ -139,14 +144,6 @@ Wait obstacle_on_gpu(Pattern *pattern) {
   return obstacle.reason ? obstacle : view_obstacle(pattern);
 }
 
-static bool converts_address(const Node *node) {
-  if (node->kind != NODE_CAST || node->type->kind == TYPE_BOOL || node->type->kind == TYPE_VOID) return false;
-  const Type *from = KID(node, 0)->type;
-  return node->type->kind == TYPE_POINTER
-             ? type_is_integer(from) && !node_constant(KID(node, 0), &(int64_t){0})
-             : from->kind == TYPE_POINTER && type_is_integer(node->type);
-}
-
 /* Each rank has its own addresses, and only those in the environment are turned into them. */
 Wait obstacle_on_ranks(Pattern *pattern) {
   if (pattern->seeks_wavefront) return (Wait){pattern->site->at, "it is a wavefront"};
@@ -157,12 +154,11 @@ Wait obstacle_on_ranks(Pattern *pattern) {
     const Type *moved = only_passes ? node->access->array->element : node->type;
     if (node->access && moved && type_holds_pointer(moved))
       return (Wait){node->at, "it loads or stores a pointer"};
-    if (converts_address(node)) return (Wait){node->at, "it takes an address for a number"};
     if (node->var && node->var->is_partial && type_holds_pointer(node->var->type))
       return (Wait){node->at, "its result holds a pointer"};
   }
   FOR_EACH(capture, pattern->captures)
     if (capture->is_set && type_holds_pointer(capture->var->type))
       return (Wait){capture->var->at, "it leaves a pointer behind"};
-  return (Wait){0};
+  return state_obstacle(pattern);
 }

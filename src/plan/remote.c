@@ -52,8 +52,8 @@ static void number_views(Pattern *pattern) {
 }
 
 static Wait unknown_memory(const Pattern *pattern) {
-  const Node *call = pattern->opaque_calls.count > 0 ? pattern->opaque_calls.items[0] : pattern->unseen_call;
-  if (call) return (Wait){call->at, "it calls a function whose memory is not known"};
+  if (pattern->opaque_calls.count > 0)
+    return (Wait){pattern->opaque_calls.items[0]->at, "it calls a function whose memory is not known"};
   if (pattern->unknown_access)
     return (Wait){pattern->unknown_access->at, "it follows a pointer of which nothing is known"};
   return (Wait){0};
@@ -95,13 +95,16 @@ static void choose_cuts(Pattern *pattern) {
 void plan_remote(Pattern *pattern) {
   Remote *remote = pattern->remote;
   number_views(pattern);
+  add_padding(pattern);
   Wait obstacle = unknown_memory(pattern);
   if (!obstacle.reason && !remote->is_described)
     obstacle = (Wait){pattern->site->at, "it touches too many arrays"};
   if (!obstacle.reason) obstacle = private_obstacle(pattern);
+  if (!obstacle.reason) obstacle = identity_obstacle(pattern);
   if (directive_wants(pattern->directive, TARGET_MPI)) {
     remote->why_not_on_ranks = obstacle.reason ? obstacle : obstacle_on_ranks(pattern);
     remote->on_ranks = !remote->why_not_on_ranks.reason;
+    remote->orders_addresses = orders_addresses(pattern);
     choose_cuts(pattern);
   }
   if (directive_wants(pattern->directive, TARGET_CUDA)) {

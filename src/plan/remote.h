@@ -17,6 +17,19 @@ Wait obstacle_on_gpu(Pattern *pattern);
 /* The device's name for a function of the C library, or NULL if it has none. */
 const char *library_name_on_gpu(Arena *arena, const Function *function);
 
+/* identity.c */
+/* Whether it compares, subtracts, converts or stores pointers; and whether their order matters to it. */
+bool observes_addresses(const Pattern *pattern);
+bool orders_addresses(const Pattern *pattern);
+/* It uses the address of something of which every other place has its own copy. */
+Wait identity_obstacle(const Pattern *pattern);
+/* It depends on what only rank 0 has: the program's state, or its addresses as numbers. */
+Wait state_obstacle(const Pattern *pattern);
+
+/* padding.c */
+bool type_has_padding(const Type *type);
+void add_padding(Pattern *pattern);
+
 /* kernels.c */
 void plan_kernels(Pattern *pattern);
 

@@ -124,6 +124,29 @@ def test_each_local_rank_takes_its_own_device(relax: Built) -> None:
     assert set(re.findall(r"(?:cudaMalloc|cudaLaunchKernel) device=(\d)", log)) == {"2"}
 
 
+def test_the_program_keeps_the_device_that_it_chose(tmp_path: Path) -> None:
+    (tmp_path / "own.c").write_text(
+        "int cudaSetDevice(int), cudaGetDevice(int *);\nstatic int a[99];\n"
+        "int main(void) {\n  int now = 0;\n  for (int device = 1; device < 3; device++) {\n"
+        "    cudaSetDevice(device);\n#pragma amt map\n    for (int i = 0; i < 99; i++) a[i] += i;\n"
+        "    if (cudaGetDevice(&now) || now != device) return 1;\n  }\n  return a[5] != 10;\n}\n"
+    )
+    run([PRAGMACC, "--pragmacc-target=cuda", "own.c", "-o", "fast"], tmp_path, STANDIN)
+    built = Built(tmp_path, "cuda")
+    assert built.attempt(CUDA_STANDIN_DEVICES="3", **FORCE).status == 0
+    assert built.targets() == {"cuda"}
+
+
+def test_a_large_array_in_the_body_keeps_the_loop_on_the_host(tmp_path: Path) -> None:
+    (tmp_path / "large.c").write_text(
+        "void f(int n, double *a) {\n#pragma amt map\n  for (int i = 0; i < n; i++) {\n"
+        "    double t[50000];\n    for (int k = 0; k < 50000; k++) t[k] = k * i;\n"
+        "    a[i] = t[i % 7];\n  }\n}\n"
+    )
+    explained = run([PRAGMACC, "explain", "--target=cuda", "large.c"], tmp_path)
+    assert "too large for each of the device's threads" in explained.stderr
+
+
 def test_no_failure_gives_a_wrong_result(relax: Built) -> None:
     want = run(["./plain", "12", "2"], relax.folder).stdout.splitlines()[0]
     outcomes = set()
