@@ -3,6 +3,7 @@
 #include "emit/graph.h"
 #include "emit/kernel.h"
 #include "ir/group.h"
+#include "ir/host_calls.h"
 
 typedef struct {
   Arena *arena;
@@ -66,9 +67,33 @@ static void add_placement(Collector *collector, const Pattern *pattern) {
   Replacement *replacement = NEW(
       collector->arena, Replacement, .function = pragma->function ? pragma->function : pragma->above_function,
       .pattern = pattern, .generated = nothing_generated(collector), .only_places = true);
-  replacement->text = emit_placement(pattern, &replacement->generated, &replacement->edits);
+  replacement->text = (pattern->host_uses ? emit_following : emit_placement)(pattern, &replacement->generated,
+                                                                             &replacement->edits);
   collector->number = replacement->generated.count;
   PUSH(collector->arena, collector->all, replacement);
+}
+
+static int text_length(const Replacement *replacement) {
+  return replacement->text.end - replacement->text.begin.offset;
+}
+
+/* Inner ones first. Around one statement go its own uses, then its scope, then the uses of its loop's test.
+ */
+static void add_placements(Collector *collector, const Unit *unit, Patterns patterns) {
+  int first = collector->all.count;
+  FOR_EACH(follower, unit->followers)
+    if (!follower->host_uses->is_after) add_placement(collector, follower);
+  for (int i = patterns.count - 1; i >= 0; i--)
+    if (patterns.items[i]->placement) add_placement(collector, patterns.items[i]);
+  FOR_EACH(follower, unit->followers)
+    if (follower->host_uses->is_after) add_placement(collector, follower);
+  Replacement **all = collector->all.items;
+  for (int i = first + 1; i < collector->all.count; i++) {
+    Replacement *next = all[i];
+    int at = i;
+    for (; at > first && text_length(all[at - 1]) > text_length(next); at--) all[at] = all[at - 1];
+    all[at] = next;
+  }
 }
 
 static void add_start_up(Collector *collector, const Unit *unit, const Pattern *first) {
@@ -85,8 +110,7 @@ Replacements emit_replacements(Unit *unit, Patterns patterns, int first_number) 
   FOR_EACH(pattern, patterns) collect(&collector, pattern);
   FOR_EACH(pattern, patterns)
     if (pattern->kernel) collect_kernel(&collector, pattern);
-  for (int i = patterns.count - 1; i >= 0; i--)
-    if (patterns.items[i]->placement) add_placement(&collector, patterns.items[i]);
+  add_placements(&collector, unit, patterns);
   if (unit->functions.count > 0) add_start_up(&collector, unit, patterns.count ? patterns.items[0] : NULL);
   return collector.all;
 }

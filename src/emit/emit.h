@@ -31,5 +31,7 @@ const char *cuda_file(Arena *arena, const char *name, const Text *kernels);
 const char *mpi_binding(Arena *arena);
 /* The code of a pattern that has a placement. Returns the text that it stands around. */
 Span emit_placement(const Pattern *pattern, Generated *generated, Edits *edits);
+/* The same for a plain statement that may use resident data. */
+Span emit_following(const Pattern *pattern, Generated *generated, Edits *edits);
 /* What must happen before the program starts, if the unit has a target with memory of its own. */
 void emit_start_up(const Unit *unit, Generated *generated);

@@ -12,6 +12,7 @@ emit_sources = files(
   'explain_group.c',
   'explain_json.c',
   'explain_text.c',
+  'following.c',
   'graph.c',
   'graph_bodies.c',
   'graph_site.c',

@@ -3,6 +3,7 @@
  * call that cannot be followed waits for all. */
 #include "ir/walk.h"
 #include "plan/grouping.h"
+#include "plan/resident/resident.h"
 
 /* After this many iterations a serial loop stops asking for single elements, and takes all data home. */
 enum { SHORT_LOOP = 64 };
@@ -47,6 +48,8 @@ static Node *at_home(Glue *glue, Node *statement) {
 static Node *after_flush(Glue *glue, Node *node) {
   Node *flush = queue_call(glue, &type_void, glue->in_pattern ? "pragmacc_recall" : "pragmacc_flush");
   if (glue->in_pattern && !node->type) node = at_home(glue, node);
+  if (!glue->in_pattern && unit_has_remote_target(glue->grouper->unit))
+    node = with_host_uses(glue->grouper->unit, node, &glue->group->followed);
   return node->type ? node_binary(glue->arena, OP_COMMA, node->type, flush, node)
                     : NODE(glue->arena, NODE_BLOCK, NULL, flush, node);
 }
@@ -506,6 +509,8 @@ static Node *glue_statement(Glue *glue, Node *statement) {
   }
   glue->in_pattern += is_annotated;
   Node *code = glue_by_kind(glue, statement);
+  if (!glue->in_pattern && unit_has_remote_target(glue->grouper->unit))
+    code = with_pins(glue->grouper, statement, code, &glue->group->followed);
   glue->in_pattern -= is_annotated;
   FOR_EACH(columns, glue->group->fused)
     if (columns->site == statement && stands_for_region(columns) && !glue->in_expression)

@@ -2,8 +2,10 @@
  * lacks it, so the plan has only to say what is needed where: each errand says what it touches, a group's
  * code asks before each of its own accesses, and here scopes, moves and loops that stay get their code. */
 #include "ir/walk.h"
+#include "plan/graph/graphs.h"
 #include "plan/plan.h"
 #include "plan/remote.h"
+#include "plan/resident/resident.h"
 
 static void add_finding(Pattern *pattern, const char *label, const char *text) {
   PUSH(pattern->unit->arena, pattern->findings, (Finding){label, text});
@@ -134,11 +136,21 @@ static Node *statement_to_enclose(const Pattern *pattern) {
   return pattern->site;
 }
 
+/* A scope has a variable-length array. No jump may enter its life, and its end would free what alloca gave.
+ */
+static bool can_be_scope(const Pattern *pattern, const Function *function) {
+  Nodes all = nodes_under(pattern->unit->arena, pattern->site);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_FUNCTION && word_in(node->function->name, "alloca __builtin_alloca")) return false;
+  return !function->problem && can_enclose(pattern->unit->arena, pattern->site);
+}
+
 static bool is_placeable(const Pattern *pattern, Placement placement) {
   const Function *function =
       pattern->pragma->function ? pattern->pragma->function : pattern->pragma->above_function;
   return function && !function->is_inline_only && unit_can_edit(pattern->unit, pattern->pragma->at.file) &&
-         (placement == PLACEMENT_MOVES ? can_stand_alone(pattern) : has_own_text(pattern->placed));
+         (placement == PLACEMENT_MOVES ? can_stand_alone(pattern) : has_own_text(pattern->placed)) &&
+         (placement != PLACEMENT_RESIDES || can_be_scope(pattern, function));
 }
 
 static Strings section_names(Arena *arena, Sections sections) {
@@ -206,4 +218,5 @@ void plan_placement(Unit *unit, Patterns patterns) {
     describe_all(pattern);
     place(pattern, patterns);
   }
+  if (!unit->options.verify) follow_resident_data(unit, patterns);
 }
