@@ -119,6 +119,9 @@ static Value evaluate_binary(Interpreter *in, Node *node) {
     return (Value){pointer_distance(in, b.pointer, a.pointer, type_pointee(KID(node, 0)->type)->size)};
   if (!type_is_integer(node->type)) return (Value){invariant_of(in, node, a.number, b.number)};
   if (node->op == OP_MOD) note_index_operation(in, node, a.number, b.number);
+  /* A mask bounds any value. */
+  if (node->op == OP_BIT_AND && !a.number && poly_is_constant(b.number, &(int64_t){0}))
+    a.number = unknown_number(in, node->type);
   Poly *result = integer_operation(in, node->op, node->type, a.number, b.number);
   bool may_trap = node->op == OP_DIV || node->op == OP_MOD;
   return (Value){result || may_trap ? result : invariant_of(in, node, a.number, b.number)};

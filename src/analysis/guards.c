@@ -214,6 +214,8 @@ void analyse_guards(Pattern *pattern) {
     if (!is_shared(written) || !(written->is_written || written->is_private)) continue;
     written->escapes = array_escapes(pattern->unit, written);
     guard_layout(pattern, written);
+    if (written->needs_element_each && is_measurable(written))
+      PUSH_UNIQUE(arena, pattern->guards.arrays, written);
     if (pattern->unit->options.verify && is_measurable(written))
       PUSH_UNIQUE(arena, pattern->guards.arrays, written);
     FOR_EACH(other, pattern->arrays)
@@ -225,6 +227,7 @@ void analyse_guards(Pattern *pattern) {
   bool checks =
       pattern->guards.hazard || pattern->guards.ranges.count > 0 || pattern->guards.overlaps.count > 0;
   FOR_EACH(array, pattern->guards.arrays)
-    checks |= array->is_probed || (array->is_written && (array->level > 0 || !is_plainly_injective(array)));
+    checks |= array->is_probed || array->needs_element_each ||
+              (array->is_written && (array->level > 0 || !is_plainly_injective(array)));
   if (checks && pattern->outcome == OUTCOME_PROVEN) pattern->outcome = OUTCOME_GUARDED;
 }

@@ -7,8 +7,6 @@
 /* A larger function that touches nothing but its own variables is called, not copied. */
 enum { LARGE_FUNCTION = 1000 };
 
-typedef VEC(Function *) Functions;
-
 /* An inlined call that may be put back. */
 typedef struct {
   Node *block, *call;

@@ -113,6 +113,8 @@ void explain_guards(const Guards *guards, Explanation *out) {
   FOR_EACH(reason, guards->hazard_reasons) explain_item(out, "guard", reason);
   if (guards->ranges.count > 0) explain_item(out, "guard", "computed indices do not wrap around");
   FOR_EACH(array, guards->arrays) {
+    if (array->needs_element_each)
+      explain_item(out, "guard", format(arena, "%s has an element for each iteration", array->name));
     if (array->is_probed)
       explain_item(out, "guard",
                    format(arena, "%s can be read beyond where the result is settled", array->name));

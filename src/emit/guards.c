@@ -141,6 +141,13 @@ static void emit_overlap_check(Emitter *emitter) {
                         array_title(emitter->arena, overlap.other)));
 }
 
+static void emit_count_check(Emitter *emitter, const Array *array, int index) {
+  emit_check(emitter,
+             format(emitter->arena, "(pcc_arrays[%d].high - pcc_arrays[%d].low) / %lld < %s", index, index,
+                    (long long)array->element_size, emit_trips(emitter, emitter->pattern->loops.items[0])),
+             format(emitter->arena, "%s has an element for each iteration", array->name));
+}
+
 void emit_guards(Emitter *emitter) {
   const Guards *guards = &emitter->pattern->guards;
   FOR_EACH(symbol, guards->sized) emit_poly(emitter, poly_symbol(&emitter->pattern->algebra, symbol));
@@ -158,6 +165,7 @@ void emit_guards(Emitter *emitter) {
     emit_check(emitter, format(emitter->arena, "!%s&pcc_arrays[%d])", measure, array_index),
                format(emitter->arena, "subscripts of %s stay within %s", array->name,
                       array->is_probed ? "readable memory" : "their pitch"));
+    if (array->needs_element_each) emit_count_check(emitter, array, array_index);
   }
   emit_overlap_check(emitter);
 }

@@ -4,8 +4,6 @@
 
 #include "ir/pattern.h"
 
-typedef VEC(Function *) Functions;
-
 /* Where the group's code hands a stage to the queue. */
 typedef struct {
   Node *call; /* its callee gets a name when the stage is printed */

@@ -117,11 +117,12 @@ struct Array {
   bool is_private, needs_copy_in;
   bool needs_marks;              /* the last iteration may not write all that the others do */
   const Section *private_clause; /* that names it, or NULL */
-  int handed_out;    /* where, as accesses count, all iterations first give it to an unknown function; or 0 */
-  bool is_discarded; /* nothing reads it after the loop */
-  Array *scans;      /* set if this is only the part of that array which one load reads */
-  Array *halves[2];  /* its writes before and after an iteration that makes none, or NULL */
-  Type *fits;        /* ARRAY_VALUES: the type that must hold them, or NULL */
+  int handed_out; /* where, as accesses count, all iterations first give it to an unknown function; or 0 */
+  bool needs_element_each; /* if it has fewer than the loop has iterations, it is scratch that they share */
+  bool is_discarded;       /* nothing reads it after the loop */
+  Array *scans;            /* set if this is only the part of that array which one load reads */
+  Array *halves[2];        /* its writes before and after an iteration that makes none, or NULL */
+  Type *fits;              /* ARRAY_VALUES: the type that must hold them, or NULL */
   struct Reduction *reduction;
 };
 

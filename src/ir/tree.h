@@ -11,6 +11,7 @@
 
 typedef struct Pragma Pragma;
 typedef VEC(Node *) Nodes;
+typedef VEC(Function *) Functions;
 
 typedef enum { STORAGE_AUTOMATIC, STORAGE_STATIC_LOCAL, STORAGE_FILE } Storage;
 

@@ -96,7 +96,7 @@ void add_premises(Checker *checker);
 /* In every iteration, whatever the parameters are. */
 bool is_written_before_read(Checker *checker, const Array *array);
 void check_scalar(Checker *checker, Array *scalar);
-bool looks_like_scratch(const Checker *checker, const Array *array);
+bool looks_like_scratch(Checker *checker, Array *array);
 void privatise(Checker *checker, Array *array, Accesses distinct);
 
 /* carried.c */

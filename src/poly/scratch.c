@@ -1,4 +1,5 @@
 /* Scalars and arrays that each iteration writes before it reads them can be private. */
+#include "ir/nests.h"
 #include "poly/model.h"
 
 enum { SMALL_ARRAY = 4096 }; /* bytes */
@@ -183,14 +184,36 @@ static bool is_swept(const Checker *checker, const Array *array, const Loop *own
   return false;
 }
 
-/* A private copy is right whether its iterations meet or not, and a small one costs little. */
-static bool is_small_work_array(const Checker *checker, const Array *array, const Access *write) {
-  return checker->pattern->directive->assumes_independent && array->var && array->var->type->size > 0 &&
-         array->var->type->size <= SMALL_ARRAY && !write->is_update && is_read_after(array, write);
+static bool is_small(Checker *checker, Array *array) {
+  if (array->var && array->var->type->size > 0 && array->var->type->size <= SMALL_ARRAY) return true;
+  if (array->level > 0 || !bound_array(checker, array)) return false;
+  int64_t bytes = 0, stride;
+  FOR_EACH(dimension, array->dimensions)
+    FOR_EACH(extent, dimension->extents) {
+      if (!poly_is_constant(dimension->stride, &stride) || extent.low->kind != NODE_INTEGER ||
+          extent.high->kind != NODE_INTEGER || extent.high->value - extent.low->value > SMALL_ARRAY ||
+          stride > SMALL_ARRAY)
+        return false;
+      if ((extent.high->value - extent.low->value) * stride > bytes)
+        bytes = (extent.high->value - extent.low->value) * stride;
+    }
+  return bytes <= SMALL_ARRAY;
+}
+
+/* Under assume(independent), an element that data pick, and that is written and then read, may be scratch. A
+ * private copy is right either way, and a small one costs little. Of a larger array, a guard can at least
+ * tell that it has fewer elements than the loop has iterations. */
+static bool may_be_promised_scratch(Checker *checker, Array *array, const Access *write) {
+  if (!checker->pattern->directive->assumes_independent || write->is_update || !is_read_after(array, write))
+    return false;
+  if (is_small(checker, array)) return true;
+  array->needs_element_each |=
+      array->level == 0 && write->loop->depth == 1 && access_is_unconditional(checker->algebra, write);
+  return false;
 }
 
 /* a[i] = a[i + 1] and out[i / 2] = x are false claims, not scratch. */
-bool looks_like_scratch(const Checker *checker, const Array *array) {
+bool looks_like_scratch(Checker *checker, Array *array) {
   const Loop *own = checker->pattern->loops.items[0];
   bool is_read = false, moves = false;
   FOR_EACH(access, array->accesses) {
@@ -199,7 +222,7 @@ bool looks_like_scratch(const Checker *checker, const Array *array) {
       moves |= access->is_write && (index->from_data || poly_depends_on(index, own->counter));
       if (access->is_write && index->depth == 1 &&
           !(index->from_data &&
-            (is_swept(checker, array, own) || is_small_work_array(checker, array, access))))
+            (is_swept(checker, array, own) || may_be_promised_scratch(checker, array, access))))
         return false;
     }
   }

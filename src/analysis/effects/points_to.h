@@ -4,8 +4,6 @@
 
 #include "ir/unit.h"
 
-typedef VEC(Function *) Functions;
-
 /* A class of objects. Two that are equal after `class_of` may be one object. */
 typedef struct ObjectClass ObjectClass;
 typedef struct PointsTo PointsTo;

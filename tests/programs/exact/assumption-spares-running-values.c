@@ -22,6 +22,22 @@ static void through_pointer(double *work) {
   }
 }
 
+static void by_slots(double *masked, double *picked) {
+#pragma amt map assume(independent)
+  for (int i = 0; i < N; i++) {
+    int slot = (int)in[i] & (K - 1);
+    if (!kind[i]) continue;
+    masked[slot] = i;
+    for (int k = 0; k < 50; k++) out[i] += masked[slot] * k;
+  }
+#pragma amt map assume(independent)
+  for (int i = 0; i < N; i++) {
+    picked[kind[i]] = i;
+    for (int k = 0; k < 50; k++) out[i] += picked[kind[i]] * k;
+  }
+  printf("%g %g\n", masked[1], picked[2]);
+}
+
 int main(void) {
   double part = 0, most = 0, work[K], other[K];
   for (int i = 0; i < N; i++) in[i] = i * 7 % 101, starts[i] = i % 5000 == 0, kind[i] = i % K;
@@ -46,6 +62,8 @@ int main(void) {
   }
   show();
   through_pointer(other);
+  show();
+  by_slots(other, table);
   show();
 #pragma amt map assume(independent)
   for (int i = 0; i < N; i++) {
