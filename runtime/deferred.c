@@ -17,18 +17,26 @@ static void stop(const pragmacc_deferred *array, const char *file, int line, con
   exit(1);
 }
 
+static const char *why_it_cannot_grow(pragmacc_growth growth, long bytes, char *text, size_t length) {
+  if (growth == PRAGMACC_ADDRESSES_TAKEN)
+    return "the addresses after it are taken, and it may not move; give it a larger size at first, or define "
+           "DACE_DEFER_CAPACITY as more";
+  snprintf(text, length, "there is no memory for %ld bytes", bytes);
+  return text;
+}
+
 static void resize(pragmacc_deferred *array, const char *file, int line, const long *values) {
   pragmacc_layout next;
+  pragmacc_growth growth;
   char lack[64];
   pragmacc_resizer *resizer = __atomic_load_n(&pragmacc_other_resizer, __ATOMIC_RELAXED);
   int d, deferred;
   const char *problem = pragmacc_plan_layout(array, values, &next, &deferred);
   if (problem) stop(array, file, line, values, deferred, problem);
-  if (!(resizer && array->is_started ? resizer(array, &next)
-                                     : pragmacc_move_elements(&array->layout, &next))) {
-    snprintf(lack, sizeof lack, "there is no memory for %ld bytes", next.bytes);
-    stop(array, file, line, values, deferred, lack);
-  }
+  growth =
+      resizer && array->is_started ? resizer(array, &next) : pragmacc_move_elements(&array->layout, &next);
+  if (growth != PRAGMACC_GROWN)
+    stop(array, file, line, values, deferred, why_it_cannot_grow(growth, next.bytes, lack, sizeof lack));
   array->layout = next;
   memcpy(array->pointer, (const void *)&next.base, sizeof next.base);
   for (d = 0; d < next.rank; d++) {
@@ -44,10 +52,19 @@ static void read_shape(pragmacc_deferred *array, __builtin_va_list rest) {
   for (i = 0; i < operands; i++) array->operands[i] = __builtin_va_arg(rest, long);
 }
 
+static long leading_extent_at(const pragmacc_deferred *array, long value) {
+  long values[PRAGMACC_MAX_RANK] = {0};
+  pragmacc_layout layout;
+  int deferred;
+  values[0] = value;
+  pragmacc_plan_layout(array, values, &layout, &deferred);
+  return layout.extents[0];
+}
+
 /* Threads may reach the declaration of one static array together. */
 int pragmacc_start_deferred(pragmacc_deferred *array, int is_automatic, const char *file, int line,
                             const char *name, void *pointer, unsigned long *sizes, long alignment,
-                            int dimensions, long element, const char *formulas, ...) {
+                            long plain_capacity, int dimensions, long element, const char *formulas, ...) {
   static const long zeros[PRAGMACC_MAX_RANK] = {0};
   __builtin_va_list rest;
   if (!is_automatic && __atomic_load_n(&array->is_started, __ATOMIC_ACQUIRE)) return 1;
@@ -64,6 +81,8 @@ int pragmacc_start_deferred(pragmacc_deferred *array, int is_automatic, const ch
     __builtin_va_start(rest, formulas);
     read_shape(array, rest);
     __builtin_va_end(rest);
+    array->layout.memory.is_automatic = is_automatic;
+    array->layout.plain_extent = leading_extent_at(array, plain_capacity);
     resize(array, file, line, zeros);
     __atomic_store_n(&array->is_started, 1, __ATOMIC_RELEASE);
   }

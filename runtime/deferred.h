@@ -8,11 +8,20 @@
 
 enum { PRAGMACC_MAX_RANK = 6, PRAGMACC_MAX_OPERANDS = 32 };
 
+/* The addresses that an array has: see reservations.c. */
+typedef struct {
+  char *start;
+  long mapped, reserved; /* bytes; none are reserved in a slot */
+  int slot, is_automatic;
+} pragmacc_reservation;
+
 /* Elements without gaps, in C's order. Dimensions after the last deferred one count as part of the element.
  */
 typedef struct {
-  char *base;           /* never NULL, even with no bytes */
-  long bytes, capacity; /* what lies between the two is zero */
+  char *base; /* never NULL, even with no bytes */
+  long bytes; /* what is mapped after them is zero */
+  pragmacc_reservation memory;
+  long plain_extent; /* the leading one, at the plain build's capacity */
   long element, alignment;
   long extents[PRAGMACC_MAX_RANK];
   int rank;
@@ -38,7 +47,7 @@ typedef struct pragmacc_deferred {
  * sizes are 0 afterwards. An automatic array starts afresh; any other is started only once. Returns 1. */
 int pragmacc_start_deferred(pragmacc_deferred *array, int is_automatic, const char *file, int line,
                             const char *name, void *pointer, unsigned long *sizes, long alignment,
-                            int dimensions, long element, const char *formulas, ...);
+                            long plain_capacity, int dimensions, long element, const char *formulas, ...);
 void pragmacc_resize(void *array, const char *file, int line, long value0, long value1, long value2,
                      long value3, long value4, long value5);
 void pragmacc_end_deferred(void *array);
@@ -47,7 +56,8 @@ void pragmacc_end_deferred(void *array);
  * which C89 allows where the array's own stands. */
 #define PRAGMACC_START(name, is_automatic, line, ...)                                                        \
   pragmacc_start_deferred(pragmacc_record__##name, is_automatic, __FILE__, line, #name, &name, name##_size,  \
-                          pragmacc_max(__alignof__(name), __alignof__(*name)), __VA_ARGS__)
+                          pragmacc_max(__alignof__(name), __alignof__(*name)), (long)(DACE_DEFER_CAPACITY),  \
+                          __VA_ARGS__)
 #define PRAGMACC_START_HERE(name, ...)                                                                       \
   int pragmacc_started__##name __attribute__((__unused__)) = PRAGMACC_START(name, __VA_ARGS__);
 #define PRAGMACC_START_AT_LOAD(name, ...)                                                                    \

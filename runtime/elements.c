@@ -1,56 +1,42 @@
-/* The memory of deferred arrays. A large one is mapped by itself, so that it grows without a copy, and no
- * page is written that the program has not written. */
+/* The elements of a deferred array. They stay where they are unless a pitch changes, and no page is written
+ * that the program has not written. */
 #include "resizing.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-enum { LINE = 64, SMALLEST_MAPPING = 1 << 18, RELEASED_AT_ONCE = 1 << 24 };
+enum { RELEASED_AT_ONCE = 1 << 24, WORTH_RELEASING = 1 << 18 };
 
-/* LeakSanitizer, if the program has it, looks for pointers in a mapping only when it is told to. */
-/* NOLINTBEGIN(bugprone-reserved-identifier) */
-extern void __lsan_register_root_region(const void *, size_t) __attribute__((__weak__));
-extern void __lsan_unregister_root_region(const void *, size_t) __attribute__((__weak__));
-/* NOLINTEND(bugprone-reserved-identifier) */
-
-static char nothing[LINE] __attribute__((__aligned__(64)));
-
-static long page_size(void) { return sysconf(_SC_PAGESIZE); }
-static long rounded_up(long number, long unit) { return pragmacc_divide_up(number, unit) * unit; }
-
-static int is_mapped(const pragmacc_layout *layout) {
-  return layout->capacity >= SMALLEST_MAPPING && layout->alignment <= PRAGMACC_SMALLEST_PAGE;
-}
-
-static void show_to_leak_checker(const pragmacc_layout *layout, int is_shown) {
-  if (!__lsan_register_root_region) return;
-  (is_shown ? __lsan_register_root_region : __lsan_unregister_root_region)(layout->base,
-                                                                           (size_t)layout->capacity);
+static long offset_of_base(const pragmacc_layout *layout) { return layout->base - layout->memory.start; }
+static long capacity_of(const pragmacc_layout *layout) {
+  return layout->memory.mapped - offset_of_base(layout);
 }
 
 static int is_zero(const char *bytes, long count) {
   return count <= 0 || (!bytes[0] && memcmp(bytes, bytes + 1, (size_t)count - 1) == 0);
 }
 
+/* The offset of the first page that starts at this one or later. */
+static long next_page(const pragmacc_layout *layout, long offset) {
+  return pragmacc_whole_pages(offset_of_base(layout) + offset) - offset_of_base(layout);
+}
+
 /* Gives whole pages back; they read as zeros afterwards. */
 static int release_pages(const pragmacc_layout *layout, long from, long to) {
-  return is_mapped(layout) && from < to &&
-         madvise(layout->base + from, (size_t)(to - from), MADV_DONTNEED) == 0;
+  return from < to && madvise(layout->base + from, (size_t)(to - from), MADV_DONTNEED) == 0;
 }
 
 static void clear_if_set(char *bytes, long count) {
   if (!is_zero(bytes, count)) memset(bytes, 0, (size_t)count);
 }
 
-static void clear(const pragmacc_layout *layout, long from, long to) {
-  long page = to - from > PRAGMACC_SMALLEST_PAGE ? page_size() : 0;
-  long first = page ? rounded_up(from, page) : to, last = page ? to / page * page : to;
-  if (!release_pages(layout, first, last)) first = last = to;
-  clear_if_set(layout->base + from, first - from);
-  clear_if_set(layout->base + last, to - last);
+/* All that follows `from`. */
+static void clear(const pragmacc_layout *layout, long from) {
+  long to = layout->bytes;
+  if (to - from > WORTH_RELEASING && release_pages(layout, next_page(layout, from), next_page(layout, to)))
+    to = next_page(layout, from);
+  clear_if_set(layout->base + from, to - from);
 }
 
 /* Into zeros, a page at a time, so that those which would stay zero are left alone. */
@@ -80,8 +66,11 @@ static void copy_rows(copying *copy, int dimension, long from, long to) {
   }
   copy_sparsely(copy->next->base + to * copy->run_bytes, copy->old->base + from * copy->run_bytes,
                 shared * copy->run_bytes);
-  passed = (from + old_extent) * copy->run_bytes / RELEASED_AT_ONCE * RELEASED_AT_ONCE;
-  if (release_pages(copy->old, copy->released, passed)) copy->released = passed;
+  passed = (from + old_extent) * copy->run_bytes;
+  if (passed - copy->released < 2L * RELEASED_AT_ONCE) return;
+  passed = next_page(copy->old, passed - RELEASED_AT_ONCE);
+  release_pages(copy->old, next_page(copy->old, copy->released), passed);
+  copy->released = passed;
 }
 
 /* The last dimension whose extent changes, or 0. */
@@ -103,77 +92,58 @@ static void copy_elements(const pragmacc_layout *old, const pragmacc_layout *nex
   if (old->base && old->bytes > 0 && next->bytes > 0) copy_rows(&copy, 0, 0, 0);
 }
 
-static int allocate(pragmacc_layout *layout) {
-  void *memory = nothing;
-  size_t capacity = (size_t)layout->capacity;
-  if (is_mapped(layout)) {
-    memory = mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) return 0;
-  } else if (capacity > 0) {
-    if (posix_memalign(&memory, (size_t)pragmacc_max(layout->alignment, LINE), capacity) != 0) return 0;
-    memset(memory, 0, capacity);
-  }
-  layout->base = memory;
-  if (is_mapped(layout)) show_to_leak_checker(layout, 1);
-  return 1;
-}
-
 static void release(const pragmacc_layout *layout) {
-  if (is_mapped(layout)) {
-    show_to_leak_checker(layout, 0);
-    munmap(layout->base, (size_t)layout->capacity);
-  } else if (layout->capacity > 0) {
-    free(layout->base);
-  }
+  pragmacc_reservation memory = layout->memory;
+  if (pragmacc_is_reused(&memory)) clear(layout, 0);
+  pragmacc_unreserve(&memory);
 }
 
-static int remap(const pragmacc_layout *old, pragmacc_layout *next) {
-  void *memory = mremap(old->base, (size_t)old->capacity, (size_t)next->capacity, MREMAP_MAYMOVE);
-  if (memory == MAP_FAILED) return 0;
-  show_to_leak_checker(old, 0);
-  next->base = memory;
-  show_to_leak_checker(next, 1);
-  clear(next, next->bytes, pragmacc_min(old->bytes, next->capacity));
-  return 1;
-}
-
-static int move_into(const pragmacc_layout *old, pragmacc_layout *next, long capacity) {
-  next->capacity = capacity;
-  if (is_mapped(next)) next->capacity = rounded_up(capacity, page_size());
-  if (is_mapped(old) && is_mapped(next) && last_changed(old, next) == 0) return remap(old, next);
-  if (!allocate(next)) return 0;
+static pragmacc_growth move_elsewhere(const pragmacc_layout *old, pragmacc_layout *next) {
+  long row = next->bytes / pragmacc_pitch_extent(next->extents[0]);
+  long room = pragmacc_product(pragmacc_max(row, next->element), next->plain_extent);
+  next->base = pragmacc_reserve(&next->memory, next->bytes, room, next->alignment);
+  if (!next->base) return PRAGMACC_OUT_OF_MEMORY;
   copy_elements(old, next);
-  release(old);
-  return 1;
+  if (old->base) release(old);
+  return PRAGMACC_GROWN;
 }
 
-/* Capacity doubles, and is given back below a quarter, so that steps of one cost O(1) in either direction. */
-int pragmacc_stays_in_place(const pragmacc_layout *old, const pragmacc_layout *next) {
-  return last_changed(old, next) == 0 && old->base && next->bytes <= old->capacity &&
-         (next->bytes >= old->capacity / 4 || next->bytes >= old->bytes);
+int pragmacc_keeps_mapping(const pragmacc_layout *old, const pragmacc_layout *next) {
+  return last_changed(old, next) == 0 && old->base && next->bytes <= capacity_of(old);
 }
 
-static int move_on_host(const pragmacc_layout *old, pragmacc_layout *next) {
-  int keeps_pitches = last_changed(old, next) == 0;
-  long roomy = next->bytes > old->capacity ? 2 * old->capacity : 2 * next->bytes;
-  if (pragmacc_stays_in_place(old, next)) {
-    next->base = old->base;
-    next->capacity = old->capacity;
-    clear(next, next->bytes, old->bytes);
-    return 1;
+/* The mapping doubles, and is cut below a quarter, so that steps of one cost O(1) in either direction. */
+static pragmacc_growth resize_in_place(const pragmacc_layout *old, pragmacc_layout *next) {
+  pragmacc_reservation *memory = &next->memory;
+  long end = offset_of_base(old) + next->bytes;
+  if (next->bytes < old->bytes) {
+    clear(old, next->bytes);
+    if (end < memory->mapped / 4) pragmacc_decommit(memory, 2 * end);
   }
-  return (keeps_pitches && roomy > next->bytes && move_into(old, next, roomy)) ||
-         move_into(old, next, next->bytes);
+  if (end <= memory->mapped ||
+      (end < 2 * memory->mapped && pragmacc_commit(memory, 2 * memory->mapped) == PRAGMACC_GROWN))
+    return PRAGMACC_GROWN;
+  return pragmacc_commit(memory, end);
 }
 
-int pragmacc_move_elements(const pragmacc_layout *old, pragmacc_layout *next) {
-  int saved = errno, has_moved = move_on_host(old, next);
+/* An array with no elements may move if it must: nothing can point at one. */
+pragmacc_growth pragmacc_move_elements(const pragmacc_layout *old, pragmacc_layout *next) {
+  int saved = errno, is_empty_slot = old->bytes == 0 && !old->memory.reserved;
+  int may_stay = old->base && (last_changed(old, next) == 0 || is_empty_slot);
+  pragmacc_growth growth = may_stay ? resize_in_place(old, next) : move_elsewhere(old, next);
+  if (growth == PRAGMACC_ADDRESSES_TAKEN && old->bytes == 0) {
+    pragmacc_layout empty = *old;
+    empty.memory = next->memory;
+    growth = move_elsewhere(&empty, next);
+  }
   errno = saved;
-  return has_moved;
+  return growth;
 }
 
 void pragmacc_free_elements(pragmacc_layout *layout) {
+  int saved = errno;
   release(layout);
   layout->base = NULL;
-  layout->bytes = layout->capacity = 0;
+  layout->bytes = 0;
+  errno = saved;
 }

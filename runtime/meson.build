@@ -27,6 +27,7 @@ runtime_sources = files(
   'profile.c',
   'queue.c',
   'recursion.c',
+  'reservations.c',
   'run.c',
   'scan.c',
   'settings.c',

@@ -75,21 +75,22 @@ static void finish_on_device(const pragmacc_layout *old, const pragmacc_layout *
   pragmacc_note_arrival(PRAGMACC_GPU, &all);
 }
 
-int pragmacc_resize_placed(const pragmacc_deferred *array, pragmacc_layout *next) {
+pragmacc_growth pragmacc_resize_placed(const pragmacc_deferred *array, pragmacc_layout *next) {
   const pragmacc_layout *old = &array->layout;
   pragmacc_range before = range_of(old);
   pragmacc_int shift = 0;
   void *memory = NULL;
-  int has_moved, moves = !pragmacc_stays_in_place(old, next);
+  pragmacc_growth growth;
+  int moves = !pragmacc_keeps_mapping(old, next);
   if (pragmacc_is_running()) return pragmacc_move_elements(old, next);
   pragmacc_lock_placement();
   if (moves && pragmacc_is_followed(array->sizes)) memory = prepare_device(old, next, &shift);
   if (moves && !memory) pragmacc_fetch(before, 1);
   if (!memory) pragmacc_drop(moves ? before : pragmacc_between(before.low + next->bytes, before.high));
-  if ((has_moved = pragmacc_move_elements(old, next))) {
+  if ((growth = pragmacc_move_elements(old, next)) == PRAGMACC_GROWN) {
     if (memory) finish_on_device(old, next, memory, shift);
     pragmacc_move_residence(array->sizes, before, range_of(next));
   }
   pragmacc_unlock_placement();
-  return has_moved;
+  return growth;
 }
