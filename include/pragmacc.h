@@ -43,7 +43,33 @@ void __dace_write_size(int, ...);
 
 #define dace_read_size(array, dimension) (array##_size[dimension])
 #define dace_write_size(array, ...)                                                                          \
-  dace_plain_resize(#array, __FILE__, __LINE__, (size_t *)array##_size, DACE_PLAIN_PAIRS(array, __VA_ARGS__))
+  (DACE_PLAIN_WEIGH(#array, sizeof(array)),                                                                  \
+   dace_plain_resize(#array, __FILE__, __LINE__, (size_t *)array##_size,                                     \
+                     DACE_PLAIN_PAIRS(array, __VA_ARGS__)))
+
+/* By default a program reaches only 2 GiB of static data, and the linker's complaint does not say why there
+ * is so much. So the assembler adds up the arrays that a file resizes, in KiB. The link can still succeed if
+ * only the last array passes the limit, so a sum without the largest decides between a warning and an error.
+ */
+#if defined(__GNUC__) && defined(__ELF__) && defined(__code_model_small__) && !defined(__CUDACC__)
+#define DACE_PLAIN_TOO_LARGE                                                                                 \
+  "\"without pragmacc the deferred arrays take more than 2 GiB: define DACE_DEFER_CAPACITY as less\"\n"
+#define DACE_PLAIN_KIB(bytes)                                                                                \
+  (__builtin_constant_p(bytes) ? (int)((bytes) >> 31 ? 1 << 21 : (bytes) >> 10) : 0)
+#define DACE_PLAIN_WEIGH(name, bytes)                                                                        \
+  __extension__({                                                                                            \
+    __asm__(".ifndef .Ldace_sum\n.set .Ldace_sum, 0\n.set .Ldace_largest, 0\n.endif\n"                       \
+            ".ifndef \".Ldace_has_" name "\"\n.set \".Ldace_has_" name "\", 1\n"                             \
+            ".set .Ldace_sum, .Ldace_sum + %c0\n"                                                            \
+            ".if %c0 > .Ldace_largest\n.set .Ldace_largest, %c0\n.endif\n"                                   \
+            ".if .Ldace_sum - .Ldace_largest >= 1 << 21\n.error " DACE_PLAIN_TOO_LARGE                       \
+            ".elseif .Ldace_sum >= 1 << 21\n.warning " DACE_PLAIN_TOO_LARGE ".endif\n.endif"                 \
+            :                                                                                                \
+            : "n"(DACE_PLAIN_KIB(bytes)));                                                                   \
+  })
+#else
+#define DACE_PLAIN_WEIGH(name, bytes) (void)0
+#endif
 
 /* The extent and the value of each of six dimensions. */
 #define DACE_PLAIN_PAIRS(x, ...)                                                                             \

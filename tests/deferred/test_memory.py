@@ -74,11 +74,11 @@ int main(void) {
 """
 
 
-def test_steps_of_one_move_the_array_a_logarithmic_number_of_times(tmp_path: Path) -> None:
+def test_steps_of_one_never_move_the_array(tmp_path: Path) -> None:
     program = Program(tmp_path, HEADERS + GROWTH)
     program.build("-O2")
     moves, wrong = map(int, program.output().split())
-    assert moves < 50 and wrong == 0
+    assert (moves, wrong) == (0, 0)
 
 
 def test_untouched_pages_take_no_memory_and_scopes_free_theirs(tmp_path: Path) -> None:
@@ -132,6 +132,18 @@ def test_the_plain_build_stops_past_its_capacity(asking: Program, planes: int, m
     assert not message or (
         message in finished.stderr and f"'cube' cannot take the size {planes}" in finished.stderr
     )
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
+def test_the_plain_build_names_the_capacity_that_cannot_link(compiler: str, tmp_path: Path) -> None:
+    shape = "[2]" + "[__dace_defer]" * 3
+    text = "".join(f"float a{i}{shape}; size_t a{i}_size[4] = {{2}};\n" for i in range(20))
+    uses = "".join(f"dace_write_size(a{i}, 2, 1, 1, 1); a{i}[1][0][0][0] = 1;\n" for i in range(20))
+    (tmp_path / "main.c").write_text(f"{HEADERS}{text}int main(void) {{\n{uses}{uses}return 0; }}\n")
+    command = [compiler, f"-I{ROOT}/include", "-std=c89", "-pedantic", "main.c"]
+    finished = attempt(command, tmp_path)
+    assert finished.status == 1 and "define DACE_DEFER_CAPACITY as less" in finished.stderr
+    assert run([*command, "-DDACE_DEFER_CAPACITY=230"], tmp_path).stderr == ""
 
 
 @pytest.mark.parametrize("value", ["lots", "-1", "1.5G", "4KB"])
