@@ -7,12 +7,30 @@ typedef struct {
   const Node *call; /* the outermost that leads to it, or NULL */
 } Found;
 
-/* `only` is NULL if any array counts. */
+/* Whether the value is `A_size[dimension]`. */
+static bool is_current_size(Arena *arena, Node *value, const DeferredArray *array, int dimension) {
+  value = node_without_casts(value);
+  const Var *sizes = value->kind == NODE_INDEX ? node_root(value) : NULL;
+  int64_t index;
+  return sizes && same(sizes->name, format(arena, "%s_size", array->name)) &&
+         node_constant(KID(value, 1), &index) && index == dimension;
+}
+
+static bool may_change_pitch(Arena *arena, const Node *resize, const DeferredArray *array) {
+  for (int d = 1; d < array->levels; d++)
+    if (formula_is_deferred(array->extents.items[d]) &&
+        !is_current_size(arena, resize_value(resize, d), array, d))
+      return true;
+  return false;
+}
+
+/* Any resize, or with `only` one that may change a pitch of that array. */
 static Found find_resize(const Unit *unit, Node *code, const Var *only, Table *visited) {
   Nodes all = nodes_under(unit->arena, code);
   FOR_EACH(node, all) {
     const DeferredArray *array = deferred_resized_by(&unit->deferrals, node);
-    if (array && (!only || array->var == only)) return (Found){node};
+    if (array && (!only || (array->var == only && may_change_pitch(unit->arena, node, array))))
+      return (Found){node};
     const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
     if (!callee || table_find_pointer(visited, callee)) continue;
     table_put_pointer(unit->arena, visited, callee, callee);
@@ -77,36 +95,53 @@ void refuse_resizes(Pattern *pattern) {
   if (found.call) diagnostic_note(unit->arena, error, found.call->at, "it is reached through this call");
 }
 
-/* No call can resize an automatic array or a parameter. */
-static const DeferredArray *resizable_array_of(const Unit *unit, const Node *element) {
-  const Var *var = node_root(element);
+/* The array with a deferred pitch of which this operand is an address, or the element to be assigned. */
+static const DeferredArray *array_located_by(const Unit *unit, const Node *parent, const Node *operand) {
+  if (!operand || !operand->type || (operand->type->kind != TYPE_POINTER && operand != node_target(parent)))
+    return NULL;
+  const Var *var = node_root(operand);
   FOR_EACH(array, unit->deferrals.arrays)
-    if (var && array->var == var && array->kind < DEFERRED_AUTOMATIC) return array;
+    if (var && array->var == var && deferred_has_pitch(array)) return array;
   return NULL;
 }
 
-/* `searched` has, for each array, the functions that are known not to resize it. */
-static void warn_if_moved(Unit *unit, Node *node, Table *searched) {
-  if (node->kind != NODE_INDEX && node->kind != NODE_ASSIGN) return;
-  const DeferredArray *array = resizable_array_of(unit, KID(node, 0));
-  if (!array) return;
+/* `searched` has, for each array, the functions that are known to keep its pitches. */
+static void refuse_if_moved(Unit *unit, const DeferredArray *array, Node *operand, Table *searched) {
   Table *harmless = table_find_pointer(searched, array);
   if (!harmless) table_put_pointer(unit->arena, searched, array, harmless = NEW(unit->arena, Table, 0));
-  const Node *call = find_resize(unit, KID(node, 1), array->var, harmless).call;
-  if (!call) return;
+  Found found = find_resize(unit, operand, array->var, harmless);
+  if (!found.resize) return;
   *harmless = (Table){0};
-  Diagnostic *warning = report(&unit->diagnostics, SEVERITY_WARNING, call->at,
-                               "'%s' may resize '%s', and so move the element that this expression uses",
-                               node_callee(call)->name, array->name);
-  diagnostic_note(unit->arena, warning, call->at, "make the call in a statement of its own");
+  Location at = (found.call ? found.call : found.resize)->at;
+  FOR_EACH(earlier, unit->diagnostics.all)
+    if (earlier->at.file == at.file && earlier->at.offset == at.offset) return;
+  Diagnostic *error =
+      report(&unit->diagnostics, SEVERITY_ERROR, at,
+             "'%s' may change the pitch of '%s', and so move the element that this expression uses",
+             found.call ? node_callee(found.call)->name : "dace_write_size", array->name);
+  diagnostic_note(unit->arena, error, at, "make the call in a statement of its own");
 }
 
-void warn_of_moved_elements(Unit *unit) {
+static bool has_unsequenced_operands(const Node *node) {
+  return node->kind == NODE_INDEX || node->kind == NODE_ASSIGN || node->kind == NODE_CALL ||
+         (node->kind == NODE_BINARY && node->op < OP_AND);
+}
+
+static void check_operands(Unit *unit, const Node *node, Table *searched) {
+  if (!has_unsequenced_operands(node) || deferred_resized_by(&unit->deferrals, node)) return;
+  FOR_EACH(operand, node->kids) {
+    const DeferredArray *array = array_located_by(unit, node, operand);
+    FOR_EACH(other, node->kids)
+      if (array && other != operand) refuse_if_moved(unit, array, other, searched);
+  }
+}
+
+void refuse_moved_elements(Unit *unit) {
   Table searched = {0};
   if (!unit->deferrals.is_used) return;
   FOR_EACH(function, unit->functions) {
     Nodes all = nodes_under(unit->arena, function->body);
-    FOR_EACH(node, all) warn_if_moved(unit, node, &searched);
+    FOR_EACH(node, all) check_operands(unit, node, &searched);
   }
 }
 

@@ -5,7 +5,8 @@
 
 /* Refuses the pattern, or those of its nests, whose iterations resize an array. */
 void refuse_resizes(Pattern *pattern);
-/* Warns of each subscript or assignment that finds an element while one of its operands moves the array. */
-void warn_of_moved_elements(Unit *unit);
+/* Refuses each expression that finds an element while another of its operands may change the array's pitch.
+ */
+void refuse_moved_elements(Unit *unit);
 /* Sections are compared by address, so a task that may resize runs alone. Returns why it may, or NULL. */
 const char *why_task_resizes(const Pattern *task, bool calls_unseen_code);

@@ -5,6 +5,7 @@
 #include "analysis/extend/extend.h"
 #include "analysis/graph/graph.h"
 #include "analysis/resizes.h"
+#include "analysis/rows/rows.h"
 #include "cli/remedies.h"
 #include "ir/group.h"
 #include "ir/nests.h"
@@ -253,9 +254,10 @@ static void add_batches(Solver *solver, Unit *unit, Patterns *patterns) {
 }
 
 Patterns plan_unit(Unit *unit, Edits *edits) {
+  refuse_pitch_dependent_uses(unit);
+  refuse_moved_elements(unit);
   if (unit->deferrals.is_used && diagnostics_have_errors(&unit->diagnostics)) return (Patterns){0};
   summarise_effects(unit);
-  warn_of_moved_elements(unit);
   Patterns patterns = pragmas_lower(unit, edits), groups = {0};
   Solver *solver = solver_new();
   lower_regions(unit->arena, patterns);

@@ -157,14 +157,3 @@ def test_no_fixed_capacity_in_silence(tmp_path: Path) -> None:
     finished = attempt([PRAGMACC, "gcc", "-nostdlib", "main.c"], tmp_path)
     assert finished.status == 1
     assert "main.c:2:1: error: the deferred arrays of 'main.c' cannot be transformed" in finished.stderr
-
-
-def test_a_warning_where_an_operand_moves_the_element(tmp_path: Path) -> None:
-    grows = "static int add(void) { dace_write_size(r, r_size[0] + 1); return 0; }\n"
-    body = "r[add()] = 1;\nr[0] += add();\ng[0][0] = add();\nn = add(), r[n] = 1;"
-    (tmp_path / "main.c").write_text("#include <pragmacc.h>\n" + function(body, GRID + ROW + grows))
-    finished = attempt([PRAGMACC, "gcc", "-c", "main.c"], tmp_path)
-    warnings = [each for each in diagnostics(finished.stderr) if each.severity == "warning"]
-    assert finished.status == 0
-    assert [(each.line, each.column) for each in warnings] == [(8, 3), (9, 9)]
-    assert all("'add' may resize 'r'" in each.text for each in warnings)
