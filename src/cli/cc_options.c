@@ -78,6 +78,7 @@ static const Row rows[] = {
     {CC_REPORT, SEPARATE, "-Xassembler -aux-info -dumpbase -dumpbase-ext -dumpdir -wrapper -Xanalyzer"},
     {CC_REPORT, SEPARATE, "-serialize-diagnostics --serialize-diagnostics --dumpbase --dumpdir"},
     {CC_REPORT, EITHER, "-MJ"},
+    {CC_REPORT, SEPARATE, "-gen-cdb-fragment-path"},
     {CC_REPORT, EQUALS, "--for-assembler"},
 
     {CC_GENERAL, SWITCH, "-undef"},
