@@ -5,7 +5,9 @@
 
 typedef long pragmacc_int;
 
+#ifndef PRAGMACC_INLINE /* under gcov these must stay out of the user's functions */
 #define PRAGMACC_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
+#endif
 
 /* Arithmetic of guards. Their inputs are at most PRAGMACC_LARGEST, so that sums cannot overflow. */
 
