@@ -47,6 +47,12 @@ bool write_descriptor(int descriptor, const char *bytes, size_t length) {
   return true;
 }
 
+void copy_times(const char *from, const char *to) {
+  struct stat status;
+  if (stat(from, &status) == 0)
+    utimensat(AT_FDCWD, to, (struct timespec[]){status.st_atim, status.st_mtim}, 0);
+}
+
 bool file_exists(const char *path) { return access(path, F_OK) == 0; }
 
 bool file_is_regular(const char *path) {

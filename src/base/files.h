@@ -8,6 +8,8 @@ bool read_descriptor(int descriptor, Text *contents);
 bool read_file(const char *path, Text *contents);
 bool write_file(const char *path, const char *bytes, size_t length);
 bool write_descriptor(int descriptor, const char *bytes, size_t length);
+/* Gives `to` the times of `from`, if it can. */
+void copy_times(const char *from, const char *to);
 bool file_exists(const char *path);
 bool file_is_regular(const char *path);
 /* Whether both paths lead to one existing file. */

@@ -6,5 +6,5 @@
 /* The words as exec wants them. */
 char **process_argv(Arena *arena, Strings command);
 
-/* Runs a command, found on PATH, with no input and its errors discarded. Returns whether it succeeded. */
+/* Runs a command, found on PATH, with its errors discarded. Returns whether it succeeded. */
 bool process_capture(Strings command, Text *output);
