@@ -15,7 +15,8 @@ static Location start_of_line(Unit *unit, SeenPragma seen) {
 }
 
 void report_unreachable(Unit *unit, SeenPragma seen, const char *why) {
-  report(&unit->diagnostics, unit->options.strict ? SEVERITY_ERROR : SEVERITY_WARNING,
+  bool changes_meaning = starts_with(seen.text, "sir") && has_word(seen.text, "extend");
+  report(&unit->diagnostics, unit->options.strict || changes_meaning ? SEVERITY_ERROR : SEVERITY_WARNING,
          start_of_line(unit, seen), "'#pragma %s' has no effect: %s", seen.text, why);
 }
 
@@ -27,10 +28,20 @@ void distrust_deferred(Front *front, Location at, const char *why) {
       format(front->arena, "the deferred arrays cannot be transformed: %s", why));
 }
 
+/* A project's header may count as the system's, as those that CMake precompiles do. */
+static bool is_installed(Front *front, CXCursor directive) {
+  if (!clang_Location_isInSystemHeader(clang_getCursorLocation(directive))) return false;
+  const char *path = take_string(front, clang_getFileName(clang_getIncludedFile(directive)));
+  return front->rereading || starts_with(path, "/usr/include/") || starts_with(path, "/usr/lib/");
+}
+
 static void add_include(Front *front, CXCursor directive) {
-  if (clang_Location_isInSystemHeader(clang_getCursorLocation(directive))) return;
+  if (is_installed(front, directive)) return;
+  Unit *unit = front->unit;
   Location at = begin_of(front, directive);
   SourceFile *included = source_of(front, clang_getIncludedFile(directive));
+  if (!at.file && included && included->length > 0 && unit->edits_forced_includes)
+    PUSH(front->arena, unit->includes, (Include){{unit->main, 0}, 0, NULL, included});
   if (!at.file || !included) return;
   Lexer lexer = {front->arena, at.file, at.offset};
   lexer_next(&lexer);
@@ -104,7 +115,7 @@ static void read_with_libclang(Front *front, const char *source, Strings command
   setenv("LIBCLANG_NOTHREADS", "1", 1); /* its own thread has a smaller stack than ours */
   CXIndex index = clang_createIndex(0, 0);
   if (parse_source(front, index, source, command)) {
-    front->unit->main = source_at_path(front, source);
+    front->unit->main = source_of(front, clang_getFile(front->clang, source));
     read_top_level(front);
     check_errors_outside_functions(front);
     if (front->seen->deferred.file) survey_deferred(front);

@@ -62,8 +62,9 @@ typedef struct {
   bool names_signgam;
   struct PointsTo *points_to;
   Deferrals deferrals;
-  Origins origins;      /* only for rewriting */
-  bool wants_all_loops; /* it is read even if it has no annotation */
+  Origins origins;            /* only for rewriting */
+  bool edits_forced_includes; /* then `includes` has them, as empty spans at the start of the main file */
+  bool wants_all_loops;       /* it is read even if it has no annotation */
   bool has_openmp, signed_overflow_wraps, contracts_freely;
   unsigned targets;                /* 1 << Target for each that a pragma is compiled for */
   bool ends_residence;             /* some of its annotated code cannot say what it needs of resident data */
