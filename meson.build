@@ -43,6 +43,7 @@ pragmacc = executable(
 executable(
   'pragmacc-engine',
   'src/cli/builds.c',
+  'src/cli/coverage.c',
   'src/cli/engine_main.c',
   'src/cli/engine.c',
   'src/cli/pipeline.c',

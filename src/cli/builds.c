@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "cli/cc_line.h"
 #include "cli/messages.h"
+#include "cli/precompiled.h"
 #include "cli/real_compiler.h"
 #include "cli/words.h"
 #include "front/front.h"
@@ -46,6 +47,7 @@ Strings parsing_command(Arena *arena, Strings words, Strings flags) {
   words_add(arena, &all, words_expand_response_files(arena, words_after(words, launcher_count)));
   words_add(arena, &all, flags);
   CcLine line = cc_line_parse(arena, all, false);
+  line = without_precompiled_headers(arena, &line, compiler.command);
   words_add(arena, &command, compiler.command);
   words_add(arena, &command, cc_line_parse_flags(arena, &line));
   return command;

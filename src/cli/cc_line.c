@@ -14,6 +14,7 @@ typedef struct {
 
 static InputKind kind_by_language(const char *language) {
   if (same(language, "c")) return INPUT_C;
+  if (word_in(language, "cpp-output c-cpp-output")) return INPUT_PREPROCESSED;
   if (ends_with(language, "-header")) return INPUT_HEADER;
   return word_in(language, "c++ objective-c objective-c++ cuda assembler-with-cpp") ? INPUT_OTHER_SOURCE
                                                                                     : INPUT_OPAQUE;
@@ -26,6 +27,7 @@ static InputKind kind_of_input(const LineParser *parser, const char *path) {
     bool is_c = !parser->cxx_driver && *suffix;
     return is_c ? INPUT_C : INPUT_OTHER_SOURCE;
   }
+  if (same(suffix, ".i")) return INPUT_PREPROCESSED;
   if (word_in(suffix, ".h .hh .H .hp .hxx .hpp .HPP .h++ .tcc")) return INPUT_HEADER;
   return word_in(suffix, ".cc .cp .cxx .cpp .CPP .c++ .C .m .mm .M .cu .S .sx") ? INPUT_OTHER_SOURCE
                                                                                 : INPUT_OPAQUE;
@@ -115,6 +117,23 @@ const CcArgument *cc_line_find(const CcLine *line, CcRole role) {
   return NULL;
 }
 
+bool cc_argument_includes_text(const CcArgument *argument) {
+  const char *option = argument->role == CC_FORCED_INCLUDE ? argument->plain_words.items[0] : "";
+  return starts_with(option + strspn(option, "-"), "include");
+}
+
+bool cc_argument_asks_for_entry(const CcArgument *argument) {
+  return starts_with(argument->words.items[0], "-MJ") ||
+         same(argument->words.items[0], "-gen-cdb-fragment-path");
+}
+
+int cc_line_source_count(const CcLine *line) {
+  int count = 0;
+  FOR_EACH(argument, line->arguments)
+    count += argument->input != INPUT_OPAQUE && argument->input != INPUT_PREPROCESSED;
+  return count;
+}
+
 bool cc_line_links(const CcLine *line) {
   if (line->stop != STOP_LINKED) return false;
   FOR_EACH(argument, line->arguments)
@@ -154,7 +173,8 @@ Strings cc_line_parse_flags(Arena *arena, const CcLine *line) {
 Strings cc_line_compile_flags(Arena *arena, const CcLine *line) {
   Strings flags = {0};
   FOR_EACH(argument, line->arguments)
-    if (bears_on_parsing(argument->role) || argument->role == CC_REPORT)
+    if (bears_on_parsing(argument->role) ||
+        (argument->role == CC_REPORT && !cc_argument_asks_for_entry(argument)))
       words_add(arena, &flags, argument->words);
   return flags;
 }

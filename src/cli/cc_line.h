@@ -9,6 +9,7 @@ typedef enum { STOP_AT_ONCE, STOP_PREPROCESSED, STOP_PARSED, STOP_ASSEMBLY, STOP
 typedef enum {
   INPUT_OPAQUE, /* objects, libraries, and sources that no C preprocessor reads */
   INPUT_C,
+  INPUT_PREPROCESSED, /* C */
   INPUT_OTHER_SOURCE, /* C++ and the like */
   INPUT_HEADER,       /* to be precompiled */
 } InputKind;
@@ -30,6 +31,12 @@ typedef struct {
 CcLine cc_line_parse(Arena *arena, Strings words, bool cxx_driver);
 /* The last argument with this role, or NULL. */
 const CcArgument *cc_line_find(const CcLine *line, CcRole role);
+/* Whether it is an -include, whose text counts, unlike that of an -imacros. */
+bool cc_argument_includes_text(const CcArgument *argument);
+/* Whether it asks for an entry of a compilation database, which only the real compile may write. */
+bool cc_argument_asks_for_entry(const CcArgument *argument);
+/* The inputs that are preprocessed, which -D and -include all reach. */
+int cc_line_source_count(const CcLine *line);
 bool cc_line_links(const CcLine *line);
 /* The file that `input` ends up in, or NULL if there is none. */
 const char *cc_line_output_of(Arena *arena, const CcLine *line, const char *input);

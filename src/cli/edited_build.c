@@ -8,8 +8,10 @@
 #include "cli/engine_line.h"
 #include "cli/foreign_objects.h"
 #include "cli/hidden_paths.h"
+#include "cli/instrumentation.h"
 #include "cli/messages.h"
 #include "cli/runtime_link.h"
+#include "cli/side_files.h"
 #include "cli/words.h"
 
 #include <errno.h>
@@ -30,17 +32,33 @@ static const JobSource *edited_source(const Job *job, const CcArgument *argument
 
 /* A -D would reach the line's other sources too. Only a header from -include needs it that early. */
 static bool should_define_in_text(const Job *job) {
-  if (cc_line_find(&job->line, CC_FORCED_INCLUDE)) return false;
-  int preprocessed = 0;
-  FOR_EACH(argument, job->line.arguments) preprocessed += argument->input != INPUT_OPAQUE;
-  return preprocessed > 1;
+  return !cc_line_find(&job->textual_line, CC_FORCED_INCLUDE) && cc_line_source_count(&job->line) > 1;
 }
 
 /* The test marks the macro as used. */
-static bool define_in_text(Arena *arena, const char *path) {
+static bool define_in_text(Arena *arena, const JobSource *source) {
   Text text = {.arena = arena};
   text_add(&text, "#define " TRANSFORMED_MACRO " 1\n#if " TRANSFORMED_MACRO "\n#endif\n");
-  return read_file(path, &text) && write_file(path, text.data, text.length);
+  bool is_written = read_file(source->edited, &text) && write_file(source->edited, text.data, text.length);
+  if (is_written) copy_times(source->name, source->edited);
+  return is_written;
+}
+
+/* clang can read one file under another's name, so that nothing it writes knows of the copy. */
+static Strings remapping_flags(const Job *job, const JobSource *source) {
+  Strings flags = {0};
+  if (job_source_has_file(job, source, SHADOW_FOR_CLANG) && !source->copy && !strchr(source->name, ';'))
+    words_add(job->arena, &flags,
+              WORDS("-Xclang", "-remap-file", "-Xclang",
+                    format(job->arena, "%s;%s", source->name, source->edited)));
+  return flags;
+}
+
+static bool is_taken_over(const Job *job, const CcArgument *argument) {
+  FOR_EACH(source, job->sources)
+    if (argument->role == CC_FORCED_INCLUDE && job_source_has_file(job, source, SHADOW_HAS_INCLUDES))
+      return true;
+  return false;
 }
 
 /* Those that must come before the user's. */
@@ -50,7 +68,8 @@ static Strings leading_flags(const Build *build) {
   if (stderr_takes_colour()) PUSH(job->arena, flags, "-fdiagnostics-color=always");
   if (!build->defines_in_text && job_has_edits(job)) PUSH(job->arena, flags, "-D" TRANSFORMED_MACRO);
   FOR_EACH(source, job->sources)
-    if (source->edited && job_source_is_stdin(source)) words_add(job->arena, &flags, WORDS("-iquote", "."));
+    if (source->edited) words_add(job->arena, &flags, job_source_flags(job, source));
+  if (job_has_edits(job)) words_add(job->arena, &flags, instrumentation_flags(job->arena, &job->line));
   return flags;
 }
 
@@ -64,7 +83,10 @@ static void show_messages(const Job *job, const ChildResult *result) {
 }
 
 static ChildResult parse_originals(Job *job, bool as_transformed) {
-  Strings words = cc_line_words(job->arena, &job->line);
+  Strings words = {0};
+  FOR_EACH(argument, job->line.arguments)
+    if (argument->role != CC_OWN && !cc_argument_asks_for_entry(argument))
+      words_add(job->arena, &words, argument->words);
   words_add(job->arena, &words, header_search_flags(job->arena));
   words_add(job->arena, &words, WORDS("-fsyntax-only", "-w"));
   if (as_transformed) PUSH(job->arena, words, "-D" TRANSFORMED_MACRO);
@@ -94,16 +116,18 @@ static ChildResult run_whole_line(const Build *build) {
   Job *job = build->job;
   Arena *arena = job->arena;
   Strings words = leading_flags(build);
-  FOR_EACH(argument, job->line.arguments) {
+  FOR_EACH(argument, job->textual_line.arguments) {
     const JobSource *source = edited_source(job, argument);
-    if (source)
+    if (source && remapping_flags(job, source).count == 0)
       PUSH(arena, words, source->edited);
-    else if (argument->role != CC_OWN && argument->role != CC_DEPENDENCY)
+    else if (argument->role != CC_OWN && argument->role != CC_DEPENDENCY && !is_taken_over(job, argument))
       words_add(arena, &words, argument->words);
   }
   words_add(arena, &words, header_search_flags(arena));
-  FOR_EACH(source, job->sources)
+  FOR_EACH(source, job->sources) {
     if (source->edited) words_add(arena, &words, hiding_flags(job, source));
+    words_add(arena, &words, remapping_flags(job, source));
+  }
   if (job_keeps_pragmas(job)) PUSH(arena, words, QUIET_PRAGMAS);
   Strings companions = companion_words(job);
   words_add(arena, &words, companions);
@@ -111,9 +135,12 @@ static ChildResult run_whole_line(const Build *build) {
 }
 
 /* One file, with no link and no output of the user's, so that a failure is the file's own. */
-static ChildResult compile_alone(Job *job, Strings words, const char *path) {
+static ChildResult compile_alone(Job *job, Strings words, const char *path, bool is_edited) {
   Arena *arena = job->arena;
-  words_add(arena, &words, cc_line_compile_flags(arena, &job->line));
+  CcLine line = {0};
+  FOR_EACH(argument, job->textual_line.arguments)
+    if (!is_edited || !is_taken_over(job, argument)) PUSH(arena, line.arguments, argument);
+  words_add(arena, &words, cc_line_compile_flags(arena, &line));
   PUSH(arena, words, QUIET_PRAGMAS);
   words_add(arena, &words, header_search_flags(arena));
   const char *object = format(arena, "%s/alone.o", job->workspace.folder);
@@ -124,9 +151,9 @@ static ChildResult compile_alone(Job *job, Strings words, const char *path) {
 /* Drops the edit if it does not compile. Returns whether the build may go on. */
 static bool check_edit(const Build *build, JobSource *source) {
   Job *job = build->job;
-  ChildResult edited = compile_alone(job, leading_flags(build), source->edited);
+  ChildResult edited = compile_alone(job, leading_flags(build), source->edited, true);
   if (child_succeeded(&edited)) return true;
-  ChildResult original = compile_alone(job, (Strings){0}, source->argument->value);
+  ChildResult original = compile_alone(job, (Strings){0}, source->argument->value, false);
   if (!child_succeeded(&original)) {
     source->edited = NULL;
     source->kept = true;
@@ -155,10 +182,25 @@ static bool prepare_edits(const Build *build) {
   Job *job = build->job;
   bool may_go_on = true;
   FOR_EACH(source, job->sources)
-    if (build->defines_in_text && source->edited && !define_in_text(job->arena, source->edited))
+    if (build->defines_in_text && source->edited && !define_in_text(job->arena, source))
       may_go_on &= job_keep_loops(
           job, source, format(job->arena, "cannot write '%s': %s", source->edited, strerror(errno)));
   return may_go_on;
+}
+
+/* Each as one text that words_parse reads, so that an option and its value go together. */
+static Strings added_flags(const Build *build) {
+  const Job *job = build->job;
+  Arena *arena = job->arena;
+  Strings single = instrumentation_flags(arena, &job->line), all = {0};
+  words_add(arena, &all, WORDS("-fdiagnostics-color=always", "-D " TRANSFORMED_MACRO));
+  FOR_EACH(source, job->sources) {
+    if (source->edited) words_add(arena, &single, hiding_flags(job, source));
+    Strings remapping = remapping_flags(job, source);
+    if (remapping.count > 0) PUSH(arena, all, words_print(arena, remapping));
+  }
+  FOR_EACH(flag, single) PUSH(arena, all, words_print(arena, WORDS(flag)));
+  return all;
 }
 
 ChildResult build_with_edits(Job *job) {
@@ -173,5 +215,6 @@ ChildResult build_with_edits(Job *job) {
     result = dependencies;
   }
   show_messages(job, &result);
+  hide_paths_in_side_files(job, added_flags(&build));
   return child_succeeded(&result) ? merge_companions(job) : result;
 }

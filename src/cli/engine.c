@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "cli/coverage.h"
 #include "cli/pipeline.h"
 #include "cli/replacements.h"
 #include "cli/shadow.h"
@@ -29,7 +30,8 @@ static bool wants_colour(const Request *request) {
 }
 
 static Unit *read_unit(Arena *arena, const Request *request) {
-  Unit *unit = NEW(arena, Unit, .arena = arena, .options = request->options, .diagnostics = {arena});
+  Unit *unit = NEW(arena, Unit, .arena = arena, .options = request->options, .diagnostics = {arena},
+                   .edits_forced_includes = request->edits_forced_includes);
   Strings command = {0};
   FOR_EACH(word, request->compiler) PUSH(arena, command, word);
   FOR_EACH(flag, request->flags) PUSH(arena, command, flag);
@@ -76,15 +78,31 @@ static void write_foreign_kernels(Unit *unit, Patterns patterns, const char *fol
            strerror(errno));
 }
 
+/* The first reading has checked every pragma, and its messages stand. */
+static Unit *replan_for_coverage(Unit *checked, const Request *request, Patterns *patterns, Edits *edits) {
+  Unit *unit = may_run_as_written(checked) && !diagnostics_have_errors(&checked->diagnostics)
+                   ? read_unit(checked->arena, request)
+                   : NULL;
+  if (!unit) return checked;
+  drop_optional_pragmas(unit);
+  unit->options.tuned_params = NULL;
+  edits->count = 0;
+  *patterns = plan_unit(unit, edits);
+  if (!diagnostics_have_errors(&unit->diagnostics)) unit->diagnostics = checked->diagnostics;
+  return unit;
+}
+
 EngineStatus engine_translate(Arena *arena, const Request *request) {
   Unit *unit = read_unit(arena, request);
-  if (!unit || is_invalid_c(unit, request)) return ENGINE_UNCHANGED;
+  if (!unit || is_invalid_c(unit, request)) return ENGINE_UNREAD;
   Edits edits = {0};
   Patterns patterns = plan_unit(unit, &edits);
+  if (request->measures_coverage) unit = replan_for_coverage(unit, request, &patterns, &edits);
   if ((patterns.count == 0 && !unit->deferrals.is_used) || diagnostics_have_errors(&unit->diagnostics))
     return finish(unit, request, ENGINE_UNCHANGED);
   Generated generated = {{.arena = arena}, {.arena = arena}};
   Replacements replacements = emit_replacements(unit, patterns, 0);
+  if (request->measures_coverage && may_run_as_written(unit)) disable_replaced_regions(arena, replacements);
   FOR_EACH(replacement, replacements) {
     text_add(&generated.declarations, "%s", text_string(&replacement->generated.declarations));
     text_add(&generated.definitions, "%s", text_string(&replacement->generated.definitions));

@@ -15,12 +15,15 @@ typedef struct {
   Strings flags; /* those that bear on preprocessing and parsing; no inputs, outputs, modes or -M flags */
   const char *out_dir; /* for translation: an empty folder, by its absolute path */
   ExplainFormat format;
+  bool edits_forced_includes; /* the edited file may take over the line's -include flags */
+  bool measures_coverage;     /* so the user's own loops should run */
 } Request;
 
 typedef enum {
   ENGINE_DONE = 0,
   ENGINE_REFUSED = 1,
-  ENGINE_UNCHANGED = 3, /* the original is to be compiled: it holds no active annotation, or has errors */
+  ENGINE_UNCHANGED = 3, /* the original is to be compiled: it holds no active annotation */
+  ENGINE_UNREAD = 4,    /* the compiler found errors in it */
 } EngineStatus;
 
 /* A translation leaves these in out_dir. */
@@ -28,6 +31,8 @@ typedef enum {
 #define SHADOW_KERNELS "kernels.cu"        /* if there are any; and MPI_FILE, if that target is wanted */
 #define SHADOW_FOREIGN_SCRIPT "foreign.sh" /* builds the foreign kernels, if there are any */
 #define SHADOW_FOREIGN_FILES "foreign.txt" /* their files, one a line */
+#define SHADOW_HAS_INCLUDES "has-includes" /* if the edited file has taken over the -include flags */
+#define SHADOW_FOR_CLANG "for-clang"       /* if clang may read it under the original's name */
 #define SHADOW_CWD_LINK "cwd" /* edited files reach unedited ones by relative paths through this link */
 
 EngineStatus engine_translate(Arena *arena, const Request *request);

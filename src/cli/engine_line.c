@@ -26,6 +26,8 @@ Strings engine_line_print(Arena *arena, const char *verb, const Request *request
   words_add(arena, &words, own_options_print(arena, &request->options));
   if (request->format) PUSH(arena, words, request->format == EXPLAIN_JSON ? "--json" : "--dot");
   if (request->out_dir) PUSH(arena, words, format(arena, "--out=%s", request->out_dir));
+  if (request->edits_forced_includes) PUSH(arena, words, "--edit-includes");
+  if (request->measures_coverage) PUSH(arena, words, "--for-coverage");
   FOR_EACH(word, request->compiler) PUSH(arena, words, format(arena, "--cc=%s", word));
   PUSH(arena, words, "--");
   words_add(arena, &words, words_fit_for_exec(arena, request->flags));
@@ -44,6 +46,10 @@ static bool parse_option(Arena *arena, const char *word, Request *request) {
     return choose_format(request, same(word, "--json") ? EXPLAIN_JSON : EXPLAIN_DOT);
   if (starts_with(word, "--out="))
     request->out_dir = word + strlen("--out=");
+  else if (same(word, "--edit-includes"))
+    request->edits_forced_includes = true;
+  else if (same(word, "--for-coverage"))
+    request->measures_coverage = true;
   else if (starts_with(word, "--cc="))
     PUSH(arena, request->compiler, word + strlen("--cc="));
   else

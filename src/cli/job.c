@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "cli/messages.h"
+#include "cli/plain_meaning.h"
 #include "cli/rewrite/markers.h"
 #include "cli/words.h"
 
@@ -9,6 +10,17 @@
 #include <unistd.h>
 
 bool job_source_is_stdin(const JobSource *source) { return same(source->argument->value, "-"); }
+
+bool job_source_has_file(const Job *job, const JobSource *source, const char *name) {
+  return source->edited && file_exists(format(job->arena, "%s/%s", source->out_dir, name));
+}
+
+Strings job_source_flags(const Job *job, const JobSource *source) {
+  Strings flags = {0};
+  const char *folder = path_folder(job->arena, source->argument->value);
+  if (source->copy) words_add(job->arena, &flags, WORDS("-iquote", *folder ? folder : "."));
+  return flags;
+}
 
 bool job_has_edits(const Job *job) {
   FOR_EACH(source, job->sources)
@@ -24,20 +36,25 @@ bool job_keeps_pragmas(const Job *job) {
 
 bool job_keep_loops(const Job *job, JobSource *source, const char *reason) {
   source->edited = NULL;
-  source->kept = true;
+  Annotations active = active_annotations(job, source);
+  source->kept = active.has_pragma;
+  if (!active.has_pragma && !active.has_deferred && !active.has_extend && !source->unread_header) return true;
   const char *place = source->place ? source->place : format(job->arena, "%s:1:1", source->name);
-  if (source->has_deferred) {
+  if (active.has_deferred) {
     cli_message(MESSAGE_ERROR, place, "the deferred arrays of '%s' cannot be transformed: %s", source->name,
                 reason);
     job_remove_output(job, source);
     return false;
   }
-  if (!job->options.strict && !source->has_extend) {
-    cli_message(MESSAGE_WARNING, place, "the loops of '%s' are kept as written: %s", source->name, reason);
+  if (!job->options.strict && !active.has_extend) {
+    cli_message(MESSAGE_WARNING, place, "the loops of '%s' are kept as written: %s%s", source->name, reason,
+                job->options.target == TARGET_MPI
+                    ? "; unless another file has annotations, every rank will run the whole program"
+                    : "");
     return true;
   }
   cli_message(MESSAGE_ERROR, place, "the loops of '%s' cannot be transformed: %s%s", source->name, reason,
-              source->has_extend ? "; as written, an 'extend' region means something else" : " [--strict]");
+              active.has_extend ? "; as written, an 'extend' region means something else" : " [--strict]");
   job_remove_output(job, source);
   return false;
 }
@@ -53,7 +70,7 @@ void job_remove_output(const Job *job, const JobSource *source) {
 }
 
 Strings job_command(const Job *job, Strings arguments) {
-  if (job->holds_stdin) lseek(STDIN_FILENO, 0, SEEK_SET);
+  streams_rewind(&job->streams, arguments);
   Strings command = {0};
   words_add(job->arena, &command, job->compiler.command);
   /* The code in such a source may be stale, even if the loop has since lost its pragma. */

@@ -3,6 +3,7 @@
 #include "cli/engine_line.h"
 #include "cli/messages.h"
 #include "cli/own_options.h"
+#include "cli/precompiled.h"
 #include "cli/rewrite/line.h"
 #include "cli/rewrite/restore.h"
 #include "cli/runtime_link.h"
@@ -109,6 +110,7 @@ static int explain(Arena *arena, Strings words) {
   words_add(arena, &flags, compiler.flags);
   words_add(arena, &flags, request.flags);
   CcLine line = cc_line_parse(arena, flags, false);
+  line = without_precompiled_headers(arena, &line, compiler.command);
   request.compiler = compiler.command;
   request.flags = engine_flags(arena, &line);
   return become_command(arena, engine_line_print(arena, "explain", &request));

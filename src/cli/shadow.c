@@ -54,8 +54,11 @@ static const char *from_copy(const Shadow *shadow, const char *path) {
   return path[0] == '/' ? path : format(shadow->arena, "%s/" SHADOW_CWD_LINK "/%s", shadow->folder, path);
 }
 
+static bool is_forced(Include include) { return include.end == include.at.offset; }
+
 static void redirect_include(Shadow *shadow, Include include) {
   Arena *arena = shadow->arena;
+  if (is_forced(include)) return;
   const char *path = NULL;
   const char *beside = include.quoted_name ? format(arena, "%s%s", path_folder(arena, include.at.file->path),
                                                     include.quoted_name)
@@ -128,6 +131,7 @@ static void write_copy(Shadow *shadow, SourceFile *file, const char *before, con
   text_append(&out, file->text + copied, (size_t)(file->length - copied));
   text_add(&out, "%s", after);
   write_text(shadow, copy_path(shadow, file), out.data, out.length);
+  copy_times(file->path, copy_path(shadow, file));
 }
 
 /* A `_Pragma` may be built by macros, so it cannot be taken out of the text. */
@@ -162,6 +166,30 @@ static void write_companion(Shadow *shadow, const char *name, const char *text) 
   write_text(shadow, format(shadow->arena, "%s/%s", shadow->folder, name), text, strlen(text));
 }
 
+/* If a file that comes in by -include is edited, the main one includes them all, after the declarations. */
+static const char *forced_includes(Shadow *shadow) {
+  Arena *arena = shadow->arena;
+  Text lines = {.arena = arena};
+  bool has_copy = false;
+  FOR_EACH(include, shadow->unit->includes) {
+    if (!is_forced(include)) continue;
+    bool is_copied = CONTAINS(shadow->files, include.included);
+    text_line(&lines, "%s",
+              include_line(arena, is_copied ? copy_path(shadow, include.included)
+                                            : from_copy(shadow, include.included->path)));
+    has_copy |= is_copied;
+  }
+  if (has_copy) write_companion(shadow, SHADOW_HAS_INCLUDES, "");
+  return has_copy ? text_string(&lines) : "";
+}
+
+/* clang gives a remapped file no time. */
+static bool can_be_remapped(const Unit *unit) {
+  bool reads_time = strstr(unit->main->text, "__TIMESTAMP__");
+  FOR_EACH(include, unit->includes) reads_time |= strstr(include.included->text, "__TIMESTAMP__") != NULL;
+  return table_find_name(&unit->macros, "__clang__") && !reads_time;
+}
+
 static void write_companions(Shadow *shadow, const Text *kernels) {
   if (kernels->length > 0) {
     write_companion(shadow, CUDA_HEADER, cuda_header(shadow->arena));
@@ -182,9 +210,13 @@ bool shadow_write(Unit *unit, Edits edits, const Generated *generated, const cha
   FOR_EACH(file, shadow.files) redirect_other_files(&shadow, file);
   const char *closing = generated->count ? definitions(&shadow, generated) : "";
   FOR_EACH(file, shadow.files)
-    write_copy(&shadow, file, file == unit->main ? opening(&shadow, generated) : "",
+    write_copy(&shadow, file,
+               file == unit->main
+                   ? format(unit->arena, "%s%s", opening(&shadow, generated), forced_includes(&shadow))
+                   : "",
                file == unit->main ? closing : "");
   write_companions(&shadow, &generated->kernels);
+  if (can_be_remapped(unit)) write_companion(&shadow, SHADOW_FOR_CLANG, "");
   char buffer[PATH_MAX], *here = getcwd(buffer, sizeof buffer);
   if (!shadow.failed && (!here || symlink(here, format(unit->arena, "%s/" SHADOW_CWD_LINK, folder)) != 0))
     report(&unit->diagnostics, SEVERITY_ERROR, (Location){0},

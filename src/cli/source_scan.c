@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/table.h"
+#include "cli/precompiled.h"
 #include "cli/rewrite/markers.h"
 #include "cli/text_scan.h"
 #include "cli/words.h"
@@ -16,12 +17,13 @@ typedef struct {
   Table searched_names, seen_files;
   Strings pending; /* headers found and not yet read */
   bool builds_pragmas, names_family;
+  bool is_in_header; /* which cannot include a precompiled one */
   SourceSigns signs;
 } SourceScanner;
 
 /* The compiler's own, which some builds name again. */
 static bool is_system_folder(const char *folder) {
-  return word_in(folder, "/usr/include/ /usr/local/include/ /usr/include/" HOST_TRIPLE "/") ||
+  return word_in(folder, "/usr/include/ /usr/include/" HOST_TRIPLE "/") ||
          starts_with(folder, "/usr/lib/gcc/");
 }
 
@@ -60,6 +62,7 @@ static void collect_folders(SourceScanner *scanner, const CcLine *line) {
   }
   add_folders_from_variable(scanner, "CPATH");
   add_folders_from_variable(scanner, "C_INCLUDE_PATH");
+  add_folder(scanner, &scanner->folders, "/usr/local/include");
 }
 
 /* Returns whether the key is new. */
@@ -73,7 +76,14 @@ static bool remember(Arena *arena, Table *table, const void *key, size_t length)
 static bool queue_header(SourceScanner *scanner, const char *folder, const char *name) {
   const char *path = format(scanner->arena, "%s%s", folder, name);
   struct stat file, parent;
-  if (stat(path, &file) != 0 || !S_ISREG(file.st_mode)) return false;
+  bool exists = stat(path, &file) == 0;
+  if (!exists && !scanner->is_in_header) {
+    path = header_of_precompiled(scanner->arena, format(scanner->arena, "%s.gch", path));
+    exists = path && stat(path, &file) == 0;
+  }
+  if (!exists) return false;
+  if (S_ISFIFO(file.st_mode)) scanner->signs.unread_header = path;
+  if (!S_ISREG(file.st_mode)) return false;
   if (stat(format(scanner->arena, "%s.", path_folder(scanner->arena, path)), &parent) != 0) return false;
   unsigned long long identity[] = {file.st_dev, file.st_ino, parent.st_dev, parent.st_ino};
   if (remember(scanner->arena, &scanner->seen_files, identity, sizeof identity))
@@ -109,8 +119,9 @@ static void scan_text(SourceScanner *scanner, const char *path, Text *contents) 
   TextSigns found = text_scan(contents);
   if (found.annotation_line && !scanner->signs.place)
     scanner->signs.place = format(scanner->arena, "%s:%d:1", path, found.annotation_line);
-  scanner->signs.has_deferred |= found.has_deferred;
-  scanner->signs.has_extend |= found.has_extend;
+  scanner->signs.annotations.has_deferred |= found.has_deferred;
+  scanner->signs.annotations.has_extend |= found.has_extend;
+  scanner->signs.annotations.has_pragma |= found.annotation_line > 0;
   scanner->builds_pragmas |= found.builds_pragmas;
   scanner->names_family |= found.names_family;
   scanner->signs.needs_header |= found.names_header;
@@ -123,6 +134,7 @@ static void scan_options(SourceScanner *scanner, const CcLine *line) {
   FOR_EACH(argument, line->arguments) {
     if (argument->role == CC_FORCED_INCLUDE)
       follow_include(scanner, "", (IncludeLine){argument->value, .quoted = true});
+    scanner->signs.may_be_annotated |= named_precompiled_header(argument) != NULL;
     if (argument->role != CC_DEFINE) continue;
     Text definition = {.arena = scanner->arena};
     text_append(&definition, argument->value, strlen(argument->value));
@@ -135,10 +147,10 @@ SourceSigns source_scan(const CcLine *line, const char *path, Text *contents) {
   collect_folders(&scanner, line);
   scan_text(&scanner, path, contents);
   scan_options(&scanner, line);
+  scanner.is_in_header = true;
   /* One buffer for all, since touching fresh memory costs more than the scan. */
   Text text = {.arena = scanner.arena};
   FOR_EACH(header, scanner.pending) {
-    if (scanner.signs.place && scanner.signs.has_extend) break;
     text.length = 0;
     if (read_file(header, &text)) scan_text(&scanner, header, &text);
   }

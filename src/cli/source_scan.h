@@ -3,13 +3,15 @@
 
 #include "base/text.h"
 #include "cli/cc_line.h"
+#include "cli/text_scan.h"
 
 typedef struct {
   bool may_be_annotated;
-  bool needs_header; /* pragmacc.h */
-  bool is_rewritten; /* it includes the runtime that `pragmacc rewrite` wrote */
-  bool has_extend, has_deferred;
-  const char *place; /* "file:line:column" of an annotation, if one was seen for certain */
+  bool needs_header;         /* pragmacc.h */
+  bool is_rewritten;         /* it includes the runtime that `pragmacc rewrite` wrote */
+  Annotations annotations;   /* that it may have */
+  const char *unread_header; /* one that is a pipe, or NULL */
+  const char *place;         /* "file:line:column" of an annotation, if one was seen for certain */
 } SourceSigns;
 
 /* `contents` is changed. */

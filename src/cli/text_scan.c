@@ -147,6 +147,7 @@ static bool starts_keyword(Word word) {
 static void read_identifier(TextScanner *scanner) {
   Word word = read_word(scanner);
   scanner->signs.has_deferred |= word_is(word, "__dace_defer");
+  scanner->signs.obscure |= word_is(word, "vertical_region");
   if (word_is(word, "__dace_defer"))
     note_annotation(scanner, word.start);
   else if (word_is(word, "_Pragma"))
@@ -219,10 +220,8 @@ static bool has_trigraph(const char *at, const char *end) {
   return false;
 }
 
-static bool has_extend(const char *at, const char *end) {
-  for (; (at = memmem(at, (size_t)(end - at), "vertical_region", strlen("vertical_region"))); at++)
-    if (memmem(at, strcspn(at, "\n"), "extend", strlen("extend"))) return true;
-  return false;
+static bool holds(const char *at, const char *end, const char *text) {
+  return memmem(at, (size_t)(end - at), text, strlen(text));
 }
 
 TextSigns text_scan(Text *text) {
@@ -231,9 +230,37 @@ TextSigns text_scan(Text *text) {
   join_continued_lines(text);
   TextScanner scanner = {text->arena, text->data, text->data, text->data + text->length};
   if (starts_with(scanner.at, "\xEF\xBB\xBF")) scanner.at += 3;
-  while (scanner.at < scanner.end && !scanner.signs.annotation_line) read_line(&scanner);
+  while (scanner.at < scanner.end) read_line(&scanner);
   scanner.signs.obscure |= has_trigraph(scanner.start, scanner.end);
-  scanner.signs.names_header = memmem(text->data, text->length, "pragmacc.h", strlen("pragmacc.h"));
-  scanner.signs.has_extend = has_extend(scanner.start, scanner.end);
+  scanner.signs.names_header = holds(scanner.start, scanner.end, "pragmacc.h");
+  scanner.signs.has_extend = (scanner.signs.annotation_line || scanner.signs.obscure) &&
+                             holds(scanner.start, scanner.end, "vertical_region") &&
+                             holds(scanner.start, scanner.end, "extend");
   return scanner.signs;
+}
+
+static void read_preprocessed_line(TextScanner line, Annotations *found) {
+  /* What pragmacc.h makes of __dace_defer while a unit is analysed, and of dace_write_size otherwise. */
+  found->has_deferred |= (holds(line.at, line.end, "__dace_deferred_value") &&
+                          !holds(line.at, line.end, "__dace_deferred_value =")) ||
+                         (holds(line.at, line.end, "dace_plain_resize(") &&
+                          !holds(line.at, line.end, "dace_plain_resize(const"));
+  line.at += strspn(line.at, " \t");
+  if (!starts_with(line.at, "#pragma")) return;
+  line.at += strlen("#pragma");
+  skip_blanks(&line);
+  Word family = read_word(&line);
+  found->has_pragma |= is_family(family);
+  found->has_extend |= word_is(family, "sir") && holds(line.at, line.end, "extend");
+}
+
+Annotations preprocessed_annotations(const Text *text) {
+  Annotations found = {0};
+  const char *at = text_string(text), *end = at + text->length;
+  while (at < end) {
+    const char *next = strchrnul(at, '\n');
+    read_preprocessed_line((TextScanner){.at = at, .end = next}, &found);
+    at = next + 1;
+  }
+  return found;
 }

@@ -4,6 +4,7 @@
 #include "cli/companions.h"
 #include "cli/engine_line.h"
 #include "cli/foreign_objects.h"
+#include "cli/instrumentation.h"
 #include "cli/keep.h"
 #include "cli/words.h"
 
@@ -11,27 +12,57 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The name makes a compiler call its outputs what it would for "-". Returns the path, or NULL. */
-static const char *save_stdin(const Job *job) {
-  const char *path = format(job->arena, "%s/-.c", job->workspace.folder);
-  Text input = {.arena = job->arena}, saved = {.arena = job->arena};
-  if (lseek(STDIN_FILENO, 0, SEEK_SET) != 0 || !read_descriptor(STDIN_FILENO, &input)) return NULL;
-  size_t mark = starts_with(text_string(&input), "\xEF\xBB\xBF") ? 3 : 0;
-  text_add(&saved, "#line 1 \"<stdin>\"\n");
-  text_append(&saved, text_string(&input) + mark, input.length - mark);
-  return write_file(path, saved.data, saved.length) ? path : NULL;
+/* The copy's name makes a compiler call its outputs what it would for the stream. */
+static bool save_stream(const Job *job, JobSource *source, const Text *input) {
+  const char *folder = format(job->arena, "%s.stream", source->out_dir);
+  const char *name = job_source_is_stdin(source) ? "-.c" : path_base(source->name);
+  const char *path = format(job->arena, "%s/%s", folder, name);
+  Text saved = {.arena = job->arena};
+  size_t mark = starts_with(text_string(input), "\xEF\xBB\xBF") ? 3 : 0;
+  text_add(&saved, "#line 1 %s\n", quoted(job->arena, source->name));
+  text_append(&saved, text_string(input) + mark, input->length - mark);
+  if (make_directory(job->arena, folder) && write_file(path, saved.data, saved.length)) source->copy = path;
+  return source->copy;
+}
+
+static bool save_if_stream(const Job *job, JobSource *source) {
+  const HeldPipe *pipe = streams_pipe(&job->streams, source->argument->value);
+  if (pipe) return save_stream(job, source, &pipe->contents);
+  Text input = {.arena = job->arena};
+  return !job_source_is_stdin(source) ||
+         (lseek(STDIN_FILENO, 0, SEEK_SET) == 0 && read_descriptor(STDIN_FILENO, &input) &&
+          save_stream(job, source, &input));
+}
+
+/* The edited file can stand for the -include flags only if they reach no other source. */
+static bool may_edit_forced_includes(const CcLine *line) {
+  FOR_EACH(argument, line->arguments)
+    if (argument->role == CC_FORCED_INCLUDE && !cc_argument_includes_text(argument)) return false;
+  return cc_line_source_count(line) == 1;
 }
 
 /* A failure leaves its cause in errno. */
-static bool prepare_request(const Job *job, const JobSource *source, Request *request) {
-  *request =
-      (Request){job->options, source->argument->value, job->compiler.command, .out_dir = source->out_dir};
-  if (job_source_is_stdin(source)) {
-    request->source = save_stdin(job);
-    words_add(job->arena, &request->flags, WORDS("-iquote", "."));
-  }
-  words_add(job->arena, &request->flags, engine_flags(job->arena, &job->line));
-  return request->source && make_directory(job->arena, source->out_dir);
+static bool prepare_request(const Job *job, JobSource *source, Request *request) {
+  if (!save_if_stream(job, source)) return false;
+  *request = (Request){job->options,
+                       source->copy ? source->copy : source->argument->value,
+                       job->compiler.command,
+                       .out_dir = source->out_dir,
+                       .edits_forced_includes = may_edit_forced_includes(&job->textual_line),
+                       .measures_coverage = measures_coverage(&job->line)};
+  words_add(job->arena, &request->flags, job_source_flags(job, source));
+  words_add(job->arena, &request->flags, engine_flags(job->arena, &job->textual_line));
+  return make_directory(job->arena, source->out_dir);
+}
+
+/* If the compiler takes the source as the user gave it, its annotations must not be dropped in silence. */
+static bool leave_to_compiler(Job *job, JobSource *source) {
+  Strings words = cc_line_compile_flags(job->arena, &job->line);
+  words_add(job->arena, &words, header_search_flags(job->arena));
+  words_add(job->arena, &words, WORDS(QUIET_PRAGMAS, "-fsyntax-only", "-x", "c", source->argument->value));
+  ChildResult result = workspace_run(&job->workspace, job_command(job, words), ERRORS_CAPTURED);
+  return !child_succeeded(&result) ||
+         job_keep_loops(job, source, "the compiler rejects it under the flags with which pragmacc reads it");
 }
 
 static const char *describe_failure(Arena *arena, const char *engine, const ChildResult *result) {
@@ -53,9 +84,11 @@ static bool translate_source(Job *job, JobSource *source) {
   case ENGINE_DONE:
     source->edited =
         format(arena, "%s/" SHADOW_SOURCE_FOLDER "/%s", source->out_dir, path_base(request.source));
+    source->kept = request.measures_coverage;
     return (!job->options.keep || keep_generated_files(arena, source, job->options.keep)) &&
            compile_companions(job, source) && compile_foreign_kernels(job, source);
-  case ENGINE_UNCHANGED: return true;
+  case ENGINE_UNCHANGED: source->kept = request.measures_coverage; return true;
+  case ENGINE_UNREAD: return leave_to_compiler(job, source);
   case ENGINE_REFUSED: job_remove_output(job, source); return false;
   default: return job_keep_loops(job, source, describe_failure(arena, command.items[0], &result));
   }

@@ -6,13 +6,15 @@
 #include "cli/engine_line.h"
 #include "cli/messages.h"
 #include "cli/own_options.h"
+#include "cli/plain_meaning.h"
+#include "cli/precompiled.h"
+#include "cli/rewrite/markers.h"
 #include "cli/runtime_link.h"
 #include "cli/source_scan.h"
 #include "cli/translation.h"
 #include "cli/words.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -47,61 +49,62 @@ static bool read_own_options(Job *job) {
   return true;
 }
 
-/* The descriptor that an input stands for, or -1. */
-static int descriptor_named(const char *path) {
-  if (same(path, "-") || same(path, "/dev/stdin")) return STDIN_FILENO;
-  if (!starts_with(path, "/dev/fd/") && !starts_with(path, "/proc/self/fd/")) return -1;
-  char *end;
-  long number = strtol(path_base(path), &end, 10);
-  return *end || end == path_base(path) ? -1 : (int)number;
+/* Generated code, which -save-temps or a rewritten source may show, still has some of its pragmas. */
+static SourceSigns scan_preprocessed(const Text *contents) {
+  const char *text = text_string(contents);
+  if (strstr(text, "\"<pragmacc>\"") || strstr(text, RUNTIME_FILE "\"")) return (SourceSigns){0};
+  Annotations found = preprocessed_annotations(contents);
+  return (SourceSigns){found.has_pragma || found.has_deferred, .annotations = found};
 }
 
-/* A stream can be read only once, so a copy takes its place. Returns false if the stream is lost; an input
- * that cannot be read counts as empty, and the compiler will say why. */
-static bool read_input(Job *job, const char *path, Text *contents) {
-  int stream = descriptor_named(path);
-  if (stream < 0 || (!same(path, "-") && file_is_regular(path))) {
-    if (file_is_regular(path)) read_file(path, contents);
-    return true;
-  }
-  if (!read_descriptor(stream, contents)) return true;
-  int copy = memory_file(text_string(contents), contents->length);
-  if (copy < 0 || dup2(copy, stream) < 0) {
-    CLI_ERROR("cannot hold the input '%s': %s", path, strerror(errno));
-    return false;
-  }
-  close(copy);
-  job->holds_stdin |= stream == STDIN_FILENO;
+/* Only C is transformed. Deferred arrays may well reach C++ through a header, and stay unused there. */
+static bool check_other_language(const Job *job, JobSource *source) {
+  if (source->argument->input == INPUT_PREPROCESSED)
+    return job_keep_loops(job, source, "it is already preprocessed");
+  if (!source->annotations.has_extend && !source->annotations.has_deferred) return true;
+  Annotations active = active_annotations(job, source);
+  if (active.has_extend) return job_keep_loops(job, source, "it is not compiled as C");
+  if (active.has_deferred)
+    cli_message(MESSAGE_WARNING, source->place,
+                "'%s' is not compiled as C, so its deferred arrays have a fixed capacity", source->name);
   return true;
 }
 
 static bool scan_input(Job *job, const CcArgument *input) {
   Text contents = {.arena = job->arena};
-  if (!read_input(job, input->value, &contents)) return false;
+  if (!streams_read(&job->streams, input->value, &contents)) return false;
+  bool is_read = contents.length > 0 || file_exists(input->value) || same(input->value, "-");
   const char *name = same(input->value, "-") ? "<stdin>" : input->value;
-  SourceSigns signs = source_scan(&job->line, name, &contents);
+  SourceSigns signs = input->input == INPUT_PREPROCESSED ? scan_preprocessed(&contents)
+                                                         : source_scan(&job->textual_line, name, &contents);
   job->needs_header |= signs.needs_header;
-  bool is_compiled = input->input == INPUT_C && job->line.stop > STOP_PREPROCESSED;
-  job->has_rewritten_source |= is_compiled && signs.is_rewritten;
-  if (is_compiled && signs.may_be_annotated && (job->holds_stdin || file_is_regular(input->value)))
-    PUSH(job->arena, job->sources,
-         NEW(job->arena, JobSource, input, name, signs.place, .has_extend = signs.has_extend,
-             .has_deferred = signs.has_deferred));
+  if (job->line.stop <= STOP_PREPROCESSED || input->input == INPUT_HEADER) return true;
+  job->has_rewritten_source |= input->input == INPUT_C && signs.is_rewritten;
+  if (!is_read || (!signs.may_be_annotated && !signs.unread_header)) return true;
+  JobSource *source =
+      NEW(job->arena, JobSource, input, name, signs.place, signs.annotations, signs.unread_header);
+  if (input->input != INPUT_C) return signs.is_rewritten || check_other_language(job, source);
+  if (signs.unread_header)
+    return job_keep_loops(job, source, format(job->arena, "'%s' can be read only once", signs.unread_header));
+  PUSH(job->arena, job->sources, source);
   return true;
 }
 
 static bool scan_inputs(Job *job) {
   if (job->line.stop == STOP_AT_ONCE) return true;
   FOR_EACH(argument, job->line.arguments)
+    if (argument->role == CC_FORCED_INCLUDE && names_descriptor(argument->value) &&
+        !streams_read(&job->streams, argument->value, &(Text){.arena = job->arena}))
+      return false;
+  job->textual_line = without_precompiled_headers(job->arena, &job->line, job->compiler.command);
+  FOR_EACH(argument, job->line.arguments)
     if (argument->input != INPUT_OPAQUE && !scan_input(job, argument)) return false;
   return true;
 }
 
-/* A source that only might be annotated gets no warning: most such have no annotation. */
 static int compile_unchanged(Job *job, Strings typed, const char *reason) {
   bool may_go_on = true;
-  FOR_EACH(source, job->sources)
-    if (source->place) may_go_on &= job_keep_loops(job, source, reason);
+  FOR_EACH(source, job->sources) may_go_on &= job_keep_loops(job, source, reason);
   return may_go_on ? become_compiler(job, typed) : 1;
 }
 
@@ -127,17 +130,29 @@ static int transform_and_compile(Job *job, Strings typed) {
   return end_like(job, &result);
 }
 
+/* After clang's `--` all words are inputs, also any that were added. Most inputs do without it. */
+static Strings without_end_of_options(Arena *arena, Strings words) {
+  int end = words.count - 1;
+  while (end >= 0 && words.items[end][0] != '-') end--;
+  if (end < 0 || !same(words.items[end], "--")) return words;
+  Strings rest = {0};
+  words_add(arena, &rest, words_slice(words, 0, end));
+  words_add(arena, &rest, words_after(words, end + 1));
+  return rest;
+}
+
 int wrapper_run(Arena *arena, const char *own_name, Strings words) {
   Job job = {.arena = arena};
   int launcher_count = launcher_word_count(arena, words);
   if (!real_compiler_find(arena, own_name, words_slice(words, 0, launcher_count), &job.compiler)) return 1;
   Strings typed = {0};
   words_add(arena, &typed, job.compiler.flags);
-  words_add(arena, &typed, words_after(words, launcher_count));
+  words_add(arena, &typed, without_end_of_options(arena, words_after(words, launcher_count)));
   job.line = cc_line_parse(arena, words_expand_response_files(arena, typed), job.compiler.is_cxx);
   /* The outer pragmacc has done the work. */
   if (job.compiler.nested) return become_compiler(&job, typed);
   if (!read_own_options(&job) || !scan_inputs(&job)) return 1;
+  note_precompiled_header(arena, &job.line);
   /* A compiler that is not there is the thing to report. */
   return job.sources.count && job.compiler.found ? transform_and_compile(&job, typed)
                                                  : become_compiler(&job, typed);

@@ -57,7 +57,7 @@ bool is_resize(Front *front, CXCursor expression) {
 
 bool can_edit(Front *front, const SourceFile *file) {
   FOR_EACH(seen, front->seen->files)
-    if ((seen->is_forced || (front->rereading && seen->is_system)) &&
+    if (((seen->is_forced && !front->unit->edits_forced_includes) || (front->rereading && seen->is_system)) &&
         source_at_path(front, seen->path) == file)
       return false;
   return unit_can_edit(front->unit, file);
