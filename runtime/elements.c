@@ -128,7 +128,7 @@ static pragmacc_growth resize_in_place(const pragmacc_layout *old, pragmacc_layo
 
 /* An array with no elements may move if it must: nothing can point at one. */
 pragmacc_growth pragmacc_move_elements(const pragmacc_layout *old, pragmacc_layout *next) {
-  int saved = errno, is_empty_slot = old->bytes == 0 && !old->memory.reserved;
+  int saved = errno, is_empty_slot = old->bytes == 0 && old->memory.is_automatic && !old->memory.reserved;
   int may_stay = old->base && (last_changed(old, next) == 0 || is_empty_slot);
   pragmacc_growth growth = may_stay ? resize_in_place(old, next) : move_elsewhere(old, next);
   if (growth == PRAGMACC_ADDRESSES_TAKEN && old->bytes == 0) {

@@ -15,6 +15,7 @@ enum {
   SLOTS = 1 << SLOT_BITS,
   MOST_REFUSED_SLOTS = 256,
   CACHED_SLOTS = 512,
+  QUARANTINED_SLOTS = 8,
   SMALL_MAPPING = 1 << 18,
   CACHE_LINE = 64
 };
@@ -32,6 +33,10 @@ static unsigned long taken_slots[2][SLOTS / 64];
 static int refused_slots, slotless_arrays;
 /* The bytes that a free slot of automatic arrays still has mapped, so that a scope costs no system call. */
 static long cached_bytes[CACHED_SLOTS];
+
+/* The static arrays' slots that were given up last, plus 1. They stay empty for a while. */
+static int quarantine[QUARANTINED_SLOTS];
+static unsigned quarantine_turn;
 
 /* LeakSanitizer, if the program has it, looks for pointers in a mapping only when it is told to. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
@@ -101,8 +106,13 @@ static int claim_slot(unsigned long *taken) {
 }
 
 static void free_slot(const pragmacc_reservation *memory) {
-  __atomic_fetch_and(&taken_slots[memory->is_automatic][memory->slot / 64], ~(1UL << memory->slot % 64),
-                     __ATOMIC_RELEASE);
+  int slot = memory->slot;
+  if (!memory->is_automatic) {
+    unsigned turn = __atomic_fetch_add(&quarantine_turn, 1, __ATOMIC_RELAXED);
+    slot = __atomic_exchange_n(&quarantine[turn % QUARANTINED_SLOTS], slot + 1, __ATOMIC_ACQ_REL) - 1;
+  }
+  if (slot >= 0)
+    __atomic_fetch_and(&taken_slots[memory->is_automatic][slot / 64], ~(1UL << slot % 64), __ATOMIC_RELEASE);
 }
 
 /* The bits of its number are reversed, so each new slot halves one of the largest gaps. */

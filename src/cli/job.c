@@ -34,27 +34,28 @@ bool job_keeps_pragmas(const Job *job) {
   return false;
 }
 
+/* Why a warning is not enough, as the end of a message; or NULL. */
+static const char *why_it_cannot_be_kept(const Job *job, Annotations active) {
+  if (active.has_extend) return "; as written, an 'extend' region means something else";
+  if (active.has_pragma && (job->options.target == TARGET_CUDA || job->options.target == TARGET_MPI))
+    return "; as written, they would not fetch data that other files leave on this target";
+  return job->options.strict ? " [--strict]" : NULL;
+}
+
 bool job_keep_loops(const Job *job, JobSource *source, const char *reason) {
   source->edited = NULL;
   Annotations active = active_annotations(job, source);
   source->kept = active.has_pragma;
   if (!active.has_pragma && !active.has_deferred && !active.has_extend && !source->unread_header) return true;
   const char *place = source->place ? source->place : format(job->arena, "%s:1:1", source->name);
-  if (active.has_deferred) {
-    cli_message(MESSAGE_ERROR, place, "the deferred arrays of '%s' cannot be transformed: %s", source->name,
-                reason);
-    job_remove_output(job, source);
-    return false;
-  }
-  if (!job->options.strict && !active.has_extend) {
-    cli_message(MESSAGE_WARNING, place, "the loops of '%s' are kept as written: %s%s", source->name, reason,
-                job->options.target == TARGET_MPI
-                    ? "; unless another file has annotations, every rank will run the whole program"
-                    : "");
+  const char *why = why_it_cannot_be_kept(job, active);
+  if (!active.has_deferred && !why) {
+    cli_message(MESSAGE_WARNING, place, "the loops of '%s' are kept as written: %s", source->name, reason);
     return true;
   }
-  cli_message(MESSAGE_ERROR, place, "the loops of '%s' cannot be transformed: %s%s", source->name, reason,
-              active.has_extend ? "; as written, an 'extend' region means something else" : " [--strict]");
+  cli_message(MESSAGE_ERROR, place, "the %s of '%s' cannot be transformed: %s%s",
+              active.has_deferred ? "deferred arrays" : "loops", source->name, reason,
+              active.has_deferred ? "" : why);
   job_remove_output(job, source);
   return false;
 }

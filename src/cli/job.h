@@ -33,6 +33,7 @@ typedef struct {
   VEC(JobSource *) sources;
   bool needs_header;
   bool has_rewritten_source;
+  bool preprocesses_for_cache; /* so the output must show the macros that only pragmas use */
   HeldStreams streams;
   Workspace workspace;
 } Job;

@@ -15,6 +15,7 @@
 #include "cli/words.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -36,6 +37,7 @@ static int become_compiler(const Job *job, Strings typed) {
   Strings words = cc_line_find(&job->line, CC_OWN) ? cc_line_words(arena, &job->line) : typed;
   if (job->needs_header) words_add(arena, &words, header_search_flags(arena));
   if (job_keeps_pragmas(job)) PUSH(arena, words, QUIET_PRAGMAS);
+  if (job->preprocesses_for_cache) words_add(arena, &words, WORDS("-dD", "-D" TRANSFORMED_MACRO));
   if (!job->compiler.nested)
     words = with_runtime(arena, &job->compiler, &job->line, &job->options, words, (Strings){0});
   return become_command(arena, job_command(job, words));
@@ -78,6 +80,9 @@ static bool scan_input(Job *job, const CcArgument *input) {
   SourceSigns signs = input->input == INPUT_PREPROCESSED ? scan_preprocessed(&contents)
                                                          : source_scan(&job->textual_line, name, &contents);
   job->needs_header |= signs.needs_header;
+  /* ccache sets this variable for the compiler that it starts. */
+  job->preprocesses_for_cache |=
+      job->line.stop == STOP_PREPROCESSED && signs.may_be_annotated && getenv("CCACHE_DISABLE");
   if (job->line.stop <= STOP_PREPROCESSED || input->input == INPUT_HEADER) return true;
   job->has_rewritten_source |= input->input == INPUT_C && signs.is_rewritten;
   if (!is_read || (!signs.may_be_annotated && !signs.unread_header)) return true;

@@ -119,6 +119,9 @@ def test_behind_ccache(project: Project) -> None:
     project.write("lib/ramp.c", ANNOTATED.replace("amt map", "amt map name(renamed)"))
     assert build() == 1
     assert b"renamed" in project.read("ramp.o")
+    for threads in (1, 2):
+        project.write("lib/ramp.c", f"#define T {threads}\n" + ANNOTATED.replace("amt map", "amt map threads(T)"))
+        assert build() == 1
 
 
 def test_gdb_steps_through_the_users_lines(project: Project) -> None:

@@ -104,3 +104,8 @@ def test_a_region_in_cxx_is_refused(project: Project) -> None:
 def test_a_source_that_only_the_engine_cannot_read(project: Project) -> None:
     project.write("src/near.h", "#include <pragmacc.h>\n#ifdef __PRAGMACC__\n#error no\n#endif\n")
     assert is_refused(project, project.try_cc("src/main.c", "-o", "app"), "cannot be transformed")
+
+
+def test_a_fallback_is_refused_where_data_may_be_away(project: Project) -> None:
+    project.mock_engine("exit 9")
+    assert is_refused(project, project.try_cc("--pragmacc-target=cuda", "-c", "lib/ramp.c", "-o", "app"), "fetch")

@@ -115,16 +115,19 @@ static int dimension_left(Tracer *tracer, TracedValue pointer, Poly *bytes) {
   return leaves(tracer, array, pointer.parts[last], bytes, row_bytes(tracer, array)) ? last : 0;
 }
 
-static void refuse(Tracer *tracer, const Node *node, const DeferredArray *array, const char *message,
+static void refuse(Tracer *tracer, const Node *node, TracedValue pointer, const char *message,
                    const char *advice) {
   Unit *unit = tracer->unit;
   FOR_EACH(earlier, unit->diagnostics.all)
     if (earlier->at.file == node->at.file && earlier->at.offset == node->at.offset) return;
   Diagnostic *error = report(&unit->diagnostics, SEVERITY_ERROR, node->at, "%s", message);
+  if (pointer.taken.file &&
+      (pointer.taken.file != node->at.file || physical_line(pointer.taken) != physical_line(node->at)))
+    diagnostic_note(unit->arena, error, pointer.taken, "the pointer is taken here");
   for (const JumpScope *scope = tracer->scope; scope->node; scope = scope->outer)
     if (scope->node->kind == NODE_CALL)
       diagnostic_note(unit->arena, error, scope->node->at, "it is reached through this call");
-  diagnostic_note(unit->arena, error, array->at, "%s", advice);
+  diagnostic_note(unit->arena, error, pointer.array->at, "%s", advice);
 }
 
 static bool is_checked(Tracer *tracer, TracedValue pointer, Sources others) {
@@ -138,12 +141,12 @@ void check_reach(Tracer *tracer, const Node *node, TracedValue pointer, TracedVa
   const char *name = pointer.array->name, *what = node->kind == NODE_CALL ? "call" : "access";
   int dimension = pointer.is_ended ? 0 : dimension_left(tracer, pointer, bytes.parts[0]);
   if (pointer.is_ended)
-    refuse(tracer, node, pointer.array,
+    refuse(tracer, node, pointer,
            format(arena, "this %s uses a pointer into '%s' from before a resize that changed its pitch", what,
                   name),
            "take the pointer again after the resize");
   else if (dimension > 0)
-    refuse(tracer, node, pointer.array,
+    refuse(tracer, node, pointer,
            format(arena,
                   "this %s leaves its row of '%s', so what it reaches would depend on the deferred pitch",
                   what, name),
@@ -222,7 +225,7 @@ Poly *check_distance(Tracer *tracer, const Node *node, TracedValue left, TracedV
   if (share_row) return poly_sub(&tracer->algebra, left.parts[last], right.parts[last]);
   if (is_checked(tracer, left, right.sources) && are_in_different_rows(tracer, left, right) &&
       (node->op == OP_SUB || order_needs_pitch(tracer, node, left, right)))
-    refuse(tracer, node, array,
+    refuse(tracer, node, left,
            format(tracer->arena,
                   "this %s of pointers into different rows of '%s' would depend on the deferred pitch",
                   node->op == OP_SUB ? "difference" : "comparison", array->name),

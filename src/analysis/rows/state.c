@@ -67,8 +67,8 @@ static const DeferredArray *array_sized_by(Tracer *tracer, const Node *variable)
   return array;
 }
 
-static TracedValue start_of(Tracer *tracer, const DeferredArray *array, bool is_in_size_array) {
-  TracedValue value = {array, is_in_size_array};
+static TracedValue start_of(Tracer *tracer, Location at, const DeferredArray *array, bool is_in_size_array) {
+  TracedValue value = {array, is_in_size_array, .taken = at};
   for (int d = 0; d < MAX_DEFERRED_RANK; d++) value.parts[d] = poly_constant(&tracer->algebra, 0);
   return value;
 }
@@ -84,7 +84,7 @@ TracedValue traced_read(Tracer *tracer, const Node *variable) {
   const Var *var = variable->var;
   if (!traced_binding(&tracer->state, var)) {
     const DeferredArray *array = pitched_array(tracer, var), *sized = array_sized_by(tracer, variable);
-    if (array || sized) return start_of(tracer, array ? array : sized, !array);
+    if (array || sized) return start_of(tracer, variable->at, array ? array : sized, !array);
     traced_write(tracer, var, (TracedValue){0});
   }
   const TracedBinding *binding = traced_binding(&tracer->state, var);

@@ -20,6 +20,7 @@ typedef struct {
    * value of each dimension. */
   Poly *parts[MAX_DEFERRED_RANK];
   Sources sources;
+  Location taken; /* where a pointer came from the array's name */
 } TracedValue;
 
 typedef VEC(TracedValue) TracedValues;
