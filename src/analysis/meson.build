@@ -44,6 +44,7 @@ analysis_sources = files(
   'rows/calls.c',
   'rows/control.c',
   'rows/expressions.c',
+  'rows/members.c',
   'rows/state.c',
   'running.c',
   'running_values.c',

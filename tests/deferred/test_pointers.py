@@ -100,7 +100,9 @@ def test_with_more_arrays_than_slots(growth: Program) -> None:
 
 
 def test_under_a_limit_on_addresses(growth: Program) -> None:
-    finished = run(["sh", "-c", "ulimit -v 300000; ./fast"], growth.folder, {"ROWS": "1000000", "DEPTH": "3000"})
+    finished = run(
+        ["sh", "-c", "ulimit -v 300000; ./fast"], growth.folder, {"ROWS": "1000000", "DEPTH": "3000"}
+    )
     assert finished.stdout == "0\n"
 
 

@@ -164,7 +164,7 @@ def test_a_macro_that_only_the_wrapper_can_expand_is_refused(tmp_path: Path) -> 
 
 
 @pytest.mark.parametrize(
-    "line", ["rewrite --check main.c -- -isystem include", "gcc -Iinclude -include mesh.h -c main.c"]
+    "line", ["rewrite --check main.c -- -isystem include", "gcc -Iinclude -include mesh.h -c main.c main.c"]
 )
 def test_a_header_that_cannot_be_edited_is_refused(original: Path, line: str) -> None:
     finished = attempt([PRAGMACC, *line.split()], original)

@@ -28,7 +28,7 @@ static double L[__dace_defer][8], s, other[999];
 static size_t L_size[2] = {0, 8};
 static const int height = ROWS;
 static int width;
-struct { int n; } grid;
+struct { int n, rows; double *data; } grid, *view;
 void unseen(void *, size_t);
 static void set_up(int n) { width = n; dace_write_size(A, height, width); }
 static double *row_of(int j) { return A[j]; }
@@ -68,6 +68,8 @@ REFUSED = [
     "dace_write_size(C, 3, m, n); for (int k = 0; k < 3 * m; k++) C[0][k][0] = 1;",
     "dace_write_size(P, 2, 5, 3); s = (&P[0][0][0])[15].x;",
     "int W[2][__dace_defer]; size_t W_size[2] = {2, 0}; dace_write_size(W, 2, n); W[0][n] = 1;",
+    "dace_write_size(B, grid.rows, grid.n); grid.data = *B; s = grid.data[grid.rows * (grid.n + 2) - 1];",
+    "dace_write_size(A, 4, view->n); for (int k = 0; k < 4 * view->n; k++) A[0][k] = 0;",
     "s = &A[1][0] - &A[0][0];",
     "s = A[m + 1] - A[m];",
     "s = &A[m][n] - *A;",
@@ -89,10 +91,13 @@ ACCEPTED = [
     EIGHT + FLAT + "switch (k) { case 3: s += A[0][k]; }",
     EIGHT + "for (int k = 0; k < 32 && other[k]; k++) s += A[0][k];",
     EIGHT + "for (int k = 0; k < n; k++) s += A[0][k];",
+    EIGHT + "grid.n = 9; view->n = 1; s = A[0][grid.n];",
+    EIGHT + "view->n = 9; fread(view, sizeof *view, 1, stdin); s = A[0][view->n];",
+    EIGHT + "view->n = 9; view++; s = A[0][view->n];",
     EIGHT + "s = at(0, -1) + at(0, 8);",
     EIGHT + "if (m) dace_write_size(A, 4, 32); if (m) s = A[0][20];",
     EIGHT + "unseen(0, 0); s = A[0][20];",
-    EIGHT + "int k = 20; sscanf(\"1\", \"%d\", &k); s = A[0][k];",
+    EIGHT + 'int k = 20; sscanf("1", "%d", &k); s = A[0][k];',
     EIGHT + "for (int t = 0; t < 3; t++) { if (t) s = A[0][8]; widen(); }",
     EIGHT + "again: if (m) s = A[0][8]; widen(); if (!m++) goto again;",
     EIGHT + "for (unsigned char k = 250; k != 8; k++) if (k < 8) s = A[0][k];",
@@ -139,7 +144,9 @@ def test_only_what_depends_on_the_pitch_is_refused(command: tuple[str, ...], tmp
 
 def test_a_callee_is_refused_for_the_call_that_overruns(tmp_path: Path) -> None:
     text = PRELUDE + "static void zero(double *p, long n) { for (long k = 0; k < n; k++) p[k] = 0; }\n"
-    text += "static void clear(double X[][__dace_defer], const size_t X_size[2]) { zero(*X, %s X_size[1]); }\n"
+    text += (
+        "static void clear(double X[][__dace_defer], const size_t X_size[2]) { zero(*X, %s X_size[1]); }\n"
+    )
     text += "void use(int n) { dace_write_size(A, 4, n); zero(A[1], n); clear(A, A_size); }\n"
     assert refused_lines(text % "", tmp_path) == set()
     assert refused_lines(text % "X_size[0] *", tmp_path) == {PRELUDE.count("\n") + 1}
@@ -157,7 +164,9 @@ def random_nest(chance: random.Random) -> tuple[str, bool, bool]:
     offsets = itertools.count(c) if walks else (a * j + b * i + c for j, i in points)
     leaves = any(not 0 <= offset < width for offset in itertools.islice(offsets, len(points)))
     text = f"dace_write_size(A, 4, {width}); double *p = A[1] + {c}; "
-    text += f"for (int j = {first}; j < {end}; j += {step}) for (int i = 0; i < {inner_end} + {slope} * j; i++) "
+    text += (
+        f"for (int j = {first}; j < {end}; j += {step}) for (int i = 0; i < {inner_end} + {slope} * j; i++) "
+    )
     text += f"{{ {guard} s += {'*p++' if walks else f'p[{a} * j + {b} * i]'}; }}"
     return text, leaves, not guard and not slope
 

@@ -120,7 +120,9 @@ def test_behind_ccache(project: Project) -> None:
     assert build() == 1
     assert b"renamed" in project.read("ramp.o")
     for threads in (1, 2):
-        project.write("lib/ramp.c", f"#define T {threads}\n" + ANNOTATED.replace("amt map", "amt map threads(T)"))
+        project.write(
+            "lib/ramp.c", f"#define T {threads}\n" + ANNOTATED.replace("amt map", "amt map threads(T)")
+        )
         assert build() == 1
 
 

@@ -98,7 +98,9 @@ def test_a_preprocessed_source_is_refused(project: Project, text: str, word: str
 
 def test_a_region_in_cxx_is_refused(project: Project) -> None:
     project.write("src/main.c", REGION)
-    assert is_refused(project, project.try_cc("-x", "c++", "-c", "src/main.c", "-o", "app"), "not compiled as C")
+    assert is_refused(
+        project, project.try_cc("-x", "c++", "-c", "src/main.c", "-o", "app"), "not compiled as C"
+    )
 
 
 def test_a_source_that_only_the_engine_cannot_read(project: Project) -> None:
@@ -108,4 +110,6 @@ def test_a_source_that_only_the_engine_cannot_read(project: Project) -> None:
 
 def test_a_fallback_is_refused_where_data_may_be_away(project: Project) -> None:
     project.mock_engine("exit 9")
-    assert is_refused(project, project.try_cc("--pragmacc-target=cuda", "-c", "lib/ramp.c", "-o", "app"), "fetch")
+    assert is_refused(
+        project, project.try_cc("--pragmacc-target=cuda", "-c", "lib/ramp.c", "-o", "app"), "fetch"
+    )

@@ -29,7 +29,10 @@ def test_a_database_entry_is_that_of_a_direct_compile(project: Project, option: 
     (project.root / "out").mkdir()
     line = ["-O2", "-MD", *option.split(), "-c", "lib/ramp.c"]
     entries = []
-    for command in (["clang-19", *line, *project.cc("cflags").stdout.split()], [project.tool, "clang-19", *line]):
+    for command in (
+        ["clang-19", *line, *project.cc("cflags").stdout.split()],
+        [project.tool, "clang-19", *line],
+    ):
         project.must(*command)
         [entry] = (project.root / "out").iterdir()
         entries.append(re.sub(r'"-(I|idirafter)", "[^"]*", ', "", entry.read_text()))

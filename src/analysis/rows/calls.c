@@ -43,9 +43,11 @@ static void forget_what_is_handed(Tracer *tracer, const Node *call) {
     if (target->kind == TYPE_FUNCTION)
       traced_forget_memory(tracer, true);
     else if (argument->kind == NODE_ADDRESS && node_storage(KID(argument, 0)))
-      traced_forget(tracer, node_storage(KID(argument, 0)));
-    else if (argument->kind == NODE_VAR && target != argument->type && type_is_integer(target) &&
-             target->size > 1)
+      traced_forget_variable(tracer, node_storage(KID(argument, 0)));
+    else if (target->kind == TYPE_RECORD)
+      forget_members_in(tracer, target, NULL);
+    else if ((argument->kind == NODE_VAR || argument->kind == NODE_ADDRESS) && target != argument->type &&
+             type_is_integer(target) && target->size > 1)
       traced_forget_memory(tracer, false);
   }
 }
@@ -82,9 +84,9 @@ static bool can_follow(const Tracer *tracer, const Function *callee) {
 static void forget_locals(Tracer *tracer, const Function *function) {
   Vars locals = declared_variables(tracer->arena, function->body);
   FOR_EACH(var, locals)
-    if (var->storage == STORAGE_AUTOMATIC) traced_forget(tracer, var);
+    if (var->storage == STORAGE_AUTOMATIC) traced_forget_variable(tracer, var);
   FOR_EACH(parameter, function->parameters) {
-    traced_forget(tracer, parameter);
+    traced_forget_variable(tracer, parameter);
     traced_forget(tracer, pitched_array(tracer, parameter));
   }
   traced_forget(tracer, function);

@@ -96,7 +96,8 @@ static void trace_body(Tracer *tracer, JumpScope *scope) {
 /* So that what the loop only reads has one symbol in both passes. */
 static void bind_what_is_read(Tracer *tracer, const Node *node) {
   if (!node) return;
-  const DeferredArray *array = node->kind == NODE_VAR ? traced_read(tracer, node).array : NULL;
+  const Node *variable = node->kind == NODE_VAR ? node : member_variable(tracer, node);
+  const DeferredArray *array = variable ? traced_read(tracer, variable).array : NULL;
   if (array) traced_sizes(tracer, array);
   FOR_EACH(kid, node->kids) bind_what_is_read(tracer, kid);
 }

@@ -102,6 +102,8 @@ static TracedValue size_at(Tracer *tracer, TracedValue pointer) {
 
 /* A load or a store. An array stands for its address. */
 static TracedValue trace_access(Tracer *tracer, const Node *lvalue) {
+  const Node *variable = member_variable(tracer, lvalue);
+  if (variable) return traced_read(tracer, variable);
   TracedValue pointer = trace_address(tracer, lvalue);
   if (type_is_array(lvalue->type)) return pointer;
   if (pointer.is_in_size_array) return size_at(tracer, pointer);
@@ -113,8 +115,11 @@ static TracedValue trace_access(Tracer *tracer, const Node *lvalue) {
 
 static void store(Tracer *tracer, const Node *target, TracedValue value) {
   const Var *holder = node_storage(target), *root = node_root(target);
-  if (target->kind == NODE_VAR)
-    traced_write(tracer, target->var, value);
+  const Node *variable = target->kind == NODE_VAR ? target : member_variable(tracer, target);
+  if (target->kind == NODE_MEMBER) forget_members_in(tracer, target->field->record, target->field);
+  if (target->type->kind == TYPE_RECORD) forget_members_in(tracer, target->type, NULL);
+  if (variable)
+    traced_write(tracer, variable->var, value);
   else if (!holder && !(root && root->is_deferred) && !type_is_floating(target->type))
     traced_forget_memory(tracer, false);
 }

@@ -33,6 +33,11 @@ void traced_forget(Tracer *tracer, const void *key) {
   if (binding) *binding = tracer->state.bindings.items[--tracer->state.bindings.count];
 }
 
+void traced_forget_variable(Tracer *tracer, const Var *var) {
+  traced_forget(tracer, var);
+  forget_members_of(tracer, var);
+}
+
 void traced_forget_memory(Tracer *tracer, bool also_sizes) {
   for (int i = tracer->state.bindings.count - 1; i >= 0; i--) {
     const TracedBinding *binding = &tracer->state.bindings.items[i];
@@ -74,6 +79,7 @@ static TracedValue start_of(Tracer *tracer, Location at, const DeferredArray *ar
 }
 
 void traced_write(Tracer *tracer, const Var *var, TracedValue value) {
+  forget_members_of(tracer, var);
   if (!var->type->is_volatile && (value.array || type_is_integer(var->type)))
     traced_bind(tracer, var, var_is_in_memory(var) && !var->is_const, value);
   else
@@ -85,7 +91,7 @@ TracedValue traced_read(Tracer *tracer, const Node *variable) {
   if (!traced_binding(&tracer->state, var)) {
     const DeferredArray *array = pitched_array(tracer, var), *sized = array_sized_by(tracer, variable);
     if (array || sized) return start_of(tracer, variable->at, array ? array : sized, !array);
-    traced_write(tracer, var, (TracedValue){0});
+    if (type_is_integer(var->type)) traced_write(tracer, var, (TracedValue){0});
   }
   const TracedBinding *binding = traced_binding(&tracer->state, var);
   TracedValue value = binding ? binding->value : (TracedValue){0};

@@ -59,12 +59,19 @@ typedef struct {
 } Doubts;
 
 typedef struct {
+  const Var *holder; /* the struct, or the pointer to it */
+  const Field *field;
+  const Node *variable;
+} TracedMember;
+
+typedef struct {
   Unit *unit;
   Arena *arena;
   Algebra algebra;
   TracedState state;
   JumpScope *scope;
   VEC(TracedLoop) loops;
+  VEC(TracedMember) members;
   Doubts doubts;
   Table source_bits, sized_arrays; /* by variable */
   int jumps;                       /* traced so far */
@@ -91,11 +98,20 @@ TracedValue traced_sizes(Tracer *tracer, const DeferredArray *array);
 /* The first declaration of this variable, if its pitch is deferred; else NULL. */
 const DeferredArray *pitched_array(const Tracer *tracer, const Var *var);
 void traced_forget(Tracer *tracer, const void *key);
+/* With its members. */
+void traced_forget_variable(Tracer *tracer, const Var *var);
 /* The variables that a pointer may reach, and with `also_sizes` what unseen code may resize. */
 void traced_forget_memory(Tracer *tracer, bool also_sizes);
 TracedState traced_copy(Tracer *tracer, TracedState state);
 /* Keeps in `into` what holds in both. */
 void traced_join(Tracer *tracer, TracedState *into, TracedState other);
+
+/* members.c */
+/* The variable that stands for this node, or NULL. */
+const Node *member_variable(Tracer *tracer, const Node *node);
+void forget_members_of(Tracer *tracer, const void *holder);
+/* In every struct of this type. `field` is NULL for all. */
+void forget_members_in(Tracer *tracer, const Type *record, const Field *field);
 
 /* expressions.c */
 TracedValue trace(Tracer *tracer, const Node *node);
