@@ -12,7 +12,7 @@ enum { PRAGMACC_MAX_RANK = 6, PRAGMACC_MAX_OPERANDS = 32 };
 typedef struct {
   char *start;
   long mapped, reserved; /* bytes; none are reserved in a slot */
-  int slot, is_automatic;
+  int slot, is_automatic, is_cached;
 } pragmacc_reservation;
 
 /* Elements without gaps, in C's order. Dimensions after the last deferred one count as part of the element.

@@ -16,6 +16,7 @@ enum {
   MOST_REFUSED_SLOTS = 256,
   CACHED_SLOTS = 512,
   QUARANTINED_SLOTS = 8,
+  FREQUENT_MOVES = 4096,
   SMALL_MAPPING = 1 << 18,
   CACHE_LINE = 64
 };
@@ -31,9 +32,8 @@ static const slot_zone slot_zones[2] = {{0x18L << 40, 43, 32}, {0x24L << 40, 42,
 
 static unsigned long taken_slots[2][SLOTS / 64];
 static int refused_slots, slotless_arrays;
-/* The bytes that a free slot of automatic arrays still has mapped, so that a scope costs no system call. */
-static long cached_bytes[CACHED_SLOTS];
-
+/* The bytes that a free slot still has mapped, so that its next array costs no system call. */
+static long cached_bytes[2][CACHED_SLOTS];
 /* The static arrays' slots that were given up last, plus 1. They stay empty for a while. */
 static int quarantine[QUARANTINED_SLOTS];
 static unsigned quarantine_turn;
@@ -92,7 +92,8 @@ void pragmacc_decommit(pragmacc_reservation *memory, long bytes) {
 }
 
 /* The lowest that is free, or -1. */
-static int claim_slot(unsigned long *taken) {
+static int claim_slot(int zone) {
+  unsigned long *taken = taken_slots[zone];
   int word;
   for (word = 0; word < SLOTS / 64; word++) {
     unsigned long seen = __atomic_load_n(&taken[word], __ATOMIC_RELAXED);
@@ -122,17 +123,21 @@ static char *slot_address(const slot_zone *zone, int slot) {
   return PRAGMACC_POINTER(zone->start + offset);
 }
 
-static int is_cached(const pragmacc_reservation *memory) {
-  return memory->is_automatic && !memory->reserved && memory->slot < CACHED_SLOTS;
+/* The pages that a static array leaves are unmapped, so that a pointer which the resize has ended faults. But
+ * a program that keeps changing pitches would spend its time on that. */
+static int is_worth_caching(const pragmacc_reservation *memory) {
+  return memory->slot < CACHED_SLOTS &&
+         (memory->is_automatic || __atomic_load_n(&quarantine_turn, __ATOMIC_RELAXED) > FREQUENT_MOVES);
 }
 
 /* A slot that the kernel refuses stays claimed: a large array or another copy of the runtime has it. */
 static int take_slot(pragmacc_reservation *memory) {
   while (__atomic_load_n(&refused_slots, __ATOMIC_RELAXED) < MOST_REFUSED_SLOTS &&
-         (memory->slot = claim_slot(taken_slots[memory->is_automatic])) >= 0) {
+         (memory->slot = claim_slot(memory->is_automatic)) >= 0) {
     pragmacc_growth growth;
     memory->start = slot_address(&slot_zones[memory->is_automatic], memory->slot);
-    memory->mapped = is_cached(memory) ? cached_bytes[memory->slot] : 0;
+    memory->is_cached = is_worth_caching(memory);
+    memory->mapped = memory->slot < CACHED_SLOTS ? cached_bytes[memory->is_automatic][memory->slot] : 0;
     growth = memory->mapped ? PRAGMACC_GROWN : pragmacc_commit(memory, 1);
     if (growth == PRAGMACC_GROWN) return 1;
     if (growth == PRAGMACC_OUT_OF_MEMORY) {
@@ -182,17 +187,17 @@ char *pragmacc_reserve(pragmacc_reservation *memory, long bytes, long room, long
 }
 
 int pragmacc_is_reused(const pragmacc_reservation *memory) {
-  return is_cached(memory) && memory->mapped <= SMALL_MAPPING;
+  return memory->is_cached && !memory->reserved && memory->mapped <= SMALL_MAPPING;
 }
 
-/* The pages of a static array always go, so that a pointer which a resize has ended faults. */
 void pragmacc_unreserve(pragmacc_reservation *memory) {
   long bytes = pragmacc_max(memory->mapped, memory->reserved);
   if (!pragmacc_is_reused(memory)) {
     set_mapped(memory, 0);
     if (memory->start) munmap(memory->start, (size_t)bytes);
   }
-  if (is_cached(memory)) cached_bytes[memory->slot] = memory->mapped;
+  if (!memory->reserved && memory->slot < CACHED_SLOTS)
+    cached_bytes[memory->is_automatic][memory->slot] = memory->mapped;
   if (memory->reserved)
     __atomic_fetch_sub(&slotless_arrays, 1, __ATOMIC_RELAXED);
   else

@@ -11,8 +11,8 @@ from tests.support.commands import SANITIZE, attempt, run
 HEADERS = "#include <pragmacc.h>\n#include <pthread.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
 
 GROWTH = """
-static long list[__dace_defer], grid[__dace_defer][__dace_defer];
-static size_t list_size[1], grid_size[2];
+static long list[__dace_defer], grid[__dace_defer][__dace_defer], narrow[2][__dace_defer];
+static size_t list_size[1], grid_size[2], narrow_size[2] = {2, 0};
 static _Alignas(1 << 16) char aligned[__dace_defer];
 static size_t aligned_size[1];
 
@@ -57,6 +57,10 @@ int main(void) {
     wrong += first != list || first[n] != n;
   }
   dace_write_size(aligned, 100000);
+  for (int round = 0; round < 6000; round++) {
+    dace_write_size(narrow, 2, 2 + round % 2);
+    wrong += narrow[1][0]++ != round || (round % 2 && narrow[1][2]++);
+  }
   wrong += grid[0][4] != rows || (size_t)aligned % (1 << 16);
   pthread_t threads[3];
   pthread_attr_t large;

@@ -39,7 +39,8 @@ STREAMS = {
     "redirected": "$P -Isrc -x c /dev/stdin -o app <src/main.c",
     "dash": "cat src/main.c | $P -Isrc -x c - -o app",
     "included": "$P -Isrc -include <(cat src/main.c) -x c /dev/null -o app",
-    "system-header": "echo '#include <main.c>' >src/outer.h; echo '#include <outer.h>' >a.c; $P -isystem src a.c -o app",
+    "system-header": "echo '#include <main.c>' >src/outer.h; echo '#include <outer.h>' >a.c; "
+    "$P -isystem src a.c -o app",
     "after-options": "$P -o app -- src/main.c",
 }
 
