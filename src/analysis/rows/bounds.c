@@ -22,6 +22,13 @@ static Poly *row_bytes(Tracer *tracer, const DeferredArray *array) {
   return poly_scale(&tracer->algebra, traced_extent(tracer, array, array->levels - 1), array->element_size);
 }
 
+static bool mentions(Poly *poly, const Symbol *symbol) {
+  for (int t = 0; poly && t < poly->count; t++)
+    for (int i = 0; i < MAX_DEGREE; i++)
+      if (poly->terms[t].factors[i] == symbol) return true;
+  return false;
+}
+
 static bool has_only_positive_terms(Poly *poly) {
   FOR_EACH_TERM(term, poly)
     if (term->coefficient < 0 && term_degree(term) > 0) return false;
@@ -32,8 +39,7 @@ static bool has_only_positive_terms(Poly *poly) {
 static bool is_size(Tracer *tracer, const DeferredArray *array, const Symbol *symbol) {
   TracedValue sizes = traced_sizes(tracer, array);
   for (int d = 0; d < array->levels; d++) {
-    Symbols symbols = poly_symbols(tracer->arena, sizes.parts[d]);
-    if (CONTAINS(symbols, symbol) && has_only_positive_terms(sizes.parts[d]) &&
+    if (mentions(sizes.parts[d], symbol) && has_only_positive_terms(sizes.parts[d]) &&
         !poly_equals(traced_extent(tracer, array, d), 1))
       return true;
   }
@@ -51,11 +57,6 @@ static bool is_positive(Tracer *tracer, const DeferredArray *array, Poly *poly) 
   return poly && has_only_positive_terms(poly) && poly_constant_term(poly) > 0;
 }
 
-static bool mentions(const Tracer *tracer, Poly *poly, const Symbol *symbol) {
-  Symbols symbols = poly ? poly_symbols(tracer->arena, poly) : (Symbols){0};
-  return CONTAINS(symbols, symbol);
-}
-
 /* A first or last iteration of each of the outer loops. */
 typedef struct {
   const DeferredArray *array;
@@ -70,11 +71,18 @@ static bool exceeds_at(Tracer *tracer, Corner corner, int depth, Poly *number) {
   if (!number) return false;
   if (corner.excess) corner.excess = poly_substitute(&tracer->algebra, corner.excess, counter, number);
   for (int inner = depth + 1; inner < tracer->loops.count; inner++) {
-    if (!mentions(tracer, corner.trips[inner], counter)) continue;
+    if (!mentions(corner.trips[inner], counter)) continue;
     corner.trips[inner] = poly_substitute(&tracer->algebra, corner.trips[inner], counter, number);
     corner.follows_counter[inner] = true;
   }
   return exceeds_from(tracer, &corner, depth + 1);
+}
+
+static bool depends_on_loop(const Tracer *tracer, const Corner *corner, int depth) {
+  const Symbol *counter = tracer->loops.items[depth].counter;
+  for (int inner = depth + 1; inner < tracer->loops.count; inner++)
+    if (mentions(corner->trips[inner], counter)) return true;
+  return mentions(corner->excess, counter);
 }
 
 /* A counter that is in doubt stays a symbol, which is no size. */
@@ -83,7 +91,8 @@ static bool exceeds_from(Tracer *tracer, const Corner *corner, int depth) {
   const TracedLoop *loop = &tracer->loops.items[depth];
   Poly *trips = corner->trips[depth];
   if (corner->follows_counter[depth] && !is_positive(tracer, corner->array, trips)) return false;
-  if (depth < tracer->doubts.loops || (loop->sources & tracer->doubts.tested))
+  if (depth < tracer->doubts.loops || !depends_on_loop(tracer, corner, depth) ||
+      (loop->sources & tracer->doubts.tested))
     return exceeds_from(tracer, corner, depth + 1);
   return exceeds_at(tracer, *corner, depth, poly_constant(&tracer->algebra, 0)) ||
          exceeds_at(tracer, *corner, depth, poly_plus(&tracer->algebra, trips, -1));
@@ -196,7 +205,7 @@ static bool are_in_different_rows(Tracer *tracer, TracedValue left, TracedValue 
     Poly *rows = poly_sub(algebra, left.parts[d], right.parts[d]);
     bool is_in_doubt = !rows || poly_equals(rows, 0);
     for (int i = 0; i < tracer->doubts.loops; i++)
-      is_in_doubt |= mentions(tracer, rows, tracer->loops.items[i].counter);
+      is_in_doubt |= mentions(rows, tracer->loops.items[i].counter);
     if (!is_in_doubt &&
         (has_only_positive_terms(rows) || has_only_positive_terms(poly_scale(algebra, rows, -1))))
       return true;
@@ -207,7 +216,7 @@ static bool are_in_different_rows(Tracer *tracer, TracedValue left, TracedValue 
 /* The order of two pointers that are within their rows is the same at any pitch. */
 static bool may_be_past_row(Tracer *tracer, TracedValue pointer) {
   Poly *offset = pointer.parts[pointer.array->levels - 1];
-  return (tracer->is_in_loop_test && mentions(tracer, offset, LAST(tracer->loops).counter)) ||
+  return (tracer->is_in_loop_test && mentions(offset, LAST(tracer->loops).counter)) ||
          dimension_left(tracer, pointer, poly_constant(&tracer->algebra, 1)) > 0;
 }
 

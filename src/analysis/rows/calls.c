@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { STEPS_A_FUNCTION = 200000, STEPS_A_UNIT = 2000000, DEEPEST_SCOPE = 16 };
+enum { STEPS_A_FUNCTION = 200000, STEPS_A_UNIT = 1000000, DEEPEST_SCOPE = 16 };
 
 /* Library functions that reach `size * count` bytes, by the numbers of their arguments; -1 for none. */
 static const struct {

@@ -208,6 +208,8 @@ static Poly *trace_iteration(Tracer *tracer, JumpScope *scope) {
   if (may_vary_unseen(tracer, trips)) tracer->doubts.loops = tracer->loops.count - 1;
   if (!trips) tracer->doubts.tested |= test.sources;
   if (scope->is_left_early) trips = NULL;
+  /* A rehearsal of an outer loop needs only the state afterwards. */
+  if (tracer->rehearsals > 0 && !scope->is_left_early) return trips;
   LAST(tracer->loops).trips = trips;
   LAST(tracer->loops).sources = test.sources;
   trace_body(tracer, scope);

@@ -74,7 +74,8 @@ static const DeferredArray *array_sized_by(Tracer *tracer, const Node *variable)
 
 static TracedValue start_of(Tracer *tracer, Location at, const DeferredArray *array, bool is_in_size_array) {
   TracedValue value = {array, is_in_size_array, .taken = at};
-  for (int d = 0; d < MAX_DEFERRED_RANK; d++) value.parts[d] = poly_constant(&tracer->algebra, 0);
+  Poly *zero = poly_constant(&tracer->algebra, 0);
+  for (int d = 0; d < MAX_DEFERRED_RANK; d++) value.parts[d] = zero;
   return value;
 }
 
