@@ -5,8 +5,15 @@
 
 typedef long pragmacc_int;
 
+/* Under -ffast-math clang fuses despite any pragma, unless the wrapper has told it not to. */
+#if defined(__clang__) && defined(__FAST_MATH__) && defined(__AVX2__) && !defined(__PRAGMACC__)
+#define PRAGMACC_UNFUSED __attribute__((__target__("no-fma")))
+#else
+#define PRAGMACC_UNFUSED
+#endif
+
 #ifndef PRAGMACC_INLINE /* under gcov these must stay out of the user's functions */
-#define PRAGMACC_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
+#define PRAGMACC_INLINE static __inline__ __attribute__((__always_inline__, __unused__)) PRAGMACC_UNFUSED
 #endif
 
 /* Arithmetic of guards. Their inputs are at most PRAGMACC_LARGEST, so that sums cannot overflow. */
@@ -189,9 +196,34 @@ enum {
   PRAGMACC_ORDERED = 1, /* partial results are combined in a tree that only the iteration space fixes */
   PRAGMACC_UNEVEN = 2,
   PRAGMACC_SERIAL = 4,
-  PRAGMACC_OPTIONAL = 8,    /* other fast code follows if it declines */
-  PRAGMACC_ONLY_REMOTE = 16 /* and is the better one on the host */
+  PRAGMACC_OPTIONAL = 8,     /* other fast code follows if it declines */
+  PRAGMACC_ONLY_REMOTE = 16, /* and is the better one on the host */
+  PRAGMACC_DEEP = 32,        /* it may need any amount of stack */
+  PRAGMACC_SETS_ERRNO = 64,
+  PRAGMACC_ORDERS_ERRNO = 128, /* to different values, so the last in the serial order must win */
+  PRAGMACC_KEEPS_FLAGS = 256,  /* the program reads the floating-point status flags */
+  PRAGMACC_SPECULATES = 512 /* it may change these where the original loop does not, but writes no memory */
 };
+
+/* The program's errno, and its status flags if it reads them, are put aside while the runtime works.
+ * Restoring them adds what the loops have done to them, and may be repeated. */
+int pragmacc_park_status(int keeps_flags);
+void pragmacc_restore_status(const int *ticket);
+#define PRAGMACC_PARK(name, keeps_flags)                                                                     \
+  const int name __attribute__((__cleanup__(pragmacc_restore_status))) = pragmacc_park_status(keeps_flags)
+#define PRAGMACC_RESUME()                                                                                    \
+  __extension__({                                                                                            \
+    const int pragmacc_everything = PRAGMACC_SETS_ERRNO | PRAGMACC_KEEPS_FLAGS;                              \
+    pragmacc_restore_status(&pragmacc_everything);                                                           \
+  })
+/* Around invariant calls, which the original loop may never make. The status must be parked. */
+void pragmacc_start_trial(void);
+int pragmacc_trial_changed_status(void);
+
+/* From a constructor of a file that has OpenMP directives of its own. */
+void pragmacc_share_openmp_threads(void);
+#define PRAGMACC_SHARE_OPENMP_THREADS(name)                                                                  \
+  static __attribute__((__constructor__)) void name(void) { pragmacc_share_openmp_threads(); }
 
 typedef struct {
   const char *name;         /* NULL for a loop that has no pragma */
@@ -288,6 +320,8 @@ typedef struct pragmacc_step {
   pragmacc_int size;                          /* a call's argument that measures its work, if one does */
   struct pragmacc_step *next;
   void *block;
+  int earlier_errno,
+      left_errno; /* what its frame has set since the last step, and what it sets; or negative */
 } pragmacc_step;
 
 /* The steps that one call has outstanding. It starts zeroed. */
@@ -649,6 +683,7 @@ typedef struct {
   pragmacc_int threads;         /* the most for its patterns, or 0 */
   int spans[PRAGMACC_USES + 1]; /* where those of each use start */
   int left_errno;               /* negative until it has changed errno */
+  int is_done;
   double seconds;
 } pragmacc_job;
 
@@ -665,7 +700,8 @@ typedef struct {
   const void *environment;
   pragmacc_job *jobs;
   int finished, count, threads, workers;
-  int span_count, span_room, described_spans, lacks_memory, first_errno;
+  int span_count, span_room, described_spans, lacks_memory, first_errno, parked;
+  unsigned raised_flags;
   pragmacc_int bytes;
   double start, seconds;
   pragmacc_pick pick;
@@ -774,12 +810,21 @@ int pragmacc_skip_check(pragmacc_site *site, const char *failed_guard);
 #endif
 #define PRAGMACC_LOUD _Pragma("GCC diagnostic pop")
 
-/* Vector code. A kernel is inlined into one leaf for each instruction set. AVX-512 brings FMA with it, so
- * contraction is turned off unless the plain build has FMA too. */
+/* Vector code. A kernel is inlined into one leaf for each instruction set. Its bits must not depend on which
+ * copy of a loop an iteration falls into, so the compiler may neither fuse nor reorder its operations. */
 
-#if defined(__x86_64__) && !defined(__FMA__) && !defined(__FMA4__)
-#define PRAGMACC_NO_FMA 1
+#if !defined(__x86_64__) || defined(__FMA__) || defined(__FMA4__) || defined(__AVX512F__)
+#define PRAGMACC_HAS_FMA 1
+#else
+#define PRAGMACC_HAS_FMA 0
 #endif
+#if defined(__FAST_MATH__) || (defined(__GCC_IEC_559) && __GCC_IEC_559 == 0)
+#define PRAGMACC_REORDERS 1
+#else
+#define PRAGMACC_REORDERS 0
+#endif
+/* Whether the original loop surely gives the kernel's bits. */
+#define PRAGMACC_ROUNDS_AS_WRITTEN (!PRAGMACC_HAS_FMA && !PRAGMACC_REORDERS)
 
 #if defined(__clang__)
 #define PRAGMACC_IVDEP
@@ -791,25 +836,70 @@ int pragmacc_skip_check(pragmacc_site *site, const char *failed_guard);
 #define PRAGMACC_INDEPENDENT PRAGMACC_IVDEP
 #endif
 
+#if PRAGMACC_REORDERS
+#define PRAGMACC_IN_ORDER                                                                                    \
+  "fp-contract=off", "no-unsafe-math-optimizations", "no-associative-math", "no-reciprocal-math",            \
+      "signed-zeros"
+#else
+#define PRAGMACC_IN_ORDER "fp-contract=off"
+#endif
+
 /* The loop distribution of gcc 12 can reorder dependent stores. */
 #if defined(__clang__) || !defined(__OPTIMIZE__)
-#define PRAGMACC_OPTIONS(traps)
-#elif defined(PRAGMACC_NO_FMA)
-#define PRAGMACC_OPTIONS(traps)                                                                              \
-  __attribute__((__optimize__("O3", "no-split-paths", "no-tree-loop-distribution", traps, "no-math-errno",   \
-                              "fp-contract=off")))
+#define PRAGMACC_OPTIONS(...) PRAGMACC_UNFUSED
 #else
-#define PRAGMACC_OPTIONS(traps)                                                                              \
-  __attribute__((__optimize__("O3", "no-split-paths", "no-tree-loop-distribution", traps, "no-math-errno")))
+#define PRAGMACC_OPTIONS(...)                                                                                \
+  __attribute__((__optimize__("no-split-paths", "no-tree-loop-distribution", PRAGMACC_IN_ORDER, __VA_ARGS__)))
 #endif
-/* gcc vectorises a floating-point select only if it may compute both arms. */
-#define PRAGMACC_BRANCHLESS PRAGMACC_OPTIONS("no-trapping-math")
-#define PRAGMACC_BRANCHING PRAGMACC_OPTIONS("O3")
+/* For a function that is no kernel, but has several versions. */
+#if defined(__clang__) || !defined(__OPTIMIZE__) || PRAGMACC_ROUNDS_AS_WRITTEN
+#define PRAGMACC_SAME_BITS(...) PRAGMACC_UNFUSED
+#else
+#define PRAGMACC_SAME_BITS(...) __attribute__((__optimize__(PRAGMACC_IN_ORDER, __VA_ARGS__)))
+#endif
 
-#if defined(__clang__) && defined(PRAGMACC_NO_FMA)
+/* Options that only some flags call for. The vector versions of libm round differently from the scalar ones.
+ * gcc fuses alternating sums even with contraction off. A callee's bits may change when it is inlined. */
+#define PRAGMACC_NO_OPTION "fp-contract=off"
+#ifdef __FAST_MATH__
+#define PRAGMACC_SCALAR_LIBM "no-tree-vectorize"
+#else
+#define PRAGMACC_SCALAR_LIBM "tree-vectorize"
+#endif
+#if defined(__x86_64__) && PRAGMACC_HAS_FMA
+#define PRAGMACC_ALTERNATES "no-tree-vectorize"
+#else
+#define PRAGMACC_ALTERNATES PRAGMACC_NO_OPTION
+#endif
+#if PRAGMACC_ROUNDS_AS_WRITTEN
+#define PRAGMACC_WHOLE_CALLEES PRAGMACC_NO_OPTION
+#else
+#define PRAGMACC_WHOLE_CALLEES "no-inline"
+#endif
+
+/* clang takes these at the start of a block. PRAGMACC_COMPARABLE does the same for the rest of a file. */
+#if defined(__clang__) && PRAGMACC_REORDERS
+#define PRAGMACC_AS_WRITTEN _Pragma("float_control(precise, on)") _Pragma("clang fp contract(off)")
+#elif defined(__clang__) && __clang_major__ >= 11
+#define PRAGMACC_AS_WRITTEN _Pragma("clang fp contract(off) reassociate(off)")
+#elif defined(__clang__)
 #define PRAGMACC_AS_WRITTEN _Pragma("clang fp contract(off)")
 #else
 #define PRAGMACC_AS_WRITTEN
+#endif
+#if defined(__clang__) && __clang_major__ >= 12 && !PRAGMACC_REORDERS
+#define PRAGMACC_EXACT_FLAGS _Pragma("clang fp exceptions(strict)")
+#else
+#define PRAGMACC_EXACT_FLAGS
+#endif
+#if defined(__clang__) || !defined(__OPTIMIZE__) || PRAGMACC_ROUNDS_AS_WRITTEN
+#define PRAGMACC_COMPARABLE PRAGMACC_AS_WRITTEN
+#elif PRAGMACC_REORDERS
+#define PRAGMACC_COMPARABLE                                                                                  \
+  _Pragma("GCC optimize(\"fp-contract=off,no-unsafe-math-optimizations,no-associative-math\")")              \
+      _Pragma("GCC optimize(\"no-reciprocal-math,signed-zeros,no-tree-vectorize\")")
+#else
+#define PRAGMACC_COMPARABLE _Pragma("GCC optimize(\"fp-contract=off,no-tree-vectorize\")")
 #endif
 
 #define PRAGMACC_LEAF(name, kernel, attributes)                                                              \
@@ -833,7 +923,6 @@ int pragmacc_skip_check(pragmacc_site *site, const char *failed_guard);
 
 /* The leaves of variants. clang takes a vector size for each loop, and gcc a width for the function. */
 #define PRAGMACC_SAY(text) _Pragma(#text)
-#define PRAGMACC_SCALAR PRAGMACC_OPTIONS("no-tree-vectorize")
 #define PRAGMACC_ANY_WIDTH ""
 #if defined(__clang__)
 #define PRAGMACC_UNROLL(times) PRAGMACC_SAY(clang loop unroll_count(times))
