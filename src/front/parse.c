@@ -16,8 +16,13 @@ static const char *const lenient[] = {"-xc",
                                       "-Wno-return-type"};
 
 static void note_flag(Front *front, const char *flag) {
-  if (word_in(flag, "-ffp-contract=fast -ffast-math -Ofast -ffp-model=fast"))
-    front->unit->contracts_freely = true;
+  if (word_in(flag, "-ffast-math -Ofast -ffp-model=fast -funsafe-math-optimizations")) {
+    front->unit->reorders_floating = true;
+    if (!front->unit->contraction) front->unit->contraction = "fast";
+  }
+  if (word_in(flag, "-fassociative-math -freciprocal-math")) front->unit->reorders_floating = true;
+  if (same(flag, "-ffp-model=strict")) front->unit->contraction = "off";
+  if (starts_with(flag, "-ffp-contract=")) front->unit->contraction = flag + strlen("-ffp-contract=");
 }
 
 /* clang takes a folder for the system's if any flag says so, also when -I names it too. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/directive.h"
+#include "ir/environment.h"
 #include "ir/symbolic.h"
 
 typedef struct Array Array;
@@ -218,7 +219,9 @@ typedef struct {
   bool is_ordered; /* blocks and their combining tree are fixed by the iteration space */
   bool is_uneven, has_vector_loop, suits_widest_vectors;
   bool is_branchless; /* the compiler may compute floating values that a condition then discards */
+  bool alternates;    /* neighbouring elements may get a product added and subtracted in turn */
   bool uses_fmin_or_fmax;
+  Environment environment;
   bool is_serial;
   bool peels_edges, forwards;
   struct Columns *columns;   /* if an outer loop runs in lanes */

@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "base/tuned_params.h"
 #include "ir/deferred.h"
+#include "ir/environment.h"
 #include "ir/origins.h"
 #include "ir/tree.h"
 
@@ -65,7 +66,9 @@ typedef struct {
   Origins origins;            /* only for rewriting */
   bool edits_forced_includes; /* then `includes` has them, as empty spans at the start of the main file */
   bool wants_all_loops;       /* it is read even if it has no annotation */
-  bool has_openmp, signed_overflow_wraps, contracts_freely;
+  bool has_openmp, signed_overflow_wraps, reorders_floating;
+  const char *contraction; /* the value of -ffp-contract, or NULL for the compiler's default */
+  UnitEnvironment environment;
   unsigned targets;                /* 1 << Target for each that a pragma is compiled for */
   bool ends_residence;             /* some of its annotated code cannot say what it needs of resident data */
   VEC(struct Pattern *) followers; /* plain statements that say it; inner ones first */
