@@ -9,6 +9,8 @@ enum {
   PRAGMACC_PANEL_SIDE = 16
 };
 
+enum { PRAGMACC_DOMAIN_ERROR = 2, PRAGMACC_RANGE_ERROR = 3 };
+
 /* Private copies of scratch memory or of a reduced section. */
 typedef struct {
   long low, bytes;   /* the original, on the host */
@@ -25,6 +27,9 @@ typedef struct {
   long skew, width, diagonal, first_strip; /* of a wavefront's tiles */
   void *partials;
   int *has_strayed; /* set by an update outside a reduced section */
+  /* 0, or for the last point whose call of libm failed: twice its number, plus one of PRAGMACC_*_ERROR. */
+  unsigned long long *last_error;
+  long rows, columns; /* of the whole loop's second and third side */
   pragmacc_device_window windows[PRAGMACC_MOST_WINDOWS];
 } pragmacc_domain;
 

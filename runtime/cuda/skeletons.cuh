@@ -73,6 +73,20 @@ template <class T> PRAGMACC_DEVICE int pragmacc_isfinite(T x) { return fabs((dou
 template <class T> PRAGMACC_DEVICE int pragmacc_signbit(T x) { return copysign(1.0, (double)x) < 0; }
 PRAGMACC_DEVICE long pragmacc_expect(long value, long) { return value; }
 
+/* The device has no errno, so errors are told from results: a NaN from numbers is a domain error, and an
+ * infinity from finite numbers a range error, as is a zero from a function that can only underflow to it. */
+template <class T> PRAGMACC_DEVICE T pragmacc_note_error(T result, T x, T y, bool underflows, int *error) {
+  if (result != result && x == x && y == y) *error = PRAGMACC_DOMAIN_ERROR;
+  if ((pragmacc_isinf_sign(result) || (underflows && result == 0)) && pragmacc_isfinite(x) && pragmacc_isfinite(y))
+    *error = PRAGMACC_RANGE_ERROR;
+  return result;
+}
+
+PRAGMACC_DEVICE void pragmacc_report(const pragmacc_domain &domain, const pragmacc_box &box, int error) {
+  const unsigned long long point = (box.first[0] * domain.rows + box.first[1]) * domain.columns + box.first[2];
+  if (error) atomicMax(domain.last_error, 2 * point + error);
+}
+
 PRAGMACC_DEVICE bool pragmacc_step(bool *flag, int by) { return *flag = *flag + by; }
 PRAGMACC_DEVICE bool pragmacc_step_after(bool *flag, int by) {
   const bool before = *flag;

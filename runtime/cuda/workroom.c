@@ -1,7 +1,9 @@
-/* One allocation, kept from errand to errand, holds a flag, the partial results and the private copies. The
- * host fills the copies of a reduced section, and merges them into the original in order. */
+/* One allocation, kept from errand to errand, holds a flag, the last error of libm, the partial results and
+ * the private copies. The host fills the copies of a reduced section, and merges them into the original in
+ * order. */
 #include "gpu.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 enum { ALIGNMENT = 16 };
@@ -23,11 +25,16 @@ int pragmacc_keeps_scratch(const pragmacc_errand *errand) {
   return 0;
 }
 
+static int sets_errno(const pragmacc_errand *errand) { return errand->site->flags & PRAGMACC_SETS_ERRNO; }
+
 /* Returns the bytes. */
 static pragmacc_int lay_out(const pragmacc_errand *errand, pragmacc_int slots, pragmacc_domain *domain) {
   pragmacc_int start = (pragmacc_int)room, end = start + ALIGNMENT;
   int i;
   domain->has_strayed = room;
+  domain->last_error = (unsigned long long *)PRAGMACC_POINTER(start + ALIGNMENT / 2);
+  domain->rows = errand->grids.items[0].trips[1];
+  domain->columns = errand->grids.items[0].trips[2];
   domain->partials = PRAGMACC_POINTER(end);
   end += aligned(slots * errand->site->partial_size);
   for (i = 0; i < errand->launch.private_count; i++) {
@@ -41,7 +48,9 @@ static pragmacc_int lay_out(const pragmacc_errand *errand, pragmacc_int slots, p
     window->copies_in = (errand->launch.privates[i].flags & PRAGMACC_COPY_IN) != 0;
     end += pragmacc_product(copies, aligned(original.bytes));
   }
-  return slots * errand->site->partial_size + errand->launch.private_count > 0 ? end - start : 0;
+  return slots * errand->site->partial_size + errand->launch.private_count > 0 || sets_errno(errand)
+             ? end - start
+             : 0;
 }
 
 pragmacc_int pragmacc_workroom_bytes(const pragmacc_errand *errand, pragmacc_int slots) {
@@ -89,9 +98,10 @@ int pragmacc_open_workroom(const pragmacc_errand *errand, pragmacc_int slots, pr
     const pragmacc_private *item = &errand->launch.privates[i];
     if (item->fill && !fill_section(item, &domain->windows[i], count_copies(errand, i, slots))) return 0;
   }
-  return errand->launch.private_count == 0 ? 1
-                                           : pragmacc_device_did("cannot clear memory on the GPU",
-                                                                 pragmacc_device()->clear(room, ALIGNMENT));
+  return errand->launch.private_count == 0 && !sets_errno(errand)
+             ? 1
+             : pragmacc_device_did("cannot clear memory on the GPU",
+                                   pragmacc_device()->clear(room, ALIGNMENT));
 }
 
 static void download(void *to, pragmacc_int from, pragmacc_int bytes) {
@@ -111,11 +121,20 @@ static void merge_section(const pragmacc_private *item, const pragmacc_device_wi
   free(memory);
 }
 
+static void fetch_errno(const pragmacc_domain *domain) {
+  pragmacc_status report = {0, 0};
+  unsigned long last;
+  download(&last, (pragmacc_int)domain->last_error, sizeof last);
+  report.error = last % 2 == PRAGMACC_RANGE_ERROR % 2 ? ERANGE : EDOM;
+  if (last) pragmacc_deliver_status(report);
+}
+
 int pragmacc_empty_workroom(const pragmacc_errand *errand, pragmacc_int slots,
                             const pragmacc_domain *domain) {
   int has_strayed = 0, i;
   if (errand->launch.private_count > 0) download(&has_strayed, (pragmacc_int)room, sizeof has_strayed);
   if (has_strayed) return 0;
+  if (sets_errno(errand)) fetch_errno(domain);
   if (errand->site->partial_size)
     download(errand->launch.result, (pragmacc_int)domain->partials, errand->site->partial_size);
   for (i = 0; i < errand->launch.private_count; i++)

@@ -90,6 +90,7 @@ static void follow(pragmacc_order *order) {
   case PRAGMACC_RUN:
     *PRAGMACC_APPEND(sent_results) = pragmacc_follow_run_order((pragmacc_run_order *)(order + 1), own_rank);
     break;
+  case PRAGMACC_REPORT: *PRAGMACC_APPEND(sent_results) = pragmacc_send_report(); break;
   case PRAGMACC_AFRESH: pragmacc_start_afresh(); break;
   case PRAGMACC_STOP: mpi->finish(); _exit(0);
   default: break;
@@ -129,6 +130,11 @@ void pragmacc_dispatch(void) {
   }
   mpi->wait(); /* a long list may move only while its sender is in MPI */
   follow_orders(&lists[PRAGMACC_HOST]);
+}
+
+void pragmacc_finish_orders(void) {
+  do pragmacc_dispatch();
+  while (lists[PRAGMACC_HOST].count > 0);
 }
 
 static void serve(void) {

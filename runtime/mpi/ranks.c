@@ -63,7 +63,8 @@ static int halo_depth(const pragmacc_errand *errand) {
   double row_seconds = pragmacc_seconds_at_home(errand) / (double)longest_cut(errand);
   double planning = 0;
   int depth = 1;
-  if (errand->site->partial_size || errand->launch.private_count || errand->parts.count > MOST_STEPS)
+  if (errand->site->partial_size || errand->launch.private_count || errand->parts.count > MOST_STEPS ||
+      (errand->site->flags & PRAGMACC_ALL_STATUS))
     return 1;
   PRAGMACC_EACH(reach, errand->reaches) {
     if (!(reach->flags & PRAGMACC_WRITTEN)) continue;
@@ -168,9 +169,18 @@ static int run_on_ranks(pragmacc_errand *errand) {
   return workers;
 }
 
+static int run_and_report(pragmacc_errand *errand) {
+  int workers = run_on_ranks(errand);
+  pragmacc_status report;
+  if (!(errand->site->flags & PRAGMACC_ALL_STATUS)) return workers;
+  report = pragmacc_gather_reports(errand->site);
+  if (workers) pragmacc_deliver_status(report);
+  return workers;
+}
+
 const pragmacc_carrier *pragmacc_mpi_carrier(void) {
   static const pragmacc_carrier carrier = {
-      PRAGMACC_ON_MPI,     estimate,          open_ranks, 0, run_on_ranks,
+      PRAGMACC_ON_MPI,     estimate,          open_ranks, 0, run_and_report,
       pragmacc_order_copy, pragmacc_dispatch, catch_up};
   return &carrier;
 }

@@ -15,6 +15,7 @@ enum {
   PRAGMACC_RUN,     /* a pragmacc_run_order, its privates, and the environment */
   PRAGMACC_WAIT,    /* for all transfers */
   PRAGMACC_AFRESH,  /* none of the rank's data are current */
+  PRAGMACC_REPORT,  /* what its slabs have done to errno and the flags */
   PRAGMACC_STOP
 };
 
@@ -33,6 +34,7 @@ typedef struct {
   pragmacc_int threads, stack_bytes, private_count;
   double work;
   pragmacc_floating_mode mode;
+  pragmacc_status first_status;
 } pragmacc_run_order;
 
 typedef struct {
@@ -69,6 +71,8 @@ void pragmacc_order_copy(int from, int to, const pragmacc_set *bytes, pragmacc_i
 void pragmacc_ordered_bytes(int rank, int kind, pragmacc_set *bytes);
 /* Sends out all orders, and follows its own up to the first wait. */
 void pragmacc_dispatch(void);
+/* The same, up to their end. */
+void pragmacc_finish_orders(void);
 
 /* space.c. A worker keeps each byte at rank 0's address with one high bit turned over. */
 pragmacc_int pragmacc_local_address(pragmacc_int address);
@@ -82,6 +86,12 @@ pragmacc_int pragmacc_record_bytes(const pragmacc_errand *errand);
 void pragmacc_order_run(const pragmacc_step_of_errand *step, int rank, pragmacc_range span);
 /* Returns memory to free after the next wait, or NULL. */
 void *pragmacc_follow_run_order(pragmacc_run_order *order, int rank);
+
+/* reports.c */
+pragmacc_status_log *pragmacc_log_of_rank(const pragmacc_run_order *order, const pragmacc_site *site);
+/* Returns memory to free after the next wait. */
+void *pragmacc_send_report(void);
+pragmacc_status pragmacc_gather_reports(const pragmacc_site *site);
 
 /* steps.c */
 pragmacc_step_of_errand pragmacc_share_out(pragmacc_errand *errand, int part, pragmacc_int block);

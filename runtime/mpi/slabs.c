@@ -10,6 +10,7 @@ typedef struct {
   const pragmacc_run_order *order;
   const pragmacc_site *site;
   pragmacc_launch launch;
+  pragmacc_kernel_call call;
   pragmacc_copies copies;
   pragmacc_box box;
   int axis; /* that threads cut */
@@ -80,6 +81,8 @@ void pragmacc_order_run(const pragmacc_step_of_errand *step, int rank, pragmacc_
   order->work = launch->work / (double)errand->parts.count * (double)pragmacc_length(span) /
                 (double)order->trips[step->axis];
   order->mode = errand->mode;
+  order->first_status = pragmacc_get_status(PRAGMACC_ALL_STATUS);
+  order->first_status.error = pragmacc_neutral_errno(order->first_status.error);
   describe_privates(launch, (pragmacc_private_order *)(order + 1));
   memcpy((char *)order + offset, launch->environment, (size_t)size);
   if (step->block) order_results(step, rank, order);
@@ -128,8 +131,10 @@ static void run_share(const slab_run *run, pragmacc_int share, int thread) {
   box.count[run->axis] = (block ? pragmacc_min(first + block, all) : all * (share + 1) / run->shares) - first;
   box.windows = windows;
   for (i = 0; i < run->launch.private_count; i++) windows[i].has_strayed = (int *)record;
-  pragmacc_best_leaf(run->site)(run->launch.environment, &box,
-                                record ? record + PRAGMACC_RECORD_ALIGNMENT : NULL);
+  if (!record && (run->call.flags & PRAGMACC_ORDERS_ERRNO))
+    pragmacc_call_leaf_by_rows(&run->call, &box, run->order->trips);
+  else
+    pragmacc_call_leaf(&run->call, &box, record ? record + PRAGMACC_RECORD_ALIGNMENT : NULL);
   if (record && windows) save_sections(run, windows, record);
 }
 
@@ -167,12 +172,16 @@ static void cut_box(slab_run *run, int threads) {
 
 static void run_with_threads(slab_run *run, int threads) {
   pragmacc_floating_mode own;
+  pragmacc_context context;
   threads = (int)pragmacc_min(threads, run->shares);
   if (run->launch.private_count && !pragmacc_make_copies(&run->launch, run->shares, threads, &run->copies))
     pragmacc_give_up("a rank cannot get memory for private copies", "out of memory");
   pragmacc_get_floating_mode(&own);
   pragmacc_set_floating_mode(&run->order->mode);
-  pragmacc_run_team(threads, &run->order->mode, run_shares, run);
+  pragmacc_get_context(&context);
+  pragmacc_size_stacks(&context, run->site, &run->launch);
+  if (!pragmacc_run_team(threads, &context, run_shares, run))
+    pragmacc_give_up("a rank cannot get a stack for a loop's arrays", "out of memory");
   pragmacc_set_floating_mode(&own);
   free(run->copies.windows);
 }
@@ -194,6 +203,7 @@ void *pragmacc_follow_run_order(pragmacc_run_order *order, int rank) {
   run.order = order;
   run.site = remote->site;
   run.launch.environment = own_environment(order, remote, rank);
+  pragmacc_prepare_call(&run.call, pragmacc_log_of_rank(order, run.site), run.site, run.launch.environment);
   run.launch.work = order->work;
   run.launch.threads = order->threads;
   run.launch.stack_bytes = order->stack_bytes;

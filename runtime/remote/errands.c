@@ -81,6 +81,7 @@ static pragmacc_int gauge_device(void) {
 
 /* All ranks come here before the program starts, and only the first goes on. */
 void pragmacc_offer(const pragmacc_remote *remote) {
+  PRAGMACC_PARK(ticket, 1);
   int target;
   if (remote->kernels && remote->target == PRAGMACC_ON_CUDA && !some_kernels) {
     some_kernels = remote;

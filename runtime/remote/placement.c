@@ -40,10 +40,12 @@ static pragmacc_site *last_row;
 static unsigned long tenant; /* the thread that placed what is away */
 static int suspensions;
 static pragmacc_handler *before_unlocking;
-static __thread int running, holds_lock;
+static __thread int running, holds_lock, status_ticket;
 
+/* Neither CUDA nor MPI leaves errno and the floating-point flags alone. */
 void pragmacc_lock_placement(void) {
   holds_lock = 1;
+  status_ticket = pragmacc_park_status(1);
   pthread_mutex_lock(&placement_lock);
 }
 
@@ -57,6 +59,7 @@ void pragmacc_unlock_placement(void) {
   if (before_unlocking) before_unlocking();
   before_unlocking = NULL;
   pthread_mutex_unlock(&placement_lock);
+  pragmacc_restore_status(&status_ticket);
   holds_lock = 0;
 }
 
@@ -67,6 +70,7 @@ int pragmacc_lock_placement_soon(void) {
     if (naps++ == MOST_NAPS) return 0;
     nanosleep(&nap, NULL);
   }
+  status_ticket = pragmacc_park_status(1);
   return holds_lock = 1;
 }
 

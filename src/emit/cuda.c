@@ -39,12 +39,14 @@ static void emit_leaf_body(Emitter *emitter, const Kernel *kernel) {
            "const pragmacc_window pcc_window_%d = pragmacc_open_window(pcc_domain, %d, pcc_box.slot);", i, i);
   emit_unpack(emitter, true);
   emit_partials_start(emitter);
+  if (pattern->plan.environment.sets_errno) LINE(emitter, "int pcc_error = 0;");
   if (pattern->remote->local_privates) LINE(emitter, "{");
   FOR_EACH(group, pattern->private_groups)
     if (pattern->remote->local_privates >> group_index & 1) emit_local_scratch(emitter, group.items[0]->var);
   print_statement(&emitter->printer, kernel->body);
   if (pattern->remote->local_privates) LINE(emitter, "}");
   if (pattern_has_partials(pattern)) emit_partials_finish(emitter);
+  if (pattern->plan.environment.sets_errno) LINE(emitter, "pragmacc_report(pcc_domain, pcc_box, pcc_error);");
 }
 
 static int views_of(const Remote *remote) { return remote->view_count > 0 ? remote->view_count : 1; }

@@ -1,6 +1,7 @@
 /* Chooses a pattern's kernels: which loops threads share, and along which of them neighbours lie. A kernel's
  * body is the pattern's tree with those loops confined to a box. */
 #include "ir/walk.h"
+#include "plan/environment.h"
 #include "plan/remote.h"
 
 enum { LARGEST_LOCAL = 1 << 13, POINTS_A_THREAD = 4, LIGHT_POINT = 200 };
@@ -198,6 +199,7 @@ static void write_kernel(Pattern *pattern, Kernel *kernel, Nodes excluded) {
   kernel->body = shaped_copy(pattern, kernel, excluded);
   redirect_to_views(pattern, kernel->body);
   if (pattern->unit->signed_overflow_wraps) make_overflow_wrap(pattern->unit->arena, kernel->body);
+  check_device_calls(pattern, kernel->body);
   adapt_to_device(pattern->unit->arena, kernel->body);
   PUSH(pattern->unit->arena, pattern->remote->kernels, kernel);
 }
@@ -229,6 +231,13 @@ static void adapt_callees(Pattern *pattern) {
   }
 }
 
+/* Errors of libm are ordered by the thread's point, so none may arise in code that several threads repeat. */
+static bool needs_whole_iterations(Pattern *pattern) {
+  if (!pattern->plan.environment.orders_errno) return false;
+  Loops nest = perfect_nest(pattern);
+  return !sets_errno_only_in(pattern, LAST(nest));
+}
+
 void plan_kernels(Pattern *pattern) {
   Nodes nothing = {0};
   bool needs_copies = !classify_privates(pattern);
@@ -236,9 +245,10 @@ void plan_kernels(Pattern *pattern) {
   adapt_callees(pattern);
   if (pattern->seeks_wavefront) {
     add_kernel(pattern, KERNEL_WAVE, pattern->wavefront, nothing);
-  } else if (needs_copies) {
+  } else if (needs_copies || needs_whole_iterations(pattern)) {
     add_kernel(pattern, KERNEL_SHARES, (Loops){pattern->loops.items, 1, 1}, nothing);
-  } else if (pattern_has_partials(pattern) || window_count(pattern) > 0) {
+  } else if (pattern_has_partials(pattern) || window_count(pattern) > 0 ||
+             pattern->plan.environment.orders_errno) {
     add_kernel(pattern, pattern_has_partials(pattern) ? KERNEL_FOLDING : KERNEL_POINTS, perfect_nest(pattern),
                nothing);
   } else {

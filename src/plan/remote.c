@@ -2,6 +2,7 @@
 #include "plan/remote.h"
 
 #include "ir/walk.h"
+#include "plan/environment.h"
 
 enum { MOST_WINDOWS = 8 }; /* that a kernel's domain has room for */
 
@@ -101,6 +102,8 @@ void plan_remote(Pattern *pattern) {
     obstacle = (Wait){pattern->site->at, "it touches too many arrays"};
   if (!obstacle.reason) obstacle = private_obstacle(pattern);
   if (!obstacle.reason) obstacle = identity_obstacle(pattern);
+  if (!obstacle.reason && pattern->plan.environment.speculates)
+    obstacle = (Wait){pattern->site->at, "it may have to run again, to leave errno and the flags right"};
   if (directive_wants(pattern->directive, TARGET_MPI)) {
     remote->why_not_on_ranks = obstacle.reason ? obstacle : obstacle_on_ranks(pattern);
     remote->on_ranks = !remote->why_not_on_ranks.reason;
@@ -109,6 +112,7 @@ void plan_remote(Pattern *pattern) {
   }
   if (directive_wants(pattern->directive, TARGET_CUDA)) {
     remote->why_not_on_gpu = obstacle.reason ? obstacle : obstacle_on_gpu(pattern);
+    if (!remote->why_not_on_gpu.reason) remote->why_not_on_gpu = status_obstacle_on_gpu(pattern);
     if ((remote->on_gpu = !remote->why_not_on_gpu.reason)) plan_kernels(pattern);
   }
 }
