@@ -7,7 +7,7 @@
 #ifndef PRAGMACC_BACKLOG_H
 #define PRAGMACC_BACKLOG_H
 
-#include "internal.h"
+#include "status.h"
 
 enum { PRAGMACC_FOOTPRINT_RANK = 6, PRAGMACC_NO_AXIS = -1 };
 
@@ -60,6 +60,7 @@ typedef struct {
   pragmacc_finisher *finish;
   pragmacc_int environment, partials; /* offsets in the pool */
   pragmacc_int block, blocks;         /* outer iterations for each partial result, and how many there are */
+  int earlier_errno;                  /* what the group's own code has set since the entry before, or 0 */
   double work;
 } pragmacc_entry;
 
@@ -126,7 +127,7 @@ struct pragmacc_backlog {
   PRAGMACC_LIST(pragmacc_link) links;
   PRAGMACC_LIST(pragmacc_cluster) clusters;
   pragmacc_hulls touched, written; /* by the flat uses */
-  int writes_integers, writes_pointers, writes_temporaries, needs_large_stack;
+  int writes_integers, writes_pointers, writes_temporaries;
 
   /* The entry being described, whose sweeps, uses and results come after these counts. */
   pragmacc_int settled_sweeps, settled_uses, settled_results;
@@ -134,7 +135,9 @@ struct pragmacc_backlog {
 
   int axes, bands;
   int is_linked; /* else every sweep may depend on every other */
-  pragmacc_floating_mode mode;
+  pragmacc_context context;
+  int status_what;          /* what the entries change of the program's status */
+  pragmacc_status_log *log; /* while they run */
 };
 
 typedef struct pragmacc_backlog pragmacc_backlog;

@@ -173,7 +173,7 @@ static int shape_band(const pragmacc_queue *queue, pragmacc_band *band) {
 }
 
 int pragmacc_band_threads(const pragmacc_queue *queue, double work) {
-  return queue->backlog->needs_large_stack ? 1 : pragmacc_thread_count(work, queue->threads);
+  return pragmacc_thread_count(work, queue->threads);
 }
 
 void pragmacc_choose_band(const pragmacc_queue *queue, pragmacc_band *band, pragmacc_sweep *first) {

@@ -1,7 +1,7 @@
 /* Collects the jobs of a batch, and decides whether they are worth a team. */
 #include "graphs.h"
+#include "status.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 /* After this many short runs in a row, the next is taken to be short unless it uses far more memory. */
@@ -52,24 +52,40 @@ static double finish_turn(pragmacc_turn *turn) {
 }
 
 void pragmacc_end_turn(pragmacc_turn *turn) {
+  PRAGMACC_PARK(ticket, 1);
   if (turn->site) finish_turn(turn);
 }
 
 /* errno is each thread's own, so it is handed on in the order of the source. */
 static int errno_before(const pragmacc_batch *batch, int index) {
-  int left = -1;
+  int left = PRAGMACC_UNCHANGED;
   while (left < 0 && index > 0) left = __atomic_load_n(&batch->jobs[--index].left_errno, __ATOMIC_RELAXED);
   return left < 0 ? batch->first_errno : left;
 }
 
-void pragmacc_run_job(const pragmacc_batch *batch, int index) {
+/* While an earlier job may still set errno, this one's own error must show even if errno has that value. */
+static pragmacc_status status_before(const pragmacc_batch *batch, int index) {
+  pragmacc_status status;
+  int done = 0;
+  while (done < index && __atomic_load_n(&batch->jobs[done].is_done, __ATOMIC_ACQUIRE)) done++;
+  status.error = errno_before(batch, index);
+  if (done < index) status.error = pragmacc_neutral_errno(status.error);
+  status.flags = __atomic_load_n(&batch->raised_flags, __ATOMIC_RELAXED);
+  return status;
+}
+
+void pragmacc_run_job(pragmacc_batch *batch, int index) {
   pragmacc_job *job = &batch->jobs[index];
+  pragmacc_status report;
+  pragmacc_visit visit;
   pragmacc_turn turn;
-  int inherited = errno_before(batch, index);
   pragmacc_start_turn(&turn, job->site, job->threads);
-  errno = inherited;
+  pragmacc_start_visit(&visit, PRAGMACC_ALL_STATUS, status_before(batch, index));
   job->run(batch->environment);
-  if (errno != inherited) __atomic_store_n(&job->left_errno, errno, __ATOMIC_RELAXED);
+  report = pragmacc_end_visit(&visit);
+  __atomic_or_fetch(&batch->raised_flags, report.flags, __ATOMIC_RELAXED);
+  __atomic_store_n(&job->left_errno, report.error, __ATOMIC_RELAXED);
+  __atomic_store_n(&job->is_done, 1, __ATOMIC_RELEASE);
   job->seconds = finish_turn(&turn);
 }
 
@@ -126,8 +142,12 @@ void pragmacc_open_batch(pragmacc_batch *batch, pragmacc_graph *graph, const voi
                          pragmacc_job *jobs, pragmacc_int threads) {
   pragmacc_floating_mode mode;
   pragmacc_variant settings;
+  pragmacc_status first;
   __builtin_memset(batch, 0, __builtin_offsetof(pragmacc_batch, few_spans));
-  batch->first_errno = errno;
+  batch->parked = pragmacc_park_status(1);
+  first = pragmacc_get_status(PRAGMACC_ALL_STATUS);
+  batch->first_errno = first.error;
+  batch->raised_flags = first.flags;
   batch->pick.site = vary(&graph->site, &batch->pick, &settings, &threads);
   batch->threads = graph->keeps_order || !pragmacc_get_floating_mode(&mode)
                        ? 1
@@ -175,7 +195,8 @@ void pragmacc_add_job(pragmacc_batch *batch, pragmacc_site *site, void (*run)(co
   job->after = after;
   job->flags = flags;
   job->threads = threads;
-  job->left_errno = -1;
+  job->left_errno = PRAGMACC_UNCHANGED;
+  job->is_done = 0;
   job->spans[0] = batch->described_spans;
   job->spans[PRAGMACC_USES] = batch->described_spans = batch->span_count;
   if (batch->lacks_memory || ((flags & PRAGMACC_DERIVED) && pragmacc_writes_own_needs(batch, job)))
@@ -184,6 +205,7 @@ void pragmacc_add_job(pragmacc_batch *batch, pragmacc_site *site, void (*run)(co
 }
 
 void pragmacc_close_batch(pragmacc_batch *batch) {
+  pragmacc_status last;
   pragmacc_run_pending(batch);
   remember(batch);
   if (batch->pick.variant) pragmacc_end_pick(&batch->pick, 1);
@@ -191,5 +213,8 @@ void pragmacc_close_batch(pragmacc_batch *batch) {
   if (pragmacc_get_settings()->profile)
     pragmacc_record(batch->pick.site, pragmacc_now() - batch->start, batch->workers, batch->graph->is_first,
                     0);
-  errno = errno_before(batch, batch->count);
+  last.error = errno_before(batch, batch->count);
+  last.flags = batch->raised_flags;
+  pragmacc_deliver_status(last);
+  pragmacc_restore_status(&batch->parked);
 }

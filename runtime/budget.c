@@ -92,6 +92,7 @@ pragmacc_gauge *pragmacc_device_gauge;
 
 /* The host has an array's addresses, and gets its elements in the end, so both must have room. */
 pragmacc_int pragmacc_memory_budget(void) {
+  PRAGMACC_PARK(ticket, 0);
   pragmacc_int users = pragmacc_users_memory(), scratch, room;
   if (users) return users;
   scratch = (pragmacc_int)SCRATCH_OF_A_THREAD * pragmacc_available_threads();

@@ -355,7 +355,7 @@ static int plan_and_run(buffer_plan *plan, const pragmacc_queue *queue, char *is
   threads = (int)pragmacc_min(plan->band.threads, plan->tiles);
   if (!is_worth_it(plan) || !(memory = malloc((size_t)(threads * plan->bytes + BUFFER_ALIGNMENT)))) return 0;
   plan->buffers = memory + (-(pragmacc_int)memory & (BUFFER_ALIGNMENT - 1));
-  threads = pragmacc_run_team(threads, &backlog->mode, run_buffered_tiles, plan);
+  threads = pragmacc_run_team(threads, &backlog->context, run_buffered_tiles, plan);
   free(memory);
   return threads;
 }

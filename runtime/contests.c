@@ -80,11 +80,14 @@ static void add_trial(struct pragmacc_contest *contest, int index, double cost) 
 
 int pragmacc_end_pick(pragmacc_pick *pick, int has_run) {
   double cost;
+  int ticket;
   if (!pick->contest) return has_run;
+  ticket = pragmacc_park_status(1);
   cost = has_run ? (pragmacc_now() - pick->start) / (pick->work > 1 ? pick->work : 1) : HOPELESS;
   pragmacc_lock();
   add_trial(pick->contest, pick->index, cost);
   pragmacc_unlock();
+  pragmacc_restore_status(&ticket);
   pick->contest = NULL;
   return has_run;
 }

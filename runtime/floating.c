@@ -1,5 +1,5 @@
-/* Workers take the caller's rounding mode and flush-to-zero bits. <fenv.h> would need libm, which a program
- * need not link. */
+/* The floating-point mode, which workers take from the caller, and the status flags. <fenv.h> would need
+ * libm, which a program need not link. */
 #include "internal.h"
 
 int pragmacc_rounds_to_nearest(void) {
@@ -27,13 +27,38 @@ int pragmacc_get_floating_mode(pragmacc_floating_mode *mode) {
 
 void pragmacc_set_floating_mode(const pragmacc_floating_mode *mode) {
   unsigned short x87 = (unsigned short)mode->control[1];
-  __builtin_ia32_ldmxcsr((unsigned)mode->control[0]);
+  __builtin_ia32_ldmxcsr((unsigned)mode->control[0] | (__builtin_ia32_stmxcsr() & SSE_FLAGS));
   __asm__ volatile("fldcw %0" : : "m"(x87));
+}
+
+static unsigned x87_flags(void) {
+  unsigned short status;
+  __asm__ volatile("fnstsw %0" : "=a"(status));
+  return status & (unsigned)SSE_FLAGS;
+}
+
+/* The two units number their flags alike, and <fenv.h> takes a flag as raised if either has it. */
+unsigned pragmacc_get_floating_flags(void) { return (__builtin_ia32_stmxcsr() & SSE_FLAGS) | x87_flags(); }
+
+void pragmacc_set_floating_flags(unsigned flags) {
+  if (pragmacc_get_floating_flags() == flags) return;
+  if (x87_flags() & ~flags) __asm__ volatile("fnclex");
+  __builtin_ia32_ldmxcsr((__builtin_ia32_stmxcsr() & ~(unsigned)SSE_FLAGS) | flags);
 }
 
 #elif defined(__aarch64__)
 
 enum { TRAP_ENABLES = 0x9f00 };
+
+unsigned pragmacc_get_floating_flags(void) {
+  unsigned long flags;
+  __asm__ volatile("mrs %0, fpsr" : "=r"(flags));
+  return (unsigned)flags;
+}
+
+void pragmacc_set_floating_flags(unsigned flags) {
+  __asm__ volatile("msr fpsr, %0" : : "r"((unsigned long)flags));
+}
 
 int pragmacc_get_floating_mode(pragmacc_floating_mode *mode) {
   __asm__ volatile("mrs %0, fpcr" : "=r"(mode->control[0]));
@@ -54,5 +79,7 @@ int pragmacc_get_floating_mode(pragmacc_floating_mode *mode) {
 }
 
 void pragmacc_set_floating_mode(const pragmacc_floating_mode *mode) { (void)mode; }
+unsigned pragmacc_get_floating_flags(void) { return 0; }
+void pragmacc_set_floating_flags(unsigned flags) { (void)flags; }
 
 #endif

@@ -10,9 +10,10 @@
 static void share(pragmacc_worker *work, void *state, long most) {
   const pragmacc_variant *settings = pragmacc_inherited_variant();
   int threads = pragmacc_thread_count((double)PRAGMACC_LARGEST, settings ? settings->threads : 0);
-  pragmacc_floating_mode mode;
-  if (!pragmacc_get_floating_mode(&mode)) threads = 1;
-  pragmacc_run_loose_team((int)pragmacc_min(threads, most), &mode, work, state);
+  pragmacc_context context;
+  if (!pragmacc_get_context(&context)) threads = 1;
+  context.is_deep = 1;
+  pragmacc_run_loose_team((int)pragmacc_min(threads, most), &context, work, state);
 }
 
 /* The first failure ends the program; another thread's waits for that. */
@@ -39,6 +40,7 @@ int pragmacc_call_kernel(pragmacc_foreign_kernel *kernel, pragmacc_turn *turn, p
   pragmacc_site *task = pragmacc_own_duty.task;
   int variant = 0;
   if (threads > 0 || kernel->site.variants || kernel->site.flags || pragmacc_get_settings()->profile) {
+    PRAGMACC_PARK(ticket, 1);
     pragmacc_start_turn(turn, &kernel->site, threads);
     variant = kernel->in_glue[turn->pick.variant ? turn->pick.index : 0];
     if (variant >= 0 && !kernel->glue) turn_to_body(kernel, turn);

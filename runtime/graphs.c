@@ -7,15 +7,11 @@
 enum { FEW_MEMBERS = 16 };
 
 /* A team inside a job. Its members from `claimed` on are left to whichever thread comes free. */
-typedef struct pragmacc_loan {
-  const pragmacc_floating_mode *mode;
-  pragmacc_worker *work;
-  void *state;
+typedef struct {
+  pragmacc_team *team;
   pragmacc_site *task;
   int size, claimed, workers, unfinished;
-  int arrivals, barriers;
-  int number;  /* among those of its graph */
-  int starter; /* the job's thread, if there is a trace */
+  int number; /* among those of its graph */
 } loan;
 
 typedef struct {
@@ -28,10 +24,9 @@ typedef struct {
 } member;
 
 typedef struct company {
-  const pragmacc_batch *batch;
+  pragmacc_batch *batch;
   member *members;
   unsigned long first_jobs, started, done, all;
-  pragmacc_int stack_bytes;
   int is_locked, is_seated, loans;
   int news; /* changes whenever an idle thread may have something to do */
 } company;
@@ -69,22 +64,10 @@ static void claim_place(member *self, loan *team) {
 
 static void work_for(loan *team, int place) {
   pragmacc_duty outer = pragmacc_own_duty;
-  double start = team->starter ? pragmacc_now() : 0;
-  pragmacc_own_duty.loan = team;
   pragmacc_own_duty.task = team->task;
   pragmacc_own_duty.limit = 1;
-  pragmacc_work_in_mode(team->mode, team->work, team->state, place, team->size);
-  if (team->starter) pragmacc_trace_share(team->starter, start);
+  pragmacc_join_team(team->team, place, team->size);
   pragmacc_own_duty = outer;
-}
-
-static void barrier(loan *team) {
-  int attempts = 0, passed = __atomic_load_n(&team->barriers, __ATOMIC_RELAXED);
-  if (__atomic_add_fetch(&team->arrivals, 1, __ATOMIC_ACQ_REL) == team->size) {
-    __atomic_store_n(&team->arrivals, 0, __ATOMIC_RELAXED);
-    __atomic_store_n(&team->barriers, passed + 1, __ATOMIC_RELEASE);
-  }
-  while (__atomic_load_n(&team->barriers, __ATOMIC_ACQUIRE) == passed) pragmacc_back_off(&attempts);
 }
 
 /* Jobs that are ready come first, so as many idle threads are left to them. */
@@ -104,16 +87,12 @@ static int next_own_place(member *self, loan *team) {
   return place;
 }
 
-static int borrow(int threads, const pragmacc_floating_mode *mode, pragmacc_worker *work, void *state,
-                  int is_loose) {
+static int borrow(pragmacc_team *work, int threads, int is_loose) {
   member *self = (member *)pragmacc_own_duty.seat;
-  loan team = {0, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0};
+  loan team = {0, 0, 0, 1, 1, 0, 0};
   int place, attempts = 0;
-  team.mode = mode;
-  team.work = work;
-  team.state = state;
+  team.team = work;
   team.task = pragmacc_own_duty.task;
-  team.starter = pragmacc_get_settings()->trace_path ? pragmacc_thread_id() : 0;
   pragmacc_spin_lock(&self->company->is_locked);
   team.number = ++self->company->loans;
   recruit(self, &team, threads);
@@ -158,8 +137,7 @@ static void do_work(member *self) {
   unlock(all, !team);
 }
 
-static void serve(void *argument) {
-  member *self = argument;
+static void serve(member *self) {
   company *all = self->company;
   for (;;) {
     int news, is_busy, is_over, attempts = 0;
@@ -181,7 +159,6 @@ static void seat_members(company *all, int team) {
   for (i = 0; i < team; i++) {
     member *each = &all->members[i];
     each->seat.borrow = borrow;
-    each->seat.barrier = barrier;
     each->seat.team = team;
     each->company = all;
     if (all->first_jobs & ~all->started) claim_job(each, all->first_jobs & ~all->started);
@@ -189,28 +166,21 @@ static void seat_members(company *all, int team) {
   all->is_seated = 1;
 }
 
-/* A task may need as much stack as the caller has. */
 static void join_company(void *state, int thread, int team) {
   company *all = state;
   pragmacc_duty outer = pragmacc_own_duty;
-  void *stack = pragmacc_deep_stack_bytes() < all->stack_bytes ? pragmacc_take_stack(all->stack_bytes) : NULL;
   pragmacc_spin_lock(&all->is_locked);
   if (!all->is_seated) seat_members(all, team);
   unlock(all, 0);
   __builtin_memset(&pragmacc_own_duty, 0, sizeof pragmacc_own_duty);
   pragmacc_own_duty.seat = &all->members[thread].seat;
-  if (stack) {
-    pragmacc_call_on_stack(stack, serve, &all->members[thread]);
-    pragmacc_return_stack(stack);
-  } else {
-    serve(&all->members[thread]);
-  }
+  serve(&all->members[thread]);
   pragmacc_own_duty = outer;
 }
 
-int pragmacc_run_graph(const pragmacc_batch *batch, unsigned long done) {
+int pragmacc_run_graph(pragmacc_batch *batch, unsigned long done) {
   member few[FEW_MEMBERS];
-  pragmacc_floating_mode mode;
+  pragmacc_context context;
   company all;
   int i, workers = 0;
   __builtin_memset(&all, 0, sizeof all);
@@ -221,9 +191,9 @@ int pragmacc_run_graph(const pragmacc_batch *batch, unsigned long done) {
   all.first_jobs = pragmacc_ready_jobs(batch, done);
   all.started = all.done = done;
   all.all = ~0UL >> (PRAGMACC_MOST_JOBS - batch->count);
-  all.stack_bytes = pragmacc_deep_stack_bytes();
-  pragmacc_get_floating_mode(&mode);
-  pragmacc_run_team(batch->threads, &mode, join_company, &all);
+  pragmacc_get_context(&context);
+  context.is_deep = 1;
+  pragmacc_run_team(batch->threads, &context, join_company, &all);
   for (i = 0; i < batch->threads; i++) workers += all.members[i].has_run_job;
   if (all.members != few) free(all.members);
   return workers;

@@ -55,6 +55,6 @@ int pragmacc_run_in_order(const pragmacc_queue *queue) {
   double most_work = 0;
   PRAGMACC_EACH(sweep, queue->backlog->sweeps)
     if (sweep->work > most_work) most_work = sweep->work;
-  return pragmacc_run_team(pragmacc_band_threads(queue, most_work), &queue->backlog->mode, run_all,
+  return pragmacc_run_team(pragmacc_band_threads(queue, most_work), &queue->backlog->context, run_all,
                            queue->backlog);
 }

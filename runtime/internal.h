@@ -22,11 +22,13 @@ PRAGMACC_INLINE pragmacc_int pragmacc_gcd(pragmacc_int a, pragmacc_int b) {
 /* settings.c */
 typedef struct {
   int is_forced, is_serial;
+  int waits_passively;                   /* OMP_WAIT_POLICY forbids spinning */
   int target;                            /* the one that PRAGMACC_TARGET names, or 0 */
   int vector_level;                      /* the last of a site's leaves that this processor can run */
   int profile;                           /* whether runs are timed and recorded, for either of these: */
   const char *profile_path, *trace_path; /* or NULL */
   pragmacc_int inner_cache, outer_cache; /* the bytes that one thread can count on, at level 2 and beyond */
+  pragmacc_int memory_bytes;
 } pragmacc_settings;
 
 const pragmacc_settings *pragmacc_get_settings(void);
@@ -34,10 +36,6 @@ const pragmacc_settings *pragmacc_get_settings(void);
 void pragmacc_note_target(int target, const char *why_not);
 const char *pragmacc_target_name(int target);
 int pragmacc_is_forked(void);
-int pragmacc_may_start_threads(void);
-int pragmacc_fits_worker_stack(pragmacc_int bytes);
-/* The threads that a loop started here may use. */
-int pragmacc_available_threads(void);
 
 /* floating.c */
 typedef struct {
@@ -47,20 +45,41 @@ typedef struct {
 /* Returns 0 if the mode cannot be handed on: an exception traps, and vector code may raise more of them. */
 int pragmacc_get_floating_mode(pragmacc_floating_mode *mode);
 void pragmacc_set_floating_mode(const pragmacc_floating_mode *mode);
+/* The exceptions that have been raised, in the processor's own bits. */
+unsigned pragmacc_get_floating_flags(void);
+void pragmacc_set_floating_flags(unsigned flags);
 int pragmacc_rounds_to_nearest(void);
 int pragmacc_keeps_subnormals(void);
 
 /* team.c */
+/* What the members of a team need of the thread that starts it. */
+typedef struct {
+  pragmacc_floating_mode mode;
+  int is_deep;             /* the workers need as much stack as the caller has, */
+  pragmacc_int more_stack; /* and this much more */
+  int moves_caller;        /* so does the caller itself */
+} pragmacc_context;
+
 typedef void pragmacc_worker(void *state, int thread, int team);
+/* For work that needs little stack. Returns what pragmacc_get_floating_mode does. */
+int pragmacc_get_context(pragmacc_context *context);
+/* The threads that a loop started here may use. */
+int pragmacc_available_threads(void);
 /* `wanted` is the user's number, or 0. */
 int pragmacc_thread_count(double work, pragmacc_int wanted);
-/* Returns how many threads there were. */
-int pragmacc_run_team(int threads, const pragmacc_floating_mode *mode, pragmacc_worker *work, void *state);
+/* Returns how many threads there were, which may be fewer than were asked for. It is 0, and nothing has run,
+ * only if the caller was to move and got no stack. */
+int pragmacc_run_team(int threads, const pragmacc_context *context, pragmacc_worker *work, void *state);
 /* The same for members that never wait for each other, so that one thread may stand for several. */
-int pragmacc_run_loose_team(int threads, const pragmacc_floating_mode *mode, pragmacc_worker *work,
-                            void *state);
-/* Only for a team of two or more. */
+int pragmacc_run_loose_team(int threads, const pragmacc_context *context, pragmacc_worker *work, void *state);
+
+/* waiting.c. Only for a team of two or more. */
 void pragmacc_barrier(void);
+
+/* stacks.c */
+pragmacc_int pragmacc_callers_stack(void);
+void pragmacc_size_stacks(pragmacc_context *context, const pragmacc_site *site,
+                          const pragmacc_launch *launch);
 
 /* run.c */
 int pragmacc_launch_threads(const pragmacc_site *site, const pragmacc_launch *launch);

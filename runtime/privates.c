@@ -155,6 +155,7 @@ int pragmacc_merge_copies(const pragmacc_site *site, const pragmacc_launch *laun
 }
 
 void *pragmacc_borrow(pragmacc_int bytes) {
+  PRAGMACC_PARK(ticket, 0);
   char *block = bytes > 0 && bytes < PRAGMACC_LARGEST ? malloc((size_t)bytes + ALIGNMENT) : NULL;
   char *memory = block ? block + ALIGNMENT - ((pragmacc_int)block & (ALIGNMENT - 1)) : NULL;
   if (memory) memory[-1] = (char)(memory - block - 1);

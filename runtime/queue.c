@@ -1,6 +1,7 @@
 /* Launches wait here until something needs their results, and then run together. */
 #include "backlog.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,15 +90,27 @@ static int run_tiled(pragmacc_queue *queue, int is_last) {
   return threads;
 }
 
+static void finish_entry(const pragmacc_backlog *backlog, const pragmacc_entry *entry) {
+  pragmacc_int number = entry - backlog->entries.items;
+  pragmacc_position start = pragmacc_position_beside(number, 0), end = pragmacc_position_beside(number, 1);
+  pragmacc_status earlier = {0, 0};
+  pragmacc_visit visit;
+  char *partials = backlog->pool.items + entry->partials;
+  if ((earlier.error = entry->earlier_errno)) pragmacc_log_status(backlog->log, earlier, &start);
+  if (!entry->block && !entry->finish) return;
+  pragmacc_start_visit(&visit, backlog->log->what, backlog->log->first);
+  if (entry->block) pragmacc_combine_all(entry->site, partials, entry->blocks, entry->site->partial_size);
+  if (entry->finish) entry->finish(backlog->pool.items + entry->environment, partials);
+  pragmacc_log_status(backlog->log, pragmacc_end_visit(&visit), &end);
+}
+
 /* Returns how often the first annotated loop among them was called. */
 static long finish_entries(pragmacc_backlog *backlog) {
   const pragmacc_entry *entry;
   const char *name = NULL;
   long calls = 0;
   PRAGMACC_EACH(entry, backlog->entries) {
-    char *partials = backlog->pool.items + entry->partials;
-    if (entry->block) pragmacc_combine_all(entry->site, partials, entry->blocks, entry->site->partial_size);
-    if (entry->finish) entry->finish(backlog->pool.items + entry->environment, partials);
+    finish_entry(backlog, entry);
     if (!entry->site || !entry->site->name || !pragmacc_get_settings()->profile) continue;
     if (!name) name = entry->site->name;
     calls += strcmp(name, entry->site->name) == 0;
@@ -116,17 +129,37 @@ static void empty_backlog(pragmacc_backlog *backlog) {
   backlog->settled_sweeps = backlog->settled_uses = backlog->settled_results = 0;
   backlog->touched.count = backlog->written.count = 0;
   backlog->writes_integers = backlog->writes_pointers = backlog->writes_temporaries = 0;
-  backlog->needs_large_stack = backlog->bands = 0;
+  backlog->status_what = backlog->bands = 0;
   drop_draft(backlog);
+}
+
+static int run_sweeps(pragmacc_queue *queue, int is_last) {
+  if (queue->backlog->sweeps.count == 0) return 0;
+  return is_worth_tiling(queue) ? run_tiled(queue, is_last) : pragmacc_run_in_order(queue);
+}
+
+/* The group's own code may set errno by calling libm while entries wait. Such an error comes after the
+ * entries so far, and before the next. */
+static int take_errno(void) {
+  pragmacc_status cleared = {0, 0};
+  int error = pragmacc_get_status(PRAGMACC_SETS_ERRNO).error;
+  pragmacc_deliver_status(cleared);
+  return error;
 }
 
 static void drain(pragmacc_queue *queue, int is_last) {
   pragmacc_backlog *backlog = queue->backlog;
+  PRAGMACC_PARK(ticket, backlog->status_what & PRAGMACC_KEEPS_FLAGS);
   double start = pragmacc_get_settings()->profile ? pragmacc_now() : 0;
-  int threads = backlog->sweeps.count == 0 ? 0
-                : is_worth_tiling(queue)   ? run_tiled(queue, is_last)
-                                           : pragmacc_run_in_order(queue);
-  long calls = finish_entries(backlog);
+  int threads, later_errno = take_errno();
+  pragmacc_status_log log;
+  long calls;
+  pragmacc_open_log(backlog->log = &log, backlog->status_what);
+  threads = run_sweeps(queue, is_last);
+  calls = finish_entries(backlog);
+  if (later_errno) log.last.error = later_errno;
+  pragmacc_deliver_status(log.last);
+  backlog->log = NULL;
   if (calls > 0) pragmacc_record(queue->site, pragmacc_now() - start, threads, calls, 0);
   empty_backlog(backlog);
   queue->is_waiting = 0;
@@ -234,7 +267,7 @@ static pragmacc_int take_room(pragmacc_backlog *backlog, pragmacc_int bytes) {
 
 static pragmacc_entry *add_entry(pragmacc_backlog *backlog, const void *environment, pragmacc_int size,
                                  pragmacc_int partial_bytes, pragmacc_finisher *finish) {
-  pragmacc_entry entry = {0, 0, 0, 0, 0, 0, 0, 0};
+  pragmacc_entry entry = {0, 0, 0, 0, 0, 0, 0, 0, 0};
   entry.finish = finish;
   entry.environment = take_room(backlog, size);
   entry.partials = take_room(backlog, partial_bytes);
@@ -254,11 +287,12 @@ static int is_full(const pragmacc_queue *queue) {
 
 int pragmacc_start_entry(pragmacc_queue *queue, double work) {
   pragmacc_backlog *backlog = queue->backlog;
+  PRAGMACC_PARK(ticket, queue->is_waiting && (backlog->status_what & PRAGMACC_KEEPS_FLAGS));
   if (queue->is_waiting && is_full(queue)) drain(queue, 0);
   if (!queue->is_waiting) {
     if (work < WORK_WORTH_QUEUEING && !pragmacc_get_settings()->is_forced) return 0;
     if (!backlog && !(backlog = queue->backlog = open_backlog())) return 0;
-    if (!pragmacc_get_floating_mode(&backlog->mode)) return 0;
+    if (!pragmacc_get_context(&backlog->context)) return 0;
     backlog->tables.count = 0;
   }
   backlog->draft_has_failed = backlog->draft_must_wait = 0;
@@ -337,8 +371,15 @@ void pragmacc_add_result_array(pragmacc_queue *queue, pragmacc_array *array, int
     queue->backlog->draft_has_failed = 1;
 }
 
-static void settle_draft(pragmacc_queue *queue) {
+/* Code that reads or writes errno waits for an entry that may set it, as for any result. */
+static void add_errno_result(pragmacc_queue *queue, int what) {
+  if (what & PRAGMACC_SETS_ERRNO) pragmacc_add_result(queue, &errno, sizeof errno, PRAGMACC_VARIABLE);
+}
+
+static void settle_draft(pragmacc_queue *queue, pragmacc_entry *entry, int what) {
   pragmacc_backlog *backlog = queue->backlog;
+  if (what & PRAGMACC_SETS_ERRNO) entry->earlier_errno = take_errno();
+  backlog->status_what |= what;
   backlog->settled_sweeps = backlog->sweeps.count;
   backlog->settled_uses = backlog->uses.count;
   backlog->settled_results = backlog->results.count;
@@ -351,13 +392,18 @@ static int abandon_draft(pragmacc_queue *queue) {
   return 0;
 }
 
+/* A loop that needs a new stack for the caller runs at once, while it can still fall back. */
 int pragmacc_end_entry(pragmacc_queue *queue, pragmacc_site *site, const pragmacc_launch *launch,
                        pragmacc_int environment_size, pragmacc_finisher *finish) {
   pragmacc_backlog *backlog = queue->backlog;
   pragmacc_int block = site->partial_size ? pragmacc_ordered_block(launch) : 0;
   pragmacc_int blocks = block ? pragmacc_divide_up(launch->trips[0], block) : 0;
-  pragmacc_entry *entry =
-      backlog->draft_has_failed || backlog->draft_must_wait
+  pragmacc_context context;
+  pragmacc_entry *entry;
+  pragmacc_size_stacks(&context, site, launch);
+  add_errno_result(queue, site->flags);
+  entry =
+      backlog->draft_has_failed || backlog->draft_must_wait || context.moves_caller
           ? NULL
           : add_entry(backlog, launch->environment, environment_size, blocks * site->partial_size, finish);
   if (!entry) return abandon_draft(queue);
@@ -365,18 +411,22 @@ int pragmacc_end_entry(pragmacc_queue *queue, pragmacc_site *site, const pragmac
   entry->leaf = pragmacc_best_leaf(site);
   entry->block = block;
   entry->blocks = blocks;
-  backlog->needs_large_stack |= !pragmacc_fits_worker_stack(launch->stack_bytes);
-  settle_draft(queue);
+  backlog->context.is_deep |= context.is_deep;
+  settle_draft(queue, entry, site->flags & PRAGMACC_ALL_STATUS);
   return 1;
 }
 
 void pragmacc_postpone(pragmacc_queue *queue, pragmacc_finisher *statement, void *environment,
                        pragmacc_int size) {
-  if (!queue->backlog->draft_has_failed && queue->backlog->pool.count < MOST_POOL_BYTES &&
-      add_entry(queue->backlog, environment, size, 0, statement)) {
-    settle_draft(queue);
-  } else {
-    abandon_draft(queue);
-    statement(environment, NULL);
-  }
+  int ticket = pragmacc_park_status(0);
+  pragmacc_entry *entry;
+  add_errno_result(queue, PRAGMACC_SETS_ERRNO);
+  entry = !queue->backlog->draft_has_failed && queue->backlog->pool.count < MOST_POOL_BYTES
+              ? add_entry(queue->backlog, environment, size, 0, statement)
+              : NULL;
+  if (entry) settle_draft(queue, entry, PRAGMACC_SETS_ERRNO);
+  pragmacc_restore_status(&ticket);
+  if (entry) return;
+  abandon_draft(queue);
+  statement(environment, NULL);
 }

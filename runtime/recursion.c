@@ -3,8 +3,10 @@
  * A thread splits calls into tasks until it has a few queued, and then runs serial code that counts its
  * calls. That code asks again when one of its tasks is stolen, so work is found at any depth. A run starts on
  * the caller's thread alone, and the team joins once it has lasted long enough. */
+#include "status.h"
 #include "tasks.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 enum {
@@ -31,6 +33,7 @@ typedef struct {
   double alone_since;
   double seconds; /* in the root, without the start and end of a team around it */
   pragmacc_int calls_elsewhere;
+  pragmacc_status_log log; /* for the flags; each step carries its own errno */
 } session;
 
 static __thread pragmacc_runner *current;
@@ -64,10 +67,21 @@ static int call_in_team(session *run, pragmacc_step *call) {
   return workers;
 }
 
-static void split_call(pragmacc_recursion *recursion, pragmacc_step *call) {
-  double start = recursion->has_size ? pragmacc_now() : 0;
-  recursion->run(call, PRAGMACC_SPLIT);
-  if (recursion->has_size) learn_size(recursion, call->size, pragmacc_now() - start);
+static void run_version(session *run, pragmacc_step *call, int version) {
+  pragmacc_status report;
+  pragmacc_visit visit;
+  pragmacc_start_visit(&visit, run->log.what, run->log.first);
+  run->recursion->run(call, version);
+  report = pragmacc_end_visit(&visit);
+  call->left_errno = report.error;
+  report.error = PRAGMACC_UNCHANGED;
+  if (report.flags) pragmacc_log_status(&run->log, report, NULL);
+}
+
+static void split_call(session *run, pragmacc_step *call) {
+  double start = run->recursion->has_size ? pragmacc_now() : 0;
+  run_version(run, call, PRAGMACC_SPLIT);
+  if (run->recursion->has_size) learn_size(run->recursion, call->size, pragmacc_now() - start);
 }
 
 /* Plain code takes no more stack than the original, however deep it goes from here. Where sizes cut the calls
@@ -99,9 +113,9 @@ static void run_call(pragmacc_task *task, pragmacc_runner *runner) {
   current = runner;
   if (version == PRAGMACC_SPLIT) {
     pulse->calls++;
-    split_call(recursion, call);
+    split_call(run, call);
   } else {
-    recursion->run(call, version);
+    run_version(run, call, version);
   }
   current = outer;
   if (call == run->root) run->seconds = pragmacc_now() - start;
@@ -109,6 +123,20 @@ static void run_call(pragmacc_task *task, pragmacc_runner *runner) {
   if (version == PRAGMACC_SPLIT || !outer) allow_calls(pulse, 0);
   if (!outer && runner != &run->runner)
     __atomic_add_fetch(&run->calls_elsewhere, pulse->calls - calls, __ATOMIC_RELAXED);
+}
+
+static int park_for(const pragmacc_recursion *recursion) {
+  return pragmacc_park_status(recursion->site.flags & PRAGMACC_KEEPS_FLAGS);
+}
+
+/* A call whose caller goes on only when it has returned. */
+static void run_at_once(pragmacc_step *call, pragmacc_runner *runner) {
+  int ticket = park_for(((session *)runner->owner)->recursion);
+  pragmacc_status report = {0, 0};
+  run_call(&call->task, runner);
+  report.error = call->left_errno;
+  pragmacc_deliver_status(report);
+  pragmacc_restore_status(&ticket);
 }
 
 static int threads_for(const pragmacc_site *site, pragmacc_int wanted) {
@@ -144,7 +172,9 @@ static void run_session(pragmacc_recursion *recursion, pragmacc_site *site, prag
                  (wanted == 0 && __atomic_load_n(&recursion->was_long, __ATOMIC_RELAXED));
   run.root = call;
   run.alone_since = start;
-  run_call(&call->task, &run.runner);
+  pragmacc_open_log(&run.log, recursion->site.flags);
+  run_at_once(call, &run.runner);
+  pragmacc_deliver_status(run.log.last);
   learn_size(recursion, call->size, run.seconds);
   allow_calls(recursion->pulse(), 0);
   if (wanted != PRAGMACC_INNER_CALL)
@@ -154,10 +184,12 @@ static void run_session(pragmacc_recursion *recursion, pragmacc_site *site, prag
 }
 
 static void run_variant(pragmacc_recursion *recursion, pragmacc_step *call, pragmacc_int wanted) {
+  int ticket = park_for(recursion);
   pragmacc_variant settings;
   pragmacc_pick pick = pragmacc_pick_variant(&recursion->site, 0, &settings);
   run_session(recursion, pick.site, call, settings.threads && wanted >= 0 ? settings.threads : wanted);
   pragmacc_end_pick(&pick, 1);
+  pragmacc_restore_status(&ticket);
 }
 
 /* An inner call has no session if the outermost one was expected to be short. */
@@ -165,22 +197,40 @@ void pragmacc_recurse(pragmacc_recursion *recursion, pragmacc_step *call, pragma
   pragmacc_need(PRAGMACC_HOST_RUNS);
   call->task.run = run_call;
   if (threads == PRAGMACC_INNER_CALL && current && ((session *)current->owner)->recursion == recursion)
-    run_call(&call->task, current);
+    run_at_once(call, current);
   else
     run_variant(recursion, call, threads);
 }
 
 /* Steps: what a call that is split has left for later. */
 
+/* What the frame's own code has set since its last step. The errors are replayed in order by pragmacc_wait.
+ */
+static int take_errno(void) {
+  const pragmacc_status_log *log = &((session *)current->owner)->log;
+  int error = errno;
+  if (!(log->what & PRAGMACC_SETS_ERRNO) || error == log->first.error) return PRAGMACC_UNCHANGED;
+  errno = log->first.error;
+  return error;
+}
+
+static void replay_errno(int error) {
+  if (error != PRAGMACC_UNCHANGED) errno = error;
+}
+
 static pragmacc_step *add_step(pragmacc_frame *frame, pragmacc_int bytes) {
+  int saved = errno;
   char *block = malloc((size_t)(bytes + STEP_ALIGNMENT));
   pragmacc_step *step;
+  errno = saved;
   if (!block) return NULL;
   step = (pragmacc_step *)(block + STEP_ALIGNMENT - (pragmacc_int)block % STEP_ALIGNMENT);
   step->block = block;
   step->next = NULL;
   step->finish = NULL;
   step->task.is_done = 1;
+  step->earlier_errno = take_errno();
+  step->left_errno = PRAGMACC_UNCHANGED;
   *(frame->last ? &frame->last->next : &frame->first) = step;
   frame->last = step;
   frame->count++;
@@ -196,14 +246,25 @@ static pragmacc_step *add_copy(pragmacc_frame *frame, const pragmacc_step *step,
   return copy;
 }
 
-void pragmacc_wait(pragmacc_frame *frame) {
-  pragmacc_step *step, *next;
+static void await_steps(const pragmacc_frame *frame) {
+  int ticket = park_for(((session *)current->owner)->recursion);
+  const pragmacc_step *step;
   for (step = frame->first; step; step = step->next) pragmacc_await_task(current, &step->task);
+  pragmacc_restore_status(&ticket);
+}
+
+void pragmacc_wait(pragmacc_frame *frame) {
+  int later_errno = frame->first ? take_errno() : PRAGMACC_UNCHANGED;
+  pragmacc_step *step, *next;
+  if (frame->first) await_steps(frame);
   for (step = frame->first; step; step = next) {
     next = step->next;
+    replay_errno(step->earlier_errno);
+    replay_errno(step->left_errno);
     if (step->finish) step->finish(step);
     free(step->block);
   }
+  replay_errno(later_errno);
   __builtin_memset(frame, 0, sizeof *frame);
 }
 
@@ -219,7 +280,7 @@ void pragmacc_spawn(pragmacc_frame *frame, pragmacc_step *call, pragmacc_int byt
   if (copy)
     pragmacc_push_task(current, &copy->task);
   else
-    run_call(&call->task, current);
+    run_at_once(call, current);
   if (!copy || frame->count >= MOST_STEPS) pragmacc_wait(frame);
   if (!copy && call->finish) call->finish(call);
 }

@@ -1,5 +1,5 @@
 /* Cuts a loop into shares, runs its leaf on them, and combines their partial results in order. */
-#include "internal.h"
+#include "status.h"
 
 #include <stdlib.h>
 
@@ -16,7 +16,9 @@ enum {
 typedef struct {
   const pragmacc_site *site;
   const pragmacc_launch *launch;
-  pragmacc_leaf *leaf;
+  pragmacc_kernel_call call;
+  pragmacc_status_log log;
+  pragmacc_context context;
   pragmacc_int shares, claimed;
   pragmacc_int block; /* outer iterations in each share; 0 if the shares are as equal as can be */
   int threads, cuts_rows, is_dynamic;
@@ -25,8 +27,7 @@ typedef struct {
 } schedule;
 
 int pragmacc_launch_threads(const pragmacc_site *site, const pragmacc_launch *launch) {
-  int stays = (site->flags & PRAGMACC_SERIAL) || launch->threads == PRAGMACC_REFERENCE_RUN ||
-              !pragmacc_fits_worker_stack(launch->stack_bytes);
+  int stays = (site->flags & PRAGMACC_SERIAL) || launch->threads == PRAGMACC_REFERENCE_RUN;
   return stays ? 1 : pragmacc_thread_count(launch->work, launch->threads);
 }
 
@@ -92,7 +93,7 @@ static void run_cut_rows(const schedule *plan, pragmacc_int share, pragmacc_box 
     box->first[1] = at % width;
     box->count[1] = pragmacc_min(width - box->first[1], end - at);
     box->count[0] = box->count[1] == width ? (end - at) / width : 1;
-    plan->leaf(plan->launch->environment, box, out);
+    pragmacc_call_leaf(&plan->call, box, out);
     if (out != partial && plan->site->combine) plan->site->combine(partial, out);
   }
 }
@@ -112,7 +113,7 @@ static void run_share(const schedule *plan, pragmacc_int share, int thread) {
   box.first[0] = share_start(plan, launch->trips[0], share);
   box.count[0] = share_start(plan, launch->trips[0], share + 1) - box.first[0];
   box.count[1] = launch->trips[1];
-  plan->leaf(launch->environment, &box, partial_of(plan, share));
+  pragmacc_call_leaf(&plan->call, &box, partial_of(plan, share));
 }
 
 /* Each thread starts on a share of its own; uneven ones are then claimed as threads come free. */
@@ -145,23 +146,50 @@ static void run_blocks_alone(const schedule *plan) {
   box.count[1] = launch->trips[1];
   for (; box.first[0] < launch->trips[0]; box.first[0] += plan->block, partial += plan->site->partial_size) {
     box.count[0] = pragmacc_min(plan->block, launch->trips[0] - box.first[0]);
-    plan->leaf(launch->environment, &box, partial);
+    pragmacc_call_leaf(&plan->call, &box, partial);
   }
 }
 
-static int run_schedule(schedule *plan, const pragmacc_floating_mode *mode) {
+/* Returns 0 if an update was lost. */
+static int combine_shares(schedule *plan) {
   pragmacc_int size = plan->site->partial_size;
-  if (plan->launch->private_count &&
-      !pragmacc_make_copies(plan->launch, plan->shares, plan->threads, &plan->copies))
-    return 0;
-  plan->claimed = 0;
-  if (plan->threads == 1 && plan->block && !plan->launch->private_count)
-    run_blocks_alone(plan);
-  else
-    plan->threads = pragmacc_run_loose_team(plan->threads, mode, run_thread, plan);
   if (size) pragmacc_combine_all(plan->site, plan->partials, plan->shares, size << plan->cuts_rows);
   if (size) __builtin_memcpy(plan->launch->result, plan->partials, (size_t)size);
   return !plan->launch->private_count || pragmacc_merge_copies(plan->site, plan->launch, &plan->copies);
+}
+
+/* Combining is the program's own arithmetic, and may call its functions. */
+static int combine_with_status(schedule *plan) {
+  pragmacc_position end = pragmacc_position_beside(0, 1);
+  pragmacc_visit visit;
+  int is_whole;
+  pragmacc_start_visit(&visit, plan->log.what, plan->log.first);
+  is_whole = combine_shares(plan);
+  pragmacc_log_status(&plan->log, pragmacc_end_visit(&visit), &end);
+  if (is_whole) pragmacc_deliver_status(plan->log.last);
+  return is_whole;
+}
+
+/* If a loop that speculates has changed the status, only the original loop can tell whether it should. */
+static int has_speculated_status(const schedule *plan) {
+  int flags = plan->site->flags;
+  return (flags & PRAGMACC_SPECULATES) && (flags & PRAGMACC_ALL_STATUS) &&
+         pragmacc_log_has_changes(&plan->log);
+}
+
+static int run_schedule(schedule *plan) {
+  int has_copies = plan->launch->private_count > 0;
+  if (has_copies && !pragmacc_make_copies(plan->launch, plan->shares, plan->threads, &plan->copies)) return 0;
+  plan->claimed = 0;
+  if (plan->threads == 1 && plan->block && !has_copies && !plan->context.moves_caller)
+    run_blocks_alone(plan);
+  else
+    plan->threads = pragmacc_run_loose_team(plan->threads, &plan->context, run_thread, plan);
+  if (!plan->threads || has_speculated_status(plan)) {
+    if (has_copies) free(plan->copies.windows);
+    return 0;
+  }
+  return plan->site->flags & PRAGMACC_ALL_STATUS ? combine_with_status(plan) : combine_shares(plan);
 }
 
 pragmacc_leaf *pragmacc_best_leaf(const pragmacc_site *site) {
@@ -175,18 +203,19 @@ int pragmacc_run(pragmacc_site *site, const pragmacc_launch *launch) {
   const pragmacc_settings *settings = pragmacc_get_settings();
   double start = settings->profile ? pragmacc_now() : 0;
   int has_run;
-  pragmacc_floating_mode mode;
   pragmacc_int bytes;
   schedule plan;
-  if (!pragmacc_get_floating_mode(&mode)) return pragmacc_fall_back(site);
+  if (!pragmacc_get_context(&plan.context)) return pragmacc_fall_back(site);
+  pragmacc_size_stacks(&plan.context, site, launch);
+  if (site->flags & PRAGMACC_ALL_STATUS) pragmacc_open_log(&plan.log, site->flags);
+  pragmacc_prepare_call(&plan.call, &plan.log, site, launch->environment);
   plan.site = site;
   plan.launch = launch;
-  plan.leaf = pragmacc_best_leaf(site);
   plan.threads = pragmacc_launch_threads(site, launch);
   choose_shares(&plan, settings->is_forced);
   bytes = plan.shares * (site->partial_size << plan.cuts_rows);
   plan.partials = bytes <= SMALL_PARTIALS ? small : malloc((size_t)bytes);
-  has_run = plan.partials && run_schedule(&plan, &mode);
+  has_run = plan.partials && run_schedule(&plan);
   if (plan.partials != small) free(plan.partials);
   if (!has_run) return pragmacc_fall_back(site);
   if (settings->profile && launch->threads != PRAGMACC_REFERENCE_RUN)

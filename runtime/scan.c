@@ -1,5 +1,5 @@
 /* The range of an index array, which bounds what a gather reads, and its order. */
-#include "internal.h"
+#include "threads.h"
 
 enum { CHUNK = 1 << 15 };
 
@@ -47,24 +47,41 @@ static scanner *scanner_for(pragmacc_int size, int is_signed) {
   return scan_long;
 }
 
+/* One span, whose chunks the threads share. */
+typedef struct {
+  scan_state *state;
+  pragmacc_int low, count;
+  int is_locked;
+} span_scan;
+
+static void scan_chunks(void *argument, int thread, int team) {
+  span_scan *span = argument;
+  scan_state *state = span->state;
+  pragmacc_int first = span->count * thread / team, end = span->count * (thread + 1) / team, range[2];
+  if (first == end) return;
+  scanner_for(state->array->size, state->is_signed)(PRAGMACC_POINTER(span->low + first * state->stride),
+                                                    end - first, state->stride, range);
+  if (team > 1) pragmacc_spin_lock(&span->is_locked);
+  state->least = pragmacc_min(state->least, range[0]);
+  state->most = pragmacc_max(state->most, range[1]);
+  __atomic_store_n(&span->is_locked, 0, __ATOMIC_RELEASE);
+}
+
 static int scan_span(void *argument, pragmacc_int low, pragmacc_int high) {
   scan_state *state = argument;
-  scanner *scan = scanner_for(state->array->size, state->is_signed);
-  pragmacc_int count = (high - low - state->array->size) / state->stride + 1, least = state->least,
-               most = state->most, first;
-  int threads = count > 2L * CHUNK ? pragmacc_available_threads() : 1;
+  pragmacc_context context;
+  span_scan span;
+  span.state = state;
+  span.low = low;
+  span.count = (high - low - state->array->size) / state->stride + 1;
+  span.is_locked = 0;
   if ((state->array->flags & PRAGMACC_UNSURE) && !pragmacc_is_readable(low, high)) return 0;
   pragmacc_claim(PRAGMACC_POINTER(low), high - low, PRAGMACC_HOST_READS);
-#pragma omp parallel for if (threads > 1) num_threads(threads) reduction(min : least) reduction(max : most)
-  for (first = 0; first < count; first += CHUNK) {
-    pragmacc_int range[2];
-    scan(PRAGMACC_POINTER(low + first * state->stride), count - first < CHUNK ? count - first : CHUNK,
-         state->stride, range);
-    if (range[0] < least) least = range[0];
-    if (range[1] > most) most = range[1];
-  }
-  state->least = least;
-  state->most = most;
+  if (span.count > 2L * CHUNK && pragmacc_get_context(&context))
+    pragmacc_run_loose_team((int)pragmacc_min(pragmacc_available_threads(), span.count / CHUNK), &context,
+                            scan_chunks, &span);
+  else
+    scan_chunks(&span, 0, 1);
   return 1;
 }
 

@@ -2,7 +2,7 @@
 #include "budget.h"
 #include "internal.h"
 
-#include <omp.h>
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,7 +88,7 @@ static void before_fork(void) {
   pragmacc_lock();
 }
 
-/* It also has none of the OpenMP threads, and waiting for them would hang. */
+/* It also has none of the workers, and waiting for them would hang. */
 static void after_fork_in_child(void) {
   is_forked = 1;
   pragmacc_away = NULL;
@@ -112,11 +112,14 @@ static void prepare_reports(void) {
 
 static void read_settings(void) {
   const char *force = variable("PRAGMACC_FORCE"), *target = variable("PRAGMACC_TARGET");
+  const char *policy = variable("OMP_WAIT_POLICY");
   if (force && strcmp(force, "0") != 0 && strcmp(force, "1") != 0)
     reject("PRAGMACC_FORCE", "expected 0 or 1");
   settings.target = target ? target_named(target) : 0;
   settings.is_forced = force && force[0] == '1';
   settings.is_serial = settings.target == PRAGMACC_ON_SERIAL;
+  settings.waits_passively = policy && (policy[0] == 'p' || policy[0] == 'P');
+  settings.memory_bytes = pragmacc_product(sysconf(_SC_PHYS_PAGES), sysconf(_SC_PAGESIZE));
   settings.vector_level = vector_level();
   find_caches();
   (void)pragmacc_users_memory();
@@ -133,37 +136,13 @@ const pragmacc_settings *pragmacc_get_settings(void) {
 }
 
 /* At start-up, so that a bad value stops the program before it does anything, and a run that reaches no loop
- * still writes a profile. */
+ * still writes a profile. A program starts with errno at 0, whatever the runtime and its libraries did. */
 __attribute__((constructor)) static void start(void) {
   if (pragmacc_get_settings()->target >= PRAGMACC_ON_CUDA && (!holds_target || why_target_fails))
     reject("PRAGMACC_TARGET",
            holds_target ? why_target_fails : "no loop of this program was built for that target");
   if (variable("PRAGMACC_CRT")) pragmacc_read_crt();
+  errno = 0;
 }
 
 int pragmacc_is_forked(void) { return is_forked; }
-int pragmacc_may_start_threads(void) { return !is_forked && !settings.is_serial && !omp_in_parallel(); }
-int pragmacc_available_threads(void) { return pragmacc_may_start_threads() ? omp_get_max_threads() : 1; }
-
-/* OMP_STACKSIZE counts in kilobytes unless it ends in B, M or G. */
-static pragmacc_int worker_stack_bytes(void) {
-  pthread_attr_t attributes;
-  size_t bytes = 0;
-  char *unit;
-  if (variable("OMP_STACKSIZE")) {
-    pragmacc_int size = strtol(variable("OMP_STACKSIZE"), &unit, 10);
-    return pragmacc_product(size, strpbrk(unit, "Gg")   ? 1L << 30
-                                  : strpbrk(unit, "Mm") ? 1L << 20
-                                  : strpbrk(unit, "Bb") ? 1
-                                                        : 1L << 10);
-  }
-  pthread_attr_init(&attributes);
-  pthread_attr_getstacksize(&attributes, &bytes);
-  pthread_attr_destroy(&attributes);
-  return (pragmacc_int)bytes;
-}
-
-/* Under `ulimit -s unlimited` the caller's stack has no end, but a worker's is small. */
-int pragmacc_fits_worker_stack(pragmacc_int bytes) {
-  return bytes < 1L << 16 || bytes + (1L << 18) < worker_stack_bytes();
-}

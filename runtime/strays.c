@@ -37,6 +37,7 @@ static int lies_in_other_array(const pragmacc_private *item, pragmacc_int addres
 
 static struct pragmacc_stray_block *add_block(pragmacc_window *section, pragmacc_int address,
                                               pragmacc_int size) {
+  PRAGMACC_PARK(ticket, 0);
   pragmacc_int bytes = BLOCK_ELEMENTS * size, offset = address - section->low;
   struct pragmacc_stray_block *block = calloc(1, (size_t)(BLOCK_HEADER + 2 * bytes));
   if (!block) return NULL;

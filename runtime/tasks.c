@@ -1,41 +1,23 @@
-/* Work stealing. OpenMP gives the threads; its own tasks cannot be queued before there is a team, and do not
+/* Work stealing. OpenMP's own tasks cannot be queued before there is a team, and do not
  * tell when one is stolen. */
 #include "tasks.h"
 
-#include <errno.h>
-#include <sched.h>
 #include <stdlib.h>
-#include <time.h>
 
-enum { SPINS = 64, YIELDS = 2000, NAP_NANOSECONDS = 50000 };
+/* A task needs more stack than the call that it stands for. */
+enum { STACK_MARGIN = 4 };
 
 typedef struct pragmacc_crew {
   pragmacc_runner *first, *others;
   pragmacc_task *task;
   int threads, is_over;
   int awaits_thief; /* under PRAGMACC_FORCE, so that even a tiny run is a parallel one */
-  pragmacc_int stack_bytes;
-  void *first_stack;
   char apart[128];
   pragmacc_int unfinished;
 } pragmacc_crew;
 
 static pragmacc_runner *runner_at(const pragmacc_crew *crew, int thread) {
   return thread ? &crew->others[thread - 1] : crew->first;
-}
-
-void pragmacc_back_off(int *attempts) {
-  struct timespec nap = {0, NAP_NANOSECONDS};
-  if (*attempts >= YIELDS)
-    nanosleep(&nap, NULL);
-  else if (++*attempts > SPINS)
-    sched_yield();
-}
-
-/* NOLINTNEXTLINE(readability-non-const-parameter): the exchange writes it */
-void pragmacc_spin_lock(int *is_locked) {
-  int attempts = 0;
-  while (__atomic_exchange_n(is_locked, 1, __ATOMIC_ACQUIRE)) pragmacc_back_off(&attempts);
 }
 
 static void unlock_queue(pragmacc_runner *runner, int change) {
@@ -90,11 +72,12 @@ pragmacc_int pragmacc_stack_used(const pragmacc_runner *runner) {
 /* A stolen task runs on top of the one that waits, so a deep thread steals no more. */
 static void help(pragmacc_runner *runner, int *attempts) {
   pragmacc_crew *crew = runner->crew;
-  int holds_back = crew && __atomic_load_n(&crew->awaits_thief, __ATOMIC_RELAXED) && *attempts < 2 * YIELDS;
+  int holds_back =
+      crew && __atomic_load_n(&crew->awaits_thief, __ATOMIC_RELAXED) && *attempts < 2 * PRAGMACC_YIELDS;
   pragmacc_task *task = holds_back ? NULL : take_task(runner, 0);
   if (!task && crew && pragmacc_stack_used(runner) < PRAGMACC_TASK_STACK / 2) task = steal_task(runner);
   if (!task) {
-    *attempts += holds_back && *attempts >= YIELDS;
+    *attempts += holds_back && *attempts >= PRAGMACC_YIELDS;
     pragmacc_back_off(attempts);
     return;
   }
@@ -110,8 +93,7 @@ void pragmacc_await_task(pragmacc_runner *runner, const pragmacc_task *task) {
   while (!__atomic_load_n(&task->is_done, __ATOMIC_ACQUIRE)) help(runner, &attempts);
 }
 
-static void lead(void *argument) {
-  pragmacc_runner *runner = argument;
+static void lead(pragmacc_runner *runner) {
   pragmacc_crew *crew = runner->crew;
   int attempts = 0;
   crew->task->run(crew->task, runner);
@@ -119,35 +101,32 @@ static void lead(void *argument) {
   __atomic_store_n(&crew->is_over, 1, __ATOMIC_RELEASE);
 }
 
-static void follow(void *argument) {
-  pragmacc_runner *runner = argument;
+static void follow(pragmacc_runner *runner) {
   int attempts = 0;
   while (!__atomic_load_n(&runner->crew->is_over, __ATOMIC_ACQUIRE)) help(runner, &attempts);
 }
 
-/* A thread that gets no stack leaves the work to the others. */
 static void join_crew(void *state, int thread, int team) {
   pragmacc_crew *crew = state;
   pragmacc_runner *runner = runner_at(crew, thread);
-  void *stack = thread ? pragmacc_take_stack(crew->stack_bytes) : crew->first_stack;
-  if (!stack) return;
   if (team == 1) crew->awaits_thief = 0;
-  runner->stack_top = (pragmacc_int)stack;
-  pragmacc_call_on_stack(stack, thread ? follow : lead, runner);
-  pragmacc_return_stack(stack);
+  runner->stack_top = (pragmacc_int)__builtin_frame_address(0);
+  (thread ? follow : lead)(runner);
 }
 
 static int run_crew(pragmacc_crew *crew) {
   pragmacc_runner *first = crew->first;
   pragmacc_int own_stack = first->stack_top;
-  pragmacc_floating_mode mode;
-  int i, workers = 1;
+  pragmacc_context context;
+  int i, workers;
   for (i = 0; i < crew->threads; i++) {
     runner_at(crew, i)->crew = crew;
     runner_at(crew, i)->owner = first->owner;
   }
-  pragmacc_get_floating_mode(&mode);
-  pragmacc_run_team(crew->threads, &mode, join_crew, crew);
+  pragmacc_get_context(&context);
+  context.is_deep = context.moves_caller = 1;
+  context.more_stack = (STACK_MARGIN - 1) * pragmacc_callers_stack() + STACK_MARGIN * PRAGMACC_TASK_STACK;
+  workers = pragmacc_run_team(crew->threads, &context, join_crew, crew) > 0;
   first->crew = NULL;
   first->stack_top = own_stack;
   for (i = 1; i < crew->threads; i++) workers += runner_at(crew, i)->has_worked;
@@ -156,18 +135,15 @@ static int run_crew(pragmacc_crew *crew) {
 
 int pragmacc_run_tasks(pragmacc_runner *first, pragmacc_task *task, int threads) {
   pragmacc_crew crew;
-  int workers = 0, saved = errno;
+  int workers = 0;
   crew.first = first;
   crew.task = task;
   crew.threads = threads;
   crew.is_over = 0;
   crew.awaits_thief = pragmacc_get_settings()->is_forced;
   crew.unfinished = first->queued;
-  crew.stack_bytes = pragmacc_deep_stack_bytes();
   crew.others = calloc((size_t)threads, sizeof *crew.others);
-  crew.first_stack = crew.others ? pragmacc_take_stack(crew.stack_bytes) : NULL;
-  errno = saved;
-  if (crew.first_stack) workers = run_crew(&crew);
+  if (crew.others) workers = run_crew(&crew);
   free(crew.others);
   return workers;
 }

@@ -2,7 +2,7 @@
 #ifndef PRAGMACC_TASKS_H
 #define PRAGMACC_TASKS_H
 
-#include "internal.h"
+#include "threads.h"
 
 /* One thread's queue. It takes its own newest task, and the oldest of another. Before a team is started, a
  * zeroed runner serves one thread alone. */
@@ -18,9 +18,6 @@ typedef struct pragmacc_runner {
 } pragmacc_runner;
 
 /* tasks.c */
-/* One round of a wait, which spins at first and sleeps in the end. `attempts` starts at 0. */
-void pragmacc_back_off(int *attempts);
-void pragmacc_spin_lock(int *is_locked);
 void pragmacc_push_task(pragmacc_runner *runner, pragmacc_task *task);
 /* Runs this and other tasks until `task` is done. */
 void pragmacc_await_task(pragmacc_runner *runner, const pragmacc_task *task);
@@ -30,14 +27,7 @@ int pragmacc_run_tasks(pragmacc_runner *first, pragmacc_task *task, int threads)
 /* The bytes of stack that its tasks have taken. */
 pragmacc_int pragmacc_stack_used(const pragmacc_runner *runner);
 
-/* stacks.c */
-/* What a deep stack holds beyond several times the stack of the thread that asks. */
+/* What a task's stack holds beyond several times the caller's. */
 #define PRAGMACC_TASK_STACK (4L << 20)
-
-pragmacc_int pragmacc_deep_stack_bytes(void);
-/* Returns the top of one, or NULL. */
-void *pragmacc_take_stack(pragmacc_int bytes);
-void pragmacc_return_stack(void *top);
-void pragmacc_call_on_stack(void *top, void (*function)(void *), void *argument);
 
 #endif

@@ -2,24 +2,31 @@
  * and the wedges are filled after a barrier. Within either, the sweeps follow each other block by block. */
 #include "backlog.h"
 
-static void run_blocks(const pragmacc_backlog *backlog, const pragmacc_entry *entry, pragmacc_int trips,
-                       pragmacc_box *box) {
+static void run_blocks(const pragmacc_kernel_call *call, const pragmacc_entry *entry, char *partials,
+                       pragmacc_int trips, pragmacc_box *box) {
   pragmacc_int end = box->first[0] + box->count[0], block = box->first[0] / entry->block;
   pragmacc_int end_block = end == trips ? entry->blocks : end / entry->block;
-  char *pool = backlog->pool.items;
   for (; block < end_block; block++) {
     box->first[0] = block * entry->block;
     box->count[0] = pragmacc_min(entry->block, trips - box->first[0]);
-    entry->leaf(pool + entry->environment, box, pool + entry->partials + block * entry->site->partial_size);
+    pragmacc_call_leaf(call, box, partials + block * entry->site->partial_size);
   }
 }
 
 void pragmacc_run_box(const pragmacc_backlog *backlog, const pragmacc_sweep *sweep, pragmacc_box *box) {
   const pragmacc_entry *entry = &backlog->entries.items[sweep->entry];
+  pragmacc_kernel_call call;
+  call.leaf = entry->leaf;
+  call.environment = backlog->pool.items + entry->environment;
+  call.log = backlog->log;
+  call.flags = entry->site->flags;
+  call.launch = sweep->entry;
   if (entry->block)
-    run_blocks(backlog, entry, sweep->loop_trips[0], box);
+    run_blocks(&call, entry, backlog->pool.items + entry->partials, sweep->loop_trips[0], box);
+  else if (call.flags & PRAGMACC_ORDERS_ERRNO)
+    pragmacc_call_leaf_by_rows(&call, box, sweep->loop_trips);
   else
-    entry->leaf(backlog->pool.items + entry->environment, box, 0);
+    pragmacc_call_leaf(&call, box, 0);
 }
 
 void pragmacc_run_sweep(const pragmacc_backlog *backlog, const pragmacc_sweep *sweep,
@@ -141,5 +148,5 @@ int pragmacc_run_band(const pragmacc_backlog *backlog, const pragmacc_band *band
     run.pieces *= 2 * band->slabs[axis] - 1;
     run.phases += band->slabs[axis] > 1 && band->width[axis] > 0;
   }
-  return pragmacc_run_team((int)pragmacc_min(band->threads, slabs), &backlog->mode, run_phases, &run);
+  return pragmacc_run_team((int)pragmacc_min(band->threads, slabs), &backlog->context, run_phases, &run);
 }

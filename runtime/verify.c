@@ -1,5 +1,5 @@
 /* --verify: copies of what a loop writes, from before it and from after each way of running it. */
-#include "internal.h"
+#include "threads.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -209,6 +209,7 @@ int pragmacc_drop_check(struct pragmacc_check *check) {
 }
 
 void pragmacc_finish_check(struct pragmacc_check *check) {
+  PRAGMACC_PARK(ticket, 1);
   watched *item;
   for (item = check->first; item; item = item->next)
     if (item->is_against_tree) go_over(check, item, RESTORE, FAST);
@@ -224,8 +225,9 @@ int pragmacc_skip_check(pragmacc_site *site, const char *failed_guard) {
 }
 
 pragmacc_int pragmacc_subscript(pragmacc_int index, pragmacc_int extent, const char *place) {
+  static int has_failed;
   if (index >= 0 && index < extent) return index;
-  pragmacc_lock();
+  pragmacc_spin_lock(&has_failed);
   fprintf(stderr, "%s is out of range: a subscript is %ld, and its dimension has %ld elements\n", place,
           index, extent);
   exit(1);

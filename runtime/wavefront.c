@@ -1,6 +1,6 @@
 /* Runs a nest whose rows depend on those above. A thread takes a strip of rows from left to right, tile by
  * tile, and waits only until the strip above has passed the same skewed columns. */
-#include "internal.h"
+#include "status.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ enum {
 typedef struct {
   const pragmacc_launch *launch;
   const pragmacc_wave *wave;
-  pragmacc_leaf *leaf;
+  pragmacc_kernel_call call;
   pragmacc_int rows, skew, height, width, strips, claimed;
   pragmacc_int *passed; /* for each strip, the skewed column before which it is done */
   char *partials;
@@ -31,7 +31,7 @@ typedef struct {
 static void run_piece(const wave_plan *plan, wave_cursor *at, int side, pragmacc_int low, pragmacc_int high) {
   at->box.first[side] = pragmacc_max(low, 0);
   at->box.count[side] = pragmacc_min(high, plan->wave->trips[side] + 1) - at->box.first[side];
-  if (at->box.count[side] > 0) plan->leaf(plan->launch->environment, &at->box, at->partial);
+  if (at->box.count[side] > 0) pragmacc_call_leaf(&plan->call, &at->box, at->partial);
 }
 
 static void run_rows_apart(const wave_plan *plan, wave_cursor *at, int side, pragmacc_int first,
@@ -100,14 +100,25 @@ static void run_strip(const wave_plan *plan, wave_cursor *at, pragmacc_int strip
   if (own) __atomic_store_n(own, PRAGMACC_SATURATED, __ATOMIC_RELEASE);
 }
 
+/* The last row runs alone and in one piece, and so leaves the scalars as the original loop does. */
+static void run_last_row(const wave_plan *plan) {
+  pragmacc_box box = {{0}, {1, 0, 0}, 0, 0, 0};
+  int side;
+  box.first[0] = plan->rows;
+  for (side = 1; side < plan->wave->depth; side++) box.count[side] = plan->wave->trips[side] + 1;
+  pragmacc_call_leaf(&plan->call, &box, plan->launch->result);
+}
+
 static void run_strips(void *state, int thread, int team) {
   wave_plan *plan = state;
   wave_cursor cursor = {{{0}, {0}, 0, 0, 0}, 0};
   pragmacc_int strip;
-  (void)team;
   cursor.partial = plan->partials + thread * plan->partial_pitch;
   while ((strip = __atomic_fetch_add(&plan->claimed, 1, __ATOMIC_RELAXED)) < plan->strips)
     run_strip(plan, &cursor, strip);
+  if (plan->rows == plan->wave->trips[0]) return;
+  if (team > 1) pragmacc_barrier();
+  if (thread == 0) run_last_row(plan);
 }
 
 static void choose_strips(wave_plan *plan, int threads) {
@@ -126,39 +137,34 @@ static void choose_strips(wave_plan *plan, int threads) {
   plan->strips = pragmacc_divide_up(plan->rows, plan->height);
 }
 
-/* The last row runs alone and in one piece, and so leaves the scalars as the original loop does. */
-static void run_last_row(const wave_plan *plan) {
-  pragmacc_box box = {{0}, {1, 0, 0}, 0, 0, 0};
-  int side;
-  box.first[0] = plan->rows;
-  for (side = 1; side < plan->wave->depth; side++) box.count[side] = plan->wave->trips[side] + 1;
-  plan->leaf(plan->launch->environment, &box, plan->launch->result);
-}
-
 int pragmacc_run_wave(pragmacc_site *site, const pragmacc_launch *launch, const pragmacc_wave *wave) {
   double start = pragmacc_get_settings()->profile ? pragmacc_now() : 0;
   int threads = pragmacc_launch_threads(site, launch);
-  pragmacc_floating_mode mode;
+  pragmacc_status_log log;
+  pragmacc_context context;
   pragmacc_int counters;
   wave_plan plan;
   plan.launch = launch;
   plan.wave = wave;
-  plan.leaf = pragmacc_best_leaf(site);
+  pragmacc_open_log(&log, site->flags);
+  pragmacc_prepare_call(&plan.call, &log, site, launch->environment);
   plan.rows = wave->trips[0] - (site->partial_size > 0);
   plan.claimed = 0;
   plan.partial_pitch = (site->partial_size / 64 + 1) * 64;
   choose_strips(&plan, threads);
   threads = (int)pragmacc_max(pragmacc_min(threads, plan.strips), 1);
   counters = threads > 1 ? (plan.strips + 1) * COUNTERS_APART : 0;
-  if (!pragmacc_get_floating_mode(&mode) ||
+  if (!pragmacc_get_context(&context) ||
       !(plan.partials =
             calloc(1, (size_t)(threads * plan.partial_pitch) + (size_t)counters * sizeof *plan.passed)))
     return pragmacc_fall_back(site);
   plan.passed = counters ? (pragmacc_int *)(plan.partials + threads * plan.partial_pitch) : NULL;
   if (plan.passed) plan.passed[0] = PRAGMACC_SATURATED;
-  threads = pragmacc_run_team(threads, &mode, run_strips, &plan);
-  if (site->partial_size) run_last_row(&plan);
+  pragmacc_size_stacks(&context, site, launch);
+  threads = pragmacc_run_team(threads, &context, run_strips, &plan);
   free(plan.partials);
+  if (!threads) return pragmacc_fall_back(site);
+  if (log.what) pragmacc_deliver_status(log.last);
   if (pragmacc_get_settings()->profile) pragmacc_record(site, pragmacc_now() - start, threads, 1, 0);
   return 1;
 }

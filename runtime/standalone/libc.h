@@ -10,6 +10,34 @@ typedef __SIZE_TYPE__ size_t;
 extern int *errno_location(void) __asm__("__errno_location");
 #define errno (*errno_location())
 #define EINVAL 22
+#define EDOM 33
+#define ERANGE 34
+
+/* <link.h> */
+typedef struct {
+  unsigned p_type, p_flags;
+  unsigned long p_offset, p_vaddr, p_paddr, p_filesz, p_memsz, p_align;
+} Elf64_Phdr;
+struct dl_phdr_info {
+  unsigned long dlpi_addr;
+  const char *dlpi_name;
+  const Elf64_Phdr *dlpi_phdr;
+  unsigned short dlpi_phnum;
+};
+extern int dl_iterate_phdr(int (*)(struct dl_phdr_info *, size_t, void *), void *) __asm__("dl_iterate_phdr");
+#define PT_TLS 7
+
+/* <signal.h> */
+enum {
+  SIGILL = 4,
+  SIGTRAP = 5,
+  SIGABRT = 6,
+  SIGBUS = 7,
+  SIGFPE = 8,
+  SIGSEGV = 11,
+  SIGSYS = 31,
+  SIG_SETMASK = 2
+};
 
 /* <math.h> */
 #define signbit(value) __builtin_signbitl(value)
@@ -78,14 +106,17 @@ extern long syscall(long, ...) __asm__("syscall");
 extern long sysconf(int) __asm__("sysconf");
 #define _SC_PAGESIZE 30
 #define _SC_NPROCESSORS_ONLN 84
+#define _SC_PHYS_PAGES 85
 #ifdef __x86_64__
 #define SYS_rt_sigprocmask 14
 #define SYS_msync 26
 #define SYS_gettid 186
+#define SYS_futex 202
 #else
 #define SYS_rt_sigprocmask 135
 #define SYS_msync 227
 #define SYS_gettid 178
+#define SYS_futex 98
 #endif
 
 /* <sys/mman.h> */
@@ -98,17 +129,35 @@ enum { PROT_NONE = 0, PROT_READ = 1, PROT_WRITE = 2 };
 enum { MAP_PRIVATE = 2, MAP_ANONYMOUS = 0x20, MAP_NORESERVE = 0x4000, MAP_STACK = 0x20000 };
 #define MAP_FAILED ((void *)-1)
 
+/* <sys/resource.h> */
+struct rlimit {
+  unsigned long rlim_cur, rlim_max;
+};
+extern int getrlimit(int, struct rlimit *) __asm__("getrlimit");
+enum { RLIMIT_DATA = 2, RLIMIT_STACK = 3, RLIMIT_AS = 9 };
+
 /* <pthread.h>. The objects are at least as large as glibc's and musl's, whose initialisers are all zeros. */
 typedef struct {
   long opaque[8];
 } pthread_mutex_t, pthread_attr_t;
 typedef int pthread_once_t;
+typedef unsigned pthread_key_t;
+typedef unsigned long pthread_t;
 #define PTHREAD_MUTEX_INITIALIZER {{0}}
 #define PTHREAD_ONCE_INIT 0
 extern int pthread_atfork(void (*)(void), void (*)(void), void (*)(void)) __asm__("pthread_atfork");
 extern int pthread_attr_destroy(pthread_attr_t *) __asm__("pthread_attr_destroy");
 extern int pthread_attr_getstacksize(const pthread_attr_t *, size_t *) __asm__("pthread_attr_getstacksize");
 extern int pthread_attr_init(pthread_attr_t *) __asm__("pthread_attr_init");
+extern int pthread_attr_setstacksize(pthread_attr_t *, size_t) __asm__("pthread_attr_setstacksize");
+extern int pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *),
+                          void *) __asm__("pthread_create");
+extern int pthread_join(pthread_t, void **) __asm__("pthread_join");
+extern int pthread_key_create(pthread_key_t *, void (*)(void *)) __asm__("pthread_key_create");
+extern int pthread_key_delete(pthread_key_t) __asm__("pthread_key_delete");
+extern void *pthread_getspecific(pthread_key_t) __asm__("pthread_getspecific");
+extern int pthread_setspecific(pthread_key_t, const void *) __asm__("pthread_setspecific");
+extern int pthread_setaffinity_np(pthread_t, size_t, const void *) __asm__("pthread_setaffinity_np");
 extern int pthread_getattr_np(unsigned long, pthread_attr_t *) __asm__("pthread_getattr_np");
 extern int pthread_mutex_lock(pthread_mutex_t *) __asm__("pthread_mutex_lock");
 extern int pthread_mutex_trylock(pthread_mutex_t *) __asm__("pthread_mutex_trylock");
@@ -122,9 +171,21 @@ extern int omp_get_max_threads(void) __asm__("omp_get_max_threads");
 extern int omp_get_num_threads(void) __asm__("omp_get_num_threads");
 extern int omp_get_thread_num(void) __asm__("omp_get_thread_num");
 extern int omp_in_parallel(void) __asm__("omp_in_parallel");
+extern int omp_get_thread_limit(void) __asm__("omp_get_thread_limit");
+extern int omp_get_proc_bind(void) __asm__("omp_get_proc_bind");
+extern int omp_get_num_places(void) __asm__("omp_get_num_places");
+extern int omp_get_place_num(void) __asm__("omp_get_place_num");
+extern int omp_get_place_num_procs(int) __asm__("omp_get_place_num_procs");
+extern void omp_get_place_proc_ids(int, int *) __asm__("omp_get_place_proc_ids");
 #else
 #define omp_get_max_threads() 1
 #define omp_get_num_threads() 1
 #define omp_get_thread_num() 0
 #define omp_in_parallel() 0
+#define omp_get_thread_limit() 1
+#define omp_get_proc_bind() 0
+#define omp_get_num_places() 0
+#define omp_get_place_num() 0
+#define omp_get_place_num_procs(place) 0
+#define omp_get_place_proc_ids(place, ids) ((void)(place))
 #endif
