@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "cli/companions.h"
+#include "cli/contraction_flag.h"
 #include "cli/dependency_files.h"
 #include "cli/engine_line.h"
 #include "cli/foreign_objects.h"
@@ -129,6 +130,7 @@ static ChildResult run_whole_line(const Build *build) {
     words_add(arena, &words, remapping_flags(job, source));
   }
   if (job_keeps_pragmas(job)) PUSH(arena, words, QUIET_PRAGMAS);
+  words_add(arena, &words, contraction_flags(job));
   Strings companions = companion_words(job);
   words_add(arena, &words, companions);
   return run_compiler(job, with_runtime(arena, &job->compiler, &job->line, &job->options, words, companions));

@@ -7,6 +7,7 @@ driver_library = static_library(
   'cc_line.c',
   'cc_options.c',
   'companions.c',
+  'contraction_flag.c',
   'dependency_files.c',
   'edited_build.c',
   'engine_line.c',
