@@ -2,6 +2,7 @@
 #include "ir/graph.h"
 #include "ir/identity.h"
 #include "ir/walk.h"
+#include "plan/environment.h"
 #include "plan/grouping.h"
 
 #include <string.h>
@@ -259,7 +260,8 @@ static bool never_ends(const Node *node) {
 /* The compiler would take it that a group returns, and warn of a missing `return` after it. */
 Wait find_obstacle(Grouper *grouper, Node *statement, const Function *owner) {
   if (never_ends(statement)) return (Wait){statement->at, "code that only ends with the program"};
-  return obstacle_under(grouper, statement, owner, statement);
+  Wait stack = stack_obstacle(grouper->arena, statement);
+  return stack.reason ? stack : obstacle_under(grouper, statement, owner, statement);
 }
 
 Wait find_printing_obstacle(Grouper *grouper, Node *statement) {

@@ -1,6 +1,7 @@
 /* A task that runs on another thread is printed into a function of its own, with the calls of its patterns.
  */
 #include "ir/walk.h"
+#include "plan/environment.h"
 #include "plan/graph/graphs.h"
 #include "plan/grouping.h"
 
@@ -132,6 +133,7 @@ static const char *find_variables(Task *task, Location *at) {
   Unit *unit = task->pattern->unit;
   Wait obstacle = find_printing_obstacle(&(Grouper){unit, unit->arena},
                                          without_compound_values(unit->arena, task->statement));
+  if (!obstacle.reason) obstacle = stack_obstacle(unit->arena, task->statement);
   *at = obstacle.at;
   if (obstacle.reason)
     return starts_with(obstacle.reason, "a jump") ? "a jump into or out of it" : obstacle.reason;
