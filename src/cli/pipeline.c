@@ -10,6 +10,7 @@
 #include "ir/group.h"
 #include "ir/nests.h"
 #include "ir/walk.h"
+#include "plan/environment.h"
 #include "plan/graph/graphs.h"
 #include "plan/plan.h"
 #include "poly/poly.h"
@@ -27,6 +28,7 @@ static void analyse(void *solver, Pattern *pattern) {
   if (!pattern_is_fast(pattern) || !analyse_accesses(pattern)) return;
   poly_check(solver, pattern);
   if (!pattern_is_decided(pattern)) analyse_guards(pattern);
+  if (pattern_is_fast(pattern)) check_environment(pattern);
   if (pattern->directive->extends) check_sections(pattern);
 }
 
@@ -176,6 +178,7 @@ static void settle(Solver *solver, Pattern *pattern) {
   }
   if (is_recursion) {
     struct Recursion *recursion = analyse_recursion(pattern);
+    if (recursion) describe_environment(pattern, pattern->site->owner->body);
     if (recursion) plan_recursion(pattern, recursion);
     return;
   }
@@ -258,6 +261,7 @@ Patterns plan_unit(Unit *unit, Edits *edits) {
   refuse_moved_elements(unit);
   if (unit->deferrals.is_used && diagnostics_have_errors(&unit->diagnostics)) return (Patterns){0};
   summarise_effects(unit);
+  survey_environment(unit);
   Patterns patterns = pragmas_lower(unit, edits), groups = {0};
   Solver *solver = solver_new();
   lower_regions(unit->arena, patterns);
@@ -285,6 +289,7 @@ Patterns plan_unit(Unit *unit, Edits *edits) {
 Pattern *try_pragma(Unit *unit, Node *loop, const char *text) {
   Pattern *pattern = pragmas_lower_trial(unit, loop, text);
   if (!pattern) return NULL;
+  survey_environment(unit);
   Solver *solver = solver_new();
   lower_regions(unit->arena, (Patterns){&pattern, 1, 1});
   settle(solver, pattern);

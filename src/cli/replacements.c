@@ -102,6 +102,7 @@ static void add_start_up(Collector *collector, const Unit *unit, const Pattern *
       NEW(collector->arena, Replacement, {function->begin, function->begin.offset}, function, first,
           .generated = nothing_generated(collector), .is_always_used = true);
   emit_start_up(unit, &replacement->generated);
+  if (collector->all.count > 0) emit_openmp_sharing(unit, &replacement->generated);
   if (replacement->generated.definitions.length > 0) PUSH(collector->arena, collector->all, replacement);
 }
 

@@ -10,10 +10,6 @@
 /* Below this much work, and more for each array to check, the original loop is at least as fast. */
 enum { SMALL_WORK = 600, WORK_PER_GUARDED_ARRAY = 150 };
 
-const char *compiler_options(const Emitter *emitter) {
-  return emitter->pattern->plan.is_branchless ? "PRAGMACC_BRANCHLESS" : "PRAGMACC_BRANCHING";
-}
-
 void emit_users_code(Emitter *emitter, const Node *statement) {
   emitter->printer.marks_lines = true;
   print_statement(&emitter->printer, statement);
@@ -39,7 +35,7 @@ void emit_kernel(Emitter *emitter, const char *name, const char *options) {
        "PRAGMACC_INLINE %s void %s(const void *pcc_environment, const pragmacc_box *pcc_given, "
        "void *pcc_partial) {",
        options, name);
-  LINE(emitter, "PRAGMACC_AS_WRITTEN");
+  emit_floating_pragmas(emitter);
   LINE(emitter, "const struct pragmacc_environment_%d *pcc_env = pcc_environment;", emitter->id);
   LINE(emitter, "const pragmacc_box pcc_box = *pcc_given;");
   for (int i = 0; i < pattern->private_groups.count + pattern->plan.sections.count; i++)
@@ -56,7 +52,7 @@ void emit_kernel(Emitter *emitter, const char *name, const char *options) {
 
 static const char *emit_wider_leaf(Emitter *emitter, bool is_wanted, const char *macro, const char *suffix) {
   if (!is_wanted || emitter->pattern->plan.is_serial) return "0";
-  LINE(emitter, "%s(pragmacc_kernel_%d, %s)", macro, emitter->id, compiler_options(emitter));
+  LINE(emitter, "%s(pragmacc_kernel_%d, %s)", macro, emitter->id, compiler_options(emitter, false));
   return format(emitter->arena, "PRAGMACC_IF_WIDER(pragmacc_kernel_%d_%s)", emitter->id, suffix);
 }
 
@@ -64,7 +60,7 @@ static void emit_site_record(Emitter *emitter) {
   Arena *arena = emitter->arena;
   const Plan *plan = &emitter->pattern->plan;
   int id = emitter->id;
-  LINE(emitter, "PRAGMACC_BASELINE(pragmacc_kernel_%d, %s)", id, compiler_options(emitter));
+  LINE(emitter, "PRAGMACC_BASELINE(pragmacc_kernel_%d, %s)", id, compiler_options(emitter, false));
   const char *avx2 = emit_wider_leaf(emitter, plan->has_vector_loop, "PRAGMACC_AVX2", "avx2");
   const char *avx512 = emit_wider_leaf(emitter, plan->suits_widest_vectors && emitter->pattern->name,
                                        "PRAGMACC_AVX512", "avx512");
@@ -75,12 +71,12 @@ static void emit_site_record(Emitter *emitter) {
        pattern_has_partials(emitter->pattern)
            ? format(arena, "pragmacc_combine_%d, sizeof(struct pragmacc_partial_%d)", id, id)
            : "0, 0");
-  LINE(emitter, "0%s%s%s%s, 0, 0",
+  LINE(emitter, "0%s%s%s%s%s, 0, 0",
        emitter->pattern->is_only_remote ? " | PRAGMACC_OPTIONAL | PRAGMACC_ONLY_REMOTE"
        : emitter->pattern->fuses.count || emitter->pattern->is_optional ? " | PRAGMACC_OPTIONAL"
                                                                         : "",
        plan->is_ordered ? " | PRAGMACC_ORDERED" : "", plan->is_uneven ? " | PRAGMACC_UNEVEN" : "",
-       plan->is_serial ? " | PRAGMACC_SERIAL" : "");
+       plan->is_serial ? " | PRAGMACC_SERIAL" : "", environment_flags(emitter));
   LINE(emitter, "};");
 }
 
@@ -149,16 +145,26 @@ static int emit_privates(Emitter *emitter) {
   return count;
 }
 
-void emit_hoisted(Emitter *emitter) {
+static void emit_end_of_trial(Emitter *emitter) {
+  LINE(emitter, "int pcc_has_failed = pragmacc_trial_changed_status();");
+  if (emitter->pattern->is_stage) LINE(emitter, "if (pcc_has_failed) pragmacc_pause(" QUEUE ");");
+  emit_check(emitter, "pcc_has_failed", "invariant calls set no errno and raise no new flag");
+}
+
+/* Only the original loop can tell whether, and when, it makes an invariant call that fails. */
+static void emit_hoisted(Emitter *emitter) {
+  bool is_on_trial = emitter->pattern->plan.environment.hoists_status;
   if (emitter->pattern->plan.hoisted.count == 0) return;
   start_function(emitter, false);
   LINE(emitter, "{");
+  if (is_on_trial) LINE(emitter, "pragmacc_start_trial();");
   emit_unpack(emitter, false);
   FOR_EACH(hoist, emitter->pattern->plan.hoisted) {
     const char *value = emit_symbol(emitter, hoist.symbol);
     LINE(emitter, "pcc_env->%s = %s%s;", value_field(emitter, hoist.var),
          hoist.var->type->kind == TYPE_POINTER ? "(void *)" : "", value);
   }
+  if (is_on_trial) emit_end_of_trial(emitter);
   LINE(emitter, "}");
 }
 
@@ -236,6 +242,7 @@ static void emit_launcher(Emitter *emitter) {
     emit_verified_launch(emitter);
   } else {
     LINE(emitter, "if (!%s) return 0;", run_call(emitter));
+    emit_resumption(emitter);
     emit_results(emitter);
     LINE(emitter, "return 1;");
   }
@@ -244,12 +251,20 @@ static void emit_launcher(Emitter *emitter) {
 
 /* An ordered reduction must give the same bits however small it is, so it never takes the original loop by
  * choice. */
-void emit_small_exit(Emitter *emitter, const char *condition) {
+static void emit_small_exit(Emitter *emitter, const char *condition) {
   const Pattern *pattern = emitter->pattern;
-  if (!pattern->plan.is_ordered && !pattern->has_nested_reduction && !pattern->directive->threads &&
-      !pattern->unit->options.verify)
-    LINE(emitter, "if (%spragmacc_is_small(pragmacc_work_%d(pcc_env), %d)) return 0;", condition, emitter->id,
-         SMALL_WORK + WORK_PER_GUARDED_ARRAY * pattern->guards.arrays.count);
+  const char *same_bits = if_original_has_same_bits(emitter);
+  if (same_bits && !pattern->plan.is_ordered && !pattern->has_nested_reduction &&
+      !pattern->directive->threads && !pattern->unit->options.verify)
+    LINE(emitter, "if (%s%spragmacc_is_small(pragmacc_work_%d(pcc_env), %d)) return 0;", same_bits, condition,
+         emitter->id, SMALL_WORK + WORK_PER_GUARDED_ARRAY * pattern->guards.arrays.count);
+}
+
+void emit_preparation(Emitter *emitter, const char *condition) {
+  if (parks_early(emitter)) emit_parking(emitter);
+  emit_small_exit(emitter, condition);
+  if (!parks_early(emitter)) emit_parking(emitter);
+  emit_hoisted(emitter);
 }
 
 static void emit_entry(Emitter *emitter) {
@@ -259,8 +274,7 @@ static void emit_entry(Emitter *emitter) {
   emit_capture(emitter, "pragmacc_env->", true);
   LINE(emitter, "{");
   LINE(emitter, "struct pragmacc_environment_%d *pcc_env = pragmacc_env;", id);
-  emit_small_exit(emitter, "");
-  emit_hoisted(emitter);
+  emit_preparation(emitter, "");
   LINE(emitter, "if (!pragmacc_launch_%d(pcc_env)) return 0;", id);
   LINE(emitter, "}");
   emit_release(emitter, "pragmacc_env->", true);
@@ -291,7 +305,8 @@ static void emit_loop(Emitter *emitter, Text *declarations) {
   const Pattern *pattern = emitter->pattern;
   reserve_names(emitter, pattern->plan.body);
   if (pattern_has_partials(pattern)) emit_partial_type(emitter);
-  emit_kernel(emitter, format(emitter->arena, "pragmacc_kernel_%d", emitter->id), compiler_options(emitter));
+  emit_kernel(emitter, format(emitter->arena, "pragmacc_kernel_%d", emitter->id),
+              compiler_options(emitter, false));
   if (pattern_has_partials(pattern)) emit_combine(emitter);
   FOR_EACH(array, pattern->plan.sections) emit_section_functions(emitter, array->reduction, array_index);
   emit_site_record(emitter);
@@ -335,6 +350,7 @@ void emit_pattern(Pattern *pattern, Generated *generated, Edits *edits) {
             outcome_name(pattern->outcome));
   print_mirrors(&emitter.printer, &generated->definitions);
   text_add(&generated->definitions, "%s", functions.data);
+  if (pattern->unit->options.verify) text_line(&generated->declarations, "PRAGMACC_COMPARABLE");
   emit_environment(&emitter, &generated->declarations);
   if (!pattern_has_call_site(pattern)) return;
   text_line(&generated->declarations,

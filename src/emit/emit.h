@@ -35,3 +35,5 @@ Span emit_placement(const Pattern *pattern, Generated *generated, Edits *edits);
 Span emit_following(const Pattern *pattern, Generated *generated, Edits *edits);
 /* What must happen before the program starts, if the unit has a target with memory of its own. */
 void emit_start_up(const Unit *unit, Generated *generated);
+/* A unit with OpenMP directives of its own runs its loops on OpenMP's threads. */
+void emit_openmp_sharing(const Unit *unit, Generated *generated);

@@ -21,17 +21,31 @@ typedef struct {
 #define LINE(emitter, ...) text_line((emitter)->out, __VA_ARGS__)
 
 /* cpu.c */
-const char *compiler_options(const Emitter *emitter);
 void emit_kernel(Emitter *emitter, const char *name, const char *options);
 void reserve_names(Emitter *emitter, Node *code);
 /* Declares the functions that only a block of the user's declares. */
 void emit_callees(Emitter *emitter, Node *code);
 void emit_users_code(Emitter *emitter, const Node *statement);
-/* Returns 0 where the original loop is as fast. `condition` is empty, or ends in `&& `. */
-void emit_small_exit(Emitter *emitter, const char *condition);
-void emit_hoisted(Emitter *emitter);
+/* What comes before a launch. It returns 0 where the original loop is to run, which for a small loop needs
+ * `condition` too. That is empty, or ends in `&& `. */
+void emit_preparation(Emitter *emitter, const char *condition);
 /* Runs `pcc_launch`, and gives whether it has run. */
 const char *run_call(Emitter *emitter);
+
+/* status.c */
+const char *compiler_options(const Emitter *emitter, bool is_scalar);
+/* For a site's flags: empty, or starting with ` | `. */
+const char *environment_flags(const Emitter *emitter);
+/* At the start of a kernel. */
+void emit_floating_pragmas(Emitter *emitter);
+/* Parks the caller's status until the block ends, or until the resumption, which comes before results are
+ * folded into the user's variables. */
+void emit_parking(Emitter *emitter);
+void emit_resumption(Emitter *emitter);
+/* Whether that must happen even for a small loop. */
+bool parks_early(const Emitter *emitter);
+/* Empty, a condition that ends in `&& `, or NULL for never. */
+const char *if_original_has_same_bits(const Emitter *emitter);
 
 /* stages.c, group.c */
 #define QUEUE "pcc_env->pragmacc_waiting"

@@ -56,12 +56,15 @@ static const char *parameter_list(Emitter *emitter, Vars parameters) {
   return join(emitter->arena, parts, ", ");
 }
 
+/* One copy, so that its bits are the same whether it waits or not. */
 static void emit_postponed_statement(Emitter *emitter, const Postponed *postponed, const char *name) {
   LINE(emitter, "struct %s {", name);
   FOR_EACH(parameter, postponed->parameters)
     LINE(emitter, "%s;", declaration_of(emitter, parameter->type, print_name(&emitter->printer, parameter)));
   LINE(emitter, "};");
-  LINE(emitter, "static __inline__ void %s(void *pcc_environment, const void *pcc_partial) {", name);
+  LINE(emitter,
+       "static __attribute__((__noinline__)) void %s(void *pcc_environment, const void *pcc_partial) {",
+       name);
   FOR_EACH(parameter, postponed->parameters) {
     const char *own = print_name(&emitter->printer, parameter);
     LINE(emitter, "%s = ((struct %s *)pcc_environment)->%s;", declaration_of(emitter, parameter->type, own),

@@ -25,6 +25,7 @@ emit_sources = files(
   'placement.c',
   'recursion.c',
   'stages.c',
+  'status.c',
   'values.c',
   'variants.c',
   'verify.c',

@@ -112,6 +112,11 @@ static const char *fold(Emitter *emitter, const Reduction *reduction, const char
                   type->kind == TYPE_INTEGER && type->size < 4 ? "unsigned" : type->name, target, op, next);
   case REDUCE_LOGICAL: return format(arena, "%s = %s %s %s;", target, target, op, next);
   case REDUCE_IGNORING_NAN:
+    if (emitter->pattern->unit->environment.reads_flags)
+      return format(arena, "if (%s != %s) %s = %s; else if (%s == %s && __builtin_is%s(%s, %s)) %s = %s;",
+                    target, target, target, next, next, next,
+                    reduction->op == OP_LT || reduction->op == OP_LE ? "less" : "greater", next, target,
+                    target, next);
     return format(arena, "%s = ((%s %s %s) | (%s != %s)) ? %s : %s;", target, next, op, target, target,
                   target, next, target);
   case REDUCE_IF_BEATS: return format(arena, "if (%s %s %s) %s = %s;", next, op, held, target, next);

@@ -148,9 +148,10 @@ static void emit_recursion_record(const Writer *writer) {
   LINE(emitter, "static pragmacc_recursion %s = {", named(writer, "recursion"));
   LINE(emitter, "%s, %s, %d, %d, %d, -PRAGMACC_SATURATED,", named(writer, "run"), named(writer, "own_pulse"),
        recursion->work, recursion->size != NULL, recursion->work == 0);
-  LINE(emitter, "{.name = %s, .flags = %s, .kind = \"recursion\"}",
+  LINE(emitter, "{.name = %s, .flags = %s%s, .kind = \"recursion\"}",
        quoted(writer->arena, emitter->pattern->name),
-       emitter->pattern->directive->target == TARGET_SERIAL ? "PRAGMACC_SERIAL" : "0");
+       emitter->pattern->directive->target == TARGET_SERIAL ? "PRAGMACC_SERIAL" : "0",
+       environment_flags(emitter));
   LINE(emitter, "};");
   const Tuning *tuning = emitter->pattern->directive->tuning;
   if (tuning && tuning->own)
@@ -188,9 +189,22 @@ static void emit_spawner(const Writer *writer) {
   FOR_EACH(spawn, writer->recursion->spawns) KID(spawn, 0)->text = named(writer, "spawn");
 }
 
+/* Which version runs a call depends on timing, so the compiler may fuse and reorder in none of them. */
+static void open_version(const Writer *writer, const char *specifiers, const char *head) {
+  bool may_vary = writer->emitter->pattern->plan.environment.bits_may_vary, has_callees = false;
+  FOR_EACH(node, writer->all)
+    has_callees |= node->kind == NODE_FUNCTION && node->function != writer->function && node->function->body;
+  LINE(writer->emitter, "static %s%s%s {", specifiers,
+       !may_vary     ? ""
+       : has_callees ? "PRAGMACC_SAME_BITS(PRAGMACC_WHOLE_CALLEES) "
+                     : "PRAGMACC_SAME_BITS(PRAGMACC_NO_OPTION) ",
+       head);
+  if (may_vary) LINE(writer->emitter, "PRAGMACC_AS_WRITTEN");
+}
+
 static void emit_replay(const Writer *writer, Deferred deferred, const char *name) {
   Emitter *emitter = writer->emitter;
-  LINE(emitter, "static void %s_replay(pragmacc_step *pcc_step) {", name);
+  open_version(writer, "", format(writer->arena, "void %s_replay(pragmacc_step *pcc_step)", name));
   LINE(emitter, "struct %s *pcc_record = (void *)pcc_step;", name);
   FOR_EACH(var, deferred.copied)
     LINE(emitter, "%s = pcc_record->%s;", declared(writer, var), name_of(writer, var));
@@ -234,8 +248,7 @@ static void emit_poll(const Writer *writer) {
 /* A poll makes a small function too large for gcc to inline into itself unasked, which halves its speed. */
 static void emit_serial(const Writer *writer, const char *version, bool polls) {
   Nodes statements = writer->function->body->kids;
-  LINE(writer->emitter, "static %s%s {", polls && writer->recursion->work ? "__inline__ " : "",
-       head(writer, version, ""));
+  open_version(writer, polls && writer->recursion->work ? "__inline__ " : "", head(writer, version, ""));
   emit_statement(writer, writer->function->prologue, version);
   FOR_EACH(statement, statements) {
     if (polls && statement_index == writer->recursion->poll_at) emit_poll(writer);
@@ -247,7 +260,7 @@ static void emit_serial(const Writer *writer, const char *version, bool polls) {
 static void emit_split(const Writer *writer) {
   start_names(writer);
   FOR_EACH(deferred, writer->recursion->deferred) emit_deferred(writer, deferred, deferred_index + 1);
-  LINE(writer->emitter, "static __attribute__((__noinline__)) %s {", head(writer, "split", ""));
+  open_version(writer, "__attribute__((__noinline__)) ", head(writer, "split", ""));
   LINE(writer->emitter, "pragmacc_frame " TASK_FRAME " = {0};");
   emit_statement(writer, writer->recursion->split, "ask");
   LINE(writer->emitter, "}");

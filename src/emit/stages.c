@@ -165,6 +165,7 @@ void emit_queued_launch(Emitter *emitter) {
   LINE(emitter, "if (" QUEUE ") {");
   if (emitter->pattern->plan.can_wait && !emitter->pattern->is_only_remote) emit_enqueue(emitter, finisher);
   LINE(emitter, "if (!%s) return 0;", run_call(emitter));
+  emit_resumption(emitter);
   if (has_results) LINE(emitter, "%s(pcc_env, &pcc_result);", finisher);
   LINE(emitter, "return 1;");
   LINE(emitter, "}");
@@ -215,8 +216,7 @@ void emit_stage_entry(Emitter *emitter) {
   if (!emitter->pattern->plan.can_wait && !emitter->pattern->is_only_remote)
     LINE(emitter, "pragmacc_pause(pcc_queue);");
   emit_environment_from_parameters(emitter);
-  emit_small_exit(emitter, "!pcc_queue->is_waiting && ");
-  emit_hoisted(emitter);
+  emit_preparation(emitter, "!pcc_queue->is_waiting && ");
   LINE(emitter, "if (pragmacc_launch_%d(pcc_env)) return 1;", id);
   if (!emitter->pattern->is_only_remote) LINE(emitter, "pragmacc_pause(pcc_queue);");
   LINE(emitter, "return 0;");

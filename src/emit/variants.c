@@ -68,7 +68,7 @@ static const char *emit_formed_leaf(Emitter *emitter, const char *kernel, const 
 static const char *emit_form(Emitter *emitter, LeafForm form, int number) {
   const Plan *plan = &emitter->pattern->plan;
   const char *kernel = format(emitter->arena, "pragmacc_kernel_%d_form%d", emitter->id, number);
-  const char *options = form.vector_size == 1 ? "PRAGMACC_SCALAR" : compiler_options(emitter);
+  const char *options = compiler_options(emitter, form.vector_size == 1);
   int bits = form.vector_size > 1 ? vector_bits(emitter->pattern, form.vector_size) : 0;
   bool is_wide = plan->has_vector_loop && form.vector_size != 1;
   emitter->printer.vector_size = form.vector_size;

@@ -3,6 +3,7 @@
  * compiler then shares the equal terms, and one loop is left, whose arithmetic overlaps its memory traffic.
  */
 #include "ir/walk.h"
+#include "plan/environment.h"
 #include "plan/passes.h"
 
 #include <string.h>
@@ -159,13 +160,15 @@ static bool has_steady_operands(Pattern *pattern, const Producer *producer) {
   return true;
 }
 
+/* Points that no reader needs would not be computed, so the nest may not change errno or the flags. */
 static Producer *as_producer(Pattern *pattern, Array *array) {
   Arena *arena = pattern->unit->arena;
   Producer *producer = NEW(arena, Producer, array, only_write(array));
   if (!producer->write || !access_is_unconditional(&pattern->algebra, producer->write)) return NULL;
   producer->loops = nest_of(arena, producer->write);
   if (producer->loops.count == 0 || producer->loops.count > BOX_SIDES ||
-      !(producer->store = sole_store(pattern, producer)) || !has_steady_operands(pattern, producer))
+      !(producer->store = sole_store(pattern, producer)) || !has_steady_operands(pattern, producer) ||
+      changes_status(pattern->unit, producer->loops.items[0]->node))
     return NULL;
   FOR_EACH(read, array->accesses)
     if (!read->is_write && !find_shift(&pattern->algebra, producer, read, &(Shift){0})) return NULL;

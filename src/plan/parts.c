@@ -89,7 +89,7 @@ Parts split_into_parts(Pattern *pattern) {
 void choose_parts(Pattern *pattern) {
   Plan *plan = &pattern->plan;
   if (!pattern_has_partials(pattern) && !plan->columns && !pattern->seeks_wavefront &&
-      pattern->private_groups.count + plan->sections.count == 0)
+      !plan->environment.orders_errno && pattern->private_groups.count + plan->sections.count == 0)
     plan->parts = split_into_parts(pattern);
   bool keeps_band = plan->parts.count > 0;
   FOR_EACH(part, plan->parts) keeps_band &= part->loops.count >= plan->band.count;

@@ -2,6 +2,7 @@
 
 #include "ir/walk.h"
 #include "plan/columns.h"
+#include "plan/environment.h"
 #include "plan/remote.h"
 
 static void classify(Pattern *pattern) {
@@ -18,7 +19,7 @@ static void classify(Pattern *pattern) {
 static const char *why_alone(const Pattern *pattern) {
   if (pattern->unit->options.verify) return "--verify compares loop by loop";
   if (pattern->plan.is_serial) return "its target is serial";
-
+  if (pattern->plan.environment.speculates) return "it may have to run again, to leave errno and flags right";
   if (pattern->seeks_wavefront) return "it is a wavefront";
   if (pattern->plan.columns && pattern->plan.columns->rows)
     return "it is a product, which has tiles of its own";
@@ -107,11 +108,12 @@ typedef struct {
 /* Every choice is made before the first loop changes, and inner loops change first. */
 static void plan_loops(Pattern *pattern) {
   VEC(Rebuild) rebuilds = {0};
+  bool may_reorder = !pattern->plan.environment.orders_errno;
   redirect_private_memory(pattern);
   FOR_EACH(loop, pattern->loops) {
-    Rebuild next = {.rebuild = has_edges(pattern, loop)   ? peel_edges
-                               : wants_jam(pattern, loop) ? jam_rows
-                                                          : rebuild_loop};
+    Rebuild next = {.rebuild = has_edges(pattern, loop)                  ? peel_edges
+                               : may_reorder && wants_jam(pattern, loop) ? jam_rows
+                                                                         : rebuild_loop};
     if (next.rebuild == rebuild_loop && !is_cut(&pattern->plan, loop) && !wants_lanes(pattern, loop))
       continue;
     next.counted = counted_loop(pattern, loop);
@@ -129,14 +131,31 @@ static void choose_arrangement(Pattern *pattern) {
     return;
   }
   plan->band = choose_band(pattern);
+  if (plan->environment.orders_errno) {
+    if (!sets_errno_only_in(pattern, LAST(plan->band))) plan->band.count = 1;
+    return;
+  }
   if (!plan->forwards && (plan->columns = choose_columns(pattern))) pattern->temporaries.count = 0;
+}
+
+static void fuse_everywhere(Pattern *pattern) {
+  Arena *arena = pattern->unit->arena;
+  if (pattern->remote) {
+    FOR_EACH(kernel, pattern->remote->kernels) fuse_products(arena, kernel->body, true);
+    FOR_EACH(callee, pattern->remote->callees) fuse_products(arena, callee->body, true);
+  }
+  fuse_products(arena, pattern->plan.body, false);
 }
 
 void plan_pattern(Pattern *pattern) {
   Plan *plan = &pattern->plan;
   classify(pattern);
   add_vector_hints(pattern);
+  FOR_EACH(use, pattern->invariant_uses)
+    plan->environment.hoists_status |= use.node->kind == NODE_CALL && changes_status(pattern->unit, use.node);
   hoist_invariants(pattern);
+  describe_environment(pattern, pattern->loop);
+  compare_quietly(pattern);
   if (unit_has_remote_target(pattern->unit)) mark_accesses(pattern);
   plan->forwards = pattern->fuses.count > 0 && forward_temporaries(pattern);
   choose_arrangement(pattern);
@@ -151,4 +170,5 @@ void plan_pattern(Pattern *pattern) {
     plan_loops(pattern);
   plan->body = pattern->loop;
   node_verify(plan->body);
+  if (pattern->unit->environment.fuses) fuse_everywhere(pattern);
 }

@@ -48,13 +48,15 @@ static bool may_alternate(const Pattern *pattern) {
   return false;
 }
 
+/* Their comparisons raise a flag for NaN, which fmin and fmax do not. */
 static void use_vector_extrema(Pattern *pattern) {
   Arena *arena = pattern->unit->arena;
   Nodes all = nodes_under(arena, pattern->loop);
   FOR_EACH(node, all) {
     const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
     if (!is_library_math(callee) || !word_in(callee->name, "fmin fmax fminf fmaxf")) continue;
-    KID(node, 0) = node_literal(arena, &type_void, format(arena, "pragmacc_%s", callee->name));
+    if (!pattern->unit->environment.reads_flags)
+      KID(node, 0) = node_literal(arena, &type_void, format(arena, "pragmacc_%s", callee->name));
     pattern->plan.uses_fmin_or_fmax = true;
   }
   FOR_EACH(reduction, pattern->reductions)
@@ -68,21 +70,32 @@ static bool truncates_floating(const Node *node) {
          type_is_floating(KID(node, node->kind == NODE_ASSIGN)->type);
 }
 
+/* clang then fuses whatever a kernel's pragmas say, if the instruction set lets it. */
+static bool contracts_freely(const Unit *unit) {
+  return unit->contraction && same(unit->contraction, "fast");
+}
+
 void add_vector_hints(Pattern *pattern) {
   FOR_EACH(loop, pattern->loops) {
     loop->hint = loop->node->hint = hint_for(pattern, loop);
     pattern->plan.has_vector_loop |=
         loop->node->hint != HINT_NONE || (!loop->has_inner_loop && loop->is_independent);
   }
-  bool is_complex = false, truncates = false;
+  bool is_complex = false, truncates = false, multiplies = false, adds = false, subtracts = false;
   Nodes all = nodes_under(pattern->unit->arena, pattern->loop);
   FOR_EACH(node, all) {
     is_complex |= node->type && node->type->kind == TYPE_COMPLEX;
     truncates |= truncates_floating(node);
+    if (!node->type || !type_is_floating(node->type)) continue;
+    multiplies |= node->op == OP_MUL || node->op == OP_DIV;
+    adds |= node->op == OP_ADD;
+    subtracts |= node->op == OP_SUB || node->op == OP_NEGATE;
   }
+  bool interleaves = is_complex || may_alternate(pattern);
   pattern->plan.is_branchless = !truncates;
-  pattern->plan.suits_widest_vectors = pattern->plan.has_vector_loop && !pattern->unit->contracts_freely &&
-                                       !is_complex && !may_alternate(pattern);
+  pattern->plan.suits_widest_vectors =
+      pattern->plan.has_vector_loop && !contracts_freely(pattern->unit) && !interleaves;
+  pattern->plan.alternates = interleaves && multiplies && (is_complex || (adds && subtracts));
   use_vector_extrema(pattern);
 }
 

@@ -95,7 +95,7 @@ static void choose_interleaving(Pattern *pattern, const Loop *inner) {
     is_floating |= array->kind == ARRAY_MEMORY && array->is_written && array->element &&
                    type_is_floating(array->element);
   if (inner->has_inner_loop || inner->is_independent || !is_floating || !loop_is_rectangular(inner) ||
-      node_contains_kind(inner->node, NODE_CONTINUE))
+      node_contains_kind(inner->node, NODE_CONTINUE) || pattern->plan.environment.orders_errno)
     return;
   int rows = OPERATIONS / inner->operations;
   pattern->plan.interleaved_rows = rows < 2 ? 0 : rows > MOST_ROWS ? MOST_ROWS : rows;
