@@ -43,8 +43,8 @@ class Program:
         assert {row["fallbacks"] for row in rows.values()} == {"0"}, rows
         return output
 
-    def explanation(self) -> str:
-        return run([PRAGMACC, "explain", "main.c"], self.folder).stdout
+    def explanation(self, *flags: str) -> str:
+        return run([PRAGMACC, "explain", "main.c", "--", *flags], self.folder).stdout
 
     def line_of(self, text: str) -> int:
         return self.source[: self.source.index(text)].count("\n") + 1

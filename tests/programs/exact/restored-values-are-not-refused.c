@@ -15,7 +15,9 @@ static void show(void) {
 }
 
 int main(void) {
-  struct { double sum; } held = {0};
+  struct {
+    double sum;
+  } held = {0};
   double t = 0, before = 0, stack[K];
   int top = 0, found = 0;
   for (int i = 0; i < N; i++) {
@@ -108,12 +110,12 @@ int main(void) {
     out[i] = t;
   }
   show();
-#pragma amt reduce(max: t)
+#pragma amt reduce(max : t)
   for (int i = 0; i < N; i++) {
     if (out[i] <= t) continue;
     t = out[i];
   }
-#pragma amt reduce(+: top) reduce(||: found)
+#pragma amt reduce(+ : top) reduce(|| : found)
   for (int i = 0; i < N; i++) {
     int more = top + length[i];
     top = more;
