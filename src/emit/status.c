@@ -71,7 +71,7 @@ const char *if_original_has_same_bits(const Emitter *emitter) {
 }
 
 void emit_openmp_sharing(const Unit *unit, Generated *generated) {
-  if (unit->environment.has_openmp_directives && (unit->has_openmp || unit->environment.may_be_rebuilt))
+  if (unit->environment.needs_openmp_threads && (unit->has_openmp || unit->environment.may_be_rebuilt))
     text_line(&generated->definitions, "PRAGMACC_SHARE_OPENMP_THREADS(pragmacc_share_threads_%d)",
               ++generated->count);
 }

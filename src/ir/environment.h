@@ -7,7 +7,7 @@
 typedef struct {
   bool is_surveyed;
   bool may_read_errno, reads_flags;
-  bool has_openmp_directives;
+  bool needs_openmp_threads;      /* if it is compiled with -fopenmp */
   bool may_contract, may_reorder; /* the compiler may fuse floating-point operations, or reassociate them */
   bool fuses;                     /* kernels do it explicitly */
   bool may_be_rebuilt;            /* with other flags and other text: it is being rewritten */

@@ -43,12 +43,26 @@ static bool allows_contraction(const Unit *unit) {
   return defines(unit, "__clang__") || !defines(unit, "__STRICT_ANSI__");
 }
 
+/* Code in another file may keep scratch for each OpenMP thread, and pick it by omp_get_thread_num. */
+static bool may_ask_for_thread(const Unit *unit, const Pragma *pragma) {
+  const Directive *directive = pragma->directive;
+  if (!directive || !(directive->assumes_independent || directive->kind == DIRECTIVE_TASK)) return false;
+  Nodes all =
+      nodes_under(unit->arena, pragma->above_function ? pragma->above_function->body : pragma->statement);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_CALL && (call_effects(node) & EFFECT_UNSEEN) &&
+        !call_keeps_to(node, EFFECTS_OF_PURE) && !(node_callee(node) && node_callee(node)->is_system))
+      return true;
+  return false;
+}
+
 void survey_environment(Unit *unit) {
   UnitEnvironment *environment = &unit->environment;
   if (environment->is_surveyed) return;
   *environment = (UnitEnvironment){.is_surveyed = true, .may_be_rebuilt = unit->origins.files.count > 0};
   find_readers(unit);
-  FOR_EACH(pragma, unit->pragmas) environment->has_openmp_directives |= pragma_is(pragma, "omp");
+  FOR_EACH(pragma, unit->pragmas)
+    environment->needs_openmp_threads |= pragma_is(pragma, "omp") || may_ask_for_thread(unit, pragma);
   environment->may_contract = has_fused_instructions(unit) && allows_contraction(unit);
   environment->may_reorder = unit->reorders_floating || defines(unit, "__FAST_MATH__");
   environment->fuses = environment->may_contract && defines(unit, "__OPTIMIZE__") &&

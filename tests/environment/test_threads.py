@@ -122,3 +122,23 @@ def test_a_file_with_parallel_regions_runs_its_loops_on_their_threads(tmp_path: 
     program = Program(tmp_path, PLACES)
     program.build("-O2", "-fopenmp", "--pragmacc-strict")
     assert program.output() == "1\n"
+
+
+NUMBERED = """#include <stdio.h>
+int where(void);
+static int seen[4000];
+int main(void) {
+#pragma amt map assume(independent) threads(3)
+  for (int i = 0; i < 4000; i++) seen[i] = where();
+  int mask = 0;
+  for (int i = 0; i < 4000; i++) mask |= 1 << seen[i];
+  printf("%d\\n", mask);
+}
+"""
+
+
+def test_code_in_another_file_can_tell_the_threads_apart(tmp_path: Path) -> None:
+    program = Program(tmp_path, NUMBERED)
+    (tmp_path / "where.c").write_text("#include <omp.h>\nint where(void) { return omp_get_thread_num(); }\n")
+    program.build("--pragmacc-strict", "-fopenmp", "where.c")
+    assert program.output(OMP_NUM_THREADS="3") == "7\n"
