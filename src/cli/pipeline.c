@@ -261,8 +261,8 @@ Patterns plan_unit(Unit *unit, Edits *edits) {
   refuse_moved_elements(unit);
   if (unit->deferrals.is_used && diagnostics_have_errors(&unit->diagnostics)) return (Patterns){0};
   summarise_effects(unit);
-  survey_environment(unit);
   Patterns patterns = pragmas_lower(unit, edits), groups = {0};
+  survey_environment(unit);
   Solver *solver = solver_new();
   lower_regions(unit->arena, patterns);
   FOR_EACH(pattern, patterns) {
