@@ -14,7 +14,7 @@ from tests.targets.built import FORCE, RELAX, Built, build
 OPEN_MPI = {**TARGET_VARIABLES["mpi"], **FORCE, "OMP_NUM_THREADS": "1"}
 FOR_MPI: Command = [PRAGMACC, "--pragmacc-target=mpi"]
 ENDINGS = RELAX.with_name("endings.c")
-OFTEN = ["_exit", "execlp", "pthread_exit", "handler's _exit"]
+OFTEN = ["_exit", "execlp", "pthread_exit"]
 SELDOM = [
     *["return", "_Exit", "quick_exit", "signal", "sigwait", "execle", "failed exec", "system", "fork"],
     *["vfork", "thread's exit", "thread's _exit"],
@@ -55,6 +55,13 @@ def test_every_ending_is_the_plain_builds(endings: Built, how: str) -> None:
     fast = endings.attempt(how, launcher=mpirun(2), **FORCE)
     status = plain.status if plain.status >= 0 else 128 - plain.status
     assert (fast.status, fast.stdout) == (status, plain.stdout), str(fast)
+
+
+def test_a_signal_handler_ends_the_job_in_the_middle_of_a_loop(endings: Built) -> None:
+    """It may have interrupted MPI itself, and then the launcher's status is not the program's."""
+    plain = attempt(["./plain", "handler's _exit"], endings.folder)
+    fast = endings.attempt("handler's _exit", launcher=mpirun(2), **FORCE)
+    assert fast.status in (plain.status, 1) and fast.stdout == plain.stdout, str(fast)
 
 
 def test_rank_0_reads_the_input_and_the_ranks_work(endings: Built) -> None:
