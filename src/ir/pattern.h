@@ -62,6 +62,7 @@ typedef struct Access {
   bool is_reduction;
   bool is_update; /* a read that a write to its array depends on, or a write that cannot happen without one */
   bool stores_invariant;
+  Node *store;   /* the assignment or increment that makes this write, or NULL */
   Operator step; /* OP_ADD or OP_SUB for a write that moves an integer by a constant */
 } Access;
 
@@ -123,7 +124,8 @@ struct Array {
   bool is_discarded;       /* nothing reads it after the loop */
   Array *scans;            /* set if this is only the part of that array which one load reads */
   Array *halves[2];        /* its writes before and after an iteration that makes none, or NULL */
-  Type *fits;              /* ARRAY_VALUES: the type that must hold them, or NULL */
+  Array *known_part; /* if only its `private` clause limits it: the accesses that have bounds, or NULL */
+  Type *fits;        /* ARRAY_VALUES: the type that must hold them, or NULL */
   struct Reduction *reduction;
 };
 
