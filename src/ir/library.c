@@ -73,6 +73,7 @@ static const LibraryFunction other_functions[] = {
 
     {ORIGIN_STANDARD, "pi", HEAP, "malloc"},
     {ORIGIN_STANDARD, "pii", HEAP, "calloc aligned_alloc"},
+    {ORIGIN_SYSTEM, "ieii", HEAP, "posix_memalign"},
     {ORIGIN_STANDARD, "vW", EFFECT_ALLOCATES, "free"},
 
     {ORIGIN_STANDARD, "i%", IO, "printf"},
