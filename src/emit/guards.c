@@ -148,6 +148,19 @@ static void emit_count_check(Emitter *emitter, const Array *array, int index) {
              format(emitter->arena, "%s has an element for each iteration", array->name));
 }
 
+static void emit_section_check(Emitter *emitter, const Array *array, int index) {
+  const char *name = format(emitter->arena, "pcc_part_%d", index);
+  LINE(emitter, "pragmacc_array %s;", name);
+  emit_array(emitter, array->known_part, format(emitter->arena, "&%s", name));
+  emit_check(
+      emitter,
+      format(emitter->arena,
+             "!pragmacc_measure(&%s) || (%s.low < %s.high && (%s.low < pcc_arrays[%d].low || %s.high > "
+             "pcc_arrays[%d].high))",
+             name, name, name, name, index, name, index),
+      format(emitter->arena, "subscripts of %s stay within its section", array->name));
+}
+
 void emit_guards(Emitter *emitter) {
   const Guards *guards = &emitter->pattern->guards;
   FOR_EACH(symbol, guards->sized) emit_poly(emitter, poly_symbol(&emitter->pattern->algebra, symbol));
@@ -166,6 +179,7 @@ void emit_guards(Emitter *emitter) {
                format(emitter->arena, "subscripts of %s stay within %s", array->name,
                       array->is_probed ? "readable memory" : "their pitch"));
     if (array->needs_element_each) emit_count_check(emitter, array, array_index);
+    if (array->known_part) emit_section_check(emitter, array, array_index);
   }
   emit_overlap_check(emitter);
 }
