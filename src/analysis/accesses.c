@@ -26,15 +26,6 @@ void mark_updates(Interpreter *in, int first, int decided) {
   }
 }
 
-void mark_stores(Interpreter *in, int first, Operator op, Poly *value) {
-  for (int i = first; i < in->made.count; i++) {
-    Access *write = in->made.items[i];
-    if (!write->is_write || !value || value->depth > 0) continue;
-    write->stores_invariant = op == OP_NONE;
-    if (op == OP_ADD || op == OP_SUB) write->step = op;
-  }
-}
-
 /* It is deeper than the current loop, so that no two accesses are taken to share it. */
 Poly *each_of(Interpreter *in, Poly *count) {
   Algebra *algebra = in->algebra;
@@ -113,10 +104,13 @@ static void add_alternatives(Interpreter *in, Array *array, Offsets offsets, Con
 }
 
 /* As the annotated loop knows it, not as a callee's parameter. */
-static const char *array_name(Interpreter *in, const Array *array, const Node *use) {
+void name_array(Interpreter *in, Array *array, const Node *use) {
   const Symbol *root = array->root;
-  if (array->parent) return node_array_text(in->arena, use);
-  return root->object ? root->object->name : root->text ? root->text : root->node->var->name;
+  if (array->name) return;
+  array->name = array->parent  ? node_array_text(in->arena, use)
+                : root->object ? root->object->name
+                : root->text   ? root->text
+                               : root->node->var->name;
 }
 
 void add_accesses(Interpreter *in, Array *array, Pointer *pointer, Use use) {
@@ -124,7 +118,7 @@ void add_accesses(Interpreter *in, Array *array, Pointer *pointer, Use use) {
   /* Where elements of two sizes meet, a store of one may fill only part of the other. */
   array->has_mixed_sizes |= array->element_size && array->element_size != size;
   if (size > array->element_size) array->element_size = size;
-  if (!array->name) array->name = array_name(in, array, use.node);
+  name_array(in, array, use.node);
   array->element = use.type;
   array->is_loose |= pointer->is_loose;
   array->is_written |= use.is_write;

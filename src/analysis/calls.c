@@ -83,7 +83,8 @@ static void call_library(Interpreter *in, Node *call, Values arguments) {
     else if (use.extent == EXTENT_ELEMENT)
       record_access(in, arguments.items[i - 1].pointer,
                     (Use){node, type_pointee(node->type), .is_write = true, .through_pointer = true});
-    if (call_fills_bytes(call)) mark_stores(in, first, OP_NONE, arguments.items[1].number);
+    if (call_fills_bytes(call) || call_copies_bytes(call))
+      mark_filled(in, first, KID(call, 2), arguments.items[1].number);
   }
 }
 

@@ -193,7 +193,7 @@ static Value evaluate_assignment(Interpreter *in, Node *node) {
   else
     record_access(in, address, (Use){target, target->type, .is_write = true, .reduction = node->reduction});
   mark_updates(in, first, stores);
-  mark_stores(in, stores, node->op, operand);
+  mark_stores(in, stores, node, operand);
   bool is_exact = !(target->field && target->field->bit_width >= 0) && node->type->kind != TYPE_RECORD;
   return node->is_postfix ? old : is_exact ? value : (Value){0};
 }

@@ -173,6 +173,14 @@ static void guard_layout(Pattern *pattern, Array *array) {
                          array->name));
 }
 
+/* The call gets the iteration's own copy, and no other function can name the shared one. */
+static bool is_lent_privately(const Pattern *pattern, const Array *array) {
+  if (!array->private_clause || array->var->is_external) return false;
+  FOR_EACH(function, pattern->unit->functions)
+    if (function != pattern->site->owner && node_mentions(function->body, array->var)) return false;
+  return !table_find_name(&pattern->unit->names_in_initializers, array->var->name);
+}
+
 /* What an unknown function does through pointers is one doubt already. If it can reach scratch, as the step
  * of a time loop does, that speaks against the promise which would settle it. */
 static void check_opaque_call(Pattern *pattern, const Node *call, const Array *array) {
@@ -185,7 +193,7 @@ static void check_opaque_call(Pattern *pattern, const Node *call, const Array *a
     return;
   const char *reason =
       format(pattern->unit->arena, "this call may read '%s', which the loop changes", array->name);
-  if (is_private && (array->var || only_reads))
+  if (is_private && (only_reads || (array->var && !is_lent_privately(pattern, array))))
     pattern_keep(pattern, call->at, "%s", reason);
   else if (is_private)
     pattern->resists_assumption |= !array->private_clause && !array->reduction;
@@ -227,7 +235,7 @@ void analyse_guards(Pattern *pattern) {
   bool checks =
       pattern->guards.hazard || pattern->guards.ranges.count > 0 || pattern->guards.overlaps.count > 0;
   FOR_EACH(array, pattern->guards.arrays)
-    checks |= array->is_probed || array->needs_element_each ||
+    checks |= array->is_probed || array->needs_element_each || array->known_part ||
               (array->is_written && (array->level > 0 || !is_plainly_injective(array)));
   if (checks && pattern->outcome == OUTCOME_PROVEN) pattern->outcome = OUTCOME_GUARDED;
 }

@@ -157,11 +157,16 @@ void record_access(Interpreter *in, Pointer *pointer, Use use);
 Access *access_new(Interpreter *in, Array *array, Node *node, Cond *when);
 /* The accesses from `first` on are one statement's, and those before `decided` lead to its stores. */
 void mark_updates(Interpreter *in, int first, int decided);
-/* The same accesses' writes store this value, or step by it. */
-void mark_stores(Interpreter *in, int first, Operator op, Poly *value);
+
+/* stores.c */
+/* The writes from `first` on are this assignment's or increment's. `operand` is its number, or NULL. */
+void mark_stores(Interpreter *in, int first, Node *store, Poly *operand);
+/* They store this argument of a library call, or what it leads to. `value` is its number, or NULL. */
+void mark_filled(Interpreter *in, int first, Node *node, Poly *value);
 /* For each element from 0 to count - 1. */
 Poly *each_of(Interpreter *in, Poly *count);
 /* Adds the accesses at an address to an array: one for each choice that its subscripts make. */
+void name_array(Interpreter *in, Array *array, const Node *use);
 void add_accesses(Interpreter *in, Array *array, Pointer *pointer, Use use);
 
 /* loads.c */

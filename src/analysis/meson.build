@@ -54,6 +54,7 @@ analysis_sources = files(
   'state.c',
   'statements.c',
   'statics.c',
+  'stores.c',
   'strides.c',
   'variables.c',
   'wavefront.c',

@@ -123,12 +123,49 @@ static void pass_on(Interpreter *in, Node *argument, Pointer *pointer, bool may_
     array->handed_out = in->order;
 }
 
+/* The array that all iterations hand to the call at this position with one same pointer, or NULL. */
+static Array *common_array(const Interpreter *in, const Node *call, Values arguments, int position) {
+  Pointer *pointer = arguments.items[position - 1].pointer;
+  return argument_use(call, position).access != ARGUMENT_UNUSED && is_common(in, pointer) && pointer->array &&
+                 !private_clause(in->pattern, pointer->array)
+             ? pointer->array
+             : NULL;
+}
+
+/* As in `fill(work, i); out[i] = norm(work);`, where only the buffer tells the second call its iteration. */
+static void check_handed_on(Interpreter *in, const Node *call, Values arguments) {
+  if (call->type->kind == TYPE_VOID || !is_same_in_all_iterations(in, call, arguments)) return;
+  for (int i = 1; i < call->kids.count; i++) {
+    const Array *array = common_array(in, call, arguments, i);
+    if (array && array->handed_out) keep_shared_buffer(in->pattern, KID(call, i)->at, array->name);
+  }
+}
+
+/* As in `solve(&out[i], work)`. The results have a place, so the other buffer is a table or work space. */
+static void doubt_second_buffer(Interpreter *in, const Node *call, Values arguments) {
+  bool has_own_place = false;
+  FOR_EACH(argument, arguments)
+    has_own_place |= argument_use(call, argument_index + 1).access == ARGUMENT_WRITTEN && argument.pointer &&
+                     !is_common(in, argument.pointer);
+  for (int i = 1; has_own_place && !in->pattern->directive->assumes_independent && i < call->kids.count;
+       i++) {
+    const Array *array = common_array(in, call, arguments, i);
+    if (array && argument_use(call, i).access == ARGUMENT_WRITTEN)
+      keep_shared_buffer(in->pattern, KID(call, i)->at, array->name);
+  }
+}
+
 void call_opaque(Interpreter *in, Node *call, Values arguments) {
   bool only_reads = call_keeps_to(call, EFFECTS_OF_PURE);
   if (in->trial || in->state.path == &cond_false || in->error_paths > 0) return;
   PUSH_UNIQUE(in->arena, in->pattern->opaque_calls, call);
   if (!only_reads) report_opaque_call(in->pattern, call);
   if (!in->loop && !only_reads) give_up(in, call->at, "its header calls a function that may have effects");
+  FOR_EACH(argument, arguments)
+    if (argument.pointer && argument.pointer->array && argument.pointer->array->kind == ARRAY_MEMORY)
+      name_array(in, argument.pointer->array, node_without_casts(KID(call, argument_index + 1)));
+  if (in->loop) check_handed_on(in, call, arguments);
+  if (in->loop) doubt_second_buffer(in, call, arguments);
   FOR_EACH(argument, arguments) {
     Node *node = KID(call, argument_index + 1);
     ArgumentAccess access = argument_use(call, argument_index + 1).access;

@@ -23,16 +23,28 @@ const Section *private_clause(const Pattern *pattern, const Array *array) {
   return NULL;
 }
 
+/* An unknown function that writes it by another route would go on writing the shared one. */
+static void check_unseen_writer(Pattern *pattern, const Section *section) {
+  FOR_EACH(array, pattern->arrays)
+    if (array->private_clause == section) return;
+  pattern_keep(pattern, section->at,
+               "'%s' cannot be private: the loop neither writes it nor hands it to a function by that name",
+               section->path);
+}
+
 void mark_privates(Pattern *pattern) {
   FOR_EACH(array, pattern->arrays)
     if (array->is_written && !array->scans && !array->is_only_guarded && !array->reduction)
       array->private_clause = private_clause(pattern, array);
+  const Sections *privates = &pattern->directive->privates;
+  for (int i = 0; pattern->loops.items[0]->has_unknown_call && i < privates->count; i++)
+    check_unseen_writer(pattern, &privates->items[i]);
 }
 
 static bool share_a_node(const Array *a, const Array *b) {
   FOR_EACH(first, a->accesses)
     FOR_EACH(second, b->accesses)
-      if (first->node == second->node) return true;
+      if (first->node == second->node && first->through_pointer == second->through_pointer) return true;
   return false;
 }
 
@@ -62,7 +74,7 @@ static bool is_given_up(const Pattern *pattern, Arrays group) {
   FOR_EACH(member, group) {
     if (!member->private_clause) return false;
     FOR_EACH(access, member->accesses)
-      if (array_section(member) && member->is_bounded && access->is_write &&
+      if (array_section(member) && !array_needs_ends(member) && access->is_write &&
           access_varies_with(access, pattern->loops.items[0]))
         return false;
   }

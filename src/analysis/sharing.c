@@ -128,8 +128,9 @@ static void note_stream(Finder *finder, const Node *call, Reach reach) {
 static void note_opaque(Finder *finder, const Node *call) {
   const Function *callee = node_callee(call);
   finder->recursion->is_pure = false;
-  finder->recursion->has_unseen_stores |=
-      !callee || !callee->library || !(callee->effects & EFFECT_ALLOCATES);
+  finder->recursion->has_unseen_stores |= !callee || !callee->library ||
+                                          !(callee->effects & EFFECT_ALLOCATES) ||
+                                          argument_use(call, 1).extent == EXTENT_ELEMENT;
   pattern_doubt(finder->pattern, call->at, why_opaque(finder->arena, callee));
 }
 

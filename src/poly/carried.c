@@ -1,5 +1,6 @@
 /* A read that may take an earlier iteration's value. The pragma is refused only if it surely does, and the
  * value surely matters; otherwise the loop is kept. */
+#include "ir/walk.h"
 #include "poly/model.h"
 
 const Loop *common_loop(const Access *a, const Access *b) {
@@ -68,15 +69,43 @@ static bool is_counter_of(const Symbol *symbol, const void *loop) {
   return symbol == ((const Loop *)loop)->counter;
 }
 
+/* As in `level += rise[i]; ...; level -= rise[i];`, which is exact for integers. */
+static bool undoes(const Access *write, const Access *other) {
+  const Node *first = write->store, *second = other->store;
+  if (!first || !second || first == second || first->kind != NODE_ASSIGN || second->kind != NODE_ASSIGN)
+    return false;
+  bool is_inverse = (first->op == OP_ADD && second->op == OP_SUB) ||
+                    (first->op == OP_SUB && second->op == OP_ADD) ||
+                    (first->op == OP_BIT_XOR && second->op == OP_BIT_XOR);
+  return is_inverse && type_is_integer(first->type) && node_equal(KID(first, 0), KID(second, 0)) &&
+         node_equal(KID(first, 1), KID(second, 1));
+}
+
+/* As in `sign = -sign`, `side = 1 - side`, `slot = (slot + 1) % 3` or a swap of two pointers. */
+static bool goes_round(Node *store) {
+  if (!store || store->kind != NODE_ASSIGN) return false;
+  Node *value = node_without_casts(KID(store, 1));
+  Operator op = store->op != OP_NONE ? store->op : value->op;
+  if (store->op == OP_NONE && store->type->kind == TYPE_POINTER && KID(store, 1)->var) return true;
+  if (op == OP_MUL || op == OP_BIT_XOR || op == OP_MOD) {
+    Node *operand = store->op != OP_NONE ? value : node_without_casts(KID(value, 1));
+    return op == OP_MUL ? operand->op == OP_NEGATE : node_constant(operand, &(int64_t){0});
+  }
+  return store->op == OP_NONE && (op == OP_NEGATE || op == OP_NOT || op == OP_SUB) &&
+         node_equal(node_without_casts(LAST(value->kids)), KID(store, 0));
+}
+
 /* Whether each iteration may leave what `write` stores as it found it: it sets it back to a fixed value, as
- * an accumulator is cleared after use, or it steps both ways, as the top of a stack does. */
-static bool may_be_restored(Checker *checker, const Access *read, const Access *write, Accesses accesses) {
+ * an accumulator is cleared after use; it steps both ways, as the top of a stack does; or an inner loop
+ * takes it round, as it does the sign of a series. */
+static bool may_be_restored(Checker *checker, const Access *read, const Access *write) {
   const Loop *own = checker->pattern->loops.items[0];
-  FOR_EACH(other, accesses) {
+  if (write->loop != own && goes_round(write->store)) return true;
+  FOR_EACH(other, read->array->accesses) {
     Cond *when = cond_beyond(checker->algebra, other->when, own->test);
     bool resets = other->stores_invariant && other->order > read->order && other->order >= write->order &&
                   (when->from_data || other->loop != own || !cond_reaches(when, is_counter_of, own));
-    if ((resets || (other->step && write->step && other->step != write->step)) &&
+    if ((resets || undoes(write, other) || (other->step && write->step && other->step != write->step)) &&
         writes_within(checker, write, other))
       return true;
   }
@@ -99,8 +128,8 @@ void doubt_scratch(Checker *checker, const Access *read, Accesses accesses) {
   if (is_set) suggest_private(pattern, problem, array->name);
 }
 
-bool keep_if_restored(Checker *checker, const Access *read, const Access *write, Accesses accesses) {
-  if (!may_be_restored(checker, read, write, accesses)) return false;
+bool keep_if_restored(Checker *checker, const Access *read, const Access *write) {
+  if (!may_be_restored(checker, read, write)) return false;
   if (checker->doubted == read->array) return true;
   checker->doubted = read->array;
   Diagnostic *problem =
@@ -114,6 +143,6 @@ bool keep_if_restored(Checker *checker, const Access *read, const Access *write,
 void judge_carried_scalar(Checker *checker, const Access *read, const Access *write, Accesses accesses) {
   if (may_be_set(read, accesses) && !hangs_on_one_test(read, accesses))
     doubt_scratch(checker, read, accesses);
-  else if (!keep_if_restored(checker, read, write, accesses))
+  else if (!keep_if_restored(checker, read, write))
     refuse_scalar(checker, write, read);
 }

@@ -56,9 +56,22 @@ static isl_set *meeting_values(Checker *checker, const Access *earlier, const Ac
 
 static const char *verb(const Access *access) { return access->is_write ? "written" : "read"; }
 
+/* As in `p[i].force += e; p[j].force -= e;`, which makes a bare `amt reduce` true. */
+static bool is_accumulated_member(const Pattern *pattern, const Access *access) {
+  FOR_EACH(other, access->array->accesses)
+    if (!other->is_update) return false;
+  return pattern->directive->infers_reductions && access->node->kind == NODE_MEMBER &&
+         strings_contain(pattern->contested, access->array->name);
+}
+
 void report_dependence(Checker *checker, const Access *earlier, const Access *later, const Loop *loop) {
   Arena *arena = checker->arena;
   Pattern *pattern = checker->pattern;
+  if (is_accumulated_member(pattern, later)) {
+    pattern_keep(pattern, later->node->at, "'%s' cannot be reduced: it is a member of an array's elements",
+                 later->array->name);
+    return;
+  }
   if (!pattern->conflict) pattern->conflict = later->array;
   bool is_horizontal = pattern->directive->kind == DIRECTIVE_VERTICAL_REGION && loop != pattern->vertical;
   const char *counter =

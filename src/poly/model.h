@@ -105,7 +105,7 @@ const Loop *common_loop(const Access *a, const Access *b);
 /* For a read of which it cannot be decided whether its own iteration has written it. */
 void doubt_scratch(Checker *checker, const Access *read, Accesses accesses);
 /* Keeps the pattern, and says so, if each iteration may put back what `write` changes. */
-bool keep_if_restored(Checker *checker, const Access *read, const Access *write, Accesses accesses);
+bool keep_if_restored(Checker *checker, const Access *read, const Access *write);
 void judge_carried_scalar(Checker *checker, const Access *read, const Access *write, Accesses accesses);
 
 /* offsets.c. Adds a guard if the two cannot meet while a table of offsets ascends, and says whether it did.
@@ -128,5 +128,7 @@ void find_skews(Checker *checker);
 
 /* ranges.c */
 bool bound_array(Checker *checker, Array *array);
+/* Beside a private section, a pointer may lead to data that iterations share. */
+void bound_known_part(Checker *checker, Array *array);
 /* Under `if (i != k)` the loop leaves row k alone, and another pointer may lead there. */
 void bound_halves(Checker *checker, Array *array);

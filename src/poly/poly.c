@@ -100,6 +100,9 @@ static void bound_arrays(Checker *checker) {
   FOR_EACH(array, pattern->arrays)
     if (!is_decided(checker) && ((array->kind == ARRAY_MEMORY && !array->scans) || array->fits))
       bound_array(checker, array);
+  FOR_EACH(array, pattern->arrays)
+    if (!is_decided(checker) && array->private_clause && array->level == 0 && array_needs_ends(array))
+      bound_known_part(checker, array);
 }
 
 void poly_bound(Solver *solver, Pattern *pattern) {

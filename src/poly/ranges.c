@@ -145,7 +145,7 @@ static Cond *skipped_iteration(const Array *array, Cond *when) {
   return when;
 }
 
-static Array *part_where(Checker *checker, const Array *array, Cond *cond) {
+static Array *empty_part(Checker *checker, const Array *array) {
   Arena *arena = checker->arena;
   Array *part = NEW(arena, Array, .kind = array->kind, .name = array->name, .root = array->root,
                     .var = array->var, .parent = array->parent, .field = array->field, .level = array->level,
@@ -153,6 +153,22 @@ static Array *part_where(Checker *checker, const Array *array, Cond *cond) {
   FOR_EACH(dimension, array->dimensions)
     PUSH(arena, part->dimensions,
          NEW(arena, Dimension, .level = dimension->level, .stride = dimension->stride));
+  return part;
+}
+
+void bound_known_part(Checker *checker, Array *array) {
+  Array *part = empty_part(checker, array);
+  FOR_EACH(access, array->accesses) {
+    Array *alone = empty_part(checker, array);
+    PUSH(checker->arena, alone->accesses, access);
+    if (bound_array(checker, alone)) PUSH(checker->arena, part->accesses, access);
+  }
+  if (part->accesses.count > 0 && bound_array(checker, part)) array->known_part = part;
+}
+
+static Array *part_where(Checker *checker, const Array *array, Cond *cond) {
+  Arena *arena = checker->arena;
+  Array *part = empty_part(checker, array);
   FOR_EACH(access, array->accesses) {
     if (!access->is_write) continue;
     PUSH(arena, part->accesses, arena_copy(arena, access, sizeof *access));

@@ -87,7 +87,7 @@ static void judge_array(Model *model, const Access *read, const Access *write, b
   isl_set *certain = conflict_values(model, exposed, read, write, writer_is_earlier, MUST);
   if (!certain || !covers_ordinary_runs(checker, certain, read, write))
     doubt_scratch(checker, read, accesses);
-  else if (!keep_if_restored(checker, read, write, accesses))
+  else if (!keep_if_restored(checker, read, write))
     report_dependence(checker, writer_is_earlier ? write : read, writer_is_earlier ? read : write,
                       checker->pattern->loops.items[0]);
   isl_set_free(certain);

@@ -54,6 +54,8 @@ KEPT = {
     ),
     "ticket": ("a[i] = density(i); b[i] = next_ticket();", ["'density'", "'next_ticket'"], []),
     "time loop": ("step(a, b);", ["'step'"], []),
+    "work buffer": ("step(a + i, w);", ["'step'", "the one 'w'"], ["private(w)"]),
+    "handed on": ("column(w, i); a[i] = norm(w);", ["'column'", "the one 'w'"], ["private(w)"]),
     "sweeps": ("for (int j = 0; j < n; j++) w[j] = i; column(a, i);", ["'column'"], []),
     "running sum": (
         "assert(n); if (to[i]) s = 0; if (b[i] > 0) s += density(i); if (b[i] > 1) a[i] = s;",

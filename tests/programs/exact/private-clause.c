@@ -52,6 +52,18 @@ static void elsewhere(double *work) {
   }
 }
 
+static void lent(struct grid *g) {
+  double t, local[K];
+#pragma amt map private(t, local, g->work[0:K], g->row[0:K]) assume(independent)
+  for (int i = 0; i < N; i++) {
+    fill(&t, 1, in[i]);
+    fill(local, K, in[i]);
+    fill(g->work, K, i);
+    fill(g->row, K, -in[i] / 3);
+    out[i] = t + local[2] + g->work[3] + g->row[4];
+  }
+}
+
 static void beside(double *buffer) {
 #pragma amt map private(buffer[0:K])
   for (int i = 0; i < N; i++) {
@@ -71,6 +83,8 @@ int main(void) {
   unbounded(buffer, K);
   printf("%a\n", checksum(out, N));
   elsewhere(buffer);
+  printf("%a\n", checksum(out, N));
+  lent(&g);
   printf("%a\n", checksum(out, N));
   beside(buffer);
   printf("%a\n", checksum(buffer + K, N));

@@ -17,8 +17,8 @@ static void show(void) {
 int main(void) {
   struct {
     double sum;
-  } held = {0};
-  double t = 0, before = 0, stack[K];
+  } held = {0}, nothing = {0}, bodies[K] = {{0}};
+  double t = 0, before = 0, stack[K], *next = stack, sign = 1;
   int top = 0, found = 0;
   for (int i = 0; i < N; i++) {
     length[i] = 1 + i % K;
@@ -110,6 +110,48 @@ int main(void) {
     out[i] = t;
   }
   show();
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    held.sum += a[i][0];
+    out[i] = held.sum;
+    held = nothing;
+  }
+  show();
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    row[0] += a[i][1];
+    out[i] = row[0];
+    row[0] = 0;
+  }
+  show();
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < K; k++) *next++ = a[i][k];
+    out[i] = stack[1];
+    next = stack;
+  }
+  show();
+#pragma amt map
+  for (int i = 0; i < N; i++)
+    for (int k = 0; k < K; k++) {
+      out[i] += sign * a[i][k];
+      sign = -sign;
+    }
+  show();
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    top += length[i];
+    out[i] = top * top;
+    top -= length[i];
+  }
+  show();
+#pragma amt reduce
+  for (int i = 0; i < K; i++)
+    for (int j = 0; j < i; j++) {
+      bodies[i].sum += a[i][j];
+      bodies[j].sum -= a[i][j];
+    }
+  printf("%g\n", bodies[1].sum);
 #pragma amt reduce(max : t)
   for (int i = 0; i < N; i++) {
     if (out[i] <= t) continue;
