@@ -71,8 +71,10 @@ void emit_recall(Emitter *emitter) {
   bool presets = false;
   FOR_EACH(reduction, pattern->reductions) presets |= reduction->presets.count > 0;
   if (pattern->remote && pattern->opaque_calls.count > 0) LINE(emitter, "PRAGMACC_AT_HOME(pcc_home);");
-  if (!is_errand(pattern) || presets)
-    LINE(emitter, "%spragmacc_need(PRAGMACC_HOST_RUNS);", is_errand(pattern) ? "if (pcc_trips == 0) " : "");
+  /* An errand does not describe a table that another file's const function reads. */
+  bool needs_all = !is_errand(pattern) || (pattern->unseen_call && pattern->follows_tables);
+  if (needs_all || presets)
+    LINE(emitter, "%spragmacc_need(PRAGMACC_HOST_RUNS);", needs_all ? "" : "if (pcc_trips == 0) ");
 }
 
 static void emit_use(Emitter *emitter, const Footprint *footprint) {
