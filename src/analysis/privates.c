@@ -68,14 +68,23 @@ static void check_private(Pattern *pattern, const Array *array) {
                    array->name);
 }
 
-/* By a `private` clause. Elements that the loop's counter picks may be results beside the clause's section.
- */
+/* A result beside a section has a place that the loop's counter picks, or a fixed one. */
+static bool may_be_result(const Pattern *pattern, const Access *write) {
+  bool is_fixed = true, is_first = true;
+  FOR_EACH(index, write->index) {
+    is_fixed &= index->depth == 0;
+    is_first &= poly_equals(index, 0);
+  }
+  return (is_fixed && !is_first) || access_varies_with(write, pattern->loops.items[0]);
+}
+
+/* By a `private` clause. */
 static bool is_given_up(const Pattern *pattern, Arrays group) {
   FOR_EACH(member, group) {
     if (!member->private_clause) return false;
     FOR_EACH(access, member->accesses)
       if (array_section(member) && !array_needs_ends(member) && access->is_write &&
-          access_varies_with(access, pattern->loops.items[0]))
+          may_be_result(pattern, access))
         return false;
   }
   return true;

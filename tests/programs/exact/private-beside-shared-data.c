@@ -31,6 +31,14 @@ static void writes_beside(double *work) {
   }
 }
 
+static void last_beside(double *work) {
+#pragma amt map private(work[0:8])
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k <= ((int)out[i] & 7); k++) work[k] = i + k;
+    work[9] = work[0];
+  }
+}
+
 static void through_struct(struct grid *g) {
 #pragma amt map private(g->row) assume(independent)
   for (int i = 0; i < N; i++) {
@@ -46,6 +54,8 @@ int main(void) {
   show(out);
   writes_beside(pool);
   show(pool + 16);
+  last_beside(pool);
+  printf("%g\n", pool[9]);
   through_struct(&g);
   show(out);
   return 0;
