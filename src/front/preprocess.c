@@ -188,8 +188,11 @@ static void find_pragma_macros(Reader *reader) {
   }
 }
 
+/* The text is held back until the compiler has ended, so that none of its reports is taken for source. */
+#define REPORTS_THEN_TEXT "exec 2>&1; text=$(LC_ALL=C \"$@\") && printf '%s\\n' \"$text\""
+
 bool preprocess(Arena *arena, const char *source, Strings command, Preprocessed *result) {
-  const char *const before[] = {"/bin/sh", "-c", "LC_ALL=C exec \"$@\" 2>&1", "sh"};
+  const char *const before[] = {"/bin/sh", "-c", REPORTS_THEN_TEXT, "sh"};
   const char *const after[] = {"-E", "-dD", "-v", "-w", ANALYSING_FLAG, "-x", "c", source};
   Strings line = {0};
   for (int i = 0; i < COUNT_OF(before); i++) PUSH(arena, line, before[i]);

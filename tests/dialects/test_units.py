@@ -101,6 +101,11 @@ def test_branch_that_only_the_compiler_takes(tmp_path: Path) -> None:
     assert "libclang skips line 3" in warnings(tmp_path, test + loop("K"), "gcc")
 
 
+def test_skipped_block_at_the_end_of_a_file_with_tests(tmp_path: Path) -> None:
+    text = "#if __has_include(<stdio.h>)\n#endif\n" + loop() + "#if 0\nint a;\nint b;\nint c;\n#endif\n"
+    assert warnings(tmp_path, text, "gcc") == ""
+
+
 def test_library_headers_keep_nothing(tmp_path: Path) -> None:
     names = [
         "stdlib",
