@@ -43,6 +43,11 @@ static bool allows_contraction(const Unit *unit) {
   return defines(unit, "__clang__") || !defines(unit, "__STRICT_ANSI__");
 }
 
+static bool may_involve_team(const Pragma *pragma) {
+  return pragma_is(pragma, "omp") && pragma->tokens.count > 1 &&
+         !word_in(pragma->tokens.items[1].text, "simd declare");
+}
+
 /* Code in another file may keep scratch for each OpenMP thread, and pick it by omp_get_thread_num. */
 static bool may_ask_for_thread(const Unit *unit, const Pragma *pragma) {
   const Directive *directive = pragma->directive;
@@ -62,7 +67,7 @@ void survey_environment(Unit *unit) {
   *environment = (UnitEnvironment){.is_surveyed = true, .may_be_rebuilt = unit->origins.files.count > 0};
   find_readers(unit);
   FOR_EACH(pragma, unit->pragmas)
-    environment->needs_openmp_threads |= pragma_is(pragma, "omp") || may_ask_for_thread(unit, pragma);
+    environment->needs_openmp_threads |= may_involve_team(pragma) || may_ask_for_thread(unit, pragma);
   environment->may_contract = has_fused_instructions(unit) && allows_contraction(unit);
   environment->may_reorder = unit->reorders_floating || defines(unit, "__FAST_MATH__");
   environment->fuses = environment->may_contract && defines(unit, "__OPTIMIZE__") &&

@@ -8,6 +8,8 @@ import pytest
 from tests.behaviour.program import Program
 from tests.environment.builds import FORCED, PROGRAMS, Build, plain_output, profile
 from tests.support.commands import SAME_BITS, run
+from tests.support.paths import PRAGMACC
+from tests.wrapper.project import need
 
 HOST = ["patterns.c", "host.c"]
 BUILDS = [
@@ -122,6 +124,29 @@ def test_a_file_with_parallel_regions_runs_its_loops_on_their_threads(tmp_path: 
     program = Program(tmp_path, PLACES)
     program.build("-O2", "-fopenmp", "--pragmacc-strict")
     assert program.output() == "1\n"
+
+
+VECTORISED = """#include <pthread.h>
+#include <stdio.h>
+double a[4000];
+int main(void) {
+#pragma amt map threads(3)
+  for (int i = 0; i < 4000; i++) a[i] = i;
+#pragma omp simd
+  for (int i = 0; i < 4000; i++) a[i] *= 2;
+  printf("%g\\n", a[7]);
+  pthread_exit(NULL);
+}
+"""
+
+
+def test_simd_directives_start_no_openmp_threads(tmp_path: Path) -> None:
+    """Those of libomp would outlive main."""
+    need("clang-19")
+    (tmp_path / "main.c").write_text(VECTORISED)
+    run([PRAGMACC, "clang-19", "--pragmacc-strict", "-fopenmp", "main.c", "-o", "fast"], tmp_path)
+    assert run(["timeout", "20", "./fast"], tmp_path, WATCHED).stdout == "14\n"
+    assert threads_by_task(tmp_path)["main"] == 3
 
 
 NUMBERED = """#include <stdio.h>
