@@ -13,6 +13,40 @@ int pragmacc_keeps_subnormals(void) {
   return half + half == least;
 }
 
+/* Under -ffp-contract=fast, clang fuses whatever a kernel's pragmas say, and no macro tells of that flag. In
+ * a rewritten file, these probes are compiled as its kernels are. */
+#define PRAGMACC_PROBE_FUSION(answer)                                                                        \
+  PRAGMACC_AS_WRITTEN                                                                                        \
+  volatile double one = 1, step = 1.0 / (1L << 30), above = one + step, below = one - step, rest;            \
+  unsigned flags = pragmacc_get_floating_flags();                                                            \
+  rest = above * below - one;                                                                                \
+  pragmacc_set_floating_flags(flags);                                                                        \
+  answer = rest == -step * step
+
+PRAGMACC_UNFUSED int pragmacc_kernels_are_fused(void) {
+  int is_fused = 0;
+#ifdef __clang__
+  {
+    PRAGMACC_PROBE_FUSION(is_fused);
+  }
+#endif
+  return is_fused;
+}
+
+#if defined(__clang__) && defined(__x86_64__)
+__attribute__((__target__("avx512f"))) int pragmacc_avx512_kernels_are_fused(void) {
+  static int known = -1; /* each rewritten file has its own */
+  int is_fused = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  if (is_fused < 0) {
+    PRAGMACC_PROBE_FUSION(is_fused);
+    __atomic_store_n(&known, is_fused, __ATOMIC_RELAXED);
+  }
+  return is_fused;
+}
+#else
+int pragmacc_avx512_kernels_are_fused(void) { return 0; }
+#endif
+
 #if defined(__x86_64__)
 
 enum { SSE_FLAGS = 0x3f, SSE_MASKS = 0x1f80, X87_MASKS = 0x3f };

@@ -45,6 +45,10 @@ typedef struct {
 /* Returns 0 if the mode cannot be handed on: an exception traps, and vector code may raise more of them. */
 int pragmacc_get_floating_mode(pragmacc_floating_mode *mode);
 void pragmacc_set_floating_mode(const pragmacc_floating_mode *mode);
+/* Whether the compiler fuses products against a kernel's pragmas. The second needs a processor with AVX-512.
+ */
+int pragmacc_kernels_are_fused(void);
+int pragmacc_avx512_kernels_are_fused(void);
 /* The exceptions that have been raised, in the processor's own bits. */
 unsigned pragmacc_get_floating_flags(void);
 void pragmacc_set_floating_flags(unsigned flags);

@@ -194,6 +194,7 @@ static int run_schedule(schedule *plan) {
 
 pragmacc_leaf *pragmacc_best_leaf(const pragmacc_site *site) {
   int level = pragmacc_get_settings()->vector_level;
+  if (level == 2 && pragmacc_avx512_kernels_are_fused()) level--;
   while (!site->leaves[level]) level--;
   return site->leaves[level];
 }

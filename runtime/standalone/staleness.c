@@ -1,5 +1,6 @@
 #include "staleness.h"
 
+#include "../internal.h"
 #include "dialect.h"
 #include "items.h"
 
@@ -47,6 +48,8 @@ static const char *why_stale(const pragmacc_origin *origin, const char *caller) 
   int has_site = origin->function[0] != 0;
   if (has_site && !pragmacc_suits_this_build(origin->dialect))
     return "was generated for other compiler flags; run 'pragmacc rewrite' again with those of this build";
+  if (has_site && pragmacc_kernels_are_fused())
+    return "would give bits that depend on the threads; build with -ffp-contract=fast-honor-pragmas";
   if (!origin->sources->find_files()) return NULL;
   index = index_of(origin->sources);
   if (!index) return "cannot be checked, for lack of memory";

@@ -34,6 +34,18 @@ def test_bits_do_not_depend_on_threads_or_tiles(tmp_path: Path, build: Build) ->
 
 
 @pytest.mark.share(4)
+@pytest.mark.parametrize("processor", ["-march=native", "-march=x86-64"])
+def test_clang_that_fuses_despite_the_pragmas(tmp_path: Path, processor: str) -> None:
+    build = Build("clang-19", flags=["-O2", "-ffp-contract=fast", processor], is_rewritten=True)
+    build.make(tmp_path, ["bits.c"])
+    run(["clang-19", *build.flags, "-DPRAGMACC_DISABLE", "bits.c", "-o", "plain", "-lm"], tmp_path)
+    first, *others = (build.output(tmp_path, **schedule).splitlines() for schedule in SCHEDULES)
+    assert others == [first] * len(others)
+    plain = run(["./plain"], tmp_path).stdout.splitlines()
+    assert {line.split()[0] for line in set(first) - set(plain)} <= {"dot"}
+
+
+@pytest.mark.share(4)
 @pytest.mark.parametrize("build", [each for each in BUILDS if "rewritten" not in str(each.id)])
 def test_verify_raises_no_false_alarm(tmp_path: Path, build: Build) -> None:
     build.make(tmp_path, ["bits.c"], "--pragmacc-verify")
