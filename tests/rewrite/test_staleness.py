@@ -9,7 +9,7 @@ import pytest
 from tests.rewrite.edits import BLOCK, PARTS, change_own_text, make_edit, numbered, write_program
 from tests.support.commands import SAME_BITS
 from tests.support.outputs import take_profile
-from tests.wrapper.project import ANNOTATED, SOURCES, Project
+from tests.wrapper.project import ANNOTATED, SOURCES, Project, need
 
 RAMP = "lib/ramp.c"
 ADVICE = re.compile(r"run .?pragmacc rewrite.? again")
@@ -174,6 +174,38 @@ def test_a_source_that_the_assembler_cannot_find(project: Project, compiler: str
     assert b"void ramp" not in project.read("app")
 
 
+@pytest.mark.share(2)
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_a_prefix_map_to_an_absolute_path(project: Project, compiler: str, level: str) -> None:
+    project.cc("rewrite", RAMP)
+    line = [compiler, level, "-Wall", "-Werror", *(f"{project.root}/{source}" for source in SOURCES)]
+    assert is_fast(project, *line)
+    assert not is_fast(project, *line, f"-fmacro-prefix-map={project.root}=/no/such/folder")
+
+
+@pytest.mark.share(3)
+@pytest.mark.parametrize("is_mapped", [False, True])
+def test_a_prefix_map_under_cmake(project: Project, compiler: str, is_mapped: bool) -> None:
+    need("cmake", "make")
+    project.write("CMakeLists.txt", f"project(app C)\nadd_executable(app {' '.join(SOURCES)})\n")
+    project.cc("rewrite", RAMP)
+    flags = f"-ffile-prefix-map={project.root}=." if is_mapped else ""
+    project.must("cmake", "-Bobj", f"-DCMAKE_C_COMPILER={compiler}", f"-DCMAKE_C_FLAGS={flags}")
+    project.must("cmake", "--build", "obj")
+    assert project.is_transformed("obj/app") != is_mapped
+
+
+@pytest.mark.share(2)
+def test_a_compiler_cache_hides_no_edit(project: Project) -> None:
+    need("ccache")
+    put_callee_in(project, "lib/lift.h")
+    project.cc("rewrite", RAMP)
+    for old, new in [("1000", "1000"), ("1000", "2000"), ("2000", "1000")]:
+        edit(project, "lib/lift.h", old, new)
+        project.must("ccache", "gcc", "-c", RAMP, env={"CCACHE_DIR": str(project.root / "cache")})
+        assert is_fast(project, "gcc", "ramp.o", "lib/main.c", prints=int(new) + 10) == (new == "1000")
+
+
 def test_a_source_on_standard_input(project: Project) -> None:
     project.cc("rewrite", RAMP)
     project.must("gcc", "-Ilib", "lib/main.c", "-xc", "-", "-o", "app", stdin=project.read(RAMP).decode())
@@ -288,6 +320,21 @@ def test_code_with_no_original_stops(project: Project, name: str) -> None:
     assert project.must("./app").stdout == "1010\n"
     edit(project, RAMP, old, new)
     assert stops_with_advice(project, *line)
+
+
+@pytest.mark.share(2)
+@pytest.mark.parametrize("name", ["extend", "deferred array"])
+def test_code_with_no_original_stops_a_build_under_a_prefix_map(
+    project: Project, compiler: str, name: str
+) -> None:
+    project.write(RAMP, WITHOUT_ORIGINAL[name][0])
+    project.cc("rewrite", "--strict", RAMP)
+    root = project.root
+    line = [compiler, f"-ffile-prefix-map={root}=/no/such", "-Ilib", f"{root}/{RAMP}", "lib/main.c"]
+    result = project.run(*line)
+    assert result.returncode != 0 and "-DPRAGMACC_TRUST_SOURCES" in result.stderr
+    project.must(*line, "-DPRAGMACC_TRUST_SOURCES", "-o", "app")
+    assert project.must("./app").stdout == "1010\n"
 
 
 def test_headers_without_annotations_are_left_alone(project: Project) -> None:
