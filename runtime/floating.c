@@ -23,15 +23,20 @@ int pragmacc_keeps_subnormals(void) {
   pragmacc_set_floating_flags(flags);                                                                        \
   answer = rest == -step * step
 
-PRAGMACC_UNFUSED int pragmacc_kernels_are_fused(void) {
-  int is_fused = 0;
 #ifdef __clang__
+/* Inlined, it would get its caller's instructions. */
+static __attribute__((__noinline__)) PRAGMACC_UNFUSED int probe_fusion(void) {
+  int is_fused;
   {
     PRAGMACC_PROBE_FUSION(is_fused);
   }
-#endif
   return is_fused;
 }
+
+int pragmacc_kernels_are_fused(void) { return probe_fusion(); }
+#else
+int pragmacc_kernels_are_fused(void) { return 0; }
+#endif
 
 #if defined(__clang__) && defined(__x86_64__)
 __attribute__((__target__("avx512f"))) int pragmacc_avx512_kernels_are_fused(void) {

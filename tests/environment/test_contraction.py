@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from tests.behaviour.program import Program
-from tests.environment.builds import FORCED, Build
+from tests.environment.builds import FORCED, Build, profile
 from tests.support.commands import run
+from tests.support.paths import PRAGMACC
 
 pytestmark = pytest.mark.skipif(" fma " not in Path("/proc/cpuinfo").read_text(), reason="needs x86-64's FMA")
 
@@ -77,6 +78,16 @@ def test_a_kernel_fuses_where_the_flags_allow_it(tmp_path: Path, flags: list[str
     Program(tmp_path, TRIAD).build("-O2", "-mavx2", "-mfma", *flags, "-c", output="main.o")
     listing = run(["objdump", "--disassemble", "main.o"], tmp_path).stdout
     assert bool(re.search(r"vfmadd\d+pd.*%ymm", listing)) == fuses
+
+
+@pytest.mark.share(4)
+@pytest.mark.parametrize("flags", [[], ["-ffast-math"]], ids=str)
+def test_rewritten_kernels_run_where_clang_does_not_fuse_them(tmp_path: Path, flags: list[str]) -> None:
+    (tmp_path / "main.c").write_text(TRIAD + "double a[99], b[99];\nint main(void) { triad(99, a, b, 2); }\n")
+    run([PRAGMACC, "rewrite", "main.c", "--", *flags], tmp_path)
+    run(["clang-19", *NATIVE, *flags, "main.c", "-o", "fast"], tmp_path)
+    run(["./fast"], tmp_path, {**FORCED, "PRAGMACC_PROFILE": "profile.csv"})
+    assert [row["task"].split(":")[0] for row in profile(tmp_path)] == ["triad"]
 
 
 UNROLLED = """\
