@@ -68,14 +68,15 @@ static void check_private(Pattern *pattern, const Array *array) {
                    array->name);
 }
 
-/* A result beside a section has a place that the loop's counter picks, or a fixed one. */
+/* Whether the write may lie beside a section. A buffer that is handed to a function is the section itself. */
 static bool may_be_result(const Pattern *pattern, const Access *write) {
   bool is_fixed = true, is_first = true;
   FOR_EACH(index, write->index) {
     is_fixed &= index->depth == 0;
     is_first &= poly_equals(index, 0);
   }
-  return (is_fixed && !is_first) || access_varies_with(write, pattern->loops.items[0]);
+  return ((is_fixed || !write->through_pointer) && !is_first) ||
+         access_varies_with(write, pattern->loops.items[0]);
 }
 
 /* By a `private` clause. */

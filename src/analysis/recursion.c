@@ -56,6 +56,8 @@ static void check_statics(Pattern *pattern, const Recursion *recursion, Nodes al
          address_is_observed(pattern->unit->arena, recursion->function->body, node->var, NULL)))
       pattern_keep(pattern, node->at, "'%s' is a static variable of the function; move it to file scope",
                    node->var->name);
+  if (function_name_is_observed(pattern->unit->arena, recursion->function->body, NULL))
+    pattern_keep(pattern, pattern->directive->at, "the address of '__func__' is compared or handed on");
 }
 
 static bool is_null(Node *pointer) {

@@ -295,6 +295,10 @@ static bool mentions_any(const Node *node, Vars vars) {
   return false;
 }
 
+static bool is_stepped_in_header(const Node *loop, const Var *var) {
+  return node_assigns(KID(loop, LOOP_STEP), var) || node_assigns(KID(loop, LOOP_TEST), var);
+}
+
 /* The loop's counters, and the variables that are computed from them. */
 static Vars moving_variables(const Finder *finder) {
   Node *loop = finder->pattern->loop;
@@ -306,8 +310,7 @@ static Vars moving_variables(const Finder *finder) {
       Var *var = node->kind == NODE_DECLARE ? node->var
                  : node_target(node)        ? node_storage(node_target(node))
                                             : NULL;
-      if (var && !CONTAINS(moving, var) &&
-          (node_assigns(KID(loop, LOOP_STEP), var) || mentions_any(node, moving)))
+      if (var && !CONTAINS(moving, var) && (is_stepped_in_header(loop, var) || mentions_any(node, moving)))
         PUSH(finder->arena, moving, var);
     }
   }
@@ -345,7 +348,7 @@ static bool is_inferable_array(const Finder *finder, Node *element) {
   for (; element->kind == NODE_INDEX; element = node_without_casts(KID(element, 0))) {
     Nodes all = nodes_under(finder->arena, KID(element, 1));
     FOR_EACH(node, all)
-      if (node->kind == NODE_VAR && node_assigns(KID(finder->pattern->loop, LOOP_STEP), node->var) &&
+      if (node->kind == NODE_VAR && is_stepped_in_header(finder->pattern->loop, node->var) &&
           !node_contains_kind(KID(element, 1), NODE_INDEX) && KID(element, 1)->op != OP_MOD &&
           KID(element, 1)->op != OP_BIT_AND)
         return false;

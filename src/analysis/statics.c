@@ -159,6 +159,9 @@ void localise_statics(Pattern *pattern) {
   Nodes all = nodes_under(arena, pattern->loop);
   FOR_EACH(node, all)
     if (is_static_declaration(node)) check_copy(pattern, node);
+  if (function_name_is_observed(arena, pattern->loop, pattern->site))
+    pattern_keep(pattern, pattern->loop->at,
+                 "the address of '__func__' is compared or handed on, and generated code would have another");
   Node *declarations = NODE(arena, NODE_BLOCK, NULL);
   Table twins = {0};
   FOR_EACH(node, all) {

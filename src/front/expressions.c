@@ -281,6 +281,7 @@ static Node *as_real_compiler_names(Front *front, CXSourceLocation here, Node *n
   const char *word = spelled_token(front, here);
   if (front->function && word && same(word, "__PRETTY_FUNCTION__") && !is_clang(front->seen))
     name->text = quoted(front->arena, front->function->name);
+  name->is_implicit = true;
   return name;
 }
 

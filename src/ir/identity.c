@@ -15,11 +15,15 @@ typedef struct {
   Nodes all;
   Table targets; /* of each pointer variable whose every use is in the code */
   int depth;
+  bool follows_names; /* the copies are those of __func__, not of `var` */
 } Tracker;
 
 static unsigned targets_of(const Tracker *tracker, const Node *value);
 
+static bool is_function_name(const Node *node) { return node->kind == NODE_LITERAL && node->is_implicit; }
+
 static unsigned place_of(const Tracker *tracker, const Node *lvalue) {
+  if (tracker->follows_names && is_function_name(lvalue)) return TO_COPY;
   if (lvalue->kind == NODE_VAR) return lvalue->var == tracker->var ? TO_COPY : TO_OTHER;
   if (lvalue->kind == NODE_MEMBER || lvalue->kind == NODE_UNARY) return place_of(tracker, KID(lvalue, 0));
   return lvalue->kind == NODE_INDEX || lvalue->kind == NODE_CAST ? targets_of(tracker, KID(lvalue, 0))
@@ -78,6 +82,7 @@ static bool observes(Tracker *tracker, Node *code, const Node *site);
 
 static bool callee_observes(const Tracker *caller, const Node *call, int position) {
   const Function *callee = node_callee(call);
+  if (caller->follows_names && (call_effects(call) & EFFECT_ENDS_PROGRAM)) return false;
   if (callee && callee->library) return callee->effects & EFFECT_UNSEEN;
   if (!has_known_body(callee)) return !call_keeps_to(call, EFFECTS_OF_PURE);
   if (position > callee->parameters.count || caller->depth == DEEPEST_CALL) return true;
@@ -125,4 +130,11 @@ static bool observes(Tracker *tracker, Node *code, const Node *site) {
 
 bool address_is_observed(Arena *arena, Node *code, const Var *var, const Node *site) {
   return observes(&(Tracker){arena, var}, code, site);
+}
+
+bool function_name_is_observed(Arena *arena, Node *code, const Node *site) {
+  Nodes all = nodes_under(arena, code);
+  FOR_EACH(node, all)
+    if (is_function_name(node)) return observes(&(Tracker){arena, .follows_names = true}, code, site);
+  return false;
 }

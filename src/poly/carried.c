@@ -103,8 +103,10 @@ static bool may_be_restored(Checker *checker, const Access *read, const Access *
   if (write->loop != own && goes_round(write->store)) return true;
   FOR_EACH(other, read->array->accesses) {
     Cond *when = cond_beyond(checker->algebra, other->when, own->test);
-    bool resets = other->stores_invariant && other->order > read->order && other->order >= write->order &&
-                  (when->from_data || other->loop != own || !cond_reaches(when, is_counter_of, own));
+    bool may_follow = when->from_data || other->loop != own || cond_extends(write->when, other->when) ||
+                      !cond_reaches(when, is_counter_of, own);
+    bool resets =
+        other->stores_invariant && other->order > read->order && other->order >= write->order && may_follow;
     if ((resets || undoes(write, other) || (other->step && write->step && other->step != write->step)) &&
         writes_within(checker, write, other))
       return true;

@@ -39,6 +39,14 @@ static void last_beside(double *work) {
   }
 }
 
+static void row_beside(double *work) {
+#pragma amt map private(work[0:8])
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k <= ((int)out[i] & 7); k++) work[k] = i + k;
+    for (int k = 0; k < 4; k++) work[8 + k] = work[0] + 2 * k;
+  }
+}
+
 static void through_struct(struct grid *g) {
 #pragma amt map private(g->row) assume(independent)
   for (int i = 0; i < N; i++) {
@@ -56,6 +64,8 @@ int main(void) {
   show(pool + 16);
   last_beside(pool);
   printf("%g\n", pool[9]);
+  row_beside(pool);
+  printf("%g %g\n", pool[8], pool[11]);
   through_struct(&g);
   show(out);
   return 0;
