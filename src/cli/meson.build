@@ -63,6 +63,7 @@ rewrite_sources = files(
   'rewrite/fingerprints.c',
   'rewrite/layout.c',
   'rewrite/macros.c',
+  'rewrite/namesakes.c',
   'rewrite/outline.c',
   'rewrite/placing.c',
   'rewrite/probes.c',

@@ -158,6 +158,25 @@ def test_a_moved_tree_with_odd_names(project: Project, compiler: str) -> None:
     assert not is_fast(project, *line, prints=2010)
 
 
+@pytest.mark.parametrize("rival", ["arch/b[1]/inc", "arch/a[1]/alt"])
+def test_a_header_that_other_include_flags_replace(project: Project, rival: str) -> None:
+    put_callee_in(project, "arch/a[1]/inc/lift.h")
+    project.write(f"{rival}/lift.h", "static inline double lift(double x) { return x + 2000; }\n")
+    assert f"{rival}/lift.h' instead" in project.cc("rewrite", RAMP, "--", "-Iarch/a[1]/inc").stderr
+    assert not is_fast(project, "gcc", f"-I{rival}", *SOURCES, prints=2010)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["int unrelated(void);\n", "int more;\nstatic inline double lift(double x) { return x + 1000; }\n"],
+)
+def test_a_namesake_that_makes_no_difference(project: Project, text: str) -> None:
+    put_callee_in(project, "inc/lift.h")
+    project.write("other/lift.h", text)
+    project.cc("rewrite", RAMP, "--", "-Iinc")
+    assert is_fast(project, "gcc", "-Iinc", *SOURCES)
+
+
 def test_a_header_that_has_moved(project: Project) -> None:
     put_callee_in(project, "old/lift.h")
     project.cc("rewrite", RAMP, "--", "-Iold")

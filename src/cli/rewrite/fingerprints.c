@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "cli/rewrite/copies.h"
 #include "cli/rewrite/layout.h"
+#include "cli/rewrite/namesakes.h"
 
 #include <string.h>
 
@@ -35,6 +36,18 @@ static void embed(Embedding *embedding, SourceFile *file, bool is_far, bool is_w
   PUSH(arena, embedding->conditions, format(arena, "PRAGMACC_EXISTS(\"%s\")", path));
   PUSH(arena, embedding->files,
        format(arena, "PRAGMACC_%s_FILE(\"%s\", %d)", is_far ? "FAR" : "NEAR", path, is_whole));
+}
+
+static void embed_header(Embedding *embedding, const Watch *watch, const WatchedFile *header) {
+  const char *rival = rival_header(watch, header);
+  if (!rival) {
+    embed(embedding, header->file, header->is_far, header->is_whole);
+    return;
+  }
+  report(embedding->diagnostics, SEVERITY_WARNING, (Location){header->file, source_start(header->file)},
+         "other -I flags would find '%s' instead, so code that uses this file runs as written; "
+         "include it by its path from the source, or build with pragmacc as the compiler",
+         rival);
 }
 
 static const char *if_files_exist(Arena *arena, const Embedding *embedding) {
@@ -88,7 +101,7 @@ Fingerprints fingerprints_of(const Rewriting *rewriting, const Watch *watch, Ins
   PUSH(arena, embedding.files, format(arena, "PRAGMACC_THIS_FILE(%d)", watch->files.items[0]->is_whole));
   FOR_EACH(each, watch->files) {
     if (!each->is_watched || (each_index > 0 && CONTAINS(copied, each->file))) continue;
-    if (each_index > 0) embed(&embedding, each->file, each->is_far, each->is_whole);
+    if (each_index > 0) embed_header(&embedding, watch, each);
     Text text = markers_insert(arena, each->file, blocks_of(arena, insertions, each->file));
     add_entries(arena, &result.entries,
                 (pragmacc_file){text_string(&text), (long)text.length, each->is_whole, watch->mentions});
