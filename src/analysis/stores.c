@@ -2,6 +2,8 @@
 #include "analysis/interpreter.h"
 #include "ir/walk.h"
 
+#include <stdlib.h>
+
 /* For values that have no polynomial, such as structs, complex numbers and pointers. */
 static bool is_fixed_text(Interpreter *in, Node *value) {
   Nodes all = nodes_under(in->arena, value);
@@ -23,9 +25,18 @@ void mark_filled(Interpreter *in, int first, Node *node, Poly *value) {
     in->made.items[i]->stores_invariant = in->made.items[i]->is_write;
 }
 
+/* Histograms are often counted in floating point. */
+static bool counts_by_one(Node *store) {
+  if (store->kind == NODE_INCREMENT) return true;
+  const Node *amount = node_without_casts(KID(store, 1));
+  return amount->kind == NODE_INTEGER ? amount->value == 1
+                                      : amount->kind == NODE_LITERAL && strtod(amount->text, NULL) == 1;
+}
+
 void mark_stores(Interpreter *in, int first, Node *store, Poly *operand) {
   if (store->op == OP_NONE) mark_filled(in, first, KID(store, 1), operand);
-  bool steps = (store->op == OP_ADD || store->op == OP_SUB) && operand && operand->depth == 0;
+  bool steps =
+      (store->op == OP_ADD || store->op == OP_SUB) && (operand ? operand->depth == 0 : counts_by_one(store));
   for (int i = first; i < in->made.count; i++) {
     Access *write = in->made.items[i];
     if (!write->is_write) continue;

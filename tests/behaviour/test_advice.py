@@ -45,6 +45,7 @@ KEPT = {
     "reader": ("a[i] = norm(b + i);", ["'norm'", "__attribute__((pure))"], [ASSUME]),
     "scatter": ("a[to[i]] = b[i];", ["a[to[i]]"], [ASSUME]),
     "count": ("at = to[i]; ((int *)w)[at]++;", ["two iterations"], []),
+    "histogram": ("a[to[i]] += 1.0;", ["two iterations"], []),
     "column": ("column(a, i);", ["'column'"], [ASSUME]),
     "pure": ("a[i] = peek(i);", ["may read 'a'"], ["assume(noalias)"]),
     "wrapping": (
