@@ -38,8 +38,9 @@ static void embed(Embedding *embedding, SourceFile *file, bool is_far, bool is_w
        format(arena, "PRAGMACC_%s_FILE(\"%s\", %d)", is_far ? "FAR" : "NEAR", path, is_whole));
 }
 
-static void embed_header(Embedding *embedding, const Watch *watch, const WatchedFile *header) {
-  const char *rival = rival_header(watch, header);
+/* A header with generated code takes that along when another replaces it. */
+static void embed_header(Embedding *embedding, const Watch *watch, const WatchedFile *header, bool has_code) {
+  const char *rival = has_code ? NULL : rival_header(watch, header);
   if (!rival) {
     embed(embedding, header->file, header->is_far, header->is_whole);
     return;
@@ -101,7 +102,8 @@ Fingerprints fingerprints_of(const Rewriting *rewriting, const Watch *watch, Ins
   PUSH(arena, embedding.files, format(arena, "PRAGMACC_THIS_FILE(%d)", watch->files.items[0]->is_whole));
   FOR_EACH(each, watch->files) {
     if (!each->is_watched || (each_index > 0 && CONTAINS(copied, each->file))) continue;
-    if (each_index > 0) embed_header(&embedding, watch, each);
+    if (each_index > 0)
+      embed_header(&embedding, watch, each, blocks_of(arena, insertions, each->file).count > 0);
     Text text = markers_insert(arena, each->file, blocks_of(arena, insertions, each->file));
     add_entries(arena, &result.entries,
                 (pragmacc_file){text_string(&text), (long)text.length, each->is_whole, watch->mentions});
