@@ -101,7 +101,9 @@ def running_sum_under_a_promise(site: Site) -> Lines:
     site.doubt(Truth.FALSE)
     site.claim.is_promised = True
     site.observe(total)
-    return [f"{total} += opaque({site.real()});", site.publish(site.dice.pick(total, "1"))]
+    update, shown = f"{total} += opaque({site.real()});", site.dice.pick(total, "1")
+    # Unless the loop reads it, a bare reduce would rightly sum it in a tree.
+    return [update, site.publish(total if "reduce" in site.claim.directive else shown)]
 
 
 @HAZARDS.rule(2)
