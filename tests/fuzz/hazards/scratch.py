@@ -100,10 +100,9 @@ def running_sum_under_a_promise(site: Site) -> Lines:
     total = site.variable("double", "0")
     site.doubt(Truth.FALSE)
     site.claim.is_promised = True
+    site.claim.is_inferable = False  # a bare reduce would rightly sum it in a tree
     site.observe(total)
-    update, shown = f"{total} += opaque({site.real()});", site.dice.pick(total, "1")
-    # Unless the loop reads it, a bare reduce would rightly sum it in a tree.
-    return [update, site.publish(total if "reduce" in site.claim.directive else shown)]
+    return [f"{total} += opaque({site.real()});", site.publish(site.dice.pick(total, "1"))]
 
 
 @HAZARDS.rule(2)
