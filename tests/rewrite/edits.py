@@ -94,17 +94,6 @@ PARTS = {
             "inc/deep/more@.h": "static inline double g@(double x) { return x / @.5; }\n",
         },
     ),
-    "another header": Part(
-        f"{MAP} {CALL}",
-        "slow@.h",
-        "fast@.h",
-        '#include "own@.h"',
-        {
-            "inc/own@.h": '#include "slow@.h"\n',
-            "inc/slow@.h": "static inline double f@(int i) { return i; }\n",
-            "inc/fast@.h": "static inline double f@(int i) { return 9 * i; }\n",
-        },
-    ),
     "conditional around a callee": in_header(
         "#ifdef ROUGH@\nstatic double f@(int i) { return 1; }\n"
         "#else\nstatic double f@(int i) { return i; }\n#endif",

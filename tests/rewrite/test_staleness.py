@@ -139,8 +139,17 @@ def test_a_character_with_a_sign(project: Project) -> None:
     assert not is_fast(project, "gcc", "-funsigned-char", *SOURCES, prints=1265)
 
 
-def put_callee_in(project: Project, header: str) -> None:
-    project.write(header, "static inline double lift(double x) { return x + 1000; }\n")
+LIFT = "static inline double lift(double x) { return x + 1000; }\n"
+HEADERS = {
+    "guard": f"/* Lifts. */\n#ifndef LIFT_H\n#define LIFT_H\n#include <math.h>\n{LIFT}#endif\n",
+    "once": f"#pragma once\n{LIFT}",
+    "bare": LIFT,
+}
+OTHER_HEADER = "this build finds another header than the rewrite did"
+
+
+def put_callee_in(project: Project, header: str, text: str = LIFT) -> None:
+    project.write(header, text)
     edit(project, RAMP, "SLOPE * i + COUNT", "lift(SLOPE * i)")
     edit(project, RAMP, "#ifndef", '#include "lift.h"\n#ifndef')
 
@@ -158,23 +167,73 @@ def test_a_moved_tree_with_odd_names(project: Project, compiler: str) -> None:
     assert not is_fast(project, *line, prints=2010)
 
 
-@pytest.mark.parametrize("rival", ["arch/b[1]/inc", "arch/a[1]/alt"])
-def test_a_header_that_other_include_flags_replace(project: Project, rival: str) -> None:
-    put_callee_in(project, "arch/a[1]/inc/lift.h")
-    project.write(f"{rival}/lift.h", "static inline double lift(double x) { return x + 2000; }\n")
-    assert f"{rival}/lift.h' instead" in project.cc("rewrite", RAMP, "--", "-Iarch/a[1]/inc").stderr
-    assert not is_fast(project, "gcc", f"-I{rival}", *SOURCES, prints=2010)
+@pytest.mark.parametrize("form", HEADERS)
+@pytest.mark.parametrize("flag", ["-I", "-iquote", "-isystem"])
+def test_a_header_that_other_flags_replace(project: Project, compiler: str, form: str, flag: str) -> None:
+    put_callee_in(project, "arch/a/lift.h", HEADERS[form])
+    project.cc("rewrite", "--strict", RAMP, "--", "-Iarch/a")
+    project.write("elsewhere/lift.h", HEADERS[form].replace("1000", "2000"))
+    (project.root / "link").symlink_to("arch/a")
+    for folder in ("arch/a", project.root / "link"):
+        assert is_fast(project, compiler, f"{flag}{folder}", "-Wall", "-pedantic", "-Werror", *SOURCES)
+    line = [compiler, f"{flag}elsewhere", *SOURCES]
+    stopped = project.run(*line)
+    assert stopped.returncode != 0
+    assert OTHER_HEADER in stopped.stderr
+    assert not is_fast(project, *line, "-DPRAGMACC_DISABLE", prints=2010)
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["int unrelated(void);\n", "int more;\nstatic inline double lift(double x) { return x + 1000; }\n"],
-)
-def test_a_namesake_that_makes_no_difference(project: Project, text: str) -> None:
+def test_a_namesake_with_another_guard(project: Project) -> None:
+    put_callee_in(project, "inc/lift.h", HEADERS["guard"])
+    project.cc("rewrite", "--strict", RAMP, "--", "-Iinc")
+    project.write("other/lift.h", HEADERS["guard"].replace("1000", "2000").replace("LIFT_H", "OTHER_H"))
+    assert not is_fast(project, "gcc", "-Iother", *SOURCES, prints=2010)
+
+
+@pytest.mark.parametrize("form", HEADERS)
+def test_a_macro_picks_another_header(project: Project, form: str) -> None:
+    put_callee_in(project, "inc/lift.h", HEADERS[form])
+    project.write("inc/high.h", HEADERS[form].replace("1000", "2000"))
+    edit(
+        project, RAMP, '#include "lift.h"', '#ifdef HIGH\n#include "high.h"\n#else\n#include "lift.h"\n#endif'
+    )
+    project.cc("rewrite", "--strict", RAMP, "--", "-Iinc")
+    assert not is_fast(project, "gcc", "-Iinc", "-DHIGH", *SOURCES, prints=2010)
+
+
+def test_a_header_is_edited_to_include_another(project: Project) -> None:
+    put_callee_in(project, "inc/lift.h", '#include "low.h"\n')
+    project.write("inc/low.h", LIFT)
+    project.cc("rewrite", "--strict", RAMP, "--", "-Iinc")
+    project.write("inc/high.h", LIFT.replace("1000", "2000"))
+    edit(project, "inc/lift.h", "low.h", "high.h")
+    stopped = project.run("gcc", "-Iinc", *SOURCES)
+    assert stopped.returncode != 0
+    assert OTHER_HEADER in stopped.stderr
+
+
+def test_a_namesake_under_a_build_step(project: Project) -> None:
+    put_callee_in(project, "lib/lift.h")
+    project.write("other/lift.h", LIFT.replace("1000", "2000"))
+    project.cc("rewrite", "--strict", RAMP, "-o", "out.c")
+    assert is_fast(project, "gcc", "-Ilib", "out.c", "lib/main.c")
+    assert OTHER_HEADER in project.run("gcc", "-Iother", "-Ilib", "out.c", "lib/main.c").stderr
+
+
+def test_a_unity_build_can_include_a_bare_header_again(project: Project) -> None:
     put_callee_in(project, "inc/lift.h")
-    project.write("other/lift.h", text)
-    project.cc("rewrite", RAMP, "--", "-Iinc")
-    assert is_fast(project, "gcc", "-Iinc", *SOURCES)
+    project.cc("rewrite", "--strict", RAMP, "--", "-Iinc")
+    again = '#define lift again\n#include "lift.h"\ndouble use(void) { return again(0); }\n'
+    project.write("all.c", f'#include "{RAMP}"\n{again}')
+    assert not is_fast(project, "gcc", "-Iinc", "-Ilib", "all.c", "lib/main.c", prints=1010)
+
+
+def test_a_part_of_a_declaration_that_flags_find(project: Project) -> None:
+    put_callee_in(project, "lib/lift.h", LIFT.replace("1000", '\n#include "height.inc"\n'))
+    project.write("inc/height.inc", "1000\n")
+    assert "cannot tell which file -I finds" in project.cc("rewrite", RAMP, "--", "-Iinc").stderr
+    project.write("other/height.inc", "2000\n")
+    assert not is_fast(project, "gcc", "-Iother", *SOURCES, prints=2010)
 
 
 def test_a_header_that_has_moved(project: Project) -> None:

@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "cli/rewrite/copies.h"
 #include "cli/rewrite/layout.h"
-#include "cli/rewrite/namesakes.h"
 
 #include <string.h>
 
@@ -21,8 +20,8 @@ static bool is_quotable(const char *path) {
   return !strstr(path, "??");
 }
 
-/* Without its file, a fingerprint does not match. */
-static void embed(Embedding *embedding, SourceFile *file, bool is_far, bool is_whole) {
+/* Returns the path, or NULL. Without its file, a fingerprint does not match. */
+static const char *embed(Embedding *embedding, SourceFile *file, bool is_far, bool is_whole) {
   Arena *arena = embedding->rewriting->unit->arena;
   const char *path = is_far ? path_resolved(arena, file->path)
                             : path_from_folder_of(arena, embedding->rewriting->result, file->path);
@@ -31,24 +30,12 @@ static void embed(Embedding *embedding, SourceFile *file, bool is_far, bool is_w
         embedding->diagnostics, SEVERITY_WARNING, (Location){file, source_start(file)},
         "generated code cannot name this file to check it for edits, so code that uses it runs as written; "
         "take quotes and backslashes out of its path");
-    return;
+    return NULL;
   }
   PUSH(arena, embedding->conditions, format(arena, "PRAGMACC_EXISTS(\"%s\")", path));
   PUSH(arena, embedding->files,
        format(arena, "PRAGMACC_%s_FILE(\"%s\", %d)", is_far ? "FAR" : "NEAR", path, is_whole));
-}
-
-/* A header with generated code takes that along when another replaces it. */
-static void embed_header(Embedding *embedding, const Watch *watch, const WatchedFile *header, bool has_code) {
-  const char *rival = has_code ? NULL : rival_header(watch, header);
-  if (!rival) {
-    embed(embedding, header->file, header->is_far, header->is_whole);
-    return;
-  }
-  report(embedding->diagnostics, SEVERITY_WARNING, (Location){header->file, source_start(header->file)},
-         "other -I flags would find '%s' instead, so code that uses this file runs as written; "
-         "include it by its path from the source, or build with pragmacc as the compiler",
-         rival);
+  return path;
 }
 
 static const char *if_files_exist(Arena *arena, const Embedding *embedding) {
@@ -70,12 +57,9 @@ static const char *originals_check(const Rewriting *rewriting, SourceFiles copie
   Arena *arena = rewriting->unit->arena;
   Embedding embedding = {rewriting, diagnostics};
   Entries entries = {0};
-  FOR_EACH(file, copied) {
-    int known = embedding.files.count;
-    embed(&embedding, file, false, true);
-    if (embedding.files.count > known)
+  FOR_EACH(file, copied)
+    if (embed(&embedding, file, false, true))
       add_entries(arena, &entries, (pragmacc_file){file->text, file->length, true, ""});
-  }
   if (embedding.files.count == 0) return "";
   const char *id =
       format(arena, "of_%08lx", pragmacc_fingerprint(entries.items, entries.count, "", false) >> 32);
@@ -102,8 +86,8 @@ Fingerprints fingerprints_of(const Rewriting *rewriting, const Watch *watch, Ins
   PUSH(arena, embedding.files, format(arena, "PRAGMACC_THIS_FILE(%d)", watch->files.items[0]->is_whole));
   FOR_EACH(each, watch->files) {
     if (!each->is_watched || (each_index > 0 && CONTAINS(copied, each->file))) continue;
-    if (each_index > 0)
-      embed_header(&embedding, watch, each, blocks_of(arena, insertions, each->file).count > 0);
+    const char *path = each_index > 0 ? embed(&embedding, each->file, each->is_far, each->is_whole) : NULL;
+    if (path) table_put_pointer(arena, &result.paths, each->file, path);
     Text text = markers_insert(arena, each->file, blocks_of(arena, insertions, each->file));
     add_entries(arena, &result.entries,
                 (pragmacc_file){text_string(&text), (long)text.length, each->is_whole, watch->mentions});

@@ -7,6 +7,7 @@
 typedef struct {
   const Rewriting *rewriting;
   Entries entries;     /* of the watched files, as they will be */
+  Table paths;         /* by which the main file names the watched headers */
   const char *id;      /* tells the sources of one unit apart */
   const char *sources; /* lines for the top of the main file, before any #line directive */
 } Fingerprints;

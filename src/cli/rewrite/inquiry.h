@@ -45,5 +45,8 @@ void examine_name(Inquiry *inquiry, const char *name, Use use);
 void examine_size(Inquiry *inquiry, const Size *size);
 void examine_pasted_names(Inquiry *inquiry);
 
+/* namesakes.c */
+void examine_searches(Inquiry *inquiry);
+
 /* surroundings.c */
 void examine_surroundings(Inquiry *inquiry, const Table *names);

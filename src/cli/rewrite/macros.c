@@ -81,7 +81,7 @@ static void examine_builtin(Inquiry *inquiry, const char *name, Use use) {
   if (same(name, "char"))
     require_defined(inquiry, "__CHAR_UNSIGNED__", outline_outer_macro(inquiry->outline, "__CHAR_UNSIGNED__"));
   if (same(name, "auto")) require_same_auto(inquiry);
-  if (word_in(name, MOMENT_MACROS) || (word_in(name, PLACE_MACROS) && !inquiry->subject.keeps_lines))
+  if (word_in(name, MOMENT_MACROS) || (word_in(name, PLACE_MACROS) && !inquiry->subject.is_copied))
     cannot_check(inquiry, use.at,
                  format(inquiry->arena, "it uses %s, which has another value in the rewritten file", name));
 }

@@ -1,64 +1,84 @@
 #include "cli/rewrite/namesakes.h"
 
 #include "base/files.h"
+#include "cli/rewrite/inquiry.h"
+#include "cli/rewrite/markers.h"
 
-#include <glob.h>
-#include <string.h>
-
-/* A quoted name is first looked for beside the file that includes it. */
-static bool depends_on_search(const Outline *outline, const SourceFile *file) {
-  const Include *include = outline_include(outline, file);
-  if (!include) return false;
-  if (!include->quoted_name) return true;
+/* A quoted name is first looked for beside the file that includes it. The output of -o lies elsewhere. */
+static bool depends_on_search(const Inquiry *inquiry, const SourceFile *file) {
+  if (file == inquiry->outline->unit->main || file == inquiry->subject.statements.begin.file) return false;
+  const Include *include = outline_include(inquiry->outline, file);
+  if (!include || !include->quoted_name || inquiry->subject.is_copied) return true;
   const SourceFile *includer = include->at.file;
   const char *beside =
-      format(outline->arena, "%s%s", path_folder(outline->arena, includer->path), include->quoted_name);
-  return !same_file(beside, file->path) || depends_on_search(outline, includer);
+      format(inquiry->arena, "%s%s", path_folder(inquiry->arena, includer->path), include->quoted_name);
+  return !same_file(beside, file->path) || depends_on_search(inquiry, includer);
 }
 
-static bool declares_otherwise(const Watch *watch, const WatchedFile *header, const char *path) {
-  Arena *arena = watch->outline->arena;
-  Text text = {.arena = arena};
-  if (!file_is_regular(path) || same_file(path, header->file->path) || !read_file(path, &text)) return false;
-  Entries entries = {0};
-  add_entries(arena, &entries,
-              (pragmacc_file){text_string(&text), (long)text.length, false, watch->mentions});
-  const char *names = join(arena, watch->lists, " ");
-  bool declares = false;
-  FOR_EACH(entry, entries)
-    declares |= !entry.is_directive && entry.name_length > 0 && pragmacc_entry_bears_on(&entry, names);
-  return declares && pragmacc_fingerprint(entries.items, entries.count, names, false) !=
-                         pragmacc_fingerprint(header->entries.items, header->entries.count, names, false);
+static const char *guard_of(const Inquiry *inquiry, const SourceFile *file) {
+  Token first = lexer_next(&(Lexer){inquiry->arena, (SourceFile *)file, 0});
+  FOR_EACH(conditional, inquiry->outline->conditionals)
+    if (conditional->text.begin.file == file && span_holds(conditional->text, first.at))
+      return guard_name(inquiry, conditional);
+  return NULL;
 }
 
-static const char *glob_quoted(Arena *arena, const char *path) {
-  Text quoted = {.arena = arena};
-  for (; *path; path++) text_add(&quoted, "%s%c", strchr("*?[\\", *path) ? "\\" : "", *path);
-  return text_string(&quoted);
-}
-
-static const char *rival_among(const Watch *watch, const WatchedFile *header, const char *pattern) {
-  glob_t found = {0};
-  const char *rival = NULL;
-  if (glob(pattern, 0, NULL, &found) != 0) return NULL;
-  for (size_t i = 0; i < found.gl_pathc && !rival; i++)
-    if (declares_otherwise(watch, header, found.gl_pathv[i]))
-      rival = format(watch->outline->arena, "%s", found.gl_pathv[i]);
-  globfree(&found);
-  return rival;
-}
-
-const char *rival_header(const Watch *watch, const WatchedFile *header) {
-  Arena *arena = watch->outline->arena;
-  const char *path = path_resolved(arena, header->file->path),
-             *source = path_resolved(arena, watch->outline->unit->main->path);
-  if (!path || !source || header->is_far || !depends_on_search(watch->outline, header->file)) return NULL;
-  const char *rival = NULL;
-  for (const char *start = path + 1, *end; !rival && (end = strchr(start, '/')); start = end + 1) {
-    if (strncmp(path, source, (size_t)(end + 1 - path)) == 0) continue;
-    const char *above = arena_strndup(arena, path, (size_t)(start - path));
-    rival = rival_among(watch, header,
-                        format(arena, "%s*%s", glob_quoted(arena, above), glob_quoted(arena, end)));
+static bool has_pragma_once(Arena *arena, SourceFile *file) {
+  Lexer lexer = {arena, file, 0};
+  for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
+    Tokens line = token_starts_directive(token) ? lexer_rest_of_line(&lexer) : (Tokens){0};
+    if (line.count == 2 && token_is(line.items[0], "pragma") && token_is(line.items[1], "once")) return true;
   }
-  return rival;
+  return false;
+}
+
+static bool is_known(const Validity *validity, const SourceFile *file) {
+  FOR_EACH(header, validity->searched)
+    if (header.file == file) return true;
+  return false;
+}
+
+/* Without its guard's macro the header was not included, and the original loop can run. */
+static void add_header(Inquiry *inquiry, SourceFile *file) {
+  const char *guard = guard_of(inquiry, file);
+  if (guard && outline_macro(inquiry->outline, guard, inquiry->site)) require_defined(inquiry, guard, true);
+  PUSH(inquiry->arena, inquiry->result.searched,
+       (SearchedHeader){file, guard, !guard && !has_pragma_once(inquiry->arena, file)});
+}
+
+/* The check makes later #include lines skip the file. In the middle of a declaration that may go unnoticed.
+ */
+static void refuse_fragment(Inquiry *inquiry, SearchedHeader header) {
+  const Include *include = outline_include(inquiry->outline, header.file);
+  if (!include || !header.is_repeatable || inquiry->subject.is_copied) return;
+  FOR_EACH(span, inquiry->result.text)
+    if (span_holds(span, include->at))
+      cannot_check(
+          inquiry, include->at,
+          "a rewritten file cannot tell which file -I finds here; name it by its path from this file");
+}
+
+void examine_searches(Inquiry *inquiry) {
+  FOR_EACH(span, inquiry->result.text) {
+    SourceFile *file = span.begin.file;
+    if (!validity_settles(&inquiry->result, span) && !is_known(&inquiry->result, file) &&
+        depends_on_search(inquiry, file))
+      add_header(inquiry, file);
+  }
+  FOR_EACH(header, inquiry->result.searched) refuse_fragment(inquiry, header);
+}
+
+const char *namesake_check(Arena *arena, SearchedHeader header, const char *path) {
+  const char *check = format(arena, "#define PRAGMACC_HEADER \"%s\"\n#include \"" RUNTIME_FILE "\"\n", path);
+  if (header.guard)
+    check = format(arena, "#pragma push_macro(\"%s\")\n#undef %s\n%s#pragma pop_macro(\"%s\")\n",
+                   header.guard, header.guard, check, header.guard);
+  return format(arena, "#if PRAGMACC_CAN_FIND(\"%s\")\n%s#endif\n", path, check);
+}
+
+/* In a unity build, the next source may need to include such a header again. */
+const char *namesake_condition(const Validity *validity) {
+  FOR_EACH(header, validity->searched)
+    if (header.is_repeatable) return " && __INCLUDE_LEVEL__ == 0";
+  return "";
 }

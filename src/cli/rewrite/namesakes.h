@@ -1,9 +1,10 @@
-/* A build's -I flags choose among headers of one name, such as arch/x86/flux.h and arch/arm/flux.h, and
- * generated code cannot tell which it got. */
+/* Other -I flags can lead a build to another header of the same name. The header on disk is then unchanged,
+ * and no fingerprint shows that. PRAGMACC_HEADER in runtime/standalone/frame.h.in does. */
 #pragma once
 
-#include "cli/rewrite/watch.h"
+#include "cli/rewrite/validity.h"
 
-/* The path of a header that other -I flags could find in this one's place, and that declares a watched name
- * in another way; or NULL. Such paths are tried as differ in one folder that does not hold the source. */
-const char *rival_header(const Watch *watch, const WatchedFile *header);
+/* Lines for the end of the main file. They stop a build that has not included the file at `path`. */
+const char *namesake_check(Arena *arena, SearchedHeader header, const char *path);
+/* A condition, starting with &&, for the top of the main file; or the empty string. */
+const char *namesake_condition(const Validity *validity);

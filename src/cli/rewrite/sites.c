@@ -6,6 +6,7 @@
 #include "cli/rewrite/deferred.h"
 #include "cli/rewrite/fingerprints.h"
 #include "cli/rewrite/layout.h"
+#include "cli/rewrite/namesakes.h"
 #include "cli/rewrite/placing.h"
 #include "cli/rewrite/validity.h"
 #include "cli/words.h"
@@ -280,9 +281,9 @@ static void insert_declarations(Builder *builder) {
              sources_check(builder));
   text_add(&text, "%s", deferred_declarations(builder->rewriting));
   FOR_EACH(site, builder->sites)
-    text_add(&text, "#if defined(%s) && !defined(PRAGMACC_HAS_%s)\n#define PRAGMACC_HAS_%s\n%s%s#endif\n",
-             builder->rewriting->runtime, site->name, site->name, origin_of(builder, site),
-             quiet_code(builder, site, &site->replacement->generated.declarations));
+    text_add(&text, "#if defined(%s) && !defined(PRAGMACC_HAS_%s)%s\n#define PRAGMACC_HAS_%s\n%s%s#endif\n",
+             builder->rewriting->runtime, site->name, namesake_condition(&site->validity), site->name,
+             origin_of(builder, site), quiet_code(builder, site, &site->replacement->generated.declarations));
   SourceFile *main = builder->rewriting->unit->main;
   insert(builder, (Location){main, source_start(main)}, "", text.data, LONG_MIN + 1);
 }
@@ -306,9 +307,23 @@ static const char *without_residence(const Builder *builder, const char *name) {
              : "";
 }
 
+static const char *header_check(const Builder *builder, const SourceFile *file) {
+  Arena *arena = builder->arena;
+  const char *path = table_find_pointer(&builder->fingerprints.paths, file), *check = NULL;
+  Strings users = {0};
+  FOR_EACH(site, builder->sites)
+    FOR_EACH(header, site->validity.searched) {
+      if (header.file != file || !path) continue;
+      check = namesake_check(arena, header, path);
+      PUSH(arena, users, format(arena, "defined(PRAGMACC_USES_%s)", site->name));
+    }
+  return check ? format(arena, "#if %s\n%s#endif\n", join(arena, users, " || \\\n    "), check) : "";
+}
+
 /* Another main file of the same unit may hold a site of the same header. */
 static void insert_definitions(Builder *builder) {
   Text text = {.arena = builder->arena};
+  FOR_EACH(file, builder->rewriting->unit->origins.files) text_add(&text, "%s", header_check(builder, file));
   FOR_EACH(site, builder->sites) {
     if (site->items && !has_run_time_choice(site))
       text_add(&text, "#ifdef PRAGMACC_USES_%s\n%s%s#endif\n", site->name,
@@ -388,7 +403,7 @@ static Site *site_new(Builder *builder, const Replacement *replacement) {
   Arena *arena = builder->arena;
   Span text = {above_pragmas(builder->outline, replacement->function, replacement->text.begin),
                replacement->text.end};
-  Subject subject = {text, replacement->function, .keeps_lines = builder->rewriting->is_copy};
+  Subject subject = {text, replacement->function, .is_copied = builder->rewriting->is_copy};
   if (replacement->pattern) subject.pragma = replacement->pattern->directive->at;
   Site *site = NEW(arena, Site, replacement, text, .layout = layout_of(builder, replacement));
   if (replacement->edits.count > 0 && !is_kernel(site))

@@ -162,9 +162,16 @@ Validity validity_of(Outline *outline, Subject subject) {
   if (inquiry.pastes) examine_pasted_names(&inquiry);
   FOR_EACH(size, inquiry.result.sizes) examine_size(&inquiry, size);
   examine_surroundings(&inquiry, &names);
+  examine_searches(&inquiry);
   FOR_EACH(fact, inquiry.facts) add_once(&inquiry, &inquiry.result.checks, fact);
   add_once(&inquiry, &inquiry.result.declared, subject.function->name);
   return inquiry.result;
+}
+
+bool validity_settles(const Validity *validity, Span span) {
+  FOR_EACH(settled, validity->settled)
+    if (settled.begin.file == span.begin.file && settled.begin.offset == span.begin.offset) return true;
+  return false;
 }
 
 static void add_missing(Arena *arena, Strings *strings, Strings more) {
@@ -178,6 +185,7 @@ void validity_require(Arena *arena, Validity *validity, const Validity *other) {
   add_missing(arena, &validity->checks, other->checks);
   add_missing(arena, &validity->declared, other->declared);
   add_missing(arena, &validity->unchecked, other->unchecked);
+  FOR_EACH(header, other->searched) PUSH(arena, validity->searched, header);
   FOR_EACH(span, other->text) PUSH(arena, validity->text, span);
   FOR_EACH(span, other->settled) PUSH(arena, validity->settled, span);
 }

@@ -129,16 +129,10 @@ static const char *watch_named_items(Choice *choice) {
   return LAST(choice->watch->lists);
 }
 
-static bool is_settled(const Validity *validity, Span span) {
-  FOR_EACH(settled, validity->settled)
-    if (settled.begin.file == span.begin.file && settled.begin.offset == span.begin.offset) return true;
-  return false;
-}
-
 const char *watch_validity(Watch *watch, const Validity *validity) {
   Choice choice = {watch, watch->outline->arena, validity->declared};
   FOR_EACH(span, validity->text)
-    if (!is_settled(validity, span)) name_items_of(&choice, span);
+    if (!validity_settles(validity, span)) name_items_of(&choice, span);
   FOR_EACH(span, validity->surroundings) name_items_of(&choice, span);
   FOR_EACH(name, validity->unchecked) add_name(&choice, name);
   return watch_named_items(&choice);
