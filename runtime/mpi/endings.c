@@ -6,11 +6,14 @@
 #endif
 #include "launcher.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -120,10 +123,41 @@ PRAGMACC_ONCE int fexecve(int fd, char *const argv[], char *const envp[]) {
 
 PRAGMACC_ONCE int execv(const char *path, char *const argv[]) { return execve(path, argv, environ); }
 
-PRAGMACC_ONCE int execvp(const char *file, char *const argv[]) {
-  stop_ranks(1);
-  return execvpe(file, argv, environ);
+/* POSIX gives a file that the system cannot run to the shell. */
+static void exec_or_interpret(const char *path, char *const argv[], char *const envp[]) {
+  size_t count = argv[0] != NULL;
+  const char **line;
+  execve(path, argv, envp);
+  if (errno != ENOEXEC) return;
+  while (argv[count]) count++;
+  line = __builtin_alloca((count + 3) * sizeof *line);
+  line[0] = "/bin/sh";
+  line[1] = path;
+  line[2] = NULL;
+  if (count > 0) memcpy((void *)(line + 2), (const void *)(argv + 1), count * sizeof *line);
+  execve(line[0], (void *)line, envp);
 }
+
+/* These definitions hide all of the C library's functions that search PATH. */
+PRAGMACC_ONCE int execvpe(const char *file, char *const argv[], char *const envp[]) {
+  const char *rest = !*file || strchr(file, '/') ? "" : getenv("PATH");
+  char path[PATH_MAX];
+  int error = ENOENT;
+  if (!rest) rest = "/bin:/usr/bin";
+  do {
+    int length = (int)strcspn(rest, ":");
+    errno = ENAMETOOLONG;
+    if (snprintf(path, sizeof path, "%.*s%s%s", length, rest, length ? "/" : "", file) < (int)sizeof path)
+      exec_or_interpret(path, argv, envp);
+    if (error != EACCES) error = errno;
+    if (errno != EACCES && errno != ENOENT && errno != ENOTDIR) return -1;
+    rest += length;
+  } while (*rest++);
+  errno = error;
+  return -1;
+}
+
+PRAGMACC_ONCE int execvp(const char *file, char *const argv[]) { return execvpe(file, argv, environ); }
 
 enum { LISTS_ARGUMENTS, SEARCHES_PATH, LISTS_VARIABLES };
 

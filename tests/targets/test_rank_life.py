@@ -17,7 +17,7 @@ ENDINGS = RELAX.with_name("endings.c")
 OFTEN = ["_exit", "execlp", "pthread_exit"]
 SELDOM = [
     *["return", "_Exit", "quick_exit", "signal", "sigwait", "execle", "failed exec", "system", "fork"],
-    *["vfork", "thread's exit", "thread's _exit"],
+    *["vfork", "thread's exit", "thread's _exit", "execvpe", "failed search", "script"],
 ]
 HELLO = '#include <stdio.h>\nint main(void) { return puts("once") < 0; }\n'
 BANNER = '#include <stdio.h>\n__attribute__((constructor)) void banner(void) { puts("banner"); fflush(0); }\n'

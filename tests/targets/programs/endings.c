@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -80,6 +81,16 @@ int main(int argc, char **argv) {
   if (HOW("sigwait")) wait_for_signal();
   if (HOW("execlp")) execlp("echo", "echo", "replaced", (char *)NULL);
   if (HOW("execle")) execle("/bin/sh", "sh", "-c", "exit $S", (char *)NULL, (char *[]){"S=6", NULL});
+  if (HOW("execvpe")) execvpe("sh", (char *[]){"sh", "-c", "echo $S", NULL}, (char *[]){"S=6", NULL});
+  if (HOW("failed search")) printf("%d\n", execvp("no such program", argv) < 0 ? errno : 0);
+  if (HOW("script")) {
+    FILE *script = fopen("script", "w");
+    fputs("echo \"$@\"\n", script);
+    fchmod(fileno(script), 0700);
+    fclose(script);
+    setenv("PATH", "/nowhere::/bin", 1);
+    execlp("script", "script", "one", "two", (char *)NULL);
+  }
   if (HOW("failed exec")) execv("/", argv);
   if (HOW("system")) printf("%d\n", system("echo child; exit 3"));
   if (HOW("fork") && (fork() == 0 ? (sweep(), exit(0), 0) : wait(NULL) < 0)) return 1;
