@@ -120,6 +120,16 @@ static bool iterates_over_points(const Pattern *pattern, const Loop *loop) {
   return false;
 }
 
+/* As a stencil's point may also fill a short vector, with whatever dependences, beside its own result. */
+static bool has_own_result(const Pattern *pattern, const Loop *loop) {
+  FOR_EACH(array, pattern->arrays) {
+    bool is_own = array->kind == ARRAY_MEMORY && array->is_written;
+    FOR_EACH(access, array->accesses) is_own &= !access->is_write || access->loop == loop;
+    if (is_own) return true;
+  }
+  return false;
+}
+
 /* A stencil claims all its spatial loops, and a vertical region the horizontal ones. */
 static void mark_claims(Pattern *pattern) {
   const Directive *directive = pattern->directive;
@@ -139,6 +149,7 @@ static void mark_claims(Pattern *pattern) {
     loop->is_claimed = !is_vertical && !is_inside_point && (loop->depth == 1 || loop->is_spatial);
     if (directive->kind == DIRECTIVE_VERTICAL_REGION && !(is_vertical && loop->depth == 1))
       is_inside_point |= iterates_over_points(pattern, loop);
+    if (directive->kind == DIRECTIVE_STENCIL) is_inside_point |= has_own_result(pattern, loop);
   }
 }
 

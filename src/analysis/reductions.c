@@ -395,6 +395,14 @@ static void refind(Finder *finder) {
   find_accumulations(finder, finder->pattern->loop, false);
 }
 
+static void find_unknown_accumulators(Pattern *pattern) {
+  Arena *arena = pattern->unit->arena;
+  Vars assigned = assigned_variables(arena, pattern->loop);
+  FOR_EACH(var, assigned)
+    if (!running_value_shows(pattern, name_of_lvalue(arena, node_var(arena, var))))
+      PUSH(arena, pattern->unknown_accumulators, var);
+}
+
 bool extract_reductions(Pattern *pattern) {
   const Directive *directive = pattern->directive;
   Finder finder = {.pattern = pattern, .arena = pattern->unit->arena};
@@ -411,5 +419,6 @@ bool extract_reductions(Pattern *pattern) {
       if (!node_root(finder.found.items[i]->target) || !node_root(finder.found.items[i]->target)->is_partial)
         infer_from(&finder, finder.found.items[i], &tried);
   }
+  if (directive->infers_reductions) find_unknown_accumulators(pattern);
   return pattern->outcome != OUTCOME_REFUSED && pattern->obstacles.count == obstacles;
 }

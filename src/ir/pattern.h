@@ -322,6 +322,7 @@ typedef struct Pattern {
   bool has_conditional_dependence; /* for some run-time values */
   Reductions reductions;
   Sections unused_reductions;
+  Vars unknown_accumulators; /* of a bare `amt reduce`: nothing else needs their running values */
   VEC(Capture *) captures;
   Loops loops;    /* outer ones first */
   Loop *vertical; /* among them, or NULL */

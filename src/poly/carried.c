@@ -81,6 +81,58 @@ static bool undoes(const Access *write, const Access *other) {
          node_equal(KID(first, 1), KID(second, 1));
 }
 
+static bool saves(const Node *node, const Var *copy, const Node *lvalue) {
+  bool sets = node->kind == NODE_DECLARE
+                  ? node->var == copy && node->kids.count > 0 && KID(node, 0)
+                  : node->kind == NODE_ASSIGN && node->op == OP_NONE && KID(node, 0)->var == copy;
+  return sets &&
+         node_equal(node_without_casts(node->kind == NODE_DECLARE ? KID(node, 0) : KID(node, 1)), lvalue);
+}
+
+/* As in `saved = x[j]; x[j] += h; ...; x[j] = saved;`. */
+static bool puts_back(Checker *checker, const Access *write) {
+  const Node *store = write->store;
+  if (!store || store->kind != NODE_ASSIGN || store->op != OP_NONE) return false;
+  const Node *copy = node_without_casts(KID(store, 1));
+  Nodes all = nodes_under(checker->arena, checker->pattern->loop);
+  FOR_EACH(node, all) {
+    if (node == store || copy->kind != NODE_VAR) break;
+    if (saves(node, copy->var, KID(store, 0))) return true;
+  }
+  return false;
+}
+
+/* As in `while (bits) bits >>= 1`, which ends with the same value whatever it starts from. */
+static bool is_drained(const Access *write) {
+  const Node *loop = write->loop->node;
+  if (!write->store || write->loop->depth == 1 || !KID(loop, LOOP_TEST)) return false;
+  const Node *test = node_without_casts(KID(loop, LOOP_TEST));
+  bool compares = test->kind == NODE_BINARY && (test->op == OP_NE || test->op == OP_GT) &&
+                  node_constant(KID(test, 1), &(int64_t){0});
+  return node_equal(compares ? node_without_casts(KID(test, 0)) : test, KID(write->store, 0));
+}
+
+static bool is_taken_back(Checker *checker, const Access *write) {
+  FOR_EACH(other, write->array->accesses) {
+    bool is_last = other->is_write && other->order >= write->order;
+    if ((undoes(write, other) || (is_last && (puts_back(checker, other) || is_drained(other)))) &&
+        writes_within(checker, write, other))
+      return true;
+  }
+  return false;
+}
+
+bool keep_if_taken_back(Checker *checker, const Access *write) {
+  if (!is_taken_back(checker, write)) return false;
+  if (checker->doubted == write->array) return true;
+  checker->doubted = write->array;
+  checker->pattern->resists_assumption = true;
+  pattern_keep(checker->pattern, write->node->at,
+               "other iterations use '%s', which this one changes for a while",
+               access_text(checker->arena, write));
+  return true;
+}
+
 /* As in `sign = -sign`, `side = 1 - side`, `slot = (slot + 1) % 3` or a swap of two pointers. */
 static bool goes_round(Node *store) {
   if (!store || store->kind != NODE_ASSIGN) return false;
@@ -96,18 +148,18 @@ static bool goes_round(Node *store) {
 }
 
 /* Whether each iteration may leave what `write` stores as it found it: it sets it back to a fixed value, as
- * an accumulator is cleared after use; it steps both ways, as the top of a stack does; or an inner loop
- * takes it round, as it does the sign of a series. */
+ * an accumulator is cleared after use; it takes its change back; it steps both ways, as the top of a stack
+ * does; or an inner loop takes it round, as it does the sign of a series. */
 static bool may_be_restored(Checker *checker, const Access *read, const Access *write) {
   const Loop *own = checker->pattern->loops.items[0];
-  if (write->loop != own && goes_round(write->store)) return true;
+  if ((write->loop != own && goes_round(write->store)) || is_taken_back(checker, write)) return true;
   FOR_EACH(other, read->array->accesses) {
     Cond *when = cond_beyond(checker->algebra, other->when, own->test);
     bool may_follow = when->from_data || other->loop != own || cond_extends(write->when, other->when) ||
                       !cond_reaches(when, is_counter_of, own);
     bool resets =
         other->stores_invariant && other->order > read->order && other->order >= write->order && may_follow;
-    if ((resets || undoes(write, other) || (other->step && write->step && other->step != write->step)) &&
+    if ((resets || (other->step && write->step && other->step != write->step)) &&
         writes_within(checker, write, other))
       return true;
   }
@@ -142,9 +194,20 @@ bool keep_if_restored(Checker *checker, const Access *read, const Access *write)
   return true;
 }
 
+/* A bare `amt reduce` also claims accumulations of forms that are not known. */
+static bool keep_if_accumulated(Checker *checker, const Access *read) {
+  Pattern *pattern = checker->pattern;
+  if (!CONTAINS(pattern->unknown_accumulators, read->array->var)) return false;
+  if (checker->doubted == read->array) return true;
+  checker->doubted = read->array;
+  pattern_keep(pattern, read->node->at, "'%s' cannot be reduced: this use is not one of the known forms",
+               read->array->name);
+  return true;
+}
+
 void judge_carried_scalar(Checker *checker, const Access *read, const Access *write, Accesses accesses) {
   if (may_be_set(read, accesses) && !hangs_on_one_test(read, accesses))
     doubt_scratch(checker, read, accesses);
-  else if (!keep_if_restored(checker, read, write))
+  else if (!keep_if_restored(checker, read, write) && !keep_if_accumulated(checker, read))
     refuse_scalar(checker, write, read);
 }

@@ -121,7 +121,8 @@ static void judge(Checker *checker, const Access *earlier, const Access *later, 
   const char *reason = format(checker->arena, "iterations do not meet in '%s'", later->array->name);
   pattern->has_conditional_dependence = true;
   if (is_shown(checker, earlier, later, loop)) {
-    report_dependence(checker, earlier, later, loop);
+    if (!keep_if_taken_back(checker, earlier->is_write ? earlier : later))
+      report_dependence(checker, earlier, later, loop);
   } else if (pattern->directive->assumes_independent) {
     isl_set *certain = meeting_values(checker, earlier, later, loop, MUST, NULL);
     if (is_answered(checker, certain)) add_hazard(checker, certain, reason);

@@ -145,6 +145,43 @@ int main(void) {
     top -= length[i];
   }
   show();
+#pragma amt map
+  for (int i = 0; i < K; i++) {
+    double saved = row[i], norm = 0;
+    row[i] += 1e-6;
+    for (int k = 0; k < K; k++) norm += row[k] * row[k];
+    out[i] = norm;
+    row[i] = saved;
+  }
+  show();
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    before = t;
+    t += a[i][0];
+    out[i] = t * t;
+    t = before;
+  }
+  show();
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    before = next[0];
+    next[0] += a[i][0];
+    out[i] = next[0] * next[1];
+    next[0] = before;
+  }
+  show();
+  top = 0;
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    top |= length[i];
+    while (top) out[i]++, top >>= 1;
+  }
+  show();
+#pragma amt reduce
+  for (int i = 0; i < N; i++) {
+    double more = t + out[i];
+    t = more;
+  }
 #pragma amt reduce
   for (int i = 0; i < K; i++)
     for (int j = 0; j < i; j++) {
