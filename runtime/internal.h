@@ -62,6 +62,7 @@ typedef struct {
   int is_deep;             /* the workers need as much stack as the caller has, */
   pragmacc_int more_stack; /* and this much more */
   int moves_caller;        /* so does the caller itself */
+  int is_alone;            /* no other thread can stand in for the caller */
 } pragmacc_context;
 
 typedef void pragmacc_worker(void *state, int thread, int team);

@@ -37,7 +37,7 @@ runtime_sources = files(
   'status.c',
   'tables.c',
   'tasks.c',
-  'team.c',
+  'team.c', 'thread_locals.c',
   'tiles.c',
   'trace.c',
   'tuned_groups.c',

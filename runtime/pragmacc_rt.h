@@ -202,8 +202,12 @@ enum {
   PRAGMACC_SETS_ERRNO = 64,
   PRAGMACC_ORDERS_ERRNO = 128, /* to different values, so the last in the serial order must win */
   PRAGMACC_KEEPS_FLAGS = 256,  /* the program reads the floating-point status flags */
-  PRAGMACC_SPECULATES = 512 /* it may change these where the original loop does not, but writes no memory */
+  PRAGMACC_SPECULATES = 512, /* it may change these where the original loop does not, but writes no memory */
+  PRAGMACC_READS_UNSEEN = 1024 /* it calls a pure function that may read any thread-local variable */
 };
+
+/* A section of their own tells these variables from the program's. */
+#define PRAGMACC_THREAD_LOCAL __thread __attribute__((__section__("pragmacc_thread_locals")))
 
 /* The program's errno, and its status flags if it reads them, are put aside while the runtime works.
  * Restoring them adds what the loops have done to them, and may be repeated. */

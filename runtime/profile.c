@@ -20,7 +20,7 @@ typedef struct profile_row {
 
 static profile_row *rows;
 /* The time that this thread read last, which is where the seconds that it records have ended. */
-static __thread double latest;
+static PRAGMACC_THREAD_LOCAL double latest;
 
 double pragmacc_now(void) {
   struct timespec now;

@@ -412,6 +412,7 @@ int pragmacc_end_entry(pragmacc_queue *queue, pragmacc_site *site, const pragmac
   entry->block = block;
   entry->blocks = blocks;
   backlog->context.is_deep |= context.is_deep;
+  backlog->context.is_alone |= context.is_alone;
   settle_draft(queue, entry, site->flags & PRAGMACC_ALL_STATUS);
   return 1;
 }

@@ -36,7 +36,7 @@ typedef struct {
   pragmacc_status_log log; /* for the flags; each step carries its own errno */
 } session;
 
-static __thread pragmacc_runner *current;
+static PRAGMACC_THREAD_LOCAL pragmacc_runner *current;
 
 static pragmacc_int credit_of(const pragmacc_recursion *recursion) {
   return recursion->work ? SHORT_WORK / recursion->work + 1 : HEAVY_CREDIT;
@@ -140,7 +140,7 @@ static void run_at_once(pragmacc_step *call, pragmacc_runner *runner) {
 }
 
 static int threads_for(const pragmacc_site *site, pragmacc_int wanted) {
-  if (current || (site->flags & PRAGMACC_SERIAL)) return 1;
+  if (current || (site->flags & PRAGMACC_SERIAL) || pragmacc_is_bound_to_caller(site)) return 1;
   return pragmacc_thread_count((double)PRAGMACC_LARGEST, wanted);
 }
 

@@ -26,7 +26,7 @@ typedef struct spare_stack {
 static spare_stack *spares;
 static pragmacc_int mapped_bytes, kept_bytes;
 /* The size of this thread's stack, or of the one that it stands in for. 0 until it is known. */
-static __thread pragmacc_int own_bytes;
+static PRAGMACC_THREAD_LOCAL pragmacc_int own_bytes;
 
 enum { AS_LIMITED = -1 };
 
@@ -66,6 +66,7 @@ void pragmacc_size_stacks(pragmacc_context *context, const pragmacc_site *site,
   context->moves_caller = arrays > SMALL_ARRAYS;
   context->is_deep = context->moves_caller || (site->flags & PRAGMACC_DEEP);
   context->more_stack = context->moves_caller ? ARRAY_COPIES * arrays : 0;
+  context->is_alone = pragmacc_is_bound_to_caller(site);
 }
 
 static char *low_end(spare_stack *stack) { return (char *)stack + HEADER_BYTES - stack->bytes - GUARD_BYTES; }

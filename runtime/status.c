@@ -8,7 +8,7 @@
 /* In a ticket: the runtime was called in a trial, for instance to run the queue, and must not show in it. */
 enum { SUSPENDS_TRIAL = 1 };
 
-static __thread struct {
+static PRAGMACC_THREAD_LOCAL struct {
   int what, is_on_trial;
   pragmacc_status status, of_trial;
 } parked;

@@ -6,7 +6,7 @@
 /* Less than this does not pay for waking a thread. */
 enum { WORK_PER_THREAD = 12000, MOST_THREADS = 4096 };
 
-__thread pragmacc_duty pragmacc_own_duty;
+PRAGMACC_THREAD_LOCAL pragmacc_duty pragmacc_own_duty;
 static int shares_openmp_threads;
 
 void pragmacc_share_openmp_threads(void) { shares_openmp_threads = 1; }
@@ -36,7 +36,7 @@ int pragmacc_thread_count(double work, pragmacc_int wanted) {
 }
 
 int pragmacc_get_context(pragmacc_context *context) {
-  context->is_deep = context->moves_caller = 0;
+  context->is_deep = context->moves_caller = context->is_alone = 0;
   context->more_stack = 0;
   return pragmacc_get_floating_mode(&context->mode);
 }
@@ -112,6 +112,7 @@ static int start_deep_team(int threads, const pragmacc_context *context, pragmac
 
 static int run_any_team(int threads, const pragmacc_context *context, pragmacc_worker *work, void *state,
                         int is_loose) {
+  if (context->is_alone) threads = 1;
   if (context->moves_caller || (context->is_deep && threads > 1))
     return start_deep_team((int)pragmacc_max(threads, 1), context, work, state, is_loose);
   return start_team(threads, &context->mode, work, state, is_loose);

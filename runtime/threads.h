@@ -53,7 +53,7 @@ typedef struct {
   int workers; /* the most that a pattern of this task has had */
 } pragmacc_duty;
 
-extern __thread pragmacc_duty pragmacc_own_duty;
+extern PRAGMACC_THREAD_LOCAL pragmacc_duty pragmacc_own_duty;
 /* A pragmacc_worker that does one member's part of the pragmacc_team `state`. */
 void pragmacc_join_team(void *state, int thread, int size);
 
@@ -68,6 +68,10 @@ void pragmacc_swap_signal_mask(const unsigned long *mask, unsigned long *old);
 enum { PRAGMACC_STARTED, PRAGMACC_REFUSED, PRAGMACC_NOT_WANTED };
 /* Starts the thread that is member `number` of its teams. */
 int pragmacc_start_worker(unsigned long *thread, int number, void *(*serve)(void *), void *argument);
+
+/* thread_locals.c */
+/* Whether the site's code may give other results on any thread but the one that reaches it. */
+int pragmacc_is_bound_to_caller(const pragmacc_site *site);
 
 /* stacks.c */
 /* Under `ulimit -v` or `-d`, the bytes that the runtime may hold on to between loops. */

@@ -32,7 +32,7 @@ static long span_count, span_room, dropped;
 static kept_name *kept_names[NAME_BUCKETS];
 
 int pragmacc_thread_id(void) {
-  static __thread int id;
+  static PRAGMACC_THREAD_LOCAL int id;
   return id ? id : (id = (int)syscall(SYS_gettid));
 }
 

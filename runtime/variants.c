@@ -11,7 +11,7 @@ struct pragmacc_twin {
   struct pragmacc_twin *next;
 };
 
-static __thread const pragmacc_variant *inherited;
+static PRAGMACC_THREAD_LOCAL const pragmacc_variant *inherited;
 
 const pragmacc_variant *pragmacc_inherited_variant(void) { return inherited; }
 

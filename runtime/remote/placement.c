@@ -40,7 +40,7 @@ static pragmacc_site *last_row;
 static unsigned long tenant; /* the thread that placed what is away */
 static int suspensions;
 static pragmacc_handler *before_unlocking;
-static __thread int running, holds_lock, status_ticket;
+static PRAGMACC_THREAD_LOCAL int running, holds_lock, status_ticket;
 
 /* Neither CUDA nor MPI leaves errno and the floating-point flags alone. */
 void pragmacc_lock_placement(void) {

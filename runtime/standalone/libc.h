@@ -78,6 +78,7 @@ extern char *strchr(const char *, int) __asm__("strchr");
 extern int strcmp(const char *, const char *) __asm__("strcmp");
 extern char *strerror(int) __asm__("strerror");
 extern size_t strlen(const char *) __asm__("strlen");
+extern char *strstr(const char *, const char *) __asm__("strstr");
 extern char *strpbrk(const char *, const char *) __asm__("strpbrk");
 extern void *memmem(const void *, size_t, const void *, size_t) __asm__("memmem");
 #define memcmp __builtin_memcmp

@@ -143,7 +143,9 @@ static void emit_recursion_record(const Writer *writer) {
   Emitter *emitter = writer->emitter;
   const Recursion *recursion = writer->recursion;
   const char *pulse = named(writer, "pulse");
-  LINE(emitter, "static __thread pragmacc_pulse %s __attribute__((__tls_model__(\"initial-exec\")));", pulse);
+  LINE(emitter,
+       "static PRAGMACC_THREAD_LOCAL pragmacc_pulse %s __attribute__((__tls_model__(\"initial-exec\")));",
+       pulse);
   LINE(emitter, "static pragmacc_pulse *%s(void) { return &%s; }", named(writer, "own_pulse"), pulse);
   LINE(emitter, "static pragmacc_recursion %s = {", named(writer, "recursion"));
   LINE(emitter, "%s, %s, %d, %d, %d, -PRAGMACC_SATURATED,", named(writer, "run"), named(writer, "own_pulse"),

@@ -44,7 +44,7 @@ void emit_finisher(Emitter *emitter) {
 
 void emit_stage_comparison(Emitter *emitter) {
   int id = emitter->id;
-  LINE(emitter, "static __thread struct pragmacc_environment_%d pragmacc_checked_%d;", id, id);
+  LINE(emitter, "static PRAGMACC_THREAD_LOCAL struct pragmacc_environment_%d pragmacc_checked_%d;", id, id);
   LINE(emitter, "static __inline__ void pragmacc_compare_%d(void) {", id);
   LINE(emitter, "struct pragmacc_environment_%d *pcc_env = &pragmacc_checked_%d;", id, id);
   LINE(emitter, "if (!pcc_env->pcc_check) return;");

@@ -29,7 +29,8 @@ const char *compiler_options(const Emitter *emitter, bool is_scalar) {
 
 const char *environment_flags(const Emitter *emitter) {
   const Environment *environment = &emitter->pattern->plan.environment;
-  return format(emitter->arena, "%s%s%s%s%s", environment->is_deep ? " | PRAGMACC_DEEP" : "",
+  return format(emitter->arena, "%s%s%s%s%s%s", environment->is_deep ? " | PRAGMACC_DEEP" : "",
+                environment->reads_unseen ? " | PRAGMACC_READS_UNSEEN" : "",
                 environment->sets_errno ? " | PRAGMACC_SETS_ERRNO" : "",
                 environment->orders_errno ? " | PRAGMACC_ORDERS_ERRNO" : "",
                 unit_environment(emitter)->reads_flags ? " | PRAGMACC_KEEPS_FLAGS" : "",

@@ -18,6 +18,7 @@ typedef struct {
   bool is_deep;      /* it may need any amount of stack */
   bool sets_errno;   /* in a unit that may read it */
   bool orders_errno; /* to different values, so calls keep their order */
+  bool reads_unseen; /* through a pure function of another file, perhaps a thread-local variable */
   bool compares_floating;
   bool hoists_status;  /* an invariant call that the launch makes may change errno or the flags */
   bool speculates;     /* so may code that the original loop skips */

@@ -92,7 +92,10 @@ static unsigned summarise_call(Walk *walk, const Node *call) {
     return summarise_libm(walk, call, callee);
   if (callee && (callee->is_noreturn || (callee->library && !(call_effects(call) & EFFECT_SETS_ERRNO))))
     return CALLS_GO_DEEP;
-  if (!callee || !has_known_body(callee)) return CALLS_GO_DEEP | CALLS_SET_ANY;
+  if (!callee || !has_known_body(callee)) {
+    bool only_reads = call_keeps_to(call, EFFECTS_OF_PURE) && !call_keeps_to(call, EFFECTS_OF_CONST);
+    return CALLS_GO_DEEP | CALLS_SET_ANY | (only_reads ? CALLS_READ_UNSEEN : 0);
+  }
   unsigned inner = is_first_visit(walk->arena, &walk->visited, callee) ? summarise(walk, callee->body) : 0;
   return CALLS_GO_DEEP | inner;
 }

@@ -79,7 +79,7 @@ static unsigned calls_of(const Unit *unit, Node *code) {
   unsigned calls = summarise_calls(unit->arena, code, has_math_errno);
   if ((calls & CALLS_SQUARE) && !unit->environment.may_be_rebuilt)
     calls = (calls & ~CALLS_SQUARE) | (defines(unit, "__OPTIMIZE__") ? 0 : CALLS_SET_RANGE);
-  return unit->environment.may_read_errno ? calls : calls & (CALLS_ROUND | CALLS_GO_DEEP);
+  return unit->environment.may_read_errno ? calls : calls & (CALLS_ROUND | CALLS_GO_DEEP | CALLS_READ_UNSEEN);
 }
 
 bool sets_errno(const Unit *unit, Node *code) {
@@ -168,6 +168,7 @@ void describe_environment(Pattern *pattern, Node *code) {
   unsigned calls = calls_of(unit, code);
   Nodes all = nodes_under(unit->arena, code);
   environment->is_deep = calls & CALLS_GO_DEEP;
+  environment->reads_unseen = calls & CALLS_READ_UNSEEN;
   FOR_EACH(node, all) {
     environment->is_deep |= has_unknown_size(node);
     environment->compares_floating |= compares_floating(node);
