@@ -11,8 +11,8 @@ extern char own_bytes_end[] __asm__("__stop_pragmacc_thread_locals")
     __attribute__((__visibility__("hidden")));
 
 static int is_language_support(const char *path) {
-  static const char *const names[] = {"/libc.so", "/libgomp.so", "/libomp.so", "/libstdc++.so",
-                                      "/libgfortran.so"};
+  static const char *const names[] = {"/libc.so",        "/libgomp.so", "/libomp.so",  "/libstdc++.so",
+                                      "/libgfortran.so", "/libasan.so", "/libtsan.so", "/libubsan.so"};
   unsigned i;
   for (i = 0; i < sizeof names / sizeof *names; i++)
     if (strstr(path, names[i])) return 1;

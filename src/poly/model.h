@@ -104,9 +104,9 @@ void privatise(Checker *checker, Array *array, Accesses distinct);
 const Loop *common_loop(const Access *a, const Access *b);
 /* For a read of which it cannot be decided whether its own iteration has written it. */
 void doubt_scratch(Checker *checker, const Access *read, Accesses accesses);
-/* Keeps the pattern, and says so, if each iteration may put back what `write` changes. */
 /* Keeps the pattern if the same iteration may take the write back, so that no other sees it. */
 bool keep_if_taken_back(Checker *checker, const Access *write);
+/* The same, for scratch that each iteration may leave as it found it. */
 bool keep_if_restored(Checker *checker, const Access *read, const Access *write);
 void judge_carried_scalar(Checker *checker, const Access *read, const Access *write, Accesses accesses);
 
