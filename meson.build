@@ -42,14 +42,9 @@ pragmacc = executable(
 )
 executable(
   'pragmacc-engine',
-  'src/cli/builds.c',
-  'src/cli/coverage.c',
   'src/cli/engine_main.c',
-  'src/cli/engine.c',
-  'src/cli/pipeline.c',
-  'src/cli/remedies.c',
-  'src/cli/replacements.c',
-  'src/cli/shadow.c',
+  'runtime/standalone/items.c',
+  'runtime/standalone/tokens.c',
   rewrite_sources,
   suggest_sources,
   dependencies: [driver, compiler, dependency('threads')],

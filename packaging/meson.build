@@ -1,6 +1,6 @@
 # What `meson install` puts in the prefix. Every path in it is relative, so the prefix can be moved.
 
-# The files that pragmacc reads at use, through src/cli/support_files.c, by their folder in the build folder.
+# The files that pragmacc reads at use, through src/driver/support_files.c, by their folder in the build folder.
 # Programs and libraries are not listed: each has `install_dir: support_dir / FOLDER` where it is defined.
 support_files = {
   'include': [users_header],

@@ -1,6 +1,6 @@
 #include "pragmas/kernels.h"
 
-#include "base/companion_names.h"
+#include "base/auxiliary_names.h"
 #include "base/files.h"
 #include "ir/walk.h"
 

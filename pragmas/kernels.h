@@ -1,7 +1,7 @@
 /* Foreign kernels: their pragma, their parameters and their variants. */
 #pragma once
 
-#include "ir/kernel.h"
+#include "ir/foreign.h"
 #include "pragmas/grammar.h"
 
 /* kernels.c */

@@ -1,10 +1,27 @@
-subdir('base')
-subdir('ir')
-subdir('front')
-subdir('analysis')
-subdir('poly')
-subdir('plan')
-subdir('emit')
+foreach layer : ['base', 'driver', 'ir', 'front', 'analysis', 'poly', 'plan', 'emit', 'explain', 'engine', 'rewrite',
+                 'suggest', 'tune', 'wrapper']
+  subdir(layer)
+endforeach
+
+base_library = static_library(
+  'base',
+  base_sources,
+  include_directories: includes,
+  dependencies: dependency('inih', include_type: 'system'),
+)
+base = declare_dependency(link_with: base_library, include_directories: includes)
+
+host_triple = run_command(cc.cmd_array(), '-dumpmachine', check: true).stdout().strip()
+bin_to_support = run_command(relative_path, prefix / get_option('bindir'), prefix / support_dir, check: true).stdout().strip()
+
+# All that needs no libclang.
+driver_library = static_library(
+  'driver',
+  driver_sources + wrapper_sources + tune_sources + restore_sources,
+  c_args: ['-DHOST_TRIPLE="@0@"'.format(host_triple), '-DBIN_TO_SUPPORT="@0@"'.format(bin_to_support)],
+  dependencies: base,
+)
+driver = declare_dependency(link_with: driver_library, dependencies: base)
 
 # Distributions keep each LLVM in a prefix of its own. Spelling locations inside macros need version 19.
 fs = import('fs')
@@ -51,10 +68,9 @@ embedded_stamp = custom_target(
 compiler_library = static_library(
   'compiler',
   ir_sources + front_sources + pragmas_sources + analysis_sources + poly_sources + plan_sources + emit_sources,
+  explain_sources + engine_sources,
   embedded_stamp,
   c_args: '-DRUNTIME_FOLDER="@0@"'.format(meson.project_source_root() / 'runtime'),
   dependencies: [base, libclang, isl, jansson],
 )
-compiler = declare_dependency(link_with: compiler_library, dependencies: [base, libclang, isl, jansson])
-
-subdir('cli')
+compiler = declare_dependency(link_with: compiler_library, dependencies: [driver, libclang, isl, jansson])

@@ -1,6 +1,6 @@
 #include "analysis/analysis.h"
 
-#include "analysis/loops.h"
+#include "analysis/interpret/loops.h"
 #include "ir/nests.h"
 #include "ir/print.h"
 #include "ir/walk.h"

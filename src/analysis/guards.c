@@ -2,7 +2,7 @@
 #include "analysis/analysis.h"
 #include "analysis/effects/effects.h"
 #include "analysis/passes.h"
-#include "analysis/speculation.h"
+#include "analysis/reduce/speculation.h"
 #include "ir/quota.h"
 #include "ir/walk.h"
 

@@ -1,6 +1,6 @@
 /* Calls whose accesses analysis cannot follow: what they may do, and what the user can do about it. */
-#include "analysis/interpreter.h"
-#include "ir/kernel.h"
+#include "analysis/interpret/interpreter.h"
+#include "ir/foreign.h"
 #include "ir/liveness.h"
 #include "ir/walk.h"
 

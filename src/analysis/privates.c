@@ -1,6 +1,6 @@
 /* Arrays of which each iteration needs its own: which a `private` clause names, and how they are copied. */
 #include "analysis/passes.h"
-#include "analysis/reduced_names.h"
+#include "analysis/reduce/reduced_names.h"
 #include "ir/liveness.h"
 
 /* A member is named by its own path, or with the whole struct. */

@@ -1,9 +1,9 @@
 /* pragmacc-engine, which the driver starts for each file that may hold annotations. */
-#include "cli/engine_line.h"
-#include "cli/messages.h"
-#include "cli/rewrite/rewrite.h"
-#include "cli/suggest/suggest.h"
-#include "cli/words.h"
+#include "driver/engine_line.h"
+#include "driver/messages.h"
+#include "driver/words.h"
+#include "rewrite/rewrite.h"
+#include "suggest/suggest.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  * and the code that calls that in place of the loop. */
 #include "emit/emitter.h"
 #include "ir/nests.h"
-#include "ir/remote.h"
+#include "ir/offload.h"
 #include "ir/walk.h"
 
 #define GENERATED_LINES "#line 1 \"<pragmacc>\""

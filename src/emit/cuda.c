@@ -1,7 +1,7 @@
 /* One pattern on the GPU: its leaves as CUDA C++, and the table by which the runtime launches them. The
  * kernels around the leaves are in runtime/cuda/skeletons.cuh. */
 #include "emit/emitter.h"
-#include "ir/remote.h"
+#include "ir/offload.h"
 
 static const char *callee_head(Emitter *emitter, const Function *callee) {
   Strings parameters = {0};

@@ -1,7 +1,7 @@
 /* Prints planned patterns as C. It decides nothing. */
 #pragma once
 
-#include "base/companion_names.h"
+#include "base/auxiliary_names.h"
 #include "ir/pattern.h"
 #include "ir/variants.h"
 

@@ -1,7 +1,7 @@
 /* The calls around a plain statement that may use resident data. They stand in the user's text, so variables
  * keep the user's names, and sizes are the user's macros. */
 #include "emit/emitter.h"
-#include "ir/remote.h"
+#include "ir/offload.h"
 #include "ir/walk.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
  * it, notice when they change. */
 #include "embedded_stamp.h"
 #include "emit/emit.h"
-#include "emit/kernel.h"
+#include "emit/foreign.h"
 
 #include <string.h>
 

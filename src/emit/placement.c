@@ -1,7 +1,7 @@
 /* The code for resident scopes, for moves, and around annotated code that runs as it is written. The user's
  * macros apply to the sections, which the real compiler evaluates. */
 #include "emit/emitter.h"
-#include "ir/remote.h"
+#include "ir/offload.h"
 #include "ir/walk.h"
 
 /* Calls `function` for each row of the section, so the rows may lie behind pointers. */

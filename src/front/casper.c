@@ -1,6 +1,6 @@
 /* What only `casper` pragmas need of the declarations at file scope. */
 #include "front/deferred/survey.h"
-#include "ir/kernel.h"
+#include "ir/foreign.h"
 
 bool has_casper_pragma(const Front *front) {
   FOR_EACH(seen, front->seen->pragmas)

@@ -1,5 +1,5 @@
+#include "ir/offload.h"
 #include "ir/quota.h"
-#include "ir/remote.h"
 #include "poly/model.h"
 
 #include <isl/options.h>

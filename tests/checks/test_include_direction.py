@@ -22,8 +22,8 @@ MAY_INCLUDE = {
 EXCEPTIONS = {(Path("src/emit/interface.c"), f"runtime/{name}.h") for name in ("pragmacc_rt", "deferred")}
 # The rewriter and the rewritten program must take fingerprints alike.
 EXCEPTIONS |= {
-    (Path("src/cli/rewrite/watch.h"), "runtime/standalone/items.h"),
-    (Path("src/cli/rewrite/dialect.c"), "runtime/standalone/dialect.h"),
+    (Path("src/rewrite/watch.h"), "runtime/standalone/items.h"),
+    (Path("src/rewrite/dialect.c"), "runtime/standalone/dialect.h"),
 }
 LIBRARY_OWNERS = {"clang-c": "front", "isl": "poly"}
 

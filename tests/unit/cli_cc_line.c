@@ -1,5 +1,5 @@
-#include "cli/cc_line.h"
-#include "cli/words.h"
+#include "driver/cc_line.h"
+#include "driver/words.h"
 #include "fixture.h"
 
 SUITE_WITH_ARENA(cc_line);

@@ -1,5 +1,5 @@
-#include "cli/rewrite/markers.h"
 #include "fixture.h"
+#include "rewrite/markers.h"
 
 #include <string.h>
 

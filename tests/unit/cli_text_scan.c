@@ -1,4 +1,4 @@
-#include "cli/text_scan.h"
+#include "driver/text_scan.h"
 #include "fixture.h"
 
 #include <string.h>

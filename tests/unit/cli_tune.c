@@ -1,5 +1,5 @@
-#include "cli/tune/tuner.h"
 #include "fixture.h"
+#include "tune/tuner.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 #include "base/files.h"
-#include "cli/words.h"
+#include "driver/words.h"
 #include "fixture.h"
 
 #include <string.h>

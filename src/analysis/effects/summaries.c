@@ -2,7 +2,7 @@
  * until nothing changes. */
 #include "analysis/effects/effects.h"
 #include "analysis/effects/points_to.h"
-#include "ir/kernel.h"
+#include "ir/foreign.h"
 #include "ir/recursion.h"
 #include "ir/walk.h"
 

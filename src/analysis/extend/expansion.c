@@ -1,6 +1,6 @@
 /* Writes a nest's sweeps as explicit loops, in its place. */
-#include "analysis/accumulation.h"
 #include "analysis/extend/model.h"
+#include "analysis/reduce/accumulation.h"
 #include "ir/liveness.h"
 #include "ir/print.h"
 #include "ir/walk.h"

@@ -2,7 +2,7 @@
  * the scope's regions, so that an array or a size is the same symbol in all of them. */
 #include "analysis/analysis.h"
 #include "analysis/extend/model.h"
-#include "analysis/reduced_names.h"
+#include "analysis/reduce/reduced_names.h"
 #include "ir/walk.h"
 
 enum { MOST_ALTERNATIVES = 256 };

@@ -2,7 +2,7 @@
  * followed only from where it is taken, through parameters and variables that nothing else sets. */
 #include "analysis/graph/graph.h"
 #include "analysis/passes.h"
-#include "ir/kernel.h"
+#include "ir/foreign.h"
 #include "ir/print.h"
 #include "ir/recursion.h"
 #include "ir/walk.h"

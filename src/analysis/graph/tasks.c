@@ -1,7 +1,7 @@
 /* What one task uses. Sections stand for all that it does through arrays and pointers; with none, its code
  * must tell. */
+#include "analysis/deferred/resizes.h"
 #include "analysis/graph/graph.h"
-#include "analysis/resizes.h"
 #include "ir/liveness.h"
 #include "ir/walk.h"
 

@@ -1,0 +1,254 @@
+#include "analysis/effects/environment.h"
+
+#include "analysis/effects/call_errors.h"
+#include "ir/walk.h"
+
+/* A larger temporary is not among the arrays that a launch counts. */
+enum { LARGE_TEMPORARY = 4096 };
+enum { LARGE_ARRAYS = 1 << 18 };
+
+static bool defines(const Unit *unit, const char *macro) { return table_find_name(&unit->macros, macro); }
+
+static bool leaves_unit(const Node *node) {
+  if (node->kind == NODE_CALL && !node_callee(node)) return true;
+  const Function *function = node->kind == NODE_FUNCTION ? node->function : NULL;
+  return function && !function->body && !function->is_system && !function->library;
+}
+
+/* Only a whole program in one file shows that nothing reads errno. */
+static void find_readers(Unit *unit) {
+  UnitEnvironment *environment = &unit->environment;
+  bool has_main = false, is_unclear = environment->may_be_rebuilt;
+  FOR_EACH(function, unit->functions) {
+    has_main |= same(function->name, "main");
+    is_unclear |= function->problem || !function->body;
+    Nodes all = nodes_under(unit->arena, function->body);
+    FOR_EACH(node, all) {
+      environment->may_read_errno |= reads_errno(node) || leaves_unit(node);
+      environment->reads_flags |= reads_floating_flags(node);
+    }
+  }
+  environment->may_read_errno |= !has_main || is_unclear;
+  environment->reads_flags |= is_unclear && defines(unit, "FE_ALL_EXCEPT");
+}
+
+static bool has_fused_instructions(const Unit *unit) {
+  return defines(unit, "__FMA__") || defines(unit, "__FMA4__") || defines(unit, "__FP_FAST_FMA") ||
+         defines(unit, "__ARM_FEATURE_FMA");
+}
+
+/* gcc contracts by default only outside the ISO dialects. */
+static bool allows_contraction(const Unit *unit) {
+  if (unit->contraction) return !same(unit->contraction, "off");
+  return defines(unit, "__clang__") || !defines(unit, "__STRICT_ANSI__");
+}
+
+static bool may_involve_team(const Pragma *pragma) {
+  return pragma_is(pragma, "omp") && pragma->tokens.count > 1 &&
+         !word_in(pragma->tokens.items[1].text, "simd declare");
+}
+
+/* Code in another file may keep scratch for each OpenMP thread, and pick it by omp_get_thread_num. */
+static bool may_ask_for_thread(const Unit *unit, const Pragma *pragma) {
+  const Directive *directive = pragma->directive;
+  if (!directive || !(directive->assumes_independent || directive->kind == DIRECTIVE_TASK)) return false;
+  Nodes all =
+      nodes_under(unit->arena, pragma->above_function ? pragma->above_function->body : pragma->statement);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_CALL && (call_effects(node) & EFFECT_UNSEEN) &&
+        !call_keeps_to(node, EFFECTS_OF_PURE) && !(node_callee(node) && node_callee(node)->is_system))
+      return true;
+  return false;
+}
+
+void survey_environment(Unit *unit) {
+  UnitEnvironment *environment = &unit->environment;
+  if (environment->is_surveyed) return;
+  *environment = (UnitEnvironment){.is_surveyed = true, .may_be_rebuilt = unit->origins.files.count > 0};
+  find_readers(unit);
+  FOR_EACH(pragma, unit->pragmas)
+    environment->needs_openmp_threads |= may_involve_team(pragma) || may_ask_for_thread(unit, pragma);
+  environment->may_contract = has_fused_instructions(unit) && allows_contraction(unit);
+  environment->may_reorder = unit->reorders_floating || defines(unit, "__FAST_MATH__");
+  environment->fuses = environment->may_contract && defines(unit, "__OPTIMIZE__") &&
+                       !environment->may_be_rebuilt && !unit->options.verify;
+}
+
+static unsigned calls_of(const Unit *unit, Node *code) {
+  bool has_math_errno = unit->environment.may_be_rebuilt || !defines(unit, "__NO_MATH_ERRNO__");
+  unsigned calls = summarise_calls(unit->arena, code, has_math_errno);
+  if ((calls & CALLS_SQUARE) && !unit->environment.may_be_rebuilt)
+    calls = (calls & ~CALLS_SQUARE) | (defines(unit, "__OPTIMIZE__") ? 0 : CALLS_SET_RANGE);
+  return unit->environment.may_read_errno ? calls : calls & (CALLS_ROUND | CALLS_GO_DEEP | CALLS_READ_UNSEEN);
+}
+
+bool sets_errno(const Unit *unit, Node *code) {
+  return calls_of(unit, code) & (CALLS_SET_ANY | CALLS_SQUARE);
+}
+
+/* A copy or a negation raises nothing. */
+static bool may_raise_flag(const Node *node) {
+  bool computes = node->kind == NODE_BINARY || node->kind == NODE_INCREMENT || node->kind == NODE_CALL ||
+                  node->kind == NODE_CAST || (node->kind == NODE_ASSIGN && node->op != OP_NONE);
+  bool is_floating = node->type && type_is_floating(node->type);
+  FOR_EACH(kid, node->kids) is_floating |= kid && kid->type && type_is_floating(kid->type);
+  return computes && is_floating;
+}
+
+bool changes_status(const Unit *unit, Node *code) {
+  Nodes all = nodes_under(unit->arena, code);
+  FOR_EACH(node, all)
+    if (unit->environment.reads_flags && may_raise_flag(node)) return true;
+  return sets_errno(unit, code);
+}
+
+bool sets_errno_only_in(const Pattern *pattern, const Loop *loop) {
+  Node *body = KID(loop->node, LOOP_BODY);
+  KID(loop->node, LOOP_BODY) = NULL;
+  bool is_set_outside = sets_errno(pattern->unit, pattern->loop);
+  KID(loop->node, LOOP_BODY) = body;
+  return !is_set_outside;
+}
+
+static bool has_unknown_size(const Node *node) {
+  if (node->kind == NODE_DECLARE) return node->var->type->kind == TYPE_VLA && !node->var->is_on_heap;
+  return (node->kind == NODE_COMPOUND || node->kind == NODE_VALUE_BLOCK) && node->type &&
+         node->type->size > LARGE_TEMPORARY;
+}
+
+Wait stack_obstacle(Arena *arena, Node *code) {
+  int64_t bytes = 0;
+  Vars declared = declared_variables(arena, code);
+  FOR_EACH(var, declared)
+    if (var->storage == STORAGE_AUTOMATIC && var->type->kind != TYPE_VLA &&
+        (bytes += var->type->size) > LARGE_ARRAYS)
+      return (Wait){var->at, format(arena, "the large local variable '%s'", var->name)};
+  return (Wait){0};
+}
+
+static bool compares_floating(const Node *node) {
+  if (node->kind == NODE_FUNCTION) return starts_with(node->function->name, "__builtin_is");
+  return node->kind == NODE_BINARY && operator_compares(node->op) && type_is_floating(KID(node, 0)->type);
+}
+
+static bool is_floating_operation(const Node *node, Operator first, Operator second) {
+  return (node->op == first || node->op == second) && node->type && type_is_floating(node->type);
+}
+
+static bool bits_may_vary(const Unit *unit, Nodes all, unsigned calls) {
+  const UnitEnvironment *environment = &unit->environment;
+  bool multiplies = false, adds = false;
+  FOR_EACH(node, all) {
+    bool is_call = node->kind == NODE_CALL && node->type && type_is_floating(node->type);
+    bool is_product = is_floating_operation(node, OP_MUL, OP_DIV);
+    multiplies |= is_product || is_call;
+    adds |= is_floating_operation(node, OP_ADD, OP_SUB) || (is_product && node->type->kind == TYPE_COMPLEX);
+  }
+  if (environment->may_reorder || environment->may_be_rebuilt) return multiplies || adds;
+  return environment->may_contract && ((multiplies && adds) || (multiplies && (calls & CALLS_GO_DEEP)));
+}
+
+static bool has_fixed_loop_around_libm(const Pattern *pattern) {
+  FOR_EACH(loop, pattern->loops)
+    if (loop->parent && loop->slack && poly_is_constant(loop->slack, &(int64_t){0}) &&
+        (calls_of(pattern->unit, loop->node) & CALLS_ROUND))
+      return true;
+  return false;
+}
+
+static const Node *speculated_change(const Pattern *pattern, Nodes all) {
+  FOR_EACH(node, all)
+    if (node->is_speculative && changes_status(pattern->unit, node)) return node;
+  return NULL;
+}
+
+void describe_environment(Pattern *pattern, Node *code) {
+  const Unit *unit = pattern->unit;
+  Environment *environment = &pattern->plan.environment;
+  unsigned calls = calls_of(unit, code);
+  Nodes all = nodes_under(unit->arena, code);
+  environment->is_deep = calls & CALLS_GO_DEEP;
+  environment->reads_unseen = calls & CALLS_READ_UNSEEN;
+  FOR_EACH(node, all) {
+    environment->is_deep |= has_unknown_size(node);
+    environment->compares_floating |= compares_floating(node);
+  }
+  environment->sets_errno = calls & (CALLS_SET_ANY | CALLS_SQUARE);
+  environment->orders_errno = (calls & CALLS_SET_ANY) == CALLS_SET_ANY;
+  environment->speculates = speculated_change(pattern, all);
+  environment->rounds_in_libm = calls & CALLS_ROUND;
+  environment->may_fold_libm = environment->rounds_in_libm && has_fixed_loop_around_libm(pattern);
+  environment->bits_may_vary = bits_may_vary(unit, all, calls);
+}
+
+/* Whether the original loop can run after the kernel, and give the bits that the kernel would have. */
+static bool can_run_again(const Pattern *pattern) {
+  FOR_EACH(array, pattern->arrays) {
+    bool is_scalar_result = array->reduction && !array->reduction->is_array;
+    if (array->kind == ARRAY_MEMORY && array->is_written && !is_scalar_result) return false;
+  }
+  FOR_EACH(reduction, pattern->reductions)
+    if (reduction_depends_on_order(reduction)) return false;
+  return pattern->opaque_calls.count == 0 && !pattern->unknown_access;
+}
+
+static void check_speculation(Pattern *pattern) {
+  Arena *arena = pattern->unit->arena;
+  const Node *change = speculated_change(pattern, nodes_under(arena, pattern->loop));
+  if (!change || can_run_again(pattern)) return;
+  Diagnostic *problem =
+      pattern_keep(pattern, change->at,
+                   "this may %s in iterations where the serial loop has its result and does not evaluate it",
+                   sets_errno(pattern->unit, (Node *)change) ? "set errno" : "raise a floating-point flag");
+  diagnostic_note(arena, problem, change->at,
+                  "if every iteration can evaluate it, assign it to a variable before the reduction");
+}
+
+/* A partial result may start as NaN, and fmin and fmax take one without raising a flag. */
+static bool compares_with_nan(const Reduction *reduction) {
+  return type_is_floating(reduction->value.var->type) &&
+         (reduction->kind == REDUCE_IGNORING_NAN ||
+          (reduction->is_array && reduction->kind == REDUCE_UNLESS_HOLDS));
+}
+
+static void check_reductions(Pattern *pattern) {
+  FOR_EACH(reduction, pattern->reductions)
+    if (pattern->unit->environment.reads_flags && reduction->is_array && compares_with_nan(reduction))
+      pattern_keep(pattern, pattern->directive->at,
+                   "the file reads floating-point flags, and each thread's copy of '%s' would raise one by "
+                   "starting as NaN",
+                   reduction->name);
+}
+
+/* Loops that stand in for several stages, and pieces of a wavefront's rows, have orders of their own. */
+static void check_order(Pattern *pattern) {
+  bool repeats = pattern->wavefront.count > 0 && !sets_errno_only_in(pattern, LAST(pattern->wavefront));
+  if (pattern->plan.environment.orders_errno && (pattern->fuses.count > 0 || repeats))
+    pattern_keep(pattern, pattern->directive->at,
+                 "its calls may set errno to different values, and would not keep their order");
+}
+
+void check_environment(Pattern *pattern) {
+  describe_environment(pattern, pattern->loop);
+  check_speculation(pattern);
+  check_reductions(pattern);
+  check_order(pattern);
+}
+
+static void compare_quietly_in(Arena *arena, Node *accumulation) {
+  const Var *own = accumulation->reduction->value.var;
+  Nodes all = nodes_under(arena, accumulation);
+  FOR_EACH(node, all) {
+    if (node->kind != NODE_BINARY || node->op != accumulation->reduction->op || KID(node, 1)->var != own)
+      continue;
+    const char *test = node->op == OP_LT || node->op == OP_LE ? "__builtin_isless" : "__builtin_isgreater";
+    *node = *node_call(arena, node->type, test, KID(node, 0), KID(node, 1));
+  }
+}
+
+void compare_quietly(Pattern *pattern) {
+  Nodes all = nodes_under(pattern->unit->arena, pattern->loop);
+  FOR_EACH(node, all)
+    if (pattern->unit->environment.reads_flags && node->reduction && compares_with_nan(node->reduction))
+      compare_quietly_in(pattern->unit->arena, node);
+}

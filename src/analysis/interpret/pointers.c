@@ -1,0 +1,193 @@
+/* Addresses as an array plus a sum of strides times subscripts. */
+#include "analysis/interpret/interpreter.h"
+#include "ir/quota.h"
+
+const struct Pointer harmless_pointer = {.bounds = &cond_true, .alternatives = 1};
+const struct Pointer null_pointer = {.bounds = &cond_true, .alternatives = 1, .is_null = true};
+
+static Array *find_array(Interpreter *in, const void *from, const Field *field, Array model) {
+  const void *key[] = {from, field};
+  Array *array = table_find(&in->arrays, (const void *)key, sizeof key);
+  if (array) return array;
+  array = arena_copy(in->arena, &model, sizeof model);
+  table_put(in->arena, &in->arrays, (const void *)key, sizeof key, array);
+  PUSH(in->arena, in->pattern->arrays, array);
+  return array;
+}
+
+Array *array_at(Interpreter *in, Symbol *root) {
+  int depth = root->object ? variable_info(in, root->object)->declared_depth : -1;
+  return find_array(in, root, NULL,
+                    (Array){depth >= 0 ? ARRAY_LOCAL : ARRAY_MEMORY, .root = root, .var = root->object,
+                            .declared_depth = depth});
+}
+
+Array *array_below(Interpreter *in, Array *parent, Field *field) {
+  return find_array(in, parent, field,
+                    (Array){parent->kind, .root = parent->root, .var = field ? parent->var : NULL,
+                            .parent = parent, .field = field, .level = parent->level + !field,
+                            .offset = field ? parent->offset + field->bit_offset / 8 : 0,
+                            .declared_depth = parent->declared_depth});
+}
+
+Pointer *pointer_to_root(Interpreter *in, Symbol *root) {
+  return NEW(in->arena, struct Pointer, .array = array_at(in, root), .bounds = &cond_true, .alternatives = 1);
+}
+
+Pointer *pointer_to_variable(Interpreter *in, Var *var) {
+  Variable *variable = variable_info(in, var);
+  if (var->is_partial) return &harmless_pointer;
+  if (variable->copy_of) return variable->copy_of;
+  if (!variable->address)
+    variable->address = symbol_new(
+        in->algebra, (Symbol){SYMBOL_VALUE, .object = var, .type = type_pointer_to(in->arena, var->type)});
+  return pointer_to_root(in, variable->address);
+}
+
+Pointer *pointer_select(Interpreter *in, Cond *cond, Pointer *then, Pointer *otherwise) {
+  if (then == otherwise) return then;
+  if (!then || !otherwise || then->alternatives + otherwise->alternatives > MAX_ALTERNATIVES) return NULL;
+  return NEW(in->arena, struct Pointer, .cond = cond, .then = then, .otherwise = otherwise,
+             .alternatives = then->alternatives + otherwise->alternatives);
+}
+
+typedef void Change(Interpreter *in, struct Pointer *address, const void *argument);
+
+static Pointer *change_each(Interpreter *in, Pointer *pointer, Change *change, const void *argument) {
+  if (pointer && pointer->cond)
+    return pointer_select(in, pointer->cond, change_each(in, pointer->then, change, argument),
+                          change_each(in, pointer->otherwise, change, argument));
+  if (!pointer || !pointer->array || pointer->is_part) return pointer;
+  struct Pointer *changed = arena_copy(in->arena, pointer, sizeof *pointer);
+  change(in, changed, argument);
+  return changed;
+}
+
+typedef struct {
+  Offset offset;
+  Poly *extent;
+} Move;
+
+static bool is_uncounted(const Symbol *symbol, const void *unused) {
+  (void)unused;
+  return symbol->kind == SYMBOL_UNKNOWN || (symbol->kind == SYMBOL_COUNTER && !symbol->loop->slack);
+}
+
+static void move(Interpreter *in, struct Pointer *address, const void *argument) {
+  const Move *by = argument;
+  Offsets offsets = {0};
+  Offset added = {address->array->level, by->offset.stride, by->offset.index};
+  FOR_EACH(offset, address->offsets) {
+    if (offset.level == added.level && offset.stride == added.stride)
+      added.index = poly_add(in->algebra, offset.index, added.index);
+    else
+      PUSH(in->arena, offsets, offset);
+  }
+  if (!added.index) added.index = unknown_number(in, &type_index);
+  PUSH(in->arena, offsets, added);
+  address->offsets = offsets;
+  address->is_loose |= address->at_member;
+  /* Where nothing else limits a subscript, C's rule that it stays within its dimension does. */
+  if (by->extent && poly_is_affine(by->offset.index) && poly_reaches(by->offset.index, is_uncounted, NULL))
+    address->bounds = cond_and(
+        in->algebra, address->bounds,
+        cond_and(in->algebra, compare_numbers(in, OP_GE, by->offset.index, poly_constant(in->algebra, 0)),
+                 compare_numbers(in, OP_LT, by->offset.index, by->extent)));
+}
+
+Pointer *pointer_add(Interpreter *in, Pointer *pointer, int64_t stride, Poly *index, Poly *extent) {
+  if (poly_equals(index, 0)) return pointer;
+  return change_each(in, pointer, move, &(Move){{0, stride, modular(in, index, 8)}, extent});
+}
+
+/* A union is one element, and so are a struct's bit-fields together: a store to one may rewrite its
+ * neighbours. */
+static void enter_member(Interpreter *in, struct Pointer *address, const void *argument) {
+  Field *field = (Field *)argument;
+  int64_t size = field->record->size;
+  if (field->bit_width >= 0 && !field->record->is_union) {
+    Field *first = NULL;
+    FOR_EACH(other, field->record->fields) {
+      if (other->bit_width < 0) continue;
+      if (!first) first = other;
+      size = (other->bit_offset + other->bit_width + 7) / 8 - first->bit_offset / 8;
+    }
+    field = first ? first : field;
+  }
+  if (!field->record->is_union) address->array = array_below(in, address->array, field);
+  address->at_member = true;
+  address->is_part = field->record->is_union || field->bit_width >= 0;
+  address->part_size = size;
+}
+
+static void decay(Interpreter *in, struct Pointer *address, const void *unused) {
+  (void)in, (void)unused;
+  address->at_member = false;
+}
+
+static void cast(Interpreter *in, struct Pointer *address, const void *unused) {
+  (void)in, (void)unused;
+  address->is_loose |= address->offsets.count > 0 || address->array->field;
+}
+
+static void enter_part(Interpreter *in, struct Pointer *address, const void *size) {
+  (void)in;
+  address->is_part = true;
+  address->part_size = *(const int64_t *)size;
+}
+
+static void mark_copy(Interpreter *in, struct Pointer *address, const void *unused) {
+  (void)in, (void)unused;
+  address->is_copy = true;
+}
+
+Pointer *pointer_member(Interpreter *in, Pointer *pointer, Field *field) {
+  return change_each(in, pointer, enter_member, field);
+}
+Pointer *pointer_decay(Interpreter *in, Pointer *pointer) { return change_each(in, pointer, decay, NULL); }
+Pointer *pointer_cast(Interpreter *in, Pointer *pointer) { return change_each(in, pointer, cast, NULL); }
+Pointer *pointer_part(Interpreter *in, Pointer *pointer, int64_t size) {
+  return change_each(in, pointer, enter_part, &size);
+}
+Pointer *pointer_copy(Interpreter *in, Pointer *pointer) { return change_each(in, pointer, mark_copy, NULL); }
+
+Poly *pointer_offset(Interpreter *in, Pointer *pointer) {
+  Poly *bytes = poly_constant(in->algebra, pointer->array->offset);
+  FOR_EACH(offset, pointer->offsets)
+    bytes = poly_add(in->algebra, bytes, poly_scale(in->algebra, offset.index, offset.stride));
+  return bytes;
+}
+
+Poly *pointer_number(Interpreter *in, Pointer *pointer) {
+  if (pointer && pointer->cond)
+    return poly_select(in->algebra, pointer->cond, pointer_number(in, pointer->then),
+                       pointer_number(in, pointer->otherwise));
+  if (pointer && pointer->is_null) return poly_constant(in->algebra, 0);
+  if (!pointer || !pointer->array || pointer->array->kind != ARRAY_MEMORY || pointer->array->level > 0 ||
+      pointer->is_part || pointer->is_copy)
+    return NULL;
+  return poly_add(in->algebra, poly_symbol(in->algebra, pointer->array->root), pointer_offset(in, pointer));
+}
+
+Poly *pointer_distance(Interpreter *in, Pointer *start, Pointer *end, int64_t stride) {
+  if (!start || !end || !start->array || start->array != end->array || start->is_part || end->is_part)
+    return NULL;
+  Pointer *difference = end;
+  FOR_EACH(offset, start->offsets) {
+    struct Pointer *rest = arena_copy(in->arena, difference, sizeof *rest);
+    rest->offsets = (Offsets){0};
+    bool is_matched = false;
+    FOR_EACH(own, difference->offsets) {
+      if (own.level == offset.level && own.stride == offset.stride && (is_matched = true))
+        own.index = poly_sub(in->algebra, own.index, offset.index);
+      if (!poly_equals(own.index, 0)) PUSH(in->arena, rest->offsets, own);
+    }
+    if (!is_matched) return NULL;
+    difference = rest;
+  }
+  if (difference->offsets.count == 0) return poly_constant(in->algebra, 0);
+  Offset only = difference->offsets.items[0];
+  return difference->offsets.count == 1 && only.stride == stride && only.level == start->array->level
+             ? only.index
+             : NULL;
+}

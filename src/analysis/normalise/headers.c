@@ -1,0 +1,130 @@
+/* Rewrites the idioms for counting down into headers whose test has no effect and does not wait for a wrap.
+ */
+#include "analysis/interpret/loops.h"
+#include "ir/walk.h"
+
+void loop_add_init(Arena *arena, Node *loop, Node *statement) {
+  Node *init = KID(loop, LOOP_INIT);
+  KID(loop, LOOP_INIT) =
+      init ? NODE(arena, NODE_SEQUENCE, NULL, init, statement) : NODE(arena, NODE_SEQUENCE, NULL, statement);
+  loop->form = LOOP_FOR;
+}
+
+void loop_add_step(Arena *arena, Node *loop, Node *step) {
+  Node *earlier = KID(loop, LOOP_STEP);
+  KID(loop, LOOP_STEP) = earlier ? node_binary(arena, OP_COMMA, step->type, earlier, step) : step;
+}
+
+static bool is_comparison(const Node *node) {
+  return node->kind == NODE_BINARY && operator_compares(node->op);
+}
+
+/* What `v op 1` gives, as v's own type. */
+static Node *neighbour(Arena *arena, Var *var, Operator op) {
+  Type *type = var->type->size < 4 ? &type_int : var->type;
+  Node *one = node_integer(arena, type->kind == TYPE_POINTER ? &type_int : type, 1);
+  return node_convert(arena, var->type,
+                      node_binary(arena, op, type, node_convert(arena, type, node_var(arena, var)), one));
+}
+
+/* The ++ or -- of a variable that a test is, or that it compares with something else. */
+static Node *tested_increment(Node *test) {
+  for (int side = 0; side <= is_comparison(test); side++) {
+    Node *operand = node_without_casts(is_comparison(test) ? KID(test, side) : test);
+    const Var *var = operand->kind == NODE_INCREMENT ? KID(operand, 0)->var : NULL;
+    if (var && (var->type->kind == TYPE_INTEGER || var->type->kind == TYPE_POINTER) &&
+        !(is_comparison(test) && node_mentions(KID(test, !side), var)))
+      return operand;
+  }
+  return NULL;
+}
+
+/* for (i = n; i-- > 0;) is for (i = n, i--; i + 1 > 0; i--). */
+static void move_increment_out_of_test(Arena *arena, Node *loop) {
+  Node *increment = tested_increment(KID(loop, LOOP_TEST));
+  if (!increment) return;
+  Var *var = KID(increment, 0)->var;
+  loop_add_init(arena, loop, node_copy(arena, increment));
+  loop_add_step(arena, loop, node_copy(arena, increment));
+  Location at = increment->at;
+  *increment = increment->is_postfix ? *neighbour(arena, var, increment->op == OP_ADD ? OP_SUB : OP_ADD)
+                                     : *node_var(arena, var);
+  increment->at = at;
+}
+
+static bool falls_by_one(Arena *arena, Node *loop, const Var *var) {
+  Nodes parts = node_operands(arena, KID(loop, LOOP_STEP), OP_COMMA);
+  int changes = 0, decrements = 0;
+  FOR_EACH(part, parts) {
+    Step step;
+    int64_t amount = 1;
+    changes += node_assigns(part, var);
+    decrements += node_is_step(part, &step) && step.var == var && step.op == OP_SUB &&
+                  (!step.amount || node_constant(step.amount, &amount)) && amount == 1;
+  }
+  return changes == 1 && decrements == 1 && !var->address_taken && !node_assigns(KID(loop, LOOP_BODY), var);
+}
+
+/* Only for the pattern's own header do guards check that what it reads from memory stays as it is. */
+static bool is_steady_bound(Arena *arena, Node *loop, Node *bound, bool is_own) {
+  Nodes all = nodes_under(arena, bound);
+  FOR_EACH(node, all) {
+    bool in_memory = node->kind == NODE_INDEX || node->kind == NODE_MEMBER || node->kind == NODE_CALL ||
+                     (node->var && node->var->address_taken);
+    if ((in_memory && !is_own) || (node->var && (node_assigns(KID(loop, LOOP_BODY), node->var) ||
+                                                 node_assigns(KID(loop, LOOP_STEP), node->var))))
+      return false;
+  }
+  return !node_has_effects(arena, bound);
+}
+
+/* The bits of a constant such as -1, ~0u or SIZE_MAX. */
+static bool constant_bits(const Node *node, uint64_t *bits) {
+  bool is_unary = node->kind == NODE_UNARY && (node->op == OP_NEGATE || node->op == OP_COMPLEMENT);
+  if (node->type->kind != TYPE_INTEGER || node->type->size < 4 || node->type->size > 8) return false;
+  if (node->kind == NODE_INTEGER)
+    *bits = (uint64_t)node->value;
+  else if (!(is_unary || node->kind == NODE_CAST) || !constant_bits(KID(node, 0), bits))
+    return false;
+  if (is_unary) *bits = ~*bits + (node->op == OP_NEGATE);
+  if (node->type->size == 4) *bits = node->type->is_unsigned ? (uint32_t)*bits : (uint64_t)(int32_t)*bits;
+  return true;
+}
+
+static bool is_greatest(const Node *node) {
+  uint64_t bits;
+  return constant_bits(node, &bits) && bits == (node->type->size == 4 ? UINT32_MAX : UINT64_MAX);
+}
+
+/* An unsigned for (i = n - 1; i < n; i--) runs i + 1 times, or not at all. */
+static void count_down_to_wrap(Arena *arena, Node *loop, int side, bool is_own) {
+  Node *test = KID(loop, LOOP_TEST), *bound = KID(test, !side);
+  Var *var = node_without_implicit_casts(KID(test, side))->var;
+  Operator op = side ? operator_mirrored(test->op) : test->op;
+  if (!var || var->type->kind != TYPE_INTEGER || !var->type->is_unsigned ||
+      !type_equal(var->type, KID(test, side)->type) ||
+      !(op == OP_LT || (op == OP_NE && is_greatest(bound))) || !falls_by_one(arena, loop, var) ||
+      !is_steady_bound(arena, loop, bound, is_own))
+    return;
+  Var *left = var_new(arena, "left", var->type);
+  Node *count = neighbour(arena, var, OP_ADD), *zero = node_integer(arena, var->type, 0);
+  if (op == OP_LT)
+    count = NODE(arena, NODE_CONDITIONAL, var->type, node_binary(arena, OP_LE, &type_int, count, bound),
+                 node_copy(arena, count), node_copy(arena, zero));
+  loop_add_init(arena, loop, node_declare(arena, left, count));
+  loop_add_step(arena, loop,
+                node_assign(arena, OP_SUB, node_var(arena, left), node_integer(arena, var->type, 1)));
+  KID(loop, LOOP_TEST) = node_binary(arena, OP_GT, &type_int, node_var(arena, left), zero);
+  KID(loop, LOOP_TEST)->at = test->at;
+}
+
+void normalise_headers(Pattern *pattern) {
+  Arena *arena = pattern->unit->arena;
+  Nodes all = nodes_under(arena, pattern->loop);
+  FOR_EACH(loop, all) {
+    if (loop->kind != NODE_LOOP || loop->form == LOOP_DO || !KID(loop, LOOP_TEST)) continue;
+    move_increment_out_of_test(arena, loop);
+    for (int side = 0; side < 2 && is_comparison(KID(loop, LOOP_TEST)); side++)
+      count_down_to_wrap(arena, loop, side, loop == pattern->loop);
+  }
+}

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "analysis/reduce/accumulation.h"
+
+typedef VEC(Accumulation *) Accumulations;
+
+/* Makes the statements accumulate into variables that each share of the iterations has its own of. `presets`
+ * are the lvalues that the loop's header assigns. */
+void rewrite_to_partials(Pattern *pattern, Reduction *reduction, Accumulations accumulations, Nodes presets);

@@ -1,0 +1,153 @@
+#include "analysis/reduce/speculation.h"
+
+#include "analysis/passes.h"
+#include "ir/print.h"
+#include "ir/walk.h"
+
+static void keep_speculation(Pattern *pattern, Location at, const char *danger) {
+  Diagnostic *problem = pattern_keep(
+      pattern, at, "%s in iterations where the serial loop has its result and does not evaluate it", danger);
+  diagnostic_note(pattern->unit->arena, problem, at,
+                  "if every iteration can evaluate it, assign it to a variable before the reduction");
+}
+
+static Node *equals(Arena *arena, Node *left, Node *right) {
+  return node_binary(arena, OP_EQ, &type_int, left, right);
+}
+
+/* 1 in place of 0, and of -1 under the least integer, which like 0 is its own negation. */
+static Node *harmless_divisor(Arena *arena, Node *dividend, Var *divisor) {
+  Type *type = divisor->type, *bits = type_unsigned(type->size);
+  Node *traps = equals(arena, node_var(arena, divisor), node_integer(arena, &type_int, 0));
+  if (!type->is_unsigned) {
+    Node *value = node_convert(arena, bits, node_convert(arena, type, dividend));
+    Node *negated =
+        node_binary(arena, OP_SUB, bits, node_integer(arena, &type_int, 0), node_copy(arena, value));
+    traps = node_join(arena, OP_OR, traps,
+                      node_join(arena, OP_AND,
+                                equals(arena, node_var(arena, divisor), node_integer(arena, &type_int, -1)),
+                                equals(arena, value, negated)));
+  }
+  return NODE(arena, NODE_CONDITIONAL, type, traps,
+              node_convert(arena, type, node_integer(arena, &type_int, 1)), node_var(arena, divisor));
+}
+
+static bool may_trap(const Node *node) {
+  int64_t divisor;
+  return (node->op == OP_DIV || node->op == OP_MOD) && type_is_integer(node->type) &&
+         type_is_integer(KID(node, 1)->type) &&
+         !(node_constant(KID(node, 1), &divisor) && divisor != 0 && divisor != -1);
+}
+
+static Var *held_in(Arena *arena, Node *block, const char *name, Node *value) {
+  Var *var = var_new(arena, name, value->type);
+  PUSH(arena, block->kids, node_declare(arena, var, value));
+  return var;
+}
+
+static void disarm_division(Pattern *pattern, Node *node) {
+  Arena *arena = pattern->unit->arena;
+  Node *division = node_detach(arena, node),
+       *block = NEW(arena, Node, .kind = NODE_VALUE_BLOCK, .type = node->type, .at = node->at);
+  if (node->kind == NODE_BINARY)
+    KID(division, 0) = node_var(arena, held_in(arena, block, "dividend", KID(node, 0)));
+  if (node_has_effects(arena, KID(division, 0)))
+    keep_speculation(pattern, node->at, "this division may trap");
+  KID(division, 1) = harmless_divisor(arena, node_copy(arena, KID(division, 0)),
+                                      held_in(arena, block, "divisor", KID(node, 1)));
+  PUSH(arena, block->kids, division);
+  block->text = node_text(arena, node);
+  *node = *block;
+}
+
+void speculate(Pattern *pattern, Node *expression) {
+  if (!expression) return;
+  FOR_EACH(kid, expression->kids) speculate(pattern, kid);
+  expression->is_speculative = true;
+  if (may_trap(expression)) disarm_division(pattern, expression);
+  if (expression->kind == NODE_CALL && !is_library_math(node_callee(expression)))
+    keep_speculation(
+        pattern, expression->at,
+        format(pattern->unit->arena, "'%s' may fail", node_text(pattern->unit->arena, KID(expression, 0))));
+}
+
+static bool is_made_anyway(const Access *access) {
+  FOR_EACH(other, access->array->accesses) {
+    bool is_same = !other->node->is_speculative && other->loop && !access->array->has_mixed_sizes &&
+                   loop_encloses(other->loop, access->loop) && cond_extends(access->when, other->when);
+    FOR_EACH(index, access->index) is_same = is_same && index == other->index.items[index_index];
+    if (is_same) return true;
+  }
+  return false;
+}
+
+static const Access *first_extra_access(const Array *array) {
+  FOR_EACH(access, array->accesses)
+    if (access->node->is_speculative && !is_made_anyway(access)) return access;
+  return NULL;
+}
+
+static void keep_for_access(Pattern *pattern, const Access *access) {
+  Arena *arena = pattern->unit->arena;
+  keep_speculation(pattern, access->node->at,
+                   format(arena, "'%s' may lie outside its array", access_text(arena, access)));
+}
+
+/* No guard measures an array that an iteration declares, so only its own inner loops may pick the element. */
+static void check_local(Pattern *pattern, const Array *array) {
+  FOR_EACH(access, array->accesses)
+    FOR_EACH(index, access->index)
+      if (access->node->is_speculative && !is_made_anyway(access) &&
+          (array->level > 0 || index->from_data || poly_depends_on(index, pattern->loops.items[0]->counter)))
+        keep_for_access(pattern, access);
+}
+
+static bool is_counter_of(const Symbol *symbol, const void *loop) {
+  return symbol == ((const Loop *)loop)->counter;
+}
+
+static bool ends_for_any_data(const Loop *loop) {
+  if (loop->slack) return !loop->slack->from_data;
+  const Node *test = KID(loop->node, LOOP_TEST);
+  return test && test->op >= OP_LT && test->op <= OP_GE && loop->direction != 0 && !loop->test->from_data &&
+         cond_reaches(loop->test, is_counter_of, loop);
+}
+
+void check_speculation(Pattern *pattern) {
+  FOR_EACH(loop, pattern->loops)
+    if (loop->node->is_speculative && !ends_for_any_data(loop))
+      keep_speculation(pattern, loop->node->at, "this loop may not end");
+  FOR_EACH(array, pattern->arrays) {
+    if (array->kind == ARRAY_LOCAL) check_local(pattern, array);
+    array->is_probed = array->kind == ARRAY_MEMORY && !array->scans && first_extra_access(array);
+  }
+  if (pattern->unknown_access && pattern->unknown_access->is_speculative)
+    keep_speculation(pattern, pattern->unknown_access->at, "this access may fault");
+}
+
+static bool stays_in_variable(const Array *array) {
+  if (!array->var) return false;
+  int64_t end = array->offset + array->element_size, stride;
+  FOR_EACH(dimension, array->dimensions) {
+    int64_t most = 0;
+    if (!poly_is_constant(dimension->stride, &stride) || stride < 0 || stride > INT32_MAX) return false;
+    FOR_EACH(extent, dimension->extents) {
+      if (extent.low->kind != NODE_INTEGER || extent.high->kind != NODE_INTEGER || extent.low->value < 0 ||
+          extent.high->value > INT32_MAX)
+        return false;
+      if (extent.high->value > most) most = extent.high->value;
+    }
+    end += most * stride;
+    if (end > array->var->type->size) return false;
+  }
+  return end <= array->var->type->size;
+}
+
+void guard_speculation(Pattern *pattern, Array *array) {
+  if (!array->is_bounded)
+    keep_for_access(pattern, first_extra_access(array));
+  else if (stays_in_variable(array))
+    array->is_probed = false;
+  else
+    PUSH_UNIQUE(pattern->unit->arena, pattern->guards.arrays, array);
+}

@@ -1,0 +1,20 @@
+/* Prints foreign kernels: their calls in the user's file, and the script that builds their glue. */
+#pragma once
+
+#include "emit/emit.h"
+#include "ir/foreign.h"
+
+typedef struct {
+  const char *name, *text;
+} GlueFile;
+
+/* interface.c. The files of runtime/kernels: the script first, and a nameless one last. */
+extern const GlueFile glue_files[];
+
+/* kernel.c. The first edit opens a C body, or is empty before a prototype, whose definition the second adds.
+ */
+void emit_kernel_call(Pattern *pattern, Generated *generated, Edits *edits);
+
+/* kernel_script.c. NULL if there is no kernel. `folder` is where the script will lie, if it is to name the
+ * kernels' files from there; NULL gives absolute paths. */
+const char *kernel_script(Arena *arena, Patterns patterns, const char *folder);

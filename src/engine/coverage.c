@@ -1,0 +1,50 @@
+#include "engine/coverage.h"
+
+#include "ir/walk.h"
+
+/* Other files may count on this one to fetch what is resident. */
+bool may_run_as_written(const Unit *unit) { return !unit->options.verify && !unit_has_remote_target(unit); }
+
+static bool has_token(const Pragma *pragma, const char *word) {
+  FOR_EACH(token, pragma->tokens)
+    if (token_is(token, word)) return true;
+  return false;
+}
+
+static bool is_extend(const Pragma *pragma) {
+  return pragma_is(pragma, "sir") && has_token(pragma, "extend");
+}
+
+/* Regions in one pipeline widen each other. */
+static bool changes_meaning(const Unit *unit, const Pragma *pragma) {
+  if (pragma_is(pragma, "dace") || (pragma_is(pragma, "casper") && has_token(pragma, "kernel"))) return true;
+  FOR_EACH(region, unit->pragmas)
+    if (is_extend(region) && (region == pragma || (has_token(pragma, "pipeline") &&
+                                                   node_contains(pragma->statement, region->statement))))
+      return true;
+  return false;
+}
+
+void drop_optional_pragmas(Unit *unit) {
+  Pragmas needed = {0};
+  FOR_EACH(pragma, unit->pragmas)
+    if (pragma->statement) pragma->statement->pragmas.count = 0;
+  FOR_EACH(pragma, unit->pragmas) {
+    if (pragma_is_ours(pragma) && !changes_meaning(unit, pragma)) continue;
+    PUSH(unit->arena, needed, pragma);
+    if (pragma->statement) PUSH(unit->arena, pragma->statement->pragmas, pragma);
+  }
+  unit->pragmas = needed;
+}
+
+void disable_replaced_regions(Arena *arena, Replacements replacements) {
+  FOR_EACH(replacement, replacements) {
+    const Pattern *pattern = replacement->pattern;
+    if (!pattern || !pattern->group || replacement->only_places || replacement->edits.count != 2) continue;
+    bool has_region = false;
+    FOR_EACH(pragma, pattern->unit->pragmas)
+      has_region |= is_extend(pragma) && node_contains(pattern->site, pragma->statement);
+    Edit *call = &replacement->edits.items[0];
+    if (has_region) call->text = format(arena, "%sif (0)\n", call->text);
+  }
+}

@@ -1,0 +1,123 @@
+#include "engine/replacements.h"
+
+#include "emit/foreign.h"
+#include "emit/graph.h"
+#include "ir/group.h"
+#include "ir/host_calls.h"
+
+typedef struct {
+  Arena *arena;
+  int number;
+  Replacements all;
+} Collector;
+
+static Generated nothing_generated(const Collector *collector) {
+  Text empty = {.arena = collector->arena};
+  return (Generated){empty, empty, collector->number, empty};
+}
+
+/* The tasks of a batch call the patterns and groups that their statements hold. */
+static void emit_batch_of(const Collector *collector, Pattern *pattern, Replacement *replacement) {
+  InnerSites inner = {0};
+  FOR_EACH(earlier, collector->all) {
+    if (pattern->batch->tasks.count == 1 || earlier->edits.count != 2 ||
+        !span_holds(replacement->text, earlier->text.begin) || earlier->text.end > replacement->text.end)
+      continue;
+    PUSH(collector->arena, inner,
+         (InnerSite){earlier->pattern, earlier->edits.items[0].text, earlier->edits.items[1].text});
+    PUSH_UNIQUE(collector->arena, replacement->needs, earlier);
+    FOR_EACH(need, earlier->needs) PUSH_UNIQUE(collector->arena, replacement->needs, need);
+  }
+  emit_batch(pattern, inner, &replacement->generated, &replacement->edits);
+}
+
+static void collect_kernel(Collector *collector, Pattern *pattern) {
+  Arena *arena = collector->arena;
+  Replacement *replacement = NEW(arena, Replacement, .function = pattern->kernel->prototype->function,
+                                 .pattern = pattern, .generated = nothing_generated(collector));
+  emit_kernel_call(pattern, &replacement->generated, &replacement->edits);
+  replacement->text = (Span){replacement->edits.items[0].at, LAST(replacement->edits).end};
+  collector->number = replacement->generated.count;
+  PUSH(arena, collector->all, replacement);
+}
+
+static void collect(Collector *collector, Pattern *pattern) {
+  FOR_EACH(nest, pattern->nests) collect(collector, nest);
+  if (!pattern->plan.body && !pattern->recursion && !pattern->batch) return;
+  Arena *arena = collector->arena;
+  const Node *site = pattern->site;
+  Replacement *replacement =
+      NEW(arena, Replacement, {pattern->begin.file ? pattern->begin : site->begin, site->end.offset},
+          site->owner, pattern, .generated = nothing_generated(collector));
+  FOR_EACH(earlier, collector->all)
+    if (pattern->group && (CONTAINS(pattern->group->stages, earlier->pattern) ||
+                           CONTAINS(pattern->group->fused, earlier->pattern)))
+      PUSH(arena, replacement->needs, earlier);
+  if (pattern->batch)
+    emit_batch_of(collector, pattern, replacement);
+  else
+    (pattern->recursion ? emit_recursion : emit_pattern)(pattern, &replacement->generated,
+                                                         &replacement->edits);
+  collector->number = replacement->generated.count;
+  PUSH(arena, collector->all, replacement);
+}
+
+static void add_placement(Collector *collector, const Pattern *pattern) {
+  const Pragma *pragma = pattern->pragma;
+  Replacement *replacement = NEW(
+      collector->arena, Replacement, .function = pragma->function ? pragma->function : pragma->above_function,
+      .pattern = pattern, .generated = nothing_generated(collector), .only_places = true);
+  replacement->text = (pattern->host_uses ? emit_following : emit_placement)(pattern, &replacement->generated,
+                                                                             &replacement->edits);
+  collector->number = replacement->generated.count;
+  PUSH(collector->arena, collector->all, replacement);
+}
+
+static int text_length(const Replacement *replacement) {
+  return replacement->text.end - replacement->text.begin.offset;
+}
+
+/* Inner ones first. Around one statement go its own uses, then its scope, then the uses of its loop's test.
+ */
+static void add_placements(Collector *collector, const Unit *unit, Patterns patterns) {
+  int first = collector->all.count;
+  FOR_EACH(follower, unit->followers)
+    if (!follower->host_uses->is_after) add_placement(collector, follower);
+  for (int i = patterns.count - 1; i >= 0; i--)
+    if (patterns.items[i]->placement) add_placement(collector, patterns.items[i]);
+  FOR_EACH(follower, unit->followers)
+    if (follower->host_uses->is_after) add_placement(collector, follower);
+  Replacement **all = collector->all.items;
+  for (int i = first + 1; i < collector->all.count; i++) {
+    Replacement *next = all[i];
+    int at = i;
+    for (; at > first && text_length(all[at - 1]) > text_length(next); at--) all[at] = all[at - 1];
+    all[at] = next;
+  }
+}
+
+static void add_start_up(Collector *collector, const Unit *unit, const Pattern *first) {
+  Function *function = unit->functions.items[0];
+  Replacement *replacement =
+      NEW(collector->arena, Replacement, {function->begin, function->begin.offset}, function, first,
+          .generated = nothing_generated(collector), .is_always_used = true);
+  emit_start_up(unit, &replacement->generated);
+  if (collector->all.count > 0) emit_openmp_sharing(unit, &replacement->generated);
+  if (replacement->generated.definitions.length > 0) PUSH(collector->arena, collector->all, replacement);
+}
+
+Replacements emit_replacements(Unit *unit, Patterns patterns, int first_number) {
+  Collector collector = {unit->arena, first_number};
+  FOR_EACH(pattern, patterns) collect(&collector, pattern);
+  FOR_EACH(pattern, patterns)
+    if (pattern->kernel) collect_kernel(&collector, pattern);
+  add_placements(&collector, unit, patterns);
+  if (unit->functions.count > 0) add_start_up(&collector, unit, patterns.count ? patterns.items[0] : NULL);
+  return collector.all;
+}
+
+Text kernels_of(Arena *arena, Replacements replacements) {
+  Text kernels = {.arena = arena};
+  FOR_EACH(replacement, replacements) text_add(&kernels, "%s", text_string(&replacement->generated.kernels));
+  return kernels;
+}

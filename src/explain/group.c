@@ -1,0 +1,135 @@
+/* Describes a group: its stages, how they may be tiled, and what makes them wait. */
+#include "ir/group.h"
+#include "explain/explainer.h"
+
+#include <stdlib.h>
+
+static const char *place(Arena *arena, Location at) {
+  return at.file ? format(arena, " (line %d)", position_of(at).line) : "";
+}
+
+static bool wraps_round(const Symbol *symbol, const void *unused) {
+  (void)unused;
+  return symbol->kind == SYMBOL_REMAINDER || symbol->kind == SYMBOL_QUOTIENT;
+}
+
+static bool lie_far_apart(Algebra *algebra, const Access *read, const Access *write) {
+  FOR_EACH(index, read->index) {
+    Poly *gap = index->depth == 0 ? poly_sub(algebra, index, write->index.items[index_index]) : NULL;
+    int64_t constant;
+    if (gap && gap->depth == 0 && (!poly_is_constant(gap, &constant) || llabs(constant) > NEAR)) return true;
+  }
+  return false;
+}
+
+/* A subscript that wraps round, or an edge that is copied from the other end. */
+static bool reaches_far(const Pattern *stage, const Part *part, const Footprint *footprint) {
+  FOR_EACH(read, footprint->whole->accesses) {
+    FOR_EACH(index, read->index)
+      if (poly_reaches(index, wraps_round, NULL)) return true;
+    FOR_EACH(other, part->footprints) {
+      const Access *write = other->whole->accesses.items[0];
+      if (!stage->name && other->is_write && write->array == read->array &&
+          lie_far_apart((Algebra *)&stage->algebra, read, write))
+        return true;
+    }
+  }
+  return false;
+}
+
+static void explain_reach(const Pattern *stage, Explanation *out) {
+  FOR_EACH(part, stage->plan.parts)
+    FOR_EACH(footprint, part->footprints) {
+      if (footprint->is_write || !reaches_far(stage, part, footprint)) continue;
+      const Access *access = footprint->whole->accesses.items[0];
+      explain_item(
+          out, "limit",
+          format(out->arena,
+                 "'%s' is read far from the point%s: if the group writes it, tiles cannot cut that axis",
+                 footprint->whole->name, place(out->arena, access->node->at)));
+      return;
+    }
+}
+
+static const char *cut_loops(Arena *arena, const Pattern *stage) {
+  Strings parts = {0};
+  FOR_EACH(part, stage->plan.parts) {
+    Strings names = {0};
+    FOR_EACH(loop, part->loops)
+      if (loop->stepped.count > 0 && (loop_index == 0 || !pattern_has_partials(stage)))
+        PUSH(arena, names, loop->stepped.items[0]->name);
+    PUSH(arena, parts, join(arena, names, ", "));
+  }
+  return join(arena, parts, "; ");
+}
+
+static void explain_stage(const Pattern *stage, Explanation *out) {
+  Arena *arena = out->arena;
+  const char *name =
+      format(arena, "%s%s", stage->name ? stage->name : "unannotated", place(arena, stage->site->at));
+  Fact *fact =
+      stage->plan.can_wait
+          ? explain_item(out, "stage",
+                         stage->site->kind == NODE_LOOP
+                             ? format(arena, "%s, tiles cut %s", name, cut_loops(arena, stage))
+                             : name)
+          : explain_item(out, "barrier", format(arena, "%s runs alone: %s", name, stage->plan.why_alone));
+  fact->other = stage;
+  if (stage->plan.can_wait) explain_reach(stage, out);
+}
+
+static const char *temporary_state(const Group *group, const char *name) {
+  bool has_buffer = false;
+  FOR_EACH(fused, group->fused)
+    FOR_EACH(array, fused->arrays)
+      if (array->is_forwarded && same(array->name, name)) return "in registers";
+  FOR_EACH(stage, group->stages)
+    FOR_EACH(part, stage->plan.parts)
+      FOR_EACH(footprint, part->footprints)
+        has_buffer |= footprint->shift >= 0 && same(footprint->whole->name, name);
+  return has_buffer ? "in a buffer for each thread, if the tiles can be independent" : "stored in full";
+}
+
+static void explain_temporaries(const Pattern *pattern, Explanation *out) {
+  FOR_EACH(fused, pattern->group->fused) {
+    const char *what = stands_for_region(fused) ? "levels" : fused->fuses.count > 1 ? "stages" : "nests";
+    explain_item(out, "merges",
+                 format(out->arena, "%s into one loop%s%s", what,
+                        place(out->arena, fused->fuses.items[0]->site->at),
+                        fused->is_only_remote ? ", except on the host" : ""));
+    FOR_EACH(finding, fused->findings) explain_item(out, finding.label, finding.text);
+  }
+  FOR_EACH(section, pattern->directive->temporaries)
+    explain_item(out, "temporary",
+                 format(out->arena, "%s, %s", section.path, temporary_state(pattern->group, section.path)));
+}
+
+static void explain_tiles(const Pattern *pattern, Explanation *out) {
+  Arena *arena = out->arena;
+  const Directive *directive = pattern->directive;
+  const char *sizes =
+      directive->tile.count ? join(arena, directive->tile, " x ") : "sized for the caches at run time";
+  const char *depth = directive->time_tile ? format(arena, ", %s steps deep", directive->time_tile) : "";
+  explain_item(out, "tiles", format(arena, "%s%s", sizes, depth));
+}
+
+void explain_group(const Pattern *pattern, Explanation *out) {
+  const Group *group = pattern->group;
+  out->kind = out->title = "group";
+  out->at = pattern->site->begin;
+  out->state = group->is_time_loop ? (group->body ? "tiled in time" : "not tiled in time")
+               : group->body       ? "fused"
+                                   : "not fused";
+  FOR_EACH(stage, group->stages) explain_stage(stage, out);
+  if (group->body) explain_tiles(pattern, out);
+  explain_temporaries(pattern, out);
+  FOR_EACH(clone, group->clones) explain_item(out, "follows", clone->function->name);
+  FOR_EACH(postponed, group->postponed)
+    explain_item(
+        out, "postpones",
+        format(out->arena, "a statement on a reduced value%s", place(out->arena, postponed->call->at)));
+  FOR_EACH(wait, group->waits)
+    explain_item(out, group->body ? "barrier" : "because",
+                 format(out->arena, "%s%s%s", group->body ? "before " : "of ", wait.reason,
+                        place(out->arena, wait.at)));
+}

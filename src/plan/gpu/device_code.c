@@ -1,0 +1,172 @@
+/* Turns a copy of a tree into code for the device: accesses go through their views, and what C allows but
+ * CUDA C++ does not is spelled otherwise. */
+#include "ir/walk.h"
+#include "plan/offload/offload.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static Node *shift_of_view(Pattern *pattern, int view) {
+  Arena *arena = pattern->unit->arena;
+  return node_literal(
+      arena, &type_index,
+      format(arena, view < window_count(pattern) ? "pcc_window_%d.shift" : "pcc_views[%d]", view));
+}
+
+bool view_may_change(const Pattern *pattern, const Array *array) {
+  FOR_EACH(other, pattern->arrays)
+    if (other->kind == ARRAY_MEMORY && other->root == array->root && other->level == array->level &&
+        (array_may_change(pattern, other) || other->is_private))
+      return true;
+  return false;
+}
+
+static void redirect(Pattern *pattern, Node *node, bool is_value) {
+  Arena *arena = pattern->unit->arena;
+  const Access *access = node->access;
+  int view = view_of(pattern->remote, access->array);
+  if (access->is_reduction || (view < window_count(pattern) && pattern->remote->local_privates >> view & 1))
+    return;
+  Node *own = node_detach(arena, node), *shift = shift_of_view(pattern, view);
+  bool only_reads = is_value && !view_may_change(pattern, access->array) &&
+                    (own->type->kind == TYPE_INTEGER || own->type->kind == TYPE_FLOATING);
+  if (access->through_pointer)
+    *node = *node_call(arena, own->type, "pragmacc_at", own, shift);
+  else if (only_reads)
+    *node = *node_call(arena, own->type, "pragmacc_read", node_address(arena, own), shift);
+  else
+    *node = *node_deref(arena, node_call(arena, type_pointer_to(arena, own->type), "pragmacc_at",
+                                         node_address(arena, own), shift));
+}
+
+/* nvcc would copy it member by member. */
+static bool copies_padding(const Node *node) {
+  return node->kind == NODE_ASSIGN && KID(node, 0)->access && KID(node, 1)->access && !node->reduction &&
+         type_has_padding(node->type);
+}
+
+static void redirect_below(Pattern *pattern, Node *node, bool is_value) {
+  if (!node) return;
+  bool copies_bytes = copies_padding(node);
+  FOR_EACH(kid, node->kids)
+    redirect_below(pattern, kid,
+                   node->kind != NODE_ADDRESS && node->kind != NODE_MEMBER && kid != node_target(node));
+  if (node->access) redirect(pattern, node, is_value);
+  if (copies_bytes)
+    *node = *node_call(pattern->unit->arena, node->type, "pragmacc_set", KID(node, 0), KID(node, 1));
+}
+
+static Node *atomic_update(Arena *arena, const Node *accumulation, Node *cell, Node *value) {
+  static const char *const names[] = {
+      [OP_ADD] = "add", [OP_SUB] = "subtract", [OP_BIT_AND] = "and", [OP_BIT_OR] = "or", [OP_BIT_XOR] = "xor",
+      [OP_LT] = "min",  [OP_LE] = "min",       [OP_GT] = "max",      [OP_GE] = "max"};
+  const char *name = names[accumulation->op != OP_NONE ? accumulation->op : accumulation->reduction->op];
+  return node_call(arena, &type_void, format(arena, "pragmacc_atomic_%s", name), cell, value);
+}
+
+void redirect_to_views(Pattern *pattern, Node *body) {
+  Arena *arena = pattern->unit->arena;
+  redirect_below(pattern, body, true);
+  Nodes all = nodes_under(arena, body);
+  FOR_EACH(array, pattern->plan.sections) {
+    int window = pattern->private_groups.count + array_index;
+    FOR_EACH(node, all)
+      if (node->kind == NODE_ASSIGN && node->reduction == array->reduction)
+        redirect_accumulation(arena, node, window,
+                              pattern->remote->atomic_privates >> window & 1 ? atomic_update : NULL);
+  }
+}
+
+const char *narrowed_literal(Arena *arena, const Node *node) {
+  const Node *literal = node->kind == NODE_CAST ? KID(node, 0) : NULL;
+  if (!literal || literal->kind != NODE_LITERAL || literal->type->kind != TYPE_FLOATING ||
+      type_is_portable(literal->type) || node->type->kind != TYPE_FLOATING || !type_is_portable(node->type))
+    return NULL;
+  char *suffix;
+  long double value = strtold(literal->text, &suffix);
+  bool is_float = node->type->size == sizeof(float);
+  double narrowed = is_float ? (float)value : (double)value;
+  return word_in(suffix, "L l") && isfinite(narrowed) ? format(arena, "%a%s", narrowed, is_float ? "f" : "")
+                                                      : NULL;
+}
+
+static Node *designated_value(Arena *arena, const Node *list, const Field *field) {
+  FOR_EACH(kid, list->kids)
+    if (field->name && kid->kind == NODE_DESIGNATED && same(kid->text, format(arena, ".%s", field->name)))
+      return KID(kid, 0);
+  return NULL;
+}
+
+Node *without_designators(Arena *arena, const Type *type, Node *value) {
+  if (!value || value->kind != NODE_INITIALIZER || type->kind != TYPE_RECORD || type->is_union) return value;
+  Node *list = NODE(arena, NODE_INITIALIZER, value->type);
+  int named = 0;
+  FOR_EACH(field, type->fields) {
+    Node *own = without_designators(arena, field->type, designated_value(arena, value, field));
+    if (own && type_is_array(field->type) && own->kind != NODE_INITIALIZER) return value;
+    if (own && field->type->kind == TYPE_RECORD && own->kind != NODE_INITIALIZER &&
+        own->type->kind != TYPE_RECORD)
+      return value;
+    named += own != NULL;
+    PUSH(arena, list->kids, own ? own : NODE(arena, NODE_INITIALIZER, value->type));
+  }
+  return named == value->kids.count ? list : value;
+}
+
+/* C++ lets no jump pass an initialiser. */
+static void initialise_apart(Arena *arena, Node *declaration) {
+  Var *var = declaration->var;
+  Node *value = KID(declaration, 0), *setting;
+  if (!value) return;
+  if (type_is_array(var->type) || value->kind == NODE_INITIALIZER) {
+    Var *start = var_new(arena, "start", var->type);
+    setting =
+        NODE(arena, NODE_BLOCK, NULL, node_declare(arena, start, value),
+             node_call(arena, &type_void, "pragmacc_set", node_var(arena, var), node_var(arena, start)));
+  } else {
+    setting = node_assign(arena, OP_NONE, node_var(arena, var), value);
+  }
+  *declaration = *NODE(arena, NODE_SEQUENCE, NULL, node_declare(arena, var, NULL), setting);
+}
+
+static void respell(Arena *arena, Node *node) {
+  const char *literal = narrowed_literal(arena, node);
+  node->hint = HINT_NONE;
+  if (literal) *node = *node_literal(arena, node->type, literal);
+  if (node->kind == NODE_FUNCTION && node->function->library)
+    *node = *node_literal(arena, &type_void, library_name_on_gpu(arena, node->function));
+  if (node->kind == NODE_INCREMENT && KID(node, 0)->type->kind == TYPE_BOOL)
+    *node = *node_call(arena, node->type, node->is_postfix ? "pragmacc_step_after" : "pragmacc_step",
+                       node_address(arena, KID(node, 0)),
+                       node_integer(arena, &type_int, node->op == OP_ADD ? 1 : -1));
+  if (node->kind == NODE_DECLARE) KID(node, 0) = without_designators(arena, node->var->type, KID(node, 0));
+  if (node->kind != NODE_COMPOUND) return;
+  Var *value = var_new(arena, "value", node->type);
+  *node = *NODE(arena, NODE_VALUE_BLOCK, node->type,
+                node_declare(arena, value, without_designators(arena, node->type, KID(node, 0))),
+                node_var(arena, value));
+}
+
+/* A static constant is an automatic one here, so it goes where no jump can pass it. */
+static void clear_way_for_jumps(Arena *arena, Node *code) {
+  Nodes all = nodes_under(arena, code);
+  Node *block = NODE(arena, NODE_BLOCK, NULL);
+  FOR_EACH(node, all) {
+    if (node->kind != NODE_DECLARE) continue;
+    if (node->var->storage == STORAGE_AUTOMATIC) {
+      initialise_apart(arena, node);
+      continue;
+    }
+    PUSH(arena, block->kids, node_detach(arena, node));
+    *node = *NODE(arena, NODE_SEQUENCE, NULL);
+  }
+  PUSH(arena, block->kids, node_detach(arena, code));
+  *code = *block;
+}
+
+void adapt_to_device(Arena *arena, Node *code) {
+  Nodes all = nodes_under(arena, code);
+  FOR_EACH(node, all) respell(arena, node);
+  if (node_contains_kind(code, NODE_LABEL) || node_contains_kind(code, NODE_CASE))
+    clear_way_for_jumps(arena, code);
+}

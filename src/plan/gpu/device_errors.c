@@ -1,0 +1,77 @@
+/* A GPU has neither errno nor floating-point flags. A kernel tells the errors of libm from the results of its
+ * calls, and reports the last. Where that cannot be done, the loop stays on the host. */
+#include "analysis/effects/environment.h"
+#include "ir/print.h"
+#include "ir/walk.h"
+
+#define UNDERFLOWS "exp exp2 exp10 erfc"
+#define SHOWS_ERRORS                                                                                         \
+  UNDERFLOWS                                                                                                 \
+  " sqrt log log2 log10 log1p expm1 pow sin cos tan sincos asin acos acosh atanh sinh cosh hypot "           \
+  "fmod remainder atan2 ldexp scalbn erf lgamma"
+
+static bool is_failing_call(const Unit *unit, const Node *node) {
+  if (node->kind != NODE_CALL) return false;
+  Node *bare = node_detach(unit->arena, node);
+  for (int i = 1; i < node->kids.count; i++)
+    if (node_contains_kind(KID(node, i), NODE_CALL))
+      KID(bare, i) = node_literal(unit->arena, KID(node, i)->type, "argument");
+  return sets_errno(unit, bare);
+}
+
+static bool shows_errors(const Function *callee) {
+  return callee && callee->library && is_math_function(callee->name, SHOWS_ERRORS);
+}
+
+Wait status_obstacle_on_gpu(const Pattern *pattern) {
+  const Unit *unit = pattern->unit;
+  if (unit->environment.reads_flags && changes_status(unit, pattern->loop))
+    return (Wait){pattern->site->at, "the file reads floating-point flags, which the device does not have"};
+  if (pattern->plan.environment.orders_errno && pattern->seeks_wavefront)
+    return (Wait){pattern->site->at,
+                  "its calls may set errno to different values, in an order that must not change"};
+  Nodes all = nodes_under(unit->arena, pattern->loop);
+  FOR_EACH(node, all)
+    if (is_failing_call(unit, node) && (node->reduction || !shows_errors(node_callee(node))))
+      return (Wait){node->at, format(unit->arena, "'%s' may set errno, which the device does not have",
+                                     node_text(unit->arena, KID(node, 0)))};
+  return (Wait){0};
+}
+
+static Node *held(Arena *arena, Node *block, Node *value) {
+  Var *var = var_new(arena, "operand", value->type);
+  PUSH(arena, block->kids, node_declare(arena, var, value));
+  return node_var(arena, var);
+}
+
+/* A power, a scaled number or an angle is zero without error if its first operand is. */
+static Node *can_underflow(Arena *arena, const Function *callee, Node *first) {
+  if (is_math_function(callee->name, "pow ldexp scalbn atan2"))
+    return node_binary(arena, OP_NE, &type_int, first, node_integer(arena, &type_int, 0));
+  return node_integer(arena, &type_int, is_math_function(callee->name, UNDERFLOWS));
+}
+
+static Node *checked_call(Arena *arena, const Node *original) {
+  Node *call = node_detach(arena, original), *block = NODE(arena, NODE_VALUE_BLOCK, call->type);
+  Node *first = KID(call, 1) = held(arena, block, KID(call, 1)), *second = first, *result = call;
+  if (call->kids.count > 2 && type_is_floating(KID(call, 2)->type))
+    second = KID(call, 2) = held(arena, block, KID(call, 2));
+  if (call->type->kind == TYPE_VOID) { /* sincos, whose results are NaN if x - x is */
+    PUSH(arena, block->kids, call);
+    result = node_binary(arena, OP_SUB, first->type, first, first);
+  }
+  Node *check = node_call(arena, result->type, "pragmacc_note_error", result, first);
+  PUSH(arena, check->kids, second);
+  PUSH(arena, check->kids, can_underflow(arena, node_callee(call), first));
+  PUSH(arena, check->kids, node_literal(arena, &type_void, "&pcc_error"));
+  PUSH(arena, block->kids, check);
+  return block;
+}
+
+void check_device_calls(const Pattern *pattern, Node *code) {
+  Arena *arena = pattern->unit->arena;
+  Nodes all = nodes_under(arena, code);
+  FOR_EACH(node, all)
+    if (pattern->plan.environment.sets_errno && is_failing_call(pattern->unit, node))
+      *node = *checked_call(arena, node);
+}

@@ -1,0 +1,350 @@
+/* Finds the groups: the outermost loops around stages, and the longest runs of statements with several. */
+#include "ir/graph.h"
+#include "ir/print.h"
+#include "ir/walk.h"
+#include "plan/group/grouping.h"
+
+#include <ctype.h>
+
+static void find_groups(Grouper *grouper, Node *node, Function *owner, const Directive *enclosing);
+
+static void add_stages(Grouper *grouper, Pattern *pattern) {
+  FOR_EACH(nest, pattern->nests) add_stages(grouper, nest);
+  if (pattern_runs_itself(pattern))
+    table_put_pointer(grouper->arena, &grouper->stages, pattern->site, pattern);
+}
+
+/* One that every pass through the statement makes, and that would end every wait. */
+static const Node *certain_call(Grouper *grouper, const Node *node) {
+  if (!node || table_find_pointer(&grouper->stages, node)) return NULL;
+  if (node->kind == NODE_CALL && !is_harmless_call(node) && !leaves_data_away(grouper, node) &&
+      !cloneable_callee(grouper, node) && !call_copies_bytes(node) && !call_fills_bytes(node))
+    return node;
+  bool branches = node->kind == NODE_IF || node->kind == NODE_SWITCH || node->kind == NODE_CONDITIONAL ||
+                  node->op == OP_AND || node->op == OP_OR;
+  FOR_EACH(kid, node->kids) {
+    const Node *call = kid_index == 0 || !branches ? certain_call(grouper, kid) : NULL;
+    if (call) return call;
+  }
+  return NULL;
+}
+
+static Wait why_not_grouped(Grouper *grouper, Node *statement, const Function *owner) {
+  const Node *call = certain_call(grouper, statement);
+  return call ? (Wait){call->at, describe_call(grouper->arena, call)}
+              : find_obstacle(grouper, statement, owner);
+}
+
+/* Text can go before and after it, apart from that of its neighbours. */
+static bool has_own_text(const Node *statement) {
+  Location begin = statement->begin;
+  return begin.file && begin.file == statement->end.file && !statement->shares_macro && begin.offset > 0 &&
+         begin.file->text[begin.offset - 1] != ';' && begin.file->text[begin.offset - 1] != '}';
+}
+
+bool can_be_group(Grouper *grouper, Node *statement, const Function *owner) {
+  return has_own_text(statement) && !why_not_grouped(grouper, statement, owner).reason;
+}
+
+static void take_clauses(Directive *merged, const Directive *directive) {
+  if (!directive) return;
+  if (!merged->threads) merged->threads = directive->threads;
+  if (!merged->time_tile) merged->time_tile = directive->time_tile;
+  if (merged->tile.count == 0) merged->tile = directive->tile;
+  if (merged->block.count == 0) merged->block = directive->block;
+  if (merged->temporaries.count == 0) merged->temporaries = directive->temporaries;
+  if (!merged->name && directive->kind == DIRECTIVE_PIPELINE) merged->name = directive->name;
+}
+
+static void collect_directives(Grouper *grouper, Node *root, Directive *merged, Table *seen, bool *agree) {
+  Nodes all = nodes_under(grouper->arena, root);
+  FOR_EACH(node, all) {
+    const Directive *directive = directive_above(node);
+    Function *callee = node->kind == NODE_CALL ? cloneable_callee(grouper, node) : NULL;
+    if (directive && directive->kind != DIRECTIVE_PIPELINE) {
+      const char *threads = directive->threads ? directive->threads : "";
+      const char *earlier = table_find_pointer(seen, merged);
+      *agree &= !earlier || same(earlier, threads);
+      table_put_pointer(grouper->arena, seen, merged, threads);
+    }
+    take_clauses(merged, directive);
+    if (!callee || table_find_pointer(seen, callee)) continue;
+    table_put_pointer(grouper->arena, seen, callee, callee);
+    collect_directives(grouper, callee->body, merged, seen, agree);
+  }
+}
+
+static void find_captures(Pattern *pattern) {
+  Arena *arena = pattern->unit->arena;
+  Nodes all = nodes_under(arena, pattern->group->body);
+  Vars declared = {0};
+  FOR_EACH(node, all)
+    if (node->kind == NODE_DECLARE) PUSH(arena, declared, node->var);
+  FOR_EACH(node, all) {
+    Var *var = node->var;
+    if (!var || var->storage == STORAGE_FILE || CONTAINS(declared, var) || pattern_capture(pattern, var))
+      continue;
+    bool by_address = var_is_in_memory(var), is_written = node_assigns(pattern->site, var);
+    PUSH(arena, pattern->captures,
+         NEW(arena, Capture, var, by_address, .is_read = true, .is_written = is_written && !by_address));
+  }
+}
+
+static bool declares(Arena *arena, Node *root, const char *name) {
+  Nodes all = nodes_under(arena, root);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_DECLARE && same(node->var->name, name)) return true;
+  return false;
+}
+
+static bool may_change_pointer(Arena *arena, Node *root, const char *path) {
+  Nodes all = nodes_under(arena, root);
+  FOR_EACH(node, all) {
+    const Node *changed = node->kind == NODE_ADDRESS ? KID(node, 0) : node_target(node);
+    if (changed && changed->type->kind == TYPE_POINTER && starts_with(path, node_text(arena, changed)))
+      return true;
+  }
+  return false;
+}
+
+/* A function that a stage inlines may use a variable at file scope that the group's own function hides. */
+static bool names_hidden_array(const Pattern *pattern, const char *path) {
+  const Function *owner = pattern->site->owner;
+  bool is_local = declares(pattern->unit->arena, owner->body, path);
+  FOR_EACH(parameter, owner->parameters) is_local |= same(parameter->name, path);
+  FOR_EACH(stage, pattern->group->stages)
+    FOR_EACH(array, stage->arrays) {
+      if (array->kind != ARRAY_MEMORY || !array->name || !same(array->name, path)) continue;
+      const Symbol *root = array->root;
+      const Var *var = root->object ? root->object : root->node ? root->node->var : NULL;
+      if (is_local && var && var->storage == STORAGE_FILE) return true;
+    }
+  return false;
+}
+
+/* The name must mean one array throughout. */
+static bool is_one_array(const Pattern *pattern, const char *path) {
+  Arena *arena = pattern->unit->arena;
+  return pattern->group->clones.count == 0 && !declares(arena, pattern->site, path) &&
+         !may_change_pointer(arena, pattern->site, path) && !names_hidden_array(pattern, path);
+}
+
+static bool may_fill_table(const Group *group, const Pattern *reader) {
+  FOR_EACH(stage, group->stages)
+    FOR_EACH(array, stage->arrays)
+      if (stage != reader && array->escapes) return true;
+  return false;
+}
+
+static void mark_stages(Grouper *grouper, Pattern *pattern) {
+  Arena *arena = pattern->unit->arena;
+  const Directive *own = pattern->site->kids.count == 1 ? directive_above(KID(pattern->site, 0)) : NULL;
+  Strings names = {0}, temporaries = {0};
+  if (own)
+    FOR_EACH(section, own->temporaries)
+      if (section.ranges.count == 0 && is_one_array(pattern, section.path))
+        PUSH(arena, temporaries, section.path);
+  FOR_EACH(stage, pattern->group->stages) {
+    stage->is_stage = true;
+    stage->follows_tables |= may_fill_table(pattern->group, stage);
+    if (stage->name && temporaries.count > 0) stage->temporaries = temporaries;
+    if (stage->name && !strings_contain(names, stage->name)) PUSH(arena, names, stage->name);
+    FOR_EACH(function, stage->inlined) PUSH_UNIQUE(arena, pattern->inlined, function);
+  }
+  FOR_EACH(clone, pattern->group->clones) PUSH_UNIQUE(arena, pattern->inlined, clone->function);
+  pattern->name = pattern->directive->name ? pattern->directive->name : join(arena, names, "+");
+  FOR_EACH(scope, pattern->group->scopes)
+    FOR_EACH(fused, scope->group->fused) PUSH_UNIQUE(arena, pattern->group->fused, fused);
+  fuse_stages(grouper, pattern, temporaries);
+  find_columns(grouper, pattern, temporaries);
+}
+
+static Pattern *group_new(Grouper *grouper, Nodes statements, Function *owner, const Directive *enclosing) {
+  Arena *arena = grouper->arena;
+  Node *first = statements.items[0],
+       *site = node_new(arena, NODE_BLOCK, NULL, statements.items, statements.count);
+  site->owner = owner;
+  site->begin = first->begin;
+  site->end = LAST(statements)->end;
+  Directive *directive =
+      NEW(arena, Directive, .kind = DIRECTIVE_PIPELINE, .title = "group", .at = first->begin,
+          .end = first->begin, .target = grouper->unit->options.target);
+  if (enclosing && enclosing->names.count == 0) take_clauses(directive, enclosing);
+  Pattern *pattern = pattern_new(grouper->unit, directive, "");
+  pattern->site = site;
+  pattern->begin = statement_insertion_point(first);
+  pattern->group = NEW(arena, Group,
+                       .is_time_loop = statements.count == 1 && first->kind == NODE_LOOP &&
+                                       !table_find_pointer(&grouper->stages, first));
+  PUSH(arena, grouper->groups, pattern);
+  return pattern;
+}
+
+static void write_group(Grouper *grouper, Pattern *pattern) {
+  survey_group(grouper, pattern);
+  mark_stages(grouper, pattern);
+  write_glue(grouper, pattern);
+  find_captures(pattern);
+  pattern->plan.body = pattern->group->body;
+}
+
+static bool has_temporaries(const Node *statement) {
+  return directive_above(statement) && directive_above(statement)->temporaries.count > 0;
+}
+
+static Pattern *group_of(const Grouper *grouper, const Node *statement) {
+  FOR_EACH(pattern, grouper->groups)
+    if (pattern->site->kids.count == 1 && KID(pattern->site, 0) == statement) return pattern;
+  return NULL;
+}
+
+static bool try_alone(Grouper *grouper, Node *statement, Function *owner, const Directive *enclosing);
+
+/* The scopes with temporaries below `root`, also in callees. Each is a group of its own first. */
+static void add_scopes(Grouper *grouper, Node *node, const Node *root, Function *owner, Patterns *scopes) {
+  if (!node || !unit_has_remote_target(grouper->unit)) return;
+  if (node != root && has_temporaries(node)) {
+    if (try_alone(grouper, node, owner, NULL) && group_of(grouper, node))
+      PUSH_UNIQUE(grouper->arena, *scopes, group_of(grouper, node));
+    return;
+  }
+  Function *callee = node->kind == NODE_CALL ? cloneable_callee(grouper, node) : NULL;
+  if (callee && count_stages(grouper, node) > 0 && !CONTAINS(grouper->entered, callee)) {
+    PUSH(grouper->arena, grouper->entered, callee);
+    add_scopes(grouper, callee->body, root, callee, scopes);
+    grouper->entered.count--;
+  }
+  FOR_EACH(kid, node->kids) add_scopes(grouper, kid, root, owner, scopes);
+}
+
+/* Returns whether the statements became a group. If they did not, `obstacle` or the group says why. */
+static bool add_group(Grouper *grouper, Nodes statements, Function *owner, const Directive *enclosing,
+                      Wait obstacle) {
+  Patterns scopes = {0};
+  FOR_EACH(statement, statements)
+    if (!obstacle.reason) add_scopes(grouper, statement, statement, owner, &scopes);
+  Pattern *pattern = group_new(grouper, statements, owner, enclosing);
+  bool agree = true;
+  pattern->group->scopes = scopes;
+  collect_directives(grouper, pattern->site, (Directive *)pattern->directive, &(Table){0}, &agree);
+  if (!obstacle.reason && !agree)
+    obstacle = (Wait){pattern->site->begin, "loops that ask for different threads"};
+  if (obstacle.reason) {
+    PUSH(grouper->arena, pattern->group->waits, obstacle);
+    return false;
+  }
+  write_group(grouper, pattern);
+  return true;
+}
+
+/* The text of an `extend` region has another meaning than its tree, so a group always stands in for it. */
+static void add_region(Grouper *grouper, Pattern *region) {
+  Wait obstacle = find_printing_obstacle(grouper, region->site);
+  if (obstacle.reason) {
+    report(&grouper->unit->diagnostics, SEVERITY_ERROR,
+           obstacle.at.file ? obstacle.at : region->directive->at,
+           "'extend' cannot be applied, because of %s", obstacle.reason);
+    return;
+  }
+  Pattern *pattern = group_new(grouper, (Nodes){&region->site, 1, 1}, region->site->owner, NULL);
+  take_clauses((Directive *)pattern->directive, region->directive);
+  pattern->widening_scope = region->widening_scope;
+  pattern->group->is_time_loop = false;
+  write_group(grouper, pattern);
+  pattern->name = region->name;
+}
+
+static bool try_alone(Grouper *grouper, Node *statement, Function *owner, const Directive *enclosing) {
+  bool is_stage = table_find_pointer(&grouper->stages, statement);
+  if (directive_above(statement) && directive_above(statement)->extends) return true;
+  if (group_of(grouper, statement)) return group_of(grouper, statement)->group->body != NULL;
+  if (!has_own_text(statement) ||
+      !(has_temporaries(statement) || (statement->kind == NODE_LOOP && !is_stage)))
+    return false;
+  return add_group(grouper, (Nodes){&statement, 1, 1}, owner, enclosing,
+                   why_not_grouped(grouper, statement, owner));
+}
+
+/* One of a type or a function leaves an empty sequence, as a lone semicolon does. */
+static bool is_declaration(const Node *statement) {
+  Location begin = statement->begin;
+  return statement->kind == NODE_DECLARE ||
+         (statement->kind == NODE_SEQUENCE && !(begin.file && begin.file->text[begin.offset] == ';'));
+}
+
+/* A declaration would go out of scope with the group. */
+static bool can_join(Grouper *grouper, Node *statement, const Function *owner) {
+  return !is_declaration(statement) && !has_temporaries(statement) &&
+         !directive_of_kind(statement, DIRECTIVE_TASK) && !why_not_grouped(grouper, statement, owner).reason;
+}
+
+/* The statements from `first` that can join, up to the last with a stage. */
+static int run_length(Grouper *grouper, const Node *block, int first, const Function *owner) {
+  int length = 0;
+  for (int i = first; i < block->kids.count && can_join(grouper, KID(block, i), owner); i++)
+    if (count_stages(grouper, KID(block, i)) > 0 && has_own_text(KID(block, i)) &&
+        KID(block, i)->begin.file == KID(block, first)->begin.file)
+      length = i - first + 1;
+  return length;
+}
+
+/* A time loop is a group of its own, which counts its steps. */
+static bool holds_time_loop(const Grouper *grouper, Nodes run) {
+  FOR_EACH(member, run) {
+    const Directive *directive = directive_above(member);
+    if (member->kind == NODE_LOOP && !table_find_pointer(&grouper->stages, member) &&
+        !(directive && directive->kind == DIRECTIVE_VERTICAL_REGION))
+      return true;
+  }
+  return false;
+}
+
+static bool try_run(Grouper *grouper, Nodes run, Function *owner, const Directive *enclosing) {
+  if (run.count < 2 || holds_time_loop(grouper, run)) return false;
+  Node *block = node_new(grouper->arena, NODE_BLOCK, NULL, run.items, run.count);
+  return add_group(grouper, run, owner, enclosing, find_obstacle(grouper, block, owner));
+}
+
+static void find_in_block(Grouper *grouper, Node *block, Function *owner, const Directive *enclosing) {
+  for (int i = 0; i < block->kids.count; i++) {
+    Node *statement = KID(block, i);
+    if (count_stages(grouper, statement) == 0) continue;
+    int length = has_own_text(statement) ? run_length(grouper, block, i, owner) : 0;
+    if (try_run(grouper, (Nodes){&KID(block, i), length, length}, owner, enclosing))
+      i += length - 1;
+    else
+      find_groups(grouper, statement, owner, enclosing);
+  }
+}
+
+static void find_groups(Grouper *grouper, Node *node, Function *owner, const Directive *enclosing) {
+  if (!node || node->type || count_stages(grouper, node) == 0 || try_alone(grouper, node, owner, enclosing) ||
+      table_find_pointer(&grouper->stages, node))
+    return;
+  if (directive_above(node) && directive_above(node)->kind == DIRECTIVE_PIPELINE)
+    enclosing = directive_above(node);
+  if (node->kind == NODE_BLOCK)
+    find_in_block(grouper, node, owner, enclosing);
+  else
+    FOR_EACH(kid, node->kids) find_groups(grouper, kid, owner, enclosing);
+}
+
+Patterns plan_groups(Unit *unit, Patterns patterns, Analyser analyser) {
+  Grouper grouper = {unit, unit->arena, analyser, patterns};
+  Patterns result = {0};
+  FOR_EACH(pattern, patterns) add_stages(&grouper, pattern);
+  FOR_EACH(pattern, patterns)
+    if (pattern->widening_scope) add_region(&grouper, pattern);
+  /* --verify compares loop by loop. */
+  FOR_EACH(function, unit->functions)
+    if (!unit->options.verify && !function->problem && !function->is_inline_only &&
+        unit_can_edit(unit, function->begin.file))
+      find_groups(&grouper, function->body, function, NULL);
+  FOR_EACH(pattern, grouper.groups)
+    FOR_EACH(stage, pattern->group->stages)
+      if (!stage->name) PUSH_UNIQUE(unit->arena, result, stage);
+  FOR_EACH(pattern, grouper.groups)
+    FOR_EACH(fused, pattern->group->fused) PUSH_UNIQUE(unit->arena, result, fused);
+  FOR_EACH(pattern, grouper.groups) PUSH(unit->arena, result, pattern);
+  return result;
+}

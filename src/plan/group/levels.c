@@ -1,0 +1,120 @@
+/* A vertical region whose levels depend on each other launches its nests level by level. For a GPU or for
+ * ranks it is first tried as one loop over the columns, with the levels inside. If analysis finds those
+ * columns independent, every dependence lies within one of them, where the order is kept. */
+#include "ir/offload.h"
+#include "ir/walk.h"
+#include "plan/group/grouping.h"
+
+/* The loops of a horizontal nest, which is perfect and one or two deep. */
+static Nodes horizontal_loops(Arena *arena, Node *nest) {
+  Nodes loops = {0};
+  Node *inner = node_sole_statement(KID(nest, LOOP_BODY));
+  PUSH(arena, loops, nest);
+  if (inner->kind == NODE_LOOP) PUSH(arena, loops, inner);
+  return loops;
+}
+
+/* The header now runs even if no level does, so it may load only through what the vertical one does. */
+static bool can_go_outside(Arena *arena, const Node *loop, Node *region) {
+  Vars changed = assigned_variables(arena, region), declared = declared_variables(arena, region);
+  Nodes all = nodes_under(arena, header_of(arena, loop));
+  Vars own = assigned_variables(arena, KID(loop, LOOP_STEP));
+  FOR_EACH(node, all) {
+    if (node->kind == NODE_CALL || node->op == OP_DIV || node->op == OP_MOD ||
+        (node->kind == NODE_INDEX &&
+         !(node->is_implicit && node_mentions(KID(region, LOOP_TEST), node_root(node)))))
+      return false;
+    if (node->var && !CONTAINS(own, node->var) &&
+        (CONTAINS(changed, node->var) || CONTAINS(declared, node->var)))
+      return false;
+  }
+  return KID(loop, LOOP_INIT) != NULL;
+}
+
+static bool is_used_outside_nests(const Node *node, Patterns nests, const Var *var) {
+  FOR_EACH(nest, nests)
+    if (nest->site == node) return pattern_capture(nest, var) && pattern_capture(nest, var)->is_read;
+  FOR_EACH(kid, node->kids)
+    if (kid && is_used_outside_nests(kid, nests, var)) return true;
+  return node->var == var && node->kind != NODE_DECLARE;
+}
+
+/* A variable that a nest leaves behind holds the last point's value, not that of the same column. */
+static bool has_columns(Arena *arena, const Pattern *region) {
+  Nodes first = horizontal_loops(arena, region->nests.items[0]->site);
+  FOR_EACH(nest, region->nests) {
+    Nodes loops = horizontal_loops(arena, nest->site);
+    Vars assigned = assigned_variables(arena, nest->site);
+    if (!pattern_runs_itself(nest) || nest->reductions.count > 0 || loops.count != first.count) return false;
+    FOR_EACH(loop, loops)
+      if (!can_merge(arena, loop, first.items[loop_index]) || !can_go_outside(arena, loop, region->site))
+        return false;
+    FOR_EACH(var, assigned)
+      if (is_used_outside_nests(region->site, region->nests, var)) return false;
+  }
+  return true;
+}
+
+/* Gives the nest's counters the names of the first nest's. */
+static Node *point_of(Arena *arena, Node *nest, Nodes first) {
+  Nodes loops = horizontal_loops(arena, nest);
+  Table renamed = {0};
+  FOR_EACH(loop, loops) {
+    Vars own = declared_variables(arena, KID(loop, LOOP_INIT)),
+         shared = declared_variables(arena, KID(first.items[loop_index], LOOP_INIT));
+    FOR_EACH(var, own) table_put_pointer(arena, &renamed, var, shared.items[var_index]);
+  }
+  return node_clone(arena, NODE(arena, NODE_BLOCK, NULL, KID(LAST(loops), LOOP_BODY)), &renamed);
+}
+
+static Node *with_points(Arena *arena, Node *node, Patterns nests, Nodes first) {
+  if (!node) return NULL;
+  FOR_EACH(nest, nests)
+    if (nest->site == node) return point_of(arena, node, first);
+  Node *copy = node_detach(arena, node);
+  FOR_EACH(kid, node->kids) KID(copy, kid_index) = with_points(arena, kid, nests, first);
+  return copy;
+}
+
+static Node *column_loop(Arena *arena, const Pattern *region) {
+  Nodes loops = horizontal_loops(arena, region->nests.items[0]->site);
+  Node *code = with_points(arena, region->site, region->nests, loops);
+  for (int i = loops.count - 1; i >= 0; i--) {
+    Node *around = node_detach(arena, loops.items[i]);
+    KID(around, LOOP_BODY) = NODE(arena, NODE_BLOCK, NULL, code);
+    code = around;
+  }
+  return node_copy(arena, code);
+}
+
+static void try_columns(Grouper *grouper, Pattern *group, const Pattern *region, Strings temporaries) {
+  Arena *arena = grouper->arena;
+  int depth = horizontal_loops(arena, region->nests.items[0]->site).count;
+  Pattern *columns = stand_in_for(grouper, group, region->nests, "columns");
+  columns->site = region->site;
+  columns->loop = column_loop(arena, region);
+  columns->temporaries = temporaries;
+  columns->is_only_remote = true;
+  grouper->analyser.analyse(grouper->analyser.context, columns);
+  if (!pattern_is_fast(columns) || columns->has_conditional_dependence || pattern_has_partials(columns) ||
+      columns->private_groups.count > 0 || columns->loops.count <= depth ||
+      !columns->loops.items[depth - 1]->is_independent || columns->loops.items[depth - 1]->carries_scalar)
+    return;
+  grouper->analyser.plan(grouper->analyser.context, columns);
+  if (columns->remote->on_gpu || columns->remote->on_ranks) PUSH(arena, group->group->fused, columns);
+}
+
+static bool has_stand_in(const Group *group, const Pattern *region) {
+  FOR_EACH(fused, group->fused)
+    if (fused->site == region->site) return true;
+  return false;
+}
+
+void find_columns(Grouper *grouper, Pattern *group, Strings temporaries) {
+  if (!unit_has_remote_target(grouper->unit) || grouper->unit->options.verify) return;
+  FOR_EACH(region, grouper->patterns)
+    if (region->directive->kind == DIRECTIVE_VERTICAL_REGION && region->nests.count > 0 &&
+        region->site->kind == NODE_LOOP && CONTAINS(group->group->stages, region->nests.items[0]) &&
+        !has_stand_in(group->group, region) && has_columns(grouper->arena, region))
+      try_columns(grouper, group, region, temporaries);
+}

@@ -1,0 +1,309 @@
+/* What keeps statements out of a group, whose code is printed into a function of its own. */
+#include "analysis/effects/environment.h"
+#include "ir/graph.h"
+#include "ir/identity.h"
+#include "ir/walk.h"
+#include "plan/group/grouping.h"
+
+#include <string.h>
+
+/* A function without stages is cloned only so that its few accesses need not end the wait. */
+enum { LARGEST_HELPER = 2000, LARGEST_STATEMENT = 50000 };
+enum { DEEPEST_MACRO = 4 };
+
+static bool reaches_stage(Grouper *grouper, Function *function) {
+  static const bool answers[] = {false, true};
+  const bool *known = table_find_pointer(&grouper->holders, function);
+  if (known) return *known;
+  table_put_pointer(grouper->arena, &grouper->holders, function, &answers[0]);
+  bool reaches = count_stages(grouper, function->body) > 0;
+  table_put_pointer(grouper->arena, &grouper->holders, function, &answers[reaches]);
+  return reaches;
+}
+
+int count_stages(Grouper *grouper, const Node *node) {
+  if (!node) return 0;
+  if (table_find_pointer(&grouper->stages, node)) return 1;
+  int count = node->kind == NODE_CALL && node_callee(node) && reaches_stage(grouper, node_callee(node)) &&
+              cloneable_callee(grouper, node);
+  FOR_EACH(kid, node->kids) count += count_stages(grouper, kid);
+  return count;
+}
+
+const Directive *directive_above(const Node *statement) {
+  FOR_EACH(pragma, statement->pragmas)
+    if (pragma->directive && pragma->directive->kind != DIRECTIVE_MOVE &&
+        pragma->directive->kind != DIRECTIVE_TASK)
+      return pragma->directive;
+  return NULL;
+}
+
+bool is_harmless_call(const Node *call) { return call_keeps_to(call, EFFECTS_OF_MATH); }
+
+bool leaves_data_away(const Grouper *grouper, const Node *call) {
+  Effects allowed = EFFECT_INPUT_OUTPUT | EFFECT_READS_CLOCK | EFFECT_SETS_ERRNO | EFFECTS_ON_ARGUMENTS;
+  if (!unit_has_remote_target(grouper->unit) || !call_keeps_to(call, allowed) || !node_callee(call)->library)
+    return false;
+  for (int i = 1; i < call->kids.count; i++) {
+    ArgumentUse use = argument_use(call, i);
+    if (use.access != ARGUMENT_UNUSED &&
+        (use.extent != EXTENT_ELEMENT || type_pointee(KID(call, i)->type)->size <= 0 ||
+         node_has_effects(grouper->arena, KID(call, i))))
+      return false;
+  }
+  return true;
+}
+
+const char *describe_call(Arena *arena, const Node *call) {
+  const Function *callee = node_callee(call);
+  if (!callee) return "a call through a pointer";
+  if (same(callee->name, RESIZE_FUNCTION)) return call->text;
+  return format(arena,
+                callee->library && (callee->effects & EFFECT_INPUT_OUTPUT) ? "input or output by '%s'"
+                                                                           : "the call of '%s'",
+                callee->name);
+}
+
+static bool is_printable(const Type *type) {
+  return !type || type->kind == TYPE_FUNCTION ||
+         (type->kind != TYPE_UNSUPPORTED && !type->is_volatile && is_printable(type->base));
+}
+
+static bool is_tied_to_frame(const Function *function) {
+  return (function->effects & EFFECT_USES_FRAME) && !function->is_noreturn;
+}
+
+static const char *variable_obstacle(Arena *arena, const Node *node) {
+  const Var *var = node->var;
+  if (node->kind == NODE_DECLARE && var->storage != STORAGE_AUTOMATIC &&
+      (!var->is_const || !KID(node, 0) || address_is_observed(arena, var->owner->body, var, NULL)))
+    return format(arena, "the static variable '%s'", var->name);
+  if (node->kind == NODE_DECLARE && var->is_aligned) return format(arena, "the alignment of '%s'", var->name);
+  bool is_unreachable = (var->is_register && !type_is_scalar(var->type)) ||
+                        (var->storage == STORAGE_FILE && starts_with(var->name, GENERATED_PREFIX));
+  return is_unreachable ? format(arena, "the variable '%s'", var->name) : NULL;
+}
+
+static const char *node_obstacle(Arena *arena, const Node *node) {
+  if (node->kind == NODE_UNSUPPORTED) return node->text;
+  if (node->kind == NODE_COMPOUND) return "a compound literal";
+  if (!is_printable(node->var ? node->var->type : node->type)) return "a volatile, atomic or vector value";
+  if (node->kind == NODE_FUNCTION && is_tied_to_frame(node->function))
+    return format(arena, "'%s'", node->function->name);
+  return node->var ? variable_obstacle(arena, node) : NULL;
+}
+
+static bool sets_name(Arena *arena, const Node *statement, const char *name) {
+  Nodes all = nodes_under(arena, (Node *)statement);
+  FOR_EACH(node, all) {
+    const Node *set = node->kind == NODE_DECLARE ? node : node_target(node);
+    if (set && set->var && same(set->var->name, name)) return true;
+  }
+  return false;
+}
+
+/* The tree holds neither macros nor enumerators. A run of statements has no text but that of its members. */
+static bool may_define_constant(Arena *arena, const Node *statement) {
+  bool is_run = !statement->begin.file && statement->kids.count > 0;
+  const Node *first = is_run ? KID(statement, 0) : statement,
+             *last = is_run ? LAST(statement->kids) : statement;
+  if (!first || !last || !first->begin.file) return true;
+  Lexer lexer = {arena, first->begin.file, first->begin.offset};
+  for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END && token.end <= last->end.offset;)
+    if (token_is(token, "enum") || token_is(token, "define")) return true;
+  return false;
+}
+
+/* The group evaluates a clause once, before its first statement, so it must not be able to fault. A clone's
+ * names mean nothing there. */
+static bool is_movable(const Unit *unit, const char *clause, const Node *statement, int depth) {
+  if (!clause) return true;
+  Lexer lexer = {unit->arena, source_new(unit->arena, "", clause, (int)strlen(clause)), 0};
+  Token before = {.kind = TOKEN_PUNCTUATOR, .text = ""};
+  for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END; before = token) {
+    bool follows_operand = before.kind != TOKEN_PUNCTUATOR || token_is(before, ")");
+    if (token.kind == TOKEN_PUNCTUATOR && !word_in(token.text, follows_operand ? "+ - * << ) ? :" : "( + -"))
+      return false;
+    if (token.kind == TOKEN_NAME &&
+        (!statement || depth == DEEPEST_MACRO || sets_name(unit->arena, statement, token.text) ||
+         may_define_constant(unit->arena, statement) ||
+         !is_movable(unit, table_find_name(&unit->macros, token.text), statement, depth + 1)))
+      return false;
+  }
+  return true;
+}
+
+static const char *clause_obstacle(Grouper *grouper, const Directive *directive, const Node *statement) {
+  bool moves = is_movable(grouper->unit, directive->threads, statement, 0) &&
+               is_movable(grouper->unit, directive->time_tile, statement, 0);
+  FOR_EACH(size, directive->tile) moves &= is_movable(grouper->unit, size, statement, 0);
+  FOR_EACH(size, directive->block)
+    moves &= !unit_has_remote_target(grouper->unit) || is_movable(grouper->unit, size, statement, 0);
+  if (!moves) return "a clause whose value is not known before the first loop";
+  if (directive->target == TARGET_SERIAL) return "a loop whose target is serial";
+  FOR_EACH(clause, directive->reductions)
+    if (clause.target.ranges.count > 0) return "the reduction of a section";
+  FOR_EACH(section, directive->privates)
+    if (section.ranges.count > 0) return "a private section";
+  return directive->kind > DIRECTIVE_MOVE ? directive->title : NULL;
+}
+
+static bool replaces_pragma(Grouper *grouper, const Pragma *pragma) {
+  return pragma->statement && table_find_pointer(&grouper->stages, pragma->statement);
+}
+
+/* An `omp parallel` around the statement would share the variables that the group copies. */
+static Wait pragma_obstacle(Grouper *grouper, const Node *statement, const Function *owner) {
+  FOR_EACH(pragma, grouper->unit->pragmas) {
+    if (pragma->function != owner || replaces_pragma(grouper, pragma)) continue;
+    if (pragma_sets_floating_options(pragma) ||
+        (grouper->unit->has_openmp && pragma_is(pragma, "omp") &&
+         !(pragma->tokens.count > 1 && token_is(pragma->tokens.items[1], "simd"))))
+      return (Wait){pragma->at, "a pragma for the compiler"};
+  }
+  return (Wait){statement->at};
+}
+
+/* The code for these stands in the user's text. */
+static Wait placement_obstacle(const Grouper *grouper, const Node *root, const Function *owner,
+                               const Node *scope) {
+  bool is_run = !root->begin.file && root->kids.count > 0;
+  if (!unit_has_remote_target(grouper->unit)) return (Wait){root->at};
+  FOR_EACH(pragma, grouper->unit->pragmas) {
+    const Directive *directive = pragma->directive;
+    if (pragma->function != owner || !directive) continue;
+    if (directive->residents.count > 0 && pragma->statement != scope &&
+        node_contains(root, pragma->statement))
+      return (Wait){pragma->at, "a resident scope"};
+    if (directive->kind == DIRECTIVE_MOVE &&
+        (!scope || span_holds((Span){(is_run ? KID(root, 0) : root)->begin,
+                                     (is_run ? LAST(root->kids) : root)->end.offset},
+                              pragma->at)))
+      return (Wait){pragma->at, "a move of resident data"};
+  }
+  return (Wait){root->at};
+}
+
+static const Node *find_exit(const Node *node, bool in_loop, bool in_switch) {
+  if (!node) return NULL;
+  if (node->kind == NODE_RETURN || (node->kind == NODE_CASE && !in_switch) ||
+      (node->kind == NODE_CONTINUE && !in_loop) || (node->kind == NODE_BREAK && !in_loop && !in_switch))
+    return node;
+  FOR_EACH(kid, node->kids) {
+    const Node *exit =
+        find_exit(kid, in_loop || node->kind == NODE_LOOP, in_switch || node->kind == NODE_SWITCH);
+    if (exit) return exit;
+  }
+  return NULL;
+}
+
+static const Node *find_crossing_jump(Nodes all) {
+  FOR_EACH(node, all) {
+    int inside = 0;
+    if (!node->label) continue;
+    FOR_EACH(other, all) inside += other->label == node->label;
+    if (inside != node->label->uses + 1) return node;
+  }
+  return NULL;
+}
+
+/* Where data may be elsewhere, a time loop around such a scope must be a group too, or they would come home
+ * after each step. */
+static bool can_lie_in_group(Grouper *grouper, Node *inner, const Function *owner, const Node *scope) {
+  const Directive *outer = scope ? directive_above(scope) : NULL;
+  return unit_has_remote_target(grouper->unit) && !(outer && outer->temporaries.count > 0) &&
+         !directive_above(inner)->extends && can_be_group(grouper, inner, owner);
+}
+
+/* `scope` is the statement before which clauses are evaluated, or NULL in a clone. */
+static Wait obstacle_under(Grouper *grouper, Node *root, const Function *owner, const Node *scope) {
+  Nodes all = nodes_under(grouper->arena, root);
+  if (all.count > LARGEST_STATEMENT) return (Wait){root->at, "its size"};
+  FOR_EACH(node, all) {
+    const Directive *directive = directive_above(node);
+    const char *reason = node_obstacle(grouper->arena, node);
+    if (!reason && node != scope && directive_of_kind(node, DIRECTIVE_TASK)) reason = "casper task";
+    if (!reason && directive) reason = clause_obstacle(grouper, directive, scope);
+    if (!reason && directive && directive->temporaries.count > 0 && node != scope &&
+        !can_lie_in_group(grouper, node, owner, scope))
+      reason = "a scope with temporaries, which is a group of its own";
+    if (reason) return (Wait){node->at, reason};
+  }
+  const Node *exit = scope ? find_exit(root, false, false) : NULL;
+  if (!exit) exit = find_crossing_jump(all);
+  if (exit) return (Wait){exit->at, "a jump into or out of it"};
+  Wait placed = placement_obstacle(grouper, root, owner, scope);
+  return placed.reason ? placed : pragma_obstacle(grouper, root, owner);
+}
+
+static bool has_own_break(const Node *node) {
+  if (!node || node->kind == NODE_LOOP || node->kind == NODE_SWITCH) return false;
+  FOR_EACH(kid, node->kids)
+    if (has_own_break(kid)) return true;
+  return node->kind == NODE_BREAK;
+}
+
+static bool never_ends(const Node *node) {
+  int64_t test = 1;
+  if (!node) return false;
+  switch (node->kind) {
+  case NODE_LOOP:
+    return (!KID(node, LOOP_TEST) || node_constant(KID(node, LOOP_TEST), &test)) && test &&
+           !has_own_break(KID(node, LOOP_BODY));
+  case NODE_IF: return never_ends(KID(node, 1)) && never_ends(KID(node, 2));
+  case NODE_BLOCK:
+  case NODE_SEQUENCE: return node->kids.count > 0 && never_ends(LAST(node->kids));
+  default: return node->kind == NODE_CALL && node_callee(node) && node_callee(node)->is_noreturn;
+  }
+}
+
+/* The compiler would take it that a group returns, and warn of a missing `return` after it. */
+Wait find_obstacle(Grouper *grouper, Node *statement, const Function *owner) {
+  if (never_ends(statement)) return (Wait){statement->at, "code that only ends with the program"};
+  Wait stack = stack_obstacle(grouper->arena, statement);
+  return stack.reason ? stack : obstacle_under(grouper, statement, owner, statement);
+}
+
+Wait find_printing_obstacle(Grouper *grouper, Node *statement) {
+  Nodes all = nodes_under(grouper->arena, statement);
+  FOR_EACH(node, all)
+    if (node_obstacle(grouper->arena, node)) return (Wait){node->at, node_obstacle(grouper->arena, node)};
+  const Node *exit = find_exit(statement, false, false);
+  if (!exit) exit = find_crossing_jump(all);
+  return exit ? (Wait){exit->at, "a jump into or out of the region"} : (Wait){statement->at};
+}
+
+static bool only_calls_what_waits(Grouper *grouper, Function *function) {
+  Nodes all = nodes_under(grouper->arena, function->body);
+  FOR_EACH(node, all) {
+    if (node->kind == NODE_CALL && !call_copies_bytes(node) && !call_fills_bytes(node) &&
+        !is_harmless_call(node) && !leaves_data_away(grouper, node) && !cloneable_callee(grouper, node))
+      return false;
+  }
+  return all.count < LARGEST_HELPER;
+}
+
+static bool can_clone(Grouper *grouper, Function *function) {
+  if (!has_known_body(function) || (function->type->has_prototype && function->type->is_variadic))
+    return false;
+  FOR_EACH(pragma, grouper->unit->pragmas)
+    if (pragma->above_function == function && pragma->directive) return false;
+  FOR_EACH(parameter, function->parameters)
+    if (!is_printable(parameter->type)) return false;
+  return !obstacle_under(grouper, NODE(grouper->arena, NODE_BLOCK, NULL, function->prologue, function->body),
+                         function, NULL)
+              .reason &&
+         (reaches_stage(grouper, function) || only_calls_what_waits(grouper, function));
+}
+
+Function *cloneable_callee(Grouper *grouper, const Node *call) {
+  Function *function = node_callee(call);
+  if (!function || is_harmless_call(call) || call->kids.count - 1 != function->parameters.count) return NULL;
+  const char *verdict = table_find_pointer(&grouper->verdicts, function);
+  if (!verdict) {
+    table_put_pointer(grouper->arena, &grouper->verdicts, function, "it calls itself");
+    verdict = can_clone(grouper, function) ? "" : "it cannot be printed";
+    table_put_pointer(grouper->arena, &grouper->verdicts, function, verdict);
+  }
+  return verdict[0] ? NULL : function;
+}

@@ -1,0 +1,97 @@
+/* Unroll-and-jam: two rows of a stencil in one vector loop, which then loads their common neighbours once. */
+#include "ir/walk.h"
+#include "plan/nest/lowering.h"
+
+/* Two copies of a larger body need more addresses than there are registers. */
+enum { MOST_ACCESSES = 6 };
+
+/* The one assignment to memory, if it ends the body. */
+static Node *final_store(Arena *arena, Node *body) {
+  Nodes statements = node_statements(arena, body), all = nodes_under(arena, body);
+  Node *store = statements.count > 0 ? LAST(statements) : NULL;
+  FOR_EACH(node, all)
+    if (node->kind == NODE_CONTINUE || (node != store && node_target(node) && !node_target(node)->var))
+      return NULL;
+  bool is_plain = store && store->kind == NODE_ASSIGN && store->op == OP_NONE &&
+                  KID(store, 0)->kind == NODE_INDEX && type_is_scalar(store->type) &&
+                  !node_has_effects(arena, KID(store, 0));
+  return is_plain ? store : NULL;
+}
+
+static bool is_next_rows(Algebra *algebra, const Access *first, const Access *second, const Loop *rows) {
+  Poly *next = poly_plus(algebra, poly_symbol(algebra, rows->counter), 1);
+  FOR_EACH(index, first->index)
+    if (poly_substitute(algebra, index, rows->counter, next) != second->index.items[index_index])
+      return false;
+  return first != second;
+}
+
+static bool rows_share_reads(Pattern *pattern, const Loop *inner) {
+  FOR_EACH(array, pattern->arrays)
+    FOR_EACH(first, array->accesses)
+      FOR_EACH(second, array->accesses)
+        if (array->kind == ARRAY_MEMORY && !array->is_written && first->loop == inner &&
+            second->loop == inner && access_varies_with(first, inner) &&
+            access_varies_with(first, inner->parent) &&
+            is_next_rows(&pattern->algebra, first, second, inner->parent))
+          return true;
+  return false;
+}
+
+static int count_streams(const Pattern *pattern, const Loop *inner) {
+  int count = 0;
+  FOR_EACH(array, pattern->arrays)
+    FOR_EACH(access, array->accesses)
+      count += array->kind == ARRAY_MEMORY && access->loop == inner && access_varies_with(access, inner);
+  return count;
+}
+
+bool wants_jam(Pattern *pattern, const Loop *rows) {
+  Arena *arena = pattern->unit->arena;
+  const Loop *inner = loop_at(pattern, node_sole_statement(KID(rows->node, LOOP_BODY)));
+  if (!inner || inner->has_inner_loop || inner->hint != HINT_INDEPENDENT ||
+      count_streams(pattern, inner) > MOST_ACCESSES || !rows->is_independent || rows->carries_scalar ||
+      pattern_has_partials(pattern) || pattern->plan.sections.count > 0 ||
+      pattern->private_groups.count > 0 || !loop_has_constant_steps(arena, rows) || inner->carries_scalar)
+    return false;
+  Node *header = NODE(arena, NODE_BLOCK, NULL, KID(inner->node, LOOP_INIT), KID(inner->node, LOOP_TEST),
+                      KID(inner->node, LOOP_STEP));
+  FOR_EACH(var, rows->stepped)
+    if (node_mentions(header, var)) return false;
+  return loop_restarts(arena, inner) && !has_edges(pattern, inner) &&
+         final_store(arena, KID(inner->node, LOOP_BODY)) && rows_share_reads(pattern, inner);
+}
+
+static Node *first_loop(Arena *arena, Node *code) {
+  Nodes all = nodes_under(arena, code);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_LOOP) return node;
+  return NULL;
+}
+
+/* The upper row stores last, so that the compiler sees no store between the loads of the two. */
+static void add_lower_row(Arena *arena, const Loop *rows, Node *body) {
+  Node *store = final_store(arena, body), *lower = NODE(arena, NODE_BLOCK, NULL),
+       *both = NODE(arena, NODE_BLOCK, NULL);
+  Table renamed = {0};
+  declare_stepped(arena, rows, index_constant(arena, 1), &renamed, lower);
+  declare_own_scratch(arena, body, &renamed, lower);
+  PUSH(arena, lower->kids, node_clone(arena, body, &renamed));
+  Var *upper = declare_new(arena, both, "upper", store->type, KID(store, 1));
+  PUSH(arena, both->kids, lower);
+  PUSH(arena, both->kids, node_assign(arena, OP_NONE, KID(store, 0), node_var(arena, upper)));
+  *store = *both;
+}
+
+void jam_rows(Pattern *pattern, CountedLoop counted) {
+  Arena *arena = pattern->unit->arena;
+  Node *node = counted.loop->node, *pair = node_copy(arena, KID(node, LOOP_BODY));
+  add_lower_row(arena, counted.loop, KID(first_loop(arena, pair), LOOP_BODY));
+  Node *block = NODE(arena, NODE_BLOCK, NULL, counted.setup), *step = KID(node, LOOP_STEP);
+  Var *left = declare_new(arena, block, "left", &type_index, counted.count);
+  PUSH(arena, block->kids,
+       count_down(arena, left, 2, node_binary(arena, OP_COMMA, &type_void, step, step), pair));
+  PUSH(arena, block->kids, count_down(arena, left, 1, step, KID(node, LOOP_BODY)));
+  *node = *block;
+  pattern->plan.interleaved_rows = 2;
+}

@@ -1,0 +1,495 @@
+/* The code of columns that run in lanes: the loops of a column go outside, and a loop over the lanes goes
+ * around each segment between them. A product also takes several rows at once, keeps its sums in registers,
+ * and first copies what the rows share into a panel in the order of use. */
+#include "ir/walk.h"
+#include "plan/nest/lanes.h"
+
+/* An element that a product's inner loop updates in every iteration. */
+typedef struct {
+  Nodes uses;
+  Var *var;
+} Sum;
+
+typedef struct {
+  Pattern *pattern;
+  Arena *arena;
+  const Columns *columns;
+  Var *lanes_here, *pitch, *panel; /* the width of this set; that of scratch; the panel or NULL */
+  Vars scratch;                    /* where the copies of each start */
+  Nodes packed;
+  VEC(Sum) sums;
+
+  /* For the version being written. */
+  int height;
+  bool is_full, is_packing, is_in_depth;
+  Table uniform, cells[PRODUCT_ROWS];
+  Vars uniform_variables;
+  Nodes definitions;
+  Var *cursor;
+} Writer;
+
+static Node *use(const Writer *writer, Var *var) { return node_var(writer->arena, var); }
+
+static Node *element(Arena *arena, Node *array, Type *type, Node *index) {
+  return NODE(arena, NODE_INDEX, type, array, index, NULL);
+}
+
+static Node *cell(Writer *writer, int row, const Var *var, Var *lane) {
+  return element(writer->arena, use(writer, table_find_pointer(&writer->cells[row], var)), var->type,
+                 use(writer, lane));
+}
+
+static void declare_cells(Writer *writer, const Var *var, Node *block) {
+  int width = writer->columns->width;
+  Type *type = NEW(writer->arena, Type, .kind = TYPE_ARRAY, .base = var->type, .length = width,
+                   .size = width * var->type->size);
+  for (int row = 0; row < writer->height; row++)
+    table_put_pointer(writer->arena, &writer->cells[row], var,
+                      declare_new(writer->arena, block, var->name, type, NULL));
+}
+
+/* Each operand has its own stretch of a step of the panel. */
+static int64_t panel_offset(const Writer *writer, int operand) {
+  int64_t bytes = 0;
+  for (int i = 0; i < operand; i++)
+    bytes += (writer->packed.items[i]->type->size * writer->columns->width + 15) / 16 * 16;
+  return bytes;
+}
+
+static Node *panel_cell(Writer *writer, int operand, Var *lane) {
+  Arena *arena = writer->arena;
+  Type *type = writer->packed.items[operand]->type;
+  Node *start = node_binary(arena, OP_ADD, writer->cursor->type, use(writer, writer->cursor),
+                            index_constant(arena, panel_offset(writer, operand)));
+  return element(arena, NODE(arena, NODE_CAST, type_pointer_to(arena, type), start), type, use(writer, lane));
+}
+
+static Node *window_value(Arena *arena, ColumnScratch scratch, const char *member) {
+  return node_literal(arena, &type_index, format(arena, "pcc_window_%d.%s", scratch.window, member));
+}
+
+static Node *scratch_origin(Writer *writer, ColumnScratch scratch) {
+  return NODE(writer->arena, NODE_CAST, type_pointer_to(writer->arena, &type_char),
+              scratch.local ? use(writer, scratch.local) : window_value(writer->arena, scratch, "low"));
+}
+
+/* The lanes' copies of an element lie next to each other. */
+static Node *scratch_cell(Writer *writer, int index, Node *lvalue, Var *lane) {
+  Arena *arena = writer->arena;
+  ColumnScratch scratch = writer->columns->scratch.items[index];
+  Type *bytes = type_pointer_to(arena, &type_char);
+  Node *offset = index_operation(arena, OP_SUB, NODE(arena, NODE_CAST, bytes, node_address(arena, lvalue)),
+                                 scratch_origin(writer, scratch));
+  Node *start = node_binary(arena, OP_ADD, bytes, use(writer, writer->scratch.items[index]),
+                            index_operation(arena, OP_MUL, offset, use(writer, writer->pitch)));
+  return element(arena, NODE(arena, NODE_CAST, type_pointer_to(arena, lvalue->type), start), lvalue->type,
+                 use(writer, lane));
+}
+
+static int scratch_holding(const Columns *columns, const Node *node) {
+  FOR_EACH(scratch, columns->scratch)
+    FOR_EACH(array, scratch.arrays)
+      FOR_EACH(access, array->accesses)
+        if (access->node == node) return scratch_index;
+  return -1;
+}
+
+static bool is_scratch_declaration(const Columns *columns, const Node *node) {
+  FOR_EACH(scratch, columns->scratch)
+    if (node->kind == NODE_DECLARE && node->var == scratch.local) return true;
+  return false;
+}
+
+/* Given an element of a true array, gcc vectorises a product's depth instead of its lanes, and then adds one
+ * element at a time. NULL for any other node. */
+static Node *through_row_pointer(Arena *arena, const Node *node) {
+  if (node->kind != NODE_INDEX || node->is_implicit || !type_is_scalar(node->type)) return NULL;
+  return element(arena, NODE(arena, NODE_CAST, type_pointer_to(arena, node->type), KID(node, 0)), node->type,
+                 KID(node, 1));
+}
+
+/* What stands for a node of the program in one lane, or NULL if its copy does. */
+static Node *replacement(Writer *writer, const Node *node, Node *copy, int row, Var *lane) {
+  Arena *arena = writer->arena;
+  if (node->var && role_of(writer->columns, node->var) == COLUMN_EXPANDED) {
+    if (node->kind == NODE_VAR) return cell(writer, row, node->var, lane);
+    return KID(copy, 0) ? node_assign(arena, OP_NONE, cell(writer, row, node->var, lane), KID(copy, 0))
+                        : NODE(arena, NODE_SEQUENCE, NULL);
+  }
+  if (is_scratch_declaration(writer->columns, node)) return NODE(arena, NODE_SEQUENCE, NULL);
+  if (scratch_holding(writer->columns, node) >= 0)
+    return scratch_cell(writer, scratch_holding(writer->columns, node), node_detach(arena, copy), lane);
+  if (!writer->is_full || !writer->is_in_depth || writer->is_packing) return NULL;
+  FOR_EACH(sum, writer->sums)
+    if (CONTAINS(sum.uses, node)) return cell(writer, row, sum.var, lane);
+  return CONTAINS(writer->packed, node) ? panel_cell(writer, INDEX_OF(writer->packed, node), lane)
+                                        : through_row_pointer(arena, copy);
+}
+
+static Node *for_lane(Writer *writer, Node *code, Table *renamed, int row, Var *lane) {
+  Arena *arena = writer->arena;
+  Node *copy = node_clone(arena, code, renamed);
+  Nodes originals = nodes_under(arena, code), copies = nodes_under(arena, copy);
+  for (int i = originals.count - 1; i >= 0; i--) {
+    Node *other = replacement(writer, originals.items[i], copies.items[i], row, lane);
+    if (other) *copies.items[i] = *other;
+    FOR_EACH(scratch, writer->columns->scratch)
+      if (originals.items[i]->kind == NODE_VAR && originals.items[i]->var == scratch.local)
+        copies.items[i]->var = scratch.local;
+  }
+  return copy;
+}
+
+/* The block in which one lane of one row runs: its counters, its subscripts and its own scalars. */
+static Node *open_lane(Writer *writer, Node *segment, Table *renamed, int row, Var *lane) {
+  Arena *arena = writer->arena;
+  const Columns *columns = writer->columns;
+  Node *block = NODE(arena, NODE_BLOCK, NULL),
+       *code = node_new(arena, NODE_SEQUENCE, NULL, writer->definitions.items, writer->definitions.count);
+  FOR_EACH(definition, writer->uniform_variables)
+    table_put_pointer(arena, renamed, definition, table_find_pointer(&writer->uniform, definition));
+  declare_stepped(arena, columns->lanes, use(writer, lane), renamed, block);
+  if (columns->rows) declare_stepped(arena, columns->rows, index_constant(arena, row), renamed, block);
+  Node *all = NODE(arena, NODE_SEQUENCE, NULL, code, segment);
+  Vars assigned = assigned_variables(arena, all), declared = declared_variables(arena, all);
+  FOR_EACH(var, assigned)
+    if (!CONTAINS(declared, var) && role_of(columns, var) != COLUMN_EXPANDED)
+      table_put_pointer(arena, renamed, var, declare_new(arena, block, var->name, var->type, NULL));
+  PUSH(arena, block->kids, for_lane(writer, code, renamed, row, lane));
+  return block;
+}
+
+static LoopHint lane_hint(const Writer *writer, Node *segment) {
+  Nodes all = nodes_under(writer->arena, segment);
+  FOR_EACH(node, all)
+    if (reuses_memory(node) && !is_scratch_declaration(writer->columns, node)) return HINT_NONE;
+  return HINT_INDEPENDENT;
+}
+
+typedef Node *LaneWork(Writer *writer, Node *segment, Table *renamed, int row, Var *lane);
+
+static void write_segment(Writer *writer, Node *segment, LaneWork *work, Node *out) {
+  Arena *arena = writer->arena;
+  Var *lane = var_new(arena, "lane", &type_int);
+  Node *rows = NODE(arena, NODE_BLOCK, NULL);
+  for (int row = 0; row < writer->height; row++) {
+    Table renamed = {0};
+    Node *block = open_lane(writer, segment, &renamed, row, lane);
+    PUSH(arena, block->kids, work(writer, segment, &renamed, row, lane));
+    PUSH(arena, rows->kids, block);
+  }
+  Node *count = writer->is_full ? node_integer(arena, &type_int, writer->columns->width)
+                                : use(writer, writer->lanes_here);
+  Node *loop = counting_loop(arena, lane, count, node_integer(arena, &type_int, 1), rows);
+  loop->hint = lane_hint(writer, segment);
+  loop->is_lane_loop = writer->is_full;
+  PUSH(arena, out->kids, loop);
+}
+
+static Node *pack_operands(Writer *writer, Node *segment, Table *renamed, int row, Var *lane) {
+  Node *block = NODE(writer->arena, NODE_BLOCK, NULL);
+  (void)segment;
+  FOR_EACH(operand, writer->packed)
+    PUSH(writer->arena, block->kids,
+         node_assign(writer->arena, OP_NONE, panel_cell(writer, operand_index, lane),
+                     for_lane(writer, operand, renamed, row, lane)));
+  return block;
+}
+
+static Node *move_sums(Writer *writer, bool stores, Table *renamed, int row, Var *lane) {
+  Node *block = NODE(writer->arena, NODE_BLOCK, NULL);
+  FOR_EACH(sum, writer->sums) {
+    Node *places[] = {cell(writer, row, sum.var, lane),
+                      for_lane(writer, sum.uses.items[0], renamed, row, lane)};
+    PUSH(writer->arena, block->kids, node_assign(writer->arena, OP_NONE, places[stores], places[!stores]));
+  }
+  return block;
+}
+
+static Node *load_sums(Writer *writer, Node *segment, Table *renamed, int row, Var *lane) {
+  (void)segment;
+  return move_sums(writer, false, renamed, row, lane);
+}
+
+static Node *store_sums(Writer *writer, Node *segment, Table *renamed, int row, Var *lane) {
+  (void)segment;
+  return move_sums(writer, true, renamed, row, lane);
+}
+
+static void write_block(Writer *writer, Node *block, Node *out);
+
+static Node *uniform_copy(Writer *writer, Node *code) {
+  Vars declared = declared_variables(writer->arena, code);
+  FOR_EACH(var, declared) PUSH_UNIQUE(writer->arena, writer->uniform_variables, var);
+  return node_clone(writer->arena, code, &writer->uniform);
+}
+
+static void write_loop(Writer *writer, Node *loop, Node *out) {
+  Arena *arena = writer->arena;
+  const Columns *columns = writer->columns;
+  bool is_depth =
+      writer->is_full && columns->depth && (loop == columns->depth->node || loop == columns->exchanged);
+  Node *nothing = NODE(arena, NODE_BLOCK, NULL), *copy = node_detach(arena, loop);
+  if (writer->is_packing && !is_depth) return;
+  bool keeps_sums = is_depth && !writer->is_packing && writer->sums.count > 0;
+  if (keeps_sums) write_segment(writer, nothing, load_sums, out);
+  KID(copy, LOOP_BODY) = nothing;
+  copy = uniform_copy(writer, copy);
+  copy->hint = HINT_NONE;
+  if (is_depth)
+    writer->cursor = declare_new(arena, out, "cursor", writer->panel->type, use(writer, writer->panel));
+  writer->is_in_depth = is_depth;
+  write_block(writer, KID(loop, LOOP_BODY), KID(copy, LOOP_BODY));
+  writer->is_in_depth = false;
+  if (is_depth)
+    PUSH(arena, KID(copy, LOOP_BODY)->kids,
+         node_assign(arena, OP_ADD, use(writer, writer->cursor),
+                     index_constant(arena, panel_offset(writer, writer->packed.count))));
+  PUSH(arena, out->kids, copy);
+  if (keeps_sums) write_segment(writer, nothing, store_sums, out);
+}
+
+static void end_segment(Writer *writer, Node *segment, Node *out) {
+  if (writer->is_packing ? writer->is_in_depth : segment->kids.count > 0)
+    write_segment(writer, writer->is_packing ? NODE(writer->arena, NODE_BLOCK, NULL) : segment,
+                  writer->is_packing ? pack_operands : for_lane, out);
+  segment->kids = (Nodes){0};
+}
+
+static void write_block(Writer *writer, Node *block, Node *out) {
+  Arena *arena = writer->arena;
+  Nodes statements = node_statements(arena, block);
+  Node *segment = NODE(arena, NODE_BLOCK, NULL);
+  int outside = writer->definitions.count;
+  FOR_EACH(statement, statements) {
+    const Var *defined = defined_variable(statement);
+    ColumnRole role = defined ? role_of(writer->columns, defined) : COLUMN_LOCAL;
+    if (is_shared_loop(statement)) {
+      end_segment(writer, segment, out);
+      write_loop(writer, statement, out);
+    } else if (role == COLUMN_UNIFORM) {
+      PUSH(arena, out->kids, uniform_copy(writer, statement));
+    } else if (role == COLUMN_REPEATED) {
+      PUSH(arena, writer->definitions, statement);
+    } else if (statement->kind != NODE_DECLARE || KID(statement, 0) ||
+               !type_is_scalar(statement->var->type) || statement->var->address_taken) {
+      PUSH(arena, segment->kids, statement);
+    }
+  }
+  end_segment(writer, segment, out);
+  writer->definitions.count = outside;
+}
+
+/* Variables that the program declares without a value and sets later are declared here. */
+static Node *write_version(Writer *writer, int height, bool is_full, bool is_packing) {
+  Arena *arena = writer->arena;
+  Node *out = NODE(arena, NODE_BLOCK, NULL), *program = writer->columns->program;
+  writer->height = height;
+  writer->is_full = is_full;
+  writer->is_packing = is_packing;
+  writer->uniform = (Table){0};
+  writer->uniform_variables.count = 0;
+  Vars variables = assigned_variables(arena, program), declared = declared_variables(arena, program);
+  FOR_EACH(var, variables) {
+    if (role_of(writer->columns, var) != COLUMN_UNIFORM) continue;
+    table_put_pointer(arena, &writer->uniform, var, declare_new(arena, out, var->name, var->type, NULL));
+    PUSH(arena, writer->uniform_variables, var);
+  }
+  FOR_EACH(var, declared) PUSH_UNIQUE(arena, variables, var);
+  FOR_EACH(var, variables)
+    if (role_of(writer->columns, var) == COLUMN_EXPANDED && !is_packing) declare_cells(writer, var, out);
+  FOR_EACH(sum, writer->sums)
+    if (is_full && !is_packing) declare_cells(writer, sum.var, out);
+  write_block(writer, program, out);
+  return out;
+}
+
+static bool uses_only_subscripts(const Writer *writer, Node *node, const Node *forbidden) {
+  Vars assigned = assigned_variables(writer->arena, writer->columns->program),
+       declared = declared_variables(writer->arena, writer->columns->program);
+  Vars inside = declared_variables(writer->arena, (Node *)forbidden);
+  Nodes all = nodes_under(writer->arena, node);
+  FOR_EACH(part, all)
+    if (part->kind == NODE_VAR && (CONTAINS(assigned, part->var) || CONTAINS(declared, part->var)) &&
+        (role_of(writer->columns, part->var) >= COLUMN_EXPANDED || node_assigns(forbidden, part->var) ||
+         CONTAINS(inside, part->var)))
+      return false;
+  return node->kind == NODE_INDEX && type_is_scalar(node->type) && !node_has_effects(writer->arena, node);
+}
+
+static bool is_in_definition(const Writer *writer, const Node *node) {
+  Nodes all = nodes_under(writer->arena, writer->columns->program);
+  FOR_EACH(statement, all)
+    if (defined_variable(statement) &&
+        role_of(writer->columns, defined_variable(statement)) < COLUMN_EXPANDED &&
+        node_contains(statement, node))
+      return true;
+  return false;
+}
+
+static void find_packed(Writer *writer, const Array *array) {
+  const Columns *columns = writer->columns;
+  FOR_EACH(access, array->accesses)
+    if (loop_encloses(columns->depth, access->loop) && access_varies_with(access, columns->lanes) &&
+        !access_varies_with(access, columns->rows) && !access->when->from_data && !array->gave_values &&
+        access_is_unconditional(&writer->pattern->algebra, access) &&
+        uses_only_subscripts(writer, access->node, NULL) && !is_in_definition(writer, access->node))
+      PUSH_UNIQUE(writer->arena, writer->packed, access->node);
+}
+
+static void find_sum(Writer *writer, const Array *array) {
+  const Columns *columns = writer->columns;
+  const Access *first = NULL;
+  Sum sum = {0};
+  FOR_EACH(overlap, writer->pattern->guards.overlaps)
+    if (overlap.may_coincide && (overlap.written == array || overlap.other == array))
+      FOR_EACH(access, (overlap.written == array ? overlap.other : overlap.written)->accesses)
+        if (loop_encloses(columns->depth, access->loop)) return;
+  bool is_written = false;
+  FOR_EACH(access, array->accesses) {
+    if (!loop_encloses(columns->depth, access->loop)) continue;
+    if (!first) first = access;
+    if (!node_equal(first->node, access->node) || access->is_partial || access->through_pointer ||
+        !access_is_unconditional(&writer->pattern->algebra, access) ||
+        !uses_only_subscripts(writer, access->node,
+                              columns->exchanged ? columns->exchanged : columns->depth->node))
+      return;
+    is_written |= access->is_write;
+    PUSH_UNIQUE(writer->arena, sum.uses, access->node);
+  }
+  if (!is_written) return;
+  sum.var = var_new(writer->arena, "sum", first->node->type);
+  PUSH(writer->arena, writer->sums, sum);
+}
+
+/* Runs the body for `size` iterations at a time, while `least` are left. */
+static Node *stride_loop(Writer *writer, CountedLoop counted, Var *left, Node *least, Node *size,
+                         Node *body) {
+  Arena *arena = writer->arena;
+  Node *next = NODE(arena, NODE_BLOCK, NULL, body, node_assign(arena, OP_SUB, use(writer, left), size));
+  advance_counters(arena, counted.loop, size, next);
+  return NODE(arena, NODE_LOOP, NULL, NULL, index_operation(arena, OP_GE, use(writer, left), least), NULL,
+              next);
+}
+
+static Node *is_full_set(Writer *writer) {
+  return index_operation(writer->arena, OP_EQ, use(writer, writer->lanes_here),
+                         index_constant(writer->arena, writer->columns->width));
+}
+
+static Node *over_lanes(Writer *writer, CountedLoop lanes, Node *body) {
+  Arena *arena = writer->arena;
+  Node *block = NODE(arena, NODE_BLOCK, NULL, lanes.setup), *set = NODE(arena, NODE_BLOCK, NULL);
+  Var *left = declare_new(arena, block, "columns", &type_index, lanes.count);
+  Node *most = writer->pitch ? use(writer, writer->pitch) : index_constant(arena, writer->columns->width);
+  PUSH(arena, block->kids, node_declare(arena, writer->lanes_here, NULL));
+  PUSH(arena, set->kids,
+       node_assign(arena, OP_NONE, use(writer, writer->lanes_here),
+                   index_minimum(arena, use(writer, left), most)));
+  PUSH(arena, set->kids, body);
+  PUSH(arena, block->kids,
+       stride_loop(writer, lanes, left, index_constant(arena, 1), use(writer, writer->lanes_here), set));
+  return block;
+}
+
+static Node *other_statements(Writer *writer, CountedLoop rows, Nodes statements) {
+  Arena *arena = writer->arena;
+  Node *block = NODE(arena, NODE_BLOCK, NULL, rows.setup),
+       *body = node_new(arena, NODE_BLOCK, NULL, statements.items, statements.count);
+  if (statement_is_repeatable(writer->pattern, body)) return NODE(arena, NODE_SEQUENCE, NULL);
+  Var *left = declare_new(arena, block, "rows", &type_index, rows.count);
+  PUSH(arena, block->kids, count_down(arena, left, 1, KID(rows.loop->node, LOOP_STEP), body));
+  return node_copy(arena, block);
+}
+
+/* Without a panel, for lack of memory or of iterations, all rows go one by one. */
+static Node *write_product(Writer *writer, CountedLoop lanes, CountedLoop rows) {
+  Arena *arena = writer->arena;
+  const Columns *columns = writer->columns;
+  FOR_EACH(array, writer->pattern->arrays)
+    if (array->kind == ARRAY_MEMORY && !array->scans && !array->is_only_guarded)
+      (array_may_change(writer->pattern, array) ? find_sum : find_packed)(writer, array);
+  Node *block = NODE(arena, NODE_BLOCK, NULL, other_statements(writer, rows, columns->before));
+  Node *after = other_statements(writer, rows, columns->after);
+  Node *bytes = node_call(
+      arena, &type_index, "pragmacc_product", whole_trips(writer->pattern, columns->depth),
+      index_constant(arena, panel_offset(writer, writer->packed.count) + (writer->packed.count == 0)));
+  writer->panel = declare_new(arena, block, "panel", type_pointer_to(arena, &type_char),
+                              node_call(arena, &type_void, "pragmacc_borrow", bytes, NULL));
+  Node *strip = NODE(arena, NODE_BLOCK, NULL, rows.setup), *height = index_constant(arena, PRODUCT_ROWS),
+       *one = index_constant(arena, 1);
+  Var *left = declare_new(arena, strip, "rows", &type_index, rows.count);
+  Node *tiles = NODE(arena, NODE_BLOCK, NULL, write_version(writer, 1, true, true));
+  PUSH(arena, tiles->kids,
+       stride_loop(writer, rows, left, height, height, write_version(writer, PRODUCT_ROWS, true, false)));
+  Node *pays =
+      node_join(arena, OP_AND, node_join(arena, OP_AND, is_full_set(writer), use(writer, writer->panel)),
+                index_operation(arena, OP_GE, use(writer, left), height));
+  PUSH(arena, strip->kids, NODE(arena, NODE_IF, NULL, pays, tiles, NULL));
+  PUSH(arena, strip->kids, stride_loop(writer, rows, left, one, one, write_version(writer, 1, false, false)));
+  PUSH(arena, block->kids, over_lanes(writer, lanes, strip));
+  PUSH(arena, block->kids,
+       node_call(arena, &type_void, "pragmacc_give_back", use(writer, writer->panel), NULL));
+  PUSH(arena, block->kids, after);
+  return block;
+}
+
+static Node *scratch_bytes(Writer *writer, ColumnScratch scratch) {
+  Arena *arena = writer->arena;
+  if (!scratch.local) return window_value(arena, scratch, "bytes");
+  Node *size = index_constant(arena, type_fixed_element(scratch.local->type)->size);
+  return scratch.length ? index_operation(arena, OP_MUL, scratch.length, size) : size;
+}
+
+/* Without memory for the copies, one lane at a time works on the scratch itself. */
+static Node *with_scratch(Writer *writer, CountedLoop lanes) {
+  Arena *arena = writer->arena;
+  Type *pointer = type_pointer_to(arena, &type_char);
+  Node *block = NODE(arena, NODE_BLOCK, NULL), *total = NULL;
+  Nodes offsets = {0};
+  FOR_EACH(scratch, writer->columns->scratch) {
+    Node *room = node_call(arena, &type_index, "pragmacc_room", scratch_bytes(writer, scratch), NULL);
+    PUSH(arena, offsets, total ? total : index_constant(arena, 0));
+    total = total ? index_operation(arena, OP_ADD, total, room) : room;
+  }
+  writer->pitch = declare_new(arena, block, "pitch", &type_index,
+                              node_call(arena, &type_index, "pragmacc_lanes_for", total,
+                                        index_constant(arena, writer->columns->width)));
+  Var *memory =
+      declare_new(arena, block, "copies", pointer,
+                  node_call(arena, &type_void, "pragmacc_borrow",
+                            index_operation(arena, OP_MUL, total, use(writer, writer->pitch)), NULL));
+  PUSH(arena, block->kids,
+       NODE(arena, NODE_IF, NULL, node_not(arena, use(writer, memory)),
+            node_assign(arena, OP_NONE, use(writer, writer->pitch), index_constant(arena, 1)), NULL));
+  FOR_EACH(scratch, writer->columns->scratch) {
+    Node *own = scratch_origin(writer, scratch);
+    if (scratch.local) PUSH(arena, block->kids, node_declare(arena, scratch.local, NULL));
+    if (scratch.local) KID(LAST(block->kids), 1) = scratch.length;
+    if (!scratch.local) own = node_binary(arena, OP_ADD, pointer, own, window_value(arena, scratch, "shift"));
+    Node *copy =
+        node_binary(arena, OP_ADD, pointer, use(writer, memory),
+                    index_operation(arena, OP_MUL, offsets.items[scratch_index], use(writer, writer->pitch)));
+    PUSH(arena, writer->scratch,
+         declare_new(arena, block, "lanes", pointer,
+                     NODE(arena, NODE_CONDITIONAL, pointer, use(writer, memory), copy, own)));
+  }
+  PUSH(arena, block->kids, over_lanes(writer, lanes, write_version(writer, 1, false, false)));
+  PUSH(arena, block->kids, node_call(arena, &type_void, "pragmacc_give_back", use(writer, memory), NULL));
+  return block;
+}
+
+static Node *write_lanes(Writer *writer, CountedLoop lanes) {
+  if (writer->columns->scratch.count > 0) return with_scratch(writer, lanes);
+  Node *body = write_version(writer, 1, false, false);
+  if (writer->columns->is_fixed)
+    body =
+        NODE(writer->arena, NODE_IF, NULL, is_full_set(writer), write_version(writer, 1, true, false), body);
+  return over_lanes(writer, lanes, body);
+}
+
+Node *write_columns(Pattern *pattern, const Columns *columns, CountedLoop lanes, CountedLoop rows) {
+  Arena *arena = pattern->unit->arena;
+  Writer writer = {pattern, arena, columns, var_new(arena, "width", &type_int)};
+  return columns->rows ? write_product(&writer, lanes, rows) : write_lanes(&writer, lanes);
+}

@@ -1,0 +1,50 @@
+/* Iterations of an outer loop that run side by side as the lanes of a vector, each through all the loops
+ * inside it. A lane does its operations in the source's order, so no result changes. */
+#pragma once
+
+#include "plan/nest/lowering.h"
+
+typedef enum {
+  COLUMN_UNIFORM,  /* the same in all lanes: computed once */
+  COLUMN_REPEATED, /* a subscript or a pointer: computed again wherever it is needed */
+  COLUMN_EXPANDED, /* lives across a loop: an array with an element for each lane */
+  COLUMN_LOCAL,    /* the rest */
+} ColumnRole;
+
+/* Scratch of which each lane needs its own. */
+typedef struct {
+  Arrays arrays;
+  Var *local;   /* the array, if the column declares it */
+  Node *length; /* if it has a variable one */
+  int window;   /* else its private group */
+} ColumnScratch;
+
+typedef struct Columns {
+  Loop *lanes;
+  Loop *innermost; /* of the loops around the program; the lanes go inside it */
+  Node *program;   /* what one lane runs */
+  int width;
+  bool is_plain; /* the lanes are just the innermost loop, with the program as it is */
+  bool is_fixed; /* full sets of lanes get code of their own, in registers */
+
+  /* For a product. */
+  Loop *rows, *depth;
+  Node *exchanged;     /* if the depth was the outer loop: it, around the body of the lanes */
+  Nodes before, after; /* other statements of a row */
+
+  Table roles; /* by variable */
+  VEC(ColumnScratch) scratch;
+} Columns;
+
+enum { PRODUCT_ROWS = 4 };
+
+Columns *choose_columns(Pattern *pattern);
+Node *write_columns(Pattern *pattern, const Columns *columns, CountedLoop lanes, CountedLoop rows);
+
+/* column_roles.c. Returns whether the program can run in lanes. */
+bool assign_roles(Pattern *pattern, Columns *columns);
+ColumnRole role_of(const Columns *columns, const Var *var);
+/* The variable that the statement alone gives its value, else NULL. */
+Var *defined_variable(const Node *statement);
+/* Whether it is a loop that all lanes go through together. */
+bool is_shared_loop(const Node *statement);

@@ -1,0 +1,228 @@
+/* Shapes loops so that the C compiler vectorises them. */
+#include "ir/walk.h"
+#include "plan/nest/lowering.h"
+
+static bool is_floating_accumulation(const Node *node) {
+  return node->reduction && node->kind != NODE_CALL &&
+         node->reduction->value.var->type->kind != TYPE_INTEGER &&
+         node->reduction->value.var->type->kind != TYPE_BOOL;
+}
+
+bool reuses_memory(const Node *node) {
+  if (node->kind == NODE_ADDRESS)
+    return node_storage(KID(node, 0)) && node_storage(KID(node, 0))->storage == STORAGE_AUTOMATIC;
+  return node->kind == NODE_COMPOUND || (node->kind == NODE_DECLARE && !type_is_scalar(node->var->type) &&
+                                         node->var->storage == STORAGE_AUTOMATIC);
+}
+
+static LoopHint hint_for(Pattern *pattern, const Loop *loop) {
+  if (!loop->is_independent || loop->has_unknown_call || pattern->opaque_calls.count > 0) return HINT_NONE;
+  if (loop->depth == 1 && pattern->private_groups.count > 0) return HINT_NONE;
+  Nodes all = nodes_under(pattern->unit->arena, loop->node);
+  bool accumulates = false;
+  FOR_EACH(node, all) {
+    bool is_captured = node->kind == NODE_ADDRESS && pattern_capture(pattern, node_storage(KID(node, 0)));
+    if ((reuses_memory(node) && !is_captured) ||
+        (node->reduction && (node->reduction->is_array || loop->has_inner_loop)))
+      return HINT_NONE;
+    accumulates |= is_floating_accumulation(node);
+  }
+  return accumulates || loop->carries_floating || loop->has_inner_loop ? HINT_NO_MEMORY_DEPENDENCE
+                                                                       : HINT_INDEPENDENT;
+}
+
+/* gcc 12 makes fused multiply-adds of alternating sums under AVX-512, even with contraction off. It takes
+ * neighbouring stores to one array, or complex values, to form them. */
+static bool may_alternate(const Pattern *pattern) {
+  FOR_EACH(array, pattern->arrays) {
+    if (!array->is_written || array->scans || array->kind > ARRAY_LOCAL || array->is_only_guarded ||
+        !type_is_floating(array->element))
+      continue;
+    if (array->field || array->element->kind == TYPE_COMPLEX) return true;
+    FOR_EACH(access, array->accesses)
+      FOR_EACH(other, array->accesses)
+        if (access->is_write && other->is_write && access->loop == other->loop && access->index.count > 0 &&
+            LAST(access->index) != LAST(other->index))
+          return true;
+  }
+  return false;
+}
+
+/* Their comparisons raise a flag for NaN, which fmin and fmax do not. */
+static void use_vector_extrema(Pattern *pattern) {
+  Arena *arena = pattern->unit->arena;
+  Nodes all = nodes_under(arena, pattern->loop);
+  FOR_EACH(node, all) {
+    const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
+    if (!is_library_math(callee) || !word_in(callee->name, "fmin fmax fminf fmaxf")) continue;
+    if (!pattern->unit->environment.reads_flags)
+      KID(node, 0) = node_literal(arena, &type_void, format(arena, "pragmacc_%s", callee->name));
+    pattern->plan.uses_fmin_or_fmax = true;
+  }
+  FOR_EACH(reduction, pattern->reductions)
+    pattern->plan.uses_fmin_or_fmax |= reduction->kind == REDUCE_IGNORING_NAN;
+}
+
+/* Without trapping math, gcc 12 turns (double)(int)x into trunc(x), which gives -0.0 for -0.5. */
+static bool truncates_floating(const Node *node) {
+  bool converts = node->kind == NODE_CAST || (node->kind == NODE_ASSIGN && node->op != OP_NONE);
+  return converts && node->type && node->type->kind == TYPE_INTEGER &&
+         type_is_floating(KID(node, node->kind == NODE_ASSIGN)->type);
+}
+
+/* clang then fuses whatever a kernel's pragmas say, if the instruction set lets it. */
+static bool contracts_freely(const Unit *unit) {
+  return unit->contraction && same(unit->contraction, "fast");
+}
+
+void add_vector_hints(Pattern *pattern) {
+  FOR_EACH(loop, pattern->loops) {
+    loop->hint = loop->node->hint = hint_for(pattern, loop);
+    pattern->plan.has_vector_loop |=
+        loop->node->hint != HINT_NONE || (!loop->has_inner_loop && loop->is_independent);
+  }
+  bool is_complex = false, truncates = false, multiplies = false, adds = false, subtracts = false;
+  Nodes all = nodes_under(pattern->unit->arena, pattern->loop);
+  FOR_EACH(node, all) {
+    is_complex |= node->type && node->type->kind == TYPE_COMPLEX;
+    truncates |= truncates_floating(node);
+    if (!node->type || !type_is_floating(node->type)) continue;
+    multiplies |= node->op == OP_MUL || node->op == OP_DIV;
+    adds |= node->op == OP_ADD;
+    subtracts |= node->op == OP_SUB || node->op == OP_NEGATE;
+  }
+  bool interleaves = is_complex || may_alternate(pattern);
+  pattern->plan.is_branchless = !truncates;
+  pattern->plan.suits_widest_vectors =
+      pattern->plan.has_vector_loop && !contracts_freely(pattern->unit) && !interleaves;
+  pattern->plan.alternates = interleaves && multiplies && (is_complex || (adds && subtracts));
+  use_vector_extrema(pattern);
+}
+
+/* Sums, products, fmin and fmax may be taken lane by lane. */
+static bool is_lane_wise(const Reduction *reduction) {
+  return !reduction->is_array && reduction->value.var->type->kind == TYPE_FLOATING &&
+         (reduction->kind == REDUCE_ARITHMETIC || reduction->kind == REDUCE_IGNORING_NAN);
+}
+
+static void collect_unconditional(Arena *arena, Node *statement, Nodes *found) {
+  if (statement->reduction) PUSH(arena, *found, statement);
+  if (statement->kind == NODE_BLOCK || statement->kind == NODE_SEQUENCE)
+    FOR_EACH(kid, statement->kids) collect_unconditional(arena, kid, found);
+}
+
+/* Other minima and maxima depend on their order for ties and NaN, so only their operands are computed by
+ * lanes. */
+static bool is_buffered(Arena *arena, const Reduction *reduction, Node *body) {
+  bool selects = reduction->kind == REDUCE_IF_BEATS || reduction->kind == REDUCE_UNLESS_HOLDS;
+  if (!selects || reduction->is_array || reduction->value.var->type->kind != TYPE_FLOATING) return false;
+  Nodes all = nodes_under(arena, body), unconditional = {0};
+  collect_unconditional(arena, body, &unconditional);
+  bool is_used = false;
+  FOR_EACH(node, all) {
+    bool is_own = node->reduction == reduction;
+    if (node->kind == NODE_CONTINUE || (node->kind == NODE_GOTO && node->at.file) ||
+        (is_own && (node->kind == NODE_IF || !CONTAINS(unconditional, node))))
+      return false;
+    is_used |= is_own;
+  }
+  return is_used;
+}
+
+bool wants_lanes(Pattern *pattern, const Loop *loop) {
+  if (loop->has_inner_loop || !loop->slack) return false;
+  Node *body = KID(loop->node, LOOP_BODY);
+  FOR_EACH(reduction, pattern->reductions)
+    if (is_lane_wise(reduction)
+            ? node_mentions(body, reduction->value.var)
+            : loop->node->hint != HINT_NONE && is_buffered(pattern->unit->arena, reduction, body))
+      return true;
+  return false;
+}
+
+static Var *lane_array(Arena *arena, const char *name, Type *element) {
+  return var_new(
+      arena, name,
+      NEW(arena, Type, .kind = TYPE_ARRAY, .base = element, .length = LANES, .size = LANES * element->size));
+}
+
+static Node *lane_of(Arena *arena, Var *array, Var *lane) {
+  return NODE(arena, NODE_INDEX, array->type->base, node_var(arena, array), node_var(arena, lane), NULL);
+}
+
+static Node *lane_loop(Arena *arena, Var *lane, Node *step, Node *body) {
+  Node *next = node_assign(arena, OP_ADD, node_var(arena, lane), node_integer(arena, &type_int, 1));
+  return NODE(
+      arena, NODE_LOOP, NULL,
+      node_assign(arena, OP_NONE, node_var(arena, lane), node_integer(arena, &type_int, 0)),
+      node_binary(arena, OP_LT, &type_int, node_var(arena, lane), node_integer(arena, &type_int, LANES)),
+      step ? node_binary(arena, OP_COMMA, &type_void, next, step) : next, body);
+}
+
+static void spread_over_lanes(Arena *arena, Reduction *reduction, Node *body, Var *lane) {
+  if (!reduction->lanes)
+    reduction->lanes =
+        lane_array(arena, format(arena, "%s_lanes", reduction->value.var->name), reduction->value.var->type);
+  Nodes all = nodes_under(arena, body);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_VAR && node->var == reduction->value.var)
+      *node = *lane_of(arena, reduction->lanes, lane);
+}
+
+static void buffer_operands(Arena *arena, const Reduction *reduction, Node *body, Var *lane, Node *round,
+                            Node *afterwards) {
+  Nodes all = nodes_under(arena, body);
+  FOR_EACH(node, all) {
+    if (node->reduction != reduction) continue;
+    Var *buffer = lane_array(arena, "operands", reduction->value.var->type);
+    Node *rest = node_detach(arena, node), *declaration = KID(rest, 0);
+    PUSH(arena, round->kids, node_declare(arena, buffer, NULL));
+    *node = *node_assign(arena, OP_NONE, lane_of(arena, buffer, lane), KID(declaration, 0));
+    KID(declaration, 0) = lane_of(arena, buffer, lane);
+    PUSH(arena, afterwards->kids, rest);
+  }
+}
+
+/* LANES iterations of the loop. */
+static Node *lane_round(Pattern *pattern, const Loop *loop) {
+  Arena *arena = pattern->unit->arena;
+  Var *lane = var_new(arena, "lane", &type_int);
+  Node *copy = node_copy(
+           arena, NODE(arena, NODE_BLOCK, NULL, KID(loop->node, LOOP_STEP), KID(loop->node, LOOP_BODY))),
+       *body = KID(copy, 1);
+  Node *round = NODE(arena, NODE_BLOCK, NULL, node_declare(arena, lane, NULL)),
+       *afterwards = NODE(arena, NODE_BLOCK, NULL);
+  FOR_EACH(reduction, pattern->reductions) {
+    if (is_lane_wise(reduction) && node_mentions(body, reduction->value.var))
+      spread_over_lanes(arena, reduction, body, lane);
+    else if (is_buffered(arena, reduction, body))
+      buffer_operands(arena, reduction, body, lane, round, afterwards);
+  }
+  PUSH(arena, round->kids, lane_loop(arena, lane, KID(copy, 0), body));
+  LAST(round->kids)->hint = loop->node->hint;
+  LAST(round->kids)->is_lane_loop = true;
+  if (afterwards->kids.count > 0) PUSH(arena, round->kids, lane_loop(arena, lane, NULL, afterwards));
+  return round;
+}
+
+Node *count_down(Arena *arena, Var *left, int by, Node *step, Node *body) {
+  Node *less = node_assign(arena, OP_SUB, node_var(arena, left), node_integer(arena, &type_int, by));
+  return NODE(arena, NODE_LOOP, NULL, NULL,
+              node_binary(arena, OP_GE, &type_int, node_var(arena, left), node_integer(arena, &type_int, by)),
+              step ? node_binary(arena, OP_COMMA, &type_void, less, step) : less, body);
+}
+
+void rebuild_loop(Pattern *pattern, CountedLoop counted) {
+  Arena *arena = pattern->unit->arena;
+  Node *node = counted.loop->node;
+  Var *left = var_new(arena, "left", &type_index);
+  Node *block = NODE(arena, NODE_BLOCK, NULL, counted.setup, node_declare(arena, left, counted.count));
+  Node *single = count_down(arena, left, 1, KID(node, LOOP_STEP), KID(node, LOOP_BODY));
+  single->at = node->at;
+  if (wants_lanes(pattern, counted.loop))
+    PUSH(arena, block->kids, count_down(arena, left, LANES, NULL, lane_round(pattern, counted.loop)));
+  else
+    single->hint = node->hint;
+  PUSH(arena, block->kids, single);
+  *node = *block;
+}

@@ -1,0 +1,125 @@
+/* What a loop could notice of being elsewhere. A rank has the program's code and constants at addresses of
+ * its own, none of the state that the program has built, and rank 0's data at moved addresses. A GPU sees the
+ * host's addresses of data, but has its own functions, constants and scratch arrays. */
+#include "ir/walk.h"
+#include "plan/offload/offload.h"
+
+#include <string.h>
+
+static bool is_pointer(const Node *node) { return node->type && node->type->kind == TYPE_POINTER; }
+
+static bool is_null(Node *node) {
+  int64_t value;
+  return node_constant(node_without_casts(node), &value) && value == 0;
+}
+
+static bool relates_pointers(const Node *node) {
+  return node->kind == NODE_BINARY && (operator_compares(node->op) || node->op == OP_SUB) &&
+         is_pointer(KID(node, 0)) && is_pointer(KID(node, 1)) && !is_null(KID(node, 0)) &&
+         !is_null(KID(node, 1));
+}
+
+/* By a cast, or through a union or a pointer of another type. */
+static bool takes_address_for_number(Node *node) {
+  if (node->kind == NODE_MEMBER)
+    return KID(node, 0)->type->is_union && type_holds_pointer(KID(node, 0)->type);
+  if (node->kind != NODE_CAST || node->type->kind == TYPE_BOOL || node->type->kind == TYPE_VOID) return false;
+  const Type *from = KID(node, 0)->type;
+  if (!is_pointer(node)) return from->kind == TYPE_POINTER && type_is_integer(node->type);
+  if (from->kind != TYPE_POINTER) return type_is_integer(from) && !is_null(KID(node, 0));
+  return type_holds_pointer(from->base) != type_holds_pointer(node->type->base);
+}
+
+static void add_callee(Arena *arena, Function *function, Functions *callees) {
+  if (function && function->body) PUSH_UNIQUE(arena, *callees, function);
+}
+
+/* Its own nodes come first, and `own` gets their number. Those of the functions that were not inlined follow.
+ */
+static Nodes all_code(const Pattern *pattern, int *own) {
+  Arena *arena = pattern->unit->arena;
+  Nodes all = nodes_under(arena, pattern->loop);
+  Functions callees = {0};
+  *own = all.count;
+  FOR_EACH(reduction, pattern->reductions) add_callee(arena, reduction->function, &callees);
+  for (int next = 0, seen = 0;; next++) {
+    for (; seen < all.count; seen++)
+      if (all.items[seen]->kind == NODE_FUNCTION) add_callee(arena, all.items[seen]->function, &callees);
+    if (next == callees.count) return all;
+    Nodes more = nodes_under(arena, callees.items[next]->body);
+    FOR_EACH(node, more) PUSH(arena, all, node);
+  }
+}
+
+static bool leaves_pointer(const Pattern *pattern, const Node *node) {
+  const Node *target = node_target(node);
+  return target && type_holds_pointer(target->type) &&
+         (!target->var || target->var->is_partial || pattern_capture(pattern, target->var));
+}
+
+bool observes_addresses(const Pattern *pattern) {
+  Nodes all = all_code(pattern, &(int){0});
+  FOR_EACH(node, all)
+    if (relates_pointers(node) || takes_address_for_number(node) || leaves_pointer(pattern, node))
+      return true;
+  return false;
+}
+
+bool orders_addresses(const Pattern *pattern) {
+  Nodes all = all_code(pattern, &(int){0});
+  FOR_EACH(node, all)
+    if (relates_pointers(node) && node->op != OP_EQ && node->op != OP_NE) return true;
+  return false;
+}
+
+Wait identity_obstacle(const Pattern *pattern) {
+  Arena *arena = pattern->unit->arena;
+  int own;
+  Nodes all = all_code(pattern, &own);
+  bool observes = observes_addresses(pattern);
+  FOR_EACH(node, all) {
+    Location at = node->at.file ? node->at : pattern->site->at;
+    FOR_EACH(kid, node->kids)
+      if (kid && kid->kind == NODE_FUNCTION && (node->kind != NODE_CALL || kid_index > 0))
+        return (Wait){at, format(arena, "it uses the address of '%s'", kid->function->name)};
+    if (observes && node->kind == NODE_LITERAL && node->type && type_is_array(node->type))
+      return (Wait){at, "the address of a string may matter"};
+    if (observes && node->var && node->var->storage != STORAGE_AUTOMATIC && !node->var->is_size &&
+        (node->kind == NODE_DECLARE || node_index >= own))
+      return (Wait){at, format(arena, "the address of '%s' may matter", node->var->name)};
+  }
+  return (Wait){0};
+}
+
+/* Numbers are formatted and parsed in the program's locale. */
+static bool is_stateless(const Function *function) {
+  return function->library && !(function->effects & ~(EFFECTS_OF_MATH | EFFECTS_ON_ARGUMENTS)) &&
+         !strchr(function->library->signature, CODE_FORMAT) && !same(function->name, "atof");
+}
+
+static const char *unseen_state(Arena *arena, const Function *function) {
+  if (!function || is_stateless(function) || has_known_body(function)) return NULL;
+  return format(arena, "'%s' may read what only rank 0 has set", function->name);
+}
+
+/* Another file may define a constant, and set it in a constructor. */
+static bool is_same_on_all_ranks(const Var *var) {
+  return var->storage == STORAGE_AUTOMATIC || (var->is_const && !var->is_external);
+}
+
+Wait state_obstacle(const Pattern *pattern) {
+  Arena *arena = pattern->unit->arena;
+  int own;
+  Nodes all = all_code(pattern, &own);
+  FOR_EACH(reduction, pattern->reductions)
+    if (unseen_state(arena, reduction->function))
+      return (Wait){pattern->site->at, unseen_state(arena, reduction->function)};
+  FOR_EACH(node, all) {
+    if (node->kind == NODE_FUNCTION && unseen_state(arena, node->function))
+      return (Wait){node->at, unseen_state(arena, node->function)};
+    if (node_index >= own && node->var && !is_same_on_all_ranks(node->var))
+      return (Wait){node->at, format(arena, "a function that it calls uses '%s'", node->var->name)};
+    if (takes_address_for_number(node)) return (Wait){node->at, "it takes an address for a number"};
+  }
+  return (Wait){0};
+}

@@ -1,0 +1,75 @@
+/* One run of plain code on affine values, which collects its claims on memory. */
+#pragma once
+
+#include "plan/offload/resident/resident.h"
+#include "plan/offload/resident/values.h"
+
+/* What a store may have changed. */
+enum { INTEGERS = 1, POINTERS = 2, ALL_SCALARS = INTEGERS | POINTERS };
+
+typedef struct {
+  Affine address; /* not known for everything */
+  Node *size;
+  bool is_write, is_coarse;
+  bool is_argument; /* of a call that may launch loops, so it is over before those start */
+} Claim;
+
+typedef struct {
+  Var *var;
+  Affine value;
+  Node *by; /* the assignment, if it surely happens where its branch does */
+  int branches;
+} Binding;
+
+/* It only grows, so a copy can take its place to forget what came after. */
+typedef struct {
+  VEC(Claim) claims;
+  VEC(Binding) bindings; /* the latest counts */
+  Functions callees;
+  int launches;
+  unsigned changed_memory, changed_variables;
+  bool has_called, may_skip;
+} Progress;
+
+typedef struct {
+  Unit *unit;
+  Arena *arena;
+  const Function *writer;
+  Progress done;
+  Vars declared;
+  Functions inlined;
+  int branches, loops, steps;
+} Run;
+
+typedef VEC(Affine) Affines;
+
+/* memory.c */
+void claim_everything(Run *run, bool is_write);
+Affine index_value(Run *run, Node *value);
+void claim_bytes(Run *run, Affine address, Node *size, bool is_write);
+void claim_store(Run *run, Affine address, Node *size, const Type *type);
+bool can_name_variable(const Run *run, const Var *var);
+bool is_exposed(const Var *var);
+const Binding *binding_of(const Run *run, const Var *var);
+void bind_value(Run *run, Var *var, Affine value, Node *by);
+bool may_have_changed(const Run *run, const Var *var, const Type *type);
+bool is_followed_type(const Type *type);
+Affine run_address(Run *run, Node *lvalue);
+bool is_bit_field(const Node *lvalue);
+Affine loaded_value(Run *run, Node *lvalue, Affine address);
+Affine read_lvalue(Run *run, Node *lvalue);
+void write_lvalue(Run *run, Node *lvalue, Affine address, Affine value, Node *by);
+
+/* uses.c */
+Affine scaled_offset(Run *run, const Type *type, Operator op, Affine amount);
+void forget_since(Run *run, int first);
+Affine run_branch(Run *run, Node *code);
+Affines run_operands(Run *run, const Node *node, int first);
+Affine run_node(Run *run, Node *node);
+
+/* calls.c */
+bool has_coarse_claim(const Run *run, int first);
+Affine run_call_node(Run *run, Node *node);
+
+/* loops.c */
+void run_whole_loop(Run *run, Node *loop);

@@ -1,0 +1,68 @@
+/* The code that may run inside a resident scope: the scope's own statements, the functions that they call,
+ * and every function that a scope in another file could call. */
+#include "plan/offload/resident/resident.h"
+
+static void add_pattern(Unit *unit, Function *function, HostSite site) {
+  Arena *arena = unit->arena;
+  Location at = site.statement->begin;
+  Pattern *pattern = pattern_new(
+      unit, NEW(arena, Directive, .kind = DIRECTIVE_MOVE, .title = "resident", .at = at, .end = at), NULL);
+  pattern->pragma = NEW(arena, Pragma, .at = at, .function = function);
+  pattern->placed = site.statement;
+  pattern->placement = PLACEMENT_FOLLOWS;
+  pattern->host_uses = NEW(arena, HostCalls, site.uses.calls, site.uses.pins, site.releases_pins,
+                           site.is_after, site.in_block);
+  PUSH(arena, unit->followers, pattern);
+}
+
+typedef VEC(Follower) Followers;
+
+static bool follow(Follower follower, Node *code, Followers *all, Functions *functions) {
+  Unit *unit = follower.unit;
+  bool is_followed = follow_statement(&follower, code, false);
+  FOR_EACH(site, follower.sites) is_followed &= site.statement != follower.writer->body;
+  FOR_EACH(callee, follower.callees) PUSH_UNIQUE(unit->arena, *functions, callee);
+  if (is_followed) {
+    PUSH(unit->arena, *all, follower);
+    return true;
+  }
+  unit->ends_residence = true;
+  report(&unit->diagnostics, SEVERITY_WARNING, code->begin,
+         "no code can be put around these statements, so nothing in the program stays resident");
+  return false;
+}
+
+static void list_coarse_sites(Pattern *scope, const Follower *follower) {
+  Arena *arena = scope->unit->arena;
+  FOR_EACH(site, follower->sites)
+    if (site.uses.is_coarse)
+      PUSH(arena, scope->findings,
+           (Finding){"moves out",
+                     format(arena, "whole arrays for line %d, whose elements are not known before it",
+                            position_of(site.statement->begin).line)});
+}
+
+static bool lies_in_scope(const Pattern *inner, Patterns patterns) {
+  FOR_EACH(outer, patterns)
+    if (outer->placement == PLACEMENT_RESIDES && outer->site != inner->site &&
+        span_holds((Span){outer->site->begin, outer->site->end.offset}, inner->site->begin))
+      return true;
+  return false;
+}
+
+void follow_resident_data(Unit *unit, Patterns patterns) {
+  Functions functions = callable_from_outside(unit);
+  Followers of_scopes = {0}, of_functions = {0};
+  FOR_EACH(scope, patterns) {
+    if (scope->placement != PLACEMENT_RESIDES || lies_in_scope(scope, patterns)) continue;
+    if (follow((Follower){unit, patterns, scope->pragma->function}, scope->site, &of_scopes, &functions))
+      list_coarse_sites(scope, &LAST(of_scopes));
+  }
+  FOR_EACH(function, functions)
+    follow((Follower){unit, patterns, function}, function->body, &of_functions, &functions);
+  /* A function that is followed as a whole has its scopes' sites already. */
+  FOR_EACH(follower, of_scopes)
+    if (!CONTAINS(functions, follower.writer)) PUSH(unit->arena, of_functions, follower);
+  FOR_EACH(follower, of_functions)
+    FOR_EACH(site, follower.sites) add_pattern(unit, (Function *)follower.writer, site);
+}

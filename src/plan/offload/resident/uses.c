@@ -1,0 +1,248 @@
+/* The bytes that some plain code uses, as expressions that can be computed before it. The code is run once on
+ * affine values. What cannot be told that way makes the answer coarser: a whole array, or everything. */
+#include "ir/walk.h"
+#include "plan/offload/resident/run.h"
+
+enum { MOST_STEPS = 50000 };
+
+/* Expressions. */
+
+Affine scaled_offset(Run *run, const Type *type, Operator op, Affine amount) {
+  int64_t size = type->kind == TYPE_POINTER ? type_pointee(type)->size : 1;
+  return affine_multiply(run->arena, amount,
+                         affine_constant(run->arena, (op == OP_SUB ? -1 : 1) * (size > 0 ? size : 1)));
+}
+
+static Affine calculate(Run *run, Operator op, const Type *type, Affine left, Affine right) {
+  if (type->kind == TYPE_POINTER) return affine_add(run->arena, left, scaled_offset(run, type, op, right));
+  return affine_apply(run->arena, op, left, right, type);
+}
+
+static Affine assign(Run *run, Node *node) {
+  Node *target = KID(node, 0);
+  Affine address = run_address(run, target);
+  Affine value = node->kind == NODE_ASSIGN ? run_node(run, KID(node, 1)) : affine_constant(run->arena, 1);
+  Affine before = loaded_value(run, target, address);
+  bool is_step = node->op == OP_ADD || node->op == OP_SUB || node->op == OP_MUL;
+  if (node->op != OP_NONE)
+    value = is_step ? calculate(run, node->op, target->type, before, value) : (Affine){0};
+  write_lvalue(run, target, address, value, node);
+  return node->is_postfix ? before : is_bit_field(target) ? (Affine){0} : value;
+}
+
+/* Afterwards nothing is known of the variables that were assigned since `first`. */
+void forget_since(Run *run, int first) {
+  for (int i = first, end = run->done.bindings.count; i < end; i++)
+    if (binding_of(run, run->done.bindings.items[i].var) == &run->done.bindings.items[i])
+      bind_value(run, run->done.bindings.items[i].var, (Affine){0}, NULL);
+}
+
+/* Its uses are claimed whether or not it runs. */
+Affine run_branch(Run *run, Node *code) {
+  int first = run->done.bindings.count;
+  run->branches++;
+  run->done.may_skip = true;
+  Affine value = run_node(run, code);
+  run->branches--;
+  forget_since(run, first);
+  return value;
+}
+
+static Affine choose(Run *run, Node *node) {
+  Affine test = run_node(run, KID(node, 0)), then = run_branch(run, KID(node, 1)),
+         otherwise = run_branch(run, KID(node, 2));
+  Affine value = {.object = then.object == otherwise.object ? then.object : NULL,
+                  .is_private = then.is_private && otherwise.is_private};
+  if (affine_is_invariant(test) && affine_is_invariant(then) && affine_is_invariant(otherwise))
+    value.base = NODE(run->arena, NODE_CONDITIONAL, &type_index, test.base, then.base, otherwise.base);
+  return value;
+}
+
+/* C leaves their order open, so none may count on what a call in another has changed. */
+Affines run_operands(Run *run, const Node *node, int first) {
+  Affines values = {0};
+  bool had_called = run->done.has_called, has_called = had_called;
+  for (int i = first; i < node->kids.count; i++) {
+    run->done.has_called = had_called;
+    PUSH(run->arena, values, run_node(run, KID(node, i)));
+    has_called |= run->done.has_called;
+  }
+  run->done.has_called = has_called;
+  return values;
+}
+
+static Affine in_sequence(Run *run, Node *node) {
+  Affine left = run_node(run, KID(node, 0));
+  if (node->op == OP_COMMA) return run_node(run, KID(node, 1));
+  return affine_apply(run->arena, node->op, left, run_branch(run, KID(node, 1)), node->type);
+}
+
+static Affine binary(Run *run, Node *node) {
+  if (node->op == OP_AND || node->op == OP_OR || node->op == OP_COMMA) return in_sequence(run, node);
+  Type *operands = KID(node, 0)->type;
+  Affines values = run_operands(run, node, 0);
+  Affine left = values.items[0], right = values.items[1];
+  if (operator_compares(node->op)) return affine_apply(run->arena, node->op, left, right, operands);
+  if (node->op != OP_SUB || operands->kind != TYPE_POINTER || node->type->kind == TYPE_POINTER)
+    return calculate(run, node->op, node->type, left, right);
+  return affine_apply(run->arena, OP_DIV, affine_apply(run->arena, OP_SUB, left, right, &type_index),
+                      scaled_offset(run, operands, OP_ADD, affine_constant(run->arena, 1)), &type_index);
+}
+
+static Affine unary(Run *run, Node *node) {
+  if (node->op >= OP_REAL) return read_lvalue(run, node);
+  Affine operand = run_node(run, KID(node, 0));
+  Affine left = affine_constant(run->arena, node->op == OP_COMPLEMENT ? -1 : 0);
+  return affine_apply(run->arena, node->op == OP_NOT ? OP_EQ : OP_SUB, left, operand, node->type);
+}
+
+/* Whether it can be evaluated ahead as it is written: it reads only variables that still have their values.
+ */
+static bool can_repeat(const Run *run, Node *expression) {
+  Nodes all = nodes_under(run->arena, expression);
+  FOR_EACH(node, all) {
+    const Var *var = node->var;
+    bool calculates = node->kind <= NODE_UNARY || node->kind == NODE_BINARY || node->kind == NODE_CAST ||
+                      (node->kind == NODE_CALL && is_library_math(node_callee(node)));
+    if (!calculates || !node->type || (node->kind != NODE_FUNCTION && !type_is_scalar(node->type)) ||
+        node->type->kind == TYPE_POINTER)
+      return false;
+    if (var && (binding_of(run, var) || !can_name_variable(run, var) ||
+                may_have_changed(run, var, var->type) || (is_exposed(var) && !var->is_const)))
+      return false;
+  }
+  return !run->done.may_skip;
+}
+
+/* Floating values are not followed, but a subscript may come from one. */
+static Affine convert(Run *run, Node *cast) {
+  const Type *from = KID(cast, 0)->type;
+  bool repeats = type_is_floating(from) && is_followed_type(cast->type) && can_repeat(run, cast);
+  Affine value = run_node(run, KID(cast, 0));
+  return repeats ? index_value(run, cast) : affine_convert(run->arena, value, from, cast->type);
+}
+
+static bool is_lvalue(const Node *node) {
+  return node->kind == NODE_VAR || node->kind == NODE_INDEX || node->kind == NODE_MEMBER;
+}
+
+/* An atomic operation, a vector or `asm`: it may change each operand, and what each points to. */
+static void run_unsupported(Run *run, Node *node) {
+  FOR_EACH(operand, node->kids) {
+    Node *bare = node_without_implicit_casts(operand);
+    const Type *pointee = operand->type->kind == TYPE_POINTER ? operand->type->base : NULL;
+    Affine value = run_node(run, operand);
+    if (pointee && pointee->size > 0)
+      claim_store(run, value, affine_constant(run->arena, pointee->size).base, pointee);
+    if (is_lvalue(bare) && !type_is_array(bare->type))
+      write_lvalue(run, bare, run_address(run, bare), (Affine){0}, NULL);
+  }
+}
+
+/* Statements. */
+
+static void declare(Run *run, Node *node) {
+  PUSH_UNIQUE(run->arena, run->declared, node->var);
+  if (node->var->storage != STORAGE_AUTOMATIC) return;
+  if (node->var->has_cleanup) claim_everything(run, true);
+  run_node(run, KID(node, 1));
+  Affine value = run_node(run, KID(node, 0));
+  bind_value(run, node->var, is_followed_type(node->var->type) ? value : (Affine){0}, NULL);
+}
+
+/* A jump may arrive from anywhere in the code, with other values. */
+static void run_switch(Run *run, Node *node) {
+  run_node(run, KID(node, 0));
+  Nodes parts = KID(node, 1)->kind == NODE_BLOCK ? KID(node, 1)->kids : (Nodes){&KID(node, 1), 1, 1};
+  FOR_EACH(part, parts)
+    if (part->kind != NODE_CASE) run_branch(run, part);
+}
+
+static bool runs_once(const Node *loop) {
+  int64_t test;
+  return loop->form == LOOP_DO && node_constant(KID(loop, LOOP_TEST), &test) && !test;
+}
+
+static bool lacks_header(const Node *loop) {
+  return KID(loop, LOOP_TEST) && KID(loop, LOOP_TEST)->kind == NODE_UNSUPPORTED;
+}
+
+static Affine run_all(Run *run, Node *node) {
+  Affine last = {0};
+  FOR_EACH(kid, node->kids) last = run_node(run, kid);
+  return last;
+}
+
+Affine run_node(Run *run, Node *node) {
+  Affine unknown = {0};
+  if (!node) return unknown;
+  bool is_target = node->kind == NODE_LABEL || node->kind == NODE_CASE;
+  if (++run->steps > MOST_STEPS || is_target || (node->kind == NODE_LOOP && lacks_header(node))) {
+    claim_everything(run, true);
+    return unknown;
+  }
+  if (is_lvalue(node)) return read_lvalue(run, node);
+  switch (node->kind) {
+  case NODE_INTEGER: return affine_constant(run->arena, node->value);
+  case NODE_LITERAL:
+  case NODE_FUNCTION: return (Affine){.is_private = true};
+  case NODE_UNARY: return unary(run, node);
+  case NODE_INCREMENT:
+  case NODE_ASSIGN: return assign(run, node);
+  case NODE_BINARY: return binary(run, node);
+  case NODE_CONDITIONAL:
+  case NODE_IF: return choose(run, node);
+  case NODE_CAST: return convert(run, node);
+  case NODE_ADDRESS: return run_address(run, KID(node, 0));
+  case NODE_CALL: return run_call_node(run, node);
+  case NODE_COMPOUND: run_all(run, node); return (Affine){.is_private = type_is_array(node->type)};
+  case NODE_UNSUPPORTED: run_unsupported(run, node); return unknown;
+  case NODE_DECLARE: declare(run, node); return unknown;
+  case NODE_SWITCH: run_switch(run, node); return unknown;
+  case NODE_LOOP:
+    if (runs_once(node))
+      run_branch(run, KID(node, LOOP_BODY));
+    else
+      run_whole_loop(run, node);
+    return unknown;
+  default: return run_all(run, node);
+  }
+}
+
+static Node *call_for(Arena *arena, Claim claim, bool pins) {
+  static const char *const uses[] = {"PRAGMACC_USE_READS", "PRAGMACC_USE_WRITES",
+                                     "PRAGMACC_USE_READS | PRAGMACC_USE_PINS",
+                                     "PRAGMACC_USE_WRITES | PRAGMACC_USE_PINS"};
+  Node *use = node_literal(arena, &type_int, uses[claim.is_write + 2 * pins]);
+  if (!claim.address.base) return node_call(arena, &type_void, "pragmacc_host_uses_all", use, NULL);
+  Node *call = node_call(arena, &type_void, "pragmacc_host_uses", use, claim.address.base);
+  PUSH(arena, call->kids, claim.size);
+  PUSH(arena, call->kids, node_integer(arena, &type_int, claim.address.rank));
+  for (int i = 0; i < claim.address.rank; i++) {
+    PUSH(arena, call->kids, claim.address.steps[i]);
+    PUSH(arena, call->kids, claim.address.counters[i]->count);
+  }
+  return node_copy(arena, call);
+}
+
+HostUses use_of_everything(Arena *arena) {
+  HostUses uses = {.pins = true, .is_coarse = true};
+  PUSH(arena, uses.calls, call_for(arena, (Claim){.is_write = true}, true));
+  return uses;
+}
+
+HostUses find_host_uses(Unit *unit, Node *code, const Function *writer) {
+  Run run = {unit, unit->arena, writer};
+  run_node(&run, code);
+  HostUses uses = {.is_coarse = has_coarse_claim(&run, 0),
+                   .callees = run.done.callees,
+                   .calls_out = run.done.launches > 0 || run.done.callees.count > 0};
+  FOR_EACH(claim, run.done.claims) {
+    bool pins = run.done.launches > (claim.is_argument ? 1 : 0), is_new = true;
+    Node *call = call_for(run.arena, claim, pins);
+    FOR_EACH(earlier, uses.calls) is_new &= !node_equal(earlier, call);
+    if (is_new) PUSH(run.arena, uses.calls, call);
+    uses.pins |= pins;
+  }
+  return uses;
+}

@@ -1,0 +1,52 @@
+/* What the files that work out one Validity share. */
+#pragma once
+
+#include "rewrite/validity.h"
+
+typedef struct {
+  Outline *outline;
+  Arena *arena;
+  Subject subject;
+  long site; /* its order */
+  Validity result;
+  Table followed, replayed, examined;
+  Table words;   /* the names in all the text so far */
+  Strings facts; /* about types and enumerators */
+  bool pastes;   /* some macro does, so a size may be more than a value */
+} Inquiry;
+
+/* How a name is met. */
+typedef struct {
+  Location at;
+  long order;
+  bool is_folded;
+  bool is_beside; /* in the function, but not in the text that the tree came from */
+} Use;
+
+/* validity.c */
+void add_once(Inquiry *inquiry, Strings *conditions, const char *condition);
+void require_defined(Inquiry *inquiry, const char *name, bool is_defined);
+void cannot_check(Inquiry *inquiry, Location at, const char *reason);
+bool is_first_time(Inquiry *inquiry, Table *table, const char *key);
+
+/* conditionals.c */
+/* Makes sure that the branch, and those around it, go as they did. The first returns whether it could. */
+bool replay_branch(Inquiry *inquiry, const Branch *branch);
+void require_replay(Inquiry *inquiry, const Branch *branch);
+/* Whether nothing defines or undefines the macro between two places; what might is kept from doing so. */
+bool stays_between(Inquiry *inquiry, const char *name, long a, long b);
+/* For `#ifndef X` around a `#define X`, with no other branch, X: an include guard, or a default. Else NULL.
+ */
+const char *guard_name(const Inquiry *inquiry, const Conditional *conditional);
+
+/* macros.c */
+const Size *size_named(const Inquiry *inquiry, const char *name);
+void examine_name(Inquiry *inquiry, const char *name, Use use);
+void examine_size(Inquiry *inquiry, const Size *size);
+void examine_pasted_names(Inquiry *inquiry);
+
+/* namesakes.c */
+void examine_searches(Inquiry *inquiry);
+
+/* surroundings.c */
+void examine_surroundings(Inquiry *inquiry, const Table *names);

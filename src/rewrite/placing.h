@@ -1,0 +1,12 @@
+/* Where blocks go, so that they split as few lines as may be. */
+#pragma once
+
+#include "rewrite/outline.h"
+
+/* Goes up over the pragmas above a statement, also those that other macros would bring to life: they must
+ * stay directly above it. */
+Location above_pragmas(Outline *outline, const Function *function, Location statement);
+/* The start of the line if only blanks come before the place, else the place. */
+int offset_before(Location at);
+/* The start of the next line if only blanks and comments come after the place, else the place. */
+int offset_after(Arena *arena, Location at);

@@ -1,0 +1,275 @@
+#include "rewrite/source.h"
+
+#include "base/files.h"
+#include "driver/engine_line.h"
+#include "driver/messages.h"
+#include "driver/support_files.h"
+#include "driver/text_scan.h"
+#include "driver/words.h"
+#include "emit/foreign.h"
+#include "engine/builds.h"
+#include "rewrite/copies.h"
+#include "rewrite/dialect.h"
+#include "rewrite/reading.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define USERS_HEADER "pragmacc.h"
+
+/* Several sources may include one file. The strongest claim, and then the first, decides its text. */
+typedef enum { CLAIM_NONE, CLAIM_NO_CODE, CLAIM_INCLUDED, CLAIM_MAIN } Claim;
+
+/* A project file without its generated code. */
+typedef struct {
+  Change *change;
+  Unmarked unmarked;
+  bool is_whole;
+  Claim claim;
+} Original;
+
+typedef struct {
+  Rewriter *rewriter;
+  Arena *arena;
+  const char *source;
+  VEC(Original *) originals; /* of this source, and of what it includes; its own first */
+  bool needs_header, has_failed;
+} Job;
+
+static Original *original_of(Job *job, const char *path) {
+  Rewriter *rewriter = job->rewriter;
+  Change *change = change_of_source(&rewriter->changes, path);
+  Original *original = change ? table_find_pointer(&rewriter->originals, change) : NULL;
+  if (change && !original) {
+    original = NEW(job->arena, Original, change);
+    original->is_whole = change_unmark(&rewriter->changes, change, &original->unmarked);
+    if (original->unmarked.is_copy) CLI_ERROR("'%s' was written by -o; rewrite its source instead", path);
+    table_put_pointer(job->arena, &rewriter->originals, change, original);
+  }
+  job->has_failed |= !original || !original->is_whole || original->unmarked.is_copy;
+  if (job->has_failed) return NULL;
+  PUSH_UNIQUE(job->arena, job->originals, original);
+  return original;
+}
+
+/* The number that the line after a #line directive has, or 0 for any other line. */
+static int renumbering(const char *line) {
+  line += strspn(line, " \t");
+  if (*line++ != '#') return 0;
+  line += strspn(line, " \t");
+  return (int)strtol(line + (starts_with(line, "line") ? strlen("line") : 0), NULL, 10);
+}
+
+/* The compiler counts as the user's own #line directives say. */
+static void map_lines(Arena *arena, const Original *original, Substitute *substitute) {
+  enum { MAX_LINE = 1 << 22 };
+  const Text *before = &original->change->before;
+  SourceFile *file = source_new(arena, "", text_string(before), (int)before->length);
+  int file_shift = 0, original_shift = 0;
+  FOR_EACH(start, file->line_starts) {
+    int own = original->unmarked.lines.items[start_index + 1], counted = start_index + 1 + file_shift;
+    if (own == 0 || counted > MAX_LINE) continue;
+    while (substitute->lines.count <= counted) PUSH(arena, substitute->lines, 0);
+    if (!substitute->lines.items[counted] || strstr(line_text(arena, (Location){file, start}), "ragma"))
+      substitute->lines.items[counted] = own + original_shift;
+    int next = renumbering(file->text + start);
+    if (next <= 0) continue;
+    file_shift = next - (start_index + 2);
+    original_shift = next - (own + 1);
+  }
+}
+
+static const Substitute *substitute_for(void *context, const char *path, bool is_system) {
+  Job *job = context;
+  if (same(path_base(path), USERS_HEADER)) {
+    job->needs_header |=
+        same_file(path, format(job->arena, "%s/" USERS_HEADER, support_include_folder(job->arena)));
+    return NULL;
+  }
+  const Original *original = is_system ? NULL : original_of(job, path);
+  if (!original || original->unmarked.blocks == 0) return NULL;
+  const Text *text = &original->unmarked.original;
+  Substitute *substitute = NEW(job->arena, Substitute, path, text_string(text), text->length);
+  map_lines(job->arena, original, substitute);
+  return substitute;
+}
+
+static Original *original_for(const Job *job, const SourceFile *file) {
+  FOR_EACH(original, job->originals)
+    if (file && same_file(original->change->path, file->path)) return original;
+  return NULL;
+}
+
+/* Places in an original are to name the lines that the user sees. */
+static void count_lines_as_in_file(const Job *job, SourceFile *file) {
+  const Original *original = original_for(job, file);
+  if (!original || file->marks.count > 0) return;
+  FOR_EACH(line, original->unmarked.lines)
+    if (line > 0 && line_index > 1 && original->unmarked.lines.items[line_index - 1] == 0)
+      PUSH(job->arena, file->marks, (LineMark){line, line_index, file->path});
+}
+
+static void count_all_lines_as_in_files(void *context, Unit *unit) {
+  FOR_EACH(file, unit->origins.files) count_lines_as_in_file(context, (SourceFile *)file);
+}
+
+static bool print_diagnostics(const Job *job, const Diagnostics *diagnostics) {
+  FOR_EACH(diagnostic, diagnostics->all) {
+    count_lines_as_in_file(job, diagnostic->at.file);
+    FOR_EACH(note, diagnostic->notes) count_lines_as_in_file(job, note->at.file);
+  }
+  diagnostics_print(diagnostics, stderr, stderr_takes_colour());
+  return !diagnostics_have_errors(diagnostics);
+}
+
+static void claim(const Job *job, Original *original, Claim strength, Text text) {
+  if (strength == CLAIM_INCLUDED && original->claim == CLAIM_INCLUDED &&
+      !text_equal(&text, &original->change->after))
+    cli_message(
+        MESSAGE_WARNING, "pragmacc",
+        "'%s' means something else in '%s' than in an earlier source; there its loops may run as written",
+        original->change->name, job->source);
+  if (strength <= original->claim) return;
+  original->claim = strength;
+  original->change->after = text;
+}
+
+/* The last defence of the user's text. */
+static Text checked_insertion(Arena *arena, const Original *original, const SourceFile *file, Blocks blocks) {
+  Text text = markers_insert(arena, file, blocks);
+  Unmarked again;
+  Diagnostics diagnostics = {arena};
+  if (markers_remove(&diagnostics, source_new(arena, file->path, text.data, (int)text.length), &again) &&
+      text_equal(&again.original, &original->unmarked.original))
+    return text;
+  CLI_ERROR("'%s' could not be restored after a rewrite: it has a merge conflict, or has changed meanwhile",
+            file->path);
+  return (Text){0};
+}
+
+/* A header whose annotations are not active here may serve another source. */
+static bool is_left_alone(const Job *job, const Unit *unit, const Original *original) {
+  FOR_EACH(pragma, unit->pragmas)
+    if (pragma_is_ours(pragma) && original_for(job, pragma->at.file) == original) return false;
+  Text text = {.arena = job->arena};
+  text_append(&text, text_string(&original->unmarked.original), original->unmarked.original.length);
+  return text_scan(&text).annotation_line > 0;
+}
+
+static bool change_in_place(const Job *job, const Unit *unit, Insertions insertions) {
+  FOR_EACH(original, job->originals)
+    if (original_index == 0 || !is_left_alone(job, unit, original))
+      claim(job, original, CLAIM_NO_CODE, original->unmarked.original);
+  FOR_EACH(file, unit->origins.files) {
+    Original *original = original_for(job, file);
+    Blocks blocks = blocks_of(job->arena, insertions, file);
+    if (blocks.count == 0 || !original) continue;
+    Text text = checked_insertion(job->arena, original, file, blocks);
+    if (!text.data) return false;
+    claim(job, original, file == unit->main ? CLAIM_MAIN : CLAIM_INCLUDED, text);
+  }
+  return true;
+}
+
+static const char *result_path(const Job *job) {
+  return job->rewriter->line->output ? job->rewriter->line->output : job->source;
+}
+
+/* Its first line tells it from a file of the user's that has the same name. */
+static bool add_support_file(const Job *job, const char *name, Text contents) {
+  const char *beside = result_path(job), *comment = ends_with(name, ".sh") ? "#" : "/*";
+  Change *change = change_of_product(&job->rewriter->changes,
+                                     format(job->arena, "%s%s", path_folder(job->arena, beside), name));
+  if (!change) return false;
+  if (change->before.length > 0 &&
+      !starts_with(change->before.data, format(job->arena, "%s %s: ", comment, name))) {
+    CLI_ERROR("'%s' is in the way: pragmacc did not write it", change->name);
+    return false;
+  }
+  change->after = contents;
+  return true;
+}
+
+static bool add_users_header(const Job *job) {
+  const char *path = format(job->arena, "%s/" USERS_HEADER, support_include_folder(job->arena));
+  Text header = {.arena = job->arena};
+  if (read_file(path, &header)) return add_support_file(job, USERS_HEADER, header);
+  CLI_ERROR("cannot read '%s': %s", path, strerror(errno));
+  return false;
+}
+
+static bool add_text_file(const Job *job, const char *name, const char *text) {
+  Text contents = {.arena = job->arena};
+  text_add(&contents, "%s", text);
+  return add_support_file(job, name, contents);
+}
+
+static bool add_companions(const Job *job, const Reading *reading) {
+  Arena *arena = job->arena;
+  const char *base = path_base(job->rewriter->line->output ? job->rewriter->line->output : job->source);
+  const char *name = format(arena, "%.*s.cu", (int)(strlen(base) - strlen(path_suffix(base))), base);
+  Text kernels = kernels_of(arena, reading->replacements);
+  unsigned targets = reading->unit->targets;
+  return (!(targets >> TARGET_CUDA & 1) || (add_text_file(job, CUDA_HEADER, cuda_header(arena)) &&
+                                            add_text_file(job, name, cuda_file(arena, name, &kernels)))) &&
+         (!(targets >> TARGET_MPI & 1) || add_text_file(job, MPI_FILE, mpi_binding(arena)));
+}
+
+static bool add_kernel_script(const Job *job, Patterns patterns) {
+  Arena *arena = job->arena;
+  const char *script = kernel_script(arena, patterns, path_folder(arena, result_path(job))),
+             *base = path_base(result_path(job));
+  const char *name = format(arena, "%.*s.kernels.sh", (int)(strlen(base) - strlen(path_suffix(base))), base);
+  Text text = {.arena = arena};
+  if (!script) return true;
+  text_add(&text, "# %s: written by `pragmacc rewrite`; do not edit. Run it with sh.\n%s", name, script);
+  return add_support_file(job, name, text);
+}
+
+static const char *runtime_macro(const Rewriter *rewriter) {
+  const char *name = strstr(text_string(&rewriter->runtime), "PRAGMACC_RUNTIME_");
+  return name ? arena_strndup(rewriter->arena, name, strcspn(name, "\n")) : "PRAGMACC_RUNTIME";
+}
+
+static bool apply(const Job *job, Reading *reading, Strings command) {
+  const char *output = job->rewriter->line->output;
+  Unit *unit = reading->unit;
+  Rewriting rewriting = {unit,
+                         reading->replacements,
+                         reading->edits,
+                         runtime_macro(job->rewriter),
+                         result_path(job),
+                         dialect_of(unit, command),
+                         output};
+  Insertions insertions = {0};
+  bool uses_runtime = false;
+  if (unit->main && !diagnostics_have_errors(&reading->diagnostics))
+    insertions = insertions_of(&rewriting, &reading->diagnostics, &uses_runtime);
+  if (!print_diagnostics(job, &reading->diagnostics)) return false;
+  const Text *own = &job->originals.items[0]->unmarked.original;
+  if (!unit->main) unit->main = source_new(job->arena, job->source, text_string(own), (int)own->length);
+  return (output ? add_copies(&job->rewriter->changes, unit, insertions, output)
+                 : change_in_place(job, unit, insertions)) &&
+         (!uses_runtime || add_support_file(job, RUNTIME_FILE, job->rewriter->runtime)) &&
+         add_kernel_script(job, reading->patterns) && add_companions(job, reading) &&
+         (!job->needs_header || add_users_header(job));
+}
+
+bool rewrite_source(Rewriter *rewriter, const char *source, Strings command) {
+  Job job = {rewriter, rewriter->arena, source};
+  ReadingRequest request = {job.arena, rewriter->line->options, source, .rereading = {substitute_for, &job},
+                            .before_emitting = rewriter->line->output ? count_all_lines_as_in_files : NULL};
+  words_add(job.arena, &request.command, command);
+  words_add(job.arena, &request.command, WORDS("-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));
+  words_add(job.arena, &request.command, header_search_flags(job.arena));
+  /* Else an error in the source would pass for a reason to keep its loops, and their code would be removed.
+   */
+  if (!original_of(&job, source) || !source_compiles(job.arena, source, request.command)) return false;
+  /* The result is meant for -fopenmp, which also wakes the user's own directives. */
+  PUSH(job.arena, request.command, "-fopenmp");
+  Reading reading;
+  if (read_for_rewriting(&request, &reading)) return !job.has_failed && apply(&job, &reading, command);
+  CLI_ERROR("the compiler cannot preprocess '%s'", source);
+  return false;
+}

@@ -1,0 +1,246 @@
+#include "suggest/advice.h"
+
+#include "engine/passes.h"
+#include "engine/remedies.h"
+#include "ir/walk.h"
+#include "suggest/shapes.h"
+
+static Advices advise_within(Advisor *advisor, Node *node);
+
+static bool is_for(const Node *node) { return node->kind == NODE_LOOP && node->form == LOOP_FOR; }
+
+static Advice *attempt(Advisor *advisor, Node *loop, const char *pragma) {
+  Pattern *trial = try_pragma(advisor->unit, loop, pragma);
+  bool holds = trial && pattern_overall_outcome(trial) < OUTCOME_KEPT && trial->unused_reductions.count == 0;
+  return NEW(advisor->unit->arena, Advice, holds ? ADVICE_INSERT : ADVICE_SERIAL, loop, pragma, trial);
+}
+
+static bool holds(const Advice *advice) { return advice && advice->kind != ADVICE_SERIAL; }
+
+static bool inserts_any(Advices advices) {
+  FOR_EACH(advice, advices)
+    if (advice->kind == ADVICE_INSERT) return true;
+  return false;
+}
+
+/* Clauses tell the reader more than a bare `amt reduce`, but not every variable has a name that one takes. */
+static Advice *name_reductions(Advisor *advisor, Advice *bare) {
+  Arena *arena = advisor->unit->arena;
+  const char *clauses = reduce_clauses(arena, bare->trial->reductions);
+  Advice *named =
+      attempt(advisor, bare->loop,
+              format(arena, "amt %s%s", reads_neighbours(bare->trial) ? "stencil " : "", clauses));
+  return holds(named) && named->trial->nests.count == 0 ? named : bare;
+}
+
+static Advice *try_map(Advisor *advisor, Node *loop) {
+  Advice *map = attempt(advisor, loop, "amt map");
+  Advice *stencil = holds(map) && reads_neighbours(map->trial) ? attempt(advisor, loop, "amt stencil") : NULL;
+  return holds(stencil) && stencil->trial->nests.count == 0 ? stencil : map;
+}
+
+/* If a loop reduces and is still serial, the reason is not the variable that it reduces. */
+static Advice *try_independent(Advisor *advisor, Node *loop) {
+  Advice *map = try_map(advisor, loop);
+  if (is_hopeless(map->trial) || (holds(map) && !may_meet_pivot(map->trial))) return map;
+  Advice *reduce = attempt(advisor, loop, "amt reduce");
+  if (reduce->trial->reductions.count == 0 || (holds(map) && !holds(reduce))) return map;
+  return holds(reduce) ? name_reductions(advisor, reduce) : reduce;
+}
+
+static Advice *qualified(Advisor *advisor, Advice *advice) {
+  if (!holds(advice)) return advice;
+  if (is_too_short(advice->trial))
+    advice->kind = ADVICE_TOO_SHORT;
+  else if (own_line_of(&advisor->placer, advice->loop) < 0)
+    advice->kind = ADVICE_SHARES_LINE;
+  else if (changes_rounding(advice->trial) && !advisor->allows_rounding)
+    advice->kind = ADVICE_ROUNDS;
+  return advice;
+}
+
+static void collect_nests(Arena *arena, Node *node, Nodes *nests) {
+  if (node && is_for(node))
+    PUSH(arena, *nests, node);
+  else if (node)
+    FOR_EACH(kid, node->kids) collect_nests(arena, kid, nests);
+}
+
+/* Whether each nest in the loop gets a map or a stencil, so that one pragma on the loop can stand for them.
+ */
+static bool has_only_sweeps(Arena *arena, Node *loop, Advices inner, bool *has_stencil) {
+  Nodes nests = {0};
+  collect_nests(arena, KID(loop, LOOP_BODY), &nests);
+  int sweeps = 0;
+  FOR_EACH(advice, inner) {
+    if (advice->kind != ADVICE_INSERT || !CONTAINS(nests, advice->loop) || advice->trial->nests.count > 0 ||
+        may_meet_pivot(advice->trial))
+      continue;
+    *has_stencil |= same(advice->pragma, "amt stencil");
+    sweeps += same(advice->pragma, "amt stencil") || same(advice->pragma, "amt map");
+  }
+  return sweeps > 0 && sweeps == nests.count;
+}
+
+static Advice *attempt_wavefront(Advisor *advisor, const Pattern *probe) {
+  if (!may_have_wavefront(probe)) return NULL;
+  Advice *dp = attempt(advisor, probe->site, "amt dp");
+  return is_wide_wavefront(dp->trial) ? dp : NULL;
+}
+
+static bool inserts_wavefront(Advices advices) {
+  FOR_EACH(advice, advices)
+    if (advice->kind == ADVICE_INSERT && advice->trial->seeks_wavefront) return true;
+  return false;
+}
+
+/* A pragma for a loop whose iterations run in order, or NULL. `probe` is a trial of it, or NULL. */
+static Advice *try_ordered(Advisor *advisor, Node *loop, Pattern *probe, Advices inner) {
+  bool is_known = probe && probe->loops.count > 1, is_spatial = is_known && probe->loops.items[0]->is_spatial;
+  bool has_stencil = false;
+  if (has_only_sweeps(advisor->unit->arena, loop, inner, &has_stencil)) {
+    if (!is_spatial) return has_stencil ? attempt(advisor, loop, "amt stencil") : NULL;
+    if (is_hopeless(probe) || probe->opaque_calls.count > 0) return NULL;
+    Advice *region = has_levels(probe) ? attempt(advisor, loop, "sir vertical_region") : NULL;
+    return holds(region) ? region : attempt(advisor, loop, "amt dp");
+  }
+  if (!is_known || (!is_spatial && inserts_wavefront(inner))) return NULL;
+  return attempt_wavefront(advisor, probe);
+}
+
+static bool holds_annotation(const Advisor *advisor, const Node *loop) {
+  if (!table_find_pointer(&advisor->annotated, loop->owner)) return false;
+  FOR_EACH(pragma, advisor->unit->pragmas)
+    if (pragma_is_ours(pragma) && span_holds((Span){loop->begin, loop->end.offset}, pragma->at)) return true;
+  return false;
+}
+
+static bool calls_annotated(const Advisor *advisor, const Pattern *trial) {
+  FOR_EACH(function, trial->inlined)
+    if (table_find_pointer(&advisor->annotated, function)) return true;
+  return false;
+}
+
+static bool adds_nothing(const Advice *inner, const Advice *outer) {
+  if (!outer || inner->kind == ADVICE_INSERT || inner->kind == ADVICE_OUTWEIGHED) return false;
+  if (holds(outer)) return true;
+  const Diagnostic *a = inner->trial->problem, *b = outer->trial->problem;
+  return !holds(inner) && a && b && a->at.offset == b->at.offset && same(a->message, b->message);
+}
+
+static Advices joined(Arena *arena, Advice *own, Advices inner) {
+  Advices all = {0};
+  if (own) PUSH(arena, all, own);
+  FOR_EACH(advice, inner)
+    if (!adds_nothing(advice, own)) PUSH(arena, all, advice);
+  return all;
+}
+
+static bool stores_element(Arena *arena, Node *loop) {
+  Nodes all = nodes_under(arena, loop);
+  FOR_EACH(node, all)
+    if (node_target(node) && node_target(node)->kind == NODE_INDEX) return true;
+  return false;
+}
+
+/* NULL for one that only searches or reads input: nobody expects that to be parallel. */
+static Advice *refuse_while(Advisor *advisor, Node *loop) {
+  if (!stores_element(advisor->unit->arena, loop)) return NULL;
+  Pattern *trial = pattern_new(advisor->unit, NULL, NULL);
+  pattern_keep(trial, loop->begin, "only a 'for' loop can run in parallel");
+  return NEW(advisor->unit->arena, Advice, ADVICE_SERIAL, loop, NULL, trial);
+}
+
+static Advices only(Arena *arena, Advice *advice) { return joined(arena, advice, (Advices){0}); }
+
+/* A wavefront needs no guard against meeting a pivot. */
+static Advices second_thoughts(Advisor *advisor, Advice *own, Advices inner) {
+  bool are_sure = false;
+  FOR_EACH(advice, inner) are_sure |= advice->kind == ADVICE_INSERT && !may_meet_pivot(advice->trial);
+  if (are_sure) return inner;
+  Advice *dp = may_meet_pivot(own->trial) ? attempt_wavefront(advisor, own->trial) : NULL;
+  return only(advisor->unit->arena, dp ? dp : own);
+}
+
+/* Rows are seldom long enough for threads. Where a serial loop goes over each too, what light loops gain by
+ * wider vectors is lost on starting them. */
+static void weigh_rows(const Pattern *rows, Advices inner) {
+  bool has_serial_loop = false;
+  FOR_EACH(advice, inner) {
+    if (advice->kind == ADVICE_INSERT && !is_light(advice->trial)) return;
+    has_serial_loop |= advice->kind == ADVICE_ROUNDS || advice->kind == ADVICE_SERIAL;
+  }
+  if (!has_serial_loop || rows->loops.count == 0 || !rows->loops.items[0]->is_spatial) return;
+  FOR_EACH(advice, inner)
+    if (advice->kind == ADVICE_INSERT) advice->kind = ADVICE_OUTWEIGHED;
+}
+
+/* The loop itself is not to run in parallel. `own` says why, or is NULL for a `while` loop. */
+static Advices advise_in_order(Advisor *advisor, Node *loop, Advice *own, Advices inner) {
+  Arena *arena = advisor->unit->arena;
+  Advice *ordered = qualified(advisor, try_ordered(advisor, loop, own ? own->trial : NULL, inner));
+  if (ordered && ordered->kind == ADVICE_INSERT) return only(arena, ordered);
+  if (holds(own) && is_second_choice(own->trial) && inserts_any(inner)) return inner;
+  if (own) weigh_rows(own->trial, inner);
+  if (holds(ordered) && !holds(own)) own = ordered;
+  return joined(arena, own || inner.count > 0 ? own : refuse_while(advisor, loop), inner);
+}
+
+/* The outermost loop that is parallel wins. Where the user has annotated one, the level is chosen already. */
+static Advices advise_loop(Advisor *advisor, Node *loop) {
+  Node *body = KID(loop, LOOP_BODY);
+  if (holds_annotation(advisor, loop)) return advise_within(advisor, body);
+  Advice *own = is_for(loop) ? qualified(advisor, try_independent(advisor, loop)) : NULL;
+  if (own && calls_annotated(advisor, own->trial)) return advise_within(advisor, body);
+  bool inserts = own && own->kind == ADVICE_INSERT;
+  if (own && (own->kind == ADVICE_TOO_SHORT || (inserts && !is_second_choice(own->trial))))
+    return only(advisor->unit->arena, own);
+  Advices inner = advise_within(advisor, body);
+  return inserts ? second_thoughts(advisor, own, inner) : advise_in_order(advisor, loop, own, inner);
+}
+
+static bool is_annotated(const Node *statement) {
+  FOR_EACH(pragma, statement->pragmas) {
+    bool is_scope = pragma->tokens.count > 1 && (token_is(pragma->tokens.items[1], "pipeline") ||
+                                                 token_is(pragma->tokens.items[1], "move"));
+    if (pragma_is(pragma, "amt sir") && !is_scope) return true;
+  }
+  return false;
+}
+
+/* do { ... } while (0) is a block. */
+static bool repeats(const Node *node) {
+  int64_t test;
+  return node->kind == NODE_LOOP && node->begin.file &&
+         !(node->form == LOOP_DO && node_constant(KID(node, LOOP_TEST), &test) && !test);
+}
+
+static Advices advise_within(Advisor *advisor, Node *node) {
+  Advices all = {0};
+  if (!node || is_annotated(node)) return all;
+  if (repeats(node)) return advise_loop(advisor, node);
+  FOR_EACH(kid, node->kids) {
+    Advices found = advise_within(advisor, kid);
+    FOR_EACH(advice, found) PUSH(advisor->unit->arena, all, advice);
+  }
+  return all;
+}
+
+Advisor advisor_new(Unit *unit, bool allows_rounding) {
+  Advisor advisor = {unit, {unit->arena}, allows_rounding};
+  FOR_EACH(pragma, unit->pragmas) {
+    const Function *function = pragma->function ? pragma->function : pragma->above_function;
+    if (function && pragma_is_ours(pragma))
+      table_put_pointer(unit->arena, &advisor.annotated, function, pragma);
+  }
+  return advisor;
+}
+
+/* In a recursion or a foreign kernel's body, a loop runs as it is written. */
+Advices advise_function(Advisor *advisor, Function *function) {
+  const Pragma *annotation = table_find_pointer(&advisor->annotated, function);
+  if (annotation)
+    FOR_EACH(pragma, advisor->unit->pragmas)
+      if (pragma->above_function == function && pragma_is_ours(pragma)) return (Advices){0};
+  return advise_within(advisor, function->body);
+}

@@ -1,0 +1,4 @@
+suggest_sources = files(
+  'advice.c', 'entries.c', 'insertion.c', 'line.c', 'placing.c', 'shapes.c', 'suggest.c', 'survey.c',
+  'wording.c', 'workers.c',
+)

@@ -1,0 +1,172 @@
+#include "suggest/shapes.h"
+
+#include "ir/nests.h"
+#include "ir/walk.h"
+
+#include <stdlib.h>
+
+/* As over the components of a vector, or the sides of a cell. */
+enum { FEW_ITERATIONS = 8 };
+enum { FEW_OPERATIONS = 24 };
+
+static bool has_few_iterations(const Loop *loop) {
+  int64_t slack;
+  return loop->slack && loop->pace > 0 && poly_is_constant(loop->slack, &slack) &&
+         slack / loop->pace < FEW_ITERATIONS;
+}
+
+/* A triangle inside a short loop is short too. */
+static bool stays_short(const Loop *loop) {
+  if (!loop->slack || has_few_iterations(loop)) return loop->slack;
+  FOR_EACH_TERM(term, loop->slack) {
+    bool is_small = llabs(term->coefficient) < FEW_ITERATIONS;
+    if (!is_small || term_degree(term) > 1 || (term->factors[0] && term->factors[0]->kind != SYMBOL_COUNTER))
+      return false;
+  }
+  return loop->parent && stays_short(loop->parent);
+}
+
+bool is_too_short(Pattern *pattern) {
+  FOR_EACH(loop, pattern->loops)
+    if (!stays_short(loop)) return false;
+  return pattern->loops.count > 0 && pattern->opaque_calls.count == 0;
+}
+
+static bool is_users_array(const Array *array) {
+  return array->kind == ARRAY_MEMORY && !array->scans && !array->is_only_guarded &&
+         array->dimensions.count > 0;
+}
+
+/* Each iteration goes over the same elements, as the steps of a simulation or the runs of a benchmark do. */
+static bool repeats_itself(const Pattern *pattern) {
+  bool rewrites = false;
+  FOR_EACH(array, pattern->arrays) {
+    if (!is_users_array(array)) continue;
+    bool is_copied = array->is_private || array->reduction;
+    rewrites |= is_copied;
+    FOR_EACH(access, array->accesses)
+      if (access_varies_with(access, pattern->loops.items[0]) || (access->is_write && !is_copied))
+        return false;
+  }
+  return rewrites;
+}
+
+/* Boxes cut a perfect nest as a whole, so there a short outer loop does no harm. */
+static bool starves_threads(const Pattern *pattern) {
+  const Loop *outer = pattern->loops.items[0], *inner = only_inner_loop(pattern, outer);
+  return has_few_iterations(outer) && !(inner && inner->is_independent && !inner->carries_scalar);
+}
+
+static bool is_pivot_for(const Access *access, const Access *write, const Loop *loop) {
+  FOR_EACH(index, access->index)
+    if (index->depth == 0 && poly_depends_on(write->index.items[index_index], loop->counter)) return true;
+  return false;
+}
+
+bool may_meet_pivot(const Pattern *pattern) {
+  if (!pattern->has_conditional_dependence) return false;
+  FOR_EACH(array, pattern->arrays)
+    FOR_EACH(write, array->accesses)
+      if (write->is_write && is_users_array(array))
+        FOR_EACH(access, array->accesses)
+          if (is_pivot_for(access, write, pattern->loops.items[0])) return true;
+  return false;
+}
+
+bool is_second_choice(Pattern *pattern) {
+  return may_meet_pivot(pattern) || repeats_itself(pattern) || starves_threads(pattern);
+}
+
+bool is_hopeless(const Pattern *pattern) {
+  FOR_EACH(array, pattern->arrays)
+    if (array->kind == ARRAY_STREAM && !pattern_is_fast(pattern)) return true;
+  return pattern->loops.count == 0 || pattern->spent_quota;
+}
+
+bool is_light(const Pattern *pattern) {
+  return pattern->loops.count == 1 && pattern->loops.items[0]->operations <= FEW_OPERATIONS &&
+         !node_contains_kind(pattern->loop, NODE_CALL);
+}
+
+static bool clamps_or_wraps(const Symbol *symbol, const void *unused) {
+  (void)unused;
+  return !symbol->from_data && (symbol->kind == SYMBOL_SELECT || symbol->kind == SYMBOL_REMAINDER);
+}
+
+/* a[2*i] and a[2*i + 1] are parts of one point. */
+static bool are_neighbours(Algebra *algebra, Poly *a, Poly *b) {
+  int64_t gap;
+  if (a == b || !a || !b || a->depth == 0 || b->depth == 0) return false;
+  if (!poly_is_constant(poly_sub(algebra, a, b), &gap)) return poly_reaches(a, clamps_or_wraps, NULL);
+  FOR_EACH_TERM(term, a)
+    if (term->factors[0] && term->factors[0]->depth > 0 && gap % term->coefficient == 0 &&
+        llabs(gap / term->coefficient) <= NEAR)
+      return true;
+  return false;
+}
+
+static bool has_neighbouring_reads(Algebra *algebra, const Array *array) {
+  const Access *first = NULL;
+  FOR_EACH(access, array->accesses) {
+    if (access->is_write) continue;
+    if (!first) first = access;
+    FOR_EACH(index, access->index) {
+      Poly *other = first->index.items[index_index];
+      if (are_neighbours(algebra, index, other) || are_neighbours(algebra, other, index)) return true;
+    }
+  }
+  return false;
+}
+
+bool reads_neighbours(Pattern *pattern) {
+  FOR_EACH(loop, pattern->loops)
+    if (!stays_short(loop) && (!loop->is_independent || loop->carries_scalar)) return false;
+  FOR_EACH(array, pattern->arrays)
+    if (is_users_array(array) && !array->is_private && has_neighbouring_reads(&pattern->algebra, array))
+      return pattern->loops.items[0]->is_spatial;
+  return false;
+}
+
+/* In two dimensions, a value from another column makes it a table of dynamic programming. */
+static bool stays_in_columns(Pattern *pattern, const Array *array) {
+  const Loop *levels = pattern->loops.items[0];
+  FOR_EACH(access, array->accesses) {
+    const Access *first = NULL;
+    FOR_EACH(earlier, array->accesses)
+      if (!first && earlier->loop == access->loop) first = earlier;
+    FOR_EACH(index, access->index) {
+      int64_t gap;
+      if (!first ||
+          !poly_is_constant(poly_sub(&pattern->algebra, index, first->index.items[index_index]), &gap))
+        return false;
+      if (gap != 0 && !poly_depends_on(index, levels->counter) && access->loop && access->loop->depth < 3)
+        return false;
+    }
+  }
+  return true;
+}
+
+bool has_levels(Pattern *pattern) {
+  FOR_EACH(loop, pattern->loops)
+    if (!loop_is_rectangular(loop)) return false;
+  FOR_EACH(array, pattern->arrays)
+    if (is_users_array(array) && array->is_written && !stays_in_columns(pattern, array)) return false;
+  return true;
+}
+
+bool may_have_wavefront(const Pattern *pattern) {
+  const Loop *inner = is_hopeless(pattern) ? NULL : main_inner_loop(pattern, pattern->loops.items[0]);
+  return inner && inner->slack && !stays_short(inner) && pattern->opaque_calls.count == 0;
+}
+
+bool is_wide_wavefront(Pattern *pattern) {
+  int long_loops = 0;
+  FOR_EACH(loop, pattern->wavefront) long_loops += !stays_short(loop);
+  return pattern_runs_itself(pattern) && long_loops >= 2;
+}
+
+bool changes_rounding(const Pattern *pattern) {
+  FOR_EACH(reduction, pattern->reductions)
+    if (reduction_depends_on_order(reduction)) return true;
+  return false;
+}

@@ -1,0 +1,106 @@
+#include "suggest/suggest.h"
+
+#include "base/files.h"
+#include "driver/messages.h"
+#include "engine/builds.h"
+#include "suggest/insertion.h"
+#include "suggest/workers.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Each share parses the whole source, which pays only if there is much to analyse. */
+enum { BYTES_FOR_A_SHARE = 100000 };
+
+/* What a build generates would lose its pragmas again. If all sources lie there, it is the source folder. */
+static CompileCommands without_generated(Arena *arena, CompileCommands commands, const char *build_folder) {
+  const char *folder = path_resolved(arena, build_folder);
+  CompileCommands written = {0};
+  FOR_EACH(command, commands) {
+    const char *path = path_resolved(arena, command.source);
+    if (!folder || !path || !path_below(path, folder)) PUSH(arena, written, command);
+  }
+  return written.count > 0 ? written : commands;
+}
+
+/* A source that is built in several ways is read in each. */
+static CompileCommands find_commands(Arena *arena, const SuggestLine *line, int *failures) {
+  CompileCommands all = {0}, chosen = {0};
+  if (!line->build_folder) {
+    FOR_EACH(source, line->sources) PUSH(arena, chosen, (CompileCommand){".", source});
+    return chosen;
+  }
+  if (!read_build_commands(arena, line->build_folder, &all)) {
+    ++*failures;
+    return chosen;
+  }
+  FOR_EACH(source, line->sources) {
+    CompileCommands own = commands_for_source(arena, all, line->build_folder, source);
+    *failures += own.count == 0;
+    FOR_EACH(command, own) PUSH(arena, chosen, command);
+  }
+  if (line->sources.count > 0) return chosen;
+  FOR_EACH(command, all)
+    if (ends_with(command.source, ".c")) PUSH(arena, chosen, command);
+  return without_generated(arena, chosen, line->build_folder);
+}
+
+static const char *common_folder(Arena *arena, CompileCommands commands) {
+  char *common = NULL;
+  FOR_EACH(command, commands) {
+    const char *path = path_resolved(arena, command.source);
+    if (path && !common) common = arena_strdup(arena, path);
+    while (path && !path_below(path, common)) *strrchr(common, '/') = '\0';
+  }
+  return common;
+}
+
+static Surveys share_out(Arena *arena, CompileCommands commands, int jobs) {
+  Surveys surveys = {0};
+  FOR_EACH(command, commands) {
+    struct stat status;
+    off_t wanted = stat(command.source, &status) == 0 ? 1 + status.st_size / BYTES_FOR_A_SHARE : 1;
+    int shares = wanted < jobs ? (int)wanted : jobs;
+    for (int share = 0; share < shares; share++) PUSH(arena, surveys, (Survey){command, share, shares});
+  }
+  return surveys;
+}
+
+static const char *counted(Arena *arena, int count, const char *noun) {
+  return format(arena, "%d %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+static void print_summary(Arena *arena, const SuggestLine *line, Entries entries, int inserted,
+                          FILE *stream) {
+  int counts[ADVICE_SERIAL + 1] = {0};
+  FOR_EACH(entry, entries) counts[entry.kind] += *entry.report != '\0';
+  if (line->applies && !line->shows_diff)
+    fprintf(stream, "%s inserted", counted(arena, inserted, "pragma"));
+  else
+    fprintf(stream, "%s to insert with --apply", counted(arena, counts[ADVICE_INSERT], "pragma"));
+  if (counts[ADVICE_ROUNDS]) fprintf(stream, ", %d more with --reductions", counts[ADVICE_ROUNDS]);
+  int others = 0;
+  for (int kind = ADVICE_ROUNDS + 1; kind <= ADVICE_SERIAL; kind++) others += counts[kind];
+  fprintf(stream, "; %s left as written\n", counted(arena, others, "other loop"));
+}
+
+int suggest_run(Arena *arena, Strings words) {
+  SuggestLine line = {0};
+  if (!suggest_line_parse(arena, words, &line)) return 1;
+  int failures = 0, inserted = 0;
+  CompileCommands commands = find_commands(arena, &line, &failures);
+  if (commands.count == 0 && failures > 0) return 1;
+  Project project = {&line, path_resolved(arena, "."), common_folder(arena, commands)};
+  Entries entries = {0};
+  failures += run_surveys(arena, &project, share_out(arena, commands, line.jobs), &entries);
+  entries = entries_merged(arena, entries);
+  if (!line.shows_diff)
+    FOR_EACH(entry, entries) fputs(entry.report, stdout);
+  fflush(stdout);
+  if (line.applies || line.shows_diff) inserted = insert_pragmas(entries, line.shows_diff, &failures);
+  print_summary(arena, &line, entries, inserted, line.shows_diff ? stderr : stdout);
+  if (fflush(stdout) != 0 || ferror(stdout)) CLI_ERROR("cannot write to standard output");
+  if (failures > 0) CLI_ERROR("%s left out; see above", counted(arena, failures, "file"));
+  return failures > 0 || ferror(stdout);
+}

@@ -1,0 +1,167 @@
+#include "suggest/survey.h"
+
+#include "analysis/effects/effects.h"
+#include "base/files.h"
+#include "driver/engine_line.h"
+#include "driver/messages.h"
+#include "driver/words.h"
+#include "engine/builds.h"
+#include "front/front.h"
+#include "ir/walk.h"
+#include "pragmas/openmp.h"
+#include "rewrite/markers.h"
+#include "suggest/wording.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+  const char *path; /* NULL if it is not the project's */
+  const char *stamp;
+} Owned;
+
+typedef struct {
+  Arena *arena;
+  const Project *project;
+  Advisor advisor;
+  Table files;    /* Owned, by SourceFile */
+  Table repeated; /* the places of the loops that are compiled more than once */
+} Surveyor;
+
+static const Owned *owned(Surveyor *surveyor, const SourceFile *file) {
+  Owned *known = table_find_pointer(&surveyor->files, file);
+  if (known) return known;
+  const Project *project = surveyor->project;
+  const char *path = path_resolved(surveyor->arena, file->path);
+  bool is_ours = path && (file == surveyor->advisor.unit->main || path_below(path, project->home) ||
+                          path_below(path, project->root));
+  known = NEW(surveyor->arena, Owned, is_ours ? path : NULL,
+              file_stamp(surveyor->arena, file->text, (size_t)file->length));
+  table_put_pointer(surveyor->arena, &surveyor->files, file, known);
+  return known;
+}
+
+static Nodes loops_of(Arena *arena, const Function *function) {
+  Nodes all = nodes_under(arena, function->body), loops = {0};
+  FOR_EACH(node, all)
+    if (node->kind == NODE_LOOP && node->begin.file) PUSH(arena, loops, node);
+  return loops;
+}
+
+static const char *place_key(const Node *loop) { return loop->begin.file->text + loop->begin.offset; }
+
+static int inclusions_of(const Unit *unit, const SourceFile *file) {
+  int count = 0;
+  FOR_EACH(include, unit->includes) count += include.included == file;
+  return count;
+}
+
+/* The loops that one macro gives share a place too. */
+static bool is_repeat(const Unit *unit, const Node *first, const Node *loop) {
+  return first->owner != loop->owner ||
+         (!node_contains(first, loop) && inclusions_of(unit, loop->begin.file) > 1);
+}
+
+static void find_repeats(Surveyor *surveyor) {
+  const Unit *unit = surveyor->advisor.unit;
+  Table firsts = {0};
+  FOR_EACH(function, unit->functions) {
+    Nodes loops = loops_of(surveyor->arena, function);
+    FOR_EACH(loop, loops) {
+      const Node *first = table_find_pointer(&firsts, place_key(loop));
+      if (!first || is_repeat(unit, first, loop))
+        table_put_pointer(surveyor->arena, first ? &surveyor->repeated : &firsts, place_key(loop), loop);
+    }
+  }
+}
+
+/* What no trial of one loop can see. */
+static void check_together(Surveyor *surveyor, Advices advices) {
+  Unit *unit = surveyor->advisor.unit;
+  Patterns trials = {0};
+  FOR_EACH(advice, advices)
+    if (advice->kind == ADVICE_INSERT) PUSH(surveyor->arena, trials, advice->trial);
+  if (trials.count > 0) openmp_replace_regions(unit, trials, &(Edits){0});
+  FOR_EACH(advice, advices) {
+    if (advice->kind == ADVICE_SERIAL) continue;
+    if (table_find_pointer(&surveyor->repeated, place_key(advice->loop))) {
+      advice->trial->outcome = OUTCOME_PROVEN;
+      pattern_keep(advice->trial, advice->loop->begin,
+                   "its file is included more than once, and one text cannot serve each meaning");
+    } else if (advice->trial->remark || pattern_is_fast(advice->trial)) {
+      continue;
+    }
+    advice->kind = ADVICE_SERIAL;
+  }
+}
+
+/* Loops with no advice get an entry too, against another source that would put a pragma on them. */
+static void survey_function(Surveyor *surveyor, Function *function, Entries *entries) {
+  Arena *arena = surveyor->arena;
+  const char *home = surveyor->project->home;
+  Advices advices = advise_function(&surveyor->advisor, function);
+  check_together(surveyor, advices);
+  Table by_loop = {0}, entered = {0};
+  FOR_EACH(advice, advices) table_put_pointer(arena, &by_loop, advice->loop, advice);
+  Nodes loops = loops_of(arena, function);
+  FOR_EACH(loop, loops) {
+    const Owned *file = owned(surveyor, loop->begin.file);
+    if (!file->path || table_find_pointer(&entered, place_key(loop)))
+      continue; /* one macro may give a whole nest */
+    table_put_pointer(arena, &entered, place_key(loop), loop);
+    const Advice *advice = table_find_pointer(&by_loop, loop);
+    bool inserts = advice && advice->kind == ADVICE_INSERT;
+    PUSH(arena, *entries,
+         (Entry){file->path, file->stamp, loop->begin.offset,
+                 inserts ? own_line_of(&surveyor->advisor.placer, loop) : 0,
+                 advice ? advice->kind : ADVICE_SERIAL, inserts ? advice->pragma : "",
+                 place_text(arena, home, loop->begin), advice ? advice_report(arena, home, advice) : ""});
+  }
+}
+
+static bool is_in_doubt(const Unit *unit) {
+  FOR_EACH(function, unit->functions)
+    if (function->problem) return true;
+  return unit->functions.count == 0;
+}
+
+/* As the wrapper would: code from an earlier `rewrite` is set aside. */
+static Unit *read_source(Arena *arena, const Project *project, Survey survey) {
+  const char *source = survey.command.source;
+  Strings command = parsing_command(arena, survey.command.words, project->line->flags);
+  if (command.count == 0) return NULL;
+  words_add(arena, &command, header_search_flags(arena));
+  Strings transformed = {0};
+  words_add(arena, &transformed, command);
+  words_add(arena, &transformed,
+            WORDS("-D" TRANSFORMED_MACRO, "-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));
+  Unit *unit = NEW(arena, Unit, .arena = arena, .diagnostics = {arena}, .wants_all_loops = true);
+  bool is_read = front_read(unit, source, transformed) && unit->main;
+  if (is_read && !is_in_doubt(unit)) return unit;
+  if (!source_compiles(arena, source, command)) return NULL;
+  if (!is_read && unit->functions.count > 0) CLI_ERROR("libclang cannot parse '%s'", source);
+  return is_read || unit->functions.count == 0 ? unit : NULL;
+}
+
+bool survey_source(Arena *arena, const Project *project, Survey survey, volatile double *done,
+                   Entries *entries) {
+  if (!enter_build_folder(survey.command)) return false;
+  if (access(survey.command.source, R_OK) != 0 || !file_is_regular(survey.command.source)) {
+    CLI_ERROR("cannot read '%s': %s", survey.command.source,
+              access(survey.command.source, R_OK) ? strerror(errno) : "it is not a regular file");
+    return false;
+  }
+  Unit *unit = read_source(arena, project, survey);
+  if (!unit) return false;
+  summarise_effects(unit);
+  Surveyor surveyor = {arena, project, advisor_new(unit, project->line->allows_rounding)};
+  find_repeats(&surveyor);
+  FOR_EACH(function, unit->functions) {
+    if (function_index % survey.shares == survey.share && function->begin.file &&
+        owned(&surveyor, function->begin.file)->path)
+      survey_function(&surveyor, function, entries);
+    *done = (function_index + 1.0) / unit->functions.count;
+  }
+  return true;
+}

@@ -1,0 +1,61 @@
+#include "suggest/wording.h"
+
+#include "base/files.h"
+#include "suggest/shapes.h"
+
+#include <string.h>
+
+const char *place_text(Arena *arena, const char *home, Location at) {
+  Position position = position_of(at);
+  const char *path = path_resolved(arena, position.name), *inside = path ? path_below(path, home) : NULL;
+  return format(arena, "%s:%d:%d",
+                inside ? inside
+                : path ? path
+                       : position.name,
+                position.line, position.column);
+}
+
+/* The user has claimed nothing, so nothing fails to hold. */
+static const char *without_claim(Arena *arena, const char *message) {
+  const char *claim = strstr(message, ", so 'amt ");
+  return claim ? arena_strndup(arena, message, (size_t)(claim - message)) : message;
+}
+
+static bool is_at_loop(const Advice *advice, Location at) {
+  return !at.file || (at.file == advice->loop->begin.file && at.offset == advice->loop->begin.offset);
+}
+
+/* Notes on the tried pragma stand at the loop. Of those, only a promise that the user could make is of use.
+ */
+static const char *reason_report(Arena *arena, const char *home, const Advice *advice) {
+  const Diagnostic *problem = pattern_diagnostic(advice->trial);
+  const char *message = without_claim(arena, problem->message);
+  Text text = {.arena = arena};
+  text_add(&text, "%s: stays serial:", place_text(arena, home, advice->loop->begin));
+  if (is_at_loop(advice, problem->at))
+    text_add(&text, " %s\n", message);
+  else
+    text_add(&text, "\n  %s: %s\n", place_text(arena, home, problem->at), message);
+  FOR_EACH(note, problem->notes) {
+    if (!is_at_loop(advice, note->at))
+      text_add(&text, "  %s: %s\n", place_text(arena, home, note->at), without_claim(arena, note->message));
+    else if (note->fix)
+      text_add(&text, "  with '%s', %s\n", advice->pragma, note->message);
+  }
+  return text_string(&text);
+}
+
+const char *advice_report(Arena *arena, const char *home, const Advice *advice) {
+  static const char *const caveats[] = {
+      [ADVICE_INSERT] = "",
+      [ADVICE_ROUNDS] = " (needs --reductions)",
+      [ADVICE_SHARES_LINE] = ", but needs a line of its own",
+      [ADVICE_OUTWEIGHED] = ", but gains little beside the serial loops of its row",
+      [ADVICE_TOO_SHORT] = ", but too short to gain",
+  };
+  if (advice->kind == ADVICE_SERIAL) return reason_report(arena, home, advice);
+  return format(arena, "%s: %s%s%s: #pragma %s\n", place_text(arena, home, advice->loop->begin),
+                outcome_name(pattern_overall_outcome(advice->trial)),
+                changes_rounding(advice->trial) ? ", changes rounding" : "", caveats[advice->kind],
+                advice->pragma);
+}

@@ -1,0 +1,105 @@
+/* The user's commands, against the clock. Each has a process group of its own, so that all it starts can be
+ * stopped with it. */
+#include "base/files.h"
+#include "base/process.h"
+#include "driver/words.h"
+#include "tune/tuner.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { STATUS_NOT_STARTED = 127, STATUS_SIGNAL_BASE = 128, SECONDS_TO_CLEAN_UP = 1 };
+
+double monotonic_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+double seconds_left(const Tuner *tuner) { return tuner->start + tuner->line.budget - monotonic_seconds(); }
+
+bool is_cut_short(const Tuner *tuner) { return tuner->ending_signal || tuner->has_failed; }
+
+void show_progress(const Tuner *tuner, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const char *text = vformat(tuner->arena, format, arguments);
+  va_end(arguments);
+  fprintf(stderr, "[%3.0f/%.0f s] %s\n", monotonic_seconds() - tuner->start, tuner->line.budget, text);
+}
+
+/* Returns 0 or an errno. */
+static int start(const Tuner *tuner, const char *command, int output, int errors, pid_t *child) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &tuner->workspace.earlier_mask);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
+  char **argv = process_argv(tuner->arena, WORDS("sh", "-c", command));
+  int error = posix_spawn(child, "/bin/sh", &actions, &attributes, argv, environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  return error;
+}
+
+/* Returns whether the child has ended; if not, the time is up or a signal has come. It is not reaped, so that
+ * its group cannot become another's. */
+static bool await_end(Tuner *tuner, pid_t child, double deadline) {
+  for (;;) {
+    siginfo_t ended = {0};
+    if (waitid(P_PID, (id_t)child, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid) return true;
+    double left = deadline - monotonic_seconds();
+    if (left <= 0) return false;
+    struct timespec timeout = {(time_t)left, (long)(1e9 * (left - (double)(time_t)left))};
+    int received = sigtimedwait(&tuner->workspace.held, NULL, &timeout);
+    if (received <= 0 || received == SIGCHLD) continue;
+    tuner->ending_signal = received;
+    return false;
+  }
+}
+
+/* Returns its status. make is given a moment to remove a file that is half written. */
+static int reap(Tuner *tuner, pid_t child, bool must_stop) {
+  if (must_stop) {
+    kill(-child, SIGTERM);
+    await_end(tuner, child, monotonic_seconds() + SECONDS_TO_CLEAN_UP);
+    kill(-child, SIGKILL);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  return WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+static void collect(int descriptor, Text *text) {
+  if (descriptor < 0) return;
+  lseek(descriptor, 0, SEEK_SET);
+  read_descriptor(descriptor, text);
+  close(descriptor);
+}
+
+ShellResult shell_run(Tuner *tuner, Arena *arena, const char *command, double limit) {
+  ShellResult result = {STATUS_NOT_STARTED, .output = {.arena = arena}, .errors = {.arena = arena}};
+  int output = memory_file("", 0), errors = memory_file("", 0);
+  double began = monotonic_seconds();
+  pid_t child = 0;
+  int error = output < 0 || errors < 0 ? errno : start(tuner, command, output, errors, &child);
+  if (child <= 0 || error) {
+    text_add(&result.errors, "cannot start a shell: %s\n", strerror(error));
+  } else {
+    result.was_stopped = !await_end(tuner, child, began + limit);
+    result.seconds = monotonic_seconds() - began;
+    result.status = reap(tuner, child, result.was_stopped);
+  }
+  collect(output, &result.output);
+  collect(errors, &result.errors);
+  return result;
+}

@@ -1,0 +1,108 @@
+#include "wrapper/auxiliary_units.h"
+
+#include "base/files.h"
+#include "driver/messages.h"
+#include "driver/request.h"
+#include "driver/toolchains.h"
+#include "driver/words.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* The generated C refers to the companion weakly, so without it the loops run on the processor. */
+static bool do_without(const Job *job, const JobSource *source, const char *target, const char *reason) {
+  const char *place = source->place ? source->place : format(job->arena, "%s:1:1", source->name);
+  cli_message(job->options.strict ? MESSAGE_ERROR : MESSAGE_WARNING, place,
+              "the loops of '%s' run on the processor, not on the target %s: %s%s", source->name, target,
+              reason, job->options.strict ? " [--strict]" : "");
+  if (job->options.strict) job_remove_output(job, source);
+  return !job->options.strict;
+}
+
+static const char *first_error(Arena *arena, const Text *messages) {
+  Strings lines = words_split_at(arena, text_string(messages), '\n');
+  FOR_EACH(line, lines)
+    if (strstr(line, "error") || strstr(line, "fatal")) return line;
+  return lines.items[0];
+}
+
+static bool compile_with(Job *job, JobSource *source, const char *target, Strings start, const char *path) {
+  Arena *arena = job->arena;
+  const char *object = format(arena, "%s.%s.o", source->out_dir, target);
+  Strings command = {0};
+  if (job->line.stop == STOP_ASSEMBLY)
+    return do_without(job, source, target, "-S leaves no place for that code");
+  words_add(arena, &command, start);
+  words_add(arena, &command, WORDS("-c", path, "-o", object));
+  ChildResult result = workspace_run(&job->workspace, command, ERRORS_CAPTURED);
+  if (child_succeeded(&result)) PUSH(arena, source->objects, object);
+  return child_succeeded(&result) ||
+         do_without(
+             job, source, target,
+             result.start_error
+                 ? format(arena, "cannot run '%s': %s", start.items[0], strerror(result.start_error))
+                 : format(arena, "'%s' failed: %s", start.items[0], first_error(arena, &result.errors)));
+}
+
+/* The host's part must not need the C++ library, since a C compiler links it. */
+static bool compile_kernels(Job *job, JobSource *source, const char *path) {
+  const char *nvcc = find_nvcc(job->arena);
+  if (!nvcc) return do_without(job, source, "cuda", "there is no nvcc; set CUDA_HOME, or put it on PATH");
+  return compile_with(job, source, "cuda",
+                      WORDS(nvcc, "-std=c++17", "-O2", "--fmad=false", "-w", "-Xcompiler",
+                            "-fno-exceptions,-fno-threadsafe-statics,-fPIC,-fno-strict-aliasing"),
+                      path);
+}
+
+bool compile_companions(Job *job, JobSource *source) {
+  const char *kernels = format(job->arena, "%s/" SHADOW_KERNELS, source->out_dir),
+             *binding = format(job->arena, "%s/" MPI_FILE, source->out_dir);
+  if (job->line.stop < STOP_ASSEMBLY) return true;
+  return (!file_exists(kernels) || compile_kernels(job, source, kernels)) &&
+         (!file_exists(binding) ||
+          compile_with(job, source, "mpi", WORDS(mpi_compiler(), "-O1", "-fPIC", "-w"), binding));
+}
+
+static Strings all_objects(const Job *job) {
+  Strings objects = {0};
+  FOR_EACH(source, job->sources)
+    if (source->edited) words_add(job->arena, &objects, source->objects);
+  return objects;
+}
+
+Strings companion_words(const Job *job) {
+  Strings objects = all_objects(job), words = {0};
+  if (objects.count == 0) return words;
+  words_add(job->arena, &words, job->line.stop == STOP_LINKED ? WORDS("-x", "none") : WORDS("-fno-lto"));
+  if (job->line.stop == STOP_LINKED) words_add(job->arena, &words, objects);
+  return words;
+}
+
+static ChildResult merge_into(Job *job, const JobSource *source, const char *output) {
+  Arena *arena = job->arena;
+  const char *merged = format(arena, "%s.merged.o", source->out_dir);
+  Strings command = {0};
+  Text bytes = {.arena = arena};
+  words_add(arena, &command, job->compiler.command);
+  words_add(arena, &command, WORDS("-r", "-nostdlib", "-o", merged, output));
+  words_add(arena, &command, source->objects);
+  ChildResult result = workspace_run(&job->workspace, command, ERRORS_SHOWN);
+  if (child_succeeded(&result) &&
+      !(read_file(merged, &bytes) && write_file(output, bytes.data, bytes.length))) {
+    CLI_ERROR("cannot write '%s': %s", output, strerror(errno));
+    result.status = 1;
+  }
+  if (!child_succeeded(&result)) job_remove_output(job, source);
+  return result;
+}
+
+ChildResult merge_companions(Job *job) {
+  ChildResult result = {0};
+  FOR_EACH(source, job->sources) {
+    const char *output = cc_line_output_of(job->arena, &job->line, source->argument->value);
+    if (job->line.stop == STOP_OBJECT && source->edited && source->objects.count > 0 && output &&
+        file_is_regular(output) && child_succeeded(&result))
+      result = merge_into(job, source, output);
+  }
+  return result;
+}

@@ -1,0 +1,82 @@
+#include "wrapper/job.h"
+
+#include "base/files.h"
+#include "driver/messages.h"
+#include "driver/words.h"
+#include "rewrite/markers.h"
+#include "wrapper/plain_meaning.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool job_source_is_stdin(const JobSource *source) { return same(source->argument->value, "-"); }
+
+bool job_source_has_file(const Job *job, const JobSource *source, const char *name) {
+  return source->edited && file_exists(format(job->arena, "%s/%s", source->out_dir, name));
+}
+
+Strings job_source_flags(const Job *job, const JobSource *source) {
+  Strings flags = {0};
+  const char *folder = path_folder(job->arena, source->argument->value);
+  if (source->copy) words_add(job->arena, &flags, WORDS("-iquote", *folder ? folder : "."));
+  return flags;
+}
+
+bool job_has_edits(const Job *job) {
+  FOR_EACH(source, job->sources)
+    if (source->edited) return true;
+  return false;
+}
+
+bool job_keeps_pragmas(const Job *job) {
+  FOR_EACH(source, job->sources)
+    if (source->kept) return true;
+  return false;
+}
+
+/* Why a warning is not enough, as the end of a message; or NULL. */
+static const char *why_it_cannot_be_kept(const Job *job, Annotations active) {
+  if (active.has_extend) return "; as written, an 'extend' region means something else";
+  if (active.has_pragma && (job->options.target == TARGET_CUDA || job->options.target == TARGET_MPI))
+    return "; as written, they would not fetch data that other files leave on this target";
+  return job->options.strict ? " [--strict]" : NULL;
+}
+
+bool job_keep_loops(const Job *job, JobSource *source, const char *reason) {
+  source->edited = NULL;
+  Annotations active = active_annotations(job, source);
+  source->kept = active.has_pragma;
+  if (!active.has_pragma && !active.has_deferred && !active.has_extend && !source->unread_header) return true;
+  const char *place = source->place ? source->place : format(job->arena, "%s:1:1", source->name);
+  const char *why = why_it_cannot_be_kept(job, active);
+  if (!active.has_deferred && !why) {
+    cli_message(MESSAGE_WARNING, place, "the loops of '%s' are kept as written: %s", source->name, reason);
+    return true;
+  }
+  cli_message(MESSAGE_ERROR, place, "the %s of '%s' cannot be transformed: %s%s",
+              active.has_deferred ? "deferred arrays" : "loops", source->name, reason,
+              active.has_deferred ? "" : why);
+  job_remove_output(job, source);
+  return false;
+}
+
+void job_remove_output(const Job *job, const JobSource *source) {
+  const char *output = cc_line_output_of(job->arena, &job->line, source->argument->value);
+  /* Not a device, and not a link such as /dev/stdout. */
+  struct stat status;
+  if (!output || lstat(output, &status) != 0 || !S_ISREG(status.st_mode)) return;
+  FOR_EACH(argument, job->line.arguments)
+    if (argument->role == CC_INPUT && same_file(argument->value, output)) return;
+  unlink(output);
+}
+
+Strings job_command(const Job *job, Strings arguments) {
+  streams_rewind(&job->streams, arguments);
+  Strings command = {0};
+  words_add(job->arena, &command, job->compiler.command);
+  /* The code in such a source may be stale, even if the loop has since lost its pragma. */
+  if (job->has_rewritten_source)
+    words_add(job->arena, &command, WORDS("-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));
+  words_add(job->arena, &command, words_fit_for_exec(job->arena, arguments));
+  return command;
+}
