@@ -1,10 +1,10 @@
 /* Pragmas that bear on deferred arrays. */
 #pragma once
 
-#include "ir/pattern.h"
+#include "ir/construct.h"
 
 /* Checks the block of a `dace fit`, predicts its memory, and adds it to the unit's fits. */
-void lower_fit(Pattern *pattern, const Pragma *pragma);
+void lower_fit(Construct *construct, const Pragma *pragma);
 /* Gives a section that names a whole deferred array the ranges that it has at run time. */
 void complete_deferred_section(const Unit *unit, const Pragma *pragma, Section *section);
 /* The same for all that need ranges in its directive. */

@@ -19,17 +19,17 @@ static const char *effect_of(const Unit *unit, const Node *node, Vars declared) 
   return node->kind == NODE_UNSUPPORTED ? format(arena, "hold %s", node->text) : NULL;
 }
 
-static bool check_block(Pattern *pattern, const Pragma *pragma) {
-  Arena *arena = pattern->unit->arena;
+static bool check_block(Construct *construct, const Pragma *pragma) {
+  Arena *arena = construct->unit->arena;
   Vars declared = declared_variables(arena, pragma->statement);
   Nodes all = nodes_under(arena, pragma->statement);
   FOR_EACH(node, all) {
-    const char *effect = effect_of(pattern->unit, node, declared);
+    const char *effect = effect_of(construct->unit, node, declared);
     FOR_EACH(other, node->pragmas)
       if (other != pragma && pragma_is_ours(other) && other->at.offset > pragma->at.offset)
         effect = "have another pragma";
     if (!effect) continue;
-    pattern_refuse(pattern, node->at,
+    verdict_refuse(construct->verdict, node->at,
                    "the block of 'dace fit' is run for each size that is tried, so it cannot %s", effect);
     return false;
   }
@@ -61,21 +61,22 @@ static bool sizes_anything(const Unit *unit, Node *block, const Var *var) {
   return false;
 }
 
-static bool check_variable(Pattern *pattern, Node *block) {
-  Arena *arena = pattern->unit->arena;
-  const Token *name = pattern->directive->fit_variable;
+static bool check_variable(Construct *construct, Node *block) {
+  Arena *arena = construct->unit->arena;
+  const Token *name = construct->directive->fit_variable;
   const Var *var = NULL;
   Vars declared = declared_variables(arena, block);
   Nodes all = nodes_under(arena, block);
   FOR_EACH(node, all)
     if (node->var && same(node->var->name, name->text) && !CONTAINS(declared, node->var)) var = node->var;
   if (var && (var->type->kind != TYPE_INTEGER || var->is_const || var->is_size))
-    pattern_refuse(pattern, name->at, "'dace fit' raises an integer variable, which '%s' is not", name->text);
-  else if (!var || !sizes_anything(pattern->unit, block, var))
-    pattern_refuse(pattern, name->at,
+    verdict_refuse(construct->verdict, name->at, "'dace fit' raises an integer variable, which '%s' is not",
+                   name->text);
+  else if (!var || !sizes_anything(construct->unit, block, var))
+    verdict_refuse(construct->verdict, name->at,
                    "no dace_write_size in the block of 'dace fit' sizes a deferred dimension by '%s'",
                    name->text);
-  return pattern_is_fast(pattern);
+  return verdict_is_fast(construct->verdict);
 }
 
 /* Bytes, as a number times the extents that only the run knows. */
@@ -126,45 +127,45 @@ static void add_to(Arena *arena, Terms *sum, Bytes footprint) {
   PUSH(arena, *sum, footprint);
 }
 
-static void predict_memory(Pattern *pattern, Node *block) {
-  Arena *arena = pattern->unit->arena;
+static void predict_memory(Construct *construct, Node *block) {
+  Arena *arena = construct->unit->arena;
   Terms sum = {0};
   Nodes all = nodes_under(arena, block);
   FOR_EACH(node, all) {
-    const DeferredArray *array = deferred_resized_by(&pattern->unit->deferrals, node);
+    const DeferredArray *array = deferred_resized_by(&construct->unit->deferrals, node);
     if (!array) continue;
     Bytes footprint = footprint_of(arena, array, node);
     add_to(arena, &sum, footprint);
-    PUSH(arena, pattern->findings,
+    PUSH(arena, construct->findings,
          (Finding){"sizes", format(arena, "%s: %s bytes", array->name, footprint_text(arena, footprint))});
   }
   Strings terms = {0};
   FOR_EACH(term, sum) PUSH(arena, terms, footprint_text(arena, term));
-  PUSH(arena, pattern->findings,
+  PUSH(arena, construct->findings,
        (Finding){"footprint", format(arena, "%s bytes", join(arena, terms, " + "))});
-  PUSH(arena, pattern->findings, (Finding){"budget", "PRAGMACC_MEMORY, or else 80% of the free memory"});
+  PUSH(arena, construct->findings, (Finding){"budget", "PRAGMACC_MEMORY, or else 80% of the free memory"});
 }
 
-void lower_fit(Pattern *pattern, const Pragma *pragma) {
-  Arena *arena = pattern->unit->arena;
-  const Directive *directive = pattern->directive;
+void lower_fit(Construct *construct, const Pragma *pragma) {
+  Arena *arena = construct->unit->arena;
+  const Directive *directive = construct->directive;
   Node *block = pragma->statement;
-  if (!block || block->shares_macro || !unit_can_edit(pattern->unit, pragma->at.file)) {
-    pattern_keep(pattern, pragma->at,
+  if (!block || block->shares_macro || !unit_can_edit(construct->unit, pragma->at.file)) {
+    verdict_keep(construct->verdict, pragma->at,
                  "its block is in a macro that also holds other code, or in a file that cannot be edited");
     return;
   }
-  if (!check_block(pattern, pragma) || !check_variable(pattern, block)) return;
+  if (!check_block(construct, pragma) || !check_variable(construct, block)) return;
   Location begin =
       pragma->end <= block->begin.offset ? (Location){pragma->at.file, pragma->end} : block->begin;
-  PUSH(arena, pattern->unit->deferrals.fits,
+  PUSH(arena, construct->unit->deferrals.fits,
        (Fit){{begin, block->end.offset},
              directive->fit_variable->text,
              directive->fit_step,
              directive->fit_most});
-  pattern->remark =
+  construct->remark =
       format(arena, "raises %s by %s%s", directive->fit_variable->text,
              directive->fit_step ? format(arena, "steps of %s", directive->fit_step) : "doubling",
              directive->fit_most ? format(arena, ", to at most %s", directive->fit_most) : "");
-  predict_memory(pattern, block);
+  predict_memory(construct, block);
 }

@@ -26,12 +26,12 @@ typedef enum {
   ABOVE_STATEMENT,
   ABOVE_PROTOTYPE,
   ANYWHERE
-} Placement;
+} PragmaPlace;
 
 typedef struct {
   const char *name;
   DirectiveKind kind;
-  Placement placement;
+  PragmaPlace placement;
   const char *clauses;           /* beyond those that any pragma takes */
   bool (*parse)(Parser *parser); /* an optional argument straight after its name */
 } DirectiveSyntax;

@@ -3,14 +3,14 @@
 #include "ir/graph.h"
 #include "ir/walk.h"
 
-static bool is_kind(const Pattern *pattern, DirectiveKind kind) {
-  return pattern->directive->kind == kind && pattern->site;
+static bool is_kind(const Construct *construct, DirectiveKind kind) {
+  return construct->directive->kind == kind && construct->site;
 }
 
 /* The innermost. A task's own statement may be a graph. */
-static Pattern *graph_around(Patterns patterns, const Node *statement) {
-  Pattern *found = NULL;
-  FOR_EACH(graph, patterns)
+static Construct *graph_around(Constructs constructs, const Node *statement) {
+  Construct *found = NULL;
+  FOR_EACH(graph, constructs)
     if (is_kind(graph, DIRECTIVE_GRAPH) && graph->site != statement && node_contains(graph->site, statement))
       found = graph;
   return found;
@@ -21,7 +21,7 @@ static bool is_declaration(const Node *statement) {
          statement->kids.count > 0 && LAST(statement->kids)->kind == NODE_DECLARE;
 }
 
-static bool check_place(Unit *unit, const Pattern *task, const Pattern *graph) {
+static bool check_place(Unit *unit, const Construct *task, const Construct *graph) {
   Location at = task->directive->at;
   const Directive *first = directive_of_kind(task->site, DIRECTIVE_TASK);
   Diagnostics *diagnostics = &unit->diagnostics;
@@ -49,14 +49,14 @@ static bool check_place(Unit *unit, const Pattern *task, const Pattern *graph) {
 
 static Task *task_named(const Graph *graph, const char *name) {
   FOR_EACH(task, graph->tasks)
-    if (task->pattern->directive->name && same(task->pattern->name, name)) return task;
+    if (task->construct->directive->name && same(task->construct->name, name)) return task;
   return NULL;
 }
 
 static void report_unknown(Unit *unit, const Graph *graph, Token name) {
   Strings names = {0};
   FOR_EACH(task, graph->tasks)
-    if (task->pattern->directive->name) PUSH(unit->arena, names, task->pattern->name);
+    if (task->construct->directive->name) PUSH(unit->arena, names, task->construct->name);
   const char *guess = closest_word(name.text, names);
   report(&unit->diagnostics, SEVERITY_ERROR, name.at, "this graph has no task named '%s'%s", name.text,
          guess ? format(unit->arena, "; did you mean '%s'?", guess) : "")
@@ -72,7 +72,7 @@ static void link_after(Unit *unit, const Graph *graph, Task *task, Token name) {
   } else if (INDEX_OF(graph->tasks, other) > INDEX_OF(graph->tasks, task)) {
     Diagnostic *error = report(&unit->diagnostics, SEVERITY_ERROR, name.at,
                                "'after' names only earlier tasks, and '%s' comes later", name.text);
-    diagnostic_note(unit->arena, error, other->pattern->directive->at, "move this task above the other");
+    diagnostic_note(unit->arena, error, other->construct->directive->at, "move this task above the other");
   } else {
     PUSH_UNIQUE(unit->arena, task->named, other);
   }
@@ -80,29 +80,29 @@ static void link_after(Unit *unit, const Graph *graph, Task *task, Token name) {
 
 static void check_names(Unit *unit, const Graph *graph) {
   FOR_EACH(task, graph->tasks) {
-    const Directive *directive = task->pattern->directive;
+    const Directive *directive = task->construct->directive;
     const Task *first = directive->name ? task_named(graph, directive->name) : task;
     if (first != task) {
       Diagnostic *error = report(&unit->diagnostics, SEVERITY_ERROR, directive->at,
                                  "this graph already has a task named '%s'", directive->name);
-      diagnostic_note(unit->arena, error, first->pattern->directive->at, "the first is here");
+      diagnostic_note(unit->arena, error, first->construct->directive->at, "the first is here");
     }
     FOR_EACH(name, directive->after) link_after(unit, graph, task, name);
   }
 }
 
 /* After an error in another pragma, a graph or a task may only seem to be missing. */
-void lower_graphs(Unit *unit, Patterns patterns) {
+void lower_graphs(Unit *unit, Constructs constructs) {
   if (diagnostics_have_errors(&unit->diagnostics)) return;
-  FOR_EACH(pattern, patterns) {
-    if (is_kind(pattern, DIRECTIVE_GRAPH)) pattern->graph = NEW(unit->arena, Graph, 0);
-    if (!is_kind(pattern, DIRECTIVE_TASK)) continue;
-    Pattern *graph = graph_around(patterns, pattern->site);
-    if (!check_place(unit, pattern, graph)) continue;
-    pattern->task = NEW(unit->arena, Task, pattern, pattern->site);
-    PUSH(unit->arena, graph->graph->tasks, pattern->task);
+  FOR_EACH(construct, constructs) {
+    if (is_kind(construct, DIRECTIVE_GRAPH)) construct->graph = NEW(unit->arena, Graph, 0);
+    if (!is_kind(construct, DIRECTIVE_TASK)) continue;
+    Construct *graph = graph_around(constructs, construct->site);
+    if (!check_place(unit, construct, graph)) continue;
+    construct->task = NEW(unit->arena, Task, construct, construct->site);
+    PUSH(unit->arena, graph->graph->tasks, construct->task);
   }
   if (diagnostics_have_errors(&unit->diagnostics)) return;
-  FOR_EACH(pattern, patterns)
-    if (pattern->graph) check_names(unit, pattern->graph);
+  FOR_EACH(construct, constructs)
+    if (construct->graph) check_names(unit, construct->graph);
 }

@@ -3,14 +3,14 @@
 
 #include <stdlib.h>
 
-static bool refuse(const Kernel *kernel, const KernelParameter *parameter, const char *why) {
-  report(&kernel->pattern->unit->diagnostics, SEVERITY_ERROR, parameter->at, "the parameter '%s' of %s %s",
+static bool refuse(const ForeignKernel *kernel, const KernelParameter *parameter, const char *why) {
+  report(&kernel->construct->unit->diagnostics, SEVERITY_ERROR, parameter->at, "the parameter '%s' of %s %s",
          parameter->name, kernel->title, why);
   return false;
 }
 
-static bool take_section(const Kernel *kernel, Section section, bool is_input) {
-  Diagnostics *diagnostics = &kernel->pattern->unit->diagnostics;
+static bool take_section(const ForeignKernel *kernel, Section section, bool is_input) {
+  Diagnostics *diagnostics = &kernel->construct->unit->diagnostics;
   FOR_EACH(parameter, kernel->prototype->parameters) {
     if (!same(parameter->name, section.path)) continue;
     if (parameter->ranges.count > 0 || (section.ranges.count > 0 && parameter->type->kind != TYPE_POINTER)) {
@@ -48,8 +48,8 @@ static int64_t constant_elements(const KernelParameter *parameter) {
 }
 
 /* Several ranges over a flat pointer give the shape of a dense array. */
-static bool shape_array(const Kernel *kernel, KernelParameter *parameter) {
-  Arena *arena = kernel->pattern->unit->arena;
+static bool shape_array(const ForeignKernel *kernel, KernelParameter *parameter) {
+  Arena *arena = kernel->construct->unit->arena;
   if (parameter->element->kind == TYPE_POINTER)
     return refuse(kernel, parameter, "holds pointers, whose rows cannot be described without a copy");
   if (parameter->ranges.count > parameter->depth && parameter->depth > 1)
@@ -68,7 +68,7 @@ static bool shape_array(const Kernel *kernel, KernelParameter *parameter) {
 }
 
 /* A form knows how much it reads, so there a bare pointer is any array. */
-static bool pass_bare_pointer(const Kernel *kernel, KernelParameter *parameter) {
+static bool pass_bare_pointer(const ForeignKernel *kernel, KernelParameter *parameter) {
   bool is_text = parameter->is_const && parameter->depth == 1 && parameter->element->name &&
                  same(parameter->element->name, "char");
   parameter->passing = is_text && kernel->language == LANGUAGE_PYTHON ? PASS_TEXT : PASS_BOXED;
@@ -76,15 +76,15 @@ static bool pass_bare_pointer(const Kernel *kernel, KernelParameter *parameter) 
       (parameter->depth == 1 && !parameter->is_const))
     return true;
   return refuse(kernel, parameter,
-                format(kernel->pattern->unit->arena,
+                format(kernel->construct->unit->arena,
                        "needs an extent: declare it as '%s[n]', or add '%s(%s[0:n])' to the pragma",
                        parameter->name, parameter->is_const ? "in" : "inout", parameter->name));
 }
 
-static bool classify(const Kernel *kernel, KernelParameter *parameter) {
+static bool classify(const ForeignKernel *kernel, KernelParameter *parameter) {
   const Type *type = parameter->type;
   if (!parameter->name[0]) {
-    report(&kernel->pattern->unit->diagnostics, SEVERITY_ERROR, parameter->at,
+    report(&kernel->construct->unit->diagnostics, SEVERITY_ERROR, parameter->at,
            "each parameter of %s needs a name", kernel->title);
     return false;
   }
@@ -98,25 +98,25 @@ static bool classify(const Kernel *kernel, KernelParameter *parameter) {
     return refuse(kernel, parameter, "is no number, array of numbers or handle");
   if (is_value) return true;
   bool has_extent = parameter->ranges.count > 0 ||
-                    deferred_count(kernel->pattern->unit->arena, parameter, 0) ||
+                    deferred_count(kernel->construct->unit->arena, parameter, 0) ||
                     (parameter->extents.count > 0 && parameter->extents.items[0][0]);
   return has_extent ? shape_array(kernel, parameter) : pass_bare_pointer(kernel, parameter);
 }
 
-static void mark_extents(const Kernel *kernel, const char *text) {
-  Tokens tokens = tokens_at(kernel->pattern->unit->arena, text ? text : "", kernel->prototype->begin);
+static void mark_extents(const ForeignKernel *kernel, const char *text) {
+  Tokens tokens = tokens_at(kernel->construct->unit->arena, text ? text : "", kernel->prototype->begin);
   FOR_EACH(token, tokens)
     FOR_EACH(parameter, kernel->prototype->parameters)
       parameter->is_extent |= parameter->passing == PASS_BY_VALUE && token_is(token, parameter->name);
 }
 
-static void mark_size_array(const Kernel *kernel, const KernelParameter *array) {
-  const char *name = format(kernel->pattern->unit->arena, "%s_size", array->name);
+static void mark_size_array(const ForeignKernel *kernel, const KernelParameter *array) {
+  const char *name = format(kernel->construct->unit->arena, "%s_size", array->name);
   FOR_EACH(parameter, kernel->prototype->parameters) parameter->is_extent |= same(parameter->name, name);
 }
 
-bool classify_parameters(const Kernel *kernel) {
-  const Directive *directive = kernel->pattern->directive;
+bool classify_parameters(const ForeignKernel *kernel) {
+  const Directive *directive = kernel->construct->directive;
   bool is_good = true;
   FOR_EACH(section, directive->inputs) is_good = is_good && take_section(kernel, section, true);
   FOR_EACH(section, directive->outputs) is_good = is_good && take_section(kernel, section, false);

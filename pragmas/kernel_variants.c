@@ -9,8 +9,8 @@
 
 enum { MOST_THREADS = 4096 };
 
-static void reject(const Kernel *kernel, Location at, const char *why) {
-  report(&kernel->pattern->unit->diagnostics, SEVERITY_ERROR, at, "%s %s", kernel->title, why);
+static void reject(const ForeignKernel *kernel, Location at, const char *why) {
+  report(&kernel->construct->unit->diagnostics, SEVERITY_ERROR, at, "%s %s", kernel->title, why);
 }
 
 static bool needs_device(Arena *arena, const char *target) {
@@ -19,8 +19,8 @@ static bool needs_device(Arena *arena, const char *target) {
   return false;
 }
 
-static void read_target(const Kernel *kernel, IniSetting setting, KernelVariant *variant) {
-  Arena *arena = kernel->pattern->unit->arena;
+static void read_target(const ForeignKernel *kernel, IniSetting setting, KernelVariant *variant) {
+  Arena *arena = kernel->construct->unit->arena;
   const char *own = language_keyword(kernel->language);
   variant->is_body = strcasecmp(setting.value, "c") == 0;
   if (variant->is_body && !kernel->prototype->function->body)
@@ -37,8 +37,8 @@ static void read_target(const Kernel *kernel, IniSetting setting, KernelVariant 
     variant->target = setting.value;
 }
 
-static void read_setting(const Kernel *kernel, IniSetting setting, KernelVariant *variant) {
-  Arena *arena = kernel->pattern->unit->arena;
+static void read_setting(const ForeignKernel *kernel, IniSetting setting, KernelVariant *variant) {
+  Arena *arena = kernel->construct->unit->arena;
   long threads;
   if (strcasecmp(setting.key, "target") == 0)
     read_target(kernel, setting, variant);
@@ -50,32 +50,32 @@ static void read_setting(const Kernel *kernel, IniSetting setting, KernelVariant
     reject(kernel, setting.value_at, format(arena, "takes from 1 to %d threads", MOST_THREADS));
 }
 
-static KernelVariant default_variant(const Kernel *kernel, int id) {
+static KernelVariant default_variant(const ForeignKernel *kernel, int id) {
   return (KernelVariant){
       id, .target = kernel->language == LANGUAGE_HALIDE ? "host" : language_keyword(kernel->language)};
 }
 
-static KernelVariant read_section(const Kernel *kernel, const TunedSection *section) {
+static KernelVariant read_section(const ForeignKernel *kernel, const TunedSection *section) {
   KernelVariant variant = default_variant(kernel, section->id);
   FOR_EACH(setting, section->settings) read_setting(kernel, setting, &variant);
   FOR_EACH(setting, section->settings)
     if ((variant.is_body || kernel->language != LANGUAGE_HALIDE) && strcasecmp(setting.key, "target") != 0 &&
         strcasecmp(setting.key, "threads") != 0)
       reject(kernel, setting.at,
-             format(kernel->pattern->unit->arena, "has no key '%s'%s; expected target or threads",
+             format(kernel->construct->unit->arena, "has no key '%s'%s; expected target or threads",
                     setting.key, variant.is_body ? " for its C body" : ""));
   return variant;
 }
 
 /* With no `name` clause, sections may name its function. */
-void find_kernel_variants(Kernel *kernel) {
-  Pattern *pattern = kernel->pattern;
-  Unit *unit = pattern->unit;
+void find_kernel_variants(ForeignKernel *kernel) {
+  Construct *construct = kernel->construct;
+  Unit *unit = construct->unit;
   const Function *function = kernel->prototype->function;
-  if (!pattern->directive->name &&
+  if (!construct->directive->name &&
       tuned_sections_named(unit->arena, unit->tuned_sections, function->name).count > 0)
-    pattern->name = function->name;
-  TunedSections sections = tuned_sections_named(unit->arena, unit->tuned_sections, pattern->name);
+    construct->name = function->name;
+  TunedSections sections = tuned_sections_named(unit->arena, unit->tuned_sections, construct->name);
   bool has_body = false;
   FOR_EACH(section, sections) {
     PUSH(unit->arena, kernel->variants, read_section(kernel, section));
@@ -84,5 +84,5 @@ void find_kernel_variants(Kernel *kernel) {
   if (sections.count == 0) PUSH(unit->arena, kernel->variants, default_variant(kernel, 0));
   if (function->body && !has_body)
     PUSH(unit->arena, kernel->variants, (KernelVariant){LAST(kernel->variants).id + 1, true});
-  table_put_name(unit->arena, &unit->kernel_names, pattern->name, kernel);
+  table_put_name(unit->arena, &unit->kernel_names, construct->name, kernel);
 }

@@ -28,15 +28,15 @@ bool parse_halide(Parser *parser) { return parse_source(parser, LANGUAGE_HALIDE)
 bool parse_python(Parser *parser) { return parse_source(parser, LANGUAGE_PYTHON); }
 bool parse_ufl(Parser *parser) { return parse_source(parser, LANGUAGE_UFL); }
 
-static bool refuse(const Kernel *kernel, Location at, const char *why) {
-  report(&kernel->pattern->unit->diagnostics, SEVERITY_ERROR, at, "%s %s", kernel->title, why);
+static bool refuse(const ForeignKernel *kernel, Location at, const char *why) {
+  report(&kernel->construct->unit->diagnostics, SEVERITY_ERROR, at, "%s %s", kernel->title, why);
   return false;
 }
 
 /* Beside the file that holds the pragma, as a quoted include is. */
-static bool find_file(Kernel *kernel) {
-  Arena *arena = kernel->pattern->unit->arena;
-  const Token *file = kernel->pattern->directive->kernel_file;
+static bool find_file(ForeignKernel *kernel) {
+  Arena *arena = kernel->construct->unit->arena;
+  const Token *file = kernel->construct->directive->kernel_file;
   const char *name = arena_strndup(arena, file->text + 1, strlen(file->text) - 2);
   kernel->path =
       name[0] == '/' ? name : format(arena, "%s%s", path_folder(arena, position_of(file->at).name), name);
@@ -44,12 +44,12 @@ static bool find_file(Kernel *kernel) {
          refuse(kernel, file->at, format(arena, "has no file '%s'", kernel->path));
 }
 
-static bool check_function(const Kernel *kernel) {
+static bool check_function(const ForeignKernel *kernel) {
   const Prototype *prototype = kernel->prototype;
   const Function *function = prototype->function;
   char result = type_code(function->type->base);
   Location at = prototype->begin;
-  if (function->kernel) return refuse(kernel, kernel->pattern->directive->at, "is declared a kernel twice");
+  if (function->kernel) return refuse(kernel, kernel->construct->directive->at, "is declared a kernel twice");
   if (function->type->has_prototype ? function->type->is_variadic
                                     : prototype->parameters.count > 0 || !function->body)
     return refuse(kernel, at, "needs a prototype with a fixed list of parameters");
@@ -64,13 +64,13 @@ static bool check_function(const Kernel *kernel) {
 }
 
 /* Files that include one pragma share its glue, and two kernels with one name do not. */
-static const char *symbol_of(const Kernel *kernel) {
-  Arena *arena = kernel->pattern->unit->arena;
+static const char *symbol_of(const ForeignKernel *kernel) {
+  Arena *arena = kernel->construct->unit->arena;
   Text all = {.arena = arena};
   unsigned hash = 2166136261U;
-  text_add(&all, "%s %s %d", path_base(kernel->path), kernel->pattern->directive->kernel_entry->text,
+  text_add(&all, "%s %s %d", path_base(kernel->path), kernel->construct->directive->kernel_entry->text,
            kernel->language);
-  if (kernel->prototype->is_static) text_add(&all, " %s", path_base(kernel->pattern->unit->main->path));
+  if (kernel->prototype->is_static) text_add(&all, " %s", path_base(kernel->construct->unit->main->path));
   FOR_EACH(parameter, kernel->prototype->parameters)
     text_add(&all, " %s %d %c %d", parameter->name, parameter->passing, type_code(parameter->element),
              parameter->ranges.count);
@@ -90,58 +90,58 @@ static bool is_called(const Unit *unit, const Function *callee) {
 }
 
 /* Returns why this file has no glue for it, or NULL. */
-static const char *why_no_glue(const Kernel *kernel) {
-  const Pattern *pattern = kernel->pattern;
+static const char *why_no_glue(const ForeignKernel *kernel) {
+  const Construct *construct = kernel->construct;
   const Function *function = kernel->prototype->function;
   if (function->body)
-    return pattern->directive->target == TARGET_SERIAL ? "its C body, for the serial target" : NULL;
-  return pattern->directive->at.file == pattern->unit->main || is_called(pattern->unit, function)
+    return construct->directive->target == TARGET_SERIAL ? "its C body, for the serial target" : NULL;
+  return construct->directive->at.file == construct->unit->main || is_called(construct->unit, function)
              ? NULL
              : "declared, and not used in this file";
 }
 
-static void describe(const Kernel *kernel) {
+static void describe(const ForeignKernel *kernel) {
   static const char *const ways[] = {"by value", "boxed", "by descriptor", "as text"};
-  Pattern *pattern = kernel->pattern;
-  Arena *arena = pattern->unit->arena;
-  PUSH(arena, pattern->findings,
+  Construct *construct = kernel->construct;
+  Arena *arena = construct->unit->arena;
+  PUSH(arena, construct->findings,
        (Finding){language_keyword(kernel->language),
-                 format(arena, "%s in %s", pattern->directive->kernel_entry->text, kernel->path)});
+                 format(arena, "%s in %s", construct->directive->kernel_entry->text, kernel->path)});
   FOR_EACH(parameter, kernel->prototype->parameters)
-    PUSH(arena, pattern->findings,
+    PUSH(arena, construct->findings,
          (Finding){"passes", format(arena, "%s %s%s", parameter->name, ways[parameter->passing],
                                     parameter->is_const ? ", only to be read" : "")});
   FOR_EACH(variant, kernel->variants)
-    PUSH(arena, pattern->findings,
+    PUSH(arena, construct->findings,
          (Finding){"variant",
                    format(arena, "%d: %s%s%s", variant.id, variant.is_body ? "the C body" : variant.target,
                           variant.settings.count ? ", " : "", join(arena, variant.settings, ", "))});
 }
 
 /* Like a weak function, it may not run the body that is seen, so no pass follows it. */
-void lower_kernel(Pattern *pattern, const Pragma *pragma) {
+void lower_kernel(Construct *construct, const Pragma *pragma) {
   static const char *const languages[] = {"Halide", "Python", "UFL"};
-  Unit *unit = pattern->unit;
-  const Directive *directive = pattern->directive;
+  Unit *unit = construct->unit;
+  const Directive *directive = construct->directive;
   Function *function = pragma->prototype->function;
   if (!directive->kernel_file) {
     report(&unit->diagnostics, SEVERITY_ERROR, directive->end,
            "expected halide(\"FILE\", NAME), python(\"FILE\", NAME) or ufl(\"FILE\", NAME)");
     return;
   }
-  Kernel *kernel =
-      NEW(unit->arena, Kernel, pattern, pragma->prototype, (Language)directive->kernel_language,
+  ForeignKernel *kernel =
+      NEW(unit->arena, ForeignKernel, construct, pragma->prototype, (Language)directive->kernel_language,
           format(unit->arena, "the %s kernel '%s'", languages[directive->kernel_language], function->name));
   if (!check_function(kernel) || !find_file(kernel) || !classify_parameters(kernel)) return;
   find_kernel_variants(kernel);
   kernel->symbol = symbol_of(kernel);
-  pattern->remark = why_no_glue(kernel);
-  if (pattern->remark) return;
+  construct->remark = why_no_glue(kernel);
+  if (construct->remark) return;
   if (!unit_can_edit(unit, (function->body ? function->body->begin : pragma->at).file)) {
     refuse(kernel, pragma->at, "stands in a file that comes in by -include or through a system header");
     return;
   }
   describe(kernel);
-  function->kernel = pattern->kernel = kernel;
+  function->kernel = construct->kernel = kernel;
   function->is_weak = true;
 }

@@ -8,11 +8,11 @@
 bool parse_halide(Parser *parser);
 bool parse_python(Parser *parser);
 bool parse_ufl(Parser *parser);
-/* Gives the pattern its kernel, or reports why not. */
-void lower_kernel(Pattern *pattern, const Pragma *pragma);
+/* Gives the construct its kernel, or reports why not. */
+void lower_kernel(Construct *construct, const Pragma *pragma);
 
 /* kernel_parameters.c. Decides how each goes across. Returns false after an error. */
-bool classify_parameters(const Kernel *kernel);
+bool classify_parameters(const ForeignKernel *kernel);
 
 /* kernel_variants.c */
-void find_kernel_variants(Kernel *kernel);
+void find_kernel_variants(ForeignKernel *kernel);

@@ -1,4 +1,4 @@
-/* Checks where each pragma stands, and makes its pattern. */
+/* Checks where each pragma stands, and makes its construct. */
 #include "ir/walk.h"
 #include "pragmas/dace.h"
 #include "pragmas/grammar.h"
@@ -86,21 +86,21 @@ static bool check_only_pattern(Unit *unit, const Pragma *pragma) {
   return true;
 }
 
-static void attach_loop(Pattern *pattern, Node *site) {
-  pattern->site = site;
-  pattern->begin = statement_insertion_point(site);
-  pattern->loop = unwrapped_loop(pattern->unit->arena, site);
-  if (!pattern->loop && !site->shares_macro && is_time_loop(pattern->directive, site)) {
-    pattern->loop = node_copy(pattern->unit->arena, site);
-    pattern_keep(pattern, site->begin,
+static void attach_loop(Construct *construct, Node *site) {
+  construct->site = site;
+  construct->begin = statement_insertion_point(site);
+  construct->loop = unwrapped_loop(construct->unit->arena, site);
+  if (!construct->loop && !site->shares_macro && is_time_loop(construct->directive, site)) {
+    construct->loop = node_copy(construct->unit->arena, site);
+    verdict_keep(construct->verdict, site->begin,
                  "it is a time loop with no 'for' nest of its own; annotate the sweeps");
-  } else if (!pattern->loop || site->shares_macro)
-    pattern_keep(pattern, site->begin, "it comes from a macro that also holds other code");
+  } else if (!construct->loop || site->shares_macro)
+    verdict_keep(construct->verdict, site->begin, "it comes from a macro that also holds other code");
   else if (site->owner->is_inline_only)
-    pattern_keep(pattern, site->begin, "'%s' is inline but not static, so it cannot call generated code",
-                 site->owner->name);
+    verdict_keep(construct->verdict, site->begin,
+                 "'%s' is inline but not static, so it cannot call generated code", site->owner->name);
   else
-    openmp_check_loop(pattern);
+    openmp_check_loop(construct);
 }
 
 /* A scope's target is that of the pragmas in it which name none. */
@@ -111,7 +111,7 @@ static void inherit_target(const Unit *unit, const Pragma *pragma, Directive *di
       directive->target = outer->directive->target;
 }
 
-static Pattern *lower(Unit *unit, Pragma *pragma) {
+static Construct *lower(Unit *unit, Pragma *pragma) {
   const DirectiveSyntax *syntax;
   Directive *directive = parse_directive(&unit->diagnostics, pragma, unit->options.target, &syntax);
   pragma->directive = directive;
@@ -123,64 +123,64 @@ static Pattern *lower(Unit *unit, Pragma *pragma) {
   const Function *function = pragma->function    ? pragma->function
                              : pragma->prototype ? pragma->prototype->function
                                                  : pragma->above_function;
-  Pattern *pattern =
-      pattern_new(unit, directive,
-                  directive->name ? directive->name
-                                  : format(unit->arena, "%s:%d", function ? function->name : "",
-                                           position_of(pragma->at).line));
-  pattern->pragma = pragma;
+  Construct *construct =
+      construct_new(unit, directive,
+                    directive->name ? directive->name
+                                    : format(unit->arena, "%s:%d", function ? function->name : "",
+                                             position_of(pragma->at).line));
+  construct->pragma = pragma;
   if (pragma->problem)
-    pattern_keep(pattern, pragma->at, "%s", pragma->problem);
+    verdict_keep(construct->verdict, pragma->at, "%s", pragma->problem);
   else if (directive->kind == DIRECTIVE_FIT)
-    lower_fit(pattern, pragma);
+    lower_fit(construct, pragma);
   else if (directive->kind >= DIRECTIVE_GRAPH && directive->kind <= DIRECTIVE_TASK && !pragma->statement)
-    pattern_keep(pattern, pragma->at, "it comes from a macro that also holds other code");
+    verdict_keep(construct->verdict, pragma->at, "it comes from a macro that also holds other code");
   else if (directive->kind == DIRECTIVE_PIPELINE || directive->kind == DIRECTIVE_GRAPH ||
            directive->kind == DIRECTIVE_TASK)
-    pattern->site = pragma->statement;
+    construct->site = pragma->statement;
   else if (directive->kind == DIRECTIVE_KERNEL)
-    lower_kernel(pattern, pragma);
+    lower_kernel(construct, pragma);
   else if (directive->kind == DIRECTIVE_RECURSION)
-    pattern->site = pragma->above_function->body;
+    construct->site = pragma->above_function->body;
 
   else if (directive->kind == DIRECTIVE_MOVE)
-    pattern->remark = "nothing to move on the processor";
+    construct->remark = "nothing to move on the processor";
   else
-    attach_loop(pattern, pragma->statement);
-  return pattern;
+    attach_loop(construct, pragma->statement);
+  return construct;
 }
 
-Patterns pragmas_lower(Unit *unit, Edits *edits) {
-  Patterns patterns = {0};
+Constructs pragmas_lower(Unit *unit, Edits *edits) {
+  Constructs constructs = {0};
   bool has_ours = false;
   FOR_EACH(pragma, unit->pragmas) has_ours |= pragma_is_ours(pragma);
   if (unit->options.tuned_params && has_ours)
     unit->tuned_sections = tuned_params_read(unit->options.tuned_params, &unit->diagnostics);
   FOR_EACH(pragma, unit->pragmas) {
     if (!pragma_is_ours(pragma)) continue;
-    Pattern *pattern = lower(unit, pragma);
-    if (pattern) PUSH(unit->arena, patterns, pattern);
+    Construct *construct = lower(unit, pragma);
+    if (construct) PUSH(unit->arena, constructs, construct);
     if (!pragma->is_operator) PUSH(unit->arena, *edits, (Edit){pragma->at, pragma->end, ""});
   }
   shield_openmp_clauses(unit);
-  openmp_replace_regions(unit, patterns, edits);
-  lower_graphs(unit, patterns);
-  pragmas_tune(unit, patterns);
-  FOR_EACH(pattern, patterns)
-    unit->targets |= 1U << pattern->directive->target | pattern->directive->more_targets;
-  return patterns;
+  openmp_replace_regions(unit, constructs, edits);
+  lower_graphs(unit, constructs);
+  pragmas_tune(unit, constructs);
+  FOR_EACH(construct, constructs)
+    unit->targets |= 1U << construct->directive->target | construct->directive->more_targets;
+  return constructs;
 }
 
-Pattern *pragmas_lower_trial(Unit *unit, Node *statement, const char *text) {
+Construct *pragmas_lower_trial(Unit *unit, Node *statement, const char *text) {
   return lower(unit, NEW(unit->arena, Pragma, .tokens = tokens_at(unit->arena, text, statement->begin),
                          .at = statement->begin, .end = statement->begin.offset, .statement = statement,
                          .function = statement->owner, .problem = statement->owner->problem));
 }
 
-void pattern_copy_loop_again(Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  Node *loop = unwrapped_loop(arena, pattern->site);
-  pattern->loop = loop ? loop : node_copy(arena, pattern->site);
+void pragmas_copy_loop_again(Construct *construct) {
+  Arena *arena = construct->unit->arena;
+  Node *loop = unwrapped_loop(arena, construct->site);
+  construct->loop = loop ? loop : node_copy(arena, construct->site);
 }
 
 static bool is_annotated(const Node *statement) {
@@ -189,28 +189,20 @@ static bool is_annotated(const Node *statement) {
   return false;
 }
 
-static void collect_nests(Pattern *outer, Node *node, Patterns *nests) {
+static void collect_nests(Construct *outer, Node *node, Constructs *nests) {
   if (!node || is_annotated(node)) return;
   if (!is_for(node)) {
     FOR_EACH(kid, node->kids) collect_nests(outer, kid, nests);
     return;
   }
-  Pattern *nest = pattern_new(outer->unit, outer->directive, outer->name);
-  nest->is_nest = true;
+  Construct *nest = construct_new(outer->unit, outer->directive, outer->name);
+  nest->is_inner = true;
   attach_loop(nest, node);
   PUSH(outer->unit->arena, *nests, nest);
 }
 
-Pattern *pattern_afresh(const Pattern *pattern) {
-  Pattern *fresh = pattern_new(pattern->unit, pattern->directive, pattern->name);
-  fresh->is_nest = pattern->is_nest;
-  fresh->pragma = pattern->pragma;
-  attach_loop(fresh, pattern->site);
-  return fresh;
-}
-
-Patterns pattern_nests(Pattern *outer) {
-  Patterns nests = {0};
+Constructs pragmas_inner_loops(Construct *outer) {
+  Constructs nests = {0};
   if (outer->site->kind == NODE_LOOP && !openmp_shares_loop(outer))
     collect_nests(outer, KID(outer->site, LOOP_BODY), &nests);
   return nests;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* Its words up to the first clause: "parallel for". */
-static const char *construct(Arena *arena, const Pragma *pragma) {
+static const char *directive_name(Arena *arena, const Pragma *pragma) {
   Strings words = {0};
   if (!pragma_is(pragma, "omp")) return "";
   for (int i = 1; i < pragma->tokens.count; i++) {
@@ -19,8 +19,8 @@ static const char *construct(Arena *arena, const Pragma *pragma) {
   return join(arena, words, " ");
 }
 
-static bool is_construct(Arena *arena, const Pragma *pragma, const char *name) {
-  const char *found = construct(arena, pragma);
+static bool is_directive(Arena *arena, const Pragma *pragma, const char *name) {
+  const char *found = directive_name(arena, pragma);
   return same(found, name) || same(found, format(arena, "%s simd", name));
 }
 
@@ -35,17 +35,17 @@ static Strings clause_names(Arena *arena, const Pragma *pragma, const char *clau
 }
 
 /* After an OpenMP loop its private variables, the counter among them, are as they were before it. */
-static void discard_privates(Pattern *pattern, const Pragma *pragma) {
-  Arena *arena = pattern->unit->arena;
+static void discard_privates(Construct *construct, const Pragma *pragma) {
+  Arena *arena = construct->unit->arena;
   Strings privates = clause_names(arena, pragma, "private firstprivate"),
           kept = clause_names(arena, pragma, "lastprivate");
-  const Node *init = KID(pattern->loop, LOOP_INIT);
+  const Node *init = KID(construct->loop, LOOP_INIT);
   if (init && node_target(init) && node_target(init)->var)
     PUSH(arena, privates, node_target(init)->var->name);
-  Nodes all = nodes_under(arena, pattern->site);
+  Nodes all = nodes_under(arena, construct->site);
   FOR_EACH(node, all)
     if (node->var && strings_contain(privates, node->var->name) && !strings_contain(kept, node->var->name))
-      PUSH_UNIQUE(arena, pattern->discarded, node->var);
+      PUSH_UNIQUE(arena, construct->discarded, node->var);
 }
 
 static bool lies_in(const Pragma *pragma, const Node *statement) {
@@ -53,9 +53,10 @@ static bool lies_in(const Pragma *pragma, const Node *statement) {
          pragma->at.offset < statement->end.offset;
 }
 
-static void keep_for(Pattern *pattern, const Pragma *pragma) {
-  pattern_keep(pattern, pragma->at, "it has the OpenMP directive 'omp %s', which -fopenmp makes live",
-               construct(pattern->unit->arena, pragma));
+static void keep_for(Construct *construct, const Pragma *pragma) {
+  verdict_keep(construct->verdict, pragma->at,
+               "it has the OpenMP directive 'omp %s', which -fopenmp makes live",
+               directive_name(construct->unit->arena, pragma));
 }
 
 /* The loops that a directive shares out; none if it is not about a loop. */
@@ -100,89 +101,90 @@ static bool callees_mention(Arena *arena, Node *code, const Var *var) {
 
 /* Only the construct's own text sees its copy of a global. Functions, generated ones too, see the original.
  */
-static void check_private_globals(Pattern *pattern, const Pragma *pragma) {
-  Arena *arena = pattern->unit->arena;
-  Nodes all = nodes_under(arena, pattern->site);
+static void check_private_globals(Construct *construct, const Pragma *pragma) {
+  Arena *arena = construct->unit->arena;
+  Nodes all = nodes_under(arena, construct->site);
   Vars checked = {0};
   FOR_EACH(node, all) {
     if (!node->var || node->var->storage != STORAGE_FILE || CONTAINS(checked, node->var)) continue;
     PUSH(arena, checked, node->var);
     if (privatises(arena, pragma, node->var) &&
-        (pragma->statement != pattern->site || callees_mention(arena, pattern->site, node->var)))
-      pattern_keep(pattern, pragma->at,
+        (pragma->statement != construct->site || callees_mention(arena, construct->site, node->var)))
+      verdict_keep(construct->verdict, pragma->at,
                    "this directive gives each thread its own '%s', which other functions cannot see; make "
                    "it a local variable",
                    node->var->name);
   }
 }
 
-static void check_enclosing(Pattern *pattern, const Pragma *pragma) {
-  Nodes loops = bound_loops(pattern->unit->arena, pragma);
-  if (INDEX_OF(loops, pattern->site) > 0)
-    pattern_keep(pattern, pragma->at, "'collapse' or 'ordered' binds it to the OpenMP loop around it");
-  check_private_globals(pattern, pragma);
+static void check_enclosing(Construct *construct, const Pragma *pragma) {
+  Nodes loops = bound_loops(construct->unit->arena, pragma);
+  if (INDEX_OF(loops, construct->site) > 0)
+    verdict_keep(construct->verdict, pragma->at,
+                 "'collapse' or 'ordered' binds it to the OpenMP loop around it");
+  check_private_globals(construct, pragma);
 }
 
-bool openmp_shares_loop(const Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  FOR_EACH(pragma, pattern->site->pragmas)
-    if (pattern->unit->has_openmp && pragma_is(pragma, "omp") && bound_loops(arena, pragma).count > 0)
+bool openmp_shares_loop(const Construct *construct) {
+  Arena *arena = construct->unit->arena;
+  FOR_EACH(pragma, construct->site->pragmas)
+    if (construct->unit->has_openmp && pragma_is(pragma, "omp") && bound_loops(arena, pragma).count > 0)
       return true;
   return false;
 }
 
-void openmp_check_loop(Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  FOR_EACH(pragma, pattern->unit->pragmas) {
-    if (!pattern->unit->has_openmp || !pragma_is(pragma, "omp")) continue;
-    if (node_contains(pragma->statement, pattern->site)) check_enclosing(pattern, pragma);
-    if (is_construct(arena, pragma, "simd")) continue;
-    bool is_on_loop = pragma->statement == pattern->site;
-    if (is_on_loop && is_construct(arena, pragma, "parallel for"))
-      discard_privates(pattern, pragma);
-    else if (is_on_loop ? (pattern->is_nest || !is_construct(arena, pragma, "for")) &&
-                              !is_construct(arena, pragma, "barrier")
-                        : lies_in(pragma, pattern->site))
-      keep_for(pattern, pragma);
+void openmp_check_loop(Construct *construct) {
+  Arena *arena = construct->unit->arena;
+  FOR_EACH(pragma, construct->unit->pragmas) {
+    if (!construct->unit->has_openmp || !pragma_is(pragma, "omp")) continue;
+    if (node_contains(pragma->statement, construct->site)) check_enclosing(construct, pragma);
+    if (is_directive(arena, pragma, "simd")) continue;
+    bool is_on_loop = pragma->statement == construct->site;
+    if (is_on_loop && is_directive(arena, pragma, "parallel for"))
+      discard_privates(construct, pragma);
+    else if (is_on_loop ? (construct->is_inner || !is_directive(arena, pragma, "for")) &&
+                              !is_directive(arena, pragma, "barrier")
+                        : lies_in(pragma, construct->site))
+      keep_for(construct, pragma);
   }
 }
 
 typedef struct {
   Unit *unit;
-  Patterns patterns;
+  Constructs constructs;
   const Pragma *pragma;
   Strings privates;
   Vars locals;
   const char *obstacle; /* what stops it from being replaced */
   Location obstacle_at;
-} Region;
+} OpenmpRegion;
 
-static bool blocked(Region *region, Location at, const char *obstacle) {
+static bool blocked(OpenmpRegion *region, Location at, const char *obstacle) {
   region->obstacle = obstacle;
   region->obstacle_at = at.file ? at : region->pragma->at;
   return false;
 }
 
-static Pattern *pattern_at(Patterns patterns, const Node *statement) {
-  FOR_EACH(pattern, patterns)
-    if (pattern->site == statement && pattern->loop) return pattern;
+static Construct *loop_construct_at(Constructs constructs, const Node *statement) {
+  FOR_EACH(construct, constructs)
+    if (construct->site == statement && construct->loop) return construct;
   return NULL;
 }
 
-static bool has_construct(Arena *arena, const Node *statement, const char *name) {
+static bool has_directive(Arena *arena, const Node *statement, const char *name) {
   FOR_EACH(pragma, statement->pragmas)
-    if (is_construct(arena, pragma, name)) return true;
+    if (is_directive(arena, pragma, name)) return true;
   return false;
 }
 
 /* One thread can stand for the team if the code between the loops changes only what each thread has its own
  * of, and does not ask which thread it is. */
-static bool is_private_code(Region *region, const Node *node) {
+static bool is_private_code(OpenmpRegion *region, const Node *node) {
   if (!node) return true;
   Arena *arena = region->unit->arena;
-  if (has_construct(arena, node, "for")) {
-    const Pattern *pattern = pattern_at(region->patterns, node);
-    return (pattern && pattern_is_fast(pattern)) ||
+  if (has_directive(arena, node, "for")) {
+    const Construct *construct = loop_construct_at(region->constructs, node);
+    return (construct && verdict_is_fast(construct->verdict)) ||
            blocked(region, node->begin, "has an 'omp for' loop that is not annotated, or is kept");
   }
   if (node->kind == NODE_DECLARE && node->var->storage == STORAGE_AUTOMATIC)
@@ -201,7 +203,7 @@ static bool is_private_code(Region *region, const Node *node) {
   return true;
 }
 
-static bool privates_are_dead(Region *region, const Pragma *pragma, Node *scope) {
+static bool privates_are_dead(OpenmpRegion *region, const Pragma *pragma, Node *scope) {
   Arena *arena = region->unit->arena;
   Strings names = clause_names(arena, pragma, "private firstprivate threadprivate");
   Nodes all = nodes_under(arena, scope);
@@ -220,7 +222,7 @@ static bool privates_are_dead(Region *region, const Pragma *pragma, Node *scope)
   return true;
 }
 
-static bool can_replace(Region *region) {
+static bool can_replace(OpenmpRegion *region) {
   Arena *arena = region->unit->arena;
   Node *block = region->pragma->statement;
   if (clause_names(arena, region->pragma, "reduction copyin").count > 0)
@@ -228,56 +230,58 @@ static bool can_replace(Region *region) {
   if (region->pragma->is_operator) return blocked(region, region->pragma->at, "comes from '_Pragma'");
   FOR_EACH(pragma, region->unit->pragmas) {
     bool is_inner = pragma != region->pragma && (lies_in(pragma, block) || pragma->statement == block);
-    if (!is_inner || !pragma_is(pragma, "omp") || is_construct(arena, pragma, "simd")) continue;
-    bool is_loop = is_construct(arena, pragma, "for") && pragma->statement;
+    if (!is_inner || !pragma_is(pragma, "omp") || is_directive(arena, pragma, "simd")) continue;
+    bool is_loop = is_directive(arena, pragma, "for") && pragma->statement;
     if (pragma->is_operator) return blocked(region, pragma->at, "has a directive from '_Pragma'");
-    if (!is_loop && !is_construct(arena, pragma, "barrier"))
-      return blocked(region, pragma->at, format(arena, "has 'omp %s'", construct(arena, pragma)));
+    if (!is_loop && !is_directive(arena, pragma, "barrier"))
+      return blocked(region, pragma->at, format(arena, "has 'omp %s'", directive_name(arena, pragma)));
     if (is_loop && !privates_are_dead(region, pragma, pragma->statement)) return false;
   }
   return privates_are_dead(region, region->pragma, block) && is_private_code(region, block);
 }
 
-static void remove_region(const Region *region, Pragmas *removed) {
+static void remove_region(const OpenmpRegion *region, Pragmas *removed) {
   const Node *block = region->pragma->statement;
   FOR_EACH(pragma, region->unit->pragmas)
-    if (pragma_is(pragma, "omp") && !is_construct(region->unit->arena, pragma, "simd") &&
+    if (pragma_is(pragma, "omp") && !is_directive(region->unit->arena, pragma, "simd") &&
         (pragma->statement == block || lies_in(pragma, block)))
       PUSH_UNIQUE(region->unit->arena, *removed, pragma);
 }
 
-static Patterns shared_loops(Arena *arena, Patterns patterns, const Node *block) {
-  Patterns loops = {0};
-  FOR_EACH(pattern, patterns)
-    if (pattern->loop && has_construct(arena, pattern->site, "for") && node_contains(block, pattern->site))
-      PUSH(arena, loops, pattern);
+static Constructs shared_loops(Arena *arena, Constructs constructs, const Node *block) {
+  Constructs loops = {0};
+  FOR_EACH(construct, constructs)
+    if (construct->loop && has_directive(arena, construct->site, "for") &&
+        node_contains(block, construct->site))
+      PUSH(arena, loops, construct);
   return loops;
 }
 
-static void keep_in_region(const Region *region, Pattern *pattern) {
-  Diagnostic *problem = pattern_keep(pattern, pattern->directive->at,
+static void keep_in_region(const OpenmpRegion *region, Construct *construct) {
+  Diagnostic *problem = verdict_keep(construct->verdict, construct->directive->at,
                                      "its 'omp for' belongs to a parallel region that %s", region->obstacle);
   diagnostic_note(region->unit->arena, problem, region->obstacle_at,
                   "a region is replaced only if it holds nothing but annotated loops and private code");
 }
 
-void openmp_replace_regions(Unit *unit, Patterns patterns, Edits *edits) {
+void openmp_replace_regions(Unit *unit, Constructs constructs, Edits *edits) {
   if (!unit->has_openmp) return;
   Arena *arena = unit->arena;
   Pragmas removed = {0};
   FOR_EACH(pragma, unit->pragmas) {
-    if (!pragma->statement || !is_construct(arena, pragma, "parallel")) continue;
-    Region region = {unit, patterns, pragma, clause_names(arena, pragma, "private firstprivate")};
-    Patterns loops = shared_loops(arena, patterns, pragma->statement);
+    if (!pragma->statement || !is_directive(arena, pragma, "parallel")) continue;
+    OpenmpRegion region = {unit, constructs, pragma, clause_names(arena, pragma, "private firstprivate")};
+    Constructs loops = shared_loops(arena, constructs, pragma->statement);
     if (loops.count > 0 && can_replace(&region))
       remove_region(&region, &removed);
     else
-      FOR_EACH(pattern, loops) keep_in_region(&region, pattern);
+      FOR_EACH(construct, loops) keep_in_region(&region, construct);
   }
   FOR_EACH(pragma, removed) PUSH(arena, *edits, (Edit){pragma->at, pragma->end, ""});
-  FOR_EACH(pattern, patterns)
+  FOR_EACH(construct, constructs)
     FOR_EACH(pragma, unit->pragmas)
-      if (pattern->loop && pragma->statement == pattern->site && is_construct(arena, pragma, "for") &&
+      if (construct->loop && pragma->statement == construct->site && is_directive(arena, pragma, "for") &&
           !CONTAINS(removed, pragma))
-        pattern_keep(pattern, pragma->at, "its 'omp for' belongs to a parallel region outside this function");
+        verdict_keep(construct->verdict, pragma->at,
+                     "its 'omp for' belongs to a parallel region outside this function");
 }

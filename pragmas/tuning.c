@@ -19,9 +19,9 @@ static bool reaches(Arena *arena, Node *code, const Node *statement, Table *seen
   return false;
 }
 
-static bool is_scope(const Pattern *pattern) {
-  return pattern->site &&
-         (pattern->directive->kind == DIRECTIVE_PIPELINE || pattern->directive->kind == DIRECTIVE_TASK);
+static bool is_scope(const Construct *construct) {
+  return construct->site &&
+         (construct->directive->kind == DIRECTIVE_PIPELINE || construct->directive->kind == DIRECTIVE_TASK);
 }
 
 static void prepare_for(Arena *arena, Directive *directive, const Variants *variants) {
@@ -33,28 +33,29 @@ static void prepare_for(Arena *arena, Directive *directive, const Variants *vari
   }
 }
 
-static void tune_pattern(Unit *unit, Pattern *pattern, Patterns patterns) {
+static void tune_pattern(Unit *unit, Construct *construct, Constructs constructs) {
   Arena *arena = unit->arena;
-  Directive *directive = (Directive *)pattern->directive;
+  Directive *directive = (Directive *)construct->directive;
   const Variants *of_pipeline = NULL;
-  directive->tuning = NEW(arena, Tuning, variants_named(unit, pattern->name));
+  directive->tuning = NEW(arena, Tuning, variants_named(unit, construct->name));
   FOR_EACH(section, unit->tuned_sections)
-    if (group_holds(arena, section->name, pattern->name))
+    if (group_holds(arena, section->name, construct->name))
       prepare_for(arena, directive, variants_named(unit, section->name));
-  FOR_EACH(scope, patterns) {
+  FOR_EACH(scope, constructs) {
     const Variants *variants = is_scope(scope) ? variants_named(unit, scope->name) : NULL;
-    if (!variants || !reaches(arena, scope->site, pattern->site, &(Table){0})) continue;
+    if (!variants || !reaches(arena, scope->site, construct->site, &(Table){0})) continue;
     prepare_for(arena, directive, variants);
-    if (scope->directive->kind == DIRECTIVE_PIPELINE && node_contains(scope->site, pattern->site))
+    if (scope->directive->kind == DIRECTIVE_PIPELINE && node_contains(scope->site, construct->site))
       of_pipeline = variants;
   }
   if (!directive->tuning->own) directive->tuning->own = of_pipeline;
 }
 
-void pragmas_tune(Unit *unit, Patterns patterns) {
-  if (!unit->options.tuned_params || patterns.count == 0) return;
-  FOR_EACH(pattern, patterns)
-    if (pattern->site && pattern->directive->kind != DIRECTIVE_KERNEL) tune_pattern(unit, pattern, patterns);
+void pragmas_tune(Unit *unit, Constructs constructs) {
+  if (!unit->options.tuned_params || constructs.count == 0) return;
+  FOR_EACH(construct, constructs)
+    if (construct->site && construct->directive->kind != DIRECTIVE_KERNEL)
+      tune_pattern(unit, construct, constructs);
 }
 
 static bool is_whole_program(const Unit *unit) {
@@ -71,62 +72,62 @@ static bool is_whole_program(const Unit *unit) {
 }
 
 /* One whose line has moved, or a loop of a group that is made up differently. */
-static const Pattern *namesake(Arena *arena, const char *name, Patterns patterns) {
+static const Construct *namesake(Arena *arena, const char *name, Constructs constructs) {
   size_t function = strcspn(name, ":");
-  const Pattern *found = NULL;
-  FOR_EACH(pattern, patterns)
-    if (pattern->name &&
-        ((name[function] && strncmp(pattern->name, name, function + 1) == 0) ||
-         group_holds(arena, name, pattern->name) ||
-         (pattern->group &&
-          group_holds(arena, name, arena_strndup(arena, pattern->name, strcspn(pattern->name, "+"))))))
-      found = pattern;
+  const Construct *found = NULL;
+  FOR_EACH(construct, constructs)
+    if (construct->name &&
+        ((name[function] && strncmp(construct->name, name, function + 1) == 0) ||
+         group_holds(arena, name, construct->name) ||
+         (construct->group &&
+          group_holds(arena, name, arena_strndup(arena, construct->name, strcspn(construct->name, "+"))))))
+      found = construct;
   return found;
 }
 
-static void list_variants(Unit *unit, Pattern *pattern) {
-  TunedSections sections = tuned_sections_named(unit->arena, unit->tuned_sections, pattern->name);
+static void list_variants(Unit *unit, Construct *construct) {
+  TunedSections sections = tuned_sections_named(unit->arena, unit->tuned_sections, construct->name);
   FOR_EACH(section, sections)
-    PUSH(unit->arena, pattern->findings,
+    PUSH(unit->arena, construct->findings,
          (Finding){"variant", format(unit->arena, "%d: %s", section->id,
                                      settings_text(unit->arena, section->settings))});
 }
 
-static bool sums_in_a_tree(const Pattern *pattern) {
-  FOR_EACH(nest, pattern->nests)
+static bool sums_in_a_tree(const Construct *construct) {
+  FOR_EACH(nest, construct->delegates)
     if (sums_in_a_tree(nest)) return true;
-  return pattern->plan.is_ordered;
+  return construct->launch && construct->launch->is_ordered;
 }
 
-static void warn_if_sum_would_move(Unit *unit, const Pattern *pattern) {
-  const Directive *directive = pattern->directive;
+static void warn_if_sum_would_move(Unit *unit, const Construct *construct) {
+  const Directive *directive = construct->directive;
   bool is_on_gpu = directive->target == TARGET_CUDA;
-  if (!directive->tuning || !sums_in_a_tree(pattern) ||
+  if (!directive->tuning || !sums_in_a_tree(construct) ||
       !(is_on_gpu ? directive->more_targets : directive->more_targets & 1U << TARGET_CUDA))
     return;
   Diagnostic *warning =
       report(&unit->diagnostics, SEVERITY_WARNING, directive->at,
              "'%s' stays %s the GPU under every variant, since its reduction would round differently",
-             pattern->name, is_on_gpu ? "on" : "off");
-  pattern_suggest_clause(pattern, warning, is_on_gpu ? "target(cpu)" : "target(cuda)",
+             construct->name, is_on_gpu ? "on" : "off");
+  verdict_suggest_clause(construct->verdict, warning, is_on_gpu ? "target(cpu)" : "target(cuda)",
                          "to move it for all variants");
 }
 
 /* Other files share the sections, so a name is known to be wrong only if it is clearly meant for this one. */
-void pragmas_check_tuned_names(Unit *unit, Patterns patterns) {
+void pragmas_check_tuned_names(Unit *unit, Constructs constructs) {
   Strings names = {0};
   if (diagnostics_have_errors(&unit->diagnostics)) return;
-  FOR_EACH(pattern, patterns) {
-    if (!pattern->name) continue;
-    PUSH(unit->arena, names, pattern->name);
-    list_variants(unit, pattern);
-    warn_if_sum_would_move(unit, pattern);
+  FOR_EACH(construct, constructs) {
+    if (!construct->name) continue;
+    PUSH(unit->arena, names, construct->name);
+    list_variants(unit, construct);
+    warn_if_sum_would_move(unit, construct);
   }
   Strings seen = {0};
   FOR_EACH(section, unit->tuned_sections) {
     if (strings_contain(names, section->name) || strings_contain(seen, section->name)) continue;
     PUSH(unit->arena, seen, section->name);
-    const Pattern *similar = namesake(unit->arena, section->name, patterns);
+    const Construct *similar = namesake(unit->arena, section->name, constructs);
     if (!similar && !is_whole_program(unit)) continue;
     const char *meant = similar ? similar->name : closest_word(section->name, names);
     report(&unit->diagnostics, SEVERITY_WARNING, section->at, "nothing in '%s' is named '%s'%s",

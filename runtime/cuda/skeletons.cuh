@@ -118,6 +118,8 @@ PRAGMACC_ATOMIC(xor, atomicXor, bits, +)
 PRAGMACC_ATOMIC(min, atomicMin, type, +)
 PRAGMACC_ATOMIC(max, atomicMax, type, +)
 
+#define PRAGMACC_PANEL(name, sample) __shared__ pragmacc_panel<decltype(sample)> name
+
 /* One operand of a product, for a block's rows or columns and a stretch of the ordered loop. The odd length
  * keeps a column out of one bank. */
 template <class T> struct pragmacc_panel {

@@ -1,9 +1,11 @@
 #include "analysis/analysis.h"
 
+#include "analysis/effects/environment.h"
 #include "analysis/interpret/loops.h"
-#include "ir/nests.h"
+#include "ir/nest.h"
 #include "ir/print.h"
 #include "ir/walk.h"
+#include "poly/poly.h"
 
 /* A reduction reads and writes its variable once, after the loop. */
 static void record_target(Interpreter *in, Reduction *reduction, Node *target) {
@@ -16,27 +18,26 @@ static void record_target(Interpreter *in, Reduction *reduction, Node *target) {
   Cond *path = in->state.path;
   in->state.path = unknown_condition(in);
   record_access(in, evaluate_address(in, target),
-                (Use){target, target->type, .is_write = true, .reduction = reduction});
+                (AccessSite){target, target->type, .is_write = true, .reduction = reduction});
   in->state.path = path;
 }
 
 static void forget_run(Interpreter *in) {
-  Pattern *pattern = in->pattern;
+  Nest *nest = in->nest;
   int kept = 0;
-  FOR_EACH(array, pattern->arrays) {
+  FOR_EACH(array, nest->arrays) {
     if (array->scans || array->kind == ARRAY_VALUES || array->kind == ARRAY_STREAM) continue;
     array->accesses = (Accesses){0};
     array->handed_out = 0;
     array->gave_values = array->gave_root = array->is_reread = false;
-    pattern->arrays.items[kept++] = array;
+    nest->arrays.items[kept++] = array;
   }
-  pattern->arrays.count = kept;
-  pattern->loops.count = pattern->assumptions.count = pattern->invariant_uses.count =
-      pattern->guards.sized.count = 0;
-  pattern->index_operations.count = 0;
+  nest->arrays.count = kept;
+  nest->loops.count = nest->assumptions.count = nest->invariant_uses.count = nest->guards.sized.count = 0;
+  nest->index_operations.count = 0;
   in->loads = (Table){0};
   in->accesses = in->running.count = in->made.count = 0;
-  pattern->stack_bytes = poly_constant(in->algebra, 0);
+  nest->stack_bytes = poly_constant(in->algebra, 0);
   in->run++;
 }
 
@@ -49,15 +50,15 @@ static void run(Interpreter *in) {
       in->state.bindings[variable->slot] =
           (Binding){variable->capture ? initial_value(in, var) : (Value){0}, &cond_false};
   }
-  FOR_EACH(reduction, in->pattern->reductions) {
+  FOR_EACH(reduction, in->nest->reductions) {
     if (!reduction->is_array) record_target(in, reduction, reduction->value.target);
     FOR_EACH(follower, reduction->followers) record_target(in, reduction, follower.target);
   }
-  execute_loop(in, in->pattern->loop);
+  execute_loop(in, in->nest->loop);
 }
 
-static bool was_too_hopeful(const Pattern *pattern) {
-  FOR_EACH(array, pattern->arrays)
+static bool was_too_hopeful(const Nest *nest) {
+  FOR_EACH(array, nest->arrays)
     if (!array->scans &&
         ((array->gave_values && array->is_written) || (array->gave_root && array->gave_rows)))
       return true;
@@ -66,22 +67,22 @@ static bool was_too_hopeful(const Pattern *pattern) {
 
 /* Every share of the iterations runs the header's first part again, so that must change nothing. */
 static void check_header(Interpreter *in) {
-  Pattern *pattern = in->pattern;
-  const Loop *loop = pattern->loops.items[0];
+  Nest *nest = in->nest;
+  const Loop *loop = nest->loops.items[0];
   Node *init = KID(loop->node, LOOP_INIT);
-  if (loop->node != pattern->loop) give_up(in, loop->node->at, "its header runs another loop");
-  if (!loop->slack || loop->slack->depth > 0)
+  if (loop->node != nest->loop) give_up(in, loop->node->at, "its header runs another loop");
+  if (!loop->bound || loop->bound->depth > 0)
     give_up(in, loop->node->at, "the number of its iterations is not known before it starts");
   Vars changed = changed_in(in, loop->node), running = {0};
   FOR_EACH(induction, in->running) PUSH(in->arena, running, induction->var);
   /* A body that never looks at its counter repeats one step. */
   bool uses_counter = running.count > 0;
   FOR_EACH(var, loop->stepped) uses_counter |= node_mentions(KID(loop->node, LOOP_BODY), var);
-  pattern->resists_assumption |= !uses_counter;
+  nest->verdict->resists_assumption |= !uses_counter;
   FOR_EACH(var, changed)
     if (node_assigns(init, var) && !CONTAINS(loop->stepped, var) && !CONTAINS(running, var))
       give_up(in, init->at, format(in->arena, "its header sets '%s', which the body changes", var->name));
-  FOR_EACH(array, pattern->arrays)
+  FOR_EACH(array, nest->arrays)
     FOR_EACH(access, array->accesses)
       if (!access->loop && array->is_written && !array->scans && !access->is_reduction)
         give_up(in, access->node->at,
@@ -89,11 +90,11 @@ static void check_header(Interpreter *in) {
                        access_text(in->arena, access)));
 }
 
-bool interpret_pattern(Pattern *pattern) {
-  Interpreter in = {.pattern = pattern, .arena = pattern->unit->arena, .algebra = &pattern->algebra};
+bool interpret_nest(Nest *nest) {
+  Interpreter in = {.nest = nest, .arena = nest->unit->arena, .algebra = nest->algebra};
   find_variables(&in);
   do run(&in);
-  while (!in.stopped && was_too_hopeful(pattern));
+  while (!in.stopped && was_too_hopeful(nest));
   if (!in.stopped) check_header(&in);
   if (in.stopped) return false;
   finish_variables(&in);
@@ -102,27 +103,27 @@ bool interpret_pattern(Pattern *pattern) {
 }
 
 /* Its counter picks the elements that are written, or those that are read if the nest only reduces. */
-static bool is_spatial(Pattern *pattern, const Loop *loop) {
-  bool goes_by_reads = !pattern_writes_array(pattern);
-  FOR_EACH(array, pattern->arrays)
+static bool is_spatial(Nest *nest, const Loop *loop) {
+  bool goes_by_reads = !nest_writes_array(nest);
+  FOR_EACH(array, nest->arrays)
     FOR_EACH(access, array->accesses)
       if (array->kind == ARRAY_MEMORY && (access->is_write || goes_by_reads) &&
-          accesses_share_iteration(&pattern->algebra, access, access, loop))
+          accesses_share_iteration(nest->algebra, access, access, loop))
         return true;
   return false;
 }
 
 /* An iteration that stores to an array by itself is a point, and a loop inside it is that point's work. */
-static bool iterates_over_points(const Pattern *pattern, const Loop *loop) {
-  FOR_EACH(array, pattern->arrays)
+static bool iterates_over_points(const Nest *nest, const Loop *loop) {
+  FOR_EACH(array, nest->arrays)
     FOR_EACH(access, array->accesses)
       if (array->kind == ARRAY_MEMORY && access->is_write && access->loop == loop) return true;
   return false;
 }
 
 /* As a stencil's point may also fill a short vector, with whatever dependences, beside its own result. */
-static bool has_own_result(const Pattern *pattern, const Loop *loop) {
-  FOR_EACH(array, pattern->arrays) {
+static bool has_own_result(const Nest *nest, const Loop *loop) {
+  FOR_EACH(array, nest->arrays) {
     bool is_own = array->kind == ARRAY_MEMORY && array->is_written;
     FOR_EACH(access, array->accesses) is_own &= !access->is_write || access->loop == loop;
     if (is_own) return true;
@@ -131,57 +132,73 @@ static bool has_own_result(const Pattern *pattern, const Loop *loop) {
 }
 
 /* A stencil claims all its spatial loops, and a vertical region the horizontal ones. */
-static void mark_claims(Pattern *pattern) {
-  const Directive *directive = pattern->directive;
+static void mark_claims(Nest *nest) {
+  const Directive *directive = nest->directive;
   const Token *vertical = directive->vertical_counter;
   int claims = directive->kind == DIRECTIVE_STENCIL           ? 3
                : directive->kind != DIRECTIVE_VERTICAL_REGION ? 1
                : vertical                                     ? 3
                                                               : 2;
   bool is_inside_point = false;
-  for (Loop *loop = pattern->loops.items[0]; loop && loop->depth <= claims;
-       loop = only_inner_loop(pattern, loop)) {
+  for (Loop *loop = nest->loops.items[0]; loop && loop->depth <= claims; loop = only_inner_loop(nest, loop)) {
     bool is_vertical =
-        directive->kind == DIRECTIVE_VERTICAL_REGION && !pattern->is_nest && !vertical && loop->depth == 1;
+        directive->kind == DIRECTIVE_VERTICAL_REGION && !nest->is_inner && !vertical && loop->depth == 1;
     FOR_EACH(var, loop->stepped) is_vertical |= vertical && same(var->name, vertical->text);
-    if (is_vertical) pattern->vertical = loop;
-    loop->is_spatial = is_spatial(pattern, loop);
+    if (is_vertical) nest->vertical = loop;
+    loop->is_spatial = is_spatial(nest, loop);
     loop->is_claimed = !is_vertical && !is_inside_point && (loop->depth == 1 || loop->is_spatial);
     if (directive->kind == DIRECTIVE_VERTICAL_REGION && !(is_vertical && loop->depth == 1))
-      is_inside_point |= iterates_over_points(pattern, loop);
-    if (directive->kind == DIRECTIVE_STENCIL) is_inside_point |= has_own_result(pattern, loop);
+      is_inside_point |= iterates_over_points(nest, loop);
+    if (directive->kind == DIRECTIVE_STENCIL) is_inside_point |= has_own_result(nest, loop);
   }
 }
 
 /* Returns whether the interpreter can run it. */
-static bool prepare_tree(Pattern *pattern) {
-  if (!inline_calls(pattern) || !check_constructs(pattern)) return false;
-  localise_statics(pattern);
-  pattern->is_approximate = !pattern_is_fast(pattern) && pattern->resists_assumption;
-  spell_out_signgam(pattern);
-  if (pattern_is_decided(pattern) || !extract_reductions(pattern)) return false;
-  normalise_headers(pattern);
-  node_verify(pattern->loop);
+static bool prepare_tree(Nest *nest) {
+  if (!inline_calls(nest) || !check_constructs(nest)) return false;
+  localise_statics(nest);
+  nest->verdict->is_approximate = !verdict_is_fast(nest->verdict) && nest->verdict->resists_assumption;
+  spell_out_signgam(nest);
+  if (verdict_is_decided(nest->verdict) || !extract_reductions(nest)) return false;
+  normalise_headers(nest);
   return true;
 }
 
-bool analyse_accesses(Pattern *pattern) {
-  if (!prepare_tree(pattern)) {
-    name_opaque_calls(pattern);
+bool analyse_accesses(Nest *nest) {
+  if (!prepare_tree(nest)) {
+    name_opaque_calls(nest);
     return false;
   }
-  if (!interpret_pattern(pattern)) return false;
+  if (!interpret_nest(nest)) return false;
   int kept = 0;
-  FOR_EACH(array, pattern->arrays) {
+  FOR_EACH(array, nest->arrays) {
     if (array->accesses.count == 0) continue;
-    delinearise(pattern, array);
-    pattern->arrays.items[kept++] = array;
+    delinearise(nest, array);
+    nest->arrays.items[kept++] = array;
   }
-  pattern->arrays.count = kept;
-  mark_claims(pattern);
-  mark_privates(pattern);
-  check_shared_buffers(pattern);
-  if (pattern->seeks_wavefront) find_wavefront(pattern);
-  check_speculation(pattern);
+  nest->arrays.count = kept;
+  mark_claims(nest);
+  mark_privates(nest);
+  check_shared_buffers(nest);
+  if (nest->seeks_wavefront) find_wavefront(nest);
+  check_speculation(nest);
   return true;
+}
+
+/* Only a call site in the user's text can evaluate the ends of a section. */
+static void check_sections(Nest *nest) {
+  FOR_EACH(array, nest->arrays)
+    if (array_needs_ends(array))
+      verdict_keep(nest->verdict, array->accesses.items[0]->node->at,
+                   "the part of '%s' that it %s is not known", array->name,
+                   array->reduction ? "reduces" : "uses");
+}
+
+const Nest *analyse_nest(Nest *nest) {
+  if (!verdict_is_fast(nest->verdict) || !analyse_accesses(nest)) return nest;
+  check_dependences(nest);
+  if (!verdict_is_decided(nest->verdict)) analyse_guards(nest);
+  if (verdict_is_fast(nest->verdict)) check_environment(nest);
+  if (nest->directive->extends) check_sections(nest);
+  return nest;
 }

@@ -1,12 +1,12 @@
 /* What a loop reads and writes, and what must be checked before it may run in parallel. */
 #pragma once
 
-#include "ir/pattern.h"
+#include "ir/construct.h"
 
-/* Inlines calls, takes out reductions, and finds the loops and the accesses. Returns whether they are
- * complete enough to be tested for dependences. */
-bool analyse_accesses(Pattern *pattern);
-/* Once dependences and ranges are known: groups the private arrays, and chooses the guards. */
-void analyse_guards(Pattern *pattern);
-/* What the calls of a recursive function share. Returns NULL if that keeps or refuses the pattern. */
-struct Recursion *analyse_recursion(Pattern *pattern);
+/* Fills in the answer to a nest that holds only the question, unless its verdict is against it already. */
+const Nest *analyse_nest(Nest *nest);
+/* Its first part: inlines calls, takes out reductions, and finds the loops and the accesses. Returns whether
+ * they are complete enough to be tested for dependences. */
+bool analyse_accesses(Nest *nest);
+/* What the calls of a recursive function share. Returns NULL if that keeps or refuses it. */
+struct Recursion *analyse_recursion(Construct *construct);

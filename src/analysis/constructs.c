@@ -20,62 +20,63 @@ const Type *unsupported_part(const Type *type) {
 }
 
 /* Returns whether the interpreter can run it. */
-static bool check_node(Pattern *pattern, const Node *node) {
+static bool check_node(Nest *nest, const Node *node) {
   const Type *type = node->var ? node->var->type : node->type;
   if (node->kind == NODE_UNSUPPORTED)
-    pattern_keep(pattern, node->at, "pragmacc cannot analyse %s", node->text);
+    verdict_keep(nest->verdict, node->at, "pragmacc cannot analyse %s", node->text);
   else if (unsupported_part(type))
-    pattern_keep(pattern, node->at, "pragmacc cannot analyse the type '%s'", unsupported_part(type)->name);
+    verdict_keep(nest->verdict, node->at, "pragmacc cannot analyse the type '%s'",
+                 unsupported_part(type)->name);
   else if (type && type->is_volatile)
-    pattern_keep(pattern, node->at, "the order of volatile accesses must not change");
+    verdict_keep(nest->verdict, node->at, "the order of volatile accesses must not change");
   else if (ends_program(node) && !same(node_callee(node)->name, "__builtin_unreachable"))
-    pattern_doubt(pattern, node->at,
+    verdict_doubt(nest->verdict, node->at,
                   starts_with(node_callee(node)->name, "__assert")
                       ? "'assert' may end the program in the middle of the loop (-DNDEBUG removes it)"
-                      : format(pattern->unit->arena, "'%s' ends the program in the middle of the loop",
+                      : format(nest->unit->arena, "'%s' ends the program in the middle of the loop",
                                node_callee(node)->name));
   return node->kind != NODE_UNSUPPORTED && !unsupported_part(type);
 }
 
 /* The loop is kept, so its copy can do without the jump, and show what else is in the way. */
-static void keep_for_exit(Pattern *pattern, Node *jump, const char *keyword) {
-  pattern_keep(pattern, jump->at, "'%s' leaves the loop early", keyword);
+static void keep_for_exit(Nest *nest, Node *jump, const char *keyword) {
+  verdict_keep(nest->verdict, jump->at, "'%s' leaves the loop early", keyword);
   *jump = (Node){NODE_SEQUENCE, .at = jump->at};
 }
 
 /* A variable can be renamed in generated code, but a function or a typedef cannot. */
-void check_spelling(Pattern *pattern, const Node *node) {
+void check_spelling(Verdict *verdict, const Node *node) {
   const char *name = node->kind == NODE_FUNCTION ? node->function->name : NULL;
   for (const Type *type = node->var ? node->var->type : node->type; type && !name; type = type->base)
     if (type->kind == TYPE_RECORD) name = type->name;
   if (name && starts_with(name, GENERATED_PREFIX))
-    pattern_keep(pattern, node->at, "generated code has names that start like '%s'; rename it", name);
+    verdict_keep(verdict, node->at, "generated code has names that start like '%s'; rename it", name);
 }
 
-static bool check_nesting(Pattern *pattern, Node *node, int loops, int switches) {
+static bool check_nesting(Nest *nest, Node *node, int loops, int switches) {
   if (!node) return true;
   bool enters = node->kind == NODE_CASE && switches == 0,
        is_deep = node->kind == NODE_LOOP && loops == MAX_LOOP_DEPTH;
   bool is_sound = !enters && !is_deep;
-  if (node->kind == NODE_RETURN) keep_for_exit(pattern, node, "return");
-  if (node->kind == NODE_BREAK && loops == 1 && switches == 0) keep_for_exit(pattern, node, "break");
-  if (enters) pattern_keep(pattern, node->at, "a 'case' jumps into a loop");
-  if (is_deep) pattern_keep(pattern, node->at, "loops nest more than %d deep", MAX_LOOP_DEPTH);
+  if (node->kind == NODE_RETURN) keep_for_exit(nest, node, "return");
+  if (node->kind == NODE_BREAK && loops == 1 && switches == 0) keep_for_exit(nest, node, "break");
+  if (enters) verdict_keep(nest->verdict, node->at, "a 'case' jumps into a loop");
+  if (is_deep) verdict_keep(nest->verdict, node->at, "loops nest more than %d deep", MAX_LOOP_DEPTH);
   FOR_EACH(kid, node->kids)
-    is_sound &= check_nesting(pattern, kid, loops + (node->kind == NODE_LOOP),
+    is_sound &= check_nesting(nest, kid, loops + (node->kind == NODE_LOOP),
                               node->kind == NODE_LOOP ? 0 : switches + (node->kind == NODE_SWITCH));
   return is_sound;
 }
 
 typedef struct {
-  Pattern *pattern;
+  Nest *nest;
   Nodes open;   /* gotos whose label is still to come */
   Nodes labels; /* those passed, in the blocks around the current node */
   Table arrivals;
 } Jumper;
 
 static int *arrivals_at(Jumper *jumper, const Label *label) {
-  Arena *arena = jumper->pattern->unit->arena;
+  Arena *arena = jumper->nest->unit->arena;
   int *count = table_find_pointer(&jumper->arrivals, label);
   if (!count) table_put_pointer(arena, &jumper->arrivals, label, count = NEW(arena, int, 0));
   return count;
@@ -83,7 +84,7 @@ static int *arrivals_at(Jumper *jumper, const Label *label) {
 
 static void match_jumps(Jumper *jumper, Node *node) {
   if (!node) return;
-  Arena *arena = jumper->pattern->unit->arena;
+  Arena *arena = jumper->nest->unit->arena;
   if (node->kind == NODE_GOTO) PUSH(arena, jumper->open, node);
   if (node->kind == NODE_LABEL) PUSH(arena, jumper->labels, node);
   if (node->label)
@@ -99,17 +100,18 @@ static void match_jumps(Jumper *jumper, Node *node) {
 }
 
 /* A jump is followed to any later label in the loop, and to an earlier one in a block around it. */
-static bool check_jumps(Pattern *pattern, Nodes all) {
-  Jumper jumper = {pattern};
+static bool check_jumps(Nest *nest, Nodes all) {
+  Jumper jumper = {nest};
   bool is_sound = true;
-  match_jumps(&jumper, pattern->loop);
+  match_jumps(&jumper, nest->loop);
   FOR_EACH(node, all) {
     if (node->kind != NODE_LABEL || *arrivals_at(&jumper, node->label) >= node->label->uses) continue;
-    pattern_keep(pattern, node->at, "'goto %s' jumps back into a block, or into the loop", node->label->name);
+    verdict_keep(nest->verdict, node->at, "'goto %s' jumps back into a block, or into the loop",
+                 node->label->name);
     is_sound = false;
   }
   FOR_EACH(jump, jumper.open)
-    if (is_sound) keep_for_exit(pattern, jump, "goto");
+    if (is_sound) keep_for_exit(nest, jump, "goto");
   return is_sound;
 }
 
@@ -138,8 +140,8 @@ static bool writes_beyond_itself(Arena *arena, Node *node) {
 }
 
 /* C leaves the order of operands to the compiler, which may choose another once the calls are inlined. */
-static void check_evaluation_order(Pattern *pattern, const Node *node) {
-  Arena *arena = pattern->unit->arena;
+static void check_evaluation_order(Nest *nest, const Node *node) {
+  Arena *arena = nest->unit->arena;
   Nodes operands = node->kids;
   if (node->kind == NODE_VALUE_BLOCK && node->function) {
     operands = (Nodes){0};
@@ -154,7 +156,7 @@ static void check_evaluation_order(Pattern *pattern, const Node *node) {
     if (operands.count < 2 || !writes_beyond_itself(arena, changer)) continue;
     FOR_EACH(other, operands)
       if (other != changer && reaches_same_state(arena, changer, other))
-        pattern_keep(pattern, changer->at,
+        verdict_keep(nest->verdict, changer->at,
                      "this call changes what another operand uses, and C leaves their order open");
   }
 }
@@ -166,58 +168,58 @@ static bool has_own_pattern(const Pragma *pragma) {
   return false;
 }
 
-static void check_foreign_pragmas(Pattern *pattern) {
-  FOR_EACH(pragma, pattern->unit->pragmas) {
-    bool in_callee = pragma->function && CONTAINS(pattern->inlined, pragma->function);
-    if ((in_callee || pragma->function == pattern->site->owner) && pragma_sets_floating_options(pragma))
-      pattern_keep(pattern, pragma->at, "this pragma sets floating-point options for one block");
-    if (in_callee && pattern->unit->has_openmp && pragma_is(pragma, "omp") && !has_own_pattern(pragma) &&
+static void check_foreign_pragmas(Nest *nest) {
+  FOR_EACH(pragma, nest->unit->pragmas) {
+    bool in_callee = pragma->function && CONTAINS(nest->inlined, pragma->function);
+    if ((in_callee || pragma->function == nest->site->owner) && pragma_sets_floating_options(pragma))
+      verdict_keep(nest->verdict, pragma->at, "this pragma sets floating-point options for one block");
+    if (in_callee && nest->unit->has_openmp && pragma_is(pragma, "omp") && !has_own_pattern(pragma) &&
         !(pragma->tokens.count > 1 && token_is(pragma->tokens.items[1], "simd")))
-      pattern_keep(pattern, pragma->at,
+      verdict_keep(nest->verdict, pragma->at,
                    "it calls '%s', which has an OpenMP directive that -fopenmp makes live",
                    pragma->function->name);
   }
 }
 
 /* Inlined, it sums serially. Called by the original loop, it would use its tree. */
-static bool is_callees_ordered_reduction(const Pattern *pattern, Node *node) {
+static bool is_callees_ordered_reduction(const Nest *nest, Node *node) {
   bool reduces = false;
   FOR_EACH(pragma, node->pragmas)
     reduces |= pragma->directive &&
                (pragma->directive->reductions.count > 0 || pragma->directive->infers_reductions);
-  if (!reduces || node->owner == pattern->site->owner) return false;
-  Nodes all = nodes_under(pattern->unit->arena, node);
+  if (!reduces || node->owner == nest->site->owner) return false;
+  Nodes all = nodes_under(nest->unit->arena, node);
   FOR_EACH(part, all)
     if (node_target(part) && !type_is_integer(part->type)) return true;
   return false;
 }
 
-bool check_constructs(Pattern *pattern) {
-  Nodes all = nodes_under(pattern->unit->arena, pattern->loop);
+bool check_constructs(Nest *nest) {
+  Nodes all = nodes_under(nest->unit->arena, nest->loop);
   bool has_inlined_effects = false, is_sound = true;
   FOR_EACH(node, all) {
-    is_sound &= check_node(pattern, node);
-    check_spelling(pattern, node);
-    has_inlined_effects |= node->kind == NODE_VALUE_BLOCK && !has_inlined_effects &&
-                           node_has_effects(pattern->unit->arena, node);
-    pattern->has_nested_reduction |= is_callees_ordered_reduction(pattern, node);
+    is_sound &= check_node(nest, node);
+    check_spelling(nest->verdict, node);
+    has_inlined_effects |=
+        node->kind == NODE_VALUE_BLOCK && !has_inlined_effects && node_has_effects(nest->unit->arena, node);
+    nest->has_nested_reduction |= is_callees_ordered_reduction(nest, node);
   }
-  is_sound &= check_nesting(pattern, pattern->loop, 0, 0);
-  is_sound &= check_jumps(pattern, all);
-  check_foreign_pragmas(pattern);
+  is_sound &= check_nesting(nest, nest->loop, 0, 0);
+  is_sound &= check_jumps(nest, all);
+  check_foreign_pragmas(nest);
   if (has_inlined_effects)
-    FOR_EACH(node, all) check_evaluation_order(pattern, node);
+    FOR_EACH(node, all) check_evaluation_order(nest, node);
   return is_sound;
 }
 
-static void name_calls_below(Pattern *pattern, const Node *node) {
+static void name_calls_below(Nest *nest, const Node *node) {
   if (!node || ((node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE) && is_error_path(node))) return;
-  FOR_EACH(kid, node->kids) name_calls_below(pattern, kid);
+  FOR_EACH(kid, node->kids) name_calls_below(nest, kid);
   if (node->kind == NODE_CALL && !node->reduction && !call_keeps_to(node, EFFECTS_OF_PURE) &&
       !has_known_extents(node) && !ends_program(node) && !has_known_body(node_callee(node)))
-    report_opaque_call(pattern, node);
+    report_opaque_call(nest, node);
 }
 
-void name_opaque_calls(Pattern *pattern) {
-  if (pattern->outcome == OUTCOME_KEPT) name_calls_below(pattern, pattern->loop);
+void name_opaque_calls(Nest *nest) {
+  if (nest->verdict->outcome == OUTCOME_KEPT) name_calls_below(nest, nest->loop);
 }

@@ -8,7 +8,7 @@
 
 /* The offsets of one array that count in the same unit at the same level. */
 typedef struct {
-  Pattern *pattern;
+  Nest *nest;
   Algebra *algebra;
   Array *array;
   int level;
@@ -76,7 +76,7 @@ static void add_dimension(Family *family, Poly *stride, Polys indices) {
   if (poly_is_constant(stride, &unused)) common = 1;
   Poly *bytes = poly_scale(algebra, poly_scale(algebra, stride, common), family->unit);
   if (!bytes || family->array->dimensions.count == MAX_DIMENSIONS) {
-    pattern_keep(family->pattern, family->array->accesses.items[0]->node->at,
+    verdict_keep(family->nest->verdict, family->array->accesses.items[0]->node->at,
                  "'%s' has more than %d dimensions", family->array->name, MAX_DIMENSIONS);
     return;
   }
@@ -181,9 +181,9 @@ static Poly *displacement(const Family *family, Poly *index) {
   FOR_EACH_TERM(term, index) {
     Poly *part = poly_term(family->algebra, *term);
     bool is_bound = false;
-    FOR_EACH(loop, family->pattern->loops)
+    FOR_EACH(loop, family->nest->loops)
       is_bound |= term_degree(term) == 1 &&
-                  (mentions(loop->slack, term->factors[0]) || mentions(loop->start, term->factors[0]));
+                  (mentions(loop->bound, term->factors[0]) || mentions(loop->start, term->factors[0]));
     if (term->factors[0] && part->depth == 0 && !is_bound) sum = poly_add(family->algebra, sum, part);
   }
   return sum;
@@ -197,7 +197,7 @@ static bool is_fixed_column(const Family *family, Poly *index) {
   return false;
 }
 
-/* In a[k*plane + ...] beside a[(k-1)*plane + ...], no loop of the pattern steps by `plane`, yet it is a
+/* In a[k*plane + ...] beside a[(k-1)*plane + ...], no loop of the nest steps by `plane`, yet it is a
  * stride. */
 static Poly *fixed_stride(const Family *family) {
   Algebra *algebra = family->algebra;
@@ -230,9 +230,9 @@ static void take_fixed_strides(Family *family) {
   }
 }
 
-static void split_family(Pattern *pattern, Array *array, Offset kind) {
-  Algebra *algebra = &pattern->algebra;
-  Family family = {pattern, algebra, array, kind.level, kind.stride};
+static void split_family(Nest *nest, Array *array, Offset kind) {
+  Algebra *algebra = nest->algebra;
+  Family family = {nest, algebra, array, kind.level, kind.stride};
   FOR_EACH(access, array->accesses) {
     Poly *index = poly_constant(algebra, 0);
     FOR_EACH(offset, access->offsets)
@@ -269,13 +269,13 @@ static Poly *shape_of(Algebra *algebra, const Access *access) {
 
 /* The ranges of a[c] and a[j*nx + i] would add up to twice the array. One that is only read needs no common
  * shape, so the accesses of other shapes become an array of their own. */
-static void split_off_other_shapes(Pattern *pattern, Array *array) {
-  Arena *arena = pattern->unit->arena;
+static void split_off_other_shapes(Nest *nest, Array *array) {
+  Arena *arena = nest->unit->arena;
   if (array->kind != ARRAY_MEMORY || array->is_written || array->scans || array->level > 0) return;
-  Poly *shape = shape_of(&pattern->algebra, array->accesses.items[0]);
+  Poly *shape = shape_of(nest->algebra, array->accesses.items[0]);
   Accesses own = {0}, others = {0};
   FOR_EACH(access, array->accesses) {
-    Accesses *side = shape_of(&pattern->algebra, access) == shape ? &own : &others;
+    Accesses *side = shape_of(nest->algebra, access) == shape ? &own : &others;
     PUSH(arena, *side, access);
   }
   if (others.count == 0) return;
@@ -283,38 +283,38 @@ static void split_off_other_shapes(Pattern *pattern, Array *array) {
   array->accesses = own;
   rest->accesses = others;
   FOR_EACH(access, others) access->array = rest;
-  PUSH(arena, pattern->arrays, rest);
+  PUSH(arena, nest->arrays, rest);
 }
 
 /* In a[k*1000 + i] with i outermost, only a guard on the pitch can keep the iterations apart. */
-static bool hides_rows(Pattern *pattern, const Array *array) {
-  const Loop *own = pattern->loops.items[0];
+static bool hides_rows(Nest *nest, const Array *array) {
+  const Loop *own = nest->loops.items[0];
   int64_t slope, other;
-  if (array->kind != ARRAY_MEMORY || !array->is_written || poly_is_constant(own->slack, &other)) return false;
+  if (array->kind != ARRAY_MEMORY || !array->is_written || poly_is_constant(own->bound, &other)) return false;
   FOR_EACH(access, array->accesses)
     FOR_EACH(index, access->index) {
       if (!access->is_write || index->from_data ||
-          !poly_is_constant(poly_coefficient(&pattern->algebra, index, own->counter), &slope) || slope == 0)
+          !poly_is_constant(poly_coefficient(nest->algebra, index, own->counter), &slope) || slope == 0)
         continue;
       for (const Loop *loop = access->loop; loop != own; loop = loop->parent)
-        if (poly_is_constant(poly_coefficient(&pattern->algebra, index, loop->counter), &other) &&
+        if (poly_is_constant(poly_coefficient(nest->algebra, index, loop->counter), &other) &&
             llabs(other) / 8 >= llabs(slope))
           return true;
     }
   return false;
 }
 
-void delinearise(Pattern *pattern, Array *array) {
-  split_off_other_shapes(pattern, array);
+void delinearise(Nest *nest, Array *array) {
+  split_off_other_shapes(nest, array);
   Offsets kinds = {0};
   FOR_EACH(access, array->accesses)
     FOR_EACH(offset, access->offsets) {
       bool is_new = true;
       FOR_EACH(kind, kinds) is_new &= outer_first(&kind, &offset) != 0;
-      if (is_new) PUSH(pattern->unit->arena, kinds, offset);
+      if (is_new) PUSH(nest->unit->arena, kinds, offset);
     }
   if (kinds.count > 1) qsort(kinds.items, (size_t)kinds.count, sizeof(Offset), outer_first);
-  FOR_EACH(kind, kinds) split_family(pattern, array, kind);
-  bool is_temporary = array->name && strings_contain(pattern->temporaries, array->name);
-  if (is_temporary || hides_rows(pattern, array)) array_split_constant_pitches(&pattern->algebra, array);
+  FOR_EACH(kind, kinds) split_family(nest, array, kind);
+  bool is_temporary = array->name && strings_contain(nest->temporaries, array->name);
+  if (is_temporary || hides_rows(nest, array)) array_split_constant_pitches(nest->algebra, array);
 }

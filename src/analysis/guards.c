@@ -37,10 +37,10 @@ static bool is_restricted(const Array *array) {
          array->root->node->var->is_restrict;
 }
 
-static bool may_overlap(const Pattern *pattern, const Array *written, const Array *other) {
+static bool may_overlap(const Nest *nest, const Array *written, const Array *other) {
   if (written->root == other->root && paths_diverge(written, other)) return false;
   if ((other->var && other->var->is_const) || arrays_are_distinct(written, other)) return false;
-  return !pattern->directive->assumes_noalias ||
+  return !nest->directive->assumes_noalias ||
          (written->root == other->root && written->level == other->level && written->level == 0);
 }
 
@@ -53,11 +53,11 @@ static bool same_shape(const Array *a, const Array *b) {
   return true;
 }
 
-static bool stay_in_iteration(Pattern *pattern, const Access *write, const Access *other) {
+static bool stay_in_iteration(Nest *nest, const Access *write, const Access *other) {
   for (const Loop *loop = write->loop; loop; loop = loop->parent) {
     bool is_relied_on = loop->depth == 1 || loop->is_independent || loop->owns_scratch;
     if (is_relied_on && loop_encloses(loop, other->loop) &&
-        !accesses_share_iteration(&pattern->algebra, write, other, loop))
+        !accesses_share_iteration(nest->algebra, write, other, loop))
       return false;
   }
   return write->loop && other->loop;
@@ -65,8 +65,8 @@ static bool stay_in_iteration(Pattern *pattern, const Access *write, const Acces
 
 /* Whether every loop that runs out of order stays independent if the two are one array. The runtime compares
  * the strides, which for variable-length arrays are different symbols. */
-static bool may_coincide(Pattern *pattern, const Array *a, const Array *b) {
-  if (pattern->seeks_wavefront) return false;
+static bool may_coincide(Nest *nest, const Array *a, const Array *b) {
+  if (nest->seeks_wavefront) return false;
   if (a->dimensions.count != b->dimensions.count || a->level != b->level || a->is_private || b->is_private ||
       a->reduction || b->reduction)
     return false;
@@ -77,7 +77,7 @@ static bool may_coincide(Pattern *pattern, const Array *a, const Array *b) {
   if ((long)a->accesses.count * b->accesses.count > 100000) return false;
   FOR_EACH(first, a->accesses)
     FOR_EACH(second, b->accesses)
-      if ((first->is_write || second->is_write) && !stay_in_iteration(pattern, first, second)) return false;
+      if ((first->is_write || second->is_write) && !stay_in_iteration(nest, first, second)) return false;
   return true;
 }
 
@@ -86,27 +86,27 @@ static bool is_measurable(const Array *array) {
          (array_section(array) && array->level == 0);
 }
 
-static void add_overlap(Pattern *pattern, Overlap overlap) {
-  Arena *arena = pattern->unit->arena;
-  PUSH_UNIQUE(arena, pattern->guards.arrays, overlap.written);
-  PUSH_UNIQUE(arena, pattern->guards.arrays, overlap.other);
-  PUSH(arena, pattern->guards.overlaps, overlap);
+static void add_overlap(Nest *nest, Overlap overlap) {
+  Arena *arena = nest->unit->arena;
+  PUSH_UNIQUE(arena, nest->guards.arrays, overlap.written);
+  PUSH_UNIQUE(arena, nest->guards.arrays, overlap.other);
+  PUSH(arena, nest->guards.overlaps, overlap);
 }
 
-static void guard_pair(Pattern *pattern, Array *written, Array *other) {
+static void guard_pair(Nest *nest, Array *written, Array *other) {
   const Array *open = !is_measurable(written) ? written : !is_measurable(other) ? other : NULL;
   if (!open) {
-    bool coincides = written->is_bounded && other->is_bounded && may_coincide(pattern, written, other);
+    bool coincides = written->is_bounded && other->is_bounded && may_coincide(nest, written, other);
     if (written->halves[1] && !coincides && !other->is_written)
-      for (int half = 0; half < 2; half++) add_overlap(pattern, (Overlap){written->halves[half], other});
+      for (int half = 0; half < 2; half++) add_overlap(nest, (Overlap){written->halves[half], other});
     else
-      add_overlap(pattern, (Overlap){written, other, coincides});
+      add_overlap(nest, (Overlap){written, other, coincides});
   } else if (!(written->root != other->root && (is_restricted(written) || is_restricted(other))) &&
              !(open->is_private || (open->reduction && open->reduction->is_array))) {
-    pattern_ask_for_clause(
-        pattern, open->accesses.items[0]->node->at,
+    verdict_ask_for_clause(
+        nest->verdict, open->accesses.items[0]->node->at,
         format(
-            pattern->unit->arena,
+            nest->unit->arena,
             "'%s' may overlap another array, and the part of it that the loop uses is not known in advance",
             open->name),
         "assume(noalias)", "if you know that differently named arrays do not overlap");
@@ -119,11 +119,11 @@ static bool has_fixed_layout(const Array *array) {
   return array->level == 0;
 }
 
-static void keep_unbounded(Pattern *pattern, const Array *array, const char *reason, const char *clause) {
+static void keep_unbounded(Nest *nest, const Array *array, const char *reason, const char *clause) {
   Location at = array->accesses.items[0]->node->at;
-  Diagnostic *problem = pattern_keep(pattern, at, reason, array->name);
+  Diagnostic *problem = verdict_keep(nest->verdict, at, reason, array->name);
   if (array->level == 0 && !array_section(array))
-    diagnostic_note(pattern->unit->arena, problem, pattern->directive->at,
+    diagnostic_note(nest->unit->arena, problem, nest->directive->at,
                     "name its section in a '%s' clause, as in '%s[0:n]'", clause, array->name);
 }
 
@@ -147,12 +147,12 @@ static bool is_plainly_injective(const Array *array) {
 }
 
 /* Dependences were tested on index vectors, so two of those must never be one address. */
-static void guard_layout(Pattern *pattern, Array *array) {
-  bool rows_matter = array->level > 0 && !pattern->directive->assumes_noalias;
+static void guard_layout(Nest *nest, Array *array) {
+  bool rows_matter = array->level > 0 && !nest->directive->assumes_noalias;
   if (array->reduction && array->reduction->is_array) {
     if (!is_measurable(array))
-      keep_unbounded(pattern, array, "the part of '%s' that it reduces is not known in advance", "reduce");
-    PUSH_UNIQUE(pattern->unit->arena, pattern->guards.arrays, array);
+      keep_unbounded(nest, array, "the part of '%s' that it reduces is not known in advance", "reduce");
+    PUSH_UNIQUE(nest->unit->arena, nest->guards.arrays, array);
     return;
   }
   if (!array->is_private && !rows_matter &&
@@ -161,81 +161,80 @@ static void guard_layout(Pattern *pattern, Array *array) {
   bool is_whole = array->is_private && is_measurable(array) &&
                   (array->private_clause ? has_fixed_layout(array) : is_plainly_injective(array));
   if (array->is_bounded || is_whole)
-    PUSH_UNIQUE(pattern->unit->arena, pattern->guards.arrays, array);
+    PUSH_UNIQUE(nest->unit->arena, nest->guards.arrays, array);
   else if (array->is_private)
-    keep_unbounded(pattern, array,
+    keep_unbounded(nest, array,
                    "each iteration needs its own '%s', but the part that it uses is not known in advance",
                    "private");
   else
-    pattern_doubt(pattern, array->accesses.items[0]->node->at,
-                  format(pattern->unit->arena,
+    verdict_doubt(nest->verdict, array->accesses.items[0]->node->at,
+                  format(nest->unit->arena,
                          "a subscript of '%s' has no known limits, so it may reach into another row",
                          array->name));
 }
 
 /* The call gets the iteration's own copy, and no other function can name the shared one. */
-static bool is_lent_privately(const Pattern *pattern, const Array *array) {
+static bool is_lent_privately(const Nest *nest, const Array *array) {
   if (!array->private_clause || array->var->is_external) return false;
-  FOR_EACH(function, pattern->unit->functions)
-    if (function != pattern->site->owner && node_mentions(function->body, array->var)) return false;
-  return !table_find_name(&pattern->unit->names_in_initializers, array->var->name);
+  FOR_EACH(function, nest->unit->functions)
+    if (function != nest->site->owner && node_mentions(function->body, array->var)) return false;
+  return !table_find_name(&nest->unit->names_in_initializers, array->var->name);
 }
 
 /* What an unknown function does through pointers is one doubt already. If it can reach scratch, as the step
  * of a time loop does, that speaks against the promise which would settle it. */
-static void check_opaque_call(Pattern *pattern, const Node *call, const Array *array) {
+static void check_opaque_call(Nest *nest, const Node *call, const Array *array) {
   bool is_private = array->is_private || array->is_only_guarded || array->reduction;
   bool only_reads = call_keeps_to(call, EFFECTS_OF_PURE);
   if (!array->is_written || !is_shared(array)) return;
-  bool is_promised = !array->var && (pattern->directive->assumes_noalias || is_restricted(array));
+  bool is_promised = !array->var && (nest->directive->assumes_noalias || is_restricted(array));
   if (is_promised || !(only_reads || is_private) ||
-      !call_may_reach(pattern->unit, call, pattern->site->owner, array))
+      !call_may_reach(nest->unit, call, nest->site->owner, array))
     return;
   const char *reason =
-      format(pattern->unit->arena, "this call may read '%s', which the loop changes", array->name);
-  if (is_private && (only_reads || (array->var && !is_lent_privately(pattern, array))))
-    pattern_keep(pattern, call->at, "%s", reason);
+      format(nest->unit->arena, "this call may read '%s', which the loop changes", array->name);
+  if (is_private && (only_reads || (array->var && !is_lent_privately(nest, array))))
+    verdict_keep(nest->verdict, call->at, "%s", reason);
   else if (is_private)
-    pattern->resists_assumption |= !array->private_clause && !array->reduction;
+    nest->verdict->resists_assumption |= !array->private_clause && !array->reduction;
   else if (array->var)
-    pattern_doubt(pattern, call->at, reason);
+    verdict_doubt(nest->verdict, call->at, reason);
   else
-    pattern_ask_for_clause(pattern, call->at, reason, "assume(noalias)",
+    verdict_ask_for_clause(nest->verdict, call->at, reason, "assume(noalias)",
                            "if you know that differently named arrays do not overlap");
 }
 
-void analyse_guards(Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  group_privates(pattern);
-  FOR_EACH(array, pattern->arrays) {
-    FOR_EACH(call, pattern->opaque_calls) check_opaque_call(pattern, call, array);
+void analyse_guards(Nest *nest) {
+  Arena *arena = nest->unit->arena;
+  group_privates(nest);
+  FOR_EACH(array, nest->arrays) {
+    FOR_EACH(call, nest->opaque_calls) check_opaque_call(nest, call, array);
     if (array->fits && !array->is_bounded)
-      pattern_keep(pattern, array->accesses.items[0]->node->at,
+      verdict_keep(nest->verdict, array->accesses.items[0]->node->at,
                    "an index may wrap around, and its range is not known in advance");
     if (array->level > MAX_DIMENSIONS)
-      pattern_keep(pattern, array->accesses.items[0]->node->at, "it follows more than %d pointers in a row",
-                   MAX_DIMENSIONS);
-    if (array->fits) PUSH(arena, pattern->guards.ranges, array);
-    if (array->is_probed) guard_speculation(pattern, array);
+      verdict_keep(nest->verdict, array->accesses.items[0]->node->at,
+                   "it follows more than %d pointers in a row", MAX_DIMENSIONS);
+    if (array->fits) PUSH(arena, nest->guards.ranges, array);
+    if (array->is_probed) guard_speculation(nest, array);
   }
-  FOR_EACH(written, pattern->arrays) {
+  FOR_EACH(written, nest->arrays) {
     if (!is_shared(written) || !(written->is_written || written->is_private)) continue;
-    written->escapes = array_escapes(pattern->unit, written);
-    guard_layout(pattern, written);
+    written->escapes = array_escapes(nest->unit, written);
+    guard_layout(nest, written);
     if (written->needs_element_each && is_measurable(written))
-      PUSH_UNIQUE(arena, pattern->guards.arrays, written);
-    if (pattern->unit->options.verify && is_measurable(written))
-      PUSH_UNIQUE(arena, pattern->guards.arrays, written);
-    FOR_EACH(other, pattern->arrays)
+      PUSH_UNIQUE(arena, nest->guards.arrays, written);
+    if (nest->unit->options.verify && is_measurable(written))
+      PUSH_UNIQUE(arena, nest->guards.arrays, written);
+    FOR_EACH(other, nest->arrays)
       if (is_shared(other) && other != written && written->is_written &&
           (!other->is_written || other_index > written_index) && !(written->is_only_guarded && other->var) &&
-          may_overlap(pattern, written, other))
-        guard_pair(pattern, written, other);
+          may_overlap(nest, written, other))
+        guard_pair(nest, written, other);
   }
-  bool checks =
-      pattern->guards.hazard || pattern->guards.ranges.count > 0 || pattern->guards.overlaps.count > 0;
-  FOR_EACH(array, pattern->guards.arrays)
+  bool checks = nest->guards.failure || nest->guards.ranges.count > 0 || nest->guards.overlaps.count > 0;
+  FOR_EACH(array, nest->guards.arrays)
     checks |= array->is_probed || array->needs_element_each || array->known_part ||
               (array->is_written && (array->level > 0 || !is_plainly_injective(array)));
-  if (checks && pattern->outcome == OUTCOME_PROVEN) pattern->outcome = OUTCOME_GUARDED;
+  if (checks && nest->verdict->outcome == OUTCOME_PROVEN) nest->verdict->outcome = OUTCOME_GUARDED;
 }

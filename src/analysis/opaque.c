@@ -36,22 +36,23 @@ static void suggest_declaration(Arena *arena, Diagnostic *problem, const Node *c
 
 /* A visible body that prints or draws random numbers shows that order matters. Before an exit it is taken to
  * be an error message. */
-void report_opaque_call(Pattern *pattern, const Node *call) {
+void report_opaque_call(Nest *nest, const Node *call) {
   const Function *function = node_callee(call);
   Effects effects = call_effects(call);
   if (function && same(function->name, "__errno_location")) {
-    pattern_keep(pattern, call->at, "it uses 'errno', of which each thread has its own");
+    verdict_keep(nest->verdict, call->at, "it uses 'errno', of which each thread has its own");
   } else if (function && (effects & (EFFECTS_OF_THREAD | EFFECT_USES_FRAME)) &&
              !(effects & EFFECT_ENDS_PROGRAM)) {
-    pattern_keep(pattern, call->at, "'%s' may use the state of the thread that calls it", function->name);
+    verdict_keep(nest->verdict, call->at, "'%s' may use the state of the thread that calls it",
+                 function->name);
   } else if (function && (effects & (EFFECT_INPUT_OUTPUT | EFFECT_HIDDEN_STATE)) &&
              !(effects & EFFECT_ENDS_PROGRAM)) {
-    pattern_keep(pattern, call->at, "'%s' may do input or output or use hidden state, which has an order",
-                 function->name);
+    verdict_keep(nest->verdict, call->at,
+                 "'%s' may do input or output or use hidden state, which has an order", function->name);
   } else {
-    Diagnostic *problem = pattern_doubt(pattern, call->at, why_opaque(pattern->unit->arena, function));
-    if (problem) suggest_declaration(pattern->unit->arena, problem, call);
-    pattern->resists_assumption |= has_known_body(function) && (effects & EFFECT_WRITES_MEMORY);
+    Diagnostic *problem = verdict_doubt(nest->verdict, call->at, why_opaque(nest->unit->arena, function));
+    if (problem) suggest_declaration(nest->unit->arena, problem, call);
+    nest->verdict->resists_assumption |= has_known_body(function) && (effects & EFFECT_WRITES_MEMORY);
   }
 }
 
@@ -64,10 +65,10 @@ static bool tells_iterations_apart(const Symbol *symbol, const void *own_counter
 }
 
 static bool may_differ(const Interpreter *in, Poly *number) {
-  return !number || poly_reaches(number, tells_iterations_apart, in->pattern->loops.items[0]->counter);
+  return !number || poly_reaches(number, tells_iterations_apart, in->nest->loops.items[0]->counter);
 }
 
-/* Whether all iterations of the pattern's loop have this same pointer. */
+/* Whether all iterations of the nest's loop have this same pointer. */
 static bool is_common(const Interpreter *in, Pointer *pointer) {
   if (!pointer || pointer->cond) return false;
   FOR_EACH(offset, pointer->offsets)
@@ -94,18 +95,18 @@ static bool has_no_initial_values(Arena *arena, const Var *var) {
 }
 
 /* A scalar, or a local array that nothing else uses, can only be there to take the callee's results. */
-static bool is_work_space(const Pattern *pattern, const Var *var) {
+static bool is_work_space(const Nest *nest, const Var *var) {
   return var && !var->is_const &&
-         (type_is_scalar(var->type) || (var->owner && !is_live_after(var, pattern->site) &&
-                                        has_no_initial_values(pattern->unit->arena, var)));
+         (type_is_scalar(var->type) ||
+          (var->owner && !is_live_after(var, nest->site) && has_no_initial_values(nest->unit->arena, var)));
 }
 
-static void keep_shared_buffer(Pattern *pattern, Location at, const char *name) {
-  Diagnostic *problem = pattern_keep(
-      pattern, at, "every iteration hands the one '%s' to a function whose body is not visible", name);
-  diagnostic_note(pattern->unit->arena, problem, at,
+static void keep_shared_buffer(Nest *nest, Location at, const char *name) {
+  Diagnostic *problem = verdict_keep(
+      nest->verdict, at, "every iteration hands the one '%s' to a function whose body is not visible", name);
+  diagnostic_note(nest->unit->arena, problem, at,
                   "declare it inside the loop, or make the parameter a pointer to const if it is only read");
-  suggest_private(pattern, problem, name);
+  verdict_suggest_private(nest->verdict, problem, name);
 }
 
 static void pass_on(Interpreter *in, Node *argument, Pointer *pointer, bool may_write) {
@@ -117,8 +118,8 @@ static void pass_on(Interpreter *in, Node *argument, Pointer *pointer, bool may_
   if (!array) return;
   array->is_passed_on = true;
   if (!may_write || array->kind != ARRAY_MEMORY || !is_common(in, pointer)) return;
-  if (is_work_space(in->pattern, array->var))
-    keep_shared_buffer(in->pattern, argument->at, array->var->name);
+  if (is_work_space(in->nest, array->var))
+    keep_shared_buffer(in->nest, argument->at, array->var->name);
   else if (!array->handed_out)
     array->handed_out = in->order;
 }
@@ -127,7 +128,7 @@ static void pass_on(Interpreter *in, Node *argument, Pointer *pointer, bool may_
 static Array *common_array(const Interpreter *in, const Node *call, Values arguments, int position) {
   Pointer *pointer = arguments.items[position - 1].pointer;
   return argument_use(call, position).access != ARGUMENT_UNUSED && is_common(in, pointer) && pointer->array &&
-                 !private_clause(in->pattern, pointer->array)
+                 !private_clause(in->nest, pointer->array)
              ? pointer->array
              : NULL;
 }
@@ -137,7 +138,7 @@ static void check_handed_on(Interpreter *in, const Node *call, Values arguments)
   if (call->type->kind == TYPE_VOID || !is_same_in_all_iterations(in, call, arguments)) return;
   for (int i = 1; i < call->kids.count; i++) {
     const Array *array = common_array(in, call, arguments, i);
-    if (array && array->handed_out) keep_shared_buffer(in->pattern, KID(call, i)->at, array->name);
+    if (array && array->handed_out) keep_shared_buffer(in->nest, KID(call, i)->at, array->name);
   }
 }
 
@@ -147,19 +148,18 @@ static void doubt_second_buffer(Interpreter *in, const Node *call, Values argume
   FOR_EACH(argument, arguments)
     has_own_place |= argument_use(call, argument_index + 1).access == ARGUMENT_WRITTEN && argument.pointer &&
                      !is_common(in, argument.pointer);
-  for (int i = 1; has_own_place && !in->pattern->directive->assumes_independent && i < call->kids.count;
-       i++) {
+  for (int i = 1; has_own_place && !in->nest->directive->assumes_independent && i < call->kids.count; i++) {
     const Array *array = common_array(in, call, arguments, i);
     if (array && argument_use(call, i).access == ARGUMENT_WRITTEN)
-      keep_shared_buffer(in->pattern, KID(call, i)->at, array->name);
+      keep_shared_buffer(in->nest, KID(call, i)->at, array->name);
   }
 }
 
 void call_opaque(Interpreter *in, Node *call, Values arguments) {
   bool only_reads = call_keeps_to(call, EFFECTS_OF_PURE);
   if (in->trial || in->state.path == &cond_false || in->error_paths > 0) return;
-  PUSH_UNIQUE(in->arena, in->pattern->opaque_calls, call);
-  if (!only_reads) report_opaque_call(in->pattern, call);
+  PUSH_UNIQUE(in->arena, in->nest->opaque_calls, call);
+  if (!only_reads) report_opaque_call(in->nest, call);
   if (!in->loop && !only_reads) give_up(in, call->at, "its header calls a function that may have effects");
   FOR_EACH(argument, arguments)
     if (argument.pointer && argument.pointer->array && argument.pointer->array->kind == ARRAY_MEMORY)
@@ -170,26 +170,26 @@ void call_opaque(Interpreter *in, Node *call, Values arguments) {
     Node *node = KID(call, argument_index + 1);
     ArgumentAccess access = argument_use(call, argument_index + 1).access;
     bool is_private =
-        argument.pointer && argument.pointer->array && private_clause(in->pattern, argument.pointer->array);
+        argument.pointer && argument.pointer->array && private_clause(in->nest, argument.pointer->array);
     if (access == ARGUMENT_UNUSED) continue;
     if (!is_private && in->loop) pass_on(in, node, argument.pointer, access == ARGUMENT_WRITTEN);
     if (only_reads || is_private) touch_bytes(in, node, argument.pointer, NULL, access == ARGUMENT_WRITTEN);
   }
   if (only_reads || !in->loop) return;
   for (Loop *loop = in->loop; loop; loop = loop->parent) loop->has_unknown_call = true;
-  in->pattern->resists_assumption |= is_same_in_all_iterations(in, call, arguments);
+  in->nest->verdict->resists_assumption |= is_same_in_all_iterations(in, call, arguments);
 }
 
 /* As in `fill(work, i); out[i] = work[0];`. */
-void check_shared_buffers(Pattern *pattern) {
-  const Loop *own = pattern->loops.items[0];
-  FOR_EACH(array, pattern->arrays)
+void check_shared_buffers(Nest *nest) {
+  const Loop *own = nest->loops.items[0];
+  FOR_EACH(array, nest->arrays)
     FOR_EACH(access, array->accesses) {
       bool is_common_element = array->handed_out && !array->scans && !array->parent && !array->gave_rows &&
                                !array->gave_root && !array->is_only_guarded &&
                                access->order > array->handed_out;
       FOR_EACH(index, access->index)
         is_common_element &= !poly_reaches(index, tells_iterations_apart, own->counter);
-      if (is_common_element) keep_shared_buffer(pattern, access->node->at, array->name);
+      if (is_common_element) keep_shared_buffer(nest, access->node->at, array->name);
     }
 }

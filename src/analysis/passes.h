@@ -1,25 +1,25 @@
 /* The steps of analyse_accesses. Those that return bool return false if analysis cannot go on. */
 #pragma once
 
-#include "ir/nests.h"
+#include "ir/construct.h"
 
-bool inline_calls(Pattern *pattern);
-bool check_constructs(Pattern *pattern);
+bool inline_calls(Nest *nest);
+bool check_constructs(Nest *nest);
 /* For a loop that the interpreter cannot run. */
-void name_opaque_calls(Pattern *pattern);
-void localise_statics(Pattern *pattern);
-void spell_out_signgam(Pattern *pattern);
-void normalise_headers(Pattern *pattern);
-bool extract_reductions(Pattern *pattern);
-bool interpret_pattern(Pattern *pattern);
+void name_opaque_calls(Nest *nest);
+void localise_statics(Nest *nest);
+void spell_out_signgam(Nest *nest);
+void normalise_headers(Nest *nest);
+bool extract_reductions(Nest *nest);
+bool interpret_nest(Nest *nest);
 /* Finds the arrays that must be probed, and keeps the loop if speculative code may not end. */
-void check_speculation(Pattern *pattern);
-void find_wavefront(Pattern *pattern);
-void mark_privates(Pattern *pattern);
+void check_speculation(Nest *nest);
+void find_wavefront(Nest *nest);
+void mark_privates(Nest *nest);
 /* Keeps the loop if its iterations share a buffer that an unknown function fills. */
-void check_shared_buffers(Pattern *pattern);
+void check_shared_buffers(Nest *nest);
 /* Turns byte offsets into index vectors. */
-void delinearise(Pattern *pattern, Array *array);
+void delinearise(Nest *nest, Array *array);
 
 /* Whether the block goes on to end the program. */
 bool is_error_path(const Node *block);
@@ -28,17 +28,19 @@ bool is_error_path(const Node *block);
 int end_of_cycle(const Node *block, int first);
 /* The part of the type that cannot be analysed, or NULL. */
 const Type *unsupported_part(const Type *type);
-/* Keeps the pattern if the node names something that generated code would hide. */
-void check_spelling(Pattern *pattern, const Node *node);
+/* Keeps the nest if the node names something that generated code would hide. */
+void check_spelling(Verdict *verdict, const Node *node);
 /* Why the effects of a call cannot be seen. `function` is NULL for a call through a pointer. */
 const char *why_opaque(Arena *arena, const Function *function);
 
-/* Keeps the pattern, or doubts it, for a call that may have effects. */
-void report_opaque_call(Pattern *pattern, const Node *call);
+/* Keeps the nest, or doubts it, for a call that may have effects. */
+void report_opaque_call(Nest *nest, const Node *call);
 /* The section of a `private` clause that names the array or scalar, or NULL. */
-const Section *private_clause(const Pattern *pattern, const Array *array);
+const Section *private_clause(const Nest *nest, const Array *array);
 
-/* A step of analyse_guards. */
-void group_privates(Pattern *pattern);
+/* Once dependences and ranges are known: groups the private arrays, and chooses the guards. */
+void analyse_guards(Nest *nest);
+/* A step of that. */
+void group_privates(Nest *nest);
 /* A step of analyse_recursion. */
-void find_sharing(Pattern *pattern, struct Recursion *recursion);
+void find_sharing(Construct *construct, struct Recursion *recursion);

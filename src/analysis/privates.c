@@ -14,31 +14,31 @@ static bool names_array(ReducedName name, const Array *array) {
                       : root->node && root->node->var == name.root;
 }
 
-const Section *private_clause(const Pattern *pattern, const Array *array) {
-  const Sections *privates = &pattern->directive->privates;
+const Section *private_clause(const Nest *nest, const Array *array) {
+  const Sections *privates = &nest->directive->privates;
   FOR_EACH(section, *privates) {
-    ReducedName name = name_in_clause(pattern, section.path);
+    ReducedName name = name_in_clause(nest->unit, nest->site, nest->loop, section.path);
     if (name.root && names_array(name, array)) return &privates->items[section_index];
   }
   return NULL;
 }
 
 /* An unknown function that writes it by another route would go on writing the shared one. */
-static void check_unseen_writer(Pattern *pattern, const Section *section) {
-  FOR_EACH(array, pattern->arrays)
+static void check_unseen_writer(Nest *nest, const Section *section) {
+  FOR_EACH(array, nest->arrays)
     if (array->private_clause == section) return;
-  pattern_keep(pattern, section->at,
+  verdict_keep(nest->verdict, section->at,
                "'%s' cannot be private: the loop neither writes it nor hands it to a function by that name",
                section->path);
 }
 
-void mark_privates(Pattern *pattern) {
-  FOR_EACH(array, pattern->arrays)
+void mark_privates(Nest *nest) {
+  FOR_EACH(array, nest->arrays)
     if (array->is_written && !array->scans && !array->is_only_guarded && !array->reduction)
-      array->private_clause = private_clause(pattern, array);
-  const Sections *privates = &pattern->directive->privates;
-  for (int i = 0; pattern->loops.items[0]->has_unknown_call && i < privates->count; i++)
-    check_unseen_writer(pattern, &privates->items[i]);
+      array->private_clause = private_clause(nest, array);
+  const Sections *privates = &nest->directive->privates;
+  for (int i = 0; nest->loops.items[0]->has_unknown_call && i < privates->count; i++)
+    check_unseen_writer(nest, &privates->items[i]);
 }
 
 static bool share_a_node(const Array *a, const Array *b) {
@@ -52,57 +52,58 @@ static bool is_passed_on(const Array *array) {
   return array && (array->is_passed_on || is_passed_on(array->parent));
 }
 
-static void check_private(Pattern *pattern, const Array *array) {
+static void check_private(Nest *nest, const Array *array) {
   Location at = array->accesses.items[0]->node->at;
-  if (is_passed_on(array) || pattern->unknown_access) {
-    Diagnostic *problem = pattern_keep(
-        pattern, at, "each iteration needs its own '%s', but it may be reached in ways that are not visible",
-        array->name);
-    if (!pattern->unknown_access && !array->private_clause) suggest_private(pattern, problem, array->name);
+  if (is_passed_on(array) || nest->unknown_access) {
+    Diagnostic *problem = verdict_keep(
+        nest->verdict, at,
+        "each iteration needs its own '%s', but it may be reached in ways that are not visible", array->name);
+    if (!nest->unknown_access && !array->private_clause)
+      verdict_suggest_private(nest->verdict, problem, array->name);
   }
   FOR_EACH(access, array->accesses)
     if (array->needs_marks && access->is_write &&
         (access->through_pointer || (access->node->field && access->node->field->bit_width >= 0)))
-      pattern_keep(pattern, at,
+      verdict_keep(nest->verdict, at,
                    "each iteration needs its own '%s', and it cannot be told which of them writes it last",
                    array->name);
 }
 
 /* Whether the write may lie beside a section. A buffer that is handed to a function is the section itself. */
-static bool may_be_result(const Pattern *pattern, const Access *write) {
+static bool may_be_result(const Nest *nest, const Access *write) {
   bool is_fixed = true, is_first = true;
   FOR_EACH(index, write->index) {
     is_fixed &= index->depth == 0;
     is_first &= poly_equals(index, 0);
   }
   return ((is_fixed || !write->through_pointer) && !is_first) ||
-         access_varies_with(write, pattern->loops.items[0]);
+         access_varies_with(write, nest->loops.items[0]);
 }
 
 /* By a `private` clause. */
-static bool is_given_up(const Pattern *pattern, Arrays group) {
+static bool is_given_up(const Nest *nest, Arrays group) {
   FOR_EACH(member, group) {
     if (!member->private_clause) return false;
     FOR_EACH(access, member->accesses)
       if (array_section(member) && !array_needs_ends(member) && access->is_write &&
-          may_be_result(pattern, access))
+          may_be_result(nest, access))
         return false;
   }
   return true;
 }
 
 /* A use of a whole struct reaches several arrays at once, so they move to private memory together. */
-static void group_private(Pattern *pattern, Array *seed) {
-  Arena *arena = pattern->unit->arena;
+static void group_private(Nest *nest, Array *seed) {
+  Arena *arena = nest->unit->arena;
   Arrays group = {0};
   PUSH(arena, group, seed);
   FOR_EACH(member, group)
-    FOR_EACH(other, pattern->arrays) {
+    FOR_EACH(other, nest->arrays) {
       if (other->kind > ARRAY_LOCAL || other->scans || other->is_only_guarded || CONTAINS(group, other) ||
           !share_a_node(member, other))
         continue;
       if (other->root != seed->root || other->reduction)
-        pattern_keep(pattern, other->accesses.items[0]->node->at,
+        verdict_keep(nest->verdict, other->accesses.items[0]->node->at,
                      "each iteration needs its own '%s', but one pointer leads to it or to '%s'", seed->name,
                      other->name);
       other->needs_copy_in |= !other->is_private;
@@ -115,27 +116,27 @@ static void group_private(Pattern *pattern, Array *seed) {
     needs_marks |= member->needs_marks;
     needs_copy_in |= member->needs_copy_in;
   }
-  bool is_dead = is_given_up(pattern, group) ||
-                 (seed->var && (CONTAINS(pattern->discarded, seed->var) ||
-                                (!needs_copy_in && !is_live_after(seed->var, pattern->site) &&
-                                 !leaves_pointer_behind(arena, pattern->loop, pattern->site))));
+  bool is_dead =
+      is_given_up(nest, group) || (seed->var && (CONTAINS(nest->discarded, seed->var) ||
+                                                 (!needs_copy_in && !is_live_after(seed->var, nest->site) &&
+                                                  !leaves_pointer_behind(arena, nest->loop, nest->site))));
   FOR_EACH(member, group) {
     member->needs_copy_in = needs_copy_in;
     member->needs_marks = needs_marks && !is_dead;
     member->is_discarded = is_dead;
-    check_private(pattern, member);
+    check_private(nest, member);
   }
-  PUSH(arena, pattern->private_groups, group);
+  PUSH(arena, nest->private_groups, group);
 }
 
-static bool is_grouped(const Pattern *pattern, const Array *array) {
-  FOR_EACH(group, pattern->private_groups)
+static bool is_grouped(const Nest *nest, const Array *array) {
+  FOR_EACH(group, nest->private_groups)
     if (CONTAINS(group, array)) return true;
   return false;
 }
 
-void group_privates(Pattern *pattern) {
-  FOR_EACH(array, pattern->arrays)
-    if (array->is_private && array->kind == ARRAY_MEMORY && !array->scans && !is_grouped(pattern, array))
-      group_private(pattern, array);
+void group_privates(Nest *nest) {
+  FOR_EACH(array, nest->arrays)
+    if (array->is_private && array->kind == ARRAY_MEMORY && !array->scans && !is_grouped(nest, array))
+      group_private(nest, array);
 }

@@ -10,6 +10,7 @@ typedef struct {
   bool strict, verify;
   const char *keep;         /* folder that receives the generated sources, or NULL */
   const char *tuned_params; /* the file of variants, or NULL */
+  const char *dump;         /* the pass whose result is printed, or NULL */
 } Options;
 
 const char *target_name(Target target);

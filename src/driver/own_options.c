@@ -40,12 +40,18 @@ static bool set_tuned_params(const char *value, Options *options) {
   return true;
 }
 
+static bool set_dump(const char *value, Options *options) {
+  options->dump = value;
+  return true;
+}
+
 static const OwnOption own_options[] = {
     {"target", "TARGET", set_target},
     {"strict", NULL, set_strict},
     {"verify", NULL, set_verify},
     {"keep", "DIR", set_keep},
     {"tuned-params", "FILE", set_tuned_params},
+    {"dump", "PASS", set_dump},
 };
 
 static bool report_unknown(Arena *arena, const char *prefix, const char *name) {
@@ -99,5 +105,6 @@ Strings own_options_print(Arena *arena, const Options *options) {
   if (options->verify) PUSH(arena, words, "--verify");
   if (options->keep) PUSH(arena, words, format(arena, "--keep=%s", options->keep));
   if (options->tuned_params) PUSH(arena, words, format(arena, "--tuned-params=%s", options->tuned_params));
+  if (options->dump) PUSH(arena, words, format(arena, "--dump=%s", options->dump));
   return words;
 }

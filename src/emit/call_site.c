@@ -5,15 +5,15 @@
 
 #include <string.h>
 
-static bool has_clause_values(const Pattern *pattern) {
-  FOR_EACH(array, pattern->arrays)
+static bool has_clause_values(const Construct *construct) {
+  FOR_EACH(array, construct->launch->nest->arrays)
     if (array_needs_ends(array)) return true;
-  return pattern->directive->threads || pattern->directive->tile.count > 0 ||
-         (pattern->remote && pattern->directive->block.count > 0);
+  return construct->directive->threads || construct->directive->tile.count > 0 ||
+         (construct->launch->offload && construct->directive->block.count > 0);
 }
 
 void emit_trip_counter(Emitter *emitter, Text *declarations) {
-  if (!has_clause_values(emitter->pattern) || !pattern_has_call_site(emitter->pattern)) return;
+  if (!has_clause_values(emitter->construct) || !construct_has_call_site(emitter->construct)) return;
   int id = emitter->id;
   const char *head = format(
       emitter->arena,
@@ -26,7 +26,7 @@ void emit_trip_counter(Emitter *emitter, Text *declarations) {
   LINE(emitter, "{");
   LINE(emitter, "const struct pragmacc_environment_%d *pcc_env = pragmacc_env;", id);
   emit_unpack(emitter, false);
-  LINE(emitter, "return (double)%s;", emit_trips(emitter, emitter->pattern->loops.items[0]));
+  LINE(emitter, "return (double)%s;", emit_trips(emitter, emitter->nest->loops.items[0]));
   LINE(emitter, "}");
   LINE(emitter, "}");
 }
@@ -57,14 +57,14 @@ static void emit_section_ends(Emitter *emitter, const char *ends, const Section 
 }
 
 static void emit_block_clause(Emitter *emitter, const char *env) {
-  Strings sizes = emitter->pattern->directive->block;
-  for (int side = 0; side < BOX_SIDES && sizes.count > 0 && unit_has_remote_target(emitter->pattern->unit);
+  Strings sizes = emitter->construct->directive->block;
+  for (int side = 0; side < BOX_SIDES && sizes.count > 0 && unit_has_remote_target(emitter->construct->unit);
        side++)
     LINE(emitter, "%spragmacc_block[%d] = (%s);", env, side, side < sizes.count ? sizes.items[side] : "1");
 }
 
 static void emit_group_clauses(Emitter *emitter, const char *env) {
-  const Directive *directive = emitter->pattern->directive;
+  const Directive *directive = emitter->construct->directive;
   if (directive->threads) LINE(emitter, "%spragmacc_threads = (%s);", env, directive->threads);
   if (directive->time_tile) LINE(emitter, "%spragmacc_time_tile = (%s);", env, directive->time_tile);
   FOR_EACH(size, directive->tile)
@@ -74,14 +74,14 @@ static void emit_group_clauses(Emitter *emitter, const char *env) {
 
 /* They may follow pointers that are valid only if the loop has iterations. */
 static void emit_clause_values(Emitter *emitter, const char *env) {
-  const Directive *directive = emitter->pattern->directive;
-  if (!has_clause_values(emitter->pattern)) return;
+  const Directive *directive = emitter->construct->directive;
+  if (!has_clause_values(emitter->construct)) return;
   LINE(emitter, "if (" AS_ANALYSED " && pragmacc_count_%d(&pragmacc_env_%d) > 0) {", emitter->id,
        emitter->id);
   if (directive->threads) LINE(emitter, "%spragmacc_threads = (%s);", env, directive->threads);
   if (directive->tile.count) LINE(emitter, "%spragmacc_tile = (%s);", env, directive->tile.items[0]);
   emit_block_clause(emitter, env);
-  FOR_EACH(array, emitter->pattern->arrays)
+  FOR_EACH(array, emitter->nest->arrays)
     if (array_needs_ends(array))
       emit_section_ends(emitter, format(emitter->arena, "%spragmacc_section_%d", env, array_index),
                         array_section(array));
@@ -108,24 +108,24 @@ static bool holds_annotation(Arena *arena, Node *site) {
 /* Loops that the original calls must leave nothing away. Where a rewritten loop is not as it was analysed,
  * nothing has fetched what it touches. */
 static const char *before_original(Emitter *emitter) {
-  bool may_nest = !emitter->pattern->group && (node_contains_kind(emitter->pattern->site, NODE_CALL) ||
-                                               holds_annotation(emitter->arena, emitter->pattern->site));
+  bool may_nest = !emitter->construct->group && (node_contains_kind(emitter->construct->site, NODE_CALL) ||
+                                                 holds_annotation(emitter->arena, emitter->construct->site));
   return format(emitter->arena, "%s if (!(" AS_ANALYSED " && 1)) pragmacc_end_residence();",
                 may_nest ? format(emitter->arena, " PRAGMACC_AT_HOME(pragmacc_home_%d);", emitter->id) : "");
 }
 
 const char *call_site(Emitter *emitter) {
-  const Unit *unit = emitter->pattern->unit;
-  Location pragma = emitter->pattern->directive->at;
+  const Unit *unit = emitter->construct->unit;
+  Location pragma = emitter->construct->directive->at;
   Text text = {.arena = emitter->arena};
   const char *env = format(emitter->arena, "pragmacc_env_%d.", emitter->id);
   emitter->out = &text;
   LINE(emitter, "{ struct pragmacc_environment_%d pragmacc_env_%d; PRAGMACC_QUIET", emitter->id, emitter->id);
   emit_capture(emitter, env, false);
   if (unit->options.verify) LINE(emitter, "%spcc_check = 0;", env);
-  if (emitter->pattern->is_stage) LINE(emitter, "%spragmacc_waiting = 0;", env);
+  if (emitter->construct->stage.is_queued) LINE(emitter, "%spragmacc_waiting = 0;", env);
   const char *captures = without_users_macros(unit, take_line(emitter, pragma));
-  (emitter->pattern->group ? emit_group_clauses : emit_clause_values)(emitter, env);
+  (emitter->construct->group ? emit_group_clauses : emit_clause_values)(emitter, env);
   const char *clauses = text.length ? take_line(emitter, pragma) : "";
   LINE(emitter, "if (" AS_ANALYSED " && pragmacc_loop_%d(&pragmacc_env_%d)) {", emitter->id, emitter->id);
   emit_release(emitter, env, false);
@@ -138,8 +138,8 @@ const char *call_site(Emitter *emitter) {
 const char *site_end(Emitter *emitter) {
   Text text = {.arena = emitter->arena, .indent = 2};
   emitter->out = &text;
-  if (emitter->pattern->unit->options.verify && !emitter->pattern->group) emit_verification_call(emitter);
+  if (emitter->construct->unit->options.verify && !emitter->construct->group) emit_verification_call(emitter);
   LINE(emitter, "}}");
   emitter->out = NULL;
-  return without_users_macros(emitter->pattern->unit, text.data);
+  return without_users_macros(emitter->construct->unit, text.data);
 }

@@ -1,4 +1,4 @@
-/* One pattern on the GPU: its leaves as CUDA C++, and the table by which the runtime launches them. The
+/* One construct on the GPU: its leaves as CUDA C++, and the table by which the runtime launches them. The
  * kernels around the leaves are in runtime/cuda/skeletons.cuh. */
 #include "emit/emitter.h"
 #include "ir/offload.h"
@@ -14,7 +14,7 @@ static const char *callee_head(Emitter *emitter, const Function *callee) {
 }
 
 static void emit_device_functions(Emitter *emitter) {
-  Functions callees = emitter->pattern->remote->callees;
+  Functions callees = emitter->construct->launch->offload->callees;
   FOR_EACH(callee, callees) LINE(emitter, "__device__ %s;", callee_head(emitter, callee));
   FOR_EACH(callee, callees) {
     LINE(emitter, "__device__ %s {", callee_head(emitter, callee));
@@ -31,32 +31,34 @@ static void emit_local_scratch(Emitter *emitter, const Var *var) {
                       type_is_array(var->type) ? name : format(emitter->arena, "%s[1]", name)));
 }
 
-static void emit_leaf_body(Emitter *emitter, const Kernel *kernel) {
-  const Pattern *pattern = emitter->pattern;
-  for (int i = 0; i < window_count(pattern); i++)
-    if (!(pattern->remote->local_privates >> i & 1))
+static void emit_leaf_body(Emitter *emitter, const GpuKernel *kernel) {
+  const Construct *construct = emitter->construct;
+  for (int i = 0; i < window_count(construct->launch); i++)
+    if (!(construct->launch->offload->local_privates >> i & 1))
       LINE(emitter,
            "const pragmacc_window pcc_window_%d = pragmacc_open_window(pcc_domain, %d, pcc_box.slot);", i, i);
   emit_unpack(emitter, true);
   emit_partials_start(emitter);
-  if (pattern->plan.environment.sets_errno) LINE(emitter, "int pcc_error = 0;");
-  if (pattern->remote->local_privates) LINE(emitter, "{");
-  FOR_EACH(group, pattern->private_groups)
-    if (pattern->remote->local_privates >> group_index & 1) emit_local_scratch(emitter, group.items[0]->var);
+  if (construct->launch->environment.sets_errno) LINE(emitter, "int pcc_error = 0;");
+  if (construct->launch->offload->local_privates) LINE(emitter, "{");
+  FOR_EACH(group, construct->launch->nest->private_groups)
+    if (construct->launch->offload->local_privates >> group_index & 1)
+      emit_local_scratch(emitter, group.items[0]->var);
   print_statement(&emitter->printer, kernel->body);
-  if (pattern->remote->local_privates) LINE(emitter, "}");
-  if (pattern_has_partials(pattern)) emit_partials_finish(emitter);
-  if (pattern->plan.environment.sets_errno) LINE(emitter, "pragmacc_report(pcc_domain, pcc_box, pcc_error);");
+  if (construct->launch->offload->local_privates) LINE(emitter, "}");
+  if (nest_has_partials(construct->launch->nest)) emit_partials_finish(emitter);
+  if (construct->launch->environment.sets_errno)
+    LINE(emitter, "pragmacc_report(pcc_domain, pcc_box, pcc_error);");
 }
 
-static int views_of(const Remote *remote) { return remote->view_count > 0 ? remote->view_count : 1; }
+static int views_of(const Offload *offload) { return offload->view_count > 0 ? offload->view_count : 1; }
 
-static void emit_leaf(Emitter *emitter, const Kernel *kernel, int number) {
-  const Pattern *pattern = emitter->pattern;
-  bool has_partials = pattern_has_partials(pattern);
+static void emit_leaf(Emitter *emitter, const GpuKernel *kernel, int number) {
+  const Construct *construct = emitter->construct;
+  bool has_partials = nest_has_partials(construct->launch->nest);
   LINE(emitter, "struct leaf_%d {", number);
   LINE(emitter, "typedef pragmacc_environment_%d environment;", emitter->id);
-  LINE(emitter, "typedef pragmacc_shifts<%d> shifts;", views_of(pattern->remote));
+  LINE(emitter, "typedef pragmacc_shifts<%d> shifts;", views_of(construct->launch->offload));
   LINE(emitter, "typedef %s partial;",
        has_partials ? format(emitter->arena, "pragmacc_partial_%d", emitter->id) : "char");
   if (has_partials)
@@ -72,7 +74,7 @@ static void emit_leaf(Emitter *emitter, const Kernel *kernel, int number) {
   LINE(emitter, "};");
 }
 
-static const char *skeleton_of(Emitter *emitter, const Kernel *kernel, int number) {
+static const char *skeleton_of(Emitter *emitter, const GpuKernel *kernel, int number) {
   Arena *arena = emitter->arena;
   const int *axes = kernel->axes;
   switch (kernel->kind) {
@@ -83,9 +85,9 @@ static const char *skeleton_of(Emitter *emitter, const Kernel *kernel, int numbe
                   axes[1], axes[2], kernel->repeat);
   case KERNEL_FOLDING:
     return format(arena, "pragmacc_folding<leaf_%d, %d, %s>", number, kernel->loops.count,
-                  emitter->pattern->remote->commutes ? "true" : "false");
-  case KERNEL_SHARES:
-    return format(arena, "pragmacc_shares<leaf_%d, %d>", number, window_count(emitter->pattern));
+                  emitter->construct->launch->offload->commutes ? "true" : "false");
+  case KERNEL_CHUNKS:
+    return format(arena, "pragmacc_shares<leaf_%d, %d>", number, window_count(emitter->construct->launch));
   default: return format(arena, "pragmacc_wave<leaf_%d>", number);
   }
 }
@@ -93,7 +95,7 @@ static const char *skeleton_of(Emitter *emitter, const Kernel *kernel, int numbe
 static void emit_kernel_list(Emitter *emitter) {
   static const char *const kinds[] = {"POINTS", "FOLDING", "SHARES", "WAVE", "PANELS", "RIM"};
   LINE(emitter, "const pragmacc_kernel parts[] = {");
-  FOR_EACH(kernel, emitter->pattern->remote->kernels)
+  FOR_EACH(kernel, emitter->construct->launch->offload->kernels)
     LINE(emitter, "{PRAGMACC_%s, %d, {%d, %d, %d}, %d, PRAGMACC_LAUNCHER(leaf_%d, %s)},", kinds[kernel->kind],
          kernel->loops.count, kernel->axes[0], kernel->axes[1], kernel->axes[2], kernel->repeat, kernel_index,
          skeleton_of(emitter, kernel, kernel_index));
@@ -101,30 +103,33 @@ static void emit_kernel_list(Emitter *emitter) {
 }
 
 static void emit_table(Emitter *emitter) {
-  const Pattern *pattern = emitter->pattern;
-  const Remote *remote = pattern->remote;
-  bool has_partials = pattern_has_partials(pattern);
+  const Construct *construct = emitter->construct;
+  const Offload *offload = construct->launch->offload;
+  bool has_partials = nest_has_partials(construct->launch->nest);
   LINE(emitter, "constexpr pragmacc_kernels table = {");
   LINE(emitter, "&pragmacc_driver, sizeof(leaf_0::environment), %s, %d, %#x, %#x,",
-       has_partials ? "sizeof(leaf_0::partial)" : "0", views_of(remote), remote->local_privates,
-       remote->atomic_privates);
+       has_partials ? "sizeof(leaf_0::partial)" : "0", views_of(offload), offload->local_privates,
+       offload->atomic_privates);
   LINE(emitter, "%s, %s, parts",
-       has_partials && !pattern->seeks_wavefront ? "PRAGMACC_LAUNCHER(leaf_0, pragmacc_fold<leaf_0>)" : "0",
-       has_partials && pattern->seeks_wavefront ? "PRAGMACC_LAUNCHER(leaf_0, pragmacc_shares<leaf_0, 0>)"
-                                                : "0");
+       has_partials && !construct->launch->nest->seeks_wavefront
+           ? "PRAGMACC_LAUNCHER(leaf_0, pragmacc_fold<leaf_0>)"
+           : "0",
+       has_partials && construct->launch->nest->seeks_wavefront
+           ? "PRAGMACC_LAUNCHER(leaf_0, pragmacc_shares<leaf_0, 0>)"
+           : "0");
   LINE(emitter, "};");
 }
 
 static void emit_functions(Emitter *emitter) {
-  const Pattern *pattern = emitter->pattern;
+  const Construct *construct = emitter->construct;
   emit_device_functions(emitter);
-  FOR_EACH(capture, pattern->captures)
+  FOR_EACH(capture, construct->launch->nest->captures)
     if (capture->by_address)
       table_put_pointer(emitter->arena, &emitter->printer.indirect, capture->var, capture);
   emit_environment(emitter, emitter->out);
-  if (pattern_has_partials(pattern)) emit_partial_type(emitter);
-  if (pattern_has_partials(pattern)) emit_combine(emitter);
-  FOR_EACH(kernel, pattern->remote->kernels) emit_leaf(emitter, kernel, kernel_index);
+  if (nest_has_partials(construct->launch->nest)) emit_partial_type(emitter);
+  if (nest_has_partials(construct->launch->nest)) emit_combine(emitter);
+  FOR_EACH(kernel, construct->launch->offload->kernels) emit_leaf(emitter, kernel, kernel_index);
   emit_kernel_list(emitter);
   emit_table(emitter);
 }
@@ -132,21 +137,24 @@ static void emit_functions(Emitter *emitter) {
 /* The symbol follows from the code, so files that are linked together cannot clash, and a stale .cu file does
  * not link. */
 const char *emit_device_code(const Emitter *host, Text *out) {
-  const Pattern *pattern = host->pattern;
+  const Construct *construct = host->construct;
   Arena *arena = host->arena;
-  if (!pattern->remote || !pattern->remote->on_gpu) return NULL;
+  if (!construct->launch || !construct->launch->offload || !construct->launch->offload->on_gpu) return NULL;
   Text functions = {.arena = arena}, code = {.arena = arena};
-  Emitter emitter = {
-      host->pattern, arena, {.arena = arena, .out = &functions, .prefix = "pragmacc", .on_device = true},
-      &functions,    0,     host->located};
-  FOR_EACH(callee, pattern->remote->callees)
+  Emitter emitter = emitter_for(host->construct, &functions);
+  emitter.id = 0;
+  emitter.located = host->located;
+  emitter.printer.prefix = "pragmacc";
+  emitter.printer.on_device = true;
+  FOR_EACH(callee, construct->launch->offload->callees)
     print_reserve(&emitter.printer, print_function(&emitter.printer, callee));
   emit_functions(&emitter);
   print_mirrors(&emitter.printer, &code);
   text_add(&code, "%s", text_string(&functions));
   const char *hash = text_hash(arena, &code), *symbol = format(arena, KERNELS_SYMBOL "%s", hash);
   text_add(out, "\n/* %s: %s */\n#ifndef PRAGMACC_HAS_%s\n#define PRAGMACC_HAS_%s\n",
-           pattern->name ? pattern->name : pattern->site->owner->name, pattern->directive->title, hash, hash);
+           construct->name ? construct->name : construct->site->owner->name, construct->directive->title,
+           hash, hash);
   text_add(out, "namespace {\nnamespace loop_%s {\n%s}\n}\n", hash, text_string(&code));
   text_add(out, "extern \"C\" __attribute__((weak)) const pragmacc_kernels %s = loop_%s::table;\n#endif\n",
            symbol, hash);

@@ -1,15 +1,19 @@
-/* What the files that print one pattern share. */
+/* What the files that print one construct share. */
 #pragma once
 
 #include "emit/emit.h"
 #include "ir/print.h"
 
 typedef struct {
-  Pattern *pattern;
+  Construct *construct;
   Arena *arena;
   Printer printer;
   Text *out;
   int id;
+  const Launch *launch; /* NULL unless it is a loop */
+  const Nest *nest;     /* of the launch, or of a task's extents */
+  Captures captures;
+  Environment environment;
   Vars located; /* captured by value, but a guard needs their address */
 
   /* For the function being printed. */
@@ -19,6 +23,11 @@ typedef struct {
 } Emitter;
 
 #define LINE(emitter, ...) text_line((emitter)->out, __VA_ARGS__)
+
+/* environment.c */
+Captures captures_of(const Construct *construct);
+/* It prints into `out`, with the construct's id. */
+Emitter emitter_for(Construct *construct, Text *out);
 
 /* cpu.c */
 void emit_kernel(Emitter *emitter, const char *name, const char *options);
@@ -50,7 +59,7 @@ const char *if_original_has_same_bits(const Emitter *emitter);
 /* stages.c, group.c */
 #define QUEUE "pcc_env->pragmacc_waiting"
 /* Whether the queue keeps what the guards found in row tables. */
-bool remembers_guards(const Pattern *pattern);
+bool remembers_guards(const Construct *construct);
 void emit_finisher(Emitter *emitter);
 void emit_wait_for_tables(Emitter *emitter);
 void emit_wait_for_indices(Emitter *emitter);

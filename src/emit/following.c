@@ -27,12 +27,13 @@ static const char *print_call(Arena *arena, Node *call) {
   return print_expression(&(Printer){.arena = arena}, call);
 }
 
-static void emit_calls(const Pattern *pattern, Text *out) {
+static void emit_calls(const Construct *construct, Text *out) {
   Text calls = {.arena = out->arena};
-  FOR_EACH(call, pattern->host_uses->calls) text_add(&calls, "%s;\n", print_call(out->arena, call));
+  FOR_EACH(call, construct->placement->host_uses->calls)
+    text_add(&calls, "%s;\n", print_call(out->arena, call));
   text_add(out, "PRAGMACC_QUIET if (" AS_ANALYSED " && 1) { if (%s) {\n",
-           pattern->host_uses->pins ? "pragmacc_is_residing()" : "pragmacc_is_away()");
-  add_with_size_macros(pattern->unit, without_users_macros(pattern->unit, calls.data), out);
+           construct->placement->host_uses->pins ? "pragmacc_is_residing()" : "pragmacc_is_away()");
+  add_with_size_macros(construct->unit, without_users_macros(construct->unit, calls.data), out);
   text_add(out, "} } else if (pragmacc_is_residing()) { pragmacc_end_residence(); } PRAGMACC_LOUD ");
 }
 
@@ -54,39 +55,40 @@ static void emit_as_declaration(Text *out, const char *name, const char *code, c
            value);
 }
 
-static void emit_around(const Pattern *pattern, int id, Text *before, Text *after) {
+static void emit_around(const Construct *construct, int id, Text *before, Text *after) {
   Arena *arena = before->arena;
-  const HostCalls *uses = pattern->host_uses;
+  const HostCalls *uses = construct->placement->host_uses;
   const char *first = format(arena, "pragmacc_pin_%d", id),
              *unpin = format(arena, "pragmacc_unpin(%s);", first);
-  bool is_braced = !uses->in_block || !declares(pattern->placed);
+  bool is_braced = !uses->in_block || !declares(construct->placement->statement);
   Text calls = {.arena = arena};
-  emit_calls(pattern, &calls);
+  emit_calls(construct, &calls);
   if (is_braced) text_add(before, "{ ");
   if (uses->releases_pins) emit_as_declaration(before, first, "", "pragmacc_next_pin()");
-  if (starts_with_declaration(pattern->placed))
+  if (starts_with_declaration(construct->placement->statement))
     emit_as_declaration(before, format(arena, "pragmacc_uses_%d", id), calls.data, "0");
   else
     text_add(before, "%s", calls.data);
-  if (uses->releases_pins && !is_braced && starts_with_declaration(LAST(pattern->placed->kids)))
+  if (uses->releases_pins && !is_braced &&
+      starts_with_declaration(LAST(construct->placement->statement->kids)))
     emit_as_declaration(after, format(arena, "pragmacc_unpinned_%d", id), unpin, "0");
   else if (uses->releases_pins)
     text_add(after, "%s ", unpin);
   if (is_braced) text_add(after, "}");
 }
 
-Span emit_following(const Pattern *pattern, Generated *generated, Edits *edits) {
-  Arena *arena = pattern->unit->arena;
-  const Node *statement = pattern->placed;
+Span emit_following(const Construct *construct, Generated *generated, Edits *edits) {
+  Arena *arena = construct->unit->arena;
+  const Node *statement = construct->placement->statement;
   Location begin = statement_insertion_point(statement);
   Text before = {.arena = arena}, after = {.arena = arena};
   int id = ++generated->count;
-  if (pattern->host_uses->is_after) {
+  if (construct->placement->host_uses->is_after) {
     text_add(&before, "{ (void)(" AS_ANALYSED " && 1); ");
-    emit_calls(pattern, &after);
+    emit_calls(construct, &after);
     text_add(&after, "}");
   } else {
-    emit_around(pattern, id, &before, &after);
+    emit_around(construct, id, &before, &after);
   }
   const char *line = line_directive(arena, statement->begin);
   PUSH(arena, *edits, (Edit){begin, begin.offset, format(arena, "%s\n%s\n", line, before.data), true});

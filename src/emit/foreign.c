@@ -7,7 +7,7 @@
 
 typedef struct {
   Arena *arena;
-  const Kernel *kernel;
+  const ForeignKernel *kernel;
   const Function *function;
   int id;
 } Writer;
@@ -91,7 +91,7 @@ static void emit_arguments(const Writer *writer, Text *out, bool has_result) {
 /* The turn lasts while a C body runs. */
 static const char *handover(const Writer *writer) {
   Arena *arena = writer->arena;
-  const char *threads = writer->kernel->pattern->directive->threads;
+  const char *threads = writer->kernel->construct->directive->threads;
   bool has_result = writer->function->type->base->kind != TYPE_VOID;
   Text text = {.arena = arena};
   Strings names = {0};
@@ -114,8 +114,8 @@ static const char *handover(const Writer *writer) {
 
 static void emit_record(const Writer *writer, Text *out) {
   Arena *arena = writer->arena;
-  const Kernel *kernel = writer->kernel;
-  Variants variants = {kernel->pattern->name};
+  const ForeignKernel *kernel = writer->kernel;
+  Variants variants = {kernel->construct->name};
   Strings places = {0};
   int foreign = 0, body = 0;
   FOR_EACH(variant, kernel->variants) {
@@ -128,11 +128,11 @@ static void emit_record(const Writer *writer, Text *out) {
   text_line(out, "static const int pragmacc_in_glue_%d[] = {%s};", writer->id, join(arena, places, ", "));
   text_line(out, "static pragmacc_foreign_kernel pragmacc_kernel_%d = {", writer->id);
   text_line(out, "{.name = %s, .flags = %s, .kind = \"kernel\"},", quoted(arena, variants.name),
-            kernel->pattern->directive->target == TARGET_SERIAL ? "PRAGMACC_SERIAL" : "0");
+            kernel->construct->directive->target == TARGET_SERIAL ? "PRAGMACC_SERIAL" : "0");
   text_line(out, "%s, %s, pragmacc_in_glue_%d, %d", quoted(arena, kernel->title), kernel->symbol, writer->id,
             body);
   text_line(out, "};");
-  if (variants.all.count > 1 || kernel->pattern->unit->options.tuned_params || writer->function->body)
+  if (variants.all.count > 1 || kernel->construct->unit->options.tuned_params || writer->function->body)
     emit_variants(out, format(arena, "pragmacc_variants_%d", writer->id), &variants,
                   format(arena, "pragmacc_kernel_%d.site", writer->id));
 }
@@ -156,12 +156,12 @@ static void emit_entry(const Writer *writer, Generated *generated) {
 }
 
 /* Each file that includes a prototype's pragma defines the function, so it is weak. */
-void emit_kernel_call(Pattern *pattern, Generated *generated, Edits *edits) {
-  Arena *arena = pattern->unit->arena;
-  const Prototype *prototype = pattern->kernel->prototype;
+void emit_kernel_call(Construct *construct, Generated *generated, Edits *edits) {
+  Arena *arena = construct->unit->arena;
+  const Prototype *prototype = construct->kernel->prototype;
   const Node *body = prototype->function->body;
-  Writer writer = {arena, pattern->kernel, prototype->function, ++generated->count};
-  const char *line = line_directive(arena, pattern->directive->at);
+  Writer writer = {arena, construct->kernel, prototype->function, ++generated->count};
+  const char *line = line_directive(arena, construct->directive->at);
   emit_entry(&writer, generated);
   if (body) {
     PUSH(arena, *edits,

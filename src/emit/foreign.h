@@ -13,8 +13,8 @@ extern const GlueFile glue_files[];
 
 /* kernel.c. The first edit opens a C body, or is empty before a prototype, whose definition the second adds.
  */
-void emit_kernel_call(Pattern *pattern, Generated *generated, Edits *edits);
+void emit_kernel_call(Construct *construct, Generated *generated, Edits *edits);
 
 /* kernel_script.c. NULL if there is no kernel. `folder` is where the script will lie, if it is to name the
  * kernels' files from there; NULL gives absolute paths. */
-const char *kernel_script(Arena *arena, Patterns patterns, const char *folder);
+const char *kernel_script(Arena *arena, Constructs constructs, const char *folder);

@@ -35,7 +35,7 @@ static const char *path_from(Arena *arena, const char *folder, const char *file)
   return format(arena, "%s%s", text_string(&path), to + common);
 }
 
-static void emit_parameters(const Kernel *kernel, Text *out) {
+static void emit_parameters(const ForeignKernel *kernel, Text *out) {
   static const char *const ways[] = {"BY_VALUE", "BOXED", "ARRAY", "TEXT"};
   text_add(out, "#include \"glue.h\"\nconst parameter parameters[] = {\n");
   FOR_EACH(parameter, kernel->prototype->parameters)
@@ -45,7 +45,7 @@ static void emit_parameters(const Kernel *kernel, Text *out) {
   text_add(out, "  {0}\n};\n");
 }
 
-static bool has_foreign_variant(const Kernel *kernel) {
+static bool has_foreign_variant(const ForeignKernel *kernel) {
   FOR_EACH(variant, kernel->variants)
     if (!variant.is_body) return true;
   return false;
@@ -53,17 +53,17 @@ static bool has_foreign_variant(const Kernel *kernel) {
 
 /* A rewritten file's lines move, so its messages name only the file; and --strict does not change its text.
  */
-static void emit_kernel_line(const Kernel *kernel, const char *folder, Text *out) {
+static void emit_kernel_line(const ForeignKernel *kernel, const char *folder, Text *out) {
   Arena *arena = out->arena;
-  const Pattern *pattern = kernel->pattern;
-  Position at = position_of(pattern->directive->at);
+  const Construct *construct = kernel->construct;
+  Position at = position_of(construct->directive->at);
   const char *place =
       folder ? path_from(arena, folder, at.name) : format(arena, "%s:%d:%d", at.name, at.line, at.column);
-  bool is_optional = kernel->prototype->function->body && (folder || !pattern->unit->options.strict);
+  bool is_optional = kernel->prototype->function->body && (folder || !construct->unit->options.strict);
   text_add(out, "\nkernel %s %s %s %s %s %s %s", shell_word(arena, place), shell_word(arena, kernel->title),
            is_optional ? "warning" : "error", language_keyword(kernel->language),
            shell_word(arena, path_from(arena, folder, kernel->path)),
-           shell_word(arena, pattern->directive->kernel_entry->text), shell_word(arena, kernel->symbol));
+           shell_word(arena, construct->directive->kernel_entry->text), shell_word(arena, kernel->symbol));
   FOR_EACH(variant, kernel->variants)
     if (kernel->language == LANGUAGE_HALIDE && !variant.is_body)
       text_add(out, " %s",
@@ -78,12 +78,12 @@ static void emit_kernel_line(const Kernel *kernel, const char *folder, Text *out
   text_add(out, "END_OF_FILE\n");
 }
 
-const char *kernel_script(Arena *arena, Patterns patterns, const char *folder) {
+const char *kernel_script(Arena *arena, Constructs constructs, const char *folder) {
   Text out = {.arena = arena}, kernels = {.arena = arena}, needed = {.arena = arena};
-  FOR_EACH(pattern, patterns) {
-    if (!pattern->kernel) continue;
-    text_add(&needed, "%s ", files_by_language[pattern->kernel->language]);
-    if (has_foreign_variant(pattern->kernel)) emit_kernel_line(pattern->kernel, folder, &kernels);
+  FOR_EACH(construct, constructs) {
+    if (!construct->kernel) continue;
+    text_add(&needed, "%s ", files_by_language[construct->kernel->language]);
+    if (has_foreign_variant(construct->kernel)) emit_kernel_line(construct->kernel, folder, &kernels);
   }
   if (needed.length == 0) return NULL;
   text_add(&needed, "glue.h glue.c check.c");

@@ -51,22 +51,22 @@ static void emit_copy(Emitter *emitter, const Var *var, bool is_inward) {
 }
 
 static void emit_variables(Emitter *emitter, const Task *task, bool makes_copies) {
-  Pattern *batch = emitter->pattern, own = {.unit = batch->unit};
+  Captures all = emitter->captures, own = {0};
   Vars copied = {0};
   emitter->printer.indirect = (Table){0};
-  FOR_EACH(capture, batch->captures) {
+  FOR_EACH(capture, all) {
     if (!CONTAINS(task->variables, capture->var) && !CONTAINS(task->constants, capture->var)) continue;
     if (makes_copies && is_copied(capture)) {
       PUSH(emitter->arena, copied, capture->var);
       continue;
     }
-    PUSH(emitter->arena, own.captures, capture);
+    PUSH(emitter->arena, own, capture);
     if (capture->by_address)
       table_put_pointer(emitter->arena, &emitter->printer.indirect, capture->var, capture);
   }
-  emitter->pattern = &own;
+  emitter->captures = own;
   emit_unpack(emitter, false);
-  emitter->pattern = batch;
+  emitter->captures = all;
   FOR_EACH(var, copied)
     LINE(emitter, "%s = 0;", declaration_of(emitter, var->type, print_name(&emitter->printer, var)));
   FOR_EACH(var, copied)
@@ -80,7 +80,7 @@ static void emit_runner(Emitter *emitter, const Task *task, int index, InnerSite
   emit_variables(emitter, task, true);
   emit_users_code(emitter, task_body(emitter, task, inner));
   FOR_EACH(var, task->variables)
-    if (is_copied(pattern_capture(emitter->pattern, var)) && task_touches(task, var, true))
+    if (is_copied(find_capture(emitter->captures, var)) && task_touches(task, var, true))
       emit_copy(emitter, var, false);
   LINE(emitter, "}");
 }
@@ -106,9 +106,10 @@ static void emit_touch(Emitter *emitter, Touch touch) {
 }
 
 /* A table of rows is walked only once it is final. */
-static void emit_extents(Emitter *emitter, Pattern *trial) {
-  Pattern *batch = emitter->pattern;
-  emitter->pattern = trial;
+static void emit_extents(Emitter *emitter, const Nest *trial) {
+  Captures all = emitter->captures;
+  emitter->nest = trial;
+  emitter->captures = trial->captures;
   emitter->describes_task = true;
   start_function(emitter, false);
   emit_externals(emitter, trial->loop);
@@ -124,7 +125,7 @@ static void emit_extents(Emitter *emitter, Pattern *trial) {
     }
   }
   emitter->describes_task = false;
-  emitter->pattern = batch;
+  emitter->captures = all;
 }
 
 static void emit_describer(Emitter *emitter, const Task *task, int index) {
@@ -138,23 +139,24 @@ static void emit_describer(Emitter *emitter, const Task *task, int index) {
   LINE(emitter, "}");
 }
 
-static const char *site_initialiser(Emitter *emitter, const Pattern *pattern) {
+static const char *site_initialiser(Emitter *emitter, const Construct *construct) {
   return format(emitter->arena, "{.name = %s, .flags = %s, .kind = \"%s\"}",
-                quoted(emitter->arena, pattern->name),
-                pattern->directive->target == TARGET_SERIAL ? "PRAGMACC_SERIAL" : "0",
-                pattern->task ? "task" : "graph");
+                quoted(emitter->arena, construct->name),
+                construct->directive->target == TARGET_SERIAL ? "PRAGMACC_SERIAL" : "0",
+                construct->task ? "task" : "graph");
 }
 
-static void emit_own_variants(Emitter *emitter, const Pattern *pattern, const char *table, const char *site) {
-  const Variants *variants = pattern->directive->tuning ? pattern->directive->tuning->own : NULL;
+static void emit_own_variants(Emitter *emitter, const Construct *construct, const char *table,
+                              const char *site) {
+  const Variants *variants = construct->directive->tuning ? construct->directive->tuning->own : NULL;
   if (variants) emit_variants(emitter->out, format(emitter->arena, "%s_variants", table), variants, site);
 }
 
 /* Returns its name. */
 static const char *emit_task_site(Emitter *emitter, const Task *task, int index) {
   const char *site = format(emitter->arena, "pragmacc_site_%d_%d", emitter->id, index);
-  LINE(emitter, "static pragmacc_site %s = %s;", site, site_initialiser(emitter, task->pattern));
-  emit_own_variants(emitter, task->pattern, site, site);
+  LINE(emitter, "static pragmacc_site %s = %s;", site, site_initialiser(emitter, task->construct));
+  emit_own_variants(emitter, task->construct, site, site);
   return site;
 }
 
@@ -167,7 +169,7 @@ static void emit_adder(Emitter *emitter, const Task *task, int index, Text *decl
   unsigned long after = 0;
   int id = emitter->id;
   const char *site = emit_task_site(emitter, task, index);
-  FOR_EACH(earlier, task->after) after |= 1UL << INDEX_OF(emitter->pattern->batch->tasks, earlier);
+  FOR_EACH(earlier, task->after) after |= 1UL << INDEX_OF(emitter->construct->batch->tasks, earlier);
   start_entry(emitter, declarations,
               format(emitter->arena,
                      "void pragmacc_add_%d_%d(pragmacc_batch *" BATCH ", pragmacc_int pcc_threads)", id,
@@ -181,11 +183,11 @@ static void emit_adder(Emitter *emitter, const Task *task, int index, Text *decl
 
 /* Devices and ranks serve one thread, and --verify puts memory back while it compares. */
 static void emit_opener(Emitter *emitter, Text *declarations) {
-  const Batch *batch = emitter->pattern->batch;
-  const Options *options = &emitter->pattern->unit->options;
+  const Batch *batch = emitter->construct->batch;
+  const Options *options = &emitter->construct->unit->options;
   const char *graph = format(emitter->arena, "pragmacc_graph_%d", emitter->id);
   LINE(emitter, "static pragmacc_graph %s = {%s, %d, %d};", graph, site_initialiser(emitter, batch->graph),
-       batch->is_first, options->verify || unit_has_remote_target(emitter->pattern->unit));
+       batch->is_first, options->verify || unit_has_remote_target(emitter->construct->unit));
   emit_own_variants(emitter, batch->graph, graph, format(emitter->arena, "%s.site", graph));
   start_entry(emitter, declarations,
               format(emitter->arena,
@@ -197,7 +199,7 @@ static void emit_opener(Emitter *emitter, Text *declarations) {
 }
 
 static void emit_lone_task(Emitter *emitter, Text *declarations) {
-  const char *site = emit_task_site(emitter, emitter->pattern->batch->tasks.items[0], 0);
+  const char *site = emit_task_site(emitter, emitter->construct->batch->tasks.items[0], 0);
   start_entry(emitter, declarations,
               format(emitter->arena,
                      "int pragmacc_start_%d(pragmacc_turn *pcc_turn, pragmacc_int pcc_threads)",
@@ -208,8 +210,8 @@ static void emit_lone_task(Emitter *emitter, Text *declarations) {
 
 /* Variables at file scope are used where they are, so they get their names first. */
 static void name_everything(Emitter *emitter) {
-  Node *code = NODE(emitter->arena, NODE_BLOCK, NULL, emitter->pattern->site);
-  FOR_EACH(task, emitter->pattern->batch->tasks) {
+  Node *code = NODE(emitter->arena, NODE_BLOCK, NULL, emitter->construct->site);
+  FOR_EACH(task, emitter->construct->batch->tasks) {
     if (task->extents) PUSH(emitter->arena, code->kids, task->extents->loop);
     FOR_EACH(touch, task->effects.touches)
       PUSH(emitter->arena, code->kids, node_var(emitter->arena, touch.var));
@@ -217,7 +219,7 @@ static void name_everything(Emitter *emitter) {
   Nodes all = nodes_under(emitter->arena, code);
   FOR_EACH(node, all)
     if (node->var && node->var->storage == STORAGE_FILE) print_name(&emitter->printer, node->var);
-  FOR_EACH(task, emitter->pattern->batch->tasks)
+  FOR_EACH(task, emitter->construct->batch->tasks)
     FOR_EACH(constant, task->constants)
       table_put_pointer(emitter->arena, &emitter->printer.names, constant, constant->name);
   reserve_names(emitter, code);
@@ -226,7 +228,7 @@ static void name_everything(Emitter *emitter) {
 static void emit_tasks(Emitter *emitter, InnerSites inner, Text *declarations) {
   name_everything(emitter);
   emit_environment(emitter, declarations);
-  FOR_EACH(task, emitter->pattern->batch->tasks) {
+  FOR_EACH(task, emitter->construct->batch->tasks) {
     emit_runner(emitter, task, task_index, inner);
     emit_describer(emitter, task, task_index);
     emit_adder(emitter, task, task_index, declarations);
@@ -234,22 +236,21 @@ static void emit_tasks(Emitter *emitter, InnerSites inner, Text *declarations) {
   emit_opener(emitter, declarations);
 }
 
-void emit_batch(Pattern *pattern, InnerSites inner, Generated *generated, Edits *edits) {
-  Arena *arena = pattern->unit->arena;
+void emit_batch(Construct *construct, InnerSites inner, Generated *generated, Edits *edits) {
+  Arena *arena = construct->unit->arena;
   Text functions = {.arena = arena};
-  int id = pattern->id = ++generated->count;
-  Emitter emitter = {.pattern = pattern, .arena = arena, .out = &functions, .id = id};
-  emitter.printer = (Printer){.arena = arena, .out = &functions, .prefix = format(arena, "pragmacc_%d", id)};
-  bool is_lone = pattern->batch->tasks.count == 1;
+  construct->id = ++generated->count;
+  Emitter emitter = emitter_for(construct, &functions);
+  bool is_lone = construct->batch->tasks.count == 1;
   if (is_lone)
     emit_lone_task(&emitter, &generated->declarations);
   else
     emit_tasks(&emitter, inner, &generated->declarations);
-  text_line(&generated->definitions, "\n/* %s: casper graph */", pattern->batch->graph->name);
+  text_line(&generated->definitions, "\n/* %s: casper graph */", construct->batch->graph->name);
   print_mirrors(&emitter.printer, &generated->definitions);
   text_add(&generated->definitions, "%s", functions.data);
-  PUSH(
-      arena, *edits,
-      (Edit){pattern->begin, pattern->begin.offset, (is_lone ? lone_task_site : batch_site)(&emitter), true});
-  PUSH(arena, *edits, (Edit){pattern->site->end, pattern->site->end.offset, "}}"});
+  PUSH(arena, *edits,
+       (Edit){construct->begin, construct->begin.offset, (is_lone ? lone_task_site : batch_site)(&emitter),
+              true});
+  PUSH(arena, *edits, (Edit){construct->site->end, construct->site->end.offset, "}}"});
 }

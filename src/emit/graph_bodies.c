@@ -1,13 +1,13 @@
-/* A printed task calls its patterns by the very text that the user's code has, so that they behave alike in
+/* A printed task calls its constructs by the very text that the user's code has, so that they behave alike in
  * both. Only the variables in that text get their printed names. */
 #include "emit/graph.h"
 #include "ir/walk.h"
 
 #include <string.h>
 
-static Node *end_statement(const Pattern *pattern, bool is_last) {
-  if (!pattern->group) return pattern->site;
-  return is_last ? LAST(pattern->site->kids) : KID(pattern->site, 0);
+static Node *end_statement(const Construct *construct, bool is_last) {
+  if (!construct->group) return construct->site;
+  return is_last ? LAST(construct->site->kids) : KID(construct->site, 0);
 }
 
 static const char *printed_variable(Emitter *emitter, Var *var) {
@@ -16,15 +16,16 @@ static const char *printed_variable(Emitter *emitter, Var *var) {
 }
 
 /* A pitch, which the user's code can only spell with `sizeof`. */
-static Var *spelled_at(const Pattern *pattern, const char *text) {
-  FOR_EACH(capture, pattern->captures) {
+static Var *spelled_at(const Construct *construct, const char *text) {
+  Captures captures = captures_of(construct);
+  FOR_EACH(capture, captures) {
     const char *spelling = capture->var->is_size ? NULL : capture->var->spelling;
     if (spelling && starts_with(text, spelling) && text[strlen(spelling)] == ';') return capture->var;
   }
   return NULL;
 }
 
-static Node *with_printed_names(Emitter *emitter, const Pattern *pattern, const char *text) {
+static Node *with_printed_names(Emitter *emitter, const Construct *construct, const char *text) {
   Arena *arena = emitter->arena;
   Text out = {.arena = arena};
   Lexer lexer = {arena, source_new(arena, "", text, (int)strlen(text)), 0};
@@ -33,9 +34,9 @@ static Node *with_printed_names(Emitter *emitter, const Pattern *pattern, const 
   for (Token token, before = {.text = ""}; (token = lexer_next(&lexer)).kind != TOKEN_END; before = token) {
     if (token_starts_directive(token)) lexer_rest_of_line(&lexer);
     if (token.kind != TOKEN_NAME || word_in(before.text, ". ->")) continue;
-    Var *var = spelled_at(pattern, text + token.at.offset);
+    Var *var = spelled_at(construct, text + token.at.offset);
     if (var) lexer.offset = token.at.offset + (int)strlen(var->spelling);
-    if (!var) var = variable_in_scope(pattern->unit, end_statement(pattern, false), token.text);
+    if (!var) var = variable_in_scope(construct->unit, end_statement(construct, false), token.text);
     if (!var || var->storage == STORAGE_FILE) continue;
     text_add(&out, "%.*s%s", token.at.offset - copied, text + copied, printed_variable(emitter, var));
     copied = lexer.offset;
@@ -50,13 +51,13 @@ static Node *with_sites(Emitter *emitter, Node *node, InnerSites inner) {
   Node *copy = node_detach(arena, node), *sequence = NODE(arena, NODE_SEQUENCE, NULL);
   FOR_EACH(kid, node->kids) KID(copy, kid_index) = with_sites(emitter, kid, inner);
   for (int i = inner.count - 1; i >= 0; i--)
-    if (end_statement(inner.items[i].pattern, false) == node)
+    if (end_statement(inner.items[i].construct, false) == node)
       PUSH(arena, sequence->kids,
-           with_printed_names(emitter, inner.items[i].pattern, inner.items[i].opening));
+           with_printed_names(emitter, inner.items[i].construct, inner.items[i].opening));
   PUSH(arena, sequence->kids, copy);
   FOR_EACH(site, inner)
-    if (end_statement(site.pattern, true) == node)
-      PUSH(arena, sequence->kids, with_printed_names(emitter, site.pattern, site.closing));
+    if (end_statement(site.construct, true) == node)
+      PUSH(arena, sequence->kids, with_printed_names(emitter, site.construct, site.closing));
   return sequence->kids.count > 1 ? sequence : copy;
 }
 

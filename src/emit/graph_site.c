@@ -16,7 +16,7 @@ static void emit_object_use(Emitter *emitter, const char *lvalue, const char *us
 static void emit_needs(Emitter *emitter, const ClauseInputs *needs) {
   if (needs->is_opaque) LINE(emitter, "pragmacc_run_pending(&pragmacc_batch_%d);", emitter->id);
   FOR_EACH(input, needs->inputs) {
-    const Capture *capture = input.var ? pattern_capture(emitter->pattern, input.var) : NULL;
+    const Capture *capture = input.var ? find_capture(emitter->captures, input.var) : NULL;
     bool may_change = !input.var || var_is_in_memory(input.var) || (capture && capture->by_address);
     if (may_change && !needs->is_opaque) emit_object_use(emitter, input.text, "PRAGMACC_NEEDS");
   }
@@ -46,8 +46,8 @@ static void emit_range(Emitter *emitter, const TaskSection *section, const char 
 }
 
 static const char *thread_limit(const Batch *batch, const Task *task) {
-  const char *threads = task && task->pattern->directive->threads ? task->pattern->directive->threads
-                                                                  : batch->graph->directive->threads;
+  const char *threads = task && task->construct->directive->threads ? task->construct->directive->threads
+                                                                    : batch->graph->directive->threads;
   return threads ? threads : "0";
 }
 
@@ -60,13 +60,13 @@ static void emit_task(Emitter *emitter, const Task *task, int index) {
       emit_object_use(emitter, section.section.path, section.is_write ? "PRAGMACC_WRITES" : "PRAGMACC_READS");
   }
   LINE(emitter, "pragmacc_add_%d_%d(&pragmacc_batch_%d, (%s));", emitter->id, index, emitter->id,
-       thread_limit(emitter->pattern->batch, task));
+       thread_limit(emitter->construct->batch, task));
 }
 
 /* The test is a constant, so that the statements as written add nothing to the function's stack frame. */
 const char *batch_site(Emitter *emitter) {
-  const Pattern *pattern = emitter->pattern;
-  const Batch *batch = pattern->batch;
+  const Construct *construct = emitter->construct;
+  const Batch *batch = construct->batch;
   Text text = {.arena = emitter->arena}, site = {.arena = emitter->arena};
   int id = emitter->id;
   emitter->out = &text;
@@ -74,7 +74,7 @@ const char *batch_site(Emitter *emitter) {
        id);
   LINE(emitter, "pragmacc_job pragmacc_jobs_%d[%d]; PRAGMACC_QUIET", id, batch->tasks.count);
   emit_capture(emitter, format(emitter->arena, "pragmacc_env_%d.", id), false);
-  text_add(&site, "%s", without_users_macros(pattern->unit, take_line(emitter, pattern->directive->at)));
+  text_add(&site, "%s", without_users_macros(construct->unit, take_line(emitter, construct->directive->at)));
   LINE(emitter,
        "if (" AS_ANALYSED
        " && 1) { pragmacc_open_%d(&pragmacc_batch_%d, &pragmacc_env_%d, pragmacc_jobs_%d, (%s));",
@@ -83,16 +83,16 @@ const char *batch_site(Emitter *emitter) {
     FOR_EACH(constant, task->constants)
       LINE(emitter, "pragmacc_env_%d.%s = (%s);", id, value_field(emitter, constant), constant->name);
     emit_task(emitter, task, task_index);
-    text_add(&site, "%s", take_line(emitter, task->pattern->directive->at));
+    text_add(&site, "%s", take_line(emitter, task->construct->directive->at));
   }
   LINE(emitter, "pragmacc_close_batch(&pragmacc_batch_%d); } else { PRAGMACC_LOUD", id);
-  text_add(&site, "%s", take_line(emitter, pattern->directive->at));
+  text_add(&site, "%s", take_line(emitter, construct->directive->at));
   return site.data;
 }
 
 /* The statement may be left by a jump. */
 const char *lone_task_site(Emitter *emitter) {
-  const Batch *batch = emitter->pattern->batch;
+  const Batch *batch = emitter->construct->batch;
   Text text = {.arena = emitter->arena};
   emitter->out = &text;
   LINE(emitter,
@@ -101,5 +101,5 @@ const char *lone_task_site(Emitter *emitter) {
        emitter->id);
   LINE(emitter, "if (" AS_ANALYSED " && pragmacc_start_%d(&pragmacc_turn_%d, (%s))) {} PRAGMACC_LOUD {",
        emitter->id, emitter->id, thread_limit(batch, batch->tasks.items[0]));
-  return take_line(emitter, emitter->pattern->directive->at);
+  return take_line(emitter, emitter->construct->directive->at);
 }

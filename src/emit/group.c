@@ -21,7 +21,7 @@ static Node *all_code(Arena *arena, const Group *group) {
 
 /* Variables at file scope are used where they are, so they must get their own names. */
 static void name_everything(Emitter *emitter, Node *code) {
-  const Group *group = emitter->pattern->group;
+  const Group *group = emitter->construct->group;
   FOR_EACH(launch, group->launches) {
     name_callee(emitter, launch.call, format(emitter->arena, "pragmacc_stage_%d", launch.stage->id));
     if (launch.comparison)
@@ -107,7 +107,7 @@ static const char *clone_head(Emitter *emitter, const Clone *clone) {
 }
 
 static void emit_clones(Emitter *emitter) {
-  const Group *group = emitter->pattern->group;
+  const Group *group = emitter->construct->group;
   FOR_EACH(clone, group->clones) LINE(emitter, "%s;", clone_head(emitter, clone));
   FOR_EACH(clone, group->clones) {
     LINE(emitter, "%s {", clone_head(emitter, clone));
@@ -118,30 +118,30 @@ static void emit_clones(Emitter *emitter) {
 }
 
 static void emit_queue(Emitter *emitter) {
-  const Directive *directive = emitter->pattern->directive;
+  const Directive *directive = emitter->construct->directive;
   LINE(emitter, "static pragmacc_site pcc_site = {.name = %s, .kind = \"group\"};",
-       quoted(emitter->arena, emitter->pattern->name));
+       quoted(emitter->arena, emitter->construct->name));
   LINE(emitter,
        "pragmacc_queue pcc_own_queue = {&pcc_site, 0, 0, {0, 0, 0}, 0, 0, 0}, *pcc_queue = &pcc_own_queue;");
-  emit_externals(emitter, emitter->pattern->group->body);
+  emit_externals(emitter, emitter->construct->group->body);
   emit_unpack(emitter, false);
   if (directive->threads) LINE(emitter, "pcc_queue->threads = pcc_env->pragmacc_threads;");
   if (directive->time_tile) LINE(emitter, "pcc_queue->time_tile = pcc_env->pragmacc_time_tile;");
   for (int side = 0; side < directive->tile.count && side < BOX_SIDES; side++)
     LINE(emitter, "pcc_queue->tile[%d] = pcc_env->pragmacc_tiles[%d];", side, side);
-  if (directive->block.count > 0 && unit_has_remote_target(emitter->pattern->unit))
+  if (directive->block.count > 0 && unit_has_remote_target(emitter->construct->unit))
     LINE(emitter, "__builtin_memcpy(pcc_queue->block, pcc_env->pragmacc_block, sizeof pcc_queue->block);");
 }
 
 static void emit_group_entry(Emitter *emitter) {
-  const Pattern *pattern = emitter->pattern;
+  const Construct *construct = emitter->construct;
   LINE(emitter, "static __inline__ int pragmacc_loop_%d(struct pragmacc_environment_%d *pcc_env) {",
        emitter->id, emitter->id);
   emit_queue(emitter);
   emit_start_of_tuning(emitter);
-  emit_users_code(emitter, pattern->group->body);
+  emit_users_code(emitter, construct->group->body);
   emit_end_of_tuning(emitter);
-  FOR_EACH(capture, pattern->captures)
+  FOR_EACH(capture, emitter->captures)
     if (capture->is_written)
       LINE(emitter, "pcc_env->%s = %s%s;", value_field(emitter, capture->var),
            capture->var->type->kind == TYPE_POINTER ? "(void *)" : "",
@@ -152,7 +152,7 @@ static void emit_group_entry(Emitter *emitter) {
 
 /* The variables that the group captures by address are plain ones in a clone of their own function. */
 void emit_group(Emitter *emitter) {
-  const Group *group = emitter->pattern->group;
+  const Group *group = emitter->construct->group;
   name_everything(emitter, all_code(emitter->arena, group));
   Table indirect = emitter->printer.indirect;
   emitter->printer.indirect = (Table){0};

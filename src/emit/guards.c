@@ -7,7 +7,7 @@ void emit_check(Emitter *emitter, const char *failure, const char *what) {
     LINE(emitter, "if (%s) return 1e30;", failure);
   else if (emitter->describes_task)
     LINE(emitter, "if (%s) return PRAGMACC_UNDESCRIBED;", failure);
-  else if (emitter->pattern->unit->options.verify)
+  else if (emitter->construct->unit->options.verify)
     LINE(emitter, "if (%s) return pragmacc_skip_check(&pragmacc_site_%d, %s);", failure, emitter->id,
          quoted(emitter->arena, what));
   else
@@ -45,7 +45,7 @@ static const char *array_flags(const Emitter *emitter, const Array *array) {
   if (array->is_probed) PUSH(emitter->arena, flags, "PRAGMACC_PROBED");
   if (array->kind == ARRAY_MEMORY && (array->is_probed || is_unsure(array)))
     PUSH(emitter->arena, flags, "PRAGMACC_UNSURE");
-  if (emitter->pattern->directive->assumes_noalias && array->level > 0)
+  if (emitter->nest->directive->assumes_noalias && array->level > 0)
     PUSH(emitter->arena, flags, "PRAGMACC_TRUST_ROWS");
   return flags.count ? join(emitter->arena, flags, " | ") : "0";
 }
@@ -58,9 +58,9 @@ static long long offset_at(const Array *array, int level) {
 
 static void emit_dimension(Emitter *emitter, const Dimension *dimension, const char *pointer) {
   LINE(emitter, "pragmacc_add_dimension(%s, %s);", pointer, emit_poly(emitter, dimension->stride));
-  if (dimension->pace)
+  if (dimension->step)
     LINE(emitter, "pragmacc_follow_loop(%s, %d, %lld);", pointer, dimension->side,
-         (long long)dimension->pace);
+         (long long)dimension->step);
   FOR_EACH(extent, dimension->extents) {
     const char *when = emit_value(emitter, extent.when), *low = emit_value(emitter, extent.low),
                *high = emit_value(emitter, extent.high);
@@ -77,7 +77,7 @@ static void emit_whole(Emitter *emitter, const Array *array, const char *pointer
     return;
   }
   const char *ends = format(emitter->arena, "(pragmacc_int)pcc_env->pragmacc_section_%d",
-                            INDEX_OF(emitter->pattern->arrays, array));
+                            INDEX_OF(emitter->nest->arrays, array));
   emit_check(emitter, format(emitter->arena, "%s[1] < %s[0]", ends, ends), "a section ends after it starts");
   LINE(emitter, "pragmacc_describe(%s, %s[0], 0, %s[1] - %s[0], 0);", pointer, ends, ends, ends);
 }
@@ -111,9 +111,9 @@ static void emit_range_check(Emitter *emitter, const Array *values, int index) {
 }
 
 static void emit_apart(Emitter *emitter, int first, int count, const char *what) {
-  int arrays = emitter->pattern->guards.arrays.count;
+  int arrays = emitter->nest->guards.arrays.count;
   const char *is_new =
-      remembers_guards(emitter->pattern)
+      remembers_guards(emitter->construct)
           ? format(emitter->arena, "!pragmacc_were_apart(" QUEUE ", &pragmacc_site_%d, pcc_arrays, %d) && ",
                    emitter->id, arrays)
           : "";
@@ -124,7 +124,7 @@ static void emit_apart(Emitter *emitter, int first, int count, const char *what)
 }
 
 static void emit_overlap_check(Emitter *emitter) {
-  const Guards *guards = &emitter->pattern->guards;
+  const Guards *guards = &emitter->nest->guards;
   Strings pairs = {0};
   FOR_EACH(overlap, guards->overlaps)
     PUSH(emitter->arena, pairs,
@@ -132,7 +132,7 @@ static void emit_overlap_check(Emitter *emitter) {
                 INDEX_OF(guards->arrays, overlap.other), overlap.may_coincide));
   if (pairs.count > 0)
     LINE(emitter, "static const pragmacc_pair pcc_pairs[] = {%s};", join(emitter->arena, pairs, ", "));
-  bool one_by_one = emitter->pattern->unit->options.verify;
+  bool one_by_one = emitter->construct->unit->options.verify;
   emit_apart(emitter, 0, one_by_one ? 0 : pairs.count, "the rows that are written are distinct");
   FOR_EACH(overlap, guards->overlaps)
     if (one_by_one)
@@ -144,7 +144,7 @@ static void emit_overlap_check(Emitter *emitter) {
 static void emit_count_check(Emitter *emitter, const Array *array, int index) {
   emit_check(emitter,
              format(emitter->arena, "(pcc_arrays[%d].high - pcc_arrays[%d].low) / %lld < %s", index, index,
-                    (long long)array->element_size, emit_trips(emitter, emitter->pattern->loops.items[0])),
+                    (long long)array->element_size, emit_trips(emitter, emitter->nest->loops.items[0])),
              format(emitter->arena, "%s has an element for each iteration", array->name));
 }
 
@@ -162,17 +162,17 @@ static void emit_section_check(Emitter *emitter, const Array *array, int index) 
 }
 
 void emit_guards(Emitter *emitter) {
-  const Guards *guards = &emitter->pattern->guards;
-  FOR_EACH(symbol, guards->sized) emit_poly(emitter, poly_symbol(&emitter->pattern->algebra, symbol));
-  if (guards->hazard)
-    emit_check(emitter, emit_value(emitter, guards->hazard),
-               join(emitter->arena, guards->hazard_reasons, ", and "));
+  const Guards *guards = &emitter->nest->guards;
+  FOR_EACH(symbol, guards->sized) emit_poly(emitter, poly_symbol(emitter->nest->algebra, symbol));
+  if (guards->failure)
+    emit_check(emitter, emit_value(emitter, guards->failure),
+               join(emitter->arena, guards->conditions, ", and "));
   FOR_EACH(values, guards->ranges) emit_range_check(emitter, values, values_index);
   if (guards->arrays.count == 0) return;
   LINE(emitter, "pragmacc_array pcc_arrays[%d];", guards->arrays.count);
   FOR_EACH(array, guards->arrays) {
     emit_array(emitter, array, format(emitter->arena, "&pcc_arrays[%d]", array_index));
-    const char *measure = array->level > 0 && remembers_guards(emitter->pattern)
+    const char *measure = array->level > 0 && remembers_guards(emitter->construct)
                               ? "pragmacc_measure_once(" QUEUE ", "
                               : "pragmacc_measure(";
     emit_check(emitter, format(emitter->arena, "!%s&pcc_arrays[%d])", measure, array_index),

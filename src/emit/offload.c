@@ -3,15 +3,17 @@
 #include "ir/offload.h"
 #include "emit/emitter.h"
 
-static bool is_errand(const Pattern *pattern) { return pattern->remote && pattern->remote->is_described; }
+static bool is_errand(const Construct *construct) {
+  return construct->launch && construct->launch->offload && construct->launch->offload->is_described;
+}
 
 static void emit_relocation(Emitter *emitter) {
-  const Pattern *pattern = emitter->pattern;
+  const Construct *construct = emitter->construct;
   Vars pointers = {0};
-  FOR_EACH(capture, pattern->captures)
+  FOR_EACH(capture, construct->launch->nest->captures)
     if (capture->is_read && (capture->by_address || capture->var->type->kind == TYPE_POINTER))
       PUSH(emitter->arena, pointers, capture->var);
-  FOR_EACH(hoist, pattern->plan.hoisted)
+  FOR_EACH(hoist, construct->launch->hoisted)
     if (hoist.var->type->kind == TYPE_POINTER) PUSH(emitter->arena, pointers, hoist.var);
   LINE(emitter, "static void pragmacc_relocate_%d(void *pcc_environment) {", emitter->id);
   LINE(emitter, "struct pragmacc_environment_%d *pcc_env = pcc_environment;", emitter->id);
@@ -22,12 +24,12 @@ static void emit_relocation(Emitter *emitter) {
 }
 
 void emit_remote_record(Emitter *emitter, const char *kernels) {
-  const Pattern *pattern = emitter->pattern;
-  if (!is_errand(pattern)) return;
+  const Construct *construct = emitter->construct;
+  if (!is_errand(construct)) return;
   Arena *arena = emitter->arena;
   int id = emitter->id;
-  bool on_ranks = pattern->remote->on_ranks;
-  Target target = pattern->directive->target;
+  bool on_ranks = construct->launch->offload->on_ranks;
+  Target target = construct->directive->target;
   if (kernels) LINE(emitter, "extern PRAGMACC_LINKED const struct pragmacc_kernels %s;", kernels);
   if (on_ranks) LINE(emitter, "extern PRAGMACC_LINKED struct pragmacc_network " NETWORK_SYMBOL ";");
   if (on_ranks) emit_relocation(emitter);
@@ -39,7 +41,8 @@ void emit_remote_record(Emitter *emitter, const char *kernels) {
        kernels ? format(arena, "PRAGMACC_IF_CUDA(%s)", kernels) : "0",
        on_ranks ? "PRAGMACC_IF_MPI(" NETWORK_SYMBOL ")" : "0",
        on_ranks ? format(arena, "pragmacc_relocate_%d", id) : "0");
-  LINE(emitter, "sizeof(struct pragmacc_environment_%d), %d", id, pattern->remote->orders_addresses);
+  LINE(emitter, "sizeof(struct pragmacc_environment_%d), %d", id,
+       construct->launch->offload->orders_addresses);
   LINE(emitter, "};");
   if (!kernels) return;
   /* CUDA's own first constructor has the priority 150. */
@@ -67,12 +70,14 @@ void emit_start_up(const Unit *unit, Generated *generated) {
 
 /* A zero-trip loop still runs its header, which may set a reduction's target. */
 void emit_recall(Emitter *emitter) {
-  const Pattern *pattern = emitter->pattern;
+  const Construct *construct = emitter->construct;
   bool presets = false;
-  FOR_EACH(reduction, pattern->reductions) presets |= reduction->presets.count > 0;
-  if (pattern->remote && pattern->opaque_calls.count > 0) LINE(emitter, "PRAGMACC_AT_HOME(pcc_home);");
+  FOR_EACH(reduction, construct->launch->nest->reductions) presets |= reduction->presets.count > 0;
+  if (construct->launch->offload && construct->launch->nest->opaque_calls.count > 0)
+    LINE(emitter, "PRAGMACC_AT_HOME(pcc_home);");
   /* An errand does not describe a table that another file's const function reads. */
-  bool needs_all = !is_errand(pattern) || (pattern->unseen_call && pattern->follows_tables);
+  bool needs_all =
+      !is_errand(construct) || (construct->launch->nest->unseen_call && construct->stage.follows_tables);
   if (needs_all || presets)
     LINE(emitter, "%spragmacc_need(PRAGMACC_HOST_RUNS);", needs_all ? "" : "if (pcc_trips == 0) ");
 }
@@ -80,70 +85,71 @@ void emit_recall(Emitter *emitter) {
 static void emit_use(Emitter *emitter, const Footprint *footprint) {
   const Array *array = footprint->array;
   bool is_temporary = footprint->shift < 0 && array->name && !array->gave_rows &&
-                      strings_contain(emitter->pattern->remote->temporaries, array->name);
+                      strings_contain(emitter->construct->launch->offload->temporaries, array->name);
   emit_array(emitter, footprint->whole, "&pcc_whole");
   if (!footprint->is_result) emit_array(emitter, footprint->near, "&pcc_near");
   /* A store of the member alone leaves the padding, so the loop need not fill all that is described. */
-  const int64_t *padding = table_find_pointer(&emitter->pattern->remote->paddings, array);
+  int64_t padding = array->padding;
   Footprint padded = *footprint;
   if (padding) {
-    LINE(emitter, "pcc_whole.size += %lld;", (long long)*padding);
+    LINE(emitter, "pcc_whole.size += %lld;", (long long)padding);
     padded.fills = padded.reads_own = padded.follows_write = false;
     footprint = &padded;
   }
   LINE(emitter, "pragmacc_add_errand_use(pcc_errand, &pcc_whole, %s, %s%s%s, %d);",
        footprint->is_result ? "0" : "&pcc_near", footprint_flags(emitter, footprint),
        is_temporary ? " | PRAGMACC_TEMPORARY" : "",
-       footprint->follows_write ? " | PRAGMACC_FOLLOWS_WRITE" : "",
-       view_of(emitter->pattern->remote, footprint->array));
+       footprint->follows_write ? " | PRAGMACC_FOLLOWS_WRITE" : "", footprint->array->view);
 }
 
 /* A later loop may read such a variable through its address. */
 static void emit_written_variables(Emitter *emitter) {
-  FOR_EACH(capture, emitter->pattern->captures) {
-    if (!capture->is_written || !var_is_in_memory(capture->var) || !emitter->pattern->is_stage) continue;
+  FOR_EACH(capture, emitter->captures) {
+    if (!capture->is_written || !var_is_in_memory(capture->var) || !emitter->construct->stage.is_queued)
+      continue;
     LINE(emitter, "if (" QUEUE ") pragmacc_claim(pcc_env->%s, %lld, PRAGMACC_HOST_WRITES);",
          passed_address_field(emitter, capture), (long long)capture->var->type->size);
   }
 }
 
 static void emit_errand_description(Emitter *emitter) {
-  const Pattern *pattern = emitter->pattern;
+  const Construct *construct = emitter->construct;
   LINE(emitter, "pragmacc_array pcc_whole, pcc_near;");
-  FOR_EACH(part, pattern->plan.parts) {
+  FOR_EACH(part, construct->launch->parts) {
     LINE(emitter, "pragmacc_add_part(pcc_errand, %d, %s);", part->cut, trips_of(emitter, part->loops));
     FOR_EACH(footprint, part->footprints) emit_use(emitter, footprint);
   }
-  if (pattern->remote->on_gpu)
-    FOR_EACH(kernel, pattern->remote->kernels)
+  if (construct->launch->offload->on_gpu)
+    FOR_EACH(kernel, construct->launch->offload->kernels)
       LINE(emitter, "pragmacc_add_grid(pcc_errand, %s);",
            kernel->kind == KERNEL_WAVE ? "pcc_trips, 1, 1" : trips_of(emitter, kernel->loops));
 }
 
 void emit_errand(Emitter *emitter) {
-  const Pattern *pattern = emitter->pattern;
-  if (!is_errand(pattern)) return;
+  const Construct *construct = emitter->construct;
+  if (!is_errand(construct)) return;
   emit_symbols_of_parts(emitter);
-  FOR_EACH(kernel, pattern->remote->kernels)
+  FOR_EACH(kernel, construct->launch->offload->kernels)
     if (kernel->kind != KERNEL_WAVE) trips_of(emitter, kernel->loops);
   LINE(emitter, "int pcc_has_run = 0;");
   LINE(
       emitter,
       "struct pragmacc_errand *pcc_errand = pragmacc_start_errand(&pragmacc_remote_%d, %s, &pcc_launch, %s);",
-      emitter->id, picked_site(emitter), pattern->is_stage && !pattern->unit->options.verify ? QUEUE : "0");
+      emitter->id, picked_site(emitter),
+      construct->stage.is_queued && !construct->unit->options.verify ? QUEUE : "0");
   LINE(emitter, "if (pcc_errand) {");
   emit_errand_description(emitter);
   LINE(emitter, "pcc_has_run = pragmacc_run_errand(pcc_errand, %s);",
-       pattern->seeks_wavefront ? "&pcc_wave" : "0");
+       construct->launch->nest->seeks_wavefront ? "&pcc_wave" : "0");
   emit_written_variables(emitter);
   LINE(emitter, "}");
-  if (pattern->is_only_remote) LINE(emitter, "if (!pcc_has_run) return 0;");
+  if (construct->stage.is_only_remote) LINE(emitter, "if (!pcc_has_run) return 0;");
 }
 
 const char *unless_sent(Emitter *emitter, const char *run) {
-  return is_errand(emitter->pattern) ? format(emitter->arena, "(pcc_has_run || %s)", run) : run;
+  return is_errand(emitter->construct) ? format(emitter->arena, "(pcc_has_run || %s)", run) : run;
 }
 
 const char *if_not_sent(const Emitter *emitter) {
-  return is_errand(emitter->pattern) ? "!pcc_has_run && " : "";
+  return is_errand(emitter->construct) ? "!pcc_has_run && " : "";
 }

@@ -4,17 +4,22 @@
 
 static const char *name_of(Emitter *emitter, const Var *var) { return print_name(&emitter->printer, var); }
 
-static Vars partial_vars(const Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
+/* NULL if the reduction has none. */
+static const Var *lanes_of(const Emitter *emitter, const Reduction *reduction) {
+  return table_find_pointer(&emitter->launch->lane_arrays, reduction->value.var);
+}
+
+static Vars partial_vars(const Construct *construct) {
+  Arena *arena = construct->unit->arena;
   Vars vars = {0};
-  FOR_EACH(reduction, pattern->reductions) {
+  FOR_EACH(reduction, construct->launch->nest->reductions) {
     if (!reduction->is_array) PUSH(arena, vars, reduction->value.var);
     FOR_EACH(follower, reduction->followers) PUSH(arena, vars, follower.var);
     FOR_EACH(preset, reduction->presets) PUSH(arena, vars, preset.var);
     if (reduction->is_set) PUSH(arena, vars, reduction->is_set);
     if (reduction->is_reset) PUSH(arena, vars, reduction->is_reset);
   }
-  FOR_EACH(capture, pattern->captures) {
+  FOR_EACH(capture, construct->launch->nest->captures) {
     if (capture->is_set) PUSH(arena, vars, capture->var);
     if (capture->is_set) PUSH(arena, vars, capture->is_set);
   }
@@ -22,7 +27,7 @@ static Vars partial_vars(const Pattern *pattern) {
 }
 
 void emit_partial_type(Emitter *emitter) {
-  Vars vars = partial_vars(emitter->pattern);
+  Vars vars = partial_vars(emitter->construct);
   LINE(emitter, "struct pragmacc_partial_%d {", emitter->id);
   FOR_EACH(var, vars) LINE(emitter, "%s;", declaration_of(emitter, var->type, name_of(emitter, var)));
   LINE(emitter, "};");
@@ -82,7 +87,7 @@ static void declare(Emitter *emitter, const Var *var, const char *value) {
 }
 
 void emit_partials_start(Emitter *emitter) {
-  FOR_EACH(reduction, emitter->pattern->reductions) {
+  FOR_EACH(reduction, emitter->nest->reductions) {
     if (reduction->is_array) continue;
     declare(emitter, reduction->value.var,
             reduction->kind == REDUCE_FUNCTION ? "{0}" : identity(emitter, reduction));
@@ -92,10 +97,11 @@ void emit_partials_start(Emitter *emitter) {
     if (reduction->is_reset) declare(emitter, reduction->is_reset, "0");
     Strings lanes = {0};
     for (int i = 0; i < LANES; i++) PUSH(emitter->arena, lanes, name_of(emitter, reduction->value.var));
-    if (reduction->lanes && !emitter->printer.on_device)
-      declare(emitter, reduction->lanes, format(emitter->arena, "{%s}", join(emitter->arena, lanes, ", ")));
+    if (lanes_of(emitter, reduction) && !emitter->printer.on_device)
+      declare(emitter, lanes_of(emitter, reduction),
+              format(emitter->arena, "{%s}", join(emitter->arena, lanes, ", ")));
   }
-  FOR_EACH(capture, emitter->pattern->captures)
+  FOR_EACH(capture, emitter->captures)
     if (capture->is_set) declare(emitter, capture->is_set, "0");
 }
 
@@ -112,7 +118,7 @@ static const char *fold(Emitter *emitter, const Reduction *reduction, const char
                   type->kind == TYPE_INTEGER && type->size < 4 ? "unsigned" : type->name, target, op, next);
   case REDUCE_LOGICAL: return format(arena, "%s = %s %s %s;", target, target, op, next);
   case REDUCE_IGNORING_NAN:
-    if (emitter->pattern->unit->environment.reads_flags)
+    if (emitter->construct->unit->environment.reads_flags)
       return format(arena, "if (%s != %s) %s = %s; else if (%s == %s && __builtin_is%s(%s, %s)) %s = %s;",
                     target, target, target, next, next, next,
                     reduction->op == OP_LT || reduction->op == OP_LE ? "less" : "greater", next, target,
@@ -129,7 +135,7 @@ static const char *fold(Emitter *emitter, const Reduction *reduction, const char
 
 static void fold_lanes(Emitter *emitter, const Reduction *reduction) {
   Arena *arena = emitter->arena;
-  const char *lanes = name_of(emitter, reduction->lanes);
+  const char *lanes = name_of(emitter, lanes_of(emitter, reduction));
   for (int half = LANES / 2; half > 0; half /= 2)
     LINE(emitter, "for (pcc_lane = 0; pcc_lane < %d; pcc_lane++) %s", half,
          fold(emitter, reduction, format(arena, "%s[pcc_lane]", lanes),
@@ -140,9 +146,9 @@ static void fold_lanes(Emitter *emitter, const Reduction *reduction) {
 
 void emit_partials_finish(Emitter *emitter) {
   if (!emitter->printer.on_device) LINE(emitter, "int pcc_lane;");
-  FOR_EACH(reduction, emitter->pattern->reductions)
-    if (reduction->lanes && !emitter->printer.on_device) fold_lanes(emitter, reduction);
-  Vars vars = partial_vars(emitter->pattern);
+  FOR_EACH(reduction, emitter->nest->reductions)
+    if (lanes_of(emitter, reduction) && !emitter->printer.on_device) fold_lanes(emitter, reduction);
+  Vars vars = partial_vars(emitter->construct);
   FOR_EACH(var, vars)
     LINE(emitter, "((struct pragmacc_partial_%d *)pcc_partial)->%s = %s;", emitter->id, name_of(emitter, var),
          name_of(emitter, var));
@@ -179,7 +185,7 @@ static void fold_reduction(Emitter *emitter, const Reduction *reduction, const c
 
 /* The user's variable is not touched if the loop never accumulated into it: it may not even exist. */
 static void fold_partials(Emitter *emitter, const char *left, const char *right) {
-  FOR_EACH(reduction, emitter->pattern->reductions) {
+  FOR_EACH(reduction, emitter->nest->reductions) {
     if (reduction->is_array) continue;
     const char *next = member(emitter, right, reduction->value.var);
     if (reduction->is_set)
@@ -206,7 +212,7 @@ void emit_combine(Emitter *emitter) {
        "const struct pragmacc_partial_%d *pcc_right = (const struct pragmacc_partial_%d *)pcc_later;", id,
        id);
   fold_partials(emitter, "pcc_left->", "pcc_right->");
-  FOR_EACH(capture, emitter->pattern->captures) {
+  FOR_EACH(capture, emitter->captures) {
     if (!capture->is_set) continue;
     const char *name = name_of(emitter, capture->var), *flag = name_of(emitter, capture->is_set);
     LINE(emitter, "if (pcc_right->%s) pcc_left->%s = pcc_right->%s, pcc_left->%s = 1;", flag, name, name,
@@ -216,11 +222,11 @@ void emit_combine(Emitter *emitter) {
 }
 
 void emit_results(Emitter *emitter) {
-  FOR_EACH(reduction, emitter->pattern->reductions)
+  FOR_EACH(reduction, emitter->nest->reductions)
     FOR_EACH(preset, reduction->presets)
       LINE(emitter, "%s = pcc_result.%s;", destination(emitter, NULL, preset), name_of(emitter, preset.var));
   fold_partials(emitter, NULL, "pcc_result.");
-  FOR_EACH(capture, emitter->pattern->captures) {
+  FOR_EACH(capture, emitter->captures) {
     if (!capture->is_written) continue;
     const char *name = name_of(emitter, capture->var), *field = value_field(emitter, capture->var);
     const char *cast = capture->var->type->kind == TYPE_POINTER ? "(void *)" : "";

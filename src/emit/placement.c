@@ -32,12 +32,12 @@ static bool is_temporary(const Directive *directive, const char *path) {
   return false;
 }
 
-static void emit_scope(const Pattern *pattern, int id, Text *out) {
+static void emit_scope(const Construct *construct, int id, Text *out) {
   const char *reside = format(out->arena, "pragmacc_reside(&pragmacc_scope_%d, ", id);
   text_add(out, "{ PRAGMACC_QUIET PRAGMACC_RESIDENT_SCOPE(pragmacc_scope_%d); PRAGMACC_LOUD ", id);
   text_add(out, "if (" AS_ANALYSED " && 1) { ");
-  FOR_EACH(section, pattern->directive->residents) {
-    emit_section(out, &section, reside, is_temporary(pattern->directive, section.path) ? ", 1" : ", 0");
+  FOR_EACH(section, construct->directive->residents) {
+    emit_section(out, &section, reside, is_temporary(construct->directive, section.path) ? ", 1" : ", 0");
     if (section.is_whole_deferred)
       text_add(out, "pragmacc_reside_as_resized(&pragmacc_scope_%d, %s_size); ", id, section.path);
   }
@@ -52,8 +52,8 @@ static void emit_moves(const Directive *directive, Text *out) {
   text_add(out, "} else { pragmacc_end_residence(); } ");
 }
 
-static bool is_in_block(const Pattern *pattern, const Node *statement) {
-  Nodes all = nodes_under(pattern->unit->arena, pattern->pragma->function->body);
+static bool is_in_block(const Construct *construct, const Node *statement) {
+  Nodes all = nodes_under(construct->unit->arena, construct->pragma->function->body);
   FOR_EACH(node, all)
     if (CONTAINS(node->kids, statement))
       return node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE || node->kind == NODE_VALUE_BLOCK;
@@ -62,32 +62,32 @@ static bool is_in_block(const Pattern *pattern, const Node *statement) {
 
 /* Before the body of an `if` or a loop, the two share a block. Before a declaration it is one too, for C89.
  * Returns the statement that it encloses, or NULL. */
-static const Node *emit_move(const Pattern *pattern, int id, Text *out) {
-  const Node *next = pattern->pragma->statement;
-  bool encloses = next && !is_in_block(pattern, next);
+static const Node *emit_move(const Construct *construct, int id, Text *out) {
+  const Node *next = construct->pragma->statement;
+  bool encloses = next && !is_in_block(construct, next);
   bool declares = next && (next->kind == NODE_DECLARE || next->kind == NODE_SEQUENCE) && !encloses &&
                   next->begin.file && next->begin.file->text[next->begin.offset] != ';';
   if (declares) text_add(out, "int pragmacc_moved_%d __attribute__((__unused__)) = __extension__({ ", id);
   if (encloses) text_add(out, "{ ");
-  emit_moves(pattern->directive, out);
+  emit_moves(construct->directive, out);
   if (declares) text_add(out, "0; }); ");
   return encloses ? next : NULL;
 }
 
-Span emit_placement(const Pattern *pattern, Generated *generated, Edits *edits) {
-  Arena *arena = pattern->unit->arena;
+Span emit_placement(const Construct *construct, Generated *generated, Edits *edits) {
+  Arena *arena = construct->unit->arena;
   Text opening = {.arena = arena};
   int id = ++generated->count;
-  const Node *enclosed = pattern->placed;
-  Location begin =
-      pattern->placement == PLACEMENT_MOVES ? pattern->pragma->at : statement_insertion_point(enclosed);
-  text_add(&opening, "%s\n", line_directive(arena, pattern->directive->at));
-  if (pattern->placement == PLACEMENT_MOVES) enclosed = emit_move(pattern, id, &opening);
-  if (pattern->placement == PLACEMENT_RESIDES) emit_scope(pattern, id, &opening);
-  if (pattern->placement == PLACEMENT_AT_HOME)
+  const Node *enclosed = construct->placement->statement;
+  Location begin = placement_kind(construct) == PLACEMENT_MOVES ? construct->pragma->at
+                                                                : statement_insertion_point(enclosed);
+  text_add(&opening, "%s\n", line_directive(arena, construct->directive->at));
+  if (placement_kind(construct) == PLACEMENT_MOVES) enclosed = emit_move(construct, id, &opening);
+  if (placement_kind(construct) == PLACEMENT_RESIDES) emit_scope(construct, id, &opening);
+  if (placement_kind(construct) == PLACEMENT_ON_HOST)
     text_add(&opening, "{ PRAGMACC_AT_HOME(pragmacc_scope_%d); (void)(" AS_ANALYSED " && 1); ", id);
   text_add(&opening, "\n");
   PUSH(arena, *edits, (Edit){begin, begin.offset, text_string(&opening), true});
   if (enclosed) PUSH(arena, *edits, (Edit){enclosed->end, enclosed->end.offset, "}\n"});
-  return (Span){begin, enclosed ? enclosed->end.offset : pattern->pragma->end};
+  return (Span){begin, enclosed ? enclosed->end.offset : construct->pragma->end};
 }

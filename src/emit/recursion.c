@@ -81,7 +81,7 @@ static void emit_statement(const Writer *writer, Node *statement, const char *ca
   FOR_EACH(node, all) {
     bool initialises_record =
         node->kind == NODE_ASSIGN && node->is_implicit && node->type->kind == TYPE_RECORD;
-    if (initialises_record) *node = *node_call(arena, &type_void, "PRAGMACC_PUT", KID(node, 0), KID(node, 1));
+    if (initialises_record) *node = *CALL(arena, INTRINSIC_PUT, KID(node, 0), KID(node, 1));
     if (!is_self_call(writer->recursion, node)) continue;
     PUSH(arena, renamed, node);
     PUSH(arena, originals, KID(node, 0));
@@ -151,11 +151,11 @@ static void emit_recursion_record(const Writer *writer) {
   LINE(emitter, "%s, %s, %d, %d, %d, -PRAGMACC_SATURATED,", named(writer, "run"), named(writer, "own_pulse"),
        recursion->work, recursion->size != NULL, recursion->work == 0);
   LINE(emitter, "{.name = %s, .flags = %s%s, .kind = \"recursion\"}",
-       quoted(writer->arena, emitter->pattern->name),
-       emitter->pattern->directive->target == TARGET_SERIAL ? "PRAGMACC_SERIAL" : "0",
+       quoted(writer->arena, emitter->construct->name),
+       emitter->construct->directive->target == TARGET_SERIAL ? "PRAGMACC_SERIAL" : "0",
        environment_flags(emitter));
   LINE(emitter, "};");
-  const Tuning *tuning = emitter->pattern->directive->tuning;
+  const Tuning *tuning = emitter->construct->directive->tuning;
   if (tuning && tuning->own)
     emit_variants(emitter->out, named(writer, "variants"), tuning->own,
                   format(writer->arena, "%s.site", named(writer, "recursion")));
@@ -193,7 +193,7 @@ static void emit_spawner(const Writer *writer) {
 
 /* Which version runs a call depends on timing, so the compiler may fuse and reorder in none of them. */
 static void open_version(const Writer *writer, const char *specifiers, const char *head) {
-  bool may_vary = writer->emitter->pattern->plan.environment.bits_may_vary, has_callees = false;
+  bool may_vary = writer->emitter->environment.bits_may_vary, has_callees = false;
   FOR_EACH(node, writer->all)
     has_callees |= node->kind == NODE_FUNCTION && node->function != writer->function && node->function->body;
   LINE(writer->emitter, "static %s%s%s {", specifiers,
@@ -263,7 +263,9 @@ static void emit_split(const Writer *writer) {
   start_names(writer);
   FOR_EACH(deferred, writer->recursion->deferred) emit_deferred(writer, deferred, deferred_index + 1);
   open_version(writer, "__attribute__((__noinline__)) ", head(writer, "split", ""));
-  LINE(writer->emitter, "pragmacc_frame " TASK_FRAME " = {0};");
+  LINE(writer->emitter, "pragmacc_frame "
+                        "pcc_frame"
+                        " = {0};");
   emit_statement(writer, writer->recursion->split, "ask");
   LINE(writer->emitter, "}");
 }
@@ -290,7 +292,7 @@ static void emit_entry(const Writer *writer) {
   FOR_EACH(parameter, writer->function->parameters)
     LINE(emitter, "__builtin_memcpy(&%s, pcc_arguments[%d], sizeof %s);", name_of(writer, parameter),
          parameter_index, name_of(writer, parameter));
-  if (emitter->pattern->directive->target == TARGET_SERIAL && !emitter->pattern->directive->more_targets)
+  if (emitter->construct->directive->target == TARGET_SERIAL && !emitter->construct->directive->more_targets)
     emit_entry_choice(writer, format(arena, "if (%s)", unwatched), call_of(writer, "plain", ""));
   else if (writer->recursion->size)
     emit_entry_choice(writer,
@@ -312,8 +314,8 @@ static void emit_entry(const Writer *writer) {
 /* Parameters are copied because a `register` one has no address. Only the clause sees the user's macros. */
 static const char *handover(const Writer *writer) {
   Arena *arena = writer->arena;
-  const Pattern *pattern = writer->emitter->pattern;
-  const char *line = line_directive(arena, pattern->directive->at);
+  const Construct *construct = writer->emitter->construct;
+  const char *line = line_directive(arena, construct->directive->at);
   Text text = {.arena = arena};
   Strings names = {0}, addresses = {0};
   FOR_EACH(parameter, writer->function->parameters) {
@@ -330,8 +332,8 @@ static const char *handover(const Writer *writer) {
            writer->has_result ? " pragmacc_result" : "");
   return format(
       arena, "%s\n{ { PRAGMACC_QUIET pragmacc_int pragmacc_threads = (%s);\n%s", line,
-      pattern->directive->threads ? pattern->directive->threads : "0",
-      without_users_macros(pattern->unit, format(arena, "%s\n%s PRAGMACC_LOUD }\n", line, text.data)));
+      construct->directive->threads ? construct->directive->threads : "0",
+      without_users_macros(construct->unit, format(arena, "%s\n%s PRAGMACC_LOUD }\n", line, text.data)));
 }
 
 static void emit_functions(const Writer *writer) {
@@ -349,22 +351,22 @@ static void emit_functions(const Writer *writer) {
   emit_split(writer);
 }
 
-void emit_recursion(Pattern *pattern, Generated *generated, Edits *edits) {
-  Arena *arena = pattern->unit->arena;
-  const Function *function = pattern->recursion->function;
+void emit_recursion(Construct *construct, Generated *generated, Edits *edits) {
+  Arena *arena = construct->unit->arena;
+  const Function *function = construct->recursion->function;
   Text functions = {.arena = arena};
-  int id = ++generated->count;
-  Emitter emitter = {.pattern = pattern, .arena = arena, .out = &functions, .id = id};
-  emitter.printer = (Printer){.arena = arena, .out = &functions, .prefix = format(arena, "pragmacc_%d", id)};
+  int id = construct->id = ++generated->count;
+  construct->id = id;
+  Emitter emitter = emitter_for(construct, &functions);
   Writer writer = {&emitter,
                    arena,
-                   pattern->recursion,
+                   construct->recursion,
                    function,
                    nodes_under(arena, NODE(arena, NODE_SEQUENCE, NULL, function->prologue, function->body)),
                    function->type->base->kind != TYPE_VOID};
   emit_functions(&writer);
-  text_line(&generated->definitions, "\n/* %s: %s, %s */", pattern->name, pattern->directive->title,
-            outcome_name(pattern->outcome));
+  text_line(&generated->definitions, "\n/* %s: %s, %s */", construct->name, construct->directive->title,
+            outcome_name(construct->verdict->outcome));
   print_mirrors(&emitter.printer, &generated->definitions);
   text_add(&generated->definitions, "%s", functions.data);
   text_line(&generated->declarations, "%s;", entry_head(&writer));

@@ -1,5 +1,5 @@
-/* A pattern as a stage of a group: the function by which the group's code hands it over, its description for
- * the queue, and the function that delivers its results later. */
+/* A construct as a stage of a group: the function by which the group's code hands it over, its description
+ * for the queue, and the function that delivers its results later. */
 #include "emit/emitter.h"
 #include "ir/group.h"
 #include "ir/walk.h"
@@ -16,7 +16,7 @@ static void emit_fetch(Emitter *emitter, const Capture *capture) {
 }
 
 static void emit_write_back(Emitter *emitter) {
-  FOR_EACH(capture, emitter->pattern->captures)
+  FOR_EACH(capture, emitter->captures)
     if (capture->is_written)
       LINE(emitter, "%s = (%s)pcc_env->%s;", variable_at(emitter, capture),
            declaration_of(emitter, capture->var->type, ""), value_field(emitter, capture->var));
@@ -24,15 +24,15 @@ static void emit_write_back(Emitter *emitter) {
 
 /* The variables are read again: statements that waited in the queue may have set them since the launch. */
 void emit_finisher(Emitter *emitter) {
-  const Pattern *pattern = emitter->pattern;
+  const Construct *construct = emitter->construct;
   int id = emitter->id;
-  if (!pattern_has_partials(pattern)) return;
+  if (!nest_has_partials(construct->launch->nest)) return;
   LINE(emitter, "static void pragmacc_finish_%d(void *pcc_environment, const void *pcc_partial) {", id);
   LINE(emitter, "struct pragmacc_environment_%d *pcc_env = pcc_environment;", id);
   LINE(emitter,
        "const struct pragmacc_partial_%d pcc_result = *(const struct pragmacc_partial_%d *)pcc_partial;", id,
        id);
-  FOR_EACH(capture, pattern->captures)
+  FOR_EACH(capture, construct->launch->nest->captures)
     if (capture->is_written) emit_fetch(emitter, capture);
   LINE(emitter, "{");
   emit_unpack(emitter, true);
@@ -48,7 +48,7 @@ void emit_stage_comparison(Emitter *emitter) {
   LINE(emitter, "static __inline__ void pragmacc_compare_%d(void) {", id);
   LINE(emitter, "struct pragmacc_environment_%d *pcc_env = &pragmacc_checked_%d;", id, id);
   LINE(emitter, "if (!pcc_env->pcc_check) return;");
-  FOR_EACH(capture, emitter->pattern->captures)
+  FOR_EACH(capture, emitter->captures)
     if (capture->is_written) emit_fetch(emitter, capture);
   LINE(emitter, "pragmacc_finish_check(pcc_env->pcc_check);");
   emit_write_back(emitter);
@@ -105,38 +105,39 @@ const char *trips_of(Emitter *emitter, Loops loops) {
 }
 
 static void emit_description(Emitter *emitter) {
-  const Pattern *pattern = emitter->pattern;
+  const Construct *construct = emitter->construct;
   LINE(emitter, "pragmacc_array pcc_whole, pcc_near;");
-  FOR_EACH(part, pattern->plan.parts) {
-    LINE(emitter, "pragmacc_add_sweep(" QUEUE ", pcc_launch.work / %d, %s);", pattern->plan.parts.count,
+  FOR_EACH(part, construct->launch->parts) {
+    LINE(emitter, "pragmacc_add_sweep(" QUEUE ", pcc_launch.work / %d, %s);", construct->launch->parts.count,
          trips_of(emitter, part->loops));
     FOR_EACH(footprint, part->footprints) emit_footprint(emitter, footprint);
   }
-  FOR_EACH(capture, pattern->captures)
+  FOR_EACH(capture, construct->launch->nest->captures)
     if (capture->is_written)
       LINE(emitter, "pragmacc_add_result(" QUEUE ", pcc_env->%s, %lld, PRAGMACC_VARIABLE);",
            passed_address_field(emitter, capture), (long long)capture->var->type->size);
 }
 
-bool remembers_guards(const Pattern *pattern) {
-  FOR_EACH(array, pattern->guards.arrays)
+bool remembers_guards(const Construct *construct) {
+  if (!construct->launch) return false;
+  FOR_EACH(array, construct->launch->nest->guards.arrays)
     if (array->level > 0)
-      return pattern->is_stage && pattern->plan.can_wait && !pattern->unit->options.verify;
+      return construct->stage.is_queued && construct->launch->can_wait && !construct->unit->options.verify;
   return false;
 }
 
 void emit_wait_for_tables(Emitter *emitter) {
   bool walks = false;
-  FOR_EACH(array, emitter->pattern->arrays) walks |= array->level > 0;
+  FOR_EACH(array, emitter->nest->arrays) walks |= array->level > 0;
   if (walks) LINE(emitter, "pragmacc_wait_for_tables(" QUEUE ");");
 }
 
 void emit_wait_for_indices(Emitter *emitter) {
-  if (emitter->pattern->is_stage) LINE(emitter, "pragmacc_wait_for_indices(" QUEUE ");");
+  if (emitter->construct->stage.is_queued) LINE(emitter, "pragmacc_wait_for_indices(" QUEUE ");");
 }
 
 void emit_symbols_of_parts(Emitter *emitter) {
-  FOR_EACH(part, emitter->pattern->plan.parts) {
+  FOR_EACH(part, emitter->launch->parts) {
     trips_of(emitter, part->loops);
     FOR_EACH(footprint, part->footprints) {
       emit_symbols_of(emitter, footprint->whole);
@@ -151,19 +152,19 @@ static void emit_enqueue(Emitter *emitter, const char *finisher) {
   emit_description(emitter);
   LINE(emitter, "if (pragmacc_end_entry(" QUEUE ", %s, &pcc_launch, sizeof *pcc_env, %s)) {",
        picked_site(emitter), finisher);
-  if (remembers_guards(emitter->pattern))
+  if (remembers_guards(emitter->construct))
     LINE(emitter, "pragmacc_remember_arrays(" QUEUE ", &pragmacc_site_%d, pcc_arrays, %d);", emitter->id,
-         emitter->pattern->guards.arrays.count);
+         emitter->nest->guards.arrays.count);
   LINE(emitter, "return 1;");
   LINE(emitter, "}");
   LINE(emitter, "}");
 }
 
 void emit_queued_launch(Emitter *emitter) {
-  bool has_results = pattern_has_partials(emitter->pattern);
+  bool has_results = nest_has_partials(emitter->construct->launch->nest);
   const char *finisher = has_results ? format(emitter->arena, "pragmacc_finish_%d", emitter->id) : "0";
   LINE(emitter, "if (" QUEUE ") {");
-  if (emitter->pattern->plan.can_wait && !emitter->pattern->is_only_remote) emit_enqueue(emitter, finisher);
+  if (emitter->launch->can_wait && !emitter->construct->stage.is_only_remote) emit_enqueue(emitter, finisher);
   LINE(emitter, "if (!%s) return 0;", run_call(emitter));
   emit_resumption(emitter);
   if (has_results) LINE(emitter, "%s(pcc_env, &pcc_result);", finisher);
@@ -175,7 +176,7 @@ static const char *stage_parameters(Emitter *emitter) {
   Arena *arena = emitter->arena;
   Strings parameters = {0};
   PUSH(arena, parameters, "pragmacc_queue *pcc_queue");
-  FOR_EACH(capture, emitter->pattern->captures) {
+  FOR_EACH(capture, emitter->captures) {
     const Type *type = capture->var->type;
     const char *field = value_field(emitter, capture->var);
     if (capture_passes_value(capture))
@@ -189,7 +190,7 @@ static const char *stage_parameters(Emitter *emitter) {
 }
 
 static void emit_environment_from_parameters(Emitter *emitter) {
-  FOR_EACH(capture, emitter->pattern->captures) {
+  FOR_EACH(capture, emitter->captures) {
     const char *value = value_field(emitter, capture->var);
     if (capture_passes_value(capture))
       LINE(emitter, "pcc_env->%s = %s%s;", value, capture->var->type->kind == TYPE_POINTER ? "(void *)" : "",
@@ -202,7 +203,7 @@ static void emit_environment_from_parameters(Emitter *emitter) {
   LINE(emitter, QUEUE " = pcc_queue;");
   LINE(emitter, "pcc_env->pragmacc_threads = pcc_queue->threads;");
   LINE(emitter, "pcc_env->pragmacc_tile = pcc_queue->tile[0];");
-  if (emitter->pattern->remote)
+  if (emitter->construct->launch->offload)
     LINE(emitter, "__builtin_memcpy(pcc_env->pragmacc_block, pcc_queue->block, sizeof pcc_queue->block);");
 }
 
@@ -211,14 +212,14 @@ void emit_stage_entry(Emitter *emitter) {
   int id = emitter->id;
   LINE(emitter, "static __inline__ int pragmacc_stage_%d(%s) {", id, stage_parameters(emitter));
   LINE(emitter, "struct pragmacc_environment_%d pcc_own, *pcc_env = &pcc_own;", id);
-  if (emitter->pattern->unit->options.verify)
+  if (emitter->construct->unit->options.verify)
     LINE(emitter, "(pcc_env = &pragmacc_checked_%d)->pcc_check = 0;", id);
-  if (!emitter->pattern->plan.can_wait && !emitter->pattern->is_only_remote)
+  if (!emitter->launch->can_wait && !emitter->construct->stage.is_only_remote)
     LINE(emitter, "pragmacc_pause(pcc_queue);");
   emit_environment_from_parameters(emitter);
   emit_preparation(emitter, "!pcc_queue->is_waiting && ");
   LINE(emitter, "if (pragmacc_launch_%d(pcc_env)) return 1;", id);
-  if (!emitter->pattern->is_only_remote) LINE(emitter, "pragmacc_pause(pcc_queue);");
+  if (!emitter->construct->stage.is_only_remote) LINE(emitter, "pragmacc_pause(pcc_queue);");
   LINE(emitter, "return 0;");
   LINE(emitter, "}");
 }

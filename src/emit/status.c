@@ -3,7 +3,7 @@
 #include "emit/emitter.h"
 
 static const UnitEnvironment *unit_environment(const Emitter *emitter) {
-  return &emitter->pattern->unit->environment;
+  return &emitter->construct->unit->environment;
 }
 
 /* A compiler evaluates a call itself once unrolling has made its argument constant, and may round it
@@ -12,15 +12,16 @@ static const UnitEnvironment *unit_environment(const Emitter *emitter) {
  * flag for any NaN. */
 const char *compiler_options(const Emitter *emitter, bool is_scalar) {
   Arena *arena = emitter->arena;
-  const Plan *plan = &emitter->pattern->plan;
-  const Environment *environment = &plan->environment;
+  const Launch *launch = emitter->construct->launch;
+  const Environment *environment = &launch->environment;
   bool reads_flags = unit_environment(emitter)->reads_flags;
   Strings options = {0};
   PUSH(arena, options, environment->may_fold_libm ? "\"vect-cost-model=dynamic\"" : "\"O3\"");
   if (environment->rounds_in_libm) PUSH(arena, options, "PRAGMACC_SCALAR_LIBM");
-  if (plan->alternates) PUSH(arena, options, "PRAGMACC_ALTERNATES");
+  if (launch->vectors.alternates) PUSH(arena, options, "PRAGMACC_ALTERNATES");
   if (environment->is_deep && environment->bits_may_vary) PUSH(arena, options, "PRAGMACC_WHOLE_CALLEES");
-  if (plan->is_branchless && !is_scalar && !reads_flags) PUSH(arena, options, "\"no-trapping-math\"");
+  if (launch->vectors.is_branchless && !is_scalar && !reads_flags)
+    PUSH(arena, options, "\"no-trapping-math\"");
   if (!environment->sets_errno && !reads_flags) PUSH(arena, options, "\"no-math-errno\"");
   if (is_scalar || (reads_flags && environment->compares_floating))
     PUSH(arena, options, "\"no-tree-vectorize\"");
@@ -28,7 +29,7 @@ const char *compiler_options(const Emitter *emitter, bool is_scalar) {
 }
 
 const char *environment_flags(const Emitter *emitter) {
-  const Environment *environment = &emitter->pattern->plan.environment;
+  const Environment *environment = &emitter->environment;
   return format(emitter->arena, "%s%s%s%s%s%s", environment->is_deep ? " | PRAGMACC_DEEP" : "",
                 environment->reads_unseen ? " | PRAGMACC_READS_UNSEEN" : "",
                 environment->sets_errno ? " | PRAGMACC_SETS_ERRNO" : "",
@@ -48,7 +49,7 @@ static bool parks(const Emitter *emitter) {
 
 /* The estimate of the work evaluates the loop's invariants too. */
 bool parks_early(const Emitter *emitter) {
-  return unit_environment(emitter)->reads_flags || emitter->pattern->plan.environment.hoists_status;
+  return unit_environment(emitter)->reads_flags || emitter->environment.hoists_status;
 }
 
 /* A rewritten file may have started to read the flags since its code was generated. */
@@ -62,12 +63,13 @@ void emit_parking(Emitter *emitter) {
 }
 
 void emit_resumption(Emitter *emitter) {
-  if (parks(emitter) && pattern_has_partials(emitter->pattern)) LINE(emitter, "PRAGMACC_RESUME();");
+  if (parks(emitter) && nest_has_partials(emitter->construct->launch->nest))
+    LINE(emitter, "PRAGMACC_RESUME();");
 }
 
 /* Where the compiler may fuse or reorder, the original loop has other bits than the kernel. */
 const char *if_original_has_same_bits(const Emitter *emitter) {
-  if (!emitter->pattern->plan.environment.bits_may_vary) return "";
+  if (!emitter->environment.bits_may_vary) return "";
   return unit_environment(emitter)->may_be_rebuilt ? "PRAGMACC_ROUNDS_AS_WRITTEN && " : NULL;
 }
 

@@ -37,7 +37,7 @@ static const char *load_definition(Emitter *emitter, const Symbol *symbol) {
   const char *name = format(arena, "pcc_loaded_%d", symbol->id);
   LINE(emitter, "%s;",
        declaration_of(emitter, symbol->type->kind == TYPE_POINTER ? &type_index : symbol->type, name));
-  if (emitter->pattern->is_stage)
+  if (emitter->construct->stage.is_queued)
     LINE(emitter, "pragmacc_await(pcc_env->pragmacc_waiting, (void *)(%s), 0, sizeof %s, 0);", address, name);
   emit_need(emitter, address, symbol->type);
   LINE(emitter, "pragmacc_load(&%s, %s, sizeof %s, %s);", name, address, name, is_sure);
@@ -139,7 +139,7 @@ const char *emit_poly(Emitter *emitter, Poly *poly) {
 }
 
 const char *emit_trips(Emitter *emitter, const Loop *loop) {
-  if (!loop->slack || loop->slack->from_data) return format(emitter->arena, "%d", GUESSED_TRIPS);
-  return format(emitter->arena, "pragmacc_trips(%s, %lld)", emit_poly(emitter, loop->slack),
-                (long long)loop->pace);
+  if (!loop->bound || loop->bound->from_data) return format(emitter->arena, "%d", GUESSED_TRIPS);
+  return format(emitter->arena, "pragmacc_trips(%s, %lld)", emit_poly(emitter, loop->bound),
+                (long long)loop->step);
 }

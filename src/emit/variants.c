@@ -10,10 +10,10 @@ static const char *const target_constants[] = {"PRAGMACC_ON_CPU", "PRAGMACC_ON_S
                                                "PRAGMACC_ON_MPI"};
 
 /* A loop with no variants of its own may still run in a task that has some, perhaps in another file. */
-static bool is_varied(const Pattern *pattern) { return pattern->unit->tuned_sections.count > 0; }
+static bool is_varied(const Construct *construct) { return construct->unit->tuned_sections.count > 0; }
 
-static const Variants *own_variants(const Pattern *pattern) {
-  return pattern->directive->tuning ? pattern->directive->tuning->own : NULL;
+static const Variants *own_variants(const Construct *construct) {
+  return construct->directive->tuning ? construct->directive->tuning->own : NULL;
 }
 
 static void emit_variant_list(Text *out, const char *name, const Variants *variants) {
@@ -43,17 +43,17 @@ void emit_variants(Text *out, const char *table, const Variants *variants, const
 }
 
 /* gcc takes a width in bits, which the narrowest elements fill. */
-static int vector_bits(const Pattern *pattern, int vector_size) {
+static int vector_bits(const Construct *construct, int vector_size) {
   int64_t element = WIDEST_VECTOR / 8;
-  FOR_EACH(array, pattern->arrays)
+  FOR_EACH(array, construct->launch->nest->arrays)
     if (array->kind == ARRAY_MEMORY && !array->gave_rows && !array->gave_root && !array->gave_values &&
         !array->is_only_guarded && array->element && array->element->size > 0 &&
         array->element->size < element)
       element = array->element->size;
   int64_t wanted = 8 * vector_size * (element > 8 ? 8 : element);
-  return wanted <= NARROWEST_VECTOR                                      ? NARROWEST_VECTOR
-         : wanted <= USUAL_VECTOR || !pattern->plan.suits_widest_vectors ? USUAL_VECTOR
-                                                                         : WIDEST_VECTOR;
+  return wanted <= NARROWEST_VECTOR                                                   ? NARROWEST_VECTOR
+         : wanted <= USUAL_VECTOR || !construct->launch->vectors.suits_widest_vectors ? USUAL_VECTOR
+                                                                                      : WIDEST_VECTOR;
 }
 
 static const char *emit_formed_leaf(Emitter *emitter, const char *kernel, const char *options,
@@ -66,37 +66,37 @@ static const char *emit_formed_leaf(Emitter *emitter, const char *kernel, const 
 
 /* Returns its entry in the table of forms. */
 static const char *emit_form(Emitter *emitter, LeafForm form, int number) {
-  const Plan *plan = &emitter->pattern->plan;
+  const Launch *launch = emitter->construct->launch;
   const char *kernel = format(emitter->arena, "pragmacc_kernel_%d_form%d", emitter->id, number);
   const char *options = compiler_options(emitter, form.vector_size == 1);
-  int bits = form.vector_size > 1 ? vector_bits(emitter->pattern, form.vector_size) : 0;
-  bool is_wide = plan->has_vector_loop && form.vector_size != 1;
+  int bits = form.vector_size > 1 ? vector_bits(emitter->construct, form.vector_size) : 0;
+  bool is_wide = launch->vectors.has_vector_loop && form.vector_size != 1;
   emitter->printer.vector_size = form.vector_size;
   emitter->printer.unroll = form.unroll;
   emit_kernel(emitter, kernel, options);
   emitter->printer.vector_size = emitter->printer.unroll = 0;
   const char *base = emit_formed_leaf(emitter, kernel, options, "BASE", bits);
   const char *avx2 = is_wide ? emit_formed_leaf(emitter, kernel, options, "AVX2", bits) : "0";
-  const char *avx512 = is_wide && plan->suits_widest_vectors && (!bits || bits == WIDEST_VECTOR)
+  const char *avx512 = is_wide && launch->vectors.suits_widest_vectors && (!bits || bits == WIDEST_VECTOR)
                            ? emit_formed_leaf(emitter, kernel, options, "AVX512", bits)
                            : "0";
   return format(emitter->arena, "{%d, %d, {%s, %s, %s}}", form.vector_size, form.unroll, base, avx2, avx512);
 }
 
-static void add_forms(Arena *arena, const Pattern *pattern, LeafForms *forms) {
-  if (pattern->directive->tuning)
-    FOR_EACH(form, pattern->directive->tuning->forms) add_leaf_form(arena, forms, form);
-  FOR_EACH(stage, pattern->fuses) add_forms(arena, stage, forms);
+static void add_forms(Arena *arena, const Construct *construct, LeafForms *forms) {
+  if (construct->directive->tuning)
+    FOR_EACH(form, construct->directive->tuning->forms) add_leaf_form(arena, forms, form);
+  FOR_EACH(stage, construct->stage.fuses) add_forms(arena, stage, forms);
 }
 
 /* A serial loop has no wide leaves, so a variant that takes it to the processor's threads needs them. */
 static const char *emit_forms(Emitter *emitter) {
-  const Pattern *pattern = emitter->pattern;
+  const Construct *construct = emitter->construct;
   LeafForms forms = {0};
   Strings entries = {0};
-  if (pattern->plan.is_serial && (pattern->directive->more_targets & 1U << TARGET_CPU))
+  if (construct->launch->is_serial && (construct->directive->more_targets & 1U << TARGET_CPU))
     PUSH(emitter->arena, forms, (LeafForm){0});
-  add_forms(emitter->arena, pattern, &forms);
+  add_forms(emitter->arena, construct, &forms);
   FOR_EACH(form, forms) PUSH(emitter->arena, entries, emit_form(emitter, form, form_index));
   if (forms.count == 0) return NULL;
   LINE(emitter, "static const pragmacc_form pragmacc_forms_%d[] = {", emitter->id);
@@ -107,37 +107,38 @@ static const char *emit_forms(Emitter *emitter) {
 
 void emit_loop_variants(Emitter *emitter) {
   const char *forms = emit_forms(emitter);
-  if (forms || own_variants(emitter->pattern))
+  if (forms || own_variants(emitter->construct))
     emit_table(emitter->out, format(emitter->arena, "pragmacc_variants_%d", emitter->id),
-               own_variants(emitter->pattern), forms ? forms : "0, 0",
+               own_variants(emitter->construct), forms ? forms : "0, 0",
                format(emitter->arena, "&pragmacc_site_%d", emitter->id));
 }
 
 /* A GPU sums in a tree of its own, so no variant may take a floating sum to it or from it. */
 void emit_pick(Emitter *emitter) {
-  const Pattern *pattern = emitter->pattern;
-  if (!is_varied(pattern)) return;
+  const Construct *construct = emitter->construct;
+  if (!is_varied(construct)) return;
   LINE(emitter, "pragmacc_pick pcc_pick = pragmacc_vary(&pragmacc_site_%d, &pcc_launch, %s);", emitter->id,
-       pattern->is_stage ? QUEUE : "0");
-  if (pattern->plan.is_ordered &&
-      (pattern->directive->target == TARGET_CUDA || pattern->directive->more_targets & 1U << TARGET_CUDA))
+       construct->stage.is_queued ? QUEUE : "0");
+  if (construct->launch->is_ordered &&
+      (construct->directive->target == TARGET_CUDA || construct->directive->more_targets & 1U << TARGET_CUDA))
     LINE(emitter, "if (pcc_launch.target %s PRAGMACC_ON_CUDA) pcc_launch.target = 0;",
-         pattern->directive->target == TARGET_CUDA ? "!=" : "==");
+         construct->directive->target == TARGET_CUDA ? "!=" : "==");
 }
 
 const char *picked_site(Emitter *emitter) {
-  return is_varied(emitter->pattern) ? "pcc_pick.site"
-                                     : format(emitter->arena, "&pragmacc_site_%d", emitter->id);
+  return is_varied(emitter->construct) ? "pcc_pick.site"
+                                       : format(emitter->arena, "&pragmacc_site_%d", emitter->id);
 }
 
 const char *ending_pick(Emitter *emitter, const char *run) {
-  return is_varied(emitter->pattern) ? format(emitter->arena, "pragmacc_end_pick(&pcc_pick, %s)", run) : run;
+  return is_varied(emitter->construct) ? format(emitter->arena, "pragmacc_end_pick(&pcc_pick, %s)", run)
+                                       : run;
 }
 
 typedef VEC(const Variants *) Members;
 
 /* The group's own variants, then those of its loops. */
-static Members members_of(const Pattern *group) {
+static Members members_of(const Construct *group) {
   Members members = {0};
   const Variants *own = variants_named(group->unit, group->name);
   if (own) PUSH(group->unit->arena, members, own);
@@ -151,14 +152,14 @@ static const char *member_table(Emitter *emitter, int index) {
 }
 
 void emit_group_variants(Emitter *emitter) {
-  Members members = members_of(emitter->pattern);
+  Members members = members_of(emitter->construct);
   FOR_EACH(member, members)
     emit_table(emitter->out, member_table(emitter, member_index), member, "0, 0", "0");
 }
 
 void emit_start_of_tuning(Emitter *emitter) {
-  if (!is_varied(emitter->pattern)) return;
-  Members members = members_of(emitter->pattern);
+  if (!is_varied(emitter->construct)) return;
+  Members members = members_of(emitter->construct);
   LINE(emitter, "pragmacc_member pcc_members[] = {");
   for (int i = 0; i < members.count; i++) LINE(emitter, "{&%s, 0},", member_table(emitter, i));
   LINE(emitter, "{0, 0}");
@@ -168,5 +169,5 @@ void emit_start_of_tuning(Emitter *emitter) {
 }
 
 void emit_end_of_tuning(Emitter *emitter) {
-  if (is_varied(emitter->pattern)) LINE(emitter, "pragmacc_end_pick(&pcc_tuning.trial, 1);");
+  if (is_varied(emitter->construct)) LINE(emitter, "pragmacc_end_pick(&pcc_tuning.trial, 1);");
 }

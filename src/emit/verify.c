@@ -11,12 +11,13 @@ static const char *kind_of(const Type *type) {
 }
 
 /* The original loop is no reference either if a function that it calls sums in a tree. */
-static bool is_ordered(const Pattern *pattern, const Reduction *reduction) {
-  return pattern->has_nested_reduction || (reduction && reduction_depends_on_order(reduction));
+static bool is_ordered(const Construct *construct, const Reduction *reduction) {
+  return construct->launch->nest->has_nested_reduction ||
+         (reduction && reduction_depends_on_order(reduction));
 }
 
-static const Reduction *reduction_into(const Pattern *pattern, const Var *var) {
-  FOR_EACH(reduction, pattern->reductions)
+static const Reduction *reduction_into(const Construct *construct, const Var *var) {
+  FOR_EACH(reduction, construct->launch->nest->reductions)
     if (reduction->value.target->var == var) return reduction;
   return NULL;
 }
@@ -28,33 +29,34 @@ static void emit_watch(Emitter *emitter, const char *array, const char *name, co
 }
 
 static void emit_watches(Emitter *emitter) {
-  const Pattern *pattern = emitter->pattern;
-  FOR_EACH(array, pattern->guards.arrays)
+  const Construct *construct = emitter->construct;
+  FOR_EACH(array, construct->launch->nest->guards.arrays)
     if (array->is_written && !array->is_only_guarded && !array->is_discarded)
       emit_watch(emitter, format(emitter->arena, "&pcc_arrays[%d]", array_index), array->name, array->element,
-                 is_ordered(pattern, array->reduction) ? "PRAGMACC_AGAINST_TREE" : "0");
+                 is_ordered(construct, array->reduction) ? "PRAGMACC_AGAINST_TREE" : "0");
   LINE(emitter, "pragmacc_array pcc_scalar;");
-  FOR_EACH(capture, pattern->captures) {
+  FOR_EACH(capture, construct->launch->nest->captures) {
     if (!capture->is_written) continue;
     const char *field = value_field(emitter, capture->var);
     LINE(emitter, "pragmacc_describe(&pcc_scalar, (pragmacc_int)&pcc_env->%s, 0, sizeof pcc_env->%s, 0);",
          field, field);
     emit_watch(emitter, "&pcc_scalar", capture->var->name, capture->var->type,
-               is_ordered(pattern, reduction_into(pattern, capture->var)) ? "PRAGMACC_AGAINST_TREE" : "0");
+               is_ordered(construct, reduction_into(construct, capture->var)) ? "PRAGMACC_AGAINST_TREE"
+                                                                              : "0");
   }
 }
 
 void emit_verified_launch(Emitter *emitter) {
-  const Pattern *pattern = emitter->pattern;
-  Position at = position_of(pattern->directive->at);
+  const Construct *construct = emitter->construct;
+  Position at = position_of(construct->directive->at);
   LINE(emitter, "struct pragmacc_check *pcc_check = pragmacc_start_check(%d, %s);",
-       pattern->plan.uses_fmin_or_fmax,
+       construct->launch->uses_fmin_or_fmax,
        quoted(emitter->arena, format(emitter->arena, "%s:%d:%d: error: '%s' (%s)", at.name, at.line,
-                                     at.column, pattern->directive->title, pattern->name)));
+                                     at.column, construct->directive->title, construct->name)));
   emit_watches(emitter);
   LINE(emitter, "pragmacc_int pcc_threads = pcc_launch.threads, pcc_round;");
   LINE(emitter, "for (pcc_round = %d; pcc_round < 2; pcc_round++) {",
-       !pattern->plan.is_ordered && !pattern->has_nested_reduction);
+       !construct->launch->is_ordered && !construct->launch->nest->has_nested_reduction);
   emit_unpack(emitter, true);
   LINE(emitter, "pcc_launch.threads = pcc_round ? pcc_threads : PRAGMACC_REFERENCE_RUN;");
   emit_errand(emitter);
@@ -67,7 +69,7 @@ void emit_verified_launch(Emitter *emitter) {
 }
 
 static void emit_written(Emitter *emitter, const char *to, bool at_file_scope) {
-  FOR_EACH(capture, emitter->pattern->captures)
+  FOR_EACH(capture, emitter->captures)
     if (capture->is_written && (capture->var->storage == STORAGE_FILE) == at_file_scope)
       LINE(emitter, "%s%s = %s%s;", to, value_field(emitter, capture->var),
            capture->var->type->kind == TYPE_POINTER ? "(void *)" : "", capture->var->name);

@@ -39,11 +39,12 @@ void drop_optional_pragmas(Unit *unit) {
 
 void disable_replaced_regions(Arena *arena, Replacements replacements) {
   FOR_EACH(replacement, replacements) {
-    const Pattern *pattern = replacement->pattern;
-    if (!pattern || !pattern->group || replacement->only_places || replacement->edits.count != 2) continue;
+    const Construct *construct = replacement->construct;
+    if (!construct || !construct->group || replacement->only_places || replacement->edits.count != 2)
+      continue;
     bool has_region = false;
-    FOR_EACH(pragma, pattern->unit->pragmas)
-      has_region |= is_extend(pragma) && node_contains(pattern->site, pragma->statement);
+    FOR_EACH(pragma, construct->unit->pragmas)
+      has_region |= is_extend(pragma) && node_contains(construct->site, pragma->statement);
     Edit *call = &replacement->edits.items[0];
     if (has_region) call->text = format(arena, "%sif (0)\n", call->text);
   }

@@ -1,3 +1,4 @@
 engine_sources = files(
-  'builds.c', 'coverage.c', 'passes.c', 'remedies.c', 'replacements.c', 'shadow.c', 'translate.c',
+  'builds.c', 'coverage.c', 'dump.c', 'passes.c', 'remedies.c', 'replacements.c', 'shadow.c', 'translate.c',
+  'verify.c',
 )

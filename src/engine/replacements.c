@@ -3,7 +3,7 @@
 #include "emit/foreign.h"
 #include "emit/graph.h"
 #include "ir/group.h"
-#include "ir/host_calls.h"
+#include "ir/offload.h"
 
 typedef struct {
   Arena *arena;
@@ -16,59 +16,61 @@ static Generated nothing_generated(const Collector *collector) {
   return (Generated){empty, empty, collector->number, empty};
 }
 
-/* The tasks of a batch call the patterns and groups that their statements hold. */
-static void emit_batch_of(const Collector *collector, Pattern *pattern, Replacement *replacement) {
+/* The tasks of a batch call the constructs and groups that their statements hold. */
+static void emit_batch_of(const Collector *collector, Construct *construct, Replacement *replacement) {
   InnerSites inner = {0};
   FOR_EACH(earlier, collector->all) {
-    if (pattern->batch->tasks.count == 1 || earlier->edits.count != 2 ||
+    if (construct->batch->tasks.count == 1 || earlier->edits.count != 2 ||
         !span_holds(replacement->text, earlier->text.begin) || earlier->text.end > replacement->text.end)
       continue;
     PUSH(collector->arena, inner,
-         (InnerSite){earlier->pattern, earlier->edits.items[0].text, earlier->edits.items[1].text});
+         (InnerSite){earlier->construct, earlier->edits.items[0].text, earlier->edits.items[1].text});
     PUSH_UNIQUE(collector->arena, replacement->needs, earlier);
     FOR_EACH(need, earlier->needs) PUSH_UNIQUE(collector->arena, replacement->needs, need);
   }
-  emit_batch(pattern, inner, &replacement->generated, &replacement->edits);
+  emit_batch(construct, inner, &replacement->generated, &replacement->edits);
 }
 
-static void collect_kernel(Collector *collector, Pattern *pattern) {
+static void collect_kernel(Collector *collector, Construct *construct) {
   Arena *arena = collector->arena;
-  Replacement *replacement = NEW(arena, Replacement, .function = pattern->kernel->prototype->function,
-                                 .pattern = pattern, .generated = nothing_generated(collector));
-  emit_kernel_call(pattern, &replacement->generated, &replacement->edits);
+  Replacement *replacement = NEW(arena, Replacement, .function = construct->kernel->prototype->function,
+                                 .construct = construct, .generated = nothing_generated(collector));
+  emit_kernel_call(construct, &replacement->generated, &replacement->edits);
   replacement->text = (Span){replacement->edits.items[0].at, LAST(replacement->edits).end};
   collector->number = replacement->generated.count;
   PUSH(arena, collector->all, replacement);
 }
 
-static void collect(Collector *collector, Pattern *pattern) {
-  FOR_EACH(nest, pattern->nests) collect(collector, nest);
-  if (!pattern->plan.body && !pattern->recursion && !pattern->batch) return;
+static void collect(Collector *collector, Construct *construct) {
+  FOR_EACH(nest, construct->delegates) collect(collector, nest);
+  if (!construct->launch && !(construct->group && construct->group->body) && !construct->recursion &&
+      !construct->batch)
+    return;
   Arena *arena = collector->arena;
-  const Node *site = pattern->site;
+  const Node *site = construct->site;
   Replacement *replacement =
-      NEW(arena, Replacement, {pattern->begin.file ? pattern->begin : site->begin, site->end.offset},
-          site->owner, pattern, .generated = nothing_generated(collector));
+      NEW(arena, Replacement, {construct->begin.file ? construct->begin : site->begin, site->end.offset},
+          site->owner, construct, .generated = nothing_generated(collector));
   FOR_EACH(earlier, collector->all)
-    if (pattern->group && (CONTAINS(pattern->group->stages, earlier->pattern) ||
-                           CONTAINS(pattern->group->fused, earlier->pattern)))
+    if (construct->group && (CONTAINS(construct->group->stages, earlier->construct) ||
+                             CONTAINS(construct->group->fused, earlier->construct)))
       PUSH(arena, replacement->needs, earlier);
-  if (pattern->batch)
-    emit_batch_of(collector, pattern, replacement);
+  if (construct->batch)
+    emit_batch_of(collector, construct, replacement);
   else
-    (pattern->recursion ? emit_recursion : emit_pattern)(pattern, &replacement->generated,
-                                                         &replacement->edits);
+    (construct->recursion ? emit_recursion : emit_pattern)(construct, &replacement->generated,
+                                                           &replacement->edits);
   collector->number = replacement->generated.count;
   PUSH(arena, collector->all, replacement);
 }
 
-static void add_placement(Collector *collector, const Pattern *pattern) {
-  const Pragma *pragma = pattern->pragma;
+static void add_placement(Collector *collector, const Construct *construct) {
+  const Pragma *pragma = construct->pragma;
   Replacement *replacement = NEW(
       collector->arena, Replacement, .function = pragma->function ? pragma->function : pragma->above_function,
-      .pattern = pattern, .generated = nothing_generated(collector), .only_places = true);
-  replacement->text = (pattern->host_uses ? emit_following : emit_placement)(pattern, &replacement->generated,
-                                                                             &replacement->edits);
+      .construct = construct, .generated = nothing_generated(collector), .only_places = true);
+  replacement->text = (construct->placement->host_uses ? emit_following : emit_placement)(
+      construct, &replacement->generated, &replacement->edits);
   collector->number = replacement->generated.count;
   PUSH(collector->arena, collector->all, replacement);
 }
@@ -79,14 +81,14 @@ static int text_length(const Replacement *replacement) {
 
 /* Inner ones first. Around one statement go its own uses, then its scope, then the uses of its loop's test.
  */
-static void add_placements(Collector *collector, const Unit *unit, Patterns patterns) {
+static void add_placements(Collector *collector, const Unit *unit, Constructs constructs) {
   int first = collector->all.count;
   FOR_EACH(follower, unit->followers)
-    if (!follower->host_uses->is_after) add_placement(collector, follower);
-  for (int i = patterns.count - 1; i >= 0; i--)
-    if (patterns.items[i]->placement) add_placement(collector, patterns.items[i]);
+    if (!follower->placement->host_uses->is_after) add_placement(collector, follower);
+  for (int i = constructs.count - 1; i >= 0; i--)
+    if (constructs.items[i]->placement) add_placement(collector, constructs.items[i]);
   FOR_EACH(follower, unit->followers)
-    if (follower->host_uses->is_after) add_placement(collector, follower);
+    if (follower->placement->host_uses->is_after) add_placement(collector, follower);
   Replacement **all = collector->all.items;
   for (int i = first + 1; i < collector->all.count; i++) {
     Replacement *next = all[i];
@@ -96,7 +98,7 @@ static void add_placements(Collector *collector, const Unit *unit, Patterns patt
   }
 }
 
-static void add_start_up(Collector *collector, const Unit *unit, const Pattern *first) {
+static void add_start_up(Collector *collector, const Unit *unit, const Construct *first) {
   Function *function = unit->functions.items[0];
   Replacement *replacement =
       NEW(collector->arena, Replacement, {function->begin, function->begin.offset}, function, first,
@@ -106,13 +108,14 @@ static void add_start_up(Collector *collector, const Unit *unit, const Pattern *
   if (replacement->generated.definitions.length > 0) PUSH(collector->arena, collector->all, replacement);
 }
 
-Replacements emit_replacements(Unit *unit, Patterns patterns, int first_number) {
+Replacements emit_replacements(Unit *unit, Constructs constructs, int first_number) {
   Collector collector = {unit->arena, first_number};
-  FOR_EACH(pattern, patterns) collect(&collector, pattern);
-  FOR_EACH(pattern, patterns)
-    if (pattern->kernel) collect_kernel(&collector, pattern);
-  add_placements(&collector, unit, patterns);
-  if (unit->functions.count > 0) add_start_up(&collector, unit, patterns.count ? patterns.items[0] : NULL);
+  FOR_EACH(construct, constructs) collect(&collector, construct);
+  FOR_EACH(construct, constructs)
+    if (construct->kernel) collect_kernel(&collector, construct);
+  add_placements(&collector, unit, constructs);
+  if (unit->functions.count > 0)
+    add_start_up(&collector, unit, constructs.count ? constructs.items[0] : NULL);
   return collector.all;
 }
 

@@ -10,7 +10,7 @@ typedef VEC(struct Replacement *) Replacements;
 typedef struct Replacement {
   Span text; /* from the edit that opens its call site to the one that closes it */
   Function *function;
-  const Pattern *pattern;
+  const Construct *construct;
   Replacements needs; /* earlier ones whose definitions it uses; their text is its own, or a callee's */
   Generated generated;
   Edits edits;         /* the first opens its call site; none if it only serves others */
@@ -19,5 +19,5 @@ typedef struct Replacement {
 } Replacement;
 
 /* The names of each hold a number of its own, from after `first_number`. */
-Replacements emit_replacements(Unit *unit, Patterns patterns, int first_number);
+Replacements emit_replacements(Unit *unit, Constructs constructs, int first_number);
 Text kernels_of(Arena *arena, Replacements replacements);

@@ -64,13 +64,13 @@ static void add_in_nesting_order(Arena *arena, Replacements replacements, Edits 
     if (replacements.items[i]->edits.count > 0) PUSH(arena, *edits, replacements.items[i]->edits.items[0]);
 }
 
-static void write_foreign_kernels(Unit *unit, Patterns patterns, const char *folder) {
+static void write_foreign_kernels(Unit *unit, Constructs constructs, const char *folder) {
   Arena *arena = unit->arena;
-  const char *script = kernel_script(arena, patterns, NULL);
+  const char *script = kernel_script(arena, constructs, NULL);
   Strings paths = {0};
-  FOR_EACH(pattern, patterns)
-    if (pattern->kernel && !strings_contain(paths, pattern->kernel->path))
-      PUSH(arena, paths, pattern->kernel->path);
+  FOR_EACH(construct, constructs)
+    if (construct->kernel && !strings_contain(paths, construct->kernel->path))
+      PUSH(arena, paths, construct->kernel->path);
   const char *list = join(arena, paths, "\n");
   if (script && !(write_file(format(arena, "%s/" SHADOW_FOREIGN_SCRIPT, folder), script, strlen(script)) &&
                   write_file(format(arena, "%s/" SHADOW_FOREIGN_FILES, folder), list, strlen(list))))
@@ -79,15 +79,14 @@ static void write_foreign_kernels(Unit *unit, Patterns patterns, const char *fol
 }
 
 /* The first reading has checked every pragma, and its messages stand. */
-static Unit *replan_for_coverage(Unit *checked, const Request *request, Patterns *patterns, Edits *edits) {
+static Unit *replan_for_coverage(Unit *checked, const Request *request, Compilation *compilation) {
   Unit *unit = may_run_as_written(checked) && !diagnostics_have_errors(&checked->diagnostics)
                    ? read_unit(checked->arena, request)
                    : NULL;
   if (!unit) return checked;
   drop_optional_pragmas(unit);
   unit->options.tuned_params = NULL;
-  edits->count = 0;
-  *patterns = plan_unit(unit, edits);
+  *compilation = run_passes(unit);
   if (!diagnostics_have_errors(&unit->diagnostics)) unit->diagnostics = checked->diagnostics;
   return unit;
 }
@@ -95,13 +94,15 @@ static Unit *replan_for_coverage(Unit *checked, const Request *request, Patterns
 EngineStatus engine_translate(Arena *arena, const Request *request) {
   Unit *unit = read_unit(arena, request);
   if (!unit || is_invalid_c(unit, request)) return ENGINE_UNREAD;
-  Edits edits = {0};
-  Patterns patterns = plan_unit(unit, &edits);
-  if (request->measures_coverage) unit = replan_for_coverage(unit, request, &patterns, &edits);
-  if ((patterns.count == 0 && !unit->deferrals.is_used) || diagnostics_have_errors(&unit->diagnostics))
+  Compilation compilation = run_passes(unit);
+  fputs(text_string(&compilation.dump), stderr);
+  if (request->measures_coverage) unit = replan_for_coverage(unit, request, &compilation);
+  Constructs constructs = compilation.constructs;
+  Edits edits = compilation.edits;
+  if ((constructs.count == 0 && !unit->deferrals.is_used) || diagnostics_have_errors(&unit->diagnostics))
     return finish(unit, request, ENGINE_UNCHANGED);
   Generated generated = {{.arena = arena}, {.arena = arena}};
-  Replacements replacements = emit_replacements(unit, patterns, 0);
+  Replacements replacements = emit_replacements(unit, constructs, 0);
   if (request->measures_coverage && may_run_as_written(unit)) disable_replaced_regions(arena, replacements);
   FOR_EACH(replacement, replacements) {
     text_add(&generated.declarations, "%s", text_string(&replacement->generated.declarations));
@@ -113,7 +114,7 @@ EngineStatus engine_translate(Arena *arena, const Request *request) {
   generated.count = replacements.count;
   generated.kernels = kernels_of(arena, replacements);
   if (shadow_write(unit, edits, &generated, request->out_dir))
-    write_foreign_kernels(unit, patterns, request->out_dir);
+    write_foreign_kernels(unit, constructs, request->out_dir);
   return finish(unit, request, ENGINE_DONE);
 }
 
@@ -125,9 +126,12 @@ EngineStatus engine_explain(Arena *arena, const Request *request) {
             request->source);
     return ENGINE_REFUSED;
   }
-  Explanations tree = explanations_of(arena, with_deferred_arrays(unit, plan_unit(unit, &(Edits){0})));
+  Compilation compilation = run_passes(unit);
+  Explanations tree = explanations_of(arena, with_deferred_arrays(unit, compilation.constructs));
   Text out = {.arena = arena};
-  if (request->format == EXPLAIN_JSON)
+  if (request->options.dump)
+    out = compilation.dump;
+  else if (request->format == EXPLAIN_JSON)
     explanations_print_json(tree, unit, request->source, &out);
   else if (request->format == EXPLAIN_DOT)
     explanations_print_dot(tree, request->source, &out);

@@ -1,4 +1,4 @@
-/* Describes a pattern: its outcome, its loops, and what the passes found. */
+/* Describes a construct: its outcome, its loops, and what the passes found. */
 #include "explain/explainer.h"
 #include "ir/recursion.h"
 
@@ -27,41 +27,57 @@ static const char *counter_name(const Loop *loop) {
   return loop->stepped.count > 0 ? loop->stepped.items[0]->name : NULL;
 }
 
-static const char *schedule(const Pattern *pattern, const Loop *loop) {
-  if (!CONTAINS(pattern->plan.band, loop)) return "in order";
-  return pattern->plan.is_serial ? "one thread" : pattern->seeks_wavefront ? "wavefront" : "parallel";
+static const char *schedule(const Construct *construct, const Loop *loop) {
+  if (!CONTAINS(construct->launch->band, loop)) return "in order";
+  return construct->launch->is_serial       ? "one thread"
+         : construct->nest->seeks_wavefront ? "wavefront"
+                                            : "parallel";
 }
 
-static void explain_loop(const Pattern *pattern, const Loop *loop, Explanation *out) {
+static void explain_loop(const Construct *construct, const Loop *loop, Explanation *out) {
   Arena *arena = out->arena;
-  bool is_vector = !pattern->plan.columns && !loop->has_inner_loop && loop->hint != HINT_NONE;
+  bool is_vector = schedule_find(construct->launch->schedule, TRANSFORM_VECTORISE, loop);
   Strings header = {0};
   if (counter_name(loop)) PUSH(arena, header, counter_name(loop));
   if (loop->header) PUSH(arena, header, loop->header);
   Fact *fact = explain_item(out, "loop",
-                            format(arena, "%s: %s%s", join(arena, header, ", "), schedule(pattern, loop),
+                            format(arena, "%s: %s%s", join(arena, header, ", "), schedule(construct, loop),
                                    is_vector ? ", vector" : ""));
   fact->depth = loop->depth - 1;
   fact_number(arena, fact, "depth", loop->depth);
   fact_text(arena, fact, "counter", counter_name(loop));
   fact_text(arena, fact, "test", loop->header);
-  fact_text(arena, fact, "schedule", schedule(pattern, loop));
+  fact_text(arena, fact, "schedule", schedule(construct, loop));
   fact_flag(arena, fact, "vector", is_vector);
 }
 
-static void explain_arrangement(const Pattern *pattern, Explanation *out) {
-  const Plan *plan = &pattern->plan;
-  FOR_EACH(loop, pattern->wavefront)
-    if (loop->skew > 0)
+static const char *describe_lanes(Arena *arena, Schedule schedule) {
+  const Transform *lanes = schedule_find(schedule, TRANSFORM_LANES, NULL),
+                  *rows = schedule_find(schedule, TRANSFORM_JAM, NULL);
+  if (!lanes)
+    return format(arena, "%s becomes the innermost loop",
+                  loop_name(schedule_find(schedule, TRANSFORM_INTERCHANGE, NULL)->loop));
+  if (!rows)
+    return format(arena, "iterations of %s go through the inner loops together", loop_name(lanes->loop));
+  return format(arena, "a product, in registers: %d iterations of %s by %d of %s", rows->amount,
+                loop_name(rows->loop), lanes->amount, loop_name(lanes->loop));
+}
+
+static void explain_arrangement(Schedule schedule, Explanation *out) {
+  Arena *arena = out->arena;
+  const Transform *jam = schedule_find(schedule, TRANSFORM_JAM, NULL);
+  FOR_EACH(transform, schedule)
+    if (transform.kind == TRANSFORM_SKEW)
       explain_item(out, "skew",
-                   format(out->arena, "%s by %d in each iteration of %s", counter_name(loop), loop->skew,
-                          counter_name(loop->parent)));
-  if (plan->interleaved_rows)
+                   format(arena, "%s by %d in each iteration of %s", loop_name(transform.loop),
+                          transform.amount, loop_name(transform.loop->parent)));
+  if (schedule_has_lanes(schedule))
+    explain_item(out, "lanes", describe_lanes(arena, schedule));
+  else if (jam)
     explain_item(out, "jams",
-                 format(out->arena, "%d rows%s", plan->interleaved_rows,
-                        plan->lag ? format(out->arena, ", each %d behind the one above", plan->lag) : ""));
-  if (plan->arrangement) explain_item(out, "lanes", plan->arrangement);
-  if (plan->peels_edges)
+                 format(arena, "%d rows%s", jam->amount,
+                        jam->lag ? format(arena, ", each %d behind the one above", jam->lag) : ""));
+  if (schedule_find(schedule, TRANSFORM_SPLIT, NULL))
     explain_item(out, "peels", "the ends of an innermost loop, so that its interior has no clamps");
 }
 
@@ -76,47 +92,49 @@ static void explain_recursion(const Recursion *recursion, Explanation *out) {
                                : "while a thread has tasks queued");
 }
 
-static void explain_plan(const Pattern *pattern, Explanation *out) {
-  FOR_EACH(loop, pattern->loops) explain_loop(pattern, loop, out);
-  explain_arrangement(pattern, out);
-  explain_data(pattern, out);
-  explain_guards(&pattern->guards, out);
+static void explain_plan(const Construct *construct, Explanation *out) {
+  FOR_EACH(loop, construct->launch->nest->loops) explain_loop(construct, loop, out);
+  explain_arrangement(construct->launch->schedule, out);
+  explain_data(construct, out);
+  explain_guards(&construct->launch->nest->guards, out);
 }
 
-static void explain_findings(const Pattern *pattern, Explanation *out) {
-  FOR_EACH(finding, pattern->findings) explain_item(out, finding.label, finding.text)->other = finding.after;
+static void explain_findings(const Construct *construct, Explanation *out) {
+  FOR_EACH(finding, construct->findings)
+    explain_item(out, finding.label, finding.text)->other = finding.after;
 }
 
-static Explanation *explanation_of(Arena *arena, const Pattern *pattern) {
-  Explanation *out = NEW(arena, Explanation, arena, pattern);
-  if (pattern->group) {
-    explain_group(pattern, out);
-    explain_findings(pattern, out);
+static Explanation *explanation_of(Arena *arena, const Construct *construct) {
+  Explanation *out = NEW(arena, Explanation, arena, construct);
+  if (construct->group) {
+    explain_group(construct, out);
+    explain_findings(construct, out);
     return out;
   }
-  out->kind = pattern->is_nest                                  ? "nest"
-              : same(pattern->directive->title, DEFERRED_TITLE) ? "array"
-                                                                : "pattern";
-  out->title = pattern->is_nest ? "nest of" : pattern->directive->title;
-  out->state = pattern->remark ? pattern->remark : outcome_name(pattern->outcome);
-  out->at = pattern->is_nest ? pattern->site->begin : pattern->directive->at;
-  out->problem = pattern->remark ? NULL : pattern_diagnostic(pattern);
+  out->kind = construct->is_inner                                 ? "nest"
+              : same(construct->directive->title, DEFERRED_TITLE) ? "array"
+                                                                  : "pattern";
+  out->title = construct->is_inner ? "nest of" : construct->directive->title;
+  out->state = construct->remark ? construct->remark : outcome_name(construct->verdict->outcome);
+  out->at = construct->is_inner ? construct->site->begin : construct->directive->at;
+  out->problem = construct->remark ? NULL : verdict_diagnostic(construct->verdict);
   if (out->problem) explain_item(out, "because", out->problem->message);
-  FOR_EACH(obstacle, pattern->obstacles)
-    if (out->problem && pattern->outcome == OUTCOME_KEPT && obstacle != pattern->problem)
+  FOR_EACH(obstacle, construct->verdict->obstacles)
+    if (out->problem && construct->verdict->outcome == OUTCOME_KEPT &&
+        obstacle != construct->verdict->problem)
       explain_item(out, "because", obstacle->message);
-  explain_findings(pattern, out);
-  if (pattern->recursion) explain_recursion(pattern->recursion, out);
-  if (pattern->plan.body) explain_plan(pattern, out);
-  FOR_EACH(nest, pattern->nests) PUSH(arena, out->nests, explanation_of(arena, nest));
+  explain_findings(construct, out);
+  if (construct->recursion) explain_recursion(construct->recursion, out);
+  if (construct->launch) explain_plan(construct, out);
+  FOR_EACH(nest, construct->delegates) PUSH(arena, out->nests, explanation_of(arena, nest));
   return out;
 }
 
-Explanations explanations_of(Arena *arena, Patterns patterns) {
+Explanations explanations_of(Arena *arena, Constructs constructs) {
   Explanations all = {0};
-  FOR_EACH(pattern, patterns)
-    if (pattern->group || (pattern->name && pattern->fuses.count == 0))
-      PUSH(arena, all, explanation_of(arena, pattern));
+  FOR_EACH(construct, constructs)
+    if (construct->group || (construct->name && construct->stage.fuses.count == 0))
+      PUSH(arena, all, explanation_of(arena, construct));
   return all;
 }
 
@@ -130,15 +148,16 @@ Explanations explanations_flattened(Arena *arena, Explanations explanations) {
   return all;
 }
 
-/* A group may have analysed the loop again, as a pattern of its own. */
-int explanation_id(Explanations flattened, const Pattern *pattern) {
+/* A group may have analysed the loop again, as a construct of its own. */
+int explanation_id(Explanations flattened, const Construct *construct) {
   FOR_EACH(each, flattened)
-    if (each->pattern == pattern) return each_index;
+    if (each->construct == construct) return each_index;
   FOR_EACH(each, flattened)
-    if (pattern->site && each->pattern->site == pattern->site && !each->pattern->group) return each_index;
+    if (construct->site && each->construct->site == construct->site && !each->construct->group)
+      return each_index;
   return -1;
 }
 
 const Function *explanation_function(const Explanation *explanation) {
-  return explanation->pattern->site ? explanation->pattern->site->owner : NULL;
+  return explanation->construct->site ? explanation->construct->site->owner : NULL;
 }

@@ -1,10 +1,10 @@
 /* Entries of `explain` for the deferred arrays that a unit defines. */
 #include "explain/explainer.h"
 
-static Pattern *entry_for(Unit *unit, const DeferredArray *array) {
+static Construct *entry_for(Unit *unit, const DeferredArray *array) {
   Arena *arena = unit->arena;
   Directive *directive = NEW(arena, Directive, DIRECTIVE_FIT, DEFERRED_TITLE, array->at);
-  Pattern *entry = pattern_new(unit, directive, array->name);
+  Construct *entry = construct_new(unit, directive, array->name);
   Text shape = {.arena = arena};
   FOR_EACH(extent, array->extents)
     text_add(&shape, "[%s]",
@@ -16,11 +16,11 @@ static Pattern *entry_for(Unit *unit, const DeferredArray *array) {
   return entry;
 }
 
-Patterns with_deferred_arrays(Unit *unit, Patterns patterns) {
-  Patterns all = {0};
+Constructs with_deferred_arrays(Unit *unit, Constructs constructs) {
+  Constructs all = {0};
   FOR_EACH(array, unit->deferrals.arrays)
     if (array->is_definition && array->kind != DEFERRED_PARAMETER)
       PUSH(unit->arena, all, entry_for(unit, array));
-  FOR_EACH(pattern, patterns) PUSH(unit->arena, all, pattern);
+  FOR_EACH(construct, constructs) PUSH(unit->arena, all, construct);
   return all;
 }

@@ -1,4 +1,4 @@
-/* The mapping tree as a Graphviz graph: a box for each pattern and group, and the arrays between them. */
+/* The mapping tree as a Graphviz graph: a box for each construct and group, and the arrays between them. */
 #include "base/utf8.h"
 #include "explain/explanation.h"
 
@@ -29,8 +29,8 @@ static const char *escaped(Arena *arena, const char *bytes) {
 
 static const char *colour(const Explanation *each) {
   static const char *const by_outcome[] = {"palegreen", "lightcyan", "khaki", "lightpink"};
-  if (each->pattern->group) return "lavender";
-  return each->pattern->remark ? "whitesmoke" : by_outcome[each->pattern->outcome];
+  if (each->construct->group) return "lavender";
+  return each->construct->remark ? "whitesmoke" : by_outcome[each->construct->verdict->outcome];
 }
 
 static bool is_at_file_scope(const Array *array) {
@@ -56,7 +56,7 @@ static void draw_links(Drawing *drawing, const Explanation *each, const Fact *fa
   int id = INDEX_OF(drawing->all, each), other = fact->other ? explanation_id(drawing->all, fact->other) : -1;
   if (other >= 0)
     text_line(&drawing->edges, "n%d -> n%d [style=%s, label=\"%s\"];", other, id,
-              each->pattern->group ? "dashed" : "bold", fact->label);
+              each->construct->group ? "dashed" : "bold", fact->label);
   if (!fact->array) return;
   int array = array_id(drawing, each, fact->array);
   if (fact->reads) text_line(&drawing->edges, "a%d -> n%d;", array, id);
@@ -70,7 +70,7 @@ static void draw_node(Drawing *drawing, const Explanation *each) {
   int id = INDEX_OF(drawing->all, each);
   Position at = position_of(each->at);
   text_line(out, "n%d [fillcolor=%s, label=\"%s %s: %s\\l\"", id, colour(each), each->title,
-            escaped(arena, each->pattern->name), escaped(arena, each->state));
+            escaped(arena, each->construct->name), escaped(arena, each->state));
   text_line(out, "  + \"%s:%d\\l\"", escaped(arena, at.name), at.line);
   FOR_EACH(fact, each->facts)
     text_line(out, "  + \"%-9s %*s%s\\l\"", fact->label, 2 * fact->depth, "", escaped(arena, fact->text));

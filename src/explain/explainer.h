@@ -12,6 +12,6 @@ void fact_number(Arena *arena, Fact *fact, const char *key, int number);
 void fact_flag(Arena *arena, Fact *fact, const char *key, bool flag);
 void fact_list(Arena *arena, Fact *fact, const char *key, Strings list);
 
-void explain_data(const Pattern *pattern, Explanation *out);
+void explain_data(const Construct *construct, Explanation *out);
 void explain_guards(const Guards *guards, Explanation *out);
-void explain_group(const Pattern *pattern, Explanation *out);
+void explain_group(const Construct *construct, Explanation *out);

@@ -1,7 +1,7 @@
 /* The mapping tree in words. It is described once, and printed as text, JSON or DOT. */
 #pragma once
 
-#include "ir/pattern.h"
+#include "ir/construct.h"
 
 typedef enum { DETAIL_TEXT, DETAIL_NUMBER, DETAIL_FLAG, DETAIL_LIST } DetailKind;
 
@@ -19,7 +19,7 @@ typedef struct {
   VEC(Detail) details;
   const Array *array; /* that it reads or writes, or NULL */
   bool reads, writes;
-  const Pattern *other; /* that leads to this one, as a stage does to its group; or NULL */
+  const Construct *other; /* that leads to this one, as a stage does to its group; or NULL */
 } Fact;
 
 typedef struct Explanation Explanation;
@@ -27,7 +27,7 @@ typedef VEC(Explanation *) Explanations;
 
 struct Explanation {
   Arena *arena;
-  const Pattern *pattern;
+  const Construct *construct;
   const char *kind;  /* "pattern", "nest", "group" or "array" */
   const char *title; /* before the name */
   const char *state;
@@ -38,14 +38,14 @@ struct Explanation {
 };
 
 /* With an entry before them for each deferred array that the unit defines. */
-Patterns with_deferred_arrays(Unit *unit, Patterns patterns);
-/* Of those patterns that the user knows of. */
-Explanations explanations_of(Arena *arena, Patterns patterns);
+Constructs with_deferred_arrays(Unit *unit, Constructs constructs);
+/* Of those constructs that the user knows of. */
+Explanations explanations_of(Arena *arena, Constructs constructs);
 
 /* Each one before its nests. A place in this list is an id in JSON and DOT. */
 Explanations explanations_flattened(Arena *arena, Explanations explanations);
-/* -1 if the pattern has no explanation. */
-int explanation_id(Explanations flattened, const Pattern *pattern);
+/* -1 if the construct has no explanation. */
+int explanation_id(Explanations flattened, const Construct *construct);
 /* The function that holds it, or NULL. */
 const Function *explanation_function(const Explanation *explanation);
 

@@ -23,22 +23,22 @@ static bool lie_far_apart(Algebra *algebra, const Access *read, const Access *wr
 }
 
 /* A subscript that wraps round, or an edge that is copied from the other end. */
-static bool reaches_far(const Pattern *stage, const Part *part, const Footprint *footprint) {
+static bool reaches_far(const Construct *stage, const Part *part, const Footprint *footprint) {
   FOR_EACH(read, footprint->whole->accesses) {
     FOR_EACH(index, read->index)
       if (poly_reaches(index, wraps_round, NULL)) return true;
     FOR_EACH(other, part->footprints) {
       const Access *write = other->whole->accesses.items[0];
       if (!stage->name && other->is_write && write->array == read->array &&
-          lie_far_apart((Algebra *)&stage->algebra, read, write))
+          lie_far_apart(stage->nest->algebra, read, write))
         return true;
     }
   }
   return false;
 }
 
-static void explain_reach(const Pattern *stage, Explanation *out) {
-  FOR_EACH(part, stage->plan.parts)
+static void explain_reach(const Construct *stage, Explanation *out) {
+  FOR_EACH(part, stage->launch->parts)
     FOR_EACH(footprint, part->footprints) {
       if (footprint->is_write || !reaches_far(stage, part, footprint)) continue;
       const Access *access = footprint->whole->accesses.items[0];
@@ -51,78 +51,80 @@ static void explain_reach(const Pattern *stage, Explanation *out) {
     }
 }
 
-static const char *cut_loops(Arena *arena, const Pattern *stage) {
+static const char *cut_loops(Arena *arena, const Construct *stage) {
   Strings parts = {0};
-  FOR_EACH(part, stage->plan.parts) {
+  FOR_EACH(part, stage->launch->parts) {
     Strings names = {0};
     FOR_EACH(loop, part->loops)
-      if (loop->stepped.count > 0 && (loop_index == 0 || !pattern_has_partials(stage)))
+      if (loop->stepped.count > 0 && (loop_index == 0 || !nest_has_partials(stage->nest)))
         PUSH(arena, names, loop->stepped.items[0]->name);
     PUSH(arena, parts, join(arena, names, ", "));
   }
   return join(arena, parts, "; ");
 }
 
-static void explain_stage(const Pattern *stage, Explanation *out) {
+static void explain_stage(const Construct *stage, Explanation *out) {
   Arena *arena = out->arena;
   const char *name =
       format(arena, "%s%s", stage->name ? stage->name : "unannotated", place(arena, stage->site->at));
   Fact *fact =
-      stage->plan.can_wait
+      stage->launch->can_wait
           ? explain_item(out, "stage",
                          stage->site->kind == NODE_LOOP
                              ? format(arena, "%s, tiles cut %s", name, cut_loops(arena, stage))
                              : name)
-          : explain_item(out, "barrier", format(arena, "%s runs alone: %s", name, stage->plan.why_alone));
+          : explain_item(out, "barrier", format(arena, "%s runs alone: %s", name, stage->launch->why_alone));
   fact->other = stage;
-  if (stage->plan.can_wait) explain_reach(stage, out);
+  if (stage->launch->can_wait) explain_reach(stage, out);
 }
 
 static const char *temporary_state(const Group *group, const char *name) {
   bool has_buffer = false;
   FOR_EACH(fused, group->fused)
-    FOR_EACH(array, fused->arrays)
+    FOR_EACH(array, fused->launch->nest->arrays)
       if (array->is_forwarded && same(array->name, name)) return "in registers";
   FOR_EACH(stage, group->stages)
-    FOR_EACH(part, stage->plan.parts)
+    FOR_EACH(part, stage->launch->parts)
       FOR_EACH(footprint, part->footprints)
         has_buffer |= footprint->shift >= 0 && same(footprint->whole->name, name);
   return has_buffer ? "in a buffer for each thread, if the tiles can be independent" : "stored in full";
 }
 
-static void explain_temporaries(const Pattern *pattern, Explanation *out) {
-  FOR_EACH(fused, pattern->group->fused) {
-    const char *what = stands_for_region(fused) ? "levels" : fused->fuses.count > 1 ? "stages" : "nests";
+static void explain_temporaries(const Construct *construct, Explanation *out) {
+  FOR_EACH(fused, construct->group->fused) {
+    const char *what = stands_for_region(fused)       ? "levels"
+                       : fused->stage.fuses.count > 1 ? "stages"
+                                                      : "nests";
     explain_item(out, "merges",
                  format(out->arena, "%s into one loop%s%s", what,
-                        place(out->arena, fused->fuses.items[0]->site->at),
-                        fused->is_only_remote ? ", except on the host" : ""));
+                        place(out->arena, fused->stage.fuses.items[0]->site->at),
+                        fused->stage.is_only_remote ? ", except on the host" : ""));
     FOR_EACH(finding, fused->findings) explain_item(out, finding.label, finding.text);
   }
-  FOR_EACH(section, pattern->directive->temporaries)
+  FOR_EACH(section, construct->directive->temporaries)
     explain_item(out, "temporary",
-                 format(out->arena, "%s, %s", section.path, temporary_state(pattern->group, section.path)));
+                 format(out->arena, "%s, %s", section.path, temporary_state(construct->group, section.path)));
 }
 
-static void explain_tiles(const Pattern *pattern, Explanation *out) {
+static void explain_tiles(const Construct *construct, Explanation *out) {
   Arena *arena = out->arena;
-  const Directive *directive = pattern->directive;
+  const Directive *directive = construct->directive;
   const char *sizes =
       directive->tile.count ? join(arena, directive->tile, " x ") : "sized for the caches at run time";
   const char *depth = directive->time_tile ? format(arena, ", %s steps deep", directive->time_tile) : "";
   explain_item(out, "tiles", format(arena, "%s%s", sizes, depth));
 }
 
-void explain_group(const Pattern *pattern, Explanation *out) {
-  const Group *group = pattern->group;
+void explain_group(const Construct *construct, Explanation *out) {
+  const Group *group = construct->group;
   out->kind = out->title = "group";
-  out->at = pattern->site->begin;
+  out->at = construct->site->begin;
   out->state = group->is_time_loop ? (group->body ? "tiled in time" : "not tiled in time")
                : group->body       ? "fused"
                                    : "not fused";
   FOR_EACH(stage, group->stages) explain_stage(stage, out);
-  if (group->body) explain_tiles(pattern, out);
-  explain_temporaries(pattern, out);
+  if (group->body) explain_tiles(construct, out);
+  explain_temporaries(construct, out);
   FOR_EACH(clone, group->clones) explain_item(out, "follows", clone->function->name);
   FOR_EACH(postponed, group->postponed)
     explain_item(

@@ -45,25 +45,26 @@ static json_t *fact_json(Arena *arena, Explanations all, const Fact *fact) {
   return object;
 }
 
-static const char *outcome_of(const Pattern *pattern) {
-  bool has_no_code = pattern->group || (pattern->remark && pattern->nests.count == 0);
-  return has_no_code ? NULL : outcome_name(pattern_overall_outcome(pattern));
+static const char *outcome_of(const Construct *construct) {
+  bool has_no_code = construct->group || (construct->remark && construct->delegates.count == 0);
+  return has_no_code ? NULL : outcome_name(construct_outcome(construct));
 }
 
 static json_t *nodes_json(Arena *arena, Explanations all, Explanations explanations);
 
 static json_t *node_json(Arena *arena, Explanations all, const Explanation *each) {
-  const Pattern *pattern = each->pattern;
+  const Construct *construct = each->construct;
   const Function *function = explanation_function(each);
   json_t *node = json_pack("{si ss}", "id", INDEX_OF(all, each), "kind", each->kind), *facts = json_array();
   FOR_EACH(fact, each->facts) json_array_append_new(facts, fact_json(arena, all, fact));
-  json_object_set_new(node, "pragma",
-                      string(arena, word_in(each->kind, "pattern nest") ? pattern->directive->title : NULL));
-  json_object_set_new(node, "name", string(arena, pattern->name));
+  json_object_set_new(
+      node, "pragma",
+      string(arena, word_in(each->kind, "pattern nest") ? construct->directive->title : NULL));
+  json_object_set_new(node, "name", string(arena, construct->name));
   json_object_set_new(node, "function", string(arena, function ? function->name : NULL));
   json_object_set_new(node, "place", place(arena, each->at));
-  json_object_set_new(node, "target", string(arena, target_name(pattern->directive->target)));
-  json_object_set_new(node, "outcome", string(arena, outcome_of(pattern)));
+  json_object_set_new(node, "target", string(arena, target_name(construct->directive->target)));
+  json_object_set_new(node, "outcome", string(arena, outcome_of(construct)));
   json_object_set_new(node, "state", string(arena, each->state));
   json_object_set_new(node, "reason", diagnostic_json(arena, each->problem));
   json_object_set_new(node, "facts", facts);

@@ -38,7 +38,7 @@ typedef struct {
   Table prototypes;                          /* cursors by place; see casper.c */
   Table sizes, size_names, symbolic;         /* see sizes.c */
   Table operand_macros;                      /* their names, by the spelling of their first token */
-  struct Survey *survey;                     /* of deferred arrays, or NULL */
+  struct DeferredSurvey *survey;             /* of deferred arrays, or NULL */
   Table leading_extents;                     /* by the variable of each such array */
   Table records;                             /* the variable that describes each to the runtime */
   VEC(PendingBody) pending;

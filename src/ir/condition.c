@@ -50,8 +50,8 @@ Cond *cond_leaf(Algebra *algebra, CondKind kind, Poly *poly) {
 }
 
 Cond *cond_at_most(Algebra *algebra, Poly *a, Poly *b) {
-  Poly *slack = poly_sub(algebra, b, a);
-  return slack ? cond_leaf(algebra, COND_NONNEGATIVE, slack) : NULL;
+  Poly *bound = poly_sub(algebra, b, a);
+  return bound ? cond_leaf(algebra, COND_NONNEGATIVE, bound) : NULL;
 }
 
 static bool are_opposite(Algebra *algebra, Cond *a, Cond *b) { return cond_not(algebra, a) == b; }

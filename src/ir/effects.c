@@ -133,3 +133,27 @@ bool has_known_extents(const Node *call) {
 bool has_known_body(const Function *function) {
   return function && function->body && !function->problem && !function->is_weak;
 }
+
+const char *effects_text(Arena *arena, Effects effects) {
+  static const char *const names[] = {"reads arguments",
+                                      "writes arguments",
+                                      "reads memory",
+                                      "writes memory",
+                                      "input or output",
+                                      "hidden state",
+                                      "reads a clock",
+                                      "allocates",
+                                      "ends the program",
+                                      "sets errno",
+                                      "sets signgam",
+                                      "uses errno",
+                                      "uses fenv",
+                                      "uses its thread",
+                                      "uses its caller's frame",
+                                      "launches",
+                                      "unseen"};
+  Strings found = {0};
+  for (int i = 0; i < COUNT_OF(names); i++)
+    if (effects >> i & 1) PUSH(arena, found, names[i]);
+  return found.count > 0 ? join(arena, found, ", ") : "none";
+}

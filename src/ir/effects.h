@@ -2,6 +2,8 @@
  * table, from a function's attributes, or from its body (analysis/effects). */
 #pragma once
 
+#include "base/arena.h"
+
 #include <stdbool.h>
 
 typedef struct Function Function;
@@ -40,6 +42,9 @@ enum {
 };
 
 typedef unsigned Effects;
+
+/* Their names, for dumps. */
+const char *effects_text(Arena *arena, Effects effects);
 
 typedef enum {
   ARGUMENT_UNUSED, /* a value, a stream, or a pointer that is not followed */

@@ -13,7 +13,7 @@ typedef struct {
   bool may_be_rebuilt;            /* with other flags and other text: it is being rewritten */
 } UnitEnvironment;
 
-/* What a pattern's generated code does to them. */
+/* What a construct's generated code does to them. */
 typedef struct {
   bool is_deep;      /* it may need any amount of stack */
   bool sets_errno;   /* in a unit that may read it */

@@ -1,8 +1,8 @@
 /* A function whose code is in another language. */
 #pragma once
 
+#include "ir/construct.h"
 #include "ir/deferred.h"
-#include "ir/pattern.h"
 
 typedef enum { LANGUAGE_HALIDE, LANGUAGE_PYTHON, LANGUAGE_UFL } Language;
 
@@ -42,15 +42,15 @@ typedef struct {
   Strings settings; /* generator parameters, as `key=value` */
 } KernelVariant;
 
-typedef struct Kernel {
-  Pattern *pattern;
+typedef struct ForeignKernel {
+  Construct *construct;
   Prototype *prototype;
   Language language;
   const char *title;  /* "the Halide kernel 'blur'" */
   const char *path;   /* of its file, from the working folder */
   const char *symbol; /* of its glue */
   VEC(KernelVariant) variants;
-} Kernel;
+} ForeignKernel;
 
 /* The code by which the glue knows a type; 0 if there is none. */
 char type_code(const Type *type);

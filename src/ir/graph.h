@@ -1,7 +1,7 @@
 /* The mapping tree's nodes for a `casper graph`. */
 #pragma once
 
-#include "ir/pattern.h"
+#include "ir/construct.h"
 
 /* Bytes of a variable that a task uses by name, itself or in a function that it calls. */
 typedef struct {
@@ -42,29 +42,30 @@ typedef struct {
 } TaskSection;
 
 typedef struct Task {
-  Pattern *pattern;
+  Construct *construct;
   Node *statement;
   VEC(struct Task *) named; /* by `after` */
 
   TaskEffects effects;
   VEC(TaskSection) sections;
   ClauseInputs needs;
-  Pattern *extents; /* the statement as a loop of one iteration, if its arrays stand in for sections */
+  const Nest *extents; /* the statement as a loop of one iteration, if its arrays stand in for sections */
   bool runs_in_place;
   Vars variables; /* of its function, that generated code needs */
-  Vars constants; /* stand for the macros in the clauses of its patterns */
+  Vars constants; /* stand for the macros in the clauses of its constructs */
 
   VEC(struct Task *) after; /* those of its batch that it waits for, whatever the addresses are */
 } Task;
 
 typedef VEC(Task *) Tasks;
 
-/* Neighbouring tasks, which may run together. It is part of a Pattern, whose captures are their variables. A
+/* Neighbouring tasks, which may run together. A
  * lone task runs where it stands. */
 typedef struct Batch {
-  Pattern *graph;
+  Construct *graph;
   Tasks tasks;
-  bool is_first; /* of the graph's batches with several tasks */
+  Captures captures; /* their variables */
+  bool is_first;     /* of the graph's batches with several tasks */
 } Batch;
 
 typedef struct Graph {

@@ -1,15 +1,14 @@
-/* A time loop or a run of statements whose loops wait in a queue, so that they can run fused and tiled. It is
- * part of a Pattern, whose captures are the variables that its statements use. */
+/* A time loop or a run of statements whose loops wait in a queue, so that they can run fused and tiled. */
 #pragma once
 
-#include "ir/pattern.h"
+#include "ir/construct.h"
 
 /* Where the group's code hands a stage to the queue. */
 typedef struct {
   Node *call; /* its callee gets a name when the stage is printed */
-  Pattern *stage;
+  Construct *stage;
   Node *comparison; /* under --verify, what follows the stage's fallback; else NULL */
-} Launch;
+} StageCall;
 
 /* A function of the user's, with a queue as its first parameter. */
 typedef struct {
@@ -34,10 +33,11 @@ typedef struct {
 typedef struct Group {
   Node *body; /* NULL if the statements stay as they are; `waits` then says why */
   bool is_time_loop;
-  Patterns stages;
-  Patterns fused;  /* each stands for one or more neighbours among them */
-  Patterns scopes; /* groups with temporaries inside it, whose fused stages it launches too */
-  VEC(Launch) launches;
+  Captures captures; /* the variables that its statements use */
+  Constructs stages;
+  Constructs fused;  /* each stands for one or more neighbours among them */
+  Constructs scopes; /* groups with temporaries inside it, whose fused stages it launches too */
+  VEC(StageCall) launches;
   VEC(Clone *) clones;
   VEC(Postponed *) postponed;
   VEC(Wait) waits;
@@ -45,7 +45,9 @@ typedef struct Group {
 } Group;
 
 /* Whether a fused stage runs a whole vertical region, not neighbouring stages. */
-static inline bool stands_for_region(const Pattern *fused) { return fused->site != LAST(fused->fuses)->site; }
+static inline bool stands_for_region(const Construct *fused) {
+  return fused->site != LAST(fused->stage.fuses)->site;
+}
 
 /* How the group's code passes a stage's variable. Both may hold. */
 bool capture_passes_value(const Capture *capture);

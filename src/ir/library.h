@@ -43,3 +43,8 @@ const LibraryFunction *library_function(const char *name, const Type *type, bool
 Effects library_effects(const LibraryFunction *function);
 /* Whether it is `base` for some floating type, or the compiler's builtin for that. */
 bool is_math_function(const char *name, const char *base);
+
+/* device_library.c. Its name on a GPU, or NULL if it has none. */
+const char *library_name_on_gpu(Arena *arena, const Function *function);
+/* Such as __builtin_inf, which every compiler folds. */
+bool is_builtin_constant(const Function *function);

@@ -1,6 +1,6 @@
 /* Pitches that are constants, which delinearisation leaves in the subscript because isl can take them as they
  * are. */
-#include "ir/nests.h"
+#include "ir/nest.h"
 #include "ir/quota.h"
 
 #include <stdlib.h>

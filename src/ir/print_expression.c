@@ -147,10 +147,16 @@ static const char *postfix(Printer *printer, const Node *node) {
   Arena *arena = printer->arena;
   switch (node->kind) {
   case NODE_LITERAL: return node->text;
+  case NODE_INTRINSIC:
+    return printer->on_device && node->intrinsic == INTRINSIC_FMA    ? "fma"
+           : printer->on_device && node->intrinsic == INTRINSIC_FMAF ? "fmaf"
+                                                                     : intrinsic_text(arena, node);
   case NODE_VAR:
     return node->var->is_size && !printer->for_people && !printer->on_device ? node->var->spelling
                                                                              : print_name(printer, node->var);
-  case NODE_FUNCTION: return print_function(printer, node->function);
+  case NODE_FUNCTION:
+    return printer->on_device && node->function->library ? library_name_on_gpu(arena, node->function)
+                                                         : print_function(printer, node->function);
   case NODE_INDEX:
     return format(arena, "%s[%s]", at_level(printer, KID(node, 0), LEVEL_POSTFIX),
                   print_expression(printer, KID(node, 1)));

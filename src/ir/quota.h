@@ -12,6 +12,6 @@ enum {
   MAX_DIMENSIONS = 12,              /* of one array; the runtime has the same figure */
   MAX_INTERPRETER_STEPS = 10000000, /* nodes evaluated and variables merged in one loop */
   MAX_QUERY_STEPS = 2000000,        /* isl operations for one question */
-  MAX_ANALYSIS_SECONDS = 10,        /* processor time in isl for one loop */
+  MAX_ANALYSIS_STEPS = 60000000,    /* and for one loop */
   TRIAL_QUOTA_DIVISOR = 8,          /* of the last two, where every loop of a unit is tried */
 };

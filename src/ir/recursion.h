@@ -1,7 +1,7 @@
 /* The mapping tree's node for an annotated recursive function. */
 #pragma once
 
-#include "ir/pattern.h"
+#include "ir/construct.h"
 
 /* A statement that needs the results of calls, and runs in its turn when those are waited for. */
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
 
 typedef struct Recursion {
   Function *function;
+  Environment environment;
   VEC(Function *) reached; /* itself, and the functions with a body that it calls */
   bool is_pure;            /* a call writes nothing but its own variables */
   Nodes stores;            /* what else it is seen to write */
@@ -34,9 +35,6 @@ typedef struct Recursion {
   VEC(Deferred) deferred;
   VEC(TaskEvent) events;
 } Recursion;
-
-/* The frame that `split` passes to the runtime. */
-#define TASK_FRAME GENERATED_PREFIX "frame"
 
 bool is_self_call(const Recursion *recursion, const Node *node);
 bool has_self_call(const Recursion *recursion, const Node *root);

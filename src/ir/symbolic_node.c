@@ -15,9 +15,7 @@ Var *symbol_var(Arena *arena, Symbol *symbol) {
   return symbol->var;
 }
 
-static Node *product(Arena *arena, Node *a, Node *b) {
-  return node_call(arena, &type_index, "pragmacc_product", a, b);
-}
+static Node *product(Arena *arena, Node *a, Node *b) { return CALL(arena, INTRINSIC_PRODUCT, a, b); }
 
 Node *node_add_term(Arena *arena, Node *sum, int64_t coefficient, Node *factor) {
   bool subtracts = sum && coefficient < 0;

@@ -69,12 +69,6 @@ Node *node_counted_loop(Arena *arena, Var *counter, Node *count, Node *body) {
               step, body);
 }
 
-Node *node_call(Arena *arena, Type *type, const char *name, Node *first, Node *second) {
-  Node *call = NODE(arena, NODE_CALL, type, node_literal(arena, &type_void, name), first);
-  if (second) PUSH(arena, call->kids, second);
-  return call;
-}
-
 Var *var_new(Arena *arena, const char *name, Type *type) {
   return NEW(arena, Var, .name = name, .type = type);
 }

@@ -56,7 +56,7 @@ struct Function {
   Effects effects;                /* of any call; call_effects tells those of one */
   uint64_t const_parameters;      /* a bit for each that points to const */
   Effects ruled_out;              /* by a `const` or `pure` attribute */
-  struct Kernel *kernel;          /* if its code is in another language */
+  struct ForeignKernel *kernel;   /* if its code is in another language */
   int order;                      /* among the definitions of the unit */
   bool is_noreturn, is_weak, is_inline_only, is_external;
   bool is_system;     /* declared in a system header */
@@ -91,10 +91,17 @@ typedef enum {
   OP_IMAGINARY,
 } Operator;
 
+typedef enum {
+#define INTRINSIC(name, ...) INTRINSIC_##name,
+#include "ir/intrinsics.def"
+#undef INTRINSIC
+} Intrinsic;
+
 /* Each kind's children are in its comment; those in brackets may be NULL. */
 typedef enum {
   NODE_INTEGER,
-  NODE_LITERAL, /* any other constant, or generated C text */
+  NODE_LITERAL,   /* any other constant */
+  NODE_INTRINSIC, /* a value or a callee that the runtime or the target supplies */
   NODE_VAR,
   NODE_FUNCTION,
   NODE_UNARY,       /* operand */
@@ -141,6 +148,7 @@ typedef enum {
 struct Node {
   NodeKind kind;
   Operator op;
+  Intrinsic intrinsic;
   Type *type; /* NULL for statements */
   Nodes kids;
   Location at;
@@ -184,8 +192,15 @@ Node *node_deref(Arena *arena, Node *pointer);
 Node *node_declare(Arena *arena, Var *var, Node *initializer);
 /* Counts from 0, in type_index. */
 Node *node_counted_loop(Arena *arena, Var *counter, Node *count, Node *body);
-/* A call of a function of the runtime. */
-Node *node_call(Arena *arena, Type *type, const char *name, Node *first, Node *second);
+
+/* intrinsic.c */
+Node *node_intrinsic(Arena *arena, Intrinsic intrinsic, int value);
+#define CALL(arena, intrinsic, ...)                                                                          \
+  node_intrinsic_call(arena, NODE(arena, NODE_CALL, NULL, NULL, __VA_ARGS__), intrinsic)
+Node *node_intrinsic_call(Arena *arena, Node *call, Intrinsic intrinsic);
+bool intrinsic_takes(Intrinsic intrinsic, int arguments);
+const char *intrinsic_text(Arena *arena, const Node *node);
+
 Var *var_new(Arena *arena, const char *name, Type *type);
 /* Whether anything but its own name, in its own function, may reach it. */
 bool var_is_in_memory(const Var *var);

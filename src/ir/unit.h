@@ -62,6 +62,7 @@ typedef struct {
   Var *signgam;                /* the C library's, if a header declares it */
   bool names_signgam;
   struct PointsTo *points_to;
+  struct Solver *solver; /* while its loops are analysed and planned */
   Deferrals deferrals;
   Origins origins;            /* only for rewriting */
   bool edits_forced_includes; /* then `includes` has them, as empty spans at the start of the main file */
@@ -69,9 +70,9 @@ typedef struct {
   bool has_openmp, signed_overflow_wraps, reorders_floating;
   const char *contraction; /* the value of -ffp-contract, or NULL for the compiler's default */
   UnitEnvironment environment;
-  unsigned targets;                /* 1 << Target for each that a pragma is compiled for */
-  bool ends_residence;             /* some of its annotated code cannot say what it needs of resident data */
-  VEC(struct Pattern *) followers; /* plain statements that say it; inner ones first */
+  unsigned targets;    /* 1 << Target for each that a pragma is compiled for */
+  bool ends_residence; /* some of its annotated code cannot say what it needs of resident data */
+  VEC(struct Construct *) followers; /* plain statements that say it; inner ones first */
 } Unit;
 
 /* Whether data may be on a GPU or on other ranks. */

@@ -65,6 +65,7 @@ static bool equal_under(const Node *a, const Node *b, Pairing *pairing) {
   if (a->kind != b->kind || a->op != b->op || a->value != b->value || a->field != b->field ||
       a->function != b->function || a->kids.count != b->kids.count || !same_variable(a, b, pairing))
     return false;
+  if (a->intrinsic != b->intrinsic) return false;
   if (a->kind == NODE_LITERAL && !same(a->text, b->text)) return false;
   if (a->label && !same(a->label->name, b->label->name)) return false;
   if ((a->kind == NODE_CAST || a->kind == NODE_INTEGER) && !type_equal(a->type, b->type)) return false;
@@ -246,14 +247,21 @@ static int required_kids(NodeKind kind) {
   return counts[kind];
 }
 
-void node_verify(const Node *root) {
-  if (!root) return;
-  if (root->kind < NODE_UNSUPPORTED && !root->type) internal_error("an expression has no type");
+const char *node_problem(const Node *root) {
+  if (!root) return NULL;
+  if (root->kind < NODE_UNSUPPORTED && !root->type) return "an expression has no type";
   if ((root->kind == NODE_VAR || root->kind == NODE_DECLARE) != (root->var != NULL))
-    internal_error("a node has lost or gained a variable");
+    return "a node has lost or gained a variable";
   if (root->kind == NODE_LOOP && (root->kids.count != 4 || !KID(root, LOOP_BODY)))
-    internal_error("a loop has no body");
+    return "a loop has no body";
   for (int i = 0; i < required_kids(root->kind); i++)
-    if (i >= root->kids.count || !KID(root, i)) internal_error("a node lacks an operand");
-  FOR_EACH(kid, root->kids) node_verify(kid);
+    if (i >= root->kids.count || !KID(root, i)) return "a node lacks an operand";
+  if (root->kind == NODE_CALL && KID(root, 0)->kind == NODE_INTRINSIC &&
+      !intrinsic_takes(KID(root, 0)->intrinsic, root->kids.count - 1))
+    return "an intrinsic has the wrong number of arguments";
+  FOR_EACH(kid, root->kids) {
+    const char *problem = node_problem(kid);
+    if (problem) return problem;
+  }
+  return NULL;
 }

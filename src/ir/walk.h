@@ -53,5 +53,5 @@ Node *node_copy(Arena *arena, const Node *root);
 /* A shallow copy, so that the node can be overwritten where it stands by one that holds it. */
 Node *node_detach(Arena *arena, const Node *node);
 
-/* Stops with an internal error if a pass left the tree malformed. */
-void node_verify(const Node *root);
+/* What a pass has left malformed in the tree, or NULL. */
+const char *node_problem(const Node *root);

@@ -1,24 +1,26 @@
-/* Decides how proven and guarded patterns run, and rewrites their loops into the bodies of leaves. */
+/* Decides how the constructs run, and lowers them to trees that the emitter only prints. */
 #pragma once
 
-#include "ir/pattern.h"
+#include "ir/construct.h"
 
-void plan_pattern(Pattern *pattern);
-/* Turns a function's calls to itself into tasks, or keeps the pattern if no two could run together. */
-void plan_recursion(Pattern *pattern, struct Recursion *recursion);
+/* classify.c. Analyses the construct, and gives it its verdict, its nest, and any delegates. */
+void classify(Construct *construct);
+/* Only the first reading: as a loop whose iterations are independent. */
+void analyse_as_parallel(Construct *construct);
+/* A loop inside an iteration of an earlier one runs serially there. */
+void mark_nested(Construct *construct, Constructs earlier);
 
-/* Says where data move, once all patterns and groups are planned. */
-void plan_placement(Unit *unit, Patterns patterns);
-/* Whether annotated code of its own runs outside any leaf, where it may touch resident data. */
-bool runs_as_written(const Pattern *pattern);
+/* nest/launch.c. Gives a fast loop its launch, or its delegates theirs. */
+void plan_launches(Construct *construct);
+/* tasks/recursion.c. Turns a function's calls to itself into tasks, or keeps it if no two could run together.
+ */
+void plan_recursion(Construct *construct, struct Recursion *recursion);
 
-/* The rest of the pipeline, for loops that planning makes or finds. */
-typedef struct {
-  void (*analyse)(void *context, Pattern *pattern);
-  void (*plan)(void *context, Pattern *pattern);
-  void *context;
-} Analyser;
+/* group/groups.c. Finds the groups among constructs that are classified but have no launch yet. The result
+ * also holds their unannotated and fused stages, which come first. */
+Constructs plan_groups(Unit *unit, Constructs constructs);
 
-/* Finds the groups among patterns that are analysed but not yet planned. The result also holds their
- * unannotated stages, which come first. */
-Patterns plan_groups(Unit *unit, Patterns patterns, Analyser analyser);
+/* offload/placement.c. Says where data move, once all loops and groups are planned. */
+void plan_placement(Unit *unit, Constructs constructs);
+/* Whether annotated code of its own runs outside any kernel, where it may touch resident data. */
+bool runs_as_written(const Construct *construct);

@@ -10,12 +10,13 @@ const Loop *common_loop(const Access *a, const Access *b) {
 }
 
 static void refuse_scalar(Checker *checker, const Access *write, const Access *read) {
-  Pattern *pattern = checker->pattern;
+  Nest *nest = checker->nest;
   const char *name = read->array->name;
-  if (!pattern->conflict) pattern->conflict = read->array;
-  Diagnostic *error = pattern_refuse(
-      pattern, read->node->at, "'%s' carries a value from one iteration to the next, so '%s' does not hold",
-      name, pattern->directive->title);
+  if (!nest->verdict->conflict) nest->verdict->conflict = read->array;
+  Diagnostic *error =
+      verdict_refuse(nest->verdict, read->node->at,
+                     "'%s' carries a value from one iteration to the next, so '%s' does not hold", name,
+                     nest->directive->title);
   diagnostic_note(checker->arena, error, write->node->at, "an earlier iteration writes '%s' here", name);
 }
 
@@ -94,7 +95,7 @@ static bool puts_back(Checker *checker, const Access *write) {
   const Node *store = write->store;
   if (!store || store->kind != NODE_ASSIGN || store->op != OP_NONE) return false;
   const Node *copy = node_without_casts(KID(store, 1));
-  Nodes all = nodes_under(checker->arena, checker->pattern->loop);
+  Nodes all = nodes_under(checker->arena, checker->nest->loop);
   FOR_EACH(node, all) {
     if (node == store || copy->kind != NODE_VAR) break;
     if (saves(node, copy->var, KID(store, 0))) return true;
@@ -126,8 +127,8 @@ bool keep_if_taken_back(Checker *checker, const Access *write) {
   if (!is_taken_back(checker, write)) return false;
   if (checker->doubted == write->array) return true;
   checker->doubted = write->array;
-  checker->pattern->resists_assumption = true;
-  pattern_keep(checker->pattern, write->node->at,
+  checker->nest->verdict->resists_assumption = true;
+  verdict_keep(checker->nest->verdict, write->node->at,
                "other iterations use '%s', which this one changes for a while",
                access_text(checker->arena, write));
   return true;
@@ -151,7 +152,7 @@ static bool goes_round(Node *store) {
  * an accumulator is cleared after use; it takes its change back; it steps both ways, as the top of a stack
  * does; or an inner loop takes it round, as it does the sign of a series. */
 static bool may_be_restored(Checker *checker, const Access *read, const Access *write) {
-  const Loop *own = checker->pattern->loops.items[0];
+  const Loop *own = checker->nest->loops.items[0];
   if ((write->loop != own && goes_round(write->store)) || is_taken_back(checker, write)) return true;
   FOR_EACH(other, read->array->accesses) {
     Cond *when = cond_beyond(checker->algebra, other->when, own->test);
@@ -169,17 +170,17 @@ static bool may_be_restored(Checker *checker, const Access *read, const Access *
 /* A promise that iterations are independent makes scratch private, but never a running value. */
 void doubt_scratch(Checker *checker, const Access *read, Accesses accesses) {
   bool is_set = may_be_set(read, accesses);
-  Pattern *pattern = checker->pattern;
+  Nest *nest = checker->nest;
   const Array *array = read->array;
   if (array->private_clause || checker->doubted == array ||
-      (pattern->directive->assumes_independent && is_set && !read->is_update))
+      (nest->directive->assumes_independent && is_set && !read->is_update))
     return;
   checker->doubted = array;
-  Diagnostic *problem = pattern_keep(
-      pattern, read->node->at, "it cannot be shown that each iteration %s '%s' before it reads it",
+  Diagnostic *problem = verdict_keep(
+      nest->verdict, read->node->at, "it cannot be shown that each iteration %s '%s' before it reads it",
       array->kind == ARRAY_SCALAR ? "sets" : "writes",
       array->kind == ARRAY_SCALAR ? array->name : access_text(checker->arena, read));
-  if (is_set) suggest_private(pattern, problem, array->name);
+  if (is_set) verdict_suggest_private(nest->verdict, problem, array->name);
 }
 
 bool keep_if_restored(Checker *checker, const Access *read, const Access *write) {
@@ -187,7 +188,7 @@ bool keep_if_restored(Checker *checker, const Access *read, const Access *write)
   if (checker->doubted == read->array) return true;
   checker->doubted = read->array;
   Diagnostic *problem =
-      pattern_keep(checker->pattern, read->node->at,
+      verdict_keep(checker->nest->verdict, read->node->at,
                    "'%s' has what the iteration before left there, which may not always be the same",
                    access_text(checker->arena, read));
   diagnostic_note(checker->arena, problem, read->node->at, "if it is, set it at the start of each iteration");
@@ -196,12 +197,12 @@ bool keep_if_restored(Checker *checker, const Access *read, const Access *write)
 
 /* A bare `amt reduce` also claims accumulations of forms that are not known. */
 static bool keep_if_accumulated(Checker *checker, const Access *read) {
-  Pattern *pattern = checker->pattern;
-  if (!CONTAINS(pattern->unknown_accumulators, read->array->var)) return false;
+  Nest *nest = checker->nest;
+  if (!CONTAINS(nest->unknown_accumulators, read->array->var)) return false;
   if (checker->doubted == read->array) return true;
   checker->doubted = read->array;
-  pattern_keep(pattern, read->node->at, "'%s' cannot be reduced: this use is not one of the known forms",
-               read->array->name);
+  verdict_keep(nest->verdict, read->node->at,
+               "'%s' cannot be reduced: this use is not one of the known forms", read->array->name);
   return true;
 }
 

@@ -1,284 +1,112 @@
-/* Whether two iterations of a loop touch one element, and one of them writes it. */
+/* The dependences of a nest whose pragma holds, as relations between iterations. conflicts.c has only asked
+ * whether a loop carries any, which is all that most schedules need. */
 #include "poly/model.h"
 
-Accesses distinct_accesses(Checker *checker, const Array *array, const Loop *loop) {
-  Table seen = {0};
-  Accesses distinct = {0};
-  FOR_EACH(access, array->accesses) {
-    if (access->is_reduction || !loop_encloses(loop, access->loop)) continue;
-    Text key = {.arena = checker->arena};
-    text_add(&key, "%d %d %p %p", access->is_write, access->is_partial, (const void *)access->when,
-             (void *)access->loop);
-    FOR_EACH(index, access->index) text_add(&key, " %p", (const void *)index);
-    if (table_find_name(&seen, key.data)) continue;
-    table_put_name(checker->arena, &seen, key.data, access);
-    PUSH(checker->arena, distinct, access);
-  }
-  return distinct;
+#include <stdlib.h>
+
+typedef struct Dependences {
+  isl_map *excluded; /* over the parameter values that the guards turn away, or NULL */
+  Table by_carrier;  /* its counter */
+} Dependences;
+
+Dependences *dependences_new(const Checker *checker) {
+  isl_set *excluded = isl_set_copy(checker->excluded);
+  return NEW(checker->arena, Dependences,
+             excluded ? kept_by_solver(checker, isl_map_from_range(isl_set_from_params(excluded))) : NULL);
 }
 
-static bool differ_by_a_constant(const Access *a, const Access *b) {
-  int64_t first, second;
-  FOR_EACH(index, a->index)
-    if (poly_is_constant(index, &first) && poly_is_constant(b->index.items[index_index], &second) &&
-        first != second)
-      return true;
-  return false;
+Polys counters_around(Algebra *algebra, const Access *access) {
+  Polys counters = {0};
+  for (const Loop *loop = access->loop; loop; loop = loop->parent) PUSH(algebra->arena, counters, NULL);
+  for (const Loop *loop = access->loop; loop; loop = loop->parent)
+    counters.items[loop->depth - 1] = poly_symbol(algebra, loop->counter);
+  return counters;
 }
 
-isl_set *meeting_pairs(Model *model, const Access *earlier, const Access *later, const Loop *loop,
-                       Mode mode) {
-  isl_set *pairs = isl_set_intersect(
-      model_same_element(model, earlier, later),
-      isl_aff_lt_set(model_symbol(model, loop->counter, FIRST), model_symbol(model, loop->counter, SECOND)));
-  pairs = set_restrict(pairs, model_access(model, earlier, FIRST, mode), mode);
-  pairs = set_restrict(pairs, model_access(model, later, SECOND, mode), mode);
-  return mode == MAY ? stride_facts(model, division_facts(model, pairs), earlier, later) : pairs;
-}
-
-/* The parameter values for which `earlier` and a later iteration's `later` meet. */
-static isl_set *meeting_values(Checker *checker, const Access *earlier, const Access *later, const Loop *loop,
-                               Mode mode, const Loop *same) {
-  Model model = {checker};
-  model_add_access(&model, earlier);
-  model_add_access(&model, later);
-  model_open(&model);
-  model_restart(&model, loop->depth - 1);
-  isl_set *pairs = meeting_pairs(&model, earlier, later, loop, mode);
-  if (same && same->depth > loop->depth && loop_encloses(same, earlier->loop) &&
-      loop_encloses(same, later->loop))
-    pairs = isl_set_intersect(pairs, isl_aff_eq_set(model_symbol(&model, same->counter, FIRST),
-                                                    model_symbol(&model, same->counter, SECOND)));
-  if (!is_empty(pairs)) pairs = model_define(&model, model_define(&model, pairs, SECOND, mode), FIRST, mode);
-  model_close(&model);
-  return isl_set_params(pairs);
-}
-
-static const char *verb(const Access *access) { return access->is_write ? "written" : "read"; }
-
-/* As in `p[i].force += e; p[j].force -= e;`, which makes a bare `amt reduce` true. */
-static bool is_accumulated_member(const Pattern *pattern, const Access *access) {
-  FOR_EACH(other, access->array->accesses)
-    if (!other->is_update) return false;
-  return pattern->directive->infers_reductions && access->node->kind == NODE_MEMBER &&
-         strings_contain(pattern->contested, access->array->name);
-}
-
-void report_dependence(Checker *checker, const Access *earlier, const Access *later, const Loop *loop) {
-  Arena *arena = checker->arena;
-  Pattern *pattern = checker->pattern;
-  if (is_accumulated_member(pattern, later)) {
-    pattern_keep(pattern, later->node->at, "'%s' cannot be reduced: it is a member of an array's elements",
-                 later->array->name);
-    return;
-  }
-  if (!pattern->conflict) pattern->conflict = later->array;
-  bool is_horizontal = pattern->directive->kind == DIRECTIVE_VERTICAL_REGION && loop != pattern->vertical;
-  const char *counter =
-      loop->stepped.count > 0 ? format(arena, " of '%s'", loop->stepped.items[0]->name) : "";
-  Diagnostic *error = pattern_refuse(
-      checker->pattern, later->node->at, "'%s' is %s here after %s%s has %s it%s", access_text(arena, later),
-      verb(later), is_horizontal ? "another point of the same level" : "an earlier iteration",
-      is_horizontal ? "" : counter, verb(earlier),
-      format(arena, ", so '%s' does not hold", pattern->directive->title));
-  diagnostic_note(arena, error, earlier->node->at, "it is %s here, as '%s'", verb(earlier),
-                  access_text(arena, earlier));
-}
-
-/* One doubt stands for all of an array's. */
-void doubt_dependence(Checker *checker, const Access *earlier, const Access *later) {
-  Arena *arena = checker->arena;
-  /* Nobody counts in elements that only one iteration reaches. */
-  checker->pattern->resists_assumption |= earlier->step || later->step;
-  if (checker->doubted == later->array) return;
-  checker->doubted = later->array;
-  pattern_doubt(
-      checker->pattern, later->node->at,
-      earlier->node == later->node
-          ? format(arena, "two iterations may write the same element as '%s'", access_text(arena, later))
-          : format(arena, "'%s' may be the element that another iteration has %s as '%s' (line %d)",
-                   access_text(arena, later), verb(earlier), access_text(arena, earlier),
-                   earlier->node->at.file ? position_of(earlier->node->at).line : 0));
-}
-
-static bool has_data_in_index(const Access *access) {
-  FOR_EACH(index, access->index)
-    if (index->from_data) return true;
-  return false;
-}
-
-/* Levels of a vertical region may depend on each other: only points of one level may not. */
-static bool is_shown(Checker *checker, const Access *earlier, const Access *later, const Loop *loop) {
-  isl_set *values = meeting_values(checker, earlier, later, loop, MUST, checker->pattern->vertical);
-  bool shown = values && !is_empty(values) && covers_ordinary_runs(checker, values, earlier, later);
+static bool is_excluded(const Checker *checker, isl_map *relation) {
+  isl_set *values = isl_map_params(isl_map_copy(relation)),
+          *excluded = isl_map_params(isl_map_copy(checker->nest->dependences->excluded));
+  bool is_subset = is_empty(values) || (excluded && isl_set_is_subset(values, excluded) == isl_bool_true);
   isl_set_free(values);
-  return shown;
+  isl_set_free(excluded);
+  return is_subset;
 }
 
-static void judge(Checker *checker, const Access *earlier, const Access *later, isl_set *values) {
-  Pattern *pattern = checker->pattern;
-  const Loop *loop = pattern->loops.items[0];
-  const char *reason = format(checker->arena, "iterations do not meet in '%s'", later->array->name);
-  pattern->has_conditional_dependence = true;
-  if (is_shown(checker, earlier, later, loop)) {
-    if (!keep_if_taken_back(checker, earlier->is_write ? earlier : later))
-      report_dependence(checker, earlier, later, loop);
-  } else if (pattern->directive->assumes_independent) {
-    isl_set *certain = meeting_values(checker, earlier, later, loop, MUST, NULL);
-    if (is_answered(checker, certain)) add_hazard(checker, certain, reason);
-  } else if (has_data_in_index(earlier) || has_data_in_index(later) ||
-             covers_ordinary_runs(checker, values, earlier, later)) {
-    doubt_dependence(checker, earlier, later);
-  } else {
-    add_hazard(checker, isl_set_copy(values), reason);
-  }
-}
-
-static bool all_share_iteration(Checker *checker, Accesses accesses, const Loop *loop) {
-  for (int d = 0; accesses.count > 0 && d < accesses.items[0]->index.count; d++) {
-    Access only = {.index = {&accesses.items[0]->index.items[d], 1, 1}};
-    bool all = accesses_share_iteration(checker->algebra, &only, &only, loop);
-    FOR_EACH(access, accesses) all &= access->index.items[d] == only.index.items[0];
-    if (all) return true;
-  }
-  return accesses.count == 0;
-}
-
-/* Called for each pair that may meet; returns whether to go on. */
-typedef bool Meeting(Checker *checker, const Access *earlier, const Access *later, Loop *loop,
-                     isl_set *values);
-
-/* Flow dependences come first: they make the clearest messages. */
-static void find_meetings(Checker *checker, Accesses accesses, Loop *loop, Meeting *meeting) {
-  if (all_share_iteration(checker, accesses, loop)) return;
-  for (int pass = 0; pass < 2; pass++)
-    FOR_EACH(earlier, accesses)
-      FOR_EACH(later, accesses) {
-        if ((earlier->is_write && !later->is_write) != (pass == 0) || !(earlier->is_write || later->is_write))
-          continue;
-        if (differ_by_a_constant(earlier, later) ||
-            accesses_share_iteration(checker->algebra, earlier, later, loop))
-          continue;
-        isl_set *values =
-            clock() < checker->deadline ? meeting_values(checker, earlier, later, loop, MAY, NULL) : NULL;
-        bool goes_on = is_empty(values) || meeting(checker, earlier, later, loop, values);
-        isl_set_free(values);
-        if (!goes_on) return;
-      }
-}
-
-static bool meet_in_pattern(Checker *checker, const Access *earlier, const Access *later, Loop *loop,
-                            isl_set *values) {
-  (void)loop;
-  if (!is_answered(checker, values)) return false;
-  if (!checker->pattern->directive->assumes_independent && separate_by_offsets(checker, earlier, later))
-    return true;
-  judge(checker, earlier, later, values);
-  return !is_decided(checker);
-}
-
-static bool meet_as_scratch(Checker *checker, const Access *earlier, const Access *later, Loop *loop,
-                            isl_set *values) {
-  (void)loop;
-  if (values && !later->array->private_clause && separate_by_offsets(checker, earlier, later)) return true;
-  later->array->is_private = true;
-  return false;
-}
-
-/* Whether a guard can tell that the other access misses the one element that is reduced. */
-static bool guard_keeps_apart(Checker *checker, const Access *target, const Access *other) {
-  if (target->loop) return false;
-  Model model = {checker};
-  model_add_access(&model, target);
-  model_add_access(&model, other);
-  model_open(&model);
-  model_restart(&model, 0);
-  isl_set *pairs =
-      set_restrict(model_same_element(&model, target, other), model_access(&model, other, SECOND, MAY), MAY);
-  isl_set *values =
-      isl_set_params(model_define(&model, model_define(&model, pairs, SECOND, MAY), FIRST, MAY));
-  model_close(&model);
-  bool can_tell = values && (is_empty(values) || !covers_ordinary_runs(checker, values, other, NULL));
-  if (can_tell)
-    add_hazard(checker, isl_set_copy(values),
-               format(checker->arena, "'%s' is not the reduced element", access_text(checker->arena, other)));
-  isl_set_free(values);
-  return can_tell;
-}
-
-/* A reduced element is updated after the loop, so nothing else may touch it. */
-static void check_reduced(Checker *checker, const Array *array) {
-  FOR_EACH(target, array->accesses)
-    FOR_EACH(other, array->accesses) {
-      if (!target->is_reduction || other == target || (other->is_reduction && other->loop) ||
-          differ_by_a_constant(target, other) || guard_keeps_apart(checker, target, other))
-        continue;
-      pattern_keep(checker->pattern, other->node->at, "'%s' may be an element of what is reduced as '%s'",
-                   access_text(checker->arena, other), array->reduction->name);
-    }
-}
-
-void check_array(Checker *checker, Array *array) {
-  Loop *loop = checker->pattern->loops.items[0];
-  Accesses distinct = distinct_accesses(checker, array, loop);
-  if (array->reduction) check_reduced(checker, array);
-  if (array->reduction || !(array->private_clause || looks_like_scratch(checker, array))) {
-    find_meetings(checker, distinct, loop, meet_in_pattern);
+static void add_pair(Checker *checker, Dependence dependence, DependenceList *list) {
+  const Access *source = dependence.source, *sink = dependence.sink;
+  if (!(source->is_write || sink->is_write) ||
+      accesses_share_iteration(checker->algebra, source, sink, dependence.carrier))
     return;
+  Model model = {checker};
+  model_add_access(&model, source);
+  model_add_access(&model, sink);
+  model_open(&model);
+  model_restart(&model, dependence.carrier->depth - 1);
+  isl_set *pairs = conflicting_pairs(&model, source, sink, dependence.carrier, MAY);
+  dependence.relation =
+      kept_by_solver(checker, model_relation(&model, pairs, counters_around(checker->algebra, source),
+                                             counters_around(checker->algebra, sink), SECOND));
+  model_close(&model);
+  if (!is_excluded(checker, dependence.relation)) PUSH(checker->arena, *list, dependence);
+}
+
+static void add_pairs(Checker *checker, const Loop *carrier, const Array *from, const Array *to,
+                      DependenceList *list) {
+  Accesses sources = distinct_accesses(checker, from, carrier),
+           sinks = distinct_accesses(checker, to, carrier);
+  if (sources.count > 0 && from->kind == ARRAY_LOCAL && is_untestable(carrier, from))
+    PUSH(checker->arena, *list, (Dependence){carrier});
+  FOR_EACH(source, sources)
+    FOR_EACH(sink, sinks) add_pair(checker, (Dependence){carrier, source, sink}, list);
+}
+
+static bool outlives_iteration(const Array *array, const Loop *carrier) {
+  return array->is_written && !array->scans && !array->is_only_guarded &&
+         (array->kind == ARRAY_MEMORY ||
+          (array->kind == ARRAY_LOCAL && array->declared_depth < carrier->depth));
+}
+
+/* A guard may let two arrays be one, with the same subscripts for the same elements. */
+static DependenceList find_dependences(const Nest *nest, const Loop *carrier) {
+  Checker checker = checker_of(nest);
+  DependenceList list = {0};
+  bool is_claimed = CONTAINS(nest->wavefront, carrier); /* the verdict has answered for its unknown calls */
+  if (!is_claimed && is_untestable(carrier, NULL)) PUSH(checker.arena, list, (Dependence){carrier});
+  FOR_EACH(array, nest->arrays)
+    if (outlives_iteration(array, carrier)) add_pairs(&checker, carrier, array, array, &list);
+  FOR_EACH(overlap, nest->guards.overlaps) {
+    if (!overlap.may_coincide) continue;
+    add_pairs(&checker, carrier, overlap.written, overlap.other, &list);
+    add_pairs(&checker, carrier, overlap.other, overlap.written, &list);
   }
-  find_meetings(checker, distinct, loop, meet_as_scratch);
-  if (array->is_private) privatise(checker, array, distinct);
+  checker_release(&checker);
+  return list;
 }
 
-static bool meet_in_inner_loop(Checker *checker, const Access *earlier, const Access *later, Loop *loop,
-                               isl_set *values) {
-  if (values && checker->hazards && isl_set_is_subset(values, checker->hazards) == isl_bool_true) return true;
-  loop->is_independent = false;
-  if (!loop->is_claimed || !values || later->array->kind == ARRAY_LOCAL || later->array->is_private)
-    return false;
-  if (!access_varies_with(earlier->is_write ? earlier : later, loop) ||
-      !is_shown(checker, earlier, later, loop))
-    return true;
-  report_dependence(checker, earlier, later, loop);
-  return false;
+DependenceList carried_dependences(const Nest *nest, const Loop *carrier) {
+  if (carrier->is_independent) return (DependenceList){0};
+  Table *known = &nest->dependences->by_carrier;
+  DependenceList *list = table_find_pointer(known, carrier->counter);
+  if (list) return *list;
+  list = NEW(nest->unit->arena, DependenceList, 0);
+  *list = find_dependences(nest, carrier);
+  table_put_pointer(nest->unit->arena, known, carrier->counter, list);
+  return *list;
 }
 
-static bool has_constant_strides(const Array *array) {
-  FOR_EACH(dimension, array->dimensions)
-    if (!poly_is_constant(dimension->stride, &(int64_t){0})) return false;
-  return true;
-}
-
-static bool is_scratch_of(Checker *checker, const Array *array, const Loop *loop) {
-  FOR_EACH(access, array->accesses)
-    if (!loop_encloses(loop, access->loop)) return false;
-  checker->cover_depth = loop->depth;
-  bool is_scratch = loop->has_inner_loop && is_written_before_read(checker, array);
-  checker->cover_depth = 0;
-  return is_scratch;
-}
-
-static void check_inner_loop(Checker *checker, Loop *loop) {
-  bool has_scratch = false;
-  loop->is_independent = loop->slack && !loop->has_unknown_call;
-  FOR_EACH(array, checker->pattern->arrays) {
-    bool is_own = array->kind == ARRAY_LOCAL && array->declared_depth >= loop->depth;
-    if (array->kind > ARRAY_LOCAL || array->scans || !array->is_written || is_own ||
-        !(loop->is_independent || loop->is_claimed))
-      continue;
-    if (array->is_private && is_scratch_of(checker, array, loop) && (has_scratch = true)) continue;
-    Accesses inside = distinct_accesses(checker, array, loop);
-    /* No guard checks the layout of a local array, and none that its members stay apart. */
-    if (array->kind == ARRAY_LOCAL && inside.count > 0 &&
-        (array->is_loose || array->has_mixed_sizes || !has_constant_strides(array)))
-      loop->is_independent = false;
-    find_meetings(checker, inside, loop, meet_in_inner_loop);
-  }
-  loop->owns_scratch = has_scratch && loop->is_independent;
-  loop->is_independent &= !has_scratch;
-}
-
-void check_inner_loops(Checker *checker) {
-  FOR_EACH(loop, checker->pattern->loops)
-    if (loop->depth > 1 && !is_decided(checker)) check_inner_loop(checker, loop);
+/* As distances in the loops that hold both accesses. The values of the parameters are left open. */
+const char *dependence_text(Arena *arena, const Dependence *dependence) {
+  if (!dependence->relation) return "unknown";
+  unsigned depth = (unsigned)common_loop(dependence->source, dependence->sink)->depth;
+  isl_map *map = isl_map_copy(dependence->relation);
+  isl_ctx_reset_operations(isl_map_get_ctx(map));
+  map = isl_map_project_out(map, isl_dim_in, depth, (unsigned)dependence->source->loop->depth - depth);
+  map = isl_map_project_out(map, isl_dim_out, depth, (unsigned)dependence->sink->loop->depth - depth);
+  isl_set *distances = isl_set_coalesce(isl_set_project_out_all_params(isl_map_deltas(map)));
+  char *printed = isl_set_to_str(distances);
+  const char *text = format(arena, "%s -> %s at distances %s", access_text(arena, dependence->source),
+                            access_text(arena, dependence->sink), printed ? printed : "unknown");
+  free(printed);
+  isl_set_free(distances);
+  return text;
 }

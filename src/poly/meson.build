@@ -1,4 +1,4 @@
 poly_sources = files(
-  'carried.c', 'definitions.c', 'dependences.c', 'hazards.c', 'model.c', 'nodes.c', 'offsets.c', 'poly.c',
-  'ranges.c', 'scratch.c', 'skews.c',
+  'carried.c', 'conditions.c', 'conflicts.c', 'definitions.c', 'dependences.c', 'legality.c', 'model.c',
+  'nodes.c', 'offsets.c', 'poly.c', 'ranges.c', 'scratch.c',
 )

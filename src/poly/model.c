@@ -164,9 +164,20 @@ isl_set *model_forget_second(const Model *model, isl_set *set) {
   return isl_set_add_dims(isl_set_project_out(set, isl_dim_set, count, count), isl_dim_set, count);
 }
 
-isl_set *model_elements(Model *model, isl_set *points, Polys subscripts, Mode mode) {
+static isl_map *values_of(Model *model, Polys polys, Instance instance) {
   isl_map *map = isl_map_from_domain(model_universe(model));
-  FOR_EACH(index, subscripts)
-    map = isl_map_flat_range_product(map, isl_map_from_aff(model_value(model, index, FIRST)));
+  FOR_EACH(poly, polys)
+    map = isl_map_flat_range_product(map, isl_map_from_aff(model_value(model, poly, instance)));
+  return map;
+}
+
+isl_set *model_elements(Model *model, isl_set *points, Polys subscripts, Mode mode) {
+  isl_map *map = values_of(model, subscripts, FIRST);
   return isl_set_apply(model_define(model, points, FIRST, mode), map);
+}
+
+isl_map *model_relation(Model *model, isl_set *points, Polys from, Polys to, Instance other) {
+  isl_map *domain = values_of(model, from, FIRST), *range = values_of(model, to, other);
+  points = model_define(model, model_define(model, points, SECOND, MAY), FIRST, MAY);
+  return isl_map_apply_range(isl_map_reverse(isl_map_intersect_domain(domain, points)), range);
 }

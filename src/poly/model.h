@@ -4,18 +4,23 @@
 #include "poly/poly.h"
 
 #include <isl/aff.h>
+#include <isl/map.h>
 #include <isl/set.h>
-#include <time.h>
+
+typedef struct Solver {
+  isl_ctx *isl;
+  VEC(isl_map *) maps;
+} Solver;
 
 typedef struct {
   isl_ctx *isl;
-  Pattern *pattern;
+  Nest *nest;
   Arena *arena;
   Algebra *algebra;
-  clock_t deadline;
-  int cover_depth;  /* a write covers a read only within one iteration of the loop this deep */
-  isl_set *hazards; /* the parameter values that a guard turns away so far, or NULL */
-  Table ranges;     /* by condition and subscript */
+  long steps_left;   /* of isl, for this nest */
+  int cover_depth;   /* a write covers a read only within one iteration of the loop this deep */
+  isl_set *excluded; /* the parameter values that a guard turns away so far, or NULL */
+  Table ranges;      /* by condition and subscript */
   VEC(isl_pw_aff *) owned;
   VEC(Cond *) premises;
   const Array *doubted; /* the last one that an obstacle names */
@@ -23,9 +28,13 @@ typedef struct {
 } Checker;
 
 bool is_decided(const Checker *checker);
-/* Renews the quota of isl operations. Past the deadline there is none, so whatever is still asked fails at
- * once. */
-void start_query(const Checker *checker);
+Checker checker_of(const Nest *nest);
+void checker_release(Checker *checker);
+/* Takes the map, and lends it for as long as the solver lives. */
+isl_map *kept_by_solver(const Checker *checker, isl_map *map);
+/* Renews the quota of isl operations for one question. Once the nest's own is spent, whatever is still asked
+ * fails at once. Neither counts time, so the output is the same on every machine. */
+void start_query(Checker *checker);
 
 /* What cannot be modelled exactly is either all allowed or all ruled out. */
 typedef enum { MAY, MUST } Mode;
@@ -63,6 +72,8 @@ isl_set *model_define(Model *model, isl_set *set, Instance instance, Mode mode);
 isl_set *model_forget_second(const Model *model, isl_set *set);
 /* The subscripts that the points reach, once their symbols are defined. */
 isl_set *model_elements(Model *model, isl_set *points, Polys subscripts, Mode mode);
+/* From the first instance's values of `from` to the other's of `to`, over the points. */
+isl_map *model_relation(Model *model, isl_set *points, Polys from, Polys to, Instance other);
 /* Gives up precision rather than let the number of pieces explode. */
 isl_set *set_restrict(isl_set *set, isl_set *more, Mode mode);
 
@@ -78,17 +89,17 @@ isl_set *stride_facts(Model *model, isl_set *pairs, const Access *first, const A
 Node *set_node(Checker *checker, isl_set *parameters);
 Node *aff_node(Checker *checker, isl_aff *aff);
 
-/* hazards.c */
+/* excluded.c */
 /* Whether it is surely empty; an error counts as not. */
 bool is_empty(isl_set *set);
-/* Keeps the pattern if isl gave no answer or time is up. */
+/* Keeps the nest if isl gave no answer or the quota is spent. */
 bool is_answered(Checker *checker, const void *answer);
 /* Whether the parameter values include all for which the loops around the accesses are long. The
  * second may be NULL. */
 bool covers_ordinary_runs(Checker *checker, isl_set *values, const Access *first, const Access *second);
 /* The original loop runs for these parameter values. */
-void add_hazard(Checker *checker, isl_set *values, const char *reason);
-void add_hazard_test(Checker *checker, Node *test, const char *reason);
+void guard_against(Checker *checker, isl_set *values, const char *reason);
+void add_guard_test(Checker *checker, Node *test, const char *reason);
 void check_assumptions(Checker *checker);
 void add_premises(Checker *checker);
 
@@ -104,7 +115,7 @@ void privatise(Checker *checker, Array *array, Accesses distinct);
 const Loop *common_loop(const Access *a, const Access *b);
 /* For a read of which it cannot be decided whether its own iteration has written it. */
 void doubt_scratch(Checker *checker, const Access *read, Accesses accesses);
-/* Keeps the pattern if the same iteration may take the write back, so that no other sees it. */
+/* Keeps the nest if the same iteration may take the write back, so that no other sees it. */
 bool keep_if_taken_back(Checker *checker, const Access *write);
 /* The same, for scratch that each iteration may leave as it found it. */
 bool keep_if_restored(Checker *checker, const Access *read, const Access *write);
@@ -116,17 +127,22 @@ bool separate_by_offsets(Checker *checker, const Access *earlier, const Access *
 /* An unsigned start[i + 1] - start[i] does not wrap if the table ascends, which its range cannot tell. */
 void bound_row_lengths(Checker *checker, Array *values);
 
-/* dependences.c */
+/* conflicts.c */
 /* Where `earlier` and a later iteration's `later` touch one element, less the definitions of the symbols. */
-isl_set *meeting_pairs(Model *model, const Access *earlier, const Access *later, const Loop *loop, Mode mode);
+isl_set *conflicting_pairs(Model *model, const Access *earlier, const Access *later, const Loop *loop,
+                           Mode mode);
 void report_dependence(Checker *checker, const Access *earlier, const Access *later, const Loop *loop);
 void doubt_dependence(Checker *checker, const Access *earlier, const Access *later);
 Accesses distinct_accesses(Checker *checker, const Array *array, const Loop *loop);
 void check_array(Checker *checker, Array *array);
+/* Whether analysis knows too little of the loop, or of where the array's elements lie, to test them. */
+bool is_untestable(const Loop *loop, const Array *array);
 void check_inner_loops(Checker *checker);
 
-/* skews.c */
-void find_skews(Checker *checker);
+/* dependences.c. Notes the parameter values that the guards turn away. */
+struct Dependences *dependences_new(const Checker *checker);
+/* The iteration numbers of the loops around the access, from the outside. */
+Polys counters_around(Algebra *algebra, const Access *access);
 
 /* ranges.c */
 bool bound_array(Checker *checker, Array *array);

@@ -51,8 +51,7 @@ Node *aff_node(Checker *checker, isl_aff *aff) {
   isl_aff_free(aff);
   if (!fits) return NULL;
   return denominator == 1 ? sum
-                          : node_call(arena, &type_index, "pragmacc_floor", sum,
-                                      node_integer(arena, &type_index, denominator));
+                          : CALL(arena, INTRINSIC_FLOOR, sum, node_integer(arena, &type_index, denominator));
 }
 
 typedef struct {

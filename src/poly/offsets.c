@@ -69,8 +69,8 @@ static bool guard_ascent(Checker *checker, Symbols loads) {
   PUSH(checker->arena, checker->ascending, all);
   Symbol *descends = symbol_new(
       checker->algebra, (Symbol){SYMBOL_DESCENDS, .type = &type_int, .root = loads.items[0], .source = part});
-  add_hazard_test(checker, poly_node(checker->arena, poly_symbol(checker->algebra, descends)),
-                  format(checker->arena, "the offsets in %s ascend", part->name));
+  add_guard_test(checker, poly_node(checker->arena, poly_symbol(checker->algebra, descends)),
+                 format(checker->arena, "the offsets in %s ascend", part->name));
   return true;
 }
 
@@ -86,7 +86,7 @@ static bool rule_out(Checker *checker, const Access *access, const Access *later
     Symbols loads = table_subscript(seed) && !is_ruled_out ? loads_beside(&model, seed) : (Symbols){0};
     if (loads.count < 2 || loads.items[0] != seed) continue;
     model_restart(&model, 0);
-    isl_set *set = later ? meeting_pairs(&model, access, later, checker->pattern->loops.items[0], MAY)
+    isl_set *set = later ? conflicting_pairs(&model, access, later, checker->nest->loops.items[0], MAY)
                          : model_access(&model, access, FIRST, MAY);
     is_ruled_out =
         is_empty_if_ascending(&model, set, loads, later ? SECOND : FIRST) && guard_ascent(checker, loads);

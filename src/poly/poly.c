@@ -4,28 +4,48 @@
 
 #include <isl/options.h>
 
-Solver *solver_new(void) {
+Solver *solver_new(Arena *arena) {
   isl_ctx *isl = isl_ctx_alloc();
   isl_options_set_on_error(isl, ISL_ON_ERROR_CONTINUE);
-  return isl;
+  return NEW(arena, Solver, isl);
 }
 
-void solver_free(Solver *solver) { isl_ctx_free(solver); }
-
-static int quota_divisor(const Pattern *pattern) {
-  return pattern->unit->wants_all_loops ? TRIAL_QUOTA_DIVISOR : 1;
+void solver_free(Solver *solver) {
+  FOR_EACH(map, solver->maps) isl_map_free(map);
+  isl_ctx_free(solver->isl);
 }
 
-static clock_t deadline_of(const Pattern *pattern) {
-  return clock() + MAX_ANALYSIS_SECONDS * CLOCKS_PER_SEC / quota_divisor(pattern);
+isl_map *kept_by_solver(const Checker *checker, isl_map *map) {
+  PUSH(checker->arena, checker->nest->unit->solver->maps, map);
+  return map;
 }
 
-bool is_decided(const Checker *checker) { return pattern_is_decided(checker->pattern); }
+static int quota_divisor(const Nest *nest) { return nest->unit->wants_all_loops ? TRIAL_QUOTA_DIVISOR : 1; }
 
-void start_query(const Checker *checker) {
+Checker checker_of(const Nest *nest) {
+  isl_ctx *isl = nest->unit->solver->isl;
+  isl_ctx_reset_operations(isl);
+  return (Checker){isl, (Nest *)nest, nest->unit->arena, nest->algebra,
+                   MAX_ANALYSIS_STEPS / quota_divisor(nest)};
+}
+
+bool is_decided(const Checker *checker) { return verdict_is_decided(checker->nest->verdict); }
+
+/* isl does not tell its count, but any allocation fails once the count is past the limit. */
+static long operations_so_far(isl_ctx *isl) {
+  for (long limit = 64;; limit += limit / 2) {
+    isl_ctx_set_max_operations(isl, (unsigned long)limit);
+    isl_val *probe = isl_val_zero(isl);
+    isl_val_free(probe);
+    if (probe || limit > MAX_QUERY_STEPS) return limit;
+  }
+}
+
+void start_query(Checker *checker) {
+  checker->steps_left -= operations_so_far(checker->isl);
   isl_ctx_reset_operations(checker->isl);
-  isl_ctx_set_max_operations(
-      checker->isl, clock() < checker->deadline ? MAX_QUERY_STEPS / quota_divisor(checker->pattern) : 1);
+  isl_ctx_set_max_operations(checker->isl,
+                             checker->steps_left > 0 ? MAX_QUERY_STEPS / quota_divisor(checker->nest) : 1);
 }
 
 static isl_set *values_that_reach(Checker *checker, const Access *access, Mode mode) {
@@ -40,45 +60,45 @@ static isl_set *values_that_reach(Checker *checker, const Access *access, Mode m
 
 /* Output under a debugging flag only needs the flag to be off. */
 static void check_stream(Checker *checker, const Array *stream) {
-  Pattern *pattern = checker->pattern;
+  Nest *nest = checker->nest;
   const Access *call = stream->accesses.items[0];
   const char *effect = call_effects(call->node) & EFFECT_INPUT_OUTPUT
                            ? "does input or output, which has an order"
                            : "carries hidden state from one call to the next";
   isl_set *may = values_that_reach(checker, call, MAY), *must = values_that_reach(checker, call, MUST);
   if (!call->loop)
-    pattern_keep(pattern, call->node->at, "its header calls '%s'", stream->name);
+    verdict_keep(nest->verdict, call->node->at, "its header calls '%s'", stream->name);
   else if (is_answered(checker, must) && covers_ordinary_runs(checker, must, call, NULL) && !is_empty(must))
-    pattern_refuse(pattern, call->node->at, "'%s' %s, so '%s' does not hold", stream->name, effect,
-                   pattern->directive->title);
+    verdict_refuse(nest->verdict, call->node->at, "'%s' %s, so '%s' does not hold", stream->name, effect,
+                   nest->directive->title);
   else if (is_answered(checker, may) && covers_ordinary_runs(checker, may, call, NULL) && !is_empty(may))
-    pattern_keep(pattern, call->node->at, "for some data it calls '%s', which %s", stream->name, effect);
+    verdict_keep(nest->verdict, call->node->at, "for some data it calls '%s', which %s", stream->name,
+                 effect);
   else
-    add_hazard(checker, isl_set_copy(may), format(checker->arena, "'%s' is not reached", stream->name));
+    guard_against(checker, isl_set_copy(may), format(checker->arena, "'%s' is not reached", stream->name));
   isl_set_free(may);
   isl_set_free(must);
 }
 
 static void check_claim(Checker *checker) {
-  FOR_EACH(array, checker->pattern->arrays) {
+  FOR_EACH(array, checker->nest->arrays) {
     if (is_decided(checker) || !array->is_written || array->scans || array->is_only_guarded) continue;
     if (array->kind == ARRAY_STREAM) check_stream(checker, array);
     if (array->kind == ARRAY_SCALAR) check_scalar(checker, array);
-    if (array->kind == ARRAY_MEMORY && !checker->pattern->seeks_wavefront) check_array(checker, array);
+    if (array->kind == ARRAY_MEMORY && !checker->nest->seeks_wavefront) check_array(checker, array);
     if (array->kind == ARRAY_MEMORY && array->name &&
-        strings_contain(checker->pattern->temporaries, array->name))
+        strings_contain(checker->nest->temporaries, array->name))
       array->is_covered = is_written_before_read(checker, array);
   }
-  if (checker->pattern->seeks_wavefront && pattern_is_fast(checker->pattern)) find_skews(checker);
 }
 
-static void checker_release(Checker *checker) {
+void checker_release(Checker *checker) {
   FOR_EACH(limit, checker->owned) isl_pw_aff_free(limit);
-  isl_set_free(checker->hazards);
+  isl_set_free(checker->excluded);
 }
 
-static void check_work_variable(const Checker *outer, WorkVariable work) {
-  Checker checker = {outer->isl, work.trial, outer->arena, &work.trial->algebra, outer->deadline};
+static void check_work_variable(Checker *outer, WorkVariable work) {
+  Checker checker = {outer->isl, work.trial, outer->arena, work.trial->algebra, outer->steps_left};
   bool is_scratch = true;
   FOR_EACH(array, work.trial->arrays) {
     bool is_part = array->var == work.var && !array->scans && !array->is_only_guarded;
@@ -87,44 +107,46 @@ static void check_work_variable(const Checker *outer, WorkVariable work) {
   check_assumptions(&checker);
   add_premises(&checker);
   checker_release(&checker);
-  if (!is_scratch || !pattern_is_fast(work.trial) || work.trial->guards.hazard)
-    pattern_keep(outer->pattern, work.var->at,
+  outer->steps_left = checker.steps_left;
+  if (!is_scratch || !verdict_is_fast(work.trial->verdict) || work.trial->guards.failure)
+    verdict_keep(outer->nest->verdict, work.var->at,
                  "'%s' is static, and may carry a value from one use to the next", work.var->name);
 }
 
 static void bound_arrays(Checker *checker) {
-  Pattern *pattern = checker->pattern;
+  Nest *nest = checker->nest;
   check_assumptions(checker);
-  FOR_EACH(array, pattern->arrays)
+  FOR_EACH(array, nest->arrays)
     if (!is_decided(checker) && array->fits) bound_row_lengths(checker, array);
-  FOR_EACH(array, pattern->arrays)
+  FOR_EACH(array, nest->arrays)
     if (!is_decided(checker) && ((array->kind == ARRAY_MEMORY && !array->scans) || array->fits))
       bound_array(checker, array);
-  FOR_EACH(array, pattern->arrays)
+  FOR_EACH(array, nest->arrays)
     if (!is_decided(checker) && array->private_clause && array->level == 0 && array_needs_ends(array))
       bound_known_part(checker, array);
 }
 
-void poly_bound(Solver *solver, Pattern *pattern) {
-  Checker checker = {solver, pattern, pattern->unit->arena, &pattern->algebra, deadline_of(pattern)};
+void bound_subscripts(Nest *nest) {
+  Checker checker = checker_of(nest);
   bound_arrays(&checker);
   is_answered(&checker, &checker);
   add_premises(&checker);
   checker_release(&checker);
 }
 
-void poly_check(Solver *solver, Pattern *pattern) {
-  Checker checker = {solver, pattern, pattern->unit->arena, &pattern->algebra, deadline_of(pattern)};
-  FOR_EACH(work, pattern->work_variables) check_work_variable(&checker, work);
+void check_dependences(Nest *nest) {
+  Checker checker = checker_of(nest);
+  FOR_EACH(work, nest->work_variables) check_work_variable(&checker, work);
   check_claim(&checker);
   check_inner_loops(&checker);
   bound_arrays(&checker);
-  FOR_EACH(array, pattern->arrays)
-    if (pattern_is_fast(pattern) && array->kind == ARRAY_MEMORY && !array->scans)
+  FOR_EACH(array, nest->arrays)
+    if (verdict_is_fast(nest->verdict) && array->kind == ARRAY_MEMORY && !array->scans)
       bound_halves(&checker, array);
   is_answered(&checker, &checker);
   add_premises(&checker);
-  pattern->loops.items[0]->is_independent = !pattern->seeks_wavefront;
+  nest->loops.items[0]->is_independent = !nest->seeks_wavefront;
+  nest->dependences = dependences_new(&checker);
   checker_release(&checker);
 }
 
@@ -135,18 +157,12 @@ static bool bound_footprint(Checker *checker, Footprint *footprint) {
   return footprint->whole->var && footprint->whole->var->type->size > 0;
 }
 
-void poly_bound_footprints(Solver *solver, Pattern *pattern) {
-  Checker checker = {solver, pattern, pattern->unit->arena, &pattern->algebra, deadline_of(pattern)};
-  Plan *plan = &pattern->plan;
-  FOR_EACH(part, plan->parts)
-    FOR_EACH(footprint, part->footprints) {
-      bool is_needed = plan->can_wait || (pattern->remote && pattern->remote->is_described);
-      if (!is_needed || bound_footprint(&checker, footprint)) continue;
-      plan->can_wait = false;
-      plan->why_alone = format(checker.arena, "the part of '%s' that it uses is not known in advance",
-                               footprint->whole->name);
-      if (pattern->remote)
-        keep_at_home(pattern, (Wait){footprint->whole->accesses.items[0]->node->at, plan->why_alone});
-    }
+const Footprint *bound_footprints(const Launch *launch) {
+  Checker checker = checker_of(launch->nest);
+  const Footprint *unbounded = NULL;
+  FOR_EACH(part, launch->parts)
+    FOR_EACH(footprint, part->footprints)
+      if (!unbounded && !bound_footprint(&checker, footprint)) unbounded = footprint;
   checker_release(&checker);
+  return unbounded;
 }

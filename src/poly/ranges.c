@@ -44,7 +44,7 @@ static const Range *range_of(Checker *checker, Cluster cluster, bool may_scan) {
   if (range) return range;
   range = NEW(checker->arena, Range, 0);
   bool is_decoded = poly_reaches(cluster.varying, has_source, &(SymbolKind){SYMBOL_QUOTIENT});
-  if (clock() < checker->deadline && !find_range(checker, cluster, is_decoded, range) && may_scan)
+  if (checker->steps_left > 0 && !find_range(checker, cluster, is_decoded, range) && may_scan)
     find_range(checker, cluster, true, range);
   table_put(checker->arena, &checker->ranges, (const void *)key, sizeof key, range);
   return range;
@@ -131,7 +131,7 @@ bool bound_array(Checker *checker, Array *array) {
   return array->is_bounded = is_bounded;
 }
 
-/* A term of the condition that rules out one iteration of the pattern's loop, and that all the writes have.
+/* A term of the condition that rules out one iteration of the nest's loop, and that all the writes have.
  */
 static Cond *skipped_iteration(const Array *array, Cond *when) {
   if (when->kind == COND_AND) {

@@ -1,5 +1,5 @@
 /* Scalars and arrays that each iteration writes before it reads them can be private. */
-#include "ir/nests.h"
+#include "ir/nest.h"
 #include "poly/model.h"
 
 enum { SMALL_ARRAY = 4096 }; /* bytes */
@@ -43,7 +43,7 @@ static isl_set *exposed_reads(Model *model, const Access *read, Accesses accesse
 static isl_set *conflict_values(Model *model, isl_set *exposed, const Access *read, const Access *write,
                                 bool writer_is_earlier, Mode mode) {
   model_restart(model, 0);
-  Symbol *counter = model->checker->pattern->loops.items[0]->counter;
+  Symbol *counter = model->checker->nest->loops.items[0]->counter;
   isl_aff *reader = model_symbol(model, counter, FIRST), *writer = model_symbol(model, counter, SECOND);
   isl_set *pairs =
       isl_set_intersect(isl_set_copy(exposed),
@@ -66,8 +66,8 @@ static Model model_of(Checker *checker, const Access *read, Accesses accesses) {
 static void judge_scalar(Checker *checker, const Access *read, const Access *write, isl_set *values,
                          Accesses accesses) {
   if (!covers_ordinary_runs(checker, values, read, write))
-    add_hazard(checker, isl_set_copy(values),
-               format(checker->arena, "'%s' carries no value", read->array->name));
+    guard_against(checker, isl_set_copy(values),
+                  format(checker->arena, "'%s' carries no value", read->array->name));
   else
     judge_carried_scalar(checker, read, write, accesses);
 }
@@ -77,8 +77,8 @@ static void judge_array(Model *model, const Access *read, const Access *write, b
                         isl_set *values, Accesses accesses) {
   Checker *checker = model->checker;
   if (!covers_ordinary_runs(checker, values, read, write)) {
-    add_hazard(checker, isl_set_copy(values),
-               format(checker->arena, "each iteration writes what it reads of '%s'", read->array->name));
+    guard_against(checker, isl_set_copy(values),
+                  format(checker->arena, "each iteration writes what it reads of '%s'", read->array->name));
     return;
   }
   isl_set *exposed = exposed_reads(model, read, accesses, MAY);
@@ -89,7 +89,7 @@ static void judge_array(Model *model, const Access *read, const Access *write, b
     doubt_scratch(checker, read, accesses);
   else if (!keep_if_restored(checker, read, write))
     report_dependence(checker, writer_is_earlier ? write : read, writer_is_earlier ? read : write,
-                      checker->pattern->loops.items[0]);
+                      checker->nest->loops.items[0]);
   isl_set_free(certain);
   isl_set_free(exposed);
 }
@@ -110,11 +110,11 @@ static void check_read(Checker *checker, const Access *read, Accesses accesses) 
   array->needs_copy_in |= is_exposed;
   for (int earlier = 1; is_exposed && earlier >= (array->kind == ARRAY_SCALAR); earlier--)
     FOR_EACH(write, accesses) {
-      if (!write->is_write || is_decided(checker) || clock() > checker->deadline) continue;
+      if (!write->is_write || is_decided(checker) || checker->steps_left <= 0) continue;
       isl_set *values = conflict_values(&model, exposed, read, write, earlier, MAY);
       if (is_answered(checker, values) && !is_empty(values)) {
-        checker->pattern->has_conditional_dependence = true;
-        checker->pattern->resists_assumption |= read->is_update && !array->private_clause;
+        checker->nest->has_conditional_dependence = true;
+        checker->nest->verdict->resists_assumption |= read->is_update && !array->private_clause;
         if (array->kind == ARRAY_SCALAR)
           judge_scalar(checker, read, write, values, accesses);
         else
@@ -204,7 +204,7 @@ static bool is_small(Checker *checker, Array *array) {
  * private copy is right either way, and a small one costs little. Of a larger array, a guard can at least
  * tell that it has fewer elements than the loop has iterations. */
 static bool may_be_promised_scratch(Checker *checker, Array *array, const Access *write) {
-  if (!checker->pattern->directive->assumes_independent || write->is_update || !is_read_after(array, write))
+  if (!checker->nest->directive->assumes_independent || write->is_update || !is_read_after(array, write))
     return false;
   if (is_small(checker, array)) return true;
   array->needs_element_each |=
@@ -214,7 +214,7 @@ static bool may_be_promised_scratch(Checker *checker, Array *array, const Access
 
 /* a[i] = a[i + 1] and out[i / 2] = x are false claims, not scratch. */
 bool looks_like_scratch(Checker *checker, Array *array) {
-  const Loop *own = checker->pattern->loops.items[0];
+  const Loop *own = checker->nest->loops.items[0];
   bool is_read = false, moves = false;
   FOR_EACH(access, array->accesses) {
     is_read |= !access->is_write;
@@ -232,9 +232,9 @@ bool looks_like_scratch(Checker *checker, Array *array) {
 /* If so, the last iteration can work on the array itself, and leave it as the serial loop does. */
 static bool last_iteration_writes_all(Checker *checker, Accesses accesses) {
   Algebra *algebra = checker->algebra;
-  const Loop *own = checker->pattern->loops.items[0];
-  Poly *after = poly_scale(algebra, poly_plus(algebra, poly_symbol(algebra, own->counter), 1), own->pace);
-  Cond *is_last = cond_at_most(algebra, poly_plus(algebra, own->slack, 1), after);
+  const Loop *own = checker->nest->loops.items[0];
+  Poly *after = poly_scale(algebra, poly_plus(algebra, poly_symbol(algebra, own->counter), 1), own->step);
+  Cond *is_last = cond_at_most(algebra, poly_plus(algebra, own->bound, 1), after);
   Model model = {checker};
   model_add_cond(&model, is_last);
   FOR_EACH(access, accesses) model_add_access(&model, access);
@@ -261,5 +261,6 @@ static bool last_iteration_writes_all(Checker *checker, Accesses accesses) {
 
 void privatise(Checker *checker, Array *array, Accesses distinct) {
   check_reads(checker, distinct);
-  if (pattern_is_fast(checker->pattern)) array->needs_marks = !last_iteration_writes_all(checker, distinct);
+  if (verdict_is_fast(checker->nest->verdict))
+    array->needs_marks = !last_iteration_writes_all(checker, distinct);
 }

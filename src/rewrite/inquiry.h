@@ -21,7 +21,7 @@ typedef struct {
   long order;
   bool is_folded;
   bool is_beside; /* in the function, but not in the text that the tree came from */
-} Use;
+} MacroUse;
 
 /* validity.c */
 void add_once(Inquiry *inquiry, Strings *conditions, const char *condition);
@@ -41,7 +41,7 @@ const char *guard_name(const Inquiry *inquiry, const Conditional *conditional);
 
 /* macros.c */
 const Size *size_named(const Inquiry *inquiry, const char *name);
-void examine_name(Inquiry *inquiry, const char *name, Use use);
+void examine_name(Inquiry *inquiry, const char *name, MacroUse use);
 void examine_size(Inquiry *inquiry, const Size *size);
 void examine_pasted_names(Inquiry *inquiry);
 

@@ -8,7 +8,7 @@
 #define PLACE_MACROS "__LINE__ __FILE__ __FILE_NAME__ __BASE_FILE__"
 #define MOMENT_MACROS "__COUNTER__ __DATE__ __TIME__ __TIMESTAMP__ __INCLUDE_LEVEL__"
 
-static void examine_body(Inquiry *inquiry, const Macro *macro, Use use) {
+static void examine_body(Inquiry *inquiry, const Macro *macro, MacroUse use) {
   inquiry->pastes |= macro_pastes_or_quotes(macro) && !use.is_beside;
   Strings names = macro_names(inquiry->arena, macro);
   FOR_EACH(name, names) examine_name(inquiry, name, use);
@@ -20,7 +20,7 @@ static bool is_default(const Inquiry *inquiry, MacroEvent event, const char *nam
 }
 
 /* Where no probe can see a macro, its definitions must be the project's own, and beyond the reach of -D. */
-static void require_own_definitions(Inquiry *inquiry, const char *name, Use use) {
+static void require_own_definitions(Inquiry *inquiry, const char *name, MacroUse use) {
   const OuterMacro *outer = table_find_name(&inquiry->outline->unit->origins.outer_macros, name);
   bool is_open = outer && !outer->is_system;
   add_once(inquiry, &inquiry->result.unchecked, name);
@@ -53,7 +53,7 @@ static bool is_left_to_system(Inquiry *inquiry, const Macro *macro) {
   return outline_events(inquiry->outline, macro->name).count == 0 || macro->body.count != 1;
 }
 
-static void examine_macro(Inquiry *inquiry, const Macro *macro, Use use) {
+static void examine_macro(Inquiry *inquiry, const Macro *macro, MacroUse use) {
   if (is_left_to_system(inquiry, macro)) {
     if (!use.is_beside && macro->name[0] != '_') require_defined(inquiry, macro->name, true);
     return;
@@ -76,7 +76,7 @@ static void require_same_auto(Inquiry *inquiry) {
                   infers ? "" : "!"));
 }
 
-static void examine_builtin(Inquiry *inquiry, const char *name, Use use) {
+static void examine_builtin(Inquiry *inquiry, const char *name, MacroUse use) {
   if (use.is_beside) return;
   if (same(name, "char"))
     require_defined(inquiry, "__CHAR_UNSIGNED__", outline_outer_macro(inquiry->outline, "__CHAR_UNSIGNED__"));
@@ -86,7 +86,7 @@ static void examine_builtin(Inquiry *inquiry, const char *name, Use use) {
                  format(inquiry->arena, "it uses %s, which has another value in the rewritten file", name));
 }
 
-void examine_name(Inquiry *inquiry, const char *name, Use use) {
+void examine_name(Inquiry *inquiry, const char *name, MacroUse use) {
   Outline *outline = inquiry->outline;
   const char *key = format(inquiry->arena, "%s %ld %d%d", name, use.order, use.is_folded, use.is_beside);
   if (!is_first_time(inquiry, &inquiry->examined, key)) return;
@@ -109,7 +109,7 @@ void examine_name(Inquiry *inquiry, const char *name, Use use) {
 
 /* Generated code reads it at the end of the unit. */
 void examine_size(Inquiry *inquiry, const Size *size) {
-  Use use = {inquiry->subject.statements.begin, inquiry->site, .is_folded = true};
+  MacroUse use = {inquiry->subject.statements.begin, inquiry->site, .is_folded = true};
   if (!stays_between(inquiry, size->name, inquiry->site, inquiry->outline->length)) {
     require_own_definitions(inquiry, size->name, use);
   } else if (inquiry->pastes) {
@@ -128,5 +128,5 @@ void examine_pasted_names(Inquiry *inquiry) {
     for (size_t length = 1; length < strlen(name); length++)
       if (table_find(&inquiry->words, name, length))
         examine_name(inquiry, name,
-                     (Use){inquiry->subject.statements.begin, inquiry->site, .is_folded = true});
+                     (MacroUse){inquiry->subject.statements.begin, inquiry->site, .is_folded = true});
 }

@@ -17,16 +17,15 @@ static bool read_once(ReadingRequest *request, bool keeps_sizes, Strings folded,
   request->rereading.keeps_sizes = keeps_sizes;
   request->rereading.folded_sizes = folded;
   if (!front_reread(unit, request->source, request->command, &request->rereading)) return false;
-  *reading = (Reading){unit};
-  reading->patterns = plan_unit(unit, &reading->edits);
-  reading->diagnostics = unit->diagnostics;
+  Compilation compilation = run_passes(unit);
+  *reading = (Reading){unit, compilation.constructs, compilation.edits, unit->diagnostics};
   if (diagnostics_have_errors(&unit->diagnostics)) return true;
   if (request->before_emitting) request->before_emitting(request->rereading.context, unit);
-  reading->replacements = emit_replacements(unit, reading->patterns, FIRST_SITE_NUMBER);
+  reading->replacements = emit_replacements(unit, reading->constructs, FIRST_SITE_NUMBER);
   return true;
 }
 
-static bool have_same_halos(const Pattern *a, const Pattern *b) {
+static bool have_same_halos(const Construct *a, const Construct *b) {
   if (a->findings.count != b->findings.count) return false;
   FOR_EACH(finding, a->findings)
     if (same(finding.label, "halo") && !same(finding.text, b->findings.items[finding_index].text))
@@ -34,39 +33,48 @@ static bool have_same_halos(const Pattern *a, const Pattern *b) {
   return true;
 }
 
-static bool is_as_good(const Plan *folded, const Plan *named) {
-  return folded->parts.count == named->parts.count && folded->can_wait <= named->can_wait &&
-         folded->peels_edges <= named->peels_edges && folded->interleaved_rows <= named->interleaved_rows &&
-         !folded->columns == !named->columns;
+static bool has_all_of(Schedule schedule, Schedule wanted) {
+  FOR_EACH(transform, wanted) {
+    bool has_it = false;
+    FOR_EACH(own, schedule) has_it |= own.kind == transform.kind && own.loop->id == transform.loop->id;
+    if (!has_it) return false;
+  }
+  return true;
 }
 
-static bool are_planned_alike(const Pattern *a, const Pattern *b) {
+static bool is_as_good(const Launch *folded, const Launch *named) {
+  const Nest *a = folded->nest, *b = named->nest;
+  if (folded->offload && (folded->offload->on_gpu > named->offload->on_gpu ||
+                          folded->offload->on_ranks > named->offload->on_ranks))
+    return false;
+  return folded->parts.count == named->parts.count && folded->can_wait <= named->can_wait &&
+         folded->band.count == named->band.count && a->loops.count == b->loops.count &&
+         has_all_of(named->schedule, folded->schedule) &&
+         schedule_has_lanes(folded->schedule) == schedule_has_lanes(named->schedule) &&
+         a->has_conditional_dependence == b->has_conditional_dependence &&
+         a->private_groups.count == b->private_groups.count;
+}
+
+static bool are_planned_alike(const Construct *a, const Construct *b) {
   if (a->task && b->task &&
       (a->task->runs_in_place != b->task->runs_in_place || !a->task->extents != !b->task->extents))
     return false;
   if (!a->recursion != !b->recursion || !have_same_halos(a, b)) return false;
-  if (pattern_is_fast(a) != pattern_is_fast(b) && !a->remark) return false;
-  if (!a->plan.body != !b->plan.body || a->nests.count != b->nests.count) return false;
-  FOR_EACH(nest, a->nests)
-    if (!are_planned_alike(nest, b->nests.items[nest_index])) return false;
-  if (!a->plan.body || a->group)
-    return !a->group || (b->group && a->group->waits.count == b->group->waits.count);
-  if (!is_as_good(&a->plan, &b->plan)) return false;
-  if (a->remote && (a->remote->on_gpu > b->remote->on_gpu || a->remote->on_ranks > b->remote->on_ranks))
-    return false;
-  if (a->plan.band.count != b->plan.band.count || a->loops.count != b->loops.count) return false;
-  FOR_EACH(loop, a->loops)
-    if (loop->hint != b->loops.items[loop_index]->hint) return false;
-  return a->has_conditional_dependence == b->has_conditional_dependence &&
-         a->private_groups.count == b->private_groups.count;
+  if (verdict_is_fast(a->verdict) != verdict_is_fast(b->verdict) && !a->remark) return false;
+  if (!a->launch != !b->launch || a->delegates.count != b->delegates.count) return false;
+  FOR_EACH(delegate, a->delegates)
+    if (!are_planned_alike(delegate, b->delegates.items[delegate_index])) return false;
+  if (a->group)
+    return b->group && !a->group->body == !b->group->body && a->group->waits.count == b->group->waits.count;
+  return !a->launch || is_as_good(a->launch, b->launch);
 }
 
 static bool are_alike(const Reading *folded, const Reading *named) {
-  if (folded->patterns.count != named->patterns.count ||
+  if (folded->constructs.count != named->constructs.count ||
       folded->replacements.count != named->replacements.count)
     return false;
-  FOR_EACH(pattern, folded->patterns)
-    if (!are_planned_alike(pattern, named->patterns.items[pattern_index])) return false;
+  FOR_EACH(construct, folded->constructs)
+    if (!are_planned_alike(construct, named->constructs.items[construct_index])) return false;
   FOR_EACH(replacement, folded->replacements) {
     Span other = named->replacements.items[replacement_index]->text;
     if (replacement->text.begin.offset != other.begin.offset || replacement->text.end != other.end)
@@ -79,15 +87,15 @@ static void add_name(Arena *arena, Strings *names, const Size *size) {
   if (!strings_contain(*names, size->name)) PUSH(arena, *names, size->name);
 }
 
-/* Adds the sizes of the patterns that differ; if that gives none, all. */
+/* Adds the sizes of the constructs that differ; if that gives none, all. */
 static void add_suspects(const Reading *folded, const Reading *named, Strings *suspects) {
   Arena *arena = named->unit->arena;
   Outline *outline = outline_new(named->unit);
   int known = suspects->count;
-  FOR_EACH(pattern, named->patterns) {
-    const Node *site = pattern->site;
-    if (!site || pattern_index >= folded->patterns.count ||
-        are_planned_alike(folded->patterns.items[pattern_index], pattern))
+  FOR_EACH(construct, named->constructs) {
+    const Node *site = construct->site;
+    if (!site || construct_index >= folded->constructs.count ||
+        are_planned_alike(folded->constructs.items[construct_index], construct))
       continue;
     Validity validity = validity_of(outline, (Subject){{site->begin, site->end.offset}, site->owner});
     FOR_EACH(size, validity.sizes) add_name(arena, suspects, size);

@@ -6,7 +6,7 @@
 
 typedef struct {
   Unit *unit;
-  Patterns patterns;
+  Constructs constructs;
   Edits edits;
   Diagnostics diagnostics; /* those that the wrapper would give */
   Replacements replacements;

@@ -44,10 +44,10 @@ static const Site *site_of(const Builder *builder, const Replacement *replacemen
   return NULL;
 }
 
-static bool is_region(const Site *site) { return !site->replacement->pattern; }
+static bool is_region(const Site *site) { return !site->replacement->construct; }
 
 /* A kernel's call is text, which no macro can falsify. */
-static bool is_kernel(const Site *site) { return !is_region(site) && site->replacement->pattern->kernel; }
+static bool is_kernel(const Site *site) { return !is_region(site) && site->replacement->construct->kernel; }
 
 static const char *number_of(Arena *arena, const Site *site) {
   return format(arena, "_%d", site->replacement->generated.count);
@@ -123,7 +123,7 @@ static Strings conditions_of(const Builder *builder, const Site *site) {
 /* The text of an `extend` region means something else, so it is no fallback. */
 static const Node *widening_scope(const Site *site) {
   const Replacement *replacement = site->replacement;
-  return replacement->pattern && !replacement->only_places ? replacement->pattern->widening_scope : NULL;
+  return replacement->construct && !replacement->only_places ? replacement->construct->widening_scope : NULL;
 }
 
 /* The text of an OpenMP region or of a kernel's call is chosen by the preprocessor, which cannot see edits.
@@ -165,14 +165,14 @@ static const char *call_site_code(const Builder *builder, const Site *site, cons
 }
 
 /* A batch is explained by its graph, or by its only task. */
-static Patterns explained_patterns(Arena *arena, const Pattern *pattern) {
-  Patterns patterns = {0};
-  const Batch *batch = pattern->batch;
-  PUSH(arena, patterns,
-       !batch                   ? (Pattern *)pattern
+static Constructs explained_patterns(Arena *arena, const Construct *construct) {
+  Constructs constructs = {0};
+  const Batch *batch = construct->batch;
+  PUSH(arena, constructs,
+       !batch                   ? (Construct *)construct
        : batch->tasks.count > 1 ? batch->graph
-                                : batch->tasks.items[0]->pattern);
-  return patterns;
+                                : batch->tasks.items[0]->construct);
+  return constructs;
 }
 
 static const char *site_comment(Arena *arena, const Site *site) {
@@ -182,7 +182,7 @@ static const char *site_comment(Arena *arena, const Site *site) {
   if (site->replacement->only_places)
     return layout_comment(site->layout, "This keeps resident data where the code below needs them.");
   Text summary = {.arena = arena};
-  explanations_print_text(explanations_of(arena, explained_patterns(arena, site->replacement->pattern)),
+  explanations_print_text(explanations_of(arena, explained_patterns(arena, site->replacement->construct)),
                           &summary);
   const char *after_place = strstr(text_string(&summary), ": ");
   return layout_comment(
@@ -372,21 +372,21 @@ static const char *stem_in_included_file(const Builder *builder, const Site *sit
 }
 
 /* A group is no promise of the user's, and its loops still run one by one. */
-static void warn_unchecked(Diagnostics *diagnostics, const Pattern *pattern, const Diagnostic *problem) {
-  if (pattern->widening_scope) {
+static void warn_unchecked(Diagnostics *diagnostics, const Construct *construct, const Diagnostic *problem) {
+  if (construct->widening_scope) {
     report(diagnostics, SEVERITY_ERROR, problem->at, "the 'extend' region '%s' cannot be rewritten: %s",
-           pattern->name, problem->message);
+           construct->name, problem->message);
     return;
   }
-  if (pattern->group) {
-    report(diagnostics, SEVERITY_WARNING, problem->at, "the loops of '%s' are not fused: %s", pattern->name,
+  if (construct->group) {
+    report(diagnostics, SEVERITY_WARNING, problem->at, "the loops of '%s' are not fused: %s", construct->name,
            problem->message);
     return;
   }
   Diagnostic *warning =
-      report(diagnostics, pattern->unit->options.strict ? SEVERITY_ERROR : SEVERITY_WARNING, problem->at,
-             "'%s' has no effect: %s", pattern->directive->title, problem->message);
-  diagnostic_note(diagnostics->arena, warning, pattern->directive->at, "the pragma is here");
+      report(diagnostics, construct->unit->options.strict ? SEVERITY_ERROR : SEVERITY_WARNING, problem->at,
+             "'%s' has no effect: %s", construct->directive->title, problem->message);
+  diagnostic_note(diagnostics->arena, warning, construct->directive->at, "the pragma is here");
 }
 
 /* The other regions of its pipeline decide how far a region is widened. */
@@ -404,7 +404,7 @@ static Site *site_new(Builder *builder, const Replacement *replacement) {
   Span text = {above_pragmas(builder->outline, replacement->function, replacement->text.begin),
                replacement->text.end};
   Subject subject = {text, replacement->function, .is_copied = builder->rewriting->is_copy};
-  if (replacement->pattern) subject.pragma = replacement->pattern->directive->at;
+  if (replacement->construct) subject.pragma = replacement->construct->directive->at;
   Site *site = NEW(arena, Site, replacement, text, .layout = layout_of(builder, replacement));
   if (replacement->edits.count > 0 && !is_kernel(site))
     site->validity = validity_of(builder->outline, subject);
@@ -471,7 +471,7 @@ static void add_sites(Builder *builder, Diagnostics *diagnostics) {
     if (is_region(site))
       PUSH(builder->arena, staying, replacement);
     else if (!replacement->only_places)
-      warn_unchecked(diagnostics, replacement->pattern, site->validity.problem);
+      warn_unchecked(diagnostics, replacement->construct, site->validity.problem);
   }
 }
 

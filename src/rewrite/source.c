@@ -216,9 +216,9 @@ static bool add_companions(const Job *job, const Reading *reading) {
          (!(targets >> TARGET_MPI & 1) || add_text_file(job, MPI_FILE, mpi_binding(arena)));
 }
 
-static bool add_kernel_script(const Job *job, Patterns patterns) {
+static bool add_kernel_script(const Job *job, Constructs constructs) {
   Arena *arena = job->arena;
-  const char *script = kernel_script(arena, patterns, path_folder(arena, result_path(job))),
+  const char *script = kernel_script(arena, constructs, path_folder(arena, result_path(job))),
              *base = path_base(result_path(job));
   const char *name = format(arena, "%.*s.kernels.sh", (int)(strlen(base) - strlen(path_suffix(base))), base);
   Text text = {.arena = arena};
@@ -252,7 +252,7 @@ static bool apply(const Job *job, Reading *reading, Strings command) {
   return (output ? add_copies(&job->rewriter->changes, unit, insertions, output)
                  : change_in_place(job, unit, insertions)) &&
          (!uses_runtime || add_support_file(job, RUNTIME_FILE, job->rewriter->runtime)) &&
-         add_kernel_script(job, reading->patterns) && add_companions(job, reading) &&
+         add_kernel_script(job, reading->constructs) && add_companions(job, reading) &&
          (!job->needs_header || add_users_header(job));
 }
 

@@ -103,7 +103,7 @@ static void examine_macro_uses(const Surroundings *around, Span function) {
     const Macro *macro = outline_macro(inquiry->outline, token.text, order);
     if (!macro || outline_is_skipped(inquiry->outline, token.at)) continue;
     if (use_matters(around, macro, lexer))
-      examine_name(inquiry, token.text, (Use){token.at, order, .is_beside = true});
+      examine_name(inquiry, token.text, (MacroUse){token.at, order, .is_beside = true});
     else
       watch_macro(inquiry, token.text);
   }

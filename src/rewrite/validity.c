@@ -70,7 +70,7 @@ static void follow_reference(Inquiry *inquiry, Reference reference, bool is_fold
   if (reference.size && !is_folded) PUSH_UNIQUE(inquiry->arena, inquiry->result.sizes, reference.size);
   if (reference.size && is_folded)
     examine_name(inquiry, reference.size->name,
-                 (Use){reference.at, outline_order(inquiry->outline, reference.at), true});
+                 (MacroUse){reference.at, outline_order(inquiry->outline, reference.at), true});
   const char *library = reference.library_name;
   if (!library || library[0] == '_' || strchr(library, ' ') || !library[0]) return;
   if (!table_find_name(&inquiry->outline->unit->macros, library)) require_defined(inquiry, library, false);
@@ -93,7 +93,7 @@ static bool may_be_negative(const char *literal) {
 static void follow_tokens(Inquiry *inquiry, Span span, bool is_folded) {
   Outline *outline = inquiry->outline;
   Lexer lexer = {inquiry->arena, span.begin.file, span.begin.offset};
-  Use use = {.order = outline_order(outline, span.begin), .is_folded = is_folded};
+  MacroUse use = {.order = outline_order(outline, span.begin), .is_folded = is_folded};
   for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END && token.at.offset < span.end;) {
     use.at = token.at;
     if (word_in(token.text, "# %:")) {
@@ -122,7 +122,7 @@ static void require_compiled(Inquiry *inquiry, Span span) {
     Tokens line = lexer_rest_of_line(&(Lexer){inquiry->arena, include->at.file, include->at.offset + 1});
     if (line.count > 1 && line.items[1].kind == TOKEN_NAME)
       examine_name(inquiry, line.items[1].text,
-                   (Use){include->at, outline_order(outline, include->at), true});
+                   (MacroUse){include->at, outline_order(outline, include->at), true});
   }
 }
 

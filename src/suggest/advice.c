@@ -10,8 +10,8 @@ static Advices advise_within(Advisor *advisor, Node *node);
 static bool is_for(const Node *node) { return node->kind == NODE_LOOP && node->form == LOOP_FOR; }
 
 static Advice *attempt(Advisor *advisor, Node *loop, const char *pragma) {
-  Pattern *trial = try_pragma(advisor->unit, loop, pragma);
-  bool holds = trial && pattern_overall_outcome(trial) < OUTCOME_KEPT && trial->unused_reductions.count == 0;
+  Construct *trial = try_pragma(advisor->unit, loop, pragma);
+  bool holds = trial && construct_outcome(trial) < OUTCOME_KEPT && trial->nest->unused_reductions.count == 0;
   return NEW(advisor->unit->arena, Advice, holds ? ADVICE_INSERT : ADVICE_SERIAL, loop, pragma, trial);
 }
 
@@ -26,17 +26,17 @@ static bool inserts_any(Advices advices) {
 /* Clauses tell the reader more than a bare `amt reduce`, but not every variable has a name that one takes. */
 static Advice *name_reductions(Advisor *advisor, Advice *bare) {
   Arena *arena = advisor->unit->arena;
-  const char *clauses = reduce_clauses(arena, bare->trial->reductions);
+  const char *clauses = reduce_clauses(arena, bare->trial->nest->reductions);
   Advice *named =
       attempt(advisor, bare->loop,
               format(arena, "amt %s%s", reads_neighbours(bare->trial) ? "stencil " : "", clauses));
-  return holds(named) && named->trial->nests.count == 0 ? named : bare;
+  return holds(named) && named->trial->delegates.count == 0 ? named : bare;
 }
 
 static Advice *try_map(Advisor *advisor, Node *loop) {
   Advice *map = attempt(advisor, loop, "amt map");
   Advice *stencil = holds(map) && reads_neighbours(map->trial) ? attempt(advisor, loop, "amt stencil") : NULL;
-  return holds(stencil) && stencil->trial->nests.count == 0 ? stencil : map;
+  return holds(stencil) && stencil->trial->delegates.count == 0 ? stencil : map;
 }
 
 /* If a loop reduces and is still serial, the reason is not the variable that it reduces. */
@@ -44,7 +44,7 @@ static Advice *try_independent(Advisor *advisor, Node *loop) {
   Advice *map = try_map(advisor, loop);
   if (is_hopeless(map->trial) || (holds(map) && !may_meet_pivot(map->trial))) return map;
   Advice *reduce = attempt(advisor, loop, "amt reduce");
-  if (reduce->trial->reductions.count == 0 || (holds(map) && !holds(reduce))) return map;
+  if (reduce->trial->nest->reductions.count == 0 || (holds(map) && !holds(reduce))) return map;
   return holds(reduce) ? name_reductions(advisor, reduce) : reduce;
 }
 
@@ -73,8 +73,8 @@ static bool has_only_sweeps(Arena *arena, Node *loop, Advices inner, bool *has_s
   collect_nests(arena, KID(loop, LOOP_BODY), &nests);
   int sweeps = 0;
   FOR_EACH(advice, inner) {
-    if (advice->kind != ADVICE_INSERT || !CONTAINS(nests, advice->loop) || advice->trial->nests.count > 0 ||
-        may_meet_pivot(advice->trial))
+    if (advice->kind != ADVICE_INSERT || !CONTAINS(nests, advice->loop) ||
+        advice->trial->delegates.count > 0 || may_meet_pivot(advice->trial))
       continue;
     *has_stencil |= same(advice->pragma, "amt stencil");
     sweeps += same(advice->pragma, "amt stencil") || same(advice->pragma, "amt map");
@@ -82,7 +82,7 @@ static bool has_only_sweeps(Arena *arena, Node *loop, Advices inner, bool *has_s
   return sweeps > 0 && sweeps == nests.count;
 }
 
-static Advice *attempt_wavefront(Advisor *advisor, const Pattern *probe) {
+static Advice *attempt_wavefront(Advisor *advisor, const Construct *probe) {
   if (!may_have_wavefront(probe)) return NULL;
   Advice *dp = attempt(advisor, probe->site, "amt dp");
   return is_wide_wavefront(dp->trial) ? dp : NULL;
@@ -90,17 +90,18 @@ static Advice *attempt_wavefront(Advisor *advisor, const Pattern *probe) {
 
 static bool inserts_wavefront(Advices advices) {
   FOR_EACH(advice, advices)
-    if (advice->kind == ADVICE_INSERT && advice->trial->seeks_wavefront) return true;
+    if (advice->kind == ADVICE_INSERT && advice->trial->nest->seeks_wavefront) return true;
   return false;
 }
 
 /* A pragma for a loop whose iterations run in order, or NULL. `probe` is a trial of it, or NULL. */
-static Advice *try_ordered(Advisor *advisor, Node *loop, Pattern *probe, Advices inner) {
-  bool is_known = probe && probe->loops.count > 1, is_spatial = is_known && probe->loops.items[0]->is_spatial;
+static Advice *try_ordered(Advisor *advisor, Node *loop, Construct *probe, Advices inner) {
+  bool is_known = probe && probe->nest->loops.count > 1,
+       is_spatial = is_known && probe->nest->loops.items[0]->is_spatial;
   bool has_stencil = false;
   if (has_only_sweeps(advisor->unit->arena, loop, inner, &has_stencil)) {
     if (!is_spatial) return has_stencil ? attempt(advisor, loop, "amt stencil") : NULL;
-    if (is_hopeless(probe) || probe->opaque_calls.count > 0) return NULL;
+    if (is_hopeless(probe) || probe->nest->opaque_calls.count > 0) return NULL;
     Advice *region = has_levels(probe) ? attempt(advisor, loop, "sir vertical_region") : NULL;
     return holds(region) ? region : attempt(advisor, loop, "amt dp");
   }
@@ -115,8 +116,8 @@ static bool holds_annotation(const Advisor *advisor, const Node *loop) {
   return false;
 }
 
-static bool calls_annotated(const Advisor *advisor, const Pattern *trial) {
-  FOR_EACH(function, trial->inlined)
+static bool calls_annotated(const Advisor *advisor, const Construct *trial) {
+  FOR_EACH(function, trial->nest->inlined)
     if (table_find_pointer(&advisor->annotated, function)) return true;
   return false;
 }
@@ -124,7 +125,7 @@ static bool calls_annotated(const Advisor *advisor, const Pattern *trial) {
 static bool adds_nothing(const Advice *inner, const Advice *outer) {
   if (!outer || inner->kind == ADVICE_INSERT || inner->kind == ADVICE_OUTWEIGHED) return false;
   if (holds(outer)) return true;
-  const Diagnostic *a = inner->trial->problem, *b = outer->trial->problem;
+  const Diagnostic *a = inner->trial->verdict->problem, *b = outer->trial->verdict->problem;
   return !holds(inner) && a && b && a->at.offset == b->at.offset && same(a->message, b->message);
 }
 
@@ -146,8 +147,8 @@ static bool stores_element(Arena *arena, Node *loop) {
 /* NULL for one that only searches or reads input: nobody expects that to be parallel. */
 static Advice *refuse_while(Advisor *advisor, Node *loop) {
   if (!stores_element(advisor->unit->arena, loop)) return NULL;
-  Pattern *trial = pattern_new(advisor->unit, NULL, NULL);
-  pattern_keep(trial, loop->begin, "only a 'for' loop can run in parallel");
+  Construct *trial = construct_new(advisor->unit, NULL, NULL);
+  verdict_keep(trial->verdict, loop->begin, "only a 'for' loop can run in parallel");
   return NEW(advisor->unit->arena, Advice, ADVICE_SERIAL, loop, NULL, trial);
 }
 
@@ -164,13 +165,13 @@ static Advices second_thoughts(Advisor *advisor, Advice *own, Advices inner) {
 
 /* Rows are seldom long enough for threads. Where a serial loop goes over each too, what light loops gain by
  * wider vectors is lost on starting them. */
-static void weigh_rows(const Pattern *rows, Advices inner) {
+static void weigh_rows(const Construct *rows, Advices inner) {
   bool has_serial_loop = false;
   FOR_EACH(advice, inner) {
     if (advice->kind == ADVICE_INSERT && !is_light(advice->trial)) return;
     has_serial_loop |= advice->kind == ADVICE_ROUNDS || advice->kind == ADVICE_SERIAL;
   }
-  if (!has_serial_loop || rows->loops.count == 0 || !rows->loops.items[0]->is_spatial) return;
+  if (!has_serial_loop || rows->nest->loops.count == 0 || !rows->nest->loops.items[0]->is_spatial) return;
   FOR_EACH(advice, inner)
     if (advice->kind == ADVICE_INSERT) advice->kind = ADVICE_OUTWEIGHED;
 }

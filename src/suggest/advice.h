@@ -1,7 +1,7 @@
 /* Chooses the pragmas for a function's loops, by trying them. */
 #pragma once
 
-#include "ir/pattern.h"
+#include "ir/construct.h"
 #include "suggest/placing.h"
 
 typedef enum {
@@ -19,7 +19,7 @@ typedef struct {
   AdviceKind kind;
   Node *loop;
   const char *pragma; /* after `#pragma` */
-  Pattern *trial;     /* of that pragma; for a serial loop, it has the reason */
+  Construct *trial;   /* of that pragma; for a serial loop, it has the reason */
 } Advice;
 
 typedef VEC(Advice *) Advices;

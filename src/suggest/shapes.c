@@ -1,6 +1,6 @@
 #include "suggest/shapes.h"
 
-#include "ir/nests.h"
+#include "ir/nest.h"
 #include "ir/walk.h"
 
 #include <stdlib.h>
@@ -10,15 +10,15 @@ enum { FEW_ITERATIONS = 8 };
 enum { FEW_OPERATIONS = 24 };
 
 static bool has_few_iterations(const Loop *loop) {
-  int64_t slack;
-  return loop->slack && loop->pace > 0 && poly_is_constant(loop->slack, &slack) &&
-         slack / loop->pace < FEW_ITERATIONS;
+  int64_t bound;
+  return loop->bound && loop->step > 0 && poly_is_constant(loop->bound, &bound) &&
+         bound / loop->step < FEW_ITERATIONS;
 }
 
 /* A triangle inside a short loop is short too. */
 static bool stays_short(const Loop *loop) {
-  if (!loop->slack || has_few_iterations(loop)) return loop->slack;
-  FOR_EACH_TERM(term, loop->slack) {
+  if (!loop->bound || has_few_iterations(loop)) return loop->bound;
+  FOR_EACH_TERM(term, loop->bound) {
     bool is_small = llabs(term->coefficient) < FEW_ITERATIONS;
     if (!is_small || term_degree(term) > 1 || (term->factors[0] && term->factors[0]->kind != SYMBOL_COUNTER))
       return false;
@@ -26,10 +26,10 @@ static bool stays_short(const Loop *loop) {
   return loop->parent && stays_short(loop->parent);
 }
 
-bool is_too_short(Pattern *pattern) {
-  FOR_EACH(loop, pattern->loops)
+bool is_too_short(Construct *construct) {
+  FOR_EACH(loop, construct->nest->loops)
     if (!stays_short(loop)) return false;
-  return pattern->loops.count > 0 && pattern->opaque_calls.count == 0;
+  return construct->nest->loops.count > 0 && construct->nest->opaque_calls.count == 0;
 }
 
 static bool is_users_array(const Array *array) {
@@ -38,22 +38,22 @@ static bool is_users_array(const Array *array) {
 }
 
 /* Each iteration goes over the same elements, as the steps of a simulation or the runs of a benchmark do. */
-static bool repeats_itself(const Pattern *pattern) {
+static bool repeats_itself(const Construct *construct) {
   bool rewrites = false;
-  FOR_EACH(array, pattern->arrays) {
+  FOR_EACH(array, construct->nest->arrays) {
     if (!is_users_array(array)) continue;
     bool is_copied = array->is_private || array->reduction;
     rewrites |= is_copied;
     FOR_EACH(access, array->accesses)
-      if (access_varies_with(access, pattern->loops.items[0]) || (access->is_write && !is_copied))
+      if (access_varies_with(access, construct->nest->loops.items[0]) || (access->is_write && !is_copied))
         return false;
   }
   return rewrites;
 }
 
 /* Boxes cut a perfect nest as a whole, so there a short outer loop does no harm. */
-static bool starves_threads(const Pattern *pattern) {
-  const Loop *outer = pattern->loops.items[0], *inner = only_inner_loop(pattern, outer);
+static bool starves_threads(const Construct *construct) {
+  const Loop *outer = construct->nest->loops.items[0], *inner = only_inner_loop(construct->nest, outer);
   return has_few_iterations(outer) && !(inner && inner->is_independent && !inner->carries_scalar);
 }
 
@@ -63,29 +63,29 @@ static bool is_pivot_for(const Access *access, const Access *write, const Loop *
   return false;
 }
 
-bool may_meet_pivot(const Pattern *pattern) {
-  if (!pattern->has_conditional_dependence) return false;
-  FOR_EACH(array, pattern->arrays)
+bool may_meet_pivot(const Construct *construct) {
+  if (!construct->nest->has_conditional_dependence) return false;
+  FOR_EACH(array, construct->nest->arrays)
     FOR_EACH(write, array->accesses)
       if (write->is_write && is_users_array(array))
         FOR_EACH(access, array->accesses)
-          if (is_pivot_for(access, write, pattern->loops.items[0])) return true;
+          if (is_pivot_for(access, write, construct->nest->loops.items[0])) return true;
   return false;
 }
 
-bool is_second_choice(Pattern *pattern) {
-  return may_meet_pivot(pattern) || repeats_itself(pattern) || starves_threads(pattern);
+bool is_second_choice(Construct *construct) {
+  return may_meet_pivot(construct) || repeats_itself(construct) || starves_threads(construct);
 }
 
-bool is_hopeless(const Pattern *pattern) {
-  FOR_EACH(array, pattern->arrays)
-    if (array->kind == ARRAY_STREAM && !pattern_is_fast(pattern)) return true;
-  return pattern->loops.count == 0 || pattern->spent_quota;
+bool is_hopeless(const Construct *construct) {
+  FOR_EACH(array, construct->nest->arrays)
+    if (array->kind == ARRAY_STREAM && !verdict_is_fast(construct->verdict)) return true;
+  return construct->nest->loops.count == 0 || construct->verdict->spent_quota;
 }
 
-bool is_light(const Pattern *pattern) {
-  return pattern->loops.count == 1 && pattern->loops.items[0]->operations <= FEW_OPERATIONS &&
-         !node_contains_kind(pattern->loop, NODE_CALL);
+bool is_light(const Construct *construct) {
+  return construct->nest->loops.count == 1 && construct->nest->loops.items[0]->operations <= FEW_OPERATIONS &&
+         !node_contains_kind(construct->nest->loop, NODE_CALL);
 }
 
 static bool clamps_or_wraps(const Symbol *symbol, const void *unused) {
@@ -118,18 +118,19 @@ static bool has_neighbouring_reads(Algebra *algebra, const Array *array) {
   return false;
 }
 
-bool reads_neighbours(Pattern *pattern) {
-  FOR_EACH(loop, pattern->loops)
+bool reads_neighbours(Construct *construct) {
+  FOR_EACH(loop, construct->nest->loops)
     if (!stays_short(loop) && (!loop->is_independent || loop->carries_scalar)) return false;
-  FOR_EACH(array, pattern->arrays)
-    if (is_users_array(array) && !array->is_private && has_neighbouring_reads(&pattern->algebra, array))
-      return pattern->loops.items[0]->is_spatial;
+  FOR_EACH(array, construct->nest->arrays)
+    if (is_users_array(array) && !array->is_private &&
+        has_neighbouring_reads(construct->nest->algebra, array))
+      return construct->nest->loops.items[0]->is_spatial;
   return false;
 }
 
 /* In two dimensions, a value from another column makes it a table of dynamic programming. */
-static bool stays_in_columns(Pattern *pattern, const Array *array) {
-  const Loop *levels = pattern->loops.items[0];
+static bool stays_in_columns(Construct *construct, const Array *array) {
+  const Loop *levels = construct->nest->loops.items[0];
   FOR_EACH(access, array->accesses) {
     const Access *first = NULL;
     FOR_EACH(earlier, array->accesses)
@@ -137,7 +138,7 @@ static bool stays_in_columns(Pattern *pattern, const Array *array) {
     FOR_EACH(index, access->index) {
       int64_t gap;
       if (!first ||
-          !poly_is_constant(poly_sub(&pattern->algebra, index, first->index.items[index_index]), &gap))
+          !poly_is_constant(poly_sub(construct->nest->algebra, index, first->index.items[index_index]), &gap))
         return false;
       if (gap != 0 && !poly_depends_on(index, levels->counter) && access->loop && access->loop->depth < 3)
         return false;
@@ -146,27 +147,28 @@ static bool stays_in_columns(Pattern *pattern, const Array *array) {
   return true;
 }
 
-bool has_levels(Pattern *pattern) {
-  FOR_EACH(loop, pattern->loops)
+bool has_levels(Construct *construct) {
+  FOR_EACH(loop, construct->nest->loops)
     if (!loop_is_rectangular(loop)) return false;
-  FOR_EACH(array, pattern->arrays)
-    if (is_users_array(array) && array->is_written && !stays_in_columns(pattern, array)) return false;
+  FOR_EACH(array, construct->nest->arrays)
+    if (is_users_array(array) && array->is_written && !stays_in_columns(construct, array)) return false;
   return true;
 }
 
-bool may_have_wavefront(const Pattern *pattern) {
-  const Loop *inner = is_hopeless(pattern) ? NULL : main_inner_loop(pattern, pattern->loops.items[0]);
-  return inner && inner->slack && !stays_short(inner) && pattern->opaque_calls.count == 0;
+bool may_have_wavefront(const Construct *construct) {
+  const Loop *inner =
+      is_hopeless(construct) ? NULL : main_inner_loop(construct->nest, construct->nest->loops.items[0]);
+  return inner && inner->bound && !stays_short(inner) && construct->nest->opaque_calls.count == 0;
 }
 
-bool is_wide_wavefront(Pattern *pattern) {
+bool is_wide_wavefront(Construct *construct) {
   int long_loops = 0;
-  FOR_EACH(loop, pattern->wavefront) long_loops += !stays_short(loop);
-  return pattern_runs_itself(pattern) && long_loops >= 2;
+  FOR_EACH(loop, construct->nest->wavefront) long_loops += !stays_short(loop);
+  return construct_runs_itself(construct) && long_loops >= 2;
 }
 
-bool changes_rounding(const Pattern *pattern) {
-  FOR_EACH(reduction, pattern->reductions)
+bool changes_rounding(const Construct *construct) {
+  FOR_EACH(reduction, construct->nest->reductions)
     if (reduction_depends_on_order(reduction)) return true;
   return false;
 }

@@ -79,17 +79,17 @@ static void find_repeats(Surveyor *surveyor) {
 /* What no trial of one loop can see. */
 static void check_together(Surveyor *surveyor, Advices advices) {
   Unit *unit = surveyor->advisor.unit;
-  Patterns trials = {0};
+  Constructs trials = {0};
   FOR_EACH(advice, advices)
     if (advice->kind == ADVICE_INSERT) PUSH(surveyor->arena, trials, advice->trial);
   if (trials.count > 0) openmp_replace_regions(unit, trials, &(Edits){0});
   FOR_EACH(advice, advices) {
     if (advice->kind == ADVICE_SERIAL) continue;
     if (table_find_pointer(&surveyor->repeated, place_key(advice->loop))) {
-      advice->trial->outcome = OUTCOME_PROVEN;
-      pattern_keep(advice->trial, advice->loop->begin,
+      advice->trial->verdict->outcome = OUTCOME_PROVEN;
+      verdict_keep(advice->trial->verdict, advice->loop->begin,
                    "its file is included more than once, and one text cannot serve each meaning");
-    } else if (advice->trial->remark || pattern_is_fast(advice->trial)) {
+    } else if (advice->trial->remark || verdict_is_fast(advice->trial->verdict)) {
       continue;
     }
     advice->kind = ADVICE_SERIAL;

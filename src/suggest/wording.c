@@ -28,7 +28,7 @@ static bool is_at_loop(const Advice *advice, Location at) {
 /* Notes on the tried pragma stand at the loop. Of those, only a promise that the user could make is of use.
  */
 static const char *reason_report(Arena *arena, const char *home, const Advice *advice) {
-  const Diagnostic *problem = pattern_diagnostic(advice->trial);
+  const Diagnostic *problem = verdict_diagnostic(advice->trial->verdict);
   const char *message = without_claim(arena, problem->message);
   Text text = {.arena = arena};
   text_add(&text, "%s: stays serial:", place_text(arena, home, advice->loop->begin));
@@ -55,7 +55,7 @@ const char *advice_report(Arena *arena, const char *home, const Advice *advice) 
   };
   if (advice->kind == ADVICE_SERIAL) return reason_report(arena, home, advice);
   return format(arena, "%s: %s%s%s: #pragma %s\n", place_text(arena, home, advice->loop->begin),
-                outcome_name(pattern_overall_outcome(advice->trial)),
+                outcome_name(construct_outcome(advice->trial)),
                 changes_rounding(advice->trial) ? ", changes rounding" : "", caveats[advice->kind],
                 advice->pragma);
 }

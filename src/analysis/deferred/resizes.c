@@ -58,12 +58,13 @@ static bool stores_by(Arena *arena, Node *code, Vars counters) {
 }
 
 /* Analysis gives up at a resize, so only the text can tell steps from points. */
-static bool is_time_loop(const Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  if (pattern->directive->kind != DIRECTIVE_STENCIL || pattern->is_nest || pattern->site->kind != NODE_LOOP)
+static bool is_time_loop(const Construct *construct) {
+  Arena *arena = construct->unit->arena;
+  if (construct->directive->kind != DIRECTIVE_STENCIL || construct->is_inner ||
+      construct->site->kind != NODE_LOOP)
     return false;
-  Vars counters = assigned_variables(arena, KID(pattern->site, LOOP_STEP));
-  Nodes all = nodes_under(arena, KID(pattern->site, LOOP_BODY));
+  Vars counters = assigned_variables(arena, KID(construct->site, LOOP_STEP));
+  Nodes all = nodes_under(arena, KID(construct->site, LOOP_BODY));
   bool has_sweep = false;
   FOR_EACH(node, all) {
     if (node->kind == NODE_LOOP && stores_by(arena, node, counters)) return false;
@@ -73,25 +74,27 @@ static bool is_time_loop(const Pattern *pattern) {
   return has_sweep;
 }
 
-void refuse_resizes(Pattern *pattern) {
-  const Unit *unit = pattern->unit;
-  DirectiveKind kind = pattern->directive->kind;
-  if (!unit->deferrals.is_used || !pattern->site || kind == DIRECTIVE_PIPELINE || kind > DIRECTIVE_RECURSION)
+void refuse_resizes(Construct *construct) {
+  const Unit *unit = construct->unit;
+  DirectiveKind kind = construct->directive->kind;
+  if (!unit->deferrals.is_used || !construct->site || kind == DIRECTIVE_PIPELINE ||
+      kind > DIRECTIVE_RECURSION)
     return;
-  if (is_time_loop(pattern)) {
-    FOR_EACH(nest, pattern->nests) refuse_resizes(nest);
+  if (is_time_loop(construct)) {
+    FOR_EACH(nest, construct->delegates) refuse_resizes(nest);
     return;
   }
-  Found found = find_resize(unit, pattern->site, NULL, &(Table){0});
+  Found found = find_resize(unit, construct->site, NULL, &(Table){0});
   if (!found.resize) return;
-  pattern->remark = NULL;
-  pattern->nests.count = 0;
-  pattern->outcome = OUTCOME_KEPT;
-  pattern->is_approximate = false;
-  pattern->conflict = NULL;
-  Diagnostic *error = pattern_refuse(
-      pattern, found.resize->at, "'%s' is resized inside an iteration of '%s'; give it its size beforehand",
-      deferred_resized_by(&unit->deferrals, found.resize)->name, pattern->directive->title);
+  construct->remark = NULL;
+  construct->delegates.count = 0;
+  construct->verdict->outcome = OUTCOME_KEPT;
+  construct->verdict->is_approximate = false;
+  construct->verdict->conflict = NULL;
+  Diagnostic *error =
+      verdict_refuse(construct->verdict, found.resize->at,
+                     "'%s' is resized inside an iteration of '%s'; give it its size beforehand",
+                     deferred_resized_by(&unit->deferrals, found.resize)->name, construct->directive->title);
   if (found.call) diagnostic_note(unit->arena, error, found.call->at, "it is reached through this call");
 }
 
@@ -146,7 +149,7 @@ void refuse_moved_elements(Unit *unit) {
 }
 
 /* Code that is handed an array cannot resize it, since the pointer would end. */
-const char *why_task_resizes(const Pattern *task, bool calls_unseen_code) {
+const char *why_task_resizes(const Construct *task, bool calls_unseen_code) {
   const Unit *unit = task->unit;
   if (!unit->deferrals.is_used) return NULL;
   Found found = find_resize(unit, task->site, NULL, &(Table){0});

@@ -84,10 +84,9 @@ static bool is_first_visit(Arena *arena, Table *visited, const Function *functio
 
 static unsigned summarise(Walk *walk, Node *code);
 
-/* A call whose callee is text is the runtime's. */
 static unsigned summarise_call(Walk *walk, const Node *call) {
   const Function *callee = node_callee(call);
-  if (KID(call, 0)->kind == NODE_LITERAL) return 0;
+  if (KID(call, 0)->kind == NODE_INTRINSIC) return 0;
   if (callee && callee->library && call_keeps_to(call, EFFECTS_OF_MATH | EFFECTS_ON_ARGUMENTS))
     return summarise_libm(walk, call, callee);
   if (callee && (callee->is_noreturn || (callee->library && !(call_effects(call) & EFFECT_SETS_ERRNO))))

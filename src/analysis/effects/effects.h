@@ -1,7 +1,7 @@
 /* The unit's effect summaries, which ir/effects.h then answers from. */
 #pragma once
 
-#include "ir/pattern.h"
+#include "ir/nest.h"
 
 /* Gives each function with a visible body the effects of that body. It comes before any other analysis. */
 void summarise_effects(Unit *unit);

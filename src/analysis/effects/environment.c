@@ -102,10 +102,10 @@ bool changes_status(const Unit *unit, Node *code) {
   return sets_errno(unit, code);
 }
 
-bool sets_errno_only_in(const Pattern *pattern, const Loop *loop) {
+bool sets_errno_only_in(const Nest *nest, const Loop *loop) {
   Node *body = KID(loop->node, LOOP_BODY);
   KID(loop->node, LOOP_BODY) = NULL;
-  bool is_set_outside = sets_errno(pattern->unit, pattern->loop);
+  bool is_set_outside = sets_errno(nest->unit, nest->loop);
   KID(loop->node, LOOP_BODY) = body;
   return !is_set_outside;
 }
@@ -148,107 +148,87 @@ static bool bits_may_vary(const Unit *unit, Nodes all, unsigned calls) {
   return environment->may_contract && ((multiplies && adds) || (multiplies && (calls & CALLS_GO_DEEP)));
 }
 
-static bool has_fixed_loop_around_libm(const Pattern *pattern) {
-  FOR_EACH(loop, pattern->loops)
-    if (loop->parent && loop->slack && poly_is_constant(loop->slack, &(int64_t){0}) &&
-        (calls_of(pattern->unit, loop->node) & CALLS_ROUND))
+static bool has_fixed_loop_around_libm(const Unit *unit, Loops loops) {
+  FOR_EACH(loop, loops)
+    if (loop->parent && loop->bound && poly_is_constant(loop->bound, &(int64_t){0}) &&
+        (calls_of(unit, loop->node) & CALLS_ROUND))
       return true;
   return false;
 }
 
-static const Node *speculated_change(const Pattern *pattern, Nodes all) {
+static const Node *speculated_change(const Unit *unit, Nodes all) {
   FOR_EACH(node, all)
-    if (node->is_speculative && changes_status(pattern->unit, node)) return node;
+    if (node->is_speculative && changes_status(unit, node)) return node;
   return NULL;
 }
 
-void describe_environment(Pattern *pattern, Node *code) {
-  const Unit *unit = pattern->unit;
-  Environment *environment = &pattern->plan.environment;
+Environment environment_of(const Unit *unit, Node *code, Loops loops) {
+  Environment found = {0};
   unsigned calls = calls_of(unit, code);
   Nodes all = nodes_under(unit->arena, code);
-  environment->is_deep = calls & CALLS_GO_DEEP;
-  environment->reads_unseen = calls & CALLS_READ_UNSEEN;
+  found.is_deep = calls & CALLS_GO_DEEP;
+  found.reads_unseen = calls & CALLS_READ_UNSEEN;
   FOR_EACH(node, all) {
-    environment->is_deep |= has_unknown_size(node);
-    environment->compares_floating |= compares_floating(node);
+    found.is_deep |= has_unknown_size(node);
+    found.compares_floating |= compares_floating(node);
   }
-  environment->sets_errno = calls & (CALLS_SET_ANY | CALLS_SQUARE);
-  environment->orders_errno = (calls & CALLS_SET_ANY) == CALLS_SET_ANY;
-  environment->speculates = speculated_change(pattern, all);
-  environment->rounds_in_libm = calls & CALLS_ROUND;
-  environment->may_fold_libm = environment->rounds_in_libm && has_fixed_loop_around_libm(pattern);
-  environment->bits_may_vary = bits_may_vary(unit, all, calls);
+  found.sets_errno = calls & (CALLS_SET_ANY | CALLS_SQUARE);
+  found.orders_errno = (calls & CALLS_SET_ANY) == CALLS_SET_ANY;
+  found.speculates = speculated_change(unit, all);
+  found.rounds_in_libm = calls & CALLS_ROUND;
+  found.may_fold_libm = found.rounds_in_libm && has_fixed_loop_around_libm(unit, loops);
+  found.bits_may_vary = bits_may_vary(unit, all, calls);
+  return found;
 }
 
 /* Whether the original loop can run after the kernel, and give the bits that the kernel would have. */
-static bool can_run_again(const Pattern *pattern) {
-  FOR_EACH(array, pattern->arrays) {
+static bool can_run_again(const Nest *nest) {
+  FOR_EACH(array, nest->arrays) {
     bool is_scalar_result = array->reduction && !array->reduction->is_array;
     if (array->kind == ARRAY_MEMORY && array->is_written && !is_scalar_result) return false;
   }
-  FOR_EACH(reduction, pattern->reductions)
+  FOR_EACH(reduction, nest->reductions)
     if (reduction_depends_on_order(reduction)) return false;
-  return pattern->opaque_calls.count == 0 && !pattern->unknown_access;
+  return nest->opaque_calls.count == 0 && !nest->unknown_access;
 }
 
-static void check_speculation(Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  const Node *change = speculated_change(pattern, nodes_under(arena, pattern->loop));
-  if (!change || can_run_again(pattern)) return;
+static void check_speculation(Nest *nest) {
+  Arena *arena = nest->unit->arena;
+  const Node *change = speculated_change(nest->unit, nodes_under(arena, nest->loop));
+  if (!change || can_run_again(nest)) return;
   Diagnostic *problem =
-      pattern_keep(pattern, change->at,
+      verdict_keep(nest->verdict, change->at,
                    "this may %s in iterations where the serial loop has its result and does not evaluate it",
-                   sets_errno(pattern->unit, (Node *)change) ? "set errno" : "raise a floating-point flag");
+                   sets_errno(nest->unit, (Node *)change) ? "set errno" : "raise a floating-point flag");
   diagnostic_note(arena, problem, change->at,
                   "if every iteration can evaluate it, assign it to a variable before the reduction");
 }
 
-/* A partial result may start as NaN, and fmin and fmax take one without raising a flag. */
-static bool compares_with_nan(const Reduction *reduction) {
+bool compares_with_nan(const Reduction *reduction) {
   return type_is_floating(reduction->value.var->type) &&
          (reduction->kind == REDUCE_IGNORING_NAN ||
           (reduction->is_array && reduction->kind == REDUCE_UNLESS_HOLDS));
 }
 
-static void check_reductions(Pattern *pattern) {
-  FOR_EACH(reduction, pattern->reductions)
-    if (pattern->unit->environment.reads_flags && reduction->is_array && compares_with_nan(reduction))
-      pattern_keep(pattern, pattern->directive->at,
+static void check_reductions(Nest *nest) {
+  FOR_EACH(reduction, nest->reductions)
+    if (nest->unit->environment.reads_flags && reduction->is_array && compares_with_nan(reduction))
+      verdict_keep(nest->verdict, nest->directive->at,
                    "the file reads floating-point flags, and each thread's copy of '%s' would raise one by "
                    "starting as NaN",
                    reduction->name);
 }
 
 /* Loops that stand in for several stages, and pieces of a wavefront's rows, have orders of their own. */
-static void check_order(Pattern *pattern) {
-  bool repeats = pattern->wavefront.count > 0 && !sets_errno_only_in(pattern, LAST(pattern->wavefront));
-  if (pattern->plan.environment.orders_errno && (pattern->fuses.count > 0 || repeats))
-    pattern_keep(pattern, pattern->directive->at,
+static void check_order(Nest *nest) {
+  bool repeats = nest->wavefront.count > 0 && !sets_errno_only_in(nest, LAST(nest->wavefront));
+  if ((nest->is_fusion || repeats) && environment_of(nest->unit, nest->loop, nest->loops).orders_errno)
+    verdict_keep(nest->verdict, nest->directive->at,
                  "its calls may set errno to different values, and would not keep their order");
 }
 
-void check_environment(Pattern *pattern) {
-  describe_environment(pattern, pattern->loop);
-  check_speculation(pattern);
-  check_reductions(pattern);
-  check_order(pattern);
-}
-
-static void compare_quietly_in(Arena *arena, Node *accumulation) {
-  const Var *own = accumulation->reduction->value.var;
-  Nodes all = nodes_under(arena, accumulation);
-  FOR_EACH(node, all) {
-    if (node->kind != NODE_BINARY || node->op != accumulation->reduction->op || KID(node, 1)->var != own)
-      continue;
-    const char *test = node->op == OP_LT || node->op == OP_LE ? "__builtin_isless" : "__builtin_isgreater";
-    *node = *node_call(arena, node->type, test, KID(node, 0), KID(node, 1));
-  }
-}
-
-void compare_quietly(Pattern *pattern) {
-  Nodes all = nodes_under(pattern->unit->arena, pattern->loop);
-  FOR_EACH(node, all)
-    if (pattern->unit->environment.reads_flags && node->reduction && compares_with_nan(node->reduction))
-      compare_quietly_in(pattern->unit->arena, node);
+void check_environment(Nest *nest) {
+  check_speculation(nest);
+  check_reductions(nest);
+  check_order(nest);
 }

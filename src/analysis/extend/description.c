@@ -7,15 +7,15 @@
 /* How far beyond the domain a field is used, before and after it. */
 typedef struct {
   const Array *array;
-  const Nest *nest;
+  const Plane *nest;
   int64_t before[AXES], after[AXES];
   bool is_open;
 } Halo;
 
 typedef VEC(Halo *) Halos;
 
-static void add_finding(Pattern *pattern, const char *label, const char *text) {
-  PUSH(pattern->unit->arena, pattern->findings, (Finding){label, text});
+static void add_finding(Construct *construct, const char *label, const char *text) {
+  PUSH(construct->unit->arena, construct->findings, (Finding){label, text});
 }
 
 static const char *bound_text(Arena *arena, Bound bound) {
@@ -23,7 +23,7 @@ static const char *bound_text(Arena *arena, Bound bound) {
 }
 
 static const char *extent_text(Arena *arena, const Statement *statement) {
-  const Nest *nest = statement->nest;
+  const Plane *nest = statement->nest;
   Interval box[AXES];
   bool is_fixed = fixed_extent(statement, box);
   Strings parts = {0};
@@ -38,7 +38,7 @@ static const char *extent_text(Arena *arena, const Statement *statement) {
 }
 
 static Halo *halo_of(Arena *arena, Halos *halos, const Touch *touch) {
-  const Nest *nest = touch->statement->nest;
+  const Plane *nest = touch->statement->nest;
   FOR_EACH(halo, *halos)
     if (halo->array == touch->access->array && halo->nest->domain == nest->domain) return halo;
   PUSH(arena, *halos, NEW(arena, Halo, touch->access->array, nest));
@@ -69,14 +69,14 @@ static const char *halo_text(Arena *arena, const Halo *halo) {
                 halo->is_open ? ", or more at run time" : "");
 }
 
-static void describe_nest(const Scope *scope, const Nest *nest, Halos *halos) {
+static void describe_nest(const Scope *scope, const Plane *nest, Halos *halos) {
   Arena *arena = scope->arena;
-  Pattern *pattern = nest->region->pattern;
+  Construct *construct = nest->region->construct;
   FOR_EACH(statement, nest->statements) {
     bool is_stored_later = statement_index + 1 < nest->statements.count &&
                            nest->statements.items[statement_index + 1]->order == statement->order;
     if (is_stored_later) continue;
-    add_finding(pattern, "extent",
+    add_finding(construct, "extent",
                 format(arena, "line %d: %s",
                        position_of(statement->node->at.file ? statement->node->at : nest->node->at).line,
                        extent_text(arena, statement)));
@@ -85,11 +85,11 @@ static void describe_nest(const Scope *scope, const Nest *nest, Halos *halos) {
         grow_halo(scope, halo_of(arena, halos, touch), touch);
   }
   FOR_EACH(local, nest->locals)
-    if (needs_plane(local)) add_finding(pattern, "plane", local->var->name);
+    if (needs_plane(local)) add_finding(construct, "plane", local->var->name);
 }
 
-void describe_region(const Scope *scope, const Region *region) {
+void describe_region(const Scope *scope, const ExtendRegion *region) {
   Halos halos = {0};
   FOR_EACH(nest, region->nests) describe_nest(scope, nest, &halos);
-  FOR_EACH(halo, halos) add_finding(region->pattern, "halo", halo_text(scope->arena, halo));
+  FOR_EACH(halo, halos) add_finding(region->construct, "halo", halo_text(scope->arena, halo));
 }

@@ -176,7 +176,7 @@ bool may_meet_on_a_level(Distance distance) {
 }
 
 int axes_followed(const Scope *scope, const Touch *touch) {
-  const Nest *nest = touch->statement->nest;
+  const Plane *nest = touch->statement->nest;
   int count = 0;
   for (int axis = 0; axis < nest->depth; axis++) {
     bool follows = false;

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
   const Scope *scope;
   Arena *arena;
-  Nest *nest;
+  Plane *nest;
   Node *block;
   VEC(Box) boxes;  /* one for each sweep */
   bool is_guarded; /* the block runs only if the domain has points */
@@ -36,10 +36,10 @@ static Node *at_most(Arena *arena, Bound a, Bound b) {
                      bound_node(arena, b, &type_index));
 }
 
-static int axis_at(const Nest *nest, int depth) { return nest->is_transposed ? AXES - 1 - depth : depth; }
+static int axis_at(const Plane *nest, int depth) { return nest->is_transposed ? AXES - 1 - depth : depth; }
 
 /* Adds to `so_far`, which may be NULL. The inner bounds are read only if the outer loop would run. */
-static Node *has_points(Arena *arena, const Nest *nest, Node *so_far) {
+static Node *has_points(Arena *arena, const Plane *nest, Node *so_far) {
   for (int depth = 0; depth < nest->depth; depth++) {
     Interval interval = nest->ranges[axis_at(nest, depth)].interval;
     if (interval_may_be_empty(interval))
@@ -50,7 +50,7 @@ static Node *has_points(Arena *arena, const Nest *nest, Node *so_far) {
 
 static Var *new_variable(const Expander *expander, const char *name, Type *type) {
   Var *var = var_new(expander->arena, name, type);
-  var->owner = expander->nest->region->pattern->site->owner;
+  var->owner = expander->nest->region->construct->site->owner;
   var->at = expander->nest->node->at;
   return var;
 }
@@ -62,7 +62,7 @@ static Node *declare_index(Expander *expander, const char *name, Node *value) {
 }
 
 /* What an earlier nest uses may have gone out of scope. */
-static bool is_known_here(const Expander *expander, const Nest *other) {
+static bool is_known_here(const Expander *expander, const Plane *other) {
   bool is_earlier =
       INDEX_OF(expander->scope->nests, other) < INDEX_OF(expander->scope->nests, expander->nest);
   Nodes all = nodes_under(expander->arena, is_earlier ? expander->scope->statement : NULL);
@@ -71,7 +71,7 @@ static bool is_known_here(const Expander *expander, const Nest *other) {
   return bounds_hold_at(expander->scope, other, expander->nest);
 }
 
-static bool check_known_here(const Expander *expander, const Nest *other) {
+static bool check_known_here(const Expander *expander, const Plane *other) {
   if (other == expander->nest->domain || is_known_here(expander, other)) return true;
   Diagnostic *error =
       REFUSE(expander->nest, expander->nest->node->at,
@@ -183,7 +183,7 @@ static void use_plane(const Expander *expander, const Local *local, Node *statem
   }
 }
 
-static Node *is_in_domain(Arena *arena, const Nest *nest) {
+static Node *is_in_domain(Arena *arena, const Plane *nest) {
   Node *test = NULL;
   for (int axis = 0; axis < nest->depth; axis++) {
     const Range *range = &nest->ranges[axis];
@@ -194,7 +194,7 @@ static Node *is_in_domain(Arena *arena, const Nest *nest) {
   return test;
 }
 
-static int count_reduced_stores(Arena *arena, const Nest *nest, Node *root) {
+static int count_reduced_stores(Arena *arena, const Plane *nest, Node *root) {
   Nodes all = nodes_under(arena, root);
   int count = 0;
   FOR_EACH(node, all) count += node_target(node) && is_reduced(nest, node_target(node));
@@ -202,7 +202,7 @@ static int count_reduced_stores(Arena *arena, const Nest *nest, Node *root) {
 }
 
 /* Returns how many stores now happen only in the domain. */
-static int confine_reductions(Arena *arena, const Nest *nest, Node *node) {
+static int confine_reductions(Arena *arena, const Plane *nest, Node *node) {
   Accumulation found;
   if (!node) return 0;
   if (match_accumulation(arena, node, &found) && is_reduced(nest, found.target)) {
@@ -219,7 +219,7 @@ static int confine_reductions(Arena *arena, const Nest *nest, Node *node) {
 
 static bool prepare_statement(const Expander *expander, const Statement *statement) {
   Arena *arena = expander->arena;
-  const Nest *nest = expander->nest;
+  const Plane *nest = expander->nest;
   int stores = is_widened(statement) ? count_reduced_stores(arena, nest, statement->probed) : 0;
   if (stores > 0 && confine_reductions(arena, nest, statement->node) != stores) {
     REFUSE(nest, statement->node->at,
@@ -270,7 +270,7 @@ static Node *sweep_loop(const Expander *expander, const Range *range, Interval s
 
 static void add_sweep(Expander *expander, int sweep) {
   Arena *arena = expander->arena;
-  const Nest *nest = expander->nest;
+  const Plane *nest = expander->nest;
   Statements members = sweep_members(arena, nest, sweep);
   Node *body = NODE(arena, NODE_BLOCK, NULL);
   FOR_EACH(local, nest->locals)
@@ -290,7 +290,7 @@ static void add_sweep(Expander *expander, int sweep) {
 }
 
 /* Counters that are declared outside end as the nest's own loops would leave them. */
-static Node *final_counters(Arena *arena, const Nest *nest, int depth) {
+static Node *final_counters(Arena *arena, const Plane *nest, int depth) {
   const Range *range = &nest->ranges[axis_at(nest, depth)];
   Interval side = range->interval;
   Node *if_entered =
@@ -310,7 +310,7 @@ static Node *final_counters(Arena *arena, const Nest *nest, int depth) {
   return block;
 }
 
-bool expand_nest(const Scope *scope, Nest *nest) {
+bool expand_nest(const Scope *scope, Plane *nest) {
   Arena *arena = scope->arena;
   Expander expander = {scope, arena, nest, NODE(arena, NODE_BLOCK, NULL)};
   FOR_EACH(statement, nest->statements)

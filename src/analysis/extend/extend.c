@@ -3,26 +3,27 @@
 #include "analysis/extend/model.h"
 #include "ir/walk.h"
 
-static bool extends(const Pattern *pattern) { return pattern->directive->extends; }
+static bool extends(const Construct *construct) { return construct->directive->extends; }
 
-static bool lies_in(const Pattern *inner, const Pattern *outer) {
+static bool lies_in(const Construct *inner, const Construct *outer) {
   return inner != outer && inner->site && outer->site && node_contains(outer->site, inner->site);
 }
 
 /* A kept loop runs as it is written, which here would be another meaning. */
-static void refuse_if_kept(Pattern *pattern) {
-  if (pattern->site && !unit_can_edit(pattern->unit, pattern->site->begin.file))
-    pattern_keep(pattern, pattern->directive->at, "its file comes in by -include or through a system header");
-  if (pattern->outcome == OUTCOME_KEPT)
-    pattern_refuse(pattern, pattern->problem->at, "'extend' cannot be applied: %s",
-                   pattern->problem->message);
+static void refuse_if_kept(Construct *construct) {
+  if (construct->site && !unit_can_edit(construct->unit, construct->site->begin.file))
+    verdict_keep(construct->verdict, construct->directive->at,
+                 "its file comes in by -include or through a system header");
+  if (construct->verdict->outcome == OUTCOME_KEPT)
+    verdict_refuse(construct->verdict, construct->verdict->problem->at, "'extend' cannot be applied: %s",
+                   construct->verdict->problem->message);
 }
 
-static void absorb_inner_patterns(const Pattern *region, Patterns patterns) {
-  FOR_EACH(inner, patterns) {
+static void absorb_inner_loops(const Construct *region, Constructs constructs) {
+  FOR_EACH(inner, constructs) {
     if (!inner->loop || !lies_in(inner, region)) continue;
     if (extends(inner)) {
-      pattern_refuse(inner, inner->directive->at, "an 'extend' region cannot stand in another");
+      verdict_refuse(inner->verdict, inner->directive->at, "an 'extend' region cannot stand in another");
       continue;
     }
     inner->site->pragmas.count = 0;
@@ -32,7 +33,7 @@ static void absorb_inner_patterns(const Pattern *region, Patterns patterns) {
 }
 
 /* A macro may have wrapped the loop in a block. */
-static void unwrap(Pattern *region) {
+static void unwrap(Construct *region) {
   Node *site = region->site;
   if (site->kind == NODE_LOOP && site->form == LOOP_FOR) return;
   site->kind = NODE_LOOP;
@@ -54,39 +55,40 @@ static bool lower_scope(Scope *scope) {
   return true;
 }
 
-/* Patterns are in source order, so the first pipeline around a region is the outermost. */
-static Node *scope_statement(const Pattern *region, Patterns patterns) {
-  FOR_EACH(outer, patterns)
+/* Constructs are in source order, so the first pipeline around a region is the outermost. */
+static Node *scope_statement(const Construct *region, Constructs constructs) {
+  FOR_EACH(outer, constructs)
     if (outer->directive->kind == DIRECTIVE_PIPELINE && lies_in(region, outer)) return outer->site;
   return region->site;
 }
 
-static void lower_together(Arena *arena, Node *statement, Patterns regions) {
+static void lower_together(Arena *arena, Node *statement, Constructs regions) {
   Scope scope = {arena, statement};
   FOR_EACH(region, regions) {
     if (region->widening_scope != statement) continue;
     unwrap(region);
-    PUSH(arena, scope.regions, NEW(arena, Region, .pattern = region));
+    PUSH(arena, scope.regions, NEW(arena, ExtendRegion, .construct = region));
   }
   if (scope.regions.count == 1)
-    LAST(scope.regions)->pattern->widening_scope = LAST(scope.regions)->pattern->site;
+    LAST(scope.regions)->construct->widening_scope = LAST(scope.regions)->construct->site;
   if (lower_scope(&scope)) return;
   FOR_EACH(region, scope.regions) {
-    region->pattern->loop = NULL;
-    if (pattern_is_fast(region->pattern)) region->pattern->remark = "in a pipeline with a refused region";
+    region->construct->loop = NULL;
+    if (verdict_is_fast(region->construct->verdict))
+      region->construct->remark = "in a pipeline with a refused region";
   }
 }
 
-void lower_extend_regions(Arena *arena, Patterns patterns) {
-  Patterns regions = {0};
+void lower_extend_regions(Arena *arena, Constructs constructs) {
+  Constructs regions = {0};
   Nodes scopes = {0};
-  FOR_EACH(pattern, patterns) {
-    if (extends(pattern)) refuse_if_kept(pattern);
-    if (!extends(pattern) || !pattern_is_fast(pattern)) continue;
-    absorb_inner_patterns(pattern, patterns);
-    pattern->widening_scope = scope_statement(pattern, patterns);
-    PUSH(arena, regions, pattern);
-    PUSH_UNIQUE(arena, scopes, pattern->widening_scope);
+  FOR_EACH(construct, constructs) {
+    if (extends(construct)) refuse_if_kept(construct);
+    if (!extends(construct) || !verdict_is_fast(construct->verdict)) continue;
+    absorb_inner_loops(construct, constructs);
+    construct->widening_scope = scope_statement(construct, constructs);
+    PUSH(arena, regions, construct);
+    PUSH_UNIQUE(arena, scopes, construct->widening_scope);
   }
   FOR_EACH(statement, scopes) lower_together(arena, statement, regions);
 }

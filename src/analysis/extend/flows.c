@@ -2,7 +2,7 @@
 #include "analysis/extend/model.h"
 #include "ir/walk.h"
 
-static const Nest *nest_of(const Touch *touch) { return touch->statement->nest; }
+static const Plane *nest_of(const Touch *touch) { return touch->statement->nest; }
 
 static const char *touch_text(const Scope *scope, const Touch *touch) {
   return access_text(scope->arena, touch->access);
@@ -19,7 +19,7 @@ static bool is_work_array(const Scope *scope, const Touch *write) {
 }
 
 static bool runs_before(const Touch *write, const Touch *read, Distance distance) {
-  const Region *region = nest_of(read)->region;
+  const ExtendRegion *region = nest_of(read)->region;
   bool is_earlier = write->statement->order < read->statement->order;
   if (nest_of(write)->region != region || write->access->array->kind == ARRAY_LOCAL) return is_earlier;
   if (distance.relation == LEVELS_FIXED)
@@ -28,12 +28,12 @@ static bool runs_before(const Touch *write, const Touch *read, Distance distance
 }
 
 static Poly *lowest_level(const Scope *scope, const Loop *levels) {
-  return levels->direction > 0 ? levels->start : poly_sub(scope->algebra, levels->start, levels->slack);
+  return levels->direction > 0 ? levels->start : poly_sub(scope->algebra, levels->start, levels->bound);
 }
 
-static bool runs_whenever(const Scope *scope, const Nest *nest, const Nest *other) {
+static bool runs_whenever(const Scope *scope, const Plane *nest, const Plane *other) {
   const Loop *own = nest->region->levels, *others = other->region->levels;
-  bool has_same_levels = own == others || (own->slack && own->slack == others->slack &&
+  bool has_same_levels = own == others || (own->bound && own->bound == others->bound &&
                                            lowest_level(scope, own) == lowest_level(scope, others));
   return nest == other || (nest->domain == other->domain && !nest->is_conditional && has_same_levels);
 }
@@ -138,7 +138,7 @@ static bool add_flow(Scope *scope, const Touch *write, const Touch *read) {
 
 /* The loops side by side in `for (j) { for (i) ...; for (i) ...; }` are no axis, and would not be widened. */
 static bool check_inner_loop(const Scope *scope, const Touch *write) {
-  const Nest *nest = nest_of(write);
+  const Plane *nest = nest_of(write);
   if (nest->depth == AXES || write->access->loop == nest->loops[0] || is_work_array(scope, write))
     return true;
   REFUSE(
@@ -162,7 +162,7 @@ static void add_shared_scalars(Scope *scope, Statement *writer) {
   }
 }
 
-static void add_locals(Scope *scope, const Nest *nest) {
+static void add_locals(Scope *scope, const Plane *nest) {
   FOR_EACH(local, nest->locals)
     FOR_EACH(writer, local->writers)
       FOR_EACH(user, local->users)

@@ -6,7 +6,7 @@
 
 typedef struct {
   Arena *arena;
-  Nest *nest;
+  Plane *nest;
   Table current; /* for each variable of the user's, its latest version */
   Vars own, borrowed, shared;
   bool has_calls;
@@ -93,7 +93,7 @@ static Local *add_local(Namer *namer, Var *var, bool is_declared) {
 static Var *new_version(Namer *namer, Var *var, bool is_declared) {
   Var *version = var_new(namer->arena, var->name, var->type);
   version->at = var->at;
-  version->owner = namer->nest->region->pattern->site->owner;
+  version->owner = namer->nest->region->construct->site->owner;
   if (!CONTAINS(namer->own, var)) PUSH_UNIQUE(namer->arena, namer->borrowed, var);
   table_put_pointer(namer->arena, &namer->current, var, version);
   return add_local(namer, version, is_declared)->var;
@@ -155,7 +155,7 @@ static void take_statement(Namer *namer, Node *node) {
 }
 
 /* Nothing would tell which later statements reach the variable through the pointer. */
-static bool check_escapes(Arena *arena, const Nest *nest, const Local *local) {
+static bool check_escapes(Arena *arena, const Plane *nest, const Local *local) {
   FOR_EACH(statement, local->writers)
     FOR_EACH(holder, nest->locals) {
       if (holder->var->type->kind != TYPE_POINTER || !takes_address(statement->node, local->var, false) ||
@@ -169,7 +169,7 @@ static bool check_escapes(Arena *arena, const Nest *nest, const Local *local) {
 }
 
 /* The tree stays valid C with the nest's point-by-point meaning, for the probe. */
-static bool rebuild_body(Arena *arena, Nest *nest) {
+static bool rebuild_body(Arena *arena, Plane *nest) {
   Node *body = NODE(arena, NODE_BLOCK, NULL);
   FOR_EACH(local, nest->locals) {
     if (!local->is_declared) PUSH(arena, body->kids, node_declare(arena, local->var, NULL));
@@ -197,7 +197,7 @@ static void keep_last_values(Namer *namer) {
   }
 }
 
-bool find_locals(Scope *scope, Nest *nest, Nodes body) {
+bool find_locals(Scope *scope, Plane *nest, Nodes body) {
   Namer namer = {scope->arena, nest};
   Nodes all = nodes_under(scope->arena, node_new(scope->arena, NODE_BLOCK, NULL, body.items, body.count));
   FOR_EACH(node, all)

@@ -1,15 +1,15 @@
 /* What the files that lower `extend` share. Steps that return bool return false once a region is refused. */
 #pragma once
 
-#include "ir/pattern.h"
+#include "ir/construct.h"
 
 /* LEVEL_DEPTH: of the vertical loops in the probe, which wraps all regions of a scope in one more loop. */
 enum { AXES = 2, LEVEL_DEPTH = 2, MOST_DOMAINS = 64 };
 
-typedef struct Nest Nest;
+typedef struct Plane Plane;
 typedef struct Statement Statement;
 typedef VEC(Statement *) Statements;
-typedef VEC(Nest *) Nests;
+typedef VEC(Plane *) Nests;
 
 /* base + offset; `base` is NULL for a constant. */
 typedef struct {
@@ -31,10 +31,10 @@ typedef struct {
 } Range;
 
 typedef struct {
-  Pattern *pattern;
+  Construct *construct;
   Nests nests;
   const Loop *levels; /* in the probe */
-} Region;
+} ExtendRegion;
 
 /* One for each grid point. */
 typedef struct {
@@ -46,14 +46,14 @@ typedef struct {
 
 typedef VEC(Local *) Locals;
 
-struct Nest {
-  Region *region;
+struct Plane {
+  ExtendRegion *region;
   Node *node;
   int depth;
   Range ranges[AXES];
   bool is_transposed; /* its outer loop is the second axis */
   bool is_conditional;
-  const Nest *domain;  /* the first nest with the same bounds */
+  const Plane *domain; /* the first nest with the same bounds */
   uint64_t empty_flag; /* a bit for the domain, or 0 if it is never empty */
   Statements statements;
   Locals locals;
@@ -73,13 +73,13 @@ typedef VEC(Touch *) Touches;
 
 /* A domain with offsets added to its ends. It counts unless one of the domains in `unless_empty` is empty. */
 typedef struct {
-  const Nest *domain;
+  const Plane *domain;
   uint64_t unless_empty;
   int64_t low[AXES], high[AXES];
 } Cover;
 
 struct Statement {
-  Nest *nest;
+  Plane *nest;
   Node *node, *probed; /* the second has its calls inlined */
   int order;           /* in the scope */
   Touches touches;
@@ -101,7 +101,7 @@ typedef struct {
 typedef struct {
   Arena *arena;
   Node *statement; /* a pipeline, or the only region */
-  VEC(Region *) regions;
+  VEC(ExtendRegion *) regions;
   Nests nests;
   Statements statements;
   VEC(Flow) flows;
@@ -119,20 +119,20 @@ typedef struct {
   int64_t level, offset[AXES];
 } Distance;
 
-#define REFUSE(nest, ...) pattern_refuse((nest)->region->pattern, __VA_ARGS__)
+#define REFUSE(nest, ...) verdict_refuse((nest)->region->construct->verdict, __VA_ARGS__)
 
 /* nests.c */
-bool find_nests(Scope *scope, Region *region);
+bool find_nests(Scope *scope, ExtendRegion *region);
 bool find_domains(Scope *scope);
 bool interval_may_be_empty(Interval interval);
-bool bounds_mention(const Nest *nest, const Var *var);
+bool bounds_mention(const Plane *nest, const Var *var);
 /* Whether nothing between the two nests sets what the bounds of the first use. */
-bool bounds_hold_at(const Scope *scope, const Nest *nest, const Nest *other);
+bool bounds_hold_at(const Scope *scope, const Plane *nest, const Plane *other);
 Bound bound_of(Node *value);
-Statement *add_statement(Arena *arena, Nest *nest, Node *node);
+Statement *add_statement(Arena *arena, Plane *nest, Node *node);
 
 /* locals.c */
-bool find_locals(Scope *scope, Nest *nest, Nodes body);
+bool find_locals(Scope *scope, Plane *nest, Nodes body);
 typedef bool TargetTest(const Node *target, const void *argument);
 /* Whether every path through the statement assigns to a target that passes the test. */
 bool surely_assigns(const Node *statement, TargetTest *test, const void *argument);
@@ -141,7 +141,7 @@ bool may_read_first(const Node *statement, const Var *var);
 /* touches.c */
 bool find_touches(Scope *scope);
 /* Whether a reduce clause of the nest's region names the lvalue, or its array. */
-bool is_reduced(const Nest *nest, const Node *lvalue);
+bool is_reduced(const Plane *nest, const Node *lvalue);
 
 /* distances.c */
 Distance distance_between(const Scope *scope, const Touch *first, const Touch *second);
@@ -160,13 +160,13 @@ bool have_same_extent(const Statement *a, const Statement *b);
 bool fixed_extent(const Statement *statement, Interval box[AXES]);
 
 /* sweeps.c */
-bool form_sweeps(Scope *scope, Nest *nest);
+bool form_sweeps(Scope *scope, Plane *nest);
 /* The sweep's statements, and the recomputed ones that they need, in order. */
-Statements sweep_members(Arena *arena, const Nest *nest, int sweep);
+Statements sweep_members(Arena *arena, const Plane *nest, int sweep);
 bool needs_plane(const Local *local);
 
 /* subscripts.c, description.c, expansion.c */
 bool check_array_limits(const Statement *statement);
-void describe_region(const Scope *scope, const Region *region);
-bool expand_nest(const Scope *scope, Nest *nest);
+void describe_region(const Scope *scope, const ExtendRegion *region);
+bool expand_nest(const Scope *scope, Plane *nest);
 Node *bound_node(Arena *arena, Bound bound, Type *type);

@@ -96,7 +96,7 @@ static const Var *changed_operand(Arena *arena, Node *value, Node *root) {
   return NULL;
 }
 
-static bool add_range(Arena *arena, Nest *nest, Node *loop) {
+static bool add_range(Arena *arena, Plane *nest, Node *loop) {
   Range *range = &nest->ranges[nest->depth++];
   if (!read_range(arena, loop, range)) {
     REFUSE(nest, loop->at, "under 'extend', a horizontal loop must count by one from a start to a bound");
@@ -107,13 +107,13 @@ static bool add_range(Arena *arena, Nest *nest, Node *loop) {
   if (changed)
     REFUSE(nest, loop->at, "under 'extend', a nest must be a rectangle, but this bound depends on '%s'",
            changed->name);
-  range->is_declared_outside = range->counter->owner != nest->region->pattern->site->owner ||
+  range->is_declared_outside = range->counter->owner != nest->region->construct->site->owner ||
                                node_sole_statement(KID(loop, LOOP_INIT))->kind != NODE_DECLARE;
   return !changed;
 }
 
 /* Counters of the same name are the same axis, whichever loop is the outer one. */
-static void align_axes(const Scope *scope, Nest *nest) {
+static void align_axes(const Scope *scope, Plane *nest) {
   FOR_EACH(earlier, scope->nests) {
     if (earlier->depth < AXES || nest->depth < AXES ||
         !same(earlier->ranges[0].counter->name, nest->ranges[1].counter->name) ||
@@ -127,15 +127,15 @@ static void align_axes(const Scope *scope, Nest *nest) {
   }
 }
 
-Statement *add_statement(Arena *arena, Nest *nest, Node *node) {
+Statement *add_statement(Arena *arena, Plane *nest, Node *node) {
   Statement *statement = NEW(arena, Statement, .nest = nest, .node = node);
   PUSH(arena, nest->statements, statement);
   return statement;
 }
 
-static bool add_nest(Scope *scope, Region *region, Node *loop, bool is_conditional) {
+static bool add_nest(Scope *scope, ExtendRegion *region, Node *loop, bool is_conditional) {
   Arena *arena = scope->arena;
-  Nest *nest = NEW(arena, Nest, .region = region, .node = loop, .is_conditional = is_conditional);
+  Plane *nest = NEW(arena, Plane, .region = region, .node = loop, .is_conditional = is_conditional);
   if (!add_range(arena, nest, loop)) return false;
   Nodes body = body_statements(arena, loop);
   if (leads_to_inner_loop(arena, body)) {
@@ -156,12 +156,12 @@ static bool add_nest(Scope *scope, Region *region, Node *loop, bool is_condition
   return true;
 }
 
-static bool collect_nests(Scope *scope, Region *region, Node *node, bool is_conditional) {
+static bool collect_nests(Scope *scope, ExtendRegion *region, Node *node, bool is_conditional) {
   if (!node || node->type) return true;
   if (is_for(node)) return add_nest(scope, region, node, is_conditional);
   if (node->kind == NODE_LOOP && node_contains_kind(KID(node, LOOP_BODY), NODE_LOOP) &&
       !node_constant(KID(node, LOOP_TEST), &(int64_t){0})) {
-    pattern_refuse(region->pattern, node->at,
+    verdict_refuse(region->construct->verdict, node->at,
                    "under 'extend', no loop but the vertical one may repeat a nest");
     return false;
   }
@@ -180,12 +180,13 @@ static bool counts_in(Arena *arena, const Node *loop, const char *name) {
 }
 
 /* A level ends before the next begins, so the vertical loop trades headers with each loop around it. */
-static bool hoist_levels(Arena *arena, Pattern *region, Node *loop) {
+static bool hoist_levels(Arena *arena, Construct *region, Node *loop) {
   const Token *named = region->directive->vertical_counter;
   if (!named || counts_in(arena, loop, named->text)) return true;
   Node *inner = node_sole_statement(KID(loop, LOOP_BODY));
   if (!is_for(inner)) {
-    pattern_refuse(region, named->at, "'%s' is not the counter of a loop in this perfect nest", named->text);
+    verdict_refuse(region->verdict, named->at, "'%s' is not the counter of a loop in this perfect nest",
+                   named->text);
     return false;
   }
   if (!hoist_levels(arena, region, inner)) return false;
@@ -197,19 +198,20 @@ static bool hoist_levels(Arena *arena, Pattern *region, Node *loop) {
   Node *header = NODE(arena, NODE_BLOCK, NULL, KID(loop, LOOP_INIT), KID(loop, LOOP_TEST));
   const Var *changed = changed_operand(arena, header, KID(inner, LOOP_STEP));
   if (changed)
-    pattern_refuse(region, inner->at, "under 'extend', the levels cannot depend on '%s'", changed->name);
+    verdict_refuse(region->verdict, inner->at, "under 'extend', the levels cannot depend on '%s'",
+                   changed->name);
   return !changed;
 }
 
-bool find_nests(Scope *scope, Region *region) {
-  Node *site = region->pattern->site;
-  return hoist_levels(scope->arena, region->pattern, site) &&
+bool find_nests(Scope *scope, ExtendRegion *region) {
+  Node *site = region->construct->site;
+  return hoist_levels(scope->arena, region->construct, site) &&
          collect_nests(scope, region, KID(site, LOOP_BODY), false);
 }
 
 static bool is_same_bound(Bound a, Bound b) { return a.offset == b.offset && node_equal(a.base, b.base); }
 
-bool bounds_mention(const Nest *nest, const Var *var) {
+bool bounds_mention(const Plane *nest, const Var *var) {
   for (int axis = 0; axis < nest->depth; axis++) {
     Interval interval = nest->ranges[axis].interval;
     if (node_mentions(interval.low.base, var) || node_mentions(interval.high.base, var)) return true;
@@ -227,7 +229,7 @@ static bool lies_between(Location at, Location a, Location b) {
   return at.file != a.file || at.file != b.file || (at.offset >= a.offset) != (at.offset >= b.offset);
 }
 
-bool bounds_hold_at(const Scope *scope, const Nest *nest, const Nest *other) {
+bool bounds_hold_at(const Scope *scope, const Plane *nest, const Plane *other) {
   Nodes all = nodes_under(scope->arena, scope->statement);
   FOR_EACH(node, all) {
     const Var *set = node->kind == NODE_DECLARE ? node->var
@@ -241,7 +243,7 @@ bool bounds_hold_at(const Scope *scope, const Nest *nest, const Nest *other) {
   return true;
 }
 
-static bool have_same_bounds(const Scope *scope, const Nest *a, const Nest *b) {
+static bool have_same_bounds(const Scope *scope, const Plane *a, const Plane *b) {
   for (int axis = 0; axis < AXES; axis++) {
     Interval first = a->ranges[axis].interval, second = b->ranges[axis].interval;
     if (!is_same_bound(first.low, second.low) || !is_same_bound(first.high, second.high)) return false;
@@ -253,7 +255,7 @@ bool interval_may_be_empty(Interval interval) {
   return !node_equal(interval.low.base, interval.high.base) || interval.low.offset > interval.high.offset;
 }
 
-static bool may_be_empty(const Nest *nest) {
+static bool may_be_empty(const Plane *nest) {
   return interval_may_be_empty(nest->ranges[0].interval) || interval_may_be_empty(nest->ranges[1].interval);
 }
 

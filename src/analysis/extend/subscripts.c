@@ -20,7 +20,7 @@ static bool leaves(Interval side, int64_t shift, Bound extent, int64_t *index) {
 }
 
 static bool check_subscript(Arena *arena, const Statement *statement, const Node *access, const Node *node) {
-  const Nest *nest = statement->nest;
+  const Plane *nest = statement->nest;
   Node *extent = known_extent(arena, node);
   Bound subscript = extent ? bound_of(KID(node, 1)) : (Bound){0};
   Interval box[AXES];
@@ -59,7 +59,7 @@ static bool check_certain(Arena *arena, const Statement *statement, const Node *
 }
 
 bool check_array_limits(const Statement *statement) {
-  return check_certain(statement->nest->region->pattern->unit->arena, statement, statement->node, NULL);
+  return check_certain(statement->nest->region->construct->unit->arena, statement, statement->node, NULL);
 }
 
 static void check_below(Arena *arena, Node *node, const char *access, bool is_address) {
@@ -71,7 +71,7 @@ static void check_below(Arena *arena, Node *node, const char *access, bool is_ad
   if (!extent || !node->at.file || node->type->kind == TYPE_VLA) return;
   Position at = position_of(node->at);
   const char *place = format(arena, "%s:%d:%d: error: '%s'", at.name, at.line, at.column, access);
-  Node *call = node_call(arena, &type_index, "pragmacc_subscript", KID(node, 1), node_copy(arena, extent));
+  Node *call = CALL(arena, INTRINSIC_SUBSCRIPT, KID(node, 1), node_copy(arena, extent));
   PUSH(arena, call->kids, node_literal(arena, &type_void, quoted(arena, place)));
   KID(node, 1) = call;
 }

@@ -11,9 +11,9 @@ static bool is_restricted(const Array *array) {
 static bool is_character(const Type *type) { return type->size == 1; }
 
 /* Of two different arrays. */
-static bool may_overlap(const Nest *nest, const Array *a, const Array *b) {
+static bool may_overlap(const Plane *nest, const Array *a, const Array *b) {
   if (a->root == b->root && a->level == 0 && b->level == 0) return a->is_loose || b->is_loose;
-  if (nest->region->pattern->directive->assumes_noalias || is_restricted(a) || is_restricted(b) ||
+  if (nest->region->construct->directive->assumes_noalias || is_restricted(a) || is_restricted(b) ||
       (a->var && b->var) || arrays_are_distinct(a, b))
     return false;
   bool are_scalars = type_is_scalar(a->element) && type_is_scalar(b->element);
@@ -40,7 +40,7 @@ static bool interfere(const Scope *scope, const Statement *a, const Statement *b
 
 /* A declaration that gives the same value whenever it runs is repeated in each sweep that needs it. */
 static bool can_recompute(const Scope *scope, const Statement *statement) {
-  const Nest *nest = statement->nest;
+  const Plane *nest = statement->nest;
   if (statement->node->kind != NODE_DECLARE || node_has_effects(scope->arena, statement->probed))
     return false;
   FOR_EACH(local, nest->locals)
@@ -54,7 +54,7 @@ static bool can_recompute(const Scope *scope, const Statement *statement) {
 }
 
 /* `a = e` becomes `next = e; a = next`, in two sweeps. */
-static void add_versioned(Arena *arena, Nest *nest, Statement *store) {
+static void add_versioned(Arena *arena, Plane *nest, Statement *store) {
   Node *value = KID(store->node, 1);
   Var *next = var_new(arena, "next", value->type);
   Statement *computation = arena_copy(arena, store, sizeof *store);
@@ -74,7 +74,7 @@ static void add_versioned(Arena *arena, Nest *nest, Statement *store) {
   PUSH(arena, nest->statements, computation);
 }
 
-static void split_versioned(Arena *arena, Nest *nest) {
+static void split_versioned(Arena *arena, Plane *nest) {
   Statements all = nest->statements;
   nest->statements = (Statements){0};
   FOR_EACH(statement, all) {
@@ -83,7 +83,7 @@ static void split_versioned(Arena *arena, Nest *nest) {
   }
 }
 
-Statements sweep_members(Arena *arena, const Nest *nest, int sweep) {
+Statements sweep_members(Arena *arena, const Plane *nest, int sweep) {
   Statements backwards = {0}, members = {0};
   for (int i = nest->statements.count - 1; i >= 0; i--) {
     Statement *statement = nest->statements.items[i];
@@ -114,7 +114,7 @@ bool needs_plane(const Local *local) {
   return false;
 }
 
-static bool check_shared(const Scope *scope, const Nest *nest) {
+static bool check_shared(const Scope *scope, const Plane *nest) {
   FOR_EACH(flow, scope->flows) {
     if (!flow.shared || flow.writer->nest != nest ||
         (flow.writer->sweep == flow.reader->sweep && !flow.reader->is_versioned))
@@ -131,7 +131,7 @@ static bool check_shared(const Scope *scope, const Nest *nest) {
 }
 
 /* Sweeps count from 1. */
-bool form_sweeps(Scope *scope, Nest *nest) {
+bool form_sweeps(Scope *scope, Plane *nest) {
   FOR_EACH(statement, nest->statements) statement->is_recomputed = can_recompute(scope, statement);
   split_versioned(scope->arena, nest);
   int sweep = 0;

@@ -7,51 +7,43 @@
 
 enum { MOST_ALTERNATIVES = 256 };
 
-bool is_reduced(const Nest *nest, const Node *lvalue) {
-  const Pattern *pattern = nest->region->pattern;
-  Arena *arena = pattern->unit->arena;
-  FOR_EACH(clause, pattern->directive->reductions) {
-    ReducedName name = name_in_clause(pattern, clause.target.path);
+bool is_reduced(const Plane *nest, const Node *lvalue) {
+  const Construct *construct = nest->region->construct;
+  Arena *arena = construct->unit->arena;
+  FOR_EACH(clause, construct->directive->reductions) {
+    ReducedName name = name_in_clause(construct->unit, construct->site, construct->loop, clause.target.path);
     if (name_matches(arena, name, lvalue, false) || name_matches(arena, name, lvalue, true)) return true;
   }
   return false;
 }
 
 /* `copies` gets the probe's node for each of the regions'. */
-static Pattern *new_probe(const Scope *scope, Table *copies) {
+static Nest *new_probe(const Scope *scope, Table *copies) {
   Arena *arena = scope->arena;
-  const Pattern *first = scope->regions.items[0]->pattern;
+  const Construct *first = scope->regions.items[0]->construct;
   Node *regions = NODE(arena, NODE_BLOCK, NULL);
-  FOR_EACH(region, scope->regions) PUSH(arena, regions->kids, region->pattern->site);
+  FOR_EACH(region, scope->regions) PUSH(arena, regions->kids, region->construct->site);
   Node *body = node_copy(arena, regions);
   Nodes originals = nodes_under(arena, regions), copied = nodes_under(arena, body);
   FOR_EACH(node, originals) table_put_pointer(arena, copies, node, copied.items[node_index]);
   Directive *directive =
       NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = first->directive->title,
           .at = first->directive->at, .end = first->directive->end, .assumes_independent = true);
-  Pattern *probe = pattern_new(first->unit, directive, NULL);
-  probe->site = first->site;
-  probe->loop = node_counted_loop(arena, var_new(arena, "once", &type_index),
-                                  node_integer(arena, &type_index, 1), body);
-  return probe;
+  return nest_new(first->unit, directive, first->site,
+                  node_counted_loop(arena, var_new(arena, "once", &type_index),
+                                    node_integer(arena, &type_index, 1), body));
 }
 
-static const Loop *loop_at(const Pattern *probe, const Node *node) {
-  FOR_EACH(loop, probe->loops)
-    if (loop->node == node) return loop;
-  return NULL;
-}
-
-static bool find_loops(Region *region, const Pattern *probe, const Table *copies) {
-  region->levels = loop_at(probe, table_find_pointer(copies, region->pattern->site));
-  const Node *uncounted = region->levels && region->levels->start ? NULL : region->pattern->site;
+static bool find_loops(ExtendRegion *region, const Nest *probe, const Table *copies) {
+  region->levels = loop_at(probe, table_find_pointer(copies, region->construct->site));
+  const Node *uncounted = region->levels && region->levels->start ? NULL : region->construct->site;
   FOR_EACH(nest, region->nests)
     for (int axis = 0; axis < nest->depth; axis++) {
       nest->loops[axis] = loop_at(probe, table_find_pointer(copies, nest->ranges[axis].loop));
       if (!nest->loops[axis] || !nest->loops[axis]->start) uncounted = nest->ranges[axis].loop;
     }
   if (uncounted)
-    pattern_refuse(region->pattern, uncounted->at,
+    verdict_refuse(region->construct->verdict, uncounted->at,
                    "under 'extend', this loop must count by one from a known start");
   return !uncounted;
 }
@@ -61,7 +53,7 @@ static Poly *with_coordinate(Algebra *algebra, Poly *index, const Loop *loop, Sy
   return poly_substitute(algebra, index, loop->counter, poly_scale(algebra, steps, loop->direction));
 }
 
-static Poly *in_coordinates(const Scope *scope, const Nest *nest, Poly *index) {
+static Poly *in_coordinates(const Scope *scope, const Plane *nest, Poly *index) {
   for (int axis = 0; axis < nest->depth; axis++)
     index = with_coordinate(scope->algebra, index, nest->loops[axis], scope->axes[axis]);
   return with_coordinate(scope->algebra, index, nest->region->levels, scope->level);
@@ -88,22 +80,22 @@ static void limit_levels(const Scope *scope, Touch *touch, Cond *when) {
 }
 
 /* The few values that a choice, or the counter of a short loop inside the statement, can take. */
-static Polys values_of(const Scope *scope, const Nest *nest, const Symbol *symbol, int budget) {
+static Polys values_of(const Scope *scope, const Plane *nest, const Symbol *symbol, int budget) {
   Polys values = {0};
-  int64_t slack;
+  int64_t bound;
   if (symbol->kind == SYMBOL_SELECT && symbol->depth > LEVEL_DEPTH && budget > 1) {
     PUSH(scope->arena, values, symbol->a);
     PUSH(scope->arena, values, symbol->b);
   } else if (symbol->kind == SYMBOL_COUNTER && symbol->depth > LEVEL_DEPTH + nest->depth &&
-             poly_is_constant(symbol->loop->slack, &slack) && slack / symbol->loop->pace < budget) {
-    for (int64_t i = 0; i * symbol->loop->pace <= slack; i++)
+             poly_is_constant(symbol->loop->bound, &bound) && bound / symbol->loop->step < budget) {
+    for (int64_t i = 0; i * symbol->loop->step <= bound; i++)
       PUSH(scope->arena, values, poly_constant(scope->algebra, i));
   }
   return values;
 }
 
 static void add_touch(const Scope *scope, Touch model) {
-  const Nest *nest = model.statement->nest;
+  const Plane *nest = model.statement->nest;
   Touch *touch = NEW(scope->arena, Touch, model.access, model.statement, .is_exact = model.is_exact);
   FOR_EACH(offset, model.offsets) {
     offset.index = in_coordinates(scope, nest, offset.index);
@@ -148,7 +140,7 @@ static bool is_opaque_call(const Node *node) {
   return node->kind == NODE_CALL && !call_keeps_to(node, EFFECTS_OF_CONST);
 }
 
-static void assign_accesses(const Scope *scope, const Pattern *probe) {
+static void assign_accesses(const Scope *scope, const Nest *probe) {
   Table owners = {0};
   FOR_EACH(statement, scope->statements) {
     Nodes all = nodes_under(scope->arena, statement->probed);
@@ -166,35 +158,35 @@ static void assign_accesses(const Scope *scope, const Pattern *probe) {
     }
 }
 
-static Pattern *region_at(const Scope *scope, Location at) {
-  Pattern *found = scope->regions.items[0]->pattern;
+static Construct *region_at(const Scope *scope, Location at) {
+  Construct *found = scope->regions.items[0]->construct;
   FOR_EACH(region, scope->regions)
-    if (region->pattern->site->begin.file == at.file && region->pattern->site->begin.offset <= at.offset)
-      found = region->pattern;
+    if (region->construct->site->begin.file == at.file && region->construct->site->begin.offset <= at.offset)
+      found = region->construct;
   return found;
 }
 
-static bool run_probe(const Scope *scope, Pattern *probe) {
+static bool run_probe(const Scope *scope, Nest *probe) {
   bool is_complete = analyse_accesses(probe);
   if (is_complete && probe->unknown_access)
-    pattern_keep(probe, probe->unknown_access->at, "it cannot be told which array this is");
+    verdict_keep(probe->verdict, probe->unknown_access->at, "it cannot be told which array this is");
   FOR_EACH(array, probe->arrays)
     if (is_complete && array->is_passed_on && array->is_written && array->accesses.count > 0)
-      pattern_keep(probe, array->accesses.items[0]->node->at,
+      verdict_keep(probe->verdict, array->accesses.items[0]->node->at,
                    "a function whose body is not visible gets '%s'", array->name);
-  if (!pattern_is_fast(probe))
-    pattern_refuse(region_at(scope, probe->problem->at), probe->problem->at, "'extend' cannot be applied: %s",
-                   probe->problem->message);
-  return pattern_is_fast(probe);
+  if (!verdict_is_fast(probe->verdict))
+    verdict_refuse(region_at(scope, probe->verdict->problem->at)->verdict, probe->verdict->problem->at,
+                   "'extend' cannot be applied: %s", probe->verdict->problem->message);
+  return verdict_is_fast(probe->verdict);
 }
 
 bool find_touches(Scope *scope) {
   Table copies = {0};
-  Pattern *probe = new_probe(scope, &copies);
+  Nest *probe = new_probe(scope, &copies);
   if (!run_probe(scope, probe)) return false;
   FOR_EACH(region, scope->regions)
     if (!find_loops(region, probe, &copies)) return false;
-  scope->algebra = &probe->algebra;
+  scope->algebra = probe->algebra;
   scope->level = symbol_new(scope->algebra, (Symbol){SYMBOL_UNKNOWN, .depth = LEVEL_DEPTH});
   for (int axis = 0; axis < AXES; axis++)
     scope->axes[axis] = symbol_new(scope->algebra, (Symbol){SYMBOL_UNKNOWN, .depth = LEVEL_DEPTH + 1});

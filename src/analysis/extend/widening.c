@@ -54,7 +54,7 @@ static bool refuse_endless(const Scope *scope, Flow flow) {
              access_text(scope->arena, flow.read->access));
   diagnostic_note(scope->arena, error, flow.write->access->node->at, "it is written here, as '%s'",
                   access_text(scope->arena, flow.write->access));
-  diagnostic_note(scope->arena, error, flow.reader->nest->region->pattern->directive->at,
+  diagnostic_note(scope->arena, error, flow.reader->nest->region->construct->directive->at,
                   "without 'extend', every level keeps the bounds that its nest has");
   return false;
 }
@@ -90,7 +90,7 @@ static bool stretch(Bound *bound, Bound other, int64_t offset, int direction) {
 }
 
 bool fixed_extent(const Statement *statement, Interval box[AXES]) {
-  const Nest *nest = statement->nest;
+  const Plane *nest = statement->nest;
   bool is_fixed = true;
   for (int axis = 0; axis < nest->depth; axis++) {
     box[axis] = nest->ranges[axis].interval;

@@ -221,7 +221,7 @@ static void pass_argument(Scope *scope, const Node *call, int position) {
     return;
   }
   Place target = target_of(scope, argument);
-  const Kernel *kernel = node_callee(call) ? node_callee(call)->kernel : NULL;
+  const ForeignKernel *kernel = node_callee(call) ? node_callee(call)->kernel : NULL;
   ArgumentUse how = argument_use(call, position);
   /* As in `memset(&s.first, 0, sizeof s)`, a length may go past the member that is pointed to. */
   if (how.extent == EXTENT_LENGTH) target = anywhere_in(target);

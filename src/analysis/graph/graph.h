@@ -9,14 +9,8 @@ TaskEffects effects_of_task(const Unit *unit, Node *statement);
 /* sections.c. Reports those that name nothing, or have no extent. */
 void resolve_sections(Task *task, const Node *graph);
 
-/* Finds the ranges of a pattern's subscripts. */
-typedef struct {
-  void (*bound)(void *context, Pattern *pattern);
-  void *context;
-} Bounder;
-
 /* extents.c. Gives the task its extents, if they can be found. */
-void find_extents(Task *task, Bounder bounder);
+void find_extents(Task *task);
 
 /* tasks.c. Settles what each task uses, and which are ordered against all others. */
-void analyse_graph(Pattern *graph, Bounder bounder);
+void analyse_graph(Construct *graph);

@@ -95,8 +95,8 @@ static void resolve_section(Resolver *resolver) {
 }
 
 void resolve_sections(Task *task, const Node *graph) {
-  const Directive *directive = task->pattern->directive;
-  Unit *unit = task->pattern->unit;
+  const Directive *directive = task->construct->directive;
+  Unit *unit = task->construct->unit;
   FOR_EACH(section, directive->inputs) resolve_section(&(Resolver){task, unit, graph, {section, false}});
   FOR_EACH(section, directive->outputs) resolve_section(&(Resolver){task, unit, graph, {section, true}});
 }

@@ -70,7 +70,7 @@ static Offsets offsets_with(Interpreter *in, Offsets offsets, const Symbol *choi
   return result;
 }
 
-static void add_access(Interpreter *in, Array *array, Offsets offsets, Cond *when, Use use) {
+static void add_access(Interpreter *in, Array *array, Offsets offsets, Cond *when, AccessSite use) {
   Access *access = access_new(in, array, use.node, when);
   access->is_write = use.is_write;
   access->is_partial = use.is_partial;
@@ -88,7 +88,7 @@ static void add_access(Interpreter *in, Array *array, Offsets offsets, Cond *whe
     give_up(in, use.node->at, format(in->arena, "it makes more than %d memory accesses", MAX_ACCESSES));
 }
 
-static void add_alternatives(Interpreter *in, Array *array, Offsets offsets, Cond *when, Use use,
+static void add_alternatives(Interpreter *in, Array *array, Offsets offsets, Cond *when, AccessSite use,
                              int budget) {
   if (when == &cond_false || in->stopped) return;
   FOR_EACH(offset, offsets) {
@@ -113,7 +113,7 @@ void name_array(Interpreter *in, Array *array, const Node *use) {
                                : root->node->var->name;
 }
 
-void add_accesses(Interpreter *in, Array *array, Pointer *pointer, Use use) {
+void add_accesses(Interpreter *in, Array *array, Pointer *pointer, AccessSite use) {
   int64_t size = pointer->is_part ? pointer->part_size : use.type->size;
   /* Where elements of two sizes meet, a store of one may fill only part of the other. */
   array->has_mixed_sizes |= array->element_size && array->element_size != size;
@@ -128,15 +128,15 @@ void add_accesses(Interpreter *in, Array *array, Pointer *pointer, Use use) {
                    MAX_ALTERNATIVES);
 }
 
-static void record_unknown(Interpreter *in, Use use) {
-  if (!in->pattern->unknown_access || use.node->is_speculative) in->pattern->unknown_access = use.node;
+static void record_unknown(Interpreter *in, AccessSite use) {
+  if (!in->nest->unknown_access || use.node->is_speculative) in->nest->unknown_access = use.node;
   for (Loop *loop = in->loop; loop; loop = loop->parent) loop->has_unknown_call = true;
-  pattern_doubt(in->pattern, use.node->at,
+  verdict_doubt(in->nest->verdict, use.node->at,
                 format(in->arena, "it cannot be told where '%s' %s", node_text(in->arena, use.node),
                        use.through_pointer ? "points" : "lies in memory"));
 }
 
-static void record_members(Interpreter *in, Pointer *pointer, Use use) {
+static void record_members(Interpreter *in, Pointer *pointer, AccessSite use) {
   const Type *whole = use.type;
   if (whole->kind == TYPE_ARRAY) {
     use.type = whole->base;
@@ -150,7 +150,7 @@ static void record_members(Interpreter *in, Pointer *pointer, Use use) {
   }
 }
 
-void record_access(Interpreter *in, Pointer *pointer, Use use) {
+void record_access(Interpreter *in, Pointer *pointer, AccessSite use) {
   if (in->trial || in->state.path == &cond_false) return;
   if (!pointer) {
     record_unknown(in, use);

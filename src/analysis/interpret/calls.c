@@ -24,7 +24,7 @@ static Value evaluate_const(Interpreter *in, Node *call, const Function *functio
   Poly *result = is_visible ? invariant_result(in, call, operands) : NULL;
   if (result && !in->trial && function->library && !starts_with(function->name, "__builtin") &&
       !node_has_effects(in->arena, call))
-    PUSH(in->arena, in->pattern->invariant_uses, (InvariantUse){call, poly_as_symbol(result), NULL});
+    PUSH(in->arena, in->nest->invariant_uses, (InvariantUse){call, poly_as_symbol(result), NULL});
   return (Value){result};
 }
 
@@ -48,7 +48,7 @@ void touch_bytes(Interpreter *in, Node *argument, Pointer *pointer, Poly *bytes,
   count = without_wraps(in, count, &wraps);
   FOR_EACH(wrap, wraps) assume_fits(in, in->state.path, wrap.exact, wrap.symbol->type, argument->at);
   if (!poly_equals(count, 1)) pointer = pointer_add(in, pointer, element->size, each_of(in, count), NULL);
-  record_access(in, pointer, (Use){argument, element, .is_write = is_write, .through_pointer = true});
+  record_access(in, pointer, (AccessSite){argument, element, .is_write = is_write, .through_pointer = true});
 }
 
 static void use_stream(Interpreter *in, Node *call) {
@@ -56,11 +56,11 @@ static void use_stream(Interpreter *in, Node *call) {
   Array *stream =
       NEW(in->arena, Array, .kind = ARRAY_STREAM, .name = node_callee(call)->name, .is_written = true);
   PUSH(in->arena, stream->accesses, access_new(in, stream, call, in->state.path));
-  PUSH(in->arena, in->pattern->arrays, stream);
+  PUSH(in->arena, in->nest->arrays, stream);
 }
 
 /* A kernel may add to what it writes, so that is read first. */
-static void call_kernel(Interpreter *in, Node *call, const Kernel *kernel, Values arguments) {
+static void call_kernel(Interpreter *in, Node *call, const ForeignKernel *kernel, Values arguments) {
   FOR_EACH(parameter, kernel->prototype->parameters) {
     if (parameter->passing == PASS_BY_VALUE) continue;
     bool is_scalar = parameter->passing == PASS_BOXED && kernel->language != LANGUAGE_UFL;
@@ -82,7 +82,7 @@ static void call_library(Interpreter *in, Node *call, Values arguments) {
                   use.access == ARGUMENT_WRITTEN);
     else if (use.extent == EXTENT_ELEMENT)
       record_access(in, arguments.items[i - 1].pointer,
-                    (Use){node, type_pointee(node->type), .is_write = true, .through_pointer = true});
+                    (AccessSite){node, type_pointee(node->type), .is_write = true, .through_pointer = true});
     if (call_fills_bytes(call) || call_copies_bytes(call))
       mark_filled(in, first, KID(call, 2), arguments.items[1].number);
   }
@@ -95,7 +95,7 @@ Value evaluate_call(Interpreter *in, Node *call) {
   for (int i = 1; i < call->kids.count; i++) PUSH(in->arena, arguments, evaluate(in, KID(call, i)));
   if (in->loop && !(is_library_math(function) && is_math_function(function->name, CHEAP_MATH)))
     in->loop->operations += is_library_math(function) ? LIBRARY_CALL_COST : UNKNOWN_CALL_COST;
-  if (call_effects(call) & EFFECT_UNSEEN) in->pattern->unseen_call = call;
+  if (call_effects(call) & EFFECT_UNSEEN) in->nest->unseen_call = call;
   /* The user vouches for a reduction's own function, unless its body speaks against that. */
   if (call->reduction && (!has_known_body(function) || call_keeps_to(call, EFFECTS_OF_CONST)))
     return (Value){0};

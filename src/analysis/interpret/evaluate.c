@@ -39,7 +39,7 @@ Pointer *evaluate_address(Interpreter *in, Node *lvalue) {
 }
 
 static Value read_memory(Interpreter *in, Pointer *address, Node *lvalue) {
-  record_access(in, address, (Use){lvalue, lvalue->type});
+  record_access(in, address, (AccessSite){lvalue, lvalue->type});
   return load(in, address, lvalue);
 }
 
@@ -64,7 +64,7 @@ static Cond *is_nonzero(Interpreter *in, Node *node, Value value) {
 
 static void note_index_operation(Interpreter *in, Node *node, Poly *a, Poly *b) {
   if (a && b && in->loop && !in->trial && (a->depth == in->loop->depth || b->depth == in->loop->depth))
-    PUSH(in->arena, in->pattern->index_operations, (IndexOperation){node, in->loop, a, b});
+    PUSH(in->arena, in->nest->index_operations, (IndexOperation){node, in->loop, a, b});
 }
 
 static Cond *evaluate_comparison(Interpreter *in, Node *node) {
@@ -191,7 +191,8 @@ static Value evaluate_assignment(Interpreter *in, Node *node) {
   if (is_register(in, target))
     write_variable(in, target, value);
   else
-    record_access(in, address, (Use){target, target->type, .is_write = true, .reduction = node->reduction});
+    record_access(in, address,
+                  (AccessSite){target, target->type, .is_write = true, .reduction = node->reduction});
   mark_updates(in, first, stores);
   mark_stores(in, stores, node, operand);
   bool is_exact = !(target->field && target->field->bit_width >= 0) && node->type->kind != TYPE_RECORD;
@@ -228,7 +229,7 @@ static Value evaluate_by_kind(Interpreter *in, Node *node) {
 
 Value evaluate(Interpreter *in, Node *node) {
   if (++in->steps > MAX_INTERPRETER_STEPS && !in->stopped)
-    give_up(in, in->pattern->loop->at, "it is too large to analyse");
+    give_up(in, in->nest->loop->at, "it is too large to analyse");
   if (in->stopped) return (Value){0};
   bool costs = node->kind == NODE_INDEX ||
                (type_is_floating(node->type) && node->kind != NODE_VAR && node->kind != NODE_LITERAL);

@@ -31,7 +31,7 @@ Value induction_value(Interpreter *in, const Induction *induction, Poly *iterati
     return (Value){.pointer =
                        pointer_add(in, induction->start.pointer, type_pointee(type)->size, added, NULL)};
   bool wraps =
-      type->is_unsigned || type->size < 4 || induction->wraps || in->pattern->unit->signed_overflow_wraps;
+      type->is_unsigned || type->size < 4 || induction->wraps || in->nest->unit->signed_overflow_wraps;
   Poly *exact = poly_add(in->algebra, induction->start.number, added);
   return (Value){wraps ? wrap_into(in, exact, type) : exact};
 }

@@ -31,7 +31,7 @@ typedef VEC(Value) Values;
 
 typedef struct {
   Value value;
-  Cond *assigned; /* when this iteration of the pattern's loop has set it */
+  Cond *assigned; /* when this iteration of the nest's loop has set it */
   int fresh;      /* the deepest loop whose current iteration has surely set it */
 } Binding;
 
@@ -51,7 +51,7 @@ typedef VEC(Jump) Jumps;
 
 typedef struct {
   int slot;           /* among the bindings; -1 if it lives in memory or never changes */
-  int declared_depth; /* -1 outside the pattern */
+  int declared_depth; /* -1 outside the nest */
   bool in_memory, is_changed;
   Array *scalar; /* its accesses, if iterations share it */
   Capture *capture;
@@ -60,7 +60,7 @@ typedef struct {
 } Variable;
 
 typedef struct {
-  Pattern *pattern;
+  Nest *nest;
   Arena *arena;
   Algebra *algebra;
   Table variables, arrays, values, loads;
@@ -72,7 +72,7 @@ typedef struct {
   const void *break_to, *continue_to;
   Loop *loop;
   Accesses made;                   /* in this run, in order */
-  VEC(struct Induction *) running; /* what the body of the pattern's own loop steps */
+  VEC(struct Induction *) running; /* what the body of the nest's own loop steps */
   int trial; /* above 0 while a loop is only tried, to find what it adds to its variables */
   int in_choice, order, accesses, writes, error_paths, run;
   long steps;
@@ -152,8 +152,8 @@ typedef struct {
   Type *type;
   bool is_write, is_partial, through_pointer;
   Reduction *reduction;
-} Use;
-void record_access(Interpreter *in, Pointer *pointer, Use use);
+} AccessSite;
+void record_access(Interpreter *in, Pointer *pointer, AccessSite use);
 Access *access_new(Interpreter *in, Array *array, Node *node, Cond *when);
 /* The accesses from `first` on are one statement's, and those before `decided` lead to its stores. */
 void mark_updates(Interpreter *in, int first, int decided);
@@ -167,7 +167,7 @@ void mark_filled(Interpreter *in, int first, Node *node, Poly *value);
 Poly *each_of(Interpreter *in, Poly *count);
 /* Adds the accesses at an address to an array: one for each choice that its subscripts make. */
 void name_array(Interpreter *in, Array *array, const Node *use);
-void add_accesses(Interpreter *in, Array *array, Pointer *pointer, Use use);
+void add_accesses(Interpreter *in, Array *array, Pointer *pointer, AccessSite use);
 
 /* loads.c */
 Value load(Interpreter *in, Pointer *pointer, Node *node);

@@ -44,8 +44,7 @@ static Symbol *invariant_load(Interpreter *in, Pointer *pointer, Node *node) {
             ? &cond_false
             : cond_map(in->algebra, in->state.path, at_first_iteration, &(FirstIteration){in, in->loop});
   }
-  if (!in->in_choice)
-    PUSH(in->arena, in->pattern->invariant_uses, (InvariantUse){node, symbol, pointer->array});
+  if (!in->in_choice) PUSH(in->arena, in->nest->invariant_uses, (InvariantUse){node, symbol, pointer->array});
   return symbol;
 }
 
@@ -63,8 +62,8 @@ static Symbol *varying_load(Interpreter *in, Pointer *pointer, Node *node) {
   source->accesses = (Accesses){0};
   source->element_size = 0;
   source->scans = pointer->array;
-  add_accesses(in, source, pointer, (Use){node, node->type});
-  PUSH(in->arena, in->pattern->arrays, source);
+  add_accesses(in, source, pointer, (AccessSite){node, node->type});
+  PUSH(in->arena, in->nest->arrays, source);
   Symbol *symbol = symbol_new(in->algebra, (Symbol){SYMBOL_LOAD, .depth = address_depth(pointer),
                                                     .type = node->type, .source = source, .from_data = true});
   table_put_name(in->arena, &in->loads, key.data,

@@ -8,7 +8,8 @@ Loop *enter_loop(Interpreter *in, Node *node) {
                    .test = &cond_true, .operations = 1, .order = ++in->order);
   loop->counter = symbol_new(in->algebra, (Symbol){SYMBOL_COUNTER, .depth = loop->depth, .loop = loop});
   if (in->loop) in->loop->has_inner_loop = true;
-  if (!in->trial) PUSH(in->arena, in->pattern->loops, loop);
+  loop->id = in->nest->loops.count;
+  if (!in->trial) PUSH(in->arena, in->nest->loops, loop);
   in->loop = loop;
   Vars changed = changed_in(in, node);
   FOR_EACH(var, changed) binding_to_change(in, var)->value = (Value){0};
@@ -55,11 +56,11 @@ static Poly *at_iteration(Interpreter *in, Poly *poly, Poly *number) {
 }
 
 /* What the poly loses in each iteration, if nothing but the counter makes it vary in this loop. */
-static bool falls_steadily(Interpreter *in, Poly *poly, int64_t *pace) {
+static bool falls_steadily(Interpreter *in, Poly *poly, int64_t *step) {
   Poly *first = at_iteration(in, poly, poly_constant(in->algebra, 0));
   return first && first->depth < in->loop->depth &&
          poly_is_constant(poly_sub(in->algebra, first, at_iteration(in, poly, poly_constant(in->algebra, 1))),
-                          pace) &&
+                          step) &&
          poly_is_constant(poly_coefficient(in->algebra, poly, in->loop->counter), &(int64_t){0});
 }
 
@@ -70,13 +71,13 @@ typedef struct {
 } TestReader;
 
 /* `i != n` is `i < n` for a counter that meets its bound. */
-static Cond *as_inequality(TestReader *reader, Poly *poly, int64_t pace) {
+static Cond *as_inequality(TestReader *reader, Poly *poly, int64_t step) {
   Interpreter *in = reader->in;
   Algebra *algebra = in->algebra;
-  if (pace < 0) return as_inequality(reader, poly_scale(algebra, poly, -1), -pace);
+  if (step < 0) return as_inequality(reader, poly_scale(algebra, poly, -1), -step);
   Poly *distance = at_iteration(in, poly, poly_constant(algebra, 0));
   Poly *left_over =
-      poly_sub(algebra, distance, poly_scale(algebra, poly_floor(algebra, distance, pace), pace));
+      poly_sub(algebra, distance, poly_scale(algebra, poly_floor(algebra, distance, step), step));
   assume(in, in->state.path,
          cond_and(algebra, cond_leaf(algebra, COND_NONNEGATIVE, distance),
                   compare_numbers(in, OP_EQ, left_over, poly_constant(algebra, 0))),
@@ -89,13 +90,13 @@ static Cond *read_test_leaf(Cond *leaf, void *argument) {
   Interpreter *in = reader->in;
   Wraps wraps = {0};
   Poly *poly = without_wraps(in, leaf->poly, &wraps);
-  int64_t pace = 0, unused;
-  bool is_steady = poly_is_affine(poly) && falls_steadily(in, poly, &pace) && pace != 0;
+  int64_t step = 0, unused;
+  bool is_steady = poly_is_affine(poly) && falls_steadily(in, poly, &step) && step != 0;
   FOR_EACH(wrap, wraps) is_steady = is_steady && wrap.exact && falls_steadily(in, wrap.exact, &unused);
-  if (!is_steady || leaf->kind == COND_ZERO || (leaf->kind == COND_NONZERO ? poly->from_data : pace < 0))
+  if (!is_steady || leaf->kind == COND_ZERO || (leaf->kind == COND_NONZERO ? poly->from_data : step < 0))
     return leaf;
   FOR_EACH(wrap, wraps) PUSH(in->arena, reader->wraps, wrap);
-  return leaf->kind == COND_NONZERO ? as_inequality(reader, poly, pace)
+  return leaf->kind == COND_NONZERO ? as_inequality(reader, poly, step)
                                     : cond_leaf(in->algebra, leaf->kind, poly);
 }
 
@@ -123,21 +124,21 @@ static Cond *read_test(Interpreter *in, Node *node, Inductions inductions) {
 
 /* Whether an iteration that passes the test can only follow others that passed it. */
 static bool is_monotone(Interpreter *in, Cond *test) {
-  int64_t pace;
+  int64_t step;
   if (test->depth < in->loop->depth) return true;
   if (test->kind == COND_AND) return is_monotone(in, test->left) && is_monotone(in, test->right);
-  return test->kind == COND_NONNEGATIVE && falls_steadily(in, test->poly, &pace) && pace >= 0;
+  return test->kind == COND_NONNEGATIVE && falls_steadily(in, test->poly, &step) && step >= 0;
 }
 
 /* i < n && i < m runs for the lesser of the two. */
-static Poly *slack_of(Interpreter *in, Cond *test, int64_t *pace) {
+static Poly *bound_of(Interpreter *in, Cond *test, int64_t *step) {
   if (test->kind == COND_AND) {
-    int64_t other_pace = 0;
-    Poly *left = slack_of(in, test->left, pace), *right = slack_of(in, test->right, &other_pace);
-    Cond *left_is_less = *pace == other_pace ? cond_at_most(in->algebra, left, right) : NULL;
+    int64_t other_step = 0;
+    Poly *left = bound_of(in, test->left, step), *right = bound_of(in, test->right, &other_step);
+    Cond *left_is_less = *step == other_step ? cond_at_most(in->algebra, left, right) : NULL;
     return left_is_less ? poly_select(in->algebra, left_is_less, left, right) : NULL;
   }
-  bool counts = test->kind == COND_NONNEGATIVE && falls_steadily(in, test->poly, pace) && *pace > 0;
+  bool counts = test->kind == COND_NONNEGATIVE && falls_steadily(in, test->poly, step) && *step > 0;
   return counts ? at_iteration(in, test->poly, poly_constant(in->algebra, 0)) : NULL;
 }
 
@@ -236,17 +237,17 @@ static void check_entry(Interpreter *in, const Node *node) {
 }
 
 /* Returns whether the test alone says which iterations run. A plan counts an inner loop by its header, which
- * takes a constant stride, so only the pattern's own is counted by its last iteration. */
+ * takes a constant stride, so only the nest's own is counted by its last iteration. */
 static bool count_loop(Interpreter *in, Loop *loop, Node *test, Inductions inductions) {
   bool stays = !can_leave(loop->node, KID(loop->node, LOOP_BODY), true);
   if (read_strided_test(in, test, inductions)) {
-    loop->slack = loop->parent ? NULL : loop->last;
-    loop->pace = 1;
+    loop->bound = loop->parent ? NULL : loop->last;
+    loop->step = 1;
     return stays;
   }
   loop->test = read_test(in, test, inductions);
   bool is_regular = stays && is_monotone(in, loop->test);
-  if (is_regular && !node_has_effects(in->arena, test)) loop->slack = slack_of(in, loop->test, &loop->pace);
+  if (is_regular && !node_has_effects(in->arena, test)) loop->bound = bound_of(in, loop->test, &loop->step);
   return is_regular;
 }
 

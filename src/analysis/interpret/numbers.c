@@ -169,8 +169,8 @@ static Poly *exact_result(Interpreter *in, Operator op, Poly *a, Poly *b) {
 Poly *integer_operation(Interpreter *in, Operator op, Type *type, Poly *a, Poly *b) {
   if (!a || !b || type->size > 8) return NULL;
   bool can_overflow = op == OP_ADD || op == OP_SUB || op == OP_MUL || op == OP_SHL;
-  bool wraps = can_overflow && (type->is_unsigned || in->pattern->unit->signed_overflow_wraps ||
-                                (op == OP_SHL && a->from_data));
+  bool wraps = can_overflow &&
+               (type->is_unsigned || in->nest->unit->signed_overflow_wraps || (op == OP_SHL && a->from_data));
   Poly *exact =
       wraps ? exact_result(in, op, modular(in, a, type->size), op == OP_SHL ? b : modular(in, b, type->size))
             : exact_result(in, op, a, b);

@@ -11,7 +11,7 @@ static Array *find_array(Interpreter *in, const void *from, const Field *field, 
   if (array) return array;
   array = arena_copy(in->arena, &model, sizeof model);
   table_put(in->arena, &in->arrays, (const void *)key, sizeof key, array);
-  PUSH(in->arena, in->pattern->arrays, array);
+  PUSH(in->arena, in->nest->arrays, array);
   return array;
 }
 
@@ -70,7 +70,7 @@ typedef struct {
 
 static bool is_uncounted(const Symbol *symbol, const void *unused) {
   (void)unused;
-  return symbol->kind == SYMBOL_UNKNOWN || (symbol->kind == SYMBOL_COUNTER && !symbol->loop->slack);
+  return symbol->kind == SYMBOL_UNKNOWN || (symbol->kind == SYMBOL_COUNTER && !symbol->loop->bound);
 }
 
 static void move(Interpreter *in, struct Pointer *address, const void *argument) {

@@ -1,4 +1,4 @@
-/* A running index or a walking pointer that the body of the pattern's own loop steps, as in `*p++ = x`. */
+/* A running index or a walking pointer that the body of the nest's own loop steps, as in `*p++ = x`. */
 #include "analysis/interpret/loops.h"
 #include "ir/walk.h"
 
@@ -35,7 +35,7 @@ static Node *step_amount(Interpreter *in, const Induction *induction) {
   } else {
     amount = node_literal(in->arena, &type_index, "step");
     Symbol *symbol = symbol_intern(in->algebra, (Symbol){SYMBOL_PRODUCT, .a = induction->delta});
-    PUSH(in->arena, in->pattern->invariant_uses, (InvariantUse){amount, symbol, NULL});
+    PUSH(in->arena, in->nest->invariant_uses, (InvariantUse){amount, symbol, NULL});
   }
   Type *type = induction->var->type;
   return type->kind == TYPE_POINTER ? amount : node_convert(in->arena, type, amount);
@@ -43,7 +43,7 @@ static Node *step_amount(Interpreter *in, const Induction *induction) {
 
 void step_in_header(Interpreter *in, const Induction *induction) {
   Arena *arena = in->arena;
-  Loop *loop = in->pattern->loops.items[0];
+  Loop *loop = in->nest->loops.items[0];
   Var *var = induction->var, *twin = var_new(arena, var->name, var->type);
   loop_add_init(arena, loop->node, node_declare(arena, twin, node_var(arena, var)));
   loop_add_step(arena, loop->node,

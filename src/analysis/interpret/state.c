@@ -4,7 +4,7 @@
 int current_depth(const Interpreter *in) { return in->loop ? in->loop->depth : 0; }
 
 void give_up(Interpreter *in, Location at, const char *reason) {
-  pattern_keep(in->pattern, at, "%s", reason);
+  verdict_keep(in->nest->verdict, at, "%s", reason);
   in->stopped = true;
 }
 

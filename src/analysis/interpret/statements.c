@@ -24,7 +24,7 @@ void arrive_at(Interpreter *in, const void *destination) {
 }
 
 static bool is_never_changed(Interpreter *in, const Var *var) {
-  Nodes all = nodes_under(in->arena, in->pattern->loop);
+  Nodes all = nodes_under(in->arena, in->nest->loop);
   FOR_EACH(node, all) {
     bool exposes = node_target(node) || node->kind == NODE_ADDRESS;
     if (exposes && node_storage(KID(node, 0)) == var) return false;
@@ -39,9 +39,9 @@ static bool is_never_changed(Interpreter *in, const Var *var) {
 static void add_to_stack(Interpreter *in, const Node *declaration) {
   Poly *count =
       KID(declaration, 1) ? evaluate(in, KID(declaration, 1)).number : poly_constant(in->algebra, 1);
-  Poly *total = poly_add(in->algebra, in->pattern->stack_bytes,
+  Poly *total = poly_add(in->algebra, in->nest->stack_bytes,
                          poly_scale(in->algebra, count, type_fixed_element(declaration->var->type)->size));
-  if (total && total->depth == 0 && !in->trial) in->pattern->stack_bytes = total;
+  if (total && total->depth == 0 && !in->trial) in->nest->stack_bytes = total;
 }
 
 static Value as_arguments_pitch(Interpreter *in, const Node *declaration, Value own) {

@@ -9,10 +9,9 @@ static bool is_fixed_text(Interpreter *in, Node *value) {
   Nodes all = nodes_under(in->arena, value);
   FOR_EACH(node, all)
     if (node->kind == NODE_CALL || node->kind == NODE_INDEX) return false;
-  Vars declared = declared_variables(in->arena, in->pattern->loop);
+  Vars declared = declared_variables(in->arena, in->nest->loop);
   FOR_EACH(node, all)
-    if (node->var && (CONTAINS(declared, node->var) || node_assigns(in->pattern->loop, node->var)))
-      return false;
+    if (node->var && (CONTAINS(declared, node->var) || node_assigns(in->nest->loop, node->var))) return false;
   return true;
 }
 

@@ -22,7 +22,7 @@ static void note_declaration(Interpreter *in, const Node *node, int depth) {
   if (var->storage == STORAGE_AUTOMATIC || (var->is_const && KID(node, 0)))
     ensure_variable(in, var)->declared_depth = depth;
   else
-    pattern_keep(in->pattern, var->at,
+    verdict_keep(in->nest->verdict, var->at,
                  "'%s' is static or extern in a block, where generated code cannot reach it", var->name);
 }
 
@@ -47,22 +47,22 @@ static void classify(Interpreter *in, Var *var) {
   if (variable->slot >= 0 && variable->declared_depth <= 0) {
     variable->scalar =
         NEW(in->arena, Array, .kind = ARRAY_SCALAR, .name = var->name, .var = var, .element = var->type);
-    PUSH(in->arena, in->pattern->arrays, variable->scalar);
+    PUSH(in->arena, in->nest->arrays, variable->scalar);
   }
   if (variable->in_memory && variable->declared_depth == 0)
     give_up(in, var->at, "its header declares an array or takes an address");
   if (variable->declared_depth >= 0) return;
   if (variable->in_memory && var->is_register) give_up(in, var->at, "it uses a 'register' struct or array");
-  if (var->storage != STORAGE_FILE && var->owner != in->pattern->site->owner)
-    pattern_keep(in->pattern, var->at, "'%s' is declared in a block of another function", var->name);
+  if (var->storage != STORAGE_FILE && var->owner != in->nest->site->owner)
+    verdict_keep(in->nest->verdict, var->at, "'%s' is declared in a block of another function", var->name);
   variable->capture =
       NEW(in->arena, Capture, .var = var, .by_address = variable->in_memory, .is_read = variable->slot < 0);
-  PUSH(in->arena, in->pattern->captures, variable->capture);
+  PUSH(in->arena, in->nest->captures, variable->capture);
 }
 
 void find_variables(Interpreter *in) {
-  scan(in, in->pattern->loop, 0);
-  FOR_EACH(reduction, in->pattern->reductions) {
+  scan(in, in->nest->loop, 0);
+  FOR_EACH(reduction, in->nest->reductions) {
     if (!reduction->is_array) scan(in, reduction->value.target, 0);
     FOR_EACH(follower, reduction->followers) scan(in, follower.target, 0);
   }
@@ -157,13 +157,12 @@ static void guard_against_pointers(Interpreter *in, Var *var, bool is_written) {
 }
 
 void finish_variables(Interpreter *in) {
-  Pattern *pattern = in->pattern;
-  FOR_EACH(capture, pattern->captures) {
+  Nest *nest = in->nest;
+  FOR_EACH(capture, nest->captures) {
     if (capture->by_address) continue;
     bool is_changed = variable_info(in, capture->var)->is_changed;
     guard_against_pointers(in, capture->var, is_changed || capture->is_written);
-    if (!is_changed || CONTAINS(pattern->discarded, capture->var) ||
-        !is_live_after(capture->var, pattern->site))
+    if (!is_changed || CONTAINS(nest->discarded, capture->var) || !is_live_after(capture->var, nest->site))
       continue;
     capture->is_written = true;
     capture->is_set = var_new(in->arena, format(in->arena, "%s_set", capture->var->name), &type_int);

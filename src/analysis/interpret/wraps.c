@@ -28,9 +28,9 @@ Poly *without_wraps(Interpreter *in, Poly *poly, Wraps *wraps) {
 
 void assume(Interpreter *in, Cond *when, Cond *holds, Location at, const char *what) {
   if (in->trial || holds == &cond_true) return;
-  FOR_EACH(earlier, in->pattern->assumptions)
+  FOR_EACH(earlier, in->nest->assumptions)
     if (earlier.holds == holds && cond_extends(when, earlier.when)) return;
-  PUSH(in->arena, in->pattern->assumptions, (Assumption){when, holds, in->loop, at, what});
+  PUSH(in->arena, in->nest->assumptions, (Assumption){when, holds, in->loop, at, what});
 }
 
 Array *values_array(Interpreter *in, Cond *when, Poly *value, Node *node) {
@@ -38,7 +38,7 @@ Array *values_array(Interpreter *in, Cond *when, Poly *value, Node *node) {
   Access *access = access_new(in, array, node, when);
   PUSH(in->arena, access->offsets, (Offset){0, 1, value});
   PUSH(in->arena, array->accesses, access);
-  PUSH(in->arena, in->pattern->arrays, array);
+  PUSH(in->arena, in->nest->arrays, array);
   return array;
 }
 
@@ -58,7 +58,7 @@ void assume_fits(Interpreter *in, Cond *when, Poly *value, Type *type, Location 
              format(in->arena, "an index fits '%s'", type->name));
     Symbols symbols = poly_symbols(in->arena, type->size == 8 ? poly_linearised(algebra, value) : NULL);
     FOR_EACH(symbol, symbols)
-      if (symbol->depth == 0) PUSH_UNIQUE(in->arena, in->pattern->guards.sized, symbol);
+      if (symbol->depth == 0) PUSH_UNIQUE(in->arena, in->nest->guards.sized, symbol);
   } else {
     Node *place = node_literal(in->arena, type, "an index");
     place->at = at;

@@ -65,7 +65,7 @@ static bool falls_by_one(Arena *arena, Node *loop, const Var *var) {
   return changes == 1 && decrements == 1 && !var->address_taken && !node_assigns(KID(loop, LOOP_BODY), var);
 }
 
-/* Only for the pattern's own header do guards check that what it reads from memory stays as it is. */
+/* Only for the nest's own header do guards check that what it reads from memory stays as it is. */
 static bool is_steady_bound(Arena *arena, Node *loop, Node *bound, bool is_own) {
   Nodes all = nodes_under(arena, bound);
   FOR_EACH(node, all) {
@@ -118,13 +118,13 @@ static void count_down_to_wrap(Arena *arena, Node *loop, int side, bool is_own) 
   KID(loop, LOOP_TEST)->at = test->at;
 }
 
-void normalise_headers(Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  Nodes all = nodes_under(arena, pattern->loop);
+void normalise_headers(Nest *nest) {
+  Arena *arena = nest->unit->arena;
+  Nodes all = nodes_under(arena, nest->loop);
   FOR_EACH(loop, all) {
     if (loop->kind != NODE_LOOP || loop->form == LOOP_DO || !KID(loop, LOOP_TEST)) continue;
     move_increment_out_of_test(arena, loop);
     for (int side = 0; side < 2 && is_comparison(KID(loop, LOOP_TEST)); side++)
-      count_down_to_wrap(arena, loop, side, loop == pattern->loop);
+      count_down_to_wrap(arena, loop, side, loop == nest->loop);
   }
 }

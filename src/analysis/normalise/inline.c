@@ -13,7 +13,7 @@ typedef struct {
 } Accessor;
 
 typedef struct {
-  Pattern *pattern;
+  Nest *nest;
   Arena *arena;
   Functions active;
   VEC(Accessor) accessors;
@@ -31,7 +31,7 @@ static void collect_callees(Arena *arena, Function *function, Functions *reached
 
 static bool should_inline(Inliner *inliner, Function *function, const Node *call) {
   if (!has_known_body(function)) return false;
-  FOR_EACH(clause, inliner->pattern->directive->reductions)
+  FOR_EACH(clause, inliner->nest->directive->reductions)
     if (same(clause.op, function->name) && !word_in(clause.op, "min max")) return false;
   Functions reached = {0};
   collect_callees(inliner->arena, function, &reached);
@@ -139,25 +139,25 @@ static void inline_call(Inliner *inliner, Node *call, Function *function) {
   inliner->active.count--;
   lower_returns(arena, body, block);
   *call = *block;
-  PUSH_UNIQUE(arena, inliner->pattern->inlined, function);
+  PUSH_UNIQUE(arena, inliner->nest->inlined, function);
 }
 
 static void inline_below(Inliner *inliner, Node *node) {
-  if (!node || !pattern_is_fast(inliner->pattern)) return;
+  if (!node || !verdict_is_fast(inliner->nest->verdict)) return;
   FOR_EACH(kid, node->kids) inline_below(inliner, kid);
   Function *function = node->kind == NODE_CALL ? node_callee(node) : NULL;
   if (!function || !should_inline(inliner, function, node)) return;
   if (inliner->active.count == MAX_INLINE_DEPTH)
-    pattern_keep(inliner->pattern, node->at, "its calls nest more than %d deep", MAX_INLINE_DEPTH);
+    verdict_keep(inliner->nest->verdict, node->at, "its calls nest more than %d deep", MAX_INLINE_DEPTH);
   else if (inliner->nodes <= MAX_LOOP_NODES)
     inline_call(inliner, node, function);
 }
 
-static bool hands_out_static(const Pattern *pattern, Node *block) {
-  Vars declared = declared_variables(pattern->unit->arena, block);
+static bool hands_out_static(const Nest *nest, Node *block) {
+  Vars declared = declared_variables(nest->unit->arena, block);
   FOR_EACH(var, declared)
     if (var->storage == STORAGE_STATIC_LOCAL &&
-        address_is_observed(pattern->unit->arena, pattern->loop, var, pattern->site))
+        address_is_observed(nest->unit->arena, nest->loop, var, nest->site))
       return true;
   return false;
 }
@@ -165,16 +165,16 @@ static bool hands_out_static(const Pattern *pattern, Node *block) {
 /* Only the function itself has the true address of its static variable. */
 static void call_accessors(Inliner *inliner) {
   FOR_EACH(accessor, inliner->accessors)
-    if (hands_out_static(inliner->pattern, accessor.block)) *accessor.block = *accessor.call;
+    if (hands_out_static(inliner->nest, accessor.block)) *accessor.block = *accessor.call;
 }
 
-bool inline_calls(Pattern *pattern) {
-  Inliner inliner = {.pattern = pattern, .arena = pattern->unit->arena, .nodes = node_count(pattern->loop)};
-  inline_below(&inliner, pattern->loop);
+bool inline_calls(Nest *nest) {
+  Inliner inliner = {.nest = nest, .arena = nest->unit->arena, .nodes = node_count(nest->loop)};
+  inline_below(&inliner, nest->loop);
   call_accessors(&inliner);
   if (inliner.nodes > MAX_LOOP_NODES)
-    pattern_keep(pattern, pattern->loop->at,
+    verdict_keep(nest->verdict, nest->loop->at,
                  "with the functions that it calls, it has more than %d operators and operands",
                  MAX_LOOP_NODES);
-  return pattern_is_fast(pattern);
+  return verdict_is_fast(nest->verdict);
 }

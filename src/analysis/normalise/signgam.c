@@ -29,10 +29,10 @@ static void spell_out(const Unit *unit, Node *call) {
 }
 
 /* A GPU has no lgamma_r, so its loops give up signgam unless the unit names it. */
-void spell_out_signgam(Pattern *pattern) {
-  const Unit *unit = pattern->unit;
+void spell_out_signgam(Nest *nest) {
+  const Unit *unit = nest->unit;
   if (!unit->signgam || (!unit->names_signgam && (unit->targets & 1U << TARGET_CUDA))) return;
-  Nodes all = nodes_under(unit->arena, pattern->loop);
+  Nodes all = nodes_under(unit->arena, nest->loop);
   FOR_EACH(node, all)
     if (node->kind == NODE_CALL && node->kids.count == 2 && (call_effects(node) & EFFECT_SETS_SIGNGAM) &&
         node_callee(node)->library)

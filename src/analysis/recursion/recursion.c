@@ -28,36 +28,40 @@ static const char *definition_obstacle(const Recursion *recursion) {
   return same(function->name, "main") ? "'main' cannot be copied" : NULL;
 }
 
-static void check_type(Pattern *pattern, const Type *type, Location at) {
+static void check_type(Construct *construct, const Type *type, Location at) {
   if (unsupported_part(type))
-    pattern_keep(pattern, at, "pragmacc cannot analyse the type '%s'", unsupported_part(type)->name);
+    verdict_keep(construct->verdict, at, "pragmacc cannot analyse the type '%s'",
+                 unsupported_part(type)->name);
 }
 
 /* The function is printed anew from its tree. */
-static void check_copied(Pattern *pattern, const Recursion *recursion, const Node *node) {
+static void check_copied(Construct *construct, const Recursion *recursion, const Node *node) {
   const Var *var = node->var;
-  check_type(pattern, var ? var->type : node->type, node->at);
-  check_spelling(pattern, node);
+  check_type(construct, var ? var->type : node->type, node->at);
+  check_spelling(construct->verdict, node);
   if (node->kind == NODE_UNSUPPORTED)
-    pattern_keep(pattern, node->at, "pragmacc cannot analyse %s", node->text);
+    verdict_keep(construct->verdict, node->at, "pragmacc cannot analyse %s", node->text);
   if (is_self_call(recursion, node) && node->kids.count != recursion->function->parameters.count + 1)
-    pattern_keep(pattern, node->at, "this call does not match the function's parameters");
+    verdict_keep(construct->verdict, node->at, "this call does not match the function's parameters");
   if (var && var->storage == STORAGE_FILE && starts_with(var->name, GENERATED_PREFIX))
-    pattern_keep(pattern, node->at, "generated code has names that start like '%s'; rename it", var->name);
+    verdict_keep(construct->verdict, node->at, "generated code has names that start like '%s'; rename it",
+                 var->name);
   if (node->kind == NODE_DECLARE && (var->storage == STORAGE_FILE || var->is_external))
-    pattern_keep(pattern, node->at, "'%s' is declared in the function; declare it at file scope", var->name);
+    verdict_keep(construct->verdict, node->at, "'%s' is declared in the function; declare it at file scope",
+                 var->name);
 }
 
 /* Each copy of the function has static variables of its own. */
-static void check_statics(Pattern *pattern, const Recursion *recursion, Nodes all) {
+static void check_statics(Construct *construct, const Recursion *recursion, Nodes all) {
   FOR_EACH(node, all)
     if (node->kind == NODE_DECLARE && node->var->storage == STORAGE_STATIC_LOCAL &&
         ((!recursion->is_pure && !node->var->is_const) ||
-         address_is_observed(pattern->unit->arena, recursion->function->body, node->var, NULL)))
-      pattern_keep(pattern, node->at, "'%s' is a static variable of the function; move it to file scope",
-                   node->var->name);
-  if (function_name_is_observed(pattern->unit->arena, recursion->function->body, NULL))
-    pattern_keep(pattern, pattern->directive->at, "the address of '__func__' is compared or handed on");
+         address_is_observed(construct->unit->arena, recursion->function->body, node->var, NULL)))
+      verdict_keep(construct->verdict, node->at,
+                   "'%s' is a static variable of the function; move it to file scope", node->var->name);
+  if (function_name_is_observed(construct->unit->arena, recursion->function->body, NULL))
+    verdict_keep(construct->verdict, construct->directive->at,
+                 "the address of '__func__' is compared or handed on");
 }
 
 static bool is_null(Node *pointer) {
@@ -73,32 +77,33 @@ static bool sees_address(Node *node) {
          KID(node, 1)->type->kind == TYPE_POINTER && !is_null(KID(node, 0)) && !is_null(KID(node, 1));
 }
 
-static void check_reached(Pattern *pattern, Recursion *recursion, const Function *function) {
-  Nodes all = nodes_under(pattern->unit->arena, function->body);
+static void check_reached(Construct *construct, Recursion *recursion, const Function *function) {
+  Nodes all = nodes_under(construct->unit->arena, function->body);
   FOR_EACH(node, all) {
     const Type *type = node->var ? node->var->type : node->type;
     recursion->sees_addresses |= sees_address(node);
     if (type && type->is_volatile)
-      pattern_keep(pattern, node->at, "the order of volatile accesses must not change");
+      verdict_keep(construct->verdict, node->at, "the order of volatile accesses must not change");
     if (node->var && node->var->is_thread_local)
-      pattern_keep(pattern, node->at, "other threads would have their own '%s'", node->var->name);
+      verdict_keep(construct->verdict, node->at, "other threads would have their own '%s'", node->var->name);
     if (node->kind == NODE_FUNCTION && node->function->library &&
         (node->function->effects & EFFECTS_OF_THREAD))
-      pattern_keep(pattern, node->at, "'%s' belongs to the calling thread",
+      verdict_keep(construct->verdict, node->at, "'%s' belongs to the calling thread",
                    same(node->function->name, "__errno_location") ? "errno" : node->function->name);
     if (is_self_call(recursion, node) && function != recursion->function)
-      pattern_keep(pattern, node->at, "it also calls itself through '%s'", function->name);
+      verdict_keep(construct->verdict, node->at, "it also calls itself through '%s'", function->name);
   }
 }
 
-static void check_pragmas(Pattern *pattern, const Recursion *recursion) {
-  FOR_EACH(pragma, pattern->unit->pragmas) {
+static void check_pragmas(Construct *construct, const Recursion *recursion) {
+  FOR_EACH(pragma, construct->unit->pragmas) {
     if ((!pragma->function || pragma->function == recursion->function) &&
         pragma_sets_floating_options(pragma))
-      pattern_keep(pattern, pragma->at, "this pragma sets floating-point options for a part of the file");
-    if (pattern->unit->has_openmp && pragma_is(pragma, "omp") &&
+      verdict_keep(construct->verdict, pragma->at,
+                   "this pragma sets floating-point options for a part of the file");
+    if (construct->unit->has_openmp && pragma_is(pragma, "omp") &&
         CONTAINS(recursion->reached, pragma->function))
-      pattern_keep(pattern, pragma->at, "'%s' has an OpenMP directive that -fopenmp makes live",
+      verdict_keep(construct->verdict, pragma->at, "'%s' has an OpenMP directive that -fopenmp makes live",
                    pragma->function->name);
   }
 }
@@ -159,24 +164,24 @@ static void measure(Recursion *recursion, Nodes all) {
     if (!recursion->size && is_size(recursion, all, parameter_index)) recursion->size = parameter;
 }
 
-static bool can_copy(Pattern *pattern, const Recursion *recursion, Nodes all) {
-  FOR_EACH(parameter, recursion->function->parameters) check_type(pattern, parameter->type, parameter->at);
-  FOR_EACH(node, all) check_copied(pattern, recursion, node);
-  return pattern_is_fast(pattern);
+static bool can_copy(Construct *construct, const Recursion *recursion, Nodes all) {
+  FOR_EACH(parameter, recursion->function->parameters) check_type(construct, parameter->type, parameter->at);
+  FOR_EACH(node, all) check_copied(construct, recursion, node);
+  return verdict_is_fast(construct->verdict);
 }
 
-Recursion *analyse_recursion(Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  Function *function = pattern->site->owner;
+Recursion *analyse_recursion(Construct *construct) {
+  Arena *arena = construct->unit->arena;
+  Function *function = construct->site->owner;
   Recursion *recursion = NEW(arena, Recursion, .function = function);
   const char *obstacle = definition_obstacle(recursion);
-  if (obstacle) pattern_keep(pattern, pattern->directive->at, "%s", obstacle);
+  if (obstacle) verdict_keep(construct->verdict, construct->directive->at, "%s", obstacle);
   Nodes all = nodes_under(arena, NODE(arena, NODE_SEQUENCE, NULL, function->prologue, function->body));
-  if (obstacle || !can_copy(pattern, recursion, all)) return NULL;
-  find_sharing(pattern, recursion);
-  FOR_EACH(reached, recursion->reached) check_reached(pattern, recursion, reached);
-  check_statics(pattern, recursion, all);
-  check_pragmas(pattern, recursion);
+  if (obstacle || !can_copy(construct, recursion, all)) return NULL;
+  find_sharing(construct, recursion);
+  FOR_EACH(reached, recursion->reached) check_reached(construct, recursion, reached);
+  check_statics(construct, recursion, all);
+  check_pragmas(construct, recursion);
   measure(recursion, all);
-  return pattern_is_fast(pattern) ? recursion : NULL;
+  return verdict_is_fast(construct->verdict) ? recursion : NULL;
 }

@@ -24,7 +24,7 @@ typedef struct {
 } FixedWrite;
 
 typedef struct {
-  Pattern *pattern;
+  Construct *construct;
   Recursion *recursion;
   Arena *arena;
   Table visited;
@@ -90,8 +90,8 @@ static bool is_unchanged(const Function *function, const Var *parameter) {
 }
 
 static void doubt_write(Finder *finder, const Node *target) {
-  pattern_doubt(
-      finder->pattern, target->at,
+  verdict_doubt(
+      finder->construct->verdict, target->at,
       format(finder->arena, "it writes '%s', which another call may use", node_text(finder->arena, target)));
 }
 
@@ -116,10 +116,11 @@ static void note_stream(Finder *finder, const Node *call, Reach reach) {
   const char *what =
       call_effects(call) & EFFECT_INPUT_OUTPUT ? "does input or output" : "changes hidden state";
   if (reach >= FOR_SOME_DATA) {
-    pattern_keep(finder->pattern, call->at, "'%s' %s, in an order that must not change", callee->name, what);
+    verdict_keep(finder->construct->verdict, call->at, "'%s' %s, in an order that must not change",
+                 callee->name, what);
     return;
   }
-  Diagnostic *error = pattern_refuse(finder->pattern, call->at,
+  Diagnostic *error = verdict_refuse(finder->construct->verdict, call->at,
                                      "the calls of '%s' are not independent: '%s' %s in one of them",
                                      finder->recursion->function->name, callee->name, what);
   diagnostic_note(finder->arena, error, call->at, "and in another, so their order matters");
@@ -131,7 +132,7 @@ static void note_opaque(Finder *finder, const Node *call) {
   finder->recursion->has_unseen_stores |= !callee || !callee->library ||
                                           !(callee->effects & EFFECT_ALLOCATES) ||
                                           argument_use(call, 1).extent == EXTENT_ELEMENT;
-  pattern_doubt(finder->pattern, call->at, why_opaque(finder->arena, callee));
+  verdict_doubt(finder->construct->verdict, call->at, why_opaque(finder->arena, callee));
 }
 
 static void visit(Finder *finder, Scope *scope, Node *node, Reach reach);
@@ -161,7 +162,7 @@ static void note_call(Finder *finder, Scope *scope, Node *call, Reach reach) {
   Effects effects = call_effects(call);
   if (callee == finder->recursion->function) return;
   if (callee && callee->is_noreturn) {
-    pattern_doubt(finder->pattern, call->at,
+    verdict_doubt(finder->construct->verdict, call->at,
                   starts_with(callee->name, "__assert")
                       ? "'assert' may end the program while other calls run (-DNDEBUG removes it)"
                       : format(finder->arena, "'%s' ends the program while other calls run", callee->name));
@@ -174,7 +175,8 @@ static void note_call(Finder *finder, Scope *scope, Node *call, Reach reach) {
       if (argument_use(call, i).access == ARGUMENT_WRITTEN)
         note_write_through(finder, scope, KID(call, i), reach);
   } else if (effects & EFFECT_SETS_SIGNGAM) {
-    pattern_keep(finder->pattern, call->at, "'%s' sets 'signgam', which all calls share", callee->name);
+    verdict_keep(finder->construct->verdict, call->at, "'%s' sets 'signgam', which all calls share",
+                 callee->name);
   } else if (!call_keeps_to(call, EFFECTS_OF_PURE)) {
     note_opaque(finder, call);
   }
@@ -219,7 +221,8 @@ static void visit(Finder *finder, Scope *scope, Node *node, Reach reach) {
   if (node->kind != NODE_UNSUPPORTED) return;
   finder->recursion->is_pure = false;
   finder->recursion->has_unseen_stores = true;
-  pattern_doubt(finder->pattern, node->at, format(finder->arena, "pragmacc cannot analyse %s", node->text));
+  verdict_doubt(finder->construct->verdict, node->at,
+                format(finder->arena, "pragmacc cannot analyse %s", node->text));
 }
 
 static const Node *find_read(const Node *node, const Node *place) {
@@ -242,9 +245,10 @@ static void judge_fixed_write(Finder *finder, FixedWrite write) {
   if (!read && write.reach != ALWAYS) {
     doubt_write(finder, write.target);
   } else if (write.reach == FOR_SOME_RUNS) {
-    pattern_keep(finder->pattern, write.target->at, "it may write '%s', which all its calls share", place);
+    verdict_keep(finder->construct->verdict, write.target->at, "it may write '%s', which all its calls share",
+                 place);
   } else {
-    Diagnostic *error = pattern_refuse(finder->pattern, write.target->at,
+    Diagnostic *error = verdict_refuse(finder->construct->verdict, write.target->at,
                                        "the calls of '%s' are not independent: one writes '%s'",
                                        finder->recursion->function->name, place);
     diagnostic_note(finder->arena, error, (read ? read : write.target)->at, "and another %s '%s' here",
@@ -260,8 +264,8 @@ static bool is_passed_on(const Recursion *recursion, Nodes all, int index) {
   return is_unchanged(recursion->function, parameter);
 }
 
-void find_sharing(Pattern *pattern, Recursion *recursion) {
-  Finder finder = {pattern, recursion, pattern->unit->arena};
+void find_sharing(Construct *construct, Recursion *recursion) {
+  Finder finder = {construct, recursion, construct->unit->arena};
   Function *function = recursion->function;
   Scope scope = {function, nodes_under(finder.arena, function->body)};
   FOR_EACH(parameter, function->parameters)

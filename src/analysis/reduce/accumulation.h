@@ -1,7 +1,7 @@
 /* The forms in which a statement accumulates into a variable. */
 #pragma once
 
-#include "ir/pattern.h"
+#include "ir/nest.h"
 
 typedef struct {
   Operator op; /* OP_SUB for a term that is taken away, OP_DIV for a divisor */

@@ -91,9 +91,9 @@ static Node *converted_operand(Arena *arena, const Reduction *reduction, Node *v
 
 /* `part | 1` costs nothing, but analysis cannot tell that it is true, so no guard relies on the operand's
  * being evaluated. */
-static void make_skippable(Pattern *pattern, const Reduction *reduction, Node *operand) {
-  Arena *arena = pattern->unit->arena;
-  speculate(pattern, operand);
+static void make_skippable(Nest *nest, const Reduction *reduction, Node *operand) {
+  Arena *arena = nest->unit->arena;
+  speculate(nest, operand);
   Node *perhaps = node_binary(arena, OP_BIT_OR, &type_int, node_var(arena, reduction->value.var),
                               node_integer(arena, &type_int, 1));
   *operand = *node_join(arena, OP_AND, perhaps, node_detach(arena, operand));
@@ -119,12 +119,12 @@ static Node *accumulating_step(Arena *arena, Reduction *reduction, const Accumul
   return block;
 }
 
-static Node *accumulating_block(Pattern *pattern, Reduction *reduction, const Accumulation *accumulation) {
-  Arena *arena = pattern->unit->arena;
+static Node *accumulating_block(Nest *nest, Reduction *reduction, const Accumulation *accumulation) {
+  Arena *arena = nest->unit->arena;
   Node *block = NODE(arena, NODE_VALUE_BLOCK, &type_void);
   block->at = accumulation->statement->at;
   FOR_EACH(operand, accumulation->operands) {
-    if (operand.skippable) make_skippable(pattern, reduction, operand.skippable);
+    if (operand.skippable) make_skippable(nest, reduction, operand.skippable);
     Node *step = accumulating_step(arena, reduction, accumulation, operand);
     PUSH(arena, block->kids, operand.when ? NODE(arena, NODE_IF, NULL, operand.when, step, NULL) : step);
   }
@@ -171,8 +171,8 @@ static void rewrite_preset(Arena *arena, Reduction *reduction, Partial own, Node
   if (is_preset) PUSH(arena, reduction->presets, preset);
 }
 
-void rewrite_to_partials(Pattern *pattern, Reduction *reduction, Accumulations accumulations, Nodes presets) {
-  Arena *arena = pattern->unit->arena;
+void rewrite_to_partials(Nest *nest, Reduction *reduction, Accumulations accumulations, Nodes presets) {
+  Arena *arena = nest->unit->arena;
   reduction->value.var = partial_var(arena, reduction->name, "part", partial_type(reduction));
   for (int i = 0; i < reduction->followers.count; i++) {
     Partial *follower = &reduction->followers.items[i];
@@ -187,10 +187,10 @@ void rewrite_to_partials(Pattern *pattern, Reduction *reduction, Accumulations a
   if (!reduction->is_array) rewrite_preset(arena, reduction, reduction->value, presets);
   FOR_EACH(follower, reduction->followers) rewrite_preset(arena, reduction, follower, presets);
   FOR_EACH(accumulation, accumulations) {
-    FOR_EACH(expression, accumulation->if_winning) speculate(pattern, expression);
+    FOR_EACH(expression, accumulation->if_winning) speculate(nest, expression);
     if (accumulation->has_more)
       rewrite_if(arena, reduction, accumulation);
     else
-      *accumulation->statement = *accumulating_block(pattern, reduction, accumulation);
+      *accumulation->statement = *accumulating_block(nest, reduction, accumulation);
   }
 }

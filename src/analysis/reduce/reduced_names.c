@@ -30,14 +30,14 @@ static const Var *declared_before(const Node *node, const Node *statement, const
   return outer;
 }
 
-static const Var *variable_named(const Pattern *pattern, const char *name) {
-  const Function *function = pattern->site->owner;
+static const Var *variable_named(const Unit *unit, const Node *site, Node *loop, const char *name) {
+  const Function *function = site->owner;
   const Var *local = NULL;
   FOR_EACH(parameter, function->parameters)
     if (same(parameter->name, name)) local = parameter;
-  local = declared_before(function->body, pattern->site, name, local);
+  local = declared_before(function->body, site, name, local);
   if (local) return local;
-  Nodes all = nodes_under(pattern->unit->arena, pattern->loop);
+  Nodes all = nodes_under(unit->arena, loop);
   FOR_EACH(node, all)
     if (node->var && node->var->storage == STORAGE_FILE && same(node->var->name, name)) return node->var;
   return NULL;
@@ -55,13 +55,13 @@ static const char *expanded(const Unit *unit, const char *path, const char *word
   return format(unit->arena, "%s%s%s", path[0] == '*' ? "*" : "", body, rest);
 }
 
-ReducedName name_in_clause(const Pattern *pattern, const char *path) {
+ReducedName name_in_clause(const Unit *unit, const Node *site, Node *loop, const char *path) {
   const char *spelling = path;
   for (int i = 0; spelling && i < MAX_EXPANSIONS; i++) {
-    const char *word = first_word(pattern->unit->arena, spelling);
-    const Var *root = variable_named(pattern, word);
-    const char *next = expanded(pattern->unit, spelling, word);
-    if (root && (!next || node_mentions(pattern->loop, root))) return (ReducedName){spelling, root};
+    const char *word = first_word(unit->arena, spelling);
+    const Var *root = variable_named(unit, site, loop, word);
+    const char *next = expanded(unit, spelling, word);
+    if (root && (!next || node_mentions(loop, root))) return (ReducedName){spelling, root};
     spelling = next;
   }
   return (ReducedName){path};

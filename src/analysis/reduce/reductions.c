@@ -9,7 +9,7 @@
 enum { LARGEST_INFERRED_ARRAY = 1 << 16 };
 
 typedef struct {
-  Pattern *pattern;
+  Nest *nest;
   Arena *arena;
   Accumulations found;
   Vars declared;
@@ -50,7 +50,7 @@ static bool is_fixed(const Finder *finder, Node *lvalue) {
   FOR_EACH(node, all) {
     if (node->kind != NODE_VAR) continue;
     if (CONTAINS(finder->declared, node->var) ||
-        (node != lvalue && node_assigns(finder->pattern->loop, node->var)))
+        (node != lvalue && node_assigns(finder->nest->loop, node->var)))
       return false;
   }
   return node_root(lvalue) && !node_contains_kind(lvalue, NODE_CALL);
@@ -95,7 +95,7 @@ static Node *other_use_of_elements(const Finder *finder, Node *node, ReducedName
 }
 
 static Node *disturbing_use(const Finder *finder, ReducedName name, bool is_array, Accumulations own) {
-  return (is_array ? other_use_of_elements : other_use)(finder, finder->pattern->loop, name, own);
+  return (is_array ? other_use_of_elements : other_use)(finder, finder->nest->loop, name, own);
 }
 
 static bool same_form(const Accumulation *a, const Accumulation *b) {
@@ -108,7 +108,7 @@ static bool same_form(const Accumulation *a, const Accumulation *b) {
 static bool check_followers(const Finder *finder, const Reduction *reduction, Accumulations own) {
   FOR_EACH(follower, own.items[0]->followers) {
     ReducedName name = name_of_lvalue(finder->arena, follower);
-    Node *use = other_use(finder, finder->pattern->loop, name, own);
+    Node *use = other_use(finder, finder->nest->loop, name, own);
     FOR_EACH(accumulation, own) {
       Nodes all = nodes_under(finder->arena, accumulation->statement);
       int mentions = 0;
@@ -117,7 +117,7 @@ static bool check_followers(const Finder *finder, const Reduction *reduction, Ac
     }
     if (!use && is_fixed(finder, follower)) continue;
     Diagnostic *error =
-        pattern_refuse(finder->pattern, (use ? use : follower)->at,
+        verdict_refuse(finder->nest->verdict, (use ? use : follower)->at,
                        "'%s' depends on the value that '%s' has so far", name.path, reduction->name);
     diagnostic_note(finder->arena, error, own.items[0]->statement->at,
                     "only a variable that the loop does not otherwise use can follow the winner");
@@ -146,8 +146,8 @@ static void add_reduction(Finder *finder, Reduction *reduction, Accumulations ow
   FOR_EACH(accumulation, own) {
     const char *problem = form_problem(finder, reduction, accumulation, first);
     if (!problem) continue;
-    pattern_keep(finder->pattern, accumulation->statement->at, "'%s' cannot be reduced: %s", reduction->name,
-                 problem);
+    verdict_keep(finder->nest->verdict, accumulation->statement->at, "'%s' cannot be reduced: %s",
+                 reduction->name, problem);
     return;
   }
   if (!check_followers(finder, reduction, own)) return;
@@ -163,15 +163,15 @@ static void add_reduction(Finder *finder, Reduction *reduction, Accumulations ow
       reduction->compared = accumulation->compared;
   FOR_EACH(follower, first->followers)
     PUSH(finder->arena, reduction->followers, (Partial){node_copy(finder->arena, follower)});
-  rewrite_to_partials(finder->pattern, reduction, own, finder->presets);
-  PUSH(finder->arena, finder->pattern->reductions, reduction);
+  rewrite_to_partials(finder->nest, reduction, own, finder->presets);
+  PUSH(finder->arena, finder->nest->reductions, reduction);
 }
 
 static Accumulations accumulations_into(const Finder *finder, ReducedName name, bool elements) {
   Accumulations own = {0};
   FOR_EACH(accumulation, finder->found)
     if (is_named(finder, accumulation->target, name, elements) &&
-        !node_contains(KID(finder->pattern->loop, LOOP_INIT), accumulation->statement))
+        !node_contains(KID(finder->nest->loop, LOOP_INIT), accumulation->statement))
       PUSH(finder->arena, own, accumulation);
   return own;
 }
@@ -192,44 +192,45 @@ static bool is_only_assigned(const Finder *finder, Node *node, ReducedName name)
 }
 
 static void report_other_use(const Finder *finder, ReduceClause clause, Node *use, Accumulations own) {
-  Pattern *pattern = finder->pattern;
+  Nest *nest = finder->nest;
   const char *name = clause.target.path;
-  Nodes all = nodes_under(finder->arena, pattern->loop);
+  Nodes all = nodes_under(finder->arena, nest->loop);
   FOR_EACH(node, all)
     if (node->kind == NODE_ADDRESS && KID(node, 0) == use) {
-      pattern_keep(pattern, use->at, "'%s' cannot be reduced: the loop takes its address", name);
+      verdict_keep(nest->verdict, use->at, "'%s' cannot be reduced: the loop takes its address", name);
       return;
     }
   FOR_EACH(accumulation, finder->found)
     if (own.count == 0 && accumulation->target->kind == NODE_MEMBER && use->type->base &&
         node_contains(accumulation->target, use)) {
-      pattern_keep(pattern, use->at, "'%s' cannot be reduced: its elements are structs", name);
+      verdict_keep(nest->verdict, use->at, "'%s' cannot be reduced: its elements are structs", name);
       return;
     }
-  if (node_contains(KID(pattern->loop, LOOP_INIT), use)) {
-    pattern_keep(pattern, use->at, "'%s' cannot be reduced: the header does more than assign it", name);
+  if (node_contains(KID(nest->loop, LOOP_INIT), use)) {
+    verdict_keep(nest->verdict, use->at, "'%s' cannot be reduced: the header does more than assign it", name);
     return;
   }
-  if (!running_value_shows(pattern, name_in_clause(pattern, name))) {
-    pattern_keep(pattern, use->at, "'%s' cannot be reduced: this use is not one of the known forms of '%s'",
-                 name, clause.op);
+  if (!running_value_shows(nest, name_in_clause(nest->unit, nest->site, nest->loop, name))) {
+    verdict_keep(nest->verdict, use->at,
+                 "'%s' cannot be reduced: this use is not one of the known forms of '%s'", name, clause.op);
     return;
   }
-  Diagnostic *error = pattern_refuse(
-      pattern, use->at, "'%s' is reduced with '%s', but this use needs its running value", name, clause.op);
+  Diagnostic *error =
+      verdict_refuse(nest->verdict, use->at,
+                     "'%s' is reduced with '%s', but this use needs its running value", name, clause.op);
   if (own.count > 0)
     diagnostic_note(finder->arena, error, own.items[0]->statement->at, "it is accumulated here");
 }
 
 static void report_unused(const Finder *finder, ReduceClause clause) {
   FOR_EACH(var, finder->declared)
-    if (same(var->name, clause.target.path) && var->owner == finder->pattern->site->owner &&
-        !finder->pattern->is_nest) {
-      pattern_refuse(finder->pattern, clause.target.at,
+    if (same(var->name, clause.target.path) && var->owner == finder->nest->site->owner &&
+        !finder->nest->is_inner) {
+      verdict_refuse(finder->nest->verdict, clause.target.at,
                      "'%s' is declared inside the loop, so it cannot be reduced", var->name);
       return;
     }
-  if (!finder->pattern->is_nest) PUSH(finder->arena, finder->pattern->unused_reductions, clause.target);
+  if (!finder->nest->is_inner) PUSH(finder->arena, finder->nest->unused_reductions, clause.target);
 }
 
 /* The section that is all of a true array; NULL for a pointer. */
@@ -246,7 +247,7 @@ static const Section *whole_array(const Finder *finder, Node *element, ReducedNa
 static bool check_operators(const Finder *finder, const ReduceClause *clause, Accumulations own) {
   FOR_EACH(accumulation, own) {
     if (operators_agree(clause->op, accumulation_operator(accumulation))) continue;
-    Diagnostic *error = pattern_refuse(finder->pattern, accumulation->statement->at,
+    Diagnostic *error = verdict_refuse(finder->nest->verdict, accumulation->statement->at,
                                        "'%s' is accumulated with '%s', not with '%s'", clause->target.path,
                                        accumulation_operator(accumulation), clause->op);
     diagnostic_note(finder->arena, error, clause->target.at, "the clause names it here");
@@ -264,7 +265,7 @@ static bool is_one_element(const Finder *finder, Accumulations own) {
 
 static void apply_clause(Finder *finder, const ReduceClause *clause) {
   const char *path = clause->target.path;
-  ReducedName name = name_in_clause(finder->pattern, path);
+  ReducedName name = name_in_clause(finder->nest->unit, finder->nest->site, finder->nest->loop, path);
   Accumulations own =
       clause->target.ranges.count ? (Accumulations){0} : accumulations_into(finder, name, false);
   bool is_array = own.count == 0 && (own = accumulations_into(finder, name, true)).count > 0;
@@ -276,7 +277,7 @@ static void apply_clause(Finder *finder, const ReduceClause *clause) {
   Node *use = disturbing_use(finder, name, is_array, own);
   /* A flag that is only ever set needs no reduction: it keeps its last value, as any scratch variable does.
    */
-  if (use && own.count == 0 && is_only_assigned(finder, finder->pattern->loop, name)) return;
+  if (use && own.count == 0 && is_only_assigned(finder, finder->nest->loop, name)) return;
   Reduction *reduction = NEW(finder->arena, Reduction, .name = path, .is_array = is_array);
   if (is_array)
     reduction->section =
@@ -301,7 +302,7 @@ static bool is_stepped_in_header(const Node *loop, const Var *var) {
 
 /* The loop's counters, and the variables that are computed from them. */
 static Vars moving_variables(const Finder *finder) {
-  Node *loop = finder->pattern->loop;
+  Node *loop = finder->nest->loop;
   Nodes all = nodes_under(finder->arena, loop);
   Vars moving = {0};
   for (int known = -1; known < moving.count;) {
@@ -348,7 +349,7 @@ static bool is_inferable_array(const Finder *finder, Node *element) {
   for (; element->kind == NODE_INDEX; element = node_without_casts(KID(element, 0))) {
     Nodes all = nodes_under(finder->arena, KID(element, 1));
     FOR_EACH(node, all)
-      if (node->kind == NODE_VAR && is_stepped_in_header(finder->pattern->loop, node->var) &&
+      if (node->kind == NODE_VAR && is_stepped_in_header(finder->nest->loop, node->var) &&
           !node_contains_kind(KID(element, 1), NODE_INDEX) && KID(element, 1)->op != OP_MOD &&
           KID(element, 1)->op != OP_BIT_AND)
         return false;
@@ -358,7 +359,7 @@ static bool is_inferable_array(const Finder *finder, Node *element) {
 
 static Node *contested_array(const Finder *finder, Node *element) {
   while (element->kind == NODE_INDEX) element = node_without_implicit_casts(KID(element, 0));
-  return strings_contain(finder->pattern->contested, node_text(finder->arena, element)) ? element : NULL;
+  return strings_contain(finder->nest->contested, node_text(finder->arena, element)) ? element : NULL;
 }
 
 static bool is_used_in_operands(const Finder *finder, ReducedName name, const Accumulation *accumulation) {
@@ -384,41 +385,41 @@ static void infer_from(Finder *finder, const Accumulation *seed, Nodes *tried) {
   FOR_EACH(accumulation, own)
     if (!same(accumulation_operator(accumulation), accumulation_operator(seed)) ||
         is_used_in_operands(finder, name, accumulation) ||
-        node_contains(KID(finder->pattern->loop, LOOP_STEP), accumulation->statement))
+        node_contains(KID(finder->nest->loop, LOOP_STEP), accumulation->statement))
       return;
   add_reduction(finder, NEW(arena, Reduction, .name = name.path, .is_array = is_array), own);
 }
 
 static void refind(Finder *finder) {
   finder->found.count = finder->declared.count = finder->presets.count = 0;
-  find_presets(finder, KID(finder->pattern->loop, LOOP_INIT));
-  find_accumulations(finder, finder->pattern->loop, false);
+  find_presets(finder, KID(finder->nest->loop, LOOP_INIT));
+  find_accumulations(finder, finder->nest->loop, false);
 }
 
-static void find_unknown_accumulators(Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  Vars assigned = assigned_variables(arena, pattern->loop);
+static void find_unknown_accumulators(Nest *nest) {
+  Arena *arena = nest->unit->arena;
+  Vars assigned = assigned_variables(arena, nest->loop);
   FOR_EACH(var, assigned)
-    if (!running_value_shows(pattern, name_of_lvalue(arena, node_var(arena, var))))
-      PUSH(arena, pattern->unknown_accumulators, var);
+    if (!running_value_shows(nest, name_of_lvalue(arena, node_var(arena, var))))
+      PUSH(arena, nest->unknown_accumulators, var);
 }
 
-bool extract_reductions(Pattern *pattern) {
-  const Directive *directive = pattern->directive;
-  Finder finder = {.pattern = pattern, .arena = pattern->unit->arena};
-  int obstacles = pattern->obstacles.count;
+bool extract_reductions(Nest *nest) {
+  const Directive *directive = nest->directive;
+  Finder finder = {.nest = nest, .arena = nest->unit->arena};
+  int obstacles = nest->verdict->obstacles.count;
   for (int i = 0; i < directive->reductions.count; i++) {
     refind(&finder);
     apply_clause(&finder, &directive->reductions.items[i]);
   }
   Nodes tried = {0};
-  for (int known = -1; directive->infers_reductions && known < pattern->reductions.count;) {
-    known = pattern->reductions.count;
+  for (int known = -1; directive->infers_reductions && known < nest->reductions.count;) {
+    known = nest->reductions.count;
     refind(&finder);
-    for (int i = 0; i < finder.found.count && known == pattern->reductions.count; i++)
+    for (int i = 0; i < finder.found.count && known == nest->reductions.count; i++)
       if (!node_root(finder.found.items[i]->target) || !node_root(finder.found.items[i]->target)->is_partial)
         infer_from(&finder, finder.found.items[i], &tried);
   }
-  if (directive->infers_reductions) find_unknown_accumulators(pattern);
-  return pattern->outcome != OUTCOME_REFUSED && pattern->obstacles.count == obstacles;
+  if (directive->infers_reductions) find_unknown_accumulators(nest);
+  return nest->verdict->outcome != OUTCOME_REFUSED && nest->verdict->obstacles.count == obstacles;
 }

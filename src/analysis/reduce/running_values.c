@@ -57,12 +57,12 @@ static bool shows_in(Tracer *tracer, Node *node, bool is_controlled) {
   return false;
 }
 
-bool running_value_shows(const Pattern *pattern, ReducedName name) {
-  Arena *arena = pattern->unit->arena;
-  Tracer tracer = {arena, name, declared_variables(arena, pattern->loop)};
-  Vars assigned = assigned_variables(arena, pattern->loop);
+bool running_value_shows(const Nest *nest, ReducedName name) {
+  Arena *arena = nest->unit->arena;
+  Tracer tracer = {arena, name, declared_variables(arena, nest->loop)};
+  Vars assigned = assigned_variables(arena, nest->loop);
   FOR_EACH(var, assigned)
-    if (!is_live_after(var, pattern->site)) PUSH_UNIQUE(arena, tracer.locals, var);
-  return uses_running_value(&tracer, KID(pattern->loop, LOOP_TEST)) ||
-         shows_in(&tracer, KID(pattern->loop, LOOP_BODY), false);
+    if (!is_live_after(var, nest->site)) PUSH_UNIQUE(arena, tracer.locals, var);
+  return uses_running_value(&tracer, KID(nest->loop, LOOP_TEST)) ||
+         shows_in(&tracer, KID(nest->loop, LOOP_BODY), false);
 }

@@ -4,10 +4,11 @@
 #include "ir/print.h"
 #include "ir/walk.h"
 
-static void keep_speculation(Pattern *pattern, Location at, const char *danger) {
-  Diagnostic *problem = pattern_keep(
-      pattern, at, "%s in iterations where the serial loop has its result and does not evaluate it", danger);
-  diagnostic_note(pattern->unit->arena, problem, at,
+static void keep_speculation(Nest *nest, Location at, const char *danger) {
+  Diagnostic *problem =
+      verdict_keep(nest->verdict, at,
+                   "%s in iterations where the serial loop has its result and does not evaluate it", danger);
+  diagnostic_note(nest->unit->arena, problem, at,
                   "if every iteration can evaluate it, assign it to a variable before the reduction");
 }
 
@@ -45,14 +46,13 @@ static Var *held_in(Arena *arena, Node *block, const char *name, Node *value) {
   return var;
 }
 
-static void disarm_division(Pattern *pattern, Node *node) {
-  Arena *arena = pattern->unit->arena;
+static void disarm_division(Nest *nest, Node *node) {
+  Arena *arena = nest->unit->arena;
   Node *division = node_detach(arena, node),
        *block = NEW(arena, Node, .kind = NODE_VALUE_BLOCK, .type = node->type, .at = node->at);
   if (node->kind == NODE_BINARY)
     KID(division, 0) = node_var(arena, held_in(arena, block, "dividend", KID(node, 0)));
-  if (node_has_effects(arena, KID(division, 0)))
-    keep_speculation(pattern, node->at, "this division may trap");
+  if (node_has_effects(arena, KID(division, 0))) keep_speculation(nest, node->at, "this division may trap");
   KID(division, 1) = harmless_divisor(arena, node_copy(arena, KID(division, 0)),
                                       held_in(arena, block, "divisor", KID(node, 1)));
   PUSH(arena, block->kids, division);
@@ -60,15 +60,15 @@ static void disarm_division(Pattern *pattern, Node *node) {
   *node = *block;
 }
 
-void speculate(Pattern *pattern, Node *expression) {
+void speculate(Nest *nest, Node *expression) {
   if (!expression) return;
-  FOR_EACH(kid, expression->kids) speculate(pattern, kid);
+  FOR_EACH(kid, expression->kids) speculate(nest, kid);
   expression->is_speculative = true;
-  if (may_trap(expression)) disarm_division(pattern, expression);
+  if (may_trap(expression)) disarm_division(nest, expression);
   if (expression->kind == NODE_CALL && !is_library_math(node_callee(expression)))
     keep_speculation(
-        pattern, expression->at,
-        format(pattern->unit->arena, "'%s' may fail", node_text(pattern->unit->arena, KID(expression, 0))));
+        nest, expression->at,
+        format(nest->unit->arena, "'%s' may fail", node_text(nest->unit->arena, KID(expression, 0))));
 }
 
 static bool is_made_anyway(const Access *access) {
@@ -87,19 +87,19 @@ static const Access *first_extra_access(const Array *array) {
   return NULL;
 }
 
-static void keep_for_access(Pattern *pattern, const Access *access) {
-  Arena *arena = pattern->unit->arena;
-  keep_speculation(pattern, access->node->at,
+static void keep_for_access(Nest *nest, const Access *access) {
+  Arena *arena = nest->unit->arena;
+  keep_speculation(nest, access->node->at,
                    format(arena, "'%s' may lie outside its array", access_text(arena, access)));
 }
 
 /* No guard measures an array that an iteration declares, so only its own inner loops may pick the element. */
-static void check_local(Pattern *pattern, const Array *array) {
+static void check_local(Nest *nest, const Array *array) {
   FOR_EACH(access, array->accesses)
     FOR_EACH(index, access->index)
       if (access->node->is_speculative && !is_made_anyway(access) &&
-          (array->level > 0 || index->from_data || poly_depends_on(index, pattern->loops.items[0]->counter)))
-        keep_for_access(pattern, access);
+          (array->level > 0 || index->from_data || poly_depends_on(index, nest->loops.items[0]->counter)))
+        keep_for_access(nest, access);
 }
 
 static bool is_counter_of(const Symbol *symbol, const void *loop) {
@@ -107,22 +107,22 @@ static bool is_counter_of(const Symbol *symbol, const void *loop) {
 }
 
 static bool ends_for_any_data(const Loop *loop) {
-  if (loop->slack) return !loop->slack->from_data;
+  if (loop->bound) return !loop->bound->from_data;
   const Node *test = KID(loop->node, LOOP_TEST);
   return test && test->op >= OP_LT && test->op <= OP_GE && loop->direction != 0 && !loop->test->from_data &&
          cond_reaches(loop->test, is_counter_of, loop);
 }
 
-void check_speculation(Pattern *pattern) {
-  FOR_EACH(loop, pattern->loops)
+void check_speculation(Nest *nest) {
+  FOR_EACH(loop, nest->loops)
     if (loop->node->is_speculative && !ends_for_any_data(loop))
-      keep_speculation(pattern, loop->node->at, "this loop may not end");
-  FOR_EACH(array, pattern->arrays) {
-    if (array->kind == ARRAY_LOCAL) check_local(pattern, array);
+      keep_speculation(nest, loop->node->at, "this loop may not end");
+  FOR_EACH(array, nest->arrays) {
+    if (array->kind == ARRAY_LOCAL) check_local(nest, array);
     array->is_probed = array->kind == ARRAY_MEMORY && !array->scans && first_extra_access(array);
   }
-  if (pattern->unknown_access && pattern->unknown_access->is_speculative)
-    keep_speculation(pattern, pattern->unknown_access->at, "this access may fault");
+  if (nest->unknown_access && nest->unknown_access->is_speculative)
+    keep_speculation(nest, nest->unknown_access->at, "this access may fault");
 }
 
 static bool stays_in_variable(const Array *array) {
@@ -143,11 +143,11 @@ static bool stays_in_variable(const Array *array) {
   return end <= array->var->type->size;
 }
 
-void guard_speculation(Pattern *pattern, Array *array) {
+void guard_speculation(Nest *nest, Array *array) {
   if (!array->is_bounded)
-    keep_for_access(pattern, first_extra_access(array));
+    keep_for_access(nest, first_extra_access(array));
   else if (stays_in_variable(array))
     array->is_probed = false;
   else
-    PUSH_UNIQUE(pattern->unit->arena, pattern->guards.arrays, array);
+    PUSH_UNIQUE(nest->unit->arena, nest->guards.arrays, array);
 }

@@ -3,9 +3,9 @@
  * dropped; it remains to see that computing them does no harm. */
 #pragma once
 
-#include "ir/pattern.h"
+#include "ir/nest.h"
 
 /* Marks the expression as speculative, and makes its integer divisions unable to trap. */
-void speculate(Pattern *pattern, Node *expression);
+void speculate(Nest *nest, Node *expression);
 /* For an array that check_speculation wants probed, once its ranges are known. */
-void guard_speculation(Pattern *pattern, Array *array);
+void guard_speculation(Nest *nest, Array *array);

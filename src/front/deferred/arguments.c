@@ -24,7 +24,7 @@ static Cursors callees_parameters(Front *front, CXCursor call) {
   return parameters_of(front, clang_Cursor_isNull(definition) ? declaration : definition);
 }
 
-CXCursor parameter_for(Survey *survey, CXCursor call, CXCursor argument) {
+CXCursor parameter_for(DeferredSurvey *survey, CXCursor call, CXCursor argument) {
   Cursors parameters = callees_parameters(survey->front, call),
           operands = cursor_operands(survey->front, call);
   FOR_EACH(parameter, parameters)
@@ -68,7 +68,8 @@ static bool have_same_rows(const DeferredArray *parameter, const DeferredArray *
   return parameter->element_size == array->element_size;
 }
 
-static void check_argument(Survey *survey, const Shape *parameter, CXCursor argument, CXCursor sizes) {
+static void check_argument(DeferredSurvey *survey, const Shape *parameter, CXCursor argument,
+                           CXCursor sizes) {
   Front *front = survey->front;
   int level = 0;
   const Shape *shape = shape_named_by(survey, root_of(front, argument, &level));
@@ -90,7 +91,7 @@ static void check_argument(Survey *survey, const Shape *parameter, CXCursor argu
   if (error) diagnostic_note(survey->arena, error, parameter->array->at, "the parameter is declared here");
 }
 
-void check_arguments(Survey *survey, CXCursor call) {
+void check_arguments(DeferredSurvey *survey, CXCursor call) {
   Cursors parameters = callees_parameters(survey->front, call),
           operands = cursor_operands(survey->front, call);
   if (operands.count <= parameters.count) return;

@@ -22,7 +22,7 @@ Cursors written_extents(Front *front, CXCursor declaration) {
   return extents;
 }
 
-bool mentions_value(Survey *survey, CXCursor expression) {
+bool mentions_value(DeferredSurvey *survey, CXCursor expression) {
   bool mentions = refers_to(survey->front, expression, VALUE_MARKER);
   if (mentions) table_put_pointer(survey->arena, &survey->markers, expression.data[1], survey);
   Cursors operands = cursor_operands(survey->front, expression);
@@ -42,7 +42,7 @@ static const char *variable_text(Front *front, CXCursor expression) {
               : NULL;
 }
 
-static const Formula *named_operand(Survey *survey, CXCursor cursor, const char *text) {
+static const Formula *named_operand(DeferredSurvey *survey, CXCursor cursor, const char *text) {
   const Node *constant = convert_constant(survey->front, cursor);
   if (constant && !survey->front->rereading) return formula_number(survey->arena, constant->value);
   return NEW(survey->arena, Formula, FORMULA_OPERAND, .text = text, .is_known = constant,
@@ -50,9 +50,9 @@ static const Formula *named_operand(Survey *survey, CXCursor cursor, const char 
              .origin = arena_copy(survey->arena, &cursor, sizeof cursor));
 }
 
-static const Formula *read_part(Survey *survey, CXCursor cursor);
+static const Formula *read_part(DeferredSurvey *survey, CXCursor cursor);
 
-static const Formula *read_unary(Survey *survey, CXCursor cursor, const Formula *operand) {
+static const Formula *read_unary(DeferredSurvey *survey, CXCursor cursor, const Formula *operand) {
   Arena *arena = survey->arena;
   switch (clang_getCursorUnaryOperatorKind(cursor)) {
   case CXUnaryOperator_Plus: return operand;
@@ -63,7 +63,7 @@ static const Formula *read_unary(Survey *survey, CXCursor cursor, const Formula 
   }
 }
 
-static const Formula *read_operation(Survey *survey, CXCursor cursor) {
+static const Formula *read_operation(DeferredSurvey *survey, CXCursor cursor) {
   Cursors operands = cursor_operands(survey->front, cursor);
   const Formula *kids[3] = {0};
   if (operands.count == 0 || operands.count > COUNT_OF(kids)) return NULL;
@@ -85,7 +85,7 @@ static const Formula *read_operation(Survey *survey, CXCursor cursor) {
   }
 }
 
-static const Formula *read_part(Survey *survey, CXCursor cursor) {
+static const Formula *read_part(DeferredSurvey *survey, CXCursor cursor) {
   Front *front = survey->front;
   if (!type_is_integer(convert_type(front, clang_getCursorType(cursor)))) return NULL;
   if (refers_to(front, cursor, VALUE_MARKER)) return NEW(survey->arena, Formula, FORMULA_VALUE);
@@ -99,7 +99,7 @@ static const Formula *read_part(Survey *survey, CXCursor cursor) {
 }
 
 /* Nothing is asked of a fixed dimension: its extent is taken from the array's type. */
-const Formula *read_formula(Survey *survey, CXCursor extent) {
+const Formula *read_formula(DeferredSurvey *survey, CXCursor extent) {
   if (!mentions_value(survey, extent)) {
     const Node *constant = convert_constant(survey->front, extent);
     const char *name = variable_text(survey->front, extent);

@@ -11,7 +11,7 @@ typedef struct {
 } Macro;
 
 typedef struct {
-  Survey *survey;
+  DeferredSurvey *survey;
   VEC(Macro *) macros;
   Table by_name;         /* the macros that each name has had */
   VEC(Include) includes; /* those in system headers too */
@@ -72,7 +72,7 @@ static const char *name_at(Front *front, CXCursor cursor) {
 
 static void visit(void *state, const Path *path) {
   Finder *finder = state;
-  Survey *survey = finder->survey;
+  DeferredSurvey *survey = finder->survey;
   CXCursor cursor = path->cursor;
   if (!spells_name(cursor)) return;
   const Shape *declared = shape_of(survey, cursor), *used = shape_named_by(survey, cursor);
@@ -100,7 +100,7 @@ static bool holds_use(const Macro *macro, Span text) {
   return false;
 }
 
-static void add_shield(Survey *survey, const Macro *macro, Span text) {
+static void add_shield(DeferredSurvey *survey, const Macro *macro, Span text) {
   FOR_EACH(shield, survey->deferrals->shields)
     if (same(shield.name, macro->array->name) && span_holds(shield.text, text.begin) &&
         shield.text.end >= text.end)
@@ -122,7 +122,7 @@ static void shield_file(Finder *finder, Macro *macro, const SourceFile *file) {
 }
 
 static void shield_namesake(Finder *finder, Macro *macro, const Path *namesake) {
-  Survey *survey = finder->survey;
+  DeferredSurvey *survey = finder->survey;
   CXSourceLocation name = clang_getCursorLocation(namesake->cursor);
   Span text = expansion_span(survey->front, name);
   if (!text.begin.file) return;
@@ -158,7 +158,7 @@ static void collect_includes(Finder *finder, CXCursor unit) {
   }
 }
 
-void find_shields(Survey *survey, const Path *unit) {
+void find_shields(DeferredSurvey *survey, const Path *unit) {
   Finder finder = {survey};
   collect_includes(&finder, unit->cursor);
   walk_paths(survey->front, unit, visit, &finder);

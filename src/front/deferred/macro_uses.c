@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-void bury(Survey *survey, Span text, Location at, const char *problem) {
+void bury(DeferredSurvey *survey, Span text, Location at, const char *problem) {
   Diagnostics *diagnostics = &survey->front->unit->diagnostics;
   FOR_EACH(earlier, survey->deferrals->buried)
     if (span_holds(earlier, text.begin)) return;
@@ -72,7 +72,7 @@ static bool is_quoted_or_pasted(Front *front, const Path *use, Span text, const 
   return (quotes && evidence.is_quoted) || (pastes && evidence.is_pasted);
 }
 
-void check_macro_quoting(Survey *survey, const Path *use, const DeferredArray *array) {
+void check_macro_quoting(DeferredSurvey *survey, const Path *use, const DeferredArray *array) {
   CXSourceLocation name = clang_getCursorLocation(use->cursor);
   Span text = expansion_span(survey->front, name);
   if (is_quoted_or_pasted(survey->front, use, text, array->name))
@@ -83,7 +83,7 @@ void check_macro_quoting(Survey *survey, const Path *use, const DeferredArray *a
 }
 
 /* An array in a block has no memory until its size array is declared too. */
-void check_macro_around(Survey *survey, const Path *use, const DeferredArray *array) {
+void check_macro_around(DeferredSurvey *survey, const Path *use, const DeferredArray *array) {
   CXSourceLocation name = clang_getCursorLocation(use->cursor);
   Span text = expansion_span(survey->front, name), declaring = array->text;
   if (array->kind != DEFERRED_AT_FILE_SCOPE && array->start.file == declaring.begin.file)

@@ -74,7 +74,7 @@ static CXCursor body_of(Front *front, const Path *path) {
   return LAST(children);
 }
 
-static Location after_opening_brace(Survey *survey, const Shape *shape) {
+static Location after_opening_brace(DeferredSurvey *survey, const Shape *shape) {
   CXCursor body = body_of(survey->front, shape->path);
   Location begin = begin_of(survey->front, body);
   if (begin.file->text[begin.offset] != '{')
@@ -111,7 +111,7 @@ static bool is_passed_by(Front *front, const Shape *shape) {
   return jumps.is_crossed;
 }
 
-void place_declaration(Survey *survey, Shape *shape) {
+void place_declaration(DeferredSurvey *survey, Shape *shape) {
   Front *front = survey->front;
   DeferredArray *array = shape->array;
   const Path *path = shape->path;

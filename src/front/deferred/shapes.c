@@ -16,7 +16,8 @@ static bool is_in_definition(const Path *parameter) {
 }
 
 /* A parameter may be written as the pointer that it is. Leaves the extents that are not the array's own. */
-static bool read_dimensions(Survey *survey, CXCursor declaration, DeferredArray *array, Cursors *extents) {
+static bool read_dimensions(DeferredSurvey *survey, CXCursor declaration, DeferredArray *array,
+                            Cursors *extents) {
   CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
   if (array->kind == DEFERRED_PARAMETER && type.kind == CXType_Pointer) {
     PUSH(survey->arena, array->extents, NULL);
@@ -45,7 +46,7 @@ static int count_operands(Arena *arena, const DeferredArray *array) {
 }
 
 /* Why it cannot be a deferred array, or NULL. */
-static const char *declaration_problem(Survey *survey, const Shape *shape, Cursors other_extents) {
+static const char *declaration_problem(DeferredSurvey *survey, const Shape *shape, Cursors other_extents) {
   const DeferredArray *array = shape->array;
   const Path *path = shape->path;
   FOR_EACH(extent, other_extents)
@@ -68,14 +69,14 @@ static const char *declaration_problem(Survey *survey, const Shape *shape, Curso
   return NULL;
 }
 
-static void note_symbol(Survey *survey, CXCursor declaration) {
+static void note_symbol(DeferredSurvey *survey, CXCursor declaration) {
   const char *name = cursor_name(survey->front, declaration);
   if (clang_getCursorLinkage(declaration) == CXLinkage_External &&
       !strings_contain(survey->deferrals->symbols, name))
     PUSH(survey->arena, survey->deferrals->symbols, name);
 }
 
-static void add_shape(Survey *survey, const Path *path, Cursors extents) {
+static void add_shape(DeferredSurvey *survey, const Path *path, Cursors extents) {
   CXCursor cursor = path->cursor;
   DeferredArray *array = NEW(survey->arena, DeferredArray, cursor_name(survey->front, cursor),
                              location_of(survey->front, clang_getCursorLocation(cursor)), kind_of(path),
@@ -101,7 +102,7 @@ static void add_shape(Survey *survey, const Path *path, Cursors extents) {
 
 /* A typedef only lends its dimensions to the arrays that are declared with it. */
 static void visit(void *state, const Path *path) {
-  Survey *survey = state;
+  DeferredSurvey *survey = state;
   enum CXCursorKind kind = path->cursor.kind;
   if (kind != CXCursor_VarDecl && kind != CXCursor_ParmDecl && kind != CXCursor_TypedefDecl) return;
   Cursors extents = written_extents(survey->front, path->cursor);
@@ -111,4 +112,4 @@ static void visit(void *state, const Path *path) {
     add_shape(survey, path, extents);
 }
 
-void find_shapes(Survey *survey, const Path *unit) { walk_paths(survey->front, unit, visit, survey); }
+void find_shapes(DeferredSurvey *survey, const Path *unit) { walk_paths(survey->front, unit, visit, survey); }

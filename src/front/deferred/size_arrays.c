@@ -1,7 +1,7 @@
 /* The size array beside each deferred one: that it is there and right, and that nothing stores to it. */
 #include "front/deferred/survey.h"
 
-static const char *wanted_declaration(Survey *survey, const Shape *shape) {
+static const char *wanted_declaration(DeferredSurvey *survey, const Shape *shape) {
   Arena *arena = survey->arena;
   const DeferredArray *array = shape->array;
   const char *declarator = format(arena, "size_t %s_size[%d]", array->name, array->extents.count);
@@ -40,7 +40,7 @@ static CXCursor first_declaration_of_sizes(Front *front, const Shape *shape) {
   return clang_getNullCursor();
 }
 
-static const char *type_problem(Survey *survey, const Shape *shape, CXCursor sizes) {
+static const char *type_problem(DeferredSurvey *survey, const Shape *shape, CXCursor sizes) {
   const DeferredArray *array = shape->array;
   CXType type = clang_getCanonicalType(clang_getCursorType(sizes));
   bool is_parameter = array->kind == DEFERRED_PARAMETER;
@@ -75,7 +75,7 @@ static void read_entries(Front *front, CXCursor initialiser, Node **entries, int
   }
 }
 
-static const char *value_problem(Survey *survey, const Shape *shape, CXCursor sizes) {
+static const char *value_problem(DeferredSurvey *survey, const Shape *shape, CXCursor sizes) {
   const DeferredArray *array = shape->array;
   if (array->kind == DEFERRED_PARAMETER || clang_Cursor_getStorageClass(sizes) == CX_SC_Extern) return NULL;
   CXCursor initialiser = clang_Cursor_getVarDeclInitializer(sizes);
@@ -93,7 +93,7 @@ static const char *value_problem(Survey *survey, const Shape *shape, CXCursor si
   return NULL;
 }
 
-static void refuse_missing(Survey *survey, const Shape *shape) {
+static void refuse_missing(DeferredSurvey *survey, const Shape *shape) {
   const DeferredArray *array = shape->array;
   bool is_parameter = array->kind == DEFERRED_PARAMETER;
   const char *wanted = wanted_declaration(survey, shape);
@@ -107,7 +107,7 @@ static void refuse_missing(Survey *survey, const Shape *shape) {
 }
 
 /* A parameter whose rows have a fixed pitch is an ordinary pointer, and can do without. */
-void find_size_array(Survey *survey, Shape *shape) {
+void find_size_array(DeferredSurvey *survey, Shape *shape) {
   CXCursor first = first_declaration_of_sizes(survey->front, shape);
   const DeferredArray *array = shape->array;
   if (!deferred_has_view(array) && (clang_Cursor_isNull(first) || !array->name[0])) return;
@@ -145,7 +145,7 @@ static bool may_write_through(CXCursor expression) {
 }
 
 /* The address is followed outwards until it is only read, or has become a pointer to const. */
-void check_size_use(Survey *survey, const Path *use, const Shape *shape) {
+void check_size_use(DeferredSurvey *survey, const Path *use, const Shape *shape) {
   const char *name = shape->array->name;
   const Path *path = use;
   for (; clang_isExpression(path->parent->cursor.kind); path = path->parent) {

@@ -12,7 +12,7 @@ void walk_paths(Front *front, const Path *path, PathVisitor *visit, void *state)
 }
 
 /* libclang visits some declarations twice, and a macro may repeat its argument. */
-Diagnostic *refuse(Survey *survey, CXCursor cursor, const char *format, ...) {
+Diagnostic *refuse(DeferredSurvey *survey, CXCursor cursor, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   const char *message = vformat(survey->arena, format, arguments);
@@ -68,18 +68,18 @@ const Path *enclosing(const Path *path, enum CXCursorKind kind) {
   return path;
 }
 
-Shape *shape_of(const Survey *survey, CXCursor declaration) {
+Shape *shape_of(const DeferredSurvey *survey, CXCursor declaration) {
   return survey && clang_isDeclaration(declaration.kind)
              ? table_find_pointer(&survey->shapes, declaration.data[0])
              : NULL;
 }
 
-Shape *shape_named_by(const Survey *survey, CXCursor expression) {
+Shape *shape_named_by(const DeferredSurvey *survey, CXCursor expression) {
   return expression.kind == CXCursor_DeclRefExpr ? shape_of(survey, clang_getCursorReferenced(expression))
                                                  : NULL;
 }
 
-static bool concerns_arrays(const Survey *survey, const char *output) {
+static bool concerns_arrays(const DeferredSurvey *survey, const char *output) {
   FOR_EACH(shape, survey->all)
     if (has_word(output, shape->array->name) ||
         has_word(output, format(survey->arena, "%s_size", shape->array->name)))
@@ -88,7 +88,7 @@ static bool concerns_arrays(const Survey *survey, const char *output) {
 }
 
 /* libclang drops a statement that it cannot parse, and its uses with it. */
-static bool may_hide_use(const Survey *survey, Location error) {
+static bool may_hide_use(const DeferredSurvey *survey, Location error) {
   const Front *front = survey->front;
   const Function *holder = NULL;
   FOR_EACH(function, front->unit->functions)
@@ -103,7 +103,7 @@ static bool may_hide_use(const Survey *survey, Location error) {
   return false;
 }
 
-static void check_parse(const Survey *survey) {
+static void check_parse(const DeferredSurvey *survey) {
   Front *front = survey->front;
   if (front->skips_active_text) distrust_deferred(front, (Location){0}, front->problem);
   FOR_EACH(error, front->errors)
@@ -115,7 +115,8 @@ static void check_parse(const Survey *survey) {
 void survey_deferred(Front *front) {
   if (front->externals.count > 0)
     internal_error("a variable was converted before deferred arrays were known");
-  Survey *survey = front->survey = NEW(front->arena, Survey, front, front->arena, &front->unit->deferrals);
+  DeferredSurvey *survey = front->survey =
+      NEW(front->arena, DeferredSurvey, front, front->arena, &front->unit->deferrals);
   Path *unit = NEW(front->arena, Path, clang_getTranslationUnitCursor(front->clang));
   find_shapes(survey, unit);
   check_parse(survey);

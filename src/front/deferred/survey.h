@@ -22,7 +22,7 @@ typedef struct {
 
 typedef VEC(Shape *) Shapes;
 
-typedef struct Survey {
+typedef struct DeferredSurvey {
   Front *front;
   Arena *arena;
   Deferrals *deferrals;
@@ -31,13 +31,13 @@ typedef struct Survey {
   Table entities;    /* the first shape of each variable */
   Table size_arrays; /* the shape that each belongs to, by entity */
   Table markers;     /* the uses of __dace_defer that are in a dimension */
-} Survey;
+} DeferredSurvey;
 
 /* survey.c */
 typedef void PathVisitor(void *state, const Path *path);
 /* Visits the cursor and all below it, in the order of their text. */
 void walk_paths(Front *front, const Path *path, PathVisitor *visit, void *state);
-Diagnostic *refuse(Survey *survey, CXCursor cursor, const char *format, ...) PRINTF_LIKE(3);
+Diagnostic *refuse(DeferredSurvey *survey, CXCursor cursor, const char *format, ...) PRINTF_LIKE(3);
 bool is_same_node(CXCursor a, CXCursor b);
 /* Without parentheses and implicit conversions. */
 CXCursor bare(Front *front, CXCursor expression);
@@ -47,40 +47,40 @@ bool is_resize(Front *front, CXCursor expression);
 /* A rewrite leaves system headers alone; the wrapper can copy one that the project includes itself. */
 bool can_edit(Front *front, const SourceFile *file);
 const Path *enclosing(const Path *path, enum CXCursorKind kind);
-Shape *shape_of(const Survey *survey, CXCursor declaration);
+Shape *shape_of(const DeferredSurvey *survey, CXCursor declaration);
 /* That of the variable which the expression names, or NULL. */
-Shape *shape_named_by(const Survey *survey, CXCursor expression);
+Shape *shape_named_by(const DeferredSurvey *survey, CXCursor expression);
 
 /* formulas.c */
-bool mentions_value(Survey *survey, CXCursor expression);
+bool mentions_value(DeferredSurvey *survey, CXCursor expression);
 /* Refuses what the runtime cannot compute, and returns NULL. */
-const Formula *read_formula(Survey *survey, CXCursor extent);
+const Formula *read_formula(DeferredSurvey *survey, CXCursor extent);
 /* The extents that a declaration's type has, through typedefs too; the outermost first. */
 Cursors written_extents(Front *front, CXCursor declaration);
 
 /* shapes.c */
-void find_shapes(Survey *survey, const Path *unit);
+void find_shapes(DeferredSurvey *survey, const Path *unit);
 
 /* size_arrays.c */
-void find_size_array(Survey *survey, Shape *shape);
-void check_size_use(Survey *survey, const Path *use, const Shape *shape);
+void find_size_array(DeferredSurvey *survey, Shape *shape);
+void check_size_use(DeferredSurvey *survey, const Path *use, const Shape *shape);
 
 /* placing.c */
-void place_declaration(Survey *survey, Shape *shape);
+void place_declaration(DeferredSurvey *survey, Shape *shape);
 
 /* uses.c */
-void check_uses(Survey *survey, const Path *unit);
+void check_uses(DeferredSurvey *survey, const Path *unit);
 
 /* arguments.c */
 /* The declaration of the parameter that takes this argument of the call, or the null cursor. */
-CXCursor parameter_for(Survey *survey, CXCursor call, CXCursor argument);
-void check_arguments(Survey *survey, CXCursor call);
+CXCursor parameter_for(DeferredSurvey *survey, CXCursor call, CXCursor argument);
+void check_arguments(DeferredSurvey *survey, CXCursor call);
 
 /* shields.c */
-void find_shields(Survey *survey, const Path *unit);
+void find_shields(DeferredSurvey *survey, const Path *unit);
 
 /* macro_uses.c */
 /* For a use of a macro that edits cannot get into. */
-void bury(Survey *survey, Span text, Location at, const char *problem);
-void check_macro_quoting(Survey *survey, const Path *use, const DeferredArray *array);
-void check_macro_around(Survey *survey, const Path *use, const DeferredArray *array);
+void bury(DeferredSurvey *survey, Span text, Location at, const char *problem);
+void check_macro_quoting(DeferredSurvey *survey, const Path *use, const DeferredArray *array);
+void check_macro_around(DeferredSurvey *survey, const Path *use, const DeferredArray *array);

@@ -36,7 +36,7 @@ static bool is_settled(Rows rows, const DeferredArray *array) {
   return rows.level + rows.is_pointer >= array->levels;
 }
 
-static bool ignores_pitch(Survey *survey, Rows rows) {
+static bool ignores_pitch(DeferredSurvey *survey, Rows rows) {
   CXCursor parent = rows.path->parent->cursor;
   enum CXBinaryOperatorKind binary = clang_getCursorBinaryOperatorKind(parent);
   if (parent.kind == CXCursor_CallExpr) {
@@ -49,7 +49,7 @@ static bool ignores_pitch(Survey *survey, Rows rows) {
          binary == CXBinaryOperator_NE || binary == CXBinaryOperator_LAnd || binary == CXBinaryOperator_LOr;
 }
 
-static void refuse_rows(Survey *survey, const Path *use, const Shape *shape, Rows rows) {
+static void refuse_rows(DeferredSurvey *survey, const Path *use, const Shape *shape, Rows rows) {
   CXCursor parent = rows.path->parent->cursor;
   const char *name = shape->array->name;
   Diagnostic *error;
@@ -82,7 +82,7 @@ static bool is_resized(Front *front, const Path *use) {
   return use->parent->index == 2 && use->parent->parent && is_resize(front, use->parent->parent->cursor);
 }
 
-static void check_array_use(Survey *survey, const Path *use, const Shape *shape) {
+static void check_array_use(DeferredSurvey *survey, const Path *use, const Shape *shape) {
   const DeferredArray *array = shape->array;
   if (shape->is_refused || !deferred_has_view(array) || is_resized(survey->front, use)) return;
   if (must_be_constant(use))
@@ -94,7 +94,7 @@ static void check_array_use(Survey *survey, const Path *use, const Shape *shape)
     refuse_rows(survey, use, shape, rows);
 }
 
-static void check_values(Survey *survey, CXCursor call, Cursors values, const DeferredArray *array) {
+static void check_values(DeferredSurvey *survey, CXCursor call, Cursors values, const DeferredArray *array) {
   int rank = array->extents.count;
   if (values.count != rank) {
     Diagnostic *error =
@@ -110,7 +110,7 @@ static void check_values(Survey *survey, CXCursor call, Cursors values, const De
 }
 
 /* With no deferred array in the unit, the plain macro stays, which ignores fixed dimensions. */
-static void check_resize(Survey *survey, CXCursor call) {
+static void check_resize(DeferredSurvey *survey, CXCursor call) {
   Cursors operands = cursor_operands(survey->front, call);
   if (operands.count < 3 || survey->all.count == 0) return;
   Cursors inside = cursor_operands(survey->front, operands.items[2]);
@@ -127,7 +127,7 @@ static void check_resize(Survey *survey, CXCursor call) {
   }
 }
 
-static void refuse_stray(Survey *survey, const Path *path) {
+static void refuse_stray(DeferredSurvey *survey, const Path *path) {
   const Path *member = enclosing(path, CXCursor_FieldDecl);
   if (member)
     refuse(survey, member->cursor, "the struct member '%s' cannot be a deferred array",
@@ -139,7 +139,7 @@ static void refuse_stray(Survey *survey, const Path *path) {
            "'__dace_defer' has no value outside a dimension of an array's declaration; use dace_read_size");
 }
 
-static bool names_deferred_type(Survey *survey, const Path *path) {
+static bool names_deferred_type(DeferredSurvey *survey, const Path *path) {
   CXCursor named = clang_getCursorReferenced(path->cursor);
   enum CXCursorKind user = path->parent->cursor.kind;
   if (named.kind != CXCursor_TypedefDecl || user == CXCursor_VarDecl || user == CXCursor_ParmDecl ||
@@ -151,7 +151,7 @@ static bool names_deferred_type(Survey *survey, const Path *path) {
   return false;
 }
 
-static void check_reference(Survey *survey, const Path *path) {
+static void check_reference(DeferredSurvey *survey, const Path *path) {
   CXCursor named = clang_getCursorReferenced(path->cursor);
   const Shape *shape = shape_of(survey, named),
               *sized = table_find_pointer(&survey->size_arrays, entity_key(named));
@@ -162,7 +162,7 @@ static void check_reference(Survey *survey, const Path *path) {
     refuse_stray(survey, path);
 }
 
-static void check_redeclaration(Survey *survey, CXCursor declaration) {
+static void check_redeclaration(DeferredSurvey *survey, CXCursor declaration) {
   const Shape *first = table_find_pointer(&survey->entities, entity_key(declaration));
   if (!first || shape_of(survey, declaration)) return;
   Diagnostic *error =
@@ -172,7 +172,7 @@ static void check_redeclaration(Survey *survey, CXCursor declaration) {
 }
 
 static void visit(void *state, const Path *path) {
-  Survey *survey = state;
+  DeferredSurvey *survey = state;
   CXCursor cursor = path->cursor;
   if (cursor.kind == CXCursor_DeclRefExpr) check_reference(survey, path);
   if (cursor.kind == CXCursor_VarDecl) check_redeclaration(survey, cursor);
@@ -181,4 +181,4 @@ static void visit(void *state, const Path *path) {
     (is_resize(survey->front, cursor) ? check_resize : check_arguments)(survey, cursor);
 }
 
-void check_uses(Survey *survey, const Path *unit) { walk_paths(survey->front, unit, visit, survey); }
+void check_uses(DeferredSurvey *survey, const Path *unit) { walk_paths(survey->front, unit, visit, survey); }

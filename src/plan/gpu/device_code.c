@@ -1,42 +1,36 @@
 /* Turns a copy of a tree into code for the device: accesses go through their views, and what C allows but
  * CUDA C++ does not is spelled otherwise. */
 #include "ir/walk.h"
+#include "plan/gpu/gpu.h"
 #include "plan/offload/offload.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static Node *shift_of_view(Pattern *pattern, int view) {
-  Arena *arena = pattern->unit->arena;
-  return node_literal(
-      arena, &type_index,
-      format(arena, view < window_count(pattern) ? "pcc_window_%d.shift" : "pcc_views[%d]", view));
-}
-
-bool view_may_change(const Pattern *pattern, const Array *array) {
-  FOR_EACH(other, pattern->arrays)
+bool view_may_change(const Nest *nest, const Array *array) {
+  FOR_EACH(other, nest->arrays)
     if (other->kind == ARRAY_MEMORY && other->root == array->root && other->level == array->level &&
-        (array_may_change(pattern, other) || other->is_private))
+        (array_may_change(nest, other) || other->is_private))
       return true;
   return false;
 }
 
-static void redirect(Pattern *pattern, Node *node, bool is_value) {
-  Arena *arena = pattern->unit->arena;
+static void redirect(Lowering *lowering, Node *node, bool is_value) {
+  Arena *arena = lowering->arena;
   const Access *access = node->access;
-  int view = view_of(pattern->remote, access->array);
-  if (access->is_reduction || (view < window_count(pattern) && pattern->remote->local_privates >> view & 1))
-    return;
-  Node *own = node_detach(arena, node), *shift = shift_of_view(pattern, view);
-  bool only_reads = is_value && !view_may_change(pattern, access->array) &&
+  int view = access->array->view;
+  bool is_window = view < window_count(lowering->launch);
+  if (access->is_reduction || (is_window && lowering->launch->offload->local_privates >> view & 1)) return;
+  Node *own = node_detach(arena, node),
+       *shift = node_intrinsic(arena, is_window ? INTRINSIC_WINDOW_SHIFT : INTRINSIC_VIEW_SHIFT, view);
+  bool only_reads = is_value && !view_may_change(lowering->nest, access->array) &&
                     (own->type->kind == TYPE_INTEGER || own->type->kind == TYPE_FLOATING);
   if (access->through_pointer)
-    *node = *node_call(arena, own->type, "pragmacc_at", own, shift);
+    *node = *CALL(arena, INTRINSIC_DEVICE_ADDRESS, own, shift);
   else if (only_reads)
-    *node = *node_call(arena, own->type, "pragmacc_read", node_address(arena, own), shift);
+    *node = *CALL(arena, INTRINSIC_DEVICE_READ, node_address(arena, own), shift);
   else
-    *node = *node_deref(arena, node_call(arena, type_pointer_to(arena, own->type), "pragmacc_at",
-                                         node_address(arena, own), shift));
+    *node = *node_deref(arena, CALL(arena, INTRINSIC_DEVICE_ADDRESS, node_address(arena, own), shift));
 }
 
 /* nvcc would copy it member by member. */
@@ -45,35 +39,33 @@ static bool copies_padding(const Node *node) {
          type_has_padding(node->type);
 }
 
-static void redirect_below(Pattern *pattern, Node *node, bool is_value) {
+static void redirect_below(Lowering *lowering, Node *node, bool is_value) {
   if (!node) return;
   bool copies_bytes = copies_padding(node);
   FOR_EACH(kid, node->kids)
-    redirect_below(pattern, kid,
+    redirect_below(lowering, kid,
                    node->kind != NODE_ADDRESS && node->kind != NODE_MEMBER && kid != node_target(node));
-  if (node->access) redirect(pattern, node, is_value);
-  if (copies_bytes)
-    *node = *node_call(pattern->unit->arena, node->type, "pragmacc_set", KID(node, 0), KID(node, 1));
+  if (node->access) redirect(lowering, node, is_value);
+  if (copies_bytes) *node = *CALL(lowering->arena, INTRINSIC_COPY_BYTES, KID(node, 0), KID(node, 1));
 }
 
 static Node *atomic_update(Arena *arena, const Node *accumulation, Node *cell, Node *value) {
-  static const char *const names[] = {
-      [OP_ADD] = "add", [OP_SUB] = "subtract", [OP_BIT_AND] = "and", [OP_BIT_OR] = "or", [OP_BIT_XOR] = "xor",
-      [OP_LT] = "min",  [OP_LE] = "min",       [OP_GT] = "max",      [OP_GE] = "max"};
-  const char *name = names[accumulation->op != OP_NONE ? accumulation->op : accumulation->reduction->op];
-  return node_call(arena, &type_void, format(arena, "pragmacc_atomic_%s", name), cell, value);
+  static const Intrinsic atomics[] = {
+      [OP_ADD] = INTRINSIC_ATOMIC_ADD,     [OP_SUB] = INTRINSIC_ATOMIC_SUBTRACT,
+      [OP_BIT_AND] = INTRINSIC_ATOMIC_AND, [OP_BIT_OR] = INTRINSIC_ATOMIC_OR,
+      [OP_BIT_XOR] = INTRINSIC_ATOMIC_XOR, [OP_LT] = INTRINSIC_ATOMIC_MIN,
+      [OP_LE] = INTRINSIC_ATOMIC_MIN,      [OP_GT] = INTRINSIC_ATOMIC_MAX,
+      [OP_GE] = INTRINSIC_ATOMIC_MAX};
+  return CALL(arena, atomics[accumulation->op != OP_NONE ? accumulation->op : accumulation->reduction->op],
+              cell, value);
 }
 
-void redirect_to_views(Pattern *pattern, Node *body) {
-  Arena *arena = pattern->unit->arena;
-  redirect_below(pattern, body, true);
-  Nodes all = nodes_under(arena, body);
-  FOR_EACH(array, pattern->plan.sections) {
-    int window = pattern->private_groups.count + array_index;
-    FOR_EACH(node, all)
-      if (node->kind == NODE_ASSIGN && node->reduction == array->reduction)
-        redirect_accumulation(arena, node, window,
-                              pattern->remote->atomic_privates >> window & 1 ? atomic_update : NULL);
+void redirect_to_views(Lowering *lowering, Node *body) {
+  const Launch *launch = lowering->launch;
+  redirect_below(lowering, body, true);
+  for (int i = 0; i < launch->sections.count; i++) {
+    bool is_atomic = launch->offload->atomic_privates >> (launch->nest->private_groups.count + i) & 1;
+    redirect_section(lowering, body, i, is_atomic ? atomic_update : NULL);
   }
 }
 
@@ -120,9 +112,8 @@ static void initialise_apart(Arena *arena, Node *declaration) {
   if (!value) return;
   if (type_is_array(var->type) || value->kind == NODE_INITIALIZER) {
     Var *start = var_new(arena, "start", var->type);
-    setting =
-        NODE(arena, NODE_BLOCK, NULL, node_declare(arena, start, value),
-             node_call(arena, &type_void, "pragmacc_set", node_var(arena, var), node_var(arena, start)));
+    setting = NODE(arena, NODE_BLOCK, NULL, node_declare(arena, start, value),
+                   CALL(arena, INTRINSIC_COPY_BYTES, node_var(arena, var), node_var(arena, start)));
   } else {
     setting = node_assign(arena, OP_NONE, node_var(arena, var), value);
   }
@@ -133,12 +124,10 @@ static void respell(Arena *arena, Node *node) {
   const char *literal = narrowed_literal(arena, node);
   node->hint = HINT_NONE;
   if (literal) *node = *node_literal(arena, node->type, literal);
-  if (node->kind == NODE_FUNCTION && node->function->library)
-    *node = *node_literal(arena, &type_void, library_name_on_gpu(arena, node->function));
   if (node->kind == NODE_INCREMENT && KID(node, 0)->type->kind == TYPE_BOOL)
-    *node = *node_call(arena, node->type, node->is_postfix ? "pragmacc_step_after" : "pragmacc_step",
-                       node_address(arena, KID(node, 0)),
-                       node_integer(arena, &type_int, node->op == OP_ADD ? 1 : -1));
+    *node =
+        *CALL(arena, node->is_postfix ? INTRINSIC_STEP_BOOL_AFTER : INTRINSIC_STEP_BOOL,
+              node_address(arena, KID(node, 0)), node_integer(arena, &type_int, node->op == OP_ADD ? 1 : -1));
   if (node->kind == NODE_DECLARE) KID(node, 0) = without_designators(arena, node->var->type, KID(node, 0));
   if (node->kind != NODE_COMPOUND) return;
   Var *value = var_new(arena, "value", node->type);

@@ -3,6 +3,7 @@
 #include "analysis/effects/environment.h"
 #include "ir/print.h"
 #include "ir/walk.h"
+#include "plan/gpu/gpu.h"
 
 #define UNDERFLOWS "exp exp2 exp10 erfc"
 #define SHOWS_ERRORS                                                                                         \
@@ -15,7 +16,7 @@ static bool is_failing_call(const Unit *unit, const Node *node) {
   Node *bare = node_detach(unit->arena, node);
   for (int i = 1; i < node->kids.count; i++)
     if (node_contains_kind(KID(node, i), NODE_CALL))
-      KID(bare, i) = node_literal(unit->arena, KID(node, i)->type, "argument");
+      KID(bare, i) = node_var(unit->arena, var_new(unit->arena, "argument", KID(node, i)->type));
   return sets_errno(unit, bare);
 }
 
@@ -23,14 +24,15 @@ static bool shows_errors(const Function *callee) {
   return callee && callee->library && is_math_function(callee->name, SHOWS_ERRORS);
 }
 
-Wait status_obstacle_on_gpu(const Pattern *pattern) {
-  const Unit *unit = pattern->unit;
-  if (unit->environment.reads_flags && changes_status(unit, pattern->loop))
-    return (Wait){pattern->site->at, "the file reads floating-point flags, which the device does not have"};
-  if (pattern->plan.environment.orders_errno && pattern->seeks_wavefront)
-    return (Wait){pattern->site->at,
+Wait status_obstacle_on_gpu(const Launch *launch) {
+  const Nest *nest = launch->nest;
+  const Unit *unit = nest->unit;
+  if (unit->environment.reads_flags && changes_status(unit, nest->loop))
+    return (Wait){nest->site->at, "the file reads floating-point flags, which the device does not have"};
+  if (launch->environment.orders_errno && nest->seeks_wavefront)
+    return (Wait){nest->site->at,
                   "its calls may set errno to different values, in an order that must not change"};
-  Nodes all = nodes_under(unit->arena, pattern->loop);
+  Nodes all = nodes_under(unit->arena, nest->loop);
   FOR_EACH(node, all)
     if (is_failing_call(unit, node) && (node->reduction || !shows_errors(node_callee(node))))
       return (Wait){node->at, format(unit->arena, "'%s' may set errno, which the device does not have",
@@ -60,18 +62,17 @@ static Node *checked_call(Arena *arena, const Node *original) {
     PUSH(arena, block->kids, call);
     result = node_binary(arena, OP_SUB, first->type, first, first);
   }
-  Node *check = node_call(arena, result->type, "pragmacc_note_error", result, first);
+  Node *check = CALL(arena, INTRINSIC_NOTE_ERROR, result, first);
   PUSH(arena, check->kids, second);
   PUSH(arena, check->kids, can_underflow(arena, node_callee(call), first));
-  PUSH(arena, check->kids, node_literal(arena, &type_void, "&pcc_error"));
+  PUSH(arena, check->kids, node_intrinsic(arena, INTRINSIC_ERROR, 0));
   PUSH(arena, block->kids, check);
   return block;
 }
 
-void check_device_calls(const Pattern *pattern, Node *code) {
-  Arena *arena = pattern->unit->arena;
+void check_device_calls(const Unit *unit, Node *code) {
+  Arena *arena = unit->arena;
   Nodes all = nodes_under(arena, code);
   FOR_EACH(node, all)
-    if (pattern->plan.environment.sets_errno && is_failing_call(pattern->unit, node))
-      *node = *checked_call(arena, node);
+    if (is_failing_call(unit, node)) *node = *checked_call(arena, node);
 }

@@ -1,18 +1,21 @@
-/* Chooses a pattern's kernels: which loops threads share, and along which of them neighbours lie. A kernel's
- * body is the pattern's tree with those loops confined to a box. */
+/* Chooses a nest's kernels: which loops threads share, and along which of them neighbours lie. A kernel's
+ * body is the nest's tree with those loops confined to a box. */
 #include "analysis/effects/environment.h"
 #include "ir/walk.h"
+#include "plan/cost.h"
+#include "plan/gpu/gpu.h"
+#include "plan/nest/choose.h"
 #include "plan/offload/offload.h"
 
-enum { LARGEST_LOCAL = 1 << 13, POINTS_A_THREAD = 4, LIGHT_POINT = 200 };
+enum { LARGEST_LOCAL = 1 << 13 };
 
 /* A thread can declare it as its own, which gives it another address. */
-static bool can_be_local(const Pattern *pattern, Arrays group) {
+static bool can_be_local(const Nest *nest, Arrays group) {
   const Var *var = group.items[0]->var;
   FOR_EACH(array, group)
     if (!array->is_discarded || array->needs_copy_in || array->var != var) return false;
-  return var && pattern_capture(pattern, var) && var->type->size > 0 && var->type->size <= LARGEST_LOCAL &&
-         !observes_addresses(pattern);
+  return var && find_capture(nest->captures, var) && var->type->size > 0 &&
+         var->type->size <= LARGEST_LOCAL && !observes_addresses(nest);
 }
 
 static bool can_be_atomic(const Reduction *reduction) {
@@ -22,131 +25,94 @@ static bool can_be_atomic(const Reduction *reduction) {
 }
 
 /* Returns whether no thread needs copies from the runtime. */
-static bool classify_privates(Pattern *pattern) {
-  Remote *remote = pattern->remote;
-  FOR_EACH(group, pattern->private_groups)
-    remote->local_privates |= (unsigned)can_be_local(pattern, group) << group_index;
-  FOR_EACH(array, pattern->plan.sections)
-    remote->atomic_privates |= (unsigned)can_be_atomic(array->reduction)
-                               << (pattern->private_groups.count + array_index);
-  return (remote->local_privates | remote->atomic_privates) == (1U << window_count(pattern)) - 1;
+static bool classify_privates(const Launch *launch) {
+  const Nest *nest = launch->nest;
+  Offload *offload = launch->offload;
+  FOR_EACH(group, nest->private_groups)
+    offload->local_privates |= (unsigned)can_be_local(nest, group) << group_index;
+  FOR_EACH(array, launch->sections)
+    offload->atomic_privates |= (unsigned)can_be_atomic(array->reduction)
+                                << (nest->private_groups.count + array_index);
+  return (offload->local_privates | offload->atomic_privates) == (1U << window_count(launch)) - 1;
 }
 
-static bool partials_commute(const Pattern *pattern) {
-  FOR_EACH(reduction, pattern->reductions) {
+static bool partials_commute(const Nest *nest) {
+  FOR_EACH(reduction, nest->reductions) {
     bool is_plain = reduction->kind <= REDUCE_IGNORING_NAN ||
                     (reduction->kind != REDUCE_FUNCTION && type_is_integer(reduction->value.var->type));
     if (!reduction->is_array && (!is_plain || reduction->followers.count > 0)) return false;
   }
-  FOR_EACH(capture, pattern->captures)
+  FOR_EACH(capture, nest->captures)
     if (capture->is_set) return false;
   return true;
 }
 
 /* The loop that ends the body, if only declarations that may be repeated come before it. */
-static Loop *perfect_inner(const Pattern *pattern, const Loop *outer) {
-  Arena *arena = pattern->unit->arena;
+static Loop *perfect_inner(const Nest *nest, const Loop *outer) {
+  Arena *arena = nest->unit->arena;
   Nodes statements = node_statements(arena, KID(outer->node, LOOP_BODY));
   FOR_EACH(statement, statements) {
-    if (statement_index == statements.count - 1) return loop_at(pattern, statement);
+    if (statement_index == statements.count - 1) return loop_at(nest, statement);
     Nodes all = nodes_under(arena, statement);
     FOR_EACH(node, all)
-      if (node->reduction || (node_target(node) && pattern_capture(pattern, node_storage(node_target(node)))))
+      if (node->reduction ||
+          (node_target(node) && find_capture(nest->captures, node_storage(node_target(node)))))
         return NULL;
     if (statement->kind != NODE_DECLARE || !type_is_scalar(statement->var->type) ||
-        !statement_is_repeatable(pattern, statement))
+        !statement_is_repeatable(nest, statement))
       return NULL;
   }
   return NULL;
 }
 
-/* Private arrays are a thread's own here, so a loop that only they tie together is independent. */
-static Loops perfect_nest(const Pattern *pattern) {
-  Loops loops = {0};
-  for (Loop *loop = pattern->loops.items[0]; loop && loops.count < BOX_SIDES;
-       loop = perfect_inner(pattern, loop)) {
-    Loop alone = *loop;
-    alone.is_independent |= loop->owns_scratch;
-    if (loops.count > 0 && !can_start_anywhere(pattern->unit->arena, LAST(loops), &alone)) break;
-    PUSH(pattern->unit->arena, loops, loop);
+static Loop *last_threaded(const Nest *nest, Schedule schedule) {
+  Loops band = schedule_band(nest->unit->arena, schedule);
+  return band.count < BOX_SIDES ? LAST(band) : NULL;
+}
+
+static bool try_threads(const Nest *nest, Schedule *schedule, Loop *loop) {
+  return can_start_anywhere(nest->unit->arena, loop->parent, loop) &&
+         try_transform(nest, schedule, (Transform){TRANSFORM_THREADS, loop});
+}
+
+static Schedule outer_loop_alone(const Nest *nest) {
+  return schedule_with(nest->unit->arena, (Schedule){0},
+                       (Transform){TRANSFORM_THREADS, nest->loops.items[0]});
+}
+
+/* Threads take the perfectly nested loops from the outside. Private arrays are a thread's own here. */
+static Schedule perfect_nest(const Nest *nest) {
+  Schedule schedule = outer_loop_alone(nest);
+  for (Loop *loop; (loop = last_threaded(nest, schedule)) && (loop = perfect_inner(nest, loop));) {
+    if (loop->owns_scratch)
+      schedule = schedule_with(nest->unit->arena, schedule, (Transform){TRANSFORM_EXPAND, loop});
+    if (!try_threads(nest, &schedule, loop)) break;
   }
-  return loops;
-}
-
-static bool has_own_subscript(Pattern *pattern, const Access *a, const Access *b, const Loop *loop,
-                              int depth) {
-  Algebra *algebra = &pattern->algebra;
-  FOR_EACH(index, a->index) {
-    int64_t slope = 0;
-    if (a->index.count != b->index.count || index != b->index.items[index_index] || !poly_is_affine(index))
-      continue;
-    Poly *rest = poly_substitute(algebra, index, loop->counter, poly_constant(algebra, 0));
-    if (poly_is_constant(poly_coefficient(algebra, index, loop->counter), &slope) && slope && rest &&
-        rest->depth <= depth)
-      return true;
-  }
-  return false;
-}
-
-static bool may_be_one(const Pattern *pattern, const Array *written, const Array *other) {
-  FOR_EACH(overlap, pattern->guards.overlaps)
-    if (overlap.may_coincide && ((overlap.written == written && overlap.other == other) ||
-                                 (overlap.written == other && overlap.other == written)))
-      return true;
-  return written == other;
-}
-
-/* Whether each iteration of `loop` keeps to elements of its own through all iterations of `around`. */
-static bool keeps_own_elements(Pattern *pattern, const Loop *loop, const Loop *around) {
-  FOR_EACH(array, pattern->arrays)
-    FOR_EACH(write, array->accesses) {
-      if (!write->is_write || array->kind > ARRAY_LOCAL || !loop_encloses(around, write->loop) ||
-          (array->kind == ARRAY_LOCAL && array->declared_depth >= loop->depth))
-        continue;
-      FOR_EACH(other, pattern->arrays)
-        FOR_EACH(access, other->accesses)
-          if (may_be_one(pattern, array, other) && loop_encloses(around, access->loop) &&
-              !has_own_subscript(pattern, write, access, loop, around->depth - 1))
-            return false;
-    }
-  return true;
+  return schedule;
 }
 
 /* In `for i, for k, for j`, threads may take j too, and each run all of k. */
-static void skip_ordered_loop(Pattern *pattern, Loops *loops, Nodes excluded) {
-  Arena *arena = pattern->unit->arena;
-  Nodes statements = node_statements(arena, KID(LAST(*loops)->node, LOOP_BODY));
-  Loop *ordered = NULL;
+static Schedule skip_ordered_loop(const Nest *nest, Schedule schedule, Nodes excluded) {
+  Arena *arena = nest->unit->arena;
+  Loop *last = last_threaded(nest, schedule), *ordered = NULL;
+  Nodes statements = last ? node_statements(arena, KID(last->node, LOOP_BODY)) : (Nodes){0};
   FOR_EACH(statement, statements) {
-    if (CONTAINS(excluded, statement) || statement_is_repeatable(pattern, statement)) continue;
-    if (ordered || !(ordered = loop_at(pattern, statement)) ||
-        !statement_leaves_no_scalar(pattern, statement))
-      return;
+    if (CONTAINS(excluded, statement) || statement_is_repeatable(nest, statement)) continue;
+    if (ordered || !(ordered = loop_at(nest, statement)) || !statement_leaves_no_scalar(nest, statement))
+      return schedule;
   }
-  Loop *inner =
-      ordered && ordered->slack && !ordered->carries_scalar ? perfect_inner(pattern, ordered) : NULL;
-  if (inner && loops->count < BOX_SIDES && can_start_anywhere(arena, ordered, inner) &&
-      loop_restarts(arena, ordered) && loop_restarts(arena, inner) &&
-      keeps_own_elements(pattern, inner, ordered))
-    PUSH(arena, *loops, inner);
-}
-
-static int count_unit_strides(const Pattern *pattern, const Loop *loop) {
-  int count = 0;
-  FOR_EACH(array, pattern->arrays)
-    FOR_EACH(access, array->accesses)
-      if (array->kind == ARRAY_MEMORY && !array->is_private && access->index.count > 0 &&
-          loop_encloses(loop, access->loop) && poly_depends_on(LAST(access->index), loop->counter))
-        count += 1 + access->is_write;
-  return count;
+  Loop *inner = ordered && ordered->bound ? perfect_inner(nest, ordered) : NULL;
+  if (inner && loop_restarts(arena, ordered) && loop_restarts(arena, inner))
+    try_threads(nest, &schedule, inner);
+  return schedule;
 }
 
 /* x is the loop along which most accesses are contiguous; the others follow from the inside. */
-static void choose_axes(const Pattern *pattern, Kernel *kernel) {
+static void choose_axes(const Nest *nest, GpuKernel *kernel) {
   int depth = kernel->loops.count, best = depth - 1, next = 0;
   for (int i = depth - 2; i >= 0 && kernel->kind == KERNEL_POINTS; i--)
-    if (count_unit_strides(pattern, kernel->loops.items[i]) >
-        count_unit_strides(pattern, kernel->loops.items[best]))
+    if (count_unit_strides(nest, kernel->loops.items[i]) >
+        count_unit_strides(nest, kernel->loops.items[best]))
       best = i;
   kernel->axes[next++] = best;
   for (int i = depth - 1; i >= 0; i--)
@@ -154,110 +120,105 @@ static void choose_axes(const Pattern *pattern, Kernel *kernel) {
   for (; next < BOX_SIDES; next++) kernel->axes[next] = next;
 }
 
-static void confine(Pattern *pattern, CountedLoop counted) {
-  Arena *arena = pattern->unit->arena;
-  Node *node = counted.loop->node, *block = NODE(arena, NODE_BLOCK, NULL, counted.setup);
-  Var *left = declare_new(arena, block, "left", &type_index, counted.count);
-  PUSH(arena, block->kids, count_down(arena, left, 1, KID(node, LOOP_STEP), KID(node, LOOP_BODY)));
-  *node = *block;
-}
-
-static void shape_tree(Pattern *pattern, Kernel *kernel, Nodes excluded) {
-  Arena *arena = pattern->unit->arena;
-  if (kernel->kind == KERNEL_WAVE) {
-    confine_wavefront(pattern, confine);
-    return;
-  }
+/* Forwarding has made copies of accesses that analysis does not know, so their values cannot be carried. */
+static void confine_to_box(Lowering *lowering, GpuKernel *kernel) {
+  Arena *arena = lowering->arena;
+  Node *root = lowering->nest->loop, *panels = NULL;
+  const Transform *pack = schedule_find(kernel->schedule, TRANSFORM_PACK, NULL);
   VEC(CountedLoop) counted = {0};
-  pattern->plan.band = kernel->loops;
-  Node *panels = NULL;
-  if (kernel->kind == KERNEL_PANELS)
-    panels = read_through_panels(pattern, kernel, loop_with_panels(pattern, kernel));
+  if (pack)
+    panels = read_through_panels(lowering, kernel, pack->loop);
+  else if (!lowering->launch->forwards)
+    kernel->carried = carry_neighbours(lowering->nest, LAST(lowering->band));
+  FOR_EACH(loop, lowering->band) PUSH(arena, counted, restrict_to_box(lowering, loop, loop_index));
+  FOR_EACH(statement, kernel->excluded) *COPY_OF(lowering, statement) = *NODE(arena, NODE_SEQUENCE, NULL);
+  track_last_values(lowering->nest);
+  FOR_EACH(loop, counted) rebuild_loop(lowering, loop);
+  if (panels) *root = *NODE(arena, NODE_BLOCK, NULL, panels, node_detach(arena, root));
+}
+
+static void finish_for_device(const Unit *unit, Node *code) {
+  adapt_to_device(unit->arena, code);
+  if (unit->environment.fuses) fuse_products(unit->arena, code);
+}
+
+static void lower_kernel(Launch *launch, GpuKernel *kernel) {
+  const Unit *unit = launch->nest->unit;
+  Lowering lowering = start_lowering(launch, kernel->schedule);
+  if (kernel->kind == KERNEL_WAVE)
+    confine_wavefront(&lowering);
   else
-    kernel->carried = carry_neighbours(pattern, kernel);
-  FOR_EACH(loop, kernel->loops) PUSH(arena, counted, restrict_to_box(pattern, loop, loop_index));
-  FOR_EACH(statement, excluded) *statement = *NODE(arena, NODE_SEQUENCE, NULL);
-  track_last_values(pattern);
-  FOR_EACH(loop, counted) confine(pattern, loop);
-  if (panels) *pattern->loop = *NODE(arena, NODE_BLOCK, NULL, panels, node_detach(arena, pattern->loop));
+    confine_to_box(&lowering, kernel);
+  kernel->body = node_copy(unit->arena, lowering.nest->loop);
+  redirect_to_views(&lowering, kernel->body);
+  if (unit->signed_overflow_wraps) make_overflow_wrap(unit->arena, kernel->body);
+  if (launch->environment.sets_errno) check_device_calls(unit, kernel->body);
+  finish_for_device(unit, kernel->body);
+  PUSH(unit->arena, launch->offload->kernels, kernel);
 }
 
-/* The passes work on the pattern's own nodes, to which its analysis points, so those are put back after. */
-static Node *shaped_copy(Pattern *pattern, Kernel *kernel, Nodes excluded) {
-  Arena *arena = pattern->unit->arena;
-  Nodes all = nodes_under(arena, pattern->loop), saved = {0};
-  Loops band = pattern->plan.band;
-  FOR_EACH(node, all) PUSH(arena, saved, node_detach(arena, node));
-  shape_tree(pattern, kernel, excluded);
-  Node *copy = node_copy(arena, pattern->loop);
-  FOR_EACH(node, all) *node = *saved.items[node_index];
-  pattern->plan.band = band;
-  return copy;
-}
-
-static void write_kernel(Pattern *pattern, Kernel *kernel, Nodes excluded) {
-  kernel->body = shaped_copy(pattern, kernel, excluded);
-  redirect_to_views(pattern, kernel->body);
-  if (pattern->unit->signed_overflow_wraps) make_overflow_wrap(pattern->unit->arena, kernel->body);
-  check_device_calls(pattern, kernel->body);
-  adapt_to_device(pattern->unit->arena, kernel->body);
-  PUSH(pattern->unit->arena, pattern->remote->kernels, kernel);
-}
-
-static void add_kernel(Pattern *pattern, KernelKind kind, Loops loops, Nodes excluded) {
-  Arena *arena = pattern->unit->arena;
-  Kernel *kernel = NEW(arena, Kernel, kind, loops, .repeat = 1);
-  const Loop *point = LAST(loops);
-  if (kind == KERNEL_POINTS && !point->has_inner_loop && point->depth == loops.count &&
+static void add_kernel(Launch *launch, GpuKernelKind kind, Schedule schedule, Nodes excluded) {
+  const Nest *nest = launch->nest;
+  Arena *arena = nest->unit->arena;
+  GpuKernel *kernel =
+      NEW(arena, GpuKernel, kind, schedule, schedule_band(arena, schedule), excluded, .repeat = 1);
+  const Loop *point = LAST(kernel->loops);
+  if (kind == KERNEL_POINTS && !point->has_inner_loop && point->depth == kernel->loops.count &&
       point->operations < LIGHT_POINT)
     kernel->repeat = POINTS_A_THREAD;
-  choose_axes(pattern, kernel);
-  if (kind == KERNEL_POINTS && loop_with_panels(pattern, kernel)) {
-    Kernel *tiles = arena_copy(arena, kernel, sizeof *kernel);
+  choose_axes(nest, kernel);
+  Loop *depth = kind == KERNEL_POINTS && !launch->forwards ? loop_with_panels(nest, kernel) : NULL;
+  if (depth) {
+    GpuKernel *tiles = arena_copy(arena, kernel, sizeof *kernel);
     tiles->kind = KERNEL_PANELS;
+    tiles->schedule = schedule_with(arena, schedule, (Transform){TRANSFORM_PACK, depth});
     kernel->kind = KERNEL_RIM;
-    write_kernel(pattern, tiles, excluded);
+    lower_kernel(launch, tiles);
   }
-  write_kernel(pattern, kernel, excluded);
+  lower_kernel(launch, kernel);
 }
 
-static void adapt_callees(Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  FOR_EACH(callee, pattern->remote->callees) {
-    Function *copy = pattern->remote->callees.items[callee_index] = arena_copy(arena, callee, sizeof *callee);
+static void adapt_callees(const Unit *unit, Functions *callees) {
+  Arena *arena = unit->arena;
+  FOR_EACH(callee, *callees) {
+    Function *copy = callees->items[callee_index] = arena_copy(arena, callee, sizeof *callee);
     copy->body = node_copy(arena, NODE(arena, NODE_BLOCK, NULL, callee->prologue, callee->body));
-    if (pattern->unit->signed_overflow_wraps) make_overflow_wrap(arena, copy->body);
-    adapt_to_device(arena, copy->body);
+    if (unit->signed_overflow_wraps) make_overflow_wrap(arena, copy->body);
+    finish_for_device(unit, copy->body);
+  }
+}
+
+static void add_kernel_for_each_part(Launch *launch) {
+  const Nest *nest = launch->nest;
+  Arena *arena = nest->unit->arena;
+  Parts parts = split_into_parts(launch);
+  FOR_EACH(part, parts) {
+    Schedule schedule = with_part(arena, (Schedule){0}, part, TRANSFORM_THREADS),
+             perfect = perfect_nest(nest);
+    if (parts.count == 1 && schedule_band(arena, perfect).count > part->loops.count) schedule = perfect;
+    add_kernel(launch, KERNEL_POINTS, skip_ordered_loop(nest, schedule, part->excluded), part->excluded);
   }
 }
 
 /* Errors of libm are ordered by the thread's point, so none may arise in code that several threads repeat. */
-static bool needs_whole_iterations(Pattern *pattern) {
-  if (!pattern->plan.environment.orders_errno) return false;
-  Loops nest = perfect_nest(pattern);
-  return !sets_errno_only_in(pattern, LAST(nest));
+static bool needs_whole_iterations(const Launch *launch) {
+  const Nest *nest = launch->nest;
+  return launch->environment.orders_errno &&
+         !sets_errno_only_in(nest, LAST(schedule_band(nest->unit->arena, perfect_nest(nest))));
 }
 
-void plan_kernels(Pattern *pattern) {
+void plan_kernels(Launch *launch) {
+  const Nest *nest = launch->nest;
   Nodes nothing = {0};
-  bool needs_copies = !classify_privates(pattern);
-  pattern->remote->commutes = partials_commute(pattern);
-  adapt_callees(pattern);
-  if (pattern->seeks_wavefront) {
-    add_kernel(pattern, KERNEL_WAVE, pattern->wavefront, nothing);
-  } else if (needs_copies || needs_whole_iterations(pattern)) {
-    add_kernel(pattern, KERNEL_SHARES, (Loops){pattern->loops.items, 1, 1}, nothing);
-  } else if (pattern_has_partials(pattern) || window_count(pattern) > 0 ||
-             pattern->plan.environment.orders_errno) {
-    add_kernel(pattern, pattern_has_partials(pattern) ? KERNEL_FOLDING : KERNEL_POINTS, perfect_nest(pattern),
-               nothing);
-  } else {
-    Parts parts = split_into_parts(pattern);
-    Loops nest = perfect_nest(pattern);
-    if (parts.count == 1 && nest.count > parts.items[0]->loops.count) parts.items[0]->loops = nest;
-    FOR_EACH(part, parts) {
-      skip_ordered_loop(pattern, &part->loops, part->excluded);
-      add_kernel(pattern, KERNEL_POINTS, part->loops, part->excluded);
-    }
-  }
+  bool needs_copies = !classify_privates(launch), folds = nest_has_partials(nest);
+  launch->offload->commutes = partials_commute(nest);
+  adapt_callees(nest->unit, &launch->offload->callees);
+  if (nest->seeks_wavefront)
+    add_kernel(launch, KERNEL_WAVE, wavefront_schedule(nest, &(const Dependence *){0}), nothing);
+  else if (needs_copies || needs_whole_iterations(launch))
+    add_kernel(launch, KERNEL_CHUNKS, outer_loop_alone(nest), nothing);
+  else if (folds || window_count(launch) > 0 || launch->environment.orders_errno)
+    add_kernel(launch, folds ? KERNEL_FOLDING : KERNEL_POINTS, perfect_nest(nest), nothing);
+  else
+    add_kernel_for_each_part(launch);
 }

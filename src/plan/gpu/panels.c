@@ -2,7 +2,7 @@
  * other. Such reads go through panels that the block fills together, a stretch of the ordered loop at a time.
  * A stencil's neighbours are left to the cache, which serves them as well. */
 #include "ir/walk.h"
-#include "plan/offload/offload.h"
+#include "plan/gpu/gpu.h"
 
 enum { MOST_PANELS = 4 };
 
@@ -26,8 +26,8 @@ static Poly *address_of(Algebra *algebra, const Access *access) {
 
 static bool is_invariant(Poly *poly) { return poly && poly->depth == 0 && !poly->from_data; }
 
-static bool as_panel(Pattern *pattern, const Kernel *kernel, const Loop *ordered, Panel *panel) {
-  Algebra *algebra = &pattern->algebra;
+static bool as_panel(const Nest *nest, const GpuKernel *kernel, const Loop *ordered, Panel *panel) {
+  Algebra *algebra = nest->algebra;
   const Access *access = panel->access;
   Symbol *side = kernel->loops.items[kernel->axes[panel->axis]]->counter;
   Poly *address = address_of(algebra, access), *zero = poly_constant(algebra, 0);
@@ -40,78 +40,88 @@ static bool as_panel(Pattern *pattern, const Kernel *kernel, const Loop *ordered
          panel->across != zero && panel->along != zero;
 }
 
-static bool is_steady_read(Pattern *pattern, const Access *access) {
+static bool is_steady_read(const Nest *nest, const Access *access) {
   const Node *node = access->node;
   const Array *array = access->array;
   return node->access == access && node->kind == NODE_INDEX && !access->through_pointer &&
          array->level == 0 && !array->is_loose && !array->has_mixed_sizes && !array->parent &&
-         !view_may_change(pattern, array) &&
+         !view_may_change(nest, array) &&
          (node->type->kind == TYPE_INTEGER || node->type->kind == TYPE_FLOATING) &&
-         access_is_unconditional(&pattern->algebra, access) && loop_is_rectangular(access->loop) &&
-         !node_has_effects(pattern->unit->arena, access->node);
+         access_is_unconditional(nest->algebra, access) && loop_is_rectangular(access->loop) &&
+         !node_has_effects(nest->unit->arena, access->node);
 }
 
 /* Each read must come in every iteration of the three loops, and of no other. */
-static Panels find_panels(Pattern *pattern, const Kernel *kernel, const Loop *ordered) {
+static Panels find_panels(const Nest *nest, const GpuKernel *kernel, const Loop *ordered) {
   Panels panels = {0};
   bool has_axis[2] = {false, false};
-  FOR_EACH(array, pattern->arrays)
+  FOR_EACH(array, nest->arrays)
     FOR_EACH(access, array->accesses)
       for (Panel panel = {access}; panel.axis < 2 && panels.count < MOST_PANELS; panel.axis++) {
         if (array->kind != ARRAY_MEMORY || array->scans || !access->loop ||
             access->loop->depth != BOX_SIDES || !loop_encloses(ordered, access->loop) ||
-            !loop_encloses(LAST(kernel->loops), access->loop) || !is_steady_read(pattern, access) ||
-            !as_panel(pattern, kernel, ordered, &panel))
+            !loop_encloses(LAST(kernel->loops), access->loop) || !is_steady_read(nest, access) ||
+            !as_panel(nest, kernel, ordered, &panel))
           continue;
         has_axis[panel.axis] = true;
-        PUSH(pattern->unit->arena, panels, panel);
+        PUSH(nest->unit->arena, panels, panel);
       }
   return has_axis[0] && has_axis[1] ? panels : (Panels){0};
 }
 
-Loop *loop_with_panels(Pattern *pattern, const Kernel *kernel) {
-  if (kernel->loops.count != 2 || pattern->plan.forwards) return NULL;
-  FOR_EACH(loop, pattern->loops)
-    if (!CONTAINS(kernel->loops, loop) && find_panels(pattern, kernel, loop).count > 0) return loop;
+Loop *loop_with_panels(const Nest *nest, const GpuKernel *kernel) {
+  if (kernel->loops.count != 2) return NULL;
+  FOR_EACH(loop, nest->loops)
+    if (!CONTAINS(kernel->loops, loop) && find_panels(nest, kernel, loop).count > 0) return loop;
   return NULL;
 }
 
-static Node *code(Arena *arena, Type *type, const char *text) { return node_literal(arena, type, text); }
-
-static Node *fill_panel(Pattern *pattern, const Kernel *kernel, Panel panel, const char *name, Node *left) {
-  Arena *arena = pattern->unit->arena;
-  Node *call =
-      node_call(arena, &type_void, format(arena, "%s.fill", name), invariant_node(pattern, panel.start),
-                code(arena, &type_index,
-                     format(arena, "pcc_views[%d]", view_of(pattern->remote, panel.access->array))));
-  PUSH(arena, call->kids, invariant_node(pattern, panel.across));
-  PUSH(arena, call->kids, invariant_node(pattern, panel.along));
-  PUSH(arena, call->kids,
-       code(arena, &type_index,
-            format(arena, "pcc_box.first[%d] - threadIdx.%c", kernel->axes[panel.axis], "xy"[panel.axis])));
-  PUSH(arena, call->kids, code(arena, &type_index, "pcc_step"));
-  PUSH(arena, call->kids, left);
+static Node *panel_call(Node *call, int panel) {
+  KID(call, 0)->value = panel;
   return call;
 }
 
-Node *read_through_panels(Pattern *pattern, const Kernel *kernel, Loop *ordered) {
-  Arena *arena = pattern->unit->arena;
-  Panels panels = find_panels(pattern, kernel, ordered);
-  Node *declarations = NODE(arena, NODE_SEQUENCE, NULL, code(arena, &type_void, "long pcc_step = -1"));
-  Node *refill = NODE(arena, NODE_BLOCK, NULL, code(arena, &type_void, "__syncthreads()"));
+static Node *thread_on(Arena *arena, int axis) {
+  return node_intrinsic(arena, axis == 0 ? INTRINSIC_THREAD_X : INTRINSIC_THREAD_Y, 0);
+}
+
+static Node *fill_panel(Lowering *lowering, const GpuKernel *kernel, Panel panel, Var *step,
+                        const Loop *ordered) {
+  Arena *arena = lowering->arena;
+  Launch *launch = lowering->launch;
+  Node *trips = whole_trips(lowering, ordered), *start = invariant_node(launch, panel.start);
+  Node *across = invariant_node(launch, panel.across), *along = invariant_node(launch, panel.along);
+  Node *first =
+      index_operation(arena, OP_SUB, node_intrinsic(arena, INTRINSIC_BOX_FIRST, kernel->axes[panel.axis]),
+                      thread_on(arena, panel.axis));
+  return CALL(arena, INTRINSIC_FILL_PANEL, start,
+              node_intrinsic(arena, INTRINSIC_VIEW_SHIFT, panel.access->array->view), across, along, first,
+              node_var(arena, step), trips);
+}
+
+Node *read_through_panels(Lowering *lowering, const GpuKernel *kernel, Loop *ordered) {
+  Arena *arena = lowering->arena;
+  Panels panels = find_panels(lowering->launch->nest, kernel, ordered);
+  Node *declarations = NODE(arena, NODE_SEQUENCE, NULL), *loop = COPY_OF(lowering, ordered->node);
+  Var *step = declare_new(arena, declarations, "step", &type_index, index_constant(arena, -1));
+  Node *refill = NODE(arena, NODE_BLOCK, NULL, CALL(arena, INTRINSIC_BARRIER, ));
   FOR_EACH(panel, panels) {
-    const char *name = format(arena, "pcc_panel_%d", panel_index);
-    Node *read = panel.access->node;
+    Node *read = COPY_OF(lowering, panel.access->node);
+    Type *type = read->type;
     PUSH(arena, declarations->kids,
-         code(arena, &type_void, format(arena, "__shared__ pragmacc_panel<%s> %s", read->type->name, name)));
-    PUSH(arena, refill->kids, fill_panel(pattern, kernel, panel, name, whole_trips(pattern, ordered)));
-    *read = *code(arena, read->type, format(arena, "%s.at(threadIdx.%c, pcc_step)", name, "xy"[panel.axis]));
+         CALL(arena, INTRINSIC_DECLARE_PANEL, node_intrinsic(arena, INTRINSIC_PANEL, panel_index),
+              NODE(arena, NODE_CAST, type, index_constant(arena, 0))));
+    PUSH(arena, refill->kids, panel_call(fill_panel(lowering, kernel, panel, step, ordered), panel_index));
+    *read = *panel_call(
+        CALL(arena, INTRINSIC_READ_PANEL, thread_on(arena, panel.axis), node_var(arena, step)), panel_index);
+    read->type = type;
   }
-  PUSH(arena, refill->kids, code(arena, &type_void, "__syncthreads()"));
-  Node *is_due = code(arena, &type_int, "++pcc_step % PRAGMACC_PANEL_SIDE == 0");
-  KID(ordered->node, LOOP_BODY) =
-      NODE(arena, NODE_BLOCK, NULL, NODE(arena, NODE_IF, NULL, is_due, refill, NULL),
-           KID(ordered->node, LOOP_BODY));
-  ordered->node->is_lane_loop = true;
+  PUSH(arena, refill->kids, CALL(arena, INTRINSIC_BARRIER, ));
+  Node *next = node_assign(arena, OP_ADD, node_var(arena, step), index_constant(arena, 1));
+  Node *is_due =
+      node_not(arena, index_operation(arena, OP_MOD, next, node_intrinsic(arena, INTRINSIC_PANEL_SIDE, 0)));
+  KID(loop, LOOP_BODY) =
+      NODE(arena, NODE_BLOCK, NULL, NODE(arena, NODE_IF, NULL, is_due, refill, NULL), KID(loop, LOOP_BODY));
+  loop->is_lane_loop = true;
   return declarations;
 }

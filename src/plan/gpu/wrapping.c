@@ -1,7 +1,7 @@
 /* Device code has no -fwrapv. Unsigned arithmetic gives the same bits, and a compiler assumes nothing of it.
  */
 #include "ir/walk.h"
-#include "plan/offload/offload.h"
+#include "plan/gpu/gpu.h"
 
 /* Narrower types are promoted first, and the counts of generated code do not overflow. */
 static bool may_overflow(const Type *type) {

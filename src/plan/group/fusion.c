@@ -26,30 +26,31 @@ static void append_body(Arena *arena, Node *loop, const Node *other) {
 }
 
 /* A variable that one loop leaves for another holds a final value, not that of the same iteration. */
-static bool passes_scalar(const Pattern *first, const Pattern *second) {
-  FOR_EACH(capture, second->captures)
+static bool passes_scalar(const Construct *first, const Construct *second) {
+  FOR_EACH(capture, second->nest->captures)
     if (capture->is_read && !capture->by_address &&
         (node_assigns(first->site, capture->var) ||
-         (pattern_capture(first, capture->var) && pattern_capture(first, capture->var)->is_written)))
+         (find_capture(first->nest->captures, capture->var) &&
+          find_capture(first->nest->captures, capture->var)->is_written)))
       return true;
   return false;
 }
 
 /* A floating sum is cut into the same blocks only if the fused loop has as many points in an iteration. */
-static bool can_follow(Arena *arena, Patterns run, const Pattern *next) {
+static bool can_follow(Arena *arena, Constructs run, const Construct *next) {
   FOR_EACH(earlier, run) {
-    bool sums = earlier->reductions.count > 0 || next->reductions.count > 0;
+    bool sums = earlier->nest->reductions.count > 0 || next->nest->reductions.count > 0;
     if (earlier->directive->target != next->directive->target ||
         !can_merge(arena, earlier->site, next->site) || passes_scalar(earlier, next) ||
-        passes_scalar(next, earlier) || (sums && earlier->loops.count + next->loops.count > 2) ||
+        passes_scalar(next, earlier) || (sums && earlier->nest->loops.count + next->nest->loops.count > 2) ||
         earlier->directive->infers_reductions ||
-        (next->directive->infers_reductions && earlier->reductions.count > 0))
+        (next->directive->infers_reductions && earlier->nest->reductions.count > 0))
       return false;
   }
   return true;
 }
 
-static Directive *fused_directive(Arena *arena, Patterns run, const char *title) {
+static Directive *fused_directive(Arena *arena, Constructs run, const char *title) {
   Directive *directive =
       NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = title, .at = run.items[0]->directive->at,
           .end = run.items[0]->directive->end, .target = run.items[0]->directive->target,
@@ -63,7 +64,7 @@ static Directive *fused_directive(Arena *arena, Patterns run, const char *title)
 }
 
 /* Whether code outside the run names the array, or might reach it under another name. */
-static bool is_reached_outside(Arena *arena, const Node *node, Patterns run, const char *name,
+static bool is_reached_outside(Arena *arena, const Node *node, Constructs run, const char *name,
                                bool is_pointer) {
   if (!node) return false;
   FOR_EACH(stage, run)
@@ -77,78 +78,80 @@ static bool is_reached_outside(Arena *arena, const Node *node, Patterns run, con
   return false;
 }
 
-static Strings own_temporaries(const Pattern *group, Patterns run, Strings temporaries) {
+static Strings own_temporaries(const Construct *group, Constructs run, Strings temporaries) {
   Arena *arena = group->unit->arena;
   Strings own = {0};
   FOR_EACH(name, temporaries) {
     bool is_pointer = false;
     FOR_EACH(stage, run)
-      FOR_EACH(array, stage->arrays) is_pointer |= array->name && same(array->name, name) && !array->var;
+      FOR_EACH(array, stage->nest->arrays)
+        is_pointer |= array->name && same(array->name, name) && !array->var;
     if (!is_reached_outside(arena, group->site, run, name, is_pointer)) PUSH(arena, own, name);
   }
   return own;
 }
 
-Pattern *stand_in_for(Grouper *grouper, const Pattern *group, Patterns stages, const char *title) {
-  Pattern *pattern = pattern_new(grouper->unit, fused_directive(grouper->arena, stages, title), group->name);
-  pattern->is_stage = pattern->follows_tables = true;
-  FOR_EACH(stage, stages) PUSH(grouper->arena, pattern->fuses, stage);
-  return pattern;
+Construct *stand_in_for(Grouper *grouper, const Construct *group, Constructs stages, const char *title) {
+  Construct *construct =
+      construct_new(grouper->unit, fused_directive(grouper->arena, stages, title), group->name);
+  construct->stage.is_queued = construct->stage.follows_tables = true;
+  FOR_EACH(stage, stages) PUSH(grouper->arena, construct->stage.fuses, stage);
+  return construct;
 }
 
 /* A queue fuses the separate loops by rows as well, but elsewhere each is a pass over memory. A floating sum
  * must be folded as it would be alone. */
-static bool pays_elsewhere(const Pattern *fused) {
-  const Remote *remote = fused->remote;
-  return remote && fused->fuses.count > 1 && (remote->on_gpu || remote->on_ranks) &&
-         (!fused->plan.is_ordered || !remote->on_gpu || remote->commutes);
+static bool pays_elsewhere(const Construct *fused) {
+  const Offload *offload = fused->launch->offload;
+  return offload && fused->stage.fuses.count > 1 && (offload->on_gpu || offload->on_ranks) &&
+         (!fused->launch->is_ordered || !offload->on_gpu || offload->commutes);
 }
 
-static int count_reductions(Patterns run) {
+static int count_reductions(Constructs run) {
   int count = 0;
-  FOR_EACH(stage, run) count += stage->reductions.count;
+  FOR_EACH(stage, run) count += stage->nest->reductions.count;
   return count;
 }
 
-static void try_fusion(Grouper *grouper, Pattern *group, Patterns run, Strings temporaries) {
+static void try_fusion(Grouper *grouper, Construct *group, Constructs run, Strings temporaries) {
   Arena *arena = grouper->arena;
-  Pattern *fused = stand_in_for(grouper, group, run, "fused");
+  Construct *fused = stand_in_for(grouper, group, run, "fused");
   fused->site = LAST(run)->site;
-  fused->temporaries = own_temporaries(group, run, temporaries);
+  fused->stage.temporaries = own_temporaries(group, run, temporaries);
   fused->loop = node_copy(arena, run.items[0]->site);
   FOR_EACH(stage, run)
     if (stage_index > 0) append_body(arena, fused->loop, stage->site);
   bool may_go_elsewhere =
       run.count > 1 && unit_has_remote_target(grouper->unit) && !grouper->unit->options.verify;
-  if ((fused->temporaries.count == 0 && !may_go_elsewhere) || fused->loop->kind != NODE_LOOP) return;
-  grouper->analyser.analyse(grouper->analyser.context, fused);
-  if (!pattern_is_fast(fused) || fused->has_conditional_dependence || fused->private_groups.count > 0 ||
-      fused->reductions.count != count_reductions(run) ||
-      (fused->reductions.count > 0 && fused->loops.count > 1))
+  if ((fused->stage.temporaries.count == 0 && !may_go_elsewhere) || fused->loop->kind != NODE_LOOP) return;
+  analyse_as_parallel(fused);
+  if (!verdict_is_fast(fused->verdict) || fused->nest->has_conditional_dependence ||
+      fused->nest->private_groups.count > 0 || fused->nest->reductions.count != count_reductions(run) ||
+      (fused->nest->reductions.count > 0 && fused->nest->loops.count > 1))
     return;
-  grouper->analyser.plan(grouper->analyser.context, fused);
-  fused->is_only_remote = !(fused->plan.forwards && fused->plan.can_wait);
-  if (!fused->is_only_remote || pays_elsewhere(fused)) PUSH(arena, group->group->fused, fused);
+  plan_launches(fused);
+  fused->stage.is_only_remote = !(fused->launch->forwards && fused->launch->can_wait);
+  if (!fused->stage.is_only_remote || pays_elsewhere(fused)) PUSH(arena, group->group->fused, fused);
 }
 
-static void fuse_in(Grouper *grouper, Pattern *group, Node *node, Strings temporaries) {
-  Patterns run = {0};
+static void fuse_in(Grouper *grouper, Construct *group, Node *node, Strings temporaries) {
+  Constructs run = {0};
   FOR_EACH(scope, group->group->scopes)
     if (KID(scope->site, 0) == node) return;
   for (int i = 0; i <= node->kids.count; i++) {
     Node *kid = i < node->kids.count ? KID(node, i) : NULL;
-    Pattern *stage = table_find_pointer(&grouper->stages, kid);
-    if (run.count > 0 && !(stage && node->kind == NODE_BLOCK && !stage->seeks_wavefront &&
+    Construct *stage = table_find_pointer(&grouper->stages, kid);
+    if (run.count > 0 && !(stage && node->kind == NODE_BLOCK && !stage->nest->seeks_wavefront &&
                            can_follow(grouper->arena, run, stage))) {
       try_fusion(grouper, group, run, temporaries);
-      run = (Patterns){0};
+      run = (Constructs){0};
     }
-    if (stage && !stage->seeks_wavefront && node->kind == NODE_BLOCK) PUSH(grouper->arena, run, stage);
+    if (stage && !stage->nest->seeks_wavefront && node->kind == NODE_BLOCK) PUSH(grouper->arena, run, stage);
     if (kid && !stage && !kid->type) fuse_in(grouper, group, kid, temporaries);
   }
 }
 
-void fuse_stages(Grouper *grouper, Pattern *group, Strings temporaries) {
+void fuse_stages(Grouper *grouper, Construct *group, Strings temporaries) {
   if (temporaries.count > 0 || unit_has_remote_target(grouper->unit))
     fuse_in(grouper, group, group->site, temporaries);
   if (unit_has_remote_target(grouper->unit))

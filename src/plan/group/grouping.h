@@ -7,10 +7,9 @@
 typedef struct {
   Unit *unit;
   Arena *arena;
-  Analyser analyser;
-  Patterns patterns, groups;
+  Constructs constructs, groups;
   Table stages;            /* by statement: annotated loops that run fast */
-  Table unannotated;       /* by statement: its Pattern, fast or not */
+  Table unannotated;       /* by statement: its Construct, fast or not */
   Table verdicts;          /* by function: why it cannot be cloned, or "" */
   Table holders;           /* by function: whether it reaches a stage */
   VEC(Function *) entered; /* by the search for scopes, which must not follow a recursion */
@@ -35,31 +34,31 @@ bool is_harmless_call(const Node *call);
 bool leaves_data_away(const Grouper *grouper, const Node *call);
 /* Names a call that makes the loops before it finish, for people. */
 const char *describe_call(Arena *arena, const Node *call);
-/* The directive of a pattern that stands above the statement, or NULL. */
+/* The directive of a construct that stands above the statement, or NULL. */
 const Directive *directive_above(const Node *statement);
 
 /* unannotated.c: the loop or store as a stage, or NULL if it cannot be one. */
-Pattern *unannotated_stage(Grouper *grouper, Node *statement, const Function *owner);
+Construct *unannotated_stage(Grouper *grouper, Node *statement, const Function *owner);
 /* A copy or a fill in a unit whose data may be elsewhere. As plain code it fetches only its own bytes. */
 bool moves_own_bytes(const Unit *unit, Node *call);
 
 /* fusion.c */
-void fuse_stages(Grouper *grouper, Pattern *group, Strings temporaries);
+void fuse_stages(Grouper *grouper, Construct *group, Strings temporaries);
 Node *header_of(Arena *arena, const Node *loop);
 /* Whether one header can serve both loops. */
 bool can_merge(Arena *arena, const Node *first, const Node *second);
 /* A stage with no loop yet, to be tried in place of these. */
-Pattern *stand_in_for(Grouper *grouper, const Pattern *group, Patterns stages, const char *title);
+Construct *stand_in_for(Grouper *grouper, const Construct *group, Constructs stages, const char *title);
 
 /* levels.c: adds to the group's fused stages. Each has its region as its site. */
-void find_columns(Grouper *grouper, Pattern *group, Strings temporaries);
+void find_columns(Grouper *grouper, Construct *group, Strings temporaries);
 
 /* glue.c: finds the stages and clones of a group, and then makes its code. */
-void survey_group(Grouper *grouper, Pattern *pattern);
-void write_glue(Grouper *grouper, Pattern *pattern);
+void survey_group(Grouper *grouper, Construct *construct);
+void write_glue(Grouper *grouper, Construct *construct);
 
 /* postponed.c. Late variables are those whose values wait for the queue. */
-Vars find_late_variables(Arena *arena, Nodes bodies, Patterns stages);
+Vars find_late_variables(Arena *arena, Nodes bodies, Constructs stages);
 bool can_postpone(Arena *arena, Node *statement, Vars late);
 /* The call's arguments are still the user's expressions. */
 Postponed *postpone(Arena *arena, Node *statement, Vars late);

@@ -1,4 +1,5 @@
 /* Finds the groups: the outermost loops around stages, and the longest runs of statements with several. */
+#include "analysis/extend/extend.h"
 #include "ir/graph.h"
 #include "ir/print.h"
 #include "ir/walk.h"
@@ -8,10 +9,10 @@
 
 static void find_groups(Grouper *grouper, Node *node, Function *owner, const Directive *enclosing);
 
-static void add_stages(Grouper *grouper, Pattern *pattern) {
-  FOR_EACH(nest, pattern->nests) add_stages(grouper, nest);
-  if (pattern_runs_itself(pattern))
-    table_put_pointer(grouper->arena, &grouper->stages, pattern->site, pattern);
+static void add_stages(Grouper *grouper, Construct *construct) {
+  FOR_EACH(nest, construct->delegates) add_stages(grouper, nest);
+  if (construct_runs_itself(construct))
+    table_put_pointer(grouper->arena, &grouper->stages, construct->site, construct);
 }
 
 /* One that every pass through the statement makes, and that would end every wait. */
@@ -74,18 +75,19 @@ static void collect_directives(Grouper *grouper, Node *root, Directive *merged, 
   }
 }
 
-static void find_captures(Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  Nodes all = nodes_under(arena, pattern->group->body);
+static void find_captures(Construct *construct) {
+  Arena *arena = construct->unit->arena;
+  Nodes all = nodes_under(arena, construct->group->body);
   Vars declared = {0};
   FOR_EACH(node, all)
     if (node->kind == NODE_DECLARE) PUSH(arena, declared, node->var);
   FOR_EACH(node, all) {
     Var *var = node->var;
-    if (!var || var->storage == STORAGE_FILE || CONTAINS(declared, var) || pattern_capture(pattern, var))
+    if (!var || var->storage == STORAGE_FILE || CONTAINS(declared, var) ||
+        find_capture(construct->group->captures, var))
       continue;
-    bool by_address = var_is_in_memory(var), is_written = node_assigns(pattern->site, var);
-    PUSH(arena, pattern->captures,
+    bool by_address = var_is_in_memory(var), is_written = node_assigns(construct->site, var);
+    PUSH(arena, construct->group->captures,
          NEW(arena, Capture, var, by_address, .is_read = true, .is_written = is_written && !by_address));
   }
 }
@@ -108,12 +110,12 @@ static bool may_change_pointer(Arena *arena, Node *root, const char *path) {
 }
 
 /* A function that a stage inlines may use a variable at file scope that the group's own function hides. */
-static bool names_hidden_array(const Pattern *pattern, const char *path) {
-  const Function *owner = pattern->site->owner;
-  bool is_local = declares(pattern->unit->arena, owner->body, path);
+static bool names_hidden_array(const Construct *construct, const char *path) {
+  const Function *owner = construct->site->owner;
+  bool is_local = declares(construct->unit->arena, owner->body, path);
   FOR_EACH(parameter, owner->parameters) is_local |= same(parameter->name, path);
-  FOR_EACH(stage, pattern->group->stages)
-    FOR_EACH(array, stage->arrays) {
+  FOR_EACH(stage, construct->group->stages)
+    FOR_EACH(array, stage->nest->arrays) {
       if (array->kind != ARRAY_MEMORY || !array->name || !same(array->name, path)) continue;
       const Symbol *root = array->root;
       const Var *var = root->object ? root->object : root->node ? root->node->var : NULL;
@@ -123,43 +125,41 @@ static bool names_hidden_array(const Pattern *pattern, const char *path) {
 }
 
 /* The name must mean one array throughout. */
-static bool is_one_array(const Pattern *pattern, const char *path) {
-  Arena *arena = pattern->unit->arena;
-  return pattern->group->clones.count == 0 && !declares(arena, pattern->site, path) &&
-         !may_change_pointer(arena, pattern->site, path) && !names_hidden_array(pattern, path);
+static bool is_one_array(const Construct *construct, const char *path) {
+  Arena *arena = construct->unit->arena;
+  return construct->group->clones.count == 0 && !declares(arena, construct->site, path) &&
+         !may_change_pointer(arena, construct->site, path) && !names_hidden_array(construct, path);
 }
 
-static bool may_fill_table(const Group *group, const Pattern *reader) {
+static bool may_fill_table(const Group *group, const Construct *reader) {
   FOR_EACH(stage, group->stages)
-    FOR_EACH(array, stage->arrays)
+    FOR_EACH(array, stage->nest->arrays)
       if (stage != reader && array->escapes) return true;
   return false;
 }
 
-static void mark_stages(Grouper *grouper, Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  const Directive *own = pattern->site->kids.count == 1 ? directive_above(KID(pattern->site, 0)) : NULL;
+static void mark_stages(Grouper *grouper, Construct *construct) {
+  Arena *arena = construct->unit->arena;
+  const Directive *own = construct->site->kids.count == 1 ? directive_above(KID(construct->site, 0)) : NULL;
   Strings names = {0}, temporaries = {0};
   if (own)
     FOR_EACH(section, own->temporaries)
-      if (section.ranges.count == 0 && is_one_array(pattern, section.path))
+      if (section.ranges.count == 0 && is_one_array(construct, section.path))
         PUSH(arena, temporaries, section.path);
-  FOR_EACH(stage, pattern->group->stages) {
-    stage->is_stage = true;
-    stage->follows_tables |= may_fill_table(pattern->group, stage);
-    if (stage->name && temporaries.count > 0) stage->temporaries = temporaries;
+  FOR_EACH(stage, construct->group->stages) {
+    stage->stage.is_queued = true;
+    stage->stage.follows_tables |= may_fill_table(construct->group, stage);
+    if (stage->name && temporaries.count > 0) stage->stage.temporaries = temporaries;
     if (stage->name && !strings_contain(names, stage->name)) PUSH(arena, names, stage->name);
-    FOR_EACH(function, stage->inlined) PUSH_UNIQUE(arena, pattern->inlined, function);
   }
-  FOR_EACH(clone, pattern->group->clones) PUSH_UNIQUE(arena, pattern->inlined, clone->function);
-  pattern->name = pattern->directive->name ? pattern->directive->name : join(arena, names, "+");
-  FOR_EACH(scope, pattern->group->scopes)
-    FOR_EACH(fused, scope->group->fused) PUSH_UNIQUE(arena, pattern->group->fused, fused);
-  fuse_stages(grouper, pattern, temporaries);
-  find_columns(grouper, pattern, temporaries);
+  construct->name = construct->directive->name ? construct->directive->name : join(arena, names, "+");
+  FOR_EACH(scope, construct->group->scopes)
+    FOR_EACH(fused, scope->group->fused) PUSH_UNIQUE(arena, construct->group->fused, fused);
+  fuse_stages(grouper, construct, temporaries);
+  find_columns(grouper, construct, temporaries);
 }
 
-static Pattern *group_new(Grouper *grouper, Nodes statements, Function *owner, const Directive *enclosing) {
+static Construct *group_new(Grouper *grouper, Nodes statements, Function *owner, const Directive *enclosing) {
   Arena *arena = grouper->arena;
   Node *first = statements.items[0],
        *site = node_new(arena, NODE_BLOCK, NULL, statements.items, statements.count);
@@ -170,38 +170,38 @@ static Pattern *group_new(Grouper *grouper, Nodes statements, Function *owner, c
       NEW(arena, Directive, .kind = DIRECTIVE_PIPELINE, .title = "group", .at = first->begin,
           .end = first->begin, .target = grouper->unit->options.target);
   if (enclosing && enclosing->names.count == 0) take_clauses(directive, enclosing);
-  Pattern *pattern = pattern_new(grouper->unit, directive, "");
-  pattern->site = site;
-  pattern->begin = statement_insertion_point(first);
-  pattern->group = NEW(arena, Group,
-                       .is_time_loop = statements.count == 1 && first->kind == NODE_LOOP &&
-                                       !table_find_pointer(&grouper->stages, first));
-  PUSH(arena, grouper->groups, pattern);
-  return pattern;
+  Construct *construct = construct_new(grouper->unit, directive, "");
+  construct->site = site;
+  construct->begin = statement_insertion_point(first);
+  construct->group = NEW(arena, Group,
+                         .is_time_loop = statements.count == 1 && first->kind == NODE_LOOP &&
+                                         !table_find_pointer(&grouper->stages, first));
+  PUSH(arena, grouper->groups, construct);
+  return construct;
 }
 
-static void write_group(Grouper *grouper, Pattern *pattern) {
-  survey_group(grouper, pattern);
-  mark_stages(grouper, pattern);
-  write_glue(grouper, pattern);
-  find_captures(pattern);
-  pattern->plan.body = pattern->group->body;
+static void write_group(Grouper *grouper, Construct *construct) {
+  survey_group(grouper, construct);
+  mark_stages(grouper, construct);
+  write_glue(grouper, construct);
+  find_captures(construct);
+  if (grouper->unit->options.verify) check_subscripts_at_run_time(grouper->arena, construct->group->body);
 }
 
 static bool has_temporaries(const Node *statement) {
   return directive_above(statement) && directive_above(statement)->temporaries.count > 0;
 }
 
-static Pattern *group_of(const Grouper *grouper, const Node *statement) {
-  FOR_EACH(pattern, grouper->groups)
-    if (pattern->site->kids.count == 1 && KID(pattern->site, 0) == statement) return pattern;
+static Construct *group_of(const Grouper *grouper, const Node *statement) {
+  FOR_EACH(construct, grouper->groups)
+    if (construct->site->kids.count == 1 && KID(construct->site, 0) == statement) return construct;
   return NULL;
 }
 
 static bool try_alone(Grouper *grouper, Node *statement, Function *owner, const Directive *enclosing);
 
 /* The scopes with temporaries below `root`, also in callees. Each is a group of its own first. */
-static void add_scopes(Grouper *grouper, Node *node, const Node *root, Function *owner, Patterns *scopes) {
+static void add_scopes(Grouper *grouper, Node *node, const Node *root, Function *owner, Constructs *scopes) {
   if (!node || !unit_has_remote_target(grouper->unit)) return;
   if (node != root && has_temporaries(node)) {
     if (try_alone(grouper, node, owner, NULL) && group_of(grouper, node))
@@ -220,25 +220,25 @@ static void add_scopes(Grouper *grouper, Node *node, const Node *root, Function 
 /* Returns whether the statements became a group. If they did not, `obstacle` or the group says why. */
 static bool add_group(Grouper *grouper, Nodes statements, Function *owner, const Directive *enclosing,
                       Wait obstacle) {
-  Patterns scopes = {0};
+  Constructs scopes = {0};
   FOR_EACH(statement, statements)
     if (!obstacle.reason) add_scopes(grouper, statement, statement, owner, &scopes);
-  Pattern *pattern = group_new(grouper, statements, owner, enclosing);
+  Construct *construct = group_new(grouper, statements, owner, enclosing);
   bool agree = true;
-  pattern->group->scopes = scopes;
-  collect_directives(grouper, pattern->site, (Directive *)pattern->directive, &(Table){0}, &agree);
+  construct->group->scopes = scopes;
+  collect_directives(grouper, construct->site, (Directive *)construct->directive, &(Table){0}, &agree);
   if (!obstacle.reason && !agree)
-    obstacle = (Wait){pattern->site->begin, "loops that ask for different threads"};
+    obstacle = (Wait){construct->site->begin, "loops that ask for different threads"};
   if (obstacle.reason) {
-    PUSH(grouper->arena, pattern->group->waits, obstacle);
+    PUSH(grouper->arena, construct->group->waits, obstacle);
     return false;
   }
-  write_group(grouper, pattern);
+  write_group(grouper, construct);
   return true;
 }
 
 /* The text of an `extend` region has another meaning than its tree, so a group always stands in for it. */
-static void add_region(Grouper *grouper, Pattern *region) {
+static void add_region(Grouper *grouper, Construct *region) {
   Wait obstacle = find_printing_obstacle(grouper, region->site);
   if (obstacle.reason) {
     report(&grouper->unit->diagnostics, SEVERITY_ERROR,
@@ -246,12 +246,12 @@ static void add_region(Grouper *grouper, Pattern *region) {
            "'extend' cannot be applied, because of %s", obstacle.reason);
     return;
   }
-  Pattern *pattern = group_new(grouper, (Nodes){&region->site, 1, 1}, region->site->owner, NULL);
-  take_clauses((Directive *)pattern->directive, region->directive);
-  pattern->widening_scope = region->widening_scope;
-  pattern->group->is_time_loop = false;
-  write_group(grouper, pattern);
-  pattern->name = region->name;
+  Construct *construct = group_new(grouper, (Nodes){&region->site, 1, 1}, region->site->owner, NULL);
+  take_clauses((Directive *)construct->directive, region->directive);
+  construct->widening_scope = region->widening_scope;
+  construct->group->is_time_loop = false;
+  write_group(grouper, construct);
+  construct->name = region->name;
 }
 
 static bool try_alone(Grouper *grouper, Node *statement, Function *owner, const Directive *enclosing) {
@@ -329,22 +329,22 @@ static void find_groups(Grouper *grouper, Node *node, Function *owner, const Dir
     FOR_EACH(kid, node->kids) find_groups(grouper, kid, owner, enclosing);
 }
 
-Patterns plan_groups(Unit *unit, Patterns patterns, Analyser analyser) {
-  Grouper grouper = {unit, unit->arena, analyser, patterns};
-  Patterns result = {0};
-  FOR_EACH(pattern, patterns) add_stages(&grouper, pattern);
-  FOR_EACH(pattern, patterns)
-    if (pattern->widening_scope) add_region(&grouper, pattern);
+Constructs plan_groups(Unit *unit, Constructs constructs) {
+  Grouper grouper = {unit, unit->arena, constructs};
+  Constructs result = {0};
+  FOR_EACH(construct, constructs) add_stages(&grouper, construct);
+  FOR_EACH(construct, constructs)
+    if (construct->widening_scope) add_region(&grouper, construct);
   /* --verify compares loop by loop. */
   FOR_EACH(function, unit->functions)
     if (!unit->options.verify && !function->problem && !function->is_inline_only &&
         unit_can_edit(unit, function->begin.file))
       find_groups(&grouper, function->body, function, NULL);
-  FOR_EACH(pattern, grouper.groups)
-    FOR_EACH(stage, pattern->group->stages)
+  FOR_EACH(construct, grouper.groups)
+    FOR_EACH(stage, construct->group->stages)
       if (!stage->name) PUSH_UNIQUE(unit->arena, result, stage);
-  FOR_EACH(pattern, grouper.groups)
-    FOR_EACH(fused, pattern->group->fused) PUSH_UNIQUE(unit->arena, result, fused);
-  FOR_EACH(pattern, grouper.groups) PUSH(unit->arena, result, pattern);
+  FOR_EACH(construct, grouper.groups)
+    FOR_EACH(fused, construct->group->fused) PUSH_UNIQUE(unit->arena, result, fused);
+  FOR_EACH(construct, grouper.groups) PUSH(unit->arena, result, construct);
   return result;
 }

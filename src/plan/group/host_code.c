@@ -27,8 +27,8 @@ typedef struct {
 static Node *glue_statement(Glue *glue, Node *statement);
 static Node *glue_value(Glue *glue, Node *node);
 
-static Node *queue_call(Glue *glue, Type *type, const char *name) {
-  return node_call(glue->arena, type, name, node_literal(glue->arena, &type_void, "pcc_queue"), NULL);
+static Node *queue_call(Glue *glue, Intrinsic function) {
+  return CALL(glue->arena, function, node_intrinsic(glue->arena, INTRINSIC_QUEUE, 0));
 }
 
 static void note_wait(Glue *glue, Location at, const char *reason) {
@@ -41,12 +41,11 @@ static void note_wait(Glue *glue, Location at, const char *reason) {
 static Node *at_home(Glue *glue, Node *statement) {
   if (!unit_has_remote_target(glue->grouper->unit) || !node_contains_kind(statement, NODE_CALL))
     return statement;
-  return NODE(glue->arena, NODE_BLOCK, NULL,
-              node_literal(glue->arena, &type_void, "PRAGMACC_AT_HOME(pcc_home)"), statement);
+  return NODE(glue->arena, NODE_BLOCK, NULL, node_intrinsic(glue->arena, INTRINSIC_ON_HOST, 0), statement);
 }
 
 static Node *after_flush(Glue *glue, Node *node) {
-  Node *flush = queue_call(glue, &type_void, glue->in_pattern ? "pragmacc_recall" : "pragmacc_flush");
+  Node *flush = queue_call(glue, glue->in_pattern ? INTRINSIC_RECALL : INTRINSIC_FLUSH);
   if (glue->in_pattern && !node->type) node = at_home(glue, node);
   if (!glue->in_pattern && unit_has_remote_target(glue->grouper->unit))
     node = with_host_uses(glue->grouper->unit, node, &glue->group->followed);
@@ -60,7 +59,7 @@ static bool is_in_memory(const Glue *glue, const Var *var) {
 
 static Node *await_bytes(Glue *glue, Node *lvalue, int64_t offset, int64_t size, bool is_write) {
   Arena *arena = glue->arena;
-  Node *call = queue_call(glue, &type_void, "pragmacc_await");
+  Node *call = queue_call(glue, INTRINSIC_AWAIT);
   PUSH(arena, call->kids, node_address(arena, lvalue));
   PUSH(arena, call->kids, node_integer(arena, &type_index, offset));
   PUSH(arena, call->kids, node_integer(arena, &type_index, size));
@@ -128,7 +127,7 @@ static Node *glue_bytes(Glue *glue, Node *call) {
   for (int i = 1; i < call->kids.count; i++) KID(code, i) = glue_value(glue, KID(call, i));
   Node *waited = code;
   for (int i = call_copies_bytes(call) ? 2 : 1; i > 0; i--) {
-    Node *wait = queue_call(glue, &type_void, "pragmacc_await");
+    Node *wait = queue_call(glue, INTRINSIC_AWAIT);
     PUSH(arena, wait->kids, KID(code, i));
     PUSH(arena, wait->kids, node_integer(arena, &type_index, 0));
     PUSH(arena, wait->kids, node_convert(arena, &type_index, KID(code, 3)));
@@ -149,7 +148,9 @@ static Node *glue_call(Glue *glue, Node *call, bool may_queue) {
   bool pauses = !clone && !is_harmless_call(call);
   if (pauses) note_wait(glue, call->at, describe_call(arena, call));
   if (pauses && !leaves_data_away(glue->grouper, call)) return after_flush(glue, call);
-  Node *copy = clone ? queue_call(glue, call->type, "") : NODE(arena, NODE_CALL, call->type, KID(call, 0));
+  Node *copy =
+      clone ? queue_call(glue, INTRINSIC_GENERATED) : NODE(arena, NODE_CALL, call->type, KID(call, 0));
+  copy->type = call->type;
   copy->at = call->at;
   for (int i = 1; i < call->kids.count; i++) {
     Node *argument = glue_value(glue, KID(call, i));
@@ -161,9 +162,7 @@ static Node *glue_call(Glue *glue, Node *call, bool may_queue) {
          clone ? node_convert(arena, clone->function->parameters.items[i - 1]->type, argument) : argument);
   }
   if (clone) PUSH(arena, clone->calls, copy);
-  return pauses
-             ? node_binary(arena, OP_COMMA, call->type, queue_call(glue, &type_void, "pragmacc_pause"), copy)
-             : copy;
+  return pauses ? node_binary(arena, OP_COMMA, call->type, queue_call(glue, INTRINSIC_PAUSE), copy) : copy;
 }
 
 static Node *glue_operand(Glue *glue, const Node *parent, Node *operand) {
@@ -278,8 +277,8 @@ static Node *glue_stored_call(Glue *glue, Node *statement) {
               glue_value(glue, node_assign(arena, OP_NONE, KID(statement, 0), node_var(arena, result))));
 }
 
-static bool needs_value_at_launch(const Pattern *stage, const Capture *capture) {
-  FOR_EACH(reduction, stage->reductions) {
+static bool needs_value_at_launch(const Construct *stage, const Capture *capture) {
+  FOR_EACH(reduction, stage->nest->reductions) {
     if (reduction->value.target->var == capture->var) return false;
     FOR_EACH(follower, reduction->followers)
       if (follower.target->var == capture->var) return false;
@@ -288,10 +287,10 @@ static bool needs_value_at_launch(const Pattern *stage, const Capture *capture) 
 }
 
 /* `otherwise` runs if the stage declines. */
-static Node *glue_launch(Glue *glue, Pattern *stage, Node *otherwise) {
+static Node *glue_launch(Glue *glue, Construct *stage, Node *otherwise) {
   Arena *arena = glue->arena;
-  Node *call = queue_call(glue, &type_int, "");
-  FOR_EACH(capture, stage->captures) {
+  Node *call = queue_call(glue, INTRINSIC_GENERATED);
+  FOR_EACH(capture, stage->nest->captures) {
     Node *use = node_var(arena, capture->var);
     use->at = stage->site->at;
     if (capture_passes_value(capture)) PUSH(arena, call->kids, glue_value(glue, use));
@@ -302,8 +301,8 @@ static Node *glue_launch(Glue *glue, Pattern *stage, Node *otherwise) {
                    : NODE(arena, NODE_CAST, type_pointer_to(arena, &type_void),
                           type_is_array(use->type) ? use : node_address(arena, use)));
   }
-  Node *comparison = stage->unit->options.verify ? node_literal(arena, &type_void, "") : NULL;
-  PUSH(arena, glue->group->launches, (Launch){call, stage, comparison});
+  Node *comparison = stage->unit->options.verify ? node_intrinsic(arena, INTRINSIC_GENERATED, 0) : NULL;
+  PUSH(arena, glue->group->launches, (StageCall){call, stage, comparison});
   Node *launch = NODE(arena, NODE_IF, NULL, node_not(arena, call),
                       comparison ? NODE(arena, NODE_BLOCK, NULL, otherwise, comparison) : otherwise, NULL);
   launch->at = stage->directive->at;
@@ -312,7 +311,7 @@ static Node *glue_launch(Glue *glue, Pattern *stage, Node *otherwise) {
 
 static Node *glue_postponed(Glue *glue, Node *statement) {
   Postponed *postponed = postpone(glue->arena, statement, glue->late);
-  Node *call = queue_call(glue, &type_void, "");
+  Node *call = queue_call(glue, INTRINSIC_GENERATED);
   for (int i = 1; i < postponed->call->kids.count; i++)
     PUSH(glue->arena, call->kids, glue_value(glue, KID(postponed->call, i)));
   call->at = statement->at;
@@ -325,11 +324,11 @@ static Node *glue_postponed(Glue *glue, Node *statement) {
 static Node *end_of_array(Glue *glue, Var *var) {
   Arena *arena = glue->arena;
   Var *length = table_find_pointer(&glue->lengths, var);
-  if (!length) return queue_call(glue, &type_void, "pragmacc_flush");
+  if (!length) return queue_call(glue, INTRINSIC_FLUSH);
   Node *bytes = node_binary(arena, OP_MUL, &type_index, node_var(arena, length),
                             node_integer(arena, &type_index, type_fixed_element(var->type)->size));
-  return NODE(arena, NODE_BLOCK, NULL, queue_call(glue, &type_void, "pragmacc_pause"),
-              node_call(arena, &type_void, "pragmacc_discard", node_var(arena, var), bytes));
+  return NODE(arena, NODE_BLOCK, NULL, queue_call(glue, INTRINSIC_PAUSE),
+              CALL(arena, INTRINSIC_DISCARD, node_var(arena, var), bytes));
 }
 
 /* Nothing that waits may still use a variable when its life ends. */
@@ -367,11 +366,11 @@ static Node *glue_declaration(Glue *glue, Node *declaration) {
 
 static void try_fused_first(Glue *glue, const Node *block, Node *copy) {
   FOR_EACH(fused, glue->group->fused) {
-    int first = INDEX_OF(block->kids, fused->fuses.items[0]->site);
+    int first = INDEX_OF(block->kids, fused->stage.fuses.items[0]->site);
     if (first < 0 || stands_for_region(fused)) continue;
-    Node *separate = node_new(glue->arena, NODE_BLOCK, NULL, &KID(copy, first), fused->fuses.count);
+    Node *separate = node_new(glue->arena, NODE_BLOCK, NULL, &KID(copy, first), fused->stage.fuses.count);
     KID(copy, first) = glue_launch(glue, fused, separate);
-    for (int i = 1; i < fused->fuses.count; i++)
+    for (int i = 1; i < fused->stage.fuses.count; i++)
       KID(copy, first + i) = NODE(glue->arena, NODE_SEQUENCE, NULL);
   }
 }
@@ -411,8 +410,8 @@ static bool is_plain_loop(Grouper *grouper, const Node *node) {
   return node->kind == NODE_LOOP && !runs_once(node) && count_stages(grouper, node) == 0;
 }
 
-static Pattern *stage_at(Grouper *grouper, Node *statement, const Function *owner) {
-  Pattern *stage = table_find_pointer(&grouper->stages, statement);
+static Construct *stage_at(Grouper *grouper, Node *statement, const Function *owner) {
+  Construct *stage = table_find_pointer(&grouper->stages, statement);
   if (stage || count_stages(grouper, statement) > 0 || (statement->kind == NODE_LOOP && runs_once(statement)))
     return stage;
   return unannotated_stage(grouper, statement, owner);
@@ -466,7 +465,7 @@ static Node *glue_serial_loop(Glue *glue, Node *loop) {
 static Node *glue_by_kind(Glue *glue, Node *statement) {
   if (!glue->in_expression && can_postpone(glue->arena, statement, glue->late))
     return glue_postponed(glue, statement);
-  Pattern *stage = glue->in_expression ? NULL : stage_at(glue->grouper, statement, glue->owner);
+  Construct *stage = glue->in_expression ? NULL : stage_at(glue->grouper, statement, glue->owner);
   if (stage && CONTAINS(glue->group->stages, stage))
     return glue_launch(glue, stage,
                        moves_own_bytes(glue->grouper->unit, statement) ? glue_bytes(glue, statement)
@@ -503,9 +502,9 @@ static Node *glue_statement(Glue *glue, Node *statement) {
   bool is_annotated = false;
   if (unit_has_remote_target(glue->grouper->unit)) {
     bool is_whole = is_plain_loop(glue->grouper, statement);
-    FOR_EACH(pattern, glue->grouper->patterns)
-      is_annotated |= pattern->site && runs_as_written(pattern) &&
-                      (is_whole ? node_contains(statement, pattern->site) : pattern->site == statement);
+    FOR_EACH(construct, glue->grouper->constructs)
+      is_annotated |= construct->site && runs_as_written(construct) &&
+                      (is_whole ? node_contains(statement, construct->site) : construct->site == statement);
   }
   glue->in_pattern += is_annotated;
   Node *code = glue_by_kind(glue, statement);
@@ -517,8 +516,8 @@ static Node *glue_statement(Glue *glue, Node *statement) {
       code = NODE(glue->arena, NODE_BLOCK, NULL, glue_launch(glue, columns, code));
   FOR_EACH(scope, glue->group->scopes)
     if (KID(scope->site, 0) == statement)
-      code = NODE(glue->arena, NODE_BLOCK, NULL, queue_call(glue, &type_void, "pragmacc_start_temporaries"),
-                  code, queue_call(glue, &type_void, "pragmacc_end_temporaries"));
+      code = NODE(glue->arena, NODE_BLOCK, NULL, queue_call(glue, INTRINSIC_START_TEMPORARIES), code,
+                  queue_call(glue, INTRINSIC_END_TEMPORARIES));
   return code;
 }
 
@@ -531,7 +530,7 @@ static bool holds_statement(const Node *node, int index) {
 /* Finds the stages and the clones. */
 static void survey(Glue *glue, Node *node, const Function *owner, bool is_statement) {
   if (!node) return;
-  Pattern *stage = is_statement ? stage_at(glue->grouper, node, owner) : NULL;
+  Construct *stage = is_statement ? stage_at(glue->grouper, node, owner) : NULL;
   if (stage) PUSH_UNIQUE(glue->arena, glue->group->stages, stage);
   if (stage || is_plain_loop(glue->grouper, node) || node->kind == NODE_VALUE_BLOCK) return;
   Function *callee = node->kind == NODE_CALL ? cloneable_callee(glue->grouper, node) : NULL;
@@ -556,28 +555,28 @@ static void write_clone(Glue glue, Clone *clone) {
 static void count_steps(Glue *glue, Node *block) {
   FOR_EACH(loop, block->kids) {
     if (loop->kind != NODE_LOOP) continue;
-    Node *end = queue_call(glue, &type_void, "pragmacc_end_step");
+    Node *end = queue_call(glue, INTRINSIC_END_STEP);
     KID(loop, LOOP_BODY) = NODE(glue->arena, NODE_BLOCK, NULL, KID(loop, LOOP_BODY), end);
   }
 }
 
-void survey_group(Grouper *grouper, Pattern *pattern) {
-  survey(&(Glue){grouper, grouper->arena, pattern->group}, pattern->site, pattern->site->owner, true);
+void survey_group(Grouper *grouper, Construct *construct) {
+  survey(&(Glue){grouper, grouper->arena, construct->group}, construct->site, construct->site->owner, true);
 }
 
-void write_glue(Grouper *grouper, Pattern *pattern) {
+void write_glue(Grouper *grouper, Construct *construct) {
   Arena *arena = grouper->arena;
-  Group *group = pattern->group;
-  Glue glue = {grouper, arena, group, pattern->site->owner, .hoisted = NODE(arena, NODE_BLOCK, NULL)};
+  Group *group = construct->group;
+  Glue glue = {grouper, arena, group, construct->site->owner, .hoisted = NODE(arena, NODE_BLOCK, NULL)};
   Nodes bodies = {0};
-  PUSH(arena, bodies, pattern->site);
+  PUSH(arena, bodies, construct->site);
   FOR_EACH(clone, group->clones) PUSH(arena, bodies, clone->function->body);
   glue.late = find_late_variables(arena, bodies, group->stages);
-  Node *body = glue_statement(&glue, pattern->site);
-  if (group->is_time_loop && (pattern->directive->time_tile || pattern->unit->tuned_sections.count > 0))
+  Node *body = glue_statement(&glue, construct->site);
+  if (group->is_time_loop && (construct->directive->time_tile || construct->unit->tuned_sections.count > 0))
     count_steps(&glue, KID(body, 0));
   PUSH(arena, glue.hoisted->kids, body);
-  PUSH(arena, glue.hoisted->kids, queue_call(&glue, &type_void, "pragmacc_close"));
+  PUSH(arena, glue.hoisted->kids, queue_call(&glue, INTRINSIC_CLOSE));
   group->body = glue.hoisted;
   FOR_EACH(clone, group->clones) write_clone(glue, clone);
 }

@@ -31,26 +31,28 @@ static bool can_go_outside(Arena *arena, const Node *loop, Node *region) {
   return KID(loop, LOOP_INIT) != NULL;
 }
 
-static bool is_used_outside_nests(const Node *node, Patterns nests, const Var *var) {
-  FOR_EACH(nest, nests)
-    if (nest->site == node) return pattern_capture(nest, var) && pattern_capture(nest, var)->is_read;
+static bool is_used_outside_nests(const Node *node, Constructs nests, const Var *var) {
+  FOR_EACH(inner, nests)
+    if (inner->site == node)
+      return find_capture(inner->nest->captures, var) && find_capture(inner->nest->captures, var)->is_read;
   FOR_EACH(kid, node->kids)
     if (kid && is_used_outside_nests(kid, nests, var)) return true;
   return node->var == var && node->kind != NODE_DECLARE;
 }
 
 /* A variable that a nest leaves behind holds the last point's value, not that of the same column. */
-static bool has_columns(Arena *arena, const Pattern *region) {
-  Nodes first = horizontal_loops(arena, region->nests.items[0]->site);
-  FOR_EACH(nest, region->nests) {
-    Nodes loops = horizontal_loops(arena, nest->site);
-    Vars assigned = assigned_variables(arena, nest->site);
-    if (!pattern_runs_itself(nest) || nest->reductions.count > 0 || loops.count != first.count) return false;
+static bool has_columns(Arena *arena, const Construct *region) {
+  Nodes first = horizontal_loops(arena, region->delegates.items[0]->site);
+  FOR_EACH(inner, region->delegates) {
+    Nodes loops = horizontal_loops(arena, inner->site);
+    Vars assigned = assigned_variables(arena, inner->site);
+    if (!construct_runs_itself(inner) || inner->nest->reductions.count > 0 || loops.count != first.count)
+      return false;
     FOR_EACH(loop, loops)
       if (!can_merge(arena, loop, first.items[loop_index]) || !can_go_outside(arena, loop, region->site))
         return false;
     FOR_EACH(var, assigned)
-      if (is_used_outside_nests(region->site, region->nests, var)) return false;
+      if (is_used_outside_nests(region->site, region->delegates, var)) return false;
   }
   return true;
 }
@@ -67,18 +69,18 @@ static Node *point_of(Arena *arena, Node *nest, Nodes first) {
   return node_clone(arena, NODE(arena, NODE_BLOCK, NULL, KID(LAST(loops), LOOP_BODY)), &renamed);
 }
 
-static Node *with_points(Arena *arena, Node *node, Patterns nests, Nodes first) {
+static Node *with_points(Arena *arena, Node *node, Constructs nests, Nodes first) {
   if (!node) return NULL;
-  FOR_EACH(nest, nests)
-    if (nest->site == node) return point_of(arena, node, first);
+  FOR_EACH(inner, nests)
+    if (inner->site == node) return point_of(arena, node, first);
   Node *copy = node_detach(arena, node);
   FOR_EACH(kid, node->kids) KID(copy, kid_index) = with_points(arena, kid, nests, first);
   return copy;
 }
 
-static Node *column_loop(Arena *arena, const Pattern *region) {
-  Nodes loops = horizontal_loops(arena, region->nests.items[0]->site);
-  Node *code = with_points(arena, region->site, region->nests, loops);
+static Node *column_loop(Arena *arena, const Construct *region) {
+  Nodes loops = horizontal_loops(arena, region->delegates.items[0]->site);
+  Node *code = with_points(arena, region->site, region->delegates, loops);
   for (int i = loops.count - 1; i >= 0; i--) {
     Node *around = node_detach(arena, loops.items[i]);
     KID(around, LOOP_BODY) = NODE(arena, NODE_BLOCK, NULL, code);
@@ -87,34 +89,36 @@ static Node *column_loop(Arena *arena, const Pattern *region) {
   return node_copy(arena, code);
 }
 
-static void try_columns(Grouper *grouper, Pattern *group, const Pattern *region, Strings temporaries) {
+static void try_columns(Grouper *grouper, Construct *group, const Construct *region, Strings temporaries) {
   Arena *arena = grouper->arena;
-  int depth = horizontal_loops(arena, region->nests.items[0]->site).count;
-  Pattern *columns = stand_in_for(grouper, group, region->nests, "columns");
+  int depth = horizontal_loops(arena, region->delegates.items[0]->site).count;
+  Construct *columns = stand_in_for(grouper, group, region->delegates, "columns");
   columns->site = region->site;
   columns->loop = column_loop(arena, region);
-  columns->temporaries = temporaries;
-  columns->is_only_remote = true;
-  grouper->analyser.analyse(grouper->analyser.context, columns);
-  if (!pattern_is_fast(columns) || columns->has_conditional_dependence || pattern_has_partials(columns) ||
-      columns->private_groups.count > 0 || columns->loops.count <= depth ||
-      !columns->loops.items[depth - 1]->is_independent || columns->loops.items[depth - 1]->carries_scalar)
+  columns->stage.temporaries = temporaries;
+  columns->stage.is_only_remote = true;
+  analyse_as_parallel(columns);
+  if (!verdict_is_fast(columns->verdict) || columns->nest->has_conditional_dependence ||
+      nest_has_partials(columns->nest) || columns->nest->private_groups.count > 0 ||
+      columns->nest->loops.count <= depth || !columns->nest->loops.items[depth - 1]->is_independent ||
+      columns->nest->loops.items[depth - 1]->carries_scalar)
     return;
-  grouper->analyser.plan(grouper->analyser.context, columns);
-  if (columns->remote->on_gpu || columns->remote->on_ranks) PUSH(arena, group->group->fused, columns);
+  plan_launches(columns);
+  if (columns->launch->offload->on_gpu || columns->launch->offload->on_ranks)
+    PUSH(arena, group->group->fused, columns);
 }
 
-static bool has_stand_in(const Group *group, const Pattern *region) {
+static bool has_stand_in(const Group *group, const Construct *region) {
   FOR_EACH(fused, group->fused)
     if (fused->site == region->site) return true;
   return false;
 }
 
-void find_columns(Grouper *grouper, Pattern *group, Strings temporaries) {
+void find_columns(Grouper *grouper, Construct *group, Strings temporaries) {
   if (!unit_has_remote_target(grouper->unit) || grouper->unit->options.verify) return;
-  FOR_EACH(region, grouper->patterns)
-    if (region->directive->kind == DIRECTIVE_VERTICAL_REGION && region->nests.count > 0 &&
-        region->site->kind == NODE_LOOP && CONTAINS(group->group->stages, region->nests.items[0]) &&
+  FOR_EACH(region, grouper->constructs)
+    if (region->directive->kind == DIRECTIVE_VERTICAL_REGION && region->delegates.count > 0 &&
+        region->site->kind == NODE_LOOP && CONTAINS(group->group->stages, region->delegates.items[0]) &&
         !has_stand_in(group->group, region) && has_columns(grouper->arena, region))
       try_columns(grouper, group, region, temporaries);
 }

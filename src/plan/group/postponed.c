@@ -68,7 +68,7 @@ static bool add_assigned(Arena *arena, Node *node, Vars *late) {
   return late->count > before;
 }
 
-static bool spread_lateness(Arena *arena, Node *node, Patterns stages, Vars *late) {
+static bool spread_lateness(Arena *arena, Node *node, Constructs stages, Vars *late) {
   if (!node) return false;
   FOR_EACH(stage, stages)
     if (stage->site == node) return false;
@@ -80,10 +80,10 @@ static bool spread_lateness(Arena *arena, Node *node, Patterns stages, Vars *lat
   return has_spread;
 }
 
-Vars find_late_variables(Arena *arena, Nodes bodies, Patterns stages) {
+Vars find_late_variables(Arena *arena, Nodes bodies, Constructs stages) {
   Vars late = {0};
   FOR_EACH(stage, stages)
-    FOR_EACH(capture, stage->captures)
+    FOR_EACH(capture, stage->nest->captures)
       if (capture->is_written) PUSH_UNIQUE(arena, late, capture->var);
   for (bool has_spread = late.count > 0; has_spread;) {
     has_spread = false;

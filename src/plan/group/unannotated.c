@@ -50,28 +50,28 @@ static Target companion_target(const Unit *unit) {
   return unit->targets >> TARGET_CUDA & 1 ? TARGET_CUDA : TARGET_MPI;
 }
 
-static Pattern *try_stage(Grouper *grouper, Node *statement, const Function *owner) {
+static Construct *try_stage(Grouper *grouper, Node *statement, const Function *owner) {
   Arena *arena = grouper->arena;
   Directive *directive =
       NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = "unannotated", .at = statement->at,
           .end = statement->at, .target = companion_target(grouper->unit),
           .more_targets = grouper->unit->targets & ~(1U << TARGET_SERIAL));
-  Pattern *stage = pattern_new(grouper->unit, directive, NULL);
+  Construct *stage = construct_new(grouper->unit, directive, NULL);
   statement->owner = (Function *)owner;
   stage->site = statement;
-  stage->is_stage = stage->follows_tables = true;
-  stage->is_optional = moves_own_bytes(grouper->unit, statement);
+  stage->stage.is_queued = stage->stage.follows_tables = true;
+  stage->stage.is_optional = moves_own_bytes(grouper->unit, statement);
   stage->loop = as_loop(arena, statement);
   if (!stage->loop) return stage;
-  grouper->analyser.analyse(grouper->analyser.context, stage);
-  if (pattern_is_fast(stage)) grouper->analyser.plan(grouper->analyser.context, stage);
+  analyse_as_parallel(stage);
+  if (verdict_is_fast(stage->verdict)) plan_launches(stage);
   return stage;
 }
 
-Pattern *unannotated_stage(Grouper *grouper, Node *statement, const Function *owner) {
-  Pattern *stage = table_find_pointer(&grouper->unannotated, statement);
+Construct *unannotated_stage(Grouper *grouper, Node *statement, const Function *owner) {
+  Construct *stage = table_find_pointer(&grouper->unannotated, statement);
   if (!stage && statement->at.file && (statement->kind == NODE_LOOP || statement->type))
     table_put_pointer(grouper->arena, &grouper->unannotated, statement,
                       stage = try_stage(grouper, statement, owner));
-  return stage && stage->plan.can_wait ? stage : NULL;
+  return stage && stage->launch && stage->launch->can_wait ? stage : NULL;
 }

@@ -1,10 +1,7 @@
 /* Lets a loop start at any of its iterations. */
 #include "ir/walk.h"
+#include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
-
-/* An outer loop this long gives every thread enough rows, and an inner one this short is not worth cutting.
- */
-enum { ENOUGH_ROWS = 512, SHORT_ROW = 16 };
 
 static bool only_changes_stepped(Arena *arena, Node *part, const Loop *loop) {
   Nodes all = nodes_under(arena, part);
@@ -18,30 +15,11 @@ static bool only_changes_stepped(Arena *arena, Node *part, const Loop *loop) {
 }
 
 bool can_start_anywhere(Arena *arena, const Loop *outer, const Loop *inner) {
-  return inner->is_independent && !inner->carries_scalar && inner->slack->depth == 0 &&
+  return inner->bound && inner->bound->depth == 0 &&
          only_changes_stepped(arena, KID(outer->node, LOOP_STEP), outer) &&
          only_changes_stepped(arena, KID(inner->node, LOOP_STEP), inner) &&
          only_changes_stepped(arena, KID(inner->node, LOOP_INIT), inner) &&
          !node_has_effects(arena, KID(inner->node, LOOP_TEST));
-}
-
-static bool can_cut_rows(Pattern *pattern, const Loop *outer, const Loop *inner) {
-  Arena *arena = pattern->unit->arena;
-  int64_t slack;
-  if (pattern->plan.is_ordered || pattern->private_groups.count > 0 || pattern->plan.sections.count > 0)
-    return false;
-  if (!can_start_anywhere(arena, outer, inner)) return false;
-  if (poly_is_constant(outer->slack, &slack) && slack / outer->pace >= ENOUGH_ROWS) return false;
-  if (poly_is_constant(inner->slack, &slack) && slack / inner->pace < SHORT_ROW) return false;
-  return node_sole_statement(KID(outer->node, LOOP_BODY)) == inner->node;
-}
-
-Loops choose_band(Pattern *pattern) {
-  Loops band = {0};
-  PUSH(pattern->unit->arena, band, pattern->loops.items[0]);
-  if (pattern->loops.count > 1 && can_cut_rows(pattern, pattern->loops.items[0], pattern->loops.items[1]))
-    PUSH(pattern->unit->arena, band, pattern->loops.items[1]);
-  return band;
 }
 
 /* In unsigned arithmetic, since the product may overflow where the sum does not. */
@@ -68,36 +46,43 @@ void advance_counters(Arena *arena, const Loop *loop, Node *iterations, Node *bl
       PUSH(arena, block->kids, advance(arena, step, iterations));
 }
 
-Node *whole_trips(Pattern *pattern, const Loop *loop) {
-  return node_call(pattern->unit->arena, &type_index, "pragmacc_trips", invariant_node(pattern, loop->slack),
-                   index_constant(pattern->unit->arena, loop->pace));
+Node *whole_trips(Lowering *lowering, const Loop *loop) {
+  return CALL(lowering->arena, INTRINSIC_TRIPS, invariant_node(lowering->launch, loop->bound),
+              index_constant(lowering->arena, loop->step));
 }
 
-CountedLoop restrict_to_box(Pattern *pattern, Loop *loop, int side) {
-  Arena *arena = pattern->unit->arena;
-  CountedLoop counted = {loop, header_setup(arena, loop),
-                         node_literal(arena, &type_index, format(arena, "pcc_box.count[%d]", side)),
-                         node_literal(arena, &type_index, format(arena, "pcc_box.first[%d]", side))};
+CountedLoop restrict_to_box(Lowering *lowering, Loop *loop, int side) {
+  Arena *arena = lowering->arena;
+  CountedLoop counted = {loop, header_setup(arena, loop), node_intrinsic(arena, INTRINSIC_BOX_COUNT, side),
+                         node_intrinsic(arena, INTRINSIC_BOX_FIRST, side)};
   advance_counters(arena, loop, counted.first, counted.setup);
-  if (CONTAINS(pattern->plan.band, loop)) return counted;
-  Node *is_whole = node_literal(arena, &type_int, "pcc_box.part == PRAGMACC_ALL_PARTS");
+  if (CONTAINS(lowering->band, loop)) return counted;
+  Node *is_whole = index_operation(arena, OP_EQ, node_intrinsic(arena, INTRINSIC_BOX_PART, 0),
+                                   node_intrinsic(arena, INTRINSIC_ALL_PARTS, 0));
   counted.count =
-      NODE(arena, NODE_CONDITIONAL, &type_index, is_whole, whole_trips(pattern, loop), counted.count);
+      NODE(arena, NODE_CONDITIONAL, &type_index, is_whole, whole_trips(lowering, loop), counted.count);
   return counted;
 }
 
-CountedLoop count_iterations(Pattern *pattern, Loop *loop) {
-  Arena *arena = pattern->unit->arena;
+bool is_countable(const Loop *loop) {
   const Node *test = KID(loop->node, LOOP_TEST);
-  if (test->kind != NODE_BINARY || !operator_compares(test->op) || test->op == OP_EQ || loop->distance)
-    return (CountedLoop){loop};
+  return loop->bound && test->kind == NODE_BINARY && operator_compares(test->op) && test->op != OP_EQ &&
+         !loop->distance;
+}
+
+static CountedLoop count_iterations(Arena *arena, Loop *loop) {
+  const Node *test = KID(loop->node, LOOP_TEST);
   int larger = test->op == OP_LT || test->op == OP_LE;
-  Node *slack = node_binary(arena, OP_SUB, &type_index,
+  Node *bound = node_binary(arena, OP_SUB, &type_index,
                             NODE(arena, NODE_CAST, &type_index, node_copy(arena, KID(test, larger))),
                             NODE(arena, NODE_CAST, &type_index, node_copy(arena, KID(test, !larger))));
-  if (test->op == OP_NE) slack = node_call(arena, &type_index, "__builtin_labs", slack, NULL);
-  if (test->op != OP_LE && test->op != OP_GE) slack = node_add_term(arena, slack, -1, NULL);
-  return (CountedLoop){
-      loop, header_setup(arena, loop),
-      node_call(arena, &type_index, "pragmacc_trips", slack, node_integer(arena, &type_index, loop->pace))};
+  if (test->op == OP_NE) bound = CALL(arena, INTRINSIC_ABS, bound);
+  if (test->op != OP_LE && test->op != OP_GE) bound = node_add_term(arena, bound, -1, NULL);
+  return (CountedLoop){loop, header_setup(arena, loop),
+                       CALL(arena, INTRINSIC_TRIPS, bound, index_constant(arena, loop->step))};
+}
+
+CountedLoop counted_loop(Lowering *lowering, Loop *loop) {
+  bool is_cut = CONTAINS(lowering->band, loop) || schedule_find(lowering->schedule, TRANSFORM_CUT, loop);
+  return is_cut ? restrict_to_box(lowering, loop, loop->depth - 1) : count_iterations(lowering->arena, loop);
 }

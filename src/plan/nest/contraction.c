@@ -2,8 +2,8 @@
  * not in its remainder, so that the bits would depend on tiles and threads. Kernels are therefore compiled
  * with contraction off, and fuse by a rule that sees only the source's expression, as clang's default does.
  */
-#include "analysis/effects/environment.h"
 #include "ir/walk.h"
+#include "plan/nest/lowering.h"
 
 #include <ctype.h>
 
@@ -27,18 +27,15 @@ static Node *negated_if(Arena *arena, bool is_negated, Node *value) {
   return negation;
 }
 
-static Node *multiply_add(Arena *arena, const Node *product, bool subtracts_product, Node *addend,
-                          bool on_device) {
-  const char *name = format(arena, "%sfma%s", on_device ? "" : "__builtin_",
-                            product->type->size == sizeof(float) ? "f" : "");
-  Node *call = node_call(arena, product->type, name, negated_if(arena, subtracts_product, KID(product, 0)),
-                         KID(product, 1));
+static Node *multiply_add(Arena *arena, const Node *product, bool subtracts_product, Node *addend) {
+  Intrinsic name = product->type->size == sizeof(float) ? INTRINSIC_FMAF : INTRINSIC_FMA;
+  Node *call = CALL(arena, name, negated_if(arena, subtracts_product, KID(product, 0)), KID(product, 1));
   PUSH(arena, call->kids, addend);
   return call;
 }
 
 /* The target is evaluated once. */
-static Node *fused_update(Arena *arena, const Node *update, bool on_device) {
+static Node *fused_update(Arena *arena, const Node *update) {
   Node *target = KID(update, 0), *block = NULL;
   if (node_has_effects(arena, target)) {
     Var *place = var_new(arena, "place", type_pointer_to(arena, target->type));
@@ -46,31 +43,31 @@ static Node *fused_update(Arena *arena, const Node *update, bool on_device) {
         NODE(arena, NODE_VALUE_BLOCK, target->type, node_declare(arena, place, node_address(arena, target)));
     target = node_deref(arena, node_var(arena, place));
   }
-  Node *store = node_assign(arena, OP_NONE, target,
-                            multiply_add(arena, KID(update, 1), update->op == OP_SUB, target, on_device));
+  Node *store =
+      node_assign(arena, OP_NONE, target, multiply_add(arena, KID(update, 1), update->op == OP_SUB, target));
   if (block) PUSH(arena, block->kids, store);
   return block ? block : store;
 }
 
-static Node *fused(Arena *arena, const Node *node, bool on_device) {
+static Node *fused(Arena *arena, const Node *node) {
   bool subtracts = node->op == OP_SUB;
   if ((node->op != OP_ADD && !subtracts) || !node->type || node->type->kind != TYPE_FLOATING ||
       (node->type->size != sizeof(float) && node->type->size != sizeof(double)))
     return NULL;
   if (node->kind == NODE_ASSIGN)
-    return is_fusable_product(KID(node, 1), node->type) ? fused_update(arena, node, on_device) : NULL;
+    return is_fusable_product(KID(node, 1), node->type) ? fused_update(arena, node) : NULL;
   if (node->kind != NODE_BINARY) return NULL;
   if (is_fusable_product(KID(node, 0), node->type))
-    return multiply_add(arena, KID(node, 0), false, negated_if(arena, subtracts, KID(node, 1)), on_device);
+    return multiply_add(arena, KID(node, 0), false, negated_if(arena, subtracts, KID(node, 1)));
   if (is_fusable_product(KID(node, 1), node->type))
-    return multiply_add(arena, KID(node, 1), subtracts, KID(node, 0), on_device);
+    return multiply_add(arena, KID(node, 1), subtracts, KID(node, 0));
   return NULL;
 }
 
-void fuse_products(Arena *arena, Node *code, bool on_device) {
+void fuse_products(Arena *arena, Node *code) {
   Nodes all = nodes_under(arena, code);
   FOR_EACH(node, all) {
-    Node *replacement = fused(arena, node, on_device);
+    Node *replacement = fused(arena, node);
     if (!replacement) continue;
     replacement->at = node->at;
     *node = *replacement;

@@ -8,9 +8,7 @@ Node *index_operation(Arena *arena, Operator op, Node *left, Node *right) {
   return node_binary(arena, op, operator_compares(op) ? &type_int : &type_index, left, right);
 }
 
-Node *index_minimum(Arena *arena, Node *left, Node *right) {
-  return node_call(arena, &type_index, "pragmacc_min", left, right);
-}
+Node *index_minimum(Arena *arena, Node *left, Node *right) { return CALL(arena, INTRINSIC_MIN, left, right); }
 
 Var *declare_new(Arena *arena, Node *block, const char *name, Type *type, Node *value) {
   Var *var = var_new(arena, name, type);
@@ -47,4 +45,11 @@ void declare_own_scratch(Arena *arena, Node *code, Table *renamed, Node *block) 
     if (!CONTAINS(declared, var) && !var->is_partial && !table_find_pointer(renamed, var))
       table_put_pointer(arena, renamed, var,
                         declare_new(arena, block, var->name, var->type, node_var(arena, var)));
+}
+
+Node *count_down(Arena *arena, Var *left, int by, Node *step, Node *body) {
+  Node *less = node_assign(arena, OP_SUB, node_var(arena, left), node_integer(arena, &type_int, by));
+  return NODE(arena, NODE_LOOP, NULL, NULL,
+              node_binary(arena, OP_GE, &type_int, node_var(arena, left), node_integer(arena, &type_int, by)),
+              step ? node_binary(arena, OP_COMMA, &type_void, less, step) : less, body);
 }

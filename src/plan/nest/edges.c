@@ -1,6 +1,7 @@
 /* Clamps, periodic neighbours and tests for the boundary keep an innermost loop from vectorising, though they
  * matter only at its ends. The iterations in between get a copy of the body with those choices made. */
 #include "ir/walk.h"
+#include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
 
 #include <stdlib.h>
@@ -20,7 +21,7 @@ static bool is_near_start(const Interior *interior, Poly *iteration) {
   const Loop *loop = interior->loop;
   int64_t constant;
   if (poly_is_constant(iteration, &constant)) return constant <= NEAR;
-  if (poly_is_constant(poly_sub(algebra, iteration, loop->slack), &constant)) return false;
+  if (poly_is_constant(poly_sub(algebra, iteration, loop->bound), &constant)) return false;
   Poly *value = loop->start ? poly_add(algebra, loop->start, poly_scale(algebra, iteration, loop->direction))
                             : iteration;
   bool is_low = poly_is_constant(value, &constant) && constant <= NEAR;
@@ -111,29 +112,30 @@ static Node *decided_remainder(Interior *interior, IndexOperation remainder) {
 }
 
 /* An iteration of the whole loop as a number of those in the box, from `least` to `most`. */
-static Node *within_box(Pattern *pattern, Polys limits, const char *pick, Node *first, Node *start) {
-  Arena *arena = pattern->unit->arena;
+static Node *within_box(Lowering *lowering, Polys limits, Intrinsic pick, Node *first, Node *start) {
+  Arena *arena = lowering->arena;
   Node *limit = start;
   FOR_EACH(poly, limits)
-    limit = node_call(arena, &type_index, pick, limit,
-                      index_operation(arena, OP_SUB, invariant_node(pattern, poly), node_copy(arena, first)));
+    limit =
+        CALL(arena, pick, limit,
+             index_operation(arena, OP_SUB, invariant_node(lowering->launch, poly), node_copy(arena, first)));
   return limit;
 }
 
 /* The edges share one copy of the body: the first round runs those before the interior, the second the rest.
  */
-static Node *split_loop(Pattern *pattern, CountedLoop counted, const Interior *interior, Node *edges) {
-  Arena *arena = pattern->unit->arena;
+static Node *split_loop(Lowering *lowering, CountedLoop counted, const Interior *interior, Node *edges) {
+  Arena *arena = lowering->arena;
   Node *node = counted.loop->node, *block = NODE(arena, NODE_BLOCK, NULL, counted.setup);
   Node *first = counted.first ? counted.first : index_constant(arena, 0);
   Var *count = declare_new(arena, block, "count", &type_index, counted.count);
-  Node *start = within_box(pattern, interior->starts, "pragmacc_max", first, index_constant(arena, 0));
+  Node *start = within_box(lowering, interior->starts, INTRINSIC_MAX, first, index_constant(arena, 0));
   Var *left =
       declare_new(arena, block, "left", &type_index, index_minimum(arena, start, node_var(arena, count)));
-  Var *end = declare_new(
-      arena, block, "end", &type_index,
-      node_call(arena, &type_index, "pragmacc_max", node_var(arena, left),
-                within_box(pattern, interior->ends, "pragmacc_min", first, node_var(arena, count))));
+  Var *end =
+      declare_new(arena, block, "end", &type_index,
+                  CALL(arena, INTRINSIC_MAX, node_var(arena, left),
+                       within_box(lowering, interior->ends, INTRINSIC_MIN, first, node_var(arena, count))));
   Var *inside = declare_new(arena, block, "inside", &type_index,
                             index_operation(arena, OP_SUB, node_var(arena, end), node_var(arena, left)));
   Node *middle = count_down(arena, inside, 1, KID(node, LOOP_STEP), KID(node, LOOP_BODY));
@@ -148,37 +150,38 @@ static Node *split_loop(Pattern *pattern, CountedLoop counted, const Interior *i
   return block;
 }
 
-static bool may_peel(Pattern *pattern, const Loop *loop, IndexOperation operation) {
+static bool may_peel(Nest *nest, const Loop *loop, IndexOperation operation) {
   Node *body = KID(loop->node, LOOP_BODY);
   return operation.loop == loop && operation.node->kind == NODE_BINARY &&
-         node_contains(body, operation.node) && !node_has_effects(pattern->unit->arena, operation.node);
+         node_contains(body, operation.node) && !node_has_effects(nest->unit->arena, operation.node);
 }
 
-bool has_edges(Pattern *pattern, const Loop *loop) {
-  if (loop->has_inner_loop || !loop->slack || loop->hint == HINT_NONE || wants_lanes(pattern, loop))
+bool has_edges(const Launch *launch, const Loop *loop) {
+  Nest *nest = launch->nest;
+  if (loop->has_inner_loop || !loop->bound || loop->node->hint == HINT_NONE || wants_strip_mining(nest, loop))
     return false;
-  FOR_EACH(part, pattern->plan.parts)
+  FOR_EACH(part, launch->parts)
     FOR_EACH(statement, part->excluded)
       if (node_contains(KID(loop->node, LOOP_BODY), statement)) return false;
-  Interior interior = {&pattern->algebra, loop};
-  FOR_EACH(operation, pattern->index_operations)
-    if (may_peel(pattern, loop, operation) &&
+  Interior interior = {nest->algebra, loop};
+  FOR_EACH(operation, nest->index_operations)
+    if (may_peel(nest, loop, operation) &&
         (operation.node->op == OP_MOD ? decided_remainder : decided_comparison)(&interior, operation))
       return true;
   return false;
 }
 
-void peel_edges(Pattern *pattern, CountedLoop counted) {
-  Arena *arena = pattern->unit->arena;
+void peel_edges(Lowering *lowering, CountedLoop counted) {
+  Nest *nest = lowering->nest;
+  Arena *arena = lowering->arena;
   Node *node = counted.loop->node;
   Node *edges = node_copy(arena, NODE(arena, NODE_BLOCK, NULL, KID(node, LOOP_STEP), KID(node, LOOP_BODY)));
-  Interior interior = {&pattern->algebra, counted.loop};
-  FOR_EACH(operation, pattern->index_operations) {
-    if (!may_peel(pattern, counted.loop, operation)) continue;
+  Interior interior = {nest->algebra, counted.loop};
+  FOR_EACH(operation, nest->index_operations) {
+    if (!may_peel(nest, counted.loop, operation)) continue;
     Node *decided =
         (operation.node->op == OP_MOD ? decided_remainder : decided_comparison)(&interior, operation);
     if (decided) *operation.node = *decided;
   }
-  *node = *split_loop(pattern, counted, &interior, edges);
-  pattern->plan.peels_edges = true;
+  *node = *split_loop(lowering, counted, &interior, edges);
 }

@@ -3,14 +3,15 @@
  * rest, so a wrong guess only gives a wide footprint. */
 #include "ir/offload.h"
 #include "ir/walk.h"
-#include "plan/nest/lowering.h"
+#include "plan/nest/choose.h"
 
 #include <stdlib.h>
 
 enum { MOST_FOOTPRINTS = 256, MOST_SHIFTS = 32 };
 
 typedef struct {
-  Pattern *pattern;
+  const Launch *launch;
+  Nest *nest;
   Arena *arena;
   Algebra *algebra;
   Part *part;
@@ -51,14 +52,14 @@ static Access *copy_access(Arena *arena, const Access *access) {
   return copy;
 }
 
-static bool is_hoisted(const Pattern *pattern, const Access *access) {
-  FOR_EACH(hoist, pattern->plan.hoisted)
+static bool is_hoisted(const Launch *launch, const Access *access) {
+  FOR_EACH(hoist, launch->hoisted)
     if (access->node->var == hoist.var) return true;
   return false;
 }
 
-static bool is_temporary(const Pattern *pattern, const Array *array) {
-  return array->name && strings_contain(pattern->temporaries, array->name);
+static bool is_temporary(const Nest *nest, const Array *array) {
+  return array->name && strings_contain(nest->temporaries, array->name);
 }
 
 static int followed_loop(const Part *part, Poly *index) {
@@ -83,7 +84,7 @@ static const char *footprint_key(const Tracer *tracer, const Access *access) {
   FOR_EACH(index, access->index) {
     int side = followed_loop(tracer->part, index);
     /* A buffer holds all the bytes between those of one footprint. */
-    bool is_plane = index_index < access->index.count - 2 && is_temporary(tracer->pattern, access->array);
+    bool is_plane = index_index < access->index.count - 2 && is_temporary(tracer->nest, access->array);
     if (side >= 0)
       text_add(&key, " %d*%lld", side, (long long)slope(index, tracer->part->loops.items[side]->counter));
     text_add(&key, " %p",
@@ -100,10 +101,10 @@ static void add_to_footprint(const Tracer *tracer, Footprint *footprint, Access 
     Symbol *counter = tracer->part->loops.items[side]->counter;
     Dimension *dimension = footprint->near->dimensions.items[index_index];
     dimension->side = side;
-    dimension->pace = slope(index, counter);
+    dimension->step = slope(index, counter);
     relative->index.items[index_index] =
         poly_sub(tracer->algebra, index,
-                 poly_scale(tracer->algebra, poly_symbol(tracer->algebra, counter), dimension->pace));
+                 poly_scale(tracer->algebra, poly_symbol(tracer->algebra, counter), dimension->step));
   }
   PUSH(tracer->arena, footprint->whole->accesses, access);
   PUSH(tracer->arena, footprint->near->accesses, relative);
@@ -125,13 +126,12 @@ static Cond *wrap_test(const Tracer *tracer, Poly *index) {
 /* One footprint for both kinds of iteration would give every rank the whole array. A temporary's access must
  * have only one. */
 static Cond *wrap_across_slabs(const Tracer *tracer, const Access *access) {
-  const Pattern *pattern = tracer->pattern;
-  if (access->is_write || !pattern->remote || !directive_wants(pattern->directive, TARGET_MPI) ||
-      is_temporary(pattern, access->array))
+  const Nest *nest = tracer->nest;
+  if (access->is_write || !directive_wants(nest->directive, TARGET_MPI) || is_temporary(nest, access->array))
     return NULL;
   FOR_EACH(index, access->index) {
     int side = followed_loop(tracer->part, index);
-    bool may_be_cut = side == 0 || (side == 1 && pattern->directive->kind == DIRECTIVE_VERTICAL_REGION);
+    bool may_be_cut = side == 0 || (side == 1 && nest->directive->kind == DIRECTIVE_VERTICAL_REGION);
     Cond *wraps = may_be_cut ? wrap_test(tracer, index) : NULL;
     if (wraps) return wraps;
   }
@@ -161,7 +161,7 @@ static void trace_array(const Tracer *tracer, const Array *original) {
   Array *array = empty_twin(arena, original);
   Table footprints = {0};
   FOR_EACH(access, original->accesses)
-    if (!table_find_pointer(&tracer->excluded, access->node) && !is_hoisted(tracer->pattern, access))
+    if (!table_find_pointer(&tracer->excluded, access->node) && !is_hoisted(tracer->launch, access))
       PUSH(arena, array->accesses, copy_access(arena, access));
   array_split_constant_pitches(tracer->algebra, array);
   FOR_EACH(access, array->accesses) {
@@ -227,23 +227,24 @@ static bool has_plain_elements(const Array *array) {
   return !array->is_loose && !array->has_mixed_sizes;
 }
 
-static bool is_in_one_part(const Pattern *pattern, const Node *node) {
-  int holders = pattern->plan.parts.count;
-  FOR_EACH(part, pattern->plan.parts)
+static bool is_in_one_part(const Launch *launch, const Node *node) {
+  int holders = launch->parts.count;
+  FOR_EACH(part, launch->parts)
     FOR_EACH(statement, part->excluded) holders -= node_contains(statement, node);
   return holders == 1;
 }
 
 /* Each of its nodes must lead to it alone, and be a plain element. */
-static bool can_shift(const Pattern *pattern, const Array *array) {
-  if (!is_temporary(pattern, array) || array->level > 0 || array->is_loose || array->has_mixed_sizes ||
+static bool can_shift(const Launch *launch, const Array *array) {
+  const Nest *nest = launch->nest;
+  if (!is_temporary(nest, array) || array->level > 0 || array->is_loose || array->has_mixed_sizes ||
       array->reduction || array->gave_values)
     return false;
   FOR_EACH(access, array->accesses) {
     if (access->through_pointer || access->is_partial || access->node->kind != NODE_INDEX ||
-        !is_in_one_part(pattern, access->node))
+        !is_in_one_part(launch, access->node))
       return false;
-    FOR_EACH(other, pattern->arrays)
+    FOR_EACH(other, nest->arrays)
       FOR_EACH(twin, other->accesses)
         if (twin->node == access->node && twin != access &&
             (other != array || twin->is_write == access->is_write) && !other->scans)
@@ -252,35 +253,36 @@ static bool can_shift(const Pattern *pattern, const Array *array) {
   return true;
 }
 
-static void trace_part(Pattern *pattern, Part *part) {
-  Arena *arena = pattern->unit->arena;
-  Tracer tracer = {pattern, arena, &pattern->algebra, part};
+static void trace_part(Launch *launch, Part *part) {
+  Nest *nest = launch->nest;
+  Arena *arena = nest->unit->arena;
+  Tracer tracer = {launch, nest, arena, nest->algebra, part};
   int shifts = 0;
   FOR_EACH(statement, part->excluded) {
     Nodes all = nodes_under(arena, statement);
     FOR_EACH(node, all) table_put_pointer(arena, &tracer.excluded, node, node);
   }
-  FOR_EACH(array, pattern->arrays) {
+  FOR_EACH(array, nest->arrays) {
     if (array->kind != ARRAY_MEMORY || array->scans || array->is_only_guarded || array->is_forwarded ||
         array->is_private || (array->reduction && array->reduction->is_array))
       continue;
     int first = part->footprints.count;
     trace_array(&tracer, array);
-    bool is_shifted = !pattern->plan.why_alone && shifts + part->footprints.count - first <= MOST_SHIFTS &&
-                      can_shift(pattern, array);
+    bool is_shifted = !launch->why_alone && shifts + part->footprints.count - first <= MOST_SHIFTS &&
+                      can_shift(launch, array);
     for (int i = first; i < part->footprints.count; i++) {
       if (is_shifted) part->footprints.items[i]->shift = shifts++;
-      if (is_shifted || (pattern->remote && has_plain_elements(array)))
+      if (is_shifted || (launch->offload && has_plain_elements(array)))
         judge_coverage(&tracer, part->footprints.items[i]);
     }
   }
-  if (shifts > pattern->plan.shifts) pattern->plan.shifts = shifts;
+  if (shifts > launch->shifts) launch->shifts = shifts;
 }
 
-bool trace_footprints(Pattern *pattern) {
+bool trace_footprints(Launch *launch) {
   int count = 0;
-  FOR_EACH(part, pattern->plan.parts) {
-    trace_part(pattern, part);
+  FOR_EACH(part, launch->parts) {
+    trace_part(launch, part);
     count += part->footprints.count;
   }
   return count <= MOST_FOOTPRINTS;

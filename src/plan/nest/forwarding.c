@@ -4,12 +4,12 @@
  */
 #include "analysis/effects/environment.h"
 #include "ir/walk.h"
+#include "plan/cost.h"
 #include "plan/nest/lowering.h"
 
 #include <string.h>
 
-/* Recomputing may multiply a point's operations by the first, and add up to the second. */
-enum { GROWTH = 3, EXTRA_OPERATIONS = 100, LARGEST_COPY = 20000 };
+enum { LARGEST_COPY = 20000 }; /* nodes */
 
 typedef struct {
   int64_t by[BOX_SIDES];
@@ -37,18 +37,18 @@ static const Access *only_write(const Array *array) {
 }
 
 /* Each of its nodes must lead to it alone. */
-static bool is_forwardable(const Pattern *pattern, const Array *array) {
-  if (!array->name || !strings_contain(pattern->temporaries, array->name) || array->kind != ARRAY_MEMORY ||
+static bool is_forwardable(const Nest *nest, const Array *array) {
+  if (!array->name || !strings_contain(nest->temporaries, array->name) || array->kind != ARRAY_MEMORY ||
       !array->is_covered || array->is_private || array->is_loose || array->has_mixed_sizes ||
       array->gave_values || !type_is_scalar(array->element))
     return false;
-  FOR_EACH(other, pattern->arrays)
+  FOR_EACH(other, nest->arrays)
     FOR_EACH(twin, other->accesses) {
       if (other != array && other->name && same(other->name, array->name)) return false;
       FOR_EACH(access, array->accesses)
         if ((twin->node == access->node && twin != access &&
              (other != array || twin->is_write == access->is_write)) ||
-            node_has_effects(pattern->unit->arena, access->node))
+            node_has_effects(nest->unit->arena, access->node))
           return false;
     }
   return true;
@@ -65,8 +65,8 @@ static bool stays_at_its_point(const Array *array) {
   return first->is_write && first->loop;
 }
 
-static void make_scalar(Pattern *pattern, Array *array) {
-  Arena *arena = pattern->unit->arena;
+static void make_scalar(Nest *nest, Array *array) {
+  Arena *arena = nest->unit->arena;
   Node *loop = array->accesses.items[0]->loop->node, *block = NODE(arena, NODE_BLOCK, NULL);
   Var *value = declare_new(arena, block, "temporary", array->element, NULL);
   FOR_EACH(access, array->accesses) {
@@ -79,7 +79,7 @@ static void make_scalar(Pattern *pattern, Array *array) {
   array->is_forwarded = true;
 }
 
-static Loops nest_of(Arena *arena, const Access *access) {
+static Loops loops_around(Arena *arena, const Access *access) {
   Loops loops = {0};
   for (Loop *loop = access->loop; loop && loop->parent; loop = loop->parent) PUSH(arena, loops, NULL);
   for (Loop *loop = access->loop; loop && loop->parent; loop = loop->parent)
@@ -99,7 +99,7 @@ static Poly *offset_from(Algebra *algebra, Poly *index, const Loop *loop) {
 
 /* How far from the reader's point the producer's lies, loop by loop. */
 static bool find_shift(Algebra *algebra, const Producer *producer, const Access *read, Shift *shift) {
-  Loops readers = nest_of(algebra->arena, read);
+  Loops readers = loops_around(algebra->arena, read);
   int found = 0;
   if (readers.count != producer->loops.count || readers.items[0] == producer->loops.items[0]) return false;
   FOR_EACH(index, producer->write->index) {
@@ -118,60 +118,60 @@ static bool find_shift(Algebra *algebra, const Producer *producer, const Access 
 }
 
 /* A perfect nest that computes scalars and ends in the one store. */
-static Node *sole_store(Pattern *pattern, const Producer *producer) {
-  Arena *arena = pattern->unit->arena;
+static Node *sole_store(Nest *nest, const Producer *producer) {
+  Arena *arena = nest->unit->arena;
   FOR_EACH(loop, producer->loops)
     if (loop->carries_scalar || !loop_restarts(arena, loop) ||
         (loop_index > 0 && node_sole_statement(KID(loop->parent->node, LOOP_BODY)) != loop->node))
       return NULL;
-  Node *nest = producer->loops.items[0]->node;
+  Node *outer = producer->loops.items[0]->node;
   Nodes statements = node_statements(arena, KID(producer->write->loop->node, LOOP_BODY));
   Node *store = LAST(statements);
   bool is_plain = store->kind == NODE_ASSIGN && store->op == OP_NONE &&
                   KID(store, 0) == producer->write->node && !producer->write->loop->has_inner_loop &&
-                  !node_contains_kind(nest, NODE_CONTINUE);
-  return is_plain && CONTAINS(node_statements(arena, KID(pattern->loop, LOOP_BODY)), nest) &&
-                 statement_leaves_no_scalar(pattern, nest)
+                  !node_contains_kind(outer, NODE_CONTINUE);
+  return is_plain && CONTAINS(node_statements(arena, KID(nest->loop, LOOP_BODY)), outer) &&
+                 statement_leaves_no_scalar(nest, outer)
              ? store
              : NULL;
 }
 
 /* Nothing that it reads changes from its nest on. */
-static bool has_steady_operands(Pattern *pattern, const Producer *producer) {
-  Arena *arena = pattern->unit->arena;
-  const Loop *nest = producer->loops.items[0];
-  FOR_EACH(array, pattern->arrays)
+static bool has_steady_operands(Nest *nest, const Producer *producer) {
+  Arena *arena = nest->unit->arena;
+  const Loop *outer = producer->loops.items[0];
+  FOR_EACH(array, nest->arrays)
     FOR_EACH(access, array->accesses) {
-      if (array->kind > ARRAY_LOCAL || !loop_encloses(nest, access->loop) || access == producer->write ||
+      if (array->kind > ARRAY_LOCAL || !loop_encloses(outer, access->loop) || access == producer->write ||
           array->is_forwarded)
         continue;
       FOR_EACH(other, array->accesses)
-        if (array->kind == ARRAY_LOCAL || (other->is_write && other->order >= nest->order)) return false;
+        if (array->kind == ARRAY_LOCAL || (other->is_write && other->order >= outer->order)) return false;
     }
-  Nodes statements = node_statements(arena, KID(pattern->loop, LOOP_BODY)),
-        all = nodes_under(arena, nest->node);
-  Vars own = assigned_variables(arena, nest->node);
+  Nodes statements = node_statements(arena, KID(nest->loop, LOOP_BODY)),
+        all = nodes_under(arena, outer->node);
+  Vars own = assigned_variables(arena, outer->node);
   FOR_EACH(node, all)
-    for (int i = INDEX_OF(statements, nest->node) + 1; node->kind == NODE_VAR && i < statements.count; i++)
+    for (int i = INDEX_OF(statements, outer->node) + 1; node->kind == NODE_VAR && i < statements.count; i++)
       if (CONTAINS(own, node->var)
-              ? pattern_capture(pattern, node->var) && pattern_capture(pattern, node->var)->is_read
+              ? find_capture(nest->captures, node->var) && find_capture(nest->captures, node->var)->is_read
               : node_assigns(statements.items[i], node->var))
         return false;
   return true;
 }
 
 /* Points that no reader needs would not be computed, so the nest may not change errno or the flags. */
-static Producer *as_producer(Pattern *pattern, Array *array) {
-  Arena *arena = pattern->unit->arena;
+static Producer *as_producer(Nest *nest, Array *array) {
+  Arena *arena = nest->unit->arena;
   Producer *producer = NEW(arena, Producer, array, only_write(array));
-  if (!producer->write || !access_is_unconditional(&pattern->algebra, producer->write)) return NULL;
-  producer->loops = nest_of(arena, producer->write);
+  if (!producer->write || !access_is_unconditional(nest->algebra, producer->write)) return NULL;
+  producer->loops = loops_around(arena, producer->write);
   if (producer->loops.count == 0 || producer->loops.count > BOX_SIDES ||
-      !(producer->store = sole_store(pattern, producer)) || !has_steady_operands(pattern, producer) ||
-      changes_status(pattern->unit, producer->loops.items[0]->node))
+      !(producer->store = sole_store(nest, producer)) || !has_steady_operands(nest, producer) ||
+      changes_status(nest->unit, producer->loops.items[0]->node))
     return NULL;
   FOR_EACH(read, array->accesses)
-    if (!read->is_write && !find_shift(&pattern->algebra, producer, read, &(Shift){0})) return NULL;
+    if (!read->is_write && !find_shift(nest->algebra, producer, read, &(Shift){0})) return NULL;
   return producer;
 }
 
@@ -183,36 +183,36 @@ static void add_instance(Arena *arena, Producer *producer, Shift from, Shift by)
 }
 
 /* Readers come after their producers, so going backwards each one's instances are known in time. */
-static bool is_cheap(Pattern *pattern, Producers producers) {
+static bool is_cheap(Nest *nest, Producers producers) {
   int64_t before = 0, extra = 0, copies = 1, nodes = 0;
-  FOR_EACH(loop, pattern->loops) before += loop->has_inner_loop ? 0 : loop->operations;
+  FOR_EACH(loop, nest->loops) before += loop->has_inner_loop ? 0 : loop->operations;
   for (int i = producers.count - 1; i >= 0; i--) {
     Producer *producer = producers.items[i];
     FOR_EACH(read, producer->array->accesses) {
       Shift shift = {0};
       const Producer *reader = NULL;
-      if (read->is_write || !find_shift(&pattern->algebra, producer, read, &shift)) continue;
+      if (read->is_write || !find_shift(nest->algebra, producer, read, &shift)) continue;
       FOR_EACH(other, producers)
         if (other->write->loop == read->loop) reader = other;
-      if (!reader) add_instance(pattern->unit->arena, producer, (Shift){0}, shift);
+      if (!reader) add_instance(nest->unit->arena, producer, (Shift){0}, shift);
       if (reader)
-        FOR_EACH(from, reader->instances) add_instance(pattern->unit->arena, producer, from, shift);
+        FOR_EACH(from, reader->instances) add_instance(nest->unit->arena, producer, from, shift);
     }
     extra += (int64_t)(producer->instances.count - 1) * producer->write->loop->operations;
     copies *= producer->array->accesses.count - 1;
     if ((nodes += copies * node_count(producer->write->loop->node)) > LARGEST_COPY) return false;
   }
-  return extra <= (GROWTH - 1) * before && extra <= EXTRA_OPERATIONS;
+  return extra <= (RECOMPUTING_GROWTH - 1) * before && extra <= RECOMPUTED_OPERATIONS;
 }
 
-static Node *recomputed(Pattern *pattern, const Producer *producer, const Access *read) {
-  Arena *arena = pattern->unit->arena;
-  Loops readers = nest_of(arena, read);
+static Node *recomputed(Nest *nest, const Producer *producer, const Access *read) {
+  Arena *arena = nest->unit->arena;
+  Loops readers = loops_around(arena, read);
   Node *block = NODE(arena, NODE_VALUE_BLOCK, read->node->type), *code = NODE(arena, NODE_SEQUENCE, NULL);
   Nodes statements = node_statements(arena, KID(producer->write->loop->node, LOOP_BODY));
   Table renamed = {0};
   Shift shift = {0};
-  find_shift(&pattern->algebra, producer, read, &shift);
+  find_shift(nest->algebra, producer, read, &shift);
   FOR_EACH(loop, producer->loops) {
     Var *own = loop->stepped.items[0], *theirs = readers.items[loop_index]->stepped.items[0];
     Node *value =
@@ -240,53 +240,53 @@ static void remove_statement(Node *block, const Node *statement) {
   block->kids.count = kept;
 }
 
-static void dissolve(Pattern *pattern, const Producer *producer) {
+static void dissolve(Nest *nest, const Producer *producer) {
   FOR_EACH(read, producer->array->accesses) {
     if (read->is_write) continue;
-    *read->node = *recomputed(pattern, producer, read);
+    *read->node = *recomputed(nest, producer, read);
     read->loop->operations += producer->write->loop->operations;
   }
-  remove_statement(KID(pattern->loop, LOOP_BODY), producer->loops.items[0]->node);
+  remove_statement(KID(nest->loop, LOOP_BODY), producer->loops.items[0]->node);
   int kept = 0;
-  FOR_EACH(loop, pattern->loops)
-    if (!CONTAINS(producer->loops, loop)) pattern->loops.items[kept++] = loop;
-  pattern->loops.count = kept;
+  FOR_EACH(loop, nest->loops)
+    if (!CONTAINS(producer->loops, loop)) nest->loops.items[kept++] = loop;
+  nest->loops.count = kept;
   producer->array->is_forwarded = true;
 }
 
 /* In the order of their stores. */
-static Producers find_producers(Pattern *pattern) {
+static Producers find_producers(Nest *nest) {
   Producers producers = {0};
-  FOR_EACH(loop, pattern->loops)
-    FOR_EACH(array, pattern->arrays) {
+  FOR_EACH(loop, nest->loops)
+    FOR_EACH(array, nest->arrays) {
       const Access *write = !array->is_forwarded && only_write(array) && only_write(array)->loop == loop
                                 ? only_write(array)
                                 : NULL;
-      Producer *producer = write && is_forwardable(pattern, array) ? as_producer(pattern, array) : NULL;
-      if (producer) PUSH(pattern->unit->arena, producers, producer);
+      Producer *producer = write && is_forwardable(nest, array) ? as_producer(nest, array) : NULL;
+      if (producer) PUSH(nest->unit->arena, producers, producer);
     }
   return producers;
 }
 
 /* A second name for a forwarded array would read memory that is no longer written, or hide a store. Values
  * that are computed again are read at other points than their own. */
-static void forbid_coincidence(Pattern *pattern, bool recomputes) {
-  for (int i = 0; i < pattern->guards.overlaps.count; i++) {
-    Overlap *overlap = &pattern->guards.overlaps.items[i];
+static void forbid_coincidence(Nest *nest, bool recomputes) {
+  for (int i = 0; i < nest->guards.overlaps.count; i++) {
+    Overlap *overlap = &nest->guards.overlaps.items[i];
     if (recomputes || overlap->written->is_forwarded || overlap->other->is_forwarded)
       overlap->may_coincide = false;
   }
 }
 
-bool forward_temporaries(Pattern *pattern) {
+bool forward_temporaries(Nest *nest) {
   bool has_scalars = false;
-  FOR_EACH(array, pattern->arrays)
-    if (is_forwardable(pattern, array) && stays_at_its_point(array) && (has_scalars = true))
-      make_scalar(pattern, array);
-  Producers producers = find_producers(pattern);
-  bool recomputes = producers.count > 0 && is_cheap(pattern, producers);
+  FOR_EACH(array, nest->arrays)
+    if (is_forwardable(nest, array) && stays_at_its_point(array) && (has_scalars = true))
+      make_scalar(nest, array);
+  Producers producers = find_producers(nest);
+  bool recomputes = producers.count > 0 && is_cheap(nest, producers);
   if (recomputes)
-    FOR_EACH(producer, producers) dissolve(pattern, producer);
-  forbid_coincidence(pattern, recomputes);
+    FOR_EACH(producer, producers) dissolve(nest, producer);
+  forbid_coincidence(nest, recomputes);
   return has_scalars || recomputes;
 }

@@ -1,9 +1,8 @@
 /* Unroll-and-jam: two rows of a stencil in one vector loop, which then loads their common neighbours once. */
 #include "ir/walk.h"
+#include "plan/cost.h"
+#include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
-
-/* Two copies of a larger body need more addresses than there are registers. */
-enum { MOST_ACCESSES = 6 };
 
 /* The one assignment to memory, if it ends the body. */
 static Node *final_store(Arena *arena, Node *body) {
@@ -26,40 +25,50 @@ static bool is_next_rows(Algebra *algebra, const Access *first, const Access *se
   return first != second;
 }
 
-static bool rows_share_reads(Pattern *pattern, const Loop *inner) {
-  FOR_EACH(array, pattern->arrays)
+static bool rows_share_reads(Nest *nest, const Loop *inner) {
+  FOR_EACH(array, nest->arrays)
     FOR_EACH(first, array->accesses)
       FOR_EACH(second, array->accesses)
         if (array->kind == ARRAY_MEMORY && !array->is_written && first->loop == inner &&
             second->loop == inner && access_varies_with(first, inner) &&
             access_varies_with(first, inner->parent) &&
-            is_next_rows(&pattern->algebra, first, second, inner->parent))
+            is_next_rows(nest->algebra, first, second, inner->parent))
           return true;
   return false;
 }
 
-static int count_streams(const Pattern *pattern, const Loop *inner) {
+static int count_streams(const Nest *nest, const Loop *inner) {
   int count = 0;
-  FOR_EACH(array, pattern->arrays)
+  FOR_EACH(array, nest->arrays)
     FOR_EACH(access, array->accesses)
       count += array->kind == ARRAY_MEMORY && access->loop == inner && access_varies_with(access, inner);
   return count;
 }
 
-bool wants_jam(Pattern *pattern, const Loop *rows) {
-  Arena *arena = pattern->unit->arena;
-  const Loop *inner = loop_at(pattern, node_sole_statement(KID(rows->node, LOOP_BODY)));
-  if (!inner || inner->has_inner_loop || inner->hint != HINT_INDEPENDENT ||
-      count_streams(pattern, inner) > MOST_ACCESSES || !rows->is_independent || rows->carries_scalar ||
-      pattern_has_partials(pattern) || pattern->plan.sections.count > 0 ||
-      pattern->private_groups.count > 0 || !loop_has_constant_steps(arena, rows) || inner->carries_scalar)
+/* A store to a buffer goes through a call, so it cannot be held back. */
+static bool writes_buffer(const Launch *launch, const Loop *inner) {
+  FOR_EACH(part, launch->parts)
+    FOR_EACH(footprint, part->footprints)
+      FOR_EACH(access, footprint->whole->accesses)
+        if (footprint->shift >= 0 && access->is_write && access->loop == inner) return true;
+  return false;
+}
+
+bool wants_jam(const Launch *launch, const Loop *rows) {
+  Nest *nest = launch->nest;
+  Arena *arena = nest->unit->arena;
+  const Loop *inner = loop_at(nest, node_sole_statement(KID(rows->node, LOOP_BODY)));
+  if (!inner || inner->has_inner_loop || inner->node->hint != HINT_INDEPENDENT || inner->carries_scalar ||
+      count_streams(nest, inner) > MOST_JAMMED_ACCESSES || launch->environment.orders_errno ||
+      nest_has_partials(nest) || window_count(launch) > 0 || !loop_has_constant_steps(arena, rows) ||
+      writes_buffer(launch, inner))
     return false;
   Node *header = NODE(arena, NODE_BLOCK, NULL, KID(inner->node, LOOP_INIT), KID(inner->node, LOOP_TEST),
                       KID(inner->node, LOOP_STEP));
   FOR_EACH(var, rows->stepped)
     if (node_mentions(header, var)) return false;
-  return loop_restarts(arena, inner) && !has_edges(pattern, inner) &&
-         final_store(arena, KID(inner->node, LOOP_BODY)) && rows_share_reads(pattern, inner);
+  return loop_restarts(arena, inner) && !has_edges(launch, inner) &&
+         final_store(arena, KID(inner->node, LOOP_BODY)) && rows_share_reads(nest, inner);
 }
 
 static Node *first_loop(Arena *arena, Node *code) {
@@ -83,15 +92,14 @@ static void add_lower_row(Arena *arena, const Loop *rows, Node *body) {
   *store = *both;
 }
 
-void jam_rows(Pattern *pattern, CountedLoop counted) {
-  Arena *arena = pattern->unit->arena;
+void jam_rows(Lowering *lowering, CountedLoop counted) {
+  Arena *arena = lowering->arena;
   Node *node = counted.loop->node, *pair = node_copy(arena, KID(node, LOOP_BODY));
   add_lower_row(arena, counted.loop, KID(first_loop(arena, pair), LOOP_BODY));
   Node *block = NODE(arena, NODE_BLOCK, NULL, counted.setup), *step = KID(node, LOOP_STEP);
   Var *left = declare_new(arena, block, "left", &type_index, counted.count);
   PUSH(arena, block->kids,
-       count_down(arena, left, 2, node_binary(arena, OP_COMMA, &type_void, step, step), pair));
+       count_down(arena, left, JAMMED_ROWS, node_binary(arena, OP_COMMA, &type_void, step, step), pair));
   PUSH(arena, block->kids, count_down(arena, left, 1, step, KID(node, LOOP_BODY)));
   *node = *block;
-  pattern->plan.interleaved_rows = 2;
 }

@@ -1,7 +1,8 @@
-/* The code of columns that run in lanes: the loops of a column go outside, and a loop over the lanes goes
- * around each segment between them. A product also takes several rows at once, keeps its sums in registers,
+/* The code of iterations that run in lanes: their inner loops go outside, and a loop over the lanes goes
+ * around each segment between those. A product also takes several rows at once, keeps its sums in registers,
  * and first copies what the rows share into a panel in the order of use. */
 #include "ir/walk.h"
+#include "plan/cost.h"
 #include "plan/nest/lanes.h"
 
 /* An element that a product's inner loop updates in every iteration. */
@@ -11,9 +12,10 @@ typedef struct {
 } Sum;
 
 typedef struct {
-  Pattern *pattern;
+  Lowering *lowering;
+  const Nest *nest;
   Arena *arena;
-  const Columns *columns;
+  const Lanes *layout;
   Var *lanes_here, *pitch, *panel; /* the width of this set; that of scratch; the panel or NULL */
   Vars scratch;                    /* where the copies of each start */
   Nodes packed;
@@ -40,7 +42,7 @@ static Node *cell(Writer *writer, int row, const Var *var, Var *lane) {
 }
 
 static void declare_cells(Writer *writer, const Var *var, Node *block) {
-  int width = writer->columns->width;
+  int width = writer->layout->width;
   Type *type = NEW(writer->arena, Type, .kind = TYPE_ARRAY, .base = var->type, .length = width,
                    .size = width * var->type->size);
   for (int row = 0; row < writer->height; row++)
@@ -52,7 +54,7 @@ static void declare_cells(Writer *writer, const Var *var, Node *block) {
 static int64_t panel_offset(const Writer *writer, int operand) {
   int64_t bytes = 0;
   for (int i = 0; i < operand; i++)
-    bytes += (writer->packed.items[i]->type->size * writer->columns->width + 15) / 16 * 16;
+    bytes += (writer->packed.items[i]->type->size * writer->layout->width + 15) / 16 * 16;
   return bytes;
 }
 
@@ -64,19 +66,16 @@ static Node *panel_cell(Writer *writer, int operand, Var *lane) {
   return element(arena, NODE(arena, NODE_CAST, type_pointer_to(arena, type), start), type, use(writer, lane));
 }
 
-static Node *window_value(Arena *arena, ColumnScratch scratch, const char *member) {
-  return node_literal(arena, &type_index, format(arena, "pcc_window_%d.%s", scratch.window, member));
-}
-
-static Node *scratch_origin(Writer *writer, ColumnScratch scratch) {
+static Node *scratch_origin(Writer *writer, LaneScratch scratch) {
   return NODE(writer->arena, NODE_CAST, type_pointer_to(writer->arena, &type_char),
-              scratch.local ? use(writer, scratch.local) : window_value(writer->arena, scratch, "low"));
+              scratch.local ? use(writer, scratch.local)
+                            : node_intrinsic(writer->arena, INTRINSIC_WINDOW_LOW, scratch.window));
 }
 
 /* The lanes' copies of an element lie next to each other. */
 static Node *scratch_cell(Writer *writer, int index, Node *lvalue, Var *lane) {
   Arena *arena = writer->arena;
-  ColumnScratch scratch = writer->columns->scratch.items[index];
+  LaneScratch scratch = writer->layout->scratch.items[index];
   Type *bytes = type_pointer_to(arena, &type_char);
   Node *offset = index_operation(arena, OP_SUB, NODE(arena, NODE_CAST, bytes, node_address(arena, lvalue)),
                                  scratch_origin(writer, scratch));
@@ -86,16 +85,16 @@ static Node *scratch_cell(Writer *writer, int index, Node *lvalue, Var *lane) {
                  use(writer, lane));
 }
 
-static int scratch_holding(const Columns *columns, const Node *node) {
-  FOR_EACH(scratch, columns->scratch)
+static int scratch_holding(const Lanes *layout, const Node *node) {
+  FOR_EACH(scratch, layout->scratch)
     FOR_EACH(array, scratch.arrays)
       FOR_EACH(access, array->accesses)
         if (access->node == node) return scratch_index;
   return -1;
 }
 
-static bool is_scratch_declaration(const Columns *columns, const Node *node) {
-  FOR_EACH(scratch, columns->scratch)
+static bool is_scratch_declaration(const Lanes *layout, const Node *node) {
+  FOR_EACH(scratch, layout->scratch)
     if (node->kind == NODE_DECLARE && node->var == scratch.local) return true;
   return false;
 }
@@ -111,14 +110,14 @@ static Node *through_row_pointer(Arena *arena, const Node *node) {
 /* What stands for a node of the program in one lane, or NULL if its copy does. */
 static Node *replacement(Writer *writer, const Node *node, Node *copy, int row, Var *lane) {
   Arena *arena = writer->arena;
-  if (node->var && role_of(writer->columns, node->var) == COLUMN_EXPANDED) {
+  if (node->var && role_of(writer->layout, node->var) == LANE_EXPANDED) {
     if (node->kind == NODE_VAR) return cell(writer, row, node->var, lane);
     return KID(copy, 0) ? node_assign(arena, OP_NONE, cell(writer, row, node->var, lane), KID(copy, 0))
                         : NODE(arena, NODE_SEQUENCE, NULL);
   }
-  if (is_scratch_declaration(writer->columns, node)) return NODE(arena, NODE_SEQUENCE, NULL);
-  if (scratch_holding(writer->columns, node) >= 0)
-    return scratch_cell(writer, scratch_holding(writer->columns, node), node_detach(arena, copy), lane);
+  if (is_scratch_declaration(writer->layout, node)) return NODE(arena, NODE_SEQUENCE, NULL);
+  if (scratch_holding(writer->layout, node) >= 0)
+    return scratch_cell(writer, scratch_holding(writer->layout, node), node_detach(arena, copy), lane);
   if (!writer->is_full || !writer->is_in_depth || writer->is_packing) return NULL;
   FOR_EACH(sum, writer->sums)
     if (CONTAINS(sum.uses, node)) return cell(writer, row, sum.var, lane);
@@ -133,7 +132,7 @@ static Node *for_lane(Writer *writer, Node *code, Table *renamed, int row, Var *
   for (int i = originals.count - 1; i >= 0; i--) {
     Node *other = replacement(writer, originals.items[i], copies.items[i], row, lane);
     if (other) *copies.items[i] = *other;
-    FOR_EACH(scratch, writer->columns->scratch)
+    FOR_EACH(scratch, writer->layout->scratch)
       if (originals.items[i]->kind == NODE_VAR && originals.items[i]->var == scratch.local)
         copies.items[i]->var = scratch.local;
   }
@@ -143,17 +142,17 @@ static Node *for_lane(Writer *writer, Node *code, Table *renamed, int row, Var *
 /* The block in which one lane of one row runs: its counters, its subscripts and its own scalars. */
 static Node *open_lane(Writer *writer, Node *segment, Table *renamed, int row, Var *lane) {
   Arena *arena = writer->arena;
-  const Columns *columns = writer->columns;
+  const Lanes *layout = writer->layout;
   Node *block = NODE(arena, NODE_BLOCK, NULL),
        *code = node_new(arena, NODE_SEQUENCE, NULL, writer->definitions.items, writer->definitions.count);
   FOR_EACH(definition, writer->uniform_variables)
     table_put_pointer(arena, renamed, definition, table_find_pointer(&writer->uniform, definition));
-  declare_stepped(arena, columns->lanes, use(writer, lane), renamed, block);
-  if (columns->rows) declare_stepped(arena, columns->rows, index_constant(arena, row), renamed, block);
+  declare_stepped(arena, layout->loop, use(writer, lane), renamed, block);
+  if (layout->rows) declare_stepped(arena, layout->rows, index_constant(arena, row), renamed, block);
   Node *all = NODE(arena, NODE_SEQUENCE, NULL, code, segment);
   Vars assigned = assigned_variables(arena, all), declared = declared_variables(arena, all);
   FOR_EACH(var, assigned)
-    if (!CONTAINS(declared, var) && role_of(columns, var) != COLUMN_EXPANDED)
+    if (!CONTAINS(declared, var) && role_of(layout, var) != LANE_EXPANDED)
       table_put_pointer(arena, renamed, var, declare_new(arena, block, var->name, var->type, NULL));
   PUSH(arena, block->kids, for_lane(writer, code, renamed, row, lane));
   return block;
@@ -162,7 +161,7 @@ static Node *open_lane(Writer *writer, Node *segment, Table *renamed, int row, V
 static LoopHint lane_hint(const Writer *writer, Node *segment) {
   Nodes all = nodes_under(writer->arena, segment);
   FOR_EACH(node, all)
-    if (reuses_memory(node) && !is_scratch_declaration(writer->columns, node)) return HINT_NONE;
+    if (reuses_memory(node) && !is_scratch_declaration(writer->layout, node)) return HINT_NONE;
   return HINT_INDEPENDENT;
 }
 
@@ -178,7 +177,7 @@ static void write_segment(Writer *writer, Node *segment, LaneWork *work, Node *o
     PUSH(arena, block->kids, work(writer, segment, &renamed, row, lane));
     PUSH(arena, rows->kids, block);
   }
-  Node *count = writer->is_full ? node_integer(arena, &type_int, writer->columns->width)
+  Node *count = writer->is_full ? node_integer(arena, &type_int, writer->layout->width)
                                 : use(writer, writer->lanes_here);
   Node *loop = counting_loop(arena, lane, count, node_integer(arena, &type_int, 1), rows);
   loop->hint = lane_hint(writer, segment);
@@ -226,9 +225,9 @@ static Node *uniform_copy(Writer *writer, Node *code) {
 
 static void write_loop(Writer *writer, Node *loop, Node *out) {
   Arena *arena = writer->arena;
-  const Columns *columns = writer->columns;
+  const Lanes *layout = writer->layout;
   bool is_depth =
-      writer->is_full && columns->depth && (loop == columns->depth->node || loop == columns->exchanged);
+      writer->is_full && layout->depth && (loop == layout->depth->node || loop == layout->exchanged);
   Node *nothing = NODE(arena, NODE_BLOCK, NULL), *copy = node_detach(arena, loop);
   if (writer->is_packing && !is_depth) return;
   bool keeps_sums = is_depth && !writer->is_packing && writer->sums.count > 0;
@@ -263,13 +262,13 @@ static void write_block(Writer *writer, Node *block, Node *out) {
   int outside = writer->definitions.count;
   FOR_EACH(statement, statements) {
     const Var *defined = defined_variable(statement);
-    ColumnRole role = defined ? role_of(writer->columns, defined) : COLUMN_LOCAL;
+    LaneRole role = defined ? role_of(writer->layout, defined) : LANE_LOCAL;
     if (is_shared_loop(statement)) {
       end_segment(writer, segment, out);
       write_loop(writer, statement, out);
-    } else if (role == COLUMN_UNIFORM) {
+    } else if (role == LANE_UNIFORM) {
       PUSH(arena, out->kids, uniform_copy(writer, statement));
-    } else if (role == COLUMN_REPEATED) {
+    } else if (role == LANE_REPEATED) {
       PUSH(arena, writer->definitions, statement);
     } else if (statement->kind != NODE_DECLARE || KID(statement, 0) ||
                !type_is_scalar(statement->var->type) || statement->var->address_taken) {
@@ -283,7 +282,7 @@ static void write_block(Writer *writer, Node *block, Node *out) {
 /* Variables that the program declares without a value and sets later are declared here. */
 static Node *write_version(Writer *writer, int height, bool is_full, bool is_packing) {
   Arena *arena = writer->arena;
-  Node *out = NODE(arena, NODE_BLOCK, NULL), *program = writer->columns->program;
+  Node *out = NODE(arena, NODE_BLOCK, NULL), *program = writer->layout->program;
   writer->height = height;
   writer->is_full = is_full;
   writer->is_packing = is_packing;
@@ -291,13 +290,13 @@ static Node *write_version(Writer *writer, int height, bool is_full, bool is_pac
   writer->uniform_variables.count = 0;
   Vars variables = assigned_variables(arena, program), declared = declared_variables(arena, program);
   FOR_EACH(var, variables) {
-    if (role_of(writer->columns, var) != COLUMN_UNIFORM) continue;
+    if (role_of(writer->layout, var) != LANE_UNIFORM) continue;
     table_put_pointer(arena, &writer->uniform, var, declare_new(arena, out, var->name, var->type, NULL));
     PUSH(arena, writer->uniform_variables, var);
   }
   FOR_EACH(var, declared) PUSH_UNIQUE(arena, variables, var);
   FOR_EACH(var, variables)
-    if (role_of(writer->columns, var) == COLUMN_EXPANDED && !is_packing) declare_cells(writer, var, out);
+    if (role_of(writer->layout, var) == LANE_EXPANDED && !is_packing) declare_cells(writer, var, out);
   FOR_EACH(sum, writer->sums)
     if (is_full && !is_packing) declare_cells(writer, sum.var, out);
   write_block(writer, program, out);
@@ -305,54 +304,53 @@ static Node *write_version(Writer *writer, int height, bool is_full, bool is_pac
 }
 
 static bool uses_only_subscripts(const Writer *writer, Node *node, const Node *forbidden) {
-  Vars assigned = assigned_variables(writer->arena, writer->columns->program),
-       declared = declared_variables(writer->arena, writer->columns->program);
+  Vars assigned = assigned_variables(writer->arena, writer->layout->program),
+       declared = declared_variables(writer->arena, writer->layout->program);
   Vars inside = declared_variables(writer->arena, (Node *)forbidden);
   Nodes all = nodes_under(writer->arena, node);
   FOR_EACH(part, all)
     if (part->kind == NODE_VAR && (CONTAINS(assigned, part->var) || CONTAINS(declared, part->var)) &&
-        (role_of(writer->columns, part->var) >= COLUMN_EXPANDED || node_assigns(forbidden, part->var) ||
+        (role_of(writer->layout, part->var) >= LANE_EXPANDED || node_assigns(forbidden, part->var) ||
          CONTAINS(inside, part->var)))
       return false;
   return node->kind == NODE_INDEX && type_is_scalar(node->type) && !node_has_effects(writer->arena, node);
 }
 
 static bool is_in_definition(const Writer *writer, const Node *node) {
-  Nodes all = nodes_under(writer->arena, writer->columns->program);
+  Nodes all = nodes_under(writer->arena, writer->layout->program);
   FOR_EACH(statement, all)
-    if (defined_variable(statement) &&
-        role_of(writer->columns, defined_variable(statement)) < COLUMN_EXPANDED &&
+    if (defined_variable(statement) && role_of(writer->layout, defined_variable(statement)) < LANE_EXPANDED &&
         node_contains(statement, node))
       return true;
   return false;
 }
 
 static void find_packed(Writer *writer, const Array *array) {
-  const Columns *columns = writer->columns;
+  const Lanes *layout = writer->layout;
   FOR_EACH(access, array->accesses)
-    if (loop_encloses(columns->depth, access->loop) && access_varies_with(access, columns->lanes) &&
-        !access_varies_with(access, columns->rows) && !access->when->from_data && !array->gave_values &&
-        access_is_unconditional(&writer->pattern->algebra, access) &&
+    if (loop_encloses(layout->depth, access->loop) && access_varies_with(access, layout->loop) &&
+        !access_varies_with(access, layout->rows) && !access->when->from_data && !array->gave_values &&
+        access_is_unconditional(writer->nest->algebra, access) &&
         uses_only_subscripts(writer, access->node, NULL) && !is_in_definition(writer, access->node))
       PUSH_UNIQUE(writer->arena, writer->packed, access->node);
 }
 
 static void find_sum(Writer *writer, const Array *array) {
-  const Columns *columns = writer->columns;
+  const Lanes *layout = writer->layout;
   const Access *first = NULL;
   Sum sum = {0};
-  FOR_EACH(overlap, writer->pattern->guards.overlaps)
+  FOR_EACH(overlap, writer->nest->guards.overlaps)
     if (overlap.may_coincide && (overlap.written == array || overlap.other == array))
       FOR_EACH(access, (overlap.written == array ? overlap.other : overlap.written)->accesses)
-        if (loop_encloses(columns->depth, access->loop)) return;
+        if (loop_encloses(layout->depth, access->loop)) return;
   bool is_written = false;
   FOR_EACH(access, array->accesses) {
-    if (!loop_encloses(columns->depth, access->loop)) continue;
+    if (!loop_encloses(layout->depth, access->loop)) continue;
     if (!first) first = access;
     if (!node_equal(first->node, access->node) || access->is_partial || access->through_pointer ||
-        !access_is_unconditional(&writer->pattern->algebra, access) ||
+        !access_is_unconditional(writer->nest->algebra, access) ||
         !uses_only_subscripts(writer, access->node,
-                              columns->exchanged ? columns->exchanged : columns->depth->node))
+                              layout->exchanged ? layout->exchanged : layout->depth->node))
       return;
     is_written |= access->is_write;
     PUSH_UNIQUE(writer->arena, sum.uses, access->node);
@@ -374,14 +372,14 @@ static Node *stride_loop(Writer *writer, CountedLoop counted, Var *left, Node *l
 
 static Node *is_full_set(Writer *writer) {
   return index_operation(writer->arena, OP_EQ, use(writer, writer->lanes_here),
-                         index_constant(writer->arena, writer->columns->width));
+                         index_constant(writer->arena, writer->layout->width));
 }
 
 static Node *over_lanes(Writer *writer, CountedLoop lanes, Node *body) {
   Arena *arena = writer->arena;
   Node *block = NODE(arena, NODE_BLOCK, NULL, lanes.setup), *set = NODE(arena, NODE_BLOCK, NULL);
   Var *left = declare_new(arena, block, "columns", &type_index, lanes.count);
-  Node *most = writer->pitch ? use(writer, writer->pitch) : index_constant(arena, writer->columns->width);
+  Node *most = writer->pitch ? use(writer, writer->pitch) : index_constant(arena, writer->layout->width);
   PUSH(arena, block->kids, node_declare(arena, writer->lanes_here, NULL));
   PUSH(arena, set->kids,
        node_assign(arena, OP_NONE, use(writer, writer->lanes_here),
@@ -396,7 +394,7 @@ static Node *other_statements(Writer *writer, CountedLoop rows, Nodes statements
   Arena *arena = writer->arena;
   Node *block = NODE(arena, NODE_BLOCK, NULL, rows.setup),
        *body = node_new(arena, NODE_BLOCK, NULL, statements.items, statements.count);
-  if (statement_is_repeatable(writer->pattern, body)) return NODE(arena, NODE_SEQUENCE, NULL);
+  if (statement_is_repeatable(writer->nest, body)) return NODE(arena, NODE_SEQUENCE, NULL);
   Var *left = declare_new(arena, block, "rows", &type_index, rows.count);
   PUSH(arena, block->kids, count_down(arena, left, 1, KID(rows.loop->node, LOOP_STEP), body));
   return node_copy(arena, block);
@@ -405,38 +403,37 @@ static Node *other_statements(Writer *writer, CountedLoop rows, Nodes statements
 /* Without a panel, for lack of memory or of iterations, all rows go one by one. */
 static Node *write_product(Writer *writer, CountedLoop lanes, CountedLoop rows) {
   Arena *arena = writer->arena;
-  const Columns *columns = writer->columns;
-  FOR_EACH(array, writer->pattern->arrays)
+  const Lanes *layout = writer->layout;
+  FOR_EACH(array, writer->nest->arrays)
     if (array->kind == ARRAY_MEMORY && !array->scans && !array->is_only_guarded)
-      (array_may_change(writer->pattern, array) ? find_sum : find_packed)(writer, array);
-  Node *block = NODE(arena, NODE_BLOCK, NULL, other_statements(writer, rows, columns->before));
-  Node *after = other_statements(writer, rows, columns->after);
-  Node *bytes = node_call(
-      arena, &type_index, "pragmacc_product", whole_trips(writer->pattern, columns->depth),
-      index_constant(arena, panel_offset(writer, writer->packed.count) + (writer->packed.count == 0)));
+      (array_may_change(writer->nest, array) ? find_sum : find_packed)(writer, array);
+  Node *block = NODE(arena, NODE_BLOCK, NULL, other_statements(writer, rows, layout->before));
+  Node *after = other_statements(writer, rows, layout->after);
+  Node *bytes =
+      CALL(arena, INTRINSIC_PRODUCT, whole_trips(writer->lowering, layout->depth),
+           index_constant(arena, panel_offset(writer, writer->packed.count) + (writer->packed.count == 0)));
   writer->panel = declare_new(arena, block, "panel", type_pointer_to(arena, &type_char),
-                              node_call(arena, &type_void, "pragmacc_borrow", bytes, NULL));
-  Node *strip = NODE(arena, NODE_BLOCK, NULL, rows.setup), *height = index_constant(arena, PRODUCT_ROWS),
+                              CALL(arena, INTRINSIC_BORROW, bytes));
+  Node *strip = NODE(arena, NODE_BLOCK, NULL, rows.setup), *height = index_constant(arena, layout->height),
        *one = index_constant(arena, 1);
   Var *left = declare_new(arena, strip, "rows", &type_index, rows.count);
   Node *tiles = NODE(arena, NODE_BLOCK, NULL, write_version(writer, 1, true, true));
   PUSH(arena, tiles->kids,
-       stride_loop(writer, rows, left, height, height, write_version(writer, PRODUCT_ROWS, true, false)));
+       stride_loop(writer, rows, left, height, height, write_version(writer, layout->height, true, false)));
   Node *pays =
       node_join(arena, OP_AND, node_join(arena, OP_AND, is_full_set(writer), use(writer, writer->panel)),
                 index_operation(arena, OP_GE, use(writer, left), height));
   PUSH(arena, strip->kids, NODE(arena, NODE_IF, NULL, pays, tiles, NULL));
   PUSH(arena, strip->kids, stride_loop(writer, rows, left, one, one, write_version(writer, 1, false, false)));
   PUSH(arena, block->kids, over_lanes(writer, lanes, strip));
-  PUSH(arena, block->kids,
-       node_call(arena, &type_void, "pragmacc_give_back", use(writer, writer->panel), NULL));
+  PUSH(arena, block->kids, CALL(arena, INTRINSIC_GIVE_BACK, use(writer, writer->panel)));
   PUSH(arena, block->kids, after);
   return block;
 }
 
-static Node *scratch_bytes(Writer *writer, ColumnScratch scratch) {
+static Node *scratch_bytes(Writer *writer, LaneScratch scratch) {
   Arena *arena = writer->arena;
-  if (!scratch.local) return window_value(arena, scratch, "bytes");
+  if (!scratch.local) return node_intrinsic(arena, INTRINSIC_WINDOW_BYTES, scratch.window);
   Node *size = index_constant(arena, type_fixed_element(scratch.local->type)->size);
   return scratch.length ? index_operation(arena, OP_MUL, scratch.length, size) : size;
 }
@@ -447,26 +444,27 @@ static Node *with_scratch(Writer *writer, CountedLoop lanes) {
   Type *pointer = type_pointer_to(arena, &type_char);
   Node *block = NODE(arena, NODE_BLOCK, NULL), *total = NULL;
   Nodes offsets = {0};
-  FOR_EACH(scratch, writer->columns->scratch) {
-    Node *room = node_call(arena, &type_index, "pragmacc_room", scratch_bytes(writer, scratch), NULL);
+  FOR_EACH(scratch, writer->layout->scratch) {
+    Node *room = CALL(arena, INTRINSIC_ROOM, scratch_bytes(writer, scratch));
     PUSH(arena, offsets, total ? total : index_constant(arena, 0));
     total = total ? index_operation(arena, OP_ADD, total, room) : room;
   }
-  writer->pitch = declare_new(arena, block, "pitch", &type_index,
-                              node_call(arena, &type_index, "pragmacc_lanes_for", total,
-                                        index_constant(arena, writer->columns->width)));
-  Var *memory =
-      declare_new(arena, block, "copies", pointer,
-                  node_call(arena, &type_void, "pragmacc_borrow",
-                            index_operation(arena, OP_MUL, total, use(writer, writer->pitch)), NULL));
+  writer->pitch =
+      declare_new(arena, block, "pitch", &type_index,
+                  CALL(arena, INTRINSIC_LANES_FOR, total, index_constant(arena, writer->layout->width)));
+  Var *memory = declare_new(
+      arena, block, "copies", pointer,
+      CALL(arena, INTRINSIC_BORROW, index_operation(arena, OP_MUL, total, use(writer, writer->pitch))));
   PUSH(arena, block->kids,
        NODE(arena, NODE_IF, NULL, node_not(arena, use(writer, memory)),
             node_assign(arena, OP_NONE, use(writer, writer->pitch), index_constant(arena, 1)), NULL));
-  FOR_EACH(scratch, writer->columns->scratch) {
+  FOR_EACH(scratch, writer->layout->scratch) {
     Node *own = scratch_origin(writer, scratch);
     if (scratch.local) PUSH(arena, block->kids, node_declare(arena, scratch.local, NULL));
     if (scratch.local) KID(LAST(block->kids), 1) = scratch.length;
-    if (!scratch.local) own = node_binary(arena, OP_ADD, pointer, own, window_value(arena, scratch, "shift"));
+    if (!scratch.local)
+      own = node_binary(arena, OP_ADD, pointer, own,
+                        node_intrinsic(arena, INTRINSIC_WINDOW_SHIFT, scratch.window));
     Node *copy =
         node_binary(arena, OP_ADD, pointer, use(writer, memory),
                     index_operation(arena, OP_MUL, offsets.items[scratch_index], use(writer, writer->pitch)));
@@ -475,21 +473,21 @@ static Node *with_scratch(Writer *writer, CountedLoop lanes) {
                      NODE(arena, NODE_CONDITIONAL, pointer, use(writer, memory), copy, own)));
   }
   PUSH(arena, block->kids, over_lanes(writer, lanes, write_version(writer, 1, false, false)));
-  PUSH(arena, block->kids, node_call(arena, &type_void, "pragmacc_give_back", use(writer, memory), NULL));
+  PUSH(arena, block->kids, CALL(arena, INTRINSIC_GIVE_BACK, use(writer, memory)));
   return block;
 }
 
-static Node *write_lanes(Writer *writer, CountedLoop lanes) {
-  if (writer->columns->scratch.count > 0) return with_scratch(writer, lanes);
+static Node *write_plain_lanes(Writer *writer, CountedLoop lanes) {
+  if (writer->layout->scratch.count > 0) return with_scratch(writer, lanes);
   Node *body = write_version(writer, 1, false, false);
-  if (writer->columns->is_fixed)
+  if (writer->layout->is_fixed)
     body =
         NODE(writer->arena, NODE_IF, NULL, is_full_set(writer), write_version(writer, 1, true, false), body);
   return over_lanes(writer, lanes, body);
 }
 
-Node *write_columns(Pattern *pattern, const Columns *columns, CountedLoop lanes, CountedLoop rows) {
-  Arena *arena = pattern->unit->arena;
-  Writer writer = {pattern, arena, columns, var_new(arena, "width", &type_int)};
-  return columns->rows ? write_product(&writer, lanes, rows) : write_lanes(&writer, lanes);
+Node *write_lanes(Lowering *lowering, const Lanes *layout, CountedLoop lanes, CountedLoop rows) {
+  Arena *arena = lowering->arena;
+  Writer writer = {lowering, lowering->nest, arena, layout, var_new(arena, "width", &type_int)};
+  return layout->rows ? write_product(&writer, lanes, rows) : write_plain_lanes(&writer, lanes);
 }

@@ -5,11 +5,11 @@
 #include "plan/nest/lowering.h"
 
 typedef enum {
-  COLUMN_UNIFORM,  /* the same in all lanes: computed once */
-  COLUMN_REPEATED, /* a subscript or a pointer: computed again wherever it is needed */
-  COLUMN_EXPANDED, /* lives across a loop: an array with an element for each lane */
-  COLUMN_LOCAL,    /* the rest */
-} ColumnRole;
+  LANE_UNIFORM,  /* the same in all lanes: computed once */
+  LANE_REPEATED, /* a subscript or a pointer: computed again wherever it is needed */
+  LANE_EXPANDED, /* lives across a loop: an array with an element for each lane */
+  LANE_LOCAL,    /* the rest */
+} LaneRole;
 
 /* Scratch of which each lane needs its own. */
 typedef struct {
@@ -17,10 +17,10 @@ typedef struct {
   Var *local;   /* the array, if the column declares it */
   Node *length; /* if it has a variable one */
   int window;   /* else its private group */
-} ColumnScratch;
+} LaneScratch;
 
-typedef struct Columns {
-  Loop *lanes;
+typedef struct Lanes {
+  Loop *loop;      /* whose iterations are the lanes */
   Loop *innermost; /* of the loops around the program; the lanes go inside it */
   Node *program;   /* what one lane runs */
   int width;
@@ -31,19 +31,20 @@ typedef struct Columns {
   Loop *rows, *depth;
   Node *exchanged;     /* if the depth was the outer loop: it, around the body of the lanes */
   Nodes before, after; /* other statements of a row */
+  int height;          /* rows that run together */
 
   Table roles; /* by variable */
-  VEC(ColumnScratch) scratch;
-} Columns;
+  VEC(LaneScratch) scratch;
+} Lanes;
 
-enum { PRODUCT_ROWS = 4 };
+/* lanes.c. How the schedule's lanes are laid out; NULL if the nest's statements cannot be run that way. */
+Lanes *lanes_of(const Nest *nest, Schedule schedule);
+/* lane_code.c. `rows` is only for a product. */
+Node *write_lanes(Lowering *lowering, const Lanes *layout, CountedLoop lanes, CountedLoop rows);
 
-Columns *choose_columns(Pattern *pattern);
-Node *write_columns(Pattern *pattern, const Columns *columns, CountedLoop lanes, CountedLoop rows);
-
-/* column_roles.c. Returns whether the program can run in lanes. */
-bool assign_roles(Pattern *pattern, Columns *columns);
-ColumnRole role_of(const Columns *columns, const Var *var);
+/* lane_roles.c. Returns whether the program can run in lanes. */
+bool assign_roles(const Nest *nest, Lanes *layout);
+LaneRole role_of(const Lanes *layout, const Var *var);
 /* The variable that the statement alone gives its value, else NULL. */
 Var *defined_variable(const Node *statement);
 /* Whether it is a loop that all lanes go through together. */

@@ -1,25 +1,41 @@
-/* The steps of plan_pattern. */
+/* Lowering turns a schedule into code. It rewrites a copy of the launch's nest, one for each kernel. */
 #pragma once
 
-#include "ir/nests.h"
+#include "ir/construct.h"
 
-/* views.c: points accesses at where a leaf finds their data. */
-void hoist_invariants(Pattern *pattern);
-void redirect_private_memory(Pattern *pattern);
-/* Sends an update of a reduced section to the window's copy, by `update_inside` if that is not NULL. */
+typedef struct {
+  Launch *launch;
+  Arena *arena;
+  Nest *nest;        /* the copy */
+  Schedule schedule; /* on its loops, */
+  Loops band;        /* as is this */
+  Table copies;
+} Lowering;
+
+/* The counterpart in the copy of a node or a loop of the launch's nest. */
+#define COPY_OF(lowering, original) ((__typeof__(original))table_find_pointer(&(lowering)->copies, original))
+
+/* lower.c */
+Lowering start_lowering(Launch *launch, Schedule schedule);
+/* The code that runs one box on the processor. */
+Node *lower_for_processor(Launch *launch);
+
+/* These prepare the launch's own nest, before its schedule is chosen: vectors.c, forwarding.c, views.c. */
+void add_vector_hints(Launch *launch);
+/* In a unit that reads the flags, a reduction by fmin or fmax must not raise one when it meets a NaN. */
+void compare_quietly(Nest *nest);
+bool forward_temporaries(Nest *nest);
+void hoist_invariants(Launch *launch);
+
+/* views.c: points accesses at where a kernel finds their data. */
+/* An invariant as a kernel reads it. */
+Node *invariant_node(Launch *launch, Poly *poly);
+void redirect_private_memory(Lowering *lowering);
+/* Sends the updates of a reduced section to the window's copy, by `update_inside` if that is not NULL. */
 typedef Node *SectionUpdate(Arena *arena, const Node *accumulation, Node *cell, Node *value);
-void redirect_accumulation(Arena *arena, Node *node, int index, SectionUpdate *update_inside);
-void redirect_temporaries(Pattern *pattern);
-void track_last_values(Pattern *pattern);
-/* An invariant as a leaf computes it. */
-Node *invariant_node(Pattern *pattern, Poly *poly);
-
-/* parts.c, footprints.c */
-Parts split_into_parts(Pattern *pattern);
-void choose_parts(Pattern *pattern);
-void select_parts(Pattern *pattern);
-/* Returns whether they are few enough. */
-bool trace_footprints(Pattern *pattern);
+void redirect_section(Lowering *lowering, Node *code, int section, SectionUpdate *update_inside);
+void redirect_temporaries(Lowering *lowering);
+void track_last_values(Nest *nest);
 
 /* boxes.c */
 /* A loop whose header is taken apart: `setup` runs once, and `count` iterations follow. */
@@ -29,18 +45,32 @@ typedef struct {
   Node *first; /* the number of the first, or NULL for 0 */
 } CountedLoop;
 
-/* Whether the inner loop may run any range of its iterations on its own. */
-bool can_start_anywhere(Arena *arena, const Loop *outer, const Loop *inner);
-Loops choose_band(Pattern *pattern);
-/* Its iterations within dimension `side` of the leaf's box. */
-CountedLoop restrict_to_box(Pattern *pattern, Loop *loop, int side);
-/* All its iterations; `count` is NULL if the header does not say how many. */
-CountedLoop count_iterations(Pattern *pattern, Loop *loop);
-
-Node *whole_trips(Pattern *pattern, const Loop *loop);
+/* Its iterations within dimension `side` of the kernel's box. */
+CountedLoop restrict_to_box(Lowering *lowering, Loop *loop, int side);
+/* Those in the box if the schedule cuts it, else all. */
+CountedLoop counted_loop(Lowering *lowering, Loop *loop);
+Node *whole_trips(Lowering *lowering, const Loop *loop);
 void advance_counters(Arena *arena, const Loop *loop, Node *iterations, Node *block);
 
-/* copies.c */
+/* Each of these replaces a loop's node: vectors.c, edges.c, jam.c. */
+typedef void Rebuilder(Lowering *lowering, CountedLoop counted);
+/* By one that counts down, in rounds if it is strip-mined. */
+Rebuilder rebuild_loop;
+Rebuilder peel_edges;
+/* After the inner loop has its final form. */
+Rebuilder jam_rows;
+
+/* lanes.c, wavefront.c, parts.c */
+void lower_lanes(Lowering *lowering);
+void lower_wavefront(Lowering *lowering);
+/* Confines the wavefront's loops to a box, and no more. */
+void confine_wavefront(Lowering *lowering);
+void select_parts(Lowering *lowering);
+
+/* contraction.c. Makes a fused multiply-add of each product that is directly added or subtracted. */
+void fuse_products(Arena *arena, Node *code);
+
+/* copies.c: pieces of trees. */
 Node *index_constant(Arena *arena, int64_t value);
 Node *index_operation(Arena *arena, Operator op, Node *left, Node *right);
 Node *index_minimum(Arena *arena, Node *left, Node *right);
@@ -50,23 +80,6 @@ Node *counting_loop(Arena *arena, Var *counter, Node *end, Node *step, Node *bod
  * whatever else the code assigns. */
 void declare_stepped(Arena *arena, const Loop *loop, const Node *iterations, Table *renamed, Node *block);
 void declare_own_scratch(Arena *arena, Node *code, Table *renamed, Node *block);
-
-/* edges.c, jam.c, forwarding.c, wavefront.c */
-bool has_edges(Pattern *pattern, const Loop *loop);
-void peel_edges(Pattern *pattern, CountedLoop counted);
-bool wants_jam(Pattern *pattern, const Loop *rows);
-/* After the inner loop has its final form. */
-void jam_rows(Pattern *pattern, CountedLoop counted);
-bool forward_temporaries(Pattern *pattern);
-void plan_wavefront(Pattern *pattern);
-/* Confines the wavefront's loops to a box, each in the form that `rebuild` gives it. */
-void confine_wavefront(Pattern *pattern, void (*rebuild)(Pattern *pattern, CountedLoop counted));
-
-/* vectors.c */
+Node *count_down(Arena *arena, Var *left, int by, Node *step, Node *body);
 /* A variable in memory that each iteration declares anew is still one place to the vectoriser. */
 bool reuses_memory(const Node *node);
-Node *count_down(Arena *arena, Var *left, int by, Node *step, Node *body);
-void add_vector_hints(Pattern *pattern);
-bool wants_lanes(Pattern *pattern, const Loop *loop);
-/* Replaces the loop's node by one that counts down, in steps of LANES where that helps a reduction. */
-void rebuild_loop(Pattern *pattern, CountedLoop counted);

@@ -1,5 +1,7 @@
 /* Shapes loops so that the C compiler vectorises them. */
+#include "analysis/effects/environment.h"
 #include "ir/walk.h"
+#include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
 
 static bool is_floating_accumulation(const Node *node) {
@@ -15,13 +17,13 @@ bool reuses_memory(const Node *node) {
                                          node->var->storage == STORAGE_AUTOMATIC);
 }
 
-static LoopHint hint_for(Pattern *pattern, const Loop *loop) {
-  if (!loop->is_independent || loop->has_unknown_call || pattern->opaque_calls.count > 0) return HINT_NONE;
-  if (loop->depth == 1 && pattern->private_groups.count > 0) return HINT_NONE;
-  Nodes all = nodes_under(pattern->unit->arena, loop->node);
+static LoopHint hint_for(Nest *nest, const Loop *loop) {
+  if (!loop->is_independent || loop->has_unknown_call || nest->opaque_calls.count > 0) return HINT_NONE;
+  if (loop->depth == 1 && nest->private_groups.count > 0) return HINT_NONE;
+  Nodes all = nodes_under(nest->unit->arena, loop->node);
   bool accumulates = false;
   FOR_EACH(node, all) {
-    bool is_captured = node->kind == NODE_ADDRESS && pattern_capture(pattern, node_storage(KID(node, 0)));
+    bool is_captured = node->kind == NODE_ADDRESS && find_capture(nest->captures, node_storage(KID(node, 0)));
     if ((reuses_memory(node) && !is_captured) ||
         (node->reduction && (node->reduction->is_array || loop->has_inner_loop)))
       return HINT_NONE;
@@ -33,8 +35,8 @@ static LoopHint hint_for(Pattern *pattern, const Loop *loop) {
 
 /* gcc 12 makes fused multiply-adds of alternating sums under AVX-512, even with contraction off. It takes
  * neighbouring stores to one array, or complex values, to form them. */
-static bool may_alternate(const Pattern *pattern) {
-  FOR_EACH(array, pattern->arrays) {
+static bool may_alternate(const Nest *nest) {
+  FOR_EACH(array, nest->arrays) {
     if (!array->is_written || array->scans || array->kind > ARRAY_LOCAL || array->is_only_guarded ||
         !type_is_floating(array->element))
       continue;
@@ -48,19 +50,24 @@ static bool may_alternate(const Pattern *pattern) {
   return false;
 }
 
+static Intrinsic extremum_for(const char *name) {
+  if (starts_with(name, "fmin")) return same(name, "fmin") ? INTRINSIC_FMIN : INTRINSIC_FMINF;
+  return same(name, "fmax") ? INTRINSIC_FMAX : INTRINSIC_FMAXF;
+}
+
 /* Their comparisons raise a flag for NaN, which fmin and fmax do not. */
-static void use_vector_extrema(Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  Nodes all = nodes_under(arena, pattern->loop);
+static void use_vector_extrema(Launch *launch) {
+  Nest *nest = launch->nest;
+  Arena *arena = nest->unit->arena;
+  Nodes all = nodes_under(arena, nest->loop);
   FOR_EACH(node, all) {
     const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
     if (!is_library_math(callee) || !word_in(callee->name, "fmin fmax fminf fmaxf")) continue;
-    if (!pattern->unit->environment.reads_flags)
-      KID(node, 0) = node_literal(arena, &type_void, format(arena, "pragmacc_%s", callee->name));
-    pattern->plan.uses_fmin_or_fmax = true;
+    if (!nest->unit->environment.reads_flags)
+      KID(node, 0) = node_intrinsic(arena, extremum_for(callee->name), 0);
+    launch->uses_fmin_or_fmax = true;
   }
-  FOR_EACH(reduction, pattern->reductions)
-    pattern->plan.uses_fmin_or_fmax |= reduction->kind == REDUCE_IGNORING_NAN;
+  FOR_EACH(reduction, nest->reductions) launch->uses_fmin_or_fmax |= reduction->kind == REDUCE_IGNORING_NAN;
 }
 
 /* Without trapping math, gcc 12 turns (double)(int)x into trunc(x), which gives -0.0 for -0.5. */
@@ -75,14 +82,15 @@ static bool contracts_freely(const Unit *unit) {
   return unit->contraction && same(unit->contraction, "fast");
 }
 
-void add_vector_hints(Pattern *pattern) {
-  FOR_EACH(loop, pattern->loops) {
-    loop->hint = loop->node->hint = hint_for(pattern, loop);
-    pattern->plan.has_vector_loop |=
+void add_vector_hints(Launch *launch) {
+  Nest *nest = launch->nest;
+  FOR_EACH(loop, nest->loops) {
+    loop->node->hint = hint_for(nest, loop);
+    launch->vectors.has_vector_loop |=
         loop->node->hint != HINT_NONE || (!loop->has_inner_loop && loop->is_independent);
   }
   bool is_complex = false, truncates = false, multiplies = false, adds = false, subtracts = false;
-  Nodes all = nodes_under(pattern->unit->arena, pattern->loop);
+  Nodes all = nodes_under(nest->unit->arena, nest->loop);
   FOR_EACH(node, all) {
     is_complex |= node->type && node->type->kind == TYPE_COMPLEX;
     truncates |= truncates_floating(node);
@@ -91,12 +99,30 @@ void add_vector_hints(Pattern *pattern) {
     adds |= node->op == OP_ADD;
     subtracts |= node->op == OP_SUB || node->op == OP_NEGATE;
   }
-  bool interleaves = is_complex || may_alternate(pattern);
-  pattern->plan.is_branchless = !truncates;
-  pattern->plan.suits_widest_vectors =
-      pattern->plan.has_vector_loop && !contracts_freely(pattern->unit) && !interleaves;
-  pattern->plan.alternates = interleaves && multiplies && (is_complex || (adds && subtracts));
-  use_vector_extrema(pattern);
+  bool interleaves = is_complex || may_alternate(nest);
+  launch->vectors.is_branchless = !truncates;
+  launch->vectors.suits_widest_vectors =
+      launch->vectors.has_vector_loop && !contracts_freely(nest->unit) && !interleaves;
+  launch->vectors.alternates = interleaves && multiplies && (is_complex || (adds && subtracts));
+  use_vector_extrema(launch);
+}
+
+static void compare_quietly_in(Arena *arena, Node *accumulation) {
+  const Var *own = accumulation->reduction->value.var;
+  Nodes all = nodes_under(arena, accumulation);
+  FOR_EACH(node, all) {
+    if (node->kind != NODE_BINARY || node->op != accumulation->reduction->op || KID(node, 1)->var != own)
+      continue;
+    Intrinsic test = node->op == OP_LT || node->op == OP_LE ? INTRINSIC_IS_LESS : INTRINSIC_IS_GREATER;
+    *node = *CALL(arena, test, KID(node, 0), KID(node, 1));
+  }
+}
+
+void compare_quietly(Nest *nest) {
+  Nodes all = nodes_under(nest->unit->arena, nest->loop);
+  FOR_EACH(node, all)
+    if (nest->unit->environment.reads_flags && node->reduction && compares_with_nan(node->reduction))
+      compare_quietly_in(nest->unit->arena, node);
 }
 
 /* Sums, products, fmin and fmax may be taken lane by lane. */
@@ -129,13 +155,13 @@ static bool is_buffered(Arena *arena, const Reduction *reduction, Node *body) {
   return is_used;
 }
 
-bool wants_lanes(Pattern *pattern, const Loop *loop) {
-  if (loop->has_inner_loop || !loop->slack) return false;
+bool wants_strip_mining(const Nest *nest, const Loop *loop) {
+  if (loop->has_inner_loop || !loop->bound) return false;
   Node *body = KID(loop->node, LOOP_BODY);
-  FOR_EACH(reduction, pattern->reductions)
+  FOR_EACH(reduction, nest->reductions)
     if (is_lane_wise(reduction)
             ? node_mentions(body, reduction->value.var)
-            : loop->node->hint != HINT_NONE && is_buffered(pattern->unit->arena, reduction, body))
+            : loop->node->hint != HINT_NONE && is_buffered(nest->unit->arena, reduction, body))
       return true;
   return false;
 }
@@ -159,14 +185,15 @@ static Node *lane_loop(Arena *arena, Var *lane, Node *step, Node *body) {
       step ? node_binary(arena, OP_COMMA, &type_void, next, step) : next, body);
 }
 
-static void spread_over_lanes(Arena *arena, Reduction *reduction, Node *body, Var *lane) {
-  if (!reduction->lanes)
-    reduction->lanes =
-        lane_array(arena, format(arena, "%s_lanes", reduction->value.var->name), reduction->value.var->type);
+static void spread_over_lanes(Lowering *lowering, const Reduction *reduction, Node *body, Var *lane) {
+  Arena *arena = lowering->arena;
+  const Var *partial = reduction->value.var;
+  Var *lanes = table_find_pointer(&lowering->launch->lane_arrays, partial);
+  if (!lanes) lanes = lane_array(arena, format(arena, "%s_lanes", partial->name), partial->type);
+  table_put_pointer(arena, &lowering->launch->lane_arrays, partial, lanes);
   Nodes all = nodes_under(arena, body);
   FOR_EACH(node, all)
-    if (node->kind == NODE_VAR && node->var == reduction->value.var)
-      *node = *lane_of(arena, reduction->lanes, lane);
+    if (node->kind == NODE_VAR && node->var == reduction->value.var) *node = *lane_of(arena, lanes, lane);
 }
 
 static void buffer_operands(Arena *arena, const Reduction *reduction, Node *body, Var *lane, Node *round,
@@ -184,17 +211,17 @@ static void buffer_operands(Arena *arena, const Reduction *reduction, Node *body
 }
 
 /* LANES iterations of the loop. */
-static Node *lane_round(Pattern *pattern, const Loop *loop) {
-  Arena *arena = pattern->unit->arena;
+static Node *lane_round(Lowering *lowering, const Loop *loop) {
+  Arena *arena = lowering->arena;
   Var *lane = var_new(arena, "lane", &type_int);
   Node *copy = node_copy(
            arena, NODE(arena, NODE_BLOCK, NULL, KID(loop->node, LOOP_STEP), KID(loop->node, LOOP_BODY))),
        *body = KID(copy, 1);
   Node *round = NODE(arena, NODE_BLOCK, NULL, node_declare(arena, lane, NULL)),
        *afterwards = NODE(arena, NODE_BLOCK, NULL);
-  FOR_EACH(reduction, pattern->reductions) {
+  FOR_EACH(reduction, lowering->nest->reductions) {
     if (is_lane_wise(reduction) && node_mentions(body, reduction->value.var))
-      spread_over_lanes(arena, reduction, body, lane);
+      spread_over_lanes(lowering, reduction, body, lane);
     else if (is_buffered(arena, reduction, body))
       buffer_operands(arena, reduction, body, lane, round, afterwards);
   }
@@ -205,22 +232,15 @@ static Node *lane_round(Pattern *pattern, const Loop *loop) {
   return round;
 }
 
-Node *count_down(Arena *arena, Var *left, int by, Node *step, Node *body) {
-  Node *less = node_assign(arena, OP_SUB, node_var(arena, left), node_integer(arena, &type_int, by));
-  return NODE(arena, NODE_LOOP, NULL, NULL,
-              node_binary(arena, OP_GE, &type_int, node_var(arena, left), node_integer(arena, &type_int, by)),
-              step ? node_binary(arena, OP_COMMA, &type_void, less, step) : less, body);
-}
-
-void rebuild_loop(Pattern *pattern, CountedLoop counted) {
-  Arena *arena = pattern->unit->arena;
+void rebuild_loop(Lowering *lowering, CountedLoop counted) {
+  Arena *arena = lowering->arena;
   Node *node = counted.loop->node;
   Var *left = var_new(arena, "left", &type_index);
   Node *block = NODE(arena, NODE_BLOCK, NULL, counted.setup, node_declare(arena, left, counted.count));
   Node *single = count_down(arena, left, 1, KID(node, LOOP_STEP), KID(node, LOOP_BODY));
   single->at = node->at;
-  if (wants_lanes(pattern, counted.loop))
-    PUSH(arena, block->kids, count_down(arena, left, LANES, NULL, lane_round(pattern, counted.loop)));
+  if (schedule_find(lowering->schedule, TRANSFORM_STRIP_MINE, counted.loop))
+    PUSH(arena, block->kids, count_down(arena, left, LANES, NULL, lane_round(lowering, counted.loop)));
   else
     single->hint = node->hint;
   PUSH(arena, block->kids, single);

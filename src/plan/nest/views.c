@@ -1,64 +1,70 @@
+/* Points accesses at where a kernel finds their data: its environment, private copies and buffers. */
 #include "ir/offload.h"
 #include "ir/walk.h"
 #include "plan/nest/lowering.h"
 
-static Var *hoisted_var(Pattern *pattern, InvariantUse use) {
-  Arena *arena = pattern->unit->arena;
-  FOR_EACH(hoist, pattern->plan.hoisted)
+static Var *hoisted_var(Launch *launch, InvariantUse use) {
+  Nest *nest = launch->nest;
+  Arena *arena = nest->unit->arena;
+  FOR_EACH(hoist, launch->hoisted)
     if (hoist.symbol == use.symbol && type_equal(hoist.var->type, use.node->type)) return hoist.var;
   const char *name =
       use.node->field ? use.node->field->name
                       : format(arena, "%s_value", node_root(use.node) ? node_root(use.node)->name : "fixed");
   Var *var = var_new(arena, name, use.node->type);
-  PUSH(arena, pattern->plan.hoisted, (Hoist){var, use.symbol});
+  PUSH(arena, launch->hoisted, (Hoist){var, use.symbol});
   return var;
 }
 
 /* A compiler must assume that any store may change g->nx or g->u; the guards know better. Invariant libm
  * calls move to the call site too: there the compiler folds the same ones as in the plain build, and a folded
  * result may differ from the library's in the last bit. */
-void hoist_invariants(Pattern *pattern) {
-  FOR_EACH(use, pattern->invariant_uses) {
+void hoist_invariants(Launch *launch) {
+  Nest *nest = launch->nest;
+  FOR_EACH(use, nest->invariant_uses) {
     /* Other ranks need every pointer in the environment, even one that must be probed for. */
-    bool is_needed = use.node->type->kind == TYPE_POINTER && directive_wants(pattern->directive, TARGET_MPI);
+    bool is_needed = use.node->type->kind == TYPE_POINTER && directive_wants(nest->directive, TARGET_MPI);
     if ((use.symbol->cond == &cond_false && !is_needed) || (use.array && use.array->is_private) ||
         use.node->kind == NODE_VAR)
       continue;
     /* A boundary loop reads what the sweep before it writes, so it must read it when its turn comes. */
-    if (!pattern->name && use.node->kind == NODE_INDEX && type_is_floating(use.node->type)) continue;
+    if (!launch->construct->name && use.node->kind == NODE_INDEX && type_is_floating(use.node->type))
+      continue;
     Location at = use.node->at;
-    *use.node = *node_var(pattern->unit->arena, hoisted_var(pattern, use));
+    *use.node = *node_var(nest->unit->arena, hoisted_var(launch, use));
     use.node->at = at;
   }
 }
 
-Node *invariant_node(Pattern *pattern, Poly *poly) {
-  Arena *arena = pattern->unit->arena;
+Node *invariant_node(Launch *launch, Poly *poly) {
+  Nest *nest = launch->nest;
+  Arena *arena = nest->unit->arena;
   if (poly_is_constant(poly, &(int64_t){0})) return node_convert(arena, &type_index, poly_node(arena, poly));
-  Symbol *symbol = symbol_intern(&pattern->algebra, (Symbol){SYMBOL_PRODUCT, .a = poly});
-  return node_var(arena, hoisted_var(pattern, (InvariantUse){node_integer(arena, &type_index, 0), symbol}));
+  Symbol *symbol = symbol_intern(nest->algebra, (Symbol){SYMBOL_PRODUCT, .a = poly});
+  return node_var(arena, hoisted_var(launch, (InvariantUse){node_integer(arena, &type_index, 0), symbol}));
 }
 
-/* `window` is the C text of one. */
-static Node *shifted(Arena *arena, Node *address, Type *type, const char *window) {
-  Node *shift = node_literal(arena, &type_index, format(arena, "%s.shift", window));
-  return NODE(arena, NODE_CAST, type, node_call(arena, &type_void, "pragmacc_own", address, shift));
+/* A chunk's copy of private memory. */
+typedef struct {
+  Node *address, *shift;
+} Window;
+
+static Window window_numbered(Arena *arena, int index) {
+  return (Window){node_intrinsic(arena, INTRINSIC_WINDOW, index),
+                  node_intrinsic(arena, INTRINSIC_WINDOW_SHIFT, index)};
 }
 
-static Node *window_address(Arena *arena, const char *window) {
-  return node_literal(arena, &type_index, format(arena, "&%s", window));
+static Node *shifted(Arena *arena, Node *address, Type *type, Window window) {
+  return NODE(arena, NODE_CAST, type, CALL(arena, INTRINSIC_SHIFTED, address, window.shift));
 }
 
-static Node *marked(Arena *arena, Node *lvalue, const char *window) {
-  Node *call = node_call(arena, &type_void, "pragmacc_mark", node_address(arena, lvalue),
-                         window_address(arena, window));
-  PUSH(arena, call->kids, node_integer(arena, &type_index, lvalue->type->size));
-  return NODE(arena, NODE_CAST, type_pointer_to(arena, lvalue->type), call);
+static Node *marked(Arena *arena, Node *lvalue, Window window) {
+  return NODE(arena, NODE_CAST, type_pointer_to(arena, lvalue->type),
+              CALL(arena, INTRINSIC_MARKED, node_address(arena, lvalue), window.address,
+                   index_constant(arena, lvalue->type->size)));
 }
 
-static const char *window_name(Arena *arena, int index) { return format(arena, "pcc_window_%d", index); }
-
-static void redirect(Arena *arena, const Access *access, const char *window) {
+static void redirect(Arena *arena, const Access *access, Window window) {
   Node *node = access->node;
   if (access->through_pointer) {
     *node = *shifted(arena, node_detach(arena, node), node->type, window);
@@ -75,7 +81,7 @@ static void redirect(Arena *arena, const Access *access, const char *window) {
 }
 
 /* Writes go first: a node that is both read and written must be marked. */
-static void redirect_group(Arena *arena, Arrays group, const char *window) {
+static void redirect_group(Arena *arena, Arrays group, Window window) {
   Table done = {0};
   for (int writes = 1; writes >= 0; writes--)
     FOR_EACH(array, group)
@@ -99,7 +105,7 @@ static Node *update(Arena *arena, const Reduction *reduction, Operator op, Node 
 }
 
 /* After a NaN, MAX forgets all earlier values. The mark makes the copy's element replace the original's. */
-static Node *update_copy(Arena *arena, const Node *node, Var *cell, Var *value, const char *window) {
+static Node *update_copy(Arena *arena, const Node *node, Var *cell, Var *value, Window window) {
   Node *updated = update(arena, node->reduction, node->op,
                          shifted(arena, node_var(arena, cell), cell->type, window), value);
   if (node->reduction->kind != REDUCE_UNLESS_HOLDS) return updated;
@@ -110,22 +116,19 @@ static Node *update_copy(Arena *arena, const Node *node, Var *cell, Var *value, 
 }
 
 /* The clause's section is not trusted: the runtime gives an element outside it another window, or none. */
-static Node *update_stray(Arena *arena, const Node *node, Var *cell, Var *value, const char *window) {
-  Node *stray = node_call(arena, &type_int, "pcc_stray = pragmacc_stray", window_address(arena, window),
-                          node_var(arena, cell));
-  PUSH(arena, stray->kids, node_integer(arena, &type_index, cell->type->base->size));
-  return NODE(arena, NODE_BLOCK, NULL, node_literal(arena, &type_void, "const pragmacc_window *pcc_stray"),
-              stray,
-              NODE(arena, NODE_IF, NULL, node_literal(arena, &type_int, "pcc_stray"),
-                   update_copy(arena, node, cell, value, "pcc_stray[0]"), NULL));
+static Node *update_stray(Arena *arena, const Node *node, Var *cell, Var *value, Window window) {
+  Window stray = {node_intrinsic(arena, INTRINSIC_STRAY, 0), node_intrinsic(arena, INTRINSIC_STRAY_SHIFT, 0)};
+  return NODE(arena, NODE_BLOCK, NULL,
+              CALL(arena, INTRINSIC_FIND_STRAY, window.address, node_var(arena, cell),
+                   index_constant(arena, cell->type->base->size)),
+              NODE(arena, NODE_IF, NULL, stray.address, update_copy(arena, node, cell, value, stray), NULL));
 }
 
-void redirect_accumulation(Arena *arena, Node *node, int index, SectionUpdate *update_inside) {
-  const char *window = window_name(arena, index);
+static void redirect_accumulation(Arena *arena, Node *node, int index, SectionUpdate *update_inside) {
+  Window window = window_numbered(arena, index);
   Var *cell = var_new(arena, "cell", type_pointer_to(arena, node->reduction->value.var->type)),
       *value = var_new(arena, "value", KID(node, 1)->type);
-  Node *inside =
-      node_call(arena, &type_int, "pragmacc_is_inside", node_var(arena, cell), window_address(arena, window));
+  Node *inside = CALL(arena, INTRINSIC_IS_INSIDE, node_var(arena, cell), window.address);
   Node *outside = update_stray(arena, node, cell, value, window);
   Node *own = update_inside
                   ? update_inside(arena, node, shifted(arena, node_var(arena, cell), cell->type, window),
@@ -137,44 +140,51 @@ void redirect_accumulation(Arena *arena, Node *node, int index, SectionUpdate *u
             NODE(arena, NODE_IF, NULL, inside, own, outside));
 }
 
-void redirect_private_memory(Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  FOR_EACH(group, pattern->private_groups) redirect_group(arena, group, window_name(arena, group_index));
-  Nodes all = nodes_under(arena, pattern->loop);
-  FOR_EACH(array, pattern->plan.sections)
-    FOR_EACH(node, all)
-      if (node->kind == NODE_ASSIGN && node->reduction == array->reduction)
-        redirect_accumulation(arena, node, pattern->private_groups.count + array_index, NULL);
+void redirect_section(Lowering *lowering, Node *code, int section, SectionUpdate *update_inside) {
+  const Reduction *reduction = COPY_OF(lowering, lowering->launch->sections.items[section]->reduction);
+  Nodes all = nodes_under(lowering->arena, code);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_ASSIGN && node->reduction == reduction)
+      redirect_accumulation(lowering->arena, node, lowering->nest->private_groups.count + section,
+                            update_inside);
 }
 
-static void shift_footprint(Arena *arena, const Footprint *footprint, Table *done) {
+void redirect_private_memory(Lowering *lowering) {
+  Arena *arena = lowering->arena;
+  FOR_EACH(group, lowering->nest->private_groups)
+    redirect_group(arena, group, window_numbered(arena, group_index));
+  for (int i = 0; i < lowering->launch->sections.count; i++)
+    redirect_section(lowering, lowering->nest->loop, i, NULL);
+}
+
+static void shift_footprint(Lowering *lowering, const Footprint *footprint, Table *done) {
+  Arena *arena = lowering->arena;
+  Window buffer = {.shift = node_intrinsic(arena, INTRINSIC_BUFFER_SHIFT, footprint->shift)};
   FOR_EACH(access, footprint->whole->accesses) {
-    Node *node = access->node, *lvalue = node_detach(arena, node);
+    Node *node = COPY_OF(lowering, access->node), *address = node_address(arena, node_detach(arena, node));
     if (table_find_pointer(done, node)) continue;
     table_put_pointer(arena, done, node, node);
-    Node *shift = node_literal(arena, &type_index, format(arena, "pcc_shift_%d", footprint->shift));
-    *node = *node_deref(
-        arena, NODE(arena, NODE_CAST, type_pointer_to(arena, lvalue->type),
-                    node_call(arena, &type_void, "pragmacc_own", node_address(arena, lvalue), shift)));
+    *node = *node_deref(arena, shifted(arena, address, address->type, buffer));
   }
 }
 
 /* A node that is read and written has two footprints, which overlap and so get one shift. */
-void redirect_temporaries(Pattern *pattern) {
+void redirect_temporaries(Lowering *lowering) {
   Table done = {0};
-  FOR_EACH(part, pattern->plan.parts)
+  FOR_EACH(part, lowering->launch->parts)
     FOR_EACH(footprint, part->footprints)
-      if (footprint->shift >= 0) shift_footprint(pattern->unit->arena, footprint, &done);
+      if (footprint->shift >= 0) shift_footprint(lowering, footprint, &done);
 }
 
 /* A step such as i++ needs no flag: the iteration has assigned the variable before, unless it reads the value
  * from before the loop. */
-void track_last_values(Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  Nodes all = nodes_under(arena, pattern->loop);
+void track_last_values(Nest *nest) {
+  Arena *arena = nest->unit->arena;
+  Nodes all = nodes_under(arena, nest->loop);
   FOR_EACH(node, all) {
-    const Capture *capture =
-        node_target(node) && node_target(node)->var ? pattern_capture(pattern, node_target(node)->var) : NULL;
+    const Capture *capture = node_target(node) && node_target(node)->var
+                                 ? find_capture(nest->captures, node_target(node)->var)
+                                 : NULL;
     if (!capture || !capture->is_set || (node->op != OP_NONE && !capture->is_read)) continue;
     Node *raise =
         node_assign(arena, OP_NONE, node_var(arena, capture->is_set), node_integer(arena, &type_int, 1));

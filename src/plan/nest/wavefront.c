@@ -1,68 +1,112 @@
-/* The leaf of a wavefront: a piece of a row, or the same columns of several rows, each trailing the one
- * above. One row waits on its own results from point to point; several together keep the processor busy. */
+/* Wavefronts. Rectangles of skewed columns depend only on those above them and to their left. A kernel runs a
+ * piece of a row, or the same columns of several rows, each trailing the one above: one row waits on its own
+ * results from point to point, and several together keep the processor busy. */
 #include "ir/walk.h"
+#include "plan/cost.h"
+#include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
 
-static Node *box_value(Arena *arena, const char *member, int side) {
-  return node_literal(arena, &type_index, format(arena, "pcc_box.%s[%d]", member, side));
+static bool add_least_skew(const Nest *nest, Schedule *schedule, Loop *loop, const Dependence **blame) {
+  Arena *arena = nest->unit->arena;
+  for (int skew = 0; skew <= LARGEST_SKEW; skew++) {
+    Schedule skewed =
+        skew ? schedule_with(arena, *schedule, (Transform){TRANSFORM_SKEW, loop, .amount = skew}) : *schedule;
+    Schedule tiled = schedule_with(arena, skewed, (Transform){TRANSFORM_TILE, loop});
+    if ((*blame = violated_dependence(nest, tiled))) continue;
+    *schedule = tiled;
+    return true;
+  }
+  return false;
+}
+
+Schedule wavefront_schedule(const Nest *nest, const Dependence **blame) {
+  Schedule schedule = {0};
+  FOR_EACH(loop, nest->wavefront)
+    if (loop_index > 0 && !add_least_skew(nest, &schedule, loop, blame)) break;
+  return schedule;
+}
+
+/* Integer chains are short as they are. */
+Schedule interleave_rows(const Launch *launch, Schedule schedule) {
+  const Nest *nest = launch->nest;
+  Loop *inner = LAST(schedule).loop;
+  bool is_floating = false;
+  FOR_EACH(array, nest->arrays)
+    is_floating |= array->kind == ARRAY_MEMORY && array->is_written && array->element &&
+                   type_is_floating(array->element);
+  if (inner->has_inner_loop || inner->is_independent || !is_floating || !loop_is_rectangular(inner) ||
+      node_contains_kind(inner->node, NODE_CONTINUE) || launch->environment.orders_errno)
+    return schedule;
+  int rows = INTERLEAVED_OPERATIONS / inner->operations;
+  if (rows > 1)
+    try_transform(nest, &schedule,
+                  (Transform){TRANSFORM_JAM, inner->parent, inner,
+                              rows > MOST_INTERLEAVED_ROWS ? MOST_INTERLEAVED_ROWS : rows,
+                              schedule_skew(schedule, inner) + STORE_DISTANCE});
+  return schedule;
 }
 
 /* A box may reach one column past the row's last, where the statements after the loop run. */
 static Node *holds_column(Arena *arena, int side, Node *column) {
-  Node *end =
-      index_operation(arena, OP_ADD, box_value(arena, "first", side), box_value(arena, "count", side));
-  return node_join(arena, OP_AND, index_operation(arena, OP_LE, box_value(arena, "first", side), column),
+  Node *end = index_operation(arena, OP_ADD, node_intrinsic(arena, INTRINSIC_BOX_FIRST, side),
+                              node_intrinsic(arena, INTRINSIC_BOX_COUNT, side));
+  return node_join(arena, OP_AND,
+                   index_operation(arena, OP_LE, node_intrinsic(arena, INTRINSIC_BOX_FIRST, side), column),
                    index_operation(arena, OP_LT, column, end));
 }
 
-static Node *row_length(Pattern *pattern, const Loop *loop) {
-  Arena *arena = pattern->unit->arena;
-  Algebra *algebra = &pattern->algebra;
-  const Symbol *row = pattern->loops.items[0]->counter;
+static Node *row_length(Lowering *lowering, const Loop *loop) {
+  Arena *arena = lowering->arena;
+  Algebra *algebra = lowering->nest->algebra;
+  const Symbol *row = lowering->nest->loops.items[0]->counter;
   int64_t growth = 0;
-  poly_is_constant(poly_coefficient(algebra, loop->slack, row), &growth);
-  Node *slack =
-      invariant_node(pattern, poly_substitute(algebra, loop->slack, row, poly_constant(algebra, 0)));
+  poly_is_constant(poly_coefficient(algebra, loop->bound, row), &growth);
+  Node *bound =
+      invariant_node(lowering->launch, poly_substitute(algebra, loop->bound, row, poly_constant(algebra, 0)));
   if (growth != 0)
-    slack = index_operation(
-        arena, OP_ADD, slack,
-        index_operation(arena, OP_MUL, index_constant(arena, growth), box_value(arena, "first", 0)));
-  return node_call(arena, &type_index, "pragmacc_trips", slack, index_constant(arena, loop->pace));
+    bound = index_operation(arena, OP_ADD, bound,
+                            index_operation(arena, OP_MUL, index_constant(arena, growth),
+                                            node_intrinsic(arena, INTRINSIC_BOX_FIRST, 0)));
+  return CALL(arena, INTRINSIC_TRIPS, bound, index_constant(arena, loop->step));
 }
 
-static void confine_to_ends(Pattern *pattern, const Loop *inner) {
-  Arena *arena = pattern->unit->arena;
+static void confine_to_ends(Lowering *lowering, const Loop *inner) {
+  Arena *arena = lowering->arena;
   Nodes statements = node_statements(arena, KID(inner->parent->node, LOOP_BODY));
   int position = INDEX_OF(statements, inner->node);
   FOR_EACH(statement, statements) {
-    if (statement_index == position || statement_is_repeatable(pattern, statement)) continue;
-    Node *column = statement_index < position ? index_constant(arena, 0) : row_length(pattern, inner);
+    if (statement_index == position || statement_is_repeatable(lowering->nest, statement)) continue;
+    Node *column = statement_index < position ? index_constant(arena, 0) : row_length(lowering, inner);
     *statement = *NODE(arena, NODE_IF, NULL, holds_column(arena, inner->depth - 1, column),
                        node_detach(arena, statement), NULL);
   }
 }
 
-static CountedLoop within_row(Pattern *pattern, Loop *loop) {
-  Arena *arena = pattern->unit->arena;
-  CountedLoop counted = restrict_to_box(pattern, loop, loop->depth - 1);
+static CountedLoop within_row(Lowering *lowering, Loop *loop) {
+  Arena *arena = lowering->arena;
+  CountedLoop counted = restrict_to_box(lowering, loop, loop->depth - 1);
   if (loop->depth > 1)
-    counted.count = index_minimum(arena, counted.count,
-                                  index_operation(arena, OP_SUB, row_length(pattern, loop),
-                                                  box_value(arena, "first", loop->depth - 1)));
+    counted.count =
+        index_minimum(arena, counted.count,
+                      index_operation(arena, OP_SUB, row_length(lowering, loop),
+                                      node_intrinsic(arena, INTRINSIC_BOX_FIRST, loop->depth - 1)));
   return counted;
 }
 
 /* Sets up row `row` of the box in `block`, and returns its body and step. */
-static Node *trailing_row(Pattern *pattern, const Loop *inner, int row, Node *block) {
-  Arena *arena = pattern->unit->arena;
+static Node *trailing_row(Lowering *lowering, const Transform *jam, int row, Node *block) {
+  Arena *arena = lowering->arena;
+  const Loop *inner = jam->other;
   Nodes statements = node_statements(arena, KID(inner->parent->node, LOOP_BODY));
   Node *setup = NODE(arena, NODE_SEQUENCE, NULL);
   for (int i = 0; statements.items[i] != inner->node; i++)
-    if (statement_is_repeatable(pattern, statements.items[i])) PUSH(arena, setup->kids, statements.items[i]);
+    if (statement_is_repeatable(lowering->nest, statements.items[i]))
+      PUSH(arena, setup->kids, statements.items[i]);
   if (KID(inner->node, LOOP_INIT)) PUSH(arena, setup->kids, KID(inner->node, LOOP_INIT));
   advance_counters(arena, inner,
-                   index_operation(arena, OP_SUB, box_value(arena, "first", inner->depth - 1),
-                                   index_constant(arena, (int64_t)row * pattern->plan.lag)),
+                   index_operation(arena, OP_SUB,
+                                   node_intrinsic(arena, INTRINSIC_BOX_FIRST, inner->depth - 1),
+                                   index_constant(arena, (int64_t)row * jam->lag)),
                    setup);
   Node *code = NODE(arena, NODE_SEQUENCE, NULL, setup,
                     NODE(arena, NODE_BLOCK, NULL, KID(inner->node, LOOP_BODY), KID(inner->node, LOOP_STEP)));
@@ -74,53 +118,38 @@ static Node *trailing_row(Pattern *pattern, const Loop *inner, int row, Node *bl
   return KID(code, 1);
 }
 
-static Node *interleaved_rows(Pattern *pattern, const Loop *inner) {
-  Arena *arena = pattern->unit->arena;
+static Node *interleaved_rows(Lowering *lowering, const Transform *jam) {
+  const Loop *inner = jam->other;
+  Arena *arena = lowering->arena;
   Node *block =
-      NODE(arena, NODE_BLOCK, NULL, restrict_to_box(pattern, inner->parent, inner->depth - 2).setup);
+      NODE(arena, NODE_BLOCK, NULL, restrict_to_box(lowering, inner->parent, inner->depth - 2).setup);
   Node *body = NODE(arena, NODE_BLOCK, NULL);
-  for (int row = 0; row < pattern->plan.interleaved_rows; row++)
-    PUSH(arena, body->kids, trailing_row(pattern, inner, row, block));
-  Var *left = declare_new(arena, block, "left", &type_index, box_value(arena, "count", inner->depth - 1));
+  for (int row = 0; row < jam->amount; row++)
+    PUSH(arena, body->kids, trailing_row(lowering, jam, row, block));
+  Var *left = declare_new(arena, block, "left", &type_index,
+                          node_intrinsic(arena, INTRINSIC_BOX_COUNT, inner->depth - 1));
   PUSH(arena, block->kids, count_down(arena, left, 1, NULL, body));
   return node_copy(arena, block);
 }
 
-/* A stored value takes a few iterations to be readable at full speed. Integer chains are short as they are.
- */
-static void choose_interleaving(Pattern *pattern, const Loop *inner) {
-  enum { MOST_ROWS = 8, OPERATIONS = 240, STORE_DISTANCE = 3 };
-  bool is_floating = false;
-  FOR_EACH(array, pattern->arrays)
-    is_floating |= array->kind == ARRAY_MEMORY && array->is_written && array->element &&
-                   type_is_floating(array->element);
-  if (inner->has_inner_loop || inner->is_independent || !is_floating || !loop_is_rectangular(inner) ||
-      node_contains_kind(inner->node, NODE_CONTINUE) || pattern->plan.environment.orders_errno)
-    return;
-  int rows = OPERATIONS / inner->operations;
-  pattern->plan.interleaved_rows = rows < 2 ? 0 : rows > MOST_ROWS ? MOST_ROWS : rows;
-  pattern->plan.lag = inner->skew + STORE_DISTANCE;
-}
-
-void confine_wavefront(Pattern *pattern, void (*rebuild)(Pattern *pattern, CountedLoop counted)) {
-  Arena *arena = pattern->unit->arena;
+void confine_wavefront(Lowering *lowering) {
   VEC(CountedLoop) counted = {0};
-  FOR_EACH(loop, pattern->wavefront) {
-    if (loop_index > 0) confine_to_ends(pattern, loop);
-    PUSH(arena, counted, within_row(pattern, loop));
+  FOR_EACH(loop, lowering->band) {
+    if (loop_index > 0) confine_to_ends(lowering, loop);
+    PUSH(lowering->arena, counted, within_row(lowering, loop));
   }
-  track_last_values(pattern);
-  FOR_EACH(loop, counted) rebuild(pattern, loop);
+  track_last_values(lowering->nest);
+  FOR_EACH(loop, counted) rebuild_loop(lowering, loop);
 }
 
-void plan_wavefront(Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  Loop *inner = LAST(pattern->wavefront);
-  choose_interleaving(pattern, inner);
-  Node *together = pattern->plan.interleaved_rows ? interleaved_rows(pattern, inner) : NULL;
-  confine_wavefront(pattern, rebuild_loop);
-  if (!together) return;
-  Node *rows = inner->parent->node,
-       *is_together = node_literal(arena, &type_int, "pcc_box.part == PRAGMACC_INTERLEAVED");
+void lower_wavefront(Lowering *lowering) {
+  Arena *arena = lowering->arena;
+  const Transform *jam = schedule_find(lowering->schedule, TRANSFORM_JAM, NULL);
+  Node *together = jam ? interleaved_rows(lowering, jam) : NULL;
+  confine_wavefront(lowering);
+  if (!jam) return;
+  Node *rows = jam->loop->node,
+       *is_together = index_operation(arena, OP_EQ, node_intrinsic(arena, INTRINSIC_BOX_PART, 0),
+                                      node_intrinsic(arena, INTRINSIC_INTERLEAVED, 0));
   *rows = *NODE(arena, NODE_IF, NULL, is_together, together, node_detach(arena, rows));
 }

@@ -36,12 +36,12 @@ static void add_callee(Arena *arena, Function *function, Functions *callees) {
 
 /* Its own nodes come first, and `own` gets their number. Those of the functions that were not inlined follow.
  */
-static Nodes all_code(const Pattern *pattern, int *own) {
-  Arena *arena = pattern->unit->arena;
-  Nodes all = nodes_under(arena, pattern->loop);
+static Nodes all_code(const Nest *nest, int *own) {
+  Arena *arena = nest->unit->arena;
+  Nodes all = nodes_under(arena, nest->loop);
   Functions callees = {0};
   *own = all.count;
-  FOR_EACH(reduction, pattern->reductions) add_callee(arena, reduction->function, &callees);
+  FOR_EACH(reduction, nest->reductions) add_callee(arena, reduction->function, &callees);
   for (int next = 0, seen = 0;; next++) {
     for (; seen < all.count; seen++)
       if (all.items[seen]->kind == NODE_FUNCTION) add_callee(arena, all.items[seen]->function, &callees);
@@ -51,34 +51,33 @@ static Nodes all_code(const Pattern *pattern, int *own) {
   }
 }
 
-static bool leaves_pointer(const Pattern *pattern, const Node *node) {
+static bool leaves_pointer(const Nest *nest, const Node *node) {
   const Node *target = node_target(node);
   return target && type_holds_pointer(target->type) &&
-         (!target->var || target->var->is_partial || pattern_capture(pattern, target->var));
+         (!target->var || target->var->is_partial || find_capture(nest->captures, target->var));
 }
 
-bool observes_addresses(const Pattern *pattern) {
-  Nodes all = all_code(pattern, &(int){0});
+bool observes_addresses(const Nest *nest) {
+  Nodes all = all_code(nest, &(int){0});
   FOR_EACH(node, all)
-    if (relates_pointers(node) || takes_address_for_number(node) || leaves_pointer(pattern, node))
-      return true;
+    if (relates_pointers(node) || takes_address_for_number(node) || leaves_pointer(nest, node)) return true;
   return false;
 }
 
-bool orders_addresses(const Pattern *pattern) {
-  Nodes all = all_code(pattern, &(int){0});
+bool orders_addresses(const Nest *nest) {
+  Nodes all = all_code(nest, &(int){0});
   FOR_EACH(node, all)
     if (relates_pointers(node) && node->op != OP_EQ && node->op != OP_NE) return true;
   return false;
 }
 
-Wait identity_obstacle(const Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
+Wait identity_obstacle(const Nest *nest) {
+  Arena *arena = nest->unit->arena;
   int own;
-  Nodes all = all_code(pattern, &own);
-  bool observes = observes_addresses(pattern);
+  Nodes all = all_code(nest, &own);
+  bool observes = observes_addresses(nest);
   FOR_EACH(node, all) {
-    Location at = node->at.file ? node->at : pattern->site->at;
+    Location at = node->at.file ? node->at : nest->site->at;
     FOR_EACH(kid, node->kids)
       if (kid && kid->kind == NODE_FUNCTION && (node->kind != NODE_CALL || kid_index > 0))
         return (Wait){at, format(arena, "it uses the address of '%s'", kid->function->name)};
@@ -107,13 +106,13 @@ static bool is_same_on_all_ranks(const Var *var) {
   return var->storage == STORAGE_AUTOMATIC || (var->is_const && !var->is_external);
 }
 
-Wait state_obstacle(const Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
+Wait state_obstacle(const Nest *nest) {
+  Arena *arena = nest->unit->arena;
   int own;
-  Nodes all = all_code(pattern, &own);
-  FOR_EACH(reduction, pattern->reductions)
+  Nodes all = all_code(nest, &own);
+  FOR_EACH(reduction, nest->reductions)
     if (unseen_state(arena, reduction->function))
-      return (Wait){pattern->site->at, unseen_state(arena, reduction->function)};
+      return (Wait){nest->site->at, unseen_state(arena, reduction->function)};
   FOR_EACH(node, all) {
     if (node->kind == NODE_FUNCTION && unseen_state(arena, node->function))
       return (Wait){node->at, unseen_state(arena, node->function)};

@@ -31,17 +31,14 @@ static int64_t padding_after(const Array *member) {
 }
 
 /* A struct that the loop builds itself has no padding worth storing. */
-void add_padding(Pattern *pattern) {
+void add_padding(Nest *nest) {
   bool reads_padding = false;
-  FOR_EACH(array, pattern->arrays)
+  FOR_EACH(array, nest->arrays)
     FOR_EACH(access, array->accesses)
       reads_padding |= moves_padding(access) && (!access->is_write || access->through_pointer);
-  FOR_EACH(array, pattern->arrays) {
+  FOR_EACH(array, nest->arrays) {
     bool is_copied = false;
     FOR_EACH(access, array->accesses) is_copied |= moves_padding(access);
-    int64_t bytes = reads_padding && is_copied && !array->is_private ? padding_after(array) : 0;
-    if (bytes > 0)
-      table_put_pointer(pattern->unit->arena, &pattern->remote->paddings, array,
-                        arena_copy(pattern->unit->arena, &bytes, sizeof bytes));
+    array->padding = reads_padding && is_copied && !array->is_private ? padding_after(array) : 0;
   }
 }

@@ -7,43 +7,39 @@
 #include "plan/plan.h"
 #include "plan/tasks/graphs.h"
 
-static void add_finding(Pattern *pattern, const char *label, const char *text) {
-  PUSH(pattern->unit->arena, pattern->findings, (Finding){label, text});
+static void add_finding(Construct *construct, const char *label, const char *text) {
+  PUSH(construct->unit->arena, construct->findings, (Finding){label, text});
 }
 
-static void list_moves(Pattern *pattern, const char *label, bool lists_writes) {
-  Arena *arena = pattern->unit->arena;
+static void list_moves(Construct *construct, const char *label, bool lists_writes) {
+  Arena *arena = construct->unit->arena;
   Strings names = {0};
-  FOR_EACH(part, pattern->plan.parts)
+  FOR_EACH(part, construct->launch->parts)
     FOR_EACH(footprint, part->footprints) {
       const char *name = array_title(arena, footprint->whole);
       bool goes = footprint->is_write ? !footprint->fills : !footprint->reads_own;
-      bool returns = footprint->is_write && !strings_contain(pattern->remote->temporaries, name);
+      bool returns = footprint->is_write && !strings_contain(construct->launch->offload->temporaries, name);
       if (!footprint->is_result && (lists_writes ? returns : goes) && !strings_contain(names, name))
         PUSH(arena, names, name);
     }
   if (names.count == 0) return;
-  add_finding(pattern, label,
+  add_finding(construct, label,
               format(arena, "%s, %s", join(arena, names, ", "),
-                     !lists_writes       ? "where it is not there yet"
-                     : pattern->is_stage ? "when the host needs it"
-                                         : "after the loop, unless resident"));
+                     !lists_writes                ? "where it is not there yet"
+                     : construct->stage.is_queued ? "when the host needs it"
+                                                  : "after the loop, unless resident"));
 }
 
-static const char *counter_name(const Loop *loop) {
-  return loop->stepped.count > 0 ? loop->stepped.items[0]->name : "the loop";
-}
-
-static const char *describe_kernel(Arena *arena, const Kernel *kernel) {
+static const char *describe_kernel(Arena *arena, const GpuKernel *kernel) {
   Text text = {.arena = arena};
   if (kernel->kind == KERNEL_WAVE) return "tiles of a wavefront, a launch for each diagonal";
-  if (kernel->kind == KERNEL_SHARES)
+  if (kernel->kind == KERNEL_CHUNKS)
     return format(arena, "a thread for each range of %s, with its own copies",
-                  counter_name(kernel->loops.items[0]));
+                  loop_name(kernel->loops.items[0]));
   if (kernel->kind == KERNEL_RIM) return "the points beside the whole tiles";
   text_add(&text, "threads over");
   for (int side = 0; side < kernel->loops.count; side++)
-    text_add(&text, "%s %s", side ? "," : "", counter_name(kernel->loops.items[kernel->axes[side]]));
+    text_add(&text, "%s %s", side ? "," : "", loop_name(kernel->loops.items[kernel->axes[side]]));
   if (kernel->repeat > 1) text_add(&text, "; %d points each", kernel->repeat);
   if (kernel->carried > 0) text_add(&text, "; %d vertical neighbours in registers", kernel->carried);
   if (kernel->kind == KERNEL_PANELS) text_add(&text, "; a product, through tiles in shared memory");
@@ -51,56 +47,56 @@ static const char *describe_kernel(Arena *arena, const Kernel *kernel) {
   return text_string(&text);
 }
 
-static void warn_of_processor(Pattern *pattern, Wait obstacle) {
-  Unit *unit = pattern->unit;
-  add_finding(pattern, "not on the GPU", obstacle.reason);
-  if (!pattern->name || pattern->fuses.count > 0) return;
+static void warn_of_processor(Construct *construct, Wait obstacle) {
+  Unit *unit = construct->unit;
+  add_finding(construct, "not on the GPU", obstacle.reason);
+  if (!construct->name || construct->stage.fuses.count > 0) return;
   Diagnostic *warning =
-      report(&unit->diagnostics, SEVERITY_WARNING, obstacle.at.file ? obstacle.at : pattern->directive->at,
-             "'%s' runs on the processor, not on the GPU: %s", pattern->directive->title, obstacle.reason);
-  diagnostic_note(unit->arena, warning, pattern->directive->at,
+      report(&unit->diagnostics, SEVERITY_WARNING, obstacle.at.file ? obstacle.at : construct->directive->at,
+             "'%s' runs on the processor, not on the GPU: %s", construct->directive->title, obstacle.reason);
+  diagnostic_note(unit->arena, warning, construct->directive->at,
                   "add 'target(cpu)' to the pragma if that is right");
 }
 
-static void describe_errand(Pattern *pattern) {
-  Arena *arena = pattern->unit->arena;
-  const Remote *remote = pattern->remote;
-  if (remote->why_not_on_gpu.reason) warn_of_processor(pattern, remote->why_not_on_gpu);
-  if (remote->why_not_on_ranks.reason)
-    add_finding(pattern, "stays on rank 0", remote->why_not_on_ranks.reason);
-  if (remote->on_gpu)
-    FOR_EACH(kernel, remote->kernels) add_finding(pattern, "kernel", describe_kernel(arena, kernel));
-  if (remote->on_ranks) {
-    const Part *part = pattern->plan.parts.items[0];
-    add_finding(pattern, "ranks",
+static void describe_errand(Construct *construct) {
+  Arena *arena = construct->unit->arena;
+  const Offload *offload = construct->launch->offload;
+  if (offload->why_not_on_gpu.reason) warn_of_processor(construct, offload->why_not_on_gpu);
+  if (offload->why_not_on_ranks.reason)
+    add_finding(construct, "stays on rank 0", offload->why_not_on_ranks.reason);
+  if (offload->on_gpu)
+    FOR_EACH(kernel, offload->kernels) add_finding(construct, "kernel", describe_kernel(arena, kernel));
+  if (offload->on_ranks) {
+    const Part *part = construct->launch->parts.items[0];
+    add_finding(construct, "ranks",
                 format(arena, "slabs of %s; it stays on rank 0 at sizes where that would not pay",
-                       counter_name(part->loops.items[part->cut])));
+                       loop_name(part->loops.items[part->cut])));
   }
-  if (!remote->on_gpu && !remote->on_ranks) return;
-  list_moves(pattern, "moves in", false);
-  list_moves(pattern, "moves out", true);
+  if (!offload->on_gpu && !offload->on_ranks) return;
+  list_moves(construct, "moves in", false);
+  list_moves(construct, "moves out", true);
 }
 
-static bool lies_in_group(const Pattern *pattern, Patterns all) {
+static bool lies_in_group(const Construct *construct, Constructs all) {
   FOR_EACH(other, all)
-    if (other->group && other->group->body && node_contains(other->site, pattern->site)) return true;
+    if (other->group && other->group->body && node_contains(other->site, construct->site)) return true;
   return false;
 }
 
 /* A graph is at home as a whole. */
-static bool lies_in_graph(const Pattern *pattern, Patterns all) {
+static bool lies_in_graph(const Construct *construct, Constructs all) {
   FOR_EACH(other, all)
-    if (other->graph && other != pattern &&
-        span_holds((Span){other->site->begin, other->site->end.offset}, pattern->pragma->at))
+    if (other->graph && other != construct &&
+        span_holds((Span){other->site->begin, other->site->end.offset}, construct->pragma->at))
       return true;
   return false;
 }
 
-bool runs_as_written(const Pattern *pattern) {
-  DirectiveKind kind = pattern->directive->kind;
+bool runs_as_written(const Construct *construct) {
+  DirectiveKind kind = construct->directive->kind;
   if (kind == DIRECTIVE_RECURSION || kind == DIRECTIVE_GRAPH) return true;
   if (kind > DIRECTIVE_RECURSION || kind == DIRECTIVE_PIPELINE) return false;
-  return pattern->nests.count > 0 ? kind != DIRECTIVE_STENCIL : !pattern_is_fast(pattern);
+  return construct->delegates.count > 0 ? kind != DIRECTIVE_STENCIL : !verdict_is_fast(construct->verdict);
 }
 
 static bool has_own_text(const Node *statement) {
@@ -109,7 +105,7 @@ static bool has_own_text(const Node *statement) {
 }
 
 /* Text before a macro's use would come before all of that macro's code. */
-static bool can_stand_alone(const Pattern *move) {
+static bool can_stand_alone(const Construct *move) {
   const Pragma *pragma = move->pragma;
   if (!pragma->function || !pragma->function->body || pragma->problem) return false;
   Nodes all = nodes_under(move->unit->arena, pragma->function->body);
@@ -118,39 +114,40 @@ static bool can_stand_alone(const Pattern *move) {
   return true;
 }
 
-static Placement placement_of(const Pattern *pattern, Patterns all) {
-  const Directive *directive = pattern->directive;
-  if (!pattern->pragma || lies_in_graph(pattern, all)) return PLACEMENT_NONE;
+static PlacementKind placement_of(const Construct *construct, Constructs all) {
+  const Directive *directive = construct->directive;
+  if (!construct->pragma || lies_in_graph(construct, all)) return PLACEMENT_NONE;
   if (directive->kind == DIRECTIVE_MOVE) return PLACEMENT_MOVES;
   if (directive->residents.count > 0) return PLACEMENT_RESIDES;
-  return runs_as_written(pattern) && !(pattern->site && lies_in_group(pattern, all)) ? PLACEMENT_AT_HOME
-                                                                                     : PLACEMENT_NONE;
+  return runs_as_written(construct) && !(construct->site && lies_in_group(construct, all)) ? PLACEMENT_ON_HOST
+                                                                                           : PLACEMENT_NONE;
 }
 
 /* The user's OpenMP may need its loops perfectly nested, so nothing goes inside its outermost construct. */
-static Node *statement_to_enclose(const Pattern *pattern) {
-  FOR_EACH(pragma, pattern->unit->pragmas)
-    if (pattern->unit->has_openmp && pragma_is(pragma, "omp") && pragma->statement && pattern->site &&
-        node_contains(pragma->statement, pattern->site))
+static Node *statement_to_enclose(const Construct *construct) {
+  FOR_EACH(pragma, construct->unit->pragmas)
+    if (construct->unit->has_openmp && pragma_is(pragma, "omp") && pragma->statement && construct->site &&
+        node_contains(pragma->statement, construct->site))
       return pragma->statement;
-  return pattern->site;
+  return construct->site;
 }
 
 /* A scope has a variable-length array. No jump may enter its life, and its end would free what alloca gave.
  */
-static bool can_be_scope(const Pattern *pattern, const Function *function) {
-  Nodes all = nodes_under(pattern->unit->arena, pattern->site);
+static bool can_be_scope(const Construct *construct, const Function *function) {
+  Nodes all = nodes_under(construct->unit->arena, construct->site);
   FOR_EACH(node, all)
     if (node->kind == NODE_FUNCTION && word_in(node->function->name, "alloca __builtin_alloca")) return false;
-  return !function->problem && can_enclose(pattern->unit->arena, pattern->site);
+  return !function->problem && can_enclose(construct->unit->arena, construct->site);
 }
 
-static bool is_placeable(const Pattern *pattern, Placement placement) {
+static bool is_placeable(const Construct *construct, PlacementKind placement, const Node *statement) {
   const Function *function =
-      pattern->pragma->function ? pattern->pragma->function : pattern->pragma->above_function;
-  return function && !function->is_inline_only && unit_can_edit(pattern->unit, pattern->pragma->at.file) &&
-         (placement == PLACEMENT_MOVES ? can_stand_alone(pattern) : has_own_text(pattern->placed)) &&
-         (placement != PLACEMENT_RESIDES || can_be_scope(pattern, function));
+      construct->pragma->function ? construct->pragma->function : construct->pragma->above_function;
+  return function && !function->is_inline_only &&
+         unit_can_edit(construct->unit, construct->pragma->at.file) &&
+         (placement == PLACEMENT_MOVES ? can_stand_alone(construct) : has_own_text(statement)) &&
+         (placement != PLACEMENT_RESIDES || can_be_scope(construct, function));
 }
 
 static Strings section_names(Arena *arena, Sections sections) {
@@ -159,37 +156,37 @@ static Strings section_names(Arena *arena, Sections sections) {
   return names;
 }
 
-static void list_sections(Pattern *pattern, const char *label, Sections sections) {
-  Arena *arena = pattern->unit->arena;
-  if (sections.count > 0) add_finding(pattern, label, join(arena, section_names(arena, sections), ", "));
+static void list_sections(Construct *construct, const char *label, Sections sections) {
+  Arena *arena = construct->unit->arena;
+  if (sections.count > 0) add_finding(construct, label, join(arena, section_names(arena, sections), ", "));
 }
 
 /* Without its scope, each group moves its own data. Without a move or a loop's wait, no scope is safe. */
-static void place(Pattern *pattern, Patterns all) {
-  Unit *unit = pattern->unit;
-  Placement placement = placement_of(pattern, all);
+static void place(Construct *construct, Constructs all) {
+  Unit *unit = construct->unit;
+  PlacementKind placement = placement_of(construct, all);
   if (placement == PLACEMENT_NONE || unit->options.verify) return;
-  pattern->placed = placement == PLACEMENT_AT_HOME ? statement_to_enclose(pattern) : pattern->site;
-  if (!is_placeable(pattern, placement)) {
+  Node *statement = placement == PLACEMENT_ON_HOST ? statement_to_enclose(construct) : construct->site;
+  if (!is_placeable(construct, placement, statement)) {
     unit->ends_residence |= placement != PLACEMENT_RESIDES;
-    if (placement != PLACEMENT_AT_HOME)
-      report(&unit->diagnostics, SEVERITY_WARNING, pattern->directive->at,
+    if (placement != PLACEMENT_ON_HOST)
+      report(&unit->diagnostics, SEVERITY_WARNING, construct->directive->at,
              "no code can be put here, so %s resident",
              placement == PLACEMENT_MOVES ? "nothing in the program stays" : "these arrays are not");
     return;
   }
-  pattern->placement = placement;
-  if (placement == PLACEMENT_MOVES) pattern->remark = "a move of resident data";
-  list_sections(pattern, "resident", pattern->directive->residents);
-  list_sections(pattern, "moves out", pattern->directive->to_host);
-  list_sections(pattern, "moves in", pattern->directive->to_device);
+  construct->placement = NEW(unit->arena, Placement, placement, statement);
+  if (placement == PLACEMENT_MOVES) construct->remark = "a move of resident data";
+  list_sections(construct, "resident", construct->directive->residents);
+  list_sections(construct, "moves out", construct->directive->to_host);
+  list_sections(construct, "moves in", construct->directive->to_device);
 }
 
-static void describe_all(Pattern *pattern) {
-  FOR_EACH(nest, pattern->nests) describe_all(nest);
-  if (pattern->remote && pattern->plan.body) describe_errand(pattern);
-  if (pattern->recursion && directive_wants(pattern->directive, TARGET_CUDA))
-    warn_of_processor(pattern, (Wait){pattern->directive->at, "its calls are tasks"});
+static void describe_all(Construct *construct) {
+  FOR_EACH(nest, construct->delegates) describe_all(nest);
+  if (construct->launch) describe_errand(construct);
+  if (construct->recursion && directive_wants(construct->directive, TARGET_CUDA))
+    warn_of_processor(construct, (Wait){construct->directive->at, "its calls are tasks"});
 }
 
 /* Only rank 0 runs the program, so its own messages would never be answered. */
@@ -211,12 +208,12 @@ static void refuse_own_messages(Unit *unit) {
   }
 }
 
-void plan_placement(Unit *unit, Patterns patterns) {
+void plan_placement(Unit *unit, Constructs constructs) {
   if (!unit_has_remote_target(unit)) return;
   if (unit->targets >> TARGET_MPI & 1) refuse_own_messages(unit);
-  FOR_EACH(pattern, patterns) {
-    describe_all(pattern);
-    place(pattern, patterns);
+  FOR_EACH(construct, constructs) {
+    describe_all(construct);
+    place(construct, constructs);
   }
-  if (!unit->options.verify) follow_resident_data(unit, patterns);
+  if (!unit->options.verify) follow_resident_data(unit, constructs);
 }

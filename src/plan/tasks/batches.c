@@ -28,7 +28,7 @@ static bool can_join(const Batch *batch, const Task *task) {
   for (int i = INDEX_OF(block->kids, last->statement) + 1; KID(block, i) != task->statement; i++)
     if (!is_empty_statement(KID(block, i))) return false;
   return !last->runs_in_place && !task->runs_in_place && batch->tasks.count < MOST_TASKS &&
-         are_neighbours(task->pattern->unit->arena, last->statement, task->statement);
+         are_neighbours(task->construct->unit->arena, last->statement, task->statement);
 }
 
 static bool is_written_in(const Batch *batch, const Var *var) {
@@ -37,34 +37,34 @@ static bool is_written_in(const Batch *batch, const Var *var) {
   return false;
 }
 
-static void add_captures(Pattern *pattern, Vars variables) {
-  Arena *arena = pattern->unit->arena;
+static void add_captures(Construct *construct, Vars variables) {
+  Arena *arena = construct->unit->arena;
   FOR_EACH(var, variables)
-    if (!pattern_capture(pattern, var))
-      PUSH(arena, pattern->captures,
-           NEW(arena, Capture, var, var_is_in_memory(var) || is_written_in(pattern->batch, var),
+    if (!find_capture(construct->batch->captures, var))
+      PUSH(arena, construct->batch->captures,
+           NEW(arena, Capture, var, var_is_in_memory(var) || is_written_in(construct->batch, var),
                .is_read = true));
 }
 
-static Pattern *pattern_of_batch(Unit *unit, Batch *batch) {
+static Construct *pattern_of_batch(Unit *unit, Batch *batch) {
   Arena *arena = unit->arena;
   const Task *first = batch->tasks.items[0];
-  Pattern *pattern =
-      pattern_new(unit, batch->tasks.count > 1 ? batch->graph->directive : first->pattern->directive, NULL);
-  pattern->batch = batch;
-  pattern->begin = statement_insertion_point(first->statement);
-  pattern->site = NEW(arena, Node, .kind = NODE_BLOCK, .begin = first->statement->begin,
-                      .end = LAST(batch->tasks)->statement->end, .owner = first->statement->owner);
+  Construct *construct = construct_new(
+      unit, batch->tasks.count > 1 ? batch->graph->directive : first->construct->directive, NULL);
+  construct->batch = batch;
+  construct->begin = statement_insertion_point(first->statement);
+  construct->site = NEW(arena, Node, .kind = NODE_BLOCK, .begin = first->statement->begin,
+                        .end = LAST(batch->tasks)->statement->end, .owner = first->statement->owner);
   FOR_EACH(task, batch->tasks) {
-    PUSH(arena, pattern->site->kids, task->statement);
+    PUSH(arena, construct->site->kids, task->statement);
     if (batch->tasks.count == 1) continue;
-    add_captures(pattern, task->variables);
-    add_captures(pattern, task->constants);
+    add_captures(construct, task->variables);
+    add_captures(construct, task->constants);
   }
-  return pattern;
+  return construct;
 }
 
-static Batches batches_of(Pattern *graph) {
+static Batches batches_of(Construct *graph) {
   Arena *arena = graph->unit->arena;
   Batches batches = {0};
   FOR_EACH(task, graph->graph->tasks) {
@@ -75,14 +75,14 @@ static Batches batches_of(Pattern *graph) {
   return batches;
 }
 
-static void describe_batch(Pattern *graph, const Batch *batch) {
+static void describe_batch(Construct *graph, const Batch *batch) {
   Arena *arena = graph->unit->arena;
   Strings names = {0};
-  FOR_EACH(task, batch->tasks) PUSH(arena, names, task->pattern->name);
+  FOR_EACH(task, batch->tasks) PUSH(arena, names, task->construct->name);
   PUSH(arena, graph->findings, (Finding){names.count > 1 ? "together" : "alone", join(arena, names, ", ")});
 }
 
-static void plan_graph(Pattern *graph, Patterns *result) {
+static void plan_graph(Construct *graph, Constructs *result) {
   Unit *unit = graph->unit;
   Batches batches = batches_of(graph);
   bool has_counted = false;
@@ -96,32 +96,33 @@ static void plan_graph(Pattern *graph, Patterns *result) {
   }
 }
 
-static bool is_inside_pattern(const Pattern *graph, Patterns patterns) {
-  FOR_EACH(outer, patterns)
-    if (((pattern_runs_itself(outer) || outer->recursion) && node_contains(outer->site, graph->site)) ||
-        is_inside_pattern(graph, (Patterns){outer->nests.items, outer->nests.count}))
+static bool is_inside_pattern(const Construct *graph, Constructs constructs) {
+  FOR_EACH(outer, constructs)
+    if (((construct_runs_itself(outer) || outer->recursion) && node_contains(outer->site, graph->site)) ||
+        is_inside_pattern(graph, (Constructs){outer->delegates.items, outer->delegates.count}))
       return true;
   return false;
 }
 
-static void leave_as_written(Pattern *graph, const char *remark) {
-  FOR_EACH(task, graph->graph->tasks) task->pattern->remark = remark;
+static void leave_as_written(Construct *graph, const char *remark) {
+  FOR_EACH(task, graph->graph->tasks) task->construct->remark = remark;
 }
 
-Patterns plan_graphs(Unit *unit, Patterns patterns) {
-  Patterns result = {0};
-  for (int i = patterns.count - 1; i >= 0; i--) {
-    Pattern *graph = patterns.items[i];
+Constructs plan_graphs(Unit *unit, Constructs constructs) {
+  Constructs result = {0};
+  for (int i = constructs.count - 1; i >= 0; i--) {
+    Construct *graph = constructs.items[i];
     if (!graph->graph) continue;
     const Function *owner = graph->site->owner;
-    if (is_inside_pattern(graph, patterns))
+    if (is_inside_pattern(graph, constructs))
       graph->remark = "serial, inside an iteration of another pattern";
     else if (owner->is_inline_only)
-      pattern_keep(graph, graph->directive->at,
+      verdict_keep(graph->verdict, graph->directive->at,
                    "'%s' is inline but not static, so it cannot call generated code", owner->name);
     else if (!unit_can_edit(unit, graph->site->begin.file))
-      pattern_keep(graph, graph->directive->at, "its file comes in by -include or through a system header");
-    if (graph->remark || !pattern_is_fast(graph))
+      verdict_keep(graph->verdict, graph->directive->at,
+                   "its file comes in by -include or through a system header");
+    if (graph->remark || !verdict_is_fast(graph->verdict))
       leave_as_written(graph, "in order, as written");
     else
       plan_graph(graph, &result);

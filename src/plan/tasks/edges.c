@@ -10,10 +10,10 @@ typedef struct {
 typedef VEC(Datum) Data;
 
 static void add_finding(const Task *task, const char *label, const char *text, const Task *after) {
-  Pattern *pattern = task->pattern;
-  FOR_EACH(known, pattern->findings)
+  Construct *construct = task->construct;
+  FOR_EACH(known, construct->findings)
     if (same(known.label, label) && same(known.text, text)) return;
-  PUSH(pattern->unit->arena, pattern->findings, (Finding){label, text, after ? after->pattern : NULL});
+  PUSH(construct->unit->arena, construct->findings, (Finding){label, text, after ? after->construct : NULL});
 }
 
 static bool touches_meet(Touch a, Touch b) {
@@ -54,7 +54,7 @@ static const char *likely_reason(Arena *arena, const Task *earlier, const Task *
 
 static bool is_reached(const Task *from, const Task *wanted, Table *seen) {
   if (table_find_pointer(seen, from)) return false;
-  table_put_pointer(from->pattern->unit->arena, seen, from, from);
+  table_put_pointer(from->construct->unit->arena, seen, from, from);
   FOR_EACH(other, from->after)
     if (other == wanted || is_reached(other, wanted, seen)) return true;
   return false;
@@ -63,14 +63,15 @@ static bool is_reached(const Task *from, const Task *wanted, Table *seen) {
 /* The nearest first, so that an edge which others imply is left out. */
 static void link_task(const Batch *batch, int index) {
   Task *task = batch->tasks.items[index];
-  Arena *arena = task->pattern->unit->arena;
+  Arena *arena = task->construct->unit->arena;
   for (int i = index - 1; i >= 0; i--) {
     Task *earlier = batch->tasks.items[i];
     if (is_reached(task, earlier, &(Table){0})) continue;
     const char *reason = certain_reason(arena, earlier, task);
     if (reason) PUSH(arena, task->after, earlier);
     if (!reason) reason = likely_reason(arena, earlier, task);
-    if (reason) add_finding(task, "after", format(arena, "%s, %s", earlier->pattern->name, reason), earlier);
+    if (reason)
+      add_finding(task, "after", format(arena, "%s, %s", earlier->construct->name, reason), earlier);
   }
 }
 
@@ -82,7 +83,7 @@ static const char *section_text(Arena *arena, const Section *section) {
 }
 
 static void describe_uses(const Task *task) {
-  Arena *arena = task->pattern->unit->arena;
+  Arena *arena = task->construct->unit->arena;
   FOR_EACH(section, task->sections)
     add_finding(task, section.is_write ? "writes" : "reads", section_text(arena, &section.section), NULL);
   if (task->extents)
@@ -103,9 +104,9 @@ static void describe_needs(const Batch *batch, int index) {
   FOR_EACH(input, task->needs.inputs)
     for (int i = 0; i < index && input.var; i++)
       if (task_touches(batch->tasks.items[i], input.var, true))
-        add_finding(task, "barrier",
-                    format(task->pattern->unit->arena, "before it, since its clauses need '%s'", input.text),
-                    NULL);
+        add_finding(
+            task, "barrier",
+            format(task->construct->unit->arena, "before it, since its clauses need '%s'", input.text), NULL);
 }
 
 static bool has_follower(const Batch *batch, const Task *task) {
@@ -122,9 +123,9 @@ void link_batch(const Batch *batch, const Batch *earlier) {
     if (!earlier || task->after.count > 0) continue;
     FOR_EACH(last, earlier->tasks)
       if (!has_follower(earlier, last))
-        add_finding(
-            task, "after",
-            format(task->pattern->unit->arena, "%s, since the graph waits between them", last->pattern->name),
-            last);
+        add_finding(task, "after",
+                    format(task->construct->unit->arena, "%s, since the graph waits between them",
+                           last->construct->name),
+                    last);
   }
 }

@@ -3,9 +3,9 @@
 
 #include "ir/graph.h"
 
-/* batches.c. Returns a pattern for each batch, inner ones first. The graphs are analysed, and the other
- * patterns planned. */
-Patterns plan_graphs(Unit *unit, Patterns patterns);
+/* batches.c. Returns a construct for each batch, inner ones first. The graphs are analysed, and the other
+ * constructs planned. */
+Constructs plan_graphs(Unit *unit, Constructs constructs);
 
 /* moving.c. Finds the variables that the task needs in a function of its own, or keeps it in place. */
 void prepare_to_move(Task *task);

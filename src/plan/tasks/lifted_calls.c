@@ -21,7 +21,7 @@ bool has_jumps(const Node *node) { return jumps_from(node, false, false); }
 static Node *sequence(const Splitter *splitter) { return NODE(splitter->arena, NODE_SEQUENCE, NULL); }
 
 static Node *nothing(const Splitter *splitter) {
-  return node_literal(splitter->arena, &type_void, "(void)0");
+  return node_intrinsic(splitter->arena, INTRINSIC_NOTHING, 0);
 }
 
 /* It is implicit because it stands for an initialisation. */
@@ -129,7 +129,7 @@ static Node *lift_from(Splitter *splitter, Node *statement, Node *expression) {
   if (!has_self_call(splitter->recursion, expression) || !can_reorder(splitter, expression)) return statement;
   Node *result = sequence(splitter);
   lift_value(splitter, expression, result);
-  if (statement->kind != NODE_VAR && statement->kind != NODE_LITERAL)
+  if (statement->kind != NODE_VAR && statement->kind != NODE_LITERAL && statement->kind != NODE_INTRINSIC)
     PUSH(splitter->arena, result->kids, statement);
   return result;
 }

@@ -1,4 +1,4 @@
-/* A task that runs on another thread is printed into a function of its own, with the calls of its patterns.
+/* A task that runs on another thread is printed into a function of its own, with the calls of its constructs.
  */
 #include "analysis/effects/environment.h"
 #include "ir/walk.h"
@@ -27,7 +27,7 @@ bool can_enclose(Arena *arena, Node *statement) {
 }
 
 static void add_variable(Task *task, Var *var, Vars declared) {
-  Arena *arena = task->pattern->unit->arena;
+  Arena *arena = task->construct->unit->arena;
   if (!var || var->storage == STORAGE_FILE || var->is_size || CONTAINS(declared, var) ||
       CONTAINS(task->variables, var))
     return;
@@ -37,7 +37,7 @@ static void add_variable(Task *task, Var *var, Vars declared) {
 }
 
 static bool add_constant(Task *task, const Node *statement, const char *name) {
-  Unit *unit = task->pattern->unit;
+  Unit *unit = task->construct->unit;
   ClauseInputs inputs = {0};
   add_clause_inputs(unit, statement, name, &inputs);
   const char *body = table_find_name(&unit->macros, name);
@@ -51,7 +51,7 @@ static bool add_constant(Task *task, const Node *statement, const char *name) {
 
 /* The user's macros do not apply where the task is printed, and its function's enumerators are not seen. */
 static bool move_clause(Task *task, const Node *statement, const char *clause, Vars declared) {
-  Unit *unit = task->pattern->unit;
+  Unit *unit = task->construct->unit;
   Tokens tokens = clause ? tokens_at(unit->arena, clause, statement->begin) : (Tokens){0};
   FOR_EACH(token, tokens) {
     if (token.kind != TOKEN_NAME || (token_index > 0 && word_in(tokens.items[token_index - 1].text, ". ->")))
@@ -100,10 +100,10 @@ static bool is_on_pattern(const Pragma *pragma) {
 }
 
 static const char *pragma_obstacle(Task *task, const Pragma *pragma, Vars declared) {
-  const Unit *unit = task->pattern->unit;
+  const Unit *unit = task->construct->unit;
   const Directive *directive = pragma->directive;
   Span text = {task->statement->begin, task->statement->end.offset};
-  if (pragma->function != task->statement->owner || directive == task->pattern->directive) return NULL;
+  if (pragma->function != task->statement->owner || directive == task->construct->directive) return NULL;
   if (pragma_sets_floating_options(pragma)) return "a pragma that sets floating-point options";
   if (pragma->statement != task->statement && !span_holds(text, pragma->at)) return NULL;
   if (!directive)
@@ -130,7 +130,7 @@ static Node *without_compound_values(Arena *arena, Node *node) {
 }
 
 static const char *find_variables(Task *task, Location *at) {
-  Unit *unit = task->pattern->unit;
+  Unit *unit = task->construct->unit;
   Wait obstacle = find_printing_obstacle(&(Grouper){unit, unit->arena},
                                          without_compound_values(unit->arena, task->statement));
   if (!obstacle.reason) obstacle = stack_obstacle(unit->arena, task->statement);
@@ -160,5 +160,6 @@ void prepare_to_move(Task *task) {
   const char *reason =
       task->statement->shares_macro ? "a macro that also holds other code" : find_variables(task, &at);
   task->runs_in_place = reason != NULL;
-  if (reason) pattern_keep(task->pattern, at, "it cannot run on another thread, because of %s", reason);
+  if (reason)
+    verdict_keep(task->construct->verdict, at, "it cannot run on another thread, because of %s", reason);
 }

@@ -50,9 +50,8 @@ static void add_event(Planner *planner, const char *label, Location at, const ch
   if (at.file) PUSH(planner->arena, planner->recursion->events, (TaskEvent){label, at, text});
 }
 
-/* The emitter names the function if `name` is empty. */
-static Node *frame_call(Arena *arena, const char *name) {
-  return node_call(arena, &type_void, name, node_literal(arena, &type_void, "&" TASK_FRAME), NULL);
+static Node *frame_call(Arena *arena, Intrinsic function) {
+  return CALL(arena, function, node_intrinsic(arena, INTRINSIC_FRAME, 0));
 }
 
 /* Puts a wait before the statement if there is a reason. */
@@ -60,7 +59,7 @@ static Node *after_wait(Planner *planner, Node *statement, Pending *pending, con
   if (!reason || !pending->has_tasks) return statement;
   *pending = (Pending){0};
   if (reason[0]) add_event(planner, "waits", statement->at, reason);
-  return NODE(planner->arena, NODE_SEQUENCE, NULL, frame_call(planner->arena, "pragmacc_wait"), statement);
+  return NODE(planner->arena, NODE_SEQUENCE, NULL, frame_call(planner->arena, INTRINSIC_WAIT), statement);
 }
 
 /* Where a node stands. What the pragma claims of calls covers their arguments, and the tests that lead to
@@ -153,7 +152,7 @@ static bool may_run_late(Planner *planner, Node *statement, MemoryUse use, const
 static Node *defer(Planner *planner, Node *statement, Pending *pending) {
   Arena *arena = planner->arena;
   MemoryUse use = memory_use(&planner->splitter, statement);
-  Deferred deferred = {statement, frame_call(arena, "")};
+  Deferred deferred = {statement, frame_call(arena, INTRINSIC_GENERATED)};
   if (!may_run_late(planner, statement, use, pending) || !capture(planner, &deferred, pending)) return NULL;
   merge(arena, pending, (Pending){.stores = use.writes});
   FOR_EACH(var, deferred.copied) PUSH(arena, deferred.call->kids, node_var(arena, var));
@@ -167,9 +166,9 @@ static Node *task_argument(Planner *planner, Node *argument) {
   Arena *arena = planner->arena;
   Var *var = CONTAINS(planner->splitter.borrowed, argument) ? node_root(argument) : NULL;
   if (!var || CONTAINS(planner->splitter.exposed, var)) return argument;
-  Node *copy = frame_call(arena, "pragmacc_snapshot");
+  Node *copy = frame_call(arena, INTRINSIC_SNAPSHOT);
   PUSH(arena, copy->kids, argument);
-  PUSH(arena, copy->kids, node_call(arena, &type_index, "sizeof", node_var(arena, var), NULL));
+  PUSH(arena, copy->kids, CALL(arena, INTRINSIC_SIZEOF, node_var(arena, var)));
   add_event(planner, "copies", argument->at, format(arena, "'%s' for the task", var->name));
   return copy;
 }
@@ -190,7 +189,7 @@ static void add_outputs(Planner *planner, const Node *call, Pending *pending) {
 static Node *spawn(Planner *planner, Node *statement, Pending *pending) {
   Arena *arena = planner->arena;
   Node *result = node_target(statement), *call = result ? KID(statement, 1) : statement;
-  Node *task = frame_call(arena, "");
+  Node *task = frame_call(arena, INTRINSIC_GENERATED);
   const char *reason = NULL;
   task->at = call->at;
   PUSH(arena, task->kids, result ? node_address(arena, result) : node_integer(arena, &type_int, 0));
@@ -375,29 +374,30 @@ static Node *split_body(Planner *planner) {
   return split;
 }
 
-static void keep_serial(Pattern *pattern, const Recursion *recursion) {
+static void keep_serial(Construct *construct, const Recursion *recursion) {
   Diagnostic *problem =
-      pattern_keep(pattern, pattern->directive->at, "no two calls of '%s' can run at the same time",
-                   recursion->function->name);
+      verdict_keep(construct->verdict, construct->directive->at,
+                   "no two calls of '%s' can run at the same time", recursion->function->name);
   FOR_EACH(event, recursion->events) {
     if (!same(event.label, "waits")) continue;
-    diagnostic_note(pattern->unit->arena, problem, event.at, "it waits here %s", event.text);
+    diagnostic_note(construct->unit->arena, problem, event.at, "it waits here %s", event.text);
     return;
   }
 }
 
-void plan_recursion(Pattern *pattern, Recursion *recursion) {
-  Arena *arena = pattern->unit->arena;
+void plan_recursion(Construct *construct, Recursion *recursion) {
+  Arena *arena = construct->unit->arena;
   Planner planner = {{recursion, arena}, recursion, arena};
   Node *body = recursion->function->body;
   if (loop_depth(body) > DEEPEST_LOOP) {
-    pattern_keep(pattern, pattern->directive->at, "its loops nest more than %d deep", DEEPEST_LOOP);
+    verdict_keep(construct->verdict, construct->directive->at, "its loops nest more than %d deep",
+                 DEEPEST_LOOP);
     return;
   }
   recursion->split = split_body(&planner);
   while (may_run_twice(&planner, KID(body, recursion->poll_at))) recursion->poll_at++;
   if (planner.has_overlap)
-    pattern->recursion = recursion;
+    construct->recursion = recursion;
   else
-    keep_serial(pattern, recursion);
+    keep_serial(construct, recursion);
 }

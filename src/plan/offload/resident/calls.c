@@ -6,16 +6,15 @@
 
 enum { DEEPEST_CALL = 4 };
 
-static Node *measured(Run *run, const char *function, Affine pointer) {
-  return affine_is_invariant(pointer) ? node_call(run->arena, &type_index, function, pointer.base, NULL)
-                                      : NULL;
+static Node *measured(Run *run, Intrinsic function, Affine pointer) {
+  return affine_is_invariant(pointer) ? CALL(run->arena, function, pointer.base) : NULL;
 }
 
 /* The length follows the pointer: as a size and a count before a stream, and after the value in memset. With
  * none, the pointer is a block of the heap. */
 static Node *length_of(Run *run, const char *signature, int position, Affines arguments) {
   const char *length = strchr(signature + position, CODE_INTEGER);
-  if (!length) return measured(run, "pragmacc_block_bytes", arguments.items[position - 1]);
+  if (!length) return measured(run, INTRINSIC_BLOCK_BYTES, arguments.items[position - 1]);
   int first = (int)(length - signature) - 1 + same(length, "ii"), end = first + 1 + same(length, "iiF");
   Affine bytes = end <= arguments.count ? affine_constant(run->arena, 1) : (Affine){0};
   for (int i = first; i < end && bytes.base; i++)
@@ -37,7 +36,7 @@ static void call_library(Run *run, Node *call, const char *signature, Affines ar
     if (type->kind != TYPE_POINTER) continue;
     switch (code_of(signature, pointer_index + 1, type->base)) {
     case CODE_FORMAT:
-    case CODE_READS: claim_bytes(run, pointer, measured(run, "pragmacc_string_bytes", pointer), false); break;
+    case CODE_READS: claim_bytes(run, pointer, measured(run, INTRINSIC_STRING_BYTES, pointer), false); break;
     case CODE_WRITES: claim_store(run, pointer, NULL, &type_char); break;
     case CODE_READS_BYTES:
       claim_bytes(run, pointer, length_of(run, signature, pointer_index + 1, arguments), false);

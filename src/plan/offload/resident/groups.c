@@ -3,7 +3,7 @@
 #include "plan/offload/resident/resident.h"
 
 static Node *guarded(Arena *arena, HostUses uses) {
-  Node *test = node_literal(arena, &type_int, uses.pins ? "pragmacc_is_residing()" : "pragmacc_is_away()");
+  Node *test = CALL(arena, uses.pins ? INTRINSIC_IS_RESIDING : INTRINSIC_IS_AWAY, );
   return NODE(arena, NODE_IF, NULL, test,
               node_new(arena, NODE_BLOCK, NULL, uses.calls.items, uses.calls.count), NULL);
 }
@@ -14,9 +14,8 @@ static Node *around(Arena *arena, HostSite site, Node *code) {
   if (site.is_after) return NODE(arena, NODE_BLOCK, NULL, NODE(arena, NODE_BLOCK, NULL, code), calls);
   if (!site.releases_pins) return NODE(arena, kind, NULL, calls, code);
   Var *first = var_new(arena, "first_pin", &type_index);
-  return NODE(arena, kind, NULL,
-              node_declare(arena, first, node_literal(arena, &type_index, "pragmacc_next_pin()")), calls,
-              code, node_call(arena, &type_void, "pragmacc_unpin", node_var(arena, first), NULL));
+  return NODE(arena, kind, NULL, node_declare(arena, first, CALL(arena, INTRINSIC_NEXT_PIN, )), calls, code,
+              CALL(arena, INTRINSIC_UNPIN, node_var(arena, first)));
 }
 
 static Node *with_sites(const Follower *follower, Node *node) {
@@ -69,19 +68,19 @@ static bool launches_outside_queue(Grouper *grouper, Node *code) {
   return false;
 }
 
-Node *with_pins(Grouper *grouper, Node *statement, Node *glued, Functions *callees) {
+Node *with_pins(Grouper *grouper, Node *statement, Node *code, Functions *callees) {
   Arena *arena = grouper->arena;
   Node *own = own_expressions(arena, statement);
-  if (!launches_outside_queue(grouper, own)) return glued;
+  if (!launches_outside_queue(grouper, own)) return code;
   HostUses uses = find_host_uses(grouper->unit, own, NULL);
   add_callees(arena, callees, uses.callees);
-  if (!uses.pins) return glued;
+  if (!uses.pins) return code;
   if (statement->kind == NODE_LOOP) uses = use_of_everything(arena);
   Nodes calls = {0};
-  PUSH(arena, calls, node_literal(arena, &type_void, "pragmacc_pause(pcc_queue)"));
+  PUSH(arena, calls, CALL(arena, INTRINSIC_PAUSE, node_intrinsic(arena, INTRINSIC_QUEUE, 0)));
   FOR_EACH(call, uses.calls) PUSH(arena, calls, call);
   uses.calls = calls;
   HostSite site = {statement, uses, .in_block = statement->kind == NODE_DECLARE,
                    .releases_pins = !node_contains_kind(statement, NODE_LABEL)};
-  return around(arena, site, glued);
+  return around(arena, site, code);
 }

@@ -80,7 +80,7 @@ void run_whole_loop(Run *run, Node *loop) {
   Node *trips = loop->form == LOOP_DO ? NULL : run_test(run, test, inductions, tests);
   if (trips) {
     iterations->count = trips;
-    tests->count = node_call(arena, &type_index, "pragmacc_one_more", trips, NULL);
+    tests->count = CALL(arena, INTRINSIC_ONE_MORE, trips);
     int claims = run->done.claims.count;
     run_test(run, test, inductions, iterations);
     run->done.claims.count = claims;

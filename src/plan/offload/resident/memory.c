@@ -157,8 +157,7 @@ Affine loaded_value(Run *run, Node *lvalue, Affine address) {
       (run->done.changed_memory & kinds_in(type)))
     return (Affine){0};
   bool is_signed = type->kind == TYPE_INTEGER && !type->is_unsigned;
-  Node *load =
-      node_call(arena, &type_index, "pragmacc_host_integer", address.base, size_of_lvalue(run, lvalue));
+  Node *load = CALL(arena, INTRINSIC_HOST_INTEGER, address.base, size_of_lvalue(run, lvalue));
   PUSH(arena, load->kids, node_integer(arena, &type_int, is_signed));
   PUSH(arena, load->kids, node_integer(arena, &type_int, !run->done.may_skip));
   return (Affine){load};

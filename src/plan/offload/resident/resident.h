@@ -39,7 +39,7 @@ typedef struct {
 
 typedef struct {
   Unit *unit;
-  Patterns patterns;      /* whose statements look after themselves */
+  Constructs constructs;  /* whose statements look after themselves */
   const Function *writer; /* as for find_host_uses */
   VEC(HostSite) sites;    /* inner ones first */
   Functions callees;
@@ -49,10 +49,10 @@ typedef struct {
 bool follow_statement(Follower *follower, Node *statement, bool in_block);
 
 /* scopes.c: follows the resident scopes, and the functions that may be called inside one. */
-void follow_resident_data(Unit *unit, Patterns patterns);
+void follow_resident_data(Unit *unit, Constructs constructs);
 
 /* groups.c: for the code of a group, once its queue has run. Both add to `callees`. */
 Node *with_host_uses(Unit *unit, Node *code, Functions *callees);
-/* `glued` stands for `statement`, and asks for each access by itself. That comes too early if a call in the
+/* `code` stands for `statement`, and asks for each access by itself. That comes too early if a call in the
  * same expression then takes the data away. */
-Node *with_pins(Grouper *grouper, Node *statement, Node *glued, Functions *callees);
+Node *with_pins(Grouper *grouper, Node *statement, Node *code, Functions *callees);

@@ -2,17 +2,16 @@
  * and every function that a scope in another file could call. */
 #include "plan/offload/resident/resident.h"
 
-static void add_pattern(Unit *unit, Function *function, HostSite site) {
+static void add_follower(Unit *unit, Function *function, HostSite site) {
   Arena *arena = unit->arena;
   Location at = site.statement->begin;
-  Pattern *pattern = pattern_new(
+  Construct *construct = construct_new(
       unit, NEW(arena, Directive, .kind = DIRECTIVE_MOVE, .title = "resident", .at = at, .end = at), NULL);
-  pattern->pragma = NEW(arena, Pragma, .at = at, .function = function);
-  pattern->placed = site.statement;
-  pattern->placement = PLACEMENT_FOLLOWS;
-  pattern->host_uses = NEW(arena, HostCalls, site.uses.calls, site.uses.pins, site.releases_pins,
-                           site.is_after, site.in_block);
-  PUSH(arena, unit->followers, pattern);
+  construct->pragma = NEW(arena, Pragma, .at = at, .function = function);
+  construct->placement = NEW(arena, Placement, PLACEMENT_FOLLOWS, site.statement,
+                             NEW(arena, HostCalls, site.uses.calls, site.uses.pins, site.releases_pins,
+                                 site.is_after, site.in_block));
+  PUSH(arena, unit->followers, construct);
 }
 
 typedef VEC(Follower) Followers;
@@ -32,7 +31,7 @@ static bool follow(Follower follower, Node *code, Followers *all, Functions *fun
   return false;
 }
 
-static void list_coarse_sites(Pattern *scope, const Follower *follower) {
+static void list_coarse_sites(Construct *scope, const Follower *follower) {
   Arena *arena = scope->unit->arena;
   FOR_EACH(site, follower->sites)
     if (site.uses.is_coarse)
@@ -42,27 +41,27 @@ static void list_coarse_sites(Pattern *scope, const Follower *follower) {
                             position_of(site.statement->begin).line)});
 }
 
-static bool lies_in_scope(const Pattern *inner, Patterns patterns) {
-  FOR_EACH(outer, patterns)
-    if (outer->placement == PLACEMENT_RESIDES && outer->site != inner->site &&
+static bool lies_in_scope(const Construct *inner, Constructs constructs) {
+  FOR_EACH(outer, constructs)
+    if (placement_kind(outer) == PLACEMENT_RESIDES && outer->site != inner->site &&
         span_holds((Span){outer->site->begin, outer->site->end.offset}, inner->site->begin))
       return true;
   return false;
 }
 
-void follow_resident_data(Unit *unit, Patterns patterns) {
+void follow_resident_data(Unit *unit, Constructs constructs) {
   Functions functions = callable_from_outside(unit);
   Followers of_scopes = {0}, of_functions = {0};
-  FOR_EACH(scope, patterns) {
-    if (scope->placement != PLACEMENT_RESIDES || lies_in_scope(scope, patterns)) continue;
-    if (follow((Follower){unit, patterns, scope->pragma->function}, scope->site, &of_scopes, &functions))
+  FOR_EACH(scope, constructs) {
+    if (placement_kind(scope) != PLACEMENT_RESIDES || lies_in_scope(scope, constructs)) continue;
+    if (follow((Follower){unit, constructs, scope->pragma->function}, scope->site, &of_scopes, &functions))
       list_coarse_sites(scope, &LAST(of_scopes));
   }
   FOR_EACH(function, functions)
-    follow((Follower){unit, patterns, function}, function->body, &of_functions, &functions);
+    follow((Follower){unit, constructs, function}, function->body, &of_functions, &functions);
   /* A function that is followed as a whole has its scopes' sites already. */
   FOR_EACH(follower, of_scopes)
     if (!CONTAINS(functions, follower.writer)) PUSH(unit->arena, of_functions, follower);
   FOR_EACH(follower, of_functions)
-    FOR_EACH(site, follower.sites) add_pattern(unit, (Function *)follower.writer, site);
+    FOR_EACH(site, follower.sites) add_follower(unit, (Function *)follower.writer, site);
 }

@@ -2,23 +2,23 @@
 #include "ir/walk.h"
 #include "plan/offload/resident/resident.h"
 
-static bool is_site_of(const Pattern *pattern, const Node *statement) {
-  FOR_EACH(nest, pattern->nests)
+static bool is_site_of(const Construct *construct, const Node *statement) {
+  FOR_EACH(nest, construct->delegates)
     if (is_site_of(nest, statement)) return true;
-  if (pattern->placement == PLACEMENT_AT_HOME) return pattern->placed == statement;
-  return pattern->plan.body && pattern->site &&
-         (pattern->group ? CONTAINS(pattern->site->kids, statement)
-                         : pattern->site == statement && pattern_has_call_site(pattern));
+  if (placement_kind(construct) == PLACEMENT_ON_HOST) return construct->placement->statement == statement;
+  return (construct->launch || (construct->group && construct->group->body)) && construct->site &&
+         (construct->group ? CONTAINS(construct->site->kids, statement)
+                           : construct->site == statement && construct_has_call_site(construct));
 }
 
 /* A loop's or a group's generated code fetches what it needs, also for its original. */
 static bool looks_after_itself(Follower *follower, const Node *statement) {
   bool does = false;
-  FOR_EACH(pattern, follower->patterns) {
-    if (!is_site_of(pattern, statement)) continue;
+  FOR_EACH(construct, follower->constructs) {
+    if (!is_site_of(construct, statement)) continue;
     does = true;
-    if (pattern->group)
-      FOR_EACH(callee, pattern->group->followed)
+    if (construct->group)
+      FOR_EACH(callee, construct->group->followed)
         PUSH_UNIQUE(follower->unit->arena, follower->callees, callee);
   }
   return does;

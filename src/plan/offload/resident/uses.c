@@ -185,6 +185,7 @@ Affine run_node(Run *run, Node *node) {
   switch (node->kind) {
   case NODE_INTEGER: return affine_constant(run->arena, node->value);
   case NODE_LITERAL:
+  case NODE_INTRINSIC:
   case NODE_FUNCTION: return (Affine){.is_private = true};
   case NODE_UNARY: return unary(run, node);
   case NODE_INCREMENT:
@@ -210,12 +211,10 @@ Affine run_node(Run *run, Node *node) {
 }
 
 static Node *call_for(Arena *arena, Claim claim, bool pins) {
-  static const char *const uses[] = {"PRAGMACC_USE_READS", "PRAGMACC_USE_WRITES",
-                                     "PRAGMACC_USE_READS | PRAGMACC_USE_PINS",
-                                     "PRAGMACC_USE_WRITES | PRAGMACC_USE_PINS"};
-  Node *use = node_literal(arena, &type_int, uses[claim.is_write + 2 * pins]);
-  if (!claim.address.base) return node_call(arena, &type_void, "pragmacc_host_uses_all", use, NULL);
-  Node *call = node_call(arena, &type_void, "pragmacc_host_uses", use, claim.address.base);
+  Node *use = node_intrinsic(arena, claim.is_write ? INTRINSIC_USE_WRITES : INTRINSIC_USE_READS, 0);
+  if (pins) use = node_binary(arena, OP_BIT_OR, &type_int, use, node_intrinsic(arena, INTRINSIC_USE_PINS, 0));
+  if (!claim.address.base) return CALL(arena, INTRINSIC_HOST_USES_ALL, use);
+  Node *call = CALL(arena, INTRINSIC_HOST_USES, use, claim.address.base);
   PUSH(arena, call->kids, claim.size);
   PUSH(arena, call->kids, node_integer(arena, &type_int, claim.address.rank));
   for (int i = 0; i < claim.address.rank; i++) {

@@ -99,8 +99,7 @@ static Affine apply_to_invariants(Arena *arena, Operator op, Node *a, Node *b, c
     return invariant(NODE(arena, NODE_CAST, &type_index, node_binary(arena, op, left->type, left, divisor)));
   }
   if (op == OP_DIV || op == OP_MOD)
-    return invariant(
-        node_call(arena, &type_index, op == OP_DIV ? "pragmacc_quotient" : "pragmacc_remainder", a, b));
+    return invariant(CALL(arena, op == OP_DIV ? INTRINSIC_QUOTIENT : INTRINSIC_REMAINDER, a, b));
   return invariant(NODE(arena, NODE_CAST, &type_index, node_binary(arena, op, &type_index, a, b)));
 }
 
@@ -131,12 +130,11 @@ Node *affine_trips(Arena *arena, Operator op, Affine left, Affine right, const T
     return NULL;
   int64_t pace = -gap.steps[0]->value;
   if (op == OP_NE && pace != 0 && (is_word(type) || !type->is_unsigned))
-    return node_call(arena, &type_index, "pragmacc_quotient", gap.base, index_constant(arena, pace));
+    return CALL(arena, INTRINSIC_QUOTIENT, gap.base, index_constant(arena, pace));
   if (op == OP_NE && pace == -1 && is_constant(right.base, 0)) return left.base;
   if ((op != OP_LT && op != OP_LE) || pace <= 0) return NULL;
-  Node *trips =
-      node_call(arena, &type_index, "pragmacc_trips",
-                sum(arena, gap.base, index_constant(arena, -(op == OP_LT))), index_constant(arena, pace));
+  Node *trips = CALL(arena, INTRINSIC_TRIPS, sum(arena, gap.base, index_constant(arena, -(op == OP_LT))),
+                     index_constant(arena, pace));
   if (!type->is_unsigned || type->size < 8) return trips;
   Node *is_huge = node_binary(arena, OP_LT, &type_int, right.base, index_constant(arena, 0));
   return choice(arena, is_huge, index_constant(arena, -1), trips);

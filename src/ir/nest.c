@@ -1,18 +1,15 @@
-#include "ir/pattern.h"
+#include "ir/nest.h"
 
 #include "ir/group.h"
 #include "ir/print.h"
 
-bool pattern_runs_itself(const Pattern *pattern) {
-  return pattern->loop && pattern_is_fast(pattern) && !pattern->remark;
+Nest *nest_new(Unit *unit, const Directive *directive, Node *site, Node *loop) {
+  return NEW(unit->arena, Nest, unit, directive, site, loop, .verdict = verdict_new(unit, directive),
+             .algebra = NEW(unit->arena, Algebra, unit->arena));
 }
 
-bool pattern_has_call_site(const Pattern *pattern) {
-  return pattern->name && !pattern->directive->extends && pattern->fuses.count == 0;
-}
-
-Capture *pattern_capture(const Pattern *pattern, const Var *var) {
-  FOR_EACH(capture, pattern->captures)
+Capture *find_capture(Captures captures, const Var *var) {
+  FOR_EACH(capture, captures)
     if (capture->var == var) return capture;
   return NULL;
 }
@@ -65,20 +62,10 @@ bool array_needs_ends(const Array *array) {
   return array_section(array) && !array->is_bounded && !(array->var && array->var->type->size > 0);
 }
 
-void suggest_private(const Pattern *pattern, Diagnostic *problem, const char *name) {
-  pattern_suggest_clause(pattern, problem, format(pattern->unit->arena, "private(%s)", name),
-                         "if each iteration writes it before it reads it, and nothing reads it afterwards");
-}
-
 const char *array_title(Arena *arena, const Array *array) {
   if (!array->gave_rows) return array->name;
   return array->level == 0 ? format(arena, "the row pointers of %s", array->name)
                            : format(arena, "the level-%d row pointers of %s", array->level + 1, array->name);
-}
-
-Pattern *pattern_new(Unit *unit, const Directive *directive, const char *name) {
-  return NEW(unit->arena, Pattern, .unit = unit, .directive = directive, .name = name,
-             .algebra = {.arena = unit->arena});
 }
 
 bool access_plainly_covers(const Access *write, const Access *read) {
@@ -88,10 +75,10 @@ bool access_plainly_covers(const Access *write, const Access *read) {
          loop_encloses(write->loop, read->loop);
 }
 
-bool pattern_has_partials(const Pattern *pattern) {
-  FOR_EACH(reduction, pattern->reductions)
+bool nest_has_partials(const Nest *nest) {
+  FOR_EACH(reduction, nest->reductions)
     if (!reduction->is_array) return true;
-  FOR_EACH(capture, pattern->captures)
+  FOR_EACH(capture, nest->captures)
     if (capture->is_set) return true;
   return false;
 }

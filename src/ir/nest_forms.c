@@ -1,11 +1,11 @@
-#include "ir/nests.h"
+#include "ir/nest.h"
 
 #include "ir/liveness.h"
 #include "ir/walk.h"
 
-Loop *only_inner_loop(const Pattern *pattern, const Loop *outer) {
+Loop *only_inner_loop(const Nest *nest, const Loop *outer) {
   Loop *only = NULL;
-  FOR_EACH(loop, pattern->loops) {
+  FOR_EACH(loop, nest->loops) {
     if (loop->parent != outer) continue;
     if (only) return NULL;
     only = loop;
@@ -13,17 +13,17 @@ Loop *only_inner_loop(const Pattern *pattern, const Loop *outer) {
   return only;
 }
 
-static int deepest_below(const Pattern *pattern, const Loop *top) {
+static int deepest_below(const Nest *nest, const Loop *top) {
   int deepest = 0;
-  FOR_EACH(loop, pattern->loops)
+  FOR_EACH(loop, nest->loops)
     if (loop_encloses(top, loop) && loop->depth > deepest) deepest = loop->depth;
   return deepest;
 }
 
-Loop *main_inner_loop(const Pattern *pattern, const Loop *outer) {
+Loop *main_inner_loop(const Nest *nest, const Loop *outer) {
   Loop *found = NULL;
-  FOR_EACH(loop, pattern->loops) {
-    if (loop->parent != outer || deepest_below(pattern, loop) < deepest_below(pattern, outer)) continue;
+  FOR_EACH(loop, nest->loops) {
+    if (loop->parent != outer || deepest_below(nest, loop) < deepest_below(nest, outer)) continue;
     if (found) return NULL;
     found = loop;
   }
@@ -38,7 +38,7 @@ bool loop_has_constant_steps(Arena *arena, const Loop *loop) {
     if (!node_is_step(part, &step) || !CONTAINS(loop->stepped, step.var) ||
         (step.amount && !node_constant(step.amount, &amount)) || amount > INT16_MAX || amount < -INT16_MAX)
       return false;
-  return loop->slack && parts.count > 0;
+  return loop->bound && parts.count > 0;
 }
 
 bool loop_restarts(Arena *arena, const Loop *loop) {
@@ -54,22 +54,22 @@ bool loop_restarts(Arena *arena, const Loop *loop) {
 }
 
 bool loop_is_rectangular(const Loop *loop) {
-  return !loop || (loop->slack && loop->slack->depth == 0 && loop_is_rectangular(loop->parent));
+  return !loop || (loop->bound && loop->bound->depth == 0 && loop_is_rectangular(loop->parent));
 }
 
 Poly *loop_trips(Algebra *algebra, const Loop *loop) {
-  return poly_maximum(algebra, poly_plus(algebra, poly_floor(algebra, loop->slack, loop->pace), 1),
+  return poly_maximum(algebra, poly_plus(algebra, poly_floor(algebra, loop->bound, loop->step), 1),
                       poly_constant(algebra, 0));
 }
 
-Loop *loop_at(const Pattern *pattern, const Node *node) {
-  FOR_EACH(loop, pattern->loops)
+Loop *loop_at(const Nest *nest, const Node *node) {
+  FOR_EACH(loop, nest->loops)
     if (loop->node == node) return loop;
   return NULL;
 }
 
-bool pattern_writes_array(const Pattern *pattern) {
-  FOR_EACH(array, pattern->arrays)
+bool nest_writes_array(const Nest *nest) {
+  FOR_EACH(array, nest->arrays)
     if (array->kind == ARRAY_MEMORY && array->is_written && !array->is_only_guarded && !array->reduction)
       return true;
   return false;
@@ -90,30 +90,30 @@ static bool is_changed_in_place(const Array *array) {
          !array->scans;
 }
 
-bool pattern_is_undoable(const Pattern *pattern) {
-  FOR_EACH(array, pattern->arrays)
-    if (is_changed_in_place(array) && !CONTAINS(pattern->guards.arrays, array)) return false;
-  FOR_EACH(call, pattern->opaque_calls)
+bool nest_is_undoable(const Nest *nest) {
+  FOR_EACH(array, nest->arrays)
+    if (is_changed_in_place(array) && !CONTAINS(nest->guards.arrays, array)) return false;
+  FOR_EACH(call, nest->opaque_calls)
     if (!call_keeps_to(call, EFFECTS_OF_PURE)) return false;
-  return !pattern->unknown_access;
+  return !nest->unknown_access;
 }
 
-bool pattern_is_repeatable(const Pattern *pattern) {
-  FOR_EACH(array, pattern->arrays)
+bool nest_is_repeatable(const Nest *nest) {
+  FOR_EACH(array, nest->arrays)
     if (is_changed_in_place(array) && !is_overwritten_blindly(array)) return false;
-  return pattern_is_undoable(pattern);
+  return nest_is_undoable(nest);
 }
 
-bool array_may_change(const Pattern *pattern, const Array *array) {
-  FOR_EACH(overlap, pattern->guards.overlaps)
+bool array_may_change(const Nest *nest, const Array *array) {
+  FOR_EACH(overlap, nest->guards.overlaps)
     if (overlap.may_coincide && overlap.other == array) return true;
   return array->is_written;
 }
 
-bool statement_is_repeatable(const Pattern *pattern, Node *statement) {
+bool statement_is_repeatable(const Nest *nest, Node *statement) {
   if (node_contains_kind(statement, NODE_LOOP)) return false;
-  FOR_EACH(array, pattern->arrays)
-    if (array->kind <= ARRAY_LOCAL && !array->is_only_guarded && array_may_change(pattern, array))
+  FOR_EACH(array, nest->arrays)
+    if (array->kind <= ARRAY_LOCAL && !array->is_only_guarded && array_may_change(nest, array))
       FOR_EACH(access, array->accesses)
         if (node_contains(statement, access->node)) return false;
   return true;
@@ -124,19 +124,19 @@ bool access_is_unconditional(Algebra *algebra, const Access *access) {
   Cond *always = &cond_true;
   for (Loop *loop = access->loop; loop; loop = loop->parent) PUSH(algebra->arena, loops, loop);
   for (int i = loops.count - 1; i >= 0; i--) {
-    if (!loops.items[i]->slack) return false;
+    if (!loops.items[i]->bound) return false;
     always = cond_and(algebra, always, loops.items[i]->test);
   }
   return access->when == always;
 }
 
-bool statement_leaves_no_scalar(const Pattern *pattern, Node *statement) {
+bool statement_leaves_no_scalar(const Nest *nest, Node *statement) {
   if (statement->kind == NODE_DECLARE ||
       (statement->kind != NODE_LOOP && node_contains_kind(statement, NODE_CONTINUE)))
     return false;
-  Vars assigned = assigned_variables(pattern->unit->arena, statement);
+  Vars assigned = assigned_variables(nest->unit->arena, statement);
   FOR_EACH(var, assigned)
-    if (is_read_later(var, statement, pattern->loop)) return false;
+    if (is_read_later(var, statement, nest->loop)) return false;
   return true;
 }
 

@@ -1,23 +1,24 @@
-/* The mapping tree's node for an annotated loop. Each stage of the pipeline fills in its own part. */
+/* What analysis knows of one loop and all that it holds. No later pass changes it: they work on copies. */
 #pragma once
 
-#include "ir/directive.h"
 #include "ir/environment.h"
 #include "ir/symbolic.h"
+#include "ir/verdict.h"
 
 typedef struct Array Array;
 typedef struct Loop Loop;
 
-/* A loop inside a pattern, or its own. */
+/* The annotated loop, or one inside it. */
 struct Loop {
   Node *node;
   Loop *parent;
-  int depth; /* 1 for the pattern's own */
+  int id;    /* its position among the nest's loops */
+  int depth; /* 1 for the outermost */
   Symbol *counter;
   Cond *test; /* holds in each iteration */
-  /* A counted loop runs while slack - pace * counter >= 0, and has no other exit. */
-  Poly *slack;
-  int64_t pace;
+  /* A counted loop runs while bound - step * counter >= 0, and has no other exit. */
+  Poly *bound;
+  int64_t step;
   Symbol *distance; /* if its stride is not a constant: that times the counter */
   Poly *last;       /* the number of its last iteration */
   Cond *limits;     /* and the part of its test that says so */
@@ -25,10 +26,8 @@ struct Loop {
   int direction;
   Vars stepped;       /* changed only by the header, by the same amount each time */
   const char *header; /* its test, as written */
-  LoopHint hint;
-  int order; /* where it starts, as accesses count */
-  int skew;  /* in a wavefront, the iterations by which it trails in each iteration of the loop around it */
-  int operations; /* in one iteration, without inner loops */
+  int order;          /* where it starts, as accesses count */
+  int operations;     /* in one iteration, without inner loops */
   bool has_inner_loop, has_unknown_call, carries_scalar, carries_floating;
   bool is_spatial;     /* its counter picks elements that are written */
   bool is_claimed;     /* the pragma says that it is independent */
@@ -50,7 +49,7 @@ typedef VEC(Offset) Offsets;
 typedef struct Access {
   Array *array;
   Node *node;
-  Loop *loop; /* NULL before the pattern's loop starts */
+  Loop *loop; /* NULL before the nest's loop starts */
   Cond *when;
   Cond *path; /* that leads to its node; `when` may add more */
   int order;  /* in the text of an iteration */
@@ -77,8 +76,8 @@ typedef struct {
   int level;
   Poly *stride; /* in bytes */
   VEC(Extent) extents;
-  int side; /* in a footprint, subscripts count from `pace` times the iteration of this loop of the box */
-  int64_t pace;
+  int side; /* in a footprint, subscripts count from `step` times the iteration of this loop of the box */
+  int64_t step;
 } Dimension;
 
 typedef enum {
@@ -115,7 +114,6 @@ struct Array {
   bool is_bounded, bounds_are_known;
   bool is_only_guarded; /* a scalar that pointers might reach */
   bool is_covered;      /* a temporary of which each iteration writes all that it reads */
-  bool is_forwarded;    /* a temporary that the leaf no longer touches */
   bool is_private, needs_copy_in;
   bool needs_marks;              /* the last iteration may not write all that the others do */
   const Section *private_clause; /* that names it, or NULL */
@@ -127,6 +125,11 @@ struct Array {
   Array *known_part; /* if only its `private` clause limits it: the accesses that have bounds, or NULL */
   Type *fits;        /* ARRAY_VALUES: the type that must hold them, or NULL */
   struct Reduction *reduction;
+
+  /* Only in a launch's own copy of the nest. */
+  bool is_forwarded; /* a temporary that the kernel no longer touches */
+  int view;          /* the memory that it moves with, to a GPU or to other ranks */
+  int64_t padding;   /* the bytes after each element that move with it */
 };
 
 typedef VEC(Array *) Arrays;
@@ -146,8 +149,6 @@ typedef struct {
   Var *var;
 } Partial;
 
-enum { LANES = 16 };
-
 typedef struct Reduction {
   ReductionKind kind;
   Operator op;
@@ -161,7 +162,6 @@ typedef struct Reduction {
   Type *compared;   /* of a minimum's or maximum's operands, if they are rounded into it; else NULL */
   bool is_array;
   const Section *section; /* its bounds; may be NULL for a named array */
-  Var *lanes;             /* an array of LANES partial results that a vector loop works on, or NULL */
 } Reduction;
 
 typedef VEC(Reduction *) Reductions;
@@ -183,65 +183,14 @@ typedef struct {
 /* What must be checked at run time, in the order of the fields. */
 typedef struct {
   Symbols sized; /* small enough for the model of them */
-  Node *hazard;  /* true for values that give a dependence or break an assumption; NULL if none do */
-  Strings hazard_reasons;
+  Node *failure; /* true for values that give a dependence or break an assumption; NULL if none do */
+  Strings conditions;
   Arrays ranges; /* values that must not wrap */
   Arrays arrays; /* those measured: subscripts must stay within their pitch */
   VEC(Overlap) overlaps;
 } Guards;
 
-/* NEAR: the farthest that a stencil's neighbour lies. */
-enum { BOX_SIDES = 3, NEAR = 16 };
-
-/* Accesses of one part to one array that differ only in their offsets. */
-typedef struct {
-  Array *whole, *near; /* their subscripts, and the same relative to the iteration */
-  bool is_write;
-  bool is_result; /* the target of a reduction */
-  int shift;      /* for a temporary, which of the box's shifts leads to its buffer; else -1 */
-  bool fills, reads_own, follows_write;
-  const Array *array;
-} Footprint;
-
-/* Statements of a stage that run as one sweep. */
-typedef struct {
-  Loops loops;    /* that boxes cut */
-  Nodes excluded; /* the other parts' statements */
-  VEC(Footprint *) footprints;
-  int cut; /* the one among its loops that ranks share */
-} Part;
-
-typedef VEC(Part *) Parts;
-
-typedef struct {
-  Node *body;      /* runs the iterations in a box */
-  Loops band;      /* the loops that boxes cut */
-  Arrays sections; /* reduced; their windows follow those of the private groups */
-  VEC(struct Hoist) hoisted;
-  bool is_ordered; /* blocks and their combining tree are fixed by the iteration space */
-  bool is_uneven, has_vector_loop, suits_widest_vectors;
-  bool is_branchless; /* the compiler may compute floating values that a condition then discards */
-  bool alternates;    /* neighbouring elements may get a product added and subtracted in turn */
-  bool uses_fmin_or_fmax;
-  Environment environment;
-  bool is_serial;
-  bool peels_edges, forwards;
-  struct Columns *columns;   /* if an outer loop runs in lanes */
-  const char *arrangement;   /* of them, for people */
-  int interleaved_rows, lag; /* of a wavefront */
-
-  /* For a stage of a group, or an errand. */
-  Parts parts;
-  int shifts;
-  bool can_wait;
-  const char *why_alone; /* if it cannot */
-} Plan;
-
-/* An invariant that a leaf reads from its environment. */
-typedef struct Hoist {
-  Var *var;
-  Symbol *symbol;
-} Hoist;
+typedef VEC(Capture *) Captures;
 
 typedef struct {
   Node *node;
@@ -268,118 +217,60 @@ typedef struct {
  * calls its function alone, reads what it has not written. */
 typedef struct {
   const Var *var; /* as the trial knows it */
-  struct Pattern *trial;
+  struct Nest *trial;
 } WorkVariable;
 
-/* A line for `explain`, in each of its formats. */
-typedef struct {
-  const char *label, *text;
-  const struct Pattern *after; /* one that must come first, which the graph shows by an arrow; or NULL */
-} Finding;
-
-typedef enum { OUTCOME_PROVEN, OUTCOME_GUARDED, OUTCOME_KEPT, OUTCOME_REFUSED } Outcome;
-
-typedef VEC(struct Pattern *) Patterns;
-
-typedef struct Pattern {
+typedef struct Nest {
+  /* The question that is put to analysis. */
   Unit *unit;
   const Directive *directive;
-  const Pragma *pragma; /* NULL if it has none of its own */
-  const char *name;     /* NULL for a stage that has no pragma */
-  int id;               /* of its generated functions */
   Node *site;           /* the user's statement */
-  Location begin;       /* where code goes that must run before it */
-  Node *loop;           /* a copy that passes change */
-  bool is_nest;         /* one of the sweeps or horizontal nests of a pattern */
-  Vars discarded;       /* variables whose last value an OpenMP clause throws away */
-  Outcome outcome;
-  Diagnostic *problem; /* its refusal, or its first obstacle */
-  VEC(Diagnostic *) obstacles;
-  bool needs_assumption;   /* some obstacle has no other remedy than assume(independent) */
-  bool resists_assumption; /* something in the source speaks against that */
-  bool is_approximate;     /* it is kept, and analysed only for more obstacles, so it cannot be refused */
-  const Array *conflict;   /* that carries the dependence for which it is refused, or NULL */
-  Strings contested;       /* arrays that a bare `amt reduce` must reduce, or be refused */
-  Patterns nests;          /* they run in its place, if there are any */
-  const char *remark;
-  struct Group *group; /* set if it stands for one */
-  bool is_stage;       /* of any group */
-  bool follows_tables; /* a stage before it may fill a table that another file's const function reads */
-  Strings temporaries;
-  Node *widening_scope; /* of an `extend` region or its group: the statement that its extents follow from */
-  VEC(Finding) findings;
-
-  Patterns fuses;       /* the stages that it is tried in place of */
+  Node *loop;           /* a copy of it, which analysis normalises */
+  bool is_inner;        /* it is one of the sweeps or horizontal nests under the pragma */
   bool seeks_wavefront; /* its iterations are not claimed to be independent */
+  Vars discarded;       /* variables whose last value an OpenMP clause throws away */
+  Strings contested;    /* arrays that a bare `amt reduce` must reduce, or be refused */
+  Strings temporaries;  /* arrays of which it is asked whether each iteration writes all that it reads */
+  bool is_fusion;       /* of several loops, whose calls it puts in another order */
 
-  Algebra algebra;
-  VEC(Function *) inlined;
+  /* The answer. */
+  Verdict *verdict;
+  Algebra *algebra;
+  Loops loops;     /* outer ones first */
+  Loop *vertical;  /* among them, or NULL */
+  Loops wavefront; /* those that a wavefront can cut, as far as their form goes */
+  Arrays arrays;
+  VEC(Arrays) private_groups;
+  Captures captures;
+  Reductions reductions;
+  Sections unused_reductions;
+  Vars unknown_accumulators; /* of a bare `amt reduce`: nothing else needs their running values */
+  Functions inlined;
   Nodes opaque_calls;   /* those that may use memory which analysis cannot name */
   Node *unseen_call;    /* one that runs code of another file, even if that is const; or NULL */
   Node *unknown_access; /* one through a pointer of which nothing is known, or NULL */
   Poly *stack_bytes;    /* of the arrays that an iteration declares, as far as that is known */
-  bool has_nested_reduction, spent_quota;
+  bool has_nested_reduction;
   bool has_conditional_dependence; /* for some run-time values */
-  Reductions reductions;
-  Sections unused_reductions;
-  Vars unknown_accumulators; /* of a bare `amt reduce`: nothing else needs their running values */
-  VEC(Capture *) captures;
-  Loops loops;    /* outer ones first */
-  Loop *vertical; /* among them, or NULL */
-  Arrays arrays;
   VEC(InvariantUse) invariant_uses;
   VEC(IndexOperation) index_operations;
-  Loops wavefront;
   VEC(Assumption) assumptions;
   VEC(WorkVariable) work_variables;
-  VEC(Arrays) private_groups;
   Guards guards;
-  Plan plan;
-  struct Remote *remote;       /* in a unit that has a target with memory of its own */
-  bool is_only_remote;         /* on the host, the stages that it stands for run instead */
-  bool is_optional;            /* if it declines, the code that follows fetches what it needs */
-  Node *placed;                /* the statement that its placement goes around */
-  int placement;               /* a Placement */
-  struct HostCalls *host_uses; /* of PLACEMENT_FOLLOWS */
-  struct Recursion *recursion; /* in place of all these, once an `amt recursion` is planned */
-  struct Kernel *kernel;
-  struct Graph *graph;
-  struct Task *task;
-  struct Batch *batch; /* set if it stands for some of a graph's tasks */
-} Pattern;
+  struct Dependences *dependences; /* see poly/poly.h */
+} Nest;
 
-Pattern *pattern_new(Unit *unit, const Directive *directive, const char *name);
+/* The farthest that a stencil's neighbour lies. */
+enum { NEAR = 16 };
 
-/* outcome.c. Every reason to keep a pattern is recorded, and the first refusal replaces them. These return
- * the diagnostic, for notes. */
-Diagnostic *pattern_keep(Pattern *pattern, Location at, const char *format, ...) PRINTF_LIKE(3);
-Diagnostic *pattern_refuse(Pattern *pattern, Location at, const char *format, ...) PRINTF_LIKE(3);
-/* Keeps the pattern, unless assume(independent) settles the doubt; then it returns NULL. */
-Diagnostic *pattern_doubt(Pattern *pattern, Location at, const char *reason);
-/* A doubt that a narrower clause settles too, so only that one is offered. */
-void pattern_ask_for_clause(Pattern *pattern, Location at, const char *reason, const char *clause,
-                            const char *meaning);
-void pattern_suggest_clause(const Pattern *pattern, Diagnostic *problem, const char *clause,
-                            const char *meaning);
-bool pattern_offers_assumption(const Pattern *pattern);
-/* Its refusal, or all its obstacles with their remedies; NULL if it has neither. */
-Diagnostic *pattern_diagnostic(const Pattern *pattern);
-bool pattern_is_fast(const Pattern *pattern);
-/* Whether analysis can stop. That of a kept pattern goes on, to name every obstacle. */
-bool pattern_is_decided(const Pattern *pattern);
-/* One that has handed its loop to its nests is as good as the worst of them. */
-Outcome pattern_overall_outcome(const Pattern *pattern);
-const char *outcome_name(Outcome outcome);
+Nest *nest_new(Unit *unit, const Directive *directive, Node *site, Node *loop);
+/* A copy with a tree, loops, arrays, accesses and reductions of its own. Variables and symbols stay the same.
+ * `copies` then maps each of the original's to its copy. */
+Nest *nest_copy(const Nest *nest, Table *copies);
 
-void suggest_private(const Pattern *pattern, Diagnostic *problem, const char *name);
-/* Whether it is fast, and has not left its loop to its nests or to an outer pattern. */
-bool pattern_runs_itself(const Pattern *pattern);
-/* Whether the user's text calls it. Other stages are reached only through their groups. */
-
-bool pattern_has_call_site(const Pattern *pattern);
-Capture *pattern_capture(const Pattern *pattern, const Var *var);
-/* Whether a share of its iterations leaves more behind than what it stores. */
-bool pattern_has_partials(const Pattern *pattern);
+Capture *find_capture(Captures captures, const Var *var);
+/* Whether a chunk of its iterations leaves more behind than what it stores. */
+bool nest_has_partials(const Nest *nest);
 
 /* Floating sums and products round differently in another order, and the user's own function may too. */
 bool reduction_depends_on_order(const Reduction *reduction);
@@ -398,3 +289,45 @@ const Section *array_section(const Array *array);
 bool array_needs_ends(const Array *array);
 /* Its name, unless it is a table of row pointers, which has the name of its rows. */
 const char *array_title(Arena *arena, const Array *array);
+
+/* The loop whose node this is, or NULL. */
+Loop *loop_at(const Nest *nest, const Node *node);
+Loop *only_inner_loop(const Nest *nest, const Loop *outer);
+/* The one that nests deeper than all others, or NULL. */
+Loop *main_inner_loop(const Nest *nest, const Loop *outer);
+/* Its header steps nothing but its counters, each by a small constant. */
+bool loop_has_constant_steps(Arena *arena, const Loop *loop);
+/* Its header sets all its counters and nothing else, so it may run again. */
+bool loop_restarts(Arena *arena, const Loop *loop);
+/* It and the loops around it have lengths that are known before the nest starts. */
+bool loop_is_rectangular(const Loop *loop);
+Poly *loop_trips(Algebra *algebra, const Loop *loop);
+
+/* It stores to more than scalars and what it reduces. */
+bool nest_writes_array(const Nest *nest);
+/* Whether its guards measure all that it may write. */
+bool nest_is_undoable(const Nest *nest);
+/* Whether running it again makes up for a run that read stale values, with its reductions left out: it reads
+ * nothing that it writes, and data do not decide where it writes. */
+bool nest_is_repeatable(const Nest *nest);
+/* It is written, or may be one with an array that is. */
+bool array_may_change(const Nest *nest, const Array *array);
+/* Gives a[j*1000 + i] two dimensions. */
+void array_split_constant_pitches(Algebra *algebra, Array *array);
+/* Every iteration of counted loops makes it. */
+bool access_is_unconditional(Algebra *algebra, const Access *access);
+/* Whether it touches what `leader`, of the same array, touched in the iteration of their loop before. */
+bool access_trails(Algebra *algebra, const Access *access, const Access *leader);
+/* It has no loop, and only sets variables from what the nest does not change. */
+bool statement_is_repeatable(const Nest *nest, Node *statement);
+/* No later statement depends on the variables that it sets, or on whether it ends normally. */
+bool statement_leaves_no_scalar(const Nest *nest, Node *statement);
+
+/* symbolic_text.c. #i stands for the number of an iteration of the loop over i. */
+const char *symbolic_text(Arena *arena, const Node *node);
+const char *poly_text(Arena *arena, Poly *poly);
+/* Its counter's, if it has one. */
+const char *loop_name(const Loop *loop);
+/* The ranges of each subscript, one by one or in brackets. */
+Strings extents_of(Arena *arena, const Array *array);
+const char *extents_text(Arena *arena, const Array *array);

@@ -12,9 +12,9 @@ enum { LONG_LOOP = 17 };
 bool is_empty(isl_set *set) { return isl_set_is_empty(set) == isl_bool_true; }
 
 bool is_answered(Checker *checker, const void *answer) {
-  if (answer && clock() < checker->deadline) return true;
-  checker->pattern->spent_quota = true;
-  pattern_keep(checker->pattern, checker->pattern->loop->at,
+  if (answer && checker->steps_left > 0) return true;
+  checker->nest->verdict->spent_quota = true;
+  verdict_keep(checker->nest->verdict, checker->nest->loop->at,
                "testing its dependences exceeded the analysis quota");
   return false;
 }
@@ -74,21 +74,21 @@ bool covers_ordinary_runs(Checker *checker, isl_set *values, const Access *first
   return covers;
 }
 
-void add_hazard_test(Checker *checker, Node *test, const char *reason) {
-  Guards *guards = &checker->pattern->guards;
-  guards->hazard = node_join(checker->arena, OP_OR, guards->hazard, test);
-  if (!strings_contain(guards->hazard_reasons, reason)) PUSH(checker->arena, guards->hazard_reasons, reason);
+void add_guard_test(Checker *checker, Node *test, const char *reason) {
+  Guards *guards = &checker->nest->guards;
+  guards->failure = node_join(checker->arena, OP_OR, guards->failure, test);
+  if (!strings_contain(guards->conditions, reason)) PUSH(checker->arena, guards->conditions, reason);
 }
 
-void add_hazard(Checker *checker, isl_set *values, const char *reason) {
+void guard_against(Checker *checker, isl_set *values, const char *reason) {
   if (is_empty(values)) {
     isl_set_free(values);
     return;
   }
-  checker->hazards =
-      checker->hazards ? isl_set_union(checker->hazards, isl_set_copy(values)) : isl_set_copy(values);
+  checker->excluded =
+      checker->excluded ? isl_set_union(checker->excluded, isl_set_copy(values)) : isl_set_copy(values);
   Node *test = set_node(checker, values);
-  if (is_answered(checker, test)) add_hazard_test(checker, test, reason);
+  if (is_answered(checker, test)) add_guard_test(checker, test, reason);
 }
 
 /* The types of the parameters rule out many violations. */
@@ -117,9 +117,9 @@ static void check_assumption(Checker *checker, Assumption assumption) {
   isl_set *possible = within_types(&model, isl_set_copy(values));
   if (is_answered(checker, possible) && !is_empty(possible)) {
     if (covers_ordinary_runs(checker, values, &violation, NULL))
-      pattern_keep(checker->pattern, assumption.at, "it cannot be shown that %s", assumption.what);
+      verdict_keep(checker->nest->verdict, assumption.at, "it cannot be shown that %s", assumption.what);
     else
-      add_hazard(checker, isl_set_copy(values), assumption.what);
+      guard_against(checker, isl_set_copy(values), assumption.what);
   }
   isl_set_free(possible);
   isl_set_free(values);
@@ -127,13 +127,13 @@ static void check_assumption(Checker *checker, Assumption assumption) {
 }
 
 void check_assumptions(Checker *checker) {
-  FOR_EACH(assumption, checker->pattern->assumptions)
+  FOR_EACH(assumption, checker->nest->assumptions)
     if (!is_decided(checker)) check_assumption(checker, assumption);
 }
 
 void add_premises(Checker *checker) {
   FOR_EACH(premise, checker->premises)
     if (premise != &cond_true)
-      add_hazard_test(checker, cond_node(checker->arena, cond_not(checker->algebra, premise)),
-                      "divisors and masks are positive");
+      add_guard_test(checker, cond_node(checker->arena, cond_not(checker->algebra, premise)),
+                     "divisors and masks are positive");
 }

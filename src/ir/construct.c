@@ -1,0 +1,22 @@
+#include "ir/construct.h"
+
+Construct *construct_new(Unit *unit, const Directive *directive, const char *name) {
+  return NEW(unit->arena, Construct, unit, directive, .name = name, .verdict = verdict_new(unit, directive));
+}
+
+Outcome construct_outcome(const Construct *construct) {
+  Outcome worst = construct->remark ? OUTCOME_PROVEN : construct->verdict->outcome;
+  FOR_EACH(delegate, construct->delegates) {
+    Outcome outcome = construct_outcome(delegate);
+    if (outcome > worst) worst = outcome;
+  }
+  return worst;
+}
+
+bool construct_runs_itself(const Construct *construct) {
+  return construct->loop && verdict_is_fast(construct->verdict) && !construct->remark;
+}
+
+bool construct_has_call_site(const Construct *construct) {
+  return construct->name && !construct->directive->extends && construct->stage.fuses.count == 0;
+}

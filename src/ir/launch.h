@@ -1,0 +1,68 @@
+/* How one nest runs: its schedule, the code that follows from that, and what the runtime is told of it. */
+#pragma once
+
+#include "ir/schedule.h"
+
+/* A kernel runs a box: ranges of up to BOX_SIDES loops. A floating sum has LANES partial results in it. */
+enum { BOX_SIDES = 3, LANES = 16 };
+
+/* Accesses of one part to one array that differ only in their offsets. */
+typedef struct {
+  Array *whole, *near; /* their subscripts, and the same relative to the iteration */
+  bool is_write;
+  bool is_result; /* the target of a reduction */
+  int shift;      /* for a temporary, which of the box's shifts leads to its buffer; else -1 */
+  bool fills, reads_own, follows_write;
+  const Array *array;
+} Footprint;
+
+/* Statements of a stage that run as one sweep. */
+typedef struct {
+  Loops loops;    /* that boxes cut */
+  Nodes excluded; /* the other parts' statements */
+  VEC(Footprint *) footprints;
+  int cut; /* the one among its loops that ranks share */
+} Part;
+
+typedef VEC(Part *) Parts;
+
+/* An invariant that a kernel reads from its environment. */
+typedef struct {
+  Var *var;
+  Symbol *symbol;
+} Hoist;
+
+/* What the C compiler is asked to do with a kernel. */
+typedef struct {
+  bool has_vector_loop, suits_widest_vectors;
+  bool is_branchless; /* it may compute floating values that a condition then discards */
+  bool alternates;    /* neighbouring elements may get a product added and subtracted in turn */
+} VectorOptions;
+
+typedef struct Launch {
+  const struct Construct *construct;
+  Nest *nest; /* a copy of the construct's, with invariants hoisted and temporaries forwarded */
+  VEC(Hoist) hoisted;
+  bool forwards, uses_fmin_or_fmax;
+  Environment environment;
+  Arrays sections; /* reduced; their windows follow those of the private groups */
+  bool is_ordered; /* blocks and their combining tree are fixed by the iteration space */
+  bool is_uneven, is_serial;
+
+  Schedule schedule;
+  Loops band;        /* of the schedule */
+  Node *body;        /* runs the iterations in a box */
+  Table lane_arrays; /* by a reduction's partial result: the LANES that a vector loop works on */
+  VectorOptions vectors;
+
+  /* For a stage of a group, or a launch that may be offloaded. */
+  Parts parts;
+  int shifts;
+  bool can_wait;
+  const char *why_alone;   /* if it cannot */
+  struct Offload *offload; /* in a unit that has a target with memory of its own */
+} Launch;
+
+static inline int window_count(const Launch *launch) {
+  return launch->nest->private_groups.count + launch->sections.count;
+}

@@ -1,0 +1,48 @@
+#include "ir/schedule.h"
+
+Schedule schedule_with(Arena *arena, Schedule schedule, Transform transform) {
+  schedule.capacity = schedule.count;
+  PUSH(arena, schedule, transform);
+  return schedule;
+}
+
+const Transform *schedule_find(Schedule schedule, TransformKind kind, const Loop *loop) {
+  FOR_EACH(transform, schedule)
+    if (transform.kind == kind && (!loop || transform.loop->id == loop->id))
+      return &schedule.items[transform_index];
+  return NULL;
+}
+
+Loops schedule_band(Arena *arena, Schedule schedule) {
+  Loops band = {0};
+  FOR_EACH(transform, schedule) {
+    if (transform.kind == TRANSFORM_TILE) PUSH_UNIQUE(arena, band, transform.loop->parent);
+    if (transform.kind == TRANSFORM_TILE || transform.kind == TRANSFORM_THREADS)
+      PUSH(arena, band, transform.loop);
+  }
+  return band;
+}
+
+bool schedule_has_lanes(Schedule schedule) {
+  return schedule_find(schedule, TRANSFORM_LANES, NULL) ||
+         schedule_find(schedule, TRANSFORM_INTERCHANGE, NULL);
+}
+
+int schedule_skew(Schedule schedule, const Loop *loop) {
+  const Transform *skew = schedule_find(schedule, TRANSFORM_SKEW, loop);
+  return skew ? skew->amount : 0;
+}
+
+const char *schedule_text(Arena *arena, Schedule schedule) {
+  static const char *const names[] = {"threads",   "cut",   "distribute", "interchange", "skew",
+                                      "tile",      "split", "expand",     "jam",         "lanes",
+                                      "registers", "pack",  "strip-mine", "vectorise"};
+  Text text = {arena};
+  FOR_EACH(transform, schedule) {
+    text_add(&text, "%s%s %s", transform_index ? ", " : "", names[transform.kind], loop_name(transform.loop));
+    if (transform.kind == TRANSFORM_INTERCHANGE) text_add(&text, " into %s", loop_name(transform.other));
+    if (transform.amount) text_add(&text, " by %d", transform.amount);
+    if (transform.lag) text_add(&text, " with lag %d", transform.lag);
+  }
+  return text_string(&text);
+}

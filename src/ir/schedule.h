@@ -1,0 +1,43 @@
+/* The order in which a nest's iterations run, as a list of transformations of the source's order. The planner
+ * chooses one, poly checks it against the dependences, and lowering carries it out. */
+#pragma once
+
+#include "ir/nest.h"
+
+typedef enum {
+  TRANSFORM_THREADS,     /* ranges of the loop's iterations run at the same time */
+  TRANSFORM_CUT,         /* so they may, if a group's tiles or other ranks ask for that */
+  TRANSFORM_DISTRIBUTE,  /* each statement of its body runs for all iterations before the next does */
+  TRANSFORM_INTERCHANGE, /* it moves just inside `other` */
+  TRANSFORM_SKEW,        /* it starts `amount` iterations later in each iteration of the loop around it */
+  TRANSFORM_TILE,        /* it and the loop around it are cut into rectangles, which run as a wavefront */
+  TRANSFORM_SPLIT,       /* its first and last iterations get a loop of their own */
+  TRANSFORM_EXPAND,      /* each iteration gets its own copy of the scratch arrays */
+  TRANSFORM_JAM,   /* `amount` iterations share their inner loops, each `lag` iterations of `other` behind */
+  TRANSFORM_LANES, /* the same as the lanes of a vector: outer-loop vectorisation */
+  TRANSFORM_REGISTERS,  /* a full set of those lanes keeps its values in registers */
+  TRANSFORM_PACK,       /* what it reads for all lanes is first copied into a panel, in the order of use */
+  TRANSFORM_STRIP_MINE, /* rounds of `amount` iterations, each with a partial result of its own */
+  TRANSFORM_VECTORISE,  /* the C compiler may run its iterations side by side */
+} TransformKind;
+
+typedef struct {
+  TransformKind kind;
+  Loop *loop, *other;
+  int amount, lag;
+} Transform;
+
+typedef VEC(Transform) Schedule;
+
+/* A new schedule, with one more transformation. */
+Schedule schedule_with(Arena *arena, Schedule schedule, Transform transform);
+/* The first of its kind on this loop, or on any if `loop` is NULL. NULL if there is none. */
+const Transform *schedule_find(Schedule schedule, TransformKind kind, const Loop *loop);
+/* The loops of which the runtime hands out ranges, from the outside. */
+Loops schedule_band(Arena *arena, Schedule schedule);
+/* Whether an outer loop moves inwards, to be vectorised there. */
+bool schedule_has_lanes(Schedule schedule);
+/* The loop's skew, or 0. */
+int schedule_skew(Schedule schedule, const Loop *loop);
+/* Such as "threads i, jam i by 2, vectorise j". */
+const char *schedule_text(Arena *arena, Schedule schedule);

@@ -1,0 +1,229 @@
+/* Decides what each pragma's loop is: one parallel nest, a loop in order around parallel nests, or a
+ * wavefront. Each reading is a question to analysis, and the construct takes the answer that stands. */
+#include "analysis/analysis.h"
+#include "analysis/effects/environment.h"
+#include "ir/recursion.h"
+#include "ir/walk.h"
+#include "plan/nest/choose.h"
+#include "plan/plan.h"
+#include "pragmas/pragmas.h"
+
+static Nest *question_for(const Construct *construct) {
+  Unit *unit = construct->unit;
+  Nest *nest = nest_new(unit, construct->directive, construct->site, node_copy(unit->arena, construct->loop));
+  nest->is_inner = construct->is_inner;
+  nest->discarded = construct->discarded;
+  nest->temporaries = construct->stage.temporaries;
+  nest->is_fusion = construct->stage.fuses.count > 0;
+  return nest;
+}
+
+static void adopt(Construct *construct, const Nest *nest) {
+  construct->nest = nest;
+  *construct->verdict = *nest->verdict;
+}
+
+/* A refusal of one reading does not show that the pragma is false. */
+static void keep_instead(Construct *construct, Location at, const char *reason) {
+  construct->verdict = verdict_new(construct->unit, construct->directive);
+  verdict_keep(construct->verdict, at, "%s", reason);
+}
+
+void analyse_as_parallel(Construct *construct) {
+  Nest *nest = question_for(construct);
+  *nest->verdict = *construct->verdict;
+  adopt(construct, analyse_nest(nest));
+}
+
+/* A bare `amt reduce` also reduces an array that iterations turn out to conflict in, if they only accumulate.
+ */
+static void infer_more_reductions(Construct *construct) {
+  const Array *conflict = construct->verdict->conflict;
+  if (construct->verdict->outcome != OUTCOME_REFUSED || !conflict || conflict->kind != ARRAY_MEMORY ||
+      strings_contain(construct->nest->contested, conflict->name))
+    return;
+  Nest *again = question_for(construct);
+  again->contested = construct->nest->contested;
+  PUSH(construct->unit->arena, again->contested, conflict->name);
+  adopt(construct, analyse_nest(again));
+  infer_more_reductions(construct);
+}
+
+static Constructs analysed_inner_loops(Construct *construct) {
+  Constructs inner = pragmas_inner_loops(construct);
+  FOR_EACH(each, inner) analyse_as_parallel(each);
+  return inner;
+}
+
+/* The construct's own loop stays as it is, and the nests inside it run in parallel one by one. */
+static void delegate(Construct *construct, Constructs inner, const char *remark) {
+  construct->delegates = inner;
+  construct->remark = remark;
+}
+
+static bool is_refused(const Construct *construct) { return construct->verdict->outcome == OUTCOME_REFUSED; }
+
+static bool runs_in_parallel(const Construct *construct) {
+  return construct->delegates.count > 0 ||
+         (verdict_is_fast(construct->verdict) && !construct->nest->has_conditional_dependence);
+}
+
+static bool starts_with_levels(const Construct *region) {
+  const Token *named = region->directive->vertical_counter;
+  Nodes steps = node_operands(
+      region->unit->arena, region->site->kind == NODE_LOOP ? KID(region->site, LOOP_STEP) : NULL, OP_COMMA);
+  Step step;
+  FOR_EACH(part, steps)
+    if (named && node_is_step(part, &step) && same(step.var->name, named->text)) return true;
+  return !named;
+}
+
+/* A GPU's thread or a rank holds some columns of a level, not a plane of its own. */
+static bool needs_shared_planes(const Construct *region) {
+  if (region->directive->target < TARGET_CUDA) return false;
+  Nodes all = nodes_under(region->unit->arena, region->site);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_DECLARE && node->var->is_on_heap) return true;
+  return false;
+}
+
+static void check_vertical_counter(Construct *region) {
+  const Token *named = region->directive->vertical_counter;
+  if (region->nest->loops.count == 0 || region->nest->vertical) return;
+  region->verdict = verdict_new(region->unit, region->directive);
+  verdict_refuse(region->verdict, named->at, "'%s' is not the counter of a loop in this nest", named->text);
+}
+
+static void classify_region(Construct *region) {
+  Constructs inner = analysed_inner_loops(region);
+  bool needs_order = !runs_in_parallel(region) || needs_shared_planes(region);
+  FOR_EACH(each, inner) needs_order |= is_refused(each);
+  if (needs_order && inner.count > 0)
+    delegate(region, inner, "levels in order");
+  else if (is_refused(region))
+    keep_instead(region, region->verdict->problem->at,
+                 "its levels depend on each other, and it has no horizontal nest of its own");
+}
+
+static bool is_spatial(const Nest *nest) { return nest->loops.count > 0 && nest->loops.items[0]->is_spatial; }
+
+/* A loop that is refused as a sweep may be no sweep at all, but the work of one point. */
+static bool holds_work_of_a_point(const Construct *stencil, Constructs inner) {
+  bool only_reduces = verdict_is_fast(stencil->verdict) && stencil->nest->reductions.count > 0;
+  FOR_EACH(each, inner)
+    if (!is_refused(stencil) && is_refused(each) && each->nest->loops.count > 0 &&
+        (only_reduces || !is_spatial(each->nest) || !nest_writes_array(each->nest)))
+      return true;
+  return false;
+}
+
+/* A stencil's loop is a time loop if its counter picks none of the elements that it writes. */
+static void classify_stencil(Construct *stencil) {
+  const Nest *nest = stencil->nest;
+  if (is_spatial(nest) || (verdict_is_fast(stencil->verdict) && nest->private_groups.count == 0)) return;
+  Constructs inner = analysed_inner_loops(stencil);
+  stencil->verdict->resists_assumption |= inner.count == 0 && nest->loops.count > 1;
+  if (holds_work_of_a_point(stencil, inner)) return;
+  if (inner.count > 0)
+    delegate(stencil, inner, "time loop, sweep by sweep");
+  else if (is_refused(stencil) && nest->loops.count > 1)
+    keep_instead(stencil, stencil->directive->at,
+                 "it is a time loop whose sweeps are annotated themselves or lie in other functions; "
+                 "annotate the sweeps");
+}
+
+static void require_skew(Construct *dp) {
+  Arena *arena = dp->unit->arena;
+  const Dependence *blame = NULL;
+  if (wavefront_schedule(dp->nest, &blame).count > 0) return;
+  if (!blame || !blame->sink) {
+    verdict_keep(dp->verdict, dp->loop->at, "it has no wavefront: its dependences are not known");
+    return;
+  }
+  Diagnostic *problem = verdict_keep(dp->verdict, blame->sink->node->at,
+                                     "it has no wavefront: '%s' may be an element that an earlier row uses "
+                                     "any number of columns to the right",
+                                     access_text(arena, blame->sink));
+  diagnostic_note(arena, problem, blame->source->node->at, "that row uses it here, as '%s'",
+                  access_text(arena, blame->source));
+}
+
+/* `amt dp` admits dependences, so only output and hidden state can refuse it. */
+static void try_wavefront(Construct *dp) {
+  Nest *nest = question_for(dp);
+  nest->seeks_wavefront = true;
+  adopt(dp, analyse_nest(nest));
+  bool has_stream = false;
+  FOR_EACH(array, nest->arrays) has_stream |= array->kind == ARRAY_STREAM;
+  if (verdict_is_fast(dp->verdict))
+    require_skew(dp);
+  else if (is_refused(dp) && !has_stream)
+    keep_instead(dp, dp->verdict->problem->at,
+                 "it has no wavefront: a scalar carries a value from one row to the next");
+}
+
+static bool delegate_to_rows(Construct *dp, Constructs inner) {
+  Constructs fast = {0};
+  FOR_EACH(each, inner)
+    if (runs_in_parallel(each)) PUSH(dp->unit->arena, fast, each);
+  if (fast.count > 0) delegate(dp, fast, "steps in order");
+  return fast.count > 0;
+}
+
+/* Rows that are parallel vectorise, so they come first. The sweeps of a time loop are wavefronts of their
+ * own. */
+static void classify_dp(Construct *dp) {
+  if (runs_in_parallel(dp) || dp->nest->loops.count == 0) return;
+  bool is_time_loop = !is_spatial(dp->nest) && LAST(dp->nest->loops)->depth > 2;
+  Constructs inner = analysed_inner_loops(dp);
+  bool are_parallel = true;
+  FOR_EACH(each, inner) are_parallel &= runs_in_parallel(each);
+  if (are_parallel && delegate_to_rows(dp, inner)) return;
+  if (!is_time_loop) try_wavefront(dp);
+  if (!is_time_loop && dp->verdict->outcome != OUTCOME_KEPT) return;
+  FOR_EACH(each, inner) classify_dp(each);
+  if (!delegate_to_rows(dp, inner) && is_time_loop) try_wavefront(dp);
+}
+
+static void classify_recursion(Construct *construct) {
+  Recursion *recursion = analyse_recursion(construct);
+  if (!recursion) return;
+  recursion->environment = environment_of(construct->unit, construct->site->owner->body, (Loops){0});
+  plan_recursion(construct, recursion);
+}
+
+static void classify_loop(Construct *construct) {
+  DirectiveKind kind = construct->directive->kind;
+  analyse_as_parallel(construct);
+  if (construct->directive->infers_reductions) infer_more_reductions(construct);
+  if (kind == DIRECTIVE_VERTICAL_REGION)
+    (starts_with_levels(construct) ? classify_region : check_vertical_counter)(construct);
+  if (kind == DIRECTIVE_STENCIL) classify_stencil(construct);
+  if (kind == DIRECTIVE_DP) classify_dp(construct);
+}
+
+void classify(Construct *construct) {
+  const Directive *directive = construct->directive;
+  if (directive->kind == DIRECTIVE_PIPELINE && verdict_is_fast(construct->verdict))
+    construct->remark = "a scope for groups";
+  if (!construct->loop && !(directive->kind == DIRECTIVE_RECURSION && construct->site)) return;
+  if (!unit_can_edit(construct->unit, construct->site->begin.file))
+    verdict_keep(construct->verdict, directive->at,
+                 "its file comes in by -include or through a system header");
+  else
+    (construct->loop ? classify_loop : classify_recursion)(construct);
+}
+
+static bool is_inside(const Construct *inner, const Construct *outer) {
+  FOR_EACH(each, outer->delegates)
+    if (is_inside(inner, each)) return true;
+  return (construct_runs_itself(outer) || outer->recursion) && outer->site->owner == inner->site->owner &&
+         node_contains(outer->site, inner->site);
+}
+
+void mark_nested(Construct *construct, Constructs earlier) {
+  FOR_EACH(each, construct->delegates) mark_nested(each, earlier);
+  FOR_EACH(outer, earlier)
+    if (construct_runs_itself(construct) && is_inside(construct, outer))
+      construct->remark = "serial, inside an iteration of another pattern";
+}

@@ -1,0 +1,67 @@
+#include "plan/cost.h"
+
+#include <stdlib.h>
+
+int64_t fixed_trips(const Loop *loop, int64_t otherwise) {
+  int64_t bound;
+  return poly_is_constant(loop->bound, &bound) ? bound / loop->step + 1 : otherwise;
+}
+
+bool is_shared_data(const Array *array) {
+  return array->kind == ARRAY_MEMORY && !array->scans && !array->is_private && !array->is_only_guarded;
+}
+
+/* 1 if the loop steps through neighbouring elements, -1 if it jumps, 0 if it stays. */
+static int access_merit(const Nest *nest, const Access *access, const Loop *loop) {
+  int merit = 0;
+  FOR_EACH(index, access->index) {
+    const Dimension *dimension = access->array->dimensions.items[index_index];
+    int64_t stride, slope = 1;
+    if (!poly_depends_on(index, loop->counter)) continue;
+    poly_is_constant(poly_coefficient(nest->algebra, index, loop->counter), &slope);
+    if (dimension->level < access->array->level || !poly_is_constant(dimension->stride, &stride) ||
+        llabs(slope) > 2 || llabs(stride) > 2 * access->array->element_size)
+      return -1;
+    merit = 1;
+  }
+  return merit;
+}
+
+int stride_merit(const Nest *nest, const Loop *loop) {
+  int merit = 0;
+  FOR_EACH(array, nest->arrays)
+    FOR_EACH(access, array->accesses)
+      if (is_shared_data(array) && !array->gave_rows && access->loop && !access->loop->has_inner_loop)
+        merit += access_merit(nest, access, loop ? loop : access->loop) * (access->is_write ? 2 : 1);
+  return merit;
+}
+
+int count_unit_strides(const Nest *nest, const Loop *loop) {
+  int count = 0;
+  FOR_EACH(array, nest->arrays)
+    FOR_EACH(access, array->accesses)
+      if (array->kind == ARRAY_MEMORY && !array->is_private && access->index.count > 0 &&
+          loop_encloses(loop, access->loop) && poly_depends_on(LAST(access->index), loop->counter))
+        count += 1 + access->is_write;
+  return count;
+}
+
+bool waits_on_itself(const Nest *nest) {
+  bool waits = false;
+  FOR_EACH(loop, nest->loops) {
+    if (loop->has_inner_loop) continue;
+    waits |= loop->carries_floating;
+    FOR_EACH(array, nest->arrays)
+      FOR_EACH(access, array->accesses)
+        waits |= !loop->is_independent && access->loop == loop && access->is_write && array->element &&
+                 type_is_floating(array->element);
+  }
+  return waits;
+}
+
+int product_lanes(const Nest *nest) {
+  int64_t size = 1;
+  FOR_EACH(array, nest->arrays)
+    if (is_shared_data(array) && !array->gave_rows && array->element_size > size) size = array->element_size;
+  return REGISTER_BYTES / (size < 4 ? 4 : size > 16 ? 16 : (int)size);
+}

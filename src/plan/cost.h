@@ -1,0 +1,51 @@
+/* The cost model: every figure by which the planner tells what pays. Work counts operations, as a Loop does.
+ * What depends on sizes and on the machine is left to the runtime. */
+#pragma once
+
+#include "ir/launch.h"
+
+enum {
+  /* Threads. An outer loop this long gives each enough rows, and an inner one this short is not worth
+     cutting. */
+  ENOUGH_ROWS = 512,
+  SHORT_ROW = 16,
+
+  /* Lanes. A loop this short is unrolled by the compiler, which then vectorises the one around it. */
+  UNROLLED_LOOP = 12,
+  STREAMING_LANES = 256,
+  INTERLEAVED_LANES = 8, /* enough to hide the latency of a loop that waits on itself */
+  REGISTER_BYTES = 64,
+  PRODUCT_ROWS = 4,
+
+  /* Unroll-and-jam. Two copies of a body with more accesses need more addresses than there are registers. */
+  JAMMED_ROWS = 2,
+  MOST_JAMMED_ACCESSES = 6,
+
+  /* Wavefronts. A stored value takes a few iterations to be readable at full speed. */
+  LARGEST_SKEW = 8,
+  MOST_INTERLEAVED_ROWS = 8,
+  INTERLEAVED_OPERATIONS = 240,
+  STORE_DISTANCE = 3,
+
+  /* Recomputing a temporary may multiply a point's operations by the first, and add up to the second. */
+  RECOMPUTING_GROWTH = 3,
+  RECOMPUTED_OPERATIONS = 100,
+
+  /* GPUs. A thread takes several points that have less work than this. */
+  LIGHT_POINT = 200,
+  POINTS_A_THREAD = 4,
+};
+
+/* The number of its iterations, or `otherwise` if that is no constant. */
+int64_t fixed_trips(const Loop *loop, int64_t otherwise);
+/* An array that all threads work on, as opposed to scratch and what only guards look at. */
+bool is_shared_data(const Array *array);
+/* How well the innermost loops' accesses would lie in memory if this loop were innermost; more is better.
+ * `loop` is NULL for the nest as it is. */
+int stride_merit(const Nest *nest, const Loop *loop);
+/* The accesses inside the loop whose last subscript follows it. Writes count twice. */
+int count_unit_strides(const Nest *nest, const Loop *loop);
+/* Whether an innermost loop needs a floating result of its last iteration, so that latency limits it. */
+bool waits_on_itself(const Nest *nest);
+/* The elements that fill the registers of one row of a product. */
+int product_lanes(const Nest *nest);

@@ -1,0 +1,43 @@
+/* Choosing a schedule. The planner asks what would pay and what lowering can express. Whether it is legal is
+ * poly's question alone. */
+#pragma once
+
+#include "poly/poly.h"
+
+static inline bool is_legal(const Nest *nest, Schedule schedule) {
+  return !violated_dependence(nest, schedule);
+}
+
+/* choose.c */
+/* Adds the transformation if the schedule stays legal, and says whether it did. */
+bool try_transform(const Nest *nest, Schedule *schedule, Transform transform);
+/* Which loops threads share, and the order of all. */
+Schedule choose_order(const Launch *launch);
+/* Adds what becomes of the innermost loops, once the launch has its parts. */
+Schedule choose_inner_loops(const Launch *launch, Schedule schedule);
+
+/* choose_lanes.c. The schedule with an outer loop as vector lanes, or as it is if none would pay. */
+Schedule choose_lanes(const Launch *launch, Schedule schedule);
+
+/* wavefront.c. Empty, with a dependence to `blame`, if no skew will do. */
+Schedule wavefront_schedule(const Nest *nest, const Dependence **blame);
+Schedule interleave_rows(const Launch *launch, Schedule schedule);
+
+/* boxes.c */
+/* Whether the headers let the inner loop start at any of its iterations. */
+bool can_start_anywhere(Arena *arena, const Loop *outer, const Loop *inner);
+/* Whether its header says how many iterations it has. */
+bool is_countable(const Loop *loop);
+
+/* parts.c, footprints.c */
+Parts split_into_parts(const Launch *launch);
+Parts choose_parts(const Launch *launch);
+/* Adds what the part needs: a transformation of this kind on each of its loops, and their distribution. */
+Schedule with_part(Arena *arena, Schedule schedule, const Part *part, TransformKind kind);
+/* Returns whether they are few enough. */
+bool trace_footprints(Launch *launch);
+
+/* edges.c, jam.c, vectors.c: whether the transformation would pay, and can be lowered. */
+bool has_edges(const Launch *launch, const Loop *loop);
+bool wants_jam(const Launch *launch, const Loop *rows);
+bool wants_strip_mining(const Nest *nest, const Loop *loop);

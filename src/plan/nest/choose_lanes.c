@@ -1,0 +1,162 @@
+/* Chooses an outer loop to run in lanes: the one with unit stride if the inner loops have none, the columns
+ * of a product, or any whose inner loop waits on its own results. */
+#include "ir/walk.h"
+#include "plan/cost.h"
+#include "plan/nest/choose.h"
+#include "plan/nest/lanes.h"
+
+static Schedule with(const Nest *nest, Schedule schedule, Transform transform) {
+  return schedule_with(nest->unit->arena, schedule, transform);
+}
+
+/* Each lane gets its own copy of the private arrays. */
+static Schedule with_scratch(const Nest *nest, Schedule schedule, Loop *loop) {
+  return nest->private_groups.count > 0 ? with(nest, schedule, (Transform){TRANSFORM_EXPAND, loop})
+                                        : schedule;
+}
+
+/* Lanes compute their counters from the first one's, and run in any order. */
+static bool can_be_lanes(const Nest *nest, Loop *loop) {
+  Schedule alone = with(nest, with_scratch(nest, (Schedule){0}, loop), (Transform){TRANSFORM_LANES, loop});
+  return loop_has_constant_steps(nest->unit->arena, loop) && (loop->depth == 1 || is_countable(loop)) &&
+         is_legal(nest, with(nest, alone, (Transform){TRANSFORM_VECTORISE, loop}));
+}
+
+/* Its header may move across any other. */
+static bool has_own_header(const Nest *nest, const Loop *loop) {
+  Arena *arena = nest->unit->arena;
+  Node *init = KID(loop->node, LOOP_INIT),
+       *header = NODE(arena, NODE_BLOCK, NULL, init, KID(loop->node, LOOP_TEST));
+  Vars changed = assigned_variables(arena, nest->loop), declared = declared_variables(arena, nest->loop);
+  FOR_EACH(var, declared) PUSH_UNIQUE(arena, changed, var);
+  FOR_EACH(var, changed)
+    if (!CONTAINS(loop->stepped, var) && node_mentions(header, var)) return false;
+  return loop_restarts(arena, loop) && loop->bound->depth == 0 && statement_is_repeatable(nest, header);
+}
+
+/* The perfectly nested loops from the outermost that can be lanes. */
+static Loops candidate_loops(const Nest *nest) {
+  Loops loops = {0};
+  for (Loop *loop = nest->loops.items[0]; loop && can_be_lanes(nest, loop);
+       loop = loop_at(nest, node_sole_statement(KID(loop->node, LOOP_BODY))))
+    PUSH(nest->unit->arena, loops, loop);
+  return loops;
+}
+
+static bool has_long_loop_inside(const Nest *nest, const Loop *outer) {
+  FOR_EACH(loop, nest->loops)
+    if (loop != outer && loop_encloses(outer, loop) && fixed_trips(loop, INT64_MAX) > UNROLLED_LOOP)
+      return true;
+  return false;
+}
+
+static bool is_feasible(const Nest *nest, Schedule schedule) {
+  return is_legal(nest, schedule) && lanes_of(nest, schedule);
+}
+
+static bool may_move_inwards(const Nest *nest, Loops loops, int position) {
+  for (int i = position; i < loops.count && position < loops.count - 1; i++)
+    if (!has_own_header(nest, loops.items[i])) return false;
+  return true;
+}
+
+static Loop *best_by_stride(const Nest *nest, Loops loops) {
+  Loop *best = LAST(loops);
+  FOR_EACH(loop, loops)
+    if (stride_merit(nest, loop) > stride_merit(nest, best) && may_move_inwards(nest, loops, loop_index))
+      best = loop;
+  return best;
+}
+
+static Schedule in_lanes(const Nest *nest, Schedule schedule, Loop *loop, int width) {
+  return with(nest, with_scratch(nest, schedule, loop), (Transform){TRANSFORM_LANES, loop, .amount = width});
+}
+
+/* Returns the schedule as it is if nothing would pay. */
+static Schedule for_stride_or_latency(const Nest *nest, Schedule schedule, Loops loops) {
+  Loop *last = LAST(loops), *best = best_by_stride(nest, loops);
+  Schedule moved =
+      best == last ? schedule : with(nest, schedule, (Transform){TRANSFORM_INTERCHANGE, best, last});
+  if (!has_long_loop_inside(nest, last))
+    return best == last || nest->private_groups.count > 0 ? schedule : moved;
+  if (stride_merit(nest, best) > 0 && stride_merit(nest, best) > stride_merit(nest, NULL))
+    return in_lanes(nest, moved, best, STREAMING_LANES);
+  if (!waits_on_itself(nest)) return schedule;
+  return with(nest, in_lanes(nest, schedule, last, INTERLEAVED_LANES),
+              (Transform){TRANSFORM_REGISTERS, last});
+}
+
+/* A product reads one array that the rows share, and one that the columns share. */
+static bool shares_operands(const Nest *nest, const Loop *rows, const Loop *lanes, const Loop *depth) {
+  bool rows_share = false, lanes_share = false;
+  FOR_EACH(array, nest->arrays)
+    FOR_EACH(access, array->accesses) {
+      if (!is_shared_data(array) || array->gave_rows || array->is_written ||
+          !loop_encloses(depth, access->loop) || !access_varies_with(access, depth))
+        continue;
+      rows_share |= access_varies_with(access, lanes) && !access_varies_with(access, rows);
+      lanes_share |= access_varies_with(access, rows) && !access_varies_with(access, lanes);
+    }
+  return rows_share && lanes_share && depth->bound && depth->bound->depth == 0;
+}
+
+/* Moving the depth inwards pays only if it then adds to elements that stay in registers. */
+static bool writes_stay_put(const Nest *nest, const Loop *depth) {
+  FOR_EACH(array, nest->arrays)
+    FOR_EACH(access, array->accesses)
+      if (array->kind == ARRAY_MEMORY && array_may_change(nest, array) &&
+          loop_encloses(depth, access->loop) && (!array->is_written || access_varies_with(access, depth)))
+        return false;
+  return true;
+}
+
+static bool is_product(const Nest *nest, const Loop *rows, Loop *lanes, const Loop *depth) {
+  return shares_operands(nest, rows, lanes, depth) && can_be_lanes(nest, lanes) &&
+         has_own_header(nest, lanes) && (depth->parent == lanes || writes_stay_put(nest, depth));
+}
+
+/* A block of rows by lanes goes through the depth in registers. Other loops of a row, such as one that clears
+ * it, run for all rows before or after that. */
+static Schedule as_product(const Nest *nest, Schedule schedule, Loop *rows, Loop *lanes, Loop *depth) {
+  schedule = with(nest, schedule, (Transform){TRANSFORM_DISTRIBUTE, rows});
+  if (lanes->parent == depth)
+    schedule = with(nest, schedule, (Transform){TRANSFORM_INTERCHANGE, depth, lanes});
+  schedule = with(nest, schedule, (Transform){TRANSFORM_JAM, rows, .amount = PRODUCT_ROWS});
+  schedule = with(nest, in_lanes(nest, schedule, lanes, product_lanes(nest)),
+                  (Transform){TRANSFORM_REGISTERS, lanes});
+  return with(nest, schedule, (Transform){TRANSFORM_PACK, depth});
+}
+
+/* for j { ... for k ... }, or for k { for j ... }, inside the rows. */
+static bool try_product(const Nest *nest, Schedule *schedule, Loop *rows) {
+  FOR_EACH(inner, nest->loops) {
+    if (inner->has_inner_loop || !inner->parent || inner->parent->parent != rows) continue;
+    bool is_last = is_product(nest, rows, inner->parent, inner);
+    Loop *lanes = is_last ? inner->parent : inner, *depth = is_last ? inner : inner->parent;
+    Schedule product = as_product(nest, *schedule, rows, lanes, depth);
+    if (!(is_last || is_product(nest, rows, lanes, depth)) || !is_feasible(nest, product)) continue;
+    *schedule = product;
+    return true;
+  }
+  return false;
+}
+
+static bool has_scratch(const Nest *nest) {
+  FOR_EACH(array, nest->arrays)
+    if (array->kind == ARRAY_LOCAL || array->is_private) return true;
+  return false;
+}
+
+/* Partial results and last values belong to the order of the iterations. */
+Schedule choose_lanes(const Launch *launch, Schedule schedule) {
+  const Nest *nest = launch->nest;
+  if (nest->reductions.count > 0 || nest_has_partials(nest) || nest->opaque_calls.count > 0 ||
+      nest->unknown_access || nest->loops.count < 2)
+    return schedule;
+  Loops loops = candidate_loops(nest);
+  FOR_EACH(rows, loops)
+    if (!has_scratch(nest) && loop_restarts(nest->unit->arena, rows) && try_product(nest, &schedule, rows))
+      return schedule;
+  Schedule chosen = loops.count > 0 ? for_stride_or_latency(nest, schedule, loops) : schedule;
+  return chosen.count > schedule.count && is_feasible(nest, chosen) ? chosen : schedule;
+}

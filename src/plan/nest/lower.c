@@ -1,0 +1,48 @@
+/* Carries out a schedule for the processor. */
+#include "plan/nest/lowering.h"
+
+Lowering start_lowering(Launch *launch, Schedule schedule) {
+  Lowering lowering = {launch, launch->nest->unit->arena};
+  lowering.nest = nest_copy(launch->nest, &lowering.copies);
+  FOR_EACH(transform, schedule) {
+    transform.loop = COPY_OF(&lowering, transform.loop);
+    transform.other = COPY_OF(&lowering, transform.other);
+    PUSH(lowering.arena, lowering.schedule, transform);
+  }
+  lowering.band = schedule_band(lowering.arena, lowering.schedule);
+  return lowering;
+}
+
+/* NULL if the loop stays as it is written. */
+static Rebuilder *rebuilder_of(Schedule schedule, const Loop *loop) {
+  if (schedule_find(schedule, TRANSFORM_SPLIT, loop)) return peel_edges;
+  if (schedule_find(schedule, TRANSFORM_JAM, loop)) return jam_rows;
+  bool is_cut =
+      schedule_find(schedule, TRANSFORM_THREADS, loop) || schedule_find(schedule, TRANSFORM_CUT, loop);
+  return is_cut || schedule_find(schedule, TRANSFORM_STRIP_MINE, loop) ? rebuild_loop : NULL;
+}
+
+/* All headers are read before the first loop changes, and inner loops change first. */
+static void lower_in_order(Lowering *lowering) {
+  VEC(CountedLoop) counted = {0};
+  redirect_private_memory(lowering);
+  FOR_EACH(loop, lowering->nest->loops)
+    if (rebuilder_of(lowering->schedule, loop)) PUSH(lowering->arena, counted, counted_loop(lowering, loop));
+  track_last_values(lowering->nest);
+  for (int i = counted.count - 1; i >= 0; i--)
+    rebuilder_of(lowering->schedule, counted.items[i].loop)(lowering, counted.items[i]);
+  select_parts(lowering);
+}
+
+Node *lower_for_processor(Launch *launch) {
+  Lowering lowering = start_lowering(launch, launch->schedule);
+  redirect_temporaries(&lowering);
+  if (launch->nest->seeks_wavefront)
+    lower_wavefront(&lowering);
+  else if (schedule_has_lanes(launch->schedule))
+    lower_lanes(&lowering);
+  else
+    lower_in_order(&lowering);
+  if (launch->nest->unit->environment.fuses) fuse_products(lowering.arena, lowering.nest->loop);
+  return lowering.nest->loop;
+}
