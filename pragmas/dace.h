@@ -10,4 +10,4 @@ void complete_deferred_section(const Unit *unit, const Pragma *pragma, Section *
 /* The same for all that need ranges in its directive. */
 void complete_deferred_sections(const Unit *unit, const Pragma *pragma);
 /* The user's OpenMP clauses need the names of variables, where an array's name is a macro for its view. */
-void shield_openmp_clauses(Unit *unit);
+void suspend_in_openmp_clauses(Unit *unit);

@@ -34,15 +34,15 @@ void complete_deferred_sections(const Unit *unit, const Pragma *pragma) {
 }
 
 /* Under default(none), the variables behind a view must be shared with it. */
-static void shield_in_list(Unit *unit, const Pragma *pragma, const DeferredArray *array) {
+static void suspend_in_list(Unit *unit, const Pragma *pragma, const DeferredArray *array) {
   Arena *arena = unit->arena;
   Text names = {.arena = arena};
   text_add(&names, "%s", array->name);
   for (int d = 1; d < array->levels; d++) text_add(&names, ", %s", deferred_extent_name(arena, array, d));
-  PUSH(arena, unit->deferrals.shields, (Shield){array->name, names.data, {pragma->at, pragma->end}});
+  PUSH(arena, unit->deferrals.macro_scopes, (MacroScope){array->name, names.data, {pragma->at, pragma->end}});
 }
 
-static void shield_clauses(Unit *unit, const Pragma *pragma) {
+static void suspend_in_clauses(Unit *unit, const Pragma *pragma) {
   const Token *tokens = pragma->tokens.items;
   const char *clause = "";
   int depth = 0;
@@ -54,7 +54,7 @@ static void shield_clauses(Unit *unit, const Pragma *pragma) {
         is_item ? deferred_named(&unit->deferrals, pragma->function, pragma->at, tokens[i].text) : NULL;
     if (!array || !deferred_has_view(array)) continue;
     if (word_in(clause, "shared flush aligned") || array->kind == DEFERRED_PARAMETER)
-      shield_in_list(unit, pragma, array);
+      suspend_in_list(unit, pragma, array);
     else
       report(&unit->diagnostics, SEVERITY_ERROR, tokens[i].at,
              "OpenMP cannot apply '%s' to the deferred array '%s', whose size it does not know", clause,
@@ -62,7 +62,8 @@ static void shield_clauses(Unit *unit, const Pragma *pragma) {
   }
 }
 
-void shield_openmp_clauses(Unit *unit) {
+void suspend_in_openmp_clauses(Unit *unit) {
   FOR_EACH(pragma, unit->pragmas)
-    if (unit->deferrals.is_used && unit->has_openmp && pragma_is(pragma, "omp")) shield_clauses(unit, pragma);
+    if (unit->deferrals.is_used && unit->has_openmp && pragma_is(pragma, "omp"))
+      suspend_in_clauses(unit, pragma);
 }

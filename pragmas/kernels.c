@@ -57,13 +57,13 @@ static bool check_function(const ForeignKernel *kernel) {
                      : !prototype->head)
     return refuse(kernel, at, "needs a declaration of its own, whose parameters and body no macro hides");
   if (function->is_inline_only)
-    return refuse(kernel, at, "is inline but not static, so it cannot call its glue");
+    return refuse(kernel, at, "is inline but not static, so it cannot call its binding");
   if (kernel->language != LANGUAGE_PYTHON && result != 'v')
     return refuse(kernel, at, "gives its results through parameters, so it must return void");
   return result || refuse(kernel, at, "must return a number, a handle or void");
 }
 
-/* Files that include one pragma share its glue, and two kernels with one name do not. */
+/* Files that include one pragma share its binding, and two kernels with one name do not. */
 static const char *symbol_of(const ForeignKernel *kernel) {
   Arena *arena = kernel->construct->unit->arena;
   Text all = {.arena = arena};
@@ -77,7 +77,7 @@ static const char *symbol_of(const ForeignKernel *kernel) {
   FOR_EACH(variant, kernel->variants)
     if (!variant.is_body) text_add(&all, " %s %s", variant.target, join(arena, variant.settings, " "));
   for (size_t i = 0; i < all.length; i++) hash = (hash ^ (unsigned char)all.data[i]) * 16777619U;
-  return format(arena, GLUE_SYMBOL "%s_%08x", kernel->prototype->function->name, hash);
+  return format(arena, BINDING_SYMBOL "%s_%08x", kernel->prototype->function->name, hash);
 }
 
 static bool is_called(const Unit *unit, const Function *callee) {
@@ -89,8 +89,8 @@ static bool is_called(const Unit *unit, const Function *callee) {
   return false;
 }
 
-/* Returns why this file has no glue for it, or NULL. */
-static const char *why_no_glue(const ForeignKernel *kernel) {
+/* Returns why this file has no binding for it, or NULL. */
+static const char *why_no_binding(const ForeignKernel *kernel) {
   const Construct *construct = kernel->construct;
   const Function *function = kernel->prototype->function;
   if (function->body)
@@ -135,7 +135,7 @@ void lower_kernel(Construct *construct, const Pragma *pragma) {
   if (!check_function(kernel) || !find_file(kernel) || !classify_parameters(kernel)) return;
   find_kernel_variants(kernel);
   kernel->symbol = symbol_of(kernel);
-  construct->remark = why_no_glue(kernel);
+  construct->remark = why_no_binding(kernel);
   if (construct->remark) return;
   if (!unit_can_edit(unit, (function->body ? function->body->begin : pragma->at).file)) {
     refuse(kernel, pragma->at, "stands in a file that comes in by -include or through a system header");

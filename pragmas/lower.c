@@ -162,7 +162,7 @@ Constructs pragmas_lower(Unit *unit, Edits *edits) {
     if (construct) PUSH(unit->arena, constructs, construct);
     if (!pragma->is_operator) PUSH(unit->arena, *edits, (Edit){pragma->at, pragma->end, ""});
   }
-  shield_openmp_clauses(unit);
+  suspend_in_openmp_clauses(unit);
   openmp_replace_regions(unit, constructs, edits);
   lower_graphs(unit, constructs);
   pragmas_tune(unit, constructs);

@@ -1,16 +1,20 @@
 runtime_sources = files(
-  'arrays.c', 'axes.c', 'bands.c', 'batches.c', 'budget.c', 'buffers.c', 'contests.c', 'crt.c',
-  'crt_syntax.c', 'deferred.c', 'elements.c', 'fit.c', 'floating.c', 'footprints.c', 'foreign.c',
-  'formulas.c', 'graphs.c', 'in_order.c', 'known_rows.c', 'links.c', 'memory.c', 'overlap.c', 'planes.c',
-  'pool.c', 'privates.c', 'profile.c', 'queue.c', 'recursion.c', 'reservations.c', 'run.c', 'scan.c',
-  'settings.c', 'spans.c', 'stacks.c', 'status.c', 'strays.c', 'tables.c', 'tasks.c', 'team.c',
-  'thread_locals.c', 'tiles.c', 'trace.c', 'tuned_groups.c', 'variants.c', 'verify.c', 'waiting.c',
-  'wavefront.c', 'workers.c', 'cuda/device.c', 'cuda/gpu.c', 'cuda/grids.c', 'cuda/mirrors.c',
-  'cuda/workroom.c', 'mpi/halos.c', 'mpi/orders.c', 'mpi/ranks.c', 'mpi/reports.c', 'mpi/slabs.c',
-  'mpi/space.c', 'mpi/steps.c', 'remote/costs.c', 'remote/covers.c', 'remote/directory.c', 'remote/errands.c',
-  'remote/host_uses.c', 'remote/placement.c', 'remote/reaches.c', 'remote/resizes.c', 'remote/sets.c',
-  'remote/writes.c', 'standalone/dialect.c', 'standalone/items.c', 'standalone/staleness.c',
-  'standalone/tokens.c',
+  'core/floating.c', 'core/lists.c', 'core/memory.c', 'core/settings.c', 'core/status.c', 'core/waiting.c',
+  'deferred/budget.c', 'deferred/deferred.c', 'deferred/elements.c', 'deferred/fit.c', 'deferred/formulas.c',
+  'deferred/reservations.c', 'foreign/foreign.c', 'gpu/device.c', 'gpu/gpu.c', 'gpu/grids.c', 'gpu/mirrors.c',
+  'gpu/resizes.c', 'gpu/workspace.c', 'guards/arrays.c', 'guards/guards.c', 'guards/overlap.c',
+  'guards/scan.c', 'launch/launch.c', 'loops/leaves.c', 'loops/planes.c', 'loops/privates.c', 'loops/run.c',
+  'loops/strays.c', 'loops/verify.c', 'loops/wavefront.c', 'mpi/commands.c', 'mpi/halos.c', 'mpi/ranks.c',
+  'mpi/reports.c', 'mpi/slabs.c', 'mpi/space.c', 'mpi/steps.c', 'offload/costs.c', 'offload/covers.c',
+  'offload/description.c', 'offload/directory.c', 'offload/host_uses.c', 'offload/launches.c',
+  'offload/placement.c', 'offload/regions.c', 'offload/sets.c', 'offload/writes.c', 'report/profile.c',
+  'report/trace.c', 'standalone/dialect.c', 'standalone/items.c', 'standalone/staleness.c',
+  'standalone/tokens.c', 'tasks/batches.c', 'tasks/graphs.c', 'tasks/recursion.c', 'tasks/spans.c',
+  'tasks/tasks.c', 'threads/pool.c', 'threads/stacks.c', 'threads/team.c', 'threads/thread_locals.c',
+  'threads/workers.c', 'tiling/axes.c', 'tiling/bands.c', 'tiling/buffers.c', 'tiling/entries.c',
+  'tiling/footprints.c', 'tiling/in_order.c', 'tiling/known_rows.c', 'tiling/links.c', 'tiling/queue.c',
+  'tiling/row_tables.c', 'tiling/tiles.c', 'tuning/crt.c', 'tuning/crt_syntax.c', 'tuning/trials.c',
+  'tuning/tuned_groups.c', 'tuning/variants.c',
 )
 
 # It is linked into users' programs, so it takes none of this build's sanitizers or LTO.
@@ -28,7 +32,7 @@ runtime_library = static_library(
 # What a program starts with under the target mpi.
 static_library(
   'pragmacc_start',
-  'mpi/start.c',
+  'mpi/program/start.c',
   c_args: ['-Wdeclaration-after-statement', '-DPRAGMACC_STARTS_PROGRAM'],
   pic: true,
   install: true,
@@ -38,15 +42,18 @@ static_library(
 
 runtime = declare_dependency(link_with: runtime_library, include_directories: includes, dependencies: dependency('openmp'))
 
-# The same sources as one header, which `pragmacc rewrite` copies beside its output as pragmacc_rt.h.
-standalone_header = custom_target(
+# What the compiler puts before generated code, and the whole runtime as one header for `pragmacc rewrite`.
+joined_headers = custom_target(
+  'joined_headers',
   input: runtime_sources,
-  output: 'standalone.h',
-  depfile: 'standalone.d',
+  output: ['interface.h', 'standalone.h'],
+  depfile: 'joined_headers.d',
   command: [find_program('python3'), files('standalone/amalgamate.py'), '@OUTPUT@', '@DEPFILE@', '@INPUT@'],
 )
+interface_header = joined_headers[0]
+standalone_header = joined_headers[1]
 
-# If this fails, the runtime uses something of the C library that standalone/libc.h must declare.
+# If this fails, the runtime uses something of the C library that standalone/program/libc.h must declare.
 custom_target(
   input: standalone_header,
   output: 'declare-it-in-standalone-libc.h',

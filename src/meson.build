@@ -42,24 +42,32 @@ endif
 isl = dependency('isl', include_type: 'system')
 jansson = dependency('jansson', include_type: 'system')
 
-glue_files = files(
-  '../runtime/kernels/build.sh',
-  '../runtime/kernels/caller.py',
-  '../runtime/kernels/check.c',
-  '../runtime/kernels/compile_form.py',
-  '../runtime/kernels/embed.py',
-  '../runtime/kernels/glue.c',
-  '../runtime/kernels/glue.h',
-  '../runtime/kernels/halide.c',
-  '../runtime/kernels/python.c',
-  '../runtime/kernels/ufl.c',
+binding_files = files(
+  '../runtime/foreign/program/build.sh',
+  '../runtime/foreign/program/caller.py',
+  '../runtime/foreign/program/check.c',
+  '../runtime/foreign/program/compile_form.py',
+  '../runtime/foreign/program/embed.py',
+  '../runtime/foreign/program/binding.c',
+  '../runtime/foreign/program/binding.h',
+  '../runtime/foreign/program/halide.c',
+  '../runtime/foreign/program/python.c',
+  '../runtime/foreign/program/ufl.c',
+)
+
+program_files = files(
+  '../runtime/gpu/program/kernels.h',
+  '../runtime/gpu/program/skeletons.cuh',
+  '../runtime/mpi/program/binding.c',
+  '../runtime/mpi/program/endings.c',
+  '../runtime/mpi/program/launcher.h',
+  '../runtime/mpi/program/network.h',
+  '../runtime/mpi/program/start.c',
 )
 
 # emit/interface.c includes this header, which changes with the files that the assembler embeds there.
 embedded_stamp = custom_target(
-  input: files('../runtime/pragmacc_rt.h', '../runtime/deferred.h', '../runtime/cuda/kernels.h', '../runtime/cuda/skeletons.cuh',
-               '../runtime/mpi/network.h', '../runtime/mpi/launcher.h', '../runtime/mpi/binding.c',
-               '../runtime/mpi/start.c', '../runtime/mpi/endings.c') + glue_files,
+  input: [interface_header, binding_files, program_files],
   output: 'embedded_stamp.h',
   command: ['sh', '-c', 'echo "enum { EMBEDDED_STAMP = $(cat "$@" | cksum | cut -c1-8) };"', 'sh', '@INPUT@'],
   capture: true,
@@ -70,7 +78,10 @@ compiler_library = static_library(
   ir_sources + front_sources + pragmas_sources + analysis_sources + poly_sources + plan_sources + emit_sources,
   explain_sources + engine_sources,
   embedded_stamp,
-  c_args: '-DRUNTIME_FOLDER="@0@"'.format(meson.project_source_root() / 'runtime'),
+  c_args: [
+    '-DRUNTIME_FOLDER="@0@"'.format(meson.project_source_root() / 'runtime'),
+    '-DINTERFACE_HEADER="@0@"'.format(interface_header.full_path()),
+  ],
   dependencies: [base, libclang, isl, jansson],
 )
 compiler = declare_dependency(link_with: compiler_library, dependencies: [driver, libclang, isl, jansson])

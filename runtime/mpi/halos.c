@@ -1,26 +1,25 @@
 /* Deeper halos: several steps on one exchange. Going backwards, each rank widens its slab of a step to all
  * the iterations whose results it reads later, and so computes its halos itself. Every write of these steps
  * is a sure one. */
-#include "ranks.h"
+#include "mpi.h"
 
 #include <stdlib.h>
 
-static int writes_any(const pragmacc_step_of_errand *step, pragmacc_range span, const pragmacc_set *bytes) {
+static int writes_any(const pragmacc_offload_step *step, pragmacc_range span, const pragmacc_set *bytes) {
   pragmacc_slab slab = step->slabs[0];
-  const pragmacc_reach *reach;
-  pragmacc_reach own;
+  const pragmacc_offload_region *region;
+  pragmacc_offload_region own;
   slab.span = span;
-  PRAGMACC_EACH(reach, step->errand->reaches)
-    if ((reach->flags & PRAGMACC_WRITTEN) && pragmacc_reach_of_slab(reach, &slab, &own) &&
-        pragmacc_set_meets(bytes, pragmacc_reach_hull(&own)))
+  PRAGMACC_EACH(region, step->offload->regions)
+    if ((region->flags & PRAGMACC_WRITTEN) && pragmacc_region_of_slab(region, &slab, &own) &&
+        pragmacc_set_meets(bytes, pragmacc_region_hull(&own)))
       return 1;
   return 0;
 }
 
 /* How many iterations at the start, or at the end, write none of the bytes. */
-static pragmacc_int count_needless(const pragmacc_step_of_errand *step, const pragmacc_set *bytes,
-                                   int at_end) {
-  pragmacc_int trips = step->errand->parts.items[step->part].trips[step->axis], low = 0, high = trips;
+static pragmacc_int count_needless(const pragmacc_offload_step *step, const pragmacc_set *bytes, int at_end) {
+  pragmacc_int trips = step->offload->parts.items[step->part].trips[step->axis], low = 0, high = trips;
   while (low < high) {
     pragmacc_int count = (low + high + 1) / 2;
     if (writes_any(step, at_end ? pragmacc_between(trips - count, trips) : pragmacc_between(0, count), bytes))
@@ -32,17 +31,17 @@ static pragmacc_int count_needless(const pragmacc_step_of_errand *step, const pr
 }
 
 /* Leaves in `needed` what must be current before the step. */
-static pragmacc_slab widen(const pragmacc_step_of_errand *step, int rank, pragmacc_set *needed) {
-  pragmacc_int trips = step->errand->parts.items[step->part].trips[step->axis];
+static pragmacc_slab widen(const pragmacc_offload_step *step, int rank, pragmacc_set *needed) {
+  pragmacc_int trips = step->offload->parts.items[step->part].trips[step->axis];
   pragmacc_slab slab = step->slabs[rank];
-  const pragmacc_reach *reach;
+  const pragmacc_offload_region *region;
   pragmacc_set written = {0, 0, 0}, read = {0, 0, 0};
-  pragmacc_reach own;
+  pragmacc_offload_region own;
   slab.span = pragmacc_around(
       slab.span, pragmacc_between(count_needless(step, needed, 0), trips - count_needless(step, needed, 1)));
-  PRAGMACC_EACH(reach, step->errand->reaches)
-    if (!(reach->flags & PRAGMACC_READS_OWN) && pragmacc_reach_of_slab(reach, &slab, &own))
-      pragmacc_add_reach(own.flags & PRAGMACC_WRITTEN ? &written : &read, &own);
+  PRAGMACC_EACH(region, step->offload->regions)
+    if (!(region->flags & PRAGMACC_READS_OWN) && pragmacc_region_of_slab(region, &slab, &own))
+      pragmacc_add_region(own.flags & PRAGMACC_WRITTEN ? &written : &read, &own);
   pragmacc_remove_set(needed, &written);
   pragmacc_add_set(needed, &read);
   pragmacc_free_set(&written);
@@ -51,18 +50,18 @@ static pragmacc_slab widen(const pragmacc_step_of_errand *step, int rank, pragma
 }
 
 /* Returns whether no rank does much more than twice its share. `wide` has a row for each rank. */
-static int widen_all(const pragmacc_step_of_errand *steps, int count, pragmacc_slab *wide,
+static int widen_all(const pragmacc_offload_step *steps, int count, pragmacc_slab *wide,
                      pragmacc_set *needed) {
   int ranks = pragmacc_rank_count(), rank, i;
   for (rank = 0; rank < ranks; rank++, wide += count) {
     double done = 0, all = 0;
     for (i = count - 1; i >= 0; i--) {
-      const pragmacc_errand *errand = steps[i].errand;
-      double work = errand->launch.work / (double)errand->parts.count;
+      const pragmacc_offload *offload = steps[i].offload;
+      double work = offload->launch.work / (double)offload->parts.count;
       wide[i] = widen(&steps[i], rank, &needed[rank]);
       all += work;
       done += work * (double)pragmacc_length(wide[i].span) /
-              (double)pragmacc_max(errand->parts.items[steps[i].part].trips[steps[i].axis], 1);
+              (double)pragmacc_max(offload->parts.items[steps[i].part].trips[steps[i].axis], 1);
     }
     if (done > (ranks > 2 ? 2.0 / ranks : 0.75) * all) return 0;
   }
@@ -70,11 +69,11 @@ static int widen_all(const pragmacc_step_of_errand *steps, int count, pragmacc_s
 }
 
 /* What a rank computes beyond its own slab is outdated by the owner's write, and so never trusted. */
-static void note_ownership(const pragmacc_step_of_errand *step) {
+static void note_ownership(const pragmacc_offload_step *step) {
   int rank;
   for (rank = 0; rank < pragmacc_rank_count(); rank++) {
     pragmacc_set needed = {0, 0, 0}, owned = {0, 0, 0};
-    pragmacc_add_needs(step->errand, &step->slabs[rank], rank, 1, &needed, &owned);
+    pragmacc_add_needs(step->offload, &step->slabs[rank], rank, 1, &needed, &owned);
     pragmacc_outdate(&owned);
     pragmacc_note_arrival(rank, &owned);
     pragmacc_free_set(&needed);
@@ -82,27 +81,27 @@ static void note_ownership(const pragmacc_step_of_errand *step) {
   }
 }
 
-static void run_widened(pragmacc_step_of_errand *steps, int count, const pragmacc_slab *wide,
+static void run_widened(pragmacc_offload_step *steps, int count, const pragmacc_slab *wide,
                         pragmacc_set *needed) {
   int ranks = pragmacc_rank_count(), rank, i;
   for (rank = 0; rank < ranks; rank++) pragmacc_want(rank, &needed[rank]);
   for (rank = 0; rank < ranks; rank++, wide += count) {
     pragmacc_note_arrival(rank, &needed[rank]);
-    pragmacc_add_order(rank, PRAGMACC_WAIT, 0);
+    pragmacc_add_command(rank, PRAGMACC_WAIT, 0);
     for (i = 0; i < count; i++) {
-      pragmacc_order_memory(&steps[i], rank, &wide[i]);
-      pragmacc_order_run(&steps[i], rank, wide[i].span);
+      pragmacc_command_memory(&steps[i], rank, &wide[i]);
+      pragmacc_command_run(&steps[i], rank, wide[i].span);
     }
   }
   for (i = 0; i < count; i++) {
     note_ownership(&steps[i]);
     free(steps[i].slabs);
   }
-  pragmacc_land();
+  pragmacc_complete_copies();
   pragmacc_dispatch();
 }
 
-void pragmacc_run_steps(pragmacc_step_of_errand *steps, int count) {
+void pragmacc_run_steps(pragmacc_offload_step *steps, int count) {
   int ranks = pragmacc_rank_count(), i;
   pragmacc_slab *wide = pragmacc_must_have(calloc((size_t)ranks * (size_t)count, sizeof *wide));
   pragmacc_set *needed = pragmacc_must_have(calloc((size_t)ranks, sizeof *needed));

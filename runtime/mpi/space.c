@@ -1,7 +1,7 @@
 /* A worker's memory. Linux leaves the half of the address space that lies opposite a program's data empty, so
  * turning over one bit gives every byte of rank 0 a place, and keeps the distances between pointers. Only the
  * pages that a worker touches take memory. */
-#include "ranks.h"
+#include "mpi.h"
 
 #include <errno.h>
 #include <stdlib.h>

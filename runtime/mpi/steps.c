@@ -1,6 +1,6 @@
-/* One part of an errand on all ranks: who runs which slab, what each lacks for it, and what it can run while
- * that is on its way. */
-#include "ranks.h"
+/* One part of an offload launch on all ranks: who runs which slab, what each lacks for it, and what it can
+ * run while that is on its way. */
+#include "mpi.h"
 
 #include <stdlib.h>
 
@@ -14,28 +14,28 @@ typedef struct {
 static double largest_work;
 
 /* The one that says best where the step's data lie. */
-static const pragmacc_reach *leading_reach(const pragmacc_step_of_errand *step) {
-  const pragmacc_reach *reach, *best = NULL;
-  PRAGMACC_EACH(reach, step->errand->reaches) {
-    if (reach->part != step->part || (reach->flags & PRAGMACC_RESULT)) continue;
-    if (!best || (reach->flags & PRAGMACC_WRITTEN) > (best->flags & PRAGMACC_WRITTEN)) best = reach;
+static const pragmacc_offload_region *leading_region(const pragmacc_offload_step *step) {
+  const pragmacc_offload_region *region, *best = NULL;
+  PRAGMACC_EACH(region, step->offload->regions) {
+    if (region->part != step->part || (region->flags & PRAGMACC_RESULT)) continue;
+    if (!best || (region->flags & PRAGMACC_WRITTEN) > (best->flags & PRAGMACC_WRITTEN)) best = region;
   }
   return best;
 }
 
 /* Rank 0 has the lowest addresses, whichever way the loop runs. */
-static int runs_backwards(const pragmacc_step_of_errand *step) {
-  const pragmacc_reach *reach = leading_reach(step);
+static int runs_backwards(const pragmacc_offload_step *step) {
+  const pragmacc_offload_region *region = leading_region(step);
   const pragmacc_term *term;
-  if (reach)
-    PRAGMACC_EACH_TERM(term, &reach->footprint)
+  if (region)
+    PRAGMACC_EACH_TERM(term, &region->footprint)
       if (term->axis == step->axis) return term->step < 0;
   return 0;
 }
 
 /* Evenly, or all to one rank if `only` is not -1. */
-static void assign_slabs(pragmacc_step_of_errand *step, int only) {
-  pragmacc_int trips = step->errand->parts.items[step->part].trips[step->axis];
+static void assign_slabs(pragmacc_offload_step *step, int only) {
+  pragmacc_int trips = step->offload->parts.items[step->part].trips[step->axis];
   pragmacc_int unit = step->block ? step->block : 1, units = pragmacc_divide_up(trips, unit);
   int ranks = pragmacc_rank_count(), is_reversed = runs_backwards(step), rank;
   for (rank = 0; rank < ranks; rank++) {
@@ -50,16 +50,16 @@ static void assign_slabs(pragmacc_step_of_errand *step, int only) {
   }
 }
 
-static double lacking_bytes(const pragmacc_step_of_errand *step) {
-  const pragmacc_reach *reach;
-  pragmacc_reach own;
+static double lacking_bytes(const pragmacc_offload_step *step) {
+  const pragmacc_offload_region *region;
+  pragmacc_offload_region own;
   double bytes = 0;
   int rank;
   for (rank = 0; rank < pragmacc_rank_count(); rank++)
-    PRAGMACC_EACH(reach, step->errand->reaches) {
+    PRAGMACC_EACH(region, step->offload->regions) {
       pragmacc_range hull;
-      if (!pragmacc_reach_of_slab(reach, &step->slabs[rank], &own)) continue;
-      hull = pragmacc_reach_hull(&own);
+      if (!pragmacc_region_of_slab(region, &step->slabs[rank], &own)) continue;
+      hull = pragmacc_region_hull(&own);
       bytes += pragmacc_volume(&own.footprint) *
                (1 - (double)pragmacc_bytes_current(rank, hull) / (double)pragmacc_length(hull));
     }
@@ -67,28 +67,28 @@ static double lacking_bytes(const pragmacc_step_of_errand *step) {
 }
 
 /* A face across the slabs is best left to the one rank that holds it. */
-pragmacc_step_of_errand pragmacc_share_out(pragmacc_errand *errand, int part, pragmacc_int block) {
-  pragmacc_step_of_errand step = {0, 0, 0, 0, 0, 0};
-  const pragmacc_int *trips = errand->parts.items[part].trips;
-  const pragmacc_reach *leader;
+pragmacc_offload_step pragmacc_distribute(pragmacc_offload *offload, int part, pragmacc_int block) {
+  pragmacc_offload_step step = {0, 0, 0, 0, 0, 0};
+  const pragmacc_int *trips = offload->parts.items[part].trips;
+  const pragmacc_offload_region *leader;
   double if_alone;
-  step.errand = errand;
+  step.offload = offload;
   step.part = part;
-  step.axis = errand->parts.items[part].cut;
+  step.axis = offload->parts.items[part].cut;
   step.block = block;
   while (!block && step.axis < PRAGMACC_AXES - 1 && trips[step.axis] < pragmacc_rank_count() &&
          trips[step.axis + 1] > trips[step.axis])
     step.axis++;
   step.slabs = pragmacc_must_have(calloc((size_t)pragmacc_rank_count(), sizeof *step.slabs));
-  if (errand->launch.work > largest_work || pragmacc_bytes_away(PRAGMACC_EVERYTHING) == 0)
-    largest_work = errand->launch.work;
-  if ((leader = leading_reach(&step)) &&
-      (!errand->site->name || errand->launch.work < BOUNDARY_SHARE * largest_work)) {
-    assign_slabs(&step, pragmacc_holder_of(pragmacc_reach_hull(leader).low));
+  if (offload->launch.work > largest_work || pragmacc_bytes_not_on_host(PRAGMACC_EVERYTHING) == 0)
+    largest_work = offload->launch.work;
+  if ((leader = leading_region(&step)) &&
+      (!offload->site->name || offload->launch.work < BOUNDARY_SHARE * largest_work)) {
+    assign_slabs(&step, pragmacc_holder_of(pragmacc_region_hull(leader).low));
     if_alone = lacking_bytes(&step);
     assign_slabs(&step, -1);
     if (if_alone < lacking_bytes(&step))
-      assign_slabs(&step, pragmacc_holder_of(pragmacc_reach_hull(leader).low));
+      assign_slabs(&step, pragmacc_holder_of(pragmacc_region_hull(leader).low));
   } else {
     assign_slabs(&step, -1);
   }
@@ -96,13 +96,13 @@ pragmacc_step_of_errand pragmacc_share_out(pragmacc_errand *errand, int part, pr
 }
 
 /* Returns 0 if two ranks would own the same byte. */
-static int make_claims(const pragmacc_step_of_errand *step, int is_tight, claim *claims,
+static int make_claims(const pragmacc_offload_step *step, int is_tight, claim *claims,
                        pragmacc_set *written) {
   int rank;
   written->count = 0;
   for (rank = 0; rank < pragmacc_rank_count(); rank++) {
     claims[rank].needed.count = claims[rank].owned.count = 0;
-    pragmacc_add_needs(step->errand, &step->slabs[rank], rank, is_tight, &claims[rank].needed,
+    pragmacc_add_needs(step->offload, &step->slabs[rank], rank, is_tight, &claims[rank].needed,
                        &claims[rank].owned);
     if (pragmacc_sets_meet(&claims[rank].owned, written)) return 0;
     pragmacc_add_set(written, &claims[rank].owned);
@@ -110,39 +110,39 @@ static int make_claims(const pragmacc_step_of_errand *step, int is_tight, claim 
   return 1;
 }
 
-void pragmacc_order_memory(const pragmacc_step_of_errand *step, int rank, const pragmacc_slab *slab) {
+void pragmacc_command_memory(const pragmacc_offload_step *step, int rank, const pragmacc_slab *slab) {
   pragmacc_range *hulls;
   int view;
   if (rank == PRAGMACC_HOST) return;
-  hulls = pragmacc_view_hulls(step->errand, slab);
-  for (view = 0; view < step->errand->views; view++)
+  hulls = pragmacc_view_hulls(step->offload, slab);
+  for (view = 0; view < step->offload->views; view++)
     if (pragmacc_length(hulls[view]) > 0)
-      *(pragmacc_range *)pragmacc_add_order(rank, PRAGMACC_MAP, sizeof *hulls) = hulls[view];
+      *(pragmacc_range *)pragmacc_add_command(rank, PRAGMACC_MAP, sizeof *hulls) = hulls[view];
   free(hulls);
 }
 
-static int disturbs(const pragmacc_step_of_errand *step, const pragmacc_slab *slab,
+static int disturbs(const pragmacc_offload_step *step, const pragmacc_slab *slab,
                     const pragmacc_set *incoming, const pragmacc_set *outgoing) {
-  const pragmacc_reach *reach;
-  pragmacc_reach own;
-  PRAGMACC_EACH(reach, step->errand->reaches)
-    if (pragmacc_reach_of_slab(reach, slab, &own) &&
-        (pragmacc_set_meets(incoming, pragmacc_reach_hull(&own)) ||
-         ((own.flags & PRAGMACC_WRITTEN) && pragmacc_set_meets(outgoing, pragmacc_reach_hull(&own)))))
+  const pragmacc_offload_region *region;
+  pragmacc_offload_region own;
+  PRAGMACC_EACH(region, step->offload->regions)
+    if (pragmacc_region_of_slab(region, slab, &own) &&
+        (pragmacc_set_meets(incoming, pragmacc_region_hull(&own)) ||
+         ((own.flags & PRAGMACC_WRITTEN) && pragmacc_set_meets(outgoing, pragmacc_region_hull(&own)))))
       return 1;
   return 0;
 }
 
 /* The iterations that touch nothing which is being sent or received. The last one must work on scratch memory
  * after all others have copied it. */
-static pragmacc_range find_interior(const pragmacc_step_of_errand *step, int rank) {
+static pragmacc_range find_interior(const pragmacc_offload_step *step, int rank) {
   pragmacc_set incoming = {0, 0, 0}, outgoing = {0, 0, 0};
   pragmacc_slab inner = step->slabs[rank];
   pragmacc_range whole = inner.span;
   pragmacc_int unit = step->block ? step->block : 1, margin = 0;
-  if (step->errand->launch.private_count > 0) return pragmacc_between(whole.low, whole.low);
-  pragmacc_ordered_bytes(rank, PRAGMACC_RECEIVE, &incoming);
-  pragmacc_ordered_bytes(rank, PRAGMACC_SEND, &outgoing);
+  if (step->offload->launch.private_count > 0) return pragmacc_between(whole.low, whole.low);
+  pragmacc_commanded_bytes(rank, PRAGMACC_RECEIVE, &incoming);
+  pragmacc_commanded_bytes(rank, PRAGMACC_SEND, &outgoing);
   while (disturbs(step, &inner, &incoming, &outgoing)) {
     margin = margin ? 2 * margin : unit;
     inner.span = pragmacc_between(whole.low + margin, pragmacc_divide_up(whole.high, unit) * unit - margin);
@@ -152,19 +152,19 @@ static pragmacc_range find_interior(const pragmacc_step_of_errand *step, int ran
   return pragmacc_length(inner.span) > 0 ? inner.span : pragmacc_between(whole.low, whole.low);
 }
 
-static void order_slab(const pragmacc_step_of_errand *step, int rank) {
+static void command_slab(const pragmacc_offload_step *step, int rank) {
   pragmacc_range whole = step->slabs[rank].span, interior;
   if (pragmacc_length(whole) == 0) return;
   interior = find_interior(step, rank);
-  pragmacc_order_memory(step, rank, &step->slabs[rank]);
-  pragmacc_order_run(step, rank, interior);
-  pragmacc_add_order(rank, PRAGMACC_WAIT, 0);
-  pragmacc_order_run(step, rank, pragmacc_between(whole.low, interior.low));
-  pragmacc_order_run(step, rank, pragmacc_between(interior.high, whole.high));
+  pragmacc_command_memory(step, rank, &step->slabs[rank]);
+  pragmacc_command_run(step, rank, interior);
+  pragmacc_add_command(rank, PRAGMACC_WAIT, 0);
+  pragmacc_command_run(step, rank, pragmacc_between(whole.low, interior.low));
+  pragmacc_command_run(step, rank, pragmacc_between(interior.high, whole.high));
 }
 
-/* Rank 0's orders are written first, so that it waits for results only after its own slab. */
-void pragmacc_run_step(pragmacc_step_of_errand *step) {
+/* Rank 0's commands are written first, so that it waits for results only after its own slab. */
+void pragmacc_run_step(pragmacc_offload_step *step) {
   int ranks = pragmacc_rank_count(), rank;
   claim *claims = pragmacc_must_have(calloc((size_t)ranks, sizeof *claims));
   pragmacc_set written = {0, 0, 0};
@@ -177,13 +177,13 @@ void pragmacc_run_step(pragmacc_step_of_errand *step) {
   pragmacc_outdate(&written);
   for (rank = 0; rank < ranks; rank++) {
     pragmacc_note_arrival(rank, &claims[rank].owned);
-    order_slab(step, rank);
+    command_slab(step, rank);
     pragmacc_free_set(&claims[rank].needed);
     pragmacc_free_set(&claims[rank].owned);
   }
   pragmacc_free_set(&written);
   free(claims);
   free(step->slabs);
-  pragmacc_land();
+  pragmacc_complete_copies();
   pragmacc_dispatch();
 }

@@ -1,45 +1,37 @@
-"""Joins the runtime's files into the one header that rewritten sources include.
+"""Joins the runtime's files into the two texts that the compiler puts with generated code.
 
-usage: amalgamate.py OUTPUT DEPFILE SOURCE...
+usage: amalgamate.py INTERFACE STANDALONE DEPFILE SOURCE...
 
-The header shares a translation unit with the user's code, so each name at file scope gets a prefix, and
-libc.h takes the place of system headers.
+INTERFACE is what a program that links the runtime needs: the first part of each folder's header.
+
+STANDALONE is the whole runtime as one header, from which `pragmacc rewrite` takes what its files use. Each
+item in it starts with a comment `/*@ NAME... */`, and is needed where one of those names is; with no names,
+always. The header shares a translation unit with the user's code, so libc.h takes the place of system
+headers, and names that only the runtime uses are replaced by short ones that no program has.
 """
 
 import hashlib
 import re
+import string
 import sys
-import textwrap
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import count, pairwise, product, takewhile
 from pathlib import Path
 
-FRAME = Path(__file__).with_name("frame.h.in")
-LIBC = Path(__file__).with_name("libc.h")
+PROGRAM = Path(__file__).resolve().with_name("program")
+FRAME, LIBC, LINKAGE, CHECKS = (PROGRAM / name for name in ("frame.h.in", "libc.h", "linkage.h", "checks.h"))
 TOKEN = re.compile(r"""/\*.*?\*/|\\\n|\s|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\d[\w.]*|\w+|->|.""", re.DOTALL)
 INCLUDE = re.compile(r'^#include (?:"(.+)"|<.+>).*\n', re.MULTILINE)
+INCLUDE_GUARD = re.compile(r"^#ifndef (PRAGMACC_\w+_H)\n#define \1\n(.*)#endif\n$", re.MULTILINE | re.DOTALL)
 RESERVED = re.compile(
     "auto|break|case|char|const|continue|default|defined|do|double|else|enum|extern|float|for|goto|if|int|long"
     "|register|return|short|signed|sizeof|static|struct|switch|typedef|union|unsigned|void|volatile|while"
     "|_Pragma|_OPENMP"
 )
-# gcc has no switch for all warnings. The first excuses those that a version lacks.
-IGNORED_WARNINGS = """
-    pragmas pedantic absolute-value address aggressive-loop-optimizations array-bounds bad-function-cast
-    bool-compare bool-operation c++-compat c90-c99-compat c99-c11-compat cast-align cast-qual
-    char-subscripts conversion declaration-after-statement deprecated-declarations
-    discarded-array-qualifiers discarded-qualifiers div-by-zero double-promotion duplicated-branches
-    duplicated-cond empty-body enum-compare float-conversion float-equal implicit-fallthrough
-    incompatible-pointer-types inline int-conversion int-in-bool-context int-to-pointer-cast
-    jump-misses-init logical-not-parentheses logical-op long-long maybe-uninitialized missing-braces
-    missing-field-initializers nested-externs null-dereference overflow overlength-strings padded
-    parentheses pointer-arith pointer-sign pointer-to-int-cast redundant-decls shadow shift-count-overflow
-    sign-compare sign-conversion strict-aliasing strict-overflow strict-prototypes stringop-overflow
-    stringop-overread switch-default tautological-compare type-limits uninitialized unused-but-set-variable
-    unused-const-variable unused-function unused-label unused-local-typedefs unused-parameter unused-value
-    unused-variable vla
-"""
+INTERFACE_ENDS = "/* ---- Generated code needs nothing below"
+PREFIX = "pcc__"
 
 
 @dataclass
@@ -50,7 +42,7 @@ class Token:
     @property
     def is_plain_name(self) -> bool:
         """One that the user's code may have too."""
-        reserved = self.text.lower().startswith(("__", "pragmacc_")) or RESERVED.fullmatch(self.text)
+        reserved = self.text.lower().startswith(("__", "pragmacc_", PREFIX)) or RESERVED.fullmatch(self.text)
         return self.text.isidentifier() and not reserved
 
 
@@ -73,9 +65,9 @@ def defined_macros(tokens: Tokens) -> set[str]:
     return set(re.findall(r"^#define (\w+)", "".join(token.text for token in tokens), re.MULTILINE))
 
 
-def declarations(tokens: Tokens) -> Iterator[Tokens]:
+def declarations(tokens: Tokens, file_macros: set[str] | None = None) -> Iterator[Tokens]:
     """Those at file scope. A use of one of the file's own macros counts as one."""
-    macros, depth, is_function = defined_macros(tokens), 0, False
+    macros, depth, is_function = file_macros or defined_macros(tokens), 0, False
     current: Tokens = []
     for token in significant(tokens):
         if token.in_directive:
@@ -157,12 +149,15 @@ def set_linkage(declaration: Tokens, apart: set[str]) -> list[str]:
     if shared:
         for token in declaration:
             token.text = "" if token.text == "static" and not functions else token.text
-        declaration[0].text = f"__attribute__((__weak__)) {declaration[0].text}"
-    elif functions and not head & {"static", "PRAGMACC_INLINE"}:
-        declaration[0].text = f"static {words[0]}"
-    if functions:
-        droppable = "" if shared or head & {"__inline__", "PRAGMACC_INLINE"} else "PRAGMACC_IF_USED "
-        declaration[0].text = f"PRAGMACC_UNWATCHED {droppable}{declaration[0].text}"
+        declaration[
+            0
+        ].text = (
+            f"__attribute__((__weak__)) {'PRAGMACC_UNWATCHED ' if functions else ''}{declaration[0].text}"
+        )
+    elif functions and head & {"__inline__", "PRAGMACC_INLINE"}:
+        declaration[0].text = f"PRAGMACC_UNWATCHED {words[0]}"
+    elif functions:
+        declaration[0].text = "PCC__ " + ("" if words[0] == "static" else words[0])
     return shared
 
 
@@ -177,42 +172,201 @@ def with_headers(paths: Iterable[Path], found: list[Path]) -> list[Path]:
     return found
 
 
-def each(macro: str, names: list[str]) -> str:
-    return textwrap.fill(" ".join(f"{macro}({name})" for name in names), 108, break_on_hyphens=False)
+def body_of(path: Path) -> str:
+    return INCLUDE.sub("", INCLUDE_GUARD.sub(r"\2", path.read_text()))
 
 
-def amalgamate(paths: list[Path]) -> str:
-    files = {path: lex(INCLUDE.sub("", path.read_text())) for path in paths}
+def top_level(tokens: Tokens) -> Iterator[Tokens]:
+    """Declarations and directives, with each conditional as a whole."""
+    ends = {id(declaration[-1]) for declaration in declarations(tokens)}
+    conditionals, in_declaration = 0, False
+    current: Tokens = []
+    for token, after in pairwise([*tokens, Token("\n", in_directive=False)]):
+        current.append(token)
+        if token.text == "#" and current[-2:-1] in ([], [Token("\n", in_directive=False)]):
+            conditionals += after.text.startswith("if") - (after.text == "endif")
+        if significant([token]) and not token.in_directive:
+            in_declaration = id(token) not in ends
+        if not (conditionals or in_declaration or after.in_directive and token.in_directive):
+            if significant(current):
+                yield current
+            current = []
+
+
+def condensed(tokens: Tokens) -> str:
+    """A line for each directive, and one for the code between two. Spaces stay where they may matter."""
+    text, is_apart, before = "", False, Token("", in_directive=False)
+    for token in tokens:
+        if not significant([token]):
+            is_apart = True
+            if token.text == "\n" and before.in_directive:
+                text, before = text + "\n", Token("", in_directive=False)
+            continue
+        if token.in_directive and not before.in_directive and before.text:
+            text += "\n"
+        elif is_apart and before.text and needs_space(text, token):
+            text += " "
+        text, is_apart, before = text + token.text, False, token
+    return text.rstrip() + "\n"
+
+
+def needs_space(text: str, token: Token) -> bool:
+    if token.in_directive and re.search(r"^#define \w+\Z", text, re.MULTILINE):
+        return True
+    return bool(re.fullmatch(r"""[\w"']{2}|[-+&|*/<>=#!]{2}""", text[-1] + token.text[0]))
+
+
+@dataclass
+class Item:
+    names: set[str]
+    tokens: Tokens
+    is_prototype: bool = False
+
+    def __str__(self) -> str:
+        return marked(self.names, condensed(self.tokens))
+
+
+def marked(names: Iterable[str], text: str) -> str:
+    return f"/*@ {''.join(f'{name} ' for name in sorted(names))}*/{text}"
+
+
+def items_of(tokens: Tokens, macros: set[str]) -> list[Item]:
+    """A constructor is needed with anything else that its file offers."""
+    items = []
+    for part in top_level(tokens):
+        found = list(declarations(part, defined_macros(tokens)))
+        names = {name for declaration in found for name in defined_names(declaration, macros)}
+        names |= set(re.findall(r"^#(?:define|undef) (\w+)", condensed(part), re.MULTILINE))
+        is_prototype = len(found) == 1 and re.fullmatch(r"(?!typedef|extern)[^{=#]*\);\n", condensed(part))
+        items.append(Item(names, part, bool(is_prototype)))
+    offered = {name for item in items for name in item.names}
+    for item in items:
+        item.names |= offered if any(token.text == "constructor" for token in item.tokens) else set()
+    return items
+
+
+def defined_names(declaration: Tokens, macros: set[str]) -> list[str]:
+    if declaration[-1].text == ")":
+        return [declaration[2].text]
+    names = declarators(declaration, "(,;=[){}__asm____attribute__")
+    return [name for name in names if name not in macros and not RESERVED.fullmatch(name)]
+
+
+def without_needless_prototypes(items: list[Item]) -> list[Item]:
+    """A function needs none if nothing names it before its definition."""
+    seen: set[str] = set()
+    early: set[str] = set()
+    for item in items:
+        if not item.is_prototype:
+            early |= item.names & seen
+            seen |= {token.text for token in item.tokens}
+    return [item for item in items if not item.is_prototype or item.names & early]
+
+
+def prefix_names(files: dict[Path, Tokens]) -> None:
     headers = [tokens for path, tokens in files.items() if path.suffix == ".h"]
-    common = {name: f"pragmacc_c_{name}" for tokens in headers for name in file_scope_names(tokens)}
+    common = {name: PREFIX + name for tokens in headers for name in file_scope_names(tokens)}
     members = {token.text for tokens in headers for token in tokens} - common.keys()
+    owners = Counter(name for tokens in files.values() for name in file_scope_names(tokens))
     for path, tokens in files.items():
-        own = {name: f"pragmacc_rt_{path.stem}_{name}" for name in file_scope_names(tokens)}
+        own = {
+            name: f"{PREFIX}{path.stem + '_' if owners[name] > 1 else ''}{name}"
+            for name in file_scope_names(tokens)
+        }
         rename(tokens, own | common, members)
-    plain = sorted({token.text for tokens in files.values() for token in tokens if token.is_plain_name})
+
+
+def bracketed(words: Tokens, opens: Callable[[int], bool]) -> Iterator[Token]:
+    """The tokens inside each bracket at a position for which `opens` holds."""
+    depth = 0
+    for at, token in enumerate(words):
+        if depth > 0 or opens(at):
+            depth += (token.text in "({") - (token.text in ")}")
+            yield token
+
+
+def fixed_names(files: dict[Path, Tokens], public: Tokens) -> set[str]:
+    """Those that generated code or the compiler knows."""
+    words = significant([token for tokens in files.values() for token in tokens])
+    face = significant(public)
+    names = {token.text for token in face if not token.is_plain_name}
+    for macro in re.finditer(
+        r"^#(define \w+)(\([^)]*\))?((?:\\\n|.)*)", "".join(token.text for token in public), re.MULTILINE
+    ):
+        names |= set(re.findall(r"\w+", macro[1] + macro[3])) - set(re.findall(r"\w+", macro[2] or ""))
+    members = bracketed(
+        face, lambda at: face[at].text == "{" and "struct" in (face[at - 1].text, face[at - 2].text)
+    )
+    attributes = bracketed(words, lambda at: words[at - 1].text == "__attribute__")
+    names |= {token.text for token in (*members, *attributes)}
+    text = "".join(token.text for tokens in files.values() for token in tokens)
+    return names | set(re.findall(r"\w+", " ".join(re.findall(r"^#(?!define).*", text, re.MULTILINE))))
+
+
+def short_names() -> Iterator[str]:
+    """A digit after the underscore makes them unlike any that programs use."""
+    for length in count(1):
+        for digit, *letters in product(string.digits, *[string.ascii_letters + string.digits] * length):
+            yield f"_{digit}{''.join(letters)}"
+
+
+def shorten_names(files: dict[Path, Tokens], fixed: set[str]) -> None:
+    """The commonest get the shortest."""
+    tokens = [token for each in files.values() for token in each if token.text.isidentifier()]
+    uses = Counter(token.text for token in tokens if token.text not in fixed)
+    free = [
+        name for name, _ in uses.most_common() if not name.startswith("__") and not RESERVED.fullmatch(name)
+    ]
+    short = dict(zip(free, short_names(), strict=False))
+    for token in tokens:
+        token.text = short.get(token.text, token.text)
+
+
+def standalone(paths: list[Path]) -> str:
+    files = {path: lex(re.sub(r"\bpragmacc_int\b(?!;)", "long", body_of(path))) for path in paths}
+    prefix_names(files)
+    fixed = fixed_names(files, lex(interface(paths) + body_of(CHECKS)))
+    plain = sorted(
+        {token.text for tokens in files.values() for token in tokens if token.is_plain_name} & fixed
+    )
+    shorten_names(files, fixed)
+    macros = {name for tokens in files.values() for name in defined_macros(tokens)}
+    items = without_needless_prototypes(
+        [item for tokens in files.values() for item in items_of(tokens, macros)]
+    )
     everything = [declaration for tokens in files.values() for declaration in declarations(tokens)]
     apart = kept_apart(everything)
-    external = [name for declaration in everything for name in set_linkage(declaration, apart)]
-    parts = {
-        "SHARED_NAMES": "\n".join(
-            f"#define {name} PRAGMACC_SHARED({name[9:]})" for name in dict.fromkeys(external)
-        ),
-        "PUSH_MACROS": "\n".join([each("PRAGMACC_PUSH", plain), *(f"#undef {name}" for name in plain)]),
-        "RUNTIME": "\n".join("".join(token.text for token in tokens) for tokens in files.values()).strip(),
-        "POP_MACROS": each("PRAGMACC_POP", plain),
-        "IGNORED_WARNINGS": each("PRAGMACC_IGNORE", IGNORED_WARNINGS.split()).replace("\n", " \\\n"),
+    shared = dict.fromkeys(name for declaration in everything for name in set_linkage(declaration, apart))
+    parts: dict[str, list[Item | str]] = {
+        "LINKAGE": [
+            *items_of(lex(body_of(LINKAGE)), set()),
+            *(
+                marked([name], f"#define {name} PRAGMACC_SHARED({name.removeprefix('pragmacc')})\n")
+                for name in shared
+            ),
+        ],
+        "PLAIN_NAMES": [marked([name], f"_({name})") for name in plain],
+        "RUNTIME": [*(marked([name], f"#undef {name}\n") for name in plain), *items],
+        "CHECKS": [*items_of(lex(body_of(CHECKS)), set())],
     }
     text = FRAME.read_text()
     for name, part in parts.items():
-        text = text.replace(f"@{name}@", part)
+        text = text.replace(f"@{name}@", "".join(map(str, part)) + marked([], ""))
+    text = marked([], text)
     return text.replace("@VERSION@", hashlib.sha256(text.encode()).hexdigest()[:8])
 
 
-def main(output: str, depfile: str, *sources: str) -> None:
+def interface(paths: list[Path]) -> str:
+    bodies = (body_of(path) for path in paths if path.suffix == ".h" and path.stem == path.parent.name)
+    return "".join(body.partition(INTERFACE_ENDS)[0] for body in bodies)
+
+
+def main(interface_file: str, standalone_file: str, depfile: str, *sources: str) -> None:
     paths = with_headers((Path(source).resolve() for source in sources), [LIBC])
-    Path(output).write_text(amalgamate(paths))
-    inputs = " ".join(str(path).replace(" ", "\\ ") for path in [FRAME, *paths])
-    Path(depfile).write_text(f"{output}: {inputs}\n")
+    Path(interface_file).write_text(interface(paths))
+    Path(standalone_file).write_text(standalone(paths))
+    inputs = " ".join(str(path).replace(" ", "\\ ") for path in [FRAME, LINKAGE, CHECKS, *paths])
+    Path(depfile).write_text(f"{interface_file}: {inputs}\n")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 /* Every rewritten source compiles its own copy of these functions, with its own flags. */
-#include "dialect.h"
-
-#include "../pragmacc_rt.h"
+#include "standalone.h"
 
 /* A compiler folds one of these, at every level of optimisation, unless overflow wraps. Nothing is added at
  * run time. */

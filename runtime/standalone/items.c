@@ -1,6 +1,4 @@
-#include "items.h"
-
-#include "tokens.h"
+#include "standalone.h"
 
 #include <string.h>
 

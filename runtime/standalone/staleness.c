@@ -1,8 +1,4 @@
-#include "staleness.h"
-
-#include "../internal.h"
-#include "dialect.h"
-#include "items.h"
+#include "standalone.h"
 
 #include <errno.h>
 #include <stdio.h>

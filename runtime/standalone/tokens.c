@@ -1,4 +1,4 @@
-#include "tokens.h"
+#include "standalone.h"
 
 #include <string.h>
 

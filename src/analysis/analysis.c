@@ -65,7 +65,7 @@ static bool was_too_hopeful(const Nest *nest) {
   return false;
 }
 
-/* Every share of the iterations runs the header's first part again, so that must change nothing. */
+/* Every chunk of the iterations runs the header's first part again, so that must change nothing. */
 static void check_header(Interpreter *in) {
   Nest *nest = in->nest;
   const Loop *loop = nest->loops.items[0];

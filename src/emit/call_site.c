@@ -15,19 +15,18 @@ static bool has_clause_values(const Construct *construct) {
 void emit_trip_counter(Emitter *emitter, Text *declarations) {
   if (!has_clause_values(emitter->construct) || !construct_has_call_site(emitter->construct)) return;
   int id = emitter->id;
-  const char *head = format(
-      emitter->arena,
-      "static __inline__ double pragmacc_count_%d(struct pragmacc_environment_%d *pragmacc_env)", id, id);
+  const char *head =
+      format(emitter->arena,
+             "static __inline__ int pragmacc_has_trips_%d(struct pragmacc_environment_%d *pcc_env)", id, id);
   text_line(declarations, "struct pragmacc_environment_%d;", id);
   text_line(declarations, "%s;", head);
-  start_function(emitter, true);
   LINE(emitter, "%s {", head);
-  emit_capture(emitter, "pragmacc_env->", true);
-  LINE(emitter, "{");
-  LINE(emitter, "const struct pragmacc_environment_%d *pcc_env = pragmacc_env;", id);
-  emit_unpack(emitter, false);
-  LINE(emitter, "return (double)%s;", emit_trips(emitter, emitter->nest->loops.items[0]));
-  LINE(emitter, "}");
+  if (emitter->construct->stage.is_queued) LINE(emitter, "pragmacc_group *pcc_group = 0;");
+  if (file_scope_capture(emitter)) LINE(emitter, "%s", file_scope_capture(emitter));
+  start_body(emitter, FAILURE_ASSUMES_TRIPS);
+  const char *trips = emit_trips(emitter, emitter->nest->loops.items[0]);
+  LINE(emitter, "return %s > 0;", trips);
+  end_body(emitter);
   LINE(emitter, "}");
 }
 
@@ -48,7 +47,6 @@ static void emit_section_ends(Emitter *emitter, const char *ends, const Section 
     text_add(&last, "[(%s) + (%s) - 1]", section->ranges.items[d].first, section->ranges.items[d].count);
   }
   SectionRange row = LAST(section->ranges);
-  LINE(emitter, "%s[0] = %s[1] = 0;", ends, ends);
   LINE(emitter, "if (%s && (%s)) {", path_exists(emitter->arena, section->path), section->path);
   LINE(emitter, "%s[0] = (void *)((%s)%s + (%s));", ends, section->path, text_string(&first), row.first);
   LINE(emitter, "%s[1] = (void *)((%s)%s + (%s) + (%s));", ends, section->path, text_string(&last), row.first,
@@ -56,34 +54,29 @@ static void emit_section_ends(Emitter *emitter, const char *ends, const Section 
   LINE(emitter, "}");
 }
 
-static void emit_block_clause(Emitter *emitter, const char *env) {
-  Strings sizes = emitter->construct->directive->block;
-  for (int side = 0; side < BOX_SIDES && sizes.count > 0 && unit_has_remote_target(emitter->construct->unit);
-       side++)
-    LINE(emitter, "%spragmacc_block[%d] = (%s);", env, side, side < sizes.count ? sizes.items[side] : "1");
-}
-
-static void emit_group_clauses(Emitter *emitter, const char *env) {
+static void emit_clause_values(Emitter *emitter, const char *env) {
   const Directive *directive = emitter->construct->directive;
-  if (directive->threads) LINE(emitter, "%spragmacc_threads = (%s);", env, directive->threads);
-  if (directive->time_tile) LINE(emitter, "%spragmacc_time_tile = (%s);", env, directive->time_tile);
+  bool is_group = emitter->construct->group;
+  if (directive->threads) LINE(emitter, "%s.pcc_threads = (%s);", env, directive->threads);
+  if (directive->time_tile && is_group) LINE(emitter, "%s.pcc_time_tile = (%s);", env, directive->time_tile);
   FOR_EACH(size, directive->tile)
-    if (size_index < BOX_SIDES) LINE(emitter, "%spragmacc_tiles[%d] = (%s);", env, size_index, size);
-  emit_block_clause(emitter, env);
+    if (size_index < (is_group ? BOX_SIDES : 1))
+      LINE(emitter, "%s.pcc_tile[%d] = (%s);", env, size_index, size);
+  for (int side = 0;
+       side < BOX_SIDES && directive->block.count > 0 && unit_has_remote_target(emitter->construct->unit);
+       side++)
+    LINE(emitter, "%s.pcc_block[%d] = (%s);", env, side,
+         side < directive->block.count ? directive->block.items[side] : "1");
 }
 
 /* They may follow pointers that are valid only if the loop has iterations. */
-static void emit_clause_values(Emitter *emitter, const char *env) {
-  const Directive *directive = emitter->construct->directive;
+static void emit_loop_clauses(Emitter *emitter, const char *env) {
   if (!has_clause_values(emitter->construct)) return;
-  LINE(emitter, "if (" AS_ANALYSED " && pragmacc_count_%d(&pragmacc_env_%d) > 0) {", emitter->id,
-       emitter->id);
-  if (directive->threads) LINE(emitter, "%spragmacc_threads = (%s);", env, directive->threads);
-  if (directive->tile.count) LINE(emitter, "%spragmacc_tile = (%s);", env, directive->tile.items[0]);
-  emit_block_clause(emitter, env);
+  LINE(emitter, "if (" AS_ANALYSED " && pragmacc_has_trips_%d(&%s)) {", emitter->id, env);
+  emit_clause_values(emitter, env);
   FOR_EACH(array, emitter->nest->arrays)
     if (array_needs_ends(array))
-      emit_section_ends(emitter, format(emitter->arena, "%spragmacc_section_%d", env, array_index),
+      emit_section_ends(emitter, format(emitter->arena, "%s.pcc_section_%d", env, array_index),
                         array_section(array));
   LINE(emitter, "}");
 }
@@ -105,41 +98,58 @@ static bool holds_annotation(Arena *arena, Node *site) {
   return false;
 }
 
-/* Loops that the original calls must leave nothing away. Where a rewritten loop is not as it was analysed,
- * nothing has fetched what it touches. */
+/* Loops that the original calls must leave nothing on a device. Where a rewritten loop is not as it was
+ * analysed, nothing has fetched what it touches. */
 static const char *before_original(Emitter *emitter) {
   bool may_nest = !emitter->construct->group && (node_contains_kind(emitter->construct->site, NODE_CALL) ||
                                                  holds_annotation(emitter->arena, emitter->construct->site));
   return format(emitter->arena, "%s if (!(" AS_ANALYSED " && 1)) pragmacc_end_residence();",
-                may_nest ? format(emitter->arena, " PRAGMACC_AT_HOME(pragmacc_home_%d);", emitter->id) : "");
+                may_nest ? format(emitter->arena, " PRAGMACC_ON_HOST(pragmacc_on_host_%d);", emitter->id)
+                         : "");
+}
+
+/* Up to the brace before the original loop. */
+static void emit_call(Emitter *emitter) {
+  Text copies = {.arena = emitter->arena}, *out = redirect(emitter, &copies);
+  emit_site_copies(emitter, false);
+  redirect(emitter, out);
+  if (copies.length)
+    LINE(emitter, "if (" AS_ANALYSED " && PRAGMACC_RUN(_%d)) { %s} else {", emitter->id, copies.data);
+  else
+    LINE(emitter, "if (!(" AS_ANALYSED " && PRAGMACC_RUN(_%d))) {", emitter->id);
 }
 
 const char *call_site(Emitter *emitter) {
   const Unit *unit = emitter->construct->unit;
   Location pragma = emitter->construct->directive->at;
   Text text = {.arena = emitter->arena};
-  const char *env = format(emitter->arena, "pragmacc_env_%d.", emitter->id);
-  emitter->out = &text;
-  LINE(emitter, "{ struct pragmacc_environment_%d pragmacc_env_%d; PRAGMACC_QUIET", emitter->id, emitter->id);
-  emit_capture(emitter, env, false);
-  if (unit->options.verify) LINE(emitter, "%spcc_check = 0;", env);
-  if (emitter->construct->stage.is_queued) LINE(emitter, "%spragmacc_waiting = 0;", env);
+  redirect(emitter, &text);
+  LINE(emitter, "{ PRAGMACC_QUIET PRAGMACC_CAPTURE(_%d, %s);", emitter->id, site_environment(emitter));
   const char *captures = without_users_macros(unit, take_line(emitter, pragma));
-  (emitter->construct->group ? emit_group_clauses : emit_clause_values)(emitter, env);
+  (emitter->construct->group ? emit_clause_values : emit_loop_clauses)(
+      emitter, format(emitter->arena, "pragmacc_env_%d", emitter->id));
   const char *clauses = text.length ? take_line(emitter, pragma) : "";
-  LINE(emitter, "if (" AS_ANALYSED " && pragmacc_loop_%d(&pragmacc_env_%d)) {", emitter->id, emitter->id);
-  emit_release(emitter, env, false);
-  LINE(emitter, "} else {%s PRAGMACC_LOUD", unit_has_remote_target(unit) ? before_original(emitter) : "");
+  emit_call(emitter);
+  LINE(emitter, "%s PRAGMACC_LOUD", unit_has_remote_target(unit) ? before_original(emitter) : "");
   const char *call = without_users_macros(unit, take_line(emitter, pragma));
-  emitter->out = NULL;
+  redirect(emitter, NULL);
   return format(emitter->arena, "%s%s%s", captures, clauses, call);
+}
+
+/* Under --verify, what the original loop has left is compared with the results of the fast code. */
+static void emit_comparison(Emitter *emitter) {
+  LINE(emitter, "PRAGMACC_QUIET if (pragmacc_env_%d.pcc_check) {", emitter->id);
+  emit_site_copies(emitter, true);
+  LINE(emitter, "pragmacc_finish_check(&pragmacc_env_%d.pcc_check);", emitter->id);
+  emit_site_copies(emitter, false);
+  LINE(emitter, "} PRAGMACC_LOUD");
 }
 
 const char *site_end(Emitter *emitter) {
   Text text = {.arena = emitter->arena, .indent = 2};
-  emitter->out = &text;
-  if (emitter->construct->unit->options.verify && !emitter->construct->group) emit_verification_call(emitter);
+  redirect(emitter, &text);
+  if (emitter->construct->unit->options.verify && !emitter->construct->group) emit_comparison(emitter);
   LINE(emitter, "}}");
-  emitter->out = NULL;
+  redirect(emitter, NULL);
   return without_users_macros(emitter->construct->unit, text.data);
 }

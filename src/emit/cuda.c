@@ -1,5 +1,5 @@
 /* One construct on the GPU: its leaves as CUDA C++, and the table by which the runtime launches them. The
- * kernels around the leaves are in runtime/cuda/skeletons.cuh. */
+ * kernels around the leaves are in runtime/gpu/program/skeletons.cuh. */
 #include "emit/emitter.h"
 #include "ir/offload.h"
 
@@ -37,7 +37,7 @@ static void emit_leaf_body(Emitter *emitter, const GpuKernel *kernel) {
     if (!(construct->launch->offload->local_privates >> i & 1))
       LINE(emitter,
            "const pragmacc_window pcc_window_%d = pragmacc_open_window(pcc_domain, %d, pcc_box.slot);", i, i);
-  emit_unpack(emitter, true);
+  start_body(emitter, FAILURE_FALLS_BACK);
   emit_partials_start(emitter);
   if (construct->launch->environment.sets_errno) LINE(emitter, "int pcc_error = 0;");
   if (construct->launch->offload->local_privates) LINE(emitter, "{");
@@ -49,6 +49,7 @@ static void emit_leaf_body(Emitter *emitter, const GpuKernel *kernel) {
   if (nest_has_partials(construct->launch->nest)) emit_partials_finish(emitter);
   if (construct->launch->environment.sets_errno)
     LINE(emitter, "pragmacc_report(pcc_domain, pcc_box, pcc_error);");
+  end_body(emitter);
 }
 
 static int views_of(const Offload *offload) { return offload->view_count > 0 ? offload->view_count : 1; }
@@ -87,13 +88,13 @@ static const char *skeleton_of(Emitter *emitter, const GpuKernel *kernel, int nu
     return format(arena, "pragmacc_folding<leaf_%d, %d, %s>", number, kernel->loops.count,
                   emitter->construct->launch->offload->commutes ? "true" : "false");
   case KERNEL_CHUNKS:
-    return format(arena, "pragmacc_shares<leaf_%d, %d>", number, window_count(emitter->construct->launch));
+    return format(arena, "pragmacc_chunks<leaf_%d, %d>", number, window_count(emitter->construct->launch));
   default: return format(arena, "pragmacc_wave<leaf_%d>", number);
   }
 }
 
 static void emit_kernel_list(Emitter *emitter) {
-  static const char *const kinds[] = {"POINTS", "FOLDING", "SHARES", "WAVE", "PANELS", "RIM"};
+  static const char *const kinds[] = {"POINTS", "FOLDING", "CHUNKS", "WAVE", "PANELS", "RIM"};
   LINE(emitter, "const pragmacc_kernel parts[] = {");
   FOR_EACH(kernel, emitter->construct->launch->offload->kernels)
     LINE(emitter, "{PRAGMACC_%s, %d, {%d, %d, %d}, %d, PRAGMACC_LAUNCHER(leaf_%d, %s)},", kinds[kernel->kind],
@@ -115,7 +116,7 @@ static void emit_table(Emitter *emitter) {
            ? "PRAGMACC_LAUNCHER(leaf_0, pragmacc_fold<leaf_0>)"
            : "0",
        has_partials && construct->launch->nest->seeks_wavefront
-           ? "PRAGMACC_LAUNCHER(leaf_0, pragmacc_shares<leaf_0, 0>)"
+           ? "PRAGMACC_LAUNCHER(leaf_0, pragmacc_chunks<leaf_0, 0>)"
            : "0");
   LINE(emitter, "};");
 }
@@ -126,7 +127,7 @@ static void emit_functions(Emitter *emitter) {
   FOR_EACH(capture, construct->launch->nest->captures)
     if (capture->by_address)
       table_put_pointer(emitter->arena, &emitter->printer.indirect, capture->var, capture);
-  emit_environment(emitter, emitter->out);
+  LINE(emitter, "struct pragmacc_environment_%d { %s };", emitter->id, environment_members(emitter));
   if (nest_has_partials(construct->launch->nest)) emit_partial_type(emitter);
   if (nest_has_partials(construct->launch->nest)) emit_combine(emitter);
   FOR_EACH(kernel, construct->launch->offload->kernels) emit_leaf(emitter, kernel, kernel_index);

@@ -89,7 +89,7 @@ static bool has_variable_length(const DeferredArray *array) {
 }
 
 /* A rewritten header has one text for all sources, though a macro such as `EXTERN` makes it define the array
- * in only one. So each of them defines the companions, weakly, and starts the array. */
+ * in only one. So each of them defines the side variables, weakly, and starts the array. */
 static bool is_defined_by_some(const Inserter *inserter, const DeferredArray *array) {
   Location begin = array->text.begin;
   return inserter->is_rewriting && array->kind == DEFERRED_AT_FILE_SCOPE && array->is_external &&
@@ -98,7 +98,7 @@ static bool is_defined_by_some(const Inserter *inserter, const DeferredArray *ar
 }
 
 /* sizeof reads a pointer to a variable-length array, so that needs a value before it is measured. */
-static const char *companions_of(const Inserter *inserter, const DeferredArray *array) {
+static const char *side_variables_of(const Inserter *inserter, const DeferredArray *array) {
   Arena *arena = inserter->arena;
   const char *record = deferred_record_name(arena, array);
   const char *storage = array->kind == DEFERRED_AUTOMATIC     ? ""
@@ -134,7 +134,7 @@ static void insert_array(Inserter *inserter, const DeferredArray *array, bool st
          format(arena, "%s#define %s (*%s)\n",
                 has_scope ? setting_aside(arena, name) : format(arena, "#undef %s\n", name), name, name));
   insert(inserter, end_of_span(array->text), true,
-         format(arena, "#undef %s\n%s%s%s", name, companions_of(inserter, array),
+         format(arena, "#undef %s\n%s%s%s", name, side_variables_of(inserter, array),
                 starts_at_once ? start_of(inserter, array) : "", view_of(arena, array)));
   if (starts && !starts_at_once)
     insert(inserter, array->start, true,
@@ -205,11 +205,12 @@ DeferredInsertions deferred_insertions(const Unit *unit, bool is_rewriting) {
     else if (deferred_has_view(array))
       insert_parameter(&inserter, array);
   }
-  FOR_EACH(shield, deferrals->shields) {
-    const char *meaning = shield.meaning ? format(arena, "#define %s %s\n", shield.name, shield.meaning) : "";
-    insert(&inserter, shield.text.begin, false,
-           format(arena, "%s%s", setting_aside(arena, shield.name), meaning));
-    insert(&inserter, end_of_span(shield.text), true, putting_back(arena, shield.name));
+  FOR_EACH(macro_scope, deferrals->macro_scopes) {
+    const char *meaning =
+        macro_scope.meaning ? format(arena, "#define %s %s\n", macro_scope.name, macro_scope.meaning) : "";
+    insert(&inserter, macro_scope.text.begin, false,
+           format(arena, "%s%s", setting_aside(arena, macro_scope.name), meaning));
+    insert(&inserter, end_of_span(macro_scope.text), true, putting_back(arena, macro_scope.name));
   }
   FOR_EACH(fit, deferrals->fits) insert_fit(&inserter, fit);
   if (inserter.all.count > 1)

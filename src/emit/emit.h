@@ -23,8 +23,6 @@ void emit_recursion(Construct *construct, Generated *generated, Edits *edits);
 void emit_variants(Text *out, const char *table, const Variants *variants, const char *site);
 /* The header that all generated code needs first. */
 const char *runtime_interface(void);
-/* The one that deferred arrays need after it. */
-const char *deferred_interface(void);
 /* The texts of CUDA_HEADER, of a .cu file, and of MPI_FILE. */
 const char *cuda_header(Arena *arena);
 const char *cuda_file(Arena *arena, const char *name, const Text *kernels);

@@ -32,7 +32,7 @@ static void emit_calls(const Construct *construct, Text *out) {
   FOR_EACH(call, construct->placement->host_uses->calls)
     text_add(&calls, "%s;\n", print_call(out->arena, call));
   text_add(out, "PRAGMACC_QUIET if (" AS_ANALYSED " && 1) { if (%s) {\n",
-           construct->placement->host_uses->pins ? "pragmacc_is_residing()" : "pragmacc_is_away()");
+           construct->placement->host_uses->pins ? "pragmacc_is_residing()" : "pragmacc_has_device_data()");
   add_with_size_macros(construct->unit, without_users_macros(construct->unit, calls.data), out);
   text_add(out, "} } else if (pragmacc_is_residing()) { pragmacc_end_residence(); } PRAGMACC_LOUD ");
 }

@@ -1,5 +1,5 @@
-/* The code that hands a kernel's arguments to its glue. It is all C text in the function's own scope, types
- * included, so it holds for any macros. */
+/* The code that hands a kernel's arguments to its binding. It is all C text in the function's own scope,
+ * types included, so it holds for any macros. */
 #include "emit/foreign.h"
 
 #include "emit/emitter.h"
@@ -89,7 +89,7 @@ static void emit_arguments(const Writer *writer, Text *out, bool has_result) {
 }
 
 /* The turn lasts while a C body runs. */
-static const char *handover(const Writer *writer) {
+static const char *dispatch_code(const Writer *writer) {
   Arena *arena = writer->arena;
   const char *threads = writer->kernel->construct->directive->threads;
   bool has_result = writer->function->type->base->kind != TYPE_VOID;
@@ -123,14 +123,14 @@ static void emit_record(const Writer *writer, Text *out) {
     PUSH(arena, places, format(arena, "%d", variant.is_body ? -1 : foreign++));
     if (variant.is_body) body = variant_index;
   }
-  text_line(out, "extern pragmacc_glue %s%s;", kernel->symbol,
+  text_line(out, "extern pragmacc_binding %s%s;", kernel->symbol,
             writer->function->body ? " __attribute__((__weak__))" : "");
-  text_line(out, "static const int pragmacc_in_glue_%d[] = {%s};", writer->id, join(arena, places, ", "));
+  text_line(out, "static const int pragmacc_in_binding_%d[] = {%s};", writer->id, join(arena, places, ", "));
   text_line(out, "static pragmacc_foreign_kernel pragmacc_kernel_%d = {", writer->id);
   text_line(out, "{.name = %s, .flags = %s, .kind = \"kernel\"},", quoted(arena, variants.name),
             kernel->construct->directive->target == TARGET_SERIAL ? "PRAGMACC_SERIAL" : "0");
-  text_line(out, "%s, %s, pragmacc_in_glue_%d, %d", quoted(arena, kernel->title), kernel->symbol, writer->id,
-            body);
+  text_line(out, "%s, %s, pragmacc_in_binding_%d, %d", quoted(arena, kernel->title), kernel->symbol,
+            writer->id, body);
   text_line(out, "};");
   if (variants.all.count > 1 || kernel->construct->unit->options.tuned_params || writer->function->body)
     emit_variants(out, format(arena, "pragmacc_variants_%d", writer->id), &variants,
@@ -165,7 +165,8 @@ void emit_kernel_call(Construct *construct, Generated *generated, Edits *edits) 
   emit_entry(&writer, generated);
   if (body) {
     PUSH(arena, *edits,
-         (Edit){body->begin, body->begin.offset, format(arena, "%s\n%s\n", line, handover(&writer)), true});
+         (Edit){body->begin, body->begin.offset, format(arena, "%s\n%s\n", line, dispatch_code(&writer)),
+                true});
     PUSH(arena, *edits, (Edit){body->end, body->end.offset, "}"});
     return;
   }
@@ -174,6 +175,6 @@ void emit_kernel_call(Construct *construct, Generated *generated, Edits *edits) 
        (Edit){prototype->end, prototype->end.offset,
               format(arena, "%s\n%s %s %s }\n", line,
                      prototype->is_static ? "__attribute__((__unused__))" : "__attribute__((__weak__))",
-                     prototype->head, handover(&writer)),
+                     prototype->head, dispatch_code(&writer)),
               true});
 }

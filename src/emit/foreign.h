@@ -1,4 +1,4 @@
-/* Prints foreign kernels: their calls in the user's file, and the script that builds their glue. */
+/* Prints foreign kernels: their calls in the user's file, and the script that builds their binding. */
 #pragma once
 
 #include "emit/emit.h"
@@ -6,15 +6,15 @@
 
 typedef struct {
   const char *name, *text;
-} GlueFile;
+} BindingFile;
 
-/* interface.c. The files of runtime/kernels: the script first, and a nameless one last. */
-extern const GlueFile glue_files[];
+/* interface.c. The files of runtime/foreign/program: the script first, and a nameless one last. */
+extern const BindingFile binding_files[];
 
-/* kernel.c. The first edit opens a C body, or is empty before a prototype, whose definition the second adds.
+/* foreign.c. The first edit opens a C body, or is empty before a prototype, whose definition the second adds.
  */
 void emit_kernel_call(Construct *construct, Generated *generated, Edits *edits);
 
-/* kernel_script.c. NULL if there is no kernel. `folder` is where the script will lie, if it is to name the
+/* foreign_script.c. NULL if there is no kernel. `folder` is where the script will lie, if it is to name the
  * kernels' files from there; NULL gives absolute paths. */
 const char *kernel_script(Arena *arena, Constructs constructs, const char *folder);

@@ -1,5 +1,5 @@
 /* One shell script builds a file's kernels, for the wrapper and for rewritten files alike. It holds the
- * sources of the glue, so it needs nothing of pragmacc. */
+ * sources of the binding, so it needs nothing of pragmacc. */
 #include "emit/foreign.h"
 
 #include "base/files.h"
@@ -37,7 +37,7 @@ static const char *path_from(Arena *arena, const char *folder, const char *file)
 
 static void emit_parameters(const ForeignKernel *kernel, Text *out) {
   static const char *const ways[] = {"BY_VALUE", "BOXED", "ARRAY", "TEXT"};
-  text_add(out, "#include \"glue.h\"\nconst parameter parameters[] = {\n");
+  text_add(out, "#include \"binding.h\"\nconst parameter parameters[] = {\n");
   FOR_EACH(parameter, kernel->prototype->parameters)
     text_add(out, "  {\"%s\", %s, '%c', %d, %d, %d, %lld},\n", parameter->name, ways[parameter->passing],
              type_code(parameter->element), parameter->ranges.count, parameter->is_const,
@@ -86,9 +86,9 @@ const char *kernel_script(Arena *arena, Constructs constructs, const char *folde
     if (has_foreign_variant(construct->kernel)) emit_kernel_line(construct->kernel, folder, &kernels);
   }
   if (needed.length == 0) return NULL;
-  text_add(&needed, "glue.h glue.c check.c");
-  text_add(&out, "%s", glue_files[0].text);
-  for (const GlueFile *file = glue_files; file->name; file++)
+  text_add(&needed, "binding.h binding.c check.c");
+  text_add(&out, "%s", binding_files[0].text);
+  for (const BindingFile *file = binding_files; file->name; file++)
     if (word_in(file->name, needed.data))
       text_add(&out, "\nadd %s <<'END_OF_FILE'\n%sEND_OF_FILE\n", file->name, file->text);
   return format(arena, "%s%s\nfinish\n", text_string(&out), text_string(&kernels));

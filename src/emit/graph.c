@@ -18,13 +18,13 @@ const char *task_address_of(Emitter *emitter, const Var *var) {
 }
 
 void emit_need(Emitter *emitter, const char *address, const Type *type) {
-  if (emitter->describes_task)
+  if (emitter->body.failure == FAILURE_ORDERS_TASK)
     LINE(emitter, "pragmacc_use_bytes(" BATCH ", (pragmacc_int)(%s), %lld, PRAGMACC_NEEDS);", address,
          (long long)type->size);
 }
 
 void emit_need_of_variable(Emitter *emitter, const Var *var) {
-  if (emitter->describes_task && var && !var->is_size && !var->is_const &&
+  if (emitter->body.failure == FAILURE_ORDERS_TASK && var && !var->is_size && !var->is_const &&
       (var->storage == STORAGE_FILE || is_indirect(emitter, var)))
     emit_need(emitter, task_address_of(emitter, var), var->type);
 }
@@ -34,7 +34,7 @@ static void emit_array_use(Emitter *emitter, const char *array, const char *use)
 }
 
 void emit_need_of_array(Emitter *emitter, const char *array) {
-  if (emitter->describes_task) emit_array_use(emitter, array, "PRAGMACC_NEEDS");
+  if (emitter->body.failure == FAILURE_ORDERS_TASK) emit_array_use(emitter, array, "PRAGMACC_NEEDS");
 }
 
 /* A scalar that no pointer reaches has a copy while its task runs, which the compiler keeps in a register. */
@@ -65,7 +65,7 @@ static void emit_variables(Emitter *emitter, const Task *task, bool makes_copies
       table_put_pointer(emitter->arena, &emitter->printer.indirect, capture->var, capture);
   }
   emitter->captures = own;
-  emit_unpack(emitter, false);
+  emit_unpack(emitter, NULL);
   emitter->captures = all;
   FOR_EACH(var, copied)
     LINE(emitter, "%s = 0;", declaration_of(emitter, var->type, print_name(&emitter->printer, var)));
@@ -105,26 +105,38 @@ static void emit_touch(Emitter *emitter, Touch touch) {
        use_name(touch.is_write));
 }
 
+static void emit_task_guards(Emitter *emitter) {
+  emitter->tables = (Tables){0};
+  emit_guards(emitter);
+  if (!emitter->tables.guarded) return;
+  LINE(emitter, "const pragmacc_loop pcc_guards = {");
+  LINE(emitter, "{0}, %d,", emitter->tables.guarded);
+  emit_tables(emitter);
+  LINE(emitter, "};");
+  emit_check(emitter,
+             format(emitter->arena, "!pragmacc_guards_hold(&pcc_guards, (const pragmacc_int[])%s)",
+                    value_list(emitter)),
+             "");
+}
+
 /* A table of rows is walked only once it is final. */
 static void emit_extents(Emitter *emitter, const Nest *trial) {
   Captures all = emitter->captures;
   emitter->nest = trial;
   emitter->captures = trial->captures;
-  emitter->describes_task = true;
-  start_function(emitter, false);
+  emitter->body = (Body){FAILURE_ORDERS_TASK};
   emit_externals(emitter, trial->loop);
-  emit_guards(emitter);
-  LINE(emitter, "pragmacc_array pcc_array;");
+  emit_task_guards(emitter);
   for (int level = 0, left = 1; left > 0; level++) {
     left = 0;
     FOR_EACH(array, trial->arrays) {
       left += array->level > level;
       if (!is_described(array) || array->level != level) continue;
-      emit_array(emitter, array, "&pcc_array");
-      emit_array_use(emitter, "pcc_array", array->gave_rows ? "PRAGMACC_NEEDS" : use_name(array->is_written));
+      const char *name = format(emitter->arena, "pcc_array_%d", array_index);
+      emit_array(emitter, array, name);
+      emit_array_use(emitter, name, array->gave_rows ? "PRAGMACC_NEEDS" : use_name(array->is_written));
     }
   }
-  emitter->describes_task = false;
   emitter->captures = all;
 }
 
@@ -227,7 +239,8 @@ static void name_everything(Emitter *emitter) {
 
 static void emit_tasks(Emitter *emitter, InnerSites inner, Text *declarations) {
   name_everything(emitter);
-  emit_environment(emitter, declarations);
+  text_line(declarations, "struct pragmacc_environment_%d { %s };", emitter->id,
+            environment_members(emitter));
   FOR_EACH(task, emitter->construct->batch->tasks) {
     emit_runner(emitter, task, task_index, inner);
     emit_describer(emitter, task, task_index);

@@ -20,7 +20,7 @@ static Var *spelled_at(const Construct *construct, const char *text) {
   Captures captures = captures_of(construct);
   FOR_EACH(capture, captures) {
     const char *spelling = capture->var->is_size ? NULL : capture->var->spelling;
-    if (spelling && starts_with(text, spelling) && text[strlen(spelling)] == ';') return capture->var;
+    if (spelling && starts_with(text, spelling) && strchr(",);", text[strlen(spelling)])) return capture->var;
   }
   return NULL;
 }

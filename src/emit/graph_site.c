@@ -70,10 +70,9 @@ const char *batch_site(Emitter *emitter) {
   Text text = {.arena = emitter->arena}, site = {.arena = emitter->arena};
   int id = emitter->id;
   emitter->out = &text;
-  LINE(emitter, "{ struct pragmacc_environment_%d pragmacc_env_%d; pragmacc_batch pragmacc_batch_%d;", id, id,
-       id);
-  LINE(emitter, "pragmacc_job pragmacc_jobs_%d[%d]; PRAGMACC_QUIET", id, batch->tasks.count);
-  emit_capture(emitter, format(emitter->arena, "pragmacc_env_%d.", id), false);
+  LINE(emitter, "{ pragmacc_batch pragmacc_batch_%d; pragmacc_job pragmacc_jobs_%d[%d];", id, id,
+       batch->tasks.count);
+  LINE(emitter, "PRAGMACC_QUIET PRAGMACC_CAPTURE(_%d, %s);", id, site_environment(emitter));
   text_add(&site, "%s", without_users_macros(construct->unit, take_line(emitter, construct->directive->at)));
   LINE(emitter,
        "if (" AS_ANALYSED

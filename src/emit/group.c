@@ -12,6 +12,15 @@ static const char *clone_name(Emitter *emitter, const Clone *clone) {
   return format(emitter->arena, "pragmacc_%s_in_%d", clone->function->name, emitter->id);
 }
 
+static void name_stage(Emitter *emitter, StageCall launch) {
+  int id = launch.stage->id;
+  name_callee(emitter, launch.call,
+              launch.stage->stage.is_only_remote ? "PRAGMACC_OPTIONAL_STAGE" : "PRAGMACC_STAGE");
+  KID(launch.call, 1) = node_literal(emitter->arena, &type_void, format(emitter->arena, "_%d", id));
+  if (launch.comparison)
+    launch.comparison->text = format(emitter->arena, "pragmacc_finish_check(&pragmacc_check_%d)", id);
+}
+
 static Node *all_code(Arena *arena, const Group *group) {
   Node *code = NODE(arena, NODE_BLOCK, NULL, group->body);
   FOR_EACH(clone, group->clones) PUSH(arena, code->kids, clone->body);
@@ -22,11 +31,7 @@ static Node *all_code(Arena *arena, const Group *group) {
 /* Variables at file scope are used where they are, so they must get their own names. */
 static void name_everything(Emitter *emitter, Node *code) {
   const Group *group = emitter->construct->group;
-  FOR_EACH(launch, group->launches) {
-    name_callee(emitter, launch.call, format(emitter->arena, "pragmacc_stage_%d", launch.stage->id));
-    if (launch.comparison)
-      launch.comparison->text = format(emitter->arena, "pragmacc_compare_%d()", launch.stage->id);
-  }
+  FOR_EACH(launch, group->launches) name_stage(emitter, launch);
   FOR_EACH(clone, group->clones)
     FOR_EACH(call, clone->calls) name_callee(emitter, call, clone_name(emitter, clone));
   FOR_EACH(postponed, group->postponed)
@@ -38,18 +43,9 @@ static void name_everything(Emitter *emitter, Node *code) {
   reserve_names(emitter, code);
 }
 
-void emit_externals(Emitter *emitter, Node *code) {
-  Vars declared = {0};
-  Nodes all = nodes_under(emitter->arena, code);
-  FOR_EACH(node, all)
-    if (node->var && node->var->declaration) PUSH_UNIQUE(emitter->arena, declared, node->var);
-  FOR_EACH(var, declared) LINE(emitter, "%s;", var->declaration);
-  emit_callees(emitter, code);
-}
-
 static const char *parameter_list(Emitter *emitter, Vars parameters) {
   Strings parts = {0};
-  PUSH(emitter->arena, parts, "pragmacc_queue *pcc_queue");
+  PUSH(emitter->arena, parts, "pragmacc_group *pcc_group");
   FOR_EACH(parameter, parameters)
     PUSH(emitter->arena, parts,
          declaration_of(emitter, parameter->type, print_name(&emitter->printer, parameter)));
@@ -88,11 +84,11 @@ static void emit_postponed(Emitter *emitter, const Postponed *postponed, int ind
   FOR_EACH(address, postponed->addresses)
     LINE(emitter, "pragmacc_claim(%s, %lld, PRAGMACC_HOST_WRITES);", print_name(&emitter->printer, address),
          (long long)address->type->base->size);
-  LINE(emitter, "if (pcc_queue->is_waiting && pragmacc_start_entry(pcc_queue, 0)) {");
+  LINE(emitter, "if (pcc_group->is_waiting && pragmacc_start_entry(pcc_group, 0)) {");
   FOR_EACH(address, postponed->addresses)
-    LINE(emitter, "pragmacc_add_result(pcc_queue, %s, %lld, %s);", print_name(&emitter->printer, address),
-         (long long)address->type->base->size, data_flag(address->type->base));
-  LINE(emitter, "pragmacc_postpone(pcc_queue, %s, &pcc_values, sizeof pcc_values);", name);
+    LINE(emitter, "pragmacc_add_result(pcc_group, %s, %lld, %s);", print_name(&emitter->printer, address),
+         (long long)address->type->base->size, FLAGS(emitter->arena, data_flag(address->type->base)));
+  LINE(emitter, "pragmacc_postpone(pcc_group, %s, &pcc_values, sizeof pcc_values);", name);
   LINE(emitter, "} else {");
   LINE(emitter, "%s(&pcc_values, 0);", name);
   LINE(emitter, "}");
@@ -117,27 +113,23 @@ static void emit_clones(Emitter *emitter) {
   }
 }
 
-static void emit_queue(Emitter *emitter) {
+static void emit_clauses(Emitter *emitter) {
   const Directive *directive = emitter->construct->directive;
-  LINE(emitter, "static pragmacc_site pcc_site = {.name = %s, .kind = \"group\"};",
-       quoted(emitter->arena, emitter->construct->name));
-  LINE(emitter,
-       "pragmacc_queue pcc_own_queue = {&pcc_site, 0, 0, {0, 0, 0}, 0, 0, 0}, *pcc_queue = &pcc_own_queue;");
-  emit_externals(emitter, emitter->construct->group->body);
-  emit_unpack(emitter, false);
-  if (directive->threads) LINE(emitter, "pcc_queue->threads = pcc_env->pragmacc_threads;");
-  if (directive->time_tile) LINE(emitter, "pcc_queue->time_tile = pcc_env->pragmacc_time_tile;");
-  for (int side = 0; side < directive->tile.count && side < BOX_SIDES; side++)
-    LINE(emitter, "pcc_queue->tile[%d] = pcc_env->pragmacc_tiles[%d];", side, side);
-  if (directive->block.count > 0 && unit_has_remote_target(emitter->construct->unit))
-    LINE(emitter, "__builtin_memcpy(pcc_queue->block, pcc_env->pragmacc_block, sizeof pcc_queue->block);");
+  if (directive->threads) LINE(emitter, "pcc_group->threads = pcc_env->pcc_threads;");
+  if (directive->time_tile) LINE(emitter, "pcc_group->time_tile = pcc_env->pcc_time_tile;");
+  if (directive->tile.count)
+    LINE(emitter, "__builtin_memcpy(pcc_group->tile, pcc_env->pcc_tile, sizeof pcc_env->pcc_tile);");
+  if (directive->block.count)
+    LINE(emitter, "__builtin_memcpy(pcc_group->block, pcc_env->pcc_block, sizeof pcc_env->pcc_block);");
 }
 
 static void emit_group_entry(Emitter *emitter) {
   const Construct *construct = emitter->construct;
-  LINE(emitter, "static __inline__ int pragmacc_loop_%d(struct pragmacc_environment_%d *pcc_env) {",
-       emitter->id, emitter->id);
-  emit_queue(emitter);
+  LINE(emitter, "PRAGMACC_ENTRY(_%d) {", emitter->id);
+  LINE(emitter, "PRAGMACC_GROUP(%s);", quoted(emitter->arena, construct->name));
+  emit_externals(emitter, construct->group->body);
+  emit_clauses(emitter);
+  start_body(emitter, FAILURE_FALLS_BACK);
   emit_start_of_tuning(emitter);
   emit_users_code(emitter, construct->group->body);
   emit_end_of_tuning(emitter);
@@ -146,6 +138,7 @@ static void emit_group_entry(Emitter *emitter) {
       LINE(emitter, "pcc_env->%s = %s%s;", value_field(emitter, capture->var),
            capture->var->type->kind == TYPE_POINTER ? "(void *)" : "",
            print_name(&emitter->printer, capture->var));
+  end_body(emitter);
   LINE(emitter, "return 1;");
   LINE(emitter, "}");
 }

@@ -6,46 +6,45 @@
 
 #include <string.h>
 
-#define EMBED(name, file)                                                                                    \
-  __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" RUNTIME_FOLDER "/" file                             \
-          "\"\n.byte 0\n.popsection");                                                                       \
+#define EMBED_PATH(name, path)                                                                               \
+  __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n.byte 0\n.popsection");                   \
   extern const char name[] /* NOLINT(bugprone-macro-parentheses) */
 
-EMBED(interface_text, "pragmacc_rt.h");
-EMBED(deferred_text, "deferred.h");
-EMBED(kernels_text, "cuda/kernels.h");
-EMBED(skeletons_text, "cuda/skeletons.cuh");
-EMBED(network_text, "mpi/network.h");
-EMBED(launcher_text, "mpi/launcher.h");
-EMBED(binding_text, "mpi/binding.c");
-EMBED(start_text, "mpi/start.c");
-EMBED(endings_text, "mpi/endings.c");
+#define EMBED(name, file) EMBED_PATH(name, RUNTIME_FOLDER "/" file)
 
-EMBED(glue_build_sh, "kernels/build.sh");
-EMBED(glue_glue_h, "kernels/glue.h");
-EMBED(glue_glue_c, "kernels/glue.c");
-EMBED(glue_check_c, "kernels/check.c");
-EMBED(glue_halide_c, "kernels/halide.c");
-EMBED(glue_python_c, "kernels/python.c");
-EMBED(glue_embed_py, "kernels/embed.py");
-EMBED(glue_caller_py, "kernels/caller.py");
-EMBED(glue_ufl_c, "kernels/ufl.c");
-EMBED(glue_compile_form_py, "kernels/compile_form.py");
+EMBED_PATH(interface_text, INTERFACE_HEADER);
+EMBED(kernels_text, "gpu/program/kernels.h");
+EMBED(skeletons_text, "gpu/program/skeletons.cuh");
+EMBED(network_text, "mpi/program/network.h");
+EMBED(launcher_text, "mpi/program/launcher.h");
+EMBED(binding_text, "mpi/program/binding.c");
+EMBED(start_text, "mpi/program/start.c");
+EMBED(endings_text, "mpi/program/endings.c");
 
-const GlueFile glue_files[] = {{"build.sh", glue_build_sh},
-                               {"glue.h", glue_glue_h},
-                               {"glue.c", glue_glue_c},
-                               {"check.c", glue_check_c},
-                               {"halide.c", glue_halide_c},
-                               {"python.c", glue_python_c},
-                               {"embed.py", glue_embed_py},
-                               {"caller.py", glue_caller_py},
-                               {"ufl.c", glue_ufl_c},
-                               {"compile_form.py", glue_compile_form_py},
-                               {0}};
+EMBED(binding_build_sh, "foreign/program/build.sh");
+EMBED(binding_binding_h, "foreign/program/binding.h");
+EMBED(binding_binding_c, "foreign/program/binding.c");
+EMBED(binding_check_c, "foreign/program/check.c");
+EMBED(binding_halide_c, "foreign/program/halide.c");
+EMBED(binding_python_c, "foreign/program/python.c");
+EMBED(binding_embed_py, "foreign/program/embed.py");
+EMBED(binding_caller_py, "foreign/program/caller.py");
+EMBED(binding_ufl_c, "foreign/program/ufl.c");
+EMBED(binding_compile_form_py, "foreign/program/compile_form.py");
+
+const BindingFile binding_files[] = {{"build.sh", binding_build_sh},
+                                     {"binding.h", binding_binding_h},
+                                     {"binding.c", binding_binding_c},
+                                     {"check.c", binding_check_c},
+                                     {"halide.c", binding_halide_c},
+                                     {"python.c", binding_python_c},
+                                     {"embed.py", binding_embed_py},
+                                     {"caller.py", binding_caller_py},
+                                     {"ufl.c", binding_ufl_c},
+                                     {"compile_form.py", binding_compile_form_py},
+                                     {0}};
 
 const char *runtime_interface(void) { return interface_text; }
-const char *deferred_interface(void) { return deferred_text; }
 
 const char *cuda_header(Arena *arena) {
   return format(arena, "/* " CUDA_HEADER ": written by pragmacc; do not edit. */\n#pragma once\n\n%s\n%s",

@@ -1,4 +1,4 @@
-/* What a share of the iterations leaves behind: partial reductions, and the last values of scratch scalars.
+/* What a chunk of the iterations leaves behind: partial reductions, and the last values of scratch scalars.
  */
 #include "emit/emitter.h"
 
@@ -221,7 +221,7 @@ void emit_combine(Emitter *emitter) {
   LINE(emitter, "}");
 }
 
-void emit_results(Emitter *emitter) {
+static void emit_results(Emitter *emitter) {
   FOR_EACH(reduction, emitter->nest->reductions)
     FOR_EACH(preset, reduction->presets)
       LINE(emitter, "%s = pcc_result.%s;", destination(emitter, NULL, preset), name_of(emitter, preset.var));
@@ -236,6 +236,22 @@ void emit_results(Emitter *emitter) {
     else
       LINE(emitter, "pcc_env->%s = %s%s;", field, cast, name);
   }
+}
+
+/* The variables are read again: statements that waited in a queue may have set them since the launch. */
+void emit_finisher(Emitter *emitter) {
+  int id = emitter->id;
+  LINE(emitter, "static void pragmacc_finish_%d(void *pcc_environment, const void *pcc_partial) {", id);
+  LINE(emitter, "struct pragmacc_environment_%d *pcc_env = pcc_environment;", id);
+  LINE(emitter,
+       "const struct pragmacc_partial_%d pcc_result = *(const struct pragmacc_partial_%d *)pcc_partial;", id,
+       id);
+  if (emitter->construct->stage.is_queued) emit_fetches(emitter);
+  start_body(emitter, FAILURE_FALLS_BACK);
+  emit_results(emitter);
+  end_body(emitter);
+  emit_deliveries(emitter);
+  LINE(emitter, "}");
 }
 
 void emit_section_functions(Emitter *emitter, const Reduction *reduction, int index) {

@@ -85,7 +85,7 @@ Span emit_placement(const Construct *construct, Generated *generated, Edits *edi
   if (placement_kind(construct) == PLACEMENT_MOVES) enclosed = emit_move(construct, id, &opening);
   if (placement_kind(construct) == PLACEMENT_RESIDES) emit_scope(construct, id, &opening);
   if (placement_kind(construct) == PLACEMENT_ON_HOST)
-    text_add(&opening, "{ PRAGMACC_AT_HOME(pragmacc_scope_%d); (void)(" AS_ANALYSED " && 1); ", id);
+    text_add(&opening, "{ PRAGMACC_ON_HOST(pragmacc_scope_%d); (void)(" AS_ANALYSED " && 1); ", id);
   text_add(&opening, "\n");
   PUSH(arena, *edits, (Edit){begin, begin.offset, text_string(&opening), true});
   if (enclosed) PUSH(arena, *edits, (Edit){enclosed->end, enclosed->end.offset, "}\n"});

@@ -150,10 +150,9 @@ static void emit_recursion_record(const Writer *writer) {
   LINE(emitter, "static pragmacc_recursion %s = {", named(writer, "recursion"));
   LINE(emitter, "%s, %s, %d, %d, %d, -PRAGMACC_SATURATED,", named(writer, "run"), named(writer, "own_pulse"),
        recursion->work, recursion->size != NULL, recursion->work == 0);
-  LINE(emitter, "{.name = %s, .flags = %s%s, .kind = \"recursion\"}",
+  LINE(emitter, "{.name = %s, .flags = %s, .kind = \"recursion\"}",
        quoted(writer->arena, emitter->construct->name),
-       emitter->construct->directive->target == TARGET_SERIAL ? "PRAGMACC_SERIAL" : "0",
-       environment_flags(emitter));
+       site_flags(emitter, FLAG_IF(emitter->construct->directive->target == TARGET_SERIAL, SERIAL)));
   LINE(emitter, "};");
   const Tuning *tuning = emitter->construct->directive->tuning;
   if (tuning && tuning->own)
@@ -312,7 +311,7 @@ static void emit_entry(const Writer *writer) {
 }
 
 /* Parameters are copied because a `register` one has no address. Only the clause sees the user's macros. */
-static const char *handover(const Writer *writer) {
+static const char *dispatch_code(const Writer *writer) {
   Arena *arena = writer->arena;
   const Construct *construct = writer->emitter->construct;
   const char *line = line_directive(arena, construct->directive->at);
@@ -370,6 +369,7 @@ void emit_recursion(Construct *construct, Generated *generated, Edits *edits) {
   print_mirrors(&emitter.printer, &generated->definitions);
   text_add(&generated->definitions, "%s", functions.data);
   text_line(&generated->declarations, "%s;", entry_head(&writer));
-  PUSH(arena, *edits, (Edit){function->body->begin, function->body->begin.offset, handover(&writer), true});
+  PUSH(arena, *edits,
+       (Edit){function->body->begin, function->body->begin.offset, dispatch_code(&writer), true});
   PUSH(arena, *edits, (Edit){function->body->end, function->body->end.offset, "}"});
 }

@@ -25,17 +25,16 @@ const char *compiler_options(const Emitter *emitter, bool is_scalar) {
   if (!environment->sets_errno && !reads_flags) PUSH(arena, options, "\"no-math-errno\"");
   if (is_scalar || (reads_flags && environment->compares_floating))
     PUSH(arena, options, "\"no-tree-vectorize\"");
-  return format(arena, "PRAGMACC_OPTIONS(%s)", join(arena, options, ", "));
+  return join(arena, options, ", ");
 }
 
-const char *environment_flags(const Emitter *emitter) {
+const char *site_flags(const Emitter *emitter, const char *own) {
   const Environment *environment = &emitter->environment;
-  return format(emitter->arena, "%s%s%s%s%s%s", environment->is_deep ? " | PRAGMACC_DEEP" : "",
-                environment->reads_unseen ? " | PRAGMACC_READS_UNSEEN" : "",
-                environment->sets_errno ? " | PRAGMACC_SETS_ERRNO" : "",
-                environment->orders_errno ? " | PRAGMACC_ORDERS_ERRNO" : "",
-                unit_environment(emitter)->reads_flags ? " | PRAGMACC_KEEPS_FLAGS" : "",
-                environment->speculates ? " | PRAGMACC_SPECULATES" : "");
+  return FLAGS(emitter->arena, own, FLAG_IF(environment->is_deep, DEEP),
+               FLAG_IF(environment->reads_unseen, READS_UNSEEN), FLAG_IF(environment->sets_errno, SETS_ERRNO),
+               FLAG_IF(environment->orders_errno, ORDERS_ERRNO),
+               FLAG_IF(unit_environment(emitter)->reads_flags, KEEPS_FLAGS),
+               FLAG_IF(environment->speculates, SPECULATES));
 }
 
 void emit_floating_pragmas(Emitter *emitter) {
@@ -43,34 +42,15 @@ void emit_floating_pragmas(Emitter *emitter) {
        unit_environment(emitter)->reads_flags ? " PRAGMACC_EXACT_FLAGS" : "");
 }
 
-static bool parks(const Emitter *emitter) {
-  return unit_environment(emitter)->may_read_errno || unit_environment(emitter)->reads_flags;
-}
-
-/* The estimate of the work evaluates the loop's invariants too. */
-bool parks_early(const Emitter *emitter) {
-  return unit_environment(emitter)->reads_flags || emitter->environment.hoists_status;
-}
-
 /* A rewritten file may have started to read the flags since its code was generated. */
-void emit_parking(Emitter *emitter) {
+bool emit_parking(Emitter *emitter) {
   const UnitEnvironment *unit = unit_environment(emitter);
-  if (parks(emitter)) LINE(emitter, "PRAGMACC_PARK(pcc_parked, %d);", unit->reads_flags);
-  if (!unit->may_be_rebuilt || unit->reads_flags) return;
-  LINE(emitter, "#ifdef FE_ALL_EXCEPT");
-  LINE(emitter, "return 0;");
-  LINE(emitter, "#endif");
-}
-
-void emit_resumption(Emitter *emitter) {
-  if (parks(emitter) && nest_has_partials(emitter->construct->launch->nest))
-    LINE(emitter, "PRAGMACC_RESUME();");
-}
-
-/* Where the compiler may fuse or reorder, the original loop has other bits than the kernel. */
-const char *if_original_has_same_bits(const Emitter *emitter) {
-  if (!emitter->environment.bits_may_vary) return "";
-  return unit_environment(emitter)->may_be_rebuilt ? "PRAGMACC_ROUNDS_AS_WRITTEN && " : NULL;
+  bool checks_text = unit->may_be_rebuilt && !unit->reads_flags;
+  if (checks_text)
+    LINE(emitter, "PRAGMACC_PARK_ERRNO;");
+  else if (unit->may_read_errno || unit->reads_flags)
+    LINE(emitter, "PRAGMACC_PARK(pcc_parked, %d);", unit->reads_flags);
+  return checks_text || unit->may_read_errno || unit->reads_flags;
 }
 
 void emit_openmp_sharing(const Unit *unit, Generated *generated) {

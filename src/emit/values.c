@@ -1,9 +1,7 @@
 /* Computes invariant symbols at run time, each before its first use. */
 #include "emit/emitter.h"
 #include "ir/walk.h"
-
-/* A loop whose length is not known in advance is taken to be this long. */
-enum { GUESSED_TRIPS = 16 };
+#include "plan/cost.h"
 
 static const char *cast(Emitter *emitter, const Type *type, const char *value) {
   return format(emitter->arena, "(%s)(%s)", declaration_of(emitter, type, ""), value);
@@ -15,7 +13,8 @@ static const char *emit_operand(Emitter *emitter, Poly *operand) {
 }
 
 static const char *value_definition(Emitter *emitter, const Symbol *symbol) {
-  if (symbol->object && emitter->describes_task) return task_address_of(emitter, symbol->object);
+  if (symbol->object && emitter->body.failure == FAILURE_ORDERS_TASK)
+    return task_address_of(emitter, symbol->object);
   if (symbol->object) return format(emitter->arena, "pcc_env->%s", address_field(emitter, symbol->object));
   emit_need_of_variable(emitter, symbol->node->var);
   Node *node = node_detach(emitter->arena, symbol->node);
@@ -38,10 +37,15 @@ static const char *load_definition(Emitter *emitter, const Symbol *symbol) {
   LINE(emitter, "%s;",
        declaration_of(emitter, symbol->type->kind == TYPE_POINTER ? &type_index : symbol->type, name));
   if (emitter->construct->stage.is_queued)
-    LINE(emitter, "pragmacc_await(pcc_env->pragmacc_waiting, (void *)(%s), 0, sizeof %s, 0);", address, name);
+    LINE(emitter, "pragmacc_await(pcc_group, (void *)(%s), 0, sizeof %s, 0);", address, name);
   emit_need(emitter, address, symbol->type);
   LINE(emitter, "pragmacc_load(&%s, %s, sizeof %s, %s);", name, address, name, is_sure);
   return name;
+}
+
+static void emit_wait_for_indices(Emitter *emitter) {
+  emitter->body.scans++;
+  if (emitter->construct->stage.is_queued) LINE(emitter, "pragmacc_wait_for_indices(pcc_group);");
 }
 
 /* One scan or measurement gives both ends. */
@@ -50,11 +54,10 @@ static const char *bound_definition(Emitter *emitter, const Symbol *symbol) {
   const Symbol *bounded = symbol->root;
   const char *name = format(arena, "pcc_range_%d", bounded->id),
              *end = symbol->kind == SYMBOL_LOWEST ? "low" : "high";
-  if (!table_find_pointer(&emitter->defined, symbol->source)) {
-    table_put_pointer(arena, &emitter->defined, symbol->source, symbol);
-    LINE(emitter, "pragmacc_array %s;", name);
+  if (!table_find_pointer(&emitter->body.defined, symbol->source)) {
+    table_put_pointer(arena, &emitter->body.defined, symbol->source, symbol);
     if (bounded->kind == SYMBOL_LOAD) emit_wait_for_indices(emitter);
-    emit_array(emitter, symbol->source, format(arena, "&%s", name));
+    emit_array(emitter, symbol->source, name);
     if (bounded->kind == SYMBOL_LOAD) emit_need_of_array(emitter, name);
     emit_check(emitter,
                bounded->kind == SYMBOL_LOAD
@@ -69,9 +72,8 @@ static const char *bound_definition(Emitter *emitter, const Symbol *symbol) {
 
 static const char *descent_definition(Emitter *emitter, const Symbol *symbol) {
   const char *name = format(emitter->arena, "pcc_table_%d", symbol->id);
-  LINE(emitter, "pragmacc_array %s;", name);
   emit_wait_for_indices(emitter);
-  emit_array(emitter, symbol->source, format(emitter->arena, "&%s", name));
+  emit_array(emitter, symbol->source, name);
   emit_need_of_array(emitter, name);
   return format(emitter->arena, "!pragmacc_ascends(&%s, %d)", name, !symbol->root->type->is_unsigned);
 }
@@ -106,22 +108,38 @@ static const char *definition(Emitter *emitter, const Symbol *symbol) {
   }
 }
 
+/* The member of `pcc_env` that holds the symbol, if it is just an integer variable or a pointer; else NULL.
+ */
+static const char *plain_copy(Emitter *emitter, const Symbol *symbol) {
+  const Var *var = symbol->kind == SYMBOL_VALUE && !symbol->object ? symbol->node->var : NULL;
+  const Capture *capture = var ? find_capture(emitter->captures, var) : NULL;
+  if (!capture || !capture->is_read || var->is_size || type_is_floating(symbol->type) ||
+      emitter->body.failure == FAILURE_ORDERS_TASK || (capture->by_address && !type_is_array(var->type)))
+    return NULL;
+  return format(emitter->arena, "%spcc_env->%s", type_is_integer(var->type) ? "" : "(pragmacc_int)",
+                value_field(emitter, var));
+}
+
 const char *emit_symbol(Emitter *emitter, Symbol *symbol) {
   const Var *var = symbol_var(emitter->arena, symbol);
   const char *name = print_name(&emitter->printer, var);
-  if (table_find_pointer(&emitter->defined, symbol)) return name;
-  const char *value = definition(emitter, symbol);
-  LINE(emitter, "%s = %s;", declaration_of(emitter, var->type, name), cast(emitter, var->type, value));
-  table_put_pointer(emitter->arena, &emitter->defined, symbol, symbol);
+  if (table_find_pointer(&emitter->body.defined, symbol)) return name;
+  const char *copy = plain_copy(emitter, symbol), *value = copy ? copy : definition(emitter, symbol);
+  if (copy)
+    PUSH(emitter->arena, emitter->body.copies, format(emitter->arena, "%s = %s", name, copy));
+  else
+    LINE(emitter, "%s = %s;", declaration_of(emitter, var->type, name), cast(emitter, var->type, value));
+  emitter->body.computations += !copy;
+  table_put_pointer(emitter->arena, &emitter->body.defined, symbol, symbol);
   return name;
 }
 
 static void emit_bounded(Emitter *emitter, Symbol *symbol) {
   const char *name = emit_symbol(emitter, symbol);
   if (symbol->type->kind != TYPE_INTEGER || symbol->type->size < 8 ||
-      table_find_pointer(&emitter->checked, symbol))
+      table_find_pointer(&emitter->body.checked, symbol))
     return;
-  table_put_pointer(emitter->arena, &emitter->checked, symbol, symbol);
+  table_put_pointer(emitter->arena, &emitter->body.checked, symbol, symbol);
   const char *negative = symbol->type->is_unsigned ? format(emitter->arena, " || %s < 0", name) : "";
   emit_check(emitter, format(emitter->arena, "pragmacc_is_too_large(%s)%s", name, negative),
              "bounds and pitches are below 2^48");

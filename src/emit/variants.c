@@ -3,14 +3,10 @@
 
 #include "emit/emitter.h"
 #include "ir/group.h"
-
-enum { NARROWEST_VECTOR = 128, USUAL_VECTOR = 256, WIDEST_VECTOR = 512 };
+#include "plan/cost.h"
 
 static const char *const target_constants[] = {"PRAGMACC_ON_CPU", "PRAGMACC_ON_SERIAL", "PRAGMACC_ON_CUDA",
                                                "PRAGMACC_ON_MPI"};
-
-/* A loop with no variants of its own may still run in a task that has some, perhaps in another file. */
-static bool is_varied(const Construct *construct) { return construct->unit->tuned_sections.count > 0; }
 
 static const Variants *own_variants(const Construct *construct) {
   return construct->directive->tuning ? construct->directive->tuning->own : NULL;
@@ -42,20 +38,6 @@ void emit_variants(Text *out, const char *table, const Variants *variants, const
   emit_table(out, table, variants, "0, 0", format(out->arena, "&%s", site));
 }
 
-/* gcc takes a width in bits, which the narrowest elements fill. */
-static int vector_bits(const Construct *construct, int vector_size) {
-  int64_t element = WIDEST_VECTOR / 8;
-  FOR_EACH(array, construct->launch->nest->arrays)
-    if (array->kind == ARRAY_MEMORY && !array->gave_rows && !array->gave_root && !array->gave_values &&
-        !array->is_only_guarded && array->element && array->element->size > 0 &&
-        array->element->size < element)
-      element = array->element->size;
-  int64_t wanted = 8 * vector_size * (element > 8 ? 8 : element);
-  return wanted <= NARROWEST_VECTOR                                                   ? NARROWEST_VECTOR
-         : wanted <= USUAL_VECTOR || !construct->launch->vectors.suits_widest_vectors ? USUAL_VECTOR
-                                                                                      : WIDEST_VECTOR;
-}
-
 static const char *emit_formed_leaf(Emitter *emitter, const char *kernel, const char *options,
                                     const char *isa, int bits) {
   const char *leaf = format(emitter->arena, "%s_%s", kernel, isa);
@@ -68,12 +50,14 @@ static const char *emit_formed_leaf(Emitter *emitter, const char *kernel, const 
 static const char *emit_form(Emitter *emitter, LeafForm form, int number) {
   const Launch *launch = emitter->construct->launch;
   const char *kernel = format(emitter->arena, "pragmacc_kernel_%d_form%d", emitter->id, number);
-  const char *options = compiler_options(emitter, form.vector_size == 1);
-  int bits = form.vector_size > 1 ? vector_bits(emitter->construct, form.vector_size) : 0;
+  const char *options =
+      format(emitter->arena, "PRAGMACC_OPTIONS(%s)", compiler_options(emitter, form.vector_size == 1));
+  int bits = form.vector_size > 1 ? vector_bits(launch, form.vector_size) : 0;
   bool is_wide = launch->vectors.has_vector_loop && form.vector_size != 1;
   emitter->printer.vector_size = form.vector_size;
   emitter->printer.unroll = form.unroll;
-  emit_kernel(emitter, kernel, options);
+  LINE(emitter, "PRAGMACC_KERNEL_HEAD(%s, _%d, %s) {", kernel, emitter->id, options);
+  emit_kernel_body(emitter);
   emitter->printer.vector_size = emitter->printer.unroll = 0;
   const char *base = emit_formed_leaf(emitter, kernel, options, "BASE", bits);
   const char *avx2 = is_wide ? emit_formed_leaf(emitter, kernel, options, "AVX2", bits) : "0";
@@ -110,29 +94,7 @@ void emit_loop_variants(Emitter *emitter) {
   if (forms || own_variants(emitter->construct))
     emit_table(emitter->out, format(emitter->arena, "pragmacc_variants_%d", emitter->id),
                own_variants(emitter->construct), forms ? forms : "0, 0",
-               format(emitter->arena, "&pragmacc_site_%d", emitter->id));
-}
-
-/* A GPU sums in a tree of its own, so no variant may take a floating sum to it or from it. */
-void emit_pick(Emitter *emitter) {
-  const Construct *construct = emitter->construct;
-  if (!is_varied(construct)) return;
-  LINE(emitter, "pragmacc_pick pcc_pick = pragmacc_vary(&pragmacc_site_%d, &pcc_launch, %s);", emitter->id,
-       construct->stage.is_queued ? QUEUE : "0");
-  if (construct->launch->is_ordered &&
-      (construct->directive->target == TARGET_CUDA || construct->directive->more_targets & 1U << TARGET_CUDA))
-    LINE(emitter, "if (pcc_launch.target %s PRAGMACC_ON_CUDA) pcc_launch.target = 0;",
-         construct->directive->target == TARGET_CUDA ? "!=" : "==");
-}
-
-const char *picked_site(Emitter *emitter) {
-  return is_varied(emitter->construct) ? "pcc_pick.site"
-                                       : format(emitter->arena, "&pragmacc_site_%d", emitter->id);
-}
-
-const char *ending_pick(Emitter *emitter, const char *run) {
-  return is_varied(emitter->construct) ? format(emitter->arena, "pragmacc_end_pick(&pcc_pick, %s)", run)
-                                       : run;
+               format(emitter->arena, "PRAGMACC_SITE(_%d)", emitter->id));
 }
 
 typedef VEC(const Variants *) Members;
@@ -165,7 +127,7 @@ void emit_start_of_tuning(Emitter *emitter) {
   LINE(emitter, "{0, 0}");
   LINE(emitter, "};");
   LINE(emitter, "pragmacc_tuning pcc_tuning;");
-  LINE(emitter, "pragmacc_start_tuning(pcc_queue, &pcc_tuning, pcc_members);");
+  LINE(emitter, "pragmacc_start_tuning(pcc_group, &pcc_tuning, pcc_members);");
 }
 
 void emit_end_of_tuning(Emitter *emitter) {

@@ -22,75 +22,41 @@ static const Reduction *reduction_into(const Construct *construct, const Var *va
   return NULL;
 }
 
-static void emit_watch(Emitter *emitter, const char *array, const char *name, const Type *type,
-                       const char *mode) {
-  LINE(emitter, "pragmacc_watch(pcc_check, %s, %s, %s, %lld, %s);", array, quoted(emitter->arena, name),
-       kind_of(type), (long long)type->size, mode);
+static void add_comparison(Emitter *emitter, const char *name, int array, const Type *type,
+                           const Reduction *reduction) {
+  add_row(emitter, "comparison",
+          format(emitter->arena, "{%s, %d, %s, %lld, %d}", quoted(emitter->arena, name), array, kind_of(type),
+                 (long long)type->size, is_ordered(emitter->construct, reduction)));
 }
 
-static void emit_watches(Emitter *emitter) {
-  const Construct *construct = emitter->construct;
-  FOR_EACH(array, construct->launch->nest->guards.arrays)
-    if (array->is_written && !array->is_only_guarded && !array->is_discarded)
-      emit_watch(emitter, format(emitter->arena, "&pcc_arrays[%d]", array_index), array->name, array->element,
-                 is_ordered(construct, array->reduction) ? "PRAGMACC_AGAINST_TREE" : "0");
-  LINE(emitter, "pragmacc_array pcc_scalar;");
-  FOR_EACH(capture, construct->launch->nest->captures) {
-    if (!capture->is_written) continue;
-    const char *field = value_field(emitter, capture->var);
-    LINE(emitter, "pragmacc_describe(&pcc_scalar, (pragmacc_int)&pcc_env->%s, 0, sizeof pcc_env->%s, 0);",
-         field, field);
-    emit_watch(emitter, "&pcc_scalar", capture->var->name, capture->var->type,
-               is_ordered(construct, reduction_into(construct, capture->var)) ? "PRAGMACC_AGAINST_TREE"
-                                                                              : "0");
-  }
+/* The variable itself is compared if results are delivered to it, and else its member of the environment. */
+static int variable_row(Emitter *emitter, const Capture *capture) {
+  Arena *arena = emitter->arena;
+  const char *member = format(arena, "pcc_env->%s", value_field(emitter, capture->var));
+  const char *at = format(arena, "pcc_env->%s", delivery_field(emitter, capture->var));
+  const char *address = is_delivered(emitter, capture)
+                            ? format(arena, "(pragmacc_int)(%s ? %s : &%s)", at, at, member)
+                            : format(arena, "(pragmacc_int)&%s", member);
+  return add_row(emitter, "array", bytes_row(emitter, address, format(arena, "sizeof %s", member), "0"));
 }
 
-void emit_verified_launch(Emitter *emitter) {
+/* A stage's environment does not outlive its launch, so its check waits in a variable of the thread. */
+const char *add_comparison_rows(Emitter *emitter) {
+  Arena *arena = emitter->arena;
   const Construct *construct = emitter->construct;
   Position at = position_of(construct->directive->at);
-  LINE(emitter, "struct pragmacc_check *pcc_check = pragmacc_start_check(%d, %s);",
-       construct->launch->uses_fmin_or_fmax,
-       quoted(emitter->arena, format(emitter->arena, "%s:%d:%d: error: '%s' (%s)", at.name, at.line,
-                                     at.column, construct->directive->title, construct->name)));
-  emit_watches(emitter);
-  LINE(emitter, "pragmacc_int pcc_threads = pcc_launch.threads, pcc_round;");
-  LINE(emitter, "for (pcc_round = %d; pcc_round < 2; pcc_round++) {",
-       !construct->launch->is_ordered && !construct->launch->nest->has_nested_reduction);
-  emit_unpack(emitter, true);
-  LINE(emitter, "pcc_launch.threads = pcc_round ? pcc_threads : PRAGMACC_REFERENCE_RUN;");
-  emit_errand(emitter);
-  LINE(emitter, "if (!%s) return pragmacc_drop_check(pcc_check);", run_call(emitter));
-  emit_results(emitter);
-  LINE(emitter, "pragmacc_undo(pcc_check, pcc_round);");
-  LINE(emitter, "}");
-  LINE(emitter, "pcc_env->pcc_check = pcc_check;");
-  LINE(emitter, "return 0;");
-}
-
-static void emit_written(Emitter *emitter, const char *to, bool at_file_scope) {
+  FOR_EACH(array, emitter->nest->guards.arrays)
+    if (array->is_written && !array->is_only_guarded && !array->is_discarded)
+      add_comparison(emitter, array->name, array_index, array->element, array->reduction);
   FOR_EACH(capture, emitter->captures)
-    if (capture->is_written && (capture->var->storage == STORAGE_FILE) == at_file_scope)
-      LINE(emitter, "%s%s = %s%s;", to, value_field(emitter, capture->var),
-           capture->var->type->kind == TYPE_POINTER ? "(void *)" : "", capture->var->name);
-}
-
-void emit_verification(Emitter *emitter, Text *declarations) {
-  int id = emitter->id;
-  text_line(declarations, "struct pragmacc_environment_%d;", id);
-  text_line(declarations, "static void pragmacc_compare_%d(struct pragmacc_environment_%d *);", id, id);
-  LINE(emitter, "static void pragmacc_compare_%d(struct pragmacc_environment_%d *pragmacc_env) {", id, id);
-  emit_written(emitter, "pragmacc_env->", true);
-  LINE(emitter, "pragmacc_finish_check(pragmacc_env->pcc_check);");
-  emit_release(emitter, "pragmacc_env->", true);
-  LINE(emitter, "}");
-}
-
-void emit_verification_call(Emitter *emitter) {
-  const char *env = format(emitter->arena, "pragmacc_env_%d.", emitter->id);
-  LINE(emitter, "PRAGMACC_QUIET if (%spcc_check) {", env);
-  emit_written(emitter, env, false);
-  LINE(emitter, "pragmacc_compare_%d(&pragmacc_env_%d);", emitter->id, emitter->id);
-  emit_release(emitter, env, false);
-  LINE(emitter, "} PRAGMACC_LOUD");
+    if (capture->is_written)
+      add_comparison(emitter, capture->var->name, variable_row(emitter, capture), capture->var->type,
+                     reduction_into(construct, capture->var));
+  const char *place = format(arena, "%s:%d:%d: error: '%s' (%s)", at.name, at.line, at.column,
+                             construct->directive->title, construct->name);
+  return format(arena, "&(pragmacc_verification){%s&pcc_env->pcc_check, %s, %d, %d}",
+                construct->stage.is_queued ? format(arena, "pcc_group ? &pragmacc_check_%d : ", emitter->id)
+                                           : "",
+                quoted(arena, place), emitter->launch->uses_fmin_or_fmax,
+                emitter->launch->is_ordered || emitter->nest->has_nested_reduction);
 }

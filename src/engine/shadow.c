@@ -145,12 +145,8 @@ static const char *opening(Shadow *shadow, const Generated *generated) {
               as_system_header(shadow, without_users_macros(shadow->unit,
                                                             format(shadow->arena, "%s%s", runtime_interface(),
                                                                    text_string(&generated->declarations)))));
-  if (shadow->unit->deferrals.is_used) {
-    const char *interface = without_users_macros(shadow->unit, deferred_interface());
-    text_line(
-        &text, "%s",
-        as_system_header(shadow, format(shadow->arena, "%s%s", interface, deferred_opening(shadow->unit))));
-  }
+  if (shadow->unit->deferrals.is_used)
+    text_line(&text, "%s", as_system_header(shadow, deferred_opening(shadow->unit)));
   return text_string(&text);
 }
 
@@ -162,7 +158,7 @@ static const char *definitions(Shadow *shadow, const Generated *generated) {
   return format(shadow->arena, "\n\n%s\n", as_system_header(shadow, text));
 }
 
-static void write_companion(Shadow *shadow, const char *name, const char *text) {
+static void write_auxiliary_unit(Shadow *shadow, const char *name, const char *text) {
   write_text(shadow, format(shadow->arena, "%s/%s", shadow->folder, name), text, strlen(text));
 }
 
@@ -179,7 +175,7 @@ static const char *forced_includes(Shadow *shadow) {
                                             : from_copy(shadow, include.included->path)));
     has_copy |= is_copied;
   }
-  if (has_copy) write_companion(shadow, SHADOW_HAS_INCLUDES, "");
+  if (has_copy) write_auxiliary_unit(shadow, SHADOW_HAS_INCLUDES, "");
   return has_copy ? text_string(&lines) : "";
 }
 
@@ -190,12 +186,13 @@ static bool can_be_remapped(const Unit *unit) {
   return table_find_name(&unit->macros, "__clang__") && !reads_time;
 }
 
-static void write_companions(Shadow *shadow, const Text *kernels) {
+static void write_auxiliary_units(Shadow *shadow, const Text *kernels) {
   if (kernels->length > 0) {
-    write_companion(shadow, CUDA_HEADER, cuda_header(shadow->arena));
-    write_companion(shadow, SHADOW_KERNELS, cuda_file(shadow->arena, SHADOW_KERNELS, kernels));
+    write_auxiliary_unit(shadow, CUDA_HEADER, cuda_header(shadow->arena));
+    write_auxiliary_unit(shadow, SHADOW_KERNELS, cuda_file(shadow->arena, SHADOW_KERNELS, kernels));
   }
-  if (shadow->unit->targets >> TARGET_MPI & 1) write_companion(shadow, MPI_FILE, mpi_binding(shadow->arena));
+  if (shadow->unit->targets >> TARGET_MPI & 1)
+    write_auxiliary_unit(shadow, MPI_FILE, mpi_binding(shadow->arena));
 }
 
 bool shadow_write(Unit *unit, Edits edits, const Generated *generated, const char *folder) {
@@ -215,8 +212,8 @@ bool shadow_write(Unit *unit, Edits edits, const Generated *generated, const cha
                    ? format(unit->arena, "%s%s", opening(&shadow, generated), forced_includes(&shadow))
                    : "",
                file == unit->main ? closing : "");
-  write_companions(&shadow, &generated->kernels);
-  if (can_be_remapped(unit)) write_companion(&shadow, SHADOW_FOR_CLANG, "");
+  write_auxiliary_units(&shadow, &generated->kernels);
+  if (can_be_remapped(unit)) write_auxiliary_unit(&shadow, SHADOW_FOR_CLANG, "");
   char buffer[PATH_MAX], *here = getcwd(buffer, sizeof buffer);
   if (!shadow.failed && (!here || symlink(here, format(unit->arena, "%s/" SHADOW_CWD_LINK, folder)) != 0))
     report(&unit->diagnostics, SEVERITY_ERROR, (Location){0},

@@ -1,4 +1,4 @@
-/* Describes what a construct reads and writes, and the guards on it. */
+/* Describes what a construct reads and writes. */
 #include "explain/explainer.h"
 #include "ir/print.h"
 #include "ir/walk.h"
@@ -51,32 +51,4 @@ void explain_data(const Construct *construct, Explanation *out) {
   }
   FOR_EACH(reduction, construct->launch->nest->reductions) explain_reduction(reduction, out);
   FOR_EACH(function, construct->launch->nest->inlined) explain_item(out, "inlines", function->name);
-}
-
-/* A member that points to an array has the name of its elements. */
-static const char *operand_title(Arena *arena, const Array *array) {
-  bool is_pointer = array->gave_root && !array->gave_rows && array->dimensions.count == 0;
-  return is_pointer ? format(arena, "the pointer %s", array->name) : array_title(arena, array);
-}
-
-void explain_guards(const Guards *guards, Explanation *out) {
-  Arena *arena = out->arena;
-  FOR_EACH(reason, guards->conditions) explain_item(out, "guard", reason);
-  if (guards->ranges.count > 0) explain_item(out, "guard", "computed indices do not wrap around");
-  FOR_EACH(array, guards->arrays) {
-    if (array->needs_element_each)
-      explain_item(out, "guard", format(arena, "%s has an element for each iteration", array->name));
-    if (array->is_probed)
-      explain_item(out, "guard",
-                   format(arena, "%s can be read beyond where the result is settled", array->name));
-    if (array->is_written && array->level > 0)
-      explain_item(out, "guard", format(arena, "the rows of %s are distinct", array->name));
-    if (array->is_written && array->dimensions.count > array->level + 1)
-      explain_item(out, "guard", format(arena, "subscripts of %s stay within their pitch", array->name));
-  }
-  FOR_EACH(overlap, guards->overlaps)
-    explain_item(out, "guard",
-                 format(arena, "%s and %s %s", operand_title(arena, overlap.written),
-                        operand_title(arena, overlap.other),
-                        overlap.may_coincide ? "are the same or apart" : "are apart"));
 }

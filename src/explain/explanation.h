@@ -42,6 +42,10 @@ Constructs with_deferred_arrays(Unit *unit, Constructs constructs);
 /* Of those constructs that the user knows of. */
 Explanations explanations_of(Arena *arena, Constructs constructs);
 
+/* Leaves out what a comment beside the loop need not say: its private counters, and any line that comes
+ * twice. */
+void explanations_abridge(Explanations explanations);
+
 /* Each one before its nests. A place in this list is an id in JSON and DOT. */
 Explanations explanations_flattened(Arena *arena, Explanations explanations);
 /* -1 if the construct has no explanation. */

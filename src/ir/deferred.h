@@ -41,7 +41,7 @@ typedef struct {
   const char *name;
   const char *meaning; /* what it expands to there, or NULL */
   Span text;
-} Shield;
+} MacroScope;
 
 /* A `dace fit`; its texts are C. */
 typedef struct {
@@ -51,7 +51,7 @@ typedef struct {
 
 typedef struct {
   VEC(DeferredArray *) arrays; /* all but the parameters of prototypes */
-  VEC(Shield) shields;
+  VEC(MacroScope) macro_scopes;
   VEC(Fit) fits;
   Strings symbols;     /* external names whose meaning differs from the plain build's */
   Spans buried;        /* uses of macros that must be expanded first */

@@ -6,7 +6,7 @@
 
 typedef enum { LANGUAGE_HALIDE, LANGUAGE_PYTHON, LANGUAGE_UFL } Language;
 
-/* As the glue names them. */
+/* As the binding names them. */
 typedef enum { PASS_BY_VALUE, PASS_BOXED, PASS_ARRAY, PASS_TEXT } Passing;
 
 typedef struct {
@@ -48,11 +48,11 @@ typedef struct ForeignKernel {
   Language language;
   const char *title;  /* "the Halide kernel 'blur'" */
   const char *path;   /* of its file, from the working folder */
-  const char *symbol; /* of its glue */
+  const char *symbol; /* of its binding */
   VEC(KernelVariant) variants;
 } ForeignKernel;
 
-/* The code by which the glue knows a type; 0 if there is none. */
+/* The code by which the binding knows a type; 0 if there is none. */
 char type_code(const Type *type);
 /* As C over its size array; NULL unless that dimension is deferred. */
 const char *deferred_count(Arena *arena, const KernelParameter *parameter, int dimension);

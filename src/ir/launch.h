@@ -39,6 +39,9 @@ typedef struct {
   bool alternates;    /* neighbouring elements may get a product added and subtracted in turn */
 } VectorOptions;
 
+/* A kernel is compiled into one leaf for each instruction set up to some level. */
+typedef enum { LEAF_BASELINE, LEAF_AVX2, LEAF_AVX512 } LeafLevel;
+
 typedef struct Launch {
   const struct Construct *construct;
   Nest *nest; /* a copy of the construct's, with invariants hoisted and temporaries forwarded */
@@ -54,6 +57,8 @@ typedef struct Launch {
   Node *body;        /* runs the iterations in a box */
   Table lane_arrays; /* by a reduction's partial result: the LANES that a vector loop works on */
   VectorOptions vectors;
+  LeafLevel widest_leaf;
+  int small_work; /* below this the original loop runs; 0 if it never does by choice */
 
   /* For a stage of a group, or a launch that may be offloaded. */
   Parts parts;

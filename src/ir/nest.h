@@ -108,7 +108,7 @@ struct Array {
   bool gave_root, gave_rows; /* a table read at a fixed place, or at a varying one */
   bool has_mixed_sizes;
   bool is_reread;    /* analysis relied on an element not changing */
-  bool is_probed;    /* shares read more of it than the serial loop may, so all of that must be readable */
+  bool is_probed;    /* chunks read more of it than the serial loop may, so all of that must be readable */
   bool escapes;      /* it is written, and other files can reach it */
   bool is_passed_on; /* to a function whose body is not visible */
   bool is_bounded, bounds_are_known;
@@ -143,7 +143,7 @@ typedef enum {
   REDUCE_FUNCTION,
 } ReductionKind;
 
-/* A value that each share of the iterations has its own of, and its place in the user's program. */
+/* A value that each chunk of the iterations has its own of, and its place in the user's program. */
 typedef struct {
   Node *target;
   Var *var;
@@ -229,7 +229,7 @@ typedef struct Nest {
   bool is_inner;        /* it is one of the sweeps or horizontal nests under the pragma */
   bool seeks_wavefront; /* its iterations are not claimed to be independent */
   Vars discarded;       /* variables whose last value an OpenMP clause throws away */
-  Strings contested;    /* arrays that a bare `amt reduce` must reduce, or be refused */
+  Strings conflicting;  /* arrays that a bare `amt reduce` must reduce, or be refused */
   Strings temporaries;  /* arrays of which it is asked whether each iteration writes all that it reads */
   bool is_fusion;       /* of several loops, whose calls it puts in another order */
 
@@ -312,6 +312,9 @@ bool nest_is_undoable(const Nest *nest);
 bool nest_is_repeatable(const Nest *nest);
 /* It is written, or may be one with an array that is. */
 bool array_may_change(const Nest *nest, const Array *array);
+/* Whether the tables that a guard walks, or the elements that it scans or copies, may hold more than the loop
+ * itself reads. */
+bool array_may_be_unreadable(const Array *array);
 /* Gives a[j*1000 + i] two dimensions. */
 void array_split_constant_pitches(Algebra *algebra, Array *array);
 /* Every iteration of counted loops makes it. */

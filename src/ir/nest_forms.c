@@ -152,3 +152,27 @@ bool access_trails(Algebra *algebra, const Access *access, const Access *leader)
   }
   return access_varies_with(access, loop);
 }
+
+static bool follows_counters(Poly *index) {
+  FOR_EACH_TERM(term, index)
+    if (term->factors[0] && term->factors[0]->depth > 0 &&
+        (term->factors[0]->kind != SYMBOL_COUNTER || term->coefficient * term->coefficient != 1))
+      return false;
+  return true;
+}
+
+bool array_may_be_unreadable(const Array *array) {
+  if (array->kind != ARRAY_MEMORY) return false;
+  if (array->is_probed) return true;
+  int outer_dimensions = 0;
+  FOR_EACH(dimension, array->dimensions) outer_dimensions += dimension->level == 0;
+  FOR_EACH(access, array->accesses) {
+    if (access->when->from_data || (outer_dimensions == 0 && !array->var)) return true;
+    FOR_EACH(index, access->index)
+      if (index->from_data ||
+          (array->level > 1 &&
+           (!follows_counters(index) || (access->loop && access->when->size > 8 * access->loop->depth))))
+        return true;
+  }
+  return false;
+}

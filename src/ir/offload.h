@@ -36,6 +36,11 @@ typedef struct Offload {
   bool commutes;                            /* its partial results may be combined in any order */
 } Offload;
 
+/* Whether the runtime is told all that it touches, so that it may run elsewhere. */
+static inline bool launch_is_offloaded(const Launch *launch) {
+  return launch && launch->offload && launch->offload->is_described;
+}
+
 /* The calls of the runtime that say which resident data a plain statement uses. */
 typedef struct HostCalls {
   Nodes calls;

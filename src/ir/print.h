@@ -33,6 +33,8 @@ const char *print_operand(Printer *printer, const Node *node);
 /* Parenthesised if it is a comma expression. */
 const char *print_argument(Printer *printer, const Node *node);
 void print_statement(Printer *printer, const Node *node);
+/* The same without a block's own braces. */
+void print_body(Printer *printer, const Node *node);
 /* Defines a twin of each record in printer->mirrored. */
 void print_mirrors(Printer *printer, Text *out);
 

@@ -9,12 +9,22 @@ static void mark_line(Printer *printer, const Node *node) {
   if (printer->marked.file) text_line(printer->out, "%s", line_directive(printer->arena, printer->marked));
 }
 
-static void print_body(Printer *printer, const Node *node) {
+/* It declares nothing, so its braces can go. */
+static bool is_plain_block(const Node *node) {
+  FOR_EACH(kid, node->kids)
+    if (kid->kind != NODE_BLOCK && kid->kind != NODE_LOOP && kid->kind != NODE_IF && kid->kind != NODE_ASSIGN)
+      return false;
+  return true;
+}
+
+void print_body(Printer *printer, const Node *node) {
   if (node->kind != NODE_BLOCK) {
     print_statement(printer, node);
     return;
   }
-  FOR_EACH(statement, node->kids) print_statement(printer, statement);
+  FOR_EACH(statement, node->kids)
+    (statement->kind == NODE_BLOCK && is_plain_block(statement) ? print_body : print_statement)(printer,
+                                                                                                statement);
 }
 
 static const char *optional(Printer *printer, const Node *node) {
@@ -78,6 +88,24 @@ static void print_variant_hints(Printer *printer, const Node *loop) {
     text_line(printer->out, is_vector ? "PRAGMACC_INTERLEAVE(%d)" : "PRAGMACC_UNROLL(%d)", printer->unroll);
 }
 
+/* The one assignment or plain loop that a body consists of, or NULL. */
+static const Node *only_statement(const Node *body) {
+  while (body->kind == NODE_BLOCK && body->kids.count == 1) body = KID(body, 0);
+  bool is_plain_loop = body->kind == NODE_LOOP && body->hint == HINT_NONE && !body->is_lane_loop;
+  return body->kind == NODE_ASSIGN || is_plain_loop ? body : NULL;
+}
+
+static void print_for(Printer *printer, const Node *node, const Node *init) {
+  const Node *only = printer->vector_size || printer->unroll ? NULL : only_statement(KID(node, LOOP_BODY));
+  text_line(printer->out, "for (%s; %s; %s)%s", optional(printer, init),
+            optional(printer, KID(node, LOOP_TEST)), optional(printer, KID(node, LOOP_STEP)),
+            only ? "" : " {");
+  printer->out->indent += only != NULL;
+  print_body(printer, only ? only : KID(node, LOOP_BODY));
+  printer->out->indent -= only != NULL;
+  if (!only) text_line(printer->out, "}");
+}
+
 /* C89 has no declarations in a `for`, so they go in a block around it. */
 static void print_loop(Printer *printer, const Node *node) {
   const Node *init = KID(node, LOOP_INIT);
@@ -91,16 +119,13 @@ static void print_loop(Printer *printer, const Node *node) {
   if (node->hint != HINT_NONE && !has_two_exits(node) && printer->vector_size != 1)
     text_line(printer->out, node->hint == HINT_INDEPENDENT ? "PRAGMACC_INDEPENDENT" : "PRAGMACC_IVDEP");
   mark_line(printer, node);
-  if (node->form == LOOP_DO)
+  if (node->form == LOOP_DO) {
     text_line(printer->out, "do {");
-  else
-    text_line(printer->out, "for (%s; %s; %s) {", declares ? "" : optional(printer, init),
-              optional(printer, KID(node, LOOP_TEST)), optional(printer, KID(node, LOOP_STEP)));
-  print_body(printer, KID(node, LOOP_BODY));
-  if (node->form == LOOP_DO)
+    print_body(printer, KID(node, LOOP_BODY));
     text_line(printer->out, "} while (%s);", print_expression(printer, KID(node, LOOP_TEST)));
-  else
-    text_line(printer->out, "}");
+  } else {
+    print_for(printer, node, declares ? NULL : init);
+  }
   if (declares) text_line(printer->out, "}");
 }
 

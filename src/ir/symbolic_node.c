@@ -8,9 +8,8 @@ enum { SAFE_FACTOR = 256 };
 Var *symbol_var(Arena *arena, Symbol *symbol) {
   if (symbol->var) return symbol->var;
   const Var *user = symbol->object ? symbol->object : symbol->node ? symbol->node->var : NULL;
-  symbol->var = var_new(
-      arena, user ? format(arena, "pcc_%d_%s", symbol->id, user->name) : format(arena, "pcc_%d", symbol->id),
-      type_is_floating(symbol->type) ? symbol->type : &type_index);
+  symbol->var = var_new(arena, user ? format(arena, "%s_", user->name) : format(arena, "pcc_%d", symbol->id),
+                        type_is_floating(symbol->type) ? symbol->type : &type_index);
   symbol->var->symbol = symbol;
   return symbol->var;
 }

@@ -26,7 +26,7 @@ typedef struct {
   bool is_const, is_restrict, is_register, is_external, is_parameter, is_thread_local;
   struct Symbol *symbol; /* whose value it holds in generated code, or NULL */
   bool is_imported;      /* the linker decides where it lies, perhaps on another such variable */
-  bool is_partial;       /* a share of a reduction */
+  bool is_partial;       /* a chunk of a reduction */
   bool has_cleanup;      /* a function reads it when its scope ends */
   bool is_size;          /* a macro: its spelling is a constant */
   bool is_deferred;      /* of a deferred array: its pointer, which C gives another type, or an extent */
@@ -162,7 +162,7 @@ struct Node {
   LoopForm form;
   LoopHint hint;
   bool is_lane_loop;
-  bool is_speculative;         /* a share may evaluate it where the serial loop does not */
+  bool is_speculative;         /* a chunk may evaluate it where the serial loop does not */
   const struct Access *access; /* the one that it makes, in a loop that may run elsewhere */
   struct Reduction *reduction; /* the one that this node accumulates into */
 

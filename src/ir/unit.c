@@ -10,9 +10,9 @@ bool pragma_is(const Pragma *pragma, const char *words) {
 
 bool pragma_is_ours(const Pragma *pragma) { return pragma_is(pragma, PRAGMA_FAMILIES); }
 
-/* The runtime's own macros give these names, and loop pragmas in which clang expands macros. */
+/* The runtime's macros give loop pragmas with these names, in which clang expands macros. */
 #define WORDS_OF_HINTS                                                                                       \
-  " environment box partial unroll unroll_count disable vectorize vectorize_width assume_safety "            \
+  " unroll unroll_count disable vectorize vectorize_width assume_safety "                                    \
   "interleave_count"
 
 static bool is_macro(const Unit *unit, const char *name) {

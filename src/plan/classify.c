@@ -40,11 +40,11 @@ void analyse_as_parallel(Construct *construct) {
 static void infer_more_reductions(Construct *construct) {
   const Array *conflict = construct->verdict->conflict;
   if (construct->verdict->outcome != OUTCOME_REFUSED || !conflict || conflict->kind != ARRAY_MEMORY ||
-      strings_contain(construct->nest->contested, conflict->name))
+      strings_contain(construct->nest->conflicting, conflict->name))
     return;
   Nest *again = question_for(construct);
-  again->contested = construct->nest->contested;
-  PUSH(construct->unit->arena, again->contested, conflict->name);
+  again->conflicting = construct->nest->conflicting;
+  PUSH(construct->unit->arena, again->conflicting, conflict->name);
   adopt(construct, analyse_nest(again));
   infer_more_reductions(construct);
 }

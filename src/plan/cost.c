@@ -1,5 +1,7 @@
 #include "plan/cost.h"
 
+#include "ir/construct.h"
+
 #include <stdlib.h>
 
 int64_t fixed_trips(const Loop *loop, int64_t otherwise) {
@@ -64,4 +66,33 @@ int product_lanes(const Nest *nest) {
   FOR_EACH(array, nest->arrays)
     if (is_shared_data(array) && !array->gave_rows && array->element_size > size) size = array->element_size;
   return REGISTER_BYTES / (size < 4 ? 4 : size > 16 ? 16 : (int)size);
+}
+
+int vector_bits(const Launch *launch, int vector_size) {
+  int64_t element = WIDEST_VECTOR / 8;
+  FOR_EACH(array, launch->nest->arrays)
+    if (array->kind == ARRAY_MEMORY && !array->gave_rows && !array->gave_root && !array->gave_values &&
+        !array->is_only_guarded && array->element && array->element->size > 0 &&
+        array->element->size < element)
+      element = array->element->size;
+  int64_t wanted = 8 * vector_size * (element > 8 ? 8 : element);
+  return wanted <= NARROWEST_VECTOR                                        ? NARROWEST_VECTOR
+         : wanted <= USUAL_VECTOR || !launch->vectors.suits_widest_vectors ? USUAL_VECTOR
+                                                                           : WIDEST_VECTOR;
+}
+
+/* A floating sum must give the same bits however small it is, and so must a loop whose products the compiler
+ * may fuse. A rewritten file asks its own compiler about that. */
+int small_work(const Launch *launch) {
+  const Nest *nest = launch->nest;
+  bool bits_differ = launch->is_ordered || nest->has_nested_reduction ||
+                     (launch->environment.bits_may_vary && !nest->unit->environment.may_be_rebuilt);
+  if (bits_differ || nest->directive->threads || nest->unit->options.verify) return 0;
+  return SMALL_WORK + WORK_PER_GUARDED_ARRAY * nest->guards.arrays.count;
+}
+
+/* A loop with no pragma is at a boundary, and not worth a third copy. */
+LeafLevel widest_leaf(const Launch *launch) {
+  if (launch->is_serial || !launch->vectors.has_vector_loop) return LEAF_BASELINE;
+  return launch->vectors.suits_widest_vectors && launch->construct->name ? LEAF_AVX512 : LEAF_AVX2;
 }

@@ -5,6 +5,14 @@
 #include "ir/launch.h"
 
 enum {
+  /* Below this much work, and more for each array to check, the original loop is at least as fast. */
+  SMALL_WORK = 600,
+  WORK_PER_GUARDED_ARRAY = 150,
+  GUESSED_TRIPS = 16, /* of a loop whose length is not known in advance */
+  /* Vectors, in bits. */
+  NARROWEST_VECTOR = 128,
+  USUAL_VECTOR = 256,
+  WIDEST_VECTOR = 512,
   /* Threads. An outer loop this long gives each enough rows, and an inner one this short is not worth
      cutting. */
   ENOUGH_ROWS = 512,
@@ -49,3 +57,8 @@ int count_unit_strides(const Nest *nest, const Loop *loop);
 bool waits_on_itself(const Nest *nest);
 /* The elements that fill the registers of one row of a product. */
 int product_lanes(const Nest *nest);
+/* The work below which the original loop runs, or 0 if it never does by choice. */
+int small_work(const Launch *launch);
+LeafLevel widest_leaf(const Launch *launch);
+/* gcc takes a variant's vector size as a width in bits, which the narrowest elements fill. */
+int vector_bits(const Launch *launch, int vector_size);

@@ -61,7 +61,7 @@ static bool is_accumulated_member(const Nest *nest, const Access *access) {
   FOR_EACH(other, access->array->accesses)
     if (!other->is_update) return false;
   return nest->directive->infers_reductions && access->node->kind == NODE_MEMBER &&
-         strings_contain(nest->contested, access->array->name);
+         strings_contain(nest->conflicting, access->array->name);
 }
 
 void report_dependence(Checker *checker, const Access *earlier, const Access *later, const Loop *loop) {

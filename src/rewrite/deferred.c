@@ -17,8 +17,7 @@
 const char *deferred_declarations(const Rewriting *rewriting) {
   const Unit *unit = rewriting->unit;
   if (!unit->deferrals.is_used) return "";
-  return format(unit->arena, "#ifdef %s\n#define " DEFERRING_MACRO "\n%s#endif\n", rewriting->runtime,
-                deferred_opening(unit));
+  return format(unit->arena, "#define " DEFERRING_MACRO "\n%s", deferred_opening(unit));
 }
 
 static Insertion placed(Arena *arena, DeferredLines each) {

@@ -1,7 +1,7 @@
 #include "rewrite/dialect.h"
 
 #include "base/text.h"
-#include "runtime/standalone/dialect.h"
+#include "runtime/standalone/standalone.h"
 
 #include <stdlib.h>
 #include <string.h>

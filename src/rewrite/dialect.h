@@ -3,5 +3,5 @@
 
 #include "ir/unit.h"
 
-/* The bits of runtime/standalone/staleness.h for a unit that was read with this compiler command. */
+/* The bits of runtime/standalone/standalone.h for a unit that was read with this compiler command. */
 int dialect_of(const Unit *unit, Strings command);

@@ -1,4 +1,4 @@
-/* The lines by which a rewritten program notices edits; runtime/standalone/staleness.h says how. */
+/* The lines by which a rewritten program notices edits; runtime/standalone/standalone.h says how. */
 #pragma once
 
 #include "rewrite/sites.h"

@@ -4,6 +4,6 @@ restore_sources = files(
 )
 rewrite_sources = files(
   'conditionals.c', 'copies.c', 'deferred.c', 'dialect.c', 'fingerprints.c', 'layout.c', 'macros.c',
-  'namesakes.c', 'outline.c', 'placing.c', 'probes.c', 'reading.c', 'rewrite.c', 'sites.c', 'source.c',
-  'surroundings.c', 'validity.c', 'watch.c',
+  'namesakes.c', 'outline.c', 'placing.c', 'probes.c', 'reading.c', 'rewrite.c', 'runtime_header.c',
+  'sites.c', 'source.c', 'surroundings.c', 'validity.c', 'watch.c',
 )

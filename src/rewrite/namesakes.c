@@ -61,7 +61,7 @@ static void refuse_fragment(Inquiry *inquiry, SearchedHeader header) {
 void examine_searches(Inquiry *inquiry) {
   FOR_EACH(span, inquiry->result.text) {
     SourceFile *file = span.begin.file;
-    if (!validity_settles(&inquiry->result, span) && !is_known(&inquiry->result, file) &&
+    if (!validity_decides(&inquiry->result, span) && !is_known(&inquiry->result, file) &&
         depends_on_search(inquiry, file))
       add_header(inquiry, file);
   }

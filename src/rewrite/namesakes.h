@@ -1,5 +1,5 @@
 /* Other -I flags can lead a build to another header of the same name. The header on disk is then unchanged,
- * and no fingerprint shows that. PRAGMACC_HEADER in runtime/standalone/frame.h.in does. */
+ * and no fingerprint shows that. PRAGMACC_HEADER in runtime/standalone/program/frame.h.in does. */
 #pragma once
 
 #include "rewrite/validity.h"

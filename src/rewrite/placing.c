@@ -72,3 +72,13 @@ int offset_after(Arena *arena, Location at) {
   Token token = lexer_next(&lexer);
   return token.kind != TOKEN_END && token.starts_line ? next : at.offset;
 }
+
+/* A comment that ends in the line of the first token is not split. */
+int after_opening_comments(Arena *arena, SourceFile *file) {
+  Lexer lexer = {arena, file, source_start(file)};
+  Location first = lexer_next(&lexer).at;
+  int line_start = offset_before(first);
+  return line_start == file->line_starts.items[physical_line(first) - 1] && line_start > source_start(file)
+             ? line_start
+             : source_start(file);
+}

@@ -10,3 +10,5 @@ Location above_pragmas(Outline *outline, const Function *function, Location stat
 int offset_before(Location at);
 /* The start of the next line if only blanks and comments come after the place, else the place. */
 int offset_after(Arena *arena, Location at);
+/* Where the declarations go: below the comments that open the file, such as its licence. */
+int after_opening_comments(Arena *arena, SourceFile *file);

@@ -82,12 +82,8 @@ int rewrite_run(Arena *arena, Strings words) {
     line.output = from_any_folder(arena, line.output);
     line.options.tuned_params = from_any_folder(arena, line.options.tuned_params);
   }
-  Rewriter rewriter = {arena,
-                       &line,
-                       {arena, .keeps_sources = line.output || line.checks || line.shows_diff},
-                       .runtime = {.arena = arena}};
-  if (read_file(support_runtime_header(arena), &rewriter.runtime))
-    return !(rewrite_all(&rewriter) && finish(&rewriter));
-  CLI_ERROR("cannot read '%s': %s", support_runtime_header(arena), strerror(errno));
-  return 1;
+  Rewriter rewriter = {arena, &line, {arena, .keeps_sources = line.output || line.checks || line.shows_diff}};
+  if (!runtime_read(arena, &rewriter.runtime) || !rewrite_all(&rewriter)) return 1;
+  runtime_write_headers(&rewriter.runtime);
+  return !finish(&rewriter);
 }

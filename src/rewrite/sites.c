@@ -92,6 +92,12 @@ void insert_in_place_of(Arena *arena, Insertions *insertions, Span directive, co
            file, {offset_after(arena, (Location){file, directive.end}), indent, "#endif\n"}, -2L * INT_MAX});
 }
 
+static const char *if_line(Arena *arena, const char *condition) {
+  const char *name = strchr(condition, '(');
+  if (!name || strchr(condition, ' ')) return format(arena, "#if %s", condition);
+  return format(arena, "#if%sdef %.*s", condition[0] == '!' ? "n" : "", (int)strlen(name) - 2, name + 1);
+}
+
 /* A condition that is more than `defined` may be an error where the one before it fails, so it gets an #if of
  * its own. */
 static const char *under_conditions(Arena *arena, Strings conditions, const char *lines) {
@@ -105,7 +111,7 @@ static const char *under_conditions(Arena *arena, Strings conditions, const char
       text_add(&closing, "#endif\n");
     }
   }
-  return format(arena, "#if %s\n%s%s%s#endif\n", layout_conjunction(arena, simple, " \\\n    "),
+  return format(arena, "%s\n%s%s%s#endif\n", if_line(arena, layout_conjunction(arena, simple, " \\\n    ")),
                 text_string(&opening), lines, text_string(&closing));
 }
 
@@ -130,21 +136,21 @@ static const Node *widening_scope(const Site *site) {
  */
 static bool has_run_time_choice(const Site *site) { return !is_region(site) && !is_kernel(site); }
 
-/* Code that uses a name which has since been changed does not compile, so it never gets to its checks. */
-static const char *advice_on_names(const Builder *builder, const Site *site) {
+/* Code that uses a name which has since been changed does not compile, so it never gets to its checks. The
+ * compiler's first error then shows `line`, with the advice. */
+static const char *advice_on_names(const Builder *builder, const Site *site, const char *line) {
   Arena *arena = builder->arena;
   const Replacement *replacement = site->replacement;
   Strings mentions = {0};
   FOR_EACH(reference, site->validity.visible)
-    if (!strings_contain(mentions, reference.mention) &&
+    if (!strings_contain(mentions, reference.mention) && !has_word(line, reference.mention) &&
         (has_word(replacement->edits.items[0].text, reference.name) ||
          (reference.declared->is_at_file_scope &&
           has_word(text_string(&replacement->generated.definitions), reference.name))))
       PUSH(arena, mentions, reference.mention);
-  return mentions.count == 0
-             ? ""
-             : format(arena, " PRAGMACC_NAMES(%s); /* After an edit, run `pragmacc rewrite` again. */",
-                      join(arena, mentions, ", "));
+  const char *names =
+      mentions.count ? format(arena, " PRAGMACC_NAMES(%s);", join(arena, mentions, ", ")) : "";
+  return format(arena, "%s%s /* After an edit, run `pragmacc rewrite` again. */", line, names);
 }
 
 static const char *call_site_code(const Builder *builder, const Site *site, const char *text) {
@@ -158,10 +164,11 @@ static const char *call_site_code(const Builder *builder, const Site *site, cons
         format(arena, widening_scope(site) ? "PRAGMACC_OR_STOP(%s) &&%s" : "%s &&%s", checks, line_break);
   if (widening_scope(site)) checks = format(arena, "PRAGMACC_NEEDS_PATH && %s", checks);
   code = replace_all(code, AS_ANALYSED, format(arena, "%sPRAGMACC_IS_CURRENT(%s)", checks, site->name));
-  const char *all = text_string(&code), *quiet = strstr(all, "PRAGMACC_QUIET\n");
+  const char *all = text_string(&code), *quiet = strstr(all, "PRAGMACC_QUIET");
   if (!quiet || text != site->replacement->edits.items[0].text) return all;
-  quiet += strlen("PRAGMACC_QUIET");
-  return format(arena, "%.*s%s%s", (int)(quiet - all), all, advice_on_names(builder, site), quiet);
+  size_t length = strcspn(quiet, "\n");
+  return format(arena, "%.*s%s%s", (int)(quiet - all), all,
+                advice_on_names(builder, site, arena_strndup(arena, quiet, length)), quiet + length);
 }
 
 /* A batch is explained by its graph, or by its only task. */
@@ -182,17 +189,17 @@ static const char *site_comment(Arena *arena, const Site *site) {
   if (site->replacement->only_places)
     return layout_comment(site->layout, "This keeps resident data where the code below needs them.");
   Text summary = {.arena = arena};
-  explanations_print_text(explanations_of(arena, explained_patterns(arena, site->replacement->construct)),
-                          &summary);
+  Explanations explanations = explanations_of(arena, explained_patterns(arena, site->replacement->construct));
+  explanations_abridge(explanations);
+  explanations_print_text(explanations, &summary);
   const char *after_place = strstr(text_string(&summary), ": ");
   return layout_comment(
       site->layout,
       format(arena, "%s%s", after_place ? after_place + 2 : "",
              is_kernel(site)
                  ? "The .kernels.sh script beside this file builds the object that holds the kernel."
-             : widening_scope(site)
-                 ? "Generated from the code below, which never runs as it is written."
-                 : "Generated from the code below, which runs after an edit or if a guard fails."));
+             : widening_scope(site) ? "Generated from the code below, which never runs as it is written."
+                                    : ""));
 }
 
 static void insert_edit(Builder *builder, const Site *site, Edit edit) {
@@ -231,7 +238,7 @@ static void insert_call_site(Builder *builder, const Site *site) {
 }
 
 /* An enumerator takes each size's value before the user's macros are set aside. */
-static const char *quiet_code(const Builder *builder, const Site *site, const Text *code) {
+static const char *site_code(const Builder *builder, const Site *site, const Text *code) {
   Arena *arena = builder->arena;
   if (code->length == 0) return "";
   Text before = {.arena = arena}, after = {.arena = arena};
@@ -246,22 +253,18 @@ static const char *quiet_code(const Builder *builder, const Site *site, const Te
   Layout layout = site->layout;
   layout.indent = "";
   const char *text = without_users_macros(builder->rewriting->unit, renamed(builder, site, code->data));
-  return format(arena, "PRAGMACC_QUIET\n%s%s%sPRAGMACC_LOUD\n", text_string(&before),
-                layout_definitions(layout, text), text_string(&after));
+  return format(arena, "%s%s%s", text_string(&before), layout_definitions(layout, text), text_string(&after));
 }
 
 static bool needs_runtime(const Builder *builder) {
   return builder->sites.count > 0 || builder->rewriting->unit->deferrals.is_used;
 }
 
-/* Two sources of one unit may be so alike that the first does for both. */
-static const char *sources_check(const Builder *builder) {
-  const Fingerprints *fingerprints = &builder->fingerprints;
-  const char *id = fingerprints->id, *items = builder->deferred_items;
-  return format(builder->arena,
-                "#if defined(%s) && !defined(PRAGMACC_HAS_%s)\n#define PRAGMACC_HAS_%s\n%s%s#endif\n",
-                builder->rewriting->runtime, id, id, fingerprints->sources,
-                items ? requirement_line(fingerprints, id, items) : "");
+/* Another source of the unit may have declared the same. */
+static void add_once(Text *out, const char *name, const char *condition, const char *lines) {
+  text_add(out, "%s\n#define PRAGMACC_HAS_%s\n%s#endif\n",
+           if_line(out->arena, format(out->arena, "!defined(PRAGMACC_HAS_%s)%s", name, condition)), name,
+           lines);
 }
 
 static const char *origin_of(const Builder *builder, const Site *site) {
@@ -271,21 +274,35 @@ static const char *origin_of(const Builder *builder, const Site *site) {
              : "";
 }
 
+static const char *site_declarations(const Builder *builder) {
+  Arena *arena = builder->arena;
+  const Fingerprints *fingerprints = &builder->fingerprints;
+  const char *items = builder->deferred_items;
+  Text text = {.arena = arena};
+  add_once(&text, fingerprints->id, "",
+           format(arena, "%s%s", fingerprints->sources,
+                  items ? requirement_line(fingerprints, fingerprints->id, items) : ""));
+  FOR_EACH(site, builder->sites)
+    add_once(&text, site->name, namesake_condition(&site->validity),
+             format(arena, "%s%s", origin_of(builder, site),
+                    site_code(builder, site, &site->replacement->generated.declarations)));
+  return text.data;
+}
+
 static void insert_declarations(Builder *builder) {
   Text text = {.arena = builder->arena};
   text_add(&text, "#ifdef __GNUC__\n#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"\n#endif\n");
   if (needs_runtime(builder))
     text_add(&text,
+             "/* Each original loop stays below its generated call, and runs after an edit or if a guard "
+             "fails. */\n"
              "#if !defined(__PRAGMACC__) && !defined(" DISABLING_MACRO ")\n#include \"" RUNTIME_FILE
-             "\"\n#endif\n%s",
-             sources_check(builder));
-  text_add(&text, "%s", deferred_declarations(builder->rewriting));
-  FOR_EACH(site, builder->sites)
-    text_add(&text, "#if defined(%s) && !defined(PRAGMACC_HAS_%s)%s\n#define PRAGMACC_HAS_%s\n%s%s#endif\n",
-             builder->rewriting->runtime, site->name, namesake_condition(&site->validity), site->name,
-             origin_of(builder, site), quiet_code(builder, site, &site->replacement->generated.declarations));
+             "\"\n#endif\n#ifdef %s\nPRAGMACC_QUIET\n%sPRAGMACC_LOUD\n%s#endif\n",
+             builder->rewriting->runtime, site_declarations(builder),
+             deferred_declarations(builder->rewriting));
   SourceFile *main = builder->rewriting->unit->main;
-  insert(builder, (Location){main, source_start(main)}, "", text.data, LONG_MIN + 1);
+  insert(builder, (Location){main, after_opening_comments(builder->arena, main)}, "", text.data,
+         LONG_MIN + 1);
 }
 
 /* Where the site itself is compiled, or one that needs it. */
@@ -323,24 +340,27 @@ static const char *header_check(const Builder *builder, const SourceFile *file) 
 /* Another main file of the same unit may hold a site of the same header. */
 static void insert_definitions(Builder *builder) {
   Text text = {.arena = builder->arena};
+  if (builder->sites.count == 0) return;
   FOR_EACH(file, builder->rewriting->unit->origins.files) text_add(&text, "%s", header_check(builder, file));
+  text_add(&text, "#ifdef %s\nPRAGMACC_QUIET\n", builder->rewriting->runtime);
   FOR_EACH(site, builder->sites) {
     if (site->items && !has_run_time_choice(site))
       text_add(&text, "#ifdef PRAGMACC_USES_%s\n%s%s#endif\n", site->name,
                requirement_line(&builder->fingerprints, site->name, site->items),
                is_region(site) ? format(builder->arena, "#undef PRAGMACC_USES_%s\n", site->name) : "");
     if (is_region(site)) continue;
-    text_add(&text, "%s#if %s\n#undef PRAGMACC_USES_%s\n%s", text.length ? "\n" : "",
-             condition_of_use(builder, site), site->name,
-             quiet_code(builder, site, &site->replacement->generated.definitions));
-    text_add(&text, "#elif defined(PRAGMACC_HAS_%s)\nPRAGMACC_UNUSED_SITE\n%s#endif\n", site->name,
-             site->replacement->edits.count > 0 ? without_residence(builder, site->name) : "");
+    text_add(&text, "#if %s\n#undef PRAGMACC_USES_%s\n%s", condition_of_use(builder, site), site->name,
+             site_code(builder, site, &site->replacement->generated.definitions));
+    const char *otherwise = site->replacement->edits.count > 0 ? without_residence(builder, site->name) : "";
+    if (otherwise[0]) text_add(&text, "#elif defined(PRAGMACC_HAS_%s)\n%s", site->name, otherwise);
+    text_add(&text, "#endif\n");
   }
-  if (builder->has_dropped_site && builder->sites.count > 0)
-    text_add(&text, "#ifdef %s\n%s#endif\n", builder->rewriting->runtime,
+  if (builder->has_dropped_site)
+    text_add(&text, "%s",
              without_residence(builder, format(builder->arena, "beside_%s", builder->sites.items[0]->name)));
+  text_add(&text, "PRAGMACC_LOUD\n#endif\n");
   SourceFile *main = builder->rewriting->unit->main;
-  if (text.length > 0) insert(builder, (Location){main, main->length}, "", text.data, LONG_MAX);
+  insert(builder, (Location){main, main->length}, "", text.data, LONG_MAX);
 }
 
 static Layout layout_of(const Builder *builder, const Replacement *replacement) {

@@ -177,18 +177,18 @@ static const char *result_path(const Job *job) {
 }
 
 /* Its first line tells it from a file of the user's that has the same name. */
-static bool add_support_file(const Job *job, const char *name, Text contents) {
+static Change *add_support_file(const Job *job, const char *name, Text contents) {
   const char *beside = result_path(job), *comment = ends_with(name, ".sh") ? "#" : "/*";
   Change *change = change_of_product(&job->rewriter->changes,
                                      format(job->arena, "%s%s", path_folder(job->arena, beside), name));
-  if (!change) return false;
+  if (!change) return NULL;
   if (change->before.length > 0 &&
       !starts_with(change->before.data, format(job->arena, "%s %s: ", comment, name))) {
     CLI_ERROR("'%s' is in the way: pragmacc did not write it", change->name);
-    return false;
+    return NULL;
   }
   change->after = contents;
-  return true;
+  return change;
 }
 
 static bool add_users_header(const Job *job) {
@@ -205,7 +205,7 @@ static bool add_text_file(const Job *job, const char *name, const char *text) {
   return add_support_file(job, name, contents);
 }
 
-static bool add_companions(const Job *job, const Reading *reading) {
+static bool add_auxiliary_units(const Job *job, const Reading *reading) {
   Arena *arena = job->arena;
   const char *base = path_base(job->rewriter->line->output ? job->rewriter->line->output : job->source);
   const char *name = format(arena, "%.*s.cu", (int)(strlen(base) - strlen(path_suffix(base))), base);
@@ -227,9 +227,21 @@ static bool add_kernel_script(const Job *job, Constructs constructs) {
   return add_support_file(job, name, text);
 }
 
-static const char *runtime_macro(const Rewriter *rewriter) {
-  const char *name = strstr(text_string(&rewriter->runtime), "PRAGMACC_RUNTIME_");
-  return name ? arena_strndup(rewriter->arena, name, strcspn(name, "\n")) : "PRAGMACC_RUNTIME";
+/* Generated code was to test the runtime's version, and now tests for the parts that it needs. */
+static bool add_runtime(const Job *job, Insertions insertions) {
+  Runtime *runtime = &job->rewriter->runtime;
+  Text code = {.arena = job->arena};
+  Change *header = add_support_file(job, RUNTIME_FILE, code);
+  if (!header) return false;
+  FOR_EACH(insertion, insertions) text_add(&code, "%s", insertion.block.lines);
+  const char *macro = runtime_request(runtime, header, code.data);
+  FOR_EACH(insertion, insertions) {
+    Text lines = {.arena = job->arena};
+    text_add(&lines, "%s", insertion.block.lines);
+    lines = replace_all(lines, runtime->version, macro);
+    insertions.items[insertion_index].block.lines = text_string(&lines);
+  }
+  return true;
 }
 
 static bool apply(const Job *job, Reading *reading, Strings command) {
@@ -238,7 +250,7 @@ static bool apply(const Job *job, Reading *reading, Strings command) {
   Rewriting rewriting = {unit,
                          reading->replacements,
                          reading->edits,
-                         runtime_macro(job->rewriter),
+                         job->rewriter->runtime.version,
                          result_path(job),
                          dialect_of(unit, command),
                          output};
@@ -249,10 +261,10 @@ static bool apply(const Job *job, Reading *reading, Strings command) {
   if (!print_diagnostics(job, &reading->diagnostics)) return false;
   const Text *own = &job->originals.items[0]->unmarked.original;
   if (!unit->main) unit->main = source_new(job->arena, job->source, text_string(own), (int)own->length);
-  return (output ? add_copies(&job->rewriter->changes, unit, insertions, output)
+  return (!uses_runtime || add_runtime(job, insertions)) &&
+         (output ? add_copies(&job->rewriter->changes, unit, insertions, output)
                  : change_in_place(job, unit, insertions)) &&
-         (!uses_runtime || add_support_file(job, RUNTIME_FILE, job->rewriter->runtime)) &&
-         add_kernel_script(job, reading->constructs) && add_companions(job, reading) &&
+         add_kernel_script(job, reading->constructs) && add_auxiliary_units(job, reading) &&
          (!job->needs_header || add_users_header(job));
 }
 

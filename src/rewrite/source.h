@@ -4,6 +4,7 @@
 #include "base/table.h"
 #include "rewrite/changes.h"
 #include "rewrite/line.h"
+#include "rewrite/runtime_header.h"
 
 /* What the sources of one run share. */
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
   const RewriteLine *line;
   Changes changes;
   Table originals; /* by Change */
-  Text runtime;
+  Runtime runtime;
 } Rewriter;
 
 /* `command` is the real compiler with the user's flags. Reports errors, and adds to the changes. */

@@ -168,7 +168,7 @@ Validity validity_of(Outline *outline, Subject subject) {
   return inquiry.result;
 }
 
-bool validity_settles(const Validity *validity, Span span) {
+bool validity_decides(const Validity *validity, Span span) {
   FOR_EACH(settled, validity->settled)
     if (settled.begin.file == span.begin.file && settled.begin.offset == span.begin.offset) return true;
   return false;

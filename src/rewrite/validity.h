@@ -38,6 +38,6 @@ typedef struct {
 } Subject;
 
 Validity validity_of(Outline *outline, Subject subject);
-bool validity_settles(const Validity *validity, Span span);
+bool validity_decides(const Validity *validity, Span span);
 /* Makes it hold only where the other does too. */
 void validity_require(Arena *arena, Validity *validity, const Validity *other);

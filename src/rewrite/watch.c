@@ -132,7 +132,7 @@ static const char *watch_named_items(Choice *choice) {
 const char *watch_validity(Watch *watch, const Validity *validity) {
   Choice choice = {watch, watch->outline->arena, validity->declared};
   FOR_EACH(span, validity->text)
-    if (!validity_settles(validity, span)) name_items_of(&choice, span);
+    if (!validity_decides(validity, span)) name_items_of(&choice, span);
   FOR_EACH(span, validity->surroundings) name_items_of(&choice, span);
   FOR_EACH(name, validity->unchecked) add_name(&choice, name);
   return watch_named_items(&choice);

@@ -1,9 +1,9 @@
-/* Which items of which files a piece of generated code came from. runtime/standalone/items.h says what an
- * item is. They are chosen by name, so that a new declaration of one of those names counts too. */
+/* Which items of which files a piece of generated code came from. runtime/standalone/standalone.h says what
+ * an item is. They are chosen by name, so that a new declaration of one of those names counts too. */
 #pragma once
 
 #include "rewrite/validity.h"
-#include "runtime/standalone/items.h"
+#include "runtime/standalone/standalone.h"
 
 typedef VEC(pragmacc_item_entry) Entries;
 

@@ -138,24 +138,24 @@ static bool run_side(Tuner *tuner, Duel *duel, int side) {
   return run.verdict == RUN_GOOD;
 }
 
-static Contest outcome_of(const Bout *bout) { return judge_contest(bout->times[1], bout->times[0]); }
+static Comparison outcome_of(const Bout *bout) { return compare_times(bout->times[1], bout->times[0]); }
 
 static bool is_open(const Duel *duel) {
   FOR_EACH(bout, duel->bouts)
-    if (outcome_of(bout) == CONTEST_OPEN) return true;
+    if (outcome_of(bout) == COMPARISON_OPEN) return true;
   return false;
 }
 
 /* A loop may gain at the cost of other code, say by leaving its data in the wrong cache. */
-static void settle_bout(Tuner *tuner, const Duel *duel, const Bout *bout) {
+static void decide_bout(Tuner *tuner, const Duel *duel, const Bout *bout) {
   Subject *subject = bout->subject;
   Candidate *challenger = bout->sides[1];
-  bool costs_elsewhere = judge_contest(duel->totals[0], duel->totals[1]) == CONTEST_WON;
+  bool costs_elsewhere = compare_times(duel->totals[0], duel->totals[1]) == COMPARISON_WON;
   subject->best->times = bout->times[0];
   challenger->times = bout->times[1];
   const char *times =
       format(tuner->arena, "%.3g s against %.3g s", median_of(bout->times[1]), median_of(bout->times[0]));
-  if (outcome_of(bout) == CONTEST_WON && !costs_elsewhere) {
+  if (outcome_of(bout) == COMPARISON_WON && !costs_elsewhere) {
     show_progress(tuner, "%s is the new best: %s", title(tuner, subject, challenger), times);
     subject->best->is_out = true;
     subject->best = challenger;
@@ -174,7 +174,7 @@ static void fight_duel(Tuner *tuner) {
     PUSH(tuner->arena, duel.bouts, NEW(tuner->arena, Bout, subject, {subject->best, subject->picked}));
   for (int pair = 0; is_open(&duel); pair++)
     if (!run_side(tuner, &duel, pair % 2) || !run_side(tuner, &duel, 1 - pair % 2)) return;
-  FOR_EACH(bout, duel.bouts) settle_bout(tuner, &duel, bout);
+  FOR_EACH(bout, duel.bouts) decide_bout(tuner, &duel, bout);
   write_records(tuner, true);
 }
 

@@ -26,14 +26,14 @@ bool is_gain(double seconds, double before) { return seconds < (1 - LEAST_GAIN) 
 
 /* All but one of the challenger's runs must beat every run of the holder. With five runs each, a variant that
  * is no better does so once in 42 duels. */
-Contest judge_contest(Times challenger, Times holder) {
+Comparison compare_times(Times challenger, Times holder) {
   int misses = 0;
   FOR_EACH(time, challenger) misses += time >= ranked(holder, 0);
-  if (misses > 1) return CONTEST_LOST;
+  if (misses > 1) return COMPARISON_LOST;
   if (challenger.count >= MOST_PAIRS)
-    return is_gain(median_of(challenger), median_of(holder)) ? CONTEST_WON : CONTEST_LOST;
+    return is_gain(median_of(challenger), median_of(holder)) ? COMPARISON_WON : COMPARISON_LOST;
   bool is_plain = ranked(challenger, challenger.count - 1) < (1 - PLAIN_GAIN) * ranked(holder, 0);
-  return challenger.count >= FEWEST_PAIRS && is_plain ? CONTEST_WON : CONTEST_OPEN;
+  return challenger.count >= FEWEST_PAIRS && is_plain ? COMPARISON_WON : COMPARISON_OPEN;
 }
 
 bool seems_slower(Times times, Times before) {

@@ -130,7 +130,7 @@ Run run_program(Tuner *tuner, bool is_profiled);
 void give_up(Tuner *tuner, const char *errors, const char *format, ...) PRINTF_LIKE(3);
 
 /* timings.c */
-typedef enum { CONTEST_OPEN, CONTEST_WON, CONTEST_LOST } Contest;
+typedef enum { COMPARISON_OPEN, COMPARISON_WON, COMPARISON_LOST } Comparison;
 
 enum { FEWEST_PAIRS = 3, MOST_PAIRS = 5 };
 
@@ -138,7 +138,7 @@ double median_of(Times times);
 /* Whether this time is enough below the other to be worth a change. */
 bool is_gain(double seconds, double before);
 /* From equally many runs of each, taken in turns. */
-Contest judge_contest(Times challenger, Times holder);
+Comparison compare_times(Times challenger, Times holder);
 /* Without asking whether noise could explain it. */
 bool seems_slower(Times times, Times before);
 

@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <string.h>
 
-/* The generated C refers to the companion weakly, so without it the loops run on the processor. */
+/* The generated C refers to the auxiliary unit weakly, so without it the loops run on the processor. */
 static bool do_without(const Job *job, const JobSource *source, const char *target, const char *reason) {
   const char *place = source->place ? source->place : format(job->arena, "%s:1:1", source->name);
   cli_message(job->options.strict ? MESSAGE_ERROR : MESSAGE_WARNING, place,
@@ -54,7 +54,7 @@ static bool compile_kernels(Job *job, JobSource *source, const char *path) {
                       path);
 }
 
-bool compile_companions(Job *job, JobSource *source) {
+bool compile_auxiliary_units(Job *job, JobSource *source) {
   const char *kernels = format(job->arena, "%s/" SHADOW_KERNELS, source->out_dir),
              *binding = format(job->arena, "%s/" MPI_FILE, source->out_dir);
   if (job->line.stop < STOP_ASSEMBLY) return true;
@@ -70,7 +70,7 @@ static Strings all_objects(const Job *job) {
   return objects;
 }
 
-Strings companion_words(const Job *job) {
+Strings auxiliary_words(const Job *job) {
   Strings objects = all_objects(job), words = {0};
   if (objects.count == 0) return words;
   words_add(job->arena, &words, job->line.stop == STOP_LINKED ? WORDS("-x", "none") : WORDS("-fno-lto"));
@@ -96,7 +96,7 @@ static ChildResult merge_into(Job *job, const JobSource *source, const char *out
   return result;
 }
 
-ChildResult merge_companions(Job *job) {
+ChildResult merge_auxiliary_units(Job *job) {
   ChildResult result = {0};
   FOR_EACH(source, job->sources) {
     const char *output = cc_line_output_of(job->arena, &job->line, source->argument->value);

@@ -5,8 +5,8 @@
 #include "wrapper/job.h"
 
 /* Compiles what the engine has left beside an edited source. Returns whether the build may go on. */
-bool compile_companions(Job *job, JobSource *source);
+bool compile_auxiliary_units(Job *job, JobSource *source);
 /* For the user's own command: the objects if it links, or what lets them be merged if it does not. */
-Strings companion_words(const Job *job);
+Strings auxiliary_words(const Job *job);
 /* After that command has succeeded. */
-ChildResult merge_companions(Job *job);
+ChildResult merge_auxiliary_units(Job *job);

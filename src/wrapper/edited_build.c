@@ -131,9 +131,10 @@ static ChildResult run_whole_line(const Build *build) {
   }
   if (job_keeps_pragmas(job)) PUSH(arena, words, QUIET_PRAGMAS);
   words_add(arena, &words, contraction_flags(job));
-  Strings companions = companion_words(job);
-  words_add(arena, &words, companions);
-  return run_compiler(job, with_runtime(arena, &job->compiler, &job->line, &job->options, words, companions));
+  Strings auxiliary_units = auxiliary_words(job);
+  words_add(arena, &words, auxiliary_units);
+  return run_compiler(job,
+                      with_runtime(arena, &job->compiler, &job->line, &job->options, words, auxiliary_units));
 }
 
 /* One file, with no link and no output of the user's, so that a failure is the file's own. */
@@ -218,5 +219,5 @@ ChildResult build_with_edits(Job *job) {
   }
   show_messages(job, &result);
   hide_paths_in_side_files(job, added_flags(&build));
-  return child_succeeded(&result) ? merge_companions(job) : result;
+  return child_succeeded(&result) ? merge_auxiliary_units(job) : result;
 }

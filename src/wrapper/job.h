@@ -21,7 +21,7 @@ typedef struct {
   const char *copy;          /* of a stream, for the engine; or NULL */
   const char *out_dir;       /* the engine's */
   const char *edited;        /* the file to compile in its place; NULL to compile the original */
-  Strings objects;           /* its companions, compiled */
+  Strings objects;           /* its auxiliary units, compiled */
   bool kept;                 /* its annotations reach the compiler */
 } JobSource;
 

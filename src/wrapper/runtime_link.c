@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* It brings runtime/mpi/start.c into a program. */
+/* It brings runtime/mpi/program/start.c into a program. */
 #define START_FLAG "-Wl,--wrap=__libc_start_main"
 
 /* The build defines HOST_TRIPLE: what the compiler of the runtime library prints for -dumpmachine. */
@@ -89,9 +89,9 @@ static void add_named_library(Arena *arena, const CcLine *line, const char *name
   }
 }
 
-static Strings objects_of(Arena *arena, const CcLine *line, Strings companions) {
+static Strings objects_of(Arena *arena, const CcLine *line, Strings auxiliary_units) {
   Strings files = {0};
-  words_add(arena, &files, companions);
+  words_add(arena, &files, auxiliary_units);
   FOR_EACH(argument, line->arguments) {
     if (argument->role == CC_INPUT &&
         (word_in(path_suffix(argument->value), ".o .a .so") || strstr(argument->value, ".so.")))
@@ -101,10 +101,10 @@ static Strings objects_of(Arena *arena, const CcLine *line, Strings companions) 
   return files;
 }
 
-/* The glue and the code of foreign kernels use libraries that the user's own code may not. */
+/* The binding and the code of foreign kernels use libraries that the user's own code may not. */
 static bool has_foreign_kernel(Strings files) {
   FOR_EACH(file, files)
-    if (mentions(file, GLUE_SYMBOL)) return true;
+    if (mentions(file, BINDING_SYMBOL)) return true;
   return false;
 }
 
@@ -132,12 +132,12 @@ Strings runtime_libraries(Arena *arena, bool has_openmp, unsigned targets) {
 }
 
 static Strings runtime_link_words(Arena *arena, const RealCompiler *compiler, const CcLine *line,
-                                  const Options *options, Strings companions) {
+                                  const Options *options, Strings auxiliary_units) {
   Strings words = {0};
   if (!cc_line_links(line) || cc_line_find(line, CC_PARTIAL_LINK)) return words;
   if (!file_exists(support_runtime_library(arena)) || runtime_obstacle(arena, compiler, line)) return words;
   if (cc_line_find(line, CC_LANGUAGE)) words_add(arena, &words, WORDS("-x", "none"));
-  Strings objects = objects_of(arena, line, companions);
+  Strings objects = objects_of(arena, line, auxiliary_units);
   if (has_foreign_kernel(objects)) words_add(arena, &words, WORDS("-lm", "-ldl"));
   const CcArgument *openmp = cc_line_find(line, CC_OPENMP);
   words_add(arena, &words,
@@ -148,8 +148,8 @@ static Strings runtime_link_words(Arena *arena, const RealCompiler *compiler, co
 
 /* The ranks must part before the program's own .preinit_array runs, whose order is that of the link. */
 Strings with_runtime(Arena *arena, const RealCompiler *compiler, const CcLine *line, const Options *options,
-                     Strings words, Strings companions) {
-  Strings all = {0}, added = runtime_link_words(arena, compiler, line, options, companions);
+                     Strings words, Strings auxiliary_units) {
+  Strings all = {0}, added = runtime_link_words(arena, compiler, line, options, auxiliary_units);
   if (strings_contain(added, START_FLAG)) PUSH(arena, all, start_library(arena));
   words_add(arena, &all, words);
   words_add(arena, &all, added);

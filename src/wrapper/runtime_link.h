@@ -11,4 +11,4 @@ const char *runtime_obstacle(Arena *arena, const RealCompiler *compiler, const C
 Strings runtime_libraries(Arena *arena, bool has_openmp, unsigned targets);
 /* The compiler's `words` for this line, with the runtime if it is a final link that can have it. */
 Strings with_runtime(Arena *arena, const RealCompiler *compiler, const CcLine *line, const Options *options,
-                     Strings words, Strings companions);
+                     Strings words, Strings auxiliary_units);

@@ -86,7 +86,7 @@ static bool translate_source(Job *job, JobSource *source) {
         format(arena, "%s/" SHADOW_SOURCE_FOLDER "/%s", source->out_dir, path_base(request.source));
     source->kept = request.measures_coverage;
     return (!job->options.keep || keep_generated_files(arena, source, job->options.keep)) &&
-           compile_companions(job, source) && compile_foreign_kernels(job, source);
+           compile_auxiliary_units(job, source) && compile_foreign_kernels(job, source);
   case ENGINE_UNCHANGED: source->kept = request.measures_coverage; return true;
   case ENGINE_UNREAD: return leave_to_compiler(job, source);
   case ENGINE_REFUSED: job_remove_output(job, source); return false;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/tuned_params.h"
-#include "runtime/crt.h"
+#include "runtime/tuning/tuning.h"
 
 #include <stdlib.h>
 #include <string.h>

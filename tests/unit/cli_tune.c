@@ -14,12 +14,12 @@ static int wins_in_1000(double challenger, double holder) {
   int wins = 0;
   for (int round = 0; round < 1000; round++) {
     Times times[2] = {0};
-    while (judge_contest(times[0], times[1]) == CONTEST_OPEN) {
+    while (compare_times(times[0], times[1]) == COMPARISON_OPEN) {
       PUSH(arena, times[0], noisy(challenger));
       PUSH(arena, times[1], noisy(holder));
     }
     cr_assert_leq(times[0].count, MOST_PAIRS);
-    wins += judge_contest(times[0], times[1]) == CONTEST_WON;
+    wins += compare_times(times[0], times[1]) == COMPARISON_WON;
   }
   return wins;
 }

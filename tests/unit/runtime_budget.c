@@ -2,7 +2,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "fixture.h"
-#include "runtime/budget.h"
+#include "runtime/deferred/deferred.h"
 
 #include <ftw.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* `auto`, with made-up times: a call "takes" as long as its start is moved back. */
-#include "runtime/variants.h"
+#include "runtime/tuning/tuning.h"
 
 #include <criterion/criterion.h>
 
@@ -16,29 +16,29 @@ static int call(double work, const double *costs) {
   return pick.variant->id;
 }
 
-Test(contests, all_take_turns_and_the_quickest_stays) {
+Test(trials_by_size, all_take_turns_and_the_quickest_stays) {
   for (int i = 0; i < TRIALS; i++) cr_assert_eq(call(1e6, (double[]){3, 1, 2}), all[i % COUNT].id);
   for (int i = 0; i < TRIALS; i++) cr_assert_eq(call(1e6, (double[]){1, 9, 1}), 5);
 }
 
-Test(contests, one_slow_call_does_not_decide) {
+Test(trials_by_size, one_slow_call_does_not_decide) {
   for (int i = 0; i < TRIALS; i++) call(1e6, (double[]){3, 2, i < COUNT ? 100 : 1});
   cr_assert_eq(call(1e6, (double[]){1, 1, 1}), 9);
 }
 
-Test(contests, a_larger_call_is_not_held_against_its_variant) {
+Test(trials_by_size, a_larger_call_is_not_held_against_its_variant) {
   for (int i = 0; i < TRIALS; i++) call(i % COUNT == 1 ? 2e6 : 5e5, (double[]){2, 1, 2});
   cr_assert_eq(call(1e6, (double[]){1, 1, 1}), 5);
 }
 
-Test(contests, small_and_large_calls_have_their_own_winners) {
+Test(trials_by_size, small_and_large_calls_have_their_own_winners) {
   const double small[] = {1, 2, 3}, large[] = {3, 2, 1};
   for (int i = 0; i < TRIALS; i++) call(1e4, small), call(1e8, large);
   cr_assert_eq(call(1e4, small), 2);
   cr_assert_eq(call(1e8, large), 9);
 }
 
-Test(contests, a_variant_that_cannot_run_loses) {
+Test(trials_by_size, a_variant_that_cannot_run_loses) {
   for (int i = 0; i < TRIALS; i++) call(1e6, (double[]){-1, 2, 3});
   cr_assert_eq(call(1e6, (double[]){1, 1, 1}), 5);
 }

@@ -1,4 +1,4 @@
-#include "runtime/standalone/items.h"
+#include "runtime/standalone/standalone.h"
 
 #include "fixture.h"
 

@@ -1,6 +1,6 @@
 /* Drives the queue as generated code does, with sweeps that only note how far each point has come. */
 #include "fixture.h"
-#include "runtime/backlog.h"
+#include "runtime/tiling/tiling.h"
 
 enum { ROWS = 256, COLUMNS = 1024, STEPS = 6, ELEMENT = 64, GRID_BYTES = ROWS * COLUMNS * ELEMENT };
 
@@ -32,67 +32,70 @@ static void leaf(const void *environment, const pragmacc_box *box, void *partial
 
 static pragmacc_site site = {.leaves = {leaf}};
 
-static void add_use(pragmacc_queue *queue, const char *grid, int radius, int flags) {
+static void add_access(pragmacc_group *group, const char *grid, int radius, int flags) {
   const int extents[] = {ROWS, COLUMNS}, strides[] = {COLUMNS * ELEMENT, ELEMENT};
   pragmacc_array whole, near;
-  pragmacc_describe(&whole, (pragmacc_int)grid, 0, ELEMENT, 0);
+  pragmacc_describe_bytes(&whole, (pragmacc_int)grid, ELEMENT, 0);
   near = whole;
   for (int d = 0; d < 2; d++) {
-    pragmacc_add_dimension(&whole, strides[d]);
-    pragmacc_touch(&whole, 1 - radius, extents[d] - 2 + radius);
-    pragmacc_add_dimension(&near, strides[d]);
-    pragmacc_follow_loop(&near, d, 1);
-    pragmacc_touch(&near, 1 - radius, 1 + radius);
+    pragmacc_add_dimension(&whole, strides[d], 1 - radius, extents[d] - 2 + radius);
+    pragmacc_add_dimension(&near, strides[d], 1 - radius, 1 + radius);
+    near.dimensions[d].loop = d;
+    near.dimensions[d].step = 1;
   }
-  pragmacc_add_use(queue, &whole, &near, flags | PRAGMACC_FLOATING_DATA, -1);
+  pragmacc_add_access(group, &whole, &near, flags | PRAGMACC_FLOATS, -1);
 }
 
-static void add_step(pragmacc_queue *queue, int step) {
-  pragmacc_launch launch = {&step, .trips = {ROWS - 2, 1}, .work = 10.0 * ROWS * COLUMNS};
-  cr_assert(pragmacc_start_entry(queue, launch.work));
-  pragmacc_add_sweep(queue, launch.work, ROWS - 2, COLUMNS - 2, 1);
-  add_use(queue, GRID(step % 2), 1, 0);
-  add_use(queue, GRID(1 - step % 2), 0, PRAGMACC_WRITTEN);
-  cr_assert(pragmacc_end_entry(queue, &site, &launch, sizeof step, NULL));
-  pragmacc_end_step(queue);
+static void add_step(pragmacc_group *group, int step) {
+  pragmacc_launch launch = {.environment = &step,
+                            .environment_size = sizeof step,
+                            .trips = {ROWS - 2, 1},
+                            .work = 10.0 * ROWS * COLUMNS};
+  cr_assert(pragmacc_start_entry(group, launch.work));
+  pragmacc_add_sweep(group, launch.work, (pragmacc_int[]){ROWS - 2, COLUMNS - 2, 1});
+  add_access(group, GRID(step % 2), 1, 0);
+  add_access(group, GRID(1 - step % 2), 0, PRAGMACC_WRITTEN);
+  launch.site = &site;
+  cr_assert(pragmacc_end_entry(group, &launch, NULL));
+  pragmacc_end_step(group);
 }
 
-static void run_steps(pragmacc_queue queue) {
+static void run_steps(pragmacc_group group) {
   int unfinished = 0;
-  for (int step = 0; step < STEPS; step++) add_step(&queue, step);
-  pragmacc_close(&queue);
+  for (int step = 0; step < STEPS; step++) add_step(&group, step);
+  pragmacc_close(&group);
   for (int j = 1; j < ROWS - 1; j++)
     for (int i = 1; i < COLUMNS - 1; i++) unfinished += steps_done[j][i] != STEPS;
   cr_assert_eq(unfinished, 0);
   cr_assert_eq(disorders, 0);
 }
 
-Test(queue, steps_over_a_large_grid_follow_each_other_closely) {
-  run_steps((pragmacc_queue){.threads = 1});
+Test(group, steps_over_a_large_grid_follow_each_other_closely) {
+  run_steps((pragmacc_group){.threads = 1});
   cr_assert_geq(deepest, 2);
   cr_assert_leq(largest_box, ROWS * COLUMNS / 4);
 }
 
-Test(queue, clauses_set_the_tiles_and_their_depth) {
-  run_steps((pragmacc_queue){.threads = 1, .time_tile = 3, .tile = {8, 32}});
+Test(group, clauses_set_the_tiles_and_their_depth) {
+  run_steps((pragmacc_group){.threads = 1, .time_tile = 3, .tile = {8, 32}});
   cr_assert_eq(deepest, 3);
   cr_assert_eq(largest_box, 8 * 32);
 }
 
-Test(queue, a_tile_may_be_far_larger_than_the_grid) {
-  run_steps((pragmacc_queue){.threads = 1, .tile = {INT64_MAX, INT64_MAX}});
+Test(group, a_tile_may_be_far_larger_than_the_grid) {
+  run_steps((pragmacc_group){.threads = 1, .tile = {INT64_MAX, INT64_MAX}});
 }
 
-Test(queue, only_an_access_that_conflicts_waits) {
-  pragmacc_queue queue = {.threads = 1};
-  add_step(&queue, 0);
-  pragmacc_await(&queue, GRID(2), 0, 8, 1);
-  pragmacc_await(&queue, GRID(0), GRID_BYTES / 2, 8, 0);
+Test(group, only_an_access_that_conflicts_waits) {
+  pragmacc_group group = {.threads = 1};
+  add_step(&group, 0);
+  pragmacc_await(&group, GRID(2), 0, 8, 1);
+  pragmacc_await(&group, GRID(0), GRID_BYTES / 2, 8, 0);
   cr_assert_eq(boxes, 0);
-  pragmacc_await(&queue, GRID(0), GRID_BYTES / 2, 8, 1);
+  pragmacc_await(&group, GRID(0), GRID_BYTES / 2, 8, 1);
   cr_assert_eq(steps_done[1][1], 1);
-  add_step(&queue, 1);
-  pragmacc_await(&queue, GRID(0), GRID_BYTES / 2, 8, 0);
+  add_step(&group, 1);
+  pragmacc_await(&group, GRID(0), GRID_BYTES / 2, 8, 0);
   cr_assert_eq(steps_done[1][1], 2);
-  pragmacc_close(&queue);
+  pragmacc_close(&group);
 }

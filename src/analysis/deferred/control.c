@@ -169,15 +169,15 @@ static void advance(Tracer *tracer, Inductions all, Poly *number) {
   }
 }
 
-/* The slack must fall by a fixed amount. Symbols after the counter were made within the test. */
+/* The margin must fall by a fixed amount. Symbols after the counter were made within the test. */
 static Poly *trips_of(Tracer *tracer, TracedTest test, const Symbol *counter) {
   Algebra *algebra = &tracer->algebra;
-  Symbols symbols = test.slack ? poly_symbols(tracer->arena, test.slack) : (Symbols){0};
+  Symbols symbols = test.margin ? poly_symbols(tracer->arena, test.margin) : (Symbols){0};
   if (!CONTAINS(symbols, counter)) return traced_truth(test) == 0 ? poly_constant(algebra, 0) : NULL;
   FOR_EACH(symbol, symbols)
     if (symbol->id > counter->id && symbol->kind == SYMBOL_UNKNOWN) return NULL;
-  Poly *first = poly_substitute(algebra, test.slack, counter, poly_constant(algebra, 0));
-  Poly *fall = poly_scale(algebra, poly_coefficient(algebra, test.slack, counter), -1), *rest;
+  Poly *first = poly_substitute(algebra, test.margin, counter, poly_constant(algebra, 0));
+  Poly *fall = poly_scale(algebra, poly_coefficient(algebra, test.margin, counter), -1), *rest;
   if (!first || !fall || (!test.is_nonzero && fall->terms[0].coefficient < 0)) return NULL;
   int64_t step;
   if (poly_is_constant(fall, &step) && !test.is_nonzero)

@@ -157,14 +157,14 @@ static TracedTest trace_comparison(Tracer *tracer, const Node *node) {
   Poly *excess = left.array || right.array ? check_distance(tracer, node, left, right)
                                            : poly_sub(algebra, left.parts[0], right.parts[0]);
   TracedTest test = {excess, node->op == OP_NE, left.sources | right.sources};
-  if (node->op == OP_LT || node->op == OP_LE) test.slack = poly_scale(algebra, excess, -1);
-  if (node->op == OP_LE || node->op == OP_GE) test.slack = poly_plus(algebra, test.slack, 1);
+  if (node->op == OP_LT || node->op == OP_LE) test.margin = poly_scale(algebra, excess, -1);
+  if (node->op == OP_LE || node->op == OP_GE) test.margin = poly_plus(algebra, test.margin, 1);
   int64_t number;
   if (node->op == OP_EQ)
-    test.slack = poly_is_constant(excess, &number) ? poly_constant(algebra, !number) : NULL;
+    test.margin = poly_is_constant(excess, &number) ? poly_constant(algebra, !number) : NULL;
   bool has_wrapped = (poly_is_constant(number_of(left), &number) && number < 0) ||
                      (poly_is_constant(number_of(right), &number) && number < 0);
-  if (has_wrapped && KID(node, 0)->type->is_unsigned) test.slack = NULL;
+  if (has_wrapped && KID(node, 0)->type->is_unsigned) test.margin = NULL;
   return test;
 }
 
@@ -177,8 +177,8 @@ TracedTest trace_test(Tracer *tracer, const Node *condition) {
 }
 
 int traced_truth(TracedTest test) {
-  int64_t slack;
-  return !poly_is_constant(test.slack, &slack) ? -1 : test.is_nonzero ? slack != 0 : slack > 0;
+  int64_t margin;
+  return !poly_is_constant(test.margin, &margin) ? -1 : test.is_nonzero ? margin != 0 : margin > 0;
 }
 
 static TracedValue truth_value(Tracer *tracer, TracedTest test, bool is_negated) {

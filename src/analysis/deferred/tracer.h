@@ -80,9 +80,9 @@ typedef struct {
   bool is_in_loop_test;
 } Tracer;
 
-/* A condition that holds while `slack` is positive, or with `is_nonzero` while it is not 0. */
+/* A condition that holds while `margin` is positive, or with `is_nonzero` while it is not 0. */
 typedef struct {
-  Poly *slack;
+  Poly *margin;
   bool is_nonzero;
   Sources sources;
 } TracedTest;

@@ -142,7 +142,7 @@ static Poly *bound_of(Interpreter *in, Cond *test, int64_t *step) {
   return counts ? at_iteration(in, test->poly, poly_constant(in->algebra, 0)) : NULL;
 }
 
-/* Each share runs the header's first part again, but that sets a variable for the first iteration only. Those
+/* Each chunk runs the header's first part again, but that sets a variable for the first iteration only. Those
  * with a closed form have their value in all. */
 static void start_own_variables(Interpreter *in, const Loop *loop, Inductions inductions) {
   Vars changed = changed_in(in, loop->node), computed = {0};

@@ -26,7 +26,7 @@ void loop_add_step(Arena *arena, Node *loop, Node *step);
 /* running.c */
 /* Whether the loop uses its value. One that is only added to is an accumulator, which a clause must name. */
 bool is_running_variable(Node *loop, const Var *var);
-/* Makes the header step a twin of the variable, so that a share can start at any iteration. */
+/* Makes the header step a twin of the variable, so that a chunk can start at any iteration. */
 void step_in_header(Interpreter *in, const Induction *induction);
 
 /* strides.c. Sets the current loop's test and last iteration, if its stride is not a constant. */

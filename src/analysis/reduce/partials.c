@@ -160,7 +160,7 @@ static void rewrite_if(Arena *arena, Reduction *reduction, const Accumulation *a
   statement->reduction = reduction;
 }
 
-/* Every share runs the header, and the first one's values are stored before the results are folded in. */
+/* Every chunk runs the header, and the first one's values are stored before the results are folded in. */
 static void rewrite_preset(Arena *arena, Reduction *reduction, Partial own, Nodes presets) {
   Partial preset = {own.target, partial_var(arena, node_root(own.target)->name, "start", own.target->type)};
   bool is_preset = false;

@@ -4,6 +4,6 @@
 
 typedef VEC(Accumulation *) Accumulations;
 
-/* Makes the statements accumulate into variables that each share of the iterations has its own of. `presets`
+/* Makes the statements accumulate into variables that each chunk of the iterations has its own of. `presets`
  * are the lvalues that the loop's header assigns. */
 void rewrite_to_partials(Nest *nest, Reduction *reduction, Accumulations accumulations, Nodes presets);

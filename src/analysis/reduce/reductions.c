@@ -357,9 +357,9 @@ static bool is_inferable_array(const Finder *finder, Node *element) {
   return element->kind == NODE_VAR;
 }
 
-static Node *contested_array(const Finder *finder, Node *element) {
+static Node *conflicting_array(const Finder *finder, Node *element) {
   while (element->kind == NODE_INDEX) element = node_without_implicit_casts(KID(element, 0));
-  return strings_contain(finder->nest->contested, node_text(finder->arena, element)) ? element : NULL;
+  return strings_contain(finder->nest->conflicting, node_text(finder->arena, element)) ? element : NULL;
 }
 
 static bool is_used_in_operands(const Finder *finder, ReducedName name, const Accumulation *accumulation) {
@@ -372,7 +372,7 @@ static void infer_from(Finder *finder, const Accumulation *seed, Nodes *tried) {
   Arena *arena = finder->arena;
   bool is_array = !is_fixed(finder, seed->target);
   Node *reduced = !is_array                                  ? seed->target
-                  : contested_array(finder, seed->target)    ? contested_array(finder, seed->target)
+                  : conflicting_array(finder, seed->target)  ? conflicting_array(finder, seed->target)
                   : is_inferable_array(finder, seed->target) ? node_var(arena, small_array_of(seed->target))
                                                              : revisited_array(finder, seed->target);
   if (seed->kind == REDUCE_FUNCTION || !reduced || !is_lvalue(reduced) || !is_fixed(finder, reduced)) return;

@@ -1,4 +1,4 @@
-/* A share does not know what earlier shares have found. So it sets followers for values that do not win in
+/* A chunk does not know what earlier chunks have found. So it sets followers for values that do not win in
  * the serial loop, and evaluates the operands of && and || after the result is settled. Those values are
  * dropped; it remains to see that computing them does no harm. */
 #pragma once

@@ -1,5 +1,5 @@
 /* An array's view is a macro, which knows no scopes. Wherever its name means something else, such as a member
- * or a parameter, the largest stretch of text that has no use of the array is shielded from it. */
+ * or a parameter, the largest stretch of text that has no use of the array has the macro suspended. */
 #include "front/deferred/survey.h"
 
 typedef struct {
@@ -7,7 +7,7 @@ typedef struct {
   const Path *scope; /* the name is a macro until this ends */
   VEC(Location) uses;
   VEC(const Path *) namesakes;
-  Table using_files, shielded_files;
+  Table using_files, suspended_files;
 } Macro;
 
 typedef struct {
@@ -100,34 +100,34 @@ static bool holds_use(const Macro *macro, Span text) {
   return false;
 }
 
-static void add_shield(DeferredSurvey *survey, const Macro *macro, Span text) {
-  FOR_EACH(shield, survey->deferrals->shields)
-    if (same(shield.name, macro->array->name) && span_holds(shield.text, text.begin) &&
-        shield.text.end >= text.end)
+static void add_macro_scope(DeferredSurvey *survey, const Macro *macro, Span text) {
+  FOR_EACH(macro_scope, survey->deferrals->macro_scopes)
+    if (same(macro_scope.name, macro->array->name) && span_holds(macro_scope.text, text.begin) &&
+        macro_scope.text.end >= text.end)
       return;
-  PUSH(survey->arena, survey->deferrals->shields, (Shield){macro->array->name, NULL, text});
+  PUSH(survey->arena, survey->deferrals->macro_scopes, (MacroScope){macro->array->name, NULL, text});
 }
 
 /* A header that knows nothing of the array stays as it is, since other sources include it too. */
-static void shield_file(Finder *finder, Macro *macro, const SourceFile *file) {
-  if (table_find_pointer(&macro->shielded_files, file)) return;
-  table_put_pointer(finder->survey->arena, &macro->shielded_files, file, macro);
+static void suspend_in_file(Finder *finder, Macro *macro, const SourceFile *file) {
+  if (table_find_pointer(&macro->suspended_files, file)) return;
+  table_put_pointer(finder->survey->arena, &macro->suspended_files, file, macro);
   FOR_EACH(include, finder->includes) {
     if (include.included != file) continue;
     if (table_find_pointer(&macro->using_files, include.at.file))
-      add_shield(finder->survey, macro, (Span){include.at, include.end});
+      add_macro_scope(finder->survey, macro, (Span){include.at, include.end});
     else
-      shield_file(finder, macro, include.at.file);
+      suspend_in_file(finder, macro, include.at.file);
   }
 }
 
-static void shield_namesake(Finder *finder, Macro *macro, const Path *namesake) {
+static void suspend_for_namesake(Finder *finder, Macro *macro, const Path *namesake) {
   DeferredSurvey *survey = finder->survey;
   CXSourceLocation name = clang_getCursorLocation(namesake->cursor);
   Span text = expansion_span(survey->front, name);
   if (!text.begin.file) return;
   if (!table_find_pointer(&macro->using_files, text.begin.file)) {
-    shield_file(finder, macro, text.begin.file);
+    suspend_in_file(finder, macro, text.begin.file);
     return;
   }
   if (holds_use(macro, text)) {
@@ -142,7 +142,7 @@ static void shield_namesake(Finder *finder, Macro *macro, const Path *namesake) 
     if (!span_holds(wider, text.begin) || holds_use(macro, wider)) break;
     if (wider.end >= text.end) text = wider;
   }
-  add_shield(survey, macro, text);
+  add_macro_scope(survey, macro, text);
 }
 
 static void collect_includes(Finder *finder, CXCursor unit) {
@@ -158,15 +158,15 @@ static void collect_includes(Finder *finder, CXCursor unit) {
   }
 }
 
-void find_shields(DeferredSurvey *survey, const Path *unit) {
+void find_macro_scopes(DeferredSurvey *survey, const Path *unit) {
   Finder finder = {survey};
   collect_includes(&finder, unit->cursor);
   walk_paths(survey->front, unit, visit, &finder);
   FOR_EACH(macro, finder.macros)
-    FOR_EACH(namesake, macro->namesakes) shield_namesake(&finder, macro, namesake);
-  FOR_EACH(shield, survey->deferrals->shields)
-    if (!can_edit(survey->front, shield.text.begin.file))
-      report(&survey->front->unit->diagnostics, SEVERITY_ERROR, shield.text.begin,
+    FOR_EACH(namesake, macro->namesakes) suspend_for_namesake(&finder, macro, namesake);
+  FOR_EACH(macro_scope, survey->deferrals->macro_scopes)
+    if (!can_edit(survey->front, macro_scope.text.begin.file))
+      report(&survey->front->unit->diagnostics, SEVERITY_ERROR, macro_scope.text.begin,
              "'%s' is a deferred array and also something else in this file, which pragmacc cannot edit",
-             shield.name);
+             macro_scope.name);
 }

@@ -123,5 +123,5 @@ void survey_deferred(Front *front) {
   survey->deferrals->is_used = survey->all.count > 0;
   if (survey->deferrals->problem) return;
   check_uses(survey, unit);
-  if (!diagnostics_have_errors(&front->unit->diagnostics)) find_shields(survey, unit);
+  if (!diagnostics_have_errors(&front->unit->diagnostics)) find_macro_scopes(survey, unit);
 }

@@ -76,8 +76,8 @@ void check_uses(DeferredSurvey *survey, const Path *unit);
 CXCursor parameter_for(DeferredSurvey *survey, CXCursor call, CXCursor argument);
 void check_arguments(DeferredSurvey *survey, CXCursor call);
 
-/* shields.c */
-void find_shields(DeferredSurvey *survey, const Path *unit);
+/* macro_scopes.c */
+void find_macro_scopes(DeferredSurvey *survey, const Path *unit);
 
 /* macro_uses.c */
 /* For a use of a macro that edits cannot get into. */

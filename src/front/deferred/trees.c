@@ -8,7 +8,8 @@ static const Shape *sound_shape(const Front *front, CXCursor declaration) {
 }
 
 /* It lives as the array does, and a resize changes it by its address. */
-static Var *companion(Arena *arena, const Var *array, const char *name, Type *type, const char *declarator) {
+static Var *side_variable(Arena *arena, const Var *array, const char *name, Type *type,
+                          const char *declarator) {
   return NEW(arena, Var, name, type, array->at, array->storage, array->owner,
              .declaration = array->declaration ? format(arena, "extern %s", declarator) : NULL,
              .is_external = array->is_external, .is_deferred = true, .address_taken = true);
@@ -16,7 +17,7 @@ static Var *companion(Arena *arena, const Var *array, const char *name, Type *ty
 
 static Node *extent_variable(Arena *arena, const DeferredArray *array, const Var *var, int dimension) {
   const char *name = deferred_extent_name(arena, array, dimension);
-  return node_var(arena, companion(arena, var, name, &type_index, format(arena, "long %s", name)));
+  return node_var(arena, side_variable(arena, var, name, &type_index, format(arena, "long %s", name)));
 }
 
 /* A level that C has with a fixed length, as a size macro makes them. */
@@ -157,7 +158,7 @@ static Node *resized_argument(Front *front, const DeferredArray *array, Node *us
   Var *record = table_find_pointer(&front->records, use->var);
   if (!record) {
     Type *bytes = NEW(arena, Type, TYPE_ARRAY, .size = 1, .alignment = 1, .base = &type_char, .length = 1);
-    record = companion(arena, use->var, name, bytes, format(arena, "pragmacc_deferred %s[1]", name));
+    record = side_variable(arena, use->var, name, bytes, format(arena, "pragmacc_deferred %s[1]", name));
     table_put_pointer(arena, &front->records, use->var, record);
   }
   Type *pointer = type_pointer_to(arena, &type_void);

@@ -31,7 +31,7 @@ Function *cloneable_callee(Grouper *grouper, const Node *call);
 bool is_harmless_call(const Node *call);
 /* Output of plain values or a look at a clock, in a unit whose data may be elsewhere: loops must finish, but
  * only the elements that it sets need move. */
-bool leaves_data_away(const Grouper *grouper, const Node *call);
+bool leaves_data_on_device(const Grouper *grouper, const Node *call);
 /* Names a call that makes the loops before it finish, for people. */
 const char *describe_call(Arena *arena, const Node *call);
 /* The directive of a construct that stands above the statement, or NULL. */
@@ -53,9 +53,9 @@ Construct *stand_in_for(Grouper *grouper, const Construct *group, Constructs sta
 /* levels.c: adds to the group's fused stages. Each has its region as its site. */
 void find_columns(Grouper *grouper, Construct *group, Strings temporaries);
 
-/* glue.c: finds the stages and clones of a group, and then makes its code. */
+/* host_code.c: finds the stages and clones of a group, and then makes its code. */
 void survey_group(Grouper *grouper, Construct *construct);
-void write_glue(Grouper *grouper, Construct *construct);
+void write_host_code(Grouper *grouper, Construct *construct);
 
 /* postponed.c. Late variables are those whose values wait for the queue. */
 Vars find_late_variables(Arena *arena, Nodes bodies, Constructs stages);

@@ -18,7 +18,7 @@ static void add_stages(Grouper *grouper, Construct *construct) {
 /* One that every pass through the statement makes, and that would end every wait. */
 static const Node *certain_call(Grouper *grouper, const Node *node) {
   if (!node || table_find_pointer(&grouper->stages, node)) return NULL;
-  if (node->kind == NODE_CALL && !is_harmless_call(node) && !leaves_data_away(grouper, node) &&
+  if (node->kind == NODE_CALL && !is_harmless_call(node) && !leaves_data_on_device(grouper, node) &&
       !cloneable_callee(grouper, node) && !call_copies_bytes(node) && !call_fills_bytes(node))
     return node;
   bool branches = node->kind == NODE_IF || node->kind == NODE_SWITCH || node->kind == NODE_CONDITIONAL ||
@@ -183,7 +183,7 @@ static Construct *group_new(Grouper *grouper, Nodes statements, Function *owner,
 static void write_group(Grouper *grouper, Construct *construct) {
   survey_group(grouper, construct);
   mark_stages(grouper, construct);
-  write_glue(grouper, construct);
+  write_host_code(grouper, construct);
   find_captures(construct);
   if (grouper->unit->options.verify) check_subscripts_at_run_time(grouper->arena, construct->group->body);
 }

@@ -5,7 +5,8 @@
 #include "plan/group/grouping.h"
 #include "plan/offload/resident/resident.h"
 
-/* After this many iterations a serial loop stops asking for single elements, and takes all data home. */
+/* After this many iterations a serial loop stops asking for single elements, and takes all data to the host.
+ */
 enum { SHORT_LOOP = 64 };
 enum { DEEPEST_READER = 4 };
 
@@ -22,44 +23,44 @@ typedef struct {
   int in_pattern;         /* in annotated code that is no stage */
   bool readers_may_queue; /* in this expression, which changes nothing in memory */
   Var *iterations_left;   /* of the short serial loops around the current statement */
-} Glue;
+} HostCode;
 
-static Node *glue_statement(Glue *glue, Node *statement);
-static Node *glue_value(Glue *glue, Node *node);
+static Node *host_statement(HostCode *host, Node *statement);
+static Node *host_value(HostCode *host, Node *node);
 
-static Node *queue_call(Glue *glue, Intrinsic function) {
-  return CALL(glue->arena, function, node_intrinsic(glue->arena, INTRINSIC_QUEUE, 0));
+static Node *queue_call(HostCode *host, Intrinsic function) {
+  return CALL(host->arena, function, node_intrinsic(host->arena, INTRINSIC_QUEUE, 0));
 }
 
-static void note_wait(Glue *glue, Location at, const char *reason) {
-  FOR_EACH(wait, glue->group->waits)
+static void note_wait(HostCode *host, Location at, const char *reason) {
+  FOR_EACH(wait, host->group->waits)
     if (same(wait.reason, reason)) return;
-  PUSH(glue->arena, glue->group->waits, (Wait){at, reason});
+  PUSH(host->arena, host->group->waits, (Wait){at, reason});
 }
 
-/* Annotated code may touch resident data, so loops that it calls must not leave any away. */
-static Node *at_home(Glue *glue, Node *statement) {
-  if (!unit_has_remote_target(glue->grouper->unit) || !node_contains_kind(statement, NODE_CALL))
+/* Annotated code may touch resident data, so loops that it calls must not leave any on a device. */
+static Node *on_host(HostCode *host, Node *statement) {
+  if (!unit_has_remote_target(host->grouper->unit) || !node_contains_kind(statement, NODE_CALL))
     return statement;
-  return NODE(glue->arena, NODE_BLOCK, NULL, node_intrinsic(glue->arena, INTRINSIC_ON_HOST, 0), statement);
+  return NODE(host->arena, NODE_BLOCK, NULL, node_intrinsic(host->arena, INTRINSIC_ON_HOST, 0), statement);
 }
 
-static Node *after_flush(Glue *glue, Node *node) {
-  Node *flush = queue_call(glue, glue->in_pattern ? INTRINSIC_RECALL : INTRINSIC_FLUSH);
-  if (glue->in_pattern && !node->type) node = at_home(glue, node);
-  if (!glue->in_pattern && unit_has_remote_target(glue->grouper->unit))
-    node = with_host_uses(glue->grouper->unit, node, &glue->group->followed);
-  return node->type ? node_binary(glue->arena, OP_COMMA, node->type, flush, node)
-                    : NODE(glue->arena, NODE_BLOCK, NULL, flush, node);
+static Node *after_flush(HostCode *host, Node *node) {
+  Node *flush = queue_call(host, host->in_pattern ? INTRINSIC_RECALL : INTRINSIC_FLUSH);
+  if (host->in_pattern && !node->type) node = on_host(host, node);
+  if (!host->in_pattern && unit_has_remote_target(host->grouper->unit))
+    node = with_host_uses(host->grouper->unit, node, &host->group->followed);
+  return node->type ? node_binary(host->arena, OP_COMMA, node->type, flush, node)
+                    : NODE(host->arena, NODE_BLOCK, NULL, flush, node);
 }
 
-static bool is_in_memory(const Glue *glue, const Var *var) {
-  return var_is_in_memory(var) || CONTAINS(glue->late, var);
+static bool is_in_memory(const HostCode *host, const Var *var) {
+  return var_is_in_memory(var) || CONTAINS(host->late, var);
 }
 
-static Node *await_bytes(Glue *glue, Node *lvalue, int64_t offset, int64_t size, bool is_write) {
-  Arena *arena = glue->arena;
-  Node *call = queue_call(glue, INTRINSIC_AWAIT);
+static Node *await_bytes(HostCode *host, Node *lvalue, int64_t offset, int64_t size, bool is_write) {
+  Arena *arena = host->arena;
+  Node *call = queue_call(host, INTRINSIC_AWAIT);
   PUSH(arena, call->kids, node_address(arena, lvalue));
   PUSH(arena, call->kids, node_integer(arena, &type_index, offset));
   PUSH(arena, call->kids, node_integer(arena, &type_index, size));
@@ -68,32 +69,32 @@ static Node *await_bytes(Glue *glue, Node *lvalue, int64_t offset, int64_t size,
 }
 
 /* Only what leads to it is read. */
-static Node *glue_place(Glue *glue, Node *lvalue) {
+static Node *host_place(HostCode *host, Node *lvalue) {
   if (lvalue->kind == NODE_VAR) return lvalue;
   if (lvalue->kind != NODE_INDEX && lvalue->kind != NODE_MEMBER && lvalue->op < OP_REAL)
-    return glue_value(glue, lvalue);
-  Node *copy = node_detach(glue->arena, lvalue);
-  KID(copy, 0) = (lvalue->kind == NODE_INDEX ? glue_value : glue_place)(glue, KID(lvalue, 0));
-  if (lvalue->kind == NODE_INDEX) KID(copy, 1) = glue_value(glue, KID(lvalue, 1));
+    return host_value(host, lvalue);
+  Node *copy = node_detach(host->arena, lvalue);
+  KID(copy, 0) = (lvalue->kind == NODE_INDEX ? host_value : host_place)(host, KID(lvalue, 0));
+  if (lvalue->kind == NODE_INDEX) KID(copy, 1) = host_value(host, KID(lvalue, 1));
   return copy;
 }
 
 /* The wait goes around the whole object, so that bit-fields and packed members keep their types. */
-static Node *glue_access(Glue *glue, Node *lvalue, int64_t offset, int64_t size, bool is_write) {
-  Arena *arena = glue->arena;
+static Node *host_access(HostCode *host, Node *lvalue, int64_t offset, int64_t size, bool is_write) {
+  Arena *arena = host->arena;
   if (lvalue->kind == NODE_MEMBER || lvalue->op >= OP_REAL) {
     const Field *field = lvalue->field;
     bool is_whole = !field || field->bit_width >= 0;
     Node *copy = node_detach(arena, lvalue);
-    KID(copy, 0) = glue_access(glue, KID(lvalue, 0), is_whole ? 0 : offset + field->bit_offset / 8,
+    KID(copy, 0) = host_access(host, KID(lvalue, 0), is_whole ? 0 : offset + field->bit_offset / 8,
                                is_whole ? KID(lvalue, 0)->type->size : size, is_write);
     return copy;
   }
-  if (lvalue->kind == NODE_VAR && (!is_in_memory(glue, lvalue->var) || lvalue->var->is_const)) return lvalue;
-  if (lvalue->kind != NODE_VAR && lvalue->kind != NODE_INDEX) return glue_value(glue, lvalue);
-  if (CONTAINS(glue->late, lvalue->var) && !is_write)
-    note_wait(glue, lvalue->at, format(arena, "the use of '%s', which a loop computes", lvalue->var->name));
-  Node *address = await_bytes(glue, glue_place(glue, lvalue), offset, size, is_write);
+  if (lvalue->kind == NODE_VAR && (!is_in_memory(host, lvalue->var) || lvalue->var->is_const)) return lvalue;
+  if (lvalue->kind != NODE_VAR && lvalue->kind != NODE_INDEX) return host_value(host, lvalue);
+  if (CONTAINS(host->late, lvalue->var) && !is_write)
+    note_wait(host, lvalue->at, format(arena, "the use of '%s', which a loop computes", lvalue->var->name));
+  Node *address = await_bytes(host, host_place(host, lvalue), offset, size, is_write);
   return node_deref(arena, NODE(arena, NODE_CAST, type_pointer_to(arena, lvalue->type), address));
 }
 
@@ -104,30 +105,30 @@ static Clone *find_clone(const Group *group, const Function *function) {
 }
 
 /* Calls are followed `depth` deep. */
-static bool changes_no_memory(const Glue *glue, Node *code, int depth) {
-  Nodes all = nodes_under(glue->arena, code);
+static bool changes_no_memory(const HostCode *host, Node *code, int depth) {
+  Nodes all = nodes_under(host->arena, code);
   FOR_EACH(node, all) {
     const Node *target = node_target(node);
     if (target && (!target->var || var_is_in_memory(target->var))) return false;
     if (node->kind != NODE_CALL || is_harmless_call(node)) continue;
-    const Function *callee = cloneable_callee(glue->grouper, node);
-    if (!callee || depth == 0 || !changes_no_memory(glue, callee->body, depth - 1)) return false;
+    const Function *callee = cloneable_callee(host->grouper, node);
+    if (!callee || depth == 0 || !changes_no_memory(host, callee->body, depth - 1)) return false;
   }
   return true;
 }
 
-static bool only_reads(const Glue *glue, const Function *function) {
-  return !node_contains_kind(function->body, NODE_LOOP) && changes_no_memory(glue, function->body, 0);
+static bool only_reads(const HostCode *host, const Function *function) {
+  return !node_contains_kind(function->body, NODE_LOOP) && changes_no_memory(host, function->body, 0);
 }
 
 /* A copy or a fill needs only its own bytes. Its arguments, which have no effects, are evaluated again. */
-static Node *glue_bytes(Glue *glue, Node *call) {
-  Arena *arena = glue->arena;
+static Node *host_bytes(HostCode *host, Node *call) {
+  Arena *arena = host->arena;
   Node *code = node_detach(arena, call);
-  for (int i = 1; i < call->kids.count; i++) KID(code, i) = glue_value(glue, KID(call, i));
+  for (int i = 1; i < call->kids.count; i++) KID(code, i) = host_value(host, KID(call, i));
   Node *waited = code;
   for (int i = call_copies_bytes(call) ? 2 : 1; i > 0; i--) {
-    Node *wait = queue_call(glue, INTRINSIC_AWAIT);
+    Node *wait = queue_call(host, INTRINSIC_AWAIT);
     PUSH(arena, wait->kids, KID(code, i));
     PUSH(arena, wait->kids, node_integer(arena, &type_index, 0));
     PUSH(arena, wait->kids, node_convert(arena, &type_index, KID(code, 3)));
@@ -139,142 +140,142 @@ static Node *glue_bytes(Glue *glue, Node *call) {
 
 /* Within an expression nothing may be queued, or a wait that has already passed would come too early.
  * A wait for a read stays good, though, while all that is queued only reads. */
-static Node *glue_call(Glue *glue, Node *call, bool may_queue) {
-  Arena *arena = glue->arena;
-  if (moves_own_bytes(glue->grouper->unit, call) && !glue->in_pattern) return glue_bytes(glue, call);
-  Clone *clone = cloneable_callee(glue->grouper, call) ? find_clone(glue->group, node_callee(call)) : NULL;
-  may_queue |= glue->readers_may_queue;
-  if (clone && !(may_queue && !glue->in_expression) && !only_reads(glue, clone->function)) clone = NULL;
+static Node *host_call(HostCode *host, Node *call, bool may_queue) {
+  Arena *arena = host->arena;
+  if (moves_own_bytes(host->grouper->unit, call) && !host->in_pattern) return host_bytes(host, call);
+  Clone *clone = cloneable_callee(host->grouper, call) ? find_clone(host->group, node_callee(call)) : NULL;
+  may_queue |= host->readers_may_queue;
+  if (clone && !(may_queue && !host->in_expression) && !only_reads(host, clone->function)) clone = NULL;
   bool pauses = !clone && !is_harmless_call(call);
-  if (pauses) note_wait(glue, call->at, describe_call(arena, call));
-  if (pauses && !leaves_data_away(glue->grouper, call)) return after_flush(glue, call);
+  if (pauses) note_wait(host, call->at, describe_call(arena, call));
+  if (pauses && !leaves_data_on_device(host->grouper, call)) return after_flush(host, call);
   Node *copy =
-      clone ? queue_call(glue, INTRINSIC_GENERATED) : NODE(arena, NODE_CALL, call->type, KID(call, 0));
+      clone ? queue_call(host, INTRINSIC_GENERATED) : NODE(arena, NODE_CALL, call->type, KID(call, 0));
   copy->type = call->type;
   copy->at = call->at;
   for (int i = 1; i < call->kids.count; i++) {
-    Node *argument = glue_value(glue, KID(call, i));
+    Node *argument = host_value(host, KID(call, i));
     if (pauses && argument_use(call, i).access != ARGUMENT_UNUSED)
       argument =
           NODE(arena, NODE_CAST, argument->type,
-               await_bytes(glue, node_deref(arena, argument), 0, type_pointee(argument->type)->size, true));
+               await_bytes(host, node_deref(arena, argument), 0, type_pointee(argument->type)->size, true));
     PUSH(arena, copy->kids,
          clone ? node_convert(arena, clone->function->parameters.items[i - 1]->type, argument) : argument);
   }
   if (clone) PUSH(arena, clone->calls, copy);
-  return pauses ? node_binary(arena, OP_COMMA, call->type, queue_call(glue, INTRINSIC_PAUSE), copy) : copy;
+  return pauses ? node_binary(arena, OP_COMMA, call->type, queue_call(host, INTRINSIC_PAUSE), copy) : copy;
 }
 
-static Node *glue_operand(Glue *glue, const Node *parent, Node *operand) {
+static Node *host_operand(HostCode *host, const Node *parent, Node *operand) {
   if (!operand) return NULL;
-  if (parent->kind == NODE_ADDRESS) return glue_place(glue, operand);
-  if (operand == node_target(parent)) return glue_access(glue, operand, 0, operand->type->size, true);
-  return operand->type ? glue_value(glue, operand) : glue_statement(glue, operand);
+  if (parent->kind == NODE_ADDRESS) return host_place(host, operand);
+  if (operand == node_target(parent)) return host_access(host, operand, 0, operand->type->size, true);
+  return operand->type ? host_value(host, operand) : host_statement(host, operand);
 }
 
-static Node *glue_value(Glue *glue, Node *node) {
+static Node *host_value(HostCode *host, Node *node) {
   if (!node) return NULL;
   bool is_lvalue = node->kind == NODE_VAR || node->kind == NODE_INDEX || node->kind == NODE_MEMBER;
   if (is_lvalue &&
       (type_is_array(node->type) || node->type->kind == TYPE_FUNCTION || node->type->kind == TYPE_VOID))
-    return glue_place(glue, node);
-  if (is_lvalue) return glue_access(glue, node, 0, node->type->size, false);
-  if (node->kind == NODE_CALL) return glue_call(glue, node, false);
-  Node *copy = node_detach(glue->arena, node);
-  glue->in_expression += node->kind == NODE_VALUE_BLOCK;
-  FOR_EACH(kid, node->kids) KID(copy, kid_index) = glue_operand(glue, node, kid);
-  glue->in_expression -= node->kind == NODE_VALUE_BLOCK;
+    return host_place(host, node);
+  if (is_lvalue) return host_access(host, node, 0, node->type->size, false);
+  if (node->kind == NODE_CALL) return host_call(host, node, false);
+  Node *copy = node_detach(host->arena, node);
+  host->in_expression += node->kind == NODE_VALUE_BLOCK;
+  FOR_EACH(kid, node->kids) KID(copy, kid_index) = host_operand(host, node, kid);
+  host->in_expression -= node->kind == NODE_VALUE_BLOCK;
   return copy;
 }
 
 /* It hands on its last operand's value and touches no memory. */
-static bool only_passes_on(const Glue *glue, const Node *node) {
-  if (node->kind == NODE_ASSIGN) return KID(node, 0)->var && !is_in_memory(glue, KID(node, 0)->var);
+static bool only_passes_on(const HostCode *host, const Node *node) {
+  if (node->kind == NODE_ASSIGN) return KID(node, 0)->var && !is_in_memory(host, KID(node, 0)->var);
   return node->kind == NODE_CAST && node->kids.count == 1 && !type_is_array(KID(node, 0)->type);
 }
 
-static bool touches_no_memory(const Glue *glue, Node *code) {
-  Nodes all = nodes_under(glue->arena, code);
+static bool touches_no_memory(const HostCode *host, Node *code) {
+  Nodes all = nodes_under(host->arena, code);
   FOR_EACH(node, all)
     if (node->kind == NODE_INDEX || node->kind == NODE_VALUE_BLOCK ||
-        (node->var && is_in_memory(glue, node->var)) || (node->kind == NODE_CALL && !is_harmless_call(node)))
+        (node->var && is_in_memory(host, node->var)) || (node->kind == NODE_CALL && !is_harmless_call(node)))
       return false;
   return true;
 }
 
-/* Whether the operands' calls hold stages, and data that are away could stay there through them. */
-static bool has_stages_in_operands(const Glue *glue, const Node *node) {
+/* Whether the operands' calls hold stages, and data that are on a device could stay there through them. */
+static bool has_stages_in_operands(const HostCode *host, const Node *node) {
   int count = 0;
-  FOR_EACH(kid, node->kids) count += count_stages(glue->grouper, kid);
-  return count > 0 && unit_has_remote_target(glue->grouper->unit) && !glue->in_expression;
+  FOR_EACH(kid, node->kids) count += count_stages(host->grouper, kid);
+  return count > 0 && unit_has_remote_target(host->grouper->unit) && !host->in_expression;
 }
 
 /* The only operand of a calculation that touches memory, or -1. */
-static int busy_operand(const Glue *glue, const Node *node) {
+static int busy_operand(const HostCode *host, const Node *node) {
   bool calculates = node->kind == NODE_BINARY || (node->kind == NODE_UNARY && node->op < OP_REAL) ||
                     (node->kind == NODE_CALL && is_harmless_call(node));
   int busy = -1;
   FOR_EACH(kid, node->kids) {
-    if (!calculates || touches_no_memory(glue, kid)) continue;
+    if (!calculates || touches_no_memory(host, kid)) continue;
     if (busy >= 0) return -1;
     busy = kid_index;
   }
   return busy;
 }
 
-static bool operands_only_read(const Glue *glue, const Node *node) {
+static bool operands_only_read(const HostCode *host, const Node *node) {
   FOR_EACH(kid, node->kids) {
-    Vars assigned = assigned_variables(glue->arena, kid);
-    if (assigned.count > 0 || !changes_no_memory(glue, kid, DEEPEST_READER)) return false;
+    Vars assigned = assigned_variables(host->arena, kid);
+    if (assigned.count > 0 || !changes_no_memory(host, kid, DEEPEST_READER)) return false;
   }
   return !node_target(node);
 }
 
 /* A call may queue loops if nothing in memory is touched around it, or if neither changes any. */
-static Node *glue_outermost(Glue *glue, Node *node) {
+static Node *host_outermost(HostCode *host, Node *node) {
   if (!node) return NULL;
-  bool has_stages = has_stages_in_operands(glue, node);
-  int inner = only_passes_on(glue, node) ? node->kids.count - 1 : has_stages ? busy_operand(glue, node) : -1;
+  bool has_stages = has_stages_in_operands(host, node);
+  int inner = only_passes_on(host, node) ? node->kids.count - 1 : has_stages ? busy_operand(host, node) : -1;
   if (inner >= 0) {
-    Node *copy = node_detach(glue->arena, node);
-    KID(copy, inner) = glue_outermost(glue, KID(node, inner));
+    Node *copy = node_detach(host->arena, node);
+    KID(copy, inner) = host_outermost(host, KID(node, inner));
     return copy;
   }
-  glue->readers_may_queue = has_stages && operands_only_read(glue, node);
-  Node *code = node->kind == NODE_CALL ? glue_call(glue, node, true) : glue_value(glue, node);
-  glue->readers_may_queue = false;
+  host->readers_may_queue = has_stages && operands_only_read(host, node);
+  Node *code = node->kind == NODE_CALL ? host_call(host, node, true) : host_value(host, node);
+  host->readers_may_queue = false;
   return code;
 }
 
 /* On the host alone, a call in a test might as well run its loops at once. */
-static Node *glue_test(Glue *glue, Node *test) {
-  return (unit_has_remote_target(glue->grouper->unit) ? glue_outermost : glue_value)(glue, test);
+static Node *host_test(HostCode *host, Node *test) {
+  return (unit_has_remote_target(host->grouper->unit) ? host_outermost : host_value)(host, test);
 }
 
 /* Matches `a[i] = f(...)` where f holds stages, and can change nothing that leads to the element. */
-static bool stores_call(const Glue *glue, Node *statement) {
-  if (statement->kind != NODE_ASSIGN || statement->op != OP_NONE || glue->in_expression ||
-      !type_is_scalar(statement->type) || count_stages(glue->grouper, KID(statement, 1)) == 0)
+static bool stores_call(const HostCode *host, Node *statement) {
+  if (statement->kind != NODE_ASSIGN || statement->op != OP_NONE || host->in_expression ||
+      !type_is_scalar(statement->type) || count_stages(host->grouper, KID(statement, 1)) == 0)
     return false;
   if (node_without_casts(KID(statement, 1))->kind != NODE_CALL &&
-      !unit_has_remote_target(glue->grouper->unit))
+      !unit_has_remote_target(host->grouper->unit))
     return false;
-  Nodes all = nodes_under(glue->arena, KID(statement, 0));
+  Nodes all = nodes_under(host->arena, KID(statement, 0));
   FOR_EACH(node, all)
     if (node_index > 0 &&
         (node->kind == NODE_CALL || node_target(node) ||
          (node->kind <= NODE_MEMBER && node->kind >= NODE_INDEX && type_is_scalar(node->type)) ||
-         (node->var && type_is_scalar(node->type) && is_in_memory(glue, node->var))))
+         (node->var && type_is_scalar(node->type) && is_in_memory(host, node->var))))
       return false;
   return true;
 }
 
 /* The store then comes after the call, whose loops may queue. */
-static Node *glue_stored_call(Glue *glue, Node *statement) {
-  Arena *arena = glue->arena;
+static Node *host_stored_call(HostCode *host, Node *statement) {
+  Arena *arena = host->arena;
   Var *result = var_new(arena, "result", statement->type);
-  return NODE(arena, NODE_BLOCK, NULL, node_declare(arena, result, glue_outermost(glue, KID(statement, 1))),
-              glue_value(glue, node_assign(arena, OP_NONE, KID(statement, 0), node_var(arena, result))));
+  return NODE(arena, NODE_BLOCK, NULL, node_declare(arena, result, host_outermost(host, KID(statement, 1))),
+              host_value(host, node_assign(arena, OP_NONE, KID(statement, 0), node_var(arena, result))));
 }
 
 static bool needs_value_at_launch(const Construct *stage, const Capture *capture) {
@@ -286,118 +287,122 @@ static bool needs_value_at_launch(const Construct *stage, const Capture *capture
   return capture->is_read;
 }
 
-/* `otherwise` runs if the stage declines. */
-static Node *glue_launch(Glue *glue, Construct *stage, Node *otherwise) {
-  Arena *arena = glue->arena;
-  Node *call = queue_call(glue, INTRINSIC_GENERATED);
+/* The call's arguments initialise the stage's environment. `otherwise` runs if the stage declines. */
+static Node *host_launch(HostCode *host, Construct *stage, Node *otherwise) {
+  Arena *arena = host->arena;
+  Node *call = queue_call(host, INTRINSIC_GENERATED);
   FOR_EACH(capture, stage->nest->captures) {
     Node *use = node_var(arena, capture->var);
     use->at = stage->site->at;
-    if (capture_passes_value(capture)) PUSH(arena, call->kids, glue_value(glue, use));
+    if (capture_passes_value(capture))
+      PUSH(arena, call->kids, host_value(host, use));
+    else if (capture->is_written && !capture->by_address)
+      PUSH(arena, call->kids, node_integer(arena, &type_int, 0));
     if (!capture_passes_address(capture)) continue;
     bool must_wait = capture->is_written && needs_value_at_launch(stage, capture);
     PUSH(arena, call->kids,
-         must_wait ? await_bytes(glue, use, 0, use->type->size, false)
+         must_wait ? await_bytes(host, use, 0, use->type->size, false)
                    : NODE(arena, NODE_CAST, type_pointer_to(arena, &type_void),
                           type_is_array(use->type) ? use : node_address(arena, use)));
   }
+  if (call->kids.count == 2) PUSH(arena, call->kids, node_integer(arena, &type_int, 0));
   Node *comparison = stage->unit->options.verify ? node_intrinsic(arena, INTRINSIC_GENERATED, 0) : NULL;
-  PUSH(arena, glue->group->launches, (StageCall){call, stage, comparison});
+  PUSH(arena, host->group->launches, (StageCall){call, stage, comparison});
   Node *launch = NODE(arena, NODE_IF, NULL, node_not(arena, call),
                       comparison ? NODE(arena, NODE_BLOCK, NULL, otherwise, comparison) : otherwise, NULL);
   launch->at = stage->directive->at;
   return launch;
 }
 
-static Node *glue_postponed(Glue *glue, Node *statement) {
-  Postponed *postponed = postpone(glue->arena, statement, glue->late);
-  Node *call = queue_call(glue, INTRINSIC_GENERATED);
+static Node *host_postponed(HostCode *host, Node *statement) {
+  Postponed *postponed = postpone(host->arena, statement, host->late);
+  Node *call = queue_call(host, INTRINSIC_GENERATED);
   for (int i = 1; i < postponed->call->kids.count; i++)
-    PUSH(glue->arena, call->kids, glue_value(glue, KID(postponed->call, i)));
+    PUSH(host->arena, call->kids, host_value(host, KID(postponed->call, i)));
   call->at = statement->at;
   postponed->call = call;
-  PUSH(glue->arena, glue->group->postponed, postponed);
+  PUSH(host->arena, host->group->postponed, postponed);
   return call;
 }
 
 /* What is elsewhere of it is of no more use. */
-static Node *end_of_array(Glue *glue, Var *var) {
-  Arena *arena = glue->arena;
-  Var *length = table_find_pointer(&glue->lengths, var);
-  if (!length) return queue_call(glue, INTRINSIC_FLUSH);
+static Node *end_of_array(HostCode *host, Var *var) {
+  Arena *arena = host->arena;
+  Var *length = table_find_pointer(&host->lengths, var);
+  if (!length) return queue_call(host, INTRINSIC_FLUSH);
   Node *bytes = node_binary(arena, OP_MUL, &type_index, node_var(arena, length),
                             node_integer(arena, &type_index, type_fixed_element(var->type)->size));
-  return NODE(arena, NODE_BLOCK, NULL, queue_call(glue, INTRINSIC_PAUSE),
+  return NODE(arena, NODE_BLOCK, NULL, queue_call(host, INTRINSIC_PAUSE),
               CALL(arena, INTRINSIC_DISCARD, node_var(arena, var), bytes));
 }
 
 /* Nothing that waits may still use a variable when its life ends. */
-static void bury(Glue *glue, int first, Node *block) {
-  for (int i = first; i < glue->mortal.count; i++) {
-    Var *var = glue->mortal.items[i];
-    PUSH(glue->arena, block->kids,
+static void bury(HostCode *host, int first, Node *block) {
+  for (int i = first; i < host->mortal.count; i++) {
+    Var *var = host->mortal.items[i];
+    PUSH(host->arena, block->kids,
          var->type->kind == TYPE_VLA
-             ? end_of_array(glue, var)
-             : await_bytes(glue, node_var(glue->arena, var), 0, var->type->size, true));
+             ? end_of_array(host, var)
+             : await_bytes(host, node_var(host->arena, var), 0, var->type->size, true));
   }
 }
 
-static Node *glue_declaration(Glue *glue, Node *declaration) {
-  Arena *arena = glue->arena;
+static Node *host_declaration(HostCode *host, Node *declaration) {
+  Arena *arena = host->arena;
   Var *var = declaration->var;
   if (var->storage != STORAGE_AUTOMATIC) return declaration;
-  if (glue->hoisted && CONTAINS(glue->late, var)) {
-    PUSH(arena, glue->hoisted->kids, node_declare(arena, var, NULL));
+  if (host->hoisted && CONTAINS(host->late, var)) {
+    PUSH(arena, host->hoisted->kids, node_declare(arena, var, NULL));
     return KID(declaration, 0)
-               ? glue_statement(glue, node_assign(arena, OP_NONE, node_var(arena, var), KID(declaration, 0)))
+               ? host_statement(host, node_assign(arena, OP_NONE, node_var(arena, var), KID(declaration, 0)))
                : NODE(arena, NODE_SEQUENCE, NULL);
   }
   Node *copy = node_detach(arena, declaration);
-  KID(copy, 0) = glue_outermost(glue, KID(declaration, 0));
-  KID(copy, 1) = glue_value(glue, KID(declaration, 1));
-  if (is_in_memory(glue, var) && !glue->in_expression) PUSH(arena, glue->mortal, var);
-  if (!KID(copy, 1) || !unit_has_remote_target(glue->grouper->unit)) return copy;
+  KID(copy, 0) = host_outermost(host, KID(declaration, 0));
+  KID(copy, 1) = host_value(host, KID(declaration, 1));
+  if (is_in_memory(host, var) && !host->in_expression) PUSH(arena, host->mortal, var);
+  if (!KID(copy, 1) || !unit_has_remote_target(host->grouper->unit)) return copy;
   Var *length = var_new(arena, "length", &type_index);
   Node *measured = node_declare(arena, length, KID(copy, 1));
-  table_put_pointer(arena, &glue->lengths, var, length);
+  table_put_pointer(arena, &host->lengths, var, length);
   KID(copy, 1) = node_var(arena, length);
   return NODE(arena, NODE_SEQUENCE, NULL, measured, copy);
 }
 
-static void try_fused_first(Glue *glue, const Node *block, Node *copy) {
-  FOR_EACH(fused, glue->group->fused) {
+static void try_fused_first(HostCode *host, const Node *block, Node *copy) {
+  FOR_EACH(fused, host->group->fused) {
     int first = INDEX_OF(block->kids, fused->stage.fuses.items[0]->site);
     if (first < 0 || stands_for_region(fused)) continue;
-    Node *separate = node_new(glue->arena, NODE_BLOCK, NULL, &KID(copy, first), fused->stage.fuses.count);
-    KID(copy, first) = glue_launch(glue, fused, separate);
+    Node *separate = node_new(host->arena, NODE_BLOCK, NULL, &KID(copy, first), fused->stage.fuses.count);
+    KID(copy, first) = host_launch(host, fused, separate);
     for (int i = 1; i < fused->stage.fuses.count; i++)
-      KID(copy, first + i) = NODE(glue->arena, NODE_SEQUENCE, NULL);
+      KID(copy, first + i) = NODE(host->arena, NODE_SEQUENCE, NULL);
   }
 }
 
-static Node *glue_block(Glue *glue, Node *block) {
-  Node *copy = node_detach(glue->arena, block);
-  int outside = glue->mortal.count;
-  FOR_EACH(statement, block->kids) KID(copy, statement_index) = glue_statement(glue, statement);
+static Node *host_block(HostCode *host, Node *block) {
+  Node *copy = node_detach(host->arena, block);
+  int outside = host->mortal.count;
+  FOR_EACH(statement, block->kids) KID(copy, statement_index) = host_statement(host, statement);
   if (block->kind == NODE_SEQUENCE) return copy;
-  try_fused_first(glue, block, copy);
-  bury(glue, outside, copy);
-  glue->mortal.count = outside;
+  try_fused_first(host, block, copy);
+  bury(host, outside, copy);
+  host->mortal.count = outside;
   return copy;
 }
 
-static Node *glue_loop(Glue *glue, Node *loop) {
-  Arena *arena = glue->arena;
+static Node *host_loop(HostCode *host, Node *loop) {
+  Arena *arena = host->arena;
   Node *copy = node_detach(arena, loop), *block = NODE(arena, NODE_BLOCK, NULL);
-  int outside = glue->mortal.count;
-  if (KID(loop, LOOP_INIT)) PUSH(arena, block->kids, glue_statement(glue, KID(loop, LOOP_INIT)));
+  int outside = host->mortal.count;
+  if (KID(loop, LOOP_INIT)) PUSH(arena, block->kids, host_statement(host, KID(loop, LOOP_INIT)));
   KID(copy, LOOP_INIT) = NULL;
-  KID(copy, LOOP_TEST) = glue_test(glue, KID(loop, LOOP_TEST));
-  KID(copy, LOOP_BODY) = glue_statement(glue, KID(loop, LOOP_BODY));
-  KID(copy, LOOP_STEP) = glue_value(glue, KID(loop, LOOP_STEP));
+  KID(copy, LOOP_TEST) = host_test(host, KID(loop, LOOP_TEST));
+  KID(copy, LOOP_BODY) = host_statement(host, KID(loop, LOOP_BODY));
+  KID(copy, LOOP_STEP) = host_value(host, KID(loop, LOOP_STEP));
   PUSH(arena, block->kids, copy);
-  bury(glue, outside, block);
-  glue->mortal.count = outside;
+  bury(host, outside, block);
+  host->mortal.count = outside;
   return block;
 }
 
@@ -417,33 +422,33 @@ static Construct *stage_at(Grouper *grouper, Node *statement, const Function *ow
   return unannotated_stage(grouper, statement, owner);
 }
 
-static Node *glue_jump(Glue *glue, Node *jump) {
-  Node *block = NODE(glue->arena, NODE_BLOCK, NULL), *copy = node_detach(glue->arena, jump);
-  bury(glue, 0, block);
-  bool may_queue = !glue->hoisted && glue->mortal.count == 0;
-  FOR_EACH(kid, jump->kids) KID(copy, kid_index) = (may_queue ? glue_test : glue_value)(glue, kid);
-  PUSH(glue->arena, block->kids, copy);
+static Node *host_jump(HostCode *host, Node *jump) {
+  Node *block = NODE(host->arena, NODE_BLOCK, NULL), *copy = node_detach(host->arena, jump);
+  bury(host, 0, block);
+  bool may_queue = !host->hoisted && host->mortal.count == 0;
+  FOR_EACH(kid, jump->kids) KID(copy, kid_index) = (may_queue ? host_test : host_value)(host, kid);
+  PUSH(host->arena, block->kids, copy);
   return block;
 }
 
-static bool may_leave_data_away(const Glue *glue, const Node *loop) {
-  return unit_has_remote_target(glue->grouper->unit) && !glue->in_pattern && loop->form != LOOP_DO &&
-         (glue->iterations_left || !glue->in_expression) && !node_contains_kind(loop, NODE_LABEL) &&
+static bool may_leave_data_on_device(const HostCode *host, const Node *loop) {
+  return unit_has_remote_target(host->grouper->unit) && !host->in_pattern && loop->form != LOOP_DO &&
+         (host->iterations_left || !host->in_expression) && !node_contains_kind(loop, NODE_LABEL) &&
          !node_contains_kind(loop, NODE_CASE);
 }
 
-/* A few sources, probes or stations should not bring whole fields home. So the loop starts by asking for each
- * element, and goes on as it is written only if it proves long. */
-static Node *glue_serial_loop(Glue *glue, Node *loop) {
-  Arena *arena = glue->arena;
+/* A few sources, probes or stations should not bring whole fields to the host. So the loop starts by asking
+ * for each element, and goes on as it is written only if it proves long. */
+static Node *host_serial_loop(HostCode *host, Node *loop) {
+  Arena *arena = host->arena;
   Node *block = NODE(arena, NODE_BLOCK, NULL), *rest = node_detach(arena, loop);
-  Var *outer = glue->iterations_left, *left = outer ? outer : var_new(arena, "iterations_left", &type_int);
+  Var *outer = host->iterations_left, *left = outer ? outer : var_new(arena, "iterations_left", &type_int);
   if (!outer) PUSH(arena, block->kids, node_declare(arena, left, node_integer(arena, &type_int, SHORT_LOOP)));
-  glue->iterations_left = left;
-  glue->in_expression++;
-  Node *first = glue_loop(glue, loop), *asking = LAST(first->kids);
-  glue->in_expression--;
-  glue->iterations_left = outer;
+  host->iterations_left = left;
+  host->in_expression++;
+  Node *first = host_loop(host, loop), *asking = LAST(first->kids);
+  host->in_expression--;
+  host->iterations_left = outer;
   Node *is_long =
       node_binary(arena, OP_LT, &type_int,
                   node_assign(arena, OP_SUB, node_var(arena, left), node_integer(arena, &type_int, 1)),
@@ -452,7 +457,7 @@ static Node *glue_serial_loop(Glue *glue, Node *loop) {
   KID(rest, LOOP_INIT) = NULL;
   Node *body = NODE(arena, NODE_BLOCK, NULL,
                     NODE(arena, NODE_IF, NULL, is_long,
-                         NODE(arena, NODE_BLOCK, NULL, after_flush(glue, rest), leave), NULL));
+                         NODE(arena, NODE_BLOCK, NULL, after_flush(host, rest), leave), NULL));
   if (test) PUSH(arena, body->kids, NODE(arena, NODE_IF, NULL, node_not(arena, test), leave, NULL));
   PUSH(arena, body->kids, NODE(arena, NODE_BLOCK, NULL, KID(asking, LOOP_BODY)));
   asking->form = LOOP_FOR;
@@ -462,62 +467,62 @@ static Node *glue_serial_loop(Glue *glue, Node *loop) {
   return block;
 }
 
-static Node *glue_by_kind(Glue *glue, Node *statement) {
-  if (!glue->in_expression && can_postpone(glue->arena, statement, glue->late))
-    return glue_postponed(glue, statement);
-  Construct *stage = glue->in_expression ? NULL : stage_at(glue->grouper, statement, glue->owner);
-  if (stage && CONTAINS(glue->group->stages, stage))
-    return glue_launch(glue, stage,
-                       moves_own_bytes(glue->grouper->unit, statement) ? glue_bytes(glue, statement)
-                                                                       : at_home(glue, statement));
+static Node *host_by_kind(HostCode *host, Node *statement) {
+  if (!host->in_expression && can_postpone(host->arena, statement, host->late))
+    return host_postponed(host, statement);
+  Construct *stage = host->in_expression ? NULL : stage_at(host->grouper, statement, host->owner);
+  if (stage && CONTAINS(host->group->stages, stage))
+    return host_launch(host, stage,
+                       moves_own_bytes(host->grouper->unit, statement) ? host_bytes(host, statement)
+                                                                       : on_host(host, statement));
   if (statement->kind == NODE_LOOP &&
-      (glue->in_expression ? !runs_once(statement) : is_plain_loop(glue->grouper, statement))) {
-    note_wait(glue, statement->at, "a loop that must run in order");
-    return (may_leave_data_away(glue, statement) ? glue_serial_loop : after_flush)(glue, statement);
+      (host->in_expression ? !runs_once(statement) : is_plain_loop(host->grouper, statement))) {
+    note_wait(host, statement->at, "a loop that must run in order");
+    return (may_leave_data_on_device(host, statement) ? host_serial_loop : after_flush)(host, statement);
   }
-  Node *copy = node_detach(glue->arena, statement);
+  Node *copy = node_detach(host->arena, statement);
   switch (statement->kind) {
   case NODE_BLOCK:
-  case NODE_SEQUENCE: return glue_block(glue, statement);
-  case NODE_DECLARE: return glue_declaration(glue, statement);
-  case NODE_LOOP: return glue_loop(glue, statement);
+  case NODE_SEQUENCE: return host_block(host, statement);
+  case NODE_DECLARE: return host_declaration(host, statement);
+  case NODE_LOOP: return host_loop(host, statement);
   case NODE_IF:
   case NODE_SWITCH:
     FOR_EACH(kid, statement->kids)
-      KID(copy, kid_index) = kid_index == 0 ? glue_test(glue, kid) : glue_statement(glue, kid);
+      KID(copy, kid_index) = kid_index == 0 ? host_test(host, kid) : host_statement(host, kid);
     return copy;
   case NODE_CASE:
   case NODE_LABEL: return copy;
   case NODE_GOTO:
   case NODE_BREAK:
   case NODE_CONTINUE:
-  case NODE_RETURN: return glue_jump(glue, statement);
+  case NODE_RETURN: return host_jump(host, statement);
   default:
-    return stores_call(glue, statement) ? glue_stored_call(glue, statement) : glue_outermost(glue, statement);
+    return stores_call(host, statement) ? host_stored_call(host, statement) : host_outermost(host, statement);
   }
 }
 
-static Node *glue_statement(Glue *glue, Node *statement) {
+static Node *host_statement(HostCode *host, Node *statement) {
   if (!statement) return NULL;
   bool is_annotated = false;
-  if (unit_has_remote_target(glue->grouper->unit)) {
-    bool is_whole = is_plain_loop(glue->grouper, statement);
-    FOR_EACH(construct, glue->grouper->constructs)
+  if (unit_has_remote_target(host->grouper->unit)) {
+    bool is_whole = is_plain_loop(host->grouper, statement);
+    FOR_EACH(construct, host->grouper->constructs)
       is_annotated |= construct->site && runs_as_written(construct) &&
                       (is_whole ? node_contains(statement, construct->site) : construct->site == statement);
   }
-  glue->in_pattern += is_annotated;
-  Node *code = glue_by_kind(glue, statement);
-  if (!glue->in_pattern && unit_has_remote_target(glue->grouper->unit))
-    code = with_pins(glue->grouper, statement, code, &glue->group->followed);
-  glue->in_pattern -= is_annotated;
-  FOR_EACH(columns, glue->group->fused)
-    if (columns->site == statement && stands_for_region(columns) && !glue->in_expression)
-      code = NODE(glue->arena, NODE_BLOCK, NULL, glue_launch(glue, columns, code));
-  FOR_EACH(scope, glue->group->scopes)
+  host->in_pattern += is_annotated;
+  Node *code = host_by_kind(host, statement);
+  if (!host->in_pattern && unit_has_remote_target(host->grouper->unit))
+    code = with_pins(host->grouper, statement, code, &host->group->followed);
+  host->in_pattern -= is_annotated;
+  FOR_EACH(columns, host->group->fused)
+    if (columns->site == statement && stands_for_region(columns) && !host->in_expression)
+      code = NODE(host->arena, NODE_BLOCK, NULL, host_launch(host, columns, code));
+  FOR_EACH(scope, host->group->scopes)
     if (KID(scope->site, 0) == statement)
-      code = NODE(glue->arena, NODE_BLOCK, NULL, queue_call(glue, INTRINSIC_START_TEMPORARIES), code,
-                  queue_call(glue, INTRINSIC_END_TEMPORARIES));
+      code = NODE(host->arena, NODE_BLOCK, NULL, queue_call(host, INTRINSIC_START_TEMPORARIES), code,
+                  queue_call(host, INTRINSIC_END_TEMPORARIES));
   return code;
 }
 
@@ -528,55 +533,56 @@ static bool holds_statement(const Node *node, int index) {
 }
 
 /* Finds the stages and the clones. */
-static void survey(Glue *glue, Node *node, const Function *owner, bool is_statement) {
+static void survey(HostCode *host, Node *node, const Function *owner, bool is_statement) {
   if (!node) return;
-  Construct *stage = is_statement ? stage_at(glue->grouper, node, owner) : NULL;
-  if (stage) PUSH_UNIQUE(glue->arena, glue->group->stages, stage);
-  if (stage || is_plain_loop(glue->grouper, node) || node->kind == NODE_VALUE_BLOCK) return;
-  Function *callee = node->kind == NODE_CALL ? cloneable_callee(glue->grouper, node) : NULL;
-  if (callee && !find_clone(glue->group, callee)) {
-    PUSH(glue->arena, glue->group->clones, NEW(glue->arena, Clone, .function = callee));
-    survey(glue, callee->body, callee, true);
+  Construct *stage = is_statement ? stage_at(host->grouper, node, owner) : NULL;
+  if (stage) PUSH_UNIQUE(host->arena, host->group->stages, stage);
+  if (stage || is_plain_loop(host->grouper, node) || node->kind == NODE_VALUE_BLOCK) return;
+  Function *callee = node->kind == NODE_CALL ? cloneable_callee(host->grouper, node) : NULL;
+  if (callee && !find_clone(host->group, callee)) {
+    PUSH(host->arena, host->group->clones, NEW(host->arena, Clone, .function = callee));
+    survey(host, callee->body, callee, true);
   }
-  FOR_EACH(kid, node->kids) survey(glue, kid, owner, holds_statement(node, kid_index));
+  FOR_EACH(kid, node->kids) survey(host, kid, owner, holds_statement(node, kid_index));
 }
 
-static void write_clone(Glue glue, Clone *clone) {
-  const Function *function = glue.owner = clone->function;
-  glue.hoisted = NULL;
-  glue.mortal = (Vars){0};
+static void write_clone(HostCode host, Clone *clone) {
+  const Function *function = host.owner = clone->function;
+  host.hoisted = NULL;
+  host.mortal = (Vars){0};
   FOR_EACH(parameter, function->parameters)
-    if (is_in_memory(&glue, parameter)) PUSH(glue.arena, glue.mortal, parameter);
+    if (is_in_memory(&host, parameter)) PUSH(host.arena, host.mortal, parameter);
   clone->body =
-      glue_statement(&glue, NODE(glue.arena, NODE_SEQUENCE, NULL, function->prologue, function->body));
-  bury(&glue, 0, clone->body);
+      host_statement(&host, NODE(host.arena, NODE_SEQUENCE, NULL, function->prologue, function->body));
+  bury(&host, 0, clone->body);
 }
 
-static void count_steps(Glue *glue, Node *block) {
+static void count_steps(HostCode *host, Node *block) {
   FOR_EACH(loop, block->kids) {
     if (loop->kind != NODE_LOOP) continue;
-    Node *end = queue_call(glue, INTRINSIC_END_STEP);
-    KID(loop, LOOP_BODY) = NODE(glue->arena, NODE_BLOCK, NULL, KID(loop, LOOP_BODY), end);
+    Node *end = queue_call(host, INTRINSIC_END_STEP);
+    KID(loop, LOOP_BODY) = NODE(host->arena, NODE_BLOCK, NULL, KID(loop, LOOP_BODY), end);
   }
 }
 
 void survey_group(Grouper *grouper, Construct *construct) {
-  survey(&(Glue){grouper, grouper->arena, construct->group}, construct->site, construct->site->owner, true);
+  survey(&(HostCode){grouper, grouper->arena, construct->group}, construct->site, construct->site->owner,
+         true);
 }
 
-void write_glue(Grouper *grouper, Construct *construct) {
+void write_host_code(Grouper *grouper, Construct *construct) {
   Arena *arena = grouper->arena;
   Group *group = construct->group;
-  Glue glue = {grouper, arena, group, construct->site->owner, .hoisted = NODE(arena, NODE_BLOCK, NULL)};
+  HostCode host = {grouper, arena, group, construct->site->owner, .hoisted = NODE(arena, NODE_BLOCK, NULL)};
   Nodes bodies = {0};
   PUSH(arena, bodies, construct->site);
   FOR_EACH(clone, group->clones) PUSH(arena, bodies, clone->function->body);
-  glue.late = find_late_variables(arena, bodies, group->stages);
-  Node *body = glue_statement(&glue, construct->site);
+  host.late = find_late_variables(arena, bodies, group->stages);
+  Node *body = host_statement(&host, construct->site);
   if (group->is_time_loop && (construct->directive->time_tile || construct->unit->tuned_sections.count > 0))
-    count_steps(&glue, KID(body, 0));
-  PUSH(arena, glue.hoisted->kids, body);
-  PUSH(arena, glue.hoisted->kids, queue_call(&glue, INTRINSIC_CLOSE));
-  group->body = glue.hoisted;
-  FOR_EACH(clone, group->clones) write_clone(glue, clone);
+    count_steps(&host, KID(body, 0));
+  PUSH(arena, host.hoisted->kids, body);
+  PUSH(arena, host.hoisted->kids, queue_call(&host, INTRINSIC_CLOSE));
+  group->body = host.hoisted;
+  FOR_EACH(clone, group->clones) write_clone(host, clone);
 }

@@ -40,7 +40,7 @@ const Directive *directive_above(const Node *statement) {
 
 bool is_harmless_call(const Node *call) { return call_keeps_to(call, EFFECTS_OF_MATH); }
 
-bool leaves_data_away(const Grouper *grouper, const Node *call) {
+bool leaves_data_on_device(const Grouper *grouper, const Node *call) {
   Effects allowed = EFFECT_INPUT_OUTPUT | EFFECT_READS_CLOCK | EFFECT_SETS_ERRNO | EFFECTS_ON_ARGUMENTS;
   if (!unit_has_remote_target(grouper->unit) || !call_keeps_to(call, allowed) || !node_callee(call)->library)
     return false;
@@ -207,8 +207,8 @@ static const Node *find_crossing_jump(Nodes all) {
   return NULL;
 }
 
-/* Where data may be elsewhere, a time loop around such a scope must be a group too, or they would come home
- * after each step. */
+/* Where data may be elsewhere, a time loop around such a scope must be a group too, or they would return to
+ * the host after each step. */
 static bool can_lie_in_group(Grouper *grouper, Node *inner, const Function *owner, const Node *scope) {
   const Directive *outer = scope ? directive_above(scope) : NULL;
   return unit_has_remote_target(grouper->unit) && !(outer && outer->temporaries.count > 0) &&
@@ -277,7 +277,7 @@ static bool only_calls_what_waits(Grouper *grouper, Function *function) {
   Nodes all = nodes_under(grouper->arena, function->body);
   FOR_EACH(node, all) {
     if (node->kind == NODE_CALL && !call_copies_bytes(node) && !call_fills_bytes(node) &&
-        !is_harmless_call(node) && !leaves_data_away(grouper, node) && !cloneable_callee(grouper, node))
+        !is_harmless_call(node) && !leaves_data_on_device(grouper, node) && !cloneable_callee(grouper, node))
       return false;
   }
   return all.count < LARGEST_HELPER;

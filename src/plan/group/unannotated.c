@@ -45,7 +45,7 @@ static Node *as_loop(Arena *arena, Node *statement) {
 }
 
 /* It goes wherever the annotated loops' data may be. */
-static Target companion_target(const Unit *unit) {
+static Target auxiliary_target(const Unit *unit) {
   if (!unit_has_remote_target(unit) || unit->options.target >= TARGET_CUDA) return unit->options.target;
   return unit->targets >> TARGET_CUDA & 1 ? TARGET_CUDA : TARGET_MPI;
 }
@@ -54,7 +54,7 @@ static Construct *try_stage(Grouper *grouper, Node *statement, const Function *o
   Arena *arena = grouper->arena;
   Directive *directive =
       NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = "unannotated", .at = statement->at,
-          .end = statement->at, .target = companion_target(grouper->unit),
+          .end = statement->at, .target = auxiliary_target(grouper->unit),
           .more_targets = grouper->unit->targets & ~(1U << TARGET_SERIAL));
   Construct *stage = construct_new(grouper->unit, directive, NULL);
   statement->owner = (Function *)owner;

@@ -3,6 +3,7 @@
 #include "analysis/effects/environment.h"
 #include "analysis/extend/extend.h"
 #include "ir/offload.h"
+#include "plan/cost.h"
 #include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
 #include "plan/offload/offload.h"
@@ -92,6 +93,8 @@ static Launch *plan_launch(const Construct *construct) {
   if (launch->offload) plan_offload(launch);
   launch->body = lower_for_processor(launch);
   require_bounded_footprints(launch);
+  launch->widest_leaf = widest_leaf(launch);
+  launch->small_work = small_work(launch);
   if (unit->options.verify && construct->directive->kind == DIRECTIVE_VERTICAL_REGION)
     check_subscripts_at_run_time(unit->arena, launch->body);
   return launch;

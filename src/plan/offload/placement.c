@@ -1,5 +1,5 @@
 /* Where data move, for both the GPU and the ranks. The runtime moves a byte only when a place needs it and
- * lacks it, so the plan has only to say what is needed where: each errand says what it touches, a group's
+ * lacks it, so the plan has only to say what is needed where: each launch says what it touches, a group's
  * code asks before each of its own accesses, and here scopes, moves and loops that stay get their code. */
 #include "ir/walk.h"
 #include "plan/offload/offload.h"
@@ -58,7 +58,7 @@ static void warn_of_processor(Construct *construct, Wait obstacle) {
                   "add 'target(cpu)' to the pragma if that is right");
 }
 
-static void describe_errand(Construct *construct) {
+static void describe_offload(Construct *construct) {
   Arena *arena = construct->unit->arena;
   const Offload *offload = construct->launch->offload;
   if (offload->why_not_on_gpu.reason) warn_of_processor(construct, offload->why_not_on_gpu);
@@ -83,7 +83,7 @@ static bool lies_in_group(const Construct *construct, Constructs all) {
   return false;
 }
 
-/* A graph is at home as a whole. */
+/* A graph is on the host as a whole. */
 static bool lies_in_graph(const Construct *construct, Constructs all) {
   FOR_EACH(other, all)
     if (other->graph && other != construct &&
@@ -184,7 +184,7 @@ static void place(Construct *construct, Constructs all) {
 
 static void describe_all(Construct *construct) {
   FOR_EACH(nest, construct->delegates) describe_all(nest);
-  if (construct->launch) describe_errand(construct);
+  if (construct->launch) describe_offload(construct);
   if (construct->recursion && directive_wants(construct->directive, TARGET_CUDA))
     warn_of_processor(construct, (Wait){construct->directive->at, "its calls are tasks"});
 }

@@ -3,7 +3,7 @@
 #include "plan/offload/resident/resident.h"
 
 static Node *guarded(Arena *arena, HostUses uses) {
-  Node *test = CALL(arena, uses.pins ? INTRINSIC_IS_RESIDING : INTRINSIC_IS_AWAY, );
+  Node *test = CALL(arena, uses.pins ? INTRINSIC_IS_RESIDING : INTRINSIC_HAS_DEVICE_DATA, );
   return NODE(arena, NODE_IF, NULL, test,
               node_new(arena, NODE_BLOCK, NULL, uses.calls.items, uses.calls.count), NULL);
 }

@@ -1,5 +1,6 @@
 /* Plain code that runs while data are resident. Before each statement go calls that tell the runtime which
- * bytes the statement uses, so those come home, and the host's become the current ones where it writes. */
+ * bytes the statement uses, so those return to the host, and the host's become the current ones where it
+ * writes. */
 #pragma once
 
 #include "ir/offload.h"
@@ -7,8 +8,8 @@
 
 /* What a statement or an expression uses. */
 typedef struct {
-  Nodes calls;       /* of the runtime, to run before it */
-  bool pins;         /* it calls code whose loops could take some of these bytes away again before it ends */
+  Nodes calls; /* of the runtime, to run before it */
+  bool pins;   /* it calls code whose loops could take some of these bytes to a device again before it ends */
   bool is_coarse;    /* the calls ask for whole arrays, or for everything */
   Functions callees; /* visible ones that the calls leave out, so they must be followed themselves */
   bool calls_out;    /* it has such a callee, or one that is not visible */
@@ -54,5 +55,5 @@ void follow_resident_data(Unit *unit, Constructs constructs);
 /* groups.c: for the code of a group, once its queue has run. Both add to `callees`. */
 Node *with_host_uses(Unit *unit, Node *code, Functions *callees);
 /* `code` stands for `statement`, and asks for each access by itself. That comes too early if a call in the
- * same expression then takes the data away. */
+ * same expression then takes the data to a device. */
 Node *with_pins(Grouper *grouper, Node *statement, Node *code, Functions *callees);

@@ -1,0 +1,241 @@
+/* The grids and blocks of each kind of kernel. */
+#include "gpu.h"
+
+#include <string.h>
+
+enum {
+  THREADS = 256,
+  WIDEST_ROW = 128, /* of a block with several */
+  MOST_THREADS = 1024,
+  DEEPEST_BLOCK = 64,
+  LONGEST_SIDE = 65535,
+  LONGEST_GRID = 1 << 30,
+  BLOCKS_TO_FILL = 1024,
+  MOST_ROUNDS = 16,
+  MOST_CHUNKS = 1 << 15,
+  THREADS_FOR_CHUNKS = 64,
+  SCRATCH_BYTES = 1 << 26, /* for all copies */
+  SECTION_BYTES = 1 << 22, /* the same where the host merges them */
+  WAVE_TILE = 128,
+  TINY_WAVE_TILE = 5
+};
+
+typedef struct {
+  const pragmacc_offload *offload;
+  const pragmacc_kernel *kernel;
+  pragmacc_int *shifts;
+  int *launches;
+  unsigned grid[PRAGMACC_AXES], block[PRAGMACC_AXES];
+} call;
+
+static pragmacc_int within(pragmacc_int value, pragmacc_int least, pragmacc_int most) {
+  return pragmacc_max(least, pragmacc_min(value, most));
+}
+
+static const char *launch(const call *next, pragmacc_launcher *launcher, pragmacc_domain *domain) {
+  void *arguments[3];
+  const char *error;
+  arguments[0] = (void *)next->offload->launch.environment;
+  arguments[1] = next->shifts;
+  arguments[2] = domain;
+  error = launcher(next->grid, next->block, arguments);
+  *next->launches += !error;
+  return error;
+}
+
+static const char *launch_line(call *next, pragmacc_launcher *launcher, pragmacc_domain *domain,
+                               pragmacc_int blocks, pragmacc_int threads) {
+  next->grid[0] = (unsigned)blocks;
+  next->block[0] = (unsigned)threads;
+  next->grid[1] = next->grid[2] = next->block[1] = next->block[2] = 1;
+  return launch(next, launcher, domain);
+}
+
+static pragmacc_int most_chunks(const pragmacc_offload *offload) {
+  const pragmacc_kernels *kernels = offload->remote->kernels;
+  pragmacc_int chunks = MOST_CHUNKS;
+  int i;
+  for (i = 0; i < offload->launch.private_count; i++) {
+    const pragmacc_private *item = &offload->launch.privates[i];
+    if ((kernels->local_privates | kernels->atomic_privates) >> i & 1) continue;
+    chunks = within((item->merge ? SECTION_BYTES : SCRATCH_BYTES) / (pragmacc_original_of(item).bytes + 1), 1,
+                    chunks);
+  }
+  return chunks;
+}
+
+pragmacc_int pragmacc_divide_domain(const pragmacc_offload *offload, pragmacc_domain *domain) {
+  const pragmacc_int *trips = offload->grids.items[0].trips;
+  pragmacc_int inner = pragmacc_max(pragmacc_product(trips[1], trips[2]), 1), for_block;
+  int kind = offload->remote->kernels->parts[0].kind;
+  memset(domain, 0, sizeof *domain);
+  domain->unit = domain->blocks = 1;
+  if (kind == PRAGMACC_CHUNKS) domain->unit = pragmacc_divide_up(trips[0], most_chunks(offload));
+  if (kind == PRAGMACC_WAVE) domain->unit = trips[0];
+  if (kind == PRAGMACC_FOLDING) {
+    domain->rounds =
+        within(pragmacc_product(trips[0], inner) / PRAGMACC_FOLDING_THREADS / BLOCKS_TO_FILL, 1, MOST_ROUNDS);
+    for_block = domain->rounds * PRAGMACC_FOLDING_THREADS;
+    domain->unit = pragmacc_max(for_block / inner, 1);
+    domain->blocks = pragmacc_divide_up(domain->unit * inner, for_block);
+  }
+  if (kind == PRAGMACC_POINTS || kind == PRAGMACC_PANELS) return 0;
+  if (!pragmacc_keeps_scratch(offload)) return pragmacc_divide_up(trips[0], domain->unit) * domain->blocks;
+  return pragmacc_divide_up(trips[0] - 1, domain->unit) + 1;
+}
+
+static void choose_block(call *next, const pragmacc_domain *domain, const pragmacc_int *wanted) {
+  const pragmacc_kernel *kernel = next->kernel;
+  pragmacc_int left = wanted && wanted[0] > 0 ? MOST_THREADS : THREADS;
+  int side;
+  PRAGMACC_EACH_AXIS(side) {
+    pragmacc_int size = 1, count = domain->count[kernel->loops[side]];
+    while (size < count && size < (side == 0 && kernel->depth > 1 ? WIDEST_ROW : THREADS)) size *= 2;
+    if (wanted && wanted[0] > 0) size = side < kernel->depth ? wanted[side] : 1;
+    next->block[side] = (unsigned)within(size, 1, side == 2 ? pragmacc_min(left, DEEPEST_BLOCK) : left);
+    left /= next->block[side];
+  }
+}
+
+/* A side that is too long for one grid takes several. */
+static const char *launch_points(call *next, pragmacc_domain domain, int side) {
+  const char *error = NULL;
+  pragmacc_int region, end;
+  int loop;
+  if (side == PRAGMACC_AXES) return launch(next, next->kernel->launch, &domain);
+  loop = next->kernel->loops[side];
+  region = (pragmacc_int)next->block[side] * (side == next->kernel->depth - 1 ? next->kernel->repeat : 1);
+  for (end = domain.first[loop] + domain.count[loop]; domain.first[loop] < end && !error;
+       domain.first[loop] += domain.count[loop]) {
+    domain.count[loop] =
+        pragmacc_min(end - domain.first[loop], region * (side ? LONGEST_SIDE : LONGEST_GRID));
+    next->grid[side] = (unsigned)pragmacc_divide_up(domain.count[loop], region);
+    error = launch_points(next, domain, side + 1);
+  }
+  return error;
+}
+
+/* The user's block may need more registers than there are. */
+static const char *launch_all_points(call *next, const pragmacc_domain *domain) {
+  int before = *next->launches;
+  const char *error;
+  choose_block(next, domain, next->offload->launch.block);
+  error = launch_points(next, *domain, 0);
+  if (!error || next->offload->launch.block[0] <= 0 || *next->launches > before) return error;
+  choose_block(next, domain, NULL);
+  return launch_points(next, *domain, 0);
+}
+
+static pragmacc_int in_whole_tiles(pragmacc_int count) { return count - count % PRAGMACC_PANEL_SIDE; }
+
+static const char *launch_panels(call *next, pragmacc_domain *domain) {
+  next->block[0] = next->block[1] = PRAGMACC_PANEL_SIDE;
+  next->block[2] = 1;
+  domain->count[0] = in_whole_tiles(domain->count[0]);
+  domain->count[1] = in_whole_tiles(domain->count[1]);
+  return launch_points(next, *domain, 0);
+}
+
+static const char *launch_rim(call *next, const pragmacc_domain *domain) {
+  pragmacc_domain below = *domain, beside = *domain;
+  const char *error;
+  beside.count[0] = in_whole_tiles(domain->count[0]);
+  beside.first[1] = in_whole_tiles(domain->count[1]);
+  beside.count[1] -= beside.first[1];
+  below.first[0] += beside.count[0];
+  below.count[0] -= beside.count[0];
+  error = launch_all_points(next, &beside);
+  return error ? error : launch_all_points(next, &below);
+}
+
+/* The last iteration runs alone on the originals, and so leaves them as the serial loop does. */
+static const char *launch_last_chunk(call *next, pragmacc_domain *domain) {
+  const pragmacc_launch *described = &next->offload->launch;
+  int i;
+  domain->first[0] = described->trips[0] - 1;
+  domain->count[0] = 1;
+  domain->first_slot = pragmacc_divide_up(domain->first[0], domain->unit);
+  for (i = 0; i < described->private_count; i++) {
+    if (described->privates[i].merge || (described->privates[i].flags & PRAGMACC_DISCARD)) continue;
+    domain->windows[i].shift = next->shifts[i];
+    domain->windows[i].pitch = domain->windows[i].copies_in = 0;
+  }
+  return launch_line(next, next->kernel->launch, domain, 1, 1);
+}
+
+static const char *launch_chunks(call *next, pragmacc_domain *domain) {
+  int ends_apart = pragmacc_keeps_scratch(next->offload) &&
+                   domain->first[0] + domain->count[0] == next->offload->launch.trips[0];
+  pragmacc_int chunks = pragmacc_divide_up(domain->count[0] -= ends_apart, domain->unit);
+  const char *error = chunks == 0
+                          ? NULL
+                          : launch_line(next, next->kernel->launch, domain,
+                                        pragmacc_divide_up(chunks, THREADS_FOR_CHUNKS), THREADS_FOR_CHUNKS);
+  return error || !ends_apart ? error : launch_last_chunk(next, domain);
+}
+
+/* The diagonal of the tile that holds this column of a strip's row. */
+static pragmacc_int diagonal_of(const pragmacc_domain *domain, pragmacc_int row, pragmacc_int column) {
+  return row / domain->width + (row * domain->skew + column) / domain->width;
+}
+
+static const char *launch_wave(call *next, pragmacc_domain *domain) {
+  const pragmacc_wave *wave = next->offload->launch.wave;
+  pragmacc_launcher *last_row = next->offload->remote->kernels->last_row;
+  pragmacc_int side = pragmacc_get_settings()->is_forced ? TINY_WAVE_TILE : WAVE_TILE, end = 0, strips;
+  const char *error = NULL;
+  domain->count[0] -= last_row != NULL;
+  domain->count[1] = wave->trips[1] + 1;
+  domain->count[2] = wave->trips[2] + 1;
+  domain->skew = wave->skew;
+  domain->width = side;
+  for (strips = pragmacc_divide_up(domain->count[0], side); domain->first_strip < strips && !error;) {
+    while (end < strips && diagonal_of(domain, end * side, 0) <= domain->diagonal) end++;
+    if (end > domain->first_strip)
+      error = launch_line(next, next->kernel->launch, domain, end - domain->first_strip, side);
+    domain->diagonal++;
+    while (domain->first_strip < end &&
+           diagonal_of(domain, (domain->first_strip + 1) * side - 1, domain->count[1]) < domain->diagonal)
+      domain->first_strip++;
+  }
+  domain->first[0] = domain->count[0];
+  domain->count[0] = 1;
+  return error || !last_row ? error : launch_line(next, last_row, domain, 1, 1);
+}
+
+const char *pragmacc_launch_part(const pragmacc_offload *offload, int part, pragmacc_range span,
+                                 pragmacc_domain domain, pragmacc_int *shifts, int *launches) {
+  call next = {0, 0, 0, 0, {0}, {0}};
+  next.offload = offload;
+  next.kernel = &offload->remote->kernels->parts[part];
+  next.shifts = shifts;
+  next.launches = launches;
+  memcpy(domain.count, offload->grids.items[part].trips, sizeof domain.count);
+  domain.first[0] = span.low;
+  domain.count[0] = pragmacc_length(span);
+  domain.first_slot = span.low / domain.unit * domain.blocks;
+  switch (next.kernel->kind) {
+  case PRAGMACC_FOLDING:
+    return launch_line(&next, next.kernel->launch, &domain,
+                       pragmacc_divide_up(domain.count[0], domain.unit) * domain.blocks,
+                       PRAGMACC_FOLDING_THREADS);
+  case PRAGMACC_CHUNKS: return launch_chunks(&next, &domain);
+  case PRAGMACC_PANELS: return launch_panels(&next, &domain);
+  case PRAGMACC_RIM: return launch_rim(&next, &domain);
+  case PRAGMACC_WAVE: return launch_wave(&next, &domain);
+  default: return launch_all_points(&next, &domain);
+  }
+}
+
+const char *pragmacc_launch_fold(const pragmacc_offload *offload, pragmacc_domain domain, pragmacc_int slots,
+                                 pragmacc_int *shifts) {
+  call next = {0, 0, 0, 0, {0}, {0}};
+  int launches = 0;
+  if (slots < 2 || !offload->remote->kernels->fold) return NULL;
+  next.offload = offload;
+  next.shifts = shifts;
+  next.launches = &launches;
+  domain.count[0] = slots;
+  domain.unit = pragmacc_divide_up(slots, PRAGMACC_FOLDING_THREADS);
+  return launch_line(&next, offload->remote->kernels->fold, &domain, 1, PRAGMACC_FOLDING_THREADS);
+}

@@ -1,0 +1,187 @@
+/* Runs one loop on the processor. */
+#ifndef PRAGMACC_LOOPS_H
+#define PRAGMACC_LOOPS_H
+
+#include "../guards/guards.h"
+
+/* A chunk's own copy of scratch memory or of a reduced section. */
+typedef struct pragmacc_window {
+  pragmacc_int shift;      /* from an address in the original to the copy */
+  pragmacc_int marks;      /* and to the byte that says it was written */
+  pragmacc_int low, bytes; /* the original */
+  int *has_strayed;        /* if the original is on another rank: set in place of an update outside it */
+  /* The runtime's, for such updates on the host. A leaf works on a copy of `self`. */
+  struct pragmacc_window *self;
+  const struct pragmacc_private *item;
+  struct pragmacc_stray_block *strays;
+  int has_lost_update;
+} pragmacc_window;
+
+/* Of a private array. */
+enum {
+  PRAGMACC_COPY_IN = 1,
+  PRAGMACC_MARKS = 2,
+  PRAGMACC_DISCARD = 4,
+  PRAGMACC_UNDOABLE = 8,    /* the guarded arrays hold all that the loop writes */
+  PRAGMACC_REPEATABLE = 16, /* and the original loop can run without those stores being undone */
+  PRAGMACC_JOINS = 32       /* it shares one copy with the array in the row before */
+};
+
+/* Phases. The last of each loop is one of the first two. */
+int pragmacc_run(pragmacc_launch *launch);
+int pragmacc_run_wave(pragmacc_launch *launch);
+int pragmacc_add_privates(pragmacc_launch *launch);
+/* Runs the later phases, notes what they have written, and puts back what was there before. */
+int pragmacc_verify(pragmacc_launch *launch);
+
+/* The loops of a wavefront. Each iteration of the first starts `skew` iterations of the second later; for the
+ * last two loops that is `lag`. */
+typedef struct pragmacc_wave {
+  pragmacc_int trips[PRAGMACC_AXES]; /* the most */
+  int depth, skew, lag, interleaved_rows;
+} pragmacc_wave;
+
+/* Memory for one call of a leaf, on a cache line; NULL if there is none, or for no bytes. */
+void *pragmacc_borrow(pragmacc_int bytes);
+void pragmacc_give_back(void *memory);
+/* How many copies of a column's scratch suit the cache, up to `most`. */
+pragmacc_int pragmacc_lanes_for(pragmacc_int bytes, pragmacc_int most);
+PRAGMACC_INLINE pragmacc_int pragmacc_room(pragmacc_int bytes) { return (bytes / 16 + 1) * 16; }
+
+/* The window for an element of a reduced array outside its section, or NULL if the update is to be left out.
+ */
+const pragmacc_window *pragmacc_stray(const pragmacc_window *window, const void *element, pragmacc_int size);
+
+PRAGMACC_INLINE void *pragmacc_own(const void *address, pragmacc_int shift) {
+  return (char *)address + shift;
+}
+
+PRAGMACC_INLINE void *pragmacc_mark(const void *address, const pragmacc_window *window, pragmacc_int size) {
+  __builtin_memset(pragmacc_own(address, window->marks), 1, (unsigned long)size);
+  return pragmacc_own(address, window->shift);
+}
+
+PRAGMACC_INLINE int pragmacc_is_inside(const void *address, const pragmacc_window *window) {
+  return (unsigned long)((pragmacc_int)address - window->low) < (unsigned long)window->bytes;
+}
+
+/* The planes of `extend` regions. Nothing can run in place of one, so a lack of memory ends the program. */
+
+void *pragmacc_plane(pragmacc_int count, pragmacc_int size) __attribute__((__malloc__));
+void pragmacc_free_plane(void *plane);
+PRAGMACC_INLINE void pragmacc_release_plane(void *variable) {
+  void *plane;
+  __builtin_memcpy(&plane, variable, sizeof plane);
+  pragmacc_free_plane(plane);
+}
+#define PRAGMACC_OWNS_PLANE __attribute__((__cleanup__(pragmacc_release_plane)))
+
+/* --verify */
+
+enum { PRAGMACC_BYTES, PRAGMACC_SIGNED, PRAGMACC_UNSIGNED, PRAGMACC_FLOATING, PRAGMACC_COMPLEX };
+
+typedef struct pragmacc_verification {
+  struct pragmacc_check **check; /* gets what the fast code has written */
+  const char *place;
+  int ignores_zero_signs;
+  int has_tree; /* some result is compared with the same tree on one thread */
+} pragmacc_verification;
+
+/* After the original loop, if there is a check. A difference ends the program. */
+void pragmacc_finish_check(struct pragmacc_check **pending);
+/* Returns the index, or ends the program if it is out of range. */
+pragmacc_int pragmacc_subscript(pragmacc_int index, pragmacc_int extent, const char *place);
+
+/* ---- Generated code needs nothing below this line. ---- */
+
+/* As a launch's threads: one, and no entry in the profile. */
+enum { PRAGMACC_REFERENCE_RUN = -0x7fffffff };
+
+/* run.c */
+int pragmacc_launch_threads(const pragmacc_site *site, const pragmacc_launch *launch);
+pragmacc_int pragmacc_ordered_block(const pragmacc_launch *launch);
+/* Leaves the result in the first. */
+void pragmacc_combine_all(const pragmacc_site *site, char *partials, pragmacc_int count, pragmacc_int pitch);
+
+/* leaves.c */
+
+pragmacc_leaf *pragmacc_best_leaf(const pragmacc_site *site);
+
+/* A leaf and what it is called with, apart from its box. */
+typedef struct {
+  pragmacc_leaf *leaf;
+  const void *environment;
+  pragmacc_status_log *log;
+  int flags;           /* its site's */
+  pragmacc_int launch; /* its number in the log */
+} pragmacc_kernel_call;
+
+/* For a launch that has a log to itself. */
+PRAGMACC_INLINE void pragmacc_prepare_call(pragmacc_kernel_call *call, pragmacc_status_log *log,
+                                           const pragmacc_site *site, const void *environment) {
+  call->leaf = pragmacc_best_leaf(site);
+  call->environment = environment;
+  call->log = log;
+  call->flags = site->flags;
+  call->launch = 0;
+}
+
+void pragmacc_visit_leaf(const pragmacc_kernel_call *call, const pragmacc_box *box, void *partial);
+
+/* For a box whose iterations follow each other in the serial loop. */
+PRAGMACC_INLINE void pragmacc_call_leaf(const pragmacc_kernel_call *call, const pragmacc_box *box,
+                                        void *partial) {
+  if (call->flags & PRAGMACC_ALL_STATUS)
+    pragmacc_visit_leaf(call, box, partial);
+  else
+    call->leaf(call->environment, box, partial);
+}
+
+/* For any box of loops that have these trip counts, where the order of errors matters. */
+void pragmacc_call_leaf_by_rows(const pragmacc_kernel_call *call, const pragmacc_box *box,
+                                const pragmacc_int *trips);
+
+/* privates.c */
+
+/* Arrays that share one copy in each chunk. */
+typedef struct pragmacc_private {
+  const pragmacc_array *arrays;
+  int count, flags;
+  /* For a reduced section. */
+  pragmacc_filler *fill;
+  pragmacc_merger *merge;
+  const pragmacc_array *guarded; /* all that the loop's guards have measured */
+  int guarded_count;
+} pragmacc_private;
+typedef struct {
+  pragmacc_window *windows; /* one for each private: those of each chunk, then those of each thread */
+  pragmacc_int chunks;
+  char *saved; /* see pragmacc_save_arrays */
+} pragmacc_copies;
+
+pragmacc_window pragmacc_original_of(const pragmacc_private *item);
+int pragmacc_make_copies(const pragmacc_launch *launch, pragmacc_int chunks, int threads,
+                         pragmacc_copies *copies);
+pragmacc_window *pragmacc_open_copies(const pragmacc_launch *launch, const pragmacc_copies *copies,
+                                      pragmacc_int chunk, int thread);
+
+/* How run.c reaches these functions, so that a loop with no private arrays needs none of them. `merge` also
+ * frees the copies, and returns 0, with nothing merged, if the original loop must run instead. */
+typedef struct pragmacc_copier {
+  int (*make)(const pragmacc_launch *launch, pragmacc_int chunks, int threads, pragmacc_copies *copies);
+  pragmacc_window *(*open)(const pragmacc_launch *launch, const pragmacc_copies *copies, pragmacc_int chunk,
+                           int thread);
+  int (*merge)(const pragmacc_launch *launch, pragmacc_copies *copies);
+} pragmacc_copier;
+
+void pragmacc_merge_window(const pragmacc_private *item, const pragmacc_window *window);
+
+/* strays.c */
+/* Merges or drops the updates outside a chunk's section, and frees them. */
+void pragmacc_finish_strays(pragmacc_window *section, int merges);
+/* A copy of what the loop will change in place, if a lost update would need that undone; else NULL. */
+char *pragmacc_save_arrays(const pragmacc_launch *launch);
+/* After a lost update: prepares for the original loop, or ends the program if that cannot be done. */
+void pragmacc_take_back(const pragmacc_site *site, const pragmacc_private *item, const char *saved);
+
+#endif

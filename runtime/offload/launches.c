@@ -1,0 +1,200 @@
+/* Opens the targets, and sends each launch where it pays. */
+#include "offload.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  int has_tried, is_closed, is_ready_for_exit, places;
+  const char *why_not;
+} opening;
+
+static opening openings[PRAGMACC_ON_MPI + 1];
+static const pragmacc_remote *some_kernels;
+
+/* NULL unless the loop is compiled for that target. */
+static const pragmacc_backend *backend_of(const pragmacc_remote *remote, int target) {
+  if (target == PRAGMACC_ON_CUDA) return remote->kernels ? remote->cuda() : NULL;
+  return target == PRAGMACC_ON_MPI && remote->network ? remote->mpi() : NULL;
+}
+
+static int open_target(const pragmacc_remote *remote, int target) {
+  opening *state = &openings[target];
+  if (!state->has_tried) state->places = backend_of(remote, target)->open(remote, &state->why_not);
+  __atomic_store_n(&state->has_tried, 1, __ATOMIC_RELEASE);
+  return state->places;
+}
+
+static int is_closed(int target) { return __atomic_load_n(&openings[target].is_closed, __ATOMIC_RELAXED); }
+
+int pragmacc_close_target(int target, int is_patient) {
+  if (pragmacc_is_running()) return 0;
+  __atomic_store_n(&openings[target].is_closed, 1, __ATOMIC_RELAXED);
+  if (is_patient)
+    pragmacc_lock_placement();
+  else if (!pragmacc_lock_placement_soon())
+    return 0;
+  if (pragmacc_host_fetcher) pragmacc_release(0);
+  return 1;
+}
+
+/* Exit handlers that are older than this one may read what is resident, and run after CUDA has shut down. */
+static void close_device(void) {
+  if (!pragmacc_is_forked() && pragmacc_close_target(PRAGMACC_ON_CUDA, 0)) pragmacc_unlock_placement();
+}
+
+/* The ranks last longer, but the program's older exit handlers need the data too. */
+static void return_to_host(void) { pragmacc_need(PRAGMACC_HOST_RUNS); }
+
+/* Once a loop has run, by when CUDA has added its own exit handlers. Later ones run earlier. */
+static void prepare_for_exit(int target) {
+  if (!openings[target].is_ready_for_exit) atexit(target == PRAGMACC_ON_CUDA ? close_device : return_to_host);
+  openings[target].is_ready_for_exit = 1;
+}
+
+/* 0 for the host. */
+static int choose_target(const pragmacc_remote *remote, int target) {
+  int wanted = pragmacc_get_settings()->target;
+  if (!target) target = remote->target;
+  if (wanted == PRAGMACC_ON_CPU || wanted == PRAGMACC_ON_SERIAL || pragmacc_is_forked()) return 0;
+  if (backend_of(remote, wanted)) target = wanted;
+  if (!backend_of(remote, target) || is_closed(target)) return 0;
+  return __atomic_load_n(&openings[target].has_tried, __ATOMIC_ACQUIRE) && !openings[target].places ? 0
+                                                                                                    : target;
+}
+
+static pragmacc_int gauge_device(void) {
+  pragmacc_int bytes;
+  pragmacc_lock_placement();
+  bytes = choose_target(some_kernels, 0) == PRAGMACC_ON_CUDA && open_target(some_kernels, PRAGMACC_ON_CUDA)
+              ? some_kernels->cuda()->room()
+              : PRAGMACC_SATURATED;
+  pragmacc_unlock_placement();
+  return bytes;
+}
+
+/* All ranks come here before the program starts, and only the first goes on. */
+void pragmacc_offer(const pragmacc_remote *remote) {
+  PRAGMACC_PARK(ticket, 1);
+  int target;
+  if (remote->kernels && remote->target == PRAGMACC_ON_CUDA && !some_kernels) {
+    some_kernels = remote;
+    pragmacc_device_gauge = gauge_device;
+  }
+  for (target = PRAGMACC_ON_CUDA; target <= PRAGMACC_ON_MPI; target++) {
+    if (!backend_of(remote, target)) continue;
+    if (target == PRAGMACC_ON_MPI) open_target(remote, target);
+    if (target == PRAGMACC_ON_CUDA && pragmacc_get_settings()->target == target) {
+      pragmacc_lock_placement();
+      open_target(remote, target);
+      pragmacc_unlock_placement();
+    }
+    pragmacc_note_target(target, openings[target].why_not);
+  }
+}
+
+/* NULL if the launch stays on the host, and no data are elsewhere. */
+static pragmacc_offload *start_offload(const pragmacc_launch *launch) {
+  const pragmacc_remote *remote = launch->loop->remote;
+  int target = choose_target(remote, launch->target);
+  pragmacc_offload *offload;
+  if (pragmacc_is_running() || (!target && !__atomic_load_n(&pragmacc_host_fetcher, __ATOMIC_ACQUIRE)))
+    return NULL;
+  if (!(offload = calloc(1, sizeof *offload))) {
+    pragmacc_need(PRAGMACC_HOST_RUNS);
+    return NULL;
+  }
+  offload->site = launch->site;
+  offload->row = launch->group ? launch->group->site : launch->site;
+  offload->remote = remote;
+  offload->group = launch->group;
+  offload->launch = *launch;
+  offload->target = pragmacc_get_floating_mode(&offload->mode) ? target : 0;
+  return offload;
+}
+
+/* With `flags`, only the regions that have them. */
+static void fetch_regions(const pragmacc_offload *offload, int flags) {
+  const pragmacc_offload_region *region;
+  PRAGMACC_EACH(region, offload->regions)
+    if ((region->flags & flags) == flags)
+      pragmacc_fetch(pragmacc_region_hull(region), region->flags & PRAGMACC_WRITTEN);
+}
+
+static void record(const pragmacc_offload *offload, double start, int workers) {
+  pragmacc_group *group = offload->group;
+  const char *name = offload->site->name;
+  if (group && !group->first_name) group->first_name = name;
+  pragmacc_record_remote(offload->row, offload->target, pragmacc_now() - start, workers,
+                         name && (!group || strcmp(name, group->first_name) == 0), pragmacc_take_traffic());
+}
+
+static int should_go(const pragmacc_offload *offload) {
+  return offload->target && !offload->is_unknown &&
+         pragmacc_pays(offload, backend_of(offload->remote, offload->target),
+                       openings[offload->target].has_tried) &&
+         open_target(offload->remote, offload->target);
+}
+
+static int go(pragmacc_offload *offload) {
+  double start = pragmacc_get_settings()->profile ? pragmacc_now() : 0;
+  const pragmacc_backend *backend = backend_of(offload->remote, offload->target);
+  int workers;
+  if (is_closed(offload->target)) return 0;
+  pragmacc_start_placing(backend, openings[offload->target].places, offload->row);
+  workers = pragmacc_can_send(offload) ? backend->run(offload) : 0;
+  prepare_for_exit(offload->target);
+  if (workers && pragmacc_get_settings()->profile && offload->launch.threads != PRAGMACC_REFERENCE_RUN)
+    record(offload, start, workers);
+  if (workers) fetch_regions(offload, PRAGMACC_RESULT);
+  return workers;
+}
+
+void pragmacc_free_offload(pragmacc_offload *offload) {
+  pragmacc_offload_region *region;
+  PRAGMACC_EACH(region, offload->regions) pragmacc_free_set(&region->rows);
+  free(offload->regions.items);
+  free(offload->parts.items);
+  free(offload->grids.items);
+  free(offload);
+}
+
+static int run_offload(pragmacc_offload *offload) {
+  int has_run;
+  pragmacc_lock_placement();
+  if ((has_run = should_go(offload))) {
+    pragmacc_unlock_placement();
+    pragmacc_pause(offload->group);
+    pragmacc_lock_placement();
+    has_run = go(offload);
+  }
+  if (!has_run && !(offload->site->flags & PRAGMACC_ONLY_REMOTE)) {
+    if (offload->is_unknown) pragmacc_release(0);
+    fetch_regions(offload, 0);
+  }
+  if (!offload->group) pragmacc_release(1);
+  pragmacc_unlock_placement();
+  pragmacc_free_offload(offload);
+  return has_run != 0;
+}
+
+/* A later loop may read a variable that the loop sets through its address. */
+static void claim_variables(const pragmacc_launch *launch) {
+  const pragmacc_footprint_row *row;
+  PRAGMACC_EACH(row, launch->loop->pcc_footprints) {
+    const pragmacc_array_row *array = &launch->loop->pcc_arrays.items[row->array];
+    if ((row->flags & PRAGMACC_VARIABLE) && launch->values[array->base])
+      pragmacc_claim(PRAGMACC_POINTER(launch->values[array->base]), launch->values[array->size],
+                     PRAGMACC_HOST_WRITES);
+  }
+}
+
+int pragmacc_try_offload(pragmacc_launch *launch) {
+  pragmacc_offload *offload = start_offload(launch);
+  int has_run;
+  if (!offload) return pragmacc_next_phase(launch);
+  pragmacc_describe_offload(offload);
+  has_run = run_offload(offload);
+  claim_variables(launch);
+  return has_run ? PRAGMACC_RAN : pragmacc_next_phase(launch);
+}

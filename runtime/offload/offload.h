@@ -1,0 +1,356 @@
+/* Loops that run on a GPU or on other ranks, and the placement of their data.
+ *
+ * A *place* is a memory: 0 is the host, and the others are the device or the ranks. Data are known by their
+ * host addresses everywhere. The directory says which bytes are current where, so bytes move only when a
+ * place needs them and lacks them. */
+#ifndef PRAGMACC_OFFLOAD_H
+#define PRAGMACC_OFFLOAD_H
+
+#include "../deferred/deferred.h"
+#include "../tiling/tiling.h"
+
+/* Offloads: launches that may run on a GPU or on other ranks. */
+
+typedef struct pragmacc_remote {
+  pragmacc_site *site;
+  int target; /* where it runs unless it is told otherwise */
+  const struct pragmacc_kernels *kernels;
+  const struct pragmacc_backend *(*cuda)(
+      void); /* a function, so that a compiler drops it if it is not used */
+  const struct pragmacc_network *network;
+  const struct pragmacc_backend *(*mpi)(void);
+  void (*relocate)(void *environment); /* turns its pointers into those of another rank */
+  pragmacc_int environment_size;
+  int orders_addresses; /* so the distances between those pointers must stay as they are */
+} pragmacc_remote;
+
+/* From an early constructor. */
+void pragmacc_offer(const pragmacc_remote *remote);
+
+/* The phase that sends a launch to a GPU or to other ranks. If that does not pay, it brings all that the loop
+ * touches to the host, and goes on. */
+int pragmacc_try_offload(pragmacc_launch *launch);
+
+/* Where another rank keeps rank 0's byte. */
+PRAGMACC_INLINE void *pragmacc_turned(const void *address) {
+  return address ? (void *)((pragmacc_int)address ^ 1L << 46) : 0;
+}
+
+/* The wrapper links them if it can, and a rewritten file if it is told to. */
+#if defined(__PRAGMACC__)
+#define PRAGMACC_LINKED __attribute__((__weak__))
+#else
+#define PRAGMACC_LINKED
+#endif
+#if defined(__PRAGMACC__) || defined(PRAGMACC_CUDA)
+#define PRAGMACC_IF_CUDA(kernels) &(kernels), pragmacc_cuda_backend
+#else
+#define PRAGMACC_IF_CUDA(kernels) 0, 0
+#endif
+#if defined(__PRAGMACC__) || defined(PRAGMACC_MPI)
+#define PRAGMACC_IF_MPI(network) &(network), pragmacc_mpi_backend
+#else
+#define PRAGMACC_IF_MPI(network) 0, 0
+#endif
+
+/* Resident scopes. */
+
+typedef struct {
+  int is_open;
+  void *frame; /* PRAGMACC_FRAME_WORDS of the stack, which a longjmp out of the scope passes */
+} pragmacc_scope;
+
+enum { PRAGMACC_FRAME_WORDS = 4 };
+
+void pragmacc_reside(pragmacc_scope *scope, const void *address, pragmacc_int bytes, int is_temporary);
+/* The deferred array of this size array stays resident whatever size it takes. */
+void pragmacc_reside_as_resized(pragmacc_scope *scope, const void *sizes);
+/* Until the scope is left, nothing is resident. */
+pragmacc_scope pragmacc_suspend_residence(void);
+void pragmacc_leave_scope(pragmacc_scope *scope);
+/* For good: some annotated code runs that cannot say what it needs. */
+void pragmacc_end_residence(void);
+/* Drops what is elsewhere of these bytes: the host has written them, or their life has ended. */
+void pragmacc_discard(const void *address, pragmacc_int bytes);
+
+/* Plain code that may run in a scope says which bytes it is about to use. With PRAGMACC_USE_PINS they stay on
+ * the host through the loops that it calls, until pragmacc_unpin gets an earlier pragmacc_next_pin(). */
+
+enum { PRAGMACC_USE_READS, PRAGMACC_USE_WRITES, PRAGMACC_USE_PINS };
+
+PRAGMACC_INLINE int pragmacc_is_residing(void) {
+  return __builtin_expect(__atomic_load_n(&pragmacc_has_resident, __ATOMIC_RELAXED), 0) != 0;
+}
+
+PRAGMACC_INLINE int pragmacc_has_device_data(void) {
+  return pragmacc_is_residing() && __atomic_load_n(&pragmacc_host_fetcher, __ATOMIC_ACQUIRE);
+}
+
+/* A step and a count follow for each of `rank` loops. A negative count has no known end. */
+void pragmacc_host_uses(int use, pragmacc_int address, pragmacc_int size, int rank, ...);
+void pragmacc_host_uses_all(int use);
+pragmacc_int pragmacc_string_bytes(pragmacc_int address);
+pragmacc_int pragmacc_block_bytes(pragmacc_int address);
+pragmacc_int pragmacc_host_integer(pragmacc_int address, pragmacc_int size, int is_signed, int is_readable);
+pragmacc_int pragmacc_count_pins(void);
+void pragmacc_release_pins(pragmacc_int first);
+
+PRAGMACC_INLINE pragmacc_int pragmacc_one_more(pragmacc_int count) { return count < 0 ? count : count + 1; }
+PRAGMACC_INLINE pragmacc_int pragmacc_next_pin(void) {
+  return pragmacc_is_residing() ? pragmacc_count_pins() : 0;
+}
+PRAGMACC_INLINE void pragmacc_unpin(pragmacc_int first) {
+  if (pragmacc_is_residing()) pragmacc_release_pins(first);
+}
+
+#define PRAGMACC_WHOLE(array) &(array), (pragmacc_int)sizeof(array)
+#define PRAGMACC_SCOPE(name) pragmacc_scope name __attribute__((__cleanup__(pragmacc_leave_scope)))
+/* The array has a variable length so that it lies below every frame that an earlier setjmp has saved. */
+#define PRAGMACC_RESIDENT_SCOPE(name)                                                                        \
+  __extension__ void *name##_frame[PRAGMACC_FRAME_WORDS + pragmacc_is_residing()];                           \
+  __extension__ PRAGMACC_SCOPE(name) = {0, name##_frame}
+#define PRAGMACC_ON_HOST(name) PRAGMACC_SCOPE(name) = pragmacc_suspend_residence()
+#define PRAGMACC_NO_RESIDENCE(name)                                                                          \
+  static __attribute__((__constructor__)) void name(void) { pragmacc_end_residence(); }
+
+/* ---- Generated code needs nothing below this line. ---- */
+
+/* sets.c: sets of bytes of the host's address space. */
+
+/* Ranges that ascend and do not touch. A zeroed one is empty. */
+typedef PRAGMACC_LIST(pragmacc_range) pragmacc_set;
+
+PRAGMACC_INLINE pragmacc_int pragmacc_length(pragmacc_range range) {
+  return pragmacc_max(range.high - range.low, 0);
+}
+
+PRAGMACC_INLINE pragmacc_range pragmacc_common(pragmacc_range a, pragmacc_range b) {
+  return pragmacc_between(pragmacc_max(a.low, b.low), pragmacc_min(a.high, b.high));
+}
+
+PRAGMACC_INLINE pragmacc_range pragmacc_around(pragmacc_range a, pragmacc_range b) {
+  if (a.low >= a.high || b.low >= b.high) return a.low < a.high ? a : b;
+  return pragmacc_between(pragmacc_min(a.low, b.low), pragmacc_max(a.high, b.high));
+}
+
+PRAGMACC_INLINE int pragmacc_holds(pragmacc_range outer, pragmacc_range inner) {
+  return inner.low >= inner.high || (outer.low <= inner.low && inner.high <= outer.high);
+}
+
+#define PRAGMACC_EVERYTHING pragmacc_between(0, PRAGMACC_SATURATED)
+
+/* Where the only current copy of some data may be elsewhere, nothing can run in the runtime's place. */
+void pragmacc_give_up(const char *what, const char *why) __attribute__((__noreturn__));
+void *pragmacc_must_have(void *memory);
+/* Evaluates to the new item. */
+#define PRAGMACC_APPEND(list)                                                                                \
+  (pragmacc_must_have(PRAGMACC_RESERVE(list, 1) ? &(list) : 0), &(list).items[(list).count++])
+
+void pragmacc_free_set(pragmacc_set *set);
+pragmacc_range pragmacc_set_hull(const pragmacc_set *set);
+pragmacc_int pragmacc_bytes_within(const pragmacc_set *set, pragmacc_range range);
+PRAGMACC_INLINE pragmacc_int pragmacc_set_bytes(const pragmacc_set *set) {
+  return pragmacc_bytes_within(set, PRAGMACC_EVERYTHING);
+}
+/* The hull of its ranges that meet this one. */
+pragmacc_range pragmacc_hull_of_overlapping(const pragmacc_set *set, pragmacc_range range);
+int pragmacc_set_meets(const pragmacc_set *set, pragmacc_range range);
+int pragmacc_set_holds(const pragmacc_set *set, pragmacc_range range);
+int pragmacc_sets_meet(const pragmacc_set *a, const pragmacc_set *b);
+void pragmacc_add_range(pragmacc_set *set, pragmacc_range range);
+void pragmacc_remove_range(pragmacc_set *set, pragmacc_range range);
+void pragmacc_add_set(pragmacc_set *set, const pragmacc_set *other);
+void pragmacc_remove_set(pragmacc_set *set, const pragmacc_set *other);
+/* Both return a new set. */
+pragmacc_set pragmacc_intersection(const pragmacc_set *a, const pragmacc_set *b);
+pragmacc_set pragmacc_part_within(const pragmacc_set *set, pragmacc_range range);
+
+/* Ranges may be gathered in any order; they are a set again once they are sorted. */
+void pragmacc_gather(pragmacc_set *set, pragmacc_range range);
+void pragmacc_sort_set(pragmacc_set *set);
+
+/* covers.c */
+/* What the iterations from `span.low` to before `span.high` on one axis touch. Returns 0 if that is nothing.
+ */
+int pragmacc_slice(pragmacc_footprint *footprint, int axis, pragmacc_range span);
+/* Adds its bytes, and gaps of up to `gap` bytes between them. */
+void pragmacc_add_footprint(pragmacc_set *set, const pragmacc_footprint *footprint, pragmacc_int gap);
+/* How many ranges that gives. */
+pragmacc_int pragmacc_count_runs(const pragmacc_footprint *footprint, pragmacc_int gap);
+
+enum { PRAGMACC_HOST = 0, PRAGMACC_EVERY_PART = -1 };
+
+/* Of a region, beside the flags of a footprint: only the last iteration works on it, as on the original of
+ * scratch memory. */
+enum { PRAGMACC_LAST_ONLY = 2048 };
+
+/* Memory that a launch touches. A view is what one shift of the device's addresses leads to. */
+typedef struct {
+  pragmacc_footprint footprint;
+  pragmacc_set rows; /* in its place, if it is reached through row pointers */
+  int flags, view, part;
+} pragmacc_offload_region;
+
+typedef struct {
+  pragmacc_int trips[PRAGMACC_AXES];
+  int cut; /* the loop that ranks share */
+} pragmacc_part_size;
+
+/* One launch with all that it touches. */
+typedef struct pragmacc_offload {
+  pragmacc_site *site, *row; /* the latter names its row in the profile */
+  const pragmacc_remote *remote;
+  pragmacc_group *group;
+  pragmacc_launch launch;
+  pragmacc_floating_mode mode;
+  int target, is_unknown, views;
+  PRAGMACC_LIST(pragmacc_part_size) parts, grids;
+  PRAGMACC_LIST(pragmacc_offload_region) regions;
+} pragmacc_offload;
+
+/* Some iterations of one loop of a part, or of the outer loop of all. */
+typedef struct {
+  int part, axis;
+  pragmacc_range span;
+  int is_last; /* it holds the last iteration */
+} pragmacc_slab;
+
+/* What the cost model knows of a target. */
+typedef struct {
+  double seconds;               /* that the launch takes there, once its data are */
+  double latency, byte_seconds; /* of a transfer */
+} pragmacc_cost_estimate;
+
+/* A target. Only the first two are called before it is open. */
+typedef struct pragmacc_backend {
+  int target;
+  pragmacc_cost_estimate (*estimate)(const pragmacc_offload *offload);
+  /* Returns the number of places, or 0 and why it cannot run. */
+  int (*open)(const pragmacc_remote *remote, const char **why);
+  double opening_seconds;
+  /* Returns the threads or ranks that worked, or 0 if it has changed nothing. */
+  int (*run)(pragmacc_offload *offload);
+  /* The host's side of a copy is `shift` bytes from the addresses. It need not be done until `complete`. */
+  void (*copy)(int from, int to, const pragmacc_set *bytes, pragmacc_int shift);
+  void (*complete)(void);
+  /* Runs the launchs that it has put off, if they touch the range. */
+  void (*catch_up)(pragmacc_range range);
+  /* A device that holds whole deferred arrays has these: its free bytes, and a resize there, which returns 0
+   * if it has done nothing. */
+  pragmacc_int (*room)(void);
+  int (*resize)(const pragmacc_layout *old, pragmacc_layout *next, pragmacc_growth *growth);
+} pragmacc_backend;
+
+/* regions.c */
+/* Narrows a copy of the region to the slab. Returns 0 if the slab's iterations do not touch it. */
+int pragmacc_region_of_slab(const pragmacc_offload_region *region, const pragmacc_slab *slab,
+                            pragmacc_offload_region *own);
+pragmacc_range pragmacc_region_hull(const pragmacc_offload_region *region);
+/* Its bytes, with the small gaps between them unless it fills them all. */
+void pragmacc_add_region(pragmacc_set *set, const pragmacc_offload_region *region);
+int pragmacc_is_exact(const pragmacc_offload_region *region);
+pragmacc_slab pragmacc_whole_slab(const pragmacc_offload *offload);
+/* The hull of each of the launch's views. The caller frees it. */
+pragmacc_range *pragmacc_view_hulls(const pragmacc_offload *offload, const pragmacc_slab *slab);
+/* Adds what must be current at the place before the slab runs there, and what is current only there after.
+ * Unless `is_tight`, the latter may take in bytes between those that are written. */
+void pragmacc_add_needs(const pragmacc_offload *offload, const pragmacc_slab *slab, int place, int is_tight,
+                        pragmacc_set *needed, pragmacc_set *owned);
+
+/* directory.c */
+void pragmacc_use_backend(const pragmacc_backend *backend, int places);
+const pragmacc_backend *pragmacc_current_backend(void);
+int pragmacc_is_current(int place, pragmacc_range range);
+pragmacc_int pragmacc_bytes_current(int place, pragmacc_range range);
+/* The bytes of the range that are current nowhere but on the host, and those that are not current there. */
+pragmacc_int pragmacc_bytes_only_on_host(pragmacc_range range);
+pragmacc_int pragmacc_bytes_not_on_host(pragmacc_range range);
+/* The first place other than the host at which the byte is current; else the host. */
+int pragmacc_holder_of(pragmacc_int address);
+/* Starts the copies that make the bytes current at the place, and leaves the others out of the set. */
+void pragmacc_want(int place, pragmacc_set *bytes);
+/* Once all places have said what they want. */
+void pragmacc_note_arrival(int place, const pragmacc_set *bytes);
+/* The bytes are written. The first leaves them current nowhere, until the second. */
+void pragmacc_outdate(const pragmacc_set *bytes);
+void pragmacc_bring_to_host(pragmacc_range range);
+/* The host's bytes are the only current ones, whatever they are. */
+void pragmacc_disown(const pragmacc_set *bytes);
+void pragmacc_disown_range(pragmacc_range range);
+/* Brings the range to the host, and forgets all about it. */
+void pragmacc_retire(pragmacc_range range);
+pragmacc_set pragmacc_current_within(int place, pragmacc_range range);
+/* Counts bytes for the profile. */
+void pragmacc_count_traffic(pragmacc_int bytes);
+pragmacc_int pragmacc_take_traffic(void);
+
+/* writes.c: only bytes that a loop has written may be stored in the host's memory. */
+/* Returns 0 if there is no memory to tell them by. */
+int pragmacc_note_writes(const pragmacc_offload *offload, const pragmacc_slab *slab);
+void pragmacc_note_sure_write(const pragmacc_set *bytes);
+int pragmacc_was_written_twice(const pragmacc_offload_region *region);
+void pragmacc_send_from_host(int to, const pragmacc_set *bytes);
+void pragmacc_send_to_host(int from, const pragmacc_set *bytes);
+/* Completes the backend's copies, and stores what has returned to the host. */
+void pragmacc_complete_copies(void);
+void pragmacc_forget_writes(pragmacc_range range);
+/* The elements of temporaries that were written are of no more use, if `is_over`. */
+void pragmacc_close_temporaries(int is_over);
+
+/* placement.c */
+
+PRAGMACC_INLINE pragmacc_range pragmacc_layout_range(const pragmacc_layout *layout) {
+  return pragmacc_between((pragmacc_int)layout->base, (pragmacc_int)layout->base + layout->bytes);
+}
+void pragmacc_lock_placement(void);
+void pragmacc_unlock_placement(void);
+/* The holder's next unlock calls the handler first. Returns 0 if that was so already. */
+typedef void pragmacc_handler(void);
+int pragmacc_before_unlocking(pragmacc_handler *handler);
+/* Returns 0 if another thread keeps the lock for a few seconds. */
+int pragmacc_lock_placement_soon(void);
+/* While a thread runs its share of an offload launch, loops inside that must not wait for the lock. Nor may a
+ * signal handler that has interrupted its holder. The first returns the earlier setting. */
+int pragmacc_set_running(int is_running);
+int pragmacc_is_running(void);
+/* Before an offload launch goes to a device, on this thread. */
+void pragmacc_start_placing(const pragmacc_backend *backend, int places, pragmacc_site *row);
+/* Brings to the host all but what is resident, or that too. */
+void pragmacc_release(int keeps_resident);
+void pragmacc_fetch(pragmacc_range range, int is_write);
+/* The same for those of the bytes that are resident. */
+void pragmacc_fetch_set(const pragmacc_set *wanted, int is_write);
+/* The hull of the resident sections that the range meets. */
+pragmacc_range pragmacc_resident_around(pragmacc_range range);
+/* Until pragmacc_release_pins, these bytes return to the host whenever those that are not resident do. */
+void pragmacc_pin(pragmacc_range range);
+/* Forgets the range without bringing it to the host. */
+void pragmacc_drop(pragmacc_range range);
+/* A deferred array is known by its size array. */
+int pragmacc_is_followed(const void *sizes);
+void pragmacc_move_residence(const void *sizes, pragmacc_range before, pragmacc_range after);
+pragmacc_int pragmacc_resident_bytes(pragmacc_range range);
+int pragmacc_is_resident_temporary(pragmacc_range range);
+/* Whether all that the launch may send can be read. */
+int pragmacc_can_send(const pragmacc_offload *offload);
+
+/* host_uses.c: a loop has gone to a device again. */
+void pragmacc_forget_small_fetches(void);
+
+/* costs.c */
+int pragmacc_pays(const pragmacc_offload *offload, const pragmacc_backend *backend, int is_open);
+double pragmacc_offload_bytes(const pragmacc_offload *offload);
+double pragmacc_seconds_on_host(const pragmacc_offload *offload);
+
+/* description.c */
+
+/* Fills in its parts, grids and regions. */
+void pragmacc_describe_offload(pragmacc_offload *offload);
+
+/* launches.c */
+void pragmacc_free_offload(pragmacc_offload *offload);
+/* No more launchs go to the target. Returns 1 with all data on the host and the lock held, as
+ * pragmacc_stopper allows. */
+int pragmacc_close_target(int target, int is_patient);
+
+#endif

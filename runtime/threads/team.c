@@ -1,0 +1,140 @@
+/* Teams of threads, in the caller's context. In a task they are borrowed from its graph. */
+#include "threads.h"
+
+#include <omp.h>
+
+/* Less than this does not pay for waking a thread. */
+enum { WORK_PER_THREAD = 12000, MOST_THREADS = 4096 };
+
+PRAGMACC_THREAD_LOCAL pragmacc_thread_context pragmacc_this_thread;
+static int shares_openmp_threads;
+
+void pragmacc_share_openmp_threads(void) { shares_openmp_threads = 1; }
+
+static int most_threads(void) {
+  if (pragmacc_is_forked() || pragmacc_get_settings()->is_serial || pragmacc_this_thread.team ||
+      pragmacc_this_thread.slot || omp_in_parallel())
+    return 1;
+  return (int)pragmacc_min(omp_get_thread_limit(), MOST_THREADS);
+}
+
+int pragmacc_available_threads(void) { return (int)pragmacc_min(most_threads(), omp_get_max_threads()); }
+
+static int threads_within_reach(pragmacc_int wanted) {
+  if (pragmacc_this_thread.slot)
+    return (int)pragmacc_min(wanted > 0 ? wanted : MOST_THREADS, pragmacc_this_thread.slot->team);
+  return wanted > 0 ? (int)pragmacc_min(wanted, most_threads()) : pragmacc_available_threads();
+}
+
+int pragmacc_thread_count(double work, pragmacc_int wanted) {
+  int is_forced = pragmacc_get_settings()->is_forced, available;
+  if (work < 2.0 * WORK_PER_THREAD && !is_forced && wanted < 2) return 1;
+  available = threads_within_reach(wanted);
+  if (pragmacc_this_thread.limit && available > pragmacc_this_thread.limit)
+    available = pragmacc_this_thread.limit;
+  if (is_forced || wanted > 0 || work >= (double)available * WORK_PER_THREAD) return available;
+  return (int)(work / WORK_PER_THREAD);
+}
+
+int pragmacc_get_context(pragmacc_context *context) {
+  context->is_deep = context->moves_caller = context->is_alone = 0;
+  context->more_stack = 0;
+  return pragmacc_get_floating_mode(&context->mode);
+}
+
+static void work_in_mode(const pragmacc_team *team, int thread, int size) {
+  pragmacc_floating_mode own;
+  int differs;
+  pragmacc_get_floating_mode(&own);
+  differs = own.control[0] != team->mode->control[0] || own.control[1] != team->mode->control[1];
+  if (differs) pragmacc_set_floating_mode(team->mode);
+  team->work(team->state, thread, size);
+  if (differs) pragmacc_set_floating_mode(&own);
+}
+
+void pragmacc_join_team(void *state, int thread, int size) {
+  pragmacc_team *team = state;
+  pragmacc_thread_context *thread_context = &pragmacc_this_thread;
+  pragmacc_barrier_state *outer_barrier = thread_context->barrier;
+  int outer_size = thread_context->team;
+  double start = team->starter ? pragmacc_now() : 0;
+  thread_context->barrier = &team->barrier;
+  thread_context->team = size;
+  work_in_mode(team, thread, size);
+  thread_context->barrier = outer_barrier;
+  thread_context->team = outer_size;
+  if (team->starter) pragmacc_trace_member(team->starter, start);
+}
+
+/* A program with parallel regions of its own has those threads anyway. They would spin beside a second team,
+ * and the code that its loops call may ask OpenMP which thread it is on. */
+static int run_on_openmp_threads(int threads, pragmacc_team *team) {
+  int size = 1;
+#pragma omp parallel num_threads(threads)
+  {
+    if (omp_get_thread_num() == 0) size = omp_get_num_threads();
+    pragmacc_join_team(team, omp_get_thread_num(), omp_get_num_threads());
+  }
+  return size;
+}
+
+static int start_team(int threads, const pragmacc_floating_mode *mode, pragmacc_worker *work, void *state,
+                      int is_loose) {
+  pragmacc_team team = {0, 0, 0, 0, {0, {0, 0}}};
+  int workers;
+  if (threads < 2) {
+    work(state, 0, 1);
+    return 1;
+  }
+  team.mode = mode;
+  team.work = work;
+  team.state = state;
+  team.starter = pragmacc_get_settings()->trace_path ? pragmacc_thread_id() : 0;
+  workers = pragmacc_this_thread.slot ? pragmacc_this_thread.slot->borrow(&team, threads, is_loose)
+            : shares_openmp_threads   ? run_on_openmp_threads(threads, &team)
+                                      : pragmacc_run_on_pool(threads, pragmacc_join_team, &team);
+  if (workers > pragmacc_this_thread.workers) pragmacc_this_thread.workers = workers;
+  return workers;
+}
+
+/* The team is no larger than the number of stacks that can be had. */
+static int start_deep_team(int threads, const pragmacc_context *context, pragmacc_worker *work, void *state,
+                           int is_loose) {
+  pragmacc_deep_work deep;
+  int workers;
+  deep.work = work;
+  deep.state = state;
+  deep.stacks = (void **)__builtin_alloca((unsigned long)threads * sizeof *deep.stacks);
+  if (!(threads = pragmacc_take_stacks(&deep, context, threads))) return 0;
+  workers = start_team(threads, &context->mode, pragmacc_work_on_stack, &deep, is_loose);
+  pragmacc_return_stacks(&deep, threads);
+  return workers;
+}
+
+static int run_any_team(int threads, const pragmacc_context *context, pragmacc_worker *work, void *state,
+                        int is_loose) {
+  if (context->is_alone) threads = 1;
+  if (context->moves_caller || (context->is_deep && threads > 1))
+    return start_deep_team((int)pragmacc_max(threads, 1), context, work, state, is_loose);
+  return start_team(threads, &context->mode, work, state, is_loose);
+}
+
+int pragmacc_run_team(int threads, const pragmacc_context *context, pragmacc_worker *work, void *state) {
+  return run_any_team(threads, context, work, state, 0);
+}
+
+int pragmacc_run_loose_team(int threads, const pragmacc_context *context, pragmacc_worker *work,
+                            void *state) {
+  return run_any_team(threads, context, work, state, 1);
+}
+
+void pragmacc_barrier(void) {
+  pragmacc_barrier_state *barrier = pragmacc_this_thread.barrier;
+  unsigned passed = __atomic_load_n(&barrier->passed.count, __ATOMIC_RELAXED);
+  if (__atomic_add_fetch(&barrier->arrivals, 1, __ATOMIC_ACQ_REL) < pragmacc_this_thread.team) {
+    pragmacc_await_event(&barrier->passed, passed);
+    return;
+  }
+  __atomic_store_n(&barrier->arrivals, 0, __ATOMIC_RELAXED);
+  pragmacc_signal_event(&barrier->passed);
+}

@@ -1,0 +1,385 @@
+/* Runs all sweeps of a scope tile by tile, with its temporaries in a small buffer for each thread. A sweep
+ * that only writes temporaries also computes the margin that later sweeps read, so tiles share nothing. */
+#include "tiling.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { BUFFER_ALIGNMENT = 64, STREAM_BYTES = 1 << 13, TILES_PER_THREAD = 2, MARGINS_PER_TILE = 8 };
+
+/* Where an access of a temporary finds its data. Addresses are those of a tile at position 0. */
+typedef struct {
+  const pragmacc_access *access;
+  const pragmacc_sweep *sweep;
+  pragmacc_range bytes;
+  pragmacc_int shift;
+  int is_copied_in;
+} buffered_access;
+
+typedef struct {
+  pragmacc_int before[PRAGMACC_AXES], after[PRAGMACC_AXES];
+} sweep_margin;
+
+typedef struct {
+  const pragmacc_queue *queue;
+  pragmacc_band band;
+  sweep_margin *margins;     /* for each sweep */
+  sweep_margin *needs;       /* for each region: the margin of its later readers, from their x */
+  buffered_access *buffered; /* in the order of the sweeps */
+  buffered_access **by_address;
+  char *is_stored; /* for each cluster: it is no temporary, or not to all its accesses */
+  pragmacc_int count, bytes, tiles, claimed;
+  int can_cut[PRAGMACC_AXES];
+  pragmacc_int widest[PRAGMACC_AXES], longest_step[PRAGMACC_AXES];
+  char *buffers;
+} buffer_plan;
+
+static int cluster_of(const buffer_plan *plan, const pragmacc_access *access) {
+  return plan->queue->regions.items[access->region].cluster;
+}
+
+static int is_buffered(const buffer_plan *plan, const pragmacc_access *access) {
+  return !plan->is_stored[cluster_of(plan, access)];
+}
+
+static int find_buffered_accesses(buffer_plan *plan) {
+  const pragmacc_queue *queue = plan->queue;
+  const pragmacc_sweep *sweep;
+  const pragmacc_access *access;
+  const pragmacc_region *region;
+  memset(plan->is_stored, 1, (size_t)queue->clusters.count);
+  PRAGMACC_EACH(region, queue->regions)
+    if (region->access->footprint.is_written) plan->is_stored[region->cluster] = 0;
+  PRAGMACC_EACH(access, queue->accesses)
+    if (!(access->flags & PRAGMACC_TEMPORARY)) plan->is_stored[cluster_of(plan, access)] = 1;
+  PRAGMACC_EACH(sweep, queue->sweeps) PRAGMACC_EACH_ACCESS(access, queue, sweep) {
+      if (!is_buffered(plan, access)) continue;
+      plan->buffered[plan->count].access = access;
+      plan->buffered[plan->count].sweep = sweep;
+      plan->by_address[plan->count] = &plan->buffered[plan->count];
+      plan->count++;
+    }
+  return plan->count > 0;
+}
+
+static void widen_margin(sweep_margin *margin, int axis, pragmacc_int before, pragmacc_int after) {
+  margin->before[axis] = pragmacc_max(margin->before[axis], before);
+  margin->after[axis] = pragmacc_max(margin->after[axis], after);
+}
+
+/* A tile from p to q holds the iterations of a sweep from p - before to q + after. */
+static void find_margin(buffer_plan *plan, const pragmacc_sweep *sweep, sweep_margin *margin,
+                        const char *is_read) {
+  const pragmacc_access *access;
+  const pragmacc_link *link;
+  int axis;
+  PRAGMACC_EACH_AXIS(axis) {
+    margin->before[axis] = sweep->place[axis];
+    margin->after[axis] = -sweep->place[axis];
+  }
+  PRAGMACC_EACH_ACCESS(access, plan->queue, sweep)
+  if (access->footprint.is_written && is_buffered(plan, access))
+    PRAGMACC_EACH_LINK(link, plan->queue, access->region)
+      if (is_read[link->earlier])
+        PRAGMACC_EACH_AXIS(axis)
+          widen_margin(margin, axis, plan->needs[link->earlier].before[axis] + link->distance.most[axis],
+                       plan->needs[link->earlier].after[axis] - link->distance.least[axis]);
+}
+
+static void find_margins(buffer_plan *plan, char *is_read) {
+  const pragmacc_queue *queue = plan->queue;
+  const pragmacc_access *access;
+  pragmacc_int s;
+  int axis;
+  for (s = queue->sweeps.count - 1; s >= 0; s--) {
+    const sweep_margin *margin = &plan->margins[s];
+    find_margin(plan, &queue->sweeps.items[s], &plan->margins[s], is_read);
+    PRAGMACC_EACH_ACCESS(access, queue, &queue->sweeps.items[s]) {
+      if (access->footprint.is_written || !is_buffered(plan, access)) continue;
+      if (!is_read[access->region]) plan->needs[access->region] = *margin;
+      is_read[access->region] = 1;
+      PRAGMACC_EACH_AXIS(axis)
+        widen_margin(&plan->needs[access->region], axis, margin->before[axis], margin->after[axis]);
+    }
+  }
+}
+
+static pragmacc_int step_on(const pragmacc_footprint *footprint, int axis) {
+  const pragmacc_term *term;
+  PRAGMACC_EACH_TERM(term, footprint)
+    if (term->axis == axis) return term->step;
+  return 0;
+}
+
+/* An axis can be cut if what is stored stays within its tile: nothing that meets stored data has a margin,
+ * and all that meet there do so at one position. */
+static void check_stored_access(buffer_plan *plan, const pragmacc_sweep *sweep, const pragmacc_access *access,
+                                int axis, int has_margin) {
+  const pragmacc_queue *queue = plan->queue;
+  const pragmacc_link *link;
+  if (queue->regions.items[access->region].first_link &&
+      queue->regions.items[access->region].place[axis] != sweep->place[axis])
+    plan->can_cut[axis] = 0;
+  PRAGMACC_EACH_LINK(link, queue, access->region) {
+    pragmacc_int gap = sweep->place[axis] - queue->regions.items[link->earlier].place[axis];
+    int is_alone = link->earlier == access->region && plan->queue->entries.items[sweep->entry].block;
+    if (has_margin || (!is_alone && (link->distance.least[axis] != gap || link->distance.most[axis] != gap)))
+      plan->can_cut[axis] = 0;
+  }
+}
+
+static void check_axis(buffer_plan *plan, int axis) {
+  const pragmacc_queue *queue = plan->queue;
+  const pragmacc_sweep *sweep;
+  const pragmacc_access *access;
+  plan->can_cut[axis] = axis < queue->axes;
+  PRAGMACC_EACH(sweep, queue->sweeps) {
+    const sweep_margin *margin = &plan->margins[sweep - queue->sweeps.items];
+    pragmacc_int width = margin->before[axis] + margin->after[axis];
+    plan->widest[axis] = pragmacc_max(plan->widest[axis], width);
+    if (width > 0 && queue->entries.items[sweep->entry].block) plan->can_cut[axis] = 0;
+    PRAGMACC_EACH_ACCESS(access, queue, sweep) {
+      pragmacc_int step = step_on(&access->footprint, axis);
+      if (!is_buffered(plan, access)) check_stored_access(plan, sweep, access, axis, width > 0);
+      plan->longest_step[axis] = pragmacc_max(plan->longest_step[axis], labs(step));
+    }
+  }
+}
+
+/* Accesses that share a buffer must move alike from tile to tile. */
+static void check_steps(buffer_plan *plan) {
+  const pragmacc_region *region;
+  int axis;
+  PRAGMACC_EACH(region, plan->queue->regions)
+    if (region > plan->queue->regions.items && region[-1].cluster == region->cluster &&
+        !plan->is_stored[region->cluster])
+      PRAGMACC_EACH_AXIS(axis)
+        if (step_on(&region[-1].access->footprint, axis) != step_on(&region->access->footprint, axis))
+          plan->can_cut[axis] = 0;
+}
+
+static int is_cut(const buffer_plan *plan, pragmacc_int axis) {
+  return axis != PRAGMACC_NO_AXIS && plan->band.slabs[axis] > 1;
+}
+
+/* What the access may touch in the tile whose corner is at these positions. */
+static pragmacc_range bytes_in_tile(const buffer_plan *plan, const buffered_access *item,
+                                    const pragmacc_int *corner) {
+  const sweep_margin *margin = &plan->margins[item->sweep - plan->queue->sweeps.items];
+  pragmacc_footprint part = item->access->footprint;
+  pragmacc_term *term;
+  PRAGMACC_EACH_TERM(term, &part) {
+    pragmacc_int step, first, last;
+    if (!is_cut(plan, term->axis)) continue;
+    step = term->step / term->stride;
+    first = step * (corner[term->axis] - margin->before[term->axis]);
+    last = step * (corner[term->axis] + plan->band.block[term->axis] - 1 + margin->after[term->axis]);
+    term->low = term->near_low + pragmacc_min(first, last);
+    term->high = term->near_high + pragmacc_max(first, last);
+  }
+  return pragmacc_hull(&part);
+}
+
+static int by_cluster_and_address(const void *left, const void *right) {
+  const buffered_access *a = *(buffered_access *const *)left, *b = *(buffered_access *const *)right;
+  if (a->shift != b->shift) return a->shift < b->shift ? -1 : 1;
+  return (a->bytes.low > b->bytes.low) - (a->bytes.low < b->bytes.low);
+}
+
+/* Accesses that overlap in a tile lie in one stretch of the buffer, as they do in the array. */
+static void lay_out(buffer_plan *plan) {
+  static const pragmacc_int origin[PRAGMACC_AXES] = {0, 0, 0};
+  pragmacc_int i, end = 0, shift = 0;
+  int cluster = -1;
+  for (i = 0; i < plan->count; i++) {
+    plan->buffered[i].bytes = bytes_in_tile(plan, &plan->buffered[i], origin);
+    plan->buffered[i].shift = cluster_of(plan, plan->buffered[i].access);
+  }
+  qsort((void *)plan->by_address, (size_t)plan->count, sizeof *plan->by_address, by_cluster_and_address);
+  plan->bytes = 0;
+  for (i = 0; i < plan->count; i++) {
+    buffered_access *item = plan->by_address[i];
+    if (cluster_of(plan, item->access) != cluster || item->bytes.low >= end) {
+      cluster = cluster_of(plan, item->access);
+      shift = (plan->bytes - item->bytes.low + 2L * BUFFER_ALIGNMENT) & -(pragmacc_int)BUFFER_ALIGNMENT;
+      end = item->bytes.high;
+    }
+    end = pragmacc_max(end, item->bytes.high);
+    item->shift = shift;
+    plan->bytes = (end + shift + BUFFER_ALIGNMENT) & -(pragmacc_int)BUFFER_ALIGNMENT;
+  }
+}
+
+static void cut_axis(buffer_plan *plan, int axis, pragmacc_int block) {
+  pragmacc_band *band = &plan->band;
+  pragmacc_int extent = band->positions[axis].high - band->positions[axis].low;
+  band->slabs[axis] = pragmacc_divide_up(extent, block);
+  band->block[axis] = pragmacc_divide_up(extent, band->slabs[axis]);
+  plan->tiles = band->slabs[0] * band->slabs[1] * band->slabs[2];
+}
+
+/* From the outer axis inwards, tiles shrink until the buffer fits the cache and every thread has some. */
+static void choose_tiles(buffer_plan *plan, const pragmacc_group *group) {
+  const pragmacc_settings *settings = pragmacc_get_settings();
+  pragmacc_band *band = &plan->band;
+  int axis;
+  PRAGMACC_EACH_AXIS(axis) band->slabs[axis] = 1;
+  plan->tiles = 1;
+  lay_out(plan);
+  PRAGMACC_EACH_AXIS(axis) {
+    pragmacc_int block = band->positions[axis].high - band->positions[axis].low,
+                 room = settings->inner_cache / 4;
+    pragmacc_int least =
+        pragmacc_max(MARGINS_PER_TILE * plan->widest[axis],
+                     pragmacc_divide_up(STREAM_BYTES, pragmacc_max(plan->longest_step[axis], 1)));
+    if (!plan->can_cut[axis]) continue;
+    if (plan->bytes > room) block = (pragmacc_int)((double)block * (double)room / (double)plan->bytes);
+    block = pragmacc_max(block, least);
+    if (band->threads > 1 && plan->tiles < (pragmacc_int)TILES_PER_THREAD * band->threads)
+      block = pragmacc_min(
+          block, pragmacc_divide_up((band->positions[axis].high - band->positions[axis].low) * plan->tiles,
+                                    (pragmacc_int)TILES_PER_THREAD * band->threads));
+    if (settings->is_forced)
+      block = pragmacc_max(2 + axis, (band->positions[axis].high - band->positions[axis].low) / 16);
+    cut_axis(plan, axis, group->tile[axis] > 0 ? group->tile[axis] : block);
+    lay_out(plan);
+  }
+}
+
+static int is_filled_earlier(const pragmacc_queue *queue, const buffered_access *item) {
+  const pragmacc_link *link;
+  PRAGMACC_EACH_LINK(link, queue, item->access->region) {
+    const pragmacc_region *other = &queue->regions.items[link->earlier];
+    if (other->filled_by && other->filled_by != item->sweep &&
+        pragmacc_covers(&other->access->footprint, &item->access->footprint))
+      return 1;
+  }
+  return 0;
+}
+
+/* What no earlier sweep is sure to write may be a value from before the scope. */
+static int find_copies(buffer_plan *plan) {
+  buffered_access *item;
+  for (item = plan->buffered; item < plan->buffered + plan->count; item++) {
+    const pragmacc_access *access = item->access;
+    pragmacc_region *region = &plan->queue->regions.items[access->region];
+    if ((access->flags & PRAGMACC_FILLS) && !region->filled_by) region->filled_by = item->sweep;
+    item->is_copied_in = !access->footprint.is_written && !(access->flags & PRAGMACC_READS_OWN) &&
+                         !is_filled_earlier(plan->queue, item);
+    if (item->is_copied_in && !pragmacc_is_readable(access->hull.low, access->hull.high)) return 0;
+  }
+  return 1;
+}
+
+static pragmacc_int shift_in_tile(const buffer_plan *plan, const buffered_access *item,
+                                  const pragmacc_int *corner, const char *buffer) {
+  pragmacc_int shift = (pragmacc_int)buffer + item->shift;
+  int axis;
+  PRAGMACC_EACH_AXIS(axis)
+    if (is_cut(plan, axis)) shift -= corner[axis] * step_on(&item->access->footprint, axis);
+  return shift;
+}
+
+static void copy_into_tile(const buffer_plan *plan, const pragmacc_int *corner, const char *buffer) {
+  const buffered_access *item;
+  for (item = plan->buffered; item < plan->buffered + plan->count; item++) {
+    pragmacc_range bytes;
+    if (!item->is_copied_in) continue;
+    bytes = bytes_in_tile(plan, item, corner);
+    bytes.low = pragmacc_max(bytes.low, item->access->hull.low);
+    bytes.high = pragmacc_min(bytes.high, item->access->hull.high);
+    if (bytes.low < bytes.high)
+      pragmacc_copy_unwatched(bytes.low, bytes.high, shift_in_tile(plan, item, corner, buffer));
+  }
+}
+
+static void run_buffered_tile(const buffer_plan *plan, const pragmacc_int *corner, const char *buffer) {
+  const pragmacc_queue *queue = plan->queue;
+  const buffered_access *item = plan->buffered;
+  const pragmacc_sweep *sweep;
+  int axis;
+  copy_into_tile(plan, corner, buffer);
+  PRAGMACC_EACH(sweep, queue->sweeps) {
+    const sweep_margin *margin = &plan->margins[sweep - queue->sweeps.items];
+    pragmacc_int shifts[PRAGMACC_MOST_SHIFTS] = {0};
+    pragmacc_range ranges[PRAGMACC_AXES];
+    for (; item < plan->buffered + plan->count && item->sweep == sweep; item++)
+      shifts[item->access->shift] = shift_in_tile(plan, item, corner, buffer);
+    PRAGMACC_EACH_AXIS(axis) {
+      ranges[axis].low = is_cut(plan, axis) ? corner[axis] - margin->before[axis] : 0;
+      ranges[axis].high = is_cut(plan, axis) ? corner[axis] + plan->band.block[axis] + margin->after[axis]
+                                             : sweep->trips[axis];
+    }
+    pragmacc_run_sweep(queue, sweep, ranges, shifts);
+  }
+}
+
+static void run_buffered_tiles(void *state, int thread, int team) {
+  const buffer_plan *plan = state;
+  const pragmacc_band *band = &plan->band;
+  pragmacc_int tile, corner[PRAGMACC_AXES];
+  for (tile = plan->tiles * thread / team; tile < plan->tiles * (thread + 1) / team; tile++) {
+    pragmacc_int rest = tile;
+    int axis;
+    for (axis = PRAGMACC_AXES - 1; axis >= 0; rest /= band->slabs[axis--])
+      corner[axis] = band->positions[axis].low + rest % band->slabs[axis] * band->block[axis];
+    run_buffered_tile(plan, corner, plan->buffers + thread * plan->bytes);
+  }
+}
+
+/* Buffers must be much smaller than the arrays, and leave no threads idle. */
+static int is_worth_it(const buffer_plan *plan) {
+  const pragmacc_settings *settings = pragmacc_get_settings();
+  if (settings->is_forced) return plan->tiles > 1;
+  return plan->tiles >= plan->band.threads && plan->bytes <= 2 * settings->outer_cache;
+}
+
+static int plan_and_run(buffer_plan *plan, const pragmacc_group *group, char *is_read) {
+  pragmacc_queue *queue = group->queue;
+  char *memory;
+  int axis, threads;
+  if (!find_buffered_accesses(plan) || !find_copies(plan)) return 0;
+  pragmacc_start_band(queue, &plan->band, queue->sweeps.items);
+  while (plan->band.end < queue->sweeps.items + queue->sweeps.count)
+    pragmacc_include_sweep(queue, &plan->band);
+  plan->band.threads = pragmacc_band_threads(group, plan->band.work);
+  find_margins(plan, is_read);
+  PRAGMACC_EACH_AXIS(axis) {
+    check_axis(plan, axis);
+    if (2 * plan->widest[axis] >= plan->band.positions[axis].high - plan->band.positions[axis].low)
+      plan->can_cut[axis] = 0;
+  }
+  check_steps(plan);
+  choose_tiles(plan, group);
+  threads = (int)pragmacc_min(plan->band.threads, plan->tiles);
+  if (!is_worth_it(plan) || !(memory = malloc((size_t)(threads * plan->bytes + BUFFER_ALIGNMENT)))) return 0;
+  plan->buffers = memory + (-(pragmacc_int)memory & (BUFFER_ALIGNMENT - 1));
+  threads = pragmacc_run_team(threads, &queue->context, run_buffered_tiles, plan);
+  free(memory);
+  return threads;
+}
+
+int pragmacc_run_buffered(const pragmacc_group *group) {
+  const pragmacc_queue *queue = group->queue;
+  const pragmacc_access *access = queue->accesses.items;
+  size_t accesses = (size_t)queue->accesses.count;
+  buffer_plan plan;
+  int threads = 0;
+  while (access < queue->accesses.items + accesses && !(access->flags & PRAGMACC_TEMPORARY)) access++;
+  if (access == queue->accesses.items + accesses) return 0;
+  memset(&plan, 0, sizeof plan);
+  plan.queue = queue;
+  plan.margins = calloc((size_t)queue->sweeps.count + accesses, sizeof *plan.margins);
+  plan.buffered = calloc(accesses, sizeof *plan.buffered);
+  plan.by_address = (buffered_access **)calloc(accesses, sizeof *plan.by_address);
+  plan.is_stored = calloc(accesses, 2);
+  if (plan.margins && plan.buffered && plan.by_address && plan.is_stored) {
+    plan.needs = plan.margins + queue->sweeps.count;
+    threads = plan_and_run(&plan, group, plan.is_stored + accesses);
+  }
+  free(plan.margins);
+  free(plan.buffered);
+  free((void *)plan.by_address);
+  free(plan.is_stored);
+  return threads;
+}

@@ -1,0 +1,236 @@
+/* Adds launches and postponed statements to a queue, each with all that it touches. */
+#include "tiling.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum {
+  SHORT_QUEUE = 48,
+  MOST_SWEEPS = 1024,
+  MOST_ACCESSES = 8192,
+  MOST_POOL_BYTES = 1 << 22,
+  POOL_ALIGNMENT = 16
+};
+
+#define WORK_WORTH_QUEUEING 24000.0
+
+/* A range joins the hull that it lies closest to, if it touches one or if there is no room for another. */
+static void add_hull(pragmacc_hulls *hulls, pragmacc_range range) {
+  pragmacc_range *hull, *closest = NULL;
+  pragmacc_int least_gap = 0;
+  for (hull = hulls->ranges; hull < hulls->ranges + hulls->count; hull++) {
+    pragmacc_int gap = pragmacc_max(hull->low - range.high, range.low - hull->high);
+    if (closest && gap >= least_gap) continue;
+    closest = hull;
+    least_gap = gap;
+  }
+  if (!closest || (least_gap > (range.high - range.low) / 2 && hulls->count < PRAGMACC_HULLS))
+    *(closest = &hulls->ranges[hulls->count++]) = range;
+  closest->low = pragmacc_min(closest->low, range.low);
+  closest->high = pragmacc_max(closest->high, range.high);
+}
+
+static pragmacc_int take_room(pragmacc_queue *queue, pragmacc_int bytes) {
+  pragmacc_int offset = queue->pool.count;
+  bytes = (bytes / POOL_ALIGNMENT + 1) * POOL_ALIGNMENT;
+  if (!PRAGMACC_RESERVE(queue->pool, bytes)) return -1;
+  queue->pool.count += bytes;
+  return offset;
+}
+
+static pragmacc_entry *add_entry(pragmacc_queue *queue, const void *environment, pragmacc_int size,
+                                 pragmacc_int partial_bytes, pragmacc_finisher *finish) {
+  pragmacc_entry entry = {0, 0, 0, 0, 0, 0, 0, 0, 0};
+  entry.finish = finish;
+  entry.environment = take_room(queue, size);
+  entry.partials = take_room(queue, partial_bytes);
+  if (entry.environment < 0 || entry.partials < 0 || !PRAGMACC_RESERVE(queue->entries, 1)) return NULL;
+  memcpy(queue->pool.items + entry.environment, environment, (size_t)size);
+  queue->entries.items[queue->entries.count] = entry;
+  return &queue->entries.items[queue->entries.count++];
+}
+
+/* A long queue would itself push small data out of the cache. */
+static int is_full(const pragmacc_group *group) {
+  const pragmacc_queue *queue = group->queue;
+  if (queue->entries.count == SHORT_QUEUE && !pragmacc_is_worth_tiling(group)) return 1;
+  return queue->sweeps.count >= MOST_SWEEPS || queue->accesses.count >= MOST_ACCESSES ||
+         queue->pool.count >= MOST_POOL_BYTES;
+}
+
+int pragmacc_start_entry(pragmacc_group *group, double work) {
+  pragmacc_queue *queue = group->queue;
+  PRAGMACC_PARK(ticket, group->is_waiting && (queue->status_what & PRAGMACC_KEEPS_FLAGS));
+  if (group->is_waiting && is_full(group)) pragmacc_drain(group);
+  if (!group->is_waiting) {
+    if (work < WORK_WORTH_QUEUEING && !pragmacc_get_settings()->is_forced) return 0;
+    if (!queue && !(queue = group->queue = pragmacc_open_queue())) return 0;
+    if (!pragmacc_get_context(&queue->context)) return 0;
+    queue->tables.count = 0;
+  }
+  queue->draft_has_failed = queue->draft_must_wait = 0;
+  return 1;
+}
+
+void pragmacc_add_sweep(pragmacc_group *group, double work, const pragmacc_int *trips) {
+  pragmacc_queue *queue = group->queue;
+  pragmacc_sweep *sweep;
+  if (queue->draft_has_failed || (queue->draft_has_failed = !PRAGMACC_RESERVE(queue->sweeps, 1))) return;
+  sweep = memset(&queue->sweeps.items[queue->sweeps.count], 0, sizeof *sweep);
+  sweep->entry = (int)queue->entries.count;
+  sweep->part = (int)(queue->sweeps.count++ - queue->committed_sweeps);
+  sweep->first_access = sweep->end_access = (int)queue->accesses.count;
+  sweep->work = work;
+  memcpy(sweep->loop_trips, trips, sizeof sweep->loop_trips);
+}
+
+static void note_write(pragmacc_queue *queue, int flags) {
+  queue->writes_integers |= !(flags & PRAGMACC_FLOATS);
+  queue->writes_temporaries |= !!(flags & PRAGMACC_TEMPORARY);
+  queue->writes_pointers |= !(flags & (PRAGMACC_FLOATS | PRAGMACC_NO_POINTERS));
+}
+
+static int access_meets_result(const pragmacc_queue *queue, const pragmacc_access *access) {
+  pragmacc_int i;
+  if (access->table < 0) return pragmacc_meets_result(queue, access->hull);
+  for (i = 0; i < queue->committed_results; i++)
+    if (pragmacc_table_meets(&queue->tables.items[access->table], queue->results.items[i])) return 1;
+  return 0;
+}
+
+void pragmacc_add_access(pragmacc_group *group, pragmacc_array *whole, pragmacc_array *near, int flags,
+                         int shift) {
+  pragmacc_queue *queue = group->queue;
+  int is_written = (flags & PRAGMACC_WRITTEN) != 0;
+  pragmacc_access *access;
+  if (queue->draft_has_failed || pragmacc_touches_nothing(whole)) return;
+  queue->draft_has_failed = !PRAGMACC_RESERVE(queue->accesses, 1) || !pragmacc_has_sane_size(whole);
+  if (queue->draft_has_failed) return;
+  access = &queue->accesses.items[queue->accesses.count];
+  access->table = whole->levels > 0 ? pragmacc_flatten(queue, whole, near, is_written) : -1;
+  if ((queue->draft_has_failed = whole->levels > 0 && access->table < 0)) return;
+  pragmacc_make_footprint(&access->footprint, whole, near);
+  access->footprint.is_written = is_written;
+  access->hull = pragmacc_hull(&access->footprint);
+  access->flags = flags;
+  access->shift = shift;
+  if (access->table < 0) add_hull(&queue->touched, access->hull);
+  if (access->table < 0 && is_written) add_hull(&queue->written, access->hull);
+  if (is_written) note_write(queue, flags);
+  queue->draft_must_wait |= access_meets_result(queue, access);
+  queue->sweeps.items[queue->sweeps.count - 1].end_access = (int)++queue->accesses.count;
+}
+
+void pragmacc_add_result(pragmacc_group *group, const void *address, pragmacc_int size, int flags) {
+  pragmacc_queue *queue = group->queue;
+  pragmacc_range *result;
+  if (!(flags & PRAGMACC_VARIABLE)) note_write(queue, flags);
+  PRAGMACC_EACH(result, queue->results)
+    if (result->low == (pragmacc_int)address && result->high == result->low + size) return;
+  if (PRAGMACC_RESERVE(queue->results, 1))
+    queue->results.items[queue->results.count++] =
+        pragmacc_between((pragmacc_int)address, (pragmacc_int)address + size);
+  else
+    queue->draft_has_failed = 1;
+}
+
+static void add_result_array(pragmacc_group *group, pragmacc_array *array, int flags) {
+  if (pragmacc_measure(array))
+    pragmacc_add_result(group, PRAGMACC_POINTER(array->low), array->high - array->low, flags);
+  else
+    group->queue->draft_has_failed = 1;
+}
+
+/* Code that reads or writes errno waits for an entry that may set it, as for any result. */
+static void add_errno_result(pragmacc_group *group, int what) {
+  if (what & PRAGMACC_SETS_ERRNO) pragmacc_add_result(group, &errno, sizeof errno, PRAGMACC_VARIABLE);
+}
+
+static void commit_draft(pragmacc_group *group, pragmacc_entry *entry, int what) {
+  pragmacc_queue *queue = group->queue;
+  if (what & PRAGMACC_SETS_ERRNO) entry->earlier_errno = pragmacc_take_errno();
+  queue->status_what |= what;
+  queue->committed_sweeps = queue->sweeps.count;
+  queue->committed_accesses = queue->accesses.count;
+  queue->committed_results = queue->results.count;
+  group->is_waiting = 1;
+}
+
+static void drop_draft(pragmacc_queue *queue) {
+  queue->sweeps.count = queue->committed_sweeps;
+  queue->accesses.count = queue->committed_accesses;
+  queue->results.count = queue->committed_results;
+}
+
+static int abandon_draft(pragmacc_group *group) {
+  drop_draft(group->queue);
+  pragmacc_pause(group);
+  return 0;
+}
+
+/* A loop that needs a new stack for the caller runs at once, while it can still fall back. */
+int pragmacc_end_entry(pragmacc_group *group, const pragmacc_launch *launch, pragmacc_finisher *finish) {
+  pragmacc_site *site = launch->site;
+  pragmacc_queue *queue = group->queue;
+  pragmacc_int block = site->partial_size ? pragmacc_ordered_block(launch) : 0;
+  pragmacc_int blocks = block ? pragmacc_divide_up(launch->trips[0], block) : 0;
+  pragmacc_context context;
+  pragmacc_entry *entry;
+  pragmacc_size_stacks(&context, site, launch->stack_bytes);
+  add_errno_result(group, site->flags);
+  entry = queue->draft_has_failed || queue->draft_must_wait || context.moves_caller
+              ? NULL
+              : add_entry(queue, launch->environment, launch->environment_size, blocks * site->partial_size,
+                          finish);
+  if (!entry) return abandon_draft(group);
+  entry->site = site;
+  entry->leaf = pragmacc_best_leaf(site);
+  entry->block = block;
+  entry->blocks = blocks;
+  queue->context.is_deep |= context.is_deep;
+  queue->context.is_alone |= context.is_alone;
+  commit_draft(group, entry, site->flags & PRAGMACC_ALL_STATUS);
+  return 1;
+}
+
+static void add_footprint(const pragmacc_launch *launch, const pragmacc_footprint_row *row) {
+  pragmacc_array whole, near;
+  pragmacc_describe_footprint(launch, row, &whole, &near);
+  if (row->flags & PRAGMACC_RESULT)
+    add_result_array(launch->group, &whole, row->flags);
+  else
+    pragmacc_add_access(launch->group, &whole, &near, row->flags,
+                        row->flags & PRAGMACC_TEMPORARY ? row->shift : -1);
+}
+
+int pragmacc_enqueue(pragmacc_launch *launch) {
+  const pragmacc_loop *loop = launch->loop;
+  const pragmacc_footprint_row *footprint = loop->pcc_footprints.items;
+  const pragmacc_part_row *part;
+  pragmacc_int trips[PRAGMACC_AXES];
+  int i;
+  if (!launch->group || !pragmacc_start_entry(launch->group, launch->work))
+    return pragmacc_next_phase(launch);
+  PRAGMACC_EACH(part, loop->pcc_parts) {
+    PRAGMACC_EACH_AXIS(i) trips[i] = launch->values[part->trips[i]];
+    pragmacc_add_sweep(launch->group, launch->work / (double)loop->pcc_parts.count, trips);
+    for (i = 0; i < part->footprints; i++) add_footprint(launch, footprint++);
+  }
+  return pragmacc_end_entry(launch->group, launch, loop->finish) ? PRAGMACC_QUEUED
+                                                                 : pragmacc_next_phase(launch);
+}
+
+void pragmacc_postpone(pragmacc_group *group, pragmacc_finisher *statement, void *environment,
+                       pragmacc_int size) {
+  int ticket = pragmacc_park_status(0);
+  pragmacc_entry *entry;
+  add_errno_result(group, PRAGMACC_SETS_ERRNO);
+  entry = !group->queue->draft_has_failed && group->queue->pool.count < MOST_POOL_BYTES
+              ? add_entry(group->queue, environment, size, 0, statement)
+              : NULL;
+  if (entry) commit_draft(group, entry, PRAGMACC_SETS_ERRNO);
+  pragmacc_restore_status(&ticket);
+  if (entry) return;
+  abandon_draft(group);
+  statement(environment, NULL);
+}

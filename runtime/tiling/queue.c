@@ -1,0 +1,210 @@
+/* Launches wait here until something needs their results, and then run together. */
+#include "tiling.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Finding dependences may cost this share of the work. */
+#define PLANNING_SHARE 0.05
+#define WORK_TO_HIDE_AN_ACCESS 25000.0
+#define LEAST_BUDGET 1e5
+#define FORCED_BUDGET 1e9
+
+static double total_work(const pragmacc_queue *queue) {
+  const pragmacc_sweep *sweep;
+  double work = 0;
+  PRAGMACC_EACH(sweep, queue->sweeps) work += sweep->work;
+  return work;
+}
+
+static double planning_budget(const pragmacc_group *group) {
+  double work = total_work(group->queue);
+  if (pragmacc_get_settings()->is_forced) return FORCED_BUDGET;
+  return LEAST_BUDGET + PLANNING_SHARE * work / pragmacc_band_threads(group, work);
+}
+
+static double touched_bytes(const pragmacc_queue *queue) {
+  const pragmacc_table *table;
+  double bytes = 0;
+  int i;
+  for (i = 0; i < queue->touched.count; i++)
+    bytes += (double)(queue->touched.ranges[i].high - queue->touched.ranges[i].low);
+  PRAGMACC_EACH(table, queue->tables) {
+    double own = 1;
+    for (i = 0; i < table->rows.rank; i++)
+      own *= (double)(table->rows.dimensions[i].high - table->rows.dimensions[i].low + 1);
+    bytes += own;
+  }
+  return bytes;
+}
+
+/* The bytes for each thread beyond which tiles pay: most of its caches, or well over them if the sweeps are
+ * too short to hide the planning. Temporaries gain sooner, as their buffers stay in the inner cache. */
+static double tiling_threshold(const pragmacc_queue *queue, double work_per_thread) {
+  const pragmacc_settings *settings = pragmacc_get_settings();
+  int planning_shows = (double)queue->accesses.count * WORK_TO_HIDE_AN_ACCESS > work_per_thread;
+  if (queue->writes_temporaries) return (double)settings->inner_cache;
+  return (double)settings->outer_cache * (planning_shows ? 2 : 0.75);
+}
+
+int pragmacc_is_worth_tiling(const pragmacc_group *group) {
+  double work = total_work(group->queue), threads = pragmacc_band_threads(group, work);
+  if (pragmacc_get_settings()->is_forced || group->time_tile > 0 || group->tile[0] > 0) return 1;
+  return touched_bytes(group->queue) > threads * tiling_threshold(group->queue, work / threads);
+}
+
+static int run_tiled(pragmacc_group *group, int is_last) {
+  pragmacc_queue *queue = group->queue;
+  pragmacc_sweep *sweep;
+  pragmacc_band band;
+  int threads = 0, axis, rows_are_separate = queue->sweeps.count > 1 && pragmacc_separate_tables(queue);
+  PRAGMACC_EACH_AXIS(axis) group->tile[axis] = pragmacc_min(group->tile[axis], PRAGMACC_LARGEST);
+  pragmacc_assign_axes(queue);
+  queue->is_linked = rows_are_separate && pragmacc_link_regions(queue, planning_budget(group));
+  if (queue->is_linked) pragmacc_place_sweeps(queue);
+  if (queue->is_linked && is_last && (threads = pragmacc_run_buffered(group))) return threads;
+  for (sweep = queue->sweeps.items; sweep < queue->sweeps.items + queue->sweeps.count; sweep = band.end) {
+    pragmacc_choose_band(group, &band, sweep);
+    threads = (int)pragmacc_max(threads, pragmacc_run_band(queue, &band));
+  }
+  return threads;
+}
+
+static void finish_entry(const pragmacc_queue *queue, const pragmacc_entry *entry) {
+  pragmacc_int number = entry - queue->entries.items;
+  pragmacc_position start = pragmacc_position_beside(number, 0), end = pragmacc_position_beside(number, 1);
+  pragmacc_status earlier = {0, 0};
+  pragmacc_visit visit;
+  char *partials = queue->pool.items + entry->partials;
+  if ((earlier.error = entry->earlier_errno)) pragmacc_log_status(queue->log, earlier, &start);
+  if (!entry->block && !entry->finish) return;
+  pragmacc_start_visit(&visit, queue->log->what, queue->log->first);
+  if (entry->block) pragmacc_combine_all(entry->site, partials, entry->blocks, entry->site->partial_size);
+  if (entry->finish) entry->finish(queue->pool.items + entry->environment, partials);
+  pragmacc_log_status(queue->log, pragmacc_end_visit(&visit), &end);
+}
+
+/* Returns how often the first annotated loop among them was called. */
+static long finish_entries(pragmacc_queue *queue) {
+  const pragmacc_entry *entry;
+  const char *name = NULL;
+  long calls = 0;
+  PRAGMACC_EACH(entry, queue->entries) {
+    finish_entry(queue, entry);
+    if (!entry->site || !entry->site->name || !pragmacc_get_settings()->profile) continue;
+    if (!name) name = entry->site->name;
+    calls += strcmp(name, entry->site->name) == 0;
+  }
+  return calls;
+}
+
+static void empty_queue(pragmacc_queue *queue) {
+  queue->entries.count = queue->tables.count = queue->known_arrays.count = queue->pool.count = 0;
+  queue->committed_sweeps = queue->committed_accesses = queue->committed_results = 0;
+  queue->touched.count = queue->written.count = 0;
+  queue->writes_integers = queue->writes_pointers = queue->writes_temporaries = 0;
+  queue->status_what = queue->bands = 0;
+  queue->sweeps.count = queue->accesses.count = queue->results.count = 0;
+}
+
+static int run_sweeps(pragmacc_group *group, int is_last) {
+  if (group->queue->sweeps.count == 0) return 0;
+  return pragmacc_is_worth_tiling(group) ? run_tiled(group, is_last) : pragmacc_run_in_order(group);
+}
+
+/* The group's own code may set errno by calling libm while entries wait. Such an error comes after the
+ * entries so far, and before the next. */
+int pragmacc_take_errno(void) {
+  pragmacc_status cleared = {0, 0};
+  int error = pragmacc_get_status(PRAGMACC_SETS_ERRNO).error;
+  pragmacc_deliver_status(cleared);
+  return error;
+}
+
+static void drain(pragmacc_group *group, int is_last) {
+  pragmacc_queue *queue = group->queue;
+  PRAGMACC_PARK(ticket, queue->status_what & PRAGMACC_KEEPS_FLAGS);
+  double start = pragmacc_get_settings()->profile ? pragmacc_now() : 0;
+  int threads, later_errno = pragmacc_take_errno();
+  pragmacc_status_log log;
+  long calls;
+  pragmacc_open_log(queue->log = &log, queue->status_what);
+  threads = run_sweeps(group, is_last);
+  calls = finish_entries(queue);
+  if (later_errno) log.last.error = later_errno;
+  pragmacc_deliver_status(log.last);
+  queue->log = NULL;
+  if (calls > 0) pragmacc_record(group->site, pragmacc_now() - start, threads, calls, 0);
+  empty_queue(queue);
+  group->is_waiting = 0;
+  group->steps = 0;
+}
+
+void pragmacc_drain(pragmacc_group *group) { drain(group, 0); }
+
+/* One queue outlives its group: fresh memory for each would cost more in page faults than the planning. */
+static pragmacc_queue *swap_spare(pragmacc_queue *queue) {
+  static pragmacc_queue *spare;
+  return __atomic_exchange_n(&spare, queue, __ATOMIC_ACQ_REL);
+}
+
+pragmacc_queue *pragmacc_open_queue(void) {
+  pragmacc_queue *spare = swap_spare(NULL);
+  return spare ? spare : calloc(1, sizeof *spare);
+}
+
+void pragmacc_close_queue(pragmacc_group *group) {
+  pragmacc_queue *queue = group->queue;
+  if (group->is_waiting) drain(group, 1);
+  empty_queue(queue);
+  if (!(queue = swap_spare(queue))) return;
+  free(queue->entries.items);
+  free(queue->sweeps.items);
+  free(queue->accesses.items);
+  free(queue->results.items);
+  free(queue->tables.items);
+  free(queue->known_arrays.items);
+  free(queue->pool.items);
+  free(queue->regions.items);
+  free(queue->links.items);
+  free(queue->clusters.items);
+  free(queue);
+}
+
+int pragmacc_meets_result(const pragmacc_queue *queue, pragmacc_range range) {
+  pragmacc_int i;
+  for (i = 0; i < queue->committed_results; i++)
+    if (pragmacc_ranges_meet(queue->results.items[i], range)) return 1;
+  return 0;
+}
+
+static int meets_access(pragmacc_queue *queue, pragmacc_range range, int is_write) {
+  const pragmacc_access *access;
+  pragmacc_table *table;
+  const pragmacc_hulls *hulls = is_write ? &queue->touched : &queue->written;
+  int i = 0;
+  PRAGMACC_EACH(table, queue->tables) {
+    if (is_write && pragmacc_ranges_meet(pragmacc_table_entries(table), range)) return 1;
+    if ((is_write || (table->rows.flags & PRAGMACC_WRITTEN)) && pragmacc_table_meets(table, range)) return 1;
+  }
+  while (i < hulls->count && !pragmacc_ranges_meet(hulls->ranges[i], range)) i++;
+  if (i < hulls->count)
+    PRAGMACC_EACH(access, queue->accesses)
+      if ((is_write || access->footprint.is_written) && pragmacc_ranges_meet(access->hull, range)) return 1;
+  return 0;
+}
+
+void pragmacc_wait_for(pragmacc_group *group, const void *address, pragmacc_int size, int is_write) {
+  pragmacc_range range = pragmacc_between((pragmacc_int)address, (pragmacc_int)address + size);
+  if (pragmacc_meets_result(group->queue, range) || meets_access(group->queue, range, is_write))
+    drain(group, 0);
+}
+
+void pragmacc_wait_for_tables(pragmacc_group *group) {
+  if (pragmacc_is_waiting(group) && group->queue->writes_pointers) drain(group, 0);
+}
+
+void pragmacc_wait_for_indices(pragmacc_group *group) {
+  if (pragmacc_is_waiting(group) && group->queue->writes_integers) drain(group, 0);
+}

@@ -1,0 +1,338 @@
+/* The launch queue of a group, and how what waits there is cut into tiles.
+ *
+ * A launch that waits is an entry, and each nest of it a sweep over up to three axes. A footprint says which
+ * bytes an iteration x of a sweep touches in one array. Comparing footprints gives the distances between
+ * dependent iterations, and from those each sweep gets two offsets on each axis: x + ahead never falls along
+ * a dependence, and x + behind never rises. Any cut at a value of either is then legal. */
+#ifndef PRAGMACC_TILING_H
+#define PRAGMACC_TILING_H
+
+#include "../loops/loops.h"
+
+/* Groups. Their loops wait in a queue, and run together once something needs what they touch. */
+
+typedef struct pragmacc_group {
+  pragmacc_site *site;                                  /* for the profile */
+  pragmacc_int threads, time_tile, tile[PRAGMACC_AXES]; /* the user's, or 0 */
+  pragmacc_int steps;
+  int is_waiting;
+  struct pragmacc_queue *queue;
+  struct pragmacc_tuning *tuning;    /* NULL without --tuned-params */
+  pragmacc_int block[PRAGMACC_AXES]; /* the user's, or 0 */
+  double lost_seconds;               /* by staying on the host */
+  const char *first_name;            /* of the loop whose calls the profile counts elsewhere */
+} pragmacc_group;
+
+/* Of a footprint, beside PRAGMACC_WRITTEN. */
+enum {
+  PRAGMACC_FLOATS = 8,
+  PRAGMACC_VARIABLE = 16,
+  PRAGMACC_TEMPORARY = 32,
+  PRAGMACC_FILLS = 64,      /* it writes all that is described */
+  PRAGMACC_READS_OWN = 128, /* only what its iteration has written */
+  PRAGMACC_NO_POINTERS = 256,
+  PRAGMACC_FOLLOWS_WRITE = 512, /* what the part fills of this array, it reads only afterwards */
+  PRAGMACC_RESULT = 1024        /* the finisher touches it, and not the sweep */
+};
+
+/* The phase that puts a launch in its group's queue. If it cannot, nothing waits, and the launch goes on. */
+int pragmacc_enqueue(pragmacc_launch *launch);
+/* pragmacc_guard for a loop with row tables, whose walks the queue remembers while the loop waits. */
+int pragmacc_guard_rows(pragmacc_launch *launch);
+
+/* Starts to describe an entry. If it returns 0, nothing waits, and the caller runs it. */
+int pragmacc_start_entry(pragmacc_group *group, double work);
+/* Ends an entry that is only a statement. */
+void pragmacc_postpone(pragmacc_group *group, pragmacc_finisher *statement, void *environment,
+                       pragmacc_int size);
+/* Memory that the finisher reads or writes. */
+void pragmacc_add_result(pragmacc_group *group, const void *address, pragmacc_int size, int flags);
+
+void pragmacc_drain(pragmacc_group *group);
+void pragmacc_close_queue(pragmacc_group *group);
+void pragmacc_wait_for(pragmacc_group *group, const void *address, pragmacc_int size, int is_write);
+/* Before a guard walks row tables, and before it scans an index array. */
+void pragmacc_wait_for_tables(pragmacc_group *group);
+void pragmacc_wait_for_indices(pragmacc_group *group);
+PRAGMACC_INLINE int pragmacc_is_waiting(const pragmacc_group *group) { return group && group->is_waiting; }
+
+/* While loops wait, even a small one joins them. */
+#define PRAGMACC_IS_SMALL(limit) (!pragmacc_is_waiting(pcc_group) && pragmacc_is_small(pcc_work, limit))
+
+/* Runs what waits. Data may stay on a device. */
+PRAGMACC_INLINE void pragmacc_pause(pragmacc_group *group) {
+  if (pragmacc_is_waiting(group)) pragmacc_drain(group);
+}
+
+PRAGMACC_INLINE void pragmacc_flush(pragmacc_group *group) {
+  pragmacc_pause(group);
+  pragmacc_need(PRAGMACC_HOST_CALLS);
+  group->lost_seconds = 0;
+}
+
+PRAGMACC_INLINE void pragmacc_recall(pragmacc_group *group) {
+  pragmacc_pause(group);
+  pragmacc_need(PRAGMACC_HOST_RUNS);
+}
+
+/* Every access between the loops of a group goes through this. */
+PRAGMACC_INLINE void *pragmacc_await(pragmacc_group *group, const void *object, pragmacc_int offset,
+                                     pragmacc_int size, int is_write) {
+  if (pragmacc_is_waiting(group)) pragmacc_wait_for(group, (const char *)object + offset, size, is_write);
+  pragmacc_claim((const char *)object + offset, size, is_write ? PRAGMACC_HOST_WRITES : PRAGMACC_HOST_READS);
+  return (void *)object;
+}
+
+PRAGMACC_INLINE void pragmacc_end_step(pragmacc_group *group) {
+  if (++group->steps >= group->time_tile && group->time_tile > 0) pragmacc_pause(group);
+}
+
+PRAGMACC_INLINE void pragmacc_close(pragmacc_group *group) {
+  if (group->queue) pragmacc_close_queue(group);
+  pragmacc_need(PRAGMACC_GROUP_ENDS);
+}
+
+/* Around a scope with temporaries that lies inside a group. Its loops wait only with each other. */
+PRAGMACC_INLINE void pragmacc_start_temporaries(pragmacc_group *group) {
+  pragmacc_pause(group);
+  pragmacc_need(PRAGMACC_TEMPORARIES_START);
+}
+
+PRAGMACC_INLINE void pragmacc_end_temporaries(pragmacc_group *group) {
+  if (group->queue) pragmacc_close_queue(group);
+  group->queue = 0;
+  pragmacc_need(PRAGMACC_TEMPORARIES_END);
+}
+
+/* In a group's code. The arguments of a stage are its environment. If it gives 0, the original loop must run,
+ * and nothing waits; an optional stage leaves that to those which it stands for. */
+#define PRAGMACC_GROUP(name)                                                                                 \
+  static pragmacc_site pcc_site = {name, "group"};                                                           \
+  pcc_group = &(pragmacc_group) { &pcc_site }
+#define PRAGMACC_OPTIONAL_STAGE(id, ...)                                                                     \
+  pragmacc_loop##id(&(struct pragmacc_environment##id){__VA_ARGS__}, pcc_group)
+#define PRAGMACC_STAGE(id, ...) (PRAGMACC_OPTIONAL_STAGE(id, __VA_ARGS__) || (pragmacc_pause(pcc_group), 0))
+
+/* ---- Generated code needs nothing below this line. ---- */
+
+enum { PRAGMACC_FOOTPRINT_RANK = 6, PRAGMACC_NO_AXIS = -1 };
+
+/* All iterations stay from stride * low to stride * high. One that follows an axis also keeps iteration x
+ * from step * x + stride * near_low to step * x + stride * near_high. */
+typedef struct {
+  pragmacc_int stride, low, high;
+  pragmacc_int axis, step, near_low, near_high;
+} pragmacc_term;
+
+/* Addresses are the base plus a value of each term. It has no padding, and is compared as bytes. */
+typedef struct {
+  pragmacc_int base, size, is_written, rank;
+  pragmacc_int trips[PRAGMACC_AXES];
+  pragmacc_term terms[PRAGMACC_FOOTPRINT_RANK];
+} pragmacc_footprint;
+
+typedef struct {
+  pragmacc_int low, high; /* one past the last */
+} pragmacc_range;
+
+PRAGMACC_INLINE pragmacc_range pragmacc_between(pragmacc_int low, pragmacc_int high) {
+  pragmacc_range range;
+  range.low = low;
+  range.high = high;
+  return range;
+}
+
+/* From an iteration of one sweep back to those of an earlier one that it depends on. */
+typedef struct {
+  pragmacc_int least[PRAGMACC_AXES], most[PRAGMACC_AXES];
+} pragmacc_distance;
+
+typedef struct {
+  pragmacc_footprint footprint;
+  pragmacc_range hull;
+  int flags, shift; /* as given to pragmacc_add_access */
+  int table;        /* the row table that it is reached through, or -1 */
+  int region;
+} pragmacc_access;
+
+typedef struct {
+  pragmacc_site *site; /* NULL for a postponed statement */
+  pragmacc_leaf *leaf;
+  pragmacc_finisher *finish;
+  pragmacc_int environment, partials; /* offsets in the pool */
+  pragmacc_int block, blocks;         /* outer iterations for each partial result, and how many there are */
+  int earlier_errno;                  /* what the group's own code has set since the entry before, or 0 */
+  double work;
+} pragmacc_entry;
+
+typedef struct {
+  int entry, part, first_access, end_access;
+  pragmacc_int loop_trips[PRAGMACC_AXES];
+  double work;
+  /* The rest is by axis. An iteration on an axis is `scale` iterations of its loop. */
+  int loops[PRAGMACC_AXES], is_reversed[PRAGMACC_AXES], is_placed;
+  pragmacc_int trips[PRAGMACC_AXES], scale;
+  pragmacc_int place[PRAGMACC_AXES]; /* x + place is about the same for iterations that share data */
+  pragmacc_int ahead[PRAGMACC_AXES], behind[PRAGMACC_AXES];
+} pragmacc_sweep;
+
+/* A footprint that any number of accesses share. */
+typedef struct {
+  const pragmacc_access *access;
+  const pragmacc_sweep *filled_by; /* the first sweep that is sure to write all of it */
+  int first_link, cluster, is_placed;
+  int band; /* the last that used it, from 1; `ahead` and `behind` are the extremes there */
+  pragmacc_int place[PRAGMACC_AXES], ahead[PRAGMACC_AXES], behind[PRAGMACC_AXES];
+} pragmacc_region;
+
+typedef struct {
+  int earlier, next; /* a region, and a link; link 0 ends the list */
+  pragmacc_distance distance;
+} pragmacc_link;
+
+/* Regions whose hulls overlap, directly or through others: about one array. */
+typedef struct {
+  double bytes;
+  int band;
+} pragmacc_cluster;
+
+/* All that the accesses reach through one table of row pointers. */
+typedef struct {
+  pragmacc_array rows;
+  int is_measured, is_absorbed;
+} pragmacc_table;
+
+/* As the guards of a waiting loop measured it. The first of a loop's arrays names it. */
+typedef struct {
+  const pragmacc_loop *loop;
+  pragmacc_array array;
+} pragmacc_known_array;
+
+enum { PRAGMACC_HULLS = 16 };
+
+/* A few ranges that cover many. */
+typedef struct {
+  pragmacc_range ranges[PRAGMACC_HULLS];
+  int count;
+} pragmacc_hulls;
+
+struct pragmacc_queue {
+  PRAGMACC_LIST(pragmacc_entry) entries;
+  PRAGMACC_LIST(pragmacc_sweep) sweeps;
+  PRAGMACC_LIST(pragmacc_access) accesses;
+  PRAGMACC_LIST(pragmacc_range) results; /* what finishing the entries reads and writes */
+  PRAGMACC_LIST(pragmacc_table) tables;
+  PRAGMACC_LIST(pragmacc_known_array) known_arrays;
+  PRAGMACC_LIST(char) pool;
+  PRAGMACC_LIST(pragmacc_region) regions;
+  PRAGMACC_LIST(pragmacc_link) links;
+  PRAGMACC_LIST(pragmacc_cluster) clusters;
+  pragmacc_hulls touched, written; /* by the flat accesses */
+  int writes_integers, writes_pointers, writes_temporaries;
+
+  /* The entry being described, whose sweeps, accesses and results come after these counts. */
+  pragmacc_int committed_sweeps, committed_accesses, committed_results;
+  int draft_has_failed, draft_must_wait;
+
+  int axes, bands;
+  int is_linked; /* else every sweep may depend on every other */
+  pragmacc_context context;
+  int status_what;          /* what the entries change of the program's status */
+  pragmacc_status_log *log; /* while they run */
+};
+
+typedef struct pragmacc_queue pragmacc_queue;
+
+/* Sweeps that go through the data together. Everything is by axis, and positions are x + place. */
+typedef struct {
+  pragmacc_sweep *first, *end;
+  pragmacc_range positions[PRAGMACC_AXES];
+  pragmacc_int width[PRAGMACC_AXES]; /* the most that `ahead` exceeds `behind` */
+  pragmacc_int skew[PRAGMACC_AXES];  /* and `place` */
+  pragmacc_int slabs[PRAGMACC_AXES], block[PRAGMACC_AXES];
+  double bytes, work;
+  int threads, is_uneven;
+} pragmacc_band;
+
+/* queue.c */
+
+/* NULL if there is no memory. */
+pragmacc_queue *pragmacc_open_queue(void);
+int pragmacc_is_worth_tiling(const pragmacc_group *group);
+/* Returns the program's errno, and clears it. */
+int pragmacc_take_errno(void);
+int pragmacc_meets_result(const pragmacc_queue *queue, pragmacc_range range);
+
+/* entries.c */
+
+void pragmacc_add_sweep(pragmacc_group *group, double work, const pragmacc_int *trips);
+void pragmacc_add_access(pragmacc_group *group, pragmacc_array *whole, pragmacc_array *near, int flags,
+                         int shift);
+/* Returns 0 as pragmacc_start_entry does. */
+int pragmacc_end_entry(pragmacc_group *group, const pragmacc_launch *launch, pragmacc_finisher *finish);
+
+/* footprints.c */
+
+/* `whole` is what a sweep touches, and `near` the same dimensions as they follow its loops. */
+void pragmacc_describe_footprint(
+    const pragmacc_launch *launch, const pragmacc_footprint_row *row, pragmacc_array *whole,
+    pragmacc_array *near); /* Takes terms that follow the loops of a box, not axes. */
+void pragmacc_make_footprint(pragmacc_footprint *footprint, const pragmacc_array *whole,
+                             const pragmacc_array *near);
+pragmacc_range pragmacc_hull(const pragmacc_footprint *footprint);
+double pragmacc_volume(const pragmacc_footprint *footprint);
+/* Returns 0 if the two share no byte. */
+int pragmacc_find_distance(const pragmacc_footprint *earlier, const pragmacc_footprint *later,
+                           pragmacc_distance *distance);
+/* Whether `outer`, if it touches all that its terms allow, touches all that `inner` may. */
+int pragmacc_covers(const pragmacc_footprint *outer, const pragmacc_footprint *inner);
+
+PRAGMACC_INLINE int pragmacc_ranges_meet(pragmacc_range a, pragmacc_range b) {
+  return a.low < b.high && b.low < a.high;
+}
+
+/* row_tables.c. Rows get addresses in a space of their own, where they lie as in a flat array. */
+/* Returns the table, or -1 if it cannot be given such addresses. */
+int pragmacc_flatten(pragmacc_queue *queue, pragmacc_array *whole, pragmacc_array *near, int is_written);
+int pragmacc_table_meets(pragmacc_table *table, pragmacc_range range);
+/* The pointers that its measurement depends on, which no access need have read. */
+pragmacc_range pragmacc_table_entries(const pragmacc_table *table);
+/* Returns whether different addresses in all accesses are now different memory. */
+int pragmacc_separate_tables(pragmacc_queue *queue);
+
+/* axes.c, links.c */
+void pragmacc_assign_axes(pragmacc_queue *queue);
+/* Returns 0 if there is no memory, or if it would take more than `budget` operations. */
+int pragmacc_link_regions(pragmacc_queue *queue, double budget);
+void pragmacc_place_sweeps(pragmacc_queue *queue);
+
+/* bands.c */
+void pragmacc_start_band(pragmacc_queue *queue, pragmacc_band *band, pragmacc_sweep *first);
+void pragmacc_include_sweep(pragmacc_queue *queue, pragmacc_band *band);
+int pragmacc_band_threads(const pragmacc_group *group, double work);
+/* The next band, from `first` on. */
+void pragmacc_choose_band(const pragmacc_group *group, pragmacc_band *band, pragmacc_sweep *first);
+
+/* in_order.c. Returns the threads that worked. */
+int pragmacc_run_in_order(const pragmacc_group *group);
+
+/* tiles.c */
+void pragmacc_run_box(const pragmacc_queue *queue, const pragmacc_sweep *sweep, pragmacc_box *box);
+/* Iterations from low to before high on each axis, which are first cut to those that the sweep has. */
+void pragmacc_run_sweep(const pragmacc_queue *queue, const pragmacc_sweep *sweep,
+                        const pragmacc_range *ranges, const pragmacc_int *shifts);
+/* Both return the threads that worked. The second, in buffers.c, runs all sweeps with their temporaries in
+ * buffers, and returns 0 if that cannot be done. */
+int pragmacc_run_band(const pragmacc_queue *queue, const pragmacc_band *band);
+int pragmacc_run_buffered(const pragmacc_group *group);
+
+#define PRAGMACC_EACH_ACCESS(access, queue, sweep)                                                           \
+  for ((access) = (queue)->accesses.items + (sweep)->first_access;                                           \
+       (access) < (queue)->accesses.items + (sweep)->end_access; (access)++)
+#define PRAGMACC_EACH_TERM(term, footprint)                                                                  \
+  for ((term) = (footprint)->terms; (term) < (footprint)->terms + (footprint)->rank; (term)++)
+#define PRAGMACC_EACH_LINK(link, queue, region)                                                              \
+  for ((link) = (queue)->links.items + (queue)->regions.items[region].first_link;                            \
+       (link) > (queue)->links.items; (link) = (queue)->links.items + (link)->next)
+
+#endif
