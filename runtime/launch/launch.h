@@ -164,6 +164,13 @@ int pragmacc_fall_back(pragmacc_site *site, const char *failed_guard);
 /* At a call site. */
 #define PRAGMACC_CAPTURE(id, ...)                                                                            \
   __extension__ struct pragmacc_environment##id pragmacc_env##id = {__VA_ARGS__}
+/* A vectoriser may copy such a value in code that has no place, where no pragma silences the warning. */
+#define PRAGMACC_MAY_BE_UNSET(value)                                                                         \
+  __extension__({                                                                                            \
+    __typeof__(value) pragmacc_copy = value;                                                                 \
+    __asm__("" : "+m"(pragmacc_copy));                                                                       \
+    pragmacc_copy;                                                                                           \
+  })
 #define PRAGMACC_RUN(id) pragmacc_loop##id(&pragmacc_env##id, 0)
 
 /* A variable that the loop sets, if its address is known. Another thread may read one at file scope that the

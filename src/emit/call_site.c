@@ -57,15 +57,16 @@ static void emit_section_ends(Emitter *emitter, const char *ends, const Section 
 static void emit_clause_values(Emitter *emitter, const char *env) {
   const Directive *directive = emitter->construct->directive;
   bool is_group = emitter->construct->group;
-  if (directive->threads) LINE(emitter, "%s.pcc_threads = (%s);", env, directive->threads);
-  if (directive->time_tile && is_group) LINE(emitter, "%s.pcc_time_tile = (%s);", env, directive->time_tile);
+  if (directive->threads) LINE(emitter, "%s.pragmacc_threads = (%s);", env, directive->threads);
+  if (directive->time_tile && is_group)
+    LINE(emitter, "%s.pragmacc_time_tile = (%s);", env, directive->time_tile);
   FOR_EACH(size, directive->tile)
     if (size_index < (is_group ? BOX_SIDES : 1))
-      LINE(emitter, "%s.pcc_tile[%d] = (%s);", env, size_index, size);
+      LINE(emitter, "%s.pragmacc_tile[%d] = (%s);", env, size_index, size);
   for (int side = 0;
        side < BOX_SIDES && directive->block.count > 0 && unit_has_remote_target(emitter->construct->unit);
        side++)
-    LINE(emitter, "%s.pcc_block[%d] = (%s);", env, side,
+    LINE(emitter, "%s.pragmacc_block[%d] = (%s);", env, side,
          side < directive->block.count ? directive->block.items[side] : "1");
 }
 
@@ -76,7 +77,7 @@ static void emit_loop_clauses(Emitter *emitter, const char *env) {
   emit_clause_values(emitter, env);
   FOR_EACH(array, emitter->nest->arrays)
     if (array_needs_ends(array))
-      emit_section_ends(emitter, format(emitter->arena, "%s.pcc_section_%d", env, array_index),
+      emit_section_ends(emitter, format(emitter->arena, "%s.pragmacc_section_%d", env, array_index),
                         array_section(array));
   LINE(emitter, "}");
 }

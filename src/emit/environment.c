@@ -10,9 +10,10 @@
 static bool is_at_file_scope(const Var *var) { return var->storage == STORAGE_FILE; }
 static bool has_value(const Capture *capture) { return capture->is_read || capture->is_written; }
 
-/* The printed name of a size is a macro. */
+/* The printed name of a size is a macro, and so is that of a task's constant. */
 const char *value_field(Emitter *emitter, const Var *var) {
-  return format(emitter->arena, "%s%s", var->is_size ? "pcc_in_" : "", print_name(&emitter->printer, var));
+  return format(emitter->arena, "%s%s", var->is_size || emitter->construct->batch ? "pcc_in_" : "",
+                print_name(&emitter->printer, var));
 }
 
 const char *delivery_field(Emitter *emitter, const Var *var) {
@@ -77,7 +78,8 @@ void emit_unpack(Emitter *emitter, const Table *used) {
     Type *type = capture->var->type;
     if (capture->var->is_size && !emitter->printer.on_device) continue;
     if (capture->by_address) type = type_pointer_to(emitter->arena, type_is_array(type) ? type->base : type);
-    unpack(emitter, used, capture->var, type, capture->is_read);
+    unpack(emitter, used, capture->var, type,
+           emitter->construct->group ? has_value(capture) : capture->is_read);
   }
   if (emitter->launch)
     FOR_EACH(hoist, emitter->launch->hoisted) unpack(emitter, used, hoist.var, hoist.var->type, true);
@@ -101,14 +103,15 @@ static const char *member(Emitter *emitter, const Var *var, bool by_address) {
 static void add_clause_members(const Emitter *emitter, Strings *members) {
   Arena *arena = emitter->arena;
   const Directive *directive = emitter->construct->directive;
-  if (directive->threads) PUSH(arena, *members, "pragmacc_int pcc_threads");
-  if (directive->time_tile) PUSH(arena, *members, "pragmacc_int pcc_time_tile");
-  if (directive->tile.count) PUSH(arena, *members, "pragmacc_int pcc_tile[3]");
-  if (directive->block.count) PUSH(arena, *members, "pragmacc_int pcc_block[3]");
+  if (directive->threads) PUSH(arena, *members, "pragmacc_int pragmacc_threads");
+  if (directive->time_tile) PUSH(arena, *members, "pragmacc_int pragmacc_time_tile");
+  if (directive->tile.count) PUSH(arena, *members, "pragmacc_int pragmacc_tile[3]");
+  if (directive->block.count) PUSH(arena, *members, "pragmacc_int pragmacc_block[3]");
   if (!emitter->launch) return;
   if (emitter->construct->unit->options.verify) PUSH(arena, *members, "struct pragmacc_check *pcc_check");
   FOR_EACH(array, emitter->nest->arrays)
-    if (array_needs_ends(array)) PUSH(arena, *members, format(arena, "void *pcc_section_%d[2]", array_index));
+    if (array_needs_ends(array))
+      PUSH(arena, *members, format(arena, "void *pragmacc_section_%d[2]", array_index));
 }
 
 /* The variables come first, so that initialisers need no names. An empty struct has another size in C++. */
@@ -142,7 +145,11 @@ const char *site_environment(Emitter *emitter) {
   Strings parts = {0};
   FOR_EACH(capture, emitter->captures) {
     bool is_local = !is_at_file_scope(capture->var);
-    if (has_value(capture)) PUSH(arena, parts, is_local ? users_value(arena, capture) : "0");
+    if (has_value(capture))
+      PUSH(arena, parts,
+           is_local ? format(arena, capture->is_read ? "%s" : "PRAGMACC_MAY_BE_UNSET(%s)",
+                             users_value(arena, capture))
+                    : "0");
     if (has_address(emitter, capture))
       PUSH(arena, parts,
            is_local && site_passes_address(emitter, capture)

@@ -18,7 +18,8 @@ static void name_stage(Emitter *emitter, StageCall launch) {
               launch.stage->stage.is_only_remote ? "PRAGMACC_OPTIONAL_STAGE" : "PRAGMACC_STAGE");
   KID(launch.call, 1) = node_literal(emitter->arena, &type_void, format(emitter->arena, "_%d", id));
   if (launch.comparison)
-    launch.comparison->text = format(emitter->arena, "pragmacc_finish_check(&pragmacc_check_%d)", id);
+    *launch.comparison = *node_literal(
+        emitter->arena, &type_void, format(emitter->arena, "pragmacc_finish_check(&pragmacc_check_%d)", id));
 }
 
 static Node *all_code(Arena *arena, const Group *group) {
@@ -115,12 +116,14 @@ static void emit_clones(Emitter *emitter) {
 
 static void emit_clauses(Emitter *emitter) {
   const Directive *directive = emitter->construct->directive;
-  if (directive->threads) LINE(emitter, "pcc_group->threads = pcc_env->pcc_threads;");
-  if (directive->time_tile) LINE(emitter, "pcc_group->time_tile = pcc_env->pcc_time_tile;");
+  if (directive->threads) LINE(emitter, "pcc_group->threads = pcc_env->pragmacc_threads;");
+  if (directive->time_tile) LINE(emitter, "pcc_group->time_tile = pcc_env->pragmacc_time_tile;");
   if (directive->tile.count)
-    LINE(emitter, "__builtin_memcpy(pcc_group->tile, pcc_env->pcc_tile, sizeof pcc_env->pcc_tile);");
+    LINE(emitter,
+         "__builtin_memcpy(pcc_group->tile, pcc_env->pragmacc_tile, sizeof pcc_env->pragmacc_tile);");
   if (directive->block.count)
-    LINE(emitter, "__builtin_memcpy(pcc_group->block, pcc_env->pcc_block, sizeof pcc_env->pcc_block);");
+    LINE(emitter,
+         "__builtin_memcpy(pcc_group->block, pcc_env->pragmacc_block, sizeof pcc_env->pragmacc_block);");
 }
 
 static void emit_group_entry(Emitter *emitter) {

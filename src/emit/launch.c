@@ -125,7 +125,7 @@ static const char *wave_record(Emitter *emitter, const char *trips) {
 /* A stage takes the value of its group's clause. */
 static const char *clause_value(Emitter *emitter, bool has_clause, const char *member) {
   if (!has_clause) return "0";
-  const char *own = format(emitter->arena, "pcc_env->pcc_%s", member);
+  const char *own = format(emitter->arena, "pcc_env->pragmacc_%s", member);
   return emitter->construct->stage.is_queued
              ? format(emitter->arena, "pcc_group ? pcc_group->%s : %s", member, own)
              : own;

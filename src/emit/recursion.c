@@ -187,7 +187,8 @@ static void emit_spawner(const Writer *writer) {
   LINE(emitter, "pcc_call.pcc_into = pcc_into;");
   LINE(emitter, "pragmacc_spawn(pcc_frame, &pcc_call.pcc_step, sizeof pcc_call);");
   LINE(emitter, "}");
-  FOR_EACH(spawn, writer->recursion->spawns) KID(spawn, 0)->text = named(writer, "spawn");
+  FOR_EACH(spawn, writer->recursion->spawns)
+    KID(spawn, 0) = node_literal(writer->arena, &type_void, named(writer, "spawn"));
 }
 
 /* Which version runs a call depends on timing, so the compiler may fuse and reorder in none of them. */
@@ -223,7 +224,8 @@ static void emit_replay(const Writer *writer, Deferred deferred, const char *nam
 static void emit_deferred(const Writer *writer, Deferred deferred, int number) {
   Arena *arena = writer->arena;
   Emitter *emitter = writer->emitter;
-  const char *name = KID(deferred.call, 0)->text = format(arena, "%s_%d", named(writer, "later"), number);
+  const char *name = format(arena, "%s_%d", named(writer, "later"), number);
+  KID(deferred.call, 0) = node_literal(arena, &type_void, name);
   Strings members = {0}, values = {0};
   FOR_EACH(var, deferred.copied) PUSH(arena, members, declared(writer, var));
   FOR_EACH(var, deferred.shared) PUSH(arena, members, format(arena, "void *%s", name_of(writer, var)));
@@ -262,9 +264,7 @@ static void emit_split(const Writer *writer) {
   start_names(writer);
   FOR_EACH(deferred, writer->recursion->deferred) emit_deferred(writer, deferred, deferred_index + 1);
   open_version(writer, "__attribute__((__noinline__)) ", head(writer, "split", ""));
-  LINE(writer->emitter, "pragmacc_frame "
-                        "pcc_frame"
-                        " = {0};");
+  LINE(writer->emitter, "pragmacc_frame pcc_frame = {0};");
   emit_statement(writer, writer->recursion->split, "ask");
   LINE(writer->emitter, "}");
 }

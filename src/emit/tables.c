@@ -134,7 +134,7 @@ static const char *unbounded_row(Emitter *emitter, const Array *array) {
     return bytes_row(emitter, emit_symbol(emitter, array->root), number(emitter, array->var->type->size),
                      FLAGS(arena, FLAG_IF(array->is_written && !array->reduction, WRITTEN)));
   const char *ends =
-      format(arena, "(pragmacc_int)pcc_env->pcc_section_%d", INDEX_OF(emitter->nest->arrays, array));
+      format(arena, "(pragmacc_int)pcc_env->pragmacc_section_%d", INDEX_OF(emitter->nest->arrays, array));
   emit_check(emitter, format(arena, "%s[1] < %s[0]", ends, ends), "a section ends after it starts");
   return bytes_row(emitter, format(arena, "%s[0]", ends), format(arena, "%s[1] - %s[0]", ends, ends), "0");
 }

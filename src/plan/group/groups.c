@@ -1,6 +1,7 @@
 /* Finds the groups: the outermost loops around stages, and the longest runs of statements with several. */
 #include "analysis/extend/extend.h"
 #include "ir/graph.h"
+#include "ir/liveness.h"
 #include "ir/print.h"
 #include "ir/walk.h"
 #include "plan/group/grouping.h"
@@ -75,6 +76,27 @@ static void collect_directives(Grouper *grouper, Node *root, Directive *merged, 
   }
 }
 
+static bool is_named_by_pragma(const Unit *unit, const Var *var) {
+  FOR_EACH(pragma, unit->pragmas)
+    FOR_EACH(token, pragma->tokens)
+      if (token.kind == TOKEN_NAME &&
+          (same(token.text, var->name) || table_find_name(&unit->macros, token.text)))
+        return true;
+  return false;
+}
+
+static bool reads_before_assigning(const Construct *construct, const Var *var) {
+  Node *start = NODE(construct->unit->arena, NODE_BLOCK, NULL);
+  return is_read_later(var, start, NODE(construct->unit->arena, NODE_BLOCK, NULL, start, construct->site));
+}
+
+/* A counter that is declared at the top of its function mostly is not. */
+static bool is_needed_afterwards(const Construct *construct, const Var *var) {
+  Node *last = LAST(construct->site->kids);
+  return !node_contains(construct->site->owner->body, last) || is_live_after(var, last) ||
+         is_named_by_pragma(construct->unit, var);
+}
+
 static void find_captures(Construct *construct) {
   Arena *arena = construct->unit->arena;
   Nodes all = nodes_under(arena, construct->group->body);
@@ -86,9 +108,11 @@ static void find_captures(Construct *construct) {
     if (!var || var->storage == STORAGE_FILE || CONTAINS(declared, var) ||
         find_capture(construct->group->captures, var))
       continue;
-    bool by_address = var_is_in_memory(var), is_written = node_assigns(construct->site, var);
+    bool by_address = var_is_in_memory(var), is_assigned = !by_address && node_assigns(construct->site, var);
     PUSH(arena, construct->group->captures,
-         NEW(arena, Capture, var, by_address, .is_read = true, .is_written = is_written && !by_address));
+         NEW(arena, Capture, var, by_address,
+             .is_read = !is_assigned || reads_before_assigning(construct, var),
+             .is_written = is_assigned && is_needed_afterwards(construct, var)));
   }
 }
 

@@ -1,6 +1,5 @@
 /* expect: fast */
-/* explain: out and the row pointers of out are apart */
-/* explain: out and scale are apart */
+/* explain: out is apart from the row pointers of out and scale */
 /* A table and its rows have different names, and a scalar that a pointer might reach has its own. */
 #include <stdio.h>
 
