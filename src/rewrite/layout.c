@@ -52,7 +52,7 @@ static void end_line(Flow *flow) {
 static bool ends_statement(const Flow *flow, Token token, Token next, bool starts_line) {
   if (flow->parentheses > 0 || flow->initialiser > 0) return false;
   if (token_is(token, "}")) return !word_in(next.text, "else while ;");
-  if (word_in(next.text, "PRAGMACC_LOUD PRAGMACC_CAPTURE")) return false;
+  if (token_is(next, "PRAGMACC_CAPTURE") || (token_is(token, "{") && token_is(next, "PRAGMACC_LOUD"))) return false;
   return word_in(token.text, "; { PRAGMACC_LOUD") ||
          (starts_line && starts_with(token.text, "PRAGMACC_") && !token_is(next, "("));
 }
