@@ -63,15 +63,17 @@ void emit_loop_entry(Emitter *emitter) {
 }
 
 /* Only the original loop can tell whether, and when, it makes an invariant call that fails. */
+static bool is_on_trial(const Emitter *emitter) {
+  return emitter->environment.hoists_status && emitter->launch->hoisted.count > 0;
+}
+
 static void emit_hoisted(Emitter *emitter) {
-  bool is_on_trial = emitter->environment.hoists_status && emitter->launch->hoisted.count > 0;
-  if (is_on_trial) LINE(emitter, "pragmacc_start_trial();");
   FOR_EACH(hoist, emitter->launch->hoisted) {
     const char *value = emit_symbol(emitter, hoist.symbol);
     LINE(emitter, "pcc_env->%s = %s%s;", value_field(emitter, hoist.var),
          hoist.var->type->kind == TYPE_POINTER ? "(void *)" : "", value);
   }
-  if (!is_on_trial) return;
+  if (!is_on_trial(emitter)) return;
   LINE(emitter, "int pcc_has_failed = pragmacc_trial_changed_status();");
   if (emitter->construct->stage.is_queued) LINE(emitter, "if (pcc_has_failed) pragmacc_pause(pcc_group);");
   emit_check(emitter, "pcc_has_failed", "invariant calls set no errno and raise no new flag");
@@ -217,6 +219,8 @@ static void emit_footprints(Emitter *emitter, const char *members) {
 void emit_launch(Emitter *emitter) {
   LINE(emitter, "PRAGMACC_PREPARE(_%d) {", emitter->id);
   bool is_parked = emit_parking(emitter);
+  /* Before any variable is read, or the compiler could move its arithmetic out of the trial. */
+  if (is_on_trial(emitter)) LINE(emitter, "pragmacc_start_trial();");
   start_body(emitter, FAILURE_FALLS_BACK);
   add_phases(emitter);
   emit_hoisted(emitter);

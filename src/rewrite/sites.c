@@ -164,7 +164,8 @@ static const char *call_site_code(const Builder *builder, const Site *site, cons
         format(arena, widening_scope(site) ? "PRAGMACC_OR_STOP(%s) &&%s" : "%s &&%s", checks, line_break);
   if (widening_scope(site)) checks = format(arena, "PRAGMACC_NEEDS_PATH && %s", checks);
   code = replace_all(code, AS_ANALYSED, format(arena, "%sPRAGMACC_IS_CURRENT(%s)", checks, site->name));
-  const char *all = text_string(&code), *quiet = strstr(all, "PRAGMACC_QUIET");
+  const char *all = text_string(&code), *quiet = strstr(all, "PRAGMACC_QUIET PRAGMACC_CAPTURE");
+  if (!quiet) quiet = strstr(all, "PRAGMACC_QUIET\n");
   if (!quiet || text != site->replacement->edits.items[0].text) return all;
   size_t length = strcspn(quiet, "\n");
   return format(arena, "%.*s%s%s", (int)(quiet - all), all,

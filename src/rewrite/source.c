@@ -261,7 +261,8 @@ static bool apply(const Job *job, Reading *reading, Strings command) {
   if (!print_diagnostics(job, &reading->diagnostics)) return false;
   const Text *own = &job->originals.items[0]->unmarked.original;
   if (!unit->main) unit->main = source_new(job->arena, job->source, text_string(own), (int)own->length);
-  return (!uses_runtime || add_runtime(job, insertions)) &&
+  return (!output || change_of_product(&job->rewriter->changes, output)) &&
+         (!uses_runtime || add_runtime(job, insertions)) &&
          (output ? add_copies(&job->rewriter->changes, unit, insertions, output)
                  : change_in_place(job, unit, insertions)) &&
          add_kernel_script(job, reading->constructs) && add_auxiliary_units(job, reading) &&

@@ -148,7 +148,7 @@ def test_damage_is_named(project: Project, verb: str, message: str) -> None:
 def test_edited_generated_code_is_saved(project: Project) -> None:
     project.cc("rewrite", RAMP)
     edited = project.write(
-        RAMP, project.read(RAMP).decode().replace("return 1;", "return 1; /* mine */")
+        RAMP, project.read(RAMP).decode().replace("return 0;", "return 0; /* mine */")
     ).read_bytes()
     assert "saved as 'lib/ramp.c.edited'" in project.cc("restore", RAMP).stderr
     assert (project.read(RAMP), project.read("lib/ramp.c.edited")) == (PLAIN, edited)

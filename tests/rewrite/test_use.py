@@ -87,7 +87,7 @@ def test_files_share_one_runtime(project: Project) -> None:
     project.cc("rewrite", *SOURCES, "far/again.c", "--", "-Ilib")
     assert builds_transformed(project, "-Ilib", *SOURCES, "far/again.c")
     assert [row.threads for row in take_profile(project.root / "profile.csv")] == [2, 2]
-    assert len(re.findall(r"pragmacc_rt_profile_rows", project.must("nm", "app").stdout)) == 1
+    assert len(re.findall(r" V pragmacc_skips_small_loops_", project.must("nm", "app").stdout)) == 1
 
 
 def test_rewritten_files_may_include_each_other(project: Project) -> None:
@@ -221,7 +221,7 @@ def test_flags_from_a_database(project: Project) -> None:
 def test_verify(project: Project) -> None:
     project.write(RAMP, ANNOTATED)
     project.cc("rewrite", "--verify", RAMP)
-    assert b"pragmacc_start_check" in project.read(RAMP)
+    assert b"pragmacc_verify" in project.read(RAMP)
     assert builds_transformed(project, *SOURCES)
 
 

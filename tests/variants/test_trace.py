@@ -96,7 +96,7 @@ def test_libraries_with_runtimes_of_their_own_share_one_file(tmp_path: Path) -> 
 
 
 RECORDER = """\
-#include "internal.h"
+#include "report/report.h"
 int main(int argc, char **argv) {
   for (int i = 1; i < argc; i++) {
     pragmacc_site site = {.name = argv[i]};
