@@ -156,10 +156,11 @@ int pragmacc_fall_back(pragmacc_site *site, const char *failed_guard);
   struct pragmacc_environment##id {                                                                          \
     __VA_ARGS__                                                                                              \
   };                                                                                                         \
-  PRAGMACC_ENTRY(id);
-#define PRAGMACC_ENTRY(id)                                                                                   \
-  static __inline__ int pragmacc_loop##id(struct pragmacc_environment##id *pcc_env,                          \
-                                          struct pragmacc_group *pcc_group)
+  static PRAGMACC_ENTRY_HEAD(id) __attribute__((__unused__));
+#define PRAGMACC_ENTRY_HEAD(id)                                                                              \
+  int pragmacc_loop##id(struct pragmacc_environment##id *pcc_env, struct pragmacc_group *pcc_group)
+#define PRAGMACC_ENTRY(id) static __inline__ PRAGMACC_ENTRY_HEAD(id)
+#define PRAGMACC_LARGE_ENTRY(id) static __attribute__((__noinline__)) PRAGMACC_ENTRY_HEAD(id)
 
 /* At a call site. */
 #define PRAGMACC_CAPTURE(id, ...)                                                                            \
@@ -182,7 +183,7 @@ int pragmacc_fall_back(pragmacc_site *site, const char *failed_guard);
 #define PRAGMACC_DELIVER_CHANGE(value, address)                                                              \
   if (__builtin_memcmp(address, &(value), sizeof(value))) PRAGMACC_DELIVER(value, address)
 
-/* The entry estimates the work, and is small enough to be inlined. It calls this for all but a small loop. */
+/* An entry that only tests for a small loop is inlined, and leaves the rest to this function. */
 #define PRAGMACC_PREPARE(id)                                                                                 \
   static __attribute__((__noinline__)) int pragmacc_launch##id(                                              \
       struct pragmacc_environment##id *pcc_env, struct pragmacc_group *pcc_group, double pcc_work)

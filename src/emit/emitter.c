@@ -73,6 +73,13 @@ void reserve_names(Emitter *emitter, Node *code) {
   }
 }
 
+void reserve_all_names(Emitter *emitter, Node *code) {
+  Nodes all = nodes_under(emitter->arena, code);
+  FOR_EACH(node, all)
+    if (node->var && node->var->storage == STORAGE_FILE) print_name(&emitter->printer, node->var);
+  reserve_names(emitter, code);
+}
+
 void emit_callees(Emitter *emitter, Node *code) {
   VEC(Function *) declared = {0};
   Nodes all = nodes_under(emitter->arena, code);

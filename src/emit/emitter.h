@@ -72,6 +72,9 @@ const char *flag_list(Arena *arena, const char *const *names, int count);
   flag_list(arena, (const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__})))
 #define FLAG_IF(condition, name) ((condition) ? "PRAGMACC_" #name : NULL)
 void reserve_names(Emitter *emitter, Node *code);
+/* The same for code that uses variables at file scope where they are, so that they must get their own names.
+ */
+void reserve_all_names(Emitter *emitter, Node *code);
 /* Declares the functions that only a block of the user's declares. */
 void emit_callees(Emitter *emitter, Node *code);
 /* The same, and such variables too. */
@@ -110,11 +113,10 @@ void emit_site_copies(Emitter *emitter, bool is_inward);
 
 void emit_kernel_body(Emitter *emitter);
 
-/* launch.c. The entry, and the function that computes a launch's values and starts it. They fill the tables.
- */
+/* launch.c */
 
+/* The functions that start the loop. Printing them fills the tables. */
 void emit_launch(Emitter *emitter);
-void emit_loop_entry(Emitter *emitter);
 
 /* tables.c */
 
@@ -187,6 +189,8 @@ const char *site_end(Emitter *emitter);
 /* group.c */
 
 void emit_group(Emitter *emitter);
+/* The function that runs a stage's loop as it is written. */
+void emit_original(Emitter *stage);
 
 /* graph.c. While a task is described, these wait for the earlier tasks that write what is about to be read.
  */

@@ -17,6 +17,8 @@ static void name_stage(Emitter *emitter, StageCall launch) {
   name_callee(emitter, launch.call,
               launch.stage->stage.is_only_remote ? "PRAGMACC_OPTIONAL_STAGE" : "PRAGMACC_STAGE");
   KID(launch.call, 1) = node_literal(emitter->arena, &type_void, format(emitter->arena, "_%d", id));
+  if (launch.original)
+    name_callee(emitter, launch.original, format(emitter->arena, "pragmacc_original_%d", id));
   if (launch.comparison)
     *launch.comparison = *node_literal(
         emitter->arena, &type_void, format(emitter->arena, "pragmacc_finish_check(&pragmacc_check_%d)", id));
@@ -29,7 +31,6 @@ static Node *all_code(Arena *arena, const Group *group) {
   return code;
 }
 
-/* Variables at file scope are used where they are, so they must get their own names. */
 static void name_everything(Emitter *emitter, Node *code) {
   const Group *group = emitter->construct->group;
   FOR_EACH(launch, group->launches) name_stage(emitter, launch);
@@ -38,10 +39,7 @@ static void name_everything(Emitter *emitter, Node *code) {
   FOR_EACH(postponed, group->postponed)
     name_callee(emitter, postponed->call,
                 format(emitter->arena, "pragmacc_postpone_%d_%d", emitter->id, postponed_index));
-  Nodes all = nodes_under(emitter->arena, code);
-  FOR_EACH(node, all)
-    if (node->var && node->var->storage == STORAGE_FILE) print_name(&emitter->printer, node->var);
-  reserve_names(emitter, code);
+  reserve_all_names(emitter, code);
 }
 
 static const char *parameter_list(Emitter *emitter, Vars parameters) {
@@ -157,4 +155,43 @@ void emit_group(Emitter *emitter) {
   emitter->printer.indirect = indirect;
   emit_group_variants(emitter);
   emit_group_entry(emitter);
+}
+
+static void emit_original_body(Emitter *emitter) {
+  Arena *arena = emitter->arena;
+  FOR_EACH(capture, emitter->captures) {
+    Type *type = capture->var->type;
+    const char *name = print_name(&emitter->printer, capture->var);
+    if (capture->by_address)
+      LINE(emitter, "%s = pcc_at_%s;",
+           declaration_of(emitter, type_pointer_to(arena, type_is_array(type) ? type->base : type), name),
+           name);
+    else
+      LINE(emitter, "%s;", declaration_of(emitter, type, name));
+    if (!capture->by_address && (capture->is_read || capture->is_written))
+      LINE(emitter, "__builtin_memcpy(&%s, pcc_at_%s, sizeof %s);", name, name, name);
+  }
+  emit_users_code(emitter, emitter->construct->site);
+  FOR_EACH(capture, emitter->captures) {
+    const char *name = print_name(&emitter->printer, capture->var);
+    if (capture->is_written) LINE(emitter, "__builtin_memcpy(pcc_at_%s, &%s, sizeof %s);", name, name, name);
+  }
+}
+
+void emit_original(Emitter *stage) {
+  Emitter emitter = emitter_for(stage->construct, stage->out);
+  Strings parameters = {0};
+  emitter.printer.mirrored = stage->printer.mirrored;
+  emitter.captures = stage->construct->stage.original_variables;
+  reserve_all_names(&emitter, stage->construct->site);
+  FOR_EACH(capture, emitter.captures)
+    if (capture->is_read || capture->is_written)
+      PUSH(stage->arena, parameters,
+           format(stage->arena, "void *pcc_at_%s", print_name(&emitter.printer, capture->var)));
+  LINE(&emitter, "static __attribute__((__noinline__, __unused__)) void pragmacc_original_%d(%s) {",
+       stage->id, parameters.count ? join(stage->arena, parameters, ", ") : "void");
+  emit_externals(&emitter, stage->construct->site);
+  emit_original_body(&emitter);
+  LINE(&emitter, "}");
+  stage->printer.mirrored = emitter.printer.mirrored;
 }

@@ -1,5 +1,6 @@
-/* The two functions that start a loop. Its entry estimates the work, and leaves a small loop to the original
- * code. The other computes the values that the tables refer to, and hands them to the runtime. */
+/* The function that starts a loop: it computes the values that the tables refer to, and hands them to the
+ * runtime. If a small loop is to be left to the original code, a second function comes first and tests that.
+ */
 #include "emit/emitter.h"
 #include "ir/offload.h"
 
@@ -19,7 +20,7 @@ static const char *cost_of_iteration(Emitter *emitter, const Loop *outer, bool c
 }
 
 /* A loop with no iterations does not evaluate the bounds of its inner loops. */
-static const char *emit_work(Emitter *emitter) {
+static void emit_work(Emitter *emitter) {
   const Loop *own = emitter->nest->loops.items[0];
   const char *trips = emit_trips(emitter, own);
   int computations = emitter->body.computations;
@@ -27,36 +28,35 @@ static const char *emit_work(Emitter *emitter) {
   emitter->body.check_end = 0;
   const char *cost = cost_of_iteration(emitter, own, true);
   redirect(emitter, out);
-  if (emitter->body.computations > computations)
+  if (emitter->body.computations > computations && emitter->body.failure == FAILURE_ENDS_ESTIMATE)
     LINE(emitter, "if (%s == 0) return PRAGMACC_LAUNCH(_%d, 0);", trips, emitter->id);
   text_append(out, text_string(&inner), inner.length);
-  return format(emitter->arena, "(double)%s * %s", trips, cost);
+  LINE(emitter, "double pcc_work = (double)%s * %s;", trips, cost);
 }
 
-/* Where the compiler may fuse or reorder, the original loop has other bits than the kernel. */
-static void emit_small_exit(Emitter *emitter) {
-  if (!emitter->launch->small_work) return;
-  LINE(emitter, "if (%s%s%d)) return 0;",
-       emitter->environment.bits_may_vary ? "PRAGMACC_ROUNDS_AS_WRITTEN && " : "",
-       emitter->construct->stage.is_queued ? "PRAGMACC_IS_SMALL(" : "pragmacc_is_small(pcc_work, ",
-       emitter->launch->small_work);
-}
-
-void emit_loop_entry(Emitter *emitter) {
+/* Completes the environment. */
+static void emit_arrival(Emitter *emitter) {
   const Stage *stage = &emitter->construct->stage;
-  LINE(emitter, "PRAGMACC_ENTRY(_%d) {", emitter->id);
   if (file_scope_capture(emitter))
     LINE(emitter, "%s%s", stage->is_queued ? "if (!pcc_group) " : "", file_scope_capture(emitter));
   if (stage->is_queued && !emitter->launch->can_wait && !stage->is_only_remote)
     LINE(emitter, "pragmacc_pause(pcc_group);");
   if (stage->is_queued) emit_fetches(emitter);
+}
+
+/* Where the compiler may fuse or reorder, the original loop has other bits than the kernel. */
+static void emit_small_exit(Emitter *emitter) {
+  LINE(emitter, "PRAGMACC_ENTRY(_%d) {", emitter->id);
+  emit_arrival(emitter);
   /* The estimate evaluates the loop's invariants too. */
   if (emitter->construct->unit->environment.reads_flags || emitter->environment.hoists_status)
     emit_parking(emitter);
   start_body(emitter, FAILURE_ENDS_ESTIMATE);
-  const char *work = emit_work(emitter);
-  LINE(emitter, "double pcc_work = %s;", work);
-  emit_small_exit(emitter);
+  emit_work(emitter);
+  LINE(emitter, "if (%s%s%d)) return 0;",
+       emitter->environment.bits_may_vary ? "PRAGMACC_ROUNDS_AS_WRITTEN && " : "",
+       emitter->construct->stage.is_queued ? "PRAGMACC_IS_SMALL(" : "pragmacc_is_small(pcc_work, ",
+       emitter->launch->small_work);
   end_body(emitter);
   LINE(emitter, "return PRAGMACC_LAUNCH(_%d, pcc_work);", emitter->id);
   LINE(emitter, "}");
@@ -217,7 +217,9 @@ static void emit_footprints(Emitter *emitter, const char *members) {
 }
 
 void emit_launch(Emitter *emitter) {
-  LINE(emitter, "PRAGMACC_PREPARE(_%d) {", emitter->id);
+  bool may_be_small = emitter->launch->small_work > 0;
+  LINE(emitter, may_be_small ? "PRAGMACC_PREPARE(_%d) {" : "PRAGMACC_LARGE_ENTRY(_%d) {", emitter->id);
+  if (!may_be_small) emit_arrival(emitter);
   bool is_parked = emit_parking(emitter);
   /* Before any variable is read, or the compiler could move its arithmetic out of the trial. */
   if (is_on_trial(emitter)) LINE(emitter, "pragmacc_start_trial();");
@@ -230,10 +232,12 @@ void emit_launch(Emitter *emitter) {
   if (emitter->construct->stage.is_queued && walks_rows(emitter->nest->arrays))
     LINE(emitter, "pragmacc_wait_for_tables(pcc_group);");
   emit_guards(emitter);
+  if (!may_be_small) emit_work(emitter);
   add_private_rows(emitter);
   const char *members = launch_members(emitter, trips, is_parked);
   if (waits(emitter) || launch_is_offloaded(emitter->launch)) emit_footprints(emitter, members);
   emit_start(emitter, value_list(emitter), members);
   end_body(emitter);
   LINE(emitter, "}");
+  if (may_be_small) emit_small_exit(emitter);
 }

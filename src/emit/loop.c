@@ -80,7 +80,6 @@ static void emit_loop(Emitter *emitter, Text *declarations) {
   emit_kernel(emitter);
   Text *out = redirect(emitter, &launch);
   emit_launch(emitter);
-  emit_loop_entry(emitter);
   emit_trip_counter(emitter, declarations);
   redirect(emitter, out);
   emit_record(emitter);
@@ -89,6 +88,7 @@ static void emit_loop(Emitter *emitter, Text *declarations) {
     LINE(emitter, "static PRAGMACC_THREAD_LOCAL struct pragmacc_check *pragmacc_check_%d;", emitter->id);
   emit_file_scope_capture(emitter);
   text_append(out, launch.data, launch.length);
+  if (construct->stage.has_original) emit_original(emitter);
 }
 
 static void add_edits(Emitter *emitter, Edits *edits) {

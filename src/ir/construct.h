@@ -19,7 +19,9 @@ typedef struct {
   bool is_optional;    /* if it declines, the code that follows fetches what it needs */
   bool is_only_remote; /* on the host, the stages that it stands for run instead */
   Strings temporaries;
-  Constructs fuses; /* the stages that it is tried in place of */
+  Constructs fuses;            /* the stages that it is tried in place of */
+  bool has_original;           /* its groups call a function that runs the loop as it is written */
+  Captures original_variables; /* that takes the addresses of those which are read or written */
 } Stage;
 
 struct Construct {

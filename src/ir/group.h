@@ -8,6 +8,8 @@ typedef struct {
   Node *call; /* its callee gets a name when the stage is printed */
   Construct *stage;
   Node *comparison; /* under --verify, what follows the stage's fallback; else NULL */
+  Node *branch;     /* the `if` that holds the call and its fallback */
+  Node *original; /* the call of the stage's original loop, if that is a function; named when it is printed */
 } StageCall;
 
 /* A function of the user's, with a queue as its first parameter. */

@@ -57,6 +57,13 @@ void find_columns(Grouper *grouper, Construct *group, Strings temporaries);
 void survey_group(Grouper *grouper, Construct *construct);
 void write_host_code(Grouper *grouper, Construct *construct);
 
+/* outlining.c */
+/* The local variables that `code` takes from outside. It stands for the user's `statements`, which end with
+ * `last`. */
+Captures outside_variables(const Unit *unit, Node *code, Node *statements, const Node *last);
+/* A loop that several groups fall back to becomes one function, so that it is compiled only once more. */
+void outline_originals(Arena *arena, Constructs groups);
+
 /* postponed.c. Late variables are those whose values wait for the queue. */
 Vars find_late_variables(Arena *arena, Nodes bodies, Constructs stages);
 bool can_postpone(Arena *arena, Node *statement, Vars late);

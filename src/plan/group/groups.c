@@ -1,7 +1,6 @@
 /* Finds the groups: the outermost loops around stages, and the longest runs of statements with several. */
 #include "analysis/extend/extend.h"
 #include "ir/graph.h"
-#include "ir/liveness.h"
 #include "ir/print.h"
 #include "ir/walk.h"
 #include "plan/group/grouping.h"
@@ -73,46 +72,6 @@ static void collect_directives(Grouper *grouper, Node *root, Directive *merged, 
     if (!callee || table_find_pointer(seen, callee)) continue;
     table_put_pointer(grouper->arena, seen, callee, callee);
     collect_directives(grouper, callee->body, merged, seen, agree);
-  }
-}
-
-static bool is_named_by_pragma(const Unit *unit, const Var *var) {
-  FOR_EACH(pragma, unit->pragmas)
-    FOR_EACH(token, pragma->tokens)
-      if (token.kind == TOKEN_NAME &&
-          (same(token.text, var->name) || table_find_name(&unit->macros, token.text)))
-        return true;
-  return false;
-}
-
-static bool reads_before_assigning(const Construct *construct, const Var *var) {
-  Node *start = NODE(construct->unit->arena, NODE_BLOCK, NULL);
-  return is_read_later(var, start, NODE(construct->unit->arena, NODE_BLOCK, NULL, start, construct->site));
-}
-
-/* A counter that is declared at the top of its function mostly is not. */
-static bool is_needed_afterwards(const Construct *construct, const Var *var) {
-  Node *last = LAST(construct->site->kids);
-  return !node_contains(construct->site->owner->body, last) || is_live_after(var, last) ||
-         is_named_by_pragma(construct->unit, var);
-}
-
-static void find_captures(Construct *construct) {
-  Arena *arena = construct->unit->arena;
-  Nodes all = nodes_under(arena, construct->group->body);
-  Vars declared = {0};
-  FOR_EACH(node, all)
-    if (node->kind == NODE_DECLARE) PUSH(arena, declared, node->var);
-  FOR_EACH(node, all) {
-    Var *var = node->var;
-    if (!var || var->storage == STORAGE_FILE || CONTAINS(declared, var) ||
-        find_capture(construct->group->captures, var))
-      continue;
-    bool by_address = var_is_in_memory(var), is_assigned = !by_address && node_assigns(construct->site, var);
-    PUSH(arena, construct->group->captures,
-         NEW(arena, Capture, var, by_address,
-             .is_read = !is_assigned || reads_before_assigning(construct, var),
-             .is_written = is_assigned && is_needed_afterwards(construct, var)));
   }
 }
 
@@ -208,7 +167,8 @@ static void write_group(Grouper *grouper, Construct *construct) {
   survey_group(grouper, construct);
   mark_stages(grouper, construct);
   write_host_code(grouper, construct);
-  find_captures(construct);
+  construct->group->captures = outside_variables(construct->unit, construct->group->body, construct->site,
+                                                 LAST(construct->site->kids));
   if (grouper->unit->options.verify) check_subscripts_at_run_time(grouper->arena, construct->group->body);
 }
 
@@ -364,6 +324,7 @@ Constructs plan_groups(Unit *unit, Constructs constructs) {
     if (!unit->options.verify && !function->problem && !function->is_inline_only &&
         unit_can_edit(unit, function->begin.file))
       find_groups(&grouper, function->body, function, NULL);
+  outline_originals(unit->arena, grouper.groups);
   FOR_EACH(construct, grouper.groups)
     FOR_EACH(stage, construct->group->stages)
       if (!stage->name) PUSH_UNIQUE(unit->arena, result, stage);

@@ -307,10 +307,10 @@ static Node *host_launch(HostCode *host, Construct *stage, Node *otherwise) {
   }
   if (call->kids.count == 2) PUSH(arena, call->kids, node_integer(arena, &type_int, 0));
   Node *comparison = stage->unit->options.verify ? node_intrinsic(arena, INTRINSIC_GENERATED, 0) : NULL;
-  PUSH(arena, host->group->launches, (StageCall){call, stage, comparison});
   Node *launch = NODE(arena, NODE_IF, NULL, node_not(arena, call),
                       comparison ? NODE(arena, NODE_BLOCK, NULL, otherwise, comparison) : otherwise, NULL);
   launch->at = stage->directive->at;
+  PUSH(arena, host->group->launches, (StageCall){call, stage, comparison, launch});
   return launch;
 }
 

@@ -1,0 +1,95 @@
+/* Code that moves into a function of its own, and the variables that must go with it. */
+#include "ir/liveness.h"
+#include "ir/walk.h"
+#include "plan/group/grouping.h"
+
+static bool is_named_by_pragma(const Unit *unit, const Var *var) {
+  FOR_EACH(pragma, unit->pragmas)
+    FOR_EACH(token, pragma->tokens)
+      if (token.kind == TOKEN_NAME &&
+          (same(token.text, var->name) || table_find_name(&unit->macros, token.text)))
+        return true;
+  return false;
+}
+
+static bool reads_before_assigning(Arena *arena, Node *statements, const Var *var) {
+  Node *start = NODE(arena, NODE_BLOCK, NULL);
+  return is_read_later(var, start, NODE(arena, NODE_BLOCK, NULL, start, statements));
+}
+
+/* A counter that is declared at the top of its function mostly is not. */
+static bool is_needed_afterwards(const Unit *unit, const Node *last, const Var *var) {
+  return !last->owner || !node_contains(last->owner->body, last) || is_live_after(var, last) ||
+         is_named_by_pragma(unit, var);
+}
+
+Captures outside_variables(const Unit *unit, Node *code, Node *statements, const Node *last) {
+  Arena *arena = unit->arena;
+  Nodes all = nodes_under(arena, code);
+  Vars declared = {0};
+  Captures captures = {0};
+  FOR_EACH(node, all)
+    if (node->kind == NODE_DECLARE) PUSH(arena, declared, node->var);
+  FOR_EACH(node, all) {
+    Var *var = node->var;
+    if (!var || var->storage == STORAGE_FILE || CONTAINS(declared, var) || find_capture(captures, var))
+      continue;
+    bool by_address = var_is_in_memory(var), is_assigned = !by_address && node_assigns(statements, var);
+    PUSH(arena, captures,
+         NEW(arena, Capture, var, by_address,
+             .is_read = !is_assigned || reads_before_assigning(arena, statements, var),
+             .is_written = is_assigned && is_needed_afterwards(unit, last, var)));
+  }
+  return captures;
+}
+
+/* The place in a stage's call that holds its loop as written, or NULL. */
+static Node **original_in(Node *node, const Node *site) {
+  FOR_EACH(kid, node->kids) {
+    if (kid == site) return &KID(node, kid_index);
+    Node **inner = kid && kid->kind == NODE_BLOCK ? original_in(kid, site) : NULL;
+    if (inner) return inner;
+  }
+  return NULL;
+}
+
+static bool can_outline(StageCall launch) {
+  Node *site = launch.stage->site;
+  return launch.stage->stage.fuses.count == 0 && site->kind == NODE_LOOP &&
+         !node_contains_kind(site, NODE_RETURN) && !node_contains_kind(site, NODE_GOTO) &&
+         original_in(launch.branch, site);
+}
+
+static int count_calls(Constructs groups, const Construct *stage) {
+  int count = 0;
+  FOR_EACH(construct, groups)
+    FOR_EACH(launch, construct->group->launches) count += launch.stage == stage && can_outline(launch);
+  return count;
+}
+
+static Node *call_original(Arena *arena, const Stage *stage) {
+  Node *call = NODE(arena, NODE_CALL, &type_void, node_intrinsic(arena, INTRINSIC_GENERATED, 0));
+  FOR_EACH(capture, stage->original_variables) {
+    Node *use = node_var(arena, capture->var);
+    if (capture->is_read || capture->is_written)
+      PUSH(arena, call->kids,
+           NODE(arena, NODE_CAST, type_pointer_to(arena, &type_void),
+                type_is_array(use->type) ? use : node_address(arena, use)));
+  }
+  return call;
+}
+
+void outline_originals(Arena *arena, Constructs groups) {
+  FOR_EACH(construct, groups)
+    FOR_EACH(launch, construct->group->launches) {
+      Construct *stage = launch.stage;
+      if (!can_outline(launch) || (!stage->stage.has_original && count_calls(groups, stage) < 2)) continue;
+      if (!stage->stage.has_original)
+        stage->stage.original_variables =
+            outside_variables(stage->unit, stage->site, stage->site, stage->site);
+      stage->stage.has_original = true;
+      Node *call = *original_in(launch.branch, stage->site) = call_original(arena, &stage->stage);
+      call->at = stage->site->at;
+      construct->group->launches.items[launch_index].original = call;
+    }
+}
