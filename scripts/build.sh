@@ -50,7 +50,7 @@ fuzz_ini_parsers() {
   quietly ninja -C "$folder" tests/ini_parsers
   mkdir -p "$folder/ini-corpus"
   printf 'variant_id = auto\n[blur]\nvariant_id = "1" ; two\r\n[DEFAULT]\n' >"$folder/ini-corpus/crt.ini"
-  cp tests/variants/kinds.ini "$folder/ini-corpus/"
+  cp tests/runtime/tuning/kinds.ini "$folder/ini-corpus/"
   quietly "$folder/tests/ini_parsers" -max_total_time=30 -timeout=5 -artifact_prefix="$folder/" "$folder/ini-corpus"
   echo "The .ini parsers survived 30 s of libFuzzer."
 }

@@ -10,6 +10,14 @@ from collections.abc import Generator
 
 import pytest
 
+from tests.wrapper.project import need
+
+
+@pytest.fixture(params=["gcc", "clang-19"])
+def compiler(request: pytest.FixtureRequest) -> str:
+    need(request.param)
+    return str(request.param)
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--full", action="store_true", help="run every test")

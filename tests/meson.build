@@ -6,7 +6,7 @@ runtime_on_files = declare_dependency(dependencies: [runtime, base])
 unit_tests = {
   'base': ['base_lexer', 'base_table', 'base_text', 'base_vec'],
   'driver': ['cli_cc_line', 'cli_markers', 'cli_text_scan', 'cli_tune', 'cli_words'],
-  'compiler': ['ir_condition', 'ir_effects', 'ir_polynomial', 'pragmas_parse'],
+  'compiler': ['analysis/nests', 'emit/records', 'engine/passes', 'plan/schedules', 'poly/legality', 'ir_condition', 'ir_effects', 'ir_polynomial', 'pragmas_parse'],
   'crt_parsers': ['runtime_ini_files'],
   'runtime_on_files': ['runtime_budget'],
   'runtime': ['runtime_contests', 'runtime_footprints', 'runtime_items', 'runtime_queue', 'runtime_sets', 'runtime_tiles'],
@@ -17,9 +17,9 @@ if get_option('unit_tests')
   foreach subject, names : unit_tests
     if is_variable(subject)
       foreach name : names
-        program = executable('unit_' + name, 'unit' / name + '.c', dependencies: [get_variable(subject), criterion])
+        program = executable('unit_' + name.underscorify(), 'unit' / name + '.c', dependencies: [get_variable(subject), criterion])
         # Without abort_on_error, Criterion reports success after a leak.
-        test(name, program, env: {'ASAN_OPTIONS': 'abort_on_error=1', 'UBSAN_OPTIONS': 'halt_on_error=1'})
+        test(name.underscorify(), program, env: {'ASAN_OPTIONS': 'abort_on_error=1', 'UBSAN_OPTIONS': 'halt_on_error=1'})
       endforeach
     endif
   endforeach

@@ -11,7 +11,7 @@ static void dump_tree(const char *title, const Node *tree, Text *out) {
   if (!tree) return;
   text_line(out, "%s:", title);
   out->indent++;
-  print_statement(&(Printer){out->arena, out, .prefix = "pragmacc"}, tree);
+  print_body(&(Printer){out->arena, out, .prefix = "pragmacc"}, tree);
   out->indent--;
 }
 
@@ -80,7 +80,8 @@ static void dump_nest(const Construct *construct, Text *out) {
     if (array->kind <= ARRAY_LOCAL && !array->scans) dump_array(array, out);
   FOR_EACH(reduction, nest->reductions)
     text_line(out, "reduction %s: %s", reduction->name, reduction->op_text);
-  if (nest->guards.failure) text_line(out, "guard: not %s", symbolic_text(out->arena, nest->guards.failure));
+  if (nest->guards.failure)
+    text_line(out, "guard: fails if %s", symbolic_text(out->arena, nest->guards.failure));
   FOR_EACH(overlap, nest->guards.overlaps)
     text_line(out, "guard: %s apart from %s%s", overlap.written->name, overlap.other->name,
               overlap.may_coincide ? ", or the same" : "");

@@ -88,10 +88,13 @@ static void print_variant_hints(Printer *printer, const Node *loop) {
     text_line(printer->out, is_vector ? "PRAGMACC_INTERLEAVE(%d)" : "PRAGMACC_UNROLL(%d)", printer->unroll);
 }
 
+static bool declares_counter(const Node *loop) { return KID(loop, LOOP_INIT) && !KID(loop, LOOP_INIT)->type; }
+
 /* The one assignment or plain loop that a body consists of, or NULL. */
 static const Node *only_statement(const Node *body) {
   while (body->kind == NODE_BLOCK && body->kids.count == 1) body = KID(body, 0);
-  bool is_plain_loop = body->kind == NODE_LOOP && body->hint == HINT_NONE && !body->is_lane_loop;
+  bool is_plain_loop =
+      body->kind == NODE_LOOP && body->hint == HINT_NONE && !body->is_lane_loop && !declares_counter(body);
   return body->kind == NODE_ASSIGN || is_plain_loop ? body : NULL;
 }
 
@@ -109,7 +112,7 @@ static void print_for(Printer *printer, const Node *node, const Node *init) {
 /* C89 has no declarations in a `for`, so they go in a block around it. */
 static void print_loop(Printer *printer, const Node *node) {
   const Node *init = KID(node, LOOP_INIT);
-  bool declares = init && !init->type;
+  bool declares = declares_counter(node);
   if (declares) {
     text_line(printer->out, "{");
     print_statement(printer, init);

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tests.fuzz.groups.program import generate
-from tests.graphs import random_graphs
+from tests.runtime.tasks import random_graphs
 from tests.support.commands import Finished, attempt, run
 from tests.support.paths import PRAGMACC, ROOT
 
@@ -36,7 +36,7 @@ def run_watched(source: str, arguments: list[str], folder: Path) -> list[Finishe
 
 
 def test_tiles_and_tasks_do_not_race(tmp_path: Path) -> None:
-    sources = [HARNESS, ROOT / "tests/graphs/elsewhere.c", *sorted((ROOT / "runtime").glob("*/*.c"))]
+    sources = [HARNESS, ROOT / "tests/runtime/tasks/elsewhere.c", *sorted((ROOT / "runtime").glob("*/*.c"))]
     run(["clang-19", *FLAGS, "-fopenmp", "-D_GNU_SOURCE", "-c", *sources], tmp_path)
     assert any("data race" in each.stderr for each in run_watched(RACE, [], tmp_path)), "it sees no races"
     for program in map(generate, SEEDS):

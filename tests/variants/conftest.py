@@ -1,3 +1,0 @@
-from tests.behaviour.conftest import compiler
-
-__all__ = ["compiler"]
