@@ -2,7 +2,7 @@
 # Completion for pragmacc's verbs and options. Whatever it does not know is completed as a file's name.
 
 _pragmacc_options() {
-  local shared='--target= --strict --verify --keep= --tuned-params='
+  local shared='--target= --strict --verify --keep= --dump= --tuned-params='
   case $1 in
   rewrite) echo "-o -p --check --diff $shared" ;;
   explain) echo "--json --dot $shared" ;;

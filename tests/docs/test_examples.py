@@ -38,6 +38,8 @@ def examples_of(page: Path) -> list[Example]:
                 Example(f"{page.name}:{line}", before + body + "}" * (start.count("{") - start.count("}")))
             )
         elif language == "console":
+            if found[-1].command:
+                found.append(Example(f"{found[-1].name}+", found[-1].source))
             found[-1].command, found[-1].output = body.removeprefix("$ pragmacc ").split("\n", 1)
     return found
 
@@ -71,6 +73,21 @@ def test_links_lead_somewhere(page: Path) -> None:
         target = page.parent / file if file else page
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+@pytest.mark.parametrize("page", ["architecture.md", "internals.md"])
+def test_the_files_that_a_page_names_exist(page: str) -> None:
+    known = [
+        f"/{path.relative_to(ROOT)}"
+        for top in ("src", "pragmas", "runtime", "tests")
+        for path in (ROOT / top).rglob("*")
+    ]
+    named = re.findall(
+        r"`([\w/]+\.(?:c|h|cuh|py|def)|(?:src|runtime|tests|plan|analysis)/[\w/]+)`",
+        (ROOT / "docs" / page).read_text(),
+    )
+    assert named
+    assert [name for name in named if not any(path.endswith(f"/{name}") for path in known)] == []
 
 
 def test_the_readme_lists_every_page() -> None:
