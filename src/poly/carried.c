@@ -53,10 +53,7 @@ static bool hangs_on_one_test(const Access *read, Accesses accesses) {
 }
 
 static bool writes_within(Checker *checker, const Access *write, const Access *wider) {
-  Model model = {checker};
-  model_add_access(&model, write);
-  model_add_access(&model, wider);
-  model_open(&model);
+  Model model = model_of_accesses(checker, write, wider);
   isl_set *own = model_elements(&model, model_access(&model, write, FIRST, MAY), write->index, MAY),
           *other = model_elements(&model, model_access(&model, wider, FIRST, MAY), wider->index, MAY);
   bool is_within = isl_set_is_subset(own, other) == isl_bool_true;
@@ -83,11 +80,10 @@ static bool undoes(const Access *write, const Access *other) {
 }
 
 static bool saves(const Node *node, const Var *copy, const Node *lvalue) {
-  bool sets = node->kind == NODE_DECLARE
-                  ? node->var == copy && node->kids.count > 0 && KID(node, 0)
-                  : node->kind == NODE_ASSIGN && node->op == OP_NONE && KID(node, 0)->var == copy;
-  return sets &&
-         node_equal(node_without_casts(node->kind == NODE_DECLARE ? KID(node, 0) : KID(node, 1)), lvalue);
+  Node *value = NULL;
+  if (node->kind == NODE_DECLARE && node->var == copy && node->kids.count > 0) value = KID(node, 0);
+  if (node->kind == NODE_ASSIGN && node->op == OP_NONE && KID(node, 0)->var == copy) value = KID(node, 1);
+  return value && node_equal(node_without_casts(value), lvalue);
 }
 
 /* As in `saved = x[j]; x[j] += h; ...; x[j] = saved;`. */

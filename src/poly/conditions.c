@@ -1,5 +1,4 @@
-/* Parameter values for which the fast code would be wrong. If ordinary runs escape them they become a guard.
- */
+/* Parameter values for which the fast code would be wrong. A guard tests for them, unless they are usual. */
 #include "ir/quota.h"
 #include "poly/model.h"
 
@@ -19,16 +18,18 @@ bool is_answered(Checker *checker, const void *answer) {
   return false;
 }
 
+isl_set *values_that_reach(Checker *checker, const Access *access, Mode mode) {
+  Model model = model_of_accesses(checker, access, NULL);
+  isl_set *points = model_define(&model, model_access(&model, access, FIRST, mode), FIRST, mode);
+  model_close(&model);
+  return isl_set_params(points);
+}
+
 static isl_set *values_with_iterations(Checker *checker, const Loop *loop, int count) {
-  Model model = {checker};
   Cond *inside = cond_at_most(checker->algebra, poly_constant(checker->algebra, count - 1),
                               poly_symbol(checker->algebra, loop->counter));
   for (; loop; loop = loop->parent) inside = cond_and(checker->algebra, inside, loop->test);
-  model_add_cond(&model, inside);
-  model_open(&model);
-  isl_set *values = isl_set_params(model_define(&model, model_cond(&model, inside, FIRST, MAY), FIRST, MAY));
-  model_close(&model);
-  return values;
+  return values_that_reach(checker, &(Access){.when = inside}, MAY);
 }
 
 /* In a[j*12 + i] the loop over i is meant to stay within 12, so it counts as long at half of that. */
@@ -106,12 +107,9 @@ static isl_set *within_types(const Model *model, isl_set *values) {
 }
 
 static void check_assumption(Checker *checker, Assumption assumption) {
-  Model model = {checker};
-  Access violation = {
-      .loop = assumption.loop,
-      .when = cond_and(checker->algebra, assumption.when, cond_not(checker->algebra, assumption.holds))};
-  model_add_access(&model, &violation);
-  model_open(&model);
+  Cond *fails = cond_and(checker->algebra, assumption.when, cond_not(checker->algebra, assumption.holds));
+  Access violation = {.loop = assumption.loop, .when = fails};
+  Model model = model_of_accesses(checker, &violation, NULL);
   isl_set *values =
       isl_set_params(model_define(&model, model_access(&model, &violation, FIRST, MAY), FIRST, MAY));
   isl_set *possible = within_types(&model, isl_set_copy(values));

@@ -39,17 +39,14 @@ isl_set *conflicting_pairs(Model *model, const Access *earlier, const Access *la
 /* The parameter values for which `earlier` and a later iteration's `later` meet. */
 static isl_set *conflicting_values(Checker *checker, const Access *earlier, const Access *later,
                                    const Loop *loop, Mode mode, const Loop *same) {
-  Model model = {checker};
-  model_add_access(&model, earlier);
-  model_add_access(&model, later);
-  model_open(&model);
+  Model model = model_of_accesses(checker, earlier, later);
   model_restart(&model, loop->depth - 1);
   isl_set *pairs = conflicting_pairs(&model, earlier, later, loop, mode);
   if (same && same->depth > loop->depth && loop_encloses(same, earlier->loop) &&
       loop_encloses(same, later->loop))
     pairs = isl_set_intersect(pairs, isl_aff_eq_set(model_symbol(&model, same->counter, FIRST),
                                                     model_symbol(&model, same->counter, SECOND)));
-  if (!is_empty(pairs)) pairs = model_define(&model, model_define(&model, pairs, SECOND, mode), FIRST, mode);
+  if (!is_empty(pairs)) pairs = model_define_both(&model, pairs, mode);
   model_close(&model);
   return isl_set_params(pairs);
 }
@@ -77,19 +74,18 @@ void report_dependence(Checker *checker, const Access *earlier, const Access *la
   const char *counter =
       loop->stepped.count > 0 ? format(arena, " of '%s'", loop->stepped.items[0]->name) : "";
   Diagnostic *error =
-      verdict_refuse(checker->nest->verdict, later->node->at, "'%s' is %s here after %s%s has %s it%s",
-                     access_text(arena, later), verb(later),
-                     is_horizontal ? "another point of the same level" : "an earlier iteration",
-                     is_horizontal ? "" : counter, verb(earlier),
-                     format(arena, ", so '%s' does not hold", nest->directive->title));
+      verdict_refuse(nest->verdict, later->node->at,
+                     "'%s' is %s here after %s%s has %s it, so '%s' does not hold", access_text(arena, later),
+                     verb(later), is_horizontal ? "another point of the same level" : "an earlier iteration",
+                     is_horizontal ? "" : counter, verb(earlier), nest->directive->title);
   diagnostic_note(arena, error, earlier->node->at, "it is %s here, as '%s'", verb(earlier),
                   access_text(arena, earlier));
 }
 
 /* One doubt stands for all of an array's. */
-void doubt_dependence(Checker *checker, const Access *earlier, const Access *later) {
+static void doubt_dependence(Checker *checker, const Access *earlier, const Access *later) {
   Arena *arena = checker->arena;
-  /* Nobody counts in elements that only one iteration reaches. */
+  /* A count, as in `hist[k]++`, suggests that several iterations do reach the element. */
   checker->nest->verdict->resists_assumption |= earlier->step || later->step;
   if (checker->doubted == later->array) return;
   checker->doubted = later->array;
@@ -116,9 +112,9 @@ static bool is_shown(Checker *checker, const Access *earlier, const Access *late
   return shown;
 }
 
-static void judge(Checker *checker, const Access *earlier, const Access *later, isl_set *values) {
+static void judge(Checker *checker, const Access *earlier, const Access *later, const Loop *loop,
+                  isl_set *values) {
   Nest *nest = checker->nest;
-  const Loop *loop = nest->loops.items[0];
   const char *reason = format(checker->arena, "iterations do not meet in '%s'", later->array->name);
   nest->has_conditional_dependence = true;
   if (is_shown(checker, earlier, later, loop)) {
@@ -170,18 +166,17 @@ static void find_conflicts(Checker *checker, Accesses accesses, Loop *loop, Conf
 
 static bool conflict_in_outer_loop(Checker *checker, const Access *earlier, const Access *later, Loop *loop,
                                    isl_set *values) {
-  (void)loop;
   if (!is_answered(checker, values)) return false;
-  if (!checker->nest->directive->assumes_independent && separate_by_offsets(checker, earlier, later))
+  if (!checker->nest->directive->assumes_independent && rule_out_by_offsets(checker, earlier, later))
     return true;
-  judge(checker, earlier, later, values);
+  judge(checker, earlier, later, loop, values);
   return !is_decided(checker);
 }
 
 static bool conflict_in_scratch(Checker *checker, const Access *earlier, const Access *later, Loop *loop,
                                 isl_set *values) {
   (void)loop;
-  if (values && !later->array->private_clause && separate_by_offsets(checker, earlier, later)) return true;
+  if (values && !later->array->private_clause && rule_out_by_offsets(checker, earlier, later)) return true;
   later->array->is_private = true;
   return false;
 }
@@ -189,15 +184,11 @@ static bool conflict_in_scratch(Checker *checker, const Access *earlier, const A
 /* Whether a guard can tell that the other access misses the one element that is reduced. */
 static bool guard_keeps_apart(Checker *checker, const Access *target, const Access *other) {
   if (target->loop) return false;
-  Model model = {checker};
-  model_add_access(&model, target);
-  model_add_access(&model, other);
-  model_open(&model);
+  Model model = model_of_accesses(checker, target, other);
   model_restart(&model, 0);
   isl_set *pairs =
       set_restrict(model_same_element(&model, target, other), model_access(&model, other, SECOND, MAY), MAY);
-  isl_set *values =
-      isl_set_params(model_define(&model, model_define(&model, pairs, SECOND, MAY), FIRST, MAY));
+  isl_set *values = isl_set_params(model_define_both(&model, pairs, MAY));
   model_close(&model);
   bool can_tell = values && (is_empty(values) || !covers_ordinary_runs(checker, values, other, NULL));
   if (can_tell)

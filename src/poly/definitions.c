@@ -42,8 +42,7 @@ static isl_set *by_constant(const Definer *definer, const Symbol *symbol, int64_
                         between(definer, below, a, multiple)));
 }
 
-/* Exact for a dividend from 0 to twice the divisor, which covers periodic neighbours; otherwise only bounded.
- */
+/* Exact for a dividend from 0 to twice the divisor, as periodic neighbours have; else only bounded. */
 static isl_set *by_parameter(const Definer *definer, const Symbol *symbol) {
   Algebra *algebra = definer->algebra;
   Poly *a = symbol->a, *b = symbol->b, *zero = poly_constant(algebra, 0), *one = poly_constant(algebra, 1);

@@ -55,6 +55,14 @@ void model_open(Model *model) {
   model->space = isl_local_space_from_space(space);
 }
 
+Model model_of_accesses(Checker *checker, const Access *first, const Access *second) {
+  Model model = {checker};
+  model_add_access(&model, first);
+  if (second) model_add_access(&model, second);
+  model_open(&model);
+  return model;
+}
+
 void model_close(Model *model) { isl_local_space_free(model->space); }
 
 void model_restart(Model *model, int shared_depth) {
@@ -159,6 +167,10 @@ isl_set *model_define(Model *model, isl_set *set, Instance instance, Mode mode) 
   return set;
 }
 
+isl_set *model_define_both(Model *model, isl_set *set, Mode mode) {
+  return model_define(model, model_define(model, set, SECOND, mode), FIRST, mode);
+}
+
 isl_set *model_forget_second(const Model *model, isl_set *set) {
   unsigned count = (unsigned)model->variables.count;
   return isl_set_add_dims(isl_set_project_out(set, isl_dim_set, count, count), isl_dim_set, count);
@@ -178,6 +190,6 @@ isl_set *model_elements(Model *model, isl_set *points, Polys subscripts, Mode mo
 
 isl_map *model_relation(Model *model, isl_set *points, Polys from, Polys to, Instance other) {
   isl_map *domain = values_of(model, from, FIRST), *range = values_of(model, to, other);
-  points = model_define(model, model_define(model, points, SECOND, MAY), FIRST, MAY);
+  points = model_define_both(model, points, MAY);
   return isl_map_apply_range(isl_map_reverse(isl_map_intersect_domain(domain, points)), range);
 }

@@ -56,6 +56,8 @@ void model_add_cond(Model *model, Cond *cond);
 void model_add_access(Model *model, const Access *access);
 void model_open(Model *model);
 void model_close(Model *model);
+/* An open model of one access, or of two. */
+Model model_of_accesses(Checker *checker, const Access *first, const Access *second);
 /* Starts a new question, with a fresh quota. */
 void model_restart(Model *model, int shared_depth);
 
@@ -69,6 +71,7 @@ isl_set *model_access(Model *model, const Access *access, Instance instance, Mod
 isl_set *model_same_element(Model *model, const Access *first, const Access *second);
 /* Adds the definitions of that instance's symbols that have been used since the last call. */
 isl_set *model_define(Model *model, isl_set *set, Instance instance, Mode mode);
+isl_set *model_define_both(Model *model, isl_set *set, Mode mode);
 isl_set *model_forget_second(const Model *model, isl_set *set);
 /* The subscripts that the points reach, once their symbols are defined. */
 isl_set *model_elements(Model *model, isl_set *points, Polys subscripts, Mode mode);
@@ -89,11 +92,13 @@ isl_set *stride_facts(Model *model, isl_set *pairs, const Access *first, const A
 Node *set_node(Checker *checker, isl_set *parameters);
 Node *aff_node(Checker *checker, isl_aff *aff);
 
-/* excluded.c */
+/* conditions.c */
 /* Whether it is surely empty; an error counts as not. */
 bool is_empty(isl_set *set);
 /* Keeps the nest if isl gave no answer or the quota is spent. */
 bool is_answered(Checker *checker, const void *answer);
+/* The parameter values for which the access happens. */
+isl_set *values_that_reach(Checker *checker, const Access *access, Mode mode);
 /* Whether the parameter values include all for which the loops around the accesses are long. The
  * second may be NULL. */
 bool covers_ordinary_runs(Checker *checker, isl_set *values, const Access *first, const Access *second);
@@ -106,7 +111,8 @@ void add_premises(Checker *checker);
 /* scratch.c */
 /* In every iteration, whatever the parameters are. */
 bool is_written_before_read(Checker *checker, const Array *array);
-void check_scalar(Checker *checker, Array *scalar);
+/* Judges each read that may take another iteration's value. */
+void check_reads(Checker *checker, Accesses accesses);
 bool looks_like_scratch(Checker *checker, Array *array);
 void privatise(Checker *checker, Array *array, Accesses distinct);
 
@@ -121,9 +127,9 @@ bool keep_if_taken_back(Checker *checker, const Access *write);
 bool keep_if_restored(Checker *checker, const Access *read, const Access *write);
 void judge_carried_scalar(Checker *checker, const Access *read, const Access *write, Accesses accesses);
 
-/* offsets.c. Adds a guard if the two cannot meet while a table of offsets ascends, and says whether it did.
- */
-bool separate_by_offsets(Checker *checker, const Access *earlier, const Access *later);
+/* offsets.c. Adds a guard, and says so, if an ascending table of offsets rules out that `access` happens or,
+ * given `later`, that the two meet. */
+bool rule_out_by_offsets(Checker *checker, const Access *access, const Access *later);
 /* An unsigned start[i + 1] - start[i] does not wrap if the table ascends, which its range cannot tell. */
 void bound_row_lengths(Checker *checker, Array *values);
 
@@ -132,7 +138,6 @@ void bound_row_lengths(Checker *checker, Array *values);
 isl_set *conflicting_pairs(Model *model, const Access *earlier, const Access *later, const Loop *loop,
                            Mode mode);
 void report_dependence(Checker *checker, const Access *earlier, const Access *later, const Loop *loop);
-void doubt_dependence(Checker *checker, const Access *earlier, const Access *later);
 Accesses distinct_accesses(Checker *checker, const Array *array, const Loop *loop);
 void check_array(Checker *checker, Array *array);
 /* Whether analysis knows too little of the loop, or of where the array's elements lie, to test them. */

@@ -40,7 +40,7 @@ static bool is_empty_if_ascending(Model *model, isl_set *set, Symbols loads, Ins
       for (Instance low = FIRST; low <= last; low++)
         for (Instance high = FIRST; high <= last; high++)
           set = set_restrict(set, in_order(model, first, low, second, high), MAY);
-  set = model_define(model, model_define(model, set, SECOND, MAY), FIRST, MAY);
+  set = model_define_both(model, set, MAY);
   bool is_ruled_out = is_empty(set);
   isl_set_free(set);
   return is_ruled_out;
@@ -74,8 +74,7 @@ static bool guard_ascent(Checker *checker, Symbols loads) {
   return true;
 }
 
-/* Whether a guard on some table rules out that `access` happens or, given `later`, that the two meet. */
-static bool rule_out(Checker *checker, const Access *access, const Access *later) {
+bool rule_out_by_offsets(Checker *checker, const Access *access, const Access *later) {
   Model model = {checker};
   model_add_access(&model, access);
   if (later) model_add_access(&model, later);
@@ -95,10 +94,6 @@ static bool rule_out(Checker *checker, const Access *access, const Access *later
   return is_ruled_out;
 }
 
-bool separate_by_offsets(Checker *checker, const Access *earlier, const Access *later) {
-  return rule_out(checker, earlier, later);
-}
-
 static int loads_in(Checker *checker, Poly *poly) {
   Symbols symbols = poly_symbols(checker->arena, poly);
   int count = 0;
@@ -114,6 +109,7 @@ void bound_row_lengths(Checker *checker, Array *values) {
     Cond *fits = cond_leaf(checker->algebra, COND_NONNEGATIVE, access->index.items[0]);
     Access negative = {.loop = access->loop,
                        .when = cond_and(checker->algebra, access->when, cond_not(checker->algebra, fits))};
-    if (rule_out(checker, &negative, NULL)) access->when = cond_and(checker->algebra, access->when, fits);
+    if (rule_out_by_offsets(checker, &negative, NULL))
+      access->when = cond_and(checker->algebra, access->when, fits);
   }
 }

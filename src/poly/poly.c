@@ -48,16 +48,6 @@ void start_query(Checker *checker) {
                              checker->steps_left > 0 ? MAX_QUERY_STEPS / quota_divisor(checker->nest) : 1);
 }
 
-static isl_set *values_that_reach(Checker *checker, const Access *access, Mode mode) {
-  Model model = {checker};
-  model_add_access(&model, access);
-  model_open(&model);
-  isl_set *values =
-      isl_set_params(model_define(&model, model_access(&model, access, FIRST, mode), FIRST, mode));
-  model_close(&model);
-  return values;
-}
-
 /* Output under a debugging flag only needs the flag to be off. */
 static void check_stream(Checker *checker, const Array *stream) {
   Nest *nest = checker->nest;
@@ -84,7 +74,7 @@ static void check_claim(Checker *checker) {
   FOR_EACH(array, checker->nest->arrays) {
     if (is_decided(checker) || !array->is_written || array->scans || array->is_only_guarded) continue;
     if (array->kind == ARRAY_STREAM) check_stream(checker, array);
-    if (array->kind == ARRAY_SCALAR) check_scalar(checker, array);
+    if (array->kind == ARRAY_SCALAR) check_reads(checker, array->accesses);
     if (array->kind == ARRAY_MEMORY && !checker->nest->seeks_wavefront) check_array(checker, array);
     if (array->kind == ARRAY_MEMORY && array->name &&
         strings_contain(checker->nest->temporaries, array->name))

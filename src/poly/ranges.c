@@ -6,7 +6,7 @@
 
 typedef struct {
   isl_pw_aff *limits[2]; /* NULL where there is none */
-} Range;
+} SubscriptRange;
 
 /* Accesses under one condition whose subscripts differ by constants. */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
   int64_t least, most;
 } Cluster;
 
-static bool find_range(Checker *checker, Cluster cluster, bool uses_run_time_bounds, Range *range) {
+static bool find_range(Checker *checker, Cluster cluster, bool uses_run_time_bounds, SubscriptRange *range) {
   Access probe = {
       .loop = cluster.access->loop, .when = cluster.access->when, .index = {&cluster.varying, 1, 1}};
   Model model = {checker, .uses_run_time_bounds = uses_run_time_bounds};
@@ -38,11 +38,11 @@ static bool has_source(const Symbol *symbol, const void *kind) {
 }
 
 /* Scanning an index array costs time at every call, so it is the last resort. */
-static const Range *range_of(Checker *checker, Cluster cluster, bool may_scan) {
+static const SubscriptRange *range_of(Checker *checker, Cluster cluster, bool may_scan) {
   const void *key[] = {cluster.access->when, cluster.varying, may_scan ? checker : NULL};
-  Range *range = table_find(&checker->ranges, (const void *)key, sizeof key);
+  SubscriptRange *range = table_find(&checker->ranges, (const void *)key, sizeof key);
   if (range) return range;
-  range = NEW(checker->arena, Range, 0);
+  range = NEW(checker->arena, SubscriptRange, 0);
   bool is_decoded = poly_reaches(cluster.varying, has_source, &(SymbolKind){SYMBOL_QUOTIENT});
   if (checker->steps_left > 0 && !find_range(checker, cluster, is_decoded, range) && may_scan)
     find_range(checker, cluster, true, range);
@@ -98,16 +98,13 @@ static bool bound_dimension(Checker *checker, const Array *array, int position) 
   if (array->reduction && array->reduction->is_array && !array->scans)
     may_scan = !array->var && !array->reduction->section;
   FOR_EACH(cluster, clusters) {
-    const Range *range = range_of(checker, cluster, may_scan);
-    Collector collector = {checker, array->dimensions.items[position], cluster.least,
-                           array->dimensions.items[position]->extents.count};
+    const SubscriptRange *range = range_of(checker, cluster, may_scan);
+    Dimension *dimension = array->dimensions.items[position];
+    Collector least = {checker, dimension, cluster.least, dimension->extents.count};
+    Collector most = {checker, dimension, cluster.most, dimension->extents.count};
     start_query(checker);
-    if (!range->limits[0] ||
-        isl_pw_aff_foreach_piece(range->limits[0], add_extent, &collector) != isl_stat_ok)
-      return false;
-    collector.shift = cluster.most;
-    if (!range->limits[1] ||
-        isl_pw_aff_foreach_piece(range->limits[1], add_extent, &collector) != isl_stat_ok)
+    if (!range->limits[0] || isl_pw_aff_foreach_piece(range->limits[0], add_extent, &least) != isl_stat_ok ||
+        !range->limits[1] || isl_pw_aff_foreach_piece(range->limits[1], add_extent, &most) != isl_stat_ok)
       return false;
   }
   return true;
@@ -131,8 +128,7 @@ bool bound_array(Checker *checker, Array *array) {
   return array->is_bounded = is_bounded;
 }
 
-/* A term of the condition that rules out one iteration of the nest's loop, and that all the writes have.
- */
+/* A term such as `i != k` that rules out one iteration of the nest's loop, and that all the writes have. */
 static Cond *skipped_iteration(const Array *array, Cond *when) {
   if (when->kind == COND_AND) {
     Cond *found = skipped_iteration(array, when->left);

@@ -51,7 +51,7 @@ static isl_set *conflict_values(Model *model, isl_set *exposed, const Access *re
   pairs = set_restrict(isl_set_intersect(pairs, model_same_element(model, read, write)),
                        model_access(model, write, SECOND, mode), mode);
   if (mode == MAY) pairs = stride_facts(model, pairs, read, write);
-  return isl_set_params(model_define(model, model_define(model, pairs, SECOND, mode), FIRST, mode));
+  return isl_set_params(model_define_both(model, pairs, mode));
 }
 
 static Model model_of(Checker *checker, const Access *read, Accesses accesses) {
@@ -126,7 +126,7 @@ static void check_read(Checker *checker, const Access *read, Accesses accesses) 
   model_close(&model);
 }
 
-static void check_reads(Checker *checker, Accesses accesses) {
+void check_reads(Checker *checker, Accesses accesses) {
   FOR_EACH(access, accesses)
     if (!access->is_write && !is_decided(checker) && is_answered(checker, checker))
       check_read(checker, access, accesses);
@@ -155,8 +155,6 @@ bool is_written_before_read(Checker *checker, const Array *array) {
   }
   return is_covered;
 }
-
-void check_scalar(Checker *checker, Array *scalar) { check_reads(checker, scalar->accesses); }
 
 static bool follows_inner_loop(Algebra *algebra, Poly *index, const Loop *loop) {
   for (; loop && loop->parent; loop = loop->parent)
@@ -229,7 +227,7 @@ bool looks_like_scratch(Checker *checker, Array *array) {
   return is_read || !moves;
 }
 
-/* If so, the last iteration can work on the array itself, and leave it as the serial loop does. */
+/* If it does, the last iteration can work on the array itself, and leave it as the serial loop does. */
 static bool last_iteration_writes_all(Checker *checker, Accesses accesses) {
   Algebra *algebra = checker->algebra;
   const Loop *own = checker->nest->loops.items[0];
@@ -242,7 +240,8 @@ static bool last_iteration_writes_all(Checker *checker, Accesses accesses) {
   isl_set *written[2] = {NULL, NULL};
   bool is_first = true;
   FOR_EACH(write, accesses) {
-    for (Mode mode = MAY; mode <= MUST && write->is_write; mode++) {
+    if (!write->is_write) continue;
+    for (Mode mode = MAY; mode <= MUST; mode++) {
       isl_set *points = model_access(&model, write, FIRST, mode);
       if (mode == MUST)
         points = isl_set_intersect(
@@ -250,7 +249,7 @@ static bool last_iteration_writes_all(Checker *checker, Accesses accesses) {
       points = model_elements(&model, points, write->index, mode);
       written[mode] = is_first ? points : isl_set_coalesce(isl_set_union(written[mode], points));
     }
-    is_first &= !write->is_write;
+    is_first = false;
   }
   bool covers = isl_set_is_subset(written[MAY], written[MUST]) == isl_bool_true;
   isl_set_free(written[MAY]);
