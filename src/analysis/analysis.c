@@ -1,10 +1,8 @@
 #include "analysis/analysis.h"
 
 #include "analysis/effects/environment.h"
-#include "analysis/interpret/loops.h"
-#include "ir/nest.h"
+#include "analysis/interpret/interpreter.h"
 #include "ir/print.h"
-#include "ir/walk.h"
 #include "poly/poly.h"
 
 /* A reduction reads and writes its variable once, after the loop. */
@@ -90,7 +88,7 @@ static void check_header(Interpreter *in) {
                        access_text(in->arena, access)));
 }
 
-bool interpret_nest(Nest *nest) {
+static bool interpret_nest(Nest *nest) {
   Interpreter in = {.nest = nest, .arena = nest->unit->arena, .algebra = nest->algebra};
   find_variables(&in);
   do run(&in);
@@ -135,10 +133,8 @@ static bool has_own_result(const Nest *nest, const Loop *loop) {
 static void mark_claims(Nest *nest) {
   const Directive *directive = nest->directive;
   const Token *vertical = directive->vertical_counter;
-  int claims = directive->kind == DIRECTIVE_STENCIL           ? 3
-               : directive->kind != DIRECTIVE_VERTICAL_REGION ? 1
-               : vertical                                     ? 3
-                                                              : 2;
+  int claims = directive->kind == DIRECTIVE_STENCIL ? 3 : 1;
+  if (directive->kind == DIRECTIVE_VERTICAL_REGION) claims = vertical ? 3 : 2;
   bool is_inside_point = false;
   for (Loop *loop = nest->loops.items[0]; loop && loop->depth <= claims; loop = only_inner_loop(nest, loop)) {
     bool is_vertical =
@@ -189,8 +185,7 @@ bool analyse_accesses(Nest *nest) {
 static void check_sections(Nest *nest) {
   FOR_EACH(array, nest->arrays)
     if (array_needs_ends(array))
-      verdict_keep(nest->verdict, array->accesses.items[0]->node->at,
-                   "the part of '%s' that it %s is not known", array->name,
+      verdict_keep(nest->verdict, first_use(array), "the part of '%s' that it %s is not known", array->name,
                    array->reduction ? "reduces" : "uses");
 }
 
@@ -201,4 +196,14 @@ const Nest *analyse_nest(Nest *nest) {
   if (verdict_is_fast(nest->verdict)) check_environment(nest);
   if (nest->directive->extends) check_sections(nest);
   return nest;
+}
+
+Directive *trial_directive(Arena *arena, const Directive *given) {
+  return NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = given->title, .at = given->at,
+             .end = given->end);
+}
+
+Node *loop_of_one_iteration(Arena *arena, Node *body) {
+  return node_counted_loop(arena, var_new(arena, "once", &type_index), node_integer(arena, &type_index, 1),
+                           body);
 }

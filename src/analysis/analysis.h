@@ -10,3 +10,8 @@ const Nest *analyse_nest(Nest *nest);
 bool analyse_accesses(Nest *nest);
 /* What the calls of a recursive function share. Returns NULL if that keeps or refuses it. */
 struct Recursion *analyse_recursion(Construct *construct);
+
+/* Other analyses find out what some code does by analysing it as a loop that is never compiled. Its directive
+ * is a bare `amt map`, with the title and the place of the given one. */
+Directive *trial_directive(Arena *arena, const Directive *given);
+Node *loop_of_one_iteration(Arena *arena, Node *body);

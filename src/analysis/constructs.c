@@ -1,11 +1,8 @@
-/* What no analysis can settle, found by looking at the tree alone. */
+/* The obstacles that show in the tree alone, before it is interpreted. */
 #include "analysis/passes.h"
 #include "ir/quota.h"
-#include "ir/walk.h"
 
-static bool ends_program(const Node *node) {
-  return node->kind == NODE_CALL && node_callee(node) && node_callee(node)->is_noreturn;
-}
+static bool ends_program(const Node *node) { return called_function(node) && node_callee(node)->is_noreturn; }
 
 bool is_error_path(const Node *block) {
   FOR_EACH(statement, block->kids)
@@ -14,9 +11,11 @@ bool is_error_path(const Node *block) {
   return false;
 }
 
-const Type *unsupported_part(const Type *type) {
-  if (!type || type->kind == TYPE_UNSUPPORTED) return type;
-  return type->kind == TYPE_FUNCTION ? NULL : unsupported_part(type->base);
+bool check_type(Verdict *verdict, const Type *type, Location at) {
+  if (!type || type->kind == TYPE_FUNCTION) return true;
+  if (type->kind != TYPE_UNSUPPORTED) return check_type(verdict, type->base, at);
+  verdict_keep(verdict, at, "pragmacc cannot analyse the type '%s'", type->name);
+  return false;
 }
 
 /* Returns whether the interpreter can run it. */
@@ -24,9 +23,8 @@ static bool check_node(Nest *nest, const Node *node) {
   const Type *type = node->var ? node->var->type : node->type;
   if (node->kind == NODE_UNSUPPORTED)
     verdict_keep(nest->verdict, node->at, "pragmacc cannot analyse %s", node->text);
-  else if (unsupported_part(type))
-    verdict_keep(nest->verdict, node->at, "pragmacc cannot analyse the type '%s'",
-                 unsupported_part(type)->name);
+  else if (!check_type(nest->verdict, type, node->at))
+    return false;
   else if (type && type->is_volatile)
     verdict_keep(nest->verdict, node->at, "the order of volatile accesses must not change");
   else if (ends_program(node) && !same(node_callee(node)->name, "__builtin_unreachable"))
@@ -35,7 +33,7 @@ static bool check_node(Nest *nest, const Node *node) {
                       ? "'assert' may end the program in the middle of the loop (-DNDEBUG removes it)"
                       : format(nest->unit->arena, "'%s' ends the program in the middle of the loop",
                                node_callee(node)->name));
-  return node->kind != NODE_UNSUPPORTED && !unsupported_part(type);
+  return node->kind != NODE_UNSUPPORTED;
 }
 
 /* The loop is kept, so its copy can do without the jump, and show what else is in the way. */
@@ -115,12 +113,11 @@ static bool check_jumps(Nest *nest, Nodes all) {
   return is_sound;
 }
 
-/* The user's variables that an operand names, apart from counters and other plain values. */
+/* Whether both operands name a variable through which `changer` may change state. */
 static bool reaches_same_state(Arena *arena, Node *changer, Node *other) {
   Nodes all = nodes_under(arena, changer);
-  Vars declared = {0};
+  Vars declared = declared_variables(arena, changer);
   FOR_EACH(node, all) {
-    if (node->kind == NODE_DECLARE) PUSH(arena, declared, node->var);
     if (node->kind != NODE_VAR || CONTAINS(declared, node->var) || node->var->is_const) continue;
     bool holds_state = !type_is_scalar(node->var->type) || node->var->type->kind == TYPE_POINTER ||
                        node_assigns(changer, node->var);
@@ -131,12 +128,10 @@ static bool reaches_same_state(Arena *arena, Node *changer, Node *other) {
 
 static bool writes_beyond_itself(Arena *arena, Node *node) {
   if (!node) return false;
-  if (node->kind != NODE_VALUE_BLOCK) {
-    FOR_EACH(kid, node->kids)
-      if (writes_beyond_itself(arena, kid)) return true;
-    return false;
-  }
-  return node_has_effects(arena, node);
+  if (node->kind == NODE_VALUE_BLOCK) return node_has_effects(arena, node);
+  FOR_EACH(kid, node->kids)
+    if (writes_beyond_itself(arena, kid)) return true;
+  return false;
 }
 
 /* C leaves the order of operands to the compiler, which may choose another once the calls are inlined. */
@@ -161,7 +156,7 @@ static void check_evaluation_order(Nest *nest, const Node *node) {
   }
 }
 
-static bool has_own_pattern(const Pragma *pragma) {
+bool is_superseded(const Pragma *pragma) {
   if (pragma->statement)
     FOR_EACH(other, pragma->statement->pragmas)
       if (other->directive) return true;
@@ -173,7 +168,7 @@ static void check_foreign_pragmas(Nest *nest) {
     bool in_callee = pragma->function && CONTAINS(nest->inlined, pragma->function);
     if ((in_callee || pragma->function == nest->site->owner) && pragma_sets_floating_options(pragma))
       verdict_keep(nest->verdict, pragma->at, "this pragma sets floating-point options for one block");
-    if (in_callee && nest->unit->has_openmp && pragma_is(pragma, "omp") && !has_own_pattern(pragma) &&
+    if (in_callee && nest->unit->has_openmp && pragma_is(pragma, "omp") && !is_superseded(pragma) &&
         !(pragma->tokens.count > 1 && token_is(pragma->tokens.items[1], "simd")))
       verdict_keep(nest->verdict, pragma->at,
                    "it calls '%s', which has an OpenMP directive that -fopenmp makes live",

@@ -70,14 +70,14 @@ static Poly *recounted(Algebra *algebra, Poly *index, const Loop *loop, bool to_
 
 static void add_dimension(Family *family, Poly *stride, Polys indices) {
   Algebra *algebra = family->algebra;
-  int64_t common = 0, unused;
+  int64_t common = 0;
   FOR_EACH(index, indices) common = content(index, common);
   if (common == 0) return;
-  if (poly_is_constant(stride, &unused)) common = 1;
+  if (poly_is_constant(stride, &(int64_t){0})) common = 1;
   Poly *bytes = poly_scale(algebra, poly_scale(algebra, stride, common), family->unit);
   if (!bytes || family->array->dimensions.count == MAX_DIMENSIONS) {
-    verdict_keep(family->nest->verdict, family->array->accesses.items[0]->node->at,
-                 "'%s' has more than %d dimensions", family->array->name, MAX_DIMENSIONS);
+    verdict_keep(family->nest->verdict, first_use(family->array), "'%s' has more than %d dimensions",
+                 family->array->name, MAX_DIMENSIONS);
     return;
   }
   PUSH(algebra->arena, family->array->dimensions,
@@ -146,12 +146,11 @@ static Poly *pitch_of(Algebra *algebra, Poly *index, const Symbol *symbol) {
 /* The greatest of the invariants that multiply a varying symbol. */
 static Poly *varying_stride(const Family *family) {
   Polys found = {0};
-  int64_t unused;
   FOR_EACH(index, family->rest) {
     Symbols symbols = poly_symbols(family->algebra->arena, poly_is_affine(index) ? NULL : index);
     FOR_EACH(symbol, symbols) {
       Poly *factor = symbol->depth > 0 ? pitch_of(family->algebra, index, symbol) : NULL;
-      if (factor && factor->depth == 0 && !poly_is_constant(factor, &unused) && found.count < 256)
+      if (factor && factor->depth == 0 && !poly_is_constant(factor, &(int64_t){0}) && found.count < 256)
         PUSH(family->algebra->arena, found, primitive(family->algebra, factor));
     }
   }
@@ -167,14 +166,6 @@ static Poly *varying_stride(const Family *family) {
   return best;
 }
 
-static bool mentions(Poly *poly, const Symbol *symbol) {
-  if (poly)
-    FOR_EACH_TERM(term, poly)
-      for (int i = 0; i < term_degree(term); i++)
-        if (term->factors[i] == symbol) return true;
-  return false;
-}
-
 /* Terms that are invariant, and no part of any loop's bounds. */
 static Poly *displacement(const Family *family, Poly *index) {
   Poly *sum = poly_constant(family->algebra, 0);
@@ -183,7 +174,7 @@ static Poly *displacement(const Family *family, Poly *index) {
     bool is_bound = false;
     FOR_EACH(loop, family->nest->loops)
       is_bound |= term_degree(term) == 1 &&
-                  (mentions(loop->bound, term->factors[0]) || mentions(loop->start, term->factors[0]));
+                  (has_factor(loop->bound, term->factors[0]) || has_factor(loop->start, term->factors[0]));
     if (term->factors[0] && part->depth == 0 && !is_bound) sum = poly_add(family->algebra, sum, part);
   }
   return sum;

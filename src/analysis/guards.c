@@ -1,10 +1,7 @@
 /* Chooses the run-time checks: which arrays are measured, and which pairs of them must not overlap. */
-#include "analysis/analysis.h"
 #include "analysis/effects/effects.h"
-#include "analysis/passes.h"
-#include "analysis/reduce/speculation.h"
+#include "analysis/reduce/reduce.h"
 #include "ir/quota.h"
-#include "ir/walk.h"
 
 static bool is_shared(const Array *array) { return array->kind == ARRAY_MEMORY && !array->scans; }
 
@@ -32,16 +29,11 @@ static bool same_path(const Array *a, const Array *b) {
          (a->parent && b->parent ? same_path(a->parent, b->parent) : a->parent == b->parent);
 }
 
-static bool is_restricted(const Array *array) {
-  return array->level == 0 && array->root->node && array->root->node->var &&
-         array->root->node->var->is_restrict;
-}
-
 static bool may_overlap(const Nest *nest, const Array *written, const Array *other) {
   if (written->root == other->root && paths_diverge(written, other)) return false;
   if ((other->var && other->var->is_const) || arrays_are_distinct(written, other)) return false;
   return !nest->directive->assumes_noalias ||
-         (written->root == other->root && written->level == other->level && written->level == 0);
+         (written->root == other->root && written->level == 0 && other->level == 0);
 }
 
 static bool same_shape(const Array *a, const Array *b) {
@@ -93,6 +85,11 @@ static void add_overlap(Nest *nest, Overlap overlap) {
   PUSH(arena, nest->guards.overlaps, overlap);
 }
 
+static void ask_for_noalias(Nest *nest, Location at, const char *reason) {
+  verdict_ask_for_clause(nest->verdict, at, reason, "assume(noalias)",
+                         "if you know that differently named arrays do not overlap");
+}
+
 static void guard_pair(Nest *nest, Array *written, Array *other) {
   const Array *open = !is_measurable(written) ? written : !is_measurable(other) ? other : NULL;
   if (!open) {
@@ -103,13 +100,11 @@ static void guard_pair(Nest *nest, Array *written, Array *other) {
       add_overlap(nest, (Overlap){written, other, coincides});
   } else if (!(written->root != other->root && (is_restricted(written) || is_restricted(other))) &&
              !(open->is_private || (open->reduction && open->reduction->is_array))) {
-    verdict_ask_for_clause(
-        nest->verdict, open->accesses.items[0]->node->at,
-        format(
-            nest->unit->arena,
-            "'%s' may overlap another array, and the part of it that the loop uses is not known in advance",
-            open->name),
-        "assume(noalias)", "if you know that differently named arrays do not overlap");
+    ask_for_noalias(nest, first_use(open),
+                    format(nest->unit->arena,
+                           "'%s' may overlap another array, and the part of it that the loop uses "
+                           "is not known in advance",
+                           open->name));
   }
 }
 
@@ -120,8 +115,7 @@ static bool has_fixed_layout(const Array *array) {
 }
 
 static void keep_unbounded(Nest *nest, const Array *array, const char *reason, const char *clause) {
-  Location at = array->accesses.items[0]->node->at;
-  Diagnostic *problem = verdict_keep(nest->verdict, at, reason, array->name);
+  Diagnostic *problem = verdict_keep(nest->verdict, first_use(array), reason, array->name);
   if (array->level == 0 && !array_section(array))
     diagnostic_note(nest->unit->arena, problem, nest->directive->at,
                     "name its section in a '%s' clause, as in '%s[0:n]'", clause, array->name);
@@ -167,7 +161,7 @@ static void guard_layout(Nest *nest, Array *array) {
                    "each iteration needs its own '%s', but the part that it uses is not known in advance",
                    "private");
   else
-    verdict_doubt(nest->verdict, array->accesses.items[0]->node->at,
+    verdict_doubt(nest->verdict, first_use(array),
                   format(nest->unit->arena,
                          "a subscript of '%s' has no known limits, so it may reach into another row",
                          array->name));
@@ -182,7 +176,7 @@ static bool is_lent_privately(const Nest *nest, const Array *array) {
 }
 
 /* What an unknown function does through pointers is one doubt already. If it can reach scratch, as the step
- * of a time loop does, that speaks against the promise which would settle it. */
+ * of a time loop does, that speaks against the promise which would answer that doubt. */
 static void check_opaque_call(Nest *nest, const Node *call, const Array *array) {
   bool is_private = array->is_private || array->is_only_guarded || array->reduction;
   bool only_reads = call_keeps_to(call, EFFECTS_OF_PURE);
@@ -200,8 +194,7 @@ static void check_opaque_call(Nest *nest, const Node *call, const Array *array) 
   else if (array->var)
     verdict_doubt(nest->verdict, call->at, reason);
   else
-    verdict_ask_for_clause(nest->verdict, call->at, reason, "assume(noalias)",
-                           "if you know that differently named arrays do not overlap");
+    ask_for_noalias(nest, call->at, reason);
 }
 
 void analyse_guards(Nest *nest) {
@@ -210,11 +203,11 @@ void analyse_guards(Nest *nest) {
   FOR_EACH(array, nest->arrays) {
     FOR_EACH(call, nest->opaque_calls) check_opaque_call(nest, call, array);
     if (array->fits && !array->is_bounded)
-      verdict_keep(nest->verdict, array->accesses.items[0]->node->at,
+      verdict_keep(nest->verdict, first_use(array),
                    "an index may wrap around, and its range is not known in advance");
     if (array->level > MAX_DIMENSIONS)
-      verdict_keep(nest->verdict, array->accesses.items[0]->node->at,
-                   "it follows more than %d pointers in a row", MAX_DIMENSIONS);
+      verdict_keep(nest->verdict, first_use(array), "it follows more than %d pointers in a row",
+                   MAX_DIMENSIONS);
     if (array->fits) PUSH(arena, nest->guards.ranges, array);
     if (array->is_probed) guard_speculation(nest, array);
   }
@@ -222,9 +215,7 @@ void analyse_guards(Nest *nest) {
     if (!is_shared(written) || !(written->is_written || written->is_private)) continue;
     written->escapes = array_escapes(nest->unit, written);
     guard_layout(nest, written);
-    if (written->needs_element_each && is_measurable(written))
-      PUSH_UNIQUE(arena, nest->guards.arrays, written);
-    if (nest->unit->options.verify && is_measurable(written))
+    if ((written->needs_element_each || nest->unit->options.verify) && is_measurable(written))
       PUSH_UNIQUE(arena, nest->guards.arrays, written);
     FOR_EACH(other, nest->arrays)
       if (is_shared(other) && other != written && written->is_written &&

@@ -2,7 +2,6 @@
 #include "analysis/interpret/interpreter.h"
 #include "ir/foreign.h"
 #include "ir/liveness.h"
-#include "ir/walk.h"
 
 const char *why_opaque(Arena *arena, const Function *function) {
   if (!function) return "it calls a function through a pointer";
@@ -39,14 +38,13 @@ static void suggest_declaration(Arena *arena, Diagnostic *problem, const Node *c
 void report_opaque_call(Nest *nest, const Node *call) {
   const Function *function = node_callee(call);
   Effects effects = call_effects(call);
+  Effects if_returning = function && !(effects & EFFECT_ENDS_PROGRAM) ? effects : 0;
   if (function && same(function->name, "__errno_location")) {
     verdict_keep(nest->verdict, call->at, "it uses 'errno', of which each thread has its own");
-  } else if (function && (effects & (EFFECTS_OF_THREAD | EFFECT_USES_FRAME)) &&
-             !(effects & EFFECT_ENDS_PROGRAM)) {
+  } else if (if_returning & (EFFECTS_OF_THREAD | EFFECT_USES_FRAME)) {
     verdict_keep(nest->verdict, call->at, "'%s' may use the state of the thread that calls it",
                  function->name);
-  } else if (function && (effects & (EFFECT_INPUT_OUTPUT | EFFECT_HIDDEN_STATE)) &&
-             !(effects & EFFECT_ENDS_PROGRAM)) {
+  } else if (if_returning & (EFFECT_INPUT_OUTPUT | EFFECT_HIDDEN_STATE)) {
     verdict_keep(nest->verdict, call->at,
                  "'%s' may do input or output or use hidden state, which has an order", function->name);
   } else {
@@ -78,12 +76,11 @@ static bool is_common(const Interpreter *in, Pointer *pointer) {
 
 /* Then whatever it does, it does in every iteration, as the step of a time loop or a ticket counter does. */
 static bool is_same_in_all_iterations(const Interpreter *in, const Node *call, Values arguments) {
-  FOR_EACH(argument, arguments)
-    if (type_is_scalar(KID(call, argument_index + 1)->type) &&
-                KID(call, argument_index + 1)->type->kind != TYPE_POINTER
-            ? may_differ(in, argument.number)
-            : !is_common(in, argument.pointer))
-      return false;
+  FOR_EACH(argument, arguments) {
+    const Type *type = KID(call, argument_index + 1)->type;
+    bool is_number = type_is_scalar(type) && type->kind != TYPE_POINTER;
+    if (is_number ? may_differ(in, argument.number) : !is_common(in, argument.pointer)) return false;
+  }
   return node_callee(call);
 }
 
@@ -127,10 +124,8 @@ static void pass_on(Interpreter *in, Node *argument, Pointer *pointer, bool may_
 /* The array that all iterations hand to the call at this position with one same pointer, or NULL. */
 static Array *common_array(const Interpreter *in, const Node *call, Values arguments, int position) {
   Pointer *pointer = arguments.items[position - 1].pointer;
-  return argument_use(call, position).access != ARGUMENT_UNUSED && is_common(in, pointer) && pointer->array &&
-                 !private_clause(in->nest, pointer->array)
-             ? pointer->array
-             : NULL;
+  if (argument_use(call, position).access == ARGUMENT_UNUSED || !is_common(in, pointer)) return NULL;
+  return pointer->array && !private_clause(in->nest, pointer->array) ? pointer->array : NULL;
 }
 
 /* As in `fill(work, i); out[i] = norm(work);`, where only the buffer tells the second call its iteration. */

@@ -1,7 +1,8 @@
 /* The steps of analyse_accesses. Those that return bool return false if analysis cannot go on. */
 #pragma once
 
-#include "ir/construct.h"
+#include "analysis/analysis.h"
+#include "analysis/queries.h"
 
 bool inline_calls(Nest *nest);
 bool check_constructs(Nest *nest);
@@ -11,7 +12,6 @@ void localise_statics(Nest *nest);
 void spell_out_signgam(Nest *nest);
 void normalise_headers(Nest *nest);
 bool extract_reductions(Nest *nest);
-bool interpret_nest(Nest *nest);
 /* Finds the arrays that must be probed, and keeps the loop if speculative code may not end. */
 void check_speculation(Nest *nest);
 void find_wavefront(Nest *nest);
@@ -21,13 +21,15 @@ void check_shared_buffers(Nest *nest);
 /* Turns byte offsets into index vectors. */
 void delinearise(Nest *nest, Array *array);
 
+/* Append to a loop's header. */
+void loop_add_init(Arena *arena, Node *loop, Node *statement);
+void loop_add_step(Arena *arena, Node *loop, Node *step);
 /* Whether the block goes on to end the program. */
 bool is_error_path(const Node *block);
-/* The last of a block's statements that jumps back to the label at `first`, or to one between the two;
- * `first` itself if none does. */
-int end_of_cycle(const Node *block, int first);
-/* The part of the type that cannot be analysed, or NULL. */
-const Type *unsupported_part(const Type *type);
+/* Keeps the nest, and returns false, if a part of the type cannot be analysed. */
+bool check_type(Verdict *verdict, const Type *type, Location at);
+/* Whether one of our own pragmas stands above the same statement, and so replaces this OpenMP directive. */
+bool is_superseded(const Pragma *pragma);
 /* Keeps the nest if the node names something that generated code would hide. */
 void check_spelling(Verdict *verdict, const Node *node);
 /* Why the effects of a call cannot be seen. `function` is NULL for a call through a pointer. */

@@ -1,6 +1,5 @@
 /* Arrays of which each iteration needs its own: which a `private` clause names, and how they are copied. */
-#include "analysis/passes.h"
-#include "analysis/reduce/reduced_names.h"
+#include "analysis/reduce/reduce.h"
 #include "ir/liveness.h"
 
 /* A member is named by its own path, or with the whole struct. */
@@ -53,7 +52,7 @@ static bool is_passed_on(const Array *array) {
 }
 
 static void check_private(Nest *nest, const Array *array) {
-  Location at = array->accesses.items[0]->node->at;
+  Location at = first_use(array);
   if (is_passed_on(array) || nest->unknown_access) {
     Diagnostic *problem = verdict_keep(
         nest->verdict, at,
@@ -103,7 +102,7 @@ static void group_private(Nest *nest, Array *seed) {
           !share_a_node(member, other))
         continue;
       if (other->root != seed->root || other->reduction)
-        verdict_keep(nest->verdict, other->accesses.items[0]->node->at,
+        verdict_keep(nest->verdict, first_use(other),
                      "each iteration needs its own '%s', but one pointer leads to it or to '%s'", seed->name,
                      other->name);
       other->needs_copy_in |= !other->is_private;

@@ -1,6 +1,5 @@
 /* Which loops of an `amt dp` nest a wavefront can cut, as far as their form goes. */
 #include "analysis/passes.h"
-#include "ir/walk.h"
 
 /* A row's length may follow the row's number, as in a triangle. */
 static bool has_linear_length(Nest *nest, const Loop *loop) {
@@ -57,7 +56,7 @@ void find_wavefront(Nest *nest) {
   FOR_EACH(array, nest->arrays) {
     const Capture *capture = array->kind == ARRAY_SCALAR ? find_capture(nest->captures, array->var) : NULL;
     if (capture && capture->is_set && !is_set_in_last_row(nest, array))
-      verdict_keep(nest->verdict, array->accesses.items[0]->node->at,
-                   "it cannot be told which iteration sets '%s' last", array->name);
+      verdict_keep(nest->verdict, first_use(array), "it cannot be told which iteration sets '%s' last",
+                   array->name);
   }
 }

@@ -22,13 +22,6 @@ static Poly *row_bytes(Tracer *tracer, const DeferredArray *array) {
   return poly_scale(&tracer->algebra, traced_extent(tracer, array, array->levels - 1), array->element_size);
 }
 
-static bool mentions(Poly *poly, const Symbol *symbol) {
-  for (int t = 0; poly && t < poly->count; t++)
-    for (int i = 0; i < MAX_DEGREE; i++)
-      if (poly->terms[t].factors[i] == symbol) return true;
-  return false;
-}
-
 static bool has_only_positive_terms(Poly *poly) {
   FOR_EACH_TERM(term, poly)
     if (term->coefficient < 0 && term_degree(term) > 0) return false;
@@ -38,17 +31,16 @@ static bool has_only_positive_terms(Poly *poly) {
 /* Whether one of the array's sizes grows with it. */
 static bool is_size(Tracer *tracer, const DeferredArray *array, const Symbol *symbol) {
   TracedValue sizes = traced_sizes(tracer, array);
-  for (int d = 0; d < array->levels; d++) {
-    if (mentions(sizes.parts[d], symbol) && has_only_positive_terms(sizes.parts[d]) &&
+  for (int d = 0; d < array->levels; d++)
+    if (has_factor(sizes.parts[d], symbol) && has_only_positive_terms(sizes.parts[d]) &&
         !poly_equals(traced_extent(tracer, array, d), 1))
       return true;
-  }
   return false;
 }
 
 static bool is_positive(Tracer *tracer, const DeferredArray *array, Poly *poly) {
   Algebra *algebra = &tracer->algebra;
-  Symbols symbols = poly ? poly_symbols(tracer->arena, poly) : (Symbols){0};
+  Symbols symbols = poly_symbols(tracer->arena, poly);
   FOR_EACH(symbol, symbols) {
     if (!poly || !is_size(tracer, array, symbol)) return false;
     poly = poly_substitute(algebra, poly, symbol,
@@ -69,9 +61,9 @@ static bool exceeds_from(Tracer *tracer, const Corner *corner, int depth);
 static bool exceeds_at(Tracer *tracer, Corner corner, int depth, Poly *number) {
   const Symbol *counter = tracer->loops.items[depth].counter;
   if (!number) return false;
-  if (corner.excess) corner.excess = poly_substitute(&tracer->algebra, corner.excess, counter, number);
+  corner.excess = poly_substitute(&tracer->algebra, corner.excess, counter, number);
   for (int inner = depth + 1; inner < tracer->loops.count; inner++) {
-    if (!mentions(corner.trips[inner], counter)) continue;
+    if (!has_factor(corner.trips[inner], counter)) continue;
     corner.trips[inner] = poly_substitute(&tracer->algebra, corner.trips[inner], counter, number);
     corner.follows_counter[inner] = true;
   }
@@ -81,8 +73,8 @@ static bool exceeds_at(Tracer *tracer, Corner corner, int depth, Poly *number) {
 static bool depends_on_loop(const Tracer *tracer, const Corner *corner, int depth) {
   const Symbol *counter = tracer->loops.items[depth].counter;
   for (int inner = depth + 1; inner < tracer->loops.count; inner++)
-    if (mentions(corner->trips[inner], counter)) return true;
-  return mentions(corner->excess, counter);
+    if (has_factor(corner->trips[inner], counter)) return true;
+  return has_factor(corner->excess, counter);
 }
 
 /* A counter that is in doubt stays a symbol, which is no size. */
@@ -205,7 +197,7 @@ static bool are_in_different_rows(Tracer *tracer, TracedValue left, TracedValue 
     Poly *rows = poly_sub(algebra, left.parts[d], right.parts[d]);
     bool is_in_doubt = !rows || poly_equals(rows, 0);
     for (int i = 0; i < tracer->doubts.loops; i++)
-      is_in_doubt |= mentions(rows, tracer->loops.items[i].counter);
+      is_in_doubt |= has_factor(rows, tracer->loops.items[i].counter);
     if (!is_in_doubt &&
         (has_only_positive_terms(rows) || has_only_positive_terms(poly_scale(algebra, rows, -1))))
       return true;
@@ -216,7 +208,7 @@ static bool are_in_different_rows(Tracer *tracer, TracedValue left, TracedValue 
 /* The order of two pointers that are within their rows is the same at any pitch. */
 static bool may_be_past_row(Tracer *tracer, TracedValue pointer) {
   Poly *offset = pointer.parts[pointer.array->levels - 1];
-  return (tracer->is_in_loop_test && mentions(offset, LAST(tracer->loops).counter)) ||
+  return (tracer->is_in_loop_test && has_factor(offset, LAST(tracer->loops).counter)) ||
          dimension_left(tracer, pointer, poly_constant(&tracer->algebra, 1)) > 0;
 }
 

@@ -121,14 +121,14 @@ static void skip(Tracer *tracer, const Node *call, const Function *callee, Trace
 
 TracedValue trace_call(Tracer *tracer, const Node *call) {
   const DeferredArray *resized = deferred_resized_by(&tracer->unit->deferrals, call);
-  TracedValue result = {0};
   if (resized) {
     trace_resize(tracer, call, pitched_array(tracer, resized->var));
-    return result;
+    return (TracedValue){0};
   }
   TracedValues arguments = {0};
   for (int i = 1; i < call->kids.count; i++) PUSH(tracer->arena, arguments, trace(tracer, KID(call, i)));
   const Function *callee = node_callee(call);
+  TracedValue result = {0};
   if (can_follow(tracer, callee))
     result = follow(tracer, call, callee, arguments);
   else

@@ -82,9 +82,9 @@ typedef struct {
   TracedBinding first;
   Poly *placeholders[MAX_DEFERRED_RANK], *steps[MAX_DEFERRED_RANK]; /* a step is NULL if it varies */
   bool is_lost;
-} Induction;
+} Recurrence;
 
-typedef VEC(Induction) Inductions;
+typedef VEC(Recurrence) Recurrences;
 
 static void trace_body(Tracer *tracer, JumpScope *scope) {
   scope->continued = (TracedState){0};
@@ -102,21 +102,21 @@ static void bind_what_is_read(Tracer *tracer, const Node *node) {
   FOR_EACH(kid, node->kids) bind_what_is_read(tracer, kid);
 }
 
-static Inductions insert_placeholders(Tracer *tracer) {
-  Inductions all = {0};
+static Recurrences insert_placeholders(Tracer *tracer) {
+  Recurrences all = {0};
   FOR_EACH(binding, tracer->state.bindings) {
-    Induction induction = {binding};
+    Recurrence recurrence = {binding};
     for (int i = 0; i < traced_part_count(&binding); i++)
-      tracer->state.bindings.items[binding_index].value.parts[i] = induction.placeholders[i] =
+      tracer->state.bindings.items[binding_index].value.parts[i] = recurrence.placeholders[i] =
           traced_unknown(tracer);
-    PUSH(tracer->arena, all, induction);
+    PUSH(tracer->arena, all, recurrence);
   }
   return all;
 }
 
 /* With the first values of what does not change; NULL if it holds anything else. */
 static Poly *as_invariant(Tracer *tracer, Poly *step, const Table *unchanged) {
-  Symbols symbols = step ? poly_symbols(tracer->arena, step) : (Symbols){0};
+  Symbols symbols = poly_symbols(tracer->arena, step);
   FOR_EACH(symbol, symbols) {
     Poly *value = table_find_pointer(unchanged, symbol);
     step = step && value ? poly_substitute(&tracer->algebra, step, symbol, value) : NULL;
@@ -124,9 +124,9 @@ static Poly *as_invariant(Tracer *tracer, Poly *step, const Table *unchanged) {
   return step;
 }
 
-static void find_steps(Tracer *tracer, Inductions all) {
+static void find_steps(Tracer *tracer, Recurrences all) {
   Table unchanged = {0};
-  for (Induction *each = all.items; each < all.items + all.count; each++) {
+  for (Recurrence *each = all.items; each < all.items + all.count; each++) {
     const TracedValue *first = &each->first.value;
     const TracedBinding *next = traced_binding(&tracer->state, each->first.key);
     each->is_lost = !next || next->value.array != first->array || next->value.level != first->level;
@@ -136,14 +136,14 @@ static void find_steps(Tracer *tracer, Inductions all) {
         table_put_pointer(tracer->arena, &unchanged, poly_as_symbol(each->placeholders[i]), first->parts[i]);
     }
   }
-  for (Induction *each = all.items; each < all.items + all.count; each++)
+  for (Recurrence *each = all.items; each < all.items + all.count; each++)
     for (int i = 0; i < MAX_DEFERRED_RANK; i++)
       each->steps[i] = as_invariant(tracer, each->steps[i], &unchanged);
 }
 
-static Inductions rehearse(Tracer *tracer, JumpScope *scope) {
+static Recurrences rehearse(Tracer *tracer, JumpScope *scope) {
   Doubts outside = tracer->doubts;
-  Inductions all = insert_placeholders(tracer);
+  Recurrences all = insert_placeholders(tracer);
   tracer->rehearsals++;
   if (scope->node->form != LOOP_DO) trace_test(tracer, KID(scope->node, LOOP_TEST));
   trace_body(tracer, scope);
@@ -156,7 +156,7 @@ static Inductions rehearse(Tracer *tracer, JumpScope *scope) {
 }
 
 /* The state before the iteration with this number, which may be NULL. */
-static void advance(Tracer *tracer, Inductions all, Poly *number) {
+static void advance(Tracer *tracer, Recurrences all, Poly *number) {
   Algebra *algebra = &tracer->algebra;
   tracer->state = (TracedState){.is_reached = true};
   FOR_EACH(each, all) {
@@ -172,7 +172,7 @@ static void advance(Tracer *tracer, Inductions all, Poly *number) {
 /* The margin must fall by a fixed amount. Symbols after the counter were made within the test. */
 static Poly *trips_of(Tracer *tracer, TracedTest test, const Symbol *counter) {
   Algebra *algebra = &tracer->algebra;
-  Symbols symbols = test.margin ? poly_symbols(tracer->arena, test.margin) : (Symbols){0};
+  Symbols symbols = poly_symbols(tracer->arena, test.margin);
   if (!CONTAINS(symbols, counter)) return traced_truth(test) == 0 ? poly_constant(algebra, 0) : NULL;
   FOR_EACH(symbol, symbols)
     if (symbol->id > counter->id && symbol->kind == SYMBOL_UNKNOWN) return NULL;
@@ -220,7 +220,7 @@ static Poly *trace_iteration(Tracer *tracer, JumpScope *scope) {
 static void trace_repetition(Tracer *tracer, JumpScope *scope) {
   const Node *loop = scope->node;
   Doubts outside = tracer->doubts;
-  Inductions all = rehearse(tracer, scope);
+  Recurrences all = rehearse(tracer, scope);
   Symbol *counter = symbol_new(&tracer->algebra, (Symbol){SYMBOL_COUNTER});
   PUSH(tracer->arena, tracer->loops, (TracedLoop){counter});
   advance(tracer, all, poly_symbol(&tracer->algebra, counter));

@@ -189,9 +189,9 @@ static TracedValue truth_value(Tracer *tracer, TracedTest test, bool is_negated)
 static TracedValue trace_logical(Tracer *tracer, const Node *node) {
   Arena *arena = tracer->arena;
   Node *second = node_not(arena, node_not(arena, KID(node, 1)));
-  Node *settled = node_integer(arena, &type_int, node->op == OP_OR);
-  return node->op == OP_AND ? trace_branches(tracer, KID(node, 0), second, settled)
-                            : trace_branches(tracer, KID(node, 0), settled, second);
+  Node *decided = node_integer(arena, &type_int, node->op == OP_OR);
+  return node->op == OP_AND ? trace_branches(tracer, KID(node, 0), second, decided)
+                            : trace_branches(tracer, KID(node, 0), decided, second);
 }
 
 static TracedValue trace_binary(Tracer *tracer, const Node *node) {

@@ -1,6 +1,6 @@
 #include "analysis/deferred/resizes.h"
 
-#include "ir/walk.h"
+#include "analysis/queries.h"
 
 typedef struct {
   const Node *resize;
@@ -31,9 +31,8 @@ static Found find_resize(const Unit *unit, Node *code, const Var *only, Table *v
     const DeferredArray *array = deferred_resized_by(&unit->deferrals, node);
     if (array && (!only || (array->var == only && may_change_pitch(unit->arena, node, array))))
       return (Found){node};
-    const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
-    if (!callee || table_find_pointer(visited, callee)) continue;
-    table_put_pointer(unit->arena, visited, callee, callee);
+    const Function *callee = called_function(node);
+    if (!callee || !is_first_visit(unit->arena, visited, callee)) continue;
     Found found = find_resize(unit, callee->body, only, visited);
     if (found.resize) return (Found){found.resize, node};
   }
@@ -68,7 +67,7 @@ static bool is_time_loop(const Construct *construct) {
   bool has_sweep = false;
   FOR_EACH(node, all) {
     if (node->kind == NODE_LOOP && stores_by(arena, node, counters)) return false;
-    const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
+    const Function *callee = called_function(node);
     has_sweep |= node->kind == NODE_LOOP || (callee && node_contains_kind(callee->body, NODE_LOOP));
   }
   return has_sweep;

@@ -3,9 +3,7 @@
  * follow becomes a fresh symbol, about which nothing is ever refused. */
 #pragma once
 
-#include "ir/symbolic.h"
-#include "ir/unit.h"
-#include "ir/walk.h"
+#include "analysis/queries.h"
 
 /* The variables that a value was computed from, a bit for each; several may share one. */
 typedef uint64_t Sources;
@@ -106,10 +104,8 @@ TracedState traced_copy(Tracer *tracer, TracedState state);
 /* Keeps in `into` what holds in both. */
 void traced_join(Tracer *tracer, TracedState *into, TracedState other);
 
-/* members.c */
-/* The variable that stands for this node, or NULL. */
+/* The variable that stands for this member of a struct, or NULL. */
 const Node *member_variable(Tracer *tracer, const Node *node);
-void forget_members_of(Tracer *tracer, const void *holder);
 /* In every struct of this type. `field` is NULL for all. */
 void forget_members_in(Tracer *tracer, const Type *record, const Field *field);
 

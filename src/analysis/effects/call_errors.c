@@ -1,7 +1,6 @@
 #include "analysis/effects/call_errors.h"
 
-#include "base/text.h"
-#include "ir/walk.h"
+#include "analysis/queries.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,27 +15,11 @@
   "nexttoward lgamma gamma lgamma_r"
 #define IS_EXACT "sqrt fmod remainder drem ilogb ldexp scalbn scalbln fdim nextafter nexttoward"
 
-#define ERRNO_READERS "__errno_location perror warn vwarn err verr"
-#define FLAG_READERS                                                                                         \
-  "fetestexcept fegetexceptflag fegetenv feholdexcept feupdateenv _mm_getcsr __builtin_ia32_stmxcsr "        \
-  "_MM_GET_EXCEPTION_STATE"
-
 typedef struct {
   Arena *arena;
   bool has_math_errno;
   Table visited;
-} Walk;
-
-static bool is_named(const Node *node, const char *names) {
-  return node->kind == NODE_FUNCTION && word_in(node->function->name, names);
-}
-
-bool reads_floating_flags(const Node *node) { return is_named(node, FLAG_READERS); }
-
-/* glibc's printf and syslog print it for %m. */
-bool reads_errno(const Node *node) {
-  return is_named(node, ERRNO_READERS) || (node->kind == NODE_LITERAL && strstr(node->text, "%m"));
-}
+} Summariser;
 
 static bool is_constant(Node *node, double *value) {
   int64_t integer;
@@ -69,44 +52,40 @@ static unsigned errors_of_libm(const Node *call, const char *name) {
   return is_math_function(name, "pow") && call->kids.count == 3 ? errors_of_power(call) : CALLS_SET_ANY;
 }
 
-static unsigned summarise_libm(const Walk *walk, const Node *call, const Function *callee) {
+static unsigned summarise_libm(const Summariser *summariser, const Node *call, const Function *callee) {
   if (!(call_effects(call) & EFFECT_SETS_ERRNO) || is_math_function(callee->name, SETS_NOTHING)) return 0;
   unsigned errors = errors_of_libm(call, callee->name);
   bool rounds = errors != CALLS_SQUARE && !is_math_function(callee->name, IS_EXACT);
-  return (walk->has_math_errno || !is_library_math(callee) ? errors : 0) | (rounds ? CALLS_ROUND : 0);
+  return (summariser->has_math_errno || !is_library_math(callee) ? errors : 0) | (rounds ? CALLS_ROUND : 0);
 }
 
-static bool is_first_visit(Arena *arena, Table *visited, const Function *function) {
-  if (table_find_pointer(visited, function)) return false;
-  table_put_pointer(arena, visited, function, function);
-  return true;
-}
+static unsigned summarise(Summariser *summariser, Node *code);
 
-static unsigned summarise(Walk *walk, Node *code);
-
-static unsigned summarise_call(Walk *walk, const Node *call) {
+static unsigned summarise_call(Summariser *summariser, const Node *call) {
   const Function *callee = node_callee(call);
   if (KID(call, 0)->kind == NODE_INTRINSIC) return 0;
   if (callee && callee->library && call_keeps_to(call, EFFECTS_OF_MATH | EFFECTS_ON_ARGUMENTS))
-    return summarise_libm(walk, call, callee);
+    return summarise_libm(summariser, call, callee);
   if (callee && (callee->is_noreturn || (callee->library && !(call_effects(call) & EFFECT_SETS_ERRNO))))
     return CALLS_GO_DEEP;
   if (!callee || !has_known_body(callee)) {
     bool only_reads = call_keeps_to(call, EFFECTS_OF_PURE) && !call_keeps_to(call, EFFECTS_OF_CONST);
     return CALLS_GO_DEEP | CALLS_SET_ANY | (only_reads ? CALLS_READ_UNSEEN : 0);
   }
-  unsigned inner = is_first_visit(walk->arena, &walk->visited, callee) ? summarise(walk, callee->body) : 0;
+  unsigned inner = is_first_visit(summariser->arena, &summariser->visited, callee)
+                       ? summarise(summariser, callee->body)
+                       : 0;
   return CALLS_GO_DEEP | inner;
 }
 
-static unsigned summarise(Walk *walk, Node *code) {
+static unsigned summarise(Summariser *summariser, Node *code) {
   unsigned summary = 0;
-  Nodes all = nodes_under(walk->arena, code);
+  Nodes all = nodes_under(summariser->arena, code);
   FOR_EACH(node, all)
-    if (node->kind == NODE_CALL) summary |= summarise_call(walk, node);
+    if (node->kind == NODE_CALL) summary |= summarise_call(summariser, node);
   return summary;
 }
 
 unsigned summarise_calls(Arena *arena, Node *code, bool has_math_errno) {
-  return summarise(&(Walk){arena, has_math_errno}, code);
+  return summarise(&(Summariser){arena, has_math_errno}, code);
 }

@@ -15,5 +15,3 @@ enum {
 
 /* The CALLS_ bits of all that the code calls, directly or not. libm sets nothing unless `has_math_errno`. */
 unsigned summarise_calls(Arena *arena, Node *code, bool has_math_errno);
-bool reads_errno(const Node *node);
-bool reads_floating_flags(const Node *node);

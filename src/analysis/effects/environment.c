@@ -1,13 +1,29 @@
 #include "analysis/effects/environment.h"
 
 #include "analysis/effects/call_errors.h"
-#include "ir/walk.h"
+#include "analysis/reduce/reduce.h"
+
+#include <string.h>
 
 /* A larger temporary is not among the arrays that a launch counts. */
 enum { LARGE_TEMPORARY = 4096 };
 enum { LARGE_ARRAYS = 1 << 18 };
 
+#define ERRNO_READERS "__errno_location perror warn vwarn err verr"
+#define FLAG_READERS                                                                                         \
+  "fetestexcept fegetexceptflag fegetenv feholdexcept feupdateenv _mm_getcsr __builtin_ia32_stmxcsr "        \
+  "_MM_GET_EXCEPTION_STATE"
+
 static bool defines(const Unit *unit, const char *macro) { return table_find_name(&unit->macros, macro); }
+
+static bool names_function(const Node *node, const char *names) {
+  return node->kind == NODE_FUNCTION && word_in(node->function->name, names);
+}
+
+/* glibc's printf and syslog print it for %m. */
+static bool reads_errno(const Node *node) {
+  return names_function(node, ERRNO_READERS) || (node->kind == NODE_LITERAL && strstr(node->text, "%m"));
+}
 
 static bool leaves_unit(const Node *node) {
   if (node->kind == NODE_CALL && !node_callee(node)) return true;
@@ -25,7 +41,7 @@ static void find_readers(Unit *unit) {
     Nodes all = nodes_under(unit->arena, function->body);
     FOR_EACH(node, all) {
       environment->may_read_errno |= reads_errno(node) || leaves_unit(node);
-      environment->reads_flags |= reads_floating_flags(node);
+      environment->reads_flags |= names_function(node, FLAG_READERS);
     }
   }
   environment->may_read_errno |= !has_main || is_unclear;
@@ -145,7 +161,7 @@ static bool bits_may_vary(const Unit *unit, Nodes all, unsigned calls) {
     adds |= is_floating_operation(node, OP_ADD, OP_SUB) || (is_product && node->type->kind == TYPE_COMPLEX);
   }
   if (environment->may_reorder || environment->may_be_rebuilt) return multiplies || adds;
-  return environment->may_contract && ((multiplies && adds) || (multiplies && (calls & CALLS_GO_DEEP)));
+  return environment->may_contract && multiplies && (adds || (calls & CALLS_GO_DEEP));
 }
 
 static bool has_fixed_loop_around_libm(const Unit *unit, Loops loops) {
@@ -163,21 +179,20 @@ static const Node *speculated_change(const Unit *unit, Nodes all) {
 }
 
 Environment environment_of(const Unit *unit, Node *code, Loops loops) {
-  Environment found = {0};
   unsigned calls = calls_of(unit, code);
   Nodes all = nodes_under(unit->arena, code);
-  found.is_deep = calls & CALLS_GO_DEEP;
-  found.reads_unseen = calls & CALLS_READ_UNSEEN;
+  Environment found = {.is_deep = calls & CALLS_GO_DEEP,
+                       .sets_errno = calls & (CALLS_SET_ANY | CALLS_SQUARE),
+                       .orders_errno = (calls & CALLS_SET_ANY) == CALLS_SET_ANY,
+                       .reads_unseen = calls & CALLS_READ_UNSEEN,
+                       .speculates = speculated_change(unit, all),
+                       .rounds_in_libm = calls & CALLS_ROUND,
+                       .may_fold_libm = (calls & CALLS_ROUND) && has_fixed_loop_around_libm(unit, loops),
+                       .bits_may_vary = bits_may_vary(unit, all, calls)};
   FOR_EACH(node, all) {
     found.is_deep |= has_unknown_size(node);
     found.compares_floating |= compares_floating(node);
   }
-  found.sets_errno = calls & (CALLS_SET_ANY | CALLS_SQUARE);
-  found.orders_errno = (calls & CALLS_SET_ANY) == CALLS_SET_ANY;
-  found.speculates = speculated_change(unit, all);
-  found.rounds_in_libm = calls & CALLS_ROUND;
-  found.may_fold_libm = found.rounds_in_libm && has_fixed_loop_around_libm(unit, loops);
-  found.bits_may_vary = bits_may_vary(unit, all, calls);
   return found;
 }
 
@@ -192,16 +207,12 @@ static bool can_run_again(const Nest *nest) {
   return nest->opaque_calls.count == 0 && !nest->unknown_access;
 }
 
-static void check_speculation(Nest *nest) {
-  Arena *arena = nest->unit->arena;
-  const Node *change = speculated_change(nest->unit, nodes_under(arena, nest->loop));
+static void check_speculated_status(Nest *nest) {
+  const Node *change = speculated_change(nest->unit, nodes_under(nest->unit->arena, nest->loop));
   if (!change || can_run_again(nest)) return;
-  Diagnostic *problem =
-      verdict_keep(nest->verdict, change->at,
-                   "this may %s in iterations where the serial loop has its result and does not evaluate it",
-                   sets_errno(nest->unit, (Node *)change) ? "set errno" : "raise a floating-point flag");
-  diagnostic_note(arena, problem, change->at,
-                  "if every iteration can evaluate it, assign it to a variable before the reduction");
+  keep_speculation(nest, change->at,
+                   sets_errno(nest->unit, (Node *)change) ? "this may set errno"
+                                                          : "this may raise a floating-point flag");
 }
 
 bool compares_with_nan(const Reduction *reduction) {
@@ -228,7 +239,7 @@ static void check_order(Nest *nest) {
 }
 
 void check_environment(Nest *nest) {
-  check_speculation(nest);
+  check_speculated_status(nest);
   check_reductions(nest);
   check_order(nest);
 }

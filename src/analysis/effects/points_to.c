@@ -1,12 +1,14 @@
 #include "analysis/effects/points_to.h"
 
+#include "analysis/effects/effects.h"
+#include "analysis/queries.h"
 #include "ir/recursion.h"
-#include "ir/walk.h"
 
-struct ObjectClass {
-  ObjectClass *parent; /* in the union-find forest */
-  ObjectClass *behind; /* of a root, or NULL while nothing is known to be */
-};
+/* Two objects may be one if their classes have the same root. */
+typedef struct ObjectClass {
+  struct ObjectClass *parent; /* in the union-find forest */
+  struct ObjectClass *behind; /* of a root: what its pointers lead to, or NULL while none is known to */
+} ObjectClass;
 
 struct PointsTo {
   Arena *arena;
@@ -37,19 +39,16 @@ static ObjectClass *unify(ObjectClass *a, ObjectClass *b) {
   return result;
 }
 
-static ObjectClass *class_new(PointsTo *graph, ObjectClass *behind) {
-  return NEW(graph->arena, ObjectClass, .behind = behind);
-}
-
-ObjectClass *class_behind(PointsTo *graph, ObjectClass *objects) {
+static ObjectClass *class_behind(PointsTo *graph, ObjectClass *objects) {
   objects = root_of(objects);
-  if (!objects->behind) objects->behind = class_new(graph, NULL);
+  if (!objects->behind) objects->behind = NEW(graph->arena, ObjectClass, 0);
   return objects->behind;
 }
 
 static ObjectClass *class_by_key(PointsTo *graph, const void *key) {
   ObjectClass *objects = table_find_pointer(&graph->classes, key);
-  if (!objects) table_put_pointer(graph->arena, &graph->classes, key, objects = class_new(graph, NULL));
+  if (!objects)
+    table_put_pointer(graph->arena, &graph->classes, key, objects = NEW(graph->arena, ObjectClass, 0));
   return objects;
 }
 
@@ -58,19 +57,22 @@ static bool is_linked_unseen(const PointsTo *graph, const char *name) {
   return table_find_name(&graph->unit->names_in_initializers, name);
 }
 
-ObjectClass *class_of_variable(PointsTo *graph, const Var *var) {
+static ObjectClass *class_of_variable(PointsTo *graph, const Var *var) {
   bool is_shared = var->is_external || (var->storage == STORAGE_FILE && is_linked_unseen(graph, var->name));
   return is_shared ? graph->outside : class_by_key(graph, var);
 }
 
-ObjectClass *class_of_lvalue(PointsTo *graph, Node *lvalue) {
+/* NULL if the value leads nowhere. */
+static ObjectClass *class_behind_value(PointsTo *graph, Node *value);
+
+static ObjectClass *class_of_lvalue(PointsTo *graph, Node *lvalue) {
   if (lvalue->kind == NODE_VAR) return class_of_variable(graph, lvalue->var);
   if (lvalue->kind == NODE_MEMBER || lvalue->op >= OP_REAL) return class_of_lvalue(graph, KID(lvalue, 0));
   if (lvalue->kind != NODE_INDEX && !(lvalue->kind == NODE_CAST && lvalue->type->kind == TYPE_VLA))
-    return class_new(graph, class_behind_value(graph, lvalue));
+    return NEW(graph->arena, ObjectClass, .behind = class_behind_value(graph, lvalue));
   for (int i = 1; i < lvalue->kids.count; i++) class_behind_value(graph, KID(lvalue, i));
   ObjectClass *objects = class_behind_value(graph, KID(lvalue, 0));
-  return objects ? objects : class_new(graph, NULL);
+  return objects ? objects : NEW(graph->arena, ObjectClass, 0);
 }
 
 static ObjectClass *store(PointsTo *graph, ObjectClass *place, ObjectClass *value) {
@@ -78,8 +80,7 @@ static ObjectClass *store(PointsTo *graph, ObjectClass *place, ObjectClass *valu
 }
 
 static void add_entry_point(PointsTo *graph, Function *function) {
-  if (!function->body || table_find_pointer(&graph->is_entry, function)) return;
-  table_put_pointer(graph->arena, &graph->is_entry, function, function);
+  if (!function->body || !is_first_visit(graph->arena, &graph->is_entry, function)) return;
   PUSH(graph->arena, graph->entries, function);
   FOR_EACH(parameter, function->parameters) store(graph, class_of_variable(graph, parameter), graph->outside);
   store(graph, class_by_key(graph, function), graph->outside);
@@ -162,7 +163,7 @@ static ObjectClass *behind_lvalue(PointsTo *graph, Node *lvalue) {
   return type_holds_pointer(lvalue->type) ? class_behind(graph, place) : NULL;
 }
 
-ObjectClass *class_behind_value(PointsTo *graph, Node *value) {
+static ObjectClass *class_behind_value(PointsTo *graph, Node *value) {
   if (!value) return NULL;
   if (node_addressed(value)) return class_of_lvalue(graph, node_addressed(value));
   switch (value->kind) {
@@ -200,7 +201,7 @@ static void give_up_variables(PointsTo *graph, Functions functions) {
 PointsTo *points_to_new(const Unit *unit, Functions functions) {
   PointsTo *graph = NEW(unit->arena, PointsTo, .arena = unit->arena, .unit = unit);
   bool is_complete = true;
-  graph->outside = class_new(graph, NULL);
+  graph->outside = NEW(graph->arena, ObjectClass, 0);
   graph->outside->behind = graph->outside;
   FOR_EACH(function, functions) {
     graph->function = function;
@@ -212,10 +213,75 @@ PointsTo *points_to_new(const Unit *unit, Functions functions) {
   return graph;
 }
 
-bool classes_meet(ObjectClass *a, ObjectClass *b) { return a && b && root_of(a) == root_of(b); }
+static bool classes_meet(ObjectClass *a, ObjectClass *b) { return a && b && root_of(a) == root_of(b); }
 
-bool class_escapes(const PointsTo *graph, ObjectClass *objects) {
-  return classes_meet(graph->outside, objects);
+bool pointer_escapes(PointsTo *graph, Node *pointer) {
+  return classes_meet(graph->outside, class_behind_value(graph, pointer));
 }
 
-Functions entry_points(const PointsTo *graph) { return graph->entries; }
+/* The class of the objects at an address of the interpreter's; NULL if it cannot be told. */
+static ObjectClass *class_at(PointsTo *graph, const Symbol *address) {
+  if (address->object) return class_of_variable(graph, address->object);
+  ObjectClass *holder = address->kind == SYMBOL_LOAD          ? class_at(graph, address->root)
+                        : address->node && address->node->var ? class_of_variable(graph, address->node->var)
+                                                              : NULL;
+  return holder ? class_behind(graph, holder) : NULL;
+}
+
+static ObjectClass *class_of_array(PointsTo *graph, const Array *array) {
+  ObjectClass *objects = class_at(graph, array->root);
+  for (int level = 0; objects && level < array->level; level++) objects = class_behind(graph, objects);
+  return objects;
+}
+
+bool array_escapes(const Unit *unit, const Array *array) {
+  ObjectClass *objects = class_of_array(unit->points_to, array);
+  return !objects || classes_meet(unit->points_to->outside, objects);
+}
+
+static Functions with_callees(Arena *arena, Function *first) {
+  Functions reached = functions_reached(arena, first->body);
+  PUSH_UNIQUE(arena, reached, first);
+  return reached;
+}
+
+static bool bodies_touch(const Unit *unit, Functions functions, ObjectClass *objects) {
+  FOR_EACH(function, functions) {
+    Nodes all = nodes_under(unit->arena, function->body);
+    FOR_EACH(node, all) {
+      bool is_shared =
+          node->kind == NODE_INDEX || (node->kind == NODE_VAR && node->var->storage != STORAGE_AUTOMATIC);
+      if (is_shared && classes_meet(class_of_lvalue(unit->points_to, node), objects)) return true;
+      for (int i = 1; node->kind == NODE_CALL && i < node->kids.count; i++)
+        if (classes_meet(class_behind_value(unit->points_to, KID(node, i)), objects)) return true;
+    }
+  }
+  return false;
+}
+
+/* A caller that only reads has no use for a function that can hand nothing back. */
+static bool can_serve_reader(const Function *function) {
+  bool has_result = function->type->base->kind != TYPE_VOID;
+  FOR_EACH(parameter, function->parameters) has_result |= type_holds_pointer(parameter->type);
+  return has_result;
+}
+
+/* Code in other files may call back into this one, though not so as to start the loop again. */
+static bool callbacks_touch(const Unit *unit, const Function *caller, ObjectClass *objects) {
+  FOR_EACH(entry, unit->points_to->entries) {
+    if (same(entry->name, "main") || !can_serve_reader(entry)) continue;
+    Functions reached = with_callees(unit->arena, entry);
+    if (!CONTAINS(reached, caller) && bodies_touch(unit, reached, objects)) return true;
+  }
+  return false;
+}
+
+bool call_may_reach(const Unit *unit, const Node *call, const Function *caller, const Array *array) {
+  Effects effects = call_effects(call);
+  ObjectClass *objects = class_of_array(unit->points_to, array);
+  Function *callee = node_callee(call);
+  if (!(effects & EFFECTS_ON_MEMORY)) return false;
+  if (!objects || (callee && callee->body && bodies_touch(unit, with_callees(unit->arena, callee), objects)))
+    return true;
+  return (effects & EFFECT_UNSEEN) && (array_escapes(unit, array) || callbacks_touch(unit, caller, objects));
+}

@@ -2,9 +2,9 @@
  * until nothing changes. */
 #include "analysis/effects/effects.h"
 #include "analysis/effects/points_to.h"
+#include "analysis/queries.h"
 #include "ir/foreign.h"
 #include "ir/recursion.h"
-#include "ir/walk.h"
 
 /* Where an object lies, as the function's callers see it. */
 typedef enum { IN_OWN_FRAME, BEHIND_ARGUMENT, ELSEWHERE } Whereabouts;
@@ -73,8 +73,7 @@ static Body read_body(Arena *arena, Function *function) {
                nodes_under(arena, NODE(arena, NODE_SEQUENCE, NULL, function->prologue, function->body))};
   FOR_EACH(node, body.all) {
     if (node->kind == NODE_CALL) PUSH(arena, body.calls, node);
-    if (node->kind == NODE_ASSIGN && node->op == OP_NONE && KID(node, 0)->var &&
-        KID(node, 0)->var->is_parameter)
+    if (is_plain_assignment(node) && KID(node, 0)->var && KID(node, 0)->var->is_parameter)
       PUSH_UNIQUE(arena, body.reassigned, KID(node, 0)->var);
   }
   return body;
@@ -86,18 +85,14 @@ typedef VEC(Body) Bodies;
 static Bodies read_bodies(const Unit *unit, Functions *functions) {
   Bodies bodies = {0};
   Table seen = {0};
-  FOR_EACH(function, unit->functions) {
-    table_put_pointer(unit->arena, &seen, function, function);
-    PUSH(unit->arena, *functions, function);
-  }
+  FOR_EACH(function, unit->functions)
+    if (is_first_visit(unit->arena, &seen, function)) PUSH(unit->arena, *functions, function);
   FOR_EACH(function, *functions) {
     PUSH(unit->arena, bodies, read_body(unit->arena, function));
-    FOR_EACH(node, LAST(bodies).all) {
-      if (node->kind != NODE_FUNCTION || !node->function->body || table_find_pointer(&seen, node->function))
-        continue;
-      table_put_pointer(unit->arena, &seen, node->function, node->function);
-      PUSH(unit->arena, *functions, node->function);
-    }
+    FOR_EACH(node, LAST(bodies).all)
+      if (node->kind == NODE_FUNCTION && node->function->body &&
+          is_first_visit(unit->arena, &seen, node->function))
+        PUSH(unit->arena, *functions, node->function);
   }
   return bodies;
 }
@@ -111,14 +106,12 @@ static bool is_standard_stream(const Var *var) {
 static void find_file_streams(PointsTo *graph, Bodies bodies) {
   bool replaces_standard = false;
   FOR_EACH(body, bodies)
-    FOR_EACH(node, body.all)
-      replaces_standard |= node_target(node) && is_standard_stream(node_target(node)->var);
+    FOR_EACH(node, body.all) replaces_standard |= is_standard_stream(assigned_variable(node));
   FOR_EACH(body, bodies)
     FOR_EACH(call, body.calls) {
       Node *stream = call_stream(call) ? node_without_casts(call_stream(call)) : NULL;
       if (stream && stream->var)
-        stream->var->is_file_stream =
-            is_standard_stream(stream->var) || !class_escapes(graph, class_behind_value(graph, stream));
+        stream->var->is_file_stream = is_standard_stream(stream->var) || !pointer_escapes(graph, stream);
       if (replaces_standard && (call_effects(call) & EFFECT_INPUT_OUTPUT))
         node_callee(call)->effects |= EFFECTS_ON_MEMORY;
     }

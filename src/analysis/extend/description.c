@@ -37,7 +37,7 @@ static const char *extent_text(Arena *arena, const Statement *statement) {
   return join(arena, parts, ", ");
 }
 
-static Halo *halo_of(Arena *arena, Halos *halos, const Touch *touch) {
+static Halo *halo_of(Arena *arena, Halos *halos, const GridTouch *touch) {
   const Plane *nest = touch->statement->nest;
   FOR_EACH(halo, *halos)
     if (halo->array == touch->access->array && halo->nest->domain == nest->domain) return halo;
@@ -45,7 +45,7 @@ static Halo *halo_of(Arena *arena, Halos *halos, const Touch *touch) {
   return LAST(*halos);
 }
 
-static void grow_halo(const Scope *scope, Halo *halo, const Touch *touch) {
+static void grow_halo(const Scope *scope, Halo *halo, const GridTouch *touch) {
   Distance distance = distance_from_point(scope, touch);
   Interval box[AXES];
   halo->is_open |= !fixed_extent(touch->statement, box) || !distance.is_regular;

@@ -11,7 +11,7 @@ static Symbol *coordinate(const Scope *scope, int which) {
   return which < AXES ? scope->axes[which] : scope->level;
 }
 
-static Poly *index_like(const Scope *scope, const Touch *touch, Offset kind) {
+static Poly *index_like(const Scope *scope, const GridTouch *touch, Offset kind) {
   FOR_EACH(offset, touch->offsets)
     if (offset.level == kind.level && offset.stride == kind.stride) return offset.index;
   return poly_constant(scope->algebra, 0);
@@ -131,7 +131,8 @@ static bool is_at_least(const Scope *scope, Poly *a, Poly *b, int64_t lead) {
 }
 
 /* Whether no level of `first` is one of `second` plus `shift`, judged by the lower limits of `first`. */
-static bool are_on_other_levels(const Scope *scope, const Touch *first, const Touch *second, int64_t shift) {
+static bool are_on_other_levels(const Scope *scope, const GridTouch *first, const GridTouch *second,
+                                int64_t shift) {
   FOR_EACH(low, first->above) {
     FOR_EACH(high, second->below)
       if (is_at_least(scope, low, high, shift + 1)) return true;
@@ -141,7 +142,7 @@ static bool are_on_other_levels(const Scope *scope, const Touch *first, const To
   return false;
 }
 
-Distance distance_between(const Scope *scope, const Touch *first, const Touch *second) {
+Distance distance_between(const Scope *scope, const GridTouch *first, const GridTouch *second) {
   Distance distance = {first->access->array == second->access->array, true, LEVELS_ALL};
   if (!distance.meets) return distance;
   FOR_EACH(offset, first->offsets)
@@ -155,7 +156,7 @@ Distance distance_between(const Scope *scope, const Touch *first, const Touch *s
   return distance;
 }
 
-Distance distance_from_point(const Scope *scope, const Touch *touch) {
+Distance distance_from_point(const Scope *scope, const GridTouch *touch) {
   Algebra *algebra = scope->algebra;
   Distance distance = {true, true, LEVELS_ALL};
   FOR_EACH(offset, touch->offsets) {
@@ -175,7 +176,7 @@ bool may_meet_on_a_level(Distance distance) {
   return distance.meets && (distance.relation != LEVELS_FIXED || distance.level == 0);
 }
 
-int axes_followed(const Scope *scope, const Touch *touch) {
+int axes_followed(const Scope *scope, const GridTouch *touch) {
   const Plane *nest = touch->statement->nest;
   int count = 0;
   for (int axis = 0; axis < nest->depth; axis++) {

@@ -1,9 +1,8 @@
 /* Writes a nest's sweeps as explicit loops, in its place. */
 #include "analysis/extend/model.h"
-#include "analysis/reduce/accumulation.h"
+#include "analysis/reduce/reduce.h"
 #include "ir/liveness.h"
 #include "ir/print.h"
-#include "ir/walk.h"
 
 typedef struct {
   Interval sides[AXES];
@@ -65,9 +64,9 @@ static Node *declare_index(Expander *expander, const char *name, Node *value) {
 static bool is_known_here(const Expander *expander, const Plane *other) {
   bool is_earlier =
       INDEX_OF(expander->scope->nests, other) < INDEX_OF(expander->scope->nests, expander->nest);
-  Nodes all = nodes_under(expander->arena, is_earlier ? expander->scope->statement : NULL);
-  FOR_EACH(node, all)
-    if (node->kind == NODE_DECLARE && bounds_mention(other, node->var)) return false;
+  Vars declared = declared_variables(expander->arena, is_earlier ? expander->scope->statement : NULL);
+  FOR_EACH(var, declared)
+    if (bounds_mention(other, var)) return false;
   return bounds_hold_at(expander->scope, other, expander->nest);
 }
 
@@ -289,6 +288,11 @@ static void add_sweep(Expander *expander, int sweep) {
   PUSH(arena, expander->block->kids, body);
 }
 
+static Node *set_counter(Arena *arena, Var *counter, Bound value) {
+  return node_assign(arena, OP_NONE, node_var(arena, counter),
+                     node_convert(arena, counter->type, bound_node(arena, value, &type_index)));
+}
+
 /* Counters that are declared outside end as the nest's own loops would leave them. */
 static Node *final_counters(Arena *arena, const Plane *nest, int depth) {
   const Range *range = &nest->ranges[axis_at(nest, depth)];
@@ -297,12 +301,10 @@ static Node *final_counters(Arena *arena, const Plane *nest, int depth) {
       depth + 1 < nest->depth ? final_counters(arena, nest, depth + 1) : NODE(arena, NODE_BLOCK, NULL);
   Node *block = NODE(arena, NODE_BLOCK, NULL);
   if (range->is_declared_outside && is_live_after(range->counter, nest->node)) {
-    Bound ends[] = {range->direction > 0 ? side.low : side.high,
-                    moved(range->direction > 0 ? side.high : side.low, range->direction)};
-    for (int i = 0; i < 2; i++)
-      PUSH(arena, (i ? if_entered : block)->kids,
-           node_assign(arena, OP_NONE, node_var(arena, range->counter),
-                       node_convert(arena, range->counter->type, bound_node(arena, ends[i], &type_index))));
+    bool rises = range->direction > 0;
+    PUSH(arena, block->kids, set_counter(arena, range->counter, rises ? side.low : side.high));
+    PUSH(arena, if_entered->kids,
+         set_counter(arena, range->counter, moved(rises ? side.high : side.low, range->direction)));
   }
   if (if_entered->kids.count > 0)
     PUSH(arena, block->kids,

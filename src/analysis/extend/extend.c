@@ -1,9 +1,6 @@
 #include "analysis/extend/extend.h"
 
 #include "analysis/extend/model.h"
-#include "ir/walk.h"
-
-static bool extends(const Construct *construct) { return construct->directive->extends; }
 
 static bool lies_in(const Construct *inner, const Construct *outer) {
   return inner != outer && inner->site && outer->site && node_contains(outer->site, inner->site);
@@ -22,7 +19,7 @@ static void refuse_if_kept(Construct *construct) {
 static void absorb_inner_loops(const Construct *region, Constructs constructs) {
   FOR_EACH(inner, constructs) {
     if (!inner->loop || !lies_in(inner, region)) continue;
-    if (extends(inner)) {
+    if (inner->directive->extends) {
       verdict_refuse(inner->verdict, inner->directive->at, "an 'extend' region cannot stand in another");
       continue;
     }
@@ -83,8 +80,9 @@ void lower_extend_regions(Arena *arena, Constructs constructs) {
   Constructs regions = {0};
   Nodes scopes = {0};
   FOR_EACH(construct, constructs) {
-    if (extends(construct)) refuse_if_kept(construct);
-    if (!extends(construct) || !verdict_is_fast(construct->verdict)) continue;
+    if (!construct->directive->extends) continue;
+    refuse_if_kept(construct);
+    if (!verdict_is_fast(construct->verdict)) continue;
     absorb_inner_loops(construct, constructs);
     construct->widening_scope = scope_statement(construct, constructs);
     PUSH(arena, regions, construct);

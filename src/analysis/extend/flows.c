@@ -1,24 +1,23 @@
 /* Which reads can see which statement's values. */
 #include "analysis/extend/model.h"
-#include "ir/walk.h"
 
-static const Plane *nest_of(const Touch *touch) { return touch->statement->nest; }
+static const Plane *nest_of(const GridTouch *touch) { return touch->statement->nest; }
 
-static const char *touch_text(const Scope *scope, const Touch *touch) {
+static const char *touch_text(const Scope *scope, const GridTouch *touch) {
   return access_text(scope->arena, touch->access);
 }
 
-static bool note_write(const Scope *scope, Diagnostic *error, const Touch *write) {
+static bool note_write(const Scope *scope, Diagnostic *error, const GridTouch *write) {
   diagnostic_note(scope->arena, error, write->access->node->at, "it is written here, as '%s'",
                   touch_text(scope, write));
   return false;
 }
 
-static bool is_work_array(const Scope *scope, const Touch *write) {
+static bool is_work_array(const Scope *scope, const GridTouch *write) {
   return axes_followed(scope, write) < nest_of(write)->depth;
 }
 
-static bool runs_before(const Touch *write, const Touch *read, Distance distance) {
+static bool runs_before(const GridTouch *write, const GridTouch *read, Distance distance) {
   const ExtendRegion *region = nest_of(read)->region;
   bool is_earlier = write->statement->order < read->statement->order;
   if (nest_of(write)->region != region || write->access->array->kind == ARRAY_LOCAL) return is_earlier;
@@ -39,7 +38,7 @@ static bool runs_whenever(const Scope *scope, const Plane *nest, const Plane *ot
 }
 
 static bool stores_like(const Node *target, const void *argument) {
-  const Touch *model = argument;
+  const GridTouch *model = argument;
   FOR_EACH(touch, model->statement->touches) {
     bool is_alike = touch->access->node == target && touch->access->array == model->access->array &&
                     touch->is_exact && !touch->access->is_partial &&
@@ -52,7 +51,7 @@ static bool stores_like(const Node *target, const void *argument) {
 }
 
 /* `cover` is widened for the read too, so wherever it runs in between, the read sees nothing older. */
-static bool hides(const Scope *scope, const Touch *cover, const Touch *write, const Touch *read,
+static bool hides(const Scope *scope, const GridTouch *cover, const GridTouch *write, const GridTouch *read,
                   Distance seen) {
   Distance to_read = distance_between(scope, cover, read), to_write = distance_between(scope, write, cover);
   if (!to_read.meets || !to_read.is_regular || to_read.relation == LEVELS_UNKNOWN ||
@@ -72,7 +71,7 @@ static bool hides(const Scope *scope, const Touch *cover, const Touch *write, co
          runs_whenever(scope, nest_of(cover), nest_of(write));
 }
 
-static bool is_hidden(const Scope *scope, const Touch *write, const Touch *read, Distance seen) {
+static bool is_hidden(const Scope *scope, const GridTouch *write, const GridTouch *read, Distance seen) {
   FOR_EACH(statement, scope->statements)
     FOR_EACH(cover, statement->touches)
       if (cover->access->is_write && cover->access->array == write->access->array &&
@@ -81,7 +80,7 @@ static bool is_hidden(const Scope *scope, const Touch *write, const Touch *read,
   return false;
 }
 
-static bool refuse_irregular(const Scope *scope, const Touch *write, const Touch *other) {
+static bool refuse_irregular(const Scope *scope, const GridTouch *write, const GridTouch *other) {
   return note_write(scope,
                     REFUSE(nest_of(other), other->access->node->at,
                            "'extend' needs '%s' to lie at a fixed offset from the point that writes it",
@@ -90,7 +89,7 @@ static bool refuse_irregular(const Scope *scope, const Touch *write, const Touch
 }
 
 /* An assignment can keep its values in a plane until all are computed. Nothing else has one target. */
-static bool check_within_statement(const Scope *scope, const Touch *write, const Touch *other,
+static bool check_within_statement(const Scope *scope, const GridTouch *write, const GridTouch *other,
                                    Distance distance) {
   Statement *statement = write->statement;
   if (write == other || !may_meet_on_a_level(distance) || !distance_is_horizontal(distance)) return true;
@@ -112,7 +111,7 @@ static bool check_within_statement(const Scope *scope, const Touch *write, const
   return false;
 }
 
-static bool add_flow(Scope *scope, const Touch *write, const Touch *read) {
+static bool add_flow(Scope *scope, const GridTouch *write, const GridTouch *read) {
   Distance distance = distance_between(scope, write, read);
   if (!distance.meets) return true;
   bool is_shared = is_work_array(scope, write), is_one_nest = nest_of(write) == nest_of(read);
@@ -126,18 +125,14 @@ static bool add_flow(Scope *scope, const Touch *write, const Touch *read) {
   if (is_shared) distance = (Distance){.is_regular = true};
   if (!is_shared && is_hidden(scope, write, read, distance)) return true;
   if (!distance.is_regular) return refuse_irregular(scope, write, read);
-  PUSH(scope->arena, scope->flows,
-       (Flow){write->statement,
-              read->statement,
-              {distance.offset[0], distance.offset[1]},
-              write,
-              read,
-              is_shared ? write->access->array->name : NULL});
+  Flow flow = {write->statement, read->statement, {distance.offset[0], distance.offset[1]}, write, read};
+  if (is_shared) flow.shared = write->access->array->name;
+  PUSH(scope->arena, scope->flows, flow);
   return true;
 }
 
 /* The loops side by side in `for (j) { for (i) ...; for (i) ...; }` are no axis, and would not be widened. */
-static bool check_inner_loop(const Scope *scope, const Touch *write) {
+static bool check_inner_loop(const Scope *scope, const GridTouch *write) {
   const Plane *nest = nest_of(write);
   if (nest->depth == AXES || write->access->loop == nest->loops[0] || is_work_array(scope, write))
     return true;
@@ -149,13 +144,11 @@ static bool check_inner_loop(const Scope *scope, const Touch *write) {
 }
 
 static void add_shared_scalars(Scope *scope, Statement *writer) {
-  Nodes all = nodes_under(scope->arena, writer->probed),
-        body = nodes_under(scope->arena, writer->nest->loops[0]->node);
+  Nodes all = nodes_under(scope->arena, writer->probed);
+  Vars declared = declared_variables(scope->arena, writer->nest->loops[0]->node);
   FOR_EACH(node, all) {
-    const Var *var = node_target(node) ? node_target(node)->var : NULL;
-    FOR_EACH(other, body)
-      if (other->kind == NODE_DECLARE && other->var == var) var = NULL;
-    if (!var || is_reduced(writer->nest, node_target(node))) continue;
+    const Var *var = assigned_variable(node);
+    if (!var || CONTAINS(declared, var) || is_reduced(writer->nest, node_target(node))) continue;
     FOR_EACH(reader, writer->nest->statements)
       if (reader != writer && may_read_first(reader->probed, var))
         PUSH(scope->arena, scope->flows, (Flow){writer, reader, .shared = var->name});
@@ -169,7 +162,8 @@ static void add_locals(Scope *scope, const Plane *nest) {
         if (writer->order < user->order) PUSH(scope->arena, scope->flows, (Flow){writer, user});
 }
 
-static bool add_flows_from(Scope *scope, const Touch *write) {
+static bool add_flows_from(Scope *scope, const GridTouch *write) {
+  if (!check_inner_loop(scope, write)) return false;
   FOR_EACH(reader, scope->statements)
     FOR_EACH(read, reader->touches)
       if (!add_flow(scope, write, read)) return false;
@@ -181,8 +175,7 @@ bool find_flows(Scope *scope) {
   FOR_EACH(writer, scope->statements) {
     add_shared_scalars(scope, writer);
     FOR_EACH(touch, writer->touches)
-      if (touch->access->is_write && !(check_inner_loop(scope, touch) && add_flows_from(scope, touch)))
-        return false;
+      if (touch->access->is_write && !add_flows_from(scope, touch)) return false;
   }
   return true;
 }

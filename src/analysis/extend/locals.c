@@ -2,7 +2,6 @@
  * A statement that replaces a scalar's value starts a new variable, so no read depends on a dead write. */
 #include "analysis/extend/model.h"
 #include "ir/liveness.h"
-#include "ir/walk.h"
 
 typedef struct {
   Arena *arena;
@@ -38,7 +37,7 @@ static bool is_variable(const Node *target, const void *var) { return target->va
 bool may_read_first(const Node *statement, const Var *var) {
   if (!statement) return false;
   if (statement->kind == NODE_VAR) return statement->var == var;
-  if (statement->kind == NODE_ASSIGN && statement->op == OP_NONE && KID(statement, 0)->var == var)
+  if (is_plain_assignment(statement) && KID(statement, 0)->var == var)
     return may_read_first(KID(statement, 1), var);
   FOR_EACH(kid, statement->kids) {
     if (may_read_first(kid, var)) return true;
@@ -49,22 +48,6 @@ bool may_read_first(const Node *statement, const Var *var) {
     if (leads && surely_assigns(kid, is_variable, var)) return false;
   }
   return false;
-}
-
-static bool takes_address(const Node *node, const Var *var, bool is_subscripted) {
-  if (!node) return false;
-  bool decays = node->kind == NODE_CAST && type_is_array(KID(node, 0)->type) && !is_subscripted;
-  if ((decays || node->kind == NODE_ADDRESS) && node_storage(KID(node, 0)) == var) return true;
-  FOR_EACH(kid, node->kids)
-    if (takes_address(kid, var, node->kind == NODE_INDEX && kid_index == 0)) return true;
-  return false;
-}
-
-static bool may_write(Arena *arena, Node *statement, const Var *var) {
-  Nodes all = nodes_under(arena, statement);
-  FOR_EACH(node, all)
-    if (node_target(node) && node_storage(node_target(node)) == var) return true;
-  return takes_address(statement, var, false);
 }
 
 static const Node *jump_out(const Node *node, const Node *statement, bool in_loop, bool in_switch,
@@ -84,10 +67,13 @@ static const Node *jump_out(const Node *node, const Node *statement, bool in_loo
   return NULL;
 }
 
-static Local *add_local(Namer *namer, Var *var, bool is_declared) {
-  Local *local = NEW(namer->arena, Local, .var = var, .is_declared = is_declared);
-  PUSH(namer->arena, namer->nest->locals, local);
-  return local;
+static void add_statement(Namer *namer, Node *node) {
+  PUSH(namer->arena, namer->nest->statements,
+       NEW(namer->arena, Statement, .nest = namer->nest, .node = node));
+}
+
+static void add_local(Namer *namer, Var *var, bool is_declared) {
+  PUSH(namer->arena, namer->nest->locals, NEW(namer->arena, Local, .var = var, .is_declared = is_declared));
 }
 
 static Var *new_version(Namer *namer, Var *var, bool is_declared) {
@@ -96,7 +82,8 @@ static Var *new_version(Namer *namer, Var *var, bool is_declared) {
   version->owner = namer->nest->region->construct->site->owner;
   if (!CONTAINS(namer->own, var)) PUSH_UNIQUE(namer->arena, namer->borrowed, var);
   table_put_pointer(namer->arena, &namer->current, var, version);
-  return add_local(namer, version, is_declared)->var;
+  add_local(namer, version, is_declared);
+  return version;
 }
 
 /* A function or a pointer would go on using the original. */
@@ -119,7 +106,7 @@ static void start_versions(Namer *namer, Node *statement) {
   Nodes all = nodes_under(namer->arena, statement);
   Vars replaced = {0};
   FOR_EACH(node, all) {
-    Var *var = node_target(node) ? node_target(node)->var : NULL;
+    Var *var = assigned_variable(node);
     if (node->kind == NODE_DECLARE && node != statement) PUSH(namer->arena, namer->shared, node->var);
     if (can_rename(namer, var) && surely_assigns(statement, is_variable, var) &&
         !may_read_first(statement, var))
@@ -145,21 +132,21 @@ static void take_statement(Namer *namer, Node *node) {
     add_local(namer, node->var, does_work);
     if (!does_work) return;
   }
-  if (node->kind == NODE_ASSIGN && node->op == OP_NONE && can_rename(namer, KID(node, 0)->var)) {
+  if (is_plain_assignment(node) && can_rename(namer, KID(node, 0)->var)) {
     node = as_declaration(namer, node);
   } else {
     start_versions(namer, node);
     rename_variables(namer, node);
   }
-  add_statement(namer->arena, namer->nest, node);
+  add_statement(namer, node);
 }
 
 /* Nothing would tell which later statements reach the variable through the pointer. */
-static bool check_escapes(Arena *arena, const Plane *nest, const Local *local) {
+static bool check_escapes(const Plane *nest, const Local *local) {
   FOR_EACH(statement, local->writers)
     FOR_EACH(holder, nest->locals) {
-      if (holder->var->type->kind != TYPE_POINTER || !takes_address(statement->node, local->var, false) ||
-          !(statement->node->var == holder->var || may_write(arena, statement->node, holder->var)))
+      if (holder->var->type->kind != TYPE_POINTER || !takes_address(statement->node, local->var) ||
+          !(statement->node->var == holder->var || may_write(statement->node, holder->var)))
         continue;
       REFUSE(nest, statement->node->at, "under 'extend', '%s' cannot point to the grid-point variable '%s'",
              holder->var->name, local->var->name);
@@ -175,11 +162,11 @@ static bool rebuild_body(Arena *arena, Plane *nest) {
     if (!local->is_declared) PUSH(arena, body->kids, node_declare(arena, local->var, NULL));
     FOR_EACH(statement, nest->statements) {
       if (!node_mentions(statement->node, local->var)) continue;
-      if (local->users.count == 0 || may_write(arena, statement->node, local->var))
+      if (local->users.count == 0 || may_write(statement->node, local->var))
         PUSH(arena, local->writers, statement);
       PUSH(arena, local->users, statement);
     }
-    if (!check_escapes(arena, nest, local)) return false;
+    if (!check_escapes(nest, local)) return false;
   }
   FOR_EACH(statement, nest->statements) PUSH(arena, body->kids, statement->node);
   KID(nest->ranges[nest->depth - 1].loop, LOOP_BODY) = body;
@@ -193,7 +180,7 @@ static void keep_last_values(Namer *namer) {
     Node *last = node_assign(namer->arena, OP_NONE, node_var(namer->arena, var),
                              node_var(namer->arena, table_find_pointer(&namer->current, var)));
     last->at = namer->nest->node->at;
-    add_statement(namer->arena, namer->nest, last);
+    add_statement(namer, last);
   }
 }
 

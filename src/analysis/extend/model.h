@@ -1,6 +1,7 @@
 /* What the files that lower `extend` share. Steps that return bool return false once a region is refused. */
 #pragma once
 
+#include "analysis/queries.h"
 #include "ir/construct.h"
 
 /* LEVEL_DEPTH: of the vertical loops in the probe, which wraps all regions of a scope in one more loop. */
@@ -36,7 +37,7 @@ typedef struct {
   const Loop *levels; /* in the probe */
 } ExtendRegion;
 
-/* One for each grid point. */
+/* A variable of which each grid point has its own. */
 typedef struct {
   Var *var;
   Statements users, writers;
@@ -46,6 +47,7 @@ typedef struct {
 
 typedef VEC(Local *) Locals;
 
+/* A horizontal nest: one or two loops over the points of a level. */
 struct Plane {
   ExtendRegion *region;
   Node *node;
@@ -67,9 +69,9 @@ typedef struct {
   Offsets offsets;
   bool is_exact;             /* and not one of several alternatives */
   Polys above, below, holes; /* it happens on levels from each of the first to each of the second */
-} Touch;
+} GridTouch;
 
-typedef VEC(Touch *) Touches;
+typedef VEC(GridTouch *) GridTouches;
 
 /* A domain with offsets added to its ends. It counts unless one of the domains in `unless_empty` is empty. */
 typedef struct {
@@ -82,9 +84,9 @@ struct Statement {
   Plane *nest;
   Node *node, *probed; /* the second has its calls inlined */
   int order;           /* in the scope */
-  Touches touches;
-  VEC(Cover) covers;  /* it runs over their bounding box; the first is its own domain's */
-  const Touch *cause; /* a read that widens it, or NULL */
+  GridTouches touches;
+  VEC(Cover) covers;      /* it runs over their bounding box; the first is its own domain's */
+  const GridTouch *cause; /* a read that widens it, or NULL */
   bool is_opaque, is_versioned, is_recomputed;
   int sweep;
 };
@@ -93,8 +95,8 @@ struct Statement {
 typedef struct {
   Statement *writer, *reader;
   int64_t offset[AXES];
-  const Touch *write, *read; /* NULL for a variable */
-  const char *shared;        /* what carries the value, if all points have only one of it; else NULL */
+  const GridTouch *write, *read; /* NULL for a variable */
+  const char *shared;            /* what carries the value, if all points have only one of it; else NULL */
 } Flow;
 
 /* The regions that widen each other. */
@@ -129,7 +131,6 @@ bool bounds_mention(const Plane *nest, const Var *var);
 /* Whether nothing between the two nests sets what the bounds of the first use. */
 bool bounds_hold_at(const Scope *scope, const Plane *nest, const Plane *other);
 Bound bound_of(Node *value);
-Statement *add_statement(Arena *arena, Plane *nest, Node *node);
 
 /* locals.c */
 bool find_locals(Scope *scope, Plane *nest, Nodes body);
@@ -144,19 +145,20 @@ bool find_touches(Scope *scope);
 bool is_reduced(const Plane *nest, const Node *lvalue);
 
 /* distances.c */
-Distance distance_between(const Scope *scope, const Touch *first, const Touch *second);
+Distance distance_between(const Scope *scope, const GridTouch *first, const GridTouch *second);
 /* From the point itself to the element. */
-Distance distance_from_point(const Scope *scope, const Touch *touch);
+Distance distance_from_point(const Scope *scope, const GridTouch *touch);
 bool distance_is_horizontal(Distance distance);
 bool may_meet_on_a_level(Distance distance);
-int axes_followed(const Scope *scope, const Touch *touch);
+int axes_followed(const Scope *scope, const GridTouch *touch);
 
 /* flows.c, widening.c */
 bool find_flows(Scope *scope);
 bool widen(Scope *scope);
 bool is_widened(const Statement *statement);
 bool have_same_extent(const Statement *a, const Statement *b);
-/* Whether the bounding box of the covers is known without a test at run time. If not, it holds `box`. */
+/* Whether the bounding box of the covers is known without a test at run time. If not, `box` is a part of it.
+ */
 bool fixed_extent(const Statement *statement, Interval box[AXES]);
 
 /* sweeps.c */

@@ -1,6 +1,5 @@
 /* Finds a region's horizontal nests, their bounds and their statements. */
 #include "analysis/extend/model.h"
-#include "ir/walk.h"
 
 Bound bound_of(Node *value) {
   int64_t constant;
@@ -22,14 +21,6 @@ Bound bound_of(Node *value) {
                  value->op == OP_ADD ? left.offset + right.offset : left.offset - right.offset};
 }
 
-static Node *start_of(Node *loop, const Var *counter) {
-  Node *init = KID(loop, LOOP_INIT) ? node_sole_statement(KID(loop, LOOP_INIT)) : NULL;
-  if (init && init->kind == NODE_DECLARE && init->var == counter) return KID(init, 0);
-  return init && init->kind == NODE_ASSIGN && init->op == OP_NONE && KID(init, 0)->var == counter
-             ? KID(init, 1)
-             : NULL;
-}
-
 static bool read_range(Arena *arena, Node *loop, Range *range) {
   Node *test = KID(loop, LOOP_TEST);
   Step step;
@@ -41,7 +32,8 @@ static bool read_range(Arena *arena, Node *loop, Range *range) {
   int side = node_without_casts(KID(test, 1))->var == step.var,
       direction = (step.op == OP_ADD) == (amount > 0) ? 1 : -1;
   Operator op = (side == 1) == (direction > 0) ? operator_mirrored(test->op) : test->op;
-  Node *start = start_of(loop, step.var), *limit = KID(test, !side);
+  Node *init = KID(loop, LOOP_INIT), *limit = KID(test, !side);
+  Node *start = init ? value_given(node_sole_statement(init), step.var) : NULL;
   if (!start || node_without_casts(KID(test, side))->var != step.var || !type_is_integer(limit->type) ||
       (op != OP_LT && op != OP_LE && op != OP_NE) || node_has_effects(arena, start) ||
       node_has_effects(arena, limit) || node_assigns(KID(loop, LOOP_BODY), step.var))
@@ -65,9 +57,10 @@ static void append_statements(Arena *arena, Node *node, Nodes *list) {
 static Nodes body_statements(Arena *arena, const Node *loop) {
   Node *body = node_sole_statement(KID(loop, LOOP_BODY));
   Nodes list = {0};
-  if (body->kind != NODE_BLOCK) append_statements(arena, body, &list);
-  for (int i = 0; body->kind == NODE_BLOCK && i < body->kids.count; i++)
-    append_statements(arena, KID(body, i), &list);
+  if (body->kind == NODE_BLOCK)
+    FOR_EACH(kid, body->kids) append_statements(arena, kid, &list);
+  else
+    append_statements(arena, body, &list);
   return list;
 }
 
@@ -76,7 +69,7 @@ static bool leads_to_inner_loop(Arena *arena, Nodes statements) {
   if (statements.count == 0 || !is_for(LAST(statements))) return false;
   for (int i = 0; i < statements.count - 1; i++) {
     Node *node = statements.items[i];
-    bool assigns = node->kind == NODE_ASSIGN && node->op == OP_NONE;
+    bool assigns = is_plain_assignment(node);
     const Var *var = node->kind == NODE_DECLARE ? node->var : assigns ? KID(node, 0)->var : NULL;
     if (!var || node_assigns(KID(LAST(statements), LOOP_BODY), var) ||
         node_has_effects(arena, assigns ? KID(node, 1) : node))
@@ -87,12 +80,11 @@ static bool leads_to_inner_loop(Arena *arena, Nodes statements) {
 
 /* The first variable of the value that `root` assigns or declares. */
 static const Var *changed_operand(Arena *arena, Node *value, Node *root) {
-  Nodes operands = nodes_under(arena, value), all = nodes_under(arena, root);
-  FOR_EACH(operand, operands) {
-    if (operand->var && node_assigns(root, operand->var)) return operand->var;
-    FOR_EACH(node, all)
-      if (node->kind == NODE_DECLARE && node->var == operand->var) return node->var;
-  }
+  Nodes operands = nodes_under(arena, value);
+  Vars declared = declared_variables(arena, root);
+  FOR_EACH(operand, operands)
+    if (operand->var && (node_assigns(root, operand->var) || CONTAINS(declared, operand->var)))
+      return operand->var;
   return NULL;
 }
 
@@ -125,12 +117,6 @@ static void align_axes(const Scope *scope, Plane *nest) {
     nest->is_transposed = true;
     return;
   }
-}
-
-Statement *add_statement(Arena *arena, Plane *nest, Node *node) {
-  Statement *statement = NEW(arena, Statement, .nest = nest, .node = node);
-  PUSH(arena, nest->statements, statement);
-  return statement;
 }
 
 static bool add_nest(Scope *scope, ExtendRegion *region, Node *loop, bool is_conditional) {
@@ -173,9 +159,9 @@ static bool collect_nests(Scope *scope, ExtendRegion *region, Node *node, bool i
 }
 
 static bool counts_in(Arena *arena, const Node *loop, const char *name) {
-  Nodes step = nodes_under(arena, KID(loop, LOOP_STEP));
-  FOR_EACH(node, step)
-    if (node_target(node) && KID(node, 0)->var && same(KID(node, 0)->var->name, name)) return true;
+  Vars counters = assigned_variables(arena, KID(loop, LOOP_STEP));
+  FOR_EACH(counter, counters)
+    if (same(counter->name, name)) return true;
   return false;
 }
 
@@ -235,10 +221,8 @@ bool bounds_hold_at(const Scope *scope, const Plane *nest, const Plane *other) {
     const Var *set = node->kind == NODE_DECLARE ? node->var
                      : node_target(node)        ? changed_by(node_target(node))
                                                 : NULL;
-    if (!set ||
-        !lies_between(node->kind == NODE_DECLARE ? set->at : node->at, nest->node->at, other->node->at))
-      continue;
-    if (bounds_mention(nest, set)) return false;
+    Location at = node->kind == NODE_DECLARE ? set->at : node->at;
+    if (set && lies_between(at, nest->node->at, other->node->at) && bounds_mention(nest, set)) return false;
   }
   return true;
 }
@@ -255,10 +239,6 @@ bool interval_may_be_empty(Interval interval) {
   return !node_equal(interval.low.base, interval.high.base) || interval.low.offset > interval.high.offset;
 }
 
-static bool may_be_empty(const Plane *nest) {
-  return interval_may_be_empty(nest->ranges[0].interval) || interval_may_be_empty(nest->ranges[1].interval);
-}
-
 bool find_domains(Scope *scope) {
   int flags = 0;
   FOR_EACH(nest, scope->nests) {
@@ -271,7 +251,8 @@ bool find_domains(Scope *scope) {
       REFUSE(nest, nest->node->at, "more than %d different domains would widen each other", MOST_DOMAINS);
       return false;
     }
-    if (may_be_empty(nest)) nest->empty_flag = (uint64_t)1 << flags++;
+    if (interval_may_be_empty(nest->ranges[0].interval) || interval_may_be_empty(nest->ranges[1].interval))
+      nest->empty_flag = (uint64_t)1 << flags++;
   }
   return true;
 }

@@ -2,7 +2,6 @@
 #include "analysis/extend/extend.h"
 #include "analysis/extend/model.h"
 #include "ir/print.h"
-#include "ir/walk.h"
 
 /* A last member of length 1 is the old way to write a flexible array. */
 static Node *known_extent(Arena *arena, const Node *node) {
@@ -49,10 +48,8 @@ static bool check_certain(Arena *arena, const Statement *statement, const Node *
   if (!node || node->kind == NODE_ADDRESS || node->kind == NODE_LOOP) return true;
   if (!access && node->kind == NODE_INDEX) access = node;
   if (access && !check_subscript(arena, statement, access, node)) return false;
-  bool branches = node->kind == NODE_IF || node->kind == NODE_SWITCH || node->kind == NODE_CONDITIONAL ||
-                  node->op == OP_AND || node->op == OP_OR;
   FOR_EACH(kid, node->kids)
-    if ((kid_index == 0 || !branches) &&
+    if ((kid_index == 0 || !is_branching(node)) &&
         !check_certain(arena, statement, kid, kid_index == 0 ? access : NULL))
       return false;
   return true;

@@ -1,12 +1,6 @@
 /* Joins neighbouring statements into sweeps, each of which becomes one nest. The result is also the fallback,
  * so it must have the model's meaning however the pointers overlap. */
 #include "analysis/extend/model.h"
-#include "ir/walk.h"
-
-static bool is_restricted(const Array *array) {
-  const Node *pointer = array->root->node;
-  return array->level == 0 && pointer && pointer->var && pointer->var->is_restrict;
-}
 
 static bool is_character(const Type *type) { return type->size == 1; }
 

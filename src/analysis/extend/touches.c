@@ -1,9 +1,7 @@
 /* What each statement reads and writes. The ordinary analysis runs on a probe: one loop around copies of all
  * the scope's regions, so that an array or a size is the same symbol in all of them. */
-#include "analysis/analysis.h"
 #include "analysis/extend/model.h"
-#include "analysis/reduce/reduced_names.h"
-#include "ir/walk.h"
+#include "analysis/reduce/reduce.h"
 
 enum { MOST_ALTERNATIVES = 256 };
 
@@ -26,12 +24,9 @@ static Nest *new_probe(const Scope *scope, Table *copies) {
   Node *body = node_copy(arena, regions);
   Nodes originals = nodes_under(arena, regions), copied = nodes_under(arena, body);
   FOR_EACH(node, originals) table_put_pointer(arena, copies, node, copied.items[node_index]);
-  Directive *directive =
-      NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = first->directive->title,
-          .at = first->directive->at, .end = first->directive->end, .assumes_independent = true);
-  return nest_new(first->unit, directive, first->site,
-                  node_counted_loop(arena, var_new(arena, "once", &type_index),
-                                    node_integer(arena, &type_index, 1), body));
+  Directive *directive = trial_directive(arena, first->directive);
+  directive->assumes_independent = true;
+  return nest_new(first->unit, directive, first->site, loop_of_one_iteration(arena, body));
 }
 
 static bool find_loops(ExtendRegion *region, const Nest *probe, const Table *copies) {
@@ -59,7 +54,7 @@ static Poly *in_coordinates(const Scope *scope, const Plane *nest, Poly *index) 
   return with_coordinate(scope->algebra, index, nest->region->levels, scope->level);
 }
 
-static void limit_levels(const Scope *scope, Touch *touch, Cond *when) {
+static void limit_levels(const Scope *scope, GridTouch *touch, Cond *when) {
   Algebra *algebra = scope->algebra;
   if (when->kind == COND_AND) {
     limit_levels(scope, touch, when->left);
@@ -94,9 +89,9 @@ static Polys values_of(const Scope *scope, const Plane *nest, const Symbol *symb
   return values;
 }
 
-static void add_touch(const Scope *scope, Touch model) {
+static void add_grid_touch(const Scope *scope, GridTouch model) {
   const Plane *nest = model.statement->nest;
-  Touch *touch = NEW(scope->arena, Touch, model.access, model.statement, .is_exact = model.is_exact);
+  GridTouch *touch = NEW(scope->arena, GridTouch, model.access, model.statement, .is_exact = model.is_exact);
   FOR_EACH(offset, model.offsets) {
     offset.index = in_coordinates(scope, nest, offset.index);
     PUSH(scope->arena, touch->offsets, offset);
@@ -108,8 +103,8 @@ static void add_touch(const Scope *scope, Touch model) {
   PUSH(scope->arena, model.statement->touches, touch);
 }
 
-static Touch with_value(const Scope *scope, Touch model, const Symbol *symbol, Poly *value) {
-  Touch changed = {model.access, model.statement};
+static GridTouch with_value(const Scope *scope, GridTouch model, const Symbol *symbol, Poly *value) {
+  GridTouch changed = {model.access, model.statement};
   FOR_EACH(offset, model.offsets) {
     offset.index = poly_substitute(scope->algebra, offset.index, symbol, value);
     PUSH(scope->arena, changed.offsets, offset);
@@ -117,7 +112,7 @@ static Touch with_value(const Scope *scope, Touch model, const Symbol *symbol, P
   return changed;
 }
 
-static void add_alternatives(const Scope *scope, Touch model, int budget) {
+static void add_alternatives(const Scope *scope, GridTouch model, int budget) {
   FOR_EACH(offset, model.offsets) {
     Symbols symbols = poly_symbols(scope->arena, offset.index);
     FOR_EACH(symbol, symbols) {
@@ -127,7 +122,7 @@ static void add_alternatives(const Scope *scope, Touch model, int budget) {
       if (values.count > 0) return;
     }
   }
-  add_touch(scope, model);
+  add_grid_touch(scope, model);
 }
 
 static bool is_field(const Array *array) {
@@ -136,24 +131,20 @@ static bool is_field(const Array *array) {
           (array->kind == ARRAY_LOCAL && array->declared_depth <= LEVEL_DEPTH));
 }
 
-static bool is_opaque_call(const Node *node) {
-  return node->kind == NODE_CALL && !call_keeps_to(node, EFFECTS_OF_CONST);
-}
-
 static void assign_accesses(const Scope *scope, const Nest *probe) {
   Table owners = {0};
   FOR_EACH(statement, scope->statements) {
     Nodes all = nodes_under(scope->arena, statement->probed);
     FOR_EACH(node, all) {
       table_put_pointer(scope->arena, &owners, node, statement);
-      statement->is_opaque |= is_opaque_call(node);
+      statement->is_opaque |= node->kind == NODE_CALL && !call_keeps_to(node, EFFECTS_OF_CONST);
     }
   }
   FOR_EACH(array, probe->arrays)
     FOR_EACH(access, array->accesses) {
       Statement *statement = is_field(array) ? table_find_pointer(&owners, access->node) : NULL;
       if (statement && !is_reduced(statement->nest, access->node))
-        add_alternatives(scope, (Touch){access, statement, access->offsets, .is_exact = true},
+        add_alternatives(scope, (GridTouch){access, statement, access->offsets, .is_exact = true},
                          MOST_ALTERNATIVES);
     }
 }
@@ -172,8 +163,8 @@ static bool run_probe(const Scope *scope, Nest *probe) {
     verdict_keep(probe->verdict, probe->unknown_access->at, "it cannot be told which array this is");
   FOR_EACH(array, probe->arrays)
     if (is_complete && array->is_passed_on && array->is_written && array->accesses.count > 0)
-      verdict_keep(probe->verdict, array->accesses.items[0]->node->at,
-                   "a function whose body is not visible gets '%s'", array->name);
+      verdict_keep(probe->verdict, first_use(array), "a function whose body is not visible gets '%s'",
+                   array->name);
   if (!verdict_is_fast(probe->verdict))
     verdict_refuse(region_at(scope, probe->verdict->problem->at)->verdict, probe->verdict->problem->at,
                    "'extend' cannot be applied: %s", probe->verdict->problem->message);

@@ -1,6 +1,5 @@
 /* Widens each statement until it covers every read that can see its values. */
 #include "analysis/extend/model.h"
-#include "ir/walk.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,8 +58,7 @@ static bool refuse_endless(const Scope *scope, Flow flow) {
   return false;
 }
 
-/* Each round follows the chains one statement further, so one that still grows after all has a cycle in it.
- */
+/* Each round follows the chains of flows one statement further, so only a cycle keeps on growing. */
 bool widen(Scope *scope) {
   FOR_EACH(statement, scope->statements)
     PUSH(scope->arena, statement->covers, (Cover){statement->nest->domain, statement->nest->empty_flag});

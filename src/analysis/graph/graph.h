@@ -9,8 +9,5 @@ TaskEffects effects_of_task(const Unit *unit, Node *statement);
 /* sections.c. Reports those that name nothing, or have no extent. */
 void resolve_sections(Task *task, const Node *graph);
 
-/* extents.c. Gives the task its extents, if they can be found. */
-void find_extents(Task *task);
-
-/* tasks.c. Settles what each task uses, and which are ordered against all others. */
+/* tasks.c. Finds what each task uses, and which are ordered against all others. */
 void analyse_graph(Construct *graph);

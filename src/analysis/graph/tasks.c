@@ -1,9 +1,12 @@
 /* What one task uses. Sections stand for all that it does through arrays and pointers; with none, its code
  * must tell. */
+#include "analysis/analysis.h"
 #include "analysis/deferred/resizes.h"
 #include "analysis/graph/graph.h"
 #include "ir/liveness.h"
+#include "ir/quota.h"
 #include "ir/walk.h"
+#include "poly/poly.h"
 
 /* Clauses read variables too, and are in no tree. */
 static bool is_named_in_pragma(const Unit *unit, const Var *var) {
@@ -59,6 +62,47 @@ static void keep_only_scalars(Task *task) {
   task->effects.touches = kept;
 }
 
+/* An index array behind row pointers would be scanned before its tables are known to be final. */
+static bool can_describe(const Nest *trial) {
+  FOR_EACH(array, trial->arrays) {
+    bool is_variable = array->var && array->level == 0 && !array->gave_rows;
+    if (array->level > (array->scans ? 0 : MAX_DIMENSIONS) ||
+        (!array->is_bounded && (array->fits || (is_shared_by_tasks(array) && !is_variable))))
+      return false;
+  }
+  return verdict_is_fast(trial->verdict) && trial->opaque_calls.count == 0 && !trial->unknown_access;
+}
+
+/* The extents replace the touches that are no more exact, except those of statics, which have no address
+ * here. */
+static void replace_touches(Arena *arena, Task *task, const Nest *trial) {
+  Touches kept = {0};
+  FOR_EACH(touch, task->effects.touches)
+    if (touch.size > 0 || touch.by_library || touch.var->storage == STORAGE_STATIC_LOCAL ||
+        type_is_scalar(touch.var->type))
+      PUSH(arena, kept, touch);
+  FOR_EACH(array, trial->arrays)
+    if (is_shared_by_tasks(array) && !array->is_bounded)
+      add_touch(arena, &kept, (Touch){array->var, .is_write = array->is_written});
+  task->effects.touches = kept;
+}
+
+/* The memory of a task that declares none. Its statement is analysed as a loop of one iteration, which gives
+ * each array's extent as a guard would measure it. */
+static void find_extents(Task *task) {
+  Unit *unit = task->construct->unit;
+  Arena *arena = unit->arena;
+  Nest *trial = nest_new(unit, trial_directive(arena, task->construct->directive), task->statement,
+                         loop_of_one_iteration(arena, node_copy(arena, task->statement)));
+  if (!analyse_accesses(trial) || !verdict_is_fast(trial->verdict)) return;
+  bound_subscripts(trial);
+  if (!can_describe(trial)) return;
+  FOR_EACH(array, trial->arrays)
+    if (array->fits) PUSH(arena, trial->guards.ranges, array);
+  replace_touches(arena, task, trial);
+  task->extents = trial;
+}
+
 static bool has_inexact_touch(const Task *task) {
   FOR_EACH(touch, task->effects.touches)
     if (touch.size == 0 && !touch.by_library) return true;
@@ -88,11 +132,6 @@ static void order_against_all(Task *task, const char *reason) {
   PUSH(task->construct->unit->arena, task->construct->findings, (Finding){"because", reason});
 }
 
-static void add_thread_clause(Task *task, const Directive *directive) {
-  if (directive->threads)
-    add_clause_inputs(task->construct->unit, task->statement, directive->threads, &task->needs);
-}
-
 static void analyse_task(Task *task, Construct *graph) {
   Construct *construct = task->construct;
   const Directive *directive = construct->directive;
@@ -102,7 +141,8 @@ static void analyse_task(Task *task, Construct *graph) {
   drop_private_scalars(task);
   if (has_sections) keep_only_scalars(task);
   resolve_sections(task, graph->site);
-  add_thread_clause(task, directive->threads ? directive : graph->directive);
+  const char *threads = directive->threads ? directive->threads : graph->directive->threads;
+  if (threads) add_clause_inputs(construct->unit, task->statement, threads, &task->needs);
   const char *reason = task->effects.why_tied;
   if (!reason) reason = why_task_resizes(construct, task->effects.why_unknown);
   if (!reason && !has_sections) reason = derive_from_code(task, is_trusted);

@@ -1,9 +1,9 @@
-/* Records accesses: one for each address that a use may choose, and for each member of a struct used whole.
- */
+/* Records an access for each address that a use may choose, and for each member of a struct used whole. */
 #include "analysis/interpret/interpreter.h"
 #include "ir/print.h"
 #include "ir/quota.h"
-#include "ir/walk.h"
+
+#include <stdlib.h>
 
 Access *access_new(Interpreter *in, Array *array, Node *node, Cond *when) {
   PUSH(in->arena, in->made,
@@ -26,6 +26,43 @@ void mark_updates(Interpreter *in, int first, int decided) {
   }
 }
 
+/* A store of the same value in every iteration may leave an element as it was. This tests the values that
+ * have no polynomial, such as structs, complex numbers and pointers. */
+static bool is_fixed_text(Interpreter *in, Node *value) {
+  if (node_contains_kind(value, NODE_CALL) || node_contains_kind(value, NODE_INDEX)) return false;
+  return !mentions_one_of(value, declared_variables(in->arena, in->nest->loop)) &&
+         !mentions_one_of(value, assigned_variables(in->arena, in->nest->loop));
+}
+
+void mark_filled(Interpreter *in, int first, Node *node, Poly *value) {
+  if (first == in->made.count ||
+      !(value ? value->depth == 0
+              : !type_is_integer(node->type) && node->type->kind != TYPE_FLOATING && is_fixed_text(in, node)))
+    return;
+  for (int i = first; i < in->made.count; i++)
+    in->made.items[i]->stores_invariant = in->made.items[i]->is_write;
+}
+
+/* Histograms are often counted in floating point. */
+static bool counts_by_one(Node *store) {
+  if (store->kind == NODE_INCREMENT) return true;
+  const Node *amount = node_without_casts(KID(store, 1));
+  return amount->kind == NODE_INTEGER ? amount->value == 1
+                                      : amount->kind == NODE_LITERAL && strtod(amount->text, NULL) == 1;
+}
+
+void mark_stores(Interpreter *in, int first, Node *store, Poly *operand) {
+  if (store->op == OP_NONE) mark_filled(in, first, KID(store, 1), operand);
+  bool steps =
+      (store->op == OP_ADD || store->op == OP_SUB) && (operand ? operand->depth == 0 : counts_by_one(store));
+  for (int i = first; i < in->made.count; i++) {
+    Access *write = in->made.items[i];
+    if (!write->is_write) continue;
+    if (steps) write->step = store->op;
+    write->store = store;
+  }
+}
+
 /* It is deeper than the current loop, so that no two accesses are taken to share it. */
 Poly *each_of(Interpreter *in, Poly *count) {
   Algebra *algebra = in->algebra;
@@ -43,8 +80,7 @@ static Symbol *choice_of_rows(Interpreter *in, Poly *index) {
       return choice_of_rows(in, symbol->a);
     if (symbol->kind != SYMBOL_SELECT || symbol->depth == 0) continue;
     Poly *gap = poly_sub(in->algebra, symbol->a, symbol->b);
-    int64_t constant;
-    bool by_pitch = gap && gap->depth == 0 && !poly_is_constant(gap, &constant);
+    bool by_pitch = gap && gap->depth == 0 && !poly_is_constant(gap, &(int64_t){0});
     if (by_pitch || !poly_is_affine(symbol->a) || !poly_is_affine(symbol->b) ||
         choice_of_rows(in, symbol->a) || choice_of_rows(in, symbol->b))
       return symbol;

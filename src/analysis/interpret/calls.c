@@ -1,7 +1,6 @@
 /* Calls that were not inlined. */
 #include "analysis/interpret/interpreter.h"
 #include "ir/foreign.h"
-#include "ir/walk.h"
 
 enum { LIBRARY_CALL_COST = 20, UNKNOWN_CALL_COST = 50 };
 

@@ -1,7 +1,6 @@
 /* Expressions, in the order in which C evaluates them. */
 #include "analysis/interpret/interpreter.h"
 #include "ir/quota.h"
-#include "ir/walk.h"
 
 static bool is_register(const Interpreter *in, const Node *node) {
   return node->kind == NODE_VAR && (node->var->is_partial || !variable_info(in, node->var)->in_memory);
@@ -77,10 +76,8 @@ static Cond *evaluate_comparison(Interpreter *in, Node *node) {
   if (type->kind != TYPE_POINTER) return compare_numbers(in, node->op, a.number, b.number);
   int64_t size = type_pointee(type)->size;
   Poly *lead = poly_scale(in->algebra, pointer_distance(in, b.pointer, a.pointer, size), size);
-  return compare_numbers(
-      in, node->op,
-      lead ? lead : poly_sub(in->algebra, pointer_number(in, a.pointer), pointer_number(in, b.pointer)),
-      zero);
+  if (!lead) lead = poly_sub(in->algebra, pointer_number(in, a.pointer), pointer_number(in, b.pointer));
+  return compare_numbers(in, node->op, lead, zero);
 }
 
 static Cond *evaluate_logical(Interpreter *in, Node *node) {
@@ -179,8 +176,8 @@ static Value evaluate_assignment(Interpreter *in, Node *node) {
   Node *target = KID(node, 0);
   int first = in->made.count;
   Value value =
-            node->kind == NODE_ASSIGN ? evaluate(in, KID(node, 1)) : (Value){poly_constant(in->algebra, 1)},
-        old = {0};
+      node->kind == NODE_ASSIGN ? evaluate(in, KID(node, 1)) : (Value){poly_constant(in->algebra, 1)};
+  Value old = {0};
   Pointer *address = is_register(in, target) ? NULL : evaluate_address(in, target);
   Poly *operand = node->op == OP_NONE || !type_is_floating(node->type) ? value.number : NULL;
   if (node->op != OP_NONE && !node->reduction) {

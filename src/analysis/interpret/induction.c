@@ -1,10 +1,9 @@
 /* Variables to which each iteration adds the same amount: counters, running offsets and walking pointers. */
-#include "analysis/interpret/loops.h"
-#include "ir/walk.h"
+#include "analysis/interpret/interpreter.h"
 
 static int changes_under(Node *node, const Var *var, bool *only_steps) {
   if (!node) return 0;
-  int count = node_target(node) && node_target(node)->var == var;
+  int count = assigned_variable(node) == var;
   if (count && !node_is_step(node, &(Step){0})) *only_steps = false;
   FOR_EACH(kid, node->kids) count += changes_under(kid, var, only_steps);
   return count;
@@ -17,11 +16,22 @@ static bool header_step(Interpreter *in, const Node *loop, const Var *var, Step 
   return false;
 }
 
-static bool is_fixed(Interpreter *in, const Node *loop, Node *amount) {
-  Vars changed = changed_in(in, loop);
-  FOR_EACH(var, changed)
-    if (node_mentions(amount, var)) return false;
-  return !node_has_effects(in->arena, amount);
+static bool uses_value(Node *node, const Var *var, bool is_discarded) {
+  if (!node) return false;
+  Step step;
+  if (is_discarded && node_is_step(node, &step) && step.var == var) return node_mentions(step.amount, var);
+  FOR_EACH(kid, node->kids)
+    if (uses_value(kid, var, discards_kid(node, kid_index, is_discarded))) return true;
+  return node->kind == NODE_VAR && node->var == var;
+}
+
+/* Whether the nest's own loop uses the value that its body steps, as in `*p++ = x`. A variable that is only
+ * added to is an accumulator, which a clause must name. */
+static bool is_running_variable(Node *loop, const Var *var) {
+  bool is_used = var->type->kind == TYPE_POINTER;
+  for (int part = LOOP_TEST; part <= LOOP_BODY; part++)
+    is_used |= uses_value(KID(loop, part), var, part != LOOP_TEST);
+  return is_used;
 }
 
 Value induction_value(Interpreter *in, const Induction *induction, Poly *iterations) {
@@ -47,8 +57,9 @@ static bool is_candidate(Interpreter *in, Node *loop, Induction *induction) {
     changes += changes_under(KID(loop, part), var, &only_steps);
   Step step;
   int64_t amount = 1;
-  induction->is_stepped =
-      changes == 1 && header_step(in, loop, var, &step) && is_fixed(in, loop, step.amount);
+  induction->is_stepped = changes == 1 && header_step(in, loop, var, &step) &&
+                          !mentions_one_of(step.amount, changed_in(in, loop)) &&
+                          !node_has_effects(in->arena, step.amount);
   if (induction->is_stepped && (!step.amount || node_constant(step.amount, &amount))) {
     induction->delta = poly_constant(in->algebra, step.op == OP_SUB ? -amount : amount);
     induction->wraps =
@@ -111,4 +122,32 @@ Inductions find_inductions(Interpreter *in, Node *loop) {
   }
   if (needs_trial) try_iteration(in, loop, candidates);
   return candidates;
+}
+
+/* The launcher computes an amount that is not constant, and loads only what it safely can for it. */
+static Node *step_amount(Interpreter *in, const Induction *induction) {
+  int64_t constant;
+  Node *amount;
+  if (poly_is_constant(induction->delta, &constant)) {
+    amount = node_integer(in->arena, &type_index, constant);
+  } else {
+    amount = node_literal(in->arena, &type_index, "step");
+    Symbol *symbol = symbol_intern(in->algebra, (Symbol){SYMBOL_PRODUCT, .a = induction->delta});
+    PUSH(in->arena, in->nest->invariant_uses, (InvariantUse){amount, symbol, NULL});
+  }
+  Type *type = induction->var->type;
+  return type->kind == TYPE_POINTER ? amount : node_convert(in->arena, type, amount);
+}
+
+void step_in_header(Interpreter *in, const Induction *induction) {
+  Arena *arena = in->arena;
+  Loop *loop = in->nest->loops.items[0];
+  Var *var = induction->var, *twin = var_new(arena, var->name, var->type);
+  loop_add_init(arena, loop->node, node_declare(arena, twin, node_var(arena, var)));
+  loop_add_step(arena, loop->node,
+                node_assign(arena, OP_ADD, node_var(arena, twin), step_amount(in, induction)));
+  KID(loop->node, LOOP_BODY) =
+      NODE(arena, NODE_BLOCK, NULL, node_assign(arena, OP_NONE, node_var(arena, var), node_var(arena, twin)),
+           KID(loop->node, LOOP_BODY));
+  PUSH(arena, loop->stepped, twin);
 }

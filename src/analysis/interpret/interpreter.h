@@ -59,6 +59,16 @@ typedef struct {
   Pointer *copy_of;
 } Variable;
 
+/* A variable to which each iteration adds the same amount. */
+typedef struct {
+  Var *var;
+  Value start;
+  Poly *delta; /* NULL if it only steps by amounts that vary */
+  bool is_stepped, wraps;
+} Induction;
+
+typedef VEC(Induction *) Inductions;
+
 typedef struct {
   Nest *nest;
   Arena *arena;
@@ -71,9 +81,9 @@ typedef struct {
   Jumps jumps;
   const void *break_to, *continue_to;
   Loop *loop;
-  Accesses made;                   /* in this run, in order */
-  VEC(struct Induction *) running; /* what the body of the nest's own loop steps */
-  int trial; /* above 0 while a loop is only tried, to find what it adds to its variables */
+  Accesses made;      /* in this run, in order */
+  Inductions running; /* what the body of the nest's own loop steps */
+  int trial;          /* above 0 while a loop is only tried, to find what it adds to its variables */
   int in_choice, order, accesses, writes, error_paths, run;
   long steps;
   bool stopped;
@@ -127,7 +137,6 @@ Array *values_array(Interpreter *in, Cond *when, Poly *value, Node *node);
 
 /* pointers.c */
 extern const struct Pointer harmless_pointer, null_pointer;
-Array *array_at(Interpreter *in, Symbol *root);
 Array *array_below(Interpreter *in, Array *parent, Field *field);
 Pointer *pointer_to_root(Interpreter *in, Symbol *root);
 Pointer *pointer_to_variable(Interpreter *in, Var *var);
@@ -157,16 +166,14 @@ void record_access(Interpreter *in, Pointer *pointer, AccessSite use);
 Access *access_new(Interpreter *in, Array *array, Node *node, Cond *when);
 /* The accesses from `first` on are one statement's, and those before `decided` lead to its stores. */
 void mark_updates(Interpreter *in, int first, int decided);
-
-/* stores.c */
 /* The writes from `first` on are this assignment's or increment's. `operand` is its number, or NULL. */
 void mark_stores(Interpreter *in, int first, Node *store, Poly *operand);
 /* They store this argument of a library call, or what it leads to. `value` is its number, or NULL. */
 void mark_filled(Interpreter *in, int first, Node *node, Poly *value);
 /* For each element from 0 to count - 1. */
 Poly *each_of(Interpreter *in, Poly *count);
-/* Adds the accesses at an address to an array: one for each choice that its subscripts make. */
 void name_array(Interpreter *in, Array *array, const Node *use);
+/* Adds the accesses at an address to an array: one for each choice that its subscripts make. */
 void add_accesses(Interpreter *in, Array *array, Pointer *pointer, AccessSite use);
 
 /* loads.c */
@@ -181,13 +188,20 @@ Value evaluate_call(Interpreter *in, Node *call);
 void touch_bytes(Interpreter *in, Node *argument, Pointer *pointer, Poly *bytes, bool is_write);
 void call_opaque(Interpreter *in, Node *call, Values arguments);
 Value execute(Interpreter *in, Node *statement);
-void jump_to(Interpreter *in, const void *destination);
 void arrive_at(Interpreter *in, const void *destination);
 void execute_loop(Interpreter *in, Node *node);
+/* Makes it the current loop, and forgets the values of all that it changes. */
+Loop *enter_loop(Interpreter *in, Node *node);
+void execute_body_and_step(Interpreter *in, Node *node);
+
+/* induction.c */
+Inductions find_inductions(Interpreter *in, Node *loop);
+Value induction_value(Interpreter *in, const Induction *induction, Poly *iterations);
+/* Makes the header step a twin of the variable, so that a chunk can start at any iteration. */
+void step_in_header(Interpreter *in, const Induction *induction);
 
 /* strides.c */
+/* Sets the current loop's test and last iteration, if its stride is not a constant. */
+bool read_strided_test(Interpreter *in, Node *test, Inductions inductions);
 /* When the comparison surely holds in the loop's first iteration, in terms that are known before the loop. */
 Cond *leaf_at_loop_start(Interpreter *in, Cond *leaf, const Loop *loop);
-
-/* cycles.c. Runs the statements of a block that gotos repeat; `first` is their label. */
-void execute_cycle(Interpreter *in, const Node *block, int first, int last);

@@ -71,6 +71,14 @@ static Symbol *varying_load(Interpreter *in, Pointer *pointer, Node *node) {
   return symbol;
 }
 
+static Value load_number(Interpreter *in, Pointer *pointer, Node *node) {
+  bool is_invariant = address_depth(pointer) == 0;
+  if (is_invariant ? node->type->kind == TYPE_COMPLEX : !type_is_integer(node->type) || in->trial)
+    return (Value){0};
+  Symbol *symbol = is_invariant ? invariant_load(in, pointer, node) : varying_load(in, pointer, node);
+  return (Value){symbol ? poly_symbol(in->algebra, symbol) : NULL};
+}
+
 static Value load_pointer(Interpreter *in, Pointer *pointer, Node *node) {
   Array *table = pointer->array;
   if (address_depth(pointer) == 0 && !table->gave_rows) {
@@ -102,15 +110,8 @@ Value load(Interpreter *in, Pointer *pointer, Node *node) {
   if (!array || array->kind != ARRAY_MEMORY || array->is_written || pointer->is_part ||
       node->type->size > 8 || in->state.path == &cond_false)
     return (Value){0};
-  Value value = {0};
-  if (node->type->kind == TYPE_POINTER) {
-    value = load_pointer(in, pointer, node);
-  } else if (address_depth(pointer) == 0 ? node->type->kind != TYPE_COMPLEX
-                                         : type_is_integer(node->type) && !in->trial) {
-    Symbol *symbol =
-        address_depth(pointer) == 0 ? invariant_load(in, pointer, node) : varying_load(in, pointer, node);
-    value.number = symbol ? poly_symbol(in->algebra, symbol) : NULL;
-  }
+  Value value =
+      node->type->kind == TYPE_POINTER ? load_pointer(in, pointer, node) : load_number(in, pointer, node);
   array->gave_values |= value.number || value.pointer;
   return value;
 }

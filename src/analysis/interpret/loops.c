@@ -1,7 +1,6 @@
 /* Loops of any form. Each is run once, for an iteration whose number is a symbol. */
-#include "analysis/interpret/loops.h"
+#include "analysis/interpret/interpreter.h"
 #include "ir/print.h"
-#include "ir/walk.h"
 
 Loop *enter_loop(Interpreter *in, Node *node) {
   Loop *loop = NEW(in->arena, Loop, .node = node, .parent = in->loop, .depth = current_depth(in) + 1,

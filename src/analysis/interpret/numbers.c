@@ -2,8 +2,6 @@
  * result is a WRAP symbol around the exact one. */
 #include "analysis/interpret/interpreter.h"
 
-#include "ir/walk.h"
-
 static Poly *unknown_between(Interpreter *in, Poly *low, Poly *high, Cond *premise) {
   int depth = current_depth(in) > 0 ? current_depth(in) : 1;
   return poly_symbol(in->algebra,
@@ -94,8 +92,7 @@ Poly *convert_number(Interpreter *in, Poly *number, const Type *from, Type *to) 
 
 static Poly *division_symbol(Interpreter *in, SymbolKind kind, Poly *a, Poly *b) {
   Symbol *symbol = symbol_intern(in->algebra, (Symbol){kind, .a = a, .b = b});
-  int64_t constant;
-  if (symbol->kind != kind || symbol->depth == 0 || poly_is_constant(b, &constant))
+  if (symbol->kind != kind || symbol->depth == 0 || poly_is_constant(b, &(int64_t){0}))
     return poly_symbol(in->algebra, symbol);
   symbol->premise = cond_at_most(in->algebra, poly_constant(in->algebra, 1), b);
   if (kind == SYMBOL_QUOTIENT && !in->trial) {
@@ -171,21 +168,16 @@ Poly *integer_operation(Interpreter *in, Operator op, Type *type, Poly *a, Poly 
   bool can_overflow = op == OP_ADD || op == OP_SUB || op == OP_MUL || op == OP_SHL;
   bool wraps = can_overflow &&
                (type->is_unsigned || in->nest->unit->signed_overflow_wraps || (op == OP_SHL && a->from_data));
+  if (!wraps) return exact_result(in, op, a, b);
   Poly *exact =
-      wraps ? exact_result(in, op, modular(in, a, type->size), op == OP_SHL ? b : modular(in, b, type->size))
-            : exact_result(in, op, a, b);
-  return wraps ? wrap_into(in, exact, type) : exact;
+      exact_result(in, op, modular(in, a, type->size), op == OP_SHL ? b : modular(in, b, type->size));
+  return wrap_into(in, exact, type);
 }
 
 Cond *compare_numbers(Interpreter *in, Operator op, Poly *a, Poly *b) {
   if (op == OP_GT || op == OP_GE) return compare_numbers(in, operator_mirrored(op), b, a);
-  Poly *difference = poly_plus(
-      in->algebra, op == OP_EQ || op == OP_NE ? poly_sub(in->algebra, a, b) : poly_sub(in->algebra, b, a),
-      -(op == OP_LT));
-  if (!difference) return unknown_condition(in);
-  return affine_condition(in, cond_leaf(in->algebra,
-                                        op == OP_EQ   ? COND_ZERO
-                                        : op == OP_NE ? COND_NONZERO
-                                                      : COND_NONNEGATIVE,
-                                        difference));
+  CondKind kind = op == OP_EQ ? COND_ZERO : op == OP_NE ? COND_NONZERO : COND_NONNEGATIVE;
+  Poly *difference = kind == COND_NONNEGATIVE ? poly_sub(in->algebra, b, a) : poly_sub(in->algebra, a, b);
+  if (op == OP_LT) difference = poly_plus(in->algebra, difference, -1);
+  return affine_condition(in, difference ? cond_leaf(in->algebra, kind, difference) : NULL);
 }

@@ -15,7 +15,7 @@ static Array *find_array(Interpreter *in, const void *from, const Field *field, 
   return array;
 }
 
-Array *array_at(Interpreter *in, Symbol *root) {
+static Array *array_at(Interpreter *in, Symbol *root) {
   int depth = root->object ? variable_info(in, root->object)->declared_depth : -1;
   return find_array(in, root, NULL,
                     (Array){depth >= 0 ? ARRAY_LOCAL : ARRAY_MEMORY, .root = root, .var = root->object,
@@ -51,32 +51,23 @@ Pointer *pointer_select(Interpreter *in, Cond *cond, Pointer *then, Pointer *oth
              .alternatives = then->alternatives + otherwise->alternatives);
 }
 
-typedef void Change(Interpreter *in, struct Pointer *address, const void *argument);
-
-static Pointer *change_each(Interpreter *in, Pointer *pointer, Change *change, const void *argument) {
-  if (pointer && pointer->cond)
-    return pointer_select(in, pointer->cond, change_each(in, pointer->then, change, argument),
-                          change_each(in, pointer->otherwise, change, argument));
-  if (!pointer || !pointer->array || pointer->is_part) return pointer;
-  struct Pointer *changed = arena_copy(in->arena, pointer, sizeof *pointer);
-  change(in, changed, argument);
-  return changed;
-}
+typedef enum { CHANGE_MOVE, CHANGE_MEMBER, CHANGE_PART, CHANGE_DECAY, CHANGE_CAST, CHANGE_COPY } ChangeKind;
 
 typedef struct {
-  Offset offset;
-  Poly *extent;
-} Move;
+  ChangeKind kind;
+  int64_t size; /* a move's stride, or that of the element which a part lies in */
+  Poly *index, *extent;
+  Field *field;
+} Change;
 
 static bool is_uncounted(const Symbol *symbol, const void *unused) {
   (void)unused;
   return symbol->kind == SYMBOL_UNKNOWN || (symbol->kind == SYMBOL_COUNTER && !symbol->loop->bound);
 }
 
-static void move(Interpreter *in, struct Pointer *address, const void *argument) {
-  const Move *by = argument;
+static void move(Interpreter *in, struct Pointer *address, Change by) {
   Offsets offsets = {0};
-  Offset added = {address->array->level, by->offset.stride, by->offset.index};
+  Offset added = {address->array->level, by.size, by.index};
   FOR_EACH(offset, address->offsets) {
     if (offset.level == added.level && offset.stride == added.stride)
       added.index = poly_add(in->algebra, offset.index, added.index);
@@ -88,22 +79,16 @@ static void move(Interpreter *in, struct Pointer *address, const void *argument)
   address->offsets = offsets;
   address->is_loose |= address->at_member;
   /* Where nothing else limits a subscript, C's rule that it stays within its dimension does. */
-  if (by->extent && poly_is_affine(by->offset.index) && poly_reaches(by->offset.index, is_uncounted, NULL))
-    address->bounds = cond_and(
-        in->algebra, address->bounds,
-        cond_and(in->algebra, compare_numbers(in, OP_GE, by->offset.index, poly_constant(in->algebra, 0)),
-                 compare_numbers(in, OP_LT, by->offset.index, by->extent)));
-}
-
-Pointer *pointer_add(Interpreter *in, Pointer *pointer, int64_t stride, Poly *index, Poly *extent) {
-  if (poly_equals(index, 0)) return pointer;
-  return change_each(in, pointer, move, &(Move){{0, stride, modular(in, index, 8)}, extent});
+  if (by.extent && poly_is_affine(by.index) && poly_reaches(by.index, is_uncounted, NULL))
+    address->bounds =
+        cond_and(in->algebra, address->bounds,
+                 cond_and(in->algebra, compare_numbers(in, OP_GE, by.index, poly_constant(in->algebra, 0)),
+                          compare_numbers(in, OP_LT, by.index, by.extent)));
 }
 
 /* A union is one element, and so are a struct's bit-fields together: a store to one may rewrite its
  * neighbours. */
-static void enter_member(Interpreter *in, struct Pointer *address, const void *argument) {
-  Field *field = (Field *)argument;
+static void enter_member(Interpreter *in, struct Pointer *address, Field *field) {
   int64_t size = field->record->size;
   if (field->bit_width >= 0 && !field->record->is_union) {
     Field *first = NULL;
@@ -120,36 +105,47 @@ static void enter_member(Interpreter *in, struct Pointer *address, const void *a
   address->part_size = size;
 }
 
-static void decay(Interpreter *in, struct Pointer *address, const void *unused) {
-  (void)in, (void)unused;
-  address->at_member = false;
+/* Applies it to each address that the pointer may choose. */
+static Pointer *change_each(Interpreter *in, Pointer *pointer, Change change) {
+  if (pointer && pointer->cond)
+    return pointer_select(in, pointer->cond, change_each(in, pointer->then, change),
+                          change_each(in, pointer->otherwise, change));
+  if (!pointer || !pointer->array || pointer->is_part) return pointer;
+  struct Pointer *address = arena_copy(in->arena, pointer, sizeof *pointer);
+  switch (change.kind) {
+  case CHANGE_MOVE: move(in, address, change); break;
+  case CHANGE_MEMBER: enter_member(in, address, change.field); break;
+  case CHANGE_PART:
+    address->is_part = true;
+    address->part_size = change.size;
+    break;
+  case CHANGE_DECAY: address->at_member = false; break;
+  case CHANGE_CAST: address->is_loose |= address->offsets.count > 0 || address->array->field; break;
+  case CHANGE_COPY: address->is_copy = true; break;
+  }
+  return address;
 }
 
-static void cast(Interpreter *in, struct Pointer *address, const void *unused) {
-  (void)in, (void)unused;
-  address->is_loose |= address->offsets.count > 0 || address->array->field;
-}
-
-static void enter_part(Interpreter *in, struct Pointer *address, const void *size) {
-  (void)in;
-  address->is_part = true;
-  address->part_size = *(const int64_t *)size;
-}
-
-static void mark_copy(Interpreter *in, struct Pointer *address, const void *unused) {
-  (void)in, (void)unused;
-  address->is_copy = true;
+Pointer *pointer_add(Interpreter *in, Pointer *pointer, int64_t stride, Poly *index, Poly *extent) {
+  if (poly_equals(index, 0)) return pointer;
+  return change_each(in, pointer, (Change){CHANGE_MOVE, stride, modular(in, index, 8), extent});
 }
 
 Pointer *pointer_member(Interpreter *in, Pointer *pointer, Field *field) {
-  return change_each(in, pointer, enter_member, field);
+  return change_each(in, pointer, (Change){CHANGE_MEMBER, .field = field});
 }
-Pointer *pointer_decay(Interpreter *in, Pointer *pointer) { return change_each(in, pointer, decay, NULL); }
-Pointer *pointer_cast(Interpreter *in, Pointer *pointer) { return change_each(in, pointer, cast, NULL); }
 Pointer *pointer_part(Interpreter *in, Pointer *pointer, int64_t size) {
-  return change_each(in, pointer, enter_part, &size);
+  return change_each(in, pointer, (Change){CHANGE_PART, size});
 }
-Pointer *pointer_copy(Interpreter *in, Pointer *pointer) { return change_each(in, pointer, mark_copy, NULL); }
+Pointer *pointer_decay(Interpreter *in, Pointer *pointer) {
+  return change_each(in, pointer, (Change){CHANGE_DECAY});
+}
+Pointer *pointer_cast(Interpreter *in, Pointer *pointer) {
+  return change_each(in, pointer, (Change){CHANGE_CAST});
+}
+Pointer *pointer_copy(Interpreter *in, Pointer *pointer) {
+  return change_each(in, pointer, (Change){CHANGE_COPY});
+}
 
 Poly *pointer_offset(Interpreter *in, Pointer *pointer) {
   Poly *bytes = poly_constant(in->algebra, pointer->array->offset);
@@ -172,22 +168,20 @@ Poly *pointer_number(Interpreter *in, Pointer *pointer) {
 Poly *pointer_distance(Interpreter *in, Pointer *start, Pointer *end, int64_t stride) {
   if (!start || !end || !start->array || start->array != end->array || start->is_part || end->is_part)
     return NULL;
-  Pointer *difference = end;
+  Offsets difference = end->offsets;
   FOR_EACH(offset, start->offsets) {
-    struct Pointer *rest = arena_copy(in->arena, difference, sizeof *rest);
-    rest->offsets = (Offsets){0};
+    Offsets rest = {0};
     bool is_matched = false;
-    FOR_EACH(own, difference->offsets) {
+    FOR_EACH(own, difference) {
       if (own.level == offset.level && own.stride == offset.stride && (is_matched = true))
         own.index = poly_sub(in->algebra, own.index, offset.index);
-      if (!poly_equals(own.index, 0)) PUSH(in->arena, rest->offsets, own);
+      if (!poly_equals(own.index, 0)) PUSH(in->arena, rest, own);
     }
     if (!is_matched) return NULL;
     difference = rest;
   }
-  if (difference->offsets.count == 0) return poly_constant(in->algebra, 0);
-  Offset only = difference->offsets.items[0];
-  return difference->offsets.count == 1 && only.stride == stride && only.level == start->array->level
-             ? only.index
-             : NULL;
+  if (difference.count == 0) return poly_constant(in->algebra, 0);
+  Offset only = difference.items[0];
+  return difference.count == 1 && only.stride == stride && only.level == start->array->level ? only.index
+                                                                                             : NULL;
 }

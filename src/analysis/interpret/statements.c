@@ -1,13 +1,13 @@
 /* Statements other than loops. The state of a jump waits, and is merged in where it arrives. */
 #include "analysis/interpret/interpreter.h"
-#include "ir/walk.h"
+#include "ir/quota.h"
 
 static void send(Interpreter *in, const void *destination, Cond *cond) {
   State state = state_fork(in, cond);
   if (state.path != &cond_false) PUSH(in->arena, in->jumps, (Jump){destination, state});
 }
 
-void jump_to(Interpreter *in, const void *destination) {
+static void jump_to(Interpreter *in, const void *destination) {
   send(in, destination, &cond_true);
   in->state.path = &cond_false;
 }
@@ -21,19 +21,6 @@ void arrive_at(Interpreter *in, const void *destination) {
   FOR_EACH(jump, in->jumps)
     if (jump.destination != destination) in->jumps.items[kept++] = jump;
   in->jumps.count = kept;
-}
-
-static bool is_never_changed(Interpreter *in, const Var *var) {
-  Nodes all = nodes_under(in->arena, in->nest->loop);
-  FOR_EACH(node, all) {
-    bool exposes = node_target(node) || node->kind == NODE_ADDRESS;
-    if (exposes && node_storage(KID(node, 0)) == var) return false;
-    FOR_EACH(kid, node->kids)
-      if (kid && kid->kind == NODE_CAST && type_is_array(KID(kid, 0)->type) &&
-          node_storage(KID(kid, 0)) == var && !(node->kind == NODE_INDEX && kid_index == 0))
-        return false;
-  }
-  return true;
 }
 
 static void add_to_stack(Interpreter *in, const Node *declaration) {
@@ -65,8 +52,8 @@ static void execute_declaration(Interpreter *in, Node *node) {
         (Binding){value, KID(node, 0) || in->loop ? &cond_true : &cond_false, current_depth(in)};
   } else if (node->var->type->kind == TYPE_RECORD) {
     /* A struct passed by value still leads to the arrays that the original leads to. */
-    bool is_copy =
-        value.pointer && value.pointer->array && !value.pointer->is_part && is_never_changed(in, node->var);
+    bool is_copy = value.pointer && value.pointer->array && !value.pointer->is_part &&
+                   !may_write(in->nest->loop, node->var);
     variable->copy_of = is_copy ? pointer_copy(in, value.pointer) : NULL;
   }
 }
@@ -123,6 +110,46 @@ static void execute_switch(Interpreter *in, Node *node) {
   in->break_to = outer_break;
   arrive_at(in, node);
   if (in->jumps.count == waiting && !node_contains_kind(node, NODE_LABEL)) in->state.path = before;
+}
+
+static bool jumps_to(const Node *node, const Label *label) {
+  if (!node) return false;
+  FOR_EACH(kid, node->kids)
+    if (jumps_to(kid, label)) return true;
+  return node->kind == NODE_GOTO && node->label == label;
+}
+
+/* The last of a block's statements that jumps back to the label at `first`, or to one between the two;
+ * `first` itself if none does. */
+static int end_of_cycle(const Node *block, int first) {
+  int end = first;
+  for (int i = first; i <= end; i++)
+    for (int j = block->kids.count - 1; j > end && KID(block, i)->kind == NODE_LABEL; j--)
+      if (jumps_to(KID(block, j), KID(block, i)->label)) end = j;
+  return end;
+}
+
+/* A backward `goto` makes a loop of the statements from its label to itself. The tree keeps the jump; only
+ * the interpreter sees the loop: for (;;) { statements; goto out; label:; } out:; */
+static void execute_cycle(Interpreter *in, const Node *block, int first, int last) {
+  Arena *arena = in->arena;
+  Node *label = KID(block, first), *body = NODE(arena, NODE_SEQUENCE, NULL);
+  if (current_depth(in) >= MAX_LOOP_DEPTH) {
+    give_up(in, label->at, format(arena, "loops nest more than %d deep", MAX_LOOP_DEPTH));
+    return;
+  }
+  Label *out = NEW(arena, Label, .name = "out");
+  for (int i = first + 1; i <= last; i++) PUSH(arena, body->kids, KID(block, i));
+  PUSH(arena, body->kids, NEW(arena, Node, .kind = NODE_GOTO, .label = out));
+  PUSH(arena, body->kids, label);
+  Node *loop = NODE(arena, NODE_LOOP, NULL, NULL, NULL, NULL, body);
+  loop->is_implicit = true;
+  loop->at = label->at;
+  Cond *before = in->state.path;
+  int waiting = in->jumps.count;
+  execute_loop(in, loop);
+  arrive_at(in, out);
+  if (in->jumps.count == waiting) in->state.path = before;
 }
 
 static Value execute_block(Interpreter *in, Node *block) {

@@ -1,8 +1,7 @@
 /* Loops whose counter moves by an amount that only the run knows, as in `for (jb = 0; jb < n; jb += width)`.
  * The distance covered, stride times iteration number, is not affine, so the test speaks of a symbol for it.
  */
-#include "analysis/interpret/loops.h"
-#include "ir/walk.h"
+#include "analysis/interpret/interpreter.h"
 
 typedef struct {
   Interpreter *in;
@@ -54,8 +53,7 @@ static void assume_no_wraps(const Strider *strider, Wraps wraps, Cond *test, Loc
   }
 }
 
-/* The greatest distance for which `poly` is not negative; NULL if it does not fall with the distance alone.
- */
+/* The greatest distance for which `poly` is not negative; NULL unless it falls with the distance alone. */
 static Poly *reach_of(const Strider *strider, Poly *poly) {
   Algebra *algebra = strider->in->algebra;
   Poly *room = at_distance(strider, poly, poly_constant(algebra, 0));

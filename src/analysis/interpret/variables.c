@@ -1,7 +1,6 @@
 /* The variables of a loop: which it declares, which it captures, and what the scalars among them hold. */
 #include "analysis/interpret/interpreter.h"
 #include "ir/liveness.h"
-#include "ir/walk.h"
 
 Variable *variable_info(const Interpreter *in, const Var *var) {
   return table_find_pointer(&in->variables, var);
@@ -34,8 +33,7 @@ static void scan(Interpreter *in, const Node *node, int depth) {
       node->kind == NODE_ADDRESS || (node_target(node) && node_target(node)->kind == NODE_UNARY);
   if (takes_part && node_storage(KID(node, 0)))
     ensure_variable(in, node_storage(KID(node, 0)))->in_memory = true;
-  if (node_target(node) && node_target(node)->var)
-    ensure_variable(in, node_target(node)->var)->is_changed = true;
+  if (assigned_variable(node)) ensure_variable(in, assigned_variable(node))->is_changed = true;
   FOR_EACH(kid, node->kids) scan(in, kid, depth + (node->kind == NODE_LOOP && kid_index != LOOP_INIT));
 }
 
@@ -74,11 +72,9 @@ Vars changed_in(Interpreter *in, const Node *loop) {
   if (changed) return *changed;
   changed = NEW(in->arena, Vars, 0);
   for (int part = LOOP_TEST; part <= LOOP_BODY; part++) {
-    Nodes all = nodes_under(in->arena, KID(loop, part));
-    FOR_EACH(node, all) {
-      Var *var = node_target(node) ? node_target(node)->var : NULL;
-      if (var && variable_info(in, var)->slot >= 0) PUSH_UNIQUE(in->arena, *changed, var);
-    }
+    Vars assigned = assigned_variables(in->arena, KID(loop, part));
+    FOR_EACH(var, assigned)
+      if (variable_info(in, var)->slot >= 0) PUSH_UNIQUE(in->arena, *changed, var);
   }
   table_put_pointer(in->arena, &in->changes, loop, changed);
   return *changed;

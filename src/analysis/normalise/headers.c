@@ -1,7 +1,5 @@
-/* Rewrites the idioms for counting down into headers whose test has no effect and does not wait for a wrap.
- */
-#include "analysis/interpret/loops.h"
-#include "ir/walk.h"
+/* Rewrites the idioms for counting down, so that a loop's test has no effect and relies on no wrap-around. */
+#include "analysis/passes.h"
 
 void loop_add_init(Arena *arena, Node *loop, Node *statement) {
   Node *init = KID(loop, LOOP_INIT);

@@ -2,7 +2,6 @@
 #include "analysis/passes.h"
 #include "ir/identity.h"
 #include "ir/quota.h"
-#include "ir/walk.h"
 
 /* A larger function that touches nothing but its own variables is called, not copied. */
 enum { LARGE_FUNCTION = 1000 };
@@ -20,21 +19,11 @@ typedef struct {
   int nodes;
 } Inliner;
 
-static void collect_callees(Arena *arena, Function *function, Functions *reached) {
-  Nodes all = nodes_under(arena, function->body);
-  FOR_EACH(node, all) {
-    if (node->kind != NODE_FUNCTION || CONTAINS(*reached, node->function)) continue;
-    PUSH(arena, *reached, node->function);
-    collect_callees(arena, node->function, reached);
-  }
-}
-
 static bool should_inline(Inliner *inliner, Function *function, const Node *call) {
   if (!has_known_body(function)) return false;
   FOR_EACH(clause, inliner->nest->directive->reductions)
     if (same(clause.op, function->name) && !word_in(clause.op, "min max")) return false;
-  Functions reached = {0};
-  collect_callees(inliner->arena, function, &reached);
+  Functions reached = functions_reached(inliner->arena, function->body);
   bool fits = !CONTAINS(reached, function) && call->kids.count - 1 == function->parameters.count &&
               !(function->type->has_prototype && function->type->is_variadic);
   if (fits && node_count(function->body) < LARGE_FUNCTION && !node_contains_kind(function->body, NODE_GOTO))
@@ -145,7 +134,7 @@ static void inline_call(Inliner *inliner, Node *call, Function *function) {
 static void inline_below(Inliner *inliner, Node *node) {
   if (!node || !verdict_is_fast(inliner->nest->verdict)) return;
   FOR_EACH(kid, node->kids) inline_below(inliner, kid);
-  Function *function = node->kind == NODE_CALL ? node_callee(node) : NULL;
+  Function *function = called_function(node);
   if (!function || !should_inline(inliner, function, node)) return;
   if (inliner->active.count == MAX_INLINE_DEPTH)
     verdict_keep(inliner->nest->verdict, node->at, "its calls nest more than %d deep", MAX_INLINE_DEPTH);
@@ -162,16 +151,12 @@ static bool hands_out_static(const Nest *nest, Node *block) {
   return false;
 }
 
-/* Only the function itself has the true address of its static variable. */
-static void call_accessors(Inliner *inliner) {
-  FOR_EACH(accessor, inliner->accessors)
-    if (hands_out_static(inliner->nest, accessor.block)) *accessor.block = *accessor.call;
-}
-
 bool inline_calls(Nest *nest) {
   Inliner inliner = {.nest = nest, .arena = nest->unit->arena, .nodes = node_count(nest->loop)};
   inline_below(&inliner, nest->loop);
-  call_accessors(&inliner);
+  /* Only the function itself has the true address of its static variable. */
+  FOR_EACH(accessor, inliner.accessors)
+    if (hands_out_static(nest, accessor.block)) *accessor.block = *accessor.call;
   if (inliner.nodes > MAX_LOOP_NODES)
     verdict_keep(nest->verdict, nest->loop->at,
                  "with the functions that it calls, it has more than %d operators and operands",

@@ -1,7 +1,6 @@
 /* lgamma leaves its result's sign in the variable signgam. Written as lgamma_r and an assignment, that is a
  * scratch scalar like any other, which keeps the serial loop's last value. */
 #include "analysis/passes.h"
-#include "ir/walk.h"
 
 static Node *reentrant_callee(Arena *arena, const Node *call) {
   const Function *own = node_callee(call);

@@ -1,32 +1,11 @@
 /* Variables that are static in the loop or in a function that it calls. Generated code cannot name them, so
  * it takes its own: a copy of a table that nothing changes, and an automatic variable for a work array. */
-#include "analysis/analysis.h"
 #include "analysis/passes.h"
 #include "ir/identity.h"
 #include "ir/liveness.h"
-#include "ir/walk.h"
 
 static bool is_static_declaration(const Node *node) {
   return node->kind == NODE_DECLARE && node->var->storage == STORAGE_STATIC_LOCAL && !node->var->is_external;
-}
-
-static bool decays(const Node *node, const Var *var) {
-  return node && node->kind == NODE_CAST && type_is_array(KID(node, 0)->type) &&
-         node_storage(KID(node, 0)) == var;
-}
-
-static bool is_address_used(const Node *node, const Var *var) {
-  if (!node) return false;
-  FOR_EACH(kid, node->kids)
-    if ((decays(kid, var) && !(node->kind == NODE_INDEX && kid_index == 0)) || is_address_used(kid, var))
-      return true;
-  return node->kind == NODE_ADDRESS && node_storage(KID(node, 0)) == var;
-}
-
-static bool is_stored_to(Nodes all, const Var *var) {
-  FOR_EACH(node, all)
-    if (node_target(node) && node_storage(node_target(node)) == var) return true;
-  return false;
 }
 
 /* Takes the statics' declarations out of the tree, and gives it `renamed` variables in their place. */
@@ -71,19 +50,15 @@ static Node *loop_of_calls(Arena *arena, const Nest *nest, const Function *funct
   Node *call = NODE(arena, NODE_CALL, function->type->base, callee);
   FOR_EACH(parameter, function->parameters)
     PUSH(arena, call->kids, node_var(arena, automatic_twin(arena, parameter, nest->site->owner)));
-  Var *turn = var_new(arena, "turn", &type_int);
-  return NODE(arena, NODE_LOOP, NULL, node_declare(arena, turn, node_integer(arena, &type_int, 0)),
-              node_binary(arena, OP_LT, &type_int, node_var(arena, turn), node_integer(arena, &type_int, 2)),
-              node_assign(arena, OP_ADD, node_var(arena, turn), node_integer(arena, &type_int, 1)), call);
+  return node_counted_loop(arena, var_new(arena, "turn", &type_index), node_integer(arena, &type_index, 2),
+                           call);
 }
 
 /* Calls from outside the loop share the variable, and no guard precedes them, so its function is analysed
  * alone, with each changing static as a variable from outside. */
 static Nest *trial_of(const Nest *nest, const Var *var, Table *twins) {
   Arena *arena = nest->unit->arena;
-  Directive *directive = NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = nest->directive->title,
-                             .at = nest->directive->at, .end = nest->directive->end);
-  Nest *trial = nest_new(nest->unit, directive, nest->site, NULL);
+  Nest *trial = nest_new(nest->unit, trial_directive(arena, nest->directive), nest->site, NULL);
   trial->loop =
       var->owner == nest->site->owner ? node_copy(arena, nest->loop) : loop_of_calls(arena, nest, var->owner);
   if (!inline_calls(trial)) return NULL;
@@ -112,7 +87,7 @@ static Nest *analysed_trial(const Nest *nest, const Var *var, Table *twins) {
   Nest *trial = trial_of(nest, var, twins);
   if (!trial || !table_find_pointer(twins, var)) return NULL;
   bool is_returned = var->owner != nest->site->owner && type_holds_pointer(var->owner->type->base);
-  if (is_address_used(nest->loop, var) && is_returned) return NULL;
+  if (takes_address(nest->loop, var) && is_returned) return NULL;
   return analyse_accesses(trial) && verdict_is_fast(trial->verdict) ? trial : NULL;
 }
 
@@ -123,16 +98,16 @@ static bool is_written_in(const Nest *trial, const Var *var) {
 }
 
 /* Returns whether it is a work variable. One that turns out to be a table is marked const instead. */
-static bool classify_static(Nest *nest, Nodes all, const Node *declaration) {
+static bool classify_static(Nest *nest, const Node *declaration) {
   Var *var = declaration->var;
   bool has_values = KID(declaration, 0) != NULL;
-  var->is_const = has_values && !is_address_used(nest->loop, var) && !is_stored_to(all, var);
+  var->is_const = has_values && !takes_address(nest->loop, var) && !stores_to(nest->loop, var);
   if (var->is_const) return false;
   if (is_dead_on_entry(nest, var)) return true;
   Table twins = {0};
   Nest *trial = analysed_trial(nest, var, &twins);
   const Var *twin = table_find_pointer(&twins, var);
-  var->is_const = has_values && trial && !is_stored_to(all, var) && !is_written_in(trial, twin);
+  var->is_const = has_values && trial && !stores_to(nest->loop, var) && !is_written_in(trial, twin);
   if (var->is_const) return false;
   if (trial && !may_change_own_bounds(trial))
     PUSH(nest->unit->arena, nest->work_variables, (WorkVariable){twin, trial});
@@ -166,7 +141,7 @@ void localise_statics(Nest *nest) {
   Table twins = {0};
   FOR_EACH(node, all) {
     if (!is_static_declaration(node) || node->var->is_const || table_find_pointer(&twins, node->var) ||
-        !classify_static(nest, all, node))
+        !classify_static(nest, node))
       continue;
     Var *twin = automatic_twin(arena, node->var, node->var->owner);
     table_put_pointer(arena, &twins, node->var, twin);

@@ -1,11 +1,9 @@
 /* Whether a recursive function can be copied and run on other threads, and how much one call does. */
 #include "ir/recursion.h"
 
-#include "analysis/analysis.h"
 #include "analysis/passes.h"
 #include "ir/identity.h"
 #include "ir/quota.h"
-#include "ir/walk.h"
 
 enum { LIBRARY_CALL_WORK = 40, HEAVY_WORK = 2000 };
 
@@ -28,16 +26,10 @@ static const char *definition_obstacle(const Recursion *recursion) {
   return same(function->name, "main") ? "'main' cannot be copied" : NULL;
 }
 
-static void check_type(Construct *construct, const Type *type, Location at) {
-  if (unsupported_part(type))
-    verdict_keep(construct->verdict, at, "pragmacc cannot analyse the type '%s'",
-                 unsupported_part(type)->name);
-}
-
 /* The function is printed anew from its tree. */
 static void check_copied(Construct *construct, const Recursion *recursion, const Node *node) {
   const Var *var = node->var;
-  check_type(construct, var ? var->type : node->type, node->at);
+  check_type(construct->verdict, var ? var->type : node->type, node->at);
   check_spelling(construct->verdict, node);
   if (node->kind == NODE_UNSUPPORTED)
     verdict_keep(construct->verdict, node->at, "pragmacc cannot analyse %s", node->text);
@@ -112,7 +104,7 @@ static void check_pragmas(Construct *construct, const Recursion *recursion) {
 static int work_of(const Recursion *recursion, const Node *node, int depth) {
   if (!node) return 0;
   if (node->kind == NODE_LOOP || node->kind == NODE_GOTO || depth > MAX_INLINE_DEPTH) return HEAVY_WORK;
-  const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
+  const Function *callee = called_function(node);
   int work = node->kids.count > 0 && node->kind != NODE_CAST;
   if (node->kind == NODE_CALL && callee != recursion->function)
     work += has_known_body(callee)    ? work_of(recursion, callee->body, depth + 1)
@@ -139,17 +131,14 @@ static bool shrinks(Node *argument, const Var *parameter) {
          (argument->op == OP_SUB || argument->op == OP_DIV || argument->op == OP_SHR);
 }
 
-/* It picks every branch and shrinks in every call, so a call with a smaller one does no more than this did.
- */
+/* The parameter decides every branch and shrinks in every call, so a smaller value means no more work. */
 static bool is_size(const Recursion *recursion, Nodes all, int index) {
   const Var *parameter = recursion->function->parameters.items[index];
   if (parameter->type->kind != TYPE_INTEGER || parameter->address_taken ||
       node_assigns(recursion->function->body, parameter))
     return false;
   FOR_EACH(node, all) {
-    bool skips_calls = (node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR) &&
-                       has_self_call(recursion, node);
-    bool branches = node->kind == NODE_IF || node->kind == NODE_SWITCH || skips_calls;
+    bool branches = is_branching(node) && (!node->type || has_self_call(recursion, node));
     if (branches && !depends_only_on(KID(node, 0), parameter)) return false;
     if (is_self_call(recursion, node) && !shrinks(KID(node, index + 1), parameter)) return false;
   }
@@ -164,12 +153,6 @@ static void measure(Recursion *recursion, Nodes all) {
     if (!recursion->size && is_size(recursion, all, parameter_index)) recursion->size = parameter;
 }
 
-static bool can_copy(Construct *construct, const Recursion *recursion, Nodes all) {
-  FOR_EACH(parameter, recursion->function->parameters) check_type(construct, parameter->type, parameter->at);
-  FOR_EACH(node, all) check_copied(construct, recursion, node);
-  return verdict_is_fast(construct->verdict);
-}
-
 Recursion *analyse_recursion(Construct *construct) {
   Arena *arena = construct->unit->arena;
   Function *function = construct->site->owner;
@@ -177,7 +160,10 @@ Recursion *analyse_recursion(Construct *construct) {
   const char *obstacle = definition_obstacle(recursion);
   if (obstacle) verdict_keep(construct->verdict, construct->directive->at, "%s", obstacle);
   Nodes all = nodes_under(arena, NODE(arena, NODE_SEQUENCE, NULL, function->prologue, function->body));
-  if (obstacle || !can_copy(construct, recursion, all)) return NULL;
+  if (obstacle) return NULL;
+  FOR_EACH(parameter, function->parameters) check_type(construct->verdict, parameter->type, parameter->at);
+  FOR_EACH(node, all) check_copied(construct, recursion, node);
+  if (!verdict_is_fast(construct->verdict)) return NULL;
   find_sharing(construct, recursion);
   FOR_EACH(reached, recursion->reached) check_reached(construct, recursion, reached);
   check_statics(construct, recursion, all);

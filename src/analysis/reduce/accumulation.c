@@ -1,8 +1,7 @@
-#include "analysis/reduce/accumulation.h"
+/* The forms in which a statement accumulates into a variable. */
+#include "analysis/reduce/reduce.h"
 
-#include "ir/walk.h"
-
-bool node_uses_lvalue(const Node *root, const Node *lvalue) {
+static bool node_uses_lvalue(const Node *root, const Node *lvalue) {
   if (!root) return false;
   if (node_equal(root, lvalue)) return true;
   FOR_EACH(kid, root->kids)
@@ -10,10 +9,12 @@ bool node_uses_lvalue(const Node *root, const Node *lvalue) {
   return false;
 }
 
-static void substitute(Arena *arena, Node *root, const Var *var, const Node *value) {
-  Nodes all = nodes_under(arena, root);
-  FOR_EACH(node, all)
-    if (node->kind == NODE_VAR && node->var == var) *node = *node_copy(arena, value);
+void replace_lvalue(Arena *arena, Node *root, const Node *lvalue, const Node *value) {
+  if (!root) return;
+  if (node_equal(root, lvalue))
+    *root = *node_copy(arena, value);
+  else
+    FOR_EACH(kid, root->kids) replace_lvalue(arena, kid, lvalue, value);
 }
 
 static Nodes flat_statements(Arena *arena, Node *block, Nodes so_far) {
@@ -29,7 +30,7 @@ static Nodes flat_statements(Arena *arena, Node *block, Nodes so_far) {
 /* What an inlined function returns along `if`s that do nothing but return; NULL if it does more. */
 static Node *returned_value(Arena *arena, Nodes statements, int at) {
   Node *first = at < statements.count ? statements.items[at] : NULL;
-  if (first && first->kind == NODE_ASSIGN && first->op == OP_NONE && KID(first, 0)->var) {
+  if (first && is_plain_assignment(first) && KID(first, 0)->var) {
     const Node *next = at + 1 < statements.count ? statements.items[at + 1] : NULL;
     return next && (next->kind == NODE_GOTO || next->kind == NODE_LABEL) ? KID(first, 1) : NULL;
   }
@@ -54,7 +55,7 @@ static Node *see_through(Arena *arena, Node *node) {
     if (!KID(declaration, 0)) continue;
     if (node_assigns(copy, declaration->var) || declaration->var->address_taken || node_count(copy) > 2000)
       return node;
-    substitute(arena, copy, declaration->var, KID(declaration, 0));
+    replace_lvalue(arena, copy, node_var(arena, declaration->var), KID(declaration, 0));
   }
   Node *value = at == statements.count - 1 ? statements.items[at] : returned_value(arena, statements, at);
   return value && value->type && type_equal(value->type, node->type) ? node_without_implicit_casts(value)
@@ -281,14 +282,11 @@ static bool match_assignment(Arena *arena, Node *statement, Accumulation *found)
                      statement->kind == NODE_ASSIGN ? KID(statement, 1) : node_integer(arena, &type_int, 1));
 }
 
-/* Every other statement under the `if` must set a variable, from values that do not depend on the old winner.
- */
+/* Each other statement under the `if` must set a variable, to a value that does not use the old winner. */
 static bool match_followers(Arena *arena, Nodes statements, int winner, Accumulation *found) {
   FOR_EACH(statement, statements) {
     if (statement_index == winner) continue;
-    if (statement->kind != NODE_ASSIGN || statement->op != OP_NONE ||
-        node_has_effects(arena, KID(statement, 1)))
-      return false;
+    if (!is_plain_assignment(statement) || node_has_effects(arena, KID(statement, 1))) return false;
     if (node_uses_lvalue(statement_index < winner ? statement : KID(statement, 0), found->target))
       return false;
     PUSH(arena, found->followers, KID(statement, 0));
@@ -299,7 +297,7 @@ static bool match_followers(Arena *arena, Nodes statements, int winner, Accumula
 
 static bool match_winner(Arena *arena, Node *statement, Nodes statements, int winner, Accumulation *found) {
   Node *assignment = statements.items[winner];
-  if (assignment->kind != NODE_ASSIGN || assignment->op != OP_NONE) return false;
+  if (!is_plain_assignment(assignment)) return false;
   *found = (Accumulation){statement, KID(assignment, 0)};
   if (!match_followers(arena, statements, winner, found) || node_has_effects(arena, KID(statement, 0)))
     return false;

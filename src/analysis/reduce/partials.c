@@ -1,7 +1,5 @@
-#include "analysis/reduce/partials.h"
-
-#include "analysis/reduce/speculation.h"
-#include "ir/walk.h"
+/* Makes the statements accumulate into variables of which each chunk of the iterations has its own. */
+#include "analysis/reduce/reduce.h"
 
 #include <ctype.h>
 
@@ -129,14 +127,6 @@ static Node *accumulating_block(Nest *nest, Reduction *reduction, const Accumula
     PUSH(arena, block->kids, operand.when ? NODE(arena, NODE_IF, NULL, operand.when, step, NULL) : step);
   }
   return block->kids.count == 1 && KID(block, 0)->kind == NODE_VALUE_BLOCK ? KID(block, 0) : block;
-}
-
-static void replace_lvalue(Arena *arena, Node *node, const Node *lvalue, const Node *value) {
-  if (!node) return;
-  if (node_equal(node, lvalue))
-    *node = *node_copy(arena, value);
-  else
-    FOR_EACH(kid, node->kids) replace_lvalue(arena, kid, lvalue, value);
 }
 
 static void store_unrounded(Arena *arena, const Reduction *reduction, const Accumulation *accumulation) {

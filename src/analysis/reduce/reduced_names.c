@@ -1,7 +1,7 @@
-#include "analysis/reduce/reduced_names.h"
-
+/* What the name in a `reduce` or `private` clause stands for in the loop. */
+#include "analysis/reduce/reduce.h"
+#include "ir/graph.h"
 #include "ir/print.h"
-#include "ir/walk.h"
 
 #include <string.h>
 
@@ -16,27 +16,10 @@ static const char *first_word(Arena *arena, const char *path) {
   return arena_strndup(arena, path, strcspn(path, " .-[)+"));
 }
 
-/* The last variable of that name that is declared on the way to the statement. */
-static const Var *declared_before(const Node *node, const Node *statement, const char *name,
-                                  const Var *outer) {
-  if (node->kind == NODE_DECLARE && same(node->var->name, name)) outer = node->var;
-  if (node == statement) return outer;
-  FOR_EACH(kid, node->kids) {
-    bool is_around = node_contains(kid, statement);
-    if (is_around || (kid && (kid->kind == NODE_SEQUENCE || kid->kind == NODE_DECLARE)))
-      outer = declared_before(kid, statement, name, outer);
-    if (is_around) break;
-  }
-  return outer;
-}
-
+/* One at file scope counts only if the loop uses it. */
 static const Var *variable_named(const Unit *unit, const Node *site, Node *loop, const char *name) {
-  const Function *function = site->owner;
-  const Var *local = NULL;
-  FOR_EACH(parameter, function->parameters)
-    if (same(parameter->name, name)) local = parameter;
-  local = declared_before(function->body, site, name, local);
-  if (local) return local;
+  const Var *local = variable_in_scope(unit, site, name);
+  if (local && local->storage != STORAGE_FILE) return local;
   Nodes all = nodes_under(unit->arena, loop);
   FOR_EACH(node, all)
     if (node->var && node->var->storage == STORAGE_FILE && same(node->var->name, name)) return node->var;

@@ -1,9 +1,6 @@
 /* Finds the statements that accumulate into each reduced variable, and checks that nothing else uses it. */
-#include "analysis/passes.h"
-#include "analysis/reduce/partials.h"
-#include "analysis/reduce/reduced_names.h"
+#include "analysis/reduce/reduce.h"
 #include "ir/print.h"
-#include "ir/walk.h"
 
 /* A bare `amt reduce` gives each thread a copy of an array no larger than this. */
 enum { LARGEST_INFERRED_ARRAY = 1 << 16 };
@@ -23,18 +20,14 @@ static void find_accumulations(Finder *finder, Node *node, bool is_statement) {
     PUSH(finder->arena, finder->found, arena_copy(finder->arena, &accumulation, sizeof accumulation));
   if (node->kind == NODE_DECLARE) PUSH(finder->arena, finder->declared, node->var);
   FOR_EACH(kid, node->kids) {
-    bool is_last = kid_index == node->kids.count - 1;
-    bool discards = node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE ||
-                    (node->kind == NODE_IF && kid_index > 0) || (node->kind == NODE_SWITCH && is_last) ||
-                    (node->kind == NODE_LOOP && kid_index >= LOOP_STEP) ||
-                    ((node->kind == NODE_VALUE_BLOCK || node->op == OP_COMMA) && (!is_last || is_statement));
-    find_accumulations(finder, kid, discards);
+    bool is_init = node->kind == NODE_LOOP && kid_index == LOOP_INIT;
+    find_accumulations(finder, kid, !is_init && discards_kid(node, kid_index, is_statement));
   }
 }
 
 static void find_presets(Finder *finder, Node *node) {
   if (!node) return;
-  bool assigns = node->kind == NODE_ASSIGN && node->op == OP_NONE;
+  bool assigns = is_plain_assignment(node);
   if (assigns && !(KID(node, 0)->field && KID(node, 0)->field->bit_width >= 0))
     PUSH(finder->arena, finder->presets, KID(node, 0));
   if (assigns || node->kind == NODE_SEQUENCE || node->kind == NODE_CAST || node->op == OP_COMMA)
@@ -60,42 +53,30 @@ static bool is_lvalue(const Node *node) {
   return node->kind == NODE_VAR || node->kind == NODE_MEMBER || node->kind == NODE_INDEX;
 }
 
-/* The first node that has the name, apart from the statements that accumulate into it. */
-static Node *other_use(const Finder *finder, Node *node, ReducedName name, Accumulations own) {
-  if (!node) return NULL;
-  FOR_EACH(accumulation, own)
-    if (accumulation->statement == node) return NULL;
-  if (is_lvalue(node) && is_named(finder, node, name, false))
-    return CONTAINS(finder->presets, node) && node->type->kind != TYPE_POINTER ? NULL : node;
-  FOR_EACH(kid, node->kids) {
-    Node *use = other_use(finder, kid, name, own);
-    if (use) return use;
-  }
-  return NULL;
-}
-
+/* Whether the node only asks if this operand is true, or how it compares. */
 static bool only_tests(const Node *parent, int operand) {
   bool is_choice = parent->kind == NODE_IF || parent->kind == NODE_CONDITIONAL;
   return (is_choice && operand == 0) || parent->op == OP_NOT || parent->op == OP_AND || parent->op == OP_OR ||
          operator_compares(parent->op);
 }
 
-/* As other_use, for a section: `if (bins)` looks at none of its elements. */
-static Node *other_use_of_elements(const Finder *finder, Node *node, ReducedName name, Accumulations own) {
+/* The first node that has the name, apart from the statements that accumulate into it. If it names a section,
+ * a test such as `if (bins)` looks at none of its elements and does not count. */
+static Node *other_use(const Finder *finder, Node *node, ReducedName name, bool is_section,
+                       Accumulations own) {
   if (!node) return NULL;
-  Node *use = other_use(finder, node, name, own);
-  if (!use || use == node) return use;
+  FOR_EACH(accumulation, own)
+    if (accumulation->statement == node) return NULL;
+  if (is_lvalue(node) && is_named(finder, node, name, false))
+    return CONTAINS(finder->presets, node) && node->type->kind != TYPE_POINTER ? NULL : node;
   FOR_EACH(kid, node->kids) {
-    if (kid && only_tests(node, kid_index) && is_named(finder, node_without_casts(kid), name, false))
+    if (is_section && kid && only_tests(node, kid_index) &&
+        is_named(finder, node_without_casts(kid), name, false))
       continue;
-    use = other_use_of_elements(finder, kid, name, own);
+    Node *use = other_use(finder, kid, name, is_section, own);
     if (use) return use;
   }
   return NULL;
-}
-
-static Node *disturbing_use(const Finder *finder, ReducedName name, bool is_array, Accumulations own) {
-  return (is_array ? other_use_of_elements : other_use)(finder, finder->nest->loop, name, own);
 }
 
 static bool same_form(const Accumulation *a, const Accumulation *b) {
@@ -108,7 +89,7 @@ static bool same_form(const Accumulation *a, const Accumulation *b) {
 static bool check_followers(const Finder *finder, const Reduction *reduction, Accumulations own) {
   FOR_EACH(follower, own.items[0]->followers) {
     ReducedName name = name_of_lvalue(finder->arena, follower);
-    Node *use = other_use(finder, finder->nest->loop, name, own);
+    Node *use = other_use(finder, finder->nest->loop, name, false, own);
     FOR_EACH(accumulation, own) {
       Nodes all = nodes_under(finder->arena, accumulation->statement);
       int mentions = 0;
@@ -182,55 +163,53 @@ static bool operators_agree(const char *declared, const char *used) {
 }
 
 static bool is_only_assigned(const Finder *finder, Node *node, ReducedName name) {
-  if (node && node->kind == NODE_ASSIGN && node->op == OP_NONE && is_named(finder, KID(node, 0), name, false))
+  if (node && is_plain_assignment(node) && is_named(finder, KID(node, 0), name, false))
     return is_only_assigned(finder, KID(node, 1), name);
-  if (!node || !other_use(finder, node, name, (Accumulations){0})) return true;
-  if (other_use(finder, node, name, (Accumulations){0}) == node) return false;
+  const Node *use = other_use(finder, node, name, false, (Accumulations){0});
+  if (!use || use == node) return !use;
   FOR_EACH(kid, node->kids)
     if (!is_only_assigned(finder, kid, name)) return false;
   return true;
 }
 
-static void report_other_use(const Finder *finder, ReduceClause clause, Node *use, Accumulations own) {
+/* Why the use only keeps the loop; NULL if it surely needs the running value. */
+static const char *why_irreducible(const Finder *finder, ReduceClause clause, Node *use, Accumulations own) {
   Nest *nest = finder->nest;
-  const char *name = clause.target.path;
   Nodes all = nodes_under(finder->arena, nest->loop);
   FOR_EACH(node, all)
-    if (node->kind == NODE_ADDRESS && KID(node, 0) == use) {
-      verdict_keep(nest->verdict, use->at, "'%s' cannot be reduced: the loop takes its address", name);
-      return;
-    }
+    if (node->kind == NODE_ADDRESS && KID(node, 0) == use) return "the loop takes its address";
   FOR_EACH(accumulation, finder->found)
     if (own.count == 0 && accumulation->target->kind == NODE_MEMBER && use->type->base &&
-        node_contains(accumulation->target, use)) {
-      verdict_keep(nest->verdict, use->at, "'%s' cannot be reduced: its elements are structs", name);
-      return;
-    }
-  if (node_contains(KID(nest->loop, LOOP_INIT), use)) {
-    verdict_keep(nest->verdict, use->at, "'%s' cannot be reduced: the header does more than assign it", name);
-    return;
-  }
-  if (!running_value_shows(nest, name_in_clause(nest->unit, nest->site, nest->loop, name))) {
-    verdict_keep(nest->verdict, use->at,
-                 "'%s' cannot be reduced: this use is not one of the known forms of '%s'", name, clause.op);
+        node_contains(accumulation->target, use))
+      return "its elements are structs";
+  if (node_contains(KID(nest->loop, LOOP_INIT), use)) return "the header does more than assign it";
+  if (running_value_shows(nest, name_in_clause(nest->unit, nest->site, nest->loop, clause.target.path)))
+    return NULL;
+  return format(finder->arena, "this use is not one of the known forms of '%s'", clause.op);
+}
+
+static void report_other_use(const Finder *finder, ReduceClause clause, Node *use, Accumulations own) {
+  const char *name = clause.target.path, *reason = why_irreducible(finder, clause, use, own);
+  if (reason) {
+    verdict_keep(finder->nest->verdict, use->at, "'%s' cannot be reduced: %s", name, reason);
     return;
   }
   Diagnostic *error =
-      verdict_refuse(nest->verdict, use->at,
+      verdict_refuse(finder->nest->verdict, use->at,
                      "'%s' is reduced with '%s', but this use needs its running value", name, clause.op);
   if (own.count > 0)
     diagnostic_note(finder->arena, error, own.items[0]->statement->at, "it is accumulated here");
 }
 
 static void report_unused(const Finder *finder, ReduceClause clause) {
+  if (finder->nest->is_inner) return;
   FOR_EACH(var, finder->declared)
-    if (same(var->name, clause.target.path) && var->owner == finder->nest->site->owner &&
-        !finder->nest->is_inner) {
+    if (same(var->name, clause.target.path) && var->owner == finder->nest->site->owner) {
       verdict_refuse(finder->nest->verdict, clause.target.at,
                      "'%s' is declared inside the loop, so it cannot be reduced", var->name);
       return;
     }
-  if (!finder->nest->is_inner) PUSH(finder->arena, finder->nest->unused_reductions, clause.target);
+  PUSH(finder->arena, finder->nest->unused_reductions, clause.target);
 }
 
 /* The section that is all of a true array; NULL for a pointer. */
@@ -256,7 +235,8 @@ static bool check_operators(const Finder *finder, const ReduceClause *clause, Ac
   return true;
 }
 
-/* Then it is reduced as a scalar is, and the loop may use the other elements. */
+/* If only one element is accumulated into, it is reduced as a scalar is, and the loop may use the other
+ * elements. */
 static bool is_one_element(const Finder *finder, Accumulations own) {
   FOR_EACH(accumulation, own)
     if (!node_equal(accumulation->target, own.items[0]->target)) return false;
@@ -274,9 +254,8 @@ static void apply_clause(Finder *finder, const ReduceClause *clause) {
     name = name_of_lvalue(finder->arena, own.items[0]->target);
     is_array = false;
   }
-  Node *use = disturbing_use(finder, name, is_array, own);
-  /* A flag that is only ever set needs no reduction: it keeps its last value, as any scratch variable does.
-   */
+  Node *use = other_use(finder, finder->nest->loop, name, is_array, own);
+  /* A flag that is only ever set needs no reduction: it keeps its last value, as any scratch does. */
   if (use && own.count == 0 && is_only_assigned(finder, finder->nest->loop, name)) return;
   Reduction *reduction = NEW(finder->arena, Reduction, .name = path, .is_array = is_array);
   if (is_array)
@@ -288,12 +267,6 @@ static void apply_clause(Finder *finder, const ReduceClause *clause) {
     report_unused(finder, *clause);
   else
     add_reduction(finder, reduction, own);
-}
-
-static bool mentions_any(const Node *node, Vars vars) {
-  FOR_EACH(var, vars)
-    if (node_mentions(node, var)) return true;
-  return false;
 }
 
 static bool is_stepped_in_header(const Node *loop, const Var *var) {
@@ -311,7 +284,7 @@ static Vars moving_variables(const Finder *finder) {
       Var *var = node->kind == NODE_DECLARE ? node->var
                  : node_target(node)        ? node_storage(node_target(node))
                                             : NULL;
-      if (var && !CONTAINS(moving, var) && (is_stepped_in_header(loop, var) || mentions_any(node, moving)))
+      if (var && !CONTAINS(moving, var) && (is_stepped_in_header(loop, var) || mentions_one_of(node, moving)))
         PUSH(finder->arena, moving, var);
     }
   }
@@ -328,7 +301,7 @@ static bool wraps_to_few(const Node *subscript) {
 static Node *revisited_array(const Finder *finder, Node *element) {
   Vars moving = moving_variables(finder);
   for (; element->kind == NODE_INDEX; element = node_without_implicit_casts(KID(element, 0))) {
-    if (mentions_any(KID(element, 1), moving) && !wraps_to_few(KID(element, 1))) return NULL;
+    if (mentions_one_of(KID(element, 1), moving) && !wraps_to_few(KID(element, 1))) return NULL;
     if (KID(element, 0)->kind != NODE_CAST) return KID(element, 0);
   }
   return element;
@@ -364,24 +337,24 @@ static Node *conflicting_array(const Finder *finder, Node *element) {
 
 static bool is_used_in_operands(const Finder *finder, ReducedName name, const Accumulation *accumulation) {
   FOR_EACH(operand, accumulation->operands)
-    if (other_use(finder, operand.value, name, (Accumulations){0})) return true;
+    if (other_use(finder, operand.value, name, false, (Accumulations){0})) return true;
   return false;
 }
 
 static void infer_from(Finder *finder, const Accumulation *seed, Nodes *tried) {
   Arena *arena = finder->arena;
   bool is_array = !is_fixed(finder, seed->target);
-  Node *reduced = !is_array                                  ? seed->target
-                  : conflicting_array(finder, seed->target)  ? conflicting_array(finder, seed->target)
-                  : is_inferable_array(finder, seed->target) ? node_var(arena, small_array_of(seed->target))
-                                                             : revisited_array(finder, seed->target);
+  Node *reduced = is_array ? conflicting_array(finder, seed->target) : seed->target;
+  if (!reduced)
+    reduced = is_inferable_array(finder, seed->target) ? node_var(arena, small_array_of(seed->target))
+                                                       : revisited_array(finder, seed->target);
   if (seed->kind == REDUCE_FUNCTION || !reduced || !is_lvalue(reduced) || !is_fixed(finder, reduced)) return;
   FOR_EACH(earlier, *tried)
     if (node_equal(earlier, reduced)) return;
   PUSH(arena, *tried, node_copy(arena, reduced));
   ReducedName name = name_of_lvalue(arena, reduced);
   Accumulations own = accumulations_into(finder, name, is_array);
-  if (own.count == 0 || disturbing_use(finder, name, is_array, own)) return;
+  if (own.count == 0 || other_use(finder, finder->nest->loop, name, is_array, own)) return;
   FOR_EACH(accumulation, own)
     if (!same(accumulation_operator(accumulation), accumulation_operator(seed)) ||
         is_used_in_operands(finder, name, accumulation) ||

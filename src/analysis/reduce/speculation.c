@@ -1,10 +1,10 @@
-#include "analysis/reduce/speculation.h"
-
-#include "analysis/passes.h"
+/* A chunk does not know what earlier chunks have found. So it sets followers for values that do not win in
+ * the serial loop, and evaluates the operands of && and || after the result is decided. Those values are
+ * dropped; it remains to see that computing them does no harm. */
+#include "analysis/reduce/reduce.h"
 #include "ir/print.h"
-#include "ir/walk.h"
 
-static void keep_speculation(Nest *nest, Location at, const char *danger) {
+void keep_speculation(Nest *nest, Location at, const char *danger) {
   Diagnostic *problem =
       verdict_keep(nest->verdict, at,
                    "%s in iterations where the serial loop has its result and does not evaluate it", danger);
