@@ -2,7 +2,6 @@
 
 #include "analysis/effects/environment.h"
 #include "analysis/interpret/interpreter.h"
-#include "ir/print.h"
 #include "poly/poly.h"
 
 /* A reduction reads and writes its variable once, after the loop. */

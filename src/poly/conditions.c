@@ -1,5 +1,4 @@
 /* Parameter values for which the fast code would be wrong. A guard tests for them, unless they are usual. */
-#include "ir/quota.h"
 #include "poly/model.h"
 
 #include <isl/val.h>

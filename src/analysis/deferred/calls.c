@@ -74,7 +74,7 @@ static void trace_resize(Tracer *tracer, const Node *call, const DeferredArray *
 }
 
 static bool can_follow(const Tracer *tracer, const Function *callee) {
-  if (!callee || !callee->body || callee->problem || callee->is_weak || tracer->steps_left <= 0) return false;
+  if (!has_known_body(callee) || tracer->steps_left <= 0) return false;
   int depth = 0;
   for (const JumpScope *scope = tracer->scope; scope; scope = scope->outer, depth++)
     if (scope->function == callee) return false;

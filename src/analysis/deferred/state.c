@@ -33,8 +33,7 @@ void traced_forget(Tracer *tracer, const void *key) {
   if (binding) *binding = tracer->state.bindings.items[--tracer->state.bindings.count];
 }
 
-/* Programs often keep their sizes in a struct. `grid.nx` and `grid->nx` are followed as variables in memory.
- */
+/* Programs often keep their sizes in a struct. `grid.nx` and `grid->nx` count as variables in memory. */
 static const Var *holder_of(const Tracer *tracer, const Node *record) {
   int64_t index;
   if (record->kind == NODE_INDEX && node_constant(KID(record, 1), &index) && index == 0)

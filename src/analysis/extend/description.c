@@ -2,8 +2,6 @@
 #include "analysis/extend/model.h"
 #include "ir/print.h"
 
-#include <stdlib.h>
-
 /* How far beyond the domain a field is used, before and after it. */
 typedef struct {
   const Array *array;

@@ -2,7 +2,6 @@
 #include "analysis/extend/model.h"
 #include "analysis/reduce/reduce.h"
 #include "ir/liveness.h"
-#include "ir/print.h"
 
 typedef struct {
   Interval sides[AXES];

@@ -157,8 +157,7 @@ bool find_flows(Scope *scope);
 bool widen(Scope *scope);
 bool is_widened(const Statement *statement);
 bool have_same_extent(const Statement *a, const Statement *b);
-/* Whether the bounding box of the covers is known without a test at run time. If not, `box` is a part of it.
- */
+/* Whether the covers' bounding box is known without a test at run time. If not, `box` is a part of it. */
 bool fixed_extent(const Statement *statement, Interval box[AXES]);
 
 /* sweeps.c */

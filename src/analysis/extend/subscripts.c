@@ -42,8 +42,7 @@ static bool check_subscript(Arena *arena, const Statement *statement, const Node
   return true;
 }
 
-/* Only what every point evaluates is sure to leave the array. `access` is the element that `node` leads to.
- */
+/* Only what every point evaluates is sure to leave the array. `access` is the element that `node` is in. */
 static bool check_certain(Arena *arena, const Statement *statement, const Node *node, const Node *access) {
   if (!node || node->kind == NODE_ADDRESS || node->kind == NODE_LOOP) return true;
   if (!access && node->kind == NODE_INDEX) access = node;

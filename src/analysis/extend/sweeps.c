@@ -15,8 +15,8 @@ static bool may_overlap(const Plane *nest, const Array *a, const Array *b) {
          type_is_floating(a->element) == type_is_floating(b->element);
 }
 
-/* Whether one writes what the other touches on the same level: at another point, or with `anywhere` at all.
- */
+/* Whether one writes what the other touches on the same level. Unless `anywhere` is set, only a touch from
+ * another point counts. */
 static bool interfere(const Scope *scope, const Statement *a, const Statement *b, bool anywhere) {
   if ((a->is_opaque && (b->is_opaque || b->touches.count > 0)) || (b->is_opaque && a->touches.count > 0))
     return true;

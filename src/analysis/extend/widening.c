@@ -1,7 +1,6 @@
 /* Widens each statement until it covers every read that can see its values. */
 #include "analysis/extend/model.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_COVERS = 64 };

@@ -3,8 +3,6 @@
 #include "analysis/graph/graph.h"
 #include "ir/walk.h"
 
-#include <string.h>
-
 typedef struct {
   Task *task;
   Unit *unit;

@@ -26,8 +26,8 @@ void mark_updates(Interpreter *in, int first, int decided) {
   }
 }
 
-/* A store of the same value in every iteration may leave an element as it was. This tests the values that
- * have no polynomial, such as structs, complex numbers and pointers. */
+/* Whether all iterations store one value, for those that have no polynomial: structs, complex numbers and
+ * pointers. */
 static bool is_fixed_text(Interpreter *in, Node *value) {
   if (node_contains_kind(value, NODE_CALL) || node_contains_kind(value, NODE_INDEX)) return false;
   return !mentions_one_of(value, declared_variables(in->arena, in->nest->loop)) &&

@@ -26,9 +26,9 @@ static bool should_inline(Inliner *inliner, Function *function, const Node *call
   Functions reached = functions_reached(inliner->arena, function->body);
   bool fits = !CONTAINS(reached, function) && call->kids.count - 1 == function->parameters.count &&
               !(function->type->has_prototype && function->type->is_variadic);
-  if (fits && node_count(function->body) < LARGE_FUNCTION && !node_contains_kind(function->body, NODE_GOTO))
-    return true;
-  return fits && !call_keeps_to(call, EFFECTS_OF_CONST);
+  bool is_small =
+      node_count(function->body) < LARGE_FUNCTION && !node_contains_kind(function->body, NODE_GOTO);
+  return fits && (is_small || !call_keeps_to(call, EFFECTS_OF_CONST));
 }
 
 /* With `p` replaced by `&x`, `*p` is `x`: a scalar that a helper sets stays a scalar. */
