@@ -23,6 +23,8 @@ static void adopt(Construct *construct, const Nest *nest) {
   *construct->verdict = *nest->verdict;
 }
 
+static bool is_refused(const Construct *construct) { return construct->verdict->outcome == OUTCOME_REFUSED; }
+
 /* A refusal of one reading does not show that the pragma is false. */
 static void keep_instead(Construct *construct, Location at, const char *reason) {
   construct->verdict = verdict_new(construct->unit, construct->directive);
@@ -39,7 +41,7 @@ void analyse_as_parallel(Construct *construct) {
  */
 static void infer_more_reductions(Construct *construct) {
   const Array *conflict = construct->verdict->conflict;
-  if (construct->verdict->outcome != OUTCOME_REFUSED || !conflict || conflict->kind != ARRAY_MEMORY ||
+  if (!is_refused(construct) || !conflict || conflict->kind != ARRAY_MEMORY ||
       strings_contain(construct->nest->conflicting, conflict->name))
     return;
   Nest *again = question_for(construct);
@@ -60,8 +62,6 @@ static void delegate(Construct *construct, Constructs inner, const char *remark)
   construct->delegates = inner;
   construct->remark = remark;
 }
-
-static bool is_refused(const Construct *construct) { return construct->verdict->outcome == OUTCOME_REFUSED; }
 
 static bool runs_in_parallel(const Construct *construct) {
   return construct->delegates.count > 0 ||
@@ -214,16 +214,17 @@ void classify(Construct *construct) {
     (construct->loop ? classify_loop : classify_recursion)(construct);
 }
 
-static bool is_inside(const Construct *inner, const Construct *outer) {
-  FOR_EACH(each, outer->delegates)
-    if (is_inside(inner, each)) return true;
-  return (construct_runs_itself(outer) || outer->recursion) && outer->site->owner == inner->site->owner &&
-         node_contains(outer->site, inner->site);
+bool lies_in_iteration(const Construct *inner, Constructs others) {
+  FOR_EACH(outer, others)
+    if (lies_in_iteration(inner, outer->delegates) ||
+        ((construct_runs_itself(outer) || outer->recursion) && outer->site->owner == inner->site->owner &&
+         node_contains(outer->site, inner->site)))
+      return true;
+  return false;
 }
 
 void mark_nested(Construct *construct, Constructs earlier) {
   FOR_EACH(each, construct->delegates) mark_nested(each, earlier);
-  FOR_EACH(outer, earlier)
-    if (construct_runs_itself(construct) && is_inside(construct, outer))
-      construct->remark = "serial, inside an iteration of another pattern";
+  if (construct_runs_itself(construct) && lies_in_iteration(construct, earlier))
+    construct->remark = "serial, inside an iteration of another pattern";
 }

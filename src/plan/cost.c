@@ -9,9 +9,11 @@ int64_t fixed_trips(const Loop *loop, int64_t otherwise) {
   return poly_is_constant(loop->bound, &bound) ? bound / loop->step + 1 : otherwise;
 }
 
-bool is_shared_data(const Array *array) {
-  return array->kind == ARRAY_MEMORY && !array->scans && !array->is_private && !array->is_only_guarded;
+bool is_data(const Array *array) {
+  return array->kind == ARRAY_MEMORY && !array->scans && !array->is_only_guarded;
 }
+
+bool is_shared_data(const Array *array) { return is_data(array) && !array->is_private; }
 
 /* 1 if the loop steps through neighbouring elements, -1 if it jumps, 0 if it stays. */
 static int access_merit(const Nest *nest, const Access *access, const Loop *loop) {

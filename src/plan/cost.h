@@ -46,7 +46,9 @@ enum {
 
 /* The number of its iterations, or `otherwise` if that is no constant. */
 int64_t fixed_trips(const Loop *loop, int64_t otherwise);
-/* An array that all threads work on, as opposed to scratch and what only guards look at. */
+/* Memory that the loop itself uses, as opposed to what only guards look at. */
+bool is_data(const Array *array);
+/* Data that all threads work on, as opposed to scratch. */
 bool is_shared_data(const Array *array);
 /* How well the innermost loops' accesses would lie in memory if this loop were innermost; more is better.
  * `loop` is NULL for the nest as it is. */

@@ -7,6 +7,8 @@
 void classify(Construct *construct);
 /* Only the first reading: as a loop whose iterations are independent. */
 void analyse_as_parallel(Construct *construct);
+/* Whether it stands inside an iteration of one of the others, or in a recursion among them. */
+bool lies_in_iteration(const Construct *inner, Constructs others);
 /* A loop inside an iteration of an earlier one runs serially there. */
 void mark_nested(Construct *construct, Constructs earlier);
 

@@ -1,6 +1,5 @@
 /* Turns a copy of a tree into code for the device: accesses go through their views, and what C allows but
  * CUDA C++ does not is spelled otherwise. */
-#include "ir/walk.h"
 #include "plan/gpu/gpu.h"
 #include "plan/offload/offload.h"
 
@@ -112,12 +111,12 @@ static void initialise_apart(Arena *arena, Node *declaration) {
   if (!value) return;
   if (type_is_array(var->type) || value->kind == NODE_INITIALIZER) {
     Var *start = var_new(arena, "start", var->type);
-    setting = NODE(arena, NODE_BLOCK, NULL, node_declare(arena, start, value),
-                   CALL(arena, INTRINSIC_COPY_BYTES, node_var(arena, var), node_var(arena, start)));
+    setting = BLOCK(arena, node_declare(arena, start, value),
+                    CALL(arena, INTRINSIC_COPY_BYTES, node_var(arena, var), node_var(arena, start)));
   } else {
-    setting = node_assign(arena, OP_NONE, node_var(arena, var), value);
+    setting = assign_to(arena, var, value);
   }
-  *declaration = *NODE(arena, NODE_SEQUENCE, NULL, node_declare(arena, var, NULL), setting);
+  *declaration = *SEQUENCE(arena, node_declare(arena, var, NULL), setting);
 }
 
 static void respell(Arena *arena, Node *node) {
@@ -125,9 +124,8 @@ static void respell(Arena *arena, Node *node) {
   node->hint = HINT_NONE;
   if (literal) *node = *node_literal(arena, node->type, literal);
   if (node->kind == NODE_INCREMENT && KID(node, 0)->type->kind == TYPE_BOOL)
-    *node =
-        *CALL(arena, node->is_postfix ? INTRINSIC_STEP_BOOL_AFTER : INTRINSIC_STEP_BOOL,
-              node_address(arena, KID(node, 0)), node_integer(arena, &type_int, node->op == OP_ADD ? 1 : -1));
+    *node = *CALL(arena, node->is_postfix ? INTRINSIC_STEP_BOOL_AFTER : INTRINSIC_STEP_BOOL,
+                  node_address(arena, KID(node, 0)), int_constant(arena, node->op == OP_ADD ? 1 : -1));
   if (node->kind == NODE_DECLARE) KID(node, 0) = without_designators(arena, node->var->type, KID(node, 0));
   if (node->kind != NODE_COMPOUND) return;
   Var *value = var_new(arena, "value", node->type);
@@ -139,7 +137,7 @@ static void respell(Arena *arena, Node *node) {
 /* A static constant is an automatic one here, so it goes where no jump can pass it. */
 static void clear_way_for_jumps(Arena *arena, Node *code) {
   Nodes all = nodes_under(arena, code);
-  Node *block = NODE(arena, NODE_BLOCK, NULL);
+  Node *block = BLOCK(arena);
   FOR_EACH(node, all) {
     if (node->kind != NODE_DECLARE) continue;
     if (node->var->storage == STORAGE_AUTOMATIC) {
@@ -147,15 +145,19 @@ static void clear_way_for_jumps(Arena *arena, Node *code) {
       continue;
     }
     PUSH(arena, block->kids, node_detach(arena, node));
-    *node = *NODE(arena, NODE_SEQUENCE, NULL);
+    *node = *SEQUENCE(arena);
   }
   PUSH(arena, block->kids, node_detach(arena, code));
   *code = *block;
 }
 
-void adapt_to_device(Arena *arena, Node *code) {
+void adapt_to_device(const Unit *unit, Node *code, bool notes_errors) {
+  Arena *arena = unit->arena;
+  if (unit->signed_overflow_wraps) make_overflow_wrap(arena, code);
+  if (notes_errors) check_device_calls(unit, code);
   Nodes all = nodes_under(arena, code);
   FOR_EACH(node, all) respell(arena, node);
   if (node_contains_kind(code, NODE_LABEL) || node_contains_kind(code, NODE_CASE))
     clear_way_for_jumps(arena, code);
+  if (unit->environment.fuses) fuse_products(arena, code);
 }

@@ -2,7 +2,6 @@
  * calls, and reports the last. Where that cannot be done, the loop stays on the host. */
 #include "analysis/effects/environment.h"
 #include "ir/print.h"
-#include "ir/walk.h"
 #include "plan/gpu/gpu.h"
 
 #define UNDERFLOWS "exp exp2 exp10 erfc"
@@ -41,16 +40,14 @@ Wait status_obstacle_on_gpu(const Launch *launch) {
 }
 
 static Node *held(Arena *arena, Node *block, Node *value) {
-  Var *var = var_new(arena, "operand", value->type);
-  PUSH(arena, block->kids, node_declare(arena, var, value));
-  return node_var(arena, var);
+  return node_var(arena, declare_new(arena, block, "operand", value->type, value));
 }
 
 /* A power, a scaled number or an angle is zero without error if its first operand is. */
 static Node *can_underflow(Arena *arena, const Function *callee, Node *first) {
   if (is_math_function(callee->name, "pow ldexp scalbn atan2"))
-    return node_binary(arena, OP_NE, &type_int, first, node_integer(arena, &type_int, 0));
-  return node_integer(arena, &type_int, is_math_function(callee->name, UNDERFLOWS));
+    return compare(arena, OP_NE, first, int_constant(arena, 0));
+  return int_constant(arena, is_math_function(callee->name, UNDERFLOWS));
 }
 
 static Node *checked_call(Arena *arena, const Node *original) {
@@ -62,11 +59,9 @@ static Node *checked_call(Arena *arena, const Node *original) {
     PUSH(arena, block->kids, call);
     result = node_binary(arena, OP_SUB, first->type, first, first);
   }
-  Node *check = CALL(arena, INTRINSIC_NOTE_ERROR, result, first);
-  PUSH(arena, check->kids, second);
-  PUSH(arena, check->kids, can_underflow(arena, node_callee(call), first));
-  PUSH(arena, check->kids, node_intrinsic(arena, INTRINSIC_ERROR, 0));
-  PUSH(arena, block->kids, check);
+  PUSH(arena, block->kids,
+       CALL(arena, INTRINSIC_NOTE_ERROR, result, first, second,
+            can_underflow(arena, node_callee(call), first), node_intrinsic(arena, INTRINSIC_ERROR, 0)));
   return block;
 }
 

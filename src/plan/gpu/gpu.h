@@ -13,7 +13,8 @@ void redirect_to_views(Lowering *lowering, Node *body);
 const char *narrowed_literal(Arena *arena, const Node *node);
 /* An initializer that names only members becomes a list in their order; any other is returned as it is. */
 Node *without_designators(Arena *arena, const Type *type, Node *value);
-void adapt_to_device(Arena *arena, Node *code);
+/* With `notes_errors`, calls of libm note theirs for the kernel to report. */
+void adapt_to_device(const Unit *unit, Node *code, bool notes_errors);
 /* Whether the kernel may write anything that the array's pointer leads to. */
 bool view_may_change(const Nest *nest, const Array *array);
 

@@ -1,7 +1,6 @@
 /* Chooses a nest's kernels: which loops threads share, and along which of them neighbours lie. A kernel's
  * body is the nest's tree with those loops confined to a box. */
 #include "analysis/effects/environment.h"
-#include "ir/walk.h"
 #include "plan/cost.h"
 #include "plan/gpu/gpu.h"
 #include "plan/nest/choose.h"
@@ -75,11 +74,6 @@ static bool try_threads(const Nest *nest, Schedule *schedule, Loop *loop) {
          try_transform(nest, schedule, (Transform){TRANSFORM_THREADS, loop});
 }
 
-static Schedule outer_loop_alone(const Nest *nest) {
-  return schedule_with(nest->unit->arena, (Schedule){0},
-                       (Transform){TRANSFORM_THREADS, nest->loops.items[0]});
-}
-
 /* Threads take the perfectly nested loops from the outside. Private arrays are a thread's own here. */
 static Schedule perfect_nest(const Nest *nest) {
   Schedule schedule = outer_loop_alone(nest);
@@ -131,15 +125,10 @@ static void confine_to_box(Lowering *lowering, GpuKernel *kernel) {
   else if (!lowering->launch->forwards)
     kernel->carried = carry_neighbours(lowering->nest, LAST(lowering->band));
   FOR_EACH(loop, lowering->band) PUSH(arena, counted, restrict_to_box(lowering, loop, loop_index));
-  FOR_EACH(statement, kernel->excluded) *COPY_OF(lowering, statement) = *NODE(arena, NODE_SEQUENCE, NULL);
+  FOR_EACH(statement, kernel->excluded) *COPY_OF(lowering, statement) = *SEQUENCE(arena);
   track_last_values(lowering->nest);
   FOR_EACH(loop, counted) rebuild_loop(lowering, loop);
-  if (panels) *root = *NODE(arena, NODE_BLOCK, NULL, panels, node_detach(arena, root));
-}
-
-static void finish_for_device(const Unit *unit, Node *code) {
-  adapt_to_device(unit->arena, code);
-  if (unit->environment.fuses) fuse_products(unit->arena, code);
+  if (panels) *root = *BLOCK(arena, panels, node_detach(arena, root));
 }
 
 static void lower_kernel(Launch *launch, GpuKernel *kernel) {
@@ -151,9 +140,7 @@ static void lower_kernel(Launch *launch, GpuKernel *kernel) {
     confine_to_box(&lowering, kernel);
   kernel->body = node_copy(unit->arena, lowering.nest->loop);
   redirect_to_views(&lowering, kernel->body);
-  if (unit->signed_overflow_wraps) make_overflow_wrap(unit->arena, kernel->body);
-  if (launch->environment.sets_errno) check_device_calls(unit, kernel->body);
-  finish_for_device(unit, kernel->body);
+  adapt_to_device(unit, kernel->body, launch->environment.sets_errno);
   PUSH(unit->arena, launch->offload->kernels, kernel);
 }
 
@@ -182,9 +169,8 @@ static void adapt_callees(const Unit *unit, Functions *callees) {
   Arena *arena = unit->arena;
   FOR_EACH(callee, *callees) {
     Function *copy = callees->items[callee_index] = arena_copy(arena, callee, sizeof *callee);
-    copy->body = node_copy(arena, NODE(arena, NODE_BLOCK, NULL, callee->prologue, callee->body));
-    if (unit->signed_overflow_wraps) make_overflow_wrap(arena, copy->body);
-    finish_for_device(unit, copy->body);
+    copy->body = node_copy(arena, BLOCK(arena, callee->prologue, callee->body));
+    adapt_to_device(unit, copy->body, false);
   }
 }
 

@@ -1,7 +1,6 @@
 /* Shared memory pays in a product: all threads of a block's row read one operand, and those of a column the
  * other. Such reads go through panels that the block fills together, a stretch of the ordered loop at a time.
  * A stencil's neighbours are left to the cache, which serves them as well. */
-#include "ir/walk.h"
 #include "plan/gpu/gpu.h"
 
 enum { MOST_PANELS = 4 };
@@ -91,9 +90,8 @@ static Node *fill_panel(Lowering *lowering, const GpuKernel *kernel, Panel panel
   Launch *launch = lowering->launch;
   Node *trips = whole_trips(lowering, ordered), *start = invariant_node(launch, panel.start);
   Node *across = invariant_node(launch, panel.across), *along = invariant_node(launch, panel.along);
-  Node *first =
-      index_operation(arena, OP_SUB, node_intrinsic(arena, INTRINSIC_BOX_FIRST, kernel->axes[panel.axis]),
-                      thread_on(arena, panel.axis));
+  Node *first = index_operation(arena, OP_SUB, box_first(arena, kernel->axes[panel.axis]),
+                                thread_on(arena, panel.axis));
   return CALL(arena, INTRINSIC_FILL_PANEL, start,
               node_intrinsic(arena, INTRINSIC_VIEW_SHIFT, panel.access->array->view), across, along, first,
               node_var(arena, step), trips);
@@ -102,15 +100,15 @@ static Node *fill_panel(Lowering *lowering, const GpuKernel *kernel, Panel panel
 Node *read_through_panels(Lowering *lowering, const GpuKernel *kernel, Loop *ordered) {
   Arena *arena = lowering->arena;
   Panels panels = find_panels(lowering->launch->nest, kernel, ordered);
-  Node *declarations = NODE(arena, NODE_SEQUENCE, NULL), *loop = COPY_OF(lowering, ordered->node);
+  Node *declarations = SEQUENCE(arena), *loop = COPY_OF(lowering, ordered->node);
   Var *step = declare_new(arena, declarations, "step", &type_index, index_constant(arena, -1));
-  Node *refill = NODE(arena, NODE_BLOCK, NULL, CALL(arena, INTRINSIC_BARRIER, ));
+  Node *refill = BLOCK(arena, CALL(arena, INTRINSIC_BARRIER, ));
   FOR_EACH(panel, panels) {
     Node *read = COPY_OF(lowering, panel.access->node);
     Type *type = read->type;
     PUSH(arena, declarations->kids,
          CALL(arena, INTRINSIC_DECLARE_PANEL, node_intrinsic(arena, INTRINSIC_PANEL, panel_index),
-              NODE(arena, NODE_CAST, type, index_constant(arena, 0))));
+              cast_to(arena, type, index_constant(arena, 0))));
     PUSH(arena, refill->kids, panel_call(fill_panel(lowering, kernel, panel, step, ordered), panel_index));
     *read = *panel_call(
         CALL(arena, INTRINSIC_READ_PANEL, thread_on(arena, panel.axis), node_var(arena, step)), panel_index);
@@ -120,8 +118,7 @@ Node *read_through_panels(Lowering *lowering, const GpuKernel *kernel, Loop *ord
   Node *next = node_assign(arena, OP_ADD, node_var(arena, step), index_constant(arena, 1));
   Node *is_due =
       node_not(arena, index_operation(arena, OP_MOD, next, node_intrinsic(arena, INTRINSIC_PANEL_SIDE, 0)));
-  KID(loop, LOOP_BODY) =
-      NODE(arena, NODE_BLOCK, NULL, NODE(arena, NODE_IF, NULL, is_due, refill, NULL), KID(loop, LOOP_BODY));
+  KID(loop, LOOP_BODY) = BLOCK(arena, if_then(arena, is_due, refill), KID(loop, LOOP_BODY));
   loop->is_lane_loop = true;
   return declarations;
 }

@@ -1,6 +1,5 @@
 /* A thread that walks a column keeps its vertical neighbours in registers: a read of the element that the
  * iteration before has written or read takes that value. */
-#include "ir/walk.h"
 #include "plan/gpu/gpu.h"
 
 typedef struct {
@@ -13,9 +12,9 @@ typedef struct {
 
 static bool is_plain(const Rotation *rotation, const Access *access) {
   const Node *node = access->node;
-  return access->loop == rotation->loop && node->access == access && node->kind == NODE_INDEX &&
-         !access->is_partial && !access->through_pointer && !access->is_reduction &&
-         type_is_scalar(node->type) && !node_has_effects(rotation->nest->unit->arena, access->node);
+  return access->loop == rotation->loop && node->access == access && is_plain_element(access) &&
+         !access->is_reduction && type_is_scalar(node->type) &&
+         !node_has_effects(rotation->nest->unit->arena, access->node);
 }
 
 static Node *assignment_to(const Rotation *rotation, const Access *write) {
@@ -41,15 +40,14 @@ static bool is_source(const Rotation *rotation, const Array *array, const Access
 static void keep_value(Rotation *rotation, const Access *source, Accesses readers) {
   Arena *arena = rotation->nest->unit->arena;
   Type *type = source->node->type;
-  Var *previous = declare_new(arena, rotation->before, "previous", type, node_integer(arena, &type_int, 0));
-  Var *latest = declare_new(arena, rotation->before, "latest", type, node_integer(arena, &type_int, 0));
+  Var *previous = declare_new(arena, rotation->before, "previous", type, int_constant(arena, 0));
+  Var *latest = declare_new(arena, rotation->before, "latest", type, int_constant(arena, 0));
   Node *value = source->is_write ? assignment_to(rotation, source) : source->node;
-  *value = *node_assign(arena, OP_NONE, node_var(arena, latest), node_detach(arena, value));
+  *value = *assign_to(arena, latest, node_detach(arena, value));
   FOR_EACH(read, readers)
     *read->node = *NODE(arena, NODE_CONDITIONAL, type, node_var(arena, rotation->has_previous),
                         node_var(arena, previous), node_detach(arena, read->node));
-  PUSH(arena, rotation->after->kids,
-       node_assign(arena, OP_NONE, node_var(arena, previous), node_var(arena, latest)));
+  PUSH(arena, rotation->after->kids, assign_to(arena, previous, node_var(arena, latest)));
   rotation->count++;
 }
 
@@ -69,17 +67,14 @@ static void carry_array(Rotation *rotation, const Array *array) {
 static int carry_in_loop(Nest *nest, Loop *loop) {
   Arena *arena = nest->unit->arena;
   Node *node = loop->node;
-  Rotation rotation = {nest, loop, NODE(arena, NODE_BLOCK, NULL),
-                       NODE(arena, NODE_BLOCK, NULL, KID(node, LOOP_BODY))};
+  Rotation rotation = {nest, loop, BLOCK(arena), BLOCK(arena, KID(node, LOOP_BODY))};
   rotation.has_previous =
-      declare_new(arena, rotation.before, "has_previous", &type_int, node_integer(arena, &type_int, 0));
+      declare_new(arena, rotation.before, "has_previous", &type_int, int_constant(arena, 0));
   FOR_EACH(array, nest->arrays)
     if (array->kind == ARRAY_MEMORY && !array->scans && !array->is_loose && !array->has_mixed_sizes)
       carry_array(&rotation, array);
   if (rotation.count == 0) return 0;
-  PUSH(
-      arena, rotation.after->kids,
-      node_assign(arena, OP_NONE, node_var(arena, rotation.has_previous), node_integer(arena, &type_int, 1)));
+  PUSH(arena, rotation.after->kids, assign_to(arena, rotation.has_previous, int_constant(arena, 1)));
   KID(node, LOOP_BODY) = rotation.after;
   PUSH(arena, rotation.before->kids, node_detach(arena, node));
   *node = *rotation.before;

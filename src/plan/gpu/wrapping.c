@@ -1,6 +1,5 @@
 /* Device code has no -fwrapv. Unsigned arithmetic gives the same bits, and a compiler assumes nothing of it.
  */
-#include "ir/walk.h"
 #include "plan/gpu/gpu.h"
 
 /* Narrower types are promoted first, and the counts of generated code do not overflow. */
@@ -11,28 +10,26 @@ static bool may_overflow(const Type *type) {
 
 static bool is_ring_operator(Operator op) { return op == OP_ADD || op == OP_SUB || op == OP_MUL; }
 
-static Node *cast(Arena *arena, Type *type, Node *operand) { return NODE(arena, NODE_CAST, type, operand); }
-
 static void wrap_operator(Arena *arena, Node *node) {
   Type *type = node->type;
   Node *inner = node_detach(arena, node);
   inner->type = type_unsigned(type->size);
-  FOR_EACH(operand, inner->kids) KID(inner, operand_index) = cast(arena, inner->type, operand);
-  *node = *cast(arena, type, inner);
+  FOR_EACH(operand, inner->kids) KID(inner, operand_index) = cast_to(arena, inner->type, operand);
+  *node = *cast_to(arena, type, inner);
 }
 
 /* An unsigned operand makes the whole operation unsigned. */
 static void wrap_update(Arena *arena, Node *node) {
   Node *value = KID(node, 1);
   int64_t size = node->type->size > value->type->size ? node->type->size : value->type->size;
-  KID(node, 1) = cast(arena, type_unsigned(size < 4 ? 4 : size), value);
+  KID(node, 1) = cast_to(arena, type_unsigned(size < 4 ? 4 : size), value);
 }
 
 static void wrap_increment(Arena *arena, Node *node) {
   Type *type = node->type, *bits = type_unsigned(type->size);
   Node *update = node_assign(arena, node->op, KID(node, 0), node_integer(arena, bits, 1));
   if (node->is_postfix)
-    update = cast(
+    update = cast_to(
         arena, type,
         node_binary(arena, node->op == OP_ADD ? OP_SUB : OP_ADD, bits, update, node_integer(arena, bits, 1)));
   *node = *update;

@@ -3,12 +3,7 @@
  * is legal. It is tried first at run time, and the separate loops run if it declines. */
 #include "ir/offload.h"
 #include "ir/print.h"
-#include "ir/walk.h"
 #include "plan/group/grouping.h"
-
-Node *header_of(Arena *arena, const Node *loop) {
-  return NODE(arena, NODE_SEQUENCE, NULL, KID(loop, LOOP_INIT), KID(loop, LOOP_TEST), KID(loop, LOOP_STEP));
-}
 
 bool can_merge(Arena *arena, const Node *first, const Node *second) {
   return first->kind == NODE_LOOP && second->kind == NODE_LOOP && first->form == LOOP_FOR &&
@@ -16,23 +11,27 @@ bool can_merge(Arena *arena, const Node *first, const Node *second) {
          !node_contains_kind(first, NODE_CONTINUE) && !node_contains_kind(first, NODE_BREAK);
 }
 
-static void append_body(Arena *arena, Node *loop, const Node *other) {
+void share_counters(Arena *arena, const Node *loop, const Node *model, Table *renamed) {
   Vars own = declared_variables(arena, KID(loop, LOOP_INIT)),
-       theirs = declared_variables(arena, KID(other, LOOP_INIT));
+       shared = declared_variables(arena, KID(model, LOOP_INIT));
+  FOR_EACH(var, own) table_put_pointer(arena, renamed, var, shared.items[var_index]);
+}
+
+static void append_body(Arena *arena, Node *loop, const Node *other) {
   Table renamed = {0};
-  FOR_EACH(var, theirs) table_put_pointer(arena, &renamed, var, own.items[var_index]);
+  share_counters(arena, other, loop, &renamed);
   KID(loop, LOOP_BODY) =
-      NODE(arena, NODE_BLOCK, NULL, KID(loop, LOOP_BODY), node_clone(arena, KID(other, LOOP_BODY), &renamed));
+      BLOCK(arena, KID(loop, LOOP_BODY), node_clone(arena, KID(other, LOOP_BODY), &renamed));
 }
 
 /* A variable that one loop leaves for another holds a final value, not that of the same iteration. */
 static bool passes_scalar(const Construct *first, const Construct *second) {
-  FOR_EACH(capture, second->nest->captures)
+  FOR_EACH(capture, second->nest->captures) {
+    const Capture *left = find_capture(first->nest->captures, capture->var);
     if (capture->is_read && !capture->by_address &&
-        (node_assigns(first->site, capture->var) ||
-         (find_capture(first->nest->captures, capture->var) &&
-          find_capture(first->nest->captures, capture->var)->is_written)))
+        (node_assigns(first->site, capture->var) || (left && left->is_written)))
       return true;
+  }
   return false;
 }
 
@@ -51,11 +50,10 @@ static bool can_follow(Arena *arena, Constructs run, const Construct *next) {
 }
 
 static Directive *fused_directive(Arena *arena, Constructs run, const char *title) {
+  const Directive *first = run.items[0]->directive;
   Directive *directive =
-      NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = title, .at = run.items[0]->directive->at,
-          .end = run.items[0]->directive->end, .target = run.items[0]->directive->target,
-          .more_targets = run.items[0]->directive->more_targets,
-          .assumes_noalias = run.count == 1 && run.items[0]->directive->assumes_noalias);
+      NEW(arena, Directive, DIRECTIVE_MAP, title, first->at, first->end, .target = first->target,
+          .more_targets = first->more_targets, .assumes_noalias = run.count == 1 && first->assumes_noalias);
   FOR_EACH(stage, run) {
     FOR_EACH(clause, stage->directive->reductions) PUSH(arena, directive->reductions, clause);
     directive->infers_reductions |= stage->directive->infers_reductions;
@@ -141,12 +139,12 @@ static void fuse_in(Grouper *grouper, Construct *group, Node *node, Strings temp
   for (int i = 0; i <= node->kids.count; i++) {
     Node *kid = i < node->kids.count ? KID(node, i) : NULL;
     Construct *stage = table_find_pointer(&grouper->stages, kid);
-    if (run.count > 0 && !(stage && node->kind == NODE_BLOCK && !stage->nest->seeks_wavefront &&
-                           can_follow(grouper->arena, run, stage))) {
+    bool can_fuse = stage && !stage->nest->seeks_wavefront && node->kind == NODE_BLOCK;
+    if (run.count > 0 && !(can_fuse && can_follow(grouper->arena, run, stage))) {
       try_fusion(grouper, group, run, temporaries);
       run = (Constructs){0};
     }
-    if (stage && !stage->nest->seeks_wavefront && node->kind == NODE_BLOCK) PUSH(grouper->arena, run, stage);
+    if (can_fuse) PUSH(grouper->arena, run, stage);
     if (kid && !stage && !kid->type) fuse_in(grouper, group, kid, temporaries);
   }
 }

@@ -3,6 +3,7 @@
 
 #include "ir/group.h"
 #include "plan/plan.h"
+#include "plan/trees.h"
 
 typedef struct {
   Unit *unit;
@@ -32,6 +33,8 @@ bool is_harmless_call(const Node *call);
 /* Output of plain values or a look at a clock, in a unit whose data may be elsewhere: loops must finish, but
  * only the elements that it sets need move. */
 bool leaves_data_on_device(const Grouper *grouper, const Node *call);
+/* A call before which all queued loops must finish, and all data return to the host. */
+bool ends_every_wait(Grouper *grouper, const Node *node);
 /* Names a call that makes the loops before it finish, for people. */
 const char *describe_call(Arena *arena, const Node *call);
 /* The directive of a construct that stands above the statement, or NULL. */
@@ -44,17 +47,18 @@ bool moves_own_bytes(const Unit *unit, Node *call);
 
 /* fusion.c */
 void fuse_stages(Grouper *grouper, Construct *group, Strings temporaries);
-Node *header_of(Arena *arena, const Node *loop);
 /* Whether one header can serve both loops. */
 bool can_merge(Arena *arena, const Node *first, const Node *second);
+/* Notes, for node_clone, that the counters which `loop` declares become those of `model`. */
+void share_counters(Arena *arena, const Node *loop, const Node *model, Table *renamed);
 /* A stage with no loop yet, to be tried in place of these. */
 Construct *stand_in_for(Grouper *grouper, const Construct *group, Constructs stages, const char *title);
 
 /* levels.c: adds to the group's fused stages. Each has its region as its site. */
 void find_columns(Grouper *grouper, Construct *group, Strings temporaries);
 
-/* host_code.c: finds the stages and clones of a group, and then makes its code. */
-void survey_group(Grouper *grouper, Construct *construct);
+/* host_statements.c: finds the stages and clones of a group, and then makes its code. */
+void survey_group(Grouper *grouper, Group *group, Node *node, const Function *owner, bool is_statement);
 void write_host_code(Grouper *grouper, Construct *construct);
 
 /* outlining.c */
@@ -64,9 +68,11 @@ Captures outside_variables(const Unit *unit, Node *code, Node *statements, const
 /* A loop that several groups fall back to becomes one function, so that it is compiled only once more. */
 void outline_originals(Arena *arena, Constructs groups);
 
+/* A variable as a function takes it by address: a pointer to void. */
+Node *untyped_address(Arena *arena, Node *use);
+
 /* postponed.c. Late variables are those whose values wait for the queue. */
 Vars find_late_variables(Arena *arena, Nodes bodies, Constructs stages);
 bool can_postpone(Arena *arena, Node *statement, Vars late);
 /* The call's arguments are still the user's expressions. */
 Postponed *postpone(Arena *arena, Node *statement, Vars late);
-bool mentions_any(const Node *node, Vars vars);

@@ -2,10 +2,7 @@
 #include "analysis/extend/extend.h"
 #include "ir/graph.h"
 #include "ir/print.h"
-#include "ir/walk.h"
 #include "plan/group/grouping.h"
-
-#include <ctype.h>
 
 static void find_groups(Grouper *grouper, Node *node, Function *owner, const Directive *enclosing);
 
@@ -18,9 +15,7 @@ static void add_stages(Grouper *grouper, Construct *construct) {
 /* One that every pass through the statement makes, and that would end every wait. */
 static const Node *certain_call(Grouper *grouper, const Node *node) {
   if (!node || table_find_pointer(&grouper->stages, node)) return NULL;
-  if (node->kind == NODE_CALL && !is_harmless_call(node) && !leaves_data_on_device(grouper, node) &&
-      !cloneable_callee(grouper, node) && !call_copies_bytes(node) && !call_fills_bytes(node))
-    return node;
+  if (ends_every_wait(grouper, node)) return node;
   bool branches = node->kind == NODE_IF || node->kind == NODE_SWITCH || node->kind == NODE_CONDITIONAL ||
                   node->op == OP_AND || node->op == OP_OR;
   FOR_EACH(kid, node->kids) {
@@ -36,15 +31,15 @@ static Wait why_not_grouped(Grouper *grouper, Node *statement, const Function *o
               : find_obstacle(grouper, statement, owner);
 }
 
-/* Text can go before and after it, apart from that of its neighbours. */
-static bool has_own_text(const Node *statement) {
+/* Text can go before and after it, and what goes before does not touch the end of a neighbour. */
+static bool can_surround(const Node *statement) {
   Location begin = statement->begin;
-  return begin.file && begin.file == statement->end.file && !statement->shares_macro && begin.offset > 0 &&
-         begin.file->text[begin.offset - 1] != ';' && begin.file->text[begin.offset - 1] != '}';
+  return has_own_text(statement) && begin.offset > 0 && begin.file->text[begin.offset - 1] != ';' &&
+         begin.file->text[begin.offset - 1] != '}';
 }
 
 bool can_be_group(Grouper *grouper, Node *statement, const Function *owner) {
-  return has_own_text(statement) && !why_not_grouped(grouper, statement, owner).reason;
+  return can_surround(statement) && !why_not_grouped(grouper, statement, owner).reason;
 }
 
 static void take_clauses(Directive *merged, const Directive *directive) {
@@ -75,13 +70,6 @@ static void collect_directives(Grouper *grouper, Node *root, Directive *merged, 
   }
 }
 
-static bool declares(Arena *arena, Node *root, const char *name) {
-  Nodes all = nodes_under(arena, root);
-  FOR_EACH(node, all)
-    if (node->kind == NODE_DECLARE && same(node->var->name, name)) return true;
-  return false;
-}
-
 static bool may_change_pointer(Arena *arena, Node *root, const char *path) {
   Nodes all = nodes_under(arena, root);
   FOR_EACH(node, all) {
@@ -95,8 +83,8 @@ static bool may_change_pointer(Arena *arena, Node *root, const char *path) {
 /* A function that a stage inlines may use a variable at file scope that the group's own function hides. */
 static bool names_hidden_array(const Construct *construct, const char *path) {
   const Function *owner = construct->site->owner;
-  bool is_local = declares(construct->unit->arena, owner->body, path);
-  FOR_EACH(parameter, owner->parameters) is_local |= same(parameter->name, path);
+  bool is_local = has_name(declared_variables(construct->unit->arena, owner->body), path) ||
+                  has_name(owner->parameters, path);
   FOR_EACH(stage, construct->group->stages)
     FOR_EACH(array, stage->nest->arrays) {
       if (array->kind != ARRAY_MEMORY || !array->name || !same(array->name, path)) continue;
@@ -110,7 +98,7 @@ static bool names_hidden_array(const Construct *construct, const char *path) {
 /* The name must mean one array throughout. */
 static bool is_one_array(const Construct *construct, const char *path) {
   Arena *arena = construct->unit->arena;
-  return construct->group->clones.count == 0 && !declares(arena, construct->site, path) &&
+  return construct->group->clones.count == 0 && !has_name(declared_variables(arena, construct->site), path) &&
          !may_change_pointer(arena, construct->site, path) && !names_hidden_array(construct, path);
 }
 
@@ -164,7 +152,7 @@ static Construct *group_new(Grouper *grouper, Nodes statements, Function *owner,
 }
 
 static void write_group(Grouper *grouper, Construct *construct) {
-  survey_group(grouper, construct);
+  survey_group(grouper, construct->group, construct->site, construct->site->owner, true);
   mark_stages(grouper, construct);
   write_host_code(grouper, construct);
   construct->group->captures = outside_variables(construct->unit, construct->group->body, construct->site,
@@ -242,7 +230,7 @@ static bool try_alone(Grouper *grouper, Node *statement, Function *owner, const 
   bool is_stage = table_find_pointer(&grouper->stages, statement);
   if (directive_above(statement) && directive_above(statement)->extends) return true;
   if (group_of(grouper, statement)) return group_of(grouper, statement)->group->body != NULL;
-  if (!has_own_text(statement) ||
+  if (!can_surround(statement) ||
       !(has_temporaries(statement) || (statement->kind == NODE_LOOP && !is_stage)))
     return false;
   return add_group(grouper, (Nodes){&statement, 1, 1}, owner, enclosing,
@@ -266,7 +254,7 @@ static bool can_join(Grouper *grouper, Node *statement, const Function *owner) {
 static int run_length(Grouper *grouper, const Node *block, int first, const Function *owner) {
   int length = 0;
   for (int i = first; i < block->kids.count && can_join(grouper, KID(block, i), owner); i++)
-    if (count_stages(grouper, KID(block, i)) > 0 && has_own_text(KID(block, i)) &&
+    if (count_stages(grouper, KID(block, i)) > 0 && can_surround(KID(block, i)) &&
         KID(block, i)->begin.file == KID(block, first)->begin.file)
       length = i - first + 1;
   return length;
@@ -293,7 +281,7 @@ static void find_in_block(Grouper *grouper, Node *block, Function *owner, const 
   for (int i = 0; i < block->kids.count; i++) {
     Node *statement = KID(block, i);
     if (count_stages(grouper, statement) == 0) continue;
-    int length = has_own_text(statement) ? run_length(grouper, block, i, owner) : 0;
+    int length = can_surround(statement) ? run_length(grouper, block, i, owner) : 0;
     if (try_run(grouper, (Nodes){&KID(block, i), length, length}, owner, enclosing))
       i += length - 1;
     else

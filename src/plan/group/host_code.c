@@ -1,7 +1,6 @@
 /* The code of a group: the user's statements with each stage handed to the queue. Nothing is assumed of the
  * code between the stages. Each of its accesses first waits for the loops that touch the same bytes, and a
  * call that cannot be followed waits for all. */
-#include "ir/walk.h"
 #include "plan/group/grouping.h"
 #include "plan/offload/resident/resident.h"
 
@@ -13,6 +12,7 @@ enum { DEEPEST_READER = 4 };
 typedef struct {
   Grouper *grouper;
   Arena *arena;
+  bool is_remote; /* data may be on a GPU or on other ranks */
   Group *group;
   const Function *owner;
   Vars late;
@@ -20,7 +20,7 @@ typedef struct {
   Node *hoisted; /* declares late variables before the group's first statement; NULL in a clone */
   Table lengths; /* of variable-length arrays, where data may be elsewhere */
   int in_expression;
-  int in_pattern;         /* in annotated code that is no stage */
+  int in_annotated;       /* in annotated code that is no stage */
   bool readers_may_queue; /* in this expression, which changes nothing in memory */
   Var *iterations_left;   /* of the short serial loops around the current statement */
 } HostCode;
@@ -40,32 +40,38 @@ static void note_wait(HostCode *host, Location at, const char *reason) {
 
 /* Annotated code may touch resident data, so loops that it calls must not leave any on a device. */
 static Node *on_host(HostCode *host, Node *statement) {
-  if (!unit_has_remote_target(host->grouper->unit) || !node_contains_kind(statement, NODE_CALL))
-    return statement;
-  return NODE(host->arena, NODE_BLOCK, NULL, node_intrinsic(host->arena, INTRINSIC_ON_HOST, 0), statement);
+  if (!host->is_remote || !node_contains_kind(statement, NODE_CALL)) return statement;
+  return BLOCK(host->arena, node_intrinsic(host->arena, INTRINSIC_ON_HOST, 0), statement);
 }
 
 static Node *after_flush(HostCode *host, Node *node) {
-  Node *flush = queue_call(host, host->in_pattern ? INTRINSIC_RECALL : INTRINSIC_FLUSH);
-  if (host->in_pattern && !node->type) node = on_host(host, node);
-  if (!host->in_pattern && unit_has_remote_target(host->grouper->unit))
+  Node *flush = queue_call(host, host->in_annotated ? INTRINSIC_RECALL : INTRINSIC_FLUSH);
+  if (host->in_annotated && !node->type) node = on_host(host, node);
+  if (!host->in_annotated && host->is_remote)
     node = with_host_uses(host->grouper->unit, node, &host->group->followed);
   return node->type ? node_binary(host->arena, OP_COMMA, node->type, flush, node)
-                    : NODE(host->arena, NODE_BLOCK, NULL, flush, node);
+                    : BLOCK(host->arena, flush, node);
 }
 
 static bool is_in_memory(const HostCode *host, const Var *var) {
   return var_is_in_memory(var) || CONTAINS(host->late, var);
 }
 
-static Node *await_bytes(HostCode *host, Node *lvalue, int64_t offset, int64_t size, bool is_write) {
+/* Its value is `address`. */
+static Node *await_bytes(HostCode *host, Node *address, int64_t offset, Node *size, bool is_write) {
   Arena *arena = host->arena;
   Node *call = queue_call(host, INTRINSIC_AWAIT);
-  PUSH(arena, call->kids, node_address(arena, lvalue));
-  PUSH(arena, call->kids, node_integer(arena, &type_index, offset));
-  PUSH(arena, call->kids, node_integer(arena, &type_index, size));
-  PUSH(arena, call->kids, node_integer(arena, &type_int, is_write));
+  PUSH(arena, call->kids, address);
+  PUSH(arena, call->kids, index_constant(arena, offset));
+  PUSH(arena, call->kids, size);
+  PUSH(arena, call->kids, int_constant(arena, is_write));
   return call;
+}
+
+static Node *await_object(HostCode *host, Node *lvalue, bool is_write) {
+  Arena *arena = host->arena;
+  return await_bytes(host, node_address(arena, lvalue), 0, index_constant(arena, lvalue->type->size),
+                     is_write);
 }
 
 /* Only what leads to it is read. */
@@ -94,8 +100,9 @@ static Node *host_access(HostCode *host, Node *lvalue, int64_t offset, int64_t s
   if (lvalue->kind != NODE_VAR && lvalue->kind != NODE_INDEX) return host_value(host, lvalue);
   if (CONTAINS(host->late, lvalue->var) && !is_write)
     note_wait(host, lvalue->at, format(arena, "the use of '%s', which a loop computes", lvalue->var->name));
-  Node *address = await_bytes(host, host_place(host, lvalue), offset, size, is_write);
-  return node_deref(arena, NODE(arena, NODE_CAST, type_pointer_to(arena, lvalue->type), address));
+  Node *address = node_address(arena, host_place(host, lvalue));
+  Node *wait = await_bytes(host, address, offset, index_constant(arena, size), is_write);
+  return node_deref(arena, as_pointer_to(arena, lvalue->type, wait));
 }
 
 static Clone *find_clone(const Group *group, const Function *function) {
@@ -128,11 +135,7 @@ static Node *host_bytes(HostCode *host, Node *call) {
   for (int i = 1; i < call->kids.count; i++) KID(code, i) = host_value(host, KID(call, i));
   Node *waited = code;
   for (int i = call_copies_bytes(call) ? 2 : 1; i > 0; i--) {
-    Node *wait = queue_call(host, INTRINSIC_AWAIT);
-    PUSH(arena, wait->kids, KID(code, i));
-    PUSH(arena, wait->kids, node_integer(arena, &type_index, 0));
-    PUSH(arena, wait->kids, node_convert(arena, &type_index, KID(code, 3)));
-    PUSH(arena, wait->kids, node_integer(arena, &type_int, i == 1));
+    Node *wait = await_bytes(host, KID(code, i), 0, node_convert(arena, &type_index, KID(code, 3)), i == 1);
     waited = node_binary(arena, OP_COMMA, call->type, wait, waited);
   }
   return waited;
@@ -142,7 +145,7 @@ static Node *host_bytes(HostCode *host, Node *call) {
  * A wait for a read stays good, though, while all that is queued only reads. */
 static Node *host_call(HostCode *host, Node *call, bool may_queue) {
   Arena *arena = host->arena;
-  if (moves_own_bytes(host->grouper->unit, call) && !host->in_pattern) return host_bytes(host, call);
+  if (moves_own_bytes(host->grouper->unit, call) && !host->in_annotated) return host_bytes(host, call);
   Clone *clone = cloneable_callee(host->grouper, call) ? find_clone(host->group, node_callee(call)) : NULL;
   may_queue |= host->readers_may_queue;
   if (clone && !(may_queue && !host->in_expression) && !only_reads(host, clone->function)) clone = NULL;
@@ -156,9 +159,7 @@ static Node *host_call(HostCode *host, Node *call, bool may_queue) {
   for (int i = 1; i < call->kids.count; i++) {
     Node *argument = host_value(host, KID(call, i));
     if (pauses && argument_use(call, i).access != ARGUMENT_UNUSED)
-      argument =
-          NODE(arena, NODE_CAST, argument->type,
-               await_bytes(host, node_deref(arena, argument), 0, type_pointee(argument->type)->size, true));
+      argument = cast_to(arena, argument->type, await_object(host, node_deref(arena, argument), true));
     PUSH(arena, copy->kids,
          clone ? node_convert(arena, clone->function->parameters.items[i - 1]->type, argument) : argument);
   }
@@ -175,11 +176,10 @@ static Node *host_operand(HostCode *host, const Node *parent, Node *operand) {
 
 static Node *host_value(HostCode *host, Node *node) {
   if (!node) return NULL;
-  bool is_lvalue = node->kind == NODE_VAR || node->kind == NODE_INDEX || node->kind == NODE_MEMBER;
-  if (is_lvalue &&
+  if (is_lvalue(node) &&
       (type_is_array(node->type) || node->type->kind == TYPE_FUNCTION || node->type->kind == TYPE_VOID))
     return host_place(host, node);
-  if (is_lvalue) return host_access(host, node, 0, node->type->size, false);
+  if (is_lvalue(node)) return host_access(host, node, 0, node->type->size, false);
   if (node->kind == NODE_CALL) return host_call(host, node, false);
   Node *copy = node_detach(host->arena, node);
   host->in_expression += node->kind == NODE_VALUE_BLOCK;
@@ -207,7 +207,7 @@ static bool touches_no_memory(const HostCode *host, Node *code) {
 static bool has_stages_in_operands(const HostCode *host, const Node *node) {
   int count = 0;
   FOR_EACH(kid, node->kids) count += count_stages(host->grouper, kid);
-  return count > 0 && unit_has_remote_target(host->grouper->unit) && !host->in_expression;
+  return count > 0 && host->is_remote && !host->in_expression;
 }
 
 /* The only operand of a calculation that touches memory, or -1. */
@@ -249,7 +249,7 @@ static Node *host_outermost(HostCode *host, Node *node) {
 
 /* On the host alone, a call in a test might as well run its loops at once. */
 static Node *host_test(HostCode *host, Node *test) {
-  return (unit_has_remote_target(host->grouper->unit) ? host_outermost : host_value)(host, test);
+  return (host->is_remote ? host_outermost : host_value)(host, test);
 }
 
 /* Matches `a[i] = f(...)` where f holds stages, and can change nothing that leads to the element. */
@@ -257,9 +257,7 @@ static bool stores_call(const HostCode *host, Node *statement) {
   if (statement->kind != NODE_ASSIGN || statement->op != OP_NONE || host->in_expression ||
       !type_is_scalar(statement->type) || count_stages(host->grouper, KID(statement, 1)) == 0)
     return false;
-  if (node_without_casts(KID(statement, 1))->kind != NODE_CALL &&
-      !unit_has_remote_target(host->grouper->unit))
-    return false;
+  if (node_without_casts(KID(statement, 1))->kind != NODE_CALL && !host->is_remote) return false;
   Nodes all = nodes_under(host->arena, KID(statement, 0));
   FOR_EACH(node, all)
     if (node_index > 0 &&
@@ -274,8 +272,8 @@ static bool stores_call(const HostCode *host, Node *statement) {
 static Node *host_stored_call(HostCode *host, Node *statement) {
   Arena *arena = host->arena;
   Var *result = var_new(arena, "result", statement->type);
-  return NODE(arena, NODE_BLOCK, NULL, node_declare(arena, result, host_outermost(host, KID(statement, 1))),
-              host_value(host, node_assign(arena, OP_NONE, KID(statement, 0), node_var(arena, result))));
+  return BLOCK(arena, node_declare(arena, result, host_outermost(host, KID(statement, 1))),
+               host_value(host, node_assign(arena, OP_NONE, KID(statement, 0), node_var(arena, result))));
 }
 
 static bool needs_value_at_launch(const Construct *stage, const Capture *capture) {
@@ -297,18 +295,15 @@ static Node *host_launch(HostCode *host, Construct *stage, Node *otherwise) {
     if (capture_passes_value(capture))
       PUSH(arena, call->kids, host_value(host, use));
     else if (capture->is_written && !capture->by_address)
-      PUSH(arena, call->kids, node_integer(arena, &type_int, 0));
+      PUSH(arena, call->kids, int_constant(arena, 0));
     if (!capture_passes_address(capture)) continue;
     bool must_wait = capture->is_written && needs_value_at_launch(stage, capture);
-    PUSH(arena, call->kids,
-         must_wait ? await_bytes(host, use, 0, use->type->size, false)
-                   : NODE(arena, NODE_CAST, type_pointer_to(arena, &type_void),
-                          type_is_array(use->type) ? use : node_address(arena, use)));
+    PUSH(arena, call->kids, must_wait ? await_object(host, use, false) : untyped_address(arena, use));
   }
-  if (call->kids.count == 2) PUSH(arena, call->kids, node_integer(arena, &type_int, 0));
+  if (call->kids.count == 2) PUSH(arena, call->kids, int_constant(arena, 0));
   Node *comparison = stage->unit->options.verify ? node_intrinsic(arena, INTRINSIC_GENERATED, 0) : NULL;
-  Node *launch = NODE(arena, NODE_IF, NULL, node_not(arena, call),
-                      comparison ? NODE(arena, NODE_BLOCK, NULL, otherwise, comparison) : otherwise, NULL);
+  Node *launch =
+      if_then(arena, node_not(arena, call), comparison ? BLOCK(arena, otherwise, comparison) : otherwise);
   launch->at = stage->directive->at;
   PUSH(arena, host->group->launches, (StageCall){call, stage, comparison, launch});
   return launch;
@@ -325,15 +320,15 @@ static Node *host_postponed(HostCode *host, Node *statement) {
   return call;
 }
 
-/* What is elsewhere of it is of no more use. */
+/* A variable-length array's life ends, so its copies on a device are of no more use. */
 static Node *end_of_array(HostCode *host, Var *var) {
   Arena *arena = host->arena;
   Var *length = table_find_pointer(&host->lengths, var);
   if (!length) return queue_call(host, INTRINSIC_FLUSH);
-  Node *bytes = node_binary(arena, OP_MUL, &type_index, node_var(arena, length),
-                            node_integer(arena, &type_index, type_fixed_element(var->type)->size));
-  return NODE(arena, NODE_BLOCK, NULL, queue_call(host, INTRINSIC_PAUSE),
-              CALL(arena, INTRINSIC_DISCARD, node_var(arena, var), bytes));
+  Node *size = index_constant(arena, type_fixed_element(var->type)->size);
+  Node *bytes = index_operation(arena, OP_MUL, node_var(arena, length), size);
+  return BLOCK(arena, queue_call(host, INTRINSIC_PAUSE),
+               CALL(arena, INTRINSIC_DISCARD, node_var(arena, var), bytes));
 }
 
 /* Nothing that waits may still use a variable when its life ends. */
@@ -341,9 +336,8 @@ static void bury(HostCode *host, int first, Node *block) {
   for (int i = first; i < host->mortal.count; i++) {
     Var *var = host->mortal.items[i];
     PUSH(host->arena, block->kids,
-         var->type->kind == TYPE_VLA
-             ? end_of_array(host, var)
-             : await_bytes(host, node_var(host->arena, var), 0, var->type->size, true));
+         var->type->kind == TYPE_VLA ? end_of_array(host, var)
+                                     : await_object(host, node_var(host->arena, var), true));
   }
 }
 
@@ -353,20 +347,19 @@ static Node *host_declaration(HostCode *host, Node *declaration) {
   if (var->storage != STORAGE_AUTOMATIC) return declaration;
   if (host->hoisted && CONTAINS(host->late, var)) {
     PUSH(arena, host->hoisted->kids, node_declare(arena, var, NULL));
-    return KID(declaration, 0)
-               ? host_statement(host, node_assign(arena, OP_NONE, node_var(arena, var), KID(declaration, 0)))
-               : NODE(arena, NODE_SEQUENCE, NULL);
+    return KID(declaration, 0) ? host_statement(host, assign_to(arena, var, KID(declaration, 0)))
+                               : SEQUENCE(arena);
   }
   Node *copy = node_detach(arena, declaration);
   KID(copy, 0) = host_outermost(host, KID(declaration, 0));
   KID(copy, 1) = host_value(host, KID(declaration, 1));
   if (is_in_memory(host, var) && !host->in_expression) PUSH(arena, host->mortal, var);
-  if (!KID(copy, 1) || !unit_has_remote_target(host->grouper->unit)) return copy;
+  if (!KID(copy, 1) || !host->is_remote) return copy;
   Var *length = var_new(arena, "length", &type_index);
   Node *measured = node_declare(arena, length, KID(copy, 1));
   table_put_pointer(arena, &host->lengths, var, length);
   KID(copy, 1) = node_var(arena, length);
-  return NODE(arena, NODE_SEQUENCE, NULL, measured, copy);
+  return SEQUENCE(arena, measured, copy);
 }
 
 static void try_fused_first(HostCode *host, const Node *block, Node *copy) {
@@ -375,8 +368,7 @@ static void try_fused_first(HostCode *host, const Node *block, Node *copy) {
     if (first < 0 || stands_for_region(fused)) continue;
     Node *separate = node_new(host->arena, NODE_BLOCK, NULL, &KID(copy, first), fused->stage.fuses.count);
     KID(copy, first) = host_launch(host, fused, separate);
-    for (int i = 1; i < fused->stage.fuses.count; i++)
-      KID(copy, first + i) = NODE(host->arena, NODE_SEQUENCE, NULL);
+    for (int i = 1; i < fused->stage.fuses.count; i++) KID(copy, first + i) = SEQUENCE(host->arena);
   }
 }
 
@@ -393,7 +385,7 @@ static Node *host_block(HostCode *host, Node *block) {
 
 static Node *host_loop(HostCode *host, Node *loop) {
   Arena *arena = host->arena;
-  Node *copy = node_detach(arena, loop), *block = NODE(arena, NODE_BLOCK, NULL);
+  Node *copy = node_detach(arena, loop), *block = BLOCK(arena);
   int outside = host->mortal.count;
   if (KID(loop, LOOP_INIT)) PUSH(arena, block->kids, host_statement(host, KID(loop, LOOP_INIT)));
   KID(copy, LOOP_INIT) = NULL;
@@ -404,11 +396,6 @@ static Node *host_loop(HostCode *host, Node *loop) {
   bury(host, outside, block);
   host->mortal.count = outside;
   return block;
-}
-
-static bool runs_once(const Node *loop) {
-  int64_t test;
-  return loop->form == LOOP_DO && node_constant(KID(loop, LOOP_TEST), &test) && !test;
 }
 
 static bool is_plain_loop(Grouper *grouper, const Node *node) {
@@ -423,7 +410,7 @@ static Construct *stage_at(Grouper *grouper, Node *statement, const Function *ow
 }
 
 static Node *host_jump(HostCode *host, Node *jump) {
-  Node *block = NODE(host->arena, NODE_BLOCK, NULL), *copy = node_detach(host->arena, jump);
+  Node *block = BLOCK(host->arena), *copy = node_detach(host->arena, jump);
   bury(host, 0, block);
   bool may_queue = !host->hoisted && host->mortal.count == 0;
   FOR_EACH(kid, jump->kids) KID(copy, kid_index) = (may_queue ? host_test : host_value)(host, kid);
@@ -432,7 +419,7 @@ static Node *host_jump(HostCode *host, Node *jump) {
 }
 
 static bool may_leave_data_on_device(const HostCode *host, const Node *loop) {
-  return unit_has_remote_target(host->grouper->unit) && !host->in_pattern && loop->form != LOOP_DO &&
+  return host->is_remote && !host->in_annotated && loop->form != LOOP_DO &&
          (host->iterations_left || !host->in_expression) && !node_contains_kind(loop, NODE_LABEL) &&
          !node_contains_kind(loop, NODE_CASE);
 }
@@ -441,25 +428,21 @@ static bool may_leave_data_on_device(const HostCode *host, const Node *loop) {
  * for each element, and goes on as it is written only if it proves long. */
 static Node *host_serial_loop(HostCode *host, Node *loop) {
   Arena *arena = host->arena;
-  Node *block = NODE(arena, NODE_BLOCK, NULL), *rest = node_detach(arena, loop);
+  Node *block = BLOCK(arena), *rest = node_detach(arena, loop);
   Var *outer = host->iterations_left, *left = outer ? outer : var_new(arena, "iterations_left", &type_int);
-  if (!outer) PUSH(arena, block->kids, node_declare(arena, left, node_integer(arena, &type_int, SHORT_LOOP)));
+  if (!outer) PUSH(arena, block->kids, node_declare(arena, left, int_constant(arena, SHORT_LOOP)));
   host->iterations_left = left;
   host->in_expression++;
   Node *first = host_loop(host, loop), *asking = LAST(first->kids);
   host->in_expression--;
   host->iterations_left = outer;
-  Node *is_long =
-      node_binary(arena, OP_LT, &type_int,
-                  node_assign(arena, OP_SUB, node_var(arena, left), node_integer(arena, &type_int, 1)),
-                  node_integer(arena, &type_int, 0));
+  Node *fewer = node_assign(arena, OP_SUB, node_var(arena, left), int_constant(arena, 1));
+  Node *is_long = compare(arena, OP_LT, fewer, int_constant(arena, 0));
   Node *leave = NODE(arena, NODE_BREAK, NULL), *test = KID(asking, LOOP_TEST);
   KID(rest, LOOP_INIT) = NULL;
-  Node *body = NODE(arena, NODE_BLOCK, NULL,
-                    NODE(arena, NODE_IF, NULL, is_long,
-                         NODE(arena, NODE_BLOCK, NULL, after_flush(host, rest), leave), NULL));
-  if (test) PUSH(arena, body->kids, NODE(arena, NODE_IF, NULL, node_not(arena, test), leave, NULL));
-  PUSH(arena, body->kids, NODE(arena, NODE_BLOCK, NULL, KID(asking, LOOP_BODY)));
+  Node *body = BLOCK(arena, if_then(arena, is_long, BLOCK(arena, after_flush(host, rest), leave)));
+  if (test) PUSH(arena, body->kids, if_then(arena, node_not(arena, test), leave));
+  PUSH(arena, body->kids, BLOCK(arena, KID(asking, LOOP_BODY)));
   asking->form = LOOP_FOR;
   KID(asking, LOOP_TEST) = NULL;
   KID(asking, LOOP_BODY) = body;
@@ -505,45 +488,45 @@ static Node *host_by_kind(HostCode *host, Node *statement) {
 static Node *host_statement(HostCode *host, Node *statement) {
   if (!statement) return NULL;
   bool is_annotated = false;
-  if (unit_has_remote_target(host->grouper->unit)) {
+  if (host->is_remote) {
     bool is_whole = is_plain_loop(host->grouper, statement);
     FOR_EACH(construct, host->grouper->constructs)
       is_annotated |= construct->site && runs_as_written(construct) &&
                       (is_whole ? node_contains(statement, construct->site) : construct->site == statement);
   }
-  host->in_pattern += is_annotated;
+  host->in_annotated += is_annotated;
   Node *code = host_by_kind(host, statement);
-  if (!host->in_pattern && unit_has_remote_target(host->grouper->unit))
+  if (!host->in_annotated && host->is_remote)
     code = with_pins(host->grouper, statement, code, &host->group->followed);
-  host->in_pattern -= is_annotated;
+  host->in_annotated -= is_annotated;
   FOR_EACH(columns, host->group->fused)
     if (columns->site == statement && stands_for_region(columns) && !host->in_expression)
-      code = NODE(host->arena, NODE_BLOCK, NULL, host_launch(host, columns, code));
+      code = BLOCK(host->arena, host_launch(host, columns, code));
   FOR_EACH(scope, host->group->scopes)
     if (KID(scope->site, 0) == statement)
-      code = NODE(host->arena, NODE_BLOCK, NULL, queue_call(host, INTRINSIC_START_TEMPORARIES), code,
-                  queue_call(host, INTRINSIC_END_TEMPORARIES));
+      code = BLOCK(host->arena, queue_call(host, INTRINSIC_START_TEMPORARIES), code,
+                   queue_call(host, INTRINSIC_END_TEMPORARIES));
   return code;
 }
 
 static bool holds_statement(const Node *node, int index) {
   if (node->kind == NODE_IF || node->kind == NODE_SWITCH) return index > 0;
   if (node->kind == NODE_LOOP) return index == LOOP_BODY;
-  return node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE;
+  return is_statement_list(node);
 }
 
 /* Finds the stages and the clones. */
-static void survey(HostCode *host, Node *node, const Function *owner, bool is_statement) {
+void survey_group(Grouper *grouper, Group *group, Node *node, const Function *owner, bool is_statement) {
   if (!node) return;
-  Construct *stage = is_statement ? stage_at(host->grouper, node, owner) : NULL;
-  if (stage) PUSH_UNIQUE(host->arena, host->group->stages, stage);
-  if (stage || is_plain_loop(host->grouper, node) || node->kind == NODE_VALUE_BLOCK) return;
-  Function *callee = node->kind == NODE_CALL ? cloneable_callee(host->grouper, node) : NULL;
-  if (callee && !find_clone(host->group, callee)) {
-    PUSH(host->arena, host->group->clones, NEW(host->arena, Clone, .function = callee));
-    survey(host, callee->body, callee, true);
+  Construct *stage = is_statement ? stage_at(grouper, node, owner) : NULL;
+  if (stage) PUSH_UNIQUE(grouper->arena, group->stages, stage);
+  if (stage || is_plain_loop(grouper, node) || node->kind == NODE_VALUE_BLOCK) return;
+  Function *callee = node->kind == NODE_CALL ? cloneable_callee(grouper, node) : NULL;
+  if (callee && !find_clone(group, callee)) {
+    PUSH(grouper->arena, group->clones, NEW(grouper->arena, Clone, .function = callee));
+    survey_group(grouper, group, callee->body, callee, true);
   }
-  FOR_EACH(kid, node->kids) survey(host, kid, owner, holds_statement(node, kid_index));
+  FOR_EACH(kid, node->kids) survey_group(grouper, group, kid, owner, holds_statement(node, kid_index));
 }
 
 static void write_clone(HostCode host, Clone *clone) {
@@ -552,8 +535,7 @@ static void write_clone(HostCode host, Clone *clone) {
   host.mortal = (Vars){0};
   FOR_EACH(parameter, function->parameters)
     if (is_in_memory(&host, parameter)) PUSH(host.arena, host.mortal, parameter);
-  clone->body =
-      host_statement(&host, NODE(host.arena, NODE_SEQUENCE, NULL, function->prologue, function->body));
+  clone->body = host_statement(&host, SEQUENCE(host.arena, function->prologue, function->body));
   bury(&host, 0, clone->body);
 }
 
@@ -561,19 +543,19 @@ static void count_steps(HostCode *host, Node *block) {
   FOR_EACH(loop, block->kids) {
     if (loop->kind != NODE_LOOP) continue;
     Node *end = queue_call(host, INTRINSIC_END_STEP);
-    KID(loop, LOOP_BODY) = NODE(host->arena, NODE_BLOCK, NULL, KID(loop, LOOP_BODY), end);
+    KID(loop, LOOP_BODY) = BLOCK(host->arena, KID(loop, LOOP_BODY), end);
   }
-}
-
-void survey_group(Grouper *grouper, Construct *construct) {
-  survey(&(HostCode){grouper, grouper->arena, construct->group}, construct->site, construct->site->owner,
-         true);
 }
 
 void write_host_code(Grouper *grouper, Construct *construct) {
   Arena *arena = grouper->arena;
   Group *group = construct->group;
-  HostCode host = {grouper, arena, group, construct->site->owner, .hoisted = NODE(arena, NODE_BLOCK, NULL)};
+  HostCode host = {grouper,
+                   arena,
+                   unit_has_remote_target(grouper->unit),
+                   group,
+                   construct->site->owner,
+                   .hoisted = BLOCK(arena)};
   Nodes bodies = {0};
   PUSH(arena, bodies, construct->site);
   FOR_EACH(clone, group->clones) PUSH(arena, bodies, clone->function->body);

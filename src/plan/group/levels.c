@@ -2,7 +2,6 @@
  * ranks it is first tried as one loop over the columns, with the levels inside. If analysis finds those
  * columns independent, every dependence lies within one of them, where the order is kept. */
 #include "ir/offload.h"
-#include "ir/walk.h"
 #include "plan/group/grouping.h"
 
 /* The loops of a horizontal nest, which is perfect and one or two deep. */
@@ -16,7 +15,7 @@ static Nodes horizontal_loops(Arena *arena, Node *nest) {
 
 /* The header now runs even if no level does, so it may load only through what the vertical one does. */
 static bool can_go_outside(Arena *arena, const Node *loop, Node *region) {
-  Vars changed = assigned_variables(arena, region), declared = declared_variables(arena, region);
+  Vars changed = changed_variables(arena, region);
   Nodes all = nodes_under(arena, header_of(arena, loop));
   Vars own = assigned_variables(arena, KID(loop, LOOP_STEP));
   FOR_EACH(node, all) {
@@ -24,9 +23,7 @@ static bool can_go_outside(Arena *arena, const Node *loop, Node *region) {
         (node->kind == NODE_INDEX &&
          !(node->is_implicit && node_mentions(KID(region, LOOP_TEST), node_root(node)))))
       return false;
-    if (node->var && !CONTAINS(own, node->var) &&
-        (CONTAINS(changed, node->var) || CONTAINS(declared, node->var)))
-      return false;
+    if (node->var && !CONTAINS(own, node->var) && CONTAINS(changed, node->var)) return false;
   }
   return KID(loop, LOOP_INIT) != NULL;
 }
@@ -61,12 +58,8 @@ static bool has_columns(Arena *arena, const Construct *region) {
 static Node *point_of(Arena *arena, Node *nest, Nodes first) {
   Nodes loops = horizontal_loops(arena, nest);
   Table renamed = {0};
-  FOR_EACH(loop, loops) {
-    Vars own = declared_variables(arena, KID(loop, LOOP_INIT)),
-         shared = declared_variables(arena, KID(first.items[loop_index], LOOP_INIT));
-    FOR_EACH(var, own) table_put_pointer(arena, &renamed, var, shared.items[var_index]);
-  }
-  return node_clone(arena, NODE(arena, NODE_BLOCK, NULL, KID(LAST(loops), LOOP_BODY)), &renamed);
+  FOR_EACH(loop, loops) share_counters(arena, loop, first.items[loop_index], &renamed);
+  return node_clone(arena, BLOCK(arena, KID(LAST(loops), LOOP_BODY)), &renamed);
 }
 
 static Node *with_points(Arena *arena, Node *node, Constructs nests, Nodes first) {
@@ -83,7 +76,7 @@ static Node *column_loop(Arena *arena, const Construct *region) {
   Node *code = with_points(arena, region->site, region->delegates, loops);
   for (int i = loops.count - 1; i >= 0; i--) {
     Node *around = node_detach(arena, loops.items[i]);
-    KID(around, LOOP_BODY) = NODE(arena, NODE_BLOCK, NULL, code);
+    KID(around, LOOP_BODY) = BLOCK(arena, code);
     code = around;
   }
   return node_copy(arena, code);

@@ -2,7 +2,6 @@
 #include "analysis/effects/environment.h"
 #include "ir/graph.h"
 #include "ir/identity.h"
-#include "ir/walk.h"
 #include "plan/group/grouping.h"
 
 #include <string.h>
@@ -54,6 +53,11 @@ bool leaves_data_on_device(const Grouper *grouper, const Node *call) {
   return true;
 }
 
+bool ends_every_wait(Grouper *grouper, const Node *node) {
+  return node->kind == NODE_CALL && !call_copies_bytes(node) && !call_fills_bytes(node) &&
+         !is_harmless_call(node) && !leaves_data_on_device(grouper, node) && !cloneable_callee(grouper, node);
+}
+
 const char *describe_call(Arena *arena, const Node *call) {
   const Function *callee = node_callee(call);
   if (!callee) return "a call through a pointer";
@@ -93,25 +97,17 @@ static const char *node_obstacle(Arena *arena, const Node *node) {
   return node->var ? variable_obstacle(arena, node) : NULL;
 }
 
-static bool sets_name(Arena *arena, const Node *statement, const char *name) {
-  Nodes all = nodes_under(arena, (Node *)statement);
-  FOR_EACH(node, all) {
-    const Node *set = node->kind == NODE_DECLARE ? node : node_target(node);
-    if (set && set->var && same(set->var->name, name)) return true;
-  }
-  return false;
+/* A run of statements has no text but that of its members. */
+static Span text_of(const Node *statement) {
+  if (statement->begin.file || statement->kids.count == 0) return span_of(statement);
+  const Node *first = KID(statement, 0), *last = LAST(statement->kids);
+  return first && last ? (Span){first->begin, last->end.offset} : (Span){0};
 }
 
-/* The tree holds neither macros nor enumerators. A run of statements has no text but that of its members. */
+/* The tree holds neither macros nor enumerators. */
 static bool may_define_constant(Arena *arena, const Node *statement) {
-  bool is_run = !statement->begin.file && statement->kids.count > 0;
-  const Node *first = is_run ? KID(statement, 0) : statement,
-             *last = is_run ? LAST(statement->kids) : statement;
-  if (!first || !last || !first->begin.file) return true;
-  Lexer lexer = {arena, first->begin.file, first->begin.offset};
-  for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END && token.end <= last->end.offset;)
-    if (token_is(token, "enum") || token_is(token, "define")) return true;
-  return false;
+  Span text = text_of(statement);
+  return !text.begin.file || has_token(arena, text, "enum") || has_token(arena, text, "define");
 }
 
 /* The group evaluates a clause once, before its first statement, so it must not be able to fault. A clone's
@@ -125,7 +121,8 @@ static bool is_movable(const Unit *unit, const char *clause, const Node *stateme
     if (token.kind == TOKEN_PUNCTUATOR && !word_in(token.text, follows_operand ? "+ - * << ) ? :" : "( + -"))
       return false;
     if (token.kind == TOKEN_NAME &&
-        (!statement || depth == DEEPEST_MACRO || sets_name(unit->arena, statement, token.text) ||
+        (!statement || depth == DEEPEST_MACRO ||
+         has_name(changed_variables(unit->arena, (Node *)statement), token.text) ||
          may_define_constant(unit->arena, statement) ||
          !is_movable(unit, table_find_name(&unit->macros, token.text), statement, depth + 1)))
       return false;
@@ -148,14 +145,11 @@ static const char *clause_obstacle(Grouper *grouper, const Directive *directive,
   return directive->kind > DIRECTIVE_MOVE ? directive->title : NULL;
 }
 
-static bool replaces_pragma(Grouper *grouper, const Pragma *pragma) {
-  return pragma->statement && table_find_pointer(&grouper->stages, pragma->statement);
-}
-
 /* An `omp parallel` around the statement would share the variables that the group copies. */
 static Wait pragma_obstacle(Grouper *grouper, const Node *statement, const Function *owner) {
   FOR_EACH(pragma, grouper->unit->pragmas) {
-    if (pragma->function != owner || replaces_pragma(grouper, pragma)) continue;
+    bool is_replaced = pragma->statement && table_find_pointer(&grouper->stages, pragma->statement);
+    if (pragma->function != owner || is_replaced) continue;
     if (pragma_sets_floating_options(pragma) ||
         (grouper->unit->has_openmp && pragma_is(pragma, "omp") &&
          !(pragma->tokens.count > 1 && token_is(pragma->tokens.items[1], "simd"))))
@@ -167,7 +161,6 @@ static Wait pragma_obstacle(Grouper *grouper, const Node *statement, const Funct
 /* The code for these stands in the user's text. */
 static Wait placement_obstacle(const Grouper *grouper, const Node *root, const Function *owner,
                                const Node *scope) {
-  bool is_run = !root->begin.file && root->kids.count > 0;
   if (!unit_has_remote_target(grouper->unit)) return (Wait){root->at};
   FOR_EACH(pragma, grouper->unit->pragmas) {
     const Directive *directive = pragma->directive;
@@ -175,26 +168,10 @@ static Wait placement_obstacle(const Grouper *grouper, const Node *root, const F
     if (directive->residents.count > 0 && pragma->statement != scope &&
         node_contains(root, pragma->statement))
       return (Wait){pragma->at, "a resident scope"};
-    if (directive->kind == DIRECTIVE_MOVE &&
-        (!scope || span_holds((Span){(is_run ? KID(root, 0) : root)->begin,
-                                     (is_run ? LAST(root->kids) : root)->end.offset},
-                              pragma->at)))
+    if (directive->kind == DIRECTIVE_MOVE && (!scope || span_holds(text_of(root), pragma->at)))
       return (Wait){pragma->at, "a move of resident data"};
   }
   return (Wait){root->at};
-}
-
-static const Node *find_exit(const Node *node, bool in_loop, bool in_switch) {
-  if (!node) return NULL;
-  if (node->kind == NODE_RETURN || (node->kind == NODE_CASE && !in_switch) ||
-      (node->kind == NODE_CONTINUE && !in_loop) || (node->kind == NODE_BREAK && !in_loop && !in_switch))
-    return node;
-  FOR_EACH(kid, node->kids) {
-    const Node *exit =
-        find_exit(kid, in_loop || node->kind == NODE_LOOP, in_switch || node->kind == NODE_SWITCH);
-    if (exit) return exit;
-  }
-  return NULL;
 }
 
 static const Node *find_crossing_jump(Nodes all) {
@@ -229,7 +206,7 @@ static Wait obstacle_under(Grouper *grouper, Node *root, const Function *owner, 
       reason = "a scope with temporaries, which is a group of its own";
     if (reason) return (Wait){node->at, reason};
   }
-  const Node *exit = scope ? find_exit(root, false, false) : NULL;
+  const Node *exit = scope ? find_exit(root) : NULL;
   if (!exit) exit = find_crossing_jump(all);
   if (exit) return (Wait){exit->at, "a jump into or out of it"};
   Wait placed = placement_obstacle(grouper, root, owner, scope);
@@ -268,18 +245,15 @@ Wait find_printing_obstacle(Grouper *grouper, Node *statement) {
   Nodes all = nodes_under(grouper->arena, statement);
   FOR_EACH(node, all)
     if (node_obstacle(grouper->arena, node)) return (Wait){node->at, node_obstacle(grouper->arena, node)};
-  const Node *exit = find_exit(statement, false, false);
+  const Node *exit = find_exit(statement);
   if (!exit) exit = find_crossing_jump(all);
   return exit ? (Wait){exit->at, "a jump into or out of the region"} : (Wait){statement->at};
 }
 
-static bool only_calls_what_waits(Grouper *grouper, Function *function) {
+static bool is_small_helper(Grouper *grouper, Function *function) {
   Nodes all = nodes_under(grouper->arena, function->body);
-  FOR_EACH(node, all) {
-    if (node->kind == NODE_CALL && !call_copies_bytes(node) && !call_fills_bytes(node) &&
-        !is_harmless_call(node) && !leaves_data_on_device(grouper, node) && !cloneable_callee(grouper, node))
-      return false;
-  }
+  FOR_EACH(node, all)
+    if (ends_every_wait(grouper, node)) return false;
   return all.count < LARGEST_HELPER;
 }
 
@@ -290,10 +264,9 @@ static bool can_clone(Grouper *grouper, Function *function) {
     if (pragma->above_function == function && pragma->directive) return false;
   FOR_EACH(parameter, function->parameters)
     if (!is_printable(parameter->type)) return false;
-  return !obstacle_under(grouper, NODE(grouper->arena, NODE_BLOCK, NULL, function->prologue, function->body),
-                         function, NULL)
-              .reason &&
-         (reaches_stage(grouper, function) || only_calls_what_waits(grouper, function));
+  Node *code = BLOCK(grouper->arena, function->prologue, function->body);
+  return !obstacle_under(grouper, code, function, NULL).reason &&
+         (reaches_stage(grouper, function) || is_small_helper(grouper, function));
 }
 
 Function *cloneable_callee(Grouper *grouper, const Node *call) {

@@ -1,6 +1,5 @@
 /* Code that moves into a function of its own, and the variables that must go with it. */
 #include "ir/liveness.h"
-#include "ir/walk.h"
 #include "plan/group/grouping.h"
 
 static bool is_named_by_pragma(const Unit *unit, const Var *var) {
@@ -12,12 +11,7 @@ static bool is_named_by_pragma(const Unit *unit, const Var *var) {
   return false;
 }
 
-static bool reads_before_assigning(Arena *arena, Node *statements, const Var *var) {
-  Node *start = NODE(arena, NODE_BLOCK, NULL);
-  return is_read_later(var, start, NODE(arena, NODE_BLOCK, NULL, start, statements));
-}
-
-/* A counter that is declared at the top of its function mostly is not. */
+/* A loop counter is mostly not needed afterwards, even if it is declared at the top of its function. */
 static bool is_needed_afterwards(const Unit *unit, const Node *last, const Var *var) {
   return !last->owner || !node_contains(last->owner->body, last) || is_live_after(var, last) ||
          is_named_by_pragma(unit, var);
@@ -26,10 +20,8 @@ static bool is_needed_afterwards(const Unit *unit, const Node *last, const Var *
 Captures outside_variables(const Unit *unit, Node *code, Node *statements, const Node *last) {
   Arena *arena = unit->arena;
   Nodes all = nodes_under(arena, code);
-  Vars declared = {0};
+  Vars declared = declared_variables(arena, code);
   Captures captures = {0};
-  FOR_EACH(node, all)
-    if (node->kind == NODE_DECLARE) PUSH(arena, declared, node->var);
   FOR_EACH(node, all) {
     Var *var = node->var;
     if (!var || var->storage == STORAGE_FILE || CONTAINS(declared, var) || find_capture(captures, var))
@@ -37,7 +29,7 @@ Captures outside_variables(const Unit *unit, Node *code, Node *statements, const
     bool by_address = var_is_in_memory(var), is_assigned = !by_address && node_assigns(statements, var);
     PUSH(arena, captures,
          NEW(arena, Capture, var, by_address,
-             .is_read = !is_assigned || reads_before_assigning(arena, statements, var),
+             .is_read = !is_assigned || is_read_first(arena, var, statements),
              .is_written = is_assigned && is_needed_afterwards(unit, last, var)));
   }
   return captures;
@@ -67,15 +59,15 @@ static int count_calls(Constructs groups, const Construct *stage) {
   return count;
 }
 
+Node *untyped_address(Arena *arena, Node *use) {
+  return as_pointer_to(arena, &type_void, type_is_array(use->type) ? use : node_address(arena, use));
+}
+
 static Node *call_original(Arena *arena, const Stage *stage) {
   Node *call = NODE(arena, NODE_CALL, &type_void, node_intrinsic(arena, INTRINSIC_GENERATED, 0));
-  FOR_EACH(capture, stage->original_variables) {
-    Node *use = node_var(arena, capture->var);
+  FOR_EACH(capture, stage->original_variables)
     if (capture->is_read || capture->is_written)
-      PUSH(arena, call->kids,
-           NODE(arena, NODE_CAST, type_pointer_to(arena, &type_void),
-                type_is_array(use->type) ? use : node_address(arena, use)));
-  }
+      PUSH(arena, call->kids, untyped_address(arena, node_var(arena, capture->var)));
   return call;
 }
 

@@ -1,17 +1,6 @@
 /* `energy = 0` before a sweep and `history[t] = energy` after it would each wait for the sweep. They are put
  * in the queue instead, and run in order with the reductions once the tiles are done. */
-#include "ir/walk.h"
 #include "plan/group/grouping.h"
-
-bool mentions_any(const Node *node, Vars vars) {
-  FOR_EACH(var, vars)
-    if (node_mentions(node, var)) return true;
-  return false;
-}
-
-static bool is_lvalue(const Node *node) {
-  return node->kind == NODE_VAR || node->kind == NODE_INDEX || node->kind == NODE_MEMBER;
-}
 
 /* A pointer cannot lead to a bit-field, or to a member of a packed struct. */
 static bool has_address(const Node *lvalue) {
@@ -39,19 +28,14 @@ static bool is_simple(Arena *arena, Node *node, Vars late, bool is_conditional) 
   return true;
 }
 
-static void collect_targets(Arena *arena, Node *statement, Nodes *targets) {
-  Nodes all = nodes_under(arena, statement);
-  FOR_EACH(node, all)
-    if (node_target(node)) PUSH(arena, *targets, node_target(node));
-}
-
 /* A store through a pointer must be the last thing that the statement does: a read might need it. */
 bool can_postpone(Arena *arena, Node *statement, Vars late) {
-  Nodes targets = {0};
   if (!(node_target(statement) || statement->kind == NODE_IF) || !mentions_any(statement, late) ||
       !is_simple(arena, statement, late, false))
     return false;
-  collect_targets(arena, statement, &targets);
+  Nodes all = nodes_under(arena, statement), targets = {0};
+  FOR_EACH(node, all)
+    if (node_target(node)) PUSH(arena, targets, node_target(node));
   FOR_EACH(target, targets)
     if (target->kind != NODE_VAR ? target != node_target(statement)
                                  : target->var->address_taken && targets.count > 1)
@@ -59,25 +43,16 @@ bool can_postpone(Arena *arena, Node *statement, Vars late) {
   return targets.count > 0;
 }
 
-static bool add_assigned(Arena *arena, Node *node, Vars *late) {
-  int before = late->count;
-  Nodes targets = {0};
-  if (can_postpone(arena, node, *late)) collect_targets(arena, node, &targets);
-  FOR_EACH(target, targets)
-    if (target->var) PUSH_UNIQUE(arena, *late, target->var);
-  return late->count > before;
-}
-
-static bool spread_lateness(Arena *arena, Node *node, Constructs stages, Vars *late) {
-  if (!node) return false;
+/* What a postponed statement assigns is late too. */
+static void spread_lateness(Arena *arena, Node *node, Constructs stages, Vars *late) {
+  if (!node) return;
   FOR_EACH(stage, stages)
-    if (stage->site == node) return false;
-  bool has_spread = add_assigned(arena, node, late);
-  if (!node->type)
-    FOR_EACH(kid, node->kids)
-      if (node->kind != NODE_LOOP || kid_index == LOOP_INIT || kid_index == LOOP_BODY)
-        has_spread |= spread_lateness(arena, kid, stages, late);
-  return has_spread;
+    if (stage->site == node) return;
+  Vars assigned = can_postpone(arena, node, *late) ? assigned_variables(arena, node) : (Vars){0};
+  FOR_EACH(var, assigned) PUSH_UNIQUE(arena, *late, var);
+  FOR_EACH(kid, node->kids)
+    if (!node->type && (node->kind != NODE_LOOP || kid_index == LOOP_INIT || kid_index == LOOP_BODY))
+      spread_lateness(arena, kid, stages, late);
 }
 
 Vars find_late_variables(Arena *arena, Nodes bodies, Constructs stages) {
@@ -85,9 +60,9 @@ Vars find_late_variables(Arena *arena, Nodes bodies, Constructs stages) {
   FOR_EACH(stage, stages)
     FOR_EACH(capture, stage->nest->captures)
       if (capture->is_written) PUSH_UNIQUE(arena, late, capture->var);
-  for (bool has_spread = late.count > 0; has_spread;) {
-    has_spread = false;
-    FOR_EACH(body, bodies) has_spread |= spread_lateness(arena, body, stages, &late);
+  for (int known = 0; known < late.count;) {
+    known = late.count;
+    FOR_EACH(body, bodies) spread_lateness(arena, body, stages, &late);
   }
   return late;
 }

@@ -1,13 +1,11 @@
 /* Boundary loops, single stores and copies between the sweeps of a group become stages too, as if they had
  * `amt map` above them. Where that does not hold, they stay plain code and nothing is reported. */
-#include "ir/walk.h"
 #include "plan/group/grouping.h"
 
 static Node *byte_of(Arena *arena, const Node *pointer, Var *counter) {
   Type *byte = type_unsigned(1);
-  return NODE(arena, NODE_INDEX, byte,
-              NODE(arena, NODE_CAST, type_pointer_to(arena, byte), node_copy(arena, pointer)),
-              node_var(arena, counter), NULL);
+  return element_of(arena, as_pointer_to(arena, byte, node_copy(arena, pointer)), byte,
+                    node_var(arena, counter));
 }
 
 static Node *byte_loop(Arena *arena, Node *call) {
@@ -40,7 +38,7 @@ static Node *as_loop(Arena *arena, Node *statement) {
   if (statement->kind == NODE_LOOP) return statement->form == LOOP_FOR ? node_copy(arena, statement) : NULL;
   if (moves_bytes(arena, statement)) return byte_loop(arena, statement);
   if (!stores_element(statement)) return NULL;
-  return node_counted_loop(arena, var_new(arena, "once", &type_index), node_integer(arena, &type_index, 1),
+  return node_counted_loop(arena, var_new(arena, "once", &type_index), index_constant(arena, 1),
                            node_copy(arena, statement));
 }
 

@@ -1,5 +1,4 @@
 /* Lets a loop start at any of its iterations. */
-#include "ir/walk.h"
 #include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
 
@@ -35,7 +34,7 @@ static Node *advance(Arena *arena, Step step, Node *iterations) {
 
 static Node *header_setup(Arena *arena, const Loop *loop) {
   Node *init = KID(loop->node, LOOP_INIT);
-  return init ? NODE(arena, NODE_SEQUENCE, NULL, init) : NODE(arena, NODE_SEQUENCE, NULL);
+  return init ? SEQUENCE(arena, init) : SEQUENCE(arena);
 }
 
 void advance_counters(Arena *arena, const Loop *loop, Node *iterations, Node *block) {
@@ -46,19 +45,26 @@ void advance_counters(Arena *arena, const Loop *loop, Node *iterations, Node *bl
       PUSH(arena, block->kids, advance(arena, step, iterations));
 }
 
-Node *whole_trips(Lowering *lowering, const Loop *loop) {
-  return CALL(lowering->arena, INTRINSIC_TRIPS, invariant_node(lowering->launch, loop->bound),
-              index_constant(lowering->arena, loop->step));
+Node *trips_within(Arena *arena, const Loop *loop, Node *bound) {
+  return CALL(arena, INTRINSIC_TRIPS, bound, index_constant(arena, loop->step));
 }
+
+Node *whole_trips(Lowering *lowering, const Loop *loop) {
+  return trips_within(lowering->arena, loop, invariant_node(lowering->launch, loop->bound));
+}
+
+Node *box_first(Arena *arena, int side) { return node_intrinsic(arena, INTRINSIC_BOX_FIRST, side); }
+
+Node *box_count(Arena *arena, int side) { return node_intrinsic(arena, INTRINSIC_BOX_COUNT, side); }
+
+Node *box_part(Arena *arena) { return node_intrinsic(arena, INTRINSIC_BOX_PART, 0); }
 
 CountedLoop restrict_to_box(Lowering *lowering, Loop *loop, int side) {
   Arena *arena = lowering->arena;
-  CountedLoop counted = {loop, header_setup(arena, loop), node_intrinsic(arena, INTRINSIC_BOX_COUNT, side),
-                         node_intrinsic(arena, INTRINSIC_BOX_FIRST, side)};
+  CountedLoop counted = {loop, header_setup(arena, loop), box_count(arena, side), box_first(arena, side)};
   advance_counters(arena, loop, counted.first, counted.setup);
   if (CONTAINS(lowering->band, loop)) return counted;
-  Node *is_whole = index_operation(arena, OP_EQ, node_intrinsic(arena, INTRINSIC_BOX_PART, 0),
-                                   node_intrinsic(arena, INTRINSIC_ALL_PARTS, 0));
+  Node *is_whole = compare(arena, OP_EQ, box_part(arena), node_intrinsic(arena, INTRINSIC_ALL_PARTS, 0));
   counted.count =
       NODE(arena, NODE_CONDITIONAL, &type_index, is_whole, whole_trips(lowering, loop), counted.count);
   return counted;
@@ -73,13 +79,12 @@ bool is_countable(const Loop *loop) {
 static CountedLoop count_iterations(Arena *arena, Loop *loop) {
   const Node *test = KID(loop->node, LOOP_TEST);
   int larger = test->op == OP_LT || test->op == OP_LE;
-  Node *bound = node_binary(arena, OP_SUB, &type_index,
-                            NODE(arena, NODE_CAST, &type_index, node_copy(arena, KID(test, larger))),
-                            NODE(arena, NODE_CAST, &type_index, node_copy(arena, KID(test, !larger))));
+  Node *high = cast_to(arena, &type_index, node_copy(arena, KID(test, larger)));
+  Node *low = cast_to(arena, &type_index, node_copy(arena, KID(test, !larger)));
+  Node *bound = index_operation(arena, OP_SUB, high, low);
   if (test->op == OP_NE) bound = CALL(arena, INTRINSIC_ABS, bound);
   if (test->op != OP_LE && test->op != OP_GE) bound = node_add_term(arena, bound, -1, NULL);
-  return (CountedLoop){loop, header_setup(arena, loop),
-                       CALL(arena, INTRINSIC_TRIPS, bound, index_constant(arena, loop->step))};
+  return (CountedLoop){loop, header_setup(arena, loop), trips_within(arena, loop, bound)};
 }
 
 CountedLoop counted_loop(Lowering *lowering, Loop *loop) {

@@ -23,14 +23,18 @@ static bool wants_cut_rows(const Launch *launch, const Loop *outer, const Loop *
   return fixed_trips(outer, 0) <= ENOUGH_ROWS && fixed_trips(inner, INT64_MAX) > SHORT_ROW;
 }
 
+Schedule outer_loop_alone(const Nest *nest) {
+  Transform threads = {TRANSFORM_THREADS, nest->loops.items[0]};
+  return schedule_with(nest->unit->arena, (Schedule){0}, threads);
+}
+
 /* Calls that may set errno to different values keep their order. */
 Schedule choose_order(const Launch *launch) {
   const Nest *nest = launch->nest;
   if (nest->seeks_wavefront)
     return interleave_rows(launch, wavefront_schedule(nest, &(const Dependence *){0}));
-  Loop *outer = nest->loops.items[0];
-  Schedule schedule = schedule_with(nest->unit->arena, (Schedule){0}, (Transform){TRANSFORM_THREADS, outer});
-  if (nest->loops.count > 1 && wants_cut_rows(launch, outer, nest->loops.items[1]))
+  Schedule schedule = outer_loop_alone(nest);
+  if (nest->loops.count > 1 && wants_cut_rows(launch, nest->loops.items[0], nest->loops.items[1]))
     try_transform(nest, &schedule, (Transform){TRANSFORM_THREADS, nest->loops.items[1]});
   return launch->environment.orders_errno || launch->forwards ? schedule : choose_lanes(launch, schedule);
 }

@@ -8,9 +8,15 @@ static inline bool is_legal(const Nest *nest, Schedule schedule) {
   return !violated_dependence(nest, schedule);
 }
 
+static inline bool knows_all_memory(const Nest *nest) {
+  return nest->opaque_calls.count == 0 && !nest->unknown_access;
+}
+
 /* choose.c */
 /* Adds the transformation if the schedule stays legal, and says whether it did. */
 bool try_transform(const Nest *nest, Schedule *schedule, Transform transform);
+/* Threads share the outer loop, and nothing else changes. */
+Schedule outer_loop_alone(const Nest *nest);
 /* Which loops threads share, and the order of all. */
 Schedule choose_order(const Launch *launch);
 /* Adds what becomes of the innermost loops, once the launch has its parts. */

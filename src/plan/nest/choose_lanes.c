@@ -1,6 +1,5 @@
 /* Chooses an outer loop to run in lanes: the one with unit stride if the inner loops have none, the columns
- * of a product, or any whose inner loop waits on its own results. */
-#include "ir/walk.h"
+ * of a matrix product, or any whose inner loop waits on its own results. */
 #include "plan/cost.h"
 #include "plan/nest/choose.h"
 #include "plan/nest/lanes.h"
@@ -25,10 +24,8 @@ static bool can_be_lanes(const Nest *nest, Loop *loop) {
 /* Its header may move across any other. */
 static bool has_own_header(const Nest *nest, const Loop *loop) {
   Arena *arena = nest->unit->arena;
-  Node *init = KID(loop->node, LOOP_INIT),
-       *header = NODE(arena, NODE_BLOCK, NULL, init, KID(loop->node, LOOP_TEST));
-  Vars changed = assigned_variables(arena, nest->loop), declared = declared_variables(arena, nest->loop);
-  FOR_EACH(var, declared) PUSH_UNIQUE(arena, changed, var);
+  Node *header = BLOCK(arena, KID(loop->node, LOOP_INIT), KID(loop->node, LOOP_TEST));
+  Vars changed = changed_variables(arena, nest->loop);
   FOR_EACH(var, changed)
     if (!CONTAINS(loop->stepped, var) && node_mentions(header, var)) return false;
   return loop_restarts(arena, loop) && loop->bound->depth == 0 && statement_is_repeatable(nest, header);
@@ -150,8 +147,8 @@ static bool has_scratch(const Nest *nest) {
 /* Partial results and last values belong to the order of the iterations. */
 Schedule choose_lanes(const Launch *launch, Schedule schedule) {
   const Nest *nest = launch->nest;
-  if (nest->reductions.count > 0 || nest_has_partials(nest) || nest->opaque_calls.count > 0 ||
-      nest->unknown_access || nest->loops.count < 2)
+  if (nest->reductions.count > 0 || nest_has_partials(nest) || !knows_all_memory(nest) ||
+      nest->loops.count < 2)
     return schedule;
   Loops loops = candidate_loops(nest);
   FOR_EACH(rows, loops)

@@ -2,7 +2,6 @@
  * not in its remainder, so that the bits would depend on tiles and threads. Kernels are therefore compiled
  * with contraction off, and fuse by a rule that sees only the source's expression, as clang's default does.
  */
-#include "ir/walk.h"
 #include "plan/nest/lowering.h"
 
 #include <ctype.h>
@@ -29,9 +28,7 @@ static Node *negated_if(Arena *arena, bool is_negated, Node *value) {
 
 static Node *multiply_add(Arena *arena, const Node *product, bool subtracts_product, Node *addend) {
   Intrinsic name = product->type->size == sizeof(float) ? INTRINSIC_FMAF : INTRINSIC_FMA;
-  Node *call = CALL(arena, name, negated_if(arena, subtracts_product, KID(product, 0)), KID(product, 1));
-  PUSH(arena, call->kids, addend);
-  return call;
+  return CALL(arena, name, negated_if(arena, subtracts_product, KID(product, 0)), KID(product, 1), addend);
 }
 
 /* The target is evaluated once. */
@@ -68,8 +65,6 @@ void fuse_products(Arena *arena, Node *code) {
   Nodes all = nodes_under(arena, code);
   FOR_EACH(node, all) {
     Node *replacement = fused(arena, node);
-    if (!replacement) continue;
-    replacement->at = node->at;
-    *node = *replacement;
+    if (replacement) replace_node(node, replacement);
   }
 }

@@ -1,6 +1,5 @@
 /* Clamps, periodic neighbours and tests for the boundary keep an innermost loop from vectorising, though they
  * matter only at its ends. The iterations in between get a copy of the body with those choices made. */
-#include "ir/walk.h"
 #include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
 
@@ -81,12 +80,9 @@ static Node *decided_comparison(Interior *interior, IndexOperation test) {
   Operator op = test.node->op;
   Poly *lead =
       op == OP_LT || op == OP_LE ? poly_sub(algebra, test.b, test.a) : poly_sub(algebra, test.a, test.b);
-  Truth truth = decide(interior,
-                       op == OP_EQ   ? COND_ZERO
-                       : op == OP_NE ? COND_NONZERO
-                                     : COND_NONNEGATIVE,
-                       poly_plus(algebra, lead, -(op == OP_LT || op == OP_GT)));
-  return truth == IS_OPEN ? NULL : node_integer(algebra->arena, &type_int, truth);
+  CondKind kind = op == OP_EQ ? COND_ZERO : op == OP_NE ? COND_NONZERO : COND_NONNEGATIVE;
+  Truth truth = decide(interior, kind, poly_plus(algebra, lead, -(op == OP_LT || op == OP_GT)));
+  return truth == IS_OPEN ? NULL : int_constant(algebra->arena, truth);
 }
 
 /* (i + 1) % n is i + 1, and (i + n - 1) % n is i - 1. */
@@ -111,14 +107,14 @@ static Node *decided_remainder(Interior *interior, IndexOperation remainder) {
                     : KID(node, 0);
 }
 
-/* An iteration of the whole loop as a number of those in the box, from `least` to `most`. */
-static Node *within_box(Lowering *lowering, Polys limits, Intrinsic pick, Node *first, Node *start) {
+/* The greatest or least, as `pick` says, of `limit` and the `limits` counted from the box's first iteration.
+ */
+static Node *within_box(Lowering *lowering, Polys limits, Intrinsic pick, Node *first, Node *limit) {
   Arena *arena = lowering->arena;
-  Node *limit = start;
-  FOR_EACH(poly, limits)
-    limit =
-        CALL(arena, pick, limit,
-             index_operation(arena, OP_SUB, invariant_node(lowering->launch, poly), node_copy(arena, first)));
+  FOR_EACH(poly, limits) {
+    Node *iteration = invariant_node(lowering->launch, poly);
+    limit = CALL(arena, pick, limit, index_operation(arena, OP_SUB, iteration, node_copy(arena, first)));
+  }
   return limit;
 }
 
@@ -126,34 +122,37 @@ static Node *within_box(Lowering *lowering, Polys limits, Intrinsic pick, Node *
  */
 static Node *split_loop(Lowering *lowering, CountedLoop counted, const Interior *interior, Node *edges) {
   Arena *arena = lowering->arena;
-  Node *node = counted.loop->node, *block = NODE(arena, NODE_BLOCK, NULL, counted.setup);
+  Node *node = counted.loop->node, *block = BLOCK(arena, counted.setup);
   Node *first = counted.first ? counted.first : index_constant(arena, 0);
   Var *count = declare_new(arena, block, "count", &type_index, counted.count);
   Node *start = within_box(lowering, interior->starts, INTRINSIC_MAX, first, index_constant(arena, 0));
-  Var *left =
-      declare_new(arena, block, "left", &type_index, index_minimum(arena, start, node_var(arena, count)));
+  Node *stop = within_box(lowering, interior->ends, INTRINSIC_MIN, first, node_var(arena, count));
+  Var *left = declare_new(arena, block, "left", &type_index,
+                          CALL(arena, INTRINSIC_MIN, start, node_var(arena, count)));
   Var *end =
-      declare_new(arena, block, "end", &type_index,
-                  CALL(arena, INTRINSIC_MAX, node_var(arena, left),
-                       within_box(lowering, interior->ends, INTRINSIC_MIN, first, node_var(arena, count))));
+      declare_new(arena, block, "end", &type_index, CALL(arena, INTRINSIC_MAX, node_var(arena, left), stop));
   Var *inside = declare_new(arena, block, "inside", &type_index,
                             index_operation(arena, OP_SUB, node_var(arena, end), node_var(arena, left)));
   Node *middle = count_down(arena, inside, 1, KID(node, LOOP_STEP), KID(node, LOOP_BODY));
   middle->hint = node->hint;
-  Node *rest = node_assign(arena, OP_NONE, node_var(arena, left),
-                           index_operation(arena, OP_SUB, node_var(arena, count), node_var(arena, end)));
-  Node *round =
-      NODE(arena, NODE_BLOCK, NULL, count_down(arena, left, 1, KID(edges, 0), KID(edges, 1)), middle, rest);
+  Node *rest =
+      assign_to(arena, left, index_operation(arena, OP_SUB, node_var(arena, count), node_var(arena, end)));
+  Node *round = BLOCK(arena, count_down(arena, left, 1, KID(edges, 0), KID(edges, 1)), middle, rest);
   PUSH(arena, block->kids,
        counting_loop(arena, var_new(arena, "round", &type_int), index_constant(arena, 2),
                      index_constant(arena, 1), round));
   return block;
 }
 
-static bool may_peel(Nest *nest, const Loop *loop, IndexOperation operation) {
-  Node *body = KID(loop->node, LOOP_BODY);
-  return operation.loop == loop && operation.node->kind == NODE_BINARY &&
-         node_contains(body, operation.node) && !node_has_effects(nest->unit->arena, operation.node);
+/* What the operation comes to in the interior, which narrows to make that so; NULL if it stays as it is. */
+static Node *decided(Interior *interior, IndexOperation operation) {
+  const Loop *loop = interior->loop;
+  Node *node = operation.node;
+  if (operation.loop != loop || node->kind != NODE_BINARY ||
+      !node_contains(KID(loop->node, LOOP_BODY), node) || node_has_effects(interior->algebra->arena, node))
+    return NULL;
+  return node->op == OP_MOD ? decided_remainder(interior, operation)
+                            : decided_comparison(interior, operation);
 }
 
 bool has_edges(const Launch *launch, const Loop *loop) {
@@ -165,9 +164,7 @@ bool has_edges(const Launch *launch, const Loop *loop) {
       if (node_contains(KID(loop->node, LOOP_BODY), statement)) return false;
   Interior interior = {nest->algebra, loop};
   FOR_EACH(operation, nest->index_operations)
-    if (may_peel(nest, loop, operation) &&
-        (operation.node->op == OP_MOD ? decided_remainder : decided_comparison)(&interior, operation))
-      return true;
+    if (decided(&interior, operation)) return true;
   return false;
 }
 
@@ -175,13 +172,11 @@ void peel_edges(Lowering *lowering, CountedLoop counted) {
   Nest *nest = lowering->nest;
   Arena *arena = lowering->arena;
   Node *node = counted.loop->node;
-  Node *edges = node_copy(arena, NODE(arena, NODE_BLOCK, NULL, KID(node, LOOP_STEP), KID(node, LOOP_BODY)));
+  Node *edges = node_copy(arena, BLOCK(arena, KID(node, LOOP_STEP), KID(node, LOOP_BODY)));
   Interior interior = {nest->algebra, counted.loop};
   FOR_EACH(operation, nest->index_operations) {
-    if (!may_peel(nest, counted.loop, operation)) continue;
-    Node *decided =
-        (operation.node->op == OP_MOD ? decided_remainder : decided_comparison)(&interior, operation);
-    if (decided) *operation.node = *decided;
+    Node *simpler = decided(&interior, operation);
+    if (simpler) *operation.node = *simpler;
   }
   *node = *split_loop(lowering, counted, &interior, edges);
 }

@@ -2,8 +2,9 @@
  * address. A subscript is taken to follow the loop that it seems to; isl then finds the true range of the
  * rest, so a wrong guess only gives a wide footprint. */
 #include "ir/offload.h"
-#include "ir/walk.h"
+#include "plan/cost.h"
 #include "plan/nest/choose.h"
+#include "plan/nest/lowering.h"
 
 #include <stdlib.h>
 
@@ -58,10 +59,6 @@ static bool is_hoisted(const Launch *launch, const Access *access) {
   return false;
 }
 
-static bool is_temporary(const Nest *nest, const Array *array) {
-  return array->name && strings_contain(nest->temporaries, array->name);
-}
-
 static int followed_loop(const Part *part, Poly *index) {
   FOR_EACH(loop, part->loops)
     if (slope(index, loop->counter) != 0) return loop_index;
@@ -102,9 +99,8 @@ static void add_to_footprint(const Tracer *tracer, Footprint *footprint, Access 
     Dimension *dimension = footprint->near->dimensions.items[index_index];
     dimension->side = side;
     dimension->step = slope(index, counter);
-    relative->index.items[index_index] =
-        poly_sub(tracer->algebra, index,
-                 poly_scale(tracer->algebra, poly_symbol(tracer->algebra, counter), dimension->step));
+    Poly *moved = poly_scale(tracer->algebra, poly_symbol(tracer->algebra, counter), dimension->step);
+    relative->index.items[index_index] = poly_sub(tracer->algebra, index, moved);
   }
   PUSH(tracer->arena, footprint->whole->accesses, access);
   PUSH(tracer->arena, footprint->near->accesses, relative);
@@ -241,9 +237,7 @@ static bool can_shift(const Launch *launch, const Array *array) {
       array->reduction || array->gave_values)
     return false;
   FOR_EACH(access, array->accesses) {
-    if (access->through_pointer || access->is_partial || access->node->kind != NODE_INDEX ||
-        !is_in_one_part(launch, access->node))
-      return false;
+    if (!is_plain_element(access) || !is_in_one_part(launch, access->node)) return false;
     FOR_EACH(other, nest->arrays)
       FOR_EACH(twin, other->accesses)
         if (twin->node == access->node && twin != access &&
@@ -263,8 +257,7 @@ static void trace_part(Launch *launch, Part *part) {
     FOR_EACH(node, all) table_put_pointer(arena, &tracer.excluded, node, node);
   }
   FOR_EACH(array, nest->arrays) {
-    if (array->kind != ARRAY_MEMORY || array->scans || array->is_only_guarded || array->is_forwarded ||
-        array->is_private || (array->reduction && array->reduction->is_array))
+    if (!is_shared_data(array) || array->is_forwarded || (array->reduction && array->reduction->is_array))
       continue;
     int first = part->footprints.count;
     trace_array(&tracer, array);

@@ -3,7 +3,6 @@
  * compiler then shares the equal terms, and one loop is left, whose arithmetic overlaps its memory traffic.
  */
 #include "analysis/effects/environment.h"
-#include "ir/walk.h"
 #include "plan/cost.h"
 #include "plan/nest/lowering.h"
 
@@ -25,12 +24,18 @@ typedef struct {
 
 typedef VEC(Producer *) Producers;
 
+bool is_temporary(const Nest *nest, const Array *array) {
+  return array->name && strings_contain(nest->temporaries, array->name);
+}
+
+bool is_plain_element(const Access *access) {
+  return !access->through_pointer && !access->is_partial && access->node->kind == NODE_INDEX;
+}
+
 static const Access *only_write(const Array *array) {
   const Access *write = NULL;
   FOR_EACH(access, array->accesses) {
-    if ((access->is_write && write) || access->through_pointer || access->is_partial ||
-        access->node->kind != NODE_INDEX)
-      return NULL;
+    if ((access->is_write && write) || !is_plain_element(access)) return NULL;
     if (access->is_write) write = access;
   }
   return write;
@@ -38,9 +43,8 @@ static const Access *only_write(const Array *array) {
 
 /* Each of its nodes must lead to it alone. */
 static bool is_forwardable(const Nest *nest, const Array *array) {
-  if (!array->name || !strings_contain(nest->temporaries, array->name) || array->kind != ARRAY_MEMORY ||
-      !array->is_covered || array->is_private || array->is_loose || array->has_mixed_sizes ||
-      array->gave_values || !type_is_scalar(array->element))
+  if (!is_temporary(nest, array) || array->kind != ARRAY_MEMORY || !array->is_covered || array->is_private ||
+      array->is_loose || array->has_mixed_sizes || array->gave_values || !type_is_scalar(array->element))
     return false;
   FOR_EACH(other, nest->arrays)
     FOR_EACH(twin, other->accesses) {
@@ -56,24 +60,18 @@ static bool is_forwardable(const Nest *nest, const Array *array) {
 
 static bool stays_at_its_point(const Array *array) {
   const Access *first = array->accesses.items[0];
-  FOR_EACH(access, array->accesses) {
-    if (access->loop != first->loop || access->through_pointer || access->is_partial ||
-        access->node->kind != NODE_INDEX)
+  FOR_EACH(access, array->accesses)
+    if (access->loop != first->loop || !is_plain_element(access) ||
+        (access != first && !access_plainly_covers(first, access)))
       return false;
-    if (access != first && !access_plainly_covers(first, access)) return false;
-  }
   return first->is_write && first->loop;
 }
 
 static void make_scalar(Nest *nest, Array *array) {
   Arena *arena = nest->unit->arena;
-  Node *loop = array->accesses.items[0]->loop->node, *block = NODE(arena, NODE_BLOCK, NULL);
+  Node *loop = array->accesses.items[0]->loop->node, *block = BLOCK(arena);
   Var *value = declare_new(arena, block, "temporary", array->element, NULL);
-  FOR_EACH(access, array->accesses) {
-    Location at = access->node->at;
-    *access->node = *node_var(arena, value);
-    access->node->at = at;
-  }
+  FOR_EACH(access, array->accesses) replace_node(access->node, node_var(arena, value));
   PUSH(arena, block->kids, KID(loop, LOOP_BODY));
   KID(loop, LOOP_BODY) = block;
   array->is_forwarded = true;
@@ -151,21 +149,21 @@ static bool has_steady_operands(Nest *nest, const Producer *producer) {
   Nodes statements = node_statements(arena, KID(nest->loop, LOOP_BODY)),
         all = nodes_under(arena, outer->node);
   Vars own = assigned_variables(arena, outer->node);
-  FOR_EACH(node, all)
+  FOR_EACH(node, all) {
+    const Capture *capture = find_capture(nest->captures, node->var);
     for (int i = INDEX_OF(statements, outer->node) + 1; node->kind == NODE_VAR && i < statements.count; i++)
-      if (CONTAINS(own, node->var)
-              ? find_capture(nest->captures, node->var) && find_capture(nest->captures, node->var)->is_read
-              : node_assigns(statements.items[i], node->var))
+      if (CONTAINS(own, node->var) ? capture && capture->is_read
+                                   : node_assigns(statements.items[i], node->var))
         return false;
+  }
   return true;
 }
 
 /* Points that no reader needs would not be computed, so the nest may not change errno or the flags. */
-static Producer *as_producer(Nest *nest, Array *array) {
+static Producer *as_producer(Nest *nest, Array *array, const Access *write) {
   Arena *arena = nest->unit->arena;
-  Producer *producer = NEW(arena, Producer, array, only_write(array));
-  if (!producer->write || !access_is_unconditional(nest->algebra, producer->write)) return NULL;
-  producer->loops = loops_around(arena, producer->write);
+  if (!is_forwardable(nest, array) || !access_is_unconditional(nest->algebra, write)) return NULL;
+  Producer *producer = NEW(arena, Producer, array, write, loops_around(arena, write));
   if (producer->loops.count == 0 || producer->loops.count > BOX_SIDES ||
       !(producer->store = sole_store(nest, producer)) || !has_steady_operands(nest, producer) ||
       changes_status(nest->unit, producer->loops.items[0]->node))
@@ -208,7 +206,7 @@ static bool is_cheap(Nest *nest, Producers producers) {
 static Node *recomputed(Nest *nest, const Producer *producer, const Access *read) {
   Arena *arena = nest->unit->arena;
   Loops readers = loops_around(arena, read);
-  Node *block = NODE(arena, NODE_VALUE_BLOCK, read->node->type), *code = NODE(arena, NODE_SEQUENCE, NULL);
+  Node *block = NODE(arena, NODE_VALUE_BLOCK, read->node->type), *code = SEQUENCE(arena);
   Nodes statements = node_statements(arena, KID(producer->write->loop->node, LOOP_BODY));
   Table renamed = {0};
   Shift shift = {0};
@@ -217,7 +215,7 @@ static Node *recomputed(Nest *nest, const Producer *producer, const Access *read
     Var *own = loop->stepped.items[0], *theirs = readers.items[loop_index]->stepped.items[0];
     Node *value =
         node_binary(arena, OP_ADD, own->type, node_convert(arena, own->type, node_var(arena, theirs)),
-                    node_integer(arena, &type_int, shift.by[loop_index]));
+                    int_constant(arena, shift.by[loop_index]));
     table_put_pointer(arena, &renamed, own, declare_new(arena, block, own->name, own->type, value));
   }
   FOR_EACH(statement, statements)
@@ -232,9 +230,8 @@ static Node *recomputed(Nest *nest, const Producer *producer, const Access *read
 static void remove_statement(Node *block, const Node *statement) {
   int kept = 0;
   FOR_EACH(kid, block->kids) {
-    if (kid->kind == NODE_BLOCK || kid->kind == NODE_SEQUENCE || kid->kind == NODE_VALUE_BLOCK)
-      remove_statement(kid, statement);
-    bool is_empty = (kid->kind == NODE_BLOCK || kid->kind == NODE_SEQUENCE) && kid->kids.count == 0;
+    if (is_statement_list(kid) || kid->kind == NODE_VALUE_BLOCK) remove_statement(kid, statement);
+    bool is_empty = is_statement_list(kid) && kid->kids.count == 0;
     if (kid != statement && !is_empty) KID(block, kept++) = kid;
   }
   block->kids.count = kept;
@@ -259,10 +256,8 @@ static Producers find_producers(Nest *nest) {
   Producers producers = {0};
   FOR_EACH(loop, nest->loops)
     FOR_EACH(array, nest->arrays) {
-      const Access *write = !array->is_forwarded && only_write(array) && only_write(array)->loop == loop
-                                ? only_write(array)
-                                : NULL;
-      Producer *producer = write && is_forwardable(nest, array) ? as_producer(nest, array) : NULL;
+      const Access *write = array->is_forwarded ? NULL : only_write(array);
+      Producer *producer = write && write->loop == loop ? as_producer(nest, array, write) : NULL;
       if (producer) PUSH(nest->unit->arena, producers, producer);
     }
   return producers;

@@ -1,5 +1,4 @@
 /* Unroll-and-jam: two rows of a stencil in one vector loop, which then loads their common neighbours once. */
-#include "ir/walk.h"
 #include "plan/cost.h"
 #include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
@@ -63,12 +62,9 @@ bool wants_jam(const Launch *launch, const Loop *rows) {
       nest_has_partials(nest) || window_count(launch) > 0 || !loop_has_constant_steps(arena, rows) ||
       writes_buffer(launch, inner))
     return false;
-  Node *header = NODE(arena, NODE_BLOCK, NULL, KID(inner->node, LOOP_INIT), KID(inner->node, LOOP_TEST),
-                      KID(inner->node, LOOP_STEP));
-  FOR_EACH(var, rows->stepped)
-    if (node_mentions(header, var)) return false;
-  return loop_restarts(arena, inner) && !has_edges(launch, inner) &&
-         final_store(arena, KID(inner->node, LOOP_BODY)) && rows_share_reads(nest, inner);
+  return !mentions_any(header_of(arena, inner->node), rows->stepped) && loop_restarts(arena, inner) &&
+         !has_edges(launch, inner) && final_store(arena, KID(inner->node, LOOP_BODY)) &&
+         rows_share_reads(nest, inner);
 }
 
 static Node *first_loop(Arena *arena, Node *code) {
@@ -80,8 +76,7 @@ static Node *first_loop(Arena *arena, Node *code) {
 
 /* The upper row stores last, so that the compiler sees no store between the loads of the two. */
 static void add_lower_row(Arena *arena, const Loop *rows, Node *body) {
-  Node *store = final_store(arena, body), *lower = NODE(arena, NODE_BLOCK, NULL),
-       *both = NODE(arena, NODE_BLOCK, NULL);
+  Node *store = final_store(arena, body), *lower = BLOCK(arena), *both = BLOCK(arena);
   Table renamed = {0};
   declare_stepped(arena, rows, index_constant(arena, 1), &renamed, lower);
   declare_own_scratch(arena, body, &renamed, lower);
@@ -96,7 +91,7 @@ void jam_rows(Lowering *lowering, CountedLoop counted) {
   Arena *arena = lowering->arena;
   Node *node = counted.loop->node, *pair = node_copy(arena, KID(node, LOOP_BODY));
   add_lower_row(arena, counted.loop, KID(first_loop(arena, pair), LOOP_BODY));
-  Node *block = NODE(arena, NODE_BLOCK, NULL, counted.setup), *step = KID(node, LOOP_STEP);
+  Node *block = BLOCK(arena, counted.setup), *step = KID(node, LOOP_STEP);
   Var *left = declare_new(arena, block, "left", &type_index, counted.count);
   PUSH(arena, block->kids,
        count_down(arena, left, JAMMED_ROWS, node_binary(arena, OP_COMMA, &type_void, step, step), pair));

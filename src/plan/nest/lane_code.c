@@ -1,7 +1,6 @@
 /* The code of iterations that run in lanes: their inner loops go outside, and a loop over the lanes goes
  * around each segment between those. A product also takes several rows at once, keeps its sums in registers,
  * and first copies what the rows share into a panel in the order of use. */
-#include "ir/walk.h"
 #include "plan/cost.h"
 #include "plan/nest/lanes.h"
 
@@ -16,6 +15,7 @@ typedef struct {
   const Nest *nest;
   Arena *arena;
   const Lanes *layout;
+  Vars changed;                    /* by the program */
   Var *lanes_here, *pitch, *panel; /* the width of this set; that of scratch; the panel or NULL */
   Vars scratch;                    /* where the copies of each start */
   Nodes packed;
@@ -32,19 +32,13 @@ typedef struct {
 
 static Node *use(const Writer *writer, Var *var) { return node_var(writer->arena, var); }
 
-static Node *element(Arena *arena, Node *array, Type *type, Node *index) {
-  return NODE(arena, NODE_INDEX, type, array, index, NULL);
-}
-
 static Node *cell(Writer *writer, int row, const Var *var, Var *lane) {
-  return element(writer->arena, use(writer, table_find_pointer(&writer->cells[row], var)), var->type,
-                 use(writer, lane));
+  return element_of(writer->arena, use(writer, table_find_pointer(&writer->cells[row], var)), var->type,
+                    use(writer, lane));
 }
 
 static void declare_cells(Writer *writer, const Var *var, Node *block) {
-  int width = writer->layout->width;
-  Type *type = NEW(writer->arena, Type, .kind = TYPE_ARRAY, .base = var->type, .length = width,
-                   .size = width * var->type->size);
+  Type *type = array_of(writer->arena, var->type, writer->layout->width);
   for (int row = 0; row < writer->height; row++)
     table_put_pointer(writer->arena, &writer->cells[row], var,
                       declare_new(writer->arena, block, var->name, type, NULL));
@@ -63,13 +57,13 @@ static Node *panel_cell(Writer *writer, int operand, Var *lane) {
   Type *type = writer->packed.items[operand]->type;
   Node *start = node_binary(arena, OP_ADD, writer->cursor->type, use(writer, writer->cursor),
                             index_constant(arena, panel_offset(writer, operand)));
-  return element(arena, NODE(arena, NODE_CAST, type_pointer_to(arena, type), start), type, use(writer, lane));
+  return element_of(arena, as_pointer_to(arena, type, start), type, use(writer, lane));
 }
 
 static Node *scratch_origin(Writer *writer, LaneScratch scratch) {
-  return NODE(writer->arena, NODE_CAST, type_pointer_to(writer->arena, &type_char),
-              scratch.local ? use(writer, scratch.local)
-                            : node_intrinsic(writer->arena, INTRINSIC_WINDOW_LOW, scratch.window));
+  return as_pointer_to(writer->arena, &type_char,
+                       scratch.local ? use(writer, scratch.local)
+                                     : node_intrinsic(writer->arena, INTRINSIC_WINDOW_LOW, scratch.window));
 }
 
 /* The lanes' copies of an element lie next to each other. */
@@ -77,12 +71,11 @@ static Node *scratch_cell(Writer *writer, int index, Node *lvalue, Var *lane) {
   Arena *arena = writer->arena;
   LaneScratch scratch = writer->layout->scratch.items[index];
   Type *bytes = type_pointer_to(arena, &type_char);
-  Node *offset = index_operation(arena, OP_SUB, NODE(arena, NODE_CAST, bytes, node_address(arena, lvalue)),
+  Node *offset = index_operation(arena, OP_SUB, cast_to(arena, bytes, node_address(arena, lvalue)),
                                  scratch_origin(writer, scratch));
   Node *start = node_binary(arena, OP_ADD, bytes, use(writer, writer->scratch.items[index]),
                             index_operation(arena, OP_MUL, offset, use(writer, writer->pitch)));
-  return element(arena, NODE(arena, NODE_CAST, type_pointer_to(arena, lvalue->type), start), lvalue->type,
-                 use(writer, lane));
+  return element_of(arena, as_pointer_to(arena, lvalue->type, start), lvalue->type, use(writer, lane));
 }
 
 static int scratch_holding(const Lanes *layout, const Node *node) {
@@ -103,8 +96,7 @@ static bool is_scratch_declaration(const Lanes *layout, const Node *node) {
  * element at a time. NULL for any other node. */
 static Node *through_row_pointer(Arena *arena, const Node *node) {
   if (node->kind != NODE_INDEX || node->is_implicit || !type_is_scalar(node->type)) return NULL;
-  return element(arena, NODE(arena, NODE_CAST, type_pointer_to(arena, node->type), KID(node, 0)), node->type,
-                 KID(node, 1));
+  return element_of(arena, as_pointer_to(arena, node->type, KID(node, 0)), node->type, KID(node, 1));
 }
 
 /* What stands for a node of the program in one lane, or NULL if its copy does. */
@@ -113,9 +105,9 @@ static Node *replacement(Writer *writer, const Node *node, Node *copy, int row, 
   if (node->var && role_of(writer->layout, node->var) == LANE_EXPANDED) {
     if (node->kind == NODE_VAR) return cell(writer, row, node->var, lane);
     return KID(copy, 0) ? node_assign(arena, OP_NONE, cell(writer, row, node->var, lane), KID(copy, 0))
-                        : NODE(arena, NODE_SEQUENCE, NULL);
+                        : SEQUENCE(arena);
   }
-  if (is_scratch_declaration(writer->layout, node)) return NODE(arena, NODE_SEQUENCE, NULL);
+  if (is_scratch_declaration(writer->layout, node)) return SEQUENCE(arena);
   if (scratch_holding(writer->layout, node) >= 0)
     return scratch_cell(writer, scratch_holding(writer->layout, node), node_detach(arena, copy), lane);
   if (!writer->is_full || !writer->is_in_depth || writer->is_packing) return NULL;
@@ -143,13 +135,13 @@ static Node *for_lane(Writer *writer, Node *code, Table *renamed, int row, Var *
 static Node *open_lane(Writer *writer, Node *segment, Table *renamed, int row, Var *lane) {
   Arena *arena = writer->arena;
   const Lanes *layout = writer->layout;
-  Node *block = NODE(arena, NODE_BLOCK, NULL),
+  Node *block = BLOCK(arena),
        *code = node_new(arena, NODE_SEQUENCE, NULL, writer->definitions.items, writer->definitions.count);
   FOR_EACH(definition, writer->uniform_variables)
     table_put_pointer(arena, renamed, definition, table_find_pointer(&writer->uniform, definition));
   declare_stepped(arena, layout->loop, use(writer, lane), renamed, block);
   if (layout->rows) declare_stepped(arena, layout->rows, index_constant(arena, row), renamed, block);
-  Node *all = NODE(arena, NODE_SEQUENCE, NULL, code, segment);
+  Node *all = SEQUENCE(arena, code, segment);
   Vars assigned = assigned_variables(arena, all), declared = declared_variables(arena, all);
   FOR_EACH(var, assigned)
     if (!CONTAINS(declared, var) && role_of(layout, var) != LANE_EXPANDED)
@@ -165,54 +157,43 @@ static LoopHint lane_hint(const Writer *writer, Node *segment) {
   return HINT_INDEPENDENT;
 }
 
-typedef Node *LaneWork(Writer *writer, Node *segment, Table *renamed, int row, Var *lane);
+/* Around a product's depth, lanes move operands into the panel, and sums into and out of registers. */
+typedef enum { RUN_SEGMENT, PACK_OPERANDS, LOAD_SUMS, STORE_SUMS } LaneWork;
 
-static void write_segment(Writer *writer, Node *segment, LaneWork *work, Node *out) {
+static Node *move_values(Writer *writer, LaneWork work, Table *renamed, int row, Var *lane) {
+  Arena *arena = writer->arena;
+  Node *block = BLOCK(arena);
+  int count = work == PACK_OPERANDS ? writer->packed.count : writer->sums.count;
+  for (int i = 0; i < count; i++) {
+    Node *original = work == PACK_OPERANDS ? writer->packed.items[i] : writer->sums.items[i].uses.items[0];
+    Node *copy = work == PACK_OPERANDS ? panel_cell(writer, i, lane)
+                                       : cell(writer, row, writer->sums.items[i].var, lane);
+    Node *memory = for_lane(writer, original, renamed, row, lane);
+    PUSH(arena, block->kids,
+         work == STORE_SUMS ? node_assign(arena, OP_NONE, memory, copy)
+                            : node_assign(arena, OP_NONE, copy, memory));
+  }
+  return block;
+}
+
+static void write_segment(Writer *writer, Node *segment, LaneWork work, Node *out) {
   Arena *arena = writer->arena;
   Var *lane = var_new(arena, "lane", &type_int);
-  Node *rows = NODE(arena, NODE_BLOCK, NULL);
+  Node *rows = BLOCK(arena);
   for (int row = 0; row < writer->height; row++) {
     Table renamed = {0};
     Node *block = open_lane(writer, segment, &renamed, row, lane);
-    PUSH(arena, block->kids, work(writer, segment, &renamed, row, lane));
+    PUSH(arena, block->kids,
+         work == RUN_SEGMENT ? for_lane(writer, segment, &renamed, row, lane)
+                             : move_values(writer, work, &renamed, row, lane));
     PUSH(arena, rows->kids, block);
   }
-  Node *count = writer->is_full ? node_integer(arena, &type_int, writer->layout->width)
-                                : use(writer, writer->lanes_here);
-  Node *loop = counting_loop(arena, lane, count, node_integer(arena, &type_int, 1), rows);
+  Node *count =
+      writer->is_full ? int_constant(arena, writer->layout->width) : use(writer, writer->lanes_here);
+  Node *loop = counting_loop(arena, lane, count, int_constant(arena, 1), rows);
   loop->hint = lane_hint(writer, segment);
   loop->is_lane_loop = writer->is_full;
   PUSH(arena, out->kids, loop);
-}
-
-static Node *pack_operands(Writer *writer, Node *segment, Table *renamed, int row, Var *lane) {
-  Node *block = NODE(writer->arena, NODE_BLOCK, NULL);
-  (void)segment;
-  FOR_EACH(operand, writer->packed)
-    PUSH(writer->arena, block->kids,
-         node_assign(writer->arena, OP_NONE, panel_cell(writer, operand_index, lane),
-                     for_lane(writer, operand, renamed, row, lane)));
-  return block;
-}
-
-static Node *move_sums(Writer *writer, bool stores, Table *renamed, int row, Var *lane) {
-  Node *block = NODE(writer->arena, NODE_BLOCK, NULL);
-  FOR_EACH(sum, writer->sums) {
-    Node *places[] = {cell(writer, row, sum.var, lane),
-                      for_lane(writer, sum.uses.items[0], renamed, row, lane)};
-    PUSH(writer->arena, block->kids, node_assign(writer->arena, OP_NONE, places[stores], places[!stores]));
-  }
-  return block;
-}
-
-static Node *load_sums(Writer *writer, Node *segment, Table *renamed, int row, Var *lane) {
-  (void)segment;
-  return move_sums(writer, false, renamed, row, lane);
-}
-
-static Node *store_sums(Writer *writer, Node *segment, Table *renamed, int row, Var *lane) {
-  (void)segment;
-  return move_sums(writer, true, renamed, row, lane);
 }
 
 static void write_block(Writer *writer, Node *block, Node *out);
@@ -228,10 +209,10 @@ static void write_loop(Writer *writer, Node *loop, Node *out) {
   const Lanes *layout = writer->layout;
   bool is_depth =
       writer->is_full && layout->depth && (loop == layout->depth->node || loop == layout->exchanged);
-  Node *nothing = NODE(arena, NODE_BLOCK, NULL), *copy = node_detach(arena, loop);
+  Node *nothing = BLOCK(arena), *copy = node_detach(arena, loop);
   if (writer->is_packing && !is_depth) return;
   bool keeps_sums = is_depth && !writer->is_packing && writer->sums.count > 0;
-  if (keeps_sums) write_segment(writer, nothing, load_sums, out);
+  if (keeps_sums) write_segment(writer, nothing, LOAD_SUMS, out);
   KID(copy, LOOP_BODY) = nothing;
   copy = uniform_copy(writer, copy);
   copy->hint = HINT_NONE;
@@ -245,20 +226,20 @@ static void write_loop(Writer *writer, Node *loop, Node *out) {
          node_assign(arena, OP_ADD, use(writer, writer->cursor),
                      index_constant(arena, panel_offset(writer, writer->packed.count))));
   PUSH(arena, out->kids, copy);
-  if (keeps_sums) write_segment(writer, nothing, store_sums, out);
+  if (keeps_sums) write_segment(writer, nothing, STORE_SUMS, out);
 }
 
 static void end_segment(Writer *writer, Node *segment, Node *out) {
-  if (writer->is_packing ? writer->is_in_depth : segment->kids.count > 0)
-    write_segment(writer, writer->is_packing ? NODE(writer->arena, NODE_BLOCK, NULL) : segment,
-                  writer->is_packing ? pack_operands : for_lane, out);
+  if (writer->is_packing && writer->is_in_depth)
+    write_segment(writer, BLOCK(writer->arena), PACK_OPERANDS, out);
+  if (!writer->is_packing && segment->kids.count > 0) write_segment(writer, segment, RUN_SEGMENT, out);
   segment->kids = (Nodes){0};
 }
 
 static void write_block(Writer *writer, Node *block, Node *out) {
   Arena *arena = writer->arena;
   Nodes statements = node_statements(arena, block);
-  Node *segment = NODE(arena, NODE_BLOCK, NULL);
+  Node *segment = BLOCK(arena);
   int outside = writer->definitions.count;
   FOR_EACH(statement, statements) {
     const Var *defined = defined_variable(statement);
@@ -282,20 +263,19 @@ static void write_block(Writer *writer, Node *block, Node *out) {
 /* Variables that the program declares without a value and sets later are declared here. */
 static Node *write_version(Writer *writer, int height, bool is_full, bool is_packing) {
   Arena *arena = writer->arena;
-  Node *out = NODE(arena, NODE_BLOCK, NULL), *program = writer->layout->program;
+  Node *out = BLOCK(arena), *program = writer->layout->program;
   writer->height = height;
   writer->is_full = is_full;
   writer->is_packing = is_packing;
   writer->uniform = (Table){0};
   writer->uniform_variables.count = 0;
-  Vars variables = assigned_variables(arena, program), declared = declared_variables(arena, program);
-  FOR_EACH(var, variables) {
+  Vars assigned = assigned_variables(arena, program);
+  FOR_EACH(var, assigned) {
     if (role_of(writer->layout, var) != LANE_UNIFORM) continue;
     table_put_pointer(arena, &writer->uniform, var, declare_new(arena, out, var->name, var->type, NULL));
     PUSH(arena, writer->uniform_variables, var);
   }
-  FOR_EACH(var, declared) PUSH_UNIQUE(arena, variables, var);
-  FOR_EACH(var, variables)
+  FOR_EACH(var, writer->changed)
     if (role_of(writer->layout, var) == LANE_EXPANDED && !is_packing) declare_cells(writer, var, out);
   FOR_EACH(sum, writer->sums)
     if (is_full && !is_packing) declare_cells(writer, sum.var, out);
@@ -303,15 +283,12 @@ static Node *write_version(Writer *writer, int height, bool is_full, bool is_pac
   return out;
 }
 
-static bool uses_only_subscripts(const Writer *writer, Node *node, const Node *forbidden) {
-  Vars assigned = assigned_variables(writer->arena, writer->layout->program),
-       declared = declared_variables(writer->arena, writer->layout->program);
-  Vars inside = declared_variables(writer->arena, (Node *)forbidden);
+static bool uses_only_subscripts(const Writer *writer, Node *node, Node *forbidden) {
+  Vars inside = changed_variables(writer->arena, forbidden);
   Nodes all = nodes_under(writer->arena, node);
   FOR_EACH(part, all)
-    if (part->kind == NODE_VAR && (CONTAINS(assigned, part->var) || CONTAINS(declared, part->var)) &&
-        (role_of(writer->layout, part->var) >= LANE_EXPANDED || node_assigns(forbidden, part->var) ||
-         CONTAINS(inside, part->var)))
+    if (part->kind == NODE_VAR && CONTAINS(writer->changed, part->var) &&
+        (role_of(writer->layout, part->var) >= LANE_EXPANDED || CONTAINS(inside, part->var)))
       return false;
   return node->kind == NODE_INDEX && type_is_scalar(node->type) && !node_has_effects(writer->arena, node);
 }
@@ -364,26 +341,24 @@ static void find_sum(Writer *writer, const Array *array) {
 static Node *stride_loop(Writer *writer, CountedLoop counted, Var *left, Node *least, Node *size,
                          Node *body) {
   Arena *arena = writer->arena;
-  Node *next = NODE(arena, NODE_BLOCK, NULL, body, node_assign(arena, OP_SUB, use(writer, left), size));
+  Node *next = BLOCK(arena, body, node_assign(arena, OP_SUB, use(writer, left), size));
   advance_counters(arena, counted.loop, size, next);
-  return NODE(arena, NODE_LOOP, NULL, NULL, index_operation(arena, OP_GE, use(writer, left), least), NULL,
-              next);
+  return NODE(arena, NODE_LOOP, NULL, NULL, compare(arena, OP_GE, use(writer, left), least), NULL, next);
 }
 
 static Node *is_full_set(Writer *writer) {
-  return index_operation(writer->arena, OP_EQ, use(writer, writer->lanes_here),
-                         index_constant(writer->arena, writer->layout->width));
+  return compare(writer->arena, OP_EQ, use(writer, writer->lanes_here),
+                 index_constant(writer->arena, writer->layout->width));
 }
 
 static Node *over_lanes(Writer *writer, CountedLoop lanes, Node *body) {
   Arena *arena = writer->arena;
-  Node *block = NODE(arena, NODE_BLOCK, NULL, lanes.setup), *set = NODE(arena, NODE_BLOCK, NULL);
+  Node *block = BLOCK(arena, lanes.setup);
   Var *left = declare_new(arena, block, "columns", &type_index, lanes.count);
   Node *most = writer->pitch ? use(writer, writer->pitch) : index_constant(arena, writer->layout->width);
   PUSH(arena, block->kids, node_declare(arena, writer->lanes_here, NULL));
-  PUSH(arena, set->kids,
-       node_assign(arena, OP_NONE, use(writer, writer->lanes_here),
-                   index_minimum(arena, use(writer, left), most)));
+  Node *set =
+      BLOCK(arena, assign_to(arena, writer->lanes_here, CALL(arena, INTRINSIC_MIN, use(writer, left), most)));
   PUSH(arena, set->kids, body);
   PUSH(arena, block->kids,
        stride_loop(writer, lanes, left, index_constant(arena, 1), use(writer, writer->lanes_here), set));
@@ -392,9 +367,9 @@ static Node *over_lanes(Writer *writer, CountedLoop lanes, Node *body) {
 
 static Node *other_statements(Writer *writer, CountedLoop rows, Nodes statements) {
   Arena *arena = writer->arena;
-  Node *block = NODE(arena, NODE_BLOCK, NULL, rows.setup),
+  Node *block = BLOCK(arena, rows.setup),
        *body = node_new(arena, NODE_BLOCK, NULL, statements.items, statements.count);
-  if (statement_is_repeatable(writer->nest, body)) return NODE(arena, NODE_SEQUENCE, NULL);
+  if (statement_is_repeatable(writer->nest, body)) return SEQUENCE(arena);
   Var *left = declare_new(arena, block, "rows", &type_index, rows.count);
   PUSH(arena, block->kids, count_down(arena, left, 1, KID(rows.loop->node, LOOP_STEP), body));
   return node_copy(arena, block);
@@ -405,25 +380,24 @@ static Node *write_product(Writer *writer, CountedLoop lanes, CountedLoop rows) 
   Arena *arena = writer->arena;
   const Lanes *layout = writer->layout;
   FOR_EACH(array, writer->nest->arrays)
-    if (array->kind == ARRAY_MEMORY && !array->scans && !array->is_only_guarded)
-      (array_may_change(writer->nest, array) ? find_sum : find_packed)(writer, array);
-  Node *block = NODE(arena, NODE_BLOCK, NULL, other_statements(writer, rows, layout->before));
+    if (is_data(array)) (array_may_change(writer->nest, array) ? find_sum : find_packed)(writer, array);
+  Node *block = BLOCK(arena, other_statements(writer, rows, layout->before));
   Node *after = other_statements(writer, rows, layout->after);
   Node *bytes =
       CALL(arena, INTRINSIC_PRODUCT, whole_trips(writer->lowering, layout->depth),
            index_constant(arena, panel_offset(writer, writer->packed.count) + (writer->packed.count == 0)));
   writer->panel = declare_new(arena, block, "panel", type_pointer_to(arena, &type_char),
                               CALL(arena, INTRINSIC_BORROW, bytes));
-  Node *strip = NODE(arena, NODE_BLOCK, NULL, rows.setup), *height = index_constant(arena, layout->height),
+  Node *strip = BLOCK(arena, rows.setup), *height = index_constant(arena, layout->height),
        *one = index_constant(arena, 1);
   Var *left = declare_new(arena, strip, "rows", &type_index, rows.count);
-  Node *tiles = NODE(arena, NODE_BLOCK, NULL, write_version(writer, 1, true, true));
+  Node *tiles = BLOCK(arena, write_version(writer, 1, true, true));
   PUSH(arena, tiles->kids,
        stride_loop(writer, rows, left, height, height, write_version(writer, layout->height, true, false)));
   Node *pays =
       node_join(arena, OP_AND, node_join(arena, OP_AND, is_full_set(writer), use(writer, writer->panel)),
-                index_operation(arena, OP_GE, use(writer, left), height));
-  PUSH(arena, strip->kids, NODE(arena, NODE_IF, NULL, pays, tiles, NULL));
+                compare(arena, OP_GE, use(writer, left), height));
+  PUSH(arena, strip->kids, if_then(arena, pays, tiles));
   PUSH(arena, strip->kids, stride_loop(writer, rows, left, one, one, write_version(writer, 1, false, false)));
   PUSH(arena, block->kids, over_lanes(writer, lanes, strip));
   PUSH(arena, block->kids, CALL(arena, INTRINSIC_GIVE_BACK, use(writer, writer->panel)));
@@ -442,7 +416,7 @@ static Node *scratch_bytes(Writer *writer, LaneScratch scratch) {
 static Node *with_scratch(Writer *writer, CountedLoop lanes) {
   Arena *arena = writer->arena;
   Type *pointer = type_pointer_to(arena, &type_char);
-  Node *block = NODE(arena, NODE_BLOCK, NULL), *total = NULL;
+  Node *block = BLOCK(arena), *total = NULL;
   Nodes offsets = {0};
   FOR_EACH(scratch, writer->layout->scratch) {
     Node *room = CALL(arena, INTRINSIC_ROOM, scratch_bytes(writer, scratch));
@@ -456,18 +430,19 @@ static Node *with_scratch(Writer *writer, CountedLoop lanes) {
       arena, block, "copies", pointer,
       CALL(arena, INTRINSIC_BORROW, index_operation(arena, OP_MUL, total, use(writer, writer->pitch))));
   PUSH(arena, block->kids,
-       NODE(arena, NODE_IF, NULL, node_not(arena, use(writer, memory)),
-            node_assign(arena, OP_NONE, use(writer, writer->pitch), index_constant(arena, 1)), NULL));
+       if_then(arena, node_not(arena, use(writer, memory)),
+               assign_to(arena, writer->pitch, index_constant(arena, 1))));
   FOR_EACH(scratch, writer->layout->scratch) {
     Node *own = scratch_origin(writer, scratch);
-    if (scratch.local) PUSH(arena, block->kids, node_declare(arena, scratch.local, NULL));
-    if (scratch.local) KID(LAST(block->kids), 1) = scratch.length;
-    if (!scratch.local)
+    if (scratch.local) {
+      PUSH(arena, block->kids, node_declare(arena, scratch.local, NULL));
+      KID(LAST(block->kids), 1) = scratch.length;
+    } else {
       own = node_binary(arena, OP_ADD, pointer, own,
                         node_intrinsic(arena, INTRINSIC_WINDOW_SHIFT, scratch.window));
-    Node *copy =
-        node_binary(arena, OP_ADD, pointer, use(writer, memory),
-                    index_operation(arena, OP_MUL, offsets.items[scratch_index], use(writer, writer->pitch)));
+    }
+    Node *offset = index_operation(arena, OP_MUL, offsets.items[scratch_index], use(writer, writer->pitch));
+    Node *copy = node_binary(arena, OP_ADD, pointer, use(writer, memory), offset);
     PUSH(arena, writer->scratch,
          declare_new(arena, block, "lanes", pointer,
                      NODE(arena, NODE_CONDITIONAL, pointer, use(writer, memory), copy, own)));
@@ -488,6 +463,11 @@ static Node *write_plain_lanes(Writer *writer, CountedLoop lanes) {
 
 Node *write_lanes(Lowering *lowering, const Lanes *layout, CountedLoop lanes, CountedLoop rows) {
   Arena *arena = lowering->arena;
-  Writer writer = {lowering, lowering->nest, arena, layout, var_new(arena, "width", &type_int)};
+  Writer writer = {lowering,
+                   lowering->nest,
+                   arena,
+                   layout,
+                   changed_variables(arena, layout->program),
+                   var_new(arena, "width", &type_int)};
   return layout->rows ? write_product(&writer, lanes, rows) : write_plain_lanes(&writer, lanes);
 }

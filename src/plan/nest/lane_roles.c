@@ -1,7 +1,6 @@
-/* What becomes of each variable and each scratch array when a column runs in lanes. The statements between
+/* What becomes of each variable and each scratch array when a loop runs in lanes. The statements between
  * two loops form a segment, which runs for all lanes before the next. */
 #include "ir/liveness.h"
-#include "ir/walk.h"
 #include "plan/nest/lanes.h"
 
 static const LaneRole roles[] = {LANE_UNIFORM, LANE_REPEATED, LANE_EXPANDED, LANE_LOCAL};
@@ -43,7 +42,7 @@ static int count_settings(Arena *arena, Node *code, const Var *var) {
   return count;
 }
 
-/* The least settled of the variables that it reads from outside itself. */
+/* The role of the variable that varies most among those which it reads from outside itself. */
 static LaneRole role_of_operands(const RoleFinder *finder, Node *code, Vars own) {
   Nodes all = nodes_under(finder->arena, code);
   Vars declared = declared_variables(finder->arena, code);
@@ -78,13 +77,11 @@ static bool assign_block(RoleFinder *finder, Node *block);
 
 static bool assign_loop(RoleFinder *finder, Node *node) {
   const Loop *loop = node == finder->layout->exchanged ? finder->layout->depth : loop_at(finder->nest, node);
-  Node *header =
-      NODE(finder->arena, NODE_BLOCK, NULL, KID(node, LOOP_INIT), KID(node, LOOP_TEST), KID(node, LOOP_STEP));
+  Node *header = header_of(finder->arena, node);
   if (!loop || !loop->bound || !statement_is_repeatable(finder->nest, header) ||
       role_of_operands(finder, header, loop->stepped) != LANE_UNIFORM)
     return false;
-  Vars set = assigned_variables(finder->arena, header), declared = declared_variables(finder->arena, header);
-  FOR_EACH(var, declared) PUSH_UNIQUE(finder->arena, set, var);
+  Vars set = changed_variables(finder->arena, header);
   int outside = finder->in_scope.count;
   FOR_EACH(var, set) {
     if (!CONTAINS(loop->stepped, var) || count_settings(finder->arena, KID(node, LOOP_INIT), var) != 1)
@@ -98,12 +95,12 @@ static bool assign_loop(RoleFinder *finder, Node *node) {
 }
 
 /* It may use what is uniform or repeated only where that is defined, and never change it. */
-static bool fits_segment(const RoleFinder *finder, Node *statement, Nodes *strays) {
+static bool fits_segment(RoleFinder *finder, Node *statement) {
   Nodes all = nodes_under(finder->arena, statement);
   FOR_EACH(node, all)
     if (node->kind == NODE_VAR && CONTAINS(finder->varying, node->var) &&
         (!CONTAINS(finder->in_scope, node->var) || node_assigns(statement, node->var)))
-      PUSH(finder->arena, *strays, node);
+      PUSH(finder->arena, finder->strays, node);
   return statement->kind != NODE_LABEL && !node_contains_kind(statement, NODE_LOOP) &&
          !node_contains_kind(statement, NODE_CONTINUE);
 }
@@ -118,18 +115,13 @@ static bool assign_block(RoleFinder *finder, Node *block) {
       segment = NULL;
       if (!assign_loop(finder, statement)) return false;
     } else if (!assign_definition(finder, statement)) {
-      if (!segment) PUSH(arena, finder->segments, segment = NODE(arena, NODE_BLOCK, NULL));
+      if (!segment) PUSH(arena, finder->segments, segment = BLOCK(arena));
       PUSH(arena, segment->kids, statement);
-      if (!fits_segment(finder, statement, &finder->strays)) return false;
+      if (!fits_segment(finder, statement)) return false;
     }
   }
   finder->in_scope.count = outside;
   return true;
-}
-
-static bool is_read_first(Arena *arena, const Var *var, Node *segment) {
-  Node *start = NODE(arena, NODE_SEQUENCE, NULL);
-  return is_read_later(var, start, NODE(arena, NODE_BLOCK, NULL, start, segment));
 }
 
 /* Then it can stay an ordinary local of that segment. */
@@ -222,9 +214,8 @@ static void add_counters(RoleFinder *finder, const Loop *loop) {
 
 bool assign_roles(const Nest *nest, Lanes *layout) {
   Arena *arena = nest->unit->arena;
-  RoleFinder finder = {nest, arena, layout, assigned_variables(arena, layout->program)};
+  RoleFinder finder = {nest, arena, layout, changed_variables(arena, layout->program)};
   Vars declared = declared_variables(arena, layout->program);
-  FOR_EACH(var, declared) PUSH_UNIQUE(arena, finder.varying, var);
   add_counters(&finder, layout->loop);
   add_counters(&finder, layout->rows);
   if (!assign_block(&finder, layout->program) || !add_private_scratch(&finder)) return false;

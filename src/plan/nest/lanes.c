@@ -1,13 +1,11 @@
 /* Finds the statements that a schedule's lanes run, and puts their code in the tree. */
 #include "plan/nest/lanes.h"
 
-#include "ir/walk.h"
-
 /* `for k { scalars; for j body }` becomes the program `for k { scalars; body }` of each j. */
 static bool exchange_depth(const Nest *nest, Lanes *layout) {
   Arena *arena = nest->unit->arena;
   Nodes statements = node_statements(arena, KID(layout->depth->node, LOOP_BODY));
-  Node *body = NODE(arena, NODE_BLOCK, NULL);
+  Node *body = BLOCK(arena);
   FOR_EACH(statement, statements) {
     bool is_last = statement_index == statements.count - 1;
     if (is_last ? statement != layout->loop->node : !statement_is_repeatable(nest, statement)) return false;
@@ -39,7 +37,7 @@ static bool lay_out_product(const Nest *nest, Lanes *layout, const Transform *ja
   layout->rows = layout->innermost = jam->loop;
   layout->height = jam->amount;
   layout->depth = pack->loop;
-  layout->program = NODE(arena, NODE_BLOCK, NULL);
+  layout->program = BLOCK(arena);
   if (!distribute_row(nest, layout, is_exchanged ? layout->depth : layout->loop) ||
       (is_exchanged && !exchange_depth(nest, layout)))
     return false;
@@ -72,11 +70,11 @@ static void move_lanes_inwards(Arena *arena, const Lanes *layout, Node *code) {
   }
   KID(innermost, LOOP_BODY) = code;
   innermost->hint = HINT_NONE;
-  *lanes = *NODE(arena, NODE_BLOCK, NULL, KID(lanes, LOOP_BODY));
+  *lanes = *BLOCK(arena, KID(lanes, LOOP_BODY));
 }
 
 static Node *as_innermost_loop(Arena *arena, const Lanes *layout, CountedLoop lanes) {
-  Node *block = NODE(arena, NODE_BLOCK, NULL, lanes.setup);
+  Node *block = BLOCK(arena, lanes.setup);
   Var *left = declare_new(arena, block, "left", &type_index, lanes.count);
   PUSH(arena, block->kids, count_down(arena, left, 1, KID(layout->loop->node, LOOP_STEP), layout->program));
   LAST(block->kids)->hint = layout->innermost->node->hint;

@@ -14,7 +14,7 @@ typedef enum {
 /* Scratch of which each lane needs its own. */
 typedef struct {
   Arrays arrays;
-  Var *local;   /* the array, if the column declares it */
+  Var *local;   /* the array, if the program declares it */
   Node *length; /* if it has a variable one */
   int window;   /* else its private group */
 } LaneScratch;

@@ -47,7 +47,7 @@ static const char *why_alone(const Launch *launch) {
   if (schedule_find(launch->schedule, TRANSFORM_PACK, NULL))
     return "it is a product, which has tiles of its own";
   if (window_count(launch) > 0) return "each thread needs its own copy of an array";
-  if (nest->opaque_calls.count > 0 || nest->unknown_access) return "not all that it touches is known";
+  if (!knows_all_memory(nest)) return "not all that it touches is known";
   if (nest->unseen_call && launch->construct->stage.follows_tables)
     return "a function in another file may read what the loops before it write";
   return NULL;
@@ -57,7 +57,7 @@ static const char *why_alone(const Launch *launch) {
 static void plan_footprints(Launch *launch) {
   Nest *nest = launch->nest;
   launch->why_alone = why_alone(launch);
-  bool may_offload = launch->offload && nest->opaque_calls.count == 0 && !nest->unknown_access;
+  bool may_offload = launch->offload && knows_all_memory(nest);
   if (launch->why_alone && !may_offload) return;
   launch->parts = choose_parts(launch);
   FOR_EACH(part, launch->parts)
@@ -68,7 +68,7 @@ static void plan_footprints(Launch *launch) {
 }
 
 static void require_bounded_footprints(Launch *launch) {
-  bool are_needed = launch->can_wait || (launch->offload && launch->offload->is_described);
+  bool are_needed = launch->can_wait || launch_is_offloaded(launch);
   const Footprint *open = are_needed ? bound_footprints(launch) : NULL;
   if (!open) return;
   launch->can_wait = false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/construct.h"
+#include "plan/trees.h"
 
 typedef struct {
   Launch *launch;
@@ -49,7 +50,13 @@ typedef struct {
 CountedLoop restrict_to_box(Lowering *lowering, Loop *loop, int side);
 /* Those in the box if the schedule cuts it, else all. */
 CountedLoop counted_loop(Lowering *lowering, Loop *loop);
+/* How many iterations it has if `bound` stands for its own bound. */
+Node *trips_within(Arena *arena, const Loop *loop, Node *bound);
 Node *whole_trips(Lowering *lowering, const Loop *loop);
+/* The kernel's box: its range in one dimension, and the part that it runs. */
+Node *box_first(Arena *arena, int side);
+Node *box_count(Arena *arena, int side);
+Node *box_part(Arena *arena);
 void advance_counters(Arena *arena, const Loop *loop, Node *iterations, Node *block);
 
 /* Each of these replaces a loop's node: vectors.c, edges.c, jam.c. */
@@ -70,16 +77,10 @@ void select_parts(Lowering *lowering);
 /* contraction.c. Makes a fused multiply-add of each product that is directly added or subtracted. */
 void fuse_products(Arena *arena, Node *code);
 
-/* copies.c: pieces of trees. */
-Node *index_constant(Arena *arena, int64_t value);
-Node *index_operation(Arena *arena, Operator op, Node *left, Node *right);
-Node *index_minimum(Arena *arena, Node *left, Node *right);
-Var *declare_new(Arena *arena, Node *block, const char *name, Type *type, Node *value);
-Node *counting_loop(Arena *arena, Var *counter, Node *end, Node *step, Node *body);
-/* These declare copies of variables in `block`, for node_clone: the loop's counters a few iterations on, and
- * whatever else the code assigns. */
-void declare_stepped(Arena *arena, const Loop *loop, const Node *iterations, Table *renamed, Node *block);
-void declare_own_scratch(Arena *arena, Node *code, Table *renamed, Node *block);
-Node *count_down(Arena *arena, Var *left, int by, Node *step, Node *body);
-/* A variable in memory that each iteration declares anew is still one place to the vectoriser. */
+/* forwarding.c */
+bool is_temporary(const Nest *nest, const Array *array);
+/* It is a subscript that stands for one whole element. */
+bool is_plain_element(const Access *access);
+
+/* vectors.c. A variable in memory that each iteration declares anew is still one place to the vectoriser. */
 bool reuses_memory(const Node *node);

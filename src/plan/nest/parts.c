@@ -1,7 +1,6 @@
 /* Splits a stage into parts that tiles can cut on more axes than its outer loop. The iterations of that loop
  * are independent, so each statement of its body may run for all of them before the next; so may those of an
  * independent loop inside it. Statements that only compute scalars are repeated in every part. */
-#include "ir/walk.h"
 #include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
 
@@ -14,33 +13,33 @@ typedef struct {
   Nodes excluded; /* statements of other parts */
   Parts parts;
   bool is_boundary; /* it has no pragma, and so is probably the edge of a grid */
-} Splitter;
+} PartFinder;
 
 /* Empty if the body cannot be split. */
-static Nodes working_statements(const Splitter *splitter, const Loop *loop) {
-  const Nest *nest = splitter->nest;
-  Nodes statements = node_statements(splitter->arena, KID(loop->node, LOOP_BODY)), working = {0};
+static Nodes working_statements(const PartFinder *finder, const Loop *loop) {
+  const Nest *nest = finder->nest;
+  Nodes statements = node_statements(finder->arena, KID(loop->node, LOOP_BODY)), working = {0};
   FOR_EACH(array, nest->arrays)
     if (array->kind == ARRAY_LOCAL && array->declared_depth <= loop->depth) return (Nodes){0};
   FOR_EACH(statement, statements) {
     if (statement->kind == NODE_LABEL) return (Nodes){0};
     if (statement_is_repeatable(nest, statement)) continue;
     if (!statement_leaves_no_scalar(nest, statement)) return (Nodes){0};
-    PUSH(splitter->arena, working, statement);
+    PUSH(finder->arena, working, statement);
   }
   return working;
 }
 
-static bool can_cut(const Splitter *splitter, const Node *statement) {
-  Loop *inner = loop_at(splitter->nest, statement);
-  return inner && splitter->loops.count < BOX_SIDES &&
-         can_start_anywhere(splitter->arena, LAST(splitter->loops), inner) &&
-         try_transform(splitter->nest, &(Schedule){0}, (Transform){TRANSFORM_CUT, inner});
+static bool can_cut(const PartFinder *finder, const Node *statement) {
+  Loop *inner = loop_at(finder->nest, statement);
+  return inner && finder->loops.count < BOX_SIDES &&
+         can_start_anywhere(finder->arena, LAST(finder->loops), inner) &&
+         try_transform(finder->nest, &(Schedule){0}, (Transform){TRANSFORM_CUT, inner});
 }
 
 /* u[0][i] and u[n-1][i] in one loop would tie the two ends of the grid together. */
-static bool writes_several_edges(const Splitter *splitter, const Loop *loop) {
-  const Nest *nest = splitter->nest;
+static bool writes_several_edges(const PartFinder *finder, const Loop *loop) {
+  const Nest *nest = finder->nest;
   FOR_EACH(array, nest->arrays)
     FOR_EACH(first, array->accesses)
       FOR_EACH(second, array->accesses) {
@@ -51,42 +50,42 @@ static bool writes_several_edges(const Splitter *splitter, const Loop *loop) {
           if (gap && gap->depth == 0 && (!poly_is_constant(gap, &constant) || constant > NEAR)) return true;
         }
       }
-  return splitter->is_boundary && loop->depth == nest->loops.count && loop->depth == 1;
+  return finder->is_boundary && loop->depth == nest->loops.count && loop->depth == 1;
 }
 
-static void add_part(Splitter *splitter) {
-  Part *part = NEW(splitter->arena, Part, 0);
-  FOR_EACH(loop, splitter->loops) PUSH(splitter->arena, part->loops, loop);
-  FOR_EACH(statement, splitter->excluded) PUSH(splitter->arena, part->excluded, statement);
-  PUSH(splitter->arena, splitter->parts, part);
+static void add_part(PartFinder *finder) {
+  Part *part = NEW(finder->arena, Part, 0);
+  FOR_EACH(loop, finder->loops) PUSH(finder->arena, part->loops, loop);
+  FOR_EACH(statement, finder->excluded) PUSH(finder->arena, part->excluded, statement);
+  PUSH(finder->arena, finder->parts, part);
 }
 
-static void split_loop(Splitter *splitter, Loop *loop) {
-  PUSH(splitter->arena, splitter->loops, loop);
-  Nodes working = working_statements(splitter, loop);
-  bool pays = working.count > 1 && writes_several_edges(splitter, loop);
-  FOR_EACH(statement, working) pays |= can_cut(splitter, statement);
-  if (!pays || splitter->parts.count + working.count > MOST_PARTS) {
-    add_part(splitter);
+static void split_loop(PartFinder *finder, Loop *loop) {
+  PUSH(finder->arena, finder->loops, loop);
+  Nodes working = working_statements(finder, loop);
+  bool pays = working.count > 1 && writes_several_edges(finder, loop);
+  FOR_EACH(statement, working) pays |= can_cut(finder, statement);
+  if (!pays || finder->parts.count + working.count > MOST_PARTS) {
+    add_part(finder);
     working.count = 0;
   }
   FOR_EACH(statement, working) {
-    int before = splitter->excluded.count;
+    int before = finder->excluded.count;
     FOR_EACH(other, working)
-      if (other != statement) PUSH(splitter->arena, splitter->excluded, other);
-    if (can_cut(splitter, statement))
-      split_loop(splitter, loop_at(splitter->nest, statement));
+      if (other != statement) PUSH(finder->arena, finder->excluded, other);
+    if (can_cut(finder, statement))
+      split_loop(finder, loop_at(finder->nest, statement));
     else
-      add_part(splitter);
-    splitter->excluded.count = before;
+      add_part(finder);
+    finder->excluded.count = before;
   }
-  splitter->loops.count--;
+  finder->loops.count--;
 }
 
 Parts split_into_parts(const Launch *launch) {
-  Splitter splitter = {launch->nest, launch->nest->unit->arena, .is_boundary = !launch->construct->name};
-  split_loop(&splitter, launch->nest->loops.items[0]);
-  return splitter.parts;
+  PartFinder finder = {launch->nest, launch->nest->unit->arena, .is_boundary = !launch->construct->name};
+  split_loop(&finder, launch->nest->loops.items[0]);
+  return finder.parts;
 }
 
 /* Partial results and private copies belong to blocks of the outer loop, so such a loop stays whole. */
@@ -98,10 +97,10 @@ Parts choose_parts(const Launch *launch) {
   bool keeps_band = parts.count > 0;
   FOR_EACH(part, parts) keeps_band &= part->loops.count >= launch->band.count;
   if (keeps_band) return parts;
-  Splitter splitter = {nest, nest->unit->arena, launch->band};
-  if (nest->seeks_wavefront) splitter.loops.count = 1;
-  add_part(&splitter);
-  return splitter.parts;
+  PartFinder finder = {nest, nest->unit->arena, launch->band};
+  if (nest->seeks_wavefront) finder.loops.count = 1;
+  add_part(&finder);
+  return finder.parts;
 }
 
 Schedule with_part(Arena *arena, Schedule schedule, const Part *part, TransformKind kind) {
@@ -129,8 +128,7 @@ void select_parts(Lowering *lowering) {
     FOR_EACH(part, parts)
       if (CONTAINS(part->excluded, statement))
         test = node_join(arena, OP_AND, test,
-                         index_operation(arena, OP_NE, node_intrinsic(arena, INTRINSIC_BOX_PART, 0),
-                                         node_integer(arena, &type_int, part_index)));
-    *own = *NODE(arena, NODE_IF, NULL, test, node_detach(arena, own), NULL);
+                         compare(arena, OP_NE, box_part(arena), int_constant(arena, part_index)));
+    *own = *if_then(arena, test, node_detach(arena, own));
   }
 }

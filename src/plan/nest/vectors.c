@@ -1,14 +1,7 @@
 /* Shapes loops so that the C compiler vectorises them. */
 #include "analysis/effects/environment.h"
-#include "ir/walk.h"
 #include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
-
-static bool is_floating_accumulation(const Node *node) {
-  return node->reduction && node->kind != NODE_CALL &&
-         node->reduction->value.var->type->kind != TYPE_INTEGER &&
-         node->reduction->value.var->type->kind != TYPE_BOOL;
-}
 
 bool reuses_memory(const Node *node) {
   if (node->kind == NODE_ADDRESS)
@@ -27,7 +20,8 @@ static LoopHint hint_for(Nest *nest, const Loop *loop) {
     if ((reuses_memory(node) && !is_captured) ||
         (node->reduction && (node->reduction->is_array || loop->has_inner_loop)))
       return HINT_NONE;
-    accumulates |= is_floating_accumulation(node);
+    accumulates |=
+        node->reduction && node->kind != NODE_CALL && !type_is_integer(node->reduction->value.var->type);
   }
   return accumulates || loop->carries_floating || loop->has_inner_loop ? HINT_NO_MEMORY_DEPENDENCE
                                                                        : HINT_INDEPENDENT;
@@ -133,7 +127,7 @@ static bool is_lane_wise(const Reduction *reduction) {
 
 static void collect_unconditional(Arena *arena, Node *statement, Nodes *found) {
   if (statement->reduction) PUSH(arena, *found, statement);
-  if (statement->kind == NODE_BLOCK || statement->kind == NODE_SEQUENCE)
+  if (is_statement_list(statement))
     FOR_EACH(kid, statement->kids) collect_unconditional(arena, kid, found);
 }
 
@@ -166,30 +160,23 @@ bool wants_strip_mining(const Nest *nest, const Loop *loop) {
   return false;
 }
 
-static Var *lane_array(Arena *arena, const char *name, Type *element) {
-  return var_new(
-      arena, name,
-      NEW(arena, Type, .kind = TYPE_ARRAY, .base = element, .length = LANES, .size = LANES * element->size));
-}
-
 static Node *lane_of(Arena *arena, Var *array, Var *lane) {
-  return NODE(arena, NODE_INDEX, array->type->base, node_var(arena, array), node_var(arena, lane), NULL);
+  return element_of(arena, node_var(arena, array), array->type->base, node_var(arena, lane));
 }
 
 static Node *lane_loop(Arena *arena, Var *lane, Node *step, Node *body) {
-  Node *next = node_assign(arena, OP_ADD, node_var(arena, lane), node_integer(arena, &type_int, 1));
-  return NODE(
-      arena, NODE_LOOP, NULL,
-      node_assign(arena, OP_NONE, node_var(arena, lane), node_integer(arena, &type_int, 0)),
-      node_binary(arena, OP_LT, &type_int, node_var(arena, lane), node_integer(arena, &type_int, LANES)),
-      step ? node_binary(arena, OP_COMMA, &type_void, next, step) : next, body);
+  Node *next = node_assign(arena, OP_ADD, node_var(arena, lane), int_constant(arena, 1));
+  return NODE(arena, NODE_LOOP, NULL, assign_to(arena, lane, int_constant(arena, 0)),
+              compare(arena, OP_LT, node_var(arena, lane), int_constant(arena, LANES)),
+              step ? node_binary(arena, OP_COMMA, &type_void, next, step) : next, body);
 }
 
 static void spread_over_lanes(Lowering *lowering, const Reduction *reduction, Node *body, Var *lane) {
   Arena *arena = lowering->arena;
   const Var *partial = reduction->value.var;
   Var *lanes = table_find_pointer(&lowering->launch->lane_arrays, partial);
-  if (!lanes) lanes = lane_array(arena, format(arena, "%s_lanes", partial->name), partial->type);
+  if (!lanes)
+    lanes = var_new(arena, format(arena, "%s_lanes", partial->name), array_of(arena, partial->type, LANES));
   table_put_pointer(arena, &lowering->launch->lane_arrays, partial, lanes);
   Nodes all = nodes_under(arena, body);
   FOR_EACH(node, all)
@@ -201,7 +188,7 @@ static void buffer_operands(Arena *arena, const Reduction *reduction, Node *body
   Nodes all = nodes_under(arena, body);
   FOR_EACH(node, all) {
     if (node->reduction != reduction) continue;
-    Var *buffer = lane_array(arena, "operands", reduction->value.var->type);
+    Var *buffer = var_new(arena, "operands", array_of(arena, reduction->value.var->type, LANES));
     Node *rest = node_detach(arena, node), *declaration = KID(rest, 0);
     PUSH(arena, round->kids, node_declare(arena, buffer, NULL));
     *node = *node_assign(arena, OP_NONE, lane_of(arena, buffer, lane), KID(declaration, 0));
@@ -214,11 +201,9 @@ static void buffer_operands(Arena *arena, const Reduction *reduction, Node *body
 static Node *lane_round(Lowering *lowering, const Loop *loop) {
   Arena *arena = lowering->arena;
   Var *lane = var_new(arena, "lane", &type_int);
-  Node *copy = node_copy(
-           arena, NODE(arena, NODE_BLOCK, NULL, KID(loop->node, LOOP_STEP), KID(loop->node, LOOP_BODY))),
-       *body = KID(copy, 1);
-  Node *round = NODE(arena, NODE_BLOCK, NULL, node_declare(arena, lane, NULL)),
-       *afterwards = NODE(arena, NODE_BLOCK, NULL);
+  Node *copy = node_copy(arena, BLOCK(arena, KID(loop->node, LOOP_STEP), KID(loop->node, LOOP_BODY)));
+  Node *body = KID(copy, 1);
+  Node *round = BLOCK(arena, node_declare(arena, lane, NULL)), *afterwards = BLOCK(arena);
   FOR_EACH(reduction, lowering->nest->reductions) {
     if (is_lane_wise(reduction) && node_mentions(body, reduction->value.var))
       spread_over_lanes(lowering, reduction, body, lane);
@@ -236,7 +221,7 @@ void rebuild_loop(Lowering *lowering, CountedLoop counted) {
   Arena *arena = lowering->arena;
   Node *node = counted.loop->node;
   Var *left = var_new(arena, "left", &type_index);
-  Node *block = NODE(arena, NODE_BLOCK, NULL, counted.setup, node_declare(arena, left, counted.count));
+  Node *block = BLOCK(arena, counted.setup, node_declare(arena, left, counted.count));
   Node *single = count_down(arena, left, 1, KID(node, LOOP_STEP), KID(node, LOOP_BODY));
   single->at = node->at;
   if (schedule_find(lowering->schedule, TRANSFORM_STRIP_MINE, counted.loop))

@@ -1,6 +1,5 @@
 /* Points accesses at where a kernel finds their data: its environment, private copies and buffers. */
 #include "ir/offload.h"
-#include "ir/walk.h"
 #include "plan/nest/lowering.h"
 
 static Var *hoisted_var(Launch *launch, InvariantUse use) {
@@ -30,9 +29,7 @@ void hoist_invariants(Launch *launch) {
     /* A boundary loop reads what the sweep before it writes, so it must read it when its turn comes. */
     if (!launch->construct->name && use.node->kind == NODE_INDEX && type_is_floating(use.node->type))
       continue;
-    Location at = use.node->at;
-    *use.node = *node_var(nest->unit->arena, hoisted_var(launch, use));
-    use.node->at = at;
+    replace_node(use.node, node_var(nest->unit->arena, hoisted_var(launch, use)));
   }
 }
 
@@ -41,7 +38,7 @@ Node *invariant_node(Launch *launch, Poly *poly) {
   Arena *arena = nest->unit->arena;
   if (poly_is_constant(poly, &(int64_t){0})) return node_convert(arena, &type_index, poly_node(arena, poly));
   Symbol *symbol = symbol_intern(nest->algebra, (Symbol){SYMBOL_PRODUCT, .a = poly});
-  return node_var(arena, hoisted_var(launch, (InvariantUse){node_integer(arena, &type_index, 0), symbol}));
+  return node_var(arena, hoisted_var(launch, (InvariantUse){index_constant(arena, 0), symbol}));
 }
 
 /* A chunk's copy of private memory. */
@@ -55,13 +52,13 @@ static Window window_numbered(Arena *arena, int index) {
 }
 
 static Node *shifted(Arena *arena, Node *address, Type *type, Window window) {
-  return NODE(arena, NODE_CAST, type, CALL(arena, INTRINSIC_SHIFTED, address, window.shift));
+  return cast_to(arena, type, CALL(arena, INTRINSIC_SHIFTED, address, window.shift));
 }
 
 static Node *marked(Arena *arena, Node *lvalue, Window window) {
-  return NODE(arena, NODE_CAST, type_pointer_to(arena, lvalue->type),
-              CALL(arena, INTRINSIC_MARKED, node_address(arena, lvalue), window.address,
-                   index_constant(arena, lvalue->type->size)));
+  return as_pointer_to(arena, lvalue->type,
+                       CALL(arena, INTRINSIC_MARKED, node_address(arena, lvalue), window.address,
+                            index_constant(arena, lvalue->type->size)));
 }
 
 static void redirect(Arena *arena, const Access *access, Window window) {
@@ -95,13 +92,13 @@ static void redirect_group(Arena *arena, Arrays group, Window window) {
 static Node *update(Arena *arena, const Reduction *reduction, Operator op, Node *pointer, Var *value) {
   Node *cell = node_deref(arena, pointer), *assignment = node_assign(arena, op, cell, node_var(arena, value));
   if (op != OP_NONE) return assignment;
-  Node *wins = node_binary(arena, reduction->op, &type_int, node_var(arena, value), node_copy(arena, cell));
+  Node *wins = compare(arena, reduction->op, node_var(arena, value), node_copy(arena, cell));
   if (reduction->kind == REDUCE_UNLESS_HOLDS)
-    wins = node_not(arena, node_binary(arena, reduction->op, &type_int, KID(wins, 1), KID(wins, 0)));
+    wins = node_not(arena, compare(arena, reduction->op, KID(wins, 1), KID(wins, 0)));
   if (reduction->kind == REDUCE_IGNORING_NAN)
-    wins = node_join(arena, OP_OR, wins,
-                     node_binary(arena, OP_NE, &type_int, node_copy(arena, cell), node_copy(arena, cell)));
-  return NODE(arena, NODE_IF, NULL, wins, assignment, NULL);
+    wins =
+        node_join(arena, OP_OR, wins, compare(arena, OP_NE, node_copy(arena, cell), node_copy(arena, cell)));
+  return if_then(arena, wins, assignment);
 }
 
 /* After a NaN, MAX forgets all earlier values. The mark makes the copy's element replace the original's. */
@@ -109,19 +106,18 @@ static Node *update_copy(Arena *arena, const Node *node, Var *cell, Var *value, 
   Node *updated = update(arena, node->reduction, node->op,
                          shifted(arena, node_var(arena, cell), cell->type, window), value);
   if (node->reduction->kind != REDUCE_UNLESS_HOLDS) return updated;
-  Node *is_nan = node_binary(arena, OP_NE, &type_int, node_var(arena, value), node_var(arena, value));
-  return NODE(arena, NODE_BLOCK, NULL, updated,
-              NODE(arena, NODE_IF, NULL, is_nan,
-                   marked(arena, node_deref(arena, node_var(arena, cell)), window), NULL));
+  Node *is_nan = compare(arena, OP_NE, node_var(arena, value), node_var(arena, value));
+  return BLOCK(arena, updated,
+               if_then(arena, is_nan, marked(arena, node_deref(arena, node_var(arena, cell)), window)));
 }
 
 /* The clause's section is not trusted: the runtime gives an element outside it another window, or none. */
 static Node *update_stray(Arena *arena, const Node *node, Var *cell, Var *value, Window window) {
   Window stray = {node_intrinsic(arena, INTRINSIC_STRAY, 0), node_intrinsic(arena, INTRINSIC_STRAY_SHIFT, 0)};
-  return NODE(arena, NODE_BLOCK, NULL,
-              CALL(arena, INTRINSIC_FIND_STRAY, window.address, node_var(arena, cell),
-                   index_constant(arena, cell->type->base->size)),
-              NODE(arena, NODE_IF, NULL, stray.address, update_copy(arena, node, cell, value, stray), NULL));
+  return BLOCK(arena,
+               CALL(arena, INTRINSIC_FIND_STRAY, window.address, node_var(arena, cell),
+                    index_constant(arena, cell->type->base->size)),
+               if_then(arena, stray.address, update_copy(arena, node, cell, value, stray)));
 }
 
 static void redirect_accumulation(Arena *arena, Node *node, int index, SectionUpdate *update_inside) {
@@ -134,10 +130,9 @@ static void redirect_accumulation(Arena *arena, Node *node, int index, SectionUp
                   ? update_inside(arena, node, shifted(arena, node_var(arena, cell), cell->type, window),
                                   node_var(arena, value))
                   : update_copy(arena, node, cell, value, window);
-  *node =
-      *NODE(arena, NODE_BLOCK, NULL, node_declare(arena, value, KID(node, 1)),
-            node_declare(arena, cell, NODE(arena, NODE_CAST, cell->type, node_address(arena, KID(node, 0)))),
-            NODE(arena, NODE_IF, NULL, inside, own, outside));
+  *node = *BLOCK(arena, node_declare(arena, value, KID(node, 1)),
+                 node_declare(arena, cell, cast_to(arena, cell->type, node_address(arena, KID(node, 0)))),
+                 NODE(arena, NODE_IF, NULL, inside, own, outside));
 }
 
 void redirect_section(Lowering *lowering, Node *code, int section, SectionUpdate *update_inside) {
@@ -182,14 +177,9 @@ void track_last_values(Nest *nest) {
   Arena *arena = nest->unit->arena;
   Nodes all = nodes_under(arena, nest->loop);
   FOR_EACH(node, all) {
-    const Capture *capture = node_target(node) && node_target(node)->var
-                                 ? find_capture(nest->captures, node_target(node)->var)
-                                 : NULL;
+    const Capture *capture = node_target(node) ? find_capture(nest->captures, node_target(node)->var) : NULL;
     if (!capture || !capture->is_set || (node->op != OP_NONE && !capture->is_read)) continue;
-    Node *raise =
-        node_assign(arena, OP_NONE, node_var(arena, capture->is_set), node_integer(arena, &type_int, 1));
-    Location at = node->at;
-    *node = *node_binary(arena, OP_COMMA, node->type, raise, node_detach(arena, node));
-    node->at = at;
+    Node *raise = assign_to(arena, capture->is_set, int_constant(arena, 1));
+    replace_node(node, node_binary(arena, OP_COMMA, node->type, raise, node_detach(arena, node)));
   }
 }

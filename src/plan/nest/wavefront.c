@@ -1,7 +1,6 @@
 /* Wavefronts. Rectangles of skewed columns depend only on those above them and to their left. A kernel runs a
  * piece of a row, or the same columns of several rows, each trailing the one above: one row waits on its own
  * results from point to point, and several together keep the processor busy. */
-#include "ir/walk.h"
 #include "plan/cost.h"
 #include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
@@ -48,11 +47,8 @@ Schedule interleave_rows(const Launch *launch, Schedule schedule) {
 
 /* A box may reach one column past the row's last, where the statements after the loop run. */
 static Node *holds_column(Arena *arena, int side, Node *column) {
-  Node *end = index_operation(arena, OP_ADD, node_intrinsic(arena, INTRINSIC_BOX_FIRST, side),
-                              node_intrinsic(arena, INTRINSIC_BOX_COUNT, side));
-  return node_join(arena, OP_AND,
-                   index_operation(arena, OP_LE, node_intrinsic(arena, INTRINSIC_BOX_FIRST, side), column),
-                   index_operation(arena, OP_LT, column, end));
+  Node *first = box_first(arena, side), *end = index_operation(arena, OP_ADD, first, box_count(arena, side));
+  return node_join(arena, OP_AND, compare(arena, OP_LE, first, column), compare(arena, OP_LT, column, end));
 }
 
 static Node *row_length(Lowering *lowering, const Loop *loop) {
@@ -64,10 +60,10 @@ static Node *row_length(Lowering *lowering, const Loop *loop) {
   Node *bound =
       invariant_node(lowering->launch, poly_substitute(algebra, loop->bound, row, poly_constant(algebra, 0)));
   if (growth != 0)
-    bound = index_operation(arena, OP_ADD, bound,
-                            index_operation(arena, OP_MUL, index_constant(arena, growth),
-                                            node_intrinsic(arena, INTRINSIC_BOX_FIRST, 0)));
-  return CALL(arena, INTRINSIC_TRIPS, bound, index_constant(arena, loop->step));
+    bound =
+        index_operation(arena, OP_ADD, bound,
+                        index_operation(arena, OP_MUL, index_constant(arena, growth), box_first(arena, 0)));
+  return trips_within(arena, loop, bound);
 }
 
 static void confine_to_ends(Lowering *lowering, const Loop *inner) {
@@ -77,19 +73,17 @@ static void confine_to_ends(Lowering *lowering, const Loop *inner) {
   FOR_EACH(statement, statements) {
     if (statement_index == position || statement_is_repeatable(lowering->nest, statement)) continue;
     Node *column = statement_index < position ? index_constant(arena, 0) : row_length(lowering, inner);
-    *statement = *NODE(arena, NODE_IF, NULL, holds_column(arena, inner->depth - 1, column),
-                       node_detach(arena, statement), NULL);
+    *statement =
+        *if_then(arena, holds_column(arena, inner->depth - 1, column), node_detach(arena, statement));
   }
 }
 
 static CountedLoop within_row(Lowering *lowering, Loop *loop) {
   Arena *arena = lowering->arena;
   CountedLoop counted = restrict_to_box(lowering, loop, loop->depth - 1);
-  if (loop->depth > 1)
-    counted.count =
-        index_minimum(arena, counted.count,
-                      index_operation(arena, OP_SUB, row_length(lowering, loop),
-                                      node_intrinsic(arena, INTRINSIC_BOX_FIRST, loop->depth - 1)));
+  if (loop->depth == 1) return counted;
+  Node *rest = index_operation(arena, OP_SUB, row_length(lowering, loop), counted.first);
+  counted.count = CALL(arena, INTRINSIC_MIN, counted.count, rest);
   return counted;
 }
 
@@ -98,18 +92,15 @@ static Node *trailing_row(Lowering *lowering, const Transform *jam, int row, Nod
   Arena *arena = lowering->arena;
   const Loop *inner = jam->other;
   Nodes statements = node_statements(arena, KID(inner->parent->node, LOOP_BODY));
-  Node *setup = NODE(arena, NODE_SEQUENCE, NULL);
+  Node *setup = SEQUENCE(arena);
   for (int i = 0; statements.items[i] != inner->node; i++)
     if (statement_is_repeatable(lowering->nest, statements.items[i]))
       PUSH(arena, setup->kids, statements.items[i]);
   if (KID(inner->node, LOOP_INIT)) PUSH(arena, setup->kids, KID(inner->node, LOOP_INIT));
-  advance_counters(arena, inner,
-                   index_operation(arena, OP_SUB,
-                                   node_intrinsic(arena, INTRINSIC_BOX_FIRST, inner->depth - 1),
-                                   index_constant(arena, (int64_t)row * jam->lag)),
+  Node *lag = index_constant(arena, (int64_t)row * jam->lag);
+  advance_counters(arena, inner, index_operation(arena, OP_SUB, box_first(arena, inner->depth - 1), lag),
                    setup);
-  Node *code = NODE(arena, NODE_SEQUENCE, NULL, setup,
-                    NODE(arena, NODE_BLOCK, NULL, KID(inner->node, LOOP_BODY), KID(inner->node, LOOP_STEP)));
+  Node *code = SEQUENCE(arena, setup, BLOCK(arena, KID(inner->node, LOOP_BODY), KID(inner->node, LOOP_STEP)));
   Table renamed = {0};
   declare_stepped(arena, inner->parent, index_constant(arena, row), &renamed, block);
   declare_own_scratch(arena, code, &renamed, block);
@@ -121,13 +112,11 @@ static Node *trailing_row(Lowering *lowering, const Transform *jam, int row, Nod
 static Node *interleaved_rows(Lowering *lowering, const Transform *jam) {
   const Loop *inner = jam->other;
   Arena *arena = lowering->arena;
-  Node *block =
-      NODE(arena, NODE_BLOCK, NULL, restrict_to_box(lowering, inner->parent, inner->depth - 2).setup);
-  Node *body = NODE(arena, NODE_BLOCK, NULL);
+  Node *block = BLOCK(arena, restrict_to_box(lowering, inner->parent, inner->depth - 2).setup);
+  Node *body = BLOCK(arena);
   for (int row = 0; row < jam->amount; row++)
     PUSH(arena, body->kids, trailing_row(lowering, jam, row, block));
-  Var *left = declare_new(arena, block, "left", &type_index,
-                          node_intrinsic(arena, INTRINSIC_BOX_COUNT, inner->depth - 1));
+  Var *left = declare_new(arena, block, "left", &type_index, box_count(arena, inner->depth - 1));
   PUSH(arena, block->kids, count_down(arena, left, 1, NULL, body));
   return node_copy(arena, block);
 }
@@ -148,8 +137,7 @@ void lower_wavefront(Lowering *lowering) {
   Node *together = jam ? interleaved_rows(lowering, jam) : NULL;
   confine_wavefront(lowering);
   if (!jam) return;
-  Node *rows = jam->loop->node,
-       *is_together = index_operation(arena, OP_EQ, node_intrinsic(arena, INTRINSIC_BOX_PART, 0),
-                                      node_intrinsic(arena, INTRINSIC_INTERLEAVED, 0));
+  Node *rows = jam->loop->node;
+  Node *is_together = compare(arena, OP_EQ, box_part(arena), node_intrinsic(arena, INTRINSIC_INTERLEAVED, 0));
   *rows = *NODE(arena, NODE_IF, NULL, is_together, together, node_detach(arena, rows));
 }

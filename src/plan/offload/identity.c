@@ -30,25 +30,22 @@ static bool takes_address_for_number(Node *node) {
   return type_holds_pointer(from->base) != type_holds_pointer(node->type->base);
 }
 
-static void add_callee(Arena *arena, Function *function, Functions *callees) {
-  if (function && function->body) PUSH_UNIQUE(arena, *callees, function);
+static void add_callee(Arena *arena, Function *function, Functions *seen, Nodes *all) {
+  if (!function || CONTAINS(*seen, function)) return;
+  PUSH(arena, *seen, function);
+  Nodes more = nodes_under(arena, function->body);
+  FOR_EACH(node, more) PUSH(arena, *all, node);
 }
 
-/* Its own nodes come first, and `own` gets their number. Those of the functions that were not inlined follow.
- */
-static Nodes all_code(const Nest *nest, int *own) {
+/* Its own nodes come first. Those of the functions that were not inlined follow. */
+static Nodes all_code(const Nest *nest) {
   Arena *arena = nest->unit->arena;
   Nodes all = nodes_under(arena, nest->loop);
-  Functions callees = {0};
-  *own = all.count;
-  FOR_EACH(reduction, nest->reductions) add_callee(arena, reduction->function, &callees);
-  for (int next = 0, seen = 0;; next++) {
-    for (; seen < all.count; seen++)
-      if (all.items[seen]->kind == NODE_FUNCTION) add_callee(arena, all.items[seen]->function, &callees);
-    if (next == callees.count) return all;
-    Nodes more = nodes_under(arena, callees.items[next]->body);
-    FOR_EACH(node, more) PUSH(arena, all, node);
-  }
+  Functions seen = {0};
+  FOR_EACH(reduction, nest->reductions) add_callee(arena, reduction->function, &seen, &all);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_FUNCTION) add_callee(arena, node->function, &seen, &all);
+  return all;
 }
 
 static bool leaves_pointer(const Nest *nest, const Node *node) {
@@ -58,14 +55,14 @@ static bool leaves_pointer(const Nest *nest, const Node *node) {
 }
 
 bool observes_addresses(const Nest *nest) {
-  Nodes all = all_code(nest, &(int){0});
+  Nodes all = all_code(nest);
   FOR_EACH(node, all)
     if (relates_pointers(node) || takes_address_for_number(node) || leaves_pointer(nest, node)) return true;
   return false;
 }
 
 bool orders_addresses(const Nest *nest) {
-  Nodes all = all_code(nest, &(int){0});
+  Nodes all = all_code(nest);
   FOR_EACH(node, all)
     if (relates_pointers(node) && node->op != OP_EQ && node->op != OP_NE) return true;
   return false;
@@ -73,8 +70,8 @@ bool orders_addresses(const Nest *nest) {
 
 Wait identity_obstacle(const Nest *nest) {
   Arena *arena = nest->unit->arena;
-  int own;
-  Nodes all = all_code(nest, &own);
+  int own = node_count(nest->loop);
+  Nodes all = all_code(nest);
   bool observes = observes_addresses(nest);
   FOR_EACH(node, all) {
     Location at = node->at.file ? node->at : nest->site->at;
@@ -108,8 +105,8 @@ static bool is_same_on_all_ranks(const Var *var) {
 
 Wait state_obstacle(const Nest *nest) {
   Arena *arena = nest->unit->arena;
-  int own;
-  Nodes all = all_code(nest, &own);
+  int own = node_count(nest->loop);
+  Nodes all = all_code(nest);
   FOR_EACH(reduction, nest->reductions)
     if (unseen_state(arena, reduction->function))
       return (Wait){nest->site->at, unseen_state(arena, reduction->function)};

@@ -1,16 +1,10 @@
 /* What the two targets with memories of their own share: views, footprints, and the reasons to stay. */
 #include "plan/offload/offload.h"
 
+#include "plan/cost.h"
 #include "plan/gpu/gpu.h"
 
-#include "analysis/effects/environment.h"
-#include "ir/walk.h"
-
 enum { MOST_WINDOWS = 8 }; /* that a kernel's domain has room for */
-
-static bool is_data(const Array *array) {
-  return array->kind == ARRAY_MEMORY && !array->scans && !array->is_only_guarded;
-}
 
 /* A node that is read and written counts as written. */
 void start_offload(Launch *launch) {
@@ -51,14 +45,6 @@ static void number_views(Launch *launch) {
   }
 }
 
-static Wait unknown_memory(const Nest *nest) {
-  if (nest->opaque_calls.count > 0)
-    return (Wait){nest->opaque_calls.items[0]->at, "it calls a function whose memory is not known"};
-  if (nest->unknown_access)
-    return (Wait){nest->unknown_access->at, "it follows a pointer of which nothing is known"};
-  return (Wait){0};
-}
-
 static bool writes_beside_sections(const Nest *nest) {
   FOR_EACH(array, nest->arrays)
     if (is_data(array) && array->is_written && !array->reduction && !array->is_discarded) return true;
@@ -86,6 +72,20 @@ static Wait private_obstacle(const Launch *launch) {
   return (Wait){0};
 }
 
+/* What keeps it off both the GPU and the ranks. */
+static Wait common_obstacle(const Launch *launch) {
+  const Nest *nest = launch->nest;
+  if (nest->opaque_calls.count > 0)
+    return (Wait){nest->opaque_calls.items[0]->at, "it calls a function whose memory is not known"};
+  if (nest->unknown_access)
+    return (Wait){nest->unknown_access->at, "it follows a pointer of which nothing is known"};
+  if (!launch->offload->is_described) return (Wait){nest->site->at, "it touches too many arrays"};
+  Wait obstacle = private_obstacle(launch);
+  if (!obstacle.reason) obstacle = identity_obstacle(nest);
+  if (obstacle.reason || !launch->environment.speculates) return obstacle;
+  return (Wait){nest->site->at, "it may have to run again, to leave errno and the flags right"};
+}
+
 /* Weather codes are cut into columns, also where levels are independent, so that no region moves the data. */
 static void choose_cuts(Launch *launch) {
   Nest *nest = launch->nest;
@@ -98,13 +98,7 @@ void plan_offload(Launch *launch) {
   Offload *offload = launch->offload;
   number_views(launch);
   add_padding(nest);
-  Wait obstacle = unknown_memory(nest);
-  if (!obstacle.reason && !offload->is_described)
-    obstacle = (Wait){nest->site->at, "it touches too many arrays"};
-  if (!obstacle.reason) obstacle = private_obstacle(launch);
-  if (!obstacle.reason) obstacle = identity_obstacle(nest);
-  if (!obstacle.reason && launch->environment.speculates)
-    obstacle = (Wait){nest->site->at, "it may have to run again, to leave errno and the flags right"};
+  Wait obstacle = common_obstacle(launch);
   if (directive_wants(nest->directive, TARGET_MPI)) {
     offload->why_not_on_ranks = obstacle.reason ? obstacle : obstacle_on_ranks(nest);
     offload->on_ranks = !offload->why_not_on_ranks.reason;

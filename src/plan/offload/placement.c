@@ -1,7 +1,6 @@
 /* Where data move, for both the GPU and the ranks. The runtime moves a byte only when a place needs it and
  * lacks it, so the plan has only to say what is needed where: each launch says what it touches, a group's
  * code asks before each of its own accesses, and here scopes, moves and loops that stay get their code. */
-#include "ir/walk.h"
 #include "plan/offload/offload.h"
 #include "plan/offload/resident/resident.h"
 #include "plan/plan.h"
@@ -86,8 +85,7 @@ static bool lies_in_group(const Construct *construct, Constructs all) {
 /* A graph is on the host as a whole. */
 static bool lies_in_graph(const Construct *construct, Constructs all) {
   FOR_EACH(other, all)
-    if (other->graph && other != construct &&
-        span_holds((Span){other->site->begin, other->site->end.offset}, construct->pragma->at))
+    if (other->graph && other != construct && span_holds(span_of(other->site), construct->pragma->at))
       return true;
   return false;
 }
@@ -97,11 +95,6 @@ bool runs_as_written(const Construct *construct) {
   if (kind == DIRECTIVE_RECURSION || kind == DIRECTIVE_GRAPH) return true;
   if (kind > DIRECTIVE_RECURSION || kind == DIRECTIVE_PIPELINE) return false;
   return construct->delegates.count > 0 ? kind != DIRECTIVE_STENCIL : !verdict_is_fast(construct->verdict);
-}
-
-static bool has_own_text(const Node *statement) {
-  return statement && statement->begin.file && statement->begin.file == statement->end.file &&
-         !statement->shares_macro;
 }
 
 /* Text before a macro's use would come before all of that macro's code. */
@@ -146,19 +139,15 @@ static bool is_placeable(const Construct *construct, PlacementKind placement, co
       construct->pragma->function ? construct->pragma->function : construct->pragma->above_function;
   return function && !function->is_inline_only &&
          unit_can_edit(construct->unit, construct->pragma->at.file) &&
-         (placement == PLACEMENT_MOVES ? can_stand_alone(construct) : has_own_text(statement)) &&
+         (placement == PLACEMENT_MOVES ? can_stand_alone(construct) : statement && has_own_text(statement)) &&
          (placement != PLACEMENT_RESIDES || can_be_scope(construct, function));
-}
-
-static Strings section_names(Arena *arena, Sections sections) {
-  Strings names = {0};
-  FOR_EACH(section, sections) PUSH(arena, names, section.path);
-  return names;
 }
 
 static void list_sections(Construct *construct, const char *label, Sections sections) {
   Arena *arena = construct->unit->arena;
-  if (sections.count > 0) add_finding(construct, label, join(arena, section_names(arena, sections), ", "));
+  Strings names = {0};
+  FOR_EACH(section, sections) PUSH(arena, names, section.path);
+  if (names.count > 0) add_finding(construct, label, join(arena, names, ", "));
 }
 
 /* Without its scope, each group moves its own data. Without a move or a loop's wait, no scope is safe. */

@@ -1,5 +1,4 @@
 /* What keeps a loop's code off a GPU, or off other ranks. */
-#include "ir/walk.h"
 #include "plan/gpu/gpu.h"
 #include "plan/offload/offload.h"
 
@@ -45,7 +44,7 @@ static Wait callee_obstacle(const Launch *launch, const Node *use, Function *fun
   FOR_EACH(parameter, function->parameters)
     if (type_obstacle(parameter->type))
       return (Wait){parameter->at, format(arena, "it uses %s", type_obstacle(parameter->type))};
-  return code_obstacle(launch, NODE(arena, NODE_BLOCK, NULL, function->prologue, function->body), true);
+  return code_obstacle(launch, BLOCK(arena, function->prologue, function->body), true);
 }
 
 /* On the device a compound literal is only a value. */

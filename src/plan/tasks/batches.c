@@ -1,6 +1,7 @@
 /* Cuts a graph at each statement that is ordered against all others. Those stay where they are, so they may
  * declare variables and jump. */
 #include "ir/walk.h"
+#include "plan/plan.h"
 #include "plan/tasks/graphs.h"
 
 enum { MOST_TASKS = 64 }; /* the runtime has a bit for each */
@@ -46,7 +47,7 @@ static void add_captures(Construct *construct, Vars variables) {
                .is_read = true));
 }
 
-static Construct *pattern_of_batch(Unit *unit, Batch *batch) {
+static Construct *construct_of_batch(Unit *unit, Batch *batch) {
   Arena *arena = unit->arena;
   const Task *first = batch->tasks.items[0];
   Construct *construct = construct_new(
@@ -92,20 +93,8 @@ static void plan_graph(Construct *graph, Constructs *result) {
     batch->is_first = batch->tasks.count > 1 && !has_counted;
     has_counted |= batch->is_first;
     if (can_enclose(unit->arena, batch->tasks.items[0]->statement))
-      PUSH(unit->arena, *result, pattern_of_batch(unit, batch));
+      PUSH(unit->arena, *result, construct_of_batch(unit, batch));
   }
-}
-
-static bool is_inside_pattern(const Construct *graph, Constructs constructs) {
-  FOR_EACH(outer, constructs)
-    if (((construct_runs_itself(outer) || outer->recursion) && node_contains(outer->site, graph->site)) ||
-        is_inside_pattern(graph, (Constructs){outer->delegates.items, outer->delegates.count}))
-      return true;
-  return false;
-}
-
-static void leave_as_written(Construct *graph, const char *remark) {
-  FOR_EACH(task, graph->graph->tasks) task->construct->remark = remark;
 }
 
 Constructs plan_graphs(Unit *unit, Constructs constructs) {
@@ -114,7 +103,7 @@ Constructs plan_graphs(Unit *unit, Constructs constructs) {
     Construct *graph = constructs.items[i];
     if (!graph->graph) continue;
     const Function *owner = graph->site->owner;
-    if (is_inside_pattern(graph, constructs))
+    if (lies_in_iteration(graph, constructs))
       graph->remark = "serial, inside an iteration of another pattern";
     else if (owner->is_inline_only)
       verdict_keep(graph->verdict, graph->directive->at,
@@ -123,7 +112,7 @@ Constructs plan_graphs(Unit *unit, Constructs constructs) {
       verdict_keep(graph->verdict, graph->directive->at,
                    "its file comes in by -include or through a system header");
     if (graph->remark || !verdict_is_fast(graph->verdict))
-      leave_as_written(graph, "in order, as written");
+      FOR_EACH(task, graph->graph->tasks) task->construct->remark = "in order, as written";
     else
       plan_graph(graph, &result);
   }

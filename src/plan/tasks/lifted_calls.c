@@ -1,33 +1,16 @@
 /* Takes a function's calls to itself out of their expressions. A call under `&&`, `||` or `?:` goes under an
  * `if`, so it starts only once the original would be sure to make it. Any call that stays runs in its place.
  */
-#include "ir/walk.h"
 #include "plan/tasks/recursion.h"
 
-static bool jumps_from(const Node *node, bool in_loop, bool in_switch) {
-  if (!node) return false;
-  if (node->kind == NODE_RETURN || node->kind == NODE_GOTO || node->kind == NODE_LABEL) return true;
-  if (node->kind == NODE_CONTINUE) return !in_loop;
-  if (node->kind == NODE_BREAK) return !in_loop && !in_switch;
-  if (node->kind == NODE_CASE) return !in_switch;
-  FOR_EACH(kid, node->kids)
-    if (jumps_from(kid, in_loop || node->kind == NODE_LOOP, in_switch || node->kind == NODE_SWITCH))
-      return true;
-  return false;
-}
-
-bool has_jumps(const Node *node) { return jumps_from(node, false, false); }
-
-static Node *sequence(const Splitter *splitter) { return NODE(splitter->arena, NODE_SEQUENCE, NULL); }
-
-static Node *nothing(const Splitter *splitter) {
-  return node_intrinsic(splitter->arena, INTRINSIC_NOTHING, 0);
+bool has_jumps(const Node *node) {
+  return find_exit(node) || node_contains_kind(node, NODE_GOTO) || node_contains_kind(node, NODE_LABEL);
 }
 
 /* It is implicit because it stands for an initialisation. */
 static Node *initialise(const Splitter *splitter, Var *var, Node *value) {
   if (!var) return value;
-  Node *assignment = node_assign(splitter->arena, OP_NONE, node_var(splitter->arena, var), value);
+  Node *assignment = assign_to(splitter->arena, var, value);
   assignment->is_implicit = true;
   assignment->at = value->at;
   return assignment;
@@ -36,10 +19,9 @@ static Node *initialise(const Splitter *splitter, Var *var, Node *value) {
 /* Makes `node` a read of a new variable, which is returned; NULL if the node has no value. */
 static Var *replace_by_temporary(Splitter *splitter, Node *node) {
   Var *var = node->type->kind == TYPE_VOID ? NULL : var_new(splitter->arena, "result", node->type);
-  Location at = node->at;
   if (var) PUSH(splitter->arena, splitter->hoisted, var);
-  *node = *(var ? node_var(splitter->arena, var) : nothing(splitter));
-  node->at = at;
+  replace_node(node,
+               var ? node_var(splitter->arena, var) : node_intrinsic(splitter->arena, INTRINSIC_NOTHING, 0));
   return var;
 }
 
@@ -49,8 +31,6 @@ static bool can_hoist(const Node *declaration) {
   return var->storage == STORAGE_AUTOMATIC && var->type->kind != TYPE_VLA &&
          !(value && (value->kind == NODE_INITIALIZER || type_is_array(var->type)));
 }
-
-static void lift_value(Splitter *splitter, Node *node, Node *before);
 
 static void lift_call(Splitter *splitter, Node *node, Node *before) {
   Node *call = node_detach(splitter->arena, node);
@@ -64,8 +44,8 @@ static void lift_choice(Splitter *splitter, Node *node, Node *before) {
   Node *condition = KID(node, 0), *then = KID(node, 1), *otherwise = LAST(node->kids);
   if (node->kind == NODE_BINARY) {
     Node *truth = node_not(arena, node_not(arena, then));
-    then = node->op == OP_AND ? truth : node_integer(arena, &type_int, 1);
-    otherwise = node->op == OP_AND ? node_integer(arena, &type_int, 0) : truth;
+    then = node->op == OP_AND ? truth : int_constant(arena, 1);
+    otherwise = node->op == OP_AND ? int_constant(arena, 0) : truth;
   }
   Var *result = replace_by_temporary(splitter, node);
   PUSH(arena, before->kids,
@@ -127,7 +107,7 @@ static bool can_reorder(Splitter *splitter, Node *expression) {
 /* `expression` is the statement, or the part of it that is evaluated first. */
 static Node *lift_from(Splitter *splitter, Node *statement, Node *expression) {
   if (!has_self_call(splitter->recursion, expression) || !can_reorder(splitter, expression)) return statement;
-  Node *result = sequence(splitter);
+  Node *result = SEQUENCE(splitter->arena);
   lift_value(splitter, expression, result);
   if (statement->kind != NODE_VAR && statement->kind != NODE_LITERAL && statement->kind != NODE_INTRINSIC)
     PUSH(splitter->arena, result->kids, statement);
@@ -138,14 +118,14 @@ static Node *lift_declaration(Splitter *splitter, Node *node) {
   if (!can_hoist(node)) return lift_from(splitter, node, KID(node, 0));
   PUSH(splitter->arena, splitter->hoisted, node->var);
   return KID(node, 0) ? lift_calls(splitter, initialise(splitter, node->var, KID(node, 0)))
-                      : sequence(splitter);
+                      : SEQUENCE(splitter->arena);
 }
 
 static Node *lift_loop(Splitter *splitter, Node *loop) {
   Node *init = KID(loop, LOOP_INIT);
   KID(loop, LOOP_INIT) = NULL;
   KID(loop, LOOP_BODY) = lift_calls(splitter, KID(loop, LOOP_BODY));
-  return init ? NODE(splitter->arena, NODE_BLOCK, NULL, lift_calls(splitter, init), loop) : loop;
+  return init ? BLOCK(splitter->arena, lift_calls(splitter, init), loop) : loop;
 }
 
 Node *lift_calls(Splitter *splitter, Node *statement) {

@@ -1,27 +1,21 @@
 /* Which of a recursive function's variables are memory, and what its statements do to memory. */
-#include "ir/walk.h"
 #include "plan/tasks/recursion.h"
 
 /* A larger variable is shared with its tasks, not copied. */
 enum { LARGEST_SNAPSHOT = 16384 };
 
-typedef struct {
-  bool reads, writes;
-} Touch;
-
 static bool is_automatic(const Var *var) { return var && var->storage == STORAGE_AUTOMATIC; }
 
-static Touch touch_of(const Splitter *splitter, const Node *call) {
-  if (is_self_call(splitter->recursion, call)) return (Touch){true, !splitter->recursion->is_pure};
-  return (Touch){!call_keeps_to(call, EFFECTS_OF_CONST), !call_keeps_to(call, EFFECTS_OF_PURE)};
+static bool may_write(const Splitter *splitter, const Node *call) {
+  return is_self_call(splitter->recursion, call) ? !splitter->recursion->is_pure
+                                                 : !call_keeps_to(call, EFFECTS_OF_PURE);
 }
 
 bool calls_writer(Splitter *splitter, const Node *node) {
   if (!node) return false;
   FOR_EACH(kid, node->kids)
     if (calls_writer(splitter, kid)) return true;
-  return node->kind == NODE_CALL && !is_self_call(splitter->recursion, node) &&
-         touch_of(splitter, node).writes;
+  return node->kind == NODE_CALL && !is_self_call(splitter->recursion, node) && may_write(splitter, node);
 }
 
 static Node *without_pointer_casts(Node *node) {
@@ -34,7 +28,7 @@ static bool only_borrows(Splitter *splitter, Node *call, bool is_discarded) {
   const Recursion *recursion = splitter->recursion;
   const Function *callee = node_callee(call);
   if (recursion->sees_addresses || (!is_discarded && type_holds_pointer(call->type))) return false;
-  if (!touch_of(splitter, call).writes) return true;
+  if (!may_write(splitter, call)) return true;
   for (int i = 1; i < call->kids.count; i++) {
     const Type *type = without_pointer_casts(KID(call, i))->type;
     if (type->kind == TYPE_POINTER ? type->base->kind == TYPE_VOID || type_holds_pointer(type->base)
@@ -72,10 +66,9 @@ static void expose(Splitter *splitter, Node *node, bool is_lent) {
   Node *object = node_addressed(node);
   Var *var = object ? node_storage(object) : NULL;
   if (is_automatic(var) && !is_lent) PUSH_UNIQUE(splitter->arena, splitter->exposed, var);
-  bool is_block = node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE;
   bool moves_pointer = node->kind == NODE_CAST || (node->kind == NODE_BINARY && node->op <= OP_SUB);
   FOR_EACH(kid, node->kids) {
-    if (is_block && kid->kind == NODE_CALL)
+    if (is_statement_list(node) && kid->kind == NODE_CALL)
       expose_arguments(splitter, kid, true);
     else
       expose(splitter, kid,
@@ -112,7 +105,7 @@ static void scan_address(Splitter *splitter, Node *lvalue, MemoryUse *use) {
 static void scan(Splitter *splitter, Node *node, MemoryUse *use) {
   if (!node) return;
   Node *target = node_target(node);
-  if (node->kind == NODE_VAR || node->kind == NODE_MEMBER || node->kind == NODE_INDEX) {
+  if (is_lvalue(node)) {
     const Var *var = node_storage(node);
     if (!plain_storage(splitter, node) && !(var && var->is_const)) PUSH(splitter->arena, use->reads, node);
     scan_address(splitter, node, use);
@@ -120,8 +113,8 @@ static void scan(Splitter *splitter, Node *node, MemoryUse *use) {
   }
   if (target && !plain_storage(splitter, target)) PUSH(splitter->arena, use->writes, target);
   if (node->kind == NODE_CALL) {
-    use->calls_reader |= touch_of(splitter, node).reads;
-    use->calls_writer |= touch_of(splitter, node).writes;
+    use->calls_reader |= is_self_call(splitter->recursion, node) || !call_keeps_to(node, EFFECTS_OF_CONST);
+    use->calls_writer |= may_write(splitter, node);
   }
   FOR_EACH(kid, node->kids) {
     if (kid && (kid == target || kid == node_addressed(node)))

@@ -1,16 +1,8 @@
 /* A task that runs on another thread is printed into a function of its own, with the calls of its constructs.
  */
 #include "analysis/effects/environment.h"
-#include "ir/walk.h"
 #include "plan/group/grouping.h"
 #include "plan/tasks/graphs.h"
-
-static bool has_token(Arena *arena, Location begin, Location end, const char *word) {
-  Lexer lexer = {arena, begin.file, begin.offset};
-  for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END && token.end <= end.offset;)
-    if (token_is(token, word)) return true;
-  return false;
-}
 
 static bool is_entered(const Node *node, bool in_switch, Nodes all) {
   if (!node) return false;
@@ -42,8 +34,7 @@ static bool add_constant(Task *task, const Node *statement, const char *name) {
   add_clause_inputs(unit, statement, name, &inputs);
   const char *body = table_find_name(&unit->macros, name);
   if (inputs.inputs.count > 0 || inputs.is_opaque || body[0] == '(') return false;
-  FOR_EACH(known, task->constants)
-    if (same(known->name, name)) return true;
+  if (has_name(task->constants, name)) return true;
   PUSH(unit->arena, task->constants, var_new(unit->arena, name, &type_index));
   LAST(task->constants)->spelling = "0";
   return true;
@@ -63,7 +54,7 @@ static bool move_clause(Task *task, const Node *statement, const char *clause, V
       add_variable(task, var, declared);
       if (!CONTAINS(declared, var) && type_is_scalar(var->type))
         add_touch(unit->arena, &task->effects.touches, (Touch){var, 0, var->type->size});
-    } else if (has_token(unit->arena, statement->owner->begin, statement->begin, "enum")) {
+    } else if (has_token(unit->arena, (Span){statement->owner->begin, statement->begin.offset}, "enum")) {
       return false;
     }
   }
@@ -95,19 +86,19 @@ static bool has_word(const Pragma *pragma, const char *word) {
   return false;
 }
 
-static bool is_on_pattern(const Pragma *pragma) {
+static bool is_on_annotated_code(const Pragma *pragma) {
   return pragma->statement && directive_above(pragma->statement) && !has_word(pragma, "target");
 }
 
 static const char *pragma_obstacle(Task *task, const Pragma *pragma, Vars declared) {
   const Unit *unit = task->construct->unit;
   const Directive *directive = pragma->directive;
-  Span text = {task->statement->begin, task->statement->end.offset};
   if (pragma->function != task->statement->owner || directive == task->construct->directive) return NULL;
   if (pragma_sets_floating_options(pragma)) return "a pragma that sets floating-point options";
-  if (pragma->statement != task->statement && !span_holds(text, pragma->at)) return NULL;
+  if (pragma->statement != task->statement && !span_holds(span_of(task->statement), pragma->at)) return NULL;
   if (!directive)
-    return unit->has_openmp && pragma_is(pragma, "omp") && !has_word(pragma, "simd") && !is_on_pattern(pragma)
+    return unit->has_openmp && pragma_is(pragma, "omp") && !has_word(pragma, "simd") &&
+                   !is_on_annotated_code(pragma)
                ? "an OpenMP directive"
                : NULL;
   if (directive->kind >= DIRECTIVE_MOVE || has_word(pragma, "resident"))

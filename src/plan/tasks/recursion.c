@@ -4,7 +4,6 @@
 #include "plan/tasks/recursion.h"
 
 #include "ir/print.h"
-#include "ir/walk.h"
 #include "plan/plan.h"
 
 enum { LARGEST_COPY = 256, DEEPEST_LOOP = 8 };
@@ -59,7 +58,7 @@ static Node *after_wait(Planner *planner, Node *statement, Pending *pending, con
   if (!reason || !pending->has_tasks) return statement;
   *pending = (Pending){0};
   if (reason[0]) add_event(planner, "waits", statement->at, reason);
-  return NODE(planner->arena, NODE_SEQUENCE, NULL, frame_call(planner->arena, INTRINSIC_WAIT), statement);
+  return SEQUENCE(planner->arena, frame_call(planner->arena, INTRINSIC_WAIT), statement);
 }
 
 /* Where a node stands. What the pragma claims of calls covers their arguments, and the tests that lead to
@@ -166,11 +165,9 @@ static Node *task_argument(Planner *planner, Node *argument) {
   Arena *arena = planner->arena;
   Var *var = CONTAINS(planner->splitter.borrowed, argument) ? node_root(argument) : NULL;
   if (!var || CONTAINS(planner->splitter.exposed, var)) return argument;
-  Node *copy = frame_call(arena, INTRINSIC_SNAPSHOT);
-  PUSH(arena, copy->kids, argument);
-  PUSH(arena, copy->kids, CALL(arena, INTRINSIC_SIZEOF, node_var(arena, var)));
   add_event(planner, "copies", argument->at, format(arena, "'%s' for the task", var->name));
-  return copy;
+  return CALL(arena, INTRINSIC_SNAPSHOT, node_intrinsic(arena, INTRINSIC_FRAME, 0), argument,
+              CALL(arena, INTRINSIC_SIZEOF, node_var(arena, var)));
 }
 
 /* A call that is given the address of a number, or of a pointer, may leave a result there. */
@@ -192,7 +189,7 @@ static Node *spawn(Planner *planner, Node *statement, Pending *pending) {
   Node *task = frame_call(arena, INTRINSIC_GENERATED);
   const char *reason = NULL;
   task->at = call->at;
-  PUSH(arena, task->kids, result ? node_address(arena, result) : node_integer(arena, &type_int, 0));
+  PUSH(arena, task->kids, result ? node_address(arena, result) : int_constant(arena, 0));
   for (int i = 1; i < call->kids.count && !reason; i++)
     reason = obstacle(planner, KID(call, i), pending, IN_ARGUMENT);
   Node *started = after_wait(planner, task, pending, reason);
@@ -230,19 +227,15 @@ static Node *place_block(Planner *planner, Node *block, Pending *pending, Contex
     context.calls_follow = calls_follow || kid_index < last_call;
     PUSH(arena, placed->kids, place(planner, kid, pending, context));
   }
-  if (lends) PUSH(arena, placed->kids, after_wait(planner, NODE(arena, NODE_SEQUENCE, NULL), pending, ""));
+  if (lends) PUSH(arena, placed->kids, after_wait(planner, SEQUENCE(arena), pending, ""));
   return placed;
-}
-
-static Role role_of_test(const Planner *planner, const Node *statement, Context context) {
-  return context.calls_follow || has_self_call(planner->recursion, statement) ? IN_TEST : IN_STATEMENT;
 }
 
 static Node *place_choice(Planner *planner, Node *statement, Pending *pending, Context context) {
   Node *placed = node_detach(planner->arena, statement);
-  Role role = has_self_call(planner->recursion, statement) || has_jumps(statement)
-                  ? role_of_test(planner, statement, context)
-                  : IN_STATEMENT;
+  bool leads_to_call =
+      has_self_call(planner->recursion, statement) || (context.calls_follow && has_jumps(statement));
+  Role role = leads_to_call ? IN_TEST : IN_STATEMENT;
   Node *whole = after_wait(planner, placed, pending, obstacle(planner, KID(statement, 0), pending, role));
   Pending entry = *pending, other = *pending;
   if (statement->kind == NODE_SWITCH) {
@@ -308,8 +301,7 @@ static Node *place_jump(Planner *planner, Node *jump, Pending *pending, Context 
 static Node *place(Planner *planner, Node *statement, Pending *pending, Context context) {
   if (CONTAINS(planner->splitter.lifted, statement)) return spawn(planner, statement, pending);
   bool is_whole = !has_self_call(planner->recursion, statement) && !has_jumps(statement);
-  bool is_list = statement->kind == NODE_BLOCK || statement->kind == NODE_SEQUENCE;
-  if (is_list) return place_block(planner, statement, pending, context);
+  if (is_statement_list(statement)) return place_block(planner, statement, pending, context);
   switch (is_whole || statement->type ? NODE_DECLARE : statement->kind) {
   case NODE_IF:
   case NODE_SWITCH: return place_choice(planner, statement, pending, context);
@@ -360,17 +352,17 @@ static void find_short_lived(Planner *planner, Node *node, bool is_inner) {
 static Node *split_body(Planner *planner) {
   Arena *arena = planner->arena;
   const Function *function = planner->recursion->function;
-  Node *body = node_copy(arena, NODE(arena, NODE_SEQUENCE, NULL, function->prologue, function->body));
+  Node *body = node_copy(arena, SEQUENCE(arena, function->prologue, function->body));
   Node *statements =
       lift_calls(&planner->splitter,
                  node_new(arena, NODE_SEQUENCE, NULL, KID(body, 1)->kids.items, KID(body, 1)->kids.count));
   find_exposed(&planner->splitter, statements);
   find_short_lived(planner, statements, false);
   Pending pending = {0};
-  Node *split = NODE(arena, NODE_BLOCK, NULL, KID(body, 0));
+  Node *split = BLOCK(arena, KID(body, 0));
   FOR_EACH(var, planner->splitter.hoisted) PUSH(arena, split->kids, node_declare(arena, var, NULL));
   PUSH(arena, split->kids, place(planner, statements, &pending, (Context){0}));
-  PUSH(arena, split->kids, after_wait(planner, NODE(arena, NODE_SEQUENCE, NULL), &pending, ""));
+  PUSH(arena, split->kids, after_wait(planner, SEQUENCE(arena), &pending, ""));
   return split;
 }
 

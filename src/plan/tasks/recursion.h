@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/recursion.h"
+#include "plan/trees.h"
 
 typedef struct {
   Recursion *recursion;

@@ -1,5 +1,4 @@
 /* What a call may do to resident data. */
-#include "ir/walk.h"
 #include "plan/offload/resident/resident.h"
 
 #include <string.h>
@@ -28,8 +27,7 @@ bool ends_program(const Function *function) {
 }
 
 bool has_own_text_to_edit(const Unit *unit, const Node *statement) {
-  return statement->begin.file && statement->begin.file == statement->end.file && !statement->shares_macro &&
-         unit_can_edit(unit, statement->begin.file);
+  return has_own_text(statement) && unit_can_edit(unit, statement->begin.file);
 }
 
 bool can_be_followed(const Unit *unit, const Function *function) {

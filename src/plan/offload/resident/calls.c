@@ -1,5 +1,4 @@
 /* The uses of a call: a library function's by its signature, a small visible one's by its body. */
-#include "ir/walk.h"
 #include "plan/offload/resident/run.h"
 
 #include <string.h>
@@ -32,22 +31,20 @@ static char code_of(const char *signature, int position, const Type *pointee) {
 
 static void call_library(Run *run, Node *call, const char *signature, Affines arguments) {
   FOR_EACH(pointer, arguments) {
-    const Type *type = KID(call, pointer_index + 1)->type;
+    int position = pointer_index + 1;
+    const Type *type = KID(call, position)->type;
     if (type->kind != TYPE_POINTER) continue;
-    switch (code_of(signature, pointer_index + 1, type->base)) {
+    switch (code_of(signature, position, type->base)) {
     case CODE_FORMAT:
     case CODE_READS: claim_bytes(run, pointer, measured(run, INTRINSIC_STRING_BYTES, pointer), false); break;
     case CODE_WRITES: claim_store(run, pointer, NULL, &type_char); break;
     case CODE_READS_BYTES:
-      claim_bytes(run, pointer, length_of(run, signature, pointer_index + 1, arguments), false);
+      claim_bytes(run, pointer, length_of(run, signature, position, arguments), false);
       break;
     case CODE_WRITES_BYTES:
-      claim_store(run, pointer, length_of(run, signature, pointer_index + 1, arguments), &type_char);
+      claim_store(run, pointer, length_of(run, signature, position, arguments), &type_char);
       break;
-    case CODE_SETS_ELEMENT:
-      if (type->base->size > 0)
-        claim_store(run, pointer, affine_constant(run->arena, type->base->size).base, type->base);
-      break;
+    case CODE_SETS_ELEMENT: claim_pointee(run, pointer, type->base); break;
     default: break;
     }
   }

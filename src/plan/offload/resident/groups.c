@@ -1,17 +1,15 @@
 /* The same calls in the tree of a group, around the code that it runs as it is written. */
-#include "ir/walk.h"
 #include "plan/offload/resident/resident.h"
 
 static Node *guarded(Arena *arena, HostUses uses) {
   Node *test = CALL(arena, uses.pins ? INTRINSIC_IS_RESIDING : INTRINSIC_HAS_DEVICE_DATA, );
-  return NODE(arena, NODE_IF, NULL, test,
-              node_new(arena, NODE_BLOCK, NULL, uses.calls.items, uses.calls.count), NULL);
+  return if_then(arena, test, node_new(arena, NODE_BLOCK, NULL, uses.calls.items, uses.calls.count));
 }
 
 static Node *around(Arena *arena, HostSite site, Node *code) {
   NodeKind kind = site.in_block ? NODE_SEQUENCE : NODE_BLOCK;
   Node *calls = guarded(arena, site.uses);
-  if (site.is_after) return NODE(arena, NODE_BLOCK, NULL, NODE(arena, NODE_BLOCK, NULL, code), calls);
+  if (site.is_after) return BLOCK(arena, BLOCK(arena, code), calls);
   if (!site.releases_pins) return NODE(arena, kind, NULL, calls, code);
   Var *first = var_new(arena, "first_pin", &type_index);
   return NODE(arena, kind, NULL, node_declare(arena, first, CALL(arena, INTRINSIC_NEXT_PIN, )), calls, code,
@@ -43,20 +41,18 @@ Node *with_host_uses(Unit *unit, Node *code, Functions *callees) {
   HostUses uses = find_host_uses(unit, code, NULL);
   add_callees(arena, callees, uses.callees);
   if (uses.calls.count == 0) return code;
-  Node *calls =
-      NODE(arena, NODE_VALUE_BLOCK, &type_int, guarded(arena, uses), node_integer(arena, &type_int, 0));
+  Node *calls = NODE(arena, NODE_VALUE_BLOCK, &type_int, guarded(arena, uses), int_constant(arena, 0));
   return node_binary(arena, OP_COMMA, code->type, calls, code);
 }
 
 /* Those that belong to no statement inside it. */
 static Node *own_expressions(Arena *arena, Node *statement) {
   if (statement->kind == NODE_LOOP)
-    return NODE(arena, NODE_SEQUENCE, NULL, KID(statement, LOOP_TEST), KID(statement, LOOP_STEP));
+    return SEQUENCE(arena, KID(statement, LOOP_TEST), KID(statement, LOOP_STEP));
   if (statement->kind == NODE_IF || statement->kind == NODE_SWITCH) return KID(statement, 0);
-  return statement->kind == NODE_BLOCK || statement->kind == NODE_SEQUENCE || statement->kind == NODE_LABEL ||
-                 statement->kind == NODE_CASE
-             ? NULL
-             : statement;
+  bool has_none =
+      is_statement_list(statement) || statement->kind == NODE_LABEL || statement->kind == NODE_CASE;
+  return has_none ? NULL : statement;
 }
 
 static bool launches_outside_queue(Grouper *grouper, Node *code) {

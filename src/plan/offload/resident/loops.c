@@ -1,5 +1,4 @@
 /* The uses of a whole loop. A variable that gains a fixed step in each iteration is affine in its counter. */
-#include "ir/walk.h"
 #include "plan/offload/resident/run.h"
 
 static void run_iteration(Run *run, Node *loop) {
@@ -9,17 +8,17 @@ static void run_iteration(Run *run, Node *loop) {
 }
 
 /* What the variable gains in each iteration. `changes` are the assignments of one. */
-static Affine step_of(Run *run, const Binding *change, const Binding *changes, int count) {
+static Affine step_of(Run *run, Binding change, Bindings changes) {
   Step step;
-  for (int i = 0; i < count; i++)
-    if (changes[i].var == change->var && &changes[i] != change) return (Affine){0};
-  if (!change->by || change->branches != run->branches || !node_is_step(change->by, &step) ||
-      change->var->type->size < type_int.size || (step.amount && node_has_effects(run->arena, step.amount)))
+  int settings = 0;
+  FOR_EACH(other, changes) settings += other.var == change.var;
+  if (settings > 1 || !change.by || change.branches != run->branches || !node_is_step(change.by, &step) ||
+      change.var->type->size < type_int.size || (step.amount && node_has_effects(run->arena, step.amount)))
     return (Affine){0};
   Progress before = run->done;
   Affine amount = step.amount ? run_node(run, step.amount) : affine_constant(run->arena, 1);
   run->done = before;
-  return scaled_offset(run, change->var->type, step.op, amount);
+  return scaled_offset(run, change.var->type, step.op, amount);
 }
 
 typedef struct {
@@ -35,18 +34,16 @@ static Inductions find_inductions(Run *run, Node *loop) {
   Inductions inductions = {0};
   run_node(run, KID(loop, LOOP_TEST));
   run_iteration(run, loop);
-  int count = run->done.bindings.count - before.bindings.count;
-  Binding *changes = NULL;
-  if (count > 0)
-    changes = arena_copy(run->arena, run->done.bindings.items + before.bindings.count,
-                         (size_t)count * sizeof *changes);
+  Bindings changes = {0};
+  FOR_EACH(binding, run->done.bindings)
+    if (binding_index >= before.bindings.count) PUSH(run->arena, changes, binding);
   run->done.claims.count = before.claims.count;
   run->done.bindings.count = before.bindings.count;
-  for (int i = 0; i < count; i++)
+  FOR_EACH(change, changes)
     PUSH(run->arena, inductions,
-         (Induction){changes[i].var, loaded_value(run, node_var(run->arena, changes[i].var), (Affine){0})});
-  for (int i = 0; i < count; i++) bind_value(run, changes[i].var, (Affine){0}, NULL);
-  for (int i = 0; i < count; i++) inductions.items[i].step = step_of(run, &changes[i], changes, count);
+         (Induction){change.var, loaded_value(run, node_var(run->arena, change.var), (Affine){0})});
+  FOR_EACH(change, changes) bind_value(run, change.var, (Affine){0}, NULL);
+  FOR_EACH(change, changes) inductions.items[change_index].step = step_of(run, change, changes);
   return inductions;
 }
 

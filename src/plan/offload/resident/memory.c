@@ -1,5 +1,4 @@
 /* Variables and memory during a run: what is claimed of them, and which of their values are known. */
-#include "ir/walk.h"
 #include "plan/offload/resident/run.h"
 
 static unsigned kinds_in(const Type *type) {
@@ -13,14 +12,12 @@ void claim_everything(Run *run, bool is_write) {
 
 static Node *size_of_object(Run *run, const Var *object) {
   const Type *type = object->type;
-  if (type->kind != TYPE_VLA) return type->size > 0 ? affine_constant(run->arena, type->size).base : NULL;
+  if (type->kind != TYPE_VLA) return type->size > 0 ? index_constant(run->arena, type->size) : NULL;
   Affine element = affine_constant(run->arena, type_fixed_element(object->type)->size);
   return affine_multiply(run->arena, run_node(run, type->count), element).base;
 }
 
-Affine index_value(Run *run, Node *value) {
-  return (Affine){NODE(run->arena, NODE_CAST, &type_index, value)};
-}
+Affine index_value(Run *run, Node *value) { return (Affine){cast_to(run->arena, &type_index, value)}; }
 
 static Affine start_of(Run *run, Var *var) {
   Node *use = node_var(run->arena, var);
@@ -45,6 +42,10 @@ void claim_store(Run *run, Affine address, Node *size, const Type *type) {
   if (!address.object || !type_is_array(address.object->type)) run->done.changed_variables |= kinds_in(type);
 }
 
+void claim_pointee(Run *run, Affine pointer, const Type *pointee) {
+  if (pointee->size > 0) claim_store(run, pointer, index_constant(run->arena, pointee->size), pointee);
+}
+
 /* Variables. */
 
 static bool has_resident_scope(const Unit *unit, const Function *function) {
@@ -64,21 +65,15 @@ static bool may_be_resident(const Run *run, const Var *var) {
          (!CONTAINS(run->declared, var) && has_resident_scope(run->unit, var->owner));
 }
 
-static bool is_hidden_in(Arena *arena, const Function *function, const Var *var) {
-  Vars own = declared_variables(arena, function->body);
-  FOR_EACH(parameter, function->parameters) PUSH(arena, own, parameter);
-  FOR_EACH(other, own)
-    if (same(other->name, var->name)) return true;
-  return false;
-}
-
 bool can_name_variable(const Run *run, const Var *var) {
   const Function *writer = run->writer;
   if (CONTAINS(run->declared, var)) return false;
   if (!writer || var->is_size) return true;
   if (var->declaration) return false;
   FOR_EACH(callee, run->inlined)
-    if (callee->order > writer->order || is_hidden_in(run->arena, writer, var)) return false;
+    if (callee->order > writer->order || has_name(writer->parameters, var->name) ||
+        has_name(declared_variables(run->arena, writer->body), var->name))
+      return false;
   return true;
 }
 
@@ -135,7 +130,7 @@ bool is_bit_field(const Node *lvalue) { return lvalue->field && lvalue->field->b
 static Node *size_of_lvalue(Run *run, const Node *lvalue) {
   int64_t size = is_bit_field(lvalue) ? (lvalue->field->bit_offset % 8 + lvalue->field->bit_width + 7) / 8
                                       : lvalue->type->size;
-  return size >= 0 ? affine_constant(run->arena, size).base : NULL;
+  return size >= 0 ? index_constant(run->arena, size) : NULL;
 }
 
 /* A variable, or a member of one. */
@@ -157,10 +152,8 @@ Affine loaded_value(Run *run, Node *lvalue, Affine address) {
       (run->done.changed_memory & kinds_in(type)))
     return (Affine){0};
   bool is_signed = type->kind == TYPE_INTEGER && !type->is_unsigned;
-  Node *load = CALL(arena, INTRINSIC_HOST_INTEGER, address.base, size_of_lvalue(run, lvalue));
-  PUSH(arena, load->kids, node_integer(arena, &type_int, is_signed));
-  PUSH(arena, load->kids, node_integer(arena, &type_int, !run->done.may_skip));
-  return (Affine){load};
+  return (Affine){CALL(arena, INTRINSIC_HOST_INTEGER, address.base, size_of_lvalue(run, lvalue),
+                       int_constant(arena, is_signed), int_constant(arena, !run->done.may_skip))};
 }
 
 Affine read_lvalue(Run *run, Node *lvalue) {

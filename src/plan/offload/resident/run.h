@@ -21,10 +21,12 @@ typedef struct {
   int branches;
 } Binding;
 
+typedef VEC(Binding) Bindings;
+
 /* It only grows, so a copy can take its place to forget what came after. */
 typedef struct {
   VEC(Claim) claims;
-  VEC(Binding) bindings; /* the latest counts */
+  Bindings bindings; /* the latest counts */
   Functions callees;
   int launches;
   unsigned changed_memory, changed_variables;
@@ -48,6 +50,8 @@ void claim_everything(Run *run, bool is_write);
 Affine index_value(Run *run, Node *value);
 void claim_bytes(Run *run, Affine address, Node *size, bool is_write);
 void claim_store(Run *run, Affine address, Node *size, const Type *type);
+/* A store to one element, if its type has a size. */
+void claim_pointee(Run *run, Affine pointer, const Type *pointee);
 bool can_name_variable(const Run *run, const Var *var);
 bool is_exposed(const Var *var);
 const Binding *binding_of(const Run *run, const Var *var);

@@ -44,7 +44,7 @@ static void list_coarse_sites(Construct *scope, const Follower *follower) {
 static bool lies_in_scope(const Construct *inner, Constructs constructs) {
   FOR_EACH(outer, constructs)
     if (placement_kind(outer) == PLACEMENT_RESIDES && outer->site != inner->site &&
-        span_holds((Span){outer->site->begin, outer->site->end.offset}, inner->site->begin))
+        span_holds(span_of(outer->site), inner->site->begin))
       return true;
   return false;
 }

@@ -1,5 +1,4 @@
 /* Where the calls go. A statement gets them as a whole if that is exact; otherwise each of its parts does. */
-#include "ir/walk.h"
 #include "plan/offload/resident/resident.h"
 
 static bool is_site_of(const Construct *construct, const Node *statement) {
@@ -26,12 +25,12 @@ static bool looks_after_itself(Follower *follower, const Node *statement) {
 
 /* A move or a scope above the statement has done its work before the statement starts. */
 static bool holds_annotation(const Follower *follower, Node *statement) {
-  Span text = {statement->begin, statement->end.offset};
   FOR_EACH(pragma, follower->unit->pragmas) {
     const Directive *directive = pragma->directive;
     if (!follower->writer || pragma->function != follower->writer || !directive) continue;
     bool only_precedes = directive->kind == DIRECTIVE_MOVE || directive->kind == DIRECTIVE_PIPELINE;
-    if (pragma->statement == statement ? !only_precedes : span_holds(text, pragma->at)) return true;
+    if (pragma->statement == statement ? !only_precedes : span_holds(span_of(statement), pragma->at))
+      return true;
   }
   return false;
 }
@@ -62,17 +61,12 @@ static bool add_site(Follower *follower, HostSite site) {
 }
 
 static HostUses uses_of(const Follower *follower, Node *first, Node *second) {
-  return find_host_uses(follower->unit, NODE(follower->unit->arena, NODE_SEQUENCE, NULL, first, second),
-                        follower->writer);
-}
-
-static bool follow_whole(Follower *follower, Node *statement, bool in_block) {
-  return add_site(follower, (HostSite){statement, uses_of(follower, statement, NULL), .in_block = in_block});
+  return find_host_uses(follower->unit, SEQUENCE(follower->unit->arena, first, second), follower->writer);
 }
 
 /* One macro may give several statements. */
 static Node *run_from(Arena *arena, const Node *block, int first) {
-  Node *run = NODE(arena, NODE_SEQUENCE, NULL, KID(block, first));
+  Node *run = SEQUENCE(arena, KID(block, first));
   run->begin = KID(block, first)->begin;
   run->end = KID(block, first)->end;
   for (int i = first + 1; i < block->kids.count; i++) {
@@ -92,7 +86,8 @@ static bool follow_block(Follower *follower, Node *block, bool in_block) {
     if (statement->kind == NODE_LABEL || statement->kind == NODE_CASE) continue;
     if (follower->writer && statement->shares_macro) {
       Node *run = run_from(follower->unit->arena, block, i);
-      if (!follow_whole(follower, run, in_block)) return false;
+      if (!add_site(follower, (HostSite){run, uses_of(follower, run, NULL), .in_block = in_block}))
+        return false;
       i += run->kids.count - 1;
     } else if (!follow_statement(follower, statement, in_block)) {
       return false;
@@ -111,8 +106,7 @@ static bool hides_variable(Arena *arena, Node *body, Nodes calls) {
   Vars declared = declared_variables(arena, body);
   Nodes all = nodes_under(arena, node_new(arena, NODE_SEQUENCE, NULL, calls.items, calls.count));
   FOR_EACH(node, all)
-    FOR_EACH(var, declared)
-      if (node->var && same(node->var->name, var->name)) return true;
+    if (node->var && has_name(declared, node->var->name)) return true;
   return false;
 }
 
@@ -136,7 +130,7 @@ static bool follow_loop(Follower *follower, Node *loop, bool in_block) {
 
 static bool follow_parts(Follower *follower, Node *statement, bool in_block) {
   if (statement->kind == NODE_LOOP) return follow_loop(follower, statement, in_block);
-  if (statement->kind == NODE_BLOCK || statement->kind == NODE_SEQUENCE)
+  if (is_statement_list(statement))
     return follow_block(follower, statement, statement->kind == NODE_BLOCK || in_block);
   for (int i = 1; i < statement->kids.count; i++)
     if (KID(statement, i) && !follow_statement(follower, KID(statement, i), false)) return false;

@@ -1,6 +1,5 @@
 /* The bytes that some plain code uses, as expressions that can be computed before it. The code is run once on
  * affine values. What cannot be told that way makes the answer coarser: a whole array, or everything. */
-#include "ir/walk.h"
 #include "plan/offload/resident/run.h"
 
 enum { MOST_STEPS = 50000 };
@@ -122,18 +121,12 @@ static Affine convert(Run *run, Node *cast) {
   return repeats ? index_value(run, cast) : affine_convert(run->arena, value, from, cast->type);
 }
 
-static bool is_lvalue(const Node *node) {
-  return node->kind == NODE_VAR || node->kind == NODE_INDEX || node->kind == NODE_MEMBER;
-}
-
 /* An atomic operation, a vector or `asm`: it may change each operand, and what each points to. */
 static void run_unsupported(Run *run, Node *node) {
   FOR_EACH(operand, node->kids) {
     Node *bare = node_without_implicit_casts(operand);
-    const Type *pointee = operand->type->kind == TYPE_POINTER ? operand->type->base : NULL;
     Affine value = run_node(run, operand);
-    if (pointee && pointee->size > 0)
-      claim_store(run, value, affine_constant(run->arena, pointee->size).base, pointee);
+    if (operand->type->kind == TYPE_POINTER) claim_pointee(run, value, operand->type->base);
     if (is_lvalue(bare) && !type_is_array(bare->type))
       write_lvalue(run, bare, run_address(run, bare), (Affine){0}, NULL);
   }
@@ -156,11 +149,6 @@ static void run_switch(Run *run, Node *node) {
   Nodes parts = KID(node, 1)->kind == NODE_BLOCK ? KID(node, 1)->kids : (Nodes){&KID(node, 1), 1, 1};
   FOR_EACH(part, parts)
     if (part->kind != NODE_CASE) run_branch(run, part);
-}
-
-static bool runs_once(const Node *loop) {
-  int64_t test;
-  return loop->form == LOOP_DO && node_constant(KID(loop, LOOP_TEST), &test) && !test;
 }
 
 static bool lacks_header(const Node *loop) {
@@ -214,9 +202,8 @@ static Node *call_for(Arena *arena, Claim claim, bool pins) {
   Node *use = node_intrinsic(arena, claim.is_write ? INTRINSIC_USE_WRITES : INTRINSIC_USE_READS, 0);
   if (pins) use = node_binary(arena, OP_BIT_OR, &type_int, use, node_intrinsic(arena, INTRINSIC_USE_PINS, 0));
   if (!claim.address.base) return CALL(arena, INTRINSIC_HOST_USES_ALL, use);
-  Node *call = CALL(arena, INTRINSIC_HOST_USES, use, claim.address.base);
-  PUSH(arena, call->kids, claim.size);
-  PUSH(arena, call->kids, node_integer(arena, &type_int, claim.address.rank));
+  Node *call = CALL(arena, INTRINSIC_HOST_USES, use, claim.address.base, claim.size,
+                    int_constant(arena, claim.address.rank));
   for (int i = 0; i < claim.address.rank; i++) {
     PUSH(arena, call->kids, claim.address.steps[i]);
     PUSH(arena, call->kids, claim.address.counters[i]->count);

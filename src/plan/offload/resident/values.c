@@ -1,10 +1,8 @@
 #include "plan/offload/resident/values.h"
 
-#include "ir/walk.h"
+#include "plan/trees.h"
 
 enum { LARGEST_EXPRESSION = 200 };
-
-static Node *index_constant(Arena *arena, int64_t value) { return node_integer(arena, &type_index, value); }
 
 static bool is_constant(const Node *node, int64_t value) {
   return node->kind == NODE_INTEGER && node->value == value;
@@ -13,14 +11,14 @@ static bool is_constant(const Node *node, int64_t value) {
 static Node *sum(Arena *arena, Node *a, Node *b) {
   if (a->kind == NODE_INTEGER && b->kind == NODE_INTEGER)
     return index_constant(arena, (int64_t)((uint64_t)a->value + (uint64_t)b->value));
-  return is_constant(a, 0) ? b : is_constant(b, 0) ? a : node_binary(arena, OP_ADD, &type_index, a, b);
+  return is_constant(a, 0) ? b : is_constant(b, 0) ? a : index_operation(arena, OP_ADD, a, b);
 }
 
 static Node *product(Arena *arena, Node *a, Node *b) {
   if (a->kind == NODE_INTEGER && b->kind == NODE_INTEGER)
     return index_constant(arena, (int64_t)((uint64_t)a->value * (uint64_t)b->value));
   if (is_constant(a, 0) || is_constant(b, 1)) return a;
-  return is_constant(b, 0) || is_constant(a, 1) ? b : node_binary(arena, OP_MUL, &type_index, a, b);
+  return is_constant(b, 0) || is_constant(a, 1) ? b : index_operation(arena, OP_MUL, a, b);
 }
 
 static Affine invariant(Node *node) { return (Affine){node_count(node) <= LARGEST_EXPRESSION ? node : NULL}; }
@@ -64,12 +62,11 @@ Affine affine_with_term(Arena *arena, Affine start, const Counter *counter, Affi
 
 static Node *through_type(Arena *arena, Node *value, const Type *type) {
   static const char *const signed_names[] = {[1] = "signed char", [2] = "short", [4] = "int"};
-  if (type->kind == TYPE_BOOL)
-    return NODE(arena, NODE_CAST, &type_index, node_not(arena, node_not(arena, value)));
+  if (type->kind == TYPE_BOOL) return cast_to(arena, &type_index, node_not(arena, node_not(arena, value)));
   Type *plain = type->is_unsigned
                     ? type_unsigned(type->size)
                     : NEW(arena, Type, TYPE_INTEGER, signed_names[type->size], type->size, type->size);
-  return NODE(arena, NODE_CAST, &type_index, NODE(arena, NODE_CAST, plain, value));
+  return cast_to(arena, &type_index, cast_to(arena, plain, value));
 }
 
 static bool is_word(const Type *type) {
@@ -90,17 +87,14 @@ static Affine difference(Arena *arena, Affine a, Affine b) {
 }
 
 /* A divisor may be zero where the program does not divide. */
-static Affine apply_to_invariants(Arena *arena, Operator op, Node *a, Node *b, const Type *type) {
-  if (type->is_unsigned && type->size == 8 && op != OP_SHL && op != OP_AND && op != OP_OR) {
-    Node *left = NODE(arena, NODE_CAST, type_unsigned(8), a);
-    if (op != OP_DIV && op != OP_MOD)
-      return invariant(NODE(arena, NODE_CAST, &type_index, node_binary(arena, op, left->type, left, b)));
-    Node *divisor = sum(arena, b, NODE(arena, NODE_CAST, &type_index, node_not(arena, b)));
-    return invariant(NODE(arena, NODE_CAST, &type_index, node_binary(arena, op, left->type, left, divisor)));
-  }
-  if (op == OP_DIV || op == OP_MOD)
-    return invariant(CALL(arena, op == OP_DIV ? INTRINSIC_QUOTIENT : INTRINSIC_REMAINDER, a, b));
-  return invariant(NODE(arena, NODE_CAST, &type_index, node_binary(arena, op, &type_index, a, b)));
+static Node *apply_to_invariants(Arena *arena, Operator op, Node *a, Node *b, const Type *type) {
+  bool divides = op == OP_DIV || op == OP_MOD;
+  bool is_unsigned = type->is_unsigned && type->size == 8 && op != OP_SHL && op != OP_AND && op != OP_OR;
+  if (divides && !is_unsigned)
+    return CALL(arena, op == OP_DIV ? INTRINSIC_QUOTIENT : INTRINSIC_REMAINDER, a, b);
+  if (divides) b = sum(arena, b, cast_to(arena, &type_index, node_not(arena, b)));
+  if (is_unsigned) a = cast_to(arena, type_unsigned(8), a);
+  return cast_to(arena, &type_index, node_binary(arena, op, is_unsigned ? a->type : &type_index, a, b));
 }
 
 /* Signed arithmetic does not overflow unless -fwrapv says so, and that of 64 bits wraps as addresses do. */
@@ -110,15 +104,12 @@ Affine affine_apply(Arena *arena, Operator op, Affine a, Affine b, const Type *t
   if (op == OP_ADD) result = affine_add(arena, a, b);
   if (op == OP_SUB) result = difference(arena, a, b);
   if (op == OP_MUL) result = affine_multiply(arena, a, b);
-  if (op > OP_MUL && a.rank + b.rank == 0) result = apply_to_invariants(arena, op, a.base, b.base, type);
+  if (op > OP_MUL && a.rank + b.rank == 0)
+    result = invariant(apply_to_invariants(arena, op, a.base, b.base, type));
   result.object = NULL;
   result.is_private = false;
   bool is_exact = operator_compares(op) || (result.rank > 0 && type->size == 4 && !type->is_unsigned);
   return is_exact ? result : affine_convert(arena, result, &type_index, type);
-}
-
-static Node *choice(Arena *arena, Node *test, Node *then, Node *otherwise) {
-  return NODE(arena, NODE_CONDITIONAL, &type_index, test, then, otherwise);
 }
 
 Node *affine_trips(Arena *arena, Operator op, Affine left, Affine right, const Type *type,
@@ -136,6 +127,6 @@ Node *affine_trips(Arena *arena, Operator op, Affine left, Affine right, const T
   Node *trips = CALL(arena, INTRINSIC_TRIPS, sum(arena, gap.base, index_constant(arena, -(op == OP_LT))),
                      index_constant(arena, pace));
   if (!type->is_unsigned || type->size < 8) return trips;
-  Node *is_huge = node_binary(arena, OP_LT, &type_int, right.base, index_constant(arena, 0));
-  return choice(arena, is_huge, index_constant(arena, -1), trips);
+  Node *is_huge = compare(arena, OP_LT, right.base, index_constant(arena, 0));
+  return NODE(arena, NODE_CONDITIONAL, &type_index, is_huge, index_constant(arena, -1), trips);
 }
