@@ -138,6 +138,10 @@ bool is_read_first(Arena *arena, const Var *var, Node *code) {
   return is_read_later(var, start, BLOCK(arena, start, code));
 }
 
+bool is_empty_statement(const Node *node) {
+  return node->kind == NODE_SEQUENCE && node->begin.file && node->begin.file->text[node->begin.offset] == ';';
+}
+
 bool has_own_text(const Node *statement) {
   return statement->begin.file && statement->begin.file == statement->end.file && !statement->shares_macro;
 }

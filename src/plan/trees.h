@@ -41,6 +41,8 @@ bool mentions_any(const Node *node, Vars vars);
 /* Whether the code may read the variable before it assigns it. */
 bool is_read_first(Arena *arena, const Var *var, Node *code);
 
+/* A lone semicolon. */
+bool is_empty_statement(const Node *node);
 /* Its text lies in one file, and can be told from that of its neighbours. */
 bool has_own_text(const Node *statement);
 Span span_of(const Node *statement);

@@ -18,9 +18,6 @@ void adapt_to_device(const Unit *unit, Node *code, bool notes_errors);
 /* Whether the kernel may write anything that the array's pointer leads to. */
 bool view_may_change(const Nest *nest, const Array *array);
 
-/* wrapping.c: the same. */
-void make_overflow_wrap(Arena *arena, Node *code);
-
 /* device_errors.c */
 Wait status_obstacle_on_gpu(const Launch *launch);
 /* Makes each call of libm note its error for the kernel to report. */

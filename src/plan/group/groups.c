@@ -12,7 +12,7 @@ static void add_stages(Grouper *grouper, Construct *construct) {
     table_put_pointer(grouper->arena, &grouper->stages, construct->site, construct);
 }
 
-/* One that every pass through the statement makes, and that would end every wait. */
+/* A call that every pass through the statement makes, and that would end every wait. */
 static const Node *certain_call(Grouper *grouper, const Node *node) {
   if (!node || table_find_pointer(&grouper->stages, node)) return NULL;
   if (ends_every_wait(grouper, node)) return node;
@@ -52,21 +52,20 @@ static void take_clauses(Directive *merged, const Directive *directive) {
   if (!merged->name && directive->kind == DIRECTIVE_PIPELINE) merged->name = directive->name;
 }
 
-static void collect_directives(Grouper *grouper, Node *root, Directive *merged, Table *seen, bool *agree) {
+/* `threads` gets the different values of that clause; a loop without it counts as "". */
+static void collect_directives(Grouper *grouper, Node *root, Directive *merged, Functions *seen,
+                               Strings *threads) {
   Nodes all = nodes_under(grouper->arena, root);
   FOR_EACH(node, all) {
     const Directive *directive = directive_above(node);
     Function *callee = node->kind == NODE_CALL ? cloneable_callee(grouper, node) : NULL;
-    if (directive && directive->kind != DIRECTIVE_PIPELINE) {
-      const char *threads = directive->threads ? directive->threads : "";
-      const char *earlier = table_find_pointer(seen, merged);
-      *agree &= !earlier || same(earlier, threads);
-      table_put_pointer(grouper->arena, seen, merged, threads);
-    }
+    const char *own = directive && directive->threads ? directive->threads : "";
+    if (directive && directive->kind != DIRECTIVE_PIPELINE && !strings_contain(*threads, own))
+      PUSH(grouper->arena, *threads, own);
     take_clauses(merged, directive);
-    if (!callee || table_find_pointer(seen, callee)) continue;
-    table_put_pointer(grouper->arena, seen, callee, callee);
-    collect_directives(grouper, callee->body, merged, seen, agree);
+    if (!callee || CONTAINS(*seen, callee)) continue;
+    PUSH(grouper->arena, *seen, callee);
+    collect_directives(grouper, callee->body, merged, seen, threads);
   }
 }
 
@@ -196,10 +195,10 @@ static bool add_group(Grouper *grouper, Nodes statements, Function *owner, const
   FOR_EACH(statement, statements)
     if (!obstacle.reason) add_scopes(grouper, statement, statement, owner, &scopes);
   Construct *construct = group_new(grouper, statements, owner, enclosing);
-  bool agree = true;
+  Strings threads = {0};
   construct->group->scopes = scopes;
-  collect_directives(grouper, construct->site, (Directive *)construct->directive, &(Table){0}, &agree);
-  if (!obstacle.reason && !agree)
+  collect_directives(grouper, construct->site, (Directive *)construct->directive, &(Functions){0}, &threads);
+  if (!obstacle.reason && threads.count > 1)
     obstacle = (Wait){construct->site->begin, "loops that ask for different threads"};
   if (obstacle.reason) {
     PUSH(grouper->arena, construct->group->waits, obstacle);
@@ -237,11 +236,10 @@ static bool try_alone(Grouper *grouper, Node *statement, Function *owner, const 
                    why_not_grouped(grouper, statement, owner));
 }
 
-/* One of a type or a function leaves an empty sequence, as a lone semicolon does. */
+/* The declaration of a type or a function leaves an empty sequence, as a lone semicolon does. */
 static bool is_declaration(const Node *statement) {
-  Location begin = statement->begin;
   return statement->kind == NODE_DECLARE ||
-         (statement->kind == NODE_SEQUENCE && !(begin.file && begin.file->text[begin.offset] == ';'));
+         (statement->kind == NODE_SEQUENCE && !is_empty_statement(statement));
 }
 
 /* A declaration would go out of scope with the group. */

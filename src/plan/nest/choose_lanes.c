@@ -83,7 +83,7 @@ static Schedule for_stride_or_latency(const Nest *nest, Schedule schedule, Loops
               (Transform){TRANSFORM_REGISTERS, last});
 }
 
-/* A product reads one array that the rows share, and one that the columns share. */
+/* A product reads one array that the rows share, and one that the lanes share. */
 static bool shares_operands(const Nest *nest, const Loop *rows, const Loop *lanes, const Loop *depth) {
   bool rows_share = false, lanes_share = false;
   FOR_EACH(array, nest->arrays)

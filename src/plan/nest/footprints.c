@@ -230,7 +230,7 @@ static bool is_in_one_part(const Launch *launch, const Node *node) {
   return holders == 1;
 }
 
-/* Each of its nodes must lead to it alone, and be a plain element. */
+/* Whether a buffer can stand for the temporary: each access is a plain element, and of no other array. */
 static bool can_shift(const Launch *launch, const Array *array) {
   const Nest *nest = launch->nest;
   if (!is_temporary(nest, array) || array->level > 0 || array->is_loose || array->has_mixed_sizes ||

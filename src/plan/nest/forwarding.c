@@ -41,7 +41,7 @@ static const Access *only_write(const Array *array) {
   return write;
 }
 
-/* Each of its nodes must lead to it alone. */
+/* None of its accesses may also reach another array, as one through a choice of pointers would. */
 static bool is_forwardable(const Nest *nest, const Array *array) {
   if (!is_temporary(nest, array) || array->kind != ARRAY_MEMORY || !array->is_covered || array->is_private ||
       array->is_loose || array->has_mixed_sizes || array->gave_values || !type_is_scalar(array->element))

@@ -160,18 +160,21 @@ static LoopHint lane_hint(const Writer *writer, Node *segment) {
 /* Around a product's depth, lanes move operands into the panel, and sums into and out of registers. */
 typedef enum { RUN_SEGMENT, PACK_OPERANDS, LOAD_SUMS, STORE_SUMS } LaneWork;
 
-static Node *move_values(Writer *writer, LaneWork work, Table *renamed, int row, Var *lane) {
-  Arena *arena = writer->arena;
-  Node *block = BLOCK(arena);
-  int count = work == PACK_OPERANDS ? writer->packed.count : writer->sums.count;
-  for (int i = 0; i < count; i++) {
-    Node *original = work == PACK_OPERANDS ? writer->packed.items[i] : writer->sums.items[i].uses.items[0];
-    Node *copy = work == PACK_OPERANDS ? panel_cell(writer, i, lane)
-                                       : cell(writer, row, writer->sums.items[i].var, lane);
-    Node *memory = for_lane(writer, original, renamed, row, lane);
-    PUSH(arena, block->kids,
-         work == STORE_SUMS ? node_assign(arena, OP_NONE, memory, copy)
-                            : node_assign(arena, OP_NONE, copy, memory));
+static Node *pack_operands(Writer *writer, Table *renamed, int row, Var *lane) {
+  Node *block = BLOCK(writer->arena);
+  FOR_EACH(operand, writer->packed)
+    PUSH(writer->arena, block->kids,
+         node_assign(writer->arena, OP_NONE, panel_cell(writer, operand_index, lane),
+                     for_lane(writer, operand, renamed, row, lane)));
+  return block;
+}
+
+static Node *move_sums(Writer *writer, bool stores, Table *renamed, int row, Var *lane) {
+  Node *block = BLOCK(writer->arena);
+  FOR_EACH(sum, writer->sums) {
+    Node *places[] = {cell(writer, row, sum.var, lane),
+                      for_lane(writer, sum.uses.items[0], renamed, row, lane)};
+    PUSH(writer->arena, block->kids, node_assign(writer->arena, OP_NONE, places[stores], places[!stores]));
   }
   return block;
 }
@@ -184,8 +187,9 @@ static void write_segment(Writer *writer, Node *segment, LaneWork work, Node *ou
     Table renamed = {0};
     Node *block = open_lane(writer, segment, &renamed, row, lane);
     PUSH(arena, block->kids,
-         work == RUN_SEGMENT ? for_lane(writer, segment, &renamed, row, lane)
-                             : move_values(writer, work, &renamed, row, lane));
+         work == RUN_SEGMENT     ? for_lane(writer, segment, &renamed, row, lane)
+         : work == PACK_OPERANDS ? pack_operands(writer, &renamed, row, lane)
+                                 : move_sums(writer, work == STORE_SUMS, &renamed, row, lane));
     PUSH(arena, rows->kids, block);
   }
   Node *count =
@@ -461,13 +465,40 @@ static Node *write_plain_lanes(Writer *writer, CountedLoop lanes) {
   return over_lanes(writer, lanes, body);
 }
 
-Node *write_lanes(Lowering *lowering, const Lanes *layout, CountedLoop lanes, CountedLoop rows) {
+/* The lanes leave their own place, and go inside the innermost of the independent loops. */
+static void move_lanes_inwards(Arena *arena, const Lanes *layout, Node *code) {
+  Node *lanes = layout->loop->node, *innermost = layout->innermost->node;
+  if (layout->rows || lanes == innermost) {
+    *innermost = *code;
+    return;
+  }
+  KID(innermost, LOOP_BODY) = code;
+  innermost->hint = HINT_NONE;
+  *lanes = *BLOCK(arena, KID(lanes, LOOP_BODY));
+}
+
+static Node *as_innermost_loop(Arena *arena, const Lanes *layout, CountedLoop lanes) {
+  Node *block = BLOCK(arena, lanes.setup);
+  Var *left = declare_new(arena, block, "left", &type_index, lanes.count);
+  PUSH(arena, block->kids, count_down(arena, left, 1, KID(layout->loop->node, LOOP_STEP), layout->program));
+  LAST(block->kids)->hint = layout->innermost->node->hint;
+  return block;
+}
+
+void lower_lanes(Lowering *lowering) {
   Arena *arena = lowering->arena;
+  const Lanes *layout = lanes_of(lowering->nest, lowering->schedule);
+  CountedLoop lanes = counted_loop(lowering, layout->loop);
   Writer writer = {lowering,
                    lowering->nest,
                    arena,
                    layout,
                    changed_variables(arena, layout->program),
                    var_new(arena, "width", &type_int)};
-  return layout->rows ? write_product(&writer, lanes, rows) : write_plain_lanes(&writer, lanes);
+  Node *code = layout->is_plain ? as_innermost_loop(arena, layout, lanes)
+               : layout->rows   ? write_product(&writer, lanes, counted_loop(lowering, layout->rows))
+                                : write_plain_lanes(&writer, lanes);
+  move_lanes_inwards(arena, layout, code);
+  FOR_EACH(loop, lowering->band)
+    if (loop != layout->loop && loop != layout->rows) rebuild_loop(lowering, counted_loop(lowering, loop));
 }

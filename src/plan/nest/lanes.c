@@ -1,5 +1,230 @@
-/* Finds the statements that a schedule's lanes run, and puts their code in the tree. */
+/* Lays out a schedule's lanes: the statements that they run, and what becomes of each variable and scratch
+ * array. The statements between two loops form a segment, which runs for all lanes before the next. */
 #include "plan/nest/lanes.h"
+
+static const LaneRole roles[] = {LANE_UNIFORM, LANE_REPEATED, LANE_EXPANDED, LANE_LOCAL};
+
+typedef struct {
+  const Nest *nest;
+  Arena *arena;
+  Lanes *layout;
+  Vars varying;  /* all that the program sets, and the counters of the lanes and rows */
+  Vars in_scope; /* those among them that are uniform or repeated here */
+  Nodes segments;
+  Nodes strays; /* uses of variables where they are neither uniform nor repeated */
+} RoleFinder;
+
+LaneRole role_of(const Lanes *layout, const Var *var) {
+  const LaneRole *role = table_find_pointer(&layout->roles, var);
+  return role ? *role : LANE_LOCAL;
+}
+
+static void give_role(RoleFinder *finder, const Var *var, LaneRole role) {
+  table_put_pointer(finder->arena, &finder->layout->roles, var, &roles[role]);
+}
+
+Var *defined_variable(const Node *statement) {
+  if (statement->kind == NODE_DECLARE) return KID(statement, 0) && !KID(statement, 1) ? statement->var : NULL;
+  return statement->kind == NODE_ASSIGN && statement->op == OP_NONE ? KID(statement, 0)->var : NULL;
+}
+
+bool is_shared_loop(const Node *statement) {
+  return statement->kind == NODE_LOOP && statement->form == LOOP_FOR;
+}
+
+static int count_settings(Arena *arena, Node *code, const Var *var) {
+  Nodes all = nodes_under(arena, code);
+  int count = 0;
+  FOR_EACH(node, all)
+    count += node->kind == NODE_DECLARE ? node->var == var && KID(node, 0)
+                                        : node_target(node) && node_target(node)->var == var;
+  return count;
+}
+
+/* The role of the variable that varies most among those which it reads from outside itself. */
+static LaneRole role_of_operands(const RoleFinder *finder, Node *code, Vars own) {
+  Nodes all = nodes_under(finder->arena, code);
+  Vars declared = declared_variables(finder->arena, code);
+  LaneRole worst = LANE_UNIFORM;
+  FOR_EACH(node, all) {
+    if (node->kind != NODE_VAR || !CONTAINS(finder->varying, node->var) || CONTAINS(own, node->var) ||
+        CONTAINS(declared, node->var) || type_is_array(node->type))
+      continue;
+    LaneRole role = CONTAINS(finder->in_scope, node->var) ? role_of(finder->layout, node->var) : LANE_LOCAL;
+    if (role > worst) worst = role;
+  }
+  return worst;
+}
+
+static bool assign_definition(RoleFinder *finder, Node *statement) {
+  Var *var = defined_variable(statement);
+  if (!var || !type_is_scalar(var->type) || var->address_taken || var->storage != STORAGE_AUTOMATIC ||
+      count_settings(finder->arena, finder->layout->program, var) != 1 ||
+      !statement_is_repeatable(finder->nest, statement))
+    return false;
+  Node *value = KID(statement, statement->kind == NODE_ASSIGN);
+  LaneRole role = role_of_operands(finder, value, (Vars){0});
+  if (role > LANE_REPEATED || (role == LANE_REPEATED && type_is_floating(var->type)) ||
+      node_has_effects(finder->arena, value))
+    return false;
+  give_role(finder, var, role);
+  PUSH(finder->arena, finder->in_scope, var);
+  return true;
+}
+
+static bool assign_block(RoleFinder *finder, Node *block);
+
+static bool assign_loop(RoleFinder *finder, Node *node) {
+  const Loop *loop = node == finder->layout->exchanged ? finder->layout->depth : loop_at(finder->nest, node);
+  Node *header = header_of(finder->arena, node);
+  if (!loop || !loop->bound || !statement_is_repeatable(finder->nest, header) ||
+      role_of_operands(finder, header, loop->stepped) != LANE_UNIFORM)
+    return false;
+  Vars set = changed_variables(finder->arena, header);
+  int outside = finder->in_scope.count;
+  FOR_EACH(var, set) {
+    if (!CONTAINS(loop->stepped, var) || count_settings(finder->arena, KID(node, LOOP_INIT), var) != 1)
+      return false;
+    give_role(finder, var, LANE_UNIFORM);
+    PUSH(finder->arena, finder->in_scope, var);
+  }
+  bool fits = assign_block(finder, KID(node, LOOP_BODY));
+  finder->in_scope.count = outside;
+  return fits;
+}
+
+/* It may use what is uniform or repeated only where that is defined, and never change it. */
+static bool fits_segment(RoleFinder *finder, Node *statement) {
+  Nodes all = nodes_under(finder->arena, statement);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_VAR && CONTAINS(finder->varying, node->var) &&
+        (!CONTAINS(finder->in_scope, node->var) || node_assigns(statement, node->var)))
+      PUSH(finder->arena, finder->strays, node);
+  return statement->kind != NODE_LABEL && !node_contains_kind(statement, NODE_LOOP) &&
+         !node_contains_kind(statement, NODE_CONTINUE);
+}
+
+static bool assign_block(RoleFinder *finder, Node *block) {
+  Arena *arena = finder->arena;
+  Nodes statements = node_statements(arena, block);
+  Node *segment = NULL;
+  int outside = finder->in_scope.count;
+  FOR_EACH(statement, statements) {
+    if (is_shared_loop(statement)) {
+      segment = NULL;
+      if (!assign_loop(finder, statement)) return false;
+    } else if (!assign_definition(finder, statement)) {
+      if (!segment) PUSH(arena, finder->segments, segment = BLOCK(arena));
+      PUSH(arena, segment->kids, statement);
+      if (!fits_segment(finder, statement)) return false;
+    }
+  }
+  finder->in_scope.count = outside;
+  return true;
+}
+
+/* Then it can stay an ordinary local of that segment. */
+static bool is_in_one_segment(const RoleFinder *finder, const Var *var) {
+  Nodes all = nodes_under(finder->arena, finder->layout->program), uses = {0};
+  FOR_EACH(node, all)
+    if (node->var == var) PUSH(finder->arena, uses, node);
+  FOR_EACH(array, finder->nest->arrays)
+    if (array->var == var)
+      FOR_EACH(access, array->accesses) PUSH(finder->arena, uses, access->node);
+  FOR_EACH(segment, finder->segments) {
+    bool holds_all = true;
+    FOR_EACH(use, uses) holds_all &= node_contains(segment, use);
+    if (holds_all) return true;
+  }
+  return false;
+}
+
+/* The expression with uniform variables replaced by their values, or NULL if it needs others. */
+static Node *outside_program(const RoleFinder *finder, const Node *expression) {
+  Node *copy = node_copy(finder->arena, expression);
+  Nodes parts = nodes_under(finder->arena, copy), all = nodes_under(finder->arena, finder->layout->program);
+  FOR_EACH(part, parts) {
+    Node *value = NULL;
+    if (part->kind != NODE_VAR || !CONTAINS(finder->varying, part->var)) continue;
+    FOR_EACH(node, all)
+      if (node->kind == NODE_DECLARE && defined_variable(node) == part->var &&
+          role_of(finder->layout, part->var) == LANE_UNIFORM &&
+          !node_assigns(finder->layout->program, part->var))
+        value = outside_program(finder, KID(node, 0));
+    if (!value) return NULL;
+    *part = *node_convert(finder->arena, part->type, value);
+  }
+  return copy;
+}
+
+static bool can_relocate(const Array *array) {
+  FOR_EACH(access, array->accesses)
+    if (access->through_pointer || access->is_partial || !type_is_scalar(access->node->type)) return false;
+  return !array->has_mixed_sizes && !array->is_loose && array->level == 0 && !array->is_passed_on;
+}
+
+static bool add_local_scratch(RoleFinder *finder, Var *var) {
+  LaneScratch scratch = {.local = var};
+  FOR_EACH(array, finder->nest->arrays) {
+    if (array->var != var || array->kind != ARRAY_LOCAL) continue;
+    if (!can_relocate(array)) return false;
+    PUSH(finder->arena, scratch.arrays, array);
+  }
+  Nodes all = nodes_under(finder->arena, finder->layout->program);
+  FOR_EACH(node, all)
+    if (node->kind == NODE_DECLARE && node->var == var &&
+        (KID(node, 0) || (KID(node, 1) && !(scratch.length = outside_program(finder, KID(node, 1))))))
+      return false;
+  PUSH(finder->arena, finder->layout->scratch, scratch);
+  return type_is_array(var->type);
+}
+
+static bool assign_variable(RoleFinder *finder, Var *var, Vars declared) {
+  if (role_of(finder->layout, var) != LANE_LOCAL) return true;
+  if (CONTAINS(declared, var) && (!type_is_scalar(var->type) || var->address_taken))
+    return is_in_one_segment(finder, var) || add_local_scratch(finder, var);
+  const Capture *capture = find_capture(finder->nest->captures, var);
+  if (!type_is_scalar(var->type) || (capture && (capture->is_read || capture->by_address))) return false;
+  FOR_EACH(segment, finder->segments)
+    if (is_read_first(finder->arena, var, segment)) give_role(finder, var, LANE_EXPANDED);
+  return true;
+}
+
+static bool add_private_scratch(RoleFinder *finder) {
+  FOR_EACH(group, finder->nest->private_groups) {
+    FOR_EACH(array, group) {
+      if (!array->is_discarded || array->needs_copy_in || !can_relocate(array)) return false;
+      FOR_EACH(access, array->accesses)
+        if (!loop_encloses(finder->layout->loop, access->loop)) return false;
+    }
+    PUSH(finder->arena, finder->layout->scratch, (LaneScratch){group, .window = group_index});
+  }
+  return true;
+}
+
+static void add_counters(RoleFinder *finder, const Loop *loop) {
+  if (loop)
+    FOR_EACH(var, loop->stepped) {
+      PUSH(finder->arena, finder->varying, var);
+      PUSH(finder->arena, finder->in_scope, var);
+      give_role(finder, var, LANE_REPEATED);
+    }
+}
+
+/* Returns whether the program can run in lanes. */
+static bool assign_roles(const Nest *nest, Lanes *layout) {
+  Arena *arena = nest->unit->arena;
+  RoleFinder finder = {nest, arena, layout, changed_variables(arena, layout->program)};
+  Vars declared = declared_variables(arena, layout->program);
+  add_counters(&finder, layout->loop);
+  add_counters(&finder, layout->rows);
+  if (!assign_block(&finder, layout->program) || !add_private_scratch(&finder)) return false;
+  FOR_EACH(stray, finder.strays)
+    if (role_of(layout, stray->var) != LANE_LOCAL) return false;
+  FOR_EACH(var, finder.varying)
+    if (!assign_variable(&finder, var, declared)) return false;
+  return true;
+}
 
 /* `for k { scalars; for j body }` becomes the program `for k { scalars; body }` of each j. */
 static bool exchange_depth(const Nest *nest, Lanes *layout) {
@@ -59,36 +284,4 @@ Lanes *lanes_of(const Nest *nest, Schedule schedule) {
     return NULL;
   layout->is_fixed = schedule_find(schedule, TRANSFORM_REGISTERS, loop) && layout->scratch.count == 0;
   return pack && !layout->is_fixed ? NULL : layout;
-}
-
-/* The lanes leave their own place, and go inside the innermost of the independent loops. */
-static void move_lanes_inwards(Arena *arena, const Lanes *layout, Node *code) {
-  Node *lanes = layout->loop->node, *innermost = layout->innermost->node;
-  if (layout->rows || lanes == innermost) {
-    *innermost = *code;
-    return;
-  }
-  KID(innermost, LOOP_BODY) = code;
-  innermost->hint = HINT_NONE;
-  *lanes = *BLOCK(arena, KID(lanes, LOOP_BODY));
-}
-
-static Node *as_innermost_loop(Arena *arena, const Lanes *layout, CountedLoop lanes) {
-  Node *block = BLOCK(arena, lanes.setup);
-  Var *left = declare_new(arena, block, "left", &type_index, lanes.count);
-  PUSH(arena, block->kids, count_down(arena, left, 1, KID(layout->loop->node, LOOP_STEP), layout->program));
-  LAST(block->kids)->hint = layout->innermost->node->hint;
-  return block;
-}
-
-void lower_lanes(Lowering *lowering) {
-  Arena *arena = lowering->arena;
-  const Lanes *layout = lanes_of(lowering->nest, lowering->schedule);
-  CountedLoop lanes = counted_loop(lowering, layout->loop), rows = {0};
-  if (layout->rows) rows = counted_loop(lowering, layout->rows);
-  move_lanes_inwards(arena, layout,
-                     layout->is_plain ? as_innermost_loop(arena, layout, lanes)
-                                      : write_lanes(lowering, layout, lanes, rows));
-  FOR_EACH(loop, lowering->band)
-    if (loop != layout->loop && loop != layout->rows) rebuild_loop(lowering, counted_loop(lowering, loop));
 }

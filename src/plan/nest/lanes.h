@@ -37,13 +37,8 @@ typedef struct Lanes {
   VEC(LaneScratch) scratch;
 } Lanes;
 
-/* lanes.c. How the schedule's lanes are laid out; NULL if the nest's statements cannot be run that way. */
+/* How the schedule's lanes are laid out; NULL if the nest's statements cannot be run that way. */
 Lanes *lanes_of(const Nest *nest, Schedule schedule);
-/* lane_code.c. `rows` is only for a product. */
-Node *write_lanes(Lowering *lowering, const Lanes *layout, CountedLoop lanes, CountedLoop rows);
-
-/* lane_roles.c. Returns whether the program can run in lanes. */
-bool assign_roles(const Nest *nest, Lanes *layout);
 LaneRole role_of(const Lanes *layout, const Var *var);
 /* The variable that the statement alone gives its value, else NULL. */
 Var *defined_variable(const Node *statement);

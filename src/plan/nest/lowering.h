@@ -67,7 +67,7 @@ Rebuilder peel_edges;
 /* After the inner loop has its final form. */
 Rebuilder jam_rows;
 
-/* lanes.c, wavefront.c, parts.c */
+/* lane_code.c, wavefront.c, parts.c */
 void lower_lanes(Lowering *lowering);
 void lower_wavefront(Lowering *lowering);
 /* Confines the wavefront's loops to a box, and no more. */

@@ -103,7 +103,8 @@ static bool is_same_on_all_ranks(const Var *var) {
   return var->storage == STORAGE_AUTOMATIC || (var->is_const && !var->is_external);
 }
 
-Wait state_obstacle(const Nest *nest) {
+/* It depends on what only rank 0 has: the program's state, or its addresses as numbers. */
+static Wait state_obstacle(const Nest *nest) {
   Arena *arena = nest->unit->arena;
   int own = node_count(nest->loop);
   Nodes all = all_code(nest);
@@ -118,4 +119,23 @@ Wait state_obstacle(const Nest *nest) {
     if (takes_address_for_number(node)) return (Wait){node->at, "it takes an address for a number"};
   }
   return (Wait){0};
+}
+
+/* Each rank has its own addresses, and only those in the environment are turned into them. */
+Wait obstacle_on_ranks(const Nest *nest) {
+  if (nest->seeks_wavefront) return (Wait){nest->site->at, "it is a wavefront"};
+  Nodes all = nodes_under(nest->unit->arena, nest->loop);
+  FOR_EACH(node, all) {
+    bool only_passes = node->access && node->access->through_pointer && node->kind != NODE_INDEX &&
+                       node->kind != NODE_MEMBER;
+    const Type *moved = only_passes ? node->access->array->element : node->type;
+    if (node->access && moved && type_holds_pointer(moved))
+      return (Wait){node->at, "it loads or stores a pointer"};
+    if (node->var && node->var->is_partial && type_holds_pointer(node->var->type))
+      return (Wait){node->at, "its result holds a pointer"};
+  }
+  FOR_EACH(capture, nest->captures)
+    if (capture->is_set && type_holds_pointer(capture->var->type))
+      return (Wait){capture->var->at, "it leaves a pointer behind"};
+  return state_obstacle(nest);
 }

@@ -10,10 +10,9 @@ void start_offload(Launch *launch);
 void plan_offload(Launch *launch);
 /* For a loop of which not all that it touches is known. */
 void keep_on_host(Offload *offload, Wait reason);
+bool type_has_padding(const Type *type);
 
-/* portability.c. `reason` is NULL where there is no obstacle. */
-Wait obstacle_on_ranks(const Nest *nest);
-/* Also finds the functions that the device needs. */
+/* portability.c. `reason` is NULL if there is no obstacle. Also finds the functions that the device needs. */
 Wait obstacle_on_gpu(const Launch *launch);
 
 /* identity.c */
@@ -22,9 +21,4 @@ bool observes_addresses(const Nest *nest);
 bool orders_addresses(const Nest *nest);
 /* It uses the address of something of which every other place has its own copy. */
 Wait identity_obstacle(const Nest *nest);
-/* It depends on what only rank 0 has: the program's state, or its addresses as numbers. */
-Wait state_obstacle(const Nest *nest);
-
-/* padding.c */
-bool type_has_padding(const Type *type);
-void add_padding(Nest *nest);
+Wait obstacle_on_ranks(const Nest *nest);

@@ -1,7 +1,6 @@
 /* Where data move, for both the GPU and the ranks. The runtime moves a byte only when a place needs it and
  * lacks it, so the plan has only to say what is needed where: each launch says what it touches, a group's
  * code asks before each of its own accesses, and here scopes, moves and loops that stay get their code. */
-#include "plan/offload/offload.h"
 #include "plan/offload/resident/resident.h"
 #include "plan/plan.h"
 #include "plan/tasks/graphs.h"

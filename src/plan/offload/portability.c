@@ -1,8 +1,6 @@
-/* What keeps a loop's code off a GPU, or off other ranks. */
+/* What keeps a loop's code off a GPU. */
 #include "plan/gpu/gpu.h"
 #include "plan/offload/offload.h"
-
-#include <string.h>
 
 /* A device reserves such an array for every thread that it can hold: some 300,000. */
 enum { LARGEST_OF_A_THREAD = 1 << 14 };
@@ -120,23 +118,4 @@ Wait obstacle_on_gpu(const Launch *launch) {
   FOR_EACH(hoist, launch->hoisted)
     if (!obstacle.reason) obstacle = code_obstacle(launch, node_var(nest->unit->arena, hoist.var), false);
   return obstacle.reason ? obstacle : view_obstacle(nest);
-}
-
-/* Each rank has its own addresses, and only those in the environment are turned into them. */
-Wait obstacle_on_ranks(const Nest *nest) {
-  if (nest->seeks_wavefront) return (Wait){nest->site->at, "it is a wavefront"};
-  Nodes all = nodes_under(nest->unit->arena, nest->loop);
-  FOR_EACH(node, all) {
-    bool only_passes = node->access && node->access->through_pointer && node->kind != NODE_INDEX &&
-                       node->kind != NODE_MEMBER;
-    const Type *moved = only_passes ? node->access->array->element : node->type;
-    if (node->access && moved && type_holds_pointer(moved))
-      return (Wait){node->at, "it loads or stores a pointer"};
-    if (node->var && node->var->is_partial && type_holds_pointer(node->var->type))
-      return (Wait){node->at, "its result holds a pointer"};
-  }
-  FOR_EACH(capture, nest->captures)
-    if (capture->is_set && type_holds_pointer(capture->var->type))
-      return (Wait){capture->var->at, "it leaves a pointer behind"};
-  return state_obstacle(nest);
 }

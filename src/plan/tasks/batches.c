@@ -1,8 +1,8 @@
 /* Cuts a graph at each statement that is ordered against all others. Those stay where they are, so they may
  * declare variables and jump. */
-#include "ir/walk.h"
 #include "plan/plan.h"
 #include "plan/tasks/graphs.h"
+#include "plan/trees.h"
 
 enum { MOST_TASKS = 64 }; /* the runtime has a bit for each */
 
@@ -17,10 +17,6 @@ static bool are_neighbours(Arena *arena, const Node *first, const Node *second) 
     if (line.count > 0 && word_in(line.items[0].text, "define undef include")) return false;
   }
   return true;
-}
-
-static bool is_empty_statement(const Node *node) {
-  return node->kind == NODE_SEQUENCE && node->begin.file && node->begin.file->text[node->begin.offset] == ';';
 }
 
 static bool can_join(const Batch *batch, const Task *task) {

@@ -93,7 +93,7 @@ static bool is_unobserved(Nodes all, const Node *target) {
   return true;
 }
 
-/* Otherwise the order of its operands might matter. A compound literal lives only as long as its block. */
+/* Whether the order of its operands cannot matter. A compound literal lives only as long as its block. */
 static bool can_reorder(Splitter *splitter, Node *expression) {
   if (has_jumps(expression) || calls_writer(splitter, expression)) return false;
   Nodes all = nodes_under(splitter->arena, expression);

@@ -1,5 +1,4 @@
-/* A task that runs on another thread is printed into a function of its own, with the calls of its constructs.
- */
+/* A task that runs on another thread is printed into a function of its own, with its loops' launches. */
 #include "analysis/effects/environment.h"
 #include "plan/group/grouping.h"
 #include "plan/tasks/graphs.h"

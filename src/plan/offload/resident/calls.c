@@ -5,6 +5,48 @@
 
 enum { DEEPEST_CALL = 4 };
 
+/* Beyond the C library's table, since only their arguments are known. */
+static const struct {
+  const char *names, *signature;
+} more_functions[] = {
+    {"qsort qsort_r", "vWiiF"},       {"realloc reallocarray", "pW"},
+    {"bzero explicit_bzero", "vWi"},  {"sscanf", "irr"},
+    {"strdup strndup strnlen", "pr"}, {"strtol strtoul strtoll strtoull strtod strtof strtold", "ire"},
+};
+
+/* As in ir/library.h; NULL unless it is known what the function does with its arguments. */
+static const char *library_signature(const Function *function) {
+  if (!function) return NULL;
+  if (function->library) return function->library->signature;
+  for (int i = 0; i < COUNT_OF(more_functions) && function->is_system; i++)
+    if (word_in(function->name, more_functions[i].names)) return more_functions[i].signature;
+  bool only_ends = function->is_system && function->is_noreturn;
+  return only_ends ? "vppppp" : starts_with(function->name, "__sync_") ? "?e" : NULL;
+}
+
+static bool ends_program(const Function *function) {
+  return function && !function->body &&
+         word_in(function->name,
+                 "exit _exit _Exit quick_exit execl execle execlp execv execve execvp execvpe");
+}
+
+bool has_own_text_to_edit(const Unit *unit, const Node *statement) {
+  return has_own_text(statement) && unit_can_edit(unit, statement->begin.file);
+}
+
+bool can_be_followed(const Unit *unit, const Function *function) {
+  const Node *body = function->body;
+  return body && !function->problem && !function->is_inline_only && !function->is_system &&
+         has_own_text_to_edit(unit, body) && strchr("{<", body->begin.file->text[body->begin.offset]);
+}
+
+bool may_launch(const Node *call) {
+  const Function *callee = node_callee(call);
+  if (library_signature(callee) || (callee && same(callee->name, RESIZE_FUNCTION))) return false;
+  if (callee && callee->is_system && call_keeps_to(call, EFFECTS_OF_CONST)) return false;
+  return call_effects(call) & (EFFECT_LAUNCHES | EFFECT_UNSEEN);
+}
+
 static Node *measured(Run *run, Intrinsic function, Affine pointer) {
   return affine_is_invariant(pointer) ? CALL(run->arena, function, pointer.base) : NULL;
 }
@@ -97,7 +139,7 @@ static bool passes_pointer(const Node *call) {
   return false;
 }
 
-/* Code that is not visible has the user's moves. */
+/* For code that is not visible, the user must write the moves. */
 static void call_out(Run *run, Node *call, int first_argument) {
   Function *callee = node_callee(call);
   if (callee && !callee->body && callee->is_system && call_keeps_to(call, EFFECTS_OF_CONST)) return;

@@ -19,16 +19,11 @@ typedef struct {
 HostUses find_host_uses(Unit *unit, Node *code, const Function *writer);
 HostUses use_of_everything(Arena *arena);
 
-/* callees.c */
+/* calls.c */
 bool has_own_text_to_edit(const Unit *unit, const Node *statement);
 bool can_be_followed(const Unit *unit, const Function *function);
 /* Whether the call may run a loop that goes to another memory. */
 bool may_launch(const Node *call);
-/* As in ir/library.h; NULL unless it is known what the function does with its arguments. */
-const char *library_signature(const Function *function);
-bool ends_program(const Function *function);
-/* Those that code in other files may call, by their names or through pointers. */
-Functions callable_from_outside(Unit *unit);
 
 /* statements.c */
 typedef struct {

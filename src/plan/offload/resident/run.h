@@ -65,8 +65,6 @@ Affine read_lvalue(Run *run, Node *lvalue);
 void write_lvalue(Run *run, Node *lvalue, Affine address, Affine value, Node *by);
 
 /* uses.c */
-Affine scaled_offset(Run *run, const Type *type, Operator op, Affine amount);
-void forget_since(Run *run, int first);
 Affine run_branch(Run *run, Node *code);
 Affines run_operands(Run *run, const Node *node, int first);
 Affine run_node(Run *run, Node *node);
@@ -74,6 +72,3 @@ Affine run_node(Run *run, Node *node);
 /* calls.c */
 bool has_coarse_claim(const Run *run, int first);
 Affine run_call_node(Run *run, Node *node);
-
-/* loops.c */
-void run_whole_loop(Run *run, Node *loop);

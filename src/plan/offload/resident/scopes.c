@@ -49,6 +49,33 @@ static bool lies_in_scope(const Construct *inner, Constructs constructs) {
   return false;
 }
 
+/* A table of functions at file scope is in no tree, so the text is searched for names that are not called. */
+static void add_uncalled_names(Arena *arena, SourceFile *file, Table *names) {
+  Lexer lexer = {arena, file, 0};
+  Token before = lexer_next(&lexer);
+  for (Token token; before.kind != TOKEN_END; before = token) {
+    token = lexer_next(&lexer);
+    if (before.kind == TOKEN_NAME && !token_is(token, "(")) table_put_name(arena, names, before.text, file);
+  }
+}
+
+/* Those that code in other files may call, by their names or through pointers. */
+static Functions callable_from_outside(Unit *unit) {
+  Arena *arena = unit->arena;
+  VEC(SourceFile *) files = {0};
+  Table uncalled = {0};
+  Functions entries = {0};
+  PUSH(arena, files, unit->main);
+  FOR_EACH(function, unit->functions)
+    if (function->begin.file) PUSH_UNIQUE(arena, files, function->begin.file);
+  FOR_EACH(file, files) add_uncalled_names(arena, file, &uncalled);
+  FOR_EACH(function, unit->functions)
+    if ((function->is_external || table_find_name(&uncalled, function->name)) &&
+        !same(function->name, "main") && can_be_followed(unit, function))
+      PUSH(arena, entries, function);
+  return entries;
+}
+
 void follow_resident_data(Unit *unit, Constructs constructs) {
   Functions functions = callable_from_outside(unit);
   Followers of_scopes = {0}, of_functions = {0};

@@ -119,13 +119,13 @@ Node *affine_trips(Arena *arena, Operator op, Affine left, Affine right, const T
   Affine gap = difference(arena, right, left);
   if (!gap.base || gap.rank != 1 || gap.counters[0] != counter || gap.steps[0]->kind != NODE_INTEGER)
     return NULL;
-  int64_t pace = -gap.steps[0]->value;
-  if (op == OP_NE && pace != 0 && (is_word(type) || !type->is_unsigned))
-    return CALL(arena, INTRINSIC_QUOTIENT, gap.base, index_constant(arena, pace));
-  if (op == OP_NE && pace == -1 && is_constant(right.base, 0)) return left.base;
-  if ((op != OP_LT && op != OP_LE) || pace <= 0) return NULL;
-  Node *trips = CALL(arena, INTRINSIC_TRIPS, sum(arena, gap.base, index_constant(arena, -(op == OP_LT))),
-                     index_constant(arena, pace));
+  int64_t step = -gap.steps[0]->value;
+  if (op == OP_NE && step != 0 && (is_word(type) || !type->is_unsigned))
+    return CALL(arena, INTRINSIC_QUOTIENT, gap.base, index_constant(arena, step));
+  if (op == OP_NE && step == -1 && is_constant(right.base, 0)) return left.base;
+  if ((op != OP_LT && op != OP_LE) || step <= 0) return NULL;
+  Node *bound = sum(arena, gap.base, index_constant(arena, -(op == OP_LT)));
+  Node *trips = CALL(arena, INTRINSIC_TRIPS, bound, index_constant(arena, step));
   if (!type->is_unsigned || type->size < 8) return trips;
   Node *is_huge = compare(arena, OP_LT, right.base, index_constant(arena, 0));
   return NODE(arena, NODE_CONDITIONAL, &type_index, is_huge, index_constant(arena, -1), trips);

@@ -1,251 +1,8 @@
-/* The code of a group: the user's statements with each stage handed to the queue. Nothing is assumed of the
- * code between the stages. Each of its accesses first waits for the loops that touch the same bytes, and a
- * call that cannot be followed waits for all. */
-#include "plan/group/grouping.h"
-#include "plan/offload/resident/resident.h"
+/* The statements of a group's code: launches, control flow, and the ends of variables' lives. */
+#include "plan/group/host_code.h"
 
-/* After this many iterations a serial loop stops asking for single elements, and takes all data to the host.
- */
+/* After this many iterations a serial loop stops asking for single elements, and fetches all its data. */
 enum { SHORT_LOOP = 64 };
-enum { DEEPEST_READER = 4 };
-
-typedef struct {
-  Grouper *grouper;
-  Arena *arena;
-  bool is_remote; /* data may be on a GPU or on other ranks */
-  Group *group;
-  const Function *owner;
-  Vars late;
-  Vars mortal;   /* in memory, and declared in the blocks around the current statement */
-  Node *hoisted; /* declares late variables before the group's first statement; NULL in a clone */
-  Table lengths; /* of variable-length arrays, where data may be elsewhere */
-  int in_expression;
-  int in_annotated;       /* in annotated code that is no stage */
-  bool readers_may_queue; /* in this expression, which changes nothing in memory */
-  Var *iterations_left;   /* of the short serial loops around the current statement */
-} HostCode;
-
-static Node *host_statement(HostCode *host, Node *statement);
-static Node *host_value(HostCode *host, Node *node);
-
-static Node *queue_call(HostCode *host, Intrinsic function) {
-  return CALL(host->arena, function, node_intrinsic(host->arena, INTRINSIC_QUEUE, 0));
-}
-
-static void note_wait(HostCode *host, Location at, const char *reason) {
-  FOR_EACH(wait, host->group->waits)
-    if (same(wait.reason, reason)) return;
-  PUSH(host->arena, host->group->waits, (Wait){at, reason});
-}
-
-/* Annotated code may touch resident data, so loops that it calls must not leave any on a device. */
-static Node *on_host(HostCode *host, Node *statement) {
-  if (!host->is_remote || !node_contains_kind(statement, NODE_CALL)) return statement;
-  return BLOCK(host->arena, node_intrinsic(host->arena, INTRINSIC_ON_HOST, 0), statement);
-}
-
-static Node *after_flush(HostCode *host, Node *node) {
-  Node *flush = queue_call(host, host->in_annotated ? INTRINSIC_RECALL : INTRINSIC_FLUSH);
-  if (host->in_annotated && !node->type) node = on_host(host, node);
-  if (!host->in_annotated && host->is_remote)
-    node = with_host_uses(host->grouper->unit, node, &host->group->followed);
-  return node->type ? node_binary(host->arena, OP_COMMA, node->type, flush, node)
-                    : BLOCK(host->arena, flush, node);
-}
-
-static bool is_in_memory(const HostCode *host, const Var *var) {
-  return var_is_in_memory(var) || CONTAINS(host->late, var);
-}
-
-/* Its value is `address`. */
-static Node *await_bytes(HostCode *host, Node *address, int64_t offset, Node *size, bool is_write) {
-  Arena *arena = host->arena;
-  Node *call = queue_call(host, INTRINSIC_AWAIT);
-  PUSH(arena, call->kids, address);
-  PUSH(arena, call->kids, index_constant(arena, offset));
-  PUSH(arena, call->kids, size);
-  PUSH(arena, call->kids, int_constant(arena, is_write));
-  return call;
-}
-
-static Node *await_object(HostCode *host, Node *lvalue, bool is_write) {
-  Arena *arena = host->arena;
-  return await_bytes(host, node_address(arena, lvalue), 0, index_constant(arena, lvalue->type->size),
-                     is_write);
-}
-
-/* Only what leads to it is read. */
-static Node *host_place(HostCode *host, Node *lvalue) {
-  if (lvalue->kind == NODE_VAR) return lvalue;
-  if (lvalue->kind != NODE_INDEX && lvalue->kind != NODE_MEMBER && lvalue->op < OP_REAL)
-    return host_value(host, lvalue);
-  Node *copy = node_detach(host->arena, lvalue);
-  KID(copy, 0) = (lvalue->kind == NODE_INDEX ? host_value : host_place)(host, KID(lvalue, 0));
-  if (lvalue->kind == NODE_INDEX) KID(copy, 1) = host_value(host, KID(lvalue, 1));
-  return copy;
-}
-
-/* The wait goes around the whole object, so that bit-fields and packed members keep their types. */
-static Node *host_access(HostCode *host, Node *lvalue, int64_t offset, int64_t size, bool is_write) {
-  Arena *arena = host->arena;
-  if (lvalue->kind == NODE_MEMBER || lvalue->op >= OP_REAL) {
-    const Field *field = lvalue->field;
-    bool is_whole = !field || field->bit_width >= 0;
-    Node *copy = node_detach(arena, lvalue);
-    KID(copy, 0) = host_access(host, KID(lvalue, 0), is_whole ? 0 : offset + field->bit_offset / 8,
-                               is_whole ? KID(lvalue, 0)->type->size : size, is_write);
-    return copy;
-  }
-  if (lvalue->kind == NODE_VAR && (!is_in_memory(host, lvalue->var) || lvalue->var->is_const)) return lvalue;
-  if (lvalue->kind != NODE_VAR && lvalue->kind != NODE_INDEX) return host_value(host, lvalue);
-  if (CONTAINS(host->late, lvalue->var) && !is_write)
-    note_wait(host, lvalue->at, format(arena, "the use of '%s', which a loop computes", lvalue->var->name));
-  Node *address = node_address(arena, host_place(host, lvalue));
-  Node *wait = await_bytes(host, address, offset, index_constant(arena, size), is_write);
-  return node_deref(arena, as_pointer_to(arena, lvalue->type, wait));
-}
-
-static Clone *find_clone(const Group *group, const Function *function) {
-  FOR_EACH(clone, group->clones)
-    if (clone->function == function) return clone;
-  return NULL;
-}
-
-/* Calls are followed `depth` deep. */
-static bool changes_no_memory(const HostCode *host, Node *code, int depth) {
-  Nodes all = nodes_under(host->arena, code);
-  FOR_EACH(node, all) {
-    const Node *target = node_target(node);
-    if (target && (!target->var || var_is_in_memory(target->var))) return false;
-    if (node->kind != NODE_CALL || is_harmless_call(node)) continue;
-    const Function *callee = cloneable_callee(host->grouper, node);
-    if (!callee || depth == 0 || !changes_no_memory(host, callee->body, depth - 1)) return false;
-  }
-  return true;
-}
-
-static bool only_reads(const HostCode *host, const Function *function) {
-  return !node_contains_kind(function->body, NODE_LOOP) && changes_no_memory(host, function->body, 0);
-}
-
-/* A copy or a fill needs only its own bytes. Its arguments, which have no effects, are evaluated again. */
-static Node *host_bytes(HostCode *host, Node *call) {
-  Arena *arena = host->arena;
-  Node *code = node_detach(arena, call);
-  for (int i = 1; i < call->kids.count; i++) KID(code, i) = host_value(host, KID(call, i));
-  Node *waited = code;
-  for (int i = call_copies_bytes(call) ? 2 : 1; i > 0; i--) {
-    Node *wait = await_bytes(host, KID(code, i), 0, node_convert(arena, &type_index, KID(code, 3)), i == 1);
-    waited = node_binary(arena, OP_COMMA, call->type, wait, waited);
-  }
-  return waited;
-}
-
-/* Within an expression nothing may be queued, or a wait that has already passed would come too early.
- * A wait for a read stays good, though, while all that is queued only reads. */
-static Node *host_call(HostCode *host, Node *call, bool may_queue) {
-  Arena *arena = host->arena;
-  if (moves_own_bytes(host->grouper->unit, call) && !host->in_annotated) return host_bytes(host, call);
-  Clone *clone = cloneable_callee(host->grouper, call) ? find_clone(host->group, node_callee(call)) : NULL;
-  may_queue |= host->readers_may_queue;
-  if (clone && !(may_queue && !host->in_expression) && !only_reads(host, clone->function)) clone = NULL;
-  bool pauses = !clone && !is_harmless_call(call);
-  if (pauses) note_wait(host, call->at, describe_call(arena, call));
-  if (pauses && !leaves_data_on_device(host->grouper, call)) return after_flush(host, call);
-  Node *copy =
-      clone ? queue_call(host, INTRINSIC_GENERATED) : NODE(arena, NODE_CALL, call->type, KID(call, 0));
-  copy->type = call->type;
-  copy->at = call->at;
-  for (int i = 1; i < call->kids.count; i++) {
-    Node *argument = host_value(host, KID(call, i));
-    if (pauses && argument_use(call, i).access != ARGUMENT_UNUSED)
-      argument = cast_to(arena, argument->type, await_object(host, node_deref(arena, argument), true));
-    PUSH(arena, copy->kids,
-         clone ? node_convert(arena, clone->function->parameters.items[i - 1]->type, argument) : argument);
-  }
-  if (clone) PUSH(arena, clone->calls, copy);
-  return pauses ? node_binary(arena, OP_COMMA, call->type, queue_call(host, INTRINSIC_PAUSE), copy) : copy;
-}
-
-static Node *host_operand(HostCode *host, const Node *parent, Node *operand) {
-  if (!operand) return NULL;
-  if (parent->kind == NODE_ADDRESS) return host_place(host, operand);
-  if (operand == node_target(parent)) return host_access(host, operand, 0, operand->type->size, true);
-  return operand->type ? host_value(host, operand) : host_statement(host, operand);
-}
-
-static Node *host_value(HostCode *host, Node *node) {
-  if (!node) return NULL;
-  if (is_lvalue(node) &&
-      (type_is_array(node->type) || node->type->kind == TYPE_FUNCTION || node->type->kind == TYPE_VOID))
-    return host_place(host, node);
-  if (is_lvalue(node)) return host_access(host, node, 0, node->type->size, false);
-  if (node->kind == NODE_CALL) return host_call(host, node, false);
-  Node *copy = node_detach(host->arena, node);
-  host->in_expression += node->kind == NODE_VALUE_BLOCK;
-  FOR_EACH(kid, node->kids) KID(copy, kid_index) = host_operand(host, node, kid);
-  host->in_expression -= node->kind == NODE_VALUE_BLOCK;
-  return copy;
-}
-
-/* It hands on its last operand's value and touches no memory. */
-static bool only_passes_on(const HostCode *host, const Node *node) {
-  if (node->kind == NODE_ASSIGN) return KID(node, 0)->var && !is_in_memory(host, KID(node, 0)->var);
-  return node->kind == NODE_CAST && node->kids.count == 1 && !type_is_array(KID(node, 0)->type);
-}
-
-static bool touches_no_memory(const HostCode *host, Node *code) {
-  Nodes all = nodes_under(host->arena, code);
-  FOR_EACH(node, all)
-    if (node->kind == NODE_INDEX || node->kind == NODE_VALUE_BLOCK ||
-        (node->var && is_in_memory(host, node->var)) || (node->kind == NODE_CALL && !is_harmless_call(node)))
-      return false;
-  return true;
-}
-
-/* Whether the operands' calls hold stages, and data that are on a device could stay there through them. */
-static bool has_stages_in_operands(const HostCode *host, const Node *node) {
-  int count = 0;
-  FOR_EACH(kid, node->kids) count += count_stages(host->grouper, kid);
-  return count > 0 && host->is_remote && !host->in_expression;
-}
-
-/* The only operand of a calculation that touches memory, or -1. */
-static int busy_operand(const HostCode *host, const Node *node) {
-  bool calculates = node->kind == NODE_BINARY || (node->kind == NODE_UNARY && node->op < OP_REAL) ||
-                    (node->kind == NODE_CALL && is_harmless_call(node));
-  int busy = -1;
-  FOR_EACH(kid, node->kids) {
-    if (!calculates || touches_no_memory(host, kid)) continue;
-    if (busy >= 0) return -1;
-    busy = kid_index;
-  }
-  return busy;
-}
-
-static bool operands_only_read(const HostCode *host, const Node *node) {
-  FOR_EACH(kid, node->kids) {
-    Vars assigned = assigned_variables(host->arena, kid);
-    if (assigned.count > 0 || !changes_no_memory(host, kid, DEEPEST_READER)) return false;
-  }
-  return !node_target(node);
-}
-
-/* A call may queue loops if nothing in memory is touched around it, or if neither changes any. */
-static Node *host_outermost(HostCode *host, Node *node) {
-  if (!node) return NULL;
-  bool has_stages = has_stages_in_operands(host, node);
-  int inner = only_passes_on(host, node) ? node->kids.count - 1 : has_stages ? busy_operand(host, node) : -1;
-  if (inner >= 0) {
-    Node *copy = node_detach(host->arena, node);
-    KID(copy, inner) = host_outermost(host, KID(node, inner));
-    return copy;
-  }
-  host->readers_may_queue = has_stages && operands_only_read(host, node);
-  Node *code = node->kind == NODE_CALL ? host_call(host, node, true) : host_value(host, node);
-  host->readers_may_queue = false;
-  return code;
-}
 
 /* On the host alone, a call in a test might as well run its loops at once. */
 static Node *host_test(HostCode *host, Node *test) {
@@ -331,8 +88,8 @@ static Node *end_of_array(HostCode *host, Var *var) {
                CALL(arena, INTRINSIC_DISCARD, node_var(arena, var), bytes));
 }
 
-/* Nothing that waits may still use a variable when its life ends. */
-static void bury(HostCode *host, int first, Node *block) {
+/* No queued loop may still use a variable when its life ends. */
+static void end_lifetimes(HostCode *host, int first, Node *block) {
   for (int i = first; i < host->mortal.count; i++) {
     Var *var = host->mortal.items[i];
     PUSH(host->arena, block->kids,
@@ -378,7 +135,7 @@ static Node *host_block(HostCode *host, Node *block) {
   FOR_EACH(statement, block->kids) KID(copy, statement_index) = host_statement(host, statement);
   if (block->kind == NODE_SEQUENCE) return copy;
   try_fused_first(host, block, copy);
-  bury(host, outside, copy);
+  end_lifetimes(host, outside, copy);
   host->mortal.count = outside;
   return copy;
 }
@@ -393,7 +150,7 @@ static Node *host_loop(HostCode *host, Node *loop) {
   KID(copy, LOOP_BODY) = host_statement(host, KID(loop, LOOP_BODY));
   KID(copy, LOOP_STEP) = host_value(host, KID(loop, LOOP_STEP));
   PUSH(arena, block->kids, copy);
-  bury(host, outside, block);
+  end_lifetimes(host, outside, block);
   host->mortal.count = outside;
   return block;
 }
@@ -411,7 +168,7 @@ static Construct *stage_at(Grouper *grouper, Node *statement, const Function *ow
 
 static Node *host_jump(HostCode *host, Node *jump) {
   Node *block = BLOCK(host->arena), *copy = node_detach(host->arena, jump);
-  bury(host, 0, block);
+  end_lifetimes(host, 0, block);
   bool may_queue = !host->hoisted && host->mortal.count == 0;
   FOR_EACH(kid, jump->kids) KID(copy, kid_index) = (may_queue ? host_test : host_value)(host, kid);
   PUSH(host->arena, block->kids, copy);
@@ -485,7 +242,7 @@ static Node *host_by_kind(HostCode *host, Node *statement) {
   }
 }
 
-static Node *host_statement(HostCode *host, Node *statement) {
+Node *host_statement(HostCode *host, Node *statement) {
   if (!statement) return NULL;
   bool is_annotated = false;
   if (host->is_remote) {
@@ -536,7 +293,7 @@ static void write_clone(HostCode host, Clone *clone) {
   FOR_EACH(parameter, function->parameters)
     if (is_in_memory(&host, parameter)) PUSH(host.arena, host.mortal, parameter);
   clone->body = host_statement(&host, SEQUENCE(host.arena, function->prologue, function->body));
-  bury(&host, 0, clone->body);
+  end_lifetimes(&host, 0, clone->body);
 }
 
 static void count_steps(HostCode *host, Node *block) {
