@@ -51,9 +51,9 @@ static bool can_follow(Arena *arena, Constructs run, const Construct *next) {
 
 static Directive *fused_directive(Arena *arena, Constructs run, const char *title) {
   const Directive *first = run.items[0]->directive;
-  Directive *directive =
-      NEW(arena, Directive, DIRECTIVE_MAP, title, first->at, first->end, .target = first->target,
-          .more_targets = first->more_targets, .assumes_noalias = run.count == 1 && first->assumes_noalias);
+  Directive *directive = NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = title, .at = first->at,
+                             .end = first->end, .target = first->target, .more_targets = first->more_targets,
+                             .assumes_noalias = run.count == 1 && first->assumes_noalias);
   FOR_EACH(stage, run) {
     FOR_EACH(clause, stage->directive->reductions) PUSH(arena, directive->reductions, clause);
     directive->infers_reductions |= stage->directive->infers_reductions;

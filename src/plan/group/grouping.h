@@ -25,7 +25,7 @@ int count_stages(Grouper *grouper, const Node *node);
 /* Why generated code cannot stand in for the statement; `reason` is NULL if it can. */
 Wait find_obstacle(Grouper *grouper, Node *statement, const Function *owner);
 /* The same for a statement that must have a group, even one that gains nothing. */
-Wait find_printing_obstacle(Grouper *grouper, Node *statement);
+Wait find_printing_obstacle(Arena *arena, Node *statement);
 /* The function if a group may call a clone of it, else NULL. */
 Function *cloneable_callee(Grouper *grouper, const Node *call);
 /* A call that reads and writes nothing. */

@@ -210,7 +210,7 @@ static bool add_group(Grouper *grouper, Nodes statements, Function *owner, const
 
 /* The text of an `extend` region has another meaning than its tree, so a group always stands in for it. */
 static void add_region(Grouper *grouper, Construct *region) {
-  Wait obstacle = find_printing_obstacle(grouper, region->site);
+  Wait obstacle = find_printing_obstacle(grouper->arena, region->site);
   if (obstacle.reason) {
     report(&grouper->unit->diagnostics, SEVERITY_ERROR,
            obstacle.at.file ? obstacle.at : region->directive->at,

@@ -241,10 +241,10 @@ Wait find_obstacle(Grouper *grouper, Node *statement, const Function *owner) {
   return stack.reason ? stack : obstacle_under(grouper, statement, owner, statement);
 }
 
-Wait find_printing_obstacle(Grouper *grouper, Node *statement) {
-  Nodes all = nodes_under(grouper->arena, statement);
+Wait find_printing_obstacle(Arena *arena, Node *statement) {
+  Nodes all = nodes_under(arena, statement);
   FOR_EACH(node, all)
-    if (node_obstacle(grouper->arena, node)) return (Wait){node->at, node_obstacle(grouper->arena, node)};
+    if (node_obstacle(arena, node)) return (Wait){node->at, node_obstacle(arena, node)};
   const Node *exit = find_exit(statement);
   if (!exit) exit = find_crossing_jump(all);
   return exit ? (Wait){exit->at, "a jump into or out of the region"} : (Wait){statement->at};

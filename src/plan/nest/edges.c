@@ -107,8 +107,7 @@ static Node *decided_remainder(Interior *interior, IndexOperation remainder) {
                     : KID(node, 0);
 }
 
-/* The greatest or least, as `pick` says, of `limit` and the `limits` counted from the box's first iteration.
- */
+/* The greatest or least, by `pick`, of `limit` and the `limits` counted from the box's first iteration. */
 static Node *within_box(Lowering *lowering, Polys limits, Intrinsic pick, Node *first, Node *limit) {
   Arena *arena = lowering->arena;
   FOR_EACH(poly, limits) {

@@ -121,8 +121,7 @@ static Node *without_compound_values(Arena *arena, Node *node) {
 
 static const char *find_variables(Task *task, Location *at) {
   Unit *unit = task->construct->unit;
-  Wait obstacle = find_printing_obstacle(&(Grouper){unit, unit->arena},
-                                         without_compound_values(unit->arena, task->statement));
+  Wait obstacle = find_printing_obstacle(unit->arena, without_compound_values(unit->arena, task->statement));
   if (!obstacle.reason) obstacle = stack_obstacle(unit->arena, task->statement);
   *at = obstacle.at;
   if (obstacle.reason)
