@@ -1,5 +1,5 @@
 /* Clauses that name a deferred array. */
-#include "pragmas/dace.h"
+#include "pragmas/lower.h"
 
 static const char *extent_text(Arena *arena, const DeferredArray *array, int dimension) {
   const Formula *formula = array->extents.items[dimension];
@@ -10,10 +10,9 @@ static const char *extent_text(Arena *arena, const DeferredArray *array, int dim
   return format(arena, "pragmacc_extent_of(%s, %d)", deferred_record_name(arena, array), dimension);
 }
 
-void complete_deferred_section(const Unit *unit, const Pragma *pragma, Section *section) {
-  const DeferredArray *array = section->ranges.count == 0 ? deferred_named(&unit->deferrals, pragma->function,
-                                                                           pragma->at, section->path)
-                                                          : NULL;
+static void complete_deferred_section(const Unit *unit, const Pragma *pragma, Section *section) {
+  if (section->ranges.count > 0) return;
+  const DeferredArray *array = deferred_named(&unit->deferrals, pragma->function, pragma->at, section->path);
   if (!array || !array->has_sizes || !array->extents.items[0]) return;
   section->is_whole_deferred = true;
   for (int d = 0; d < array->extents.count; d++)
@@ -22,12 +21,10 @@ void complete_deferred_section(const Unit *unit, const Pragma *pragma, Section *
 
 void complete_deferred_sections(const Unit *unit, const Pragma *pragma) {
   const Directive *directive = pragma->directive;
-  for (int i = 0; i < directive->privates.count; i++)
-    complete_deferred_section(unit, pragma, &directive->privates.items[i]);
   for (int i = 0; i < directive->reductions.count; i++)
     complete_deferred_section(unit, pragma, &directive->reductions.items[i].target);
-  const Sections *lists[] = {&directive->inputs, &directive->outputs, &directive->residents,
-                             &directive->to_host, &directive->to_device};
+  const Sections *lists[] = {&directive->privates,  &directive->inputs,  &directive->outputs,
+                             &directive->residents, &directive->to_host, &directive->to_device};
   for (int list = 0; list < COUNT_OF(lists); list++)
     for (int i = 0; i < lists[list]->count; i++)
       complete_deferred_section(unit, pragma, &lists[list]->items[i]);

@@ -2,7 +2,7 @@
  */
 #include "ir/print.h"
 #include "ir/walk.h"
-#include "pragmas/dace.h"
+#include "pragmas/lower.h"
 
 /* What the node does beyond that, or NULL. */
 static const char *effect_of(const Unit *unit, const Node *node, Vars declared) {

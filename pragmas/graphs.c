@@ -1,7 +1,7 @@
-#include "pragmas/graphs.h"
-
+/* The structure of task graphs. */
 #include "ir/graph.h"
 #include "ir/walk.h"
+#include "pragmas/lower.h"
 
 static bool is_kind(const Construct *construct, DirectiveKind kind) {
   return construct->directive->kind == kind && construct->site;
@@ -24,26 +24,20 @@ static bool is_declaration(const Node *statement) {
 static bool check_place(Unit *unit, const Construct *task, const Construct *graph) {
   Location at = task->directive->at;
   const Directive *first = directive_of_kind(task->site, DIRECTIVE_TASK);
-  Diagnostics *diagnostics = &unit->diagnostics;
-  if (!graph) {
-    report(diagnostics, SEVERITY_ERROR, at, "'casper task' must stand inside a 'casper graph' block");
-  } else if (!CONTAINS(graph->site->kids, task->site)) {
-    Diagnostic *error =
-        report(diagnostics, SEVERITY_ERROR, at,
-               "a task runs once each time its graph is reached, so it must stand directly in "
-               "the graph's block");
-    diagnostic_note(unit->arena, error, graph->directive->at, "the graph is here");
-  } else if (is_declaration(task->site)) {
-    Diagnostic *error =
-        report(diagnostics, SEVERITY_ERROR, at, "a task must be a statement, not a declaration");
-    diagnostic_note(unit->arena, error, task->site->begin,
-                    "declare the variable before the graph, and assign it here");
-  } else if (first != task->directive) {
-    Diagnostic *error = report(diagnostics, SEVERITY_ERROR, at, "one statement cannot be two tasks");
-    diagnostic_note(unit->arena, error, first->at, "the first pragma is here");
-  } else {
+  if (!graph)
+    report(&unit->diagnostics, SEVERITY_ERROR, at, "'casper task' must stand inside a 'casper graph' block");
+  else if (!CONTAINS(graph->site->kids, task->site))
+    report_with_note(
+        unit, at,
+        "a task runs once each time its graph is reached, so it must stand directly in the graph's block",
+        graph->directive->at, "the graph is here");
+  else if (is_declaration(task->site))
+    report_with_note(unit, at, "a task must be a statement, not a declaration", task->site->begin,
+                     "declare the variable before the graph, and assign it here");
+  else if (first != task->directive)
+    report_with_note(unit, at, "one statement cannot be two tasks", first->at, "the first pragma is here");
+  else
     return true;
-  }
   return false;
 }
 
@@ -65,28 +59,26 @@ static void report_unknown(Unit *unit, const Graph *graph, Token name) {
 
 static void link_after(Unit *unit, const Graph *graph, Task *task, Token name) {
   Task *other = task_named(graph, name.text);
-  if (!other) {
+  if (!other)
     report_unknown(unit, graph, name);
-  } else if (other == task) {
+  else if (other == task)
     report(&unit->diagnostics, SEVERITY_ERROR, name.at, "the task '%s' cannot come after itself", name.text);
-  } else if (INDEX_OF(graph->tasks, other) > INDEX_OF(graph->tasks, task)) {
-    Diagnostic *error = report(&unit->diagnostics, SEVERITY_ERROR, name.at,
-                               "'after' names only earlier tasks, and '%s' comes later", name.text);
-    diagnostic_note(unit->arena, error, other->construct->directive->at, "move this task above the other");
-  } else {
+  else if (INDEX_OF(graph->tasks, other) > INDEX_OF(graph->tasks, task))
+    report_with_note(unit, name.at,
+                     format(unit->arena, "'after' names only earlier tasks, and '%s' comes later", name.text),
+                     other->construct->directive->at, "move this task above the other");
+  else
     PUSH_UNIQUE(unit->arena, task->named, other);
-  }
 }
 
 static void check_names(Unit *unit, const Graph *graph) {
   FOR_EACH(task, graph->tasks) {
     const Directive *directive = task->construct->directive;
     const Task *first = directive->name ? task_named(graph, directive->name) : task;
-    if (first != task) {
-      Diagnostic *error = report(&unit->diagnostics, SEVERITY_ERROR, directive->at,
-                                 "this graph already has a task named '%s'", directive->name);
-      diagnostic_note(unit->arena, error, first->construct->directive->at, "the first is here");
-    }
+    if (first != task)
+      report_with_note(unit, directive->at,
+                       format(unit->arena, "this graph already has a task named '%s'", directive->name),
+                       first->construct->directive->at, "the first is here");
     FOR_EACH(name, directive->after) link_after(unit, graph, task, name);
   }
 }

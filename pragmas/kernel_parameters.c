@@ -1,5 +1,5 @@
-/* How a kernel's parameters go across. An array's extents come from its declarator or from a section. */
-#include "pragmas/kernels.h"
+/* How a kernel's parameters are passed. An array's extents come from its declarator or from a section. */
+#include "pragmas/lower.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,15 @@
 /* Checks where each pragma stands, and makes its construct. */
+#include "pragmas/lower.h"
+
 #include "ir/walk.h"
-#include "pragmas/dace.h"
 #include "pragmas/grammar.h"
-#include "pragmas/graphs.h"
-#include "pragmas/kernels.h"
 #include "pragmas/openmp.h"
 #include "pragmas/pragmas.h"
+
+void report_with_note(Unit *unit, Location at, const char *message, Location note_at, const char *note) {
+  Diagnostic *error = report(&unit->diagnostics, SEVERITY_ERROR, at, "%s", message);
+  diagnostic_note(unit->arena, error, note_at, "%s", note);
+}
 
 static bool is_for(const Node *node) { return node && node->kind == NODE_LOOP && node->form == LOOP_FOR; }
 
@@ -70,17 +74,17 @@ static bool check_names(Unit *unit, const Pragma *pragma) {
   return true;
 }
 
-static bool check_only_pattern(Unit *unit, const Pragma *pragma) {
+static bool check_one_per_loop(Unit *unit, const Pragma *pragma) {
   if (!pragma->statement || pragma->directive->kind > DIRECTIVE_VERTICAL_REGION || is_inside_macro(pragma) ||
       !CONTAINS(pragma->statement->pragmas, pragma))
     return true;
   FOR_EACH(other, pragma->statement->pragmas) {
     if (other == pragma) break;
     if (!other->directive || other->directive->kind > DIRECTIVE_VERTICAL_REGION) continue;
-    Diagnostic *error =
-        report(&unit->diagnostics, SEVERITY_ERROR, pragma->at, "one loop cannot be both '%s' and '%s'",
-               other->directive->title, pragma->directive->title);
-    diagnostic_note(unit->arena, error, other->at, "the first pragma is here");
+    report_with_note(unit, pragma->at,
+                     format(unit->arena, "one loop cannot be both '%s' and '%s'", other->directive->title,
+                            pragma->directive->title),
+                     other->at, "the first pragma is here");
     return false;
   }
   return true;
@@ -116,18 +120,16 @@ static Construct *lower(Unit *unit, Pragma *pragma) {
   Directive *directive = parse_directive(&unit->diagnostics, pragma, unit->options.target, &syntax);
   pragma->directive = directive;
   if (!directive || !check_placement(unit, pragma, syntax) || !check_names(unit, pragma) ||
-      !check_only_pattern(unit, pragma))
+      !check_one_per_loop(unit, pragma))
     return NULL;
   inherit_target(unit, pragma, directive);
   complete_deferred_sections(unit, pragma);
   const Function *function = pragma->function    ? pragma->function
                              : pragma->prototype ? pragma->prototype->function
                                                  : pragma->above_function;
-  Construct *construct =
-      construct_new(unit, directive,
-                    directive->name ? directive->name
-                                    : format(unit->arena, "%s:%d", function ? function->name : "",
-                                             position_of(pragma->at).line));
+  const char *place =
+      format(unit->arena, "%s:%d", function ? function->name : "", position_of(pragma->at).line);
+  Construct *construct = construct_new(unit, directive, directive->name ? directive->name : place);
   construct->pragma = pragma;
   if (pragma->problem)
     verdict_keep(construct->verdict, pragma->at, "%s", pragma->problem);
@@ -142,7 +144,6 @@ static Construct *lower(Unit *unit, Pragma *pragma) {
     lower_kernel(construct, pragma);
   else if (directive->kind == DIRECTIVE_RECURSION)
     construct->site = pragma->above_function->body;
-
   else if (directive->kind == DIRECTIVE_MOVE)
     construct->remark = "nothing to move on the processor";
   else
@@ -165,7 +166,7 @@ Constructs pragmas_lower(Unit *unit, Edits *edits) {
   suspend_in_openmp_clauses(unit);
   openmp_replace_regions(unit, constructs, edits);
   lower_graphs(unit, constructs);
-  pragmas_tune(unit, constructs);
+  tune_constructs(unit, constructs);
   FOR_EACH(construct, constructs)
     unit->targets |= 1U << construct->directive->target | construct->directive->more_targets;
   return constructs;

@@ -34,6 +34,14 @@ static Strings clause_names(Arena *arena, const Pragma *pragma, const char *clau
   return names;
 }
 
+static Vars variables_under(Arena *arena, Node *code) {
+  Vars mentioned = {0};
+  Nodes all = nodes_under(arena, code);
+  FOR_EACH(node, all)
+    if (node->var) PUSH_UNIQUE(arena, mentioned, node->var);
+  return mentioned;
+}
+
 /* After an OpenMP loop its private variables, the counter among them, are as they were before it. */
 static void discard_privates(Construct *construct, const Pragma *pragma) {
   Arena *arena = construct->unit->arena;
@@ -42,21 +50,15 @@ static void discard_privates(Construct *construct, const Pragma *pragma) {
   const Node *init = KID(construct->loop, LOOP_INIT);
   if (init && node_target(init) && node_target(init)->var)
     PUSH(arena, privates, node_target(init)->var->name);
-  Nodes all = nodes_under(arena, construct->site);
-  FOR_EACH(node, all)
-    if (node->var && strings_contain(privates, node->var->name) && !strings_contain(kept, node->var->name))
-      PUSH_UNIQUE(arena, construct->discarded, node->var);
+  Vars used = variables_under(arena, construct->site);
+  FOR_EACH(var, used)
+    if (strings_contain(privates, var->name) && !strings_contain(kept, var->name))
+      PUSH_UNIQUE(arena, construct->discarded, var);
 }
 
 static bool lies_in(const Pragma *pragma, const Node *statement) {
   return pragma->at.file == statement->begin.file && pragma->at.offset > statement->begin.offset &&
          pragma->at.offset < statement->end.offset;
-}
-
-static void keep_for(Construct *construct, const Pragma *pragma) {
-  verdict_keep(construct->verdict, pragma->at,
-               "it has the OpenMP directive 'omp %s', which -fopenmp makes live",
-               directive_name(construct->unit->arena, pragma));
 }
 
 /* The loops that a directive shares out; none if it is not about a loop. */
@@ -99,30 +101,22 @@ static bool callees_mention(Arena *arena, Node *code, const Var *var) {
   return false;
 }
 
-/* Only the construct's own text sees its copy of a global. Functions, generated ones too, see the original.
- */
-static void check_private_globals(Construct *construct, const Pragma *pragma) {
-  Arena *arena = construct->unit->arena;
-  Nodes all = nodes_under(arena, construct->site);
-  Vars checked = {0};
-  FOR_EACH(node, all) {
-    if (!node->var || node->var->storage != STORAGE_FILE || CONTAINS(checked, node->var)) continue;
-    PUSH(arena, checked, node->var);
-    if (privatises(arena, pragma, node->var) &&
-        (pragma->statement != construct->site || callees_mention(arena, construct->site, node->var)))
-      verdict_keep(construct->verdict, pragma->at,
-                   "this directive gives each thread its own '%s', which other functions cannot see; make "
-                   "it a local variable",
-                   node->var->name);
-  }
-}
-
+/* For a directive on or around the loop. Only the text of an OpenMP construct sees its private copy of a
+ * global. Functions, generated ones too, see the original. */
 static void check_enclosing(Construct *construct, const Pragma *pragma) {
-  Nodes loops = bound_loops(construct->unit->arena, pragma);
+  Arena *arena = construct->unit->arena;
+  Nodes loops = bound_loops(arena, pragma);
   if (INDEX_OF(loops, construct->site) > 0)
     verdict_keep(construct->verdict, pragma->at,
                  "'collapse' or 'ordered' binds it to the OpenMP loop around it");
-  check_private_globals(construct, pragma);
+  Vars used = variables_under(arena, construct->site);
+  FOR_EACH(var, used)
+    if (var->storage == STORAGE_FILE && privatises(arena, pragma, var) &&
+        (pragma->statement != construct->site || callees_mention(arena, construct->site, var)))
+      verdict_keep(construct->verdict, pragma->at,
+                   "this directive gives each thread its own '%s', which other functions cannot see; make "
+                   "it a local variable",
+                   var->name);
 }
 
 bool openmp_shares_loop(const Construct *construct) {
@@ -145,7 +139,9 @@ void openmp_check_loop(Construct *construct) {
     else if (is_on_loop ? (construct->is_inner || !is_directive(arena, pragma, "for")) &&
                               !is_directive(arena, pragma, "barrier")
                         : lies_in(pragma, construct->site))
-      keep_for(construct, pragma);
+      verdict_keep(construct->verdict, pragma->at,
+                   "it has the OpenMP directive 'omp %s', which -fopenmp makes live",
+                   directive_name(arena, pragma));
   }
 }
 
@@ -155,6 +151,7 @@ typedef struct {
   const Pragma *pragma;
   Strings privates;
   Vars locals;
+  Pragmas directives;   /* on and in its block, that go if it is replaced */
   const char *obstacle; /* what stops it from being replaced */
   Location obstacle_at;
 } OpenmpRegion;
@@ -165,10 +162,10 @@ static bool blocked(OpenmpRegion *region, Location at, const char *obstacle) {
   return false;
 }
 
-static Construct *loop_construct_at(Constructs constructs, const Node *statement) {
+static bool is_fast_loop(Constructs constructs, const Node *statement) {
   FOR_EACH(construct, constructs)
-    if (construct->site == statement && construct->loop) return construct;
-  return NULL;
+    if (construct->site == statement && construct->loop) return verdict_is_fast(construct->verdict);
+  return false;
 }
 
 static bool has_directive(Arena *arena, const Node *statement, const char *name) {
@@ -182,16 +179,13 @@ static bool has_directive(Arena *arena, const Node *statement, const char *name)
 static bool is_private_code(OpenmpRegion *region, const Node *node) {
   if (!node) return true;
   Arena *arena = region->unit->arena;
-  if (has_directive(arena, node, "for")) {
-    const Construct *construct = loop_construct_at(region->constructs, node);
-    return (construct && verdict_is_fast(construct->verdict)) ||
+  if (has_directive(arena, node, "for"))
+    return is_fast_loop(region->constructs, node) ||
            blocked(region, node->begin, "has an 'omp for' loop that is not annotated, or is kept");
-  }
   if (node->kind == NODE_DECLARE && node->var->storage == STORAGE_AUTOMATIC)
     PUSH(arena, region->locals, node->var);
-  const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
   if (node->kind == NODE_UNSUPPORTED) return blocked(region, node->at, format(arena, "holds %s", node->text));
-  if (node->kind == NODE_CALL && !is_library_math(callee))
+  if (node->kind == NODE_CALL && !is_library_math(node_callee(node)))
     return blocked(region, node->at, format(arena, "calls '%s'", node_text(arena, KID(node, 0))));
   const Var *target = node_target(node) ? node_storage(node_target(node)) : NULL;
   if (node_target(node) &&
@@ -206,18 +200,14 @@ static bool is_private_code(OpenmpRegion *region, const Node *node) {
 static bool privates_are_dead(OpenmpRegion *region, const Pragma *pragma, Node *scope) {
   Arena *arena = region->unit->arena;
   Strings names = clause_names(arena, pragma, "private firstprivate threadprivate");
-  Nodes all = nodes_under(arena, scope);
-  Vars checked = {0};
-  FOR_EACH(node, all) {
-    if (!node->var || CONTAINS(checked, node->var)) continue;
-    PUSH(arena, checked, node->var);
-    bool is_counter = scope->kind == NODE_LOOP && node_assigns(KID(scope, LOOP_STEP), node->var) &&
-                      !strings_contain(region->privates, node->var->name);
-    bool is_changed = node_assigns(scope, node->var) || !type_is_scalar(node->var->type);
-    if ((is_counter || strings_contain(names, node->var->name)) && is_changed &&
-        is_live_after(node->var, scope))
+  Vars used = variables_under(arena, scope);
+  FOR_EACH(var, used) {
+    bool is_counter = scope->kind == NODE_LOOP && node_assigns(KID(scope, LOOP_STEP), var) &&
+                      !strings_contain(region->privates, var->name);
+    bool is_changed = node_assigns(scope, var) || !type_is_scalar(var->type);
+    if ((is_counter || strings_contain(names, var->name)) && is_changed && is_live_after(var, scope))
       return blocked(region, pragma->at,
-                     format(arena, "makes '%s' private, which may be read afterwards", node->var->name));
+                     format(arena, "makes '%s' private, which may be read afterwards", var->name));
   }
   return true;
 }
@@ -229,8 +219,10 @@ static bool can_replace(OpenmpRegion *region) {
     return blocked(region, region->pragma->at, "has a 'reduction' or 'copyin' clause");
   if (region->pragma->is_operator) return blocked(region, region->pragma->at, "comes from '_Pragma'");
   FOR_EACH(pragma, region->unit->pragmas) {
-    bool is_inner = pragma != region->pragma && (lies_in(pragma, block) || pragma->statement == block);
+    bool is_inner = lies_in(pragma, block) || pragma->statement == block;
     if (!is_inner || !pragma_is(pragma, "omp") || is_directive(arena, pragma, "simd")) continue;
+    PUSH(arena, region->directives, pragma);
+    if (pragma == region->pragma) continue;
     bool is_loop = is_directive(arena, pragma, "for") && pragma->statement;
     if (pragma->is_operator) return blocked(region, pragma->at, "has a directive from '_Pragma'");
     if (!is_loop && !is_directive(arena, pragma, "barrier"))
@@ -238,14 +230,6 @@ static bool can_replace(OpenmpRegion *region) {
     if (is_loop && !privates_are_dead(region, pragma, pragma->statement)) return false;
   }
   return privates_are_dead(region, region->pragma, block) && is_private_code(region, block);
-}
-
-static void remove_region(const OpenmpRegion *region, Pragmas *removed) {
-  const Node *block = region->pragma->statement;
-  FOR_EACH(pragma, region->unit->pragmas)
-    if (pragma_is(pragma, "omp") && !is_directive(region->unit->arena, pragma, "simd") &&
-        (pragma->statement == block || lies_in(pragma, block)))
-      PUSH_UNIQUE(region->unit->arena, *removed, pragma);
 }
 
 static Constructs shared_loops(Arena *arena, Constructs constructs, const Node *block) {
@@ -273,7 +257,7 @@ void openmp_replace_regions(Unit *unit, Constructs constructs, Edits *edits) {
     OpenmpRegion region = {unit, constructs, pragma, clause_names(arena, pragma, "private firstprivate")};
     Constructs loops = shared_loops(arena, constructs, pragma->statement);
     if (loops.count > 0 && can_replace(&region))
-      remove_region(&region, &removed);
+      FOR_EACH(directive, region.directives) PUSH_UNIQUE(arena, removed, directive);
     else
       FOR_EACH(construct, loops) keep_in_region(&region, construct);
   }

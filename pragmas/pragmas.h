@@ -7,11 +7,6 @@
  * edits that take the pragmas out of the text. */
 Constructs pragmas_lower(Unit *unit, Edits *edits);
 
-/* Gives each pragma its variants from --tuned-params. */
-void pragmas_tune(Unit *unit, Constructs constructs);
-/* Once the groups are among the constructs: notes their variants for `explain`, and warns of other names. */
-void pragmas_check_tuned_names(Unit *unit, Constructs constructs);
-
 /* The same for a pragma that is not in the source, and that the unit does not keep. NULL if it is malformed.
  */
 Construct *pragmas_lower_trial(Unit *unit, Node *statement, const char *text);
@@ -21,3 +16,6 @@ void pragmas_copy_loop_again(Construct *construct);
 
 /* Constructs for the outermost loops inside a vertical region or a time loop. */
 Constructs pragmas_inner_loops(Construct *outer);
+
+/* Once the groups are among the constructs: notes their variants for `explain`, and warns of other names. */
+void pragmas_check_tuned_names(Unit *unit, Constructs constructs);

@@ -2,6 +2,7 @@
  * recognised by the names in it. */
 #include "ir/variants.h"
 #include "ir/walk.h"
+#include "pragmas/lower.h"
 #include "pragmas/pragmas.h"
 
 #include <string.h>
@@ -33,7 +34,7 @@ static void prepare_for(Arena *arena, Directive *directive, const Variants *vari
   }
 }
 
-static void tune_pattern(Unit *unit, Construct *construct, Constructs constructs) {
+static void tune_construct(Unit *unit, Construct *construct, Constructs constructs) {
   Arena *arena = unit->arena;
   Directive *directive = (Directive *)construct->directive;
   const Variants *of_pipeline = NULL;
@@ -51,11 +52,9 @@ static void tune_pattern(Unit *unit, Construct *construct, Constructs constructs
   if (!directive->tuning->own) directive->tuning->own = of_pipeline;
 }
 
-void pragmas_tune(Unit *unit, Constructs constructs) {
-  if (!unit->options.tuned_params || constructs.count == 0) return;
+void tune_constructs(Unit *unit, Constructs constructs) {
   FOR_EACH(construct, constructs)
-    if (construct->site && construct->directive->kind != DIRECTIVE_KERNEL)
-      tune_pattern(unit, construct, constructs);
+    if (unit->options.tuned_params && construct->site) tune_construct(unit, construct, constructs);
 }
 
 static bool is_whole_program(const Unit *unit) {
@@ -71,7 +70,7 @@ static bool is_whole_program(const Unit *unit) {
   return has_main;
 }
 
-/* One whose line has moved, or a loop of a group that is made up differently. */
+/* The construct that a stale name may mean: one whose line has moved, or whose group has other loops now. */
 static const Construct *namesake(Arena *arena, const char *name, Constructs constructs) {
   size_t function = strcspn(name, ":");
   const Construct *found = NULL;
