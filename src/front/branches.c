@@ -4,17 +4,12 @@
 
 #include <string.h>
 
-static void distrust(Front *front, const char *problem) {
-  front->skips_active_text = true;
-  front->problem = problem;
-}
-
 static void find_skipped_line(Front *front, const SeenFile *seen, SourceFile *file) {
   FOR_EACH(line, seen->active_lines)
     if (line >= 1 && line <= file->line_starts.count &&
         is_skipped(front, (Location){file, file->line_starts.items[line - 1]})) {
-      distrust(front, format(front->arena, "libclang skips line %d of '%s', which the compiler reads", line,
-                             file->path));
+      front->branch_problem =
+          format(front->arena, "libclang skips line %d of '%s', which the compiler reads", line, file->path);
       return;
     }
 }
@@ -36,8 +31,9 @@ static void find_extra_branch(Front *front, const SeenFile *seen, SourceFile *fi
     const char *directive = line.count > 0 ? line.items[0].text : "";
     if (starts_with(directive, "if") || starts_with(directive, "el") || same(directive, "endif")) {
       if (output.file && !has_active_line(seen, first_line, physical_line(token.at)))
-        distrust(front, format(front->arena, "libclang reads line %d of '%s', which the compiler skips",
-                               physical_line(output), file->path));
+        front->branch_problem =
+            format(front->arena, "libclang reads line %d of '%s', which the compiler skips",
+                   physical_line(output), file->path);
       output = (Location){0};
       first_line = physical_line(token.at);
     } else if (!is_skipped(front, token.at)) {
@@ -62,4 +58,5 @@ void compare_branches(Front *front) {
     find_extra_branch(front, seen, file);
     find_skipped_line(front, seen, file);
   }
+  if (front->branch_problem) front->problem = front->branch_problem;
 }

@@ -2,15 +2,8 @@
 #include "front/deferred/survey.h"
 #include "ir/foreign.h"
 
-bool has_casper_pragma(const Front *front) {
-  FOR_EACH(seen, front->seen->pragmas)
-    if (starts_with(seen.text, "casper")) return true;
-  return false;
-}
-
-void note_casper_declaration(Front *front, CXCursor declaration) {
-  if (declaration.kind == CXCursor_FunctionDecl &&
-      !clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)))
+static void note_declaration(Front *front, CXCursor declaration) {
+  if (declaration.kind == CXCursor_FunctionDecl && !is_in_system_header(declaration))
     place_put(front->arena, &front->prototypes, begin_of(front, declaration),
               arena_copy(front->arena, &declaration, sizeof declaration));
   if (declaration.kind != CXCursor_VarDecl) return;
@@ -18,12 +11,11 @@ void note_casper_declaration(Front *front, CXCursor declaration) {
   table_put_name(front->arena, &front->unit->globals, var->name, var);
 }
 
-static bool points_to_const(CXType type) {
-  type = clang_getCanonicalType(type);
-  if (type.kind == CXType_Pointer) type = clang_getPointeeType(type);
-  for (; type.kind != CXType_Invalid; type = clang_getArrayElementType(type))
-    if (clang_isConstQualifiedType(type)) return true;
-  return false;
+void note_casper_declarations(Front *front) {
+  bool has_casper = false;
+  FOR_EACH(seen, front->seen->pragmas) has_casper |= starts_with(seen.text, "casper");
+  if (has_casper)
+    FOR_EACH(declaration, front->top_level) note_declaration(front, declaration);
 }
 
 /* The lexer is past an opening bracket or parenthesis, and ends past the one that closes it. */
@@ -63,14 +55,15 @@ static void read_extents(Front *front, KernelParameter *parameter, const Type *w
 }
 
 static KernelParameter *parameter_of(Front *front, CXCursor cursor) {
-  CXType type = clang_getCursorType(cursor);
+  CXType type = canonical_type(cursor);
   Type *written = convert_type(front, type);
-  KernelParameter *parameter = NEW(front->arena, KernelParameter, cursor_name(front, cursor),
-                                   location_of(front, clang_getCursorLocation(cursor)),
-                                   value_type_of(front, written), points_to_const(type));
+  KernelParameter *parameter =
+      NEW(front->arena, KernelParameter, cursor_name(front, cursor), cursor_location(front, cursor),
+          decayed(front, written),
+          .is_const = is_const_type(type.kind == CXType_Pointer ? clang_getPointeeType(type) : type));
   declare_identifiers(front, cursor);
   read_extents(front, parameter, written);
-  const Shape *shape = shape_of(front->survey, cursor);
+  const Shape *shape = shape_of(front, cursor);
   if (shape && !shape->is_refused) parameter->deferred = shape->array;
   return parameter;
 }
@@ -80,7 +73,7 @@ static void read_head(Front *front, Prototype *prototype, CXCursor declaration) 
   Lexer lexer = {front->arena, prototype->begin.file, prototype->begin.offset};
   Tokens head = {0};
   Token token;
-  int name = location_of(front, clang_getCursorLocation(declaration)).offset;
+  int name = cursor_location(front, declaration).offset;
   int depth = 0;
   do {
     PUSH(front->arena, head, token = lexer_next(&lexer));

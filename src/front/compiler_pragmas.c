@@ -41,10 +41,7 @@ static void mark_unit(PragmaState *state, Tokens words) {
 
 /* Generated code is planned for the command line's floating-point options, and for its use of FMA. */
 static bool is_harmless_option(Arena *arena, const char *option, bool is_target) {
-  static const char *const floating[] = {"fast", "math",   "fp-",   "cx-",   "signed-zeros",
-                                         "fma",  "avx512", "avx10", "arch=", "xop"};
-  for (int i = 0; i < COUNT_OF(floating); i++)
-    if (strstr(option, floating[i])) return false;
+  if (contains_any(arena, option, "fast math fp- cx- signed-zeros fma avx512 avx10 arch= xop")) return false;
   if (starts_with(option, "-O") || option[0] == 'O' || (option[0] >= '0' && option[0] <= '9')) return true;
   return flag_is_harmless(option[0] == '-' ? option : format(arena, "-%c%s", is_target ? 'm' : 'f', option));
 }
@@ -78,8 +75,8 @@ static void follow_attribute(PragmaState *state, Tokens words) {
   if (has_token(words, "pop")) pop(state, SETTING_ATTRIBUTES);
   bool in_list = false;
   FOR_EACH(word, words) {
-    in_list = (in_list || token_is(word, "(")) && !token_is(word, "apply_to");
     if (token_is(word, "apply_to")) return;
+    in_list |= token_is(word, "(");
     if (!in_list || word.kind != TOKEN_NAME || word_in(word.text, "__attribute__ gnu clang")) continue;
     AttributeKind kind = attribute_kind(attribute_name(state->arena, word.text));
     if (kind != ATTRIBUTE_HARMLESS)

@@ -11,10 +11,14 @@
 
 typedef VEC(CXCursor) Cursors;
 
+/* The declarations that have a deferred dimension; see deferred/survey.h. */
 typedef struct {
-  Function *function;
-  CXCursor definition;
-} PendingBody;
+  VEC(struct Shape *) all;
+  Table shapes;      /* by the declaration's own node */
+  Table entities;    /* the first shape of each variable */
+  Table size_arrays; /* the shape that each belongs to, by entity */
+  Table markers;     /* the uses of __dace_defer that are in a dimension */
+} DeferredSurvey;
 
 typedef struct {
   Arena *arena;
@@ -25,8 +29,9 @@ typedef struct {
   Flags flags;
   Marks marks;
   CXTranslationUnit clang;
-  const char *problem; /* why no tree of this unit can be trusted, or NULL */
-  bool skips_active_text;
+  const char *problem;        /* why no tree of this unit can be trusted, or NULL */
+  const char *branch_problem; /* the same, if the two preprocessors take different branches */
+  Cursors top_level;
   Spans skipped; /* by conditional directives */
   VEC(Diagnostic *) errors;
 
@@ -38,17 +43,28 @@ typedef struct {
   Table prototypes;                          /* cursors by place; see casper.c */
   Table sizes, size_names, symbolic;         /* see sizes.c */
   Table operand_macros;                      /* their names, by the spelling of their first token */
-  struct DeferredSurvey *survey;             /* of deferred arrays, or NULL */
-  Table leading_extents;                     /* by the variable of each such array */
-  Table records;                             /* the variable that describes each to the runtime */
-  VEC(PendingBody) pending;
-  Function *function; /* being converted */
+  DeferredSurvey survey;
+  Table leading_extents; /* by the variable of each deferred array */
+  Table records;         /* the variable that describes each to the runtime */
+  Cursors pending;       /* definitions whose bodies are still to be converted */
+  Function *function;    /* being converted */
   int depth;
 } Front;
 
 /* cursors.c */
 const char *take_string(Front *front, CXString string);
 const char *cursor_name(Front *front, CXCursor cursor);
+Location cursor_location(Front *front, CXCursor cursor);
+bool is_in_system_header(CXCursor cursor);
+CXType canonical_type(CXCursor cursor);
+const char *type_spelling(Front *front, CXType type);
+bool is_array_type(CXType type);
+/* An array is const if its elements are. */
+bool is_const_type(CXType type);
+bool has_initializer(CXCursor declaration);
+CXCursor definition_if_any(CXCursor declaration);
+bool names_typedef(CXCursor cursor);
+bool is_reference(CXCursor cursor);
 Cursors cursor_children(Front *front, CXCursor cursor);
 Cursors cursor_operands(Front *front, CXCursor cursor);
 /* What was recorded for this declaration, through any of its redeclarations. */
@@ -57,16 +73,8 @@ void entity_put(Front *front, CXCursor declaration, const void *entity);
 const void *entity_key(CXCursor declaration);
 bool is_inside_function(CXCursor declaration);
 bool has_attribute(Front *front, CXCursor declaration, const char *names);
-/* The token as it is written, inside a macro's definition too; NULL if it cannot be had. */
+/* The token as it is written, inside a macro's definition too; empty if it cannot be had. */
 const char *spelled_token(Front *front, CXSourceLocation location);
-
-/* effects.c */
-/* Whether it is the C library's, and the effects that follow from that. */
-void identify_function(CXCursor declaration, Function *function);
-/* For each of its declarations. */
-void read_effect_attributes(Front *front, CXCursor declaration, Function *function);
-/* What the effect summaries need of a variable at file scope. */
-void note_global(Front *front, CXCursor declaration);
 
 /* places.c */
 void places_start(Front *front);
@@ -74,6 +82,11 @@ SourceFile *source_of(Front *front, CXFile file);
 SourceFile *source_at_path(Front *front, const char *path);
 /* In a macro's argument, the argument; elsewhere in a macro, its use. */
 Location location_of(Front *front, CXSourceLocation location);
+/* Where the outermost macro around it is used. */
+Location expansion_of(Front *front, CXSourceLocation location);
+/* Where it is written, inside a macro's definition too. There is no file on the command line. */
+Location spelling_of(Front *front, CXSourceLocation location);
+Lexer spelling_lexer(Front *front, CXCursor cursor);
 /* The first byte and the end of the cursor's text, macro uses included whole. */
 Location begin_of(Front *front, CXCursor cursor);
 Location end_of(Front *front, CXCursor cursor);
@@ -84,6 +97,7 @@ void *place_find(const Table *table, Location at);
 void place_put(Arena *arena, Table *table, Location at, const void *value);
 bool is_skipped(const Front *front, Location at);
 bool function_holds(const Function *function, Location at);
+Function *function_at(const Front *front, Location at);
 
 /* parse.c */
 bool parse_source(Front *front, CXIndex index, const char *source, Strings command);
@@ -112,14 +126,17 @@ const char *disputed_bit_field(Front *front, const Node *node);
 
 /* types.c */
 Type *convert_type(Front *front, CXType type);
+Type *cursor_type(Front *front, CXCursor cursor);
 /* As a value or a parameter has it: arrays and functions become pointers. */
-Type *value_type_of(Front *front, Type *type);
-Type *convert_value_type(Front *front, CXType type);
+Type *decayed(Front *front, Type *type);
+Type *value_type(Front *front, CXCursor cursor);
 
 /* declarations.c */
 void declare_identifiers(Front *front, CXCursor declaration);
 Var *variable_of(Front *front, CXCursor declaration);
 Function *function_of(Front *front, CXCursor declaration);
+/* What the effect summaries need of a variable at file scope. */
+void note_global(Front *front, CXCursor declaration);
 /* Appends the declaration of the variable and of its pitches. */
 void convert_declaration(Front *front, CXCursor declaration, Node *sequence);
 /* Appends the extents that a variable-length type evaluates. */
@@ -130,6 +147,8 @@ const char *count_spelling(Arena *arena, const Type *level, const char *object);
 void declare_level_pitches(Front *front, CXCursor declaration, const Var *var, Type *level,
                            const char *object, bool is_bound, Node *sequence);
 bool lacks_counts(const Type *type);
+/* The fixed-size elements in so many rows; NULL if a row's count is not known. */
+Node *times_rows(Arena *arena, Node *extent, const Type *row);
 /* Gives the variable-length levels of `type` their counts from the extents written in `cursors`. */
 bool bind_extents(Front *front, Type *type, Cursors cursors);
 void convert_pending_bodies(Front *front);
@@ -178,9 +197,8 @@ void collect_origins(Front *front);
 Substitutes expand_buried_pragmas(const Unit *unit, Preprocessed *seen);
 
 /* casper.c */
-bool has_casper_pragma(const Front *front);
-/* Records a declaration at file scope that no tree may mention, but a clause or a kernel may. */
-void note_casper_declaration(Front *front, CXCursor declaration);
+/* Records the declarations at file scope that no tree may mention, but a clause or a kernel may. */
+void note_casper_declarations(Front *front);
 /* That of a function whose declaration starts here, below a casper pragma; else NULL. */
 struct Prototype *prototype_at(Front *front, const Pragma *pragma, Location at);
 

@@ -12,6 +12,46 @@ const char *cursor_name(Front *front, CXCursor cursor) {
   return take_string(front, clang_getCursorSpelling(cursor));
 }
 
+Location cursor_location(Front *front, CXCursor cursor) {
+  return location_of(front, clang_getCursorLocation(cursor));
+}
+
+bool is_in_system_header(CXCursor cursor) {
+  return clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
+}
+
+CXType canonical_type(CXCursor cursor) { return clang_getCanonicalType(clang_getCursorType(cursor)); }
+
+const char *type_spelling(Front *front, CXType type) {
+  return take_string(front, clang_getTypeSpelling(type));
+}
+
+bool is_array_type(CXType type) { return clang_getArrayElementType(type).kind != CXType_Invalid; }
+
+bool is_const_type(CXType type) {
+  type = clang_getCanonicalType(type);
+  return clang_isConstQualifiedType(type) ||
+         (is_array_type(type) && is_const_type(clang_getArrayElementType(type)));
+}
+
+bool has_initializer(CXCursor declaration) {
+  return !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration));
+}
+
+CXCursor definition_if_any(CXCursor declaration) {
+  CXCursor definition = clang_getCursorDefinition(declaration);
+  return clang_Cursor_isNull(definition) ? declaration : definition;
+}
+
+bool names_typedef(CXCursor cursor) {
+  return cursor.kind == CXCursor_TypeRef && clang_getCursorReferenced(cursor).kind == CXCursor_TypedefDecl;
+}
+
+bool is_reference(CXCursor cursor) {
+  return cursor.kind == CXCursor_TypeRef || cursor.kind == CXCursor_MemberRef ||
+         cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_MemberRefExpr;
+}
+
 typedef struct {
   Arena *arena;
   Cursors cursors;
@@ -59,7 +99,7 @@ const char *spelled_token(Front *front, CXSourceLocation location) {
   CXToken *tokens;
   unsigned count;
   clang_tokenize(front->clang, clang_getRange(location, location), &tokens, &count);
-  const char *text = count ? take_string(front, clang_getTokenSpelling(front->clang, tokens[0])) : NULL;
+  const char *text = count ? take_string(front, clang_getTokenSpelling(front->clang, tokens[0])) : "";
   clang_disposeTokens(front->clang, tokens, count);
   return text;
 }
@@ -67,11 +107,8 @@ const char *spelled_token(Front *front, CXSourceLocation location) {
 /* The attribute's own name, also in `gnu::name`. */
 static const char *name_of_attribute(Front *front, CXCursor attribute) {
   const char *name = spelled_token(front, clang_getCursorLocation(attribute));
-  if (!name || !word_in(name, "gnu __gnu__ clang _Clang")) return name;
-  CXFile file;
-  unsigned offset;
-  clang_getSpellingLocation(clang_getCursorLocation(attribute), &file, NULL, NULL, &offset);
-  Lexer lexer = {front->arena, source_of(front, file), (int)offset};
+  if (!word_in(name, "gnu __gnu__ clang _Clang")) return name;
+  Lexer lexer = spelling_lexer(front, attribute);
   for (int i = 0; i < 4 && lexer.file; i++) name = lexer_next(&lexer).text;
   return name;
 }
@@ -79,9 +116,9 @@ static const char *name_of_attribute(Front *front, CXCursor attribute) {
 bool has_attribute(Front *front, CXCursor declaration, const char *names) {
   if (!clang_Cursor_hasAttrs(declaration)) return false;
   Cursors children = cursor_children(front, declaration);
-  FOR_EACH(child, children) {
-    const char *name = clang_isAttribute(child.kind) ? name_of_attribute(front, child) : NULL;
-    if (name && word_in(attribute_name(front->arena, name), names)) return true;
-  }
+  FOR_EACH(child, children)
+    if (clang_isAttribute(child.kind) &&
+        word_in(attribute_name(front->arena, name_of_attribute(front, child)), names))
+      return true;
   return false;
 }

@@ -1,5 +1,5 @@
-/* Variables and functions. Variable-length arrays are flattened here: each level's size becomes a variable.
- */
+/* Variables and functions, and what their declarations say of effects. Variable-length arrays are flattened
+ * here: each level's size becomes a variable. */
 #include "front/context.h"
 #include "ir/walk.h"
 
@@ -15,16 +15,10 @@ void declare_identifiers(Front *front, CXCursor declaration) {
   FOR_EACH(member, members) declare_identifiers(front, member);
 }
 
-static bool is_constant(CXType type) {
-  type = clang_getCanonicalType(type);
-  CXType element = clang_getArrayElementType(type);
-  return clang_isConstQualifiedType(type) || (element.kind != CXType_Invalid && is_constant(element));
-}
-
 /* With a declaration that generated code can repeat, a block's `extern` is like any variable at file scope.
  */
 static void lift_extern(Front *front, Var *var, CXType type) {
-  const char *spelling = take_string(front, clang_getTypeSpelling(clang_getCanonicalType(type)));
+  const char *spelling = type_spelling(front, clang_getCanonicalType(type));
   const Type *element = var->type;
   while (element->base && element->kind != TYPE_FUNCTION && element->kind != TYPE_COMPLEX)
     element = element->base;
@@ -38,12 +32,11 @@ static void lift_extern(Front *front, Var *var, CXType type) {
 
 /* Generated code may declare a local array itself, and a variable-length one can have no initialiser. */
 static Type *type_of_variable(Front *front, CXCursor definition, bool is_local) {
-  Type *type = convert_type(front, clang_getCursorType(definition));
-  bool is_initialised =
-      type_is_array(type) && !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(definition));
+  Type *type = cursor_type(front, definition);
+  bool is_initialised = type_is_array(type) && has_initializer(definition);
   if (!is_local || (!is_initialised && clang_getCursorLinkage(definition) != CXLinkage_External))
     type = sized_type(front, definition);
-  return definition.kind == CXCursor_ParmDecl ? value_type_of(front, type) : type;
+  return definition.kind == CXCursor_ParmDecl ? decayed(front, type) : type;
 }
 
 /* libclang takes a tentative definition for none, so that is told by the lack of `extern`. */
@@ -58,18 +51,17 @@ Var *variable_of(Front *front, CXCursor declaration) {
   bool is_external = !var && clang_getCursorLinkage(declaration) == CXLinkage_External;
   if (is_external) var = table_find_name(&front->externals, cursor_name(front, declaration));
   if (var) return var;
-  CXCursor definition = clang_getCursorDefinition(declaration);
-  if (clang_Cursor_isNull(definition)) definition = declaration;
+  CXCursor definition = definition_if_any(declaration);
   CXType type = clang_getCursorType(definition);
   bool is_parameter = declaration.kind == CXCursor_ParmDecl;
   bool is_local = is_parameter || is_inside_function(clang_getCanonicalCursor(declaration));
   bool persists = clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1;
   var = var_new(front->arena, cursor_name(front, declaration), type_of_variable(front, definition, is_local));
-  var->at = location_of(front, clang_getCursorLocation(declaration));
+  var->at = cursor_location(front, declaration);
   var->storage = !is_local ? STORAGE_FILE : persists ? STORAGE_STATIC_LOCAL : STORAGE_AUTOMATIC;
   var->owner = is_local ? front->function : NULL;
   var->is_parameter = is_parameter;
-  var->is_const = !is_parameter && is_constant(type);
+  var->is_const = !is_parameter && is_const_type(type);
   var->is_restrict = clang_isRestrictQualifiedType(clang_getCanonicalType(type));
   var->is_register = clang_Cursor_getStorageClass(declaration) == CX_SC_Register;
   var->is_external = is_external;
@@ -82,6 +74,39 @@ Var *variable_of(Front *front, CXCursor declaration) {
   return var;
 }
 
+typedef struct {
+  Front *front;
+  CXCursor variable;
+} InitializerReader;
+
+static void note_linked(Front *front, CXCursor cursor) {
+  const char *name = cursor_name(front, cursor);
+  table_put_name(front->arena, &front->unit->names_in_initializers, name, name);
+}
+
+static enum CXChildVisitResult note_reference(CXCursor cursor, CXCursor parent, CXClientData data) {
+  (void)parent;
+  const InitializerReader *reader = data;
+  if (cursor.kind == CXCursor_DeclRefExpr &&
+      clang_getCursorReferenced(cursor).kind != CXCursor_EnumConstantDecl) {
+    note_linked(reader->front, cursor);
+    note_linked(reader->front, reader->variable);
+  }
+  return cursor.kind == CXCursor_UnaryExpr ? CXChildVisit_Continue : CXChildVisit_Recurse;
+}
+
+void note_global(Front *front, CXCursor declaration) {
+  if (has_initializer(declaration))
+    clang_visitChildren(declaration, note_reference, &(InitializerReader){front, declaration});
+  if (is_in_system_header(declaration) && same(cursor_name(front, declaration), "signgam"))
+    front->unit->signgam = variable_of(front, declaration);
+}
+
+Node *times_rows(Arena *arena, Node *extent, const Type *row) {
+  if (row->kind != TYPE_VLA) return extent;
+  return row->count ? node_binary(arena, OP_MUL, &type_index, extent, node_copy(arena, row->count)) : NULL;
+}
+
 /* libclang lists extents last first. */
 bool bind_extents(Front *front, Type *type, Cursors cursors) {
   if (!type || type->kind == TYPE_FUNCTION) return true;
@@ -91,10 +116,8 @@ bool bind_extents(Front *front, Type *type, Cursors cursors) {
   if (!bind_extents(front, type->base, cursors)) return false;
   if (type->kind != TYPE_VLA || !has_extent) return true;
   if (!is_written) return false;
-  type->count = node_convert(front->arena, &type_index, convert_expression(front, extent));
-  if (type->base->kind == TYPE_VLA)
-    type->count = node_binary(front->arena, OP_MUL, &type_index, type->count,
-                              node_copy(front->arena, type->base->count));
+  Node *length = node_convert(front->arena, &type_index, convert_expression(front, extent));
+  type->count = times_rows(front->arena, length, type->base);
   return !node_has_effects(front->arena, type->count);
 }
 
@@ -125,13 +148,11 @@ void declare_level_pitches(Front *front, CXCursor declaration, const Var *var, T
 static void declare_pitches(Front *front, CXCursor declaration, Var *var, Node *sequence) {
   CXType written = clang_getCursorType(declaration);
   Cursors extents = cursor_operands(front, declaration);
-  if (!clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration)) && extents.count > 0)
+  if (has_initializer(declaration) && extents.count > 0) extents.count--;
+  bool is_decayed = var->is_parameter && type_is_array(convert_type(front, written));
+  if (is_decayed && clang_getCanonicalType(written).kind != CXType_IncompleteArray && extents.count > 0)
     extents.count--;
-  bool decayed = var->is_parameter && type_is_array(convert_type(front, written));
-  if (decayed && clang_getCanonicalType(written).kind != CXType_IncompleteArray && extents.count > 0)
-    extents.count--;
-  bool is_bound = !strstr(take_string(front, clang_getTypeSpelling(written)), "typeof") &&
-                  bind_extents(front, var->type, extents);
+  bool is_bound = !strstr(type_spelling(front, written), "typeof") && bind_extents(front, var->type, extents);
   declare_level_pitches(front, declaration, var, var->type, var->name, is_bound, sequence);
 }
 
@@ -188,18 +209,57 @@ void convert_typedef(Front *front, CXCursor declaration, Node *sequence) {
   FOR_EACH(extent, extents) PUSH(front->arena, sequence->kids, convert_expression(front, extent));
 }
 
+static uint64_t find_const_parameters(CXType type) {
+  uint64_t found = 0;
+  for (int i = 0; i < clang_getNumArgTypes(type) && i < 64; i++)
+    if (clang_isConstQualifiedType(clang_getPointeeType(clang_getArgType(type, (unsigned)i))))
+      found |= (uint64_t)1 << i;
+  return found;
+}
+
+/* Whether it is the C library's, and the effects that follow from that. Those of bodies are summarised later,
+ * from their trees. */
+static void identify_function(CXCursor declaration, Function *function) {
+  CXCursor definition = clang_getCursorDefinition(declaration);
+  bool is_users = !clang_Cursor_isNull(definition) && !is_in_system_header(definition);
+  function->is_system = !is_users && (is_in_system_header(declaration) ||
+                                      is_in_system_header(clang_getCanonicalCursor(declaration)));
+  /* For a call with no declaration, the compiler supplies the library's if it knows one. */
+  bool is_supplied =
+      !function->at_file_scope && !is_inside_function(declaration) && function->type->has_prototype;
+  if (!is_users)
+    function->library =
+        library_function(function->name, function->type, !function->is_system && !is_supplied);
+  function->effects = function->library ? library_effects(function->library) : EFFECTS_OF_UNKNOWN;
+  function->const_parameters = find_const_parameters(canonical_type(declaration));
+  function->is_noreturn = function->effects & EFFECT_ENDS_PROGRAM;
+}
+
+/* For each of its declarations. A const function is taken to read what its pointers lead to, though the
+ * attribute promises more. */
+static void read_effect_attributes(Front *front, CXCursor declaration, Function *function) {
+  function->is_noreturn |= has_attribute(front, declaration, "noreturn _Noreturn") ||
+                           strstr(type_spelling(front, clang_getCursorType(declaration)), "((noreturn))");
+  if (function->is_noreturn) function->effects |= EFFECT_ENDS_PROGRAM;
+  if (function->library || function->is_noreturn) return;
+  if (has_attribute(front, declaration, "pure")) function->ruled_out |= ~(Effects)EFFECTS_OF_PURE;
+  if (has_attribute(front, declaration, "const"))
+    function->ruled_out |= ~(Effects)(EFFECTS_OF_CONST | EFFECT_READS_ARGUMENTS);
+  function->effects &= ~function->ruled_out;
+}
+
 Function *function_of(Front *front, CXCursor declaration) {
   Function *function = entity_find(front, declaration);
   if (!function) {
     CXCursor definition = clang_getCursorDefinition(declaration);
     function = NEW(front->arena, Function, .name = cursor_name(front, declaration),
-                   .type = convert_type(front, clang_getCursorType(declaration)),
+                   .type = cursor_type(front, declaration),
                    .at_file_scope = table_find_pointer(&front->file_scope, entity_key(declaration)),
                    .is_external = clang_getCursorLinkage(declaration) == CXLinkage_External);
     entity_put(front, declaration, function);
     identify_function(declaration, function);
     if (!clang_Cursor_isNull(definition) && !function->library)
-      PUSH(front->arena, front->pending, (PendingBody){function, definition});
+      PUSH(front->arena, front->pending, definition);
   }
   read_effect_attributes(front, declaration, function);
   return function;
@@ -237,5 +297,5 @@ static void convert_body(Front *front, Function *function, CXCursor definition) 
 }
 
 void convert_pending_bodies(Front *front) {
-  FOR_EACH(body, front->pending) convert_body(front, body.function, body.definition);
+  FOR_EACH(definition, front->pending) convert_body(front, entity_find(front, definition), definition);
 }

@@ -7,27 +7,24 @@
 
 enum { C94 = 199409, C99 = 199901, C11 = 201112, C17 = 201710, C23 = 202311 };
 
+/* Old C that gcc accepts and clang would take for errors. */
+static const char lenient[] =
+    "-xc -w -ferror-limit=0 -fbracket-depth=2048 -Wno-implicit-function-declaration -Wno-implicit-int "
+    "-Wno-int-conversion -Wno-incompatible-function-pointer-types -Wno-return-type";
+
 /* libclang's own, which the real compiler may lack. Those that it has are defined again. */
-static const char *const clangs_macros[] = {"-U__NO_INLINE__", "-U__PIC__", "-U__pic__",
-                                            "-U__PIE__",       "-U__pie__", "-U__BITINT_MAXWIDTH__"};
+static const char clangs_macros[] =
+    "-U__NO_INLINE__ -U__PIC__ -U__pic__ -U__PIE__ -U__pie__ -U__BITINT_MAXWIDTH__";
 
 /* gcc's keywords and attribute forms, which the C library uses once it is told that this is gcc. */
-static const char *const like_gcc[] = {"-U__clang__",
-                                       "-U__llvm__",
-                                       "-U__clang_major__",
-                                       "-U__clang_minor__",
-                                       "-U__clang_patchlevel__",
-                                       "-U__clang_version__",
-                                       "-D_Float32=float",
-                                       "-D_Float64=double",
-                                       "-D_Float32x=double",
-                                       "-D_Float64x=long double",
+static const char like_gcc[] =
+    "-U__clang__ -U__llvm__ -U__clang_major__ -U__clang_minor__ -U__clang_patchlevel__ -U__clang_version__ "
+    "-D_Float32=float -D_Float64=double -D_Float32x=double -D__malloc__(...)=__malloc__";
 #ifdef __x86_64__
-                                       "-D_Float128=__float128",
+#define FLOAT128 "__float128"
 #else
-                                       "-D_Float128=long double",
+#define FLOAT128 "long double"
 #endif
-                                       "-D__malloc__(...)=__malloc__"};
 
 /* gcc's <stdatomic.h> hands these built-ins a pointer to an _Atomic type, which clang does not take. */
 static const char *const atomic_operations[] = {"load",      "store",     "exchange", "compare_exchange",
@@ -35,18 +32,15 @@ static const char *const atomic_operations[] = {"load",      "store",     "excha
                                                 "fetch_and"};
 
 /* C23's keywords in C17. Where one does not mean the same, it does not parse. */
-static const char *const truth_values[] = {"-Dbool=_Bool", "-Dtrue=((_Bool)+1u)", "-Dfalse=((_Bool)+0u)"};
-static const char *const other_keywords[] = {"-Dauto=__auto_type",
-                                             "-Dnullptr=((void*)0)",
-                                             "-Dtypeof=__typeof__",
-                                             "-Dtypeof_unqual=__typeof_unqual__",
-                                             "-Dalignas=_Alignas",
-                                             "-Dalignof=_Alignof",
-                                             "-Dstatic_assert=_Static_assert",
-                                             "-Dthread_local=_Thread_local"};
+static const char truth_values[] = "-Dbool=_Bool -Dtrue=((_Bool)+1u) -Dfalse=((_Bool)+0u)";
+static const char other_keywords[] =
+    "-Dauto=__auto_type -Dnullptr=((void*)0) -Dtypeof=__typeof__ -Dtypeof_unqual=__typeof_unqual__ "
+    "-Dalignas=_Alignas -Dalignof=_Alignof -Dstatic_assert=_Static_assert -Dthread_local=_Thread_local";
 
-#define ADD_ALL(arena, flags, array)                                                                         \
-  for (int each = 0; each < COUNT_OF(array); each++) PUSH(arena, flags, (array)[each])
+static void add_flags(Arena *arena, Strings *flags, const char *words) {
+  for (char *rest = arena_strdup(arena, words), *word; (word = strsep(&rest, " "));)
+    PUSH(arena, *flags, word);
+}
 
 /* C89 defines no version, and a compiler of another family may not show its macros. */
 static long version_of(const Preprocessed *seen) {
@@ -72,10 +66,13 @@ static const char *standard_flag(Arena *arena, const Preprocessed *seen, long ve
 
 static Strings flags_for(Arena *arena, const Preprocessed *seen, long version) {
   Strings flags = {0};
+  add_flags(arena, &flags, lenient);
   PUSH(arena, flags, standard_flag(arena, seen, version));
-  ADD_ALL(arena, flags, clangs_macros);
+  add_flags(arena, &flags, clangs_macros);
   if (is_clang(seen)) return flags;
-  ADD_ALL(arena, flags, like_gcc);
+  add_flags(arena, &flags, like_gcc);
+  PUSH(arena, flags, "-D_Float64x=long double");
+  PUSH(arena, flags, "-D_Float128=" FLOAT128);
   for (int i = 0; i < COUNT_OF(atomic_operations) && table_find_name(&seen->macros, "_STDATOMIC_H"); i++)
     PUSH(arena, flags,
          format(arena, "-D__atomic_%s(p,...)=__atomic_%s((__typeof__((void)0,*(p))*)(p),__VA_ARGS__)",
@@ -92,8 +89,8 @@ Strings dialect_flags(Arena *arena, const Preprocessed *seen) {
 Strings older_dialect_flags(Arena *arena, const Preprocessed *seen) {
   if (version_of(seen) <= C17 || is_clang(seen)) return (Strings){0};
   Strings flags = flags_for(arena, seen, C17);
-  if (has_final_c23(seen) || table_find_name(&seen->macros, "bool")) ADD_ALL(arena, flags, truth_values);
-  if (has_final_c23(seen)) ADD_ALL(arena, flags, other_keywords);
+  if (has_final_c23(seen) || table_find_name(&seen->macros, "bool")) add_flags(arena, &flags, truth_values);
+  if (has_final_c23(seen)) add_flags(arena, &flags, other_keywords);
   return flags;
 }
 

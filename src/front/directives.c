@@ -9,7 +9,6 @@ typedef struct {
   int first_line, last_line;
   bool in_parentheses;
   int inclusion; /* the one in which it was matched, or 0 */
-  Pragma *matched;
 } Candidate;
 
 typedef VEC(Candidate *) Candidates;
@@ -71,13 +70,6 @@ static void find_target(Front *front, Pragma *pragma) {
   }
 }
 
-static Function *enclosing_function(const Front *front, const Pragma *pragma) {
-  if (pragma->statement) return pragma->statement->owner;
-  FOR_EACH(function, front->unit->functions)
-    if (function_holds(function, pragma->at)) return function;
-  return NULL;
-}
-
 static const char *placement_problem(const Front *front, const Pragma *pragma, const Candidate *candidate) {
   if (front->problem) return front->problem;
   if (pragma->function && pragma->function->problem) return pragma->function->problem;
@@ -90,18 +82,17 @@ static const char *placement_problem(const Front *front, const Pragma *pragma, c
 }
 
 static void add_pragma(Front *front, Candidate *candidate, SeenPragma seen) {
-  if (candidate->matched && candidate->inclusion != seen.inclusion) {
+  if (candidate->inclusion && candidate->inclusion != seen.inclusion) {
     FOR_EACH(earlier, front->unit->pragmas)
       if (earlier->at.file == candidate->pragma.at.file)
         earlier->problem = "its file is included more than once, and one text cannot serve each meaning";
     return;
   }
   Pragma *pragma = arena_copy(front->arena, &candidate->pragma, sizeof *pragma);
-  candidate->matched = pragma;
   candidate->inclusion = seen.inclusion;
   if (pragma->is_operator) pragma->tokens = tokens_at(front->arena, seen.text, pragma->at);
   find_target(front, pragma);
-  pragma->function = enclosing_function(front, pragma);
+  pragma->function = pragma->statement ? pragma->statement->owner : function_at(front, pragma->at);
   pragma->problem = placement_problem(front, pragma, candidate);
   if (pragma->statement) PUSH(front->arena, pragma->statement->pragmas, pragma);
   PUSH(front->arena, front->unit->pragmas, pragma);

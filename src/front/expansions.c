@@ -76,7 +76,7 @@ static void append_as_operator(Text *out, const char *pragma) {
 
 /* On one line, so that __LINE__ and diagnostics keep their numbers. NULL if it cannot stand for the passage.
  */
-static const char *expansion_of(Arena *arena, const Preprocessed *seen, Passage passage) {
+static const char *expanded_text(Arena *arena, const Preprocessed *seen, Passage passage) {
   Text text = {.arena = arena};
   FOR_EACH(line, passage.file->active_lines) {
     const char *output = passage.file->outputs.items[line_index];
@@ -123,7 +123,7 @@ static const Substitute *expanded_file(const Unit *unit, Preprocessed *seen, See
     if (!same(use.begin.file->path, file->path) || use.begin.file->marks.count > 0 ||
         !find_passage(unit->arena, use, &passage) || passage.begin < copied)
       continue;
-    const char *expansion = expansion_of(unit->arena, seen, passage);
+    const char *expansion = expanded_text(unit->arena, seen, passage);
     if (!expansion) continue;
     source = use.begin.file;
     text_append(&text, source->text + copied, (size_t)(passage.begin - copied));

@@ -5,15 +5,11 @@
 #include "ir/quota.h"
 #include "ir/walk.h"
 
-static Type *value_type(Front *front, CXCursor cursor) {
-  return convert_value_type(front, clang_getCursorType(cursor));
-}
-
 /* It keeps its operands, which may read variables or take their addresses. */
 Node *unsupported(Front *front, CXCursor cursor, const char *what) {
   Node *node = NODE(front->arena, NODE_UNSUPPORTED, &type_int);
   node->text = what;
-  node->at = location_of(front, clang_getCursorLocation(cursor));
+  node->at = cursor_location(front, cursor);
   if (clang_isDeclaration(cursor.kind)) return node;
   if (clang_isExpression(cursor.kind)) node->type = value_type(front, cursor);
   Cursors operands = cursor_operands(front, cursor);
@@ -156,7 +152,7 @@ static Node *convert_binary(Front *front, CXCursor cursor, Cursors operands) {
   Operator op = binary_operator(kind);
   Node *left = convert_expression(front, operands.items[0]),
        *right = convert_expression(front, operands.items[1]);
-  if (op == OP_ADD && right->type->kind == TYPE_POINTER && kind == CXBinaryOperator_Add)
+  if (kind == CXBinaryOperator_Add && right->type->kind == TYPE_POINTER)
     return node_binary(front->arena, op, right->type, right, scaled(front, right, left));
   bool moves_pointer = left->type->kind == TYPE_POINTER && (op == OP_ADD || op == OP_SUB);
   if (moves_pointer && right->type->kind == TYPE_POINTER) {
@@ -165,11 +161,8 @@ static Node *convert_binary(Front *front, CXCursor cursor, Cursors operands) {
   }
   if (moves_pointer) right = scaled(front, left, right);
   if (op != OP_COMMA && kind >= CXBinaryOperator_Assign) return node_assign(front->arena, op, left, right);
-  return node_binary(front->arena, op,
-                     moves_pointer    ? left->type
-                     : op == OP_COMMA ? right->type
-                                      : value_type(front, cursor),
-                     left, right);
+  Type *type = moves_pointer ? left->type : op == OP_COMMA ? right->type : value_type(front, cursor);
+  return node_binary(front->arena, op, type, left, right);
 }
 
 /* libclang's type for what comes from this operand has the sizes' values in it. */
@@ -199,7 +192,7 @@ static Node *convert_implicit(Front *front, CXCursor cursor, Node *operand) {
     return implicit_cast(front, type_pointer_to(front->arena, operand->type->base), operand);
   if (operand->type->kind == TYPE_FUNCTION && operand->kind == NODE_UNSUPPORTED)
     return implicit_cast(front, type_pointer_to(front->arena, operand->type), operand);
-  if (clang_getCanonicalType(clang_getCursorType(cursor)).kind == CXType_NullPtr) return operand;
+  if (canonical_type(cursor).kind == CXType_NullPtr) return operand;
   if (operand->kind == NODE_FUNCTION) return address_of(front, operand);
   Type *type = keeping_sizes(value_type(front, cursor), operand);
   return type_equal(type, operand->type) || type->kind == TYPE_RECORD ? operand
@@ -250,15 +243,15 @@ static Node *convert_designated(Front *front, CXCursor cursor) {
   Cursors parts = cursor_children(front, cursor);
   Text designator = {.arena = front->arena};
   for (int i = 0; i < parts.count - 1; i++) {
-    bool is_field = parts.items[i].kind == CXCursor_MemberRef;
-    Node *index = is_field ? NULL : convert_constant(front, parts.items[i]);
-    /* [1][2] and [1 ... 2] look alike here. */
-    if (!is_field && (!index || ends_with(text_string(&designator), "]")))
-      return unsupported(front, cursor, "this designator");
-    if (is_field)
+    if (parts.items[i].kind == CXCursor_MemberRef) {
       text_add(&designator, ".%s", cursor_name(front, parts.items[i]));
-    else
-      text_add(&designator, "[%lld]", (long long)index->value);
+      continue;
+    }
+    Node *index = convert_constant(front, parts.items[i]);
+    /* [1][2] and [1 ... 2] look alike here. */
+    if (!index || ends_with(text_string(&designator), "]"))
+      return unsupported(front, cursor, "this designator");
+    text_add(&designator, "[%lld]", (long long)index->value);
   }
   Node *node = NODE(front->arena, NODE_DESIGNATED, &type_void, convert_expression(front, LAST(parts)));
   node->text = text_string(&designator);
@@ -279,7 +272,7 @@ static Node *convert_initializer(Front *front, Cursors operands) {
 /* clang's __PRETTY_FUNCTION__, which `assert` prints, is the whole signature; gcc's is the name. */
 static Node *as_real_compiler_names(Front *front, CXSourceLocation here, Node *name) {
   const char *word = spelled_token(front, here);
-  if (front->function && word && same(word, "__PRETTY_FUNCTION__") && !is_clang(front->seen))
+  if (front->function && same(word, "__PRETTY_FUNCTION__") && !is_clang(front->seen))
     name->text = quoted(front->arena, front->function->name);
   name->is_implicit = true;
   return name;
@@ -290,27 +283,22 @@ static Node *convert_unexposed(Front *front, CXCursor cursor, Cursors operands) 
   CXSourceLocation here = clang_getCursorLocation(cursor);
   if (operands.count == 1 && clang_equalLocations(here, clang_getCursorLocation(operands.items[0]))) {
     Node *operand = convert_expression(front, operands.items[0]);
-    bool is_name =
-        operand->kind == NODE_LITERAL && convert_type(front, clang_getCursorType(cursor))->kind == TYPE_ARRAY;
+    bool is_name = operand->kind == NODE_LITERAL && cursor_type(front, cursor)->kind == TYPE_ARRAY;
     return is_name ? as_real_compiler_names(front, here, operand) : convert_implicit(front, cursor, operand);
   }
   const char *word = spelled_token(front, here);
-  const char *unmodelled =
-      word && word_in(word, "__builtin_offsetof __builtin_types_compatible_p __builtin_choose_expr")
-          ? unmodelled_constant(front, cursor, word)
-          : NULL;
-  if (unmodelled) return unsupported(front, cursor, unmodelled);
-  if (word && word_in(word, "__builtin_offsetof __builtin_types_compatible_p"))
-    return convert_literal(front, cursor);
-  Node *choice =
-      word && same(word, "__builtin_choose_expr") ? convert_constant(front, operands.items[0]) : NULL;
-  if (choice) return convert_expression(front, operands.items[choice->value ? 1 : 2]);
+  if (word_in(word, "__builtin_offsetof __builtin_types_compatible_p __builtin_choose_expr")) {
+    const char *unmodelled = unmodelled_constant(front, cursor, word);
+    if (unmodelled) return unsupported(front, cursor, unmodelled);
+    if (!same(word, "__builtin_choose_expr")) return convert_literal(front, cursor);
+    Node *choice = convert_constant(front, operands.items[0]);
+    if (choice) return convert_expression(front, operands.items[choice->value ? 1 : 2]);
+  }
   if (operands.count == 4 &&
       clang_equalLocations(here, clang_getRangeStart(clang_getCursorExtent(operands.items[0]))))
     return convert_elvis(front, cursor, operands);
-  return unsupported(front, cursor,
-                     word && starts_with(word, "__") ? format(front->arena, "'%s'", word)
-                                                     : "this expression");
+  const char *what = starts_with(word, "__") ? format(front->arena, "'%s'", word) : "this expression";
+  return unsupported(front, cursor, what);
 }
 
 static Node *convert_size(Front *front, CXCursor cursor, Cursors operands) {
@@ -359,7 +347,7 @@ static Node *convert_by_kind(Front *front, CXCursor cursor) {
   case CXCursor_CallExpr: return convert_call(front, cursor, operands);
   case CXCursor_GenericSelectionExpr: return convert_generic(front, cursor, operands);
   case CXCursor_CompoundLiteralExpr:
-    return NODE(front->arena, NODE_COMPOUND, convert_type(front, clang_getCursorType(cursor)),
+    return NODE(front->arena, NODE_COMPOUND, cursor_type(front, cursor),
                 convert_expression(front, LAST(operands)));
   default: return unsupported(front, cursor, "this expression");
   }
@@ -374,7 +362,7 @@ static Node *flag_if_unmodelled(Front *front, CXCursor cursor, Node *node) {
   if (node->kind == NODE_VAR) node->var->address_taken = true;
   Node *flagged = NODE(front->arena, NODE_UNSUPPORTED, node->type, node);
   flagged->text = what;
-  flagged->at = node->at = location_of(front, clang_getCursorLocation(cursor));
+  flagged->at = node->at = cursor_location(front, cursor);
   return flagged;
 }
 
@@ -386,6 +374,6 @@ Node *convert_expression(Front *front, CXCursor cursor) {
   if (starts_with_operand)
     node->at = KID(node, 0)->at;
   else if ((cursor.kind != CXCursor_ParenExpr && cursor.kind != CXCursor_UnexposedExpr) || !node->at.file)
-    node->at = location_of(front, clang_getCursorLocation(cursor));
+    node->at = cursor_location(front, cursor);
   return node;
 }

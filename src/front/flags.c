@@ -4,10 +4,10 @@
 #include "base/files.h"
 
 #include <float.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define SEARCH_FLAGS "-I -isystem -iquote -idirafter -include -imacros --sysroot -isysroot"
+#define FLAGS_WITH_A_FOLDER "-I* -isystem* -iquote* -idirafter* --sysroot=* --embed-dir=*"
 #define OTHER_FLAGS_WITH_A_VALUE "-D -U -A -B -mllvm --param -include-pch -o -x -dumpbase -dumpdir"
 
 /* libclang models these. */
@@ -25,8 +25,8 @@
   "-mfpmath=387 -mfpmath=both -mlong-double-64 -mlong-double-128 -mpc32 -mpc64 -mregparm -mrtd "             \
   "-msoft-float -mgeneral-regs-only -traditional -traditional-cpp --traditional --traditional-cpp -load"
 
-/* Those of distributions, which add hardening, notes or another C library. */
-static const char *const harmless_specs[] = {"pie", "hardened", "annobin", "package-notes", "musl"};
+/* Specs files of distributions, which add hardening, notes or another C library. */
+#define HARMLESS_SPECS "pie hardened annobin package-notes musl"
 
 /* Who wrote a list of flags, which decides what an unknown one means. */
 typedef enum {
@@ -39,16 +39,17 @@ static bool name_in(Arena *arena, const char *flag, const char *names) {
   return word_in(flag, names) || word_in(arena_strndup(arena, flag, strcspn(flag, "=")), names);
 }
 
-static bool is_harmless_specs(const char *path) {
-  for (int i = 0; i < COUNT_OF(harmless_specs); i++)
-    if (strstr(path_base(path), harmless_specs[i])) return true;
+bool contains_any(Arena *arena, const char *text, const char *parts) {
+  for (char *rest = arena_strdup(arena, parts), *part; (part = strsep(&rest, " "));)
+    if (strstr(text, part)) return true;
   return false;
 }
 
 static bool may_change_meaning(Arena *arena, const char *flag, Author author) {
   if (flag_is_harmless(flag)) return false;
   if (name_in(arena, flag, LAYOUT_FLAGS " " MEANING_FLAGS)) return true;
-  if (name_in(arena, flag, "-specs --specs")) return !is_harmless_specs(flag + strcspn(flag, "="));
+  if (name_in(arena, flag, "-specs --specs"))
+    return !contains_any(arena, path_base(flag + strcspn(flag, "=")), HARMLESS_SPECS);
   return (starts_with(flag, "-f") && author != BY_CLANG) || (starts_with(flag, "-m") && author == BY_USER);
 }
 
@@ -70,14 +71,6 @@ static void read_flag(Arena *arena, const char *flag, Strings later, Author auth
   }
 }
 
-static bool has_joined_folder(const char *flag) {
-  static const char *const prefixes[] = {"-I",         "-isystem",   "-iquote",
-                                         "-idirafter", "--sysroot=", "--embed-dir="};
-  for (int i = 0; i < COUNT_OF(prefixes); i++)
-    if (starts_with(flag, prefixes[i])) return true;
-  return false;
-}
-
 /* What -Xclang or -Wp hands on is a flag like any other. */
 static const char *flag_of(Arena *arena, const char *word, const char *next) {
   if (word_in(word, "-specs --specs")) return format(arena, "%s=%s", word, next);
@@ -88,7 +81,7 @@ static void read_words(Arena *arena, Strings words, Author author, Flags *flags)
   for (int i = 0; i < words.count; i++) {
     const char *word = words.items[i], *next = i + 1 < words.count ? words.items[i + 1] : "";
     bool takes_next = word_in(word, SEARCH_FLAGS " " OTHER_FLAGS_WITH_A_VALUE);
-    if (author == BY_USER && (word_in(word, SEARCH_FLAGS) || has_joined_folder(word))) {
+    if (author == BY_USER && (word_in(word, SEARCH_FLAGS) || flag_matches(word, FLAGS_WITH_A_FOLDER))) {
       PUSH(arena, flags->forwarded, word);
       if (takes_next) PUSH(arena, flags->forwarded, next);
     }
@@ -118,9 +111,6 @@ Flags read_flags(Arena *arena, Strings command, const Preprocessed *seen) {
   read_words(arena, seen->inner_flags, is_clang(seen) ? BY_CLANG : BY_GCC, &flags);
   if (predefined_number(seen, "__CHAR_UNSIGNED__", 0)) PUSH(arena, flags.forwarded, "-funsigned-char");
   if (predefined_number(seen, "__SIZEOF_WCHAR_T__", 0) == 2) PUSH(arena, flags.forwarded, "-fshort-wchar");
-  if (flags.unmodelled)
-    flags.unmodelled = format(arena, "'%s'", flags.unmodelled);
-  else
-    flags.unmodelled = unmodelled_target(seen);
+  flags.unmodelled = flags.unmodelled ? format(arena, "'%s'", flags.unmodelled) : unmodelled_target(seen);
   return flags;
 }

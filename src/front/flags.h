@@ -17,3 +17,7 @@ Flags read_flags(Arena *arena, Strings command, const Preprocessed *seen);
 
 /* Whether a -f or -m flag leaves the meaning of C alone. */
 bool flag_is_harmless(const char *flag);
+/* Whether its name, up to any `=`, is one of the patterns. A final `*` in one matches any ending. */
+bool flag_matches(const char *name, const char *patterns);
+/* Whether one of the space-separated parts stands anywhere in the text. */
+bool contains_any(Arena *arena, const char *text, const char *parts);

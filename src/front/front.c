@@ -30,7 +30,7 @@ void distrust_deferred(Front *front, Location at, const char *why) {
 
 /* A project's header may count as the system's, as those that CMake precompiles do. */
 static bool is_installed(Front *front, CXCursor directive) {
-  if (!clang_Location_isInSystemHeader(clang_getCursorLocation(directive))) return false;
+  if (!is_in_system_header(directive)) return false;
   const char *path = take_string(front, clang_getFileName(clang_getIncludedFile(directive)));
   return front->rereading || starts_with(path, "/usr/include/") || starts_with(path, "/usr/lib/");
 }
@@ -60,9 +60,7 @@ static bool holds_our_pragma(Front *front, const SourceFile *file) {
 
 static void add_definition(Front *front, CXCursor definition) {
   Location begin = begin_of(front, definition);
-  if (clang_Location_isInSystemHeader(clang_getCursorLocation(definition)) &&
-      !holds_our_pragma(front, begin.file))
-    return;
+  if (is_in_system_header(definition) && !holds_our_pragma(front, begin.file)) return;
   Function *function = function_of(front, definition);
   function->begin = begin;
   function->end = end_of(front, definition);
@@ -72,42 +70,26 @@ static void add_definition(Front *front, CXCursor definition) {
 }
 
 static void read_top_level(Front *front) {
-  CXCursor root = clang_getTranslationUnitCursor(front->clang);
-  Cursors children = cursor_children(front, root);
-  FOR_EACH(cursor, children) {
+  front->top_level = cursor_children(front, clang_getTranslationUnitCursor(front->clang));
+  FOR_EACH(cursor, front->top_level) {
     if (cursor.kind == CXCursor_InclusionDirective) add_include(front, cursor);
     if (cursor.kind == CXCursor_MacroDefinition) note_macro_definition(front, cursor);
     declare_identifiers(front, cursor);
-    if (cursor.kind == CXCursor_VarDecl && clang_Cursor_getStorageClass(cursor) != CX_SC_Extern)
+    bool is_function = cursor.kind == CXCursor_FunctionDecl;
+    if (is_function ||
+        (cursor.kind == CXCursor_VarDecl && clang_Cursor_getStorageClass(cursor) != CX_SC_Extern))
       table_put_pointer(front->arena, &front->file_scope, entity_key(cursor), front);
-    if (cursor.kind != CXCursor_FunctionDecl) continue;
-    table_put_pointer(front->arena, &front->file_scope, entity_key(cursor), front);
-    if (clang_isCursorDefinition(cursor)) add_definition(front, cursor);
+    if (is_function && clang_isCursorDefinition(cursor)) add_definition(front, cursor);
   }
-}
-
-static void note_globals(Front *front) {
-  Cursors children = cursor_children(front, clang_getTranslationUnitCursor(front->clang));
-  FOR_EACH(cursor, children)
-    if (cursor.kind == CXCursor_VarDecl) note_global(front, cursor);
-}
-
-static void note_casper_declarations(Front *front) {
-  Cursors children = cursor_children(front, clang_getTranslationUnitCursor(front->clang));
-  FOR_EACH(cursor, children) note_casper_declaration(front, cursor);
 }
 
 /* A bad declaration makes clang drop or retype its uses in silence, wherever they are. */
 static void check_errors_outside_functions(Front *front) {
   FOR_EACH(error, front->errors) {
-    bool is_contained = false;
-    FOR_EACH(function, front->unit->functions) is_contained |= function_holds(function, error->at);
-    if (is_contained || front->problem) continue;
-    front->problem = format(front->arena, "libclang cannot parse %s: %s",
-                            error->at.file ? format(front->arena, "line %d of '%s'",
-                                                    position_of(error->at).line, position_of(error->at).name)
-                                           : "the file",
-                            error->message);
+    if (front->problem || function_at(front, error->at)) continue;
+    Position at = error->at.file ? position_of(error->at) : (Position){0};
+    const char *place = at.name ? format(front->arena, "line %d of '%s'", at.line, at.name) : "the file";
+    front->problem = format(front->arena, "libclang cannot parse %s: %s", place, error->message);
   }
 }
 
@@ -119,8 +101,9 @@ static void read_with_libclang(Front *front, const char *source, Strings command
     read_top_level(front);
     check_errors_outside_functions(front);
     if (front->seen->deferred.file) survey_deferred(front);
-    note_globals(front);
-    if (has_casper_pragma(front)) note_casper_declarations(front);
+    FOR_EACH(cursor, front->top_level)
+      if (cursor.kind == CXCursor_VarDecl) note_global(front, cursor);
+    note_casper_declarations(front);
     convert_pending_bodies(front);
     locate_pragmas(front);
     if (front->rereading) collect_origins(front);
@@ -133,14 +116,14 @@ static void read_with_libclang(Front *front, const char *source, Strings command
   clang_disposeIndex(index);
 }
 
-static void read_preprocessed(Front *front, const char *source, Strings command) {
-  Unit *unit = front->unit;
-  const Preprocessed *seen = front->seen;
+static void read_preprocessed(Unit *unit, const char *source, Strings command, const Preprocessed *seen,
+                              const Rereading *rereading, Substitutes substitutes) {
+  Front front = {unit->arena, unit, seen, rereading, substitutes};
   unit->macros = seen->macros;
   unit->has_openmp = table_find_name(&seen->macros, "_OPENMP");
   bool is_annotated = unit->wants_all_loops;
   FOR_EACH(pragma, seen->pragmas) is_annotated |= seen_pragma_is_ours(pragma);
-  if (is_annotated || seen->deferred.file) read_with_libclang(front, source, command);
+  if (is_annotated || seen->deferred.file) read_with_libclang(&front, source, command);
   /* A missing size array also makes the text invalid, and its own message says more. */
   if (diagnostics_have_errors(&unit->diagnostics)) unit->deferrals.problem = NULL;
   if (unit->deferrals.problem) PUSH(unit->arena, unit->diagnostics.all, unit->deferrals.problem);
@@ -150,12 +133,11 @@ bool front_read(Unit *unit, const char *source, Strings command) {
   Preprocessed seen = {0};
   if (!preprocess(unit->arena, source, command, &seen)) return false;
   Unit unread = *unit;
-  read_preprocessed(&(Front){.arena = unit->arena, .unit = unit, .seen = &seen}, source, command);
+  read_preprocessed(unit, source, command, &seen, NULL, (Substitutes){0});
   Substitutes expanded = expand_buried_pragmas(unit, &seen);
   if (expanded.count == 0) return true;
   *unit = unread;
-  read_preprocessed(&(Front){.arena = unit->arena, .unit = unit, .seen = &seen, .substitutes = expanded},
-                    source, command);
+  read_preprocessed(unit, source, command, &seen, NULL, expanded);
   return true;
 }
 
@@ -163,7 +145,7 @@ static int renumbered(const Substitute *substitute, int line) {
   return line >= 0 && line < substitute->lines.count ? substitute->lines.items[line] : 0;
 }
 
-/* The compiler has read the file itself. */
+/* The compiler has read the file itself, so its line numbers are not those of the substitute. */
 static void renumber(Preprocessed *seen, SeenFile *file, const Substitute *substitute) {
   FOR_EACH(line, file->active_lines) file->active_lines.items[line_index] = renumbered(substitute, line);
   FOR_EACH(pragma, seen->pragmas)
@@ -187,11 +169,6 @@ static bool preprocess_once(Arena *arena, const char *source, Strings command, R
 
 bool front_reread(Unit *unit, const char *source, Strings command, Rereading *rereading) {
   if (!preprocess_once(unit->arena, source, command, rereading)) return false;
-  read_preprocessed(&(Front){.arena = unit->arena,
-                             .unit = unit,
-                             .seen = rereading->seen,
-                             .rereading = rereading,
-                             .substitutes = rereading->substitutes},
-                    source, command);
+  read_preprocessed(unit, source, command, rereading->seen, rereading, rereading->substitutes);
   return true;
 }

@@ -7,8 +7,7 @@ typedef VEC(Strings) TypeNames;
 static int only_one_of_result_type(CXCursor cursor, Cursors operands) {
   int matches = 0, chosen = 0;
   for (int i = 1; i < operands.count; i++)
-    if (clang_equalTypes(clang_getCanonicalType(clang_getCursorType(cursor)),
-                         clang_getCanonicalType(clang_getCursorType(operands.items[i])))) {
+    if (clang_equalTypes(canonical_type(cursor), canonical_type(operands.items[i]))) {
       matches++;
       chosen = i;
     }
@@ -17,11 +16,8 @@ static int only_one_of_result_type(CXCursor cursor, Cursors operands) {
 
 /* The words before the colon of each association, as they are written. */
 static TypeNames association_types(Front *front, CXCursor cursor) {
-  CXFile file;
-  unsigned offset;
   TypeNames names = {0};
-  clang_getSpellingLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, &offset);
-  Lexer lexer = {front->arena, source_of(front, file), (int)offset};
+  Lexer lexer = spelling_lexer(front, cursor);
   if (!lexer.file || !token_is(lexer_next(&lexer), "_Generic") || !token_is(lexer_next(&lexer), "("))
     return names;
   bool in_type = false;
@@ -65,13 +61,11 @@ static bool is_surely_not_arithmetic(Strings words) {
 /* gcc and clang disagree about bit-fields, an enum is compatible with an integer type, and _Bool has two
  * spellings. */
 static const char *arithmetic_spelling(Front *front, CXCursor controlling) {
-  CXType type = clang_getUnqualifiedType(clang_getCanonicalType(clang_getCursorType(controlling)));
+  CXType type = clang_getUnqualifiedType(canonical_type(controlling));
   const Node *value = convert_expression(front, controlling);
   bool is_arithmetic =
       (type.kind > CXType_Bool && type.kind <= CXType_LongDouble) || type.kind == CXType_Complex;
-  return is_arithmetic && !(value->field && value->field->bit_width >= 0)
-             ? take_string(front, clang_getTypeSpelling(type))
-             : NULL;
+  return is_arithmetic && !(value->field && value->field->bit_width >= 0) ? type_spelling(front, type) : NULL;
 }
 
 static int chosen_by_text(Front *front, CXCursor cursor, Cursors operands) {

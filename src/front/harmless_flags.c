@@ -98,7 +98,8 @@ static const char whole_flags[] =
 /* Their other forms are harmless. */
 static const char exceptions[] = "-fno-signed-bitfields -mno-sse -mno-sse2 -mno-80387 -mno-ieee-fp";
 
-static bool matches(const char *name, size_t length, const char *patterns) {
+bool flag_matches(const char *name, const char *patterns) {
+  size_t length = strcspn(name, "=");
   for (const char *pattern = patterns; *pattern; pattern += *pattern == ' ') {
     size_t size = strcspn(pattern, " ");
     if (pattern[size - 1] == '*' ? strncmp(name, pattern, size - 1) == 0
@@ -116,6 +117,6 @@ bool flag_is_harmless(const char *flag) {
   if (starts_with(name, "no-")) name += strlen("no-");
   const char *const *groups = flag[1] == 'f' ? f_flags : m_flags;
   for (int i = 0; i < (flag[1] == 'f' ? COUNT_OF(f_flags) : COUNT_OF(m_flags)); i++)
-    if (matches(name, strcspn(name, "="), groups[i])) return true;
+    if (flag_matches(name, groups[i])) return true;
   return false;
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 Node *convert_constant(Front *front, CXCursor cursor) {
-  Type *type = convert_type(front, clang_getCursorType(cursor));
+  Type *type = cursor_type(front, cursor);
   CXEvalResult result = type_is_integer(type) && type->size <= 8 ? clang_Cursor_Evaluate(cursor) : NULL;
   if (!result) return NULL;
   Node *node = NULL;
@@ -40,7 +40,7 @@ static Node *convert_floating(Front *front, CXCursor cursor, Type *type) {
   double value = result ? clang_EvalResult_getAsDouble(result) : NAN;
   clang_EvalResult_dispose(result);
   const char *text = spelled_token(front, clang_getCursorLocation(cursor));
-  if (text && !strchr(text, '\\')) {
+  if (text[0] && !strchr(text, '\\')) {
     text = without_separators(front->arena, text);
     double spelled = type->size == 4   ? strtof(text, NULL)
                      : type->size == 8 ? strtod(text, NULL)
@@ -62,7 +62,7 @@ static Node *convert_imaginary(Front *front, CXCursor cursor, Type *type) {
 }
 
 Node *convert_literal(Front *front, CXCursor cursor) {
-  Type *type = convert_type(front, clang_getCursorType(cursor));
+  Type *type = cursor_type(front, cursor);
   if (cursor.kind == CXCursor_FloatingLiteral) return convert_floating(front, cursor, type);
   if (cursor.kind == CXCursor_ImaginaryLiteral) return convert_imaginary(front, cursor, type);
   if (cursor.kind == CXCursor_StringLiteral)

@@ -12,15 +12,14 @@
 
 typedef enum { IN_FILE, IN_RECORD, IN_BLOCK } Scope;
 
-/* Or a statement. */
+/* A declaration or a statement. */
 typedef struct {
   Strings names, tags, enumerators;
   int declarator; /* the index in `names` at which the latest starts */
   const Mark *mark, *alias;
-  const char *alignment; /* the attribute, if it has one that aligns */
   bool is_typedef, is_global, is_weak, is_placed, is_static, is_system;
   bool is_old_style; /* declarations of parameters stand between it and its body */
-  bool has_width;
+  bool has_width, is_aligned;
 } Declaration;
 
 typedef struct {
@@ -37,6 +36,10 @@ typedef struct {
 } Scanner;
 
 static const Mark *wider(const Mark *a, const Mark *b) { return !a || (b && b->reach > a->reach) ? b : a; }
+
+static void add_mark(const Scanner *scanner, Declaration *own, MarkReach reach, const char *what) {
+  own->mark = wider(own->mark, NEW(scanner->arena, Mark, reach, what));
+}
 
 void mark_name(Arena *arena, Table *table, const char *name, const Mark *mark) {
   table_put_name(arena, table, name, wider(table_find_name(table, name), mark));
@@ -103,19 +106,14 @@ static bool sees_attributes(Scanner *scanner) {
                               : token_is(token, "[") && token_is(peek(scanner, 1), "[");
 }
 
-static const Mark *attribute_mark(const Scanner *scanner, const char *name, MarkReach reach) {
-  return NEW(scanner->arena, Mark, reach, format(scanner->arena, "the attribute '%s'", name));
-}
-
 static AttributeKind note_attribute(const Scanner *scanner, const char *name, Declaration *own) {
   AttributeKind kind = attribute_kind(name);
-  if (kind == ATTRIBUTE_UNKNOWN || kind == ATTRIBUTE_OPTIONS || kind == ATTRIBUTE_ACCESS)
-    own->mark = wider(own->mark, attribute_mark(scanner, name,
-                                                kind == ATTRIBUTE_OPTIONS  ? REACH_BODY
-                                                : kind == ATTRIBUTE_ACCESS ? REACH_USES
-                                                                           : REACH_LAYOUT));
-  if (kind == ATTRIBUTE_ALIAS) own->alias = attribute_mark(scanner, name, REACH_USES);
-  if (same(name, "aligned")) own->alignment = name;
+  const char *what = kind == ATTRIBUTE_HARMLESS ? NULL : format(scanner->arena, "the attribute '%s'", name);
+  if (kind == ATTRIBUTE_UNKNOWN) add_mark(scanner, own, REACH_LAYOUT, what);
+  if (kind == ATTRIBUTE_OPTIONS) add_mark(scanner, own, REACH_BODY, what);
+  if (kind == ATTRIBUTE_ACCESS) add_mark(scanner, own, REACH_USES, what);
+  if (kind == ATTRIBUTE_ALIAS) own->alias = NEW(scanner->arena, Mark, REACH_USES, what);
+  own->is_aligned |= same(name, "aligned");
   own->is_weak |= kind == ATTRIBUTE_WEAK;
   own->is_placed |= kind == ATTRIBUTE_PLACEMENT;
   return kind;
@@ -197,11 +195,6 @@ static void read_group(Scanner *scanner, Declaration *own) {
   take(scanner);
 }
 
-static void mark_layout(const Scanner *scanner, Declaration *own, const char *attribute, const char *place) {
-  own->mark = wider(own->mark, NEW(scanner->arena, Mark, REACH_LAYOUT,
-                                   format(scanner->arena, "the attribute '%s' on %s", attribute, place)));
-}
-
 static void read_members(Scanner *scanner, Declaration *own, bool is_enum) {
   Declaration members = {0};
   const PragmaState *pragmas = &scanner->pragmas;
@@ -215,7 +208,7 @@ static void read_members(Scanner *scanner, Declaration *own, bool is_enum) {
   }
   own->mark = wider(own->mark, wider(storage, pragmas->current[SETTING_STORAGE]));
   if (pragmas->packing_changes != packing_changes && !is_clang(scanner->seen))
-    own->mark = wider(own->mark, NEW(scanner->arena, Mark, REACH_LAYOUT, "'#pragma pack' between members"));
+    add_mark(scanner, own, REACH_LAYOUT, "'#pragma pack' between members");
 }
 
 /* gcc ignores the layout that a declaration without a body asks for, and the alignment of an enum. */
@@ -230,8 +223,11 @@ static void read_tag(Scanner *scanner, Declaration *own) {
   if (has_body) read_members(scanner, own, is_enum);
   if (has_body) read_attributes(scanner, own);
   if (is_clang(scanner->seen)) return;
-  if (layout && !has_body) mark_layout(scanner, own, layout, "a declaration without members");
-  if (is_enum && has_body && own->alignment) mark_layout(scanner, own, own->alignment, "an enum");
+  if (layout && !has_body)
+    add_mark(scanner, own, REACH_LAYOUT,
+             format(scanner->arena, "the attribute '%s' on a declaration without members", layout));
+  if (is_enum && has_body && own->is_aligned)
+    add_mark(scanner, own, REACH_LAYOUT, "the attribute 'aligned' on an enum");
 }
 
 /* `.set a, b` makes a second name. */
@@ -289,8 +285,7 @@ static void read_name(Scanner *scanner, Declaration *own, Scope scope, const cha
 static void read_body(Scanner *scanner, Declaration *own) {
   scanner->inside = NULL;
   read_block(scanner);
-  if (scanner->inside)
-    own->mark = wider(own->mark, NEW(scanner->arena, Mark, REACH_BODY, scanner->inside->what));
+  if (scanner->inside) add_mark(scanner, own, REACH_BODY, scanner->inside->what);
   FOR_EACH(name, own->names)
     if (!own->is_system) PUSH(scanner->arena, scanner->pragmas.functions, name);
 }
@@ -358,8 +353,8 @@ static void read_declarations(Scanner *scanner, Scope scope, Declaration *holder
   while (peek(scanner, 0).kind != TOKEN_END && !accept(scanner, "}")) {
     Declaration own = {0};
     read_declaration(scanner, &own, scope);
-    if (own.has_width && own.alignment && !is_clang(scanner->seen))
-      mark_layout(scanner, &own, own.alignment, "a bit-field");
+    if (own.has_width && own.is_aligned && !is_clang(scanner->seen))
+      add_mark(scanner, &own, REACH_LAYOUT, "the attribute 'aligned' on a bit-field");
     record_types(scanner, &own);
     if (scope != IN_RECORD) record_names(scanner, &own);
     if (scope == IN_BLOCK) scanner->inside = wider(scanner->inside, own.mark);

@@ -4,17 +4,6 @@
 
 #include <string.h>
 
-/* Old C that gcc accepts and clang would take for errors. */
-static const char *const lenient[] = {"-xc",
-                                      "-w",
-                                      "-ferror-limit=0",
-                                      "-fbracket-depth=2048",
-                                      "-Wno-implicit-function-declaration",
-                                      "-Wno-implicit-int",
-                                      "-Wno-int-conversion",
-                                      "-Wno-incompatible-function-pointer-types",
-                                      "-Wno-return-type"};
-
 static void note_flag(Front *front, const char *flag) {
   if (word_in(flag, "-ffast-math -Ofast -ffp-model=fast -funsafe-math-optimizations")) {
     front->unit->reorders_floating = true;
@@ -41,7 +30,6 @@ static bool holds_project_headers(const Front *front, const char *folder) {
 static Strings clang_arguments(Front *front, Strings dialect) {
   Arena *arena = front->arena;
   Strings arguments = {0};
-  for (int i = 0; i < COUNT_OF(lenient); i++) PUSH(arena, arguments, lenient[i]);
   FOR_EACH(flag, dialect) PUSH(arena, arguments, flag);
   FOR_EACH(flag, front->seen->macro_flags) PUSH(arena, arguments, flag);
   FOR_EACH(flag, front->flags.forwarded) PUSH(arena, arguments, flag);

@@ -67,18 +67,30 @@ SourceFile *source_at_path(Front *front, const char *path) {
   return source && source->length > 0 ? source : NULL;
 }
 
-Location location_of(Front *front, CXSourceLocation location) {
+typedef void Resolver(CXSourceLocation, CXFile *, unsigned *line, unsigned *column, unsigned *offset);
+
+static Location resolved(Front *front, CXSourceLocation location, Resolver *resolve) {
   CXFile file;
   unsigned offset;
-  clang_getFileLocation(location, &file, NULL, NULL, &offset);
+  resolve(location, &file, NULL, NULL, &offset);
   return (Location){source_of(front, file), (int)offset};
 }
 
-static Location expansion_of(Front *front, CXSourceLocation location) {
-  CXFile file;
-  unsigned offset;
-  clang_getExpansionLocation(location, &file, NULL, NULL, &offset);
-  return (Location){source_of(front, file), (int)offset};
+Location location_of(Front *front, CXSourceLocation location) {
+  return resolved(front, location, clang_getFileLocation);
+}
+
+Location spelling_of(Front *front, CXSourceLocation location) {
+  return resolved(front, location, clang_getSpellingLocation);
+}
+
+Lexer spelling_lexer(Front *front, CXCursor cursor) {
+  Location at = spelling_of(front, clang_getCursorLocation(cursor));
+  return (Lexer){front->arena, at.file, at.offset};
+}
+
+Location expansion_of(Front *front, CXSourceLocation location) {
+  return resolved(front, location, clang_getExpansionLocation);
 }
 
 Location begin_of(Front *front, CXCursor cursor) {
@@ -131,6 +143,11 @@ bool is_skipped(const Front *front, Location at) {
 }
 
 bool function_holds(const Function *function, Location at) {
-  return function->begin.file == at.file && function->begin.offset <= at.offset &&
-         at.offset < function->end.offset;
+  return span_holds((Span){function->begin, function->end.offset}, at);
+}
+
+Function *function_at(const Front *front, Location at) {
+  FOR_EACH(function, front->unit->functions)
+    if (function_holds(function, at)) return function;
+  return NULL;
 }

@@ -10,18 +10,17 @@ typedef struct {
   int specifiers_end;
 } Visitor;
 
-/* The real compiler decides. */
+/* The real compiler, not libclang, decides which files are system headers. */
 static bool is_system(Front *front, CXCursor cursor) {
-  CXFile file;
-  clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, NULL);
-  return !CONTAINS(front->unit->origins.files, source_of(front, file));
+  Location at = expansion_of(front, clang_getCursorLocation(cursor));
+  return !CONTAINS(front->unit->origins.files, at.file);
 }
 
 static const char *type_fact(Front *front, CXCursor declaration, const char *name) {
-  const Type *type = convert_type(front, clang_getCursorType(declaration));
+  const Type *type = cursor_type(front, declaration);
   if (type->kind == TYPE_RECORD && type->size > 0)
     return format(front->arena, "sizeof(%s) == %lld", name, (long long)type->size);
-  bool is_enumeration = clang_getCanonicalType(clang_getCursorType(declaration)).kind == CXType_Enum;
+  bool is_enumeration = canonical_type(declaration).kind == CXType_Enum;
   if (is_enumeration || type->is_volatile || !(type_is_integer(type) || type_is_floating(type))) return NULL;
   return format(front->arena, "PRAGMACC_HAS_TYPE(%s, %s)", name, type->name);
 }
@@ -32,8 +31,7 @@ static const char *fact_about(Front *front, CXCursor declaration, const char *na
   case CXCursor_TypedefDecl: return type_fact(front, declaration, name);
   case CXCursor_StructDecl:
   case CXCursor_UnionDecl:
-    return type_fact(front, declaration,
-                     take_string(front, clang_getTypeSpelling(clang_getCursorType(declaration))));
+    return type_fact(front, declaration, type_spelling(front, clang_getCursorType(declaration)));
   case CXCursor_EnumConstantDecl:
     return format(front->arena, "%s == %lld", name, clang_getEnumConstantDeclValue(declaration));
   default: return NULL;
@@ -43,9 +41,7 @@ static const char *fact_about(Front *front, CXCursor declaration, const char *na
 /* An array may take its length from its initialiser. */
 static void set_initialiser_apart(Front *front, CXCursor declaration, Declared *declared) {
   CXCursor initialiser = clang_Cursor_getVarDeclInitializer(declaration);
-  if (clang_Cursor_isNull(initialiser) ||
-      type_is_array(convert_type(front, clang_getCursorType(declaration))))
-    return;
+  if (clang_Cursor_isNull(initialiser) || type_is_array(cursor_type(front, declaration))) return;
   Span *whole = &declared->text.items[0];
   Location begin = begin_of(front, initialiser);
   if (begin.file != whole->begin.file || begin.offset <= whole->begin.offset) return;
@@ -72,7 +68,7 @@ static void separate_declarator(Visitor *visitor, CXCursor variable) {
   Front *front = visitor->front;
   Declared *declared = declared_by(visitor, clang_getCursorReferenced(variable));
   Span own = declared->text.items[0];
-  Location name = location_of(front, clang_getCursorLocation(variable));
+  Location name = cursor_location(front, variable);
   if (own.begin.file != visitor->list.file || own.begin.offset != visitor->list.offset) {
     visitor->list = own.begin;
     visitor->specifiers_end = name.file == own.begin.file ? name.offset : own.end;
@@ -86,18 +82,18 @@ static void separate_declarator(Visitor *visitor, CXCursor variable) {
 static const char *mention_of(Front *front, CXCursor named, const char *name) {
   CXCursor record = named.kind == CXCursor_FieldDecl ? clang_getCursorSemanticParent(named) : named;
   if (named.kind == CXCursor_VarDecl || named.kind == CXCursor_ParmDecl) {
-    const Type *type = convert_type(front, clang_getCursorType(named));
+    const Type *type = cursor_type(front, named);
     return type->kind != TYPE_VOID && (type->kind != TYPE_RECORD || type->size > 0) ? name : NULL;
   }
   if (named.kind == CXCursor_FunctionDecl || named.kind == CXCursor_EnumConstantDecl) return name;
   if (named.kind != CXCursor_FieldDecl || is_inside_function(record)) return NULL;
-  const char *type = take_string(front, clang_getTypeSpelling(clang_getCursorType(record)));
+  const char *type = type_spelling(front, clang_getCursorType(record));
   return strpbrk(type, "(:") ? NULL : format(front->arena, "((%s *)0)->%s", type, name);
 }
 
 static void add_reference(Visitor *visitor, CXCursor use, CXCursor target) {
   Front *front = visitor->front;
-  Reference reference = {.at = location_of(front, clang_getCursorLocation(use)),
+  Reference reference = {.at = cursor_location(front, use),
                          .is_folded = !is_symbolic(front, use),
                          .is_function = target.kind == CXCursor_FunctionDecl};
   CXCursor named = clang_getCursorReferenced(use);
@@ -114,8 +110,7 @@ static void add_name(Visitor *visitor, CXCursor use) {
   CXCursor target = clang_getCursorReferenced(use);
   if (!clang_isDeclaration(target.kind)) return;
   if (target.kind == CXCursor_FieldDecl) target = clang_getCursorSemanticParent(target);
-  CXCursor definition = clang_getCursorDefinition(target);
-  if (!clang_Cursor_isNull(definition)) target = definition;
+  target = definition_if_any(target);
   if (target.kind != CXCursor_EnumConstantDecl || !is_symbolic(visitor->front, use)) {
     add_reference(visitor, use, target);
     /* Its value may follow from those before it. */
@@ -127,7 +122,7 @@ static void add_name(Visitor *visitor, CXCursor use) {
   Declared *valueless = NEW(front->arena, Declared, .text = declared_by(visitor, target)->text,
                             .name = cursor_name(front, target));
   PUSH(front->arena, front->unit->origins.references,
-       (Reference){valueless, .at = location_of(front, clang_getCursorLocation(use))});
+       (Reference){valueless, .at = cursor_location(front, use)});
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data) {
@@ -139,15 +134,12 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
   const Size *size = size_at(front, cursor);
   if (size) {
     PUSH(front->arena, front->unit->origins.references,
-         (Reference){.size = size,
-                     .at = location_of(front, clang_getCursorLocation(cursor)),
-                     .is_folded = !is_symbolic(front, cursor)});
+         (Reference){
+             .size = size, .at = cursor_location(front, cursor), .is_folded = !is_symbolic(front, cursor)});
     return CXChildVisit_Continue;
   }
   if (cursor.kind == CXCursor_VarDecl) separate_declarator(visitor, cursor);
-  if (cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_MemberRefExpr ||
-      cursor.kind == CXCursor_TypeRef || cursor.kind == CXCursor_MemberRef)
-    add_name(visitor, cursor);
+  if (is_reference(cursor)) add_name(visitor, cursor);
   return CXChildVisit_Recurse;
 }
 

@@ -13,18 +13,6 @@ typedef struct {
   bool is_compound; /* it stands for a whole expression in parentheses */
 } SizeMacro;
 
-typedef struct {
-  CXFile file; /* NULL on the command line */
-  uintptr_t offset;
-} Spelling;
-
-static Spelling spelling_of(CXSourceLocation location) {
-  CXFile file;
-  unsigned offset;
-  clang_getSpellingLocation(location, &file, NULL, NULL, &offset);
-  return (Spelling){file, offset};
-}
-
 static uint64_t mark_key(CXCursor cursor) {
   return (uint64_t)cursor.kind << 32 | clang_getCursorLocation(cursor).int_data;
 }
@@ -41,7 +29,7 @@ bool is_symbolic(const Front *front, CXCursor cursor) {
 
 /* Others keep their structure, which tells analysis how two sizes are related. */
 static bool is_meant_to_be_overridden(Front *front, CXCursor definition, const char *name) {
-  Location at = location_of(front, clang_getCursorLocation(definition));
+  Location at = cursor_location(front, definition);
   if (!at.file) return true;
   int line = physical_line(at);
   const char *above =
@@ -49,24 +37,21 @@ static bool is_meant_to_be_overridden(Front *front, CXCursor definition, const c
   return strstr(above, "def") && !strstr(above, "define ") && strstr(above, name);
 }
 
-/* A number, or an expression of numbers and sizes in one pair of parentheses. */
-static bool is_one_operand(Front *front, Strings body, bool may_name_sizes) {
-  int depth = 0;
+/* Whether a parenthesised body has nothing but numbers, arithmetic and, if it may, other sizes. */
+static bool is_arithmetic(Front *front, Strings body, bool may_name_sizes) {
   FOR_EACH(word, body) {
-    depth += same(word, "(") - same(word, ")");
-    bool is_name = !strchr("0123456789()+-*/%<>", word[0]);
-    if (depth == 0 && word_index < body.count - 1) return false;
-    if (is_name && !(may_name_sizes && depth > 0 && table_find_name(&front->size_names, word))) return false;
+    bool is_size = may_name_sizes && body.count > 1 && table_find_name(&front->size_names, word);
+    if (!is_size && !strchr("0123456789()+-*/%<>", word[0])) return false;
   }
-  return body.count > 0 && depth == 0;
+  return true;
 }
 
-static void note_size(Front *front, CXCursor definition, const char *name, Strings body, Spelling start) {
+static void note_size(Front *front, CXCursor definition, const char *name, Strings body, Location start) {
   if (!front->rereading->keeps_sizes || strings_contain(front->rereading->folded_sizes, name) ||
-      !is_one_operand(front, body, is_meant_to_be_overridden(front, definition, name)))
+      !is_arithmetic(front, body, is_meant_to_be_overridden(front, definition, name)))
     return;
   SizeMacro *macro = NEW(front->arena, SizeMacro, .size = {name}, .is_compound = body.count > 1);
-  table_put(front->arena, &front->sizes, &start, sizeof start, macro);
+  place_put(front->arena, &front->sizes, start, macro);
   table_put_name(front->arena, &front->size_names, name, macro);
 }
 
@@ -90,25 +75,27 @@ void note_macro_definition(Front *front, CXCursor definition) {
   for (unsigned i = 1; i < count; i++)
     PUSH(front->arena, body, take_string(front, clang_getTokenSpelling(front->clang, tokens[i])));
   if (is_parenthesised(body)) {
-    Spelling start = spelling_of(clang_getTokenLocation(front->clang, tokens[1]));
-    table_put(front->arena, &front->operand_macros, &start, sizeof start, name);
+    Location start = spelling_of(front, clang_getTokenLocation(front->clang, tokens[1]));
+    place_put(front->arena, &front->operand_macros, start, name);
     note_size(front, definition, name, body, start);
   }
   clang_disposeTokens(front->clang, tokens, count);
 }
 
+/* What a table of macros holds for the one that this whole cursor comes from, or NULL. */
+static void *find_by_spelling(Front *front, const Table *macros, CXCursor cursor) {
+  bool is_operand = cursor.kind == CXCursor_IntegerLiteral || cursor.kind == CXCursor_ParenExpr;
+  return is_operand && macros->count > 0
+             ? place_find(macros, spelling_of(front, clang_getCursorLocation(cursor)))
+             : NULL;
+}
+
 const char *operand_macro_at(Front *front, CXCursor cursor) {
-  if (cursor.kind != CXCursor_IntegerLiteral && cursor.kind != CXCursor_ParenExpr) return NULL;
-  Spelling start = spelling_of(clang_getCursorLocation(cursor));
-  return table_find(&front->operand_macros, &start, sizeof start);
+  return find_by_spelling(front, &front->operand_macros, cursor);
 }
 
 static SizeMacro *macro_at(Front *front, CXCursor cursor) {
-  if (front->sizes.count == 0 ||
-      (cursor.kind != CXCursor_IntegerLiteral && cursor.kind != CXCursor_ParenExpr))
-    return NULL;
-  Spelling start = spelling_of(clang_getCursorLocation(cursor));
-  SizeMacro *macro = table_find(&front->sizes, &start, sizeof start);
+  SizeMacro *macro = find_by_spelling(front, &front->sizes, cursor);
   if (!macro || macro->is_compound != (cursor.kind == CXCursor_ParenExpr)) return NULL;
   if (macro->var) return macro;
   Node *value = convert_constant(front, cursor);
@@ -142,11 +129,11 @@ static bool uses_size(Front *front, Node *expression) {
 
 Node *convert_sized_enumerator(Front *front, CXCursor use) {
   Cursors value = cursor_operands(front, clang_getCursorReferenced(use));
-  Node *expression =
-      front->sizes.count > 0 && value.count == 1 ? convert_expression(front, value.items[0]) : NULL;
+  if (front->sizes.count == 0 || value.count != 1) return NULL;
+  Node *expression = convert_expression(front, value.items[0]);
   if (!uses_size(front, expression)) return NULL;
   mark_symbolic(front, use);
-  return node_convert(front->arena, convert_type(front, clang_getCursorType(use)), expression);
+  return node_convert(front->arena, cursor_type(front, use), expression);
 }
 
 /* A lone integer operand may also be the extent in `sizeof(T[N])`, which must stay folded. */
@@ -155,14 +142,13 @@ static bool is_measured_operand(Front *front, CXCursor operand) {
   return operand.kind == CXCursor_ArraySubscriptExpr ||
          (operand.kind == CXCursor_UnaryOperator &&
           clang_getCursorUnaryOperatorKind(operand) == CXUnaryOperator_Deref) ||
-         !type_is_integer(convert_type(front, clang_getCursorType(operand)));
+         !type_is_integer(cursor_type(front, operand));
 }
 
 bool measures_sized_array(Front *front, CXCursor size, Cursors operands) {
-  const char *word = front->sizes.count > 0 && operands.count == 1
-                         ? spelled_token(front, clang_getCursorLocation(size))
-                         : NULL;
-  Node *bytes = word && same(word, "sizeof") ? convert_constant(front, size) : NULL;
+  if (front->sizes.count == 0 || operands.count != 1) return false;
+  bool is_sizeof = same(spelled_token(front, clang_getCursorLocation(size)), "sizeof");
+  Node *bytes = is_sizeof ? convert_constant(front, size) : NULL;
   return bytes && bytes->value == clang_Type_getSizeOf(clang_getCursorType(operands.items[0])) &&
          is_measured_operand(front, operands.items[0]) &&
          convert_expression(front, operands.items[0])->type->kind == TYPE_VLA;
@@ -179,11 +165,9 @@ static void collect_extents(Front *front, CXCursor owner, int wanted, Cursors *e
   Cursors children = cursor_children(front, owner);
   FOR_EACH(child, children) {
     if (clang_isExpression(child.kind) && extents->count < wanted) PUSH(front->arena, *extents, child);
-    CXCursor named =
-        child.kind == CXCursor_TypeRef ? clang_getCursorReferenced(child) : clang_getNullCursor();
-    if (named.kind != CXCursor_TypedefDecl) continue;
+    if (!names_typedef(child)) continue;
     PUSH(front->arena, *typedefs, child);
-    collect_extents(front, named, wanted, extents, typedefs);
+    collect_extents(front, clang_getCursorReferenced(child), wanted, extents, typedefs);
   }
 }
 
@@ -211,7 +195,7 @@ static Node *as_one_size(Arena *arena, Node *extent) {
                              .spelling = spelling, .is_const = true, .is_size = true));
 }
 
-/* Levels that were variable already get their counts later, as ever. */
+/* Levels that were variable already get their counts later, from bind_extents. */
 static Type *sized_copy(Front *front, Type *type, Cursors extents) {
   if (extents.count == 0) return type;
   Arena *arena = front->arena;
@@ -226,17 +210,15 @@ static Type *sized_copy(Front *front, Type *type, Cursors extents) {
   if (type->kind != TYPE_ARRAY || (base->kind != TYPE_VLA && !uses_size(front, count))) return copy;
   copy->kind = TYPE_VLA;
   copy->size = CXTypeLayoutError_NotConstantSize;
-  copy->count = count ? node_convert(arena, &type_index, as_one_size(arena, count)) : NULL;
-  if (count && base->kind == TYPE_VLA)
-    copy->count = node_binary(arena, OP_MUL, &type_index, copy->count, node_copy(arena, base->count));
+  copy->count =
+      count ? times_rows(arena, node_convert(arena, &type_index, as_one_size(arena, count)), base) : NULL;
   return copy;
 }
 
 Type *sized_type(Front *front, CXCursor owner) {
   CXType written = clang_getCursorType(owner);
   Type *type = convert_type(front, written);
-  if (front->sizes.count == 0 || written_levels(type) == 0 ||
-      strstr(take_string(front, clang_getTypeSpelling(written)), "typeof"))
+  if (front->sizes.count == 0 || written_levels(type) == 0 || strstr(type_spelling(front, written), "typeof"))
     return type;
   Cursors extents = {0}, typedefs = {0};
   collect_extents(front, owner, written_levels(type), &extents, &typedefs);

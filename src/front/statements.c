@@ -1,3 +1,4 @@
+/* Statements, and the text that each has in the source. */
 #include "front/context.h"
 #include "ir/walk.h"
 
@@ -33,19 +34,26 @@ static Node *convert_marked(Front *front, CXCursor cursor, Cursors children) {
     KID(mark, i) = convert_case_value(front, children.items[i]);
   if (cursor.kind == CXCursor_LabelStmt)
     mark = NEW(front->arena, Node, .kind = NODE_LABEL, .label = label_named(front, cursor));
-  mark->at = location_of(front, clang_getCursorLocation(cursor));
+  mark->at = cursor_location(front, cursor);
   Node *sequence = NODE(front->arena, NODE_SEQUENCE, NULL, mark);
   sequence->is_implicit = true;
   append(front, sequence, convert_statement(front, LAST(children)));
   return sequence;
 }
 
+static Node *convert_declarations(Front *front, Cursors children) {
+  Node *sequence = NODE(front->arena, NODE_SEQUENCE, NULL);
+  FOR_EACH(child, children) {
+    declare_identifiers(front, child);
+    if (child.kind == CXCursor_VarDecl) convert_declaration(front, child, sequence);
+    if (child.kind == CXCursor_TypedefDecl) convert_typedef(front, child, sequence);
+  }
+  return sequence;
+}
+
 /* libclang omits the parts that a `for` omits, so its text must say which are there. */
 static int present_parts(Front *front, CXCursor cursor, bool present[3]) {
-  CXFile file;
-  unsigned offset;
-  clang_getSpellingLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, &offset);
-  Lexer lexer = {front->arena, source_of(front, file), (int)offset};
+  Lexer lexer = spelling_lexer(front, cursor);
   if (!lexer.file || !token_is(lexer_next(&lexer), "for") || !token_is(lexer_next(&lexer), "(")) return -1;
   int part = 0;
   for (int depth = 1; part < 3;) {
@@ -60,7 +68,10 @@ static int present_parts(Front *front, CXCursor cursor, bool present[3]) {
   return part == 2 ? present[0] + present[1] + present[2] : -1;
 }
 
-static Node *convert_header_part(Front *front, CXCursor cursor);
+static Node *convert_header_part(Front *front, CXCursor cursor) {
+  return clang_isExpression(cursor.kind) ? convert_expression(front, cursor)
+                                         : convert_declarations(front, cursor_children(front, cursor));
+}
 
 static Node *convert_for(Front *front, CXCursor cursor, Cursors children) {
   bool all = children.count == 4, present[3] = {all, all, all};
@@ -95,21 +106,6 @@ static Node *convert_block(Front *front, Cursors children) {
   Node *block = NODE(front->arena, NODE_BLOCK, NULL);
   FOR_EACH(child, children) append(front, block, convert_statement(front, child));
   return block;
-}
-
-static Node *convert_declarations(Front *front, Cursors children) {
-  Node *sequence = NODE(front->arena, NODE_SEQUENCE, NULL);
-  FOR_EACH(child, children) {
-    declare_identifiers(front, child);
-    if (child.kind == CXCursor_VarDecl) convert_declaration(front, child, sequence);
-    if (child.kind == CXCursor_TypedefDecl) convert_typedef(front, child, sequence);
-  }
-  return sequence;
-}
-
-static Node *convert_header_part(Front *front, CXCursor cursor) {
-  return clang_isExpression(cursor.kind) ? convert_expression(front, cursor)
-                                         : convert_declarations(front, cursor_children(front, cursor));
 }
 
 static Node *convert_goto(Front *front, Cursors children) {
@@ -170,7 +166,7 @@ Node *convert_statement(Front *front, CXCursor cursor) {
   }
   Node *statement = convert_by_kind(front, cursor);
   front->depth--;
-  if (!clang_isExpression(cursor.kind)) statement->at = location_of(front, clang_getCursorLocation(cursor));
+  if (!clang_isExpression(cursor.kind)) statement->at = cursor_location(front, cursor);
   statement->begin = begin_of(front, cursor);
   statement->end = statement_end(front, cursor, statement);
   statement->owner = front->function;

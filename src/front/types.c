@@ -1,16 +1,12 @@
+/* libclang's types as ours. */
 #include "front/context.h"
 
 #include <string.h>
 
-static Type *new_type(Front *front, TypeKind kind, CXType type) {
-  return NEW(front->arena, Type, .kind = kind, .size = clang_Type_getSizeOf(type),
-             .alignment = clang_Type_getAlignOf(type));
-}
-
 static Type *named_type(Front *front, TypeKind kind, CXType type) {
-  Type *result = new_type(front, kind, type);
-  result->name = take_string(front, clang_getTypeSpelling(clang_getUnqualifiedType(type)));
-  result->is_unsigned = type.kind >= CXType_Bool && type.kind <= CXType_UInt128;
+  Type *result = NEW(front->arena, Type, kind, type_spelling(front, clang_getUnqualifiedType(type)),
+                     .size = clang_Type_getSizeOf(type), .alignment = clang_Type_getAlignOf(type),
+                     .is_unsigned = type.kind >= CXType_Bool && type.kind <= CXType_UInt128);
   if (kind == TYPE_BOOL) result->name = "_Bool";
   if (kind == TYPE_VOID) result->size = 1;
   return result;
@@ -29,7 +25,7 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data) {
                      .bit_offset = clang_Cursor_getOffsetOfField(cursor),
                      .bit_width = clang_getFieldDeclBitWidth(cursor));
   entity_put(front, cursor, field);
-  field->type = convert_type(front, clang_getCursorType(cursor));
+  field->type = cursor_type(front, cursor);
   PUSH(front->arena, reader->record->fields, field);
   return CXVisit_Continue;
 }
@@ -77,18 +73,19 @@ static Type *convert_function_type(Front *front, CXType type) {
                        .has_prototype = type.kind == CXType_FunctionProto,
                        .is_variadic = clang_isFunctionTypeVariadic(type));
   for (int i = 0; i < clang_getNumArgTypes(type); i++)
-    PUSH(front->arena, function->parameters, convert_value_type(front, clang_getArgType(type, (unsigned)i)));
+    PUSH(front->arena, function->parameters,
+         decayed(front, convert_type(front, clang_getArgType(type, (unsigned)i))));
   return function;
 }
 
 static Type *convert_array(Front *front, CXType type) {
   Type *element = convert_type(front, clang_getArrayElementType(type));
   bool varies = type.kind == CXType_VariableArray || element->kind == TYPE_VLA;
-  Type *array = new_type(front, varies ? TYPE_VLA : TYPE_ARRAY, type);
-  array->base = element;
-  array->alignment = element->alignment;
-  array->length = type.kind == CXType_IncompleteArray ? -1 : varies ? 0 : clang_getArraySize(type);
-  return array;
+  return NEW(front->arena, Type, varies ? TYPE_VLA : TYPE_ARRAY, .size = clang_Type_getSizeOf(type),
+             .alignment = element->alignment, .base = element,
+             .length = type.kind == CXType_IncompleteArray ? -1
+                       : varies                            ? 0
+                                                           : clang_getArraySize(type));
 }
 
 static Type *convert_unqualified(Front *front, CXType type) {
@@ -98,12 +95,10 @@ static Type *convert_unqualified(Front *front, CXType type) {
   case CXType_Char_U ... CXType_Int128: return named_type(front, TYPE_INTEGER, type);
   case CXType_Float ... CXType_LongDouble:
   case CXType_Float128: return named_type(front, TYPE_FLOATING, type);
-  case CXType_Complex:
-    return named_type(front,
-                      convert_type(front, clang_getElementType(type))->kind == TYPE_FLOATING
-                          ? TYPE_COMPLEX
-                          : TYPE_UNSUPPORTED,
-                      type);
+  case CXType_Complex: {
+    bool is_floating = convert_type(front, clang_getElementType(type))->kind == TYPE_FLOATING;
+    return named_type(front, is_floating ? TYPE_COMPLEX : TYPE_UNSUPPORTED, type);
+  }
   case CXType_Enum: return convert_type(front, clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
   case CXType_Pointer: return type_pointer_to(front->arena, convert_type(front, clang_getPointeeType(type)));
   case CXType_ConstantArray:
@@ -129,7 +124,7 @@ Type *convert_type(Front *front, CXType type) {
   if (clang_getAddressSpace(type) != 0) {
     result = arena_copy(front->arena, result, sizeof *result);
     result->kind = TYPE_UNSUPPORTED;
-    result->name = take_string(front, clang_getTypeSpelling(type));
+    result->name = type_spelling(front, type);
   }
   if (clang_isVolatileQualifiedType(type)) {
     result = arena_copy(front->arena, result, sizeof *result);
@@ -139,11 +134,11 @@ Type *convert_type(Front *front, CXType type) {
   return result;
 }
 
-Type *value_type_of(Front *front, Type *type) {
+Type *decayed(Front *front, Type *type) {
   if (type->kind == TYPE_FUNCTION) return type_pointer_to(front->arena, type);
   return type_is_array(type) ? type_pointer_to(front->arena, type->base) : type;
 }
 
-Type *convert_value_type(Front *front, CXType type) {
-  return value_type_of(front, convert_type(front, type));
-}
+Type *cursor_type(Front *front, CXCursor cursor) { return convert_type(front, clang_getCursorType(cursor)); }
+
+Type *value_type(Front *front, CXCursor cursor) { return decayed(front, cursor_type(front, cursor)); }

@@ -18,11 +18,6 @@ static const Mark *named_mark(Front *front, const Table *table, CXCursor declara
   return mark && mark->reach > REACH_BODY ? mark_for(front, mark->reach, mark->what, name) : NULL;
 }
 
-static bool is_reference(CXCursor cursor) {
-  return cursor.kind == CXCursor_TypeRef || cursor.kind == CXCursor_MemberRef ||
-         cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_MemberRefExpr;
-}
-
 static bool is_tag(CXCursor cursor) {
   return cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl ||
          cursor.kind == CXCursor_EnumDecl;
@@ -63,8 +58,7 @@ static const Mark *mark_under(Front *front, CXCursor cursor, CXCursor skipped) {
 
 static CXType element_type(CXType type) {
   type = clang_getCanonicalType(type);
-  CXType element = clang_getArrayElementType(type);
-  return element.kind == CXType_Invalid ? type : element_type(element);
+  return is_array_type(type) ? element_type(clang_getArrayElementType(type)) : type;
 }
 
 static int64_t alignment_change(CXType type) {
@@ -86,37 +80,34 @@ static const Mark *disputed_layout(Front *front, CXCursor declaration) {
 static const Mark *mark_of_members(Front *front, CXCursor tag) {
   Cursors members = cursor_children(front, clang_getCursorDefinition(tag));
   FOR_EACH(member, members) {
-    bool is_part = tag.kind == CXCursor_EnumDecl ||
+    bool is_part = clang_Cursor_isAnonymousRecordDecl(member) ||
                    (member.kind == CXCursor_FieldDecl &&
-                    element_type(clang_getCursorType(member)).kind != CXType_Pointer) ||
-                   clang_Cursor_isAnonymousRecordDecl(member);
-    const Mark *mark = !is_part                        ? NULL
-                       : tag.kind == CXCursor_EnumDecl ? mark_under(front, member, clang_getNullCursor())
-                                                       : mark_of(front, member);
+                    element_type(clang_getCursorType(member)).kind != CXType_Pointer);
+    if (!is_part && tag.kind != CXCursor_EnumDecl) continue;
+    const Mark *mark = tag.kind == CXCursor_EnumDecl ? mark_under(front, member, clang_getNullCursor())
+                                                     : mark_of(front, member);
     if (mark && mark->reach == REACH_LAYOUT) return mark;
   }
   return NULL;
 }
 
+static bool has_value_beyond_int(Front *front, CXCursor enumeration) {
+  Cursors members = cursor_children(front, enumeration);
+  FOR_EACH(member, members) {
+    long long value = member.kind == CXCursor_EnumConstantDecl ? clang_getEnumConstantDeclValue(member) : 0;
+    if (value < INT_MIN || value > INT_MAX || (value < 0 && canonical_type(member).kind != CXType_Int))
+      return true;
+  }
+  return false;
+}
+
 /* If a value is beyond int, newer compilers give every enumerator the enum's type. libclang may not. */
-static bool has_disputed_type(const Front *front, CXCursor enumerator) {
+static const Mark *mark_of_enumerator(Front *front, CXCursor enumerator) {
   bool is_new = is_clang(front->seen) ? predefined_number(front->seen, "__clang_major__", 0) >= 20 &&
                                             predefined_number(front->seen, "__STDC_VERSION__", 0) > 201710
                                       : predefined_number(front->seen, "__GNUC__", 0) >= 13;
-  return is_new && clang_getCanonicalType(clang_getCursorType(enumerator)).kind == CXType_Int;
-}
-
-static enum CXChildVisitResult find_large_value(CXCursor cursor, CXCursor parent, CXClientData data) {
-  (void)parent, (void)data;
-  long long value = cursor.kind == CXCursor_EnumConstantDecl ? clang_getEnumConstantDeclValue(cursor) : 0;
-  bool is_large = value < INT_MIN || value > INT_MAX ||
-                  (value < 0 && clang_getCanonicalType(clang_getCursorType(cursor)).kind != CXType_Int);
-  return is_large ? CXChildVisit_Break : CXChildVisit_Continue;
-}
-
-static const Mark *mark_of_enumerator(Front *front, CXCursor enumerator) {
   CXCursor parent = clang_getCursorSemanticParent(enumerator);
-  if (has_disputed_type(front, enumerator) && clang_visitChildren(parent, find_large_value, NULL))
+  if (is_new && canonical_type(enumerator).kind == CXType_Int && has_value_beyond_int(front, parent))
     return NEW(front->arena, Mark, REACH_USES,
                format(front->arena, "the type of '%s', whose enum has a value beyond int",
                       cursor_name(front, enumerator)));
@@ -210,7 +201,7 @@ static const char *unmodelled_name(Front *front, CXCursor use) {
   return has_symbol ? second_name(front, target) : NULL;
 }
 
-/* Those that tell types apart. libclang takes gcc's _Float32 for float. */
+/* For `_Generic` and the built-in that compares types. libclang takes gcc's _Float32 for float. */
 static const char *unmodelled_type_test(Front *front, CXCursor test, const char *keyword) {
   if (front->marks.has_float_n_types && !is_clang(front->seen))
     return format(front->arena, "'%s' in a file that uses _Float32 or its like", keyword);
@@ -220,24 +211,19 @@ static const char *unmodelled_type_test(Front *front, CXCursor test, const char 
              : NULL;
 }
 
-/* What libclang has evaluated, or a type that is written in the expression. */
-static const Mark *mark_of_types(Front *front, CXCursor cursor, bool has_operand) {
-  Cursors operands = has_operand ? cursor_operands(front, cursor) : (Cursors){0};
-  return mark_under(front, cursor, operands.count > 0 ? LAST(operands) : clang_getNullCursor());
-}
-
 const char *unmodelled_use(Front *front, CXCursor cursor) {
   if (is_reference(cursor)) return unmodelled_name(front, cursor);
+  if (cursor.kind == CXCursor_GenericSelectionExpr) return unmodelled_type_test(front, cursor, "_Generic");
+  /* What is left is a type that is written before an operand, and what libclang has measured. */
   bool has_operand = cursor.kind == CXCursor_CStyleCastExpr || cursor.kind == CXCursor_CompoundLiteralExpr;
-  const Mark *mark =
-      has_operand || cursor.kind == CXCursor_UnaryExpr ? mark_of_types(front, cursor, has_operand) : NULL;
-  if (mark && (has_operand || mark->reach == REACH_LAYOUT)) return mark->what;
-  return cursor.kind == CXCursor_GenericSelectionExpr ? unmodelled_type_test(front, cursor, "_Generic")
-                                                      : NULL;
+  if (!has_operand && cursor.kind != CXCursor_UnaryExpr) return NULL;
+  Cursors operands = has_operand ? cursor_operands(front, cursor) : (Cursors){0};
+  const Mark *mark = mark_under(front, cursor, operands.count > 0 ? LAST(operands) : clang_getNullCursor());
+  return mark && (has_operand || mark->reach == REACH_LAYOUT) ? mark->what : NULL;
 }
 
 const char *unmodelled_constant(Front *front, CXCursor cursor, const char *builtin) {
-  const Mark *mark = mark_of_types(front, cursor, false);
+  const Mark *mark = mark_under(front, cursor, clang_getNullCursor());
   if (mark) return mark->what;
   return same(builtin, "__builtin_types_compatible_p") ? unmodelled_type_test(front, cursor, builtin) : NULL;
 }

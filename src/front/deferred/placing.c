@@ -74,49 +74,39 @@ static CXCursor body_of(Front *front, const Path *path) {
   return LAST(children);
 }
 
-static Location after_opening_brace(DeferredSurvey *survey, const Shape *shape) {
-  CXCursor body = body_of(survey->front, shape->path);
-  Location begin = begin_of(survey->front, body);
+static Location after_opening_brace(Front *front, const Shape *shape) {
+  CXCursor body = body_of(front, shape->path);
+  Location begin = begin_of(front, body);
   if (begin.file->text[begin.offset] != '{')
-    bury(survey, cursor_span(survey->front, body), shape->array->at,
-         format(survey->arena, "the function of the deferred array '%s' comes from a macro",
+    bury(front, cursor_span(front, body), shape->array->at,
+         format(front->arena, "the function of the deferred array '%s' comes from a macro",
                 shape->array->name));
   return (Location){begin.file, begin.offset + 1};
 }
 
-typedef struct {
-  Front *front;
-  Span scope;
-  bool is_crossed;
-} Jumps;
-
-/* A computed goto may go anywhere, and runs no cleanup when it leaves. */
-static void note_jump(void *state, const Path *path) {
-  Jumps *jumps = state;
-  CXCursor from = path->cursor, to = path->cursor;
-  jumps->is_crossed |= from.kind == CXCursor_IndirectGotoStmt;
-  if (from.kind == CXCursor_LabelRef)
-    to = clang_getCursorReferenced(from);
-  else if (from.kind == CXCursor_CaseStmt || from.kind == CXCursor_DefaultStmt)
-    from = enclosing(path, CXCursor_SwitchStmt)->cursor;
-  else
-    return;
-  jumps->is_crossed |= span_holds(jumps->scope, begin_of(jumps->front, to)) &&
-                       !span_holds(jumps->scope, begin_of(jumps->front, from));
-}
-
+/* Whether a jump enters its scope. A computed goto may go anywhere, and runs no cleanup when it leaves. */
 static bool is_passed_by(Front *front, const Shape *shape) {
-  Jumps jumps = {front, {shape->array->text.begin, shape->array->scope_end.offset}};
-  walk_paths(front, NEW(front->arena, Path, body_of(front, shape->path)), note_jump, &jumps);
-  return jumps.is_crossed;
+  Span scope = {shape->array->text.begin, shape->array->scope_end.offset};
+  Paths all = paths_under(front, NEW(front->arena, Path, body_of(front, shape->path)));
+  FOR_EACH(path, all) {
+    CXCursor from = path->cursor, to = path->cursor;
+    if (from.kind == CXCursor_IndirectGotoStmt) return true;
+    if (from.kind == CXCursor_LabelRef)
+      to = clang_getCursorReferenced(from);
+    else if (from.kind == CXCursor_CaseStmt || from.kind == CXCursor_DefaultStmt)
+      from = enclosing(path, CXCursor_SwitchStmt)->cursor;
+    else
+      continue;
+    if (span_holds(scope, begin_of(front, to)) && !span_holds(scope, begin_of(front, from))) return true;
+  }
+  return false;
 }
 
-void place_declaration(DeferredSurvey *survey, Shape *shape) {
-  Front *front = survey->front;
+void place_declaration(Front *front, Shape *shape) {
   DeferredArray *array = shape->array;
   const Path *path = shape->path;
   if (array->kind == DEFERRED_PARAMETER) {
-    array->start = after_opening_brace(survey, shape);
+    array->start = after_opening_brace(front, shape);
     array->text = (Span){begin_of(front, path->parent->cursor), array->start.offset};
     array->scope_end = before_closing_brace(front, body_of(front, path));
   } else {
@@ -127,9 +117,9 @@ void place_declaration(DeferredSurvey *survey, Shape *shape) {
     if (statement != path) array->scope_end = before_closing_brace(front, statement->parent->cursor);
   }
   if (array->kind == DEFERRED_AUTOMATIC && is_passed_by(front, shape))
-    array->body_start = after_opening_brace(survey, shape);
+    array->body_start = after_opening_brace(front, shape);
   if (!can_edit(front, array->text.begin.file) || !can_edit(front, array->start.file))
-    refuse(survey, path->cursor,
+    refuse(front, path->cursor,
            "the deferred array '%s' is declared in a file that comes in by -include or as a system header, "
            "which pragmacc cannot edit",
            array->name);

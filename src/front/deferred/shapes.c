@@ -16,24 +16,22 @@ static bool is_in_definition(const Path *parameter) {
 }
 
 /* A parameter may be written as the pointer that it is. Leaves the extents that are not the array's own. */
-static bool read_dimensions(DeferredSurvey *survey, CXCursor declaration, DeferredArray *array,
-                            Cursors *extents) {
-  CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
+static bool read_dimensions(Front *front, CXCursor declaration, DeferredArray *array, Cursors *extents) {
+  CXType type = canonical_type(declaration);
   if (array->kind == DEFERRED_PARAMETER && type.kind == CXType_Pointer) {
-    PUSH(survey->arena, array->extents, NULL);
+    PUSH(front->arena, array->extents, NULL);
     type = clang_getPointeeType(type);
   }
-  for (; clang_getArrayElementType(type).kind != CXType_Invalid; type = clang_getArrayElementType(type)) {
+  for (; is_array_type(type); type = clang_getArrayElementType(type)) {
     const Formula *formula = NULL;
     if (type.kind != CXType_IncompleteArray && extents->count > 0) {
-      if (!(formula = read_formula(survey, *extents->items++))) return false;
+      if (!(formula = read_formula(front, *extents->items++))) return false;
       extents->count--;
     }
-    PUSH(survey->arena, array->extents, formula);
+    PUSH(front->arena, array->extents, formula);
     if (!formula_is_deferred(formula)) continue;
     array->levels = array->extents.count;
-    CXType element = clang_getArrayElementType(type);
-    array->element_size = clang_Type_getSizeOf(element);
+    array->element_size = clang_Type_getSizeOf(clang_getArrayElementType(type));
   }
   return true;
 }
@@ -46,17 +44,16 @@ static int count_operands(Arena *arena, const DeferredArray *array) {
 }
 
 /* Why it cannot be a deferred array, or NULL. */
-static const char *declaration_problem(DeferredSurvey *survey, const Shape *shape, Cursors other_extents) {
+static const char *declaration_problem(Front *front, const Shape *shape, Cursors other_extents) {
   const DeferredArray *array = shape->array;
   const Path *path = shape->path;
-  FOR_EACH(extent, other_extents)
-    if (mentions_value(survey, extent))
-      return "points to rows of a deferred length; only an array or a parameter can have deferred dimensions";
+  if (mention_value(front, other_extents))
+    return "points to rows of a deferred length; only an array or a parameter can have deferred dimensions";
   if (array->extents.count > MAX_DEFERRED_RANK) return "has more than 6 dimensions, so none can be deferred";
-  if (count_operands(survey->arena, array) > MAX_DEFERRED_OPERANDS)
+  if (count_operands(front->arena, array) > MAX_DEFERRED_OPERANDS)
     return "has more than 32 operands in its dimensions";
   if (array->kind == DEFERRED_PARAMETER) return NULL;
-  if (!clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(path->cursor)))
+  if (has_initializer(path->cursor))
     return "is deferred, so it cannot have an initialiser; its elements start as zeros";
   if (!array->extents.items[0]) return "is deferred, so its first dimension must be written too";
   if (array->kind != DEFERRED_AT_FILE_SCOPE && path->parent->parent->cursor.kind != CXCursor_CompoundStmt)
@@ -64,52 +61,47 @@ static const char *declaration_problem(DeferredSurvey *survey, const Shape *shap
   if (clang_getCursorTLSKind(path->cursor) != CXTLS_None)
     return "is deferred, so it cannot be thread-local; make it automatic";
   if (clang_Cursor_getStorageClass(path->cursor) == CX_SC_Register ||
-      has_attribute(survey->front, path->cursor, "cleanup alias"))
+      has_attribute(front, path->cursor, "cleanup alias"))
     return "is deferred, so it cannot be 'register', or have a cleanup function or an alias";
   return NULL;
 }
 
-static void note_symbol(DeferredSurvey *survey, CXCursor declaration) {
-  const char *name = cursor_name(survey->front, declaration);
+static void note_symbol(Front *front, CXCursor declaration) {
+  const char *name = cursor_name(front, declaration);
   if (clang_getCursorLinkage(declaration) == CXLinkage_External &&
-      !strings_contain(survey->deferrals->symbols, name))
-    PUSH(survey->arena, survey->deferrals->symbols, name);
+      !strings_contain(front->unit->deferrals.symbols, name))
+    PUSH(front->arena, front->unit->deferrals.symbols, name);
 }
 
-static void add_shape(DeferredSurvey *survey, const Path *path, Cursors extents) {
+static void add_shape(Front *front, const Path *path, Cursors extents) {
   CXCursor cursor = path->cursor;
-  DeferredArray *array = NEW(survey->arena, DeferredArray, cursor_name(survey->front, cursor),
-                             location_of(survey->front, clang_getCursorLocation(cursor)), kind_of(path),
-                             .is_external = clang_getCursorLinkage(cursor) == CXLinkage_External,
-                             .is_definition = clang_Cursor_getStorageClass(cursor) != CX_SC_Extern);
-  Shape *shape = NEW(survey->arena, Shape, array, path, clang_getNullCursor());
-  table_put_pointer(survey->arena, &survey->shapes, cursor.data[0], shape);
-  PUSH(survey->arena, survey->all, shape);
-  shape->is_refused = !read_dimensions(survey, cursor, array, &extents);
-  const char *problem = shape->is_refused ? NULL : declaration_problem(survey, shape, extents);
-  if (problem) refuse(survey, cursor, "'%s' %s", array->name, problem);
+  DeferredArray *array =
+      NEW(front->arena, DeferredArray, cursor_name(front, cursor), cursor_location(front, cursor),
+          kind_of(path), .is_external = clang_getCursorLinkage(cursor) == CXLinkage_External,
+          .is_definition = clang_Cursor_getStorageClass(cursor) != CX_SC_Extern);
+  Shape *shape = NEW(front->arena, Shape, array, path, clang_getNullCursor());
+  table_put_pointer(front->arena, &front->survey.shapes, cursor.data[0], shape);
+  PUSH(front->arena, front->survey.all, shape);
+  shape->is_refused = !read_dimensions(front, cursor, array, &extents);
+  const char *problem = shape->is_refused ? NULL : declaration_problem(front, shape, extents);
+  if (problem) refuse(front, cursor, "'%s' %s", array->name, problem);
   shape->is_refused |= problem != NULL;
   if (shape->is_refused) return;
-  find_size_array(survey, shape);
+  find_size_array(front, shape);
   bool is_parameter = array->kind == DEFERRED_PARAMETER;
-  if (deferred_has_view(array)) note_symbol(survey, is_parameter ? path->parent->cursor : cursor);
+  if (deferred_has_view(array)) note_symbol(front, is_parameter ? path->parent->cursor : cursor);
   if (shape->is_refused || (is_parameter && !is_in_definition(path))) return;
-  if (!table_find_pointer(&survey->entities, entity_key(cursor)))
-    table_put_pointer(survey->arena, &survey->entities, entity_key(cursor), shape);
-  if (deferred_has_view(array)) place_declaration(survey, shape);
-  PUSH(survey->arena, survey->deferrals->arrays, array);
+  if (!table_find_pointer(&front->survey.entities, entity_key(cursor)))
+    table_put_pointer(front->arena, &front->survey.entities, entity_key(cursor), shape);
+  if (deferred_has_view(array)) place_declaration(front, shape);
+  PUSH(front->arena, front->unit->deferrals.arrays, array);
 }
 
 /* A typedef only lends its dimensions to the arrays that are declared with it. */
-static void visit(void *state, const Path *path) {
-  DeferredSurvey *survey = state;
+void find_shape(Front *front, const Path *path) {
   enum CXCursorKind kind = path->cursor.kind;
   if (kind != CXCursor_VarDecl && kind != CXCursor_ParmDecl && kind != CXCursor_TypedefDecl) return;
-  Cursors extents = written_extents(survey->front, path->cursor);
-  bool is_deferred = false;
-  FOR_EACH(extent, extents) is_deferred |= mentions_value(survey, extent);
-  if (is_deferred && kind != CXCursor_TypedefDecl && !shape_of(survey, path->cursor))
-    add_shape(survey, path, extents);
+  Cursors extents = written_extents(front, path->cursor);
+  if (mention_value(front, extents) && kind != CXCursor_TypedefDecl && !shape_of(front, path->cursor))
+    add_shape(front, path, extents);
 }
-
-void find_shapes(DeferredSurvey *survey, const Path *unit) { walk_paths(survey->front, unit, visit, survey); }

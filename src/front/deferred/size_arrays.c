@@ -1,8 +1,8 @@
 /* The size array beside each deferred one: that it is there and right, and that nothing stores to it. */
 #include "front/deferred/survey.h"
 
-static const char *wanted_declaration(DeferredSurvey *survey, const Shape *shape) {
-  Arena *arena = survey->arena;
+static const char *wanted_declaration(Front *front, const Shape *shape) {
+  Arena *arena = front->arena;
   const DeferredArray *array = shape->array;
   const char *declarator = format(arena, "size_t %s_size[%d]", array->name, array->extents.count);
   if (array->kind == DEFERRED_PARAMETER) return format(arena, "const %s", declarator);
@@ -40,16 +40,16 @@ static CXCursor first_declaration_of_sizes(Front *front, const Shape *shape) {
   return clang_getNullCursor();
 }
 
-static const char *type_problem(DeferredSurvey *survey, const Shape *shape, CXCursor sizes) {
+static const char *type_problem(Front *front, const Shape *shape, CXCursor sizes) {
   const DeferredArray *array = shape->array;
-  CXType type = clang_getCanonicalType(clang_getCursorType(sizes));
+  CXType type = canonical_type(sizes);
   bool is_parameter = array->kind == DEFERRED_PARAMETER;
   CXType entry = is_parameter && type.kind == CXType_Pointer ? clang_getPointeeType(type)
                                                              : clang_getArrayElementType(type);
   if (entry.kind != CXType_ULong || clang_isVolatileQualifiedType(type)) return "must be an array of size_t";
   if (type.kind == CXType_VariableArray ||
       (type.kind == CXType_ConstantArray && clang_getArraySize(type) != array->extents.count))
-    return format(survey->arena, "must have one entry for each dimension, %d in all", array->extents.count);
+    return format(front->arena, "must have one entry for each dimension, %d in all", array->extents.count);
   if (is_parameter) return NULL;
   if (array->is_definition && clang_isConstQualifiedType(type))
     return "cannot be const, since a resize sets it";
@@ -75,59 +75,57 @@ static void read_entries(Front *front, CXCursor initialiser, Node **entries, int
   }
 }
 
-static const char *value_problem(DeferredSurvey *survey, const Shape *shape, CXCursor sizes) {
+static const char *value_problem(Front *front, const Shape *shape, CXCursor sizes) {
   const DeferredArray *array = shape->array;
   if (array->kind == DEFERRED_PARAMETER || clang_Cursor_getStorageClass(sizes) == CX_SC_Extern) return NULL;
   CXCursor initialiser = clang_Cursor_getVarDeclInitializer(sizes);
   if (array->kind == DEFERRED_AUTOMATIC && clang_Cursor_isNull(initialiser)) return "needs an initialiser";
   Node *entries[MAX_DEFERRED_RANK];
-  read_entries(survey->front, initialiser, entries, array->extents.count);
+  read_entries(front, initialiser, entries, array->extents.count);
   FOR_EACH(extent, array->extents) {
     const Node *entry = entries[extent_index];
     if (formula_is_deferred(extent) && (!entry || entry->value != 0))
-      return format(survey->arena, "must start with 0 for dimension %d, which is deferred", extent_index);
+      return format(front->arena, "must start with 0 for dimension %d, which is deferred", extent_index);
     if (extent->is_known && entry && entry->value != extent->number)
-      return format(survey->arena, "must hold %s for dimension %d, which is fixed", extent->text,
+      return format(front->arena, "must hold %s for dimension %d, which is fixed", extent->text,
                     extent_index);
   }
   return NULL;
 }
 
-static void refuse_missing(DeferredSurvey *survey, const Shape *shape) {
+static void refuse_missing(Front *front, const Shape *shape) {
   const DeferredArray *array = shape->array;
   bool is_parameter = array->kind == DEFERRED_PARAMETER;
-  const char *wanted = wanted_declaration(survey, shape);
+  const char *wanted = wanted_declaration(front, shape);
   Diagnostic *error =
-      refuse(survey, shape->path->cursor, "the deferred %s '%s' needs its size array '%s_size' beside it",
+      refuse(front, shape->path->cursor, "the deferred %s '%s' needs its size array '%s_size' beside it",
              is_parameter ? "parameter" : "array", array->name, array->name);
-  Location end = end_of(survey->front, shape->path->cursor);
+  Location end = end_of(front, shape->path->cursor);
   end.offset += end.file && end.file->text[end.offset] == ';';
-  diagnostic_note(survey->arena, error, end, "add '%s'", wanted)->fix =
-      format(survey->arena, is_parameter ? ", %s" : " %s", wanted);
+  diagnostic_note(front->arena, error, end, "add '%s'", wanted)->fix =
+      format(front->arena, is_parameter ? ", %s" : " %s", wanted);
 }
 
 /* A parameter whose rows have a fixed pitch is an ordinary pointer, and can do without. */
-void find_size_array(DeferredSurvey *survey, Shape *shape) {
-  CXCursor first = first_declaration_of_sizes(survey->front, shape);
+void find_size_array(Front *front, Shape *shape) {
+  CXCursor first = first_declaration_of_sizes(front, shape);
   const DeferredArray *array = shape->array;
   if (!deferred_has_view(array) && (clang_Cursor_isNull(first) || !array->name[0])) return;
   if (clang_Cursor_isNull(first)) {
-    refuse_missing(survey, shape);
+    refuse_missing(front, shape);
     shape->is_refused = true;
     return;
   }
-  CXCursor sizes = array->is_definition ? clang_getCursorDefinition(first) : first;
-  if (clang_Cursor_isNull(sizes)) sizes = first;
-  const char *problem = type_problem(survey, shape, sizes);
-  if (!problem) problem = value_problem(survey, shape, sizes);
+  CXCursor sizes = array->is_definition ? definition_if_any(first) : first;
+  const char *problem = type_problem(front, shape, sizes);
+  if (!problem) problem = value_problem(front, shape, sizes);
   shape->sizes = first;
   shape->array->has_sizes = true;
-  table_put_pointer(survey->arena, &survey->size_arrays, entity_key(first), shape);
+  table_put_pointer(front->arena, &front->survey.size_arrays, entity_key(first), shape);
   if (!(shape->is_refused = problem)) return;
-  Diagnostic *error = refuse(survey, sizes, "the size array of '%s' %s", array->name, problem);
-  Diagnostic *note = diagnostic_note(survey->arena, error, begin_of(survey->front, sizes),
-                                     "declare it as '%s'", wanted_declaration(survey, shape));
-  note->fix = wanted_declaration(survey, shape);
+  Diagnostic *error = refuse(front, sizes, "the size array of '%s' %s", array->name, problem);
+  const char *wanted = wanted_declaration(front, shape);
+  diagnostic_note(front->arena, error, begin_of(front, sizes), "declare it as '%s'", wanted)->fix = wanted;
 }
 
 static bool changes_operand(const Path *operand) {
@@ -139,19 +137,19 @@ static bool changes_operand(const Path *operand) {
 }
 
 static bool may_write_through(CXCursor expression) {
-  CXType type = clang_getCanonicalType(clang_getCursorType(expression));
+  CXType type = canonical_type(expression);
   if (type.kind == CXType_Pointer) return !clang_isConstQualifiedType(clang_getPointeeType(type));
-  return clang_getArrayElementType(type).kind != CXType_Invalid && !clang_isConstQualifiedType(type);
+  return is_array_type(type) && !clang_isConstQualifiedType(type);
 }
 
 /* The address is followed outwards until it is only read, or has become a pointer to const. */
-void check_size_use(DeferredSurvey *survey, const Path *use, const Shape *shape) {
+void check_size_use(Front *front, const Path *use, const Shape *shape) {
   const char *name = shape->array->name;
   const Path *path = use;
   for (; clang_isExpression(path->parent->cursor.kind); path = path->parent) {
     CXCursor parent = path->parent->cursor;
     if (changes_operand(path)) {
-      refuse(survey, use->cursor, "'%s_size' is changed here; only 'dace_write_size(%s, ...)' may do that",
+      refuse(front, use->cursor, "'%s_size' is changed here; only 'dace_write_size(%s, ...)' may do that",
              name, name);
       return;
     }
@@ -164,12 +162,12 @@ void check_size_use(DeferredSurvey *survey, const Path *use, const Shape *shape)
       break;
   }
   CXCursor parent = path->parent->cursor;
-  CXCursor parameter =
-      parent.kind == CXCursor_CallExpr ? parameter_for(survey, parent, path->cursor) : parent;
-  if (!may_write_through(path->cursor) || (parameter.kind == CXCursor_ParmDecl &&
-                                           table_find_pointer(&survey->size_arrays, entity_key(parameter))))
+  CXCursor parameter = parent.kind == CXCursor_CallExpr ? parameter_for(front, parent, path->cursor) : parent;
+  if (!may_write_through(path->cursor) ||
+      (parameter.kind == CXCursor_ParmDecl &&
+       table_find_pointer(&front->survey.size_arrays, entity_key(parameter))))
     return;
-  refuse(survey, use->cursor,
+  refuse(front, use->cursor,
          "'%s_size' could be changed through this pointer; only 'dace_write_size(%s, ...)' may change it, so "
          "make it a pointer to const",
          name, name);

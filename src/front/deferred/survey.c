@@ -1,30 +1,33 @@
 /* Reads a unit's deferred arrays: their declarations first, then their uses, then their namesakes. */
 #include "front/deferred/survey.h"
 
-#include <string.h>
-
-void walk_paths(Front *front, const Path *path, PathVisitor *visit, void *state) {
-  visit(state, path);
+static void collect_paths(Front *front, const Path *path, Paths *all) {
+  PUSH(front->arena, *all, path);
   Cursors children = cursor_children(front, path->cursor);
   FOR_EACH(child, children)
     if (!clang_isPreprocessing(child.kind))
-      walk_paths(front, NEW(front->arena, Path, child, path, children, child_index), visit, state);
+      collect_paths(front, NEW(front->arena, Path, child, path, children, child_index), all);
+}
+
+Paths paths_under(Front *front, const Path *root) {
+  Paths all = {0};
+  collect_paths(front, root, &all);
+  return all;
 }
 
 /* libclang visits some declarations twice, and a macro may repeat its argument. */
-Diagnostic *refuse(DeferredSurvey *survey, CXCursor cursor, const char *format, ...) {
+Diagnostic *refuse(Front *front, CXCursor cursor, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  const char *message = vformat(survey->arena, format, arguments);
+  const char *message = vformat(front->arena, format, arguments);
   va_end(arguments);
-  Diagnostics *diagnostics = &survey->front->unit->diagnostics;
-  Diagnostic *error = diagnostic_new(survey->arena, SEVERITY_ERROR,
-                                     location_of(survey->front, clang_getCursorLocation(cursor)), message);
+  Diagnostics *diagnostics = &front->unit->diagnostics;
+  Diagnostic *error = diagnostic_new(front->arena, SEVERITY_ERROR, cursor_location(front, cursor), message);
   FOR_EACH(earlier, diagnostics->all)
     if (earlier->at.file == error->at.file && earlier->at.offset == error->at.offset &&
         same(earlier->message, message))
       return error;
-  PUSH(survey->arena, diagnostics->all, error);
+  PUSH(front->arena, diagnostics->all, error);
   return error;
 }
 
@@ -68,28 +71,27 @@ const Path *enclosing(const Path *path, enum CXCursorKind kind) {
   return path;
 }
 
-Shape *shape_of(const DeferredSurvey *survey, CXCursor declaration) {
-  return survey && clang_isDeclaration(declaration.kind)
-             ? table_find_pointer(&survey->shapes, declaration.data[0])
+Shape *shape_of(const Front *front, CXCursor declaration) {
+  return clang_isDeclaration(declaration.kind)
+             ? table_find_pointer(&front->survey.shapes, declaration.data[0])
              : NULL;
 }
 
-Shape *shape_named_by(const DeferredSurvey *survey, CXCursor expression) {
-  return expression.kind == CXCursor_DeclRefExpr ? shape_of(survey, clang_getCursorReferenced(expression))
+Shape *shape_named_by(const Front *front, CXCursor expression) {
+  return expression.kind == CXCursor_DeclRefExpr ? shape_of(front, clang_getCursorReferenced(expression))
                                                  : NULL;
 }
 
-static bool concerns_arrays(const DeferredSurvey *survey, const char *output) {
-  FOR_EACH(shape, survey->all)
+static bool concerns_arrays(Front *front, const char *output) {
+  FOR_EACH(shape, front->survey.all)
     if (has_word(output, shape->array->name) ||
-        has_word(output, format(survey->arena, "%s_size", shape->array->name)))
+        has_word(output, format(front->arena, "%s_size", shape->array->name)))
       return true;
   return has_word(output, VALUE_MARKER);
 }
 
 /* libclang drops a statement that it cannot parse, and its uses with it. */
-static bool may_hide_use(const DeferredSurvey *survey, Location error) {
-  const Front *front = survey->front;
+static bool may_hide_use(Front *front, Location error) {
   const Function *holder = NULL;
   FOR_EACH(function, front->unit->functions)
     if (function_holds(function, error)) holder = function;
@@ -98,16 +100,15 @@ static bool may_hide_use(const DeferredSurvey *survey, Location error) {
   FOR_EACH(file, front->seen->files)
     FOR_EACH(line, file->active_lines)
       if (line >= first && line <= last && same(file->path, error.file->path) &&
-          concerns_arrays(survey, file->outputs.items[line_index]))
+          concerns_arrays(front, file->outputs.items[line_index]))
         return true;
   return false;
 }
 
-static void check_parse(const DeferredSurvey *survey) {
-  Front *front = survey->front;
-  if (front->skips_active_text) distrust_deferred(front, (Location){0}, front->problem);
+static void check_parse(Front *front) {
+  if (front->branch_problem) distrust_deferred(front, (Location){0}, front->branch_problem);
   FOR_EACH(error, front->errors)
-    if (may_hide_use(survey, error->at))
+    if (may_hide_use(front, error->at))
       distrust_deferred(front, error->at,
                         format(front->arena, "libclang cannot parse this: %s", error->message));
 }
@@ -115,13 +116,11 @@ static void check_parse(const DeferredSurvey *survey) {
 void survey_deferred(Front *front) {
   if (front->externals.count > 0)
     internal_error("a variable was converted before deferred arrays were known");
-  DeferredSurvey *survey = front->survey =
-      NEW(front->arena, DeferredSurvey, front, front->arena, &front->unit->deferrals);
-  Path *unit = NEW(front->arena, Path, clang_getTranslationUnitCursor(front->clang));
-  find_shapes(survey, unit);
-  check_parse(survey);
-  survey->deferrals->is_used = survey->all.count > 0;
-  if (survey->deferrals->problem) return;
-  check_uses(survey, unit);
-  if (!diagnostics_have_errors(&front->unit->diagnostics)) find_macro_scopes(survey, unit);
+  Paths all = paths_under(front, NEW(front->arena, Path, clang_getTranslationUnitCursor(front->clang)));
+  FOR_EACH(path, all) find_shape(front, path);
+  check_parse(front);
+  front->unit->deferrals.is_used = front->survey.all.count > 0;
+  if (front->unit->deferrals.problem) return;
+  FOR_EACH(path, all) check_use(front, path);
+  if (!diagnostics_have_errors(&front->unit->diagnostics)) find_macro_scopes(front, all);
 }

@@ -3,7 +3,7 @@
 #include "ir/walk.h"
 
 static const Shape *sound_shape(const Front *front, CXCursor declaration) {
-  const Shape *shape = shape_of(front->survey, declaration);
+  const Shape *shape = shape_of(front, declaration);
   return shape && !shape->is_refused && deferred_has_view(shape->array) ? shape : NULL;
 }
 
@@ -20,23 +20,14 @@ static Node *extent_variable(Arena *arena, const DeferredArray *array, const Var
   return node_var(arena, side_variable(arena, var, name, &type_index, format(arena, "long %s", name)));
 }
 
-/* A level that C has with a fixed length, as a size macro makes them. */
-static Type *variable_level(Arena *arena, Type *element, Node *count) {
-  return NEW(arena, Type, TYPE_VLA, .size = CXTypeLayoutError_NotConstantSize,
-             .alignment = element->alignment, .base = element, .length = 1, .count = count);
-}
-
-static Node *times_rows(Arena *arena, Node *extent, const Type *row) {
-  if (row->kind != TYPE_VLA) return extent;
-  return row->count ? node_binary(arena, OP_MUL, &type_index, extent, node_copy(arena, row->count)) : NULL;
-}
-
-/* Counts that are not known yet come with the declaration. */
+/* Each level is one that C has with a fixed length, as a size macro makes them. Counts that are not known yet
+ * come with the declaration. */
 static Type *rows_of(Arena *arena, const DeferredArray *array, const Var *var, Type *written, int dimension) {
   if (dimension == array->levels) return written;
   Type *row = rows_of(arena, array, var, written->base, dimension + 1);
-  return variable_level(
-      arena, row, array->kind == DEFERRED_PARAMETER ? NULL : extent_variable(arena, array, var, dimension));
+  Node *count = array->kind == DEFERRED_PARAMETER ? NULL : extent_variable(arena, array, var, dimension);
+  return NEW(arena, Type, TYPE_VLA, .size = CXTypeLayoutError_NotConstantSize, .alignment = row->alignment,
+             .base = row, .length = 1, .count = count);
 }
 
 static void multiply_counts(Arena *arena, Type *level, int levels) {
@@ -46,7 +37,7 @@ static void multiply_counts(Arena *arena, Type *level, int levels) {
 }
 
 void adopt_deferred(Front *front, CXCursor declaration, Var *var) {
-  const Shape *any = shape_of(front->survey, declaration), *shape = sound_shape(front, declaration);
+  const Shape *any = shape_of(front, declaration), *shape = sound_shape(front, declaration);
   if (any) any->array->var = var;
   if (!shape) return;
   Arena *arena = front->arena;
@@ -54,11 +45,9 @@ void adopt_deferred(Front *front, CXCursor declaration, Var *var) {
   var->type = type_pointer_to(arena, rows_of(arena, array, var, var->type->base, 1));
   if (array->kind == DEFERRED_PARAMETER) return;
   if (!lacks_counts(var->type)) multiply_counts(arena, var->type->base, array->levels - 1);
-  if (var->declaration) {
-    CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
+  if (var->declaration)
     var->declaration = format(arena, "extern __typeof__(%s) *%s",
-                              take_string(front, clang_getTypeSpelling(type)), var->name);
-  }
+                              type_spelling(front, canonical_type(declaration)), var->name);
   var->is_const = false;
   var->is_deferred = var->address_taken = true;
   table_put_pointer(arena, &front->leading_extents, var, extent_variable(arena, array, var, 0));
@@ -168,7 +157,7 @@ static Node *resized_argument(Front *front, const DeferredArray *array, Node *us
 
 Node *convert_resize(Front *front, CXCursor call, Cursors operands) {
   Arena *arena = front->arena;
-  if (!front->survey || !is_resize(front, call)) return NULL;
+  if (!front->seen->deferred.file || !is_resize(front, call)) return NULL;
   CXCursor name = operands.count > 3 ? bare(front, operands.items[2]) : call;
   const Shape *shape = sound_shape(front, clang_getCursorReferenced(name));
   if (!shape) return unsupported(front, call, "dace_write_size of an array with no deferred dimension");
