@@ -57,10 +57,9 @@ static void read_extents(Front *front, KernelParameter *parameter, const Type *w
 static KernelParameter *parameter_of(Front *front, CXCursor cursor) {
   CXType type = canonical_type(cursor);
   Type *written = convert_type(front, type);
-  KernelParameter *parameter =
-      NEW(front->arena, KernelParameter, cursor_name(front, cursor), cursor_location(front, cursor),
-          decayed(front, written),
-          .is_const = is_const_type(type.kind == CXType_Pointer ? clang_getPointeeType(type) : type));
+  bool is_const = is_const_type(type.kind == CXType_Pointer ? clang_getPointeeType(type) : type);
+  KernelParameter *parameter = NEW(front->arena, KernelParameter, cursor_name(front, cursor),
+                                   cursor_location(front, cursor), decayed(front, written), is_const);
   declare_identifiers(front, cursor);
   read_extents(front, parameter, written);
   const Shape *shape = shape_of(front, cursor);

@@ -4,8 +4,6 @@
 #include "front/flags.h"
 #include "front/front.h"
 #include "front/marks.h"
-#include "front/preprocess.h"
-#include "ir/unit.h"
 
 #include <clang-c/Index.h>
 
@@ -101,9 +99,6 @@ Function *function_at(const Front *front, Location at);
 
 /* parse.c */
 bool parse_source(Front *front, CXIndex index, const char *source, Strings command);
-
-/* branches.c */
-void compare_branches(Front *front);
 
 /* dialects.c. Flags for libclang. */
 Strings dialect_flags(Arena *arena, const Preprocessed *seen);

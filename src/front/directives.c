@@ -1,8 +1,6 @@
 /* Finds each pragma that the real compiler saw in the user's text, and the statement below it. */
 #include "front/context.h"
 
-#include <string.h>
-
 /* A `#pragma` line, or a `_Pragma` or a macro that may give one. */
 typedef struct {
   Pragma pragma;

@@ -2,7 +2,6 @@
  * statements beside an annotated loop, is replaced by what the real compiler expands it to. So is one that a
  * deferred array's view does not survive. */
 #include "front/context.h"
-#include "ir/walk.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static const char *const f_flags[] = {
+static const char f_flags[] =
     /* Optimisation. */
     "addrsig aggressive-loop-optimizations align-* allocation-dce allow-store-data-races argument-* "
     "auto-inc-dec avoid-store-forwarding bit-tests branch-* btr-bb-exclusive caller-saves check-data-deps "
@@ -26,13 +26,13 @@ static const char *const f_flags[] = {
     "struct-path-tbaa pointer-tbaa thread-jumps toplevel-reorder tracer tree-* unconstrained-commons "
     "unit-at-a-time unreachable-traps unroll-* unsafe-loop-optimizations unswitch-loops "
     "variable-expansion-in-unroller vect-cost-model vectorize veclib version-loops-for-strides vpt web "
-    "whole-program* wrapv-pointer zee",
+    "whole-program* wrapv-pointer zee "
     /* Floating point. */
     "approx-func associative-math complex-arithmetic cx-fortran-rules cx-limited-range cx-method "
     "denormal-fp-math* excess-precision fast-math finite-math-only float-store fp-contract "
     "fp-exception-behavior fp-int-builtin-inexact fp-model honor-infinities honor-nans math-errno "
     "permitted-flt-eval-methods protect-parens reciprocal-math rounding-math signed-zeros trapping-math "
-    "unsafe-math-optimizations imf-*",
+    "unsafe-math-optimizations imf-* "
     /* Messages, debugging and reports. */
     "analyzer* ansi-escape-codes callgraph-info canon-prefix-map caret-diagnostics* checking "
     "color-diagnostics compare-debug* crash-diagnostics* debug-* diagnostics-* dump-* dwarf* eliminate-* "
@@ -40,50 +40,48 @@ static const char *const f_flags[] = {
     "macro-prefix-map max-errors max-include-depth mem-report* message-length opt-info* "
     "optimization-record-* proc-stat-report random-seed record-* report-bug save-optimization-record show-* "
     "spell-checking* standalone-debug syntax-only system-debug tabstop time-* track-macro-expansion "
-    "var-tracking* verbose-asm working-directory",
+    "var-tracking* verbose-asm working-directory "
     /* Sanitizers, coverage, profiles and hardening. */
     "asan-shadow-offset auto-profile* bounds-check cf-protection condition-coverage coverage-* cs-profile-* "
     "hardcfr-* harden* memory-profile* patchable-function-entry path-coverage* profile* pseudo-probe-* "
     "sanitize* stack-* strub test-coverage trap-function trivial-auto-var-init* xray-* zero-call-used-regs "
-    "zero-init-padding-bits",
+    "zero-init-padding-bits "
     /* Objects and linking. */
     "PIC PIE asynchronous-unwind-tables basic-block-* binutils-version data-sections "
     "direct-access-external-data embed-bitcode* emulated-tls exceptions fat-lto-objects function-sections "
     "gnu-unique integrated-* keep-* linker-output lto* non-call-exceptions offload* pic pie plt "
     "semantic-interposition separate-named-sections sync-libcalls thin-link-* thinlto-* tls-model "
     "trampoline* unique-* unwind-tables use-init-array use-ld use-linker-plugin visibility* "
-    "zero-initialized-in-bss",
+    "zero-initialized-in-bss "
     /* Reading the source. What libclang cannot parse is kept in any case. */
     "allow-parameterless-variadic-functions bracket-depth canonical-system-headers dollars-in-identifiers "
     "extended-identifiers gnuc-version lax-vector-conversions openacc* openmp* iopenmp pch-* permissive "
-    "signed-bitfields",
+    "signed-bitfields "
     /* For other languages, on a shared command line. */
     "abi-version aligned-* allow-argument-mismatch backtrace char8_t check-new concepts* constexpr-* "
     "coroutines cxx-exceptions elide-* implicit-* nothrow-opt operator-names rtti* sized-deallocation "
-    "template-* threadsafe-statics use-cxa-atexit",
-};
+    "template-* threadsafe-statics use-cxa-atexit";
 
-static const char *const m_flags[] = {
+static const char m_flags[] =
     /* Processors and their instructions. */
     "64 arch tune* cpu 3dnow* 80387 abm adx aes amx-* apx* avx* bmi* cldemote clflushopt clwb clzero "
     "cmpccxadd crc crc32 cx16 enqcmd evex512 f16c fma fma4 fsgsbase fxsr gfni hard-float hle hreset invpcid "
     "kl lwp lzcnt mmx movbe movdir* movrs mpx mwait* pclmul pconfig pku popcnt prefetch* prfchw ptwrite "
     "raoint rdpid rdpru rdrnd rdseed rtm sahf serialize sgx sha* shstk sm3 sm4 sse* ssse3 tbm tsxldtrk uintr "
     "usermsr vaes vpclmulqdq waitpkg wbnoinvd widekl xop xsave* altivec vsx power* htm sve-vector-bits "
-    "little-endian outline* fix-*",
+    "little-endian outline* fix-* "
     /* Tuning. */
     "8bit-idiv accumulate-outgoing-args align-branch* align-data align-functions align-jumps align-loops "
     "align-stringops branch* cld daz-ftz dispatch-scheduler fancy-math-387 fused-madd gather ieee-fp "
     "inline-* llvm low-precision-* memcpy-strategy memset-strategy move-max omit-leaf-frame-pointer "
     "partial-vector-fp-math prefer-* push-args recip relax* scatter skip-rax-setup store-max strict-align "
-    "stringop-strategy stv unroll-only-small-loops veclibabi vzeroupper",
+    "stringop-strategy stv unroll-only-small-loops veclibabi vzeroupper "
     /* Objects, profiles and hardening. */
     "asm cet* cmodel direct-extern-access fentry* force-* function-return glibc harden-sls "
     "incoming-stack-boundary incremental-linker-compatible indirect-branch* instrument-return "
     "large-data-threshold lvi-* manual-endbr musl needed nop-mcount preferred-stack-boundary record-* "
     "red-zone retpoline* shared-* sign-return-address speculative-load-hardening stack* tls-* "
-    "128bit-long-double",
-};
+    "128bit-long-double";
 
 /* Only with these values. */
 static const char whole_flags[] =
@@ -115,8 +113,5 @@ bool flag_is_harmless(const char *flag) {
   if (word_in(flag, exceptions) || !(starts_with(flag, "-f") || starts_with(flag, "-m"))) return false;
   const char *name = flag + strlen("-f");
   if (starts_with(name, "no-")) name += strlen("no-");
-  const char *const *groups = flag[1] == 'f' ? f_flags : m_flags;
-  for (int i = 0; i < (flag[1] == 'f' ? COUNT_OF(f_flags) : COUNT_OF(m_flags)); i++)
-    if (flag_matches(name, groups[i])) return true;
-  return false;
+  return flag_matches(name, flag[1] == 'f' ? f_flags : m_flags);
 }

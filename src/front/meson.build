@@ -1,5 +1,5 @@
 front_sources = files(
-  'attributes.c', 'bit_fields.c', 'branches.c', 'casper.c', 'compiler_pragmas.c', 'cursors.c', 'database.c',
+  'attributes.c', 'bit_fields.c', 'casper.c', 'compiler_pragmas.c', 'cursors.c', 'database.c',
   'declarations.c', 'dialects.c', 'directives.c', 'expansions.c', 'expressions.c', 'flags.c', 'front.c',
   'generic.c', 'harmless_flags.c', 'literals.c', 'marks.c', 'parse.c', 'places.c', 'preprocess.c',
   'references.c', 'sizes.c', 'statements.c', 'types.c', 'unmodelled.c', 'deferred/formulas.c',

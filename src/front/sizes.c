@@ -27,7 +27,8 @@ bool is_symbolic(const Front *front, CXCursor cursor) {
   return table_find(&front->symbolic, &key, sizeof key);
 }
 
-/* Others keep their structure, which tells analysis how two sizes are related. */
+/* One on the command line or under an #ifndef. Others keep their structure, which tells analysis how two
+ * sizes are related. */
 static bool is_meant_to_be_overridden(Front *front, CXCursor definition, const char *name) {
   Location at = cursor_location(front, definition);
   if (!at.file) return true;
@@ -55,7 +56,7 @@ static void note_size(Front *front, CXCursor definition, const char *name, Strin
   table_put_name(front->arena, &front->size_names, name, macro);
 }
 
-/* One token counts too. */
+/* Whether one pair of parentheses holds all of it. A single token counts too. */
 static bool is_parenthesised(Strings body) {
   int depth = 0;
   FOR_EACH(word, body)
@@ -210,8 +211,8 @@ static Type *sized_copy(Front *front, Type *type, Cursors extents) {
   if (type->kind != TYPE_ARRAY || (base->kind != TYPE_VLA && !uses_size(front, count))) return copy;
   copy->kind = TYPE_VLA;
   copy->size = CXTypeLayoutError_NotConstantSize;
-  copy->count =
-      count ? times_rows(arena, node_convert(arena, &type_index, as_one_size(arena, count)), base) : NULL;
+  if (count)
+    copy->count = times_rows(arena, node_convert(arena, &type_index, as_one_size(arena, count)), base);
   return copy;
 }
 

@@ -1,6 +1,5 @@
 /* Statements, and the text that each has in the source. */
 #include "front/context.h"
-#include "ir/walk.h"
 
 #include <limits.h>
 

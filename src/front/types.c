@@ -81,11 +81,9 @@ static Type *convert_function_type(Front *front, CXType type) {
 static Type *convert_array(Front *front, CXType type) {
   Type *element = convert_type(front, clang_getArrayElementType(type));
   bool varies = type.kind == CXType_VariableArray || element->kind == TYPE_VLA;
+  int64_t length = type.kind == CXType_IncompleteArray ? -1 : varies ? 0 : clang_getArraySize(type);
   return NEW(front->arena, Type, varies ? TYPE_VLA : TYPE_ARRAY, .size = clang_Type_getSizeOf(type),
-             .alignment = element->alignment, .base = element,
-             .length = type.kind == CXType_IncompleteArray ? -1
-                       : varies                            ? 0
-                                                           : clang_getArraySize(type));
+             .alignment = element->alignment, .base = element, .length = length);
 }
 
 static Type *convert_unqualified(Front *front, CXType type) {
