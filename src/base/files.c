@@ -76,6 +76,13 @@ int memory_file(const char *bytes, size_t length) {
   return -1;
 }
 
+void memory_file_drain(int descriptor, Text *contents) {
+  if (descriptor < 0) return;
+  lseek(descriptor, 0, SEEK_SET);
+  read_descriptor(descriptor, contents);
+  close(descriptor);
+}
+
 bool make_directory(Arena *arena, const char *path) {
   for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));)
     mkdir(arena_strndup(arena, path, (size_t)(slash - path)), 0777);
@@ -101,6 +108,10 @@ const char *path_base(const char *path) {
 const char *path_suffix(const char *path) {
   const char *dot = strrchr(path_base(path), '.');
   return dot ? dot : "";
+}
+
+const char *path_without_suffix(Arena *arena, const char *path) {
+  return arena_strndup(arena, path, strlen(path) - strlen(path_suffix(path)));
 }
 
 const char *path_folder(Arena *arena, const char *path) {

@@ -16,6 +16,8 @@ bool file_is_regular(const char *path);
 bool same_file(const char *a, const char *b);
 /* The descriptor of a file that lives in memory and that children inherit, at its start; or -1. */
 int memory_file(const char *bytes, size_t length);
+/* Appends all that was written to such a file, and closes it. Does nothing for -1. */
+void memory_file_drain(int descriptor, Text *contents);
 /* Also makes its parents; one that exists is fine. */
 bool make_directory(Arena *arena, const char *path);
 /* Removes links, never what they point to. */
@@ -24,6 +26,7 @@ void remove_tree(const char *path);
 const char *path_base(const char *path);
 /* From the last dot of the base name; empty if there is none. */
 const char *path_suffix(const char *path);
+const char *path_without_suffix(Arena *arena, const char *path);
 /* With its final slash; empty for a bare name. */
 const char *path_folder(Arena *arena, const char *path);
 /* Absolute, and without links; NULL if it does not exist. */

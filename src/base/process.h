@@ -1,4 +1,4 @@
-/* Child processes. */
+/* Child processes, and the machine that they run on. */
 #pragma once
 
 #include "base/text.h"
@@ -8,3 +8,7 @@ char **process_argv(Arena *arena, Strings command);
 
 /* Runs a command, found on PATH, with its errors discarded. Returns whether it succeeded. */
 bool process_capture(Strings command, Text *output);
+
+double monotonic_seconds(void);
+/* Those that this process may run on. */
+int processor_count(void);

@@ -21,15 +21,7 @@ bool span_holds(Span span, Location at) {
 }
 
 int physical_line(Location at) {
-  int low = 1, high = at.file->line_starts.count;
-  while (low < high) {
-    int middle = (low + high + 1) / 2;
-    if (at.file->line_starts.items[middle - 1] <= at.offset)
-      low = middle;
-    else
-      high = middle - 1;
-  }
-  return low;
+  return 1 + index_of_last_at_most(at.file->line_starts.items, at.file->line_starts.count, at.offset);
 }
 
 Position position_of(Location at) {

@@ -15,6 +15,7 @@ typedef struct {
   int indent;
 } Text;
 
+Text text_from(Arena *arena, const char *string);
 void text_append(Text *text, const char *bytes, size_t length);
 void text_add(Text *text, const char *format, ...) PRINTF_LIKE(2);
 /* One indented line. A leading `}` closes a level and a trailing `{` opens one. */
@@ -30,6 +31,8 @@ char *vformat(Arena *arena, const char *format, va_list arguments)
 const char *join(Arena *arena, Strings parts, const char *separator);
 /* As a C string literal. */
 const char *quoted(Arena *arena, const char *string);
+/* For formats that take nothing else. A byte that is no part of a well-formed sequence is read as Latin-1. */
+const char *as_utf8(Arena *arena, const char *bytes);
 
 bool same(const char *a, const char *b);
 bool starts_with(const char *string, const char *prefix);

@@ -16,8 +16,24 @@ int vec_index_of_pointer(const void *items, int count, const void *pointer) {
   return -1;
 }
 
+int index_of_last_at_most(const int *rising, int count, int limit) {
+  int low = 0, high = count - 1;
+  while (low < high) {
+    int middle = (low + high + 1) / 2;
+    if (rising[middle] <= limit)
+      low = middle;
+    else
+      high = middle - 1;
+  }
+  return low;
+}
+
 bool strings_contain(Strings strings, const char *string) {
   FOR_EACH(member, strings)
     if (strcmp(member, string) == 0) return true;
   return false;
+}
+
+void strings_push_unique(Arena *arena, Strings *strings, const char *string) {
+  if (!strings_contain(*strings, string)) PUSH(arena, *strings, string);
 }

@@ -17,7 +17,10 @@ typedef VEC(const char *) Strings;
 void *vec_grown(Arena *arena, void *items, int count, int *capacity, size_t item_size)
     __attribute__((returns_nonnull));
 int vec_index_of_pointer(const void *items, int count, const void *pointer);
+/* Of rising numbers: the index of the last that is at most `limit`, or 0 if there is none. */
+int index_of_last_at_most(const int *rising, int count, int limit);
 bool strings_contain(Strings strings, const char *string);
+void strings_push_unique(Arena *arena, Strings *strings, const char *string);
 
 #define PUSH(arena, vec, ...)                                                                                \
   do {                                                                                                       \

@@ -13,20 +13,36 @@ enum { STATUS_BAD_LINE = 2 };
 /* The passes recurse over the user's expressions, and generated C nests deeply. */
 static const size_t largest_stack = (size_t)512 << 20, smallest_stack = (size_t)16 << 20;
 
+static int refuse_line(void) {
+  CLI_ERROR("pragmacc-engine is a part of pragmacc; see 'pragmacc help'");
+  return STATUS_BAD_LINE;
+}
+
+static int run_verb(Arena *arena, const char *verb, Strings words) {
+  if (same(verb, "rewrite")) return rewrite_run(arena, words);
+  if (same(verb, "suggest")) return suggest_run(arena, words);
+  if (!word_in(verb, "translate explain")) return refuse_line();
+  Request request = {0};
+  if (!engine_line_parse(arena, words, &request)) return STATUS_BAD_LINE;
+  if (!request.compiler.count) PUSH(arena, request.compiler, "cc");
+  if (same(verb, "translate"))
+    return request.out_dir ? (int)engine_translate(arena, &request) : refuse_line();
+  EngineStatus status = engine_explain(arena, &request);
+  if (fflush(stdout) == 0 && !ferror(stdout)) return status == ENGINE_REFUSED;
+  CLI_ERROR("cannot write to standard output");
+  return 1;
+}
+
 typedef struct {
-  Arena *arena;
-  Request request;
-  bool explains;
-  int (*run)(Arena *arena, Strings words); /* a verb that parses its own words, or NULL */
-  Strings words;                           /* after the verb */
+  Strings words; /* from the verb on */
   int status;
 } EngineCall;
 
 static void *make_call(void *argument) {
   EngineCall *call = argument;
-  call->status = call->run
-                     ? call->run(call->arena, call->words)
-                     : (int)(call->explains ? engine_explain : engine_translate)(call->arena, &call->request);
+  Arena *arena = arena_new();
+  call->status = run_verb(arena, call->words.count ? call->words.items[0] : "", words_after(call->words, 1));
+  arena_free(arena);
   return NULL;
 }
 
@@ -41,39 +57,10 @@ static bool call_on_stack_of(size_t bytes, EngineCall *call) {
   return started;
 }
 
-static void call_on_large_stack(EngineCall *call) {
-  for (size_t bytes = largest_stack; bytes >= smallest_stack; bytes /= 2)
-    if (call_on_stack_of(bytes, call)) return;
-  make_call(call);
-}
-
-static bool parse_call(Strings words, EngineCall *call) {
-  const char *verb = words.count ? words.items[0] : "";
-  call->explains = same(verb, "explain");
-  call->run = same(verb, "rewrite") ? rewrite_run : same(verb, "suggest") ? suggest_run : NULL;
-  call->words = words_after(words, 1);
-  if (call->run) return true;
-  if (word_in(verb, "translate explain")) {
-    if (!engine_line_parse(call->arena, call->words, &call->request)) return false;
-    if (!call->request.compiler.count) PUSH(call->arena, call->request.compiler, "cc");
-    if (call->explains || call->request.out_dir) return true;
-  }
-  CLI_ERROR("pragmacc-engine is a part of pragmacc; see 'pragmacc help'");
-  return false;
-}
-
-static int run(Strings words, EngineCall *call) {
-  if (!parse_call(words, call)) return STATUS_BAD_LINE;
-  call_on_large_stack(call);
-  if (!call->explains) return call->status;
-  if (fflush(stdout) == 0 && !ferror(stdout)) return call->status == ENGINE_REFUSED;
-  CLI_ERROR("cannot write to standard output");
-  return 1;
-}
-
 int main(int argc, char **argv) {
-  EngineCall call = {.arena = arena_new()};
-  int status = run(words_after((Strings){(const char **)argv, argc}, 1), &call);
-  arena_free(call.arena);
-  return status;
+  EngineCall call = {words_after((Strings){(const char **)argv, argc}, 1)};
+  for (size_t bytes = largest_stack; bytes >= smallest_stack; bytes /= 2)
+    if (call_on_stack_of(bytes, &call)) return call.status;
+  make_call(&call);
+  return call.status;
 }

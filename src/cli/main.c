@@ -6,10 +6,9 @@
 #include "driver/precompiled.h"
 #include "driver/support_files.h"
 #include "driver/words.h"
-#include "rewrite/line.h"
-#include "rewrite/restore.h"
-#include "suggest/line.h"
-#include "tune/tune.h"
+#include "rewrite/rewrite.h"
+#include "suggest/suggest.h"
+#include "tune/tuner.h"
 #include "wrapper/runtime_link.h"
 #include "wrapper/wrapper.h"
 
@@ -23,7 +22,7 @@ static const char usage[] = "usage: pragmacc [cc arguments]             compile,
                             "       " SUGGEST_USAGE "\n"
                             "       " REWRITE_USAGE "\n"
                             "       pragmacc restore FILE...\n"
-                            "       pragmacc explain FILE [--json|--dot] [-- cc flags]\n"
+                            "       " EXPLAIN_USAGE "\n"
                             "       " TUNE_USAGE "\n"
                             "       pragmacc header | cflags | libs | help | version\n";
 
@@ -59,11 +58,7 @@ static const char details[] =
     "\n"
     "--help and --version go to the real compiler.\n";
 
-static int print(const char *text) {
-  if (write_descriptor(STDOUT_FILENO, text, strlen(text))) return 0;
-  CLI_ERROR("cannot write to standard output: %s", strerror(errno));
-  return 1;
-}
+static int print(const char *text) { return !cli_print(text, strlen(text)); }
 
 static int print_help(Arena *arena) { return print(format(arena, "%s%s", usage, details)); }
 
@@ -89,11 +84,8 @@ static int print_libs(Arena *arena, Strings words) {
 }
 
 static int print_header(Arena *arena) {
-  const char *path = format(arena, "%s/pragmacc.h", support_include_folder(arena));
   Text header = {.arena = arena};
-  if (read_file(path, &header)) return print(text_string(&header));
-  CLI_ERROR("cannot read '%s': %s", path, strerror(errno));
-  return 1;
+  return support_file_read("include/pragmacc.h", &header) ? print(text_string(&header)) : 1;
 }
 
 static int explain(Arena *arena, Strings words) {
@@ -106,10 +98,7 @@ static int explain(Arena *arena, Strings words) {
   }
   RealCompiler compiler;
   if (!real_compiler_find(arena, "pragmacc", request.compiler, &compiler)) return 1;
-  Strings flags = {0};
-  words_add(arena, &flags, compiler.flags);
-  words_add(arena, &flags, request.flags);
-  CcLine line = cc_line_parse(arena, flags, false);
+  CcLine line = cc_line_parse(arena, words_concat(arena, compiler.flags, request.flags), false);
   line = without_precompiled_headers(arena, &line, compiler.command);
   request.compiler = compiler.command;
   request.flags = engine_flags(arena, &line);
@@ -117,10 +106,7 @@ static int explain(Arena *arena, Strings words) {
 }
 
 static int become_engine(Arena *arena, const char *verb, Strings words) {
-  Strings command = {0};
-  words_add(arena, &command, WORDS(support_engine(arena), verb));
-  words_add(arena, &command, words);
-  return become_command(arena, command);
+  return become_command(arena, words_concat(arena, WORDS(support_engine(arena), verb), words));
 }
 
 static int rewrite(Arena *arena, Strings words) { return become_engine(arena, "rewrite", words); }

@@ -23,10 +23,8 @@ static InputKind kind_by_language(const char *language) {
 static InputKind kind_of_input(const LineParser *parser, const char *path) {
   if (!same(parser->language, "none")) return kind_by_language(parser->language);
   const char *suffix = path_suffix(path);
-  if (same(suffix, ".c") || same(path, "-")) {
-    bool is_c = !parser->cxx_driver && *suffix;
-    return is_c ? INPUT_C : INPUT_OTHER_SOURCE;
-  }
+  if (same(path, "-")) return INPUT_OTHER_SOURCE;
+  if (same(suffix, ".c")) return parser->cxx_driver ? INPUT_OTHER_SOURCE : INPUT_C;
   if (same(suffix, ".i")) return INPUT_PREPROCESSED;
   if (word_in(suffix, ".h .hh .H .hp .hxx .hpp .HPP .h++ .tcc")) return INPUT_HEADER;
   return word_in(suffix, ".cc .cp .cxx .cpp .CPP .c++ .C .m .mm .M .cu .S .sx") ? INPUT_OTHER_SOURCE
@@ -146,9 +144,8 @@ const char *cc_line_output_of(Arena *arena, const CcLine *line, const char *inpu
   const CcArgument *output = cc_line_find(line, CC_OUTPUT);
   if (output) return same(output->value, "-") ? NULL : output->value;
   if (line->stop == STOP_LINKED) return "a.out";
-  const char *base = path_base(input);
-  int stem = (int)(strlen(base) - strlen(path_suffix(base)));
-  return format(arena, "%.*s.%c", stem, base, line->stop == STOP_OBJECT ? 'o' : 's');
+  const char *stem = path_without_suffix(arena, path_base(input));
+  return format(arena, "%s.%c", stem, line->stop == STOP_OBJECT ? 'o' : 's');
 }
 
 Strings cc_line_words(Arena *arena, const CcLine *line) {

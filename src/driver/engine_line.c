@@ -8,37 +8,32 @@
 #include <string.h>
 
 Strings header_search_flags(Arena *arena) {
-  Strings flags = {0};
-  words_add(arena, &flags, WORDS("-idirafter", support_include_folder(arena)));
-  return flags;
+  return words_concat(arena, WORDS("-idirafter"), WORDS(support_include_folder(arena)));
 }
 
 Strings engine_flags(Arena *arena, const CcLine *line) {
   Strings flags = cc_line_parse_flags(arena, line);
   PUSH(arena, flags, "-D" TRANSFORMED_MACRO);
-  words_add(arena, &flags, header_search_flags(arena));
-  return flags;
+  return words_concat(arena, flags, header_search_flags(arena));
 }
 
 Strings engine_line_print(Arena *arena, const char *verb, const Request *request) {
-  Strings words = {0};
-  words_add(arena, &words, WORDS(support_engine(arena), verb, request->source));
-  words_add(arena, &words, own_options_print(arena, &request->options));
+  Strings words = words_concat(arena, WORDS(support_engine(arena), verb, request->source),
+                               own_options_print(arena, &request->options));
   if (request->format) PUSH(arena, words, request->format == EXPLAIN_JSON ? "--json" : "--dot");
   if (request->out_dir) PUSH(arena, words, format(arena, "--out=%s", request->out_dir));
   if (request->edits_forced_includes) PUSH(arena, words, "--edit-includes");
   if (request->measures_coverage) PUSH(arena, words, "--for-coverage");
   FOR_EACH(word, request->compiler) PUSH(arena, words, format(arena, "--cc=%s", word));
   PUSH(arena, words, "--");
-  words_add(arena, &words, words_fit_for_exec(arena, request->flags));
-  return words;
+  return words_concat(arena, words, words_fit_for_exec(arena, request->flags));
 }
 
 static bool choose_format(Request *request, ExplainFormat chosen) {
-  bool is_free = request->format == EXPLAIN_TEXT || request->format == chosen;
-  if (!is_free) CLI_ERROR("give either --json or --dot");
+  if (request->format != EXPLAIN_TEXT && request->format != chosen)
+    return CLI_FAIL("give either --json or --dot");
   request->format = chosen;
-  return is_free;
+  return true;
 }
 
 static bool parse_option(Arena *arena, const char *word, Request *request) {
@@ -59,14 +54,9 @@ static bool parse_option(Arena *arena, const char *word, Request *request) {
 
 static bool parse_word(Arena *arena, const char *word, Request *request) {
   if (starts_with(word, "--")) return parse_option(arena, word, request);
-  if (word[0] == '-') {
-    CLI_ERROR("unknown option '%s'; compiler flags go after '--'", word);
-    return false;
-  }
-  if (request->source) {
-    CLI_ERROR("one file at a time: both '%s' and '%s' were given", request->source, word);
-    return false;
-  }
+  if (word[0] == '-') return CLI_FAIL("unknown option '%s'; compiler flags go after '--'", word);
+  if (request->source)
+    return CLI_FAIL("one file at a time: both '%s' and '%s' were given", request->source, word);
   request->source = word;
   return true;
 }
@@ -76,6 +66,5 @@ bool engine_line_parse(Arena *arena, Strings words, Request *request) {
   for (; at < words.count && !same(words.items[at], "--"); at++)
     if (!parse_word(arena, words.items[at], request)) return false;
   request->flags = words_expand_response_files(arena, words_after(words, at + 1));
-  if (!request->source) CLI_ERROR("no file given; usage: pragmacc explain FILE [--json|--dot] [-- cc flags]");
-  return request->source != NULL;
+  return request->source || CLI_FAIL("no file given; usage: " EXPLAIN_USAGE);
 }

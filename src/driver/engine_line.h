@@ -6,6 +6,7 @@
 #include "driver/request.h"
 
 #define TRANSFORMED_MACRO "__PRAGMACC__"
+#define EXPLAIN_USAGE "pragmacc explain FILE [--json|--dot] [-- cc flags]"
 
 /* Lets a compiler find pragmacc.h, after any copy that the project has. */
 Strings header_search_flags(Arena *arena);

@@ -1,7 +1,11 @@
 #include "driver/messages.h"
 
+#include "base/files.h"
+
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 bool stderr_takes_colour(void) {
@@ -22,6 +26,11 @@ void cli_message(MessageKind kind, const char *place, const char *format, ...) {
   else
     fprintf(stderr, "%s: %s: %s\n", place, label, text);
   arena_free(arena);
+}
+
+bool cli_print(const char *bytes, size_t length) {
+  return write_descriptor(STDOUT_FILENO, bytes, length) ||
+         CLI_FAIL("cannot write to standard output: %s", strerror(errno));
 }
 
 const char *cli_suggestion(Arena *arena, const char *word, Strings candidates) {

@@ -11,17 +11,13 @@ static const char *note_of(Arena *arena, const char *precompiled) {
   return format(arena, "%s.pragmacc", precompiled);
 }
 
-static const char *without_suffix(Arena *arena, const char *path) {
-  return arena_strndup(arena, path, strlen(path) - strlen(path_suffix(path)));
-}
-
 void note_precompiled_header(Arena *arena, const CcLine *line) {
   const CcArgument *input = cc_line_find(line, CC_INPUT), *output = cc_line_find(line, CC_OUTPUT);
   if (!input || !output || input->input != INPUT_HEADER || line->stop < STOP_OBJECT ||
       !word_in(path_suffix(output->value), ".gch .pch"))
     return;
   const char *header = path_resolved(arena, input->value), *note = note_of(arena, output->value);
-  if (header && !file_is_regular(without_suffix(arena, output->value)))
+  if (header && !file_is_regular(path_without_suffix(arena, output->value)))
     write_file(note, header, strlen(header));
   else
     unlink(note);
@@ -31,7 +27,7 @@ const char *header_of_precompiled(Arena *arena, const char *path) {
   if (!word_in(path_suffix(path), ".gch .pch") || !file_exists(path)) return NULL;
   Text note = {.arena = arena};
   const char *header =
-      read_file(note_of(arena, path), &note) ? text_string(&note) : without_suffix(arena, path);
+      read_file(note_of(arena, path), &note) ? text_string(&note) : path_without_suffix(arena, path);
   return file_is_regular(header) ? header : NULL;
 }
 
@@ -41,11 +37,9 @@ const char *named_precompiled_header(const CcArgument *argument) {
 
 /* clang's preprocessor reads the header's text, and its line markers name it. */
 static const char *header_named_by_compiler(Arena *arena, Strings compiler, const char *precompiled) {
-  Strings command = {0};
+  Strings flags = WORDS("-E", "-w", "-include-pch", precompiled, "-x", "c", "/dev/null");
   Text output = {.arena = arena};
-  words_add(arena, &command, compiler);
-  words_add(arena, &command, WORDS("-E", "-w", "-include-pch", precompiled, "-x", "c", "/dev/null"));
-  process_capture(command, &output);
+  process_capture(words_concat(arena, compiler, flags), &output);
   const char *marker = "\n# 1 \"";
   for (const char *at = text_string(&output); (at = strstr(at, marker));) {
     at += strlen(marker);

@@ -127,10 +127,8 @@ bool real_compiler_find(Arena *arena, const char *own_name, Strings launcher, Re
   compiler->flags = words_after(words, command.count);
   FOR_EACH(word, command) {
     const char *resolved = resolve(arena, word, &compiler->path);
-    if (!resolved) {
-      CLI_ERROR("'%s' leads back to pragmacc, and PATH has no other compiler; set PRAGMACC_CC", word);
-      return false;
-    }
+    if (!resolved)
+      return CLI_FAIL("'%s' leads back to pragmacc, and PATH has no other compiler; set PRAGMACC_CC", word);
     PUSH(arena, compiler->command, resolved);
     if (compiler->path) PUSH(arena, paths, compiler->path);
     if (word_index == 0) compiler->found = compiler->path != NULL;

@@ -1,9 +1,11 @@
 #include "driver/support_files.h"
 
 #include "base/files.h"
+#include "driver/messages.h"
 
+#include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define ENGINE "pragmacc-engine"
@@ -14,10 +16,9 @@ const char *support_file(Arena *arena, const char *name) {
   ssize_t length = readlink(THIS_PROGRAM, program, sizeof program - 1);
   program[length > 0 ? length : 0] = '\0';
   const char *beside = path_folder(arena, program);
-  char installed[PATH_MAX];
-  bool is_apart = !file_exists(format(arena, "%s" ENGINE, beside)) &&
-                  realpath(format(arena, "%s" BIN_TO_SUPPORT, beside), installed);
-  return is_apart ? format(arena, "%s/%s", installed, name) : format(arena, "%s%s", beside, name);
+  bool is_apart = !file_exists(format(arena, "%s" ENGINE, beside));
+  const char *installed = is_apart ? path_resolved(arena, format(arena, "%s" BIN_TO_SUPPORT, beside)) : NULL;
+  return installed ? format(arena, "%s/%s", installed, name) : format(arena, "%s%s", beside, name);
 }
 
 const char *support_engine(Arena *arena) { return support_file(arena, ENGINE); }
@@ -26,4 +27,7 @@ const char *support_include_folder(Arena *arena) { return support_file(arena, "i
 
 const char *support_runtime_library(Arena *arena) { return support_file(arena, "runtime/libpragmacc_rt.a"); }
 
-const char *support_runtime_header(Arena *arena) { return support_file(arena, "runtime/standalone.h"); }
+bool support_file_read(const char *name, Text *contents) {
+  const char *path = support_file(contents->arena, name);
+  return read_file(path, contents) || CLI_FAIL("cannot read '%s': %s", path, strerror(errno));
+}

@@ -1,7 +1,7 @@
 /* Where the files that come with the program lie. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/text.h"
 
 #define THIS_PROGRAM "/proc/self/exe"
 
@@ -11,5 +11,5 @@ const char *support_engine(Arena *arena);
 /* Holds pragmacc.h. */
 const char *support_include_folder(Arena *arena);
 const char *support_runtime_library(Arena *arena);
-/* The same runtime as one header. */
-const char *support_runtime_header(Arena *arena);
+/* Reports an error. */
+bool support_file_read(const char *name, Text *contents);

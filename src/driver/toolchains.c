@@ -4,7 +4,6 @@
 #include "base/process.h"
 #include "driver/words.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -21,18 +20,16 @@ const char *find_nvcc(Arena *arena) {
 
 /* A distribution's toolkit keeps the library where the linker looks anyway. */
 Strings cuda_link_words(Arena *arena) {
-  const char *nvcc = find_nvcc(arena);
-  char real[PATH_MAX];
+  const char *nvcc = find_nvcc(arena), *real = nvcc ? path_resolved(arena, nvcc) : NULL;
   Strings words = {0};
-  if (!nvcc || !realpath(nvcc, real)) return words;
+  if (!real) return words;
   Strings folders = WORDS(format(arena, "%s../lib64", path_folder(arena, nvcc)),
                           format(arena, "%s../lib64", path_folder(arena, real)),
                           format(arena, "%s../lib", path_folder(arena, real)));
   FOR_EACH(folder, folders)
     if (words.count == 0 && file_exists(format(arena, "%s/libcudart_static.a", folder)))
       PUSH(arena, words, format(arena, "-L%s", folder));
-  words_add(arena, &words, WORDS("-lcudart_static", "-ldl", "-lrt"));
-  return words;
+  return words_concat(arena, words, WORDS("-lcudart_static", "-ldl", "-lrt"));
 }
 
 const char *mpi_compiler(void) {

@@ -15,6 +15,13 @@ void words_add(Arena *arena, Strings *words, Strings more) {
   FOR_EACH(word, more) PUSH(arena, *words, word);
 }
 
+Strings words_concat(Arena *arena, Strings first, Strings second) {
+  Strings words = {0};
+  words_add(arena, &words, first);
+  words_add(arena, &words, second);
+  return words;
+}
+
 Strings words_slice(Strings words, int first, int end) {
   return first < end ? (Strings){words.items + first, end - first, 0} : (Strings){0};
 }
@@ -69,12 +76,8 @@ Strings words_parse(Arena *arena, const char *text) {
 const char *words_print(Arena *arena, Strings words) {
   Text text = {.arena = arena};
   FOR_EACH(word, words) {
-    text_append(&text, "\"", 1);
-    for (const char *at = word; *at; at++) {
-      if (*at == '"' || *at == '\\') text_append(&text, "\\", 1);
-      text_append(&text, at, 1);
-    }
-    text_append(&text, "\"\n", 2);
+    const char *escaped = replace_in_string(arena, word, "\\", "\\\\");
+    text_add(&text, "\"%s\"\n", replace_in_string(arena, escaped, "\"", "\\\""));
   }
   return text_string(&text);
 }
@@ -131,4 +134,8 @@ Text replace_all(Text text, const char *from, const char *to) {
   }
   text_append(&result, at, (size_t)(end - at));
   return result;
+}
+
+const char *replace_in_string(Arena *arena, const char *string, const char *from, const char *to) {
+  return replace_all(text_from(arena, string), from, to).data;
 }

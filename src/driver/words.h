@@ -7,14 +7,15 @@
 #define WORDS(...) ((Strings){(const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})), 0})
 
 void words_add(Arena *arena, Strings *words, Strings more);
+/* A new list, which also outlasts a WORDS. */
+Strings words_concat(Arena *arena, Strings first, Strings second);
 /* A view of words [first, end). */
 Strings words_slice(Strings words, int first, int end);
 Strings words_after(Strings words, int skipped);
 /* Empty fields count. */
 Strings words_split_at(Arena *arena, const char *text, char separator);
 
-/* Of an option such as `-o X` or `-oX`, the first word. Returns how many words it took, or 0 after an error.
- */
+/* Reads `-o X` or `-oX` at the start of `words`. Returns how many words it took, or 0 after an error. */
 int words_take_value(Strings words, const char *usage, const char **value);
 
 /* By gcc's rules for response files: white space separates, quotes group, a backslash always escapes. */
@@ -30,3 +31,4 @@ Strings words_fit_for_exec(Arena *arena, Strings words);
 
 /* Every `from` in the bytes becomes `to`. */
 Text replace_all(Text text, const char *from, const char *to);
+const char *replace_in_string(Arena *arena, const char *string, const char *from, const char *to);

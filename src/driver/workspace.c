@@ -3,15 +3,11 @@
 #include "base/files.h"
 #include "base/process.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-enum { STATUS_NOT_STARTED = 127, STATUS_SIGNAL_BASE = 128 };
 
 static const int ending_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE,
                                      SIGALRM, SIGXCPU, SIGXFSZ, SIGUSR1, SIGUSR2};
@@ -33,8 +29,8 @@ static void hold_signals(Workspace *workspace) {
 
 /* The path goes into #include lines and prefix maps, which cannot escape these characters. */
 static const char *make_folder_in(Arena *arena, const char *parent) {
-  char absolute[PATH_MAX];
-  if (!parent || !realpath(parent, absolute) || strpbrk(absolute, "\"\\=?\r\n")) return NULL;
+  const char *absolute = parent ? path_resolved(arena, parent) : NULL;
+  if (!absolute || strpbrk(absolute, "\"\\=?\r\n")) return NULL;
   return mkdtemp(format(arena, "%s/pragmacc-XXXXXX", same(absolute, "/") ? "" : absolute));
 }
 
@@ -99,11 +95,7 @@ ChildResult workspace_run(Workspace *workspace, Strings command, ErrorStream err
     result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     result.status = result.signal ? STATUS_SIGNAL_BASE + result.signal : WEXITSTATUS(status);
   }
-  if (capture >= 0) {
-    lseek(capture, 0, SEEK_SET);
-    read_descriptor(capture, &result.errors);
-    close(capture);
-  }
+  memory_file_drain(capture, &result.errors);
   return result;
 }
 

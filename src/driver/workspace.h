@@ -6,6 +6,8 @@
 
 #include <signal.h>
 
+enum { STATUS_NOT_STARTED = 127, STATUS_SIGNAL_BASE = 128 };
+
 typedef struct {
   Arena *arena;
   const char *folder; /* absolute */

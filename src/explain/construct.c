@@ -2,25 +2,38 @@
 #include "explain/explainer.h"
 #include "ir/recursion.h"
 
-Fact *explain_item(Explanation *out, const char *label, const char *text) {
-  PUSH(out->arena, out->facts, NEW(out->arena, Fact, label, text));
+Fact *explain_item(Explanation *out, const char *label, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  PUSH(out->arena, out->facts, NEW(out->arena, Fact, label, vformat(out->arena, format, arguments)));
+  va_end(arguments);
   return LAST(out->facts);
 }
 
-void fact_text(Arena *arena, Fact *fact, const char *key, const char *text) {
-  PUSH(arena, fact->details, (Detail){DETAIL_TEXT, key, .text = text});
+#define DEFERRED_TITLE "deferred array"
+
+static Construct *deferred_array_entry(Unit *unit, const DeferredArray *array) {
+  Arena *arena = unit->arena;
+  Directive *directive = NEW(arena, Directive, DIRECTIVE_FIT, DEFERRED_TITLE, array->at);
+  Construct *entry = construct_new(unit, directive, array->name);
+  Text shape = {.arena = arena};
+  FOR_EACH(extent, array->extents)
+    text_add(&shape, "[%s]",
+             formula_text(arena, extent, format(arena, "%s_size[%d]", array->name, extent_index), ""));
+  entry->remark = shape.data;
+  PUSH(arena, entry->findings,
+       (Finding){"resize", deferred_has_pitch(array) ? "copies the elements if a pitch changes"
+                                                     : "in amortised constant time"});
+  return entry;
 }
 
-void fact_number(Arena *arena, Fact *fact, const char *key, int number) {
-  PUSH(arena, fact->details, (Detail){DETAIL_NUMBER, key, .number = number});
-}
-
-void fact_flag(Arena *arena, Fact *fact, const char *key, bool flag) {
-  PUSH(arena, fact->details, (Detail){DETAIL_FLAG, key, .number = flag});
-}
-
-void fact_list(Arena *arena, Fact *fact, const char *key, Strings list) {
-  PUSH(arena, fact->details, (Detail){DETAIL_LIST, key, .list = list});
+Constructs with_deferred_arrays(Unit *unit, Constructs constructs) {
+  Constructs all = {0};
+  FOR_EACH(array, unit->deferrals.arrays)
+    if (array->is_definition && array->kind != DEFERRED_PARAMETER)
+      PUSH(unit->arena, all, deferred_array_entry(unit, array));
+  FOR_EACH(construct, constructs) PUSH(unit->arena, all, construct);
+  return all;
 }
 
 static const char *counter_name(const Loop *loop) {
@@ -40,15 +53,14 @@ static void explain_loop(const Construct *construct, const Loop *loop, Explanati
   Strings header = {0};
   if (counter_name(loop)) PUSH(arena, header, counter_name(loop));
   if (loop->header) PUSH(arena, header, loop->header);
-  Fact *fact = explain_item(out, "loop",
-                            format(arena, "%s: %s%s", join(arena, header, ", "), schedule(construct, loop),
-                                   is_vector ? ", vector" : ""));
+  Fact *fact = explain_item(out, "loop", "%s: %s%s", join(arena, header, ", "), schedule(construct, loop),
+                            is_vector ? ", vector" : "");
   fact->depth = loop->depth - 1;
-  fact_number(arena, fact, "depth", loop->depth);
-  fact_text(arena, fact, "counter", counter_name(loop));
-  fact_text(arena, fact, "test", loop->header);
-  fact_text(arena, fact, "schedule", schedule(construct, loop));
-  fact_flag(arena, fact, "vector", is_vector);
+  PUSH(arena, fact->details, (Detail){DETAIL_NUMBER, "depth", .number = loop->depth});
+  PUSH(arena, fact->details, (Detail){DETAIL_TEXT, "counter", counter_name(loop)});
+  PUSH(arena, fact->details, (Detail){DETAIL_TEXT, "test", loop->header});
+  PUSH(arena, fact->details, (Detail){DETAIL_TEXT, "schedule", schedule(construct, loop)});
+  PUSH(arena, fact->details, (Detail){DETAIL_FLAG, "vector", .number = is_vector});
 }
 
 static const char *describe_lanes(Arena *arena, Schedule schedule) {
@@ -68,27 +80,24 @@ static void explain_arrangement(Schedule schedule, Explanation *out) {
   const Transform *jam = schedule_find(schedule, TRANSFORM_JAM, NULL);
   FOR_EACH(transform, schedule)
     if (transform.kind == TRANSFORM_SKEW)
-      explain_item(out, "skew",
-                   format(arena, "%s by %d in each iteration of %s", loop_name(transform.loop),
-                          transform.amount, loop_name(transform.loop->parent)));
+      explain_item(out, "skew", "%s by %d in each iteration of %s", loop_name(transform.loop),
+                   transform.amount, loop_name(transform.loop->parent));
   if (schedule_has_lanes(schedule))
-    explain_item(out, "lanes", describe_lanes(arena, schedule));
+    explain_item(out, "lanes", "%s", describe_lanes(arena, schedule));
   else if (jam)
-    explain_item(out, "jams",
-                 format(arena, "%d rows%s", jam->amount,
-                        jam->lag ? format(arena, ", each %d behind the one above", jam->lag) : ""));
+    explain_item(out, "jams", "%d rows%s", jam->amount,
+                 jam->lag ? format(arena, ", each %d behind the one above", jam->lag) : "");
   if (schedule_find(schedule, TRANSFORM_SPLIT, NULL))
     explain_item(out, "peels", "the ends of an innermost loop, so that its interior has no clamps");
 }
 
 static void explain_recursion(const Recursion *recursion, Explanation *out) {
-  Arena *arena = out->arena;
-  explain_item(out, "effects",
+  explain_item(out, "effects", "%s",
                recursion->is_pure ? "none outside its own variables" : "assumed to be independent");
   FOR_EACH(event, recursion->events)
-    explain_item(out, event.label, format(arena, "line %d: %s", position_of(event.at).line, event.text));
-  explain_item(out, "cut-off",
-               recursion->size ? format(arena, "by '%s', as timed while it runs", recursion->size->name)
+    explain_item(out, event.label, "line %d: %s", position_of(event.at).line, event.text);
+  explain_item(out, "cut-off", "%s",
+               recursion->size ? format(out->arena, "by '%s', as timed while it runs", recursion->size->name)
                                : "while a thread has tasks queued");
 }
 
@@ -101,7 +110,7 @@ static void explain_plan(const Construct *construct, Explanation *out) {
 
 static void explain_findings(const Construct *construct, Explanation *out) {
   FOR_EACH(finding, construct->findings)
-    explain_item(out, finding.label, finding.text)->other = finding.after;
+    explain_item(out, finding.label, "%s", finding.text)->other = finding.after;
 }
 
 static Explanation *explanation_of(Arena *arena, const Construct *construct) {
@@ -118,11 +127,11 @@ static Explanation *explanation_of(Arena *arena, const Construct *construct) {
   out->state = construct->remark ? construct->remark : outcome_name(construct->verdict->outcome);
   out->at = construct->is_inner ? construct->site->begin : construct->directive->at;
   out->problem = construct->remark ? NULL : verdict_diagnostic(construct->verdict);
-  if (out->problem) explain_item(out, "because", out->problem->message);
+  if (out->problem) explain_item(out, "because", "%s", out->problem->message);
   FOR_EACH(obstacle, construct->verdict->obstacles)
     if (out->problem && construct->verdict->outcome == OUTCOME_KEPT &&
         obstacle != construct->verdict->problem)
-      explain_item(out, "because", obstacle->message);
+      explain_item(out, "because", "%s", obstacle->message);
   explain_findings(construct, out);
   if (construct->recursion) explain_recursion(construct->recursion, out);
   if (construct->launch) explain_plan(construct, out);

@@ -12,9 +12,9 @@ static void explain_array(const Array *array, Explanation *out) {
                       : is_read            ? "updates"
                                            : "writes";
   Strings extents = extents_of(arena, array);
-  Fact *fact = explain_item(out, label, format(arena, "%s%s", array->name, extents_text(arena, array)));
-  fact_text(arena, fact, "array", array->name);
-  fact_list(arena, fact, "extents", extents);
+  Fact *fact = explain_item(out, label, "%s%s", array->name, extents_text(arena, array));
+  PUSH(arena, fact->details, (Detail){DETAIL_TEXT, "array", array->name});
+  PUSH(arena, fact->details, (Detail){DETAIL_LIST, "extents", .list = extents});
   if (array->is_private || extents.count == 0) return;
   fact->array = array;
   fact->reads = is_read;
@@ -22,22 +22,21 @@ static void explain_array(const Array *array, Explanation *out) {
 }
 
 static void explain_scalar(const Capture *capture, Explanation *out) {
-  Fact *fact = explain_item(
-      out, "private",
-      format(out->arena, "%s%s", capture->var->name, capture->is_set ? ", last value kept" : ""));
-  fact_text(out->arena, fact, "variable", capture->var->name);
-  fact_flag(out->arena, fact, "keeps_last_value", capture->is_set);
+  Fact *fact =
+      explain_item(out, "private", "%s%s", capture->var->name, capture->is_set ? ", last value kept" : "");
+  PUSH(out->arena, fact->details, (Detail){DETAIL_TEXT, "variable", capture->var->name});
+  PUSH(out->arena, fact->details,
+       (Detail){DETAIL_FLAG, "keeps_last_value", .number = capture->is_set != NULL});
 }
 
 static void explain_reduction(const Reduction *reduction, Explanation *out) {
   Arena *arena = out->arena;
   bool is_fixed = reduction_depends_on_order(reduction);
-  Fact *fact = explain_item(out, "reduces",
-                            format(arena, "%s with %s%s", reduction->name, reduction->op_text,
-                                   is_fixed ? ", in a fixed tree" : ""));
-  fact_text(arena, fact, "variable", reduction->name);
-  fact_text(arena, fact, "operator", reduction->op_text);
-  fact_flag(arena, fact, "fixed_tree", is_fixed);
+  Fact *fact = explain_item(out, "reduces", "%s with %s%s", reduction->name, reduction->op_text,
+                            is_fixed ? ", in a fixed tree" : "");
+  PUSH(arena, fact->details, (Detail){DETAIL_TEXT, "variable", reduction->name});
+  PUSH(arena, fact->details, (Detail){DETAIL_TEXT, "operator", reduction->op_text});
+  PUSH(arena, fact->details, (Detail){DETAIL_FLAG, "fixed_tree", .number = is_fixed});
 }
 
 void explain_data(const Construct *construct, Explanation *out) {
@@ -50,5 +49,5 @@ void explain_data(const Construct *construct, Explanation *out) {
     if (capture) explain_scalar(capture, out);
   }
   FOR_EACH(reduction, construct->launch->nest->reductions) explain_reduction(reduction, out);
-  FOR_EACH(function, construct->launch->nest->inlined) explain_item(out, "inlines", function->name);
+  FOR_EACH(function, construct->launch->nest->inlined) explain_item(out, "inlines", "%s", function->name);
 }

@@ -1,5 +1,4 @@
 /* The mapping tree as a Graphviz graph: a box for each construct and group, and the arrays between them. */
-#include "base/utf8.h"
 #include "explain/explanation.h"
 
 #include <string.h>

@@ -3,14 +3,8 @@
 
 #include "explain/explanation.h"
 
-#define DEFERRED_TITLE "deferred array"
-
 /* A line that all three formats show. */
-Fact *explain_item(Explanation *out, const char *label, const char *text);
-void fact_text(Arena *arena, Fact *fact, const char *key, const char *text);
-void fact_number(Arena *arena, Fact *fact, const char *key, int number);
-void fact_flag(Arena *arena, Fact *fact, const char *key, bool flag);
-void fact_list(Arena *arena, Fact *fact, const char *key, Strings list);
+Fact *explain_item(Explanation *out, const char *label, const char *format, ...) PRINTF_LIKE(3);
 
 void explain_data(const Construct *construct, Explanation *out);
 void explain_guards(const Guards *guards, Explanation *out);

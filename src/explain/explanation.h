@@ -9,7 +9,7 @@ typedef enum { DETAIL_TEXT, DETAIL_NUMBER, DETAIL_FLAG, DETAIL_LIST } DetailKind
 typedef struct {
   DetailKind kind;
   const char *key, *text;
-  int number;
+  int number; /* or a flag */
   Strings list;
 } Detail;
 

@@ -42,11 +42,9 @@ static void explain_reach(const Construct *stage, Explanation *out) {
     FOR_EACH(footprint, part->footprints) {
       if (footprint->is_write || !reaches_far(stage, part, footprint)) continue;
       const Access *access = footprint->whole->accesses.items[0];
-      explain_item(
-          out, "limit",
-          format(out->arena,
-                 "'%s' is read far from the point%s: if the group writes it, tiles cannot cut that axis",
-                 footprint->whole->name, place(out->arena, access->node->at)));
+      explain_item(out, "limit",
+                   "'%s' is read far from the point%s: if the group writes it, tiles cannot cut that axis",
+                   footprint->whole->name, place(out->arena, access->node->at));
       return;
     }
 }
@@ -67,15 +65,14 @@ static void explain_stage(const Construct *stage, Explanation *out) {
   Arena *arena = out->arena;
   const char *name =
       format(arena, "%s%s", stage->name ? stage->name : "unannotated", place(arena, stage->site->at));
-  Fact *fact =
-      stage->launch->can_wait
-          ? explain_item(out, "stage",
-                         stage->site->kind == NODE_LOOP
-                             ? format(arena, "%s, tiles cut %s", name, cut_loops(arena, stage))
-                             : name)
-          : explain_item(out, "barrier", format(arena, "%s runs alone: %s", name, stage->launch->why_alone));
-  fact->other = stage;
-  if (stage->launch->can_wait) explain_reach(stage, out);
+  if (!stage->launch->can_wait) {
+    explain_item(out, "barrier", "%s runs alone: %s", name, stage->launch->why_alone)->other = stage;
+    return;
+  }
+  const char *cuts =
+      stage->site->kind == NODE_LOOP ? format(arena, ", tiles cut %s", cut_loops(arena, stage)) : "";
+  explain_item(out, "stage", "%s%s", name, cuts)->other = stage;
+  explain_reach(stage, out);
 }
 
 static const char *temporary_state(const Group *group, const char *name) {
@@ -95,15 +92,13 @@ static void explain_temporaries(const Construct *construct, Explanation *out) {
     const char *what = stands_for_region(fused)       ? "levels"
                        : fused->stage.fuses.count > 1 ? "stages"
                                                       : "nests";
-    explain_item(out, "merges",
-                 format(out->arena, "%s into one loop%s%s", what,
-                        place(out->arena, fused->stage.fuses.items[0]->site->at),
-                        fused->stage.is_only_remote ? ", except on the host" : ""));
-    FOR_EACH(finding, fused->findings) explain_item(out, finding.label, finding.text);
+    explain_item(out, "merges", "%s into one loop%s%s", what,
+                 place(out->arena, fused->stage.fuses.items[0]->site->at),
+                 fused->stage.is_only_remote ? ", except on the host" : "");
+    FOR_EACH(finding, fused->findings) explain_item(out, finding.label, "%s", finding.text);
   }
   FOR_EACH(section, construct->directive->temporaries)
-    explain_item(out, "temporary",
-                 format(out->arena, "%s, %s", section.path, temporary_state(construct->group, section.path)));
+    explain_item(out, "temporary", "%s, %s", section.path, temporary_state(construct->group, section.path));
 }
 
 static void explain_tiles(const Construct *construct, Explanation *out) {
@@ -112,7 +107,7 @@ static void explain_tiles(const Construct *construct, Explanation *out) {
   const char *sizes =
       directive->tile.count ? join(arena, directive->tile, " x ") : "sized for the caches at run time";
   const char *depth = directive->time_tile ? format(arena, ", %s steps deep", directive->time_tile) : "";
-  explain_item(out, "tiles", format(arena, "%s%s", sizes, depth));
+  explain_item(out, "tiles", "%s%s", sizes, depth);
 }
 
 void explain_group(const Construct *construct, Explanation *out) {
@@ -125,13 +120,11 @@ void explain_group(const Construct *construct, Explanation *out) {
   FOR_EACH(stage, group->stages) explain_stage(stage, out);
   if (group->body) explain_tiles(construct, out);
   explain_temporaries(construct, out);
-  FOR_EACH(clone, group->clones) explain_item(out, "follows", clone->function->name);
+  FOR_EACH(clone, group->clones) explain_item(out, "follows", "%s", clone->function->name);
   FOR_EACH(postponed, group->postponed)
-    explain_item(
-        out, "postpones",
-        format(out->arena, "a statement on a reduced value%s", place(out->arena, postponed->call->at)));
+    explain_item(out, "postpones", "a statement on a reduced value%s",
+                 place(out->arena, postponed->call->at));
   FOR_EACH(wait, group->waits)
-    explain_item(out, group->body ? "barrier" : "because",
-                 format(out->arena, "%s%s%s", group->body ? "before " : "of ", wait.reason,
-                        place(out->arena, wait.at)));
+    explain_item(out, group->body ? "barrier" : "because", "%s%s%s", group->body ? "before " : "of ",
+                 wait.reason, place(out->arena, wait.at));
 }

@@ -19,17 +19,13 @@ typedef struct {
 
 typedef VEC(NamedPair) NamedPairs;
 
-static void add_name(Arena *arena, Strings *names, const char *name) {
-  if (!strings_contain(*names, name)) PUSH(arena, *names, name);
-}
-
 /* The name itself, and all that it is paired with. */
 static Strings partners(Arena *arena, NamedPairs pairs, const char *name) {
   Strings names = {0};
   PUSH(arena, names, name);
   FOR_EACH(pair, pairs)
     if (same(pair.written, name) || same(pair.other, name))
-      add_name(arena, &names, same(pair.written, name) ? pair.other : pair.written);
+      strings_push_unique(arena, &names, same(pair.written, name) ? pair.other : pair.written);
   return names;
 }
 

@@ -1,5 +1,4 @@
 /* The mapping tree as JSON. docs/explain.schema.json is its schema. */
-#include "base/utf8.h"
 #include "explain/explanation.h"
 
 #include <jansson.h>

@@ -7,17 +7,20 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+const char *resolved_folder(Arena *arena, const char *path) {
+  const char *folder = path_resolved(arena, format(arena, "%s.", path_folder(arena, path)));
+  return folder && !same(folder, "/") ? format(arena, "%s/", folder) : folder;
+}
+
 /* A file that does not exist yet is placed by its folder. */
 static const char *resolved(Arena *arena, const char *name, bool may_be_absent) {
-  char path[PATH_MAX];
-  if (realpath(name, path)) return arena_strdup(arena, path);
-  if (errno != ENOENT || !may_be_absent || !realpath(format(arena, "%s.", path_folder(arena, name)), path))
-    return NULL;
-  return format(arena, "%s/%s", same(path, "/") ? "" : path, path_base(name));
+  const char *path = path_resolved(arena, name);
+  if (path || errno != ENOENT || !may_be_absent) return path;
+  const char *folder = resolved_folder(arena, name);
+  return folder ? format(arena, "%s%s", folder, path_base(name)) : NULL;
 }
 
 static Change *change_of(Changes *changes, const char *name, bool is_product) {
@@ -84,13 +87,8 @@ static bool print_diff(Arena *arena, const Change *change) {
                   &diff);
   close(before);
   close(after);
-  if (diff.length == 0)
-    CLI_ERROR("cannot run 'diff' on '%s'", change->name);
-  else if (!write_descriptor(STDOUT_FILENO, diff.data, diff.length))
-    CLI_ERROR("cannot write to standard output: %s", strerror(errno));
-  else
-    return true;
-  return false;
+  return diff.length > 0 ? cli_print(diff.data, diff.length)
+                         : CLI_FAIL("cannot run 'diff' on '%s'", change->name);
 }
 
 bool changes_print_diff(const Changes *changes) {

@@ -1,6 +1,5 @@
 /* The conditionals that shaped a tree are evaluated again at the call site. */
 #include "rewrite/inquiry.h"
-#include "rewrite/probes.h"
 
 static bool lies_between(const Inquiry *inquiry, Location at, long a, long b) {
   long order = outline_order(inquiry->outline, at);
@@ -58,12 +57,12 @@ static bool replay_conditions(Inquiry *inquiry, const Conditional *conditional) 
     if (branch->is_taken) break;
   }
   if (lasts)
-    FOR_EACH(condition, conditions) add_once(inquiry, &inquiry->result.conditions, condition);
+    FOR_EACH(condition, conditions)
+      strings_push_unique(inquiry->arena, &inquiry->result.conditions, condition);
   return lasts;
 }
 
-/* Returns whether it, and those around it, could be. One in skipped text stays skipped if those around it do.
- */
+/* Returns whether it and those around it can be replayed. One in skipped text depends only on the latter. */
 static bool replay(Inquiry *inquiry, const Conditional *conditional) {
   if (encloses_site(inquiry, conditional)) return true;
   const bool *known = table_find_pointer(&inquiry->replayed, conditional);

@@ -4,7 +4,6 @@
 #include "driver/messages.h"
 
 #include <limits.h>
-#include <string.h>
 
 typedef struct {
   Arena *arena;
@@ -16,13 +15,8 @@ typedef struct {
 static const char *copy_name(const Copies *copies, const SourceFile *file) {
   int index = INDEX_OF(copies->files, file);
   if (index == 0) return copies->output;
-  int stem = (int)(strlen(copies->output) - strlen(path_suffix(copies->output)));
-  return format(copies->arena, "%.*s.%d.%s", stem, copies->output, index, path_base(file->path));
-}
-
-static const char *resolved_folder(Arena *arena, const char *path) {
-  const char *folder = path_resolved(arena, format(arena, "%s.", path_folder(arena, path)));
-  return folder && !same(folder, "/") ? format(arena, "%s/", folder) : folder;
+  const char *stem = path_without_suffix(copies->arena, copies->output);
+  return format(copies->arena, "%s.%d.%s", stem, index, path_base(file->path));
 }
 
 const char *path_from_folder_of(Arena *arena, const char *other, const char *path) {
@@ -54,10 +48,8 @@ static void redirect(Copies *copies, Include include) {
 static bool add_copy(Changes *changes, const Copies *copies, SourceFile *file) {
   Change *change = change_of_product(changes, copy_name(copies, file));
   if (!change) return false;
-  if (!change->is_product) {
-    CLI_ERROR("-o would overwrite the source '%s'; leave it out to rewrite in place", change->name);
-    return false;
-  }
+  if (!change->is_product)
+    return CLI_FAIL("-o would overwrite the source '%s'; leave it out to rewrite in place", change->name);
   Blocks blocks = blocks_of(copies->arena, copies->insertions, file);
   /* The declarations follow the opening comment, and need the copy's own name. */
   FOR_EACH(block, blocks)
@@ -83,12 +75,9 @@ bool add_copies(Changes *changes, const Unit *unit, Insertions insertions, const
   Copies copies = {changes->arena, output, copied_files(unit, insertions), insertions};
   FOR_EACH(include, unit->includes)
     if (CONTAINS(copies.files, include.at.file)) redirect(&copies, include);
+  const char *heading = "/* Written by `pragmacc rewrite -o`. Edit the source, not this file. */\n";
   FOR_EACH(file, copies.files)
-    PUSH(copies.arena, copies.insertions,
-         (Insertion){file,
-                     {source_start(file), "",
-                      "/* Written by `pragmacc rewrite -o`. Edit the source, not this file. */\n"},
-                     LONG_MIN});
+    PUSH(copies.arena, copies.insertions, (Insertion){file, {source_start(file), "", heading}, LONG_MIN});
   FOR_EACH(file, copies.files)
     if (!add_copy(changes, &copies, file)) return false;
   return true;

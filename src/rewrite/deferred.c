@@ -1,8 +1,7 @@
-#include "rewrite/deferred.h"
+/* The blocks that a rewritten file has for its deferred arrays. */
+#include "rewrite/sites.h"
 
 #include "emit/deferred.h"
-#include "rewrite/layout.h"
-#include "rewrite/placing.h"
 
 #include <limits.h>
 

@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "rewrite/copies.h"
-#include "rewrite/layout.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The files that one function of the program embeds. */
@@ -70,8 +70,7 @@ static const char *originals_check(const Rewriting *rewriting, SourceFiles copie
 /* It is to differ between sources, and not to change with each edit. Deferred arrays may be all that two
  * sources have, and share. */
 static const char *id_of(Arena *arena, const Watch *watch) {
-  Text names = {.arena = arena};
-  text_add(&names, "%s", join(arena, watch->lists, ";"));
+  Text names = text_from(arena, join(arena, watch->lists, ";"));
   FOR_EACH(entry, watch->files.items[0]->entries)
     if (watch->mentions[0] && entry.is_definition) text_append(&names, entry.name, (size_t)entry.name_length);
   return text_checksum(arena, names.data, names.length);
@@ -101,12 +100,48 @@ Fingerprints fingerprints_of(const Rewriting *rewriting, const Watch *watch, Ins
   return result;
 }
 
+static bool is_defined(const Unit *unit, const char *name) { return table_find_name(&unit->macros, name); }
+
+static long value_of(const Unit *unit, const char *name) {
+  const char *body = table_find_name(&unit->macros, name);
+  return body ? strtol(body, NULL, 10) : 0;
+}
+
+static bool is_on(Strings command, const char *on, const char *off) {
+  bool result = false;
+  FOR_EACH(flag, command) result = same(flag, on) || (result && !same(flag, off));
+  return result;
+}
+
+static int packing(Strings command) {
+  long limit = 0;
+  FOR_EACH(flag, command)
+    if (starts_with(flag, "-fpack-struct=")) limit = strtol(strchr(flag, '=') + 1, NULL, 10);
+  return is_on(command, "-fpack-struct", "-fno-pack-struct") ? 1 : (int)(limit % 16);
+}
+
+/* The flags that change what C means, as the bits that runtime/standalone/standalone.h works out for the
+ * rewritten program's own build. */
+static int dialect_of(const Unit *unit, Strings command) {
+  bool is_unsafe = is_defined(unit, "__FAST_MATH__") || is_defined(unit, "__ASSOCIATIVE_MATH__") ||
+                   is_defined(unit, "__RECIPROCAL_MATH__") || is_defined(unit, "__NO_SIGNED_ZEROS__");
+  return unit->signed_overflow_wraps * PRAGMACC_OVERFLOW_WRAPS |
+         is_defined(unit, "__NO_MATH_ERRNO__") * PRAGMACC_MATH_LEAVES_ERRNO |
+         (value_of(unit, "__FINITE_MATH_ONLY__") != 0) * PRAGMACC_MATH_IS_FINITE |
+         is_unsafe * PRAGMACC_MATH_IS_UNSAFE |
+         is_defined(unit, "__ROUNDING_MATH__") * PRAGMACC_ROUNDING_VARIES |
+         is_on(command, "-fshort-enums", "-fno-short-enums") * PRAGMACC_ENUMS_ARE_SHORT |
+         (value_of(unit, "__SIZEOF_WCHAR_T__") == 2) * PRAGMACC_WCHAR_IS_SHORT |
+         is_on(command, "-mms-bitfields", "-mno-ms-bitfields") * PRAGMACC_BITFIELDS_ARE_MS |
+         packing(command) * PRAGMACC_PACKING_UNIT;
+}
+
 const char *origin_line(const Fingerprints *fingerprints, const char *site, const char *function,
                         const char *names, bool is_required) {
   Arena *arena = fingerprints->rewriting->unit->arena;
   return format(arena, "PRAGMACC_ORIGIN(%s, %s, %s, %s, %d, %d)\n", site, fingerprints->id, function,
-                fingerprint(arena, fingerprints->entries, names, true), fingerprints->rewriting->dialect,
-                is_required);
+                fingerprint(arena, fingerprints->entries, names, true),
+                dialect_of(fingerprints->rewriting->unit, fingerprints->rewriting->command), is_required);
 }
 
 const char *requirement_line(const Fingerprints *fingerprints, const char *name, const char *names) {

@@ -7,7 +7,7 @@ typedef struct {
   Outline *outline;
   Arena *arena;
   Subject subject;
-  long site; /* its order */
+  long site; /* the subject's outline_order */
   Validity result;
   Table followed, replayed, examined;
   Table words;   /* the names in all the text so far */
@@ -24,19 +24,18 @@ typedef struct {
 } MacroUse;
 
 /* validity.c */
-void add_once(Inquiry *inquiry, Strings *conditions, const char *condition);
 void require_defined(Inquiry *inquiry, const char *name, bool is_defined);
 void cannot_check(Inquiry *inquiry, Location at, const char *reason);
 bool is_first_time(Inquiry *inquiry, Table *table, const char *key);
 
 /* conditionals.c */
-/* Makes sure that the branch, and those around it, go as they did. The first returns whether it could. */
+/* Adds conditions that the branch, and those around it, go as they did. The first returns whether it could.
+ */
 bool replay_branch(Inquiry *inquiry, const Branch *branch);
 void require_replay(Inquiry *inquiry, const Branch *branch);
 /* Whether nothing defines or undefines the macro between two places; what might is kept from doing so. */
 bool stays_between(Inquiry *inquiry, const char *name, long a, long b);
-/* For `#ifndef X` around a `#define X`, with no other branch, X: an include guard, or a default. Else NULL.
- */
+/* X if its one branch is `#ifndef X` around a `#define X`, as an include guard or a default is; else NULL. */
 const char *guard_name(const Inquiry *inquiry, const Conditional *conditional);
 
 /* macros.c */
@@ -44,6 +43,13 @@ const Size *size_named(const Inquiry *inquiry, const char *name);
 void examine_name(Inquiry *inquiry, const char *name, MacroUse use);
 void examine_size(Inquiry *inquiry, const Size *size);
 void examine_pasted_names(Inquiry *inquiry);
+
+/* probes.c */
+/* The names in its body that are not its parameters. */
+Strings macro_names(Arena *arena, const Macro *macro);
+bool macro_pastes_or_quotes(const Macro *macro);
+/* A constant expression for code at `order` in the unit, or NULL if there is no safe one. */
+const char *macro_probe(Outline *outline, const Macro *macro, long order);
 
 /* namesakes.c */
 void examine_searches(Inquiry *inquiry);

@@ -52,7 +52,8 @@ static void end_line(Flow *flow) {
 static bool ends_statement(const Flow *flow, Token token, Token next, bool starts_line) {
   if (flow->parentheses > 0 || flow->initialiser > 0) return false;
   if (token_is(token, "}")) return !word_in(next.text, "else while ;");
-  if (token_is(next, "PRAGMACC_CAPTURE") || (token_is(token, "{") && token_is(next, "PRAGMACC_LOUD"))) return false;
+  if (token_is(next, "PRAGMACC_CAPTURE") || (token_is(token, "{") && token_is(next, "PRAGMACC_LOUD")))
+    return false;
   return word_in(token.text, "; { PRAGMACC_LOUD") ||
          (starts_line && starts_with(token.text, "PRAGMACC_") && !token_is(next, "("));
 }
@@ -100,8 +101,7 @@ const char *layout_statements(Layout layout, const char *code) {
 }
 
 const char *layout_comment(Layout layout, const char *lines) {
-  Text text = {.arena = layout.arena}, out = {.arena = layout.arena};
-  text_add(&text, "%s", lines);
+  Text text = text_from(layout.arena, lines), out = {.arena = layout.arena};
   text = replace_all(replace_all(replace_all(text, "*/", "* /"), "/*", "/ *"), "??", "? ?");
   Strings parts = words_split_at(layout.arena, text_string(&text), '\n');
   FOR_EACH(line, parts)

@@ -1,6 +1,5 @@
 /* The macros that shaped a tree must mean the same at the call site. */
 #include "rewrite/inquiry.h"
-#include "rewrite/probes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +22,7 @@ static bool is_default(const Inquiry *inquiry, MacroEvent event, const char *nam
 static void require_own_definitions(Inquiry *inquiry, const char *name, MacroUse use) {
   const OuterMacro *outer = table_find_name(&inquiry->outline->unit->origins.outer_macros, name);
   bool is_open = outer && !outer->is_system;
-  add_once(inquiry, &inquiry->result.unchecked, name);
+  strings_push_unique(inquiry->arena, &inquiry->result.unchecked, name);
   MacroEvents events = outline_events(inquiry->outline, name);
   FOR_EACH(event, events) {
     is_open |= !replay_branch(inquiry, event.branch) || is_default(inquiry, event, name);
@@ -63,7 +62,7 @@ static void examine_macro(Inquiry *inquiry, const Macro *macro, MacroUse use) {
     require_own_definitions(inquiry, macro->name, use);
     return;
   }
-  add_once(inquiry, &inquiry->result.checks, probe);
+  strings_push_unique(inquiry->arena, &inquiry->result.checks, probe);
   examine_body(inquiry, macro, use);
 }
 
@@ -71,9 +70,9 @@ static void examine_macro(Inquiry *inquiry, const Macro *macro, MacroUse use) {
 static void require_same_auto(Inquiry *inquiry) {
   const char *version = table_find_name(&inquiry->outline->unit->macros, "__STDC_VERSION__");
   bool infers = version && strtol(version, NULL, 10) > 201710;
-  add_once(inquiry, &inquiry->result.conditions,
-           format(inquiry->arena, "%s(defined(__STDC_VERSION__) && __STDC_VERSION__ > 201710L)",
-                  infers ? "" : "!"));
+  strings_push_unique(inquiry->arena, &inquiry->result.conditions,
+                      format(inquiry->arena, "%s(defined(__STDC_VERSION__) && __STDC_VERSION__ > 201710L)",
+                             infers ? "" : "!"));
 }
 
 static void examine_builtin(Inquiry *inquiry, const char *name, MacroUse use) {
@@ -116,8 +115,8 @@ void examine_size(Inquiry *inquiry, const Size *size) {
     examine_name(inquiry, size->name, use);
   } else {
     require_defined(inquiry, size->name, true);
-    add_once(inquiry, &inquiry->result.checks,
-             format(inquiry->arena, "PRAGMACC_IS_SIZE(%s, %s)", size->name, size->type->name));
+    strings_push_unique(inquiry->arena, &inquiry->result.checks,
+                        format(inquiry->arena, "PRAGMACC_IS_SIZE(%s, %s)", size->name, size->type->name));
   }
 }
 

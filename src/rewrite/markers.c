@@ -3,7 +3,6 @@
 #include "base/lexer.h"
 
 #include <stdint.h>
-#include <stdio.h>
 #include <string.h>
 
 #define BEGIN "/* pragmacc:begin"

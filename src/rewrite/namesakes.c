@@ -1,5 +1,5 @@
-#include "rewrite/namesakes.h"
-
+/* Other -I flags can lead a build to another header of the same name. The header on disk is then unchanged,
+ * and no fingerprint shows that. PRAGMACC_HEADER in runtime/standalone/program/frame.h.in does. */
 #include "base/files.h"
 #include "rewrite/inquiry.h"
 #include "rewrite/markers.h"
@@ -46,8 +46,7 @@ static void add_header(Inquiry *inquiry, SourceFile *file) {
        (SearchedHeader){file, guard, !guard && !has_pragma_once(inquiry->arena, file)});
 }
 
-/* The check makes later #include lines skip the file. In the middle of a declaration that may go unnoticed.
- */
+/* The check makes later #include lines skip the file, which in mid-declaration may go unnoticed. */
 static void refuse_fragment(Inquiry *inquiry, SearchedHeader header) {
   const Include *include = outline_include(inquiry->outline, header.file);
   if (!include || !header.is_repeatable || inquiry->subject.is_copied) return;

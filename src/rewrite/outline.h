@@ -45,8 +45,7 @@ typedef struct {
 } Outline;
 
 Outline *outline_new(const Unit *unit);
-/* A number that grows through the unit, included files and all; 0 in a file that the main one does not reach.
- */
+/* Grows through the unit, included files and all; 0 in a file that the main one does not reach. */
 long outline_order(const Outline *outline, Location at);
 /* The innermost branch that this place needs to be compiled, or NULL. */
 Branch *outline_branch(const Outline *outline, Location at);

@@ -1,7 +1,10 @@
 #include "rewrite/placing.h"
 
 #include "ir/directive.h"
+#include "rewrite/layout.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const Pragma *annotation_at(const Outline *outline, Location at) {
@@ -81,4 +84,33 @@ int after_opening_comments(Arena *arena, SourceFile *file) {
   return line_start == file->line_starts.items[physical_line(first) - 1] && line_start > source_start(file)
              ? line_start
              : source_start(file);
+}
+
+void insert_in_place_of(Arena *arena, Insertions *insertions, Span directive, const char *condition,
+                        const char *lines) {
+  SourceFile *file = directive.begin.file;
+  const char *indent = indent_at(arena, directive.begin);
+  Block opening = {offset_before(directive.begin), indent,
+                   format(arena, "#if %s\n%s#else\n", condition, lines)};
+  Block closing = {offset_after(arena, (Location){file, directive.end}), indent, "#endif\n"};
+  PUSH(arena, *insertions, (Insertion){file, opening, 2L * INT_MAX});
+  PUSH(arena, *insertions, (Insertion){file, closing, -2L * INT_MAX});
+}
+
+static int by_offset_and_rank(const void *left, const void *right) {
+  const Insertion *a = *(Insertion *const *)left, *b = *(Insertion *const *)right;
+  if (a->block.offset != b->block.offset) return a->block.offset - b->block.offset;
+  if (a->rank != b->rank) return a->rank < b->rank ? -1 : 1;
+  /* Of two sites around the same text, the later holds the earlier. */
+  return ((a > b) - (a < b)) * (a->rank < 0 ? 1 : -1);
+}
+
+Blocks blocks_of(Arena *arena, Insertions insertions, const SourceFile *file) {
+  VEC(Insertion *) own = {0};
+  for (int i = 0; i < insertions.count; i++)
+    if (insertions.items[i].file == file) PUSH(arena, own, &insertions.items[i]);
+  if (own.count > 1) qsort((void *)own.items, (size_t)own.count, sizeof *own.items, by_offset_and_rank);
+  Blocks blocks = {0};
+  FOR_EACH(insertion, own) PUSH(arena, blocks, insertion->block);
+  return blocks;
 }

@@ -1,13 +1,13 @@
-/* A probe has the compiler expand a use of the macro, and also the body that the macro had, and compare the
- * two as strings. Macros in the body expand alike on both sides, so each probe is about one macro alone. */
-#include "rewrite/probes.h"
+/* A probe is a condition by which a compiler can tell that a macro still has a given definition. It has the
+ * compiler expand a use of the macro, and also the body that the macro had, and compare the two as strings.
+ * Macros in the body expand alike on both sides, so each probe is about one macro alone. */
+#include "rewrite/inquiry.h"
 
 Strings macro_names(Arena *arena, const Macro *macro) {
   Strings names = {0};
   FOR_EACH(token, macro->body)
-    if (token.kind == TOKEN_NAME && !strings_contain(macro->parameters, token.text) &&
-        !strings_contain(names, token.text))
-      PUSH(arena, names, token.text);
+    if (token.kind == TOKEN_NAME && !strings_contain(macro->parameters, token.text))
+      strings_push_unique(arena, &names, token.text);
   return names;
 }
 

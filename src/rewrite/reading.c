@@ -2,14 +2,28 @@
  * ways, and where a loop comes out differently, its sizes are folded again, as few as will do. */
 #include "rewrite/reading.h"
 
+#include "base/files.h"
 #include "engine/passes.h"
 #include "ir/graph.h"
 #include "ir/offload.h"
 #include "ir/walk.h"
 #include "rewrite/sites.h"
-#include "rewrite/validity.h"
 
 enum { MAX_FOLDING_ROUNDS = 3, MAX_SIZES_TRIED_ALONE = 8 };
+
+Original *original_for(Originals originals, const SourceFile *file) {
+  FOR_EACH(original, originals)
+    if (file && same_file(original->change->path, file->path)) return original;
+  return NULL;
+}
+
+void count_lines_as_in_file(Arena *arena, Originals originals, SourceFile *file) {
+  const Original *original = original_for(originals, file);
+  if (!original || file->marks.count > 0) return;
+  FOR_EACH(line, original->unmarked.lines)
+    if (line > 0 && line_index > 1 && original->unmarked.lines.items[line_index - 1] == 0)
+      PUSH(arena, file->marks, (LineMark){line, line_index, file->path});
+}
 
 static bool read_once(ReadingRequest *request, bool keeps_sizes, Strings folded, Reading *reading) {
   Arena *arena = request->arena;
@@ -18,9 +32,10 @@ static bool read_once(ReadingRequest *request, bool keeps_sizes, Strings folded,
   request->rereading.folded_sizes = folded;
   if (!front_reread(unit, request->source, request->command, &request->rereading)) return false;
   Compilation compilation = run_passes(unit);
-  *reading = (Reading){unit, compilation.constructs, compilation.edits, unit->diagnostics};
+  *reading = (Reading){unit, compilation.constructs, compilation.edits, unit->diagnostics, compilation.dump};
   if (diagnostics_have_errors(&unit->diagnostics)) return true;
-  if (request->before_emitting) request->before_emitting(request->rereading.context, unit);
+  if (request->numbered)
+    FOR_EACH(file, unit->origins.files) count_lines_as_in_file(arena, *request->numbered, (SourceFile *)file);
   reading->replacements = emit_replacements(unit, reading->constructs, FIRST_SITE_NUMBER);
   return true;
 }
@@ -83,10 +98,6 @@ static bool are_alike(const Reading *folded, const Reading *named) {
   return true;
 }
 
-static void add_name(Arena *arena, Strings *names, const Size *size) {
-  if (!strings_contain(*names, size->name)) PUSH(arena, *names, size->name);
-}
-
 /* Adds the sizes of the constructs that differ; if that gives none, all. */
 static void add_suspects(const Reading *folded, const Reading *named, Strings *suspects) {
   Arena *arena = named->unit->arena;
@@ -98,12 +109,13 @@ static void add_suspects(const Reading *folded, const Reading *named, Strings *s
         are_planned_alike(folded->constructs.items[construct_index], construct))
       continue;
     Validity validity = validity_of(outline, (Subject){{site->begin, site->end.offset}, site->owner});
-    FOR_EACH(size, validity.sizes) add_name(arena, suspects, size);
+    FOR_EACH(size, validity.sizes) strings_push_unique(arena, suspects, size->name);
   }
   if (suspects->count == known)
-    FOR_EACH(size, named->unit->origins.sizes) add_name(arena, suspects, size);
+    FOR_EACH(size, named->unit->origins.sizes) strings_push_unique(arena, suspects, size->name);
 }
 
+/* Keeps by name again each suspect whose folding turns out to gain nothing. */
 static void clear_innocent(ReadingRequest *request, const Reading *folded, Strings suspects, Reading *best) {
   if (suspects.count < 2 || suspects.count > MAX_SIZES_TRIED_ALONE) return;
   Strings needed = suspects;

@@ -3,12 +3,32 @@
 
 #include "engine/replacements.h"
 #include "front/front.h"
+#include "rewrite/changes.h"
+
+/* Several sources may include one file. The strongest claim, and then the first, decides its text. */
+typedef enum { CLAIM_NONE, CLAIM_NO_CODE, CLAIM_INCLUDED, CLAIM_MAIN } Claim;
+
+/* A project file without its generated code. */
+typedef struct {
+  Change *change;
+  Unmarked unmarked;
+  bool is_whole;
+  Claim claim;
+} Original;
+
+typedef VEC(Original *) Originals;
+
+/* NULL if the file is none of them. */
+Original *original_for(Originals originals, const SourceFile *file);
+/* Makes places in an original name the lines that the user sees, generated ones counted. */
+void count_lines_as_in_file(Arena *arena, Originals originals, SourceFile *file);
 
 typedef struct {
   Unit *unit;
   Constructs constructs;
   Edits edits;
   Diagnostics diagnostics; /* those that the wrapper would give */
+  Text dump;               /* of the pass that --dump names */
   Replacements replacements;
 } Reading;
 
@@ -18,7 +38,7 @@ typedef struct {
   const char *source;
   Strings command;
   Rereading rereading;
-  void (*before_emitting)(void *context, Unit *unit); /* or NULL */
+  const Originals *numbered; /* these get count_lines_as_in_file before code is emitted, for -o; or NULL */
 } ReadingRequest;
 
 /* Returns false if the source cannot be preprocessed. */

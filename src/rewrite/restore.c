@@ -1,4 +1,4 @@
-#include "rewrite/restore.h"
+#include "rewrite/rewrite.h"
 
 #include "driver/messages.h"
 #include "driver/own_options.h"

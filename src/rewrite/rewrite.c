@@ -1,17 +1,37 @@
 #include "rewrite/rewrite.h"
 
-#include "base/files.h"
 #include "driver/messages.h"
-#include "driver/support_files.h"
+#include "driver/own_options.h"
+#include "driver/words.h"
 #include "engine/builds.h"
 #include "rewrite/source.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
+
+/* Returns how many words it took, or 0. */
+static int parse_next(Arena *arena, Strings words, RewriteLine *line) {
+  const char *word = words.items[0];
+  if (starts_with(word, "-o")) return words_take_value(words, REWRITE_USAGE, &line->output);
+  if (same(word, "-p")) return words_take_value(words, REWRITE_USAGE, &line->build_folder);
+  if (same(word, "--check")) return line->checks = true;
+  if (same(word, "--diff")) return line->shows_diff = true;
+  if (starts_with(word, "--")) return own_option_parse(arena, word, &line->options);
+  if (word[0] == '-') return CLI_FAIL("unknown option '%s'; compiler flags go after '--'", word);
+  PUSH(arena, line->sources, word);
+  return 1;
+}
+
+static bool parse_line(Arena *arena, Strings words, RewriteLine *line) {
+  if (!own_options_from_environment(arena, &line->options)) return false;
+  for (int taken; words.count > 0 && !same(words.items[0], "--"); words = words_after(words, taken))
+    if (!(taken = parse_next(arena, words, line))) return false;
+  line->flags = words_expand_response_files(arena, words_after(words, 1));
+  if (line->sources.count == 0 && !line->build_folder)
+    return CLI_FAIL("no file given; usage: " REWRITE_USAGE);
+  return !line->output || line->sources.count == 1 || CLI_FAIL("-o takes exactly one source file");
+}
 
 static bool rewrite_with(Rewriter *rewriter, const char *source, Strings words) {
   Strings command = parsing_command(rewriter->arena, words, rewriter->line->flags);
@@ -34,9 +54,8 @@ static bool rewrite_from_database(Rewriter *rewriter) {
   if (!read_build_commands(rewriter->arena, line->build_folder, &commands)) return false;
   Strings sources = line->sources;
   FOR_EACH(command, commands)
-    if (line->sources.count == 0 && ends_with(command.source, ".c") &&
-        !strings_contain(sources, command.source))
-      PUSH(rewriter->arena, sources, command.source);
+    if (line->sources.count == 0 && ends_with(command.source, ".c"))
+      strings_push_unique(rewriter->arena, &sources, command.source);
   bool is_done = true;
   FOR_EACH(source, sources) {
     CompileCommands own = commands_for_source(rewriter->arena, commands, line->build_folder, source);
@@ -76,7 +95,7 @@ static const char *from_any_folder(Arena *arena, const char *path) {
 
 int rewrite_run(Arena *arena, Strings words) {
   RewriteLine line = {0};
-  if (!rewrite_line_parse(arena, words, &line)) return 1;
+  if (!parse_line(arena, words, &line)) return 1;
   /* -p changes the working folder. */
   if (line.build_folder) {
     line.output = from_any_folder(arena, line.output);

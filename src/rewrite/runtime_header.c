@@ -2,11 +2,9 @@
 
 #include "base/files.h"
 #include "base/lexer.h"
-#include "driver/messages.h"
 #include "driver/support_files.h"
 #include "driver/words.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,10 +39,7 @@ static void add_item(Runtime *runtime, const char *names, const char *end) {
 
 bool runtime_read(Arena *arena, Runtime *runtime) {
   Text all = {.arena = arena};
-  if (!read_file(support_runtime_header(arena), &all)) {
-    CLI_ERROR("cannot read '%s': %s", support_runtime_header(arena), strerror(errno));
-    return false;
-  }
+  if (!support_file_read("runtime/standalone.h", &all)) return false;
   const char *version = strstr(text_string(&all), VERSION_MACRO);
   if (!version) internal_error("the runtime's header is damaged");
   *runtime = (Runtime){arena, arena_strndup(arena, version, strcspn(version, "\n"))};
@@ -119,7 +114,7 @@ static void need_item(const Runtime *runtime, Table *needed, const RuntimeItem *
 }
 
 static Text header_text(const Runtime *runtime, RuntimeRequest request) {
-  Text text = {.arena = runtime->arena}, macros = {.arena = runtime->arena};
+  Text text = {.arena = runtime->arena}, macros = text_from(runtime->arena, runtime->version);
   Table needed = {0};
   FOR_EACH(name, request.names) need_name(runtime, &needed, name);
   FOR_EACH(item, runtime->items)
@@ -127,7 +122,6 @@ static Text header_text(const Runtime *runtime, RuntimeRequest request) {
   FOR_EACH(item, runtime->items)
     if (table_find_pointer(&needed, item)) text_add(&text, "%s", item->text);
   Strings all = sorted_set(request.macros);
-  text_add(&macros, "%s", runtime->version);
   FOR_EACH(macro, all) text_add(&macros, "\n#define %s", macro);
   return replace_all(text, runtime->version, macros.data);
 }

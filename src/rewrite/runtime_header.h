@@ -23,8 +23,7 @@ typedef struct {
 
 /* Reports an error. */
 bool runtime_read(Arena *arena, Runtime *runtime);
-/* Asks for the items that this generated code names. Returns the macro by which the header says it has them.
- */
+/* Asks for the items that this generated code names. Returns the macro that the header defines for them. */
 const char *runtime_request(Runtime *runtime, Change *header, const char *code);
 /* Gives each header its text. It keeps what the folder's other files have asked for, so each folder stays
  * locked until the program ends. */

@@ -1,20 +1,13 @@
-/* The blocks that put a unit's generated code into its files. */
+/* A unit's call sites, and the blocks that put their generated code into its files. */
 #pragma once
 
 #include "engine/replacements.h"
-#include "rewrite/markers.h"
+#include "rewrite/layout.h"
+#include "rewrite/placing.h"
+#include "rewrite/validity.h"
 
 /* Numbers from here on are easy to find in generated names, where the names of sites take their place. */
 enum { FIRST_SITE_NUMBER = 73400000 };
-
-/* A block, and its rank among those at the same offset. */
-typedef struct {
-  SourceFile *file;
-  Block block;
-  long rank;
-} Insertion;
-
-typedef VEC(Insertion) Insertions;
 
 typedef struct {
   Unit *unit;
@@ -22,14 +15,43 @@ typedef struct {
   Edits edits;         /* those of no replacement: pragmas to take out */
   const char *runtime; /* the macro that this version of the runtime defines */
   const char *result;  /* the path that the main file is written to */
-  int dialect;
-  bool is_copy; /* for -o */
+  Strings command;     /* the real compiler, with the user's flags */
+  bool is_copy;        /* for -o */
 } Rewriting;
 
-/* Warns of loops whose validity cannot be checked, and leaves them alone. Sets `uses_runtime`. */
+/* A replacement, with what a rewritten file needs to use it. */
+typedef struct {
+  const Replacement *replacement;
+  Span text; /* with the pragmas above it */
+  Validity validity;
+  const char *name; /* also among those of other files */
+  Layout layout;
+  const char *items; /* the names of the watched items that it came from; NULL if it has no edits */
+} Site;
+
+typedef struct {
+  const Rewriting *rewriting;
+  Outline *outline;
+  VEC(Site *) all;
+  bool has_dropped; /* some replacement got no site */
+} Sites;
+
+/* sites.c */
+/* Warns of loops whose validity cannot be checked, and leaves them alone. */
+Sites find_sites(const Rewriting *rewriting, Diagnostics *diagnostics);
+/* NULL if the replacement has none. */
+const Site *site_of(const Sites *sites, const Replacement *replacement);
+bool site_is_region(const Site *site); /* an OpenMP region that is taken out */
+bool site_is_kernel(const Site *site); /* the call of a foreign kernel */
+/* What stands for the site in generated names, until its name takes that place. */
+const char *site_number(Arena *arena, const Site *site);
+/* Of an `extend` region, whose own text means something else and so is no fallback. Else NULL. */
+const Node *site_widening_scope(const Site *site);
+
+/* blocks.c. Finds the sites, and makes their blocks. Sets `uses_runtime`. */
 Insertions insertions_of(const Rewriting *rewriting, Diagnostics *diagnostics, bool *uses_runtime);
-/* Blocks by which `lines` are compiled in place of a directive while `condition`, for #if, holds. */
-void insert_in_place_of(Arena *arena, Insertions *insertions, Span directive, const char *condition,
-                        const char *lines);
-/* Those of one file, in order. */
-Blocks blocks_of(Arena *arena, Insertions insertions, const SourceFile *file);
+
+/* deferred.c */
+/* For the top of the main file, once the runtime is included. */
+const char *deferred_declarations(const Rewriting *rewriting);
+void insert_deferred(const Unit *unit, Insertions *insertions);

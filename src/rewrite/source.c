@@ -9,31 +9,18 @@
 #include "emit/foreign.h"
 #include "engine/builds.h"
 #include "rewrite/copies.h"
-#include "rewrite/dialect.h"
 #include "rewrite/reading.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define USERS_HEADER "pragmacc.h"
 
-/* Several sources may include one file. The strongest claim, and then the first, decides its text. */
-typedef enum { CLAIM_NONE, CLAIM_NO_CODE, CLAIM_INCLUDED, CLAIM_MAIN } Claim;
-
-/* A project file without its generated code. */
-typedef struct {
-  Change *change;
-  Unmarked unmarked;
-  bool is_whole;
-  Claim claim;
-} Original;
-
 typedef struct {
   Rewriter *rewriter;
   Arena *arena;
   const char *source;
-  VEC(Original *) originals; /* of this source, and of what it includes; its own first */
+  Originals originals; /* of this source, and of what it includes; its own first */
   bool needs_header, has_failed;
 } Job;
 
@@ -83,8 +70,7 @@ static void map_lines(Arena *arena, const Original *original, Substitute *substi
 static const Substitute *substitute_for(void *context, const char *path, bool is_system) {
   Job *job = context;
   if (same(path_base(path), USERS_HEADER)) {
-    job->needs_header |=
-        same_file(path, format(job->arena, "%s/" USERS_HEADER, support_include_folder(job->arena)));
+    job->needs_header |= same_file(path, support_file(job->arena, "include/" USERS_HEADER));
     return NULL;
   }
   const Original *original = is_system ? NULL : original_of(job, path);
@@ -95,29 +81,10 @@ static const Substitute *substitute_for(void *context, const char *path, bool is
   return substitute;
 }
 
-static Original *original_for(const Job *job, const SourceFile *file) {
-  FOR_EACH(original, job->originals)
-    if (file && same_file(original->change->path, file->path)) return original;
-  return NULL;
-}
-
-/* Places in an original are to name the lines that the user sees. */
-static void count_lines_as_in_file(const Job *job, SourceFile *file) {
-  const Original *original = original_for(job, file);
-  if (!original || file->marks.count > 0) return;
-  FOR_EACH(line, original->unmarked.lines)
-    if (line > 0 && line_index > 1 && original->unmarked.lines.items[line_index - 1] == 0)
-      PUSH(job->arena, file->marks, (LineMark){line, line_index, file->path});
-}
-
-static void count_all_lines_as_in_files(void *context, Unit *unit) {
-  FOR_EACH(file, unit->origins.files) count_lines_as_in_file(context, (SourceFile *)file);
-}
-
 static bool print_diagnostics(const Job *job, const Diagnostics *diagnostics) {
   FOR_EACH(diagnostic, diagnostics->all) {
-    count_lines_as_in_file(job, diagnostic->at.file);
-    FOR_EACH(note, diagnostic->notes) count_lines_as_in_file(job, note->at.file);
+    count_lines_as_in_file(job->arena, job->originals, diagnostic->at.file);
+    FOR_EACH(note, diagnostic->notes) count_lines_as_in_file(job->arena, job->originals, note->at.file);
   }
   diagnostics_print(diagnostics, stderr, stderr_takes_colour());
   return !diagnostics_have_errors(diagnostics);
@@ -151,7 +118,7 @@ static Text checked_insertion(Arena *arena, const Original *original, const Sour
 /* A header whose annotations are not active here may serve another source. */
 static bool is_left_alone(const Job *job, const Unit *unit, const Original *original) {
   FOR_EACH(pragma, unit->pragmas)
-    if (pragma_is_ours(pragma) && original_for(job, pragma->at.file) == original) return false;
+    if (pragma_is_ours(pragma) && original_for(job->originals, pragma->at.file) == original) return false;
   Text text = {.arena = job->arena};
   text_append(&text, text_string(&original->unmarked.original), original->unmarked.original.length);
   return text_scan(&text).annotation_line > 0;
@@ -162,7 +129,7 @@ static bool change_in_place(const Job *job, const Unit *unit, Insertions inserti
     if (original_index == 0 || !is_left_alone(job, unit, original))
       claim(job, original, CLAIM_NO_CODE, original->unmarked.original);
   FOR_EACH(file, unit->origins.files) {
-    Original *original = original_for(job, file);
+    Original *original = original_for(job->originals, file);
     Blocks blocks = blocks_of(job->arena, insertions, file);
     if (blocks.count == 0 || !original) continue;
     Text text = checked_insertion(job->arena, original, file, blocks);
@@ -177,7 +144,7 @@ static const char *result_path(const Job *job) {
 }
 
 /* Its first line tells it from a file of the user's that has the same name. */
-static Change *add_support_file(const Job *job, const char *name, Text contents) {
+static Change *add_support_file(const Job *job, const char *name, const char *contents) {
   const char *beside = result_path(job), *comment = ends_with(name, ".sh") ? "#" : "/*";
   Change *change = change_of_product(&job->rewriter->changes,
                                      format(job->arena, "%s%s", path_folder(job->arena, beside), name));
@@ -187,60 +154,50 @@ static Change *add_support_file(const Job *job, const char *name, Text contents)
     CLI_ERROR("'%s' is in the way: pragmacc did not write it", change->name);
     return NULL;
   }
-  change->after = contents;
+  change->after = text_from(job->arena, contents);
   return change;
 }
 
 static bool add_users_header(const Job *job) {
-  const char *path = format(job->arena, "%s/" USERS_HEADER, support_include_folder(job->arena));
   Text header = {.arena = job->arena};
-  if (read_file(path, &header)) return add_support_file(job, USERS_HEADER, header);
-  CLI_ERROR("cannot read '%s': %s", path, strerror(errno));
-  return false;
+  return support_file_read("include/" USERS_HEADER, &header) &&
+         add_support_file(job, USERS_HEADER, text_string(&header));
 }
 
-static bool add_text_file(const Job *job, const char *name, const char *text) {
-  Text contents = {.arena = job->arena};
-  text_add(&contents, "%s", text);
-  return add_support_file(job, name, contents);
+static const char *result_name_with(const Job *job, const char *suffix) {
+  return format(job->arena, "%s%s", path_without_suffix(job->arena, path_base(result_path(job))), suffix);
 }
 
 static bool add_auxiliary_units(const Job *job, const Reading *reading) {
   Arena *arena = job->arena;
-  const char *base = path_base(job->rewriter->line->output ? job->rewriter->line->output : job->source);
-  const char *name = format(arena, "%.*s.cu", (int)(strlen(base) - strlen(path_suffix(base))), base);
+  const char *name = result_name_with(job, ".cu");
   Text kernels = kernels_of(arena, reading->replacements);
   unsigned targets = reading->unit->targets;
-  return (!(targets >> TARGET_CUDA & 1) || (add_text_file(job, CUDA_HEADER, cuda_header(arena)) &&
-                                            add_text_file(job, name, cuda_file(arena, name, &kernels)))) &&
-         (!(targets >> TARGET_MPI & 1) || add_text_file(job, MPI_FILE, mpi_binding(arena)));
+  return (!(targets >> TARGET_CUDA & 1) || (add_support_file(job, CUDA_HEADER, cuda_header(arena)) &&
+                                            add_support_file(job, name, cuda_file(arena, name, &kernels)))) &&
+         (!(targets >> TARGET_MPI & 1) || add_support_file(job, MPI_FILE, mpi_binding(arena)));
 }
 
 static bool add_kernel_script(const Job *job, Constructs constructs) {
   Arena *arena = job->arena;
-  const char *script = kernel_script(arena, constructs, path_folder(arena, result_path(job))),
-             *base = path_base(result_path(job));
-  const char *name = format(arena, "%.*s.kernels.sh", (int)(strlen(base) - strlen(path_suffix(base))), base);
-  Text text = {.arena = arena};
-  if (!script) return true;
-  text_add(&text, "# %s: written by `pragmacc rewrite`; do not edit. Run it with sh.\n%s", name, script);
-  return add_support_file(job, name, text);
+  const char *script = kernel_script(arena, constructs, path_folder(arena, result_path(job)));
+  const char *name = result_name_with(job, ".kernels.sh");
+  const char *heading =
+      format(arena, "# %s: written by `pragmacc rewrite`; do not edit. Run it with sh.", name);
+  return !script || add_support_file(job, name, format(arena, "%s\n%s", heading, script));
 }
 
-/* Generated code was to test the runtime's version, and now tests for the parts that it needs. */
+/* The blocks test for the runtime's version so far. From here on they test for the parts that they need. */
 static bool add_runtime(const Job *job, Insertions insertions) {
   Runtime *runtime = &job->rewriter->runtime;
   Text code = {.arena = job->arena};
-  Change *header = add_support_file(job, RUNTIME_FILE, code);
+  Change *header = add_support_file(job, RUNTIME_FILE, "");
   if (!header) return false;
   FOR_EACH(insertion, insertions) text_add(&code, "%s", insertion.block.lines);
   const char *macro = runtime_request(runtime, header, code.data);
-  FOR_EACH(insertion, insertions) {
-    Text lines = {.arena = job->arena};
-    text_add(&lines, "%s", insertion.block.lines);
-    lines = replace_all(lines, runtime->version, macro);
-    insertions.items[insertion_index].block.lines = text_string(&lines);
-  }
+  FOR_EACH(insertion, insertions)
+    insertions.items[insertion_index].block.lines =
+        replace_in_string(job->arena, insertion.block.lines, runtime->version, macro);
   return true;
 }
 
@@ -250,10 +207,11 @@ static bool apply(const Job *job, Reading *reading, Strings command) {
   Rewriting rewriting = {unit,
                          reading->replacements,
                          reading->edits,
-                         job->rewriter->runtime.version,
-                         result_path(job),
-                         dialect_of(unit, command),
-                         output};
+                         .runtime = job->rewriter->runtime.version,
+                         .result = result_path(job),
+                         .command = command,
+                         .is_copy = output};
+  fputs(text_string(&reading->dump), stderr);
   Insertions insertions = {0};
   bool uses_runtime = false;
   if (unit->main && !diagnostics_have_errors(&reading->diagnostics))
@@ -271,18 +229,15 @@ static bool apply(const Job *job, Reading *reading, Strings command) {
 
 bool rewrite_source(Rewriter *rewriter, const char *source, Strings command) {
   Job job = {rewriter, rewriter->arena, source};
-  ReadingRequest request = {job.arena, rewriter->line->options, source, .rereading = {substitute_for, &job},
-                            .before_emitting = rewriter->line->output ? count_all_lines_as_in_files : NULL};
-  words_add(job.arena, &request.command, command);
-  words_add(job.arena, &request.command, WORDS("-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));
+  ReadingRequest request = {job.arena, rewriter->line->options, source, .rereading = {substitute_for, &job}};
+  if (rewriter->line->output) request.numbered = &job.originals;
+  request.command = words_concat(job.arena, command, WORDS("-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));
   words_add(job.arena, &request.command, header_search_flags(job.arena));
-  /* Else an error in the source would pass for a reason to keep its loops, and their code would be removed.
-   */
+  /* Else an error in the source would pass for a reason to keep its loops, and remove their code. */
   if (!original_of(&job, source) || !source_compiles(job.arena, source, request.command)) return false;
   /* The result is meant for -fopenmp, which also wakes the user's own directives. */
   PUSH(job.arena, request.command, "-fopenmp");
   Reading reading;
   if (read_for_rewriting(&request, &reading)) return !job.has_failed && apply(&job, &reading, command);
-  CLI_ERROR("the compiler cannot preprocess '%s'", source);
-  return false;
+  return CLI_FAIL("the compiler cannot preprocess '%s'", source);
 }

@@ -3,7 +3,7 @@
 
 #include "base/table.h"
 #include "rewrite/changes.h"
-#include "rewrite/line.h"
+#include "rewrite/rewrite.h"
 #include "rewrite/runtime_header.h"
 
 /* What the sources of one run share. */

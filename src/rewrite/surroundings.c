@@ -3,7 +3,6 @@
  * these are checked, so that -DVERBOSE does not cost the fast path. */
 #include "ir/walk.h"
 #include "rewrite/inquiry.h"
-#include "rewrite/probes.h"
 
 typedef struct {
   Inquiry *inquiry;
@@ -88,7 +87,7 @@ static void watch_macro(Inquiry *inquiry, const char *name) {
   FOR_EACH(event, events) {
     Strings inner = event.macro ? macro_names(inquiry->arena, event.macro) : (Strings){0};
     if (!event.macro || (inner.count == 0 && event.macro->body.count > 0)) continue;
-    add_once(inquiry, &inquiry->result.unchecked, name);
+    strings_push_unique(inquiry->arena, &inquiry->result.unchecked, name);
     FOR_EACH(word, inner) watch_macro(inquiry, word);
   }
 }

@@ -3,13 +3,9 @@
 
 #include <string.h>
 
-void add_once(Inquiry *inquiry, Strings *conditions, const char *condition) {
-  if (!strings_contain(*conditions, condition)) PUSH(inquiry->arena, *conditions, condition);
-}
-
 void require_defined(Inquiry *inquiry, const char *name, bool is_defined) {
-  add_once(inquiry, &inquiry->result.conditions,
-           format(inquiry->arena, "%sdefined(%s)", is_defined ? "" : "!", name));
+  strings_push_unique(inquiry->arena, &inquiry->result.conditions,
+                      format(inquiry->arena, "%sdefined(%s)", is_defined ? "" : "!", name));
 }
 
 void cannot_check(Inquiry *inquiry, Location at, const char *reason) {
@@ -42,10 +38,10 @@ static void follow_declared(Inquiry *inquiry, const Declared *declared, bool is_
   Span first = declared->text.items[0];
   bool has_fact = declared->fact && outline_order(inquiry->outline, first.begin) < inquiry->site &&
                   !is_hidden(inquiry, declared->name);
-  if (has_fact) add_once(inquiry, &inquiry->facts, declared->fact);
+  if (has_fact) strings_push_unique(inquiry->arena, &inquiry->facts, declared->fact);
   if (has_fact && declared->fact_is_complete && first.begin.file != inquiry->outline->unit->main)
     PUSH(inquiry->arena, inquiry->result.settled, first);
-  add_once(inquiry, &inquiry->result.declared, declared->name);
+  strings_push_unique(inquiry->arena, &inquiry->result.declared, declared->name);
   FOR_EACH(span, declared->text) follow_span(inquiry, span, is_folded);
   if (is_folded && declared->initialiser.begin.file) follow_span(inquiry, declared->initialiser, true);
 }
@@ -74,7 +70,7 @@ static void follow_reference(Inquiry *inquiry, Reference reference, bool is_fold
   const char *library = reference.library_name;
   if (!library || library[0] == '_' || strchr(library, ' ') || !library[0]) return;
   if (!table_find_name(&inquiry->outline->unit->macros, library)) require_defined(inquiry, library, false);
-  if (reference.is_function) add_once(inquiry, &inquiry->result.unchecked, library);
+  if (reference.is_function) strings_push_unique(inquiry->arena, &inquiry->result.unchecked, library);
 }
 
 static void follow_include(Inquiry *inquiry, Location at, bool is_folded) {
@@ -163,8 +159,8 @@ Validity validity_of(Outline *outline, Subject subject) {
   FOR_EACH(size, inquiry.result.sizes) examine_size(&inquiry, size);
   examine_surroundings(&inquiry, &names);
   examine_searches(&inquiry);
-  FOR_EACH(fact, inquiry.facts) add_once(&inquiry, &inquiry.result.checks, fact);
-  add_once(&inquiry, &inquiry.result.declared, subject.function->name);
+  FOR_EACH(fact, inquiry.facts) strings_push_unique(inquiry.arena, &inquiry.result.checks, fact);
+  strings_push_unique(inquiry.arena, &inquiry.result.declared, subject.function->name);
   return inquiry.result;
 }
 
@@ -175,8 +171,7 @@ bool validity_decides(const Validity *validity, Span span) {
 }
 
 static void add_missing(Arena *arena, Strings *strings, Strings more) {
-  FOR_EACH(string, more)
-    if (!strings_contain(*strings, string)) PUSH(arena, *strings, string);
+  FOR_EACH(string, more) strings_push_unique(arena, strings, string);
 }
 
 void validity_require(Arena *arena, Validity *validity, const Validity *other) {

@@ -41,3 +41,9 @@ Validity validity_of(Outline *outline, Subject subject);
 bool validity_decides(const Validity *validity, Span span);
 /* Makes it hold only where the other does too. */
 void validity_require(Arena *arena, Validity *validity, const Validity *other);
+
+/* namesakes.c */
+/* Lines for the end of the main file. They stop a build that has not included the file at `path`. */
+const char *namesake_check(Arena *arena, SearchedHeader header, const char *path);
+/* A condition, starting with &&, for the top of the main file; or the empty string. */
+const char *namesake_condition(const Validity *validity);

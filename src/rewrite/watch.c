@@ -20,8 +20,7 @@ static const char *mentions_of(const Unit *unit) {
   Strings names = {0};
   if (unit->deferrals.is_used) PUSH(unit->arena, names, "__dace_defer");
   FOR_EACH(array, unit->deferrals.arrays)
-    if (array->kind == DEFERRED_AT_FILE_SCOPE && !strings_contain(names, array->name))
-      PUSH(unit->arena, names, array->name);
+    if (array->kind == DEFERRED_AT_FILE_SCOPE) strings_push_unique(unit->arena, &names, array->name);
   return join(unit->arena, names, " ");
 }
 
@@ -65,7 +64,7 @@ static const char *name_of(Arena *arena, pragmacc_item_entry entry) {
 }
 
 static void add_name(Choice *choice, const char *name) {
-  if (name[0] && !strings_contain(choice->names, name)) PUSH(choice->arena, choice->names, name);
+  if (name[0]) strings_push_unique(choice->arena, &choice->names, name);
 }
 
 /* Another #include line may bring other declarations. */

@@ -52,7 +52,7 @@ static Advice *qualified(Advisor *advisor, Advice *advice) {
   if (!holds(advice)) return advice;
   if (is_too_short(advice->trial))
     advice->kind = ADVICE_TOO_SHORT;
-  else if (own_line_of(&advisor->placer, advice->loop) < 0)
+  else if (own_line_of(advisor, advice->loop) < 0)
     advice->kind = ADVICE_SHARES_LINE;
   else if (changes_rounding(advice->trial) && !advisor->allows_rounding)
     advice->kind = ADVICE_ROUNDS;
@@ -66,8 +66,7 @@ static void collect_nests(Arena *arena, Node *node, Nodes *nests) {
     FOR_EACH(kid, node->kids) collect_nests(arena, kid, nests);
 }
 
-/* Whether each nest in the loop gets a map or a stencil, so that one pragma on the loop can stand for them.
- */
+/* Whether each nest in the loop gets a map or a stencil, so that a pragma on the loop can replace them. */
 static bool has_only_sweeps(Arena *arena, Node *loop, Advices inner, bool *has_stencil) {
   Nodes nests = {0};
   collect_nests(arena, KID(loop, LOOP_BODY), &nests);
@@ -228,7 +227,7 @@ static Advices advise_within(Advisor *advisor, Node *node) {
 }
 
 Advisor advisor_new(Unit *unit, bool allows_rounding) {
-  Advisor advisor = {unit, {unit->arena}, allows_rounding};
+  Advisor advisor = {unit, allows_rounding};
   FOR_EACH(pragma, unit->pragmas) {
     const Function *function = pragma->function ? pragma->function : pragma->above_function;
     if (function && pragma_is_ours(pragma))
@@ -239,8 +238,7 @@ Advisor advisor_new(Unit *unit, bool allows_rounding) {
 
 /* In a recursion or a foreign kernel's body, a loop runs as it is written. */
 Advices advise_function(Advisor *advisor, Function *function) {
-  const Pragma *annotation = table_find_pointer(&advisor->annotated, function);
-  if (annotation)
+  if (table_find_pointer(&advisor->annotated, function))
     FOR_EACH(pragma, advisor->unit->pragmas)
       if (pragma->above_function == function && pragma_is_ours(pragma)) return (Advices){0};
   return advise_within(advisor, function->body);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ir/construct.h"
-#include "suggest/placing.h"
 
 typedef enum {
   ADVICE_INSERT,
@@ -26,11 +25,20 @@ typedef VEC(Advice *) Advices;
 
 typedef struct {
   Unit *unit;
-  Placer placer;
   bool allows_rounding;
-  Table annotated; /* the functions that hold pragmas of ours */
+  Table annotated;  /* the functions that hold pragmas of ours */
+  Table token_ends; /* by file, for own_line_of */
 } Advisor;
 
 Advisor advisor_new(Unit *unit, bool allows_rounding);
 /* In source order. A loop inside one that gets a pragma has no advice. */
 Advices advise_function(Advisor *advisor, Function *function);
+
+/* placing.c */
+/* The start of the statement's line; -1 if other code, a comment or a continued line runs into that. */
+int own_line_of(Advisor *advisor, const Node *statement);
+
+/* wording.c */
+/* From the folder that `suggest` was started in, if the file lies below that. */
+const char *place_text(Arena *arena, const char *home, Location at);
+const char *advice_report(Arena *arena, const char *home, const Advice *advice);

@@ -1,4 +1,5 @@
-/* The verdict on each loop, as it travels from the process that read a source to the one that reports. */
+/* The verdict on each loop, as it travels from the process that read a source to the one that reports, and
+ * from there into the user's files. */
 #pragma once
 
 #include "base/text.h"
@@ -23,3 +24,7 @@ const char *entries_print(Arena *arena, Entries entries);
 void entries_parse(Arena *arena, const char *text, Entries *entries);
 /* One for each loop, by file and place. A loop that several sources hold gets a pragma only if all agree. */
 Entries entries_merged(Arena *arena, Entries entries);
+
+/* Puts merged entries' pragmas into the user's files, or with `only_shows` prints a patch. Returns how many.
+ * A file that cannot be changed is reported and left whole, and counts in `failures`. */
+int insert_pragmas(Entries entries, bool only_shows, int *failures);

@@ -1,4 +1,3 @@
 suggest_sources = files(
-  'advice.c', 'entries.c', 'insertion.c', 'line.c', 'placing.c', 'shapes.c', 'suggest.c', 'survey.c',
-  'wording.c', 'workers.c',
+  'advice.c', 'entries.c', 'placing.c', 'shapes.c', 'suggest.c', 'survey.c', 'wording.c', 'workers.c',
 )

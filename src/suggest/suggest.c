@@ -1,17 +1,59 @@
 #include "suggest/suggest.h"
 
 #include "base/files.h"
+#include "base/process.h"
 #include "driver/messages.h"
+#include "driver/own_options.h"
+#include "driver/words.h"
 #include "engine/builds.h"
-#include "suggest/insertion.h"
-#include "suggest/workers.h"
+#include "suggest/survey.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 /* Each share parses the whole source, which pays only if there is much to analyse. */
 enum { BYTES_FOR_A_SHARE = 100000 };
+enum { MAX_JOBS = 256 };
+
+static int parse_jobs(Strings words, SuggestLine *line) {
+  const char *value;
+  int taken = words_take_value(words, SUGGEST_USAGE, &value);
+  if (!taken) return 0;
+  char *end;
+  long jobs = strtol(value, &end, 10);
+  line->jobs = jobs > MAX_JOBS ? MAX_JOBS : (int)jobs;
+  return jobs > 0 && !*end ? taken : CLI_FAIL("'-j' takes a positive number, not '%s'", value);
+}
+
+/* The options of a build are taken too, though no verdict depends on them. */
+static bool parse_option(Arena *arena, const char *word, SuggestLine *line) {
+  if (same(word, "--apply")) return line->applies = true;
+  if (same(word, "--diff")) return line->shows_diff = true;
+  if (same(word, "--reductions")) return line->allows_rounding = true;
+  const char *guess = cli_suggestion(arena, word, WORDS("--apply", "--diff", "--reductions"));
+  if (!*guess && starts_with(word, "--")) return own_option_parse(arena, word, &(Options){0});
+  return CLI_FAIL("unknown option '%s'%s", word, *guess ? guess : "; compiler flags go after '--'");
+}
+
+/* Returns how many words it took, or 0. */
+static int parse_next(Arena *arena, Strings words, SuggestLine *line) {
+  const char *word = words.items[0];
+  if (same(word, "-p")) return words_take_value(words, SUGGEST_USAGE, &line->build_folder);
+  if (starts_with(word, "-j")) return parse_jobs(words, line);
+  if (word[0] == '-') return parse_option(arena, word, line);
+  PUSH(arena, line->sources, word);
+  return 1;
+}
+
+static bool parse_line(Arena *arena, Strings words, SuggestLine *line) {
+  line->jobs = processor_count();
+  for (int taken; words.count > 0 && !same(words.items[0], "--"); words = words_after(words, taken))
+    if (!(taken = parse_next(arena, words, line))) return false;
+  line->flags = words_expand_response_files(arena, words_after(words, 1));
+  return line->sources.count > 0 || line->build_folder || CLI_FAIL("no file given; usage: " SUGGEST_USAGE);
+}
 
 /* What a build generates would lose its pragmas again. If all sources lie there, it is the source folder. */
 static CompileCommands without_generated(Arena *arena, CompileCommands commands, const char *build_folder) {
@@ -87,7 +129,7 @@ static void print_summary(Arena *arena, const SuggestLine *line, Entries entries
 
 int suggest_run(Arena *arena, Strings words) {
   SuggestLine line = {0};
-  if (!suggest_line_parse(arena, words, &line)) return 1;
+  if (!parse_line(arena, words, &line)) return 1;
   int failures = 0, inserted = 0;
   CompileCommands commands = find_commands(arena, &line, &failures);
   if (commands.count == 0 && failures > 0) return 1;

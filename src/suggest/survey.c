@@ -10,7 +10,7 @@
 #include "ir/walk.h"
 #include "pragmas/openmp.h"
 #include "rewrite/markers.h"
-#include "suggest/wording.h"
+#include "suggest/advice.h"
 
 #include <errno.h>
 #include <string.h>
@@ -114,9 +114,9 @@ static void survey_function(Surveyor *surveyor, Function *function, Entries *ent
     bool inserts = advice && advice->kind == ADVICE_INSERT;
     PUSH(arena, *entries,
          (Entry){file->path, file->stamp, loop->begin.offset,
-                 inserts ? own_line_of(&surveyor->advisor.placer, loop) : 0,
-                 advice ? advice->kind : ADVICE_SERIAL, inserts ? advice->pragma : "",
-                 place_text(arena, home, loop->begin), advice ? advice_report(arena, home, advice) : ""});
+                 inserts ? own_line_of(&surveyor->advisor, loop) : 0, advice ? advice->kind : ADVICE_SERIAL,
+                 inserts ? advice->pragma : "", place_text(arena, home, loop->begin),
+                 advice ? advice_report(arena, home, advice) : ""});
   }
 }
 
@@ -132,10 +132,8 @@ static Unit *read_source(Arena *arena, const Project *project, Survey survey) {
   Strings command = parsing_command(arena, survey.command.words, project->line->flags);
   if (command.count == 0) return NULL;
   words_add(arena, &command, header_search_flags(arena));
-  Strings transformed = {0};
-  words_add(arena, &transformed, command);
-  words_add(arena, &transformed,
-            WORDS("-D" TRANSFORMED_MACRO, "-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));
+  Strings transformed = words_concat(
+      arena, command, WORDS("-D" TRANSFORMED_MACRO, "-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));
   Unit *unit = NEW(arena, Unit, .arena = arena, .diagnostics = {arena}, .wants_all_loops = true);
   bool is_read = front_read(unit, source, transformed) && unit->main;
   if (is_read && !is_in_doubt(unit)) return unit;
@@ -147,11 +145,9 @@ static Unit *read_source(Arena *arena, const Project *project, Survey survey) {
 bool survey_source(Arena *arena, const Project *project, Survey survey, volatile double *done,
                    Entries *entries) {
   if (!enter_build_folder(survey.command)) return false;
-  if (access(survey.command.source, R_OK) != 0 || !file_is_regular(survey.command.source)) {
-    CLI_ERROR("cannot read '%s': %s", survey.command.source,
-              access(survey.command.source, R_OK) ? strerror(errno) : "it is not a regular file");
-    return false;
-  }
+  if (access(survey.command.source, R_OK) != 0 || !file_is_regular(survey.command.source))
+    return CLI_FAIL("cannot read '%s': %s", survey.command.source,
+                    access(survey.command.source, R_OK) ? strerror(errno) : "it is not a regular file");
   Unit *unit = read_source(arena, project, survey);
   if (!unit) return false;
   summarise_effects(unit);

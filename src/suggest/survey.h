@@ -3,12 +3,13 @@
 
 #include "front/database.h"
 #include "suggest/entries.h"
-#include "suggest/line.h"
+#include "suggest/suggest.h"
 
 typedef struct {
   const SuggestLine *line;
-  const char *home,
-      *root; /* the working folder, and the one that holds all sources: files below them are the project's */
+  /* Files below these two folders are the project's. */
+  const char *home; /* the working folder */
+  const char *root; /* the one that holds all sources */
 } Project;
 
 /* A large source is shared out by function. */
@@ -20,3 +21,8 @@ typedef struct {
 /* It enters the command's folder, so it is for a process of its own. `done` rises to 1. Reports errors. */
 bool survey_source(Arena *arena, const Project *project, Survey survey, volatile double *done,
                    Entries *entries);
+
+typedef VEC(Survey) Surveys;
+
+/* workers.c. Shows progress on standard error, and reports errors. Returns how many sources failed. */
+int run_surveys(Arena *arena, const Project *project, Surveys surveys, Entries *entries);

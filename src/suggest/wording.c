@@ -1,4 +1,5 @@
-#include "suggest/wording.h"
+/* Advice as the lines that the user reads. */
+#include "suggest/advice.h"
 
 #include "base/files.h"
 #include "suggest/shapes.h"
@@ -8,11 +9,8 @@
 const char *place_text(Arena *arena, const char *home, Location at) {
   Position position = position_of(at);
   const char *path = path_resolved(arena, position.name), *inside = path ? path_below(path, home) : NULL;
-  return format(arena, "%s:%d:%d",
-                inside ? inside
-                : path ? path
-                       : position.name,
-                position.line, position.column);
+  if (!path) path = position.name;
+  return format(arena, "%s:%d:%d", inside ? inside : path, position.line, position.column);
 }
 
 /* The user has claimed nothing, so nothing fails to hold. */

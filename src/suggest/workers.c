@@ -1,6 +1,8 @@
-#include "suggest/workers.h"
+/* Runs each survey in a process of its own, so that a crash loses one source and no more. */
+#include "suggest/survey.h"
 
 #include "base/files.h"
+#include "base/process.h"
 #include "driver/messages.h"
 
 #include <errno.h>
@@ -12,17 +14,15 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-/* Progress is shown from the first of these on, and in a log at most once in the second. */
+/* Progress is first shown after QUIET_SECONDS; then at each tick on a terminal, else every LOG_SECONDS. */
 enum { QUIET_SECONDS = 1, LOG_SECONDS = 5, TICK_MILLISECONDS = 200 };
 
 typedef struct {
   pid_t process;
   int survey;
   int results, messages; /* a pipe, and a file in memory */
-  Text received;
 } Worker;
 
 typedef struct {
@@ -37,19 +37,13 @@ typedef struct {
   bool has_progress_line;
 } Pool;
 
-static double seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static void clear_progress(Pool *pool) {
   if (pool->has_progress_line) fputs("\r\033[K", stderr);
   pool->has_progress_line = false;
 }
 
 static void show_progress(Pool *pool) {
-  if (seconds() < pool->next_progress || pool->running.count == 0) return;
+  if (monotonic_seconds() < pool->next_progress || pool->running.count == 0) return;
   double done = 0;
   for (int i = 0; i < pool->surveys.count; i++) done += pool->done[i];
   bool is_terminal = isatty(STDERR_FILENO);
@@ -58,7 +52,7 @@ static void show_progress(Pool *pool) {
           path_base(pool->surveys.items[pool->running.items[0].survey].command.source),
           is_terminal ? "" : "\n");
   pool->has_progress_line = is_terminal;
-  pool->next_progress = seconds() + (is_terminal ? TICK_MILLISECONDS / 1e3 : LOG_SECONDS);
+  pool->next_progress = monotonic_seconds() + (is_terminal ? TICK_MILLISECONDS / 1e3 : LOG_SECONDS);
 }
 
 /* The shares of one source fail alike, and one report is enough. */
@@ -83,7 +77,7 @@ static _Noreturn void work(Pool *pool, const Worker *worker, int results) {
 
 static void start(Pool *pool, int survey) {
   int ends[2] = {-1, -1};
-  Worker worker = {-1, survey, .messages = memory_file("", 0), .received = {.arena = pool->arena}};
+  Worker worker = {-1, survey, .messages = memory_file("", 0)};
   if (worker.messages >= 0 && pipe2(ends, O_CLOEXEC) == 0) worker.process = fork();
   if (worker.process == 0) work(pool, &worker, ends[1]);
   if (worker.process < 0 && note_failure(pool, survey))
@@ -98,27 +92,21 @@ static void start(Pool *pool, int survey) {
   close(worker.messages);
 }
 
-static void report_failure(Pool *pool, const Worker *worker, int status) {
-  Text messages = {.arena = pool->arena};
-  if (lseek(worker->messages, 0, SEEK_SET) == 0) read_descriptor(worker->messages, &messages);
+/* A worker writes only when it has finished, so reading all of it takes no time. */
+static void finish(Pool *pool, const Worker *worker) {
+  Text results = {.arena = pool->arena}, messages = {.arena = pool->arena};
+  int status = 1;
+  read_descriptor(worker->results, &results);
+  close(worker->results);
+  while (waitpid(worker->process, &status, 0) < 0 && errno == EINTR) continue;
+  memory_file_drain(worker->messages, &messages);
+  pool->done[worker->survey] = 1;
+  if (status == 0) entries_parse(pool->arena, text_string(&results), pool->entries);
+  if (status == 0 || !note_failure(pool, worker->survey)) return;
   fputs(text_string(&messages), stderr);
   if (WIFSIGNALED(status))
     CLI_ERROR("the analysis of '%s' ended with: %s", pool->surveys.items[worker->survey].command.source,
               strsignal(WTERMSIG(status)));
-}
-
-/* A worker writes only when it has finished, so reading all of it takes no time. */
-static void finish(Pool *pool, Worker *worker) {
-  int status = 1;
-  read_descriptor(worker->results, &worker->received);
-  while (waitpid(worker->process, &status, 0) < 0 && errno == EINTR) continue;
-  pool->done[worker->survey] = 1;
-  if (status == 0)
-    entries_parse(pool->arena, text_string(&worker->received), pool->entries);
-  else if (note_failure(pool, worker->survey))
-    report_failure(pool, worker, status);
-  close(worker->results);
-  close(worker->messages);
 }
 
 static void wait_a_moment(Pool *pool, struct pollfd *watched) {
@@ -137,12 +125,9 @@ static void wait_a_moment(Pool *pool, struct pollfd *watched) {
 int run_surveys(Arena *arena, const Project *project, Surveys surveys, Entries *entries) {
   size_t bytes = sizeof(double) * ((size_t)surveys.count + 1);
   void *shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  Pool pool = {arena,
-               project,
-               surveys,
-               entries,
-               .done = shared == MAP_FAILED ? arena_alloc(arena, bytes) : shared,
-               .next_progress = seconds() + QUIET_SECONDS};
+  double *done = shared == MAP_FAILED ? arena_alloc(arena, bytes) : shared;
+  Pool pool = {arena, project, surveys, entries, .done = done};
+  pool.next_progress = monotonic_seconds() + QUIET_SECONDS;
   struct pollfd *watched = NEW_ARRAY(arena, struct pollfd, project->line->jobs);
   signal(SIGCHLD, SIG_DFL); /* if it is ignored, a child leaves no status */
   for (int next = 0; next < surveys.count || pool.running.count > 0;) {

@@ -3,7 +3,6 @@
 #include "driver/messages.h"
 #include "driver/own_options.h"
 #include "driver/words.h"
-#include "tune/tune.h"
 #include "tune/tuner.h"
 
 #include <stdlib.h>
@@ -17,9 +16,8 @@ static bool parse_budget(const char *value, TuneLine *line) {
   char *unit;
   line->budget = strtod(value, &unit);
   line->budget *= same(unit, "h") ? 3600 : same(unit, "m") ? 60 : same(unit, "s") || !*unit;
-  if (line->budget > 0 && line->budget <= LONGEST_BUDGET) return true;
-  CLI_ERROR("'--budget' takes a time such as 90, 90s, 10m or 2h, not '%s'", value);
-  return false;
+  return (line->budget > 0 && line->budget <= LONGEST_BUDGET) ||
+         CLI_FAIL("'--budget' takes a time such as 90, 90s, 10m or 2h, not '%s'", value);
 }
 
 static bool parse_pattern(Arena *arena, const char *option, const char *value, TuneLine *line) {
@@ -28,23 +26,19 @@ static bool parse_pattern(Arena *arena, const char *option, const char *value, T
   if (error) {
     char why[128];
     regerror(error, pattern, why, sizeof why);
-    CLI_ERROR("'%s' takes a regular expression, not '%s': %s", option, value, why);
-    return false;
+    return CLI_FAIL("'%s' takes a regular expression, not '%s': %s", option, value, why);
   }
   PUSH(arena, line->ignored, pattern);
   if (same(option, "--ignore")) return true;
   line->clock = pattern;
-  if (pattern->re_nsub == 0)
-    CLI_ERROR("'--time' needs parentheses around the number, as in 'took ([0-9.]+) s'");
-  return pattern->re_nsub > 0;
+  return pattern->re_nsub > 0 ||
+         CLI_FAIL("'--time' needs parentheses around the number, as in 'took ([0-9.]+) s'");
 }
 
 static bool parse_targets(Arena *arena, const char *value, TuneLine *line) {
   line->targets = words_split_at(arena, value, ',');
-  FOR_EACH(target, line->targets) {
-    Options options = {0};
-    if (!own_option_parse(arena, format(arena, "--target=%s", target), &options)) return false;
-  }
+  FOR_EACH(target, line->targets)
+    if (!own_option_parse(arena, format(arena, "--target=%s", target), &(Options){0})) return false;
   return true;
 }
 
@@ -66,13 +60,11 @@ static int parse_next(Arena *arena, Strings words, TuneLine *line) {
   const char *option = arena_strndup(arena, word, (size_t)(sign - word));
   const char *value = *sign ? sign + 1 : words.count > 1 ? words.items[1] : "";
   if (!word_in(option, OPTIONS))
-    CLI_ERROR("unknown option '%s'%s", word,
-              cli_suggestion(arena, option, words_split_at(arena, OPTIONS, ' ')));
-  else if (!*value)
-    CLI_ERROR("'%s' needs a value; usage: " TUNE_USAGE, option);
-  else if (apply(arena, option, value, line))
-    return *sign ? 1 : 2;
-  return 0;
+    return CLI_FAIL("unknown option '%s'%s", word,
+                    cli_suggestion(arena, option, words_split_at(arena, OPTIONS, ' ')));
+  if (!*value) return CLI_FAIL("'%s' needs a value; usage: " TUNE_USAGE, option);
+  if (!apply(arena, option, value, line)) return 0;
+  return *sign ? 1 : 2;
 }
 
 bool tune_line_parse(Arena *arena, Strings words, TuneLine *line) {
@@ -84,14 +76,8 @@ bool tune_line_parse(Arena *arena, Strings words, TuneLine *line) {
   for (int taken; words.count > 0; words = words_after(words, taken))
     if (!(taken = parse_next(arena, words, line))) return false;
   if (!line->build || !line->run)
-    CLI_ERROR("'%s' is missing; usage: " TUNE_USAGE, line->build ? "--run" : "--build");
-  else if (same(line->params, line->crt) || same_file(line->params, line->crt))
-    CLI_ERROR("'%s' cannot hold both the variants and the choice among them", line->crt);
-  else
-    return true;
-  return false;
-}
-
-void tune_line_free(TuneLine *line) {
-  FOR_EACH(pattern, line->ignored) regfree(pattern);
+    return CLI_FAIL("'%s' is missing; usage: " TUNE_USAGE, line->build ? "--run" : "--build");
+  if (same(line->params, line->crt) || same_file(line->params, line->crt))
+    return CLI_FAIL("'%s' cannot hold both the variants and the choice among them", line->crt);
+  return true;
 }

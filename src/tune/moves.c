@@ -1,8 +1,8 @@
 /* The space that is searched. A move changes one key of the best variant. */
+#include "base/process.h"
 #include "driver/words.h"
 #include "tune/tuner.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -53,9 +53,7 @@ static void add_targets(const Tuner *tuner, Subject *subject) {
 
 static long available_threads(void) {
   const char *given = getenv("OMP_NUM_THREADS");
-  cpu_set_t processors;
-  if (given && strtol(given, NULL, 10) > 0) return strtol(given, NULL, 10);
-  return sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
+  return given && strtol(given, NULL, 10) > 0 ? strtol(given, NULL, 10) : processor_count();
 }
 
 static void add_threads(const Tuner *tuner, Subject *subject) {

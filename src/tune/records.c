@@ -1,6 +1,5 @@
 /* The two .ini files. What the user had in them stays, and at every moment they hold the best result so far,
  * under ids that the last build knows. */
-#include "base/files.h"
 #include "driver/messages.h"
 #include "driver/words.h"
 #include "rewrite/changes.h"
@@ -45,9 +44,8 @@ static void add_variant(Text *text, const Subject *subject, const Candidate *can
 }
 
 static Text params_text(const Tuner *tuner, bool with_round) {
-  Text text = {.arena = tuner->arena};
+  Text text = text_from(tuner->arena, tuner->kept_params);
   const char *end = line_end_of(tuner->kept_params);
-  text_add(&text, "%s", tuner->kept_params);
   FOR_EACH(subject, tuner->subjects) {
     add_variant(&text, subject, subject->defaults, end);
     if (subject->best != subject->defaults) add_variant(&text, subject, subject->best, end);
@@ -63,8 +61,7 @@ static Text params_text(const Tuner *tuner, bool with_round) {
 }
 
 static void keep_variant(Tuner *tuner, const char *name, int id, IniSettings settings) {
-  Text text = {.arena = tuner->arena};
-  text_add(&text, "%s", tuner->kept_params);
+  Text text = text_from(tuner->arena, tuner->kept_params);
   add_variant(&text, &(Subject){name}, &(Candidate){id, settings}, line_end_of(tuner->kept_params));
   tuner->kept_params = text.data;
   PUSH(tuner->arena, tuner->sections, NEW(tuner->arena, TunedSection, name, id, .settings = settings));
@@ -131,8 +128,7 @@ bool write_records(Tuner *tuner, bool with_round) {
   if (crt) {
     params->after = params_text(tuner, with_round);
     params->is_touched = !params->existed;
-    crt->after = (Text){.arena = tuner->arena};
-    text_add(&crt->after, "%s", crt_text(tuner, tuner->arena));
+    crt->after = text_from(tuner->arena, crt_text(tuner, tuner->arena));
   }
   bool is_written = crt && changes_commit(&changes);
   tuner->has_failed |= !is_written;

@@ -2,8 +2,6 @@
  * every name apart, so one run tries a candidate of each. Those that look faster must then win a duel. */
 #include "tune/tuner.h"
 
-#include <stdlib.h>
-
 /* Runs that are held back for a duel and for the last comparison. */
 enum { DUEL_RUNS = 2 * MOST_PAIRS, LAST_RUNS = 2 * FEWEST_PAIRS };
 
@@ -16,12 +14,10 @@ static bool has_time_for(const Tuner *tuner, int builds, int runs) {
   return !is_cut_short(tuner) && seconds_left(tuner) > seconds_for(tuner, builds, runs);
 }
 
-static bool is_on_trial(const Subject *subject) { return subject->picked != subject->best; }
-
 static Subjects on_trial(const Tuner *tuner) {
   Subjects subjects = {0};
   FOR_EACH(subject, tuner->subjects)
-    if (is_on_trial(subject)) PUSH(tuner->arena, subjects, subject);
+    if (subject->picked != subject->best) PUSH(tuner->arena, subjects, subject);
   return subjects;
 }
 

@@ -13,13 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { STATUS_NOT_STARTED = 127, STATUS_SIGNAL_BASE = 128, SECONDS_TO_CLEAN_UP = 1 };
-
-double monotonic_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
+enum { SECONDS_TO_CLEAN_UP = 1 };
 
 double seconds_left(const Tuner *tuner) { return tuner->start + tuner->line.budget - monotonic_seconds(); }
 
@@ -79,13 +73,6 @@ static int reap(Tuner *tuner, pid_t child, bool must_stop) {
   return WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-static void collect(int descriptor, Text *text) {
-  if (descriptor < 0) return;
-  lseek(descriptor, 0, SEEK_SET);
-  read_descriptor(descriptor, text);
-  close(descriptor);
-}
-
 ShellResult shell_run(Tuner *tuner, Arena *arena, const char *command, double limit) {
   ShellResult result = {STATUS_NOT_STARTED, .output = {.arena = arena}, .errors = {.arena = arena}};
   int output = memory_file("", 0), errors = memory_file("", 0);
@@ -99,7 +86,7 @@ ShellResult shell_run(Tuner *tuner, Arena *arena, const char *command, double li
     result.seconds = monotonic_seconds() - began;
     result.status = reap(tuner, child, result.was_stopped);
   }
-  collect(output, &result.output);
-  collect(errors, &result.errors);
+  memory_file_drain(output, &result.output);
+  memory_file_drain(errors, &result.errors);
   return result;
 }

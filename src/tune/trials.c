@@ -1,7 +1,6 @@
 /* One build, or one run with its results compared. */
 #include "base/files.h"
 #include "driver/messages.h"
-#include "driver/words.h"
 #include "tune/tuner.h"
 
 #include <errno.h>

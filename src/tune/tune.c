@@ -1,24 +1,21 @@
 /* Measures the program as it is, searches, and compares the result with the defaults. */
-#include "tune/tune.h"
-
 #include "base/files.h"
+#include "base/process.h"
 #include "driver/messages.h"
 #include "driver/words.h"
 #include "tune/tuner.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { FIRST_RUNS = 3 };
 
-/* The build may change its folder. */
+/* The path is made absolute, since the build may change its folder. */
 static bool set_environment(const Tuner *tuner) {
-  char path[PATH_MAX];
-  const char *flags = getenv("PRAGMACC_FLAGS");
-  if (!realpath(tuner->line.params, path)) return false;
+  const char *flags = getenv("PRAGMACC_FLAGS"), *path = path_resolved(tuner->arena, tuner->line.params);
+  if (!path) return false;
   const char *option = words_print(tuner->arena, WORDS(format(tuner->arena, "--tuned-params=%s", path)));
   setenv("PRAGMACC_FLAGS", format(tuner->arena, "%s %s", flags ? flags : "", option), 1);
   setenv("PRAGMACC_TUNING", "1", 1);
@@ -84,8 +81,7 @@ static void return_to_defaults(Tuner *tuner, const char *why) {
   write_records(tuner, false);
 }
 
-/* Whole runs, without the profile, as the user will have them: the defaults' times, and the best variants'.
- */
+/* Times whole runs without the profile, as the user will have them: [0] the defaults, [1] the best. */
 static void compare_with_defaults(Tuner *tuner, Times *times) {
   for (int turn = 0; turn < 2 * MOST_PAIRS && (turn % 2 || seconds_left(tuner) > 2 * tuner->run_seconds);
        turn++) {
@@ -129,10 +125,8 @@ static void search_and_finish(Tuner *tuner) {
 
 static bool tune(Tuner *tuner) {
   if (!read_records(tuner)) return false;
-  if (!workspace_open(tuner->arena, &tuner->workspace)) {
-    CLI_ERROR("cannot make a temporary folder: %s", strerror(errno));
-    return false;
-  }
+  if (!workspace_open(tuner->arena, &tuner->workspace))
+    return CLI_FAIL("cannot make a temporary folder: %s", strerror(errno));
   bool is_measured = build_first(tuner) && run_first(tuner) && take_in_targets(tuner) && run_again(tuner);
   if (is_measured) search_and_finish(tuner);
   workspace_close(&tuner->workspace);
@@ -143,6 +137,6 @@ static bool tune(Tuner *tuner) {
 int tune_run(Arena *arena, Strings words) {
   Tuner tuner = {arena, .start = monotonic_seconds()};
   bool is_done = tune_line_parse(arena, words, &tuner.line) && tune(&tuner);
-  tune_line_free(&tuner.line);
+  FOR_EACH(pattern, tuner.line.ignored) regfree(pattern);
   return !is_done;
 }

@@ -1,10 +1,12 @@
-/* What the parts of the tuner share. */
+/* `pragmacc tune`, and what its parts share. */
 #pragma once
 
 #include "base/tuned_params.h"
 #include "driver/workspace.h"
 
 #include <regex.h>
+
+#define TUNE_USAGE "pragmacc tune --build CMD --run CMD [--budget SECONDS]"
 
 typedef struct {
   const char *build, *run, *params, *crt;
@@ -55,7 +57,8 @@ typedef struct {
   Arena *arena;
   TuneLine line;
   Workspace workspace;
-  double start, build_seconds, run_seconds; /* the last two are the longest so far with the best variants */
+  double start;
+  double build_seconds, run_seconds; /* the longest build, and the shortest good run */
   int ending_signal, builds, runs, rejected;
   bool has_failed, has_run_variant, remakes_all;
 
@@ -68,9 +71,11 @@ typedef struct {
   VEC(Text) expected; /* standard output, then each of the outputs; empty before the first run */
 } Tuner;
 
+/* tune.c. Takes the words after the verb, and returns the exit status. */
+int tune_run(Arena *arena, Strings words);
+
 /* line.c. It reports errors. */
 bool tune_line_parse(Arena *arena, Strings words, TuneLine *line);
-void tune_line_free(TuneLine *line);
 
 /* shell.c */
 typedef struct {
@@ -80,7 +85,6 @@ typedef struct {
   Text output, errors;
 } ShellResult;
 
-double monotonic_seconds(void);
 double seconds_left(const Tuner *tuner);
 /* Whether a signal or an error has ended the search. */
 bool is_cut_short(const Tuner *tuner);
@@ -102,8 +106,8 @@ const char *crt_text(const Tuner *tuner, Arena *arena);
 
 /* subjects.c */
 void choose_subjects(Tuner *tuner, Profile profile);
-/* 1 for a task and 2 for a graph, whose times hold those of others; else 0. */
 enum { LEVELS = 3 };
+/* 1 for a task and 2 for a graph, whose times hold those of others; else 0. */
 int level_of(const Subject *subject);
 void pick_best(Tuner *tuner);
 /* NULL if one with these settings is there already. */

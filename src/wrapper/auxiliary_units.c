@@ -1,4 +1,6 @@
-#include "wrapper/auxiliary_units.h"
+/* Code that goes with a source but needs another compiler: its kernels for the GPU, the calls of MPI, and its
+ * foreign kernels. It ends up in the source's one object file. */
+#include "wrapper/job.h"
 
 #include "base/files.h"
 #include "driver/messages.h"
@@ -11,8 +13,7 @@
 
 /* The generated C refers to the auxiliary unit weakly, so without it the loops run on the processor. */
 static bool do_without(const Job *job, const JobSource *source, const char *target, const char *reason) {
-  const char *place = source->place ? source->place : format(job->arena, "%s:1:1", source->name);
-  cli_message(job->options.strict ? MESSAGE_ERROR : MESSAGE_WARNING, place,
+  cli_message(job->options.strict ? MESSAGE_ERROR : MESSAGE_WARNING, source->signs.place,
               "the loops of '%s' run on the processor, not on the target %s: %s%s", source->name, target,
               reason, job->options.strict ? " [--strict]" : "");
   if (job->options.strict) job_remove_output(job, source);
@@ -29,19 +30,19 @@ static const char *first_error(Arena *arena, const Text *messages) {
 static bool compile_with(Job *job, JobSource *source, const char *target, Strings start, const char *path) {
   Arena *arena = job->arena;
   const char *object = format(arena, "%s.%s.o", source->out_dir, target);
-  Strings command = {0};
   if (job->line.stop == STOP_ASSEMBLY)
     return do_without(job, source, target, "-S leaves no place for that code");
-  words_add(arena, &command, start);
-  words_add(arena, &command, WORDS("-c", path, "-o", object));
+  Strings command = words_concat(arena, start, WORDS("-c", path, "-o", object));
   ChildResult result = workspace_run(&job->workspace, command, ERRORS_CAPTURED);
-  if (child_succeeded(&result)) PUSH(arena, source->objects, object);
-  return child_succeeded(&result) ||
-         do_without(
-             job, source, target,
-             result.start_error
-                 ? format(arena, "cannot run '%s': %s", start.items[0], strerror(result.start_error))
-                 : format(arena, "'%s' failed: %s", start.items[0], first_error(arena, &result.errors)));
+  if (child_succeeded(&result)) {
+    PUSH(arena, source->objects, object);
+    return true;
+  }
+  const char *reason =
+      result.start_error
+          ? format(arena, "cannot run '%s': %s", start.items[0], strerror(result.start_error))
+          : format(arena, "'%s' failed: %s", start.items[0], first_error(arena, &result.errors));
+  return do_without(job, source, target, reason);
 }
 
 /* The host's part must not need the C++ library, since a C compiler links it. */
@@ -54,37 +55,59 @@ static bool compile_kernels(Job *job, JobSource *source, const char *path) {
                       path);
 }
 
+/* The engine has left a script for them. It reports its own errors, each at its pragma. */
+static bool compile_foreign_kernels(Job *job, JobSource *source) {
+  Arena *arena = job->arena;
+  const char *script = format(arena, "%s/" SHADOW_FOREIGN_SCRIPT, source->out_dir),
+             *object = format(arena, "%s.foreign.o", source->out_dir);
+  if (!file_exists(script)) return true;
+  ChildResult result =
+      workspace_run(&job->workspace,
+                    WORDS("env", format(arena, "CC=%s", join(arena, job->compiler.command, " ")),
+                          format(arena, "TMPDIR=%s", job->workspace.folder), "sh", script, object,
+                          job->line.stop == STOP_ASSEMBLY ? "-S leaves no place for its code" : ""),
+                    ERRORS_SHOWN);
+  if (result.start_error) CLI_ERROR("cannot run 'env': %s", strerror(result.start_error));
+  if (!child_succeeded(&result))
+    job_remove_output(job, source);
+  else if (job->line.stop != STOP_ASSEMBLY)
+    PUSH(arena, source->objects, object);
+  return child_succeeded(&result);
+}
+
+Strings foreign_kernel_files(Arena *arena, const JobSource *source) {
+  Text list = {.arena = arena};
+  bool has_list =
+      source->edited && read_file(format(arena, "%s/" SHADOW_FOREIGN_FILES, source->out_dir), &list);
+  return has_list ? words_split_at(arena, text_string(&list), '\n') : (Strings){0};
+}
+
 bool compile_auxiliary_units(Job *job, JobSource *source) {
   const char *kernels = format(job->arena, "%s/" SHADOW_KERNELS, source->out_dir),
              *binding = format(job->arena, "%s/" MPI_FILE, source->out_dir);
   if (job->line.stop < STOP_ASSEMBLY) return true;
   return (!file_exists(kernels) || compile_kernels(job, source, kernels)) &&
          (!file_exists(binding) ||
-          compile_with(job, source, "mpi", WORDS(mpi_compiler(), "-O1", "-fPIC", "-w"), binding));
-}
-
-static Strings all_objects(const Job *job) {
-  Strings objects = {0};
-  FOR_EACH(source, job->sources)
-    if (source->edited) words_add(job->arena, &objects, source->objects);
-  return objects;
+          compile_with(job, source, "mpi", WORDS(mpi_compiler(), "-O1", "-fPIC", "-w"), binding)) &&
+         compile_foreign_kernels(job, source);
 }
 
 Strings auxiliary_words(const Job *job) {
-  Strings objects = all_objects(job), words = {0};
-  if (objects.count == 0) return words;
-  words_add(job->arena, &words, job->line.stop == STOP_LINKED ? WORDS("-x", "none") : WORDS("-fno-lto"));
-  if (job->line.stop == STOP_LINKED) words_add(job->arena, &words, objects);
-  return words;
+  Strings objects = {0}, flags = {0};
+  FOR_EACH(source, job->sources)
+    if (source->edited) words_add(job->arena, &objects, source->objects);
+  if (objects.count == 0) return objects;
+  if (job->line.stop == STOP_LINKED) return words_concat(job->arena, WORDS("-x", "none"), objects);
+  PUSH(job->arena, flags, "-fno-lto");
+  return flags;
 }
 
 static ChildResult merge_into(Job *job, const JobSource *source, const char *output) {
   Arena *arena = job->arena;
   const char *merged = format(arena, "%s.merged.o", source->out_dir);
-  Strings command = {0};
   Text bytes = {.arena = arena};
-  words_add(arena, &command, job->compiler.command);
-  words_add(arena, &command, WORDS("-r", "-nostdlib", "-o", merged, output));
+  Strings command =
+      words_concat(arena, job->compiler.command, WORDS("-r", "-nostdlib", "-o", merged, output));
   words_add(arena, &command, source->objects);
   ChildResult result = workspace_run(&job->workspace, command, ERRORS_SHOWN);
   if (child_succeeded(&result) &&

@@ -1,15 +1,15 @@
-#include "wrapper/dependency_files.h"
+/* Adds to the files that -MD and its like write, for inputs that the compiler never sees. */
+#include "wrapper/job.h"
 
 #include "base/files.h"
 #include "driver/messages.h"
-#include "driver/words.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const char *with_suffix_d(Arena *arena, const char *path) {
-  return format(arena, "%.*s.d", (int)(strlen(path) - strlen(path_suffix(path))), path);
+  return format(arena, "%s.d", path_without_suffix(arena, path));
 }
 
 /* -MF FILE, or the preprocessor's own -MD FILE. */
@@ -70,7 +70,5 @@ bool add_dependency(const Job *job, const JobSource *source, const char *path) {
   size_t first = length_of_first_rule(old.data);
   const char *rules = format(arena, "%.*s \\\n %s%s%s", (int)first, old.data, name, old.data + first,
                              wants_phony_targets(&job->line) ? format(arena, "%s:\n", name) : "");
-  if (write_file(file, rules, strlen(rules))) return true;
-  CLI_ERROR("cannot write '%s': %s", file, strerror(errno));
-  return false;
+  return write_file(file, rules, strlen(rules)) || CLI_FAIL("cannot write '%s': %s", file, strerror(errno));
 }

@@ -1,29 +1,17 @@
-/* The command is never split into steps: an edited file has its original's base name, so the compiler names
- * outputs and side files (.gcno, .dwo) as it would have. */
-#include "wrapper/edited_build.h"
-
+/* Runs the user's command with edited files in the place of the originals. It is never split into steps: an
+ * edited file has its original's base name, so the compiler names outputs and side files (.gcno, .dwo) as it
+ * would have. */
 #include "base/files.h"
 #include "driver/engine_line.h"
 #include "driver/messages.h"
 #include "driver/words.h"
-#include "wrapper/auxiliary_units.h"
-#include "wrapper/contraction_flag.h"
-#include "wrapper/dependency_files.h"
-#include "wrapper/foreign_objects.h"
-#include "wrapper/hidden_paths.h"
-#include "wrapper/instrumentation.h"
+#include "wrapper/job.h"
 #include "wrapper/runtime_link.h"
-#include "wrapper/side_files.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-typedef struct {
-  Job *job;
-  bool defines_in_text; /* the edited files define TRANSFORMED_MACRO themselves */
-} Build;
 
 static const JobSource *edited_source(const Job *job, const CcArgument *argument) {
   FOR_EACH(source, job->sources)
@@ -31,15 +19,15 @@ static const JobSource *edited_source(const Job *job, const CcArgument *argument
   return NULL;
 }
 
-/* A -D would reach the line's other sources too. Only a header from -include needs it that early. */
-static bool should_define_in_text(const Job *job) {
+/* Whether the edited files define TRANSFORMED_MACRO themselves, because a -D would reach the line's other
+ * sources too. Only a header from -include needs it that early. */
+static bool defines_in_text(const Job *job) {
   return !cc_line_find(&job->textual_line, CC_FORCED_INCLUDE) && cc_line_source_count(&job->line) > 1;
 }
 
 /* The test marks the macro as used. */
 static bool define_in_text(Arena *arena, const JobSource *source) {
-  Text text = {.arena = arena};
-  text_add(&text, "#define " TRANSFORMED_MACRO " 1\n#if " TRANSFORMED_MACRO "\n#endif\n");
+  Text text = text_from(arena, "#define " TRANSFORMED_MACRO " 1\n#if " TRANSFORMED_MACRO "\n#endif\n");
   bool is_written = read_file(source->edited, &text) && write_file(source->edited, text.data, text.length);
   if (is_written) copy_times(source->name, source->edited);
   return is_written;
@@ -63,19 +51,14 @@ static bool is_taken_over(const Job *job, const CcArgument *argument) {
 }
 
 /* Those that must come before the user's. */
-static Strings leading_flags(const Build *build) {
-  const Job *job = build->job;
+static Strings leading_flags(const Job *job) {
   Strings flags = {0};
   if (stderr_takes_colour()) PUSH(job->arena, flags, "-fdiagnostics-color=always");
-  if (!build->defines_in_text && job_has_edits(job)) PUSH(job->arena, flags, "-D" TRANSFORMED_MACRO);
+  if (!defines_in_text(job) && job_has_edits(job)) PUSH(job->arena, flags, "-D" TRANSFORMED_MACRO);
   FOR_EACH(source, job->sources)
     if (source->edited) words_add(job->arena, &flags, job_source_flags(job, source));
   if (job_has_edits(job)) words_add(job->arena, &flags, instrumentation_flags(job->arena, &job->line));
   return flags;
-}
-
-static ChildResult run_compiler(Job *job, Strings arguments) {
-  return workspace_run(&job->workspace, job_command(job, arguments), ERRORS_CAPTURED);
 }
 
 static void show_messages(const Job *job, const ChildResult *result) {
@@ -91,7 +74,7 @@ static ChildResult parse_originals(Job *job, bool as_transformed) {
   words_add(job->arena, &words, header_search_flags(job->arena));
   words_add(job->arena, &words, WORDS("-fsyntax-only", "-w"));
   if (as_transformed) PUSH(job->arena, words, "-D" TRANSFORMED_MACRO);
-  return run_compiler(job, words);
+  return job_run_compiler(job, words);
 }
 
 /* Under -fsyntax-only, unlike -E, the user's own line gives these files their usual names and targets. */
@@ -113,10 +96,9 @@ static ChildResult write_dependency_files(Job *job) {
   return result;
 }
 
-static ChildResult run_whole_line(const Build *build) {
-  Job *job = build->job;
+static ChildResult run_whole_line(Job *job) {
   Arena *arena = job->arena;
-  Strings words = leading_flags(build);
+  Strings words = leading_flags(job);
   FOR_EACH(argument, job->textual_line.arguments) {
     const JobSource *source = edited_source(job, argument);
     if (source && remapping_flags(job, source).count == 0)
@@ -133,8 +115,7 @@ static ChildResult run_whole_line(const Build *build) {
   words_add(arena, &words, contraction_flags(job));
   Strings auxiliary_units = auxiliary_words(job);
   words_add(arena, &words, auxiliary_units);
-  return run_compiler(job,
-                      with_runtime(arena, &job->compiler, &job->line, &job->options, words, auxiliary_units));
+  return job_run_compiler(job, with_runtime(job, words, auxiliary_units));
 }
 
 /* One file, with no link and no output of the user's, so that a failure is the file's own. */
@@ -148,13 +129,12 @@ static ChildResult compile_alone(Job *job, Strings words, const char *path, bool
   words_add(arena, &words, header_search_flags(arena));
   const char *object = format(arena, "%s/alone.o", job->workspace.folder);
   words_add(arena, &words, WORDS("-c", "-o", object, "-x", "c", path));
-  return run_compiler(job, words);
+  return job_run_compiler(job, words);
 }
 
 /* Drops the edit if it does not compile. Returns whether the build may go on. */
-static bool check_edit(const Build *build, JobSource *source) {
-  Job *job = build->job;
-  ChildResult edited = compile_alone(job, leading_flags(build), source->edited, true);
+static bool check_edit(Job *job, JobSource *source) {
+  ChildResult edited = compile_alone(job, leading_flags(job), source->edited, true);
   if (child_succeeded(&edited)) return true;
   ChildResult original = compile_alone(job, (Strings){0}, source->argument->value, false);
   if (!child_succeeded(&original)) {
@@ -170,30 +150,28 @@ static ChildResult failure(const Job *job) {
   return (ChildResult){.status = 1, .errors = {.arena = job->arena}};
 }
 
-static ChildResult recover(const Build *build, ChildResult first) {
+static ChildResult recover(Job *job, ChildResult first) {
   bool may_go_on = true, dropped = false;
-  FOR_EACH(source, build->job->sources) {
+  FOR_EACH(source, job->sources) {
     if (!source->edited) continue;
-    may_go_on &= check_edit(build, source);
+    may_go_on &= check_edit(job, source);
     dropped |= !source->edited;
   }
-  if (!may_go_on) return failure(build->job);
-  return dropped ? run_whole_line(build) : first;
+  if (!may_go_on) return failure(job);
+  return dropped ? run_whole_line(job) : first;
 }
 
-static bool prepare_edits(const Build *build) {
-  Job *job = build->job;
+static bool prepare_edits(Job *job) {
   bool may_go_on = true;
   FOR_EACH(source, job->sources)
-    if (build->defines_in_text && source->edited && !define_in_text(job->arena, source))
+    if (defines_in_text(job) && source->edited && !define_in_text(job->arena, source))
       may_go_on &= job_keep_loops(
           job, source, format(job->arena, "cannot write '%s': %s", source->edited, strerror(errno)));
   return may_go_on;
 }
 
 /* Each as one text that words_parse reads, so that an option and its value go together. */
-static Strings added_flags(const Build *build) {
-  const Job *job = build->job;
+static Strings added_flags(const Job *job) {
   Arena *arena = job->arena;
   Strings single = instrumentation_flags(arena, &job->line), all = {0};
   words_add(arena, &all, WORDS("-fdiagnostics-color=always", "-D " TRANSFORMED_MACRO));
@@ -207,17 +185,16 @@ static Strings added_flags(const Build *build) {
 }
 
 ChildResult build_with_edits(Job *job) {
-  Build build = {job, should_define_in_text(job)};
-  if (!prepare_edits(&build)) return failure(job);
+  if (!prepare_edits(job)) return failure(job);
   ChildResult dependencies = write_dependency_files(job);
-  ChildResult result = run_whole_line(&build);
-  if (!child_succeeded(&result) && !result.signal && !result.start_error) result = recover(&build, result);
+  ChildResult result = run_whole_line(job);
+  if (!child_succeeded(&result) && !result.signal && !result.start_error) result = recover(job, result);
   /* An object whose dependencies are unknown would never be rebuilt. */
   if (child_succeeded(&result) && !child_succeeded(&dependencies)) {
     FOR_EACH(source, job->sources) job_remove_output(job, source);
     result = dependencies;
   }
   show_messages(job, &result);
-  hide_paths_in_side_files(job, added_flags(&build));
+  hide_paths_in_side_files(job, added_flags(job));
   return child_succeeded(&result) ? merge_auxiliary_units(job) : result;
 }

@@ -1,10 +1,12 @@
 #include "wrapper/job.h"
 
 #include "base/files.h"
+#include "base/process.h"
+#include "driver/engine_line.h"
 #include "driver/messages.h"
 #include "driver/words.h"
+#include "front/front.h"
 #include "rewrite/markers.h"
-#include "wrapper/plain_meaning.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -34,6 +36,20 @@ bool job_keeps_pragmas(const Job *job) {
   return false;
 }
 
+Annotations active_annotations(const Job *job, const JobSource *source) {
+  Arena *arena = job->arena;
+  const CcArgument *input = source->argument;
+  if (input->input == INPUT_PREPROCESSED || source->signs.unread_header) return source->signs.annotations;
+  Strings words = cc_line_parse_flags(arena, &job->textual_line);
+  words_add(arena, &words, header_search_flags(arena));
+  words_add(arena, &words, WORDS("-E", "-w", ANALYSING_FLAG, "-x", input->input == INPUT_C ? "c" : "c++"));
+  words_add(arena, &words, job_source_flags(job, source));
+  PUSH(arena, words, source->copy ? source->copy : input->value);
+  Text output = {.arena = arena};
+  return process_capture(job_command(job, words), &output) ? preprocessed_annotations(&output)
+                                                           : source->signs.annotations;
+}
+
 /* Why a warning is not enough, as the end of a message; or NULL. */
 static const char *why_it_cannot_be_kept(const Job *job, Annotations active) {
   if (active.has_extend) return "; as written, an 'extend' region means something else";
@@ -46,14 +62,15 @@ bool job_keep_loops(const Job *job, JobSource *source, const char *reason) {
   source->edited = NULL;
   Annotations active = active_annotations(job, source);
   source->kept = active.has_pragma;
-  if (!active.has_pragma && !active.has_deferred && !active.has_extend && !source->unread_header) return true;
-  const char *place = source->place ? source->place : format(job->arena, "%s:1:1", source->name);
+  if (!active.has_pragma && !active.has_deferred && !active.has_extend && !source->signs.unread_header)
+    return true;
   const char *why = why_it_cannot_be_kept(job, active);
   if (!active.has_deferred && !why) {
-    cli_message(MESSAGE_WARNING, place, "the loops of '%s' are kept as written: %s", source->name, reason);
+    cli_message(MESSAGE_WARNING, source->signs.place, "the loops of '%s' are kept as written: %s",
+                source->name, reason);
     return true;
   }
-  cli_message(MESSAGE_ERROR, place, "the %s of '%s' cannot be transformed: %s%s",
+  cli_message(MESSAGE_ERROR, source->signs.place, "the %s of '%s' cannot be transformed: %s%s",
               active.has_deferred ? "deferred arrays" : "loops", source->name, reason,
               active.has_deferred ? "" : why);
   job_remove_output(job, source);
@@ -72,11 +89,13 @@ void job_remove_output(const Job *job, const JobSource *source) {
 
 Strings job_command(const Job *job, Strings arguments) {
   streams_rewind(&job->streams, arguments);
-  Strings command = {0};
-  words_add(job->arena, &command, job->compiler.command);
+  Strings command = job->compiler.command;
   /* The code in such a source may be stale, even if the loop has since lost its pragma. */
   if (job->has_rewritten_source)
-    words_add(job->arena, &command, WORDS("-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));
-  words_add(job->arena, &command, words_fit_for_exec(job->arena, arguments));
-  return command;
+    command = words_concat(job->arena, command, WORDS("-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));
+  return words_concat(job->arena, command, words_fit_for_exec(job->arena, arguments));
+}
+
+ChildResult job_run_compiler(Job *job, Strings arguments) {
+  return workspace_run(&job->workspace, job_command(job, arguments), ERRORS_CAPTURED);
 }

@@ -1,4 +1,5 @@
-#include "wrapper/keep.h"
+/* --keep=DIR: a copy of what the engine generated, to read or to compile by hand. */
+#include "wrapper/job.h"
 
 #include "base/files.h"
 #include "driver/messages.h"
@@ -22,8 +23,7 @@ typedef struct {
 /* Sources of one name in two folders get two copies, and no copy can replace a source. */
 static const char *flat_name(Arena *arena, const JobSource *source) {
   const char *path = job_source_is_stdin(source) ? "stdin" : source->argument->value;
-  Strings parts =
-      words_split_at(arena, arena_strndup(arena, path, strlen(path) - strlen(path_suffix(path))), '/');
+  Strings parts = words_split_at(arena, path_without_suffix(arena, path), '/');
   Strings names = {0};
   FOR_EACH(part, parts)
     if (part[strspn(part, ".")]) PUSH(arena, names, part);
@@ -68,6 +68,5 @@ bool keep_generated_files(Arena *arena, const JobSource *source, const char *fol
                      format(arena, "%s/%s.pragmacc", absolute, flat_name(arena, source))};
     if (copy_tree(&keeper, source->out_dir)) return true;
   }
-  CLI_ERROR("cannot keep the generated code in '%s': %s", folder, strerror(errno));
-  return false;
+  return CLI_FAIL("cannot keep the generated code in '%s': %s", folder, strerror(errno));
 }

@@ -1,5 +1,4 @@
 wrapper_sources = files(
-  'auxiliary_units.c', 'contraction_flag.c', 'dependency_files.c', 'edited_build.c', 'foreign_objects.c',
-  'hidden_paths.c', 'instrumentation.c', 'job.c', 'keep.c', 'plain_meaning.c', 'runtime_link.c',
-  'side_files.c', 'source_scan.c', 'streams.c', 'translation.c', 'wrapper.c',
+  'auxiliary_units.c', 'dependency_files.c', 'edited_build.c', 'extra_flags.c', 'hidden_paths.c', 'job.c',
+  'keep.c', 'runtime_link.c', 'source_scan.c', 'streams.c', 'translation.c', 'wrapper.c',
 )

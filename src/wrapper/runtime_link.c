@@ -39,19 +39,18 @@ static bool compiles_for_host(Arena *arena, const RealCompiler *compiler, const 
   if (is_system_compiler(compiler->path)) return true;
   /* This wrapper reports the target of the gcc beneath it. */
   if (starts_with(path_base(LAST(compiler->command)), "musl-")) return is_host_triple(HOST_TRIPLE "-musl");
-  Strings command = {0};
-  words_add(arena, &command, compiler->command);
-  PUSH(arena, command, "-dumpmachine");
+  Strings command = words_concat(arena, compiler->command, WORDS("-dumpmachine"));
   Text answer = {.arena = arena};
   return process_capture(command, &answer) && is_host_triple(text_string(&answer));
 }
 
-const char *runtime_obstacle(Arena *arena, const RealCompiler *compiler, const CcLine *line) {
+const char *runtime_obstacle(const Job *job) {
+  const CcLine *line = &job->line;
   const CcArgument *flag = cc_line_find(line, CC_WORD_SIZE);
   if (flag && same(flag->value, sizeof(void *) == 8 ? "-m64" : "-m32")) flag = NULL;
   if (!flag && !cc_line_find(line, CC_PARTIAL_LINK)) flag = cc_line_find(line, CC_NO_LIBC);
-  if (flag) return format(arena, "pragmacc's runtime cannot be linked under %s", flag->value);
-  if (!compiles_for_host(arena, compiler, line))
+  if (flag) return format(job->arena, "pragmacc's runtime cannot be linked under %s", flag->value);
+  if (!compiles_for_host(job->arena, &job->compiler, line))
     return "pragmacc's runtime is built for " HOST_TRIPLE " only";
   return NULL;
 }
@@ -70,22 +69,22 @@ static bool mentions(const char *path, const char *symbol) {
   return is_there;
 }
 
-/* The flag's value, attached or in the next word; NULL for another flag. */
-static const char *value_of_flag(const CcArgument *argument, const char *flag) {
-  const char *word = argument->words.items[0];
-  if (!starts_with(word, flag)) return NULL;
-  return argument->words.count > 1 ? argument->words.items[1] : word + strlen(flag);
+static bool any_mentions(Strings files, const char *symbol) {
+  FOR_EACH(file, files)
+    if (mentions(file, symbol)) return true;
+  return false;
 }
 
 /* The system's own folders are not searched. */
 static void add_named_library(Arena *arena, const CcLine *line, const char *name, Strings *files) {
   FOR_EACH(argument, line->arguments) {
-    const char *folder = value_of_flag(argument, "-L");
-    if (!folder) continue;
-    const char *stem = format(arena, "%s/lib%s", folder, name);
-    PUSH(arena, *files,
-         name[0] == ':' ? format(arena, "%s/%s", folder, name + 1) : format(arena, "%s.a", stem));
-    if (name[0] != ':') PUSH(arena, *files, format(arena, "%s.so", stem));
+    if (!starts_with(argument->words.items[0], "-L")) continue;
+    const char *folder = argument->value;
+    if (name[0] == ':')
+      PUSH(arena, *files, format(arena, "%s/%s", folder, name + 1));
+    else
+      words_add(arena, files,
+                WORDS(format(arena, "%s/lib%s.a", folder, name), format(arena, "%s/lib%s.so", folder, name)));
   }
 }
 
@@ -96,25 +95,9 @@ static Strings objects_of(Arena *arena, const CcLine *line, Strings auxiliary_un
     if (argument->role == CC_INPUT &&
         (word_in(path_suffix(argument->value), ".o .a .so") || strstr(argument->value, ".so.")))
       PUSH(arena, files, argument->value);
-    if (value_of_flag(argument, "-l")) add_named_library(arena, line, value_of_flag(argument, "-l"), &files);
+    if (argument->role == CC_LIBRARY) add_named_library(arena, line, argument->value, &files);
   }
   return files;
-}
-
-/* The binding and the code of foreign kernels use libraries that the user's own code may not. */
-static bool has_foreign_kernel(Strings files) {
-  FOR_EACH(file, files)
-    if (mentions(file, BINDING_SYMBOL)) return true;
-  return false;
-}
-
-/* A clause may have given an object a target that the link's own line does not name. */
-static unsigned targets_of_objects(Strings files) {
-  unsigned targets = 0;
-  FOR_EACH(file, files)
-    targets |= (unsigned)mentions(file, KERNELS_SYMBOL) << TARGET_CUDA |
-               (unsigned)mentions(file, NETWORK_SYMBOL) << TARGET_MPI;
-  return targets;
 }
 
 static const char *start_library(Arena *arena) { return support_file(arena, "runtime/libpragmacc_start.a"); }
@@ -127,31 +110,27 @@ Strings runtime_libraries(Arena *arena, bool has_openmp, unsigned targets) {
   if (!has_openmp) PUSH(arena, words, "-lgomp");
   if (targets >> TARGET_CUDA & 1) words_add(arena, &words, cuda_link_words(arena));
   if (targets >> TARGET_MPI & 1) words_add(arena, &words, mpi_link_words(arena));
-  words_add(arena, &words, WORDS("-lpthread", "-Wl,--pop-state"));
-  return words;
+  return words_concat(arena, words, WORDS("-lpthread", "-Wl,--pop-state"));
 }
 
-static Strings runtime_link_words(Arena *arena, const RealCompiler *compiler, const CcLine *line,
-                                  const Options *options, Strings auxiliary_units) {
-  Strings words = {0};
+/* The ranks must part before the program's own .preinit_array runs, whose order is that of the link. So the
+ * library that starts them goes first. */
+Strings with_runtime(const Job *job, Strings words, Strings auxiliary_units) {
+  Arena *arena = job->arena;
+  const CcLine *line = &job->line;
   if (!cc_line_links(line) || cc_line_find(line, CC_PARTIAL_LINK)) return words;
-  if (!file_exists(support_runtime_library(arena)) || runtime_obstacle(arena, compiler, line)) return words;
-  if (cc_line_find(line, CC_LANGUAGE)) words_add(arena, &words, WORDS("-x", "none"));
-  Strings objects = objects_of(arena, line, auxiliary_units);
-  if (has_foreign_kernel(objects)) words_add(arena, &words, WORDS("-lm", "-ldl"));
-  const CcArgument *openmp = cc_line_find(line, CC_OPENMP);
-  words_add(arena, &words,
-            runtime_libraries(arena, openmp && !same(openmp->value, "-fno-openmp"),
-                              1U << options->target | targets_of_objects(objects)));
-  return words;
-}
-
-/* The ranks must part before the program's own .preinit_array runs, whose order is that of the link. */
-Strings with_runtime(Arena *arena, const RealCompiler *compiler, const CcLine *line, const Options *options,
-                     Strings words, Strings auxiliary_units) {
-  Strings all = {0}, added = runtime_link_words(arena, compiler, line, options, auxiliary_units);
-  if (strings_contain(added, START_FLAG)) PUSH(arena, all, start_library(arena));
+  if (!file_exists(support_runtime_library(arena)) || runtime_obstacle(job)) return words;
+  Strings objects = objects_of(arena, line, auxiliary_units), all = {0};
+  unsigned targets = 1U << job->options.target;
+  /* A clause may have given an object a target that the link's own line does not name. */
+  if (any_mentions(objects, KERNELS_SYMBOL)) targets |= 1U << TARGET_CUDA;
+  if (any_mentions(objects, NETWORK_SYMBOL)) targets |= 1U << TARGET_MPI;
+  if (targets >> TARGET_MPI & 1) PUSH(arena, all, start_library(arena));
   words_add(arena, &all, words);
-  words_add(arena, &all, added);
-  return all;
+  if (cc_line_find(line, CC_LANGUAGE)) words_add(arena, &all, WORDS("-x", "none"));
+  /* The binding and the code of foreign kernels use libraries that the user's own code may not. */
+  if (any_mentions(objects, BINDING_SYMBOL)) words_add(arena, &all, WORDS("-lm", "-ldl"));
+  const CcArgument *openmp = cc_line_find(line, CC_OPENMP);
+  bool has_openmp = openmp && !same(openmp->value, "-fno-openmp");
+  return words_concat(arena, all, runtime_libraries(arena, has_openmp, targets));
 }

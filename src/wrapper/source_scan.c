@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "base/table.h"
 #include "driver/precompiled.h"
-#include "driver/text_scan.h"
 #include "driver/words.h"
 #include "rewrite/markers.h"
 
@@ -29,8 +28,7 @@ static bool is_system_folder(const char *folder) {
 
 static void add_folder(SourceScanner *scanner, Strings *folders, const char *folder) {
   const char *spelling = *folder && !ends_with(folder, "/") ? format(scanner->arena, "%s/", folder) : folder;
-  if (!is_system_folder(spelling) && !strings_contain(*folders, spelling))
-    PUSH(scanner->arena, *folders, spelling);
+  if (!is_system_folder(spelling)) strings_push_unique(scanner->arena, folders, spelling);
 }
 
 static void add_folders_from_variable(SourceScanner *scanner, const char *variable) {
@@ -136,8 +134,7 @@ static void scan_options(SourceScanner *scanner, const CcLine *line) {
       follow_include(scanner, "", (IncludeLine){argument->value, .quoted = true});
     scanner->signs.may_be_annotated |= named_precompiled_header(argument) != NULL;
     if (argument->role != CC_DEFINE) continue;
-    Text definition = {.arena = scanner->arena};
-    text_append(&definition, argument->value, strlen(argument->value));
+    Text definition = text_from(scanner->arena, argument->value);
     scan_text(scanner, "<command-line>", &definition);
   }
 }

@@ -24,8 +24,7 @@ static int descriptor_named(const char *path) {
 bool names_descriptor(const char *path) { return descriptor_named(path) >= 0; }
 
 static bool report_lost(const char *path) {
-  CLI_ERROR("cannot hold the input '%s': %s", path, strerror(errno));
-  return false;
+  return CLI_FAIL("cannot hold the input '%s': %s", path, strerror(errno));
 }
 
 /* A copy takes the stream's place. */

@@ -1,12 +1,8 @@
-#include "wrapper/translation.h"
-
+/* Runs the engine on a job's sources. */
 #include "base/files.h"
 #include "driver/engine_line.h"
 #include "driver/words.h"
-#include "wrapper/auxiliary_units.h"
-#include "wrapper/foreign_objects.h"
-#include "wrapper/instrumentation.h"
-#include "wrapper/keep.h"
+#include "wrapper/job.h"
 
 #include <errno.h>
 #include <string.h>
@@ -44,14 +40,15 @@ static bool may_edit_forced_includes(const CcLine *line) {
 /* A failure leaves its cause in errno. */
 static bool prepare_request(const Job *job, JobSource *source, Request *request) {
   if (!save_if_stream(job, source)) return false;
+  Strings flags =
+      words_concat(job->arena, job_source_flags(job, source), engine_flags(job->arena, &job->textual_line));
   *request = (Request){job->options,
                        source->copy ? source->copy : source->argument->value,
                        job->compiler.command,
+                       flags,
                        .out_dir = source->out_dir,
                        .edits_forced_includes = may_edit_forced_includes(&job->textual_line),
                        .measures_coverage = measures_coverage(&job->line)};
-  words_add(job->arena, &request->flags, job_source_flags(job, source));
-  words_add(job->arena, &request->flags, engine_flags(job->arena, &job->textual_line));
   return make_directory(job->arena, source->out_dir);
 }
 
@@ -60,7 +57,7 @@ static bool leave_to_compiler(Job *job, JobSource *source) {
   Strings words = cc_line_compile_flags(job->arena, &job->line);
   words_add(job->arena, &words, header_search_flags(job->arena));
   words_add(job->arena, &words, WORDS(QUIET_PRAGMAS, "-fsyntax-only", "-x", "c", source->argument->value));
-  ChildResult result = workspace_run(&job->workspace, job_command(job, words), ERRORS_CAPTURED);
+  ChildResult result = job_run_compiler(job, words);
   return !child_succeeded(&result) ||
          job_keep_loops(job, source, "the compiler rejects it under the flags with which pragmacc reads it");
 }
@@ -86,7 +83,7 @@ static bool translate_source(Job *job, JobSource *source) {
         format(arena, "%s/" SHADOW_SOURCE_FOLDER "/%s", source->out_dir, path_base(request.source));
     source->kept = request.measures_coverage;
     return (!job->options.keep || keep_generated_files(arena, source, job->options.keep)) &&
-           compile_auxiliary_units(job, source) && compile_foreign_kernels(job, source);
+           compile_auxiliary_units(job, source);
   case ENGINE_UNCHANGED: source->kept = request.measures_coverage; return true;
   case ENGINE_UNREAD: return leave_to_compiler(job, source);
   case ENGINE_REFUSED: job_remove_output(job, source); return false;

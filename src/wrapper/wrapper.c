@@ -8,11 +8,7 @@
 #include "driver/precompiled.h"
 #include "driver/words.h"
 #include "rewrite/markers.h"
-#include "wrapper/edited_build.h"
-#include "wrapper/plain_meaning.h"
 #include "wrapper/runtime_link.h"
-#include "wrapper/source_scan.h"
-#include "wrapper/translation.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -38,8 +34,7 @@ static int become_compiler(const Job *job, Strings typed) {
   if (job->needs_header) words_add(arena, &words, header_search_flags(arena));
   if (job_keeps_pragmas(job)) PUSH(arena, words, QUIET_PRAGMAS);
   if (job->preprocesses_for_cache) words_add(arena, &words, WORDS("-dD", "-D" TRANSFORMED_MACRO));
-  if (!job->compiler.nested)
-    words = with_runtime(arena, &job->compiler, &job->line, &job->options, words, (Strings){0});
+  if (!job->compiler.nested) words = with_runtime(job, words, (Strings){0});
   return become_command(arena, job_command(job, words));
 }
 
@@ -63,11 +58,11 @@ static SourceSigns scan_preprocessed(const Text *contents) {
 static bool check_other_language(const Job *job, JobSource *source) {
   if (source->argument->input == INPUT_PREPROCESSED)
     return job_keep_loops(job, source, "it is already preprocessed");
-  if (!source->annotations.has_extend && !source->annotations.has_deferred) return true;
+  if (!source->signs.annotations.has_extend && !source->signs.annotations.has_deferred) return true;
   Annotations active = active_annotations(job, source);
   if (active.has_extend) return job_keep_loops(job, source, "it is not compiled as C");
   if (active.has_deferred)
-    cli_message(MESSAGE_WARNING, source->place,
+    cli_message(MESSAGE_WARNING, source->signs.place,
                 "'%s' is not compiled as C, so its deferred arrays have a fixed capacity", source->name);
   return true;
 }
@@ -86,8 +81,8 @@ static bool scan_input(Job *job, const CcArgument *input) {
   if (job->line.stop <= STOP_PREPROCESSED || input->input == INPUT_HEADER) return true;
   job->has_rewritten_source |= input->input == INPUT_C && signs.is_rewritten;
   if (!is_read || (!signs.may_be_annotated && !signs.unread_header)) return true;
-  JobSource *source =
-      NEW(job->arena, JobSource, input, name, signs.place, signs.annotations, signs.unread_header);
+  if (!signs.place) signs.place = format(job->arena, "%s:1:1", name);
+  JobSource *source = NEW(job->arena, JobSource, input, name, signs);
   if (input->input != INPUT_C) return signs.is_rewritten || check_other_language(job, source);
   if (signs.unread_header)
     return job_keep_loops(job, source, format(job->arena, "'%s' can be read only once", signs.unread_header));
@@ -120,7 +115,7 @@ static int end_like(const Job *job, const ChildResult *compiler) {
 }
 
 static int transform_and_compile(Job *job, Strings typed) {
-  const char *obstacle = runtime_obstacle(job->arena, &job->compiler, &job->line);
+  const char *obstacle = runtime_obstacle(job);
   if (obstacle) return compile_unchanged(job, typed, obstacle);
   if (!workspace_open(job->arena, &job->workspace))
     return compile_unchanged(job, typed,
@@ -140,19 +135,15 @@ static Strings without_end_of_options(Arena *arena, Strings words) {
   int end = words.count - 1;
   while (end >= 0 && words.items[end][0] != '-') end--;
   if (end < 0 || !same(words.items[end], "--")) return words;
-  Strings rest = {0};
-  words_add(arena, &rest, words_slice(words, 0, end));
-  words_add(arena, &rest, words_after(words, end + 1));
-  return rest;
+  return words_concat(arena, words_slice(words, 0, end), words_after(words, end + 1));
 }
 
 int wrapper_run(Arena *arena, const char *own_name, Strings words) {
   Job job = {.arena = arena};
   int launcher_count = launcher_word_count(arena, words);
   if (!real_compiler_find(arena, own_name, words_slice(words, 0, launcher_count), &job.compiler)) return 1;
-  Strings typed = {0};
-  words_add(arena, &typed, job.compiler.flags);
-  words_add(arena, &typed, without_end_of_options(arena, words_after(words, launcher_count)));
+  Strings typed = words_concat(arena, job.compiler.flags,
+                               without_end_of_options(arena, words_after(words, launcher_count)));
   job.line = cc_line_parse(arena, words_expand_response_files(arena, typed), job.compiler.is_cxx);
   /* The outer pragmacc has done the work. */
   if (job.compiler.nested) return become_compiler(&job, typed);
