@@ -4,8 +4,7 @@
 
 #include "../tasks/tasks.h"
 
-/* Foreign kernels. kernels/binding.h describes the binding's parameters. */
-
+/* program/binding.h describes its parameters. */
 typedef const char *pragmacc_binding(int variant, void *const *data, const pragmacc_int *axes,
                                      const char *types,
                                      void (*share)(void (*)(void *, int, int), void *, long));

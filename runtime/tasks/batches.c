@@ -21,33 +21,32 @@ static pragmacc_site *vary(pragmacc_site *site, pragmacc_pick *pick, pragmacc_va
 }
 
 int pragmacc_start_turn(pragmacc_turn *turn, pragmacc_site *site, pragmacc_int threads) {
-  pragmacc_thread_context *thread_context = &pragmacc_this_thread;
+  pragmacc_thread_context *self = &pragmacc_this_thread;
   turn->site = vary(site, &turn->pick, &turn->settings, &threads);
   if (turn->pick.variant) turn->outer_settings = pragmacc_hand_down(&turn->settings);
-  turn->outer_task = thread_context->task;
+  turn->outer_task = self->task;
   turn->is_silent = 0;
-  thread_context->task = turn->site;
-  turn->outer_limit = thread_context->limit;
-  turn->outer_workers = thread_context->workers;
-  if (threads > 0 && threads < (thread_context->limit ? thread_context->limit : 1L << 30))
-    thread_context->limit = (int)threads;
-  thread_context->workers = 1;
+  self->task = turn->site;
+  turn->outer_limit = self->limit;
+  turn->outer_workers = self->workers;
+  if (threads > 0 && threads < (self->limit ? self->limit : 1L << 30)) self->limit = (int)threads;
+  self->workers = 1;
   turn->start = pragmacc_now();
   return 1;
 }
 
 static double finish_turn(pragmacc_turn *turn) {
-  pragmacc_thread_context *thread_context = &pragmacc_this_thread;
+  pragmacc_thread_context *self = &pragmacc_this_thread;
   double seconds = pragmacc_now() - turn->start;
   if (pragmacc_get_settings()->profile && !turn->is_silent)
-    pragmacc_record(thread_context->task, seconds, thread_context->workers, 1, 0);
-  thread_context->task = turn->outer_task;
+    pragmacc_record(self->task, seconds, self->workers, 1, 0);
+  self->task = turn->outer_task;
   if (turn->pick.variant) {
     pragmacc_end_pick(&turn->pick, 1);
     pragmacc_hand_down(turn->outer_settings);
   }
-  thread_context->limit = turn->outer_limit;
-  if (turn->outer_workers > thread_context->workers) thread_context->workers = turn->outer_workers;
+  self->limit = turn->outer_limit;
+  if (turn->outer_workers > self->workers) self->workers = turn->outer_workers;
   return seconds;
 }
 
@@ -115,23 +114,13 @@ static void run_next_alone(pragmacc_batch *batch) {
   batch->seconds += batch->jobs[batch->finished++].seconds;
 }
 
-static unsigned long finished_jobs(const pragmacc_batch *batch) {
-  return PRAGMACC_JOB_BIT(batch->finished) - 1;
-}
-
-static int has_choice(const pragmacc_batch *batch) {
-  unsigned long ready = pragmacc_ready_jobs(batch, finished_jobs(batch));
-  return (ready & (ready - 1)) != 0;
-}
-
-/* No team is started while only one job can run, so its patterns start their own. */
 void pragmacc_run_pending(pragmacc_batch *batch) {
   int workers = 0;
   while (batch->finished < batch->count && (batch->threads == 1 || is_expected_short(batch)))
     run_next_alone(batch);
   pragmacc_link_jobs(batch);
   while (batch->finished < batch->count && !workers) {
-    if (has_choice(batch)) workers = pragmacc_run_graph(batch, finished_jobs(batch));
+    workers = pragmacc_run_graph(batch);
     if (!workers) run_next_alone(batch);
   }
   while (batch->finished < batch->count) batch->seconds += batch->jobs[batch->finished++].seconds;
@@ -181,22 +170,14 @@ static int use_span(void *state, pragmacc_int low, pragmacc_int high) {
 }
 
 int pragmacc_use_array(pragmacc_batch *batch, const pragmacc_array *array, int use) {
-  array_use how;
-  how.batch = batch;
-  how.use = use;
+  array_use how = {batch, use};
   return pragmacc_visit_spans(array, use_span, &how);
 }
 
 void pragmacc_add_job(pragmacc_batch *batch, pragmacc_site *site, void (*run)(const void *),
                       unsigned long after, int flags, pragmacc_int threads) {
   pragmacc_job *job = &batch->jobs[batch->count++];
-  job->site = site;
-  job->run = run;
-  job->after = after;
-  job->flags = flags;
-  job->threads = threads;
-  job->left_errno = PRAGMACC_UNCHANGED;
-  job->is_done = 0;
+  *job = (pragmacc_job){site, run, after, flags, threads, .left_errno = PRAGMACC_UNCHANGED};
   job->spans[0] = batch->described_spans;
   job->spans[PRAGMACC_USES] = batch->described_spans = batch->span_count;
   if (batch->lacks_memory || ((flags & PRAGMACC_DERIVED) && pragmacc_writes_own_needs(batch, job)))
@@ -205,7 +186,6 @@ void pragmacc_add_job(pragmacc_batch *batch, pragmacc_site *site, void (*run)(co
 }
 
 void pragmacc_close_batch(pragmacc_batch *batch) {
-  pragmacc_status last;
   pragmacc_run_pending(batch);
   remember(batch);
   if (batch->pick.variant) pragmacc_end_pick(&batch->pick, 1);
@@ -213,8 +193,6 @@ void pragmacc_close_batch(pragmacc_batch *batch) {
   if (pragmacc_get_settings()->profile)
     pragmacc_record(batch->pick.site, pragmacc_now() - batch->start, batch->workers, batch->graph->is_first,
                     0);
-  last.error = errno_before(batch, batch->count);
-  last.flags = batch->raised_flags;
-  pragmacc_deliver_status(last);
+  pragmacc_deliver_status((pragmacc_status){errno_before(batch, batch->count), batch->raised_flags});
   pragmacc_restore_status(&batch->parked);
 }

@@ -19,15 +19,15 @@ typedef struct {
   struct company *company;
   int is_busy, has_run_job, last_nested_team;
   int job;                     /* that it is to run next, or -1 */
-  nested_team *lent_to, *open; /* the one that it is to work for next, and its own */
-  int place;                   /* in the first of these */
+  nested_team *lent_to, *open; /* the team that it is to work for next, and the one that it has started */
+  int place;                   /* its thread number in `lent_to` */
 } member;
 
 typedef struct company {
   pragmacc_batch *batch;
   member *members;
   unsigned long first_jobs, started, done, all;
-  int is_locked, has_slot, nested_teams;
+  int is_locked, has_slots, nested_teams;
   int news; /* changes whenever an idle thread may have something to do */
 } company;
 
@@ -36,16 +36,14 @@ static void unlock(company *all, int has_news) {
   __atomic_store_n(&all->is_locked, 0, __ATOMIC_RELEASE);
 }
 
-unsigned long pragmacc_ready_jobs(const pragmacc_batch *batch, unsigned long done) {
+/* The jobs that have not started, and wait for no other. */
+static unsigned long unclaimed_jobs(const company *all) {
+  const pragmacc_batch *batch = all->batch;
   unsigned long ready = 0;
   int i;
   for (i = batch->finished; i < batch->count; i++)
-    if (!(batch->jobs[i].after & ~done)) ready |= PRAGMACC_JOB_BIT(i);
-  return ready & ~done;
-}
-
-static unsigned long unclaimed_jobs(const company *all) {
-  return pragmacc_ready_jobs(all->batch, all->done) & ~all->started;
+    if (!(batch->jobs[i].after & ~all->done)) ready |= PRAGMACC_JOB_BIT(i);
+  return ready & ~all->started;
 }
 
 static void claim_job(member *self, unsigned long jobs) {
@@ -89,10 +87,8 @@ static int next_own_place(member *self, nested_team *team) {
 
 static int borrow(pragmacc_team *work, int threads, int is_loose) {
   member *self = (member *)pragmacc_this_thread.slot;
-  nested_team team = {0, 0, 0, 1, 1, 0, 0};
+  nested_team team = {.team = work, .task = pragmacc_this_thread.task, .claimed = 1, .workers = 1};
   int place, attempts = 0;
-  team.team = work;
-  team.task = pragmacc_this_thread.task;
   pragmacc_spin_lock(&self->company->is_locked);
   team.number = ++self->company->nested_teams;
   recruit(self, &team, threads);
@@ -158,39 +154,36 @@ static void give_slots(company *all, int team) {
   int i;
   for (i = 0; i < team; i++) {
     member *each = &all->members[i];
-    each->slot.borrow = borrow;
-    each->slot.team = team;
+    each->slot = (pragmacc_team_slot){borrow, team};
     each->company = all;
     if (all->first_jobs & ~all->started) claim_job(each, all->first_jobs & ~all->started);
   }
-  all->has_slot = 1;
+  all->has_slots = 1;
 }
 
 static void join_company(void *state, int thread, int team) {
   company *all = state;
   pragmacc_thread_context outer = pragmacc_this_thread;
   pragmacc_spin_lock(&all->is_locked);
-  if (!all->has_slot) give_slots(all, team);
+  if (!all->has_slots) give_slots(all, team);
   unlock(all, 0);
-  __builtin_memset(&pragmacc_this_thread, 0, sizeof pragmacc_this_thread);
-  pragmacc_this_thread.slot = &all->members[thread].slot;
+  pragmacc_this_thread = (pragmacc_thread_context){.slot = &all->members[thread].slot};
   serve(&all->members[thread]);
   pragmacc_this_thread = outer;
 }
 
-int pragmacc_run_graph(pragmacc_batch *batch, unsigned long done) {
+/* No team is started while only one job can run, so that its patterns start their own. */
+int pragmacc_run_graph(pragmacc_batch *batch) {
   member few[FEW_MEMBERS];
   pragmacc_context context;
-  company all;
+  company all = {.batch = batch, .all = ~0UL >> (PRAGMACC_MOST_JOBS - batch->count)};
   int i, workers = 0;
-  __builtin_memset(&all, 0, sizeof all);
+  all.started = all.done = PRAGMACC_JOB_BIT(batch->finished) - 1;
+  all.first_jobs = unclaimed_jobs(&all);
+  if (__builtin_popcountl(all.first_jobs) < 2) return 0;
   all.members = batch->threads > FEW_MEMBERS ? calloc((size_t)batch->threads, sizeof *few)
                                              : __builtin_memset(few, 0, (size_t)batch->threads * sizeof *few);
   if (!all.members) return 0;
-  all.batch = batch;
-  all.first_jobs = pragmacc_ready_jobs(batch, done);
-  all.started = all.done = done;
-  all.all = ~0UL >> (PRAGMACC_MOST_JOBS - batch->count);
   pragmacc_get_context(&context);
   context.is_deep = 1;
   pragmacc_run_team(batch->threads, &context, join_company, &all);

@@ -131,10 +131,8 @@ static int park_for(const pragmacc_recursion *recursion) {
 /* A call whose caller goes on only when it has returned. */
 static void run_at_once(pragmacc_step *call, pragmacc_runner *runner) {
   int ticket = park_for(((session *)runner->owner)->recursion);
-  pragmacc_status report = {0, 0};
   run_call(&call->task, runner);
-  report.error = call->left_errno;
-  pragmacc_deliver_status(report);
+  pragmacc_deliver_status((pragmacc_status){call->left_errno, 0});
   pragmacc_restore_status(&ticket);
 }
 
@@ -159,18 +157,13 @@ static void run_session(pragmacc_recursion *recursion, pragmacc_site *site, prag
   pragmacc_int calls = recursion->pulse()->calls;
   double start = pragmacc_now();
   pragmacc_floating_mode mode;
-  session run;
-  __builtin_memset(&run, 0, sizeof run);
-  run.recursion = recursion;
+  session run = {.recursion = recursion, .workers = 1, .root = call, .alone_since = start};
   run.runner.owner = &run;
   run.runner.stack_top = (pragmacc_int)__builtin_frame_address(0);
   run.has_fallen_back = !pragmacc_get_floating_mode(&mode);
   run.threads = run.has_fallen_back ? 1 : threads_for(site, wanted);
-  run.workers = 1;
   run.is_eager = settings->is_forced || wanted > 0 ||
                  (wanted == 0 && __atomic_load_n(&recursion->was_long, __ATOMIC_RELAXED));
-  run.root = call;
-  run.alone_since = start;
   pragmacc_open_log(&run.log, recursion->site.flags);
   run_at_once(call, &run.runner);
   pragmacc_deliver_status(run.log.last);
@@ -203,8 +196,7 @@ void pragmacc_recurse(pragmacc_recursion *recursion, pragmacc_step *call, pragma
 
 /* Steps: what a call that is split has left for later. */
 
-/* What the frame's own code has set since its last step. The errors are replayed in order by pragmacc_wait.
- */
+/* The error that the frame's own code has set since its last step. pragmacc_wait replays them in order. */
 static int take_errno(void) {
   const pragmacc_status_log *log = &((session *)current->owner)->log;
   int error = errno;
@@ -224,12 +216,8 @@ static pragmacc_step *add_step(pragmacc_frame *frame, pragmacc_int bytes) {
   errno = saved;
   if (!block) return NULL;
   step = (pragmacc_step *)(block + STEP_ALIGNMENT - (pragmacc_int)block % STEP_ALIGNMENT);
-  step->block = block;
-  step->next = NULL;
-  step->finish = NULL;
-  step->task.is_done = 1;
-  step->earlier_errno = take_errno();
-  step->left_errno = PRAGMACC_UNCHANGED;
+  *step = (pragmacc_step){
+      .task.is_done = 1, .block = block, .earlier_errno = take_errno(), .left_errno = PRAGMACC_UNCHANGED};
   *(frame->last ? &frame->last->next : &frame->first) = step;
   frame->last = step;
   frame->count++;

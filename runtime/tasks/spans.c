@@ -24,10 +24,7 @@ void pragmacc_add_span(pragmacc_batch *batch, pragmacc_int low, pragmacc_int hig
   if (span && span->use == use && span->high == low) {
     span->high = high;
   } else if (batch->span_count < batch->span_room || make_room(batch)) {
-    span = &batch->spans[batch->span_count++];
-    span->low = low;
-    span->high = high;
-    span->use = use;
+    batch->spans[batch->span_count++] = (pragmacc_span){low, high, use};
   } else {
     batch->lacks_memory = 1;
   }

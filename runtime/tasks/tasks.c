@@ -56,11 +56,13 @@ static pragmacc_task *steal_task(const pragmacc_runner *thief) {
   for (i = 1; i < crew->threads; i++) {
     pragmacc_runner *victim = runner_at(crew, (own + i) % crew->threads);
     pragmacc_task *task = take_task(victim, 1);
-    pragmacc_int *alarm = task ? __atomic_load_n(&victim->alarm, __ATOMIC_RELAXED) : NULL;
-    if (alarm) __atomic_store_n(alarm, 0, __ATOMIC_RELAXED);
-    if (task && __atomic_load_n(&crew->awaits_thief, __ATOMIC_RELAXED))
+    pragmacc_int *alarm;
+    if (!task) continue;
+    if ((alarm = __atomic_load_n(&victim->alarm, __ATOMIC_RELAXED)))
+      __atomic_store_n(alarm, 0, __ATOMIC_RELAXED);
+    if (__atomic_load_n(&crew->awaits_thief, __ATOMIC_RELAXED))
       __atomic_store_n(&crew->awaits_thief, 0, __ATOMIC_RELAXED);
-    if (task) return task;
+    return task;
   }
   return NULL;
 }
@@ -93,57 +95,39 @@ void pragmacc_await_task(pragmacc_runner *runner, const pragmacc_task *task) {
   while (!__atomic_load_n(&task->is_done, __ATOMIC_ACQUIRE)) help(runner, &attempts);
 }
 
-static void lead(pragmacc_runner *runner) {
-  pragmacc_crew *crew = runner->crew;
-  int attempts = 0;
-  crew->task->run(crew->task, runner);
-  while (__atomic_load_n(&crew->unfinished, __ATOMIC_ACQUIRE)) help(runner, &attempts);
-  __atomic_store_n(&crew->is_over, 1, __ATOMIC_RELEASE);
-}
-
-static void follow(pragmacc_runner *runner) {
-  int attempts = 0;
-  while (!__atomic_load_n(&runner->crew->is_over, __ATOMIC_ACQUIRE)) help(runner, &attempts);
-}
-
 static void join_crew(void *state, int thread, int team) {
   pragmacc_crew *crew = state;
   pragmacc_runner *runner = runner_at(crew, thread);
+  int attempts = 0;
   if (team == 1) crew->awaits_thief = 0;
   runner->stack_top = (pragmacc_int)__builtin_frame_address(0);
-  (thread ? follow : lead)(runner);
+  if (thread == 0) {
+    crew->task->run(crew->task, runner);
+    while (__atomic_load_n(&crew->unfinished, __ATOMIC_ACQUIRE)) help(runner, &attempts);
+    __atomic_store_n(&crew->is_over, 1, __ATOMIC_RELEASE);
+  } else {
+    while (!__atomic_load_n(&crew->is_over, __ATOMIC_ACQUIRE)) help(runner, &attempts);
+  }
 }
 
-static int run_crew(pragmacc_crew *crew) {
-  pragmacc_runner *first = crew->first;
+int pragmacc_run_tasks(pragmacc_runner *first, pragmacc_task *task, int threads) {
+  pragmacc_crew crew = {.first = first, .task = task, .threads = threads, .unfinished = first->queued};
   pragmacc_int own_stack = first->stack_top;
   pragmacc_context context;
   int i, workers;
-  for (i = 0; i < crew->threads; i++) {
-    runner_at(crew, i)->crew = crew;
-    runner_at(crew, i)->owner = first->owner;
+  crew.awaits_thief = pragmacc_get_settings()->is_forced;
+  if (!(crew.others = calloc((size_t)threads, sizeof *crew.others))) return 0;
+  for (i = 0; i < threads; i++) {
+    runner_at(&crew, i)->crew = &crew;
+    runner_at(&crew, i)->owner = first->owner;
   }
   pragmacc_get_context(&context);
   context.is_deep = context.moves_caller = 1;
   context.more_stack = (STACK_MARGIN - 1) * pragmacc_callers_stack() + STACK_MARGIN * PRAGMACC_TASK_STACK;
-  workers = pragmacc_run_team(crew->threads, &context, join_crew, crew) > 0;
+  workers = pragmacc_run_team(threads, &context, join_crew, &crew) > 0;
   first->crew = NULL;
   first->stack_top = own_stack;
-  for (i = 1; i < crew->threads; i++) workers += runner_at(crew, i)->has_worked;
-  return workers;
-}
-
-int pragmacc_run_tasks(pragmacc_runner *first, pragmacc_task *task, int threads) {
-  pragmacc_crew crew;
-  int workers = 0;
-  crew.first = first;
-  crew.task = task;
-  crew.threads = threads;
-  crew.is_over = 0;
-  crew.awaits_thief = pragmacc_get_settings()->is_forced;
-  crew.unfinished = first->queued;
-  crew.others = calloc((size_t)threads, sizeof *crew.others);
-  if (crew.others) workers = run_crew(&crew);
+  for (i = 1; i < threads; i++) workers += runner_at(&crew, i)->has_worked;
   free(crew.others);
   return workers;
 }

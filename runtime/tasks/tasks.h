@@ -21,8 +21,8 @@ typedef struct pragmacc_step {
   pragmacc_int size;                          /* a call's argument that measures its work, if one does */
   struct pragmacc_step *next;
   void *block;
-  int earlier_errno,
-      left_errno; /* what its frame has set since the last step, and what it sets; or negative */
+  /* What its frame has set since the last step, and what it sets; or negative. */
+  int earlier_errno, left_errno;
 } pragmacc_step;
 
 /* The steps that one call has outstanding. It starts zeroed. */
@@ -80,7 +80,7 @@ PRAGMACC_INLINE int pragmacc_has_credit(const pragmacc_pulse *pulse) {
 /* Task graphs. A batch is a run of neighbouring tasks: each is described, and then all run. */
 
 enum { PRAGMACC_MOST_JOBS = 64, PRAGMACC_FEW_SPANS = 32 };
-/* How a task uses memory. What is needed is read in order to describe it. */
+/* How a task uses memory. It *needs* what must be read just to describe it, such as an index array. */
 enum { PRAGMACC_READS, PRAGMACC_WRITES, PRAGMACC_NEEDS, PRAGMACC_USES };
 /* Of a job: its memory is not known, or is known only if it does not write what it needs. */
 enum { PRAGMACC_UNDESCRIBED = 1, PRAGMACC_DERIVED = 2 };
@@ -150,8 +150,8 @@ void pragmacc_end_turn(pragmacc_turn *turn);
 
 /* ---- Generated code needs nothing below this line. ---- */
 
-/* One thread's queue. It takes its own newest task, and the oldest of another. Before a team is started, a
- * zeroed runner serves one thread alone. */
+/* One thread's queue of tasks. The thread takes its own newest task, and the oldest of another. Before a team
+ * is started, a zeroed runner serves one thread alone. */
 typedef struct pragmacc_runner {
   pragmacc_task *oldest, *newest;
   int is_locked, queued;
@@ -190,9 +190,7 @@ void pragmacc_link_jobs(pragmacc_batch *batch);
 void pragmacc_run_job(pragmacc_batch *batch, int index);
 
 /* graphs.c */
-/* The jobs outside `done` that wait for no other. */
-unsigned long pragmacc_ready_jobs(const pragmacc_batch *batch, unsigned long done);
-/* Runs the jobs outside `done`. Returns the threads that ran any, or 0 if it has run nothing. */
-int pragmacc_run_graph(pragmacc_batch *batch, unsigned long done);
+/* Runs all unfinished jobs on a team. Returns the threads that ran any, or 0 if it has run nothing. */
+int pragmacc_run_graph(pragmacc_batch *batch);
 
 #endif

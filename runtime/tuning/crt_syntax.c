@@ -45,10 +45,8 @@ static int parse_id(const char *value, int *id) {
 }
 
 static int add_rule(pragmacc_crt *crt, const char *name, const char *value) {
-  pragmacc_rule rule = {0, 0, 0, 0}, *grown;
+  pragmacc_rule rule = {.name = name, .line = crt->line}, *grown;
   int i;
-  rule.name = name;
-  rule.line = crt->line;
   if (!parse_id(value, &rule.id))
     return fail(crt, "a variant id is a whole number or 'auto', not '%s'", value);
   for (i = 0; i < crt->count; i++)

@@ -1,5 +1,5 @@
-/* `variant_id = auto`: the first calls take turns, and the least time for the work decides. Each call runs
- * once, as ever. Calls of very different sizes have trials of their own. */
+/* With `variant_id = auto`, the first calls try the variants in turn, and the one with the least time for its
+ * work is kept. No call is repeated. Calls of very different sizes have trials of their own. */
 #include "tuning.h"
 
 #include <stdlib.h>
@@ -56,7 +56,7 @@ static void enter_trials(pragmacc_pick *pick, struct pragmacc_trials *trials, in
 }
 
 pragmacc_pick pragmacc_pick_from(pragmacc_variants *variants, double work, int may_time) {
-  pragmacc_pick pick = {0, 0, 0, 0, 0, 0};
+  pragmacc_pick pick = {0};
   struct pragmacc_trials *trials;
   if (!variants || variants->count == 0) return pick;
   pragmacc_check_common_id();

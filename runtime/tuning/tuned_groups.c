@@ -4,13 +4,11 @@
 
 #include <string.h>
 
-/* A stretch is whole time tiles of at least the first many steps, or the second where the planner tiles. */
+/* A timed stretch is whole time tiles of at least FEWEST_STEPS, or PLANNED_STEPS with no time tile. */
 enum { FEWEST_STEPS = 8, PLANNED_STEPS = 24 };
 
 void pragmacc_start_tuning(pragmacc_group *group, pragmacc_tuning *tuning, pragmacc_member *members) {
-  memset(tuning, 0, sizeof *tuning);
-  tuning->site = group->site;
-  tuning->members = members;
+  *tuning = (pragmacc_tuning){.site = group->site, .members = members};
   tuning->clauses.threads = group->threads;
   tuning->clauses.time_tile = group->time_tile;
   memcpy(tuning->clauses.tile, group->tile, sizeof group->tile);
@@ -19,9 +17,7 @@ void pragmacc_start_tuning(pragmacc_group *group, pragmacc_tuning *tuning, pragm
 
 static void pick_members(pragmacc_tuning *tuning, double work) {
   pragmacc_member *member;
-  memset(&tuning->all, 0, sizeof tuning->all);
-  tuning->all.id = -1;
-  tuning->shared = tuning->all;
+  tuning->shared = tuning->all = (pragmacc_variant){.id = -1};
   for (member = tuning->members; member->variants; member++) {
     pragmacc_pick pick = pragmacc_pick_from(member->variants, work, !tuning->trial.trials);
     if (pick.trials) tuning->trial = pick;

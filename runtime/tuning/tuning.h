@@ -18,7 +18,7 @@ typedef struct {
 
 enum { PRAGMACC_SIZE_CLASSES = 10 };
 
-/* Those of one site. What follows the counts starts zeroed. */
+/* The variants of one site. The members after the counts start zeroed. */
 typedef struct pragmacc_variants {
   const char *name;
   const pragmacc_variant *all; /* by rising id */
@@ -107,7 +107,7 @@ int pragmacc_parse_crt(char *text, pragmacc_int length, pragmacc_crt *crt);
 /* crt.c. A bad file, or an id that is not there, ends the program. */
 /* The index of the variant to run, or PRAGMACC_AUTO. */
 int pragmacc_choose_variant(const pragmacc_variants *variants);
-/* An id for all may be that of any name, so this must wait until the program has offered them. */
+/* An id for all names need belong to only one of them, so this must wait until all have been offered. */
 void pragmacc_check_common_id(void);
 
 #endif

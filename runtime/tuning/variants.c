@@ -82,8 +82,7 @@ pragmacc_site *pragmacc_site_with(pragmacc_site *site, const pragmacc_variant *s
 
 pragmacc_pick pragmacc_pick_variant(pragmacc_site *site, double work, pragmacc_variant *settings) {
   pragmacc_pick pick = pragmacc_pick_from(site->variants, work, 1);
-  memset(settings, 0, sizeof *settings);
-  settings->id = -1;
+  *settings = (pragmacc_variant){.id = -1};
   pragmacc_add_settings(settings, pick.variant);
   pragmacc_add_settings(settings, inherited);
   pick.site = pragmacc_site_with(site, settings);
@@ -97,7 +96,7 @@ static int changes_tree(const pragmacc_site *site, int target) {
 }
 
 int pragmacc_vary(pragmacc_launch *launch) {
-  pragmacc_pick pick = {0, 0, 0, 0, 0, 0};
+  pragmacc_pick pick = {0};
   pragmacc_variant settings;
   int outcome;
   if (launch->group && launch->group->tuning) {
