@@ -1,3 +1,4 @@
+/* How much memory `dace fit` may fill. */
 #include "deferred.h"
 
 #include <stdio.h>

@@ -45,18 +45,21 @@ static void resize(pragmacc_deferred *array, const char *file, int line, const l
   }
 }
 
-static void read_shape(pragmacc_deferred *array, __builtin_va_list rest) {
-  int i, operands;
-  pragmacc_survey_formulas(array->formulas, &array->layout.rank, &operands);
-  for (i = 0; i < array->layout.rank; i++) array->extent_variables[i] = __builtin_va_arg(rest, long *);
-  for (i = 0; i < operands; i++) array->operands[i] = __builtin_va_arg(rest, long);
+/* The formulas have a semicolon for each dimension, and a `#` for each operand. */
+static void read_arguments(pragmacc_deferred *array, __builtin_va_list rest) {
+  const char *at;
+  int operands = 0;
+  array->layout.rank = 0;
+  for (at = array->formulas; *at; at++)
+    if (*at == ';') array->extent_variables[array->layout.rank++] = __builtin_va_arg(rest, long *);
+  for (at = array->formulas; *at; at++)
+    if (*at == '#') array->operands[operands++] = __builtin_va_arg(rest, long);
 }
 
 static long leading_extent_at(const pragmacc_deferred *array, long value) {
-  long values[PRAGMACC_MAX_RANK] = {0};
+  long values[PRAGMACC_MAX_RANK] = {value};
   pragmacc_layout layout;
   int deferred;
-  values[0] = value;
   pragmacc_plan_layout(array, values, &layout, &deferred);
   return layout.extents[0];
 }
@@ -79,7 +82,7 @@ int pragmacc_start_deferred(pragmacc_deferred *array, int is_automatic, const ch
     array->layout.element = element;
     array->layout.alignment = alignment;
     __builtin_va_start(rest, formulas);
-    read_shape(array, rest);
+    read_arguments(array, rest);
     __builtin_va_end(rest);
     array->layout.memory.is_automatic = is_automatic;
     array->layout.plain_extent = leading_extent_at(array, plain_capacity);
@@ -99,9 +102,4 @@ void pragmacc_resize(void *array, const char *file, int line, long value0, long 
     exit(1);
   }
   resize(array, file, line, values);
-}
-
-void pragmacc_end_deferred(void *array) {
-  pragmacc_layout *layout = &((pragmacc_deferred *)array)->layout;
-  if (layout->base) pragmacc_free_elements(layout);
 }

@@ -17,8 +17,7 @@ typedef struct {
   int slot, is_automatic, is_cached;
 } pragmacc_reservation;
 
-/* Elements without gaps, in C's order. Dimensions after the last deferred one count as part of the element.
- */
+/* Dense elements in C's order. Dimensions after the last deferred one count as part of the element. */
 typedef struct {
   char *base; /* never NULL, even with no bytes */
   long bytes; /* what is mapped after them is zero */
@@ -146,8 +145,6 @@ extern long pragmacc_deferred_array_needs_rewriting(void)
 /* ---- Generated code needs nothing below this line. ---- */
 
 /* formulas.c */
-/* How many dimensions and operands they have. */
-void pragmacc_survey_formulas(const char *formulas, int *rank, int *operands);
 /* The array's layout for these values, with no memory. Returns NULL, or why there is none. Sets a bit in
  * `deferred` for each deferred dimension. */
 const char *pragmacc_plan_layout(const pragmacc_deferred *array, const long *values, pragmacc_layout *layout,
@@ -155,8 +152,7 @@ const char *pragmacc_plan_layout(const pragmacc_deferred *array, const long *val
 
 /* reservations.c */
 typedef enum { PRAGMACC_GROWN, PRAGMACC_OUT_OF_MEMORY, PRAGMACC_ADDRESSES_TAKEN } pragmacc_growth;
-/* Returns the address of `bytes` zeros that can grow in place, to `room` bytes if at all possible; or NULL.
- */
+/* Returns `bytes` zeros that can grow in place, to `room` bytes if at all possible; or NULL. */
 char *pragmacc_reserve(pragmacc_reservation *memory, long bytes, long room, long alignment);
 /* These two count bytes from its start. */
 pragmacc_growth pragmacc_commit(pragmacc_reservation *memory, long bytes);
@@ -172,7 +168,10 @@ long pragmacc_whole_pages(long bytes);
 pragmacc_growth pragmacc_move_elements(const pragmacc_layout *old, pragmacc_layout *next);
 /* Whether the pitches stay, and the pages that are mapped suffice. */
 int pragmacc_keeps_mapping(const pragmacc_layout *old, const pragmacc_layout *next);
-void pragmacc_free_elements(pragmacc_layout *layout);
+/* The last dimension whose extent changes, or 0. */
+int pragmacc_last_changed(const pragmacc_layout *old, const pragmacc_layout *next);
+/* The bytes from one index of the dimension to the next. */
+long pragmacc_pitch_of(const pragmacc_layout *layout, int dimension);
 
 /* In place of pragmacc_move_elements, once a scope has made anything resident; else NULL. */
 typedef pragmacc_growth pragmacc_resizer(const pragmacc_deferred *array, pragmacc_layout *next);

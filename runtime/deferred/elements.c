@@ -9,9 +9,6 @@
 enum { RELEASED_AT_ONCE = 1 << 24, WORTH_RELEASING = 1 << 18 };
 
 static long offset_of_base(const pragmacc_layout *layout) { return layout->base - layout->memory.start; }
-static long capacity_of(const pragmacc_layout *layout) {
-  return layout->memory.mapped - offset_of_base(layout);
-}
 
 static int is_zero(const char *bytes, long count) {
   return count <= 0 || (!bytes[0] && memcmp(bytes, bytes + 1, (size_t)count - 1) == 0);
@@ -27,19 +24,15 @@ static int release_pages(const pragmacc_layout *layout, long from, long to) {
   return from < to && madvise(layout->base + from, (size_t)(to - from), MADV_DONTNEED) == 0;
 }
 
-static void clear_if_set(char *bytes, long count) {
-  if (!is_zero(bytes, count)) memset(bytes, 0, (size_t)count);
-}
-
-/* All that follows `from`. */
+/* Zeroes the bytes from this offset to the end. */
 static void clear(const pragmacc_layout *layout, long from) {
   long to = layout->bytes;
   if (to - from > WORTH_RELEASING && release_pages(layout, next_page(layout, from), next_page(layout, to)))
     to = next_page(layout, from);
-  clear_if_set(layout->base + from, to - from);
+  if (!is_zero(layout->base + from, to - from)) memset(layout->base + from, 0, (size_t)(to - from));
 }
 
-/* Into zeros, a page at a time, so that those which would stay zero are left alone. */
+/* Copies into zeroed memory a page at a time, so that pages which would stay zero are never touched. */
 static void copy_sparsely(char *to, const char *from, long count) {
   long piece;
   for (; count > 0; to += piece, from += piece, count -= piece) {
@@ -73,22 +66,21 @@ static void copy_rows(copying *copy, int dimension, long from, long to) {
   copy->released = passed;
 }
 
-/* The last dimension whose extent changes, or 0. */
-static int last_changed(const pragmacc_layout *old, const pragmacc_layout *next) {
+int pragmacc_last_changed(const pragmacc_layout *old, const pragmacc_layout *next) {
   int dimension = old->rank - 1;
   while (dimension > 0 && old->extents[dimension] == next->extents[dimension]) dimension--;
   return dimension;
 }
 
+long pragmacc_pitch_of(const pragmacc_layout *layout, int dimension) {
+  long pitch = layout->element;
+  while (++dimension < layout->rank) pitch *= layout->extents[dimension];
+  return pitch;
+}
+
 static void copy_elements(const pragmacc_layout *old, const pragmacc_layout *next) {
-  copying copy;
-  int d;
-  copy.old = old;
-  copy.next = next;
-  copy.runs_from = last_changed(old, next);
-  copy.run_bytes = old->element;
-  copy.released = 0;
-  for (d = copy.runs_from + 1; d < old->rank; d++) copy.run_bytes *= old->extents[d];
+  int runs_from = pragmacc_last_changed(old, next);
+  copying copy = {old, next, runs_from, pragmacc_pitch_of(old, runs_from), 0};
   if (old->base && old->bytes > 0 && next->bytes > 0) copy_rows(&copy, 0, 0, 0);
 }
 
@@ -109,7 +101,8 @@ static pragmacc_growth move_elsewhere(const pragmacc_layout *old, pragmacc_layou
 }
 
 int pragmacc_keeps_mapping(const pragmacc_layout *old, const pragmacc_layout *next) {
-  return last_changed(old, next) == 0 && old->base && next->bytes <= capacity_of(old);
+  return pragmacc_last_changed(old, next) == 0 && old->base &&
+         offset_of_base(old) + next->bytes <= old->memory.mapped;
 }
 
 /* The mapping doubles, and is cut below a quarter, so that steps of one cost O(1) in either direction. */
@@ -129,7 +122,7 @@ static pragmacc_growth resize_in_place(const pragmacc_layout *old, pragmacc_layo
 /* An array with no elements may move if it must: nothing can point at one. */
 pragmacc_growth pragmacc_move_elements(const pragmacc_layout *old, pragmacc_layout *next) {
   int saved = errno, is_empty_slot = old->bytes == 0 && old->memory.is_automatic && !old->memory.reserved;
-  int may_stay = old->base && (last_changed(old, next) == 0 || is_empty_slot);
+  int may_stay = old->base && (pragmacc_last_changed(old, next) == 0 || is_empty_slot);
   pragmacc_growth growth = may_stay ? resize_in_place(old, next) : move_elsewhere(old, next);
   if (growth == PRAGMACC_ADDRESSES_TAKEN && old->bytes == 0) {
     pragmacc_layout empty = *old;
@@ -140,8 +133,10 @@ pragmacc_growth pragmacc_move_elements(const pragmacc_layout *old, pragmacc_layo
   return growth;
 }
 
-void pragmacc_free_elements(pragmacc_layout *layout) {
+void pragmacc_end_deferred(void *array) {
+  pragmacc_layout *layout = &((pragmacc_deferred *)array)->layout;
   int saved = errno;
+  if (!layout->base) return;
   release(layout);
   layout->base = NULL;
   layout->bytes = 0;

@@ -1,7 +1,6 @@
-/* `dace fit`. A trial run of the block sets size arrays, which later values in it may read, and moves
+/* `dace fit`. A trial run of the block sets the size arrays, which later statements in it may read, and moves
  * nothing. No value is tried that is more than twice as far along as one that fits, since the program
- * computes with it.
- */
+ * computes with it. */
 #include "deferred.h"
 
 #include <stdio.h>
@@ -27,14 +26,9 @@ void pragmacc_start_fit(pragmacc_fit *fit, const char *file, int line, long firs
     exit(1);
   }
   if (most < (double)limit) limit = most < 0 ? -1 : (long)most;
-  fit->first = first;
-  fit->step = doubles ? 0 : step;
+  *fit = (pragmacc_fit){.first = first, .step = doubles ? 0 : step, .stride = 1};
   fit->budget = pragmacc_memory_budget();
-  fit->low = fit->low_bytes = fit->tried = 0;
   fit->high = steps_within(fit, limit) + 1;
-  fit->stride = 1;
-  fit->arrays = NULL;
-  fit->runs = fit->is_last = 0;
 }
 
 /* The bytes that the arrays would take together. */

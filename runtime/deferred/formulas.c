@@ -67,22 +67,13 @@ static long evaluate(formula_reader *reader, long value) {
   return stack[top];
 }
 
-void pragmacc_survey_formulas(const char *formulas, int *rank, int *operands) {
-  for (*rank = *operands = 0; *formulas; formulas++) {
-    *rank += *formulas == ';';
-    *operands += *formulas == '#';
-  }
-}
-
 /* An extent below 0, as __dace_defer - 1 has at first, holds nothing. The pitches of an empty array must be
  * sound too. */
 const char *pragmacc_plan_layout(const pragmacc_deferred *array, const long *values, pragmacc_layout *layout,
                                  int *deferred) {
-  formula_reader reader;
+  formula_reader reader = {array->formulas, array->operands, 0};
   long span = array->layout.element;
   int d, is_empty = 0, is_negative = 0;
-  reader.next = array->formulas;
-  reader.operand = array->operands;
   *layout = array->layout;
   for (*deferred = d = 0; d < layout->rank; d++) {
     long extent = evaluate(&reader, values[d]);

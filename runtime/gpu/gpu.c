@@ -6,20 +6,13 @@
 #define LAUNCH_SECONDS 5e-6
 #define TRANSFER_SECONDS 1e-5
 #define OPENING_SECONDS 0.2
-#define OPERATIONS_A_THREAD 1e8 /* these three are for one second */
+#define OPERATIONS_A_THREAD 1e8 /* this and the next two are for one second */
 #define DEVICE_BYTES 5e11
 #define BUS_BYTES 1e10
 #define THREADS_TO_FILL 2e4
 #define WAVE_LAUNCH_POINTS 64 /* of a row or a column */
 
 enum { MOST_SLABS = 1 << 16 };
-
-typedef struct {
-  pragmacc_offload *offload;
-  pragmacc_domain domain;
-  pragmacc_int slots, height, *shifts;
-  int launches;
-} stream;
 
 static double count_threads(const pragmacc_offload *offload) {
   const pragmacc_part_size *grid;
@@ -51,84 +44,72 @@ static int open_gpu(const pragmacc_remote *remote, const char **why) {
   return (*why = pragmacc_open_device(remote->kernels->driver)) ? 0 : PRAGMACC_GPU + 1;
 }
 
-static pragmacc_slab slab_from(const stream *work, pragmacc_int first) {
-  pragmacc_slab slab = pragmacc_whole_slab(work->offload);
-  slab.is_last = first + work->height >= slab.span.high;
-  slab.span = pragmacc_between(first, pragmacc_min(first + work->height, slab.span.high));
+static pragmacc_slab slab_from(const pragmacc_gpu_run *run, pragmacc_int first) {
+  pragmacc_slab slab = pragmacc_whole_slab(run->offload);
+  slab.is_last = first + run->height >= slab.span.high;
+  slab.span = pragmacc_between(first, pragmacc_min(first + run->height, slab.span.high));
   return slab;
 }
 
-static int fits(const stream *work, const pragmacc_slab *slab) {
-  pragmacc_range *hulls = pragmacc_view_hulls(work->offload, slab);
+static int fits(const pragmacc_gpu_run *run, const pragmacc_slab *slab) {
+  pragmacc_range *hulls = pragmacc_view_hulls(run->offload, slab);
   pragmacc_set all = {0, 0, 0};
-  pragmacc_int bytes = pragmacc_workspace_bytes(work->offload, work->slots);
+  pragmacc_int bytes = pragmacc_workspace_bytes(run);
   int view;
-  for (view = 0; view < work->offload->views; view++) pragmacc_add_range(&all, hulls[view]);
+  for (view = 0; view < run->offload->views; view++) pragmacc_add_range(&all, hulls[view]);
   bytes += pragmacc_set_bytes(&all) +
-           (pragmacc_int)work->offload->views * (PRAGMACC_DEVICE_ALIGNMENT + PRAGMACC_WIDEST_SCALAR);
+           (pragmacc_int)run->offload->views * (PRAGMACC_DEVICE_ALIGNMENT + PRAGMACC_WIDEST_SCALAR);
   pragmacc_free_set(&all);
   free(hulls);
   return bytes <= pragmacc_device_budget();
 }
 
 /* Slabs are whole units, so that a reduction has the same tree however it is cut. */
-static int choose_height(stream *work) {
-  pragmacc_int trips = work->offload->launch.trips[0], units = pragmacc_divide_up(trips, work->domain.unit),
+static int choose_height(pragmacc_gpu_run *run) {
+  pragmacc_int trips = run->offload->launch.trips[0], units = pragmacc_divide_up(trips, run->domain.unit),
                first;
   for (;; units = pragmacc_min(units - 1, units * 3 / 4 + 1)) {
-    work->height = units * work->domain.unit;
-    if (units == 0 || trips / work->height > MOST_SLABS) return 0;
-    for (first = 0; first < trips; first += work->height) {
-      pragmacc_slab slab = slab_from(work, first);
-      if (!fits(work, &slab)) break;
+    run->height = units * run->domain.unit;
+    if (units == 0 || trips / run->height > MOST_SLABS) return 0;
+    for (first = 0; first < trips; first += run->height) {
+      pragmacc_slab slab = slab_from(run, first);
+      if (!fits(run, &slab)) break;
     }
     if (first >= trips) return 1;
   }
 }
 
-static const char *launch_parts(stream *work, const pragmacc_slab *slab) {
+static int launch_slab(pragmacc_gpu_run *run, const pragmacc_slab *slab) {
+  pragmacc_needs needs = pragmacc_needs_of(run->offload, slab, PRAGMACC_GPU, 0);
   const char *error = NULL;
   int part;
-  for (part = 0; part < work->offload->grids.count && !error; part++)
-    error =
-        pragmacc_launch_part(work->offload, part, slab->span, work->domain, work->shifts, &work->launches);
-  return error;
-}
-
-static int launch_slab(stream *work, const pragmacc_slab *slab) {
-  pragmacc_set needed = {0, 0, 0}, owned = {0, 0, 0};
-  const char *error = NULL;
-  pragmacc_add_needs(work->offload, slab, PRAGMACC_GPU, 0, &needed, &owned);
-  pragmacc_want(PRAGMACC_GPU, &needed);
+  pragmacc_want(PRAGMACC_GPU, &needs.needed);
   pragmacc_device();
   if (pragmacc_device_works()) {
-    pragmacc_note_arrival(PRAGMACC_GPU, &needed);
-    error = launch_parts(work, slab);
+    pragmacc_note_arrival(PRAGMACC_GPU, &needs.needed);
+    for (part = 0; part < run->offload->grids.count && !error; part++)
+      error = pragmacc_launch_part(run, part, slab->span);
   }
-  if (work->launches > 0) pragmacc_device_must("cannot launch a kernel", error);
+  if (run->launches > 0) pragmacc_device_must("cannot launch a kernel", error);
   pragmacc_device_did("cannot launch a kernel", error);
-  if (pragmacc_device_works()) {
-    pragmacc_outdate(&owned);
-    pragmacc_note_arrival(PRAGMACC_GPU, &owned);
-  }
-  pragmacc_free_set(&needed);
-  pragmacc_free_set(&owned);
+  if (pragmacc_device_works()) pragmacc_note_owner(PRAGMACC_GPU, &needs.owned);
+  pragmacc_free_needs(&needs);
   return pragmacc_device_works();
 }
 
-static int run_slab(stream *work, pragmacc_int first) {
-  pragmacc_slab slab = slab_from(work, first);
-  pragmacc_range *hulls = pragmacc_view_hulls(work->offload, &slab);
-  int has_room = pragmacc_mirror_all(hulls, work->offload->views, first > 0 || !slab.is_last, work->shifts);
+static int run_slab(pragmacc_gpu_run *run, pragmacc_int first) {
+  pragmacc_slab slab = slab_from(run, first);
+  pragmacc_range *hulls = pragmacc_view_hulls(run->offload, &slab);
+  int has_room = pragmacc_mirror_all(hulls, run->offload->views, first > 0 || !slab.is_last, run->shifts);
   free(hulls);
-  return has_room && pragmacc_note_writes(work->offload, &slab) && launch_slab(work, &slab);
+  return has_room && pragmacc_note_writes(run->offload, &slab) && launch_slab(run, &slab);
 }
 
-static int run_slabs(stream *work) {
+static int run_slabs(pragmacc_gpu_run *run) {
   pragmacc_int first;
-  if (!choose_height(work) || !pragmacc_open_workspace(work->offload, work->slots, &work->domain)) return 0;
-  for (first = 0; first < work->offload->launch.trips[0]; first += work->height) {
-    if (run_slab(work, first)) continue;
+  if (!choose_height(run) || !pragmacc_open_workspace(run)) return 0;
+  for (first = 0; first < run->offload->launch.trips[0]; first += run->height) {
+    if (run_slab(run, first)) continue;
     if (first > 0)
       pragmacc_give_up("cannot finish a loop on the GPU", "it has failed, or has run out of memory");
     return 0;
@@ -148,23 +129,18 @@ static int suits(const pragmacc_offload *offload) {
 }
 
 static int run_on_gpu(pragmacc_offload *offload) {
-  stream work;
+  pragmacc_gpu_run run = {.offload = offload};
   int has_run;
   if (!suits(offload)) return 0;
-  work.offload = offload;
-  work.launches = 0;
-  work.slots = pragmacc_divide_domain(offload, &work.domain);
-  work.shifts = pragmacc_must_have(
-      calloc((size_t)(offload->views + offload->remote->kernels->views), sizeof *work.shifts));
-  do has_run = run_slabs(&work);
+  pragmacc_divide_domain(&run);
+  run.shifts = pragmacc_must_allocate(offload->views + offload->remote->kernels->views, sizeof *run.shifts);
+  do has_run = run_slabs(&run);
   while (!has_run && pragmacc_device_works() && pragmacc_review_budget());
-  if (has_run)
-    pragmacc_device_must("cannot launch a kernel",
-                         pragmacc_launch_fold(offload, work.domain, work.slots, work.shifts));
+  if (has_run) pragmacc_device_must("cannot launch a kernel", pragmacc_launch_fold(&run));
   if (has_run && pragmacc_get_settings()->profile)
     pragmacc_device_must("a kernel has failed", pragmacc_device()->finish());
-  free(work.shifts);
-  if (!has_run || !pragmacc_empty_workspace(offload, work.slots, &work.domain)) return 0;
+  free(run.shifts);
+  if (!has_run || !pragmacc_empty_workspace(&run)) return 0;
   return (int)(count_threads(offload) < 1e9 ? count_threads(offload) + 0.5 : 1e9);
 }
 

@@ -13,17 +13,27 @@ enum { PRAGMACC_WIDEST_SCALAR = 8 }; /* bytes, of those that kernels may use */
 
 enum { PRAGMACC_GPU = 1, PRAGMACC_DEVICE_ALIGNMENT = 256, PRAGMACC_WIDEST_PITCH = 1 << 30 };
 
+/* An offload launch while it runs on the GPU. */
+typedef struct {
+  const pragmacc_offload *offload;
+  pragmacc_domain domain;
+  pragmacc_int slots;   /* for partial results and private copies */
+  pragmacc_int height;  /* the outer iterations of a slab */
+  pragmacc_int *shifts; /* for each view, from the host's addresses to the device's */
+  int launches;         /* of kernels, so far */
+} pragmacc_gpu_run;
+
 /* device.c */
 /* Returns why it cannot be opened, or NULL. */
 const char *pragmacc_open_device(const pragmacc_device_driver *driver);
 /* Also makes the device this thread's. */
 const pragmacc_device_driver *pragmacc_device(void);
-/* Returns whether there was no error. After one, the device takes no more launchs. */
+/* Returns whether there was no error. After one, the device takes no more launches. */
 int pragmacc_device_did(const char *what, const char *error);
 /* An error after which results are lost. */
 void pragmacc_device_must(const char *what, const char *error);
 int pragmacc_device_works(void);
-/* Whether the file of this driver was compiled to round as C does. */
+/* Whether the kernels in this driver's file round products and sums separately, as C does. */
 int pragmacc_rounds_apart(const pragmacc_device_driver *driver);
 /* The most that may be allocated at one time. */
 pragmacc_int pragmacc_device_budget(void);
@@ -36,7 +46,7 @@ void pragmacc_device_free(void *memory, pragmacc_int bytes);
 int pragmacc_review_budget(void);
 
 /* mirrors.c: the device's copies of ranges of the host's memory. */
-/* Gives each hull a mirror, and makes room by sending other data to the host: with `evicts`, all others. */
+/* Gives each hull a mirror. Other data return to the host if room is short, and in any case with `evicts`. */
 int pragmacc_mirror_all(const pragmacc_range *hulls, int count, int evicts, pragmacc_int *shifts);
 void pragmacc_evict_mirrors(void);
 /* Takes memory for the range and PRAGMACC_DEVICE_ALIGNMENT bytes more, whose elements were in `former`. */
@@ -44,26 +54,19 @@ void pragmacc_adopt_mirror(pragmacc_range former, pragmacc_range range, void *me
 void pragmacc_copy_mirrored(int from, int to, const pragmacc_set *bytes, pragmacc_int shift);
 
 /* resizes.c */
-
 int pragmacc_resize_on_device(const pragmacc_layout *old, pragmacc_layout *next, pragmacc_growth *growth);
 
 /* grids.c */
-/* Fills in how threads share the iterations, which only the iteration space decides. Returns the number of
- * slots for partial results and copies. */
-pragmacc_int pragmacc_divide_domain(const pragmacc_offload *offload, pragmacc_domain *domain);
-/* Launches one of the launch's kernels on some of its outer iterations. Returns CUDA's error, or NULL. */
-const char *pragmacc_launch_part(const pragmacc_offload *offload, int part, pragmacc_range span,
-                                 pragmacc_domain domain, pragmacc_int *shifts, int *launches);
-const char *pragmacc_launch_fold(const pragmacc_offload *offload, pragmacc_domain domain, pragmacc_int slots,
-                                 pragmacc_int *shifts);
+/* Fills in how threads share the iterations, which only the iteration space decides, and the slots. */
+void pragmacc_divide_domain(pragmacc_gpu_run *run);
+/* Launches one of the loop's kernels on some of its outer iterations. Returns CUDA's error, or NULL. */
+const char *pragmacc_launch_part(pragmacc_gpu_run *run, int part, pragmacc_range span);
+const char *pragmacc_launch_fold(pragmacc_gpu_run *run);
 
 /* workspace.c: partial results and private copies on the device. */
-pragmacc_int pragmacc_workspace_bytes(const pragmacc_offload *offload, pragmacc_int slots);
-int pragmacc_open_workspace(const pragmacc_offload *offload, pragmacc_int slots, pragmacc_domain *domain);
-/* Hands the results to the host. Returns 0, and nothing, if an update has left its section. */
-int pragmacc_empty_workspace(const pragmacc_offload *offload, pragmacc_int slots,
-                             const pragmacc_domain *domain);
-/* Whether the last iteration must work on the original of some scratch memory. */
-int pragmacc_keeps_scratch(const pragmacc_offload *offload);
+pragmacc_int pragmacc_workspace_bytes(const pragmacc_gpu_run *run);
+int pragmacc_open_workspace(pragmacc_gpu_run *run);
+/* Hands the results to the host. Returns 0, and delivers nothing, if an update has left its section. */
+int pragmacc_empty_workspace(const pragmacc_gpu_run *run);
 
 #endif

@@ -20,11 +20,10 @@ enum {
   TINY_WAVE_TILE = 5
 };
 
+/* The next launch of a kernel. */
 typedef struct {
-  const pragmacc_offload *offload;
+  pragmacc_gpu_run *run;
   const pragmacc_kernel *kernel;
-  pragmacc_int *shifts;
-  int *launches;
   unsigned grid[PRAGMACC_AXES], block[PRAGMACC_AXES];
 } call;
 
@@ -33,13 +32,9 @@ static pragmacc_int within(pragmacc_int value, pragmacc_int least, pragmacc_int 
 }
 
 static const char *launch(const call *next, pragmacc_launcher *launcher, pragmacc_domain *domain) {
-  void *arguments[3];
-  const char *error;
-  arguments[0] = (void *)next->offload->launch.environment;
-  arguments[1] = next->shifts;
-  arguments[2] = domain;
-  error = launcher(next->grid, next->block, arguments);
-  *next->launches += !error;
+  void *arguments[] = {next->run->offload->launch.environment, next->run->shifts, domain};
+  const char *error = launcher(next->grid, next->block, arguments);
+  next->run->launches += !error;
   return error;
 }
 
@@ -49,6 +44,16 @@ static const char *launch_line(call *next, pragmacc_launcher *launcher, pragmacc
   next->block[0] = (unsigned)threads;
   next->grid[1] = next->grid[2] = next->block[1] = next->block[2] = 1;
   return launch(next, launcher, domain);
+}
+
+/* Whether the program may read what the last iteration leaves in this scratch memory. */
+static int is_kept(const pragmacc_private *item) { return !item->merge && !(item->flags & PRAGMACC_DISCARD); }
+
+static int keeps_scratch(const pragmacc_offload *offload) {
+  int i;
+  for (i = 0; i < offload->launch.private_count; i++)
+    if (is_kept(&offload->launch.privates[i])) return 1;
+  return 0;
 }
 
 static pragmacc_int most_chunks(const pragmacc_offload *offload) {
@@ -64,11 +69,12 @@ static pragmacc_int most_chunks(const pragmacc_offload *offload) {
   return chunks;
 }
 
-pragmacc_int pragmacc_divide_domain(const pragmacc_offload *offload, pragmacc_domain *domain) {
+void pragmacc_divide_domain(pragmacc_gpu_run *run) {
+  const pragmacc_offload *offload = run->offload;
+  pragmacc_domain *domain = &run->domain;
   const pragmacc_int *trips = offload->grids.items[0].trips;
   pragmacc_int inner = pragmacc_max(pragmacc_product(trips[1], trips[2]), 1), for_block;
   int kind = offload->remote->kernels->parts[0].kind;
-  memset(domain, 0, sizeof *domain);
   domain->unit = domain->blocks = 1;
   if (kind == PRAGMACC_CHUNKS) domain->unit = pragmacc_divide_up(trips[0], most_chunks(offload));
   if (kind == PRAGMACC_WAVE) domain->unit = trips[0];
@@ -79,9 +85,9 @@ pragmacc_int pragmacc_divide_domain(const pragmacc_offload *offload, pragmacc_do
     domain->unit = pragmacc_max(for_block / inner, 1);
     domain->blocks = pragmacc_divide_up(domain->unit * inner, for_block);
   }
-  if (kind == PRAGMACC_POINTS || kind == PRAGMACC_PANELS) return 0;
-  if (!pragmacc_keeps_scratch(offload)) return pragmacc_divide_up(trips[0], domain->unit) * domain->blocks;
-  return pragmacc_divide_up(trips[0] - 1, domain->unit) + 1;
+  if (kind == PRAGMACC_POINTS || kind == PRAGMACC_PANELS) return;
+  run->slots = keeps_scratch(offload) ? pragmacc_divide_up(trips[0] - 1, domain->unit) + 1
+                                      : pragmacc_divide_up(trips[0], domain->unit) * domain->blocks;
 }
 
 static void choose_block(call *next, const pragmacc_domain *domain, const pragmacc_int *wanted) {
@@ -100,16 +106,16 @@ static void choose_block(call *next, const pragmacc_domain *domain, const pragma
 /* A side that is too long for one grid takes several. */
 static const char *launch_points(call *next, pragmacc_domain domain, int side) {
   const char *error = NULL;
-  pragmacc_int region, end;
+  pragmacc_int per_block, end;
   int loop;
   if (side == PRAGMACC_AXES) return launch(next, next->kernel->launch, &domain);
   loop = next->kernel->loops[side];
-  region = (pragmacc_int)next->block[side] * (side == next->kernel->depth - 1 ? next->kernel->repeat : 1);
+  per_block = (pragmacc_int)next->block[side] * (side == next->kernel->depth - 1 ? next->kernel->repeat : 1);
   for (end = domain.first[loop] + domain.count[loop]; domain.first[loop] < end && !error;
        domain.first[loop] += domain.count[loop]) {
     domain.count[loop] =
-        pragmacc_min(end - domain.first[loop], region * (side ? LONGEST_SIDE : LONGEST_GRID));
-    next->grid[side] = (unsigned)pragmacc_divide_up(domain.count[loop], region);
+        pragmacc_min(end - domain.first[loop], per_block * (side ? LONGEST_SIDE : LONGEST_GRID));
+    next->grid[side] = (unsigned)pragmacc_divide_up(domain.count[loop], per_block);
     error = launch_points(next, domain, side + 1);
   }
   return error;
@@ -117,11 +123,11 @@ static const char *launch_points(call *next, pragmacc_domain domain, int side) {
 
 /* The user's block may need more registers than there are. */
 static const char *launch_all_points(call *next, const pragmacc_domain *domain) {
-  int before = *next->launches;
+  int before = next->run->launches;
   const char *error;
-  choose_block(next, domain, next->offload->launch.block);
+  choose_block(next, domain, next->run->offload->launch.block);
   error = launch_points(next, *domain, 0);
-  if (!error || next->offload->launch.block[0] <= 0 || *next->launches > before) return error;
+  if (!error || next->run->offload->launch.block[0] <= 0 || next->run->launches > before) return error;
   choose_block(next, domain, NULL);
   return launch_points(next, *domain, 0);
 }
@@ -150,22 +156,22 @@ static const char *launch_rim(call *next, const pragmacc_domain *domain) {
 
 /* The last iteration runs alone on the originals, and so leaves them as the serial loop does. */
 static const char *launch_last_chunk(call *next, pragmacc_domain *domain) {
-  const pragmacc_launch *described = &next->offload->launch;
+  const pragmacc_launch *described = &next->run->offload->launch;
   int i;
   domain->first[0] = described->trips[0] - 1;
   domain->count[0] = 1;
   domain->first_slot = pragmacc_divide_up(domain->first[0], domain->unit);
   for (i = 0; i < described->private_count; i++) {
-    if (described->privates[i].merge || (described->privates[i].flags & PRAGMACC_DISCARD)) continue;
-    domain->windows[i].shift = next->shifts[i];
+    if (!is_kept(&described->privates[i])) continue;
+    domain->windows[i].shift = next->run->shifts[i];
     domain->windows[i].pitch = domain->windows[i].copies_in = 0;
   }
   return launch_line(next, next->kernel->launch, domain, 1, 1);
 }
 
 static const char *launch_chunks(call *next, pragmacc_domain *domain) {
-  int ends_apart = pragmacc_keeps_scratch(next->offload) &&
-                   domain->first[0] + domain->count[0] == next->offload->launch.trips[0];
+  int ends_apart = keeps_scratch(next->run->offload) &&
+                   domain->first[0] + domain->count[0] == next->run->offload->launch.trips[0];
   pragmacc_int chunks = pragmacc_divide_up(domain->count[0] -= ends_apart, domain->unit);
   const char *error = chunks == 0
                           ? NULL
@@ -180,8 +186,8 @@ static pragmacc_int diagonal_of(const pragmacc_domain *domain, pragmacc_int row,
 }
 
 static const char *launch_wave(call *next, pragmacc_domain *domain) {
-  const pragmacc_wave *wave = next->offload->launch.wave;
-  pragmacc_launcher *last_row = next->offload->remote->kernels->last_row;
+  const pragmacc_wave *wave = next->run->offload->launch.wave;
+  pragmacc_launcher *last_row = next->run->offload->remote->kernels->last_row;
   pragmacc_int side = pragmacc_get_settings()->is_forced ? TINY_WAVE_TILE : WAVE_TILE, end = 0, strips;
   const char *error = NULL;
   domain->count[0] -= last_row != NULL;
@@ -203,14 +209,10 @@ static const char *launch_wave(call *next, pragmacc_domain *domain) {
   return error || !last_row ? error : launch_line(next, last_row, domain, 1, 1);
 }
 
-const char *pragmacc_launch_part(const pragmacc_offload *offload, int part, pragmacc_range span,
-                                 pragmacc_domain domain, pragmacc_int *shifts, int *launches) {
-  call next = {0, 0, 0, 0, {0}, {0}};
-  next.offload = offload;
-  next.kernel = &offload->remote->kernels->parts[part];
-  next.shifts = shifts;
-  next.launches = launches;
-  memcpy(domain.count, offload->grids.items[part].trips, sizeof domain.count);
+const char *pragmacc_launch_part(pragmacc_gpu_run *run, int part, pragmacc_range span) {
+  call next = {.run = run, .kernel = &run->offload->remote->kernels->parts[part]};
+  pragmacc_domain domain = run->domain;
+  memcpy(domain.count, run->offload->grids.items[part].trips, sizeof domain.count);
   domain.first[0] = span.low;
   domain.count[0] = pragmacc_length(span);
   domain.first_slot = span.low / domain.unit * domain.blocks;
@@ -227,15 +229,12 @@ const char *pragmacc_launch_part(const pragmacc_offload *offload, int part, prag
   }
 }
 
-const char *pragmacc_launch_fold(const pragmacc_offload *offload, pragmacc_domain domain, pragmacc_int slots,
-                                 pragmacc_int *shifts) {
-  call next = {0, 0, 0, 0, {0}, {0}};
-  int launches = 0;
-  if (slots < 2 || !offload->remote->kernels->fold) return NULL;
-  next.offload = offload;
-  next.shifts = shifts;
-  next.launches = &launches;
-  domain.count[0] = slots;
-  domain.unit = pragmacc_divide_up(slots, PRAGMACC_FOLDING_THREADS);
-  return launch_line(&next, offload->remote->kernels->fold, &domain, 1, PRAGMACC_FOLDING_THREADS);
+const char *pragmacc_launch_fold(pragmacc_gpu_run *run) {
+  pragmacc_launcher *fold = run->offload->remote->kernels->fold;
+  pragmacc_domain domain = run->domain;
+  call next = {.run = run};
+  if (run->slots < 2 || !fold) return NULL;
+  domain.count[0] = run->slots;
+  domain.unit = pragmacc_divide_up(run->slots, PRAGMACC_FOLDING_THREADS);
+  return launch_line(&next, fold, &domain, 1, PRAGMACC_FOLDING_THREADS);
 }

@@ -1,5 +1,5 @@
-/* A mirror is one allocation on the device that stands for a range of the host's memory. All that a view
- * reaches lies in one mirror, so mirrors grow and merge as loops reach further. */
+/* A mirror is one allocation on the device that stands for a range of the host's memory. All regions of a
+ * view lie in one mirror, so mirrors grow and merge as loops touch more. */
 #include "gpu.h"
 
 #include <stddef.h>
@@ -28,12 +28,11 @@ static pragmacc_int count_rows(const pragmacc_range *first, const pragmacc_range
 }
 
 static const char *copy_ranges(const pragmacc_set *bytes, pragmacc_int to, pragmacc_int from, int direction) {
-  const pragmacc_range *first;
   const char *error = NULL;
   pragmacc_int rows, done;
   for (done = 0; done < bytes->count && !error; done += rows) {
+    const pragmacc_range *first = &bytes->items[done];
     pragmacc_int pitch;
-    first = &bytes->items[done];
     rows = count_rows(first, bytes->items + bytes->count);
     pitch = rows > 1 && done + 1 < bytes->count ? first[1].low - first->low : 0;
     error = pragmacc_device()->copy(first->low + to, pitch, first->low + from, pitch, pragmacc_length(*first),
@@ -65,13 +64,6 @@ static void drop(mirror *each) {
   *each = mirrors.items[--mirrors.count];
 }
 
-static pragmacc_range held_by(const mirror *each) {
-  pragmacc_set held = pragmacc_current_within(PRAGMACC_GPU, each->used);
-  pragmacc_range hull = pragmacc_set_hull(&held);
-  pragmacc_free_set(&held);
-  return hull;
-}
-
 static mirror *find_mirror(pragmacc_range hull) {
   mirror *each;
   PRAGMACC_EACH(each, mirrors)
@@ -89,7 +81,8 @@ static void evict_others(const pragmacc_range *hulls, int count, int only_idle) 
   pragmacc_int i;
   for (i = mirrors.count - 1; i >= 0; i--) {
     mirror *each = &mirrors.items[i];
-    if (serves_any(each, hulls, count) || (only_idle && pragmacc_length(held_by(each)) > 0)) continue;
+    if (serves_any(each, hulls, count) || (only_idle && pragmacc_bytes_current(PRAGMACC_GPU, each->used) > 0))
+      continue;
     pragmacc_retire(each->used);
     drop(each);
   }
@@ -105,16 +98,14 @@ static int allocate(mirror *fresh) {
 }
 
 static void absorb(const mirror *fresh, mirror *old) {
-  pragmacc_range held = held_by(old);
-  pragmacc_set one = {0, 0, 0};
-  one.items = &held;
-  one.count = pragmacc_length(held) > 0;
+  pragmacc_range held = pragmacc_hull_current(PRAGMACC_GPU, old->used);
+  pragmacc_set one = {&held, pragmacc_length(held) > 0, 0};
   pragmacc_device_must("cannot copy on the GPU",
                        copy_ranges(&one, shift_of(fresh), shift_of(old), PRAGMACC_ON_DEVICE));
   drop(old);
 }
 
-/* One that grows gets as much room again on that side, so that a sweep level by level copies little. */
+/* A mirror that grows gets as much room again on that side, so that a sweep level by level copies little. */
 static int extend_mirrors(pragmacc_range hull, int is_tight) {
   pragmacc_range before = {0, 0};
   mirror fresh, *each, *only = NULL;
@@ -158,7 +149,7 @@ static int cover(const pragmacc_range *hulls, int count, int is_tight) {
   return 1;
 }
 
-/* Each try has less in its way. */
+/* Each attempt evicts more: nothing, then mirrors with no current data, then all others, and at last all. */
 static int make_room(const pragmacc_range *hulls, int count, int evicts) {
   if (mirrors.count > MOST_MIRRORS) evict_others(hulls, count, 1);
   if (!evicts && cover(hulls, count, 0)) return 1;
@@ -178,18 +169,14 @@ int pragmacc_mirror_all(const pragmacc_range *hulls, int count, int evicts, prag
 }
 
 void pragmacc_adopt_mirror(pragmacc_range former, pragmacc_range range, void *memory) {
-  pragmacc_int i;
-  mirror *fresh;
+  pragmacc_int low = range.low - range.low % PRAGMACC_DEVICE_ALIGNMENT, i;
   for (i = mirrors.count - 1; i >= 0; i--) {
     mirror *each = &mirrors.items[i];
     if (pragmacc_ranges_meet(each->used, range)) pragmacc_retire(each->used);
     if (pragmacc_ranges_meet(each->used, range) ||
-        (pragmacc_ranges_meet(each->used, former) && pragmacc_length(held_by(each)) == 0))
+        (pragmacc_ranges_meet(each->used, former) && pragmacc_bytes_current(PRAGMACC_GPU, each->used) == 0))
       drop(each);
   }
-  fresh = PRAGMACC_APPEND(mirrors);
-  fresh->used = range;
-  fresh->room.low = range.low - range.low % PRAGMACC_DEVICE_ALIGNMENT;
-  fresh->room.high = fresh->room.low + pragmacc_length(range) + PRAGMACC_DEVICE_ALIGNMENT;
-  fresh->memory = memory;
+  *PRAGMACC_APPEND(mirrors) =
+      (mirror){range, {low, low + pragmacc_length(range) + PRAGMACC_DEVICE_ALIGNMENT}, memory};
 }

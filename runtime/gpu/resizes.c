@@ -3,31 +3,15 @@
 
 #include <stddef.h>
 
-/* The bytes from one index to the next. */
-static pragmacc_int pitch_of(const pragmacc_layout *layout, int dimension) {
-  pragmacc_int pitch = layout->element;
-  while (++dimension < layout->rank) pitch *= layout->extents[dimension];
-  return pitch;
-}
-
-static int keeps_rows(const pragmacc_layout *old, const pragmacc_layout *next, int dimension) {
-  while (++dimension < old->rank)
-    if (old->extents[dimension] != next->extents[dimension]) return 0;
-  return 1;
-}
-
-static pragmacc_int shared_extent(const pragmacc_layout *old, const pragmacc_layout *next, int dimension) {
-  return pragmacc_min(old->extents[dimension], next->extents[dimension]);
-}
-
 static void copy_on_device(const pragmacc_layout *old, const pragmacc_layout *next, int dimension,
                            pragmacc_int from, pragmacc_int to) {
-  pragmacc_int rows = shared_extent(old, next, dimension), i;
-  pragmacc_int from_pitch = pitch_of(old, dimension), to_pitch = pitch_of(next, dimension);
+  pragmacc_int rows = pragmacc_min(old->extents[dimension], next->extents[dimension]), i;
+  pragmacc_int from_pitch = pragmacc_pitch_of(old, dimension), to_pitch = pragmacc_pitch_of(next, dimension);
+  int last_changed = pragmacc_last_changed(old, next);
   const char *error = NULL;
-  if (keeps_rows(old, next, dimension))
+  if (last_changed <= dimension)
     error = pragmacc_device()->copy(to, 0, from, 0, rows * from_pitch, 1, PRAGMACC_ON_DEVICE);
-  else if (keeps_rows(old, next, dimension + 1) && pragmacc_max(from_pitch, to_pitch) < PRAGMACC_WIDEST_PITCH)
+  else if (last_changed == dimension + 1 && pragmacc_max(from_pitch, to_pitch) < PRAGMACC_WIDEST_PITCH)
     error = pragmacc_device()->copy(to, to_pitch, from, from_pitch, pragmacc_min(from_pitch, to_pitch), rows,
                                     PRAGMACC_ON_DEVICE);
   else
@@ -58,15 +42,13 @@ static void *prepare_device(const pragmacc_layout *old, const pragmacc_layout *n
 static void finish_on_device(const pragmacc_layout *old, const pragmacc_layout *next, void *memory,
                              pragmacc_int old_shift) {
   pragmacc_range range = pragmacc_layout_range(next);
-  pragmacc_set all = {0, 1, 0};
-  all.items = &range;
+  pragmacc_set all = {&range, 1, 0};
   copy_on_device(old, next, 0, (pragmacc_int)old->base + old_shift,
                  (pragmacc_int)memory + range.low % PRAGMACC_DEVICE_ALIGNMENT);
   pragmacc_drop(pragmacc_layout_range(old));
   pragmacc_adopt_mirror(pragmacc_layout_range(old), range, memory);
   pragmacc_note_sure_write(&all);
-  pragmacc_outdate(&all);
-  pragmacc_note_arrival(PRAGMACC_GPU, &all);
+  pragmacc_note_owner(PRAGMACC_GPU, &all);
 }
 
 int pragmacc_resize_on_device(const pragmacc_layout *old, pragmacc_layout *next, pragmacc_growth *growth) {

@@ -13,23 +13,16 @@ static pragmacc_int room_bytes;
 
 static pragmacc_int aligned(pragmacc_int bytes) { return (bytes / ALIGNMENT + 2) * ALIGNMENT; }
 
-static pragmacc_int count_copies(const pragmacc_offload *offload, int index, pragmacc_int slots) {
-  const pragmacc_kernels *kernels = offload->remote->kernels;
-  return kernels->local_privates >> index & 1 ? 0 : kernels->atomic_privates >> index & 1 ? 1 : slots;
-}
-
-int pragmacc_keeps_scratch(const pragmacc_offload *offload) {
-  int i;
-  for (i = 0; i < offload->launch.private_count; i++)
-    if (!offload->launch.privates[i].merge && !(offload->launch.privates[i].flags & PRAGMACC_DISCARD))
-      return 1;
-  return 0;
+static pragmacc_int count_copies(const pragmacc_gpu_run *run, int index) {
+  const pragmacc_kernels *kernels = run->offload->remote->kernels;
+  return kernels->local_privates >> index & 1 ? 0 : kernels->atomic_privates >> index & 1 ? 1 : run->slots;
 }
 
 static int sets_errno(const pragmacc_offload *offload) { return offload->site->flags & PRAGMACC_SETS_ERRNO; }
 
-/* Returns the bytes. */
-static pragmacc_int lay_out(const pragmacc_offload *offload, pragmacc_int slots, pragmacc_domain *domain) {
+/* Points the domain into the workspace, and returns the bytes that this needs. */
+static pragmacc_int lay_out(const pragmacc_gpu_run *run, pragmacc_domain *domain) {
+  const pragmacc_offload *offload = run->offload;
   pragmacc_int start = (pragmacc_int)room, end = start + ALIGNMENT;
   int i;
   domain->has_strayed = room;
@@ -37,11 +30,11 @@ static pragmacc_int lay_out(const pragmacc_offload *offload, pragmacc_int slots,
   domain->rows = offload->grids.items[0].trips[1];
   domain->columns = offload->grids.items[0].trips[2];
   domain->partials = PRAGMACC_POINTER(end);
-  end += aligned(slots * offload->site->partial_size);
+  end += aligned(run->slots * offload->site->partial_size);
   for (i = 0; i < offload->launch.private_count; i++) {
     pragmacc_window original = pragmacc_original_of(&offload->launch.privates[i]);
     pragmacc_device_window *window = &domain->windows[i];
-    pragmacc_int copies = count_copies(offload, i, slots);
+    pragmacc_int copies = count_copies(run, i);
     window->low = original.low;
     window->bytes = original.bytes;
     window->shift = end - (original.low & -(pragmacc_int)ALIGNMENT);
@@ -49,14 +42,14 @@ static pragmacc_int lay_out(const pragmacc_offload *offload, pragmacc_int slots,
     window->copies_in = (offload->launch.privates[i].flags & PRAGMACC_COPY_IN) != 0;
     end += pragmacc_product(copies, aligned(original.bytes));
   }
-  return slots * offload->site->partial_size + offload->launch.private_count > 0 || sets_errno(offload)
-             ? end - start
-             : 0;
+  if (run->slots * offload->site->partial_size + offload->launch.private_count == 0 && !sets_errno(offload))
+    return 0;
+  return end - start;
 }
 
-pragmacc_int pragmacc_workspace_bytes(const pragmacc_offload *offload, pragmacc_int slots) {
+pragmacc_int pragmacc_workspace_bytes(const pragmacc_gpu_run *run) {
   pragmacc_domain domain;
-  pragmacc_int bytes = lay_out(offload, slots, &domain);
+  pragmacc_int bytes = lay_out(run, &domain);
   return room_bytes > pragmacc_device_budget() / 8 ? bytes : pragmacc_max(bytes, room_bytes);
 }
 
@@ -90,19 +83,18 @@ static int resize_room(pragmacc_int bytes) {
   return room_bytes == bytes;
 }
 
-int pragmacc_open_workspace(const pragmacc_offload *offload, pragmacc_int slots, pragmacc_domain *domain) {
-  pragmacc_int bytes = pragmacc_workspace_bytes(offload, slots);
+int pragmacc_open_workspace(pragmacc_gpu_run *run) {
+  const pragmacc_launch *launch = &run->offload->launch;
+  pragmacc_int bytes = pragmacc_workspace_bytes(run);
   int i;
   if (bytes != room_bytes && !resize_room(bytes)) return 0;
-  lay_out(offload, slots, domain);
-  for (i = 0; i < offload->launch.private_count; i++) {
-    const pragmacc_private *item = &offload->launch.privates[i];
-    if (item->fill && !fill_section(item, &domain->windows[i], count_copies(offload, i, slots))) return 0;
-  }
-  return offload->launch.private_count == 0 && !sets_errno(offload)
-             ? 1
-             : pragmacc_device_did("cannot clear memory on the GPU",
-                                   pragmacc_device()->clear(room, ALIGNMENT));
+  lay_out(run, &run->domain);
+  for (i = 0; i < launch->private_count; i++)
+    if (launch->privates[i].fill &&
+        !fill_section(&launch->privates[i], &run->domain.windows[i], count_copies(run, i)))
+      return 0;
+  if (launch->private_count == 0 && !sets_errno(run->offload)) return 1;
+  return pragmacc_device_did("cannot clear memory on the GPU", pragmacc_device()->clear(room, ALIGNMENT));
 }
 
 static void download(void *to, pragmacc_int from, pragmacc_int bytes) {
@@ -130,8 +122,9 @@ static void fetch_errno(const pragmacc_domain *domain) {
   if (last) pragmacc_deliver_status(report);
 }
 
-int pragmacc_empty_workspace(const pragmacc_offload *offload, pragmacc_int slots,
-                             const pragmacc_domain *domain) {
+int pragmacc_empty_workspace(const pragmacc_gpu_run *run) {
+  const pragmacc_offload *offload = run->offload;
+  const pragmacc_domain *domain = &run->domain;
   int has_strayed = 0, i;
   if (offload->launch.private_count > 0) download(&has_strayed, (pragmacc_int)room, sizeof has_strayed);
   if (has_strayed) return 0;
@@ -140,6 +133,6 @@ int pragmacc_empty_workspace(const pragmacc_offload *offload, pragmacc_int slots
     download(offload->launch.result, (pragmacc_int)domain->partials, offload->site->partial_size);
   for (i = 0; i < offload->launch.private_count; i++)
     if (offload->launch.privates[i].merge)
-      merge_section(&offload->launch.privates[i], &domain->windows[i], count_copies(offload, i, slots));
+      merge_section(&offload->launch.privates[i], &domain->windows[i], count_copies(run, i));
   return 1;
 }

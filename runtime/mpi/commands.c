@@ -25,10 +25,8 @@ static pragmacc_command *command_at(const command_list *list, pragmacc_int word)
 }
 
 static pragmacc_set ranges_of(pragmacc_command *command) {
-  pragmacc_set ranges = {0, 0, 0};
-  ranges.items = (pragmacc_range *)(command + 1);
-  ranges.count = (command->words * WORD - (pragmacc_int)sizeof *command) / (pragmacc_int)sizeof *ranges.items;
-  return ranges;
+  pragmacc_int bytes = command->words * WORD - (pragmacc_int)sizeof *command;
+  return (pragmacc_set){(pragmacc_range *)(command + 1), bytes / (pragmacc_int)sizeof(pragmacc_range), 0};
 }
 
 void *pragmacc_add_command(int rank, int kind, pragmacc_int bytes) {
@@ -43,8 +41,8 @@ void *pragmacc_add_command(int rank, int kind, pragmacc_int bytes) {
   return command + 1;
 }
 
-void pragmacc_command_transfer(int rank, int kind, int peer, int tag, const pragmacc_set *bytes,
-                               pragmacc_int shift) {
+static void add_transfer(int rank, int kind, int peer, int tag, const pragmacc_set *bytes,
+                         pragmacc_int shift) {
   size_t size = (size_t)bytes->count * sizeof *bytes->items;
   pragmacc_command *command = (pragmacc_command *)pragmacc_add_command(rank, kind, (pragmacc_int)size) - 1;
   command->peer = peer;
@@ -54,10 +52,19 @@ void pragmacc_command_transfer(int rank, int kind, int peer, int tag, const prag
 }
 
 void pragmacc_command_copy(int from, int to, const pragmacc_set *bytes, pragmacc_int shift) {
-  pragmacc_command_transfer(from, PRAGMACC_SEND, to, PRAGMACC_DATA_TAG, bytes,
-                            from == PRAGMACC_HOST ? shift : 0);
-  pragmacc_command_transfer(to, PRAGMACC_RECEIVE, from, PRAGMACC_DATA_TAG, bytes,
-                            to == PRAGMACC_HOST ? shift : 0);
+  add_transfer(from, PRAGMACC_SEND, to, PRAGMACC_DATA_TAG, bytes, from == PRAGMACC_HOST ? shift : 0);
+  add_transfer(to, PRAGMACC_RECEIVE, from, PRAGMACC_DATA_TAG, bytes, to == PRAGMACC_HOST ? shift : 0);
+}
+
+void pragmacc_expect_results(int rank, pragmacc_range bytes) {
+  pragmacc_set one = {&bytes, 1, 0};
+  add_transfer(PRAGMACC_HOST, PRAGMACC_RECEIVE, rank, PRAGMACC_RESULTS_TAG, &one, 0);
+}
+
+void pragmacc_send_results(void *memory, pragmacc_int bytes) {
+  pragmacc_range range = pragmacc_bytes_at(memory, bytes);
+  mpi->send(PRAGMACC_HOST, PRAGMACC_RESULTS_TAG, &range.low, 1, 0);
+  *PRAGMACC_APPEND(sent_results) = memory;
 }
 
 void pragmacc_commanded_bytes(int rank, int kind, pragmacc_set *bytes) {
@@ -87,18 +94,15 @@ static void follow(pragmacc_command *command) {
   case PRAGMACC_SEND:
   case PRAGMACC_RECEIVE: transfer(command); break;
   case PRAGMACC_MAP: pragmacc_map_range(*(pragmacc_range *)(command + 1)); break;
-  case PRAGMACC_RUN:
-    *PRAGMACC_APPEND(sent_results) =
-        pragmacc_follow_run_command((pragmacc_run_command *)(command + 1), own_rank);
-    break;
-  case PRAGMACC_REPORT: *PRAGMACC_APPEND(sent_results) = pragmacc_send_report(); break;
+  case PRAGMACC_RUN: pragmacc_follow_run_command((pragmacc_run_command *)(command + 1), own_rank); break;
+  case PRAGMACC_REPORT: pragmacc_send_report(); break;
   case PRAGMACC_AFRESH: pragmacc_start_afresh(); break;
   case PRAGMACC_STOP: mpi->finish(); _exit(0);
   default: break;
   }
 }
 
-/* Up to the next wait, or to the end, where it waits too. */
+/* Follows them up to the next wait or to the end of the list, and then waits for all transfers. */
 static void follow_commands(command_list *list) {
   double start;
   int must_wait = 0;
@@ -118,8 +122,7 @@ static void follow_commands(command_list *list) {
 }
 
 static void exchange_list(pragmacc_transfer *direction, int peer, const command_list *list) {
-  pragmacc_range whole =
-      pragmacc_between((pragmacc_int)list->items, (pragmacc_int)(list->items + list->count));
+  pragmacc_range whole = pragmacc_bytes_at(list->items, list->count * WORD);
   direction(peer, PRAGMACC_COMMANDS_TAG, &whole.low, 1, 0);
 }
 
@@ -168,6 +171,6 @@ int pragmacc_start_ranks(const pragmacc_network *network) {
   mpi = network;
   if (!(rank_count = mpi->start(&own_rank, stop_ranks))) return 0;
   if (own_rank != PRAGMACC_HOST) serve();
-  lists = pragmacc_must_have(calloc((size_t)rank_count, sizeof *lists));
+  lists = pragmacc_must_allocate(rank_count, sizeof *lists);
   return rank_count;
 }

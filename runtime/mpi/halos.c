@@ -1,28 +1,18 @@
-/* Deeper halos: several steps on one exchange. Going backwards, each rank widens its slab of a step to all
- * the iterations whose results it reads later, and so computes its halos itself. Every write of these steps
- * is a sure one. */
+/* Deeper halos: several steps on one exchange. Going from the last step to the first, each rank widens its
+ * slab to all the iterations whose results it reads later, and so computes its halos itself. These steps are
+ * sure to write all that their footprints describe. */
 #include "mpi.h"
 
 #include <stdlib.h>
 
-static int writes_any(const pragmacc_offload_step *step, pragmacc_range span, const pragmacc_set *bytes) {
-  pragmacc_slab slab = step->slabs[0];
-  const pragmacc_offload_region *region;
-  pragmacc_offload_region own;
-  slab.span = span;
-  PRAGMACC_EACH(region, step->offload->regions)
-    if ((region->flags & PRAGMACC_WRITTEN) && pragmacc_region_of_slab(region, &slab, &own) &&
-        pragmacc_set_meets(bytes, pragmacc_region_hull(&own)))
-      return 1;
-  return 0;
-}
-
 /* How many iterations at the start, or at the end, write none of the bytes. */
 static pragmacc_int count_needless(const pragmacc_offload_step *step, const pragmacc_set *bytes, int at_end) {
-  pragmacc_int trips = step->offload->parts.items[step->part].trips[step->axis], low = 0, high = trips;
+  pragmacc_slab slab = step->slabs[0];
+  pragmacc_int low = 0, high = step->trips;
   while (low < high) {
     pragmacc_int count = (low + high + 1) / 2;
-    if (writes_any(step, at_end ? pragmacc_between(trips - count, trips) : pragmacc_between(0, count), bytes))
+    slab.span = at_end ? pragmacc_between(step->trips - count, step->trips) : pragmacc_between(0, count);
+    if (pragmacc_slab_meets(step, &slab, PRAGMACC_WRITTEN, bytes))
       high = count - 1;
     else
       low = count;
@@ -32,13 +22,12 @@ static pragmacc_int count_needless(const pragmacc_offload_step *step, const prag
 
 /* Leaves in `needed` what must be current before the step. */
 static pragmacc_slab widen(const pragmacc_offload_step *step, int rank, pragmacc_set *needed) {
-  pragmacc_int trips = step->offload->parts.items[step->part].trips[step->axis];
+  pragmacc_int first = count_needless(step, needed, 0), end = step->trips - count_needless(step, needed, 1);
   pragmacc_slab slab = step->slabs[rank];
   const pragmacc_offload_region *region;
   pragmacc_set written = {0, 0, 0}, read = {0, 0, 0};
   pragmacc_offload_region own;
-  slab.span = pragmacc_around(
-      slab.span, pragmacc_between(count_needless(step, needed, 0), trips - count_needless(step, needed, 1)));
+  slab.span = pragmacc_around(slab.span, pragmacc_between(first, end));
   PRAGMACC_EACH(region, step->offload->regions)
     if (!(region->flags & PRAGMACC_READS_OWN) && pragmacc_region_of_slab(region, &slab, &own))
       pragmacc_add_region(own.flags & PRAGMACC_WRITTEN ? &written : &read, &own);
@@ -49,7 +38,8 @@ static pragmacc_slab widen(const pragmacc_offload_step *step, int rank, pragmacc
   return slab;
 }
 
-/* Returns whether no rank does much more than twice its share. `wide` has a row for each rank. */
+/* Returns whether no rank does more than about twice an even part of the work. `wide` has a row for each
+ * rank. */
 static int widen_all(const pragmacc_offload_step *steps, int count, pragmacc_slab *wide,
                      pragmacc_set *needed) {
   int ranks = pragmacc_rank_count(), rank, i;
@@ -60,8 +50,7 @@ static int widen_all(const pragmacc_offload_step *steps, int count, pragmacc_sla
       double work = offload->launch.work / (double)offload->parts.count;
       wide[i] = widen(&steps[i], rank, &needed[rank]);
       all += work;
-      done += work * (double)pragmacc_length(wide[i].span) /
-              (double)pragmacc_max(offload->parts.items[steps[i].part].trips[steps[i].axis], 1);
+      done += work * (double)pragmacc_length(wide[i].span) / (double)pragmacc_max(steps[i].trips, 1);
     }
     if (done > (ranks > 2 ? 2.0 / ranks : 0.75) * all) return 0;
   }
@@ -72,12 +61,9 @@ static int widen_all(const pragmacc_offload_step *steps, int count, pragmacc_sla
 static void note_ownership(const pragmacc_offload_step *step) {
   int rank;
   for (rank = 0; rank < pragmacc_rank_count(); rank++) {
-    pragmacc_set needed = {0, 0, 0}, owned = {0, 0, 0};
-    pragmacc_add_needs(step->offload, &step->slabs[rank], rank, 1, &needed, &owned);
-    pragmacc_outdate(&owned);
-    pragmacc_note_arrival(rank, &owned);
-    pragmacc_free_set(&needed);
-    pragmacc_free_set(&owned);
+    pragmacc_needs needs = pragmacc_needs_of(step->offload, &step->slabs[rank], rank, 1);
+    pragmacc_note_owner(rank, &needs.owned);
+    pragmacc_free_needs(&needs);
   }
 }
 
@@ -103,8 +89,8 @@ static void run_widened(pragmacc_offload_step *steps, int count, const pragmacc_
 
 void pragmacc_run_steps(pragmacc_offload_step *steps, int count) {
   int ranks = pragmacc_rank_count(), i;
-  pragmacc_slab *wide = pragmacc_must_have(calloc((size_t)ranks * (size_t)count, sizeof *wide));
-  pragmacc_set *needed = pragmacc_must_have(calloc((size_t)ranks, sizeof *needed));
+  pragmacc_slab *wide = pragmacc_must_allocate((pragmacc_int)ranks * count, sizeof *wide);
+  pragmacc_set *needed = pragmacc_must_allocate(ranks, sizeof *needed);
   if (count > 1 && widen_all(steps, count, wide, needed))
     run_widened(steps, count, wide, needed);
   else

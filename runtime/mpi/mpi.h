@@ -56,6 +56,7 @@ PRAGMACC_INLINE pragmacc_int pragmacc_record_room(pragmacc_int bytes) {
 typedef struct {
   pragmacc_offload *offload;
   int part, axis;
+  pragmacc_int trips; /* on that axis */
   pragmacc_int block;
   char *results;
   pragmacc_slab *slabs; /* for each rank */
@@ -68,9 +69,11 @@ int pragmacc_rank_count(void);
 const pragmacc_network *pragmacc_the_network(void);
 /* Returns room for the bytes that follow its head. */
 void *pragmacc_add_command(int rank, int kind, pragmacc_int bytes);
-void pragmacc_command_transfer(int rank, int kind, int peer, int tag, const pragmacc_set *bytes,
-                               pragmacc_int shift);
 void pragmacc_command_copy(int from, int to, const pragmacc_set *bytes, pragmacc_int shift);
+/* Commands rank 0 to receive another rank's results into these bytes. */
+void pragmacc_expect_results(int rank, pragmacc_range bytes);
+/* Sends them from that rank. The memory is freed after the next wait. */
+void pragmacc_send_results(void *memory, pragmacc_int bytes);
 /* Adds what the rank has been told to send, or to receive. */
 void pragmacc_commanded_bytes(int rank, int kind, pragmacc_set *bytes);
 /* Sends out all commands, and follows its own up to the first wait. */
@@ -86,20 +89,21 @@ void pragmacc_map_range(pragmacc_range range);
 void pragmacc_start_afresh(void);
 
 /* slabs.c */
-pragmacc_int pragmacc_record_bytes(const pragmacc_offload *offload);
+pragmacc_int pragmacc_record_bytes(const pragmacc_launch *launch);
 void pragmacc_command_run(const pragmacc_offload_step *step, int rank, pragmacc_range span);
-/* Returns memory to free after the next wait, or NULL. */
-void *pragmacc_follow_run_command(pragmacc_run_command *command, int rank);
+void pragmacc_follow_run_command(pragmacc_run_command *command, int rank);
 
 /* reports.c */
 pragmacc_status_log *pragmacc_log_of_rank(const pragmacc_run_command *command, const pragmacc_site *site);
-/* Returns memory to free after the next wait. */
-void *pragmacc_send_report(void);
+void pragmacc_send_report(void);
 pragmacc_status pragmacc_gather_reports(const pragmacc_site *site);
 
 /* steps.c */
 pragmacc_offload_step pragmacc_distribute(pragmacc_offload *offload, int part, pragmacc_int block);
 void pragmacc_command_memory(const pragmacc_offload_step *step, int rank, const pragmacc_slab *slab);
+/* Whether a region that has all these flags, narrowed to the slab, may touch any of the bytes. */
+int pragmacc_slab_meets(const pragmacc_offload_step *step, const pragmacc_slab *slab, int flags,
+                        const pragmacc_set *bytes);
 /* Both free the slabs. The second, in halos.c, runs several steps on one exchange. */
 void pragmacc_run_step(pragmacc_offload_step *step);
 void pragmacc_run_steps(pragmacc_offload_step *steps, int count);

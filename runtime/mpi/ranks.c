@@ -1,5 +1,5 @@
-/* Runs an offload launch on all ranks: at once, or later with its neighbours if it is short beside a message.
- */
+/* Runs an offload launch on all ranks. One that takes little longer than a message waits for the next ones,
+ * so that they can share one exchange of halos. */
 #include "mpi.h"
 
 #include <stdlib.h>
@@ -53,13 +53,14 @@ static void catch_up(pragmacc_range range) {
   if (count > 0) pragmacc_run_steps(waiting, count);
   for (i = 0; i < count; i++) {
     if (waiting[i].part < waiting[i].offload->parts.count - 1) continue;
-    free((void *)waiting[i].offload->launch.environment);
-    pragmacc_free_offload(waiting[i].offload);
+    free(waiting[i].offload->launch.environment);
+    pragmacc_free_description(waiting[i].offload);
+    free(waiting[i].offload);
   }
 }
 
-/* Each step more saves a share of one message, and costs a row on each side in every step. 1 if it cannot
- * wait; a boundary loop goes along with the steps before it. */
+/* How many steps should share one exchange, or 1 if the launch cannot wait. Each further step saves part of a
+ * message, and costs a row on each side in every step. A boundary loop joins the steps before it. */
 static int halo_depth(const pragmacc_offload *offload) {
   const pragmacc_offload_region *region;
   double row_seconds = pragmacc_seconds_on_host(offload) / (double)longest_cut(offload);
@@ -110,9 +111,10 @@ static void merge_sections(const pragmacc_offload *offload, const char *record) 
   }
 }
 
-/* In the order and the tree that one rank's threads would give. */
+/* Combines them in the order and the tree that one rank's threads would. Returns 0 if an update has left its
+ * section. */
 static int combine_records(const pragmacc_offload *offload, char *records, pragmacc_int count) {
-  pragmacc_int pitch = pragmacc_record_bytes(offload), i;
+  pragmacc_int pitch = pragmacc_record_bytes(&offload->launch), i;
   for (i = 0; i < count; i++)
     if (records[i * pitch]) return 0;
   for (i = 0; i < count && offload->launch.private_count; i++) merge_sections(offload, records + i * pitch);
@@ -124,12 +126,12 @@ static int combine_records(const pragmacc_offload *offload, char *records, pragm
 
 static int run_for_results(pragmacc_offload *offload) {
   const pragmacc_launch *launch = &offload->launch;
-  pragmacc_int sharers = (pragmacc_int)pragmacc_rank_count() * pragmacc_launch_threads(offload->site, launch);
+  pragmacc_int workers = (pragmacc_int)pragmacc_rank_count() * pragmacc_launch_threads(offload->site, launch);
   pragmacc_int block = offload->site->flags & PRAGMACC_ORDERED
                            ? pragmacc_ordered_block(launch)
-                           : pragmacc_divide_up(launch->trips[0], sharers);
+                           : pragmacc_divide_up(launch->trips[0], workers);
   pragmacc_int count = pragmacc_divide_up(launch->trips[0], block);
-  char *records = calloc((size_t)count, (size_t)pragmacc_record_bytes(offload));
+  char *records = calloc((size_t)count, (size_t)pragmacc_record_bytes(launch));
   pragmacc_offload_step step;
   int has_run;
   if (!records) return 0;
@@ -141,12 +143,13 @@ static int run_for_results(pragmacc_offload *offload) {
   return has_run;
 }
 
+/* If no other rank holds current data, each may give back memory that it no longer uses. */
 static void start_afresh(void) {
   int rank;
-  for (rank = 1; rank < pragmacc_rank_count() && waiting_count == 0; rank++)
+  if (waiting_count > 0) return;
+  for (rank = 1; rank < pragmacc_rank_count(); rank++)
     if (pragmacc_bytes_current(rank, PRAGMACC_EVERYTHING) > 0) return;
-  for (rank = 1; rank < pragmacc_rank_count() && waiting_count == 0; rank++)
-    pragmacc_add_command(rank, PRAGMACC_AFRESH, 0);
+  for (rank = 1; rank < pragmacc_rank_count(); rank++) pragmacc_add_command(rank, PRAGMACC_AFRESH, 0);
 }
 
 static int run_on_ranks(pragmacc_offload *offload) {

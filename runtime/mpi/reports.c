@@ -20,26 +20,19 @@ static pragmacc_status_log take_log(void) {
   return log;
 }
 
-void *pragmacc_send_report(void) {
-  pragmacc_status_log *log = pragmacc_must_have(malloc(sizeof *log));
-  pragmacc_range bytes = pragmacc_between((pragmacc_int)log, (pragmacc_int)(log + 1));
+void pragmacc_send_report(void) {
+  pragmacc_status_log *log = pragmacc_must_allocate(1, sizeof *log);
   *log = take_log();
-  pragmacc_the_network()->send(PRAGMACC_HOST, PRAGMACC_RESULTS_TAG, &bytes.low, 1, 0);
-  return log;
-}
-
-static void ask_for_report(int rank, pragmacc_status_log *log) {
-  pragmacc_range bytes = pragmacc_between((pragmacc_int)log, (pragmacc_int)(log + 1));
-  pragmacc_set one = {0, 1, 0};
-  one.items = &bytes;
-  pragmacc_add_command(rank, PRAGMACC_REPORT, 0);
-  pragmacc_command_transfer(PRAGMACC_HOST, PRAGMACC_RECEIVE, rank, PRAGMACC_RESULTS_TAG, &one, 0);
+  pragmacc_send_results(log, sizeof *log);
 }
 
 pragmacc_status pragmacc_gather_reports(const pragmacc_site *site) {
   int ranks = pragmacc_rank_count(), rank;
-  pragmacc_status_log *logs = pragmacc_must_have(calloc((size_t)ranks, sizeof *logs)), all;
-  for (rank = 1; rank < ranks; rank++) ask_for_report(rank, &logs[rank]);
+  pragmacc_status_log *logs = pragmacc_must_allocate(ranks, sizeof *logs), all;
+  for (rank = 1; rank < ranks; rank++) {
+    pragmacc_add_command(rank, PRAGMACC_REPORT, 0);
+    pragmacc_expect_results(rank, pragmacc_bytes_at(&logs[rank], sizeof *logs));
+  }
   pragmacc_finish_commands();
   logs[PRAGMACC_HOST] = take_log();
   pragmacc_open_log(&all, site->flags);

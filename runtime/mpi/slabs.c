@@ -8,7 +8,6 @@ enum { UNEVEN_CHUNKS = 8 };
 
 typedef struct {
   const pragmacc_run_command *command;
-  const pragmacc_site *site;
   pragmacc_launch launch;
   pragmacc_kernel_call call;
   pragmacc_copies copies;
@@ -18,17 +17,13 @@ typedef struct {
   char *results;
 } slab_run;
 
-static pragmacc_int record_bytes(const pragmacc_site *site, const pragmacc_launch *launch) {
-  pragmacc_int bytes = PRAGMACC_RECORD_ALIGNMENT + pragmacc_record_room(site->partial_size);
+pragmacc_int pragmacc_record_bytes(const pragmacc_launch *launch) {
+  pragmacc_int bytes = PRAGMACC_RECORD_ALIGNMENT + pragmacc_record_room(launch->site->partial_size);
   int i;
   for (i = 0; i < launch->private_count; i++)
     if (launch->privates[i].fill)
       bytes += pragmacc_record_room(pragmacc_original_of(&launch->privates[i]).bytes);
   return bytes;
-}
-
-pragmacc_int pragmacc_record_bytes(const pragmacc_offload *offload) {
-  return record_bytes(offload->site, &offload->launch);
 }
 
 static pragmacc_int environment_offset(pragmacc_int private_count) {
@@ -49,17 +44,12 @@ static void describe_privates(const pragmacc_launch *launch, pragmacc_private_co
 }
 
 static void command_results(const pragmacc_offload_step *step, int rank, pragmacc_run_command *command) {
-  pragmacc_int pitch = pragmacc_record_bytes(step->offload);
-  pragmacc_range records;
-  pragmacc_set one = {0, 1, 0};
+  pragmacc_int pitch = pragmacc_record_bytes(&step->offload->launch);
+  pragmacc_int bytes = pragmacc_divide_up(pragmacc_length(command->span), step->block) * pitch;
   command->results = (pragmacc_int)step->results + command->span.low / step->block * pitch;
-  records = pragmacc_between(command->results,
-                             command->results +
-                                 pragmacc_divide_up(pragmacc_length(command->span), step->block) * pitch);
-  one.items = &records;
   if (rank == PRAGMACC_HOST) return;
-  pragmacc_count_traffic(pragmacc_length(records));
-  pragmacc_command_transfer(PRAGMACC_HOST, PRAGMACC_RECEIVE, rank, PRAGMACC_RESULTS_TAG, &one, 0);
+  pragmacc_count_traffic(bytes);
+  pragmacc_expect_results(rank, pragmacc_between(command->results, command->results + bytes));
 }
 
 void pragmacc_command_run(const pragmacc_offload_step *step, int rank, pragmacc_range span) {
@@ -74,13 +64,13 @@ void pragmacc_command_run(const pragmacc_offload_step *step, int rank, pragmacc_
   command->part = step->part;
   command->axis = step->axis;
   command->span = span;
-  command->is_last = span.high == command->trips[step->axis];
+  command->is_last = span.high == step->trips;
   command->block = step->block;
   command->threads = launch->threads;
   command->stack_bytes = launch->stack_bytes;
   command->private_count = launch->private_count;
-  command->work = launch->work / (double)offload->parts.count * (double)pragmacc_length(span) /
-                  (double)command->trips[step->axis];
+  command->work =
+      launch->work / (double)offload->parts.count * (double)pragmacc_length(span) / (double)step->trips;
   command->mode = offload->mode;
   command->first_status = pragmacc_get_status(PRAGMACC_ALL_STATUS);
   command->first_status.error = pragmacc_neutral_errno(command->first_status.error);
@@ -92,8 +82,8 @@ void pragmacc_command_run(const pragmacc_offload_step *step, int rank, pragmacc_
 /* A stand-in for each of rank 0's privates, which has only its hull. */
 static pragmacc_private *make_privates(const pragmacc_run_command *command, int rank) {
   const pragmacc_private_command *given = (const pragmacc_private_command *)(command + 1);
-  pragmacc_private *privates = pragmacc_must_have(
-      calloc((size_t)command->private_count + 1, sizeof *privates + sizeof(pragmacc_array)));
+  pragmacc_private *privates =
+      pragmacc_must_allocate(command->private_count + 1, sizeof *privates + sizeof(pragmacc_array));
   pragmacc_array *arrays = (pragmacc_array *)(privates + command->private_count);
   int i;
   for (i = 0; i < command->private_count; i++) {
@@ -113,7 +103,7 @@ static pragmacc_private *make_privates(const pragmacc_run_command *command, int 
 
 static void save_sections(const slab_run *run, const pragmacc_window *windows, char *record) {
   int i;
-  record += PRAGMACC_RECORD_ALIGNMENT + pragmacc_record_room(run->site->partial_size);
+  record += PRAGMACC_RECORD_ALIGNMENT + pragmacc_record_room(run->launch.site->partial_size);
   for (i = 0; i < run->launch.private_count; i++) {
     if (!run->launch.privates[i].fill) continue;
     memcpy(record, PRAGMACC_POINTER(windows[i].low + windows[i].shift), (size_t)windows[i].bytes);
@@ -145,7 +135,7 @@ static void run_chunks(void *state, int thread, int team) {
   slab_run *run = state;
   pragmacc_int chunk;
   int was_running = pragmacc_set_running(1);
-  if (run->site->flags & PRAGMACC_UNEVEN)
+  if (run->launch.site->flags & PRAGMACC_UNEVEN)
     while ((chunk = __atomic_fetch_add(&run->claimed, 1, __ATOMIC_RELAXED)) < run->chunks)
       run_chunk(run, chunk, thread);
   else
@@ -154,7 +144,7 @@ static void run_chunks(void *state, int thread, int team) {
   pragmacc_set_running(was_running);
 }
 
-/* A slab may be too thin for the threads. */
+/* If the slab is too thin for the threads, they share a longer axis of it. */
 static void cut_box(slab_run *run, int threads) {
   const pragmacc_run_command *command = run->command;
   int axis;
@@ -165,11 +155,11 @@ static void cut_box(slab_run *run, int threads) {
   for (axis = 0; axis < PRAGMACC_AXES && !command->block && !command->private_count; axis++)
     if (run->box.count[run->axis] < 2L * threads && run->box.count[axis] > run->box.count[run->axis])
       run->axis = axis;
-  run->chunks =
-      command->block
-          ? pragmacc_divide_up(run->box.count[run->axis], command->block)
-          : pragmacc_min(run->box.count[run->axis],
-                         (pragmacc_int)threads * (run->site->flags & PRAGMACC_UNEVEN ? UNEVEN_CHUNKS : 1));
+  run->chunks = command->block
+                    ? pragmacc_divide_up(run->box.count[run->axis], command->block)
+                    : pragmacc_min(run->box.count[run->axis],
+                                   (pragmacc_int)threads *
+                                       (run->launch.site->flags & PRAGMACC_UNEVEN ? UNEVEN_CHUNKS : 1));
 }
 
 static void run_with_threads(slab_run *run, int threads) {
@@ -181,7 +171,7 @@ static void run_with_threads(slab_run *run, int threads) {
   pragmacc_get_floating_mode(&own);
   pragmacc_set_floating_mode(&run->command->mode);
   pragmacc_get_context(&context);
-  pragmacc_size_stacks(&context, run->site, run->launch.stack_bytes);
+  pragmacc_size_stacks(&context, run->launch.site, run->launch.stack_bytes);
   if (!pragmacc_run_team(threads, &context, run_chunks, run))
     pragmacc_give_up("a rank cannot get a stack for a loop's arrays", "out of memory");
   pragmacc_set_floating_mode(&own);
@@ -196,33 +186,28 @@ static void *own_environment(const pragmacc_run_command *command, const pragmacc
   return environment;
 }
 
-void *pragmacc_follow_run_command(pragmacc_run_command *command, int rank) {
+void pragmacc_follow_run_command(pragmacc_run_command *command, int rank) {
   const pragmacc_remote *remote =
       (void *)PRAGMACC_POINTER(pragmacc_the_network()->address_of(command->remote));
-  pragmacc_range records;
-  slab_run run;
+  pragmacc_site *site = remote->site;
+  slab_run run = {.command = command};
   int threads;
-  memset(&run, 0, sizeof run);
-  run.command = command;
-  run.site = remote->site;
+  run.launch.site = site;
   run.launch.environment = own_environment(command, remote, rank);
-  pragmacc_prepare_call(&run.call, pragmacc_log_of_rank(command, run.site), run.site, run.launch.environment);
+  pragmacc_prepare_call(&run.call, pragmacc_log_of_rank(command, site), site, run.launch.environment);
   run.launch.work = command->work;
   run.launch.threads = command->threads;
   run.launch.stack_bytes = command->stack_bytes;
   run.launch.privates = make_privates(command, rank);
   run.launch.private_count = (int)command->private_count;
-  run.record_bytes = record_bytes(run.site, &run.launch);
-  cut_box(&run, threads = pragmacc_launch_threads(run.site, &run.launch));
+  run.record_bytes = pragmacc_record_bytes(&run.launch);
+  cut_box(&run, threads = pragmacc_launch_threads(site, &run.launch));
   if (command->block)
-    run.results = rank ? pragmacc_must_have(calloc((size_t)run.chunks, (size_t)run.record_bytes))
-                       : PRAGMACC_POINTER(command->results);
+    run.results =
+        rank ? pragmacc_must_allocate(run.chunks, run.record_bytes) : PRAGMACC_POINTER(command->results);
   run_with_threads(&run, threads);
-  free((void *)run.launch.environment);
+  free(run.launch.environment);
   free((void *)run.launch.privates);
-  if (rank == PRAGMACC_HOST || !command->block) return NULL;
-  records =
-      pragmacc_between((pragmacc_int)run.results, (pragmacc_int)run.results + run.chunks * run.record_bytes);
-  pragmacc_the_network()->send(PRAGMACC_HOST, PRAGMACC_RESULTS_TAG, &records.low, 1, 0);
-  return run.results;
+  if (rank != PRAGMACC_HOST && command->block)
+    pragmacc_send_results(run.results, run.chunks * run.record_bytes);
 }

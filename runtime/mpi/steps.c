@@ -4,16 +4,12 @@
 
 #include <stdlib.h>
 
-/* A loop with this share of the largest one's work, or less, may be one at a boundary. */
-#define BOUNDARY_SHARE 0.125
-
-typedef struct {
-  pragmacc_set needed, owned;
-} claim;
+/* A loop with this fraction of the largest one's work, or less, may be one at a boundary. */
+#define BOUNDARY_FRACTION 0.125
 
 static double largest_work;
 
-/* The one that says best where the step's data lie. */
+/* The region that says best where the step's data lie. */
 static const pragmacc_offload_region *leading_region(const pragmacc_offload_step *step) {
   const pragmacc_offload_region *region, *best = NULL;
   PRAGMACC_EACH(region, step->offload->regions) {
@@ -26,16 +22,12 @@ static const pragmacc_offload_region *leading_region(const pragmacc_offload_step
 /* Rank 0 has the lowest addresses, whichever way the loop runs. */
 static int runs_backwards(const pragmacc_offload_step *step) {
   const pragmacc_offload_region *region = leading_region(step);
-  const pragmacc_term *term;
-  if (region)
-    PRAGMACC_EACH_TERM(term, &region->footprint)
-      if (term->axis == step->axis) return term->step < 0;
-  return 0;
+  return region && pragmacc_step_on(&region->footprint, step->axis) < 0;
 }
 
-/* Evenly, or all to one rank if `only` is not -1. */
+/* Divides the iterations evenly, or gives all to the rank `only` unless that is -1. */
 static void assign_slabs(pragmacc_offload_step *step, int only) {
-  pragmacc_int trips = step->offload->parts.items[step->part].trips[step->axis];
+  pragmacc_int trips = step->trips;
   pragmacc_int unit = step->block ? step->block : 1, units = pragmacc_divide_up(trips, unit);
   int ranks = pragmacc_rank_count(), is_reversed = runs_backwards(step), rank;
   for (rank = 0; rank < ranks; rank++) {
@@ -66,44 +58,38 @@ static double lacking_bytes(const pragmacc_offload_step *step) {
   return bytes;
 }
 
-/* A face across the slabs is best left to the one rank that holds it. */
+/* A boundary loop over a face across the slabs is best left to the one rank that holds the face. */
+static void prefer_holder(pragmacc_offload_step *step, const pragmacc_offload_region *leader) {
+  double if_even = lacking_bytes(step);
+  assign_slabs(step, pragmacc_holder_of(pragmacc_region_hull(leader).low));
+  if (!(lacking_bytes(step) < if_even)) assign_slabs(step, -1);
+}
+
 pragmacc_offload_step pragmacc_distribute(pragmacc_offload *offload, int part, pragmacc_int block) {
-  pragmacc_offload_step step = {0, 0, 0, 0, 0, 0};
   const pragmacc_int *trips = offload->parts.items[part].trips;
-  const pragmacc_offload_region *leader;
-  double if_alone;
-  step.offload = offload;
-  step.part = part;
-  step.axis = offload->parts.items[part].cut;
-  step.block = block;
+  pragmacc_offload_step step = {offload, part, .axis = offload->parts.items[part].cut, .block = block};
+  const pragmacc_offload_region *leader = leading_region(&step);
   while (!block && step.axis < PRAGMACC_AXES - 1 && trips[step.axis] < pragmacc_rank_count() &&
          trips[step.axis + 1] > trips[step.axis])
     step.axis++;
-  step.slabs = pragmacc_must_have(calloc((size_t)pragmacc_rank_count(), sizeof *step.slabs));
+  step.trips = trips[step.axis];
+  step.slabs = pragmacc_must_allocate(pragmacc_rank_count(), sizeof *step.slabs);
   if (offload->launch.work > largest_work || pragmacc_bytes_not_on_host(PRAGMACC_EVERYTHING) == 0)
     largest_work = offload->launch.work;
-  if ((leader = leading_region(&step)) &&
-      (!offload->site->name || offload->launch.work < BOUNDARY_SHARE * largest_work)) {
-    assign_slabs(&step, pragmacc_holder_of(pragmacc_region_hull(leader).low));
-    if_alone = lacking_bytes(&step);
-    assign_slabs(&step, -1);
-    if (if_alone < lacking_bytes(&step))
-      assign_slabs(&step, pragmacc_holder_of(pragmacc_region_hull(leader).low));
-  } else {
-    assign_slabs(&step, -1);
-  }
+  assign_slabs(&step, -1);
+  if (leader && (!offload->site->name || offload->launch.work < BOUNDARY_FRACTION * largest_work))
+    prefer_holder(&step, leader);
   return step;
 }
 
 /* Returns 0 if two ranks would own the same byte. */
-static int make_claims(const pragmacc_offload_step *step, int is_tight, claim *claims,
+static int make_claims(const pragmacc_offload_step *step, int is_tight, pragmacc_needs *claims,
                        pragmacc_set *written) {
   int rank;
   written->count = 0;
   for (rank = 0; rank < pragmacc_rank_count(); rank++) {
-    claims[rank].needed.count = claims[rank].owned.count = 0;
-    pragmacc_add_needs(step->offload, &step->slabs[rank], rank, is_tight, &claims[rank].needed,
-                       &claims[rank].owned);
+    pragmacc_free_needs(&claims[rank]);
+    claims[rank] = pragmacc_needs_of(step->offload, &step->slabs[rank], rank, is_tight);
     if (pragmacc_sets_meet(&claims[rank].owned, written)) return 0;
     pragmacc_add_set(written, &claims[rank].owned);
   }
@@ -121,20 +107,20 @@ void pragmacc_command_memory(const pragmacc_offload_step *step, int rank, const 
   free(hulls);
 }
 
-static int disturbs(const pragmacc_offload_step *step, const pragmacc_slab *slab,
-                    const pragmacc_set *incoming, const pragmacc_set *outgoing) {
+int pragmacc_slab_meets(const pragmacc_offload_step *step, const pragmacc_slab *slab, int flags,
+                        const pragmacc_set *bytes) {
   const pragmacc_offload_region *region;
   pragmacc_offload_region own;
   PRAGMACC_EACH(region, step->offload->regions)
-    if (pragmacc_region_of_slab(region, slab, &own) &&
-        (pragmacc_set_meets(incoming, pragmacc_region_hull(&own)) ||
-         ((own.flags & PRAGMACC_WRITTEN) && pragmacc_set_meets(outgoing, pragmacc_region_hull(&own)))))
+    if ((region->flags & flags) == flags && pragmacc_region_of_slab(region, slab, &own) &&
+        pragmacc_set_meets(bytes, pragmacc_region_hull(&own)))
       return 1;
   return 0;
 }
 
-/* The iterations that touch nothing which is being sent or received. The last one must work on scratch memory
- * after all others have copied it. */
+/* The iterations that can run during the transfers, since they touch nothing that is received and write
+ * nothing that is sent. With scratch memory there are none: the last iteration must follow all others' copies
+ * of it. */
 static pragmacc_range find_interior(const pragmacc_offload_step *step, int rank) {
   pragmacc_set incoming = {0, 0, 0}, outgoing = {0, 0, 0};
   pragmacc_slab inner = step->slabs[rank];
@@ -143,7 +129,8 @@ static pragmacc_range find_interior(const pragmacc_offload_step *step, int rank)
   if (step->offload->launch.private_count > 0) return pragmacc_between(whole.low, whole.low);
   pragmacc_commanded_bytes(rank, PRAGMACC_RECEIVE, &incoming);
   pragmacc_commanded_bytes(rank, PRAGMACC_SEND, &outgoing);
-  while (disturbs(step, &inner, &incoming, &outgoing)) {
+  while (pragmacc_slab_meets(step, &inner, 0, &incoming) ||
+         pragmacc_slab_meets(step, &inner, PRAGMACC_WRITTEN, &outgoing)) {
     margin = margin ? 2 * margin : unit;
     inner.span = pragmacc_between(whole.low + margin, pragmacc_divide_up(whole.high, unit) * unit - margin);
   }
@@ -166,7 +153,7 @@ static void command_slab(const pragmacc_offload_step *step, int rank) {
 /* Rank 0's commands are written first, so that it waits for results only after its own slab. */
 void pragmacc_run_step(pragmacc_offload_step *step) {
   int ranks = pragmacc_rank_count(), rank;
-  claim *claims = pragmacc_must_have(calloc((size_t)ranks, sizeof *claims));
+  pragmacc_needs *claims = pragmacc_must_allocate(ranks, sizeof *claims);
   pragmacc_set written = {0, 0, 0};
   if (!make_claims(step, 0, claims, &written) && !make_claims(step, 1, claims, &written)) {
     assign_slabs(step, PRAGMACC_HOST);
@@ -178,8 +165,7 @@ void pragmacc_run_step(pragmacc_offload_step *step) {
   for (rank = 0; rank < ranks; rank++) {
     pragmacc_note_arrival(rank, &claims[rank].owned);
     command_slab(step, rank);
-    pragmacc_free_set(&claims[rank].needed);
-    pragmacc_free_set(&claims[rank].owned);
+    pragmacc_free_needs(&claims[rank]);
   }
   pragmacc_free_set(&written);
   free(claims);

@@ -7,10 +7,10 @@
 
 #include <stdlib.h>
 
-#define OPERATIONS_A_THREAD 1e10 /* all these are for one second */
+#define OPERATIONS_A_THREAD 1e10 /* this and the next are for one second */
 #define BYTES_A_THREAD 8e9
 #define THREADS_TO_FILL_MEMORY 8
-/* The terms from which a floating sum goes to a GPU. */
+/* A floating-point sum goes to a GPU if it has at least this many terms. */
 #define LARGE_SUM 131072
 
 static double lost_before_opening;
@@ -41,14 +41,14 @@ static double transfer_seconds(pragmacc_cost_estimate cost, double bytes) {
   return bytes > 0 ? cost.latency + bytes * cost.byte_seconds : 0;
 }
 
-/* How much longer transfers take if the launch goes than if it stays. What goes must come back, and what is
- * fetched must go again. Resident data go in any case. */
+/* How much longer transfers take if the launch is offloaded than if it stays on the host. Data that are sent
+ * must come back, and data that are fetched must be sent again. Resident data are sent in any case. */
 static double extra_transfers(const pragmacc_offload *offload, pragmacc_cost_estimate cost) {
   const pragmacc_offload_region *region, *other;
   double seconds = 0;
   PRAGMACC_EACH(region, offload->regions) {
     pragmacc_range hull = pragmacc_region_hull(region);
-    double share =
+    double density =
         region->rows.count ? 1 : pragmacc_volume(&region->footprint) / (double)pragmacc_length(hull);
     double trips = (region->flags & PRAGMACC_WRITTEN) && !pragmacc_is_exact(region) ? 2 : 1, alike = 0;
     pragmacc_int on_device = pragmacc_bytes_not_on_host(hull);
@@ -57,9 +57,9 @@ static double extra_transfers(const pragmacc_offload *offload, pragmacc_cost_est
     PRAGMACC_EACH(other, offload->regions)
       alike += other->view == region->view && pragmacc_ranges_meet(pragmacc_region_hull(other), hull) &&
                !((other->flags ^ region->flags) & PRAGMACC_WRITTEN);
-    if (share > 1) share = 1;
-    seconds += (trips * transfer_seconds(cost, share * (double)to_send) -
-                2 * transfer_seconds(cost, share * (double)on_device)) /
+    if (density > 1) density = 1;
+    seconds += (trips * transfer_seconds(cost, density * (double)to_send) -
+                2 * transfer_seconds(cost, density * (double)on_device)) /
                alike;
   }
   return seconds;
@@ -76,7 +76,8 @@ static int uses_resident_temporary(const pragmacc_offload *offload) {
 int pragmacc_pays(const pragmacc_offload *offload, const pragmacc_backend *backend, int is_open) {
   const pragmacc_settings *settings = pragmacc_get_settings();
   pragmacc_cost_estimate cost;
-  double gain, transfers, no_group = 0, *lost = offload->group ? &offload->group->lost_seconds : &no_group;
+  double gain, transfers, no_group = 0,
+                          *lost = offload->launch.group ? &offload->launch.group->lost_seconds : &no_group;
   if (settings->is_forced || settings->target == backend->target || offload->launch.target) return 1;
   if (backend->target == PRAGMACC_ON_CUDA && (offload->site->flags & PRAGMACC_ORDERED))
     return (double)offload->launch.trips[0] * offload->launch.points >= LARGE_SUM;

@@ -14,13 +14,11 @@ int pragmacc_slice(pragmacc_footprint *footprint, int axis, pragmacc_range span)
   pragmacc_term *term;
   if (span.low >= span.high) return 0;
   PRAGMACC_EACH_TERM(term, footprint) {
-    pragmacc_int step, first, last;
+    pragmacc_term own = *term;
     if (term->axis != axis) continue;
-    step = term->step / term->stride;
-    first = step * span.low;
-    last = step * (span.high - 1);
-    term->low = pragmacc_max(term->low, pragmacc_min(first, last) + term->near_low);
-    term->high = pragmacc_min(term->high, pragmacc_max(first, last) + term->near_high);
+    pragmacc_bound_term(&own, span);
+    term->low = pragmacc_max(term->low, own.low);
+    term->high = pragmacc_min(term->high, own.high);
     if (term->low > term->high) return 0;
   }
   return 1;
@@ -43,8 +41,7 @@ static lattice lattice_of(const pragmacc_footprint *footprint, pragmacc_int gap)
   all.rank = runs.rank = 0;
   PRAGMACC_EACH_TERM(term, footprint)
     if (term->low < term->high) add_step(&all, labs(term->stride), term->high - term->low + 1);
-  runs.first.low = pragmacc_hull(footprint).low;
-  runs.first.high = runs.first.low + footprint->size;
+  runs.first = pragmacc_bytes_at(PRAGMACC_POINTER(pragmacc_hull(footprint).low), footprint->size);
   for (i = 0; i < all.rank; i++)
     if (runs.rank == 0 && all.strides[i] <= pragmacc_length(runs.first) + gap)
       runs.first.high += all.strides[i] * (all.counts[i] - 1);

@@ -2,16 +2,13 @@
 #include "offload.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Beyond this many runs, short ones are not worth a range each. */
 enum { MANY_RUNS = 4096, SHORT_RUN = 64 };
 
 static pragmacc_offload_region *add_region(pragmacc_offload *offload, int flags, int view, int part) {
-  pragmacc_offload_region *region = memset(PRAGMACC_APPEND(offload->regions), 0, sizeof *region);
-  region->flags = flags;
-  region->view = view;
-  region->part = part;
+  pragmacc_offload_region *region = PRAGMACC_APPEND(offload->regions);
+  *region = (pragmacc_offload_region){.flags = flags, .view = view, .part = part};
   offload->views = (int)pragmacc_max(offload->views, view + 1);
   return region;
 }
@@ -54,11 +51,8 @@ static void add_footprint(pragmacc_offload *offload, const pragmacc_footprint_ro
 }
 
 static void add_plain_region(pragmacc_offload *offload, pragmacc_window original, int flags, int view) {
-  pragmacc_offload_region *region =
-      original.bytes > 0 ? add_region(offload, flags, view, PRAGMACC_EVERY_PART) : NULL;
-  if (!region) return;
-  region->footprint.base = original.low;
-  region->footprint.size = original.bytes;
+  pragmacc_footprint footprint = {.base = original.low, .size = original.bytes};
+  if (original.bytes > 0) add_region(offload, flags, view, PRAGMACC_EVERY_PART)->footprint = footprint;
 }
 
 /* The private arrays have the first views. */
@@ -94,4 +88,12 @@ void pragmacc_describe_offload(pragmacc_offload *offload) {
   }
   PRAGMACC_EACH(row, loop->pcc_grids) set_size(PRAGMACC_APPEND(offload->grids), row, offload->launch.values);
   add_privates(offload);
+}
+
+void pragmacc_free_description(pragmacc_offload *offload) {
+  pragmacc_offload_region *region;
+  PRAGMACC_EACH(region, offload->regions) pragmacc_free_set(&region->rows);
+  free(offload->regions.items);
+  free(offload->parts.items);
+  free(offload->grids.items);
 }

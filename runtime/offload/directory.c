@@ -11,7 +11,7 @@ static pragmacc_int traffic;
 void pragmacc_use_backend(const pragmacc_backend *backend, int places) {
   while (place_count > 0) pragmacc_free_set(&current[--place_count]);
   free(current);
-  current = pragmacc_must_have(calloc((size_t)places, sizeof *current));
+  current = pragmacc_must_allocate(places, sizeof *current);
   pragmacc_add_range(&current[PRAGMACC_HOST], PRAGMACC_EVERYTHING);
   in_use = backend;
   place_count = places;
@@ -23,8 +23,8 @@ int pragmacc_is_current(int place, pragmacc_range range) {
   return pragmacc_set_holds(&current[place], range);
 }
 
-pragmacc_set pragmacc_current_within(int place, pragmacc_range range) {
-  return pragmacc_part_within(&current[place], range);
+pragmacc_range pragmacc_hull_current(int place, pragmacc_range range) {
+  return pragmacc_common(pragmacc_hull_of_overlapping(&current[place], range), range);
 }
 
 pragmacc_int pragmacc_bytes_current(int place, pragmacc_range range) {
@@ -63,14 +63,7 @@ static void take_from(int from, int to, pragmacc_set *missing) {
   if (from < 0 || from >= place_count || missing->count == 0) return;
   found = pragmacc_intersection(missing, &current[from]);
   if (found.count == 0) return;
-  if (from == PRAGMACC_HOST) {
-    pragmacc_send_from_host(to, &found);
-  } else if (to == PRAGMACC_HOST) {
-    pragmacc_send_to_host(from, &found);
-  } else {
-    pragmacc_count_traffic(pragmacc_set_bytes(&found));
-    in_use->copy(from, to, &found, 0);
-  }
+  pragmacc_send(from, to, &found);
   pragmacc_remove_set(missing, &found);
   pragmacc_free_set(&found);
 }
@@ -105,9 +98,9 @@ void pragmacc_bring_to_host(pragmacc_range range) {
   pragmacc_free_set(&bytes);
 }
 
-void pragmacc_disown(const pragmacc_set *bytes) {
+void pragmacc_note_owner(int place, const pragmacc_set *bytes) {
   pragmacc_outdate(bytes);
-  pragmacc_note_arrival(PRAGMACC_HOST, bytes);
+  pragmacc_note_arrival(place, bytes);
 }
 
 void pragmacc_disown_range(pragmacc_range range) {

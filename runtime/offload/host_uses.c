@@ -3,7 +3,7 @@
 
 #include <malloc.h>
 
-/* Past this many runs, a strided use takes the bytes between them too. */
+/* Past this many runs, a strided access takes the bytes between them too. */
 enum { MOST_RUNS = 1 << 16 };
 /* A transfer takes as long to start as to move this many bytes. */
 enum { BYTES_A_START = 1 << 16, FEWEST_STARTS = 64 };

@@ -46,7 +46,7 @@ static void close_device(void) {
 /* The ranks last longer, but the program's older exit handlers need the data too. */
 static void return_to_host(void) { pragmacc_need(PRAGMACC_HOST_RUNS); }
 
-/* Once a loop has run, by when CUDA has added its own exit handlers. Later ones run earlier. */
+/* This is called after a loop has run, when CUDA has added its own exit handlers, so that ours runs first. */
 static void prepare_for_exit(int target) {
   if (!openings[target].is_ready_for_exit) atexit(target == PRAGMACC_ON_CUDA ? close_device : return_to_host);
   openings[target].is_ready_for_exit = 1;
@@ -93,26 +93,6 @@ void pragmacc_offer(const pragmacc_remote *remote) {
   }
 }
 
-/* NULL if the launch stays on the host, and no data are elsewhere. */
-static pragmacc_offload *start_offload(const pragmacc_launch *launch) {
-  const pragmacc_remote *remote = launch->loop->remote;
-  int target = choose_target(remote, launch->target);
-  pragmacc_offload *offload;
-  if (pragmacc_is_running() || (!target && !__atomic_load_n(&pragmacc_host_fetcher, __ATOMIC_ACQUIRE)))
-    return NULL;
-  if (!(offload = calloc(1, sizeof *offload))) {
-    pragmacc_need(PRAGMACC_HOST_RUNS);
-    return NULL;
-  }
-  offload->site = launch->site;
-  offload->row = launch->group ? launch->group->site : launch->site;
-  offload->remote = remote;
-  offload->group = launch->group;
-  offload->launch = *launch;
-  offload->target = pragmacc_get_floating_mode(&offload->mode) ? target : 0;
-  return offload;
-}
-
 /* With `flags`, only the regions that have them. */
 static void fetch_regions(const pragmacc_offload *offload, int flags) {
   const pragmacc_offload_region *region;
@@ -121,11 +101,11 @@ static void fetch_regions(const pragmacc_offload *offload, int flags) {
       pragmacc_fetch(pragmacc_region_hull(region), region->flags & PRAGMACC_WRITTEN);
 }
 
-static void record(const pragmacc_offload *offload, double start, int workers) {
-  pragmacc_group *group = offload->group;
+static void record(const pragmacc_offload *offload, pragmacc_site *row, double start, int workers) {
+  pragmacc_group *group = offload->launch.group;
   const char *name = offload->site->name;
   if (group && !group->first_name) group->first_name = name;
-  pragmacc_record_remote(offload->row, offload->target, pragmacc_now() - start, workers,
+  pragmacc_record_remote(row, offload->target, pragmacc_now() - start, workers,
                          name && (!group || strcmp(name, group->first_name) == 0), pragmacc_take_traffic());
 }
 
@@ -139,43 +119,40 @@ static int should_go(const pragmacc_offload *offload) {
 static int go(pragmacc_offload *offload) {
   double start = pragmacc_get_settings()->profile ? pragmacc_now() : 0;
   const pragmacc_backend *backend = backend_of(offload->remote, offload->target);
+  pragmacc_site *row =
+      offload->launch.group ? offload->launch.group->site : offload->site; /* in the profile */
   int workers;
   if (is_closed(offload->target)) return 0;
-  pragmacc_start_placing(backend, openings[offload->target].places, offload->row);
+  pragmacc_start_placing(backend, openings[offload->target].places, row);
   workers = pragmacc_can_send(offload) ? backend->run(offload) : 0;
   prepare_for_exit(offload->target);
   if (workers && pragmacc_get_settings()->profile && offload->launch.threads != PRAGMACC_REFERENCE_RUN)
-    record(offload, start, workers);
+    record(offload, row, start, workers);
   if (workers) fetch_regions(offload, PRAGMACC_RESULT);
   return workers;
 }
 
-void pragmacc_free_offload(pragmacc_offload *offload) {
-  pragmacc_offload_region *region;
-  PRAGMACC_EACH(region, offload->regions) pragmacc_free_set(&region->rows);
-  free(offload->regions.items);
-  free(offload->parts.items);
-  free(offload->grids.items);
-  free(offload);
-}
-
-static int run_offload(pragmacc_offload *offload) {
-  int has_run;
+/* If the launch stays on the host, this brings there all that it touches, and returns 0. */
+static int run_offload(const pragmacc_launch *launch, int target) {
+  pragmacc_offload offload = {.site = launch->site, .remote = launch->loop->remote, .launch = *launch};
+  int has_run = 0;
+  offload.target = pragmacc_get_floating_mode(&offload.mode) ? target : 0;
+  pragmacc_describe_offload(&offload);
   pragmacc_lock_placement();
-  if ((has_run = should_go(offload))) {
+  if (should_go(&offload)) {
     pragmacc_unlock_placement();
-    pragmacc_pause(offload->group);
+    pragmacc_pause(launch->group);
     pragmacc_lock_placement();
-    has_run = go(offload);
+    has_run = go(&offload) != 0;
   }
-  if (!has_run && !(offload->site->flags & PRAGMACC_ONLY_REMOTE)) {
-    if (offload->is_unknown) pragmacc_release(0);
-    fetch_regions(offload, 0);
+  if (!has_run && !(offload.site->flags & PRAGMACC_ONLY_REMOTE)) {
+    if (offload.is_unknown) pragmacc_release(0);
+    fetch_regions(&offload, 0);
   }
-  if (!offload->group) pragmacc_release(1);
+  if (!launch->group) pragmacc_release(1);
   pragmacc_unlock_placement();
-  pragmacc_free_offload(offload);
-  return has_run != 0;
+  pragmacc_free_description(&offload);
+  return has_run;
 }
 
 /* A later loop may read a variable that the loop sets through its address. */
@@ -190,11 +167,10 @@ static void claim_variables(const pragmacc_launch *launch) {
 }
 
 int pragmacc_try_offload(pragmacc_launch *launch) {
-  pragmacc_offload *offload = start_offload(launch);
-  int has_run;
-  if (!offload) return pragmacc_next_phase(launch);
-  pragmacc_describe_offload(offload);
-  has_run = run_offload(offload);
+  int target = choose_target(launch->loop->remote, launch->target), has_run;
+  if (pragmacc_is_running() || (!target && !__atomic_load_n(&pragmacc_host_fetcher, __ATOMIC_ACQUIRE)))
+    return pragmacc_next_phase(launch);
+  has_run = run_offload(launch, target);
   claim_variables(launch);
   return has_run ? PRAGMACC_RAN : pragmacc_next_phase(launch);
 }

@@ -15,8 +15,8 @@ typedef struct pragmacc_remote {
   pragmacc_site *site;
   int target; /* where it runs unless it is told otherwise */
   const struct pragmacc_kernels *kernels;
-  const struct pragmacc_backend *(*cuda)(
-      void); /* a function, so that a compiler drops it if it is not used */
+  /* The backends are given by functions, so that a compiler drops one that is not used. */
+  const struct pragmacc_backend *(*cuda)(void);
   const struct pragmacc_network *network;
   const struct pragmacc_backend *(*mpi)(void);
   void (*relocate)(void *environment); /* turns its pointers into those of another rank */
@@ -120,14 +120,6 @@ PRAGMACC_INLINE void pragmacc_unpin(pragmacc_int first) {
 /* Ranges that ascend and do not touch. A zeroed one is empty. */
 typedef PRAGMACC_LIST(pragmacc_range) pragmacc_set;
 
-PRAGMACC_INLINE pragmacc_int pragmacc_length(pragmacc_range range) {
-  return pragmacc_max(range.high - range.low, 0);
-}
-
-PRAGMACC_INLINE pragmacc_range pragmacc_common(pragmacc_range a, pragmacc_range b) {
-  return pragmacc_between(pragmacc_max(a.low, b.low), pragmacc_min(a.high, b.high));
-}
-
 PRAGMACC_INLINE pragmacc_range pragmacc_around(pragmacc_range a, pragmacc_range b) {
   if (a.low >= a.high || b.low >= b.high) return a.low < a.high ? a : b;
   return pragmacc_between(pragmacc_min(a.low, b.low), pragmacc_max(a.high, b.high));
@@ -139,9 +131,12 @@ PRAGMACC_INLINE int pragmacc_holds(pragmacc_range outer, pragmacc_range inner) {
 
 #define PRAGMACC_EVERYTHING pragmacc_between(0, PRAGMACC_SATURATED)
 
-/* Where the only current copy of some data may be elsewhere, nothing can run in the runtime's place. */
+/* Ends the program. The original loop is no fallback while the only current copy of some data may be on a
+ * device. */
 void pragmacc_give_up(const char *what, const char *why) __attribute__((__noreturn__));
 void *pragmacc_must_have(void *memory);
+/* calloc, which ends the program if it fails. */
+void *pragmacc_must_allocate(pragmacc_int count, pragmacc_int size);
 /* Evaluates to the new item. */
 #define PRAGMACC_APPEND(list)                                                                                \
   (pragmacc_must_have(PRAGMACC_RESERVE(list, 1) ? &(list) : 0), &(list).items[(list).count++])
@@ -170,8 +165,7 @@ void pragmacc_gather(pragmacc_set *set, pragmacc_range range);
 void pragmacc_sort_set(pragmacc_set *set);
 
 /* covers.c */
-/* What the iterations from `span.low` to before `span.high` on one axis touch. Returns 0 if that is nothing.
- */
+/* Narrows the footprint to some iterations on one axis. Returns 0 if they touch nothing. */
 int pragmacc_slice(pragmacc_footprint *footprint, int axis, pragmacc_range span);
 /* Adds its bytes, and gaps of up to `gap` bytes between them. */
 void pragmacc_add_footprint(pragmacc_set *set, const pragmacc_footprint *footprint, pragmacc_int gap);
@@ -180,14 +174,15 @@ pragmacc_int pragmacc_count_runs(const pragmacc_footprint *footprint, pragmacc_i
 
 enum { PRAGMACC_HOST = 0, PRAGMACC_EVERY_PART = -1 };
 
-/* Of a region, beside the flags of a footprint: only the last iteration works on it, as on the original of
- * scratch memory. */
+/* A flag of a region, beside those of a footprint: only the last iteration works on it, as it does on the
+ * original of scratch memory. */
 enum { PRAGMACC_LAST_ONLY = 2048 };
 
-/* Memory that a launch touches. A view is what one shift of the device's addresses leads to. */
+/* Memory that a launch touches. A kernel finds all regions of one *view* by adding the same shift to their
+ * host addresses. */
 typedef struct {
   pragmacc_footprint footprint;
-  pragmacc_set rows; /* in its place, if it is reached through row pointers */
+  pragmacc_set rows; /* instead of the footprint, if it is accessed through row pointers */
   int flags, view, part;
 } pragmacc_offload_region;
 
@@ -198,9 +193,8 @@ typedef struct {
 
 /* One launch with all that it touches. */
 typedef struct pragmacc_offload {
-  pragmacc_site *site, *row; /* the latter names its row in the profile */
+  pragmacc_site *site;
   const pragmacc_remote *remote;
-  pragmacc_group *group;
   pragmacc_launch launch;
   pragmacc_floating_mode mode;
   int target, is_unknown, views;
@@ -215,13 +209,18 @@ typedef struct {
   int is_last; /* it holds the last iteration */
 } pragmacc_slab;
 
+/* What must be current at a place before a slab runs there, and what is current only there afterwards. */
+typedef struct {
+  pragmacc_set needed, owned;
+} pragmacc_needs;
+
 /* What the cost model knows of a target. */
 typedef struct {
-  double seconds;               /* that the launch takes there, once its data are */
+  double seconds;               /* that the launch takes once its data are there */
   double latency, byte_seconds; /* of a transfer */
 } pragmacc_cost_estimate;
 
-/* A target. Only the first two are called before it is open. */
+/* A target. Only `estimate` and `open` are called before it is open. */
 typedef struct pragmacc_backend {
   int target;
   pragmacc_cost_estimate (*estimate)(const pragmacc_offload *offload);
@@ -233,7 +232,7 @@ typedef struct pragmacc_backend {
   /* The host's side of a copy is `shift` bytes from the addresses. It need not be done until `complete`. */
   void (*copy)(int from, int to, const pragmacc_set *bytes, pragmacc_int shift);
   void (*complete)(void);
-  /* Runs the launchs that it has put off, if they touch the range. */
+  /* Runs the launches that it has put off, if they touch the range. */
   void (*catch_up)(pragmacc_range range);
   /* A device that holds whole deferred arrays has these: its free bytes, and a resize there, which returns 0
    * if it has done nothing. */
@@ -252,34 +251,36 @@ int pragmacc_is_exact(const pragmacc_offload_region *region);
 pragmacc_slab pragmacc_whole_slab(const pragmacc_offload *offload);
 /* The hull of each of the launch's views. The caller frees it. */
 pragmacc_range *pragmacc_view_hulls(const pragmacc_offload *offload, const pragmacc_slab *slab);
-/* Adds what must be current at the place before the slab runs there, and what is current only there after.
- * Unless `is_tight`, the latter may take in bytes between those that are written. */
-void pragmacc_add_needs(const pragmacc_offload *offload, const pragmacc_slab *slab, int place, int is_tight,
-                        pragmacc_set *needed, pragmacc_set *owned);
+/* Unless `is_tight`, the place may also own bytes between those that are written. */
+pragmacc_needs pragmacc_needs_of(const pragmacc_offload *offload, const pragmacc_slab *slab, int place,
+                                 int is_tight);
+void pragmacc_free_needs(pragmacc_needs *needs);
 
 /* directory.c */
 void pragmacc_use_backend(const pragmacc_backend *backend, int places);
 const pragmacc_backend *pragmacc_current_backend(void);
 int pragmacc_is_current(int place, pragmacc_range range);
 pragmacc_int pragmacc_bytes_current(int place, pragmacc_range range);
+/* The hull of the range's bytes that are current at the place. */
+pragmacc_range pragmacc_hull_current(int place, pragmacc_range range);
 /* The bytes of the range that are current nowhere but on the host, and those that are not current there. */
 pragmacc_int pragmacc_bytes_only_on_host(pragmacc_range range);
 pragmacc_int pragmacc_bytes_not_on_host(pragmacc_range range);
 /* The first place other than the host at which the byte is current; else the host. */
 int pragmacc_holder_of(pragmacc_int address);
-/* Starts the copies that make the bytes current at the place, and leaves the others out of the set. */
+/* Starts the copies that make the bytes current at the place. Those that already are leave the set. */
 void pragmacc_want(int place, pragmacc_set *bytes);
 /* Once all places have said what they want. */
 void pragmacc_note_arrival(int place, const pragmacc_set *bytes);
-/* The bytes are written. The first leaves them current nowhere, until the second. */
+/* The bytes are being written, so they are current nowhere until their arrival is noted. */
 void pragmacc_outdate(const pragmacc_set *bytes);
 void pragmacc_bring_to_host(pragmacc_range range);
-/* The host's bytes are the only current ones, whatever they are. */
-void pragmacc_disown(const pragmacc_set *bytes);
+/* From now on the bytes are current at this place alone, whatever it holds. */
+void pragmacc_note_owner(int place, const pragmacc_set *bytes);
+/* The same for a range and the host. */
 void pragmacc_disown_range(pragmacc_range range);
 /* Brings the range to the host, and forgets all about it. */
 void pragmacc_retire(pragmacc_range range);
-pragmacc_set pragmacc_current_within(int place, pragmacc_range range);
 /* Counts bytes for the profile. */
 void pragmacc_count_traffic(pragmacc_int bytes);
 pragmacc_int pragmacc_take_traffic(void);
@@ -289,8 +290,8 @@ pragmacc_int pragmacc_take_traffic(void);
 int pragmacc_note_writes(const pragmacc_offload *offload, const pragmacc_slab *slab);
 void pragmacc_note_sure_write(const pragmacc_set *bytes);
 int pragmacc_was_written_twice(const pragmacc_offload_region *region);
-void pragmacc_send_from_host(int to, const pragmacc_set *bytes);
-void pragmacc_send_to_host(int from, const pragmacc_set *bytes);
+/* Starts to copy the bytes from one place to another. */
+void pragmacc_send(int from, int to, const pragmacc_set *bytes);
 /* Completes the backend's copies, and stores what has returned to the host. */
 void pragmacc_complete_copies(void);
 void pragmacc_forget_writes(pragmacc_range range);
@@ -300,7 +301,7 @@ void pragmacc_close_temporaries(int is_over);
 /* placement.c */
 
 PRAGMACC_INLINE pragmacc_range pragmacc_layout_range(const pragmacc_layout *layout) {
-  return pragmacc_between((pragmacc_int)layout->base, (pragmacc_int)layout->base + layout->bytes);
+  return pragmacc_bytes_at(layout->base, layout->bytes);
 }
 void pragmacc_lock_placement(void);
 void pragmacc_unlock_placement(void);
@@ -309,16 +310,16 @@ typedef void pragmacc_handler(void);
 int pragmacc_before_unlocking(pragmacc_handler *handler);
 /* Returns 0 if another thread keeps the lock for a few seconds. */
 int pragmacc_lock_placement_soon(void);
-/* While a thread runs its share of an offload launch, loops inside that must not wait for the lock. Nor may a
- * signal handler that has interrupted its holder. The first returns the earlier setting. */
+/* While a thread runs its chunks of an offload launch, loops inside that must not wait for the lock. Nor may
+ * a signal handler that has interrupted its holder. The first returns the earlier setting. */
 int pragmacc_set_running(int is_running);
 int pragmacc_is_running(void);
 /* Before an offload launch goes to a device, on this thread. */
 void pragmacc_start_placing(const pragmacc_backend *backend, int places, pragmacc_site *row);
-/* Brings to the host all but what is resident, or that too. */
+/* Brings all data to the host, except for resident ones if `keeps_resident`. */
 void pragmacc_release(int keeps_resident);
 void pragmacc_fetch(pragmacc_range range, int is_write);
-/* The same for those of the bytes that are resident. */
+/* Fetches those of the bytes that are resident. */
 void pragmacc_fetch_set(const pragmacc_set *wanted, int is_write);
 /* The hull of the resident sections that the range meets. */
 pragmacc_range pragmacc_resident_around(pragmacc_range range);
@@ -326,9 +327,6 @@ pragmacc_range pragmacc_resident_around(pragmacc_range range);
 void pragmacc_pin(pragmacc_range range);
 /* Forgets the range without bringing it to the host. */
 void pragmacc_drop(pragmacc_range range);
-/* A deferred array is known by its size array. */
-int pragmacc_is_followed(const void *sizes);
-void pragmacc_move_residence(const void *sizes, pragmacc_range before, pragmacc_range after);
 pragmacc_int pragmacc_resident_bytes(pragmacc_range range);
 int pragmacc_is_resident_temporary(pragmacc_range range);
 /* Whether all that the launch may send can be read. */
@@ -342,14 +340,12 @@ int pragmacc_pays(const pragmacc_offload *offload, const pragmacc_backend *backe
 double pragmacc_offload_bytes(const pragmacc_offload *offload);
 double pragmacc_seconds_on_host(const pragmacc_offload *offload);
 
-/* description.c */
-
-/* Fills in its parts, grids and regions. */
+/* description.c. The first fills in the parts, grids and regions, and the second frees them. */
 void pragmacc_describe_offload(pragmacc_offload *offload);
+void pragmacc_free_description(pragmacc_offload *offload);
 
 /* launches.c */
-void pragmacc_free_offload(pragmacc_offload *offload);
-/* No more launchs go to the target. Returns 1 with all data on the host and the lock held, as
+/* No more launches go to the target. Returns 1 with all data on the host and the lock held, as
  * pragmacc_stopper allows. */
 int pragmacc_close_target(int target, int is_patient);
 

@@ -3,7 +3,6 @@
 #include "offload.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 #include <time.h>
 
 enum { RESIDES = 1, SUSPENDS };
@@ -12,8 +11,8 @@ enum { NAP_NANOSECONDS = 10000000, MOST_NAPS = 200 };
 typedef struct {
   const pragmacc_scope *scope;
   pragmacc_set bytes, temporary;
-  pragmacc_set
-      followed; /* the first bytes of the size arrays of deferred arrays that are resident as a whole */
+  /* A deferred array that is resident at any size is known by the first byte of its size array. */
+  pragmacc_set followed;
 } residence;
 
 /* Resident bytes that a statement of the host's needs until it ends. */
@@ -36,7 +35,7 @@ typedef PRAGMACC_LIST(residence) list_of_residences;
 static list_of_residences residences;
 static pragmacc_set resident, readable;
 static pragmacc_site *last_row;
-static unsigned long tenant; /* the thread that placed what is on a device */
+static unsigned long placing_thread; /* that placed what is on a device */
 static int suspensions;
 static pragmacc_handler *before_unlocking;
 static PRAGMACC_THREAD_LOCAL int running, holds_lock, status_ticket;
@@ -107,7 +106,7 @@ void pragmacc_fetch_set(const pragmacc_set *wanted, int is_write) {
   pragmacc_want(PRAGMACC_HOST, &missing);
   if (missing.count > 0) pragmacc_complete_copies();
   pragmacc_note_arrival(PRAGMACC_HOST, &missing);
-  if (is_write) pragmacc_disown(&bytes);
+  if (is_write) pragmacc_note_owner(PRAGMACC_HOST, &bytes);
   end_moving(start);
   pragmacc_free_set(&missing);
   pragmacc_free_set(&bytes);
@@ -120,20 +119,16 @@ static void retire_range(pragmacc_range range) {
   end_moving(start);
 }
 
-static void retire_unless(const pragmacc_set *kept) {
-  pragmacc_int i, low = 0;
-  for (i = 0; i <= kept->count; i++) {
-    retire_range(pragmacc_between(low, i < kept->count ? kept->items[i].low : PRAGMACC_SATURATED));
-    if (i < kept->count) low = kept->items[i].high;
-  }
-}
-
 void pragmacc_release(int keeps_resident) {
-  pragmacc_set nothing = {0, 0, 0};
+  pragmacc_int i, low = 0;
   const pin *each;
   keeps_resident &= suspensions == 0;
   pragmacc_close_temporaries(0);
-  retire_unless(keeps_resident ? &resident : &nothing);
+  for (i = 0; keeps_resident && i < resident.count; i++) {
+    retire_range(pragmacc_between(low, resident.items[i].low));
+    low = resident.items[i].high;
+  }
+  retire_range(pragmacc_between(low, PRAGMACC_SATURATED));
   PRAGMACC_EACH(each, pins) retire_range(each->range);
   if (keeps_resident && resident.count > 0) return;
   __atomic_store_n(&pragmacc_host_fetcher, NULL, __ATOMIC_RELEASE);
@@ -144,7 +139,7 @@ static void serve(pragmacc_int low, pragmacc_int bytes, int need) {
   pragmacc_lock_placement();
   if (need == PRAGMACC_TEMPORARIES_START) pragmacc_close_temporaries(0);
   if ((need == PRAGMACC_GROUP_ENDS || need == PRAGMACC_TEMPORARIES_END) &&
-      tenant == (unsigned long)pthread_self())
+      placing_thread == (unsigned long)pthread_self())
     pragmacc_close_temporaries(1);
   if (need == PRAGMACC_HOST_READS || need == PRAGMACC_HOST_WRITES)
     pragmacc_fetch(pragmacc_between(low, low + bytes), need == PRAGMACC_HOST_WRITES);
@@ -157,9 +152,10 @@ static void serve(pragmacc_int low, pragmacc_int bytes, int need) {
  * cannot trust what another has placed. */
 void pragmacc_start_placing(const pragmacc_backend *backend, int places, pragmacc_site *row) {
   int is_other = !pragmacc_current_backend() || backend->target != pragmacc_current_backend()->target;
-  if (pragmacc_host_fetcher && (is_other || tenant != (unsigned long)pthread_self())) pragmacc_release(0);
+  if (pragmacc_host_fetcher && (is_other || placing_thread != (unsigned long)pthread_self()))
+    pragmacc_release(0);
   if (is_other) pragmacc_use_backend(backend, places);
-  tenant = (unsigned long)pthread_self();
+  placing_thread = (unsigned long)pthread_self();
   last_row = row;
   pragmacc_forget_small_fetches();
   __atomic_store_n(&pragmacc_host_fetcher, serve, __ATOMIC_RELEASE);
@@ -194,13 +190,11 @@ pragmacc_range pragmacc_resident_around(pragmacc_range range) {
 
 /* A jump may skip the release, so a pin is not repeated. */
 void pragmacc_pin(pragmacc_range range) {
-  pin *each;
+  unsigned long thread = (unsigned long)pthread_self();
+  const pin *each;
   PRAGMACC_EACH(each, pins)
-    if (each->thread == (unsigned long)pthread_self() && pragmacc_holds(each->range, range)) return;
-  each = PRAGMACC_APPEND(pins);
-  each->range = range;
-  each->thread = (unsigned long)pthread_self();
-  each->number = __atomic_fetch_add(&pins_ever, 1, __ATOMIC_RELAXED);
+    if (each->thread == thread && pragmacc_holds(each->range, range)) return;
+  *PRAGMACC_APPEND(pins) = (pin){range, thread, __atomic_fetch_add(&pins_ever, 1, __ATOMIC_RELAXED)};
 }
 
 pragmacc_int pragmacc_count_pins(void) { return __atomic_load_n(&pins_ever, __ATOMIC_RELAXED); }
@@ -229,6 +223,34 @@ static residence *find_residence(const pragmacc_scope *scope) {
   return NULL;
 }
 
+static void unite_residences(void) {
+  const residence *each;
+  resident.count = 0;
+  PRAGMACC_EACH(each, residences) pragmacc_add_set(&resident, &each->bytes);
+  __atomic_store_n(&pragmacc_has_resident, residences.count > 0, __ATOMIC_RELAXED);
+}
+
+static int is_followed(const void *sizes) {
+  const residence *each;
+  PRAGMACC_EACH(each, residences)
+    if (pragmacc_set_holds(&each->followed, pragmacc_bytes_at(sizes, 1))) return suspensions == 0;
+  return 0;
+}
+
+static void move_residence(const void *sizes, pragmacc_range before, pragmacc_range after) {
+  residence *each;
+  PRAGMACC_EACH(each, residences) {
+    int follows = pragmacc_set_holds(&each->followed, pragmacc_bytes_at(sizes, 1));
+    int is_temporary = pragmacc_set_meets(&each->temporary, before);
+    pragmacc_remove_range(&each->bytes, before);
+    pragmacc_remove_range(&each->temporary, before);
+    if (follows) pragmacc_add_range(&each->bytes, after);
+    if (follows && is_temporary) pragmacc_add_range(&each->temporary, after);
+  }
+  unite_residences();
+  if (pragmacc_host_fetcher) pragmacc_release(1);
+}
+
 /* A deferred array that is resident as a whole stays so at its new address. */
 static pragmacc_growth resize_placed(const pragmacc_deferred *array, pragmacc_layout *next) {
   const pragmacc_layout *old = &array->layout;
@@ -239,13 +261,13 @@ static pragmacc_growth resize_placed(const pragmacc_deferred *array, pragmacc_la
   if (pragmacc_is_running()) return pragmacc_move_elements(old, next);
   pragmacc_lock_placement();
   backend = pragmacc_current_backend();
-  if (!(moves && backend && backend->resize && pragmacc_is_followed(array->sizes) &&
+  if (!(moves && backend && backend->resize && is_followed(array->sizes) &&
         backend->resize(old, next, &growth))) {
     if (moves) pragmacc_fetch(before, 1);
     pragmacc_drop(moves ? before : pragmacc_between(before.low + next->bytes, before.high));
     growth = pragmacc_move_elements(old, next);
   }
-  if (growth == PRAGMACC_GROWN) pragmacc_move_residence(array->sizes, before, pragmacc_layout_range(next));
+  if (growth == PRAGMACC_GROWN) move_residence(array->sizes, before, pragmacc_layout_range(next));
   pragmacc_unlock_placement();
   return growth;
 }
@@ -253,19 +275,17 @@ static pragmacc_growth resize_placed(const pragmacc_deferred *array, pragmacc_la
 static void close_scope(void *open);
 
 static residence *open_residence(pragmacc_scope *scope) {
-  residence *own = scope->is_open ? find_residence(scope) : NULL,
-            empty = {0, {0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
+  residence *own = scope->is_open ? find_residence(scope) : NULL;
   if (own) return own;
   __atomic_store_n(&pragmacc_other_resizer, resize_placed, __ATOMIC_RELAXED);
-  empty.scope = scope;
   scope->is_open = RESIDES;
   push_unwinder(scope->frame, close_scope, scope);
-  *(own = PRAGMACC_APPEND(residences)) = empty;
+  *(own = PRAGMACC_APPEND(residences)) = (residence){.scope = scope};
   return own;
 }
 
 void pragmacc_reside(pragmacc_scope *scope, const void *address, pragmacc_int bytes, int is_temporary) {
-  pragmacc_range range = pragmacc_between((pragmacc_int)address, (pragmacc_int)address + bytes);
+  pragmacc_range range = pragmacc_bytes_at(address, bytes);
   residence *own;
   if (bytes <= 0 || pragmacc_is_too_large(bytes) || pragmacc_is_running()) return;
   pragmacc_lock_placement();
@@ -278,44 +298,12 @@ void pragmacc_reside(pragmacc_scope *scope, const void *address, pragmacc_int by
   pragmacc_unlock_placement();
 }
 
-static void unite_residences(void) {
-  const residence *each;
-  resident.count = 0;
-  PRAGMACC_EACH(each, residences) pragmacc_add_set(&resident, &each->bytes);
-  __atomic_store_n(&pragmacc_has_resident, residences.count > 0, __ATOMIC_RELAXED);
-}
-
-static pragmacc_range first_byte(const void *address) {
-  return pragmacc_between((pragmacc_int)address, (pragmacc_int)address + 1);
-}
-
 void pragmacc_reside_as_resized(pragmacc_scope *scope, const void *sizes) {
   if (pragmacc_is_running()) return;
   pragmacc_lock_placement();
-  pragmacc_add_range(&open_residence(scope)->followed, first_byte(sizes));
+  pragmacc_add_range(&open_residence(scope)->followed, pragmacc_bytes_at(sizes, 1));
   unite_residences();
   pragmacc_unlock_placement();
-}
-
-int pragmacc_is_followed(const void *sizes) {
-  const residence *each;
-  PRAGMACC_EACH(each, residences)
-    if (pragmacc_set_holds(&each->followed, first_byte(sizes))) return suspensions == 0;
-  return 0;
-}
-
-void pragmacc_move_residence(const void *sizes, pragmacc_range before, pragmacc_range after) {
-  residence *each;
-  PRAGMACC_EACH(each, residences) {
-    int is_followed = pragmacc_set_holds(&each->followed, first_byte(sizes));
-    int is_temporary = pragmacc_set_meets(&each->temporary, before);
-    pragmacc_remove_range(&each->bytes, before);
-    pragmacc_remove_range(&each->temporary, before);
-    if (is_followed) pragmacc_add_range(&each->bytes, after);
-    if (is_followed && is_temporary) pragmacc_add_range(&each->temporary, after);
-  }
-  unite_residences();
-  if (pragmacc_host_fetcher) pragmacc_release(1);
 }
 
 void pragmacc_drop(pragmacc_range range) {
@@ -367,7 +355,7 @@ void pragmacc_end_residence(void) {
 
 pragmacc_scope pragmacc_suspend_residence(void) {
   pragmacc_scope scope = {0, 0};
-  if (!__atomic_load_n(&pragmacc_has_resident, __ATOMIC_RELAXED) || pragmacc_is_running()) return scope;
+  if (!pragmacc_is_residing() || pragmacc_is_running()) return scope;
   pragmacc_end_residence();
   scope.is_open = SUSPENDS;
   return scope;
@@ -375,10 +363,9 @@ pragmacc_scope pragmacc_suspend_residence(void) {
 
 /* A section that is moved to the device is sent when a loop next needs it. */
 void pragmacc_discard(const void *address, pragmacc_int bytes) {
-  pragmacc_range range = pragmacc_between((pragmacc_int)address, (pragmacc_int)address + bytes);
   if (!__atomic_load_n(&pragmacc_host_fetcher, __ATOMIC_ACQUIRE) || bytes <= 0 || pragmacc_is_running())
     return;
   pragmacc_lock_placement();
-  pragmacc_drop(range);
+  pragmacc_drop(pragmacc_bytes_at(address, bytes));
   pragmacc_unlock_placement();
 }

@@ -1,8 +1,6 @@
 /* What the iterations of an offload launch, or a slab of them, touch. */
 #include "offload.h"
 
-#include <stdlib.h>
-
 /* A gap this small costs less to copy than to leave out. */
 enum { SMALL_GAP = 128 };
 
@@ -32,13 +30,11 @@ void pragmacc_add_region(pragmacc_set *set, const pragmacc_offload_region *regio
 }
 
 pragmacc_slab pragmacc_whole_slab(const pragmacc_offload *offload) {
-  pragmacc_slab slab = {PRAGMACC_EVERY_PART, 0, {0, 0}, 1};
-  slab.span.high = offload->launch.trips[0];
-  return slab;
+  return (pragmacc_slab){.part = PRAGMACC_EVERY_PART, .span = {0, offload->launch.trips[0]}, .is_last = 1};
 }
 
 pragmacc_range *pragmacc_view_hulls(const pragmacc_offload *offload, const pragmacc_slab *slab) {
-  pragmacc_range *hulls = pragmacc_must_have(calloc((size_t)offload->views + 1, sizeof *hulls));
+  pragmacc_range *hulls = pragmacc_must_allocate(offload->views + 1, sizeof *hulls);
   const pragmacc_offload_region *region;
   pragmacc_offload_region own;
   PRAGMACC_EACH(region, offload->regions)
@@ -57,7 +53,8 @@ static int owns_hull(const pragmacc_offload_region *whole, const pragmacc_offloa
           pragmacc_was_written_twice(whole));
 }
 
-/* A recurrence along the levels needs only the level before its first. */
+/* What the slab fills before it reads it is not needed: a recurrence along the levels needs only the level
+ * before its first. */
 static void add_needed(const pragmacc_offload *offload, const pragmacc_slab *slab,
                        const pragmacc_offload_region *read, pragmacc_set *needed) {
   pragmacc_set bytes = {0, 0, 0}, filled = {0, 0, 0};
@@ -74,21 +71,28 @@ static void add_needed(const pragmacc_offload *offload, const pragmacc_slab *sla
   pragmacc_free_set(&filled);
 }
 
-void pragmacc_add_needs(const pragmacc_offload *offload, const pragmacc_slab *slab, int place, int is_tight,
-                        pragmacc_set *needed, pragmacc_set *owned) {
+pragmacc_needs pragmacc_needs_of(const pragmacc_offload *offload, const pragmacc_slab *slab, int place,
+                                 int is_tight) {
+  pragmacc_needs needs = {0};
   const pragmacc_offload_region *region;
   pragmacc_offload_region own;
   PRAGMACC_EACH(region, offload->regions) {
     int is_write = region->flags & PRAGMACC_WRITTEN;
     if (!pragmacc_region_of_slab(region, slab, &own)) continue;
     if (is_write && !is_tight && owns_hull(region, &own, place)) {
-      pragmacc_add_range(needed, pragmacc_region_hull(&own));
-      pragmacc_add_range(owned, pragmacc_region_hull(&own));
+      pragmacc_add_range(&needs.needed, pragmacc_region_hull(&own));
+      pragmacc_add_range(&needs.owned, pragmacc_region_hull(&own));
       continue;
     }
-    if (is_write) pragmacc_add_region(owned, &own);
+    if (is_write) pragmacc_add_region(&needs.owned, &own);
     if (!pragmacc_is_exact(&own) && !(own.flags & PRAGMACC_READS_OWN) &&
         !pragmacc_is_current(place, pragmacc_region_hull(&own)))
-      add_needed(offload, slab, &own, needed);
+      add_needed(offload, slab, &own, &needs.needed);
   }
+  return needs;
+}
+
+void pragmacc_free_needs(pragmacc_needs *needs) {
+  pragmacc_free_set(&needs->needed);
+  pragmacc_free_set(&needs->owned);
 }

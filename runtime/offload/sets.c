@@ -1,4 +1,5 @@
-/* An operation costs a search and the ranges that it meets, however large the rest of a set is. */
+/* Sets of bytes. An operation costs a search and the ranges that it meets, however large the rest of a set
+ * is. */
 #include "offload.h"
 
 #include <stdio.h>
@@ -15,6 +16,10 @@ void pragmacc_give_up(const char *what, const char *why) {
 void *pragmacc_must_have(void *memory) {
   if (!memory) pragmacc_give_up("cannot keep track of data on the device or the ranks", "out of memory");
   return memory;
+}
+
+void *pragmacc_must_allocate(pragmacc_int count, pragmacc_int size) {
+  return pragmacc_must_have(calloc((size_t)count, (size_t)size));
 }
 
 void pragmacc_free_set(pragmacc_set *set) {
@@ -146,8 +151,7 @@ void pragmacc_add_range(pragmacc_set *set, pragmacc_range range) {
 }
 
 void pragmacc_remove_range(pragmacc_set *set, pragmacc_range range) {
-  pragmacc_set one = {0, 1, 0};
-  one.items = &range;
+  pragmacc_set one = {&range, 1, 0};
   remove_all(set, &one);
 }
 

@@ -1,6 +1,7 @@
 /* The directory is coarse, and a loop may skip elements, but only bytes that it has written may be stored in
- * the host's memory: the others may be read-only, or another thread's. Bytes that it is sure to write come
- * to the host directly. Those that it only may are compared with a witness: a copy of what was sent out. */
+ * the host's memory: the others may be read-only, or another thread's. Bytes that it is sure to write are
+ * copied to the host directly. Those that it only may write are compared with a *witness*, which is a copy of
+ * what was sent to the device, and are stored only if they differ. */
 #include "offload.h"
 
 #include <stdlib.h>
@@ -71,7 +72,7 @@ static int add_witness(pragmacc_set bytes) {
     free_copy(&fresh);
     return bytes.count == 0;
   }
-  pragmacc_disown(&bytes);
+  pragmacc_note_owner(PRAGMACC_HOST, &bytes);
   *PRAGMACC_APPEND(witnesses) = fresh;
   return 1;
 }
@@ -100,10 +101,8 @@ int pragmacc_note_writes(const pragmacc_offload *offload, const pragmacc_slab *s
       continue;
     }
     if (!note_write(&own)) return 0;
-    write = &known[next_known = (next_known + 1) % REMEMBERED];
-    write->footprint = own.footprint;
-    write->flags = own.flags;
-    write->times = !own.rows.count;
+    next_known = (next_known + 1) % REMEMBERED;
+    known[next_known] = (known_write){own.footprint, own.flags, .times = !own.rows.count};
   }
   return 1;
 }
@@ -113,7 +112,7 @@ static void send(int from, int to, const pragmacc_set *bytes, pragmacc_int shift
   if (bytes->count > 0) pragmacc_current_backend()->copy(from, to, bytes, shift);
 }
 
-void pragmacc_send_from_host(int to, const pragmacc_set *bytes) {
+static void send_from_host(int to, const pragmacc_set *bytes) {
   pragmacc_set rest = {0, 0, 0};
   const copy_of_bytes *witness;
   const pragmacc_range *range;
@@ -129,7 +128,7 @@ void pragmacc_send_from_host(int to, const pragmacc_set *bytes) {
   pragmacc_free_set(&rest);
 }
 
-void pragmacc_send_to_host(int from, const pragmacc_set *bytes) {
+static void send_to_host(int from, const pragmacc_set *bytes) {
   pragmacc_set direct = pragmacc_intersection(bytes, &sure);
   const copy_of_bytes *witness;
   send(from, PRAGMACC_HOST, &direct, 0);
@@ -147,6 +146,15 @@ void pragmacc_send_to_host(int from, const pragmacc_set *bytes) {
     send(from, PRAGMACC_HOST, &unsure, next->copy.shift);
   }
   pragmacc_free_set(&direct);
+}
+
+void pragmacc_send(int from, int to, const pragmacc_set *bytes) {
+  if (from == PRAGMACC_HOST)
+    send_from_host(to, bytes);
+  else if (to == PRAGMACC_HOST)
+    send_to_host(from, bytes);
+  else
+    send(from, to, bytes, 0);
 }
 
 static int has_zero_byte(unsigned long word) { return ((word - ~0UL / 255) & ~word & ~0UL / 255 * 128) != 0; }
@@ -181,15 +189,11 @@ void pragmacc_complete_copies(void) {
   arrivals.count = 0;
 }
 
-static void forget_known(pragmacc_range range) {
+void pragmacc_forget_writes(pragmacc_range range) {
   known_write *write;
+  pragmacc_int i;
   for (write = known; write < known + REMEMBERED; write++)
     if (write->times && pragmacc_ranges_meet(pragmacc_hull(&write->footprint), range)) write->times = 0;
-}
-
-void pragmacc_forget_writes(pragmacc_range range) {
-  pragmacc_int i;
-  forget_known(range);
   pragmacc_remove_range(&sure, range);
   pragmacc_remove_range(&temporary, range);
   for (i = witnesses.count - 1; i >= 0; i--) {

@@ -2,8 +2,6 @@
  * a poor one only gives long distances. */
 #include "tiling.h"
 
-#include <stdlib.h>
-
 /* memcpy and memset go byte by byte over what other sweeps see as wider elements. */
 static pragmacc_int element_size(const pragmacc_queue *queue, const pragmacc_sweep *sweep,
                                  const pragmacc_access *access) {
@@ -15,8 +13,7 @@ static pragmacc_int element_size(const pragmacc_queue *queue, const pragmacc_swe
   return access->footprint.size;
 }
 
-/* In elements, from the first access that follows the loop; writes count before reads. 0 if none follows it.
- */
+/* The loop's stride in elements: that of its first write, else its longest. 0 if no access follows it. */
 static double loop_stride(const pragmacc_queue *queue, const pragmacc_sweep *sweep, int loop) {
   const pragmacc_access *access;
   const pragmacc_term *term;
@@ -39,7 +36,7 @@ typedef struct {
 } loop_order;
 
 static loop_order order_loops(const pragmacc_queue *queue, const pragmacc_sweep *sweep) {
-  loop_order order = {0, {0}, {0}, {0}};
+  loop_order order = {0};
   int loop, at;
   PRAGMACC_EACH_AXIS(loop) {
     double stride = loop_stride(queue, sweep, loop), length = stride < 0 ? -stride : stride;
@@ -61,8 +58,8 @@ static double stride_ratio(double a, double b) { return a > b ? a / b : b / a; }
 
 static int counts_bytes(const loop_order *order) { return order->count == 1 && order->strides[0] < 1; }
 
-/* One loop over all of a grid counts in rows, if the other sweeps have a loop over those; one over bytes
- * counts at least in elements. */
+/* How many iterations of the sweep's loop make one step on its axis. A flat loop over a whole grid goes by
+ * rows if the other sweeps have a loop over rows, and a loop over bytes goes at least by elements. */
 static pragmacc_int collapsed_scale(const pragmacc_queue *queue, const pragmacc_sweep *sweep,
                                     const loop_order *own, const loop_order *model) {
   double scale = model->strides[0] / own->strides[0];
@@ -77,7 +74,6 @@ static void match_loops(pragmacc_sweep *sweep, const loop_order *own, const loop
   PRAGMACC_EACH_AXIS(axis) {
     sweep->loops[axis] = -1;
     sweep->trips[axis] = 1;
-    sweep->is_reversed[axis] = 0;
   }
   for (i = 0; i < own->count; i++, next = axis + 1) {
     double stride = own->strides[i] * (double)sweep->scale;
@@ -89,27 +85,20 @@ static void match_loops(pragmacc_sweep *sweep, const loop_order *own, const loop
   }
 }
 
-/* Makes an iteration also touch what those from `before` earlier to `after` later do. */
-static void widen_term(pragmacc_term *term, pragmacc_int before, pragmacc_int after) {
-  pragmacc_int step = term->step / term->stride;
+/* An iteration on the axis stands for `scale` iterations of the loop. A block of a reduction runs whole,
+ * where its last iteration would, so an iteration also touches what the block's earlier ones do. */
+static void turn_to_axis(pragmacc_term *term, const pragmacc_sweep *sweep, pragmacc_int block) {
+  pragmacc_int step = term->step / term->stride, before = block ? block - 1 : 0, after = sweep->scale - 1;
+  int axis = PRAGMACC_AXES - 1;
+  while (axis != PRAGMACC_NO_AXIS && sweep->loops[axis] != term->axis) axis--;
+  term->axis = axis;
+  if (axis == PRAGMACC_NO_AXIS) return;
   term->near_low += step * (step > 0 ? -before : after);
   term->near_high += step * (step > 0 ? after : -before);
-}
-
-/* A block of a reduction runs whole, where its last iteration would. */
-static void turn_to_axis(pragmacc_term *term, const pragmacc_sweep *sweep, pragmacc_int block) {
-  int axis = 0;
-  while (axis < PRAGMACC_AXES && sweep->loops[axis] != term->axis) axis++;
-  if (axis == PRAGMACC_AXES) {
-    term->axis = PRAGMACC_NO_AXIS;
-    return;
-  }
-  term->axis = axis;
-  widen_term(term, block ? block - 1 : 0, sweep->scale - 1);
   term->step *= sweep->scale;
   if (!sweep->is_reversed[axis]) return;
-  term->near_low += (sweep->trips[axis] - 1) * (term->step / term->stride);
-  term->near_high += (sweep->trips[axis] - 1) * (term->step / term->stride);
+  term->near_low += (sweep->trips[axis] - 1) * step * sweep->scale;
+  term->near_high += (sweep->trips[axis] - 1) * step * sweep->scale;
   term->step = -term->step;
 }
 
@@ -125,7 +114,7 @@ static void turn_accesses_to_axes(pragmacc_queue *queue, const pragmacc_sweep *s
 }
 
 void pragmacc_assign_axes(pragmacc_queue *queue) {
-  loop_order model = {0, {0}, {0}, {0}}, own;
+  loop_order model = {0}, own;
   pragmacc_sweep *sweep;
   double work, most_work = 0;
   PRAGMACC_EACH(sweep, queue->sweeps) {

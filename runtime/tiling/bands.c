@@ -1,19 +1,16 @@
 /* Chooses how many sweeps go through the data together, and the slabs and blocks that they go in. */
 #include "tiling.h"
 
-#include <string.h>
-
 enum {
-  LONG_ROW = 512,         /* the unit-stride axis is not cut shorter for the caches, */
-  SHORTEST_SLAB = 64,     /* or shorter than this for threads */
-  STREAM_BYTES = 1 << 13, /* what a sweep takes at a time, so that prefetching gets going */
-  WIDTHS_PER_AXIS = 8,    /* with wider wedges, too much work has too few threads */
-  SLABS_PER_THREAD = 4,   /* where iterations differ in cost */
+  LONG_ROW = 512,       /* the unit-stride axis is not cut shorter for the caches, */
+  SHORTEST_SLAB = 64,   /* or shorter than this for threads */
+  WIDTHS_PER_AXIS = 8,  /* with wider wedges, too much work has too few threads */
+  SLABS_PER_THREAD = 4, /* where iterations differ in cost */
   FORCED_SWEEPS = 7
 };
 
 static pragmacc_int extent_of(const pragmacc_band *band, int axis) {
-  return band->positions[axis].high - band->positions[axis].low;
+  return pragmacc_length(band->positions[axis]);
 }
 
 static void follow_links(const pragmacc_queue *queue, pragmacc_sweep *sweep) {
@@ -51,8 +48,7 @@ static void mark_regions(pragmacc_queue *queue, pragmacc_band *band, const pragm
 
 void pragmacc_start_band(pragmacc_queue *queue, pragmacc_band *band, pragmacc_sweep *first) {
   int axis;
-  memset(band, 0, sizeof *band);
-  band->first = band->end = first;
+  *band = (pragmacc_band){.first = first, .end = first};
   PRAGMACC_EACH_AXIS(axis) band->positions[axis].low = band->positions[axis].high = first->place[axis];
   queue->bands++;
 }
@@ -74,7 +70,7 @@ void pragmacc_include_sweep(pragmacc_queue *queue, pragmacc_band *band) {
   band->is_uneven |= (queue->entries.items[sweep->entry].site->flags & PRAGMACC_UNEVEN) != 0;
 }
 
-/* The wedges at two cuts must not meet. */
+/* A slab must be at least as thick as a wedge is wide, so that the wedges at two cuts do not meet. */
 static pragmacc_int most_slabs(const pragmacc_queue *queue, const pragmacc_band *band, int axis) {
   pragmacc_int extent = extent_of(band, axis), thinnest = pragmacc_max(band->width[axis], 1);
   if (pragmacc_get_settings()->is_forced) return pragmacc_max(extent / thinnest, 1);
@@ -84,12 +80,12 @@ static pragmacc_int most_slabs(const pragmacc_queue *queue, const pragmacc_band 
   return pragmacc_max(extent / thinnest, 1);
 }
 
-/* The share of the axis in its thickest slab. */
-static double slab_share(const pragmacc_band *band, int axis, pragmacc_int slabs) {
+/* The fraction of the axis in its thickest slab. */
+static double slab_fraction(const pragmacc_band *band, int axis, pragmacc_int slabs) {
   return (double)pragmacc_divide_up(extent_of(band, axis), slabs) / (double)extent_of(band, axis);
 }
 
-/* Cuts one or two axes, and returns the time that the band then takes, as a share of its time on one thread.
+/* Cuts one or two axes, and returns the time that the band then takes, relative to its time on one thread.
  * Cutting the unit-stride axis costs more, and so does each further axis with wedges. */
 static double choose_slabs(const pragmacc_queue *queue, pragmacc_band *band) {
   pragmacc_int rounds = band->is_uneven && band->threads > 1 ? SLABS_PER_THREAD : 1;
@@ -100,10 +96,10 @@ static double choose_slabs(const pragmacc_queue *queue, pragmacc_band *band) {
     for (inner = outer + 1; inner <= queue->axes; inner++) {
       pragmacc_int inner_limit = inner < queue->axes ? most_slabs(queue, band, inner) : 1;
       for (count[0] = pragmacc_min(wanted, most_slabs(queue, band, outer)); count[0] > 0; count[0]--) {
-        double time = slab_share(band, outer, count[0]);
+        double time = slab_fraction(band, outer, count[0]);
         count[1] = pragmacc_min(wanted / count[0], inner_limit);
         if (count[1] > 1)
-          time *= slab_share(band, inner, count[1]) * (inner == queue->axes - 1 ? 1.25 : 1.05);
+          time *= slab_fraction(band, inner, count[1]) * (inner == queue->axes - 1 ? 1.25 : 1.05);
         if (outer > 0 && count[0] > 1) time *= outer == queue->axes - 1 ? 1.25 : 1.02;
         if (time >= best) continue;
         best = time;
@@ -146,14 +142,15 @@ static double choose_blocks(const pragmacc_queue *queue, pragmacc_band *band) {
   return bytes;
 }
 
-/* Returns whether the band keeps the threads about as busy as one sweep would, and its data in the cache. */
-static int region_band(const pragmacc_group *group, pragmacc_band *band) {
+/* Chooses its threads, slabs and blocks. Returns whether the band keeps the threads about as busy as one
+ * sweep would, and its data in the cache. */
+static int plan_band(const pragmacc_group *group, pragmacc_band *band) {
   const pragmacc_queue *queue = group->queue;
   const pragmacc_settings *settings = pragmacc_get_settings();
   pragmacc_band unskewed;
   double bytes, time;
   int axis;
-  band->threads = pragmacc_band_threads(group, band->work);
+  band->threads = pragmacc_thread_count(band->work, group->threads);
   time = choose_slabs(queue, band);
   bytes = choose_blocks(queue, band);
   PRAGMACC_EACH_AXIS(axis) {
@@ -172,19 +169,15 @@ static int region_band(const pragmacc_group *group, pragmacc_band *band) {
                              : bytes <= (double)settings->outer_cache;
 }
 
-int pragmacc_band_threads(const pragmacc_group *group, double work) {
-  return pragmacc_thread_count(work, group->threads);
-}
-
 void pragmacc_choose_band(const pragmacc_group *group, pragmacc_band *band, pragmacc_sweep *first) {
   pragmacc_queue *queue = group->queue;
   pragmacc_start_band(queue, band, first);
   pragmacc_include_sweep(queue, band);
-  region_band(group, band);
+  plan_band(group, band);
   while (queue->is_linked && band->end < queue->sweeps.items + queue->sweeps.count) {
     pragmacc_band longer = *band;
     pragmacc_include_sweep(queue, &longer);
-    if (!region_band(group, &longer)) return;
+    if (!plan_band(group, &longer)) return;
     *band = longer;
   }
 }

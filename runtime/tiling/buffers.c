@@ -3,7 +3,6 @@
 #include "tiling.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { BUFFER_ALIGNMENT = 64, STREAM_BYTES = 1 << 13, TILES_PER_THREAD = 2, MARGINS_PER_TILE = 8 };
 
@@ -13,7 +12,7 @@ typedef struct {
   const pragmacc_sweep *sweep;
   pragmacc_range bytes;
   pragmacc_int shift;
-  int is_copied_in;
+  int cluster, is_copied_in;
 } buffered_access;
 
 typedef struct {
@@ -24,11 +23,11 @@ typedef struct {
   const pragmacc_queue *queue;
   pragmacc_band band;
   sweep_margin *margins;     /* for each sweep */
-  sweep_margin *needs;       /* for each region: the margin of its later readers, from their x */
+  sweep_margin *needs;       /* for each region: the widest margin of the later sweeps that read it */
+  char *is_read;             /* for each region: whether there is such a sweep */
   buffered_access *buffered; /* in the order of the sweeps */
   buffered_access **by_address;
-  char *is_stored; /* for each cluster: it is no temporary, or not to all its accesses */
-  pragmacc_int count, bytes, tiles, claimed;
+  pragmacc_int count, bytes, tiles;
   int can_cut[PRAGMACC_AXES];
   pragmacc_int widest[PRAGMACC_AXES], longest_step[PRAGMACC_AXES];
   char *buffers;
@@ -39,26 +38,27 @@ static int cluster_of(const buffer_plan *plan, const pragmacc_access *access) {
 }
 
 static int is_buffered(const buffer_plan *plan, const pragmacc_access *access) {
-  return !plan->is_stored[cluster_of(plan, access)];
+  return plan->queue->clusters.items[cluster_of(plan, access)].is_buffered;
 }
 
 static int find_buffered_accesses(buffer_plan *plan) {
   const pragmacc_queue *queue = plan->queue;
+  pragmacc_cluster *clusters = queue->clusters.items;
   const pragmacc_sweep *sweep;
   const pragmacc_access *access;
-  const pragmacc_region *region;
-  memset(plan->is_stored, 1, (size_t)queue->clusters.count);
-  PRAGMACC_EACH(region, queue->regions)
-    if (region->access->footprint.is_written) plan->is_stored[region->cluster] = 0;
   PRAGMACC_EACH(access, queue->accesses)
-    if (!(access->flags & PRAGMACC_TEMPORARY)) plan->is_stored[cluster_of(plan, access)] = 1;
-  PRAGMACC_EACH(sweep, queue->sweeps) PRAGMACC_EACH_ACCESS(access, queue, sweep) {
+    if (access->footprint.is_written) clusters[cluster_of(plan, access)].is_buffered = 1;
+  PRAGMACC_EACH(access, queue->accesses)
+    if (!(access->flags & PRAGMACC_TEMPORARY)) clusters[cluster_of(plan, access)].is_buffered = 0;
+  PRAGMACC_EACH(sweep, queue->sweeps) {
+    PRAGMACC_EACH_ACCESS(access, queue, sweep) {
       if (!is_buffered(plan, access)) continue;
-      plan->buffered[plan->count].access = access;
-      plan->buffered[plan->count].sweep = sweep;
+      plan->buffered[plan->count] =
+          (buffered_access){.access = access, .sweep = sweep, .cluster = cluster_of(plan, access)};
       plan->by_address[plan->count] = &plan->buffered[plan->count];
       plan->count++;
     }
+  }
   return plan->count > 0;
 }
 
@@ -68,8 +68,7 @@ static void widen_margin(sweep_margin *margin, int axis, pragmacc_int before, pr
 }
 
 /* A tile from p to q holds the iterations of a sweep from p - before to q + after. */
-static void find_margin(buffer_plan *plan, const pragmacc_sweep *sweep, sweep_margin *margin,
-                        const char *is_read) {
+static void find_margin(buffer_plan *plan, const pragmacc_sweep *sweep, sweep_margin *margin) {
   const pragmacc_access *access;
   const pragmacc_link *link;
   int axis;
@@ -80,39 +79,33 @@ static void find_margin(buffer_plan *plan, const pragmacc_sweep *sweep, sweep_ma
   PRAGMACC_EACH_ACCESS(access, plan->queue, sweep)
   if (access->footprint.is_written && is_buffered(plan, access))
     PRAGMACC_EACH_LINK(link, plan->queue, access->region)
-      if (is_read[link->earlier])
+      if (plan->is_read[link->earlier])
         PRAGMACC_EACH_AXIS(axis)
           widen_margin(margin, axis, plan->needs[link->earlier].before[axis] + link->distance.most[axis],
                        plan->needs[link->earlier].after[axis] - link->distance.least[axis]);
 }
 
-static void find_margins(buffer_plan *plan, char *is_read) {
+static void find_margins(buffer_plan *plan) {
   const pragmacc_queue *queue = plan->queue;
   const pragmacc_access *access;
   pragmacc_int s;
   int axis;
   for (s = queue->sweeps.count - 1; s >= 0; s--) {
     const sweep_margin *margin = &plan->margins[s];
-    find_margin(plan, &queue->sweeps.items[s], &plan->margins[s], is_read);
+    find_margin(plan, &queue->sweeps.items[s], &plan->margins[s]);
     PRAGMACC_EACH_ACCESS(access, queue, &queue->sweeps.items[s]) {
       if (access->footprint.is_written || !is_buffered(plan, access)) continue;
-      if (!is_read[access->region]) plan->needs[access->region] = *margin;
-      is_read[access->region] = 1;
+      if (!plan->is_read[access->region]) plan->needs[access->region] = *margin;
+      plan->is_read[access->region] = 1;
       PRAGMACC_EACH_AXIS(axis)
         widen_margin(&plan->needs[access->region], axis, margin->before[axis], margin->after[axis]);
     }
   }
 }
 
-static pragmacc_int step_on(const pragmacc_footprint *footprint, int axis) {
-  const pragmacc_term *term;
-  PRAGMACC_EACH_TERM(term, footprint)
-    if (term->axis == axis) return term->step;
-  return 0;
-}
-
-/* An axis can be cut if what is stored stays within its tile: nothing that meets stored data has a margin,
- * and all that meet there do so at one position. */
+/* An axis can be cut only if tiles share no data that are stored in the program's arrays. So a sweep that has
+ * a dependence through such data may have no margin, and both ends of the dependence must lie at one
+ * position. */
 static void check_stored_access(buffer_plan *plan, const pragmacc_sweep *sweep, const pragmacc_access *access,
                                 int axis, int has_margin) {
   const pragmacc_queue *queue = plan->queue;
@@ -122,7 +115,7 @@ static void check_stored_access(buffer_plan *plan, const pragmacc_sweep *sweep, 
     plan->can_cut[axis] = 0;
   PRAGMACC_EACH_LINK(link, queue, access->region) {
     pragmacc_int gap = sweep->place[axis] - queue->regions.items[link->earlier].place[axis];
-    int is_alone = link->earlier == access->region && plan->queue->entries.items[sweep->entry].block;
+    int is_alone = link->earlier == access->region && queue->entries.items[sweep->entry].block;
     if (has_margin || (!is_alone && (link->distance.least[axis] != gap || link->distance.most[axis] != gap)))
       plan->can_cut[axis] = 0;
   }
@@ -139,11 +132,12 @@ static void check_axis(buffer_plan *plan, int axis) {
     plan->widest[axis] = pragmacc_max(plan->widest[axis], width);
     if (width > 0 && queue->entries.items[sweep->entry].block) plan->can_cut[axis] = 0;
     PRAGMACC_EACH_ACCESS(access, queue, sweep) {
-      pragmacc_int step = step_on(&access->footprint, axis);
+      pragmacc_int step = pragmacc_step_on(&access->footprint, axis);
       if (!is_buffered(plan, access)) check_stored_access(plan, sweep, access, axis, width > 0);
       plan->longest_step[axis] = pragmacc_max(plan->longest_step[axis], labs(step));
     }
   }
+  if (2 * plan->widest[axis] >= pragmacc_length(plan->band.positions[axis])) plan->can_cut[axis] = 0;
 }
 
 /* Accesses that share a buffer must move alike from tile to tile. */
@@ -152,9 +146,10 @@ static void check_steps(buffer_plan *plan) {
   int axis;
   PRAGMACC_EACH(region, plan->queue->regions)
     if (region > plan->queue->regions.items && region[-1].cluster == region->cluster &&
-        !plan->is_stored[region->cluster])
+        is_buffered(plan, region->access))
       PRAGMACC_EACH_AXIS(axis)
-        if (step_on(&region[-1].access->footprint, axis) != step_on(&region->access->footprint, axis))
+        if (pragmacc_step_on(&region[-1].access->footprint, axis) !=
+            pragmacc_step_on(&region->access->footprint, axis))
           plan->can_cut[axis] = 0;
 }
 
@@ -162,27 +157,27 @@ static int is_cut(const buffer_plan *plan, pragmacc_int axis) {
   return axis != PRAGMACC_NO_AXIS && plan->band.slabs[axis] > 1;
 }
 
-/* What the access may touch in the tile whose corner is at these positions. */
+/* The iterations of a sweep, on an axis that is cut, in the tile whose corner is at these positions. */
+static pragmacc_range span_in_tile(const buffer_plan *plan, const pragmacc_sweep *sweep,
+                                   const pragmacc_int *corner, pragmacc_int axis) {
+  const sweep_margin *margin = &plan->margins[sweep - plan->queue->sweeps.items];
+  return pragmacc_between(corner[axis] - margin->before[axis],
+                          corner[axis] + plan->band.block[axis] + margin->after[axis]);
+}
+
 static pragmacc_range bytes_in_tile(const buffer_plan *plan, const buffered_access *item,
                                     const pragmacc_int *corner) {
-  const sweep_margin *margin = &plan->margins[item->sweep - plan->queue->sweeps.items];
   pragmacc_footprint part = item->access->footprint;
   pragmacc_term *term;
-  PRAGMACC_EACH_TERM(term, &part) {
-    pragmacc_int step, first, last;
-    if (!is_cut(plan, term->axis)) continue;
-    step = term->step / term->stride;
-    first = step * (corner[term->axis] - margin->before[term->axis]);
-    last = step * (corner[term->axis] + plan->band.block[term->axis] - 1 + margin->after[term->axis]);
-    term->low = term->near_low + pragmacc_min(first, last);
-    term->high = term->near_high + pragmacc_max(first, last);
-  }
+  PRAGMACC_EACH_TERM(term, &part)
+    if (is_cut(plan, term->axis))
+      pragmacc_bound_term(term, span_in_tile(plan, item->sweep, corner, term->axis));
   return pragmacc_hull(&part);
 }
 
 static int by_cluster_and_address(const void *left, const void *right) {
   const buffered_access *a = *(buffered_access *const *)left, *b = *(buffered_access *const *)right;
-  if (a->shift != b->shift) return a->shift < b->shift ? -1 : 1;
+  if (a->cluster != b->cluster) return a->cluster - b->cluster;
   return (a->bytes.low > b->bytes.low) - (a->bytes.low < b->bytes.low);
 }
 
@@ -191,16 +186,13 @@ static void lay_out(buffer_plan *plan) {
   static const pragmacc_int origin[PRAGMACC_AXES] = {0, 0, 0};
   pragmacc_int i, end = 0, shift = 0;
   int cluster = -1;
-  for (i = 0; i < plan->count; i++) {
-    plan->buffered[i].bytes = bytes_in_tile(plan, &plan->buffered[i], origin);
-    plan->buffered[i].shift = cluster_of(plan, plan->buffered[i].access);
-  }
+  for (i = 0; i < plan->count; i++) plan->buffered[i].bytes = bytes_in_tile(plan, &plan->buffered[i], origin);
   qsort((void *)plan->by_address, (size_t)plan->count, sizeof *plan->by_address, by_cluster_and_address);
   plan->bytes = 0;
   for (i = 0; i < plan->count; i++) {
     buffered_access *item = plan->by_address[i];
-    if (cluster_of(plan, item->access) != cluster || item->bytes.low >= end) {
-      cluster = cluster_of(plan, item->access);
+    if (item->cluster != cluster || item->bytes.low >= end) {
+      cluster = item->cluster;
       shift = (plan->bytes - item->bytes.low + 2L * BUFFER_ALIGNMENT) & -(pragmacc_int)BUFFER_ALIGNMENT;
       end = item->bytes.high;
     }
@@ -210,38 +202,28 @@ static void lay_out(buffer_plan *plan) {
   }
 }
 
-static void cut_axis(buffer_plan *plan, int axis, pragmacc_int block) {
-  pragmacc_band *band = &plan->band;
-  pragmacc_int extent = band->positions[axis].high - band->positions[axis].low;
-  band->slabs[axis] = pragmacc_divide_up(extent, block);
-  band->block[axis] = pragmacc_divide_up(extent, band->slabs[axis]);
-  plan->tiles = band->slabs[0] * band->slabs[1] * band->slabs[2];
-}
-
 /* From the outer axis inwards, tiles shrink until the buffer fits the cache and every thread has some. */
 static void choose_tiles(buffer_plan *plan, const pragmacc_group *group) {
   const pragmacc_settings *settings = pragmacc_get_settings();
   pragmacc_band *band = &plan->band;
+  pragmacc_int room = settings->inner_cache / 4, wanted = (pragmacc_int)TILES_PER_THREAD * band->threads;
   int axis;
   PRAGMACC_EACH_AXIS(axis) band->slabs[axis] = 1;
   plan->tiles = 1;
   lay_out(plan);
   PRAGMACC_EACH_AXIS(axis) {
-    pragmacc_int block = band->positions[axis].high - band->positions[axis].low,
-                 room = settings->inner_cache / 4;
-    pragmacc_int least =
-        pragmacc_max(MARGINS_PER_TILE * plan->widest[axis],
-                     pragmacc_divide_up(STREAM_BYTES, pragmacc_max(plan->longest_step[axis], 1)));
+    pragmacc_int extent = band->positions[axis].high - band->positions[axis].low, block = extent;
     if (!plan->can_cut[axis]) continue;
     if (plan->bytes > room) block = (pragmacc_int)((double)block * (double)room / (double)plan->bytes);
-    block = pragmacc_max(block, least);
-    if (band->threads > 1 && plan->tiles < (pragmacc_int)TILES_PER_THREAD * band->threads)
-      block = pragmacc_min(
-          block, pragmacc_divide_up((band->positions[axis].high - band->positions[axis].low) * plan->tiles,
-                                    (pragmacc_int)TILES_PER_THREAD * band->threads));
-    if (settings->is_forced)
-      block = pragmacc_max(2 + axis, (band->positions[axis].high - band->positions[axis].low) / 16);
-    cut_axis(plan, axis, group->tile[axis] > 0 ? group->tile[axis] : block);
+    block = pragmacc_max(block, MARGINS_PER_TILE * plan->widest[axis]);
+    block = pragmacc_max(block, pragmacc_divide_up(STREAM_BYTES, pragmacc_max(plan->longest_step[axis], 1)));
+    if (band->threads > 1 && plan->tiles < wanted)
+      block = pragmacc_min(block, pragmacc_divide_up(extent * plan->tiles, wanted));
+    if (settings->is_forced) block = pragmacc_max(2 + axis, extent / 16);
+    if (group->tile[axis] > 0) block = group->tile[axis];
+    band->slabs[axis] = pragmacc_divide_up(extent, block);
+    band->block[axis] = pragmacc_divide_up(extent, band->slabs[axis]);
+    plan->tiles *= band->slabs[axis];
     lay_out(plan);
   }
 }
@@ -257,7 +239,8 @@ static int is_filled_earlier(const pragmacc_queue *queue, const buffered_access 
   return 0;
 }
 
-/* What no earlier sweep is sure to write may be a value from before the scope. */
+/* A read that no earlier sweep is sure to supply may see a value from before the scope, which must be copied
+ * into the buffer. Returns 0 if such bytes cannot be read. */
 static int find_copies(buffer_plan *plan) {
   buffered_access *item;
   for (item = plan->buffered; item < plan->buffered + plan->count; item++) {
@@ -276,7 +259,7 @@ static pragmacc_int shift_in_tile(const buffer_plan *plan, const buffered_access
   pragmacc_int shift = (pragmacc_int)buffer + item->shift;
   int axis;
   PRAGMACC_EACH_AXIS(axis)
-    if (is_cut(plan, axis)) shift -= corner[axis] * step_on(&item->access->footprint, axis);
+    if (is_cut(plan, axis)) shift -= corner[axis] * pragmacc_step_on(&item->access->footprint, axis);
   return shift;
 }
 
@@ -285,9 +268,7 @@ static void copy_into_tile(const buffer_plan *plan, const pragmacc_int *corner, 
   for (item = plan->buffered; item < plan->buffered + plan->count; item++) {
     pragmacc_range bytes;
     if (!item->is_copied_in) continue;
-    bytes = bytes_in_tile(plan, item, corner);
-    bytes.low = pragmacc_max(bytes.low, item->access->hull.low);
-    bytes.high = pragmacc_min(bytes.high, item->access->hull.high);
+    bytes = pragmacc_common(bytes_in_tile(plan, item, corner), item->access->hull);
     if (bytes.low < bytes.high)
       pragmacc_copy_unwatched(bytes.low, bytes.high, shift_in_tile(plan, item, corner, buffer));
   }
@@ -300,16 +281,13 @@ static void run_buffered_tile(const buffer_plan *plan, const pragmacc_int *corne
   int axis;
   copy_into_tile(plan, corner, buffer);
   PRAGMACC_EACH(sweep, queue->sweeps) {
-    const sweep_margin *margin = &plan->margins[sweep - queue->sweeps.items];
     pragmacc_int shifts[PRAGMACC_MOST_SHIFTS] = {0};
     pragmacc_range ranges[PRAGMACC_AXES];
     for (; item < plan->buffered + plan->count && item->sweep == sweep; item++)
       shifts[item->access->shift] = shift_in_tile(plan, item, corner, buffer);
-    PRAGMACC_EACH_AXIS(axis) {
-      ranges[axis].low = is_cut(plan, axis) ? corner[axis] - margin->before[axis] : 0;
-      ranges[axis].high = is_cut(plan, axis) ? corner[axis] + plan->band.block[axis] + margin->after[axis]
-                                             : sweep->trips[axis];
-    }
+    PRAGMACC_EACH_AXIS(axis)
+      ranges[axis] = is_cut(plan, axis) ? span_in_tile(plan, sweep, corner, axis)
+                                        : pragmacc_between(0, sweep->trips[axis]);
     pragmacc_run_sweep(queue, sweep, ranges, shifts);
   }
 }
@@ -334,7 +312,7 @@ static int is_worth_it(const buffer_plan *plan) {
   return plan->tiles >= plan->band.threads && plan->bytes <= 2 * settings->outer_cache;
 }
 
-static int plan_and_run(buffer_plan *plan, const pragmacc_group *group, char *is_read) {
+static int plan_and_run(buffer_plan *plan, const pragmacc_group *group) {
   pragmacc_queue *queue = group->queue;
   char *memory;
   int axis, threads;
@@ -342,13 +320,9 @@ static int plan_and_run(buffer_plan *plan, const pragmacc_group *group, char *is
   pragmacc_start_band(queue, &plan->band, queue->sweeps.items);
   while (plan->band.end < queue->sweeps.items + queue->sweeps.count)
     pragmacc_include_sweep(queue, &plan->band);
-  plan->band.threads = pragmacc_band_threads(group, plan->band.work);
-  find_margins(plan, is_read);
-  PRAGMACC_EACH_AXIS(axis) {
-    check_axis(plan, axis);
-    if (2 * plan->widest[axis] >= plan->band.positions[axis].high - plan->band.positions[axis].low)
-      plan->can_cut[axis] = 0;
-  }
+  plan->band.threads = pragmacc_thread_count(plan->band.work, group->threads);
+  find_margins(plan);
+  PRAGMACC_EACH_AXIS(axis) check_axis(plan, axis);
   check_steps(plan);
   choose_tiles(plan, group);
   threads = (int)pragmacc_min(plan->band.threads, plan->tiles);
@@ -361,25 +335,20 @@ static int plan_and_run(buffer_plan *plan, const pragmacc_group *group, char *is
 
 int pragmacc_run_buffered(const pragmacc_group *group) {
   const pragmacc_queue *queue = group->queue;
-  const pragmacc_access *access = queue->accesses.items;
   size_t accesses = (size_t)queue->accesses.count;
-  buffer_plan plan;
+  buffer_plan plan = {.queue = queue};
   int threads = 0;
-  while (access < queue->accesses.items + accesses && !(access->flags & PRAGMACC_TEMPORARY)) access++;
-  if (access == queue->accesses.items + accesses) return 0;
-  memset(&plan, 0, sizeof plan);
-  plan.queue = queue;
   plan.margins = calloc((size_t)queue->sweeps.count + accesses, sizeof *plan.margins);
   plan.buffered = calloc(accesses, sizeof *plan.buffered);
   plan.by_address = (buffered_access **)calloc(accesses, sizeof *plan.by_address);
-  plan.is_stored = calloc(accesses, 2);
-  if (plan.margins && plan.buffered && plan.by_address && plan.is_stored) {
+  plan.is_read = calloc(accesses, 1);
+  if (plan.margins && plan.buffered && plan.by_address && plan.is_read) {
     plan.needs = plan.margins + queue->sweeps.count;
-    threads = plan_and_run(&plan, group, plan.is_stored + accesses);
+    threads = plan_and_run(&plan, group);
   }
   free(plan.margins);
   free(plan.buffered);
   free((void *)plan.by_address);
-  free(plan.is_stored);
+  free(plan.is_read);
   return threads;
 }

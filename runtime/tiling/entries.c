@@ -4,13 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum {
-  SHORT_QUEUE = 48,
-  MOST_SWEEPS = 1024,
-  MOST_ACCESSES = 8192,
-  MOST_POOL_BYTES = 1 << 22,
-  POOL_ALIGNMENT = 16
-};
+enum { SHORT_QUEUE = 48, MOST_SWEEPS = 1024, MOST_ACCESSES = 8192, MOST_POOL_BYTES = 1 << 22 };
 
 #define WORK_WORTH_QUEUEING 24000.0
 
@@ -30,23 +24,14 @@ static void add_hull(pragmacc_hulls *hulls, pragmacc_range range) {
   closest->high = pragmacc_max(closest->high, range.high);
 }
 
-static pragmacc_int take_room(pragmacc_queue *queue, pragmacc_int bytes) {
-  pragmacc_int offset = queue->pool.count;
-  bytes = (bytes / POOL_ALIGNMENT + 1) * POOL_ALIGNMENT;
-  if (!PRAGMACC_RESERVE(queue->pool, bytes)) return -1;
-  queue->pool.count += bytes;
-  return offset;
-}
-
 static pragmacc_entry *add_entry(pragmacc_queue *queue, const void *environment, pragmacc_int size,
                                  pragmacc_int partial_bytes, pragmacc_finisher *finish) {
-  pragmacc_entry entry = {0, 0, 0, 0, 0, 0, 0, 0, 0};
-  entry.finish = finish;
-  entry.environment = take_room(queue, size);
-  entry.partials = take_room(queue, partial_bytes);
-  if (entry.environment < 0 || entry.partials < 0 || !PRAGMACC_RESERVE(queue->entries, 1)) return NULL;
-  memcpy(queue->pool.items + entry.environment, environment, (size_t)size);
-  queue->entries.items[queue->entries.count] = entry;
+  pragmacc_int start = queue->pool.count, bytes = pragmacc_room(size) + pragmacc_room(partial_bytes);
+  if (!PRAGMACC_RESERVE(queue->pool, bytes) || !PRAGMACC_RESERVE(queue->entries, 1)) return NULL;
+  memcpy(queue->pool.items + start, environment, (size_t)size);
+  queue->pool.count += bytes;
+  queue->entries.items[queue->entries.count] =
+      (pragmacc_entry){.finish = finish, .environment = start, .partials = start + pragmacc_room(size)};
   return &queue->entries.items[queue->entries.count++];
 }
 
@@ -91,14 +76,15 @@ static void note_write(pragmacc_queue *queue, int flags) {
 }
 
 static int access_meets_result(const pragmacc_queue *queue, const pragmacc_access *access) {
-  pragmacc_int i;
-  if (access->table < 0) return pragmacc_meets_result(queue, access->hull);
-  for (i = 0; i < queue->committed_results; i++)
-    if (pragmacc_table_meets(&queue->tables.items[access->table], queue->results.items[i])) return 1;
+  const pragmacc_range *result;
+  for (result = queue->results.items; result < queue->results.items + queue->committed_results; result++)
+    if (access->table < 0 ? pragmacc_ranges_meet(*result, access->hull)
+                          : pragmacc_table_meets(&queue->tables.items[access->table], *result))
+      return 1;
   return 0;
 }
 
-void pragmacc_add_access(pragmacc_group *group, pragmacc_array *whole, pragmacc_array *near, int flags,
+void pragmacc_add_access(pragmacc_group *group, pragmacc_array *whole, const pragmacc_array *near, int flags,
                          int shift) {
   pragmacc_queue *queue = group->queue;
   int is_written = (flags & PRAGMACC_WRITTEN) != 0;
@@ -107,7 +93,7 @@ void pragmacc_add_access(pragmacc_group *group, pragmacc_array *whole, pragmacc_
   queue->draft_has_failed = !PRAGMACC_RESERVE(queue->accesses, 1) || !pragmacc_has_sane_size(whole);
   if (queue->draft_has_failed) return;
   access = &queue->accesses.items[queue->accesses.count];
-  access->table = whole->levels > 0 ? pragmacc_flatten(queue, whole, near, is_written) : -1;
+  access->table = whole->levels > 0 ? pragmacc_flatten(queue, whole, is_written) : -1;
   if ((queue->draft_has_failed = whole->levels > 0 && access->table < 0)) return;
   pragmacc_make_footprint(&access->footprint, whole, near);
   access->footprint.is_written = is_written;
@@ -128,17 +114,9 @@ void pragmacc_add_result(pragmacc_group *group, const void *address, pragmacc_in
   PRAGMACC_EACH(result, queue->results)
     if (result->low == (pragmacc_int)address && result->high == result->low + size) return;
   if (PRAGMACC_RESERVE(queue->results, 1))
-    queue->results.items[queue->results.count++] =
-        pragmacc_between((pragmacc_int)address, (pragmacc_int)address + size);
+    queue->results.items[queue->results.count++] = pragmacc_bytes_at(address, size);
   else
     queue->draft_has_failed = 1;
-}
-
-static void add_result_array(pragmacc_group *group, pragmacc_array *array, int flags) {
-  if (pragmacc_measure(array))
-    pragmacc_add_result(group, PRAGMACC_POINTER(array->low), array->high - array->low, flags);
-  else
-    group->queue->draft_has_failed = 1;
 }
 
 /* Code that reads or writes errno waits for an entry that may set it, as for any result. */
@@ -156,14 +134,11 @@ static void commit_draft(pragmacc_group *group, pragmacc_entry *entry, int what)
   group->is_waiting = 1;
 }
 
-static void drop_draft(pragmacc_queue *queue) {
+static int abandon_draft(pragmacc_group *group) {
+  pragmacc_queue *queue = group->queue;
   queue->sweeps.count = queue->committed_sweeps;
   queue->accesses.count = queue->committed_accesses;
   queue->results.count = queue->committed_results;
-}
-
-static int abandon_draft(pragmacc_group *group) {
-  drop_draft(group->queue);
   pragmacc_pause(group);
   return 0;
 }
@@ -178,10 +153,9 @@ int pragmacc_end_entry(pragmacc_group *group, const pragmacc_launch *launch, pra
   pragmacc_entry *entry;
   pragmacc_size_stacks(&context, site, launch->stack_bytes);
   add_errno_result(group, site->flags);
-  entry = queue->draft_has_failed || queue->draft_must_wait || context.moves_caller
-              ? NULL
-              : add_entry(queue, launch->environment, launch->environment_size, blocks * site->partial_size,
-                          finish);
+  if (queue->draft_has_failed || queue->draft_must_wait || context.moves_caller) return abandon_draft(group);
+  entry =
+      add_entry(queue, launch->environment, launch->environment_size, blocks * site->partial_size, finish);
   if (!entry) return abandon_draft(group);
   entry->site = site;
   entry->leaf = pragmacc_best_leaf(site);
@@ -196,11 +170,12 @@ int pragmacc_end_entry(pragmacc_group *group, const pragmacc_launch *launch, pra
 static void add_footprint(const pragmacc_launch *launch, const pragmacc_footprint_row *row) {
   pragmacc_array whole, near;
   pragmacc_describe_footprint(launch, row, &whole, &near);
-  if (row->flags & PRAGMACC_RESULT)
-    add_result_array(launch->group, &whole, row->flags);
+  if (!(row->flags & PRAGMACC_RESULT))
+    pragmacc_add_access(launch->group, &whole, &near, row->flags, row->shift);
+  else if (pragmacc_measure(&whole))
+    pragmacc_add_result(launch->group, PRAGMACC_POINTER(whole.low), whole.high - whole.low, row->flags);
   else
-    pragmacc_add_access(launch->group, &whole, &near, row->flags,
-                        row->flags & PRAGMACC_TEMPORARY ? row->shift : -1);
+    launch->group->queue->draft_has_failed = 1;
 }
 
 int pragmacc_enqueue(pragmacc_launch *launch) {
@@ -223,11 +198,10 @@ int pragmacc_enqueue(pragmacc_launch *launch) {
 void pragmacc_postpone(pragmacc_group *group, pragmacc_finisher *statement, void *environment,
                        pragmacc_int size) {
   int ticket = pragmacc_park_status(0);
-  pragmacc_entry *entry;
+  pragmacc_entry *entry = NULL;
   add_errno_result(group, PRAGMACC_SETS_ERRNO);
-  entry = !group->queue->draft_has_failed && group->queue->pool.count < MOST_POOL_BYTES
-              ? add_entry(group->queue, environment, size, 0, statement)
-              : NULL;
+  if (!group->queue->draft_has_failed && group->queue->pool.count < MOST_POOL_BYTES)
+    entry = add_entry(group->queue, environment, size, 0, statement);
   if (entry) commit_draft(group, entry, PRAGMACC_SETS_ERRNO);
   pragmacc_restore_status(&ticket);
   if (entry) return;

@@ -10,18 +10,23 @@ static void add_range(pragmacc_range *range, pragmacc_int stride, pragmacc_int l
   range->high += stride * (stride < 0 ? low : high);
 }
 
-static pragmacc_range element_at_base(const pragmacc_footprint *footprint) {
-  pragmacc_range range;
-  range.low = footprint->base;
-  range.high = footprint->base + footprint->size;
-  return range;
-}
-
 static const pragmacc_term *term_on(const pragmacc_footprint *footprint, pragmacc_int axis) {
   const pragmacc_term *term;
   PRAGMACC_EACH_TERM(term, footprint)
     if (term->axis == axis) return term;
   return NULL;
+}
+
+pragmacc_int pragmacc_step_on(const pragmacc_footprint *footprint, int axis) {
+  const pragmacc_term *term = term_on(footprint, axis);
+  return term ? term->step : 0;
+}
+
+void pragmacc_bound_term(pragmacc_term *term, pragmacc_range iterations) {
+  pragmacc_int step = term->step / term->stride, first = step * iterations.low,
+               last = step * (iterations.high - 1);
+  term->low = term->near_low + pragmacc_min(first, last);
+  term->high = term->near_high + pragmacc_max(first, last);
 }
 
 void pragmacc_describe_footprint(const pragmacc_launch *launch, const pragmacc_footprint_row *row,
@@ -41,40 +46,30 @@ void pragmacc_describe_footprint(const pragmacc_launch *launch, const pragmacc_f
   }
 }
 
-/* A subscript with one value moves the base. Past the last term, a subscript makes the elements larger. */
+/* A subscript with one value only moves the base. One for which no term is left makes the elements larger. */
 void pragmacc_make_footprint(pragmacc_footprint *footprint, const pragmacc_array *whole,
                              const pragmacc_array *near) {
-  pragmacc_range element;
+  pragmacc_range element = pragmacc_bytes_at(PRAGMACC_POINTER(whole->base + whole->offsets[0]), whole->size);
   int d;
   memset(footprint, 0, sizeof *footprint);
-  element.low = whole->base + whole->offsets[0];
-  element.high = element.low + whole->size;
   for (d = 0; d < whole->rank; d++) {
     const pragmacc_dimension *all = &whole->dimensions[d], *own = &near->dimensions[d];
-    pragmacc_term term = {0, 0, 0, PRAGMACC_NO_AXIS, 0, 0, 0};
     int follows = own->step != 0 && !term_on(footprint, own->loop);
-    if (all->stride == 0 || (all->low == all->high && !follows) ||
-        footprint->rank == PRAGMACC_FOOTPRINT_RANK) {
+    if (all->stride == 0 || (all->low == all->high && !follows) || footprint->rank == PRAGMACC_FOOTPRINT_RANK)
       add_range(&element, all->stride, all->low, all->high);
-      continue;
-    }
-    term.stride = all->stride;
-    term.low = all->low;
-    term.high = all->high;
-    if (follows) {
-      term.axis = own->loop;
-      term.step = own->step * all->stride;
-      term.near_low = own->low;
-      term.near_high = own->high;
-    }
-    footprint->terms[footprint->rank++] = term;
+    else if (follows)
+      footprint->terms[footprint->rank++] = (pragmacc_term){
+          all->stride, all->low, all->high, own->loop, own->step * all->stride, own->low, own->high};
+    else
+      footprint->terms[footprint->rank++] =
+          (pragmacc_term){all->stride, all->low, all->high, PRAGMACC_NO_AXIS};
   }
   footprint->base = element.low;
   footprint->size = element.high - element.low;
 }
 
 pragmacc_range pragmacc_hull(const pragmacc_footprint *footprint) {
-  pragmacc_range hull = element_at_base(footprint);
+  pragmacc_range hull = pragmacc_between(footprint->base, footprint->base + footprint->size);
   const pragmacc_term *term;
   PRAGMACC_EACH_TERM(term, footprint) add_range(&hull, term->stride, term->low, term->high);
   return hull;
@@ -98,7 +93,7 @@ static side_view view_along(const pragmacc_footprint *footprint, const pragmacc_
                             pragmacc_int step, pragmacc_int *pitch) {
   const pragmacc_term *term;
   side_view view;
-  view.row = element_at_base(footprint);
+  view.row = pragmacc_between(footprint->base, footprint->base + footprint->size);
   PRAGMACC_EACH_TERM(term, footprint) {
     if (term == moving) continue;
     if (labs(term->stride) > labs(step) && term->low < term->high)
@@ -114,8 +109,8 @@ static side_view view_along(const pragmacc_footprint *footprint, const pragmacc_
 
 static pragmacc_int ceiling(pragmacc_int a, pragmacc_int b) { return -pragmacc_floor(-a, b); }
 
-/* Two iterations meet where step * (x_earlier - x_later) is the difference of what else their addresses add
- * up to. Returns 0 if they never do. */
+/* Two iterations touch the same byte only if step * (x_earlier - x_later) equals the difference between the
+ * other parts of their addresses, which bounds the distance. Returns 0 if no two iterations do. */
 static int narrow_distance(const pragmacc_footprint *earlier, const pragmacc_footprint *later, int axis,
                            pragmacc_distance *distance) {
   const pragmacc_term *first = term_on(earlier, axis), *second = term_on(later, axis);

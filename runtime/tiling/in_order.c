@@ -29,9 +29,8 @@ static const pragmacc_sweep *run_own_chunk(const pragmacc_queue *queue, const pr
       (pragmacc_int)team * (team > 1 && (entry->site->flags & PRAGMACC_UNEVEN) ? UNEVEN_CHUNKS : 1);
   while (loop == 0 && sweep->part == 0 && last + 1 < end && last[1].entry == sweep->entry) last++;
   for (chunk = thread; chunk < chunks; chunk += team) {
-    pragmacc_box box = {{0}, {0}, 0, 0, 0};
+    pragmacc_box box = {.part = last > sweep ? PRAGMACC_ALL_PARTS : sweep->part};
     PRAGMACC_EACH_AXIS(side) box.count[side] = sweep->loop_trips[side];
-    box.part = last > sweep ? PRAGMACC_ALL_PARTS : sweep->part;
     box.first[loop] = trips * chunk / chunks;
     box.count[loop] = trips * (chunk + 1) / chunks - box.first[loop];
     if (box.count[loop] > 0 || (chunk == 0 && trips == 0)) pragmacc_run_box(queue, sweep, &box);
@@ -43,10 +42,10 @@ static void run_all(void *state, int thread, int team) {
   const pragmacc_queue *queue = state;
   const pragmacc_sweep *sweep, *previous = NULL;
   PRAGMACC_EACH(sweep, queue->sweeps) {
-    int sharers = is_shared(sweep) ? team : 1;
+    int workers = is_shared(sweep) ? team : 1;
     if (team > 1 && previous && (is_shared(previous) || is_shared(sweep))) pragmacc_barrier();
     previous = sweep;
-    if (thread < sharers) sweep = run_own_chunk(queue, sweep, thread, sharers);
+    if (thread < workers) sweep = run_own_chunk(queue, sweep, thread, workers);
   }
 }
 
@@ -55,6 +54,6 @@ int pragmacc_run_in_order(const pragmacc_group *group) {
   double most_work = 0;
   PRAGMACC_EACH(sweep, group->queue->sweeps)
     if (sweep->work > most_work) most_work = sweep->work;
-  return pragmacc_run_team(pragmacc_band_threads(group, most_work), &group->queue->context, run_all,
+  return pragmacc_run_team(pragmacc_thread_count(most_work, group->threads), &group->queue->context, run_all,
                            group->queue);
 }

@@ -1,6 +1,5 @@
-/* A row table cannot change while a loop that reads it waits. So what the guards of a waiting loop found by
- * walking its rows holds until the queue drains, and the later steps of a time loop need not walk them again.
- */
+/* A row table cannot change while a loop that reads it waits. So what that loop's guards found by walking its
+ * rows holds until the queue drains, and the later steps of a time loop need not walk them again. */
 #include "tiling.h"
 
 #include <stddef.h>
@@ -47,7 +46,8 @@ static int were_apart(const pragmacc_queue *queue, const pragmacc_launch *launch
   return 0;
 }
 
-/* What the loop may not touch is not protected by its waiting. */
+/* Nothing is remembered if the loop may leave part of an array alone, since that part may change while it
+ * waits. */
 static void remember_arrays(pragmacc_queue *queue, const pragmacc_launch *launch) {
   int i, count = launch->loop->guarded;
   for (i = 0; i < count; i++)

@@ -19,7 +19,7 @@ static int compare_regions(const void *left, const void *right) {
                             ((const pragmacc_region *)right)->access);
 }
 
-/* They end up in the order of their first bytes. */
+/* Accesses with equal footprints get one region. The regions are sorted by their first bytes. */
 static void find_regions(pragmacc_queue *queue) {
   pragmacc_region *regions = queue->regions.items;
   pragmacc_int i, count = 0;
@@ -43,7 +43,7 @@ static void find_clusters(pragmacc_queue *queue) {
     double bytes = pragmacc_volume(&region->access->footprint);
     if (!cluster || region->access->hull.low >= end) {
       cluster = &queue->clusters.items[queue->clusters.count++];
-      cluster->bytes = cluster->band = 0;
+      *cluster = (pragmacc_cluster){0};
       end = region->access->hull.high;
     }
     end = pragmacc_max(end, region->access->hull.high);
@@ -53,11 +53,9 @@ static void find_clusters(pragmacc_queue *queue) {
 }
 
 static void add_link(pragmacc_queue *queue, int earlier, int later, const pragmacc_distance *distance) {
-  pragmacc_link *link = &queue->links.items[queue->links.count];
-  link->earlier = earlier;
-  link->distance = *distance;
-  link->next = queue->regions.items[later].first_link;
-  queue->regions.items[later].first_link = (int)queue->links.count++;
+  int *first_link = &queue->regions.items[later].first_link;
+  queue->links.items[queue->links.count] = (pragmacc_link){earlier, *first_link, *distance};
+  *first_link = (int)queue->links.count++;
 }
 
 static int link_pair(pragmacc_queue *queue, int first, int second) {
@@ -105,7 +103,7 @@ static void mark_placed(pragmacc_queue *queue, pragmacc_sweep *sweep) {
   }
 }
 
-/* On each axis, in the middle of the narrowest dependence so far. */
+/* On each axis, places the sweep in the middle of its narrowest range of distances so far. */
 static void place_by_link(pragmacc_sweep *sweep, const pragmacc_region *other,
                           const pragmacc_distance *distance, pragmacc_int *narrowest) {
   int axis;

@@ -1,12 +1,11 @@
 /* Launches wait here until something needs their results, and then run together. */
 #include "tiling.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Finding dependences may cost this share of the work. */
-#define PLANNING_SHARE 0.05
+/* Finding dependences may cost this fraction of the work. */
+#define PLANNING_FRACTION 0.05
 #define WORK_TO_HIDE_AN_ACCESS 25000.0
 #define LEAST_BUDGET 1e5
 #define FORCED_BUDGET 1e9
@@ -21,15 +20,14 @@ static double total_work(const pragmacc_queue *queue) {
 static double planning_budget(const pragmacc_group *group) {
   double work = total_work(group->queue);
   if (pragmacc_get_settings()->is_forced) return FORCED_BUDGET;
-  return LEAST_BUDGET + PLANNING_SHARE * work / pragmacc_band_threads(group, work);
+  return LEAST_BUDGET + PLANNING_FRACTION * work / pragmacc_thread_count(work, group->threads);
 }
 
 static double touched_bytes(const pragmacc_queue *queue) {
   const pragmacc_table *table;
   double bytes = 0;
   int i;
-  for (i = 0; i < queue->touched.count; i++)
-    bytes += (double)(queue->touched.ranges[i].high - queue->touched.ranges[i].low);
+  for (i = 0; i < queue->touched.count; i++) bytes += (double)pragmacc_length(queue->touched.ranges[i]);
   PRAGMACC_EACH(table, queue->tables) {
     double own = 1;
     for (i = 0; i < table->rows.rank; i++)
@@ -49,7 +47,7 @@ static double tiling_threshold(const pragmacc_queue *queue, double work_per_thre
 }
 
 int pragmacc_is_worth_tiling(const pragmacc_group *group) {
-  double work = total_work(group->queue), threads = pragmacc_band_threads(group, work);
+  double work = total_work(group->queue), threads = pragmacc_thread_count(work, group->threads);
   if (pragmacc_get_settings()->is_forced || group->time_tile > 0 || group->tile[0] > 0) return 1;
   return touched_bytes(group->queue) > threads * tiling_threshold(group->queue, work / threads);
 }
@@ -63,7 +61,8 @@ static int run_tiled(pragmacc_group *group, int is_last) {
   pragmacc_assign_axes(queue);
   queue->is_linked = rows_are_separate && pragmacc_link_regions(queue, planning_budget(group));
   if (queue->is_linked) pragmacc_place_sweeps(queue);
-  if (queue->is_linked && is_last && (threads = pragmacc_run_buffered(group))) return threads;
+  if (queue->is_linked && is_last && queue->writes_temporaries && (threads = pragmacc_run_buffered(group)))
+    return threads;
   for (sweep = queue->sweeps.items; sweep < queue->sweeps.items + queue->sweeps.count; sweep = band.end) {
     pragmacc_choose_band(group, &band, sweep);
     threads = (int)pragmacc_max(threads, pragmacc_run_band(queue, &band));
@@ -74,10 +73,10 @@ static int run_tiled(pragmacc_group *group, int is_last) {
 static void finish_entry(const pragmacc_queue *queue, const pragmacc_entry *entry) {
   pragmacc_int number = entry - queue->entries.items;
   pragmacc_position start = pragmacc_position_beside(number, 0), end = pragmacc_position_beside(number, 1);
-  pragmacc_status earlier = {0, 0};
   pragmacc_visit visit;
   char *partials = queue->pool.items + entry->partials;
-  if ((earlier.error = entry->earlier_errno)) pragmacc_log_status(queue->log, earlier, &start);
+  if (entry->earlier_errno)
+    pragmacc_log_status(queue->log, (pragmacc_status){entry->earlier_errno, 0}, &start);
   if (!entry->block && !entry->finish) return;
   pragmacc_start_visit(&visit, queue->log->what, queue->log->first);
   if (entry->block) pragmacc_combine_all(entry->site, partials, entry->blocks, entry->site->partial_size);
@@ -108,11 +107,6 @@ static void empty_queue(pragmacc_queue *queue) {
   queue->sweeps.count = queue->accesses.count = queue->results.count = 0;
 }
 
-static int run_sweeps(pragmacc_group *group, int is_last) {
-  if (group->queue->sweeps.count == 0) return 0;
-  return pragmacc_is_worth_tiling(group) ? run_tiled(group, is_last) : pragmacc_run_in_order(group);
-}
-
 /* The group's own code may set errno by calling libm while entries wait. Such an error comes after the
  * entries so far, and before the next. */
 int pragmacc_take_errno(void) {
@@ -126,11 +120,12 @@ static void drain(pragmacc_group *group, int is_last) {
   pragmacc_queue *queue = group->queue;
   PRAGMACC_PARK(ticket, queue->status_what & PRAGMACC_KEEPS_FLAGS);
   double start = pragmacc_get_settings()->profile ? pragmacc_now() : 0;
-  int threads, later_errno = pragmacc_take_errno();
+  int threads = 0, later_errno = pragmacc_take_errno();
   pragmacc_status_log log;
   long calls;
   pragmacc_open_log(queue->log = &log, queue->status_what);
-  threads = run_sweeps(group, is_last);
+  if (queue->sweeps.count > 0)
+    threads = pragmacc_is_worth_tiling(group) ? run_tiled(group, is_last) : pragmacc_run_in_order(group);
   calls = finish_entries(queue);
   if (later_errno) log.last.error = later_errno;
   pragmacc_deliver_status(log.last);
@@ -172,22 +167,19 @@ void pragmacc_close_queue(pragmacc_group *group) {
   free(queue);
 }
 
-int pragmacc_meets_result(const pragmacc_queue *queue, pragmacc_range range) {
-  pragmacc_int i;
-  for (i = 0; i < queue->committed_results; i++)
-    if (pragmacc_ranges_meet(queue->results.items[i], range)) return 1;
-  return 0;
-}
-
-static int meets_access(pragmacc_queue *queue, pragmacc_range range, int is_write) {
+/* Whether the group's own access to these bytes must wait for the entries. */
+static int conflicts(pragmacc_queue *queue, pragmacc_range range, int is_write) {
   const pragmacc_access *access;
   pragmacc_table *table;
   const pragmacc_hulls *hulls = is_write ? &queue->touched : &queue->written;
-  int i = 0;
+  int i;
+  for (i = 0; i < queue->committed_results; i++)
+    if (pragmacc_ranges_meet(queue->results.items[i], range)) return 1;
   PRAGMACC_EACH(table, queue->tables) {
     if (is_write && pragmacc_ranges_meet(pragmacc_table_entries(table), range)) return 1;
     if ((is_write || (table->rows.flags & PRAGMACC_WRITTEN)) && pragmacc_table_meets(table, range)) return 1;
   }
+  i = 0;
   while (i < hulls->count && !pragmacc_ranges_meet(hulls->ranges[i], range)) i++;
   if (i < hulls->count)
     PRAGMACC_EACH(access, queue->accesses)
@@ -196,9 +188,7 @@ static int meets_access(pragmacc_queue *queue, pragmacc_range range, int is_writ
 }
 
 void pragmacc_wait_for(pragmacc_group *group, const void *address, pragmacc_int size, int is_write) {
-  pragmacc_range range = pragmacc_between((pragmacc_int)address, (pragmacc_int)address + size);
-  if (pragmacc_meets_result(group->queue, range) || meets_access(group->queue, range, is_write))
-    drain(group, 0);
+  if (conflicts(group->queue, pragmacc_bytes_at(address, size), is_write)) drain(group, 0);
 }
 
 void pragmacc_wait_for_tables(pragmacc_group *group) {

@@ -4,8 +4,7 @@
 
 #include <stdlib.h>
 
-/* In the flat space: the room for one row, how many rows a table in between may have, and one table's room.
- */
+/* The sizes in the flat space of a row, an inner table and a whole table, as powers of two. */
 enum { ROW_BITS = 24, TABLE_BITS = 14, SPACE_BITS = 54, MOST_LEVELS = 3, MOST_TABLES = 64 };
 
 #define POINTER_BYTES ((pragmacc_int)sizeof(void *))
@@ -19,7 +18,8 @@ static pragmacc_int magnification(const pragmacc_array *array, int level) {
 
 static pragmacc_int flat_origin(pragmacc_int table) { return -((table + 1) << (SPACE_BITS + 1)); }
 
-/* A table's record has one dimension a level: in pointers, and in the rows in bytes. */
+/* A table's record has one dimension for each level, which counts pointers, or bytes at the last level.
+ * Returns 0 if the array's span at this level does not fit the flat space. */
 static int span_of_level(const pragmacc_array *array, int level, pragmacc_dimension *span) {
   pragmacc_int low = array->offsets[level], high = low, room;
   int d;
@@ -64,28 +64,22 @@ static pragmacc_table *table_of(pragmacc_queue *queue, const pragmacc_array *arr
   return table;
 }
 
-static void move_to_flat_space(pragmacc_array *array, pragmacc_int origin) {
-  int d, level;
-  for (d = 0; d < array->rank; d++)
-    array->dimensions[d].stride *= magnification(array, array->dimensions[d].level);
-  for (level = 0; level <= array->levels; level++)
-    origin += array->offsets[level] * magnification(array, level);
-  array->base = origin;
-  array->offsets[0] = 0;
-}
-
-int pragmacc_flatten(pragmacc_queue *queue, pragmacc_array *whole, pragmacc_array *near, int is_written) {
+int pragmacc_flatten(pragmacc_queue *queue, pragmacc_array *array, int is_written) {
   pragmacc_dimension spans[MOST_LEVELS + 1];
   pragmacc_table *table;
-  int level;
-  for (level = 0; level <= whole->levels; level++)
-    if (whole->levels > MOST_LEVELS || !span_of_level(whole, level, &spans[level])) return -1;
-  if (!(table = table_of(queue, whole))) return -1;
-  for (level = 0; level <= whole->levels; level++)
-    widen_level(table, level, spans[level].low, spans[level].high);
+  int level, d;
+  for (level = 0; level <= array->levels; level++)
+    if (array->levels > MOST_LEVELS || !span_of_level(array, level, &spans[level])) return -1;
+  if (!(table = table_of(queue, array))) return -1;
   if (is_written) table->rows.flags |= PRAGMACC_WRITTEN;
-  move_to_flat_space(whole, flat_origin(table - queue->tables.items));
-  move_to_flat_space(near, flat_origin(table - queue->tables.items));
+  array->base = flat_origin(table - queue->tables.items);
+  for (level = 0; level <= array->levels; level++) {
+    widen_level(table, level, spans[level].low, spans[level].high);
+    array->base += array->offsets[level] * magnification(array, level);
+  }
+  array->offsets[0] = 0;
+  for (d = 0; d < array->rank; d++)
+    array->dimensions[d].stride *= magnification(array, array->dimensions[d].level);
   return (int)(table - queue->tables.items);
 }
 
@@ -98,8 +92,7 @@ static int hull_meets(const pragmacc_table *table, pragmacc_range range) {
 }
 
 static int misses_range(void *state, pragmacc_int low, pragmacc_int high) {
-  const pragmacc_range *wanted = state;
-  return high <= wanted->low || wanted->high <= low;
+  return !pragmacc_ranges_meet(*(const pragmacc_range *)state, pragmacc_between(low, high));
 }
 
 int pragmacc_table_meets(pragmacc_table *table, pragmacc_range range) {
@@ -107,11 +100,12 @@ int pragmacc_table_meets(pragmacc_table *table, pragmacc_range range) {
          (hull_meets(table, range) && !pragmacc_visit_spans(&table->rows, misses_range, &range));
 }
 
+static pragmacc_range bytes_of_span(pragmacc_int start, const pragmacc_dimension *span) {
+  return pragmacc_between(start + span->low * span->stride, start + (span->high + 1) * span->stride);
+}
+
 pragmacc_range pragmacc_table_entries(const pragmacc_table *table) {
-  pragmacc_range entries;
-  entries.low = table->rows.base + table->rows.dimensions[0].low * POINTER_BYTES;
-  entries.high = table->rows.base + (table->rows.dimensions[0].high + 1) * POINTER_BYTES;
-  return entries;
+  return bytes_of_span(table->rows.base, &table->rows.dimensions[0]);
 }
 
 /* Where a row or a table starts. */
@@ -119,16 +113,14 @@ typedef struct {
   pragmacc_int real, flat;
 } row_start;
 
-/* `start` leads to the table at `level`, which has been measured, and then to what was found. */
+/* `start` comes in as that of a measured table at `level`, and on success is that of what was found. */
 static int search_level(const pragmacc_array *rows, int level, int last_level, pragmacc_range wanted,
                         row_start *start) {
   const pragmacc_dimension *span = &rows->dimensions[level];
   const row_start table = *start;
   pragmacc_int i;
   if (table.real == 0) return 0;
-  if (level == last_level)
-    return !misses_range(&wanted, table.real + span->low * span->stride,
-                         table.real + (span->high + 1) * span->stride);
+  if (level == last_level) return pragmacc_ranges_meet(wanted, bytes_of_span(table.real, span));
   for (i = span->low; i <= span->high; i++) {
     __builtin_memcpy(&start->real, PRAGMACC_POINTER(table.real + i * POINTER_BYTES), sizeof start->real);
     start->flat = table.flat + i * POINTER_BYTES * magnification(rows, level);
@@ -181,7 +173,7 @@ typedef struct {
   int is_found;
 } row_answer;
 
-/* Every step asks the same, and a search walks the table. */
+/* Answers are remembered, since every time step asks the same and a search walks the whole table. */
 static const row_answer *row_holding(const pragmacc_queue *queue, pragmacc_table *table, pragmacc_range hull,
                                      row_answer *known, int *count) {
   row_answer *answer = known;

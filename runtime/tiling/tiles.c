@@ -15,12 +15,8 @@ static void run_blocks(const pragmacc_kernel_call *call, const pragmacc_entry *e
 
 void pragmacc_run_box(const pragmacc_queue *queue, const pragmacc_sweep *sweep, pragmacc_box *box) {
   const pragmacc_entry *entry = &queue->entries.items[sweep->entry];
-  pragmacc_kernel_call call;
-  call.leaf = entry->leaf;
-  call.environment = queue->pool.items + entry->environment;
-  call.log = queue->log;
-  call.flags = entry->site->flags;
-  call.launch = sweep->entry;
+  pragmacc_kernel_call call = {entry->leaf, queue->pool.items + entry->environment, queue->log,
+                               entry->site->flags, sweep->entry};
   if (entry->block)
     run_blocks(&call, entry, queue->pool.items + entry->partials, sweep->loop_trips[0], box);
   else if (call.flags & PRAGMACC_ORDERS_ERRNO)
@@ -31,7 +27,7 @@ void pragmacc_run_box(const pragmacc_queue *queue, const pragmacc_sweep *sweep, 
 
 void pragmacc_run_sweep(const pragmacc_queue *queue, const pragmacc_sweep *sweep,
                         const pragmacc_range *ranges, const pragmacc_int *shifts) {
-  pragmacc_box box = {{0}, {0}, 0, 0, 0};
+  pragmacc_box box = {.part = sweep->part, .shifts = shifts};
   int axis;
   PRAGMACC_EACH_AXIS(axis) box.count[axis] = sweep->loop_trips[axis];
   PRAGMACC_EACH_AXIS(axis) {
@@ -43,19 +39,17 @@ void pragmacc_run_sweep(const pragmacc_queue *queue, const pragmacc_sweep *sweep
     box.first[loop] = (sweep->is_reversed[axis] ? sweep->trips[axis] - high : low) * sweep->scale;
     box.count[loop] = pragmacc_min((high - low) * sweep->scale, sweep->loop_trips[loop] - box.first[loop]);
   }
-  box.part = sweep->part;
-  box.shifts = shifts;
   pragmacc_run_box(queue, sweep, &box);
 }
 
-/* On each axis an even number is a slab, and an odd one the wedge between two. */
+/* Along each axis, pieces with even numbers are slabs, and those with odd numbers the wedges between them. */
 typedef struct {
   int is_wedge[PRAGMACC_AXES];
   pragmacc_range cuts[PRAGMACC_AXES];
 } band_piece;
 
 static pragmacc_int cut_at(const pragmacc_band *band, int axis, pragmacc_int slab) {
-  pragmacc_int extent = band->positions[axis].high - band->positions[axis].low, slabs = band->slabs[axis];
+  pragmacc_int extent = pragmacc_length(band->positions[axis]), slabs = band->slabs[axis];
   if (slab == 0 || slab == slabs) return slab ? PRAGMACC_SATURATED : -PRAGMACC_SATURATED;
   return band->positions[axis].low + extent / slabs * slab + pragmacc_min(slab, extent % slabs);
 }
@@ -138,11 +132,9 @@ static void run_phases(void *state, int thread, int team) {
 }
 
 int pragmacc_run_band(const pragmacc_queue *queue, const pragmacc_band *band) {
-  band_run run = {0, 0, 1, {0}, 1};
+  band_run run = {.queue = queue, .band = band, .pieces = 1, .phases = 1};
   pragmacc_int slabs = 1;
   int axis;
-  run.queue = queue;
-  run.band = band;
   PRAGMACC_EACH_AXIS(axis) {
     slabs *= band->slabs[axis];
     run.pieces *= 2 * band->slabs[axis] - 1;

@@ -1,9 +1,12 @@
-/* The launch queue of a group, and how what waits there is cut into tiles.
+/* The launch queue of a group, and the tiling of the loops that wait in it.
  *
- * A launch that waits is an entry, and each nest of it a sweep over up to three axes. A footprint says which
- * bytes an iteration x of a sweep touches in one array. Comparing footprints gives the distances between
- * dependent iterations, and from those each sweep gets two offsets on each axis: x + ahead never falls along
- * a dependence, and x + behind never rises. Any cut at a value of either is then legal. */
+ * A launch in the queue is an *entry*, and each of its loop nests is a *sweep* over up to three axes. A
+ * *footprint* says which bytes iteration x of a sweep touches in one array. Comparing footprints gives the
+ * dependence distances, and from those each sweep gets two skews on each axis, `ahead` and `behind`. If
+ * iteration y of one sweep depends on iteration x of another, then y + ahead >= x + ahead and
+ * y + behind <= x + behind, each with the skew of its own sweep. For example, step t of a three-point stencil
+ * has ahead = t and behind = -t. So no dependence leads from a later tile to an earlier one if tiles are cut
+ * at values of x + ahead and run upwards, or at values of x + behind and run downwards. */
 #ifndef PRAGMACC_TILING_H
 #define PRAGMACC_TILING_H
 
@@ -19,8 +22,8 @@ typedef struct pragmacc_group {
   struct pragmacc_queue *queue;
   struct pragmacc_tuning *tuning;    /* NULL without --tuned-params */
   pragmacc_int block[PRAGMACC_AXES]; /* the user's, or 0 */
-  double lost_seconds;               /* by staying on the host */
-  const char *first_name;            /* of the loop whose calls the profile counts elsewhere */
+  double lost_seconds;               /* the time lost so far by not offloading */
+  const char *first_name;            /* of the loop whose offloads count as the group's calls */
 } pragmacc_group;
 
 /* Of a footprint, beside PRAGMACC_WRITTEN. */
@@ -59,7 +62,7 @@ PRAGMACC_INLINE int pragmacc_is_waiting(const pragmacc_group *group) { return gr
 /* While loops wait, even a small one joins them. */
 #define PRAGMACC_IS_SMALL(limit) (!pragmacc_is_waiting(pcc_group) && pragmacc_is_small(pcc_work, limit))
 
-/* Runs what waits. Data may stay on a device. */
+/* Runs the loops that wait in the queue. Data may stay on a device. */
 PRAGMACC_INLINE void pragmacc_pause(pragmacc_group *group) {
   if (pragmacc_is_waiting(group)) pragmacc_drain(group);
 }
@@ -117,8 +120,9 @@ PRAGMACC_INLINE void pragmacc_end_temporaries(pragmacc_group *group) {
 
 enum { PRAGMACC_FOOTPRINT_RANK = 6, PRAGMACC_NO_AXIS = -1 };
 
-/* All iterations stay from stride * low to stride * high. One that follows an axis also keeps iteration x
- * from step * x + stride * near_low to step * x + stride * near_high. */
+/* One subscript's contribution to an address. Over all iterations it lies between stride * low and
+ * stride * high. If it follows an axis, then in iteration x it also lies between step * x + stride * near_low
+ * and step * x + stride * near_high. */
 typedef struct {
   pragmacc_int stride, low, high;
   pragmacc_int axis, step, near_low, near_high;
@@ -136,10 +140,23 @@ typedef struct {
 } pragmacc_range;
 
 PRAGMACC_INLINE pragmacc_range pragmacc_between(pragmacc_int low, pragmacc_int high) {
-  pragmacc_range range;
-  range.low = low;
-  range.high = high;
-  return range;
+  return (pragmacc_range){low, high};
+}
+
+PRAGMACC_INLINE pragmacc_range pragmacc_bytes_at(const void *address, pragmacc_int size) {
+  return pragmacc_between((pragmacc_int)address, (pragmacc_int)address + size);
+}
+
+PRAGMACC_INLINE pragmacc_int pragmacc_length(pragmacc_range range) {
+  return pragmacc_max(range.high - range.low, 0);
+}
+
+PRAGMACC_INLINE pragmacc_range pragmacc_common(pragmacc_range a, pragmacc_range b) {
+  return pragmacc_between(pragmacc_max(a.low, b.low), pragmacc_min(a.high, b.high));
+}
+
+PRAGMACC_INLINE int pragmacc_ranges_meet(pragmacc_range a, pragmacc_range b) {
+  return a.low < b.high && b.low < a.high;
 }
 
 /* From an iteration of one sweep back to those of an earlier one that it depends on. */
@@ -162,7 +179,6 @@ typedef struct {
   pragmacc_int environment, partials; /* offsets in the pool */
   pragmacc_int block, blocks;         /* outer iterations for each partial result, and how many there are */
   int earlier_errno;                  /* what the group's own code has set since the entry before, or 0 */
-  double work;
 } pragmacc_entry;
 
 typedef struct {
@@ -194,6 +210,7 @@ typedef struct {
 typedef struct {
   double bytes;
   int band;
+  int is_buffered; /* it is written, and all accesses to it are to temporaries */
 } pragmacc_cluster;
 
 /* All that the accesses reach through one table of row pointers. */
@@ -202,7 +219,7 @@ typedef struct {
   int is_measured, is_absorbed;
 } pragmacc_table;
 
-/* As the guards of a waiting loop measured it. The first of a loop's arrays names it. */
+/* An array as the guards of a waiting loop measured it. `loop` is set only for the loop's first array. */
 typedef struct {
   const pragmacc_loop *loop;
   pragmacc_array array;
@@ -248,7 +265,7 @@ typedef struct {
   pragmacc_sweep *first, *end;
   pragmacc_range positions[PRAGMACC_AXES];
   pragmacc_int width[PRAGMACC_AXES]; /* the most that `ahead` exceeds `behind` */
-  pragmacc_int skew[PRAGMACC_AXES];  /* and `place` */
+  pragmacc_int skew[PRAGMACC_AXES];  /* the most that it exceeds `place` */
   pragmacc_int slabs[PRAGMACC_AXES], block[PRAGMACC_AXES];
   double bytes, work;
   int threads, is_uneven;
@@ -261,12 +278,11 @@ pragmacc_queue *pragmacc_open_queue(void);
 int pragmacc_is_worth_tiling(const pragmacc_group *group);
 /* Returns the program's errno, and clears it. */
 int pragmacc_take_errno(void);
-int pragmacc_meets_result(const pragmacc_queue *queue, pragmacc_range range);
 
 /* entries.c */
 
 void pragmacc_add_sweep(pragmacc_group *group, double work, const pragmacc_int *trips);
-void pragmacc_add_access(pragmacc_group *group, pragmacc_array *whole, pragmacc_array *near, int flags,
+void pragmacc_add_access(pragmacc_group *group, pragmacc_array *whole, const pragmacc_array *near, int flags,
                          int shift);
 /* Returns 0 as pragmacc_start_entry does. */
 int pragmacc_end_entry(pragmacc_group *group, const pragmacc_launch *launch, pragmacc_finisher *finish);
@@ -274,26 +290,26 @@ int pragmacc_end_entry(pragmacc_group *group, const pragmacc_launch *launch, pra
 /* footprints.c */
 
 /* `whole` is what a sweep touches, and `near` the same dimensions as they follow its loops. */
-void pragmacc_describe_footprint(
-    const pragmacc_launch *launch, const pragmacc_footprint_row *row, pragmacc_array *whole,
-    pragmacc_array *near); /* Takes terms that follow the loops of a box, not axes. */
+void pragmacc_describe_footprint(const pragmacc_launch *launch, const pragmacc_footprint_row *row,
+                                 pragmacc_array *whole, pragmacc_array *near);
+/* Its terms follow the loops of a box, until pragmacc_assign_axes turns those into axes. */
 void pragmacc_make_footprint(pragmacc_footprint *footprint, const pragmacc_array *whole,
                              const pragmacc_array *near);
 pragmacc_range pragmacc_hull(const pragmacc_footprint *footprint);
 double pragmacc_volume(const pragmacc_footprint *footprint);
+/* The bytes by which it moves with each iteration on the axis. */
+pragmacc_int pragmacc_step_on(const pragmacc_footprint *footprint, int axis);
+/* Sets the term's bounds to those of some iterations on its axis, which need not all exist. */
+void pragmacc_bound_term(pragmacc_term *term, pragmacc_range iterations);
 /* Returns 0 if the two share no byte. */
 int pragmacc_find_distance(const pragmacc_footprint *earlier, const pragmacc_footprint *later,
                            pragmacc_distance *distance);
 /* Whether `outer`, if it touches all that its terms allow, touches all that `inner` may. */
 int pragmacc_covers(const pragmacc_footprint *outer, const pragmacc_footprint *inner);
 
-PRAGMACC_INLINE int pragmacc_ranges_meet(pragmacc_range a, pragmacc_range b) {
-  return a.low < b.high && b.low < a.high;
-}
-
 /* row_tables.c. Rows get addresses in a space of their own, where they lie as in a flat array. */
 /* Returns the table, or -1 if it cannot be given such addresses. */
-int pragmacc_flatten(pragmacc_queue *queue, pragmacc_array *whole, pragmacc_array *near, int is_written);
+int pragmacc_flatten(pragmacc_queue *queue, pragmacc_array *array, int is_written);
 int pragmacc_table_meets(pragmacc_table *table, pragmacc_range range);
 /* The pointers that its measurement depends on, which no access need have read. */
 pragmacc_range pragmacc_table_entries(const pragmacc_table *table);
@@ -309,7 +325,6 @@ void pragmacc_place_sweeps(pragmacc_queue *queue);
 /* bands.c */
 void pragmacc_start_band(pragmacc_queue *queue, pragmacc_band *band, pragmacc_sweep *first);
 void pragmacc_include_sweep(pragmacc_queue *queue, pragmacc_band *band);
-int pragmacc_band_threads(const pragmacc_group *group, double work);
 /* The next band, from `first` on. */
 void pragmacc_choose_band(const pragmacc_group *group, pragmacc_band *band, pragmacc_sweep *first);
 
