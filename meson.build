@@ -16,7 +16,7 @@ add_project_arguments(
   language: 'c',
 )
 
-# Headers are named by layer: "base/text.h", "pragmas/pragma.h".
+# Headers are named by layer: "base/text.h", "pragmas/lower.h".
 includes = include_directories('src', '.')
 
 # Installed, the engine and the files that it needs lie in this folder as they do in the build folder.

@@ -63,7 +63,8 @@ static const Token *expect_keyword(Parser *parser, const char *what, Strings cho
 
 Strings split_words(Arena *arena, const char *words) {
   Strings list = {0};
-  for (char *rest = arena_strdup(arena, words), *word; (word = strsep(&rest, " "));) PUSH(arena, list, word);
+  for (char *rest = arena_strdup(arena, words), *word; (word = strsep(&rest, " "));)
+    if (*word) PUSH(arena, list, word);
   return list;
 }
 

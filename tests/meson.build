@@ -2,14 +2,14 @@
 crt_parsers = declare_dependency(sources: files('../runtime/tuning/crt_syntax.c'), dependencies: base)
 runtime_on_files = declare_dependency(dependencies: [runtime, base])
 
-# Each unit/NAME.c becomes the program unit_NAME, linked against the dependency that it is listed under.
+# Each unit/FOLDER/NAME.c becomes the program unit_FOLDER_NAME, linked against the dependency that it is listed under.
 unit_tests = {
-  'base': ['base_lexer', 'base_table', 'base_text', 'base_vec'],
-  'driver': ['cli_cc_line', 'cli_markers', 'cli_text_scan', 'cli_tune', 'cli_words'],
-  'compiler': ['analysis/nests', 'emit/records', 'engine/passes', 'plan/schedules', 'poly/legality', 'ir_condition', 'ir_effects', 'ir_polynomial', 'pragmas_parse'],
-  'crt_parsers': ['runtime_ini_files'],
-  'runtime_on_files': ['runtime_budget'],
-  'runtime': ['runtime_contests', 'runtime_footprints', 'runtime_items', 'runtime_queue', 'runtime_sets', 'runtime_tiles'],
+  'base': ['base/lexer', 'base/table', 'base/text', 'base/vec'],
+  'driver': ['driver/cc_line', 'rewrite/markers', 'driver/text_scan', 'tune/search', 'driver/words'],
+  'compiler': ['analysis/nests', 'emit/records', 'engine/passes', 'plan/schedules', 'poly/legality', 'ir/condition', 'ir/effects', 'ir/polynomial', 'pragmas/parse'],
+  'crt_parsers': ['runtime/ini_files'],
+  'runtime_on_files': ['runtime/budget'],
+  'runtime': ['runtime/trials', 'runtime/footprints', 'runtime/items', 'runtime/queue', 'runtime/sets', 'runtime/tiles'],
 }
 
 if get_option('unit_tests')

@@ -20,13 +20,13 @@ static double loop_stride(const pragmacc_queue *queue, const pragmacc_sweep *swe
   double stride = 0;
   if (sweep->loop_trips[loop] < 2 || (loop > 0 && queue->entries.items[sweep->entry].block)) return 0;
   PRAGMACC_EACH_ACCESS(access, queue, sweep)
-  PRAGMACC_EACH_TERM(term, &access->footprint) {
-    double own;
-    if (term->axis != loop) continue;
-    own = (double)term->step / (double)element_size(queue, sweep, access);
-    if (access->footprint.is_written) return own;
-    if (own * own > stride * stride) stride = own;
-  }
+    PRAGMACC_EACH_TERM(term, &access->footprint) {
+      double own;
+      if (term->axis != loop) continue;
+      own = (double)term->step / (double)element_size(queue, sweep, access);
+      if (access->footprint.is_written) return own;
+      if (own * own > stride * stride) stride = own;
+    }
   return stride;
 }
 

@@ -18,16 +18,16 @@ static void follow_links(const pragmacc_queue *queue, pragmacc_sweep *sweep) {
   const pragmacc_link *link;
   int axis;
   PRAGMACC_EACH_ACCESS(access, queue, sweep)
-  PRAGMACC_EACH_LINK(link, queue, access->region) {
-    const pragmacc_region *earlier = &queue->regions.items[link->earlier];
-    if (earlier->band == queue->bands)
-      PRAGMACC_EACH_AXIS(axis) {
-        sweep->ahead[axis] =
-            pragmacc_max(sweep->ahead[axis], earlier->ahead[axis] + link->distance.most[axis]);
-        sweep->behind[axis] =
-            pragmacc_min(sweep->behind[axis], earlier->behind[axis] + link->distance.least[axis]);
-      }
-  }
+    PRAGMACC_EACH_LINK(link, queue, access->region) {
+      const pragmacc_region *earlier = &queue->regions.items[link->earlier];
+      if (earlier->band == queue->bands)
+        PRAGMACC_EACH_AXIS(axis) {
+          sweep->ahead[axis] =
+              pragmacc_max(sweep->ahead[axis], earlier->ahead[axis] + link->distance.most[axis]);
+          sweep->behind[axis] =
+              pragmacc_min(sweep->behind[axis], earlier->behind[axis] + link->distance.least[axis]);
+        }
+    }
 }
 
 static void mark_regions(pragmacc_queue *queue, pragmacc_band *band, const pragmacc_sweep *sweep) {

@@ -77,12 +77,12 @@ static void find_margin(buffer_plan *plan, const pragmacc_sweep *sweep, sweep_ma
     margin->after[axis] = -sweep->place[axis];
   }
   PRAGMACC_EACH_ACCESS(access, plan->queue, sweep)
-  if (access->footprint.is_written && is_buffered(plan, access))
-    PRAGMACC_EACH_LINK(link, plan->queue, access->region)
-      if (plan->is_read[link->earlier])
-        PRAGMACC_EACH_AXIS(axis)
-          widen_margin(margin, axis, plan->needs[link->earlier].before[axis] + link->distance.most[axis],
-                       plan->needs[link->earlier].after[axis] - link->distance.least[axis]);
+    if (access->footprint.is_written && is_buffered(plan, access))
+      PRAGMACC_EACH_LINK(link, plan->queue, access->region)
+        if (plan->is_read[link->earlier])
+          PRAGMACC_EACH_AXIS(axis)
+            widen_margin(margin, axis, plan->needs[link->earlier].before[axis] + link->distance.most[axis],
+                         plan->needs[link->earlier].after[axis] - link->distance.least[axis]);
 }
 
 static void find_margins(buffer_plan *plan) {

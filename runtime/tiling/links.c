@@ -121,10 +121,10 @@ static int place_by_links(const pragmacc_queue *queue, pragmacc_sweep *sweep) {
   const pragmacc_access *access;
   const pragmacc_link *link;
   PRAGMACC_EACH_ACCESS(access, queue, sweep)
-  PRAGMACC_EACH_LINK(link, queue, access->region) {
-    const pragmacc_region *other = &queue->regions.items[link->earlier];
-    if (other->is_placed) place_by_link(sweep, other, &link->distance, narrowest);
-  }
+    PRAGMACC_EACH_LINK(link, queue, access->region) {
+      const pragmacc_region *other = &queue->regions.items[link->earlier];
+      if (other->is_placed) place_by_link(sweep, other, &link->distance, narrowest);
+    }
   return narrowest[0] >= 0;
 }
 

@@ -49,6 +49,7 @@ static const char details[] =
     "  --strict      a loop that is kept as written is an error\n"
     "  --verify      the program runs both versions of each loop and stops at a difference\n"
     "  --keep=DIR    keep the generated code in DIR\n"
+    "  --dump=PASS   print the loops as that pass leaves them, to standard error\n"
     "  --tuned-params=FILE  compile in the variants that FILE lists; crt.ini picks among them\n"
     "\n"
     "Environment:\n"

@@ -152,23 +152,22 @@ static void renumber(Preprocessed *seen, SeenFile *file, const Substitute *subst
     if (pragma.file == file) seen->pragmas.items[pragma_index].line = renumbered(substitute, pragma.line);
 }
 
-static bool preprocess_once(Arena *arena, const char *source, Strings command, Rereading *rereading) {
-  if (rereading->seen) return true;
+bool front_prepare(Arena *arena, const char *source, Strings command, Rereading *rereading) {
   rereading->seen = NEW(arena, Preprocessed, 0);
   if (!preprocess(arena, source, command, rereading->seen)) return false;
   FOR_EACH(file, rereading->seen->files) {
-    const Substitute *substitute =
-        file_is_regular(file->path) ? rereading->substitute(rereading->context, file->path, file->is_system)
-                                    : NULL;
-    if (!substitute) continue;
-    renumber(rereading->seen, file, substitute);
-    PUSH(arena, rereading->substitutes, substitute);
+    Strings *list = file->is_system ? &rereading->system_files : &rereading->project_files;
+    if (file_is_regular(file->path)) PUSH(arena, *list, file->path);
   }
   return true;
 }
 
-bool front_reread(Unit *unit, const char *source, Strings command, Rereading *rereading) {
-  if (!preprocess_once(unit->arena, source, command, rereading)) return false;
+void front_substitute(Arena *arena, Rereading *rereading, const Substitute *substitute) {
+  FOR_EACH(file, rereading->seen->files)
+    if (same(file->path, substitute->path)) renumber(rereading->seen, file, substitute);
+  PUSH(arena, rereading->substitutes, substitute);
+}
+
+void front_reread(Unit *unit, const char *source, Strings command, const Rereading *rereading) {
   read_preprocessed(unit, source, command, rereading->seen, rereading, rereading->substitutes);
-  return true;
 }

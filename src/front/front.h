@@ -21,15 +21,16 @@ typedef VEC(const Substitute *) Substitutes;
 
 /* A source that is read for rewriting, perhaps several times. */
 typedef struct {
-  /* Asked once about each file of the unit; NULL leaves it as it is. */
-  const Substitute *(*substitute)(void *context, const char *path, bool is_system);
-  void *context;
+  struct Preprocessed *seen;
+  Strings project_files, system_files; /* that the source includes, and itself */
+  Substitutes substitutes;
   bool keeps_sizes;     /* integer macros stay in the trees by name */
   Strings folded_sizes; /* but not these */
-  /* From the first reading. */
-  struct Preprocessed *seen;
-  Substitutes substitutes;
 } Rereading;
 
-/* The same, and also fills in the unit's origins. */
-bool front_reread(Unit *unit, const char *source, Strings command, Rereading *rereading);
+/* Runs the preprocessor once for all readings, and lists the files. Returns false as front_read does. */
+bool front_prepare(Arena *arena, const char *source, Strings command, Rereading *rereading);
+/* Has the readings take this text for one of those files. */
+void front_substitute(Arena *arena, Rereading *rereading, const Substitute *substitute);
+/* Like front_read, and also fills in the unit's origins. */
+void front_reread(Unit *unit, const char *source, Strings command, const Rereading *rereading);

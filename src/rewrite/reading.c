@@ -25,19 +25,18 @@ void count_lines_as_in_file(Arena *arena, Originals originals, SourceFile *file)
       PUSH(arena, file->marks, (LineMark){line, line_index, file->path});
 }
 
-static bool read_once(ReadingRequest *request, bool keeps_sizes, Strings folded, Reading *reading) {
+static void read_once(ReadingRequest *request, bool keeps_sizes, Strings folded, Reading *reading) {
   Arena *arena = request->arena;
   Unit *unit = NEW(arena, Unit, .arena = arena, .options = request->options, .diagnostics = {arena});
   request->rereading.keeps_sizes = keeps_sizes;
   request->rereading.folded_sizes = folded;
-  if (!front_reread(unit, request->source, request->command, &request->rereading)) return false;
+  front_reread(unit, request->source, request->command, &request->rereading);
   Compilation compilation = run_passes(unit);
   *reading = (Reading){unit, compilation.constructs, compilation.edits, unit->diagnostics, compilation.dump};
-  if (diagnostics_have_errors(&unit->diagnostics)) return true;
+  if (diagnostics_have_errors(&unit->diagnostics)) return;
   if (request->numbered)
     FOR_EACH(file, unit->origins.files) count_lines_as_in_file(arena, *request->numbered, (SourceFile *)file);
   reading->replacements = emit_replacements(unit, reading->constructs, FIRST_SITE_NUMBER);
-  return true;
 }
 
 static bool have_same_halos(const Construct *a, const Construct *b) {
@@ -124,7 +123,9 @@ static void clear_innocent(ReadingRequest *request, const Reading *folded, Strin
     FOR_EACH(name, needed)
       if (name != suspect) PUSH(request->arena, fewer, name);
     Reading trial;
-    if (fewer.count == 0 || !read_once(request, true, fewer, &trial) || !are_alike(folded, &trial)) continue;
+    if (fewer.count == 0) continue;
+    read_once(request, true, fewer, &trial);
+    if (!are_alike(folded, &trial)) continue;
     needed = fewer;
     *best = trial;
   }
@@ -143,12 +144,12 @@ static bool moves_sized_pointer(const Unit *unit) {
   return false;
 }
 
-bool read_for_rewriting(ReadingRequest *request, Reading *reading) {
+void read_for_rewriting(ReadingRequest *request, Reading *reading) {
   Strings suspects = {0};
   Reading folded;
-  if (!read_once(request, true, suspects, reading)) return false;
-  if (reading->unit->origins.sizes.count == 0) return true;
-  if (!read_once(request, false, suspects, &folded)) return false;
+  read_once(request, true, suspects, reading);
+  if (reading->unit->origins.sizes.count == 0) return;
+  read_once(request, false, suspects, &folded);
   if (moves_sized_pointer(reading->unit)) *reading = folded;
   for (int round = 0;
        round < MAX_FOLDING_ROUNDS && folded.replacements.count > 0 && !are_alike(&folded, reading); round++) {
@@ -160,5 +161,4 @@ bool read_for_rewriting(ReadingRequest *request, Reading *reading) {
   else
     *reading = folded;
   reading->diagnostics = folded.diagnostics;
-  return true;
 }

@@ -41,5 +41,4 @@ typedef struct {
   const Originals *numbered; /* these get count_lines_as_in_file before code is emitted, for -o; or NULL */
 } ReadingRequest;
 
-/* Returns false if the source cannot be preprocessed. */
-bool read_for_rewriting(ReadingRequest *request, Reading *reading);
+void read_for_rewriting(ReadingRequest *request, Reading *reading);

@@ -67,18 +67,23 @@ static void map_lines(Arena *arena, const Original *original, Substitute *substi
   }
 }
 
-static const Substitute *substitute_for(void *context, const char *path, bool is_system) {
-  Job *job = context;
-  if (same(path_base(path), USERS_HEADER)) {
-    job->needs_header |= same_file(path, support_file(job->arena, "include/" USERS_HEADER));
-    return NULL;
+static bool is_users_header(Job *job, const char *path) {
+  if (!same(path_base(path), USERS_HEADER)) return false;
+  job->needs_header |= same_file(path, support_file(job->arena, "include/" USERS_HEADER));
+  return true;
+}
+
+/* Files that were rewritten before are read without their generated code. */
+static void substitute_originals(Job *job, Rereading *rereading) {
+  FOR_EACH(path, rereading->system_files) is_users_header(job, path);
+  FOR_EACH(path, rereading->project_files) {
+    const Original *original = is_users_header(job, path) ? NULL : original_of(job, path);
+    if (!original || original->unmarked.blocks == 0) continue;
+    const Text *text = &original->unmarked.original;
+    Substitute *substitute = NEW(job->arena, Substitute, path, text_string(text), text->length);
+    map_lines(job->arena, original, substitute);
+    front_substitute(job->arena, rereading, substitute);
   }
-  const Original *original = is_system ? NULL : original_of(job, path);
-  if (!original || original->unmarked.blocks == 0) return NULL;
-  const Text *text = &original->unmarked.original;
-  Substitute *substitute = NEW(job->arena, Substitute, path, text_string(text), text->length);
-  map_lines(job->arena, original, substitute);
-  return substitute;
 }
 
 static bool print_diagnostics(const Job *job, const Diagnostics *diagnostics) {
@@ -229,7 +234,7 @@ static bool apply(const Job *job, Reading *reading, Strings command) {
 
 bool rewrite_source(Rewriter *rewriter, const char *source, Strings command) {
   Job job = {rewriter, rewriter->arena, source};
-  ReadingRequest request = {job.arena, rewriter->line->options, source, .rereading = {substitute_for, &job}};
+  ReadingRequest request = {job.arena, rewriter->line->options, source};
   if (rewriter->line->output) request.numbered = &job.originals;
   request.command = words_concat(job.arena, command, WORDS("-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));
   words_add(job.arena, &request.command, header_search_flags(job.arena));
@@ -237,7 +242,10 @@ bool rewrite_source(Rewriter *rewriter, const char *source, Strings command) {
   if (!original_of(&job, source) || !source_compiles(job.arena, source, request.command)) return false;
   /* The result is meant for -fopenmp, which also wakes the user's own directives. */
   PUSH(job.arena, request.command, "-fopenmp");
+  if (!front_prepare(job.arena, source, request.command, &request.rereading))
+    return CLI_FAIL("the compiler cannot preprocess '%s'", source);
+  substitute_originals(&job, &request.rereading);
   Reading reading;
-  if (read_for_rewriting(&request, &reading)) return !job.has_failed && apply(&job, &reading, command);
-  return CLI_FAIL("the compiler cannot preprocess '%s'", source);
+  read_for_rewriting(&request, &reading);
+  return !job.has_failed && apply(&job, &reading, command);
 }

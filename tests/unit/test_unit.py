@@ -7,8 +7,10 @@ import pytest
 from tests.support.commands import run
 from tests.support.paths import ROOT, SANITIZED_BUILD
 
+NAMES = sorted(f"{path.parent.name}_{path.stem}" for path in (ROOT / "tests/unit").glob("*/*.c"))
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "tests/unit").glob("*.c")))
+
+@pytest.mark.parametrize("name", NAMES)
 def test_unit(name: str) -> None:
     program = SANITIZED_BUILD / "tests" / f"unit_{name}"
     assert program.exists(), f"tests/meson.build does not list {name}"

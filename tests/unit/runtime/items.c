@@ -1,6 +1,6 @@
 #include "runtime/standalone/standalone.h"
 
-#include "fixture.h"
+#include "tests/unit/fixture.h"
 
 #include <stdio.h>
 #include <stdlib.h>

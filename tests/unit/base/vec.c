@@ -1,5 +1,5 @@
 #include "base/vec.h"
-#include "fixture.h"
+#include "tests/unit/fixture.h"
 
 typedef VEC(int) Ints;
 

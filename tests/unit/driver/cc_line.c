@@ -1,6 +1,6 @@
 #include "driver/cc_line.h"
 #include "driver/words.h"
-#include "fixture.h"
+#include "tests/unit/fixture.h"
 
 SUITE_WITH_ARENA(cc_line);
 

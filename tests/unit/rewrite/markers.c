@@ -1,5 +1,5 @@
-#include "fixture.h"
 #include "rewrite/markers.h"
+#include "tests/unit/fixture.h"
 
 #include <string.h>
 

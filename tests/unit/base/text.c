@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "fixture.h"
+#include "tests/unit/fixture.h"
 
 #include <string.h>
 

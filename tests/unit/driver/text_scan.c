@@ -1,5 +1,5 @@
 #include "driver/text_scan.h"
-#include "fixture.h"
+#include "tests/unit/fixture.h"
 
 #include <string.h>
 

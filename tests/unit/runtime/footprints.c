@@ -1,6 +1,6 @@
 /* Footprints against the bytes that they stand for. */
-#include "fixture.h"
 #include "runtime/tiling/tiling.h"
+#include "tests/unit/fixture.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
-#include "base/files.h"
 #include "driver/words.h"
-#include "fixture.h"
+#include "base/files.h"
+#include "tests/unit/fixture.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* Available memory, from made-up /proc and /sys trees. */
 #include "base/files.h"
 #include "base/text.h"
-#include "fixture.h"
 #include "runtime/deferred/deferred.h"
+#include "tests/unit/fixture.h"
 
 #include <ftw.h>
 #include <stdio.h>

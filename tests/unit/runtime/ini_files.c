@@ -1,6 +1,6 @@
 /* Both .ini formats, in every spelling and with random damage. */
-#include "fixture.h"
 #include "tests/support/crt_oracle.h"
+#include "tests/unit/fixture.h"
 
 SUITE_WITH_ARENA(ini_files);
 

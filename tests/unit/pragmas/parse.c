@@ -1,5 +1,5 @@
-#include "fixture.h"
 #include "tests/support/pragma_text.h"
+#include "tests/unit/fixture.h"
 
 #include <string.h>
 

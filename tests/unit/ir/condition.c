@@ -1,4 +1,4 @@
-#include "algebra.h"
+#include "tests/unit/algebra.h"
 
 SUITE_WITH_ALGEBRA(condition);
 

@@ -1,6 +1,6 @@
 #include "base/lexer.h"
 #include "base/text.h"
-#include "fixture.h"
+#include "tests/unit/fixture.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Drives the queue as generated code does, with sweeps that only note how far each point has come. */
-#include "fixture.h"
 #include "runtime/tiling/tiling.h"
+#include "tests/unit/fixture.h"
 
 enum { ROWS = 256, COLUMNS = 1024, STEPS = 6, ELEMENT = 64, GRID_BYTES = ROWS * COLUMNS * ELEMENT };
 
@@ -57,7 +57,7 @@ static void add_step(pragmacc_group *group, int step) {
   add_access(group, GRID(1 - step % 2), 0, PRAGMACC_WRITTEN);
   launch.site = &site;
   cr_assert(pragmacc_end_entry(group, &launch, NULL));
-  pragmacc_end_step(group);
+  pragmacc_end_step(queue);
 }
 
 static void run_steps(pragmacc_group group) {
@@ -70,23 +70,23 @@ static void run_steps(pragmacc_group group) {
   cr_assert_eq(disorders, 0);
 }
 
-Test(group, steps_over_a_large_grid_follow_each_other_closely) {
+Test(queue, steps_over_a_large_grid_follow_each_other_closely) {
   run_steps((pragmacc_group){.threads = 1});
   cr_assert_geq(deepest, 2);
   cr_assert_leq(largest_box, ROWS * COLUMNS / 4);
 }
 
-Test(group, clauses_set_the_tiles_and_their_depth) {
+Test(queue, clauses_set_the_tiles_and_their_depth) {
   run_steps((pragmacc_group){.threads = 1, .time_tile = 3, .tile = {8, 32}});
   cr_assert_eq(deepest, 3);
   cr_assert_eq(largest_box, 8 * 32);
 }
 
-Test(group, a_tile_may_be_far_larger_than_the_grid) {
+Test(queue, a_tile_may_be_far_larger_than_the_grid) {
   run_steps((pragmacc_group){.threads = 1, .tile = {INT64_MAX, INT64_MAX}});
 }
 
-Test(group, only_an_access_that_conflicts_waits) {
+Test(queue, only_an_access_that_conflicts_waits) {
   pragmacc_group group = {.threads = 1};
   add_step(&group, 0);
   pragmacc_await(&group, GRID(2), 0, 8, 1);

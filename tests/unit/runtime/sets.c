@@ -1,6 +1,6 @@
 /* Sets of ranges and the bytes of footprints, against arrays of flags. */
-#include "fixture.h"
 #include "runtime/offload/offload.h"
+#include "tests/unit/fixture.h"
 
 #include <string.h>
 

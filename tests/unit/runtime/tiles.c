@@ -1,7 +1,7 @@
 /* Random sweeps over a few grids leave the same values through the queue as they do one after the other. It
  * tries far more of them than the fuzzer has time to compile. */
-#include "fixture.h"
 #include "runtime/tiling/tiling.h"
+#include "tests/unit/fixture.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "base/table.h"
-#include "fixture.h"
+#include "tests/unit/fixture.h"
 
 SUITE_WITH_ARENA(table);
 

@@ -1,4 +1,4 @@
-#include "fixture.h"
+#include "tests/unit/fixture.h"
 #include "tune/tuner.h"
 
 #include <string.h>
