@@ -22,8 +22,7 @@ static const char *effect_of(const Unit *unit, const Node *node, Vars declared) 
 static bool check_block(Construct *construct, const Pragma *pragma) {
   Arena *arena = construct->unit->arena;
   Vars declared = declared_variables(arena, pragma->statement);
-  Nodes all = nodes_under(arena, pragma->statement);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, pragma->statement)) {
     const char *effect = effect_of(construct->unit, node, declared);
     FOR_EACH(other, node->pragmas)
       if (other != pragma && pragma_is_ours(other) && other->at.offset > pragma->at.offset)
@@ -39,8 +38,7 @@ static bool check_block(Construct *construct, const Pragma *pragma) {
 /* The variable, and those of the block whose values come from it. */
 static bool follows_from(Arena *arena, Node *value, const Var *var, Node *block) {
   if (node_mentions(value, var)) return true;
-  Nodes all = nodes_under(arena, block);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, block)) {
     const Var *set = node->kind == NODE_DECLARE ? node->var
                      : node_target(node)        ? node_storage(node_target(node))
                                                 : NULL;
@@ -50,8 +48,7 @@ static bool follows_from(Arena *arena, Node *value, const Var *var, Node *block)
 }
 
 static bool sizes_anything(const Unit *unit, Node *block, const Var *var) {
-  Nodes all = nodes_under(unit->arena, block);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(unit->arena, block)) {
     const DeferredArray *array = deferred_resized_by(&unit->deferrals, node);
     for (int d = 0; array && d < array->levels; d++)
       if (formula_is_deferred(array->extents.items[d]) &&
@@ -66,8 +63,7 @@ static bool check_variable(Construct *construct, Node *block) {
   const Token *name = construct->directive->fit_variable;
   const Var *var = NULL;
   Vars declared = declared_variables(arena, block);
-  Nodes all = nodes_under(arena, block);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(arena, block))
     if (node->var && same(node->var->name, name->text) && !CONTAINS(declared, node->var)) var = node->var;
   if (var && (var->type->kind != TYPE_INTEGER || var->is_const || var->is_size))
     verdict_refuse(construct->verdict, name->at, "'dace fit' raises an integer variable, which '%s' is not",
@@ -130,8 +126,7 @@ static void add_to(Arena *arena, Terms *sum, Bytes footprint) {
 static void predict_memory(Construct *construct, Node *block) {
   Arena *arena = construct->unit->arena;
   Terms sum = {0};
-  Nodes all = nodes_under(arena, block);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, block)) {
     const DeferredArray *array = deferred_resized_by(&construct->unit->deferrals, node);
     if (!array) continue;
     Bytes footprint = footprint_of(arena, array, node);

@@ -104,8 +104,7 @@ static bool classify(const ForeignKernel *kernel, KernelParameter *parameter) {
 }
 
 static void mark_extents(const ForeignKernel *kernel, const char *text) {
-  Tokens tokens = tokens_at(kernel->construct->unit->arena, text ? text : "", kernel->prototype->begin);
-  FOR_EACH(token, tokens)
+  FOR_EACH_OF(token, tokens_at(kernel->construct->unit->arena, text ? text : "", kernel->prototype->begin))
     FOR_EACH(parameter, kernel->prototype->parameters)
       parameter->is_extent |= parameter->passing == PASS_BY_VALUE && token_is(token, parameter->name);
 }

@@ -140,8 +140,7 @@ static const char *symbol_of(const ForeignKernel *kernel) {
 
 static bool is_called(const Unit *unit, const Function *callee) {
   FOR_EACH(function, unit->functions) {
-    Nodes all = nodes_under(unit->arena, function->body);
-    FOR_EACH(node, all)
+    FOR_EACH_OF(node, nodes_under(unit->arena, function->body))
       if (node->kind == NODE_FUNCTION && node->function == callee) return true;
   }
   return false;

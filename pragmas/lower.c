@@ -185,9 +185,7 @@ void pragmas_copy_loop_again(Construct *construct) {
 }
 
 static bool is_annotated(const Node *statement) {
-  FOR_EACH(pragma, statement->pragmas)
-    if (pragma->directive && pragma->directive->kind != DIRECTIVE_PIPELINE) return true;
-  return false;
+  return ANY(pragma, statement->pragmas, pragma->directive && pragma->directive->kind != DIRECTIVE_PIPELINE);
 }
 
 static void collect_nests(Construct *outer, Node *node, Constructs *nests) {

@@ -36,8 +36,7 @@ static Strings clause_names(Arena *arena, const Pragma *pragma, const char *clau
 
 static Vars variables_under(Arena *arena, Node *code) {
   Vars mentioned = {0};
-  Nodes all = nodes_under(arena, code);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(arena, code))
     if (node->var) PUSH_UNIQUE(arena, mentioned, node->var);
   return mentioned;
 }
@@ -50,8 +49,7 @@ static void discard_privates(Construct *construct, const Pragma *pragma) {
   const Node *init = KID(construct->loop, LOOP_INIT);
   if (init && node_target(init) && node_target(init)->var)
     PUSH(arena, privates, node_target(init)->var->name);
-  Vars used = variables_under(arena, construct->site);
-  FOR_EACH(var, used)
+  FOR_EACH_OF(var, variables_under(arena, construct->site))
     if (strings_contain(privates, var->name) && !strings_contain(kept, var->name))
       PUSH_UNIQUE(arena, construct->discarded, var);
 }
@@ -81,8 +79,7 @@ static Nodes bound_loops(Arena *arena, const Pragma *pragma) {
 }
 
 static bool privatises(Arena *arena, const Pragma *pragma, const Var *var) {
-  Nodes loops = bound_loops(arena, pragma);
-  FOR_EACH(loop, loops)
+  FOR_EACH_OF(loop, bound_loops(arena, pragma))
     if (node_assigns(KID(loop, LOOP_STEP), var)) return true;
   return strings_contain(clause_names(arena, pragma, "private firstprivate lastprivate reduction linear"),
                          var->name);
@@ -93,8 +90,7 @@ static bool callees_mention(Arena *arena, Node *code, const Var *var) {
   PUSH(arena, bodies, code);
   FOR_EACH(body, bodies) {
     if (body != code && node_mentions(body, var)) return true;
-    Nodes all = nodes_under(arena, body);
-    FOR_EACH(node, all)
+    FOR_EACH_OF(node, nodes_under(arena, body))
       if (node->kind == NODE_FUNCTION && node->function->body)
         PUSH_UNIQUE(arena, bodies, node->function->body);
   }
@@ -109,8 +105,7 @@ static void check_enclosing(Construct *construct, const Pragma *pragma) {
   if (INDEX_OF(loops, construct->site) > 0)
     verdict_keep(construct->verdict, pragma->at,
                  "'collapse' or 'ordered' binds it to the OpenMP loop around it");
-  Vars used = variables_under(arena, construct->site);
-  FOR_EACH(var, used)
+  FOR_EACH_OF(var, variables_under(arena, construct->site))
     if (var->storage == STORAGE_FILE && privatises(arena, pragma, var) &&
         (pragma->statement != construct->site || callees_mention(arena, construct->site, var)))
       verdict_keep(construct->verdict, pragma->at,
@@ -121,10 +116,8 @@ static void check_enclosing(Construct *construct, const Pragma *pragma) {
 
 bool openmp_shares_loop(const Construct *construct) {
   Arena *arena = construct->unit->arena;
-  FOR_EACH(pragma, construct->site->pragmas)
-    if (construct->unit->has_openmp && pragma_is(pragma, "omp") && bound_loops(arena, pragma).count > 0)
-      return true;
-  return false;
+  return ANY(pragma, construct->site->pragmas,
+             construct->unit->has_openmp && pragma_is(pragma, "omp") && bound_loops(arena, pragma).count > 0);
 }
 
 void openmp_check_loop(Construct *construct) {
@@ -169,9 +162,7 @@ static bool is_fast_loop(Constructs constructs, const Node *statement) {
 }
 
 static bool has_directive(Arena *arena, const Node *statement, const char *name) {
-  FOR_EACH(pragma, statement->pragmas)
-    if (is_directive(arena, pragma, name)) return true;
-  return false;
+  return ANY(pragma, statement->pragmas, is_directive(arena, pragma, name));
 }
 
 /* One thread can stand for the team if the code between the loops changes only what each thread has its own
@@ -192,16 +183,13 @@ static bool is_private_code(OpenmpRegion *region, const Node *node) {
       !(target && (CONTAINS(region->locals, target) || strings_contain(region->privates, target->name))))
     return blocked(region, node->at,
                    format(arena, "changes the shared '%s'", node_text(arena, node_target(node))));
-  FOR_EACH(kid, node->kids)
-    if (!is_private_code(region, kid)) return false;
-  return true;
+  return ALL(kid, node->kids, is_private_code(region, kid));
 }
 
 static bool privates_are_dead(OpenmpRegion *region, const Pragma *pragma, Node *scope) {
   Arena *arena = region->unit->arena;
   Strings names = clause_names(arena, pragma, "private firstprivate threadprivate");
-  Vars used = variables_under(arena, scope);
-  FOR_EACH(var, used) {
+  FOR_EACH_OF(var, variables_under(arena, scope)) {
     bool is_counter = scope->kind == NODE_LOOP && node_assigns(KID(scope, LOOP_STEP), var) &&
                       !strings_contain(region->privates, var->name);
     bool is_changed = node_assigns(scope, var) || !type_is_scalar(var->type);

@@ -9,8 +9,7 @@
 
 /* Whether the code holds the statement, or calls a function that does. */
 static bool reaches(Arena *arena, Node *code, const Node *statement, Table *seen) {
-  Nodes all = nodes_under(arena, code);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, code)) {
     Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
     if (node == statement) return true;
     if (!callee || !callee->body || table_find_pointer(seen, callee)) continue;
@@ -85,8 +84,7 @@ static const Construct *namesake(Arena *arena, const char *name, Constructs cons
 }
 
 static void list_variants(Unit *unit, Construct *construct) {
-  TunedSections sections = tuned_sections_named(unit->arena, unit->tuned_sections, construct->name);
-  FOR_EACH(section, sections)
+  FOR_EACH_OF(section, tuned_sections_named(unit->arena, unit->tuned_sections, construct->name))
     PUSH(unit->arena, construct->findings,
          (Finding){"variant", format(unit->arena, "%d: %s", section->id,
                                      settings_text(unit->arena, section->settings))});

@@ -55,11 +55,9 @@ static void run(Interpreter *in) {
 }
 
 static bool was_too_hopeful(const Nest *nest) {
-  FOR_EACH(array, nest->arrays)
-    if (!array->scans &&
-        ((array->gave_values && array->is_written) || (array->gave_root && array->gave_rows)))
-      return true;
-  return false;
+  return ANY(array, nest->arrays,
+             !array->scans &&
+                 ((array->gave_values && array->is_written) || (array->gave_root && array->gave_rows)));
 }
 
 /* Every chunk of the iterations runs the header's first part again, so that must change nothing. */

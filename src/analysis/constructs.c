@@ -5,10 +5,8 @@
 static bool ends_program(const Node *node) { return called_function(node) && node_callee(node)->is_noreturn; }
 
 bool is_error_path(const Node *block) {
-  FOR_EACH(statement, block->kids)
-    if (ends_program(statement) || (statement->kind == NODE_VALUE_BLOCK && is_error_path(statement)))
-      return true;
-  return false;
+  return ANY(statement, block->kids,
+             ends_program(statement) || (statement->kind == NODE_VALUE_BLOCK && is_error_path(statement)));
 }
 
 bool check_type(Verdict *verdict, const Type *type, Location at) {
@@ -129,9 +127,7 @@ static bool reaches_same_state(Arena *arena, Node *changer, Node *other) {
 static bool writes_beyond_itself(Arena *arena, Node *node) {
   if (!node) return false;
   if (node->kind == NODE_VALUE_BLOCK) return node_has_effects(arena, node);
-  FOR_EACH(kid, node->kids)
-    if (writes_beyond_itself(arena, kid)) return true;
-  return false;
+  return ANY(kid, node->kids, writes_beyond_itself(arena, kid));
 }
 
 /* C leaves the order of operands to the compiler, which may choose another once the calls are inlined. */
@@ -183,10 +179,7 @@ static bool is_callees_ordered_reduction(const Nest *nest, Node *node) {
     reduces |= pragma->directive &&
                (pragma->directive->reductions.count > 0 || pragma->directive->infers_reductions);
   if (!reduces || node->owner == nest->site->owner) return false;
-  Nodes all = nodes_under(nest->unit->arena, node);
-  FOR_EACH(part, all)
-    if (node_target(part) && !type_is_integer(part->type)) return true;
-  return false;
+  return ANY(part, nodes_under(nest->unit->arena, node), node_target(part) && !type_is_integer(part->type));
 }
 
 bool check_constructs(Nest *nest) {

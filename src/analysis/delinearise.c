@@ -135,8 +135,7 @@ static Poly *pitch_of(Algebra *algebra, Poly *index, const Symbol *symbol) {
   Poly *factor = poly_coefficient(algebra, index, symbol);
   bool is_quotient = symbol->kind == SYMBOL_QUOTIENT || symbol->kind == SYMBOL_FLOOR;
   if (!is_quotient || !poly_is_constant(symbol->b, &(int64_t){0})) return factor;
-  Symbols in_dividend = poly_symbols(algebra->arena, symbol->a);
-  FOR_EACH(counter, in_dividend)
+  FOR_EACH_OF(counter, poly_symbols(algebra->arena, symbol->a))
     if (counter->depth == symbol->depth && poly_equals(poly_coefficient(algebra, symbol->a, counter), 1))
       return poly_add(algebra, factor,
                       poly_mul(algebra, symbol->b, poly_coefficient(algebra, index, counter)));
@@ -147,8 +146,7 @@ static Poly *pitch_of(Algebra *algebra, Poly *index, const Symbol *symbol) {
 static Poly *varying_stride(const Family *family) {
   Polys found = {0};
   FOR_EACH(index, family->rest) {
-    Symbols symbols = poly_symbols(family->algebra->arena, poly_is_affine(index) ? NULL : index);
-    FOR_EACH(symbol, symbols) {
+    FOR_EACH_OF(symbol, poly_symbols(family->algebra->arena, poly_is_affine(index) ? NULL : index)) {
       Poly *factor = symbol->depth > 0 ? pitch_of(family->algebra, index, symbol) : NULL;
       if (factor && factor->depth == 0 && !poly_is_constant(factor, &(int64_t){0}) && found.count < 256)
         PUSH(family->algebra->arena, found, primitive(family->algebra, factor));
@@ -183,9 +181,7 @@ static Poly *displacement(const Family *family, Poly *index) {
 /* The k of a[i*n + k] stands where other accesses have a counter: it picks a column, and is no stride. */
 static bool is_fixed_column(const Family *family, Poly *index) {
   if (index->depth > 0 || poly_linearised(family->algebra, index) != index) return false;
-  FOR_EACH(other, family->rest)
-    if (other->depth > 0) return true;
-  return false;
+  return ANY(other, family->rest, other->depth > 0);
 }
 
 /* In a[k*plane + ...] beside a[(k-1)*plane + ...], no loop of the nest steps by `plane`, yet it is a
@@ -248,8 +244,7 @@ static Poly *shape_of(Algebra *algebra, const Access *access) {
   Poly *shape = poly_constant(algebra, 0);
   FOR_EACH(offset, access->offsets) {
     Poly *index = recombined(algebra, offset.index);
-    Symbols symbols = poly_symbols(algebra->arena, poly_is_affine(index) ? NULL : index);
-    FOR_EACH(symbol, symbols) {
+    FOR_EACH_OF(symbol, poly_symbols(algebra->arena, poly_is_affine(index) ? NULL : index)) {
       Poly *factor = symbol->depth > 0 ? poly_coefficient(algebra, index, symbol) : NULL;
       if (factor && !poly_is_constant(factor, &(int64_t){0}))
         shape = poly_add(algebra, shape, primitive(algebra, factor));

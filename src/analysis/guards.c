@@ -38,11 +38,9 @@ static bool may_overlap(const Nest *nest, const Array *written, const Array *oth
 
 static bool same_shape(const Array *a, const Array *b) {
   if (a->dimensions.count != b->dimensions.count || a->level != b->level) return false;
-  FOR_EACH(dimension, a->dimensions)
-    if (dimension->level != b->dimensions.items[dimension_index]->level ||
-        dimension->stride != b->dimensions.items[dimension_index]->stride)
-      return false;
-  return true;
+  return !ANY(dimension, a->dimensions,
+              dimension->level != b->dimensions.items[dimension_index]->level ||
+                  dimension->stride != b->dimensions.items[dimension_index]->stride);
 }
 
 static bool stay_in_iteration(Nest *nest, const Access *write, const Access *other) {

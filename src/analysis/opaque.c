@@ -85,8 +85,7 @@ static bool is_same_in_all_iterations(const Interpreter *in, const Node *call, V
 }
 
 static bool has_no_initial_values(Arena *arena, const Var *var) {
-  Nodes all = nodes_under(arena, var->owner->body);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(arena, var->owner->body))
     if (node->kind == NODE_DECLARE && node->var == var) return !KID(node, 0);
   return false;
 }

@@ -129,9 +129,7 @@ static void group_private(Nest *nest, Array *seed) {
 }
 
 static bool is_grouped(const Nest *nest, const Array *array) {
-  FOR_EACH(group, nest->private_groups)
-    if (CONTAINS(group, array)) return true;
-  return false;
+  return ANY(group, nest->private_groups, CONTAINS(group, array));
 }
 
 void group_privates(Nest *nest) {

@@ -26,11 +26,7 @@ bool discards_kid(const Node *node, int index, bool is_discarded) {
          ((node->kind == NODE_IF || node->kind == NODE_SWITCH) && index > 0);
 }
 
-bool mentions_one_of(const Node *root, Vars vars) {
-  FOR_EACH(var, vars)
-    if (node_mentions(root, var)) return true;
-  return false;
-}
+bool mentions_one_of(const Node *root, Vars vars) { return ANY(var, vars, node_mentions(root, var)); }
 
 bool stores_to(const Node *root, const Var *var) {
   if (!root) return false;
@@ -54,8 +50,7 @@ bool may_write(const Node *root, const Var *var) { return stores_to(root, var) |
 Functions functions_reached(Arena *arena, Node *code) {
   Functions reached = {0};
   for (int i = -1; i < reached.count; i++) {
-    Nodes all = nodes_under(arena, i < 0 ? code : reached.items[i]->body);
-    FOR_EACH(node, all)
+    FOR_EACH_OF(node, nodes_under(arena, i < 0 ? code : reached.items[i]->body))
       if (node->kind == NODE_FUNCTION && node->function->body) PUSH_UNIQUE(arena, reached, node->function);
   }
   return reached;

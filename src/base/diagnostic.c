@@ -32,9 +32,7 @@ Diagnostic *report(Diagnostics *diagnostics, Severity severity, Location at, con
 }
 
 bool diagnostics_have_errors(const Diagnostics *diagnostics) {
-  FOR_EACH(diagnostic, diagnostics->all)
-    if (diagnostic->severity == SEVERITY_ERROR) return true;
-  return false;
+  return ANY(diagnostic, diagnostics->all, diagnostic->severity == SEVERITY_ERROR);
 }
 
 /* Appends bytes as a terminal shows them, tabs expanded, and returns their width. */

@@ -29,9 +29,7 @@ int index_of_last_at_most(const int *rising, int count, int limit) {
 }
 
 bool strings_contain(Strings strings, const char *string) {
-  FOR_EACH(member, strings)
-    if (strcmp(member, string) == 0) return true;
-  return false;
+  return ANY(member, strings, strcmp(member, string) == 0);
 }
 
 void strings_push_unique(Arena *arena, Strings *strings, const char *string) {

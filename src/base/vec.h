@@ -45,3 +45,18 @@ void strings_push_unique(Arena *arena, Strings *strings, const char *string);
   for (int item##_index = 0, item##_more = 1; item##_more && item##_index < (vec).count; item##_index++)     \
     for (__typeof__(*(vec).items) item = (item##_more = 0, (vec).items[item##_index]); !item##_more;         \
          item##_more = 1)
+
+/* The same for the vector that a call returns. */
+#define FOR_EACH_OF(item, call)                                                                              \
+  for (__typeof__(call) item##_all = (call), *item##_once = &item##_all; item##_once; item##_once = NULL)    \
+    FOR_EACH(item, item##_all)
+
+/* Whether `test` holds for some element of a vector that it leaves unchanged, or for all. */
+#define ANY(item, vec, test)                                                                                 \
+  ({                                                                                                         \
+    bool item##_is_found = false;                                                                            \
+    FOR_EACH_OF(item, vec)                                                                                   \
+      if ((item##_is_found = (test))) break;                                                                 \
+    item##_is_found;                                                                                         \
+  })
+#define ALL(item, vec, test) (!ANY(item, vec, !(test)))

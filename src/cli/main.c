@@ -72,9 +72,7 @@ static int print_cflags(Arena *arena) {
 /* `pragmacc libs --target=cuda` is as good as the same in PRAGMACC_FLAGS. */
 static bool read_options(Arena *arena, Strings words, Options *options) {
   if (!own_options_from_environment(arena, options)) return false;
-  FOR_EACH(word, words)
-    if (!own_option_parse(arena, word, options)) return false;
-  return true;
+  return ALL(word, words, own_option_parse(arena, word, options));
 }
 
 static int print_libs(Arena *arena, Strings words) {

@@ -55,8 +55,7 @@ bool own_option_parse(Arena *arena, const char *word, Options *options) {
 
 bool own_options_from_environment(Arena *arena, Options *options) {
   const char *flags = getenv("PRAGMACC_FLAGS");
-  Strings words = words_parse(arena, flags ? flags : "");
-  FOR_EACH(word, words)
+  FOR_EACH_OF(word, words_parse(arena, flags ? flags : ""))
     if (!own_option_parse(arena, word, options)) return CLI_FAIL("PRAGMACC_FLAGS cannot hold '%s'", word);
   return true;
 }

@@ -24,8 +24,8 @@ static Strings programs_named(Arena *arena, const char *name) {
   if (strchr(name, '/')) {
     PUSH(arena, candidates, name);
   } else {
-    Strings folders = list_variable(arena, "PATH", "/bin:/usr/bin");
-    FOR_EACH(folder, folders) PUSH(arena, candidates, format(arena, "%s/%s", *folder ? folder : ".", name));
+    FOR_EACH_OF(folder, list_variable(arena, "PATH", "/bin:/usr/bin"))
+      PUSH(arena, candidates, format(arena, "%s/%s", *folder ? folder : ".", name));
   }
   FOR_EACH(path, candidates)
     if (file_is_regular(path) && access(path, X_OK) == 0) PUSH(arena, programs, path);
@@ -37,8 +37,7 @@ static bool leads_back_here(Arena *arena, const char *path) {
 }
 
 static const char *first_true_program(Arena *arena, const char *name) {
-  Strings programs = programs_named(arena, name);
-  FOR_EACH(path, programs)
+  FOR_EACH_OF(path, programs_named(arena, name))
     if (!leads_back_here(arena, path)) return path;
   return NULL;
 }

@@ -42,8 +42,7 @@ Strings mpi_link_words(Arena *arena) {
   Text shown = {.arena = arena};
   Strings words = {0};
   if (!process_capture(WORDS(mpi_compiler(), "-show"), &shown)) return words;
-  Strings all = words_parse(arena, text_string(&shown));
-  FOR_EACH(word, all)
+  FOR_EACH_OF(word, words_parse(arena, text_string(&shown)))
     if (starts_with(word, "-L") || starts_with(word, "-l") || starts_with(word, "-Wl,-rpath") ||
         starts_with(word, "-Wl,/"))
       PUSH(arena, words, word);

@@ -93,10 +93,7 @@ const char *take_line(Emitter *emitter, Location at) {
 }
 
 static bool holds_annotation(Arena *arena, Node *site) {
-  Nodes all = nodes_under(arena, site);
-  FOR_EACH(node, all)
-    if (node != site && node->pragmas.count > 0) return true;
-  return false;
+  return ANY(node, nodes_under(arena, site), node != site && node->pragmas.count > 0);
 }
 
 /* Loops that the original calls must leave nothing on a device. Where a rewritten loop is not as it was

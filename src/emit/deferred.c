@@ -83,9 +83,7 @@ static const char *owner_name(Arena *arena, const DeferredArray *array) {
 }
 
 static bool has_variable_length(const DeferredArray *array) {
-  FOR_EACH(extent, array->extents)
-    if (!formula_is_known(extent)) return true;
-  return false;
+  return ANY(extent, array->extents, !formula_is_known(extent));
 }
 
 /* A rewritten header has one text for all sources, though a macro such as `EXTERN` makes it define the array

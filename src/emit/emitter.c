@@ -60,8 +60,7 @@ static void reserve_type_names(Emitter *emitter, const Type *type) {
 }
 
 void reserve_names(Emitter *emitter, Node *code) {
-  Nodes all = nodes_under(emitter->arena, code);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(emitter->arena, code)) {
     if (node->kind == NODE_FUNCTION) print_reserve(&emitter->printer, node->function->name);
     reserve_type_names(emitter, node->var ? node->var->type : node->type);
   }
@@ -74,16 +73,14 @@ void reserve_names(Emitter *emitter, Node *code) {
 }
 
 void reserve_all_names(Emitter *emitter, Node *code) {
-  Nodes all = nodes_under(emitter->arena, code);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(emitter->arena, code))
     if (node->var && node->var->storage == STORAGE_FILE) print_name(&emitter->printer, node->var);
   reserve_names(emitter, code);
 }
 
 void emit_callees(Emitter *emitter, Node *code) {
   VEC(Function *) declared = {0};
-  Nodes all = nodes_under(emitter->arena, code);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(emitter->arena, code)) {
     if (node->kind != NODE_FUNCTION || node->function->at_file_scope ||
         starts_with(node->function->name, "__builtin") || CONTAINS(declared, node->function))
       continue;
@@ -94,8 +91,7 @@ void emit_callees(Emitter *emitter, Node *code) {
 
 void emit_externals(Emitter *emitter, Node *code) {
   Vars declared = {0};
-  Nodes all = nodes_under(emitter->arena, code);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(emitter->arena, code))
     if (node->var && node->var->declaration) PUSH_UNIQUE(emitter->arena, declared, node->var);
   FOR_EACH(var, declared) LINE(emitter, "%s;", var->declaration);
   emit_callees(emitter, code);

@@ -17,8 +17,7 @@ static void add_with_size_macros(const Unit *unit, const char *text, Text *out) 
 }
 
 static const char *print_call(Arena *arena, Node *call) {
-  Nodes all = nodes_under(arena, call);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, call)) {
     const Var *var = node->var;
     if (var)
       *node =
@@ -44,9 +43,8 @@ static bool starts_with_declaration(const Node *statement) {
 
 /* Braces would end the life of what the statement declares. */
 static bool declares(const Node *statement) {
-  FOR_EACH(kid, statement->kids)
-    if (statement->kind == NODE_SEQUENCE && declares(kid)) return true;
-  return statement->kind == NODE_DECLARE;
+  return ANY(kid, statement->kids, statement->kind == NODE_SEQUENCE && declares(kid)) ||
+         statement->kind == NODE_DECLARE;
 }
 
 /* C89 has no statement before a declaration, so there the code is an initialiser. */

@@ -46,9 +46,7 @@ static void emit_parameters(const ForeignKernel *kernel, Text *out) {
 }
 
 static bool has_foreign_variant(const ForeignKernel *kernel) {
-  FOR_EACH(variant, kernel->variants)
-    if (!variant.is_body) return true;
-  return false;
+  return ANY(variant, kernel->variants, !variant.is_body);
 }
 
 /* A rewritten file's lines move, so its messages name only the file; and --strict does not change its text.

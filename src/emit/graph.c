@@ -228,8 +228,7 @@ static void name_everything(Emitter *emitter) {
     FOR_EACH(touch, task->effects.touches)
       PUSH(emitter->arena, code->kids, node_var(emitter->arena, touch.var));
   }
-  Nodes all = nodes_under(emitter->arena, code);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(emitter->arena, code))
     if (node->var && node->var->storage == STORAGE_FILE) print_name(&emitter->printer, node->var);
   FOR_EACH(task, emitter->construct->batch->tasks)
     FOR_EACH(constant, task->constants)

@@ -17,8 +17,7 @@ static const char *printed_variable(Emitter *emitter, Var *var) {
 
 /* A pitch, which the user's code can only spell with `sizeof`. */
 static Var *spelled_at(const Construct *construct, const char *text) {
-  Captures captures = captures_of(construct);
-  FOR_EACH(capture, captures) {
+  FOR_EACH_OF(capture, captures_of(construct)) {
     const char *spelling = capture->var->is_size ? NULL : capture->var->spelling;
     if (spelling && starts_with(text, spelling) && strchr(",);", text[strlen(spelling)])) return capture->var;
   }

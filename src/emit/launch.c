@@ -165,11 +165,7 @@ static const char *launch_members(Emitter *emitter, const char *trips, bool is_p
   return initialisers(arena, members);
 }
 
-static bool walks_rows(Arrays arrays) {
-  FOR_EACH(array, arrays)
-    if (array->level > 0) return true;
-  return false;
-}
+static bool walks_rows(Arrays arrays) { return ANY(array, arrays, array->level > 0); }
 
 static bool waits(const Emitter *emitter) {
   return emitter->launch->can_wait && !emitter->construct->stage.is_only_remote;

@@ -148,8 +148,7 @@ void emit_partials_finish(Emitter *emitter) {
   if (!emitter->printer.on_device) LINE(emitter, "int pcc_lane;");
   FOR_EACH(reduction, emitter->nest->reductions)
     if (lanes_of(emitter, reduction) && !emitter->printer.on_device) fold_lanes(emitter, reduction);
-  Vars vars = partial_vars(emitter->construct);
-  FOR_EACH(var, vars)
+  FOR_EACH_OF(var, partial_vars(emitter->construct))
     LINE(emitter, "((struct pragmacc_partial_%d *)pcc_partial)->%s = %s;", emitter->id, name_of(emitter, var),
          name_of(emitter, var));
 }

@@ -27,9 +27,7 @@ static void emit_section(Text *out, const Section *section, const char *function
 }
 
 static bool is_temporary(const Directive *directive, const char *path) {
-  FOR_EACH(section, directive->temporaries)
-    if (section.ranges.count == 0 && same(section.path, path)) return true;
-  return false;
+  return ANY(section, directive->temporaries, section.ranges.count == 0 && same(section.path, path));
 }
 
 static void emit_scope(const Construct *construct, int id, Text *out) {
@@ -53,8 +51,7 @@ static void emit_moves(const Directive *directive, Text *out) {
 }
 
 static bool is_in_block(const Construct *construct, const Node *statement) {
-  Nodes all = nodes_under(construct->unit->arena, construct->pragma->function->body);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(construct->unit->arena, construct->pragma->function->body))
     if (CONTAINS(node->kids, statement))
       return node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE || node->kind == NODE_VALUE_BLOCK;
   return true;

@@ -146,8 +146,7 @@ static void emit_bounded(Emitter *emitter, Symbol *symbol) {
 }
 
 const char *emit_value(Emitter *emitter, Node *node) {
-  Nodes all = nodes_under(emitter->arena, node);
-  FOR_EACH(part, all)
+  FOR_EACH_OF(part, nodes_under(emitter->arena, node))
     if (part->var && part->var->symbol) emit_bounded(emitter, part->var->symbol);
   return print_argument(&emitter->printer, node);
 }

@@ -114,8 +114,7 @@ static const char *member_table(Emitter *emitter, int index) {
 }
 
 void emit_group_variants(Emitter *emitter) {
-  Members members = members_of(emitter->construct);
-  FOR_EACH(member, members)
+  FOR_EACH_OF(member, members_of(emitter->construct))
     emit_table(emitter->out, member_table(emitter, member_index), member, "0, 0", "0");
 }
 

@@ -6,9 +6,7 @@
 bool may_run_as_written(const Unit *unit) { return !unit->options.verify && !unit_has_remote_target(unit); }
 
 static bool has_token(const Pragma *pragma, const char *word) {
-  FOR_EACH(token, pragma->tokens)
-    if (token_is(token, word)) return true;
-  return false;
+  return ANY(token, pragma->tokens, token_is(token, word));
 }
 
 static bool is_extend(const Pragma *pragma) {
@@ -18,11 +16,10 @@ static bool is_extend(const Pragma *pragma) {
 /* Regions in one pipeline widen each other. */
 static bool changes_meaning(const Unit *unit, const Pragma *pragma) {
   if (pragma_is(pragma, "dace") || (pragma_is(pragma, "casper") && has_token(pragma, "kernel"))) return true;
-  FOR_EACH(region, unit->pragmas)
-    if (is_extend(region) && (region == pragma || (has_token(pragma, "pipeline") &&
-                                                   node_contains(pragma->statement, region->statement))))
-      return true;
-  return false;
+  return ANY(region, unit->pragmas,
+             is_extend(region) &&
+                 (region == pragma ||
+                  (has_token(pragma, "pipeline") && node_contains(pragma->statement, region->statement))));
 }
 
 void drop_optional_pragmas(Unit *unit) {

@@ -24,9 +24,7 @@ static bool holds_with(const Construct *construct, const char *clauses) {
 }
 
 static bool is_named_by_clause(const Directive *directive, const Reduction *reduction) {
-  FOR_EACH(clause, directive->reductions)
-    if (same(clause.target.path, reduction->name)) return true;
-  return false;
+  return ANY(clause, directive->reductions, same(clause.target.path, reduction->name));
 }
 
 static void add_reductions(const Construct *construct, const Construct *trial, Reductions *missing) {

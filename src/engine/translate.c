@@ -108,8 +108,8 @@ EngineStatus engine_translate(Arena *arena, const Request *request) {
     text_add(&generated.declarations, "%s", text_string(&replacement->generated.declarations));
     text_add(&generated.definitions, "%s", text_string(&replacement->generated.definitions));
   }
-  DeferredInsertions insertions = deferred_insertions(unit, false);
-  FOR_EACH(each, insertions) PUSH(arena, edits, (Edit){each.at, each.at.offset, each.lines});
+  FOR_EACH_OF(each, deferred_insertions(unit, false))
+    PUSH(arena, edits, (Edit){each.at, each.at.offset, each.lines});
   add_in_nesting_order(arena, replacements, &edits);
   generated.count = replacements.count;
   generated.kernels = kernels_of(arena, replacements);

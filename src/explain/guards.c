@@ -30,9 +30,7 @@ static Strings partners(Arena *arena, NamedPairs pairs, const char *name) {
 }
 
 static bool are_same_set(Strings a, Strings b) {
-  FOR_EACH(name, a)
-    if (!strings_contain(b, name)) return false;
-  return a.count == b.count;
+  return ALL(name, a, strings_contain(b, name)) && a.count == b.count;
 }
 
 /* `a, b and c` */

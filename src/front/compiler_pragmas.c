@@ -15,11 +15,7 @@ static const char *word_at(Tokens words, int index) {
   return index < words.count ? words.items[index].text : "";
 }
 
-static bool has_token(Tokens words, const char *text) {
-  FOR_EACH(word, words)
-    if (token_is(word, text)) return true;
-  return false;
-}
+static bool has_token(Tokens words, const char *text) { return ANY(word, words, token_is(word, text)); }
 
 static const Mark *mark_of(const PragmaState *state, Tokens words, MarkReach reach) {
   return NEW(state->arena, Mark, reach,

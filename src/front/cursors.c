@@ -115,10 +115,7 @@ static const char *name_of_attribute(Front *front, CXCursor attribute) {
 
 bool has_attribute(Front *front, CXCursor declaration, const char *names) {
   if (!clang_Cursor_hasAttrs(declaration)) return false;
-  Cursors children = cursor_children(front, declaration);
-  FOR_EACH(child, children)
-    if (clang_isAttribute(child.kind) &&
-        word_in(attribute_name(front->arena, name_of_attribute(front, child)), names))
-      return true;
-  return false;
+  return ANY(child, cursor_children(front, declaration),
+             clang_isAttribute(child.kind) &&
+                 word_in(attribute_name(front->arena, name_of_attribute(front, child)), names));
 }

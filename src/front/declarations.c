@@ -11,8 +11,7 @@ void declare_identifiers(Front *front, CXCursor declaration) {
   const char *name = cursor_name(front, declaration);
   table_put_name(front->arena, &front->unit->identifiers, name, name);
   if (declaration.kind != CXCursor_EnumDecl && declaration.kind != CXCursor_StructDecl) return;
-  Cursors members = cursor_children(front, declaration);
-  FOR_EACH(member, members) declare_identifiers(front, member);
+  FOR_EACH_OF(member, cursor_children(front, declaration)) declare_identifiers(front, member);
 }
 
 /* With a declaration that generated code can repeat, a block's `extern` is like any variable at file scope.
@@ -205,8 +204,8 @@ void convert_declaration(Front *front, CXCursor declaration, Node *sequence) {
 
 void convert_typedef(Front *front, CXCursor declaration, Node *sequence) {
   if (!lacks_counts(convert_type(front, clang_getTypedefDeclUnderlyingType(declaration)))) return;
-  Cursors extents = cursor_operands(front, declaration);
-  FOR_EACH(extent, extents) PUSH(front->arena, sequence->kids, convert_expression(front, extent));
+  FOR_EACH_OF(extent, cursor_operands(front, declaration))
+    PUSH(front->arena, sequence->kids, convert_expression(front, extent));
 }
 
 static uint64_t find_const_parameters(CXType type) {
@@ -290,8 +289,7 @@ static void convert_body(Front *front, Function *function, CXCursor definition) 
     declare_identifiers(front, parameter);
     convert_declaration(front, parameter, function->prologue);
   }
-  Cursors children = cursor_children(front, definition);
-  FOR_EACH(child, children)
+  FOR_EACH_OF(child, cursor_children(front, definition))
     if (child.kind == CXCursor_CompoundStmt) function->body = convert_statement(front, child);
   if (function->body) mark_shared_macros(function->body);
 }

@@ -12,8 +12,8 @@ Node *unsupported(Front *front, CXCursor cursor, const char *what) {
   node->at = cursor_location(front, cursor);
   if (clang_isDeclaration(cursor.kind)) return node;
   if (clang_isExpression(cursor.kind)) node->type = value_type(front, cursor);
-  Cursors operands = cursor_operands(front, cursor);
-  FOR_EACH(operand, operands) PUSH(front->arena, node->kids, convert_expression(front, operand));
+  FOR_EACH_OF(operand, cursor_operands(front, cursor))
+    PUSH(front->arena, node->kids, convert_expression(front, operand));
   return node;
 }
 

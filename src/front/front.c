@@ -52,10 +52,8 @@ static void add_include(Front *front, CXCursor directive) {
 }
 
 static bool holds_our_pragma(Front *front, const SourceFile *file) {
-  FOR_EACH(seen, front->seen->pragmas)
-    if (seen.file->is_system && file && same(seen.file->path, file->path) && seen_pragma_is_ours(seen))
-      return true;
-  return false;
+  return ANY(seen, front->seen->pragmas,
+             seen.file->is_system && file && same(seen.file->path, file->path) && seen_pragma_is_ours(seen));
 }
 
 static void add_definition(Front *front, CXCursor definition) {

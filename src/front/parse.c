@@ -82,9 +82,7 @@ static void find_skipped_line(Front *front, const SeenFile *seen, SourceFile *fi
 }
 
 static bool has_active_line(const SeenFile *seen, int first, int last) {
-  FOR_EACH(line, seen->active_lines)
-    if (line >= first && line <= last) return true;
-  return false;
+  return ANY(line, seen->active_lines, line >= first && line <= last);
 }
 
 /* Between two conditional directives, a definition or the end of a statement gives output unless it is

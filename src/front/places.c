@@ -136,11 +136,7 @@ void place_put(Arena *arena, Table *table, Location at, const void *value) {
   table_put(arena, table, key, sizeof key, value);
 }
 
-bool is_skipped(const Front *front, Location at) {
-  FOR_EACH(span, front->skipped)
-    if (span_holds(span, at)) return true;
-  return false;
-}
+bool is_skipped(const Front *front, Location at) { return ANY(span, front->skipped, span_holds(span, at)); }
 
 bool function_holds(const Function *function, Location at) {
   return span_holds((Span){function->begin, function->end.offset}, at);

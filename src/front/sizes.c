@@ -122,10 +122,7 @@ Node *convert_size_macro(Front *front, CXCursor cursor) {
 }
 
 static bool uses_size(Front *front, Node *expression) {
-  Nodes all = nodes_under(front->arena, expression);
-  FOR_EACH(node, all)
-    if (node->var && node->var->is_size) return true;
-  return false;
+  return ANY(node, nodes_under(front->arena, expression), node->var && node->var->is_size);
 }
 
 Node *convert_sized_enumerator(Front *front, CXCursor use) {
@@ -163,8 +160,7 @@ static int written_levels(const Type *type) {
 
 /* Last first, as libclang lists them, with those of a typedef before them. */
 static void collect_extents(Front *front, CXCursor owner, int wanted, Cursors *extents, Cursors *typedefs) {
-  Cursors children = cursor_children(front, owner);
-  FOR_EACH(child, children) {
+  FOR_EACH_OF(child, cursor_children(front, owner)) {
     if (clang_isExpression(child.kind) && extents->count < wanted) PUSH(front->arena, *extents, child);
     if (!names_typedef(child)) continue;
     PUSH(front->arena, *typedefs, child);
@@ -182,10 +178,7 @@ static bool extents_fit(Front *front, const Type *type, Cursors extents) {
 }
 
 static bool applies(Arena *arena, Node *expression, Operator one, Operator other) {
-  Nodes all = nodes_under(arena, expression);
-  FOR_EACH(node, all)
-    if (node->op == one || node->op == other) return true;
-  return false;
+  return ANY(node, nodes_under(arena, expression), node->op == one || node->op == other);
 }
 
 /* Analysis would take N + 2 for the pitch in 2 * N + 4, so such an extent is a size of its own. */

@@ -78,8 +78,7 @@ static const Mark *disputed_layout(Front *front, CXCursor declaration) {
 }
 
 static const Mark *mark_of_members(Front *front, CXCursor tag) {
-  Cursors members = cursor_children(front, clang_getCursorDefinition(tag));
-  FOR_EACH(member, members) {
+  FOR_EACH_OF(member, cursor_children(front, clang_getCursorDefinition(tag))) {
     bool is_part = clang_Cursor_isAnonymousRecordDecl(member) ||
                    (member.kind == CXCursor_FieldDecl &&
                     element_type(clang_getCursorType(member)).kind != CXType_Pointer);
@@ -92,8 +91,7 @@ static const Mark *mark_of_members(Front *front, CXCursor tag) {
 }
 
 static bool has_value_beyond_int(Front *front, CXCursor enumeration) {
-  Cursors members = cursor_children(front, enumeration);
-  FOR_EACH(member, members) {
+  FOR_EACH_OF(member, cursor_children(front, enumeration)) {
     long long value = member.kind == CXCursor_EnumConstantDecl ? clang_getEnumConstantDeclValue(member) : 0;
     if (value < INT_MIN || value > INT_MAX || (value < 0 && canonical_type(member).kind != CXType_Int))
       return true;
@@ -232,8 +230,7 @@ const char *unmodelled_in_function(Front *front, CXCursor definition) {
   const char *name = cursor_name(front, definition);
   const Mark *mark = table_find_name(&front->marks.objects, name);
   if (mark) return format(front->arena, "%s in '%s'", mark->what, name);
-  Cursors children = cursor_children(front, definition);
-  FOR_EACH(child, children) {
+  FOR_EACH_OF(child, cursor_children(front, definition)) {
     const Mark *result = child.kind == CXCursor_TypeRef ? mark_of_reference(front, child) : NULL;
     if (result && result->reach == REACH_LAYOUT) return result->what;
   }

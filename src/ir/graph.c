@@ -28,8 +28,7 @@ static void search_towards(const Node *node, const Node *statement, const char *
 
 /* A block's `extern` leaves no declaration in the tree. */
 static Var *used_external(Arena *arena, Node *body, const char *name) {
-  Nodes all = nodes_under(arena, body);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(arena, body))
     if (node->var && node->var->is_external && same(node->var->name, name)) return node->var;
   return NULL;
 }
@@ -44,9 +43,7 @@ Var *variable_in_scope(const Unit *unit, const Node *statement, const char *name
 }
 
 bool task_touches(const Task *task, const Var *var, bool only_writes) {
-  FOR_EACH(touch, task->effects.touches)
-    if (touch.var == var && (touch.is_write || !only_writes)) return true;
-  return false;
+  return ANY(touch, task->effects.touches, touch.var == var && (touch.is_write || !only_writes));
 }
 
 void add_touch(Arena *arena, Touches *touches, Touch touch) {

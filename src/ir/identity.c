@@ -106,11 +106,9 @@ static bool node_observes(const Tracker *tracker, const Node *node) {
   bool lets_go = node->kind == NODE_RETURN || node->kind == NODE_INITIALIZER ||
                  node->kind == NODE_DESIGNATED || node->kind == NODE_UNSUPPORTED ||
                  (node->kind == NODE_CAST && node->type->kind == TYPE_INTEGER);
-  FOR_EACH(kid, node->kids)
-    if ((lets_go || node->kind == NODE_CALL) && (targets_of(tracker, kid) & TO_COPY) &&
-        (lets_go || kid_index == 0 || callee_observes(tracker, node, kid_index)))
-      return true;
-  return false;
+  return ANY(kid, node->kids,
+             (lets_go || node->kind == NODE_CALL) && (targets_of(tracker, kid) & TO_COPY) &&
+                 (lets_go || kid_index == 0 || callee_observes(tracker, node, kid_index)));
 }
 
 static bool observes(Tracker *tracker, Node *code, const Node *site) {
@@ -133,8 +131,7 @@ bool address_is_observed(Arena *arena, Node *code, const Var *var, const Node *s
 }
 
 bool function_name_is_observed(Arena *arena, Node *code, const Node *site) {
-  Nodes all = nodes_under(arena, code);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(arena, code))
     if (is_function_name(node)) return observes(&(Tracker){arena, .follows_names = true}, code, site);
   return false;
 }

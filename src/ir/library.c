@@ -173,9 +173,7 @@ static bool matches_signature(const LibraryFunction *function, const char *name,
   if (type->kind != TYPE_FUNCTION || !matches_code(type->base, codes[0], real)) return false;
   if (!type->has_prototype || codes[0] == CODE_ANY) return true;
   if (type->parameters.count != (int)strlen(codes) - 1) return false;
-  FOR_EACH(parameter, type->parameters)
-    if (!matches_code(parameter, codes[parameter_index + 1], real)) return false;
-  return true;
+  return ALL(parameter, type->parameters, matches_code(parameter, codes[parameter_index + 1], real));
 }
 
 static const LibraryFunction *find_math(const char *name) {

@@ -82,8 +82,7 @@ bool is_live_after(const Var *var, const Node *statement) {
 
 bool leaves_pointer_behind(Arena *arena, Node *loop, const Node *statement) {
   Vars declared = {0};
-  Nodes all = nodes_under(arena, loop);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, loop)) {
     if (node->kind == NODE_DECLARE) PUSH(arena, declared, node->var);
     if (node->kind == NODE_CAST && node->type->kind == TYPE_INTEGER &&
         KID(node, 0)->type->kind == TYPE_POINTER)

@@ -29,9 +29,7 @@ bool accesses_share_iteration(Algebra *algebra, const Access *a, const Access *b
 }
 
 bool access_varies_with(const Access *access, const Loop *loop) {
-  FOR_EACH(index, access->index)
-    if (poly_depends_on(index, loop->counter)) return true;
-  return false;
+  return ANY(index, access->index, poly_depends_on(index, loop->counter));
 }
 
 const char *access_text(Arena *arena, const Access *access) {
@@ -78,9 +76,7 @@ bool access_plainly_covers(const Access *write, const Access *read) {
 bool nest_has_partials(const Nest *nest) {
   FOR_EACH(reduction, nest->reductions)
     if (!reduction->is_array) return true;
-  FOR_EACH(capture, nest->captures)
-    if (capture->is_set) return true;
-  return false;
+  return ANY(capture, nest->captures, capture->is_set);
 }
 
 bool capture_passes_value(const Capture *capture) {

@@ -88,8 +88,7 @@ static void copy_data(Copier *copier, Nest *nest) {
 
 static void copy_code(Copier *copier, Nest *nest) {
   nest->loop = copy_node(copier, nest->loop);
-  Nodes all = nodes_under(copier->arena, nest->loop);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(copier->arena, nest->loop)) {
     Reduction *reduction = table_find_pointer(copier->copies, node->reduction);
     const Access *access = table_find_pointer(copier->copies, node->access);
     if (reduction) node->reduction = reduction;

@@ -47,8 +47,7 @@ bool loop_restarts(Arena *arena, const Loop *loop) {
   FOR_EACH(var, declared) PUSH_UNIQUE(arena, set, var);
   FOR_EACH(var, set)
     if (!CONTAINS(loop->stepped, var)) return false;
-  Nodes all = nodes_under(arena, init);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(arena, init))
     if (node->kind == NODE_CALL || (node_target(node) && !node_target(node)->var)) return false;
   return set.count == loop->stepped.count && !node_has_effects(arena, KID(loop->node, LOOP_TEST));
 }
@@ -69,10 +68,9 @@ Loop *loop_at(const Nest *nest, const Node *node) {
 }
 
 bool nest_writes_array(const Nest *nest) {
-  FOR_EACH(array, nest->arrays)
-    if (array->kind == ARRAY_MEMORY && array->is_written && !array->is_only_guarded && !array->reduction)
-      return true;
-  return false;
+  return ANY(array, nest->arrays,
+             array->kind == ARRAY_MEMORY && array->is_written && !array->is_only_guarded &&
+                 !array->reduction);
 }
 
 static bool is_overwritten_blindly(const Array *array) {
@@ -93,30 +91,24 @@ static bool is_changed_in_place(const Array *array) {
 bool nest_is_undoable(const Nest *nest) {
   FOR_EACH(array, nest->arrays)
     if (is_changed_in_place(array) && !CONTAINS(nest->guards.arrays, array)) return false;
-  FOR_EACH(call, nest->opaque_calls)
-    if (!call_keeps_to(call, EFFECTS_OF_PURE)) return false;
-  return !nest->unknown_access;
+  return ALL(call, nest->opaque_calls, call_keeps_to(call, EFFECTS_OF_PURE)) && !nest->unknown_access;
 }
 
 bool nest_is_repeatable(const Nest *nest) {
-  FOR_EACH(array, nest->arrays)
-    if (is_changed_in_place(array) && !is_overwritten_blindly(array)) return false;
-  return nest_is_undoable(nest);
+  return !ANY(array, nest->arrays, is_changed_in_place(array) && !is_overwritten_blindly(array)) &&
+         nest_is_undoable(nest);
 }
 
 bool array_may_change(const Nest *nest, const Array *array) {
-  FOR_EACH(overlap, nest->guards.overlaps)
-    if (overlap.may_coincide && overlap.other == array) return true;
-  return array->is_written;
+  return ANY(overlap, nest->guards.overlaps, overlap.may_coincide && overlap.other == array) ||
+         array->is_written;
 }
 
 bool statement_is_repeatable(const Nest *nest, Node *statement) {
   if (node_contains_kind(statement, NODE_LOOP)) return false;
-  FOR_EACH(array, nest->arrays)
-    if (array->kind <= ARRAY_LOCAL && !array->is_only_guarded && array_may_change(nest, array))
-      FOR_EACH(access, array->accesses)
-        if (node_contains(statement, access->node)) return false;
-  return true;
+  return !ANY(array, nest->arrays,
+              array->kind <= ARRAY_LOCAL && !array->is_only_guarded && array_may_change(nest, array) &&
+                  ANY(access, array->accesses, node_contains(statement, access->node)));
 }
 
 bool access_is_unconditional(Algebra *algebra, const Access *access) {
@@ -134,10 +126,8 @@ bool statement_leaves_no_scalar(const Nest *nest, Node *statement) {
   if (statement->kind == NODE_DECLARE ||
       (statement->kind != NODE_LOOP && node_contains_kind(statement, NODE_CONTINUE)))
     return false;
-  Vars assigned = assigned_variables(nest->unit->arena, statement);
-  FOR_EACH(var, assigned)
-    if (is_read_later(var, statement, nest->loop)) return false;
-  return true;
+  return !ANY(var, assigned_variables(nest->unit->arena, statement),
+              is_read_later(var, statement, nest->loop));
 }
 
 bool access_trails(Algebra *algebra, const Access *access, const Access *leader) {

@@ -11,10 +11,9 @@ static void mark_line(Printer *printer, const Node *node) {
 
 /* It declares nothing, so its braces can go. */
 static bool is_plain_block(const Node *node) {
-  FOR_EACH(kid, node->kids)
-    if (kid->kind != NODE_BLOCK && kid->kind != NODE_LOOP && kid->kind != NODE_IF && kid->kind != NODE_ASSIGN)
-      return false;
-  return true;
+  return !ANY(kid, node->kids,
+              kid->kind != NODE_BLOCK && kid->kind != NODE_LOOP && kid->kind != NODE_IF &&
+                  kid->kind != NODE_ASSIGN);
 }
 
 void print_body(Printer *printer, const Node *node) {
@@ -69,10 +68,7 @@ static bool has_two_exits(const Node *loop) {
 
 /* A loop over lanes becomes straight vector code. */
 static bool has_inner_loop(Arena *arena, const Node *loop) {
-  Nodes all = nodes_under(arena, KID(loop, LOOP_BODY));
-  FOR_EACH(node, all)
-    if (node->kind == NODE_LOOP && !node->is_lane_loop) return true;
-  return false;
+  return ANY(node, nodes_under(arena, KID(loop, LOOP_BODY)), node->kind == NODE_LOOP && !node->is_lane_loop);
 }
 
 /* To clang, interleaving or a vector size above 1 also permits the reordering of floating sums. gcc unrolls

@@ -8,9 +8,7 @@ bool is_self_call(const Recursion *recursion, const Node *node) {
 
 bool has_self_call(const Recursion *recursion, const Node *root) {
   if (!root) return false;
-  FOR_EACH(kid, root->kids)
-    if (has_self_call(recursion, kid)) return true;
-  return is_self_call(recursion, root);
+  return ANY(kid, root->kids, has_self_call(recursion, kid)) || is_self_call(recursion, root);
 }
 
 Node *node_addressed(const Node *node) {

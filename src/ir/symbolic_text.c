@@ -28,8 +28,7 @@ static const char *symbol_text(Arena *arena, const Symbol *symbol) {
 
 const char *symbolic_text(Arena *arena, const Node *node) {
   Node *copy = node_copy(arena, node);
-  Nodes all = nodes_under(arena, copy);
-  FOR_EACH(part, all) {
+  FOR_EACH_OF(part, nodes_under(arena, copy)) {
     if (part->var && part->var->symbol) part->text = symbol_text(arena, part->var->symbol);
     if (part->kind != NODE_CALL || KID(part, 0)->kind != NODE_INTRINSIC) continue;
     *part = *node_binary(arena, KID(part, 0)->intrinsic == INTRINSIC_PRODUCT ? OP_MUL : OP_DIV, &type_index,

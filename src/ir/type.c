@@ -71,9 +71,8 @@ int64_t type_maximum(const Type *type) {
 }
 
 bool type_holds_pointer(const Type *type) {
-  FOR_EACH(field, type->fields)
-    if (type_holds_pointer(field->type)) return true;
-  return type->kind == TYPE_POINTER || (type_is_array(type) && type_holds_pointer(type->base));
+  return ANY(field, type->fields, type_holds_pointer(field->type)) || type->kind == TYPE_POINTER ||
+         (type_is_array(type) && type_holds_pointer(type->base));
 }
 
 static int64_t aligned(int64_t offset, int64_t alignment) {

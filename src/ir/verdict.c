@@ -5,9 +5,7 @@ Verdict *verdict_new(Unit *unit, const Directive *directive) {
 }
 
 static bool is_named_already(const Verdict *verdict, const Diagnostic *problem) {
-  FOR_EACH(obstacle, verdict->obstacles)
-    if (same(obstacle->message, problem->message)) return true;
-  return false;
+  return ANY(obstacle, verdict->obstacles, same(obstacle->message, problem->message));
 }
 
 static Diagnostic *add_obstacle(Verdict *verdict, Location at, const char *message) {

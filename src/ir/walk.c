@@ -24,9 +24,7 @@ int node_count(const Node *root) {
 static bool any(const Node *node, bool (*test)(const Node *, const void *), const void *argument) {
   if (!node) return false;
   if (test(node, argument)) return true;
-  FOR_EACH(kid, node->kids)
-    if (any(kid, test, argument)) return true;
-  return false;
+  return ANY(kid, node->kids, any(kid, test, argument));
 }
 
 static bool has_kind(const Node *node, const void *kind) { return node->kind == *(const NodeKind *)kind; }
@@ -69,9 +67,7 @@ static bool equal_under(const Node *a, const Node *b, Pairing *pairing) {
   if (a->kind == NODE_LITERAL && !same(a->text, b->text)) return false;
   if (a->label && !same(a->label->name, b->label->name)) return false;
   if ((a->kind == NODE_CAST || a->kind == NODE_INTEGER) && !type_equal(a->type, b->type)) return false;
-  FOR_EACH(kid, a->kids)
-    if (!equal_under(kid, KID(b, kid_index), pairing)) return false;
-  return true;
+  return ALL(kid, a->kids, equal_under(kid, KID(b, kid_index), pairing));
 }
 
 bool node_equal(const Node *a, const Node *b) {
@@ -86,8 +82,7 @@ Node *node_target(const Node *node) {
 
 bool node_has_effects(Arena *arena, Node *root) {
   Vars declared = {0};
-  Nodes all = nodes_under(arena, root);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, root)) {
     if (node->kind == NODE_DECLARE) PUSH(arena, declared, node->var);
     if (node_target(node) && !CONTAINS(declared, node_storage(node_target(node)))) return true;
     if (node->kind == NODE_CALL && !call_keeps_to(node, EFFECTS_OF_PURE)) return true;
@@ -145,16 +140,14 @@ Node *node_without_implicit_casts(Node *node) {
 
 Vars assigned_variables(Arena *arena, Node *code) {
   Vars assigned = {0};
-  Nodes all = nodes_under(arena, code);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(arena, code))
     if (node_target(node) && node_target(node)->var) PUSH_UNIQUE(arena, assigned, node_target(node)->var);
   return assigned;
 }
 
 Vars declared_variables(Arena *arena, Node *code) {
   Vars declared = {0};
-  Nodes all = nodes_under(arena, code);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(arena, code))
     if (node->kind == NODE_DECLARE) PUSH(arena, declared, node->var);
   return declared;
 }
@@ -166,8 +159,7 @@ Nodes node_statements(Arena *arena, Node *statement) {
                    node_contains_kind(statement, NODE_LOOP));
   if (!is_block) PUSH(arena, statements, statement);
   for (int i = 0; is_block && i < statement->kids.count; i++) {
-    Nodes inner = node_statements(arena, KID(statement, i));
-    FOR_EACH(kid, inner) PUSH(arena, statements, kid);
+    FOR_EACH_OF(kid, node_statements(arena, KID(statement, i))) PUSH(arena, statements, kid);
   }
   return statements;
 }

@@ -73,18 +73,14 @@ static bool starts_with_levels(const Construct *region) {
   Nodes steps = node_operands(
       region->unit->arena, region->site->kind == NODE_LOOP ? KID(region->site, LOOP_STEP) : NULL, OP_COMMA);
   Step step;
-  FOR_EACH(part, steps)
-    if (named && node_is_step(part, &step) && same(step.var->name, named->text)) return true;
-  return !named;
+  return ANY(part, steps, named && node_is_step(part, &step) && same(step.var->name, named->text)) || !named;
 }
 
 /* A GPU's thread or a rank holds some columns of a level, not a plane of its own. */
 static bool needs_shared_planes(const Construct *region) {
   if (region->directive->target < TARGET_CUDA) return false;
-  Nodes all = nodes_under(region->unit->arena, region->site);
-  FOR_EACH(node, all)
-    if (node->kind == NODE_DECLARE && node->var->is_on_heap) return true;
-  return false;
+  return ANY(node, nodes_under(region->unit->arena, region->site),
+             node->kind == NODE_DECLARE && node->var->is_on_heap);
 }
 
 static void check_vertical_counter(Construct *region) {
@@ -110,11 +106,9 @@ static bool is_spatial(const Nest *nest) { return nest->loops.count > 0 && nest-
 /* A loop that is refused as a sweep may be no sweep at all, but the work of one point. */
 static bool holds_work_of_a_point(const Construct *stencil, Constructs inner) {
   bool only_reduces = verdict_is_fast(stencil->verdict) && stencil->nest->reductions.count > 0;
-  FOR_EACH(each, inner)
-    if (!is_refused(stencil) && is_refused(each) && each->nest->loops.count > 0 &&
-        (only_reduces || !is_spatial(each->nest) || !nest_writes_array(each->nest)))
-      return true;
-  return false;
+  return ANY(each, inner,
+             !is_refused(stencil) && is_refused(each) && each->nest->loops.count > 0 &&
+                 (only_reduces || !is_spatial(each->nest) || !nest_writes_array(each->nest)));
 }
 
 /* A stencil's loop is a time loop if its counter picks none of the elements that it writes. */
@@ -215,12 +209,10 @@ void classify(Construct *construct) {
 }
 
 bool lies_in_iteration(const Construct *inner, Constructs others) {
-  FOR_EACH(outer, others)
-    if (lies_in_iteration(inner, outer->delegates) ||
-        ((construct_runs_itself(outer) || outer->recursion) && outer->site->owner == inner->site->owner &&
-         node_contains(outer->site, inner->site)))
-      return true;
-  return false;
+  return ANY(outer, others,
+             lies_in_iteration(inner, outer->delegates) ||
+                 ((construct_runs_itself(outer) || outer->recursion) &&
+                  outer->site->owner == inner->site->owner && node_contains(outer->site, inner->site)));
 }
 
 void mark_nested(Construct *construct, Constructs earlier) {

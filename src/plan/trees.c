@@ -121,17 +121,9 @@ Vars changed_variables(Arena *arena, Node *code) {
   return changed;
 }
 
-bool has_name(Vars vars, const char *name) {
-  FOR_EACH(var, vars)
-    if (same(var->name, name)) return true;
-  return false;
-}
+bool has_name(Vars vars, const char *name) { return ANY(var, vars, same(var->name, name)); }
 
-bool mentions_any(const Node *node, Vars vars) {
-  FOR_EACH(var, vars)
-    if (node_mentions(node, var)) return true;
-  return false;
-}
+bool mentions_any(const Node *node, Vars vars) { return ANY(var, vars, node_mentions(node, var)); }
 
 bool is_read_first(Arena *arena, const Var *var, Node *code) {
   Node *start = BLOCK(arena);

@@ -31,11 +31,9 @@ static bool may_set_first(const Access *write, const Access *read) {
 
 /* Whether data decide if it is set first. Conditions on counters alone are modelled exactly. */
 static bool may_be_set(const Access *read, Accesses accesses) {
-  FOR_EACH(write, accesses)
-    if (may_set_first(write, read) &&
-        (read->array->kind != ARRAY_SCALAR || write->when->from_data || read->path->from_data))
-      return true;
-  return false;
+  return ANY(write, accesses,
+             may_set_first(write, read) &&
+                 (read->array->kind != ARRAY_SCALAR || write->when->from_data || read->path->from_data));
 }
 
 static bool has_alternatives(Cond *cond) {
@@ -91,8 +89,7 @@ static bool puts_back(Checker *checker, const Access *write) {
   const Node *store = write->store;
   if (!store || store->kind != NODE_ASSIGN || store->op != OP_NONE) return false;
   const Node *copy = node_without_casts(KID(store, 1));
-  Nodes all = nodes_under(checker->arena, checker->nest->loop);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(checker->arena, checker->nest->loop)) {
     if (node == store || copy->kind != NODE_VAR) break;
     if (saves(node, copy->var, KID(store, 0))) return true;
   }

@@ -19,11 +19,9 @@ Accesses distinct_accesses(Checker *checker, const Array *array, const Loop *loo
 
 static bool differ_by_a_constant(const Access *a, const Access *b) {
   int64_t first, second;
-  FOR_EACH(index, a->index)
-    if (poly_is_constant(index, &first) && poly_is_constant(b->index.items[index_index], &second) &&
-        first != second)
-      return true;
-  return false;
+  return ANY(index, a->index,
+             poly_is_constant(index, &first) && poly_is_constant(b->index.items[index_index], &second) &&
+                 first != second);
 }
 
 isl_set *conflicting_pairs(Model *model, const Access *earlier, const Access *later, const Loop *loop,
@@ -98,11 +96,7 @@ static void doubt_dependence(Checker *checker, const Access *earlier, const Acce
                    earlier->node->at.file ? position_of(earlier->node->at).line : 0));
 }
 
-static bool has_data_in_index(const Access *access) {
-  FOR_EACH(index, access->index)
-    if (index->from_data) return true;
-  return false;
-}
+static bool has_data_in_index(const Access *access) { return ANY(index, access->index, index->from_data); }
 
 /* Levels of a vertical region may depend on each other: only points of one level may not. */
 static bool is_shown(Checker *checker, const Access *earlier, const Access *later, const Loop *loop) {

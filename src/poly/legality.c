@@ -153,9 +153,7 @@ static bool is_kept(Checker *checker, Schedule schedule, const Dependence *depen
     Poly *counter = poly_symbol(checker->algebra, loop->counter);
     insert_axis(&times, 0, (Axis){AXIS_ORDERED, loop, counter, counter});
   }
-  FOR_EACH(transform, schedule)
-    if (!apply(&times, schedule, transform)) return false;
-  return runs_forwards(checker, &times);
+  return ALL(transform, schedule, apply(&times, schedule, transform)) && runs_forwards(checker, &times);
 }
 
 /* Whether it can change the order of two of the carrier's iterations, or of their parts. */

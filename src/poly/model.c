@@ -25,8 +25,8 @@ static void add_symbol(Model *model, Symbol *symbol) {
 }
 
 void model_add_poly(Model *model, Poly *poly) {
-  Symbols symbols = poly_symbols(model->checker->arena, poly_linearised(model->checker->algebra, poly));
-  FOR_EACH(symbol, symbols) add_symbol(model, symbol);
+  FOR_EACH_OF(symbol, poly_symbols(model->checker->arena, poly_linearised(model->checker->algebra, poly)))
+    add_symbol(model, symbol);
 }
 
 static bool is_too_large(Cond *cond) { return cond->kind == COND_OR && cond->size > 4 * MAX_MODEL_SIZE; }

@@ -95,9 +95,7 @@ static void judge_array(Model *model, const Access *read, const Access *write, b
 }
 
 static bool is_plainly_covered(const Access *read, Accesses accesses) {
-  FOR_EACH(write, accesses)
-    if (fills_element(write) && access_plainly_covers(write, read)) return true;
-  return false;
+  return ANY(write, accesses, fills_element(write) && access_plainly_covers(write, read));
 }
 
 /* A scalar's exposed read takes the value from before the loop, which a later write cannot disturb. */
@@ -163,9 +161,7 @@ static bool follows_inner_loop(Algebra *algebra, Poly *index, const Loop *loop) 
 }
 
 static bool is_read_after(const Array *array, const Access *write) {
-  FOR_EACH(read, array->accesses)
-    if (!read->is_write && !read->is_update && read->order > write->order) return true;
-  return false;
+  return ANY(read, array->accesses, !read->is_write && !read->is_update && read->order > write->order);
 }
 
 /* Whether each iteration writes a stretch of it that its counter does not place: one same stretch, as in

@@ -92,7 +92,5 @@ static bool print_diff(Arena *arena, const Change *change) {
 }
 
 bool changes_print_diff(const Changes *changes) {
-  FOR_EACH(change, changes->all)
-    if (change_differs(change) && !print_diff(changes->arena, change)) return false;
-  return true;
+  return !ANY(change, changes->all, change_differs(change) && !print_diff(changes->arena, change));
 }

@@ -8,8 +8,7 @@ static bool lies_between(const Inquiry *inquiry, Location at, long a, long b) {
 
 bool stays_between(Inquiry *inquiry, const char *name, long a, long b) {
   bool stays = true;
-  MacroEvents events = outline_events(inquiry->outline, name);
-  FOR_EACH(event, events) {
+  FOR_EACH_OF(event, outline_events(inquiry->outline, name)) {
     bool is_repeated = CONTAINS(inquiry->outline->unit->origins.repeated, event.at.file);
     if (is_repeated || lies_between(inquiry, event.at, a, b))
       stays &= !event.is_active && replay_branch(inquiry, event.branch);
@@ -78,8 +77,7 @@ const char *guard_name(const Inquiry *inquiry, const Conditional *conditional) {
   const Branch *only = conditional->branches.items[0];
   if (conditional->branches.count > 1 || !only->is_taken) return NULL;
   FOR_EACH(token, only->line) {
-    MacroEvents events = outline_events(inquiry->outline, token.text);
-    FOR_EACH(event, events)
+    FOR_EACH_OF(event, outline_events(inquiry->outline, token.text))
       if (event.is_active && event.macro && span_holds(conditional->text, event.at)) return token.text;
   }
   return NULL;
@@ -88,8 +86,7 @@ const char *guard_name(const Inquiry *inquiry, const Conditional *conditional) {
 /* If a guard is set elsewhere, other declarations take the place of those within it. */
 static bool replay_guard(Inquiry *inquiry, const Conditional *conditional, const char *name) {
   if (!is_first_time(inquiry, &inquiry->examined, format(inquiry->arena, "#%s", name))) return true;
-  MacroEvents events = outline_events(inquiry->outline, name);
-  FOR_EACH(event, events)
+  FOR_EACH_OF(event, outline_events(inquiry->outline, name))
     if (!event.is_active &&
         lies_between(inquiry, event.at, 0, outline_order(inquiry->outline, conditional->text.begin)))
       replay_branch(inquiry, event.branch);

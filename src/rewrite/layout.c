@@ -23,8 +23,7 @@ static void add_directive(Text *out, Layout layout, const char *line) {
 
 const char *layout_definitions(Layout layout, const char *code) {
   Text out = {.arena = layout.arena};
-  Strings lines = words_split_at(layout.arena, code, '\n');
-  FOR_EACH(line, lines) {
+  FOR_EACH_OF(line, words_split_at(layout.arena, code, '\n')) {
     int blanks = (int)strspn(line, " ");
     if (line[blanks] == '#') add_directive(&out, layout, line + blanks);
     if (line[blanks] == '#' || !line[blanks]) continue;
@@ -103,8 +102,7 @@ const char *layout_statements(Layout layout, const char *code) {
 const char *layout_comment(Layout layout, const char *lines) {
   Text text = text_from(layout.arena, lines), out = {.arena = layout.arena};
   text = replace_all(replace_all(replace_all(text, "*/", "* /"), "/*", "/ *"), "??", "? ?");
-  Strings parts = words_split_at(layout.arena, text_string(&text), '\n');
-  FOR_EACH(line, parts)
+  FOR_EACH_OF(line, words_split_at(layout.arena, text_string(&text), '\n'))
     if (line[0])
       text_add(&out, "%s%s%s %s", out.length ? "\n" : "", layout.indent, line_index ? " *" : "/*", line);
   return format(layout.arena, "%s */\n", text_string(&out));

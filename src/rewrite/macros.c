@@ -9,8 +9,7 @@
 
 static void examine_body(Inquiry *inquiry, const Macro *macro, MacroUse use) {
   inquiry->pastes |= macro_pastes_or_quotes(macro) && !use.is_beside;
-  Strings names = macro_names(inquiry->arena, macro);
-  FOR_EACH(name, names) examine_name(inquiry, name, use);
+  FOR_EACH_OF(name, macro_names(inquiry->arena, macro)) examine_name(inquiry, name, use);
 }
 
 static bool is_default(const Inquiry *inquiry, MacroEvent event, const char *name) {
@@ -23,8 +22,7 @@ static void require_own_definitions(Inquiry *inquiry, const char *name, MacroUse
   const OuterMacro *outer = table_find_name(&inquiry->outline->unit->origins.outer_macros, name);
   bool is_open = outer && !outer->is_system;
   strings_push_unique(inquiry->arena, &inquiry->result.unchecked, name);
-  MacroEvents events = outline_events(inquiry->outline, name);
-  FOR_EACH(event, events) {
+  FOR_EACH_OF(event, outline_events(inquiry->outline, name)) {
     is_open |= !replay_branch(inquiry, event.branch) || is_default(inquiry, event, name);
     if (event.is_active && event.macro) examine_body(inquiry, event.macro, use);
   }

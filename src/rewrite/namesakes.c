@@ -33,9 +33,7 @@ static bool has_pragma_once(Arena *arena, SourceFile *file) {
 }
 
 static bool is_known(const Validity *validity, const SourceFile *file) {
-  FOR_EACH(header, validity->searched)
-    if (header.file == file) return true;
-  return false;
+  return ANY(header, validity->searched, header.file == file);
 }
 
 /* Without its guard's macro the header was not included, and the original loop can run. */

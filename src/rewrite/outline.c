@@ -28,9 +28,7 @@ static Macro *parse_macro(Arena *arena, const Token *tokens, int count) {
 }
 
 bool outline_is_skipped(const Outline *outline, Location at) {
-  FOR_EACH(span, outline->unit->origins.skipped)
-    if (span_holds(span, at)) return true;
-  return false;
+  return ANY(span, outline->unit->origins.skipped, span_holds(span, at));
 }
 
 static void add_event(Outline *outline, Location at, Tokens line, Branch *branch) {
@@ -104,9 +102,7 @@ static void walk_file(Outline *outline, SourceFile *file, const Include *include
 }
 
 static bool is_included(const Unit *unit, const SourceFile *file) {
-  FOR_EACH(include, unit->includes)
-    if (include.included == file) return true;
-  return false;
+  return ANY(include, unit->includes, include.included == file);
 }
 
 Outline *outline_new(const Unit *unit) {
@@ -159,8 +155,7 @@ const Macro *outline_outer_macro(Outline *outline, const char *name) {
 
 const Macro *outline_macro(Outline *outline, const char *name, long order) {
   const Macro *macro = outline_outer_macro(outline, name);
-  MacroEvents events = outline_events(outline, name);
-  FOR_EACH(event, events)
+  FOR_EACH_OF(event, outline_events(outline, name))
     if (event.is_active && outline_order(outline, event.at) < order) macro = event.macro;
   return macro;
 }

@@ -12,16 +12,12 @@ Strings macro_names(Arena *arena, const Macro *macro) {
 }
 
 bool macro_pastes_or_quotes(const Macro *macro) {
-  FOR_EACH(token, macro->body)
-    if (word_in(token.text, "# ## %:")) return true;
-  return false;
+  return ANY(token, macro->body, word_in(token.text, "# ## %:"));
 }
 
 static bool is_balanced(const Macro *macro) {
   int depth = 0;
-  FOR_EACH(token, macro->body)
-    if ((depth += token_is(token, "(") - token_is(token, ")")) < 0) return false;
-  return depth == 0;
+  return !ANY(token, macro->body, (depth += token_is(token, "(") - token_is(token, ")")) < 0) && depth == 0;
 }
 
 /* A probe's arguments are names, and only names and digits are sure to paste with them. */
@@ -39,8 +35,7 @@ static bool pastes_safely(const Macro *macro) {
 /* A macro that names itself would expand once more in the body than in the use. */
 static bool expands_quietly(Outline *outline, const Macro *macro, long order, Strings *reached) {
   if (!is_balanced(macro) || !pastes_safely(macro)) return false;
-  Strings names = macro_names(outline->arena, macro);
-  FOR_EACH(name, names) {
+  FOR_EACH_OF(name, macro_names(outline->arena, macro)) {
     if (same(name, reached->items[0]) || word_in(name, "_Pragma __COUNTER__ __VA_OPT__")) return false;
     const Macro *inner = strings_contain(*reached, name) ? NULL : outline_macro(outline, name, order);
     PUSH(outline->arena, *reached, name);

@@ -41,10 +41,8 @@ static void read_once(ReadingRequest *request, bool keeps_sizes, Strings folded,
 
 static bool have_same_halos(const Construct *a, const Construct *b) {
   if (a->findings.count != b->findings.count) return false;
-  FOR_EACH(finding, a->findings)
-    if (same(finding.label, "halo") && !same(finding.text, b->findings.items[finding_index].text))
-      return false;
-  return true;
+  return !ANY(finding, a->findings,
+              same(finding.label, "halo") && !same(finding.text, b->findings.items[finding_index].text));
 }
 
 static bool has_all_of(Schedule schedule, Schedule wanted) {
@@ -134,8 +132,7 @@ static void clear_innocent(ReadingRequest *request, const Reading *folded, Strin
 /* Generated code casts a pointer at file scope to one whose rows are flat, and a cast is no lvalue. */
 static bool moves_sized_pointer(const Unit *unit) {
   FOR_EACH(function, unit->functions) {
-    Nodes all = nodes_under(unit->arena, function->body);
-    FOR_EACH(node, all) {
+    FOR_EACH_OF(node, nodes_under(unit->arena, function->body)) {
       bool moves = node_target(node) && node->op != OP_NONE;
       const Var *var = moves ? KID(node, 0)->var : NULL;
       if (var && var->storage == STORAGE_FILE && type_has_sized_level(var->type)) return true;

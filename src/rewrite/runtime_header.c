@@ -109,8 +109,7 @@ static void need_name(const Runtime *runtime, Table *needed, const char *name) {
 static void need_item(const Runtime *runtime, Table *needed, const RuntimeItem *item) {
   if (table_find_pointer(needed, item)) return;
   table_put_pointer(runtime->arena, needed, item, item);
-  Strings names = names_in(runtime->arena, item->text);
-  FOR_EACH(name, names) need_name(runtime, needed, name);
+  FOR_EACH_OF(name, names_in(runtime->arena, item->text)) need_name(runtime, needed, name);
 }
 
 static Text header_text(const Runtime *runtime, RuntimeRequest request) {
@@ -121,8 +120,7 @@ static Text header_text(const Runtime *runtime, RuntimeRequest request) {
     if (item->names.count == 0) need_item(runtime, &needed, item);
   FOR_EACH(item, runtime->items)
     if (table_find_pointer(&needed, item)) text_add(&text, "%s", item->text);
-  Strings all = sorted_set(request.macros);
-  FOR_EACH(macro, all) text_add(&macros, "\n#define %s", macro);
+  FOR_EACH_OF(macro, sorted_set(request.macros)) text_add(&macros, "\n#define %s", macro);
   return replace_all(text, runtime->version, macros.data);
 }
 

@@ -128,9 +128,7 @@ static Replacements regions_of(const Rewriting *rewriting) {
 }
 
 static bool lies_in_any(Replacements regions, const Replacement *replacement) {
-  FOR_EACH(region, regions)
-    if (span_holds(region->text, replacement->text.begin)) return true;
-  return false;
+  return ANY(region, regions, span_holds(region->text, replacement->text.begin));
 }
 
 /* A loop in a region that stays would be run whole by each thread. */

@@ -12,8 +12,7 @@ typedef struct {
 
 static Strings watched_locals(const Inquiry *inquiry) {
   Strings names = {0};
-  Nodes all = nodes_under(inquiry->arena, inquiry->subject.function->body);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(inquiry->arena, inquiry->subject.function->body)) {
     const Var *var = node_target(node) ? node_storage(node_target(node)) : node->var;
     if (!var || var->storage == STORAGE_FILE || !span_holds(inquiry->subject.statements, node->at)) continue;
     if (node_target(node) || !type_is_scalar(var->type) || var->address_taken)
@@ -28,8 +27,7 @@ static bool is_loops_own(const Surroundings *around, const char *name) {
 }
 
 static bool macro_names_loops_own(const Surroundings *around, const char *name) {
-  MacroEvents events = outline_events(around->inquiry->outline, name);
-  FOR_EACH(event, events) {
+  FOR_EACH_OF(event, outline_events(around->inquiry->outline, name)) {
     Strings inner = event.macro ? macro_names(around->inquiry->arena, event.macro) : (Strings){0};
     FOR_EACH(word, inner)
       if (is_loops_own(around, word)) return true;

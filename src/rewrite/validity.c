@@ -27,10 +27,8 @@ static bool is_hidden(const Inquiry *inquiry, const char *name) {
     if (same(array->name, name)) return true;
   FOR_EACH(parameter, function->parameters)
     if (same(parameter->name, name)) return true;
-  Nodes all = nodes_under(inquiry->arena, function->body);
-  FOR_EACH(node, all)
-    if (node->kind == NODE_DECLARE && same(node->var->name, name)) return true;
-  return false;
+  return ANY(node, nodes_under(inquiry->arena, function->body),
+             node->kind == NODE_DECLARE && same(node->var->name, name));
 }
 
 /* A header that only chooses a type may be another one in each build. */
@@ -165,9 +163,8 @@ Validity validity_of(Outline *outline, Subject subject) {
 }
 
 bool validity_decides(const Validity *validity, Span span) {
-  FOR_EACH(settled, validity->settled)
-    if (settled.begin.file == span.begin.file && settled.begin.offset == span.begin.offset) return true;
-  return false;
+  return ANY(settled, validity->settled,
+             settled.begin.file == span.begin.file && settled.begin.offset == span.begin.offset);
 }
 
 static void add_missing(Arena *arena, Strings *strings, Strings more) {

@@ -17,11 +17,7 @@ static Advice *attempt(Advisor *advisor, Node *loop, const char *pragma) {
 
 static bool holds(const Advice *advice) { return advice && advice->kind != ADVICE_SERIAL; }
 
-static bool inserts_any(Advices advices) {
-  FOR_EACH(advice, advices)
-    if (advice->kind == ADVICE_INSERT) return true;
-  return false;
-}
+static bool inserts_any(Advices advices) { return ANY(advice, advices, advice->kind == ADVICE_INSERT); }
 
 /* Clauses tell the reader more than a bare `amt reduce`, but not every variable has a name that one takes. */
 static Advice *name_reductions(Advisor *advisor, Advice *bare) {
@@ -88,9 +84,7 @@ static Advice *attempt_wavefront(Advisor *advisor, const Construct *probe) {
 }
 
 static bool inserts_wavefront(Advices advices) {
-  FOR_EACH(advice, advices)
-    if (advice->kind == ADVICE_INSERT && advice->trial->nest->seeks_wavefront) return true;
-  return false;
+  return ANY(advice, advices, advice->kind == ADVICE_INSERT && advice->trial->nest->seeks_wavefront);
 }
 
 /* A pragma for a loop whose iterations run in order, or NULL. `probe` is a trial of it, or NULL. */
@@ -116,9 +110,7 @@ static bool holds_annotation(const Advisor *advisor, const Node *loop) {
 }
 
 static bool calls_annotated(const Advisor *advisor, const Construct *trial) {
-  FOR_EACH(function, trial->nest->inlined)
-    if (table_find_pointer(&advisor->annotated, function)) return true;
-  return false;
+  return ANY(function, trial->nest->inlined, table_find_pointer(&advisor->annotated, function));
 }
 
 static bool adds_nothing(const Advice *inner, const Advice *outer) {
@@ -137,10 +129,7 @@ static Advices joined(Arena *arena, Advice *own, Advices inner) {
 }
 
 static bool stores_element(Arena *arena, Node *loop) {
-  Nodes all = nodes_under(arena, loop);
-  FOR_EACH(node, all)
-    if (node_target(node) && node_target(node)->kind == NODE_INDEX) return true;
-  return false;
+  return ANY(node, nodes_under(arena, loop), node_target(node) && node_target(node)->kind == NODE_INDEX);
 }
 
 /* NULL for one that only searches or reads input: nobody expects that to be parallel. */
@@ -220,8 +209,7 @@ static Advices advise_within(Advisor *advisor, Node *node) {
   if (!node || is_annotated(node)) return all;
   if (repeats(node)) return advise_loop(advisor, node);
   FOR_EACH(kid, node->kids) {
-    Advices found = advise_within(advisor, kid);
-    FOR_EACH(advice, found) PUSH(advisor->unit->arena, all, advice);
+    FOR_EACH_OF(advice, advise_within(advisor, kid)) PUSH(advisor->unit->arena, all, advice);
   }
   return all;
 }

@@ -27,9 +27,8 @@ static bool stays_short(const Loop *loop) {
 }
 
 bool is_too_short(Construct *construct) {
-  FOR_EACH(loop, construct->nest->loops)
-    if (!stays_short(loop)) return false;
-  return construct->nest->loops.count > 0 && construct->nest->opaque_calls.count == 0;
+  return ALL(loop, construct->nest->loops, stays_short(loop)) && construct->nest->loops.count > 0 &&
+         construct->nest->opaque_calls.count == 0;
 }
 
 static bool is_users_array(const Array *array) {
@@ -58,9 +57,8 @@ static bool starves_threads(const Construct *construct) {
 }
 
 static bool is_pivot_for(const Access *access, const Access *write, const Loop *loop) {
-  FOR_EACH(index, access->index)
-    if (index->depth == 0 && poly_depends_on(write->index.items[index_index], loop->counter)) return true;
-  return false;
+  return ANY(index, access->index,
+             index->depth == 0 && poly_depends_on(write->index.items[index_index], loop->counter));
 }
 
 bool may_meet_pivot(const Construct *construct) {
@@ -168,7 +166,5 @@ bool is_wide_wavefront(Construct *construct) {
 }
 
 bool changes_rounding(const Construct *construct) {
-  FOR_EACH(reduction, construct->nest->reductions)
-    if (reduction_depends_on_order(reduction)) return true;
-  return false;
+  return ANY(reduction, construct->nest->reductions, reduction_depends_on_order(reduction));
 }

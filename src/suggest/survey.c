@@ -67,8 +67,7 @@ static void find_repeats(Surveyor *surveyor) {
   const Unit *unit = surveyor->advisor.unit;
   Table firsts = {0};
   FOR_EACH(function, unit->functions) {
-    Nodes loops = loops_of(surveyor->arena, function);
-    FOR_EACH(loop, loops) {
+    FOR_EACH_OF(loop, loops_of(surveyor->arena, function)) {
       const Node *first = table_find_pointer(&firsts, place_key(loop));
       if (!first || is_repeat(unit, first, loop))
         table_put_pointer(surveyor->arena, first ? &surveyor->repeated : &firsts, place_key(loop), loop);
@@ -104,8 +103,7 @@ static void survey_function(Surveyor *surveyor, Function *function, Entries *ent
   check_together(surveyor, advices);
   Table by_loop = {0}, entered = {0};
   FOR_EACH(advice, advices) table_put_pointer(arena, &by_loop, advice->loop, advice);
-  Nodes loops = loops_of(arena, function);
-  FOR_EACH(loop, loops) {
+  FOR_EACH_OF(loop, loops_of(arena, function)) {
     const Owned *file = owned(surveyor, loop->begin.file);
     if (!file->path || table_find_pointer(&entered, place_key(loop)))
       continue; /* one macro may give a whole nest */
@@ -121,9 +119,7 @@ static void survey_function(Surveyor *surveyor, Function *function, Entries *ent
 }
 
 static bool is_in_doubt(const Unit *unit) {
-  FOR_EACH(function, unit->functions)
-    if (function->problem) return true;
-  return unit->functions.count == 0;
+  return ANY(function, unit->functions, function->problem) || unit->functions.count == 0;
 }
 
 /* As the wrapper would: code from an earlier `rewrite` is set aside. */

@@ -67,8 +67,8 @@ static void add_ladders(const Tuner *tuner, Subject *subject) {
     if (ladders[i].is_for_devices != same(target_of(subject), "cuda") ||
         (*subject->kind && !word_in(subject->kind, ladders[i].kinds)))
       continue;
-    Strings values = words_split_at(tuner->arena, ladders[i].values, ' ');
-    FOR_EACH(value, values) add_move(tuner, subject, ladders[i].key, value);
+    FOR_EACH_OF(value, words_split_at(tuner->arena, ladders[i].values, ' '))
+      add_move(tuner, subject, ladders[i].key, value);
   }
 }
 

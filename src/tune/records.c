@@ -79,8 +79,7 @@ static void keep_target(Tuner *tuner, const char *name, const char *target) {
 
 void keep_target_variants(Tuner *tuner) {
   FOR_EACH(subject, tuner->subjects) {
-    Strings loops = words_split_at(tuner->arena, subject->name, '+');
-    FOR_EACH(loop, loops)
+    FOR_EACH_OF(loop, words_split_at(tuner->arena, subject->name, '+'))
       FOR_EACH(target, tuner->line.targets)
         if (!subject->is_foreign && level_of(subject) == 0) keep_target(tuner, loop, target);
   }

@@ -136,11 +136,7 @@ static bool run_side(Tuner *tuner, Duel *duel, int side) {
 
 static Comparison outcome_of(const Bout *bout) { return compare_times(bout->times[1], bout->times[0]); }
 
-static bool is_open(const Duel *duel) {
-  FOR_EACH(bout, duel->bouts)
-    if (outcome_of(bout) == COMPARISON_OPEN) return true;
-  return false;
-}
+static bool is_open(const Duel *duel) { return ANY(bout, duel->bouts, outcome_of(bout) == COMPARISON_OPEN); }
 
 /* A loop may gain at the cost of other code, say by leaving its data in the wrong cache. */
 static void decide_bout(Tuner *tuner, const Duel *duel, const Bout *bout) {

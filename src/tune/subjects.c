@@ -21,9 +21,7 @@ static bool are_same_settings(IniSettings a, IniSettings b) {
 }
 
 static bool is_id_taken(const Subject *subject, int id) {
-  FOR_EACH(candidate, subject->all)
-    if (candidate->id == id) return true;
-  return false;
+  return ANY(candidate, subject->all, candidate->id == id);
 }
 
 /* An id below the file's own would change what runs when there is no crt.ini. */
@@ -76,18 +74,16 @@ static int by_falling_time(const void *left, const void *right) {
 
 /* A loop's variants also bear on the groups that it is in, so the two cannot be told apart in one run. */
 static bool shares_a_loop(const Tuner *tuner, const char *name) {
-  FOR_EACH(subject, tuner->subjects)
-    if (group_holds(tuner->arena, subject->name, name) || group_holds(tuner->arena, name, subject->name))
-      return true;
-  return false;
+  return ANY(subject, tuner->subjects,
+             group_holds(tuner->arena, subject->name, name) ||
+                 group_holds(tuner->arena, name, subject->name));
 }
 
 static Subject *subject_new(const Tuner *tuner, ProfileRow row) {
   Arena *arena = tuner->arena;
   Subject *subject =
       NEW(arena, Subject, row.name, row.kind, row.target, .is_foreign = same(row.kind, "kernel"));
-  TunedSections sections = tuned_sections_named(arena, tuner->sections, row.name);
-  FOR_EACH(section, sections) {
+  FOR_EACH_OF(section, tuned_sections_named(arena, tuner->sections, row.name)) {
     Candidate *candidate = NEW(arena, Candidate, section->id, section->settings, .is_in_file = true);
     PUSH(arena, subject->all, candidate);
     if (!subject->defaults && (subject->is_foreign || section->settings.count == 0))

@@ -41,9 +41,7 @@ bool build_program(Tuner *tuner) {
 }
 
 static bool is_ignored(const Tuner *tuner, const char *line) {
-  FOR_EACH(pattern, tuner->line.ignored)
-    if (regexec(pattern, line, 0, NULL, 0) == 0) return true;
-  return false;
+  return ANY(pattern, tuner->line.ignored, regexec(pattern, line, 0, NULL, 0) == 0);
 }
 
 /* Ignored lines become empty, so that the others keep their numbers. */

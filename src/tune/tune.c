@@ -70,9 +70,7 @@ static bool run_again(Tuner *tuner) {
 }
 
 static bool differs_from_defaults(const Tuner *tuner) {
-  FOR_EACH(subject, tuner->subjects)
-    if (subject->best != subject->defaults) return true;
-  return false;
+  return ANY(subject, tuner->subjects, subject->best != subject->defaults);
 }
 
 static void return_to_defaults(Tuner *tuner, const char *why) {

@@ -42,9 +42,7 @@ static const char *dependency_file(const Job *job, const JobSource *source) {
 }
 
 static bool wants_phony_targets(const CcLine *line) {
-  FOR_EACH(argument, line->arguments)
-    if (argument->role == CC_DEPENDENCY && same(argument->value, "-MP")) return true;
-  return false;
+  return ANY(argument, line->arguments, argument->role == CC_DEPENDENCY && same(argument->value, "-MP"));
 }
 
 static const char *escaped_for_make(Arena *arena, const char *path) {

@@ -44,10 +44,8 @@ static Strings remapping_flags(const Job *job, const JobSource *source) {
 }
 
 static bool is_taken_over(const Job *job, const CcArgument *argument) {
-  FOR_EACH(source, job->sources)
-    if (argument->role == CC_FORCED_INCLUDE && job_source_has_file(job, source, SHADOW_HAS_INCLUDES))
-      return true;
-  return false;
+  return ANY(source, job->sources,
+             argument->role == CC_FORCED_INCLUDE && job_source_has_file(job, source, SHADOW_HAS_INCLUDES));
 }
 
 /* Those that must come before the user's. */

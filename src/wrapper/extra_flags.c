@@ -17,9 +17,8 @@ static bool has_option(Arena *arena, const CcLine *line, const char *options) {
 #define GCOV_OPTIONS "--coverage -coverage -ftest-coverage"
 
 bool measures_coverage(const CcLine *line) {
-  FOR_EACH(argument, line->arguments)
-    if (word_in(argument->words.items[0], GCOV_OPTIONS " -fcoverage-mapping")) return true;
-  return false;
+  return ANY(argument, line->arguments,
+             word_in(argument->words.items[0], GCOV_OPTIONS " -fcoverage-mapping"));
 }
 
 /* Threads share the counters. The text of generated functions is gone when the report is made. */

@@ -112,9 +112,7 @@ static void clean_file(const Cleaner *cleaner, const char *path) {
 }
 
 static bool may_be_side_file(const Cleaner *cleaner, const char *name) {
-  FOR_EACH(stem, cleaner->stems)
-    if (strstr(name, stem) && word_in(path_suffix(name), TEXT_SUFFIXES)) return true;
-  return false;
+  return ANY(stem, cleaner->stems, strstr(name, stem) && word_in(path_suffix(name), TEXT_SUFFIXES));
 }
 
 /* `folder` is empty or ends with a slash. Assembly that was asked for is the output, and stays as it is. */

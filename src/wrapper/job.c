@@ -24,17 +24,9 @@ Strings job_source_flags(const Job *job, const JobSource *source) {
   return flags;
 }
 
-bool job_has_edits(const Job *job) {
-  FOR_EACH(source, job->sources)
-    if (source->edited) return true;
-  return false;
-}
+bool job_has_edits(const Job *job) { return ANY(source, job->sources, source->edited); }
 
-bool job_keeps_pragmas(const Job *job) {
-  FOR_EACH(source, job->sources)
-    if (source->kept) return true;
-  return false;
-}
+bool job_keeps_pragmas(const Job *job) { return ANY(source, job->sources, source->kept); }
 
 Annotations active_annotations(const Job *job, const JobSource *source) {
   Arena *arena = job->arena;

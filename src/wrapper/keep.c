@@ -56,9 +56,7 @@ static bool copy_tree(const Keeper *keeper, const char *path) {
     if (!same(entry->d_name, ".") && !same(entry->d_name, ".."))
       PUSH(keeper->arena, children, format(keeper->arena, "%s/%s", path, entry->d_name));
   closedir(folder);
-  FOR_EACH(child, children)
-    if (!copy_tree(keeper, child)) return false;
-  return true;
+  return ALL(child, children, copy_tree(keeper, child));
 }
 
 bool keep_generated_files(Arena *arena, const JobSource *source, const char *folder) {

@@ -70,9 +70,7 @@ static bool mentions(const char *path, const char *symbol) {
 }
 
 static bool any_mentions(Strings files, const char *symbol) {
-  FOR_EACH(file, files)
-    if (mentions(file, symbol)) return true;
-  return false;
+  return ANY(file, files, mentions(file, symbol));
 }
 
 /* The system's own folders are not searched. */

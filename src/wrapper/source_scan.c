@@ -34,8 +34,8 @@ static void add_folder(SourceScanner *scanner, Strings *folders, const char *fol
 static void add_folders_from_variable(SourceScanner *scanner, const char *variable) {
   const char *value = getenv(variable);
   if (!value || !*value) return;
-  Strings folders = words_split_at(scanner->arena, value, ':');
-  FOR_EACH(folder, folders) add_folder(scanner, &scanner->folders, folder);
+  FOR_EACH_OF(folder, words_split_at(scanner->arena, value, ':'))
+    add_folder(scanner, &scanner->folders, folder);
 }
 
 static const char *under_sysroot(Arena *arena, const CcLine *line, const char *folder) {

@@ -32,9 +32,9 @@ static bool save_if_stream(const Job *job, JobSource *source) {
 
 /* The edited file can stand for the -include flags only if they reach no other source. */
 static bool may_edit_forced_includes(const CcLine *line) {
-  FOR_EACH(argument, line->arguments)
-    if (argument->role == CC_FORCED_INCLUDE && !cc_argument_includes_text(argument)) return false;
-  return cc_line_source_count(line) == 1;
+  return !ANY(argument, line->arguments,
+              argument->role == CC_FORCED_INCLUDE && !cc_argument_includes_text(argument)) &&
+         cc_line_source_count(line) == 1;
 }
 
 /* A failure leaves its cause in errno. */

@@ -40,10 +40,9 @@ static int become_compiler(const Job *job, Strings typed) {
 
 static bool read_own_options(Job *job) {
   if (!own_options_from_environment(job->arena, &job->options)) return false;
-  FOR_EACH(argument, job->line.arguments)
-    if (argument->role == CC_OWN && !own_option_parse(job->arena, argument->words.items[0], &job->options))
-      return false;
-  return true;
+  return !ANY(argument, job->line.arguments,
+              argument->role == CC_OWN &&
+                  !own_option_parse(job->arena, argument->words.items[0], &job->options));
 }
 
 /* Generated code, which -save-temps or a rewritten source may show, still has some of its pragmas. */

@@ -40,8 +40,7 @@ static bool is_size(Tracer *tracer, const DeferredArray *array, const Symbol *sy
 
 static bool is_positive(Tracer *tracer, const DeferredArray *array, Poly *poly) {
   Algebra *algebra = &tracer->algebra;
-  Symbols symbols = poly_symbols(tracer->arena, poly);
-  FOR_EACH(symbol, symbols) {
+  FOR_EACH_OF(symbol, poly_symbols(tracer->arena, poly)) {
     if (!poly || !is_size(tracer, array, symbol)) return false;
     poly = poly_substitute(algebra, poly, symbol,
                            poly_plus(algebra, poly_symbol(algebra, symbol), SMALLEST_SIZE));
@@ -159,11 +158,9 @@ void check_reach(Tracer *tracer, const Node *node, TracedValue pointer, TracedVa
 
 /* Whether an argument is this many bytes, or as many scalars as they hold. */
 static bool is_given(Tracer *tracer, TracedValues arguments, Poly *bytes, int64_t scalar) {
-  FOR_EACH(each, arguments)
-    if (bytes && !each.array &&
-        (each.parts[0] == bytes || poly_scale(&tracer->algebra, each.parts[0], scalar) == bytes))
-      return true;
-  return false;
+  return ANY(each, arguments,
+             bytes && !each.array &&
+                 (each.parts[0] == bytes || poly_scale(&tracer->algebra, each.parts[0], scalar) == bytes));
 }
 
 static int64_t scalar_size(const DeferredArray *array) {

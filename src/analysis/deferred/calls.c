@@ -82,8 +82,7 @@ static bool can_follow(const Tracer *tracer, const Function *callee) {
 }
 
 static void forget_locals(Tracer *tracer, const Function *function) {
-  Vars locals = declared_variables(tracer->arena, function->body);
-  FOR_EACH(var, locals)
+  FOR_EACH_OF(var, declared_variables(tracer->arena, function->body))
     if (var->storage == STORAGE_AUTOMATIC) traced_forget_variable(tracer, var);
   FOR_EACH(parameter, function->parameters) {
     traced_forget_variable(tracer, parameter);

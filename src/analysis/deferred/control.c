@@ -116,8 +116,7 @@ static Recurrences insert_placeholders(Tracer *tracer) {
 
 /* With the first values of what does not change; NULL if it holds anything else. */
 static Poly *as_invariant(Tracer *tracer, Poly *step, const Table *unchanged) {
-  Symbols symbols = poly_symbols(tracer->arena, step);
-  FOR_EACH(symbol, symbols) {
+  FOR_EACH_OF(symbol, poly_symbols(tracer->arena, step)) {
     Poly *value = table_find_pointer(unchanged, symbol);
     step = step && value ? poly_substitute(&tracer->algebra, step, symbol, value) : NULL;
   }
@@ -189,10 +188,8 @@ static Poly *trips_of(Tracer *tracer, TracedTest test, const Symbol *counter) {
 /* Whether data decide it anew in each iteration of the loops around. */
 static bool may_vary_unseen(const Tracer *tracer, Poly *trips) {
   if (!trips) return true;
-  Symbols symbols = poly_symbols(tracer->arena, trips);
-  FOR_EACH(symbol, symbols)
-    if (symbol->kind != SYMBOL_COUNTER && symbol->id > tracer->loops.items[0].counter->id) return true;
-  return false;
+  return ANY(symbol, poly_symbols(tracer->arena, trips),
+             symbol->kind != SYMBOL_COUNTER && symbol->id > tracer->loops.items[0].counter->id);
 }
 
 /* Returns how often the loop runs, or NULL. */

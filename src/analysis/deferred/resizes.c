@@ -26,8 +26,7 @@ static bool may_change_pitch(Arena *arena, const Node *resize, const DeferredArr
 
 /* Any resize, or with `only` one that may change a pitch of that array. */
 static Found find_resize(const Unit *unit, Node *code, const Var *only, Table *visited) {
-  Nodes all = nodes_under(unit->arena, code);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(unit->arena, code)) {
     const DeferredArray *array = deferred_resized_by(&unit->deferrals, node);
     if (array && (!only || (array->var == only && may_change_pitch(unit->arena, node, array))))
       return (Found){node};
@@ -48,8 +47,7 @@ static bool picks_by(const Node *node, const Var *counter) {
 }
 
 static bool stores_by(Arena *arena, Node *code, Vars counters) {
-  Nodes all = nodes_under(arena, code);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(arena, code))
     FOR_EACH(counter, counters)
       if (node_target(node) && node_target(node)->kind != NODE_VAR && picks_by(node_target(node), counter))
         return true;
@@ -142,8 +140,7 @@ void refuse_moved_elements(Unit *unit) {
   Table searched = {0};
   if (!unit->deferrals.is_used) return;
   FOR_EACH(function, unit->functions) {
-    Nodes all = nodes_under(unit->arena, function->body);
-    FOR_EACH(node, all) check_operands(unit, node, &searched);
+    FOR_EACH_OF(node, nodes_under(unit->arena, function->body)) check_operands(unit, node, &searched);
   }
 }
 

@@ -80,8 +80,7 @@ static unsigned summarise_call(Summariser *summariser, const Node *call) {
 
 static unsigned summarise(Summariser *summariser, Node *code) {
   unsigned summary = 0;
-  Nodes all = nodes_under(summariser->arena, code);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(summariser->arena, code))
     if (node->kind == NODE_CALL) summary |= summarise_call(summariser, node);
   return summary;
 }

@@ -38,8 +38,7 @@ static void find_readers(Unit *unit) {
   FOR_EACH(function, unit->functions) {
     has_main |= same(function->name, "main");
     is_unclear |= function->problem || !function->body;
-    Nodes all = nodes_under(unit->arena, function->body);
-    FOR_EACH(node, all) {
+    FOR_EACH_OF(node, nodes_under(unit->arena, function->body)) {
       environment->may_read_errno |= reads_errno(node) || leaves_unit(node);
       environment->reads_flags |= names_function(node, FLAG_READERS);
     }
@@ -68,13 +67,11 @@ static bool may_involve_team(const Pragma *pragma) {
 static bool may_ask_for_thread(const Unit *unit, const Pragma *pragma) {
   const Directive *directive = pragma->directive;
   if (!directive || !(directive->assumes_independent || directive->kind == DIRECTIVE_TASK)) return false;
-  Nodes all =
-      nodes_under(unit->arena, pragma->above_function ? pragma->above_function->body : pragma->statement);
-  FOR_EACH(node, all)
-    if (node->kind == NODE_CALL && (call_effects(node) & EFFECT_UNSEEN) &&
-        !call_keeps_to(node, EFFECTS_OF_PURE) && !(node_callee(node) && node_callee(node)->is_system))
-      return true;
-  return false;
+  return ANY(
+      node,
+      nodes_under(unit->arena, pragma->above_function ? pragma->above_function->body : pragma->statement),
+      node->kind == NODE_CALL && (call_effects(node) & EFFECT_UNSEEN) &&
+          !call_keeps_to(node, EFFECTS_OF_PURE) && !(node_callee(node) && node_callee(node)->is_system));
 }
 
 void survey_environment(Unit *unit) {
@@ -112,10 +109,8 @@ static bool may_raise_flag(const Node *node) {
 }
 
 bool changes_status(const Unit *unit, Node *code) {
-  Nodes all = nodes_under(unit->arena, code);
-  FOR_EACH(node, all)
-    if (unit->environment.reads_flags && may_raise_flag(node)) return true;
-  return sets_errno(unit, code);
+  return ANY(node, nodes_under(unit->arena, code), unit->environment.reads_flags && may_raise_flag(node)) ||
+         sets_errno(unit, code);
 }
 
 bool sets_errno_only_in(const Nest *nest, const Loop *loop) {
@@ -134,8 +129,7 @@ static bool has_unknown_size(const Node *node) {
 
 Wait stack_obstacle(Arena *arena, Node *code) {
   int64_t bytes = 0;
-  Vars declared = declared_variables(arena, code);
-  FOR_EACH(var, declared)
+  FOR_EACH_OF(var, declared_variables(arena, code))
     if (var->storage == STORAGE_AUTOMATIC && var->type->kind != TYPE_VLA &&
         (bytes += var->type->size) > LARGE_ARRAYS)
       return (Wait){var->at, format(arena, "the large local variable '%s'", var->name)};
@@ -202,9 +196,8 @@ static bool can_run_again(const Nest *nest) {
     bool is_scalar_result = array->reduction && !array->reduction->is_array;
     if (array->kind == ARRAY_MEMORY && array->is_written && !is_scalar_result) return false;
   }
-  FOR_EACH(reduction, nest->reductions)
-    if (reduction_depends_on_order(reduction)) return false;
-  return nest->opaque_calls.count == 0 && !nest->unknown_access;
+  return !ANY(reduction, nest->reductions, reduction_depends_on_order(reduction)) &&
+         nest->opaque_calls.count == 0 && !nest->unknown_access;
 }
 
 static void check_speculated_status(Nest *nest) {

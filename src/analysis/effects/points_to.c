@@ -247,8 +247,7 @@ static Functions with_callees(Arena *arena, Function *first) {
 
 static bool bodies_touch(const Unit *unit, Functions functions, ObjectClass *objects) {
   FOR_EACH(function, functions) {
-    Nodes all = nodes_under(unit->arena, function->body);
-    FOR_EACH(node, all) {
+    FOR_EACH_OF(node, nodes_under(unit->arena, function->body)) {
       bool is_shared =
           node->kind == NODE_INDEX || (node->kind == NODE_VAR && node->var->storage != STORAGE_AUTOMATIC);
       if (is_shared && classes_meet(class_of_lvalue(unit->points_to, node), objects)) return true;

@@ -44,8 +44,7 @@ static bool is_horizontal_stride(Algebra *algebra, Poly *factor, Poly *const str
 /* Drops what picks an unknown level from a flat subscript. NULL if something else varies in it. */
 static Poly *without_levels(const Scope *scope, Poly *gap, Poly *strides[COORDINATES]) {
   Algebra *algebra = scope->algebra;
-  Symbols symbols = poly_symbols(scope->arena, gap);
-  FOR_EACH(symbol, symbols) {
+  FOR_EACH_OF(symbol, poly_symbols(scope->arena, gap)) {
     if (symbol->depth == 0) continue;
     Poly *factor = gap ? poly_coefficient(algebra, gap, symbol) : NULL;
     if (symbol->depth > LEVEL_DEPTH || !factor || is_horizontal_stride(algebra, factor, strides)) return NULL;

@@ -63,8 +63,7 @@ static Node *declare_index(Expander *expander, const char *name, Node *value) {
 static bool is_known_here(const Expander *expander, const Plane *other) {
   bool is_earlier =
       INDEX_OF(expander->scope->nests, other) < INDEX_OF(expander->scope->nests, expander->nest);
-  Vars declared = declared_variables(expander->arena, is_earlier ? expander->scope->statement : NULL);
-  FOR_EACH(var, declared)
+  FOR_EACH_OF(var, declared_variables(expander->arena, is_earlier ? expander->scope->statement : NULL))
     if (bounds_mention(other, var)) return false;
   return bounds_hold_at(expander->scope, other, expander->nest);
 }
@@ -172,8 +171,7 @@ static void use_plane(const Expander *expander, const Local *local, Node *statem
     *statement = *NODE(arena, NODE_BLOCK, NULL, declaration,
                        node_assign(arena, OP_NONE, node_var(arena, local->var), node_var(arena, value)));
   }
-  Nodes all = nodes_under(arena, statement);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, statement)) {
     Location at = node->at.file ? node->at : statement->at;
     if (node->kind != NODE_VAR || node->var != local->var) continue;
     *node = *node_copy(arena, local->element);

@@ -93,8 +93,7 @@ static bool can_rename(const Namer *namer, const Var *var) {
 }
 
 static void rename_variables(Namer *namer, Node *root) {
-  Nodes all = nodes_under(namer->arena, root);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(namer->arena, root)) {
     if (node->kind != NODE_VAR) continue;
     Var *version = table_find_pointer(&namer->current, node->var);
     if (!version && !CONTAINS(namer->own, node->var)) PUSH_UNIQUE(namer->arena, namer->shared, node->var);
@@ -186,8 +185,8 @@ static void keep_last_values(Namer *namer) {
 
 bool find_locals(Scope *scope, Plane *nest, Nodes body) {
   Namer namer = {scope->arena, nest};
-  Nodes all = nodes_under(scope->arena, node_new(scope->arena, NODE_BLOCK, NULL, body.items, body.count));
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node,
+              nodes_under(scope->arena, node_new(scope->arena, NODE_BLOCK, NULL, body.items, body.count)))
     namer.has_calls |= node->kind == NODE_CALL && !(node_callee(node) && node_callee(node)->is_system);
   FOR_EACH(node, body) {
     const Node *jump = jump_out(node, node, false, false, scope->arena);

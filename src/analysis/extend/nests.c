@@ -127,8 +127,7 @@ static bool add_nest(Scope *scope, ExtendRegion *region, Node *loop, bool is_con
   if (leads_to_inner_loop(arena, body)) {
     Node *inner = body.items[--body.count];
     if (!add_range(arena, nest, inner)) return false;
-    Nodes rest = body_statements(arena, inner);
-    FOR_EACH(statement, rest) PUSH(arena, body, statement);
+    FOR_EACH_OF(statement, body_statements(arena, inner)) PUSH(arena, body, statement);
     KID(loop, LOOP_BODY) = inner;
   }
   if (!find_locals(scope, nest, body)) return false;
@@ -159,10 +158,7 @@ static bool collect_nests(Scope *scope, ExtendRegion *region, Node *node, bool i
 }
 
 static bool counts_in(Arena *arena, const Node *loop, const char *name) {
-  Vars counters = assigned_variables(arena, KID(loop, LOOP_STEP));
-  FOR_EACH(counter, counters)
-    if (same(counter->name, name)) return true;
-  return false;
+  return ANY(counter, assigned_variables(arena, KID(loop, LOOP_STEP)), same(counter->name, name));
 }
 
 /* A level ends before the next begins, so the vertical loop trades headers with each loop around it. */
@@ -216,8 +212,7 @@ static bool lies_between(Location at, Location a, Location b) {
 }
 
 bool bounds_hold_at(const Scope *scope, const Plane *nest, const Plane *other) {
-  Nodes all = nodes_under(scope->arena, scope->statement);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(scope->arena, scope->statement)) {
     const Var *set = node->kind == NODE_DECLARE ? node->var
                      : node_target(node)        ? changed_by(node_target(node))
                                                 : NULL;

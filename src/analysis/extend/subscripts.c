@@ -47,11 +47,9 @@ static bool check_certain(Arena *arena, const Statement *statement, const Node *
   if (!node || node->kind == NODE_ADDRESS || node->kind == NODE_LOOP) return true;
   if (!access && node->kind == NODE_INDEX) access = node;
   if (access && !check_subscript(arena, statement, access, node)) return false;
-  FOR_EACH(kid, node->kids)
-    if ((kid_index == 0 || !is_branching(node)) &&
-        !check_certain(arena, statement, kid, kid_index == 0 ? access : NULL))
-      return false;
-  return true;
+  return !ANY(kid, node->kids,
+              (kid_index == 0 || !is_branching(node)) &&
+                  !check_certain(arena, statement, kid, kid_index == 0 ? access : NULL));
 }
 
 bool check_array_limits(const Statement *statement) {

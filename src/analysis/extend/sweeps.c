@@ -42,9 +42,8 @@ static bool can_recompute(const Scope *scope, const Statement *statement) {
       if (CONTAINS(local->users, statement) && writer != statement && !writer->is_recomputed) return false;
   FOR_EACH(flow, scope->flows)
     if (flow.shared && flow.reader == statement) return false;
-  FOR_EACH(later, nest->statements)
-    if (later->order > statement->order && interfere(scope, statement, later, true)) return false;
-  return true;
+  return !ANY(later, nest->statements,
+              later->order > statement->order && interfere(scope, statement, later, true));
 }
 
 /* `a = e` becomes `next = e; a = next`, in two sweeps. */

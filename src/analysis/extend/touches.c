@@ -114,8 +114,7 @@ static GridTouch with_value(const Scope *scope, GridTouch model, const Symbol *s
 
 static void add_alternatives(const Scope *scope, GridTouch model, int budget) {
   FOR_EACH(offset, model.offsets) {
-    Symbols symbols = poly_symbols(scope->arena, offset.index);
-    FOR_EACH(symbol, symbols) {
+    FOR_EACH_OF(symbol, poly_symbols(scope->arena, offset.index)) {
       Polys values = values_of(scope, model.statement->nest, symbol, budget);
       FOR_EACH(value, values)
         add_alternatives(scope, with_value(scope, model, symbol, value), budget / values.count);
@@ -134,8 +133,7 @@ static bool is_field(const Array *array) {
 static void assign_accesses(const Scope *scope, const Nest *probe) {
   Table owners = {0};
   FOR_EACH(statement, scope->statements) {
-    Nodes all = nodes_under(scope->arena, statement->probed);
-    FOR_EACH(node, all) {
+    FOR_EACH_OF(node, nodes_under(scope->arena, statement->probed)) {
       table_put_pointer(scope->arena, &owners, node, statement);
       statement->is_opaque |= node->kind == NODE_CALL && !call_keeps_to(node, EFFECTS_OF_CONST);
     }

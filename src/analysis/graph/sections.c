@@ -42,10 +42,8 @@ static bool resolve_ranges(Resolver *resolver, const Type *type) {
 }
 
 static bool is_set_in(Arena *arena, const Node *root, const Var *var) {
-  Nodes all = nodes_under(arena, (Node *)root);
-  FOR_EACH(node, all)
-    if ((node_target(node) || node->kind == NODE_ADDRESS) && node_storage(KID(node, 0)) == var) return true;
-  return false;
+  return ANY(node, nodes_under(arena, (Node *)root),
+             (node_target(node) || node->kind == NODE_ADDRESS) && node_storage(KID(node, 0)) == var);
 }
 
 /* A pointer alone stands for itself. That would hide a forgotten extent, so it is taken only as a handle, or

@@ -45,9 +45,7 @@ static void drop_private_scalars(Task *task) {
 }
 
 static bool is_declared_input(const Directive *directive, const Var *var) {
-  FOR_EACH(section, directive->inputs)
-    if (section.ranges.count == 0 && same(section.path, var->name)) return true;
-  return false;
+  return ANY(section, directive->inputs, section.ranges.count == 0 && same(section.path, var->name));
 }
 
 /* No section can name a callee's static, so all of those count. */
@@ -104,9 +102,7 @@ static void find_extents(Task *task) {
 }
 
 static bool has_inexact_touch(const Task *task) {
-  FOR_EACH(touch, task->effects.touches)
-    if (touch.size == 0 && !touch.by_library) return true;
-  return false;
+  return ANY(touch, task->effects.touches, touch.size == 0 && !touch.by_library);
 }
 
 static const char *why_unmeasurable(Arena *arena, const Task *task) {

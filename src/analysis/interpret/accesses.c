@@ -74,8 +74,7 @@ Poly *each_of(Interpreter *in, Poly *count) {
 
 /* A choice between two rows hides their pitch inside one symbol; a clamp within a row does not. */
 static Symbol *choice_of_rows(Interpreter *in, Poly *index) {
-  Symbols symbols = poly_symbols(in->arena, index);
-  FOR_EACH(symbol, symbols) {
+  FOR_EACH_OF(symbol, poly_symbols(in->arena, index)) {
     if (symbol->kind == SYMBOL_WRAP && symbol->depth > 0 && choice_of_rows(in, symbol->a))
       return choice_of_rows(in, symbol->a);
     if (symbol->kind != SYMBOL_SELECT || symbol->depth == 0) continue;
@@ -89,8 +88,7 @@ static Symbol *choice_of_rows(Interpreter *in, Poly *index) {
 }
 
 static Poly *with_choice(Interpreter *in, Poly *index, const Symbol *choice, Poly *value) {
-  Symbols symbols = poly_symbols(in->arena, index);
-  FOR_EACH(symbol, symbols)
+  FOR_EACH_OF(symbol, poly_symbols(in->arena, index))
     if (symbol->kind == SYMBOL_WRAP && poly_depends_on(symbol->a, choice))
       index = poly_substitute(in->algebra, index, symbol,
                               wrap_into(in, with_choice(in, symbol->a, choice, value), symbol->type));

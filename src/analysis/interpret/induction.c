@@ -10,10 +10,8 @@ static int changes_under(Node *node, const Var *var, bool *only_steps) {
 }
 
 static bool header_step(Interpreter *in, const Node *loop, const Var *var, Step *step) {
-  Nodes parts = node_operands(in->arena, KID(loop, LOOP_STEP), OP_COMMA);
-  FOR_EACH(part, parts)
-    if (node_is_step(part, step) && step->var == var) return true;
-  return false;
+  return ANY(part, node_operands(in->arena, KID(loop, LOOP_STEP), OP_COMMA),
+             node_is_step(part, step) && step->var == var);
 }
 
 static bool uses_value(Node *node, const Var *var, bool is_discarded) {
@@ -110,8 +108,7 @@ static void try_iteration(Interpreter *in, Node *node, Inductions inductions) {
 Inductions find_inductions(Interpreter *in, Node *loop) {
   Inductions candidates = {0};
   bool needs_trial = false;
-  Vars changed = changed_in(in, loop);
-  FOR_EACH(var, changed) {
+  FOR_EACH_OF(var, changed_in(in, loop)) {
     Induction *induction = NEW(in->arena, Induction, .var = var,
                                .start = in->state.bindings[variable_info(in, var)->slot].value);
     if (!is_candidate(in, loop, induction)) continue;

@@ -10,8 +10,7 @@ Loop *enter_loop(Interpreter *in, Node *node) {
   loop->id = in->nest->loops.count;
   if (!in->trial) PUSH(in->arena, in->nest->loops, loop);
   in->loop = loop;
-  Vars changed = changed_in(in, node);
-  FOR_EACH(var, changed) binding_to_change(in, var)->value = (Value){0};
+  FOR_EACH_OF(var, changed_in(in, node)) binding_to_change(in, var)->value = (Value){0};
   return loop;
 }
 
@@ -44,10 +43,8 @@ static bool can_leave(const Node *loop, const Node *node, bool break_leaves) {
   if (!node) return false;
   if (node->kind == NODE_BREAK) return break_leaves;
   if (node->kind == NODE_GOTO) return !holds_label(loop, node->label);
-  FOR_EACH(kid, node->kids)
-    if (can_leave(loop, kid, break_leaves && node->kind != NODE_LOOP && node->kind != NODE_SWITCH))
-      return true;
-  return false;
+  return ANY(kid, node->kids,
+             can_leave(loop, kid, break_leaves && node->kind != NODE_LOOP && node->kind != NODE_SWITCH));
 }
 
 static Poly *at_iteration(Interpreter *in, Poly *poly, Poly *number) {
@@ -192,8 +189,7 @@ static Cond *assigned_on_exit(Interpreter *in, int slot, int first_jump) {
 static State state_after(Interpreter *in, Loop *loop, State tested, int first_jump) {
   Cond *is_entered = cond_map(in->algebra, loop->test, at_first_test, in);
   State after = {tested.path, arena_copy(in->arena, tested.bindings, (size_t)in->slots * sizeof(Binding))};
-  Vars changed = changed_in(in, loop->node);
-  FOR_EACH(var, changed) {
+  FOR_EACH_OF(var, changed_in(in, loop->node)) {
     int slot = variable_info(in, var)->slot;
     Binding *binding = &after.bindings[slot];
     Cond *before = binding->assigned->depth < loop->depth ? binding->assigned : &cond_false;

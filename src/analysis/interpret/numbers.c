@@ -55,8 +55,7 @@ Poly *invariant_result(Interpreter *in, Node *node, Polys operands) {
 }
 
 Poly *modular(Interpreter *in, Poly *poly, int64_t size) {
-  Symbols symbols = poly_symbols(in->arena, poly);
-  FOR_EACH(symbol, symbols)
+  FOR_EACH_OF(symbol, poly_symbols(in->arena, poly))
     if (symbol->kind == SYMBOL_WRAP && symbol->type->size >= size)
       poly = poly_substitute(in->algebra, poly, symbol, modular(in, symbol->a, size));
   return poly;
@@ -124,8 +123,7 @@ static Poly *divide(Interpreter *in, Operator op, Poly *a, Poly *b) {
 
 /* c - c / n * n is c % n. */
 static Poly *subtract(Interpreter *in, Poly *a, Poly *b) {
-  Symbols symbols = poly_symbols(in->arena, poly_is_affine(b) ? NULL : b);
-  FOR_EACH(symbol, symbols)
+  FOR_EACH_OF(symbol, poly_symbols(in->arena, poly_is_affine(b) ? NULL : b))
     if (symbol->kind == SYMBOL_QUOTIENT && symbol->depth > 0 &&
         b == poly_mul(in->algebra, poly_symbol(in->algebra, symbol), symbol->b))
       b = poly_sub(in->algebra, symbol->a, division_symbol(in, SYMBOL_REMAINDER, symbol->a, symbol->b));

@@ -80,9 +80,8 @@ static bool walks_a_column(const Strider *strider, Poly *reach) {
   if (!loop->parent || node_contains_kind(KID(loop->node, LOOP_BODY), NODE_LOOP)) return false;
   Symbols in_stride = poly_symbols(strider->in->arena, strider->stride),
           in_reach = poly_symbols(strider->in->arena, reach);
-  FOR_EACH(symbol, in_stride)
-    if (CONTAINS(in_reach, symbol)) return true;
-  return reach->depth > 0 || strider->counter->var->type->kind == TYPE_POINTER;
+  return ANY(symbol, in_stride, CONTAINS(in_reach, symbol)) || reach->depth > 0 ||
+         strider->counter->var->type->kind == TYPE_POINTER;
 }
 
 /* They follow from the test, but isl cannot multiply to see it. */

@@ -72,8 +72,7 @@ Vars changed_in(Interpreter *in, const Node *loop) {
   if (changed) return *changed;
   changed = NEW(in->arena, Vars, 0);
   for (int part = LOOP_TEST; part <= LOOP_BODY; part++) {
-    Vars assigned = assigned_variables(in->arena, KID(loop, part));
-    FOR_EACH(var, assigned)
+    FOR_EACH_OF(var, assigned_variables(in->arena, KID(loop, part)))
       if (variable_info(in, var)->slot >= 0) PUSH_UNIQUE(in->arena, *changed, var);
   }
   table_put_pointer(in->arena, &in->changes, loop, changed);

@@ -16,8 +16,7 @@ static bool is_open_ended(Poly *poly) {
 }
 
 Poly *without_wraps(Interpreter *in, Poly *poly, Wraps *wraps) {
-  Symbols symbols = poly_symbols(in->arena, poly);
-  FOR_EACH(symbol, symbols) {
+  FOR_EACH_OF(symbol, poly_symbols(in->arena, poly)) {
     if (symbol->kind != SYMBOL_WRAP || is_open_ended(symbol->a)) continue;
     Poly *exact = without_wraps(in, symbol->a, wraps);
     PUSH(in->arena, *wraps, (Wrap){symbol, exact});
@@ -56,8 +55,7 @@ void assume_fits(Interpreter *in, Cond *when, Poly *value, Type *type, Location 
     if (above && below)
       assume(in, when, cond_and(algebra, above, below), at,
              format(in->arena, "an index fits '%s'", type->name));
-    Symbols symbols = poly_symbols(in->arena, type->size == 8 ? poly_linearised(algebra, value) : NULL);
-    FOR_EACH(symbol, symbols)
+    FOR_EACH_OF(symbol, poly_symbols(in->arena, type->size == 8 ? poly_linearised(algebra, value) : NULL))
       if (symbol->depth == 0) PUSH_UNIQUE(in->arena, in->nest->guards.sized, symbol);
   } else {
     Node *place = node_literal(in->arena, type, "an index");

@@ -65,8 +65,7 @@ static bool falls_by_one(Arena *arena, Node *loop, const Var *var) {
 
 /* Only for the nest's own header do guards check that what it reads from memory stays as it is. */
 static bool is_steady_bound(Arena *arena, Node *loop, Node *bound, bool is_own) {
-  Nodes all = nodes_under(arena, bound);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, bound)) {
     bool in_memory = node->kind == NODE_INDEX || node->kind == NODE_MEMBER || node->kind == NODE_CALL ||
                      (node->var && node->var->address_taken);
     if ((in_memory && !is_own) || (node->var && (node_assigns(KID(loop, LOOP_BODY), node->var) ||
@@ -118,8 +117,7 @@ static void count_down_to_wrap(Arena *arena, Node *loop, int side, bool is_own) 
 
 void normalise_headers(Nest *nest) {
   Arena *arena = nest->unit->arena;
-  Nodes all = nodes_under(arena, nest->loop);
-  FOR_EACH(loop, all) {
+  FOR_EACH_OF(loop, nodes_under(arena, nest->loop)) {
     if (loop->kind != NODE_LOOP || loop->form == LOOP_DO || !KID(loop, LOOP_TEST)) continue;
     move_increment_out_of_test(arena, loop);
     for (int side = 0; side < 2 && is_comparison(KID(loop, LOOP_TEST)); side++)

@@ -80,8 +80,7 @@ static void lower_returns(Arena *arena, Node *body, Node *block) {
       returns_early && block->type->kind != TYPE_VOID ? var_new(arena, "result", block->type) : NULL;
   Label *end = NEW(arena, Label, .name = "done");
   if (result) PUSH(arena, block->kids, node_declare(arena, result, NULL));
-  Nodes all = nodes_under(arena, body);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, body)) {
     if (node->kind != NODE_RETURN) continue;
     Node *value = KID(node, 0);
     *node = *NODE(arena, NODE_BLOCK, NULL);
@@ -143,12 +142,9 @@ static void inline_below(Inliner *inliner, Node *node) {
 }
 
 static bool hands_out_static(const Nest *nest, Node *block) {
-  Vars declared = declared_variables(nest->unit->arena, block);
-  FOR_EACH(var, declared)
-    if (var->storage == STORAGE_STATIC_LOCAL &&
-        address_is_observed(nest->unit->arena, nest->loop, var, nest->site))
-      return true;
-  return false;
+  return ANY(var, declared_variables(nest->unit->arena, block),
+             var->storage == STORAGE_STATIC_LOCAL &&
+                 address_is_observed(nest->unit->arena, nest->loop, var, nest->site));
 }
 
 bool inline_calls(Nest *nest) {

@@ -31,8 +31,7 @@ static void spell_out(const Unit *unit, Node *call) {
 void spell_out_signgam(Nest *nest) {
   const Unit *unit = nest->unit;
   if (!unit->signgam || (!unit->names_signgam && (unit->targets & 1U << TARGET_CUDA))) return;
-  Nodes all = nodes_under(unit->arena, nest->loop);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(unit->arena, nest->loop))
     if (node->kind == NODE_CALL && node->kids.count == 2 && (call_effects(node) & EFFECT_SETS_SIGNGAM) &&
         node_callee(node)->library)
       spell_out(unit, node);

@@ -10,8 +10,7 @@ static bool is_static_declaration(const Node *node) {
 
 /* Takes the statics' declarations out of the tree, and gives it `renamed` variables in their place. */
 static Node *without_statics(Arena *arena, Node *root, Table *renamed) {
-  Nodes all = nodes_under(arena, root);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, root)) {
     Var *replacement = table_find_pointer(renamed, node->var);
     if (replacement && node->kind == NODE_DECLARE)
       *node = *NODE(arena, NODE_SEQUENCE, NULL);
@@ -62,8 +61,7 @@ static Nest *trial_of(const Nest *nest, const Var *var, Table *twins) {
   trial->loop =
       var->owner == nest->site->owner ? node_copy(arena, nest->loop) : loop_of_calls(arena, nest, var->owner);
   if (!inline_calls(trial)) return NULL;
-  Nodes all = nodes_under(arena, trial->loop);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(arena, trial->loop))
     if (is_static_declaration(node) && !node->var->is_const && !table_find_pointer(twins, node->var))
       table_put_pointer(arena, twins, node->var, automatic_twin(arena, node->var, nest->site->owner));
   without_statics(arena, trial->loop, twins);
@@ -92,9 +90,7 @@ static Nest *analysed_trial(const Nest *nest, const Var *var, Table *twins) {
 }
 
 static bool is_written_in(const Nest *trial, const Var *var) {
-  FOR_EACH(array, trial->arrays)
-    if (array->var == var && array->is_written) return true;
-  return false;
+  return ANY(array, trial->arrays, array->var == var && array->is_written);
 }
 
 /* Returns whether it is a work variable. One that turns out to be a table is marked const instead. */

@@ -70,8 +70,7 @@ static bool sees_address(Node *node) {
 }
 
 static void check_reached(Construct *construct, Recursion *recursion, const Function *function) {
-  Nodes all = nodes_under(construct->unit->arena, function->body);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(construct->unit->arena, function->body)) {
     const Type *type = node->var ? node->var->type : node->type;
     recursion->sees_addresses |= sees_address(node);
     if (type && type->is_volatile)
@@ -119,9 +118,7 @@ static bool depends_only_on(const Node *node, const Var *parameter) {
   if (!node) return true;
   if (node->kind == NODE_CALL || node->kind == NODE_INDEX || (node->var && node->var != parameter))
     return false;
-  FOR_EACH(kid, node->kids)
-    if (!depends_only_on(kid, parameter)) return false;
-  return true;
+  return ALL(kid, node->kids, depends_only_on(kid, parameter));
 }
 
 static bool shrinks(Node *argument, const Var *parameter) {

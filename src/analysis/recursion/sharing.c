@@ -74,9 +74,7 @@ static bool is_fixed(const Activation *scope, const Node *node) {
   if (!node) return true;
   if (node->kind == NODE_CALL || node->kind == NODE_UNSUPPORTED || node_target(node)) return false;
   if (node->var) return node->var->storage != STORAGE_AUTOMATIC || CONTAINS(scope->fixed, node->var);
-  FOR_EACH(kid, node->kids)
-    if (!is_fixed(scope, kid)) return false;
-  return true;
+  return ALL(kid, node->kids, is_fixed(scope, kid));
 }
 
 static bool is_unchanged(const Function *function, const Var *parameter) {
@@ -176,9 +174,8 @@ static void note_call(Sharing *sharing, Activation *scope, Node *call, Reach rea
 
 static bool looks_at_data(const Node *test) {
   if (!test) return false;
-  FOR_EACH(kid, test->kids)
-    if (looks_at_data(kid)) return true;
-  return test->kind == NODE_INDEX || (test->type && type_is_floating(test->type));
+  return ANY(kid, test->kids, looks_at_data(kid)) || test->kind == NODE_INDEX ||
+         (test->type && type_is_floating(test->type));
 }
 
 /* A test that comes out the same in every call, such as a debugging switch, may turn its branch off. */
@@ -246,10 +243,10 @@ static void judge_fixed_write(Sharing *sharing, FixedWrite write) {
 
 static bool is_passed_on(const Recursion *recursion, Nodes all, int index) {
   const Var *parameter = recursion->function->parameters.items[index];
-  FOR_EACH(node, all)
-    if (is_self_call(recursion, node) && node_without_implicit_casts(KID(node, index + 1))->var != parameter)
-      return false;
-  return is_unchanged(recursion->function, parameter);
+  return !ANY(node, all,
+              is_self_call(recursion, node) &&
+                  node_without_implicit_casts(KID(node, index + 1))->var != parameter) &&
+         is_unchanged(recursion->function, parameter);
 }
 
 void find_sharing(Construct *construct, Recursion *recursion) {

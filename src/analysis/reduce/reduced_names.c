@@ -20,8 +20,7 @@ static const char *first_word(Arena *arena, const char *path) {
 static const Var *variable_named(const Unit *unit, const Node *site, Node *loop, const char *name) {
   const Var *local = variable_in_scope(unit, site, name);
   if (local && local->storage != STORAGE_FILE) return local;
-  Nodes all = nodes_under(unit->arena, loop);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(unit->arena, loop))
     if (node->var && node->var->storage == STORAGE_FILE && same(node->var->name, name)) return node->var;
   return NULL;
 }

@@ -39,8 +39,7 @@ static bool is_named(const Finder *finder, const Node *lvalue, ReducedName name,
 }
 
 static bool is_fixed(const Finder *finder, Node *lvalue) {
-  Nodes all = nodes_under(finder->arena, lvalue);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(finder->arena, lvalue)) {
     if (node->kind != NODE_VAR) continue;
     if (CONTAINS(finder->declared, node->var) ||
         (node != lvalue && node_assigns(finder->nest->loop, node->var)))
@@ -167,16 +166,13 @@ static bool is_only_assigned(const Finder *finder, Node *node, ReducedName name)
     return is_only_assigned(finder, KID(node, 1), name);
   const Node *use = other_use(finder, node, name, false, (Accumulations){0});
   if (!use || use == node) return !use;
-  FOR_EACH(kid, node->kids)
-    if (!is_only_assigned(finder, kid, name)) return false;
-  return true;
+  return ALL(kid, node->kids, is_only_assigned(finder, kid, name));
 }
 
 /* Why the use only keeps the loop; NULL if it surely needs the running value. */
 static const char *why_irreducible(const Finder *finder, ReduceClause clause, Node *use, Accumulations own) {
   Nest *nest = finder->nest;
-  Nodes all = nodes_under(finder->arena, nest->loop);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(finder->arena, nest->loop))
     if (node->kind == NODE_ADDRESS && KID(node, 0) == use) return "the loop takes its address";
   FOR_EACH(accumulation, finder->found)
     if (own.count == 0 && accumulation->target->kind == NODE_MEMBER && use->type->base &&
@@ -238,9 +234,8 @@ static bool check_operators(const Finder *finder, const ReduceClause *clause, Ac
 /* If only one element is accumulated into, it is reduced as a scalar is, and the loop may use the other
  * elements. */
 static bool is_one_element(const Finder *finder, Accumulations own) {
-  FOR_EACH(accumulation, own)
-    if (!node_equal(accumulation->target, own.items[0]->target)) return false;
-  return own.count > 0 && is_fixed(finder, own.items[0]->target);
+  return ALL(accumulation, own, node_equal(accumulation->target, own.items[0]->target)) && own.count > 0 &&
+         is_fixed(finder, own.items[0]->target);
 }
 
 static void apply_clause(Finder *finder, const ReduceClause *clause) {
@@ -320,8 +315,7 @@ static Var *small_array_of(const Node *element) {
 static bool is_inferable_array(const Finder *finder, Node *element) {
   if (!small_array_of(element)) return false;
   for (; element->kind == NODE_INDEX; element = node_without_casts(KID(element, 0))) {
-    Nodes all = nodes_under(finder->arena, KID(element, 1));
-    FOR_EACH(node, all)
+    FOR_EACH_OF(node, nodes_under(finder->arena, KID(element, 1)))
       if (node->kind == NODE_VAR && is_stepped_in_header(finder->nest->loop, node->var) &&
           !node_contains_kind(KID(element, 1), NODE_INDEX) && KID(element, 1)->op != OP_MOD &&
           KID(element, 1)->op != OP_BIT_AND)
@@ -371,8 +365,7 @@ static void refind(Finder *finder) {
 
 static void find_unknown_accumulators(Nest *nest) {
   Arena *arena = nest->unit->arena;
-  Vars assigned = assigned_variables(arena, nest->loop);
-  FOR_EACH(var, assigned)
+  FOR_EACH_OF(var, assigned_variables(arena, nest->loop))
     if (!running_value_shows(nest, name_of_lvalue(arena, node_var(arena, var))))
       PUSH(arena, nest->unknown_accumulators, var);
 }

@@ -19,9 +19,7 @@ static bool uses_running_value(const Taint *taint, const Node *node) {
   if (!node) return false;
   if (node->kind == NODE_VAR || node->kind == NODE_MEMBER || node->kind == NODE_INDEX)
     if (CONTAINS(taint->holders, node->var) || is_reduced(taint, node)) return true;
-  FOR_EACH(kid, node->kids)
-    if (uses_running_value(taint, kid)) return true;
-  return false;
+  return ANY(kid, node->kids, uses_running_value(taint, kid));
 }
 
 /* Such as s = s / 2 + x, which no reduction computes. */
@@ -57,8 +55,7 @@ static bool shows_in(Taint *taint, Node *node, bool is_controlled) {
 bool running_value_shows(const Nest *nest, ReducedName name) {
   Arena *arena = nest->unit->arena;
   Taint taint = {arena, name, declared_variables(arena, nest->loop)};
-  Vars assigned = assigned_variables(arena, nest->loop);
-  FOR_EACH(var, assigned)
+  FOR_EACH_OF(var, assigned_variables(arena, nest->loop))
     if (!is_live_after(var, nest->site)) PUSH_UNIQUE(arena, taint.locals, var);
   return uses_running_value(&taint, KID(nest->loop, LOOP_TEST)) ||
          shows_in(&taint, KID(nest->loop, LOOP_BODY), false);

@@ -5,8 +5,7 @@
 /* Last first, as libclang lists them. */
 static void collect_extents(Front *front, CXCursor owner, Cursors *extents) {
   CXCursor initialiser = clang_Cursor_getVarDeclInitializer(owner);
-  Cursors children = cursor_children(front, owner);
-  FOR_EACH(child, children) {
+  FOR_EACH_OF(child, cursor_children(front, owner)) {
     if (clang_isExpression(child.kind) && !is_same_node(child, initialiser))
       PUSH(front->arena, *extents, child);
     if (names_typedef(child)) collect_extents(front, clang_getCursorReferenced(child), extents);

@@ -64,8 +64,7 @@ static bool is_quoted_or_pasted(Front *front, const Path *use, Span text, const 
   if (!quotes && !pastes) return false;
   const Path *whole = use;
   while (whole->parent->parent && span_holds(text, begin_of(front, whole->cursor))) whole = whole->parent;
-  Paths all = paths_under(front, whole);
-  FOR_EACH(path, all) {
+  FOR_EACH_OF(path, paths_under(front, whole)) {
     bool is_string = path->cursor.kind == CXCursor_StringLiteral;
     if (!is_string && path->cursor.kind != CXCursor_DeclRefExpr) continue;
     const char *spelling = cursor_name(front, path->cursor);
@@ -174,11 +173,7 @@ static void note_name(ScopeFinder *finder, const Path *path) {
   }
 }
 
-static bool holds_use(const Macro *macro, Span text) {
-  FOR_EACH(use, macro->uses)
-    if (span_holds(text, use)) return true;
-  return false;
-}
+static bool holds_use(const Macro *macro, Span text) { return ANY(use, macro->uses, span_holds(text, use)); }
 
 static void add_macro_scope(Front *front, const Macro *macro, Span text) {
   FOR_EACH(macro_scope, front->unit->deferrals.macro_scopes)

@@ -49,9 +49,7 @@ static Location before_empty_macros(Front *front, const Path *statement, Locatio
 
 static bool declares(Front *front, CXCursor statement, CXCursor declaration) {
   Cursors declared = statement.kind == CXCursor_DeclStmt ? cursor_children(front, statement) : (Cursors){0};
-  FOR_EACH(each, declared)
-    if (is_same_node(each, declaration)) return true;
-  return is_same_node(statement, declaration);
+  return ANY(each, declared, is_same_node(each, declaration)) || is_same_node(statement, declaration);
 }
 
 static void place_start(Front *front, Shape *shape, const Path *statement) {
@@ -87,8 +85,7 @@ static Location after_opening_brace(Front *front, const Shape *shape) {
 /* Whether a jump enters its scope. A computed goto may go anywhere, and runs no cleanup when it leaves. */
 static bool is_passed_by(Front *front, const Shape *shape) {
   Span scope = {shape->array->text.begin, shape->array->scope_end.offset};
-  Paths all = paths_under(front, NEW(front->arena, Path, body_of(front, shape->path)));
-  FOR_EACH(path, all) {
+  FOR_EACH_OF(path, paths_under(front, NEW(front->arena, Path, body_of(front, shape->path)))) {
     CXCursor from = path->cursor, to = path->cursor;
     if (from.kind == CXCursor_IndirectGotoStmt) return true;
     if (from.kind == CXCursor_LabelRef)

@@ -33,8 +33,7 @@ static CXCursor first_declaration_of_sizes(Front *front, const Shape *shape) {
     return path->index + 1 < path->siblings.count ? path->siblings.items[path->index + 1]
                                                   : clang_getNullCursor();
   const char *name = format(front->arena, "%s_size", shape->array->name);
-  Cursors all = neighbours(front, shape);
-  FOR_EACH(declaration, all)
+  FOR_EACH_OF(declaration, neighbours(front, shape))
     if (declaration.kind == path->cursor.kind && same(cursor_name(front, declaration), name))
       return declaration;
   return clang_getNullCursor();

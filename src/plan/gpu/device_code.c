@@ -7,11 +7,9 @@
 #include <stdlib.h>
 
 bool view_may_change(const Nest *nest, const Array *array) {
-  FOR_EACH(other, nest->arrays)
-    if (other->kind == ARRAY_MEMORY && other->root == array->root && other->level == array->level &&
-        (array_may_change(nest, other) || other->is_private))
-      return true;
-  return false;
+  return ANY(other, nest->arrays,
+             other->kind == ARRAY_MEMORY && other->root == array->root && other->level == array->level &&
+                 (array_may_change(nest, other) || other->is_private));
 }
 
 static void redirect(Lowering *lowering, Node *node, bool is_value) {
@@ -185,8 +183,7 @@ static void wrap_increment(Arena *arena, Node *node) {
 
 /* Device code has no -fwrapv. Unsigned arithmetic gives the same bits, and its overflow is defined. */
 static void make_overflow_wrap(Arena *arena, Node *code) {
-  Nodes all = nodes_under(arena, code);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, code)) {
     bool is_arithmetic =
         (node->kind == NODE_UNARY && node->op == OP_NEGATE) ||
         (node->kind == NODE_BINARY && is_ring_operator(node->op) && type_is_integer(KID(node, 0)->type));
@@ -204,8 +201,7 @@ void adapt_to_device(const Unit *unit, Node *code, bool notes_errors) {
   Arena *arena = unit->arena;
   if (unit->signed_overflow_wraps) make_overflow_wrap(arena, code);
   if (notes_errors) check_device_calls(unit, code);
-  Nodes all = nodes_under(arena, code);
-  FOR_EACH(node, all) respell(arena, node);
+  FOR_EACH_OF(node, nodes_under(arena, code)) respell(arena, node);
   if (node_contains_kind(code, NODE_LABEL) || node_contains_kind(code, NODE_CASE))
     clear_way_for_jumps(arena, code);
   if (unit->environment.fuses) fuse_products(arena, code);

@@ -31,8 +31,7 @@ Wait status_obstacle_on_gpu(const Launch *launch) {
   if (launch->environment.orders_errno && nest->seeks_wavefront)
     return (Wait){nest->site->at,
                   "its calls may set errno to different values, in an order that must not change"};
-  Nodes all = nodes_under(unit->arena, nest->loop);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(unit->arena, nest->loop))
     if (is_failing_call(unit, node) && (node->reduction || !shows_errors(node_callee(node))))
       return (Wait){node->at, format(unit->arena, "'%s' may set errno, which the device does not have",
                                      node_text(unit->arena, KID(node, 0)))};
@@ -67,7 +66,6 @@ static Node *checked_call(Arena *arena, const Node *original) {
 
 void check_device_calls(const Unit *unit, Node *code) {
   Arena *arena = unit->arena;
-  Nodes all = nodes_under(arena, code);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(arena, code))
     if (is_failing_call(unit, node)) *node = *checked_call(arena, node);
 }

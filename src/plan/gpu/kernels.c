@@ -41,9 +41,7 @@ static bool partials_commute(const Nest *nest) {
                     (reduction->kind != REDUCE_FUNCTION && type_is_integer(reduction->value.var->type));
     if (!reduction->is_array && (!is_plain || reduction->followers.count > 0)) return false;
   }
-  FOR_EACH(capture, nest->captures)
-    if (capture->is_set) return false;
-  return true;
+  return !ANY(capture, nest->captures, capture->is_set);
 }
 
 /* The loop that ends the body, if only declarations that may be repeated come before it. */
@@ -52,8 +50,7 @@ static Loop *perfect_inner(const Nest *nest, const Loop *outer) {
   Nodes statements = node_statements(arena, KID(outer->node, LOOP_BODY));
   FOR_EACH(statement, statements) {
     if (statement_index == statements.count - 1) return loop_at(nest, statement);
-    Nodes all = nodes_under(arena, statement);
-    FOR_EACH(node, all)
+    FOR_EACH_OF(node, nodes_under(arena, statement))
       if (node->reduction ||
           (node_target(node) && find_capture(nest->captures, node_storage(node_target(node)))))
         return NULL;

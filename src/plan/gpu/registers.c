@@ -18,8 +18,7 @@ static bool is_plain(const Rotation *rotation, const Access *access) {
 }
 
 static Node *assignment_to(const Rotation *rotation, const Access *write) {
-  Nodes all = nodes_under(rotation->nest->unit->arena, rotation->loop->node);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(rotation->nest->unit->arena, rotation->loop->node))
     if (node->kind == NODE_ASSIGN && KID(node, 0) == write->node) return node;
   return NULL;
 }

@@ -71,9 +71,7 @@ static bool is_reached_outside(Arena *arena, const Node *node, Constructs run, c
       (node->kind == NODE_CALL && !is_harmless_call(node)) ||
       ((node->kind == NODE_VAR || node->kind == NODE_MEMBER) && same(node_text(arena, node), name)))
     return true;
-  FOR_EACH(kid, node->kids)
-    if (is_reached_outside(arena, kid, run, name, is_pointer)) return true;
-  return false;
+  return ANY(kid, node->kids, is_reached_outside(arena, kid, run, name, is_pointer));
 }
 
 static Strings own_temporaries(const Construct *group, Constructs run, Strings temporaries) {

@@ -55,8 +55,7 @@ static void take_clauses(Directive *merged, const Directive *directive) {
 /* `threads` gets the different values of that clause; a loop without it counts as "". */
 static void collect_directives(Grouper *grouper, Node *root, Directive *merged, Functions *seen,
                                Strings *threads) {
-  Nodes all = nodes_under(grouper->arena, root);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(grouper->arena, root)) {
     const Directive *directive = directive_above(node);
     Function *callee = node->kind == NODE_CALL ? cloneable_callee(grouper, node) : NULL;
     const char *own = directive && directive->threads ? directive->threads : "";
@@ -70,8 +69,7 @@ static void collect_directives(Grouper *grouper, Node *root, Directive *merged, 
 }
 
 static bool may_change_pointer(Arena *arena, Node *root, const char *path) {
-  Nodes all = nodes_under(arena, root);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, root)) {
     const Node *changed = node->kind == NODE_ADDRESS ? KID(node, 0) : node_target(node);
     if (changed && changed->type->kind == TYPE_POINTER && starts_with(path, node_text(arena, changed)))
       return true;

@@ -88,8 +88,7 @@ Clone *find_clone(const Group *group, const Function *function) {
 
 /* Calls are followed `depth` deep. */
 static bool changes_no_memory(const HostCode *host, Node *code, int depth) {
-  Nodes all = nodes_under(host->arena, code);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(host->arena, code)) {
     const Node *target = node_target(node);
     if (target && (!target->var || var_is_in_memory(target->var))) return false;
     if (node->kind != NODE_CALL || is_harmless_call(node)) continue;
@@ -170,12 +169,10 @@ static bool only_passes_on(const HostCode *host, const Node *node) {
 }
 
 static bool touches_no_memory(const HostCode *host, Node *code) {
-  Nodes all = nodes_under(host->arena, code);
-  FOR_EACH(node, all)
-    if (node->kind == NODE_INDEX || node->kind == NODE_VALUE_BLOCK ||
-        (node->var && is_in_memory(host, node->var)) || (node->kind == NODE_CALL && !is_harmless_call(node)))
-      return false;
-  return true;
+  return !ANY(node, nodes_under(host->arena, code),
+              node->kind == NODE_INDEX || node->kind == NODE_VALUE_BLOCK ||
+                  (node->var && is_in_memory(host, node->var)) ||
+                  (node->kind == NODE_CALL && !is_harmless_call(node)));
 }
 
 /* Whether the operands' calls hold stages, and data that are on a device could stay there through them. */

@@ -15,14 +15,11 @@ static bool stores_call(const HostCode *host, Node *statement) {
       !type_is_scalar(statement->type) || count_stages(host->grouper, KID(statement, 1)) == 0)
     return false;
   if (node_without_casts(KID(statement, 1))->kind != NODE_CALL && !host->is_remote) return false;
-  Nodes all = nodes_under(host->arena, KID(statement, 0));
-  FOR_EACH(node, all)
-    if (node_index > 0 &&
-        (node->kind == NODE_CALL || node_target(node) ||
-         (node->kind <= NODE_MEMBER && node->kind >= NODE_INDEX && type_is_scalar(node->type)) ||
-         (node->var && type_is_scalar(node->type) && is_in_memory(host, node->var))))
-      return false;
-  return true;
+  return !ANY(node, nodes_under(host->arena, KID(statement, 0)),
+              node_index > 0 &&
+                  (node->kind == NODE_CALL || node_target(node) ||
+                   (node->kind <= NODE_MEMBER && node->kind >= NODE_INDEX && type_is_scalar(node->type)) ||
+                   (node->var && type_is_scalar(node->type) && is_in_memory(host, node->var))));
 }
 
 /* The store then comes after the call, whose loops may queue. */

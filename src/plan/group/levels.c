@@ -102,9 +102,7 @@ static void try_columns(Grouper *grouper, Construct *group, const Construct *reg
 }
 
 static bool has_stand_in(const Group *group, const Construct *region) {
-  FOR_EACH(fused, group->fused)
-    if (fused->site == region->site) return true;
-  return false;
+  return ANY(fused, group->fused, fused->site == region->site);
 }
 
 void find_columns(Grouper *grouper, Construct *group, Strings temporaries) {

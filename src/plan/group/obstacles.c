@@ -215,9 +215,7 @@ static Wait obstacle_under(Grouper *grouper, Node *root, const Function *owner, 
 
 static bool has_own_break(const Node *node) {
   if (!node || node->kind == NODE_LOOP || node->kind == NODE_SWITCH) return false;
-  FOR_EACH(kid, node->kids)
-    if (has_own_break(kid)) return true;
-  return node->kind == NODE_BREAK;
+  return ANY(kid, node->kids, has_own_break(kid)) || node->kind == NODE_BREAK;
 }
 
 static bool never_ends(const Node *node) {
@@ -252,9 +250,7 @@ Wait find_printing_obstacle(Arena *arena, Node *statement) {
 
 static bool is_small_helper(Grouper *grouper, Function *function) {
   Nodes all = nodes_under(grouper->arena, function->body);
-  FOR_EACH(node, all)
-    if (ends_every_wait(grouper, node)) return false;
-  return all.count < LARGEST_HELPER;
+  return !ANY(node, all, ends_every_wait(grouper, node)) && all.count < LARGEST_HELPER;
 }
 
 static bool can_clone(Grouper *grouper, Function *function) {

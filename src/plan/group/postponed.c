@@ -23,9 +23,7 @@ static bool is_simple(Arena *arena, Node *node, Vars late, bool is_conditional) 
   bool is_known = node->kind <= NODE_CAST || node->kind == NODE_IF || node->kind == NODE_BLOCK ||
                   (node->kind == NODE_CALL && is_harmless_call(node));
   if (!is_known || (node_target(node) && !is_lvalue(node_target(node)))) return false;
-  FOR_EACH(kid, node->kids)
-    if (!is_simple(arena, kid, late, is_conditional || (is_sequenced && kid_index > 0))) return false;
-  return true;
+  return ALL(kid, node->kids, is_simple(arena, kid, late, is_conditional || (is_sequenced && kid_index > 0)));
 }
 
 /* A store through a pointer must be the last thing that the statement does: a read might need it. */

@@ -3,8 +3,7 @@
 #include "plan/nest/lowering.h"
 
 static bool only_changes_stepped(Arena *arena, Node *part, const Loop *loop) {
-  Nodes all = nodes_under(arena, part);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, part)) {
     Var *changed = node_target(node) ? node_target(node)->var : node->var;
     if (node->kind == NODE_CALL ||
         ((node_target(node) || node->kind == NODE_DECLARE) && !CONTAINS(loop->stepped, changed)))

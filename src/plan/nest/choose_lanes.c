@@ -25,8 +25,7 @@ static bool can_be_lanes(const Nest *nest, Loop *loop) {
 static bool has_own_header(const Nest *nest, const Loop *loop) {
   Arena *arena = nest->unit->arena;
   Node *header = BLOCK(arena, KID(loop->node, LOOP_INIT), KID(loop->node, LOOP_TEST));
-  Vars changed = changed_variables(arena, nest->loop);
-  FOR_EACH(var, changed)
+  FOR_EACH_OF(var, changed_variables(arena, nest->loop))
     if (!CONTAINS(loop->stepped, var) && node_mentions(header, var)) return false;
   return loop_restarts(arena, loop) && loop->bound->depth == 0 && statement_is_repeatable(nest, header);
 }
@@ -41,10 +40,8 @@ static Loops candidate_loops(const Nest *nest) {
 }
 
 static bool has_long_loop_inside(const Nest *nest, const Loop *outer) {
-  FOR_EACH(loop, nest->loops)
-    if (loop != outer && loop_encloses(outer, loop) && fixed_trips(loop, INT64_MAX) > UNROLLED_LOOP)
-      return true;
-  return false;
+  return ANY(loop, nest->loops,
+             loop != outer && loop_encloses(outer, loop) && fixed_trips(loop, INT64_MAX) > UNROLLED_LOOP);
 }
 
 static bool is_feasible(const Nest *nest, Schedule schedule) {
@@ -139,9 +136,7 @@ static bool try_product(const Nest *nest, Schedule *schedule, Loop *rows) {
 }
 
 static bool has_scratch(const Nest *nest) {
-  FOR_EACH(array, nest->arrays)
-    if (array->kind == ARRAY_LOCAL || array->is_private) return true;
-  return false;
+  return ANY(array, nest->arrays, array->kind == ARRAY_LOCAL || array->is_private);
 }
 
 /* Partial results and last values belong to the order of the iterations. */

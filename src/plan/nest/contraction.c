@@ -62,8 +62,7 @@ static Node *fused(Arena *arena, const Node *node) {
 }
 
 void fuse_products(Arena *arena, Node *code) {
-  Nodes all = nodes_under(arena, code);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, code)) {
     Node *replacement = fused(arena, node);
     if (replacement) replace_node(node, replacement);
   }

@@ -64,8 +64,7 @@ static Truth decide_condition(Interior *interior, Cond *cond) {
 }
 
 static Poly *resolved(Interior *interior, Poly *poly) {
-  Symbols symbols = poly_symbols(interior->algebra->arena, poly);
-  FOR_EACH(symbol, symbols) {
+  FOR_EACH_OF(symbol, poly_symbols(interior->algebra->arena, poly)) {
     if (symbol->kind != SYMBOL_SELECT || symbol->depth != interior->loop->depth) continue;
     Truth truth = decide_condition(interior, symbol->cond);
     if (truth != IS_OPEN)
@@ -162,9 +161,7 @@ bool has_edges(const Launch *launch, const Loop *loop) {
     FOR_EACH(statement, part->excluded)
       if (node_contains(KID(loop->node, LOOP_BODY), statement)) return false;
   Interior interior = {nest->algebra, loop};
-  FOR_EACH(operation, nest->index_operations)
-    if (decided(&interior, operation)) return true;
-  return false;
+  return ANY(operation, nest->index_operations, decided(&interior, operation));
 }
 
 void peel_edges(Lowering *lowering, CountedLoop counted) {

@@ -54,9 +54,7 @@ static Access *copy_access(Arena *arena, const Access *access) {
 }
 
 static bool is_hoisted(const Launch *launch, const Access *access) {
-  FOR_EACH(hoist, launch->hoisted)
-    if (access->node->var == hoist.var) return true;
-  return false;
+  return ANY(hoist, launch->hoisted, access->node->var == hoist.var);
 }
 
 static int followed_loop(const Part *part, Poly *index) {
@@ -108,8 +106,7 @@ static void add_to_footprint(const Tracer *tracer, Footprint *footprint, Access 
 
 /* What tells the iterations that reach across the array, as a periodic neighbour does, from the others. */
 static Cond *wrap_test(const Tracer *tracer, Poly *index) {
-  Symbols symbols = poly_symbols(tracer->arena, index);
-  FOR_EACH(symbol, symbols) {
+  FOR_EACH_OF(symbol, poly_symbols(tracer->arena, index)) {
     if (symbol->from_data || symbol->depth == 0) continue;
     if (symbol->kind == SYMBOL_REMAINDER) return cond_at_most(tracer->algebra, symbol->b, symbol->a);
     if (symbol->kind == SYMBOL_SELECT) return symbol->cond;
@@ -186,12 +183,11 @@ static bool fills_box(Algebra *algebra, const Access *access) {
 }
 
 static bool reads_own_write(const Part *part, const Footprint *footprint, const Access *read) {
-  FOR_EACH(other, part->footprints)
-    if (other->is_write && other->whole->root == footprint->whole->root &&
-        other->whole->field == footprint->whole->field)
-      FOR_EACH(write, other->whole->accesses)
-        if (!write->is_partial && access_plainly_covers(write, read)) return true;
-  return false;
+  return ANY(
+      other, part->footprints,
+      other->is_write && other->whole->root == footprint->whole->root &&
+          other->whole->field == footprint->whole->field &&
+          ANY(write, other->whole->accesses, !write->is_partial && access_plainly_covers(write, read)));
 }
 
 /* Of the elements that the array's one write fills, the read then sees none as they were. */
@@ -218,9 +214,9 @@ static void judge_coverage(const Tracer *tracer, Footprint *footprint) {
 
 /* Each access then touches exactly the element that its subscripts name. */
 static bool has_plain_elements(const Array *array) {
-  FOR_EACH(access, array->accesses)
-    if (access->through_pointer || access->is_reduction || access->node->is_speculative) return false;
-  return !array->is_loose && !array->has_mixed_sizes;
+  return !ANY(access, array->accesses,
+              access->through_pointer || access->is_reduction || access->node->is_speculative) &&
+         !array->is_loose && !array->has_mixed_sizes;
 }
 
 static bool is_in_one_part(const Launch *launch, const Node *node) {
@@ -253,8 +249,7 @@ static void trace_part(Launch *launch, Part *part) {
   Tracer tracer = {launch, nest, arena, nest->algebra, part};
   int shifts = 0;
   FOR_EACH(statement, part->excluded) {
-    Nodes all = nodes_under(arena, statement);
-    FOR_EACH(node, all) table_put_pointer(arena, &tracer.excluded, node, node);
+    FOR_EACH_OF(node, nodes_under(arena, statement)) table_put_pointer(arena, &tracer.excluded, node, node);
   }
   FOR_EACH(array, nest->arrays) {
     if (!is_shared_data(array) || array->is_forwarded || (array->reduction && array->reduction->is_array))

@@ -18,10 +18,9 @@ static Node *final_store(Arena *arena, Node *body) {
 
 static bool is_next_rows(Algebra *algebra, const Access *first, const Access *second, const Loop *rows) {
   Poly *next = poly_plus(algebra, poly_symbol(algebra, rows->counter), 1);
-  FOR_EACH(index, first->index)
-    if (poly_substitute(algebra, index, rows->counter, next) != second->index.items[index_index])
-      return false;
-  return first != second;
+  return ALL(index, first->index,
+             poly_substitute(algebra, index, rows->counter, next) == second->index.items[index_index]) &&
+         first != second;
 }
 
 static bool rows_share_reads(Nest *nest, const Loop *inner) {
@@ -68,8 +67,7 @@ bool wants_jam(const Launch *launch, const Loop *rows) {
 }
 
 static Node *first_loop(Arena *arena, Node *code) {
-  Nodes all = nodes_under(arena, code);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(arena, code))
     if (node->kind == NODE_LOOP) return node;
   return NULL;
 }

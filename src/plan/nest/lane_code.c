@@ -87,9 +87,7 @@ static int scratch_holding(const Lanes *layout, const Node *node) {
 }
 
 static bool is_scratch_declaration(const Lanes *layout, const Node *node) {
-  FOR_EACH(scratch, layout->scratch)
-    if (node->kind == NODE_DECLARE && node->var == scratch.local) return true;
-  return false;
+  return ANY(scratch, layout->scratch, node->kind == NODE_DECLARE && node->var == scratch.local);
 }
 
 /* Given an element of a true array, gcc vectorises a product's depth instead of its lanes, and then adds one
@@ -151,8 +149,7 @@ static Node *open_lane(Writer *writer, Node *segment, Table *renamed, int row, V
 }
 
 static LoopHint lane_hint(const Writer *writer, Node *segment) {
-  Nodes all = nodes_under(writer->arena, segment);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(writer->arena, segment))
     if (reuses_memory(node) && !is_scratch_declaration(writer->layout, node)) return HINT_NONE;
   return HINT_INDEPENDENT;
 }
@@ -203,8 +200,8 @@ static void write_segment(Writer *writer, Node *segment, LaneWork work, Node *ou
 static void write_block(Writer *writer, Node *block, Node *out);
 
 static Node *uniform_copy(Writer *writer, Node *code) {
-  Vars declared = declared_variables(writer->arena, code);
-  FOR_EACH(var, declared) PUSH_UNIQUE(writer->arena, writer->uniform_variables, var);
+  FOR_EACH_OF(var, declared_variables(writer->arena, code))
+    PUSH_UNIQUE(writer->arena, writer->uniform_variables, var);
   return node_clone(writer->arena, code, &writer->uniform);
 }
 
@@ -273,8 +270,7 @@ static Node *write_version(Writer *writer, int height, bool is_full, bool is_pac
   writer->is_packing = is_packing;
   writer->uniform = (Table){0};
   writer->uniform_variables.count = 0;
-  Vars assigned = assigned_variables(arena, program);
-  FOR_EACH(var, assigned) {
+  FOR_EACH_OF(var, assigned_variables(arena, program)) {
     if (role_of(writer->layout, var) != LANE_UNIFORM) continue;
     table_put_pointer(arena, &writer->uniform, var, declare_new(arena, out, var->name, var->type, NULL));
     PUSH(arena, writer->uniform_variables, var);
@@ -289,8 +285,7 @@ static Node *write_version(Writer *writer, int height, bool is_full, bool is_pac
 
 static bool uses_only_subscripts(const Writer *writer, Node *node, Node *forbidden) {
   Vars inside = changed_variables(writer->arena, forbidden);
-  Nodes all = nodes_under(writer->arena, node);
-  FOR_EACH(part, all)
+  FOR_EACH_OF(part, nodes_under(writer->arena, node))
     if (part->kind == NODE_VAR && CONTAINS(writer->changed, part->var) &&
         (role_of(writer->layout, part->var) >= LANE_EXPANDED || CONTAINS(inside, part->var)))
       return false;
@@ -298,12 +293,10 @@ static bool uses_only_subscripts(const Writer *writer, Node *node, Node *forbidd
 }
 
 static bool is_in_definition(const Writer *writer, const Node *node) {
-  Nodes all = nodes_under(writer->arena, writer->layout->program);
-  FOR_EACH(statement, all)
-    if (defined_variable(statement) && role_of(writer->layout, defined_variable(statement)) < LANE_EXPANDED &&
-        node_contains(statement, node))
-      return true;
-  return false;
+  return ANY(statement, nodes_under(writer->arena, writer->layout->program),
+             defined_variable(statement) &&
+                 role_of(writer->layout, defined_variable(statement)) < LANE_EXPANDED &&
+                 node_contains(statement, node));
 }
 
 static void find_packed(Writer *writer, const Array *array) {

@@ -95,8 +95,7 @@ static bool assign_loop(RoleFinder *finder, Node *node) {
 
 /* It may use what is uniform or repeated only where that is defined, and never change it. */
 static bool fits_segment(RoleFinder *finder, Node *statement) {
-  Nodes all = nodes_under(finder->arena, statement);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(finder->arena, statement))
     if (node->kind == NODE_VAR && CONTAINS(finder->varying, node->var) &&
         (!CONTAINS(finder->in_scope, node->var) || node_assigns(statement, node->var)))
       PUSH(finder->arena, finder->strays, node);
@@ -170,8 +169,7 @@ static bool add_local_scratch(RoleFinder *finder, Var *var) {
     if (!can_relocate(array)) return false;
     PUSH(finder->arena, scratch.arrays, array);
   }
-  Nodes all = nodes_under(finder->arena, finder->layout->program);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(finder->arena, finder->layout->program))
     if (node->kind == NODE_DECLARE && node->var == var &&
         (KID(node, 0) || (KID(node, 1) && !(scratch.length = outside_program(finder, KID(node, 1))))))
       return false;

@@ -53,8 +53,7 @@ static Intrinsic extremum_for(const char *name) {
 static void use_vector_extrema(Launch *launch) {
   Nest *nest = launch->nest;
   Arena *arena = nest->unit->arena;
-  Nodes all = nodes_under(arena, nest->loop);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, nest->loop)) {
     const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
     if (!is_library_math(callee) || !word_in(callee->name, "fmin fmax fminf fmaxf")) continue;
     if (!nest->unit->environment.reads_flags)
@@ -84,8 +83,7 @@ void add_vector_hints(Launch *launch) {
         loop->node->hint != HINT_NONE || (!loop->has_inner_loop && loop->is_independent);
   }
   bool is_complex = false, truncates = false, multiplies = false, adds = false, subtracts = false;
-  Nodes all = nodes_under(nest->unit->arena, nest->loop);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop)) {
     is_complex |= node->type && node->type->kind == TYPE_COMPLEX;
     truncates |= truncates_floating(node);
     if (!node->type || !type_is_floating(node->type)) continue;
@@ -103,8 +101,7 @@ void add_vector_hints(Launch *launch) {
 
 static void compare_quietly_in(Arena *arena, Node *accumulation) {
   const Var *own = accumulation->reduction->value.var;
-  Nodes all = nodes_under(arena, accumulation);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, accumulation)) {
     if (node->kind != NODE_BINARY || node->op != accumulation->reduction->op || KID(node, 1)->var != own)
       continue;
     Intrinsic test = node->op == OP_LT || node->op == OP_LE ? INTRINSIC_IS_LESS : INTRINSIC_IS_GREATER;
@@ -113,8 +110,7 @@ static void compare_quietly_in(Arena *arena, Node *accumulation) {
 }
 
 void compare_quietly(Nest *nest) {
-  Nodes all = nodes_under(nest->unit->arena, nest->loop);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop))
     if (nest->unit->environment.reads_flags && node->reduction && compares_with_nan(node->reduction))
       compare_quietly_in(nest->unit->arena, node);
 }
@@ -152,12 +148,10 @@ static bool is_buffered(Arena *arena, const Reduction *reduction, Node *body) {
 bool wants_strip_mining(const Nest *nest, const Loop *loop) {
   if (loop->has_inner_loop || !loop->bound) return false;
   Node *body = KID(loop->node, LOOP_BODY);
-  FOR_EACH(reduction, nest->reductions)
-    if (is_lane_wise(reduction)
-            ? node_mentions(body, reduction->value.var)
-            : loop->node->hint != HINT_NONE && is_buffered(nest->unit->arena, reduction, body))
-      return true;
-  return false;
+  return ANY(reduction, nest->reductions,
+             is_lane_wise(reduction)
+                 ? node_mentions(body, reduction->value.var)
+                 : loop->node->hint != HINT_NONE && is_buffered(nest->unit->arena, reduction, body));
 }
 
 static Node *lane_of(Arena *arena, Var *array, Var *lane) {
@@ -178,15 +172,13 @@ static void spread_over_lanes(Lowering *lowering, const Reduction *reduction, No
   if (!lanes)
     lanes = var_new(arena, format(arena, "%s_lanes", partial->name), array_of(arena, partial->type, LANES));
   table_put_pointer(arena, &lowering->launch->lane_arrays, partial, lanes);
-  Nodes all = nodes_under(arena, body);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(arena, body))
     if (node->kind == NODE_VAR && node->var == reduction->value.var) *node = *lane_of(arena, lanes, lane);
 }
 
 static void buffer_operands(Arena *arena, const Reduction *reduction, Node *body, Var *lane, Node *round,
                             Node *afterwards) {
-  Nodes all = nodes_under(arena, body);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, body)) {
     if (node->reduction != reduction) continue;
     Var *buffer = var_new(arena, "operands", array_of(arena, reduction->value.var->type, LANES));
     Node *rest = node_detach(arena, node), *declaration = KID(rest, 0);

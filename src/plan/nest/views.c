@@ -137,8 +137,7 @@ static void redirect_accumulation(Arena *arena, Node *node, int index, SectionUp
 
 void redirect_section(Lowering *lowering, Node *code, int section, SectionUpdate *update_inside) {
   const Reduction *reduction = COPY_OF(lowering, lowering->launch->sections.items[section]->reduction);
-  Nodes all = nodes_under(lowering->arena, code);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(lowering->arena, code))
     if (node->kind == NODE_ASSIGN && node->reduction == reduction)
       redirect_accumulation(lowering->arena, node, lowering->nest->private_groups.count + section,
                             update_inside);
@@ -175,8 +174,7 @@ void redirect_temporaries(Lowering *lowering) {
  * from before the loop. */
 void track_last_values(Nest *nest) {
   Arena *arena = nest->unit->arena;
-  Nodes all = nodes_under(arena, nest->loop);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, nest->loop)) {
     const Capture *capture = node_target(node) ? find_capture(nest->captures, node_target(node)->var) : NULL;
     if (!capture || !capture->is_set || (node->op != OP_NONE && !capture->is_read)) continue;
     Node *raise = assign_to(arena, capture->is_set, int_constant(arena, 1));

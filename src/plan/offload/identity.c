@@ -33,8 +33,7 @@ static bool takes_address_for_number(Node *node) {
 static void add_callee(Arena *arena, Function *function, Functions *seen, Nodes *all) {
   if (!function || CONTAINS(*seen, function)) return;
   PUSH(arena, *seen, function);
-  Nodes more = nodes_under(arena, function->body);
-  FOR_EACH(node, more) PUSH(arena, *all, node);
+  FOR_EACH_OF(node, nodes_under(arena, function->body)) PUSH(arena, *all, node);
 }
 
 /* Its own nodes come first. Those of the functions that were not inlined follow. */
@@ -55,17 +54,12 @@ static bool leaves_pointer(const Nest *nest, const Node *node) {
 }
 
 bool observes_addresses(const Nest *nest) {
-  Nodes all = all_code(nest);
-  FOR_EACH(node, all)
-    if (relates_pointers(node) || takes_address_for_number(node) || leaves_pointer(nest, node)) return true;
-  return false;
+  return ANY(node, all_code(nest),
+             relates_pointers(node) || takes_address_for_number(node) || leaves_pointer(nest, node));
 }
 
 bool orders_addresses(const Nest *nest) {
-  Nodes all = all_code(nest);
-  FOR_EACH(node, all)
-    if (relates_pointers(node) && node->op != OP_EQ && node->op != OP_NE) return true;
-  return false;
+  return ANY(node, all_code(nest), relates_pointers(node) && node->op != OP_EQ && node->op != OP_NE);
 }
 
 Wait identity_obstacle(const Nest *nest) {
@@ -124,8 +118,7 @@ static Wait state_obstacle(const Nest *nest) {
 /* Each rank has its own addresses, and only those in the environment are turned into them. */
 Wait obstacle_on_ranks(const Nest *nest) {
   if (nest->seeks_wavefront) return (Wait){nest->site->at, "it is a wavefront"};
-  Nodes all = nodes_under(nest->unit->arena, nest->loop);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop)) {
     bool only_passes = node->access && node->access->through_pointer && node->kind != NODE_INDEX &&
                        node->kind != NODE_MEMBER;
     const Type *moved = only_passes ? node->access->array->element : node->type;

@@ -88,9 +88,8 @@ static void add_padding(Nest *nest) {
 }
 
 static bool writes_beside_sections(const Nest *nest) {
-  FOR_EACH(array, nest->arrays)
-    if (is_data(array) && array->is_written && !array->reduction && !array->is_discarded) return true;
-  return false;
+  return ANY(array, nest->arrays,
+             is_data(array) && array->is_written && !array->reduction && !array->is_discarded);
 }
 
 /* An update outside a section sends the whole loop back to the host, so nothing else may have been written.

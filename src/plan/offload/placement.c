@@ -76,17 +76,13 @@ static void describe_offload(Construct *construct) {
 }
 
 static bool lies_in_group(const Construct *construct, Constructs all) {
-  FOR_EACH(other, all)
-    if (other->group && other->group->body && node_contains(other->site, construct->site)) return true;
-  return false;
+  return ANY(other, all, other->group && other->group->body && node_contains(other->site, construct->site));
 }
 
 /* A graph is on the host as a whole. */
 static bool lies_in_graph(const Construct *construct, Constructs all) {
-  FOR_EACH(other, all)
-    if (other->graph && other != construct && span_holds(span_of(other->site), construct->pragma->at))
-      return true;
-  return false;
+  return ANY(other, all,
+             other->graph && other != construct && span_holds(span_of(other->site), construct->pragma->at));
 }
 
 bool runs_as_written(const Construct *construct) {
@@ -100,10 +96,8 @@ bool runs_as_written(const Construct *construct) {
 static bool can_stand_alone(const Construct *move) {
   const Pragma *pragma = move->pragma;
   if (!pragma->function || !pragma->function->body || pragma->problem) return false;
-  Nodes all = nodes_under(move->unit->arena, pragma->function->body);
-  FOR_EACH(node, all)
-    if (node->begin.file == pragma->at.file && node->begin.offset == pragma->at.offset) return false;
-  return true;
+  return !ANY(node, nodes_under(move->unit->arena, pragma->function->body),
+              node->begin.file == pragma->at.file && node->begin.offset == pragma->at.offset);
 }
 
 static PlacementKind placement_of(const Construct *construct, Constructs all) {
@@ -127,8 +121,7 @@ static Node *statement_to_enclose(const Construct *construct) {
 /* A scope has a variable-length array. No jump may enter its life, and its end would free what alloca gave.
  */
 static bool can_be_scope(const Construct *construct, const Function *function) {
-  Nodes all = nodes_under(construct->unit->arena, construct->site);
-  FOR_EACH(node, all)
+  FOR_EACH_OF(node, nodes_under(construct->unit->arena, construct->site))
     if (node->kind == NODE_FUNCTION && word_in(node->function->name, "alloca __builtin_alloca")) return false;
   return !function->problem && can_enclose(construct->unit->arena, construct->site);
 }
@@ -180,8 +173,7 @@ static void describe_all(Construct *construct) {
 /* Only rank 0 runs the program, so its own messages would never be answered. */
 static void refuse_own_messages(Unit *unit) {
   FOR_EACH(function, unit->functions) {
-    Nodes all = nodes_under(unit->arena, function->body);
-    FOR_EACH(node, all) {
+    FOR_EACH_OF(node, nodes_under(unit->arena, function->body)) {
       const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
       if (!callee || callee->body || !starts_with(callee->name, "MPI_") ||
           starts_with(callee->name, "MPI_Wti"))

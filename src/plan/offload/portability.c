@@ -17,8 +17,7 @@ static const char *type_obstacle(const Type *type) {
 static Wait code_obstacle(const Launch *launch, Node *code, bool is_callee);
 
 static bool leads_to(Arena *arena, const Function *caller, const Function *wanted, Functions *seen) {
-  Nodes all = nodes_under(arena, caller->body);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(arena, caller->body)) {
     if (node->kind != NODE_FUNCTION || CONTAINS(*seen, node->function)) continue;
     PUSH(arena, *seen, node->function);
     if (node->function == wanted || leads_to(arena, node->function, wanted, seen)) return true;

@@ -29,9 +29,7 @@ static bool can_join(const Batch *batch, const Task *task) {
 }
 
 static bool is_written_in(const Batch *batch, const Var *var) {
-  FOR_EACH(task, batch->tasks)
-    if (task_touches(task, var, true)) return true;
-  return false;
+  return ANY(task, batch->tasks, task_touches(task, var, true));
 }
 
 static void add_captures(Construct *construct, Vars variables) {

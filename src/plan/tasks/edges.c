@@ -55,9 +55,7 @@ static const char *likely_reason(Arena *arena, const Task *earlier, const Task *
 static bool is_reached(const Task *from, const Task *wanted, Table *seen) {
   if (table_find_pointer(seen, from)) return false;
   table_put_pointer(from->construct->unit->arena, seen, from, from);
-  FOR_EACH(other, from->after)
-    if (other == wanted || is_reached(other, wanted, seen)) return true;
-  return false;
+  return ANY(other, from->after, other == wanted || is_reached(other, wanted, seen));
 }
 
 /* The nearest first, so that an edge which others imply is left out. */
@@ -110,9 +108,7 @@ static void describe_needs(const Batch *batch, int index) {
 }
 
 static bool has_follower(const Batch *batch, const Task *task) {
-  FOR_EACH(other, batch->tasks)
-    if (CONTAINS(other->after, task)) return true;
-  return false;
+  return ANY(other, batch->tasks, CONTAINS(other->after, task));
 }
 
 void link_batch(const Batch *batch, const Batch *earlier) {

@@ -64,8 +64,7 @@ static void lift_series(Splitter *splitter, Node *node, Node *before) {
 
 static bool is_series(const Splitter *splitter, Node *node) {
   if (node->kind != NODE_VALUE_BLOCK) return node->kind == NODE_BINARY && node->op == OP_COMMA;
-  Nodes all = nodes_under(splitter->arena, node);
-  FOR_EACH(part, all)
+  FOR_EACH_OF(part, nodes_under(splitter->arena, node))
     if (part->kind == NODE_DECLARE && !can_hoist(part)) return false;
   return node->type->kind == TYPE_VOID || LAST(node->kids)->type;
 }
@@ -88,9 +87,7 @@ static void lift_value(Splitter *splitter, Node *node, Node *before) {
 static bool is_unobserved(Nodes all, const Node *target) {
   const Var *var = target->var;
   if (!var || var->storage != STORAGE_AUTOMATIC || var->address_taken) return false;
-  FOR_EACH(node, all)
-    if (node != target && node->var == var) return false;
-  return true;
+  return !ANY(node, all, node != target && node->var == var);
 }
 
 /* Whether the order of its operands cannot matter. A compound literal lives only as long as its block. */

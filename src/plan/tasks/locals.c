@@ -154,8 +154,4 @@ static bool may_alias(const Node *a, const Node *b) {
   return a->type->kind == b->type->kind && a->type->size == b->type->size;
 }
 
-bool may_alias_any(const Node *access, Nodes others) {
-  FOR_EACH(other, others)
-    if (may_alias(access, other)) return true;
-  return false;
-}
+bool may_alias_any(const Node *access, Nodes others) { return ANY(other, others, may_alias(access, other)); }

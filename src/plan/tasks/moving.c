@@ -23,8 +23,8 @@ static void add_variable(Task *task, Var *var, Vars declared) {
       CONTAINS(task->variables, var))
     return;
   PUSH(arena, task->variables, var);
-  Nodes count = nodes_under(arena, var->type->kind == TYPE_VLA ? var->type->count : NULL);
-  FOR_EACH(node, count) add_variable(task, node->var, declared);
+  FOR_EACH_OF(node, nodes_under(arena, var->type->kind == TYPE_VLA ? var->type->count : NULL))
+    add_variable(task, node->var, declared);
 }
 
 static bool add_constant(Task *task, const Node *statement, const char *name) {
@@ -80,9 +80,7 @@ static bool move_clauses(Task *task, const Node *statement, const Directive *dir
 }
 
 static bool has_word(const Pragma *pragma, const char *word) {
-  FOR_EACH(token, pragma->tokens)
-    if (token_is(token, word)) return true;
-  return false;
+  return ANY(token, pragma->tokens, token_is(token, word));
 }
 
 static bool is_on_annotated_code(const Pragma *pragma) {
@@ -132,8 +130,7 @@ static const char *find_variables(Task *task, Location *at) {
     *at = pragma->at;
     if (reason) return reason;
   }
-  Nodes all = nodes_under(unit->arena, task->statement);
-  FOR_EACH(node, all) add_variable(task, node->var, declared);
+  FOR_EACH_OF(node, nodes_under(unit->arena, task->statement)) add_variable(task, node->var, declared);
   *at = task->statement->begin;
   FOR_EACH(touch, task->effects.touches) {
     if (variable_in_scope(unit, task->statement, touch.var->name) == touch.var)

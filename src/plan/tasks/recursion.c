@@ -142,9 +142,7 @@ static bool may_run_late(Planner *planner, Node *statement, MemoryUse use, const
     if (may_change(planner, read, IN_STATEMENT) || may_alias_any(read, pending->stores)) return false;
   if (use.writes.count == 0) return true;
   if (is_pure || use.writes.count > 1 || use.writes.items[0] != node_target(statement)) return false;
-  FOR_EACH(var, pending->late)
-    if (table_find_pointer(&planner->results, var) && node_mentions(statement, var)) return true;
-  return false;
+  return ANY(var, pending->late, table_find_pointer(&planner->results, var) && node_mentions(statement, var));
 }
 
 /* Returns NULL if it cannot be deferred. */
@@ -207,8 +205,7 @@ static Node *place(Planner *planner, Node *statement, Pending *pending, Context 
 
 /* A variable-length or initialised array, or a compound literal, that a task may point to. */
 static bool lends_own_storage(const Planner *planner, Node *block) {
-  Nodes all = nodes_under(planner->arena, block);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(planner->arena, block)) {
     if (node->kind == NODE_DECLARE && CONTAINS(planner->splitter.exposed, node->var)) return true;
     if (node_addressed(node) && node_contains_kind(node, NODE_COMPOUND)) return true;
   }

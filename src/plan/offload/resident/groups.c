@@ -56,12 +56,9 @@ static Node *own_expressions(Arena *arena, Node *statement) {
 }
 
 static bool launches_outside_queue(Grouper *grouper, Node *code) {
-  Nodes all = nodes_under(grouper->arena, code);
-  FOR_EACH(node, all)
-    if (node->kind == NODE_CALL && may_launch(node) && !is_harmless_call(node) &&
-        !cloneable_callee(grouper, node))
-      return true;
-  return false;
+  return ANY(node, nodes_under(grouper->arena, code),
+             node->kind == NODE_CALL && may_launch(node) && !is_harmless_call(node) &&
+                 !cloneable_callee(grouper, node));
 }
 
 Node *with_pins(Grouper *grouper, Node *statement, Node *code, Functions *callees) {

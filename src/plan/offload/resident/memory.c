@@ -49,10 +49,8 @@ void claim_pointee(Run *run, Affine pointer, const Type *pointee) {
 /* Variables. */
 
 static bool has_resident_scope(const Unit *unit, const Function *function) {
-  FOR_EACH(pragma, unit->pragmas)
-    if (pragma->function == function && pragma->directive && pragma->directive->residents.count > 0)
-      return true;
-  return false;
+  return ANY(pragma, unit->pragmas,
+             pragma->function == function && pragma->directive && pragma->directive->residents.count > 0);
 }
 
 /* A scope that is open when a function starts cannot name that call's variables. */
@@ -70,11 +68,9 @@ bool can_name_variable(const Run *run, const Var *var) {
   if (CONTAINS(run->declared, var)) return false;
   if (!writer || var->is_size) return true;
   if (var->declaration) return false;
-  FOR_EACH(callee, run->inlined)
-    if (callee->order > writer->order || has_name(writer->parameters, var->name) ||
-        has_name(declared_variables(run->arena, writer->body), var->name))
-      return false;
-  return true;
+  return !ANY(callee, run->inlined,
+              callee->order > writer->order || has_name(writer->parameters, var->name) ||
+                  has_name(declared_variables(run->arena, writer->body), var->name));
 }
 
 bool is_exposed(const Var *var) { return (var->address_taken || var->is_external) && !var->is_deferred; }

@@ -42,11 +42,9 @@ static void list_coarse_sites(Construct *scope, const Follower *follower) {
 }
 
 static bool lies_in_scope(const Construct *inner, Constructs constructs) {
-  FOR_EACH(outer, constructs)
-    if (placement_kind(outer) == PLACEMENT_RESIDES && outer->site != inner->site &&
-        span_holds(span_of(outer->site), inner->site->begin))
-      return true;
-  return false;
+  return ANY(outer, constructs,
+             placement_kind(outer) == PLACEMENT_RESIDES && outer->site != inner->site &&
+                 span_holds(span_of(outer->site), inner->site->begin));
 }
 
 /* A table of functions at file scope is in no tree, so the text is searched for names that are not called. */

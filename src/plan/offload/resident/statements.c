@@ -37,12 +37,10 @@ static bool holds_annotation(const Follower *follower, Node *statement) {
 
 /* An OpenMP construct has a fixed form, inside which no other code may stand. */
 static bool has_fixed_form(const Follower *follower, const Node *statement) {
-  FOR_EACH(pragma, statement->pragmas)
-    if (follower->writer && pragma_is(pragma, "omp acc") &&
-        (follower->unit->has_openmp || statement->kind == NODE_LOOP) &&
-        (statement->kind == NODE_LOOP || !holds_annotation(follower, (Node *)statement)))
-      return true;
-  return false;
+  return ANY(pragma, statement->pragmas,
+             follower->writer && pragma_is(pragma, "omp acc") &&
+                 (follower->unit->has_openmp || statement->kind == NODE_LOOP) &&
+                 (statement->kind == NODE_LOOP || !holds_annotation(follower, (Node *)statement)));
 }
 
 static bool has_target(const Node *statement) {
@@ -104,10 +102,8 @@ static void add_continues(Arena *arena, Node *node, Nodes *jumps) {
 
 static bool hides_variable(Arena *arena, Node *body, Nodes calls) {
   Vars declared = declared_variables(arena, body);
-  Nodes all = nodes_under(arena, node_new(arena, NODE_SEQUENCE, NULL, calls.items, calls.count));
-  FOR_EACH(node, all)
-    if (node->var && has_name(declared, node->var->name)) return true;
-  return false;
+  return ANY(node, nodes_under(arena, node_new(arena, NODE_SEQUENCE, NULL, calls.items, calls.count)),
+             node->var && has_name(declared, node->var->name));
 }
 
 /* The step and the test run at the end of the body, and at each `continue`. */

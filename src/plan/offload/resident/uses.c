@@ -98,8 +98,7 @@ static Affine unary(Run *run, Node *node) {
 /* Whether it can be evaluated ahead as it is written: it reads only variables that still have their values.
  */
 static bool can_repeat(const Run *run, Node *expression) {
-  Nodes all = nodes_under(run->arena, expression);
-  FOR_EACH(node, all) {
+  FOR_EACH_OF(node, nodes_under(run->arena, expression)) {
     const Var *var = node->var;
     bool calculates = node->kind <= NODE_UNARY || node->kind == NODE_BINARY || node->kind == NODE_CAST ||
                       (node->kind == NODE_CALL && is_library_math(node_callee(node)));
