@@ -42,9 +42,7 @@ static bool check_place(Unit *unit, const Construct *task, const Construct *grap
 }
 
 static Task *task_named(const Graph *graph, const char *name) {
-  FOR_EACH(task, graph->tasks)
-    if (task->construct->directive->name && same(task->construct->name, name)) return task;
-  return NULL;
+  return FIND(task, graph->tasks, task->construct->directive->name && same(task->construct->name, name));
 }
 
 static void report_unknown(Unit *unit, const Graph *graph, Token name) {

@@ -1,8 +1,6 @@
 /* How a kernel's parameters are passed. An array's extents come from its declarator or from a section. */
 #include "pragmas/lower.h"
 
-#include <stdlib.h>
-
 static bool refuse(const ForeignKernel *kernel, const KernelParameter *parameter, const char *why) {
   report(&kernel->construct->unit->diagnostics, SEVERITY_ERROR, parameter->at, "the parameter '%s' of %s %s",
          parameter->name, kernel->title, why);
@@ -20,7 +18,7 @@ static bool take_section(const ForeignKernel *kernel, Section section, bool is_i
              section.path);
       return false;
     }
-    FOR_EACH(range, section.ranges) PUSH(diagnostics->arena, parameter->ranges, range);
+    PUSH_ALL(diagnostics->arena, parameter->ranges, section.ranges);
     parameter->is_const |= is_input && parameter->type->kind == TYPE_POINTER && !type_code(parameter->type);
     return true;
   }

@@ -4,7 +4,6 @@
 #include "ir/walk.h"
 #include "pragmas/lower.h"
 
-#include <string.h>
 #include <strings.h>
 
 #define DEVICE_FEATURES "cuda opencl metal openglcompute d3d12compute vulkan webgpu hvx"
@@ -139,10 +138,9 @@ static const char *symbol_of(const ForeignKernel *kernel) {
 }
 
 static bool is_called(const Unit *unit, const Function *callee) {
-  FOR_EACH(function, unit->functions) {
+  FOR_EACH(function, unit->functions)
     FOR_EACH_OF(node, nodes_under(unit->arena, function->body))
       if (node->kind == NODE_FUNCTION && node->function == callee) return true;
-  }
   return false;
 }
 

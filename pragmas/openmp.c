@@ -5,7 +5,6 @@
 #include "ir/walk.h"
 
 #include <limits.h>
-#include <stdlib.h>
 
 /* Its words up to the first clause: "parallel for". */
 static const char *directive_name(Arena *arena, const Pragma *pragma) {
@@ -79,8 +78,7 @@ static Nodes bound_loops(Arena *arena, const Pragma *pragma) {
 }
 
 static bool privatises(Arena *arena, const Pragma *pragma, const Var *var) {
-  FOR_EACH_OF(loop, bound_loops(arena, pragma))
-    if (node_assigns(KID(loop, LOOP_STEP), var)) return true;
+  if (ANY(loop, bound_loops(arena, pragma), node_assigns(KID(loop, LOOP_STEP), var))) return true;
   return strings_contain(clause_names(arena, pragma, "private firstprivate lastprivate reduction linear"),
                          var->name);
 }

@@ -4,9 +4,6 @@
 
 #include "ir/foreign.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define COMMON_CLAUSES "name target threads tile time_tile block assume"
 #define REPEATABLE_CLAUSES "assume reduce private temporary resident host device in out inout after"
 #define BINARY_OPERATORS "+ - * / % << >> < > <= >= == != & | ^ && ||"
@@ -392,7 +389,7 @@ Directive *parse_directive(Diagnostics *diagnostics, const Pragma *pragma, Targe
   Location end = pragma->is_operator ? pragma->at : (Location){pragma->at.file, pragma->end};
   Directive *directive = NEW(diagnostics->arena, Directive, .at = pragma->at, .end = end, .target = target);
   Tokens tokens = {0};
-  FOR_EACH(token, pragma->tokens) PUSH(diagnostics->arena, tokens, token);
+  PUSH_ALL(diagnostics->arena, tokens, pragma->tokens);
   PUSH(diagnostics->arena, tokens, (Token){TOKEN_END, "", end});
   Parser parser = {diagnostics, diagnostics->arena, tokens.items, directive};
   *syntax = parse_title(&parser);

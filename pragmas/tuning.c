@@ -5,8 +5,6 @@
 #include "pragmas/lower.h"
 #include "pragmas/pragmas.h"
 
-#include <string.h>
-
 /* Whether the code holds the statement, or calls a function that does. */
 static bool reaches(Arena *arena, Node *code, const Node *statement, Table *seen) {
   FOR_EACH_OF(node, nodes_under(arena, code)) {
@@ -91,8 +89,7 @@ static void list_variants(Unit *unit, Construct *construct) {
 }
 
 static bool sums_in_a_tree(const Construct *construct) {
-  FOR_EACH(nest, construct->delegates)
-    if (sums_in_a_tree(nest)) return true;
+  if (ANY(nest, construct->delegates, sums_in_a_tree(nest))) return true;
   return construct->launch && construct->launch->is_ordered;
 }
 

@@ -1,6 +1,5 @@
 #include "analysis/analysis.h"
-
-#include "analysis/effects/environment.h"
+#include "analysis/effects/effects.h"
 #include "analysis/interpret/interpreter.h"
 #include "poly/poly.h"
 

@@ -174,10 +174,9 @@ static void check_foreign_pragmas(Nest *nest) {
 
 /* Inlined, it sums serially. Called by the original loop, it would use its tree. */
 static bool is_callees_ordered_reduction(const Nest *nest, Node *node) {
-  bool reduces = false;
-  FOR_EACH(pragma, node->pragmas)
-    reduces |= pragma->directive &&
-               (pragma->directive->reductions.count > 0 || pragma->directive->infers_reductions);
+  bool reduces = ANY(pragma, node->pragmas,
+                     pragma->directive &&
+                         (pragma->directive->reductions.count > 0 || pragma->directive->infers_reductions));
   if (!reduces || node->owner == nest->site->owner) return false;
   return ANY(part, nodes_under(nest->unit->arena, node), node_target(part) && !type_is_integer(part->type));
 }

@@ -4,8 +4,6 @@
 #include "analysis/passes.h"
 #include "ir/quota.h"
 
-#include <stdlib.h>
-
 /* The offsets of one array that count in the same unit at the same level. */
 typedef struct {
   Nest *nest;
@@ -206,8 +204,7 @@ static void take_fixed_strides(Family *family) {
   FOR_EACH(index, family->rest)
     if (!is_fixed_column(family, index)) PUSH(algebra->arena, family->sweeps, index_index);
   Poly *common = displacement(family, family->rest.items[family->sweeps.items[0]]);
-  FOR_EACH(index, family->rest)
-    if (!poly_sub(algebra, index, common)) return;
+  if (!ALL(index, family->rest, poly_sub(algebra, index, common))) return;
   for (int i = 0; i < family->rest.count; i++)
     family->rest.items[i] = poly_sub(algebra, family->rest.items[i], common);
   for (int tries = 0; tries < 4 && fixed_stride(family); tries++) take_stride(family, fixed_stride(family));

@@ -196,7 +196,6 @@ static void check_opaque_call(Nest *nest, const Node *call, const Array *array) 
 }
 
 void analyse_guards(Nest *nest) {
-  Arena *arena = nest->unit->arena;
   group_privates(nest);
   FOR_EACH(array, nest->arrays) {
     FOR_EACH(call, nest->opaque_calls) check_opaque_call(nest, call, array);
@@ -206,7 +205,7 @@ void analyse_guards(Nest *nest) {
     if (array->level > MAX_DIMENSIONS)
       verdict_keep(nest->verdict, first_use(array), "it follows more than %d pointers in a row",
                    MAX_DIMENSIONS);
-    if (array->fits) PUSH(arena, nest->guards.ranges, array);
+    if (array->fits) PUSH(nest->unit->arena, nest->guards.ranges, array);
     if (array->is_probed) guard_speculation(nest, array);
   }
   FOR_EACH(written, nest->arrays) {
@@ -214,7 +213,7 @@ void analyse_guards(Nest *nest) {
     written->escapes = array_escapes(nest->unit, written);
     guard_layout(nest, written);
     if ((written->needs_element_each || nest->unit->options.verify) && is_measurable(written))
-      PUSH_UNIQUE(arena, nest->guards.arrays, written);
+      PUSH_UNIQUE(nest->unit->arena, nest->guards.arrays, written);
     FOR_EACH(other, nest->arrays)
       if (is_shared(other) && other != written && written->is_written &&
           (!other->is_written || other_index > written_index) && !(written->is_only_guarded && other->var) &&

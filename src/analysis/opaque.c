@@ -69,8 +69,7 @@ static bool may_differ(const Interpreter *in, Poly *number) {
 /* Whether all iterations of the nest's loop have this same pointer. */
 static bool is_common(const Interpreter *in, Pointer *pointer) {
   if (!pointer || pointer->cond) return false;
-  FOR_EACH(offset, pointer->offsets)
-    if (may_differ(in, offset.index)) return false;
+  if (ANY(offset, pointer->offsets, may_differ(in, offset.index))) return false;
   return !pointer->array || pointer->array->kind == ARRAY_MEMORY;
 }
 

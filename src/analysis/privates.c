@@ -24,8 +24,7 @@ const Section *private_clause(const Nest *nest, const Array *array) {
 
 /* An unknown function that writes it by another route would go on writing the shared one. */
 static void check_unseen_writer(Nest *nest, const Section *section) {
-  FOR_EACH(array, nest->arrays)
-    if (array->private_clause == section) return;
+  if (ANY(array, nest->arrays, array->private_clause == section)) return;
   verdict_keep(nest->verdict, section->at,
                "'%s' cannot be private: the loop neither writes it nor hands it to a function by that name",
                section->path);

@@ -26,12 +26,9 @@ bool discards_kid(const Node *node, int index, bool is_discarded) {
          ((node->kind == NODE_IF || node->kind == NODE_SWITCH) && index > 0);
 }
 
-bool mentions_one_of(const Node *root, Vars vars) { return ANY(var, vars, node_mentions(root, var)); }
-
 bool stores_to(const Node *root, const Var *var) {
   if (!root) return false;
-  FOR_EACH(kid, root->kids)
-    if (stores_to(kid, var)) return true;
+  if (ANY(kid, root->kids, stores_to(kid, var))) return true;
   return node_target(root) && node_storage(node_target(root)) == var;
 }
 
@@ -49,10 +46,9 @@ bool may_write(const Node *root, const Var *var) { return stores_to(root, var) |
 
 Functions functions_reached(Arena *arena, Node *code) {
   Functions reached = {0};
-  for (int i = -1; i < reached.count; i++) {
+  for (int i = -1; i < reached.count; i++)
     FOR_EACH_OF(node, nodes_under(arena, i < 0 ? code : reached.items[i]->body))
       if (node->kind == NODE_FUNCTION && node->function->body) PUSH_UNIQUE(arena, reached, node->function);
-  }
   return reached;
 }
 

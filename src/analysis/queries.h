@@ -15,7 +15,6 @@ Node *value_given(const Node *node, const Var *var);
 bool is_branching(const Node *node);
 /* Whether the value of this child goes unused, given whether the node's own does. */
 bool discards_kid(const Node *node, int index, bool is_discarded);
-bool mentions_one_of(const Node *root, Vars vars);
 
 /* These count any member or element of the variable. A plain subscript takes no address. */
 bool stores_to(const Node *root, const Var *var);

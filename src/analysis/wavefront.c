@@ -13,8 +13,7 @@ static bool has_linear_length(Nest *nest, const Loop *loop) {
 /* Statements before the inner loop that only compute scalars run again for each of its tiles; the others run
  * with its first or last tile, so they can hand no scalar on. */
 static bool can_cut_body(Nest *nest, const Loop *outer, const Loop *inner) {
-  Arena *arena = nest->unit->arena;
-  Nodes statements = node_statements(arena, KID(outer->node, LOOP_BODY));
+  Nodes statements = node_statements(nest->unit->arena, KID(outer->node, LOOP_BODY));
   FOR_EACH(array, nest->arrays)
     if (array->kind == ARRAY_LOCAL && array->declared_depth <= outer->depth) return false;
   FOR_EACH(statement, statements)

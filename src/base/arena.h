@@ -1,7 +1,13 @@
 /* Memory that lives as long as one unit of work and is released at once. */
 #pragma once
 
+/* Every file includes this one, and so has the common parts of the C library. */
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 typedef struct Arena Arena;
 

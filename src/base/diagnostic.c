@@ -1,8 +1,5 @@
 #include "base/diagnostic.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { TAB_WIDTH = 8 };
 
 static const struct {

@@ -4,8 +4,6 @@
 #include "base/source.h"
 #include "base/text.h"
 
-#include <stdio.h>
-
 typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
 
 typedef struct Diagnostic {

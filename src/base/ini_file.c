@@ -3,7 +3,6 @@
 #include "base/ini_file.h"
 
 #include <ini.h>
-#include <string.h>
 #include <strings.h>
 
 #define COMMENT_STARTS ";#"

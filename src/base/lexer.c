@@ -3,7 +3,6 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <string.h>
 
 enum { END_OF_FILE = -1 };
 

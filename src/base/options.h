@@ -1,7 +1,7 @@
 /* What the user asked of pragmacc itself, as opposed to the real compiler. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/arena.h"
 
 typedef enum { TARGET_CPU, TARGET_SERIAL, TARGET_CUDA, TARGET_MPI } Target;
 

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <string.h>
-
 SourceFile *source_new(Arena *arena, const char *path, const char *text, int length) {
   SourceFile *file = NEW(arena, SourceFile, .path = arena_strdup(arena, path),
                          .text = arena_strndup(arena, text, (size_t)length), .length = length);

@@ -1,8 +1,5 @@
 #include "base/table.h"
 
-#include <stdint.h>
-#include <string.h>
-
 typedef struct TableEntry {
   const void *key, *value;
   size_t length;

@@ -1,8 +1,5 @@
 #include "base/text.h"
 
-#include <stdio.h>
-#include <string.h>
-
 void text_append(Text *text, const char *bytes, size_t length) {
   if (text->length + length >= text->capacity) {
     text->capacity = 2 * (text->length + length) + 32;

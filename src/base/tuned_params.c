@@ -3,8 +3,6 @@
 #include "base/files.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 bool parse_whole_number(const char *text, long most, long *number) {
   if (!*text || text[strspn(text, "0123456789")]) return false;
@@ -14,12 +12,11 @@ bool parse_whole_number(const char *text, long most, long *number) {
 
 /* header: NAME ID. NULL if it is malformed. */
 static TunedSection *parse_section(const IniSection *section, Diagnostics *diagnostics) {
-  Arena *arena = diagnostics->arena;
-  const char *name = arena_strndup(arena, section->header, strcspn(section->header, INI_BLANKS));
+  const char *name = arena_strndup(diagnostics->arena, section->header, strcspn(section->header, INI_BLANKS));
   const char *rest = section->header + strlen(name), *id_text = rest + strspn(rest, INI_BLANKS);
   long id;
   if (parse_whole_number(id_text, LARGEST_VARIANT_ID, &id))
-    return NEW(arena, TunedSection, name, (int)id, section->at, section->settings);
+    return NEW(diagnostics->arena, TunedSection, name, (int)id, section->at, section->settings);
   if (*id_text)
     report(diagnostics, SEVERITY_ERROR, section->at,
            "a variant id is a whole number of up to nine digits, not '%s'", id_text);

@@ -1,7 +1,5 @@
 #include "base/vec.h"
 
-#include <string.h>
-
 void *vec_grown(Arena *arena, void *items, int count, int *capacity, size_t item_size) {
   if (count < *capacity) return items;
   *capacity = count ? 2 * count : 4;

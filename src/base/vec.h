@@ -3,8 +3,6 @@
 
 #include "base/arena.h"
 
-#include <stdbool.h>
-
 #define VEC(Type)                                                                                            \
   struct {                                                                                                   \
     Type *items;                                                                                             \
@@ -60,3 +58,14 @@ void strings_push_unique(Arena *arena, Strings *strings, const char *string);
     item##_is_found;                                                                                         \
   })
 #define ALL(item, vec, test) (!ANY(item, vec, !(test)))
+
+/* In a vector of pointers, the first for which it holds, or NULL. */
+#define FIND(item, vec, test)                                                                                \
+  ({                                                                                                         \
+    __typeof__(*(vec).items) item##_found = NULL;                                                            \
+    (void)ANY(item, vec, (test) && (item##_found = item));                                                   \
+    item##_found;                                                                                            \
+  })
+
+#define PUSH_ALL(arena, vec, others)                                                                         \
+  FOR_EACH_OF(other_, others) PUSH(arena, vec, other_)

@@ -1,12 +1,10 @@
 /* pragmacc-engine, which the driver starts for each file that may hold annotations. */
-#include "driver/engine_line.h"
-#include "driver/messages.h"
+#include "driver/driver.h"
 #include "driver/words.h"
 #include "rewrite/rewrite.h"
 #include "suggest/suggest.h"
 
 #include <pthread.h>
-#include <stdio.h>
 
 enum { STATUS_BAD_LINE = 2 };
 

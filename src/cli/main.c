@@ -1,10 +1,6 @@
 /* pragmacc: its verbs. Any other command line is a compiler's. */
 #include "base/files.h"
-#include "driver/engine_line.h"
-#include "driver/messages.h"
-#include "driver/own_options.h"
-#include "driver/precompiled.h"
-#include "driver/support_files.h"
+#include "driver/driver.h"
 #include "driver/words.h"
 #include "rewrite/rewrite.h"
 #include "suggest/suggest.h"
@@ -13,8 +9,6 @@
 #include "wrapper/wrapper.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 static const char usage[] = "usage: pragmacc [cc arguments]             compile, as CC=pragmacc\n"

@@ -3,8 +3,6 @@
 #include "base/files.h"
 #include "driver/words.h"
 
-#include <string.h>
-
 typedef struct {
   Arena *arena;
   CcLine line;

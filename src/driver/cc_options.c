@@ -1,8 +1,5 @@
 #include "driver/cc_options.h"
-
-#include "driver/own_options.h"
-
-#include <string.h>
+#include "driver/driver.h"
 
 typedef enum {
   SWITCH,   /* -c */

@@ -1,11 +1,5 @@
-#include "driver/engine_line.h"
-
-#include "driver/messages.h"
-#include "driver/own_options.h"
-#include "driver/support_files.h"
+#include "driver/driver.h"
 #include "driver/words.h"
-
-#include <string.h>
 
 Strings header_search_flags(Arena *arena) {
   return words_concat(arena, WORDS("-idirafter"), WORDS(support_include_folder(arena)));

@@ -1,11 +1,7 @@
-#include "driver/messages.h"
-
 #include "base/files.h"
+#include "driver/driver.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 bool stderr_takes_colour(void) {

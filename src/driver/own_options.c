@@ -1,10 +1,5 @@
-#include "driver/own_options.h"
-
-#include "driver/messages.h"
+#include "driver/driver.h"
 #include "driver/words.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 typedef struct {
   const char *name;

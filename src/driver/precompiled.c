@@ -1,10 +1,8 @@
-#include "driver/precompiled.h"
-
 #include "base/files.h"
 #include "base/process.h"
+#include "driver/driver.h"
 #include "driver/words.h"
 
-#include <string.h>
 #include <unistd.h>
 
 static const char *note_of(Arena *arena, const char *precompiled) {

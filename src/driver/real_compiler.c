@@ -1,13 +1,8 @@
-#include "driver/real_compiler.h"
-
 #include "base/files.h"
 #include "driver/cc_line.h"
-#include "driver/messages.h"
-#include "driver/support_files.h"
+#include "driver/driver.h"
 #include "driver/words.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* The programs that outer pragmacc processes started. ccache, mpicc or a script may lead back here; each
@@ -37,9 +32,7 @@ static bool leads_back_here(Arena *arena, const char *path) {
 }
 
 static const char *first_true_program(Arena *arena, const char *name) {
-  FOR_EACH_OF(path, programs_named(arena, name))
-    if (!leads_back_here(arena, path)) return path;
-  return NULL;
+  return FIND(path, programs_named(arena, name), !leads_back_here(arena, path));
 }
 
 /* Returns the word to run, which stays as typed if it can, since compilers print it; or NULL. */
@@ -60,9 +53,8 @@ static bool is_cxx_name(const char *name) {
 bool is_compiler_name(const char *name) {
   Arena *arena = arena_new();
   Strings parts = words_split_at(arena, name, '-');
-  bool found = false;
-  FOR_EACH(part, parts)
-    found |= word_in(part, "cc gcc clang c89 c99 mpicc icc icx nvc c++ g++ clang++ mpicxx mpic++");
+  bool found =
+      ANY(part, parts, word_in(part, "cc gcc clang c89 c99 mpicc icc icx nvc c++ g++ clang++ mpicxx mpic++"));
   arena_free(arena);
   return found;
 }

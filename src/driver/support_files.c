@@ -1,11 +1,8 @@
-#include "driver/support_files.h"
-
 #include "base/files.h"
-#include "driver/messages.h"
+#include "driver/driver.h"
 
 #include <errno.h>
 #include <limits.h>
-#include <string.h>
 #include <unistd.h>
 
 #define ENGINE "pragmacc-engine"

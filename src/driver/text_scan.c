@@ -1,7 +1,5 @@
 #include "driver/text_scan.h"
 
-#include <string.h>
-
 /* The text ends with a zero byte, so looking one past a non-zero byte is safe. */
 typedef struct {
   Arena *arena;

@@ -1,10 +1,8 @@
-#include "driver/toolchains.h"
-
 #include "base/files.h"
 #include "base/process.h"
+#include "driver/driver.h"
 #include "driver/words.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 const char *find_nvcc(Arena *arena) {

@@ -1,19 +1,15 @@
 #include "driver/words.h"
-
 #include "base/files.h"
-#include "driver/messages.h"
+#include "driver/driver.h"
 
 #include <ctype.h>
-#include <string.h>
 
 enum {
   MOST_RESPONSE_FILES = 2000, /* gcc's limit too; it ends a file that names itself */
   LONGEST_DIRECT_LINE = 100000,
 };
 
-void words_add(Arena *arena, Strings *words, Strings more) {
-  FOR_EACH(word, more) PUSH(arena, *words, word);
-}
+void words_add(Arena *arena, Strings *words, Strings more) { PUSH_ALL(arena, *words, more); }
 
 Strings words_concat(Arena *arena, Strings first, Strings second) {
   Strings words = {0};

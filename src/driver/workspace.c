@@ -4,8 +4,6 @@
 #include "base/process.h"
 
 #include <spawn.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 

@@ -3,11 +3,8 @@
 #include "emit/emitter.h"
 #include "ir/walk.h"
 
-#include <string.h>
-
 static bool has_clause_values(const Construct *construct) {
-  FOR_EACH(array, construct->launch->nest->arrays)
-    if (array_needs_ends(array)) return true;
+  if (ANY(array, construct->launch->nest->arrays, array_needs_ends(array))) return true;
   return construct->directive->threads || construct->directive->tile.count > 0 ||
          (construct->launch->offload && construct->directive->block.count > 0);
 }

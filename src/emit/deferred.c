@@ -2,8 +2,6 @@
 
 #include "base/lexer.h"
 
-#include <stdlib.h>
-
 typedef struct {
   Arena *arena;
   const SourceFile *main;
@@ -174,11 +172,10 @@ static bool is_first_definition(const Inserter *inserter, const Deferrals *defer
 
 /* The opening stands with the pragma, which other macros may leave out. */
 static void insert_fit(Inserter *inserter, Fit fit) {
-  Arena *arena = inserter->arena;
   insert(
       inserter, fit.block.begin, false,
       format(
-          arena,
+          inserter->arena,
           "#define PRAGMACC_IS_FITTING\n#undef dace_write_size\n#define dace_write_size PRAGMACC_FIT_SIZE\n"
           "{ pragmacc_fit pragmacc_fitting; PRAGMACC_FIT(%s, %d, %s, %s)\n",
           fit.variable, !fit.step, fit.step ? fit.step : "0", fit.most ? fit.most : "PRAGMACC_SATURATED"));

@@ -38,10 +38,6 @@ const char *declaration_of(Emitter *emitter, const Type *type, const char *name)
   return print_declaration(&emitter->printer, type, name);
 }
 
-const char *declaration_of_variable(Emitter *emitter, const Var *var) {
-  return declaration_of(emitter, var->type, print_name(&emitter->printer, var));
-}
-
 const char *initialisers(Arena *arena, Strings parts) {
   while (parts.count > 0 && word_in(LAST(parts), "0 {0}")) parts.count--;
   return parts.count > 0 ? join(arena, parts, ", ") : "0";

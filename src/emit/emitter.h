@@ -62,8 +62,6 @@ Emitter emitter_for(Construct *construct, Text *out);
 /* Sends what is printed from now on to `out`, and returns where it went before. */
 Text *redirect(Emitter *emitter, Text *out);
 const char *declaration_of(Emitter *emitter, const Type *type, const char *name);
-/* The same under the variable's printed name. */
-const char *declaration_of_variable(Emitter *emitter, const Var *var);
 /* Parts joined by commas, without those at the end that are 0, which an initialiser may leave out. */
 const char *initialisers(Arena *arena, Strings parts);
 /* `names` may hold NULL. The result is 0 if all are. */

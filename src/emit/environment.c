@@ -3,9 +3,6 @@
 #include "base/lexer.h"
 #include "emit/emitter.h"
 #include "ir/group.h"
-#include "ir/offload.h"
-
-#include <string.h>
 
 static bool is_at_file_scope(const Var *var) { return var->storage == STORAGE_FILE; }
 static bool has_value(const Capture *capture) { return capture->is_read || capture->is_written; }

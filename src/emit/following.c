@@ -4,8 +4,6 @@
 #include "ir/offload.h"
 #include "ir/walk.h"
 
-#include <string.h>
-
 /* Generated functions have a stand-in for each size macro. Here the macro itself is in force. */
 static void add_with_size_macros(const Unit *unit, const char *text, Text *out) {
   for (const char *at; (at = strstr(text, SIZE_PREFIX)); text = at + strlen(SIZE_PREFIX)) {

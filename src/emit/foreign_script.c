@@ -5,8 +5,6 @@
 #include "base/files.h"
 
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 
 static const char *const files_by_language[] = {"halide.c", "python.c embed.py caller.py",
                                                 "ufl.c compile_form.py"};

@@ -228,12 +228,10 @@ static void name_everything(Emitter *emitter) {
     FOR_EACH(touch, task->effects.touches)
       PUSH(emitter->arena, code->kids, node_var(emitter->arena, touch.var));
   }
-  FOR_EACH_OF(node, nodes_under(emitter->arena, code))
-    if (node->var && node->var->storage == STORAGE_FILE) print_name(&emitter->printer, node->var);
   FOR_EACH(task, emitter->construct->batch->tasks)
     FOR_EACH(constant, task->constants)
       table_put_pointer(emitter->arena, &emitter->printer.names, constant, constant->name);
-  reserve_names(emitter, code);
+  reserve_all_names(emitter, code);
 }
 
 static void emit_tasks(Emitter *emitter, InnerSites inner, Text *declarations) {

@@ -3,8 +3,6 @@
 #include "emit/graph.h"
 #include "ir/walk.h"
 
-#include <string.h>
-
 static Node *end_statement(const Construct *construct, bool is_last) {
   if (!construct->group) return construct->site;
   return is_last ? LAST(construct->site->kids) : KID(construct->site, 0);

@@ -2,7 +2,6 @@
 #include "ir/group.h"
 
 #include "emit/emitter.h"
-#include "ir/walk.h"
 
 static void name_callee(Emitter *emitter, Node *call, const char *name) {
   KID(call, 0) = node_literal(emitter->arena, &type_void, name);

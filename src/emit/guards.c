@@ -2,8 +2,6 @@
  * Those of scalars are code, since later values depend on them. Those of arrays are rows of tables. */
 #include "emit/emitter.h"
 
-#include <string.h>
-
 static bool verifies(const Emitter *emitter) {
   return emitter->construct->unit->options.verify && emitter->body.failure == FAILURE_FALLS_BACK;
 }

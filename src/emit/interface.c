@@ -4,8 +4,6 @@
 #include "emit/emit.h"
 #include "emit/foreign.h"
 
-#include <string.h>
-
 #define EMBED_PATH(name, path)                                                                               \
   __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n.byte 0\n.popsection");                   \
   extern const char name[] /* NOLINT(bugprone-macro-parentheses) */

@@ -21,7 +21,6 @@ static void emit_relocation(Emitter *emitter) {
 void emit_remote_record(Emitter *emitter, const char *kernels) {
   const Construct *construct = emitter->construct;
   if (!launch_is_offloaded(construct->launch)) return;
-  Arena *arena = emitter->arena;
   int id = emitter->id;
   bool on_ranks = construct->launch->offload->on_ranks;
   Target target = construct->directive->target;
@@ -33,9 +32,9 @@ void emit_remote_record(Emitter *emitter, const char *kernels) {
        target == TARGET_CUDA  ? "PRAGMACC_ON_CUDA"
        : target == TARGET_MPI ? "PRAGMACC_ON_MPI"
                               : "0",
-       kernels ? format(arena, "PRAGMACC_IF_CUDA(%s)", kernels) : "0, 0",
+       kernels ? format(emitter->arena, "PRAGMACC_IF_CUDA(%s)", kernels) : "0, 0",
        on_ranks ? "PRAGMACC_IF_MPI(" NETWORK_SYMBOL ")" : "0, 0",
-       on_ranks ? format(arena, "pragmacc_relocate_%d", id) : "0");
+       on_ranks ? format(emitter->arena, "pragmacc_relocate_%d", id) : "0");
   LINE(emitter, "sizeof(struct pragmacc_environment_%d), %d", id,
        construct->launch->offload->orders_addresses);
   LINE(emitter, "};");
@@ -66,8 +65,7 @@ void emit_start_up(const Unit *unit, Generated *generated) {
 /* A zero-trip loop still runs its header, which may set a reduction's target. */
 void emit_recall(Emitter *emitter, const char *trips) {
   const Construct *construct = emitter->construct;
-  bool presets = false;
-  FOR_EACH(reduction, construct->launch->nest->reductions) presets |= reduction->presets.count > 0;
+  bool presets = ANY(reduction, construct->launch->nest->reductions, reduction->presets.count > 0);
   if (construct->launch->offload && construct->launch->nest->opaque_calls.count > 0)
     LINE(emitter, "PRAGMACC_ON_HOST(pcc_on_host);");
   /* An offload launch does not describe a table that another file's const function reads. */

@@ -7,18 +7,17 @@
 /* Calls `function` for each row of the section, so the rows may lie behind pointers. */
 static void emit_section(Text *out, const Section *section, const char *function,
                          const char *last_arguments) {
-  Arena *arena = out->arena;
   if (section->ranges.count == 0) {
     text_add(out, "%sPRAGMACC_WHOLE(%s)%s); ", function, section->path, last_arguments);
     return;
   }
-  const char *row = format(arena, "(%s)", section->path);
+  const char *row = format(out->arena, "(%s)", section->path);
   for (int d = 0; d < section->ranges.count - 1; d++) {
     SectionRange range = section->ranges.items[d];
     text_add(out, "{ pragmacc_int pragmacc_row_%d; ", d);
     text_add(out, "for (pragmacc_row_%d = 0; pragmacc_row_%d < (pragmacc_int)(%s); pragmacc_row_%d++) ", d, d,
              range.count, d);
-    row = format(arena, "%s[(pragmacc_int)(%s) + pragmacc_row_%d]", row, range.first, d);
+    row = format(out->arena, "%s[(pragmacc_int)(%s) + pragmacc_row_%d]", row, range.first, d);
   }
   SectionRange last = LAST(section->ranges);
   text_add(out, "if ((pragmacc_int)(%s) > 0) %s&%s[%s], (pragmacc_int)(%s) * (pragmacc_int)sizeof %s[0]%s); ",

@@ -10,7 +10,7 @@ typedef struct {
   Arena *arena;
   const Recursion *recursion;
   const Function *function;
-  Nodes all;
+  Node *code;
   bool has_result;
 } Writer;
 
@@ -22,12 +22,7 @@ static const char *named(const Writer *writer, const char *what) {
 static void start_names(const Writer *writer) {
   Printer *printer = &writer->emitter->printer;
   printer->names = printer->taken = printer->indirect = (Table){0};
-  FOR_EACH(node, writer->all) {
-    if (node->kind == NODE_FUNCTION) print_reserve(printer, node->function->name);
-    if (node->var && node->var->storage == STORAGE_FILE) print_name(printer, node->var);
-    for (const Type *type = node->var ? node->var->type : node->type; type; type = type->base)
-      if (type->kind == TYPE_RECORD && type->name) print_reserve(printer, type->name);
-  }
+  reserve_all_names(writer->emitter, writer->code);
   FOR_EACH(parameter, writer->function->parameters)
     for (const Type *type = parameter->type; type; type = type->base)
       if (type->name) print_reserve(printer, type->name);
@@ -97,15 +92,7 @@ static void emit_statement(const Writer *writer, Node *statement, const char *ca
 static void emit_prototypes(const Writer *writer) {
   static const char *const versions[] = {"plain", "polled", "split", "ask"};
   Emitter *emitter = writer->emitter;
-  VEC(Function *) declared_here = {0};
-  FOR_EACH(node, writer->all) {
-    Function *callee = node->kind == NODE_FUNCTION ? node->function : NULL;
-    if (!callee || callee->at_file_scope || starts_with(callee->name, "__builtin") ||
-        CONTAINS(declared_here, callee))
-      continue;
-    PUSH(writer->arena, declared_here, callee);
-    LINE(emitter, "extern %s;", declaration_of(emitter, callee->type, callee->name));
-  }
+  emit_callees(emitter, writer->code);
   for (int i = 0; i < COUNT_OF(versions); i++) LINE(emitter, "static %s;", head(writer, versions[i], ""));
 }
 
@@ -193,9 +180,10 @@ static void emit_spawner(const Writer *writer) {
 
 /* Which version runs a call depends on timing, so the compiler may fuse and reorder in none of them. */
 static void open_version(const Writer *writer, const char *specifiers, const char *head) {
-  bool may_vary = writer->emitter->environment.bits_may_vary, has_callees = false;
-  FOR_EACH(node, writer->all)
-    has_callees |= node->kind == NODE_FUNCTION && node->function != writer->function && node->function->body;
+  bool may_vary = writer->emitter->environment.bits_may_vary;
+  bool has_callees =
+      ANY(node, nodes_under(writer->arena, writer->code),
+          node->kind == NODE_FUNCTION && node->function != writer->function && node->function->body);
   LINE(writer->emitter, "static %s%s%s {", specifiers,
        !may_vary     ? ""
        : has_callees ? "PRAGMACC_SAME_BITS(PRAGMACC_WHOLE_CALLEES) "
@@ -354,15 +342,11 @@ void emit_recursion(Construct *construct, Generated *generated, Edits *edits) {
   Arena *arena = construct->unit->arena;
   const Function *function = construct->recursion->function;
   Text functions = {.arena = arena};
-  int id = construct->id = ++generated->count;
-  construct->id = id;
+  construct->id = ++generated->count;
   Emitter emitter = emitter_for(construct, &functions);
-  Writer writer = {&emitter,
-                   arena,
-                   construct->recursion,
-                   function,
-                   nodes_under(arena, NODE(arena, NODE_SEQUENCE, NULL, function->prologue, function->body)),
-                   function->type->base->kind != TYPE_VOID};
+  Node *code = NODE(arena, NODE_SEQUENCE, NULL, function->prologue, function->body);
+  Writer writer = {&emitter, arena, construct->recursion,
+                   function, code,  function->type->base->kind != TYPE_VOID};
   emit_functions(&writer);
   text_line(&generated->definitions, "\n/* %s: %s, %s */", construct->name, construct->directive->title,
             outcome_name(construct->verdict->outcome));

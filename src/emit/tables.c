@@ -2,9 +2,6 @@
  * layout of each row. */
 #include "emit/emitter.h"
 
-#include <stdint.h>
-#include <string.h>
-
 int slot_of(Emitter *emitter, const char *value) {
   Tables *tables = &emitter->tables;
   if (word_in(value, "0 1")) return value[0] - '0';
@@ -67,13 +64,12 @@ static const char *number(Emitter *emitter, int64_t value) {
 
 /* The condition of an only extent is left to the whole array. */
 const char *dimension_end(Emitter *emitter, const Dimension *dimension, bool is_high) {
-  Arena *arena = emitter->arena;
   const char *nowhere = is_high ? "-PRAGMACC_NOWHERE" : "PRAGMACC_NOWHERE", *end = NULL;
   FOR_EACH(extent, dimension->extents) {
     const char *when = dimension->extents.count > 1 ? emit_value(emitter, extent.when) : "1";
     const char *own = emit_value(emitter, is_high ? extent.high : extent.low);
-    if (!same(when, "1")) own = format(arena, "(%s) ? %s : %s", when, own, nowhere);
-    end = end ? format(arena, "pragmacc_%s(%s, %s)", is_high ? "max" : "min", end, own) : own;
+    if (!same(when, "1")) own = format(emitter->arena, "(%s) ? %s : %s", when, own, nowhere);
+    end = end ? format(emitter->arena, "pragmacc_%s(%s, %s)", is_high ? "max" : "min", end, own) : own;
   }
   return end ? end : nowhere;
 }

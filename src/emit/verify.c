@@ -17,9 +17,7 @@ static bool is_ordered(const Construct *construct, const Reduction *reduction) {
 }
 
 static const Reduction *reduction_into(const Construct *construct, const Var *var) {
-  FOR_EACH(reduction, construct->launch->nest->reductions)
-    if (reduction->value.target->var == var) return reduction;
-  return NULL;
+  return FIND(reduction, construct->launch->nest->reductions, reduction->value.target->var == var);
 }
 
 static void add_comparison(Emitter *emitter, const char *name, int array, const Type *type,

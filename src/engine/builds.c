@@ -1,17 +1,12 @@
-#include "engine/builds.h"
-
 #include "base/files.h"
 #include "base/process.h"
 #include "driver/cc_line.h"
-#include "driver/messages.h"
-#include "driver/precompiled.h"
-#include "driver/real_compiler.h"
+#include "driver/driver.h"
 #include "driver/words.h"
+#include "engine/engine.h"
 #include "front/front.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 bool read_build_commands(Arena *arena, const char *build_folder, CompileCommands *commands) {

@@ -1,5 +1,4 @@
-#include "engine/coverage.h"
-
+#include "engine/engine.h"
 #include "ir/walk.h"
 
 /* Other files may count on this one to fetch what is resident. */
@@ -39,9 +38,8 @@ void disable_replaced_regions(Arena *arena, Replacements replacements) {
     const Construct *construct = replacement->construct;
     if (!construct || !construct->group || replacement->only_places || replacement->edits.count != 2)
       continue;
-    bool has_region = false;
-    FOR_EACH(pragma, construct->unit->pragmas)
-      has_region |= is_extend(pragma) && node_contains(construct->site, pragma->statement);
+    bool has_region = ANY(pragma, construct->unit->pragmas,
+                          is_extend(pragma) && node_contains(construct->site, pragma->statement));
     Edit *call = &replacement->edits.items[0];
     if (has_region) call->text = format(arena, "%sif (0)\n", call->text);
   }

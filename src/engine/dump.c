@@ -1,5 +1,4 @@
-#include "engine/dump.h"
-
+#include "engine/engine.h"
 #include "ir/offload.h"
 #include "ir/print.h"
 #include "ir/recursion.h"
@@ -45,16 +44,16 @@ void dump_constructs(const Compilation *compilation, Text *out) {
 }
 
 static void dump_loop(const Nest *nest, const Loop *loop, Text *out) {
-  Arena *arena = out->arena;
   text_line(out, "loop %s: %s iterations%s%s", loop_name(loop),
-            loop->bound ? poly_text(arena, poly_plus(nest->algebra,
-                                                     poly_floor(nest->algebra, loop->bound, loop->step), 1))
-                        : "uncounted",
+            loop->bound
+                ? poly_text(out->arena,
+                            poly_plus(nest->algebra, poly_floor(nest->algebra, loop->bound, loop->step), 1))
+                : "uncounted",
             loop->is_independent ? ", independent" : "", loop->carries_scalar ? ", carries a scalar" : "");
   DependenceList carried = nest->dependences && verdict_is_fast(nest->verdict)
                                ? carried_dependences(nest, loop)
                                : (DependenceList){0};
-  FOR_EACH(dependence, carried) text_line(out, "  carries %s", dependence_text(arena, &dependence));
+  FOR_EACH(dependence, carried) text_line(out, "  carries %s", dependence_text(out->arena, &dependence));
 }
 
 static void dump_array(const Array *array, Text *out) {

@@ -1,15 +1,8 @@
-#include "engine/passes.h"
-
-#include "analysis/analysis.h"
-#include "analysis/deferred/resizes.h"
-#include "analysis/deferred/rows.h"
+#include "analysis/deferred/deferred.h"
 #include "analysis/effects/effects.h"
-#include "analysis/effects/environment.h"
 #include "analysis/extend/extend.h"
 #include "analysis/graph/graph.h"
-#include "engine/dump.h"
-#include "engine/remedies.h"
-#include "engine/verify.h"
+#include "engine/engine.h"
 #include "ir/walk.h"
 #include "plan/plan.h"
 #include "plan/tasks/graphs.h"
@@ -49,7 +42,7 @@ static void classify_constructs(Compilation *compilation) {
 }
 
 static void append(Compilation *compilation, Constructs more) {
-  FOR_EACH(construct, more) PUSH(compilation->unit->arena, compilation->constructs, construct);
+  PUSH_ALL(compilation->unit->arena, compilation->constructs, more);
 }
 
 static void form_groups(Compilation *compilation) {

@@ -1,8 +1,6 @@
 /* What the user is told of a pragma that is kept or refused. Each remedy is tried first, so the pragma that
  * it leads to compiles. */
-#include "engine/remedies.h"
-
-#include "engine/passes.h"
+#include "engine/engine.h"
 #include "ir/walk.h"
 
 /* On a copy, since `extend` rewrites its tree. NULL if the pragma is malformed or refused. */

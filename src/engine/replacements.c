@@ -1,7 +1,6 @@
-#include "engine/replacements.h"
-
 #include "emit/foreign.h"
 #include "emit/graph.h"
+#include "engine/engine.h"
 #include "ir/group.h"
 #include "ir/offload.h"
 

@@ -1,16 +1,13 @@
 /* A copy lies in another folder, so its includes are spelled out: other copies by their paths, and the files
  * beside the original through a link to the working folder. Generated text goes in system headers, where the
  * user's warning flags do not apply. */
-#include "engine/shadow.h"
-
 #include "base/files.h"
 #include "driver/request.h"
 #include "emit/deferred.h"
+#include "engine/engine.h"
 
 #include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 typedef struct {
@@ -164,15 +161,14 @@ static void write_auxiliary_unit(Shadow *shadow, const char *name, const char *t
 
 /* If a file that comes in by -include is edited, the main one includes them all, after the declarations. */
 static const char *forced_includes(Shadow *shadow) {
-  Arena *arena = shadow->arena;
-  Text lines = {.arena = arena};
+  Text lines = {.arena = shadow->arena};
   bool has_copy = false;
   FOR_EACH(include, shadow->unit->includes) {
     if (!is_forced(include)) continue;
     bool is_copied = CONTAINS(shadow->files, include.included);
     text_line(&lines, "%s",
-              include_line(arena, is_copied ? copy_path(shadow, include.included)
-                                            : from_copy(shadow, include.included->path)));
+              include_line(shadow->arena, is_copied ? copy_path(shadow, include.included)
+                                                    : from_copy(shadow, include.included->path)));
     has_copy |= is_copied;
   }
   if (has_copy) write_auxiliary_unit(shadow, SHADOW_HAS_INCLUDES, "");

@@ -1,21 +1,15 @@
 /* The one way through: source, front, pragmas, analysis, poly, plan, emit, edited text. */
-#include "driver/request.h"
-
 #include "base/files.h"
 #include "base/process.h"
+#include "driver/request.h"
 #include "driver/words.h"
 #include "emit/deferred.h"
 #include "emit/foreign.h"
-#include "engine/coverage.h"
-#include "engine/passes.h"
-#include "engine/replacements.h"
-#include "engine/shadow.h"
+#include "engine/engine.h"
 #include "explain/explanation.h"
 #include "front/front.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static bool wants_colour(const Request *request) {
@@ -33,8 +27,8 @@ static Unit *read_unit(Arena *arena, const Request *request) {
   Unit *unit = NEW(arena, Unit, .arena = arena, .options = request->options, .diagnostics = {arena},
                    .edits_forced_includes = request->edits_forced_includes);
   Strings command = {0};
-  FOR_EACH(word, request->compiler) PUSH(arena, command, word);
-  FOR_EACH(flag, request->flags) PUSH(arena, command, flag);
+  PUSH_ALL(arena, command, request->compiler);
+  PUSH_ALL(arena, command, request->flags);
   return front_read(unit, request->source, command) ? unit : NULL;
 }
 

@@ -1,5 +1,4 @@
-#include "engine/verify.h"
-
+#include "engine/engine.h"
 #include "ir/offload.h"
 #include "ir/recursion.h"
 #include "ir/walk.h"

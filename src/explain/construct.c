@@ -32,7 +32,7 @@ Constructs with_deferred_arrays(Unit *unit, Constructs constructs) {
   FOR_EACH(array, unit->deferrals.arrays)
     if (array->is_definition && array->kind != DEFERRED_PARAMETER)
       PUSH(unit->arena, all, deferred_array_entry(unit, array));
-  FOR_EACH(construct, constructs) PUSH(unit->arena, all, construct);
+  PUSH_ALL(unit->arena, all, constructs);
   return all;
 }
 
@@ -76,17 +76,16 @@ static const char *describe_lanes(Arena *arena, Schedule schedule) {
 }
 
 static void explain_arrangement(Schedule schedule, Explanation *out) {
-  Arena *arena = out->arena;
   const Transform *jam = schedule_find(schedule, TRANSFORM_JAM, NULL);
   FOR_EACH(transform, schedule)
     if (transform.kind == TRANSFORM_SKEW)
       explain_item(out, "skew", "%s by %d in each iteration of %s", loop_name(transform.loop),
                    transform.amount, loop_name(transform.loop->parent));
   if (schedule_has_lanes(schedule))
-    explain_item(out, "lanes", "%s", describe_lanes(arena, schedule));
+    explain_item(out, "lanes", "%s", describe_lanes(out->arena, schedule));
   else if (jam)
     explain_item(out, "jams", "%d rows%s", jam->amount,
-                 jam->lag ? format(arena, ", each %d behind the one above", jam->lag) : "");
+                 jam->lag ? format(out->arena, ", each %d behind the one above", jam->lag) : "");
   if (schedule_find(schedule, TRANSFORM_SPLIT, NULL))
     explain_item(out, "peels", "the ends of an innermost loop, so that its interior has no clamps");
 }
@@ -152,7 +151,7 @@ Explanations explanations_flattened(Arena *arena, Explanations explanations) {
   FOR_EACH(each, explanations) {
     Explanations nests = explanations_flattened(arena, each->nests);
     PUSH(arena, all, each);
-    FOR_EACH(nest, nests) PUSH(arena, all, nest);
+    PUSH_ALL(arena, all, nests);
   }
   return all;
 }

@@ -1,12 +1,9 @@
 /* Describes what a construct reads and writes. */
 #include "explain/explainer.h"
-#include "ir/print.h"
-#include "ir/walk.h"
 
 static void explain_array(const Array *array, Explanation *out) {
   Arena *arena = out->arena;
-  bool is_read = false;
-  FOR_EACH(access, array->accesses) is_read |= !access->is_write;
+  bool is_read = ANY(access, array->accesses, !access->is_write);
   const char *label = array->is_private    ? "private"
                       : !array->is_written ? "reads"
                       : is_read            ? "updates"

@@ -1,8 +1,6 @@
 /* The mapping tree as a Graphviz graph: a box for each construct and group, and the arrays between them. */
 #include "explain/explanation.h"
 
-#include <string.h>
-
 /* Graphviz cannot read a longer string, and a box this wide would hide the rest. */
 enum { LONGEST_LINE = 120 };
 

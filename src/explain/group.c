@@ -2,8 +2,6 @@
 #include "ir/group.h"
 #include "explain/explainer.h"
 
-#include <stdlib.h>
-
 static const char *place(Arena *arena, Location at) {
   return at.file ? format(arena, " (line %d)", position_of(at).line) : "";
 }
@@ -25,8 +23,7 @@ static bool lie_far_apart(Algebra *algebra, const Access *read, const Access *wr
 /* A subscript that wraps round, or an edge that is copied from the other end. */
 static bool reaches_far(const Construct *stage, const Part *part, const Footprint *footprint) {
   FOR_EACH(read, footprint->whole->accesses) {
-    FOR_EACH(index, read->index)
-      if (poly_reaches(index, wraps_round, NULL)) return true;
+    if (ANY(index, read->index, poly_reaches(index, wraps_round, NULL))) return true;
     FOR_EACH(other, part->footprints) {
       const Access *write = other->whole->accesses.items[0];
       if (!stage->name && other->is_write && write->array == read->array &&
@@ -102,11 +99,10 @@ static void explain_temporaries(const Construct *construct, Explanation *out) {
 }
 
 static void explain_tiles(const Construct *construct, Explanation *out) {
-  Arena *arena = out->arena;
   const Directive *directive = construct->directive;
   const char *sizes =
-      directive->tile.count ? join(arena, directive->tile, " x ") : "sized for the caches at run time";
-  const char *depth = directive->time_tile ? format(arena, ", %s steps deep", directive->time_tile) : "";
+      directive->tile.count ? join(out->arena, directive->tile, " x ") : "sized for the caches at run time";
+  const char *depth = directive->time_tile ? format(out->arena, ", %s steps deep", directive->time_tile) : "";
   explain_item(out, "tiles", "%s%s", sizes, depth);
 }
 

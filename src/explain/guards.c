@@ -2,8 +2,7 @@
 #include "explain/explainer.h"
 
 static void explain_guard(Explanation *out, const char *text) {
-  FOR_EACH(fact, out->facts)
-    if (same(fact->label, "guard") && same(fact->text, text)) return;
+  if (ANY(fact, out->facts, same(fact->label, "guard") && same(fact->text, text))) return;
   explain_item(out, "guard", text);
 }
 

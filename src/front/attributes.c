@@ -1,8 +1,6 @@
 /* The attributes that are known. Any other keeps the code that depends on what it is attached to. */
 #include "front/marks.h"
 
-#include <string.h>
-
 static const struct {
   AttributeKind kind;
   const char *names;

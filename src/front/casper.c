@@ -12,8 +12,7 @@ static void note_declaration(Front *front, CXCursor declaration) {
 }
 
 void note_casper_declarations(Front *front) {
-  bool has_casper = false;
-  FOR_EACH(seen, front->seen->pragmas) has_casper |= starts_with(seen.text, "casper");
+  bool has_casper = ANY(seen, front->seen->pragmas, starts_with(seen.text, "casper"));
   if (has_casper)
     FOR_EACH(declaration, front->top_level) note_declaration(front, declaration);
 }
@@ -82,8 +81,7 @@ static void read_head(Front *front, Prototype *prototype, CXCursor declaration) 
   if (!token_is(token, prototype->function->name) || !token_is(lexer_next(&lexer), "(")) return;
   Tokens list = enclosed_tokens(&lexer);
   while ((token = lexer_next(&lexer)).kind == TOKEN_NAME) lexer_skip_arguments(&lexer);
-  FOR_EACH(part, list)
-    if (token_starts_directive(part)) return;
+  if (ANY(part, list, token_starts_directive(part))) return;
   if (!token_is(token, ";")) return;
   prototype->end = (Location){lexer.file, token.end};
   prototype->head = format(front->arena, "%s(%s)", tokens_text(front->arena, head.items, head.count),

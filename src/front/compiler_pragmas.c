@@ -2,8 +2,6 @@
 
 #include "front/flags.h"
 
-#include <string.h>
-
 #define HARMLESS_GCC_PRAGMAS                                                                                 \
   "diagnostic system_header visibility poison warning error dependency ivdep unroll nounroll novector "      \
   "pch_preprocess aarch64 arm"

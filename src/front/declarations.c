@@ -3,9 +3,6 @@
 #include "front/context.h"
 #include "ir/walk.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 void declare_identifiers(Front *front, CXCursor declaration) {
   if (!clang_isDeclaration(declaration.kind)) return;
   const char *name = cursor_name(front, declaration);

@@ -3,8 +3,6 @@
 #include "base/files.h"
 #include "front/context.h"
 
-#include <string.h>
-
 enum { C94 = 199409, C99 = 199901, C11 = 201112, C17 = 201710, C23 = 202311 };
 
 /* Old C that gcc accepts and clang would take for errors. */

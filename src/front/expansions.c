@@ -3,9 +3,6 @@
  * deferred array's view does not survive. */
 #include "front/context.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* Whole lines of a file, from their first token to their last. */
 typedef struct {
   SeenFile *file;
@@ -108,7 +105,7 @@ static Spans buried_uses(const Unit *unit) {
   Spans uses = {0};
   FOR_EACH(pragma, unit->pragmas)
     if (is_buried(pragma)) PUSH(unit->arena, uses, (Span){pragma->at, pragma->end});
-  FOR_EACH(use, unit->deferrals.buried) PUSH(unit->arena, uses, use);
+  PUSH_ALL(unit->arena, uses, unit->deferrals.buried);
   if (uses.count > 1) qsort(uses.items, (size_t)uses.count, sizeof *uses.items, by_offset);
   return uses;
 }

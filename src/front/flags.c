@@ -4,7 +4,6 @@
 #include "base/files.h"
 
 #include <float.h>
-#include <string.h>
 
 #define SEARCH_FLAGS "-I -isystem -iquote -idirafter -include -imacros --sysroot -isysroot"
 #define FLAGS_WITH_A_FOLDER "-I* -isystem* -iquote* -idirafter* --sysroot=* --embed-dir=*"

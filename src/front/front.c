@@ -3,8 +3,6 @@
 #include "base/files.h"
 #include "front/context.h"
 
-#include <stdlib.h>
-
 /* For what has no token of its own to point at. */
 static Location start_of_line(Unit *unit, SeenPragma seen) {
   Text text = {.arena = unit->arena};

@@ -4,8 +4,6 @@
  * A name stands for the flag, its `no-` form and any `=value`. A final `*` matches any ending. */
 #include "front/flags.h"
 
-#include <string.h>
-
 static const char f_flags[] =
     /* Optimisation. */
     "addrsig aggressive-loop-optimizations align-* allocation-dce allow-store-data-races argument-* "

@@ -2,8 +2,6 @@
 #include "front/context.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 Node *convert_constant(Front *front, CXCursor cursor) {
   Type *type = cursor_type(front, cursor);

@@ -3,8 +3,6 @@
  * around a statement. Marking too many names only keeps a loop. */
 #include "front/compiler_pragmas.h"
 
-#include <string.h>
-
 #define ASM_KEYWORDS "asm __asm __asm__"
 #define KEYWORDS_WITH_OPERAND                                                                                \
   "typeof __typeof __typeof__ typeof_unqual __typeof_unqual __typeof_unqual__ _Alignas alignas _Atomic "     \
@@ -203,7 +201,7 @@ static void read_members(Scanner *scanner, Declaration *own, bool is_enum) {
   read_declarations(scanner, IN_RECORD, &members);
   own->mark = wider(own->mark, members.mark);
   if (is_enum) {
-    FOR_EACH(name, members.names) PUSH(scanner->arena, own->enumerators, name);
+    PUSH_ALL(scanner->arena, own->enumerators, members.names);
     return;
   }
   own->mark = wider(own->mark, wider(storage, pragmas->current[SETTING_STORAGE]));
@@ -360,7 +358,7 @@ static void read_declarations(Scanner *scanner, Scope scope, Declaration *holder
     if (scope == IN_BLOCK) scanner->inside = wider(scanner->inside, own.mark);
     if (scope != IN_RECORD) continue;
     holder->mark = wider(holder->mark, own.mark);
-    FOR_EACH(name, own.names) PUSH(scanner->arena, holder->names, name);
+    PUSH_ALL(scanner->arena, holder->names, own.names);
   }
 }
 

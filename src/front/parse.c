@@ -2,8 +2,6 @@
 #include "base/files.h"
 #include "front/context.h"
 
-#include <string.h>
-
 static void note_flag(Front *front, const char *flag) {
   if (word_in(flag, "-ffast-math -Ofast -ffp-model=fast -funsafe-math-optimizations")) {
     front->unit->reorders_floating = true;
@@ -30,9 +28,9 @@ static bool holds_project_headers(const Front *front, const char *folder) {
 static Strings clang_arguments(Front *front, Strings dialect) {
   Arena *arena = front->arena;
   Strings arguments = {0};
-  FOR_EACH(flag, dialect) PUSH(arena, arguments, flag);
-  FOR_EACH(flag, front->seen->macro_flags) PUSH(arena, arguments, flag);
-  FOR_EACH(flag, front->flags.forwarded) PUSH(arena, arguments, flag);
+  PUSH_ALL(arena, arguments, dialect);
+  PUSH_ALL(arena, arguments, front->seen->macro_flags);
+  PUSH_ALL(arena, arguments, front->flags.forwarded);
   FOR_EACH(folder, front->seen->search_path)
     PUSH(arena, arguments,
          format(arena, "%s%s", holds_project_headers(front, folder) ? "-I" : "-idirafter", folder));

@@ -2,7 +2,6 @@
 #include "front/context.h"
 
 #include <ctype.h>
-#include <string.h>
 #include <sys/stat.h>
 
 typedef struct {
@@ -143,7 +142,5 @@ bool function_holds(const Function *function, Location at) {
 }
 
 Function *function_at(const Front *front, Location at) {
-  FOR_EACH(function, front->unit->functions)
-    if (function_holds(function, at)) return function;
-  return NULL;
+  return FIND(function, front->unit->functions, function_holds(function, at));
 }

@@ -3,11 +3,8 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "front/front.h"
-#include "ir/unit.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
 

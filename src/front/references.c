@@ -1,8 +1,6 @@
 /* What each name in the project's text refers to. */
 #include "front/context.h"
 
-#include <string.h>
-
 typedef struct {
   Front *front;
   Table declared;     /* by libclang's node */

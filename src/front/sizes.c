@@ -5,8 +5,6 @@
 #include "ir/print.h"
 #include "ir/walk.h"
 
-#include <string.h>
-
 typedef struct {
   Size size;
   Var *var;

@@ -17,7 +17,7 @@ static Label *label_named(Front *front, CXCursor statement) {
 /* Labels and cases mark a place between statements, so they join the enclosing block. */
 static void append(Front *front, Node *block, Node *statement) {
   if (statement->kind == NODE_SEQUENCE && statement->is_implicit)
-    FOR_EACH(kid, statement->kids) PUSH(front->arena, block->kids, kid);
+    PUSH_ALL(front->arena, block->kids, statement->kids);
   else
     PUSH(front->arena, block->kids, statement);
 }

@@ -1,8 +1,6 @@
 /* libclang's types as ours. */
 #include "front/context.h"
 
-#include <string.h>
-
 static Type *named_type(Front *front, TypeKind kind, CXType type) {
   Type *result = NEW(front->arena, Type, kind, type_spelling(front, clang_getUnqualifiedType(type)),
                      .size = clang_Type_getSizeOf(type), .alignment = clang_Type_getAlignOf(type),

@@ -71,8 +71,7 @@ static void load(Reader *reader, Chain chain) {
   if (!chain.type || type_is_array(chain.type) ||
       (chain.var && (chain.var->is_const || chain.var->is_deferred)))
     return;
-  FOR_EACH(input, reader->found->inputs)
-    if (same(input.text, chain.text)) return;
+  if (ANY(input, reader->found->inputs, same(input.text, chain.text))) return;
   PUSH(reader->arena, reader->found->inputs, (ClauseInput){chain.text, chain.var});
 }
 

@@ -42,19 +42,16 @@ Var *local_named(const Function *function, Location at, const char *name) {
 const DeferredArray *deferred_named(const Deferrals *deferrals, const Function *function, Location at,
                                     const char *name) {
   const Var *local = deferrals->is_used ? local_named(function, at, name) : NULL;
-  FOR_EACH(array, deferrals->arrays)
-    if (local ? array->var == local : array->kind <= DEFERRED_EXTERN_IN_BLOCK && same(array->name, name))
-      return array;
-  return NULL;
+  return FIND(array, deferrals->arrays,
+              local ? array->var == local
+                    : array->kind <= DEFERRED_EXTERN_IN_BLOCK && same(array->name, name));
 }
 
 /* The first argument is `(&array, record)`. */
 const DeferredArray *deferred_resized_by(const Deferrals *deferrals, const Node *node) {
   const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
   if (!callee || !same(callee->name, RESIZE_FUNCTION)) return NULL;
-  FOR_EACH(array, deferrals->arrays)
-    if (array->var && node_mentions(KID(node, 1), array->var)) return array;
-  return NULL;
+  return FIND(array, deferrals->arrays, array->var && node_mentions(KID(node, 1), array->var));
 }
 
 Node *resize_value(const Node *resize, int dimension) {

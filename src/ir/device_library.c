@@ -2,8 +2,6 @@
 #include "base/text.h"
 #include "ir/tree.h"
 
-#include <string.h>
-
 #define DEVICE_MATH                                                                                          \
   "acos asin atan atan2 cos sin tan acosh asinh atanh cosh sinh tanh exp exp2 expm1 ilogb ldexp log log10 "  \
   "log1p log2 logb scalbn scalbln cbrt fabs hypot pow sqrt erf erfc lgamma tgamma ceil floor nearbyint "     \

@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "ir/walk.h"
 
-#include <string.h>
-
 static const LibraryFunction *library_callee(const Node *node) {
   const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
   return callee ? callee->library : NULL;

@@ -4,8 +4,6 @@
 
 #include "base/arena.h"
 
-#include <stdbool.h>
-
 typedef struct Function Function;
 typedef struct Node Node;
 

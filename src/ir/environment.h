@@ -1,7 +1,7 @@
 /* What code does with the state that C gives each thread: its stack, errno and the floating-point flags. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/arena.h"
 
 /* What a unit's text and flags say of them. */
 typedef struct {

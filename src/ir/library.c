@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <string.h>
-
 enum {
   ERRNO = EFFECT_SETS_ERRNO,
   IO = EFFECT_INPUT_OUTPUT | EFFECT_SETS_ERRNO,

@@ -63,8 +63,7 @@ static bool follow(Flow *flow, const Node *node, bool holds) {
 /* An array is followed only so far as to see whether anything else names it. */
 static bool is_named_outside(const Node *node, const Var *var, const Node *statement) {
   if (!node || node == statement) return false;
-  FOR_EACH(kid, node->kids)
-    if (is_named_outside(kid, var, statement)) return true;
+  if (ANY(kid, node->kids, is_named_outside(kid, var, statement))) return true;
   return node->kind == NODE_VAR && node->var == var;
 }
 

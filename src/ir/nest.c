@@ -9,9 +9,7 @@ Nest *nest_new(Unit *unit, const Directive *directive, Node *site, Node *loop) {
 }
 
 Capture *find_capture(Captures captures, const Var *var) {
-  FOR_EACH(capture, captures)
-    if (capture->var == var) return capture;
-  return NULL;
+  return FIND(capture, captures, capture->var == var);
 }
 
 bool loop_encloses(const Loop *outer, const Loop *inner) {
@@ -67,15 +65,13 @@ const char *array_title(Arena *arena, const Array *array) {
 }
 
 bool access_plainly_covers(const Access *write, const Access *read) {
-  FOR_EACH(index, write->index)
-    if (index != read->index.items[index_index]) return false;
+  if (ANY(index, write->index, index != read->index.items[index_index])) return false;
   return write->order < read->order && cond_extends(read->when, write->when) &&
          loop_encloses(write->loop, read->loop);
 }
 
 bool nest_has_partials(const Nest *nest) {
-  FOR_EACH(reduction, nest->reductions)
-    if (!reduction->is_array) return true;
+  if (!ALL(reduction, nest->reductions, reduction->is_array)) return true;
   return ANY(capture, nest->captures, capture->is_set);
 }
 

@@ -45,8 +45,7 @@ bool loop_restarts(Arena *arena, const Loop *loop) {
   Node *init = KID(loop->node, LOOP_INIT);
   Vars set = assigned_variables(arena, init), declared = declared_variables(arena, init);
   FOR_EACH(var, declared) PUSH_UNIQUE(arena, set, var);
-  FOR_EACH(var, set)
-    if (!CONTAINS(loop->stepped, var)) return false;
+  if (!ALL(var, set, CONTAINS(loop->stepped, var))) return false;
   FOR_EACH_OF(node, nodes_under(arena, init))
     if (node->kind == NODE_CALL || (node_target(node) && !node_target(node)->var)) return false;
   return set.count == loop->stepped.count && !node_has_effects(arena, KID(loop->node, LOOP_TEST));
@@ -61,11 +60,7 @@ Poly *loop_trips(Algebra *algebra, const Loop *loop) {
                       poly_constant(algebra, 0));
 }
 
-Loop *loop_at(const Nest *nest, const Node *node) {
-  FOR_EACH(loop, nest->loops)
-    if (loop->node == node) return loop;
-  return NULL;
-}
+Loop *loop_at(const Nest *nest, const Node *node) { return FIND(loop, nest->loops, loop->node == node); }
 
 bool nest_writes_array(const Nest *nest) {
   return ANY(array, nest->arrays,
@@ -77,8 +72,7 @@ static bool is_overwritten_blindly(const Array *array) {
   if (array->is_private) return !array->needs_copy_in || array->is_discarded;
   FOR_EACH(access, array->accesses) {
     if (!access->is_write || access->when->from_data) return false;
-    FOR_EACH(index, access->index)
-      if (index->from_data) return false;
+    if (ANY(index, access->index, index->from_data)) return false;
   }
   return true;
 }

@@ -3,8 +3,6 @@
 #include "ir/nest.h"
 #include "ir/quota.h"
 
-#include <stdlib.h>
-
 enum { SHORTEST_PITCH = 8 };
 
 /* In a[j*1000 + i], 1000 is a pitch. */

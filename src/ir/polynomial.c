@@ -1,8 +1,5 @@
 #include "ir/symbolic.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { MAX_TERMS = 96 };
 
 typedef struct {

@@ -3,8 +3,6 @@
 
 #include "base/vec.h"
 
-#include <stdint.h>
-
 typedef struct Type Type;
 typedef struct Node Node;
 

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <string.h>
-
 bool pragma_is(const Pragma *pragma, const char *words) {
   return pragma->tokens.count > 0 && word_in(pragma->tokens.items[0].text, words);
 }
@@ -16,8 +14,7 @@ bool pragma_is_ours(const Pragma *pragma) { return pragma_is(pragma, PRAGMA_FAMI
   "interleave_count"
 
 static bool is_macro(const Unit *unit, const char *name) {
-  FOR_EACH(array, unit->deferrals.arrays)
-    if (deferred_has_view(array) && same(array->name, name)) return true;
+  if (ANY(array, unit->deferrals.arrays, deferred_has_view(array) && same(array->name, name))) return true;
   return !starts_with(name, "__") && table_find_name(&unit->macros, name);
 }
 

@@ -1,7 +1,6 @@
 /* A translation unit as the front end delivers it, and the edits that turn it into generated code. */
 #pragma once
 
-#include "base/diagnostic.h"
 #include "base/options.h"
 #include "base/tuned_params.h"
 #include "ir/deferred.h"

@@ -1,8 +1,6 @@
 #include "ir/variants.h"
 
 #include <ctype.h>
-#include <stddef.h>
-#include <string.h>
 
 enum { MOST_THREADS = 4096, MOST_LANES = 64, MOST_UNROLL = 64, LARGEST_SIZE = 1 << 30 };
 
@@ -92,7 +90,6 @@ const Variants *variants_named(Unit *unit, const char *name) {
 }
 
 void add_leaf_form(Arena *arena, LeafForms *forms, LeafForm form) {
-  FOR_EACH(earlier, *forms)
-    if (earlier.vector_size == form.vector_size && earlier.unroll == form.unroll) return;
+  if (ANY(earlier, *forms, earlier.vector_size == form.vector_size && earlier.unroll == form.unroll)) return;
   if (form.vector_size || form.unroll) PUSH(arena, *forms, form);
 }

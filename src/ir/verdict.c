@@ -75,8 +75,7 @@ bool verdict_offers_assumption(const Verdict *verdict) {
 
 static void add_notes(Arena *arena, Diagnostic *whole, const Diagnostic *obstacle) {
   FOR_EACH(note, obstacle->notes) {
-    bool is_repeat = false;
-    FOR_EACH(earlier, whole->notes) is_repeat |= note->fix && same(earlier->message, note->message);
+    bool is_repeat = ANY(earlier, whole->notes, note->fix && same(earlier->message, note->message));
     if (!is_repeat) PUSH(arena, whole->notes, note);
   }
 }

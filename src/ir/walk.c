@@ -1,6 +1,6 @@
 #include "ir/walk.h"
 
-#include "base/diagnostic.h"
+#include "base/text.h"
 
 static void collect(Arena *arena, Node *node, Nodes *all) {
   if (!node) return;
@@ -23,8 +23,7 @@ int node_count(const Node *root) {
 
 static bool any(const Node *node, bool (*test)(const Node *, const void *), const void *argument) {
   if (!node) return false;
-  if (test(node, argument)) return true;
-  return ANY(kid, node->kids, any(kid, test, argument));
+  return test(node, argument) || ANY(kid, node->kids, any(kid, test, argument));
 }
 
 static bool has_kind(const Node *node, const void *kind) { return node->kind == *(const NodeKind *)kind; }
@@ -37,6 +36,7 @@ static bool assigns(const Node *node, const void *var) {
 bool node_contains_kind(const Node *root, NodeKind kind) { return any(root, has_kind, &kind); }
 bool node_contains(const Node *root, const Node *wanted) { return any(root, is_node, wanted); }
 bool node_mentions(const Node *root, const Var *var) { return any(root, names, var); }
+bool node_mentions_any(const Node *root, Vars vars) { return ANY(var, vars, node_mentions(root, var)); }
 bool node_assigns(const Node *root, const Var *var) { return any(root, assigns, var); }
 
 enum { MAX_PAIRED = 64 };
@@ -158,9 +158,8 @@ Nodes node_statements(Arena *arena, Node *statement) {
                   (statement->kind == NODE_VALUE_BLOCK && statement->type->kind == TYPE_VOID &&
                    node_contains_kind(statement, NODE_LOOP));
   if (!is_block) PUSH(arena, statements, statement);
-  for (int i = 0; is_block && i < statement->kids.count; i++) {
-    FOR_EACH_OF(kid, node_statements(arena, KID(statement, i))) PUSH(arena, statements, kid);
-  }
+  for (int i = 0; is_block && i < statement->kids.count; i++)
+    PUSH_ALL(arena, statements, node_statements(arena, KID(statement, i)));
   return statements;
 }
 
@@ -226,7 +225,7 @@ Node *node_copy(Arena *arena, const Node *root) { return node_clone(arena, root,
 Node *node_detach(Arena *arena, const Node *node) {
   Node *copy = arena_copy(arena, node, sizeof *node);
   copy->kids = (Nodes){0};
-  FOR_EACH(kid, node->kids) PUSH(arena, copy->kids, kid);
+  PUSH_ALL(arena, copy->kids, node->kids);
   return copy;
 }
 

@@ -9,6 +9,7 @@ int node_count(const Node *root);
 bool node_contains_kind(const Node *root, NodeKind kind);
 bool node_contains(const Node *root, const Node *wanted);
 bool node_mentions(const Node *root, const Var *var);
+bool node_mentions_any(const Node *root, Vars vars);
 /* Up to the names that they declare, as two inlined calls differ. */
 bool node_equal(const Node *a, const Node *b);
 

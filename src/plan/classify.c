@@ -1,7 +1,7 @@
 /* Decides what each pragma's loop is: one parallel nest, a loop in order around parallel nests, or a
  * wavefront. Each reading is a question to analysis, and the construct takes the answer that stands. */
 #include "analysis/analysis.h"
-#include "analysis/effects/environment.h"
+#include "analysis/effects/effects.h"
 #include "ir/recursion.h"
 #include "ir/walk.h"
 #include "plan/nest/choose.h"
@@ -147,8 +147,7 @@ static void try_wavefront(Construct *dp) {
   Nest *nest = question_for(dp);
   nest->seeks_wavefront = true;
   adopt(dp, analyse_nest(nest));
-  bool has_stream = false;
-  FOR_EACH(array, nest->arrays) has_stream |= array->kind == ARRAY_STREAM;
+  bool has_stream = ANY(array, nest->arrays, array->kind == ARRAY_STREAM);
   if (verdict_is_fast(dp->verdict))
     require_skew(dp);
   else if (is_refused(dp) && !has_stream)

@@ -2,8 +2,6 @@
 
 #include "ir/construct.h"
 
-#include <stdlib.h>
-
 int64_t fixed_trips(const Loop *loop, int64_t otherwise) {
   int64_t bound;
   return poly_is_constant(loop->bound, &bound) ? bound / loop->step + 1 : otherwise;

@@ -123,8 +123,6 @@ Vars changed_variables(Arena *arena, Node *code) {
 
 bool has_name(Vars vars, const char *name) { return ANY(var, vars, same(var->name, name)); }
 
-bool mentions_any(const Node *node, Vars vars) { return ANY(var, vars, node_mentions(node, var)); }
-
 bool is_read_first(Arena *arena, const Var *var, Node *code) {
   Node *start = BLOCK(arena);
   return is_read_later(var, start, BLOCK(arena, start, code));

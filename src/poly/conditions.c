@@ -2,7 +2,6 @@
 #include "poly/model.h"
 
 #include <isl/val.h>
-#include <stdlib.h>
 
 /* A claim that holds only for loops shorter than this does not hold. */
 enum { LONG_LOOP = 17 };

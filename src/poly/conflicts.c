@@ -53,8 +53,7 @@ static const char *verb(const Access *access) { return access->is_write ? "writt
 
 /* As in `p[i].force += e; p[j].force -= e;`, which makes a bare `amt reduce` true. */
 static bool is_accumulated_member(const Nest *nest, const Access *access) {
-  FOR_EACH(other, access->array->accesses)
-    if (!other->is_update) return false;
+  if (!ALL(other, access->array->accesses, other->is_update)) return false;
   return nest->directive->infers_reductions && access->node->kind == NODE_MEMBER &&
          strings_contain(nest->conflicting, access->array->name);
 }
@@ -246,8 +245,7 @@ bool is_untestable(const Loop *loop, const Array *array) {
 }
 
 static bool is_scratch_of(Checker *checker, const Array *array, const Loop *loop) {
-  FOR_EACH(access, array->accesses)
-    if (!loop_encloses(loop, access->loop)) return false;
+  if (!ALL(access, array->accesses, loop_encloses(loop, access->loop))) return false;
   checker->cover_depth = loop->depth;
   bool is_scratch = loop->has_inner_loop && is_written_before_read(checker, array);
   checker->cover_depth = 0;

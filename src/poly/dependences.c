@@ -2,8 +2,6 @@
  * whether a loop carries any, which is all that most schedules need. */
 #include "poly/model.h"
 
-#include <stdlib.h>
-
 typedef struct Dependences {
   isl_map *excluded; /* over the parameter values that the guards turn away, or NULL */
   Table by_carrier;  /* its counter */

@@ -1,4 +1,3 @@
-#include "ir/offload.h"
 #include "ir/quota.h"
 #include "poly/model.h"
 

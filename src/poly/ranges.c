@@ -136,8 +136,7 @@ static Cond *skipped_iteration(const Array *array, Cond *when) {
   }
   if (when->kind != COND_NONZERO || when->depth != 1 || when->from_data || poly_size(when->poly) > 1)
     return NULL;
-  FOR_EACH(access, array->accesses)
-    if (access->is_write && !cond_has_terms(access->when, when)) return NULL;
+  if (ANY(access, array->accesses, access->is_write && !cond_has_terms(access->when, when))) return NULL;
   return when;
 }
 
@@ -163,11 +162,10 @@ void bound_known_part(Checker *checker, Array *array) {
 }
 
 static Array *part_where(Checker *checker, const Array *array, Cond *cond) {
-  Arena *arena = checker->arena;
   Array *part = empty_part(checker, array);
   FOR_EACH(access, array->accesses) {
     if (!access->is_write) continue;
-    PUSH(arena, part->accesses, arena_copy(arena, access, sizeof *access));
+    PUSH(checker->arena, part->accesses, arena_copy(checker->arena, access, sizeof *access));
     LAST(part->accesses)->when = cond_and(checker->algebra, access->when, cond);
   }
   return bound_array(checker, part) ? part : NULL;

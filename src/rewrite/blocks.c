@@ -6,11 +6,9 @@
 #include "explain/explanation.h"
 #include "front/preprocess.h"
 #include "ir/graph.h"
-#include "rewrite/fingerprints.h"
-#include "rewrite/sites.h"
+#include "rewrite/rewriter.h"
 
 #include <limits.h>
-#include <string.h>
 
 typedef struct {
   const Rewriting *rewriting;

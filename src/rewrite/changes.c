@@ -1,13 +1,11 @@
 #include "rewrite/changes.h"
-
 #include "base/files.h"
 #include "base/process.h"
-#include "driver/messages.h"
+#include "driver/driver.h"
 #include "driver/words.h"
 
 #include <errno.h>
 #include <limits.h>
-#include <string.h>
 #include <unistd.h>
 
 const char *resolved_folder(Arena *arena, const char *path) {

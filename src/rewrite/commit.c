@@ -1,15 +1,12 @@
 /* Every new text is first written in full beside its file. Only then does each take its file's place, by a
  * rename, with signals held. */
-#include "rewrite/changes.h"
-
 #include "base/files.h"
-#include "driver/messages.h"
+#include "driver/driver.h"
+#include "rewrite/changes.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>

@@ -76,10 +76,9 @@ static bool replay(Inquiry *inquiry, const Conditional *conditional) {
 const char *guard_name(const Inquiry *inquiry, const Conditional *conditional) {
   const Branch *only = conditional->branches.items[0];
   if (conditional->branches.count > 1 || !only->is_taken) return NULL;
-  FOR_EACH(token, only->line) {
+  FOR_EACH(token, only->line)
     FOR_EACH_OF(event, outline_events(inquiry->outline, token.text))
       if (event.is_active && event.macro && span_holds(conditional->text, event.at)) return token.text;
-  }
   return NULL;
 }
 

@@ -1,7 +1,6 @@
-#include "rewrite/copies.h"
-
 #include "base/files.h"
-#include "driver/messages.h"
+#include "driver/driver.h"
+#include "rewrite/rewriter.h"
 
 #include <limits.h>
 

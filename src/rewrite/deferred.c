@@ -1,7 +1,6 @@
 /* The blocks that a rewritten file has for its deferred arrays. */
-#include "rewrite/sites.h"
-
 #include "emit/deferred.h"
+#include "rewrite/rewriter.h"
 
 #include <limits.h>
 

@@ -1,10 +1,5 @@
-#include "rewrite/fingerprints.h"
-
 #include "base/files.h"
-#include "rewrite/copies.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "rewrite/rewriter.h"
 
 /* The files that one function of the program embeds. */
 typedef struct {

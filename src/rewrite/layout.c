@@ -1,9 +1,6 @@
-#include "rewrite/layout.h"
-
 #include "base/lexer.h"
 #include "driver/words.h"
-
-#include <string.h>
+#include "rewrite/rewriter.h"
 
 enum { WIDTH = 90 };
 

@@ -1,9 +1,6 @@
 /* The macros that shaped a tree must mean the same at the call site. */
 #include "rewrite/inquiry.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define PLACE_MACROS "__LINE__ __FILE__ __FILE_NAME__ __BASE_FILE__"
 #define MOMENT_MACROS "__COUNTER__ __DATE__ __TIME__ __TIMESTAMP__ __INCLUDE_LEVEL__"
 
@@ -33,9 +30,7 @@ static void require_own_definitions(Inquiry *inquiry, const char *name, MacroUse
 }
 
 const Size *size_named(const Inquiry *inquiry, const char *name) {
-  FOR_EACH(size, inquiry->outline->unit->origins.sizes)
-    if (same(size->name, name)) return size;
-  return NULL;
+  return FIND(size, inquiry->outline->unit->origins.sizes, same(size->name, name));
 }
 
 /* Compilers spell the system's macros differently, but not plain numbers, which programs also define

@@ -2,9 +2,6 @@
 
 #include "base/lexer.h"
 
-#include <stdint.h>
-#include <string.h>
-
 #define BEGIN "/* pragmacc:begin"
 #define END "/* pragmacc:end"
 

@@ -75,7 +75,6 @@ const char *namesake_check(Arena *arena, SearchedHeader header, const char *path
 
 /* In a unity build, the next source may need to include such a header again. */
 const char *namesake_condition(const Validity *validity) {
-  FOR_EACH(header, validity->searched)
-    if (header.is_repeatable) return " && __INCLUDE_LEVEL__ == 0";
+  if (ANY(header, validity->searched, header.is_repeatable)) return " && __INCLUDE_LEVEL__ == 0";
   return "";
 }

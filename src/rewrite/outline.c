@@ -1,7 +1,5 @@
 #include "rewrite/outline.h"
 
-#include <string.h>
-
 /* From `offset` on, a file's places are this far into the unit. */
 typedef struct {
   int offset;

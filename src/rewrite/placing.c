@@ -1,18 +1,12 @@
-#include "rewrite/placing.h"
-
 #include "ir/directive.h"
-#include "rewrite/layout.h"
+#include "rewrite/rewriter.h"
 
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 
 static const Pragma *annotation_at(const Outline *outline, Location at) {
-  FOR_EACH(pragma, outline->unit->pragmas)
-    if (pragma->at.file == at.file && pragma->at.offset == at.offset && pragma->directive &&
-        pragma->directive->kind != DIRECTIVE_MOVE)
-      return pragma;
-  return NULL;
+  return FIND(pragma, outline->unit->pragmas,
+              pragma->at.file == at.file && pragma->at.offset == at.offset && pragma->directive &&
+                  pragma->directive->kind != DIRECTIVE_MOVE);
 }
 
 static bool holds_only_pragmas(const Outline *outline, Span span) {

@@ -1,20 +1,16 @@
 /* A value tells analysis more than a name does: a stride, the bounds of a table. So the unit is read both
  * ways, and where a loop comes out differently, its sizes are folded again, as few as will do. */
 #include "rewrite/reading.h"
-
 #include "base/files.h"
-#include "engine/passes.h"
 #include "ir/graph.h"
 #include "ir/offload.h"
 #include "ir/walk.h"
-#include "rewrite/sites.h"
+#include "rewrite/rewriter.h"
 
 enum { MAX_FOLDING_ROUNDS = 3, MAX_SIZES_TRIED_ALONE = 8 };
 
 Original *original_for(Originals originals, const SourceFile *file) {
-  FOR_EACH(original, originals)
-    if (file && same_file(original->change->path, file->path)) return original;
-  return NULL;
+  return FIND(original, originals, file && same_file(original->change->path, file->path));
 }
 
 void count_lines_as_in_file(Arena *arena, Originals originals, SourceFile *file) {
@@ -47,8 +43,7 @@ static bool have_same_halos(const Construct *a, const Construct *b) {
 
 static bool has_all_of(Schedule schedule, Schedule wanted) {
   FOR_EACH(transform, wanted) {
-    bool has_it = false;
-    FOR_EACH(own, schedule) has_it |= own.kind == transform.kind && own.loop->id == transform.loop->id;
+    bool has_it = ANY(own, schedule, own.kind == transform.kind && own.loop->id == transform.loop->id);
     if (!has_it) return false;
   }
   return true;
@@ -97,7 +92,6 @@ static bool are_alike(const Reading *folded, const Reading *named) {
 
 /* Adds the sizes of the constructs that differ; if that gives none, all. */
 static void add_suspects(const Reading *folded, const Reading *named, Strings *suspects) {
-  Arena *arena = named->unit->arena;
   Outline *outline = outline_new(named->unit);
   int known = suspects->count;
   FOR_EACH(construct, named->constructs) {
@@ -106,10 +100,10 @@ static void add_suspects(const Reading *folded, const Reading *named, Strings *s
         are_planned_alike(folded->constructs.items[construct_index], construct))
       continue;
     Validity validity = validity_of(outline, (Subject){{site->begin, site->end.offset}, site->owner});
-    FOR_EACH(size, validity.sizes) strings_push_unique(arena, suspects, size->name);
+    FOR_EACH(size, validity.sizes) strings_push_unique(named->unit->arena, suspects, size->name);
   }
   if (suspects->count == known)
-    FOR_EACH(size, named->unit->origins.sizes) strings_push_unique(arena, suspects, size->name);
+    FOR_EACH(size, named->unit->origins.sizes) strings_push_unique(named->unit->arena, suspects, size->name);
 }
 
 /* Keeps by name again each suspect whose folding turns out to gain nothing. */

@@ -1,7 +1,7 @@
 /* Analyses a source for rewriting, with as many size macros kept by name as cost its loops nothing. */
 #pragma once
 
-#include "engine/replacements.h"
+#include "engine/engine.h"
 #include "front/front.h"
 #include "rewrite/changes.h"
 

@@ -1,8 +1,6 @@
-#include "rewrite/rewrite.h"
-
-#include "driver/messages.h"
-#include "driver/own_options.h"
+#include "driver/driver.h"
 #include "rewrite/changes.h"
+#include "rewrite/rewrite.h"
 
 static bool restore_file(Changes *changes, const char *name) {
   Change *change = change_of_source(changes, name);

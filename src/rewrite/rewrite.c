@@ -1,10 +1,8 @@
 #include "rewrite/rewrite.h"
-
-#include "driver/messages.h"
-#include "driver/own_options.h"
+#include "driver/driver.h"
 #include "driver/words.h"
-#include "engine/builds.h"
-#include "rewrite/source.h"
+#include "engine/engine.h"
+#include "rewrite/rewriter.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,13 +1,10 @@
-#include "rewrite/runtime_header.h"
-
 #include "base/files.h"
 #include "base/lexer.h"
-#include "driver/support_files.h"
+#include "driver/driver.h"
 #include "driver/words.h"
+#include "rewrite/rewriter.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 #include <sys/file.h>
 

@@ -1,12 +1,9 @@
 /* Finds the replacements that a rewritten file can check, and names them. */
-#include "rewrite/sites.h"
-
 #include "driver/words.h"
+#include "rewrite/rewriter.h"
 
 const Site *site_of(const Sites *sites, const Replacement *replacement) {
-  FOR_EACH(site, sites->all)
-    if (site->replacement == replacement) return site;
-  return NULL;
+  return FIND(site, sites->all, site->replacement == replacement);
 }
 
 bool site_is_region(const Site *site) { return !site->replacement->construct; }
@@ -136,7 +133,7 @@ Sites find_sites(const Rewriting *rewriting, Diagnostics *diagnostics) {
   Arena *arena = rewriting->unit->arena;
   Sites sites = {rewriting, outline_new(rewriting->unit)};
   Replacements all = regions_of(rewriting), staying = {0};
-  FOR_EACH(replacement, rewriting->replacements) PUSH(arena, all, replacement);
+  PUSH_ALL(arena, all, rewriting->replacements);
   FOR_EACH(replacement, all) {
     Site *site = site_new(&sites, replacement);
     if (!site->validity.problem && lies_in_any(staying, replacement))

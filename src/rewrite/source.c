@@ -1,18 +1,10 @@
-#include "rewrite/source.h"
-
 #include "base/files.h"
-#include "driver/engine_line.h"
-#include "driver/messages.h"
-#include "driver/support_files.h"
+#include "driver/driver.h"
 #include "driver/text_scan.h"
 #include "driver/words.h"
 #include "emit/foreign.h"
-#include "engine/builds.h"
-#include "rewrite/copies.h"
 #include "rewrite/reading.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "rewrite/rewriter.h"
 
 #define USERS_HEADER "pragmacc.h"
 

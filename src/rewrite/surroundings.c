@@ -29,8 +29,7 @@ static bool is_loops_own(const Surroundings *around, const char *name) {
 static bool macro_names_loops_own(const Surroundings *around, const char *name) {
   FOR_EACH_OF(event, outline_events(around->inquiry->outline, name)) {
     Strings inner = event.macro ? macro_names(around->inquiry->arena, event.macro) : (Strings){0};
-    FOR_EACH(word, inner)
-      if (is_loops_own(around, word)) return true;
+    if (ANY(word, inner, is_loops_own(around, word))) return true;
   }
   return false;
 }

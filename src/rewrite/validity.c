@@ -1,8 +1,6 @@
 #include "ir/walk.h"
 #include "rewrite/inquiry.h"
 
-#include <string.h>
-
 void require_defined(Inquiry *inquiry, const char *name, bool is_defined) {
   strings_push_unique(inquiry->arena, &inquiry->result.conditions,
                       format(inquiry->arena, "%sdefined(%s)", is_defined ? "" : "!", name));
@@ -23,10 +21,8 @@ static void follow_span(Inquiry *inquiry, Span span, bool is_folded);
 
 static bool is_hidden(const Inquiry *inquiry, const char *name) {
   const Function *function = inquiry->subject.function;
-  FOR_EACH(array, inquiry->outline->unit->deferrals.arrays)
-    if (same(array->name, name)) return true;
-  FOR_EACH(parameter, function->parameters)
-    if (same(parameter->name, name)) return true;
+  if (ANY(array, inquiry->outline->unit->deferrals.arrays, same(array->name, name))) return true;
+  if (ANY(parameter, function->parameters, same(parameter->name, name))) return true;
   return ANY(node, nodes_under(inquiry->arena, function->body),
              node->kind == NODE_DECLARE && same(node->var->name, name));
 }
@@ -49,8 +45,7 @@ static void note_if_visible(Inquiry *inquiry, Reference reference) {
   if (!reference.mention || outline_order(inquiry->outline, declared->text.items[0].begin) >= inquiry->site ||
       table_find_name(&inquiry->outline->unit->macros, reference.name))
     return;
-  FOR_EACH(array, inquiry->outline->unit->deferrals.arrays)
-    if (same(array->name, reference.name)) return;
+  if (ANY(array, inquiry->outline->unit->deferrals.arrays, same(array->name, reference.name))) return;
   bool is_named_here =
       span_holds(inquiry->subject.statements, reference.at) && same(reference.mention, reference.name);
   if (is_named_here || (declared->is_at_file_scope && !is_hidden(inquiry, declared->name)))
@@ -177,7 +172,7 @@ void validity_require(Arena *arena, Validity *validity, const Validity *other) {
   add_missing(arena, &validity->checks, other->checks);
   add_missing(arena, &validity->declared, other->declared);
   add_missing(arena, &validity->unchecked, other->unchecked);
-  FOR_EACH(header, other->searched) PUSH(arena, validity->searched, header);
-  FOR_EACH(span, other->text) PUSH(arena, validity->text, span);
-  FOR_EACH(span, other->settled) PUSH(arena, validity->settled, span);
+  PUSH_ALL(arena, validity->searched, other->searched);
+  PUSH_ALL(arena, validity->text, other->text);
+  PUSH_ALL(arena, validity->settled, other->settled);
 }

@@ -1,8 +1,5 @@
-#include "rewrite/watch.h"
-
 #include "base/files.h"
-
-#include <string.h>
+#include "rewrite/rewriter.h"
 
 typedef struct {
   Watch *watch;
@@ -50,9 +47,7 @@ Watch *watch_new(Outline *outline) {
 }
 
 static WatchedFile *watched_file(const Watch *watch, const SourceFile *file) {
-  FOR_EACH(each, watch->files)
-    if (each->file == file) return each;
-  return NULL;
+  return FIND(each, watch->files, each->file == file);
 }
 
 static Span span_of(const WatchedFile *in, pragmacc_item_entry entry) {

@@ -1,9 +1,6 @@
-#include "suggest/advice.h"
-
-#include "engine/passes.h"
-#include "engine/remedies.h"
+#include "engine/engine.h"
 #include "ir/walk.h"
-#include "suggest/shapes.h"
+#include "suggest/suggester.h"
 
 static Advices advise_within(Advisor *advisor, Node *node);
 
@@ -208,9 +205,7 @@ static Advices advise_within(Advisor *advisor, Node *node) {
   Advices all = {0};
   if (!node || is_annotated(node)) return all;
   if (repeats(node)) return advise_loop(advisor, node);
-  FOR_EACH(kid, node->kids) {
-    FOR_EACH_OF(advice, advise_within(advisor, kid)) PUSH(advisor->unit->arena, all, advice);
-  }
+  FOR_EACH(kid, node->kids) PUSH_ALL(advisor->unit->arena, all, advise_within(advisor, kid));
   return all;
 }
 

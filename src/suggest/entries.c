@@ -1,11 +1,7 @@
-#include "suggest/entries.h"
-
-#include "driver/messages.h"
+#include "driver/driver.h"
 #include "driver/words.h"
 #include "rewrite/changes.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "suggest/suggester.h"
 
 enum { FIELDS = 8 };
 

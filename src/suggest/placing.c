@@ -1,7 +1,5 @@
 /* Where a pragma's line can go without a change to any other. */
-#include "suggest/advice.h"
-
-#include <string.h>
+#include "suggest/suggester.h"
 
 typedef VEC(int) Ends;
 

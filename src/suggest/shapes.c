@@ -1,9 +1,6 @@
-#include "suggest/shapes.h"
-
 #include "ir/nest.h"
 #include "ir/walk.h"
-
-#include <stdlib.h>
+#include "suggest/suggester.h"
 
 /* As over the components of a vector, or the sides of a cell. */
 enum { FEW_ITERATIONS = 8 };
@@ -146,8 +143,7 @@ static bool stays_in_columns(Construct *construct, const Array *array) {
 }
 
 bool has_levels(Construct *construct) {
-  FOR_EACH(loop, construct->nest->loops)
-    if (!loop_is_rectangular(loop)) return false;
+  if (!ALL(loop, construct->nest->loops, loop_is_rectangular(loop))) return false;
   FOR_EACH(array, construct->nest->arrays)
     if (is_users_array(array) && array->is_written && !stays_in_columns(construct, array)) return false;
   return true;

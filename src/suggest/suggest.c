@@ -1,16 +1,11 @@
 #include "suggest/suggest.h"
-
 #include "base/files.h"
 #include "base/process.h"
-#include "driver/messages.h"
-#include "driver/own_options.h"
+#include "driver/driver.h"
 #include "driver/words.h"
-#include "engine/builds.h"
-#include "suggest/survey.h"
+#include "engine/engine.h"
+#include "suggest/suggester.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 /* Each share parses the whole source, which pays only if there is much to analyse. */
@@ -80,7 +75,7 @@ static CompileCommands find_commands(Arena *arena, const SuggestLine *line, int 
   FOR_EACH(source, line->sources) {
     CompileCommands own = commands_for_source(arena, all, line->build_folder, source);
     *failures += own.count == 0;
-    FOR_EACH(command, own) PUSH(arena, chosen, command);
+    PUSH_ALL(arena, chosen, own);
   }
   if (line->sources.count > 0) return chosen;
   FOR_EACH(command, all)

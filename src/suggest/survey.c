@@ -1,19 +1,15 @@
-#include "suggest/survey.h"
-
 #include "analysis/effects/effects.h"
 #include "base/files.h"
-#include "driver/engine_line.h"
-#include "driver/messages.h"
+#include "driver/driver.h"
 #include "driver/words.h"
-#include "engine/builds.h"
+#include "engine/engine.h"
 #include "front/front.h"
 #include "ir/walk.h"
 #include "pragmas/openmp.h"
 #include "rewrite/markers.h"
-#include "suggest/advice.h"
+#include "suggest/suggester.h"
 
 #include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
 typedef struct {

@@ -1,10 +1,6 @@
 /* Advice as the lines that the user reads. */
-#include "suggest/advice.h"
-
 #include "base/files.h"
-#include "suggest/shapes.h"
-
-#include <string.h>
+#include "suggest/suggester.h"
 
 const char *place_text(Arena *arena, const char *home, Location at) {
   Position position = position_of(at);

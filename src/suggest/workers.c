@@ -1,16 +1,13 @@
 /* Runs each survey in a process of its own, so that a crash loses one source and no more. */
-#include "suggest/survey.h"
-
 #include "base/files.h"
 #include "base/process.h"
-#include "driver/messages.h"
+#include "driver/driver.h"
+#include "suggest/suggester.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>

@@ -1,12 +1,8 @@
 /* The command line of `pragmacc tune`. */
 #include "base/files.h"
-#include "driver/messages.h"
-#include "driver/own_options.h"
+#include "driver/driver.h"
 #include "driver/words.h"
 #include "tune/tuner.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 #define OPTIONS "--build --run --budget --tuned-params --crt --output --ignore --time --targets"
 

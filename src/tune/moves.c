@@ -3,7 +3,6 @@
 #include "driver/words.h"
 #include "tune/tuner.h"
 
-#include <stdlib.h>
 #include <strings.h>
 
 /* The keys that usually gain most come first, since the budget may not reach the others. */

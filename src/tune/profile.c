@@ -1,8 +1,6 @@
 /* Reads the CSV that PRAGMACC_PROFILE writes. */
 #include "tune/tuner.h"
 
-#include <stdlib.h>
-
 /* The last is written only for the tuner. */
 enum { TASK, VARIANT, ELAPSED, CALLS, FALLBACKS, TARGET, THREADS, BYTES_MOVED, KIND };
 

@@ -1,11 +1,9 @@
 /* The two .ini files. What the user had in them stays, and at every moment they hold the best result so far,
  * under ids that the last build knows. */
-#include "driver/messages.h"
+#include "driver/driver.h"
 #include "driver/words.h"
 #include "rewrite/changes.h"
 #include "tune/tuner.h"
-
-#include <string.h>
 
 #define TRIALS_MARK "; On trial by `pragmacc tune`, which removes all from here on."
 
@@ -78,17 +76,14 @@ static void keep_target(Tuner *tuner, const char *name, const char *target) {
 }
 
 void keep_target_variants(Tuner *tuner) {
-  FOR_EACH(subject, tuner->subjects) {
+  FOR_EACH(subject, tuner->subjects)
     FOR_EACH_OF(loop, words_split_at(tuner->arena, subject->name, '+'))
       FOR_EACH(target, tuner->line.targets)
         if (!subject->is_foreign && level_of(subject) == 0) keep_target(tuner, loop, target);
-  }
 }
 
 static const Subject *subject_named(const Tuner *tuner, const char *name) {
-  FOR_EACH(subject, tuner->subjects)
-    if (name && same(subject->name, name)) return subject;
-  return NULL;
+  return FIND(subject, tuner->subjects, name && same(subject->name, name));
 }
 
 /* Copies the file up to the section's value, and returns where it goes on after it. */

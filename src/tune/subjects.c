@@ -1,9 +1,6 @@
 /* Chooses from a profile what is worth tuning, and keeps each name's candidates. */
 #include "tune/tuner.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { MOST_SUBJECTS = 12 };
 
 #define LEAST_SHARE 0.01
@@ -27,8 +24,7 @@ static bool is_id_taken(const Subject *subject, int id) {
 /* An id below the file's own would change what runs when there is no crt.ini. */
 Candidate *add_candidate(Arena *arena, Subject *subject, IniSettings settings) {
   int id = subject->all.count ? subject->all.items[0]->id : 0;
-  FOR_EACH(candidate, subject->all)
-    if (are_same_settings(candidate->settings, settings)) return NULL;
+  if (ANY(candidate, subject->all, are_same_settings(candidate->settings, settings))) return NULL;
   while (is_id_taken(subject, id)) id++;
   PUSH(arena, subject->all, NEW(arena, Candidate, id, settings));
   return LAST(subject->all);

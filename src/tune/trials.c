@@ -1,11 +1,9 @@
 /* One build, or one run with its results compared. */
 #include "base/files.h"
-#include "driver/messages.h"
+#include "driver/driver.h"
 #include "tune/tuner.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* A run may take this many times the best, and a few seconds more. */

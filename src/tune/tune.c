@@ -1,13 +1,11 @@
 /* Measures the program as it is, searches, and compares the result with the defaults. */
 #include "base/files.h"
 #include "base/process.h"
-#include "driver/messages.h"
+#include "driver/driver.h"
 #include "driver/words.h"
 #include "tune/tuner.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { FIRST_RUNS = 3 };

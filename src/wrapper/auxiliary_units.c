@@ -1,15 +1,11 @@
 /* Code that goes with a source but needs another compiler: its kernels for the GPU, the calls of MPI, and its
  * foreign kernels. It ends up in the source's one object file. */
+#include "base/files.h"
+#include "driver/request.h"
+#include "driver/words.h"
 #include "wrapper/job.h"
 
-#include "base/files.h"
-#include "driver/messages.h"
-#include "driver/request.h"
-#include "driver/toolchains.h"
-#include "driver/words.h"
-
 #include <errno.h>
-#include <string.h>
 
 /* The generated C refers to the auxiliary unit weakly, so without it the loops run on the processor. */
 static bool do_without(const Job *job, const JobSource *source, const char *target, const char *reason) {

@@ -1,12 +1,8 @@
 /* Adds to the files that -MD and its like write, for inputs that the compiler never sees. */
+#include "base/files.h"
 #include "wrapper/job.h"
 
-#include "base/files.h"
-#include "driver/messages.h"
-
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 static const char *with_suffix_d(Arena *arena, const char *path) {
   return format(arena, "%s.d", path_without_suffix(arena, path));

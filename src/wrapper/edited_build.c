@@ -2,21 +2,15 @@
  * edited file has its original's base name, so the compiler names outputs and side files (.gcno, .dwo) as it
  * would have. */
 #include "base/files.h"
-#include "driver/engine_line.h"
-#include "driver/messages.h"
 #include "driver/words.h"
 #include "wrapper/job.h"
 #include "wrapper/runtime_link.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static const JobSource *edited_source(const Job *job, const CcArgument *argument) {
-  FOR_EACH(source, job->sources)
-    if (source->argument == argument && source->edited) return source;
-  return NULL;
+  return FIND(source, job->sources, source->argument == argument && source->edited);
 }
 
 /* Whether the edited files define TRANSFORMED_MACRO themselves, because a -D would reach the line's other

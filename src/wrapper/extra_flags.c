@@ -3,8 +3,6 @@
 
 #include "driver/words.h"
 
-#include <string.h>
-
 /* With or without a value. */
 static bool has_option(Arena *arena, const CcLine *line, const char *options) {
   FOR_EACH(argument, line->arguments) {

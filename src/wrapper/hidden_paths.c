@@ -11,7 +11,6 @@
 #include "driver/words.h"
 
 #include <dirent.h>
-#include <string.h>
 
 #define GENERATED_FOLDER_NAME "pragmacc-generated"
 

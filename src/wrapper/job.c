@@ -1,9 +1,6 @@
 #include "wrapper/job.h"
-
 #include "base/files.h"
 #include "base/process.h"
-#include "driver/engine_line.h"
-#include "driver/messages.h"
 #include "driver/words.h"
 #include "front/front.h"
 #include "rewrite/markers.h"

@@ -2,11 +2,9 @@
 #pragma once
 
 #include "base/options.h"
-#include "driver/cc_line.h"
-#include "driver/real_compiler.h"
+#include "driver/driver.h"
 #include "driver/workspace.h"
-#include "wrapper/source_scan.h"
-#include "wrapper/streams.h"
+#include "wrapper/inputs.h"
 
 /* For sources whose loops are kept: under -Wall -Werror their pragmas would stop the build. */
 #define QUIET_PRAGMAS "-Wno-unknown-pragmas"

@@ -1,16 +1,12 @@
 /* --keep=DIR: a copy of what the engine generated, to read or to compile by hand. */
-#include "wrapper/job.h"
-
 #include "base/files.h"
-#include "driver/messages.h"
 #include "driver/request.h"
 #include "driver/words.h"
+#include "wrapper/job.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 typedef struct {

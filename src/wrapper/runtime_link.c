@@ -1,14 +1,11 @@
 #include "wrapper/runtime_link.h"
-
 #include "base/auxiliary_names.h"
 #include "base/files.h"
 #include "base/process.h"
-#include "driver/support_files.h"
-#include "driver/toolchains.h"
+#include "driver/driver.h"
 #include "driver/words.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>

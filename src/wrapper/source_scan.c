@@ -1,13 +1,10 @@
-#include "wrapper/source_scan.h"
-
 #include "base/files.h"
 #include "base/table.h"
-#include "driver/precompiled.h"
+#include "driver/driver.h"
 #include "driver/words.h"
 #include "rewrite/markers.h"
+#include "wrapper/inputs.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 typedef struct {

@@ -1,12 +1,9 @@
-#include "wrapper/streams.h"
-
 #include "base/files.h"
-#include "driver/messages.h"
+#include "driver/driver.h"
+#include "wrapper/inputs.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -58,9 +55,7 @@ bool streams_read(HeldStreams *held, const char *path, Text *contents) {
 }
 
 const HeldPipe *streams_pipe(const HeldStreams *held, const char *path) {
-  FOR_EACH(pipe, held->pipes)
-    if (same(pipe->path, path)) return pipe;
-  return NULL;
+  return FIND(pipe, held->pipes, same(pipe->path, path));
 }
 
 /* The compiler may end without opening the pipe, so the writer dies with this process. */

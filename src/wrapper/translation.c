@@ -1,11 +1,9 @@
 /* Runs the engine on a job's sources. */
 #include "base/files.h"
-#include "driver/engine_line.h"
 #include "driver/words.h"
 #include "wrapper/job.h"
 
 #include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
 /* The copy's name makes a compiler call its outputs what it would for the stream. */

@@ -1,18 +1,12 @@
 #include "wrapper/wrapper.h"
-
 #include "base/files.h"
 #include "base/process.h"
-#include "driver/engine_line.h"
-#include "driver/messages.h"
-#include "driver/own_options.h"
-#include "driver/precompiled.h"
+#include "driver/driver.h"
 #include "driver/words.h"
 #include "rewrite/markers.h"
 #include "wrapper/runtime_link.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };

@@ -96,8 +96,8 @@ def test_a_runtime_folder_has_one_header(folder: str) -> None:
 @pytest.mark.parametrize(
     ("source", "name"),
     [
-        ("src/base/text.c", "engine/passes.h"),
-        ("src/base/text.c", "../engine/passes.h"),
+        ("src/base/text.c", "engine/engine.h"),
+        ("src/base/text.c", "../engine/engine.h"),
         ("src/analysis/new.c", "plan/plan.h"),
         ("src/cli/new.c", "clang-c/Index.h"),
         ("src/plan/new.c", "isl/set.h"),

@@ -5,7 +5,7 @@
 
 #include "base/files.h"
 #include "driver/words.h"
-#include "engine/passes.h"
+#include "engine/engine.h"
 #include "front/front.h"
 
 #include <stdlib.h>

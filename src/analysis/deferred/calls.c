@@ -1,8 +1,6 @@
 /* Calls, and the functions that tracing starts from. */
-#include "analysis/deferred/rows.h"
+#include "analysis/deferred/deferred.h"
 #include "analysis/deferred/tracer.h"
-
-#include <string.h>
 
 enum { STEPS_A_FUNCTION = 200000, STEPS_A_UNIT = 1000000, DEEPEST_SCOPE = 16 };
 

@@ -173,8 +173,7 @@ static Poly *trips_of(Tracer *tracer, TracedTest test, const Symbol *counter) {
   Algebra *algebra = &tracer->algebra;
   Symbols symbols = poly_symbols(tracer->arena, test.margin);
   if (!CONTAINS(symbols, counter)) return traced_truth(test) == 0 ? poly_constant(algebra, 0) : NULL;
-  FOR_EACH(symbol, symbols)
-    if (symbol->id > counter->id && symbol->kind == SYMBOL_UNKNOWN) return NULL;
+  if (ANY(symbol, symbols, symbol->id > counter->id && symbol->kind == SYMBOL_UNKNOWN)) return NULL;
   Poly *first = poly_substitute(algebra, test.margin, counter, poly_constant(algebra, 0));
   Poly *fall = poly_scale(algebra, poly_coefficient(algebra, test.margin, counter), -1), *rest;
   if (!first || !fall || (!test.is_nonzero && fall->terms[0].coefficient < 0)) return NULL;

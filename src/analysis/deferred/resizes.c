@@ -1,5 +1,4 @@
-#include "analysis/deferred/resizes.h"
-
+#include "analysis/deferred/deferred.h"
 #include "analysis/queries.h"
 
 typedef struct {
@@ -41,8 +40,7 @@ static Found find_resize(const Unit *unit, Node *code, const Var *only, Table *v
 /* Not as in `t % 2`, which picks a buffer. */
 static bool picks_by(const Node *node, const Var *counter) {
   if (!node || (node->kind == NODE_BINARY && (node->op == OP_MOD || node->op == OP_BIT_AND))) return false;
-  FOR_EACH(kid, node->kids)
-    if (picks_by(kid, counter)) return true;
+  if (ANY(kid, node->kids, picks_by(kid, counter))) return true;
   return node->kind == NODE_VAR && node->var == counter;
 }
 
@@ -100,9 +98,7 @@ static const DeferredArray *array_located_by(const Unit *unit, const Node *paren
   if (!operand || !operand->type || (operand->type->kind != TYPE_POINTER && operand != node_target(parent)))
     return NULL;
   const Var *var = node_root(operand);
-  FOR_EACH(array, unit->deferrals.arrays)
-    if (var && array->var == var && deferred_has_pitch(array)) return array;
-  return NULL;
+  return FIND(array, unit->deferrals.arrays, var && array->var == var && deferred_has_pitch(array));
 }
 
 /* `searched` has, for each array, the functions that are known to keep its pitches. */
@@ -139,9 +135,8 @@ static void check_operands(Unit *unit, const Node *node, Table *searched) {
 void refuse_moved_elements(Unit *unit) {
   Table searched = {0};
   if (!unit->deferrals.is_used) return;
-  FOR_EACH(function, unit->functions) {
+  FOR_EACH(function, unit->functions)
     FOR_EACH_OF(node, nodes_under(unit->arena, function->body)) check_operands(unit, node, &searched);
-  }
 }
 
 /* Code that is handed an array cannot resize it, since the pointer would end. */

@@ -1,8 +1,6 @@
 /* What is known at one place. A variable with no binding gets a fresh symbol when it is read. */
 #include "analysis/deferred/tracer.h"
 
-#include <string.h>
-
 Poly *traced_unknown(Tracer *tracer) {
   return poly_symbol(&tracer->algebra, symbol_new(&tracer->algebra, (Symbol){SYMBOL_UNKNOWN}));
 }
@@ -88,9 +86,7 @@ static Sources source_bit(Tracer *tracer, const void *key) {
 }
 
 const DeferredArray *pitched_array(const Tracer *tracer, const Var *var) {
-  FOR_EACH(array, tracer->unit->deferrals.arrays)
-    if (var && array->var == var && deferred_has_pitch(array)) return array;
-  return NULL;
+  return FIND(array, tracer->unit->deferrals.arrays, var && array->var == var && deferred_has_pitch(array));
 }
 
 static const DeferredArray *array_sized_by(Tracer *tracer, const Node *variable) {
@@ -143,7 +139,7 @@ TracedValue traced_sizes(Tracer *tracer, const DeferredArray *array) {
 
 TracedState traced_copy(Tracer *tracer, TracedState state) {
   TracedState copy = {.is_reached = state.is_reached};
-  FOR_EACH(binding, state.bindings) PUSH(tracer->arena, copy.bindings, binding);
+  PUSH_ALL(tracer->arena, copy.bindings, state.bindings);
   tracer->steps_left -= state.bindings.count;
   return copy;
 }

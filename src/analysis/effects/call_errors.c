@@ -1,10 +1,7 @@
-#include "analysis/effects/call_errors.h"
-
+#include "analysis/effects/effects.h"
 #include "analysis/queries.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* C allows these to set errno, and no library does. */
 #define SETS_NOTHING "lrint llrint lround llround logb significand"

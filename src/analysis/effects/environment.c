@@ -1,9 +1,5 @@
-#include "analysis/effects/environment.h"
-
-#include "analysis/effects/call_errors.h"
+#include "analysis/effects/effects.h"
 #include "analysis/reduce/reduce.h"
-
-#include <string.h>
 
 /* A larger temporary is not among the arrays that a launch counts. */
 enum { LARGE_TEMPORARY = 4096 };
@@ -167,9 +163,7 @@ static bool has_fixed_loop_around_libm(const Unit *unit, Loops loops) {
 }
 
 static const Node *speculated_change(const Unit *unit, Nodes all) {
-  FOR_EACH(node, all)
-    if (node->is_speculative && changes_status(unit, node)) return node;
-  return NULL;
+  return FIND(node, all, node->is_speculative && changes_status(unit, node));
 }
 
 Environment environment_of(const Unit *unit, Node *code, Loops loops) {
@@ -179,7 +173,7 @@ Environment environment_of(const Unit *unit, Node *code, Loops loops) {
                        .sets_errno = calls & (CALLS_SET_ANY | CALLS_SQUARE),
                        .orders_errno = (calls & CALLS_SET_ANY) == CALLS_SET_ANY,
                        .reads_unseen = calls & CALLS_READ_UNSEEN,
-                       .speculates = speculated_change(unit, all),
+                       .speculates = speculated_change(unit, all) != NULL,
                        .rounds_in_libm = calls & CALLS_ROUND,
                        .may_fold_libm = (calls & CALLS_ROUND) && has_fixed_loop_around_libm(unit, loops),
                        .bits_may_vary = bits_may_vary(unit, all, calls)};

@@ -1,5 +1,3 @@
-#include "analysis/effects/points_to.h"
-
 #include "analysis/effects/effects.h"
 #include "analysis/queries.h"
 #include "ir/recursion.h"

@@ -1,7 +1,6 @@
 /* The effects of functions with visible bodies: those of their own statements, and then those of their calls
  * until nothing changes. */
 #include "analysis/effects/effects.h"
-#include "analysis/effects/points_to.h"
 #include "analysis/queries.h"
 #include "ir/foreign.h"
 #include "ir/recursion.h"

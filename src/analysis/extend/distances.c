@@ -1,9 +1,6 @@
 /* How many levels, rows and columns lie between two accesses of one array. */
 #include "analysis/extend/model.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* The level is the last coordinate. FARTHEST keeps sums of offsets within an int. */
 enum { COORDINATES = AXES + 1, FARTHEST = 1 << 16 };
 
@@ -133,8 +130,7 @@ static bool is_at_least(const Scope *scope, Poly *a, Poly *b, int64_t lead) {
 static bool are_on_other_levels(const Scope *scope, const GridTouch *first, const GridTouch *second,
                                 int64_t shift) {
   FOR_EACH(low, first->above) {
-    FOR_EACH(high, second->below)
-      if (is_at_least(scope, low, high, shift + 1)) return true;
+    if (ANY(high, second->below, is_at_least(scope, low, high, shift + 1))) return true;
     FOR_EACH(hole, second->holes)
       if (CONTAINS(first->below, low) && low == poly_plus(scope->algebra, hole, shift)) return true;
   }

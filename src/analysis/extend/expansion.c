@@ -116,8 +116,7 @@ static bool add_box(Expander *expander, const Statement *statement) {
       side->low = (Bound){declare_index(expander, "first", bound_node(arena, side->low, &type_index))};
       side->high = (Bound){declare_index(expander, "last", bound_node(arena, side->high, &type_index))};
     }
-    FOR_EACH(cover, statement->covers)
-      if (cover_index > 0 && !include_cover(expander, &box, cover)) return false;
+    if (ANY(cover, statement->covers, cover_index > 0 && !include_cover(expander, &box, cover))) return false;
   }
   PUSH(arena, expander->boxes, box);
   return true;
@@ -214,10 +213,9 @@ static int confine_reductions(Arena *arena, const Plane *nest, Node *node) {
 }
 
 static bool prepare_statement(const Expander *expander, const Statement *statement) {
-  Arena *arena = expander->arena;
   const Plane *nest = expander->nest;
-  int stores = is_widened(statement) ? count_reduced_stores(arena, nest, statement->probed) : 0;
-  if (stores > 0 && confine_reductions(arena, nest, statement->node) != stores) {
+  int stores = is_widened(statement) ? count_reduced_stores(expander->arena, nest, statement->probed) : 0;
+  if (stores > 0 && confine_reductions(expander->arena, nest, statement->node) != stores) {
     REFUSE(nest, statement->node->at,
            "this statement is widened, so its reduction must be a statement of its own");
     return false;
@@ -314,10 +312,8 @@ bool expand_nest(const Scope *scope, Plane *nest) {
   Expander expander = {scope, arena, nest, NODE(arena, NODE_BLOCK, NULL)};
   FOR_EACH(statement, nest->statements)
     if (statement->sweep > expander.boxes.count && !add_box(&expander, statement)) return false;
-  FOR_EACH(local, nest->locals)
-    if (needs_plane(local) && !add_plane(&expander, local)) return false;
-  FOR_EACH(statement, nest->statements)
-    if (!prepare_statement(&expander, statement)) return false;
+  if (ANY(local, nest->locals, needs_plane(local) && !add_plane(&expander, local))) return false;
+  if (!ALL(statement, nest->statements, prepare_statement(&expander, statement))) return false;
   for (int sweep = 1; sweep <= expander.boxes.count; sweep++) add_sweep(&expander, sweep);
   Node *sweeps = expander.is_guarded && nest->empty_flag
                      ? NODE(arena, NODE_IF, NULL, has_points(arena, nest, NULL), expander.block, NULL)

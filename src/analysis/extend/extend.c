@@ -42,8 +42,7 @@ static bool lower_scope(Scope *scope) {
   FOR_EACH(region, scope->regions)
     if (!find_nests(scope, region)) return false;
   if (!find_domains(scope) || !find_touches(scope) || !find_flows(scope) || !widen(scope)) return false;
-  FOR_EACH(statement, scope->statements)
-    if (!check_array_limits(statement)) return false;
+  if (!ALL(statement, scope->statements, check_array_limits(statement))) return false;
   FOR_EACH(nest, scope->nests)
     if (!form_sweeps(scope, nest)) return false;
   FOR_EACH(region, scope->regions) describe_region(scope, region);

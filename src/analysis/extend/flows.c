@@ -174,8 +174,7 @@ bool find_flows(Scope *scope) {
   FOR_EACH(nest, scope->nests) add_locals(scope, nest);
   FOR_EACH(writer, scope->statements) {
     add_shared_scalars(scope, writer);
-    FOR_EACH(touch, writer->touches)
-      if (touch->access->is_write && !add_flows_from(scope, touch)) return false;
+    if (ANY(touch, writer->touches, touch->access->is_write && !add_flows_from(scope, touch))) return false;
   }
   return true;
 }

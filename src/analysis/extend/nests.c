@@ -127,7 +127,7 @@ static bool add_nest(Scope *scope, ExtendRegion *region, Node *loop, bool is_con
   if (leads_to_inner_loop(arena, body)) {
     Node *inner = body.items[--body.count];
     if (!add_range(arena, nest, inner)) return false;
-    FOR_EACH_OF(statement, body_statements(arena, inner)) PUSH(arena, body, statement);
+    PUSH_ALL(arena, body, body_statements(arena, inner));
     KID(loop, LOOP_BODY) = inner;
   }
   if (!find_locals(scope, nest, body)) return false;

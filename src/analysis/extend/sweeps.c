@@ -40,8 +40,7 @@ static bool can_recompute(const Scope *scope, const Statement *statement) {
   FOR_EACH(local, nest->locals)
     FOR_EACH(writer, local->writers)
       if (CONTAINS(local->users, statement) && writer != statement && !writer->is_recomputed) return false;
-  FOR_EACH(flow, scope->flows)
-    if (flow.shared && flow.reader == statement) return false;
+  if (ANY(flow, scope->flows, flow.shared && flow.reader == statement)) return false;
   return !ANY(later, nest->statements,
               later->order > statement->order && interfere(scope, statement, later, true));
 }

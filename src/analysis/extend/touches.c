@@ -173,8 +173,7 @@ bool find_touches(Scope *scope) {
   Table copies = {0};
   Nest *probe = new_probe(scope, &copies);
   if (!run_probe(scope, probe)) return false;
-  FOR_EACH(region, scope->regions)
-    if (!find_loops(region, probe, &copies)) return false;
+  if (!ALL(region, scope->regions, find_loops(region, probe, &copies))) return false;
   scope->algebra = probe->algebra;
   scope->level = symbol_new(scope->algebra, (Symbol){SYMBOL_UNKNOWN, .depth = LEVEL_DEPTH});
   for (int axis = 0; axis < AXES; axis++)

@@ -1,8 +1,6 @@
 /* Widens each statement until it covers every read that can see its values. */
 #include "analysis/extend/model.h"
 
-#include <string.h>
-
 enum { MOST_COVERS = 64 };
 
 static Cover *cover_like(const Statement *statement, Cover model) {

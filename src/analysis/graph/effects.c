@@ -131,8 +131,7 @@ static Place target_of(Frame *frame, Node *pointer) {
 
 static bool is_set_again(const Node *node, const Var *var) {
   if (!node) return false;
-  FOR_EACH(kid, node->kids)
-    if (is_set_again(kid, var)) return true;
+  if (ANY(kid, node->kids, is_set_again(kid, var))) return true;
   return is_plain_assignment(node) && KID(node, 0)->var == var;
 }
 

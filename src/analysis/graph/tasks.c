@@ -1,7 +1,7 @@
 /* What one task uses. Sections stand for all that it does through arrays and pointers; with none, its code
  * must tell. */
 #include "analysis/analysis.h"
-#include "analysis/deferred/resizes.h"
+#include "analysis/deferred/deferred.h"
 #include "analysis/graph/graph.h"
 #include "ir/liveness.h"
 #include "ir/quota.h"
@@ -17,8 +17,7 @@ static bool is_named_in_pragma(const Unit *unit, const Var *var) {
       if (same(token.text, var->name)) return true;
       if (pragma->statement && table_find_name(&unit->macros, token.text))
         add_clause_inputs(unit, pragma->statement, token.text, &found);
-      FOR_EACH(input, found.inputs)
-        if (input.var == var) return true;
+      if (ANY(input, found.inputs, input.var == var)) return true;
     }
   }
   return false;

@@ -3,8 +3,6 @@
 #include "ir/print.h"
 #include "ir/quota.h"
 
-#include <stdlib.h>
-
 Access *access_new(Interpreter *in, Array *array, Node *node, Cond *when) {
   PUSH(in->arena, in->made,
        NEW(in->arena, Access, .array = array, .node = node, .loop = in->loop, .when = when,
@@ -30,8 +28,8 @@ void mark_updates(Interpreter *in, int first, int decided) {
  * pointers. */
 static bool is_fixed_text(Interpreter *in, Node *value) {
   if (node_contains_kind(value, NODE_CALL) || node_contains_kind(value, NODE_INDEX)) return false;
-  return !mentions_one_of(value, declared_variables(in->arena, in->nest->loop)) &&
-         !mentions_one_of(value, assigned_variables(in->arena, in->nest->loop));
+  return !node_mentions_any(value, declared_variables(in->arena, in->nest->loop)) &&
+         !node_mentions_any(value, assigned_variables(in->arena, in->nest->loop));
 }
 
 void mark_filled(Interpreter *in, int first, Node *node, Poly *value) {

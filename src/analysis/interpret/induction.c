@@ -56,7 +56,7 @@ static bool is_candidate(Interpreter *in, Node *loop, Induction *induction) {
   Step step;
   int64_t amount = 1;
   induction->is_stepped = changes == 1 && header_step(in, loop, var, &step) &&
-                          !mentions_one_of(step.amount, changed_in(in, loop)) &&
+                          !node_mentions_any(step.amount, changed_in(in, loop)) &&
                           !node_has_effects(in->arena, step.amount);
   if (induction->is_stepped && (!step.amount || node_constant(step.amount, &amount))) {
     induction->delta = poly_constant(in->algebra, step.op == OP_SUB ? -amount : amount);

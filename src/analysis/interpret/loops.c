@@ -34,8 +34,7 @@ void execute_body_and_step(Interpreter *in, Node *node) {
 /* A jump goes to a label or to a case. */
 static bool holds_label(const Node *node, const void *label) {
   if (!node) return false;
-  FOR_EACH(kid, node->kids)
-    if (holds_label(kid, label)) return true;
+  if (ANY(kid, node->kids, holds_label(kid, label))) return true;
   return node->kind == NODE_LABEL ? node->label == label : node->kind == NODE_CASE && node == label;
 }
 
@@ -91,7 +90,7 @@ static Cond *read_test_leaf(Cond *leaf, void *argument) {
   FOR_EACH(wrap, wraps) is_steady = is_steady && wrap.exact && falls_steadily(in, wrap.exact, &unused);
   if (!is_steady || leaf->kind == COND_ZERO || (leaf->kind == COND_NONZERO ? poly->from_data : step < 0))
     return leaf;
-  FOR_EACH(wrap, wraps) PUSH(in->arena, reader->wraps, wrap);
+  PUSH_ALL(in->arena, reader->wraps, wraps);
   return leaf->kind == COND_NONZERO ? as_inequality(reader, poly, step)
                                     : cond_leaf(in->algebra, leaf->kind, poly);
 }

@@ -114,8 +114,7 @@ static void execute_switch(Interpreter *in, Node *node) {
 
 static bool jumps_to(const Node *node, const Label *label) {
   if (!node) return false;
-  FOR_EACH(kid, node->kids)
-    if (jumps_to(kid, label)) return true;
+  if (ANY(kid, node->kids, jumps_to(kid, label))) return true;
   return node->kind == NODE_GOTO && node->label == label;
 }
 

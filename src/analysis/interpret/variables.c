@@ -71,10 +71,9 @@ Vars changed_in(Interpreter *in, const Node *loop) {
   Vars *changed = table_find_pointer(&in->changes, loop);
   if (changed) return *changed;
   changed = NEW(in->arena, Vars, 0);
-  for (int part = LOOP_TEST; part <= LOOP_BODY; part++) {
+  for (int part = LOOP_TEST; part <= LOOP_BODY; part++)
     FOR_EACH_OF(var, assigned_variables(in->arena, KID(loop, part)))
       if (variable_info(in, var)->slot >= 0) PUSH_UNIQUE(in->arena, *changed, var);
-  }
   table_put_pointer(in->arena, &in->changes, loop, changed);
   return *changed;
 }

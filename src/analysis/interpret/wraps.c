@@ -27,8 +27,7 @@ Poly *without_wraps(Interpreter *in, Poly *poly, Wraps *wraps) {
 
 void assume(Interpreter *in, Cond *when, Cond *holds, Location at, const char *what) {
   if (in->trial || holds == &cond_true) return;
-  FOR_EACH(earlier, in->nest->assumptions)
-    if (earlier.holds == holds && cond_extends(when, earlier.when)) return;
+  if (ANY(earlier, in->nest->assumptions, earlier.holds == holds && cond_extends(when, earlier.when))) return;
   PUSH(in->arena, in->nest->assumptions, (Assumption){when, holds, in->loop, at, what});
 }
 

@@ -98,7 +98,7 @@ static void lower_returns(Arena *arena, Node *body, Node *block) {
     PUSH(arena, block->kids, NEW(arena, Node, .kind = NODE_LABEL, .label = end));
     if (result) PUSH(arena, block->kids, node_var(arena, result));
   } else {
-    FOR_EACH(statement, last->kids) PUSH(arena, block->kids, statement);
+    PUSH_ALL(arena, block->kids, last->kids);
     if (!value) block->type = &type_void;
   }
 }

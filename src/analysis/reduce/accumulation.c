@@ -3,8 +3,7 @@
 
 static bool node_uses_lvalue(const Node *root, const Node *lvalue) {
   if (!root) return false;
-  if (node_equal(root, lvalue)) return true;
-  return ANY(kid, root->kids, node_uses_lvalue(kid, lvalue));
+  return node_equal(root, lvalue) || ANY(kid, root->kids, node_uses_lvalue(kid, lvalue));
 }
 
 void replace_lvalue(Arena *arena, Node *root, const Node *lvalue, const Node *value) {

@@ -3,8 +3,6 @@
 #include "ir/graph.h"
 #include "ir/print.h"
 
-#include <string.h>
-
 enum { MAX_EXPANSIONS = 8 };
 
 ReducedName name_of_lvalue(Arena *arena, const Node *lvalue) {

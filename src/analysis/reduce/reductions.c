@@ -64,8 +64,7 @@ static bool only_tests(const Node *parent, int operand) {
 static Node *other_use(const Finder *finder, Node *node, ReducedName name, bool is_section,
                        Accumulations own) {
   if (!node) return NULL;
-  FOR_EACH(accumulation, own)
-    if (accumulation->statement == node) return NULL;
+  if (ANY(accumulation, own, accumulation->statement == node)) return NULL;
   if (is_lvalue(node) && is_named(finder, node, name, false))
     return CONTAINS(finder->presets, node) && node->type->kind != TYPE_POINTER ? NULL : node;
   FOR_EACH(kid, node->kids) {
@@ -80,8 +79,7 @@ static Node *other_use(const Finder *finder, Node *node, ReducedName name, bool 
 
 static bool same_form(const Accumulation *a, const Accumulation *b) {
   if (a->kind != b->kind || a->op != b->op || a->followers.count != b->followers.count) return false;
-  FOR_EACH(follower, a->followers)
-    if (!node_equal(follower, b->followers.items[follower_index])) return false;
+  if (!ALL(follower, a->followers, node_equal(follower, b->followers.items[follower_index]))) return false;
   return a->kind != REDUCE_FUNCTION || (a->function == b->function && a->is_reversed == b->is_reversed);
 }
 
@@ -279,7 +277,8 @@ static Vars moving_variables(const Finder *finder) {
       Var *var = node->kind == NODE_DECLARE ? node->var
                  : node_target(node)        ? node_storage(node_target(node))
                                             : NULL;
-      if (var && !CONTAINS(moving, var) && (is_stepped_in_header(loop, var) || mentions_one_of(node, moving)))
+      if (var && !CONTAINS(moving, var) &&
+          (is_stepped_in_header(loop, var) || node_mentions_any(node, moving)))
         PUSH(finder->arena, moving, var);
     }
   }
@@ -296,7 +295,7 @@ static bool wraps_to_few(const Node *subscript) {
 static Node *revisited_array(const Finder *finder, Node *element) {
   Vars moving = moving_variables(finder);
   for (; element->kind == NODE_INDEX; element = node_without_implicit_casts(KID(element, 0))) {
-    if (mentions_one_of(KID(element, 1), moving) && !wraps_to_few(KID(element, 1))) return NULL;
+    if (node_mentions_any(KID(element, 1), moving) && !wraps_to_few(KID(element, 1))) return NULL;
     if (KID(element, 0)->kind != NODE_CAST) return KID(element, 0);
   }
   return element;
@@ -314,13 +313,12 @@ static Var *small_array_of(const Node *element) {
 /* y[i] += x[i] is a map; hist[bin[i]]++ and column[j] += a[i][j] are reductions. */
 static bool is_inferable_array(const Finder *finder, Node *element) {
   if (!small_array_of(element)) return false;
-  for (; element->kind == NODE_INDEX; element = node_without_casts(KID(element, 0))) {
+  for (; element->kind == NODE_INDEX; element = node_without_casts(KID(element, 0)))
     FOR_EACH_OF(node, nodes_under(finder->arena, KID(element, 1)))
       if (node->kind == NODE_VAR && is_stepped_in_header(finder->nest->loop, node->var) &&
           !node_contains_kind(KID(element, 1), NODE_INDEX) && KID(element, 1)->op != OP_MOD &&
           KID(element, 1)->op != OP_BIT_AND)
         return false;
-  }
   return element->kind == NODE_VAR;
 }
 
@@ -343,8 +341,7 @@ static void infer_from(Finder *finder, const Accumulation *seed, Nodes *tried) {
     reduced = is_inferable_array(finder, seed->target) ? node_var(arena, small_array_of(seed->target))
                                                        : revisited_array(finder, seed->target);
   if (seed->kind == REDUCE_FUNCTION || !reduced || !is_lvalue(reduced) || !is_fixed(finder, reduced)) return;
-  FOR_EACH(earlier, *tried)
-    if (node_equal(earlier, reduced)) return;
+  if (ANY(earlier, *tried, node_equal(earlier, reduced))) return;
   PUSH(arena, *tried, node_copy(arena, reduced));
   ReducedName name = name_of_lvalue(arena, reduced);
   Accumulations own = accumulations_into(finder, name, is_array);

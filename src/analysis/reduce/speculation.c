@@ -82,9 +82,7 @@ static bool is_made_anyway(const Access *access) {
 }
 
 static const Access *first_extra_access(const Array *array) {
-  FOR_EACH(access, array->accesses)
-    if (access->node->is_speculative && !is_made_anyway(access)) return access;
-  return NULL;
+  return FIND(access, array->accesses, access->node->is_speculative && !is_made_anyway(access));
 }
 
 static void keep_for_access(Nest *nest, const Access *access) {

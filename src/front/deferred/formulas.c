@@ -69,8 +69,7 @@ static const Formula *read_operation(Front *front, CXCursor cursor) {
   Cursors operands = cursor_operands(front, cursor);
   const Formula *kids[3] = {0};
   if (operands.count == 0 || operands.count > COUNT_OF(kids)) return NULL;
-  FOR_EACH(operand, operands)
-    if (!(kids[operand_index] = read_part(front, operand))) return NULL;
+  if (!ALL(operand, operands, (kids[operand_index] = read_part(front, operand)))) return NULL;
   if (is_transparent(front, cursor)) return kids[0];
   enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(cursor);
   switch (cursor.kind) {

@@ -2,8 +2,6 @@
  * or a parameter, the largest stretch of text that has no use of the array has the macro suspended. */
 #include "front/deferred/survey.h"
 
-#include <string.h>
-
 typedef struct {
   const DeferredArray *array;
   const Path *scope; /* the name is a macro until this ends */
@@ -24,8 +22,7 @@ typedef struct {
 /* For uses of the user's macros that an array's view does not survive. The wrapper has them expanded and
  * reads the unit again; a rewritten file must keep them, so there they are refused. */
 void bury(Front *front, Span text, Location at, const char *problem) {
-  FOR_EACH(earlier, front->unit->deferrals.buried)
-    if (span_holds(earlier, text.begin)) return;
+  if (ANY(earlier, front->unit->deferrals.buried, span_holds(earlier, text.begin))) return;
   PUSH(front->arena, front->unit->deferrals.buried, text);
   Diagnostic *error = report(&front->unit->diagnostics, SEVERITY_ERROR, at, "%s", problem);
   Token first = lexer_next(&(Lexer){front->arena, text.begin.file, text.begin.offset});

@@ -21,7 +21,7 @@ static Cursors neighbours(Front *front, const Shape *shape) {
   Cursors all = {0};
   FOR_EACH(statement, path->parent->siblings) {
     Cursors declared = statement.kind == CXCursor_DeclStmt ? cursor_children(front, statement) : (Cursors){0};
-    FOR_EACH(declaration, declared) PUSH(front->arena, all, declaration);
+    PUSH_ALL(front->arena, all, declared);
   }
   return all;
 }

@@ -4,7 +4,6 @@
 #include "plan/offload/offload.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 bool view_may_change(const Nest *nest, const Array *array) {
   return ANY(other, nest->arrays,

@@ -1,6 +1,6 @@
 /* A GPU has neither errno nor floating-point flags. A kernel tells the errors of libm from the results of its
  * calls, and reports the last. Where that cannot be done, the loop stays on the host. */
-#include "analysis/effects/environment.h"
+#include "analysis/effects/effects.h"
 #include "ir/print.h"
 #include "plan/gpu/gpu.h"
 
@@ -65,7 +65,6 @@ static Node *checked_call(Arena *arena, const Node *original) {
 }
 
 void check_device_calls(const Unit *unit, Node *code) {
-  Arena *arena = unit->arena;
-  FOR_EACH_OF(node, nodes_under(arena, code))
-    if (is_failing_call(unit, node)) *node = *checked_call(arena, node);
+  FOR_EACH_OF(node, nodes_under(unit->arena, code))
+    if (is_failing_call(unit, node)) *node = *checked_call(unit->arena, node);
 }

@@ -1,6 +1,6 @@
 /* Chooses a nest's kernels: which loops threads share, and along which of them neighbours lie. A kernel's
  * body is the nest's tree with those loops confined to a box. */
-#include "analysis/effects/environment.h"
+#include "analysis/effects/effects.h"
 #include "plan/cost.h"
 #include "plan/gpu/gpu.h"
 #include "plan/nest/choose.h"
@@ -11,8 +11,7 @@ enum { LARGEST_LOCAL = 1 << 13 };
 /* A thread can declare it as its own, which gives it another address. */
 static bool can_be_local(const Nest *nest, Arrays group) {
   const Var *var = group.items[0]->var;
-  FOR_EACH(array, group)
-    if (!array->is_discarded || array->needs_copy_in || array->var != var) return false;
+  if (ANY(array, group, !array->is_discarded || array->needs_copy_in || array->var != var)) return false;
   return var && find_capture(nest->captures, var) && var->type->size > 0 &&
          var->type->size <= LARGEST_LOCAL && !observes_addresses(nest);
 }
@@ -46,11 +45,10 @@ static bool partials_commute(const Nest *nest) {
 
 /* The loop that ends the body, if only declarations that may be repeated come before it. */
 static Loop *perfect_inner(const Nest *nest, const Loop *outer) {
-  Arena *arena = nest->unit->arena;
-  Nodes statements = node_statements(arena, KID(outer->node, LOOP_BODY));
+  Nodes statements = node_statements(nest->unit->arena, KID(outer->node, LOOP_BODY));
   FOR_EACH(statement, statements) {
     if (statement_index == statements.count - 1) return loop_at(nest, statement);
-    FOR_EACH_OF(node, nodes_under(arena, statement))
+    FOR_EACH_OF(node, nodes_under(nest->unit->arena, statement))
       if (node->reduction ||
           (node_target(node) && find_capture(nest->captures, node_storage(node_target(node)))))
         return NULL;

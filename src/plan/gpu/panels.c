@@ -70,9 +70,7 @@ static Panels find_panels(const Nest *nest, const GpuKernel *kernel, const Loop 
 
 Loop *loop_with_panels(const Nest *nest, const GpuKernel *kernel) {
   if (kernel->loops.count != 2) return NULL;
-  FOR_EACH(loop, nest->loops)
-    if (!CONTAINS(kernel->loops, loop) && find_panels(nest, kernel, loop).count > 0) return loop;
-  return NULL;
+  return FIND(loop, nest->loops, !CONTAINS(kernel->loops, loop) && find_panels(nest, kernel, loop).count > 0);
 }
 
 static Node *panel_call(Node *call, int panel) {

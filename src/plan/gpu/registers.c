@@ -18,9 +18,8 @@ static bool is_plain(const Rotation *rotation, const Access *access) {
 }
 
 static Node *assignment_to(const Rotation *rotation, const Access *write) {
-  FOR_EACH_OF(node, nodes_under(rotation->nest->unit->arena, rotation->loop->node))
-    if (node->kind == NODE_ASSIGN && KID(node, 0) == write->node) return node;
-  return NULL;
+  return FIND(node, nodes_under(rotation->nest->unit->arena, rotation->loop->node),
+              node->kind == NODE_ASSIGN && KID(node, 0) == write->node);
 }
 
 /* The array's one write, or any read if it never changes. */

@@ -55,7 +55,7 @@ static Directive *fused_directive(Arena *arena, Constructs run, const char *titl
                              .end = first->end, .target = first->target, .more_targets = first->more_targets,
                              .assumes_noalias = run.count == 1 && first->assumes_noalias);
   FOR_EACH(stage, run) {
-    FOR_EACH(clause, stage->directive->reductions) PUSH(arena, directive->reductions, clause);
+    PUSH_ALL(arena, directive->reductions, stage->directive->reductions);
     directive->infers_reductions |= stage->directive->infers_reductions;
   }
   return directive;
@@ -65,8 +65,7 @@ static Directive *fused_directive(Arena *arena, Constructs run, const char *titl
 static bool is_reached_outside(Arena *arena, const Node *node, Constructs run, const char *name,
                                bool is_pointer) {
   if (!node) return false;
-  FOR_EACH(stage, run)
-    if (stage->site == node) return false;
+  if (ANY(stage, run, stage->site == node)) return false;
   if ((node->kind == NODE_INDEX && (is_pointer || !node_storage(node))) ||
       (node->kind == NODE_CALL && !is_harmless_call(node)) ||
       ((node->kind == NODE_VAR || node->kind == NODE_MEMBER) && same(node_text(arena, node), name)))
@@ -91,7 +90,7 @@ Construct *stand_in_for(Grouper *grouper, const Construct *group, Constructs sta
   Construct *construct =
       construct_new(grouper->unit, fused_directive(grouper->arena, stages, title), group->name);
   construct->stage.is_queued = construct->stage.follows_tables = true;
-  FOR_EACH(stage, stages) PUSH(grouper->arena, construct->stage.fuses, stage);
+  PUSH_ALL(grouper->arena, construct->stage.fuses, stages);
   return construct;
 }
 
@@ -132,8 +131,7 @@ static void try_fusion(Grouper *grouper, Construct *group, Constructs run, Strin
 
 static void fuse_in(Grouper *grouper, Construct *group, Node *node, Strings temporaries) {
   Constructs run = {0};
-  FOR_EACH(scope, group->group->scopes)
-    if (KID(scope->site, 0) == node) return;
+  if (ANY(scope, group->group->scopes, KID(scope->site, 0) == node)) return;
   for (int i = 0; i <= node->kids.count; i++) {
     Node *kid = i < node->kids.count ? KID(node, i) : NULL;
     Construct *stage = table_find_pointer(&grouper->stages, kid);

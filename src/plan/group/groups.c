@@ -162,9 +162,8 @@ static bool has_temporaries(const Node *statement) {
 }
 
 static Construct *group_of(const Grouper *grouper, const Node *statement) {
-  FOR_EACH(construct, grouper->groups)
-    if (construct->site->kids.count == 1 && KID(construct->site, 0) == statement) return construct;
-  return NULL;
+  return FIND(construct, grouper->groups,
+              construct->site->kids.count == 1 && KID(construct->site, 0) == statement);
 }
 
 static bool try_alone(Grouper *grouper, Node *statement, Function *owner, const Directive *enclosing);
@@ -314,6 +313,6 @@ Constructs plan_groups(Unit *unit, Constructs constructs) {
       if (!stage->name) PUSH_UNIQUE(unit->arena, result, stage);
   FOR_EACH(construct, grouper.groups)
     FOR_EACH(fused, construct->group->fused) PUSH_UNIQUE(unit->arena, result, fused);
-  FOR_EACH(construct, grouper.groups) PUSH(unit->arena, result, construct);
+  PUSH_ALL(unit->arena, result, grouper.groups);
   return result;
 }

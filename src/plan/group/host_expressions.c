@@ -8,8 +8,7 @@ Node *queue_call(HostCode *host, Intrinsic function) {
 }
 
 void note_wait(HostCode *host, Location at, const char *reason) {
-  FOR_EACH(wait, host->group->waits)
-    if (same(wait.reason, reason)) return;
+  if (ANY(wait, host->group->waits, same(wait.reason, reason))) return;
   PUSH(host->arena, host->group->waits, (Wait){at, reason});
 }
 
@@ -81,9 +80,7 @@ static Node *host_access(HostCode *host, Node *lvalue, int64_t offset, int64_t s
 }
 
 Clone *find_clone(const Group *group, const Function *function) {
-  FOR_EACH(clone, group->clones)
-    if (clone->function == function) return clone;
-  return NULL;
+  return FIND(clone, group->clones, clone->function == function);
 }
 
 /* Calls are followed `depth` deep. */

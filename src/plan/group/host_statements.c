@@ -33,8 +33,7 @@ static Node *host_stored_call(HostCode *host, Node *statement) {
 static bool needs_value_at_launch(const Construct *stage, const Capture *capture) {
   FOR_EACH(reduction, stage->nest->reductions) {
     if (reduction->value.target->var == capture->var) return false;
-    FOR_EACH(follower, reduction->followers)
-      if (follower.target->var == capture->var) return false;
+    if (ANY(follower, reduction->followers, follower.target->var == capture->var)) return false;
   }
   return capture->is_read;
 }

@@ -32,8 +32,7 @@ static bool is_used_outside_nests(const Node *node, Constructs nests, const Var 
   FOR_EACH(inner, nests)
     if (inner->site == node)
       return find_capture(inner->nest->captures, var) && find_capture(inner->nest->captures, var)->is_read;
-  FOR_EACH(kid, node->kids)
-    if (kid && is_used_outside_nests(kid, nests, var)) return true;
+  if (ANY(kid, node->kids, kid && is_used_outside_nests(kid, nests, var))) return true;
   return node->var == var && node->kind != NODE_DECLARE;
 }
 
@@ -48,8 +47,7 @@ static bool has_columns(Arena *arena, const Construct *region) {
     FOR_EACH(loop, loops)
       if (!can_merge(arena, loop, first.items[loop_index]) || !can_go_outside(arena, loop, region->site))
         return false;
-    FOR_EACH(var, assigned)
-      if (is_used_outside_nests(region->site, region->delegates, var)) return false;
+    if (ANY(var, assigned, is_used_outside_nests(region->site, region->delegates, var))) return false;
   }
   return true;
 }
@@ -64,8 +62,7 @@ static Node *point_of(Arena *arena, Node *nest, Nodes first) {
 
 static Node *with_points(Arena *arena, Node *node, Constructs nests, Nodes first) {
   if (!node) return NULL;
-  FOR_EACH(inner, nests)
-    if (inner->site == node) return point_of(arena, node, first);
+  if (ANY(inner, nests, inner->site == node)) return point_of(arena, node, first);
   Node *copy = node_detach(arena, node);
   FOR_EACH(kid, node->kids) KID(copy, kid_index) = with_points(arena, kid, nests, first);
   return copy;

@@ -1,10 +1,8 @@
 /* What keeps statements out of a group, whose code is printed into a function of its own. */
-#include "analysis/effects/environment.h"
+#include "analysis/effects/effects.h"
 #include "ir/graph.h"
 #include "ir/identity.h"
 #include "plan/group/grouping.h"
-
-#include <string.h>
 
 /* A function without stages is cloned only so that its few accesses need not end the wait. */
 enum { LARGEST_HELPER = 2000, LARGEST_STATEMENT = 50000 };
@@ -138,8 +136,7 @@ static const char *clause_obstacle(Grouper *grouper, const Directive *directive,
     moves &= !unit_has_remote_target(grouper->unit) || is_movable(grouper->unit, size, statement, 0);
   if (!moves) return "a clause whose value is not known before the first loop";
   if (directive->target == TARGET_SERIAL) return "a loop whose target is serial";
-  FOR_EACH(clause, directive->reductions)
-    if (clause.target.ranges.count > 0) return "the reduction of a section";
+  if (ANY(clause, directive->reductions, clause.target.ranges.count > 0)) return "the reduction of a section";
   FOR_EACH(section, directive->privates)
     if (section.ranges.count > 0) return "a private section";
   return directive->kind > DIRECTIVE_MOVE ? directive->title : NULL;
@@ -258,8 +255,7 @@ static bool can_clone(Grouper *grouper, Function *function) {
     return false;
   FOR_EACH(pragma, grouper->unit->pragmas)
     if (pragma->above_function == function && pragma->directive) return false;
-  FOR_EACH(parameter, function->parameters)
-    if (!is_printable(parameter->type)) return false;
+  if (!ALL(parameter, function->parameters, is_printable(parameter->type))) return false;
   Node *code = BLOCK(grouper->arena, function->prologue, function->body);
   return !obstacle_under(grouper, code, function, NULL).reason &&
          (reaches_stage(grouper, function) || is_small_helper(grouper, function));

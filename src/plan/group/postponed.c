@@ -16,7 +16,7 @@ static bool is_simple(Arena *arena, Node *node, Vars late, bool is_conditional) 
   if (!node) return true;
   if (is_lvalue(node))
     return type_is_scalar(node->type) && has_address(node) &&
-           (node->kind == NODE_VAR || (!is_conditional && !mentions_any(node, late) && node_root(node) &&
+           (node->kind == NODE_VAR || (!is_conditional && !node_mentions_any(node, late) && node_root(node) &&
                                        !node_has_effects(arena, node)));
   bool is_sequenced = node->kind == NODE_IF || node->kind == NODE_CONDITIONAL || node->op == OP_AND ||
                       node->op == OP_OR || node->op == OP_COMMA;
@@ -28,7 +28,7 @@ static bool is_simple(Arena *arena, Node *node, Vars late, bool is_conditional) 
 
 /* A store through a pointer must be the last thing that the statement does: a read might need it. */
 bool can_postpone(Arena *arena, Node *statement, Vars late) {
-  if (!(node_target(statement) || statement->kind == NODE_IF) || !mentions_any(statement, late) ||
+  if (!(node_target(statement) || statement->kind == NODE_IF) || !node_mentions_any(statement, late) ||
       !is_simple(arena, statement, late, false))
     return false;
   Nodes all = nodes_under(arena, statement), targets = {0};
@@ -44,8 +44,7 @@ bool can_postpone(Arena *arena, Node *statement, Vars late) {
 /* What a postponed statement assigns is late too. */
 static void spread_lateness(Arena *arena, Node *node, Constructs stages, Vars *late) {
   if (!node) return;
-  FOR_EACH(stage, stages)
-    if (stage->site == node) return;
+  if (ANY(stage, stages, stage->site == node)) return;
   Vars assigned = can_postpone(arena, node, *late) ? assigned_variables(arena, node) : (Vars){0};
   FOR_EACH(var, assigned) PUSH_UNIQUE(arena, *late, var);
   FOR_EACH(kid, node->kids)

@@ -49,9 +49,8 @@ static Target auxiliary_target(const Unit *unit) {
 }
 
 static Construct *try_stage(Grouper *grouper, Node *statement, const Function *owner) {
-  Arena *arena = grouper->arena;
   Directive *directive =
-      NEW(arena, Directive, .kind = DIRECTIVE_MAP, .title = "unannotated", .at = statement->at,
+      NEW(grouper->arena, Directive, .kind = DIRECTIVE_MAP, .title = "unannotated", .at = statement->at,
           .end = statement->at, .target = auxiliary_target(grouper->unit),
           .more_targets = grouper->unit->targets & ~(1U << TARGET_SERIAL));
   Construct *stage = construct_new(grouper->unit, directive, NULL);
@@ -59,7 +58,7 @@ static Construct *try_stage(Grouper *grouper, Node *statement, const Function *o
   stage->site = statement;
   stage->stage.is_queued = stage->stage.follows_tables = true;
   stage->stage.is_optional = moves_own_bytes(grouper->unit, statement);
-  stage->loop = as_loop(arena, statement);
+  stage->loop = as_loop(grouper->arena, statement);
   if (!stage->loop) return stage;
   analyse_as_parallel(stage);
   if (verdict_is_fast(stage->verdict)) plan_launches(stage);

@@ -1,7 +1,6 @@
 /* The recipe for a nest on the processor. */
 #include "plan/nest/choose.h"
-
-#include "analysis/effects/environment.h"
+#include "analysis/effects/effects.h"
 #include "ir/walk.h"
 #include "plan/cost.h"
 

@@ -3,8 +3,6 @@
 #include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
 
-#include <stdlib.h>
-
 typedef enum { IS_FALSE, IS_TRUE, IS_OPEN } Truth;
 
 /* The interior is from the greatest of `starts` to before the least of `ends`. */

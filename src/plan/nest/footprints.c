@@ -6,8 +6,6 @@
 #include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
 
-#include <stdlib.h>
-
 enum { MOST_FOOTPRINTS = 256, MOST_SHIFTS = 32 };
 
 typedef struct {
@@ -49,7 +47,7 @@ static Array *empty_twin(Arena *arena, const Array *array) {
 static Access *copy_access(Arena *arena, const Access *access) {
   Access *copy = arena_copy(arena, access, sizeof *access);
   copy->index = (Polys){0};
-  FOR_EACH(index, access->index) PUSH(arena, copy->index, index);
+  PUSH_ALL(arena, copy->index, access->index);
   return copy;
 }
 
@@ -248,9 +246,8 @@ static void trace_part(Launch *launch, Part *part) {
   Arena *arena = nest->unit->arena;
   Tracer tracer = {launch, nest, arena, nest->algebra, part};
   int shifts = 0;
-  FOR_EACH(statement, part->excluded) {
+  FOR_EACH(statement, part->excluded)
     FOR_EACH_OF(node, nodes_under(arena, statement)) table_put_pointer(arena, &tracer.excluded, node, node);
-  }
   FOR_EACH(array, nest->arrays) {
     if (!is_shared_data(array) || array->is_forwarded || (array->reduction && array->reduction->is_array))
       continue;

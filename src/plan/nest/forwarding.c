@@ -2,11 +2,9 @@
  * fills and later nests read at small offsets is computed again at each read, if that costs little: the
  * compiler then shares the equal terms, and one loop is left, whose arithmetic overlaps its memory traffic.
  */
-#include "analysis/effects/environment.h"
+#include "analysis/effects/effects.h"
 #include "plan/cost.h"
 #include "plan/nest/lowering.h"
-
-#include <string.h>
 
 enum { LARGEST_COPY = 20000 }; /* nodes */
 
@@ -161,9 +159,8 @@ static bool has_steady_operands(Nest *nest, const Producer *producer) {
 
 /* Points that no reader needs would not be computed, so the nest may not change errno or the flags. */
 static Producer *as_producer(Nest *nest, Array *array, const Access *write) {
-  Arena *arena = nest->unit->arena;
   if (!is_forwardable(nest, array) || !access_is_unconditional(nest->algebra, write)) return NULL;
-  Producer *producer = NEW(arena, Producer, array, write, loops_around(arena, write));
+  Producer *producer = NEW(nest->unit->arena, Producer, array, write, loops_around(nest->unit->arena, write));
   if (producer->loops.count == 0 || producer->loops.count > BOX_SIDES ||
       !(producer->store = sole_store(nest, producer)) || !has_steady_operands(nest, producer) ||
       changes_status(nest->unit, producer->loops.items[0]->node))
@@ -175,8 +172,7 @@ static Producer *as_producer(Nest *nest, Array *array, const Access *write) {
 
 static void add_instance(Arena *arena, Producer *producer, Shift from, Shift by) {
   for (int i = 0; i < BOX_SIDES; i++) by.by[i] += from.by[i];
-  FOR_EACH(known, producer->instances)
-    if (memcmp(&known, &by, sizeof by) == 0) return;
+  if (ANY(known, producer->instances, memcmp(&known, &by, sizeof by) == 0)) return;
   PUSH(arena, producer->instances, by);
 }
 
@@ -223,7 +219,7 @@ static Node *recomputed(Nest *nest, const Producer *producer, const Access *read
          statement == producer->store ? node_convert(arena, read->node->type, KID(statement, 1)) : statement);
   declare_own_scratch(arena, code, &renamed, block);
   code = node_clone(arena, code, &renamed);
-  FOR_EACH(statement, code->kids) PUSH(arena, block->kids, statement);
+  PUSH_ALL(arena, block->kids, code->kids);
   return block;
 }
 

@@ -61,15 +61,13 @@ bool wants_jam(const Launch *launch, const Loop *rows) {
       nest_has_partials(nest) || window_count(launch) > 0 || !loop_has_constant_steps(arena, rows) ||
       writes_buffer(launch, inner))
     return false;
-  return !mentions_any(header_of(arena, inner->node), rows->stepped) && loop_restarts(arena, inner) &&
+  return !node_mentions_any(header_of(arena, inner->node), rows->stepped) && loop_restarts(arena, inner) &&
          !has_edges(launch, inner) && final_store(arena, KID(inner->node, LOOP_BODY)) &&
          rows_share_reads(nest, inner);
 }
 
 static Node *first_loop(Arena *arena, Node *code) {
-  FOR_EACH_OF(node, nodes_under(arena, code))
-    if (node->kind == NODE_LOOP) return node;
-  return NULL;
+  return FIND(node, nodes_under(arena, code), node->kind == NODE_LOOP);
 }
 
 /* The upper row stores last, so that the compiler sees no store between the loads of the two. */

@@ -192,8 +192,7 @@ static bool add_private_scratch(RoleFinder *finder) {
   FOR_EACH(group, finder->nest->private_groups) {
     FOR_EACH(array, group) {
       if (!array->is_discarded || array->needs_copy_in || !can_relocate(array)) return false;
-      FOR_EACH(access, array->accesses)
-        if (!loop_encloses(finder->layout->loop, access->loop)) return false;
+      if (!ALL(access, array->accesses, loop_encloses(finder->layout->loop, access->loop))) return false;
     }
     PUSH(finder->arena, finder->layout->scratch, (LaneScratch){group, .window = group_index});
   }
@@ -217,8 +216,7 @@ static bool assign_roles(const Nest *nest, Lanes *layout) {
   add_counters(&finder, layout->loop);
   add_counters(&finder, layout->rows);
   if (!assign_block(&finder, layout->program) || !add_private_scratch(&finder)) return false;
-  FOR_EACH(stray, finder.strays)
-    if (role_of(layout, stray->var) != LANE_LOCAL) return false;
+  if (ANY(stray, finder.strays, role_of(layout, stray->var) != LANE_LOCAL)) return false;
   FOR_EACH(var, finder.varying)
     if (!assign_variable(&finder, var, declared)) return false;
   return true;

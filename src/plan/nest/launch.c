@@ -1,6 +1,6 @@
 /* Makes a fast loop's launch: prepares a copy of its nest, chooses a schedule, finds the footprints, and
  * lowers. */
-#include "analysis/effects/environment.h"
+#include "analysis/effects/effects.h"
 #include "analysis/extend/extend.h"
 #include "ir/offload.h"
 #include "plan/cost.h"

@@ -55,8 +55,8 @@ static bool writes_several_edges(const PartFinder *finder, const Loop *loop) {
 
 static void add_part(PartFinder *finder) {
   Part *part = NEW(finder->arena, Part, 0);
-  FOR_EACH(loop, finder->loops) PUSH(finder->arena, part->loops, loop);
-  FOR_EACH(statement, finder->excluded) PUSH(finder->arena, part->excluded, statement);
+  PUSH_ALL(finder->arena, part->loops, finder->loops);
+  PUSH_ALL(finder->arena, part->excluded, finder->excluded);
   PUSH(finder->arena, finder->parts, part);
 }
 
@@ -106,8 +106,7 @@ Parts choose_parts(const Launch *launch) {
 Schedule with_part(Arena *arena, Schedule schedule, const Part *part, TransformKind kind) {
   Loops band = schedule_band(arena, schedule);
   FOR_EACH(loop, part->loops) {
-    bool is_distributed = false;
-    FOR_EACH(statement, part->excluded) is_distributed |= node_contains(loop->node, statement);
+    bool is_distributed = ANY(statement, part->excluded, node_contains(loop->node, statement));
     if (is_distributed && !schedule_find(schedule, TRANSFORM_DISTRIBUTE, loop))
       schedule = schedule_with(arena, schedule, (Transform){TRANSFORM_DISTRIBUTE, loop});
     if (!CONTAINS(band, loop) && !schedule_find(schedule, kind, loop))

@@ -1,5 +1,5 @@
 /* Shapes loops so that the C compiler vectorises them. */
-#include "analysis/effects/environment.h"
+#include "analysis/effects/effects.h"
 #include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
 
@@ -52,12 +52,11 @@ static Intrinsic extremum_for(const char *name) {
 /* Their comparisons raise a flag for NaN, which fmin and fmax do not. */
 static void use_vector_extrema(Launch *launch) {
   Nest *nest = launch->nest;
-  Arena *arena = nest->unit->arena;
-  FOR_EACH_OF(node, nodes_under(arena, nest->loop)) {
+  FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop)) {
     const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
     if (!is_library_math(callee) || !word_in(callee->name, "fmin fmax fminf fmaxf")) continue;
     if (!nest->unit->environment.reads_flags)
-      KID(node, 0) = node_intrinsic(arena, extremum_for(callee->name), 0);
+      KID(node, 0) = node_intrinsic(nest->unit->arena, extremum_for(callee->name), 0);
     launch->uses_fmin_or_fmax = true;
   }
   FOR_EACH(reduction, nest->reductions) launch->uses_fmin_or_fmax |= reduction->kind == REDUCE_IGNORING_NAN;

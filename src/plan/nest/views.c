@@ -144,9 +144,8 @@ void redirect_section(Lowering *lowering, Node *code, int section, SectionUpdate
 }
 
 void redirect_private_memory(Lowering *lowering) {
-  Arena *arena = lowering->arena;
   FOR_EACH(group, lowering->nest->private_groups)
-    redirect_group(arena, group, window_numbered(arena, group_index));
+    redirect_group(lowering->arena, group, window_numbered(lowering->arena, group_index));
   for (int i = 0; i < lowering->launch->sections.count; i++)
     redirect_section(lowering, lowering->nest->loop, i, NULL);
 }

@@ -79,11 +79,10 @@ static void confine_to_ends(Lowering *lowering, const Loop *inner) {
 }
 
 static CountedLoop within_row(Lowering *lowering, Loop *loop) {
-  Arena *arena = lowering->arena;
   CountedLoop counted = restrict_to_box(lowering, loop, loop->depth - 1);
   if (loop->depth == 1) return counted;
-  Node *rest = index_operation(arena, OP_SUB, row_length(lowering, loop), counted.first);
-  counted.count = CALL(arena, INTRINSIC_MIN, counted.count, rest);
+  Node *rest = index_operation(lowering->arena, OP_SUB, row_length(lowering, loop), counted.first);
+  counted.count = CALL(lowering->arena, INTRINSIC_MIN, counted.count, rest);
   return counted;
 }
 

@@ -4,8 +4,6 @@
 #include "ir/walk.h"
 #include "plan/offload/offload.h"
 
-#include <string.h>
-
 static bool is_pointer(const Node *node) { return node->type && node->type->kind == TYPE_POINTER; }
 
 static bool is_null(Node *node) {
@@ -33,7 +31,7 @@ static bool takes_address_for_number(Node *node) {
 static void add_callee(Arena *arena, Function *function, Functions *seen, Nodes *all) {
   if (!function || CONTAINS(*seen, function)) return;
   PUSH(arena, *seen, function);
-  FOR_EACH_OF(node, nodes_under(arena, function->body)) PUSH(arena, *all, node);
+  PUSH_ALL(arena, *all, nodes_under(arena, function->body));
 }
 
 /* Its own nodes come first. Those of the functions that were not inlined follow. */
@@ -63,7 +61,6 @@ bool orders_addresses(const Nest *nest) {
 }
 
 Wait identity_obstacle(const Nest *nest) {
-  Arena *arena = nest->unit->arena;
   int own = node_count(nest->loop);
   Nodes all = all_code(nest);
   bool observes = observes_addresses(nest);
@@ -71,12 +68,12 @@ Wait identity_obstacle(const Nest *nest) {
     Location at = node->at.file ? node->at : nest->site->at;
     FOR_EACH(kid, node->kids)
       if (kid && kid->kind == NODE_FUNCTION && (node->kind != NODE_CALL || kid_index > 0))
-        return (Wait){at, format(arena, "it uses the address of '%s'", kid->function->name)};
+        return (Wait){at, format(nest->unit->arena, "it uses the address of '%s'", kid->function->name)};
     if (observes && node->kind == NODE_LITERAL && node->type && type_is_array(node->type))
       return (Wait){at, "the address of a string may matter"};
     if (observes && node->var && node->var->storage != STORAGE_AUTOMATIC && !node->var->is_size &&
         (node->kind == NODE_DECLARE || node_index >= own))
-      return (Wait){at, format(arena, "the address of '%s' may matter", node->var->name)};
+      return (Wait){at, format(nest->unit->arena, "the address of '%s' may matter", node->var->name)};
   }
   return (Wait){0};
 }

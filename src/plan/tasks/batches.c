@@ -42,16 +42,15 @@ static void add_captures(Construct *construct, Vars variables) {
 }
 
 static Construct *construct_of_batch(Unit *unit, Batch *batch) {
-  Arena *arena = unit->arena;
   const Task *first = batch->tasks.items[0];
   Construct *construct = construct_new(
       unit, batch->tasks.count > 1 ? batch->graph->directive : first->construct->directive, NULL);
   construct->batch = batch;
   construct->begin = statement_insertion_point(first->statement);
-  construct->site = NEW(arena, Node, .kind = NODE_BLOCK, .begin = first->statement->begin,
+  construct->site = NEW(unit->arena, Node, .kind = NODE_BLOCK, .begin = first->statement->begin,
                         .end = LAST(batch->tasks)->statement->end, .owner = first->statement->owner);
   FOR_EACH(task, batch->tasks) {
-    PUSH(arena, construct->site->kids, task->statement);
+    PUSH(unit->arena, construct->site->kids, task->statement);
     if (batch->tasks.count == 1) continue;
     add_captures(construct, task->variables);
     add_captures(construct, task->constants);

@@ -11,8 +11,7 @@ typedef VEC(Datum) Data;
 
 static void add_finding(const Task *task, const char *label, const char *text, const Task *after) {
   Construct *construct = task->construct;
-  FOR_EACH(known, construct->findings)
-    if (same(known.label, label) && same(known.text, text)) return;
+  if (ANY(known, construct->findings, same(known.label, label) && same(known.text, text))) return;
   PUSH(construct->unit->arena, construct->findings, (Finding){label, text, after ? after->construct : NULL});
 }
 

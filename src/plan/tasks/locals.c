@@ -13,8 +13,7 @@ static bool may_write(const Splitter *splitter, const Node *call) {
 
 bool calls_writer(Splitter *splitter, const Node *node) {
   if (!node) return false;
-  FOR_EACH(kid, node->kids)
-    if (calls_writer(splitter, kid)) return true;
+  if (ANY(kid, node->kids, calls_writer(splitter, kid))) return true;
   return node->kind == NODE_CALL && !is_self_call(splitter->recursion, node) && may_write(splitter, node);
 }
 

@@ -1,5 +1,5 @@
 /* A task that runs on another thread is printed into a function of its own, with its loops' launches. */
-#include "analysis/effects/environment.h"
+#include "analysis/effects/effects.h"
 #include "plan/group/grouping.h"
 #include "plan/tasks/graphs.h"
 
@@ -8,8 +8,7 @@ static bool is_entered(const Node *node, bool in_switch, Nodes all) {
   int jumps = 0;
   if (node->kind == NODE_LABEL)
     FOR_EACH(other, all) jumps += other->kind == NODE_GOTO && other->label == node->label;
-  FOR_EACH(kid, node->kids)
-    if (is_entered(kid, in_switch || node->kind == NODE_SWITCH, all)) return true;
+  if (ANY(kid, node->kids, is_entered(kid, in_switch || node->kind == NODE_SWITCH, all))) return true;
   return node->kind == NODE_LABEL ? jumps < node->label->uses : node->kind == NODE_CASE && !in_switch;
 }
 

@@ -35,9 +35,9 @@ typedef struct {
 /* Returns whether `into` has grown. */
 static bool merge(Arena *arena, Pending *into, Pending from) {
   Pending both = {into->has_tasks || from.has_tasks};
-  FOR_EACH(var, into->late) PUSH(arena, both.late, var);
+  PUSH_ALL(arena, both.late, into->late);
   FOR_EACH(var, from.late) PUSH_UNIQUE(arena, both.late, var);
-  FOR_EACH(store, into->stores) PUSH(arena, both.stores, store);
+  PUSH_ALL(arena, both.stores, into->stores);
   FOR_EACH(store, from.stores) PUSH_UNIQUE(arena, both.stores, store);
   bool has_grown = both.has_tasks != into->has_tasks || both.late.count > into->late.count ||
                    both.stores.count > into->stores.count;

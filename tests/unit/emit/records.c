@@ -1,6 +1,5 @@
+#include "engine/engine.h"
 #include "tests/unit/compilation.h"
-
-#include "engine/replacements.h"
 
 SUITE_WITH_ARENA(records);
 

@@ -1,8 +1,7 @@
-#include "tests/unit/compilation.h"
-
-#include "engine/verify.h"
+#include "engine/engine.h"
 #include "ir/walk.h"
 #include "poly/poly.h"
+#include "tests/unit/compilation.h"
 
 SUITE_WITH_ARENA(passes);
 

@@ -1,11 +1,9 @@
 /* Random nests whose dependences have constant distances, for which the textbook rules say what is legal. */
-#include "tests/unit/compilation.h"
-
 #include "analysis/effects/effects.h"
-#include "analysis/effects/environment.h"
 #include "plan/plan.h"
 #include "poly/poly.h"
 #include "pragmas/pragmas.h"
+#include "tests/unit/compilation.h"
 
 SUITE_WITH_ARENA(legality);
 

@@ -1,8 +1,6 @@
 /* The uses of a call: a library function's by its signature, a small visible one's by its body. */
 #include "plan/offload/resident/run.h"
 
-#include <string.h>
-
 enum { DEEPEST_CALL = 4 };
 
 /* Beyond the C library's table, since only their arguments are known. */

@@ -71,7 +71,7 @@ Node *with_pins(Grouper *grouper, Node *statement, Node *code, Functions *callee
   if (statement->kind == NODE_LOOP) uses = use_of_everything(arena);
   Nodes calls = {0};
   PUSH(arena, calls, CALL(arena, INTRINSIC_PAUSE, node_intrinsic(arena, INTRINSIC_QUEUE, 0)));
-  FOR_EACH(call, uses.calls) PUSH(arena, calls, call);
+  PUSH_ALL(arena, calls, uses.calls);
   uses.calls = calls;
   HostSite site = {statement, uses, .in_block = statement->kind == NODE_DECLARE,
                    .releases_pins = !node_contains_kind(statement, NODE_LABEL)};

@@ -2,8 +2,7 @@
 #include "plan/offload/resident/resident.h"
 
 static bool is_site_of(const Construct *construct, const Node *statement) {
-  FOR_EACH(nest, construct->delegates)
-    if (is_site_of(nest, statement)) return true;
+  if (ANY(nest, construct->delegates, is_site_of(nest, statement))) return true;
   if (placement_kind(construct) == PLACEMENT_ON_HOST) return construct->placement->statement == statement;
   return (construct->launch || (construct->group && construct->group->body)) && construct->site &&
          (construct->group ? CONTAINS(construct->site->kids, statement)

@@ -1,9 +1,12 @@
-/* Inputs that can be read only once: standard input, other descriptors, and named pipes. */
+/* Reading a compiler line's inputs, to find those that are annotated. */
 #pragma once
 
 #include "base/text.h"
-
+#include "driver/cc_line.h"
+#include "driver/text_scan.h"
 #include <sys/types.h>
+
+/* streams.c. Inputs that can be read only once: standard input, other descriptors, and named pipes. */
 
 typedef struct {
   const char *path;
@@ -25,3 +28,17 @@ const HeldPipe *streams_pipe(const HeldStreams *held, const char *path);
 void streams_rewind(const HeldStreams *held, Strings arguments);
 /* Whether the path is a descriptor's, such as /dev/fd/3. */
 bool names_descriptor(const char *path);
+
+/* source_scan.c. Whether a source, with the project headers that it reaches, may hold annotations. */
+
+typedef struct {
+  bool may_be_annotated;
+  bool needs_header;         /* pragmacc.h */
+  bool is_rewritten;         /* it includes the runtime that `pragmacc rewrite` wrote */
+  Annotations annotations;   /* that it may have */
+  const char *unread_header; /* one that is a pipe, or NULL */
+  const char *place;         /* "file:line:column" of an annotation, if one was seen for certain */
+} SourceSigns;
+
+/* `contents` is changed. */
+SourceSigns source_scan(const CcLine *line, const char *path, Text *contents);

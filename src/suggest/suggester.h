@@ -1,0 +1,123 @@
+/* What the files of `suggest` share. */
+#pragma once
+
+#include "base/text.h"
+#include "front/database.h"
+#include "ir/construct.h"
+#include "suggest/suggest.h"
+
+/* shapes.c. What kind of loop an analysed construct has. This picks among pragmas that hold; it proves
+ * nothing. */
+
+/* All its loops have a few iterations, whatever the run. */
+bool is_too_short(Construct *construct);
+/* Its guard is that the loop misses one row or element of what it writes. Unlike one between two buffers,
+ * such a guard tends to fail in every run. */
+bool may_meet_pivot(const Construct *construct);
+/* It is parallel, but the loops inside are the better place, if they are too. */
+bool is_second_choice(Construct *construct);
+/* No other pragma would fare better. */
+bool is_hopeless(const Construct *construct);
+/* It is one loop that does little more than move data. */
+bool is_light(const Construct *construct);
+bool reads_neighbours(Construct *construct);
+/* Its counter picks levels of columns, each of which needs only its own or nearby points. */
+bool has_levels(Construct *construct);
+/* It has two loops that a wavefront might cut. */
+bool may_have_wavefront(const Construct *construct);
+/* It is a wavefront with room for tiles. */
+bool is_wide_wavefront(Construct *construct);
+bool changes_rounding(const Construct *construct);
+
+/* advice.c. Chooses the pragmas for a function's loops, by trying them. */
+
+typedef enum {
+  ADVICE_INSERT,
+  /* The pragma holds, but is not inserted. */
+  ADVICE_ROUNDS,
+  ADVICE_SHARES_LINE,
+  ADVICE_TOO_SHORT,
+  ADVICE_OUTWEIGHED,
+  /* None does. */
+  ADVICE_SERIAL,
+} AdviceKind;
+
+typedef struct {
+  AdviceKind kind;
+  Node *loop;
+  const char *pragma; /* after `#pragma` */
+  Construct *trial;   /* of that pragma; for a serial loop, it has the reason */
+} Advice;
+
+typedef VEC(Advice *) Advices;
+
+typedef struct {
+  Unit *unit;
+  bool allows_rounding;
+  Table annotated;  /* the functions that hold pragmas of ours */
+  Table token_ends; /* by file, for own_line_of */
+} Advisor;
+
+Advisor advisor_new(Unit *unit, bool allows_rounding);
+/* In source order. A loop inside one that gets a pragma has no advice. */
+Advices advise_function(Advisor *advisor, Function *function);
+
+/* placing.c */
+/* The start of the statement's line; -1 if other code, a comment or a continued line runs into that. */
+int own_line_of(Advisor *advisor, const Node *statement);
+
+/* wording.c */
+/* From the folder that `suggest` was started in, if the file lies below that. */
+const char *place_text(Arena *arena, const char *home, Location at);
+const char *advice_report(Arena *arena, const char *home, const Advice *advice);
+
+/* entries.c. The verdict on each loop, as it travels from the process that read a source to the one that
+ * reports, and from there into the user's files. */
+
+typedef struct {
+  const char *path;  /* absolute, with links resolved */
+  const char *stamp; /* of the file as it was read */
+  int offset;        /* of the loop */
+  int line_start;    /* where the pragma goes */
+  AdviceKind kind;
+  const char *pragma; /* empty unless it is to be inserted */
+  const char *place;
+  const char *report; /* whole lines; empty for a loop that another one speaks for */
+} Entry;
+
+typedef VEC(Entry) Entries;
+
+const char *file_stamp(Arena *arena, const char *text, size_t length);
+
+const char *entries_print(Arena *arena, Entries entries);
+void entries_parse(Arena *arena, const char *text, Entries *entries);
+/* One for each loop, by file and place. A loop that several sources hold gets a pragma only if all agree. */
+Entries entries_merged(Arena *arena, Entries entries);
+
+/* Puts merged entries' pragmas into the user's files, or with `only_shows` prints a patch. Returns how many.
+ * A file that cannot be changed is reported and left whole, and counts in `failures`. */
+int insert_pragmas(Entries entries, bool only_shows, int *failures);
+
+/* survey.c. One source, with the project's files that it includes, from its bytes to entries. */
+
+typedef struct {
+  const SuggestLine *line;
+  /* Files below these two folders are the project's. */
+  const char *home; /* the working folder */
+  const char *root; /* the one that holds all sources */
+} Project;
+
+/* A large source is shared out by function. */
+typedef struct {
+  CompileCommand command;
+  int share, shares;
+} Survey;
+
+/* It enters the command's folder, so it is for a process of its own. `done` rises to 1. Reports errors. */
+bool survey_source(Arena *arena, const Project *project, Survey survey, volatile double *done,
+                   Entries *entries);
+
+typedef VEC(Survey) Surveys;
+
+/* workers.c. Shows progress on standard error, and reports errors. Returns how many sources failed. */
+int run_surveys(Arena *arena, const Project *project, Surveys surveys, Entries *entries);
