@@ -138,10 +138,9 @@ static const char *symbol_of(const ForeignKernel *kernel) {
 }
 
 static bool is_called(const Unit *unit, const Function *callee) {
-  FOR_EACH(function, unit->functions)
-    FOR_EACH_OF(node, nodes_under(unit->arena, function->body))
-      if (node->kind == NODE_FUNCTION && node->function == callee) return true;
-  return false;
+  return ANY(function, unit->functions,
+             ANY(node, nodes_under(unit->arena, function->body),
+                 node->kind == NODE_FUNCTION && node->function == callee));
 }
 
 /* Returns why this file has no binding for it, or NULL. */

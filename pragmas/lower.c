@@ -11,8 +11,6 @@ void report_with_note(Unit *unit, Location at, const char *message, Location not
   diagnostic_note(unit->arena, error, note_at, "%s", note);
 }
 
-static bool is_for(const Node *node) { return node && node->kind == NODE_LOOP && node->form == LOOP_FOR; }
-
 /* A `while` or `do` loop under `amt stencil` can only be the loop around the sweeps. */
 static bool is_time_loop(const Directive *directive, const Node *node) {
   return directive->kind == DIRECTIVE_STENCIL && node && node->kind == NODE_LOOP && node->form != LOOP_FOR;
@@ -25,10 +23,10 @@ static Node *unwrapped_loop(Arena *arena, const Node *statement) {
   int64_t repeats;
   if (copy->form == LOOP_DO && node_constant(KID(copy, LOOP_TEST), &repeats) && !repeats)
     copy = KID(copy, LOOP_BODY);
-  if (copy->kind != NODE_BLOCK) return is_for(copy) ? copy : NULL;
+  if (copy->kind != NODE_BLOCK) return node_is_for(copy) ? copy : NULL;
   while (copy->kids.count > 0 && LAST(copy->kids)->kind == NODE_SEQUENCE && LAST(copy->kids)->kids.count == 0)
     copy->kids.count--;
-  if (copy->kids.count == 0 || !is_for(LAST(copy->kids))) return NULL;
+  if (copy->kids.count == 0 || !node_is_for(LAST(copy->kids))) return NULL;
   Node *loop = copy->kids.items[--copy->kids.count];
   FOR_EACH(kid, copy->kids) {
     if (kid->kind != NODE_SEQUENCE || kid->is_implicit) return NULL;
@@ -48,7 +46,7 @@ static bool check_placement(Unit *unit, const Pragma *pragma, const DirectiveSyn
       "a 'for' loop", "a block or a loop", "a function definition",
       "a block",      "a statement",       "a function's prototype or definition, at file scope"};
   const Node *below = pragma->statement;
-  bool fits[] = {is_for(below) || is_time_loop(pragma->directive, below),
+  bool fits[] = {node_is_for(below) || is_time_loop(pragma->directive, below),
                  below && (below->kind == NODE_BLOCK || below->kind == NODE_LOOP),
                  pragma->above_function,
                  below && below->kind == NODE_BLOCK,
@@ -190,7 +188,7 @@ static bool is_annotated(const Node *statement) {
 
 static void collect_nests(Construct *outer, Node *node, Constructs *nests) {
   if (!node || is_annotated(node)) return;
-  if (!is_for(node)) {
+  if (!node_is_for(node)) {
     FOR_EACH(kid, node->kids) collect_nests(outer, kid, nests);
     return;
   }

@@ -109,10 +109,9 @@ static bool is_spatial(Nest *nest, const Loop *loop) {
 
 /* An iteration that stores to an array by itself is a point, and a loop inside it is that point's work. */
 static bool iterates_over_points(const Nest *nest, const Loop *loop) {
-  FOR_EACH(array, nest->arrays)
-    FOR_EACH(access, array->accesses)
-      if (array->kind == ARRAY_MEMORY && access->is_write && access->loop == loop) return true;
-  return false;
+  return ANY(
+      array, nest->arrays,
+      ANY(access, array->accesses, array->kind == ARRAY_MEMORY && access->is_write && access->loop == loop));
 }
 
 /* As a stencil's point may also fill a short vector, with whatever dependences, beside its own result. */

@@ -132,21 +132,20 @@ static bool writes_beyond_itself(Arena *arena, Node *node) {
 
 /* C leaves the order of operands to the compiler, which may choose another once the calls are inlined. */
 static void check_evaluation_order(Nest *nest, const Node *node) {
-  Arena *arena = nest->unit->arena;
   Nodes operands = node->kids;
   if (node->kind == NODE_VALUE_BLOCK && node->function) {
     operands = (Nodes){0};
     for (int i = 0; i < node->kids.count && KID(node, i)->var && KID(node, i)->var->is_parameter; i++)
-      if (KID(node, i)->kind == NODE_DECLARE) PUSH(arena, operands, KID(KID(node, i), 0));
+      if (KID(node, i)->kind == NODE_DECLARE) PUSH(nest->unit->arena, operands, KID(KID(node, i), 0));
   } else if (!(node->kind == NODE_CALL || node->kind == NODE_INITIALIZER ||
                (node->kind == NODE_ASSIGN && node->op != OP_NONE) ||
                (node->kind == NODE_BINARY && node->op < OP_AND))) {
     return;
   }
   FOR_EACH(changer, operands) {
-    if (operands.count < 2 || !writes_beyond_itself(arena, changer)) continue;
+    if (operands.count < 2 || !writes_beyond_itself(nest->unit->arena, changer)) continue;
     FOR_EACH(other, operands)
-      if (other != changer && reaches_same_state(arena, changer, other))
+      if (other != changer && reaches_same_state(nest->unit->arena, changer, other))
         verdict_keep(nest->verdict, changer->at,
                      "this call changes what another operand uses, and C leaves their order open");
   }

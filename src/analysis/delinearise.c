@@ -253,20 +253,19 @@ static Poly *shape_of(Algebra *algebra, const Access *access) {
 /* The ranges of a[c] and a[j*nx + i] would add up to twice the array. One that is only read needs no common
  * shape, so the accesses of other shapes become an array of their own. */
 static void split_off_other_shapes(Nest *nest, Array *array) {
-  Arena *arena = nest->unit->arena;
   if (array->kind != ARRAY_MEMORY || array->is_written || array->scans || array->level > 0) return;
   Poly *shape = shape_of(nest->algebra, array->accesses.items[0]);
   Accesses own = {0}, others = {0};
   FOR_EACH(access, array->accesses) {
     Accesses *side = shape_of(nest->algebra, access) == shape ? &own : &others;
-    PUSH(arena, *side, access);
+    PUSH(nest->unit->arena, *side, access);
   }
   if (others.count == 0) return;
-  Array *rest = arena_copy(arena, array, sizeof *array);
+  Array *rest = arena_copy(nest->unit->arena, array, sizeof *array);
   array->accesses = own;
   rest->accesses = others;
   FOR_EACH(access, others) access->array = rest;
-  PUSH(arena, nest->arrays, rest);
+  PUSH(nest->unit->arena, nest->arrays, rest);
 }
 
 /* In a[k*1000 + i] with i outermost, only a guard on the pitch can keep the iterations apart. */

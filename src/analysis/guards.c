@@ -77,10 +77,9 @@ static bool is_measurable(const Array *array) {
 }
 
 static void add_overlap(Nest *nest, Overlap overlap) {
-  Arena *arena = nest->unit->arena;
-  PUSH_UNIQUE(arena, nest->guards.arrays, overlap.written);
-  PUSH_UNIQUE(arena, nest->guards.arrays, overlap.other);
-  PUSH(arena, nest->guards.overlaps, overlap);
+  PUSH_UNIQUE(nest->unit->arena, nest->guards.arrays, overlap.written);
+  PUSH_UNIQUE(nest->unit->arena, nest->guards.arrays, overlap.other);
+  PUSH(nest->unit->arena, nest->guards.overlaps, overlap);
 }
 
 static void ask_for_noalias(Nest *nest, Location at, const char *reason) {
@@ -107,9 +106,7 @@ static void guard_pair(Nest *nest, Array *written, Array *other) {
 }
 
 static bool has_fixed_layout(const Array *array) {
-  FOR_EACH(dimension, array->dimensions)
-    if (!poly_is_constant(dimension->stride, &(int64_t){0})) return false;
-  return array->level == 0;
+  return array->level == 0 && array_has_constant_strides(array);
 }
 
 static void keep_unbounded(Nest *nest, const Array *array, const char *reason, const char *clause) {

@@ -13,12 +13,6 @@ const char *why_opaque(Arena *arena, const Function *function) {
                                   : "is recursive or variadic, and writes shared memory");
 }
 
-static bool passes_pointer(const Node *call) {
-  for (int i = 1; i < call->kids.count; i++)
-    if (type_holds_pointer(KID(call, i)->type)) return true;
-  return false;
-}
-
 static void suggest_declaration(Arena *arena, Diagnostic *problem, const Node *call) {
   const Function *function = node_callee(call);
   if (!function || function->body || function->is_system || function->kernel || function->is_noreturn) return;
@@ -29,8 +23,8 @@ static void suggest_declaration(Arena *arena, Diagnostic *problem, const Node *c
     diagnostic_note(
         arena, problem, call->at,
         "declare '%s' with '__attribute__((%s))' if it %s, or define it in a header as 'static inline'",
-        function->name, passes_pointer(call) ? "pure" : "const",
-        passes_pointer(call) ? "only reads memory" : "computes from its arguments alone");
+        function->name, node_passes_pointer(call) ? "pure" : "const",
+        node_passes_pointer(call) ? "only reads memory" : "computes from its arguments alone");
 }
 
 /* A visible body that prints or draws random numbers shows that order matters. Before an exit it is taken to
@@ -56,10 +50,8 @@ void report_opaque_call(Nest *nest, const Node *call) {
 
 static bool tells_iterations_apart(const Symbol *symbol, const void *own_counter) {
   if (symbol->kind != SYMBOL_LOAD) return symbol == own_counter || symbol->kind == SYMBOL_UNKNOWN;
-  FOR_EACH(access, symbol->source->accesses)
-    FOR_EACH(offset, access->offsets)
-      if (poly_reaches(offset.index, tells_iterations_apart, own_counter)) return true;
-  return false;
+  return ANY(access, symbol->source->accesses,
+             ANY(offset, access->offsets, poly_reaches(offset.index, tells_iterations_apart, own_counter)));
 }
 
 static bool may_differ(const Interpreter *in, Poly *number) {

@@ -40,10 +40,9 @@ void mark_privates(Nest *nest) {
 }
 
 static bool share_a_node(const Array *a, const Array *b) {
-  FOR_EACH(first, a->accesses)
-    FOR_EACH(second, b->accesses)
-      if (first->node == second->node && first->through_pointer == second->through_pointer) return true;
-  return false;
+  return ANY(first, a->accesses,
+             ANY(second, b->accesses,
+                 first->node == second->node && first->through_pointer == second->through_pointer));
 }
 
 static bool is_passed_on(const Array *array) {

@@ -42,12 +42,11 @@ static const char *declared_count(const Writer *writer, int index, int dimension
 
 /* The bytes of what is left after some subscripts. A type holds only a stand-in for a deferred extent. */
 static const char *size_after(const Writer *writer, int index, int levels) {
-  Arena *arena = writer->arena;
   const KernelParameter *parameter = writer->kernel->prototype->parameters.items[index];
   if (!parameter->deferred || levels >= parameter->deferred->levels)
-    return format(arena, "(pragmacc_int)sizeof %s", subscripted(writer, index, levels));
-  const char *count = deferred_count(arena, parameter, levels);
-  return format(arena, "pragmacc_pitch_extent(%s) * %s",
+    return format(writer->arena, "(pragmacc_int)sizeof %s", subscripted(writer, index, levels));
+  const char *count = deferred_count(writer->arena, parameter, levels);
+  return format(writer->arena, "pragmacc_pitch_extent(%s) * %s",
                 count ? in_scope(writer, count) : declared_count(writer, index, levels),
                 size_after(writer, index, levels + 1));
 }

@@ -41,29 +41,28 @@ static void name_everything(Emitter *emitter, Node *code) {
   reserve_all_names(emitter, code);
 }
 
+static const char *declared(Emitter *emitter, const Var *var) {
+  return declaration_of(emitter, var->type, print_name(&emitter->printer, var));
+}
+
 static const char *parameter_list(Emitter *emitter, Vars parameters) {
   Strings parts = {0};
   PUSH(emitter->arena, parts, "pragmacc_group *pcc_group");
-  FOR_EACH(parameter, parameters)
-    PUSH(emitter->arena, parts,
-         declaration_of(emitter, parameter->type, print_name(&emitter->printer, parameter)));
+  FOR_EACH(parameter, parameters) PUSH(emitter->arena, parts, declared(emitter, parameter));
   return join(emitter->arena, parts, ", ");
 }
 
 /* One copy, so that its bits are the same whether it waits or not. */
 static void emit_postponed_statement(Emitter *emitter, const Postponed *postponed, const char *name) {
   LINE(emitter, "struct %s {", name);
-  FOR_EACH(parameter, postponed->parameters)
-    LINE(emitter, "%s;", declaration_of(emitter, parameter->type, print_name(&emitter->printer, parameter)));
+  FOR_EACH(parameter, postponed->parameters) LINE(emitter, "%s;", declared(emitter, parameter));
   LINE(emitter, "};");
   LINE(emitter,
        "static __attribute__((__noinline__)) void %s(void *pcc_environment, const void *pcc_partial) {",
        name);
-  FOR_EACH(parameter, postponed->parameters) {
-    const char *own = print_name(&emitter->printer, parameter);
-    LINE(emitter, "%s = ((struct %s *)pcc_environment)->%s;", declaration_of(emitter, parameter->type, own),
-         name, own);
-  }
+  FOR_EACH(parameter, postponed->parameters)
+    LINE(emitter, "%s = ((struct %s *)pcc_environment)->%s;", declared(emitter, parameter), name,
+         print_name(&emitter->printer, parameter));
   emit_callees(emitter, postponed->body);
   LINE(emitter, "(void)pcc_partial;");
   emit_users_code(emitter, postponed->body);

@@ -40,15 +40,14 @@ static bool starts_from_nan(const Reduction *reduction) {
 
 /* The worst value for a minimum or a maximum. */
 static const char *losing_value(Emitter *emitter, const Reduction *reduction) {
-  Arena *arena = emitter->arena;
   const Type *type = reduction->value.var->type;
   bool is_minimum = reduction->op == OP_LT || reduction->op == OP_LE;
   if (type->kind == TYPE_FLOATING) {
-    const char *huge = format(arena, "%sPRAGMACC_HUGE(%d)", is_minimum ? "" : "-", (int)type->size);
-    return starts_from_nan(reduction) ? format(arena, "PRAGMACC_NOTHING(%s)", huge) : huge;
+    const char *huge = format(emitter->arena, "%sPRAGMACC_HUGE(%d)", is_minimum ? "" : "-", (int)type->size);
+    return starts_from_nan(reduction) ? format(emitter->arena, "PRAGMACC_NOTHING(%s)", huge) : huge;
   }
   if (type->is_unsigned) return is_minimum ? "-1" : "0";
-  return format(arena, "%s((%s)-1 >> 1)", is_minimum ? "" : "~", type_unsigned(type->size)->name);
+  return format(emitter->arena, "%s((%s)-1 >> 1)", is_minimum ? "" : "~", type_unsigned(type->size)->name);
 }
 
 static const char *identity(Emitter *emitter, const Reduction *reduction) {

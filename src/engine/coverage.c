@@ -4,21 +4,18 @@
 /* Other files may count on this one to fetch what is resident. */
 bool may_run_as_written(const Unit *unit) { return !unit->options.verify && !unit_has_remote_target(unit); }
 
-static bool has_token(const Pragma *pragma, const char *word) {
-  return ANY(token, pragma->tokens, token_is(token, word));
-}
-
 static bool is_extend(const Pragma *pragma) {
-  return pragma_is(pragma, "sir") && has_token(pragma, "extend");
+  return pragma_is(pragma, "sir") && pragma_has_word(pragma, "extend");
 }
 
 /* Regions in one pipeline widen each other. */
 static bool changes_meaning(const Unit *unit, const Pragma *pragma) {
-  if (pragma_is(pragma, "dace") || (pragma_is(pragma, "casper") && has_token(pragma, "kernel"))) return true;
+  if (pragma_is(pragma, "dace") || (pragma_is(pragma, "casper") && pragma_has_word(pragma, "kernel")))
+    return true;
   return ANY(region, unit->pragmas,
              is_extend(region) &&
-                 (region == pragma ||
-                  (has_token(pragma, "pipeline") && node_contains(pragma->statement, region->statement))));
+                 (region == pragma || (pragma_has_word(pragma, "pipeline") &&
+                                       node_contains(pragma->statement, region->statement))));
 }
 
 void drop_optional_pragmas(Unit *unit) {

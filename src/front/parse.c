@@ -107,10 +107,7 @@ static void find_extra_branch(Front *front, const SeenFile *seen, SourceFile *fi
 }
 
 static bool has_macro_with_test(const Preprocessed *seen) {
-  FOR_EACH(file, seen->files)
-    FOR_EACH(output, file->outputs)
-      if (output[0] == '#' && strstr(output, "__has_")) return true;
-  return false;
+  return ANY(file, seen->files, ANY(output, file->outputs, output[0] == '#' && strstr(output, "__has_")));
 }
 
 /* `#if __has_builtin(...)` and its like can send the two preprocessors down different branches. Then

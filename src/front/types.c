@@ -28,8 +28,6 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data) {
   return CXVisit_Continue;
 }
 
-static int64_t rounded_up(int64_t bits, int64_t unit) { return (bits + unit - 1) / unit * unit; }
-
 static int64_t natural_offset(const Field *field, int64_t end, int64_t unit) {
   bool fits = field->bit_width > 0 && end / unit == (end + field->bit_width - 1) / unit;
   return field->record->is_union ? 0 : fits ? end : rounded_up(end, unit);

@@ -104,10 +104,9 @@ static const char *read_subscript(Reader *reader) {
 }
 
 static Chain read_chain(Reader *reader) {
-  Arena *arena = reader->arena;
   if (accept(reader, "*")) {
     Chain pointer = read_chain(reader);
-    return (Chain){format(arena, "*%s", pointer.text), element_of(reader, pointer)};
+    return (Chain){format(reader->arena, "*%s", pointer.text), element_of(reader, pointer)};
   }
   const Token *name = reader->next < reader->tokens.count ? &reader->tokens.items[reader->next] : NULL;
   Var *var = name ? variable_in_scope(reader->unit, reader->statement, name->text) : NULL;
@@ -116,13 +115,13 @@ static Chain read_chain(Reader *reader) {
   for (Chain chain = {var->name, var->type, var};;) {
     if (accept(reader, "[")) {
       const char *index = read_subscript(reader);
-      chain = (Chain){format(arena, "%s[%s]", chain.text, index), element_of(reader, chain)};
+      chain = (Chain){format(reader->arena, "%s[%s]", chain.text, index), element_of(reader, chain)};
       continue;
     }
     bool is_arrow = accept(reader, "->");
     if ((!is_arrow && !accept(reader, ".")) || reader->next == reader->tokens.count) return chain;
     const char *member = reader->tokens.items[reader->next++].text;
-    chain = (Chain){format(arena, "%s%s%s", chain.text, is_arrow ? "->" : ".", member),
+    chain = (Chain){format(reader->arena, "%s%s%s", chain.text, is_arrow ? "->" : ".", member),
                     member_of(is_arrow ? element_of(reader, chain) : chain.type, member)};
   }
 }

@@ -20,3 +20,7 @@ bool construct_runs_itself(const Construct *construct) {
 bool construct_has_call_site(const Construct *construct) {
   return construct->name && !construct->directive->extends && construct->stage.fuses.count == 0;
 }
+
+void add_finding(Construct *construct, const char *label, const char *text) {
+  PUSH(construct->unit->arena, construct->findings, (Finding){label, text});
+}

@@ -63,3 +63,4 @@ Outcome construct_outcome(const Construct *construct);
 bool construct_runs_itself(const Construct *construct);
 /* Whether the user's text calls it. Other stages are reached only through their groups. */
 bool construct_has_call_site(const Construct *construct);
+void add_finding(Construct *construct, const char *label, const char *text);

@@ -84,3 +84,9 @@ bool capture_passes_address(const Capture *capture) {
   return capture->by_address || capture->is_written ||
          (var_is_in_memory(capture->var) && !capture->var->is_const);
 }
+
+bool is_counter_of(const Symbol *symbol, const void *loop) { return symbol == ((const Loop *)loop)->counter; }
+
+bool array_has_constant_strides(const Array *array) {
+  return ALL(dimension, array->dimensions, poly_is_constant(dimension->stride, &(int64_t){0}));
+}

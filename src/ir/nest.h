@@ -274,6 +274,9 @@ bool nest_has_partials(const Nest *nest);
 
 /* Floating sums and products round differently in another order, and the user's own function may too. */
 bool reduction_depends_on_order(const Reduction *reduction);
+/* A SymbolTest. */
+bool is_counter_of(const Symbol *symbol, const void *loop);
+bool array_has_constant_strides(const Array *array);
 bool loop_encloses(const Loop *outer, const Loop *inner);
 /* The same subscript in both that tells the iterations of `loop` apart, within one of each loop around it. */
 bool accesses_share_iteration(Algebra *algebra, const Access *a, const Access *b, const Loop *loop);

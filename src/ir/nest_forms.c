@@ -70,11 +70,8 @@ bool nest_writes_array(const Nest *nest) {
 
 static bool is_overwritten_blindly(const Array *array) {
   if (array->is_private) return !array->needs_copy_in || array->is_discarded;
-  FOR_EACH(access, array->accesses) {
-    if (!access->is_write || access->when->from_data) return false;
-    if (ANY(index, access->index, index->from_data)) return false;
-  }
-  return true;
+  return ALL(access, array->accesses,
+             access->is_write && !access->when->from_data && !ANY(index, access->index, index->from_data));
 }
 
 static bool is_changed_in_place(const Array *array) {

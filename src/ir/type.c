@@ -75,10 +75,6 @@ bool type_holds_pointer(const Type *type) {
          (type_is_array(type) && type_holds_pointer(type->base));
 }
 
-static int64_t aligned(int64_t offset, int64_t alignment) {
-  return (offset + alignment - 1) / alignment * alignment;
-}
-
 static int64_t natural_alignment(const Type *type) {
   int64_t most = 1;
   if (type_is_array(type)) return natural_alignment(type->base);
@@ -90,12 +86,12 @@ static int64_t natural_alignment(const Type *type) {
 static bool has_natural_layout(const Type *record) {
   int64_t end = 0;
   FOR_EACH(field, record->fields) {
-    int64_t offset = record->is_union ? 0 : aligned(end, natural_alignment(field->type));
+    int64_t offset = record->is_union ? 0 : rounded_up(end, natural_alignment(field->type));
     if (field->bit_width >= 0 || !type_is_portable(field->type) || field->bit_offset != 8 * offset)
       return false;
     if (offset + field->type->size > end) end = offset + field->type->size;
   }
-  return end > 0 && record->size == aligned(end, natural_alignment(record));
+  return end > 0 && record->size == rounded_up(end, natural_alignment(record));
 }
 
 bool type_is_portable(const Type *type) {

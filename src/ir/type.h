@@ -70,3 +70,4 @@ bool type_holds(const Type *to, const Type *from);
 /* The limits of an integer type, cut to those of int64_t. */
 int64_t type_minimum(const Type *type);
 int64_t type_maximum(const Type *type);
+static inline int64_t rounded_up(int64_t size, int64_t unit) { return (size + unit - 1) / unit * unit; }

@@ -60,3 +60,7 @@ bool unit_can_edit(const Unit *unit, const SourceFile *file) {
   }
   return false;
 }
+
+bool pragma_has_word(const Pragma *pragma, const char *word) {
+  return ANY(token, pragma->tokens, token_is(token, word));
+}

@@ -90,3 +90,7 @@ bool pragma_sets_floating_options(const Pragma *pragma);
 Location statement_insertion_point(const Node *site);
 /* Whether includes that can be redirected lead to the file. */
 bool unit_can_edit(const Unit *unit, const SourceFile *file);
+static inline bool unit_defines(const Unit *unit, const char *macro) {
+  return table_find_name(&unit->macros, macro);
+}
+bool pragma_has_word(const Pragma *pragma, const char *word);

@@ -22,8 +22,7 @@ int node_count(const Node *root) {
 }
 
 static bool any(const Node *node, bool (*test)(const Node *, const void *), const void *argument) {
-  if (!node) return false;
-  return test(node, argument) || ANY(kid, node->kids, any(kid, test, argument));
+  return node && (test(node, argument) || ANY(kid, node->kids, any(kid, test, argument)));
 }
 
 static bool has_kind(const Node *node, const void *kind) { return node->kind == *(const NodeKind *)kind; }
@@ -74,6 +73,19 @@ bool node_equal(const Node *a, const Node *b) {
   Pairing pairing;
   pairing.count = 0;
   return equal_under(a, b, &pairing);
+}
+
+bool node_runs_once(const Node *loop) {
+  int64_t test;
+  return loop->form == LOOP_DO && node_constant(KID(loop, LOOP_TEST), &test) && !test;
+}
+
+bool node_is_lvalue(const Node *node) {
+  return node->kind == NODE_VAR || node->kind == NODE_INDEX || node->kind == NODE_MEMBER;
+}
+
+bool node_passes_pointer(const Node *call) {
+  return ANY(kid, call->kids, kid_index > 0 && type_holds_pointer(kid->type));
 }
 
 Node *node_target(const Node *node) {

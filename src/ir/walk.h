@@ -13,6 +13,14 @@ bool node_mentions_any(const Node *root, Vars vars);
 /* Up to the names that they declare, as two inlined calls differ. */
 bool node_equal(const Node *a, const Node *b);
 
+static inline bool node_is_for(const Node *node) {
+  return node && node->kind == NODE_LOOP && node->form == LOOP_FOR;
+}
+/* As `do ... while (0)` does. */
+bool node_runs_once(const Node *loop);
+bool node_is_lvalue(const Node *node);
+bool node_passes_pointer(const Node *call);
+
 /* The lvalue that an assignment or an increment changes, else NULL. */
 Node *node_target(const Node *node);
 /* Whether the variable is the target of an assignment or an increment. */

@@ -127,7 +127,6 @@ static void classify_stencil(Construct *stencil) {
 }
 
 static void require_skew(Construct *dp) {
-  Arena *arena = dp->unit->arena;
   const Dependence *blame = NULL;
   if (wavefront_schedule(dp->nest, &blame).count > 0) return;
   if (!blame || !blame->sink) {
@@ -137,9 +136,9 @@ static void require_skew(Construct *dp) {
   Diagnostic *problem = verdict_keep(dp->verdict, blame->sink->node->at,
                                      "it has no wavefront: '%s' may be an element that an earlier row uses "
                                      "any number of columns to the right",
-                                     access_text(arena, blame->sink));
-  diagnostic_note(arena, problem, blame->source->node->at, "that row uses it here, as '%s'",
-                  access_text(arena, blame->source));
+                                     access_text(dp->unit->arena, blame->sink));
+  diagnostic_note(dp->unit->arena, problem, blame->source->node->at, "that row uses it here, as '%s'",
+                  access_text(dp->unit->arena, blame->source));
 }
 
 /* `amt dp` admits dependences, so only output and hidden state can refuse it. */

@@ -85,16 +85,7 @@ Node *count_down(Arena *arena, Var *left, int by, Node *step, Node *body) {
               step ? node_binary(arena, OP_COMMA, &type_void, less, step) : less, body);
 }
 
-bool is_lvalue(const Node *node) {
-  return node->kind == NODE_VAR || node->kind == NODE_INDEX || node->kind == NODE_MEMBER;
-}
-
 bool is_statement_list(const Node *node) { return node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE; }
-
-bool runs_once(const Node *loop) {
-  int64_t test;
-  return loop->form == LOOP_DO && node_constant(KID(loop, LOOP_TEST), &test) && !test;
-}
 
 Node *header_of(Arena *arena, const Node *loop) {
   return BLOCK(arena, KID(loop, LOOP_INIT), KID(loop, LOOP_TEST), KID(loop, LOOP_STEP));

@@ -27,10 +27,7 @@ Node *count_down(Arena *arena, Var *left, int by, Node *step, Node *body);
 void declare_stepped(Arena *arena, const Loop *loop, const Node *iterations, Table *renamed, Node *block);
 void declare_own_scratch(Arena *arena, Node *code, Table *renamed, Node *block);
 
-bool is_lvalue(const Node *node);
 bool is_statement_list(const Node *node);
-/* As `do ... while (0)` does. */
-bool runs_once(const Node *loop);
 Node *header_of(Arena *arena, const Node *loop);
 /* The first jump other than a goto that leaves the code, or a case by which a switch enters it; else NULL. */
 const Node *find_exit(const Node *code);

@@ -61,10 +61,6 @@ static bool writes_within(Checker *checker, const Access *write, const Access *w
   return is_within;
 }
 
-static bool is_counter_of(const Symbol *symbol, const void *loop) {
-  return symbol == ((const Loop *)loop)->counter;
-}
-
 /* As in `level += rise[i]; ...; level -= rise[i];`, which is exact for integers. */
 static bool undoes(const Access *write, const Access *other) {
   const Node *first = write->store, *second = other->store;

@@ -231,17 +231,11 @@ static bool conflict_in_inner_loop(Checker *checker, const Access *earlier, cons
   return false;
 }
 
-static bool has_constant_strides(const Array *array) {
-  FOR_EACH(dimension, array->dimensions)
-    if (!poly_is_constant(dimension->stride, &(int64_t){0})) return false;
-  return true;
-}
-
 /* No guard checks the layout of a local array, and none that its members stay apart. */
 bool is_untestable(const Loop *loop, const Array *array) {
   return !loop->bound || loop->has_unknown_call ||
          (array && array->kind == ARRAY_LOCAL &&
-          (array->is_loose || array->has_mixed_sizes || !has_constant_strides(array)));
+          (array->is_loose || array->has_mixed_sizes || !array_has_constant_strides(array)));
 }
 
 static bool is_scratch_of(Checker *checker, const Array *array, const Loop *loop) {

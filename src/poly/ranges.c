@@ -113,10 +113,7 @@ static bool bound_dimension(Checker *checker, const Array *array, int position) 
 /* The range that arithmetic allows, such as -7 to 7 for x % 8, may reach beyond the section's memory. */
 static bool is_section_picked_by_data(const Array *array) {
   if (!array->reduction || !array->reduction->section || array->level > 0) return false;
-  FOR_EACH(access, array->accesses)
-    FOR_EACH(index, access->index)
-      if (index->from_data) return true;
-  return false;
+  return ANY(access, array->accesses, ANY(index, access->index, index->from_data));
 }
 
 bool bound_array(Checker *checker, Array *array) {
@@ -141,13 +138,12 @@ static Cond *skipped_iteration(const Array *array, Cond *when) {
 }
 
 static Array *empty_part(Checker *checker, const Array *array) {
-  Arena *arena = checker->arena;
-  Array *part = NEW(arena, Array, .kind = array->kind, .name = array->name, .root = array->root,
+  Array *part = NEW(checker->arena, Array, .kind = array->kind, .name = array->name, .root = array->root,
                     .var = array->var, .parent = array->parent, .field = array->field, .level = array->level,
                     .offset = array->offset, .element_size = array->element_size, .element = array->element);
   FOR_EACH(dimension, array->dimensions)
-    PUSH(arena, part->dimensions,
-         NEW(arena, Dimension, .level = dimension->level, .stride = dimension->stride));
+    PUSH(checker->arena, part->dimensions,
+         NEW(checker->arena, Dimension, .level = dimension->level, .stride = dimension->stride));
   return part;
 }
 

@@ -211,16 +211,15 @@ static const char *origin_of(const Builder *builder, const Site *site) {
 }
 
 static const char *site_declarations(const Builder *builder) {
-  Arena *arena = builder->arena;
   const Fingerprints *fingerprints = &builder->fingerprints;
   const char *items = builder->deferred_items;
-  Text text = {.arena = arena};
+  Text text = {.arena = builder->arena};
   declare_once(&text, fingerprints->id, "",
-               format(arena, "%s%s", fingerprints->sources,
+               format(builder->arena, "%s%s", fingerprints->sources,
                       items ? requirement_line(fingerprints, fingerprints->id, items) : ""));
   FOR_EACH(site, builder->sites.all)
     declare_once(&text, site->name, namesake_condition(&site->validity),
-                 format(arena, "%s%s", origin_of(builder, site),
+                 format(builder->arena, "%s%s", origin_of(builder, site),
                         site_code(builder, site, &site->replacement->generated.declarations)));
   return text.data;
 }

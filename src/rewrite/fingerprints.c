@@ -95,8 +95,6 @@ Fingerprints fingerprints_of(const Rewriting *rewriting, const Watch *watch, Ins
   return result;
 }
 
-static bool is_defined(const Unit *unit, const char *name) { return table_find_name(&unit->macros, name); }
-
 static long value_of(const Unit *unit, const char *name) {
   const char *body = table_find_name(&unit->macros, name);
   return body ? strtol(body, NULL, 10) : 0;
@@ -118,13 +116,13 @@ static int packing(Strings command) {
 /* The flags that change what C means, as the bits that runtime/standalone/standalone.h works out for the
  * rewritten program's own build. */
 static int dialect_of(const Unit *unit, Strings command) {
-  bool is_unsafe = is_defined(unit, "__FAST_MATH__") || is_defined(unit, "__ASSOCIATIVE_MATH__") ||
-                   is_defined(unit, "__RECIPROCAL_MATH__") || is_defined(unit, "__NO_SIGNED_ZEROS__");
+  bool is_unsafe = unit_defines(unit, "__FAST_MATH__") || unit_defines(unit, "__ASSOCIATIVE_MATH__") ||
+                   unit_defines(unit, "__RECIPROCAL_MATH__") || unit_defines(unit, "__NO_SIGNED_ZEROS__");
   return unit->signed_overflow_wraps * PRAGMACC_OVERFLOW_WRAPS |
-         is_defined(unit, "__NO_MATH_ERRNO__") * PRAGMACC_MATH_LEAVES_ERRNO |
+         unit_defines(unit, "__NO_MATH_ERRNO__") * PRAGMACC_MATH_LEAVES_ERRNO |
          (value_of(unit, "__FINITE_MATH_ONLY__") != 0) * PRAGMACC_MATH_IS_FINITE |
          is_unsafe * PRAGMACC_MATH_IS_UNSAFE |
-         is_defined(unit, "__ROUNDING_MATH__") * PRAGMACC_ROUNDING_VARIES |
+         unit_defines(unit, "__ROUNDING_MATH__") * PRAGMACC_ROUNDING_VARIES |
          is_on(command, "-fshort-enums", "-fno-short-enums") * PRAGMACC_ENUMS_ARE_SHORT |
          (value_of(unit, "__SIZEOF_WCHAR_T__") == 2) * PRAGMACC_WCHAR_IS_SHORT |
          is_on(command, "-mms-bitfields", "-mno-ms-bitfields") * PRAGMACC_BITFIELDS_ARE_MS |

@@ -4,8 +4,6 @@
 
 static Advices advise_within(Advisor *advisor, Node *node);
 
-static bool is_for(const Node *node) { return node->kind == NODE_LOOP && node->form == LOOP_FOR; }
-
 static Advice *attempt(Advisor *advisor, Node *loop, const char *pragma) {
   Construct *trial = try_pragma(advisor->unit, loop, pragma);
   bool holds = trial && construct_outcome(trial) < OUTCOME_KEPT && trial->nest->unused_reductions.count == 0;
@@ -53,7 +51,7 @@ static Advice *qualified(Advisor *advisor, Advice *advice) {
 }
 
 static void collect_nests(Arena *arena, Node *node, Nodes *nests) {
-  if (node && is_for(node))
+  if (node && node_is_for(node))
     PUSH(arena, *nests, node);
   else if (node)
     FOR_EACH(kid, node->kids) collect_nests(arena, kid, nests);
@@ -176,7 +174,7 @@ static Advices advise_in_order(Advisor *advisor, Node *loop, Advice *own, Advice
 static Advices advise_loop(Advisor *advisor, Node *loop) {
   Node *body = KID(loop, LOOP_BODY);
   if (holds_annotation(advisor, loop)) return advise_within(advisor, body);
-  Advice *own = is_for(loop) ? qualified(advisor, try_independent(advisor, loop)) : NULL;
+  Advice *own = node_is_for(loop) ? qualified(advisor, try_independent(advisor, loop)) : NULL;
   if (own && calls_annotated(advisor, own->trial)) return advise_within(advisor, body);
   bool inserts = own && own->kind == ADVICE_INSERT;
   if (own && (own->kind == ADVICE_TOO_SHORT || (inserts && !is_second_choice(own->trial))))
@@ -194,11 +192,8 @@ static bool is_annotated(const Node *statement) {
   return false;
 }
 
-/* do { ... } while (0) is a block. */
 static bool repeats(const Node *node) {
-  int64_t test;
-  return node->kind == NODE_LOOP && node->begin.file &&
-         !(node->form == LOOP_DO && node_constant(KID(node, LOOP_TEST), &test) && !test);
+  return node->kind == NODE_LOOP && node->begin.file && !node_runs_once(node);
 }
 
 static Advices advise_within(Advisor *advisor, Node *node) {

@@ -43,17 +43,16 @@ static const char *under_sysroot(Arena *arena, const CcLine *line, const char *f
 }
 
 static void collect_folders(SourceScanner *scanner, const CcLine *line) {
-  Arena *arena = scanner->arena;
   const char *prefix = "";
   FOR_EACH(argument, line->arguments) {
     const char *value = argument->value;
     if (argument->role == CC_INCLUDE_FOLDER)
-      add_folder(scanner, &scanner->folders, under_sysroot(arena, line, value));
+      add_folder(scanner, &scanner->folders, under_sysroot(scanner->arena, line, value));
     if (argument->role == CC_QUOTE_FOLDER)
-      add_folder(scanner, &scanner->quote_folders, under_sysroot(arena, line, value));
+      add_folder(scanner, &scanner->quote_folders, under_sysroot(scanner->arena, line, value));
     if (argument->role == CC_FOLDER_PREFIX) prefix = value;
     if (argument->role == CC_PREFIXED_FOLDER)
-      add_folder(scanner, &scanner->folders, format(arena, "%s%s", prefix, value));
+      add_folder(scanner, &scanner->folders, format(scanner->arena, "%s%s", prefix, value));
   }
   add_folders_from_variable(scanner, "CPATH");
   add_folders_from_variable(scanner, "C_INCLUDE_PATH");

@@ -29,10 +29,10 @@ def assert_both_work(project: Project) -> None:
 def test_a_map_gets_only_the_runtime_that_it_uses(project: Project) -> None:
     project.cc("rewrite", RAMP)
     for_map = project.read(RUNTIME)
-    assert b"cuda" not in for_map.replace(b'"cuda"', b"").replace(b", cuda", b"") and b"MPI_" not in for_map
+    assert b"pragmacc_try_offload" not in for_map and b"pragmacc_enqueue" not in for_map
     project.write(STEPS, TIME_LOOP)
     project.cc("rewrite", STEPS)
-    assert len(for_map) < len(project.read(RUNTIME))
+    assert b"pragmacc_enqueue" in project.read(RUNTIME)
     assert len(for_map) < sum(path.stat().st_size for path in ROOT.glob("runtime/*/*.[ch]")) / 4
 
 

@@ -187,9 +187,8 @@ static TracedValue truth_value(Tracer *tracer, TracedTest test, bool is_negated)
 }
 
 static TracedValue trace_logical(Tracer *tracer, const Node *node) {
-  Arena *arena = tracer->arena;
-  Node *second = node_not(arena, node_not(arena, KID(node, 1)));
-  Node *decided = node_integer(arena, &type_int, node->op == OP_OR);
+  Node *second = node_not(tracer->arena, node_not(tracer->arena, KID(node, 1)));
+  Node *decided = node_integer(tracer->arena, &type_int, node->op == OP_OR);
   return node->op == OP_AND ? trace_branches(tracer, KID(node, 0), second, decided)
                             : trace_branches(tracer, KID(node, 0), decided, second);
 }

@@ -10,8 +10,6 @@ enum { LARGE_ARRAYS = 1 << 18 };
   "fetestexcept fegetexceptflag fegetenv feholdexcept feupdateenv _mm_getcsr __builtin_ia32_stmxcsr "        \
   "_MM_GET_EXCEPTION_STATE"
 
-static bool defines(const Unit *unit, const char *macro) { return table_find_name(&unit->macros, macro); }
-
 static bool names_function(const Node *node, const char *names) {
   return node->kind == NODE_FUNCTION && word_in(node->function->name, names);
 }
@@ -40,18 +38,18 @@ static void find_readers(Unit *unit) {
     }
   }
   environment->may_read_errno |= !has_main || is_unclear;
-  environment->reads_flags |= is_unclear && defines(unit, "FE_ALL_EXCEPT");
+  environment->reads_flags |= is_unclear && unit_defines(unit, "FE_ALL_EXCEPT");
 }
 
 static bool has_fused_instructions(const Unit *unit) {
-  return defines(unit, "__FMA__") || defines(unit, "__FMA4__") || defines(unit, "__FP_FAST_FMA") ||
-         defines(unit, "__ARM_FEATURE_FMA");
+  return unit_defines(unit, "__FMA__") || unit_defines(unit, "__FMA4__") ||
+         unit_defines(unit, "__FP_FAST_FMA") || unit_defines(unit, "__ARM_FEATURE_FMA");
 }
 
 /* gcc contracts by default only outside the ISO dialects. */
 static bool allows_contraction(const Unit *unit) {
   if (unit->contraction) return !same(unit->contraction, "off");
-  return defines(unit, "__clang__") || !defines(unit, "__STRICT_ANSI__");
+  return unit_defines(unit, "__clang__") || !unit_defines(unit, "__STRICT_ANSI__");
 }
 
 static bool may_involve_team(const Pragma *pragma) {
@@ -78,16 +76,16 @@ void survey_environment(Unit *unit) {
   FOR_EACH(pragma, unit->pragmas)
     environment->needs_openmp_threads |= may_involve_team(pragma) || may_ask_for_thread(unit, pragma);
   environment->may_contract = has_fused_instructions(unit) && allows_contraction(unit);
-  environment->may_reorder = unit->reorders_floating || defines(unit, "__FAST_MATH__");
-  environment->fuses = environment->may_contract && defines(unit, "__OPTIMIZE__") &&
+  environment->may_reorder = unit->reorders_floating || unit_defines(unit, "__FAST_MATH__");
+  environment->fuses = environment->may_contract && unit_defines(unit, "__OPTIMIZE__") &&
                        !environment->may_be_rebuilt && !unit->options.verify;
 }
 
 static unsigned calls_of(const Unit *unit, Node *code) {
-  bool has_math_errno = unit->environment.may_be_rebuilt || !defines(unit, "__NO_MATH_ERRNO__");
+  bool has_math_errno = unit->environment.may_be_rebuilt || !unit_defines(unit, "__NO_MATH_ERRNO__");
   unsigned calls = summarise_calls(unit->arena, code, has_math_errno);
   if ((calls & CALLS_SQUARE) && !unit->environment.may_be_rebuilt)
-    calls = (calls & ~CALLS_SQUARE) | (defines(unit, "__OPTIMIZE__") ? 0 : CALLS_SET_RANGE);
+    calls = (calls & ~CALLS_SQUARE) | (unit_defines(unit, "__OPTIMIZE__") ? 0 : CALLS_SET_RANGE);
   return unit->environment.may_read_errno ? calls : calls & (CALLS_ROUND | CALLS_GO_DEEP | CALLS_READ_UNSEEN);
 }
 

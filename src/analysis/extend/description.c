@@ -12,10 +12,6 @@ typedef struct {
 
 typedef VEC(Halo *) Halos;
 
-static void add_finding(Construct *construct, const char *label, const char *text) {
-  PUSH(construct->unit->arena, construct->findings, (Finding){label, text});
-}
-
 static const char *bound_text(Arena *arena, Bound bound) {
   return node_text(arena, bound_node(arena, bound, &type_index));
 }
@@ -68,19 +64,18 @@ static const char *halo_text(Arena *arena, const Halo *halo) {
 }
 
 static void describe_nest(const Scope *scope, const Plane *nest, Halos *halos) {
-  Arena *arena = scope->arena;
   Construct *construct = nest->region->construct;
   FOR_EACH(statement, nest->statements) {
     bool is_stored_later = statement_index + 1 < nest->statements.count &&
                            nest->statements.items[statement_index + 1]->order == statement->order;
     if (is_stored_later) continue;
     add_finding(construct, "extent",
-                format(arena, "line %d: %s",
+                format(scope->arena, "line %d: %s",
                        position_of(statement->node->at.file ? statement->node->at : nest->node->at).line,
-                       extent_text(arena, statement)));
+                       extent_text(scope->arena, statement)));
     FOR_EACH(touch, statement->touches)
       if (axes_followed(scope, touch) == nest->depth && !touch->access->array->gave_rows)
-        grow_halo(scope, halo_of(arena, halos, touch), touch);
+        grow_halo(scope, halo_of(scope->arena, halos, touch), touch);
   }
   FOR_EACH(local, nest->locals)
     if (needs_plane(local)) add_finding(construct, "plane", local->var->name);

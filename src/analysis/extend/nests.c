@@ -45,8 +45,6 @@ static bool read_range(Arena *arena, Node *loop, Range *range) {
   return true;
 }
 
-static bool is_for(const Node *node) { return node->kind == NODE_LOOP && node->form == LOOP_FOR; }
-
 static void append_statements(Arena *arena, Node *node, Nodes *list) {
   if (node->kind != NODE_SEQUENCE)
     PUSH(arena, *list, node);
@@ -66,7 +64,7 @@ static Nodes body_statements(Arena *arena, const Node *loop) {
 
 /* Each point can compute for itself what a row computes before its inner loop. */
 static bool leads_to_inner_loop(Arena *arena, Nodes statements) {
-  if (statements.count == 0 || !is_for(LAST(statements))) return false;
+  if (statements.count == 0 || !node_is_for(LAST(statements))) return false;
   for (int i = 0; i < statements.count - 1; i++) {
     Node *node = statements.items[i];
     bool assigns = is_plain_assignment(node);
@@ -143,7 +141,7 @@ static bool add_nest(Scope *scope, ExtendRegion *region, Node *loop, bool is_con
 
 static bool collect_nests(Scope *scope, ExtendRegion *region, Node *node, bool is_conditional) {
   if (!node || node->type) return true;
-  if (is_for(node)) return add_nest(scope, region, node, is_conditional);
+  if (node_is_for(node)) return add_nest(scope, region, node, is_conditional);
   if (node->kind == NODE_LOOP && node_contains_kind(KID(node, LOOP_BODY), NODE_LOOP) &&
       !node_constant(KID(node, LOOP_TEST), &(int64_t){0})) {
     verdict_refuse(region->construct->verdict, node->at,
@@ -166,7 +164,7 @@ static bool hoist_levels(Arena *arena, Construct *region, Node *loop) {
   const Token *named = region->directive->vertical_counter;
   if (!named || counts_in(arena, loop, named->text)) return true;
   Node *inner = node_sole_statement(KID(loop, LOOP_BODY));
-  if (!is_for(inner)) {
+  if (!node_is_for(inner)) {
     verdict_refuse(region->verdict, named->at, "'%s' is not the counter of a loop in this perfect nest",
                    named->text);
     return false;

@@ -124,7 +124,7 @@ static const char *derive_from_code(Task *task, bool is_trusted) {
 static void order_against_all(Task *task, const char *reason) {
   task->runs_in_place = true;
   task->construct->remark = "ordered against all others";
-  PUSH(task->construct->unit->arena, task->construct->findings, (Finding){"because", reason});
+  add_finding(task->construct, "because", reason);
 }
 
 static void analyse_task(Task *task, Construct *graph) {

@@ -220,11 +220,6 @@ static void leave_loop(Interpreter *in, Loop *loop, State after, Inductions indu
   in->jumps.count = kept;
 }
 
-static bool runs_once(const Node *node) {
-  int64_t test;
-  return node->form == LOOP_DO && node_constant(KID(node, LOOP_TEST), &test) && !test;
-}
-
 static void check_entry(Interpreter *in, const Node *node) {
   FOR_EACH(jump, in->jumps)
     if (holds_label(node, jump.destination)) give_up(in, node->at, "a 'goto' jumps into this loop");
@@ -247,7 +242,7 @@ static bool count_loop(Interpreter *in, Loop *loop, Node *test, Inductions induc
 
 void execute_loop(Interpreter *in, Node *node) {
   check_entry(in, node);
-  if (runs_once(node)) {
+  if (node_runs_once(node)) {
     execute_body_and_step(in, node);
     arrive_at(in, node);
     return;

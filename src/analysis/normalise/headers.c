@@ -116,11 +116,10 @@ static void count_down_to_wrap(Arena *arena, Node *loop, int side, bool is_own) 
 }
 
 void normalise_headers(Nest *nest) {
-  Arena *arena = nest->unit->arena;
-  FOR_EACH_OF(loop, nodes_under(arena, nest->loop)) {
+  FOR_EACH_OF(loop, nodes_under(nest->unit->arena, nest->loop)) {
     if (loop->kind != NODE_LOOP || loop->form == LOOP_DO || !KID(loop, LOOP_TEST)) continue;
-    move_increment_out_of_test(arena, loop);
+    move_increment_out_of_test(nest->unit->arena, loop);
     for (int side = 0; side < 2 && is_comparison(KID(loop, LOOP_TEST)); side++)
-      count_down_to_wrap(arena, loop, side, loop == nest->loop);
+      count_down_to_wrap(nest->unit->arena, loop, side, loop == nest->loop);
   }
 }

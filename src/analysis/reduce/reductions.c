@@ -48,10 +48,6 @@ static bool is_fixed(const Finder *finder, Node *lvalue) {
   return node_root(lvalue) && !node_contains_kind(lvalue, NODE_CALL);
 }
 
-static bool is_lvalue(const Node *node) {
-  return node->kind == NODE_VAR || node->kind == NODE_MEMBER || node->kind == NODE_INDEX;
-}
-
 /* Whether the node only asks if this operand is true, or how it compares. */
 static bool only_tests(const Node *parent, int operand) {
   bool is_choice = parent->kind == NODE_IF || parent->kind == NODE_CONDITIONAL;
@@ -65,7 +61,7 @@ static Node *other_use(const Finder *finder, Node *node, ReducedName name, bool 
                        Accumulations own) {
   if (!node) return NULL;
   if (ANY(accumulation, own, accumulation->statement == node)) return NULL;
-  if (is_lvalue(node) && is_named(finder, node, name, false))
+  if (node_is_lvalue(node) && is_named(finder, node, name, false))
     return CONTAINS(finder->presets, node) && node->type->kind != TYPE_POINTER ? NULL : node;
   FOR_EACH(kid, node->kids) {
     if (is_section && kid && only_tests(node, kid_index) &&
@@ -340,7 +336,8 @@ static void infer_from(Finder *finder, const Accumulation *seed, Nodes *tried) {
   if (!reduced)
     reduced = is_inferable_array(finder, seed->target) ? node_var(arena, small_array_of(seed->target))
                                                        : revisited_array(finder, seed->target);
-  if (seed->kind == REDUCE_FUNCTION || !reduced || !is_lvalue(reduced) || !is_fixed(finder, reduced)) return;
+  if (seed->kind == REDUCE_FUNCTION || !reduced || !node_is_lvalue(reduced) || !is_fixed(finder, reduced))
+    return;
   if (ANY(earlier, *tried, node_equal(earlier, reduced))) return;
   PUSH(arena, *tried, node_copy(arena, reduced));
   ReducedName name = name_of_lvalue(arena, reduced);

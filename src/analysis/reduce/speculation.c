@@ -100,10 +100,6 @@ static void check_local(Nest *nest, const Array *array) {
         keep_for_access(nest, access);
 }
 
-static bool is_counter_of(const Symbol *symbol, const void *loop) {
-  return symbol == ((const Loop *)loop)->counter;
-}
-
 static bool ends_for_any_data(const Loop *loop) {
   if (loop->bound) return !loop->bound->from_data;
   const Node *test = KID(loop->node, LOOP_TEST);

@@ -82,16 +82,15 @@ static Schedule perfect_nest(const Nest *nest) {
 
 /* In `for i, for k, for j`, threads may take j too, and each run all of k. */
 static Schedule skip_ordered_loop(const Nest *nest, Schedule schedule, Nodes excluded) {
-  Arena *arena = nest->unit->arena;
   Loop *last = last_threaded(nest, schedule), *ordered = NULL;
-  Nodes statements = last ? node_statements(arena, KID(last->node, LOOP_BODY)) : (Nodes){0};
+  Nodes statements = last ? node_statements(nest->unit->arena, KID(last->node, LOOP_BODY)) : (Nodes){0};
   FOR_EACH(statement, statements) {
     if (CONTAINS(excluded, statement) || statement_is_repeatable(nest, statement)) continue;
     if (ordered || !(ordered = loop_at(nest, statement)) || !statement_leaves_no_scalar(nest, statement))
       return schedule;
   }
   Loop *inner = ordered && ordered->bound ? perfect_inner(nest, ordered) : NULL;
-  if (inner && loop_restarts(arena, ordered) && loop_restarts(arena, inner))
+  if (inner && loop_restarts(nest->unit->arena, ordered) && loop_restarts(nest->unit->arena, inner))
     try_threads(nest, &schedule, inner);
   return schedule;
 }
@@ -161,10 +160,9 @@ static void add_kernel(Launch *launch, GpuKernelKind kind, Schedule schedule, No
 }
 
 static void adapt_callees(const Unit *unit, Functions *callees) {
-  Arena *arena = unit->arena;
   FOR_EACH(callee, *callees) {
-    Function *copy = callees->items[callee_index] = arena_copy(arena, callee, sizeof *callee);
-    copy->body = node_copy(arena, BLOCK(arena, callee->prologue, callee->body));
+    Function *copy = callees->items[callee_index] = arena_copy(unit->arena, callee, sizeof *callee);
+    copy->body = node_copy(unit->arena, BLOCK(unit->arena, callee->prologue, callee->body));
     adapt_to_device(unit, copy->body, false);
   }
 }

@@ -109,13 +109,12 @@ static int count_reductions(Constructs run) {
 }
 
 static void try_fusion(Grouper *grouper, Construct *group, Constructs run, Strings temporaries) {
-  Arena *arena = grouper->arena;
   Construct *fused = stand_in_for(grouper, group, run, "fused");
   fused->site = LAST(run)->site;
   fused->stage.temporaries = own_temporaries(group, run, temporaries);
-  fused->loop = node_copy(arena, run.items[0]->site);
+  fused->loop = node_copy(grouper->arena, run.items[0]->site);
   FOR_EACH(stage, run)
-    if (stage_index > 0) append_body(arena, fused->loop, stage->site);
+    if (stage_index > 0) append_body(grouper->arena, fused->loop, stage->site);
   bool may_go_elsewhere =
       run.count > 1 && unit_has_remote_target(grouper->unit) && !grouper->unit->options.verify;
   if ((fused->stage.temporaries.count == 0 && !may_go_elsewhere) || fused->loop->kind != NODE_LOOP) return;
@@ -126,7 +125,7 @@ static void try_fusion(Grouper *grouper, Construct *group, Constructs run, Strin
     return;
   plan_launches(fused);
   fused->stage.is_only_remote = !(fused->launch->forwards && fused->launch->can_wait);
-  if (!fused->stage.is_only_remote || pays_elsewhere(fused)) PUSH(arena, group->group->fused, fused);
+  if (!fused->stage.is_only_remote || pays_elsewhere(fused)) PUSH(grouper->arena, group->group->fused, fused);
 }
 
 static void fuse_in(Grouper *grouper, Construct *group, Node *node, Strings temporaries) {

@@ -100,10 +100,7 @@ static bool is_one_array(const Construct *construct, const char *path) {
 }
 
 static bool may_fill_table(const Group *group, const Construct *reader) {
-  FOR_EACH(stage, group->stages)
-    FOR_EACH(array, stage->nest->arrays)
-      if (stage != reader && array->escapes) return true;
-  return false;
+  return ANY(stage, group->stages, ANY(array, stage->nest->arrays, stage != reader && array->escapes));
 }
 
 static void mark_stages(Grouper *grouper, Construct *construct) {

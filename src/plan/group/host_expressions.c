@@ -147,10 +147,10 @@ static Node *host_operand(HostCode *host, const Node *parent, Node *operand) {
 
 Node *host_value(HostCode *host, Node *node) {
   if (!node) return NULL;
-  if (is_lvalue(node) &&
+  if (node_is_lvalue(node) &&
       (type_is_array(node->type) || node->type->kind == TYPE_FUNCTION || node->type->kind == TYPE_VOID))
     return host_place(host, node);
-  if (is_lvalue(node)) return host_access(host, node, 0, node->type->size, false);
+  if (node_is_lvalue(node)) return host_access(host, node, 0, node->type->size, false);
   if (node->kind == NODE_CALL) return host_call(host, node, false);
   Node *copy = node_detach(host->arena, node);
   host->in_expression += node->kind == NODE_VALUE_BLOCK;

@@ -152,12 +152,13 @@ static Node *host_loop(HostCode *host, Node *loop) {
 }
 
 static bool is_plain_loop(Grouper *grouper, const Node *node) {
-  return node->kind == NODE_LOOP && !runs_once(node) && count_stages(grouper, node) == 0;
+  return node->kind == NODE_LOOP && !node_runs_once(node) && count_stages(grouper, node) == 0;
 }
 
 static Construct *stage_at(Grouper *grouper, Node *statement, const Function *owner) {
   Construct *stage = table_find_pointer(&grouper->stages, statement);
-  if (stage || count_stages(grouper, statement) > 0 || (statement->kind == NODE_LOOP && runs_once(statement)))
+  if (stage || count_stages(grouper, statement) > 0 ||
+      (statement->kind == NODE_LOOP && node_runs_once(statement)))
     return stage;
   return unannotated_stage(grouper, statement, owner);
 }
@@ -212,7 +213,7 @@ static Node *host_by_kind(HostCode *host, Node *statement) {
                        moves_own_bytes(host->grouper->unit, statement) ? host_bytes(host, statement)
                                                                        : on_host(host, statement));
   if (statement->kind == NODE_LOOP &&
-      (host->in_expression ? !runs_once(statement) : is_plain_loop(host->grouper, statement))) {
+      (host->in_expression ? !node_runs_once(statement) : is_plain_loop(host->grouper, statement))) {
     note_wait(host, statement->at, "a loop that must run in order");
     return (may_leave_data_on_device(host, statement) ? host_serial_loop : after_flush)(host, statement);
   }

@@ -80,11 +80,10 @@ static Node *column_loop(Arena *arena, const Construct *region) {
 }
 
 static void try_columns(Grouper *grouper, Construct *group, const Construct *region, Strings temporaries) {
-  Arena *arena = grouper->arena;
-  int depth = horizontal_loops(arena, region->delegates.items[0]->site).count;
+  int depth = horizontal_loops(grouper->arena, region->delegates.items[0]->site).count;
   Construct *columns = stand_in_for(grouper, group, region->delegates, "columns");
   columns->site = region->site;
-  columns->loop = column_loop(arena, region);
+  columns->loop = column_loop(grouper->arena, region);
   columns->stage.temporaries = temporaries;
   columns->stage.is_only_remote = true;
   analyse_as_parallel(columns);
@@ -95,7 +94,7 @@ static void try_columns(Grouper *grouper, Construct *group, const Construct *reg
     return;
   plan_launches(columns);
   if (columns->launch->offload->on_gpu || columns->launch->offload->on_ranks)
-    PUSH(arena, group->group->fused, columns);
+    PUSH(grouper->arena, group->group->fused, columns);
 }
 
 static bool has_stand_in(const Group *group, const Construct *region) {

@@ -14,7 +14,7 @@ static bool has_address(const Node *lvalue) {
  * or a store. */
 static bool is_simple(Arena *arena, Node *node, Vars late, bool is_conditional) {
   if (!node) return true;
-  if (is_lvalue(node))
+  if (node_is_lvalue(node))
     return type_is_scalar(node->type) && has_address(node) &&
            (node->kind == NODE_VAR || (!is_conditional && !node_mentions_any(node, late) && node_root(node) &&
                                        !node_has_effects(arena, node)));
@@ -22,7 +22,7 @@ static bool is_simple(Arena *arena, Node *node, Vars late, bool is_conditional) 
                       node->op == OP_OR || node->op == OP_COMMA;
   bool is_known = node->kind <= NODE_CAST || node->kind == NODE_IF || node->kind == NODE_BLOCK ||
                   (node->kind == NODE_CALL && is_harmless_call(node));
-  if (!is_known || (node_target(node) && !is_lvalue(node_target(node)))) return false;
+  if (!is_known || (node_target(node) && !node_is_lvalue(node_target(node)))) return false;
   return ALL(kid, node->kids, is_simple(arena, kid, late, is_conditional || (is_sequenced && kid_index > 0)));
 }
 
@@ -76,7 +76,8 @@ static Node *as_parameter(Arena *arena, Postponed *postponed, Node *lvalue, bool
 
 static Node *with_parameters(Arena *arena, Postponed *postponed, Node *node, Vars late, bool is_target) {
   if (!node) return NULL;
-  if (is_lvalue(node)) return as_parameter(arena, postponed, node, is_target || CONTAINS(late, node->var));
+  if (node_is_lvalue(node))
+    return as_parameter(arena, postponed, node, is_target || CONTAINS(late, node->var));
   Node *copy = node_detach(arena, node);
   FOR_EACH(kid, node->kids)
     KID(copy, kid_index) = with_parameters(arena, postponed, kid, late, kid && kid == node_target(node));

@@ -148,12 +148,11 @@ static void trace_access(const Tracer *tracer, Table *footprints, const Footprin
 }
 
 static void trace_array(const Tracer *tracer, const Array *original) {
-  Arena *arena = tracer->arena;
-  Array *array = empty_twin(arena, original);
+  Array *array = empty_twin(tracer->arena, original);
   Table footprints = {0};
   FOR_EACH(access, original->accesses)
     if (!table_find_pointer(&tracer->excluded, access->node) && !is_hoisted(tracer->launch, access))
-      PUSH(arena, array->accesses, copy_access(arena, access));
+      PUSH(tracer->arena, array->accesses, copy_access(tracer->arena, access));
   array_split_constant_pitches(tracer->algebra, array);
   FOR_EACH(access, array->accesses) {
     Footprint blank = {.whole = array, .array = original};

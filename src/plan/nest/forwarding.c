@@ -115,18 +115,17 @@ static bool find_shift(Algebra *algebra, const Producer *producer, const Access 
 
 /* A perfect nest that computes scalars and ends in the one store. */
 static Node *sole_store(Nest *nest, const Producer *producer) {
-  Arena *arena = nest->unit->arena;
   FOR_EACH(loop, producer->loops)
-    if (loop->carries_scalar || !loop_restarts(arena, loop) ||
+    if (loop->carries_scalar || !loop_restarts(nest->unit->arena, loop) ||
         (loop_index > 0 && node_sole_statement(KID(loop->parent->node, LOOP_BODY)) != loop->node))
       return NULL;
   Node *outer = producer->loops.items[0]->node;
-  Nodes statements = node_statements(arena, KID(producer->write->loop->node, LOOP_BODY));
+  Nodes statements = node_statements(nest->unit->arena, KID(producer->write->loop->node, LOOP_BODY));
   Node *store = LAST(statements);
   bool is_plain = store->kind == NODE_ASSIGN && store->op == OP_NONE &&
                   KID(store, 0) == producer->write->node && !producer->write->loop->has_inner_loop &&
                   !node_contains_kind(outer, NODE_CONTINUE);
-  return is_plain && CONTAINS(node_statements(arena, KID(nest->loop, LOOP_BODY)), outer) &&
+  return is_plain && CONTAINS(node_statements(nest->unit->arena, KID(nest->loop, LOOP_BODY)), outer) &&
                  statement_leaves_no_scalar(nest, outer)
              ? store
              : NULL;
@@ -134,7 +133,6 @@ static Node *sole_store(Nest *nest, const Producer *producer) {
 
 /* Nothing that it reads changes from its nest on. */
 static bool has_steady_operands(Nest *nest, const Producer *producer) {
-  Arena *arena = nest->unit->arena;
   const Loop *outer = producer->loops.items[0];
   FOR_EACH(array, nest->arrays)
     FOR_EACH(access, array->accesses) {
@@ -144,9 +142,9 @@ static bool has_steady_operands(Nest *nest, const Producer *producer) {
       FOR_EACH(other, array->accesses)
         if (array->kind == ARRAY_LOCAL || (other->is_write && other->order >= outer->order)) return false;
     }
-  Nodes statements = node_statements(arena, KID(nest->loop, LOOP_BODY)),
-        all = nodes_under(arena, outer->node);
-  Vars own = assigned_variables(arena, outer->node);
+  Nodes statements = node_statements(nest->unit->arena, KID(nest->loop, LOOP_BODY)),
+        all = nodes_under(nest->unit->arena, outer->node);
+  Vars own = assigned_variables(nest->unit->arena, outer->node);
   FOR_EACH(node, all) {
     const Capture *capture = find_capture(nest->captures, node->var);
     for (int i = INDEX_OF(statements, outer->node) + 1; node->kind == NODE_VAR && i < statements.count; i++)

@@ -116,9 +116,8 @@ static Node *replacement(Writer *writer, const Node *node, Node *copy, int row, 
 }
 
 static Node *for_lane(Writer *writer, Node *code, Table *renamed, int row, Var *lane) {
-  Arena *arena = writer->arena;
-  Node *copy = node_clone(arena, code, renamed);
-  Nodes originals = nodes_under(arena, code), copies = nodes_under(arena, copy);
+  Node *copy = node_clone(writer->arena, code, renamed);
+  Nodes originals = nodes_under(writer->arena, code), copies = nodes_under(writer->arena, copy);
   for (int i = originals.count - 1; i >= 0; i--) {
     Node *other = replacement(writer, originals.items[i], copies.items[i], row, lane);
     if (other) *copies.items[i] = *other;
@@ -245,7 +244,7 @@ static void write_block(Writer *writer, Node *block, Node *out) {
   FOR_EACH(statement, statements) {
     const Var *defined = defined_variable(statement);
     LaneRole role = defined ? role_of(writer->layout, defined) : LANE_LOCAL;
-    if (is_shared_loop(statement)) {
+    if (node_is_for(statement)) {
       end_segment(writer, segment, out);
       write_loop(writer, statement, out);
     } else if (role == LANE_UNIFORM) {
@@ -403,10 +402,9 @@ static Node *write_product(Writer *writer, CountedLoop lanes, CountedLoop rows) 
 }
 
 static Node *scratch_bytes(Writer *writer, LaneScratch scratch) {
-  Arena *arena = writer->arena;
-  if (!scratch.local) return node_intrinsic(arena, INTRINSIC_WINDOW_BYTES, scratch.window);
-  Node *size = index_constant(arena, type_fixed_element(scratch.local->type)->size);
-  return scratch.length ? index_operation(arena, OP_MUL, scratch.length, size) : size;
+  if (!scratch.local) return node_intrinsic(writer->arena, INTRINSIC_WINDOW_BYTES, scratch.window);
+  Node *size = index_constant(writer->arena, type_fixed_element(scratch.local->type)->size);
+  return scratch.length ? index_operation(writer->arena, OP_MUL, scratch.length, size) : size;
 }
 
 /* Without memory for the copies, one lane at a time works on the scratch itself. */

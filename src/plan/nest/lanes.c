@@ -28,10 +28,6 @@ Var *defined_variable(const Node *statement) {
   return statement->kind == NODE_ASSIGN && statement->op == OP_NONE ? KID(statement, 0)->var : NULL;
 }
 
-bool is_shared_loop(const Node *statement) {
-  return statement->kind == NODE_LOOP && statement->form == LOOP_FOR;
-}
-
 static int count_settings(Arena *arena, Node *code, const Var *var) {
   Nodes all = nodes_under(arena, code);
   int count = 0;
@@ -109,7 +105,7 @@ static bool assign_block(RoleFinder *finder, Node *block) {
   Node *segment = NULL;
   int outside = finder->in_scope.count;
   FOR_EACH(statement, statements) {
-    if (is_shared_loop(statement)) {
+    if (node_is_for(statement)) {
       segment = NULL;
       if (!assign_loop(finder, statement)) return false;
     } else if (!assign_definition(finder, statement)) {

@@ -42,5 +42,3 @@ Lanes *lanes_of(const Nest *nest, Schedule schedule);
 LaneRole role_of(const Lanes *layout, const Var *var);
 /* The variable that the statement alone gives its value, else NULL. */
 Var *defined_variable(const Node *statement);
-/* Whether it is a loop that all lanes go through together. */
-bool is_shared_loop(const Node *statement);

@@ -36,12 +36,11 @@ static void add_callee(Arena *arena, Function *function, Functions *seen, Nodes 
 
 /* Its own nodes come first. Those of the functions that were not inlined follow. */
 static Nodes all_code(const Nest *nest) {
-  Arena *arena = nest->unit->arena;
-  Nodes all = nodes_under(arena, nest->loop);
+  Nodes all = nodes_under(nest->unit->arena, nest->loop);
   Functions seen = {0};
-  FOR_EACH(reduction, nest->reductions) add_callee(arena, reduction->function, &seen, &all);
+  FOR_EACH(reduction, nest->reductions) add_callee(nest->unit->arena, reduction->function, &seen, &all);
   FOR_EACH(node, all)
-    if (node->kind == NODE_FUNCTION) add_callee(arena, node->function, &seen, &all);
+    if (node->kind == NODE_FUNCTION) add_callee(nest->unit->arena, node->function, &seen, &all);
   return all;
 }
 

@@ -5,10 +5,6 @@
 #include "plan/plan.h"
 #include "plan/tasks/graphs.h"
 
-static void add_finding(Construct *construct, const char *label, const char *text) {
-  PUSH(construct->unit->arena, construct->findings, (Finding){label, text});
-}
-
 static void list_moves(Construct *construct, const char *label, bool lists_writes) {
   Arena *arena = construct->unit->arena;
   Strings names = {0};

@@ -9,7 +9,7 @@ typedef struct {
 
 typedef VEC(Datum) Data;
 
-static void add_finding(const Task *task, const char *label, const char *text, const Task *after) {
+static void note_task(const Task *task, const char *label, const char *text, const Task *after) {
   Construct *construct = task->construct;
   if (ANY(known, construct->findings, same(known.label, label) && same(known.text, text))) return;
   PUSH(construct->unit->arena, construct->findings, (Finding){label, text, after ? after->construct : NULL});
@@ -67,8 +67,7 @@ static void link_task(const Batch *batch, int index) {
     const char *reason = certain_reason(arena, earlier, task);
     if (reason) PUSH(arena, task->after, earlier);
     if (!reason) reason = likely_reason(arena, earlier, task);
-    if (reason)
-      add_finding(task, "after", format(arena, "%s, %s", earlier->construct->name, reason), earlier);
+    if (reason) note_task(task, "after", format(arena, "%s, %s", earlier->construct->name, reason), earlier);
   }
 }
 
@@ -82,28 +81,28 @@ static const char *section_text(Arena *arena, const Section *section) {
 static void describe_uses(const Task *task) {
   Arena *arena = task->construct->unit->arena;
   FOR_EACH(section, task->sections)
-    add_finding(task, section.is_write ? "writes" : "reads", section_text(arena, &section.section), NULL);
+    note_task(task, section.is_write ? "writes" : "reads", section_text(arena, &section.section), NULL);
   if (task->extents)
     FOR_EACH(array, task->extents->arrays)
       if (is_described(array))
-        add_finding(task, array->is_written ? "writes" : "reads",
-                    format(arena, "%s, as far as its subscripts reach", array_title(arena, array)), NULL);
+        note_task(task, array->is_written ? "writes" : "reads",
+                  format(arena, "%s, as far as its subscripts reach", array_title(arena, array)), NULL);
   FOR_EACH(touch, task->effects.touches)
     if (!touch.var->spelling && (var_is_in_memory(touch.var) || touch.is_write))
-      add_finding(task, task_touches(task, touch.var, true) ? "writes" : "reads", touch.var->name, NULL);
-  if (task->effects.does_input_or_output) add_finding(task, "effects", "input or output", NULL);
+      note_task(task, task_touches(task, touch.var, true) ? "writes" : "reads", touch.var->name, NULL);
+  if (task->effects.does_input_or_output) note_task(task, "effects", "input or output", NULL);
 }
 
 static void describe_needs(const Batch *batch, int index) {
   const Task *task = batch->tasks.items[index];
   if (task->needs.is_opaque && index > 0)
-    add_finding(task, "barrier", "before it, since it cannot be told what its clauses read", NULL);
+    note_task(task, "barrier", "before it, since it cannot be told what its clauses read", NULL);
   FOR_EACH(input, task->needs.inputs)
     for (int i = 0; i < index && input.var; i++)
       if (task_touches(batch->tasks.items[i], input.var, true))
-        add_finding(
-            task, "barrier",
-            format(task->construct->unit->arena, "before it, since its clauses need '%s'", input.text), NULL);
+        note_task(task, "barrier",
+                  format(task->construct->unit->arena, "before it, since its clauses need '%s'", input.text),
+                  NULL);
 }
 
 static bool has_follower(const Batch *batch, const Task *task) {
@@ -118,9 +117,9 @@ void link_batch(const Batch *batch, const Batch *earlier) {
     if (!earlier || task->after.count > 0) continue;
     FOR_EACH(last, earlier->tasks)
       if (!has_follower(earlier, last))
-        add_finding(task, "after",
-                    format(task->construct->unit->arena, "%s, since the graph waits between them",
-                           last->construct->name),
-                    last);
+        note_task(task, "after",
+                  format(task->construct->unit->arena, "%s, since the graph waits between them",
+                         last->construct->name),
+                  last);
   }
 }

@@ -104,7 +104,7 @@ static void scan_address(Splitter *splitter, Node *lvalue, MemoryUse *use) {
 static void scan(Splitter *splitter, Node *node, MemoryUse *use) {
   if (!node) return;
   Node *target = node_target(node);
-  if (is_lvalue(node)) {
+  if (node_is_lvalue(node)) {
     const Var *var = node_storage(node);
     if (!plain_storage(splitter, node) && !(var && var->is_const)) PUSH(splitter->arena, use->reads, node);
     scan_address(splitter, node, use);

@@ -78,12 +78,8 @@ static bool move_clauses(Task *task, const Node *statement, const Directive *dir
   return moves;
 }
 
-static bool has_word(const Pragma *pragma, const char *word) {
-  return ANY(token, pragma->tokens, token_is(token, word));
-}
-
 static bool is_on_annotated_code(const Pragma *pragma) {
-  return pragma->statement && directive_above(pragma->statement) && !has_word(pragma, "target");
+  return pragma->statement && directive_above(pragma->statement) && !pragma_has_word(pragma, "target");
 }
 
 static const char *pragma_obstacle(Task *task, const Pragma *pragma, Vars declared) {
@@ -93,11 +89,11 @@ static const char *pragma_obstacle(Task *task, const Pragma *pragma, Vars declar
   if (pragma_sets_floating_options(pragma)) return "a pragma that sets floating-point options";
   if (pragma->statement != task->statement && !span_holds(span_of(task->statement), pragma->at)) return NULL;
   if (!directive)
-    return unit->has_openmp && pragma_is(pragma, "omp") && !has_word(pragma, "simd") &&
+    return unit->has_openmp && pragma_is(pragma, "omp") && !pragma_has_word(pragma, "simd") &&
                    !is_on_annotated_code(pragma)
                ? "an OpenMP directive"
                : NULL;
-  if (directive->kind >= DIRECTIVE_MOVE || has_word(pragma, "resident"))
+  if (directive->kind >= DIRECTIVE_MOVE || pragma_has_word(pragma, "resident"))
     return format(unit->arena, "the '%s' inside it; put that in a function", directive->title);
   return move_clauses(task, pragma->statement, directive, declared) ? NULL
                                                                     : "a name in this pragma's clauses";

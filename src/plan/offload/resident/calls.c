@@ -131,12 +131,6 @@ static bool try_inlining(Run *run, Function *callee, Affines arguments, Affine *
   return false;
 }
 
-static bool passes_pointer(const Node *call) {
-  for (int i = 1; i < call->kids.count; i++)
-    if (type_holds_pointer(KID(call, i)->type)) return true;
-  return false;
-}
-
 /* For code that is not visible, the user must write the moves. */
 static void call_out(Run *run, Node *call, int first_argument) {
   Function *callee = node_callee(call);
@@ -150,7 +144,7 @@ static void call_out(Run *run, Node *call, int first_argument) {
   if (!callee || !callee->body) return;
   if (can_be_followed(run->unit, callee))
     PUSH_UNIQUE(run->arena, run->done.callees, callee);
-  else if (!callee->is_system || passes_pointer(call))
+  else if (!callee->is_system || node_passes_pointer(call))
     claim_everything(run, true);
 }
 

@@ -136,7 +136,6 @@ static Var *named_by(const Node *lvalue) {
 }
 
 Affine loaded_value(Run *run, Node *lvalue, Affine address) {
-  Arena *arena = run->arena;
   Var *var = named_by(lvalue);
   const Type *type = lvalue->type;
   if (!is_followed_type(type) || type->is_volatile || (var && may_have_changed(run, var, type)))
@@ -148,8 +147,8 @@ Affine loaded_value(Run *run, Node *lvalue, Affine address) {
       (run->done.changed_memory & kinds_in(type)))
     return (Affine){0};
   bool is_signed = type->kind == TYPE_INTEGER && !type->is_unsigned;
-  return (Affine){CALL(arena, INTRINSIC_HOST_INTEGER, address.base, size_of_lvalue(run, lvalue),
-                       int_constant(arena, is_signed), int_constant(arena, !run->done.may_skip))};
+  return (Affine){CALL(run->arena, INTRINSIC_HOST_INTEGER, address.base, size_of_lvalue(run, lvalue),
+                       int_constant(run->arena, is_signed), int_constant(run->arena, !run->done.may_skip))};
 }
 
 Affine read_lvalue(Run *run, Node *lvalue) {

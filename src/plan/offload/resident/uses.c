@@ -126,7 +126,7 @@ static void run_unsupported(Run *run, Node *node) {
     Node *bare = node_without_implicit_casts(operand);
     Affine value = run_node(run, operand);
     if (operand->type->kind == TYPE_POINTER) claim_pointee(run, value, operand->type->base);
-    if (is_lvalue(bare) && !type_is_array(bare->type))
+    if (node_is_lvalue(bare) && !type_is_array(bare->type))
       write_lvalue(run, bare, run_address(run, bare), (Affine){0}, NULL);
   }
 }
@@ -200,24 +200,22 @@ static Inductions find_inductions(Run *run, Node *loop) {
 
 /* Runs the test with the variables at an iteration's start, and returns how often it holds. */
 static Node *run_test(Run *run, Node *test, Inductions inductions, const Counter *counter) {
-  Arena *arena = run->arena;
   FOR_EACH(each, inductions) {
-    Affine value = affine_with_term(arena, each.start, counter, each.step);
+    Affine value = affine_with_term(run->arena, each.start, counter, each.step);
     bind_value(run, each.var, value.base ? value : (Affine){0}, NULL);
   }
   if (!test) return NULL;
   bool compares = test->kind == NODE_BINARY && operator_compares(test->op);
   Node *subject = compares ? KID(test, 0) : test;
   Affine left = run_node(run, subject),
-         right = compares ? run_node(run, KID(test, 1)) : affine_constant(arena, 0);
-  return affine_trips(arena, compares ? test->op : OP_NE, left, right, subject->type, counter);
+         right = compares ? run_node(run, KID(test, 1)) : affine_constant(run->arena, 0);
+  return affine_trips(run->arena, compares ? test->op : OP_NE, left, right, subject->type, counter);
 }
 
 /* The test runs once more than the body, so it has a counter of its own. */
 static void run_whole_loop(Run *run, Node *loop) {
-  Arena *arena = run->arena;
   Node *test = KID(loop, LOOP_TEST);
-  Counter *tests = NEW(arena, Counter, 0), *iterations = NEW(arena, Counter, 0);
+  Counter *tests = NEW(run->arena, Counter, 0), *iterations = NEW(run->arena, Counter, 0);
   run_node(run, KID(loop, LOOP_INIT));
   int first = run->done.bindings.count;
   run->loops++;
@@ -228,7 +226,7 @@ static void run_whole_loop(Run *run, Node *loop) {
   Node *trips = loop->form == LOOP_DO ? NULL : run_test(run, test, inductions, tests);
   if (trips) {
     iterations->count = trips;
-    tests->count = CALL(arena, INTRINSIC_ONE_MORE, trips);
+    tests->count = CALL(run->arena, INTRINSIC_ONE_MORE, trips);
     int claims = run->done.claims.count;
     run_test(run, test, inductions, iterations);
     run->done.claims.count = claims;
@@ -261,7 +259,7 @@ Affine run_node(Run *run, Node *node) {
     claim_everything(run, true);
     return unknown;
   }
-  if (is_lvalue(node)) return read_lvalue(run, node);
+  if (node_is_lvalue(node)) return read_lvalue(run, node);
   switch (node->kind) {
   case NODE_INTEGER: return affine_constant(run->arena, node->value);
   case NODE_LITERAL:
@@ -281,7 +279,7 @@ Affine run_node(Run *run, Node *node) {
   case NODE_DECLARE: declare(run, node); return unknown;
   case NODE_SWITCH: run_switch(run, node); return unknown;
   case NODE_LOOP:
-    if (runs_once(node))
+    if (node_runs_once(node))
       run_branch(run, KID(node, LOOP_BODY));
     else
       run_whole_loop(run, node);
