@@ -53,8 +53,7 @@ int pragmacc_ascends(const pragmacc_array *array, int is_signed);
 #define PRAGMACC_GUARDED_ARRAYS(loop)                                                                        \
   __builtin_alloca((unsigned long)(loop)->guarded * sizeof(pragmacc_array))
 void pragmacc_describe_guarded(const pragmacc_loop *loop, const pragmacc_int *values, pragmacc_array *arrays);
-/* Goes on from those as pragmacc_guard does. It skips the arrays that are measured, and the pairs if told to.
- */
+/* The rest of pragmacc_guard, once the arrays are described. `are_apart` skips the tests for overlap. */
 int pragmacc_check_guarded(pragmacc_launch *launch, int are_apart);
 
 /* overlap.c */

@@ -125,7 +125,7 @@ typedef struct pragmacc_launch {
   const pragmacc_int *values;
   pragmacc_int trips[2];    /* the second is 1 if boxes do not cut that loop */
   double points;            /* innermost iterations in each outer one, for a reduction */
-  int ticket;               /* of the parked status */
+  int ticket;               /* from pragmacc_park_status */
   pragmacc_int stack_bytes; /* that an iteration declares */
   pragmacc_int threads, tile, block[PRAGMACC_AXES]; /* the user's, or 0 */
   const struct pragmacc_wave *wave;

@@ -114,7 +114,8 @@ static bool iterates_over_points(const Nest *nest, const Loop *loop) {
       ANY(access, array->accesses, array->kind == ARRAY_MEMORY && access->is_write && access->loop == loop));
 }
 
-/* As a stencil's point may also fill a short vector, with whatever dependences, beside its own result. */
+/* Whether the loop's own body, and no inner loop, writes some array. It is then a stencil's innermost
+ * spatial loop, and the loops inside it may carry dependences. */
 static bool has_own_result(const Nest *nest, const Loop *loop) {
   FOR_EACH(array, nest->arrays) {
     bool is_own = array->kind == ARRAY_MEMORY && array->is_written;

@@ -170,8 +170,9 @@ static bool is_lent_privately(const Nest *nest, const Array *array) {
   return !table_find_name(&nest->unit->names_in_initializers, array->var->name);
 }
 
-/* What an unknown function does through pointers is one doubt already. If it can reach scratch, as the step
- * of a time loop does, that speaks against the promise which would answer that doubt. */
+/* An unknown call keeps the loop anyway. If it can also reach an array that every iteration rewrites, as the
+ * step of a time loop does, the iterations are probably dependent, so `assume(independent)` is not offered.
+ */
 static void check_opaque_call(Nest *nest, const Node *call, const Array *array) {
   bool is_private = array->is_private || array->is_only_guarded || array->reduction;
   bool only_reads = call_keeps_to(call, EFFECTS_OF_PURE);

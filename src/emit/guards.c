@@ -40,7 +40,7 @@ static void emit_range_check(Emitter *emitter, const Array *values, int index) {
              format(arena, "an index fits '%s'", type->name));
 }
 
-/* Each guard in a table has one, in the same order. */
+/* The text that --verify prints if a guard fails. There is one for each, in the order of their checks. */
 static void add_failure(Emitter *emitter, const char *what) {
   if (verifies(emitter)) add_row(emitter, "failure", quoted(emitter->arena, what));
 }

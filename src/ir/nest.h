@@ -21,18 +21,18 @@ struct Loop {
   int64_t step;
   Symbol *distance; /* if its stride is not a constant: that times the counter */
   Poly *last;       /* the number of its last iteration */
-  Cond *limits;     /* and the part of its test that says so */
+  Cond *limits;     /* the part of its test that `last` comes from */
   Poly *start;      /* of the variable that it steps by `direction`, 1 or -1, if there is one */
   int direction;
   Vars stepped;       /* changed only by the header, by the same amount each time */
   const char *header; /* its test, as written */
-  int order;          /* where it starts, as accesses count */
+  int order;          /* its place in the text, on the scale of Access.order */
   int operations;     /* in one iteration, without inner loops */
   bool has_inner_loop, has_unknown_call, carries_scalar, carries_floating;
   bool is_spatial;     /* its counter picks elements that are written */
   bool is_claimed;     /* the pragma says that it is independent */
-  bool is_independent; /* as far as memory goes */
-  bool owns_scratch;   /* or would be, if each iteration had its own copy of the private arrays */
+  bool is_independent; /* it carries no dependence through memory */
+  bool owns_scratch;   /* it carries none once its private arrays are expanded */
 };
 
 typedef VEC(Loop *) Loops;
@@ -117,7 +117,7 @@ struct Array {
   bool is_private, needs_copy_in;
   bool needs_marks;              /* the last iteration may not write all that the others do */
   const Section *private_clause; /* that names it, or NULL */
-  int handed_out; /* where, as accesses count, all iterations first give it to an unknown function; or 0 */
+  int handed_out;          /* the `order` of the first unknown call that always gets its address, or 0 */
   bool needs_element_each; /* if it has fewer than the loop has iterations, it is scratch that they share */
   bool is_discarded;       /* nothing reads it after the loop */
   Array *scans;            /* set if this is only the part of that array which one load reads */
@@ -182,7 +182,7 @@ typedef struct {
 
 /* What must be checked at run time, in the order of the fields. */
 typedef struct {
-  Symbols sized; /* small enough for the model of them */
+  Symbols sized; /* values that must lie below 2^48, so that guards cannot overflow */
   Node *failure; /* true for values that give a dependence or break an assumption; NULL if none do */
   Strings conditions;
   Arrays ranges; /* values that must not wrap */
@@ -288,7 +288,7 @@ const char *access_text(Arena *arena, const Access *access);
 bool arrays_are_distinct(const Array *a, const Array *b);
 /* The section that its `reduce` or `private` clause gives, or NULL. */
 const Section *array_section(const Array *array);
-/* Whether only that says how far it reaches. */
+/* Whether its extent is known only from that section, which the call site then evaluates. */
 bool array_needs_ends(const Array *array);
 /* Its name, unless it is a table of row pointers, which has the name of its rows. */
 const char *array_title(Arena *arena, const Array *array);

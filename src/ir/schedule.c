@@ -34,9 +34,20 @@ int schedule_skew(Schedule schedule, const Loop *loop) {
 }
 
 const char *schedule_text(Arena *arena, Schedule schedule) {
-  static const char *const names[] = {"threads",   "cut",   "distribute", "interchange", "skew",
-                                      "tile",      "split", "expand",     "jam",         "lanes",
-                                      "registers", "pack",  "strip-mine", "vectorise"};
+  static const char *const names[] = {[TRANSFORM_THREADS] = "threads",
+                                      [TRANSFORM_CUT] = "cut",
+                                      [TRANSFORM_DISTRIBUTE] = "distribute",
+                                      [TRANSFORM_INTERCHANGE] = "interchange",
+                                      [TRANSFORM_SKEW] = "skew",
+                                      [TRANSFORM_TILE] = "tile",
+                                      [TRANSFORM_SPLIT] = "split",
+                                      [TRANSFORM_EXPAND] = "expand",
+                                      [TRANSFORM_JAM] = "jam",
+                                      [TRANSFORM_LANES] = "lanes",
+                                      [TRANSFORM_REGISTERS] = "registers",
+                                      [TRANSFORM_PACK] = "pack",
+                                      [TRANSFORM_STRIP_MINE] = "strip-mine",
+                                      [TRANSFORM_VECTORISE] = "vectorise"};
   Text text = {arena};
   FOR_EACH(transform, schedule) {
     text_add(&text, "%s%s %s", transform_index ? ", " : "", names[transform.kind], loop_name(transform.loop));

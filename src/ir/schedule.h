@@ -6,15 +6,15 @@
 
 typedef enum {
   TRANSFORM_THREADS,     /* ranges of the loop's iterations run at the same time */
-  TRANSFORM_CUT,         /* so they may, if a group's tiles or other ranks ask for that */
+  TRANSFORM_CUT,         /* the runtime may also cut it into ranges, for tiles or for ranks */
   TRANSFORM_DISTRIBUTE,  /* each statement of its body runs for all iterations before the next does */
   TRANSFORM_INTERCHANGE, /* it moves just inside `other` */
   TRANSFORM_SKEW,        /* it starts `amount` iterations later in each iteration of the loop around it */
   TRANSFORM_TILE,        /* it and the loop around it are cut into rectangles, which run as a wavefront */
-  TRANSFORM_SPLIT,       /* its first and last iterations get a loop of their own */
+  TRANSFORM_SPLIT,       /* index-set splitting: its first and last iterations are peeled off */
   TRANSFORM_EXPAND,      /* each iteration gets its own copy of the scratch arrays */
   TRANSFORM_JAM,   /* `amount` iterations share their inner loops, each `lag` iterations of `other` behind */
-  TRANSFORM_LANES, /* the same as the lanes of a vector: outer-loop vectorisation */
+  TRANSFORM_LANES, /* outer-loop vectorisation: a jam whose iterations fill a vector */
   TRANSFORM_REGISTERS,  /* a full set of those lanes keeps its values in registers */
   TRANSFORM_PACK,       /* what it reads for all lanes is first copied into a panel, in the order of use */
   TRANSFORM_STRIP_MINE, /* rounds of `amount` iterations, each with a partial result of its own */

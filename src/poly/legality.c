@@ -1,5 +1,5 @@
-/* Whether a schedule keeps every dependence. The schedule gives each iteration of an access a time, which is
- * a vector of affine values. A dependence is kept if its sink's time comes after its source's. No
+/* Whether a schedule preserves every dependence. The schedule gives each iteration of an access a time, which
+ * is a vector of affine values. A dependence is preserved if its sink's time comes after its source's. No
  * transformation reorders the statements of one iteration, so only dependences that a loop carries can be
  * lost. */
 #include "poly/model.h"
@@ -23,6 +23,10 @@ typedef struct {
   const Dependence *dependence;
   VEC(Axis) axes;
 } Times;
+
+static bool is_shared_out(Transform transform) {
+  return transform.kind == TRANSFORM_THREADS || transform.kind == TRANSFORM_CUT;
+}
 
 static bool holds(const Loop *outer, const Loop *inner) {
   while (inner && inner->id != outer->id) inner = inner->parent;
@@ -85,13 +89,35 @@ static bool distribute(const Times *times, Schedule schedule, const Loop *loop) 
          (inner->depth > loop->depth && !schedule_find(schedule, TRANSFORM_DISTRIBUTE, inner));
 }
 
+/* Whether it can change the order of two of the carrier's iterations, or of their parts. There is no
+ * default, so that the compiler asks for each new kind. */
+static bool reorders(Transform transform, const Loop *carrier) {
+  switch (transform.kind) {
+  case TRANSFORM_THREADS:
+  case TRANSFORM_CUT: return holds(carrier, transform.loop);
+  case TRANSFORM_TILE: return transform.loop->parent->id == carrier->id;
+  case TRANSFORM_DISTRIBUTE:
+  case TRANSFORM_INTERCHANGE:
+  case TRANSFORM_JAM:
+  case TRANSFORM_LANES:
+  case TRANSFORM_VECTORISE: return transform.loop->id == carrier->id;
+  case TRANSFORM_SKEW:
+  case TRANSFORM_SPLIT:
+  case TRANSFORM_EXPAND:
+  case TRANSFORM_REGISTERS:
+  case TRANSFORM_PACK:
+  case TRANSFORM_STRIP_MINE: return false;
+  }
+  return true;
+}
+
 /* Returns false if the dependence is lost whatever its distances are. */
 static bool apply(Times *times, Schedule schedule, Transform transform) {
   const Dependence *dependence = times->dependence;
   const Loop *loop = transform.loop;
   int position = position_of_loop(times, transform.kind == TRANSFORM_TILE ? loop->parent : loop);
   if (position < 0)
-    return transform.kind > TRANSFORM_CUT ||
+    return !is_shared_out(transform) ||
            !(holds(loop, dependence->source->loop) || holds(loop, dependence->sink->loop));
   switch (transform.kind) {
   case TRANSFORM_THREADS:
@@ -104,7 +130,7 @@ static bool apply(Times *times, Schedule schedule, Transform transform) {
   case TRANSFORM_VECTORISE: times->axes.items[position].kind = AXIS_PARALLEL; return true;
   case TRANSFORM_INTERCHANGE: return interchange(times, position, transform.other);
   case TRANSFORM_DISTRIBUTE: return distribute(times, schedule, loop);
-  default: return true;
+  default: return !reorders(transform, loop);
   }
 }
 
@@ -134,19 +160,20 @@ static bool runs_forwards(Checker *checker, const Times *times) {
   isl_map *sources = time_map(checker, times, false), *sinks = time_map(checker, times, true);
   isl_set *open = isl_map_deltas(
       isl_map_apply_range(isl_map_apply_domain(isl_map_copy(times->dependence->relation), sources), sinks));
-  bool is_kept = true;
+  bool is_preserved = true;
   FOR_EACH(axis, times->axes) {
     unsigned at = (unsigned)axis_index;
-    is_kept = is_kept && has_none(isl_set_upper_bound_si(isl_set_copy(open), isl_dim_set, at, -1)) &&
-              (axis.kind != AXIS_PARALLEL ||
-               has_none(isl_set_lower_bound_si(isl_set_copy(open), isl_dim_set, at, 1)));
+    is_preserved = is_preserved &&
+                   has_none(isl_set_upper_bound_si(isl_set_copy(open), isl_dim_set, at, -1)) &&
+                   (axis.kind != AXIS_PARALLEL ||
+                    has_none(isl_set_lower_bound_si(isl_set_copy(open), isl_dim_set, at, 1)));
     if (axis.kind == AXIS_ORDERED) open = isl_set_fix_si(open, isl_dim_set, at, 0);
   }
   isl_set_free(open);
-  return is_kept;
+  return is_preserved;
 }
 
-static bool is_kept(Checker *checker, Schedule schedule, const Dependence *dependence) {
+static bool is_preserved(Checker *checker, Schedule schedule, const Dependence *dependence) {
   Times times = {checker->algebra, dependence};
   if (!dependence->relation) return false;
   for (const Loop *loop = common_loop(dependence->source, dependence->sink); loop; loop = loop->parent) {
@@ -156,26 +183,11 @@ static bool is_kept(Checker *checker, Schedule schedule, const Dependence *depen
   return ALL(transform, schedule, apply(&times, schedule, transform)) && runs_forwards(checker, &times);
 }
 
-/* Whether it can change the order of two of the carrier's iterations, or of their parts. */
-static bool reorders(Transform transform, const Loop *carrier) {
-  switch (transform.kind) {
-  case TRANSFORM_THREADS:
-  case TRANSFORM_CUT: return holds(carrier, transform.loop);
-  case TRANSFORM_TILE: return transform.loop->parent->id == carrier->id;
-  case TRANSFORM_DISTRIBUTE:
-  case TRANSFORM_INTERCHANGE:
-  case TRANSFORM_JAM:
-  case TRANSFORM_LANES:
-  case TRANSFORM_VECTORISE: return transform.loop->id == carrier->id;
-  default: return false;
-  }
-}
-
 /* Scalars have no relations. Those of the outermost loop are partial results and inductions, which any range
  * of its iterations can start afresh; and the C compiler minds the scalars of a loop that it vectorises. */
 static bool loses_scalar(Transform transform, const Loop *carrier) {
-  bool keeps_ranges_whole = transform.kind != TRANSFORM_INTERCHANGE && transform.kind != TRANSFORM_JAM &&
-                            transform.kind != TRANSFORM_LANES;
+  bool keeps_ranges_whole =
+      is_shared_out(transform) || transform.kind == TRANSFORM_DISTRIBUTE || transform.kind == TRANSFORM_TILE;
   return carrier->carries_scalar && transform.kind != TRANSFORM_VECTORISE &&
          !(carrier->depth == 1 && keeps_ranges_whole);
 }
@@ -188,14 +200,14 @@ static const Dependence *violation_in(Checker *checker, Schedule schedule, const
     if (!reorders(transform, carrier)) continue;
     is_reordered = true;
     bool needs_none = transform.loop->id == carrier->id &&
-                      (transform.kind <= TRANSFORM_CUT || transform.kind == TRANSFORM_VECTORISE);
+                      (is_shared_out(transform) || transform.kind == TRANSFORM_VECTORISE);
     if (loses_scalar(transform, carrier) || (needs_none && !is_free))
       return NEW(checker->arena, Dependence, carrier);
   }
   if (!is_reordered || is_free) return NULL;
   DependenceList list = carried_dependences(checker->nest, carrier);
   for (int i = 0; i < list.count; i++)
-    if (!is_kept(checker, schedule, &list.items[i])) return &list.items[i];
+    if (!is_preserved(checker, schedule, &list.items[i])) return &list.items[i];
   return NULL;
 }
 

@@ -46,8 +46,9 @@ Schedule choose_inner_loops(const Launch *launch, Schedule schedule) {
   const Nest *nest = launch->nest;
   if (schedule_has_lanes(schedule)) return schedule;
   FOR_EACH(loop, nest->loops)
-    if (!loop->has_inner_loop && loop->node->hint != HINT_NONE)
-      try_transform(nest, &schedule, (Transform){TRANSFORM_VECTORISE, loop});
+    if (!loop->has_inner_loop && loop->node->hint != HINT_NONE &&
+        !try_transform(nest, &schedule, (Transform){TRANSFORM_VECTORISE, loop}))
+      loop->node->hint = HINT_NONE;
   FOR_EACH(loop, nest->loops) {
     if (!has_known_length(launch, schedule, loop) || (nest->seeks_wavefront && !CONTAINS(launch->band, loop)))
       continue;

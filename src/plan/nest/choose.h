@@ -40,7 +40,7 @@ Parts split_into_parts(const Launch *launch);
 Parts choose_parts(const Launch *launch);
 /* Adds what the part needs: a transformation of this kind on each of its loops, and their distribution. */
 Schedule with_part(Arena *arena, Schedule schedule, const Part *part, TransformKind kind);
-/* Returns whether they are few enough. */
+/* Finds each part's footprints. Returns false if there are too many for a queue to compare. */
 bool trace_footprints(Launch *launch);
 
 /* edges.c, jam.c, vectors.c: whether the transformation would pay, and can be lowered. */

@@ -7,9 +7,9 @@
 typedef struct {
   Launch *launch;
   Arena *arena;
-  Nest *nest;        /* the copy */
-  Schedule schedule; /* on its loops, */
-  Loops band;        /* as is this */
+  Nest *nest;        /* a copy of the launch's, which lowering changes */
+  Schedule schedule; /* it and the band refer to the copy's loops */
+  Loops band;
   Table copies;
 } Lowering;
 
@@ -61,7 +61,7 @@ void advance_counters(Arena *arena, const Loop *loop, Node *iterations, Node *bl
 
 /* Each of these replaces a loop's node: vectors.c, edges.c, jam.c. */
 typedef void Rebuilder(Lowering *lowering, CountedLoop counted);
-/* By one that counts down, in rounds if it is strip-mined. */
+/* Makes a loop that counts its iterations down, several at a time if it is strip-mined. */
 Rebuilder rebuild_loop;
 Rebuilder peel_edges;
 /* After the inner loop has its final form. */

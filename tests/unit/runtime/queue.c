@@ -57,7 +57,7 @@ static void add_step(pragmacc_group *group, int step) {
   add_access(group, GRID(1 - step % 2), 0, PRAGMACC_WRITTEN);
   launch.site = &site;
   cr_assert(pragmacc_end_entry(group, &launch, NULL));
-  pragmacc_end_step(queue);
+  pragmacc_end_step(group);
 }
 
 static void run_steps(pragmacc_group group) {
