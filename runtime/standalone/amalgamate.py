@@ -187,7 +187,7 @@ def top_level(tokens: Tokens) -> Iterator[Tokens]:
             conditionals += after.text.startswith("if") - (after.text == "endif")
         if significant([token]) and not token.in_directive:
             in_declaration = id(token) not in ends
-        if not (conditionals or in_declaration or after.in_directive and token.in_directive):
+        if not (conditionals or in_declaration or (after.in_directive and token.in_directive)):
             if significant(current):
                 yield current
             current = []

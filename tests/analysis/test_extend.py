@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.program import Program
 from tests.support.commands import attempt, run
 from tests.support.paths import PRAGMACC
+from tests.support.program import Program
 
 SOURCE = """\
 #include <stdio.h>

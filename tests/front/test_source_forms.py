@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.program import FORCED, Program
 from tests.support.outputs import diagnostics
+from tests.support.program import FORCED, Program
 
 HEADER = """\
 /* Größe */

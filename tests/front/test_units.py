@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.program import FORCED, Program
 from tests.front.sheet import script
 from tests.support.commands import attempt, run
 from tests.support.paths import PRAGMACC
+from tests.support.program import FORCED, Program
 
 LOOP = """#include <stdio.h>
 static double a[99];

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.program import Program
 from tests.support.commands import run
+from tests.support.program import Program
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="reads x86-64 instructions")
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.runtime.tuning.tuned import SMALL
 from tests.support.commands import Finished, attempt, run
 from tests.support.paths import PRAGMACC
-from tests.runtime.tuning.tuned import SMALL
 
 BUILD = "cp tuned-params.ini built.ini"
 BEST = {"heat": {"time_tile": "16", "unroll": "4", "threads": "2"}, "fill": {"threads": "1"}}

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.program import Program
 from tests.runtime.core.builds import FORCED, Build, profile
 from tests.support.commands import run
 from tests.support.paths import PRAGMACC
+from tests.support.program import Program
 
 pytestmark = pytest.mark.skipif(" fma " not in Path("/proc/cpuinfo").read_text(), reason="needs x86-64's FMA")
 

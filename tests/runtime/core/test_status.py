@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.program import Program
 from tests.runtime.core.builds import FORCED, Build, plain_output, profile
 from tests.support.commands import SAME_BITS
+from tests.support.program import Program
 
 ERRORS = ["errors.c", "read_errors.c"]
 BUILDS = [

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.program import Program
 from tests.runtime.core.builds import FORCED, PROGRAMS, Build, plain_output, profile
 from tests.support.commands import SAME_BITS, run
 from tests.support.paths import PRAGMACC
+from tests.support.program import Program
 from tests.wrapper.project import need
 
 HOST = ["patterns.c", "host.c"]

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.program import Program
 from tests.support.commands import SANITIZE, attempt, run
 from tests.support.paths import ROOT
+from tests.support.program import Program
 
 HEADERS = "#include <pragmacc.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <sys/resource.h>\n"
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.program import Program
 from tests.support.commands import SANITIZE, attempt, run
+from tests.support.program import Program
 
 HEADERS = "#include <pragmacc.h>\n#include <pthread.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.program import Program
 from tests.support.commands import Finished, attempt, run
 from tests.support.outputs import diagnostics, take_profile
 from tests.support.paths import PRAGMACC
+from tests.support.program import Program
 
 SHIFT = r"""
 #include <stdio.h>

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.program import FORCED, Program
 from tests.support.paths import ROOT
+from tests.support.program import FORCED, Program
 
 STRICT_C89 = ["-O2", "-std=c89", "-Wall", "-Wextra", "-Wshadow", "-pedantic", "-Werror"]
 

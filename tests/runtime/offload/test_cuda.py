@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.runtime.offload.built import FLAGS, FORCE, HEAT3D, RELAX, Built, build
 from tests.support.commands import SAME_BITS, Command, attempt, run
 from tests.support.paths import PRAGMACC, ROOT, STANDIN_TOOLKIT
 from tests.support.remote import TARGET_VARIABLES
-from tests.runtime.offload.built import FLAGS, FORCE, HEAT3D, RELAX, Built, build
 
 CASES = ROOT / "tests/programs/targets"
 STANDIN = TARGET_VARIABLES["cuda"]

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.runtime.offload.built import FLAGS, FORCE, RELAX, Built, build
 from tests.support.commands import run
 from tests.support.paths import PRAGMACC
 from tests.support.remote import TARGET_VARIABLES, mpirun
-from tests.runtime.offload.built import FLAGS, FORCE, RELAX, Built, build
 
 FIELD_BYTES = 16 * 1000 * 8
 

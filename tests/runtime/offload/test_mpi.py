@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.runtime.offload.built import FLAGS, FORCE, HEAT3D, RELAX, Built, build
 from tests.support.commands import SAME_BITS, attempt, run
 from tests.support.outputs import take_profile
 from tests.support.paths import PRAGMACC, ROOT
 from tests.support.remote import TARGET_VARIABLES, mpirun
-from tests.runtime.offload.built import FLAGS, FORCE, HEAT3D, RELAX, Built, build
 
 OPEN_MPI = TARGET_VARIABLES["mpi"]
 ROD = ROOT / "samples/own_mpi/rod.c"

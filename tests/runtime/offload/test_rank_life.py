@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.runtime.offload.built import FORCE, RELAX, Built, build
 from tests.support.commands import Command, attempt, run
 from tests.support.paths import PRAGMACC
 from tests.support.remote import TARGET_VARIABLES, mpirun
-from tests.runtime.offload.built import FORCE, RELAX, Built, build
 
 OPEN_MPI = {**TARGET_VARIABLES["mpi"], **FORCE, "OMP_NUM_THREADS": "1"}
 FOR_MPI: Command = [PRAGMACC, "--pragmacc-target=mpi"]

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.runtime.offload.built import FLAGS, FORCE, Built, build
 from tests.support.commands import attempt, run
 from tests.support.paths import PRAGMACC, STANDIN_TOOLKIT
 from tests.support.remote import mpirun
-from tests.runtime.offload.built import FLAGS, FORCE, Built, build
 
 SIZE = 512
 LAUNCHERS = {"cuda": [], "mpi": mpirun(3)}

@@ -6,10 +6,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from tests.support.program import FORCED, Program
+from tests.runtime.tuning.tuned import HERE, SMALL
 from tests.support.commands import run
 from tests.support.paths import PRAGMACC, ROOT
-from tests.runtime.tuning.tuned import HERE, SMALL
+from tests.support.program import FORCED, Program
 
 Span = dict[str, Any]
 

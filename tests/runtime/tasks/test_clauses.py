@@ -4,10 +4,10 @@ import random
 import re
 from pathlib import Path
 
-from tests.support.program import FORCED, Program
 from tests.support.commands import attempt
 from tests.support.outputs import diagnostics, internal_fault
 from tests.support.paths import PRAGMACC
+from tests.support.program import FORCED, Program
 
 HEAD = """#include <stdio.h>
 #include <unistd.h>

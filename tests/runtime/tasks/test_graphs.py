@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.program import FORCED, Program
 from tests.support.commands import attempt, run
 from tests.support.outputs import diagnostics
 from tests.support.paths import PRAGMACC
+from tests.support.program import FORCED, Program
 
 HERE = Path(__file__).parent
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.program import FORCED, Program
 from tests.runtime.tasks.recursions import recursive_program
 from tests.support.commands import run
+from tests.support.program import FORCED, Program
 
 FUNCTIONS = 24
 COUNTING = """#include <stdio.h>

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.runtime.tuning.tuned import OPTION, SMALL, TunedProgram
 from tests.support.commands import attempt, run
 from tests.support.outputs import diagnostics
 from tests.support.paths import PRAGMACC
-from tests.runtime.tuning.tuned import OPTION, SMALL, TunedProgram
 
 
 @pytest.mark.parametrize(

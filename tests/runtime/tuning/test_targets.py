@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.runtime.tuning.tuned import OPTION, TunedProgram
 from tests.support.commands import SAME_BITS, run
 from tests.support.paths import BUILD, PRAGMACC
-from tests.runtime.tuning.tuned import OPTION, TunedProgram
 
 SOURCE = """\
 #include <stdio.h>

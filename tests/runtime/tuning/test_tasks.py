@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.support.program import FORCED
-from tests.support.commands import run
 from tests.runtime.report.test_trace import assert_nested, holds, read_spans
 from tests.runtime.tuning.tuned import TunedProgram
+from tests.support.commands import run
+from tests.support.program import FORCED
 
 MAIN = """\
 #include <stdio.h>

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.program import FORCED, Program
+from tests.runtime.tuning.tuned import HERE, SMALL, Row, TunedProgram
 from tests.support.commands import SAME_BITS, run
 from tests.support.paths import PRAGMACC
-from tests.runtime.tuning.tuned import HERE, SMALL, Row, TunedProgram
+from tests.support.program import FORCED, Program
 from tests.wrapper.project import need
 
 KINDS = (HERE / "kinds.c").read_text()

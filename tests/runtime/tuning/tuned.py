@@ -3,8 +3,8 @@
 import csv
 from pathlib import Path
 
-from tests.support.program import Program
 from tests.support.commands import Finished
+from tests.support.program import Program
 
 HERE = Path(__file__).parent
 OPTION = "--pragmacc-tuned-params=params.ini"
