@@ -18,7 +18,8 @@ DEFAULTS: dict[str, dict[str, str]] = {"heat": {}, "fill": {}}
 
 
 def stand_in(quirk: str = "") -> str:
-    return f'awk -v quirk={quirk} -f {shlex.quote(str(Path(__file__).with_name("stand_in.awk")))} built.ini "$PRAGMACC_CRT"'
+    script = shlex.quote(str(Path(__file__).with_name("stand_in.awk")))
+    return f'awk -v quirk={quirk} -f {script} built.ini "$PRAGMACC_CRT"'
 
 
 def tune(folder: Path, *options: str, build: str = BUILD, program: str = stand_in()) -> Finished:
