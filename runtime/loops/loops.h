@@ -68,11 +68,10 @@ PRAGMACC_INLINE int pragmacc_is_inside(const void *address, const pragmacc_windo
 /* The planes of `extend` regions. Nothing can run in place of one, so a lack of memory ends the program. */
 
 void *pragmacc_plane(pragmacc_int count, pragmacc_int size) __attribute__((__malloc__));
-void pragmacc_free_plane(void *plane);
 PRAGMACC_INLINE void pragmacc_release_plane(void *variable) {
   void *plane;
   __builtin_memcpy(&plane, variable, sizeof plane);
-  pragmacc_free_plane(plane);
+  __builtin_free(plane);
 }
 #define PRAGMACC_OWNS_PLANE __attribute__((__cleanup__(pragmacc_release_plane)))
 

@@ -12,5 +12,3 @@ void *pragmacc_plane(pragmacc_int count, pragmacc_int size) {
           bytes);
   exit(1);
 }
-
-void pragmacc_free_plane(void *plane) { free(plane); }

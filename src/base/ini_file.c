@@ -16,7 +16,7 @@ typedef struct {
   int lines_read;
   Location at;      /* of the line that inih has, */
   const char *line; /* and its text, until a key is found in it */
-} Reader;
+} IniReader;
 
 #define READER_ERROR(reader, at, ...) report((reader)->diagnostics, SEVERITY_ERROR, at, __VA_ARGS__)
 
@@ -28,7 +28,7 @@ static char *trimmed(Arena *arena, const char *text, size_t length) {
   return arena_strndup(arena, text + start, length - start);
 }
 
-static void read_header(Reader *reader, const char *line) {
+static void read_header(IniReader *reader, const char *line) {
   size_t close = strcspn(line, "]");
   reader->section = NEW(reader->arena, IniSection, trimmed(reader->arena, line + 1, close - 1), reader->at);
   if (!line[close])
@@ -53,7 +53,7 @@ static const char *unquoted(Arena *arena, const char *value) {
 
 static int take_setting(void *context, const char *header, const char *key, const char *value) {
   (void)header;
-  Reader *reader = context;
+  IniReader *reader = context;
   if (!*key) return 0;
   IniSetting setting = {arena_strdup(reader->arena, key), unquoted(reader->arena, value), reader->at,
                         after(reader->at, strlen(reader->line) - strlen(value))};
@@ -79,7 +79,7 @@ static const char *with_plain_spaces(Arena *arena, const char *line) {
 /* Lines lose their indentation, which to inih would continue the value above. inih names only its first bad
  * line, so each is reported when the next is asked for. */
 static char *next_line(char *buffer, int size, void *context) {
-  Reader *reader = context;
+  IniReader *reader = context;
   if (reader->line) READER_ERROR(reader, reader->at, "expected 'key = value' or '[section]'");
   reader->line = NULL;
   if (reader->lines_read == reader->file->line_starts.count) return NULL;
@@ -98,7 +98,7 @@ static char *next_line(char *buffer, int size, void *context) {
 }
 
 IniSections ini_file_parse(SourceFile *file, Diagnostics *diagnostics) {
-  Reader reader = {diagnostics->arena, file, diagnostics};
+  IniReader reader = {diagnostics->arena, file, diagnostics};
   reader.section = NEW(reader.arena, IniSection, .at = {file, 0});
   PUSH(reader.arena, reader.sections, reader.section);
   if (strlen(file->text) < (size_t)file->length)

@@ -17,7 +17,7 @@ typedef struct {
 } Generated;
 
 /* Adds the construct's functions to `generated`, and the edits that call them in its place. */
-void emit_pattern(Construct *construct, Generated *generated, Edits *edits);
+void emit_loop_or_group(Construct *construct, Generated *generated, Edits *edits);
 void emit_recursion(Construct *construct, Generated *generated, Edits *edits);
 /* Defines `table` at file scope, and hands it to the pragmacc_site named `site` at start-up. */
 void emit_variants(Text *out, const char *table, const Variants *variants, const char *site);

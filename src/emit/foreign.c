@@ -10,15 +10,15 @@ typedef struct {
   const ForeignKernel *kernel;
   const Function *function;
   int id;
-} Writer;
+} BindingWriter;
 
 /* A definition may name its parameters otherwise than the prototype that has the pragma. */
-static const char *name_of(const Writer *writer, int index) {
+static const char *name_of(const BindingWriter *writer, int index) {
   return writer->function->body ? writer->function->parameters.items[index]->name
                                 : writer->kernel->prototype->parameters.items[index]->name;
 }
 
-static const char *in_scope(const Writer *writer, const char *text) {
+static const char *in_scope(const BindingWriter *writer, const char *text) {
   Tokens tokens = tokens_at(writer->arena, text, writer->kernel->prototype->begin);
   Strings words = {0};
   FOR_EACH(token, tokens) {
@@ -30,18 +30,18 @@ static const char *in_scope(const Writer *writer, const char *text) {
   return format(writer->arena, "(pragmacc_int)(%s)", join(writer->arena, words, " "));
 }
 
-static const char *subscripted(const Writer *writer, int index, int levels) {
+static const char *subscripted(const BindingWriter *writer, int index, int levels) {
   return format(writer->arena, "%.*s%s", levels, "****************************************",
                 name_of(writer, index));
 }
 
-static const char *declared_count(const Writer *writer, int index, int dimension) {
+static const char *declared_count(const BindingWriter *writer, int index, int dimension) {
   return format(writer->arena, "pragmacc_quotient((pragmacc_int)sizeof %s, (pragmacc_int)sizeof %s)",
                 subscripted(writer, index, dimension), subscripted(writer, index, dimension + 1));
 }
 
 /* The bytes of what is left after some subscripts. A type holds only a stand-in for a deferred extent. */
-static const char *size_after(const Writer *writer, int index, int levels) {
+static const char *size_after(const BindingWriter *writer, int index, int levels) {
   const KernelParameter *parameter = writer->kernel->prototype->parameters.items[index];
   if (!parameter->deferred || levels >= parameter->deferred->levels)
     return format(writer->arena, "(pragmacc_int)sizeof %s", subscripted(writer, index, levels));
@@ -51,7 +51,7 @@ static const char *size_after(const Writer *writer, int index, int levels) {
                 size_after(writer, index, levels + 1));
 }
 
-static void add_axes(const Writer *writer, int index, Strings *axes) {
+static void add_axes(const BindingWriter *writer, int index, Strings *axes) {
   Arena *arena = writer->arena;
   const KernelParameter *parameter = writer->kernel->prototype->parameters.items[index];
   FOR_EACH(range, parameter->ranges) {
@@ -65,7 +65,7 @@ static void add_axes(const Writer *writer, int index, Strings *axes) {
 }
 
 /* Values are copied because a `register` parameter has no address. */
-static void emit_arguments(const Writer *writer, Text *out, bool has_result) {
+static void emit_arguments(const BindingWriter *writer, Text *out, bool has_result) {
   Arena *arena = writer->arena;
   Strings data = {0}, axes = {0}, types = {0};
   FOR_EACH(parameter, writer->kernel->prototype->parameters) {
@@ -88,7 +88,7 @@ static void emit_arguments(const Writer *writer, Text *out, bool has_result) {
 }
 
 /* The turn lasts while a C body runs. */
-static const char *dispatch_code(const Writer *writer) {
+static const char *dispatch_code(const BindingWriter *writer) {
   Arena *arena = writer->arena;
   const char *threads = writer->kernel->construct->directive->threads;
   bool has_result = writer->function->type->base->kind != TYPE_VOID;
@@ -111,7 +111,7 @@ static const char *dispatch_code(const Writer *writer) {
   return text.data;
 }
 
-static void emit_record(const Writer *writer, Text *out) {
+static void emit_record(const BindingWriter *writer, Text *out) {
   Arena *arena = writer->arena;
   const ForeignKernel *kernel = writer->kernel;
   Variants variants = {kernel->construct->name};
@@ -136,7 +136,7 @@ static void emit_record(const Writer *writer, Text *out) {
                   format(arena, "pragmacc_kernel_%d.site", writer->id));
 }
 
-static void emit_entry(const Writer *writer, Generated *generated) {
+static void emit_entry(const BindingWriter *writer, Generated *generated) {
   const char *head =
       format(writer->arena,
              "static __inline__ int pragmacc_foreign_%d(pragmacc_turn *pcc_turn, pragmacc_int pcc_threads, "
@@ -159,7 +159,7 @@ void emit_kernel_call(Construct *construct, Generated *generated, Edits *edits) 
   Arena *arena = construct->unit->arena;
   const Prototype *prototype = construct->kernel->prototype;
   const Node *body = prototype->function->body;
-  Writer writer = {arena, construct->kernel, prototype->function, ++generated->count};
+  BindingWriter writer = {arena, construct->kernel, prototype->function, ++generated->count};
   const char *line = line_directive(arena, construct->directive->at);
   emit_entry(&writer, generated);
   if (body) {

@@ -99,7 +99,7 @@ static void add_edits(Emitter *emitter, Edits *edits) {
               construct->unit->options.verify});
 }
 
-void emit_pattern(Construct *construct, Generated *generated, Edits *edits) {
+void emit_loop_or_group(Construct *construct, Generated *generated, Edits *edits) {
   Text functions = {.arena = construct->unit->arena};
   construct->id = ++generated->count;
   Emitter emitter = emitter_for(construct, &functions);

@@ -8,15 +8,16 @@ typedef struct {
   Arena *arena;
   int number;
   Replacements all;
-} Collector;
+} ReplacementCollector;
 
-static Generated nothing_generated(const Collector *collector) {
+static Generated nothing_generated(const ReplacementCollector *collector) {
   Text empty = {.arena = collector->arena};
   return (Generated){empty, empty, collector->number, empty};
 }
 
 /* The tasks of a batch call the constructs and groups that their statements hold. */
-static void emit_batch_of(const Collector *collector, Construct *construct, Replacement *replacement) {
+static void emit_batch_of(const ReplacementCollector *collector, Construct *construct,
+                          Replacement *replacement) {
   InnerSites inner = {0};
   FOR_EACH(earlier, collector->all) {
     if (construct->batch->tasks.count == 1 || earlier->edits.count != 2 ||
@@ -30,7 +31,7 @@ static void emit_batch_of(const Collector *collector, Construct *construct, Repl
   emit_batch(construct, inner, &replacement->generated, &replacement->edits);
 }
 
-static void collect_kernel(Collector *collector, Construct *construct) {
+static void collect_kernel(ReplacementCollector *collector, Construct *construct) {
   Arena *arena = collector->arena;
   Replacement *replacement = NEW(arena, Replacement, .function = construct->kernel->prototype->function,
                                  .construct = construct, .generated = nothing_generated(collector));
@@ -40,7 +41,7 @@ static void collect_kernel(Collector *collector, Construct *construct) {
   PUSH(arena, collector->all, replacement);
 }
 
-static void collect(Collector *collector, Construct *construct) {
+static void collect(ReplacementCollector *collector, Construct *construct) {
   FOR_EACH(nest, construct->delegates) collect(collector, nest);
   if (!construct->launch && !(construct->group && construct->group->body) && !construct->recursion &&
       !construct->batch)
@@ -57,13 +58,13 @@ static void collect(Collector *collector, Construct *construct) {
   if (construct->batch)
     emit_batch_of(collector, construct, replacement);
   else
-    (construct->recursion ? emit_recursion : emit_pattern)(construct, &replacement->generated,
-                                                           &replacement->edits);
+    (construct->recursion ? emit_recursion : emit_loop_or_group)(construct, &replacement->generated,
+                                                                 &replacement->edits);
   collector->number = replacement->generated.count;
   PUSH(arena, collector->all, replacement);
 }
 
-static void add_placement(Collector *collector, const Construct *construct) {
+static void add_placement(ReplacementCollector *collector, const Construct *construct) {
   const Pragma *pragma = construct->pragma;
   Replacement *replacement = NEW(
       collector->arena, Replacement, .function = pragma->function ? pragma->function : pragma->above_function,
@@ -80,7 +81,7 @@ static int text_length(const Replacement *replacement) {
 
 /* Inner ones first. Around one statement go its own uses, then its scope, then the uses of its loop's test.
  */
-static void add_placements(Collector *collector, const Unit *unit, Constructs constructs) {
+static void add_placements(ReplacementCollector *collector, const Unit *unit, Constructs constructs) {
   int first = collector->all.count;
   FOR_EACH(follower, unit->followers)
     if (!follower->placement->host_uses->is_after) add_placement(collector, follower);
@@ -97,7 +98,7 @@ static void add_placements(Collector *collector, const Unit *unit, Constructs co
   }
 }
 
-static void add_start_up(Collector *collector, const Unit *unit, const Construct *first) {
+static void add_start_up(ReplacementCollector *collector, const Unit *unit, const Construct *first) {
   Function *function = unit->functions.items[0];
   Replacement *replacement =
       NEW(collector->arena, Replacement, {function->begin, function->begin.offset}, function, first,
@@ -108,7 +109,7 @@ static void add_start_up(Collector *collector, const Unit *unit, const Construct
 }
 
 Replacements emit_replacements(Unit *unit, Constructs constructs, int first_number) {
-  Collector collector = {unit->arena, first_number};
+  ReplacementCollector collector = {unit->arena, first_number};
   FOR_EACH(construct, constructs) collect(&collector, construct);
   FOR_EACH(construct, constructs)
     if (construct->kernel) collect_kernel(&collector, construct);

@@ -56,24 +56,24 @@ typedef struct {
   Arena *arena;
   Cursors cursors;
   bool expressions_only;
-} Collector;
+} CursorCollector;
 
 static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent, CXClientData data) {
   (void)parent;
-  Collector *collector = data;
+  CursorCollector *collector = data;
   if (!collector->expressions_only || clang_isExpression(cursor.kind))
     PUSH(collector->arena, collector->cursors, cursor);
   return CXChildVisit_Continue;
 }
 
 Cursors cursor_children(Front *front, CXCursor cursor) {
-  Collector collector = {.arena = front->arena};
+  CursorCollector collector = {.arena = front->arena};
   clang_visitChildren(cursor, collect, &collector);
   return collector.cursors;
 }
 
 Cursors cursor_operands(Front *front, CXCursor cursor) {
-  Collector collector = {.arena = front->arena, .expressions_only = true};
+  CursorCollector collector = {.arena = front->arena, .expressions_only = true};
   clang_visitChildren(cursor, collect, &collector);
   return collector.cursors;
 }

@@ -7,12 +7,12 @@ typedef struct {
   int first_line, last_line;
   bool in_parentheses;
   int inclusion; /* the one in which it was matched, or 0 */
-} Candidate;
+} PragmaCandidate;
 
-typedef VEC(Candidate *) Candidates;
+typedef VEC(PragmaCandidate *) Candidates;
 
-static Candidate *candidate_new(Front *front, Location at, int end, Tokens tokens, bool is_operator) {
-  return NEW(front->arena, Candidate,
+static PragmaCandidate *candidate_new(Front *front, Location at, int end, Tokens tokens, bool is_operator) {
+  return NEW(front->arena, PragmaCandidate,
              .pragma = {.tokens = tokens, .at = at, .end = end, .is_operator = is_operator},
              .first_line = position_of(at).line, .last_line = position_of((Location){at.file, end}).line);
 }
@@ -41,8 +41,8 @@ static Candidates *scan_file(Front *front, SourceFile *file) {
 }
 
 /* Where several share the line, they are taken in order; one macro may give several pragmas. */
-static Candidate *match(const Candidates *candidates, SeenPragma seen) {
-  Candidate *again = NULL;
+static PragmaCandidate *match(const Candidates *candidates, SeenPragma seen) {
+  PragmaCandidate *again = NULL;
   FOR_EACH(candidate, *candidates) {
     if (seen.line < candidate->first_line || seen.line > candidate->last_line) continue;
     if (candidate->inclusion != seen.inclusion) return candidate;
@@ -68,7 +68,8 @@ static void find_target(Front *front, Pragma *pragma) {
   }
 }
 
-static const char *placement_problem(const Front *front, const Pragma *pragma, const Candidate *candidate) {
+static const char *placement_problem(const Front *front, const Pragma *pragma,
+                                     const PragmaCandidate *candidate) {
   if (front->problem) return front->problem;
   if (pragma->function && pragma->function->problem) return pragma->function->problem;
   bool gives_body = pragma->statement && pragma->statement == pragma->statement->owner->body;
@@ -79,7 +80,7 @@ static const char *placement_problem(const Front *front, const Pragma *pragma, c
   return candidate->in_parentheses && pragma->function ? "it stands in the argument of a macro" : NULL;
 }
 
-static void add_pragma(Front *front, Candidate *candidate, SeenPragma seen) {
+static void add_pragma(Front *front, PragmaCandidate *candidate, SeenPragma seen) {
   if (candidate->inclusion && candidate->inclusion != seen.inclusion) {
     FOR_EACH(earlier, front->unit->pragmas)
       if (earlier->at.file == candidate->pragma.at.file)
@@ -105,7 +106,7 @@ void locate_pragmas(Front *front) {
     Candidates *candidates = file ? table_find_pointer(&scanned, file) : NULL;
     if (file && !candidates)
       table_put_pointer(front->arena, &scanned, file, candidates = scan_file(front, file));
-    Candidate *candidate = candidates ? match(candidates, seen) : NULL;
+    PragmaCandidate *candidate = candidates ? match(candidates, seen) : NULL;
     if (candidate)
       add_pragma(front, candidate, seen);
     else if (is_ours)

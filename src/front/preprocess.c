@@ -17,7 +17,7 @@ typedef struct {
   Strings definitions; /* outside system headers */
   int line;
   bool in_preamble, in_built_in, in_search_list;
-} Reader;
+} OutputReader;
 
 static const char *unquoted(Arena *arena, const char **cursor) {
   Text name = {.arena = arena};
@@ -47,7 +47,7 @@ bool has_word(const char *text, const char *name) {
 static bool is_our_header(const char *path) { return same(path_base(path), "pragmacc.h"); }
 
 /* A project's copy of pragmacc.h counts as the system's: its macros differ between builds on purpose. */
-static void enter_file(Reader *reader, const char *path, bool is_system, bool is_forced) {
+static void enter_file(OutputReader *reader, const char *path, bool is_system, bool is_forced) {
   SeenFile *file = table_find_name(&reader->files, path);
   if (!file) {
     file = NEW(reader->arena, SeenFile, .path = path, .is_system = is_system || is_our_header(path),
@@ -60,7 +60,7 @@ static void enter_file(Reader *reader, const char *path, bool is_system, bool is
 }
 
 /* # LINE "NAME" [1 entering | 2 returning] [3 system header] */
-static void read_line_marker(Reader *reader, const char *text) {
+static void read_line_marker(OutputReader *reader, const char *text) {
   char *after_number;
   reader->line = (int)strtol(text + 2, &after_number, 10);
   const char *flags = strchr(after_number, '"');
@@ -76,7 +76,7 @@ static void read_line_marker(Reader *reader, const char *text) {
 }
 
 /* `definition` is NULL for an #undef. */
-static void track_macro(Reader *reader, const char *name, const char *definition) {
+static void track_macro(OutputReader *reader, const char *name, const char *definition) {
   Arena *arena = reader->arena;
   SeenMacro *macro = table_find_name(&reader->result->definitions, name);
   if (macro) macro->changes |= !definition || !macro->definition || !same(definition, macro->definition);
@@ -90,7 +90,7 @@ static void track_macro(Reader *reader, const char *name, const char *definition
     table_put_name(arena, &reader->result->outer_macros, name, NEW(arena, OuterMacro, definition, is_system));
 }
 
-static void read_undefinition(Reader *reader, const char *name) {
+static void read_undefinition(OutputReader *reader, const char *name) {
   track_macro(reader, name, NULL);
   if (!reader->in_preamble && !LAST(reader->stack)->is_system) return;
   table_put_name(reader->arena, &reader->result->outer_macros, name, NULL);
@@ -98,7 +98,7 @@ static void read_undefinition(Reader *reader, const char *name) {
     PUSH(reader->arena, reader->result->macro_flags, format(reader->arena, "-U%s", name));
 }
 
-static void read_definition(Reader *reader, const char *definition) {
+static void read_definition(OutputReader *reader, const char *definition) {
   Arena *arena = reader->arena;
   const char *name = arena_strndup(arena, definition, strspn(definition, NAME_CHARACTERS));
   table_put_name(arena, &reader->result->macros, name, definition + strlen(name));
@@ -112,7 +112,7 @@ static void read_definition(Reader *reader, const char *definition) {
        format(arena, "-D%.*s=%s", (int)head, definition, definition + head + (definition[head] == ' ')));
 }
 
-static void read_source_line(Reader *reader, const char *text) {
+static void read_source_line(OutputReader *reader, const char *text) {
   Preprocessed *result = reader->result;
   SeenFile *file = LAST(reader->stack);
   SeenPragma here = {file, file->inclusions, reader->line++, NULL};
@@ -139,7 +139,7 @@ static void read_source_line(Reader *reader, const char *text) {
 
 /* clang quotes the words that need it. gcc does not, but all that could mislead, such as the values of
  * macros, stands before the source. */
-static void read_inner_command(Reader *reader, const char *text) {
+static void read_inner_command(OutputReader *reader, const char *text) {
   Arena *arena = reader->arena;
   const char *source = strstr(text, format(arena, " %s ", reader->source));
   if (source && !strstr(text, " -cc1 ")) text = source;
@@ -152,7 +152,7 @@ static void read_inner_command(Reader *reader, const char *text) {
 }
 
 /* The compiler reports its inner command and its search path before the first line marker. */
-static void read_line(Reader *reader, const char *text) {
+static void read_line(OutputReader *reader, const char *text) {
   if (starts_with(text, "# ") && isdigit((unsigned char)text[2]))
     read_line_marker(reader, text);
   else if (reader->stack.count > 0)
@@ -174,7 +174,7 @@ static bool names_any(const char *text, const Table *names) {
   return false;
 }
 
-static void find_pragma_macros(Reader *reader) {
+static void find_pragma_macros(OutputReader *reader) {
   Table *found = &reader->result->pragma_macros;
   table_put_name(reader->arena, found, "_Pragma", "_Pragma");
   for (size_t known = 0; known < found->count;) {
@@ -199,7 +199,7 @@ bool preprocess(Arena *arena, const char *source, Strings command, Preprocessed 
   Text output = {.arena = arena};
   if (!process_capture(line, &output)) return false;
 
-  Reader reader = {.arena = arena, .result = result, .source = source};
+  OutputReader reader = {.arena = arena, .result = result, .source = source};
   for (char *rest = output.data, *text; (text = strsep(&rest, "\n"));) read_line(&reader, text);
   find_pragma_macros(&reader);
   return true;

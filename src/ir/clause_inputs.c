@@ -13,7 +13,7 @@ typedef struct {
   Tokens tokens;
   int next;
   bool has_branches, follows_pointer;
-} Reader;
+} ClauseReader;
 
 /* An lvalue. Its type is NULL once that is lost. */
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
   Var *var;
 } Chain;
 
-static void push_token(Reader *reader, Token token) {
+static void push_token(ClauseReader *reader, Token token) {
   Tokens *tokens = &reader->tokens;
   bool closes_name = token_is(token, ")") && tokens->count >= 2 && LAST(*tokens).kind == TOKEN_NAME &&
                      token_is(tokens->items[tokens->count - 2], "(") &&
@@ -37,7 +37,7 @@ static void push_token(Reader *reader, Token token) {
 
 /* A macro with parameters gives its body with zeros for them, and then its arguments: the same loads, or
  * something opaque. */
-static void expand(Reader *reader, const char *text, int depth) {
+static void expand(ClauseReader *reader, const char *text, int depth) {
   Tokens tokens = tokens_at(reader->arena, text, reader->statement->begin);
   Strings parameters = {0};
   int first = 0;
@@ -59,14 +59,14 @@ static void expand(Reader *reader, const char *text, int depth) {
   if (first > 0) push_token(reader, (Token){TOKEN_PUNCTUATOR, ","});
 }
 
-static bool accept(Reader *reader, const char *text) {
+static bool accept(ClauseReader *reader, const char *text) {
   bool matches = reader->next < reader->tokens.count && token_is(reader->tokens.items[reader->next], text);
   reader->next += matches;
   return matches;
 }
 
 /* A deferred array is no lvalue, and a task that resizes one is ordered against all others. */
-static void load(Reader *reader, Chain chain) {
+static void load(ClauseReader *reader, Chain chain) {
   if (!chain.type) reader->found->is_opaque = true;
   if (!chain.type || type_is_array(chain.type) ||
       (chain.var && (chain.var->is_const || chain.var->is_deferred)))
@@ -75,7 +75,7 @@ static void load(Reader *reader, Chain chain) {
   PUSH(reader->arena, reader->found->inputs, (ClauseInput){chain.text, chain.var});
 }
 
-static const Type *element_of(Reader *reader, Chain chain) {
+static const Type *element_of(ClauseReader *reader, Chain chain) {
   load(reader, chain);
   reader->follows_pointer = true;
   return chain.type && (chain.type->kind == TYPE_POINTER || type_is_array(chain.type)) ? chain.type->base
@@ -92,9 +92,9 @@ static const Type *member_of(const Type *record, const char *name) {
   return NULL;
 }
 
-static void read_until(Reader *reader, const char *closer);
+static void read_until(ClauseReader *reader, const char *closer);
 
-static const char *read_subscript(Reader *reader) {
+static const char *read_subscript(ClauseReader *reader) {
   Strings words = {0};
   int first = reader->next;
   read_until(reader, "]");
@@ -103,7 +103,7 @@ static const char *read_subscript(Reader *reader) {
   return join(reader->arena, words, " ");
 }
 
-static Chain read_chain(Reader *reader) {
+static Chain read_chain(ClauseReader *reader) {
   if (accept(reader, "*")) {
     Chain pointer = read_chain(reader);
     return (Chain){format(reader->arena, "*%s", pointer.text), element_of(reader, pointer)};
@@ -126,8 +126,8 @@ static Chain read_chain(Reader *reader) {
   }
 }
 
-static void skip_sizeof(Reader *reader) {
-  Reader inner = *reader;
+static void skip_sizeof(ClauseReader *reader) {
+  ClauseReader inner = *reader;
   inner.found = &(ClauseInputs){0};
   if (accept(&inner, "("))
     read_until(&inner, ")");
@@ -137,19 +137,19 @@ static void skip_sizeof(Reader *reader) {
 }
 
 /* After `)`, a star may follow a cast. */
-static bool starts_operand(const Reader *reader) {
+static bool starts_operand(const ClauseReader *reader) {
   const Token *before = reader->next > 0 ? &reader->tokens.items[reader->next - 1] : NULL;
   if (!before || !token_is(*before, ")"))
     return !before || (before->kind == TOKEN_PUNCTUATOR && !token_is(*before, "]"));
   const Token *after = reader->next + 1 < reader->tokens.count ? before + 2 : NULL;
-  Reader ahead = *reader;
+  ClauseReader ahead = *reader;
   ahead.found = &(ClauseInputs){0};
   ahead.next++;
   const Type *type = after ? read_chain(&ahead).type : NULL;
   return type && (type->kind == TYPE_POINTER || type_is_array(type));
 }
 
-static void read_until(Reader *reader, const char *closer) {
+static void read_until(ClauseReader *reader, const char *closer) {
   while (reader->next < reader->tokens.count && !accept(reader, closer)) {
     Token token = reader->tokens.items[reader->next];
     bool is_variable =
@@ -170,27 +170,28 @@ static void read_until(Reader *reader, const char *closer) {
   }
 }
 
-static Reader reader_of(const Unit *unit, const Node *statement, const char *text, ClauseInputs *inputs) {
-  Reader reader = {unit, unit->arena, statement, inputs};
+static ClauseReader reader_of(const Unit *unit, const Node *statement, const char *text,
+                              ClauseInputs *inputs) {
+  ClauseReader reader = {unit, unit->arena, statement, inputs};
   expand(&reader, text, 0);
   return reader;
 }
 
 /* A pointer under a condition may be one that must not be followed. */
-static void read_rest(Reader *reader) {
+static void read_rest(ClauseReader *reader) {
   read_until(reader, ";");
   reader->found->is_opaque |= reader->has_branches && reader->follows_pointer;
 }
 
 void add_clause_inputs(const Unit *unit, const Node *statement, const char *expression,
                        ClauseInputs *inputs) {
-  Reader reader = reader_of(unit, statement, expression, inputs);
+  ClauseReader reader = reader_of(unit, statement, expression, inputs);
   read_rest(&reader);
 }
 
 const Type *add_place_inputs(const Unit *unit, const Node *statement, const char *place,
                              ClauseInputs *inputs) {
-  Reader reader = reader_of(unit, statement, place, inputs);
+  ClauseReader reader = reader_of(unit, statement, place, inputs);
   Chain chain = read_chain(&reader);
   bool is_whole = reader.next == reader.tokens.count;
   read_rest(&reader);

@@ -32,7 +32,7 @@ static Var *declared_before(const Node *node, Location at, const char *name) {
   return last;
 }
 
-Var *local_named(const Function *function, Location at, const char *name) {
+static Var *local_named(const Function *function, Location at, const char *name) {
   Var *var = function ? declared_before(function->body, at, name) : NULL;
   for (int i = 0; function && !var && i < function->parameters.count; i++)
     if (same(function->parameters.items[i]->name, name)) var = function->parameters.items[i];

@@ -71,5 +71,3 @@ const DeferredArray *deferred_named(const Deferrals *deferrals, const Function *
 /* The array that this node resizes, or NULL. Its values are the call's last arguments. */
 const DeferredArray *deferred_resized_by(const Deferrals *deferrals, const Node *node);
 Node *resize_value(const Node *resize, int dimension);
-/* The parameter or local that the name means at this place, or NULL. */
-Var *local_named(const Function *function, Location at, const char *name);

@@ -8,18 +8,18 @@ typedef struct {
   const Node *source;
   bool is_read;
   bool jumps_with_value; /* a break or continue of the innermost construct carries it */
-} Flow;
+} LiveFlow;
 
-static bool follow(Flow *flow, const Node *node, bool holds);
+static bool follow(LiveFlow *flow, const Node *node, bool holds);
 
-static bool follow_iteration(Flow *flow, const Node *loop, bool holds) {
+static bool follow_iteration(LiveFlow *flow, const Node *loop, bool holds) {
   bool after_test = loop->form == LOOP_DO ? holds : follow(flow, KID(loop, LOOP_TEST), holds);
   holds = follow(flow, KID(loop, LOOP_BODY), after_test);
   holds = follow(flow, KID(loop, LOOP_STEP), holds || flow->jumps_with_value);
   return follow(flow, KID(loop, LOOP_TEST), holds) || after_test || flow->jumps_with_value;
 }
 
-static bool follow_loop(Flow *flow, const Node *loop, bool holds) {
+static bool follow_loop(LiveFlow *flow, const Node *loop, bool holds) {
   bool outer_jumps = flow->jumps_with_value;
   flow->jumps_with_value = false;
   bool at_entry = follow(flow, KID(loop, LOOP_INIT), holds);
@@ -29,7 +29,7 @@ static bool follow_loop(Flow *flow, const Node *loop, bool holds) {
   return holds;
 }
 
-static bool follow_by_kind(Flow *flow, const Node *node, bool holds) {
+static bool follow_by_kind(LiveFlow *flow, const Node *node, bool holds) {
   switch (node->kind) {
   case NODE_VAR: flow->is_read |= holds && node->var == flow->var; return holds;
   case NODE_LOOP: return follow_loop(flow, node, holds);
@@ -55,7 +55,7 @@ static bool follow_by_kind(Flow *flow, const Node *node, bool holds) {
   return after || (node->kind == NODE_SWITCH && flow->jumps_with_value);
 }
 
-static bool follow(Flow *flow, const Node *node, bool holds) {
+static bool follow(LiveFlow *flow, const Node *node, bool holds) {
   if (!node || flow->is_read) return holds;
   return follow_by_kind(flow, node, holds) || node == flow->source;
 }
@@ -68,7 +68,7 @@ static bool is_named_outside(const Node *node, const Var *var, const Node *state
 }
 
 bool is_read_later(const Var *var, const Node *statement, const Node *root) {
-  Flow flow = {var, statement};
+  LiveFlow flow = {var, statement};
   follow(&flow, root, false);
   return flow.is_read;
 }

@@ -69,7 +69,7 @@ void verdict_suggest_private(const Verdict *verdict, Diagnostic *problem, const 
                          "if each iteration writes it before it reads it, and nothing reads it afterwards");
 }
 
-bool verdict_offers_assumption(const Verdict *verdict) {
+static bool verdict_offers_assumption(const Verdict *verdict) {
   return verdict->outcome == OUTCOME_KEPT && verdict->needs_assumption && !verdict->resists_assumption;
 }
 

@@ -32,7 +32,6 @@ void verdict_ask_for_clause(Verdict *verdict, Location at, const char *reason, c
 void verdict_suggest_clause(const Verdict *verdict, Diagnostic *problem, const char *clause,
                             const char *meaning);
 void verdict_suggest_private(const Verdict *verdict, Diagnostic *problem, const char *name);
-bool verdict_offers_assumption(const Verdict *verdict);
 /* Its refusal, or all its obstacles with their remedies; NULL if it has neither. */
 Diagnostic *verdict_diagnostic(const Verdict *verdict);
 bool verdict_is_fast(const Verdict *verdict);

@@ -58,10 +58,10 @@ typedef struct {
   Checker *checker;
   Node *node;
   Operator joint;
-} Builder;
+} NodeBuilder;
 
 static isl_stat add_constraint(isl_constraint *constraint, void *user) {
-  Builder *builder = user;
+  NodeBuilder *builder = user;
   Arena *arena = builder->checker->arena;
   Node *value = aff_node(builder->checker, isl_constraint_get_aff(constraint));
   Operator op = isl_constraint_is_equality(constraint) == isl_bool_true ? OP_EQ : OP_GE;
@@ -73,7 +73,7 @@ static isl_stat add_constraint(isl_constraint *constraint, void *user) {
 }
 
 static isl_stat add_piece(isl_basic_set *piece, void *user) {
-  Builder *any = user, all = {any->checker};
+  NodeBuilder *any = user, all = {any->checker};
   all.joint = isl_basic_set_n_constraint(piece) > MOST_BRANCHES ? OP_BIT_AND : OP_AND;
   isl_stat status = isl_basic_set_foreach_constraint(piece, add_constraint, &all);
   isl_basic_set_free(piece);
@@ -83,7 +83,7 @@ static isl_stat add_piece(isl_basic_set *piece, void *user) {
 }
 
 Node *set_node(Checker *checker, isl_set *parameters) {
-  Builder builder = {checker};
+  NodeBuilder builder = {checker};
   parameters = isl_set_coalesce(isl_set_compute_divs(isl_set_from_params(parameters)));
   isl_stat status = isl_set_foreach_basic_set(parameters, add_piece, &builder);
   isl_set_free(parameters);

@@ -17,10 +17,10 @@ typedef struct {
   Insertions insertions;
   Fingerprints fingerprints;
   const char *deferred_items; /* NULL if there is no deferred array */
-} Builder;
+} BlockBuilder;
 
 /* A number depends on all that comes before it in the unit; a name only on its own function. */
-static const char *renamed(const Builder *builder, const Site *site, const char *code) {
+static const char *renamed(const BlockBuilder *builder, const Site *site, const char *code) {
   Arena *arena = builder->arena;
   code = replace_in_string(arena, code, site_number(arena, site), format(arena, "_%s", site->name));
   FOR_EACH(need, site->replacement->needs) {
@@ -30,7 +30,7 @@ static const char *renamed(const Builder *builder, const Site *site, const char 
   return code;
 }
 
-static void insert(Builder *builder, Location at, const char *indent, const char *lines, long rank) {
+static void insert(BlockBuilder *builder, Location at, const char *indent, const char *lines, long rank) {
   PUSH(builder->arena, builder->insertions, (Insertion){at.file, {at.offset, indent, lines}, rank});
 }
 
@@ -62,7 +62,7 @@ static const char *under_conditions(Arena *arena, Strings conditions, const char
                 text_string(&opening), lines, text_string(&closing));
 }
 
-static Strings conditions_of(const Builder *builder, const Site *site) {
+static Strings conditions_of(const BlockBuilder *builder, const Site *site) {
   Arena *arena = builder->arena;
   Strings conditions = {0};
   PUSH(arena, conditions, format(arena, "defined(PRAGMACC_HAS_%s)", site->name));
@@ -77,7 +77,7 @@ static bool has_run_time_choice(const Site *site) { return !site_is_region(site)
 
 /* Code that uses a name which has since been changed does not compile, so it never gets to its checks. The
  * compiler's first error then shows `line`, with the advice. */
-static const char *advice_on_names(const Builder *builder, const Site *site, const char *line) {
+static const char *advice_on_names(const BlockBuilder *builder, const Site *site, const char *line) {
   Arena *arena = builder->arena;
   const Replacement *replacement = site->replacement;
   Strings mentions = {0};
@@ -92,7 +92,7 @@ static const char *advice_on_names(const Builder *builder, const Site *site, con
   return format(arena, "%s%s /* After an edit, run `pragmacc rewrite` again. */", line, names);
 }
 
-static const char *call_site_code(const Builder *builder, const Site *site, const char *text) {
+static const char *call_site_code(const BlockBuilder *builder, const Site *site, const char *text) {
   Arena *arena = builder->arena;
   const char *code = layout_statements(site->layout, renamed(builder, site, text));
   const char *line_break = format(arena, "\n%s%s    ", site->layout.indent, site->layout.step);
@@ -138,7 +138,7 @@ static const char *site_comment(Arena *arena, const Site *site) {
   return layout_comment(site->layout, format(arena, "%s%s", after_place ? after_place + 2 : "", remark));
 }
 
-static void insert_edit(Builder *builder, const Site *site, Edit edit) {
+static void insert_edit(BlockBuilder *builder, const Site *site, Edit edit) {
   Arena *arena = builder->arena;
   const char *is_used = format(arena, "defined(PRAGMACC_USES_%s)", site->name),
              *code = call_site_code(builder, site, edit.text);
@@ -149,7 +149,7 @@ static void insert_edit(Builder *builder, const Site *site, Edit edit) {
            under_conditions(arena, WORDS(is_used), code), -opening_rank(site));
 }
 
-static void insert_call_site(Builder *builder, const Site *site) {
+static void insert_call_site(BlockBuilder *builder, const Site *site) {
   Arena *arena = builder->arena;
   Text opening = {.arena = arena};
   text_add(&opening, "#define PRAGMACC_USES_%s\n", site->name);
@@ -174,7 +174,7 @@ static void insert_call_site(Builder *builder, const Site *site) {
 }
 
 /* An enumerator takes each size's value before the user's macros are set aside. */
-static const char *site_code(const Builder *builder, const Site *site, const Text *code) {
+static const char *site_code(const BlockBuilder *builder, const Site *site, const Text *code) {
   Arena *arena = builder->arena;
   if (code->length == 0) return "";
   Text before = {.arena = arena}, after = {.arena = arena};
@@ -192,7 +192,7 @@ static const char *site_code(const Builder *builder, const Site *site, const Tex
   return format(arena, "%s%s%s", text_string(&before), layout_definitions(layout, text), text_string(&after));
 }
 
-static bool needs_runtime(const Builder *builder) {
+static bool needs_runtime(const BlockBuilder *builder) {
   return builder->sites.all.count > 0 || builder->rewriting->unit->deferrals.is_used;
 }
 
@@ -203,14 +203,14 @@ static void declare_once(Text *out, const char *name, const char *condition, con
            lines);
 }
 
-static const char *origin_of(const Builder *builder, const Site *site) {
+static const char *origin_of(const BlockBuilder *builder, const Site *site) {
   return site->items && has_run_time_choice(site)
              ? origin_line(&builder->fingerprints, site->name, site->replacement->function->name, site->items,
                            site_widening_scope(site))
              : "";
 }
 
-static const char *site_declarations(const Builder *builder) {
+static const char *site_declarations(const BlockBuilder *builder) {
   const Fingerprints *fingerprints = &builder->fingerprints;
   const char *items = builder->deferred_items;
   Text text = {.arena = builder->arena};
@@ -224,7 +224,7 @@ static const char *site_declarations(const Builder *builder) {
   return text.data;
 }
 
-static void insert_declarations(Builder *builder) {
+static void insert_declarations(BlockBuilder *builder) {
   Text text = text_from(builder->arena,
                         "#ifdef __GNUC__\n#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"\n#endif\n");
   if (needs_runtime(builder))
@@ -241,7 +241,7 @@ static void insert_declarations(Builder *builder) {
 }
 
 /* Where the site itself is compiled, or one that needs it. */
-static const char *condition_of_use(const Builder *builder, const Site *site) {
+static const char *condition_of_use(const BlockBuilder *builder, const Site *site) {
   Strings users = {0};
   if (site->replacement->is_always_used)
     return format(builder->arena, "defined(PRAGMACC_HAS_%s)", site->name);
@@ -253,13 +253,13 @@ static const char *condition_of_use(const Builder *builder, const Site *site) {
 }
 
 /* A loop that runs as written does not fetch resident data. */
-static const char *without_residence(const Builder *builder, const char *name) {
+static const char *without_residence(const BlockBuilder *builder, const char *name) {
   return unit_has_remote_target(builder->rewriting->unit)
              ? format(builder->arena, "PRAGMACC_NO_RESIDENCE(pragmacc_as_written_%s)\n", name)
              : "";
 }
 
-static const char *header_check(const Builder *builder, const SourceFile *file) {
+static const char *header_check(const BlockBuilder *builder, const SourceFile *file) {
   Arena *arena = builder->arena;
   const char *path = table_find_pointer(&builder->fingerprints.paths, file), *check = NULL;
   Strings users = {0};
@@ -273,7 +273,7 @@ static const char *header_check(const Builder *builder, const SourceFile *file) 
 }
 
 /* Another main file of the same unit may hold a site of the same header. */
-static void insert_definitions(Builder *builder) {
+static void insert_definitions(BlockBuilder *builder) {
   Text text = {.arena = builder->arena};
   if (builder->sites.all.count == 0) return;
   FOR_EACH(file, builder->rewriting->unit->origins.files) text_add(&text, "%s", header_check(builder, file));
@@ -297,7 +297,7 @@ static void insert_definitions(Builder *builder) {
   insert(builder, (Location){main, main->length}, "", text.data, LONG_MAX);
 }
 
-static void take_fingerprints(Builder *builder, Diagnostics *diagnostics) {
+static void take_fingerprints(BlockBuilder *builder, Diagnostics *diagnostics) {
   Watch *watch = watch_new(builder->sites.outline);
   FOR_EACH(site, builder->sites.all)
     if (site->replacement->edits.count > 0) site->items = watch_validity(watch, &site->validity);
@@ -306,7 +306,7 @@ static void take_fingerprints(Builder *builder, Diagnostics *diagnostics) {
 }
 
 Insertions insertions_of(const Rewriting *rewriting, Diagnostics *diagnostics, bool *uses_runtime) {
-  Builder builder = {rewriting, rewriting->unit->arena, find_sites(rewriting, diagnostics)};
+  BlockBuilder builder = {rewriting, rewriting->unit->arena, find_sites(rewriting, diagnostics)};
   FOR_EACH(site, builder.sites.all)
     if (site->replacement->edits.count > 0) insert_call_site(&builder, site);
   insert_deferred(rewriting->unit, &builder.insertions);

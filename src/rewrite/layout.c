@@ -37,15 +37,15 @@ typedef struct {
   int depth, parentheses;
   int initialiser; /* its open braces */
   bool is_line_open;
-} Flow;
+} TextFlow;
 
-static void end_line(Flow *flow) {
+static void end_line(TextFlow *flow) {
   if (flow->is_line_open) text_add(&flow->out, "\n");
   flow->is_line_open = false;
 }
 
 /* PRAGMACC_QUIET and its like are statements without a semicolon. */
-static bool ends_statement(const Flow *flow, Token token, Token next, bool starts_line) {
+static bool ends_statement(const TextFlow *flow, Token token, Token next, bool starts_line) {
   if (flow->parentheses > 0 || flow->initialiser > 0) return false;
   if (token_is(token, "}")) return !word_in(next.text, "else while ;");
   if (token_is(next, "PRAGMACC_CAPTURE") || (token_is(token, "{") && token_is(next, "PRAGMACC_LOUD")))
@@ -54,7 +54,7 @@ static bool ends_statement(const Flow *flow, Token token, Token next, bool start
          (starts_line && starts_with(token.text, "PRAGMACC_") && !token_is(next, "("));
 }
 
-static void add_token(Flow *flow, Token before, Token token, Token next) {
+static void add_token(TextFlow *flow, Token before, Token token, Token next) {
   bool is_nested = flow->parentheses > 0 || flow->initialiser > 0 || token_is(before, "=");
   if (token_is(token, "}") && !is_nested) {
     end_line(flow);
@@ -81,7 +81,7 @@ static int unopened_braces(Lexer lexer) {
 
 const char *layout_statements(Layout layout, const char *code) {
   Lexer lexer = {layout.arena, source_new(layout.arena, "", code, (int)strlen(code)), 0};
-  Flow flow = {layout, {.arena = layout.arena}, unopened_braces(lexer)};
+  TextFlow flow = {layout, {.arena = layout.arena}, unopened_braces(lexer)};
   for (Token token, before = {.text = ""}; (token = lexer_next(&lexer)).kind != TOKEN_END; before = token) {
     if (!token_starts_directive(token)) {
       add_token(&flow, before, token, lexer_next(&(Lexer){lexer.arena, lexer.file, lexer.offset}));

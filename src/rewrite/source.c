@@ -14,9 +14,9 @@ typedef struct {
   const char *source;
   Originals originals; /* of this source, and of what it includes; its own first */
   bool needs_header, has_failed;
-} Job;
+} SourceJob;
 
-static Original *original_of(Job *job, const char *path) {
+static Original *original_of(SourceJob *job, const char *path) {
   Rewriter *rewriter = job->rewriter;
   Change *change = change_of_source(&rewriter->changes, path);
   Original *original = change ? table_find_pointer(&rewriter->originals, change) : NULL;
@@ -59,14 +59,14 @@ static void map_lines(Arena *arena, const Original *original, Substitute *substi
   }
 }
 
-static bool is_users_header(Job *job, const char *path) {
+static bool is_users_header(SourceJob *job, const char *path) {
   if (!same(path_base(path), USERS_HEADER)) return false;
   job->needs_header |= same_file(path, support_file(job->arena, "include/" USERS_HEADER));
   return true;
 }
 
 /* Files that were rewritten before are read without their generated code. */
-static void substitute_originals(Job *job, Rereading *rereading) {
+static void substitute_originals(SourceJob *job, Rereading *rereading) {
   FOR_EACH(path, rereading->system_files) is_users_header(job, path);
   FOR_EACH(path, rereading->project_files) {
     const Original *original = is_users_header(job, path) ? NULL : original_of(job, path);
@@ -78,7 +78,7 @@ static void substitute_originals(Job *job, Rereading *rereading) {
   }
 }
 
-static bool print_diagnostics(const Job *job, const Diagnostics *diagnostics) {
+static bool print_diagnostics(const SourceJob *job, const Diagnostics *diagnostics) {
   FOR_EACH(diagnostic, diagnostics->all) {
     count_lines_as_in_file(job->arena, job->originals, diagnostic->at.file);
     FOR_EACH(note, diagnostic->notes) count_lines_as_in_file(job->arena, job->originals, note->at.file);
@@ -87,7 +87,7 @@ static bool print_diagnostics(const Job *job, const Diagnostics *diagnostics) {
   return !diagnostics_have_errors(diagnostics);
 }
 
-static void claim(const Job *job, Original *original, Claim strength, Text text) {
+static void claim(const SourceJob *job, Original *original, Claim strength, Text text) {
   if (strength == CLAIM_INCLUDED && original->claim == CLAIM_INCLUDED &&
       !text_equal(&text, &original->change->after))
     cli_message(
@@ -113,7 +113,7 @@ static Text checked_insertion(Arena *arena, const Original *original, const Sour
 }
 
 /* A header whose annotations are not active here may serve another source. */
-static bool is_left_alone(const Job *job, const Unit *unit, const Original *original) {
+static bool is_left_alone(const SourceJob *job, const Unit *unit, const Original *original) {
   FOR_EACH(pragma, unit->pragmas)
     if (pragma_is_ours(pragma) && original_for(job->originals, pragma->at.file) == original) return false;
   Text text = {.arena = job->arena};
@@ -121,7 +121,7 @@ static bool is_left_alone(const Job *job, const Unit *unit, const Original *orig
   return text_scan(&text).annotation_line > 0;
 }
 
-static bool change_in_place(const Job *job, const Unit *unit, Insertions insertions) {
+static bool change_in_place(const SourceJob *job, const Unit *unit, Insertions insertions) {
   FOR_EACH(original, job->originals)
     if (original_index == 0 || !is_left_alone(job, unit, original))
       claim(job, original, CLAIM_NO_CODE, original->unmarked.original);
@@ -136,12 +136,12 @@ static bool change_in_place(const Job *job, const Unit *unit, Insertions inserti
   return true;
 }
 
-static const char *result_path(const Job *job) {
+static const char *result_path(const SourceJob *job) {
   return job->rewriter->line->output ? job->rewriter->line->output : job->source;
 }
 
 /* Its first line tells it from a file of the user's that has the same name. */
-static Change *add_support_file(const Job *job, const char *name, const char *contents) {
+static Change *add_support_file(const SourceJob *job, const char *name, const char *contents) {
   const char *beside = result_path(job), *comment = ends_with(name, ".sh") ? "#" : "/*";
   Change *change = change_of_product(&job->rewriter->changes,
                                      format(job->arena, "%s%s", path_folder(job->arena, beside), name));
@@ -155,17 +155,17 @@ static Change *add_support_file(const Job *job, const char *name, const char *co
   return change;
 }
 
-static bool add_users_header(const Job *job) {
+static bool add_users_header(const SourceJob *job) {
   Text header = {.arena = job->arena};
   return support_file_read("include/" USERS_HEADER, &header) &&
          add_support_file(job, USERS_HEADER, text_string(&header));
 }
 
-static const char *result_name_with(const Job *job, const char *suffix) {
+static const char *result_name_with(const SourceJob *job, const char *suffix) {
   return format(job->arena, "%s%s", path_without_suffix(job->arena, path_base(result_path(job))), suffix);
 }
 
-static bool add_auxiliary_units(const Job *job, const Reading *reading) {
+static bool add_auxiliary_units(const SourceJob *job, const Reading *reading) {
   Arena *arena = job->arena;
   const char *name = result_name_with(job, ".cu");
   Text kernels = kernels_of(arena, reading->replacements);
@@ -175,7 +175,7 @@ static bool add_auxiliary_units(const Job *job, const Reading *reading) {
          (!(targets >> TARGET_MPI & 1) || add_support_file(job, MPI_FILE, mpi_binding(arena)));
 }
 
-static bool add_kernel_script(const Job *job, Constructs constructs) {
+static bool add_kernel_script(const SourceJob *job, Constructs constructs) {
   Arena *arena = job->arena;
   const char *script = kernel_script(arena, constructs, path_folder(arena, result_path(job)));
   const char *name = result_name_with(job, ".kernels.sh");
@@ -185,7 +185,7 @@ static bool add_kernel_script(const Job *job, Constructs constructs) {
 }
 
 /* The blocks test for the runtime's version so far. From here on they test for the parts that they need. */
-static bool add_runtime(const Job *job, Insertions insertions) {
+static bool add_runtime(const SourceJob *job, Insertions insertions) {
   Runtime *runtime = &job->rewriter->runtime;
   Text code = {.arena = job->arena};
   Change *header = add_support_file(job, RUNTIME_FILE, "");
@@ -198,7 +198,7 @@ static bool add_runtime(const Job *job, Insertions insertions) {
   return true;
 }
 
-static bool apply(const Job *job, Reading *reading, Strings command) {
+static bool apply(const SourceJob *job, Reading *reading, Strings command) {
   const char *output = job->rewriter->line->output;
   Unit *unit = reading->unit;
   Rewriting rewriting = {unit,
@@ -225,7 +225,7 @@ static bool apply(const Job *job, Reading *reading, Strings command) {
 }
 
 bool rewrite_source(Rewriter *rewriter, const char *source, Strings command) {
-  Job job = {rewriter, rewriter->arena, source};
+  SourceJob job = {rewriter, rewriter->arena, source};
   ReadingRequest request = {job.arena, rewriter->line->options, source};
   if (rewriter->line->output) request.numbered = &job.originals;
   request.command = words_concat(job.arena, command, WORDS("-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));

@@ -25,7 +25,7 @@ static const struct {
 } scales[] = {{"time_tile", 1024}, {"tile", 1 << 20}, {"unroll", 16}, {"vectorsize", 16}, {"block", 512}};
 
 /* A NULL value takes the key out. */
-static void add_move(const Tuner *tuner, Subject *subject, const char *key, const char *value) {
+static void add_move(const Tuner *tuner, TunedConstruct *subject, const char *key, const char *value) {
   Arena *arena = tuner->arena;
   const char *move = format(arena, "%s=%s", key, value ? value : "");
   IniSettings settings = {0};
@@ -39,12 +39,12 @@ static void add_move(const Tuner *tuner, Subject *subject, const char *key, cons
   PUSH(arena, subject->round, candidate);
 }
 
-static const char *target_of(const Subject *subject) {
+static const char *target_of(const TunedConstruct *subject) {
   const IniSetting *target = ini_find(subject->best->settings, "target");
   return target ? target->value : subject->target;
 }
 
-static void add_targets(const Tuner *tuner, Subject *subject) {
+static void add_targets(const Tuner *tuner, TunedConstruct *subject) {
   if (!word_in(target_of(subject), "cpu serial")) add_move(tuner, subject, "target", "cpu");
   FOR_EACH(target, tuner->line.targets)
     if (!same(target, target_of(subject))) add_move(tuner, subject, "target", target);
@@ -55,13 +55,13 @@ static long available_threads(void) {
   return given && strtol(given, NULL, 10) > 0 ? strtol(given, NULL, 10) : processor_count();
 }
 
-static void add_threads(const Tuner *tuner, Subject *subject) {
+static void add_threads(const Tuner *tuner, TunedConstruct *subject) {
   long most = available_threads(), counts[] = {1, most / 2, most, most / 4, most - most / 4};
   for (int i = 0; i < COUNT_OF(counts) && most > 1; i++)
     if (counts[i] > 0) add_move(tuner, subject, "threads", format(tuner->arena, "%ld", counts[i]));
 }
 
-static void add_ladders(const Tuner *tuner, Subject *subject) {
+static void add_ladders(const Tuner *tuner, TunedConstruct *subject) {
   for (int i = 0; i < COUNT_OF(ladders); i++) {
     if (ladders[i].is_for_devices != same(target_of(subject), "cuda") ||
         (*subject->kind && !word_in(subject->kind, ladders[i].kinds)))
@@ -71,7 +71,8 @@ static void add_ladders(const Tuner *tuner, Subject *subject) {
   }
 }
 
-static void add_scaled(const Tuner *tuner, Subject *subject, const char *key, const char *value, long most) {
+static void add_scaled(const Tuner *tuner, TunedConstruct *subject, const char *key, const char *value,
+                       long most) {
   Arena *arena = tuner->arena;
   Strings numbers = words_split_at(arena, value, ',');
   FOR_EACH(text, numbers) {
@@ -84,7 +85,7 @@ static void add_scaled(const Tuner *tuner, Subject *subject, const char *key, co
   }
 }
 
-static void add_neighbours(const Tuner *tuner, Subject *subject) {
+static void add_neighbours(const Tuner *tuner, TunedConstruct *subject) {
   for (int i = 0; i < COUNT_OF(scales); i++) {
     const IniSetting *setting = ini_find(subject->best->settings, scales[i].key);
     if (setting) add_scaled(tuner, subject, scales[i].key, setting->value, scales[i].most);
@@ -96,7 +97,7 @@ static void add_neighbours(const Tuner *tuner, Subject *subject) {
 }
 
 /* A move that was poor may be good with another best, so all are tried again before the search ends. */
-void plan_round(const Tuner *tuner, Subject *subject) {
+void plan_round(const Tuner *tuner, TunedConstruct *subject) {
   if (subject->is_settled) return;
   FOR_EACH(candidate, subject->all)
     if (candidate->times.count == 0 && !candidate->is_out) PUSH(tuner->arena, subject->round, candidate);

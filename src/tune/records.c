@@ -34,7 +34,8 @@ static void start_paragraph(Text *text, const char *end) {
   while (text->length > 0 && !ends_with(text->data, twice)) text_add(text, "%s", end);
 }
 
-static void add_variant(Text *text, const Subject *subject, const Candidate *candidate, const char *end) {
+static void add_variant(Text *text, const TunedConstruct *subject, const Candidate *candidate,
+                        const char *end) {
   if (candidate->is_in_file) return;
   start_paragraph(text, end);
   text_add(text, "[%s %d]%s", subject->name, candidate->id, end);
@@ -60,7 +61,7 @@ static Text params_text(const Tuner *tuner, bool with_round) {
 
 static void keep_variant(Tuner *tuner, const char *name, int id, IniSettings settings) {
   Text text = text_from(tuner->arena, tuner->kept_params);
-  add_variant(&text, &(Subject){name}, &(Candidate){id, settings}, line_end_of(tuner->kept_params));
+  add_variant(&text, &(TunedConstruct){name}, &(Candidate){id, settings}, line_end_of(tuner->kept_params));
   tuner->kept_params = text.data;
   PUSH(tuner->arena, tuner->sections, NEW(tuner->arena, TunedSection, name, id, .settings = settings));
 }
@@ -82,7 +83,7 @@ void keep_target_variants(Tuner *tuner) {
         if (!subject->is_foreign && level_of(subject) == 0) keep_target(tuner, loop, target);
 }
 
-static const Subject *subject_named(const Tuner *tuner, const char *name) {
+static const TunedConstruct *subject_named(const Tuner *tuner, const char *name) {
   return FIND(subject, tuner->subjects, name && same(subject->name, name));
 }
 
@@ -96,10 +97,10 @@ static int replace_pick(Text *text, const SourceFile *file, int copied, const In
 const char *crt_text(const Tuner *tuner, Arena *arena) {
   const char *end = line_end_of(tuner->kept_crt->text);
   Text text = {.arena = arena};
-  VEC(const Subject *) placed = {0};
+  VEC(const TunedConstruct *) placed = {0};
   int copied = 0;
   FOR_EACH(section, tuner->crt_sections) {
-    const Subject *subject = subject_named(tuner, section->header);
+    const TunedConstruct *subject = subject_named(tuner, section->header);
     const IniSetting *pick = ini_find(section->settings, "variant_id");
     if (!subject || !pick) continue;
     copied = replace_pick(&text, tuner->kept_crt, copied, pick, subject->picked->id);

@@ -21,16 +21,16 @@ static Subjects on_trial(const Tuner *tuner) {
   return subjects;
 }
 
-static const char *title(const Tuner *tuner, const Subject *subject, const Candidate *candidate) {
+static const char *title(const Tuner *tuner, const TunedConstruct *subject, const Candidate *candidate) {
   return format(tuner->arena, "%s: %s", subject->name, settings_text(tuner->arena, candidate->settings));
 }
 
-static void mark_poor(Arena *arena, Subject *subject, Candidate *candidate) {
+static void mark_poor(Arena *arena, TunedConstruct *subject, Candidate *candidate) {
   candidate->is_out = true;
   if (candidate->move) PUSH(arena, subject->poor_moves, candidate->move);
 }
 
-static void reject(Tuner *tuner, Subject *subject, const char *problem) {
+static void reject(Tuner *tuner, TunedConstruct *subject, const char *problem) {
   show_progress(tuner, "%s is rejected: %s", title(tuner, subject, subject->picked), problem);
   mark_poor(tuner->arena, subject, subject->picked);
   tuner->rejected++;
@@ -45,7 +45,7 @@ static Run run_built_variants(Tuner *tuner) {
   return build_program(tuner) ? run_program(tuner, true) : (Run){RUN_STOPPED};
 }
 
-static void note_first_time(Tuner *tuner, Subject *subject) {
+static void note_first_time(Tuner *tuner, TunedConstruct *subject) {
   double best = median_of(subject->best->times);
   if (subject->seconds < 0) {
     show_progress(tuner, "%s: its variants do not run, so it is left as it is", subject->name);
@@ -109,7 +109,7 @@ static bool pick_challengers(Tuner *tuner) {
 
 /* Index 0 is the best variants' side, and 1 the challengers'. */
 typedef struct {
-  Subject *subject;
+  TunedConstruct *subject;
   Candidate *sides[2];
   Times times[2];
 } Bout;
@@ -140,7 +140,7 @@ static bool is_open(const Duel *duel) { return ANY(bout, duel->bouts, outcome_of
 
 /* A loop may gain at the cost of other code, say by leaving its data in the wrong cache. */
 static void decide_bout(Tuner *tuner, const Duel *duel, const Bout *bout) {
-  Subject *subject = bout->subject;
+  TunedConstruct *subject = bout->subject;
   Candidate *challenger = bout->sides[1];
   bool costs_elsewhere = compare_times(duel->totals[0], duel->totals[1]) == COMPARISON_WON;
   subject->best->times = bout->times[0];

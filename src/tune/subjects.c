@@ -17,12 +17,12 @@ static bool are_same_settings(IniSettings a, IniSettings b) {
   return a.count == b.count;
 }
 
-static bool is_id_taken(const Subject *subject, int id) {
+static bool is_id_taken(const TunedConstruct *subject, int id) {
   return ANY(candidate, subject->all, candidate->id == id);
 }
 
 /* An id below the file's own would change what runs when there is no crt.ini. */
-Candidate *add_candidate(Arena *arena, Subject *subject, IniSettings settings) {
+Candidate *add_candidate(Arena *arena, TunedConstruct *subject, IniSettings settings) {
   int id = subject->all.count ? subject->all.items[0]->id : 0;
   if (ANY(candidate, subject->all, are_same_settings(candidate->settings, settings))) return NULL;
   while (is_id_taken(subject, id)) id++;
@@ -38,7 +38,7 @@ static int rank_of(const char *kind) {
   return rank;
 }
 
-int level_of(const Subject *subject) {
+int level_of(const TunedConstruct *subject) {
   int level = rank_of(subject->kind) - rank_of("recursion");
   return level > 0 ? level : 0;
 }
@@ -75,10 +75,10 @@ static bool shares_a_loop(const Tuner *tuner, const char *name) {
                  group_holds(tuner->arena, name, subject->name));
 }
 
-static Subject *subject_new(const Tuner *tuner, ProfileRow row) {
+static TunedConstruct *subject_new(const Tuner *tuner, ProfileRow row) {
   Arena *arena = tuner->arena;
-  Subject *subject =
-      NEW(arena, Subject, row.name, row.kind, row.target, .is_foreign = same(row.kind, "kernel"));
+  TunedConstruct *subject =
+      NEW(arena, TunedConstruct, row.name, row.kind, row.target, .is_foreign = same(row.kind, "kernel"));
   FOR_EACH_OF(section, tuned_sections_named(arena, tuner->sections, row.name)) {
     Candidate *candidate = NEW(arena, Candidate, section->id, section->settings, .is_in_file = true);
     PUSH(arena, subject->all, candidate);
@@ -104,7 +104,7 @@ void choose_subjects(Tuner *tuner, Profile profile) {
   FOR_EACH(row, totals) {
     bool fits_a_header = *row.name && !strpbrk(row.name, INI_BLANKS "];#\r\n");
     if (row.seconds <= LEAST_SHARE * all || !fits_a_header || shares_a_loop(tuner, row.name)) continue;
-    Subject *subject = subject_new(tuner, row);
+    TunedConstruct *subject = subject_new(tuner, row);
     if (tuner->subjects.count == MOST_SUBJECTS || (subject->is_foreign && subject->all.count < 2)) continue;
     PUSH(tuner->arena, tuner->subjects, subject);
     show_progress(tuner, "%s takes %.3g s, %.0f%% of the profile", row.name, row.seconds,

@@ -40,9 +40,9 @@ typedef struct {
   double seconds;     /* in the last run; negative if the picked variant did not run */
   bool is_foreign;    /* only its variants in the file can run */
   bool is_settled;
-} Subject;
+} TunedConstruct;
 
-typedef VEC(Subject *) Subjects;
+typedef VEC(TunedConstruct *) Subjects;
 
 typedef struct {
   const char *name, *kind, *target;
@@ -108,13 +108,13 @@ const char *crt_text(const Tuner *tuner, Arena *arena);
 void choose_subjects(Tuner *tuner, Profile profile);
 enum { LEVELS = 3 };
 /* 1 for a task and 2 for a graph, whose times hold those of others; else 0. */
-int level_of(const Subject *subject);
+int level_of(const TunedConstruct *subject);
 void pick_best(Tuner *tuner);
 /* NULL if one with these settings is there already. */
-Candidate *add_candidate(Arena *arena, Subject *subject, IniSettings settings);
+Candidate *add_candidate(Arena *arena, TunedConstruct *subject, IniSettings settings);
 
 /* moves.c. Fills the subject's round with untried neighbours of its best variant. */
-void plan_round(const Tuner *tuner, Subject *subject);
+void plan_round(const Tuner *tuner, TunedConstruct *subject);
 
 /* trials.c */
 typedef enum { RUN_GOOD, RUN_BAD, RUN_NOT_COMPILED_IN, RUN_STOPPED } RunVerdict;

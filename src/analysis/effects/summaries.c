@@ -12,11 +12,11 @@ typedef struct {
   Function *function;
   Nodes all, calls;
   Vars reassigned;
-} Body;
+} SummarisedBody;
 
-static Whereabouts whereabouts_behind(const Body *body, const Node *pointer);
+static Whereabouts whereabouts_behind(const SummarisedBody *body, const Node *pointer);
 
-static Whereabouts whereabouts_of(const Body *body, const Node *lvalue) {
+static Whereabouts whereabouts_of(const SummarisedBody *body, const Node *lvalue) {
   switch (lvalue->kind) {
   case NODE_VAR:
     return lvalue->var->storage == STORAGE_AUTOMATIC || lvalue->var->is_const || lvalue->var->is_size
@@ -30,7 +30,7 @@ static Whereabouts whereabouts_of(const Body *body, const Node *lvalue) {
   }
 }
 
-static Whereabouts whereabouts_behind(const Body *body, const Node *pointer) {
+static Whereabouts whereabouts_behind(const SummarisedBody *body, const Node *pointer) {
   if (node_addressed(pointer)) return whereabouts_of(body, node_addressed(pointer));
   if (pointer->type->kind != TYPE_POINTER) return ELSEWHERE;
   const Var *var = pointer->var;
@@ -48,7 +48,7 @@ static Effects effects_of_access(Whereabouts where, bool is_write) {
   return is_write ? EFFECTS_ON_MEMORY : EFFECT_READS_MEMORY;
 }
 
-static Effects effects_of_node(const Body *body, const Node *node) {
+static Effects effects_of_node(const SummarisedBody *body, const Node *node) {
   if (node->kind == NODE_UNSUPPORTED) return EFFECTS_OF_UNKNOWN;
   if (node_target(node)) return effects_of_access(whereabouts_of(body, node_target(node)), true);
   if (node->kind != NODE_VAR && node->kind != NODE_INDEX && node->kind != NODE_MEMBER) return 0;
@@ -57,7 +57,7 @@ static Effects effects_of_node(const Body *body, const Node *node) {
   return node->var && node->var->is_thread_local ? effects | EFFECT_USES_THREAD : effects;
 }
 
-static Effects effects_of_call(const Body *body, const Node *call) {
+static Effects effects_of_call(const SummarisedBody *body, const Node *call) {
   Effects effects = call_effects(call) & ~(EFFECTS_ON_ARGUMENTS | EFFECT_USES_FRAME);
   for (int i = 1; i < call->kids.count; i++) {
     ArgumentAccess access = argument_use(call, i).access;
@@ -67,9 +67,9 @@ static Effects effects_of_call(const Body *body, const Node *call) {
   return effects & EFFECT_UNSEEN ? effects & ~body->function->ruled_out : effects;
 }
 
-static Body read_body(Arena *arena, Function *function) {
-  Body body = {function,
-               nodes_under(arena, NODE(arena, NODE_SEQUENCE, NULL, function->prologue, function->body))};
+static SummarisedBody read_body(Arena *arena, Function *function) {
+  SummarisedBody body = {
+      function, nodes_under(arena, NODE(arena, NODE_SEQUENCE, NULL, function->prologue, function->body))};
   FOR_EACH(node, body.all) {
     if (node->kind == NODE_CALL) PUSH(arena, body.calls, node);
     if (is_plain_assignment(node) && KID(node, 0)->var && KID(node, 0)->var->is_parameter)
@@ -78,7 +78,7 @@ static Body read_body(Arena *arena, Function *function) {
   return body;
 }
 
-typedef VEC(Body) Bodies;
+typedef VEC(SummarisedBody) Bodies;
 
 /* Also those that system headers define. */
 static Bodies read_bodies(const Unit *unit, Functions *functions) {

@@ -58,14 +58,14 @@ typedef struct {
   int64_t size; /* a move's stride, or that of the element which a part lies in */
   Poly *index, *extent;
   Field *field;
-} Change;
+} PointerChange;
 
 static bool is_uncounted(const Symbol *symbol, const void *unused) {
   (void)unused;
   return symbol->kind == SYMBOL_UNKNOWN || (symbol->kind == SYMBOL_COUNTER && !symbol->loop->bound);
 }
 
-static void move(Interpreter *in, struct Pointer *address, Change by) {
+static void move(Interpreter *in, struct Pointer *address, PointerChange by) {
   Offsets offsets = {0};
   Offset added = {address->array->level, by.size, by.index};
   FOR_EACH(offset, address->offsets) {
@@ -106,7 +106,7 @@ static void enter_member(Interpreter *in, struct Pointer *address, Field *field)
 }
 
 /* Applies it to each address that the pointer may choose. */
-static Pointer *change_each(Interpreter *in, Pointer *pointer, Change change) {
+static Pointer *change_each(Interpreter *in, Pointer *pointer, PointerChange change) {
   if (pointer && pointer->cond)
     return pointer_select(in, pointer->cond, change_each(in, pointer->then, change),
                           change_each(in, pointer->otherwise, change));
@@ -128,23 +128,23 @@ static Pointer *change_each(Interpreter *in, Pointer *pointer, Change change) {
 
 Pointer *pointer_add(Interpreter *in, Pointer *pointer, int64_t stride, Poly *index, Poly *extent) {
   if (poly_equals(index, 0)) return pointer;
-  return change_each(in, pointer, (Change){CHANGE_MOVE, stride, modular(in, index, 8), extent});
+  return change_each(in, pointer, (PointerChange){CHANGE_MOVE, stride, modular(in, index, 8), extent});
 }
 
 Pointer *pointer_member(Interpreter *in, Pointer *pointer, Field *field) {
-  return change_each(in, pointer, (Change){CHANGE_MEMBER, .field = field});
+  return change_each(in, pointer, (PointerChange){CHANGE_MEMBER, .field = field});
 }
 Pointer *pointer_part(Interpreter *in, Pointer *pointer, int64_t size) {
-  return change_each(in, pointer, (Change){CHANGE_PART, size});
+  return change_each(in, pointer, (PointerChange){CHANGE_PART, size});
 }
 Pointer *pointer_decay(Interpreter *in, Pointer *pointer) {
-  return change_each(in, pointer, (Change){CHANGE_DECAY});
+  return change_each(in, pointer, (PointerChange){CHANGE_DECAY});
 }
 Pointer *pointer_cast(Interpreter *in, Pointer *pointer) {
-  return change_each(in, pointer, (Change){CHANGE_CAST});
+  return change_each(in, pointer, (PointerChange){CHANGE_CAST});
 }
 Pointer *pointer_copy(Interpreter *in, Pointer *pointer) {
-  return change_each(in, pointer, (Change){CHANGE_COPY});
+  return change_each(in, pointer, (PointerChange){CHANGE_COPY});
 }
 
 Poly *pointer_offset(Interpreter *in, Pointer *pointer) {

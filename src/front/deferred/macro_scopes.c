@@ -8,9 +8,9 @@ typedef struct {
   VEC(Location) uses;
   VEC(const Path *) namesakes;
   Table using_files, suspended_files;
-} Macro;
+} ScopedMacro;
 
-typedef VEC(Macro *) Macros;
+typedef VEC(ScopedMacro *) Macros;
 
 typedef struct {
   Front *front;
@@ -102,14 +102,14 @@ static bool lies_in(const Path *path, const Path *scope) {
   return path;
 }
 
-static Macro *innermost(const ScopeFinder *finder, const Path *path, const char *name) {
+static ScopedMacro *innermost(const ScopeFinder *finder, const Path *path, const char *name) {
   const Macros *macros = table_find_name(&finder->by_name, name);
   for (int i = macros ? macros->count - 1 : -1; i >= 0; i--)
     if (lies_in(path, macros->items[i]->scope)) return macros->items[i];
   return NULL;
 }
 
-static void note_use(ScopeFinder *finder, Macro *macro, Location at) {
+static void note_use(ScopeFinder *finder, ScopedMacro *macro, Location at) {
   Arena *arena = finder->front->arena;
   PUSH(arena, macro->uses, at);
   if (table_find_pointer(&macro->using_files, at.file)) return;
@@ -121,10 +121,10 @@ static void note_use(ScopeFinder *finder, Macro *macro, Location at) {
 /* All declarations at file scope share one macro. */
 static void note_declaration(ScopeFinder *finder, const Path *path, const DeferredArray *array) {
   Arena *arena = finder->front->arena;
-  Macro *macro = array->kind == DEFERRED_AT_FILE_SCOPE ? innermost(finder, path, array->name) : NULL;
+  ScopedMacro *macro = array->kind == DEFERRED_AT_FILE_SCOPE ? innermost(finder, path, array->name) : NULL;
   if (!macro) {
     bool is_in_block = path->parent->cursor.kind == CXCursor_DeclStmt;
-    macro = NEW(arena, Macro, array, is_in_block ? path->parent->parent : path->parent);
+    macro = NEW(arena, ScopedMacro, array, is_in_block ? path->parent->parent : path->parent);
     Macros *macros = table_find_name(&finder->by_name, array->name);
     if (!macros) table_put_name(arena, &finder->by_name, array->name, macros = NEW(arena, Macros, 0));
     PUSH(arena, *macros, macro);
@@ -161,7 +161,7 @@ static void note_name(ScopeFinder *finder, const Path *path) {
           ? table_find_pointer(&front->survey.size_arrays, entity_key(clang_getCursorReferenced(cursor)))
           : NULL;
   if (sized && deferred_has_view(sized->array)) check_macro_quoting(front, path, sized->array);
-  Macro *macro = innermost(finder, path, name_at(front, cursor));
+  ScopedMacro *macro = innermost(finder, path, name_at(front, cursor));
   if (macro && used && used->array->text.begin.file) {
     note_use(finder, macro, begin_of(front, cursor));
     check_macro_around(front, path, used->array);
@@ -170,9 +170,11 @@ static void note_name(ScopeFinder *finder, const Path *path) {
   }
 }
 
-static bool holds_use(const Macro *macro, Span text) { return ANY(use, macro->uses, span_holds(text, use)); }
+static bool holds_use(const ScopedMacro *macro, Span text) {
+  return ANY(use, macro->uses, span_holds(text, use));
+}
 
-static void add_macro_scope(Front *front, const Macro *macro, Span text) {
+static void add_macro_scope(Front *front, const ScopedMacro *macro, Span text) {
   FOR_EACH(macro_scope, front->unit->deferrals.macro_scopes)
     if (same(macro_scope.name, macro->array->name) && span_holds(macro_scope.text, text.begin) &&
         macro_scope.text.end >= text.end)
@@ -181,7 +183,7 @@ static void add_macro_scope(Front *front, const Macro *macro, Span text) {
 }
 
 /* A header that knows nothing of the array stays as it is, since other sources include it too. */
-static void suspend_in_file(ScopeFinder *finder, Macro *macro, const SourceFile *file) {
+static void suspend_in_file(ScopeFinder *finder, ScopedMacro *macro, const SourceFile *file) {
   if (table_find_pointer(&macro->suspended_files, file)) return;
   table_put_pointer(finder->front->arena, &macro->suspended_files, file, macro);
   FOR_EACH(include, finder->includes) {
@@ -193,7 +195,7 @@ static void suspend_in_file(ScopeFinder *finder, Macro *macro, const SourceFile 
   }
 }
 
-static void suspend_for_namesake(ScopeFinder *finder, Macro *macro, const Path *namesake) {
+static void suspend_for_namesake(ScopeFinder *finder, ScopedMacro *macro, const Path *namesake) {
   Front *front = finder->front;
   CXSourceLocation name = clang_getCursorLocation(namesake->cursor);
   Span text = expansion_span(front, name);

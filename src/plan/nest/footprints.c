@@ -15,7 +15,7 @@ typedef struct {
   Algebra *algebra;
   Part *part;
   Table excluded; /* nodes */
-} Tracer;
+} FootprintTracer;
 
 static int64_t slope(Poly *poly, const Symbol *counter) {
   int64_t sum = 0;
@@ -71,7 +71,7 @@ static Poly *neighbourhood(Algebra *algebra, Poly *index) {
 }
 
 /* Accesses share a footprint if they differ only by small offsets from the same loops. */
-static const char *footprint_key(const Tracer *tracer, const Access *access) {
+static const char *footprint_key(const FootprintTracer *tracer, const Access *access) {
   Text key = {.arena = tracer->arena};
   text_add(&key, "%d %d", access->is_write, access->is_reduction);
   FOR_EACH(index, access->index) {
@@ -86,7 +86,7 @@ static const char *footprint_key(const Tracer *tracer, const Access *access) {
   return key.data;
 }
 
-static void add_to_footprint(const Tracer *tracer, Footprint *footprint, Access *access) {
+static void add_to_footprint(const FootprintTracer *tracer, Footprint *footprint, Access *access) {
   Access *relative = copy_access(tracer->arena, access);
   FOR_EACH(index, access->index) {
     int side = followed_loop(tracer->part, index);
@@ -103,7 +103,7 @@ static void add_to_footprint(const Tracer *tracer, Footprint *footprint, Access 
 }
 
 /* What tells the iterations that reach across the array, as a periodic neighbour does, from the others. */
-static Cond *wrap_test(const Tracer *tracer, Poly *index) {
+static Cond *wrap_test(const FootprintTracer *tracer, Poly *index) {
   FOR_EACH_OF(symbol, poly_symbols(tracer->arena, index)) {
     if (symbol->from_data || symbol->depth == 0) continue;
     if (symbol->kind == SYMBOL_REMAINDER) return cond_at_most(tracer->algebra, symbol->b, symbol->a);
@@ -116,7 +116,7 @@ static Cond *wrap_test(const Tracer *tracer, Poly *index) {
 
 /* One footprint for both kinds of iteration would give every rank the whole array. A temporary's access must
  * have only one. */
-static Cond *wrap_across_slabs(const Tracer *tracer, const Access *access) {
+static Cond *wrap_across_slabs(const FootprintTracer *tracer, const Access *access) {
   const Nest *nest = tracer->nest;
   if (access->is_write || !directive_wants(nest->directive, TARGET_MPI) || is_temporary(nest, access->array))
     return NULL;
@@ -130,8 +130,8 @@ static Cond *wrap_across_slabs(const Tracer *tracer, const Access *access) {
 }
 
 /* Adds the access, as far as it happens when `only_if` holds. */
-static void trace_access(const Tracer *tracer, Table *footprints, const Footprint *blank, const Access *whole,
-                         Cond *only_if) {
+static void trace_access(const FootprintTracer *tracer, Table *footprints, const Footprint *blank,
+                         const Access *whole, Cond *only_if) {
   Arena *arena = tracer->arena;
   Access *access = copy_access(arena, whole);
   const char *key = format(arena, "%s %p", footprint_key(tracer, access), (void *)only_if);
@@ -147,7 +147,7 @@ static void trace_access(const Tracer *tracer, Table *footprints, const Footprin
   add_to_footprint(tracer, footprint, access);
 }
 
-static void trace_array(const Tracer *tracer, const Array *original) {
+static void trace_array(const FootprintTracer *tracer, const Array *original) {
   Array *array = empty_twin(tracer->arena, original);
   Table footprints = {0};
   FOR_EACH(access, original->accesses)
@@ -188,7 +188,7 @@ static bool reads_own_write(const Part *part, const Footprint *footprint, const 
 }
 
 /* Of the elements that the array's one write fills, the read then sees none as they were. */
-static bool follows_write(const Tracer *tracer, const Footprint *footprint, const Access *read) {
+static bool follows_write(const FootprintTracer *tracer, const Footprint *footprint, const Access *read) {
   const Access *write = NULL;
   FOR_EACH(other, tracer->part->footprints) {
     if (!other->is_write || other->array != footprint->array) continue;
@@ -199,7 +199,7 @@ static bool follows_write(const Tracer *tracer, const Footprint *footprint, cons
          (access_plainly_covers(write, read) || access_trails(tracer->algebra, read, write));
 }
 
-static void judge_coverage(const Tracer *tracer, Footprint *footprint) {
+static void judge_coverage(const FootprintTracer *tracer, Footprint *footprint) {
   Accesses accesses = footprint->whole->accesses;
   const Access *first = accesses.items[0];
   footprint->fills = footprint->is_write && fills_box(tracer->algebra, first);
@@ -243,7 +243,7 @@ static bool can_shift(const Launch *launch, const Array *array) {
 static void trace_part(Launch *launch, Part *part) {
   Nest *nest = launch->nest;
   Arena *arena = nest->unit->arena;
-  Tracer tracer = {launch, nest, arena, nest->algebra, part};
+  FootprintTracer tracer = {launch, nest, arena, nest->algebra, part};
   int shifts = 0;
   FOR_EACH(statement, part->excluded)
     FOR_EACH_OF(node, nodes_under(arena, statement)) table_put_pointer(arena, &tracer.excluded, node, node);

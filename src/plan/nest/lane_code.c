@@ -8,7 +8,7 @@
 typedef struct {
   Nodes uses;
   Var *var;
-} Sum;
+} LaneSum;
 
 typedef struct {
   Lowering *lowering;
@@ -19,7 +19,7 @@ typedef struct {
   Var *lanes_here, *pitch, *panel; /* the width of this set; that of scratch; the panel or NULL */
   Vars scratch;                    /* where the copies of each start */
   Nodes packed;
-  VEC(Sum) sums;
+  VEC(LaneSum) sums;
 
   /* For the version being written. */
   int height;
@@ -28,16 +28,16 @@ typedef struct {
   Vars uniform_variables;
   Nodes definitions;
   Var *cursor;
-} Writer;
+} LaneWriter;
 
-static Node *use(const Writer *writer, Var *var) { return node_var(writer->arena, var); }
+static Node *use(const LaneWriter *writer, Var *var) { return node_var(writer->arena, var); }
 
-static Node *cell(Writer *writer, int row, const Var *var, Var *lane) {
+static Node *cell(LaneWriter *writer, int row, const Var *var, Var *lane) {
   return element_of(writer->arena, use(writer, table_find_pointer(&writer->cells[row], var)), var->type,
                     use(writer, lane));
 }
 
-static void declare_cells(Writer *writer, const Var *var, Node *block) {
+static void declare_cells(LaneWriter *writer, const Var *var, Node *block) {
   Type *type = array_of(writer->arena, var->type, writer->layout->width);
   for (int row = 0; row < writer->height; row++)
     table_put_pointer(writer->arena, &writer->cells[row], var,
@@ -45,14 +45,14 @@ static void declare_cells(Writer *writer, const Var *var, Node *block) {
 }
 
 /* Each operand has its own stretch of a step of the panel. */
-static int64_t panel_offset(const Writer *writer, int operand) {
+static int64_t panel_offset(const LaneWriter *writer, int operand) {
   int64_t bytes = 0;
   for (int i = 0; i < operand; i++)
     bytes += (writer->packed.items[i]->type->size * writer->layout->width + 15) / 16 * 16;
   return bytes;
 }
 
-static Node *panel_cell(Writer *writer, int operand, Var *lane) {
+static Node *panel_cell(LaneWriter *writer, int operand, Var *lane) {
   Arena *arena = writer->arena;
   Type *type = writer->packed.items[operand]->type;
   Node *start = node_binary(arena, OP_ADD, writer->cursor->type, use(writer, writer->cursor),
@@ -60,14 +60,14 @@ static Node *panel_cell(Writer *writer, int operand, Var *lane) {
   return element_of(arena, as_pointer_to(arena, type, start), type, use(writer, lane));
 }
 
-static Node *scratch_origin(Writer *writer, LaneScratch scratch) {
+static Node *scratch_origin(LaneWriter *writer, LaneScratch scratch) {
   return as_pointer_to(writer->arena, &type_char,
                        scratch.local ? use(writer, scratch.local)
                                      : node_intrinsic(writer->arena, INTRINSIC_WINDOW_LOW, scratch.window));
 }
 
 /* The lanes' copies of an element lie next to each other. */
-static Node *scratch_cell(Writer *writer, int index, Node *lvalue, Var *lane) {
+static Node *scratch_cell(LaneWriter *writer, int index, Node *lvalue, Var *lane) {
   Arena *arena = writer->arena;
   LaneScratch scratch = writer->layout->scratch.items[index];
   Type *bytes = type_pointer_to(arena, &type_char);
@@ -98,7 +98,7 @@ static Node *through_row_pointer(Arena *arena, const Node *node) {
 }
 
 /* What stands for a node of the program in one lane, or NULL if its copy does. */
-static Node *replacement(Writer *writer, const Node *node, Node *copy, int row, Var *lane) {
+static Node *replacement(LaneWriter *writer, const Node *node, Node *copy, int row, Var *lane) {
   Arena *arena = writer->arena;
   if (node->var && role_of(writer->layout, node->var) == LANE_EXPANDED) {
     if (node->kind == NODE_VAR) return cell(writer, row, node->var, lane);
@@ -115,7 +115,7 @@ static Node *replacement(Writer *writer, const Node *node, Node *copy, int row, 
                                         : through_row_pointer(arena, copy);
 }
 
-static Node *for_lane(Writer *writer, Node *code, Table *renamed, int row, Var *lane) {
+static Node *for_lane(LaneWriter *writer, Node *code, Table *renamed, int row, Var *lane) {
   Node *copy = node_clone(writer->arena, code, renamed);
   Nodes originals = nodes_under(writer->arena, code), copies = nodes_under(writer->arena, copy);
   for (int i = originals.count - 1; i >= 0; i--) {
@@ -129,7 +129,7 @@ static Node *for_lane(Writer *writer, Node *code, Table *renamed, int row, Var *
 }
 
 /* The block in which one lane of one row runs: its counters, its subscripts and its own scalars. */
-static Node *open_lane(Writer *writer, Node *segment, Table *renamed, int row, Var *lane) {
+static Node *open_lane(LaneWriter *writer, Node *segment, Table *renamed, int row, Var *lane) {
   Arena *arena = writer->arena;
   const Lanes *layout = writer->layout;
   Node *block = BLOCK(arena),
@@ -147,7 +147,7 @@ static Node *open_lane(Writer *writer, Node *segment, Table *renamed, int row, V
   return block;
 }
 
-static LoopHint lane_hint(const Writer *writer, Node *segment) {
+static LoopHint lane_hint(const LaneWriter *writer, Node *segment) {
   FOR_EACH_OF(node, nodes_under(writer->arena, segment))
     if (reuses_memory(node) && !is_scratch_declaration(writer->layout, node)) return HINT_NONE;
   return HINT_INDEPENDENT;
@@ -156,7 +156,7 @@ static LoopHint lane_hint(const Writer *writer, Node *segment) {
 /* Around a product's depth, lanes move operands into the panel, and sums into and out of registers. */
 typedef enum { RUN_SEGMENT, PACK_OPERANDS, LOAD_SUMS, STORE_SUMS } LaneWork;
 
-static Node *pack_operands(Writer *writer, Table *renamed, int row, Var *lane) {
+static Node *pack_operands(LaneWriter *writer, Table *renamed, int row, Var *lane) {
   Node *block = BLOCK(writer->arena);
   FOR_EACH(operand, writer->packed)
     PUSH(writer->arena, block->kids,
@@ -165,7 +165,7 @@ static Node *pack_operands(Writer *writer, Table *renamed, int row, Var *lane) {
   return block;
 }
 
-static Node *move_sums(Writer *writer, bool stores, Table *renamed, int row, Var *lane) {
+static Node *move_sums(LaneWriter *writer, bool stores, Table *renamed, int row, Var *lane) {
   Node *block = BLOCK(writer->arena);
   FOR_EACH(sum, writer->sums) {
     Node *places[] = {cell(writer, row, sum.var, lane),
@@ -175,7 +175,7 @@ static Node *move_sums(Writer *writer, bool stores, Table *renamed, int row, Var
   return block;
 }
 
-static void write_segment(Writer *writer, Node *segment, LaneWork work, Node *out) {
+static void write_segment(LaneWriter *writer, Node *segment, LaneWork work, Node *out) {
   Arena *arena = writer->arena;
   Var *lane = var_new(arena, "lane", &type_int);
   Node *rows = BLOCK(arena);
@@ -196,15 +196,15 @@ static void write_segment(Writer *writer, Node *segment, LaneWork work, Node *ou
   PUSH(arena, out->kids, loop);
 }
 
-static void write_block(Writer *writer, Node *block, Node *out);
+static void write_block(LaneWriter *writer, Node *block, Node *out);
 
-static Node *uniform_copy(Writer *writer, Node *code) {
+static Node *uniform_copy(LaneWriter *writer, Node *code) {
   FOR_EACH_OF(var, declared_variables(writer->arena, code))
     PUSH_UNIQUE(writer->arena, writer->uniform_variables, var);
   return node_clone(writer->arena, code, &writer->uniform);
 }
 
-static void write_loop(Writer *writer, Node *loop, Node *out) {
+static void write_loop(LaneWriter *writer, Node *loop, Node *out) {
   Arena *arena = writer->arena;
   const Lanes *layout = writer->layout;
   bool is_depth =
@@ -229,14 +229,14 @@ static void write_loop(Writer *writer, Node *loop, Node *out) {
   if (keeps_sums) write_segment(writer, nothing, STORE_SUMS, out);
 }
 
-static void end_segment(Writer *writer, Node *segment, Node *out) {
+static void end_segment(LaneWriter *writer, Node *segment, Node *out) {
   if (writer->is_packing && writer->is_in_depth)
     write_segment(writer, BLOCK(writer->arena), PACK_OPERANDS, out);
   if (!writer->is_packing && segment->kids.count > 0) write_segment(writer, segment, RUN_SEGMENT, out);
   segment->kids = (Nodes){0};
 }
 
-static void write_block(Writer *writer, Node *block, Node *out) {
+static void write_block(LaneWriter *writer, Node *block, Node *out) {
   Arena *arena = writer->arena;
   Nodes statements = node_statements(arena, block);
   Node *segment = BLOCK(arena);
@@ -261,7 +261,7 @@ static void write_block(Writer *writer, Node *block, Node *out) {
 }
 
 /* Variables that the program declares without a value and sets later are declared here. */
-static Node *write_version(Writer *writer, int height, bool is_full, bool is_packing) {
+static Node *write_version(LaneWriter *writer, int height, bool is_full, bool is_packing) {
   Arena *arena = writer->arena;
   Node *out = BLOCK(arena), *program = writer->layout->program;
   writer->height = height;
@@ -282,7 +282,7 @@ static Node *write_version(Writer *writer, int height, bool is_full, bool is_pac
   return out;
 }
 
-static bool uses_only_subscripts(const Writer *writer, Node *node, Node *forbidden) {
+static bool uses_only_subscripts(const LaneWriter *writer, Node *node, Node *forbidden) {
   Vars inside = changed_variables(writer->arena, forbidden);
   FOR_EACH_OF(part, nodes_under(writer->arena, node))
     if (part->kind == NODE_VAR && CONTAINS(writer->changed, part->var) &&
@@ -291,14 +291,14 @@ static bool uses_only_subscripts(const Writer *writer, Node *node, Node *forbidd
   return node->kind == NODE_INDEX && type_is_scalar(node->type) && !node_has_effects(writer->arena, node);
 }
 
-static bool is_in_definition(const Writer *writer, const Node *node) {
+static bool is_in_definition(const LaneWriter *writer, const Node *node) {
   return ANY(statement, nodes_under(writer->arena, writer->layout->program),
              defined_variable(statement) &&
                  role_of(writer->layout, defined_variable(statement)) < LANE_EXPANDED &&
                  node_contains(statement, node));
 }
 
-static void find_packed(Writer *writer, const Array *array) {
+static void find_packed(LaneWriter *writer, const Array *array) {
   const Lanes *layout = writer->layout;
   FOR_EACH(access, array->accesses)
     if (loop_encloses(layout->depth, access->loop) && access_varies_with(access, layout->loop) &&
@@ -308,10 +308,10 @@ static void find_packed(Writer *writer, const Array *array) {
       PUSH_UNIQUE(writer->arena, writer->packed, access->node);
 }
 
-static void find_sum(Writer *writer, const Array *array) {
+static void find_sum(LaneWriter *writer, const Array *array) {
   const Lanes *layout = writer->layout;
   const Access *first = NULL;
-  Sum sum = {0};
+  LaneSum sum = {0};
   FOR_EACH(overlap, writer->nest->guards.overlaps)
     if (overlap.may_coincide && (overlap.written == array || overlap.other == array))
       FOR_EACH(access, (overlap.written == array ? overlap.other : overlap.written)->accesses)
@@ -334,7 +334,7 @@ static void find_sum(Writer *writer, const Array *array) {
 }
 
 /* Runs the body for `size` iterations at a time, while `least` are left. */
-static Node *stride_loop(Writer *writer, CountedLoop counted, Var *left, Node *least, Node *size,
+static Node *stride_loop(LaneWriter *writer, CountedLoop counted, Var *left, Node *least, Node *size,
                          Node *body) {
   Arena *arena = writer->arena;
   Node *next = BLOCK(arena, body, node_assign(arena, OP_SUB, use(writer, left), size));
@@ -342,12 +342,12 @@ static Node *stride_loop(Writer *writer, CountedLoop counted, Var *left, Node *l
   return NODE(arena, NODE_LOOP, NULL, NULL, compare(arena, OP_GE, use(writer, left), least), NULL, next);
 }
 
-static Node *is_full_set(Writer *writer) {
+static Node *is_full_set(LaneWriter *writer) {
   return compare(writer->arena, OP_EQ, use(writer, writer->lanes_here),
                  index_constant(writer->arena, writer->layout->width));
 }
 
-static Node *over_lanes(Writer *writer, CountedLoop lanes, Node *body) {
+static Node *over_lanes(LaneWriter *writer, CountedLoop lanes, Node *body) {
   Arena *arena = writer->arena;
   Node *block = BLOCK(arena, lanes.setup);
   Var *left = declare_new(arena, block, "columns", &type_index, lanes.count);
@@ -361,7 +361,7 @@ static Node *over_lanes(Writer *writer, CountedLoop lanes, Node *body) {
   return block;
 }
 
-static Node *other_statements(Writer *writer, CountedLoop rows, Nodes statements) {
+static Node *other_statements(LaneWriter *writer, CountedLoop rows, Nodes statements) {
   Arena *arena = writer->arena;
   Node *block = BLOCK(arena, rows.setup),
        *body = node_new(arena, NODE_BLOCK, NULL, statements.items, statements.count);
@@ -372,7 +372,7 @@ static Node *other_statements(Writer *writer, CountedLoop rows, Nodes statements
 }
 
 /* Without a panel, for lack of memory or of iterations, all rows go one by one. */
-static Node *write_product(Writer *writer, CountedLoop lanes, CountedLoop rows) {
+static Node *write_product(LaneWriter *writer, CountedLoop lanes, CountedLoop rows) {
   Arena *arena = writer->arena;
   const Lanes *layout = writer->layout;
   FOR_EACH(array, writer->nest->arrays)
@@ -401,14 +401,14 @@ static Node *write_product(Writer *writer, CountedLoop lanes, CountedLoop rows) 
   return block;
 }
 
-static Node *scratch_bytes(Writer *writer, LaneScratch scratch) {
+static Node *scratch_bytes(LaneWriter *writer, LaneScratch scratch) {
   if (!scratch.local) return node_intrinsic(writer->arena, INTRINSIC_WINDOW_BYTES, scratch.window);
   Node *size = index_constant(writer->arena, type_fixed_element(scratch.local->type)->size);
   return scratch.length ? index_operation(writer->arena, OP_MUL, scratch.length, size) : size;
 }
 
 /* Without memory for the copies, one lane at a time works on the scratch itself. */
-static Node *with_scratch(Writer *writer, CountedLoop lanes) {
+static Node *with_scratch(LaneWriter *writer, CountedLoop lanes) {
   Arena *arena = writer->arena;
   Type *pointer = type_pointer_to(arena, &type_char);
   Node *block = BLOCK(arena), *total = NULL;
@@ -447,7 +447,7 @@ static Node *with_scratch(Writer *writer, CountedLoop lanes) {
   return block;
 }
 
-static Node *write_plain_lanes(Writer *writer, CountedLoop lanes) {
+static Node *write_plain_lanes(LaneWriter *writer, CountedLoop lanes) {
   if (writer->layout->scratch.count > 0) return with_scratch(writer, lanes);
   Node *body = write_version(writer, 1, false, false);
   if (writer->layout->is_fixed)
@@ -480,12 +480,12 @@ void lower_lanes(Lowering *lowering) {
   Arena *arena = lowering->arena;
   const Lanes *layout = lanes_of(lowering->nest, lowering->schedule);
   CountedLoop lanes = counted_loop(lowering, layout->loop);
-  Writer writer = {lowering,
-                   lowering->nest,
-                   arena,
-                   layout,
-                   changed_variables(arena, layout->program),
-                   var_new(arena, "width", &type_int)};
+  LaneWriter writer = {lowering,
+                       lowering->nest,
+                       arena,
+                       layout,
+                       changed_variables(arena, layout->program),
+                       var_new(arena, "width", &type_int)};
   Node *code = layout->is_plain ? as_innermost_loop(arena, layout, lanes)
                : layout->rows   ? write_product(&writer, lanes, counted_loop(lowering, layout->rows))
                                 : write_plain_lanes(&writer, lanes);

@@ -45,13 +45,13 @@ bool may_launch(const Node *call) {
   return call_effects(call) & (EFFECT_LAUNCHES | EFFECT_UNSEEN);
 }
 
-static Node *measured(Run *run, Intrinsic function, Affine pointer) {
+static Node *measured(AffineRun *run, Intrinsic function, Affine pointer) {
   return affine_is_invariant(pointer) ? CALL(run->arena, function, pointer.base) : NULL;
 }
 
 /* The length follows the pointer: as a size and a count before a stream, and after the value in memset. With
  * none, the pointer is a block of the heap. */
-static Node *length_of(Run *run, const char *signature, int position, Affines arguments) {
+static Node *length_of(AffineRun *run, const char *signature, int position, Affines arguments) {
   const char *length = strchr(signature + position, CODE_INTEGER);
   if (!length) return measured(run, INTRINSIC_BLOCK_BYTES, arguments.items[position - 1]);
   int first = (int)(length - signature) - 1 + same(length, "ii"), end = first + 1 + same(length, "iiF");
@@ -69,7 +69,7 @@ static char code_of(const char *signature, int position, const Type *pointee) {
   return type_is_scalar(pointee) ? CODE_SETS_ELEMENT : CODE_POINTER;
 }
 
-static void call_library(Run *run, Node *call, const char *signature, Affines arguments) {
+static void call_library(AffineRun *run, Node *call, const char *signature, Affines arguments) {
   FOR_EACH(pointer, arguments) {
     int position = pointer_index + 1;
     const Type *type = KID(call, position)->type;
@@ -91,14 +91,14 @@ static void call_library(Run *run, Node *call, const char *signature, Affines ar
   run->done.has_called |= !node_callee(call)->library && starts_with(node_callee(call)->name, "qsort");
 }
 
-bool has_coarse_claim(const Run *run, int first) {
+bool has_coarse_claim(const AffineRun *run, int first) {
   for (int i = first; i < run->done.claims.count; i++)
     if (run->done.claims.items[i].is_coarse) return true;
   return false;
 }
 
 /* A loop may lie under a condition, so outside a loop its uses are better claimed where it stands. */
-static bool is_worth_inlining(const Run *run, const Node *call, const Function *callee) {
+static bool is_worth_inlining(const AffineRun *run, const Node *call, const Function *callee) {
   return has_known_body(callee) && run->inlined.count < DEEPEST_CALL && callee != run->writer &&
          !CONTAINS(run->inlined, callee) && call->kids.count - 1 == callee->parameters.count &&
          !may_launch(call) &&
@@ -106,7 +106,7 @@ static bool is_worth_inlining(const Run *run, const Node *call, const Function *
           !can_be_followed(run->unit, callee));
 }
 
-static Affine run_body(Run *run, Node *body) {
+static Affine run_body(AffineRun *run, Node *body) {
   Nodes all = nodes_under(run->arena, body);
   int returns = 0;
   FOR_EACH(node, all) returns += node->kind == NODE_RETURN;
@@ -116,7 +116,7 @@ static Affine run_body(Run *run, Node *body) {
 }
 
 /* Returns false, with nothing done, if the callee had better say what it uses itself. */
-static bool try_inlining(Run *run, Function *callee, Affines arguments, Affine *result) {
+static bool try_inlining(AffineRun *run, Function *callee, Affines arguments, Affine *result) {
   Progress before = run->done;
   FOR_EACH(parameter, callee->parameters) {
     PUSH_UNIQUE(run->arena, run->declared, parameter);
@@ -132,7 +132,7 @@ static bool try_inlining(Run *run, Function *callee, Affines arguments, Affine *
 }
 
 /* For code that is not visible, the user must write the moves. */
-static void call_out(Run *run, Node *call, int first_argument) {
+static void call_out(AffineRun *run, Node *call, int first_argument) {
   Function *callee = node_callee(call);
   if (callee && !callee->body && callee->is_system && call_keeps_to(call, EFFECTS_OF_CONST)) return;
   run->done.has_called = run->done.may_skip = true;
@@ -148,7 +148,7 @@ static void call_out(Run *run, Node *call, int first_argument) {
     claim_everything(run, true);
 }
 
-Affine run_call_node(Run *run, Node *node) {
+Affine run_call_node(AffineRun *run, Node *node) {
   Function *callee = node_callee(node);
   int first_argument = run->done.claims.count;
   Affine result = {0};

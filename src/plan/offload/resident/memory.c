@@ -6,26 +6,26 @@ static unsigned kinds_in(const Type *type) {
   return type_is_floating(type) ? 0 : type_is_integer(type) && type->size > 1 ? INTEGERS : ALL_SCALARS;
 }
 
-void claim_everything(Run *run, bool is_write) {
+void claim_everything(AffineRun *run, bool is_write) {
   PUSH(run->arena, run->done.claims, (Claim){.is_write = is_write, .is_coarse = true});
 }
 
-static Node *size_of_object(Run *run, const Var *object) {
+static Node *size_of_object(AffineRun *run, const Var *object) {
   const Type *type = object->type;
   if (type->kind != TYPE_VLA) return type->size > 0 ? index_constant(run->arena, type->size) : NULL;
   Affine element = affine_constant(run->arena, type_fixed_element(object->type)->size);
   return affine_multiply(run->arena, run_node(run, type->count), element).base;
 }
 
-Affine index_value(Run *run, Node *value) { return (Affine){cast_to(run->arena, &type_index, value)}; }
+Affine index_value(AffineRun *run, Node *value) { return (Affine){cast_to(run->arena, &type_index, value)}; }
 
-static Affine start_of(Run *run, Var *var) {
+static Affine start_of(AffineRun *run, Var *var) {
   Node *use = node_var(run->arena, var);
   return index_value(run, type_is_array(var->type) ? use : node_address(run->arena, use));
 }
 
 /* `size` is NULL if it is not known. */
-void claim_bytes(Run *run, Affine address, Node *size, bool is_write) {
+void claim_bytes(AffineRun *run, Affine address, Node *size, bool is_write) {
   if (address.is_private) return;
   Node *whole = address.object && !(address.base && size) ? size_of_object(run, address.object) : NULL;
   if (address.base && size)
@@ -36,13 +36,13 @@ void claim_bytes(Run *run, Affine address, Node *size, bool is_write) {
     claim_everything(run, is_write);
 }
 
-void claim_store(Run *run, Affine address, Node *size, const Type *type) {
+void claim_store(AffineRun *run, Affine address, Node *size, const Type *type) {
   claim_bytes(run, address, size, true);
   run->done.changed_memory |= kinds_in(type);
   if (!address.object || !type_is_array(address.object->type)) run->done.changed_variables |= kinds_in(type);
 }
 
-void claim_pointee(Run *run, Affine pointer, const Type *pointee) {
+void claim_pointee(AffineRun *run, Affine pointer, const Type *pointee) {
   if (pointee->size > 0) claim_store(run, pointer, index_constant(run->arena, pointee->size), pointee);
 }
 
@@ -54,7 +54,7 @@ static bool has_resident_scope(const Unit *unit, const Function *function) {
 }
 
 /* A scope that is open when a function starts cannot name that call's variables. */
-static bool may_be_resident(const Run *run, const Var *var) {
+static bool may_be_resident(const AffineRun *run, const Var *var) {
   if (var->is_const || var->is_deferred || var->is_register) return false;
   if (type_is_scalar(var->type) && !var->address_taken &&
       !(var->is_external && var->type->kind != TYPE_POINTER))
@@ -63,7 +63,7 @@ static bool may_be_resident(const Run *run, const Var *var) {
          (!CONTAINS(run->declared, var) && has_resident_scope(run->unit, var->owner));
 }
 
-bool can_name_variable(const Run *run, const Var *var) {
+bool can_name_variable(const AffineRun *run, const Var *var) {
   const Function *writer = run->writer;
   if (CONTAINS(run->declared, var)) return false;
   if (!writer || var->is_size) return true;
@@ -75,17 +75,17 @@ bool can_name_variable(const Run *run, const Var *var) {
 
 bool is_exposed(const Var *var) { return (var->address_taken || var->is_external) && !var->is_deferred; }
 
-const Binding *binding_of(const Run *run, const Var *var) {
+const AffineBinding *binding_of(const AffineRun *run, const Var *var) {
   for (int i = run->done.bindings.count - 1; i >= 0; i--)
     if (run->done.bindings.items[i].var == var) return &run->done.bindings.items[i];
   return NULL;
 }
 
-void bind_value(Run *run, Var *var, Affine value, Node *by) {
-  PUSH(run->arena, run->done.bindings, (Binding){var, value, by, run->branches});
+void bind_value(AffineRun *run, Var *var, Affine value, Node *by) {
+  PUSH(run->arena, run->done.bindings, (AffineBinding){var, value, by, run->branches});
 }
 
-bool may_have_changed(const Run *run, const Var *var, const Type *type) {
+bool may_have_changed(const AffineRun *run, const Var *var, const Type *type) {
   bool is_reachable = is_exposed(var) || !type_is_scalar(var->type);
   return !var->is_const && (type->is_volatile || (run->done.has_called && var_is_in_memory(var)) ||
                             (is_reachable && (run->done.changed_variables & kinds_in(type))));
@@ -97,7 +97,7 @@ bool is_followed_type(const Type *type) {
 
 /* Accesses. */
 
-Affine run_address(Run *run, Node *lvalue) {
+Affine run_address(AffineRun *run, Node *lvalue) {
   Arena *arena = run->arena;
   if (lvalue->kind == NODE_VAR) {
     Var *var = lvalue->var;
@@ -123,7 +123,7 @@ Affine run_address(Run *run, Node *lvalue) {
 
 bool is_bit_field(const Node *lvalue) { return lvalue->field && lvalue->field->bit_width >= 0; }
 
-static Node *size_of_lvalue(Run *run, const Node *lvalue) {
+static Node *size_of_lvalue(AffineRun *run, const Node *lvalue) {
   int64_t size = is_bit_field(lvalue) ? (lvalue->field->bit_offset % 8 + lvalue->field->bit_width + 7) / 8
                                       : lvalue->type->size;
   return size >= 0 ? index_constant(run->arena, size) : NULL;
@@ -135,7 +135,7 @@ static Var *named_by(const Node *lvalue) {
   return lvalue->kind == NODE_VAR ? lvalue->var : NULL;
 }
 
-Affine loaded_value(Run *run, Node *lvalue, Affine address) {
+Affine loaded_value(AffineRun *run, Node *lvalue, Affine address) {
   Var *var = named_by(lvalue);
   const Type *type = lvalue->type;
   if (!is_followed_type(type) || type->is_volatile || (var && may_have_changed(run, var, type)))
@@ -151,14 +151,14 @@ Affine loaded_value(Run *run, Node *lvalue, Affine address) {
                        int_constant(run->arena, is_signed), int_constant(run->arena, !run->done.may_skip))};
 }
 
-Affine read_lvalue(Run *run, Node *lvalue) {
+Affine read_lvalue(AffineRun *run, Node *lvalue) {
   Affine address = run_address(run, lvalue);
   if (type_is_array(lvalue->type) || lvalue->type->kind == TYPE_VOID) return address;
   claim_bytes(run, address, size_of_lvalue(run, lvalue), false);
   return loaded_value(run, lvalue, address);
 }
 
-void write_lvalue(Run *run, Node *lvalue, Affine address, Affine value, Node *by) {
+void write_lvalue(AffineRun *run, Node *lvalue, Affine address, Affine value, Node *by) {
   if (lvalue->kind != NODE_VAR || !type_is_scalar(lvalue->type)) {
     claim_store(run, address, size_of_lvalue(run, lvalue), lvalue->type);
     return;

@@ -19,9 +19,9 @@ typedef struct {
   Affine value;
   Node *by; /* the assignment, if it surely happens where its branch does */
   int branches;
-} Binding;
+} AffineBinding;
 
-typedef VEC(Binding) Bindings;
+typedef VEC(AffineBinding) Bindings;
 
 /* It only grows, so a copy can take its place to forget what came after. */
 typedef struct {
@@ -41,34 +41,34 @@ typedef struct {
   Vars declared;
   Functions inlined;
   int branches, loops, steps;
-} Run;
+} AffineRun;
 
 typedef VEC(Affine) Affines;
 
 /* memory.c */
-void claim_everything(Run *run, bool is_write);
-Affine index_value(Run *run, Node *value);
-void claim_bytes(Run *run, Affine address, Node *size, bool is_write);
-void claim_store(Run *run, Affine address, Node *size, const Type *type);
+void claim_everything(AffineRun *run, bool is_write);
+Affine index_value(AffineRun *run, Node *value);
+void claim_bytes(AffineRun *run, Affine address, Node *size, bool is_write);
+void claim_store(AffineRun *run, Affine address, Node *size, const Type *type);
 /* A store to one element, if its type has a size. */
-void claim_pointee(Run *run, Affine pointer, const Type *pointee);
-bool can_name_variable(const Run *run, const Var *var);
+void claim_pointee(AffineRun *run, Affine pointer, const Type *pointee);
+bool can_name_variable(const AffineRun *run, const Var *var);
 bool is_exposed(const Var *var);
-const Binding *binding_of(const Run *run, const Var *var);
-void bind_value(Run *run, Var *var, Affine value, Node *by);
-bool may_have_changed(const Run *run, const Var *var, const Type *type);
+const AffineBinding *binding_of(const AffineRun *run, const Var *var);
+void bind_value(AffineRun *run, Var *var, Affine value, Node *by);
+bool may_have_changed(const AffineRun *run, const Var *var, const Type *type);
 bool is_followed_type(const Type *type);
-Affine run_address(Run *run, Node *lvalue);
+Affine run_address(AffineRun *run, Node *lvalue);
 bool is_bit_field(const Node *lvalue);
-Affine loaded_value(Run *run, Node *lvalue, Affine address);
-Affine read_lvalue(Run *run, Node *lvalue);
-void write_lvalue(Run *run, Node *lvalue, Affine address, Affine value, Node *by);
+Affine loaded_value(AffineRun *run, Node *lvalue, Affine address);
+Affine read_lvalue(AffineRun *run, Node *lvalue);
+void write_lvalue(AffineRun *run, Node *lvalue, Affine address, Affine value, Node *by);
 
 /* uses.c */
-Affine run_branch(Run *run, Node *code);
-Affines run_operands(Run *run, const Node *node, int first);
-Affine run_node(Run *run, Node *node);
+Affine run_branch(AffineRun *run, Node *code);
+Affines run_operands(AffineRun *run, const Node *node, int first);
+Affine run_node(AffineRun *run, Node *node);
 
 /* calls.c */
-bool has_coarse_claim(const Run *run, int first);
-Affine run_call_node(Run *run, Node *node);
+bool has_coarse_claim(const AffineRun *run, int first);
+Affine run_call_node(AffineRun *run, Node *node);

@@ -6,18 +6,18 @@ enum { MOST_STEPS = 50000 };
 
 /* Expressions. */
 
-static Affine scaled_offset(Run *run, const Type *type, Operator op, Affine amount) {
+static Affine scaled_offset(AffineRun *run, const Type *type, Operator op, Affine amount) {
   int64_t size = type->kind == TYPE_POINTER ? type_pointee(type)->size : 1;
   return affine_multiply(run->arena, amount,
                          affine_constant(run->arena, (op == OP_SUB ? -1 : 1) * (size > 0 ? size : 1)));
 }
 
-static Affine calculate(Run *run, Operator op, const Type *type, Affine left, Affine right) {
+static Affine calculate(AffineRun *run, Operator op, const Type *type, Affine left, Affine right) {
   if (type->kind == TYPE_POINTER) return affine_add(run->arena, left, scaled_offset(run, type, op, right));
   return affine_apply(run->arena, op, left, right, type);
 }
 
-static Affine assign(Run *run, Node *node) {
+static Affine assign(AffineRun *run, Node *node) {
   Node *target = KID(node, 0);
   Affine address = run_address(run, target);
   Affine value = node->kind == NODE_ASSIGN ? run_node(run, KID(node, 1)) : affine_constant(run->arena, 1);
@@ -30,14 +30,14 @@ static Affine assign(Run *run, Node *node) {
 }
 
 /* Afterwards nothing is known of the variables that were assigned since `first`. */
-static void forget_since(Run *run, int first) {
+static void forget_since(AffineRun *run, int first) {
   for (int i = first, end = run->done.bindings.count; i < end; i++)
     if (binding_of(run, run->done.bindings.items[i].var) == &run->done.bindings.items[i])
       bind_value(run, run->done.bindings.items[i].var, (Affine){0}, NULL);
 }
 
 /* Its uses are claimed whether or not it runs. */
-Affine run_branch(Run *run, Node *code) {
+Affine run_branch(AffineRun *run, Node *code) {
   int first = run->done.bindings.count;
   run->branches++;
   run->done.may_skip = true;
@@ -47,7 +47,7 @@ Affine run_branch(Run *run, Node *code) {
   return value;
 }
 
-static Affine choose(Run *run, Node *node) {
+static Affine choose(AffineRun *run, Node *node) {
   Affine test = run_node(run, KID(node, 0)), then = run_branch(run, KID(node, 1)),
          otherwise = run_branch(run, KID(node, 2));
   Affine value = {.object = then.object == otherwise.object ? then.object : NULL,
@@ -58,7 +58,7 @@ static Affine choose(Run *run, Node *node) {
 }
 
 /* C leaves their order open, so none may count on what a call in another has changed. */
-Affines run_operands(Run *run, const Node *node, int first) {
+Affines run_operands(AffineRun *run, const Node *node, int first) {
   Affines values = {0};
   bool had_called = run->done.has_called, has_called = had_called;
   for (int i = first; i < node->kids.count; i++) {
@@ -70,13 +70,13 @@ Affines run_operands(Run *run, const Node *node, int first) {
   return values;
 }
 
-static Affine in_sequence(Run *run, Node *node) {
+static Affine in_sequence(AffineRun *run, Node *node) {
   Affine left = run_node(run, KID(node, 0));
   if (node->op == OP_COMMA) return run_node(run, KID(node, 1));
   return affine_apply(run->arena, node->op, left, run_branch(run, KID(node, 1)), node->type);
 }
 
-static Affine binary(Run *run, Node *node) {
+static Affine binary(AffineRun *run, Node *node) {
   if (node->op == OP_AND || node->op == OP_OR || node->op == OP_COMMA) return in_sequence(run, node);
   Type *operands = KID(node, 0)->type;
   Affines values = run_operands(run, node, 0);
@@ -88,7 +88,7 @@ static Affine binary(Run *run, Node *node) {
                       scaled_offset(run, operands, OP_ADD, affine_constant(run->arena, 1)), &type_index);
 }
 
-static Affine unary(Run *run, Node *node) {
+static Affine unary(AffineRun *run, Node *node) {
   if (node->op >= OP_REAL) return read_lvalue(run, node);
   Affine operand = run_node(run, KID(node, 0));
   Affine left = affine_constant(run->arena, node->op == OP_COMPLEMENT ? -1 : 0);
@@ -97,7 +97,7 @@ static Affine unary(Run *run, Node *node) {
 
 /* Whether it can be evaluated ahead as it is written: it reads only variables that still have their values.
  */
-static bool can_repeat(const Run *run, Node *expression) {
+static bool can_repeat(const AffineRun *run, Node *expression) {
   FOR_EACH_OF(node, nodes_under(run->arena, expression)) {
     const Var *var = node->var;
     bool calculates = node->kind <= NODE_UNARY || node->kind == NODE_BINARY || node->kind == NODE_CAST ||
@@ -113,7 +113,7 @@ static bool can_repeat(const Run *run, Node *expression) {
 }
 
 /* Floating values are not followed, but a subscript may come from one. */
-static Affine convert(Run *run, Node *cast) {
+static Affine convert(AffineRun *run, Node *cast) {
   const Type *from = KID(cast, 0)->type;
   bool repeats = type_is_floating(from) && is_followed_type(cast->type) && can_repeat(run, cast);
   Affine value = run_node(run, KID(cast, 0));
@@ -121,7 +121,7 @@ static Affine convert(Run *run, Node *cast) {
 }
 
 /* An atomic operation, a vector or `asm`: it may change each operand, and what each points to. */
-static void run_unsupported(Run *run, Node *node) {
+static void run_unsupported(AffineRun *run, Node *node) {
   FOR_EACH(operand, node->kids) {
     Node *bare = node_without_implicit_casts(operand);
     Affine value = run_node(run, operand);
@@ -133,7 +133,7 @@ static void run_unsupported(Run *run, Node *node) {
 
 /* Statements. */
 
-static void declare(Run *run, Node *node) {
+static void declare(AffineRun *run, Node *node) {
   PUSH_UNIQUE(run->arena, run->declared, node->var);
   if (node->var->storage != STORAGE_AUTOMATIC) return;
   if (node->var->has_cleanup) claim_everything(run, true);
@@ -143,7 +143,7 @@ static void declare(Run *run, Node *node) {
 }
 
 /* A jump may arrive from anywhere in the code, with other values. */
-static void run_switch(Run *run, Node *node) {
+static void run_switch(AffineRun *run, Node *node) {
   run_node(run, KID(node, 0));
   Nodes parts = KID(node, 1)->kind == NODE_BLOCK ? KID(node, 1)->kids : (Nodes){&KID(node, 1), 1, 1};
   FOR_EACH(part, parts)
@@ -152,14 +152,14 @@ static void run_switch(Run *run, Node *node) {
 
 /* Loops. A variable that gains a fixed step in each iteration is affine in the loop's counter. */
 
-static void run_iteration(Run *run, Node *loop) {
+static void run_iteration(AffineRun *run, Node *loop) {
   Node *body = KID(loop, LOOP_BODY);
   (node_contains_kind(body, NODE_CONTINUE) ? run_branch : run_node)(run, body);
   run_node(run, KID(loop, LOOP_STEP));
 }
 
 /* What the variable gains in each iteration. `changes` are the assignments of one. */
-static Affine step_of(Run *run, Binding change, Bindings changes) {
+static Affine step_of(AffineRun *run, AffineBinding change, Bindings changes) {
   Step step;
   int settings = 0;
   FOR_EACH(other, changes) settings += other.var == change.var;
@@ -175,12 +175,12 @@ static Affine step_of(Run *run, Binding change, Bindings changes) {
 typedef struct {
   Var *var;
   Affine start, step;
-} Induction;
+} SteppedVariable;
 
-typedef VEC(Induction) Inductions;
+typedef VEC(SteppedVariable) Inductions;
 
 /* A trial iteration shows what the loop changes. That stays marked, but its claims are dropped. */
-static Inductions find_inductions(Run *run, Node *loop) {
+static Inductions find_inductions(AffineRun *run, Node *loop) {
   Progress before = run->done;
   Inductions inductions = {0};
   run_node(run, KID(loop, LOOP_TEST));
@@ -192,14 +192,14 @@ static Inductions find_inductions(Run *run, Node *loop) {
   run->done.bindings.count = before.bindings.count;
   FOR_EACH(change, changes)
     PUSH(run->arena, inductions,
-         (Induction){change.var, loaded_value(run, node_var(run->arena, change.var), (Affine){0})});
+         (SteppedVariable){change.var, loaded_value(run, node_var(run->arena, change.var), (Affine){0})});
   FOR_EACH(change, changes) bind_value(run, change.var, (Affine){0}, NULL);
   FOR_EACH(change, changes) inductions.items[change_index].step = step_of(run, change, changes);
   return inductions;
 }
 
 /* Runs the test with the variables at an iteration's start, and returns how often it holds. */
-static Node *run_test(Run *run, Node *test, Inductions inductions, const Counter *counter) {
+static Node *run_test(AffineRun *run, Node *test, Inductions inductions, const Counter *counter) {
   FOR_EACH(each, inductions) {
     Affine value = affine_with_term(run->arena, each.start, counter, each.step);
     bind_value(run, each.var, value.base ? value : (Affine){0}, NULL);
@@ -213,7 +213,7 @@ static Node *run_test(Run *run, Node *test, Inductions inductions, const Counter
 }
 
 /* The test runs once more than the body, so it has a counter of its own. */
-static void run_whole_loop(Run *run, Node *loop) {
+static void run_whole_loop(AffineRun *run, Node *loop) {
   Node *test = KID(loop, LOOP_TEST);
   Counter *tests = NEW(run->arena, Counter, 0), *iterations = NEW(run->arena, Counter, 0);
   run_node(run, KID(loop, LOOP_INIT));
@@ -245,13 +245,13 @@ static bool lacks_header(const Node *loop) {
   return KID(loop, LOOP_TEST) && KID(loop, LOOP_TEST)->kind == NODE_UNSUPPORTED;
 }
 
-static Affine run_all(Run *run, Node *node) {
+static Affine run_all(AffineRun *run, Node *node) {
   Affine last = {0};
   FOR_EACH(kid, node->kids) last = run_node(run, kid);
   return last;
 }
 
-Affine run_node(Run *run, Node *node) {
+Affine run_node(AffineRun *run, Node *node) {
   Affine unknown = {0};
   if (!node) return unknown;
   bool is_target = node->kind == NODE_LABEL || node->kind == NODE_CASE;
@@ -308,7 +308,7 @@ HostUses use_of_everything(Arena *arena) {
 }
 
 HostUses find_host_uses(Unit *unit, Node *code, const Function *writer) {
-  Run run = {unit, unit->arena, writer};
+  AffineRun run = {unit, unit->arena, writer};
   run_node(&run, code);
   HostUses uses = {.is_coarse = has_coarse_claim(&run, 0),
                    .callees = run.done.callees,
