@@ -1,20 +1,21 @@
 runtime_sources = files(
-  'core/floating.c', 'core/lists.c', 'core/memory.c', 'core/settings.c', 'core/status.c', 'core/waiting.c',
-  'deferred/budget.c', 'deferred/deferred.c', 'deferred/elements.c', 'deferred/fit.c', 'deferred/formulas.c',
-  'deferred/reservations.c', 'foreign/foreign.c', 'gpu/device.c', 'gpu/gpu.c', 'gpu/grids.c', 'gpu/mirrors.c',
-  'gpu/resizes.c', 'gpu/workspace.c', 'guards/arrays.c', 'guards/guards.c', 'guards/overlap.c',
-  'guards/scan.c', 'launch/launch.c', 'loops/leaves.c', 'loops/planes.c', 'loops/privates.c', 'loops/run.c',
-  'loops/strays.c', 'loops/verify.c', 'loops/wavefront.c', 'mpi/commands.c', 'mpi/halos.c', 'mpi/ranks.c',
-  'mpi/reports.c', 'mpi/slabs.c', 'mpi/space.c', 'mpi/steps.c', 'offload/costs.c', 'offload/covers.c',
-  'offload/description.c', 'offload/directory.c', 'offload/host_uses.c', 'offload/launches.c',
-  'offload/placement.c', 'offload/regions.c', 'offload/sets.c', 'offload/writes.c', 'report/profile.c',
-  'report/trace.c', 'standalone/dialect.c', 'standalone/items.c', 'standalone/staleness.c',
-  'standalone/tokens.c', 'tasks/batches.c', 'tasks/graphs.c', 'tasks/recursion.c', 'tasks/spans.c',
-  'tasks/tasks.c', 'threads/pool.c', 'threads/stacks.c', 'threads/team.c', 'threads/thread_locals.c',
-  'threads/workers.c', 'tiling/axes.c', 'tiling/bands.c', 'tiling/buffers.c', 'tiling/entries.c',
-  'tiling/footprints.c', 'tiling/in_order.c', 'tiling/known_rows.c', 'tiling/links.c', 'tiling/queue.c',
-  'tiling/row_tables.c', 'tiling/tiles.c', 'tuning/crt.c', 'tuning/crt_syntax.c', 'tuning/trials.c',
-  'tuning/tuned_groups.c', 'tuning/variants.c',
+  'core/floating.c', 'core/lists.c', 'core/memory.c', 'core/settings.c', 'core/status.c',
+  'core/system_files.c', 'core/waiting.c', 'deferred/budget.c', 'deferred/deferred.c', 'deferred/elements.c',
+  'deferred/fit.c', 'deferred/formulas.c', 'deferred/reservations.c', 'foreign/foreign.c', 'gpu/device.c',
+  'gpu/gpu.c', 'gpu/grids.c', 'gpu/mirrors.c', 'gpu/resizes.c', 'gpu/workspace.c', 'guards/arrays.c',
+  'guards/guards.c', 'guards/overlap.c', 'guards/rows.c', 'guards/scan.c', 'guards/verdicts.c',
+  'launch/choices.c', 'launch/launch.c', 'launch/rivals.c', 'loops/leaves.c', 'loops/planes.c',
+  'loops/privates.c', 'loops/run.c', 'loops/strays.c', 'loops/verify.c', 'loops/wavefront.c',
+  'mpi/commands.c', 'mpi/halos.c', 'mpi/ranks.c', 'mpi/reports.c', 'mpi/slabs.c', 'mpi/space.c',
+  'mpi/steps.c', 'offload/costs.c', 'offload/covers.c', 'offload/description.c', 'offload/directory.c',
+  'offload/host_uses.c', 'offload/launches.c', 'offload/placement.c', 'offload/regions.c', 'offload/sets.c',
+  'offload/writes.c', 'report/profile.c', 'report/trace.c', 'standalone/dialect.c', 'standalone/items.c',
+  'standalone/staleness.c', 'standalone/tokens.c', 'tasks/batches.c', 'tasks/graphs.c', 'tasks/recursion.c',
+  'tasks/spans.c', 'tasks/tasks.c', 'threads/chunks.c', 'threads/keeping.c', 'threads/pool.c',
+  'threads/stacks.c', 'threads/team.c', 'threads/thread_locals.c', 'threads/workers.c', 'tiling/axes.c',
+  'tiling/bands.c', 'tiling/buffers.c', 'tiling/entries.c', 'tiling/footprints.c', 'tiling/links.c',
+  'tiling/queue.c', 'tiling/replay.c', 'tiling/row_tables.c', 'tiling/stretches.c', 'tiling/tiles.c',
+  'tuning/crt.c', 'tuning/crt_syntax.c', 'tuning/trials.c', 'tuning/tuned_groups.c', 'tuning/variants.c',
 )
 
 # It is linked into users' programs, so it takes none of this build's sanitizers or LTO.
@@ -48,7 +49,8 @@ joined_headers = custom_target(
   input: runtime_sources,
   output: ['interface.h', 'standalone.h'],
   depfile: 'joined_headers.d',
-  command: [find_program('python3'), files('standalone/amalgamate.py'), '@OUTPUT@', '@DEPFILE@', '@INPUT@'],
+  depend_files: files('standalone/c_tokens.py', 'standalone/short_names.py'),
+  command: [find_program('python3'), '-B', files('standalone/amalgamate.py'), '@OUTPUT@', '@DEPFILE@', '@INPUT@'],
 )
 interface_header = joined_headers[0]
 standalone_header = joined_headers[1]

@@ -96,8 +96,19 @@ enum {
   PRAGMACC_KEEPS_FLAGS = 256,  /* the program reads the floating-point status flags */
   PRAGMACC_SPECULATES = 512, /* it may change these where the original loop does not, but writes no memory */
   PRAGMACC_READS_UNSEEN = 1024, /* it calls a pure function that may read any thread-local variable */
-  PRAGMACC_SUMS_ON_GPU = 2048   /* it is ordered, and its own target is cuda */
+  PRAGMACC_SUMS_ON_GPU = 2048,  /* it is ordered, and its own target is cuda */
+  PRAGMACC_EXACT = 4096,        /* the original loop gives the same bits, so timings may choose it */
+  PRAGMACC_GUESSED = 8192,      /* its work may be far more than the estimate */
+  PRAGMACC_UNTIMED = 16384,     /* the user has said how it runs */
+  PRAGMACC_OFFLOADS = 32768,
+  PRAGMACC_COARSE = 65536, /* each call of a leaf has a cost of its own, such as packing a panel */
+  PRAGMACC_SEEKS_TRUE =
+      131072, /* all it does is an || reduction, whose result is the first int of a partial */
+  PRAGMACC_SEEKS_FALSE = 262144, /* the same for && */
+  PRAGMACC_SEARCHES = PRAGMACC_SEEKS_TRUE | PRAGMACC_SEEKS_FALSE
 };
+
+#define PRAGMACC_EXACT_UNLESS_FUSED (PRAGMACC_ROUNDS_AS_WRITTEN * PRAGMACC_EXACT)
 
 /* What the runtime knows of a loop, a group, a task or a kernel, and where it notes what it learns of it. */
 typedef struct {
@@ -108,6 +119,9 @@ typedef struct {
   void (*combine)(void *left, const void *right);
   pragmacc_int partial_size;
   int has_warned;
+  int number;               /* from 1, once it has run */
+  int clocks;               /* the threads that are timing it */
+  pragmacc_leaf *best_leaf; /* once it is known */
   void *profile_row;
   int variant; /* its id in the profile */
   struct pragmacc_variants *variants;
@@ -128,6 +142,9 @@ int pragmacc_trial_changed_status(void);
 
 /* Nonzero once it is known that nothing asks for small loops to be run by the runtime. */
 extern int pragmacc_skips_small_loops;
+
+/* Whether kernels run two rows of a stencil together. */
+extern int pragmacc_jam_pays;
 
 void pragmacc_lock(void);
 void pragmacc_unlock(void);
@@ -153,17 +170,28 @@ PRAGMACC_INLINE pragmacc_int pragmacc_gcd(pragmacc_int a, pragmacc_int b) {
 
 /* settings.c */
 typedef struct {
-  int is_forced, is_serial;
-  int waits_passively;                   /* OMP_WAIT_POLICY forbids spinning */
-  int target;                            /* the one that PRAGMACC_TARGET names, or 0 */
-  int vector_level;                      /* the last of a site's leaves that this processor can run */
-  int profile;                           /* whether runs are timed and recorded, for either of these: */
+  int is_ready, is_forced, is_serial;
+  int is_tested;             /* forced, or with a seed: even tiny loops are queued and cut into many chunks */
+  int counts_threads;        /* OMP_NUM_THREADS is set */
+  unsigned long choice_seed; /* not 0 if choices are to be made at random */
+  int waits_passively;       /* OMP_WAIT_POLICY forbids spinning */
+  int target;                /* the one that PRAGMACC_TARGET names, or 0 */
+  int vector_level;          /* the last of a site's leaves that this processor can run */
+  int profile;               /* whether runs are timed and recorded, for either of these: */
   const char *profile_path, *trace_path; /* or NULL */
   pragmacc_int inner_cache, outer_cache; /* the bytes that one thread can count on, at level 2 and beyond */
   pragmacc_int memory_bytes;
 } pragmacc_settings;
 
-const pragmacc_settings *pragmacc_get_settings(void);
+extern pragmacc_settings pragmacc_the_settings;
+void pragmacc_read_settings(void);
+
+PRAGMACC_INLINE const pragmacc_settings *pragmacc_get_settings(void) {
+  if (__builtin_expect(!__atomic_load_n(&pragmacc_the_settings.is_ready, __ATOMIC_ACQUIRE), 0))
+    pragmacc_read_settings();
+  return &pragmacc_the_settings;
+}
+
 /* Before the program starts: it holds this target, which can run unless there is a reason. */
 void pragmacc_note_target(int target, const char *why_not);
 const char *pragmacc_target_name(int target);
@@ -173,7 +201,7 @@ pragmacc_int pragmacc_users_memory(void);
 
 /* floating.c */
 typedef struct {
-  unsigned long control[2];
+  unsigned control[2];
 } pragmacc_floating_mode;
 
 /* Returns 0 if the mode cannot be handed on: an exception traps, and vector code may raise more of them. */
@@ -211,25 +239,32 @@ int pragmacc_is_readable(pragmacc_int low, pragmacc_int high);
 /* Copies readable bytes, not all of which the original loop may read, to `shift` bytes further on. */
 void pragmacc_copy_unwatched(pragmacc_int low, pragmacc_int high, pragmacc_int shift);
 
-/* waiting.c */
-/* Something that happens again and again. It starts zeroed. */
-typedef struct {
-  unsigned count;
-  int sleepers;
-} pragmacc_event;
+/* system_files.c. Tests give a `root` other than "". */
 
+/* The number after `key`, on the first line that has it. "max" and "unlimited" are no numbers. */
+pragmacc_int pragmacc_number_in_file(const char *folder, const char *name, const char *key,
+                                     pragmacc_int otherwise);
+/* Over the program's cgroup and those above it. `controller` is as in /proc/self/cgroup. */
+pragmacc_int pragmacc_least_of_cgroups(const char *root, const char *controller, const char *mount,
+                                       pragmacc_int (*limit_in)(const char *folder));
+/* The processors whose time the cgroups allow, rounded up. */
+pragmacc_int pragmacc_processor_quota(const char *root);
+
+/* waiting.c */
+/* A value whose changes other threads wait for. It starts zeroed. */
 typedef struct {
-  int arrivals;
-  pragmacc_event passed;
-} pragmacc_barrier_state;
+  unsigned value;
+  int sleepers;
+} pragmacc_signal;
 
 /* The rounds of pragmacc_back_off before it sleeps. */
-enum { PRAGMACC_YIELDS = 2000 };
+enum { PRAGMACC_YIELDS = 600 };
 
-/* Returns once the event's count is no longer `seen`. */
-void pragmacc_await_event(pragmacc_event *event, unsigned seen);
-void pragmacc_signal_event(pragmacc_event *event);
-/* One round of a wait for which there is no event. `attempts` starts at 0. */
+/* A cheap clock whose ticks are about a nanosecond long. */
+pragmacc_int pragmacc_ticks(void);
+void pragmacc_await_change(pragmacc_signal *signal, unsigned seen);
+void pragmacc_set_signal(pragmacc_signal *signal, unsigned value);
+/* One round of a wait for which there is no signal. `attempts` starts at 0. */
 void pragmacc_back_off(int *attempts);
 void pragmacc_spin_lock(int *is_locked);
 

@@ -66,7 +66,7 @@ int pragmacc_get_floating_mode(pragmacc_floating_mode *mode) {
 
 void pragmacc_set_floating_mode(const pragmacc_floating_mode *mode) {
   unsigned short x87 = (unsigned short)mode->control[1];
-  __builtin_ia32_ldmxcsr((unsigned)mode->control[0] | (__builtin_ia32_stmxcsr() & SSE_FLAGS));
+  __builtin_ia32_ldmxcsr(mode->control[0] | (__builtin_ia32_stmxcsr() & SSE_FLAGS));
   __asm__ volatile("fldcw %0" : : "m"(x87));
 }
 
@@ -100,13 +100,15 @@ void pragmacc_set_floating_flags(unsigned flags) {
 }
 
 int pragmacc_get_floating_mode(pragmacc_floating_mode *mode) {
-  __asm__ volatile("mrs %0, fpcr" : "=r"(mode->control[0]));
+  unsigned long control;
+  __asm__ volatile("mrs %0, fpcr" : "=r"(control));
+  mode->control[0] = (unsigned)control;
   mode->control[1] = 0;
   return (mode->control[0] & TRAP_ENABLES) == 0;
 }
 
 void pragmacc_set_floating_mode(const pragmacc_floating_mode *mode) {
-  __asm__ volatile("msr fpcr, %0" : : "r"(mode->control[0]));
+  __asm__ volatile("msr fpcr, %0" : : "r"((unsigned long)mode->control[0]));
 }
 
 #else

@@ -12,12 +12,13 @@ enum { USUAL_CACHE = 1 << 19, LARGEST_CACHE = 3 << 20, FEWEST_SHARERS = 4, PATH_
 /* glibc's names for sysconf. Another C library has none, and answers -1. */
 enum { LEVEL2_CACHE_SIZE = 191, LEVEL3_CACHE_SIZE = 194 };
 
-int pragmacc_skips_small_loops;
+int pragmacc_skips_small_loops, pragmacc_jam_pays;
 pragmacc_fetcher *pragmacc_host_fetcher;
 int pragmacc_has_resident;
 
-static pragmacc_settings settings;
-static int is_ready, is_forked, holds_target;
+pragmacc_settings pragmacc_the_settings;
+
+static int is_forked, holds_target;
 static const char *why_target_fails;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -76,12 +77,22 @@ static int vector_level(void) {
   return 0;
 }
 
+/* Stores that alternate between two rows cost Intel's cores more than the loads that they save. */
+static int suits_jam(void) {
+#ifdef __x86_64__
+  return !__builtin_cpu_is("intel");
+#else
+  return 1;
+#endif
+}
+
 /* The last level is shared, often with more than the processors that this program sees. */
 static void find_caches(void) {
   long inner = sysconf(LEVEL2_CACHE_SIZE), outer = sysconf(LEVEL3_CACHE_SIZE);
   long sharers = pragmacc_max(sysconf(_SC_NPROCESSORS_ONLN), FEWEST_SHARERS);
-  settings.inner_cache = inner > 0 ? pragmacc_min(inner, LARGEST_CACHE) : USUAL_CACHE;
-  settings.outer_cache = pragmacc_min(settings.inner_cache + pragmacc_max(outer, 0) / sharers, LARGEST_CACHE);
+  pragmacc_the_settings.inner_cache = inner > 0 ? pragmacc_min(inner, LARGEST_CACHE) : USUAL_CACHE;
+  pragmacc_the_settings.outer_cache =
+      pragmacc_min(pragmacc_the_settings.inner_cache + pragmacc_max(outer, 0) / sharers, LARGEST_CACHE);
 }
 
 /* The program may change its folder before it exits. */
@@ -103,42 +114,48 @@ static void before_fork(void) {
 static void after_fork_in_child(void) {
   is_forked = 1;
   pragmacc_host_fetcher = NULL;
-  settings.profile = 0;
-  settings.profile_path = settings.trace_path = NULL;
+  pragmacc_the_settings.profile = 0;
+  pragmacc_the_settings.profile_path = pragmacc_the_settings.trace_path = NULL;
   pragmacc_unlock();
 }
 
 static void prepare_reports(void) {
   static char profile_path[PATH_BYTES], trace_path[PATH_BYTES];
   if (variable("PRAGMACC_PROFILE"))
-    settings.profile_path = absolute(variable("PRAGMACC_PROFILE"), profile_path);
-  if (variable("PRAGMACC_TRACE")) settings.trace_path = absolute(variable("PRAGMACC_TRACE"), trace_path);
-  settings.profile = settings.profile_path || settings.trace_path;
+    pragmacc_the_settings.profile_path = absolute(variable("PRAGMACC_PROFILE"), profile_path);
+  if (variable("PRAGMACC_TRACE"))
+    pragmacc_the_settings.trace_path = absolute(variable("PRAGMACC_TRACE"), trace_path);
+  pragmacc_the_settings.profile = pragmacc_the_settings.profile_path || pragmacc_the_settings.trace_path;
 }
 
 static void read_settings(void) {
   const char *force = variable("PRAGMACC_FORCE"), *target = variable("PRAGMACC_TARGET");
-  const char *policy = variable("OMP_WAIT_POLICY");
+  const char *policy = variable("OMP_WAIT_POLICY"), *seed = variable("PRAGMACC_CHOICE_SEED");
   if (force && strcmp(force, "0") != 0 && strcmp(force, "1") != 0)
     reject("PRAGMACC_FORCE", "expected 0 or 1");
-  settings.target = target ? target_named(target) : 0;
-  settings.is_forced = force && force[0] == '1';
-  settings.is_serial = settings.target == PRAGMACC_ON_SERIAL;
-  settings.waits_passively = policy && (policy[0] == 'p' || policy[0] == 'P');
-  settings.memory_bytes = pragmacc_product(sysconf(_SC_PHYS_PAGES), sysconf(_SC_PAGESIZE));
-  settings.vector_level = vector_level();
+  if (seed && !(pragmacc_the_settings.choice_seed = strtoul(seed, NULL, 10)))
+    reject("PRAGMACC_CHOICE_SEED", "expected a positive number");
+  pragmacc_the_settings.counts_threads = variable("OMP_NUM_THREADS") != NULL;
+  pragmacc_the_settings.target = target ? target_named(target) : 0;
+  pragmacc_the_settings.is_forced = force && force[0] == '1';
+  pragmacc_the_settings.is_tested = pragmacc_the_settings.is_forced || seed;
+  pragmacc_the_settings.is_serial = pragmacc_the_settings.target == PRAGMACC_ON_SERIAL;
+  pragmacc_the_settings.waits_passively = policy && (policy[0] == 'p' || policy[0] == 'P');
+  pragmacc_the_settings.memory_bytes = pragmacc_product(sysconf(_SC_PHYS_PAGES), sysconf(_SC_PAGESIZE));
+  pragmacc_the_settings.vector_level = vector_level();
+  pragmacc_jam_pays = pragmacc_the_settings.is_tested || suits_jam();
   find_caches();
   (void)pragmacc_users_memory();
   prepare_reports();
   pthread_atfork(before_fork, pragmacc_unlock, after_fork_in_child);
-  __atomic_store_n(&pragmacc_skips_small_loops, !settings.is_forced && !settings.profile, __ATOMIC_RELAXED);
-  __atomic_store_n(&is_ready, 1, __ATOMIC_RELEASE);
+  __atomic_store_n(&pragmacc_skips_small_loops,
+                   !pragmacc_the_settings.is_tested && !pragmacc_the_settings.profile, __ATOMIC_RELAXED);
+  __atomic_store_n(&pragmacc_the_settings.is_ready, 1, __ATOMIC_RELEASE);
 }
 
-const pragmacc_settings *pragmacc_get_settings(void) {
+void pragmacc_read_settings(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  if (!__atomic_load_n(&is_ready, __ATOMIC_ACQUIRE)) pthread_once(&once, read_settings);
-  return &settings;
+  pthread_once(&once, read_settings);
 }
 
 /* At start-up, so that a bad value stops the program before it does anything. A program starts with errno at

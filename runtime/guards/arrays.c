@@ -15,7 +15,7 @@ void pragmacc_describe_bytes(pragmacc_array *array, pragmacc_int base, pragmacc_
   array->base = base;
   array->size = size;
   array->flags = flags;
-  array->rank = array->levels = array->is_measured = 0;
+  array->rank = array->levels = 0;
   array->offsets[0] = 0;
 }
 

@@ -3,8 +3,6 @@
 
 #include <stddef.h>
 
-enum { ALL_HOLD = -1 };
-
 void pragmacc_describe_guarded(const pragmacc_loop *loop, const pragmacc_int *values,
                                pragmacc_array *arrays) {
   int i;
@@ -14,6 +12,7 @@ void pragmacc_describe_guarded(const pragmacc_loop *loop, const pragmacc_int *va
 static int keeps_limit(const pragmacc_loop *loop, const pragmacc_limit_row *limit, const pragmacc_int *values,
                        const pragmacc_array *array) {
   pragmacc_array part;
+  /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a limit's array has been measured */
   if (array->high - array->low < values[limit->least_bytes]) return 0;
   if (!limit->part) return 1;
   pragmacc_describe(&part, &loop->pcc_arrays.items[limit->part], values);
@@ -25,43 +24,62 @@ static int keeps_limit(const pragmacc_loop *loop, const pragmacc_limit_row *limi
 static int failed_pair(const pragmacc_loop *loop, pragmacc_array *arrays) {
   int count = 0;
   if (pragmacc_are_apart(arrays, loop->guarded, loop->pcc_pairs.items, (int)loop->pcc_pairs.count))
-    return ALL_HOLD;
+    return PRAGMACC_ALL_HOLD;
   while (loop->pcc_failures.count && count < loop->pcc_pairs.count &&
          pragmacc_are_apart(arrays, loop->guarded, loop->pcc_pairs.items, count))
     count++;
   return count;
 }
 
-/* Guards are numbered as they are checked: the arrays, the limits, and the overlaps. */
-static int failed_guard(const pragmacc_loop *loop, const pragmacc_int *values, pragmacc_array *arrays,
-                        int are_apart) {
+int pragmacc_failed_guard(const pragmacc_loop *loop, const pragmacc_int *values, pragmacc_array *arrays) {
   const pragmacc_limit_row *limit;
   int number, pair;
   for (number = 0; number < loop->guarded; number++)
-    if (!arrays[number].is_measured && !pragmacc_measure(&arrays[number])) return number;
+    if (!pragmacc_measure(&arrays[number])) return number;
   PRAGMACC_EACH(limit, loop->pcc_limits) {
     if (!keeps_limit(loop, limit, values, &arrays[limit->array])) return number;
     number++;
   }
-  pair = are_apart ? ALL_HOLD : failed_pair(loop, arrays);
-  return pair == ALL_HOLD ? ALL_HOLD : number + pair;
+  pair = failed_pair(loop, arrays);
+  return pair == PRAGMACC_ALL_HOLD ? PRAGMACC_ALL_HOLD : number + pair;
 }
 
-int pragmacc_check_guarded(pragmacc_launch *launch, int are_apart) {
+/* Memory that was probed may be unmapped later. If a measurement fails, not all tables need be readable. */
+int pragmacc_is_lasting(const pragmacc_loop *loop, const pragmacc_array *arrays, int failed_guard) {
+  const pragmacc_array *array;
+  for (array = arrays; array < arrays + loop->guarded; array++)
+    if ((array->flags & PRAGMACC_PROBED) ||
+        (array->levels > 0 && ((array->flags & PRAGMACC_UNSURE) || loop->pcc_limits.count > 0 ||
+                               (failed_guard >= 0 && failed_guard < loop->guarded))))
+      return 0;
+  return 1;
+}
+
+int pragmacc_pass_or_fall_back(pragmacc_launch *launch, int failed_guard) {
   const pragmacc_loop *loop = launch->loop;
-  int failed = failed_guard(loop, launch->values, launch->arrays, are_apart);
-  if (failed == ALL_HOLD) return pragmacc_next_phase(launch);
-  return pragmacc_fall_back(launch->site, loop->pcc_failures.count ? loop->pcc_failures.items[failed] : NULL);
+  if (failed_guard == PRAGMACC_ALL_HOLD) return pragmacc_next_phase(launch);
+  return pragmacc_fall_back(launch->site,
+                            loop->pcc_failures.count ? loop->pcc_failures.items[failed_guard] : NULL);
+}
+
+static __attribute__((__noinline__)) int check_guards(pragmacc_launch *launch) {
+  pragmacc_array *arrays = PRAGMACC_GUARDED_ARRAYS(launch->loop);
+  pragmacc_verdict *verdict;
+  int failed;
+  pragmacc_describe_guarded(launch->loop, launch->values, arrays);
+  failed = pragmacc_failed_guard(launch->loop, launch->values, arrays);
+  if (pragmacc_is_lasting(launch->loop, arrays, failed) && (verdict = pragmacc_add_verdict(launch)))
+    verdict->failed_guard = failed;
+  return pragmacc_pass_or_fall_back(launch, failed);
 }
 
 int pragmacc_guard(pragmacc_launch *launch) {
-  launch->arrays = PRAGMACC_GUARDED_ARRAYS(launch->loop);
-  pragmacc_describe_guarded(launch->loop, launch->values, launch->arrays);
-  return pragmacc_check_guarded(launch, 0);
+  const pragmacc_verdict *verdict = pragmacc_find_verdict(launch);
+  return verdict ? pragmacc_pass_or_fall_back(launch, (int)verdict->failed_guard) : check_guards(launch);
 }
 
 int pragmacc_guards_hold(const pragmacc_loop *loop, const pragmacc_int *values) {
   pragmacc_array *arrays = PRAGMACC_GUARDED_ARRAYS(loop);
   pragmacc_describe_guarded(loop, values, arrays);
-  return failed_guard(loop, values, arrays, 0) == ALL_HOLD;
+  return pragmacc_failed_guard(loop, values, arrays) == PRAGMACC_ALL_HOLD;
 }

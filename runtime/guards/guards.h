@@ -23,7 +23,7 @@ typedef struct pragmacc_array {
   pragmacc_int base, size;
   pragmacc_int low, high; /* all its bytes lie from low to before high, once it is measured */
   int flags, rank, levels;
-  int is_measured, rows_ascend;
+  int rows_ascend;
   pragmacc_int offsets[PRAGMACC_MAX_DIMENSIONS + 1]; /* bytes added at each level */
   pragmacc_dimension dimensions[PRAGMACC_MAX_DIMENSIONS];
 } pragmacc_array;
@@ -35,6 +35,8 @@ void pragmacc_describe(pragmacc_array *array, const pragmacc_array_row *row, con
 
 /* The phase that checks a loop's tables of arrays, limits and pairs. */
 int pragmacc_guard(pragmacc_launch *launch);
+/* The same for a loop with row tables. */
+int pragmacc_guard_rows(pragmacc_launch *launch);
 /* The same checks for a task. */
 int pragmacc_guards_hold(const pragmacc_loop *loop, const pragmacc_int *values);
 
@@ -53,8 +55,25 @@ int pragmacc_ascends(const pragmacc_array *array, int is_signed);
 #define PRAGMACC_GUARDED_ARRAYS(loop)                                                                        \
   __builtin_alloca((unsigned long)(loop)->guarded * sizeof(pragmacc_array))
 void pragmacc_describe_guarded(const pragmacc_loop *loop, const pragmacc_int *values, pragmacc_array *arrays);
-/* The rest of pragmacc_guard, once the arrays are described. `are_apart` skips the tests for overlap. */
-int pragmacc_check_guarded(pragmacc_launch *launch, int are_apart);
+enum { PRAGMACC_ALL_HOLD = -1 };
+/* Guards are numbered as they are checked: the arrays, the limits, and the overlaps. */
+int pragmacc_failed_guard(const pragmacc_loop *loop, const pragmacc_int *values, pragmacc_array *arrays);
+/* Whether that result follows from the launch's values and row tables alone. */
+int pragmacc_is_lasting(const pragmacc_loop *loop, const pragmacc_array *arrays, int failed_guard);
+int pragmacc_pass_or_fall_back(pragmacc_launch *launch, int failed_guard);
+
+/* verdicts.c */
+
+/* The values that the guards read follow it. */
+typedef struct {
+  char *tables; /* a copy of the row tables, or NULL */
+  pragmacc_int table_bytes, failed_guard;
+} pragmacc_verdict;
+
+/* NULL if there is none on the launch's values. */
+pragmacc_verdict *pragmacc_find_verdict(const pragmacc_launch *launch);
+/* It takes the place of the oldest. NULL if there is no memory. */
+pragmacc_verdict *pragmacc_add_verdict(const pragmacc_launch *launch);
 
 /* overlap.c */
 

@@ -100,7 +100,8 @@ typedef void pragmacc_finisher(void *environment, const void *partial);
 
 typedef struct {
   pragmacc_site site;
-  int guarded; /* the first so many arrays are measured */
+  int guarded;      /* the first so many arrays are measured */
+  int guard_values; /* the guards read only the first so many values */
   pragmacc_finisher *finish;
   const struct pragmacc_remote *remote;
   PRAGMACC_TABLE(pragmacc_phase_row) pcc_phases;
@@ -123,6 +124,8 @@ typedef struct pragmacc_launch {
   struct pragmacc_group *group; /* NULL if the loop is called from the user's own text */
   double work;                  /* roughly, operations */
   const pragmacc_int *values;
+  int value_count;
+  int way;                  /* from pragmacc_choose */
   pragmacc_int trips[2];    /* the second is 1 if boxes do not cut that loop */
   double points;            /* innermost iterations in each outer one, for a reduction */
   int ticket;               /* from pragmacc_park_status */
@@ -135,12 +138,20 @@ typedef struct pragmacc_launch {
   pragmacc_site *site; /* the loop's, or the one that stands in for it in a variant */
   int target;          /* a variant's PRAGMACC_ON_..., or 0 for the site's own */
   void *result;
-  struct pragmacc_array *arrays; /* that the guards have measured */
   const struct pragmacc_private *privates;
   const struct pragmacc_copier *copier;
   int private_count;
   pragmacc_int merged_bytes, reduced_bytes; /* what each chunk needs for copies, and the reduced sections */
 } pragmacc_launch;
+
+/* How the next launch is to run: 0 for the original loop, or a number of threads, or PRAGMACC_AS_ESTIMATED.
+ * If it starts a clock, that stops at the end of the launch, or of the original loop. */
+int pragmacc_choose(pragmacc_site *site, double work);
+void pragmacc_stop_clock(pragmacc_site *site);
+
+PRAGMACC_INLINE void pragmacc_end(pragmacc_site *site) {
+  if (__builtin_expect(__atomic_load_n(&site->clocks, __ATOMIC_RELAXED), 0)) pragmacc_stop_clock(site);
+}
 
 /* Takes the launch through its phases. Returns 0 if the original loop must run. */
 int pragmacc_start(pragmacc_launch *launch);
@@ -156,11 +167,11 @@ int pragmacc_fall_back(pragmacc_site *site, const char *failed_guard);
   struct pragmacc_environment##id {                                                                          \
     __VA_ARGS__                                                                                              \
   };                                                                                                         \
+  static pragmacc_loop pragmacc_site##id __attribute__((__unused__));                                        \
   static PRAGMACC_ENTRY_HEAD(id) __attribute__((__unused__));
 #define PRAGMACC_ENTRY_HEAD(id)                                                                              \
   int pragmacc_loop##id(struct pragmacc_environment##id *pcc_env, struct pragmacc_group *pcc_group)
 #define PRAGMACC_ENTRY(id) static __inline__ PRAGMACC_ENTRY_HEAD(id)
-#define PRAGMACC_LARGE_ENTRY(id) static __attribute__((__noinline__)) PRAGMACC_ENTRY_HEAD(id)
 
 /* At a call site. */
 #define PRAGMACC_CAPTURE(id, ...)                                                                            \
@@ -173,6 +184,8 @@ int pragmacc_fall_back(pragmacc_site *site, const char *failed_guard);
     pragmacc_copy;                                                                                           \
   })
 #define PRAGMACC_RUN(id) pragmacc_loop##id(&pragmacc_env##id, 0)
+/* After the original loop. */
+#define PRAGMACC_END(id) pragmacc_end(PRAGMACC_SITE(id))
 
 /* A variable that the loop sets, if its address is known. Another thread may read one at file scope that the
  * original loop leaves alone, so that is written only if it changes. */
@@ -183,25 +196,132 @@ int pragmacc_fall_back(pragmacc_site *site, const char *failed_guard);
 #define PRAGMACC_DELIVER_CHANGE(value, address)                                                              \
   if (__builtin_memcmp(address, &(value), sizeof(value))) PRAGMACC_DELIVER(value, address)
 
-/* An entry that only tests for a small loop is inlined, and leaves the rest to this function. */
+/* The entry is inlined. It estimates the work and chooses a way, and leaves the rest to this function. */
 #define PRAGMACC_PREPARE(id)                                                                                 \
-  static __attribute__((__noinline__)) int pragmacc_launch##id(                                              \
-      struct pragmacc_environment##id *pcc_env, struct pragmacc_group *pcc_group, double pcc_work)
-#define PRAGMACC_LAUNCH(id, work) pragmacc_launch##id(pcc_env, pcc_group, work)
+  static __attribute__((__noinline__)) int pragmacc_launch##id(struct pragmacc_environment##id *pcc_env,     \
+                                                               struct pragmacc_group *pcc_group,             \
+                                                               double pcc_work, int pcc_way)
+#define PRAGMACC_LAUNCH(id, work) PRAGMACC_LAUNCH_AS(id, work, pragmacc_choose(PRAGMACC_SITE(id), work))
+#define PRAGMACC_LAUNCH_AS(id, work, way)                                                                    \
+  __extension__({                                                                                            \
+    int pcc_way = way;                                                                                       \
+    pcc_way &&pragmacc_launch##id(pcc_env, pcc_group, work, pcc_way);                                        \
+  })
 #define PRAGMACC_START(id, ...)                                                                              \
   pragmacc_start(&(pragmacc_launch){&pragmacc_site##id, pcc_env, sizeof *pcc_env, pcc_group, pcc_work,       \
-                                    pcc_values, __VA_ARGS__})
+                                    pcc_values, sizeof pcc_values / sizeof *pcc_values, pcc_way,             \
+                                    __VA_ARGS__})
 #define PRAGMACC_SITE(id) ((pragmacc_site *)&pragmacc_site##id)
 #define PRAGMACC_FALL_BACK(id, failed_guard) pragmacc_fall_back(PRAGMACC_SITE(id), failed_guard)
 
-PRAGMACC_INLINE int pragmacc_is_small(double work, double limit) {
-  return work < limit && __atomic_load_n(&pragmacc_skips_small_loops, __ATOMIC_RELAXED) &&
+/* No test or profile wants to see every launch, and no data are on a device. */
+PRAGMACC_INLINE int pragmacc_is_ordinary_run(void) {
+  return __atomic_load_n(&pragmacc_skips_small_loops, __ATOMIC_RELAXED) &&
          !__atomic_load_n(&pragmacc_host_fetcher, __ATOMIC_ACQUIRE);
+}
+
+PRAGMACC_INLINE int pragmacc_is_small(double work, double limit) {
+  return work < limit && pragmacc_is_ordinary_run();
 }
 
 /* ---- Generated code needs nothing below this line. ---- */
 
 /* A phase calls this to go on. */
 PRAGMACC_INLINE int pragmacc_next_phase(pragmacc_launch *launch) { return (*launch->phase++)(launch); }
+
+/* As a launch's threads: one, and no entry in the profile. */
+enum { PRAGMACC_REFERENCE_RUN = -0x7fffffff };
+/* As its way: with the threads that its work calls for. */
+enum { PRAGMACC_AS_ESTIMATED = -1 };
+
+/* Around a last phase's work. The first returns the time if there is a profile, the second PRAGMACC_RAN. */
+double pragmacc_start_work(const pragmacc_launch *launch);
+int pragmacc_end_work(const pragmacc_launch *launch, double start, int threads);
+
+/* Before a phase declines by choice, with no guard having failed. */
+void pragmacc_leave_to_original(const pragmacc_launch *launch);
+
+/* rivals.c */
+
+enum { PRAGMACC_RIVALS = 5, PRAGMACC_SIZES = 16 };
+
+/* Launches that were timed. A launch's weight is its work, scaled to its size. */
+typedef struct {
+  pragmacc_int ticks, weight, samples;
+  pragmacc_int aftermath; /* the cost of what follows one; 0 if it is not known */
+} pragmacc_timing;
+
+/* What a thread has learnt of one site at one size. */
+typedef struct {
+  int way, skips;       /* of the next launches, and how many of them go untimed */
+  int best, rival;      /* if `way` is not the best, it is this rival's trial */
+  int most, workers;    /* the threads that it could have had, and those that the best way last had */
+  int has_failed;       /* when its guards were last checked */
+  int is_refreshing;    /* every launch of the best way is timed, before a trial */
+  int is_costly;        /* preparing a launch takes about as long as the loop */
+  pragmacc_int warm_up; /* ticks of this way that do not count yet */
+  pragmacc_timing of_best, of_rival;
+  pragmacc_int trial_ticks, trial_weight, cost_at_trial;
+  pragmacc_int waited[PRAGMACC_RIVALS]; /* ticks of the best way since the rival's last trial */
+  pragmacc_int prices[PRAGMACC_RIVALS]; /* what its next trial may lose; 0 before its first */
+  double queued_work;                   /* of a group: in its last stretch that was queued */
+} pragmacc_choice;
+
+typedef struct {
+  int least, most;
+  pragmacc_int scalar_ticks; /* what the original loop would take without vectors */
+} pragmacc_ways;
+
+void pragmacc_take_way(pragmacc_choice *choice, int way);
+/* Starts or ends a trial, if it is time to. */
+void pragmacc_review_choice(pragmacc_choice *choice, pragmacc_ways ways);
+/* Returns the timing that counts it, or NULL during a warm-up. `is_cold` if it had costs that will not recur.
+ */
+pragmacc_timing *pragmacc_add_sample(pragmacc_choice *choice, pragmacc_int ticks, pragmacc_int weight,
+                                     int is_cold);
+void pragmacc_add_aftermath(pragmacc_timing *timing, pragmacc_int ticks, pragmacc_int weight);
+
+/* choices.c */
+
+typedef struct {
+  pragmacc_timing *timing;
+  pragmacc_int end, weight;
+} pragmacc_followed_launch;
+
+/* What a thread remembers of a site. */
+typedef struct pragmacc_memo {
+  char *verdicts; /* see guards/verdicts.c */
+  unsigned latest_verdict;
+  int has_no_device; /* the loop could be offloaded, but there is nowhere to */
+  /* The launch whose clock is running. `timed` is NULL if that is only for the profile. */
+  int is_running, workers, is_original, has_failed, is_cold;
+  pragmacc_choice *timed;
+  pragmacc_int start, weight;
+  double arrival;
+  pragmacc_followed_launch followed[2];
+  pragmacc_choice sizes[PRAGMACC_SIZES];
+} pragmacc_memo;
+
+PRAGMACC_INLINE pragmacc_memo *pragmacc_known_memo(const pragmacc_site *site) {
+  int number = __atomic_load_n(&site->number, __ATOMIC_RELAXED);
+  return number < pragmacc_kept.memo_count ? pragmacc_kept.memos[number] : 0;
+}
+
+/* These make one if need be, and return NULL if there is no memory. */
+pragmacc_memo *pragmacc_memo_of(pragmacc_site *site);
+pragmacc_choice *pragmacc_choice_for(pragmacc_site *site, double work);
+/* In place of pragmacc_choose, for a launch that is not timed by itself. */
+int pragmacc_follow_estimate(pragmacc_site *site);
+/* Corrects the work of what is being timed. */
+void pragmacc_reweigh(pragmacc_memo *memo, double work);
+/* Forgets all timings. Every other way then waits as if its trial had lost `price` ticks. */
+void pragmacc_prefer_original(pragmacc_choice *choice, pragmacc_int price);
+/* Before a phase spends so many operations on guards or copies. If it returns 0, the phase declines, and the
+ * original loop runs until it has earned that trial. */
+int pragmacc_is_worth_preparing(const pragmacc_launch *launch, pragmacc_int operations);
+/* As an integer, but without a conversion, which may raise a flag. */
+pragmacc_int pragmacc_whole_work(double work);
+/* On one thread. */
+pragmacc_int pragmacc_expected_ticks(const pragmacc_launch *launch);
 
 #endif

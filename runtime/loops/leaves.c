@@ -1,10 +1,11 @@
 /* Calls a leaf so that what it does to errno and the flags is logged. */
 #include "loops.h"
 
-pragmacc_leaf *pragmacc_best_leaf(const pragmacc_site *site) {
+pragmacc_leaf *pragmacc_find_best_leaf(pragmacc_site *site) {
   int level = pragmacc_get_settings()->vector_level;
   if (level == 2 && pragmacc_avx512_kernels_are_fused()) level--;
   while (!site->leaves[level]) level--;
+  __atomic_store_n(&site->best_leaf, site->leaves[level], __ATOMIC_RELAXED);
   return site->leaves[level];
 }
 

@@ -93,9 +93,6 @@ pragmacc_int pragmacc_subscript(pragmacc_int index, pragmacc_int extent, const c
 
 /* ---- Generated code needs nothing below this line. ---- */
 
-/* As a launch's threads: one, and no entry in the profile. */
-enum { PRAGMACC_REFERENCE_RUN = -0x7fffffff };
-
 /* run.c */
 int pragmacc_launch_threads(const pragmacc_site *site, const pragmacc_launch *launch);
 pragmacc_int pragmacc_ordered_block(const pragmacc_launch *launch);
@@ -104,7 +101,12 @@ void pragmacc_combine_all(const pragmacc_site *site, char *partials, pragmacc_in
 
 /* leaves.c */
 
-pragmacc_leaf *pragmacc_best_leaf(const pragmacc_site *site);
+pragmacc_leaf *pragmacc_find_best_leaf(pragmacc_site *site);
+
+PRAGMACC_INLINE pragmacc_leaf *pragmacc_best_leaf(pragmacc_site *site) {
+  pragmacc_leaf *leaf = __atomic_load_n(&site->best_leaf, __ATOMIC_RELAXED);
+  return leaf ? leaf : pragmacc_find_best_leaf(site);
+}
 
 /* A leaf and what it is called with, apart from its box. */
 typedef struct {
@@ -117,7 +119,7 @@ typedef struct {
 
 /* For a launch that has a log to itself. */
 PRAGMACC_INLINE void pragmacc_prepare_call(pragmacc_kernel_call *call, pragmacc_status_log *log,
-                                           const pragmacc_site *site, const void *environment) {
+                                           pragmacc_site *site, const void *environment) {
   call->leaf = pragmacc_best_leaf(site);
   call->environment = environment;
   call->log = log;

@@ -7,6 +7,9 @@
 
 /* Copies start alike within a page, and share no cache line. */
 enum { ALIGNMENT = 128 };
+/* The size of any arithmetic type divides this. */
+enum { SLICE_BYTES = 1 << 15 };
+enum { SMALL_SECTION = 1 << 14, WORK_PER_SECTION_BYTE = 4 };
 
 pragmacc_window pragmacc_original_of(const pragmacc_private *item) {
   pragmacc_window window = {0};
@@ -61,12 +64,41 @@ static int copy_in(const pragmacc_private *item, pragmacc_int shift) {
   return 1;
 }
 
-static int place_copy(const pragmacc_private *item, char **room, pragmacc_window *window) {
+static void place_copy(const pragmacc_private *item, char **room, pragmacc_window *window) {
   *window = pragmacc_original_of(item);
   window->shift = ((pragmacc_int)*room - window->low + ALIGNMENT) & -(pragmacc_int)ALIGNMENT;
   window->marks = window->shift + room_for(item) / 2;
+  window->item = item;
   *room += room_for(item);
-  return !(item->flags & PRAGMACC_COPY_IN) || copy_in(item, window->shift);
+}
+
+typedef struct {
+  const pragmacc_window *windows;
+  int count, has_failed;
+} filling_state;
+
+static void fill_copies(void *argument, pragmacc_int owner, int thread) {
+  filling_state *state = argument;
+  const pragmacc_window *window = state->windows + owner * state->count, *end = window + state->count;
+  (void)thread;
+  for (; window < end; window++)
+    if (window->item && (window->item->flags & PRAGMACC_COPY_IN) && !copy_in(window->item, window->shift))
+      __atomic_store_n(&state->has_failed, 1, __ATOMIC_RELAXED);
+}
+
+/* Before any chunk starts, since the last works on the original. */
+static int copy_all_in(const pragmacc_launch *launch, const pragmacc_copies *copies, int threads) {
+  filling_state state = {copies->windows, launch->private_count, 0};
+  pragmacc_context context;
+  pragmacc_int bytes = 0;
+  int i;
+  for (i = 0; i < launch->private_count; i++)
+    if (launch->privates[i].flags & PRAGMACC_COPY_IN) bytes += room_for(&launch->privates[i]);
+  if (bytes == 0) return 1;
+  pragmacc_get_context(&context);
+  pragmacc_run_chunks(bytes * threads > SLICE_BYTES ? threads : 1, &context, copies->chunks + threads, 1,
+                      fill_copies, &state);
+  return !state.has_failed;
 }
 
 int pragmacc_make_copies(const pragmacc_launch *launch, pragmacc_int chunks, int threads,
@@ -82,11 +114,12 @@ int pragmacc_make_copies(const pragmacc_launch *launch, pragmacc_int chunks, int
   room = (char *)(copies->windows + count);
   for (i = 0; i < count; i++) {
     const pragmacc_private *item = &launch->privates[i % launch->private_count];
-    if (is_merged(item) == (i / launch->private_count < chunks) &&
-        !place_copy(item, &room, &copies->windows[i])) {
-      free(copies->windows);
-      return 0;
-    }
+    copies->windows[i].item = NULL;
+    if (is_merged(item) == (i / launch->private_count < chunks)) place_copy(item, &room, &copies->windows[i]);
+  }
+  if (!copy_all_in(launch, copies, threads)) {
+    free(copies->windows);
+    return 0;
   }
   copies->saved = pragmacc_save_arrays(launch);
   return 1;
@@ -127,21 +160,60 @@ void pragmacc_merge_window(const pragmacc_private *item, const pragmacc_window *
   if (item->flags & PRAGMACC_MARKS) merge_marked(window);
 }
 
+/* The bytes of one section that a thread merges, from each chunk's copy in turn. */
+typedef struct {
+  const pragmacc_launch *launch;
+  const pragmacc_copies *copies;
+  int item;
+} merge_state;
+
+static void merge_slice(void *argument, pragmacc_int slice, int thread) {
+  const merge_state *state = argument;
+  pragmacc_int chunk;
+  (void)thread;
+  for (chunk = 0; chunk < state->copies->chunks; chunk++) {
+    pragmacc_window part = state->copies->windows[chunk * state->launch->private_count + state->item];
+    part.low += slice * SLICE_BYTES;
+    part.bytes = pragmacc_min(part.bytes - slice * SLICE_BYTES, SLICE_BYTES);
+    pragmacc_merge_window(part.item, &part);
+  }
+}
+
+/* Flags that other threads raise would be lost. */
+static void merge_item(const pragmacc_launch *launch, const pragmacc_copies *copies, int item) {
+  merge_state state = {launch, copies, item};
+  pragmacc_int slices = pragmacc_divide_up(copies->windows[item].bytes, SLICE_BYTES);
+  pragmacc_context context;
+  int may_share = pragmacc_get_context(&context) && !(launch->site->flags & PRAGMACC_KEEPS_FLAGS);
+  if (is_merged(&launch->privates[item]))
+    pragmacc_run_chunks(may_share ? pragmacc_launch_threads(launch->site, launch) : 1, &context, slices, 0,
+                        merge_slice, &state);
+}
+
 static int merge_copies(const pragmacc_launch *launch, pragmacc_copies *copies) {
   pragmacc_int count = copies->chunks * launch->private_count, i;
-  int is_whole = 1;
+  int is_whole = 1, item;
   for (i = 0; i < count; i++) {
     if (!copies->windows[i].has_lost_update) continue;
     if (is_whole) pragmacc_take_back(launch->site, copies->windows[i].item, copies->saved);
     is_whole = 0;
   }
-  for (i = 0; i < count; i++) {
-    if (is_whole) pragmacc_merge_window(copies->windows[i].item, &copies->windows[i]);
-    pragmacc_finish_strays(&copies->windows[i], is_whole);
-  }
+  for (item = 0; is_whole && item < launch->private_count; item++) merge_item(launch, copies, item);
+  for (i = 0; i < count; i++) pragmacc_finish_strays(&copies->windows[i], is_whole);
   free(copies->saved);
   free(copies->windows);
   return is_whole;
+}
+
+/* A floating sum into a section that is large beside the work is left to the original loop. Sizes alone
+ * decide that, since the order of the sum changes with it. */
+static int are_copies_worth_it(const pragmacc_launch *launch) {
+  int is_ordered = launch->site->flags & PRAGMACC_ORDERED;
+  if (!is_ordered || launch->reduced_bytes <= SMALL_SECTION ||
+      (double)launch->reduced_bytes * WORK_PER_SECTION_BYTE <= launch->work)
+    return pragmacc_is_worth_preparing(launch, launch->merged_bytes);
+  pragmacc_leave_to_original(launch);
+  return 0;
 }
 
 int pragmacc_add_privates(pragmacc_launch *launch) {
@@ -149,21 +221,25 @@ int pragmacc_add_privates(pragmacc_launch *launch) {
   size_t rows = (size_t)launch->loop->pcc_privates.count;
   pragmacc_private *privates = __builtin_alloca(rows * sizeof *privates), *item = privates;
   pragmacc_array *array = __builtin_alloca(rows * sizeof *array);
+  pragmacc_array *guarded = PRAGMACC_GUARDED_ARRAYS(launch->loop);
   const pragmacc_private_row *row;
+  int i;
+  pragmacc_describe_guarded(launch->loop, launch->values, guarded);
+  for (i = 0; i < launch->loop->guarded; i++) pragmacc_measure(&guarded[i]);
+  launch->private_count = 0;
   PRAGMACC_EACH(row, launch->loop->pcc_privates) {
-    if (!(row->flags & PRAGMACC_JOINS)) {
-      pragmacc_private first = {
-          array, 0, row->flags, row->fill, row->merge, launch->arrays, launch->loop->guarded};
+    if (!launch->private_count || !(row->flags & PRAGMACC_JOINS)) {
+      pragmacc_private first = {array, 0, row->flags, row->fill, row->merge, guarded, launch->loop->guarded};
       *(item = &privates[launch->private_count++]) = first;
     }
-    *array++ = launch->arrays[row->array];
+    *array++ = guarded[row->array];
     item->count++;
     if (row->merge) launch->reduced_bytes += pragmacc_original_of(item).bytes;
   }
   launch->privates = privates;
   launch->copier = &copier;
   launch->merged_bytes = total_room(launch, 1);
-  return pragmacc_next_phase(launch);
+  return are_copies_worth_it(launch) ? pragmacc_next_phase(launch) : PRAGMACC_DECLINED;
 }
 
 void *pragmacc_borrow(pragmacc_int bytes) {

@@ -4,8 +4,14 @@
 #include <stdlib.h>
 
 enum {
-  CHUNKS_PER_THREAD = 8, /* where iterations differ in cost, or are too few to divide evenly */
-  SHORT_BLOCK = 2048,    /* a reduction's blocks grow to this, while there are a few of them */
+  /* Chunks for each thread: where there are private copies, where iterations cost the same, and elsewhere. */
+  FEW_CHUNKS = 8,
+  EVEN_CHUNKS = 16,
+  UNEVEN_CHUNKS = 128,
+  CHUNK_TICKS = 5000, /* a shorter one would not hide the cost of taking it */
+  EVEN_CHUNK_TICKS = 25000,
+  EVEN_CHUNK_ROWS = 16,
+  SHORT_BLOCK = 2048, /* a reduction's blocks grow to this, while there are a few of them */
   FEW_BLOCKS = 8,
   TINY_BLOCK = 64, /* and to this while there are two */
   MAX_CHUNKS = 1 << 16,
@@ -13,22 +19,26 @@ enum {
   SMALL_PARTIALS = 2048
 };
 
+/* What the workers read comes first, in as few cache lines as can be. */
 typedef struct {
-  const pragmacc_site *site;
-  const pragmacc_launch *launch;
   pragmacc_kernel_call call;
+  pragmacc_int trips[2], chunks;
+  pragmacc_int block; /* outer iterations in each chunk; 0 if the chunks are as equal as can be */
+  char *partials;     /* for each chunk, its result; where rows are cut, also room for one more */
+  pragmacc_int pitch;
+  pragmacc_int settled; /* the first chunk so far that has decided a search */
+  int cuts_rows, has_copies;
+  const pragmacc_launch *launch;
+  int threads, is_balanced;
+  pragmacc_copies copies;
   pragmacc_status_log log;
   pragmacc_context context;
-  pragmacc_int chunks, claimed;
-  pragmacc_int block; /* outer iterations in each chunk; 0 if the chunks are as equal as can be */
-  int threads, cuts_rows, is_dynamic;
-  char *partials; /* for each chunk, its result and room for one more */
-  pragmacc_copies copies;
-} schedule;
+} __attribute__((__aligned__(64))) schedule;
 
 int pragmacc_launch_threads(const pragmacc_site *site, const pragmacc_launch *launch) {
-  int stays = (site->flags & PRAGMACC_SERIAL) || launch->threads == PRAGMACC_REFERENCE_RUN;
-  return stays ? 1 : pragmacc_thread_count(launch->work, launch->threads);
+  if ((site->flags & PRAGMACC_SERIAL) || launch->threads == PRAGMACC_REFERENCE_RUN) return 1;
+  if (launch->way <= 0 || launch->threads > 0) return pragmacc_thread_count(launch->work, launch->threads);
+  return launch->way == 1 ? 1 : pragmacc_thread_count(launch->work, launch->way);
 }
 
 /* A block holds about four times the square root of all the points: enough blocks for many threads, and each
@@ -51,83 +61,90 @@ pragmacc_int pragmacc_ordered_block(const pragmacc_launch *launch) {
   return block;
 }
 
-static void choose_chunks(schedule *plan, int is_forced) {
+/* More than one lets a thread that finishes early take work from the others. */
+static pragmacc_int chunks_per_thread(const schedule *plan) {
   const pragmacc_launch *launch = plan->launch;
-  pragmacc_int wanted = (pragmacc_int)plan->threads * CHUNKS_PER_THREAD;
-  plan->is_dynamic = (plan->site->flags & PRAGMACC_UNEVEN) != 0;
-  plan->block = 0;
-  plan->cuts_rows = 0;
-  plan->chunks = 1;
-  if (plan->site->flags & PRAGMACC_ORDERED) {
+  int flags = plan->call.flags, is_uneven = flags & (PRAGMACC_UNEVEN | PRAGMACC_SEARCHES);
+  pragmacc_int ticks = (flags & PRAGMACC_SEARCHES ? pragmacc_whole_work(launch->work) / 4
+                                                  : pragmacc_expected_ticks(launch)) /
+                       plan->threads,
+               most = is_uneven ? UNEVEN_CHUNKS : EVEN_CHUNKS;
+  if (pragmacc_get_settings()->is_tested) return FEW_CHUNKS;
+  if (plan->has_copies || (flags & PRAGMACC_COARSE)) most = is_uneven ? FEW_CHUNKS : 1;
+  if ((double)launch->merged_bytes * (double)(most * plan->threads) >= launch->work) most = 1;
+  if (!is_uneven) most = pragmacc_min(most, plan->trips[0] / plan->threads / EVEN_CHUNK_ROWS);
+  return pragmacc_max(pragmacc_min(most, ticks / (is_uneven ? CHUNK_TICKS : EVEN_CHUNK_TICKS)), 1);
+}
+
+static void choose_chunks(schedule *plan) {
+  const pragmacc_launch *launch = plan->launch;
+  pragmacc_int trips = plan->trips[0];
+  pragmacc_int each =
+      plan->threads > 1 || (plan->call.flags & PRAGMACC_SEARCHES) ? chunks_per_thread(plan) : 1;
+  plan->is_balanced = each > 1;
+  plan->block = plan->cuts_rows = 0;
+  if (plan->call.flags & PRAGMACC_ORDERED) {
     plan->block = pragmacc_ordered_block(launch);
-  } else if (launch->tile > 0 && launch->private_count == 0) {
-    plan->block = launch->trips[0] / launch->tile < MAX_CHUNKS
-                      ? launch->tile
-                      : pragmacc_divide_up(launch->trips[0], MAX_CHUNKS);
-  } else if (plan->threads > 1) {
-    int is_fine =
-        is_forced || (plan->is_dynamic && (double)launch->merged_bytes * (double)wanted < launch->work);
-    plan->cuts_rows = launch->trips[1] > 1 && launch->trips[0] < wanted &&
-                      (is_forced || launch->trips[0] % plan->threads != 0);
-    plan->chunks = pragmacc_min(is_fine ? wanted : plan->threads,
-                                launch->trips[0] * (plan->cuts_rows ? launch->trips[1] : 1));
+  } else if (launch->tile > 0 && !plan->has_copies) {
+    plan->block = trips / launch->tile < MAX_CHUNKS ? launch->tile : pragmacc_divide_up(trips, MAX_CHUNKS);
+  } else {
+    plan->cuts_rows = plan->threads > 1 && plan->trips[1] > 1 &&
+                      trips < (pragmacc_int)plan->threads * FEW_CHUNKS &&
+                      (each > 1 || trips % plan->threads != 0);
+    plan->chunks = pragmacc_min(each * plan->threads, trips * (plan->cuts_rows ? plan->trips[1] : 1));
   }
-  if (plan->block)
-    plan->chunks = launch->trips[0] <= plan->block ? 1 : pragmacc_divide_up(launch->trips[0], plan->block);
-  plan->threads = (int)pragmacc_min(plan->threads, plan->chunks);
+  if (plan->block) plan->chunks = trips <= plan->block ? 1 : pragmacc_divide_up(trips, plan->block);
+  plan->threads = (int)pragmacc_min(plan->threads, plan->settled = plan->chunks);
+  plan->pitch = launch->site->partial_size << plan->cuts_rows;
 }
 
 static pragmacc_int chunk_start(const schedule *plan, pragmacc_int total, pragmacc_int chunk) {
   if (plan->block) return pragmacc_min(chunk * plan->block, total);
-  return plan->chunks == 1 ? chunk * total
-                           : total / plan->chunks * chunk + pragmacc_min(chunk, total % plan->chunks);
+  return total / plan->chunks * chunk + total % plan->chunks * chunk / plan->chunks;
 }
 
 /* Where rows are cut, a chunk is the end of one row, some whole rows, and the start of another. */
 static void run_cut_rows(const schedule *plan, pragmacc_int chunk, pragmacc_box *box, char *partial) {
-  pragmacc_int width = plan->launch->trips[1], total = plan->launch->trips[0] * width;
+  pragmacc_int width = plan->trips[1], total = plan->trips[0] * width;
   pragmacc_int at = chunk_start(plan, total, chunk), end = chunk_start(plan, total, chunk + 1);
   char *out = partial;
-  for (; at < end; at += box->count[0] * box->count[1], out = partial + plan->site->partial_size) {
+  for (; at < end; at += box->count[0] * box->count[1], out = partial + plan->pitch / 2) {
     box->first[0] = at / width;
     box->first[1] = at % width;
     box->count[1] = pragmacc_min(width - box->first[1], end - at);
     box->count[0] = box->count[1] == width ? (end - at) / width : 1;
     pragmacc_call_leaf(&plan->call, box, out);
-    if (out != partial && plan->site->combine) plan->site->combine(partial, out);
+    if (out != partial) plan->launch->site->combine(partial, out);
   }
 }
 
-static char *partial_of(const schedule *plan, pragmacc_int chunk) {
-  return plan->partials + chunk * (plan->site->partial_size << plan->cuts_rows);
+/* A race can only leave a later chunk here, and so skip less. */
+static void note_search(schedule *plan, pragmacc_int chunk, const char *partial) {
+  int result;
+  __builtin_memcpy(&result, partial, sizeof result);
+  if (!result == !(plan->call.flags & PRAGMACC_SEEKS_TRUE) &&
+      chunk < __atomic_load_n(&plan->settled, __ATOMIC_RELAXED))
+    __atomic_store_n(&plan->settled, chunk, __ATOMIC_RELAXED);
 }
 
-static void run_chunk(const schedule *plan, pragmacc_int chunk, int thread) {
-  const pragmacc_launch *launch = plan->launch;
+static void run_chunk(void *state, pragmacc_int chunk, int thread) {
+  schedule *plan = state;
   pragmacc_box box = {{0}, {0}, 0, 0, PRAGMACC_ALL_PARTS};
-  box.windows = launch->private_count ? launch->copier->open(launch, &plan->copies, chunk, thread) : NULL;
-  if (plan->cuts_rows) {
-    run_cut_rows(plan, chunk, &box, partial_of(plan, chunk));
+  char *partial = plan->partials + chunk * plan->pitch;
+  if (chunk > __atomic_load_n(&plan->settled, __ATOMIC_RELAXED)) {
+    __builtin_memset(partial, 0, (size_t)plan->pitch);
     return;
   }
-  box.first[0] = chunk_start(plan, launch->trips[0], chunk);
-  box.count[0] = chunk_start(plan, launch->trips[0], chunk + 1) - box.first[0];
-  box.count[1] = launch->trips[1];
-  pragmacc_call_leaf(&plan->call, &box, partial_of(plan, chunk));
-}
-
-/* Each thread starts on a chunk of its own; uneven ones are then claimed as threads come free. */
-/* NOLINTNEXTLINE(readability-non-const-parameter): the atomic addition writes it */
-static void run_thread(void *state, int thread, int team) {
-  schedule *plan = state;
-  pragmacc_int chunk, end = plan->chunks * (thread + 1) / team;
-  if (plan->is_dynamic) {
-    for (chunk = thread; chunk < plan->chunks;
-         chunk = team + __atomic_fetch_add(&plan->claimed, 1, __ATOMIC_RELAXED))
-      run_chunk(plan, chunk, thread);
+  if (plan->has_copies) box.windows = plan->launch->copier->open(plan->launch, &plan->copies, chunk, thread);
+  if (plan->cuts_rows) {
+    run_cut_rows(plan, chunk, &box, partial);
   } else {
-    for (chunk = plan->chunks * thread / team; chunk < end; chunk++) run_chunk(plan, chunk, thread);
+    box.first[0] = chunk_start(plan, plan->trips[0], chunk);
+    box.count[0] = chunk_start(plan, plan->trips[0], chunk + 1) - box.first[0];
+    box.count[1] = plan->trips[1];
+    pragmacc_call_leaf(&plan->call, &box, partial);
   }
+  if (plan->call.flags & PRAGMACC_SEARCHES) note_search(plan, chunk, partial);
 }
 
 /* Neighbours first, then neighbouring pairs, and so on. */
@@ -138,24 +155,14 @@ void pragmacc_combine_all(const pragmacc_site *site, char *partials, pragmacc_in
       site->combine(partials + left * pitch, partials + (left + gap) * pitch);
 }
 
-/* The same blocks as run_thread gives one thread, at less cost to a tiny reduction. */
-static void run_blocks_alone(const schedule *plan) {
-  const pragmacc_launch *launch = plan->launch;
-  pragmacc_box box = {{0}, {0}, 0, 0, PRAGMACC_ALL_PARTS};
-  char *partial = plan->partials;
-  box.count[1] = launch->trips[1];
-  for (; box.first[0] < launch->trips[0]; box.first[0] += plan->block, partial += plan->site->partial_size) {
-    box.count[0] = pragmacc_min(plan->block, launch->trips[0] - box.first[0]);
-    pragmacc_call_leaf(&plan->call, &box, partial);
-  }
-}
-
 /* Returns 0 if an update was lost. */
 static int combine_chunks(schedule *plan) {
-  pragmacc_int size = plan->site->partial_size;
-  if (size) pragmacc_combine_all(plan->site, plan->partials, plan->chunks, size << plan->cuts_rows);
-  if (size) __builtin_memcpy(plan->launch->result, plan->partials, (size_t)size);
-  return !plan->launch->private_count || plan->launch->copier->merge(plan->launch, &plan->copies);
+  const pragmacc_launch *launch = plan->launch;
+  if (plan->pitch) {
+    pragmacc_combine_all(launch->site, plan->partials, plan->chunks, plan->pitch);
+    __builtin_memcpy(launch->result, plan->partials, (size_t)launch->site->partial_size);
+  }
+  return !plan->has_copies || launch->copier->merge(launch, &plan->copies);
 }
 
 /* Combining is the program's own arithmetic, and may call its functions. */
@@ -172,49 +179,69 @@ static int combine_with_status(schedule *plan) {
 
 /* If a loop that speculates has changed the status, only the original loop can tell whether it should. */
 static int has_speculated_status(const schedule *plan) {
-  int flags = plan->site->flags;
+  int flags = plan->call.flags;
   return (flags & PRAGMACC_SPECULATES) && (flags & PRAGMACC_ALL_STATUS) &&
          pragmacc_log_has_changes(&plan->log);
 }
 
 static int run_schedule(schedule *plan) {
-  int has_copies = plan->launch->private_count > 0;
-  if (has_copies && !plan->launch->copier->make(plan->launch, plan->chunks, plan->threads, &plan->copies))
-    return 0;
-  plan->claimed = 0;
-  if (plan->threads == 1 && plan->block && !has_copies && !plan->context.moves_caller)
-    run_blocks_alone(plan);
-  else
-    plan->threads = pragmacc_run_loose_team(plan->threads, &plan->context, run_thread, plan);
+  const pragmacc_launch *launch = plan->launch;
+  if (plan->has_copies && !launch->copier->make(launch, plan->chunks, plan->threads, &plan->copies)) return 0;
+  plan->threads =
+      pragmacc_run_chunks(plan->threads, &plan->context, plan->chunks, plan->is_balanced, run_chunk, plan);
   if (!plan->threads || has_speculated_status(plan)) {
-    if (has_copies) free(plan->copies.windows);
+    if (plan->has_copies) free(plan->copies.windows);
     return 0;
   }
-  return plan->site->flags & PRAGMACC_ALL_STATUS ? combine_with_status(plan) : combine_chunks(plan);
+  return plan->call.flags & PRAGMACC_ALL_STATUS ? combine_with_status(plan) : combine_chunks(plan);
 }
 
-int pragmacc_run(pragmacc_launch *launch) {
+static __attribute__((__noinline__)) int run_in_chunks(pragmacc_launch *launch) {
   pragmacc_site *site = launch->site;
   char small[SMALL_PARTIALS] __attribute__((aligned(64)));
-  const pragmacc_settings *settings = pragmacc_get_settings();
-  double start = settings->profile ? pragmacc_now() : 0;
+  double start = pragmacc_start_work(launch);
   int has_run;
-  pragmacc_int bytes;
   schedule plan;
   if (!pragmacc_get_context(&plan.context)) return pragmacc_fall_back(site, NULL);
   pragmacc_size_stacks(&plan.context, site, launch->stack_bytes);
   if (site->flags & PRAGMACC_ALL_STATUS) pragmacc_open_log(&plan.log, site->flags);
   pragmacc_prepare_call(&plan.call, &plan.log, site, launch->environment);
-  plan.site = site;
+  __builtin_memcpy(plan.trips, launch->trips, sizeof plan.trips);
   plan.launch = launch;
+  plan.has_copies = launch->private_count > 0;
   plan.threads = pragmacc_launch_threads(site, launch);
-  choose_chunks(&plan, settings->is_forced);
-  bytes = plan.chunks * (site->partial_size << plan.cuts_rows);
-  plan.partials = bytes <= SMALL_PARTIALS ? small : malloc((size_t)bytes);
+  choose_chunks(&plan);
+  plan.partials =
+      plan.chunks * plan.pitch <= SMALL_PARTIALS ? small : malloc((size_t)(plan.chunks * plan.pitch));
   has_run = plan.partials && run_schedule(&plan);
   if (plan.partials != small) free(plan.partials);
-  if (!has_run) return pragmacc_fall_back(site, NULL);
-  if (settings->profile && launch->threads != PRAGMACC_REFERENCE_RUN)
-    pragmacc_record(site, pragmacc_now() - start, plan.threads, 1, 0);
+  return has_run ? pragmacc_end_work(launch, start, plan.threads) : pragmacc_fall_back(site, NULL);
+}
+
+static int needs_only_its_leaf(const pragmacc_launch *launch) {
+  pragmacc_floating_mode mode;
+  return (launch->threads ? launch->threads : launch->way) == 1 &&
+         !(launch->site->flags & (PRAGMACC_ALL_STATUS | PRAGMACC_SEARCHES)) && !launch->private_count &&
+         !launch->tile && launch->stack_bytes <= PRAGMACC_SMALL_ARRAYS && !pragmacc_get_settings()->profile &&
+         pragmacc_get_floating_mode(&mode);
+}
+
+/* Most short launches are one call of the leaf, or two for a floating sum. */
+int pragmacc_run(pragmacc_launch *launch) {
+  pragmacc_site *site = launch->site;
+  pragmacc_box box = {{0}, {0}, 0, 0, PRAGMACC_ALL_PARTS};
+  pragmacc_int trips = launch->trips[0];
+  pragmacc_int block = site->flags & PRAGMACC_ORDERED ? pragmacc_ordered_block(launch) : trips;
+  void *second;
+  if (trips - block > block || !needs_only_its_leaf(launch)) return run_in_chunks(launch);
+  box.count[0] = pragmacc_min(block, trips);
+  box.count[1] = launch->trips[1];
+  pragmacc_best_leaf(site)(launch->environment, &box, launch->result);
+  if (trips <= block) return PRAGMACC_RAN;
+  second = __builtin_alloca_with_align((size_t)site->partial_size, 512);
+  box.first[0] = block;
+  box.count[0] = trips - block;
+  pragmacc_best_leaf(site)(launch->environment, &box, second);
+  site->combine(launch->result, second);
   return PRAGMACC_RAN;
 }

@@ -2,14 +2,12 @@
  * tile, and waits only until the strip above has passed the same skewed columns. */
 #include "loops.h"
 
-#include <sched.h>
 #include <stdlib.h>
 
 enum {
   TILE_WORK = 60000,    /* operations between two waits */
   TILES_PER_THREAD = 4, /* across a strip, so that the threads behind can start soon */
   SHORTEST_ROW = 256,   /* that is worth cutting out of a long one */
-  SPINS_BEFORE_YIELD = 200,
   COUNTERS_APART = 8
 };
 
@@ -81,9 +79,8 @@ static void run_tile(const wave_plan *plan, wave_cursor *at, pragmacc_int first,
 }
 
 static void wait_until(const pragmacc_int *passed, pragmacc_int column) {
-  int spins = 0;
-  while (__atomic_load_n(passed, __ATOMIC_ACQUIRE) < column)
-    if (++spins > SPINS_BEFORE_YIELD) sched_yield();
+  int attempts = 0;
+  while (__atomic_load_n(passed, __ATOMIC_ACQUIRE) < column) pragmacc_back_off(&attempts);
 }
 
 /* A strip is done only when those above are, since it may end further left than a later one needs. */
@@ -109,16 +106,19 @@ static void run_last_row(const wave_plan *plan) {
   pragmacc_call_leaf(&plan->call, &box, plan->launch->result);
 }
 
+/* Strips are claimed in order, so a thread waits only for one that is running. */
 static void run_strips(void *state, int thread, int team) {
   wave_plan *plan = state;
   wave_cursor cursor = {{{0}, {0}, 0, 0, 0}, 0};
   pragmacc_int strip;
+  (void)team;
   cursor.partial = plan->partials + thread * plan->partial_pitch;
   while ((strip = __atomic_fetch_add(&plan->claimed, 1, __ATOMIC_RELAXED)) < plan->strips)
     run_strip(plan, &cursor, strip);
-  if (plan->rows == plan->wave->trips[0]) return;
-  if (team > 1) pragmacc_barrier();
-  if (thread == 0) run_last_row(plan);
+  /* The thread that draws the number after the last strip. */
+  if (strip > plan->strips || plan->rows == plan->wave->trips[0]) return;
+  if (plan->passed) wait_until(plan->passed + strip * COUNTERS_APART, PRAGMACC_SATURATED);
+  run_last_row(plan);
 }
 
 static void choose_strips(wave_plan *plan, int threads) {
@@ -140,7 +140,7 @@ static void choose_strips(wave_plan *plan, int threads) {
 int pragmacc_run_wave(pragmacc_launch *launch) {
   pragmacc_site *site = launch->site;
   const pragmacc_wave *wave = launch->wave;
-  double start = pragmacc_get_settings()->profile ? pragmacc_now() : 0;
+  double start = pragmacc_start_work(launch);
   int threads = pragmacc_launch_threads(site, launch);
   pragmacc_status_log log;
   pragmacc_context context;
@@ -163,10 +163,9 @@ int pragmacc_run_wave(pragmacc_launch *launch) {
   plan.passed = counters ? (pragmacc_int *)(plan.partials + threads * plan.partial_pitch) : NULL;
   if (plan.passed) plan.passed[0] = PRAGMACC_SATURATED;
   pragmacc_size_stacks(&context, site, launch->stack_bytes);
-  threads = pragmacc_run_team(threads, &context, run_strips, &plan);
+  threads = pragmacc_run_loose_team(threads, &context, run_strips, &plan);
   free(plan.partials);
   if (!threads) return pragmacc_fall_back(site, NULL);
   if (log.what) pragmacc_deliver_status(log.last);
-  if (pragmacc_get_settings()->profile) pragmacc_record(site, pragmacc_now() - start, threads, 1, 0);
-  return PRAGMACC_RAN;
+  return pragmacc_end_work(launch, start, threads);
 }

@@ -13,7 +13,7 @@ typedef struct {
   pragmacc_copies copies;
   pragmacc_box box;
   int axis; /* that threads cut */
-  pragmacc_int chunks, claimed, record_bytes;
+  pragmacc_int chunks, record_bytes;
   char *results;
 } slab_run;
 
@@ -130,17 +130,9 @@ static void run_chunk(const slab_run *run, pragmacc_int chunk, int thread) {
   if (record && windows) save_sections(run, windows, record);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the atomic addition writes it */
-static void run_chunks(void *state, int thread, int team) {
-  slab_run *run = state;
-  pragmacc_int chunk;
+static void run_own_chunk(void *run, pragmacc_int chunk, int thread) {
   int was_running = pragmacc_set_running(1);
-  if (run->launch.site->flags & PRAGMACC_UNEVEN)
-    while ((chunk = __atomic_fetch_add(&run->claimed, 1, __ATOMIC_RELAXED)) < run->chunks)
-      run_chunk(run, chunk, thread);
-  else
-    for (chunk = run->chunks * thread / team; chunk < run->chunks * (thread + 1) / team; chunk++)
-      run_chunk(run, chunk, thread);
+  run_chunk(run, chunk, thread);
   pragmacc_set_running(was_running);
 }
 
@@ -172,7 +164,8 @@ static void run_with_threads(slab_run *run, int threads) {
   pragmacc_set_floating_mode(&run->command->mode);
   pragmacc_get_context(&context);
   pragmacc_size_stacks(&context, run->launch.site, run->launch.stack_bytes);
-  if (!pragmacc_run_team(threads, &context, run_chunks, run))
+  if (!pragmacc_run_chunks(threads, &context, run->chunks, run->launch.site->flags & PRAGMACC_UNEVEN,
+                           run_own_chunk, run))
     pragmacc_give_up("a rank cannot get a stack for a loop's arrays", "out of memory");
   pragmacc_set_floating_mode(&own);
   free(run->copies.windows);

@@ -168,6 +168,8 @@ static void claim_variables(const pragmacc_launch *launch) {
 
 int pragmacc_try_offload(pragmacc_launch *launch) {
   int target = choose_target(launch->loop->remote, launch->target), has_run;
+  pragmacc_memo *memo = pragmacc_known_memo(&launch->loop->site);
+  if (memo) memo->has_no_device = !target;
   if (pragmacc_is_running() || (!target && !__atomic_load_n(&pragmacc_host_fetcher, __ATOMIC_ACQUIRE)))
     return pragmacc_next_phase(launch);
   has_run = run_offload(launch, target);

@@ -9,6 +9,18 @@
 /* profile.c */
 double pragmacc_now(void);
 void pragmacc_record(pragmacc_site *site, double seconds, int threads, long calls, int fell_back);
+/* The time, read so that the program's errno and flags stay as they are. */
+double pragmacc_arrival_time(void);
+/* Time that went before the work: on guards, and on describing launches to a queue. */
+void pragmacc_record_guards(pragmacc_site *site, double seconds);
+/* The original loop has just ended. Unless timings chose it, its call has been counted already. */
+void pragmacc_record_original(pragmacc_site *site, double start, int is_chosen, int is_fallback);
+/* One loop's part of its group's time. */
+void pragmacc_record_part(pragmacc_site *group, const char *name, double seconds);
+/* A long group's first and last names, and the number of those between. `room` has PRAGMACC_SHORT_NAME bytes.
+ */
+enum { PRAGMACC_SHORT_NAME = 160 };
+const char *pragmacc_short_name(const char *name, char *room);
 void pragmacc_record_remote(const pragmacc_site *site, int target, double seconds, int threads, long calls,
                             pragmacc_int bytes);
 /* Libraries that were loaded apart each have a runtime. The first to finish starts a file, and tells the

@@ -95,9 +95,12 @@ void pragmacc_trace(const char *category, const char *name, double start, pragma
 }
 
 void pragmacc_trace_site(const char *category, const pragmacc_site *site, double start) {
-  trace_span span = new_span(category, site->name, start);
+  char room[PRAGMACC_SHORT_NAME];
+  trace_span span;
+  if (!pragmacc_get_settings()->trace_path) return;
+  span = new_span(category, pragmacc_short_name(site->name, room), start);
   span.variant = site->variant;
-  if (pragmacc_get_settings()->trace_path) add_span(span);
+  add_span(span);
 }
 
 void pragmacc_trace_member(int starter, double start) {

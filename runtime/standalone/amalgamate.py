@@ -6,122 +6,27 @@ INTERFACE is what a program that links the runtime needs: the first part of each
 
 STANDALONE is the whole runtime as one header, from which `pragmacc rewrite` takes what its files use. Each
 item in it starts with a comment `/*@ NAME... */`, and is needed where one of those names is; with no names,
-always. The header shares a translation unit with the user's code, so libc.h takes the place of system
-headers, and names that only the runtime uses are replaced by short ones that no program has.
+always. It needs the items that define the names in it, except those that are listed as `-NAME`, and also
+those listed as `+NAME`. The header shares a translation unit with the user's code, so libc.h takes the place
+of system headers, and names that only the runtime uses are replaced by short ones that no program has.
 """
 
 import hashlib
 import re
-import string
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count, pairwise, product, takewhile
+from itertools import takewhile
 from pathlib import Path
+
+from c_tokens import RESERVED, Tokens, condensed, declarations, declarators, defined_macros, lex, top_level
+from short_names import fixed_names, prefix_names, shorten_names, with_aliases
 
 PROGRAM = Path(__file__).resolve().with_name("program")
 FRAME, LIBC, LINKAGE, CHECKS = (PROGRAM / name for name in ("frame.h.in", "libc.h", "linkage.h", "checks.h"))
-TOKEN = re.compile(r"""/\*.*?\*/|\\\n|\s|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\d[\w.]*|\w+|->|.""", re.DOTALL)
 INCLUDE = re.compile(r'^#include (?:"(.+)"|<.+>).*\n', re.MULTILINE)
 INCLUDE_GUARD = re.compile(r"^#ifndef (PRAGMACC_\w+_H)\n#define \1\n(.*)#endif\n$", re.MULTILINE | re.DOTALL)
-RESERVED = re.compile(
-    "auto|break|case|char|const|continue|default|defined|do|double|else|enum|extern|float|for|goto|if|int|long"
-    "|register|return|short|signed|sizeof|static|struct|switch|typedef|union|unsigned|void|volatile|while"
-    "|_Pragma|_OPENMP"
-)
 INTERFACE_ENDS = "/* ---- Generated code needs nothing below"
-PREFIX = "pcc__"
-
-
-@dataclass
-class Token:
-    text: str
-    in_directive: bool
-
-    @property
-    def is_plain_name(self) -> bool:
-        """One that the user's code may have too."""
-        reserved = self.text.lower().startswith(("__", "pragmacc_", PREFIX)) or RESERVED.fullmatch(self.text)
-        return self.text.isidentifier() and not reserved
-
-
-Tokens = list[Token]
-
-
-def lex(text: str) -> Tokens:
-    tokens, in_directive = [], False
-    for word in TOKEN.findall(text):
-        in_directive = word == "#" or (in_directive and word != "\n")
-        tokens.append(Token(word, in_directive))
-    return tokens
-
-
-def significant(tokens: Tokens) -> Tokens:
-    return [token for token in tokens if token.text.strip("\\ \t\n") and not token.text.startswith("/*")]
-
-
-def defined_macros(tokens: Tokens) -> set[str]:
-    return set(re.findall(r"^#define (\w+)", "".join(token.text for token in tokens), re.MULTILINE))
-
-
-def declarations(tokens: Tokens, file_macros: set[str] | None = None) -> Iterator[Tokens]:
-    """Those at file scope. A use of one of the file's own macros counts as one."""
-    macros, depth, is_function = file_macros or defined_macros(tokens), 0, False
-    current: Tokens = []
-    for token in significant(tokens):
-        if token.in_directive:
-            continue
-        if token.text == "{" and depth == 0:
-            is_function = current[-1].text == ")"
-        current.append(token)
-        depth += (token.text in "({[") - (token.text in ")}]")
-        is_macro_use = token.text == ")" and current[0].text in macros and current[1].text == "("
-        if depth == 0 and (token.text == ";" or (token.text == "}" and is_function) or is_macro_use):
-            yield current
-            current, is_function = [], False
-
-
-def declared_names(declaration: Tokens) -> Iterator[Token]:
-    """Declarators, tags and enumerators, and the types that come before them."""
-    words, depth, in_initialiser = [token.text for token in declaration], 0, False
-    is_macro_use = words[-1] == ")" and not words[0].startswith("PRAGMACC_")
-    is_enumeration = "enum" in words[:2]
-    for at, word in enumerate(words):
-        depth += (word in "({[") - (word in ")}]")
-        if depth == 0:
-            in_initialiser = word == "=" or (in_initialiser and word != ",")
-        is_enumerator = is_enumeration and words[at - 1] in "{,"
-        is_pointer = words[0] == "typedef" and "{" not in words and words[at - 2 : at] == ["(", "*"]
-        if word.isidentifier() and (
-            (depth == 0 and not in_initialiser) or is_macro_use or is_enumerator or is_pointer
-        ):
-            yield declaration[at]
-
-
-def file_scope_names(tokens: Tokens) -> set[str]:
-    named = [token for declaration in declarations(tokens) for token in declared_names(declaration)]
-    macros = [Token(name, in_directive=True) for name in defined_macros(tokens)]
-    return {token.text for token in named + macros if token.is_plain_name}
-
-
-def rename(tokens: Tokens, new_names: dict[str, str], members: set[str]) -> None:
-    words = significant(tokens)
-    for before, token in pairwise(words):
-        is_member = before.text in (".", "->") and token.text in members
-        if not is_member and before.text != "#":
-            token.text = new_names.get(token.text, token.text)
-    words[0].text = new_names.get(words[0].text, words[0].text)
-
-
-def declarators(declaration: Tokens, followers: str) -> list[str]:
-    """The declared names that come before one of these characters."""
-    named = {id(token) for token in declared_names(declaration)}
-    return [
-        token.text
-        for token, after in pairwise(declaration)
-        if id(token) in named and after.text in followers and not token.text.startswith("__")
-    ]
 
 
 def kept_apart(definitions: list[Tokens]) -> set[str]:
@@ -154,7 +59,7 @@ def set_linkage(declaration: Tokens, apart: set[str]) -> list[str]:
         ].text = (
             f"__attribute__((__weak__)) {'PRAGMACC_UNWATCHED ' if functions else ''}{declaration[0].text}"
         )
-    elif functions and head & {"__inline__", "PRAGMACC_INLINE"}:
+    elif functions and head & {"__inline__", "PRAGMACC_INLINE", "__noinline__"}:
         declaration[0].text = f"PRAGMACC_UNWATCHED {words[0]}"
     elif functions:
         declaration[0].text = "PCC__ " + ("" if words[0] == "static" else words[0])
@@ -176,46 +81,6 @@ def body_of(path: Path) -> str:
     return INCLUDE.sub("", INCLUDE_GUARD.sub(r"\2", path.read_text()))
 
 
-def top_level(tokens: Tokens) -> Iterator[Tokens]:
-    """Declarations and directives, with each conditional as a whole."""
-    ends = {id(declaration[-1]) for declaration in declarations(tokens)}
-    conditionals, in_declaration = 0, False
-    current: Tokens = []
-    for token, after in pairwise([*tokens, Token("\n", in_directive=False)]):
-        current.append(token)
-        if token.text == "#" and current[-2:-1] in ([], [Token("\n", in_directive=False)]):
-            conditionals += after.text.startswith("if") - (after.text == "endif")
-        if significant([token]) and not token.in_directive:
-            in_declaration = id(token) not in ends
-        if not (conditionals or in_declaration or (after.in_directive and token.in_directive)):
-            if significant(current):
-                yield current
-            current = []
-
-
-def condensed(tokens: Tokens) -> str:
-    """A line for each directive, and one for the code between two. Spaces stay where they may matter."""
-    text, is_apart, before = "", False, Token("", in_directive=False)
-    for token in tokens:
-        if not significant([token]):
-            is_apart = True
-            if token.text == "\n" and before.in_directive:
-                text, before = text + "\n", Token("", in_directive=False)
-            continue
-        if token.in_directive and not before.in_directive and before.text:
-            text += "\n"
-        elif is_apart and before.text and needs_space(text, token):
-            text += " "
-        text, is_apart, before = text + token.text, False, token
-    return text.rstrip() + "\n"
-
-
-def needs_space(text: str, token: Token) -> bool:
-    if token.in_directive and re.search(r"^#define \w+\Z", text, re.MULTILINE):
-        return True
-    return bool(re.fullmatch(r"""[\w"']{2}|[-+&|*/<>=#!]{2}""", text[-1] + token.text[0]))
-
-
 @dataclass
 class Item:
     names: set[str]
@@ -224,6 +89,12 @@ class Item:
 
     def __str__(self) -> str:
         return marked(self.names, condensed(self.tokens))
+
+    def opaque_names(self) -> set[str]:
+        """The structs that a type or a macro only points to. It does not need their definitions."""
+        text = condensed(self.tokens)
+        pointed_to = re.findall(r"\bstruct (\w+)\*", text) if not re.search(r"->|\)\{", text) else []
+        return {tag for tag in pointed_to if len(re.findall(rf"\b{tag}\b", text)) == pointed_to.count(tag)}
 
 
 def marked(names: Iterable[str], text: str) -> str:
@@ -263,63 +134,15 @@ def without_needless_prototypes(items: list[Item]) -> list[Item]:
     return [item for item in items if not item.is_prototype or item.names & early]
 
 
-def prefix_names(files: dict[Path, Tokens]) -> None:
-    headers = [tokens for path, tokens in files.items() if path.suffix == ".h"]
-    common = {name: PREFIX + name for tokens in headers for name in file_scope_names(tokens)}
-    members = {token.text for tokens in headers for token in tokens} - common.keys()
-    owners = Counter(name for tokens in files.values() for name in file_scope_names(tokens))
-    for path, tokens in files.items():
-        own = {
-            name: f"{PREFIX}{path.stem + '_' if owners[name] > 1 else ''}{name}"
-            for name in file_scope_names(tokens)
-        }
-        rename(tokens, own | common, members)
-
-
-def bracketed(words: Tokens, opens: Callable[[int], bool]) -> Iterator[Token]:
-    """The tokens inside each bracket at a position for which `opens` holds."""
-    depth = 0
-    for at, token in enumerate(words):
-        if depth > 0 or opens(at):
-            depth += (token.text in "({") - (token.text in ")}")
-            yield token
-
-
-def fixed_names(files: dict[Path, Tokens], public: Tokens) -> set[str]:
-    """Those that generated code or the compiler knows."""
-    words = significant([token for tokens in files.values() for token in tokens])
-    face = significant(public)
-    names = {token.text for token in face if not token.is_plain_name}
-    for macro in re.finditer(
-        r"^#(define \w+)(\([^)]*\))?((?:\\\n|.)*)", "".join(token.text for token in public), re.MULTILINE
-    ):
-        names |= set(re.findall(r"\w+", macro[1] + macro[3])) - set(re.findall(r"\w+", macro[2] or ""))
-    members = bracketed(
-        face, lambda at: face[at].text == "{" and "struct" in (face[at - 1].text, face[at - 2].text)
-    )
-    attributes = bracketed(words, lambda at: words[at - 1].text == "__attribute__")
-    names |= {token.text for token in (*members, *attributes)}
-    text = "".join(token.text for tokens in files.values() for token in tokens)
-    return names | set(re.findall(r"\w+", " ".join(re.findall(r"^#(?!define).*", text, re.MULTILINE))))
-
-
-def short_names() -> Iterator[str]:
-    """A digit after the underscore makes them unlike any that programs use."""
-    for length in count(1):
-        for digit, *letters in product(string.digits, *[string.ascii_letters + string.digits] * length):
-            yield f"_{digit}{''.join(letters)}"
-
-
-def shorten_names(files: dict[Path, Tokens], fixed: set[str]) -> None:
-    """The commonest get the shortest."""
-    tokens = [token for each in files.values() for token in each if token.text.isidentifier()]
-    uses = Counter(token.text for token in tokens if token.text not in fixed)
-    free = [
-        name for name, _ in uses.most_common() if not name.startswith("__") and not RESERVED.fullmatch(name)
-    ]
-    short = dict(zip(free, short_names(), strict=False))
-    for token in tokens:
-        token.text = short.get(token.text, token.text)
+def runtime_items(items: list[Item], aliases: dict[str, str]) -> Iterator[str]:
+    """Code that follows a member needs the struct that it points to, even if it never names that."""
+    texts = [condensed(item.tokens) for item in items]
+    pointers = {pair for text in texts for pair in re.findall(r"\bstruct (\w+)\*+(\w+)[;\[]", text)}
+    for item, text in zip(items, texts, strict=True):
+        opaque = item.opaque_names()
+        followed = {f"+{tag}" for tag, member in pointers if re.search(rf"[.>]{member}(->|\[)", text)}
+        own_aliases = {name: alias for name, alias in aliases.items() if name not in opaque}
+        yield marked(item.names | followed | {f"-{tag}" for tag in opaque}, with_aliases(text, own_aliases))
 
 
 def standalone(paths: list[Path]) -> str:
@@ -329,7 +152,7 @@ def standalone(paths: list[Path]) -> str:
     plain = sorted(
         {token.text for tokens in files.values() for token in tokens if token.is_plain_name} & fixed
     )
-    shorten_names(files, fixed)
+    aliases = shorten_names(files, fixed, {"PCC__", "PRAGMACC_UNWATCHED", "__weak__"})
     macros = {name for tokens in files.values() for name in defined_macros(tokens)}
     items = without_needless_prototypes(
         [item for tokens in files.values() for item in items_of(tokens, macros)]
@@ -346,7 +169,11 @@ def standalone(paths: list[Path]) -> str:
             ),
         ],
         "PLAIN_NAMES": [marked([name], f"_({name})") for name in plain],
-        "RUNTIME": [*(marked([name], f"#undef {name}\n") for name in plain), *items],
+        "RUNTIME": [
+            *(marked([name], f"#undef {name}\n") for name in plain),
+            *(marked([alias], f"#define {alias} {name}\n") for name, alias in aliases.items()),
+            *runtime_items(items, aliases),
+        ],
         "CHECKS": [*items_of(lex(body_of(CHECKS)), set())],
     }
     text = FRAME.read_text()

@@ -1,5 +1,6 @@
 /* Runs a batch's jobs on a team. A thread with no job is lent to the patterns inside the others' jobs, which
- * OpenMP's own tasks cannot do for a pattern that has barriers. One lock guards all that is shared. */
+ * OpenMP's own tasks cannot do for a team whose members wait for each other. One lock guards all that is
+ * shared. */
 #include "tasks.h"
 
 #include <stdlib.h>
@@ -85,14 +86,14 @@ static int next_own_place(member *self, nested_team *team) {
   return place;
 }
 
-static int borrow(pragmacc_team *work, int threads, int is_loose) {
+static int borrow(pragmacc_team *work, int threads) {
   member *self = (member *)pragmacc_this_thread.slot;
   nested_team team = {.team = work, .task = pragmacc_this_thread.task, .claimed = 1, .workers = 1};
   int place, attempts = 0;
   pragmacc_spin_lock(&self->company->is_locked);
   team.number = ++self->company->nested_teams;
   recruit(self, &team, threads);
-  team.size = team.unfinished = is_loose ? threads : team.claimed;
+  team.size = team.unfinished = work->is_loose ? threads : team.claimed;
   self->open = &team;
   unlock(self->company, 1);
   for (place = 0; place >= 0; place = next_own_place(self, &team)) {

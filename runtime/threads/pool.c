@@ -5,29 +5,29 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* Each member wakes this many others, so that no thread takes time in proportion to the team. */
-enum { FAN_OUT = 8 };
+/* The members form a tree, in which each starts its children and waits for them. So no thread takes time in
+ * proportion to the team. */
+enum { FAN_OUT = 4, LINE_PAIR = 128 };
 enum { IDLE, BUSY, CLOSED };
+/* A worker's turn. Its parent offers it a part, and it takes that; then it rests again. */
+enum { RESTING, OFFERED, TAKEN, STOPPED };
 
+/* All that passes between a worker and its parent shares a cache line. */
 typedef struct {
-  pragmacc_event start;
+  pragmacc_signal turn;
+  pragmacc_team team;
+  int size, number;
   struct pragmacc_pool *pool;
-  int number, must_stop;
   unsigned long thread;
-  char apart[128]; /* from the next one's cache lines */
 } worker;
 
 typedef struct pragmacc_pool {
+  worker **members;
+  int may_stand_in;
+  char apart[LINE_PAIR];
   struct pragmacc_pool *next;
   int use, cannot_grow;
   int size; /* with the caller, which is member 0 */
-  worker **members;
-  pragmacc_worker *work;
-  void *state;
-  int team;
-  char apart[128];
-  int unfinished;
-  pragmacc_event done;
 } pragmacc_pool;
 
 typedef struct {
@@ -39,31 +39,53 @@ typedef struct {
 /* Each library has its own, because its workers run its code. */
 __attribute__((__visibility__("hidden"))) pool_list pragmacc_pools;
 
-static void wake_children(const pragmacc_pool *pool, int parent) {
-  int child;
-  for (child = parent * FAN_OUT + 1; child <= (parent + 1) * FAN_OUT && child < pool->team; child++)
-    pragmacc_signal_event(&pool->members[child]->start);
+static int change_turn(worker *member, unsigned from, unsigned to) {
+  return __atomic_compare_exchange_n(&member->turn.value, &from, to, 0, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+}
+
+static void run_part(const pragmacc_pool *pool, const pragmacc_team *team, int number, int size);
+
+/* A worker that has not started by now is asleep or has no core. In a loose team its parent stands in. */
+static void await_part(const pragmacc_pool *pool, const pragmacc_team *team, worker *child, int size) {
+  unsigned turn;
+  while ((turn = __atomic_load_n(&child->turn.value, __ATOMIC_ACQUIRE)) != RESTING) {
+    if (turn != OFFERED || !team->is_loose || !pool->may_stand_in)
+      pragmacc_await_change(&child->turn, turn);
+    else if (change_turn(child, OFFERED, RESTING))
+      run_part(pool, team, child->number, size);
+  }
+}
+
+static void run_part(const pragmacc_pool *pool, const pragmacc_team *team, int number, int size) {
+  int first = number * FAN_OUT + 1, end = (int)pragmacc_min(first + FAN_OUT, size), child;
+  for (child = first; child < end; child++) {
+    pool->members[child]->team = *team;
+    pool->members[child]->size = size;
+    pragmacc_set_signal(&pool->members[child]->turn, OFFERED);
+  }
+  pragmacc_join_team(team, number, size);
+  for (child = first; child < end; child++) await_part(pool, team, pool->members[child], size);
 }
 
 static void *serve(void *argument) {
   worker *self = argument;
-  pragmacc_pool *pool = self->pool;
-  unsigned seen;
-  for (seen = 0;; seen++) {
-    pragmacc_await_event(&self->start, seen);
-    if (self->must_stop) return NULL;
-    wake_children(pool, self->number);
-    pool->work(pool->state, self->number, pool->team);
-    if (__atomic_sub_fetch(&pool->unfinished, 1, __ATOMIC_ACQ_REL) == 0) pragmacc_signal_event(&pool->done);
+  unsigned turn;
+  while ((turn = __atomic_load_n(&self->turn.value, __ATOMIC_ACQUIRE)) != STOPPED) {
+    if (turn == RESTING) {
+      pragmacc_await_change(&self->turn, RESTING);
+    } else if (change_turn(self, OFFERED, TAKEN)) {
+      pragmacc_team team = self->team;
+      run_part(self->pool, &team, self->number, self->size);
+      pragmacc_set_signal(&self->turn, RESTING);
+    }
   }
+  pragmacc_free_all_kept(NULL);
+  return NULL;
 }
 
 static void shrink(pragmacc_pool *pool, int size) {
   int i;
-  for (i = size; i < pool->size; i++) {
-    pool->members[i]->must_stop = 1;
-    pragmacc_signal_event(&pool->members[i]->start);
-  }
+  for (i = size; i < pool->size; i++) pragmacc_set_signal(&pool->members[i]->turn, STOPPED);
   for (; pool->size > size; pool->size--) {
     pthread_join((pthread_t)pool->members[pool->size - 1]->thread, NULL);
     free(pool->members[pool->size - 1]);
@@ -71,9 +93,11 @@ static void shrink(pragmacc_pool *pool, int size) {
 }
 
 static int add_worker(pragmacc_pool *pool) {
-  worker *added = calloc(1, sizeof *added);
+  void *memory;
+  worker *added;
   int outcome;
-  if (!added) return PRAGMACC_REFUSED;
+  if (posix_memalign(&memory, LINE_PAIR, LINE_PAIR) != 0) return PRAGMACC_REFUSED;
+  added = __builtin_memset(memory, 0, sizeof *added);
   added->pool = pool;
   added->number = pool->size;
   outcome = pragmacc_start_worker(&added->thread, added->number, serve, added);
@@ -149,6 +173,8 @@ static pragmacc_pool *new_pool(void) {
   pool = open_pools() ? calloc(1, sizeof *pool) : NULL;
   if (pool && pthread_setspecific(pragmacc_pools.key, pool) == 0) {
     pool->size = 1;
+    /* Tests want threads that really run side by side. */
+    pool->may_stand_in = !pragmacc_get_settings()->is_forced;
     pool->next = pragmacc_pools.first;
     pragmacc_pools.first = pool;
   } else {
@@ -166,22 +192,15 @@ static pragmacc_pool *own_pool(void) {
   return pool ? pool : new_pool();
 }
 
-int pragmacc_run_on_pool(int threads, pragmacc_worker *work, void *state) {
+int pragmacc_run_on_pool(int threads, const pragmacc_team *team) {
   pragmacc_pool *pool = own_pool();
-  unsigned finished;
   if (!pool || !claim(pool, BUSY)) {
-    work(state, 0, 1);
+    pragmacc_join_team(team, 0, 1);
     return 1;
   }
   if (pool->size < threads && !pool->cannot_grow) grow(pool, threads);
-  pool->work = work;
-  pool->state = state;
-  pool->team = threads = (int)pragmacc_min(threads, pool->size);
-  __atomic_store_n(&pool->unfinished, threads - 1, __ATOMIC_RELAXED);
-  finished = __atomic_load_n(&pool->done.count, __ATOMIC_RELAXED);
-  wake_children(pool, 0);
-  work(state, 0, threads);
-  if (threads > 1) pragmacc_await_event(&pool->done, finished);
+  threads = (int)pragmacc_min(threads, pool->size);
+  run_part(pool, team, 0, threads);
   __atomic_store_n(&pool->use, IDLE, __ATOMIC_RELEASE);
   return threads;
 }

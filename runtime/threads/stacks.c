@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 enum { GUARD_BYTES = 1 << 20, HEADER_BYTES = 64 };
-/* Larger arrays may not fit a worker's own stack. A kernel may hold several copies of its loop's body. */
-enum { SMALL_ARRAYS = 1 << 16, ARRAY_COPIES = 4 };
+/* A kernel may hold several copies of its loop's body. */
+enum { ARRAY_COPIES = 4 };
 /* Of a limited address space, stacks may take the first fraction while a loop runs, and keep the second. */
 enum { BUSY_FRACTION = 4, IDLE_FRACTION = 32 };
 
@@ -62,7 +62,7 @@ pragmacc_int pragmacc_callers_stack(void) {
 /* The caller's frame holds the original loop's arrays already, so with large ones it moves too. */
 void pragmacc_size_stacks(pragmacc_context *context, const pragmacc_site *site, pragmacc_int array_bytes) {
   pragmacc_int arrays = pragmacc_min(pragmacc_max(array_bytes, 0), PRAGMACC_LARGEST);
-  context->moves_caller = arrays > SMALL_ARRAYS;
+  context->moves_caller = arrays > PRAGMACC_SMALL_ARRAYS;
   context->is_deep = context->moves_caller || (site->flags & PRAGMACC_DEEP);
   context->more_stack = context->moves_caller ? ARRAY_COPIES * arrays : 0;
   context->is_alone = pragmacc_is_bound_to_caller(site);

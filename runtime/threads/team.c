@@ -1,13 +1,14 @@
 /* Teams of threads, in the caller's context. In a task they are borrowed from its graph. */
 #include "threads.h"
 
+#include <errno.h>
 #include <omp.h>
 
 /* Less than this does not pay for waking a thread. */
 enum { WORK_PER_THREAD = 12000, MOST_THREADS = 4096 };
 
 PRAGMACC_THREAD_LOCAL pragmacc_thread_context pragmacc_this_thread;
-static int shares_openmp_threads;
+static int shares_openmp_threads, processor_quota;
 
 void pragmacc_share_openmp_threads(void) { shares_openmp_threads = 1; }
 
@@ -18,7 +19,23 @@ static int most_threads(void) {
   return (int)pragmacc_min(omp_get_thread_limit(), MOST_THREADS);
 }
 
-int pragmacc_available_threads(void) { return (int)pragmacc_min(most_threads(), omp_get_max_threads()); }
+/* OpenMP's default is the size of the affinity mask. A number that the user has chosen is left alone. */
+static int default_threads(void) {
+  int threads = omp_get_max_threads(), quota = __atomic_load_n(&processor_quota, __ATOMIC_RELAXED);
+  if (threads < 2 || pragmacc_get_settings()->counts_threads) return threads;
+  if (!quota) {
+    int saved = errno;
+    quota = (int)pragmacc_min(pragmacc_processor_quota(""), MOST_THREADS);
+    __atomic_store_n(&processor_quota, quota, __ATOMIC_RELAXED);
+    errno = saved;
+  }
+  return threads > quota && threads == omp_get_num_procs() ? quota : threads;
+}
+
+int pragmacc_available_threads(void) {
+  int most = most_threads();
+  return most > 1 ? (int)pragmacc_min(most, default_threads()) : 1;
+}
 
 static int threads_within_reach(pragmacc_int wanted) {
   if (pragmacc_this_thread.slot)
@@ -33,7 +50,7 @@ int pragmacc_thread_count(double work, pragmacc_int wanted) {
   if (pragmacc_this_thread.limit && available > pragmacc_this_thread.limit)
     available = pragmacc_this_thread.limit;
   if (is_forced || wanted > 0 || work >= (double)available * WORK_PER_THREAD) return available;
-  return (int)(work / WORK_PER_THREAD);
+  return (int)((pragmacc_int)work / WORK_PER_THREAD);
 }
 
 int pragmacc_get_context(pragmacc_context *context) {
@@ -42,33 +59,23 @@ int pragmacc_get_context(pragmacc_context *context) {
   return pragmacc_get_floating_mode(&context->mode);
 }
 
-static void work_in_mode(const pragmacc_team *team, int thread, int size) {
+void pragmacc_join_team(const pragmacc_team *team, int thread, int size) {
   pragmacc_floating_mode own;
-  int differs;
+  int outer_size = pragmacc_this_thread.team, differs;
+  double start = team->starter ? pragmacc_now() : 0;
+  pragmacc_this_thread.team = size;
   pragmacc_get_floating_mode(&own);
-  differs = own.control[0] != team->mode->control[0] || own.control[1] != team->mode->control[1];
-  if (differs) pragmacc_set_floating_mode(team->mode);
+  differs = own.control[0] != team->mode.control[0] || own.control[1] != team->mode.control[1];
+  if (differs) pragmacc_set_floating_mode(&team->mode);
   team->work(team->state, thread, size);
   if (differs) pragmacc_set_floating_mode(&own);
-}
-
-void pragmacc_join_team(void *state, int thread, int size) {
-  pragmacc_team *team = state;
-  pragmacc_thread_context *thread_context = &pragmacc_this_thread;
-  pragmacc_barrier_state *outer_barrier = thread_context->barrier;
-  int outer_size = thread_context->team;
-  double start = team->starter ? pragmacc_now() : 0;
-  thread_context->barrier = &team->barrier;
-  thread_context->team = size;
-  work_in_mode(team, thread, size);
-  thread_context->barrier = outer_barrier;
-  thread_context->team = outer_size;
+  pragmacc_this_thread.team = outer_size;
   if (team->starter) pragmacc_trace_member(team->starter, start);
 }
 
 /* A program with parallel regions of its own has those threads anyway. They would spin beside a second team,
  * and the code that its loops call may ask OpenMP which thread it is on. */
-static int run_on_openmp_threads(int threads, pragmacc_team *team) {
+static int run_on_openmp_threads(int threads, const pragmacc_team *team) {
   int size = 1;
 #pragma omp parallel num_threads(threads)
   {
@@ -80,19 +87,20 @@ static int run_on_openmp_threads(int threads, pragmacc_team *team) {
 
 static int start_team(int threads, const pragmacc_floating_mode *mode, pragmacc_worker *work, void *state,
                       int is_loose) {
-  pragmacc_team team = {0, 0, 0, 0, {0, {0, 0}}};
+  pragmacc_team team;
   int workers;
   if (threads < 2) {
     work(state, 0, 1);
     return 1;
   }
-  team.mode = mode;
+  team.mode = *mode;
+  team.is_loose = is_loose;
   team.work = work;
   team.state = state;
   team.starter = pragmacc_get_settings()->trace_path ? pragmacc_thread_id() : 0;
-  workers = pragmacc_this_thread.slot ? pragmacc_this_thread.slot->borrow(&team, threads, is_loose)
+  workers = pragmacc_this_thread.slot ? pragmacc_this_thread.slot->borrow(&team, threads)
             : shares_openmp_threads   ? run_on_openmp_threads(threads, &team)
-                                      : pragmacc_run_on_pool(threads, pragmacc_join_team, &team);
+                                      : pragmacc_run_on_pool(threads, &team);
   if (workers > pragmacc_this_thread.workers) pragmacc_this_thread.workers = workers;
   return workers;
 }
@@ -126,15 +134,4 @@ int pragmacc_run_team(int threads, const pragmacc_context *context, pragmacc_wor
 int pragmacc_run_loose_team(int threads, const pragmacc_context *context, pragmacc_worker *work,
                             void *state) {
   return run_any_team(threads, context, work, state, 1);
-}
-
-void pragmacc_barrier(void) {
-  pragmacc_barrier_state *barrier = pragmacc_this_thread.barrier;
-  unsigned passed = __atomic_load_n(&barrier->passed.count, __ATOMIC_RELAXED);
-  if (__atomic_add_fetch(&barrier->arrivals, 1, __ATOMIC_ACQ_REL) < pragmacc_this_thread.team) {
-    pragmacc_await_event(&barrier->passed, passed);
-    return;
-  }
-  __atomic_store_n(&barrier->arrivals, 0, __ATOMIC_RELAXED);
-  pragmacc_signal_event(&barrier->passed);
 }

@@ -34,42 +34,63 @@ int pragmacc_run_team(int threads, const pragmacc_context *context, pragmacc_wor
 /* The same for members that never wait for each other, so that one thread may stand for several. */
 int pragmacc_run_loose_team(int threads, const pragmacc_context *context, pragmacc_worker *work, void *state);
 
-/* Only for a team of two or more. */
-void pragmacc_barrier(void);
-
-/* A team while it runs. */
+/* What each member of a team is told. */
 typedef struct {
-  const pragmacc_floating_mode *mode;
+  pragmacc_floating_mode mode;
   pragmacc_worker *work;
   void *state;
   int starter; /* the thread that started it, if there is a trace */
-  pragmacc_barrier_state barrier;
+  int is_loose;
 } pragmacc_team;
 
 /* A thread's place in a graph's team. The team's threads are lent through it, so that a program with no graph
  * holds none of that code. */
 typedef struct pragmacc_team_slot {
-  int (*borrow)(pragmacc_team *team, int threads, int is_loose);
+  int (*borrow)(pragmacc_team *team, int threads);
   int team;
 } pragmacc_team_slot;
 
 /* What a thread is doing for a team or a graph. All is zero elsewhere. */
 typedef struct {
-  pragmacc_team_slot *slot;        /* in a graph's team, whose idle threads its patterns borrow */
-  pragmacc_barrier_state *barrier; /* of the innermost team that it is a member of */
-  int team;                        /* and its size */
+  pragmacc_team_slot *slot; /* in a graph's team, whose idle threads its patterns borrow */
+  int team;                 /* the size of the innermost team that it is a member of */
   pragmacc_site *task;
   int limit;   /* the most threads for a pattern, or 0 */
   int workers; /* the most that a pattern of this task has had */
 } pragmacc_thread_context;
 
 extern PRAGMACC_THREAD_LOCAL pragmacc_thread_context pragmacc_this_thread;
-/* A pragmacc_worker that does one member's part of the pragmacc_team `state`. */
-void pragmacc_join_team(void *state, int thread, int size);
+/* Does one member's part. */
+void pragmacc_join_team(const pragmacc_team *team, int thread, int size);
+
+/* chunks.c */
+typedef void pragmacc_chunk_runner(void *state, pragmacc_int chunk, int thread);
+/* Runs each chunk once, on a loose team. Unless `is_balanced`, no member takes another's. Returns what
+ * pragmacc_run_team does. */
+int pragmacc_run_chunks(int threads, const pragmacc_context *context, pragmacc_int chunks, int is_balanced,
+                        pragmacc_chunk_runner *run, void *state);
 
 /* pool.c */
-/* Runs `work` on the calling thread and on as many others as can be had. Returns how many there were. */
-int pragmacc_run_on_pool(int threads, pragmacc_worker *work, void *state);
+/* Runs the team on the calling thread and on as many others as can be had. Returns how many there were. */
+int pragmacc_run_on_pool(int threads, const pragmacc_team *team);
+
+/* keeping.c */
+/* All that a thread keeps is reached from here. */
+typedef struct {
+  struct pragmacc_kept_block *blocks;
+  struct pragmacc_memo **memos; /* by a site's number */
+  struct pragmacc_chunk_range *ranges;
+  unsigned long draws; /* of random choices */
+  int memo_count, range_count, loops;
+  /* Launches whose aftermath is being timed: see launch/choices.c. */
+  struct pragmacc_memo *followed[2];
+} pragmacc_kept_memory;
+
+extern PRAGMACC_THREAD_LOCAL pragmacc_kept_memory pragmacc_kept;
+/* Zeroed memory that lasts until it is freed or the thread ends; NULL if there is none. */
+void *pragmacc_keep(pragmacc_int bytes);
+void pragmacc_free_kept(void *memory);
+void pragmacc_free_all_kept(void *unused);
 
 /* workers.c */
 /* A bit for each signal, from bit 0 for signal 1. Either pointer may be NULL. */
@@ -84,6 +105,8 @@ int pragmacc_start_worker(unsigned long *thread, int number, void *(*serve)(void
 int pragmacc_is_bound_to_caller(const pragmacc_site *site);
 
 /* stacks.c */
+/* Larger arrays may not fit a worker's own stack. */
+enum { PRAGMACC_SMALL_ARRAYS = 1 << 16 };
 pragmacc_int pragmacc_callers_stack(void);
 void pragmacc_size_stacks(pragmacc_context *context, const pragmacc_site *site, pragmacc_int array_bytes);
 

@@ -19,7 +19,7 @@ typedef struct {
   pragmacc_int before[PRAGMACC_AXES], after[PRAGMACC_AXES];
 } sweep_margin;
 
-typedef struct {
+typedef struct pragmacc_buffer_plan {
   const pragmacc_queue *queue;
   pragmacc_band band;
   sweep_margin *margins;     /* for each sweep */
@@ -292,17 +292,14 @@ static void run_buffered_tile(const buffer_plan *plan, const pragmacc_int *corne
   }
 }
 
-static void run_buffered_tiles(void *state, int thread, int team) {
+static void run_numbered_tile(void *state, pragmacc_int tile, int thread) {
   const buffer_plan *plan = state;
   const pragmacc_band *band = &plan->band;
-  pragmacc_int tile, corner[PRAGMACC_AXES];
-  for (tile = plan->tiles * thread / team; tile < plan->tiles * (thread + 1) / team; tile++) {
-    pragmacc_int rest = tile;
-    int axis;
-    for (axis = PRAGMACC_AXES - 1; axis >= 0; rest /= band->slabs[axis--])
-      corner[axis] = band->positions[axis].low + rest % band->slabs[axis] * band->block[axis];
-    run_buffered_tile(plan, corner, plan->buffers + thread * plan->bytes);
-  }
+  pragmacc_int corner[PRAGMACC_AXES];
+  int axis;
+  for (axis = PRAGMACC_AXES - 1; axis >= 0; tile /= band->slabs[axis--])
+    corner[axis] = band->positions[axis].low + tile % band->slabs[axis] * band->block[axis];
+  run_buffered_tile(plan, corner, plan->buffers + thread * plan->bytes);
 }
 
 /* Buffers must be much smaller than the arrays, and leave no threads idle. */
@@ -312,10 +309,9 @@ static int is_worth_it(const buffer_plan *plan) {
   return plan->tiles >= plan->band.threads && plan->bytes <= 2 * settings->outer_cache;
 }
 
-static int plan_and_run(buffer_plan *plan, const pragmacc_group *group) {
+static int fill_plan(buffer_plan *plan, const pragmacc_group *group) {
   pragmacc_queue *queue = group->queue;
-  char *memory;
-  int axis, threads;
+  int axis;
   if (!find_buffered_accesses(plan) || !find_copies(plan)) return 0;
   pragmacc_start_band(queue, &plan->band, queue->sweeps.items);
   while (plan->band.end < queue->sweeps.items + queue->sweeps.count)
@@ -325,30 +321,32 @@ static int plan_and_run(buffer_plan *plan, const pragmacc_group *group) {
   PRAGMACC_EACH_AXIS(axis) check_axis(plan, axis);
   check_steps(plan);
   choose_tiles(plan, group);
-  threads = (int)pragmacc_min(plan->band.threads, plan->tiles);
-  if (!is_worth_it(plan) || !(memory = malloc((size_t)(threads * plan->bytes + BUFFER_ALIGNMENT)))) return 0;
-  plan->buffers = memory + (-(pragmacc_int)memory & (BUFFER_ALIGNMENT - 1));
-  threads = pragmacc_run_team(threads, &queue->context, run_buffered_tiles, plan);
-  free(memory);
-  return threads;
+  return is_worth_it(plan);
 }
 
-int pragmacc_run_buffered(const pragmacc_group *group) {
+buffer_plan *pragmacc_plan_buffers(const pragmacc_group *group) {
   const pragmacc_queue *queue = group->queue;
-  size_t accesses = (size_t)queue->accesses.count;
-  buffer_plan plan = {.queue = queue};
-  int threads = 0;
-  plan.margins = calloc((size_t)queue->sweeps.count + accesses, sizeof *plan.margins);
-  plan.buffered = calloc(accesses, sizeof *plan.buffered);
-  plan.by_address = (buffered_access **)calloc(accesses, sizeof *plan.by_address);
-  plan.is_read = calloc(accesses, 1);
-  if (plan.margins && plan.buffered && plan.by_address && plan.is_read) {
-    plan.needs = plan.margins + queue->sweeps.count;
-    threads = plan_and_run(&plan, group);
-  }
-  free(plan.margins);
-  free(plan.buffered);
-  free((void *)plan.by_address);
-  free(plan.is_read);
+  size_t sweeps = (size_t)queue->sweeps.count, accesses = (size_t)queue->accesses.count;
+  buffer_plan *plan = calloc(1, sizeof *plan + (sweeps + accesses) * sizeof *plan->margins +
+                                    accesses * (sizeof *plan->buffered + sizeof *plan->by_address + 1));
+  if (!plan) return NULL;
+  plan->queue = queue;
+  plan->margins = (sweep_margin *)(plan + 1);
+  plan->needs = plan->margins + sweeps;
+  plan->buffered = (buffered_access *)(plan->needs + accesses);
+  plan->by_address = (buffered_access **)(plan->buffered + accesses);
+  plan->is_read = (char *)(plan->by_address + accesses);
+  if (fill_plan(plan, group)) return plan;
+  free(plan);
+  return NULL;
+}
+
+int pragmacc_run_buffered(buffer_plan *plan) {
+  int threads = (int)pragmacc_min(plan->band.threads, plan->tiles);
+  char *memory = malloc((size_t)(threads * plan->bytes + BUFFER_ALIGNMENT));
+  if (!memory) return 0;
+  plan->buffers = memory + (-(pragmacc_int)memory & (BUFFER_ALIGNMENT - 1));
+  threads = pragmacc_run_chunks(threads, &plan->queue->context, plan->tiles, 1, run_numbered_tile, plan);
+  free(memory);
   return threads;
 }

@@ -6,8 +6,6 @@
 
 enum { SHORT_QUEUE = 48, MOST_SWEEPS = 1024, MOST_ACCESSES = 8192, MOST_POOL_BYTES = 1 << 22 };
 
-#define WORK_WORTH_QUEUEING 24000.0
-
 /* A range joins the hull that it lies closest to, if it touches one or if there is no room for another. */
 static void add_hull(pragmacc_hulls *hulls, pragmacc_range range) {
   pragmacc_range *hull, *closest = NULL;
@@ -36,20 +34,19 @@ static pragmacc_entry *add_entry(pragmacc_queue *queue, const void *environment,
 }
 
 /* A long queue would itself push small data out of the cache. */
-static int is_full(const pragmacc_group *group) {
+int pragmacc_queue_is_full(const pragmacc_group *group) {
   const pragmacc_queue *queue = group->queue;
   if (queue->entries.count == SHORT_QUEUE && !pragmacc_is_worth_tiling(group)) return 1;
   return queue->sweeps.count >= MOST_SWEEPS || queue->accesses.count >= MOST_ACCESSES ||
          queue->pool.count >= MOST_POOL_BYTES;
 }
 
-int pragmacc_start_entry(pragmacc_group *group, double work) {
+int pragmacc_start_entry(pragmacc_group *group, const pragmacc_launch *launch) {
   pragmacc_queue *queue = group->queue;
   PRAGMACC_PARK(ticket, group->is_waiting && (queue->status_what & PRAGMACC_KEEPS_FLAGS));
-  if (group->is_waiting && is_full(group)) pragmacc_drain(group);
+  if (group->is_waiting && pragmacc_queue_is_full(group)) pragmacc_drain(group);
   if (!group->is_waiting) {
-    if (work < WORK_WORTH_QUEUEING && !pragmacc_get_settings()->is_forced) return 0;
-    if (!queue && !(queue = group->queue = pragmacc_open_queue())) return 0;
+    if (!(queue = group->queue = pragmacc_open_queue(queue, launch))) return 0;
     if (!pragmacc_get_context(&queue->context)) return 0;
     queue->tables.count = 0;
   }
@@ -57,13 +54,13 @@ int pragmacc_start_entry(pragmacc_group *group, double work) {
   return 1;
 }
 
-void pragmacc_add_sweep(pragmacc_group *group, double work, const pragmacc_int *trips) {
+void pragmacc_add_sweep(pragmacc_group *group, int entry, int part, double work, const pragmacc_int *trips) {
   pragmacc_queue *queue = group->queue;
   pragmacc_sweep *sweep;
   if (queue->draft_has_failed || (queue->draft_has_failed = !PRAGMACC_RESERVE(queue->sweeps, 1))) return;
-  sweep = memset(&queue->sweeps.items[queue->sweeps.count], 0, sizeof *sweep);
-  sweep->entry = (int)queue->entries.count;
-  sweep->part = (int)(queue->sweeps.count++ - queue->committed_sweeps);
+  sweep = memset(&queue->sweeps.items[queue->sweeps.count++], 0, sizeof *sweep);
+  sweep->entry = entry;
+  sweep->part = part;
   sweep->first_access = sweep->end_access = (int)queue->accesses.count;
   sweep->work = work;
   memcpy(sweep->loop_trips, trips, sizeof sweep->loop_trips);
@@ -84,6 +81,13 @@ static int access_meets_result(const pragmacc_queue *queue, const pragmacc_acces
   return 0;
 }
 
+static void note_access(pragmacc_queue *queue, const pragmacc_access *access) {
+  if (access->table < 0) add_hull(&queue->touched, access->hull);
+  if (access->table < 0 && access->footprint.is_written) add_hull(&queue->written, access->hull);
+  if (access->footprint.is_written) note_write(queue, access->flags);
+  queue->draft_must_wait |= access_meets_result(queue, access);
+}
+
 void pragmacc_add_access(pragmacc_group *group, pragmacc_array *whole, const pragmacc_array *near, int flags,
                          int shift) {
   pragmacc_queue *queue = group->queue;
@@ -100,10 +104,7 @@ void pragmacc_add_access(pragmacc_group *group, pragmacc_array *whole, const pra
   access->hull = pragmacc_hull(&access->footprint);
   access->flags = flags;
   access->shift = shift;
-  if (access->table < 0) add_hull(&queue->touched, access->hull);
-  if (access->table < 0 && is_written) add_hull(&queue->written, access->hull);
-  if (is_written) note_write(queue, flags);
-  queue->draft_must_wait |= access_meets_result(queue, access);
+  note_access(queue, access);
   queue->sweeps.items[queue->sweeps.count - 1].end_access = (int)++queue->accesses.count;
 }
 
@@ -167,32 +168,62 @@ int pragmacc_end_entry(pragmacc_group *group, const pragmacc_launch *launch, pra
   return 1;
 }
 
-static void add_footprint(const pragmacc_launch *launch, const pragmacc_footprint_row *row) {
+void pragmacc_describe_sweeps(const pragmacc_launch *launch, int entry) {
+  const pragmacc_loop *loop = launch->loop;
+  const pragmacc_footprint_row *row = loop->pcc_footprints.items;
+  const pragmacc_part_row *part;
+  pragmacc_int trips[PRAGMACC_AXES];
   pragmacc_array whole, near;
-  pragmacc_describe_footprint(launch, row, &whole, &near);
-  if (!(row->flags & PRAGMACC_RESULT))
-    pragmacc_add_access(launch->group, &whole, &near, row->flags, row->shift);
-  else if (pragmacc_measure(&whole))
-    pragmacc_add_result(launch->group, PRAGMACC_POINTER(whole.low), whole.high - whole.low, row->flags);
-  else
-    launch->group->queue->draft_has_failed = 1;
+  int i;
+  PRAGMACC_EACH(part, loop->pcc_parts) {
+    PRAGMACC_EACH_AXIS(i) trips[i] = launch->values[part->trips[i]];
+    pragmacc_add_sweep(launch->group, entry, (int)(part - loop->pcc_parts.items),
+                       launch->work / (double)loop->pcc_parts.count, trips);
+    for (i = 0; i < part->footprints; i++, row++) {
+      if (row->flags & PRAGMACC_RESULT) continue;
+      pragmacc_describe_footprint(launch, row, &whole, &near);
+      pragmacc_add_access(launch->group, &whole, &near, row->flags, row->shift);
+    }
+  }
+}
+
+static void describe_results(const pragmacc_launch *launch) {
+  const pragmacc_footprint_row *row;
+  pragmacc_array whole, near;
+  PRAGMACC_EACH(row, launch->loop->pcc_footprints) {
+    if (!(row->flags & PRAGMACC_RESULT)) continue;
+    pragmacc_describe_footprint(launch, row, &whole, &near);
+    if (pragmacc_measure(&whole))
+      pragmacc_add_result(launch->group, PRAGMACC_POINTER(whole.low), whole.high - whole.low, row->flags);
+    else
+      launch->group->queue->draft_has_failed = 1;
+  }
+}
+
+static void describe_launch(const pragmacc_launch *launch) {
+  pragmacc_queue *queue = launch->group->queue;
+  const pragmacc_recorded_launch *record = pragmacc_find_record(launch);
+  if (record) {
+    while (queue->accesses.count < record->accesses)
+      note_access(queue, &queue->accesses.items[queue->accesses.count++]);
+    queue->sweeps.count = record->sweeps;
+  } else {
+    pragmacc_describe_sweeps(launch, (int)queue->entries.count);
+  }
+  describe_results(launch);
 }
 
 int pragmacc_enqueue(pragmacc_launch *launch) {
   const pragmacc_loop *loop = launch->loop;
-  const pragmacc_footprint_row *footprint = loop->pcc_footprints.items;
-  const pragmacc_part_row *part;
-  pragmacc_int trips[PRAGMACC_AXES];
-  int i;
-  if (!launch->group || !pragmacc_start_entry(launch->group, launch->work))
+  if (!launch->group || !launch->group->is_queueing || launch->way > 0 ||
+      !pragmacc_start_entry(launch->group, launch))
     return pragmacc_next_phase(launch);
-  PRAGMACC_EACH(part, loop->pcc_parts) {
-    PRAGMACC_EACH_AXIS(i) trips[i] = launch->values[part->trips[i]];
-    pragmacc_add_sweep(launch->group, launch->work / (double)loop->pcc_parts.count, trips);
-    for (i = 0; i < part->footprints; i++) add_footprint(launch, footprint++);
-  }
-  return pragmacc_end_entry(launch->group, launch, loop->finish) ? PRAGMACC_QUEUED
-                                                                 : pragmacc_next_phase(launch);
+  describe_launch(launch);
+  if (!pragmacc_end_entry(launch->group, launch, loop->finish)) return pragmacc_next_phase(launch);
+  pragmacc_record_launch(launch);
+  if (pragmacc_get_settings()->profile && pragmacc_known_memo(&loop->site))
+    launch->group->queue->guard_seconds += pragmacc_now() - pragmacc_known_memo(&loop->site)->arrival;
+  return PRAGMACC_QUEUED;
 }
 
 void pragmacc_postpone(pragmacc_group *group, pragmacc_finisher *statement, void *environment,

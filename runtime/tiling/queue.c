@@ -48,26 +48,69 @@ static double tiling_threshold(const pragmacc_queue *queue, double work_per_thre
 
 int pragmacc_is_worth_tiling(const pragmacc_group *group) {
   double work = total_work(group->queue), threads = pragmacc_thread_count(work, group->threads);
-  if (pragmacc_get_settings()->is_forced || group->time_tile > 0 || group->tile[0] > 0) return 1;
+  if (pragmacc_get_settings()->is_tested || group->time_tile > 0 || group->tile[0] > 0) return 1;
   return touched_bytes(group->queue) > threads * tiling_threshold(group->queue, work / threads);
 }
 
-static int run_tiled(pragmacc_group *group, int is_last) {
+static void link_sweeps(pragmacc_group *group) {
   pragmacc_queue *queue = group->queue;
-  pragmacc_sweep *sweep;
-  pragmacc_band band;
-  int threads = 0, axis, rows_are_separate = queue->sweeps.count > 1 && pragmacc_separate_tables(queue);
-  PRAGMACC_EACH_AXIS(axis) group->tile[axis] = pragmacc_min(group->tile[axis], PRAGMACC_LARGEST);
+  int are_separate =
+      queue->sweeps.count > 1 && pragmacc_is_worth_tiling(group) && pragmacc_separate_tables(queue);
   pragmacc_assign_axes(queue);
-  queue->is_linked = rows_are_separate && pragmacc_link_regions(queue, planning_budget(group));
+  queue->is_linked = are_separate && pragmacc_link_regions(queue, planning_budget(group));
   if (queue->is_linked) pragmacc_place_sweeps(queue);
-  if (queue->is_linked && is_last && queue->writes_temporaries && (threads = pragmacc_run_buffered(group)))
-    return threads;
-  for (sweep = queue->sweeps.items; sweep < queue->sweeps.items + queue->sweeps.count; sweep = band.end) {
-    pragmacc_choose_band(group, &band, sweep);
-    threads = (int)pragmacc_max(threads, pragmacc_run_band(queue, &band));
+  free(queue->buffer_plan);
+  queue->buffer_plan = queue->is_linked && queue->key.may_buffer ? pragmacc_plan_buffers(group) : NULL;
+  queue->plan.count = 0;
+}
+
+/* Bands are chosen as they are reached, unless the plan has them. Sweeps that are not linked run one by one.
+ */
+static int run_bands(pragmacc_group *group) {
+  pragmacc_queue *queue = group->queue;
+  pragmacc_sweep *sweep = queue->sweeps.items;
+  pragmacc_band band;
+  pragmacc_int index, threads = 0;
+  for (index = 0; sweep < queue->sweeps.items + queue->sweeps.count; index++, sweep = band.end) {
+    if (index < queue->plan.count)
+      band = queue->plan.items[index];
+    else
+      pragmacc_choose_band(group, &band, sweep);
+    if (index == queue->plan.count && (queue->has_plan = queue->has_plan && PRAGMACC_RESERVE(queue->plan, 1)))
+      queue->plan.items[queue->plan.count++] = band;
+    group->has_tiled |= band.end[-1].entry > sweep->entry;
+    threads = pragmacc_max(threads, pragmacc_run_band(queue, &band));
   }
-  return threads;
+  return (int)threads;
+}
+
+static pragmacc_plan_key plan_key(pragmacc_group *group, int is_last) {
+  pragmacc_plan_key key;
+  int axis;
+  key.launches = group->queue->replayed;
+  key.threads = pragmacc_thread_count((double)PRAGMACC_LARGEST, group->threads);
+  key.time_tile = group->time_tile;
+  PRAGMACC_EACH_AXIS(axis)
+    key.tile[axis] = group->tile[axis] = pragmacc_min(group->tile[axis], PRAGMACC_LARGEST);
+  key.may_buffer = is_last && group->queue->writes_temporaries;
+  return key;
+}
+
+/* A plan for row tables is not kept, since they may change. */
+static int run_sweeps(pragmacc_group *group, int is_last) {
+  pragmacc_queue *queue = group->queue;
+  pragmacc_plan_key key = plan_key(group, is_last);
+  int threads;
+  if (!queue->has_plan || memcmp(&key, &queue->key, sizeof key) != 0) {
+    pragmacc_stop_replay(group);
+    queue->key = key;
+    link_sweeps(group);
+    queue->has_plan = queue->tables.count == 0 && queue->records.count == queue->replayed;
+  }
+  threads = queue->buffer_plan ? pragmacc_run_buffered(queue->buffer_plan) : 0;
+  group->has_tiled |= threads > 0;
+  if (queue->buffer_plan && !threads) queue->has_plan = 0;
+  return threads ? threads : run_bands(group);
 }
 
 static void finish_entry(const pragmacc_queue *queue, const pragmacc_entry *entry) {
@@ -98,12 +141,25 @@ static long finish_entries(pragmacc_queue *queue) {
   return calls;
 }
 
+/* The time is shared out among the loops as the threads have spent it. */
+static void record_entries(pragmacc_group *group, double seconds, int threads, long calls) {
+  const pragmacc_entry *entry;
+  double ticks = 1;
+  pragmacc_record(group->site, seconds, threads, calls, 0);
+  pragmacc_record_guards(group->site, group->queue->guard_seconds);
+  PRAGMACC_EACH(entry, group->queue->entries) ticks += (double)entry->ticks;
+  PRAGMACC_EACH(entry, group->queue->entries)
+    if (entry->site)
+      pragmacc_record_part(group->site, entry->site->name, seconds * (double)entry->ticks / ticks);
+}
+
 static void empty_queue(pragmacc_queue *queue) {
-  queue->entries.count = queue->tables.count = queue->known_arrays.count = queue->pool.count = 0;
+  queue->entries.count = queue->tables.count = queue->pool.count = 0;
   queue->committed_sweeps = queue->committed_accesses = queue->committed_results = 0;
   queue->touched.count = queue->written.count = 0;
   queue->writes_integers = queue->writes_pointers = queue->writes_temporaries = 0;
   queue->status_what = queue->bands = 0;
+  queue->guard_seconds = 0;
   queue->sweeps.count = queue->accesses.count = queue->results.count = 0;
 }
 
@@ -124,13 +180,12 @@ static void drain(pragmacc_group *group, int is_last) {
   pragmacc_status_log log;
   long calls;
   pragmacc_open_log(queue->log = &log, queue->status_what);
-  if (queue->sweeps.count > 0)
-    threads = pragmacc_is_worth_tiling(group) ? run_tiled(group, is_last) : pragmacc_run_in_order(group);
+  if (queue->sweeps.count > 0) threads = run_sweeps(group, is_last);
   calls = finish_entries(queue);
   if (later_errno) log.last.error = later_errno;
   pragmacc_deliver_status(log.last);
   queue->log = NULL;
-  if (calls > 0) pragmacc_record(group->site, pragmacc_now() - start, threads, calls, 0);
+  if (calls > 0) record_entries(group, pragmacc_now() - start, threads, calls);
   empty_queue(queue);
   group->is_waiting = 0;
   group->steps = 0;
@@ -138,33 +193,13 @@ static void drain(pragmacc_group *group, int is_last) {
 
 void pragmacc_drain(pragmacc_group *group) { drain(group, 0); }
 
-/* One queue outlives its group: fresh memory for each would cost more in page faults than the planning. */
-static pragmacc_queue *swap_spare(pragmacc_queue *queue) {
-  static pragmacc_queue *spare;
-  return __atomic_exchange_n(&spare, queue, __ATOMIC_ACQ_REL);
-}
-
-pragmacc_queue *pragmacc_open_queue(void) {
-  pragmacc_queue *spare = swap_spare(NULL);
-  return spare ? spare : calloc(1, sizeof *spare);
-}
-
 void pragmacc_close_queue(pragmacc_group *group) {
   pragmacc_queue *queue = group->queue;
   if (group->is_waiting) drain(group, 1);
+  if (group->first) pragmacc_end_stretch(group);
+  if (!queue) return;
   empty_queue(queue);
-  if (!(queue = swap_spare(queue))) return;
-  free(queue->entries.items);
-  free(queue->sweeps.items);
-  free(queue->accesses.items);
-  free(queue->results.items);
-  free(queue->tables.items);
-  free(queue->known_arrays.items);
-  free(queue->pool.items);
-  free(queue->regions.items);
-  free(queue->links.items);
-  free(queue->clusters.items);
-  free(queue);
+  pragmacc_return_queue(queue);
 }
 
 /* Whether the group's own access to these bytes must wait for the entries. */

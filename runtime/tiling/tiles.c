@@ -1,5 +1,5 @@
 /* Runs a band. Each cut between slabs opens into a wedge, so that a slab needs nothing from its neighbours,
- * and the wedges are filled after a barrier. Within either, the sweeps follow each other block by block. */
+ * and the wedges are filled afterwards. Within either, the sweeps follow each other block by block. */
 #include "tiling.h"
 
 static void run_blocks(const pragmacc_kernel_call *call, const pragmacc_entry *entry, char *partials,
@@ -14,7 +14,8 @@ static void run_blocks(const pragmacc_kernel_call *call, const pragmacc_entry *e
 }
 
 void pragmacc_run_box(const pragmacc_queue *queue, const pragmacc_sweep *sweep, pragmacc_box *box) {
-  const pragmacc_entry *entry = &queue->entries.items[sweep->entry];
+  pragmacc_entry *entry = &queue->entries.items[sweep->entry];
+  pragmacc_int start = pragmacc_get_settings()->profile ? pragmacc_ticks() : 0;
   pragmacc_kernel_call call = {entry->leaf, queue->pool.items + entry->environment, queue->log,
                                entry->site->flags, sweep->entry};
   if (entry->block)
@@ -23,6 +24,7 @@ void pragmacc_run_box(const pragmacc_queue *queue, const pragmacc_sweep *sweep, 
     pragmacc_call_leaf_by_rows(&call, box, sweep->loop_trips);
   else
     pragmacc_call_leaf(&call, box, 0);
+  if (start) __atomic_add_fetch(&entry->ticks, pragmacc_ticks() - start, __ATOMIC_RELAXED);
 }
 
 void pragmacc_run_sweep(const pragmacc_queue *queue, const pragmacc_sweep *sweep,
@@ -42,7 +44,7 @@ void pragmacc_run_sweep(const pragmacc_queue *queue, const pragmacc_sweep *sweep
   pragmacc_run_box(queue, sweep, &box);
 }
 
-/* Along each axis, pieces with even numbers are slabs, and those with odd numbers the wedges between them. */
+/* Along each axis, a piece is a slab, or the wedge between two. */
 typedef struct {
   int is_wedge[PRAGMACC_AXES];
   pragmacc_range cuts[PRAGMACC_AXES];
@@ -54,18 +56,25 @@ static pragmacc_int cut_at(const pragmacc_band *band, int axis, pragmacc_int sla
   return band->positions[axis].low + extent / slabs * slab + pragmacc_min(slab, extent % slabs);
 }
 
-/* Returns its phase: on how many axes it is a wedge. -1 if it is empty. */
-static int piece_numbered(const pragmacc_band *band, pragmacc_int number, band_piece *piece) {
-  int axis, phase = 0;
+/* `wedges` has a bit for each axis on which the pieces are wedges. */
+static pragmacc_int count_pieces(const pragmacc_band *band, int wedges) {
+  pragmacc_int count = 1;
+  int axis;
+  PRAGMACC_EACH_AXIS(axis)
+    count *= wedges >> axis & 1 ? (band->slabs[axis] - 1) * (band->width[axis] > 0) : band->slabs[axis];
+  return count;
+}
+
+static band_piece piece_numbered(const pragmacc_band *band, int wedges, pragmacc_int number) {
+  band_piece piece;
+  int axis;
   for (axis = PRAGMACC_AXES - 1; axis >= 0; axis--) {
-    pragmacc_int count = 2 * band->slabs[axis] - 1, index = number % count;
+    pragmacc_int count = band->slabs[axis] - (piece.is_wedge[axis] = wedges >> axis & 1);
+    piece.cuts[axis].low = cut_at(band, axis, number % count + piece.is_wedge[axis]);
+    piece.cuts[axis].high = cut_at(band, axis, number % count + 1);
     number /= count;
-    phase += piece->is_wedge[axis] = (int)(index % 2);
-    if (piece->is_wedge[axis] && band->width[axis] == 0) return -1;
-    piece->cuts[axis].low = cut_at(band, axis, (index + 1) / 2);
-    piece->cuts[axis].high = cut_at(band, axis, index / 2 + 1);
   }
-  return phase;
+  return piece;
 }
 
 /* In values of x + ahead. */
@@ -104,41 +113,34 @@ static void run_piece(const pragmacc_queue *queue, const pragmacc_band *band, co
         run_block(queue, band, piece, corner);
 }
 
+/* The pieces that are wedges on the same number of axes can run together. */
 typedef struct {
   const pragmacc_queue *queue;
   const pragmacc_band *band;
-  pragmacc_int pieces, claimed[PRAGMACC_AXES + 1];
-  int phases;
-} band_run;
+  pragmacc_int pieces[1 << PRAGMACC_AXES]; /* by their wedges */
+} band_phase;
 
-/* Each thread starts on the same slab in every band, where its cache may still hold the data. */
-static void run_phase(band_run *run, int phase, int thread, int team) {
-  pragmacc_int number, seen = 0, own = thread;
+static void run_numbered_piece(void *state, pragmacc_int number, int thread) {
+  const band_phase *phase = state;
   band_piece piece;
-  for (number = 0; number < run->pieces; number++) {
-    if (piece_numbered(run->band, number, &piece) != phase || seen++ != own) continue;
-    run_piece(run->queue, run->band, &piece);
-    own = team + __atomic_fetch_add(&run->claimed[phase], 1, __ATOMIC_RELAXED);
-  }
-}
-
-static void run_phases(void *state, int thread, int team) {
-  band_run *run = state;
-  int phase;
-  for (phase = 0; phase < run->phases; phase++) {
-    if (phase > 0 && team > 1) pragmacc_barrier();
-    run_phase(run, phase, thread, team);
-  }
+  int wedges = 0;
+  (void)thread;
+  while (number >= phase->pieces[wedges]) number -= phase->pieces[wedges++];
+  piece = piece_numbered(phase->band, wedges, number);
+  run_piece(phase->queue, phase->band, &piece);
 }
 
 int pragmacc_run_band(const pragmacc_queue *queue, const pragmacc_band *band) {
-  band_run run = {.queue = queue, .band = band, .pieces = 1, .phases = 1};
-  pragmacc_int slabs = 1;
-  int axis;
-  PRAGMACC_EACH_AXIS(axis) {
-    slabs *= band->slabs[axis];
-    run.pieces *= 2 * band->slabs[axis] - 1;
-    run.phases += band->slabs[axis] > 1 && band->width[axis] > 0;
+  band_phase phase = {queue, band, {0}};
+  int threads = 0, number, wedges;
+  for (number = 0; number <= PRAGMACC_AXES; number++) {
+    pragmacc_int count = 0;
+    for (wedges = 0; wedges < 1 << PRAGMACC_AXES; wedges++)
+      count += phase.pieces[wedges] =
+          __builtin_popcount((unsigned)wedges) == number ? count_pieces(band, wedges) : 0;
+    if (count > 0)
+      threads = (int)pragmacc_max(
+          threads, pragmacc_run_chunks(band->threads, &queue->context, count, 1, run_numbered_piece, &phase));
   }
-  return pragmacc_run_team((int)pragmacc_min(band->threads, slabs), &queue->context, run_phases, &run);
+  return threads;
 }

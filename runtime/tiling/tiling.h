@@ -24,6 +24,10 @@ typedef struct pragmacc_group {
   pragmacc_int block[PRAGMACC_AXES]; /* the user's, or 0 */
   double lost_seconds;               /* the time lost so far by not offloading */
   const char *first_name;            /* of the loop whose offloads count as the group's calls */
+  /* The present stretch: see stretches.c. */
+  const pragmacc_site *first; /* NULL if there is none */
+  int is_queueing, has_tiled;
+  double work, queued_work, short_work;
 } pragmacc_group;
 
 /* Of a footprint, beside PRAGMACC_WRITTEN. */
@@ -40,11 +44,18 @@ enum {
 
 /* The phase that puts a launch in its group's queue. If it cannot, nothing waits, and the launch goes on. */
 int pragmacc_enqueue(pragmacc_launch *launch);
-/* pragmacc_guard for a loop with row tables, whose walks the queue remembers while the loop waits. */
-int pragmacc_guard_rows(pragmacc_launch *launch);
+/* pragmacc_choose for a loop that can wait; and for one that stands for all levels of a vertical region,
+ * whose levels are queued one by one if it gives 0. */
+int pragmacc_choose_for_stage(pragmacc_group *group, pragmacc_site *site, double work);
+int pragmacc_choose_for_region(pragmacc_group *group, pragmacc_site *site, double work);
+#define PRAGMACC_LAUNCH_STAGE(id, work)                                                                      \
+  PRAGMACC_LAUNCH_AS(id, work, pragmacc_choose_for_stage(pcc_group, PRAGMACC_SITE(id), work))
+#define PRAGMACC_LAUNCH_REGION(id, work)                                                                     \
+  PRAGMACC_LAUNCH_AS(id, work, pragmacc_choose_for_region(pcc_group, PRAGMACC_SITE(id), work))
 
-/* Starts to describe an entry. If it returns 0, nothing waits, and the caller runs it. */
-int pragmacc_start_entry(pragmacc_group *group, double work);
+/* Starts to describe an entry. If it returns 0, nothing waits, and the caller runs it. `launch` is NULL for a
+ * statement. */
+int pragmacc_start_entry(pragmacc_group *group, const pragmacc_launch *launch);
 /* Ends an entry that is only a statement. */
 void pragmacc_postpone(pragmacc_group *group, pragmacc_finisher *statement, void *environment,
                        pragmacc_int size);
@@ -91,7 +102,7 @@ PRAGMACC_INLINE void pragmacc_end_step(pragmacc_group *group) {
 }
 
 PRAGMACC_INLINE void pragmacc_close(pragmacc_group *group) {
-  if (group->queue) pragmacc_close_queue(group);
+  if (group->queue || group->first) pragmacc_close_queue(group);
   pragmacc_need(PRAGMACC_GROUP_ENDS);
 }
 
@@ -102,7 +113,7 @@ PRAGMACC_INLINE void pragmacc_start_temporaries(pragmacc_group *group) {
 }
 
 PRAGMACC_INLINE void pragmacc_end_temporaries(pragmacc_group *group) {
-  if (group->queue) pragmacc_close_queue(group);
+  if (group->queue || group->first) pragmacc_close_queue(group);
   group->queue = 0;
   pragmacc_need(PRAGMACC_TEMPORARIES_END);
 }
@@ -110,7 +121,7 @@ PRAGMACC_INLINE void pragmacc_end_temporaries(pragmacc_group *group) {
 /* In a group's code. The arguments of a stage are its environment. If it gives 0, the original loop must run,
  * and nothing waits; an optional stage leaves that to those which it stands for. */
 #define PRAGMACC_GROUP(name)                                                                                 \
-  static pragmacc_site pcc_site = {name, "group"};                                                           \
+  static pragmacc_site pcc_site = {name, "group", {0}, PRAGMACC_EXACT};                                      \
   pcc_group = &(pragmacc_group) { &pcc_site }
 #define PRAGMACC_OPTIONAL_STAGE(id, ...)                                                                     \
   pragmacc_loop##id(&(struct pragmacc_environment##id){__VA_ARGS__}, pcc_group)
@@ -179,6 +190,7 @@ typedef struct {
   pragmacc_int environment, partials; /* offsets in the pool */
   pragmacc_int block, blocks;         /* outer iterations for each partial result, and how many there are */
   int earlier_errno;                  /* what the group's own code has set since the entry before, or 0 */
+  pragmacc_int ticks;                 /* of all threads, if there is a profile */
 } pragmacc_entry;
 
 typedef struct {
@@ -219,12 +231,6 @@ typedef struct {
   int is_measured, is_absorbed;
 } pragmacc_table;
 
-/* An array as the guards of a waiting loop measured it. `loop` is set only for the loop's first array. */
-typedef struct {
-  const pragmacc_loop *loop;
-  pragmacc_array array;
-} pragmacc_known_array;
-
 enum { PRAGMACC_HULLS = 16 };
 
 /* A few ranges that cover many. */
@@ -232,33 +238,6 @@ typedef struct {
   pragmacc_range ranges[PRAGMACC_HULLS];
   int count;
 } pragmacc_hulls;
-
-struct pragmacc_queue {
-  PRAGMACC_LIST(pragmacc_entry) entries;
-  PRAGMACC_LIST(pragmacc_sweep) sweeps;
-  PRAGMACC_LIST(pragmacc_access) accesses;
-  PRAGMACC_LIST(pragmacc_range) results; /* what finishing the entries reads and writes */
-  PRAGMACC_LIST(pragmacc_table) tables;
-  PRAGMACC_LIST(pragmacc_known_array) known_arrays;
-  PRAGMACC_LIST(char) pool;
-  PRAGMACC_LIST(pragmacc_region) regions;
-  PRAGMACC_LIST(pragmacc_link) links;
-  PRAGMACC_LIST(pragmacc_cluster) clusters;
-  pragmacc_hulls touched, written; /* by the flat accesses */
-  int writes_integers, writes_pointers, writes_temporaries;
-
-  /* The entry being described, whose sweeps, accesses and results come after these counts. */
-  pragmacc_int committed_sweeps, committed_accesses, committed_results;
-  int draft_has_failed, draft_must_wait;
-
-  int axes, bands;
-  int is_linked; /* else every sweep may depend on every other */
-  pragmacc_context context;
-  int status_what;          /* what the entries change of the program's status */
-  pragmacc_status_log *log; /* while they run */
-};
-
-typedef struct pragmacc_queue pragmacc_queue;
 
 /* Sweeps that go through the data together. Everything is by axis, and positions are x + place. */
 typedef struct {
@@ -271,17 +250,75 @@ typedef struct {
   int threads, is_uneven;
 } pragmacc_band;
 
+/* A launch that has been described. The counts are those of the queue just after it. */
+typedef struct {
+  pragmacc_loop *loop;
+  pragmacc_int site_number, entry, sweeps, accesses, first_value, value_count;
+  double work, points;
+} pragmacc_recorded_launch;
+
+/* What a plan depends on besides the sweeps. It is compared as bytes. */
+typedef struct {
+  pragmacc_int launches, threads, time_tile, tile[PRAGMACC_AXES], may_buffer;
+} pragmacc_plan_key;
+
+struct pragmacc_queue {
+  PRAGMACC_LIST(pragmacc_entry) entries;
+  PRAGMACC_LIST(pragmacc_sweep) sweeps;
+  PRAGMACC_LIST(pragmacc_access) accesses;
+  PRAGMACC_LIST(pragmacc_range) results; /* what finishing the entries reads and writes */
+  PRAGMACC_LIST(pragmacc_table) tables;
+  PRAGMACC_LIST(char) pool;
+  PRAGMACC_LIST(pragmacc_region) regions;
+  PRAGMACC_LIST(pragmacc_link) links;
+  PRAGMACC_LIST(pragmacc_cluster) clusters;
+  pragmacc_hulls touched, written; /* by the flat accesses */
+  int writes_integers, writes_pointers, writes_temporaries;
+
+  /* The entry being described, whose sweeps, accesses and results come after these counts. */
+  pragmacc_int committed_sweeps, committed_accesses, committed_results;
+  int draft_has_failed, draft_must_wait;
+
+  /* See replay.c. While it has a plan, the launches so far are the first of those recorded. */
+  PRAGMACC_LIST(pragmacc_recorded_launch) records;
+  PRAGMACC_LIST(pragmacc_int) values;
+  PRAGMACC_LIST(pragmacc_band) plan;
+  struct pragmacc_buffer_plan *buffer_plan; /* one block of memory, or NULL */
+  pragmacc_plan_key key;
+  pragmacc_int replayed, has_plan;
+
+  double guard_seconds; /* of the entries, if there is a profile */
+  int axes, bands;
+  int is_linked; /* else every sweep may depend on every other */
+  pragmacc_context context;
+  int status_what;          /* what the entries change of the program's status */
+  pragmacc_status_log *log; /* while they run */
+};
+
+typedef struct pragmacc_queue pragmacc_queue;
+
 /* queue.c */
 
-/* NULL if there is no memory. */
-pragmacc_queue *pragmacc_open_queue(void);
 int pragmacc_is_worth_tiling(const pragmacc_group *group);
 /* Returns the program's errno, and clears it. */
 int pragmacc_take_errno(void);
 
+/* replay.c */
+
+/* An empty queue in place of `own`, which may be NULL. NULL if there is no memory. */
+pragmacc_queue *pragmacc_open_queue(pragmacc_queue *own, const pragmacc_launch *launch);
+void pragmacc_return_queue(pragmacc_queue *queue);
+/* NULL if the launch must be described. */
+const pragmacc_recorded_launch *pragmacc_find_record(const pragmacc_launch *launch);
+/* Once its entry is in the queue. */
+void pragmacc_record_launch(const pragmacc_launch *launch);
+void pragmacc_stop_replay(pragmacc_group *group);
+
 /* entries.c */
 
-void pragmacc_add_sweep(pragmacc_group *group, double work, const pragmacc_int *trips);
+int pragmacc_queue_is_full(const pragmacc_group *group);
+void pragmacc_describe_sweeps(const pragmacc_launch *launch, int entry);
+void pragmacc_add_sweep(pragmacc_group *group, int entry, int part, double work, const pragmacc_int *trips);
 void pragmacc_add_access(pragmacc_group *group, pragmacc_array *whole, const pragmacc_array *near, int flags,
                          int shift);
 /* Returns 0 as pragmacc_start_entry does. */
@@ -328,18 +365,21 @@ void pragmacc_include_sweep(pragmacc_queue *queue, pragmacc_band *band);
 /* The next band, from `first` on. */
 void pragmacc_choose_band(const pragmacc_group *group, pragmacc_band *band, pragmacc_sweep *first);
 
-/* in_order.c. Returns the threads that worked. */
-int pragmacc_run_in_order(const pragmacc_group *group);
+/* stretches.c */
+void pragmacc_end_stretch(pragmacc_group *group);
 
 /* tiles.c */
 void pragmacc_run_box(const pragmacc_queue *queue, const pragmacc_sweep *sweep, pragmacc_box *box);
 /* Iterations from low to before high on each axis, which are first cut to those that the sweep has. */
 void pragmacc_run_sweep(const pragmacc_queue *queue, const pragmacc_sweep *sweep,
                         const pragmacc_range *ranges, const pragmacc_int *shifts);
-/* Both return the threads that worked. The second, in buffers.c, runs all sweeps with their temporaries in
- * buffers, and returns 0 if that cannot be done. */
+/* Returns the threads that worked. */
 int pragmacc_run_band(const pragmacc_queue *queue, const pragmacc_band *band);
-int pragmacc_run_buffered(const pragmacc_group *group);
+
+/* buffers.c. A plan that runs all sweeps with their temporaries in buffers; NULL if there is none. */
+struct pragmacc_buffer_plan *pragmacc_plan_buffers(const pragmacc_group *group);
+/* Returns the threads that worked, or 0 if there is no memory. */
+int pragmacc_run_buffered(struct pragmacc_buffer_plan *plan);
 
 #define PRAGMACC_EACH_ACCESS(access, queue, sweep)                                                           \
   for ((access) = (queue)->accesses.items + (sweep)->first_access;                                           \

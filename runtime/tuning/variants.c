@@ -60,6 +60,7 @@ static pragmacc_site *add_twin(pragmacc_site *site, int id, int flags, const pra
   twin->site.variant = id;
   twin->site.flags = flags;
   twin->site.profile_row = NULL;
+  twin->site.best_leaf = NULL;
   if (form) memcpy((void *)twin->site.leaves, (const void *)form->leaves, sizeof form->leaves);
   twin->form = form;
   twin->next = site->twins;

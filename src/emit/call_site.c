@@ -144,7 +144,10 @@ const char *site_end(Emitter *emitter) {
   Text text = {.arena = emitter->arena, .indent = 2};
   redirect(emitter, &text);
   if (emitter->construct->unit->options.verify && !emitter->construct->group) emit_comparison(emitter);
-  LINE(emitter, "}}");
+  if (emitter->launch)
+    LINE(emitter, "} PRAGMACC_END(_%d); }", emitter->id);
+  else
+    LINE(emitter, "}}");
   redirect(emitter, NULL);
   return without_users_macros(emitter->construct->unit, text.data);
 }

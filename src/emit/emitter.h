@@ -15,7 +15,7 @@ typedef struct {
   Strings values;
   Table slots; /* by a value's text */
   VEC(RowTable) all;
-  int guarded;
+  int guarded, guard_values;
 } Tables;
 
 /* What a check does if it fails. */
@@ -115,6 +115,9 @@ void emit_kernel_body(Emitter *emitter);
 
 /* The functions that start the loop. Printing them fills the tables. */
 void emit_launch(Emitter *emitter);
+
+/* The call by which the entry goes on. */
+const char *launch_call(const Emitter *emitter, const char *work);
 
 /* tables.c */
 

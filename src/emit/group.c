@@ -14,13 +14,15 @@ static const char *clone_name(Emitter *emitter, const Clone *clone) {
 static void name_stage(Emitter *emitter, StageCall launch) {
   int id = launch.stage->id;
   name_callee(emitter, launch.call,
-              launch.stage->stage.is_only_remote ? "PRAGMACC_OPTIONAL_STAGE" : "PRAGMACC_STAGE");
+              yields_to_queue(launch.stage) ? "PRAGMACC_OPTIONAL_STAGE" : "PRAGMACC_STAGE");
   KID(launch.call, 1) = node_literal(emitter->arena, &type_void, format(emitter->arena, "_%d", id));
   if (launch.original)
     name_callee(emitter, launch.original, format(emitter->arena, "pragmacc_original_%d", id));
-  if (launch.comparison)
-    *launch.comparison = *node_literal(
-        emitter->arena, &type_void, format(emitter->arena, "pragmacc_finish_check(&pragmacc_check_%d)", id));
+  const char *check = emitter->construct->unit->options.verify
+                          ? format(emitter->arena, ", pragmacc_finish_check(&pragmacc_check_%d)", id)
+                          : "";
+  *launch.ending =
+      *node_literal(emitter->arena, &type_void, format(emitter->arena, "PRAGMACC_END(_%d)%s", id, check));
 }
 
 static Node *all_code(Arena *arena, const Group *group) {

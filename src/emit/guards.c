@@ -9,8 +9,7 @@ static bool verifies(const Emitter *emitter) {
 static const char *failure_result(Emitter *emitter, const char *what) {
   if (emitter->body.failure == FAILURE_ORDERS_TASK) return "PRAGMACC_UNDESCRIBED";
   if (emitter->body.failure == FAILURE_ASSUMES_TRIPS) return "1";
-  if (emitter->body.failure == FAILURE_ENDS_ESTIMATE)
-    return format(emitter->arena, "PRAGMACC_LAUNCH(_%d, 1e30)", emitter->id);
+  if (emitter->body.failure == FAILURE_ENDS_ESTIMATE) return launch_call(emitter, "1e30");
   return format(emitter->arena, "PRAGMACC_FALL_BACK(_%d, %s)", emitter->id,
                 verifies(emitter) ? quoted(emitter->arena, what) : "0");
 }
@@ -92,4 +91,5 @@ void emit_guards(Emitter *emitter) {
   }
   FOR_EACH(array, guards->arrays) add_limits(emitter, array, array_index);
   add_pairs(emitter);
+  emitter->tables.guard_values = emitter->tables.values.count + 2;
 }

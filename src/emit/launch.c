@@ -1,7 +1,7 @@
-/* The function that starts a loop: it computes the values that the tables refer to, and hands them to the
- * runtime. If a small loop is to be left to the original code, a second function comes first and tests that.
- */
+/* The two functions that start a loop. The entry estimates the work, and asks which way to run. The other
+ * computes the values that the tables refer to, and hands them to the runtime. */
 #include "emit/emitter.h"
+#include "ir/group.h"
 #include "ir/offload.h"
 
 /* Operations, or innermost iterations, in one iteration of the loop. */
@@ -19,6 +19,19 @@ static const char *cost_of_iteration(Emitter *emitter, const Loop *outer, bool c
   return format(emitter->arena, terms.count == 1 ? "%s" : "(%s)", join(emitter->arena, terms, " + "));
 }
 
+static bool waits(const Emitter *emitter) {
+  return emitter->launch->can_wait && !yields_to_queue(emitter->construct);
+}
+
+const char *launch_call(const Emitter *emitter, const char *work) {
+  bool is_region = yields_to_queue(emitter->construct) && !emitter->construct->stage.is_only_remote;
+  return format(emitter->arena, "PRAGMACC_LAUNCH%s(_%d, %s)",
+                waits(emitter) ? "_STAGE"
+                : is_region    ? "_REGION"
+                               : "",
+                emitter->id, work);
+}
+
 /* A loop with no iterations does not evaluate the bounds of its inner loops. */
 static void emit_work(Emitter *emitter) {
   const Loop *own = emitter->nest->loops.items[0];
@@ -28,8 +41,8 @@ static void emit_work(Emitter *emitter) {
   emitter->body.check_end = 0;
   const char *cost = cost_of_iteration(emitter, own, true);
   redirect(emitter, out);
-  if (emitter->body.computations > computations && emitter->body.failure == FAILURE_ENDS_ESTIMATE)
-    LINE(emitter, "if (%s == 0) return PRAGMACC_LAUNCH(_%d, 0);", trips, emitter->id);
+  if (emitter->body.computations > computations)
+    LINE(emitter, "if (%s == 0) return %s;", trips, launch_call(emitter, "0"));
   text_append(out, text_string(&inner), inner.length);
   LINE(emitter, "double pcc_work = (double)%s * %s;", trips, cost);
 }
@@ -39,13 +52,24 @@ static void emit_arrival(Emitter *emitter) {
   const Stage *stage = &emitter->construct->stage;
   if (file_scope_capture(emitter))
     LINE(emitter, "%s%s", stage->is_queued ? "if (!pcc_group) " : "", file_scope_capture(emitter));
-  if (stage->is_queued && !emitter->launch->can_wait && !stage->is_only_remote)
+  if (stage->is_queued && !emitter->launch->can_wait && !yields_to_queue(emitter->construct))
     LINE(emitter, "pragmacc_pause(pcc_group);");
   if (stage->is_queued) emit_fetches(emitter);
 }
 
-/* Where the compiler may fuse or reorder, the original loop has other bits than the kernel. */
 static void emit_small_exit(Emitter *emitter) {
+  const Launch *launch = emitter->launch;
+  Text zeros = {emitter->arena};
+  FOR_EACH(reduction, emitter->nest->reductions)
+    if (launch->short_sum_work && reduction_depends_on_order(reduction))
+      text_add(&zeros, " && pcc_env->%s == 0", value_field(emitter, reduction->value.target->var));
+  LINE(emitter, "if (%s%s%d)%s) return 0;",
+       emitter->environment.bits_may_vary ? "PRAGMACC_ROUNDS_AS_WRITTEN && " : "",
+       emitter->construct->stage.is_queued ? "PRAGMACC_IS_SMALL(" : "pragmacc_is_small(pcc_work, ",
+       launch->small_work + launch->short_sum_work, text_string(&zeros));
+}
+
+static void emit_entry(Emitter *emitter) {
   LINE(emitter, "PRAGMACC_ENTRY(_%d) {", emitter->id);
   emit_arrival(emitter);
   /* The estimate evaluates the loop's invariants too. */
@@ -53,12 +77,9 @@ static void emit_small_exit(Emitter *emitter) {
     emit_parking(emitter);
   start_body(emitter, FAILURE_ENDS_ESTIMATE);
   emit_work(emitter);
-  LINE(emitter, "if (%s%s%d)) return 0;",
-       emitter->environment.bits_may_vary ? "PRAGMACC_ROUNDS_AS_WRITTEN && " : "",
-       emitter->construct->stage.is_queued ? "PRAGMACC_IS_SMALL(" : "pragmacc_is_small(pcc_work, ",
-       emitter->launch->small_work);
+  if (emitter->launch->small_work + emitter->launch->short_sum_work > 0) emit_small_exit(emitter);
   end_body(emitter);
-  LINE(emitter, "return PRAGMACC_LAUNCH(_%d, pcc_work);", emitter->id);
+  LINE(emitter, "return %s;", launch_call(emitter, "pcc_work"));
   LINE(emitter, "}");
 }
 
@@ -167,17 +188,13 @@ static const char *launch_members(Emitter *emitter, const char *trips, bool is_p
 
 static bool walks_rows(Arrays arrays) { return ANY(array, arrays, array->level > 0); }
 
-static bool waits(const Emitter *emitter) {
-  return emitter->launch->can_wait && !emitter->construct->stage.is_only_remote;
-}
-
 /* What the runtime does with each launch, in order. */
 static void add_phases(Emitter *emitter) {
   const Launch *launch = emitter->launch;
   const Nest *nest = launch->nest;
-  const char *const phases[] = {nest->guards.arrays.count == 0                      ? NULL
-                                : waits(emitter) && walks_rows(nest->guards.arrays) ? "guard_rows"
-                                                                                    : "guard",
+  const char *const phases[] = {nest->guards.arrays.count == 0    ? NULL
+                                : walks_rows(nest->guards.arrays) ? "guard_rows"
+                                                                  : "guard",
                                 window_count(launch) > 0 ? "add_privates" : NULL,
                                 is_varied(emitter->construct) ? "vary" : NULL,
                                 nest->unit->options.verify ? "verify" : NULL,
@@ -213,9 +230,7 @@ static void emit_footprints(Emitter *emitter, const char *members) {
 }
 
 void emit_launch(Emitter *emitter) {
-  bool may_be_small = emitter->launch->small_work > 0;
-  LINE(emitter, may_be_small ? "PRAGMACC_PREPARE(_%d) {" : "PRAGMACC_LARGE_ENTRY(_%d) {", emitter->id);
-  if (!may_be_small) emit_arrival(emitter);
+  LINE(emitter, "PRAGMACC_PREPARE(_%d) {", emitter->id);
   bool is_parked = emit_parking(emitter);
   /* Before any variable is read, or the compiler could move its arithmetic out of the trial. */
   if (is_on_trial(emitter)) LINE(emitter, "pragmacc_start_trial();");
@@ -228,12 +243,11 @@ void emit_launch(Emitter *emitter) {
   if (emitter->construct->stage.is_queued && walks_rows(emitter->nest->arrays))
     LINE(emitter, "pragmacc_wait_for_tables(pcc_group);");
   emit_guards(emitter);
-  if (!may_be_small) emit_work(emitter);
   add_private_rows(emitter);
   const char *members = launch_members(emitter, trips, is_parked);
   if (waits(emitter) || launch_is_offloaded(emitter->launch)) emit_footprints(emitter, members);
   emit_start(emitter, value_list(emitter), members);
   end_body(emitter);
   LINE(emitter, "}");
-  if (may_be_small) emit_small_exit(emitter);
+  emit_entry(emitter);
 }

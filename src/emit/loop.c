@@ -24,6 +24,17 @@ static const char *leaf_name(const Launch *launch) {
   return names[launch->widest_leaf];
 }
 
+/* What the runtime may choose by timing, and how it cuts the loop. A rewritten file asks its own compiler
+ * whether the original loop rounds as the kernel does. */
+static const char *choice_flags(const Emitter *emitter) {
+  const Launch *launch = emitter->launch;
+  const char *exact = launch->environment.bits_may_vary ? "PRAGMACC_EXACT_UNLESS_FUSED" : "PRAGMACC_EXACT";
+  return FLAGS(emitter->arena, launch->small_work > 0 ? exact : NULL, FLAG_IF(launch->is_guessed, GUESSED),
+               FLAG_IF(launch->is_untimed, UNTIMED), FLAG_IF(launch_is_offloaded(launch), OFFLOADS),
+               FLAG_IF(schedule_has_lanes(launch->schedule), COARSE),
+               FLAG_IF(launch->search == OP_OR, SEEKS_TRUE), FLAG_IF(launch->search == OP_AND, SEEKS_FALSE));
+}
+
 static const char *site_initialiser(Emitter *emitter) {
   Arena *arena = emitter->arena;
   const Construct *construct = emitter->construct;
@@ -38,7 +49,8 @@ static const char *site_initialiser(Emitter *emitter) {
            FLAGS(arena, FLAG_IF(stage->is_only_remote || stage->fuses.count || stage->is_optional, OPTIONAL),
                  FLAG_IF(stage->is_only_remote, ONLY_REMOTE), FLAG_IF(launch->is_ordered, ORDERED),
                  FLAG_IF(launch->is_ordered && construct->directive->target == TARGET_CUDA, SUMS_ON_GPU),
-                 FLAG_IF(launch->is_uneven, UNEVEN), FLAG_IF(launch->is_serial, SERIAL))));
+                 FLAG_IF(launch->is_uneven, UNEVEN), FLAG_IF(launch->is_serial, SERIAL),
+                 choice_flags(emitter))));
   if (nest_has_partials(launch->nest))
     PUSH(arena, members,
          format(arena, "pragmacc_combine_%d, sizeof(struct pragmacc_partial_%d)", emitter->id, emitter->id));
@@ -52,6 +64,7 @@ static void emit_record(Emitter *emitter) {
   Strings members = {0};
   PUSH(arena, members, site_initialiser(emitter));
   PUSH(arena, members, format(arena, "%d", emitter->tables.guarded));
+  PUSH(arena, members, format(arena, "%d", emitter->tables.guard_values));
   PUSH(arena, members, nest_has_partials(emitter->nest) ? format(arena, "pragmacc_finish_%d", id) : "0");
   PUSH(arena, members, is_offloaded ? format(arena, "&pragmacc_remote_%d", id) : "0");
   if (is_offloaded) LINE(emitter, "static const pragmacc_remote pragmacc_remote_%d;", id);

@@ -91,7 +91,9 @@ static void explain_temporaries(const Construct *construct, Explanation *out) {
                                                       : "nests";
     explain_item(out, "merges", "%s into one loop%s%s", what,
                  place(out->arena, fused->stage.fuses.items[0]->site->at),
-                 fused->stage.is_only_remote ? ", except on the host" : "");
+                 fused->stage.is_only_remote ? ", except on the host"
+                 : stands_for_region(fused)  ? ", unless tiles pay"
+                                             : "");
     FOR_EACH(finding, fused->findings) explain_item(out, finding.label, "%s", finding.text);
   }
   FOR_EACH(section, construct->directive->temporaries)

@@ -7,8 +7,8 @@
 typedef struct {
   Node *call; /* its callee gets a name when the stage is printed */
   Construct *stage;
-  Node *comparison; /* under --verify, what follows the stage's fallback; else NULL */
-  Node *branch;     /* the `if` that holds the call and its fallback */
+  Node *ending;   /* follows the stage's fallback */
+  Node *branch;   /* the `if` that holds the call and its fallback */
   Node *original; /* the call of the stage's original loop, if that is a function; named when it is printed */
 } StageCall;
 
@@ -54,3 +54,8 @@ static inline bool stands_for_region(const Construct *fused) {
 /* How the group's code passes a stage's variable. Both may hold. */
 bool capture_passes_value(const Capture *capture);
 bool capture_passes_address(const Capture *capture);
+
+/* Whether the stages that it stands for are queued in its place. It then leaves the queue alone. */
+static inline bool yields_to_queue(const Construct *stage) {
+  return stage->stage.is_only_remote || (stage->stage.fuses.count > 0 && stands_for_region(stage));
+}

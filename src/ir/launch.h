@@ -51,6 +51,10 @@ typedef struct Launch {
   Arrays sections; /* reduced; their windows follow those of the private groups */
   bool is_ordered; /* blocks and their combining tree are fixed by the iteration space */
   bool is_uneven, is_serial;
+  bool is_guessed; /* its work may be far more than the estimate */
+  bool is_untimed; /* the user has said how it runs */
+  Operator
+      search; /* OP_OR or OP_AND if all it does is one such reduction, which may stop early; else OP_NONE */
 
   Schedule schedule;
   Loops band;        /* of the schedule */
@@ -58,7 +62,8 @@ typedef struct Launch {
   Table lane_arrays; /* by a reduction's partial result: the LANES that a vector loop works on */
   VectorOptions vectors;
   LeafLevel widest_leaf;
-  int small_work; /* below this the original loop runs; 0 if it never does by choice */
+  int small_work;     /* below this the original loop runs; 0 if it never does by choice */
+  int short_sum_work; /* and below this if its floating sums start from zero, or 0 */
 
   /* For a stage of a group, or a launch that may be offloaded. */
   Parts parts;

@@ -81,18 +81,51 @@ int vector_bits(const Launch *launch, int vector_size) {
                                                                            : WIDEST_VECTOR;
 }
 
-/* A floating sum must give the same bits however small it is, and so must a loop whose products the compiler
- * may fuse. A rewritten file asks its own compiler about that. */
-int small_work(const Launch *launch) {
-  const Nest *nest = launch->nest;
-  bool bits_differ = launch->is_ordered || nest->has_nested_reduction ||
-                     (launch->environment.bits_may_vary && !nest->unit->environment.may_be_rebuilt);
-  if (bits_differ || nest->directive->threads || nest->unit->options.verify) return 0;
-  return SMALL_WORK + WORK_PER_GUARDED_ARRAY * nest->guards.arrays.count;
+bool has_guessed_work(const Nest *nest) {
+  return nest->opaque_calls.count > 0 || ANY(loop, nest->loops, !loop->bound || loop->bound->from_data);
 }
 
-/* A loop with no pragma is at a boundary, and not worth a third copy. */
+/* Where the compiler may fuse products, the original loop has other bits than the kernel. A rewritten file
+ * asks its own compiler about that. */
+static bool may_run_original(const Launch *launch) {
+  const Nest *nest = launch->nest;
+  return !nest->has_nested_reduction && !nest->directive->threads && !nest->unit->options.verify &&
+         (!launch->environment.bits_may_vary || nest->unit->environment.may_be_rebuilt);
+}
+
+/* A floating sum must give the same bits however small it is. */
+int small_work(const Launch *launch) {
+  if (launch->is_ordered || !may_run_original(launch)) return 0;
+  return launch->is_guessed ? 1 : SMALL_WORK + WORK_PER_GUARDED_ARRAY * launch->nest->guards.arrays.count;
+}
+
+static bool is_sum_into_variable(const Nest *nest, const Reduction *reduction) {
+  const Capture *capture = find_capture(nest->captures, reduction->value.target->var);
+  return reduction->kind == REDUCE_ARITHMETIC && reduction->op == OP_ADD && !reduction->is_array && capture &&
+         !capture->by_address;
+}
+
+/* Fewer terms than there are lanes are added in order, and their sum to the variable. If that is zero, the
+ * original loop does the very same. */
+int short_sum_work(const Launch *launch) {
+  const Nest *nest = launch->nest;
+  bool are_plain = ALL(reduction, nest->reductions,
+                       !reduction_depends_on_order(reduction) || is_sum_into_variable(nest, reduction));
+  if (!launch->is_ordered || !are_plain || nest->loops.count > 1 || launch->is_guessed ||
+      !may_run_original(launch))
+    return 0;
+  return LANES * nest->loops.items[0]->operations;
+}
+
+/* The widest vectors pay where arithmetic is the limit. A streaming loop only splits more cache lines with
+ * them, and has longer remainders. A loop with no pragma is at a boundary, and not worth a third copy. */
 LeafLevel widest_leaf(const Launch *launch) {
   if (launch->is_serial || !launch->vectors.has_vector_loop) return LEAF_BASELINE;
-  return launch->vectors.suits_widest_vectors && launch->construct->name ? LEAF_AVX512 : LEAF_AVX2;
+  int accesses = 0, operations = 0;
+  FOR_EACH(array, launch->nest->arrays) accesses += is_data(array) ? array->accesses.count : 0;
+  FOR_EACH(loop, launch->nest->loops) operations += loop->operations;
+  bool is_dense =
+      schedule_find(launch->schedule, TRANSFORM_REGISTERS, NULL) || operations >= DENSE_ARITHMETIC * accesses;
+  return launch->vectors.suits_widest_vectors && is_dense && launch->construct->name ? LEAF_AVX512
+                                                                                     : LEAF_AVX2;
 }

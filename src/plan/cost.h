@@ -13,6 +13,7 @@ enum {
   NARROWEST_VECTOR = 128,
   USUAL_VECTOR = 256,
   WIDEST_VECTOR = 512,
+  DENSE_ARITHMETIC = 8, /* operations for each access */
   /* Threads. An outer loop this long gives each enough rows, and an inner one this short is not worth
      cutting. */
   ENOUGH_ROWS = 512,
@@ -39,6 +40,9 @@ enum {
   RECOMPUTING_GROWTH = 3,
   RECOMPUTED_OPERATIONS = 100,
 
+  /* A smaller original loop is copied into each group, where the compiler knows more of its arguments. */
+  OUTLINED_NODES = 300,
+
   /* GPUs. A thread takes several points that have less work than this. */
   LIGHT_POINT = 200,
   POINTS_A_THREAD = 4,
@@ -59,8 +63,11 @@ int count_unit_strides(const Nest *nest, const Loop *loop);
 bool waits_on_itself(const Nest *nest);
 /* The elements that fill the registers of one row of a product. */
 int product_lanes(const Nest *nest);
+/* Whether an iteration holds a loop or a call whose length the estimate cannot know. */
+bool has_guessed_work(const Nest *nest);
 /* The work below which the original loop runs, or 0 if it never does by choice. */
 int small_work(const Launch *launch);
+int short_sum_work(const Launch *launch);
 LeafLevel widest_leaf(const Launch *launch);
 /* gcc takes a variant's vector size as a width in bits, which the narrowest elements fill. */
 int vector_bits(const Launch *launch, int vector_size);

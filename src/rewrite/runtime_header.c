@@ -13,7 +13,8 @@
 #define REQUEST_MACRO "PRAGMACC_RUNTIME_"
 
 struct RuntimeItem {
-  Strings names; /* none if it is always needed */
+  Strings names;           /* none if it is always needed */
+  Strings opaque, implied; /* names in its text that it does not need, and others that it does */
   const char *text;
 };
 
@@ -26,7 +27,9 @@ static void add_item(Runtime *runtime, const char *names, const char *end) {
   Strings words = words_split_at(arena, arena_strndup(arena, names, (size_t)(text - 2 - names)), ' ');
   PUSH(arena, runtime->items, item);
   FOR_EACH(name, words) {
-    if (!name[0]) continue;
+    if (name[0] == '-') PUSH(arena, item->opaque, name + 1);
+    if (name[0] == '+') PUSH(arena, item->implied, name + 1);
+    if (strchr("+-", name[0])) continue;
     Items *items = table_find_name(&runtime->by_name, name);
     if (!items) table_put_name(arena, &runtime->by_name, name, items = NEW(arena, Items, 0));
     PUSH(arena, *items, item);
@@ -47,13 +50,19 @@ bool runtime_read(Arena *arena, Runtime *runtime) {
   return true;
 }
 
-static Strings names_in(Arena *arena, const char *code) {
+/* `mark` is a token: a name that stands before it is left out. */
+static Strings names_not_before(Arena *arena, const char *code, const char *mark) {
   Strings names = {0};
   Lexer lexer = {arena, source_new(arena, "", code, (int)strlen(code)), 0};
-  for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;)
-    if (token.kind == TOKEN_NAME) PUSH(arena, names, token.text);
+  for (Token token = lexer_next(&lexer), next; token.kind != TOKEN_END; token = next) {
+    next = lexer_next(&lexer);
+    if (token.kind == TOKEN_NAME && !(mark && next.text && same(next.text, mark)))
+      PUSH(arena, names, token.text);
+  }
   return names;
 }
+
+static Strings names_in(Arena *arena, const char *code) { return names_not_before(arena, code, NULL); }
 
 static int by_text(const void *a, const void *b) {
   return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -106,7 +115,9 @@ static void need_name(const Runtime *runtime, Table *needed, const char *name) {
 static void need_item(const Runtime *runtime, Table *needed, const RuntimeItem *item) {
   if (table_find_pointer(needed, item)) return;
   table_put_pointer(runtime->arena, needed, item, item);
-  FOR_EACH_OF(name, names_in(runtime->arena, item->text)) need_name(runtime, needed, name);
+  FOR_EACH(name, item->implied) need_name(runtime, needed, name);
+  FOR_EACH_OF(name, names_in(runtime->arena, item->text))
+    if (!strings_contain(item->opaque, name)) need_name(runtime, needed, name);
 }
 
 static Text header_text(const Runtime *runtime, RuntimeRequest request) {
@@ -128,7 +139,8 @@ static void keep_earlier_requests(const Runtime *runtime, RuntimeRequest *reques
   flock(open(path_folder(arena, change->path), O_RDONLY | O_CLOEXEC), LOCK_EX);
   change->before = (Text){.arena = arena};
   change->existed = read_file(change->path, &change->before);
-  Strings names = names_in(arena, text_string(&change->before));
+  /* The header may point to a struct that it does not define. */
+  Strings names = names_not_before(arena, text_string(&change->before), "*");
   if (!strings_contain(names, runtime->version)) return;
   FOR_EACH(name, names)
     PUSH(arena, *(starts_with(name, REQUEST_MACRO) ? &request->macros : &request->names), name);

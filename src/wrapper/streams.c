@@ -26,7 +26,7 @@ static bool report_lost(const char *path) {
 
 /* A copy takes the stream's place. */
 static bool hold_descriptor(HeldStreams *held, const char *path, int stream, Text *contents) {
-  if (!read_descriptor(stream, contents)) return true;
+  if (stream < 0 || !read_descriptor(stream, contents)) return true;
   int copy = memory_file(text_string(contents), contents->length);
   if (copy < 0 || dup2(copy, stream) < 0) return report_lost(path);
   close(copy);

@@ -103,6 +103,14 @@ def small_loops(timer: Timer) -> Iterator[Cost]:
         yield Cost(f"{pattern} of 100, a million times", best["fast"], "cc", best["plain"])
 
 
+def launches(timer: Timer) -> Iterator[Cost]:
+    """The seconds are microseconds a launch."""
+    source = PROGRAMS / "launches.c"
+    for threads, team in (("1", "one thread"), ("2", "two threads")):
+        best = timer.programs({"plain": [*PLAIN, source], "fast": [*FAST, source]}, threads)
+        yield Cost(f"a million launches, {team}", best["fast"], "cc", best["plain"])
+
+
 def guards(timer: Timer) -> Iterator[Cost]:
     source = PROGRAMS / "guards.c"
     builds: dict[str, Command] = {"trusted": [*FAST, "-DTRUSTED", source], "guarded": [*FAST, source]}
@@ -131,7 +139,8 @@ def deferred_arrays(timer: Timer) -> Iterator[Cost]:
 
 def print_overheads(timer: Timer) -> None:
     print(f"{'overhead':36}{'s':>8}  {'against':16}{'s':>8}{'ratio':>8}")
-    for measure in (unannotated_compile, own_time, suggesting, small_loops, guards, tasks, deferred_arrays):
+    in_the_build = (unannotated_compile, own_time, suggesting)
+    for measure in (*in_the_build, small_loops, launches, guards, tasks, deferred_arrays):
         for cost in measure(timer):
             against = f"{cost.baseline:16}{cost.baseline_seconds:8.3f}"
             print(

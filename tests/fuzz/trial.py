@@ -31,7 +31,8 @@ class Trial:
             "OMP_WAIT_POLICY": "passive",
             "PRAGMACC_PROFILE": "profile.csv",
         }
-        env |= machine.variables | ({"PRAGMACC_FORCE": "1"} if force else {})
+        way = {"PRAGMACC_FORCE": "1"} if force else {"PRAGMACC_CHOICE_SEED": str(self.dice.randint(1, 999))}
+        env |= machine.variables | way
         got = self.bench.call([*machine.launcher, "./fast", *self.selector, *scenario.arguments], **env)
         if machine.excuses(got):
             return None

@@ -80,7 +80,9 @@ def test_complex_products_are_not_fused(tmp_path: Path, compiler: str, name: str
     assert fused_instructions(functions) == set()
 
 
-def test_a_simple_loop_has_a_leaf_for_the_widest_registers(tmp_path: Path, compiler: str) -> None:
-    functions = disassemble(tmp_path, compiler, *KERNELS["triad"])
+def test_only_dense_arithmetic_has_a_leaf_for_the_widest_registers(tmp_path: Path, compiler: str) -> None:
+    assert not any(leaf.endswith("_avx512") for leaf in disassemble(tmp_path, compiler, *KERNELS["triad"]))
+    polynomial = "{ double x = b[i]; a[i] = " + "(" * 12 + "x" + " * x + s)" * 12 + "; }"
+    functions = disassemble(tmp_path, compiler, "double", "map", polynomial)
     (widest,) = (code for leaf, code in functions.items() if leaf.endswith("_avx512"))
     assert "%zmm" in widest

@@ -52,7 +52,11 @@ FORCE = {"PRAGMACC_FORCE": "1"}
 
 # For each target, launchers and variables. The last run's profile is judged.
 RUNS: dict[str, list[tuple[list[str], dict[str, str]]]] = {
-    "cpu": [([], {"OMP_NUM_THREADS": "2"}), *(([], {"OMP_NUM_THREADS": count, **FORCE}) for count in "1273")],
+    "cpu": [
+        ([], {"OMP_NUM_THREADS": "2"}),
+        ([], {"OMP_NUM_THREADS": "3", "PRAGMACC_CHOICE_SEED": "5"}),
+        *(([], {"OMP_NUM_THREADS": count, **FORCE}) for count in "1273"),
+    ],
     "cuda": [([], {"CUDA_STANDIN_SEED": seed, **FORCE}) for seed in "01"],
     "mpi": [(mpirun(ranks), {"OMP_NUM_THREADS": str(4 - ranks), **FORCE}) for ranks in (1, 2, 3)],
 }

@@ -18,7 +18,7 @@ def make(folder: Path, *words: str) -> None:
 def outcome(folder: Path, *variables: str, defines: str = "") -> tuple[str, int]:
     """What the program prints, and how many of its loops and groups always ran in parallel."""
     make(folder, "clean", "seepage", f"CPPFLAGS={' '.join([defines, *SAME_BITS])}", *variables)
-    output = run(["./seepage", "10"], folder, THREADS).stdout
+    output = run(["./seepage", "10"], folder, THREADS | {"PRAGMACC_FORCE": "1"}).stdout
     return output, sum(row.threads > 1 and not row.fallbacks for row in take_profile(folder / "profile.csv"))
 
 

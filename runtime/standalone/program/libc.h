@@ -170,6 +170,7 @@ extern unsigned long pthread_self(void) __asm__("pthread_self");
 #ifdef _OPENMP
 extern int omp_get_max_threads(void) __asm__("omp_get_max_threads");
 extern int omp_get_num_threads(void) __asm__("omp_get_num_threads");
+extern int omp_get_num_procs(void) __asm__("omp_get_num_procs");
 extern int omp_get_thread_num(void) __asm__("omp_get_thread_num");
 extern int omp_in_parallel(void) __asm__("omp_in_parallel");
 extern int omp_get_thread_limit(void) __asm__("omp_get_thread_limit");
@@ -181,6 +182,7 @@ extern void omp_get_place_proc_ids(int, int *) __asm__("omp_get_place_proc_ids")
 #else
 #define omp_get_max_threads() 1
 #define omp_get_num_threads() 1
+#define omp_get_num_procs() 1
 #define omp_get_thread_num() 0
 #define omp_in_parallel() 0
 #define omp_get_thread_limit() 1

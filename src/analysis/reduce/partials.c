@@ -1,4 +1,5 @@
 /* Makes the statements accumulate into variables of which each chunk of the iterations has its own. */
+#include "analysis/effects/effects.h"
 #include "analysis/reduce/reduce.h"
 
 #include <ctype.h>
@@ -87,13 +88,19 @@ static Node *converted_operand(Arena *arena, const Reduction *reduction, Node *v
                                     : value;
 }
 
-/* `part | 1` costs nothing, but analysis cannot tell that it is true, so no guard relies on the operand's
- * being evaluated. */
+/* A costly operand is skipped once the chunk has its result. Any other is always evaluated, so that the loop
+ * vectorises: `part | 1` costs nothing, but analysis cannot tell that it is true, so no guard relies on it.
+ */
 static void make_skippable(Nest *nest, const Reduction *reduction, Node *operand) {
   Arena *arena = nest->unit->arena;
+  Node *part = node_var(arena, reduction->value.var);
   speculate(nest, operand);
-  Node *perhaps = node_binary(arena, OP_BIT_OR, &type_int, node_var(arena, reduction->value.var),
-                              node_integer(arena, &type_int, 1));
+  bool is_costly = !reduction->is_array && (node_contains_kind(operand, NODE_LOOP) ||
+                                            (summarise_calls(arena, operand, false) & CALLS_ROUND));
+  Node *perhaps = !is_costly
+                      ? node_binary(arena, OP_BIT_OR, &type_int, part, node_integer(arena, &type_int, 1))
+                  : reduction->op == OP_OR ? node_not(arena, part)
+                                           : part;
   *operand = *node_join(arena, OP_AND, perhaps, node_detach(arena, operand));
 }
 

@@ -54,11 +54,10 @@ static Node *host_launch(HostCode *host, Construct *stage, Node *otherwise) {
     PUSH(arena, call->kids, must_wait ? await_object(host, use, false) : untyped_address(arena, use));
   }
   if (call->kids.count == 2) PUSH(arena, call->kids, int_constant(arena, 0));
-  Node *comparison = stage->unit->options.verify ? node_intrinsic(arena, INTRINSIC_GENERATED, 0) : NULL;
-  Node *launch =
-      if_then(arena, node_not(arena, call), comparison ? BLOCK(arena, otherwise, comparison) : otherwise);
+  Node *ending = node_intrinsic(arena, INTRINSIC_GENERATED, 0);
+  Node *launch = if_then(arena, node_not(arena, call), BLOCK(arena, otherwise, ending));
   launch->at = stage->directive->at;
-  PUSH(arena, host->group->launches, (StageCall){call, stage, comparison, launch});
+  PUSH(arena, host->group->launches, (StageCall){call, stage, ending, launch});
   return launch;
 }
 

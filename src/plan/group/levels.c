@@ -1,6 +1,6 @@
-/* A vertical region whose levels depend on each other launches its nests level by level. For a GPU or for
- * ranks it is first tried as one loop over the columns, with the levels inside. If analysis finds those
- * columns independent, every dependence lies within one of them, where the order is kept. */
+/* A vertical region whose levels depend on each other is first tried as one loop over the columns, with the
+ * levels inside. If analysis finds those columns independent, every dependence lies within one of them, where
+ * the order is kept. Its nests are launched level by level only for tiles, or if that loop declines. */
 #include "ir/offload.h"
 #include "plan/group/grouping.h"
 
@@ -85,7 +85,7 @@ static void try_columns(Grouper *grouper, Construct *group, const Construct *reg
   columns->site = region->site;
   columns->loop = column_loop(grouper->arena, region);
   columns->stage.temporaries = temporaries;
-  columns->stage.is_only_remote = true;
+  columns->stage.is_only_remote = unit_has_remote_target(grouper->unit);
   analyse_as_parallel(columns);
   if (!verdict_is_fast(columns->verdict) || columns->nest->has_conditional_dependence ||
       nest_has_partials(columns->nest) || columns->nest->private_groups.count > 0 ||
@@ -93,7 +93,9 @@ static void try_columns(Grouper *grouper, Construct *group, const Construct *reg
       columns->nest->loops.items[depth - 1]->carries_scalar)
     return;
   plan_launches(columns);
-  if (columns->launch->offload->on_gpu || columns->launch->offload->on_ranks)
+  const Launch *launch = columns->launch;
+  if (launch->offload ? launch->offload->on_gpu || launch->offload->on_ranks
+                      : !launch->environment.orders_errno && launch->vectors.has_vector_loop)
     PUSH(grouper->arena, group->group->fused, columns);
 }
 
@@ -102,7 +104,7 @@ static bool has_stand_in(const Group *group, const Construct *region) {
 }
 
 void find_columns(Grouper *grouper, Construct *group, Strings temporaries) {
-  if (!unit_has_remote_target(grouper->unit) || grouper->unit->options.verify) return;
+  if (grouper->unit->options.verify) return;
   FOR_EACH(region, grouper->constructs)
     if (region->directive->kind == DIRECTIVE_VERTICAL_REGION && region->delegates.count > 0 &&
         region->site->kind == NODE_LOOP && CONTAINS(group->group->stages, region->delegates.items[0]) &&

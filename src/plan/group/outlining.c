@@ -1,5 +1,6 @@
 /* Code that moves into a function of its own, and the variables that must go with it. */
 #include "ir/liveness.h"
+#include "plan/cost.h"
 #include "plan/group/grouping.h"
 
 static bool is_named_by_pragma(const Unit *unit, const Var *var) {
@@ -45,7 +46,7 @@ static Node **original_in(Node *node, const Node *site) {
   return NULL;
 }
 
-static bool can_outline(StageCall launch) {
+static bool has_plain_original(StageCall launch) {
   Node *site = launch.stage->site;
   return launch.stage->stage.fuses.count == 0 && site->kind == NODE_LOOP &&
          !node_contains_kind(site, NODE_RETURN) && !node_contains_kind(site, NODE_GOTO) &&
@@ -55,7 +56,7 @@ static bool can_outline(StageCall launch) {
 static int count_calls(Constructs groups, const Construct *stage) {
   int count = 0;
   FOR_EACH(construct, groups)
-    FOR_EACH(launch, construct->group->launches) count += launch.stage == stage && can_outline(launch);
+    FOR_EACH(launch, construct->group->launches) count += launch.stage == stage && has_plain_original(launch);
   return count;
 }
 
@@ -71,11 +72,35 @@ static Node *call_original(Arena *arena, const Stage *stage) {
   return call;
 }
 
+/* The queue has the addresses of the scalars that a stage sets. Its original loop works on copies, which the
+ * compiler can keep in registers. */
+static Node *with_own_scalars(Arena *arena, const Construct *stage) {
+  Node *block = NODE(arena, NODE_BLOCK, NULL);
+  Nodes results = {0};
+  Table renamed = {0};
+  FOR_EACH(capture, stage->nest->captures) {
+    Var *var = capture->var;
+    if (!capture->is_written || var_is_in_memory(var) || var->storage != STORAGE_AUTOMATIC) continue;
+    Var *copy = declare_new(arena, block, var->name, var->type, node_var(arena, var));
+    table_put_pointer(arena, &renamed, var, copy);
+    PUSH(arena, results, assign_to(arena, var, node_var(arena, copy)));
+  }
+  if (results.count == 0) return stage->site;
+  PUSH(arena, block->kids, node_clone(arena, stage->site, &renamed));
+  PUSH_ALL(arena, block->kids, results);
+  return block;
+}
+
 void outline_originals(Arena *arena, Constructs groups) {
   FOR_EACH(construct, groups)
     FOR_EACH(launch, construct->group->launches) {
       Construct *stage = launch.stage;
-      if (!can_outline(launch) || (!stage->stage.has_original && count_calls(groups, stage) < 2)) continue;
+      if (!has_plain_original(launch)) continue;
+      if (node_count(stage->site) <= OUTLINED_NODES ||
+          (!stage->stage.has_original && count_calls(groups, stage) < 2)) {
+        *original_in(launch.branch, stage->site) = with_own_scalars(arena, stage);
+        continue;
+      }
       if (!stage->stage.has_original)
         stage->stage.original_variables =
             outside_variables(stage->unit, stage->site, stage->site, stage->site);

@@ -97,7 +97,9 @@ static Poly *offset_from(Algebra *algebra, Poly *index, const Loop *loop) {
 static bool find_shift(Algebra *algebra, const Producer *producer, const Access *read, Shift *shift) {
   Loops readers = loops_around(algebra->arena, read);
   int found = 0;
-  if (readers.count != producer->loops.count || readers.items[0] == producer->loops.items[0]) return false;
+  if (readers.count < 1 || readers.count != producer->loops.count ||
+      readers.items[0] == producer->loops.items[0])
+    return false;
   FOR_EACH(index, producer->write->index) {
     Poly *theirs = read->index.items[index_index];
     bool matches = index == theirs;

@@ -89,8 +89,9 @@ void jam_rows(Lowering *lowering, CountedLoop counted) {
   add_lower_row(arena, counted.loop, KID(first_loop(arena, pair), LOOP_BODY));
   Node *block = BLOCK(arena, counted.setup), *step = KID(node, LOOP_STEP);
   Var *left = declare_new(arena, block, "left", &type_index, counted.count);
-  PUSH(arena, block->kids,
-       count_down(arena, left, JAMMED_ROWS, node_binary(arena, OP_COMMA, &type_void, step, step), pair));
+  Node *pairs =
+      count_down(arena, left, JAMMED_ROWS, node_binary(arena, OP_COMMA, &type_void, step, step), pair);
+  PUSH(arena, block->kids, if_then(arena, node_intrinsic(arena, INTRINSIC_JAM_PAYS, 0), pairs));
   PUSH(arena, block->kids, count_down(arena, left, 1, step, KID(node, LOOP_BODY)));
   *node = *block;
 }

@@ -9,15 +9,31 @@
 #include "plan/offload/offload.h"
 #include "plan/plan.h"
 
+/* The result must be all that the loop leaves behind, and the first member of its partial results. */
+static Operator search_of(const Nest *nest) {
+  const Reduction *only = nest->reductions.count == 1 ? nest->reductions.items[0] : NULL;
+  if (!only || only->kind != REDUCE_LOGICAL || only->is_array || !only->is_set ||
+      nest->opaque_calls.count > 0 || nest->unknown_access ||
+      ANY(array, nest->arrays, array->kind == ARRAY_MEMORY && array->is_written && !array->reduction) ||
+      ANY(capture, nest->captures, capture->is_set))
+    return OP_NONE;
+  bool leaves_status = nest->unit->environment.reads_flags ||
+                       ANY(node, nodes_under(nest->unit->arena, nest->loop),
+                           node->kind == NODE_CALL && !node->is_speculative && sets_errno(nest->unit, node));
+  return leaves_status ? OP_NONE : only->op;
+}
+
 static Launch *launch_new(const Construct *construct) {
   Arena *arena = construct->unit->arena;
   Nest *nest = nest_copy(construct->nest, &(Table){0});
   Launch *launch =
       NEW(arena, Launch, construct, nest, .is_serial = construct->directive->target == TARGET_SERIAL,
-          .is_uneven = nest->opaque_calls.count > 0);
+          .is_guessed = has_guessed_work(nest), .search = search_of(nest),
+          .is_untimed =
+              nest->directive->threads || nest->unit->options.verify || construct->stage.is_only_remote);
   nest->temporaries = construct->stage.temporaries;
   FOR_EACH(reduction, nest->reductions) launch->is_ordered |= reduction_depends_on_order(reduction);
-  FOR_EACH(loop, nest->loops) launch->is_uneven |= !loop->bound || loop->bound->depth > 0;
+  launch->is_uneven = launch->is_guessed || ANY(loop, nest->loops, loop->bound->depth > 0);
   FOR_EACH(array, nest->arrays)
     if (array->reduction && array->reduction->is_array && !array->scans) PUSH(arena, launch->sections, array);
   return launch;
@@ -44,6 +60,7 @@ static const char *why_alone(const Launch *launch) {
   if (launch->is_serial) return "its target is serial";
   if (launch->environment.speculates) return "it may have to run again, to leave errno and flags right";
   if (nest->seeks_wavefront) return "it is a wavefront";
+  if (launch->search) return "it is a search, which may stop early";
   if (schedule_find(launch->schedule, TRANSFORM_PACK, NULL))
     return "it is a product, which has tiles of its own";
   if (window_count(launch) > 0) return "each thread needs its own copy of an array";
@@ -95,6 +112,7 @@ static Launch *plan_launch(const Construct *construct) {
   require_bounded_footprints(launch);
   launch->widest_leaf = widest_leaf(launch);
   launch->small_work = small_work(launch);
+  launch->short_sum_work = short_sum_work(launch);
   if (unit->options.verify && construct->directive->kind == DIRECTIVE_VERTICAL_REGION)
     check_subscripts_at_run_time(unit->arena, launch->body);
   return launch;

@@ -117,7 +117,7 @@ int main(void) {
 def test_bound_workers_get_places_of_their_own(tmp_path: Path) -> None:
     program = Program(tmp_path, PLACES)
     program.build("-O2", "--pragmacc-strict")
-    assert program.output(OMP_PROC_BIND="true", OMP_PLACES="threads") == "1\n"
+    assert program.output(OMP_PROC_BIND="true", OMP_PLACES="threads", **FORCED) == "1\n"
 
 
 def test_a_file_with_parallel_regions_runs_its_loops_on_their_threads(tmp_path: Path) -> None:

@@ -39,6 +39,7 @@ int main(void) {
 }
 """
 OUTPUT = "between\n" * 3 + "524290 150.5\n"
+ADDED_COLUMNS = "guard_s,fallback_s,originals,shares"
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +58,7 @@ def column(program: Program, name: str, **variables: str) -> dict[str, str]:
 def test_the_profile_has_a_header_and_a_row_for_each_loop_that_ran(program: Program) -> None:
     program.profiled()
     header, *rows = (program.folder / "profile.csv").read_text().splitlines()
-    assert header == "task,variant,elapsed_s,calls,fallbacks,target,threads,bytes_moved"
+    assert header == "task,variant,elapsed_s,calls,fallbacks,target,threads,bytes_moved," + ADDED_COLUMNS
     unnamed = f"unnamed:{program.line_of('/* unnamed */')}"
     assert [row.split(",")[0] for row in rows] == ["large", "small", "team", "alone", unnamed]
     assert {row.count(",") for row in rows} == {header.count(",")}

@@ -116,7 +116,7 @@ def test_without_room_for_stacks_it_falls_back(tmp_path: Path) -> None:
     counting(tmp_path, 25)
     env = {"OMP_NUM_THREADS": "2", "PRAGMACC_PROFILE": "profile.csv", **FORCED}
     assert run(["sh", "-c", "ulimit -v 16000 && exec ./fast"], tmp_path, env).stdout == "121393\n"
-    assert (tmp_path / "profile.csv").read_text().endswith(",1,1,cpu,1,0\n")
+    assert ",1,1,cpu,1,0," in (tmp_path / "profile.csv").read_text()
 
 
 def test_inside_a_parallel_region_it_runs_on_the_calling_thread(tmp_path: Path) -> None:

@@ -51,10 +51,10 @@ Test(records, only_verify_names_the_guards) {
   expect_no_text(definitions(MAP "a[i] = b[i + 1];", (Options){0}), "apart");
 }
 
-Test(records, a_floating_sum_never_takes_the_original_loop_for_being_small) {
-  expect_text(definitions(MAP "a[i] = 1;", (Options){0}), "pragmacc_is_small");
-  expect_no_text(
-      definitions("double s = 0;\n#pragma amt reduce\nfor (int i = 0; i < n; i++) s += a[i];\n*b = s;",
-                  (Options){0}),
-      "is_small");
+Test(records, a_floating_sum_takes_the_original_loop_only_where_that_adds_alike) {
+  expect_text(definitions(MAP "a[i] = 1;", (Options){0}), "PRAGMACC_EXACT");
+  const char *sum = definitions(
+      "double s = 0;\n#pragma amt reduce\nfor (int i = 0; i < n; i++) s += a[i];\n*b = s;", (Options){0});
+  expect_no_text(sum, "PRAGMACC_EXACT");
+  expect_text(sum, " && pcc_env->s == 0) return 0;");
 }

@@ -49,11 +49,20 @@ Test(schedules, an_unknown_call_makes_a_group_wait) {
   expect_text(dump_after("groups", source), "waits for the call of 'report'");
 }
 
-Test(schedules, a_loop_in_two_groups_has_one_fallback) {
-  Compilation compilation = compile(
-      "double x[999], y[999];\nstatic void step(int n) {\n#pragma amt map\n" I "x[i] = y[i - 1];\n"
-      "#pragma amt map\n" I "y[i] = x[i + 1];\n}\nvoid f(int n) { for (int t = 0; t < n; t++) step(n); }\n");
-  const Stage *stage = &compilation.constructs.items[0]->stage;
+static const Stage *stage_in_two_groups(int terms) {
+  Text sum = text_from(arena, "y[i - 1]");
+  for (int term = 1; term < terms; term++) text_add(&sum, " + y[i + %d]", term);
+  const char *source = format(
+      arena,
+      "double x[999], y[999];\nstatic void step(int n) {\n#pragma amt map\n" I "x[i] = %s;\n"
+      "#pragma amt map\n" I "y[i] = x[i + 1];\n}\nvoid f(int n) { for (int t = 0; t < n; t++) step(n); }\n",
+      sum.data);
+  return &compile(source).constructs.items[0]->stage;
+}
+
+Test(schedules, a_long_loop_in_two_groups_has_one_fallback) {
+  cr_expect_not(stage_in_two_groups(1)->has_original);
+  const Stage *stage = stage_in_two_groups(60);
   cr_expect(stage->has_original);
   cr_assert_eq(stage->original_variables.count, 1);
   cr_expect_str_eq(stage->original_variables.items[0]->var->name, "n");

@@ -1,4 +1,4 @@
-/* Available memory, from made-up /proc and /sys trees. */
+/* Available memory and processors, from made-up /proc and /sys trees. */
 #include "base/files.h"
 #include "base/text.h"
 #include "runtime/deferred/deferred.h"
@@ -62,6 +62,25 @@ Test(budget, reads_the_first_version_of_cgroups_in_a_container) {
   cr_assert_eq(pragmacc_available_memory(root), 0);
   put("sys/fs/cgroup/memory/memory.stat", "inactive_file 1\ntotal_inactive_file 300000\n");
   cr_assert_eq(pragmacc_available_memory(root), 200000);
+}
+
+Test(budget, processors_follow_the_least_quota_rounded_up) {
+  put("proc/self/cgroup", "0::/jobs/mine\n");
+  put("sys/fs/cgroup/jobs/mine/cpu.max", "max 100000\n");
+  cr_assert_gt(pragmacc_processor_quota(root), 1 << 20);
+  put("sys/fs/cgroup/jobs/cpu.max", "250000 100000\n");
+  cr_assert_eq(pragmacc_processor_quota(root), 3);
+  put("sys/fs/cgroup/jobs/mine/cpu.max", "1000 50000\n");
+  cr_assert_eq(pragmacc_processor_quota(root), 1);
+}
+
+Test(budget, processors_follow_the_first_version_of_cgroups) {
+  put("proc/self/cgroup", "6:cpuset:/other\n5:cpu,cpuacct:/box\n");
+  put("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+  put("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+  cr_assert_gt(pragmacc_processor_quota(root), 1 << 20);
+  put("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "400000\n");
+  cr_assert_eq(pragmacc_processor_quota(root), 4);
 }
 
 Test(budget, takes_the_users_in_powers_of_1024) {

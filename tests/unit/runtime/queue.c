@@ -51,8 +51,9 @@ static void add_step(pragmacc_group *group, int step) {
                             .environment_size = sizeof step,
                             .trips = {ROWS - 2, 1},
                             .work = 10.0 * ROWS * COLUMNS};
-  cr_assert(pragmacc_start_entry(group, launch.work));
-  pragmacc_add_sweep(group, launch.work, (pragmacc_int[]){ROWS - 2, COLUMNS - 2, 1});
+  cr_assert(pragmacc_start_entry(group, NULL));
+  pragmacc_add_sweep(group, (int)group->queue->entries.count, 0, launch.work,
+                     (pragmacc_int[]){ROWS - 2, COLUMNS - 2, 1});
   add_access(group, GRID(step % 2), 1, 0);
   add_access(group, GRID(1 - step % 2), 0, PRAGMACC_WRITTEN);
   launch.site = &site;

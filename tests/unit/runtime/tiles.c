@@ -112,8 +112,9 @@ static void run_both_ways(pragmacc_group *group, Sweep sweep, bool has_temporari
   leaf(&sweep, &box, &sum);
   if (sweep.sums) finish(&sweep, &sum);
   sweep.memory = &queued;
-  cr_assert(pragmacc_start_entry(group, launch.work));
-  pragmacc_add_sweep(group, launch.work, (pragmacc_int[]){box.count[0], box.count[1], 1});
+  cr_assert(pragmacc_start_entry(group, NULL));
+  pragmacc_add_sweep(group, (int)group->queue->entries.count, 0, launch.work,
+                     (pragmacc_int[]){box.count[0], box.count[1], 1});
   for (int index = 0; index < ACCESSES; index++)
     add_access(group, &sweep, index, has_temporaries && sweep.accesses[index].grid >= STORED_GRIDS);
   launch.site = sweep.sums ? &summing : &plain;
