@@ -41,8 +41,14 @@ static Advice *try_independent(Advisor *advisor, Node *loop) {
 
 static Advice *qualified(Advisor *advisor, Advice *advice) {
   if (!holds(advice)) return advice;
-  if (is_too_short(advice->trial))
+  const Nest *nest = advice->trial->nest;
+  const bool *serves_element = table_find_pointer(&advisor->element_functions, advice->loop->owner);
+  if (is_too_short(nest))
     advice->kind = ADVICE_TOO_SHORT;
+  else if (is_halo_copy(nest))
+    advice->kind = ADVICE_HALO;
+  else if (serves_element && *serves_element && is_search(nest))
+    advice->kind = ADVICE_PER_ELEMENT;
   else if (own_line_of(advisor, advice->loop) < 0)
     advice->kind = ADVICE_SHARES_LINE;
   else if (changes_rounding(advice->trial) && !advisor->allows_rounding)
@@ -63,7 +69,7 @@ static bool has_only_sweeps(Arena *arena, Node *loop, Advices inner, bool *has_s
   collect_nests(arena, KID(loop, LOOP_BODY), &nests);
   int sweeps = 0;
   FOR_EACH(advice, inner) {
-    if (advice->kind != ADVICE_INSERT || !CONTAINS(nests, advice->loop) ||
+    if ((advice->kind != ADVICE_INSERT && advice->kind != ADVICE_HALO) || !CONTAINS(nests, advice->loop) ||
         advice->trial->delegates.count > 0 || may_meet_pivot(advice->trial))
       continue;
     *has_stencil |= same(advice->pragma, "amt stencil");
@@ -146,15 +152,20 @@ static Advices second_thoughts(Advisor *advisor, Advice *own, Advices inner) {
   return only(advisor->unit->arena, dp ? dp : own);
 }
 
+static bool calls_loop(Arena *arena, Node *code) {
+  return ANY(node, nodes_under(arena, code),
+             node->kind == NODE_CALL && node_callee(node) &&
+                 node_contains_kind(node_callee(node)->body, NODE_LOOP));
+}
+
 /* Rows are seldom long enough for threads. Where a serial loop goes over each too, what light loops gain by
  * wider vectors is lost on starting them. */
 static void weigh_rows(const Construct *rows, Advices inner) {
-  bool has_serial_loop = false;
-  FOR_EACH(advice, inner) {
-    if (advice->kind == ADVICE_INSERT && !is_light(advice->trial)) return;
-    has_serial_loop |= advice->kind == ADVICE_ROUNDS || advice->kind == ADVICE_SERIAL;
-  }
-  if (!has_serial_loop || rows->nest->loops.count == 0 || !rows->nest->loops.items[0]->is_spatial) return;
+  if (rows->nest->loops.count == 0 || !rows->nest->loops.items[0]->is_spatial) return;
+  bool has_serial_loop = calls_loop(rows->unit->arena, rows->site) ||
+                         ANY(advice, inner, advice->kind == ADVICE_ROUNDS || advice->kind == ADVICE_SERIAL);
+  if (!has_serial_loop || ANY(advice, inner, advice->kind == ADVICE_INSERT && !is_light(advice->trial)))
+    return;
   FOR_EACH(advice, inner)
     if (advice->kind == ADVICE_INSERT) advice->kind = ADVICE_OUTWEIGHED;
 }
@@ -162,10 +173,11 @@ static void weigh_rows(const Construct *rows, Advices inner) {
 /* The loop itself is not to run in parallel. `own` says why, or is NULL for a `while` loop. */
 static Advices advise_in_order(Advisor *advisor, Node *loop, Advice *own, Advices inner) {
   Arena *arena = advisor->unit->arena;
+  if (own && !holds(own)) weigh_rows(own->trial, inner);
   Advice *ordered = qualified(advisor, try_ordered(advisor, loop, own ? own->trial : NULL, inner));
   if (ordered && ordered->kind == ADVICE_INSERT) return only(arena, ordered);
   if (holds(own) && is_second_choice(own->trial) && inserts_any(inner)) return inner;
-  if (own) weigh_rows(own->trial, inner);
+  if (holds(own)) weigh_rows(own->trial, inner);
   if (holds(ordered) && !holds(own)) own = ordered;
   return joined(arena, own || inner.count > 0 ? own : refuse_while(advisor, loop), inner);
 }
@@ -177,8 +189,9 @@ static Advices advise_loop(Advisor *advisor, Node *loop) {
   Advice *own = node_is_for(loop) ? qualified(advisor, try_independent(advisor, loop)) : NULL;
   if (own && calls_annotated(advisor, own->trial)) return advise_within(advisor, body);
   bool inserts = own && own->kind == ADVICE_INSERT;
-  if (own && (own->kind == ADVICE_TOO_SHORT || (inserts && !is_second_choice(own->trial))))
-    return only(advisor->unit->arena, own);
+  bool is_idle =
+      own && (own->kind == ADVICE_TOO_SHORT || own->kind == ADVICE_HALO || own->kind == ADVICE_PER_ELEMENT);
+  if (own && (is_idle || (inserts && !is_second_choice(own->trial)))) return only(advisor->unit->arena, own);
   Advices inner = advise_within(advisor, body);
   return inserts ? second_thoughts(advisor, own, inner) : advise_in_order(advisor, loop, own, inner);
 }
@@ -205,7 +218,7 @@ static Advices advise_within(Advisor *advisor, Node *node) {
 }
 
 Advisor advisor_new(Unit *unit, bool allows_rounding) {
-  Advisor advisor = {unit, allows_rounding};
+  Advisor advisor = {unit, allows_rounding, .element_functions = find_element_functions(unit)};
   FOR_EACH(pragma, unit->pragmas) {
     const Function *function = pragma->function ? pragma->function : pragma->above_function;
     if (function && pragma_is_ours(pragma))

@@ -13,7 +13,7 @@ static bool has_few_iterations(const Loop *loop) {
 }
 
 /* A triangle inside a short loop is short too. */
-static bool stays_short(const Loop *loop) {
+bool stays_short(const Loop *loop) {
   if (!loop->bound || has_few_iterations(loop)) return loop->bound;
   FOR_EACH_TERM(term, loop->bound) {
     bool is_small = llabs(term->coefficient) < FEW_ITERATIONS;
@@ -21,11 +21,6 @@ static bool stays_short(const Loop *loop) {
       return false;
   }
   return loop->parent && stays_short(loop->parent);
-}
-
-bool is_too_short(Construct *construct) {
-  return ALL(loop, construct->nest->loops, stays_short(loop)) && construct->nest->loops.count > 0 &&
-         construct->nest->opaque_calls.count == 0;
 }
 
 static bool is_users_array(const Array *array) {

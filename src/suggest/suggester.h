@@ -9,8 +9,8 @@
 /* shapes.c. What kind of loop an analysed construct has. This picks among pragmas that hold; it proves
  * nothing. */
 
-/* All its loops have a few iterations, whatever the run. */
-bool is_too_short(Construct *construct);
+/* It has a few iterations, whatever the run. */
+bool stays_short(const Loop *loop);
 /* Its guard is that the loop misses one row or element of what it writes. Unlike one between two buffers,
  * such a guard tends to fail in every run. */
 bool may_meet_pivot(const Construct *construct);
@@ -29,6 +29,17 @@ bool may_have_wavefront(const Construct *construct);
 bool is_wide_wavefront(Construct *construct);
 bool changes_rounding(const Construct *construct);
 
+/* gain.c. Loops that would gain nothing. */
+
+bool is_too_short(const Nest *nest);
+/* It only moves data at the edge of a grid. */
+bool is_halo_copy(const Nest *nest);
+/* It only looks for one of its iterations: the nearest, the largest, or any with some property. */
+bool is_search(const Nest *nest);
+/* By function, a bool: whether each call to it gets one element of an array that a loop around it goes over.
+ */
+Table find_element_functions(const Unit *unit);
+
 /* advice.c. Chooses the pragmas for a function's loops, by trying them. */
 
 typedef enum {
@@ -38,6 +49,8 @@ typedef enum {
   ADVICE_SHARES_LINE,
   ADVICE_TOO_SHORT,
   ADVICE_OUTWEIGHED,
+  ADVICE_HALO,
+  ADVICE_PER_ELEMENT,
   /* None does. */
   ADVICE_SERIAL,
 } AdviceKind;
@@ -54,7 +67,8 @@ typedef VEC(Advice *) Advices;
 typedef struct {
   Unit *unit;
   bool allows_rounding;
-  Table annotated;  /* the functions that hold pragmas of ours */
+  Table annotated; /* the functions that hold pragmas of ours */
+  Table element_functions;
   Table token_ends; /* by file, for own_line_of */
 } Advisor;
 

@@ -45,6 +45,8 @@ const char *advice_report(Arena *arena, const char *home, const Advice *advice) 
       [ADVICE_ROUNDS] = " (needs --reductions)",
       [ADVICE_SHARES_LINE] = ", but needs a line of its own",
       [ADVICE_OUTWEIGHED] = ", but gains little beside the serial loops of its row",
+      [ADVICE_HALO] = ", but only moves data at an edge",
+      [ADVICE_PER_ELEMENT] = ", but is a search for one element of an outer loop",
       [ADVICE_TOO_SHORT] = ", but too short to gain",
   };
   if (advice->kind == ADVICE_SERIAL) return reason_report(arena, home, advice);

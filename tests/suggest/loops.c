@@ -98,6 +98,33 @@ void rows(int n, double *x, double *y) {
   }
 }
 
+void edges(int n, int m, int depth, double u[n][m], double c[n][n][n], double levels[2][n][m], double *sent) {
+  for (int i = 0; i < m; i++) u[0][i] = u[n - 2][i]; // => guarded, but only moves data at an edge
+  for (int j = 0; j < n; j++) u[j][0] = -u[j][1]; // => guarded, but only moves data at an edge
+  for (int k = 0; k < n; k++) // => guarded, but only moves data at an edge
+    for (int j = 0; j < n; j++) c[k][j][0] = c[k][j][n - 2];
+  for (int j = 2 - depth; j < n + depth; j++) // => guarded, but only moves data at an edge
+    for (int i = 0; i < depth; i++) sent[j * depth + i] = u[j][i];
+  for (int j = 0; j < n; j++) // => guarded: #pragma amt map
+    for (int i = 0; i < m; i++) levels[0][j][i] = levels[1][j][i];
+  for (int i = 0; i < 13; i++) sent[i] = i; // => proven, but too short to gain
+}
+
+static int nearest(int k, const double *centres, const double *point) {
+  int best = 0;
+  double least = 1e300;
+  for (int c = 0; c < k; c++) // => proven, but is a search for one element
+    if (fabs(centres[c] - *point) < least) least = fabs(centres[c] - *point), best = c;
+  return best;
+}
+
+void cluster(int n, int k, int dim, const double *centres, double (*points)[dim], double (*totals)[dim], int *labels) {
+  for (int p = 0; p < n; p++) { // => stays serial
+    int c = labels[p] = nearest(k, centres, points[p]);
+    for (int f = 0; f < dim; f++) totals[c][f] += points[p][f]; // => guarded, but gains little
+  }
+}
+
 void obstacles(int n, double *a, const int *to) {
   for (int i = 1; i < n; i++) a[i] += a[i - 1]; // => stays serial
   for (int i = 0; i < n; i++) a[to[i]] = i; // => stays serial
