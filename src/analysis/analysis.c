@@ -102,7 +102,8 @@ static bool is_spatial(Nest *nest, const Loop *loop) {
   FOR_EACH(array, nest->arrays)
     FOR_EACH(access, array->accesses)
       if (array->kind == ARRAY_MEMORY && (access->is_write || goes_by_reads) &&
-          accesses_share_iteration(nest->algebra, access, access, loop))
+          (accesses_share_iteration(nest->algebra, access, access, loop) ||
+           (loop->distance && ANY(index, access->index, poly_depends_on(index, loop->distance)))))
         return true;
   return false;
 }
