@@ -60,6 +60,14 @@
 #define PRAGMACC_INDEPENDENT PRAGMACC_IVDEP
 #endif
 
+/* gcc would unroll a short loop whole, and then vectorise the one around it. */
+#if defined(__clang__)
+#define PRAGMACC_REGISTERS
+#else
+#define PRAGMACC_REGISTERS PRAGMACC_IVDEP _Pragma("GCC unroll 2")
+#endif
+#define PRAGMACC_ROLLED _Pragma("GCC unroll 1")
+
 #if PRAGMACC_REORDERS
 #define PRAGMACC_IN_ORDER                                                                                    \
   "fp-contract=off", "no-unsafe-math-optimizations", "no-associative-math", "no-reciprocal-math",            \
@@ -85,6 +93,8 @@
 /* Options that only some flags call for. The vector versions of libm round differently from the scalar ones.
  * gcc fuses alternating sums even with contraction off. A callee's bits may change when it is inlined. */
 #define PRAGMACC_NO_OPTION "fp-contract=off"
+/* A register tile has no registers to spare, and the loops around it are not worth copying. */
+#define PRAGMACC_TILED "no-loop-unroll-and-jam", "no-unswitch-loops", "no-split-loops"
 #ifdef __FAST_MATH__
 #define PRAGMACC_SCALAR_LIBM "no-tree-vectorize"
 #else
@@ -126,13 +136,19 @@
 #define PRAGMACC_COMPARABLE _Pragma("GCC optimize(\"fp-contract=off,no-tree-vectorize\")")
 #endif
 
-#define PRAGMACC_LEAF(name, kernel, attributes)                                                              \
+/* The bytes of a vector under the user's flags. A leaf passes its own to the kernel. */
+#ifdef __AVX__
+#define PRAGMACC_VECTOR 32
+#else
+#define PRAGMACC_VECTOR 16
+#endif
+#define PRAGMACC_LEAF(name, kernel, attributes, vector)                                                      \
   static attributes void name(const void *pcc_env, const pragmacc_box *pcc_box, void *pcc_partial) {         \
-    kernel(pcc_env, *pcc_box, pcc_partial);                                                                  \
+    kernel(pcc_env, *pcc_box, pcc_partial, vector);                                                          \
   }
 #define PRAGMACC_KERNEL_HEAD(kernel, id, options)                                                            \
   PRAGMACC_INLINE options void kernel(const struct pragmacc_environment##id *pcc_env,                        \
-                                      const pragmacc_box pcc_box, void *pcc_partial)
+                                      const pragmacc_box pcc_box, void *pcc_partial, const int pcc_vector)
 /* Starts a kernel's definition. `widest` is the last instruction set to get a leaf: BASELINE, AVX2 or AVX512.
  */
 #define PRAGMACC_KERNEL(id, widest, ...)                                                                     \
@@ -140,20 +156,27 @@
   PRAGMACC_UP_TO_##widest(pragmacc_kernel##id, PRAGMACC_OPTIONS(__VA_ARGS__))                                \
       PRAGMACC_KERNEL_HEAD(pragmacc_kernel##id, id, PRAGMACC_OPTIONS(__VA_ARGS__))
 #define PRAGMACC_LEAVES(id, widest) {PRAGMACC_LIST_##widest(pragmacc_kernel##id)}
-#define PRAGMACC_UP_TO_BASELINE(kernel, options) PRAGMACC_LEAF(kernel##_baseline, kernel, options)
+#define PRAGMACC_UP_TO_BASELINE(kernel, options)                                                             \
+  PRAGMACC_LEAF(kernel##_baseline, kernel, options, PRAGMACC_VECTOR)
 #define PRAGMACC_UP_TO_AVX2(kernel, options)                                                                 \
   PRAGMACC_UP_TO_BASELINE(kernel, options) PRAGMACC_AVX2(kernel, options)
+/* Under -march=native gcc prefers half the width. */
+#if defined(__AVX512F__) && !defined(__clang__) && defined(__OPTIMIZE__)
+#define PRAGMACC_UP_TO_AVX512(kernel, options)                                                               \
+  PRAGMACC_LEAF(kernel##_baseline, kernel, options __attribute__((__target__("prefer-vector-width=512"))), 64)
+#else
 #define PRAGMACC_UP_TO_AVX512(kernel, options)                                                               \
   PRAGMACC_UP_TO_AVX2(kernel, options) PRAGMACC_AVX512(kernel, options)
+#endif
 #define PRAGMACC_LIST_BASELINE(kernel) kernel##_baseline
 #define PRAGMACC_LIST_AVX2(kernel) kernel##_baseline, PRAGMACC_IF_WIDER(kernel##_avx2)
 #define PRAGMACC_LIST_AVX512(kernel) PRAGMACC_LIST_AVX2(kernel), PRAGMACC_IF_WIDER(kernel##_avx512)
 #if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__AVX2__)
 #define PRAGMACC_AVX2(kernel, options)                                                                       \
-  PRAGMACC_LEAF(kernel##_avx2, kernel, options __attribute__((__target__("avx2"))))
+  PRAGMACC_LEAF(kernel##_avx2, kernel, options __attribute__((__target__("avx2"))), 32)
 #define PRAGMACC_AVX512(kernel, options)                                                                     \
   PRAGMACC_LEAF(kernel##_avx512, kernel,                                                                     \
-                options __attribute__((__target__("avx512f,avx512vl,avx512dq,avx512bw"))))
+                options __attribute__((__target__("avx512f,avx512vl,avx512dq,avx512bw"))), 64)
 #define PRAGMACC_IF_WIDER(leaf) leaf
 #else
 #define PRAGMACC_AVX2(kernel, options)
@@ -177,17 +200,20 @@
 #endif
 
 #if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__AVX2__)
-#define PRAGMACC_FORMED_BASE(name, kernel, options, width) PRAGMACC_LEAF(name, kernel, options)
+#define PRAGMACC_FORMED_BASE(name, kernel, options, width)                                                   \
+  PRAGMACC_LEAF(name, kernel, options, PRAGMACC_VECTOR)
 #define PRAGMACC_FORMED_AVX2(name, kernel, options, width)                                                   \
-  PRAGMACC_LEAF(name, kernel, options __attribute__((__target__("avx2" width))))
+  PRAGMACC_LEAF(name, kernel, options __attribute__((__target__("avx2" width))), 32)
 #define PRAGMACC_FORMED_AVX512(name, kernel, options, width)                                                 \
-  PRAGMACC_LEAF(name, kernel, options __attribute__((__target__("avx512f,avx512vl,avx512dq,avx512bw" width))))
+  PRAGMACC_LEAF(name, kernel,                                                                                \
+                options __attribute__((__target__("avx512f,avx512vl,avx512dq,avx512bw" width))), 32)
 #else
 #if defined(__AVX2__)
 #define PRAGMACC_FORMED_BASE(name, kernel, options, width)                                                   \
-  PRAGMACC_LEAF(name, kernel, options __attribute__((__target__("avx2" width))))
+  PRAGMACC_LEAF(name, kernel, options __attribute__((__target__("avx2" width))), 32)
 #else
-#define PRAGMACC_FORMED_BASE(name, kernel, options, width) PRAGMACC_LEAF(name, kernel, options)
+#define PRAGMACC_FORMED_BASE(name, kernel, options, width)                                                   \
+  PRAGMACC_LEAF(name, kernel, options, PRAGMACC_VECTOR)
 #endif
 #define PRAGMACC_FORMED_AVX2(name, kernel, options, width)
 #define PRAGMACC_FORMED_AVX512(name, kernel, options, width)

@@ -27,9 +27,10 @@ enum {
   PRAGMACC_JOINS = 32       /* it shares one copy with the array in the row before */
 };
 
-/* Phases. The last of each loop is one of the first two. */
+/* Phases. The last of each loop is one of the first three. */
 int pragmacc_run(pragmacc_launch *launch);
 int pragmacc_run_wave(pragmacc_launch *launch);
+int pragmacc_run_strips(pragmacc_launch *launch);
 int pragmacc_add_privates(pragmacc_launch *launch);
 /* Runs the later phases, notes what they have written, and puts back what was there before. */
 int pragmacc_verify(pragmacc_launch *launch);
@@ -47,6 +48,54 @@ void pragmacc_give_back(void *memory);
 /* How many copies of a column's scratch suit the cache, up to `most`. */
 pragmacc_int pragmacc_lanes_for(pragmacc_int bytes, pragmacc_int most);
 PRAGMACC_INLINE pragmacc_int pragmacc_room(pragmacc_int bytes) { return (bytes / 16 + 1) * 16; }
+
+/* tiler.c. The axes of a dense nest are its rows, its columns and its depth. */
+
+typedef struct {
+  pragmacc_int low[3], high[3];
+  pragmacc_int size[2], step_bytes[2];    /* of a tile, and of each step in its two panels */
+  pragmacc_int cell_bytes, scratch_bytes; /* that each tile needs for scalars, and each row for arrays */
+  int must_wait;
+} pragmacc_tile_shape;
+
+typedef struct {
+  pragmacc_int start, end;
+} pragmacc_filled_steps;
+
+enum { PRAGMACC_BLOCK_TILES = 64, PRAGMACC_CELL_BYTES = 4608 };
+
+typedef struct {
+  pragmacc_int first[4], last[4]; /* of the tile, and then of its block of rows */
+  int pays, starts_tile, ends_tile;
+  char *memory; /* NULL if there are no panels */
+  char *cells, *scratch;
+  /* The runtime's. */
+  pragmacc_tile_shape shape;
+  char *row_memory, *cell_memory;
+  pragmacc_int block[3], first_column, last_column, tile, tiles_so_far, row_panel_bytes;
+  pragmacc_int panels, *progress;
+  int is_in_rows, is_in_tiles, is_in_step, keeps_cells;
+  pragmacc_filled_steps filled[PRAGMACC_BLOCK_TILES + 1];
+  char own_cells[PRAGMACC_CELL_BYTES] __attribute__((__aligned__(64)));
+} pragmacc_tiler;
+
+/* A strip that must wait gets its counter in place of a box's shifts. */
+#define PRAGMACC_OPEN_TILER(...)                                                                             \
+  pragmacc_tiler pcc_tiler;                                                                                  \
+  pragmacc_open_tiler(&pcc_tiler, &(pragmacc_tile_shape){__VA_ARGS__}, pcc_box.shifts)
+void pragmacc_open_tiler(pragmacc_tiler *tiler, const pragmacc_tile_shape *shape,
+                         const pragmacc_int *progress);
+void pragmacc_close_tiler(pragmacc_tiler *tiler);
+/* Each returns 0 after the last. The rows then start again. */
+int pragmacc_next_rows(pragmacc_tiler *tiler);
+int pragmacc_next_tile(pragmacc_tiler *tiler);
+/* The step from which the caller must fill the tile's panel, to have all from `start` up to `end`. */
+pragmacc_int pragmacc_fill_from(pragmacc_tiler *tiler, int side, pragmacc_int start, pragmacc_int end);
+
+PRAGMACC_INLINE char *pragmacc_panel_at(const pragmacc_tiler *tiler, int side, pragmacc_int step) {
+  return (side ? tiler->memory : tiler->row_memory + tiler->tile * tiler->row_panel_bytes) +
+         (step - tiler->first[2]) * tiler->shape.step_bytes[side];
+}
 
 /* The window for an element of a reduced array outside its section, or NULL if the update is to be left out.
  */
@@ -92,6 +141,9 @@ void pragmacc_finish_check(struct pragmacc_check **pending);
 pragmacc_int pragmacc_subscript(pragmacc_int index, pragmacc_int extent, const char *place);
 
 /* ---- Generated code needs nothing below this line. ---- */
+
+/* Counters that different threads write lie in different cache lines. */
+enum { PRAGMACC_COUNTERS_APART = 8 };
 
 /* run.c */
 int pragmacc_launch_threads(const pragmacc_site *site, const pragmacc_launch *launch);

@@ -242,19 +242,6 @@ int pragmacc_add_privates(pragmacc_launch *launch) {
   return are_copies_worth_it(launch) ? pragmacc_next_phase(launch) : PRAGMACC_DECLINED;
 }
 
-void *pragmacc_borrow(pragmacc_int bytes) {
-  PRAGMACC_PARK(ticket, 0);
-  char *block = bytes > 0 && bytes < PRAGMACC_LARGEST ? malloc((size_t)bytes + ALIGNMENT) : NULL;
-  char *memory = block ? block + ALIGNMENT - ((pragmacc_int)block & (ALIGNMENT - 1)) : NULL;
-  if (memory) memory[-1] = (char)(memory - block - 1);
-  return memory;
-}
-
-void pragmacc_give_back(void *memory) {
-  if (memory) free((char *)memory - ((char *)memory)[-1] - 1);
-}
-
-/* An odd number of cache lines, so that the levels of a column spread over the cache. */
 pragmacc_int pragmacc_lanes_for(pragmacc_int bytes, pragmacc_int most) {
   pragmacc_int lanes =
       pragmacc_get_settings()->is_forced ? 0 : pragmacc_get_settings()->inner_cache / 2 / bytes;

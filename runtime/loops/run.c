@@ -70,7 +70,8 @@ static pragmacc_int chunks_per_thread(const schedule *plan) {
                        plan->threads,
                most = is_uneven ? UNEVEN_CHUNKS : EVEN_CHUNKS;
   if (pragmacc_get_settings()->is_tested) return FEW_CHUNKS;
-  if (plan->has_copies || (flags & PRAGMACC_COARSE)) most = is_uneven ? FEW_CHUNKS : 1;
+  if (plan->has_copies) most = is_uneven ? FEW_CHUNKS : 1;
+  if (flags & PRAGMACC_COARSE) most = is_uneven ? FEW_CHUNKS / 2 : 1;
   if ((double)launch->merged_bytes * (double)(most * plan->threads) >= launch->work) most = 1;
   if (!is_uneven) most = pragmacc_min(most, plan->trips[0] / plan->threads / EVEN_CHUNK_ROWS);
   return pragmacc_max(pragmacc_min(most, ticks / (is_uneven ? CHUNK_TICKS : EVEN_CHUNK_TICKS)), 1);

@@ -7,8 +7,7 @@
 enum {
   TILE_WORK = 60000,    /* operations between two waits */
   TILES_PER_THREAD = 4, /* across a strip, so that the threads behind can start soon */
-  SHORTEST_ROW = 256,   /* that is worth cutting out of a long one */
-  COUNTERS_APART = 8
+  SHORTEST_ROW = 256    /* that is worth cutting out of a long one */
 };
 
 typedef struct {
@@ -87,13 +86,13 @@ static void wait_until(const pragmacc_int *passed, pragmacc_int column) {
 static void run_strip(const wave_plan *plan, wave_cursor *at, pragmacc_int strip) {
   pragmacc_int first = strip * plan->height, count = pragmacc_min(plan->height, plan->rows - first);
   pragmacc_int end = (first + count - 1) * plan->skew + plan->wave->trips[1] + 1, column;
-  pragmacc_int *own = plan->passed ? plan->passed + (strip + 1) * COUNTERS_APART : NULL;
+  pragmacc_int *own = plan->passed ? plan->passed + (strip + 1) * PRAGMACC_COUNTERS_APART : NULL;
   for (column = first * plan->skew; column < end; column += plan->width) {
-    if (own) wait_until(own - COUNTERS_APART, column + plan->width);
+    if (own) wait_until(own - PRAGMACC_COUNTERS_APART, column + plan->width);
     run_tile(plan, at, first, count, column);
     if (own) __atomic_store_n(own, column + plan->width, __ATOMIC_RELEASE);
   }
-  if (own) wait_until(own - COUNTERS_APART, PRAGMACC_SATURATED);
+  if (own) wait_until(own - PRAGMACC_COUNTERS_APART, PRAGMACC_SATURATED);
   if (own) __atomic_store_n(own, PRAGMACC_SATURATED, __ATOMIC_RELEASE);
 }
 
@@ -117,7 +116,7 @@ static void run_strips(void *state, int thread, int team) {
     run_strip(plan, &cursor, strip);
   /* The thread that draws the number after the last strip. */
   if (strip > plan->strips || plan->rows == plan->wave->trips[0]) return;
-  if (plan->passed) wait_until(plan->passed + strip * COUNTERS_APART, PRAGMACC_SATURATED);
+  if (plan->passed) wait_until(plan->passed + strip * PRAGMACC_COUNTERS_APART, PRAGMACC_SATURATED);
   run_last_row(plan);
 }
 
@@ -155,7 +154,7 @@ int pragmacc_run_wave(pragmacc_launch *launch) {
   plan.partial_pitch = (site->partial_size / 64 + 1) * 64;
   choose_strips(&plan, threads);
   threads = (int)pragmacc_max(pragmacc_min(threads, plan.strips), 1);
-  counters = threads > 1 ? (plan.strips + 1) * COUNTERS_APART : 0;
+  counters = threads > 1 ? (plan.strips + 1) * PRAGMACC_COUNTERS_APART : 0;
   if (!pragmacc_get_context(&context) ||
       !(plan.partials =
             calloc(1, (size_t)(threads * plan.partial_pitch) + (size_t)counters * sizeof *plan.passed)))

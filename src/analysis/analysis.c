@@ -30,7 +30,7 @@ static void forget_run(Interpreter *in) {
   }
   nest->arrays.count = kept;
   nest->loops.count = nest->assumptions.count = nest->invariant_uses.count = nest->guards.sized.count = 0;
-  nest->index_operations.count = 0;
+  nest->index_operations.count = nest->scalar_uses.count = 0;
   in->loads = (Table){0};
   in->accesses = in->running.count = in->made.count = 0;
   nest->stack_bytes = poly_constant(in->algebra, 0);
@@ -173,7 +173,7 @@ bool analyse_accesses(Nest *nest) {
   mark_claims(nest);
   mark_privates(nest);
   check_shared_buffers(nest);
-  if (nest->seeks_wavefront) find_wavefront(nest);
+  if (nest->seeks_wavefront && !nest->seeks_tiles) find_wavefront(nest);
   check_speculation(nest);
   return true;
 }

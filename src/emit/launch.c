@@ -181,7 +181,7 @@ static const char *launch_members(Emitter *emitter, const char *trips, bool is_p
   PUSH(arena, members, clause_value(emitter, directive->threads, "threads"));
   PUSH(arena, members, clause_value(emitter, directive->tile.count > 0, "tile[0]"));
   PUSH(arena, members, block_sizes(emitter));
-  PUSH(arena, members, nest->seeks_wavefront ? wave_record(emitter, trips) : "0");
+  PUSH(arena, members, nest->seeks_wavefront && !launch->tiling ? wave_record(emitter, trips) : "0");
   PUSH(arena, members, nest->unit->options.verify ? add_comparison_rows(emitter) : "0");
   return initialisers(arena, members);
 }
@@ -202,6 +202,7 @@ static void add_phases(Emitter *emitter) {
                                 waits(emitter) ? "enqueue" : NULL,
                                 launch_is_offloaded(launch) && emitter->construct->stage.is_only_remote
                                     ? "decline"
+                                : launch->tiling        ? (launch->tiling->must_wait ? "run_strips" : "run")
                                 : nest->seeks_wavefront ? "run_wave"
                                                         : "run"};
   for (int i = 0; i < COUNT_OF(phases); i++)
@@ -244,6 +245,11 @@ void emit_launch(Emitter *emitter) {
     LINE(emitter, "pragmacc_wait_for_tables(pcc_group);");
   emit_guards(emitter);
   add_private_rows(emitter);
+  if (emitter->nest->seeks_tiles) {
+    trips = format(emitter->arena, "pragmacc_trips(%s, 1)",
+                   emit_value(emitter, emitter->launch->tiling->last_step));
+    LINE(emitter, "if (%s == 0) return 0;", trips);
+  }
   const char *members = launch_members(emitter, trips, is_parked);
   if (waits(emitter) || launch_is_offloaded(emitter->launch)) emit_footprints(emitter, members);
   emit_start(emitter, value_list(emitter), members);

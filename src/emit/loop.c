@@ -31,7 +31,7 @@ static const char *choice_flags(const Emitter *emitter) {
   const char *exact = launch->environment.bits_may_vary ? "PRAGMACC_EXACT_UNLESS_FUSED" : "PRAGMACC_EXACT";
   return FLAGS(emitter->arena, launch->small_work > 0 ? exact : NULL, FLAG_IF(launch->is_guessed, GUESSED),
                FLAG_IF(launch->is_untimed, UNTIMED), FLAG_IF(launch_is_offloaded(launch), OFFLOADS),
-               FLAG_IF(schedule_has_lanes(launch->schedule), COARSE),
+               FLAG_IF(launch->tiling || schedule_has_lanes(launch->schedule), COARSE),
                FLAG_IF(launch->search == OP_OR, SEEKS_TRUE), FLAG_IF(launch->search == OP_AND, SEEKS_FALSE));
 }
 

@@ -60,7 +60,9 @@ static const char *check_kernel(const Launch *launch, Schedule schedule, const N
 
 static const char *check_launch(const Launch *launch) {
   REQUIRE(construct_runs_itself(launch->construct), "a loop that does not run by itself has a launch");
-  REQUIRE(launch->band.count > 0 && launch->band.count <= BOX_SIDES, "a schedule cuts no loop, or too many");
+  REQUIRE(launch->tiling || !launch->nest->seeks_tiles, "a nest has lost its tiling");
+  REQUIRE((launch->band.count > 0 || launch->tiling) && launch->band.count <= BOX_SIDES,
+          "a schedule cuts no loop, or too many");
   if (launch->offload)
     FOR_EACH(kernel, launch->offload->kernels)
       REQUIRE_NONE(check_kernel(launch, kernel->schedule, kernel->body));

@@ -41,15 +41,21 @@ static const char *counter_name(const Loop *loop) {
 }
 
 static const char *schedule(const Construct *construct, const Loop *loop) {
-  if (!CONTAINS(construct->launch->band, loop)) return "in order";
-  return construct->launch->is_serial       ? "one thread"
-         : construct->nest->seeks_wavefront ? "wavefront"
-                                            : "parallel";
+  const Launch *launch = construct->launch;
+  const Tiling *tiling = launch->tiling;
+  if (tiling ? loop != tiling->shared && !(tiling->must_wait && loop == tiling->column)
+             : !CONTAINS(launch->band, loop))
+    return "in order";
+  return launch->is_serial                                              ? "one thread"
+         : (tiling ? tiling->must_wait : launch->nest->seeks_wavefront) ? "wavefront"
+                                                                        : "parallel";
 }
 
 static void explain_loop(const Construct *construct, const Loop *loop, Explanation *out) {
   Arena *arena = out->arena;
-  bool is_vector = schedule_find(construct->launch->schedule, TRANSFORM_VECTORISE, loop);
+  const Launch *launch = construct->launch;
+  bool is_vector = launch->tiling ? loop == launch->tiling->column
+                                  : schedule_find(launch->schedule, TRANSFORM_VECTORISE, loop) != NULL;
   Strings header = {0};
   if (counter_name(loop)) PUSH(arena, header, counter_name(loop));
   if (loop->header) PUSH(arena, header, loop->header);
@@ -64,15 +70,11 @@ static void explain_loop(const Construct *construct, const Loop *loop, Explanati
 }
 
 static const char *describe_lanes(Arena *arena, Schedule schedule) {
-  const Transform *lanes = schedule_find(schedule, TRANSFORM_LANES, NULL),
-                  *rows = schedule_find(schedule, TRANSFORM_JAM, NULL);
+  const Transform *lanes = schedule_find(schedule, TRANSFORM_LANES, NULL);
   if (!lanes)
     return format(arena, "%s becomes the innermost loop",
                   loop_name(schedule_find(schedule, TRANSFORM_INTERCHANGE, NULL)->loop));
-  if (!rows)
-    return format(arena, "iterations of %s go through the inner loops together", loop_name(lanes->loop));
-  return format(arena, "a product, in registers: %d iterations of %s by %d of %s", rows->amount,
-                loop_name(rows->loop), lanes->amount, loop_name(lanes->loop));
+  return format(arena, "iterations of %s go through the inner loops together", loop_name(lanes->loop));
 }
 
 static void explain_arrangement(Schedule schedule, Explanation *out) {
@@ -90,6 +92,14 @@ static void explain_arrangement(Schedule schedule, Explanation *out) {
     explain_item(out, "peels", "the ends of an innermost loop, so that its interior has no clamps");
 }
 
+static void explain_tiling(const Tiling *tiling, Explanation *out) {
+  Strings depth = {0};
+  FOR_EACH(loop, tiling->depth) PUSH(out->arena, depth, loop_name(loop));
+  explain_item(out, "lanes", "in registers: %d iterations of %s by two vectors of %s, over panels along %s",
+               tiling->height, loop_name(tiling->row), loop_name(tiling->column),
+               join(out->arena, depth, ", "));
+}
+
 static void explain_recursion(const Recursion *recursion, Explanation *out) {
   explain_item(out, "effects", "%s",
                recursion->is_pure ? "none outside its own variables" : "assumed to be independent");
@@ -102,7 +112,10 @@ static void explain_recursion(const Recursion *recursion, Explanation *out) {
 
 static void explain_plan(const Construct *construct, Explanation *out) {
   FOR_EACH(loop, construct->launch->nest->loops) explain_loop(construct, loop, out);
-  explain_arrangement(construct->launch->schedule, out);
+  if (construct->launch->tiling)
+    explain_tiling(construct->launch->tiling, out);
+  else
+    explain_arrangement(construct->launch->schedule, out);
   explain_data(construct, out);
   explain_guards(&construct->launch->nest->guards, out);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/schedule.h"
+#include "ir/statement.h"
 
 /* A kernel runs a box: ranges of up to BOX_SIDES loops. A floating sum has LANES partial results in it. */
 enum { BOX_SIDES = 3, LANES = 16 };
@@ -57,9 +58,10 @@ typedef struct Launch {
       search; /* OP_OR or OP_AND if all it does is one such reduction, which may stop early; else OP_NONE */
 
   Schedule schedule;
-  Loops band;        /* of the schedule */
-  Node *body;        /* runs the iterations in a box */
-  Table lane_arrays; /* by a reduction's partial result: the LANES that a vector loop works on */
+  const Tiling *tiling; /* if there is one, the schedule serves only boxes that are too small for it */
+  Loops band;           /* of the schedule */
+  Node *body;           /* runs the iterations in a box */
+  Table lane_arrays;    /* by a reduction's partial result: the LANES that a vector loop works on */
   VectorOptions vectors;
   LeafLevel widest_leaf;
   int small_work;     /* below this the original loop runs; 0 if it never does by choice */

@@ -180,6 +180,8 @@ typedef struct {
   bool may_coincide; /* the two may also be the very same array */
 } Overlap;
 
+typedef VEC(Overlap) Overlaps;
+
 /* What must be checked at run time, in the order of the fields. */
 typedef struct {
   Symbols sized; /* values that must lie below 2^48, so that guards cannot overflow */
@@ -187,7 +189,7 @@ typedef struct {
   Strings conditions;
   Arrays ranges; /* values that must not wrap */
   Arrays arrays; /* those measured: subscripts must stay within their pitch */
-  VEC(Overlap) overlaps;
+  Overlaps overlaps;
 } Guards;
 
 typedef VEC(Capture *) Captures;
@@ -204,6 +206,16 @@ typedef struct {
   Loop *loop;
   Poly *a, *b;
 } IndexOperation;
+
+/* A read or a write of a scalar that the nest declares or changes. */
+typedef struct {
+  Node *node; /* the variable, or its declaration */
+  Loop *loop;
+  Cond *when;
+  Poly *value; /* of an integer, or NULL */
+  int order;
+  bool is_write;
+} ScalarUse;
 
 /* Analysis took it that `holds` is true wherever `when` is. */
 typedef struct {
@@ -228,6 +240,7 @@ typedef struct Nest {
   Node *loop;           /* a copy of it, which analysis normalises */
   bool is_inner;        /* it is one of the sweeps or horizontal nests under the pragma */
   bool seeks_wavefront; /* its iterations are not claimed to be independent */
+  bool seeks_tiles;     /* and it need not have the form of a wavefront */
   Vars discarded;       /* variables whose last value an OpenMP clause throws away */
   Strings conflicting;  /* arrays that a bare `amt reduce` must reduce, or be refused */
   Strings temporaries;  /* arrays of which it is asked whether each iteration writes all that it reads */
@@ -254,6 +267,7 @@ typedef struct Nest {
   bool has_conditional_dependence; /* for some run-time values */
   VEC(InvariantUse) invariant_uses;
   VEC(IndexOperation) index_operations;
+  VEC(ScalarUse) scalar_uses;
   VEC(Assumption) assumptions;
   VEC(WorkVariable) work_variables;
   Guards guards;

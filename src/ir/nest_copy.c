@@ -97,6 +97,10 @@ static void copy_code(Copier *copier, Nest *nest) {
   FOR_EACH_OWN(loop, nest->loops) *loop = copy_loop(copier, *loop);
   FOR_EACH_OWN(loop, nest->wavefront) *loop = copy_loop(copier, *loop);
   nest->vertical = copy_loop(copier, nest->vertical);
+  FOR_EACH_OWN(use, nest->scalar_uses) {
+    use->node = copy_node(copier, use->node);
+    use->loop = copy_loop(copier, use->loop);
+  }
   FOR_EACH_OWN(operation, nest->index_operations) {
     operation->node = copy_node(copier, operation->node);
     operation->loop = copy_loop(copier, operation->loop);

@@ -84,6 +84,17 @@ static void print_variant_hints(Printer *printer, const Node *loop) {
     text_line(printer->out, is_vector ? "PRAGMACC_INTERLEAVE(%d)" : "PRAGMACC_UNROLL(%d)", printer->unroll);
 }
 
+static void print_hints(Printer *printer, const Node *loop) {
+  static const char *const macros[] = {[HINT_NO_MEMORY_DEPENDENCE] = "IVDEP",
+                                       [HINT_INDEPENDENT] = "INDEPENDENT",
+                                       [HINT_REGISTERS] = "REGISTERS",
+                                       [HINT_ROLLED] = "ROLLED"};
+  if (loop->hint < HINT_REGISTERS) print_variant_hints(printer, loop);
+  if (loop->is_lane_loop) text_line(printer->out, "PRAGMACC_LANES");
+  if (loop->hint != HINT_NONE && !has_two_exits(loop) && printer->vector_size != 1)
+    text_line(printer->out, "PRAGMACC_%s", macros[loop->hint]);
+}
+
 static bool declares_counter(const Node *loop) { return KID(loop, LOOP_INIT) && !KID(loop, LOOP_INIT)->type; }
 
 /* The one assignment or plain loop that a body consists of, or NULL. */
@@ -113,10 +124,7 @@ static void print_loop(Printer *printer, const Node *node) {
     text_line(printer->out, "{");
     print_statement(printer, init);
   }
-  print_variant_hints(printer, node);
-  if (node->is_lane_loop) text_line(printer->out, "PRAGMACC_LANES");
-  if (node->hint != HINT_NONE && !has_two_exits(node) && printer->vector_size != 1)
-    text_line(printer->out, node->hint == HINT_INDEPENDENT ? "PRAGMACC_INDEPENDENT" : "PRAGMACC_IVDEP");
+  print_hints(printer, node);
   mark_line(printer, node);
   if (node->form == LOOP_DO) {
     text_line(printer->out, "do {");

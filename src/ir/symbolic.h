@@ -136,6 +136,8 @@ Cond *cond_map(Algebra *algebra, Cond *cond, Cond *(*change)(Cond *leaf, void *)
 
 /* Completes the model, and gives it an identity of its own. */
 Symbol *symbol_new(Algebra *algebra, Symbol model);
+/* For a variable of generated code. isl takes it for a parameter. */
+Symbol *symbol_named(Algebra *algebra, const char *name);
 /* Gives the same symbol for the same kind, a, b, cond, type and root. */
 Symbol *symbol_intern(Algebra *algebra, Symbol model);
 Poly *poly_select(Algebra *algebra, Cond *cond, Poly *then, Poly *otherwise);

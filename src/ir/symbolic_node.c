@@ -55,3 +55,9 @@ Node *cond_node(Arena *arena, Cond *cond) {
   Operator op = cond->kind == COND_NONNEGATIVE ? OP_GE : cond->kind == COND_ZERO ? OP_EQ : OP_NE;
   return node_binary(arena, op, &type_int, poly_node(arena, cond->poly), node_integer(arena, &type_int, 0));
 }
+
+Symbol *symbol_named(Algebra *algebra, const char *name) {
+  Symbol *symbol =
+      symbol_new(algebra, (Symbol){SYMBOL_UNKNOWN, .var = var_new(algebra->arena, name, &type_index)});
+  return symbol->var->symbol = symbol;
+}

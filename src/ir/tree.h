@@ -143,6 +143,8 @@ typedef enum {
   HINT_NONE,
   HINT_NO_MEMORY_DEPENDENCE,
   HINT_INDEPENDENT, /* and no floating value is carried either */
+  HINT_REGISTERS,   /* and they fill a few vectors, which are to be unrolled */
+  HINT_ROLLED,      /* nothing but that its body is not to be copied */
 } LoopHint;
 
 struct Node {

@@ -4,6 +4,7 @@
 #include "analysis/effects/effects.h"
 #include "ir/recursion.h"
 #include "ir/walk.h"
+#include "plan/cost.h"
 #include "plan/nest/choose.h"
 #include "plan/plan.h"
 #include "pragmas/pragmas.h"
@@ -154,6 +155,18 @@ static void try_wavefront(Construct *dp) {
                  "it has no wavefront: a scalar carries a value from one row to the next");
 }
 
+/* A GPU and other ranks take the parallel nests inside instead. */
+static bool try_tiles(Construct *dp) {
+  if (unit_has_remote_target(dp->unit) || !may_be_dense(dp->nest)) return false;
+  Construct trial = *dp;
+  Nest *nest = question_for(dp);
+  nest->seeks_wavefront = nest->seeks_tiles = true;
+  trial.nest = analyse_nest(nest);
+  if (!verdict_is_fast(nest->verdict) || !has_tiling(&trial)) return false;
+  adopt(dp, nest);
+  return true;
+}
+
 static bool delegate_to_rows(Construct *dp, Constructs inner) {
   Constructs fast = {0};
   FOR_EACH(each, inner)
@@ -165,7 +178,7 @@ static bool delegate_to_rows(Construct *dp, Constructs inner) {
 /* Rows that are parallel vectorise, so they come first. The sweeps of a time loop are wavefronts of their
  * own. */
 static void classify_dp(Construct *dp) {
-  if (runs_in_parallel(dp) || dp->nest->loops.count == 0) return;
+  if (runs_in_parallel(dp) || dp->nest->loops.count == 0 || try_tiles(dp)) return;
   bool is_time_loop = !is_spatial(dp->nest) && LAST(dp->nest->loops)->depth > 2;
   Constructs inner = analysed_inner_loops(dp);
   bool are_parallel = true;

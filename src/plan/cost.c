@@ -1,6 +1,7 @@
 #include "plan/cost.h"
 
 #include "ir/construct.h"
+#include "ir/walk.h"
 
 int64_t fixed_trips(const Loop *loop, int64_t otherwise) {
   int64_t bound;
@@ -61,13 +62,6 @@ bool waits_on_itself(const Nest *nest) {
   return waits;
 }
 
-int product_lanes(const Nest *nest) {
-  int64_t size = 1;
-  FOR_EACH(array, nest->arrays)
-    if (is_shared_data(array) && !array->gave_rows && array->element_size > size) size = array->element_size;
-  return REGISTER_BYTES / (size < 4 ? 4 : size > 16 ? 16 : (int)size);
-}
-
 int vector_bits(const Launch *launch, int vector_size) {
   int64_t element = WIDEST_VECTOR / 8;
   FOR_EACH(array, launch->nest->arrays)
@@ -124,8 +118,21 @@ LeafLevel widest_leaf(const Launch *launch) {
   int accesses = 0, operations = 0;
   FOR_EACH(array, launch->nest->arrays) accesses += is_data(array) ? array->accesses.count : 0;
   FOR_EACH(loop, launch->nest->loops) operations += loop->operations;
-  bool is_dense =
-      schedule_find(launch->schedule, TRANSFORM_REGISTERS, NULL) || operations >= DENSE_ARITHMETIC * accesses;
-  return launch->vectors.suits_widest_vectors && is_dense && launch->construct->name ? LEAF_AVX512
-                                                                                     : LEAF_AVX2;
+  bool is_dense = launch->tiling || schedule_find(launch->schedule, TRANSFORM_REGISTERS, NULL) ||
+                  operations >= DENSE_ARITHMETIC * accesses;
+  return launch->vectors.has_vector_loop && launch->vectors.suits_widest_vectors && is_dense &&
+                 launch->construct->name
+             ? LEAF_AVX512
+             : LEAF_AVX2;
+}
+
+bool may_be_dense(const Nest *nest) {
+  bool has_long_nest = false;
+  FOR_EACH(loop, nest->loops) {
+    int long_loops = 0;
+    for (const Loop *outer = loop; outer; outer = outer->parent)
+      long_loops += fixed_trips(outer, INT64_MAX) >= TILE_ROWS;
+    has_long_nest |= long_loops >= 3;
+  }
+  return has_long_nest && node_count(nest->loop) < LARGEST_DENSE_NEST;
 }

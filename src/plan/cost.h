@@ -21,10 +21,16 @@ enum {
 
   /* Lanes. A loop this short is unrolled by the compiler, which then vectorises the one around it. */
   UNROLLED_LOOP = 12,
+  LONGEST_UNROLLED_LOOP = 64, /* that any compiler might unroll whole */
   STREAMING_LANES = 256,
   INTERLEAVED_LANES = 8, /* enough to hide the latency of a loop that waits on itself */
-  REGISTER_BYTES = 64,
-  PRODUCT_ROWS = 4,
+
+  /* Dense nests. A tile's sums, two vectors of a panel and a row's operand fill AVX2's 16 registers. */
+  TILE_ROWS = 6,
+  TILE_VECTORS = 2,
+  MOST_CELLS = 3, /* the runtime's PRAGMACC_CELL_BYTES holds them */
+  MOST_DENSE_STATEMENTS = 12,
+  LARGEST_DENSE_NEST = 2000, /* in nodes */
 
   /* Unroll-and-jam. Two copies of a body with more accesses need more addresses than there are registers. */
   JAMMED_ROWS = 2,
@@ -61,8 +67,8 @@ int stride_merit(const Nest *nest, const Loop *loop);
 int count_unit_strides(const Nest *nest, const Loop *loop);
 /* Whether an innermost loop needs a floating result of its last iteration, so that latency limits it. */
 bool waits_on_itself(const Nest *nest);
-/* The elements that fill the registers of one row of a product. */
-int product_lanes(const Nest *nest);
+/* A short nest with three long loops, one inside the other. */
+bool may_be_dense(const Nest *nest);
 /* Whether an iteration holds a loop or a call whose length the estimate cannot know. */
 bool has_guessed_work(const Nest *nest);
 /* The work below which the original loop runs, or 0 if it never does by choice. */

@@ -26,3 +26,5 @@ Constructs plan_groups(Unit *unit, Constructs constructs);
 void plan_placement(Unit *unit, Constructs constructs);
 /* Whether annotated code of its own runs outside any kernel, where it may touch resident data. */
 bool runs_as_written(const Construct *construct);
+/* Whether its nest, which is fast, will run as a dense one. */
+bool has_tiling(const Construct *construct);

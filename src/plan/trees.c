@@ -48,6 +48,12 @@ Var *declare_new(Arena *arena, Node *block, const char *name, Type *type, Node *
   return var;
 }
 
+Node *loop_over(Arena *arena, Var *counter, Node *first, Operator test, Node *limit, Node *body) {
+  return NODE(arena, NODE_LOOP, NULL, node_declare(arena, counter, first),
+              compare(arena, test, node_var(arena, counter), limit),
+              node_assign(arena, OP_ADD, node_var(arena, counter), int_constant(arena, 1)), body);
+}
+
 Node *counting_loop(Arena *arena, Var *counter, Node *end, Node *step, Node *body) {
   return NODE(arena, NODE_LOOP, NULL, node_declare(arena, counter, node_integer(arena, counter->type, 0)),
               compare(arena, OP_LT, node_var(arena, counter), end),

@@ -20,6 +20,7 @@ Type *array_of(Arena *arena, Type *element, int length);
 /* Overwrites the node, which keeps its place in the source. */
 void replace_node(Node *node, const Node *replacement);
 Var *declare_new(Arena *arena, Node *block, const char *name, Type *type, Node *value);
+Node *loop_over(Arena *arena, Var *counter, Node *first, Operator test, Node *limit, Node *body);
 Node *counting_loop(Arena *arena, Var *counter, Node *end, Node *step, Node *body);
 Node *count_down(Arena *arena, Var *left, int by, Node *step, Node *body);
 /* These declare copies of variables in `block`, for node_clone: the loop's counters a few iterations on, and

@@ -30,6 +30,12 @@ static bool is_excluded(const Checker *checker, isl_map *relation) {
   return is_subset;
 }
 
+isl_set *without_excluded_values(const Checker *checker, isl_set *set) {
+  isl_map *excluded = checker->nest->dependences->excluded;
+  return excluded ? isl_set_intersect_params(set, isl_set_complement(isl_map_params(isl_map_copy(excluded))))
+                  : set;
+}
+
 static void add_pair(Checker *checker, Dependence dependence, DependenceList *list) {
   const Access *source = dependence.source, *sink = dependence.sink;
   if (!(source->is_write || sink->is_write) ||

@@ -4,13 +4,6 @@
  * lost. */
 #include "poly/model.h"
 
-/* What the distance along one dimension of time must be. */
-typedef enum {
-  AXIS_ORDERED,  /* not negative; if it is positive, the later dimensions do not matter */
-  AXIS_BLOCKED,  /* not negative: it is cut into blocks, and both ends may lie in one */
-  AXIS_PARALLEL, /* zero */
-} AxisKind;
-
 typedef struct {
   AxisKind kind;
   const Loop *loop; /* whose own dimension it is, or NULL */
@@ -149,25 +142,15 @@ static isl_map *time_map(Checker *checker, const Times *times, bool is_sink) {
   return map;
 }
 
-/* Takes the set. An error of isl counts as a distance that is wrong. */
-static bool has_none(isl_set *distances) {
-  bool is_none = is_empty(distances);
-  isl_set_free(distances);
-  return is_none;
-}
-
 static bool runs_forwards(Checker *checker, const Times *times) {
   isl_map *sources = time_map(checker, times, false), *sinks = time_map(checker, times, true);
   isl_set *open = isl_map_deltas(
       isl_map_apply_range(isl_map_apply_domain(isl_map_copy(times->dependence->relation), sources), sinks));
   bool is_preserved = true;
   FOR_EACH(axis, times->axes) {
-    unsigned at = (unsigned)axis_index;
-    is_preserved = is_preserved &&
-                   has_none(isl_set_upper_bound_si(isl_set_copy(open), isl_dim_set, at, -1)) &&
-                   (axis.kind != AXIS_PARALLEL ||
-                    has_none(isl_set_lower_bound_si(isl_set_copy(open), isl_dim_set, at, 1)));
-    if (axis.kind == AXIS_ORDERED) open = isl_set_fix_si(open, isl_dim_set, at, 0);
+    is_preserved = is_preserved && !has_distance(open, axis_index, -1) &&
+                   (axis.kind != AXIS_PARALLEL || !has_distance(open, axis_index, 1));
+    if (axis.kind == AXIS_ORDERED) open = isl_set_fix_si(open, isl_dim_set, (unsigned)axis_index, 0);
   }
   isl_set_free(open);
   return is_preserved;

@@ -149,6 +149,15 @@ struct Dependences *dependences_new(const Checker *checker);
 /* The iteration numbers of the loops around the access, from the outside. */
 Polys counters_around(Algebra *algebra, const Access *access);
 
+/* Takes the set, and leaves out the parameter values that the guards turn away. */
+isl_set *without_excluded_values(const Checker *checker, isl_set *set);
+
+/* statements.c */
+/* From the values of `from` to those of `to`, over the iteration numbers for which `when` holds. */
+isl_map *map_over(Checker *checker, Cond *when, Polys from, Polys to);
+/* Whether some distance has this sign along the axis. An error of isl counts as one. */
+bool has_distance(isl_set *distances, int axis, int sign);
+
 /* ranges.c */
 bool bound_array(Checker *checker, Array *array);
 /* Beside a private section, a pointer may lead to data that iterations share. */

@@ -33,3 +33,61 @@ const char *dependence_text(Arena *arena, const Dependence *dependence);
 
 /* A dependence whose sink the schedule may run before its source, or NULL if the schedule is legal. */
 const Dependence *violated_dependence(const Nest *nest, Schedule schedule);
+
+/* statements.c */
+
+/* A vector whose lexicographic order is that in which the source runs the instances. */
+Polys source_time(const Nest *nest, const Statement *statement);
+/* Whether the condition holds for some iteration numbers and parameters. */
+bool may_hold(const Nest *nest, Cond *cond);
+
+/* Its masks have a bit for each axis of time. */
+typedef struct {
+  bool is_legal;
+  uint64_t crosses; /* some dependence has a distance along it */
+  uint64_t carries; /* and that one has none along the ordered axes before it */
+} OrderCheck;
+
+/* Whether the statements' times preserve their dependences, and cached reads keep their values. */
+OrderCheck check_order_of(const Nest *nest, Statements statements, const AxisKind *kinds);
+
+/* scanning.c. These return NULL if isl gives no answer. Symbols appear as their variables. */
+
+/* Code that runs once for each value of the counters. */
+typedef struct {
+  Points time;
+  Symbols counters;
+  Node *code;
+  /* If this is not empty, only the instance runs whose `rank` is the greatest of these. */
+  PointsList last_of;
+  Polys rank;
+} Visit;
+
+typedef VEC(Visit) Visits;
+
+/* Loops that make the visits in the order of their times, given that `context` holds. A loop over
+ * `vector_axis`, which may be -1, is marked as independent. */
+Node *scan(const Nest *nest, Visits visits, Cond *context, int vector_axis);
+/* The least of some single values, or `ceiling` if there are none. */
+Node *least_of(const Nest *nest, PointsList list, Cond *context, Node *ceiling);
+
+/* The first value of each point is a step. */
+typedef struct {
+  Points needed;
+  PointsList given;
+} Cover;
+
+/* Asks for the first run of steps in which all that is needed is given, and that meet no obstacle. */
+typedef struct {
+  VEC(Cover) covers;
+  PointsList obstacles;
+  Points candidates, at_start, after_start; /* steps; a symbol stands for the run's start */
+  Cond *context;
+  Node *ceiling; /* one more than the last step */
+} RunQuery;
+
+typedef struct {
+  Node *start, *end; /* the second holds only if the first is below the ceiling */
+} Run;
+
+Run find_run(const Nest *nest, RunQuery query);

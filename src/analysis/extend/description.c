@@ -16,7 +16,7 @@ static const char *bound_text(Arena *arena, Bound bound) {
   return node_text(arena, bound_node(arena, bound, &type_index));
 }
 
-static const char *extent_text(Arena *arena, const Statement *statement) {
+static const char *extent_text(Arena *arena, const RegionStatement *statement) {
   const Plane *nest = statement->nest;
   Interval box[AXES];
   bool is_fixed = fixed_extent(statement, box);

@@ -5,7 +5,7 @@
 
 typedef struct {
   Interval sides[AXES];
-  const Statement *of;
+  const RegionStatement *of;
 } Box;
 
 typedef struct {
@@ -104,7 +104,7 @@ static bool include_cover(Expander *expander, const Box *box, Cover cover) {
   return true;
 }
 
-static bool add_box(Expander *expander, const Statement *statement) {
+static bool add_box(Expander *expander, const RegionStatement *statement) {
   Arena *arena = expander->arena;
   Box box = {.of = statement};
   if (expander->boxes.count > 0 && have_same_extent(LAST(expander->boxes).of, statement)) {
@@ -130,7 +130,7 @@ static Node *difference(Arena *arena, Bound a, Bound b) {
 
 static bool add_plane(Expander *expander, Local *local) {
   Arena *arena = expander->arena;
-  const Statement *first = local->users.items[0];
+  const RegionStatement *first = local->users.items[0];
   if (type_is_array(local->var->type) && local->is_declared) {
     REFUSE(expander->nest, first->node->at,
            "under 'extend', give '%s' a fixed size and assign its elements one by one", local->var->name);
@@ -212,7 +212,7 @@ static int confine_reductions(Arena *arena, const Plane *nest, Node *node) {
   return count;
 }
 
-static bool prepare_statement(const Expander *expander, const Statement *statement) {
+static bool prepare_statement(const Expander *expander, const RegionStatement *statement) {
   const Plane *nest = expander->nest;
   int stores = is_widened(statement) ? count_reduced_stores(expander->arena, nest, statement->probed) : 0;
   if (stores > 0 && confine_reductions(expander->arena, nest, statement->node) != stores) {
@@ -265,7 +265,7 @@ static Node *sweep_loop(const Expander *expander, const Range *range, Interval s
 static void add_sweep(Expander *expander, int sweep) {
   Arena *arena = expander->arena;
   const Plane *nest = expander->nest;
-  Statements members = sweep_members(arena, nest, sweep);
+  RegionStatements members = sweep_members(arena, nest, sweep);
   Node *body = NODE(arena, NODE_BLOCK, NULL);
   FOR_EACH(local, nest->locals)
     if (!local->is_declared && !local->element && local->users.count > 0 &&

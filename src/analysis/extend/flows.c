@@ -91,7 +91,7 @@ static bool refuse_irregular(const Scope *scope, const GridTouch *write, const G
 /* An assignment can keep its values in a plane until all are computed. Nothing else has one target. */
 static bool check_within_statement(const Scope *scope, const GridTouch *write, const GridTouch *other,
                                    Distance distance) {
-  Statement *statement = write->statement;
+  RegionStatement *statement = write->statement;
   if (write == other || !may_meet_on_a_level(distance) || !distance_is_horizontal(distance)) return true;
   if (!other->access->is_write && statement->node->kind == NODE_ASSIGN &&
       KID(statement->probed, 0) == write->access->node) {
@@ -143,7 +143,7 @@ static bool check_inner_loop(const Scope *scope, const GridTouch *write) {
   return false;
 }
 
-static void add_shared_scalars(Scope *scope, Statement *writer) {
+static void add_shared_scalars(Scope *scope, RegionStatement *writer) {
   Nodes all = nodes_under(scope->arena, writer->probed);
   Vars declared = declared_variables(scope->arena, writer->nest->loops[0]->node);
   FOR_EACH(node, all) {

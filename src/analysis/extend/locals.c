@@ -69,7 +69,7 @@ static const Node *jump_out(const Node *node, const Node *statement, bool in_loo
 
 static void add_statement(Namer *namer, Node *node) {
   PUSH(namer->arena, namer->nest->statements,
-       NEW(namer->arena, Statement, .nest = namer->nest, .node = node));
+       NEW(namer->arena, RegionStatement, .nest = namer->nest, .node = node));
 }
 
 static void add_local(Namer *namer, Var *var, bool is_declared) {

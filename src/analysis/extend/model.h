@@ -8,8 +8,8 @@
 enum { AXES = 2, LEVEL_DEPTH = 2, MOST_DOMAINS = 64 };
 
 typedef struct Plane Plane;
-typedef struct Statement Statement;
-typedef VEC(Statement *) Statements;
+typedef struct RegionStatement RegionStatement;
+typedef VEC(RegionStatement *) RegionStatements;
 typedef VEC(Plane *) Nests;
 
 /* base + offset; `base` is NULL for a constant. */
@@ -40,7 +40,7 @@ typedef struct {
 /* A variable of which each grid point has its own. */
 typedef struct {
   Var *var;
-  Statements users, writers;
+  RegionStatements users, writers;
   bool is_declared; /* by its first user */
   Node *element;    /* what stands for it, if it is kept in a plane */
 } Local;
@@ -57,7 +57,7 @@ struct Plane {
   bool is_conditional;
   const Plane *domain; /* the first nest with the same bounds */
   uint64_t empty_flag; /* a bit for the domain, or 0 if it is never empty */
-  Statements statements;
+  RegionStatements statements;
   Locals locals;
   const Loop *loops[AXES]; /* in the probe */
 };
@@ -65,7 +65,7 @@ struct Plane {
 /* An access, with its subscripts in terms of the scope's coordinates. */
 typedef struct {
   const Access *access;
-  Statement *statement;
+  RegionStatement *statement;
   Offsets offsets;
   bool is_exact;             /* and not one of several alternatives */
   Polys above, below, holes; /* it happens on levels from each of the first to each of the second */
@@ -80,7 +80,7 @@ typedef struct {
   int64_t low[AXES], high[AXES];
 } Cover;
 
-struct Statement {
+struct RegionStatement {
   Plane *nest;
   Node *node, *probed; /* the second has its calls inlined */
   int order;           /* in the scope */
@@ -93,7 +93,7 @@ struct Statement {
 
 /* The reader at a point uses what the writer made at that point plus `offset`. */
 typedef struct {
-  Statement *writer, *reader;
+  RegionStatement *writer, *reader;
   int64_t offset[AXES];
   const GridTouch *write, *read; /* NULL for a variable */
   const char *shared;            /* what carries the value, if all points have only one of it; else NULL */
@@ -105,7 +105,7 @@ typedef struct {
   Node *statement; /* a pipeline, or the only region */
   VEC(ExtendRegion *) regions;
   Nests nests;
-  Statements statements;
+  RegionStatements statements;
   VEC(Flow) flows;
   Algebra *algebra;
   Symbol *level, *axes[AXES];
@@ -155,19 +155,19 @@ int axes_followed(const Scope *scope, const GridTouch *touch);
 /* flows.c, widening.c */
 bool find_flows(Scope *scope);
 bool widen(Scope *scope);
-bool is_widened(const Statement *statement);
-bool have_same_extent(const Statement *a, const Statement *b);
+bool is_widened(const RegionStatement *statement);
+bool have_same_extent(const RegionStatement *a, const RegionStatement *b);
 /* Whether the covers' bounding box is known without a test at run time. If not, `box` is a part of it. */
-bool fixed_extent(const Statement *statement, Interval box[AXES]);
+bool fixed_extent(const RegionStatement *statement, Interval box[AXES]);
 
 /* sweeps.c */
 bool form_sweeps(Scope *scope, Plane *nest);
 /* The sweep's statements, and the recomputed ones that they need, in order. */
-Statements sweep_members(Arena *arena, const Plane *nest, int sweep);
+RegionStatements sweep_members(Arena *arena, const Plane *nest, int sweep);
 bool needs_plane(const Local *local);
 
 /* subscripts.c, description.c, expansion.c */
-bool check_array_limits(const Statement *statement);
+bool check_array_limits(const RegionStatement *statement);
 void describe_region(const Scope *scope, const ExtendRegion *region);
 bool expand_nest(const Scope *scope, Plane *nest);
 Node *bound_node(Arena *arena, Bound bound, Type *type);

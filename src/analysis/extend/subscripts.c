@@ -18,7 +18,8 @@ static bool leaves(Interval side, int64_t shift, Bound extent, int64_t *index) {
   return !side.high.base && !extent.base && *index >= extent.offset;
 }
 
-static bool check_subscript(Arena *arena, const Statement *statement, const Node *access, const Node *node) {
+static bool check_subscript(Arena *arena, const RegionStatement *statement, const Node *access,
+                            const Node *node) {
   const Plane *nest = statement->nest;
   Node *extent = known_extent(arena, node);
   Bound subscript = extent ? bound_of(KID(node, 1)) : (Bound){0};
@@ -43,7 +44,8 @@ static bool check_subscript(Arena *arena, const Statement *statement, const Node
 }
 
 /* Only what every point evaluates is sure to leave the array. `access` is the element that `node` is in. */
-static bool check_certain(Arena *arena, const Statement *statement, const Node *node, const Node *access) {
+static bool check_certain(Arena *arena, const RegionStatement *statement, const Node *node,
+                          const Node *access) {
   if (!node || node->kind == NODE_ADDRESS || node->kind == NODE_LOOP) return true;
   if (!access && node->kind == NODE_INDEX) access = node;
   if (access && !check_subscript(arena, statement, access, node)) return false;
@@ -52,7 +54,7 @@ static bool check_certain(Arena *arena, const Statement *statement, const Node *
                   !check_certain(arena, statement, kid, kid_index == 0 ? access : NULL));
 }
 
-bool check_array_limits(const Statement *statement) {
+bool check_array_limits(const RegionStatement *statement) {
   return check_certain(statement->nest->region->construct->unit->arena, statement, statement->node, NULL);
 }
 

@@ -17,7 +17,7 @@ static bool may_overlap(const Plane *nest, const Array *a, const Array *b) {
 
 /* Whether one writes what the other touches on the same level. Unless `anywhere` is set, only a touch from
  * another point counts. */
-static bool interfere(const Scope *scope, const Statement *a, const Statement *b, bool anywhere) {
+static bool interfere(const Scope *scope, const RegionStatement *a, const RegionStatement *b, bool anywhere) {
   if ((a->is_opaque && (b->is_opaque || b->touches.count > 0)) || (b->is_opaque && a->touches.count > 0))
     return true;
   FOR_EACH(first, a->touches)
@@ -33,7 +33,7 @@ static bool interfere(const Scope *scope, const Statement *a, const Statement *b
 }
 
 /* A declaration that gives the same value whenever it runs is repeated in each sweep that needs it. */
-static bool can_recompute(const Scope *scope, const Statement *statement) {
+static bool can_recompute(const Scope *scope, const RegionStatement *statement) {
   const Plane *nest = statement->nest;
   if (statement->node->kind != NODE_DECLARE || node_has_effects(scope->arena, statement->probed))
     return false;
@@ -46,10 +46,10 @@ static bool can_recompute(const Scope *scope, const Statement *statement) {
 }
 
 /* `a = e` becomes `next = e; a = next`, in two sweeps. */
-static void add_versioned(Arena *arena, Plane *nest, Statement *store) {
+static void add_versioned(Arena *arena, Plane *nest, RegionStatement *store) {
   Node *value = KID(store->node, 1);
   Var *next = var_new(arena, "next", value->type);
-  Statement *computation = arena_copy(arena, store, sizeof *store);
+  RegionStatement *computation = arena_copy(arena, store, sizeof *store);
   computation->node = node_declare(arena, next, value);
   computation->node->at = store->node->at;
   computation->is_versioned = false;
@@ -67,18 +67,18 @@ static void add_versioned(Arena *arena, Plane *nest, Statement *store) {
 }
 
 static void split_versioned(Arena *arena, Plane *nest) {
-  Statements all = nest->statements;
-  nest->statements = (Statements){0};
+  RegionStatements all = nest->statements;
+  nest->statements = (RegionStatements){0};
   FOR_EACH(statement, all) {
     if (statement->is_versioned) add_versioned(arena, nest, statement);
     PUSH(arena, nest->statements, statement);
   }
 }
 
-Statements sweep_members(Arena *arena, const Plane *nest, int sweep) {
-  Statements backwards = {0}, members = {0};
+RegionStatements sweep_members(Arena *arena, const Plane *nest, int sweep) {
+  RegionStatements backwards = {0}, members = {0};
   for (int i = nest->statements.count - 1; i >= 0; i--) {
-    Statement *statement = nest->statements.items[i];
+    RegionStatement *statement = nest->statements.items[i];
     bool belongs = statement->sweep == sweep;
     FOR_EACH(member, backwards)
       belongs |= statement->is_recomputed && node_mentions(member->node, statement->node->var);
@@ -88,8 +88,8 @@ Statements sweep_members(Arena *arena, const Plane *nest, int sweep) {
   return members;
 }
 
-static bool fits_its_sweep(const Scope *scope, const Statement *statement) {
-  Statements members = sweep_members(scope->arena, statement->nest, statement->sweep);
+static bool fits_its_sweep(const Scope *scope, const RegionStatement *statement) {
+  RegionStatements members = sweep_members(scope->arena, statement->nest, statement->sweep);
   FOR_EACH(member, members) {
     if (!member->is_recomputed && !have_same_extent(member, statement)) return false;
     FOR_EACH(other, members)

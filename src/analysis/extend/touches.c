@@ -140,7 +140,7 @@ static void assign_accesses(const Scope *scope, const Nest *probe) {
   }
   FOR_EACH(array, probe->arrays)
     FOR_EACH(access, array->accesses) {
-      Statement *statement = is_field(array) ? table_find_pointer(&owners, access->node) : NULL;
+      RegionStatement *statement = is_field(array) ? table_find_pointer(&owners, access->node) : NULL;
       if (statement && !is_reduced(statement->nest, access->node))
         add_alternatives(scope, (GridTouch){access, statement, access->offsets, .is_exact = true},
                          MOST_ALTERNATIVES);

@@ -3,7 +3,7 @@
 
 enum { MOST_COVERS = 64 };
 
-static Cover *cover_like(const Statement *statement, Cover model) {
+static Cover *cover_like(const RegionStatement *statement, Cover model) {
   FOR_EACH(cover, statement->covers)
     if (cover.domain == model.domain && cover.unless_empty == model.unless_empty)
       return &statement->covers.items[cover_index];
@@ -11,7 +11,7 @@ static Cover *cover_like(const Statement *statement, Cover model) {
 }
 
 /* Returns whether the statement grew. */
-static bool include(Arena *arena, Statement *statement, Cover added) {
+static bool include(Arena *arena, RegionStatement *statement, Cover added) {
   Cover *cover = cover_like(statement, added);
   if (!cover) {
     PUSH(arena, statement->covers, added);
@@ -84,7 +84,7 @@ static bool stretch(Bound *bound, Bound other, int64_t offset, int direction) {
   return true;
 }
 
-bool fixed_extent(const Statement *statement, Interval box[AXES]) {
+bool fixed_extent(const RegionStatement *statement, Interval box[AXES]) {
   const Plane *nest = statement->nest;
   bool is_fixed = true;
   for (int axis = 0; axis < nest->depth; axis++) {
@@ -100,7 +100,7 @@ bool fixed_extent(const Statement *statement, Interval box[AXES]) {
   return is_fixed;
 }
 
-static bool has_box(const Statement *statement, const Interval wanted[AXES]) {
+static bool has_box(const RegionStatement *statement, const Interval wanted[AXES]) {
   Interval box[AXES] = {0};
   bool is_same = fixed_extent(statement, box);
   for (int axis = 0; axis < statement->nest->depth; axis++)
@@ -109,12 +109,12 @@ static bool has_box(const Statement *statement, const Interval wanted[AXES]) {
   return is_same;
 }
 
-bool is_widened(const Statement *statement) {
+bool is_widened(const RegionStatement *statement) {
   const Range *ranges = statement->nest->ranges;
   return !has_box(statement, (Interval[]){ranges[0].interval, ranges[1].interval});
 }
 
-bool have_same_extent(const Statement *a, const Statement *b) {
+bool have_same_extent(const RegionStatement *a, const RegionStatement *b) {
   Interval box[AXES] = {0};
   if (fixed_extent(a, box)) return has_box(b, box);
   FOR_EACH(cover, a->covers) {

@@ -95,6 +95,7 @@ Variable *variable_info(const Interpreter *in, const Var *var);
 Vars changed_in(Interpreter *in, const Node *loop);
 Binding *binding_to_change(Interpreter *in, const Var *var);
 Value initial_value(Interpreter *in, Var *var);
+void note_scalar_use(Interpreter *in, Node *node, Value value, bool is_write);
 Value read_variable(Interpreter *in, Node *use);
 void write_variable(Interpreter *in, Node *use, Value value);
 void finish_variables(Interpreter *in);

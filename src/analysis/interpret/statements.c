@@ -48,6 +48,7 @@ static void execute_declaration(Interpreter *in, Node *node) {
   Value value = KID(node, 0) ? evaluate(in, KID(node, 0)) : (Value){0};
   if (node->kids.count > 2) value = as_arguments_pitch(in, node, value);
   if (variable->slot >= 0) {
+    if (KID(node, 0)) note_scalar_use(in, node, value, true);
     *binding_to_change(in, node->var) =
         (Binding){value, KID(node, 0) || in->loop ? &cond_true : &cond_false, current_depth(in)};
   } else if (node->var->type->kind == TYPE_RECORD) {

@@ -118,6 +118,13 @@ static void record_scalar(Interpreter *in, Node *use, Cond *when, bool is_write)
   PUSH(in->arena, variable->scalar->accesses, access);
 }
 
+void note_scalar_use(Interpreter *in, Node *node, Value value, bool is_write) {
+  if (in->trial) return;
+  PUSH(in->arena, in->nest->scalar_uses,
+       (ScalarUse){node, in->loop, in->state.path, type_is_integer(node->var->type) ? value.number : NULL,
+                   ++in->order, is_write});
+}
+
 Value read_variable(Interpreter *in, Node *use) {
   const Variable *variable = variable_info(in, use->var);
   if (variable->slot < 0) return initial_value(in, use->var);
@@ -127,12 +134,14 @@ Value read_variable(Interpreter *in, Node *use) {
                 false);
   if (!binding.value.number && type_is_integer(use->type))
     binding.value.number = binding_to_change(in, use->var)->value.number = unknown_number(in, use->type);
+  note_scalar_use(in, use, binding.value, false);
   return binding.value;
 }
 
 void write_variable(Interpreter *in, Node *use, Value value) {
   if (variable_info(in, use->var)->slot < 0) return;
   record_scalar(in, use, in->state.path, true);
+  note_scalar_use(in, use, value, true);
   *binding_to_change(in, use->var) = (Binding){value, &cond_true, current_depth(in)};
 }
 

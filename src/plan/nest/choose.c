@@ -30,10 +30,12 @@ Schedule outer_loop_alone(const Nest *nest) {
 /* Calls that may set errno to different values keep their order. */
 Schedule choose_order(const Launch *launch) {
   const Nest *nest = launch->nest;
+  if (nest->seeks_tiles) return (Schedule){0};
   if (nest->seeks_wavefront)
     return interleave_rows(launch, wavefront_schedule(nest, &(const Dependence *){0}));
   Schedule schedule = outer_loop_alone(nest);
-  if (nest->loops.count > 1 && wants_cut_rows(launch, nest->loops.items[0], nest->loops.items[1]))
+  if (!launch->tiling && nest->loops.count > 1 &&
+      wants_cut_rows(launch, nest->loops.items[0], nest->loops.items[1]))
     try_transform(nest, &schedule, (Transform){TRANSFORM_THREADS, nest->loops.items[1]});
   return launch->environment.orders_errno || launch->forwards ? schedule : choose_lanes(launch, schedule);
 }
@@ -44,7 +46,7 @@ static bool has_known_length(const Launch *launch, Schedule schedule, const Loop
 
 Schedule choose_inner_loops(const Launch *launch, Schedule schedule) {
   const Nest *nest = launch->nest;
-  if (schedule_has_lanes(schedule)) return schedule;
+  if (schedule_has_lanes(schedule) || nest->seeks_tiles) return schedule;
   FOR_EACH(loop, nest->loops)
     if (!loop->has_inner_loop && loop->node->hint != HINT_NONE &&
         !try_transform(nest, &schedule, (Transform){TRANSFORM_VECTORISE, loop}))

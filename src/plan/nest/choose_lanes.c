@@ -1,5 +1,5 @@
-/* Chooses an outer loop to run in lanes: the one with unit stride if the inner loops have none, the columns
- * of a matrix product, or any whose inner loop waits on its own results. */
+/* Chooses an outer loop to run in lanes: the one with unit stride if the inner loops have none, or any whose
+ * inner loop waits on its own results. */
 #include "plan/cost.h"
 #include "plan/nest/choose.h"
 #include "plan/nest/lanes.h"
@@ -80,65 +80,6 @@ static Schedule for_stride_or_latency(const Nest *nest, Schedule schedule, Loops
               (Transform){TRANSFORM_REGISTERS, last});
 }
 
-/* A product reads one array that the rows share, and one that the lanes share. */
-static bool shares_operands(const Nest *nest, const Loop *rows, const Loop *lanes, const Loop *depth) {
-  bool rows_share = false, lanes_share = false;
-  FOR_EACH(array, nest->arrays)
-    FOR_EACH(access, array->accesses) {
-      if (!is_shared_data(array) || array->gave_rows || array->is_written ||
-          !loop_encloses(depth, access->loop) || !access_varies_with(access, depth))
-        continue;
-      rows_share |= access_varies_with(access, lanes) && !access_varies_with(access, rows);
-      lanes_share |= access_varies_with(access, rows) && !access_varies_with(access, lanes);
-    }
-  return rows_share && lanes_share && depth->bound && depth->bound->depth == 0;
-}
-
-/* Moving the depth inwards pays only if it then adds to elements that stay in registers. */
-static bool writes_stay_put(const Nest *nest, const Loop *depth) {
-  FOR_EACH(array, nest->arrays)
-    FOR_EACH(access, array->accesses)
-      if (array->kind == ARRAY_MEMORY && array_may_change(nest, array) &&
-          loop_encloses(depth, access->loop) && (!array->is_written || access_varies_with(access, depth)))
-        return false;
-  return true;
-}
-
-static bool is_product(const Nest *nest, const Loop *rows, Loop *lanes, const Loop *depth) {
-  return shares_operands(nest, rows, lanes, depth) && can_be_lanes(nest, lanes) &&
-         has_own_header(nest, lanes) && (depth->parent == lanes || writes_stay_put(nest, depth));
-}
-
-/* A block of rows by lanes goes through the depth in registers. Other loops of a row, such as one that clears
- * it, run for all rows before or after that. */
-static Schedule as_product(const Nest *nest, Schedule schedule, Loop *rows, Loop *lanes, Loop *depth) {
-  schedule = with(nest, schedule, (Transform){TRANSFORM_DISTRIBUTE, rows});
-  if (lanes->parent == depth)
-    schedule = with(nest, schedule, (Transform){TRANSFORM_INTERCHANGE, depth, lanes});
-  schedule = with(nest, schedule, (Transform){TRANSFORM_JAM, rows, .amount = PRODUCT_ROWS});
-  schedule = with(nest, in_lanes(nest, schedule, lanes, product_lanes(nest)),
-                  (Transform){TRANSFORM_REGISTERS, lanes});
-  return with(nest, schedule, (Transform){TRANSFORM_PACK, depth});
-}
-
-/* for j { ... for k ... }, or for k { for j ... }, inside the rows. */
-static bool try_product(const Nest *nest, Schedule *schedule, Loop *rows) {
-  FOR_EACH(inner, nest->loops) {
-    if (inner->has_inner_loop || !inner->parent || inner->parent->parent != rows) continue;
-    bool is_last = is_product(nest, rows, inner->parent, inner);
-    Loop *lanes = is_last ? inner->parent : inner, *depth = is_last ? inner : inner->parent;
-    Schedule product = as_product(nest, *schedule, rows, lanes, depth);
-    if (!(is_last || is_product(nest, rows, lanes, depth)) || !is_feasible(nest, product)) continue;
-    *schedule = product;
-    return true;
-  }
-  return false;
-}
-
-static bool has_scratch(const Nest *nest) {
-  return ANY(array, nest->arrays, array->kind == ARRAY_LOCAL || array->is_private);
-}
-
 /* Partial results and last values belong to the order of the iterations. */
 Schedule choose_lanes(const Launch *launch, Schedule schedule) {
   const Nest *nest = launch->nest;
@@ -146,9 +87,6 @@ Schedule choose_lanes(const Launch *launch, Schedule schedule) {
       nest->loops.count < 2)
     return schedule;
   Loops loops = candidate_loops(nest);
-  FOR_EACH(rows, loops)
-    if (!has_scratch(nest) && loop_restarts(nest->unit->arena, rows) && try_product(nest, &schedule, rows))
-      return schedule;
   Schedule chosen = loops.count > 0 ? for_stride_or_latency(nest, schedule, loops) : schedule;
   return chosen.count > schedule.count && is_feasible(nest, chosen) ? chosen : schedule;
 }

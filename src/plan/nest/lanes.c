@@ -8,7 +8,7 @@ typedef struct {
   const Nest *nest;
   Arena *arena;
   Lanes *layout;
-  Vars varying;  /* all that the program sets, and the counters of the lanes and rows */
+  Vars varying;  /* all that the program sets, and the counters of the lanes */
   Vars in_scope; /* those among them that are uniform or repeated here */
   Nodes segments;
   Nodes strays; /* uses of variables where they are neither uniform nor repeated */
@@ -71,7 +71,7 @@ static bool assign_definition(RoleFinder *finder, Node *statement) {
 static bool assign_block(RoleFinder *finder, Node *block);
 
 static bool assign_loop(RoleFinder *finder, Node *node) {
-  const Loop *loop = node == finder->layout->exchanged ? finder->layout->depth : loop_at(finder->nest, node);
+  const Loop *loop = loop_at(finder->nest, node);
   Node *header = header_of(finder->arena, node);
   if (!loop || !loop->bound || !statement_is_repeatable(finder->nest, header) ||
       role_of_operands(finder, header, loop->stepped) != LANE_UNIFORM)
@@ -196,12 +196,11 @@ static bool add_private_scratch(RoleFinder *finder) {
 }
 
 static void add_counters(RoleFinder *finder, const Loop *loop) {
-  if (loop)
-    FOR_EACH(var, loop->stepped) {
-      PUSH(finder->arena, finder->varying, var);
-      PUSH(finder->arena, finder->in_scope, var);
-      give_role(finder, var, LANE_REPEATED);
-    }
+  FOR_EACH(var, loop->stepped) {
+    PUSH(finder->arena, finder->varying, var);
+    PUSH(finder->arena, finder->in_scope, var);
+    give_role(finder, var, LANE_REPEATED);
+  }
 }
 
 /* Returns whether the program can run in lanes. */
@@ -210,7 +209,6 @@ static bool assign_roles(const Nest *nest, Lanes *layout) {
   RoleFinder finder = {nest, arena, layout, changed_variables(arena, layout->program)};
   Vars declared = declared_variables(arena, layout->program);
   add_counters(&finder, layout->loop);
-  add_counters(&finder, layout->rows);
   if (!assign_block(&finder, layout->program) || !add_private_scratch(&finder)) return false;
   if (ANY(stray, finder.strays, role_of(layout, stray->var) != LANE_LOCAL)) return false;
   FOR_EACH(var, finder.varying)
@@ -218,62 +216,15 @@ static bool assign_roles(const Nest *nest, Lanes *layout) {
   return true;
 }
 
-/* `for k { scalars; for j body }` becomes the program `for k { scalars; body }` of each j. */
-static bool exchange_depth(const Nest *nest, Lanes *layout) {
-  Arena *arena = nest->unit->arena;
-  Nodes statements = node_statements(arena, KID(layout->depth->node, LOOP_BODY));
-  Node *body = BLOCK(arena);
-  FOR_EACH(statement, statements) {
-    bool is_last = statement_index == statements.count - 1;
-    if (is_last ? statement != layout->loop->node : !statement_is_repeatable(nest, statement)) return false;
-    PUSH(arena, body->kids, is_last ? KID(statement, LOOP_BODY) : statement);
-  }
-  layout->exchanged = node_detach(arena, layout->depth->node);
-  KID(layout->exchanged, LOOP_BODY) = body;
-  return true;
-}
-
-/* Scalars that come before the product are computed again wherever they are needed. */
-static bool distribute_row(const Nest *nest, Lanes *layout, const Loop *product) {
-  Arena *arena = nest->unit->arena;
-  Nodes statements = node_statements(arena, KID(layout->rows->node, LOOP_BODY));
-  int position = INDEX_OF(statements, product->node);
-  FOR_EACH(statement, statements) {
-    bool is_scalar = statement_is_repeatable(nest, statement);
-    if (is_scalar ? statement_index > position : !statement_leaves_no_scalar(nest, statement)) return false;
-    if (is_scalar) PUSH(arena, layout->program->kids, statement);
-    if (statement_index < position) PUSH(arena, layout->before, statement);
-    if (statement_index > position || is_scalar) PUSH(arena, layout->after, statement);
-  }
-  return position >= 0;
-}
-
-static bool lay_out_product(const Nest *nest, Lanes *layout, const Transform *jam, const Transform *pack) {
-  Arena *arena = nest->unit->arena;
-  bool is_exchanged = layout->loop->parent == pack->loop;
-  layout->rows = layout->innermost = jam->loop;
-  layout->height = jam->amount;
-  layout->depth = pack->loop;
-  layout->program = BLOCK(arena);
-  if (!distribute_row(nest, layout, is_exchanged ? layout->depth : layout->loop) ||
-      (is_exchanged && !exchange_depth(nest, layout)))
-    return false;
-  PUSH(arena, layout->program->kids, is_exchanged ? layout->exchanged : KID(layout->loop->node, LOOP_BODY));
-  return true;
-}
-
 Lanes *lanes_of(const Nest *nest, Schedule schedule) {
   const Transform *lanes = schedule_find(schedule, TRANSFORM_LANES, NULL),
-                  *moved = schedule_find(schedule, TRANSFORM_INTERCHANGE, NULL),
-                  *pack = schedule_find(schedule, TRANSFORM_PACK, NULL);
+                  *moved = schedule_find(schedule, TRANSFORM_INTERCHANGE, NULL);
   Loop *loop = lanes ? lanes->loop : moved->loop, *innermost = moved ? moved->other : loop;
   Lanes *layout =
       NEW(nest->unit->arena, Lanes, loop, innermost, KID(innermost->node, LOOP_BODY), .is_plain = !lanes);
   if (!lanes) return layout;
   layout->width = lanes->amount;
-  if ((pack && !lay_out_product(nest, layout, schedule_find(schedule, TRANSFORM_JAM, NULL), pack)) ||
-      !assign_roles(nest, layout))
-    return NULL;
+  if (!assign_roles(nest, layout)) return NULL;
   layout->is_fixed = schedule_find(schedule, TRANSFORM_REGISTERS, loop) && layout->scratch.count == 0;
-  return pack && !layout->is_fixed ? NULL : layout;
+  return layout;
 }

@@ -27,12 +27,6 @@ typedef struct Lanes {
   bool is_plain; /* the lanes are just the innermost loop, with the program as it is */
   bool is_fixed; /* full sets of lanes get code of their own, in registers */
 
-  /* For a product. */
-  Loop *rows, *depth;
-  Node *exchanged;     /* if the depth was the outer loop: it, around the body of the lanes */
-  Nodes before, after; /* other statements of a row */
-  int height;          /* rows that run together */
-
   Table roles; /* by variable */
   VEC(LaneScratch) scratch;
 } Lanes;

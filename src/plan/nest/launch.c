@@ -4,6 +4,7 @@
 #include "analysis/extend/extend.h"
 #include "ir/offload.h"
 #include "plan/cost.h"
+#include "plan/dense/dense.h"
 #include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
 #include "plan/offload/offload.h"
@@ -59,10 +60,9 @@ static const char *why_alone(const Launch *launch) {
   if (nest->unit->options.verify) return "--verify compares loop by loop";
   if (launch->is_serial) return "its target is serial";
   if (launch->environment.speculates) return "it may have to run again, to leave errno and flags right";
+  if (launch->tiling) return "it is a dense nest, which has tiles of its own";
   if (nest->seeks_wavefront) return "it is a wavefront";
   if (launch->search) return "it is a search, which may stop early";
-  if (schedule_find(launch->schedule, TRANSFORM_PACK, NULL))
-    return "it is a product, which has tiles of its own";
   if (window_count(launch) > 0) return "each thread needs its own copy of an array";
   if (!knows_all_memory(nest)) return "not all that it touches is known";
   if (nest->unseen_call && launch->construct->stage.follows_tables)
@@ -99,16 +99,17 @@ static Launch *plan_launch(const Construct *construct) {
   Unit *unit = construct->unit;
   Launch *launch = launch_new(construct);
   prepare_nest(launch);
+  if (launch->nest->seeks_tiles || !launch->nest->seeks_wavefront)
+    launch->tiling = find_tiling(launch->nest, &launch->environment);
   launch->schedule = choose_order(launch);
   launch->band = schedule_band(unit->arena, launch->schedule);
-  if (schedule_has_lanes(launch->schedule)) {
-    launch->nest->temporaries.count = 0;
-    launch->vectors.has_vector_loop = true;
-  }
+  if (schedule_has_lanes(launch->schedule)) launch->nest->temporaries.count = 0;
+  launch->vectors.has_vector_loop |= launch->tiling || schedule_has_lanes(launch->schedule);
   plan_footprints(launch);
   launch->schedule = choose_inner_loops(launch, launch->schedule);
   if (launch->offload) plan_offload(launch);
-  launch->body = lower_for_processor(launch);
+  launch->body = launch->nest->seeks_tiles ? NULL : lower_for_processor(launch);
+  if (launch->tiling) launch->body = lower_tiling(launch, launch->body);
   require_bounded_footprints(launch);
   launch->widest_leaf = widest_leaf(launch);
   launch->small_work = small_work(launch);
@@ -116,6 +117,12 @@ static Launch *plan_launch(const Construct *construct) {
   if (unit->options.verify && construct->directive->kind == DIRECTIVE_VERTICAL_REGION)
     check_subscripts_at_run_time(unit->arena, launch->body);
   return launch;
+}
+
+bool has_tiling(const Construct *construct) {
+  Launch *launch = launch_new(construct);
+  prepare_nest(launch);
+  return find_tiling(launch->nest, &launch->environment);
 }
 
 void plan_launches(Construct *construct) {

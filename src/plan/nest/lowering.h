@@ -31,6 +31,7 @@ void hoist_invariants(Launch *launch);
 /* views.c: points accesses at where a kernel finds their data. */
 /* An invariant as a kernel reads it. */
 Node *invariant_node(Launch *launch, Poly *poly);
+Node *invariant_value(Launch *launch, Symbol *symbol);
 void redirect_private_memory(Lowering *lowering);
 /* Sends the updates of a reduced section to the window's copy, by `update_inside` if that is not NULL. */
 typedef Node *SectionUpdate(Arena *arena, const Node *accumulation, Node *cell, Node *value);

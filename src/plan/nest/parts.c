@@ -91,7 +91,7 @@ Parts split_into_parts(const Launch *launch) {
 /* Partial results and private copies belong to blocks of the outer loop, so such a loop stays whole. */
 Parts choose_parts(const Launch *launch) {
   const Nest *nest = launch->nest;
-  bool stays_whole = nest_has_partials(nest) || schedule_has_lanes(launch->schedule) ||
+  bool stays_whole = nest_has_partials(nest) || launch->tiling || schedule_has_lanes(launch->schedule) ||
                      nest->seeks_wavefront || launch->environment.orders_errno || window_count(launch) > 0;
   Parts parts = stays_whole ? (Parts){0} : split_into_parts(launch);
   bool keeps_band = parts.count > 0;

@@ -1,5 +1,6 @@
 /* Shapes loops so that the C compiler vectorises them. */
 #include "analysis/effects/effects.h"
+#include "plan/cost.h"
 #include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
 
@@ -27,6 +28,15 @@ static LoopHint hint_for(Nest *nest, const Loop *loop) {
                                                                        : HINT_INDEPENDENT;
 }
 
+/* Only a loop that the compiler unrolls can turn a distance that varies into a constant. */
+static bool may_be_neighbours(const Nest *nest, Poly *a, Poly *b) {
+  Poly *distance = poly_sub(nest->algebra, a, b);
+  return a != b && !ANY(loop, nest->loops,
+                        distance && loop->bound && poly_depends_on(distance, loop->counter) &&
+                            (poly_constant_term(loop->bound) > LONGEST_UNROLLED_LOOP * loop->step ||
+                             ANY(symbol, poly_symbols(nest->unit->arena, loop->bound), symbol->depth == 0)));
+}
+
 /* gcc 12 makes fused multiply-adds of alternating sums under AVX-512, even with contraction off. It takes
  * neighbouring stores to one array, or complex values, to form them. */
 static bool may_alternate(const Nest *nest) {
@@ -38,7 +48,7 @@ static bool may_alternate(const Nest *nest) {
     FOR_EACH(access, array->accesses)
       FOR_EACH(other, array->accesses)
         if (access->is_write && other->is_write && access->loop == other->loop && access->index.count > 0 &&
-            LAST(access->index) != LAST(other->index))
+            may_be_neighbours(nest, LAST(access->index), LAST(other->index)))
           return true;
   }
   return false;
@@ -92,8 +102,7 @@ void add_vector_hints(Launch *launch) {
   }
   bool interleaves = is_complex || may_alternate(nest);
   launch->vectors.is_branchless = !truncates;
-  launch->vectors.suits_widest_vectors =
-      launch->vectors.has_vector_loop && !contracts_freely(nest->unit) && !interleaves;
+  launch->vectors.suits_widest_vectors = !contracts_freely(nest->unit) && !interleaves;
   launch->vectors.alternates = interleaves && multiplies && (is_complex || (adds && subtracts));
   use_vector_extrema(launch);
 }

@@ -41,6 +41,15 @@ Node *invariant_node(Launch *launch, Poly *poly) {
   return node_var(arena, hoisted_var(launch, (InvariantUse){index_constant(arena, 0), symbol}));
 }
 
+/* Other ranks need a pointer to be one in the environment. */
+Node *invariant_value(Launch *launch, Symbol *symbol) {
+  Arena *arena = launch->nest->unit->arena;
+  if (symbol->type->kind != TYPE_POINTER)
+    return invariant_node(launch, poly_symbol(launch->nest->algebra, symbol));
+  Node *model = as_pointer_to(arena, &type_char, index_constant(arena, 0));
+  return node_var(arena, hoisted_var(launch, (InvariantUse){model, symbol}));
+}
+
 /* A chunk's copy of private memory. */
 typedef struct {
   Node *address, *shift;
