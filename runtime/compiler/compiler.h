@@ -62,9 +62,11 @@
 
 /* gcc would unroll a short loop whole, and then vectorise the one around it. */
 #if defined(__clang__)
+#define PRAGMACC_SHORT
 #define PRAGMACC_REGISTERS
 #else
-#define PRAGMACC_REGISTERS PRAGMACC_IVDEP _Pragma("GCC unroll 2")
+#define PRAGMACC_SHORT _Pragma("GCC unroll 2")
+#define PRAGMACC_REGISTERS PRAGMACC_IVDEP PRAGMACC_SHORT
 #endif
 #define PRAGMACC_ROLLED _Pragma("GCC unroll 1")
 
@@ -226,6 +228,28 @@ PRAGMACC_EXTREMUM(pragmacc_fmin, double, <)
 PRAGMACC_EXTREMUM(pragmacc_fmax, double, >)
 PRAGMACC_EXTREMUM(pragmacc_fminf, float, <)
 PRAGMACC_EXTREMUM(pragmacc_fmaxf, float, >)
+
+/* Square roots that set no errno, and so vectorise. gcc has a second name for the function, which can be
+ * declared const without changing the program's own; clang sees that a magnitude has no error. */
+#if !defined(__clang__) && __GNUC__ >= 8 && defined(__OPTIMIZE__) &&                                         \
+    (defined(__x86_64__) || defined(__aarch64__))
+__extension__ extern __typeof__(__builtin_sqrtf64) __builtin_sqrtf64 __attribute__((__const__));
+__extension__ extern __typeof__(__builtin_sqrtf32) __builtin_sqrtf32 __attribute__((__const__));
+#define PRAGMACC_QUIET_ROOT(x, suffix, bits) __builtin_sqrtf##bits(x)
+#else
+#define PRAGMACC_QUIET_ROOT(x, suffix, bits)                                                                 \
+  __builtin_copysign##suffix(                                                                                \
+      __builtin_sqrt##suffix(__builtin_fabs##suffix(x)) + (x < 0 ? __builtin_nan##suffix("") : 0), x)
+#endif
+#define PRAGMACC_ROOT(type, value, was_negative, suffix, bits)                                               \
+  __extension__({                                                                                            \
+    type pcc_square = value;                                                                                 \
+    was_negative |= pcc_square < 0;                                                                          \
+    (type) PRAGMACC_QUIET_ROOT(pcc_square, suffix, bits);                                                    \
+  })
+#define PRAGMACC_SQRT(value, was_negative) PRAGMACC_ROOT(double, value, was_negative, , 64)
+#define PRAGMACC_SQRTF(value, was_negative) PRAGMACC_ROOT(float, value, was_negative, f, 32)
+void pragmacc_set_domain_error(void);
 
 /* The zero that changes no sum: -0, but +0 when rounding downward. */
 PRAGMACC_INLINE double pragmacc_neutral_zero(void) {

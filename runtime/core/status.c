@@ -131,3 +131,5 @@ void pragmacc_log_status(pragmacc_status_log *log, pragmacc_status report,
 int pragmacc_log_has_changes(const pragmacc_status_log *log) {
   return log->last.error != PRAGMACC_UNCHANGED || (log->last.flags & ~log->first.flags);
 }
+
+void pragmacc_set_domain_error(void) { errno = EDOM; }

@@ -50,6 +50,7 @@ static void run(Interpreter *in) {
     if (!reduction->is_array) record_target(in, reduction, reduction->value.target);
     FOR_EACH(follower, reduction->followers) record_target(in, reduction, follower.target);
   }
+  if (in->nest->precondition) in->nest->entry = evaluate_truth(in, in->nest->precondition);
   execute_loop(in, in->nest->loop);
 }
 

@@ -24,17 +24,6 @@ static bool can_cut_body(Nest *nest, const Loop *outer, const Loop *inner) {
   return CONTAINS(statements, inner->node);
 }
 
-/* If any iteration sets it, the last row does. */
-static bool is_set_in_last_row(Nest *nest, const Array *scalar) {
-  FOR_EACH(write, scalar->accesses) {
-    bool covers =
-        write->is_write && access_is_unconditional(nest->algebra, write) && loop_is_rectangular(write->loop);
-    FOR_EACH(other, scalar->accesses) covers &= !other->is_write || loop_encloses(write->loop, other->loop);
-    if (covers) return true;
-  }
-  return false;
-}
-
 /* The other loops of a row run with its first or last tile, which is of no weight beside a deeper nest. */
 void find_wavefront(Nest *nest) {
   Arena *arena = nest->unit->arena;
@@ -54,7 +43,7 @@ void find_wavefront(Nest *nest) {
                  "iteration to the next");
   FOR_EACH(array, nest->arrays) {
     const Capture *capture = array->kind == ARRAY_SCALAR ? find_capture(nest->captures, array->var) : NULL;
-    if (capture && capture->is_set && !is_set_in_last_row(nest, array))
+    if (capture && capture->is_set && !is_left_by_last_point(nest->algebra, array, nest->loops.items[0]))
       verdict_keep(nest->verdict, first_use(array), "it cannot be told which iteration sets '%s' last",
                    array->name);
   }

@@ -21,7 +21,7 @@ void emit_trip_counter(Emitter *emitter, Text *declarations) {
   if (emitter->construct->stage.is_queued) LINE(emitter, "pragmacc_group *pcc_group = 0;");
   if (file_scope_capture(emitter)) LINE(emitter, "%s", file_scope_capture(emitter));
   start_body(emitter, FAILURE_ASSUMES_TRIPS);
-  const char *trips = emit_trips(emitter, emitter->nest->loops.items[0]);
+  const char *trips = emit_own_trips(emitter);
   LINE(emitter, "return %s > 0;", trips);
   end_body(emitter);
   LINE(emitter, "}");

@@ -142,6 +142,8 @@ const char *emit_symbol(Emitter *emitter, Symbol *symbol);
 const char *emit_value(Emitter *emitter, Node *node);
 const char *emit_poly(Emitter *emitter, Poly *poly);
 const char *emit_trips(Emitter *emitter, const Loop *loop);
+/* Those of the outermost loop; none if the nest's precondition fails, so that the original loop runs. */
+const char *emit_own_trips(Emitter *emitter);
 
 /* guards.c */
 

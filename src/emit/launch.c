@@ -238,7 +238,7 @@ void emit_launch(Emitter *emitter) {
   start_body(emitter, FAILURE_FALLS_BACK);
   add_phases(emitter);
   emit_hoisted(emitter);
-  const char *trips = emit_trips(emitter, emitter->nest->loops.items[0]);
+  const char *trips = emit_own_trips(emitter);
   emit_recall(emitter, trips);
   LINE(emitter, "if (%s == 0) return 0;", trips);
   if (emitter->construct->stage.is_queued && walks_rows(emitter->nest->arrays))

@@ -160,3 +160,11 @@ const char *emit_trips(Emitter *emitter, const Loop *loop) {
   return format(emitter->arena, "pragmacc_trips(%s, %lld)", emit_poly(emitter, loop->bound),
                 (long long)loop->step);
 }
+
+const char *emit_own_trips(Emitter *emitter) {
+  const Nest *nest = emitter->nest;
+  const char *trips = emit_trips(emitter, nest->loops.items[0]);
+  if (!nest->entry) return trips;
+  return format(emitter->arena, "(%s ? %s : 0)", emit_value(emitter, cond_node(emitter->arena, nest->entry)),
+                trips);
+}

@@ -108,6 +108,7 @@ static void dump_launch(const Construct *construct, Text *out) {
   const Launch *launch = construct->launch;
   if (!launch) return;
   text_line(out, "schedule: %s", schedule_text(out->arena, launch->schedule));
+  if (launch->tiling) text_line(out, "tiling: %s", tiling_text(out->arena, launch->tiling));
   FOR_EACH(part, launch->parts)
     FOR_EACH(footprint, part->footprints)
       text_line(out, "part %d %s %s%s, each iteration %s", part_index,

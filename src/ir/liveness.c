@@ -45,7 +45,8 @@ static bool follow_by_kind(LiveFlow *flow, const Node *node, bool holds) {
     follow(flow, KID(node, 1), holds);
     return false;
   }
-  bool in_order = node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE || node->op == OP_COMMA,
+  bool in_order = node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE || node->kind == NODE_VALUE_BLOCK ||
+                  node->op == OP_COMMA,
        after = holds;
   FOR_EACH(kid, node->kids) {
     /* A case may be entered with whatever held before its block. */

@@ -112,8 +112,9 @@ struct Array {
   bool escapes;      /* it is written, and other files can reach it */
   bool is_passed_on; /* to a function whose body is not visible */
   bool is_bounded, bounds_are_known;
-  bool is_only_guarded; /* a scalar that pointers might reach */
-  bool is_covered;      /* a temporary of which each iteration writes all that it reads */
+  bool is_only_guarded;   /* a scalar that pointers might reach */
+  bool is_covered;        /* a temporary of which each iteration writes all that it reads */
+  bool is_scratch_inside; /* a local array that each iteration of the next loop writes before it reads it */
   bool is_private, needs_copy_in;
   bool needs_marks;              /* the last iteration may not write all that the others do */
   const Section *private_clause; /* that names it, or NULL */
@@ -238,6 +239,8 @@ typedef struct Nest {
   const Directive *directive;
   Node *site;           /* the user's statement */
   Node *loop;           /* a copy of it, which analysis normalises */
+  Node *precondition;   /* unless this holds, `loop` may differ from the user's, which then runs; or NULL */
+  bool is_respelled;    /* `loop` is in the normal form, and has other loops than the user's */
   bool is_inner;        /* it is one of the sweeps or horizontal nests under the pragma */
   bool seeks_wavefront; /* its iterations are not claimed to be independent */
   bool seeks_tiles;     /* and it need not have the form of a wavefront */
@@ -249,6 +252,7 @@ typedef struct Nest {
   /* The answer. */
   Verdict *verdict;
   Algebra *algebra;
+  Cond *entry;     /* the precondition */
   Loops loops;     /* outer ones first */
   Loop *vertical;  /* among them, or NULL */
   Loops wavefront; /* those that a wavefront can cut, as far as their form goes */
@@ -316,6 +320,8 @@ Loop *main_inner_loop(const Nest *nest, const Loop *outer);
 bool loop_has_constant_steps(Arena *arena, const Loop *loop);
 /* Its header sets all its counters and nothing else, so it may run again. */
 bool loop_restarts(Arena *arena, const Loop *loop);
+/* Its header may move across any other. */
+bool loop_has_own_header(const Nest *nest, const Loop *loop);
 /* It and the loops around it have lengths that are known before the nest starts. */
 bool loop_is_rectangular(const Loop *loop);
 Poly *loop_trips(Algebra *algebra, const Loop *loop);
@@ -338,6 +344,12 @@ void array_split_constant_pitches(Algebra *algebra, Array *array);
 bool access_is_unconditional(Algebra *algebra, const Access *access);
 /* Whether it touches what `leader`, of the same array, touched in the iteration of their loop before. */
 bool access_trails(Algebra *algebra, const Access *access, const Access *leader);
+/* Something reads the last value of a scalar or of scratch after it. */
+bool nest_leaves_values(const Nest *nest);
+/* Whether, wherever any iteration of `point` writes this scalar or scratch, its very last one does too. */
+bool is_left_by_last_point(Algebra *algebra, const Array *array, const Loop *point);
+/* The same for all that the nest must leave behind. */
+bool last_point_leaves_all(const Nest *nest, const Loop *point);
 /* It has no loop, and only sets variables from what the nest does not change. */
 bool statement_is_repeatable(const Nest *nest, Node *statement);
 /* No later statement depends on the variables that it sets, or on whether it ends normally. */

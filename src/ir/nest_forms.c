@@ -117,8 +117,9 @@ bool statement_leaves_no_scalar(const Nest *nest, Node *statement) {
   if (statement->kind == NODE_DECLARE ||
       (statement->kind != NODE_LOOP && node_contains_kind(statement, NODE_CONTINUE)))
     return false;
+  Vars own = declared_variables(nest->unit->arena, statement);
   return !ANY(var, assigned_variables(nest->unit->arena, statement),
-              is_read_later(var, statement, nest->loop));
+              !CONTAINS(own, var) && is_read_later(var, statement, nest->loop));
 }
 
 bool access_trails(Algebra *algebra, const Access *access, const Access *leader) {
@@ -156,4 +157,42 @@ bool array_may_be_unreadable(const Array *array) {
         return true;
   }
   return false;
+}
+
+bool loop_has_own_header(const Nest *nest, const Loop *loop) {
+  Arena *arena = nest->unit->arena;
+  Node *header = NODE(arena, NODE_BLOCK, NULL, KID(loop->node, LOOP_INIT), KID(loop->node, LOOP_TEST));
+  Vars changed = assigned_variables(arena, nest->loop);
+  PUSH_ALL(arena, changed, declared_variables(arena, nest->loop));
+  return !ANY(var, changed, !CONTAINS(loop->stepped, var) && node_mentions(header, var)) &&
+         loop_restarts(arena, loop) && loop->bound->depth == 0 && statement_is_repeatable(nest, header);
+}
+
+static bool is_always_written(Algebra *algebra, const Access *write, const Loop *point) {
+  for (; point; point = point->parent)
+    if (access_varies_with(write, point)) return false;
+  return write->is_write && !write->is_partial && access_is_unconditional(algebra, write) &&
+         loop_is_rectangular(write->loop) && !ANY(index, write->index, index->from_data);
+}
+
+bool is_left_by_last_point(Algebra *algebra, const Array *array, const Loop *point) {
+  return ALL(other, array->accesses,
+             !other->is_write || ANY(write, array->accesses,
+                                     loop_encloses(write->loop, other->loop) &&
+                                         ALL(index, write->index, index == other->index.items[index_index]) &&
+                                         is_always_written(algebra, write, point)));
+}
+
+bool last_point_leaves_all(const Nest *nest, const Loop *point) {
+  FOR_EACH(array, nest->arrays) {
+    const Capture *capture = array->kind == ARRAY_SCALAR ? find_capture(nest->captures, array->var) : NULL;
+    bool is_left =
+        capture ? capture->is_set != NULL : array->is_private && !array->is_discarded && !array->scans;
+    if (is_left && !is_left_by_last_point(nest->algebra, array, point)) return false;
+  }
+  return true;
+}
+
+bool nest_leaves_values(const Nest *nest) {
+  return nest_has_partials(nest) || ANY(array, nest->arrays, array->is_private && !array->is_discarded);
 }

@@ -93,6 +93,8 @@ static void print_hints(Printer *printer, const Node *loop) {
   if (loop->is_lane_loop) text_line(printer->out, "PRAGMACC_LANES");
   if (loop->hint != HINT_NONE && !has_two_exits(loop) && printer->vector_size != 1)
     text_line(printer->out, "PRAGMACC_%s", macros[loop->hint]);
+  if (loop->is_short_vector && loop->hint != HINT_NONE && !printer->unroll && !printer->on_device)
+    text_line(printer->out, "PRAGMACC_SHORT");
 }
 
 static bool declares_counter(const Node *loop) { return KID(loop, LOOP_INIT) && !KID(loop, LOOP_INIT)->type; }

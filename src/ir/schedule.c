@@ -1,4 +1,5 @@
 #include "ir/schedule.h"
+#include "ir/statement.h"
 
 Schedule schedule_with(Arena *arena, Schedule schedule, Transform transform) {
   schedule.capacity = schedule.count;
@@ -55,5 +56,14 @@ const char *schedule_text(Arena *arena, Schedule schedule) {
     if (transform.amount) text_add(&text, " by %d", transform.amount);
     if (transform.lag) text_add(&text, " with lag %d", transform.lag);
   }
+  return text_string(&text);
+}
+
+const char *tiling_text(Arena *arena, const Tiling *tiling) {
+  Text text = {arena};
+  FOR_EACH(loop, tiling->batch) text_add(&text, "batch %s, ", loop_name(loop));
+  text_add(&text, "rows %s, columns %s", loop_name(tiling->row), loop_name(tiling->column));
+  FOR_EACH(loop, tiling->depth) text_add(&text, ", depth %s", loop_name(loop));
+  text_add(&text, ", threads %s%s", loop_name(tiling->shared), tiling->must_wait ? " in a pipeline" : "");
   return text_string(&text);
 }

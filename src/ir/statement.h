@@ -63,3 +63,6 @@ typedef struct Tiling {
   Statements statements;
   Node *code;
 } Tiling;
+
+/* Such as "rows i, columns j, depth k, threads i". */
+const char *tiling_text(Arena *arena, const Tiling *tiling);

@@ -6,6 +6,7 @@
 #include "ir/walk.h"
 #include "plan/cost.h"
 #include "plan/nest/choose.h"
+#include "plan/normal/normal.h"
 #include "plan/plan.h"
 #include "pragmas/pragmas.h"
 
@@ -38,6 +39,21 @@ void analyse_as_parallel(Construct *construct) {
   adopt(construct, analyse_nest(nest));
 }
 
+/* Answers the question, for the normal form of its loop if it has another. */
+static const Nest *answer(Nest *nest) {
+  Arena *arena = nest->unit->arena;
+  Nest *question = arena_copy(arena, nest, sizeof *nest);
+  question->loop = node_copy(arena, nest->loop);
+  question->verdict = arena_copy(arena, nest->verdict, sizeof *nest->verdict);
+  return in_normal_form(question, analyse_nest(nest));
+}
+
+static void analyse_in_normal_form(Construct *construct) {
+  Nest *nest = question_for(construct);
+  *nest->verdict = *construct->verdict;
+  adopt(construct, answer(nest));
+}
+
 /* A bare `amt reduce` also reduces an array that iterations turn out to conflict in, if they only accumulate.
  */
 static void infer_more_reductions(Construct *construct) {
@@ -54,7 +70,7 @@ static void infer_more_reductions(Construct *construct) {
 
 static Constructs analysed_inner_loops(Construct *construct) {
   Constructs inner = pragmas_inner_loops(construct);
-  FOR_EACH(each, inner) analyse_as_parallel(each);
+  FOR_EACH(each, inner) analyse_in_normal_form(each);
   return inner;
 }
 
@@ -146,7 +162,7 @@ static void require_skew(Construct *dp) {
 static void try_wavefront(Construct *dp) {
   Nest *nest = question_for(dp);
   nest->seeks_wavefront = true;
-  adopt(dp, analyse_nest(nest));
+  adopt(dp, answer(nest));
   bool has_stream = ANY(array, nest->arrays, array->kind == ARRAY_STREAM);
   if (verdict_is_fast(dp->verdict))
     require_skew(dp);
@@ -161,9 +177,9 @@ static bool try_tiles(Construct *dp) {
   Construct trial = *dp;
   Nest *nest = question_for(dp);
   nest->seeks_wavefront = nest->seeks_tiles = true;
-  trial.nest = analyse_nest(nest);
-  if (!verdict_is_fast(nest->verdict) || !has_tiling(&trial)) return false;
-  adopt(dp, nest);
+  trial.nest = answer(nest);
+  if (!verdict_is_fast(trial.nest->verdict) || !has_tiling(&trial)) return false;
+  adopt(dp, trial.nest);
   return true;
 }
 
@@ -199,7 +215,7 @@ static void classify_recursion(Construct *construct) {
 
 static void classify_loop(Construct *construct) {
   DirectiveKind kind = construct->directive->kind;
-  analyse_as_parallel(construct);
+  analyse_in_normal_form(construct);
   if (construct->directive->infers_reductions) infer_more_reductions(construct);
   if (kind == DIRECTIVE_VERTICAL_REGION)
     (starts_with_levels(construct) ? classify_region : check_vertical_counter)(construct);

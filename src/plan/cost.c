@@ -126,13 +126,45 @@ LeafLevel widest_leaf(const Launch *launch) {
              : LEAF_AVX2;
 }
 
-bool may_be_dense(const Nest *nest) {
-  bool has_long_nest = false;
-  FOR_EACH(loop, nest->loops) {
-    int long_loops = 0;
-    for (const Loop *outer = loop; outer; outer = outer->parent)
-      long_loops += fixed_trips(outer, INT64_MAX) >= TILE_ROWS;
-    has_long_nest |= long_loops >= 3;
+/* In a stencil, the only loop that no subscript follows is the same for all accesses. */
+static bool has_two_operands(const Nest *nest, const Loop *inner) {
+  int long_loops = 0;
+  Loops lacking = {0};
+  for (Loop *loop = (Loop *)inner; loop; loop = loop->parent) {
+    long_loops += fixed_trips(loop, INT64_MAX) >= TILE_ROWS;
+    FOR_EACH(array, nest->arrays)
+      if (array->kind == ARRAY_MEMORY &&
+          ANY(access, array->accesses,
+              !access->is_write && access->index.count > 0 && loop_encloses(access->loop, inner) &&
+                  !access_varies_with(access, loop)))
+        PUSH_UNIQUE(nest->unit->arena, lacking, loop);
   }
-  return has_long_nest && node_count(nest->loop) < LARGEST_DENSE_NEST;
+  return long_loops >= 3 && lacking.count >= 1 + loop_is_rectangular(inner);
+}
+
+bool may_be_dense(const Nest *nest) {
+  return node_count(nest->loop) < LARGEST_DENSE_NEST && ANY(loop, nest->loops, has_two_operands(nest, loop));
+}
+int stride_rank(const Nest *nest, const Loop *loop) {
+  int rank = 0;
+  FOR_EACH(array, nest->arrays)
+    FOR_EACH(access, array->accesses) {
+      int own = 0;
+      FOR_EACH(index, access->index) {
+        int64_t slope = 1;
+        if (own || !is_shared_data(array) || array->gave_rows || !poly_depends_on(index, loop->counter))
+          continue;
+        poly_is_constant(poly_coefficient(nest->algebra, index, loop->counter), &slope);
+        own = 16 * (access->index.count - index_index) - __builtin_clzll((uint64_t)llabs(slope) | 1) + 63;
+      }
+      rank += own * (access->is_write ? 2 : 1);
+    }
+  return rank;
+}
+
+bool fills_few_vectors(const Nest *nest, const Loop *loop) {
+  int64_t trips = fixed_trips(loop, 0);
+  return !loop->has_inner_loop && trips >= SHORTEST_VECTOR_LOOP && trips <= SHORT_ROW && trips % 4 == 0 &&
+         ALL(array, nest->arrays,
+             ALL(access, array->accesses, access->loop != loop || access_merit(nest, access, loop) >= 0));
 }

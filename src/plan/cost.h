@@ -22,6 +22,7 @@ enum {
   /* Lanes. A loop this short is unrolled by the compiler, which then vectorises the one around it. */
   UNROLLED_LOOP = 12,
   LONGEST_UNROLLED_LOOP = 64, /* that any compiler might unroll whole */
+  SHORTEST_VECTOR_LOOP = 8,
   STREAMING_LANES = 256,
   INTERLEAVED_LANES = 8, /* enough to hide the latency of a loop that waits on itself */
 
@@ -63,11 +64,15 @@ bool is_shared_data(const Array *array);
 /* How well the innermost loops' accesses would lie in memory if this loop were innermost; more is better.
  * `loop` is NULL for the nest as it is. */
 int stride_merit(const Nest *nest, const Loop *loop);
+/* Roughly the sum of the logarithms of the strides by which the loop goes through the data. */
+int stride_rank(const Nest *nest, const Loop *loop);
 /* The accesses inside the loop whose last subscript follows it. Writes count twice. */
 int count_unit_strides(const Nest *nest, const Loop *loop);
 /* Whether an innermost loop needs a floating result of its last iteration, so that latency limits it. */
 bool waits_on_itself(const Nest *nest);
-/* A short nest with three long loops, one inside the other. */
+/* An innermost loop of fixed length over neighbouring elements, which gcc would unroll whole. */
+bool fills_few_vectors(const Nest *nest, const Loop *loop);
+/* A short nest with three long loops, one inside the other, and operands that some of those reuse. */
 bool may_be_dense(const Nest *nest);
 /* Whether an iteration holds a loop or a call whose length the estimate cannot know. */
 bool has_guessed_work(const Nest *nest);

@@ -246,14 +246,21 @@ static bool is_scratch_of(Checker *checker, const Array *array, const Loop *loop
   return is_scratch;
 }
 
+/* A short loop is not worth the question. */
+static bool could_be_declared_in(const Array *array, const Loop *loop) {
+  int64_t bound;
+  return array->kind == ARRAY_LOCAL && array->declared_depth == loop->depth - 1 &&
+         !is_untestable(loop, array) && (!poly_is_constant(loop->bound, &bound) || bound >= NEAR);
+}
+
 static void check_inner_loop(Checker *checker, Loop *loop) {
   bool has_scratch = false;
   loop->is_independent = !is_untestable(loop, NULL);
   FOR_EACH(array, checker->nest->arrays) {
     bool is_own = array->kind == ARRAY_LOCAL && array->declared_depth >= loop->depth;
-    if (array->kind > ARRAY_LOCAL || array->scans || !array->is_written || is_own ||
-        !(loop->is_independent || loop->is_claimed))
-      continue;
+    if (array->kind > ARRAY_LOCAL || array->scans || !array->is_written || is_own) continue;
+    array->is_scratch_inside |= could_be_declared_in(array, loop) && is_scratch_of(checker, array, loop);
+    if (!(loop->is_independent || loop->is_claimed)) continue;
     if (array->is_private && is_scratch_of(checker, array, loop) && (has_scratch = true)) continue;
     Accesses inside = distinct_accesses(checker, array, loop);
     if (inside.count > 0 && is_untestable(loop, array)) loop->is_independent = false;

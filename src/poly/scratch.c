@@ -98,13 +98,39 @@ static bool is_plainly_covered(const Access *read, Accesses accesses) {
   return ANY(write, accesses, fills_element(write) && access_plainly_covers(write, read));
 }
 
+/* A column's solver reads `work[nk - 1]`, which it has written unless there are no levels. A guard against
+ * that lets each column have its own copy. */
+static bool guard_against_empty_loops(Checker *checker, const Array *array, isl_set *exposed) {
+  const Nest *nest = checker->nest;
+  Cond *is_any_empty = &cond_false;
+  FOR_EACH(access, array->accesses)
+    if (access->is_write && access->loop && access->loop->depth > 2 && loop_is_rectangular(access->loop))
+      is_any_empty = cond_or(
+          checker->algebra, is_any_empty,
+          cond_leaf(checker->algebra, COND_NONNEGATIVE,
+                    poly_plus(checker->algebra, poly_scale(checker->algebra, access->loop->bound, -1), -1)));
+  if (array->kind != ARRAY_MEMORY || is_any_empty == &cond_false ||
+      !ALL(access, array->accesses, loop_encloses(nest->loops.items[1], access->loop)))
+    return false;
+  isl_set *values = isl_set_params(isl_set_copy(exposed)),
+          *empty = isl_set_params(isl_map_range(map_over(checker, is_any_empty, (Polys){0}, (Polys){0})));
+  bool is_rare = isl_set_is_subset(values, empty) == isl_bool_true;
+  if (is_rare)
+    guard_against(checker, isl_set_copy(values),
+                  format(checker->arena, "each iteration writes what it reads of '%s'", array->name));
+  isl_set_free(values);
+  isl_set_free(empty);
+  return is_rare;
+}
+
 /* A scalar's exposed read takes the value from before the loop, which a later write cannot disturb. */
 static void check_read(Checker *checker, const Access *read, Accesses accesses) {
   if (is_plainly_covered(read, accesses)) return;
   Array *array = read->array;
   Model model = model_of(checker, read, accesses);
   isl_set *exposed = exposed_reads(&model, read, accesses, MUST);
-  bool is_exposed = is_answered(checker, exposed) && !is_empty(exposed);
+  bool is_exposed = is_answered(checker, exposed) && !is_empty(exposed) &&
+                    !guard_against_empty_loops(checker, array, exposed);
   array->needs_copy_in |= is_exposed;
   for (int earlier = 1; is_exposed && earlier >= (array->kind == ARRAY_SCALAR); earlier--)
     FOR_EACH(write, accesses) {
@@ -147,6 +173,8 @@ bool is_written_before_read(Checker *checker, const Array *array) {
                        ? cond_leaf(checker->algebra, COND_NONNEGATIVE, read->index.items[0])
                        : &cond_true;
     exposed = isl_set_intersect(exposed, model_cond(&model, inside, FIRST, MAY));
+    if (checker->excluded)
+      exposed = isl_set_intersect_params(exposed, isl_set_complement(isl_set_copy(checker->excluded)));
     is_covered = is_empty(exposed);
     isl_set_free(exposed);
     model_close(&model);

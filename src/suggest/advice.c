@@ -1,11 +1,14 @@
 #include "engine/engine.h"
 #include "ir/walk.h"
+#include "plan/cost.h"
 #include "suggest/suggester.h"
 
 static Advices advise_within(Advisor *advisor, Node *node);
 
 static Advice *attempt(Advisor *advisor, Node *loop, const char *pragma) {
   Construct *trial = try_pragma(advisor->unit, loop, pragma);
+  if (trial && construct_runs_itself(trial) && surely_falls_back(trial))
+    verdict_keep(trial->verdict, loop->begin, "each iteration updates what the one before has left");
   bool holds = trial && construct_outcome(trial) < OUTCOME_KEPT && trial->nest->unused_reductions.count == 0;
   return NEW(advisor->unit->arena, Advice, holds ? ADVICE_INSERT : ADVICE_SERIAL, loop, pragma, trial);
 }
@@ -93,13 +96,17 @@ static Advice *try_ordered(Advisor *advisor, Node *loop, Construct *probe, Advic
   bool is_known = probe && probe->nest->loops.count > 1,
        is_spatial = is_known && probe->nest->loops.items[0]->is_spatial;
   bool has_stencil = false;
+  Advice *dense = is_known && inner.count > 0 && may_be_dense(probe->nest) && !is_hopeless(probe)
+                      ? attempt(advisor, loop, "amt dp")
+                      : NULL;
+  if (holds(dense) && dense->trial->nest->seeks_tiles) return dense;
   if (has_only_sweeps(advisor->unit->arena, loop, inner, &has_stencil)) {
     if (!is_spatial) return has_stencil ? attempt(advisor, loop, "amt stencil") : NULL;
     if (is_hopeless(probe) || probe->nest->opaque_calls.count > 0) return NULL;
     Advice *region = has_levels(probe) ? attempt(advisor, loop, "sir vertical_region") : NULL;
     return holds(region) ? region : attempt(advisor, loop, "amt dp");
   }
-  if (!is_known || (!is_spatial && inserts_wavefront(inner))) return NULL;
+  if (!is_known || (!is_spatial && (inner.count == 0 || inserts_wavefront(inner)))) return NULL;
   return attempt_wavefront(advisor, probe);
 }
 

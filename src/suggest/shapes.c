@@ -42,6 +42,11 @@ static bool repeats_itself(const Construct *construct) {
   return rewrites;
 }
 
+bool surely_falls_back(const Construct *construct) {
+  return construct->nest->has_conditional_dependence && repeats_itself(construct) &&
+         ANY(array, construct->nest->arrays, array->is_private && array->needs_copy_in);
+}
+
 /* Boxes cut a perfect nest as a whole, so there a short outer loop does no harm. */
 static bool starves_threads(const Construct *construct) {
   const Loop *outer = construct->nest->loops.items[0], *inner = only_inner_loop(construct->nest, outer);

@@ -14,6 +14,8 @@ bool stays_short(const Loop *loop);
 /* Its guard is that the loop misses one row or element of what it writes. Unlike one between two buffers,
  * such a guard tends to fail in every run. */
 bool may_meet_pivot(const Construct *construct);
+/* It repeats one step, and holds only if no step reads what the one before has left. */
+bool surely_falls_back(const Construct *construct);
 /* It is parallel, but the loops inside are the better place, if they are too. */
 bool is_second_choice(Construct *construct);
 /* No other pragma would fare better. */

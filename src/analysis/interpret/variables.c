@@ -60,6 +60,7 @@ static void classify(Interpreter *in, Var *var) {
 
 void find_variables(Interpreter *in) {
   scan(in, in->nest->loop, 0);
+  scan(in, in->nest->precondition, 0);
   FOR_EACH(reduction, in->nest->reductions) {
     if (!reduction->is_array) scan(in, reduction->value.target, 0);
     FOR_EACH(follower, reduction->followers) scan(in, follower.target, 0);

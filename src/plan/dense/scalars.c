@@ -37,19 +37,17 @@ static bool is_affine_condition(Arena *arena, Cond *cond) {
                     : !cond->poly || is_affine_in_counters(arena, cond->poly);
 }
 
-/* The two share the loops around `value`, which are all that it has. */
-static bool may_change(const Tiler *tiler, const Statement *writer, const Node *leaf) {
+bool may_change(const Nest *nest, const Statement *writer, const Node *leaf) {
   const Node *target = target_of(writer);
   if (leaf->var || target->var) return leaf->var == target->var;
-  if (!array_of_leaf(leaf) ||
-      memory_of(tiler->nest, leaf->access->array) != memory_of(tiler->nest, target->access->array))
+  if (!array_of_leaf(leaf) || memory_of(nest, leaf->access->array) != memory_of(nest, target->access->array))
     return false;
   Cond *meets = writer->when;
   FOR_EACH(index, leaf->access->index) {
-    Poly *gap = poly_sub(tiler->algebra, index, target->access->index.items[index_index]);
-    meets = cond_and(tiler->algebra, meets, cond_leaf(tiler->algebra, COND_ZERO, gap));
+    Poly *gap = poly_sub(nest->algebra, index, target->access->index.items[index_index]);
+    meets = cond_and(nest->algebra, meets, cond_leaf(nest->algebra, COND_ZERO, gap));
   }
-  return may_hold(tiler->nest, meets);
+  return may_hold(nest, meets);
 }
 
 /* Whether the variable still equals the value, which it did just after `first`. */
@@ -58,10 +56,10 @@ static bool stays_equal(const Tiler *tiler, Statements all, const Statement *fir
   Nodes leaves = nodes_under(tiler->arena, value);
   return !ANY(other, all,
               may_run_between(first, other, user) &&
-                  (target_of(other)->var == var || ANY(leaf, leaves, may_change(tiler, other, leaf))));
+                  (target_of(other)->var == var || ANY(leaf, leaves, may_change(tiler->nest, other, leaf))));
 }
 
-static bool is_copy_of(const Statement *statement, const Var *var) {
+bool is_copy_of(const Statement *statement, const Var *var) {
   const Node *source = statement->source;
   return source->kind == NODE_ASSIGN && source->op == OP_NONE && !target_of(statement)->var &&
          type_equal(source->type, var->type) &&

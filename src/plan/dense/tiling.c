@@ -109,15 +109,6 @@ static Loop *scope_of(const Array *array) {
 }
 
 /* The last row works on the program's own array, so it must write all that the others do. */
-static bool is_same_in_all_rows(Algebra *algebra, const Array *array, const Loop *row) {
-  FOR_EACH(access, array->accesses)
-    for (const Loop *loop = row; loop; loop = loop->parent)
-      if (access_varies_with(access, loop) || !loop_is_rectangular(access->loop) ||
-          !access_is_unconditional(algebra, access))
-        return false;
-  return true;
-}
-
 static bool row_owns(const Tiler *tiler, const Array *array) {
   const Loop *row = tiler->tiling.row;
   if (!loop_encloses(row, scope_of(array)) || array->level > 0 ||
@@ -127,7 +118,7 @@ static bool row_owns(const Tiler *tiler, const Array *array) {
     return array->declared_depth >= row->depth && array_has_constant_strides(array);
   return (row->depth == 1 || row->owns_scratch) && !array->needs_copy_in && !array->needs_marks &&
          ANY(group, tiler->nest->private_groups, group.count == 1 && group.items[0] == array) &&
-         (array->is_discarded || is_same_in_all_rows(tiler->algebra, array, row));
+         (array->is_discarded || is_left_by_last_point(tiler->algebra, array, row));
 }
 
 static bool has_fixed_range(Tiler *tiler, const Loop *loop) {

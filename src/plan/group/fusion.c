@@ -134,7 +134,8 @@ static void fuse_in(Grouper *grouper, Construct *group, Node *node, Strings temp
   for (int i = 0; i <= node->kids.count; i++) {
     Node *kid = i < node->kids.count ? KID(node, i) : NULL;
     Construct *stage = table_find_pointer(&grouper->stages, kid);
-    bool can_fuse = stage && !stage->nest->seeks_wavefront && node->kind == NODE_BLOCK;
+    bool can_fuse =
+        stage && !stage->nest->seeks_wavefront && !stage->nest->is_respelled && node->kind == NODE_BLOCK;
     if (run.count > 0 && !(can_fuse && can_follow(grouper->arena, run, stage))) {
       try_fusion(grouper, group, run, temporaries);
       run = (Constructs){0};

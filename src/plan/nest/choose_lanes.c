@@ -21,24 +21,30 @@ static bool can_be_lanes(const Nest *nest, Loop *loop) {
          is_legal(nest, with(nest, alone, (Transform){TRANSFORM_VECTORISE, loop}));
 }
 
-/* Its header may move across any other. */
-static bool has_own_header(const Nest *nest, const Loop *loop) {
-  Arena *arena = nest->unit->arena;
-  Node *header = BLOCK(arena, KID(loop->node, LOOP_INIT), KID(loop->node, LOOP_TEST));
-  FOR_EACH_OF(var, changed_variables(arena, nest->loop))
-    if (!CONTAINS(loop->stepped, var) && node_mentions(header, var)) return false;
-  return loop_restarts(arena, loop) && loop->bound->depth == 0 && statement_is_repeatable(nest, header);
+static bool is_whole_body(const Loop *loop) {
+  return !loop->parent || node_sole_statement(KID(loop->parent->node, LOOP_BODY)) == loop->node;
 }
 
-/* The perfectly nested loops from the outermost that can be lanes. */
+/* Other statements may stand beside it, if they take nothing from it. */
+static Loop *next_candidate(const Nest *nest, const Loop *outer) {
+  Loop *loop = only_inner_loop(nest, outer);
+  return loop && (is_whole_body(loop) ||
+                  (!nest_leaves_values(nest) && loop->has_inner_loop &&
+                   CONTAINS(node_statements(nest->unit->arena, KID(outer->node, LOOP_BODY)), loop->node) &&
+                   statement_leaves_no_scalar(nest, loop->node) && is_countable(loop) &&
+                   (loop->is_independent || loop->owns_scratch) &&
+                   stride_merit(nest, loop) > stride_merit(nest, outer)))
+             ? loop
+             : NULL;
+}
+
+/* The nested loops from the outermost that can be lanes. */
 static Loops candidate_loops(const Nest *nest) {
   Loops loops = {0};
-  for (Loop *loop = nest->loops.items[0]; loop && can_be_lanes(nest, loop);
-       loop = loop_at(nest, node_sole_statement(KID(loop->node, LOOP_BODY))))
+  for (Loop *loop = nest->loops.items[0]; loop && can_be_lanes(nest, loop); loop = next_candidate(nest, loop))
     PUSH(nest->unit->arena, loops, loop);
   return loops;
 }
-
 static bool has_long_loop_inside(const Nest *nest, const Loop *outer) {
   return ANY(loop, nest->loops,
              loop != outer && loop_encloses(outer, loop) && fixed_trips(loop, INT64_MAX) > UNROLLED_LOOP);
@@ -50,7 +56,8 @@ static bool is_feasible(const Nest *nest, Schedule schedule) {
 
 static bool may_move_inwards(const Nest *nest, Loops loops, int position) {
   for (int i = position; i < loops.count && position < loops.count - 1; i++)
-    if (!has_own_header(nest, loops.items[i])) return false;
+    if (!loop_has_own_header(nest, loops.items[i]) || (i > position && !is_whole_body(loops.items[i])))
+      return false;
   return true;
 }
 
@@ -80,13 +87,20 @@ static Schedule for_stride_or_latency(const Nest *nest, Schedule schedule, Loops
               (Transform){TRANSFORM_REGISTERS, last});
 }
 
-/* Partial results and last values belong to the order of the iterations. */
+/* The box's last point then runs apart from the lanes, and leaves the values that are read afterwards. */
+static bool can_leave_values(const Nest *nest, Schedule schedule, const Loop *point) {
+  return !nest_leaves_values(nest) || (schedule_find(schedule, TRANSFORM_LANES, NULL) &&
+                                       loop_is_rectangular(point) && last_point_leaves_all(nest, point));
+}
+
+/* Partial results belong to the order of the iterations. */
 Schedule choose_lanes(const Launch *launch, Schedule schedule) {
   const Nest *nest = launch->nest;
-  if (nest->reductions.count > 0 || nest_has_partials(nest) || !knows_all_memory(nest) ||
-      nest->loops.count < 2)
-    return schedule;
+  if (nest->reductions.count > 0 || !knows_all_memory(nest) || nest->loops.count < 2) return schedule;
   Loops loops = candidate_loops(nest);
   Schedule chosen = loops.count > 0 ? for_stride_or_latency(nest, schedule, loops) : schedule;
-  return chosen.count > schedule.count && is_feasible(nest, chosen) ? chosen : schedule;
+  return chosen.count > schedule.count && can_leave_values(nest, chosen, LAST(loops)) &&
+                 is_feasible(nest, chosen)
+             ? chosen
+             : schedule;
 }

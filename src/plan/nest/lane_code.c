@@ -293,10 +293,27 @@ static Node *as_innermost_loop(Arena *arena, const Lanes *layout, CountedLoop la
   return block;
 }
 
+/* Takes the box's last point out of the lanes' last run. */
+static Node *count_runs(Lowering *lowering, const Lanes *layout, CountedLoop *lanes) {
+  Arena *arena = lowering->arena;
+  Node *runs = index_constant(arena, 1);
+  for (const Loop *loop = layout->innermost; loop; loop = loop->parent)
+    if (loop != layout->loop)
+      runs = CALL(arena, INTRINSIC_PRODUCT, runs,
+                  CONTAINS(lowering->band, loop) ? box_count(arena, loop->depth - 1)
+                                                 : whole_trips(lowering, loop));
+  Var *left = var_new(arena, "runs", &type_index);
+  Node *last = node_assign(arena, OP_SUB, node_var(arena, left), index_constant(arena, 1));
+  lanes->count =
+      index_operation(arena, OP_SUB, lanes->count, compare(arena, OP_EQ, last, index_constant(arena, 0)));
+  return node_declare(arena, left, runs);
+}
+
 void lower_lanes(Lowering *lowering) {
   Arena *arena = lowering->arena;
   const Lanes *layout = lanes_of(lowering->nest, lowering->schedule);
   CountedLoop lanes = counted_loop(lowering, layout->loop);
+  Node *runs = nest_leaves_values(lowering->nest) ? count_runs(lowering, layout, &lanes) : NULL;
   LaneWriter writer = {lowering,
                        lowering->nest,
                        arena,
@@ -307,4 +324,7 @@ void lower_lanes(Lowering *lowering) {
   move_lanes_inwards(arena, layout, code);
   FOR_EACH(loop, lowering->band)
     if (loop != layout->loop) rebuild_loop(lowering, counted_loop(lowering, loop));
+  if (!runs) return;
+  Node *all = lowering->nest->loop;
+  *all = *BLOCK(arena, runs, node_detach(arena, all), lower_last_point(lowering->launch, layout->innermost));
 }

@@ -187,7 +187,7 @@ static bool assign_variable(RoleFinder *finder, Var *var, Vars declared) {
 static bool add_private_scratch(RoleFinder *finder) {
   FOR_EACH(group, finder->nest->private_groups) {
     FOR_EACH(array, group) {
-      if (!array->is_discarded || array->needs_copy_in || !can_relocate(array)) return false;
+      if (array->needs_marks || array->needs_copy_in || !can_relocate(array)) return false;
       if (!ALL(access, array->accesses, loop_encloses(finder->layout->loop, access->loop))) return false;
     }
     PUSH(finder->arena, finder->layout->scratch, (LaneScratch){group, .window = group_index});

@@ -110,6 +110,7 @@ static Launch *plan_launch(const Construct *construct) {
   if (launch->offload) plan_offload(launch);
   launch->body = launch->nest->seeks_tiles ? NULL : lower_for_processor(launch);
   if (launch->tiling) launch->body = lower_tiling(launch, launch->body);
+  launch->body = with_vector_roots(launch, launch->body);
   require_bounded_footprints(launch);
   launch->widest_leaf = widest_leaf(launch);
   launch->small_work = small_work(launch);

@@ -34,6 +34,26 @@ static void lower_in_order(Lowering *lowering) {
   select_parts(lowering);
 }
 
+static CountedLoop last_iteration(Arena *arena, CountedLoop counted) {
+  Var *count = declare_new(arena, counted.setup, "count", &type_index, counted.count);
+  Node *skipped = CALL(arena, INTRINSIC_MAX, node_add_term(arena, node_var(arena, count), -1, NULL),
+                       index_constant(arena, 0));
+  advance_counters(arena, counted.loop, skipped, counted.setup);
+  counted.count = CALL(arena, INTRINSIC_MIN, node_var(arena, count), index_constant(arena, 1));
+  return counted;
+}
+
+Node *lower_last_point(Launch *launch, const Loop *point) {
+  Lowering lowering = start_lowering(launch, launch->schedule);
+  VEC(CountedLoop) counted = {0};
+  redirect_private_memory(&lowering);
+  for (Loop *loop = lowering.nest->loops.items[point->id]; loop; loop = loop->parent)
+    PUSH(lowering.arena, counted, last_iteration(lowering.arena, counted_loop(&lowering, loop)));
+  track_last_values(lowering.nest);
+  FOR_EACH(loop, counted) rebuild_loop(&lowering, loop);
+  return node_copy(lowering.arena, lowering.nest->loop);
+}
+
 Node *lower_for_processor(Launch *launch) {
   Lowering lowering = start_lowering(launch, launch->schedule);
   redirect_temporaries(&lowering);

@@ -21,6 +21,9 @@ Lowering start_lowering(Launch *launch, Schedule schedule);
 /* The code that runs one box on the processor. */
 Node *lower_for_processor(Launch *launch);
 
+/* The code that runs, as written, the last iteration in a box of this loop and those around it. */
+Node *lower_last_point(Launch *launch, const Loop *point);
+
 /* These prepare the launch's own nest, before its schedule is chosen: vectors.c, forwarding.c, views.c. */
 void add_vector_hints(Launch *launch);
 /* In a unit that reads the flags, a reduction by fmin or fmax must not raise one when it meets a NaN. */
@@ -77,6 +80,9 @@ void select_parts(Lowering *lowering);
 
 /* contraction.c. Makes a fused multiply-add of each product that is directly added or subtracted. */
 void fuse_products(Arena *arena, Node *code);
+
+/* roots.c. The code with square roots that vectorise. */
+Node *with_vector_roots(const Launch *launch, Node *code);
 
 /* forwarding.c */
 bool is_temporary(const Nest *nest, const Array *array);

@@ -88,6 +88,7 @@ void add_vector_hints(Launch *launch) {
   Nest *nest = launch->nest;
   FOR_EACH(loop, nest->loops) {
     loop->node->hint = hint_for(nest, loop);
+    loop->node->is_short_vector = fills_few_vectors(nest, loop);
     launch->vectors.has_vector_loop |=
         loop->node->hint != HINT_NONE || (!loop->has_inner_loop && loop->is_independent);
   }

@@ -2,7 +2,7 @@
 /* explain: iterations of i go through the inner loops together */
 /* explain: iterations of i go through */
 /* explain: iterations of i go through */
-/* explain: i becomes the innermost loop */
+/* explain: i, i < ni - 1: in order, vector */
 /* explain: iterations of i go through */
 /* Columns with scratch of every kind, scalars that live across loops, and a nest in the wrong order. */
 #include <math.h>

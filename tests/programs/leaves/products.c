@@ -1,9 +1,9 @@
 /* expect: fast */
-/* explain: a product, in registers: 4 iterations of i by 8 of j */
-/* explain: a product */
-/* explain: a product */
-/* explain: 4 iterations of i by 16 of j */
-/* explain: a product */
+/* explain: in registers: 6 iterations of i by two vectors of j, over panels along k */
+/* explain: in registers */
+/* explain: iterations of j go through */
+/* explain: in registers */
+/* explain: in registers */
 /* Products in both loop orders, with edges that fill no tile, and with no depth at all. */
 #include <math.h>
 #include <stdio.h>

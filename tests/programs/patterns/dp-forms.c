@@ -4,7 +4,7 @@
 /* explain: j by 2 in each iteration of i */
 /* explain: jams */
 /* explain: wavefront */
-/* explain: steps in order */
+/* explain: in registers */
 /* Wavefronts with stores at the ends of rows, live counters, a wide skew, three loops, a triangle, and parallel rows. */
 #include <math.h>
 #include <stdio.h>

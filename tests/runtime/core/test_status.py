@@ -94,4 +94,4 @@ def test_calls_keep_their_order_only_where_errno_can_tell(
     tmp_path: Path, more: str, flags: list[str], is_reordered: bool
 ) -> None:
     explanation = Program(tmp_path, TWO_ERRORS + more).explanation(*flags)
-    assert ("j becomes the innermost loop" in explanation) == is_reordered
+    assert (explanation.index("i < 99") < explanation.index("j < 99")) == is_reordered

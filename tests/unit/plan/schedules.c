@@ -21,10 +21,14 @@ Test(schedules, each_kind_of_nest_gets_its_transformations) {
       {"amt map", I "x[i] = y[i];", "threads i, vectorise i"},
       {"amt reduce", I "s += x[i];", "threads i, vectorise i, strip-mine i by 16"},
       {"amt map", I "x[i] = y[i > 1 ? i - 1 : 1];", "threads i, vectorise i, split i"},
-      {"amt map", I J "c[j][i] = a[j][i];", "threads i, threads j, interchange i into j"},
+      {"amt map", I J "c[j][i] = a[j][i];", "threads j, threads i, vectorise i"},
       {"amt map", I J "c[j][i] = c[j - 1][i] + a[j][i];", "threads i, lanes i by 256"},
       {"amt map", I J "for (int k = 0; k < n; k++) c[i][j] += a[i][k] * b[k][j];",
-       "threads i, threads j, distribute i, jam i by 4, lanes j by 8, registers j, pack k"},
+       "threads i, lanes j by 256\n  tiling: rows i, columns j, depth k, threads i"},
+      {"amt dp",
+       "for (int k = 0; k < n; k++) for (int i = k + 1; i < n; i++) {c[i][k] /= c[k][k];"
+       "for (int j = k + 1; j < n; j++) c[i][j] -= c[i][k] * c[k][j];}",
+       "\n  tiling: rows i, columns j, depth k, threads i in a pipeline"},
       {"amt dp", I J "c[i][j] = c[i - 1][j + 1] + c[i][j - 1];",
        "skew j by 1, tile j, jam i by 8 with lag 4"},
   };

@@ -1,0 +1,65 @@
+#include "plan/normal/normal.h"
+
+#include "analysis/analysis.h"
+#include "plan/nest/choose.h"
+
+void add_precondition(Nest *nest, Node *test) {
+  nest->precondition = node_join(nest->unit->arena, OP_AND, nest->precondition, test);
+}
+
+Node *start_value(const Node *loop, Var **counter) {
+  Node *init = KID(loop, LOOP_INIT) ? node_sole_statement(KID(loop, LOOP_INIT)) : NULL;
+  bool assigns = init && init->kind == NODE_ASSIGN && init->op == OP_NONE;
+  *counter = assigns ? KID(init, 0)->var : init && init->kind == NODE_DECLARE ? init->var : NULL;
+  return *counter && type_is_integer((*counter)->type) ? KID(init, assigns) : NULL;
+}
+
+static Nest *asked_again(const Nest *question, const Nest *source) {
+  Arena *arena = question->unit->arena;
+  Nest *nest = arena_copy(arena, question, sizeof *question);
+  nest->algebra = NEW(arena, Algebra, arena);
+  nest->verdict = arena_copy(arena, question->verdict, sizeof *question->verdict);
+  nest->loop = node_copy(arena, source->loop);
+  nest->precondition = node_copy(arena, source->precondition);
+  nest->is_respelled = true;
+  PUSH_ALL(arena, nest->inlined, source->inlined);
+  PUSH_ALL(arena, nest->work_variables, source->work_variables);
+  return nest;
+}
+
+static bool runs(const Nest *nest) {
+  return verdict_is_fast(nest->verdict) && (!nest->seeks_wavefront || nest->seeks_tiles ||
+                                            wavefront_schedule(nest, &(const Dependence *){0}).count > 0);
+}
+
+static const Nest *better_of(const Nest *old, Nest *question) {
+  const Nest *nest = analyse_nest(question);
+  bool is_as_sure = !nest->has_conditional_dependence || old->has_conditional_dependence;
+  return runs(nest) && is_as_sure && (!nest->entry || nest->entry->depth == 0) ? nest : old;
+}
+
+/* Analysis has taken reductions out of its tree, and added to the header of a loop that steps two variables.
+ */
+static bool can_be_analysed_again(const Nest *nest) {
+  return nest->loops.count > 1 && nest->reductions.count == 0 && nest->loops.items[0]->stepped.count == 1 &&
+         knows_all_memory(nest) && nest->verdict->outcome != OUTCOME_REFUSED;
+}
+
+static const Nest *respelled(const Nest *question, const Nest *nest, bool (*step)(Nest *copy)) {
+  Nest *copy = can_be_analysed_again(nest) ? nest_copy(nest, &(Table){0}) : NULL;
+  return copy && step(copy) ? better_of(nest, asked_again(question, copy)) : nest;
+}
+
+/* A floating sum's tree follows the loops, and a region has orders of its own. */
+const Nest *in_normal_form(const Nest *question, const Nest *nest) {
+  if (nest->directive->kind == DIRECTIVE_VERTICAL_REGION ||
+      !(verdict_is_fast(nest->verdict) || nest->seeks_wavefront) ||
+      ANY(reduction, nest->reductions, reduction_depends_on_order(reduction)))
+    return nest;
+  Nest *recovered = asked_again(question, question);
+  if (recover_loops(recovered)) nest = better_of(nest, recovered);
+  if (nest->seeks_wavefront && !runs(nest)) nest = respelled(question, nest, restore_elements);
+  for (int level = 0; level < BOX_SIDES && has_outer_scratch(nest); level++)
+    nest = respelled(question, nest, sink_scratch);
+  return !nest->seeks_tiles && wants_other_order(nest) ? respelled(question, nest, order_by_stride) : nest;
+}

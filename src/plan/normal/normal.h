@@ -1,0 +1,26 @@
+/* The normal form of a nest. Each step writes a fast nest's tree anew, and the result is analysed afresh. The
+ * verdict on a pragma, and every message, comes from the nest as the user wrote it. */
+#pragma once
+
+#include "plan/trees.h"
+#include "poly/poly.h"
+
+/* `question` is what `nest` was before analysis, with a tree of its own. Returns `nest` if no step applies.
+ */
+const Nest *in_normal_form(const Nest *question, const Nest *nest);
+
+/* The steps. Each changes the tree, may add a precondition, and says whether it did anything. */
+
+/* flat_loops.c. For a nest that has not been analysed. */
+bool recover_loops(Nest *question);
+/* carried_elements.c, scratch.c, loop_order.c. For a copy of one that has. */
+bool restore_elements(Nest *copy);
+bool order_by_stride(Nest *copy);
+bool sink_scratch(Nest *copy);
+/* Whether the last two are worth a copy. */
+bool has_outer_scratch(const Nest *nest);
+bool wants_other_order(const Nest *nest);
+
+void add_precondition(Nest *nest, Node *test);
+/* A header that sets one variable, as `i = 0` or `int i = 0` does: that value; else NULL. */
+Node *start_value(const Node *loop, Var **counter);
