@@ -168,3 +168,12 @@ bool fills_few_vectors(const Nest *nest, const Loop *loop) {
          ALL(array, nest->arrays,
              ALL(access, array->accesses, access->loop != loop || access_merit(nest, access, loop) >= 0));
 }
+
+int drawn_choice(const Nest *nest, const char *question, int count, int by_cost) {
+  const char *seed = getenv("PRAGMACC_SCHEDULE_SEED");
+  if (!seed || same(seed, "0")) return by_cost;
+  unsigned state = (unsigned)nest->site->at.offset;
+  for (const char *at = format(nest->unit->arena, "%s %s", seed, question); *at; at++)
+    state = state * 31 + (unsigned char)*at;
+  return rand_r(&state) % count;
+}

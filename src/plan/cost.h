@@ -55,6 +55,9 @@ enum {
   POINTS_A_THREAD = 4,
 };
 
+/* `by_cost`, unless tests ask for random schedules by PRAGMACC_SCHEDULE_SEED: then any number below `count`,
+ * the same whenever this question is asked of this loop. */
+int drawn_choice(const Nest *nest, const char *question, int count, int by_cost);
 /* The number of its iterations, or `otherwise` if that is no constant. */
 int64_t fixed_trips(const Loop *loop, int64_t otherwise);
 /* Memory that the loop itself uses, as opposed to what only guards look at. */

@@ -104,7 +104,7 @@ bool find_bulk(Tiler *tiler) {
     if (!ALL(code, bulk->code, divide_operands(tiler, code, true, may_add))) return false;
   if (bulk->code.count == 1) add_twins(tiler);
   bulk->mask = find_mask(tiler);
-  tiler->tiling.height = TILE_ROWS / bulk->held.count;
+  tiler->tiling.height = (TILE_ROWS - drawn_choice(tiler->nest, "height", 3, 0)) / bulk->held.count;
   return tiler->tiling.height > 1 && has_reuse(tiler, ROWS) && has_reuse(tiler, COLUMNS);
 }
 

@@ -96,7 +96,8 @@ static bool try_placements(Tiler *tiler) {
     if ((attempt > 0 && phases_of(all) == first) || !scalars_stay_in_cells(tiler)) continue;
     if (attempt == 0) first = phases_of(all);
     FOR_EACH(statement, all) add_touches(tiler, statement);
-    if (try_order(tiler, false) || (all.count > 1 && try_order(tiler, true))) return true;
+    bool is_interleaved = drawn_choice(tiler->nest, "statements", 2, 0);
+    if (try_order(tiler, is_interleaved) || (all.count > 1 && try_order(tiler, !is_interleaved))) return true;
   }
   return false;
 }
@@ -185,7 +186,7 @@ static Loop *column_loop(Tiler *tiler, Loops spatial) {
     least = llabs(step);
     best = loop;
   }
-  return best;
+  return spatial.items[drawn_choice(tiler->nest, "columns", spatial.count, INDEX_OF(spatial, best))];
 }
 
 static bool try_hot_statement(Tiler *tiler, Statement *hot) {
@@ -230,7 +231,7 @@ static const Tiling *try_tiling(const Nest *nest) {
 /* Two arrays may be allowed to be one because each column keeps to itself. If tiles would then be wrong, its
  * elements depend on each other, which no caller who works in place means. */
 const Tiling *find_tiling(Nest *nest, const Environment *environment) {
-  if (!is_worth_a_look(nest, environment)) return NULL;
+  if (!is_worth_a_look(nest, environment) || drawn_choice(nest, "tiles", 4, 1) == 0) return NULL;
   const Tiling *tiling = try_tiling(nest);
   if (tiling || !ANY(overlap, nest->guards.overlaps, overlap.may_coincide)) return tiling;
   Nest apart = *nest;

@@ -19,7 +19,8 @@ static bool wants_cut_rows(const Launch *launch, const Loop *outer, const Loop *
       node_sole_statement(KID(outer->node, LOOP_BODY)) != inner->node ||
       (launch->environment.orders_errno && !sets_errno_only_in(nest, inner)))
     return false;
-  return fixed_trips(outer, 0) <= ENOUGH_ROWS && fixed_trips(inner, INT64_MAX) > SHORT_ROW;
+  return drawn_choice(nest, "rows", 2,
+                      fixed_trips(outer, 0) <= ENOUGH_ROWS && fixed_trips(inner, INT64_MAX) > SHORT_ROW);
 }
 
 Schedule outer_loop_alone(const Nest *nest) {

@@ -66,7 +66,8 @@ static Loop *best_by_stride(const Nest *nest, Loops loops) {
   FOR_EACH(loop, loops)
     if (stride_merit(nest, loop) > stride_merit(nest, best) && may_move_inwards(nest, loops, loop_index))
       best = loop;
-  return best;
+  int drawn = drawn_choice(nest, "lanes", loops.count, INDEX_OF(loops, best));
+  return may_move_inwards(nest, loops, drawn) ? loops.items[drawn] : best;
 }
 
 static Schedule in_lanes(const Nest *nest, Schedule schedule, Loop *loop, int width) {
@@ -80,9 +81,10 @@ static Schedule for_stride_or_latency(const Nest *nest, Schedule schedule, Loops
       best == last ? schedule : with(nest, schedule, (Transform){TRANSFORM_INTERCHANGE, best, last});
   if (!has_long_loop_inside(nest, last))
     return best == last || nest->private_groups.count > 0 ? schedule : moved;
-  if (stride_merit(nest, best) > 0 && stride_merit(nest, best) > stride_merit(nest, NULL))
+  if (drawn_choice(nest, "streams", 2,
+                   stride_merit(nest, best) > 0 && stride_merit(nest, best) > stride_merit(nest, NULL)))
     return in_lanes(nest, moved, best, STREAMING_LANES);
-  if (!waits_on_itself(nest)) return schedule;
+  if (!drawn_choice(nest, "waits", 2, waits_on_itself(nest))) return schedule;
   return with(nest, in_lanes(nest, schedule, last, INTERLEAVED_LANES),
               (Transform){TRANSFORM_REGISTERS, last});
 }

@@ -1,6 +1,7 @@
 #include "plan/normal/normal.h"
 
 #include "analysis/analysis.h"
+#include "plan/cost.h"
 #include "plan/nest/choose.h"
 
 void add_precondition(Nest *nest, Node *test) {
@@ -61,5 +62,7 @@ const Nest *in_normal_form(const Nest *question, const Nest *nest) {
   if (nest->seeks_wavefront && !runs(nest)) nest = respelled(question, nest, restore_elements);
   for (int level = 0; level < BOX_SIDES && has_outer_scratch(nest); level++)
     nest = respelled(question, nest, sink_scratch);
-  return !nest->seeks_tiles && wants_other_order(nest) ? respelled(question, nest, order_by_stride) : nest;
+  return !nest->seeks_tiles && drawn_choice(nest, "order", 2, 1) && wants_other_order(nest)
+             ? respelled(question, nest, order_by_stride)
+             : nest;
 }

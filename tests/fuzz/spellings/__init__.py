@@ -1,0 +1,1 @@
+"""Nests in many spellings: dense algebra, column solvers, tables and stencils."""

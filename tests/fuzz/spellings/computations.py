@@ -1,0 +1,233 @@
+"""Each function draws one computation, and returns several nests that compute it with the same bits."""
+
+from collections.abc import Callable
+
+from tests.fuzz.generator.dice import Dice
+from tests.fuzz.spellings.nests import For, Nest, backwards, free, ordered
+
+MAP, DP = "amt map", "amt dp"
+TERMS = [
+    "A[i;k] * B[k;j]",
+    "A[k;i] * B[j;k]",
+    "alpha * A[i;k] * A[j;k]",
+    "A[i;k] * B[j;k] + B[i;k] * A[j;k]",
+    "(A[i;k] - B[j;k]) * (A[i;k] - B[j;k])",
+    "A[i;k + 1] * B[k;j] * B[0;k]",
+    "(A[i;k] + k) * (B[k;j] - j)",
+    "A[i;k] * B[k;j] * A[i;j]",
+    "A[i;k] > 0 ? B[k;j] : A[i;k]",
+    "A[i;j] * B[k;j]",
+]
+UPDATES = ["{0} += {1};", "{0} -= {1};", "{0} = {0} + ({1});", "{0} = {0} < ({1}) ? {0} : ({1});"]
+STARTS = ["{0}", "0", "{0} * 2", "A[i;j] - i"]
+ENDS = ["{0}", "{0}", "{0} * alpha", "sqrt({0})", "i == j ? 1 : {0}"]
+
+
+def store(value: str) -> str:
+    return "" if value == "C[i;j]" else f"C[i;j] = {value};"
+
+
+def product(dice: Dice) -> list[Nest]:
+    columns = dice.pick(("0", "m"), ("0", "m"), ("1", "m"), ("0", "i + 1"), ("i", "n"), ("i", "i + m"))
+    depth = dice.pick(("0", "p"), ("0", "p"), ("0", "p"), ("0", "i"), ("i + 1", "n"), ("0", "j + 1"))
+    term, update, start, end = (dice.choice(options) for options in (TERMS, UPDATES, STARTS, ENDS))
+    first, last = store(start.format("C[i;j]")), store(end.format("C[i;j]"))
+    step = update.format("C[i;j]", term)
+    mirror = "C[j;i] = C[i;j];" if columns == ("i", "n") and dice.chance(0.5) else ""
+    in_place = [first, ordered("k", *depth, step), last, mirror]
+    in_scalar = [
+        f"s = {start.format('C[i;j]')};",
+        ordered("k", *depth, update.format("s", term)),
+        f"C[i;j] = {end.format('s')};",
+        mirror,
+    ]
+    nests = [Nest(MAP, free("i", "0", "n", free("j", *columns, *body))) for body in (in_place, in_scalar)]
+    if "i" not in "".join(columns):
+        nests.append(Nest(MAP, free("j", *columns, free("i", "0", "n", *in_scalar))))
+    if "j" in depth[1] or mirror:
+        return nests
+    before, after = (free("j", *columns, text) if text else "" for text in (first, last))
+    factor = "A[i;k]" if "A[i;k]" in term else "alpha"
+    for body in (
+        [free("j", *columns, step)],
+        [f"t = {factor};", free("j", *columns, step.replace(factor, "t"))],
+    ):
+        nests.append(Nest(MAP, free("i", "0", "n", before, ordered("k", *depth, *body), after)))
+    if depth == ("0", "p") and not first and not last:
+        nests.append(Nest(DP, ordered("k", *depth, free("i", "0", "n", free("j", *columns, step)))))
+    return nests
+
+
+def two_sums(dice: Dice) -> list[Nest]:
+    depth = dice.pick(("0", "p"), ("0", "i + 1"))
+    steps = "u = A[i;k] + B[k;j]; {0} += u * A[k;i]; {1} -= u * B[j;k];"
+    in_place = [ordered("k", *depth, steps.format("C[i;j]", "D[i;j]"))]
+    in_scalars = [
+        "s = C[i;j]; t = D[i;j];",
+        ordered("k", *depth, steps.format("s", "t")),
+        "C[i;j] = s; D[i;j] = t;",
+    ]
+    return [Nest(MAP, free("i", "0", "n", free("j", "0", "m", *body))) for body in (in_place, in_scalars)]
+
+
+def convolution(dice: Dice) -> list[Nest]:
+    """Two planes of C are a batch."""
+    taps, guard = dice.pick("3", "m % 4"), dice.pick("", "", "if (j + l < m) ")
+    step = guard + "{0} += A[i;k + l] * B[k + h;j + l];"
+    target = dice.pick("C[i;j]", "C[j;i]").replace("[", "[h * half + ")
+    depth = [ordered("k", "0", "p", ordered("l", "0", taps, step.format(name))) for name in (target, "s")]
+    bodies = [[depth[0]], [f"s = {target};", depth[1], f"{target} = s;"]]
+    return [
+        Nest(DP, ordered("h", "0", "2", free("i", "0", "n", free("j", "0", "m", *body)))) for body in bodies
+    ]
+
+
+def contraction(dice: Dice) -> list[Nest]:
+    term = dice.pick("C[i;k] * B[k;j]", "C[i;k] * B[j;k] * alpha")
+    back = free("j", "0", "m", "C[i;j] = w[j];")
+    total = dice.pick("", "D[i;0] = C[i;0] + 1;")
+    bodies: list[list[For | str]] = [
+        [free("j", "0", "m", "w[j] = 0;", ordered("k", "0", "p", f"w[j] += {term};")), back],
+        [
+            free("j", "0", "m", "w[j] = 0;"),
+            ordered("k", "0", "p", free("j", "0", "m", f"w[j] += {term};")),
+            back,
+        ],
+        [free("j", "0", "m", "s = 0;", ordered("k", "0", "p", f"s += {term};"), "w[j] = s;"), back],
+    ]
+    return [Nest(MAP, free("i", "0", "n", *body, total), {"w": "m"}, 1) for body in bodies]
+
+
+def elimination(_: Dice) -> list[Nest]:
+    step = "C[i;j] -= C[i;k] * C[k;j];"
+    right = [
+        ["C[i;k] /= C[k;k];", free("j", "k + 1", "n", step)],
+        ["s = C[i;k] / C[k;k]; C[i;k] = s;", free("j", "k + 1", "n", "C[i;j] -= s * C[k;j];")],
+    ]
+    in_scalar = "s -= C[i;k] * C[k;j];"
+    left = [
+        [
+            ordered("j", "0", "i", ordered("k", "0", "j", step), "C[i;j] /= C[j;j];"),
+            free("j", "i", "n", ordered("k", "0", "i", step)),
+        ],
+        [
+            ordered("j", "0", "i", "s = C[i;j];", ordered("k", "0", "j", in_scalar), "C[i;j] = s / C[j;j];"),
+            free("j", "i", "n", "s = C[i;j];", ordered("k", "0", "i", in_scalar), "C[i;j] = s;"),
+        ],
+    ]
+    return [
+        *(Nest(DP, ordered("k", "0", "n", free("i", "k + 1", "n", *body))) for body in right),
+        *(Nest(DP, ordered("i", "0", "n", *body)) for body in left),
+    ]
+
+
+def cholesky(_: Dice) -> list[Nest]:
+    step, root = "C[i;j] -= C[i;k] * C[j;k];", "C[{0};{0}] = sqrt(C[{0};{0}]);"
+    inner = ordered("k", "0", "j", "s -= C[i;k] * C[j;k];")
+    below = [ordered("k", "0", "j", step), "C[i;j] /= C[j;j];"]
+    square = "C[{0};{0}] -= C[{0};k] * C[{0};k];"
+    loops = [
+        ordered(
+            "i",
+            "0",
+            "n",
+            ordered("j", "0", "i + 1", "s = C[i;j];", inner, "C[i;j] = i == j ? sqrt(s) : s / C[j;j];"),
+        ),
+        ordered(
+            "i",
+            "0",
+            "n",
+            ordered("j", "0", "i", *below),
+            ordered("k", "0", "i", square.format("i")),
+            root.format("i"),
+        ),
+        ordered(
+            "j",
+            "0",
+            "n",
+            ordered("k", "0", "j", square.format("j")),
+            root.format("j"),
+            free("i", "j + 1", "n", *below),
+        ),
+        ordered(
+            "k",
+            "0",
+            "n",
+            root.format("k"),
+            free("i", "k + 1", "n", "C[i;k] /= C[k;k];"),
+            free("i", "k + 1", "n", free("j", "k + 1", "i + 1", step)),
+        ),
+    ]
+    return [Nest(DP, loop) for loop in loops]
+
+
+def triangular(dice: Dice) -> list[Nest]:
+    """A solve, forwards or backwards, or a product in place."""
+    rows, depth = dice.pick((ordered, ("0", "i")), (ordered, ("i + 1", "n")), (backwards, ("i + 1", "n")))
+    step, end = "C[i;j] -= A[i;k] * C[k;j];", "C[i;j] *= A[i;i];"
+    return [
+        Nest(DP, rows("i", "0", "n", free("j", "0", "m", ordered("k", *depth, step), end))),
+        Nest(
+            DP, rows("i", "0", "n", ordered("k", *depth, free("j", "0", "m", step)), free("j", "0", "m", end))
+        ),
+        Nest(MAP, free("j", "0", "m", rows("i", "0", "n", ordered("k", *depth, step), end))),
+    ]
+
+
+def columns(dice: Dice) -> list[Nest]:
+    """The levels of a column lie `half` rows apart."""
+    here = "C[k % 2 * half + i;j]" if dice.chance(0.2) else "C[i;k * m + j]"
+    keeps = dice.pick("", "D[i;j] = s;", "if (s > 0) D[i;j] = w[0];")
+    body = [
+        "w[0] = s = A[i;j];",
+        ordered("k", "1", "levels", f"t = w[k - 1] * B[i;k] + {here}; w[k] = t; s += t;"),
+        backwards("k", "0", "levels", f"{here} = w[k] - w[levels - 1];"),
+        keeps,
+    ]
+    loops = [
+        free("i", "0", "n", free("j", "0", "m", *body)),
+        free("j", "0", "m", free("i", "0", "n", *body)),
+        free("i", "0", "n", "u = i;", free("j", "0", "m", *body)),
+    ]
+    return [Nest(MAP, loop, {"w": "levels + 1"}, 2) for loop in loops]
+
+
+def table(dice: Dice) -> list[Nest]:
+    third = dice.pick("C[i - 1;j]", "C[i - 1;j + 1]", "A[i;j]")
+    value = f"least({{0}}, {{1}}, {third}) + B[i;j]"
+    plain = f"C[i;j] = {value.format('C[i - 1;j - 1]', 'C[i;j - 1]')};"
+    chains = dice.pick(
+        f"C[i;j] = s = {value};", f"s = {value}; C[i;j] = s;", f"C[i;j] = {value}; s = C[i;j];"
+    )
+    carried = [
+        "s = C[i;0]; t = C[i - 1;0];",
+        ordered("j", "1", "m", chains.format("t", "s"), "t = C[i - 1;j];"),
+    ]
+    nests = [Nest(DP, ordered("i", "1", "n", *body)) for body in ([ordered("j", "1", "m", plain)], carried)]
+    return nests + [Nest(DP, ordered("j", "1", "m", ordered("i", "1", "n", plain)))] * ("+" not in third)
+
+
+def stencil(dice: Dice) -> list[Nest]:
+    value = dice.pick(
+        "A[i + 1;j] - A[i;j + 1]", "sqrt(A[i;j] + 0.9) + B[j;i]", "A[i;j] > 0 ? sqrtf(B[i;j] + 1) : j"
+    )
+    bodies = [f"C[i;j] = {value};", f"s = {value}; C[i;j] = s;", f"C[i;j] = s = {value}; if (s > 0) t = s;"]
+    pragma = dice.pick(MAP, "amt stencil")
+    return [
+        *(Nest(pragma, free("i", "0", "n", free("j", "0", "m", body))) for body in bodies),
+        *(Nest(pragma, free("j", "0", "m", free("i", "0", "n", body))) for body in bodies),
+    ]
+
+
+COMPUTATIONS: dict[Callable[[Dice], list[Nest]], float] = {
+    product: 8,
+    two_sums: 1,
+    convolution: 1,
+    contraction: 2,
+    elimination: 2,
+    cholesky: 2,
+    triangular: 2,
+    columns: 3,
+    table: 3,
+    stencil: 3,
+}
