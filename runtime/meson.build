@@ -15,7 +15,7 @@ runtime_sources = files(
   'threads/chunks.c', 'threads/keeping.c', 'threads/pool.c', 'threads/stacks.c', 'threads/team.c',
   'threads/thread_locals.c', 'threads/workers.c', 'tiling/axes.c', 'tiling/bands.c', 'tiling/buffers.c',
   'tiling/entries.c', 'tiling/footprints.c', 'tiling/links.c', 'tiling/queue.c', 'tiling/replay.c',
-  'tiling/row_tables.c', 'tiling/stretches.c', 'tiling/tiles.c', 'tuning/crt.c', 'tuning/crt_syntax.c',
+  'tiling/rims.c', 'tiling/row_tables.c', 'tiling/scopes.c', 'tiling/scratch.c', 'tiling/stretches.c', 'tiling/tiles.c', 'tuning/crt.c', 'tuning/crt_syntax.c',
   'tuning/trials.c', 'tuning/tuned_groups.c', 'tuning/variants.c',
 )
 

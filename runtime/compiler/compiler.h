@@ -149,7 +149,7 @@
     kernel(pcc_env, *pcc_box, pcc_partial, vector);                                                          \
   }
 #define PRAGMACC_KERNEL_HEAD(kernel, id, options)                                                            \
-  PRAGMACC_INLINE options void kernel(const struct pragmacc_environment##id *pcc_env,                        \
+  PRAGMACC_INLINE options void kernel(const struct pragmacc_environment##id *__restrict pcc_env,             \
                                       const pragmacc_box pcc_box, void *pcc_partial, const int pcc_vector)
 /* Starts a kernel's definition. `widest` is the last instruction set to get a leaf: BASELINE, AVX2 or AVX512.
  */

@@ -79,6 +79,7 @@ typedef struct {
   const struct pragmacc_window *windows;
   const pragmacc_int *shifts; /* from the uses of temporaries to their buffers; NULL if they have none */
   int part;
+  char *row_state; /* in a wavefront, the scalars of its rows */
 } pragmacc_box;
 
 typedef void pragmacc_leaf(const void *environment, const pragmacc_box *box, void *partial);

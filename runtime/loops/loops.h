@@ -24,6 +24,7 @@ enum {
   PRAGMACC_DISCARD = 4,
   PRAGMACC_UNDOABLE = 8,    /* the guarded arrays hold all that the loop writes */
   PRAGMACC_REPEATABLE = 16, /* and the original loop can run without those stores being undone */
+  PRAGMACC_NUMBERS = 64,    /* it holds floating values */
   PRAGMACC_JOINS = 32       /* it shares one copy with the array in the row before */
 };
 
@@ -40,6 +41,9 @@ int pragmacc_verify(pragmacc_launch *launch);
 typedef struct pragmacc_wave {
   pragmacc_int trips[PRAGMACC_AXES]; /* the most */
   int depth, skew, lag, interleaved_rows;
+  int has_diagonals; /* its leaf takes up to that many rows, and any of their columns */
+  int state_bytes;   /* that a piece of a row hands to the next */
+  int reduces;
 } pragmacc_wave;
 
 /* Memory for one call of a leaf, on a cache line; NULL if there is none, or for no bytes. */

@@ -6,11 +6,19 @@ enum {
   SHORTEST_SLAB = 64,   /* or shorter than this for threads */
   WIDTHS_PER_AXIS = 8,  /* with wider wedges, too much work has too few threads */
   SLABS_PER_THREAD = 4, /* where iterations differ in cost */
+  RIMS_PER_BAND = 8,    /* a rim gains nothing, so it must be a small part */
   FORCED_SWEEPS = 7
 };
 
 static pragmacc_int extent_of(const pragmacc_band *band, int axis) {
   return pragmacc_length(band->positions[axis]);
+}
+
+static int meets_interior(const pragmacc_sweep *sweep, const pragmacc_range *iterations) {
+  int axis;
+  PRAGMACC_EACH_AXIS(axis)
+    if (pragmacc_length(pragmacc_common(sweep->interior[axis], iterations[axis])) == 0) return 0;
+  return 1;
 }
 
 static void follow_links(const pragmacc_queue *queue, pragmacc_sweep *sweep) {
@@ -20,7 +28,7 @@ static void follow_links(const pragmacc_queue *queue, pragmacc_sweep *sweep) {
   PRAGMACC_EACH_ACCESS(access, queue, sweep)
     PRAGMACC_EACH_LINK(link, queue, access->region) {
       const pragmacc_region *earlier = &queue->regions.items[link->earlier];
-      if (earlier->band == queue->bands)
+      if (earlier->skewed_band == queue->bands && meets_interior(sweep, link->sinks))
         PRAGMACC_EACH_AXIS(axis) {
           sweep->ahead[axis] =
               pragmacc_max(sweep->ahead[axis], earlier->ahead[axis] + link->distance.most[axis]);
@@ -36,11 +44,16 @@ static void mark_regions(pragmacc_queue *queue, pragmacc_band *band, const pragm
   PRAGMACC_EACH_ACCESS(access, queue, sweep) {
     pragmacc_region *region = &queue->regions.items[access->region];
     pragmacc_cluster *cluster = &queue->clusters.items[region->cluster];
-    int is_new = region->band != queue->bands;
+    int is_new = region->skewed_band != queue->bands, is_skewed = meets_interior(sweep, region->users);
     PRAGMACC_EACH_AXIS(axis) {
+      region->interior[axis] = region->band == queue->bands
+                                   ? pragmacc_common(region->interior[axis], sweep->interior[axis])
+                                   : sweep->interior[axis];
+      if (!is_skewed) continue;
       if (is_new || sweep->ahead[axis] > region->ahead[axis]) region->ahead[axis] = sweep->ahead[axis];
       if (is_new || sweep->behind[axis] < region->behind[axis]) region->behind[axis] = sweep->behind[axis];
     }
+    if (is_skewed) region->skewed_band = queue->bands;
     if (cluster->band != queue->bands) band->bytes += cluster->bytes;
     region->band = cluster->band = queue->bands;
   }
@@ -57,6 +70,7 @@ void pragmacc_include_sweep(pragmacc_queue *queue, pragmacc_band *band) {
   pragmacc_sweep *sweep = band->end++;
   int axis;
   PRAGMACC_EACH_AXIS(axis) sweep->ahead[axis] = sweep->behind[axis] = sweep->place[axis];
+  pragmacc_find_interior(queue, band, sweep);
   if (queue->is_linked) follow_links(queue, sweep);
   if (queue->is_linked) mark_regions(queue, band, sweep);
   PRAGMACC_EACH_AXIS(axis) {
@@ -67,6 +81,7 @@ void pragmacc_include_sweep(pragmacc_queue *queue, pragmacc_band *band) {
     band->skew[axis] = pragmacc_max(band->skew[axis], sweep->ahead[axis] - sweep->place[axis]);
   }
   band->work += sweep->work;
+  band->rim_work += sweep->rim_work;
   band->is_uneven |= (queue->entries.items[sweep->entry].site->flags & PRAGMACC_UNEVEN) != 0;
 }
 
@@ -164,6 +179,7 @@ static int plan_band(const pragmacc_group *group, pragmacc_band *band) {
         (time > 0.9 && choose_slabs(queue, &unskewed) < 0.9))
       return 0;
   }
+  if (band->rim_work * (settings->is_forced ? 1.2 : RIMS_PER_BAND) > band->work) return 0;
   if (group->time_tile > 0) return 1;
   return settings->is_forced ? band->end - band->first <= FORCED_SWEEPS
                              : bytes <= (double)settings->outer_cache;

@@ -150,18 +150,25 @@ int pragmacc_end_entry(pragmacc_group *group, const pragmacc_launch *launch, pra
   pragmacc_queue *queue = group->queue;
   pragmacc_int block = site->partial_size ? pragmacc_ordered_block(launch) : 0;
   pragmacc_int blocks = block ? pragmacc_divide_up(launch->trips[0], block) : 0;
+  pragmacc_int scratch_bytes = pragmacc_scratch_bytes(launch),
+               list_bytes = launch->private_count * pragmacc_room(sizeof(pragmacc_scratch));
   pragmacc_context context;
   pragmacc_entry *entry;
-  pragmacc_size_stacks(&context, site, launch->stack_bytes);
+  pragmacc_size_stacks(&context, site, launch->stack_bytes + scratch_bytes);
   add_errno_result(group, site->flags);
   if (queue->draft_has_failed || queue->draft_must_wait || context.moves_caller) return abandon_draft(group);
-  entry =
-      add_entry(queue, launch->environment, launch->environment_size, blocks * site->partial_size, finish);
+  entry = add_entry(queue, launch->environment, launch->environment_size,
+                    list_bytes + blocks * site->partial_size, finish);
   if (!entry) return abandon_draft(group);
   entry->site = site;
   entry->leaf = pragmacc_best_leaf(site);
   entry->block = block;
   entry->blocks = blocks;
+  entry->scratch = entry->partials;
+  entry->partials += list_bytes;
+  entry->scratch_count = launch->private_count;
+  entry->scratch_bytes = scratch_bytes;
+  pragmacc_note_scratch(launch, (pragmacc_scratch *)(queue->pool.items + entry->scratch));
   queue->context.is_deep |= context.is_deep;
   queue->context.is_alone |= context.is_alone;
   commit_draft(group, entry, site->flags & PRAGMACC_ALL_STATUS);
@@ -184,6 +191,7 @@ void pragmacc_describe_sweeps(const pragmacc_launch *launch, int entry) {
       pragmacc_describe_footprint(launch, row, &whole, &near);
       pragmacc_add_access(launch->group, &whole, &near, row->flags, row->shift);
     }
+    pragmacc_describe_scratch(launch, trips[0]);
   }
 }
 

@@ -109,6 +109,17 @@ static side_view view_along(const pragmacc_footprint *footprint, const pragmacc_
 
 static pragmacc_int ceiling(pragmacc_int a, pragmacc_int b) { return -pragmacc_floor(-a, b); }
 
+pragmacc_range pragmacc_users(const pragmacc_footprint *footprint, int axis) {
+  const pragmacc_term *term = term_on(footprint, axis);
+  pragmacc_range all = pragmacc_between(0, footprint->trips[axis]);
+  pragmacc_int step = term ? term->step / term->stride : 0, low, high;
+  if (step == 0) return all;
+  low = term->low - term->near_high;
+  high = term->high - term->near_low;
+  return pragmacc_common(all, pragmacc_between(ceiling(step < 0 ? -high : low, labs(step)),
+                                               pragmacc_floor(step < 0 ? -low : high, labs(step)) + 1));
+}
+
 /* Two iterations touch the same byte only if step * (x_earlier - x_later) equals the difference between the
  * other parts of their addresses, which bounds the distance. Returns 0 if no two iterations do. */
 static int narrow_distance(const pragmacc_footprint *earlier, const pragmacc_footprint *later, int axis,

@@ -39,8 +39,10 @@ static void find_clusters(pragmacc_queue *queue) {
   pragmacc_cluster *cluster = NULL;
   pragmacc_region *region;
   pragmacc_int end = 0;
+  int axis;
   PRAGMACC_EACH(region, queue->regions) {
     double bytes = pragmacc_volume(&region->access->footprint);
+    PRAGMACC_EACH_AXIS(axis) region->users[axis] = pragmacc_users(&region->access->footprint, axis);
     if (!cluster || region->access->hull.low >= end) {
       cluster = &queue->clusters.items[queue->clusters.count++];
       *cluster = (pragmacc_cluster){0};
@@ -53,9 +55,17 @@ static void find_clusters(pragmacc_queue *queue) {
 }
 
 static void add_link(pragmacc_queue *queue, int earlier, int later, const pragmacc_distance *distance) {
-  int *first_link = &queue->regions.items[later].first_link;
-  queue->links.items[queue->links.count] = (pragmacc_link){earlier, *first_link, *distance};
-  *first_link = (int)queue->links.count++;
+  pragmacc_region *sink = &queue->regions.items[later];
+  pragmacc_link *link = &queue->links.items[queue->links.count];
+  int axis;
+  *link = (pragmacc_link){earlier, sink->first_link, *distance};
+  sink->first_link = (int)queue->links.count++;
+  PRAGMACC_EACH_AXIS(axis) {
+    pragmacc_range sources = queue->regions.items[earlier].users[axis];
+    link->sinks[axis] =
+        pragmacc_common(sink->users[axis], pragmacc_between(sources.low - distance->most[axis],
+                                                            sources.high - distance->least[axis]));
+  }
 }
 
 static int link_pair(pragmacc_queue *queue, int first, int second) {
@@ -103,46 +113,54 @@ static void mark_placed(pragmacc_queue *queue, pragmacc_sweep *sweep) {
   }
 }
 
-/* On each axis, places the sweep in the middle of its narrowest range of distances so far. */
-static void place_by_link(pragmacc_sweep *sweep, const pragmacc_region *other,
-                          const pragmacc_distance *distance, pragmacc_int *narrowest) {
+/* On each axis, places the sweep in the middle of its narrowest range of distances so far. A link that
+ * concerns only a few of its iterations may come from the other end of a periodic axis, so it counts as the
+ * widest. */
+static void place_by_link(pragmacc_sweep *sweep, const pragmacc_region *other, const pragmacc_link *link,
+                          pragmacc_int *narrowest) {
   int axis;
   PRAGMACC_EACH_AXIS(axis) {
-    pragmacc_int width = distance->most[axis] - distance->least[axis];
-    if (narrowest[axis] >= 0 && width >= narrowest[axis]) continue;
-    narrowest[axis] = width;
-    sweep->place[axis] = other->place[axis] + distance->least[axis] + width / 2;
+    pragmacc_int width = link->distance.most[axis] - link->distance.least[axis];
+    pragmacc_int rank =
+        2 * pragmacc_length(link->sinks[axis]) < sweep->trips[axis] ? PRAGMACC_LARGEST : width;
+    if (narrowest[axis] >= 0 && rank >= narrowest[axis]) continue;
+    narrowest[axis] = rank;
+    sweep->place[axis] = other->place[axis] + link->distance.least[axis] + width / 2;
   }
 }
 
-/* Returns whether it depends on a region that has its place. */
-static int place_by_links(const pragmacc_queue *queue, pragmacc_sweep *sweep) {
+/* Returns whether it depends on a region that has its place; unless it `takes_any`, with most of its
+ * iterations. */
+static int place_by_links(const pragmacc_queue *queue, pragmacc_sweep *sweep, int takes_any) {
   pragmacc_int narrowest[PRAGMACC_AXES] = {-1, -1, -1};
   const pragmacc_access *access;
   const pragmacc_link *link;
   PRAGMACC_EACH_ACCESS(access, queue, sweep)
     PRAGMACC_EACH_LINK(link, queue, access->region) {
       const pragmacc_region *other = &queue->regions.items[link->earlier];
-      if (other->is_placed) place_by_link(sweep, other, &link->distance, narrowest);
+      if (other->is_placed) place_by_link(sweep, other, link, narrowest);
     }
-  return narrowest[0] >= 0;
+  return narrowest[0] >= 0 && (takes_any || narrowest[0] < PRAGMACC_LARGEST);
 }
 
 /* The largest sweep that is left starts at 0, and those that are linked to it follow. */
 void pragmacc_place_sweeps(pragmacc_queue *queue) {
+  int takes_any = 0;
   for (;;) {
     pragmacc_sweep *sweep, *largest = NULL;
     int has_spread = 0;
     PRAGMACC_EACH(sweep, queue->sweeps) {
       if (sweep->is_placed) continue;
-      if (place_by_links(queue, sweep)) {
+      if (place_by_links(queue, sweep, takes_any)) {
         mark_placed(queue, sweep);
         has_spread = 1;
+        takes_any = 0;
       } else if (!largest || sweep->work > largest->work) {
         largest = sweep;
       }
     }
     if (!largest) return;
-    if (!has_spread) mark_placed(queue, largest);
+    if (!has_spread && takes_any) mark_placed(queue, largest);
+    takes_any = !has_spread && !takes_any;
   }
 }

@@ -39,17 +39,18 @@ static double touched_bytes(const pragmacc_queue *queue) {
 
 /* The bytes for each thread beyond which tiles pay: most of its caches, or well over them if the sweeps are
  * too short to hide the planning. Temporaries gain sooner, as their buffers stay in the inner cache. */
-static double tiling_threshold(const pragmacc_queue *queue, double work_per_thread) {
+static double tiling_threshold(const pragmacc_group *group, double work_per_thread) {
+  const pragmacc_queue *queue = group->queue;
   const pragmacc_settings *settings = pragmacc_get_settings();
   int planning_shows = (double)queue->accesses.count * WORK_TO_HIDE_AN_ACCESS > work_per_thread;
-  if (queue->writes_temporaries) return (double)settings->inner_cache;
+  if (queue->writes_temporaries && group->waiting_scopes <= 1) return (double)settings->inner_cache;
   return (double)settings->outer_cache * (planning_shows ? 2 : 0.75);
 }
 
 int pragmacc_is_worth_tiling(const pragmacc_group *group) {
   double work = total_work(group->queue), threads = pragmacc_thread_count(work, group->threads);
   if (pragmacc_get_settings()->is_tested || group->time_tile > 0 || group->tile[0] > 0) return 1;
-  return touched_bytes(group->queue) > threads * tiling_threshold(group->queue, work / threads);
+  return touched_bytes(group->queue) > threads * tiling_threshold(group, work / threads);
 }
 
 static void link_sweeps(pragmacc_group *group) {
@@ -92,7 +93,8 @@ static pragmacc_plan_key plan_key(pragmacc_group *group, int is_last) {
   key.time_tile = group->time_tile;
   PRAGMACC_EACH_AXIS(axis)
     key.tile[axis] = group->tile[axis] = pragmacc_min(group->tile[axis], PRAGMACC_LARGEST);
-  key.may_buffer = is_last && group->queue->writes_temporaries;
+  key.may_buffer =
+      (is_last || group->is_between_scopes) && group->waiting_scopes <= 1 && group->queue->writes_temporaries;
   return key;
 }
 
@@ -110,7 +112,9 @@ static int run_sweeps(pragmacc_group *group, int is_last) {
   threads = queue->buffer_plan ? pragmacc_run_buffered(queue->buffer_plan) : 0;
   group->has_tiled |= threads > 0;
   if (queue->buffer_plan && !threads) queue->has_plan = 0;
-  return threads ? threads : run_bands(group);
+  if (!threads) threads = run_bands(group);
+  pragmacc_judge_scopes(group, queue->plan.count);
+  return threads;
 }
 
 static void finish_entry(const pragmacc_queue *queue, const pragmacc_entry *entry) {

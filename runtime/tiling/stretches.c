@@ -37,7 +37,8 @@ void pragmacc_end_stretch(pragmacc_group *group) {
 
 static void start_stretch(pragmacc_group *group, const pragmacc_site *site, double work) {
   const pragmacc_choice *choice = pragmacc_choice_for(group->site, work);
-  group->is_queueing = is_users_plan(group) || pragmacc_choose(group->site, work) != 0;
+  group->is_queueing = is_users_plan(group) || pragmacc_leaves_scopes_waiting(group) ||
+                       pragmacc_choose(group->site, work) != 0;
   group->first = site;
   group->work = 0;
   group->short_work = SHORT_STRETCH * work;

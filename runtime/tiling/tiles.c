@@ -1,6 +1,9 @@
 /* Runs a band. Each cut between slabs opens into a wedge, so that a slab needs nothing from its neighbours,
- * and the wedges are filled afterwards. Within either, the sweeps follow each other block by block. */
+ * and the wedges are filled afterwards, and then the rim. Within either, the sweeps follow each other block
+ * by block. */
 #include "tiling.h"
+
+#include <stddef.h>
 
 static void run_blocks(const pragmacc_kernel_call *call, const pragmacc_entry *entry, char *partials,
                        pragmacc_int trips, pragmacc_box *box) {
@@ -13,7 +16,7 @@ static void run_blocks(const pragmacc_kernel_call *call, const pragmacc_entry *e
   }
 }
 
-void pragmacc_run_box(const pragmacc_queue *queue, const pragmacc_sweep *sweep, pragmacc_box *box) {
+static void call_entry(const pragmacc_queue *queue, const pragmacc_sweep *sweep, pragmacc_box *box) {
   pragmacc_entry *entry = &queue->entries.items[sweep->entry];
   pragmacc_int start = pragmacc_get_settings()->profile ? pragmacc_ticks() : 0;
   pragmacc_kernel_call call = {entry->leaf, queue->pool.items + entry->environment, queue->log,
@@ -25,6 +28,18 @@ void pragmacc_run_box(const pragmacc_queue *queue, const pragmacc_sweep *sweep, 
   else
     pragmacc_call_leaf(&call, box, 0);
   if (start) __atomic_add_fetch(&entry->ticks, pragmacc_ticks() - start, __ATOMIC_RELAXED);
+}
+
+void pragmacc_run_box(const pragmacc_queue *queue, const pragmacc_sweep *sweep, pragmacc_box *box) {
+  const pragmacc_entry *entry = &queue->entries.items[sweep->entry];
+  if (entry->scratch_count > 0) {
+    pragmacc_window *windows = __builtin_alloca((size_t)entry->scratch_count * sizeof *windows);
+    pragmacc_open_scratch((const pragmacc_scratch *)(queue->pool.items + entry->scratch),
+                          (int)entry->scratch_count, box->first[0] + box->count[0] == sweep->loop_trips[0],
+                          __builtin_alloca((size_t)entry->scratch_bytes), windows);
+    box->windows = windows;
+  }
+  call_entry(queue, sweep, box);
 }
 
 void pragmacc_run_sweep(const pragmacc_queue *queue, const pragmacc_sweep *sweep,
@@ -94,6 +109,7 @@ static void run_block(const pragmacc_queue *queue, const pragmacc_band *band, co
       pragmacc_range range = range_in_piece(piece, sweep, axis);
       ranges[axis].low = pragmacc_max(range.low, corner[axis]) - sweep->ahead[axis];
       ranges[axis].high = pragmacc_min(range.high, corner[axis] + band->block[axis]) - sweep->ahead[axis];
+      ranges[axis] = pragmacc_common(ranges[axis], sweep->interior[axis]);
     }
     pragmacc_run_sweep(queue, sweep, ranges, 0);
   }
@@ -132,6 +148,7 @@ static void run_numbered_piece(void *state, pragmacc_int number, int thread) {
 
 int pragmacc_run_band(const pragmacc_queue *queue, const pragmacc_band *band) {
   band_phase phase = {queue, band, {0}};
+  const pragmacc_sweep *sweep;
   int threads = 0, number, wedges;
   for (number = 0; number <= PRAGMACC_AXES; number++) {
     pragmacc_int count = 0;
@@ -142,5 +159,6 @@ int pragmacc_run_band(const pragmacc_queue *queue, const pragmacc_band *band) {
       threads = (int)pragmacc_max(
           threads, pragmacc_run_chunks(band->threads, &queue->context, count, 1, run_numbered_piece, &phase));
   }
+  for (sweep = band->first; sweep < band->end; sweep++) pragmacc_run_rim(queue, band, sweep);
   return threads;
 }

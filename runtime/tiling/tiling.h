@@ -6,7 +6,11 @@
  * iteration y of one sweep depends on iteration x of another, then y + ahead >= x + ahead and
  * y + behind <= x + behind, each with the skew of its own sweep. For example, step t of a three-point stencil
  * has ahead = t and behind = -t. So no dependence leads from a later tile to an earlier one if tiles are cut
- * at values of x + ahead and run upwards, or at values of x + behind and run downwards. */
+ * at values of x + ahead and run upwards, or at values of x + behind and run downwards.
+ *
+ * A periodic boundary ties the two ends of an axis together, which no small skew can allow for. The few
+ * iterations that have such a dependence, and all that depend on them, are a band's *rim*. It runs after the
+ * *interior*. */
 #ifndef PRAGMACC_TILING_H
 #define PRAGMACC_TILING_H
 
@@ -28,6 +32,8 @@ typedef struct pragmacc_group {
   const pragmacc_site *first; /* NULL if there is none */
   int is_queueing, has_tiled;
   double work, queued_work, short_work;
+  /* Scopes with temporaries: see scopes.c. */
+  int scope_policy, waiting_scopes, is_between_scopes;
 } pragmacc_group;
 
 /* Of a footprint, beside PRAGMACC_WRITTEN. */
@@ -106,17 +112,9 @@ PRAGMACC_INLINE void pragmacc_close(pragmacc_group *group) {
   pragmacc_need(PRAGMACC_GROUP_ENDS);
 }
 
-/* Around a scope with temporaries that lies inside a group. Its loops wait only with each other. */
-PRAGMACC_INLINE void pragmacc_start_temporaries(pragmacc_group *group) {
-  pragmacc_pause(group);
-  pragmacc_need(PRAGMACC_TEMPORARIES_START);
-}
-
-PRAGMACC_INLINE void pragmacc_end_temporaries(pragmacc_group *group) {
-  if (group->queue || group->first) pragmacc_close_queue(group);
-  group->queue = 0;
-  pragmacc_need(PRAGMACC_TEMPORARIES_END);
-}
+/* Around a scope with temporaries that lies inside a group. */
+void pragmacc_start_temporaries(pragmacc_group *group);
+void pragmacc_end_temporaries(pragmacc_group *group, int may_tile_in_time);
 
 /* In a group's code. The arguments of a stage are its environment. If it gives 0, the original loop must run,
  * and nothing waits; an optional stage leaves that to those which it stands for. */
@@ -184,13 +182,18 @@ typedef struct {
 } pragmacc_access;
 
 typedef struct {
+  pragmacc_int low, bytes, is_discarded;
+} pragmacc_scratch;
+
+typedef struct {
   pragmacc_site *site; /* NULL for a postponed statement */
   pragmacc_leaf *leaf;
   pragmacc_finisher *finish;
-  pragmacc_int environment, partials; /* offsets in the pool */
-  pragmacc_int block, blocks;         /* outer iterations for each partial result, and how many there are */
-  int earlier_errno;                  /* what the group's own code has set since the entry before, or 0 */
-  pragmacc_int ticks;                 /* of all threads, if there is a profile */
+  pragmacc_int environment, scratch, partials; /* offsets in the pool */
+  pragmacc_int scratch_count, scratch_bytes;
+  pragmacc_int block, blocks; /* outer iterations for each partial result, and how many there are */
+  int earlier_errno;          /* what the group's own code has set since the entry before, or 0 */
+  pragmacc_int ticks;         /* of all threads, if there is a profile */
 } pragmacc_entry;
 
 typedef struct {
@@ -202,6 +205,8 @@ typedef struct {
   pragmacc_int trips[PRAGMACC_AXES], scale;
   pragmacc_int place[PRAGMACC_AXES]; /* x + place is about the same for iterations that share data */
   pragmacc_int ahead[PRAGMACC_AXES], behind[PRAGMACC_AXES];
+  pragmacc_range interior[PRAGMACC_AXES];
+  double rim_work;
 } pragmacc_sweep;
 
 /* A footprint that any number of accesses share. */
@@ -209,13 +214,16 @@ typedef struct {
   const pragmacc_access *access;
   const pragmacc_sweep *filled_by; /* the first sweep that is sure to write all of it */
   int first_link, cluster, is_placed;
-  int band; /* the last that used it, from 1; `ahead` and `behind` are the extremes there */
-  pragmacc_int place[PRAGMACC_AXES], ahead[PRAGMACC_AXES], behind[PRAGMACC_AXES];
+  pragmacc_range users[PRAGMACC_AXES]; /* the iterations that may touch any of it */
+  int band, skewed_band; /* the last, from 1, in which a sweep used it, and in which a sweep's interior did */
+  pragmacc_int place[PRAGMACC_AXES], ahead[PRAGMACC_AXES], behind[PRAGMACC_AXES]; /* the extremes there */
+  pragmacc_range interior[PRAGMACC_AXES]; /* that all its sweeps there share */
 } pragmacc_region;
 
 typedef struct {
   int earlier, next; /* a region, and a link; link 0 ends the list */
   pragmacc_distance distance;
+  pragmacc_range sinks[PRAGMACC_AXES]; /* the later iterations that may have this dependence */
 } pragmacc_link;
 
 /* Regions whose hulls overlap, directly or through others: about one array. */
@@ -246,7 +254,7 @@ typedef struct {
   pragmacc_int width[PRAGMACC_AXES]; /* the most that `ahead` exceeds `behind` */
   pragmacc_int skew[PRAGMACC_AXES];  /* the most that it exceeds `place` */
   pragmacc_int slabs[PRAGMACC_AXES], block[PRAGMACC_AXES];
-  double bytes, work;
+  double bytes, work, rim_work;
   int threads, is_uneven;
 } pragmacc_band;
 
@@ -338,6 +346,8 @@ double pragmacc_volume(const pragmacc_footprint *footprint);
 pragmacc_int pragmacc_step_on(const pragmacc_footprint *footprint, int axis);
 /* Sets the term's bounds to those of some iterations on its axis, which need not all exist. */
 void pragmacc_bound_term(pragmacc_term *term, pragmacc_range iterations);
+/* The iterations on the axis in which it is not empty. */
+pragmacc_range pragmacc_users(const pragmacc_footprint *footprint, int axis);
 /* Returns 0 if the two share no byte. */
 int pragmacc_find_distance(const pragmacc_footprint *earlier, const pragmacc_footprint *later,
                            pragmacc_distance *distance);
@@ -364,6 +374,24 @@ void pragmacc_start_band(pragmacc_queue *queue, pragmacc_band *band, pragmacc_sw
 void pragmacc_include_sweep(pragmacc_queue *queue, pragmacc_band *band);
 /* The next band, from `first` on. */
 void pragmacc_choose_band(const pragmacc_group *group, pragmacc_band *band, pragmacc_sweep *first);
+
+/* rims.c */
+/* Finds the interior of the band's last sweep. */
+void pragmacc_find_interior(const pragmacc_queue *queue, const pragmacc_band *band, pragmacc_sweep *sweep);
+void pragmacc_run_rim(const pragmacc_queue *queue, const pragmacc_band *band, const pragmacc_sweep *sweep);
+
+/* scopes.c */
+int pragmacc_leaves_scopes_waiting(const pragmacc_group *group);
+/* Once the queue has run, in so many bands; 0 if it used buffers. */
+void pragmacc_judge_scopes(pragmacc_group *group, pragmacc_int bands);
+
+/* scratch.c */
+void pragmacc_describe_scratch(const pragmacc_launch *launch, pragmacc_int trips);
+/* The room that one box needs for its copies. */
+pragmacc_int pragmacc_scratch_bytes(const pragmacc_launch *launch);
+void pragmacc_note_scratch(const pragmacc_launch *launch, pragmacc_scratch *scratch);
+void pragmacc_open_scratch(const pragmacc_scratch *scratch, int count, int is_last, char *room,
+                           pragmacc_window *windows);
 
 /* stretches.c */
 void pragmacc_end_stretch(pragmacc_group *group);

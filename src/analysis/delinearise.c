@@ -298,5 +298,7 @@ void delinearise(Nest *nest, Array *array) {
   if (kinds.count > 1) qsort(kinds.items, (size_t)kinds.count, sizeof(Offset), outer_first);
   FOR_EACH(kind, kinds) split_family(nest, array, kind);
   bool is_temporary = array->name && strings_contain(nest->temporaries, array->name);
-  if (is_temporary || hides_rows(nest, array)) array_split_constant_pitches(nest->algebra, array);
+  if (is_temporary || hides_rows(nest, array) ||
+      (nest->seeks_wavefront && array->kind == ARRAY_MEMORY && array->is_written))
+    array_split_constant_pitches(nest->algebra, array);
 }

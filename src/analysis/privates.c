@@ -60,7 +60,8 @@ static void check_private(Nest *nest, const Array *array) {
   }
   FOR_EACH(access, array->accesses)
     if (array->needs_marks && access->is_write &&
-        (access->through_pointer || (access->node->field && access->node->field->bit_width >= 0)))
+        (nest->seeks_wavefront || access->through_pointer ||
+         (access->node->field && access->node->field->bit_width >= 0)))
       verdict_keep(nest->verdict, at,
                    "each iteration needs its own '%s', and it cannot be told which of them writes it last",
                    array->name);

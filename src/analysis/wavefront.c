@@ -10,37 +10,50 @@ static bool has_linear_length(Nest *nest, const Loop *loop) {
   return first && first->depth == 0 && (loop->depth == 2 || loop->bound->depth == 0);
 }
 
-/* Statements before the inner loop that only compute scalars run again for each of its tiles; the others run
- * with its first or last tile, so they can hand no scalar on. */
+/* The statements before the inner loop run with its first tile, and those after it with its last. */
 static bool can_cut_body(Nest *nest, const Loop *outer, const Loop *inner) {
   Nodes statements = node_statements(nest->unit->arena, KID(outer->node, LOOP_BODY));
-  FOR_EACH(array, nest->arrays)
-    if (array->kind == ARRAY_LOCAL && array->declared_depth <= outer->depth) return false;
-  FOR_EACH(statement, statements)
-    if (statement->kind == NODE_LABEL ||
-        (statement != inner->node && node_contains_kind(statement, NODE_CONTINUE)) ||
-        !(statement_is_repeatable(nest, statement) || statement_leaves_no_scalar(nest, statement)))
-      return false;
-  return CONTAINS(statements, inner->node);
+  return CONTAINS(statements, inner->node) &&
+         !ANY(array, nest->arrays, array->kind == ARRAY_LOCAL && array->declared_depth <= outer->depth) &&
+         !ANY(statement, statements,
+              statement->kind == NODE_LABEL ||
+                  (statement != inner->node && node_contains_kind(statement, NODE_CONTINUE)));
+}
+
+/* A statement that only computes scalars can run again for each tile instead. */
+static bool hands_on_scalars(Nest *nest, const Loop *outer, const Loop *inner) {
+  return inner->carries_scalar || nest->reductions.count > 0 ||
+         !ALL(statement, node_statements(nest->unit->arena, KID(outer->node, LOOP_BODY)),
+              statement_is_repeatable(nest, statement) || statement_leaves_no_scalar(nest, statement));
+}
+
+static bool can_cut(Nest *nest, const Loop *outer, const Loop *inner) {
+  Arena *arena = nest->unit->arena;
+  return inner && has_linear_length(nest, inner) && loop_has_constant_steps(arena, inner) &&
+         loop_has_constant_steps(arena, outer) && loop_restarts(arena, inner) &&
+         can_cut_body(nest, outer, inner);
+}
+
+static void find_loops(Nest *nest) {
+  Arena *arena = nest->unit->arena;
+  Loop *rows = nest->loops.items[0], *columns = main_inner_loop(nest, rows);
+  PUSH(arena, nest->wavefront, rows);
+  if (!can_cut(nest, rows, columns)) return;
+  PUSH(arena, nest->wavefront, columns);
+  nest->rows_have_state = hands_on_scalars(nest, rows, columns);
+  Loop *third = main_inner_loop(nest, columns);
+  if (!nest->rows_have_state && can_cut(nest, columns, third) && !hands_on_scalars(nest, columns, third) &&
+      (!loop_stays_short(third) || loop_stays_short(columns)))
+    PUSH(arena, nest->wavefront, third);
 }
 
 /* The other loops of a row run with its first or last tile, which is of no weight beside a deeper nest. */
 void find_wavefront(Nest *nest) {
-  Arena *arena = nest->unit->arena;
-  Loop *outer = nest->loops.items[0];
-  PUSH(arena, nest->wavefront, outer);
-  for (Loop *inner; nest->wavefront.count < BOX_SIDES && (inner = main_inner_loop(nest, outer));
-       outer = inner) {
-    if (inner->carries_scalar || !has_linear_length(nest, inner) || !loop_has_constant_steps(arena, inner) ||
-        !loop_has_constant_steps(arena, outer) || !loop_restarts(arena, inner) ||
-        !can_cut_body(nest, outer, inner))
-      break;
-    PUSH(arena, nest->wavefront, inner);
-  }
+  find_loops(nest);
   if (nest->wavefront.count < 2)
-    verdict_keep(nest->verdict, outer->node->at,
-                 "it has no wavefront: that takes one counted inner loop, which hands no scalar from one "
-                 "iteration to the next");
+    verdict_keep(
+        nest->verdict, nest->loops.items[0]->node->at,
+        "it has no wavefront: that takes one counted inner loop, and no array that a whole row declares");
   FOR_EACH(array, nest->arrays) {
     const Capture *capture = array->kind == ARRAY_SCALAR ? find_capture(nest->captures, array->var) : NULL;
     if (capture && capture->is_set && !is_left_by_last_point(nest->algebra, array, nest->loops.items[0]))

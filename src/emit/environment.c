@@ -93,7 +93,9 @@ void end_body(Emitter *emitter) {
 
 static const char *member(Emitter *emitter, const Var *var, bool by_address) {
   const char *name = value_field(emitter, var);
-  return by_address || var->type->kind == TYPE_POINTER ? format(emitter->arena, "void *%s", name)
+  const char *qualifier =
+      emitter->launch && CONTAINS(emitter->launch->unaliased, (Var *)var) ? "__restrict " : "";
+  return by_address || var->type->kind == TYPE_POINTER ? format(emitter->arena, "void *%s%s", qualifier, name)
                                                        : declaration_of(emitter, var->type, name);
 }
 

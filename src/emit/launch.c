@@ -106,9 +106,11 @@ static void add_private_rows(Emitter *emitter) {
   FOR_EACH(group, nest->private_groups)
     FOR_EACH(array, group) {
       const char *flags =
-          array_index > 0 ? "PRAGMACC_JOINS"
-                          : FLAGS(arena, FLAG_IF(array->needs_copy_in, COPY_IN),
-                                  FLAG_IF(array->needs_marks, MARKS), FLAG_IF(array->is_discarded, DISCARD));
+          array_index > 0
+              ? "PRAGMACC_JOINS"
+              : FLAGS(arena, FLAG_IF(array->needs_copy_in, COPY_IN), FLAG_IF(array->needs_marks, MARKS),
+                      FLAG_IF(array->is_discarded, DISCARD),
+                      FLAG_IF(waits(emitter) && array->element && type_is_floating(array->element), NUMBERS));
       add_row(emitter, "private", format(arena, "{%d, %s}", INDEX_OF(nest->guards.arrays, array), flags));
     }
   FOR_EACH(array, emitter->launch->sections) {
@@ -137,12 +139,14 @@ static const char *longest_row(Emitter *emitter, const Loop *loop) {
 static const char *wave_record(Emitter *emitter, const char *trips) {
   Loops loops = emitter->launch->band;
   Schedule schedule = emitter->launch->schedule;
-  const Transform *jam = schedule_find(schedule, TRANSFORM_JAM, NULL);
+  const Transform *jam = schedule_jam(schedule);
   const char *columns = longest_row(emitter, loops.items[1]);
   const char *depth = loops.count > 2 ? emit_trips(emitter, loops.items[2]) : "1";
-  return format(emitter->arena, "&(pragmacc_wave){{%s, %s, %s}, %d, %d, %d, %d}", trips, columns, depth,
-                loops.count, schedule_skew(schedule, loops.items[1]),
-                jam ? jam->lag : schedule_skew(schedule, LAST(loops)), jam ? jam->amount : 0);
+  return format(emitter->arena, "&(pragmacc_wave){{%s, %s, %s}, %d, %d, %d, %d, %d, %d, %d}", trips, columns,
+                depth, loops.count, schedule_skew(schedule, loops.items[1]),
+                jam ? jam->lag : schedule_skew(schedule, LAST(loops)), jam ? jam->amount : 0,
+                jam && jam->kind == TRANSFORM_DIAGONALS, emitter->launch->row_state.count * SCALAR_BYTES,
+                emitter->nest->reductions.count > 0);
 }
 
 /* A stage takes the value of its group's clause. */

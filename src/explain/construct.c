@@ -78,7 +78,7 @@ static const char *describe_lanes(Arena *arena, Schedule schedule) {
 }
 
 static void explain_arrangement(Schedule schedule, Explanation *out) {
-  const Transform *jam = schedule_find(schedule, TRANSFORM_JAM, NULL);
+  const Transform *jam = schedule_jam(schedule);
   FOR_EACH(transform, schedule)
     if (transform.kind == TRANSFORM_SKEW)
       explain_item(out, "skew", "%s by %d in each iteration of %s", loop_name(transform.loop),

@@ -40,7 +40,8 @@ static void explain_reach(const Construct *stage, Explanation *out) {
       if (footprint->is_write || !reaches_far(stage, part, footprint)) continue;
       const Access *access = footprint->whole->accesses.items[0];
       explain_item(out, "limit",
-                   "'%s' is read far from the point%s: if the group writes it, tiles cannot cut that axis",
+                   "'%s' is read far from the point%s: if the group writes it, tiles leave the ends of that "
+                   "axis for last",
                    footprint->whole->name, place(out->arena, access->node->at));
       return;
     }

@@ -6,6 +6,7 @@
 
 /* A kernel runs a box: ranges of up to BOX_SIDES loops. A floating sum has LANES partial results in it. */
 enum { BOX_SIDES = 3, LANES = 16 };
+enum { SCALAR_BYTES = 32 }; /* of the largest, a complex long double */
 
 /* Accesses of one part to one array that differ only in their offsets. */
 typedef struct {
@@ -60,8 +61,10 @@ typedef struct Launch {
   Schedule schedule;
   const Tiling *tiling; /* if there is one, the schedule serves only boxes that are too small for it */
   Loops band;           /* of the schedule */
+  Vars row_state;       /* what a piece of a wavefront's row hands to the next, each in SCALAR_BYTES */
   Node *body;           /* runs the iterations in a box */
   Table lane_arrays;    /* by a reduction's partial result: the LANES that a vector loop works on */
+  Vars unaliased;       /* pointers and arrays that the kernel may take as `restrict` */
   VectorOptions vectors;
   LeafLevel widest_leaf;
   int small_work;     /* below this the original loop runs; 0 if it never does by choice */

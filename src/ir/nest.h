@@ -116,6 +116,7 @@ struct Array {
   bool is_covered;        /* a temporary of which each iteration writes all that it reads */
   bool is_scratch_inside; /* a local array that each iteration of the next loop writes before it reads it */
   bool is_private, needs_copy_in;
+  bool needs_guard;              /* only for some sizes does each iteration write what it reads of it */
   bool needs_marks;              /* the last iteration may not write all that the others do */
   const Section *private_clause; /* that names it, or NULL */
   int handed_out;          /* the `order` of the first unknown call that always gets its address, or 0 */
@@ -252,10 +253,11 @@ typedef struct Nest {
   /* The answer. */
   Verdict *verdict;
   Algebra *algebra;
-  Cond *entry;     /* the precondition */
-  Loops loops;     /* outer ones first */
-  Loop *vertical;  /* among them, or NULL */
-  Loops wavefront; /* those that a wavefront can cut, as far as their form goes */
+  Cond *entry;          /* the precondition */
+  Loops loops;          /* outer ones first */
+  Loop *vertical;       /* among them, or NULL */
+  Loops wavefront;      /* those that a wavefront can cut, as far as their form goes */
+  bool rows_have_state; /* each piece of a wavefront's row goes on from the scalars of the piece before */
   Arrays arrays;
   VEC(Arrays) private_groups;
   Captures captures;
@@ -314,7 +316,9 @@ const char *array_title(Arena *arena, const Array *array);
 /* The loop whose node this is, or NULL. */
 Loop *loop_at(const Nest *nest, const Node *node);
 Loop *only_inner_loop(const Nest *nest, const Loop *outer);
-/* The one that nests deeper than all others, or NULL. */
+/* As over the components of a vector, or the sides of a cell. */
+bool loop_stays_short(const Loop *loop);
+/* The one that nests deeper than all others, or NULL. Short loops count only if there are no others. */
 Loop *main_inner_loop(const Nest *nest, const Loop *outer);
 /* Its header steps nothing but its counters, each by a small constant. */
 bool loop_has_constant_steps(Arena *arena, const Loop *loop);

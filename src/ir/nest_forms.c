@@ -3,6 +3,8 @@
 #include "ir/liveness.h"
 #include "ir/walk.h"
 
+enum { FEW_ITERATIONS = 8 };
+
 Loop *only_inner_loop(const Nest *nest, const Loop *outer) {
   Loop *only = NULL;
   FOR_EACH(loop, nest->loops) {
@@ -13,17 +15,33 @@ Loop *only_inner_loop(const Nest *nest, const Loop *outer) {
   return only;
 }
 
-static int deepest_below(const Nest *nest, const Loop *top) {
+/* A triangle inside a short loop is short too. */
+bool loop_stays_short(const Loop *loop) {
+  int64_t bound;
+  if (!loop->bound) return false;
+  if (loop->step > 0 && poly_is_constant(loop->bound, &bound)) return bound / loop->step < FEW_ITERATIONS;
+  FOR_EACH_TERM(term, loop->bound) {
+    bool is_small = llabs(term->coefficient) < FEW_ITERATIONS;
+    if (!is_small || term_degree(term) > 1 || (term->factors[0] && term->factors[0]->kind != SYMBOL_COUNTER))
+      return false;
+  }
+  return loop->parent && loop_stays_short(loop->parent);
+}
+
+static int deepest_below(const Nest *nest, const Loop *top, bool counts_short) {
   int deepest = 0;
   FOR_EACH(loop, nest->loops)
-    if (loop_encloses(top, loop) && loop->depth > deepest) deepest = loop->depth;
+    if (loop_encloses(top, loop) && loop->depth > deepest && (counts_short || !loop_stays_short(loop)))
+      deepest = loop->depth;
   return deepest;
 }
 
 Loop *main_inner_loop(const Nest *nest, const Loop *outer) {
+  bool counts_short = deepest_below(nest, outer, false) <= outer->depth;
+  int deepest = deepest_below(nest, outer, counts_short);
   Loop *found = NULL;
   FOR_EACH(loop, nest->loops) {
-    if (loop->parent != outer || deepest_below(nest, loop) < deepest_below(nest, outer)) continue;
+    if (loop->parent != outer || deepest_below(nest, loop, counts_short) < deepest) continue;
     if (found) return NULL;
     found = loop;
   }

@@ -29,6 +29,11 @@ bool schedule_has_lanes(Schedule schedule) {
          schedule_find(schedule, TRANSFORM_INTERCHANGE, NULL);
 }
 
+const Transform *schedule_jam(Schedule schedule) {
+  const Transform *jam = schedule_find(schedule, TRANSFORM_JAM, NULL);
+  return jam ? jam : schedule_find(schedule, TRANSFORM_DIAGONALS, NULL);
+}
+
 int schedule_skew(Schedule schedule, const Loop *loop) {
   const Transform *skew = schedule_find(schedule, TRANSFORM_SKEW, loop);
   return skew ? skew->amount : 0;
@@ -44,6 +49,7 @@ const char *schedule_text(Arena *arena, Schedule schedule) {
                                       [TRANSFORM_SPLIT] = "split",
                                       [TRANSFORM_EXPAND] = "expand",
                                       [TRANSFORM_JAM] = "jam",
+                                      [TRANSFORM_DIAGONALS] = "diagonals",
                                       [TRANSFORM_LANES] = "lanes",
                                       [TRANSFORM_REGISTERS] = "registers",
                                       [TRANSFORM_PACK] = "pack",

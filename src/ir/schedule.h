@@ -13,8 +13,9 @@ typedef enum {
   TRANSFORM_TILE,        /* it and the loop around it are cut into rectangles, which run as a wavefront */
   TRANSFORM_SPLIT,       /* index-set splitting: its first and last iterations are peeled off */
   TRANSFORM_EXPAND,      /* each iteration gets its own copy of the scratch arrays */
-  TRANSFORM_JAM,   /* `amount` iterations share their inner loops, each `lag` iterations of `other` behind */
-  TRANSFORM_LANES, /* outer-loop vectorisation: a jam whose iterations fill a vector */
+  TRANSFORM_JAM, /* `amount` iterations share their inner loops, each `lag` iterations of `other` behind */
+  TRANSFORM_DIAGONALS,  /* a jam that stays a loop, which goes across those iterations */
+  TRANSFORM_LANES,      /* outer-loop vectorisation: a jam whose iterations fill a vector */
   TRANSFORM_REGISTERS,  /* a full set of those lanes keeps its values in registers */
   TRANSFORM_PACK,       /* what it reads for all lanes is first copied into a panel, in the order of use */
   TRANSFORM_STRIP_MINE, /* rounds of `amount` iterations, each with a partial result of its own */
@@ -37,6 +38,8 @@ const Transform *schedule_find(Schedule schedule, TransformKind kind, const Loop
 Loops schedule_band(Arena *arena, Schedule schedule);
 /* Whether an outer loop moves inwards, to be vectorised there. */
 bool schedule_has_lanes(Schedule schedule);
+/* The jam or the diagonals by which rows run together, or NULL. */
+const Transform *schedule_jam(Schedule schedule);
 /* The loop's skew, or 0. */
 int schedule_skew(Schedule schedule, const Loop *loop);
 /* Such as "threads i, jam i by 2, vectorise j". */

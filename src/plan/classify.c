@@ -158,11 +158,29 @@ static void require_skew(Construct *dp) {
                   access_text(dp->unit->arena, blame->source));
 }
 
+/* Rows hand in their partial results in order, which is the serial loop's for all but a floating sum. */
+static bool reduces_exactly(const Nest *nest) {
+  return !nest->unit->environment.reads_flags &&
+         !environment_of(nest->unit, nest->loop, nest->loops).speculates &&
+         !ANY(reduction, nest->reductions, reduction->is_array || reduction_depends_on_order(reduction));
+}
+
+/* A scalar that goes from row to row may be a running maximum or a count. */
+static const Nest *with_reductions(const Construct *dp, const Nest *without) {
+  Nest *question = question_for(dp);
+  Directive *directive = arena_copy(dp->unit->arena, dp->directive, sizeof *directive);
+  directive->infers_reductions = question->seeks_wavefront = true;
+  question->directive = directive;
+  const Nest *nest = analyse_nest(question);
+  return verdict_is_fast(nest->verdict) && reduces_exactly(nest) ? nest : without;
+}
+
 /* `amt dp` admits dependences, so only output and hidden state can refuse it. */
 static void try_wavefront(Construct *dp) {
   Nest *nest = question_for(dp);
   nest->seeks_wavefront = true;
-  adopt(dp, answer(nest));
+  const Nest *plain = answer(nest);
+  adopt(dp, verdict_is_fast(plain->verdict) ? plain : with_reductions(dp, plain));
   bool has_stream = ANY(array, nest->arrays, array->kind == ARRAY_STREAM);
   if (verdict_is_fast(dp->verdict))
     require_skew(dp);
@@ -183,10 +201,14 @@ static bool try_tiles(Construct *dp) {
   return true;
 }
 
+static bool is_short(const Nest *nest) { return ALL(loop, nest->loops, loop_stays_short(loop)); }
+
+/* A loop over a few components is no row. */
 static bool delegate_to_rows(Construct *dp, Constructs inner) {
   Constructs fast = {0};
   FOR_EACH(each, inner)
-    if (runs_in_parallel(each)) PUSH(dp->unit->arena, fast, each);
+    if (runs_in_parallel(each) && (!is_short(each->nest) || is_short(dp->nest)))
+      PUSH(dp->unit->arena, fast, each);
   if (fast.count > 0) delegate(dp, fast, "steps in order");
   return fast.count > 0;
 }

@@ -19,6 +19,8 @@ enum {
   ENOUGH_ROWS = 512,
   SHORT_ROW = 16,
 
+  LARGEST_OWN_SCRATCH = 16384, /* bytes of an array that moves into a kernel's frame */
+
   /* Lanes. A loop this short is unrolled by the compiler, which then vectorises the one around it. */
   UNROLLED_LOOP = 12,
   LONGEST_UNROLLED_LOOP = 64, /* that any compiler might unroll whole */
@@ -39,6 +41,7 @@ enum {
 
   /* Wavefronts. A stored value takes a few iterations to be readable at full speed. */
   LARGEST_SKEW = 8,
+  FEWEST_INTERLEAVED_ROWS = 4,
   MOST_INTERLEAVED_ROWS = 8,
   INTERLEAVED_OPERATIONS = 240,
   STORE_DISTANCE = 3,

@@ -64,8 +64,10 @@ static void add_pairs(Checker *checker, const Loop *carrier, const Array *from, 
     FOR_EACH(sink, sinks) add_pair(checker, (Dependence){carrier, source, sink}, list);
 }
 
-static bool outlives_iteration(const Array *array, const Loop *carrier) {
+/* The points of a wavefront run whole, so one copy of their scratch serves all that a thread runs. */
+static bool outlives_iteration(const Nest *nest, const Array *array, const Loop *carrier) {
   return array->is_written && !array->scans && !array->is_only_guarded &&
+         !(array->is_private && CONTAINS(nest->wavefront, carrier)) &&
          (array->kind == ARRAY_MEMORY ||
           (array->kind == ARRAY_LOCAL && array->declared_depth < carrier->depth));
 }
@@ -77,7 +79,7 @@ static DependenceList find_dependences(const Nest *nest, const Loop *carrier) {
   bool is_claimed = CONTAINS(nest->wavefront, carrier); /* the verdict has answered for its unknown calls */
   if (!is_claimed && is_untestable(carrier, NULL)) PUSH(checker.arena, list, (Dependence){carrier});
   FOR_EACH(array, nest->arrays)
-    if (outlives_iteration(array, carrier)) add_pairs(&checker, carrier, array, array, &list);
+    if (outlives_iteration(nest, array, carrier)) add_pairs(&checker, carrier, array, array, &list);
   FOR_EACH(overlap, nest->guards.overlaps) {
     if (!overlap.may_coincide) continue;
     add_pairs(&checker, carrier, overlap.written, overlap.other, &list);

@@ -92,6 +92,7 @@ static bool reorders(Transform transform, const Loop *carrier) {
   case TRANSFORM_DISTRIBUTE:
   case TRANSFORM_INTERCHANGE:
   case TRANSFORM_JAM:
+  case TRANSFORM_DIAGONALS:
   case TRANSFORM_LANES:
   case TRANSFORM_VECTORISE: return transform.loop->id == carrier->id;
   case TRANSFORM_SKEW:
@@ -119,6 +120,7 @@ static bool apply(Times *times, Schedule schedule, Transform transform) {
     insert_axis(times, position, skewed_axis(times, loop, schedule_skew(schedule, loop)));
     return true;
   case TRANSFORM_JAM:
+  case TRANSFORM_DIAGONALS:
   case TRANSFORM_LANES: jam(times, position, transform); return true;
   case TRANSFORM_VECTORISE: times->axes.items[position].kind = AXIS_PARALLEL; return true;
   case TRANSFORM_INTERCHANGE: return interchange(times, position, transform.other);

@@ -115,6 +115,8 @@ bool is_written_before_read(Checker *checker, const Array *array);
 void check_reads(Checker *checker, Accesses accesses);
 bool looks_like_scratch(Checker *checker, Array *array);
 void privatise(Checker *checker, Array *array, Accesses distinct);
+/* In a wavefront, if each point writes it before it reads it. */
+void privatise_for_points(Checker *checker, Array *array);
 
 /* carried.c */
 /* The innermost loop around both. */

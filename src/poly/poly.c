@@ -74,7 +74,8 @@ static void check_claim(Checker *checker) {
     if (is_decided(checker) || !array->is_written || array->scans || array->is_only_guarded) continue;
     if (array->kind == ARRAY_STREAM) check_stream(checker, array);
     if (array->kind == ARRAY_SCALAR) check_reads(checker, array->accesses);
-    if (array->kind == ARRAY_MEMORY && !checker->nest->seeks_wavefront) check_array(checker, array);
+    if (array->kind == ARRAY_MEMORY)
+      (checker->nest->seeks_wavefront ? privatise_for_points : check_array)(checker, array);
     if (array->kind == ARRAY_MEMORY && array->name &&
         strings_contain(checker->nest->temporaries, array->name))
       array->is_covered = is_written_before_read(checker, array);

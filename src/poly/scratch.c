@@ -132,6 +132,7 @@ static void check_read(Checker *checker, const Access *read, Accesses accesses) 
   bool is_exposed = is_answered(checker, exposed) && !is_empty(exposed) &&
                     !guard_against_empty_loops(checker, array, exposed);
   array->needs_copy_in |= is_exposed;
+  array->needs_guard |= !is_empty(exposed);
   for (int earlier = 1; is_exposed && earlier >= (array->kind == ARRAY_SCALAR); earlier--)
     FOR_EACH(write, accesses) {
       if (!write->is_write || is_decided(checker) || checker->steps_left <= 0) continue;
@@ -286,4 +287,27 @@ void privatise(Checker *checker, Array *array, Accesses distinct) {
   check_reads(checker, distinct);
   if (verdict_is_fast(checker->nest->verdict))
     array->needs_marks = !last_iteration_writes_all(checker, distinct);
+}
+
+static bool is_scratch_of_points(Checker *checker, const Array *array, const Loop *point) {
+  FOR_EACH(access, array->accesses) {
+    if (!loop_encloses(point, access->loop)) return false;
+    for (const Loop *loop = point; loop; loop = loop->parent)
+      if (access_varies_with(access, loop)) return false;
+  }
+  checker->cover_depth = point->depth;
+  bool is_scratch = is_written_before_read(checker, array);
+  checker->cover_depth = 0;
+  return is_scratch;
+}
+
+/* The wavefront gives up its third loop if the scratch lasts through that. */
+void privatise_for_points(Checker *checker, Array *array) {
+  Loops *loops = &checker->nest->wavefront;
+  for (int count = loops->count; count >= 2 && !array->is_private && !array->reduction; count--) {
+    if (!is_scratch_of_points(checker, array, loops->items[count - 1])) continue;
+    loops->count = count;
+    array->is_private = true;
+    array->needs_marks = !last_iteration_writes_all(checker, array->accesses);
+  }
 }

@@ -16,7 +16,8 @@ static double fixed_work(const Nest *nest, const Loop *outer) {
 
 bool is_too_short(const Nest *nest) {
   return nest->loops.count > 0 && nest->opaque_calls.count == 0 &&
-         (ALL(loop, nest->loops, stays_short(loop)) || fixed_work(nest, nest->loops.items[0]) < LEAST_WORK);
+         (ALL(loop, nest->loops, loop_stays_short(loop)) ||
+          fixed_work(nest, nest->loops.items[0]) < LEAST_WORK);
 }
 
 static bool is_moved_value(Node *value) {
@@ -55,7 +56,7 @@ static bool is_far_from(Algebra *algebra, const Access *read, const Access *writ
 static bool writes_edge(Algebra *algebra, const Access *write) {
   const Access *read = FIND(access, write->array->accesses, !access->is_write && access->loop == write->loop);
   int long_loops = 0;
-  for (const Loop *loop = write->loop; loop; loop = loop->parent) long_loops += !stays_short(loop);
+  for (const Loop *loop = write->loop; loop; loop = loop->parent) long_loops += !loop_stays_short(loop);
   if (!read || write->index.count == 0) return false;
   if (long_loops < 2) return write->index.count > 1 || is_far_from(algebra, read, write, 0);
   return ANY(index, write->index,

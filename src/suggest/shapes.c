@@ -2,26 +2,7 @@
 #include "ir/walk.h"
 #include "suggest/suggester.h"
 
-/* As over the components of a vector, or the sides of a cell. */
-enum { FEW_ITERATIONS = 8 };
 enum { FEW_OPERATIONS = 24 };
-
-static bool has_few_iterations(const Loop *loop) {
-  int64_t bound;
-  return loop->bound && loop->step > 0 && poly_is_constant(loop->bound, &bound) &&
-         bound / loop->step < FEW_ITERATIONS;
-}
-
-/* A triangle inside a short loop is short too. */
-bool stays_short(const Loop *loop) {
-  if (!loop->bound || has_few_iterations(loop)) return loop->bound;
-  FOR_EACH_TERM(term, loop->bound) {
-    bool is_small = llabs(term->coefficient) < FEW_ITERATIONS;
-    if (!is_small || term_degree(term) > 1 || (term->factors[0] && term->factors[0]->kind != SYMBOL_COUNTER))
-      return false;
-  }
-  return loop->parent && stays_short(loop->parent);
-}
 
 static bool is_users_array(const Array *array) {
   return array->kind == ARRAY_MEMORY && !array->scans && !array->is_only_guarded &&
@@ -50,7 +31,7 @@ bool surely_falls_back(const Construct *construct) {
 /* Boxes cut a perfect nest as a whole, so there a short outer loop does no harm. */
 static bool starves_threads(const Construct *construct) {
   const Loop *outer = construct->nest->loops.items[0], *inner = only_inner_loop(construct->nest, outer);
-  return has_few_iterations(outer) && !(inner && inner->is_independent && !inner->carries_scalar);
+  return loop_stays_short(outer) && !(inner && inner->is_independent && !inner->carries_scalar);
 }
 
 static bool is_pivot_for(const Access *access, const Access *write, const Loop *loop) {
@@ -115,7 +96,7 @@ static bool has_neighbouring_reads(Algebra *algebra, const Array *array) {
 
 bool reads_neighbours(Construct *construct) {
   FOR_EACH(loop, construct->nest->loops)
-    if (!stays_short(loop) && (!loop->is_independent || loop->carries_scalar)) return false;
+    if (!loop_stays_short(loop) && (!loop->is_independent || loop->carries_scalar)) return false;
   FOR_EACH(array, construct->nest->arrays)
     if (is_users_array(array) && !array->is_private &&
         has_neighbouring_reads(construct->nest->algebra, array))
@@ -152,12 +133,12 @@ bool has_levels(Construct *construct) {
 bool may_have_wavefront(const Construct *construct) {
   const Loop *inner =
       is_hopeless(construct) ? NULL : main_inner_loop(construct->nest, construct->nest->loops.items[0]);
-  return inner && inner->bound && !stays_short(inner) && construct->nest->opaque_calls.count == 0;
+  return inner && inner->bound && !loop_stays_short(inner) && construct->nest->opaque_calls.count == 0;
 }
 
 bool is_wide_wavefront(Construct *construct) {
   int long_loops = 0;
-  FOR_EACH(loop, construct->nest->wavefront) long_loops += !stays_short(loop);
+  FOR_EACH(loop, construct->nest->wavefront) long_loops += !loop_stays_short(loop);
   return construct_runs_itself(construct) && long_loops >= 2;
 }
 

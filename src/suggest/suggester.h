@@ -10,7 +10,6 @@
  * nothing. */
 
 /* It has a few iterations, whatever the run. */
-bool stays_short(const Loop *loop);
 /* Its guard is that the loop misses one row or element of what it writes. Unlike one between two buffers,
  * such a guard tends to fail in every run. */
 bool may_meet_pivot(const Construct *construct);

@@ -167,7 +167,7 @@ static bool try_alone(Grouper *grouper, Node *statement, Function *owner, const 
 
 /* The scopes with temporaries below `root`, also in callees. Each is a group of its own first. */
 static void add_scopes(Grouper *grouper, Node *node, const Node *root, Function *owner, Constructs *scopes) {
-  if (!node || !unit_has_remote_target(grouper->unit)) return;
+  if (!node) return;
   if (node != root && has_temporaries(node)) {
     if (try_alone(grouper, node, owner, NULL) && group_of(grouper, node))
       PUSH_UNIQUE(grouper->arena, *scopes, group_of(grouper, node));

@@ -257,8 +257,10 @@ Node *host_statement(HostCode *host, Node *statement) {
       code = BLOCK(host->arena, host_launch(host, columns, code));
   FOR_EACH(scope, host->group->scopes)
     if (KID(scope->site, 0) == statement)
-      code = BLOCK(host->arena, queue_call(host, INTRINSIC_START_TEMPORARIES), code,
-                   queue_call(host, INTRINSIC_END_TEMPORARIES));
+      code =
+          BLOCK(host->arena, queue_call(host, INTRINSIC_START_TEMPORARIES), code,
+                CALL(host->arena, INTRINSIC_END_TEMPORARIES, node_intrinsic(host->arena, INTRINSIC_QUEUE, 0),
+                     int_constant(host->arena, host->group->is_time_loop && !host->is_remote)));
   return code;
 }
 

@@ -181,11 +181,12 @@ static const Node *find_crossing_jump(Nodes all) {
   return NULL;
 }
 
-/* Where data may be elsewhere, a time loop around such a scope must be a group too, or they would return to
- * the host after each step. */
+/* A scope that has a name or variants keeps its own row in the profile. But where data may be elsewhere, a
+ * time loop around it must be a group too, or they would return to the host after each step. */
 static bool can_lie_in_group(Grouper *grouper, Node *inner, const Function *owner, const Node *scope) {
   const Directive *outer = scope ? directive_above(scope) : NULL;
-  return unit_has_remote_target(grouper->unit) && !(outer && outer->temporaries.count > 0) &&
+  bool is_named = directive_above(inner)->name || grouper->unit->tuned_sections.count > 0;
+  return (!is_named || unit_has_remote_target(grouper->unit)) && !(outer && outer->temporaries.count > 0) &&
          !directive_above(inner)->extends && can_be_group(grouper, inner, owner);
 }
 

@@ -31,6 +31,8 @@ bool moves_own_bytes(const Unit *unit, Node *call) {
 /* Members and pointers are left to the group's own code, since later launches read them. */
 static bool stores_element(const Node *statement) {
   const Node *target = node_target(statement);
+  if (statement->kind == NODE_BINARY && statement->op == OP_COMMA)
+    return ALL(kid, statement->kids, stores_element(kid));
   return target && target->kind == NODE_INDEX && !target->is_implicit && type_is_floating(target->type);
 }
 

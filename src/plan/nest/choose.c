@@ -53,12 +53,9 @@ Schedule choose_inner_loops(const Launch *launch, Schedule schedule) {
         !try_transform(nest, &schedule, (Transform){TRANSFORM_VECTORISE, loop}))
       loop->node->hint = HINT_NONE;
   FOR_EACH(loop, nest->loops) {
-    if (!has_known_length(launch, schedule, loop) || (nest->seeks_wavefront && !CONTAINS(launch->band, loop)))
-      continue;
+    if (!has_known_length(launch, schedule, loop) || nest->seeks_wavefront) continue;
     if (wants_strip_mining(nest, loop))
       try_transform(nest, &schedule, (Transform){TRANSFORM_STRIP_MINE, loop, .amount = LANES});
-    else if (nest->seeks_wavefront)
-      continue;
     else if (has_edges(launch, loop))
       try_transform(nest, &schedule, (Transform){TRANSFORM_SPLIT, loop});
     else if (wants_jam(launch, loop))

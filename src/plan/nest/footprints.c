@@ -102,27 +102,36 @@ static void add_to_footprint(const FootprintTracer *tracer, Footprint *footprint
   PUSH(tracer->arena, footprint->near->accesses, relative);
 }
 
+/* Its two values meet where its test changes, as those of a minimum do. */
+static bool is_clamp(Algebra *algebra, const Symbol *select) {
+  Poly *gap = poly_sub(algebra, select->a, select->b), *test = select->cond->poly;
+  return gap && test &&
+         (poly_is_constant(poly_sub(algebra, gap, test), &(int64_t){0}) ||
+          poly_is_constant(poly_add(algebra, gap, test), &(int64_t){0}));
+}
+
 /* What tells the iterations that reach across the array, as a periodic neighbour does, from the others. */
 static Cond *wrap_test(const FootprintTracer *tracer, Poly *index) {
   FOR_EACH_OF(symbol, poly_symbols(tracer->arena, index)) {
     if (symbol->from_data || symbol->depth == 0) continue;
     if (symbol->kind == SYMBOL_REMAINDER) return cond_at_most(tracer->algebra, symbol->b, symbol->a);
-    if (symbol->kind == SYMBOL_SELECT) return symbol->cond;
+    if (symbol->kind == SYMBOL_SELECT && !is_clamp(tracer->algebra, symbol)) return symbol->cond;
     Cond *inner = symbol->kind == SYMBOL_WRAP ? wrap_test(tracer, symbol->a) : NULL;
     if (inner) return inner;
   }
   return NULL;
 }
 
-/* One footprint for both kinds of iteration would give every rank the whole array. A temporary's access must
- * have only one. */
+/* One footprint for both kinds of iteration would leave tiles no axis to cut, and give every rank the whole
+ * array. A temporary's access must have only one. */
 static Cond *wrap_across_slabs(const FootprintTracer *tracer, const Access *access) {
   const Nest *nest = tracer->nest;
-  if (access->is_write || !directive_wants(nest->directive, TARGET_MPI) || is_temporary(nest, access->array))
-    return NULL;
+  if (access->is_write || is_temporary(nest, access->array)) return NULL;
   FOR_EACH(index, access->index) {
     int side = followed_loop(tracer->part, index);
-    bool may_be_cut = side == 0 || (side == 1 && nest->directive->kind == DIRECTIVE_VERTICAL_REGION);
+    bool may_be_cut =
+        side == 0 ||
+        (side == 1 && (nest->directive->kind == DIRECTIVE_VERTICAL_REGION || tracer->part->loops.count > 2));
     Cond *wraps = may_be_cut ? wrap_test(tracer, index) : NULL;
     if (wraps) return wraps;
   }

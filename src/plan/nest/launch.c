@@ -54,6 +54,12 @@ static void prepare_nest(Launch *launch) {
   launch->forwards = nest->is_fusion && forward_temporaries(nest);
 }
 
+static bool is_plain_scratch(Arrays group) {
+  const Array *array = group.items[0];
+  return group.count == 1 && array->level == 0 && !array->needs_copy_in && !array->needs_marks &&
+         !array_needs_ends(array);
+}
+
 static const char *why_alone(const Launch *launch) {
   const Nest *nest = launch->nest;
   if (!launch->construct->stage.is_queued) return "it is in no group";
@@ -63,7 +69,8 @@ static const char *why_alone(const Launch *launch) {
   if (launch->tiling) return "it is a dense nest, which has tiles of its own";
   if (nest->seeks_wavefront) return "it is a wavefront";
   if (launch->search) return "it is a search, which may stop early";
-  if (window_count(launch) > 0) return "each thread needs its own copy of an array";
+  if (launch->sections.count > 0 || !ALL(group, nest->private_groups, is_plain_scratch(group)))
+    return "each thread needs its own copy of an array, filled or merged";
   if (!knows_all_memory(nest)) return "not all that it touches is known";
   if (nest->unseen_call && launch->construct->stage.follows_tables)
     return "a function in another file may read what the loops before it write";
@@ -112,6 +119,7 @@ static Launch *plan_launch(const Construct *construct) {
   if (launch->tiling) launch->body = lower_tiling(launch, launch->body);
   launch->body = with_vector_roots(launch, launch->body);
   require_bounded_footprints(launch);
+  launch->unaliased = find_unaliased(launch);
   launch->widest_leaf = widest_leaf(launch);
   launch->small_work = small_work(launch);
   launch->short_sum_work = short_sum_work(launch);

@@ -71,7 +71,7 @@ Rebuilder peel_edges;
 /* After the inner loop has its final form. */
 Rebuilder jam_rows;
 
-/* lane_code.c, wavefront.c, parts.c */
+/* lane_code.c, wave_code.c, parts.c */
 void lower_lanes(Lowering *lowering);
 void lower_wavefront(Lowering *lowering);
 /* Confines the wavefront's loops to a box, and no more. */
@@ -80,6 +80,9 @@ void select_parts(Lowering *lowering);
 
 /* contraction.c. Makes a fused multiply-add of each product that is directly added or subtracted. */
 void fuse_products(Arena *arena, Node *code);
+
+/* aliasing.c */
+Vars find_unaliased(const Launch *launch);
 
 /* roots.c. The code with square roots that vectorise. */
 Node *with_vector_roots(const Launch *launch, Node *code);

@@ -13,6 +13,7 @@ bool reuses_memory(const Node *node) {
 
 static LoopHint hint_for(Nest *nest, const Loop *loop) {
   if (!loop->is_independent || loop->has_unknown_call || nest->opaque_calls.count > 0) return HINT_NONE;
+  if (nest->seeks_wavefront && loop->carries_scalar) return HINT_NONE;
   if (loop->depth == 1 && nest->private_groups.count > 0) return HINT_NONE;
   Nodes all = nodes_under(nest->unit->arena, loop->node);
   bool accumulates = false;
@@ -90,7 +91,8 @@ void add_vector_hints(Launch *launch) {
     loop->node->hint = hint_for(nest, loop);
     loop->node->is_short_vector = fills_few_vectors(nest, loop);
     launch->vectors.has_vector_loop |=
-        loop->node->hint != HINT_NONE || (!loop->has_inner_loop && loop->is_independent);
+        loop->node->hint != HINT_NONE ||
+        (!loop->has_inner_loop && loop->is_independent && !(nest->seeks_wavefront && loop->carries_scalar));
   }
   bool is_complex = false, truncates = false, multiplies = false, adds = false, subtracts = false;
   FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop)) {

@@ -59,7 +59,7 @@ const Nest *in_normal_form(const Nest *question, const Nest *nest) {
     return nest;
   Nest *recovered = asked_again(question, question);
   if (recover_loops(recovered)) nest = better_of(nest, recovered);
-  if (nest->seeks_wavefront && !runs(nest)) nest = respelled(question, nest, restore_elements);
+  if (has_dead_scratch(nest)) nest = respelled(question, nest, declare_scratch_inside);
   for (int level = 0; level < BOX_SIDES && has_outer_scratch(nest); level++)
     nest = respelled(question, nest, sink_scratch);
   return !nest->seeks_tiles && drawn_choice(nest, "order", 2, 1) && wants_other_order(nest)

@@ -13,11 +13,12 @@ const Nest *in_normal_form(const Nest *question, const Nest *nest);
 
 /* flat_loops.c. For a nest that has not been analysed. */
 bool recover_loops(Nest *question);
-/* carried_elements.c, scratch.c, loop_order.c. For a copy of one that has. */
-bool restore_elements(Nest *copy);
+/* scratch.c, loop_order.c. For a copy of one that has. */
 bool order_by_stride(Nest *copy);
+bool declare_scratch_inside(Nest *copy);
 bool sink_scratch(Nest *copy);
-/* Whether the last two are worth a copy. */
+/* Whether those are worth a copy. */
+bool has_dead_scratch(const Nest *nest);
 bool has_outer_scratch(const Nest *nest);
 bool wants_other_order(const Nest *nest);
 

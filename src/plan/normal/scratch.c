@@ -1,4 +1,6 @@
 /* An array that is declared outside the loop whose iterations use it as scratch moves into that loop. */
+#include "ir/liveness.h"
+#include "plan/cost.h"
 #include "plan/normal/normal.h"
 
 bool has_outer_scratch(const Nest *nest) {
@@ -31,5 +33,38 @@ static bool sink(const Nest *nest, const Array *array) {
 bool sink_scratch(Nest *copy) {
   bool has_changed = false;
   FOR_EACH(array, copy->arrays) has_changed |= array->is_scratch_inside && sink(copy, array);
+  return has_changed;
+}
+
+/* Only the loop names it, so no pointer from outside leads to it. */
+static bool is_dead_scratch(const Nest *nest, Arrays group) {
+  const Array *array = group.items[0];
+  const Var *var = array->var;
+  return var && var->type->size > 0 && var->type->size <= LARGEST_OWN_SCRATCH && !var->is_aligned &&
+         array->is_discarded && !ANY(member, group, member->needs_guard) && !array->needs_copy_in &&
+         !is_live_after(var, nest->site) &&
+         !leaves_pointer_behind(nest->unit->arena, nest->loop, nest->site) &&
+         ALL(other, nest->arrays, other->var != var || CONTAINS(group, other));
+}
+
+bool has_dead_scratch(const Nest *nest) {
+  return verdict_is_fast(nest->verdict) && ANY(group, nest->private_groups, is_dead_scratch(nest, group));
+}
+
+bool declare_scratch_inside(Nest *copy) {
+  Arena *arena = copy->unit->arena;
+  const Loop *loop = copy->wavefront.count > 0 ? LAST(copy->wavefront) : copy->loops.items[0];
+  Node **body = &KID(loop->node, LOOP_BODY);
+  bool has_changed = false;
+  FOR_EACH(group, copy->private_groups) {
+    const Var *var = group.items[0]->var;
+    if (!is_dead_scratch(copy, group) || count_uses(arena, copy->loop, var) != count_uses(arena, *body, var))
+      continue;
+    Var *own = var_new(arena, var->name, var->type);
+    FOR_EACH_OF(node, nodes_under(arena, *body))
+      if (node->var == var) node->var = own;
+    *body = BLOCK(arena, node_declare(arena, own, NULL), *body);
+    has_changed = true;
+  }
   return has_changed;
 }

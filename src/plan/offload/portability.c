@@ -105,6 +105,8 @@ static Wait view_obstacle(const Nest *nest) {
 
 Wait obstacle_on_gpu(const Launch *launch) {
   const Nest *nest = launch->nest;
+  if (nest->seeks_wavefront && (nest->rows_have_state || nest->private_groups.count > 0))
+    return (Wait){nest->site->at, "it is a wavefront with running scalars or scratch arrays"};
   Wait obstacle = code_obstacle(launch, nest->loop, false);
   FOR_EACH(reduction, nest->reductions) {
     if (!obstacle.reason)
