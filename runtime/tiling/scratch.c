@@ -39,12 +39,11 @@ void pragmacc_note_scratch(const pragmacc_launch *launch, pragmacc_scratch *scra
   }
 }
 
-void pragmacc_open_scratch(const pragmacc_scratch *scratch, int count, int is_last, char *room,
+void pragmacc_open_scratch(const pragmacc_scratch *scratch, int count, int is_last, pragmacc_int room,
                            pragmacc_window *windows) {
   int i;
   for (i = 0; i < count; room += scratch[i++].bytes + SCRATCH_ALIGNMENT) {
-    pragmacc_int shift =
-        ((pragmacc_int)room - scratch[i].low + SCRATCH_ALIGNMENT) & -(pragmacc_int)SCRATCH_ALIGNMENT;
+    pragmacc_int shift = (room - scratch[i].low + SCRATCH_ALIGNMENT) & -(pragmacc_int)SCRATCH_ALIGNMENT;
     windows[i] = (pragmacc_window){is_last && !scratch[i].is_discarded ? 0 : shift, 0, scratch[i].low,
                                    scratch[i].bytes};
   }

@@ -36,7 +36,7 @@ void pragmacc_run_box(const pragmacc_queue *queue, const pragmacc_sweep *sweep, 
     pragmacc_window *windows = __builtin_alloca((size_t)entry->scratch_count * sizeof *windows);
     pragmacc_open_scratch((const pragmacc_scratch *)(queue->pool.items + entry->scratch),
                           (int)entry->scratch_count, box->first[0] + box->count[0] == sweep->loop_trips[0],
-                          __builtin_alloca((size_t)entry->scratch_bytes), windows);
+                          (pragmacc_int)__builtin_alloca((size_t)entry->scratch_bytes), windows);
     box->windows = windows;
   }
   call_entry(queue, sweep, box);

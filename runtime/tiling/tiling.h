@@ -390,7 +390,7 @@ void pragmacc_describe_scratch(const pragmacc_launch *launch, pragmacc_int trips
 /* The room that one box needs for its copies. */
 pragmacc_int pragmacc_scratch_bytes(const pragmacc_launch *launch);
 void pragmacc_note_scratch(const pragmacc_launch *launch, pragmacc_scratch *scratch);
-void pragmacc_open_scratch(const pragmacc_scratch *scratch, int count, int is_last, char *room,
+void pragmacc_open_scratch(const pragmacc_scratch *scratch, int count, int is_last, pragmacc_int room,
                            pragmacc_window *windows);
 
 /* stretches.c */

@@ -14,7 +14,6 @@ static bool has_linear_length(Nest *nest, const Loop *loop) {
 static bool can_cut_body(Nest *nest, const Loop *outer, const Loop *inner) {
   Nodes statements = node_statements(nest->unit->arena, KID(outer->node, LOOP_BODY));
   return CONTAINS(statements, inner->node) &&
-         !ANY(array, nest->arrays, array->kind == ARRAY_LOCAL && array->declared_depth <= outer->depth) &&
          !ANY(statement, statements,
               statement->kind == NODE_LABEL ||
                   (statement != inner->node && node_contains_kind(statement, NODE_CONTINUE)));
@@ -51,9 +50,8 @@ static void find_loops(Nest *nest) {
 void find_wavefront(Nest *nest) {
   find_loops(nest);
   if (nest->wavefront.count < 2)
-    verdict_keep(
-        nest->verdict, nest->loops.items[0]->node->at,
-        "it has no wavefront: that takes one counted inner loop, and no array that a whole row declares");
+    verdict_keep(nest->verdict, nest->loops.items[0]->node->at,
+                 "it has no wavefront: that takes one counted inner loop");
   FOR_EACH(array, nest->arrays) {
     const Capture *capture = array->kind == ARRAY_SCALAR ? find_capture(nest->captures, array->var) : NULL;
     if (capture && capture->is_set && !is_left_by_last_point(nest->algebra, array, nest->loops.items[0]))

@@ -93,6 +93,16 @@ Node *count_down(Arena *arena, Var *left, int by, Node *step, Node *body) {
 
 bool is_statement_list(const Node *node) { return node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE; }
 
+void remove_statement(Node *block, const Node *statement) {
+  int kept = 0;
+  FOR_EACH(kid, block->kids) {
+    if (is_statement_list(kid) || kid->kind == NODE_VALUE_BLOCK) remove_statement(kid, statement);
+    bool is_empty = is_statement_list(kid) && kid->kids.count == 0;
+    if (kid != statement && !is_empty) KID(block, kept++) = kid;
+  }
+  block->kids.count = kept;
+}
+
 Node *header_of(Arena *arena, const Node *loop) {
   return BLOCK(arena, KID(loop, LOOP_INIT), KID(loop, LOOP_TEST), KID(loop, LOOP_STEP));
 }

@@ -29,6 +29,8 @@ void declare_stepped(Arena *arena, const Loop *loop, const Node *iterations, Tab
 void declare_own_scratch(Arena *arena, Node *code, Table *renamed, Node *block);
 
 bool is_statement_list(const Node *node);
+/* Also removes the blocks that this leaves empty. */
+void remove_statement(Node *block, const Node *statement);
 Node *header_of(Arena *arena, const Node *loop);
 /* The first jump other than a goto that leaves the code, or a case by which a switch enters it; else NULL. */
 const Node *find_exit(const Node *code);

@@ -67,7 +67,7 @@ static void add_pairs(Checker *checker, const Loop *carrier, const Array *from, 
 /* The points of a wavefront run whole, so one copy of their scratch serves all that a thread runs. */
 static bool outlives_iteration(const Nest *nest, const Array *array, const Loop *carrier) {
   return array->is_written && !array->scans && !array->is_only_guarded &&
-         !(array->is_private && CONTAINS(nest->wavefront, carrier)) &&
+         !((array->is_private || array->kind == ARRAY_LOCAL) && CONTAINS(nest->wavefront, carrier)) &&
          (array->kind == ARRAY_MEMORY ||
           (array->kind == ARRAY_LOCAL && array->declared_depth < carrier->depth));
 }

@@ -117,6 +117,8 @@ bool looks_like_scratch(Checker *checker, Array *array);
 void privatise(Checker *checker, Array *array, Accesses distinct);
 /* In a wavefront, if each point writes it before it reads it. */
 void privatise_for_points(Checker *checker, Array *array);
+/* Keeps the wavefront unless the same holds for an array that one of its loops declares. */
+void check_local_array(Checker *checker, Array *array);
 
 /* carried.c */
 /* The innermost loop around both. */

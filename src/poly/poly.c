@@ -76,6 +76,7 @@ static void check_claim(Checker *checker) {
     if (array->kind == ARRAY_SCALAR) check_reads(checker, array->accesses);
     if (array->kind == ARRAY_MEMORY)
       (checker->nest->seeks_wavefront ? privatise_for_points : check_array)(checker, array);
+    if (array->kind == ARRAY_LOCAL && checker->nest->wavefront.count > 1) check_local_array(checker, array);
     if (array->kind == ARRAY_MEMORY && array->name &&
         strings_contain(checker->nest->temporaries, array->name))
       array->is_covered = is_written_before_read(checker, array);

@@ -290,6 +290,7 @@ void privatise(Checker *checker, Array *array, Accesses distinct) {
 }
 
 static bool is_scratch_of_points(Checker *checker, const Array *array, const Loop *point) {
+  if (is_untestable(point, array)) return false;
   FOR_EACH(access, array->accesses) {
     if (!loop_encloses(point, access->loop)) return false;
     for (const Loop *loop = point; loop; loop = loop->parent)
@@ -302,12 +303,29 @@ static bool is_scratch_of_points(Checker *checker, const Array *array, const Loo
 }
 
 /* The wavefront gives up its third loop if the scratch lasts through that. */
-void privatise_for_points(Checker *checker, Array *array) {
+static bool serves_one_point(Checker *checker, const Array *array) {
   Loops *loops = &checker->nest->wavefront;
-  for (int count = loops->count; count >= 2 && !array->is_private && !array->reduction; count--) {
-    if (!is_scratch_of_points(checker, array, loops->items[count - 1])) continue;
+  for (int count = loops->count; count >= 2; count--) {
+    bool is_own = array->kind == ARRAY_LOCAL && array->declared_depth >= count;
+    if (!is_own && !is_scratch_of_points(checker, array, loops->items[count - 1])) continue;
     loops->count = count;
-    array->is_private = true;
-    array->needs_marks = !last_iteration_writes_all(checker, array->accesses);
+    return true;
   }
+  return false;
+}
+
+void privatise_for_points(Checker *checker, Array *array) {
+  array->is_private = !array->reduction && serves_one_point(checker, array);
+  array->needs_marks = array->is_private && !last_iteration_writes_all(checker, array->accesses);
+}
+
+/* Each piece of a row declares it anew, and before it has the row's scalars back. */
+void check_local_array(Checker *checker, Array *array) {
+  const Nest *nest = checker->nest;
+  bool needs_length =
+      array->declared_depth < 2 && nest->rows_have_state && !(array->var && array->var->type->size > 0);
+  if (needs_length || !serves_one_point(checker, array))
+    verdict_keep(nest->verdict, array->accesses.items[0]->node->at,
+                 "it has no wavefront: '%s' lasts through a whole row", array->name);
+  array->is_scratch_inside = array->declared_depth < nest->wavefront.count;
 }

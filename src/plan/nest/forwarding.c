@@ -223,16 +223,6 @@ static Node *recomputed(Nest *nest, const Producer *producer, const Access *read
   return block;
 }
 
-static void remove_statement(Node *block, const Node *statement) {
-  int kept = 0;
-  FOR_EACH(kid, block->kids) {
-    if (is_statement_list(kid) || kid->kind == NODE_VALUE_BLOCK) remove_statement(kid, statement);
-    bool is_empty = is_statement_list(kid) && kid->kids.count == 0;
-    if (kid != statement && !is_empty) KID(block, kept++) = kid;
-  }
-  block->kids.count = kept;
-}
-
 static void dissolve(Nest *nest, const Producer *producer) {
   FOR_EACH(read, producer->array->accesses) {
     if (read->is_write) continue;

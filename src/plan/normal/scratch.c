@@ -26,6 +26,7 @@ static bool sink(const Nest *nest, const Array *array) {
       !ALL(other, nest->arrays, other->var != array->var || other == array))
     return false;
   *body = BLOCK(arena, node_detach(arena, declaration), *body);
+  remove_statement(KID(loop->parent->node, LOOP_BODY), declaration);
   *declaration = *SEQUENCE(arena);
   return true;
 }

@@ -36,7 +36,7 @@ def edges(place: Place) -> str:
         subscripts = [subscript if each == axis else span.counter for each, span in enumerate(nest.spans)]
         return grid.at(array, [dice.pick("0", "t % 2"), *subscripts] if array == PAIR else subscripts)
 
-    kind = dice.weighted({"value": 3, "neighbour": 4, "other end": 1})
+    kind = dice.weighted({"value": 3, "neighbour": 4, "other end": 1 + 4 * dice.taste("periodic")})
     ends = [("0", "1", f"{size} - 2"), (f"{size} - 1", f"{size} - 2", "1")]
     for end, neighbour, other in dice.sample(ends, dice.randint(1, 2)):
         value = "0.01 * t" if kind == "value" else plane(neighbour if kind == "neighbour" else other)
@@ -50,6 +50,7 @@ def single_access(place: Place) -> str:
     return place.grid.dice.pick(
         f"{first} += 0.1;",
         f"{first} = 0.5 * {second};",
+        f"{first} = {second}, {second} = 0.2;",
         f"history[t] += {first};",
         f"total += {first};",
         f"if ({first} > 0.05) {second} = 0;",

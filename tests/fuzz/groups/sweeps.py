@@ -58,6 +58,22 @@ def imperfect_sweep(place: Place) -> str | None:
     return pragma(place.grid, "amt map") + first.loops(first.spans[:-1], "\n".join([scale, *inner]))
 
 
+@STEPS.rule(1.5)
+def sweep_with_scratch(place: Place) -> str | None:
+    """Each row goes through a work vector, which later code may read."""
+    if place.grid.rank < 2:
+        return None
+    grid, nest, (target, sources) = place.grid, any_nest(place.grid), place.target_and_sources()
+    work, column = grid.dice.pick("work", "work", "(work + 1)"), nest.spans[-1].counter
+    grid.require(f"static {grid.element} work[{grid.axes[-1].capacity + 1}];")
+    bodies = [
+        f"{work}[{column}] = {nest.blend(nest.stencil(sources))};",
+        f"{nest.point(target)} = {work}[{column}];",
+    ]
+    rows = nest.loops(nest.spans[:-1], "\n".join(nest.loops(nest.spans[-1:], body) for body in bodies))
+    return pragma(grid, "amt map") + rows + grid.dice.pick("", "", "\nif (t % 4 == 3) total += work[3];")
+
+
 @STEPS.rule(2)
 def parity_sweep(place: Place) -> str:
     nest = any_nest(place.grid)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tests.fuzz.generator.dice import Dice
-from tests.fuzz.spellings.nests import For, Nest, backwards, free, ordered
+from tests.fuzz.spellings.nests import Body, Nest, backwards, free, ordered
 
 MAP, DP = "amt map", "amt dp"
 TERMS = [
@@ -34,8 +34,8 @@ def product(dice: Dice) -> list[Nest]:
     first, last = store(start.format("C[i;j]")), store(end.format("C[i;j]"))
     step = update.format("C[i;j]", term)
     mirror = "C[j;i] = C[i;j];" if columns == ("i", "n") and dice.chance(0.5) else ""
-    in_place = [first, ordered("k", *depth, step), last, mirror]
-    in_scalar = [
+    in_place: Body = [first, ordered("k", *depth, step), last, mirror]
+    in_scalar: Body = [
         f"s = {start.format('C[i;j]')};",
         ordered("k", *depth, update.format("s", term)),
         f"C[i;j] = {end.format('s')};",
@@ -48,10 +48,11 @@ def product(dice: Dice) -> list[Nest]:
         return nests
     before, after = (free("j", *columns, text) if text else "" for text in (first, last))
     factor = "A[i;k]" if "A[i;k]" in term else "alpha"
-    for body in (
+    updates: list[Body] = [
         [free("j", *columns, step)],
         [f"t = {factor};", free("j", *columns, step.replace(factor, "t"))],
-    ):
+    ]
+    for body in updates:
         nests.append(Nest(MAP, free("i", "0", "n", before, ordered("k", *depth, *body), after)))
     if depth == ("0", "p") and not first and not last:
         nests.append(Nest(DP, ordered("k", *depth, free("i", "0", "n", free("j", *columns, step)))))
@@ -61,8 +62,8 @@ def product(dice: Dice) -> list[Nest]:
 def two_sums(dice: Dice) -> list[Nest]:
     depth = dice.pick(("0", "p"), ("0", "i + 1"))
     steps = "u = A[i;k] + B[k;j]; {0} += u * A[k;i]; {1} -= u * B[j;k];"
-    in_place = [ordered("k", *depth, steps.format("C[i;j]", "D[i;j]"))]
-    in_scalars = [
+    in_place: Body = [ordered("k", *depth, steps.format("C[i;j]", "D[i;j]"))]
+    in_scalars: Body = [
         "s = C[i;j]; t = D[i;j];",
         ordered("k", *depth, steps.format("s", "t")),
         "C[i;j] = s; D[i;j] = t;",
@@ -76,7 +77,7 @@ def convolution(dice: Dice) -> list[Nest]:
     step = guard + "{0} += A[i;k + l] * B[k + h;j + l];"
     target = dice.pick("C[i;j]", "C[j;i]").replace("[", "[h * half + ")
     depth = [ordered("k", "0", "p", ordered("l", "0", taps, step.format(name))) for name in (target, "s")]
-    bodies = [[depth[0]], [f"s = {target};", depth[1], f"{target} = s;"]]
+    bodies: list[Body] = [[depth[0]], [f"s = {target};", depth[1], f"{target} = s;"]]
     return [
         Nest(DP, ordered("h", "0", "2", free("i", "0", "n", free("j", "0", "m", *body)))) for body in bodies
     ]
@@ -86,7 +87,7 @@ def contraction(dice: Dice) -> list[Nest]:
     term = dice.pick("C[i;k] * B[k;j]", "C[i;k] * B[j;k] * alpha")
     back = free("j", "0", "m", "C[i;j] = w[j];")
     total = dice.pick("", "D[i;0] = C[i;0] + 1;")
-    bodies: list[list[For | str]] = [
+    bodies: list[Body] = [
         [free("j", "0", "m", "w[j] = 0;", ordered("k", "0", "p", f"w[j] += {term};")), back],
         [
             free("j", "0", "m", "w[j] = 0;"),
@@ -100,12 +101,12 @@ def contraction(dice: Dice) -> list[Nest]:
 
 def elimination(_: Dice) -> list[Nest]:
     step = "C[i;j] -= C[i;k] * C[k;j];"
-    right = [
+    right: list[Body] = [
         ["C[i;k] /= C[k;k];", free("j", "k + 1", "n", step)],
         ["s = C[i;k] / C[k;k]; C[i;k] = s;", free("j", "k + 1", "n", "C[i;j] -= s * C[k;j];")],
     ]
     in_scalar = "s -= C[i;k] * C[k;j];"
-    left = [
+    left: list[Body] = [
         [
             ordered("j", "0", "i", ordered("k", "0", "j", step), "C[i;j] /= C[j;j];"),
             free("j", "i", "n", ordered("k", "0", "i", step)),
@@ -124,7 +125,7 @@ def elimination(_: Dice) -> list[Nest]:
 def cholesky(_: Dice) -> list[Nest]:
     step, root = "C[i;j] -= C[i;k] * C[j;k];", "C[{0};{0}] = sqrt(C[{0};{0}]);"
     inner = ordered("k", "0", "j", "s -= C[i;k] * C[j;k];")
-    below = [ordered("k", "0", "j", step), "C[i;j] /= C[j;j];"]
+    below: Body = [ordered("k", "0", "j", step), "C[i;j] /= C[j;j];"]
     square = "C[{0};{0}] -= C[{0};k] * C[{0};k];"
     loops = [
         ordered(
@@ -178,7 +179,7 @@ def columns(dice: Dice) -> list[Nest]:
     """The levels of a column lie `half` rows apart."""
     here = "C[k % 2 * half + i;j]" if dice.chance(0.2) else "C[i;k * m + j]"
     keeps = dice.pick("", "D[i;j] = s;", "if (s > 0) D[i;j] = w[0];")
-    body = [
+    body: Body = [
         "w[0] = s = A[i;j];",
         ordered("k", "1", "levels", f"t = w[k - 1] * B[i;k] + {here}; w[k] = t; s += t;"),
         backwards("k", "0", "levels", f"{here} = w[k] - w[levels - 1];"),
@@ -199,12 +200,43 @@ def table(dice: Dice) -> list[Nest]:
     chains = dice.pick(
         f"C[i;j] = s = {value};", f"s = {value}; C[i;j] = s;", f"C[i;j] = {value}; s = C[i;j];"
     )
-    carried = [
+    carried: Body = [
         "s = C[i;0]; t = C[i - 1;0];",
         ordered("j", "1", "m", chains.format("t", "s"), "t = C[i - 1;j];"),
     ]
     nests = [Nest(DP, ordered("i", "1", "n", *body)) for body in ([ordered("j", "1", "m", plain)], carried)]
     return nests + [Nest(DP, ordered("j", "1", "m", ordered("i", "1", "n", plain)))] * ("+" not in third)
+
+
+def alignment(dice: Dice) -> list[Nest]:
+    """A table with a gap that runs along each row, and a best score or a count."""
+    best = dice.pick(
+        "",
+        "if (C[i;j] > u) u = C[i;j];",
+        "u = fmin(u, C[i;j]);",
+        "if (s >= u) { u = s; where = i * 1000 + j; }",
+        "if (floor(s) > u) { u = floor(s); where = i * 1000 + j; }",
+        "where += s > 0;",
+    )
+    step = "t = least(t + 1, C[i - 1;j], s); C[i;j] = s = least(C[i - 1;j - 1] + B[i;j], t, A[i;j]);"
+    end = dice.pick("", "D[i;0] = t;", "D[i;0] = s / (t + 40);")
+    body: Body = ["s = C[i;0];", "t = A[i;0];", ordered("j", "1", "m", step, best), end]
+    return [Nest(DP, ordered("i", "1", "n", *body))]
+
+
+def block_sweep(dice: Dice) -> list[Nest]:
+    """A wavefront over two or three loops, whose points solve for three components by way of scratch."""
+    is_deep = dice.chance(0.5)
+    row = "h * 41 + i" if is_deep else "i"
+    before = f"C[{row} - 1;3 * j + {dice.pick('k', 'k + 3', '0')}] - C[{row};3 * j - 1 - k]"
+    body: Body = [
+        free("k", "0", "3", f"w[k] = A[{row};j] * ({before}){f' + C[{row} - 41;3 * j]' * is_deep};"),
+        "s = w[0] / (2 + w[1] * w[1]);",
+        ordered("k", "0", "3", f"C[{row};3 * j + k] = s = w[2 - k] - s / 2;"),
+    ]
+    start = dice.pick("", f"C[{row};0] = C[{row} - 1;3];")
+    plane = ordered("i", "1", "n", start, ordered("j", "1", "m", *body))
+    return [Nest(DP, ordered("h", "1", "p % 5", plane) if is_deep else plane, {"w": "3"}, 2 + is_deep)]
 
 
 def stencil(dice: Dice) -> list[Nest]:
@@ -229,5 +261,7 @@ COMPUTATIONS: dict[Callable[[Dice], list[Nest]], float] = {
     triangular: 2,
     columns: 3,
     table: 3,
+    alignment: 2,
+    block_sweep: 2,
     stencil: 3,
 }

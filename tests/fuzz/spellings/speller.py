@@ -116,11 +116,15 @@ class Speller:
 
     def function(self, kind: str) -> str:
         scratch = {"top": "T {0}[PITCH];", "static": "static T {0}[PITCH];", "heap": "T *{0} = data[4];"}
-        shown = [*SCALARS * (self.scalars == "read"), *COUNTERS * (self.counters == "read")]
+        shown = [
+            "where",
+            *(SCALARS if self.scalars == "read" else "u"),
+            *COUNTERS * (self.counters == "read"),
+        ]
         lines = [
             f"#define T {kind}",
             f"static void {self.name}(int n, int m, int p, int pitch, T **data, T **const *tables) {{",
-            "const int half = ROWS / 2, levels = p % 6;",
+            "const int half = ROWS / 2, levels = p % 6;\nint where = 0;",
             f"T alpha = {2 if kind == 'long' else 0.7}, s = 1, t = 2, u = 3;",
             *(LAYOUTS[self.layout][0].format(a=array, n=number) for number, array in enumerate("ABCD")),
             *(scratch[self.scratch].format(name) for name in self.nest.scratch if self.scratch in scratch),

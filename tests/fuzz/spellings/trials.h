@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROWS = 180, PITCH = 263, ARRAYS = 5 };
+enum { ROWS = 210, PITCH = 263, ARRAYS = 5 };
 
 static const int sizes[][3] = {{41, 37, 29}, {19, 43, 5}, {7, 16, 33}, {1, 1, 1}, {13, 0, 4}, {14, 33, 0}};
 static unsigned long kept;

@@ -1,7 +1,7 @@
 /* expect: kept */
 /* explain: any number of columns to the right */
 /* explain: a scalar carries a value */
-/* A reversed row and a running maximum leave no wavefront. */
+/* A reversed row and a running floating-point sum leave no wavefront. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ static double h[30][30];
 
 int main(void) {
   int n = at_run_time(30);
-  double best = 0;
+  double sum = 0;
   fill(h, sizeof h);
   #pragma amt dp
   for (int i = 1; i < n; i++)
@@ -31,9 +31,9 @@ int main(void) {
   for (int i = 1; i < n; i++)
     for (int j = 1; j < n; j++) {
       h[i][j] += 0.5 * (h[i - 1][j] + h[i][j - 1]);
-      best = fmax(best, h[i][j]);
+      sum += h[i][j];
     }
   show(h, sizeof h);
-  printf("%a\n", best);
+  printf("%a\n", sum);
   return 0;
 }

@@ -79,6 +79,29 @@ TILED = {
         + "for (int j = 0; j < n; j++) { AT(b, j, 0) = AT(b, j, 1); AT(b, j, n - 1) = t; }\n"
         + SWAP
     ),
+    "periodic copies": counted(
+        SWEEP
+        + "for (int i = 1; i < n - 1; i++) AT(b, 0, i) = AT(b, n - 2, i), AT(b, n - 1, i) = AT(b, 1, i);\n"
+        + "for (int j = 1; j < n - 1; j++) AT(b, j, 0) = AT(b, j, n - 2), AT(b, j, n - 1) = AT(b, j, 1);\n"
+        + "AT(b, 0, 0) = AT(b, n - 2, n - 2), AT(b, n - 1, n - 1) = AT(b, 1, 1);\n"
+        + SWAP
+    ),
+    "periodic subscripts": counted(
+        "\n#pragma amt stencil\nfor (int j = 0; j < n; j++) for (int i = 0; i < n; i++)\n"
+        "AT(b, j, i) = witness(t, AT(a, (j + 1) % n, (i + n - 1) % n)"
+        " + AT(a, j ? j - 1 : n - 1, (i + 1) % n));\n" + SWAP
+    ),
+    "private array": "double *row = malloc(n * sizeof *row);\n"
+    + counted(
+        "\n#pragma amt map\nfor (int j = 1; j < n - 1; j++) {\n"
+        "for (int i = 1; i < n - 1; i++) row[i] = MEAN(a);\n"
+        "for (int i = 1; i < n - 1; i++) AT(b, j, i) = row[n - 1 - i];\n}\n" + SWAP
+    ),
+    "scope with a temporary": "double *c = calloc(n * n, sizeof *c);\n"
+    + counted(
+        "\n#pragma amt pipeline temporary(c)\n{\n#pragma amt stencil\nEACH_POINT AT(c, j, i) = MEAN(a);\n"
+        "#pragma amt stencil\nEACH_POINT AT(b, j, i) = MEAN(c);\n}\n" + SWAP
+    ),
     "source term": counted(f"{SWEEP}AT(b, n / 2, n / 2) += t;{SWAP}"),
     "another function": counted("relax(t, n, b, a); relax(t, n, a, b);"),
     "reduction": counted(
