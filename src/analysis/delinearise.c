@@ -268,11 +268,13 @@ static void split_off_other_shapes(Nest *nest, Array *array) {
   PUSH(nest->unit->arena, nest->arrays, rest);
 }
 
-/* In a[k*1000 + i] with i outermost, only a guard on the pitch can keep the iterations apart. */
+/* In a[k*1000 + i] with i outermost, only a guard on the pitch can keep the iterations apart. With k
+ * outermost and rows of unknown length, an array that is also read would be taken for scratch. */
 static bool hides_rows(Nest *nest, const Array *array) {
   const Loop *own = nest->loops.items[0];
   int64_t slope, other;
   if (array->kind != ARRAY_MEMORY || !array->is_written || poly_is_constant(own->bound, &other)) return false;
+  bool is_read = ANY(access, array->accesses, !access->is_write);
   FOR_EACH(access, array->accesses)
     FOR_EACH(index, access->index) {
       if (!access->is_write || index->from_data ||
@@ -280,7 +282,8 @@ static bool hides_rows(Nest *nest, const Array *array) {
         continue;
       for (const Loop *loop = access->loop; loop != own; loop = loop->parent)
         if (poly_is_constant(poly_coefficient(nest->algebra, index, loop->counter), &other) &&
-            llabs(other) / 8 >= llabs(slope))
+            (llabs(other) / 8 >= llabs(slope) || (is_read && other != 0 && llabs(slope) / 8 >= llabs(other) &&
+                                                  !poly_is_constant(loop->bound, &other))))
           return true;
     }
   return false;

@@ -54,8 +54,7 @@ static const char *schedule(const Construct *construct, const Loop *loop) {
 static void explain_loop(const Construct *construct, const Loop *loop, Explanation *out) {
   Arena *arena = out->arena;
   const Launch *launch = construct->launch;
-  bool is_vector = launch->tiling ? loop == launch->tiling->column
-                                  : schedule_find(launch->schedule, TRANSFORM_VECTORISE, loop) != NULL;
+  bool is_vector = CONTAINS(launch->vector_loops, (Loop *)loop);
   Strings header = {0};
   if (counter_name(loop)) PUSH(arena, header, counter_name(loop));
   if (loop->header) PUSH(arena, header, loop->header);
@@ -63,6 +62,8 @@ static void explain_loop(const Construct *construct, const Loop *loop, Explanati
                             is_vector ? ", vector" : "");
   fact->depth = loop->depth - 1;
   PUSH(arena, fact->details, (Detail){DETAIL_NUMBER, "depth", .number = loop->depth});
+  if (loop->node->at.file && loop->node->at.file == construct->site->begin.file)
+    PUSH(arena, fact->details, (Detail){DETAIL_NUMBER, "line", .number = position_of(loop->node->at).line});
   PUSH(arena, fact->details, (Detail){DETAIL_TEXT, "counter", counter_name(loop)});
   PUSH(arena, fact->details, (Detail){DETAIL_TEXT, "test", loop->header});
   PUSH(arena, fact->details, (Detail){DETAIL_TEXT, "schedule", schedule(construct, loop)});

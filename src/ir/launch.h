@@ -65,6 +65,7 @@ typedef struct Launch {
   Node *body;           /* runs the iterations in a box */
   Table lane_arrays;    /* by a reduction's partial result: the LANES that a vector loop works on */
   Vars unaliased;       /* pointers and arrays that the kernel may take as `restrict` */
+  Loops vector_loops;   /* that the C compiler is sure to vectorise */
   VectorOptions vectors;
   LeafLevel widest_leaf;
   int small_work;     /* below this the original loop runs; 0 if it never does by choice */

@@ -6,7 +6,7 @@ plan_sources = files(
   'group/host_statements.c', 'group/levels.c', 'group/obstacles.c', 'group/outlining.c', 'group/postponed.c',
   'group/unannotated.c', 'nest/aliasing.c', 'nest/boxes.c', 'nest/choose.c', 'nest/choose_lanes.c', 'nest/contraction.c',
   'nest/edges.c', 'nest/footprints.c', 'nest/forwarding.c', 'nest/jam.c', 'nest/lane_code.c', 'nest/lanes.c',
-  'nest/launch.c', 'nest/lower.c', 'nest/parts.c', 'nest/roots.c', 'nest/vectors.c', 'nest/views.c',
+  'nest/launch.c', 'nest/lower.c', 'nest/parts.c', 'nest/roots.c', 'nest/vector_loops.c', 'nest/vectors.c', 'nest/views.c',
   'nest/wave_code.c', 'nest/wavefront.c', 'normal/flat_loops.c', 'normal/loop_order.c',
   'normal/normal.c', 'normal/scratch.c', 'offload/identity.c', 'offload/offload.c', 'offload/placement.c',
   'offload/portability.c', 'offload/resident/calls.c', 'offload/resident/groups.c',

@@ -91,6 +91,18 @@ static Cond *find_mask(const Tiler *tiler) {
   return convex_in_coordinates(tiler, when);
 }
 
+/* Registers would part two arrays that the guards allow to be one. */
+static bool holds_element_twice(const Tiler *tiler) {
+  FOR_EACH(code, tiler->bulk.code)
+    FOR_EACH(held, tiler->bulk.held) {
+      const Array *written = array_of_leaf(KID(code, 0)), *other = array_of_leaf(held);
+      if (written && other && written != other &&
+          memory_of(tiler->nest, written) == memory_of(tiler->nest, other))
+        return true;
+    }
+  return false;
+}
+
 bool find_bulk(Tiler *tiler) {
   Bulk *bulk = &tiler->bulk;
   *bulk = (Bulk){0};
@@ -102,6 +114,7 @@ bool find_bulk(Tiler *tiler) {
     return false;
   for (int may_add = 1; may_add >= 0; may_add--)
     if (!ALL(code, bulk->code, divide_operands(tiler, code, true, may_add))) return false;
+  if (holds_element_twice(tiler)) return false;
   if (bulk->code.count == 1) add_twins(tiler);
   bulk->mask = find_mask(tiler);
   tiler->tiling.height = (TILE_ROWS - drawn_choice(tiler->nest, "height", 3, 0)) / bulk->held.count;

@@ -208,6 +208,7 @@ static Node *over_lanes(const TileWriter *writer, Var *lane, Node *body) {
   Node *loop =
       counting_loop(writer->arena, lane, tile_size(writer, COLUMNS), int_constant(writer->arena, 1), body);
   loop->hint = HINT_REGISTERS;
+  loop->at = writer->tiler->tiling.column->node->at;
   return node_copy(writer->arena, loop);
 }
 

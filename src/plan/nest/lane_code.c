@@ -123,6 +123,7 @@ static void write_segment(LaneWriter *writer, Node *segment, Node *out) {
       writer->is_full ? int_constant(arena, writer->layout->width) : use(writer, writer->lanes_here);
   Node *loop = counting_loop(arena, lane, count, int_constant(arena, 1), block);
   loop->hint = lane_hint(writer, segment);
+  loop->at = writer->layout->loop->node->at;
   loop->is_lane_loop = writer->is_full;
   PUSH(arena, out->kids, loop);
 }
@@ -290,6 +291,7 @@ static Node *as_innermost_loop(Arena *arena, const Lanes *layout, CountedLoop la
   Var *left = declare_new(arena, block, "left", &type_index, lanes.count);
   PUSH(arena, block->kids, count_down(arena, left, 1, KID(layout->loop->node, LOOP_STEP), layout->program));
   LAST(block->kids)->hint = layout->innermost->node->hint;
+  LAST(block->kids)->at = layout->loop->node->at;
   return block;
 }
 

@@ -120,6 +120,7 @@ static Launch *plan_launch(const Construct *construct) {
   launch->body = with_vector_roots(launch, launch->body);
   require_bounded_footprints(launch);
   launch->unaliased = find_unaliased(launch);
+  launch->vector_loops = find_vector_loops(launch);
   launch->widest_leaf = widest_leaf(launch);
   launch->small_work = small_work(launch);
   launch->short_sum_work = short_sum_work(launch);

@@ -81,8 +81,9 @@ void select_parts(Lowering *lowering);
 /* contraction.c. Makes a fused multiply-add of each product that is directly added or subtracted. */
 void fuse_products(Arena *arena, Node *code);
 
-/* aliasing.c */
+/* aliasing.c, vector_loops.c */
 Vars find_unaliased(const Launch *launch);
+Loops find_vector_loops(const Launch *launch);
 
 /* roots.c. The code with square roots that vectorise. */
 Node *with_vector_roots(const Launch *launch, Node *code);
@@ -92,5 +93,7 @@ bool is_temporary(const Nest *nest, const Array *array);
 /* It is a subscript that stands for one whole element. */
 bool is_plain_element(const Access *access);
 
-/* vectors.c. A variable in memory that each iteration declares anew is still one place to the vectoriser. */
+/* vectors.c. Its header is `i < n; i++`, for an unsigned int. */
+bool counts_up_unsigned(const Loop *loop);
+/* A variable in memory that each iteration declares anew is still one place to the vectoriser. */
 bool reuses_memory(const Node *node);

@@ -215,9 +215,26 @@ static Node *lane_round(Lowering *lowering, const Loop *loop) {
   }
   PUSH(arena, round->kids, lane_loop(arena, lane, KID(copy, 0), body));
   LAST(round->kids)->hint = loop->node->hint;
+  LAST(round->kids)->at = loop->node->at;
   LAST(round->kids)->is_lane_loop = true;
   if (afterwards->kids.count > 0) PUSH(arena, round->kids, lane_loop(arena, lane, NULL, afterwards));
   return round;
+}
+
+bool counts_up_unsigned(const Loop *loop) {
+  const Node *test = KID(loop->node, LOOP_TEST);
+  const Var *counter = loop->stepped.count == 1 ? loop->stepped.items[0] : NULL;
+  return counter && counter->type->is_unsigned && counter->type->size == sizeof(int) &&
+         loop->direction == 1 && test->op == OP_LT && KID(test, 0)->var == counter;
+}
+
+/* Only a test of the counter itself shows the compiler that it does not wrap round. */
+static void test_counter(Arena *arena, Node *block, Node *loop, Var *counter, Var *left) {
+  Node *count = CALL(arena, INTRINSIC_MAX, node_var(arena, left), index_constant(arena, 0));
+  Node *end =
+      node_convert(arena, counter->type, index_operation(arena, OP_ADD, node_var(arena, counter), count));
+  KID(loop, LOOP_TEST) = compare(arena, OP_LT, node_var(arena, counter),
+                                 node_var(arena, declare_new(arena, block, "end", counter->type, end)));
 }
 
 void rebuild_loop(Lowering *lowering, CountedLoop counted) {
@@ -231,6 +248,8 @@ void rebuild_loop(Lowering *lowering, CountedLoop counted) {
     PUSH(arena, block->kids, count_down(arena, left, LANES, NULL, lane_round(lowering, counted.loop)));
   else
     single->hint = node->hint;
+  if (single->hint && counts_up_unsigned(counted.loop))
+    test_counter(arena, block, single, counted.loop->stepped.items[0], left);
   PUSH(arena, block->kids, single);
   *node = *block;
 }
