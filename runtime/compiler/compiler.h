@@ -95,8 +95,10 @@
 /* Options that only some flags call for. The vector versions of libm round differently from the scalar ones.
  * gcc fuses alternating sums even with contraction off. A callee's bits may change when it is inlined. */
 #define PRAGMACC_NO_OPTION "fp-contract=off"
-/* A register tile has no registers to spare, and the loops around it are not worth copying. */
-#define PRAGMACC_TILED "no-loop-unroll-and-jam", "no-unswitch-loops", "no-split-loops"
+/* A register tile has no registers to spare, and the loops around it are not worth copying. If
+ * gcc 12 moves its sums by memcpy, in halves, it keeps them in memory throughout. */
+#define PRAGMACC_TILED                                                                                       \
+  "no-loop-unroll-and-jam", "no-unswitch-loops", "no-split-loops", "no-tree-loop-distribute-patterns"
 #ifdef __FAST_MATH__
 #define PRAGMACC_SCALAR_LIBM "no-tree-vectorize"
 #else

@@ -89,6 +89,8 @@ static void explain_arrangement(Schedule schedule, Explanation *out) {
   else if (jam)
     explain_item(out, "jams", "%d rows%s", jam->amount,
                  jam->lag ? format(out->arena, ", each %d behind the one above", jam->lag) : "");
+  if (schedule_find(schedule, TRANSFORM_PIVOT, NULL))
+    explain_item(out, "peels", "the one iteration of an innermost loop that writes what the others read");
   if (schedule_find(schedule, TRANSFORM_SPLIT, NULL))
     explain_item(out, "peels", "the ends of an innermost loop, so that its interior has no clamps");
 }

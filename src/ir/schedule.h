@@ -12,8 +12,9 @@ typedef enum {
   TRANSFORM_SKEW,        /* it starts `amount` iterations later in each iteration of the loop around it */
   TRANSFORM_TILE,        /* it and the loop around it are cut into rectangles, which run as a wavefront */
   TRANSFORM_SPLIT,       /* index-set splitting: its first and last iterations are peeled off */
-  TRANSFORM_EXPAND,      /* each iteration gets its own copy of the scratch arrays */
-  TRANSFORM_JAM, /* `amount` iterations share their inner loops, each `lag` iterations of `other` behind */
+  TRANSFORM_PIVOT,  /* the same at iteration `pivot`, which runs alone between those before and after it */
+  TRANSFORM_EXPAND, /* each iteration gets its own copy of the scratch arrays */
+  TRANSFORM_JAM,    /* `amount` iterations share their inner loops, each `lag` iterations of `other` behind */
   TRANSFORM_DIAGONALS,  /* a jam that stays a loop, which goes across those iterations */
   TRANSFORM_LANES,      /* outer-loop vectorisation: a jam whose iterations fill a vector */
   TRANSFORM_REGISTERS,  /* a full set of those lanes keeps its values in registers */
@@ -26,6 +27,7 @@ typedef struct {
   TransformKind kind;
   Loop *loop, *other;
   int amount, lag;
+  Poly *pivot;
 } Transform;
 
 typedef VEC(Transform) Schedule;

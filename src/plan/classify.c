@@ -171,7 +171,7 @@ static const Nest *with_reductions(const Construct *dp, const Nest *without) {
   Directive *directive = arena_copy(dp->unit->arena, dp->directive, sizeof *directive);
   directive->infers_reductions = question->seeks_wavefront = true;
   question->directive = directive;
-  const Nest *nest = analyse_nest(question);
+  const Nest *nest = answer(question);
   return verdict_is_fast(nest->verdict) && reduces_exactly(nest) ? nest : without;
 }
 

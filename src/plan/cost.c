@@ -39,6 +39,11 @@ int stride_merit(const Nest *nest, const Loop *loop) {
   return merit;
 }
 
+bool has_only_short_strides(const Nest *nest, const Loop *loop) {
+  return ALL(array, nest->arrays,
+             !is_shared_data(array) || ALL(access, array->accesses, access_merit(nest, access, loop) >= 0));
+}
+
 int count_unit_strides(const Nest *nest, const Loop *loop) {
   int count = 0;
   FOR_EACH(array, nest->arrays)

@@ -27,6 +27,7 @@ enum {
   SHORTEST_VECTOR_LOOP = 8,
   STREAMING_LANES = 256,
   INTERLEAVED_LANES = 8, /* enough to hide the latency of a loop that waits on itself */
+  REGISTER_LANES = 32,   /* the same, if they fill vectors */
 
   /* Dense nests. A tile's sums, two vectors of a panel and a row's operand fill AVX2's 16 registers. */
   TILE_ROWS = 6,
@@ -70,6 +71,8 @@ bool is_shared_data(const Array *array);
 /* How well the innermost loops' accesses would lie in memory if this loop were innermost; more is better.
  * `loop` is NULL for the nest as it is. */
 int stride_merit(const Nest *nest, const Loop *loop);
+/* Every access to shared data stays where it is, or goes on to its neighbour, as this loop does. */
+bool has_only_short_strides(const Nest *nest, const Loop *loop);
 /* Roughly the sum of the logarithms of the strides by which the loop goes through the data. */
 int stride_rank(const Nest *nest, const Loop *loop);
 /* The accesses inside the loop whose last subscript follows it. Writes count twice. */

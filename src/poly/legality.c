@@ -54,6 +54,16 @@ static Axis skewed_axis(const Times *times, const Loop *loop, int skew) {
                 poly_add(algebra, column_of(algebra, times->dependence->sink, loop), lead)};
 }
 
+/* -1 before the pivot, 0 at it and 1 after it. */
+static Axis side_of_pivot(Algebra *algebra, Transform transform) {
+  Poly *distance = poly_sub(algebra, poly_symbol(algebra, transform.loop->counter), transform.pivot),
+       *least = poly_constant(algebra, -1);
+  Poly *side = poly_scale(
+      algebra, poly_maximum(algebra, poly_scale(algebra, poly_maximum(algebra, distance, least), -1), least),
+      -1);
+  return (Axis){AXIS_ORDERED, NULL, side, side};
+}
+
 /* The blocks of the loop keep its place, and the iterations of one block go innermost, side by side. */
 static void jam(Times *times, int position, Transform transform) {
   Axis own = times->axes.items[position];
@@ -97,6 +107,7 @@ static bool reorders(Transform transform, const Loop *carrier) {
   case TRANSFORM_VECTORISE: return transform.loop->id == carrier->id;
   case TRANSFORM_SKEW:
   case TRANSFORM_SPLIT:
+  case TRANSFORM_PIVOT:
   case TRANSFORM_EXPAND:
   case TRANSFORM_REGISTERS:
   case TRANSFORM_PACK:
@@ -122,6 +133,7 @@ static bool apply(Times *times, Schedule schedule, Transform transform) {
   case TRANSFORM_JAM:
   case TRANSFORM_DIAGONALS:
   case TRANSFORM_LANES: jam(times, position, transform); return true;
+  case TRANSFORM_PIVOT: insert_axis(times, position, side_of_pivot(times->algebra, transform)); return true;
   case TRANSFORM_VECTORISE: times->axes.items[position].kind = AXIS_PARALLEL; return true;
   case TRANSFORM_INTERCHANGE: return interchange(times, position, transform.other);
   case TRANSFORM_DISTRIBUTE: return distribute(times, schedule, loop);
@@ -185,7 +197,8 @@ static const Dependence *violation_in(Checker *checker, Schedule schedule, const
     if (!reorders(transform, carrier)) continue;
     is_reordered = true;
     bool needs_none = transform.loop->id == carrier->id &&
-                      (is_shared_out(transform) || transform.kind == TRANSFORM_VECTORISE);
+                      (is_shared_out(transform) || (transform.kind == TRANSFORM_VECTORISE &&
+                                                    !schedule_find(schedule, TRANSFORM_PIVOT, carrier)));
     if (loses_scalar(transform, carrier) || (needs_none && !is_free))
       return NEW(checker->arena, Dependence, carrier);
   }

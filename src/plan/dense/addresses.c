@@ -46,10 +46,12 @@ static Node *element_at(const TileWriter *writer, Node *start, const Array *arra
 
 static Node *start_of(const TileWriter *writer, const Array *array, Offsets offsets) {
   Arena *arena = writer->arena;
-  if (!array->parent)
-    return as_pointer_to(arena, &type_char, node_var(arena, symbol_var(arena, array->root)));
-  return element_at(writer, start_of(writer, array->parent, offsets), array->parent, offsets,
-                    type_pointer_to(arena, &type_void));
+  const Array *table = array;
+  while (table && table->level == array->level) table = table->parent;
+  Node *start = table ? element_at(writer, start_of(writer, table, offsets), table, offsets,
+                                   type_pointer_to(arena, &type_void))
+                      : as_pointer_to(arena, &type_char, node_var(arena, symbol_var(arena, array->root)));
+  return array->offset ? moved(arena, start, index_constant(arena, array->offset)) : start;
 }
 
 static int window_of(const Nest *nest, const Array *array) {

@@ -151,13 +151,24 @@ static void find_depth(Tiler *tiler, Statement *statement) {
   statement->ends_depth = false;
 }
 
-/* A statement of the nearest depth loop beside this one, on that side of it; or NULL. */
-static const Statement *neighbour_in_depth(const Tiler *tiler, const Statement *statement, bool is_before) {
-  const Statement *found = NULL;
-  FOR_EACH(other, tiler->tiling.statements)
-    if (other->phase == PHASE_DEPTH && !other->ends_depth && other->loop->parent == statement->loop &&
-        !is_in_place(tiler, other, other->loop) && (other->order < statement->order) == is_before)
-      found = other;
+/* The outermost loop around the statement that gives it no place, or NULL. */
+static const Loop *depth_loop_of(const Tiler *tiler, const Statement *statement) {
+  const Loop *found = NULL;
+  for (const Loop *loop = statement->loop; loop; loop = loop->parent)
+    if (!is_in_place(tiler, statement, loop)) found = loop;
+  return found;
+}
+
+/* The nearest depth loop beside the statement, on that side of it; or NULL. */
+static const Loop *neighbour_in_depth(const Tiler *tiler, const Statement *statement, bool is_before) {
+  const Loop *found = NULL;
+  FOR_EACH(other, tiler->tiling.statements) {
+    const Loop *loop = other->phase == PHASE_DEPTH && !other->ends_depth ? depth_loop_of(tiler, other) : NULL;
+    bool is_beside =
+        loop && loop->parent && tiler->positions[loop->id] && !loop_encloses(loop, statement->loop) &&
+        (loop == other->loop ? loop->parent == statement->loop : loop->parent == statement->loop->parent);
+    if (is_beside && (other->order < statement->order) == is_before) found = loop;
+  }
   return found;
 }
 
@@ -172,7 +183,7 @@ static void end_with_loop(const Tiler *tiler, Statement *statement, const Loop *
 }
 
 static void choose_phase(const Tiler *tiler, Statement *statement, bool ends_early, bool splits_rows) {
-  const Statement *before = neighbour_in_depth(tiler, statement, true);
+  const Loop *before = neighbour_in_depth(tiler, statement, true);
   bool is_after =
       before || (!neighbour_in_depth(tiler, statement, false) && statement->order > tiler->hot->order);
   if (!LAST(statement->place) || (splits_rows && !loop_encloses(tiler->tiling.column, statement->loop))) {
@@ -181,7 +192,7 @@ static void choose_phase(const Tiler *tiler, Statement *statement, bool ends_ear
     return;
   }
   statement->phase = is_after ? PHASE_LAST : PHASE_FIRST;
-  if (before && ends_early) end_with_loop(tiler, statement, before->loop);
+  if (before && ends_early) end_with_loop(tiler, statement, before);
 }
 
 bool place_statements(Tiler *tiler, bool ends_early, bool splits_rows) {

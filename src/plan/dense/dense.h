@@ -79,6 +79,10 @@ const Array *memory_of(const Nest *nest, const Array *array);
 bool remove_scalars(Tiler *tiler, Statements all);
 /* The last statement before `user` that surely sets the variable afresh, or NULL. */
 Statement *definition_for(Statements all, const Statement *user, const Var *var);
+/* Whether it may write what the leaf reads, in the same iteration of the loops around the leaf. */
+bool may_change(const Nest *nest, const Statement *writer, const Node *leaf);
+/* It stores the variable to an element. */
+bool is_copy_of(const Statement *statement, const Var *var);
 /* Whether each value of a scalar stays at the point of the tile where it is set. */
 bool scalars_stay_in_cells(const Tiler *tiler);
 

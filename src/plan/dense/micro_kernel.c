@@ -247,19 +247,21 @@ static Node *in_registers(const TileWriter *writer, const Registers *registers, 
   return copy;
 }
 
+/* Row by row, so that only one row's operand needs a register at a time. */
 static Node *run_steps(const TileWriter *writer, HeldList held, Poly *start, Poly *end) {
   Arena *arena = writer->arena;
   Node *block = BLOCK(arena), *updates = BLOCK(arena);
   Registers registers = {held, .lane = var_new(arena, "lane", &type_index)};
   for (int side = ROWS; side <= COLUMNS; side++)
     registers.cursors[side] = declare_cursor(writer, side, node_of(writer, start), block);
-  for (; registers.row < writer->tiler->tiling.height; registers.row++)
-    FOR_EACH(code, writer->tiler->bulk.code)
-      PUSH(arena, updates->kids, in_registers(writer, &registers, code));
+  for (; registers.row < writer->tiler->tiling.height; registers.row++) {
+    Node *row = BLOCK(arena);
+    FOR_EACH(code, writer->tiler->bulk.code) PUSH(arena, row->kids, in_registers(writer, &registers, code));
+    PUSH(arena, updates->kids, over_lanes(writer, registers.lane, row));
+  }
   PUSH(arena, block->kids,
        over_steps(writer, node_of(writer, start), end,
-                  BLOCK(arena, over_lanes(writer, registers.lane, updates),
-                        advance_cursor(writer, ROWS, registers.cursors[ROWS]),
+                  BLOCK(arena, updates, advance_cursor(writer, ROWS, registers.cursors[ROWS]),
                         advance_cursor(writer, COLUMNS, registers.cursors[COLUMNS]))));
   return block;
 }

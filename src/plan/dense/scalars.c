@@ -37,8 +37,7 @@ static bool is_affine_condition(Arena *arena, Cond *cond) {
                     : !cond->poly || is_affine_in_counters(arena, cond->poly);
 }
 
-/* Whether it may write what the leaf reads, in the same iteration of the loops around the leaf. */
-static bool may_change(const Nest *nest, const Statement *writer, const Node *leaf) {
+bool may_change(const Nest *nest, const Statement *writer, const Node *leaf) {
   const Node *target = target_of(writer);
   if (leaf->var || target->var) return leaf->var == target->var;
   if (!array_of_leaf(leaf) || memory_of(nest, leaf->access->array) != memory_of(nest, target->access->array))
@@ -60,8 +59,7 @@ static bool stays_equal(const Tiler *tiler, Statements all, const Statement *fir
                   (target_of(other)->var == var || ANY(leaf, leaves, may_change(tiler->nest, other, leaf))));
 }
 
-/* It stores the variable to an element. */
-static bool is_copy_of(const Statement *statement, const Var *var) {
+bool is_copy_of(const Statement *statement, const Var *var) {
   const Node *source = statement->source;
   return source->kind == NODE_ASSIGN && source->op == OP_NONE && !target_of(statement)->var &&
          type_equal(source->type, var->type) &&

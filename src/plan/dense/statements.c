@@ -51,8 +51,12 @@ static bool is_number(const Type *type) {
 
 /* A member may be packed, and so not aligned as its type says. */
 static bool has_plain_address(const Array *array) {
+  const Field *field = array ? array->field : NULL;
+  bool is_aligned = !field || (array->kind == ARRAY_MEMORY && !array->is_private && field->bit_width < 0 &&
+                               field->record->alignment >= field->type->alignment &&
+                               field->bit_offset / 8 % field->type->alignment == 0);
   return !array ||
-         (!array->field && !array->is_loose && !array->has_mixed_sizes && has_plain_address(array->parent));
+         (is_aligned && !array->is_loose && !array->has_mixed_sizes && has_plain_address(array->parent));
 }
 
 static Node *element_leaf(Lister *lister, Node *node, bool is_write) {

@@ -201,7 +201,9 @@ static bool try_hot_statement(Tiler *tiler, Statement *hot) {
   Loop *column = column_loop(tiler, spatial);
   for (int i = spatial.count - 1; i >= 0; i--)
     if (spatial.items[i] != column && try_loops(tiler, spatial, spatial.items[i], column)) return true;
-  return false;
+  /* Only a row can have scratch of its own. */
+  return tiler->scratch.count > 0 && spatial.count == 2 && column == spatial.items[0] &&
+         try_loops(tiler, spatial, column, spatial.items[1]);
 }
 
 static bool accumulates(const Tiler *tiler, const Statement *statement) {

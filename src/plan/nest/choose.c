@@ -54,6 +54,7 @@ Schedule choose_inner_loops(const Launch *launch, Schedule schedule) {
       loop->node->hint = HINT_NONE;
   FOR_EACH(loop, nest->loops) {
     if (!has_known_length(launch, schedule, loop) || nest->seeks_wavefront) continue;
+    if (try_pivot(launch, &schedule, loop)) continue;
     if (wants_strip_mining(nest, loop))
       try_transform(nest, &schedule, (Transform){TRANSFORM_STRIP_MINE, loop, .amount = LANES});
     else if (has_edges(launch, loop))

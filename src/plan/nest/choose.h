@@ -43,6 +43,9 @@ Schedule with_part(Arena *arena, Schedule schedule, const Part *part, TransformK
 /* Finds each part's footprints. Returns false if there are too many for a queue to compare. */
 bool trace_footprints(Launch *launch);
 
+/* pivots.c. Splits the loop and vectorises it, if one iteration has all its dependences. */
+bool try_pivot(const Launch *launch, Schedule *schedule, Loop *loop);
+
 /* edges.c, jam.c, vectors.c: whether the transformation would pay, and can be lowered. */
 bool has_edges(const Launch *launch, const Loop *loop);
 bool wants_jam(const Launch *launch, const Loop *rows);

@@ -85,8 +85,10 @@ static Schedule for_stride_or_latency(const Nest *nest, Schedule schedule, Loops
                    stride_merit(nest, best) > 0 && stride_merit(nest, best) > stride_merit(nest, NULL)))
     return in_lanes(nest, moved, best, STREAMING_LANES);
   if (!drawn_choice(nest, "waits", 2, waits_on_itself(nest))) return schedule;
-  return with(nest, in_lanes(nest, schedule, last, INTERLEAVED_LANES),
-              (Transform){TRANSFORM_REGISTERS, last});
+  return with(
+      nest,
+      in_lanes(nest, schedule, last, has_only_short_strides(nest, last) ? REGISTER_LANES : INTERLEAVED_LANES),
+      (Transform){TRANSFORM_REGISTERS, last});
 }
 
 /* The box's last point then runs apart from the lanes, and leaves the values that are read afterwards. */

@@ -46,6 +46,7 @@ static void prepare_nest(Launch *launch) {
   add_vector_hints(launch);
   FOR_EACH(use, nest->invariant_uses)
     hoists_status |= use.node->kind == NODE_CALL && changes_status(nest->unit, use.node);
+  widen_subscripts(nest);
   hoist_invariants(launch);
   launch->environment = environment_of(nest->unit, nest->loop, nest->loops);
   launch->environment.hoists_status = hoists_status;
@@ -114,6 +115,7 @@ static Launch *plan_launch(const Construct *construct) {
   launch->vectors.has_vector_loop |= launch->tiling || schedule_has_lanes(launch->schedule);
   plan_footprints(launch);
   launch->schedule = choose_inner_loops(launch, launch->schedule);
+  launch->vectors.has_vector_loop |= schedule_find(launch->schedule, TRANSFORM_PIVOT, NULL) != NULL;
   if (launch->offload) plan_offload(launch);
   launch->body = launch->nest->seeks_tiles ? NULL : lower_for_processor(launch);
   if (launch->tiling) launch->body = lower_tiling(launch, launch->body);

@@ -16,6 +16,7 @@ Lowering start_lowering(Launch *launch, Schedule schedule) {
 /* NULL if the loop stays as it is written. */
 static Rebuilder *rebuilder_of(Schedule schedule, const Loop *loop) {
   if (schedule_find(schedule, TRANSFORM_SPLIT, loop)) return peel_edges;
+  if (schedule_find(schedule, TRANSFORM_PIVOT, loop)) return split_at_pivot;
   if (schedule_find(schedule, TRANSFORM_JAM, loop)) return jam_rows;
   bool is_cut =
       schedule_find(schedule, TRANSFORM_THREADS, loop) || schedule_find(schedule, TRANSFORM_CUT, loop);

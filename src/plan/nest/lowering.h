@@ -30,6 +30,9 @@ void add_vector_hints(Launch *launch);
 void compare_quietly(Nest *nest);
 bool forward_temporaries(Nest *nest);
 void hoist_invariants(Launch *launch);
+/* widening.c */
+void widen_subscripts(Nest *nest);
+bool has_narrow_subscript(Arena *arena, const Access *access);
 
 /* views.c: points accesses at where a kernel finds their data. */
 /* An invariant as a kernel reads it. */
@@ -63,11 +66,11 @@ Node *box_count(Arena *arena, int side);
 Node *box_part(Arena *arena);
 void advance_counters(Arena *arena, const Loop *loop, Node *iterations, Node *block);
 
-/* Each of these replaces a loop's node: vectors.c, edges.c, jam.c. */
+/* Each of these replaces a loop's node: vectors.c, edges.c, pivots.c, jam.c. */
 typedef void Rebuilder(Lowering *lowering, CountedLoop counted);
 /* Makes a loop that counts its iterations down, several at a time if it is strip-mined. */
 Rebuilder rebuild_loop;
-Rebuilder peel_edges;
+Rebuilder peel_edges, split_at_pivot;
 /* After the inner loop has its final form. */
 Rebuilder jam_rows;
 

@@ -60,7 +60,7 @@ static bool is_vector_access(const Launch *launch, const Loop *loop, const Acces
         access->array->dimensions.items[index_index]->level < access->array->level)
       return false;
   }
-  return access_is_unconditional(algebra, access);
+  return access_is_unconditional(algebra, access) && !has_narrow_subscript(algebra->arena, access);
 }
 
 /* Which iteration wrote it last must then be followed, one by one. */

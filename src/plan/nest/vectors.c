@@ -45,7 +45,8 @@ static bool may_alternate(const Nest *nest) {
     if (!array->is_written || array->scans || array->kind > ARRAY_LOCAL || array->is_only_guarded ||
         !type_is_floating(array->element))
       continue;
-    if (array->field || array->element->kind == TYPE_COMPLEX) return true;
+    bool is_long = array->field && array->field->type->size > LONGEST_UNROLLED_LOOP * array->element_size;
+    if ((array->field && !is_long) || array->element->kind == TYPE_COMPLEX) return true;
     FOR_EACH(access, array->accesses)
       FOR_EACH(other, array->accesses)
         if (access->is_write && other->is_write && access->loop == other->loop && access->index.count > 0 &&

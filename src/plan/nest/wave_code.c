@@ -163,7 +163,9 @@ void confine_wavefront(Lowering *lowering) {
     PUSH(lowering->arena, counted, within_row(lowering, loop));
   }
   track_last_values(lowering->nest);
-  FOR_EACH(loop, counted) rebuild_loop(lowering, loop);
+  FOR_EACH(loop, counted)
+    (schedule_find(lowering->schedule, TRANSFORM_PIVOT, loop.loop) ? split_at_pivot : rebuild_loop)(lowering,
+                                                                                                    loop);
   if (lowering->launch->row_state.count > 0) carry_state(lowering, lowering->band.items[1]->node);
 }
 

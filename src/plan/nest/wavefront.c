@@ -42,7 +42,7 @@ static bool waits_along_rows(const Launch *launch, const Loop *inner) {
 Schedule interleave_rows(const Launch *launch, Schedule schedule) {
   const Nest *nest = launch->nest;
   Loop *inner = LAST(schedule).loop;
-  if (!waits_along_rows(launch, inner)) return schedule;
+  if (try_pivot(launch, &schedule, inner) || !waits_along_rows(launch, inner)) return schedule;
   int skew = schedule_skew(schedule, inner), copies = INTERLEAVED_OPERATIONS / (inner->operations + 1);
   Transform jam = {TRANSFORM_JAM, inner->parent, inner,
                    copies > MOST_INTERLEAVED_ROWS ? MOST_INTERLEAVED_ROWS : copies, skew + STORE_DISTANCE};

@@ -57,22 +57,40 @@ static Loops better_order(const Nest *nest, Loops *loops) {
                                                                                              : (Loops){0};
 }
 
-bool wants_other_order(const Nest *nest) {
-  return verdict_is_fast(nest->verdict) && better_order(nest, &(Loops){0}).count > 0;
+/* Other minima and maxima go by their order for ties. */
+static bool commutes(const Reduction *reduction) {
+  return !reduction->is_array && reduction->followers.count == 0 && reduction->presets.count == 0 &&
+         (reduction->kind == REDUCE_IGNORING_NAN ||
+          (reduction->kind != REDUCE_FUNCTION && reduction->kind != REDUCE_LOGICAL && !reduction->compared &&
+           type_is_integer(reduction->value.var->type)));
 }
 
-bool order_by_stride(Nest *copy) {
-  Arena *arena = copy->unit->arena;
-  Loops loops = {0}, sorted = better_order(copy, &loops);
-  Nodes headers = {0};
+bool wants_other_order(const Nest *nest) {
+  return verdict_is_fast(nest->verdict) && ALL(reduction, nest->reductions, commutes(reduction)) &&
+         better_order(nest, &(Loops){0}).count > 0;
+}
+
+bool order_like(Nest *target, const Nest *analysed) {
+  Arena *arena = target->unit->arena;
+  Loops loops = {0}, sorted = better_order(analysed, &loops);
+  Nodes nodes = {0}, headers = {0};
+  for (Node *node = target->loop; nodes.count < sorted.count;
+       node = node_sole_statement(KID(node, LOOP_BODY))) {
+    if (!node_is_for(node) ||
+        !node_equal(header_of(arena, node), header_of(arena, loops.items[nodes.count]->node)))
+      return false;
+    PUSH(arena, nodes, node);
+  }
   FOR_EACH(loop, sorted) {
-    PUSH(arena, headers, node_detach(arena, loop->node));
-    if (nest_leaves_values(copy)) add_precondition(copy, has_iterations(arena, loop->node));
+    PUSH(arena, headers, node_detach(arena, nodes.items[loop->depth - 1]));
+    if (nest_leaves_values(analysed)) add_precondition(target, has_iterations(arena, LAST(headers)));
   }
   FOR_EACH(header, headers) {
-    Node *node = loops.items[header_index]->node;
+    Node *node = nodes.items[header_index];
     for (int part = LOOP_INIT; part < LOOP_BODY; part++) KID(node, part) = KID(header, part);
     node->at = header->at;
   }
   return sorted.count > 0;
 }
+
+bool order_by_stride(Nest *copy) { return order_like(copy, copy); }

@@ -51,6 +51,16 @@ static const Nest *respelled(const Nest *question, const Nest *nest, bool (*step
   return copy && step(copy) ? better_of(nest, asked_again(question, copy)) : nest;
 }
 
+static bool carries_scalar_along(const Loop *loop) {
+  return loop->carries_scalar && loop->parent && !loop->has_inner_loop && !loop_stays_short(loop);
+}
+
+/* The analysed tree has lost its reductions, so the source's tree is reordered instead. */
+static const Nest *reordered_with_reductions(const Nest *question, const Nest *nest) {
+  Nest *again = asked_again(question, question);
+  return !nest->is_respelled && order_like(again, nest) ? better_of(nest, again) : nest;
+}
+
 /* A floating sum's tree follows the loops, and a region has orders of its own. */
 const Nest *in_normal_form(const Nest *question, const Nest *nest) {
   if (nest->directive->kind == DIRECTIVE_VERTICAL_REGION ||
@@ -59,10 +69,13 @@ const Nest *in_normal_form(const Nest *question, const Nest *nest) {
     return nest;
   Nest *recovered = asked_again(question, question);
   if (recover_loops(recovered)) nest = better_of(nest, recovered);
+  if (has_inductions(nest)) nest = respelled(question, nest, close_inductions);
+  for (const Nest *before = NULL; nest != before && ANY(loop, nest->loops, carries_scalar_along(loop));)
+    nest = respelled(question, before = nest, restore_elements);
   if (has_dead_scratch(nest)) nest = respelled(question, nest, declare_scratch_inside);
   for (int level = 0; level < BOX_SIDES && has_outer_scratch(nest); level++)
     nest = respelled(question, nest, sink_scratch);
-  return !nest->seeks_tiles && drawn_choice(nest, "order", 2, 1) && wants_other_order(nest)
-             ? respelled(question, nest, order_by_stride)
-             : nest;
+  if (nest->seeks_tiles || !drawn_choice(nest, "order", 2, 1) || !wants_other_order(nest)) return nest;
+  return nest->reductions.count > 0 ? reordered_with_reductions(question, nest)
+                                    : respelled(question, nest, order_by_stride);
 }

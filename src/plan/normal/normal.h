@@ -13,11 +13,16 @@ const Nest *in_normal_form(const Nest *question, const Nest *nest);
 
 /* flat_loops.c. For a nest that has not been analysed. */
 bool recover_loops(Nest *question);
-/* scratch.c, loop_order.c. For a copy of one that has. */
+/* inductions.c, carried_elements.c, scratch.c, loop_order.c. For a copy of one that has. */
+bool close_inductions(Nest *copy);
+bool restore_elements(Nest *copy);
 bool order_by_stride(Nest *copy);
 bool declare_scratch_inside(Nest *copy);
 bool sink_scratch(Nest *copy);
+/* Puts the loops of one nest in the order that suits another with the same headers. */
+bool order_like(Nest *target, const Nest *analysed);
 /* Whether those are worth a copy. */
+bool has_inductions(const Nest *nest);
 bool has_dead_scratch(const Nest *nest);
 bool has_outer_scratch(const Nest *nest);
 bool wants_other_order(const Nest *nest);

@@ -99,6 +99,12 @@ def contraction(dice: Dice) -> list[Nest]:
     return [Nest(MAP, free("i", "0", "n", *body, total), {"w": "m"}, 1) for body in bodies]
 
 
+def copied_column(_: Dice) -> list[Nest]:
+    dot = ordered("k", "0", "p", "s += A[i;k] * w[k];")
+    body: Body = [free("k", "0", "p", "w[k] = B[k;j];"), free("i", "0", "n", "s = 0;", dot, "C[i;j] = s;")]
+    return [Nest(MAP, free("j", "0", "m", *body), {"w": "p"}, 1)]
+
+
 def elimination(_: Dice) -> list[Nest]:
     step = "C[i;j] -= C[i;k] * C[k;j];"
     right: list[Body] = [
@@ -239,6 +245,65 @@ def block_sweep(dice: Dice) -> list[Nest]:
     return [Nest(DP, ordered("h", "1", "p % 5", plane) if is_deep else plane, {"w": "3"}, 2 + is_deep)]
 
 
+def rolling(dice: Dice) -> list[Nest]:
+    """Scalars carry a row's neighbours, or a pointer walks along it."""
+    spoiler = dice.pick("", "", "", "A[i;j + 1] += 1;")
+    bodies: list[Body] = [
+        [ordered("j", "1", "m", "C[i;j] = A[i;j - 1] - A[i;j] * A[i;j + 1];", spoiler)],
+        [
+            "s = A[i;0]; t = A[i;1];",
+            ordered(
+                "j", "1", "m", "T r = A[i;j + 1]; C[i;j] = s - t * r;", spoiler, "s = t; t = A[i;j + 1];"
+            ),
+        ],
+        [
+            "T *from = &A[i;0];",
+            ordered("j", "1", "m", "s = *from++; C[i;j] = s - from[0] * from[1];", spoiler),
+        ],
+    ]
+    if not spoiler:
+        step = "T r = A[i;j + 1]; C[i;j] = s - t * r; s = t; t = r;"
+        bodies.append(["s = A[i;0]; t = A[i;1];", ordered("j", "1", "m", step)])
+    return [Nest(MAP, free("i", "0", "n", *body)) for body in bodies]
+
+
+def walking(_: Dice) -> list[Nest]:
+    """An index goes through two loops, and then back."""
+    taps = "l * (p % 4) + k"
+    forms = [("", taps, "2 * (p % 4) - 1 - k"), ("int g = 0, e = p % 4;", "g++", "--g")]
+    nests = []
+    for start, forth, back in forms:
+        limit = "e" if start else "p % 4"
+        body: Body = [
+            f"s = 0; {start}",
+            ordered("l", "0", "2", ordered("k", "0", limit, f"s += B[0;{forth}] * A[i + l;j + k];")),
+            ordered("k", "0", limit, f"s -= B[1;{back}] * s;"),
+            "C[i;j] = s;",
+        ]
+        nests.append(Nest(MAP, free("i", "0", "n", free("j", "0", "m", *body))))
+    return nests
+
+
+def shortest_paths(dice: Dice) -> list[Nest]:
+    """With negative cycles, the pivot's own row and column change too."""
+    through = dice.pick("C[i;k] + C[k;j]", "C[i;k] / 4 - C[k;j] / 4")
+    steps = [
+        f"C[i;j] = {through} < C[i;j] ? {through} : C[i;j];",
+        f"s = {through}; if (s < C[i;j]) C[i;j] = s;",
+    ]
+    return [
+        Nest(DP, ordered("k", "0", "p", ordered("i", "0", "n", ordered("j", "0", "m", s)))) for s in steps
+    ]
+
+
+def counting(dice: Dice) -> list[Nest]:
+    step = dice.pick("where += A[i;j] > 0;", "u = fmax(u, A[i;j]);") + " C[i;j] = A[i;j + 1];"
+    return [
+        Nest("amt reduce", free("i", "0", "n", free("j", "0", "m", step))),
+        Nest("amt reduce", free("j", "0", "m", free("i", "0", "n", step))),
+    ]
+
+
 def stencil(dice: Dice) -> list[Nest]:
     value = dice.pick(
         "A[i + 1;j] - A[i;j + 1]", "sqrt(A[i;j] + 0.9) + B[j;i]", "A[i;j] > 0 ? sqrtf(B[i;j] + 1) : j"
@@ -256,6 +321,7 @@ COMPUTATIONS: dict[Callable[[Dice], list[Nest]], float] = {
     two_sums: 1,
     convolution: 1,
     contraction: 2,
+    copied_column: 1,
     elimination: 2,
     cholesky: 2,
     triangular: 2,
@@ -263,5 +329,9 @@ COMPUTATIONS: dict[Callable[[Dice], list[Nest]], float] = {
     table: 3,
     alignment: 2,
     block_sweep: 2,
+    rolling: 2,
+    walking: 1,
+    shortest_paths: 1,
+    counting: 1,
     stencil: 3,
 }

@@ -9,10 +9,12 @@ from tests.fuzz.spellings.computations import COMPUTATIONS, DP
 from tests.fuzz.spellings.nests import Body, For, Nest, loops_in
 
 ELEMENT = re.compile(r"\b([A-D])\[([^];]*);([^]]*)\]")
+SUBTRACTED = re.compile(r"- [ij]\b|: j\b")
 LAYOUTS = {
     "flat": ("T *{a} = data[{n}];", "{a}[({i}) * pitch + ({j})]"),
     "fixed": ("T *{a} = data[{n}];", "{a}[({i}) * PITCH + ({j})]"),
     "rows": ("T (*{a})[pitch] = (void *)data[{n}];", "{a}[{i}][{j}]"),
+    "member": ("struct {{ T first, at[ROWS][PITCH]; }} *{a} = (void *)(data[{n}] - 1);", "{a}->at[{i}][{j}]"),
     "table": ("T **{a} = tables[{n}];", "{a}[{i}][{j}]"),
 }
 COUNTERS, SCALARS = "hijkl", "stu"
@@ -55,7 +57,11 @@ class Speller:
         self.dice, self.name, self.nest = dice, name, nest
         self.layout = dice.pick(*LAYOUTS, "flat", "rows")
         self.counters, self.scalars = dice.pick("own", "own", "top", "read"), dice.pick("top", "top", "read")
-        self.counter_type = dice.pick("int", "int", "long")
+        # An unsigned counter would change the sign of a value that it is subtracted from.
+        is_upwards = not any(loop.goes_down for loop in loops_in([nest.loop])) and not SUBTRACTED.search(
+            str(nest)
+        )
+        self.counter_type = dice.pick("int", "int", "long", "unsigned" if is_upwards else "int")
         places = ["top", "heap", "static", "inside"] + ["between"] * (nest.scratch_depth > 1)
         self.scratch = dice.choice(places)
 
@@ -65,6 +71,8 @@ class Speller:
 
     def header(self, loop: For) -> str:
         name, kind = loop.counter, f"{self.counter_type} " * (self.counters == "own")
+        if self.counter_type == "unsigned":
+            return f"for ({kind}{name} = {loop.first}; {name} < {loop.end}; {name}++)"
         if loop.goes_down or (
             loop.is_free and self.counters != "read" and self.scalars != "read" and self.dice.chance(0.1)
         ):
