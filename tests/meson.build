@@ -6,7 +6,7 @@ runtime_on_files = declare_dependency(dependencies: [runtime, base])
 unit_tests = {
   'base': ['base/lexer', 'base/table', 'base/text', 'base/vec'],
   'driver': ['driver/cc_line', 'rewrite/markers', 'driver/text_scan', 'tune/search', 'driver/words'],
-  'compiler': ['analysis/nests', 'emit/records', 'engine/passes', 'plan/schedules', 'poly/legality', 'ir/condition', 'ir/effects', 'ir/polynomial', 'pragmas/parse'],
+  'compiler': ['analysis/nests', 'emit/records', 'engine/passes', 'plan/normal_forms', 'plan/schedules', 'poly/legality', 'ir/condition', 'ir/effects', 'ir/polynomial', 'pragmas/parse'],
   'crt_parsers': ['runtime/ini_files'],
   'runtime_on_files': ['runtime/budget'],
   'runtime': ['runtime/chunks', 'runtime/rivals', 'runtime/trials', 'runtime/footprints', 'runtime/items', 'runtime/queue', 'runtime/sets', 'runtime/tiles'],

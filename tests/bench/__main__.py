@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.bench.algebra import DENSE, print_dense
 from tests.bench.chart import Speedups, draw, this_machine
 from tests.bench.overheads import print_overheads
 from tests.bench.ranks import print_ranks
@@ -14,7 +15,7 @@ from tests.bench.tuning import print_tuning
 from tests.support.commands import CommandError
 from tests.support.paths import BUILD, ROOT
 
-NAMES = [*KERNELS, "overheads", "mpi"]
+NAMES = [*KERNELS, *DENSE, "overheads", "mpi"]
 
 
 def parse_options() -> argparse.Namespace:
@@ -53,6 +54,8 @@ def main() -> None:
             return
         if kernels:
             save_chart(print_kernels(timer, kernels))
+        if dense := [name for name in options.names if name in DENSE]:
+            print_dense(timer, dense)
         if "overheads" in options.names:
             print_overheads(timer)
         if "mpi" in options.names:

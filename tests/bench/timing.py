@@ -38,17 +38,17 @@ class Timer:
         return self.best({name: trial(command) for name, command in commands.items()})
 
     def programs(
-        self, builds: Mapping[str, Command], *arguments: str, launcher: Command = ()
+        self, builds: Mapping[str, Command], *arguments: str, launcher: Command = (), lines: int | None = None
     ) -> dict[str, float]:
-        """Builds each program and takes the `seconds X` that it reports. All must print the same."""
+        """Builds each program and takes the `seconds X` that it reports. Their first `lines` must agree."""
         outputs: list[str] = []
 
         def trial(name: str) -> Callable[[], float]:
             def once() -> float:
                 finished = run([*launcher, f"./{name}", *arguments], self.folder)
-                outputs.append(finished.stdout)
+                outputs.append("".join(finished.stdout.splitlines(keepends=True)[:lines]))
                 seconds = re.search(r"seconds (\S+)", finished.stderr)
-                if not seconds or not agree(finished.stdout, outputs[0], ROUNDING):
+                if not seconds or not agree(outputs[-1], outputs[0], ROUNDING):
                     raise CommandError(f"{finished}\nwanted a time, and the output\n{outputs[0]}")
                 return float(seconds[1])
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tests.fuzz.groups.program import generate
+from tests.fuzz.spellings import speller
 from tests.runtime.tasks import random_graphs
 from tests.support.commands import Finished, attempt, run
 from tests.support.paths import PRAGMACC, ROOT
@@ -10,6 +11,7 @@ from tests.support.paths import PRAGMACC, ROOT
 FLAGS = ["-O1", "-g", "-fsanitize=thread"]
 HARNESS = Path(__file__).with_name("harness.c")
 SEEDS = range(101, 113)
+SPELLING_SEEDS = range(2)
 
 RACE = """
 int cells[2], index_of[1000];
@@ -23,7 +25,18 @@ int main(void) {
 def run_watched(source: str, arguments: list[str], folder: Path) -> list[Finished]:
     """libomp's Archer tool tells the sanitizer about OpenMP's barriers."""
     (folder / "program.c").write_text(source)
-    run([PRAGMACC, "clang-19", *FLAGS, f"-I{HARNESS.parent}", "-c", "program.c"], folder)
+    run(
+        [
+            PRAGMACC,
+            "clang-19",
+            *FLAGS,
+            f"-I{HARNESS.parent}",
+            f"-I{HARNESS.parent}/spellings",
+            "-c",
+            "program.c",
+        ],
+        folder,
+    )
     run(["clang-19", *FLAGS, "-fopenmp", *sorted(folder.glob("*.o")), "-lm", "-o", "watched"], folder)
     archer = Path(run(["clang-19", "-print-resource-dir"], folder).stdout.strip()).parents[1] / "libarcher.so"
     env = {
@@ -42,5 +55,6 @@ def test_tiles_and_tasks_do_not_race(tmp_path: Path) -> None:
     for program in map(generate, SEEDS):
         for finished in run_watched(program.source, program.ordinary.arguments, tmp_path):
             assert (finished.status, finished.stderr) == (0, ""), str(finished)
-    for finished in run_watched(random_graphs.program(0, 12), [], tmp_path):
-        assert (finished.status, finished.stderr) == (0, ""), str(finished)
+    for source in (random_graphs.program(0, 12), *(speller.generate(seed)[0] for seed in SPELLING_SEEDS)):
+        for finished in run_watched(source, [], tmp_path):
+            assert (finished.status, finished.stderr) == (0, ""), str(finished)

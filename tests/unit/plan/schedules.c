@@ -29,6 +29,9 @@ Test(schedules, each_kind_of_nest_gets_its_transformations) {
        "for (int k = 0; k < n; k++) for (int i = k + 1; i < n; i++) {c[i][k] /= c[k][k];"
        "for (int j = k + 1; j < n; j++) c[i][j] -= c[i][k] * c[k][j];}",
        "\n  tiling: rows i, columns j, depth k, threads i in a pipeline"},
+      {"amt dp", I J "c[i][j] += c[i][3] * c[3][j];", "tile j, pivot j, vectorise j"},
+      {"amt dp", I J "for (int k = 0; k < 3; k++) c[i][j] /= c[i - 1][j] + c[i][j - 1];",
+       "tile j, diagonals i by 8 with lag 1"},
       {"amt dp", I J "c[i][j] = c[i - 1][j + 1] + c[i][j - 1];",
        "skew j by 1, tile j, jam i by 8 with lag 4"},
   };
