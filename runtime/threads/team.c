@@ -12,11 +12,17 @@ static int shares_openmp_threads, processor_quota;
 
 void pragmacc_share_openmp_threads(void) { shares_openmp_threads = 1; }
 
+/* LLVM's OpenMP library sets itself up in the first calls, and looks for files that need not exist. */
 static int most_threads(void) {
+  int saved, most;
   if (pragmacc_is_forked() || pragmacc_get_settings()->is_serial || pragmacc_this_thread.team ||
-      pragmacc_this_thread.slot || omp_in_parallel())
+      pragmacc_this_thread.slot)
     return 1;
-  return (int)pragmacc_min(omp_get_thread_limit(), MOST_THREADS);
+  saved = errno;
+  (void)omp_get_max_threads();
+  most = omp_in_parallel() ? 1 : omp_get_thread_limit();
+  errno = saved;
+  return (int)pragmacc_min(most, MOST_THREADS);
 }
 
 /* OpenMP's default is the size of the affinity mask. A number that the user has chosen is left alone. */

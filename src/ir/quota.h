@@ -14,4 +14,5 @@ enum {
   MAX_QUERY_STEPS = 2000000,        /* isl operations for one question */
   MAX_ANALYSIS_STEPS = 60000000,    /* and for one loop */
   TRIAL_QUOTA_DIVISOR = 8,          /* of the last two, where every loop of a unit is tried */
+  MAX_SUBSET_STEPS = 200000,        /* isl operations to compare two sets of parameter values */
 };

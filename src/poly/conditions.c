@@ -68,7 +68,7 @@ bool covers_ordinary_runs(Checker *checker, isl_set *values, const Access *first
   isl_set *ordinary = isl_set_universe(isl_set_get_space(values));
   ordinary = narrowed_to_long_loops(checker, ordinary, first->loop, first, second);
   if (second) ordinary = narrowed_to_long_loops(checker, ordinary, second->loop, first, second);
-  bool covers = isl_set_is_subset(ordinary, values) == isl_bool_true;
+  bool covers = is_subset(checker, ordinary, values);
   isl_set_free(ordinary);
   return covers;
 }

@@ -219,8 +219,7 @@ void check_array(Checker *checker, Array *array) {
 
 static bool conflict_in_inner_loop(Checker *checker, const Access *earlier, const Access *later, Loop *loop,
                                    isl_set *values) {
-  if (values && checker->excluded && isl_set_is_subset(values, checker->excluded) == isl_bool_true)
-    return true;
+  if (values && checker->excluded && is_subset(checker, values, checker->excluded)) return true;
   loop->is_independent = false;
   if (!loop->is_claimed || !values || later->array->kind == ARRAY_LOCAL || later->array->is_private)
     return false;

@@ -24,10 +24,10 @@ Polys counters_around(Algebra *algebra, const Access *access) {
 static bool is_excluded(const Checker *checker, isl_map *relation) {
   isl_set *values = isl_map_params(isl_map_copy(relation)),
           *excluded = isl_map_params(isl_map_copy(checker->nest->dependences->excluded));
-  bool is_subset = is_empty(values) || (excluded && isl_set_is_subset(values, excluded) == isl_bool_true);
+  bool is_within = is_empty(values) || (excluded && is_subset(checker, values, excluded));
   isl_set_free(values);
   isl_set_free(excluded);
-  return is_subset;
+  return is_within;
 }
 
 isl_set *without_excluded_values(const Checker *checker, isl_set *set) {

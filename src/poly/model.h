@@ -35,6 +35,8 @@ isl_map *kept_by_solver(const Checker *checker, isl_map *map);
 /* Renews the quota of isl operations for one question. Once the nest's own is spent, whatever is still asked
  * fails at once. Neither counts time, so the output is the same on every machine. */
 void start_query(Checker *checker);
+/* False too when the quota runs out, which ends the query. */
+bool is_subset(const Checker *checker, isl_set *part, isl_set *whole);
 
 /* What cannot be modelled exactly is either all allowed or all ruled out. */
 typedef enum { MAY, MUST } Mode;

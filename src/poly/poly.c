@@ -47,6 +47,16 @@ void start_query(Checker *checker) {
                              checker->steps_left > 0 ? MAX_QUERY_STEPS / quota_divisor(checker->nest) : 1);
 }
 
+/* To compare sets isl makes their divisions explicit, and nested remainders make each such step dear. */
+bool is_subset(const Checker *checker, isl_set *part, isl_set *whole) {
+  unsigned long limit = isl_ctx_get_max_operations(checker->isl);
+  unsigned long own_limit = (unsigned long)operations_so_far(checker->isl) + MAX_SUBSET_STEPS;
+  isl_ctx_set_max_operations(checker->isl, limit && limit < own_limit ? limit : own_limit);
+  isl_bool answer = isl_set_is_subset(part, whole);
+  isl_ctx_set_max_operations(checker->isl, answer == isl_bool_error ? 1 : limit);
+  return answer == isl_bool_true;
+}
+
 /* Output under a debugging flag only needs the flag to be off. */
 static void check_stream(Checker *checker, const Array *stream) {
   Nest *nest = checker->nest;

@@ -95,3 +95,23 @@ def test_calls_keep_their_order_only_where_errno_can_tell(
 ) -> None:
     explanation = Program(tmp_path, TWO_ERRORS + more).explanation(*flags)
     assert (explanation.index("i < 99") < explanation.index("j < 99")) == is_reordered
+
+
+FIRST_LOOP = """#include <errno.h>
+#include <stdio.h>
+static double x[400000];
+int main(void) {
+  errno = 0;
+#pragma amt map
+  for (int i = 0; i < 400000; i++) x[i] = i / 3.0;
+  int error = errno;
+  printf("%d %g\\n", error, x[3]);
+}
+"""
+
+
+def test_the_start_of_the_openmp_library_leaves_errno_alone(tmp_path: Path) -> None:
+    (tmp_path / "first.c").write_text(FIRST_LOOP)
+    build = Build("clang-19", is_rewritten=True)
+    build.make(tmp_path, ["first.c"])
+    assert build.output(tmp_path, LANG="C.UTF-8", OMP_NUM_THREADS="2") == "0 1\n"
