@@ -31,7 +31,9 @@ static int calls;
 static int fails(void) { return __atomic_add_fetch(&calls, 1, __ATOMIC_RELAXED) % 3 != 0; }
 void *__real_malloc(size_t), *__real_calloc(size_t, size_t);
 void *__wrap_malloc(size_t bytes) { return fails() ? NULL : __real_malloc(bytes); }
-void *__wrap_calloc(size_t count, size_t size) { return fails() || size > 2000 ? NULL : __real_calloc(count, size); }
+void *__wrap_calloc(size_t count, size_t size) {
+  return fails() || size > 2000 ? NULL : __real_calloc(count, size);
+}
 """
 
 

@@ -22,7 +22,7 @@ static void fill(void *data, size_t bytes) {
 }
 static int at_run_time(volatile int n) { return n; }
 
-static int score[60][300];
+static int score[60][300], last_gap[60];
 static double h[60][300], x[20][40][4], own[20][40][4][4], kept[4], paths[50][50];
 
 /* Many cells tie for the best score, and the first must win. */
@@ -38,7 +38,7 @@ static void align(int m, int n) {
       score[i][j] = v = v < 0 ? 0 : v > 9 ? 9 : v;
       if (v > best) { best = v; best_i = i; best_j = j; }
     }
-    score[i][0] = gap;
+    last_gap[i] = gap;
   }
   printf("%d %d %d\n", best, best_i, best_j);
 }
@@ -88,6 +88,7 @@ int main(void) {
   smooth(at_run_time(60), at_run_time(300));
   solve_blocks(at_run_time(20), at_run_time(40));
   shorten(at_run_time(50));
+  show(last_gap, sizeof last_gap);
   show(score, sizeof score), show(h, sizeof h), show(x, sizeof x), show(kept, sizeof kept), show(paths, sizeof paths);
   return 0;
 }
