@@ -273,15 +273,15 @@ static bool parse_vertical_counter(Parser *parser) {
 }
 
 static const DirectiveSyntax directives[] = {
-    {"amt", "map", DIRECTIVE_MAP, ABOVE_FOR, "reduce private"},
-    {"amt", "reduce", DIRECTIVE_REDUCE, ABOVE_FOR, "reduce private", parse_reduce},
-    {"amt", "stencil", DIRECTIVE_STENCIL, ABOVE_FOR, "reduce private"},
+    {"amt", "map", DIRECTIVE_MAP, ABOVE_FOR, "reduce ordered private"},
+    {"amt", "reduce", DIRECTIVE_REDUCE, ABOVE_FOR, "reduce ordered private", parse_reduce},
+    {"amt", "stencil", DIRECTIVE_STENCIL, ABOVE_FOR, "reduce ordered private"},
     {"amt", "pipeline", DIRECTIVE_PIPELINE, ABOVE_BLOCK_OR_LOOP, "temporary resident"},
     {"amt", "dp", DIRECTIVE_DP, ABOVE_FOR, "private"},
     {"amt", "recursion", DIRECTIVE_RECURSION, ABOVE_FUNCTION, ""},
     {"amt", "move", DIRECTIVE_MOVE, ANYWHERE, "host device"},
-    {"sir", "vertical_region", DIRECTIVE_VERTICAL_REGION, ABOVE_FOR, "reduce private temporary extend",
-     parse_vertical_counter},
+    {"sir", "vertical_region", DIRECTIVE_VERTICAL_REGION, ABOVE_FOR,
+     "reduce ordered private temporary extend", parse_vertical_counter},
     {"dace", "fit", DIRECTIVE_FIT, ABOVE_STATEMENT, "max", parse_fit},
     {"casper", "graph", DIRECTIVE_GRAPH, ABOVE_BLOCK, ""},
     {"casper", "task", DIRECTIVE_TASK, ABOVE_STATEMENT, "in out inout after"},
@@ -338,7 +338,7 @@ static bool parse_clause(Parser *parser, Strings allowed, Strings *seen) {
     return false;
   }
   PUSH(parser->arena, *seen, name->text);
-  return token_is(*name, "extend") ||
+  return word_in(name->text, "extend ordered") ||
          (expect(parser, "(") && parse_clause_value(parser, name->text) && expect(parser, ")"));
 }
 
@@ -367,6 +367,10 @@ static bool parse_clauses(Parser *parser, const DirectiveSyntax *syntax) {
   parser->directive->extends = strings_contain(seen, "extend");
   parser->directive->infers_reductions =
       syntax->kind == DIRECTIVE_REDUCE && parser->directive->reductions.count == 0;
+  parser->directive->is_ordered = strings_contain(seen, "ordered");
+  if (parser->directive->is_ordered && !parser->directive->infers_reductions &&
+      parser->directive->reductions.count == 0)
+    return fail(parser, "a 'reduce' clause for 'ordered'");
   return check_privates(parser);
 }
 

@@ -27,6 +27,12 @@ PRAGMACC_INLINE pragmacc_int pragmacc_product(pragmacc_int a, pragmacc_int b) {
 PRAGMACC_INLINE pragmacc_int pragmacc_min(pragmacc_int a, pragmacc_int b) { return a < b ? a : b; }
 PRAGMACC_INLINE pragmacc_int pragmacc_max(pragmacc_int a, pragmacc_int b) { return a > b ? a : b; }
 
+/* For a value that is only compared with bounds. */
+PRAGMACC_INLINE pragmacc_int pragmacc_saturated(unsigned long bits, int is_signed) {
+  if (is_signed && (pragmacc_int)bits < 0) return pragmacc_max((pragmacc_int)bits, -PRAGMACC_SATURATED);
+  return bits < (unsigned long)PRAGMACC_SATURATED ? (pragmacc_int)bits : PRAGMACC_SATURATED;
+}
+
 /* For b > 0. */
 PRAGMACC_INLINE pragmacc_int pragmacc_floor(pragmacc_int a, pragmacc_int b) { return a / b - (a % b < 0); }
 PRAGMACC_INLINE pragmacc_int pragmacc_trips(pragmacc_int bound, pragmacc_int step) {
@@ -79,7 +85,7 @@ typedef struct {
   const struct pragmacc_window *windows;
   const pragmacc_int *shifts; /* from the uses of temporaries to their buffers; NULL if they have none */
   int part;
-  char *row_state; /* in a wavefront, the scalars of its rows */
+  char *row_state; /* in a wavefront, the scalars of its rows; with `ordered`, the block's turn */
 } pragmacc_box;
 
 typedef void pragmacc_leaf(const void *environment, const pragmacc_box *box, void *partial);
@@ -237,6 +243,10 @@ int pragmacc_grow(void *items, pragmacc_int *capacity, pragmacc_int count, pragm
 
 /* memory.c */
 int pragmacc_is_readable(pragmacc_int low, pragmacc_int high);
+/* The same, and the widest readable range that is known to hold those bytes. */
+int pragmacc_find_readable(pragmacc_int low, pragmacc_int high, pragmacc_int *start, pragmacc_int *end);
+/* Writes only the bytes that differ from the copy: the others may be read-only, or another thread's. */
+void pragmacc_restore_changes(pragmacc_int low, pragmacc_int high, const char *copy);
 /* Copies readable bytes, not all of which the original loop may read, to `shift` bytes further on. */
 void pragmacc_copy_unwatched(pragmacc_int low, pragmacc_int high, pragmacc_int shift);
 
@@ -306,6 +316,8 @@ typedef struct {
 /* The caller's, whether it is parked or not. */
 pragmacc_status pragmacc_get_status(int what);
 void pragmacc_deliver_status(pragmacc_status report);
+/* Takes back what has been delivered since pragmacc_get_status gave this. */
+void pragmacc_reset_status(pragmacc_status status, int what);
 /* What errno starts as in a visit that may run out of order, so that any error of libm shows as a change. */
 int pragmacc_neutral_errno(int error);
 

@@ -31,16 +31,22 @@ static int read_mapping(FILE *maps, pragmacc_int *low, pragmacc_int *high, int *
 }
 
 /* Whether the memory map shows all of it as readable. A guard page between two mappings shows nowhere else.
- */
-static int is_mapped_readable(pragmacc_int low, pragmacc_int high) {
+ * If so, the range grows to the ends of its mappings. */
+static int is_mapped_readable(pragmacc_int *low, pragmacc_int *high) {
   FILE *maps = fopen("/proc/self/maps", "re");
-  pragmacc_int start, end;
+  pragmacc_int start, end, first = *low, reached = *low;
   int is_readable;
   if (!maps) return 0;
-  while (low < high && read_mapping(maps, &start, &end, &is_readable) && start <= low)
-    if (is_readable && end > low) low = end;
+  while (reached < *high && read_mapping(maps, &start, &end, &is_readable) && start <= reached)
+    if (is_readable && end > reached) {
+      first = pragmacc_min(first, start);
+      reached = end;
+    }
   (void)fclose(maps);
-  return low >= high;
+  if (reached < *high) return 0;
+  *low = first;
+  *high = reached;
+  return 1;
 }
 
 static int is_each_page_readable(pragmacc_int low, pragmacc_int high) {
@@ -54,10 +60,26 @@ int pragmacc_is_readable(pragmacc_int low, pragmacc_int high) {
   pragmacc_int last_page = (high - 1) & -PRAGMACC_SMALLEST_PAGE;
   int saved = errno, is_readable = low >= high || is_page_readable(last_page);
   int is_long = high - low > PAGES_WORTH_PROBING * PRAGMACC_SMALLEST_PAGE;
-  if (is_readable && low < high && !(is_long && is_mapped_readable(low, high)))
+  if (is_readable && low < high && !(is_long && is_mapped_readable(&low, &high)))
     is_readable = is_each_page_readable(low, last_page);
   errno = saved;
   return is_readable;
+}
+
+int pragmacc_find_readable(pragmacc_int low, pragmacc_int high, pragmacc_int *start, pragmacc_int *end) {
+  int saved = errno;
+  if (!pragmacc_is_readable(low, high)) return 0;
+  *start = low & -PRAGMACC_SMALLEST_PAGE;
+  *end = ((high - 1) | (PRAGMACC_SMALLEST_PAGE - 1)) + 1;
+  is_mapped_readable(start, end);
+  errno = saved;
+  return 1;
+}
+
+__attribute__((__no_sanitize__("address", "thread"))) void
+pragmacc_restore_changes(pragmacc_int low, pragmacc_int high, const char *copy) {
+  for (; low < high; low++, copy++)
+    if (*PRAGMACC_POINTER(low) != *copy) *PRAGMACC_POINTER(low) = *copy;
 }
 
 /* Not by memcpy, where a sanitizer would report a load whose value is never used. */

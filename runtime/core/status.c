@@ -72,6 +72,12 @@ void pragmacc_deliver_status(pragmacc_status report) {
     pragmacc_set_floating_flags(pragmacc_get_floating_flags() | report.flags);
 }
 
+void pragmacc_reset_status(pragmacc_status status, int what) {
+  if (what & parked.what & PRAGMACC_SETS_ERRNO) parked.status.error = status.error;
+  if (what & parked.what & PRAGMACC_KEEPS_FLAGS) parked.status.flags = status.flags;
+  load_status(status, what & ~parked.what);
+}
+
 /* Any other value stays, for a callee that prints it. */
 int pragmacc_neutral_errno(int error) { return error == EDOM || error == ERANGE ? 0 : error; }
 

@@ -44,13 +44,15 @@ int pragmacc_failed_guard(const pragmacc_loop *loop, const pragmacc_int *values,
   return pair == PRAGMACC_ALL_HOLD ? PRAGMACC_ALL_HOLD : number + pair;
 }
 
-/* Memory that was probed may be unmapped later. If a measurement fails, not all tables need be readable. */
+/* Memory that was probed may be unmapped later; one table is probed again. If a measurement fails, not all
+ * tables need be readable. */
 int pragmacc_is_lasting(const pragmacc_loop *loop, const pragmacc_array *arrays, int failed_guard) {
   const pragmacc_array *array;
   for (array = arrays; array < arrays + loop->guarded; array++)
     if ((array->flags & PRAGMACC_PROBED) ||
-        (array->levels > 0 && ((array->flags & PRAGMACC_UNSURE) || loop->pcc_limits.count > 0 ||
-                               (failed_guard >= 0 && failed_guard < loop->guarded))))
+        (array->levels > 0 &&
+         (((array->flags & PRAGMACC_UNSURE) && array->levels > 1) || loop->pcc_limits.count > 0 ||
+          (failed_guard >= 0 && failed_guard < loop->guarded))))
       return 0;
   return 1;
 }

@@ -15,8 +15,13 @@ typedef struct {
   char *copy; /* NULL while the bytes are counted */
   pragmacc_int at, bytes;
   pragmacc_int low, high; /* the span that is being compared */
-  int differs;
+  int is_unsure, differs;
 } table_cursor;
+
+static int is_readable_span(void *unused, pragmacc_int low, pragmacc_int high) {
+  (void)unused;
+  return pragmacc_is_readable(low, high);
+}
 
 /* The upper tables come first, so no row is followed that has changed. */
 static int visit_tables(array_list arrays, pragmacc_visitor *visit, table_cursor *cursor) {
@@ -28,7 +33,10 @@ static int visit_tables(array_list arrays, pragmacc_visitor *visit, table_cursor
       table.size = sizeof(void *);
       table.levels = level;
       while (table.rank > 0 && table.dimensions[table.rank - 1].level > level) table.rank--;
-      if (!pragmacc_visit_spans(&table, visit, cursor)) return 0;
+      cursor->is_unsure = array->flags & PRAGMACC_UNSURE;
+      if ((cursor->is_unsure && !pragmacc_visit_spans(&table, is_readable_span, NULL)) ||
+          !pragmacc_visit_spans(&table, visit, cursor))
+        return 0;
     }
   return 1;
 }
@@ -40,12 +48,26 @@ static int copy_span(void *state, pragmacc_int low, pragmacc_int high) {
   return 1;
 }
 
+/* A sanitizer must not see memcmp read pointers that the original loop may never load. */
+static int differs_unwatched(pragmacc_int low, const char *copy, pragmacc_int bytes) {
+  char piece[1024];
+  pragmacc_int at, size;
+  for (at = 0; at < bytes; at += size) {
+    size = pragmacc_min(bytes - at, sizeof piece);
+    pragmacc_copy_unwatched(low + at, low + at + size, (pragmacc_int)piece - low - at);
+    if (memcmp(piece, copy + at, (size_t)size) != 0) return 1;
+  }
+  return 0;
+}
+
 static void compare_slice(void *state, pragmacc_int slice, int thread) {
   table_cursor *cursor = state;
   pragmacc_int start = slice * TABLE_SLICE,
                bytes = pragmacc_min(cursor->high - cursor->low - start, TABLE_SLICE);
+  const char *copy = cursor->copy + cursor->at + start;
   (void)thread;
-  if (memcmp(PRAGMACC_POINTER(cursor->low + start), cursor->copy + cursor->at + start, (size_t)bytes) != 0)
+  if (cursor->is_unsure ? differs_unwatched(cursor->low + start, copy, bytes)
+                        : memcmp(PRAGMACC_POINTER(cursor->low + start), copy, (size_t)bytes) != 0)
     __atomic_store_n(&cursor->differs, 1, __ATOMIC_RELAXED);
 }
 
@@ -76,7 +98,7 @@ static int has_same_tables(array_list arrays, const pragmacc_verdict *verdict) {
 /* Pointers that are members of larger structs lie among data that keep changing, so those are not copied. */
 static void copy_tables(array_list arrays, pragmacc_verdict *verdict, pragmacc_int rows) {
   table_cursor cursor = {0};
-  visit_tables(arrays, copy_span, &cursor);
+  if (!visit_tables(arrays, copy_span, &cursor)) cursor.at = PRAGMACC_LARGEST;
   if (cursor.at != verdict->table_bytes) {
     pragmacc_free_kept(verdict->tables);
     verdict->tables =

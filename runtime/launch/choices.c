@@ -191,18 +191,22 @@ void pragmacc_prefer_original(pragmacc_choice *choice, pragmacc_int price) {
   pragmacc_take_way(choice, 0);
 }
 
+int pragmacc_put_off(const pragmacc_site *site, pragmacc_memo *memo) {
+  if (!may_choose(site, memo) || !may_run_original(site) || pragmacc_get_settings()->is_tested) return 0;
+  memo->is_original = 1;
+  memo->timed = NULL;
+  return 1;
+}
+
 int pragmacc_is_worth_preparing(const pragmacc_launch *launch, pragmacc_int operations) {
   pragmacc_site *site = &launch->loop->site;
   pragmacc_memo *memo = 2 * operations > pragmacc_max(pragmacc_whole_work(launch->work), CHEAP_PREPARATION)
                             ? pragmacc_memo_of(site)
                             : NULL;
   pragmacc_choice *choice = memo ? &memo->sizes[size_of(launch->work)] : NULL;
-  if (!choice || choice->is_costly || !may_choose(site, memo) || !may_run_original(site) ||
-      pragmacc_get_settings()->is_tested)
-    return 1;
+  if (!choice || choice->is_costly || !pragmacc_put_off(site, memo)) return 1;
   pragmacc_prefer_original(choice, operations);
-  choice->is_costly = memo->is_original = 1;
-  memo->timed = NULL;
+  choice->is_costly = 1;
   return 0;
 }
 

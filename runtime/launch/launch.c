@@ -29,8 +29,8 @@ int pragmacc_end_work(const pragmacc_launch *launch, double start, int threads) 
   pragmacc_memo *memo = pragmacc_known_memo(&launch->loop->site);
   if (memo) memo->workers = threads;
   if (!is_recorded(launch)) return PRAGMACC_RAN;
-  pragmacc_record(launch->site, pragmacc_now() - start, threads, 1, 0);
-  if (memo) pragmacc_record_guards(launch->site, start - memo->arrival);
+  pragmacc_record(launch->site, pragmacc_now() - start, threads, launch->first == 0, 0);
+  if (memo && launch->first == 0) pragmacc_record_guards(launch->site, start - memo->arrival);
   return PRAGMACC_RAN;
 }
 

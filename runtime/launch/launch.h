@@ -72,6 +72,20 @@ typedef struct {
   pragmacc_merger *merge;
 } pragmacc_private_row;
 
+/* Adds the terms in a log, from `from` to before `end`, to a reduction's totals. */
+typedef void pragmacc_replayer(const void *environment, void *partial, const char *from, const char *end);
+
+/* An `ordered` reduction. */
+typedef struct {
+  pragmacc_replayer *replay;
+  int inspected; /* one more than its number among the inspector's arrays, or 0 */
+} pragmacc_log_row;
+
+/* An array that is put back if the kernel stops. */
+typedef struct {
+  short array, is_only_output; /* then nothing will look at it, unless it overlaps another */
+} pragmacc_undo_row;
+
 /* Memory that --verify compares. */
 typedef struct {
   const char *name;
@@ -114,6 +128,8 @@ typedef struct {
   PRAGMACC_TABLE(pragmacc_footprint_row) pcc_footprints;
   PRAGMACC_TABLE(pragmacc_grid_row) pcc_grids;
   PRAGMACC_TABLE(pragmacc_comparison_row) pcc_comparisons;
+  PRAGMACC_TABLE(pragmacc_log_row) pcc_logs;
+  PRAGMACC_TABLE(pragmacc_undo_row) pcc_undos;
 } pragmacc_loop;
 
 typedef struct pragmacc_launch {
@@ -133,7 +149,11 @@ typedef struct pragmacc_launch {
   pragmacc_int threads, tile, block[PRAGMACC_AXES]; /* the user's, or 0 */
   const struct pragmacc_wave *wave;
   const struct pragmacc_verification *verification;
+  const struct pragmacc_inspection *inspection;
+  struct pragmacc_stop *stop;
+  pragmacc_int pivot;
   /* From the phases. */
+  pragmacc_int first; /* of the iterations that are to run */
   const pragmacc_phase_row *phase;
   pragmacc_site *site; /* the loop's, or the one that stands in for it in a variant */
   int target;          /* a variant's PRAGMACC_ON_..., or 0 for the site's own */
@@ -288,10 +308,16 @@ typedef struct {
   pragmacc_int end, weight;
 } pragmacc_followed_launch;
 
+/* Enough for three buffers that take turns. */
+enum { PRAGMACC_INSPECTIONS = 3 };
+
 /* What a thread remembers of a site. */
 typedef struct pragmacc_memo {
   char *verdicts; /* see guards/verdicts.c */
   unsigned latest_verdict;
+  struct pragmacc_inspection *inspections[PRAGMACC_INSPECTIONS];
+  unsigned inspections_made;
+  int uninspected_launches;
   int has_no_device; /* the loop could be offloaded, but there is nowhere to */
   /* The launch whose clock is running. `timed` is NULL if that is only for the profile. */
   int is_running, workers, is_original, has_failed, is_cold;
@@ -319,6 +345,8 @@ void pragmacc_prefer_original(pragmacc_choice *choice, pragmacc_int price);
 /* Before a phase spends so many operations on guards or copies. If it returns 0, the phase declines, and the
  * original loop runs until it has earned that trial. */
 int pragmacc_is_worth_preparing(const pragmacc_launch *launch, pragmacc_int operations);
+/* Leaves this launch to the original loop, untimed. Returns 0 if that is not allowed. */
+int pragmacc_put_off(const pragmacc_site *site, pragmacc_memo *memo);
 /* As an integer, but without a conversion, which may raise a flag. */
 pragmacc_int pragmacc_whole_work(double work);
 /* On one thread. */

@@ -2,7 +2,7 @@
 #ifndef PRAGMACC_LOOPS_H
 #define PRAGMACC_LOOPS_H
 
-#include "../guards/guards.h"
+#include "../inspect/inspect.h"
 
 /* A chunk's own copy of scratch memory or of a reduced section. */
 typedef struct pragmacc_window {
@@ -28,13 +28,137 @@ enum {
   PRAGMACC_JOINS = 32       /* it shares one copy with the array in the row before */
 };
 
-/* Phases. The last of each loop is one of the first three. */
+/* Phases. The last of each loop is one of the first five. */
 int pragmacc_run(pragmacc_launch *launch);
 int pragmacc_run_wave(pragmacc_launch *launch);
 int pragmacc_run_strips(pragmacc_launch *launch);
+int pragmacc_run_in_turns(pragmacc_launch *launch);
+int pragmacc_run_around_pivot(pragmacc_launch *launch);
 int pragmacc_add_privates(pragmacc_launch *launch);
+int pragmacc_undo_if_stopped(pragmacc_launch *launch);
 /* Runs the later phases, notes what they have written, and puts back what was there before. */
 int pragmacc_verify(pragmacc_launch *launch);
+
+/* stops.c */
+typedef struct pragmacc_stop {
+  int has_stopped;
+  const pragmacc_loop *loop;
+  const pragmacc_array *arrays; /* its guarded ones, measured */
+} pragmacc_stop;
+
+/* The addresses at which an element overlaps no array that the loop writes. */
+typedef struct {
+  unsigned long first, count;
+} pragmacc_gap;
+
+/* The one that holds this element; it is empty if there is none. */
+pragmacc_gap pragmacc_find_gap(const pragmacc_stop *stop, pragmacc_int address, pragmacc_int size);
+
+/* In place of an error path. The kernel ends with this label. */
+#define PRAGMACC_STOP_KERNEL()                                                                               \
+  __extension__({                                                                                            \
+    __atomic_store_n(&pcc_env->pcc_stop->has_stopped, 1, __ATOMIC_RELAXED);                                  \
+    goto pcc_stopped;                                                                                        \
+  })
+
+#define PRAGMACC_OPEN_GAP(n) pragmacc_gap pcc_gap_##n = {0, 0}
+#define PRAGMACC_WATCH(n, address)                                                                           \
+  __extension__({                                                                                            \
+    __auto_type pcc_at_##n = (address);                                                                      \
+    if (__builtin_expect((unsigned long)pcc_at_##n - pcc_gap_##n.first >= pcc_gap_##n.count, 0) &&           \
+        !(pcc_gap_##n = pragmacc_find_gap(pcc_env->pcc_stop, (pragmacc_int)pcc_at_##n, sizeof *pcc_at_##n))  \
+             .count)                                                                                         \
+      PRAGMACC_STOP_KERNEL();                                                                                \
+    pcc_at_##n;                                                                                              \
+  })
+
+/* How many of the list's next entries, of `most`, count up by one. If those are too few for a vector, it
+ * returns the negative of a number of entries to take as they are. */
+PRAGMACC_INLINE pragmacc_int pragmacc_consecutive(const int *list, pragmacc_int most) {
+  enum { SHORTEST = 8, BLOCK = 16, SKIPPED = 64, LONGEST = 2048 };
+  unsigned first = (unsigned)list[0], differs = 0;
+  pragmacc_int length = 0, i;
+  most = pragmacc_min(pragmacc_min(most, LONGEST), __INT_MAX__ - (pragmacc_int)list[0]);
+  if (most < SHORTEST) return -pragmacc_max(most, 1);
+  if ((unsigned)list[SHORTEST - 1] != first + SHORTEST - 1)
+    return (unsigned)list[1] == first + 1 ? -SHORTEST : -pragmacc_min(most, SKIPPED);
+  for (; !differs && length + BLOCK <= most; length += differs ? 0 : BLOCK)
+    for (i = 0; i < BLOCK; i++) differs |= (unsigned)list[length + i] ^ (first + (unsigned)(length + i));
+  while (length < most && (unsigned)list[length] == first + (unsigned)length) length++;
+  return length;
+}
+
+/* turns.c. A block's log of one `ordered` reduction. That of a scalar holds only terms. That of an array
+ * holds *runs* of terms for neighbouring elements, or else single terms with their elements. */
+typedef struct {
+  char *at, *limit;    /* up to the limit, there is room for one more run */
+  pragmacc_int shared; /* an update of these bytes must wait for the block's turn */
+  unsigned long shared_bytes;
+} pragmacc_terms;
+
+typedef struct {
+  void *last_element;
+  pragmacc_int count;
+} __attribute__((__aligned__(16))) pragmacc_run_head;
+
+/* src/plan/nest/terms.c has the length of a run too. */
+enum { PRAGMACC_RUN_TERMS = 256, PRAGMACC_RUN_BYTES = 32 * PRAGMACC_RUN_TERMS + 64 };
+
+struct pragmacc_block_turn;
+pragmacc_terms pragmacc_open_terms(const struct pragmacc_block_turn *turn, int log);
+/* Waits for the block's turn, and empties the log. */
+pragmacc_terms pragmacc_add_terms(struct pragmacc_block_turn *turn, int log, const char *end);
+
+#define PRAGMACC_TURN ((struct pragmacc_block_turn *)pcc_box.row_state)
+#define PRAGMACC_OPEN_LOG(log) pragmacc_terms pcc_log_##log = pragmacc_open_terms(PRAGMACC_TURN, log)
+#define PRAGMACC_EMPTY_LOG(log) (pcc_log_##log = pragmacc_add_terms(PRAGMACC_TURN, log, pcc_log_##log.at))
+#define PRAGMACC_MAKE_ROOM(log)                                                                              \
+  (__builtin_expect(pcc_log_##log.at > pcc_log_##log.limit, 0) ? (void)PRAGMACC_EMPTY_LOG(log) : (void)0)
+#define PRAGMACC_MUST_WAIT(log, element)                                                                     \
+  __builtin_expect(                                                                                          \
+      (unsigned long)(element) - (unsigned long)pcc_log_##log.shared < pcc_log_##log.shared_bytes, 0)
+#define PRAGMACC_RUN_SIZE(count, Term) (sizeof(pragmacc_run_head) + ((count) * sizeof(Term) + 15) / 16 * 16)
+#define PRAGMACC_SINGLE(Term)                                                                                \
+  struct {                                                                                                   \
+    void *pcc_element;                                                                                       \
+    Term pcc_term;                                                                                           \
+  }
+
+/* These take `term` only for its type, if it is not stored. */
+#define PRAGMACC_TERMS(log, is_of_array) (pcc_log_##log.at + (is_of_array) * sizeof(pragmacc_run_head))
+#define PRAGMACC_END_TERMS(log, count, term) (pcc_log_##log.at += (count) * sizeof(term))
+#define PRAGMACC_END_RUN(log, element, terms, term)                                                          \
+  (((pragmacc_run_head *)pcc_log_##log.at)->last_element = (element),                                        \
+   ((pragmacc_run_head *)pcc_log_##log.at)->count = (terms),                                                 \
+   pcc_log_##log.at += PRAGMACC_RUN_SIZE(terms, term))
+#define PRAGMACC_LOG_SINGLE(log, element, term)                                                              \
+  __extension__({                                                                                            \
+    PRAGMACC_SINGLE(__typeof__(term)) *pcc_single = (void *)pcc_log_##log.at;                                \
+    pcc_single->pcc_element = (element);                                                                     \
+    pcc_single->pcc_term = (term);                                                                           \
+    pcc_log_##log.at += sizeof *pcc_single;                                                                  \
+    PRAGMACC_MAKE_ROOM(log);                                                                                 \
+  })
+
+/* A pragmacc_replayer, and its three bodies. `op` is a compound assignment. */
+#define PRAGMACC_REPLAYER(id, log)                                                                           \
+  static PRAGMACC_OPTIONS("O3") void pragmacc_replay##id##_##log(                                            \
+      const void *pcc_environment, void *pcc_partial, const char *pcc_from, const char *pcc_end)
+#define PRAGMACC_REPLAY_TERMS(total, op, Term)                                                               \
+  for (; pcc_from < pcc_end; pcc_from += sizeof(Term)) total op *(const Term *)pcc_from
+#define PRAGMACC_REPLAY_SINGLES(Element, op, Term)                                                           \
+  const PRAGMACC_SINGLE(Term) *pcc_single = (const void *)pcc_from;                                          \
+  for (; (const char *)pcc_single < pcc_end; pcc_single++)                                                   \
+  *(Element *)pcc_single->pcc_element op pcc_single->pcc_term
+#define PRAGMACC_REPLAY_RUNS(Element, op, Term)                                                              \
+  while (pcc_from < pcc_end) {                                                                               \
+    const pragmacc_run_head *pcc_run = (const void *)pcc_from;                                               \
+    const Term *__restrict pcc_terms = (const void *)(pcc_run + 1);                                          \
+    pragmacc_int pcc_i, pcc_count = pcc_run->count;                                                          \
+    Element *pcc_first = (Element *)pcc_run->last_element - (pcc_count - 1);                                 \
+    for (pcc_i = 0; pcc_i < pcc_count; pcc_i++) pcc_first[pcc_i] op pcc_terms[pcc_i];                        \
+    pcc_from += PRAGMACC_RUN_SIZE(pcc_count, Term);                                                          \
+  }
 
 /* The loops of a wavefront. Each iteration of the first starts `skew` iterations of the second later; for the
  * last two loops that is `lag`. */

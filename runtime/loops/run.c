@@ -110,7 +110,7 @@ static void run_cut_rows(const schedule *plan, pragmacc_int chunk, pragmacc_box 
   pragmacc_int at = chunk_start(plan, total, chunk), end = chunk_start(plan, total, chunk + 1);
   char *out = partial;
   for (; at < end; at += box->count[0] * box->count[1], out = partial + plan->pitch / 2) {
-    box->first[0] = at / width;
+    box->first[0] = plan->launch->first + at / width;
     box->first[1] = at % width;
     box->count[1] = pragmacc_min(width - box->first[1], end - at);
     box->count[0] = box->count[1] == width ? (end - at) / width : 1;
@@ -143,6 +143,7 @@ static void run_chunk(void *state, pragmacc_int chunk, int thread) {
     box.first[0] = chunk_start(plan, plan->trips[0], chunk);
     box.count[0] = chunk_start(plan, plan->trips[0], chunk + 1) - box.first[0];
     box.count[1] = plan->trips[1];
+    box.first[0] += plan->launch->first;
     pragmacc_call_leaf(&plan->call, &box, partial);
   }
   if (plan->call.flags & PRAGMACC_SEARCHES) note_search(plan, chunk, partial);
@@ -235,6 +236,7 @@ int pragmacc_run(pragmacc_launch *launch) {
   pragmacc_int block = site->flags & PRAGMACC_ORDERED ? pragmacc_ordered_block(launch) : trips;
   void *second;
   if (trips - block > block || !needs_only_its_leaf(launch)) return run_in_chunks(launch);
+  box.first[0] = launch->first;
   box.count[0] = pragmacc_min(block, trips);
   box.count[1] = launch->trips[1];
   pragmacc_best_leaf(site)(launch->environment, &box, launch->result);

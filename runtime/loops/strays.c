@@ -95,12 +95,10 @@ static int save_span(void *state, pragmacc_int low, pragmacc_int high) {
   return 1;
 }
 
-/* Bytes that the loop did not change may be read-only. */
 static int restore_span(void *state, pragmacc_int low, pragmacc_int high) {
   saver *from = state;
-  char *original = PRAGMACC_POINTER(low);
-  for (; low < high; low++, original++, from->bytes++)
-    if (*original != from->at[from->bytes]) *original = from->at[from->bytes];
+  pragmacc_restore_changes(low, high, from->at + from->bytes);
+  from->bytes += high - low;
   return 1;
 }
 

@@ -20,6 +20,10 @@ COMMON_FOLDERS = {
     "guards",
     "loops",
 }
+# Generated code fills most structs by position. tests/checks holds this against the compiler's sources.
+MEMBERS_IN_GENERATED_CODE = """at block bytes cells count ends_tile fill first flags high holds hulls is_waiting kinds
+last length low memory merged name part pays row_state scratch shift shifts site slot starts_tile threads tile
+time_tile trial windows""".split()
 COMMON_WEIGHT = 8
 ALIAS_COST = 50 * COMMON_WEIGHT
 
@@ -68,7 +72,8 @@ def fixed_names(files: dict[Path, Tokens], public: Tokens) -> set[str]:
         face, lambda at: face[at].text == "{" and "struct" in (face[at - 1].text, face[at - 2].text)
     )
     attributes = bracketed(words, lambda at: words[at - 1].text == "__attribute__")
-    names |= {token.text for token in (*members, *attributes)}
+    names |= {token.text for token in members if token.text.startswith("pcc_")}
+    names |= {*MEMBERS_IN_GENERATED_CODE, *(token.text for token in attributes)}
     text = "".join(token.text for tokens in files.values() for token in tokens)
     return names | set(re.findall(r"\w+", " ".join(re.findall(r"^#(?!define).*", text, re.MULTILINE))))
 

@@ -32,6 +32,8 @@ static void forget_run(Interpreter *in) {
   nest->loops.count = nest->assumptions.count = nest->invariant_uses.count = nest->guards.sized.count = 0;
   nest->index_operations.count = nest->scalar_uses.count = 0;
   in->loads = (Table){0};
+  in->tests.count = 0;
+  in->survives = &cond_true;
   in->accesses = in->running.count = in->made.count = 0;
   nest->stack_bytes = poly_constant(in->algebra, 0);
   in->run++;
@@ -149,12 +151,15 @@ static void mark_claims(Nest *nest) {
 
 /* Returns whether the interpreter can run it. */
 static bool prepare_tree(Nest *nest) {
-  if (!inline_calls(nest) || !check_constructs(nest)) return false;
+  if (!inline_calls(nest)) return false;
+  replace_error_paths(nest);
+  if (!check_constructs(nest)) return false;
   localise_statics(nest);
   nest->verdict->is_approximate = !verdict_is_fast(nest->verdict) && nest->verdict->resists_assumption;
   spell_out_signgam(nest);
   if (verdict_is_decided(nest->verdict) || !extract_reductions(nest)) return false;
   normalise_headers(nest);
+  normalise_toggles(nest);
   return true;
 }
 

@@ -126,7 +126,7 @@ static bool reaches_same_state(Arena *arena, Node *changer, Node *other) {
 
 static bool writes_beyond_itself(Arena *arena, Node *node) {
   if (!node) return false;
-  if (node->kind == NODE_VALUE_BLOCK) return node_has_effects(arena, node);
+  if (node->kind == NODE_VALUE_BLOCK) return node_changes_state(arena, node);
   return ANY(kid, node->kids, writes_beyond_itself(arena, kid));
 }
 
@@ -201,8 +201,9 @@ bool check_constructs(Nest *nest) {
 static void name_calls_below(Nest *nest, const Node *node) {
   if (!node || ((node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE) && is_error_path(node))) return;
   FOR_EACH(kid, node->kids) name_calls_below(nest, kid);
-  if (node->kind == NODE_CALL && !node->reduction && !call_keeps_to(node, EFFECTS_OF_PURE) &&
-      !has_known_extents(node) && !ends_program(node) && !has_known_body(node_callee(node)))
+  if (node->kind == NODE_CALL && !node->reduction && !node_is_intrinsic_call(node, INTRINSIC_STOP) &&
+      !call_is_reentrant(node) && !call_keeps_to(node, EFFECTS_OF_PURE) && !has_known_extents(node) &&
+      !ends_program(node) && !has_known_body(node_callee(node)))
     report_opaque_call(nest, node);
 }
 

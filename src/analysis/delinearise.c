@@ -52,6 +52,39 @@ static Poly *recombined(Algebra *algebra, Poly *index) {
   return index;
 }
 
+static bool divides_by_constant(const Symbol *symbol, int64_t *divisor) {
+  return (symbol->kind == SYMBOL_QUOTIENT || symbol->kind == SYMBOL_FLOOR) &&
+         poly_is_constant(symbol->b, divisor);
+}
+
+static Poly *remainder_of(Algebra *algebra, Symbol *quotient) {
+  return poly_sub(algebra, quotient->a, poly_mul(algebra, quotient->b, poly_symbol(algebra, quotient)));
+}
+
+/* (y + z) % 2 is known as y + z - 2 * ((y + z) / 2), which must not add 1 to the pitches of y and z. So while
+ * the strides are sought, a symbol stands for it, with the quotient as its root. */
+static Poly *with_remainders_folded(Algebra *algebra, Poly *index) {
+  FOR_EACH_OF(symbol, poly_symbols(algebra->arena, poly_is_affine(index) ? NULL : index)) {
+    int64_t divisor, factor;
+    if (symbol->depth == 0 || !divides_by_constant(symbol, &divisor) || !poly_is_affine(symbol->a) ||
+        !poly_is_constant(poly_coefficient(algebra, index, symbol), &factor) || factor != -divisor)
+      continue;
+    Symbol *folded =
+        symbol_intern(algebra, (Symbol){SYMBOL_REMAINDER, .a = symbol->a, .b = symbol->b, .root = symbol});
+    if (folded->root)
+      index = poly_add(algebra, poly_sub(algebra, index, remainder_of(algebra, symbol)),
+                       poly_symbol(algebra, folded));
+  }
+  return index;
+}
+
+static Poly *with_remainders_unfolded(Algebra *algebra, Poly *index) {
+  FOR_EACH_OF(symbol, poly_symbols(algebra->arena, index))
+    if (symbol->kind == SYMBOL_REMAINDER && symbol->root)
+      index = poly_substitute(algebra, index, symbol, remainder_of(algebra, symbol->root));
+  return index;
+}
+
 /* Between iteration numbers and the user's own counters. A start such as nx - 1 must not pass for a row. */
 static Poly *recounted(Algebra *algebra, Poly *index, const Loop *loop, bool to_users) {
   if (!loop) return index;
@@ -83,6 +116,7 @@ static void add_dimension(Family *family, Poly *stride, Polys indices) {
   FOR_EACH(access, family->array->accesses) {
     Poly *index =
         recounted(algebra, divided(algebra, indices.items[access_index], common), access->loop, false);
+    index = with_remainders_unfolded(algebra, index);
     PUSH(algebra->arena, access->index, poly_is_affine(index) ? index : unknown_index(algebra, access));
   }
 }
@@ -131,8 +165,7 @@ static bool is_better_stride(Poly *stride, int uses, Poly *best, int best_uses) 
 /* c % 10 is known as c - 10 * (c / 10), which must not take 10 off the pitch that multiplies c / 10. */
 static Poly *pitch_of(Algebra *algebra, Poly *index, const Symbol *symbol) {
   Poly *factor = poly_coefficient(algebra, index, symbol);
-  bool is_quotient = symbol->kind == SYMBOL_QUOTIENT || symbol->kind == SYMBOL_FLOOR;
-  if (!is_quotient || !poly_is_constant(symbol->b, &(int64_t){0})) return factor;
+  if (!divides_by_constant(symbol, &(int64_t){0})) return factor;
   FOR_EACH_OF(counter, poly_symbols(algebra->arena, symbol->a))
     if (counter->depth == symbol->depth && poly_equals(poly_coefficient(algebra, symbol->a, counter), 1))
       return poly_add(algebra, factor,
@@ -221,7 +254,8 @@ static void split_family(Nest *nest, Array *array, Offset kind) {
     Poly *index = poly_constant(algebra, 0);
     FOR_EACH(offset, access->offsets)
       if (offset.level == kind.level && offset.stride == kind.stride)
-        index = recounted(algebra, recombined(algebra, offset.index), access->loop, true);
+        index = recounted(algebra, with_remainders_folded(algebra, recombined(algebra, offset.index)),
+                          access->loop, true);
     PUSH(algebra->arena, family.rest, index ? index : unknown_index(algebra, access));
   }
   int before = array->dimensions.count;

@@ -2,8 +2,15 @@
 #include "analysis/effects/effects.h"
 #include "analysis/reduce/reduce.h"
 #include "ir/quota.h"
+#include "ir/slice/slice.h"
 
 static bool is_shared(const Array *array) { return array->kind == ARRAY_MEMORY && !array->scans; }
+
+/* Each chunk has its own. */
+static bool is_copied(const Array *array) {
+  return array->is_private ||
+         (array->reduction && array->reduction->is_array && !array->reduction->is_serial);
+}
 
 static int path_length(const Array *array) { return array->parent ? 1 + path_length(array->parent) : 0; }
 
@@ -71,9 +78,18 @@ static bool may_coincide(Nest *nest, const Array *a, const Array *b) {
   return true;
 }
 
-static bool is_measurable(const Array *array) {
-  return array->is_bounded || (array->var && array->var->type->size > 0) ||
-         (array_section(array) && array->level == 0);
+/* Through one list, under one condition. Their hulls then start together only if the arrays do. */
+static bool are_used_alike(const Array *a, const Array *b) {
+  const Access *model = a->accesses.items[0];
+  const Array *both[] = {a, b};
+  for (int i = 0; i < COUNT_OF(both); i++)
+    if (!both[i]->inspection || both[i]->is_bounded || both[i]->is_reread || both[i]->is_private ||
+        both[i]->reduction || both[i]->parent || both[i]->dimensions.count != 1 ||
+        ANY(access, both[i]->accesses,
+            access->when != model->when || access->loop->parent ||
+                access->index.items[0] != model->index.items[0]))
+      return false;
+  return same_shape(a, b) && a->element_size == b->element_size;
 }
 
 static void add_overlap(Nest *nest, Overlap overlap) {
@@ -87,16 +103,37 @@ static void ask_for_noalias(Nest *nest, Location at, const char *reason) {
                          "if you know that differently named arrays do not overlap");
 }
 
+static const Array *unmeasured_of(const Array *written, const Array *other) {
+  return !is_measurable(written) ? written : !is_measurable(other) ? other : NULL;
+}
+
+static bool are_known_apart(const Nest *nest, const Array *written, const Array *other) {
+  return written->root != other->root &&
+         (is_restricted(written) || is_restricted(other) || are_separate_allocations(nest, written, other));
+}
+
+static void measure_pair(Nest *nest, Array *written, Array *other) {
+  if (!unmeasured_of(written, other) || are_known_apart(nest, written, other) ||
+      !can_measure(nest, written) || is_measurable(other) || CONTAINS(nest->guards.watched, other))
+    return;
+  if (is_read_often(nest, other) && may_watch(nest, other))
+    inspect_if_cheap(nest, other);
+  else
+    can_measure(nest, other);
+  if (!is_measurable(other) && may_watch(nest, other)) watch(nest, other);
+}
+
 static void guard_pair(Nest *nest, Array *written, Array *other) {
-  const Array *open = !is_measurable(written) ? written : !is_measurable(other) ? other : NULL;
+  const Array *open = unmeasured_of(written, other);
+  if (CONTAINS(nest->guards.watched, other)) return;
   if (!open) {
-    bool coincides = written->is_bounded && other->is_bounded && may_coincide(nest, written, other);
+    bool coincides = written->is_bounded && other->is_bounded ? may_coincide(nest, written, other)
+                                                              : are_used_alike(written, other);
     if (written->halves[1] && !coincides && !other->is_written)
       for (int half = 0; half < 2; half++) add_overlap(nest, (Overlap){written->halves[half], other});
     else
       add_overlap(nest, (Overlap){written, other, coincides});
-  } else if (!(written->root != other->root && (is_restricted(written) || is_restricted(other))) &&
-             !(open->is_private || (open->reduction && open->reduction->is_array))) {
+  } else if (!are_known_apart(nest, written, other) && !is_copied(open)) {
     ask_for_noalias(nest, first_use(open),
                     format(nest->unit->arena,
                            "'%s' may overlap another array, and the part of it that the loop uses "
@@ -135,21 +172,34 @@ static bool is_plainly_injective(const Array *array) {
   return true;
 }
 
-/* Dependences were tested on index vectors, so two of those must never be one address. */
+static bool has_sure_layout(const Nest *nest, const Array *array) {
+  if (array->level == 0) return is_plainly_injective(array);
+  return nest->directive->assumes_noalias && array->dimensions.count <= array->level + 1;
+}
+
+static void measure_written(Nest *nest, Array *array) {
+  if (!array->is_private && !array->reduction && !array->is_bounded && !has_sure_layout(nest, array) &&
+      !nest->directive->assumes_independent)
+    try_inspection(nest, array, INSPECT_DISJOINT);
+  if (array->is_private && !array->is_bounded && !is_plainly_injective(array))
+    try_inspection(nest, array, INSPECT_EXTENT);
+  if (is_copied(array) || (nest->may_stop && !array->is_only_guarded)) can_measure(nest, array);
+}
+
+/* Dependences were tested on index vectors, so two of those must never be one address. An inspector has
+ * compared the addresses themselves. */
 static void guard_layout(Nest *nest, Array *array) {
-  bool rows_matter = array->level > 0 && !nest->directive->assumes_noalias;
+  if (array->inspection == INSPECT_DISJOINT || (array->reduction && array->reduction->is_serial)) return;
   if (array->reduction && array->reduction->is_array) {
     if (!is_measurable(array))
       keep_unbounded(nest, array, "the part of '%s' that it reduces is not known in advance", "reduce");
     PUSH_UNIQUE(nest->unit->arena, nest->guards.arrays, array);
     return;
   }
-  if (!array->is_private && !rows_matter &&
-      (array->level > 0 ? array->dimensions.count <= array->level + 1 : is_plainly_injective(array)))
-    return;
+  if (!array->is_private && has_sure_layout(nest, array)) return;
   bool is_whole = array->is_private && is_measurable(array) &&
                   (array->private_clause ? has_fixed_layout(array) : is_plainly_injective(array));
-  if (array->is_bounded || is_whole)
+  if (array->is_bounded || is_whole || (array->is_private && array->inspection))
     PUSH_UNIQUE(nest->unit->arena, nest->guards.arrays, array);
   else if (array->is_private)
     keep_unbounded(nest, array,
@@ -176,7 +226,7 @@ static bool is_lent_privately(const Nest *nest, const Array *array) {
 static void check_opaque_call(Nest *nest, const Node *call, const Array *array) {
   bool is_private = array->is_private || array->is_only_guarded || array->reduction;
   bool only_reads = call_keeps_to(call, EFFECTS_OF_PURE);
-  if (!array->is_written || !is_shared(array)) return;
+  if (!array->is_written || !is_shared(array) || call_is_reentrant(call)) return;
   bool is_promised = !array->var && (nest->directive->assumes_noalias || is_restricted(array));
   if (is_promised || !(only_reads || is_private) ||
       !call_may_reach(nest->unit, call, nest->site->owner, array))
@@ -193,8 +243,65 @@ static void check_opaque_call(Nest *nest, const Node *call, const Array *array) 
     ask_for_noalias(nest, call->at, reason);
 }
 
+static void for_each_pair(Nest *nest, void (*handle)(Nest *nest, Array *written, Array *other)) {
+  FOR_EACH(written, nest->arrays)
+    FOR_EACH(other, nest->arrays)
+      if (is_shared(written) && written->is_written && is_shared(other) && other != written &&
+          (!other->is_written || other_index > written_index) && !(written->is_only_guarded && other->var) &&
+          may_overlap(nest, written, other))
+        handle(nest, written, other);
+}
+
+/* A scalar result is stored only once the launch has succeeded. */
+static void save_for_stops(Nest *nest, Array *array) {
+  if (array->is_only_guarded || array->is_discarded || (array->reduction && !array->reduction->is_array))
+    return;
+  if (!is_measurable(array) || array_needs_ends(array))
+    verdict_keep(nest->verdict, first_use(array),
+                 "an error path would have to undo its stores to '%s', whose extent is not known",
+                 array->name);
+  PUSH_UNIQUE(nest->unit->arena, nest->guards.arrays, array);
+  PUSH(nest->unit->arena, nest->guards.undone, array);
+}
+
+static void check_stops(Nest *nest) {
+  const Array *stream = FIND(array, nest->arrays, is_stop(array));
+  Location at = first_use(stream);
+  if (nest->seeks_wavefront || nest->is_fusion)
+    verdict_keep(nest->verdict, at,
+                 "for some data it takes this error path, and a wavefront cannot be undone");
+  else if (nest->allocates && !nest->stops_unseen)
+    verdict_keep(nest->verdict, at, "on this error path, other iterations could not free their memory");
+  else if (nest->unknown_access)
+    verdict_keep(nest->verdict, at, "this error path would have to undo stores of which nothing is known");
+}
+
+/* Three launches in a row cannot be taken back, and share no copies. */
+static void check_pivot(Nest *nest) {
+  Algebra *algebra = nest->algebra;
+  const Loop *own = nest->loops.items[0];
+  Poly *pivot = nest->pivot;
+  nest->pivot = NULL;
+  if (!why_irregular(nest) && !ANY(array, nest->arrays, is_copied(array)) &&
+      !ANY(reduction, nest->reductions, reduction_depends_on_order(reduction))) {
+    nest->pivot = pivot;
+    return;
+  }
+  Cond *is_inside = cond_and(algebra, cond_leaf(algebra, COND_NONNEGATIVE, pivot),
+                             cond_at_most(algebra, poly_scale(algebra, pivot, own->step), own->bound));
+  nest->guards.failure =
+      node_join(algebra->arena, OP_OR, nest->guards.failure, cond_node(algebra->arena, is_inside));
+  PUSH(algebra->arena, nest->guards.conditions, "no iteration writes what all the others read");
+}
+
 void analyse_guards(Nest *nest) {
   group_privates(nest);
+  FOR_EACH(array, nest->arrays)
+    if (is_shared(array) && (array->is_written || array->is_private)) measure_written(nest, array);
+  for_each_pair(nest, measure_pair);
+  settle_inspections(nest);
+  if (nest->may_stop) check_stops(nest);
+  if (nest->pivot) check_pivot(nest);
   FOR_EACH(array, nest->arrays) {
     FOR_EACH(call, nest->opaque_calls) check_opaque_call(nest, call, array);
     if (array->fits && !array->is_bounded)
@@ -212,13 +319,11 @@ void analyse_guards(Nest *nest) {
     guard_layout(nest, written);
     if ((written->needs_element_each || nest->unit->options.verify) && is_measurable(written))
       PUSH_UNIQUE(nest->unit->arena, nest->guards.arrays, written);
-    FOR_EACH(other, nest->arrays)
-      if (is_shared(other) && other != written && written->is_written &&
-          (!other->is_written || other_index > written_index) && !(written->is_only_guarded && other->var) &&
-          may_overlap(nest, written, other))
-        guard_pair(nest, written, other);
+    if (may_be_undone(nest)) save_for_stops(nest, written);
   }
-  bool checks = nest->guards.failure || nest->guards.ranges.count > 0 || nest->guards.overlaps.count > 0;
+  for_each_pair(nest, guard_pair);
+  bool checks = may_be_undone(nest) || nest->guards.inspected.count > 0 || nest->guards.failure ||
+                nest->guards.ranges.count > 0 || nest->guards.overlaps.count > 0;
   FOR_EACH(array, nest->guards.arrays)
     checks |= array->is_probed || array->needs_element_each || array->known_part ||
               (array->is_written && (array->level > 0 || !is_plainly_injective(array)));

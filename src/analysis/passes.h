@@ -5,12 +5,14 @@
 #include "analysis/queries.h"
 
 bool inline_calls(Nest *nest);
+void replace_error_paths(Nest *nest);
 bool check_constructs(Nest *nest);
 /* For a loop that the interpreter cannot run. */
 void name_opaque_calls(Nest *nest);
 void localise_statics(Nest *nest);
 void spell_out_signgam(Nest *nest);
 void normalise_headers(Nest *nest);
+void normalise_toggles(Nest *nest);
 bool extract_reductions(Nest *nest);
 /* Finds the arrays that must be probed, and keeps the loop if speculative code may not end. */
 void check_speculation(Nest *nest);
@@ -42,7 +44,19 @@ const Section *private_clause(const Nest *nest, const Array *array);
 
 /* Once dependences and ranges are known: groups the private arrays, and chooses the guards. */
 void analyse_guards(Nest *nest);
-/* A step of that. */
+/* Steps of that. */
 void group_privates(Nest *nest);
+void settle_inspections(Nest *nest);
+/* Whether a guard can find its extent; the second has it inspected if need be. */
+bool is_measurable(const Array *array);
+bool can_measure(Nest *nest, Array *array);
+/* Has it inspected only if the inspector then reads no floating data. */
+void inspect_if_cheap(Nest *nest, Array *array);
+/* Whether the kernel could check each of its reads against all that the nest writes. */
+bool may_watch(Nest *nest, const Array *array);
+/* Several times for each element that the nest stores, so that saving those costs little beside it. */
+bool is_read_often(const Nest *nest, const Array *array);
+void watch(Nest *nest, Array *array);
+bool are_separate_allocations(const Nest *nest, const Array *a, const Array *b);
 /* A step of analyse_recursion. */
 void find_sharing(Construct *construct, struct Recursion *recursion);

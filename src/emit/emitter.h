@@ -152,6 +152,21 @@ void emit_check(Emitter *emitter, const char *failure, const char *what);
 /* Prints the checks of scalars, and adds those of arrays to the tables. */
 void emit_guards(Emitter *emitter);
 
+/* inspector.c */
+
+void emit_inspector(Emitter *emitter);
+/* Declares `pcc_inspection`, or leaves the function. `failure` is what --verify then says. */
+void emit_inspection(Emitter *emitter, const char *trips, const char *failure);
+const char *inspected_array_row(Emitter *emitter, const Array *array);
+
+/* terms.c */
+
+/* At the start of a kernel, and at its end. */
+void emit_log_openings(Emitter *emitter);
+void emit_log_endings(Emitter *emitter);
+void emit_replayers(Emitter *emitter);
+void add_log_rows(Emitter *emitter);
+
 /* footprints.c */
 
 /* What a queue may take for granted of data of this type, or NULL. */

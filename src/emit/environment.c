@@ -107,6 +107,7 @@ static void add_clause_members(const Emitter *emitter, Strings *members) {
   if (directive->tile.count) PUSH(arena, *members, "pragmacc_int pragmacc_tile[3]");
   if (directive->block.count) PUSH(arena, *members, "pragmacc_int pragmacc_block[3]");
   if (!emitter->launch) return;
+  if (may_be_undone(emitter->nest)) PUSH(arena, *members, "pragmacc_stop *pcc_stop");
   if (emitter->construct->unit->options.verify) PUSH(arena, *members, "struct pragmacc_check *pcc_check");
   FOR_EACH(array, emitter->nest->arrays)
     if (array_needs_ends(array))

@@ -82,6 +82,11 @@ void emit_guards(Emitter *emitter) {
     emit_check(emitter, emit_value(emitter, guards->failure),
                join(emitter->arena, guards->conditions, ", and "));
   FOR_EACH(values, guards->ranges) emit_range_check(emitter, values, values_index);
+  if (guards->inspected.count > 0)
+    emit_inspection(emitter, emit_own_trips(emitter),
+                    verifies(emitter)
+                        ? quoted(emitter->arena, "an inspection of its subscripts finds no conflict")
+                        : "0");
   if (guards->arrays.count == 0) return;
   emitter->tables.guarded = guards->arrays.count;
   FOR_EACH(array, guards->arrays) {

@@ -187,10 +187,36 @@ static const char *launch_members(Emitter *emitter, const char *trips, bool is_p
   PUSH(arena, members, block_sizes(emitter));
   PUSH(arena, members, nest->seeks_wavefront && !launch->tiling ? wave_record(emitter, trips) : "0");
   PUSH(arena, members, nest->unit->options.verify ? add_comparison_rows(emitter) : "0");
+  PUSH(arena, members, launch->inspector ? "pcc_inspection" : "0");
+  PUSH(arena, members, may_be_undone(nest) ? "&pcc_stop" : "0");
+  PUSH(arena, members, nest->pivot ? emit_poly(emitter, nest->pivot) : "0");
   return initialisers(arena, members);
 }
 
 static bool walks_rows(Arrays arrays) { return ANY(array, arrays, array->level > 0); }
+
+static const char *last_phase(const Emitter *emitter) {
+  const Launch *launch = emitter->launch;
+  const Nest *nest = launch->nest;
+  if (launch_is_offloaded(launch) && emitter->construct->stage.is_only_remote) return "decline";
+  if (launch->tiling) return launch->tiling->must_wait ? "run_strips" : "run";
+  if (serial_reductions(nest).count > 0) return "run_in_turns";
+  return nest->seeks_wavefront ? "run_wave" : nest->pivot ? "run_around_pivot" : "run";
+}
+
+/* If the program is about to end, the original loop may simply write its outputs again. */
+static void add_undo_rows(Emitter *emitter) {
+  const Nest *nest = emitter->nest;
+  LINE(emitter, "pragmacc_stop pcc_stop = {0};");
+  LINE(emitter, "pcc_env->pcc_stop = &pcc_stop;");
+  FOR_EACH(array, nest->guards.undone) {
+    bool is_only_output =
+        nest->stops_unseen && !array->reduction &&
+        (array->is_private ? !array->needs_copy_in : ALL(access, array->accesses, access->is_write));
+    add_row(emitter, "undo",
+            format(emitter->arena, "{%d, %d}", INDEX_OF(nest->guards.arrays, array), is_only_output));
+  }
+}
 
 /* What the runtime does with each launch, in order. */
 static void add_phases(Emitter *emitter) {
@@ -204,11 +230,8 @@ static void add_phases(Emitter *emitter) {
                                 nest->unit->options.verify ? "verify" : NULL,
                                 launch_is_offloaded(launch) ? "try_offload" : NULL,
                                 waits(emitter) ? "enqueue" : NULL,
-                                launch_is_offloaded(launch) && emitter->construct->stage.is_only_remote
-                                    ? "decline"
-                                : launch->tiling        ? (launch->tiling->must_wait ? "run_strips" : "run")
-                                : nest->seeks_wavefront ? "run_wave"
-                                                        : "run"};
+                                may_be_undone(nest) ? "undo_if_stopped" : NULL,
+                                last_phase(emitter)};
   for (int i = 0; i < COUNT_OF(phases); i++)
     if (phases[i]) add_row(emitter, "phase", format(emitter->arena, "pragmacc_%s", phases[i]));
 }
@@ -249,6 +272,8 @@ void emit_launch(Emitter *emitter) {
     LINE(emitter, "pragmacc_wait_for_tables(pcc_group);");
   emit_guards(emitter);
   add_private_rows(emitter);
+  add_log_rows(emitter);
+  if (may_be_undone(emitter->nest)) add_undo_rows(emitter);
   if (emitter->nest->seeks_tiles) {
     trips = format(emitter->arena, "pragmacc_trips(%s, 1)",
                    emit_value(emitter, emitter->launch->tiling->last_step));

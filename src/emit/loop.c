@@ -12,8 +12,13 @@ void emit_kernel_body(Emitter *emitter) {
   emit_callees(emitter, launch->body);
   start_body(emitter, FAILURE_FALLS_BACK);
   emit_partials_start(emitter);
+  emit_log_openings(emitter);
+  for (int i = 0; i < launch->nest->guards.watched.count; i++) LINE(emitter, "PRAGMACC_OPEN_GAP(%d);", i);
+  if (may_be_undone(launch->nest)) LINE(emitter, "{");
   emit_users_code(emitter, launch->body);
+  if (may_be_undone(launch->nest)) LINE(emitter, "} pcc_stopped:;");
   if (nest_has_partials(launch->nest)) emit_partials_finish(emitter);
+  emit_log_endings(emitter);
   end_body(emitter);
   LINE(emitter, "}");
 }
@@ -82,6 +87,8 @@ static void emit_kernel(Emitter *emitter) {
   emit_kernel_body(emitter);
   if (nest_has_partials(launch->nest)) emit_combine(emitter);
   if (nest_has_partials(launch->nest)) emit_finisher(emitter);
+  if (launch->inspector) emit_inspector(emitter);
+  emit_replayers(emitter);
   FOR_EACH(array, launch->sections) emit_section_functions(emitter, array->reduction, array_index);
 }
 

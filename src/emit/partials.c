@@ -9,10 +9,12 @@ static const Var *lanes_of(const Emitter *emitter, const Reduction *reduction) {
   return table_find_pointer(&emitter->launch->lane_arrays, reduction->value.var);
 }
 
-static Vars partial_vars(const Construct *construct) {
+/* The totals of `ordered` are there too, but no kernel sets them. */
+static Vars partial_vars(const Construct *construct, bool has_totals) {
   Arena *arena = construct->unit->arena;
   Vars vars = {0};
   FOR_EACH(reduction, construct->launch->nest->reductions) {
+    if (reduction->is_serial && !has_totals) continue;
     if (!reduction->is_array) PUSH(arena, vars, reduction->value.var);
     FOR_EACH(follower, reduction->followers) PUSH(arena, vars, follower.var);
     FOR_EACH(preset, reduction->presets) PUSH(arena, vars, preset.var);
@@ -27,7 +29,7 @@ static Vars partial_vars(const Construct *construct) {
 }
 
 void emit_partial_type(Emitter *emitter) {
-  Vars vars = partial_vars(emitter->construct);
+  Vars vars = partial_vars(emitter->construct, true);
   LINE(emitter, "struct pragmacc_partial_%d {", emitter->id);
   FOR_EACH(var, vars) LINE(emitter, "%s;", declaration_of(emitter, var->type, name_of(emitter, var)));
   LINE(emitter, "};");
@@ -87,7 +89,7 @@ static void declare(Emitter *emitter, const Var *var, const char *value) {
 
 void emit_partials_start(Emitter *emitter) {
   FOR_EACH(reduction, emitter->nest->reductions) {
-    if (reduction->is_array) continue;
+    if (reduction->is_array || reduction->is_serial) continue;
     declare(emitter, reduction->value.var,
             reduction->kind == REDUCE_FUNCTION ? "{0}" : identity(emitter, reduction));
     FOR_EACH(follower, reduction->followers) declare(emitter, follower.var, "{0}");
@@ -111,7 +113,13 @@ static const char *fold(Emitter *emitter, const Reduction *reduction, const char
   const char *op = operator_text(reduction->op);
   const char *held =
       reduction->compared ? format(arena, "(%s)%s", reduction->value.target->type->name, target) : target;
+  long long limit = reduction->limit;
+  if (reduction->is_serial) return format(arena, "%s = %s;", target, next);
   switch (reduction->kind) {
+  case REDUCE_SATURATING:
+    return format(arena, "if ((%s)%s < %lld) %s = (%s)(%lld - %s) <= %s ? %lld : %s + %s;",
+                  reduction->value.target->type->name, target, limit, target, type->name, limit, target, next,
+                  limit, target, next);
   case REDUCE_ARITHMETIC:
     return format(arena, "%s = (%s)%s %s %s;", target,
                   type->kind == TYPE_INTEGER && type->size < 4 ? "unsigned" : type->name, target, op, next);
@@ -147,7 +155,7 @@ void emit_partials_finish(Emitter *emitter) {
   if (!emitter->printer.on_device) LINE(emitter, "int pcc_lane;");
   FOR_EACH(reduction, emitter->nest->reductions)
     if (lanes_of(emitter, reduction) && !emitter->printer.on_device) fold_lanes(emitter, reduction);
-  FOR_EACH_OF(var, partial_vars(emitter->construct))
+  FOR_EACH_OF(var, partial_vars(emitter->construct, false))
     LINE(emitter, "((struct pragmacc_partial_%d *)pcc_partial)->%s = %s;", emitter->id, name_of(emitter, var),
          name_of(emitter, var));
 }
@@ -184,7 +192,7 @@ static void fold_reduction(Emitter *emitter, const Reduction *reduction, const c
 /* The user's variable is not touched if the loop never accumulated into it: it may not even exist. */
 static void fold_partials(Emitter *emitter, const char *left, const char *right) {
   FOR_EACH(reduction, emitter->nest->reductions) {
-    if (reduction->is_array) continue;
+    if (reduction->is_array || (left && reduction->is_serial)) continue;
     const char *next = member(emitter, right, reduction->value.var);
     if (reduction->is_set)
       LINE(emitter, "if (%s) {", member(emitter, right, reduction->is_set));

@@ -136,6 +136,7 @@ static const char *unbounded_row(Emitter *emitter, const Array *array) {
 }
 
 const char *array_row(Emitter *emitter, const Array *array) {
+  if (array->inspection && !array->is_bounded && !array->scans) return inspected_array_row(emitter, array);
   if (!array->is_bounded) return unbounded_row(emitter, array);
   Arena *arena = emitter->arena;
   Strings parts = {0};

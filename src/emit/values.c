@@ -116,6 +116,9 @@ static const char *plain_copy(Emitter *emitter, const Symbol *symbol) {
   if (!capture || !capture->is_read || var->is_size || type_is_floating(symbol->type) ||
       emitter->body.failure == FAILURE_ORDERS_TASK || (capture->by_address && !type_is_array(var->type)))
     return NULL;
+  if (symbol->is_only_compared)
+    return format(emitter->arena, "pragmacc_saturated(pcc_env->%s, %d)", value_field(emitter, var),
+                  !var->type->is_unsigned);
   return format(emitter->arena, "%spcc_env->%s", type_is_integer(var->type) ? "" : "(pragmacc_int)",
                 value_field(emitter, var));
 }
@@ -137,6 +140,7 @@ const char *emit_symbol(Emitter *emitter, Symbol *symbol) {
 static void emit_bounded(Emitter *emitter, Symbol *symbol) {
   const char *name = emit_symbol(emitter, symbol);
   if (symbol->type->kind != TYPE_INTEGER || symbol->type->size < 8 ||
+      (symbol->is_only_compared && plain_copy(emitter, symbol)) ||
       table_find_pointer(&emitter->body.checked, symbol))
     return;
   table_put_pointer(emitter->arena, &emitter->body.checked, symbol, symbol);

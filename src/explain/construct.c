@@ -91,6 +91,8 @@ static void explain_arrangement(Schedule schedule, Explanation *out) {
                  jam->lag ? format(out->arena, ", each %d behind the one above", jam->lag) : "");
   if (schedule_find(schedule, TRANSFORM_PIVOT, NULL))
     explain_item(out, "peels", "the one iteration of an innermost loop that writes what the others read");
+  if (schedule_find(schedule, TRANSFORM_RUNS, NULL))
+    explain_item(out, "peels", "the runs in which a list counts up by one, which need no scatter");
   if (schedule_find(schedule, TRANSFORM_SPLIT, NULL))
     explain_item(out, "peels", "the ends of an innermost loop, so that its interior has no clamps");
 }
@@ -115,6 +117,8 @@ static void explain_recursion(const Recursion *recursion, Explanation *out) {
 
 static void explain_plan(const Construct *construct, Explanation *out) {
   FOR_EACH(loop, construct->launch->nest->loops) explain_loop(construct, loop, out);
+  if (construct->launch->nest->pivot)
+    explain_item(out, "peels", "the one iteration that writes what the others read, which runs alone");
   if (construct->launch->tiling)
     explain_tiling(construct->launch->tiling, out);
   else

@@ -29,7 +29,9 @@ static void explain_scalar(const Capture *capture, Explanation *out) {
 static void explain_reduction(const Reduction *reduction, Explanation *out) {
   bool is_fixed = reduction_depends_on_order(reduction);
   Fact *fact = explain_item(out, "reduces", "%s with %s%s", reduction->name, reduction->op_text,
-                            is_fixed ? ", in a fixed tree" : "");
+                            is_fixed               ? ", in a fixed tree"
+                            : reduction->is_serial ? ", in the serial loop's order"
+                                                   : "");
   PUSH(out->arena, fact->details, (Detail){DETAIL_TEXT, "variable", reduction->name});
   PUSH(out->arena, fact->details, (Detail){DETAIL_TEXT, "operator", reduction->op_text});
   PUSH(out->arena, fact->details, (Detail){DETAIL_FLAG, "fixed_tree", .number = is_fixed});

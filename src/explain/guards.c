@@ -80,7 +80,19 @@ void explain_guards(const Guards *guards, Explanation *out) {
   Arena *arena = out->arena;
   FOR_EACH(reason, guards->conditions) explain_guard(out, reason);
   if (guards->ranges.count > 0) explain_guard(out, "computed indices do not wrap around");
+  FOR_EACH(array, guards->inspected) {
+    static const char *const findings[] = {[INSPECT_EXTENT] = "the extent of",
+                                           [INSPECT_DISJOINT] = "that no two iterations meet in",
+                                           [INSPECT_SCRATCH] = "that each iteration writes what it reads of"};
+    explain_guard(out, format(arena, "an inspector finds %s %s", findings[array->inspection], array->name));
+  }
+  FOR_EACH(array, guards->watched)
+    explain_guard(out, format(arena, "each read of %s is checked against what the loop writes", array->name));
+  FOR_EACH(array, guards->undone)
+    explain_guard(out, format(arena, "%s is put back if %s", array->name,
+                              guards->watched.count > 0 ? "the kernel stops" : "an error path is taken"));
   FOR_EACH(array, guards->arrays) {
+    if (array->inspection && !array->is_bounded) continue;
     if (array->needs_element_each)
       explain_guard(out, format(arena, "%s has an element for each iteration", array->name));
     if (array->is_probed)

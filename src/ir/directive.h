@@ -51,6 +51,7 @@ typedef struct Directive {
   Strings tile, block;
   bool has_target; /* by a clause */
   bool assumes_noalias, assumes_independent, infers_reductions, extends;
+  bool is_ordered; /* its reductions keep the serial loop's bits */
   VEC(ReduceClause) reductions;
   Sections privates, temporaries, residents, to_host, to_device;
   Sections inputs, outputs; /* of a task; `inout` gives outputs */

@@ -40,6 +40,7 @@ static ArgumentUse library_argument_use(const Node *call, const char *signature,
   case CODE_READS: return (ArgumentUse){ARGUMENT_READ};
   case CODE_WRITES: return (ArgumentUse){ARGUMENT_WRITTEN};
   case CODE_SETS_ELEMENT: return (ArgumentUse){ARGUMENT_WRITTEN, EXTENT_ELEMENT};
+  case CODE_STATE: return (ArgumentUse){ARGUMENT_WRITTEN, EXTENT_STATE};
   case CODE_READS_BYTES: return (ArgumentUse){ARGUMENT_READ, EXTENT_LENGTH};
   case CODE_WRITES_BYTES: return (ArgumentUse){ARGUMENT_WRITTEN, EXTENT_LENGTH};
   default: return (ArgumentUse){ARGUMENT_UNUSED};
@@ -89,10 +90,21 @@ static bool passes_pointers_in_memory(const Node *call) {
   return false;
 }
 
+/* It gets pointers into the arrays that the call has for arguments. */
+static Effects comparator_effects(const Node *call) {
+  int position = position_of_code(call, CODE_COMPARATOR);
+  Node *comparator = position ? node_without_casts(KID(call, position)) : NULL;
+  if (!comparator) return 0;
+  if (comparator->kind == NODE_ADDRESS) comparator = KID(comparator, 0);
+  if (comparator->kind != NODE_FUNCTION) return EFFECTS_OF_UNKNOWN;
+  Effects effects = comparator->function->effects;
+  return effects & EFFECT_WRITES_ARGUMENTS ? effects | EFFECTS_ON_MEMORY : effects;
+}
+
 Effects call_effects(const Node *call) {
   const Function *callee = node_callee(call);
   if (!callee) return EFFECTS_OF_UNKNOWN;
-  Effects effects = callee->effects & ~EFFECTS_ON_ARGUMENTS;
+  Effects effects = (callee->effects | comparator_effects(call)) & ~EFFECTS_ON_ARGUMENTS;
   for (int i = 1; i < call->kids.count; i++) {
     ArgumentAccess access = argument_use(call, i).access;
     if (access != ARGUMENT_UNUSED)
@@ -126,6 +138,22 @@ bool has_known_extents(const Node *call) {
   const LibraryFunction *library = library_callee(call);
   return library && strchr(library->signature, CODE_SETS_ELEMENT) &&
          call_keeps_to(call, EFFECTS_OF_MATH | EFFECTS_ON_ARGUMENTS);
+}
+
+bool call_allocates(const Node *node) {
+  return library_callee(node) && word_in(node_callee(node)->name, "malloc calloc aligned_alloc");
+}
+
+bool call_frees(const Node *node) {
+  return library_callee(node) && same(node_callee(node)->name, "free") && node->kids.count == 2;
+}
+
+bool call_is_reentrant(const Node *call) {
+  const LibraryFunction *library = library_callee(call);
+  if (!library || call->kids.count < (int)strlen(library->signature)) return false;
+  return call_allocates(call) || call_frees(call) ||
+         (call_keeps_to(call, EFFECT_SETS_ERRNO | EFFECTS_ON_ARGUMENTS) &&
+          (!call_keeps_to(call, EFFECTS_OF_PURE) || position_of_code(call, CODE_COMPARATOR)));
 }
 
 bool has_known_body(const Function *function) {

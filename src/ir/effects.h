@@ -53,6 +53,7 @@ typedef enum {
 typedef enum {
   EXTENT_UNKNOWN, /* a string, or whatever else it stays within */
   EXTENT_ELEMENT,
+  EXTENT_STATE,  /* of a generator of random numbers */
   EXTENT_LENGTH, /* as many bytes as other arguments say */
 } ArgumentExtent;
 
@@ -69,6 +70,12 @@ bool call_keeps_to(const Node *node, Effects allowed);
 ArgumentUse argument_use(const Node *call, int position);
 /* A call of the library that does nothing but copy, fill, or set one element through each pointer. */
 bool has_known_extents(const Node *call);
+/* A call of the library that threads can make at once on different data: it allocates, frees, or stores
+ * through its arguments, and keeps no state. */
+bool call_is_reentrant(const Node *call);
+/* malloc or its kin, and free. */
+bool call_allocates(const Node *node);
+bool call_frees(const Node *node);
 /* The argument that is a stream of the C library, or NULL. */
 Node *call_stream(const Node *call);
 

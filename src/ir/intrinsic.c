@@ -33,6 +33,11 @@ Node *node_intrinsic_call(Arena *arena, Node *call, Intrinsic intrinsic) {
   return call;
 }
 
+bool node_is_intrinsic_call(const Node *node, Intrinsic intrinsic) {
+  return node->kind == NODE_CALL && KID(node, 0)->kind == NODE_INTRINSIC &&
+         KID(node, 0)->intrinsic == intrinsic;
+}
+
 bool intrinsic_takes(Intrinsic intrinsic, int arguments) {
   return intrinsics[intrinsic].arity == ANY_ARITY || intrinsics[intrinsic].arity == arguments;
 }

@@ -34,6 +34,15 @@ typedef struct {
   Symbol *symbol;
 } Hoist;
 
+/* The code that finds what a nest's inspected arrays touch. */
+typedef struct {
+  Node *code;
+  Vars inputs;   /* members of the environment */
+  int cost;      /* in runs of the original loop */
+  bool guesses;  /* it may load what the nest does not */
+  bool is_quick; /* it only finds extents, and so may run at every launch */
+} Inspector;
+
 /* What the C compiler is asked to do with a kernel. */
 typedef struct {
   bool has_vector_loop, suits_widest_vectors;
@@ -59,13 +68,14 @@ typedef struct Launch {
       search; /* OP_OR or OP_AND if all it does is one such reduction, which may stop early; else OP_NONE */
 
   Schedule schedule;
-  const Tiling *tiling; /* if there is one, the schedule serves only boxes that are too small for it */
-  Loops band;           /* of the schedule */
-  Vars row_state;       /* what a piece of a wavefront's row hands to the next, each in SCALAR_BYTES */
-  Node *body;           /* runs the iterations in a box */
-  Table lane_arrays;    /* by a reduction's partial result: the LANES that a vector loop works on */
-  Vars unaliased;       /* pointers and arrays that the kernel may take as `restrict` */
-  Loops vector_loops;   /* that the C compiler is sure to vectorise */
+  const Tiling *tiling;       /* if there is one, the schedule serves only boxes that are too small for it */
+  Loops band;                 /* of the schedule */
+  Vars row_state;             /* what a piece of a wavefront's row hands to the next, each in SCALAR_BYTES */
+  Node *body;                 /* runs the iterations in a box */
+  const Inspector *inspector; /* or NULL */
+  Table lane_arrays;          /* by a reduction's partial result: the LANES that a vector loop works on */
+  Vars unaliased;             /* pointers and arrays that the kernel may take as `restrict` */
+  Loops vector_loops;         /* that the C compiler is sure to vectorise */
   VectorOptions vectors;
   LeafLevel widest_leaf;
   int small_work;     /* below this the original loop runs; 0 if it never does by choice */

@@ -69,6 +69,10 @@ static const LibraryFunction other_functions[] = {
     {ORIGIN_SYSTEM, "iwii%", ERRNO, "__sprintf_chk"},
     {ORIGIN_SYSTEM, "iWiii%", ERRNO, "__snprintf_chk"},
 
+    {ORIGIN_STANDARD, "vwiiC", 0, "qsort"},
+    {ORIGIN_STANDARD, "prriiC", 0, "bsearch"},
+    {ORIGIN_SYSTEM, "?u", 0, "rand_r erand48 nrand48 jrand48"},
+
     {ORIGIN_STANDARD, "pi", HEAP, "malloc"},
     {ORIGIN_STANDARD, "pii", HEAP, "calloc aligned_alloc"},
     {ORIGIN_SYSTEM, "ieii", HEAP, "posix_memalign"},
@@ -199,6 +203,6 @@ Effects library_effects(const LibraryFunction *function) {
   const char *parameters = function->signature + 1;
   Effects effects = function->effects;
   if (strpbrk(parameters, "rR%")) effects |= EFFECT_READS_ARGUMENTS;
-  if (strpbrk(parameters, "weW")) effects |= EFFECTS_ON_ARGUMENTS;
+  if (strpbrk(parameters, "weWu")) effects |= EFFECTS_ON_ARGUMENTS;
   return effects;
 }

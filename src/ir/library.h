@@ -17,6 +17,8 @@ enum {
   CODE_READS = 'r',
   CODE_WRITES = 'w',
   CODE_SETS_ELEMENT = 'e',
+  CODE_STATE = 'u', /* of a generator, which it reads and writes */
+  CODE_COMPARATOR = 'C',
   CODE_READS_BYTES = 'R', /* by a length */
   CODE_WRITES_BYTES = 'W',
   CODE_FORMAT = '%', /* printf's. After any other signature, further arguments are written */

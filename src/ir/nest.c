@@ -36,7 +36,34 @@ const char *access_text(Arena *arena, const Access *access) {
 
 bool reduction_depends_on_order(const Reduction *reduction) {
   return reduction->kind == REDUCE_FUNCTION ||
-         (reduction->kind == REDUCE_ARITHMETIC && type_is_floating(reduction->value.var->type));
+         (reduction->kind == REDUCE_ARITHMETIC && !reduction->is_serial &&
+          type_is_floating(reduction->value.var->type));
+}
+
+Reductions serial_reductions(const Nest *nest) {
+  Reductions serial = {0};
+  FOR_EACH(reduction, nest->reductions)
+    if (reduction->is_serial) PUSH(nest->unit->arena, serial, reduction);
+  return serial;
+}
+
+Array *reduced_array(const Nest *nest, const Reduction *reduction) {
+  return FIND(array, nest->arrays, reduction->is_array && array->reduction == reduction && !array->scans);
+}
+
+bool logs_singles(const Nest *nest, const Reduction *reduction) {
+  const Array *array = reduced_array(nest, reduction);
+  return array && array->inspection;
+}
+
+bool may_be_undone(const Nest *nest) { return nest->may_stop || nest->guards.watched.count > 0; }
+
+const char *why_irregular(const Nest *nest) {
+  if (nest->guards.inspected.count > 0) return "its subscripts are inspected";
+  if (nest->may_stop) return "it may have to be undone, for an error path";
+  if (nest->guards.watched.count > 0) return "its reads are checked as it runs";
+  if (nest->pivot) return "one of its iterations must run alone";
+  return serial_reductions(nest).count > 0 ? "it adds its terms in order" : NULL;
 }
 
 static const Var *object_of(const Array *array) {
@@ -55,7 +82,8 @@ const Section *array_section(const Array *array) {
 }
 
 bool array_needs_ends(const Array *array) {
-  return array_section(array) && !array->is_bounded && !(array->var && array->var->type->size > 0);
+  return array_section(array) && !array->is_bounded && !array->inspection &&
+         !(array->var && array->var->type->size > 0);
 }
 
 const char *array_title(Arena *arena, const Array *array) {
@@ -89,4 +117,9 @@ bool is_counter_of(const Symbol *symbol, const void *loop) { return symbol == ((
 
 bool array_has_constant_strides(const Array *array) {
   return ALL(dimension, array->dimensions, poly_is_constant(dimension->stride, &(int64_t){0}));
+}
+
+bool is_stop(const Array *array) {
+  return array->kind == ARRAY_STREAM &&
+         node_is_intrinsic_call(array->accesses.items[0]->node, INTRINSIC_STOP);
 }

@@ -21,6 +21,7 @@ struct Loop {
   int64_t step;
   Symbol *distance; /* if its stride is not a constant: that times the counter */
   Poly *last;       /* the number of its last iteration */
+  Poly *most;       /* no iteration has a higher number, even if it is not counted; or NULL */
   Cond *limits;     /* the part of its test that `last` comes from */
   Poly *start;      /* of the variable that it steps by `direction`, 1 or -1, if there is one */
   int direction;
@@ -84,9 +85,17 @@ typedef enum {
   ARRAY_MEMORY, /* shared by the iterations */
   ARRAY_LOCAL,  /* declared inside the loop */
   ARRAY_SCALAR, /* a variable, declared outside, that the loop assigns */
-  ARRAY_STREAM, /* the hidden state of I/O or rand */
+  ARRAY_STREAM, /* the hidden state of I/O or rand, or a stop */
   ARRAY_VALUES, /* no memory: its subscripts are values whose range matters */
 } ArrayKind;
+
+/* What an inspector finds out about an array, before the loop runs. Each includes its extent. */
+typedef enum {
+  INSPECT_NOTHING,
+  INSPECT_EXTENT,
+  INSPECT_DISJOINT, /* no iteration touches an element that another writes */
+  INSPECT_SCRATCH,  /* each iteration writes an element before it reads it */
+} Inspection;
 
 /* Elements reached from one root by one path of members and row pointers. */
 struct Array {
@@ -127,6 +136,7 @@ struct Array {
   Array *known_part; /* if only its `private` clause limits it: the accesses that have bounds, or NULL */
   Type *fits;        /* ARRAY_VALUES: the type that must hold them, or NULL */
   struct Reduction *reduction;
+  Inspection inspection;
 
   /* Only in a launch's own copy of the nest. */
   bool is_forwarded; /* a temporary that the kernel no longer touches */
@@ -143,6 +153,7 @@ typedef enum {
   REDUCE_IF_BEATS,     /* takes e if `e op v` */
   REDUCE_UNLESS_HOLDS, /* takes e unless `v op e`, so a NaN starts it afresh */
   REDUCE_FUNCTION,
+  REDUCE_SATURATING, /* counts up to a limit */
 } ReductionKind;
 
 /* A value that each chunk of the iterations has its own of, and its place in the user's program. */
@@ -164,6 +175,11 @@ typedef struct Reduction {
   Type *compared;   /* of a minimum's or maximum's operands, if they are rounded into it; else NULL */
   bool is_array;
   const Section *section; /* its bounds; may be NULL for a named array */
+  int64_t limit;          /* of a saturating count */
+  /* Under `ordered`, terms of this type go into the total in the serial loop's order, by this operator. */
+  bool is_serial;
+  Type *term;
+  Operator term_op;
 } Reduction;
 
 typedef VEC(Reduction *) Reductions;
@@ -190,8 +206,11 @@ typedef struct {
   Node *failure; /* true for values that give a dependence or break an assumption; NULL if none do */
   Strings conditions;
   Arrays ranges; /* values that must not wrap */
+  Arrays inspected;
   Arrays arrays; /* those measured: subscripts must stay within their pitch */
   Overlaps overlaps;
+  Arrays watched; /* each read is checked against the undone arrays */
+  Arrays undone;  /* are saved, and put back if the kernel stops */
 } Guards;
 
 typedef VEC(Capture *) Captures;
@@ -270,6 +289,10 @@ typedef struct Nest {
   Node *unknown_access; /* one through a pointer of which nothing is known, or NULL */
   Poly *stack_bytes;    /* of the arrays that an iteration declares, as far as that is known */
   bool has_nested_reduction;
+  bool may_stop;     /* no guard can rule out all its error paths */
+  bool stops_unseen; /* each of those ends the program, with no look at what the nest has written */
+  bool allocates;    /* and frees, within an iteration */
+  Poly *pivot;       /* the one iteration that others depend on, which runs alone; or NULL */
   bool has_conditional_dependence; /* for some run-time values */
   VEC(InvariantUse) invariant_uses;
   VEC(IndexOperation) index_operations;
@@ -294,6 +317,17 @@ bool nest_has_partials(const Nest *nest);
 
 /* Floating sums and products round differently in another order, and the user's own function may too. */
 bool reduction_depends_on_order(const Reduction *reduction);
+Reductions serial_reductions(const Nest *nest);
+/* NULL for a scalar. */
+Array *reduced_array(const Nest *nest, const Reduction *reduction);
+/* Whether a block updates the elements at once that no earlier one can share, and logs only the others. */
+bool logs_singles(const Nest *nest, const Reduction *reduction);
+/* Why it runs by itself on the host, with its loops in their own order; NULL if nothing asks for that. */
+const char *why_irregular(const Nest *nest);
+/* Whether it is the stream that stands for an error path. */
+bool is_stop(const Array *array);
+/* Whether its kernel may stop, at an error path or at a watched read. */
+bool may_be_undone(const Nest *nest);
 /* A SymbolTest. */
 bool is_counter_of(const Symbol *symbol, const void *loop);
 bool array_has_constant_strides(const Array *array);
@@ -348,6 +382,11 @@ void array_split_constant_pitches(Algebra *algebra, Array *array);
 bool access_is_unconditional(Algebra *algebra, const Access *access);
 /* Whether it touches what `leader`, of the same array, touched in the iteration of their loop before. */
 bool access_trails(Algebra *algebra, const Access *access, const Access *leader);
+/* Whether its address moves by a constant number of bytes in each iteration of the loop, and by how many. */
+bool access_step(Algebra *algebra, const Access *access, const Loop *loop, int64_t *step);
+/* The iteration in which `write` reaches what `read` always takes, if that is known before the nest; else
+ * NULL. */
+Poly *meeting_iteration(Algebra *algebra, const Loop *loop, const Access *write, const Access *read);
 /* Something reads the last value of a scalar or of scratch after it. */
 bool nest_leaves_values(const Nest *nest);
 /* Whether, wherever any iteration of `point` writes this scalar or scratch, its very last one does too. */

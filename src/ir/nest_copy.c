@@ -76,7 +76,10 @@ static void copy_arrays(Copier *copier, Arrays *arrays) {
 
 static void copy_data(Copier *copier, Nest *nest) {
   copy_arrays(copier, &nest->arrays);
+  copy_arrays(copier, &nest->guards.inspected);
   copy_arrays(copier, &nest->guards.arrays);
+  copy_arrays(copier, &nest->guards.watched);
+  copy_arrays(copier, &nest->guards.undone);
   FOR_EACH_OWN(group, nest->private_groups) copy_arrays(copier, group);
   FOR_EACH_OWN(overlap, nest->guards.overlaps)
   *overlap = (Overlap){copy_array(copier, overlap->written), copy_array(copier, overlap->other),

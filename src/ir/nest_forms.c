@@ -153,6 +153,35 @@ bool access_trails(Algebra *algebra, const Access *access, const Access *leader)
   return access_varies_with(access, loop);
 }
 
+Poly *meeting_iteration(Algebra *algebra, const Loop *loop, const Access *write, const Access *read) {
+  FOR_EACH(index, write->index) {
+    Poly *fixed = read->index.items[index_index];
+    int64_t slope = 0;
+    if (poly_depends_on(fixed, loop->counter) ||
+        !poly_is_constant(poly_coefficient(algebra, index, loop->counter), &slope) || llabs(slope) != 1)
+      continue;
+    Poly *gap =
+        poly_sub(algebra, fixed, poly_substitute(algebra, index, loop->counter, poly_constant(algebra, 0)));
+    return gap && gap->depth == 0 && !gap->from_data ? poly_scale(algebra, gap, slope) : NULL;
+  }
+  return NULL;
+}
+
+bool access_step(Algebra *algebra, const Access *access, const Loop *loop, int64_t *step) {
+  *step = 0;
+  FOR_EACH(offset, access->offsets) {
+    Poly *rest = poly_substitute(algebra, offset.index, loop->counter, poly_constant(algebra, 0));
+    int64_t slope;
+    if (!rest || rest->depth >= loop->depth ||
+        !poly_is_constant(poly_coefficient(algebra, offset.index, loop->counter), &slope) ||
+        llabs(slope) > INT16_MAX || offset.stride > INT32_MAX ||
+        (slope != 0 && offset.level < access->array->level))
+      return false;
+    *step += slope * offset.stride;
+  }
+  return true;
+}
+
 static bool follows_counters(Poly *index) {
   FOR_EACH_TERM(term, index)
     if (term->factors[0] && term->factors[0]->depth > 0 &&

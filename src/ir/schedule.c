@@ -48,6 +48,7 @@ const char *schedule_text(Arena *arena, Schedule schedule) {
                                       [TRANSFORM_TILE] = "tile",
                                       [TRANSFORM_SPLIT] = "split",
                                       [TRANSFORM_PIVOT] = "pivot",
+                                      [TRANSFORM_RUNS] = "runs",
                                       [TRANSFORM_EXPAND] = "expand",
                                       [TRANSFORM_JAM] = "jam",
                                       [TRANSFORM_DIAGONALS] = "diagonals",

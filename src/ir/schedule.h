@@ -13,6 +13,7 @@ typedef enum {
   TRANSFORM_TILE,        /* it and the loop around it are cut into rectangles, which run as a wavefront */
   TRANSFORM_SPLIT,       /* index-set splitting: its first and last iterations are peeled off */
   TRANSFORM_PIVOT,  /* the same at iteration `pivot`, which runs alone between those before and after it */
+  TRANSFORM_RUNS,   /* and wherever the list that it follows does not count up by one */
   TRANSFORM_EXPAND, /* each iteration gets its own copy of the scratch arrays */
   TRANSFORM_JAM,    /* `amount` iterations share their inner loops, each `lag` iterations of `other` behind */
   TRANSFORM_DIAGONALS,  /* a jam that stays a loop, which goes across those iterations */

@@ -38,13 +38,14 @@ struct Symbol {
   const char *text; /* a load, as the user wrote it */
   Polys operands;
   struct Loop *loop;
-  struct Array *source; /* a varying load's elements, or a dividend's values */
-  Symbol *root;         /* an invariant load reads at this address plus `a` */
-  Var *object;          /* the variable that it is the address of */
-  Cond *premise;        /* what must hold for the model of it to be right */
-  bool from_data;       /* it depends on what arrays hold */
-  int run;              /* the pass of the interpreter that set `source` or `cond` */
-  int size;             /* of its definition and those below it, written out */
+  struct Array *source;  /* a varying load's elements, or a dividend's values */
+  Symbol *root;          /* an invariant load reads at this address plus `a` */
+  Var *object;           /* the variable that it is the address of */
+  Cond *premise;         /* what must hold for the model of it to be right */
+  bool from_data;        /* it depends on what arrays hold */
+  bool is_only_compared; /* so a guard may take a huge value for a merely large one */
+  int run;               /* the pass of the interpreter that set `source` or `cond` */
+  int size;              /* of its definition and those below it, written out */
   Var *var;
 };
 

@@ -201,6 +201,7 @@ Node *node_intrinsic(Arena *arena, Intrinsic intrinsic, int value);
 #define CALL(arena, intrinsic, ...)                                                                          \
   node_intrinsic_call(arena, NODE(arena, NODE_CALL, NULL, NULL, __VA_ARGS__), intrinsic)
 Node *node_intrinsic_call(Arena *arena, Node *call, Intrinsic intrinsic);
+bool node_is_intrinsic_call(const Node *node, Intrinsic intrinsic);
 bool intrinsic_takes(Intrinsic intrinsic, int arguments);
 const char *intrinsic_text(Arena *arena, const Node *node);
 

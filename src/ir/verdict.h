@@ -15,7 +15,8 @@ typedef struct {
   bool resists_assumption; /* something in the source speaks against that */
   bool is_approximate;     /* it is kept, and analysed only for more obstacles, so it cannot be refused */
   bool spent_quota;
-  const struct Array *conflict; /* that carries the dependence for which it is refused, or NULL */
+  const struct Array *conflict; /* that carries the dependence for which it is refused, or that
+ updates may meet in; or NULL */
 } Verdict;
 
 /* It starts as proven. */

@@ -92,15 +92,30 @@ Node *node_target(const Node *node) {
   return node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT ? KID(node, 0) : NULL;
 }
 
-bool node_has_effects(Arena *arena, Node *root) {
+static bool has_effects(Arena *arena, Node *root, bool counts_stops) {
   Vars declared = {0};
   FOR_EACH_OF(node, nodes_under(arena, root)) {
     if (node->kind == NODE_DECLARE) PUSH(arena, declared, node->var);
     if (node_target(node) && !CONTAINS(declared, node_storage(node_target(node)))) return true;
-    if (node->kind == NODE_CALL && !call_keeps_to(node, EFFECTS_OF_PURE)) return true;
+    if (node->kind == NODE_CALL && !call_keeps_to(node, EFFECTS_OF_PURE) &&
+        (counts_stops || !node_is_intrinsic_call(node, INTRINSIC_STOP)))
+      return true;
     if (node->kind == NODE_UNSUPPORTED) return true;
   }
   return false;
+}
+
+bool node_has_effects(Arena *arena, Node *root) { return has_effects(arena, root, true); }
+bool node_changes_state(Arena *arena, Node *root) { return has_effects(arena, root, false); }
+
+const Node *node_crossing_jump(Nodes all) {
+  FOR_EACH(node, all) {
+    int inside = 0;
+    if (!node->label) continue;
+    FOR_EACH(other, all) inside += other->label == node->label;
+    if (inside != node->label->uses + 1) return node;
+  }
+  return NULL;
 }
 
 Var *node_storage(const Node *lvalue) {

@@ -27,6 +27,10 @@ Node *node_target(const Node *node);
 bool node_assigns(const Node *root, const Var *var);
 /* Whether evaluating it changes anything that is declared outside it. Calls count unless they only read. */
 bool node_has_effects(Arena *arena, Node *root);
+/* The same, but a stop does not count: whichever comes first, the original loop runs. */
+bool node_changes_state(Arena *arena, Node *root);
+/* A `goto` or a label among the nodes whose other end is not; else NULL. */
+const Node *node_crossing_jump(Nodes all);
 /* The variable whose own storage holds this lvalue, else NULL. */
 Var *node_storage(const Node *lvalue);
 /* The variable that a chain of subscripts, members and pointer arithmetic starts from, else NULL. */

@@ -58,13 +58,15 @@ static void analyse_in_normal_form(Construct *construct) {
  */
 static void infer_more_reductions(Construct *construct) {
   const Array *conflict = construct->verdict->conflict;
-  if (!is_refused(construct) || !conflict || conflict->kind != ARRAY_MEMORY ||
+  if (!conflict || conflict->kind != ARRAY_MEMORY ||
       strings_contain(construct->nest->conflicting, conflict->name))
     return;
   Nest *again = question_for(construct);
   again->conflicting = construct->nest->conflicting;
   PUSH(construct->unit->arena, again->conflicting, conflict->name);
-  adopt(construct, analyse_nest(again));
+  const Nest *nest = analyse_nest(again);
+  if (!is_refused(construct) && nest->reductions.count == construct->nest->reductions.count) return;
+  adopt(construct, nest);
   infer_more_reductions(construct);
 }
 
@@ -213,15 +215,32 @@ static bool delegate_to_rows(Construct *dp, Constructs inner) {
   return fast.count > 0;
 }
 
+static int long_depth(const Nest *nest) {
+  int deepest = 0;
+  FOR_EACH(loop, nest->loops) {
+    int depth = 0;
+    for (const Loop *outer = loop; outer; outer = outer->parent) depth += !loop_stays_short(outer);
+    if (depth > deepest) deepest = depth;
+  }
+  return deepest;
+}
+
+/* A serial loop is of no weight beside a parallel nest that is deeper, as a norm is in Gram-Schmidt. */
+static bool are_mostly_parallel(Constructs inner) {
+  return ALL(each, inner,
+             runs_in_parallel(each) ||
+                 (each->nest->loops.count > 0 && ANY(other, inner,
+                                                     runs_in_parallel(other) && long_depth(other->nest) > 1 &&
+                                                         long_depth(other->nest) > long_depth(each->nest))));
+}
+
 /* Rows that are parallel vectorise, so they come first. The sweeps of a time loop are wavefronts of their
  * own. */
 static void classify_dp(Construct *dp) {
   if (runs_in_parallel(dp) || dp->nest->loops.count == 0 || try_tiles(dp)) return;
   bool is_time_loop = !is_spatial(dp->nest) && LAST(dp->nest->loops)->depth > 2;
   Constructs inner = analysed_inner_loops(dp);
-  bool are_parallel = true;
-  FOR_EACH(each, inner) are_parallel &= runs_in_parallel(each);
-  if (are_parallel && delegate_to_rows(dp, inner)) return;
+  if (are_mostly_parallel(inner) && delegate_to_rows(dp, inner)) return;
   if (!is_time_loop) try_wavefront(dp);
   if (!is_time_loop && dp->verdict->outcome != OUTCOME_KEPT) return;
   FOR_EACH(each, inner) classify_dp(each);

@@ -13,7 +13,9 @@ enum {
   NARROWEST_VECTOR = 128,
   USUAL_VECTOR = 256,
   WIDEST_VECTOR = 512,
-  DENSE_ARITHMETIC = 8, /* operations for each access */
+  DENSE_ARITHMETIC = 8,     /* operations for each access */
+  OPERATIONS_PER_NOTE = 16, /* of an inspector: a load, or an access in a shadow */
+  OPERATIONS_PER_TERM = 8,  /* with fewer, an `ordered` sum mostly waits for its own additions */
   /* Threads. An outer loop this long gives each enough rows, and an inner one this short is not worth
      cutting. */
   ENOUGH_ROWS = 512,

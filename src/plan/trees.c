@@ -91,6 +91,12 @@ Node *count_down(Arena *arena, Var *left, int by, Node *step, Node *body) {
               step ? node_binary(arena, OP_COMMA, &type_void, less, step) : less, body);
 }
 
+Node *in_pieces(Arena *arena, Var *left, Node *length, Node *piece) {
+  PUSH(arena, piece->kids, node_assign(arena, OP_SUB, node_var(arena, left), length));
+  return NODE(arena, NODE_LOOP, NULL, NULL,
+              compare(arena, OP_GT, node_var(arena, left), index_constant(arena, 0)), NULL, piece);
+}
+
 bool is_statement_list(const Node *node) { return node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE; }
 
 void remove_statement(Node *block, const Node *statement) {

@@ -23,6 +23,8 @@ Var *declare_new(Arena *arena, Node *block, const char *name, Type *type, Node *
 Node *loop_over(Arena *arena, Var *counter, Node *first, Operator test, Node *limit, Node *body);
 Node *counting_loop(Arena *arena, Var *counter, Node *end, Node *step, Node *body);
 Node *count_down(Arena *arena, Var *left, int by, Node *step, Node *body);
+/* Repeats the block, which runs `length` iterations, until none are left. */
+Node *in_pieces(Arena *arena, Var *left, Node *length, Node *piece);
 /* These declare copies of variables in `block`, for node_clone: the loop's counters a few iterations on, and
  * whatever else the code assigns. */
 void declare_stepped(Arena *arena, const Loop *loop, const Node *iterations, Table *renamed, Node *block);

@@ -1,5 +1,6 @@
 /* A read that may take an earlier iteration's value. The pragma is refused only if it surely does, and the
  * value surely matters; otherwise the loop is kept. */
+#include "ir/slice/slice.h"
 #include "ir/walk.h"
 #include "poly/model.h"
 
@@ -163,6 +164,9 @@ void doubt_scratch(Checker *checker, const Access *read, Accesses accesses) {
   const Array *array = read->array;
   if (array->private_clause || checker->doubted == array ||
       (nest->directive->assumes_independent && is_set && !read->is_update))
+    return;
+  if (array->inspection || (is_set ? try_inspection(nest, read->array, INSPECT_SCRATCH)
+                                   : inspect_for_conflicts(nest, read->array)))
     return;
   checker->doubted = array;
   Diagnostic *problem = verdict_keep(

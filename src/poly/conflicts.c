@@ -1,4 +1,5 @@
 /* Whether two iterations of a loop touch one element, and one of them writes it. */
+#include "ir/slice/slice.h"
 #include "poly/model.h"
 
 Accesses distinct_accesses(Checker *checker, const Array *array, const Loop *loop) {
@@ -34,11 +35,15 @@ isl_set *conflicting_pairs(Model *model, const Access *earlier, const Access *la
   return mode == MAY ? stride_facts(model, division_facts(model, pairs), earlier, later) : pairs;
 }
 
-/* The parameter values for which `earlier` and a later iteration's `later` meet. */
+static bool has_data_in_index(const Access *access) { return ANY(index, access->index, index->from_data); }
+
+/* The parameter values for which `earlier` and a later iteration's `later` meet. Each clamp of a position
+ * from data doubles the cases, and seldom keeps two iterations apart. */
 static isl_set *conflicting_values(Checker *checker, const Access *earlier, const Access *later,
                                    const Loop *loop, Mode mode, const Loop *same) {
   Model model = model_of_accesses(checker, earlier, later);
   model_restart(&model, loop->depth - 1);
+  model.is_coarse = has_data_in_index(earlier) && has_data_in_index(later);
   isl_set *pairs = conflicting_pairs(&model, earlier, later, loop, mode);
   if (same && same->depth > loop->depth && loop_encloses(same, earlier->loop) &&
       loop_encloses(same, later->loop))
@@ -79,9 +84,18 @@ void report_dependence(Checker *checker, const Access *earlier, const Access *la
                   access_text(arena, earlier));
 }
 
+bool inspect_for_conflicts(Nest *nest, Array *array) {
+  if (!nest->verdict->conflict && array->kind == ARRAY_MEMORY &&
+      ALL(access, array->accesses, access->is_update))
+    nest->verdict->conflict = array;
+  return try_inspection(nest, array, INSPECT_DISJOINT);
+}
+
 /* One doubt stands for all of an array's. */
 static void doubt_dependence(Checker *checker, const Access *earlier, const Access *later) {
   Arena *arena = checker->arena;
+  Nest *nest = checker->nest;
+  if (checker->doubted != later->array && inspect_for_conflicts(nest, later->array)) return;
   /* A count, as in `hist[k]++`, suggests that several iterations do reach the element. */
   checker->nest->verdict->resists_assumption |= earlier->step || later->step;
   if (checker->doubted == later->array) return;
@@ -95,14 +109,40 @@ static void doubt_dependence(Checker *checker, const Access *earlier, const Acce
                    earlier->node->at.file ? position_of(earlier->node->at).line : 0));
 }
 
-static bool has_data_in_index(const Access *access) { return ANY(index, access->index, index->from_data); }
-
 /* Levels of a vertical region may depend on each other: only points of one level may not. */
 static bool is_shown(Checker *checker, const Access *earlier, const Access *later, const Loop *loop) {
   isl_set *values = conflicting_values(checker, earlier, later, loop, MUST, checker->nest->vertical);
   bool shown = values && !is_empty(values) && covers_ordinary_runs(checker, values, earlier, later);
   isl_set_free(values);
   return shown;
+}
+
+static Access outside_iteration(Checker *checker, const Access *access, Poly *number) {
+  Algebra *algebra = checker->algebra;
+  Poly *counter = poly_symbol(algebra, checker->nest->loops.items[0]->counter);
+  Access copy = *access;
+  copy.when =
+      cond_and(algebra, copy.when, cond_leaf(algebra, COND_NONZERO, poly_sub(algebra, counter, number)));
+  return copy;
+}
+
+/* In a step of Floyd-Warshall, all rows read the one that one of them writes. A loop over a range that the
+ * caller picks is more likely to miss that row, and a guard then leaves it all its schedules. */
+static bool meets_only_at_pivot(Checker *checker, const Access *earlier, const Access *later,
+                                const Loop *loop) {
+  Nest *nest = checker->nest;
+  const Access *write = earlier->is_write ? earlier : later, *other = earlier->is_write ? later : earlier;
+  Poly *pivot = nest->pivot ? nest->pivot : meeting_iteration(checker->algebra, loop, write, other);
+  if (!pivot || nest->is_fusion || nest->vertical || unit_has_remote_target(nest->unit) ||
+      !poly_is_constant(loop->start, &(int64_t){0}) || poly_is_constant(pivot, &(int64_t){0}))
+    return false;
+  Access first = outside_iteration(checker, earlier, pivot),
+         second = outside_iteration(checker, later, pivot);
+  isl_set *values = conflicting_values(checker, &first, &second, loop, MAY, NULL);
+  bool is_all = is_empty(values);
+  isl_set_free(values);
+  if (is_all) nest->pivot = pivot;
+  return is_all;
 }
 
 static void judge(Checker *checker, const Access *earlier, const Access *later, const Loop *loop,
@@ -116,10 +156,10 @@ static void judge(Checker *checker, const Access *earlier, const Access *later, 
   } else if (nest->directive->assumes_independent) {
     isl_set *certain = conflicting_values(checker, earlier, later, loop, MUST, NULL);
     if (is_answered(checker, certain)) guard_against(checker, certain, reason);
-  } else if (has_data_in_index(earlier) || has_data_in_index(later) ||
+  } else if (has_data_in_index(earlier) || has_data_in_index(later) || later->array->inspection ||
              covers_ordinary_runs(checker, values, earlier, later)) {
     doubt_dependence(checker, earlier, later);
-  } else {
+  } else if (!meets_only_at_pivot(checker, earlier, later, loop)) {
     guard_against(checker, isl_set_copy(values), reason);
   }
 }

@@ -108,6 +108,7 @@ static bool reorders(Transform transform, const Loop *carrier) {
   case TRANSFORM_SKEW:
   case TRANSFORM_SPLIT:
   case TRANSFORM_PIVOT:
+  case TRANSFORM_RUNS:
   case TRANSFORM_EXPAND:
   case TRANSFORM_REGISTERS:
   case TRANSFORM_PACK:

@@ -160,7 +160,9 @@ isl_set *model_define(Model *model, isl_set *set, Instance instance, Mode mode) 
   while (model->undefined[instance].count > 0) {
     Symbol *symbol = take_undefined(&model->undefined[instance]);
     PUSH(model->checker->arena, model->defined[instance], symbol);
-    isl_set *definition = symbol_definition(model, symbol, instance, mode);
+    bool is_left_out =
+        model->is_coarse && symbol->from_data && isl_set_n_basic_set(set) > PIECES_WORTH_MERGING;
+    isl_set *definition = is_left_out ? NULL : symbol_definition(model, symbol, instance, mode);
     set = definition ? set_restrict(set, definition, mode) : unmodelled(set, mode);
   }
   model->defined[instance].count = 0;

@@ -48,6 +48,7 @@ typedef struct {
   isl_local_space *space; /* each variable twice */
   int shared_depth;       /* the instances agree on all that varies no deeper */
   bool uses_run_time_bounds;
+  bool is_coarse;       /* among many cases, values from data go unconstrained */
   Symbols undefined[2]; /* used, but not yet constrained */
   Symbols defined[2];
 } Model;
@@ -144,6 +145,8 @@ void bound_row_lengths(Checker *checker, Array *values);
 isl_set *conflicting_pairs(Model *model, const Access *earlier, const Access *later, const Loop *loop,
                            Mode mode);
 void report_dependence(Checker *checker, const Access *earlier, const Access *later, const Loop *loop);
+/* Returns whether an inspector can settle it. A bare `amt reduce` reduces an array that is only updated. */
+bool inspect_for_conflicts(Nest *nest, Array *array);
 Accesses distinct_accesses(Checker *checker, const Array *array, const Loop *loop);
 void check_array(Checker *checker, Array *array);
 /* Whether analysis knows too little of the loop, or of where the array's elements lie, to test them. */

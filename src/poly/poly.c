@@ -79,9 +79,24 @@ static void check_stream(Checker *checker, const Array *stream) {
   isl_set_free(must);
 }
 
+/* If data decide whether it is reached, only the kernel can tell. */
+static void check_stop(Checker *checker, const Access *stop) {
+  isl_set *values = stop->when->from_data ? NULL : values_that_reach(checker, stop, MAY);
+  if (!values)
+    checker->nest->may_stop = true;
+  else if (!is_empty(values) && covers_ordinary_runs(checker, values, stop, NULL))
+    verdict_keep(checker->nest->verdict, stop->node->at, "this leaves the loop early, whatever the data are");
+  else
+    guard_against(checker, isl_set_copy(values), "no error path is taken");
+  isl_set_free(values);
+}
+
 static void check_claim(Checker *checker) {
+  FOR_EACH(array, checker->nest->arrays)
+    if (is_stop(array)) check_stop(checker, array->accesses.items[0]);
   FOR_EACH(array, checker->nest->arrays) {
-    if (is_decided(checker) || !array->is_written || array->scans || array->is_only_guarded) continue;
+    if (is_decided(checker) || !array->is_written || array->scans || array->is_only_guarded || is_stop(array))
+      continue;
     if (array->kind == ARRAY_STREAM) check_stream(checker, array);
     if (array->kind == ARRAY_SCALAR) check_reads(checker, array->accesses);
     if (array->kind == ARRAY_MEMORY)

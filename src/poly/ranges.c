@@ -37,14 +37,32 @@ static bool has_source(const Symbol *symbol, const void *kind) {
   return symbol->source && symbol->kind == *(const SymbolKind *)kind;
 }
 
+static bool compares_with_data(Algebra *algebra, Cond *cond, Poly *subscript) {
+  if (cond->kind == COND_AND)
+    return compares_with_data(algebra, cond->left, subscript) ||
+           compares_with_data(algebra, cond->right, subscript);
+  Symbols symbols = poly_symbols(algebra->arena, cond->kind == COND_NONNEGATIVE ? cond->poly : NULL);
+  return symbols.count == 2 && ANY(symbol, symbols, symbol->kind == SYMBOL_LOAD && symbol->depth > 0) &&
+         ANY(symbol, symbols, symbol->kind == SYMBOL_COUNTER && poly_depends_on(subscript, symbol));
+}
+
+/* In `if (k < depth[c]) x = a[k + 1][c]`, only the data keep the read from leaving the array. */
+static bool is_held_back_by_data(Algebra *algebra, const Array *array, Cluster cluster) {
+  return !array->var && !array->is_written &&
+         compares_with_data(algebra, cluster.access->when, cluster.varying) &&
+         ANY(access, array->accesses,
+             access->index.items[0] == poly_plus(algebra, cluster.varying, cluster.most - 1));
+}
+
 /* Scanning an index array costs time at every call, so it is the last resort. */
-static const SubscriptRange *range_of(Checker *checker, Cluster cluster, bool may_scan) {
-  const void *key[] = {cluster.access->when, cluster.varying, may_scan ? checker : NULL};
+static const SubscriptRange *range_of(Checker *checker, Cluster cluster, bool may_scan, bool must_scan) {
+  const void *key[] = {cluster.access->when, cluster.varying, may_scan ? checker : NULL,
+                       must_scan ? checker : NULL};
   SubscriptRange *range = table_find(&checker->ranges, (const void *)key, sizeof key);
   if (range) return range;
   range = NEW(checker->arena, SubscriptRange, 0);
   bool is_decoded = poly_reaches(cluster.varying, has_source, &(SymbolKind){SYMBOL_QUOTIENT});
-  if (checker->steps_left > 0 && !find_range(checker, cluster, is_decoded, range) && may_scan)
+  if (checker->steps_left > 0 && !find_range(checker, cluster, is_decoded || must_scan, range) && may_scan)
     find_range(checker, cluster, true, range);
   table_put(checker->arena, &checker->ranges, (const void *)key, sizeof key, range);
   return range;
@@ -98,7 +116,8 @@ static bool bound_dimension(Checker *checker, const Array *array, int position) 
   if (array->reduction && array->reduction->is_array && !array->scans)
     may_scan = !array->var && !array->reduction->section;
   FOR_EACH(cluster, clusters) {
-    const SubscriptRange *range = range_of(checker, cluster, may_scan);
+    const SubscriptRange *range = range_of(
+        checker, cluster, may_scan, position == 0 && is_held_back_by_data(checker->algebra, array, cluster));
     Dimension *dimension = array->dimensions.items[position];
     Collector least = {checker, dimension, cluster.least, dimension->extents.count};
     Collector most = {checker, dimension, cluster.most, dimension->extents.count};

@@ -240,7 +240,7 @@ bool looks_like_scratch(Checker *checker, Array *array) {
   const Loop *own = checker->nest->loops.items[0];
   bool is_read = false, moves = false;
   FOR_EACH(access, array->accesses) {
-    is_read |= !access->is_write;
+    is_read |= !access->is_write && !(access->is_update && ANY(index, access->index, index->from_data));
     FOR_EACH(index, access->index) {
       moves |= access->is_write && (index->from_data || poly_depends_on(index, own->counter));
       if (access->is_write && index->depth == 1 &&
@@ -285,7 +285,9 @@ static bool last_iteration_writes_all(Checker *checker, Accesses accesses) {
 
 void privatise(Checker *checker, Array *array, Accesses distinct) {
   check_reads(checker, distinct);
-  if (verdict_is_fast(checker->nest->verdict))
+  array->needs_copy_in &= !array->inspection;
+  array->is_private = array->inspection != INSPECT_DISJOINT;
+  if (verdict_is_fast(checker->nest->verdict) && array->is_private)
     array->needs_marks = !last_iteration_writes_all(checker, distinct);
 }
 

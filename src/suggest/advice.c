@@ -9,6 +9,10 @@ static Advice *attempt(Advisor *advisor, Node *loop, const char *pragma) {
   Construct *trial = try_pragma(advisor->unit, loop, pragma);
   if (trial && construct_runs_itself(trial) && surely_falls_back(trial))
     verdict_keep(trial->verdict, loop->begin, "each iteration updates what the one before has left");
+  if (trial && construct_runs_itself(trial) && likely_conflict(trial->nest))
+    verdict_keep(trial->verdict, likely_conflict(trial->nest)->node->at,
+                 "'%s' is likely to be an element that another iteration writes",
+                 access_text(advisor->unit->arena, likely_conflict(trial->nest)));
   bool holds = trial && construct_outcome(trial) < OUTCOME_KEPT && trial->nest->unused_reductions.count == 0;
   return NEW(advisor->unit->arena, Advice, holds ? ADVICE_INSERT : ADVICE_SERIAL, loop, pragma, trial);
 }
@@ -33,13 +37,22 @@ static Advice *try_map(Advisor *advisor, Node *loop) {
   return holds(stencil) && stencil->trial->delegates.count == 0 ? stencil : map;
 }
 
+/* With the serial loop's bits, if there is enough to do beside the additions. */
+static Advice *keep_bits(Advisor *advisor, Advice *tree) {
+  if (advisor->allows_rounding || !changes_rounding(tree->trial)) return tree;
+  Advice *ordered = attempt(advisor, tree->loop, format(advisor->unit->arena, "%s ordered", tree->pragma));
+  return holds(ordered) && construct_runs_itself(ordered->trial) && has_costly_terms(ordered->trial->nest)
+             ? ordered
+             : tree;
+}
+
 /* If a loop reduces and is still serial, the reason is not the variable that it reduces. */
 static Advice *try_independent(Advisor *advisor, Node *loop) {
   Advice *map = try_map(advisor, loop);
   if (is_hopeless(map->trial) || (holds(map) && !may_meet_pivot(map->trial))) return map;
   Advice *reduce = attempt(advisor, loop, "amt reduce");
   if (reduce->trial->nest->reductions.count == 0 || (holds(map) && !holds(reduce))) return map;
-  return holds(reduce) ? name_reductions(advisor, reduce) : reduce;
+  return holds(reduce) ? keep_bits(advisor, name_reductions(advisor, reduce)) : reduce;
 }
 
 static Advice *qualified(Advisor *advisor, Advice *advice) {

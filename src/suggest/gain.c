@@ -20,6 +20,17 @@ bool is_too_short(const Nest *nest) {
           fixed_work(nest, nest->loops.items[0]) < LEAST_WORK);
 }
 
+bool has_costly_terms(const Nest *nest) {
+  int operations = 0, terms = 0;
+  FOR_EACH(loop, nest->loops) operations += loop->operations;
+  FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop))
+    terms += node->reduction && node->reduction->is_serial && !logs_singles(nest, node->reduction);
+  return nest->opaque_calls.count > 0 || operations >= OPERATIONS_PER_TERM * terms ||
+         ANY(loop, nest->loops,
+             loop->parent && !loop_stays_short(loop) &&
+                 !ANY(node, nodes_under(nest->unit->arena, loop->node), node->reduction));
+}
+
 static bool is_moved_value(Node *value) {
   value = node_without_casts(value);
   if (value->kind == NODE_UNARY && value->op == OP_NEGATE) return is_moved_value(KID(value, 0));

@@ -28,6 +28,50 @@ bool surely_falls_back(const Construct *construct) {
          ANY(array, construct->nest->arrays, array->is_private && array->needs_copy_in);
 }
 
+static bool has_subscripts_of(const Access *access, const Access *other) {
+  return ALL(index, access->index, index == other->index.items[index_index]);
+}
+
+static bool shares_load(Arena *arena, const Access *access, const Access *other) {
+  return ANY(index, access->index,
+             ANY(symbol, poly_symbols(arena, index),
+                 symbol->kind == SYMBOL_LOAD && ANY(own, other->index, poly_depends_on(own, symbol))));
+}
+
+/* A loop over a list of cells finds its data by the cell. One over particles or faces has data of its own,
+ * and adds to cells that others add to. */
+static bool visits_cells(const Nest *nest, const Access *write) {
+  Arena *arena = nest->unit->arena;
+  bool finds_by_cell = false;
+  FOR_EACH(array, nest->arrays)
+    FOR_EACH(access, array->accesses) {
+      if (!is_users_array(array) || (array->gave_values && type_is_integer(array->element))) continue;
+      if (access->is_write && array == write->array && !shares_load(arena, access, write)) return false;
+      if (ANY(index, access->index,
+              !index->from_data && poly_depends_on(index, nest->loops.items[0]->counter)))
+        return false;
+      finds_by_cell |= array != write->array && shares_load(arena, access, write);
+    }
+  return finds_by_cell;
+}
+
+static bool is_picked_by_data(const Access *access) { return ANY(index, access->index, index->from_data); }
+
+/* A read of a neighbour in what is written, as in a Gauss-Seidel sweep, or a scatter-add. */
+const Access *likely_conflict(const Nest *nest) {
+  FOR_EACH(array, nest->guards.inspected)
+    FOR_EACH(access, array->accesses) {
+      if (array->inspection != INSPECT_DISJOINT) continue;
+      if (!access->is_write &&
+          !ANY(write, array->accesses, write->is_write && has_subscripts_of(access, write)))
+        return access;
+      if (access->is_write && access->is_update && is_picked_by_data(access) && !visits_cells(nest, access) &&
+          !ANY(index, access->index, poly_depends_on(index, nest->loops.items[0]->counter)))
+        return access;
+    }
+  return NULL;
+}
+
 /* Boxes cut a perfect nest as a whole, so there a short outer loop does no harm. */
 static bool starves_threads(const Construct *construct) {
   const Loop *outer = construct->nest->loops.items[0], *inner = only_inner_loop(construct->nest, outer);
@@ -55,7 +99,7 @@ bool is_second_choice(Construct *construct) {
 
 bool is_hopeless(const Construct *construct) {
   FOR_EACH(array, construct->nest->arrays)
-    if (array->kind == ARRAY_STREAM && !verdict_is_fast(construct->verdict)) return true;
+    if (array->kind == ARRAY_STREAM && !is_stop(array) && !verdict_is_fast(construct->verdict)) return true;
   return construct->nest->loops.count == 0 || construct->verdict->spent_quota;
 }
 

@@ -13,6 +13,8 @@
 /* Its guard is that the loop misses one row or element of what it writes. Unlike one between two buffers,
  * such a guard tends to fail in every run. */
 bool may_meet_pivot(const Construct *construct);
+/* An access that would probably fail its inspection, or NULL. */
+const Access *likely_conflict(const Nest *nest);
 /* It repeats one step, and holds only if no step reads what the one before has left. */
 bool surely_falls_back(const Construct *construct);
 /* It is parallel, but the loops inside are the better place, if they are too. */
@@ -33,6 +35,8 @@ bool changes_rounding(const Construct *construct);
 /* gain.c. Loops that would gain nothing. */
 
 bool is_too_short(const Nest *nest);
+/* Threads gain on its `ordered` reductions. */
+bool has_costly_terms(const Nest *nest);
 /* It only moves data at the edge of a grid. */
 bool is_halo_copy(const Nest *nest);
 /* It only looks for one of its iterations: the nearest, the largest, or any with some property. */

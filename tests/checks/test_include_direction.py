@@ -33,6 +33,7 @@ RUNTIME = [
             "threads",
             "launch",
             "guards",
+            "inspect",
             "loops",
             "tiling",
             "tuning",

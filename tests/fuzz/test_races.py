@@ -3,7 +3,10 @@
 from pathlib import Path
 
 from tests.fuzz.groups.program import generate
+from tests.fuzz.irregular import loops
 from tests.fuzz.spellings import speller
+from tests.fuzz.test_irregular import SEEDS as IRREGULAR_SEEDS
+from tests.fuzz.test_irregular import without_false_pragmas
 from tests.runtime.tasks import random_graphs
 from tests.support.commands import Finished, attempt, run
 from tests.support.paths import PRAGMACC, ROOT
@@ -32,6 +35,7 @@ def run_watched(source: str, arguments: list[str], folder: Path) -> list[Finishe
             *FLAGS,
             f"-I{HARNESS.parent}",
             f"-I{HARNESS.parent}/spellings",
+            f"-I{HARNESS.parent}/irregular",
             "-c",
             "program.c",
         ],
@@ -55,6 +59,8 @@ def test_tiles_and_tasks_do_not_race(tmp_path: Path) -> None:
     for program in map(generate, SEEDS):
         for finished in run_watched(program.source, program.ordinary.arguments, tmp_path):
             assert (finished.status, finished.stderr) == (0, ""), str(finished)
-    for source in (random_graphs.program(0, 12), *(speller.generate(seed)[0] for seed in SPELLING_SEEDS)):
+    irregular = [without_false_pragmas(loops.generate(seed), tmp_path) for seed in IRREGULAR_SEEDS[::4]]
+    spelled = [speller.generate(seed)[0] for seed in SPELLING_SEEDS]
+    for source in (random_graphs.program(0, 12), *spelled, *irregular):
         for finished in run_watched(source, [], tmp_path):
             assert (finished.status, finished.stderr) == (0, ""), str(finished)

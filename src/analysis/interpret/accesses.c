@@ -70,6 +70,11 @@ Poly *each_of(Interpreter *in, Poly *count) {
                                                            .b = poly_plus(algebra, count, -1)}));
 }
 
+/* As between the starts s and 3 - s of a red-black row. */
+static bool is_toggle(Interpreter *in, const Symbol *select) {
+  return !select->from_data && poly_is_constant(poly_add(in->algebra, select->a, select->b), &(int64_t){0});
+}
+
 /* A choice between two rows hides their pitch inside one symbol; a clamp within a row does not. */
 static Symbol *choice_of_rows(Interpreter *in, Poly *index) {
   FOR_EACH_OF(symbol, poly_symbols(in->arena, index)) {
@@ -77,7 +82,7 @@ static Symbol *choice_of_rows(Interpreter *in, Poly *index) {
       return choice_of_rows(in, symbol->a);
     if (symbol->kind != SYMBOL_SELECT || symbol->depth == 0) continue;
     Poly *gap = poly_sub(in->algebra, symbol->a, symbol->b);
-    bool by_pitch = gap && gap->depth == 0 && !poly_is_constant(gap, &(int64_t){0});
+    bool by_pitch = gap && gap->depth == 0 && !poly_is_constant(gap, &(int64_t){0}) && !is_toggle(in, symbol);
     if (by_pitch || !poly_is_affine(symbol->a) || !poly_is_affine(symbol->b) ||
         choice_of_rows(in, symbol->a) || choice_of_rows(in, symbol->b))
       return symbol;
@@ -186,6 +191,8 @@ void record_access(Interpreter *in, Pointer *pointer, AccessSite use) {
   if (in->trial || in->state.path == &cond_false) return;
   if (!pointer) {
     record_unknown(in, use);
+  } else if (pointer == &heap_pointer) {
+    for (Loop *loop = in->loop; loop; loop = loop->parent) loop->has_unknown_call = true;
   } else if (pointer->cond) {
     Cond *path = in->state.path;
     in->state.path = cond_and(in->algebra, path, pointer->cond);

@@ -50,10 +50,25 @@ void touch_bytes(Interpreter *in, Node *argument, Pointer *pointer, Poly *bytes,
   record_access(in, pointer, (AccessSite){argument, element, .is_write = is_write, .through_pointer = true});
 }
 
+Pointer *found_element(Interpreter *in, Node *argument, Pointer *pointer, Poly *count) {
+  const Type *type = argument->kind == NODE_CAST ? KID(argument, 0)->type : argument->type;
+  const Type *element = type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY ? type->base : &type_void;
+  Poly *position = poly_is_affine(count)
+                       ? unknown_between(in, poly_constant(in->algebra, 0),
+                                         poly_maximum(in->algebra, poly_plus(in->algebra, count, -1),
+                                                      poly_constant(in->algebra, 0)),
+                                         NULL)
+                       : NULL;
+  return element->size > 0 && position && !type_is_array(element)
+             ? pointer_add(in, pointer, element->size, position, NULL)
+             : NULL;
+}
+
 static void use_stream(Interpreter *in, Node *call) {
   if (in->trial || in->error_paths > 0) return;
   Array *stream =
-      NEW(in->arena, Array, .kind = ARRAY_STREAM, .name = node_callee(call)->name, .is_written = true);
+      NEW(in->arena, Array, .kind = ARRAY_STREAM,
+          .name = node_callee(call) ? node_callee(call)->name : "an error path", .is_written = true);
   PUSH(in->arena, stream->accesses, access_new(in, stream, call, in->state.path));
   PUSH(in->arena, in->nest->arrays, stream);
 }
@@ -87,7 +102,18 @@ static void call_library(Interpreter *in, Node *call, Values arguments) {
   }
 }
 
+/* What follows counts as reached in any case: if it is not, nothing that the kernel has done remains. Only
+ * the guards must not load what the test protects. */
+static Value evaluate_stop(Interpreter *in, Node *stop) {
+  if (in->trial || in->state.path == &cond_false) return (Value){0};
+  use_stream(in, stop);
+  in->survives = cond_and(in->algebra, in->survives, cond_not(in->algebra, surely_reached(in)));
+  return (Value){0};
+}
+
 Value evaluate_call(Interpreter *in, Node *call) {
+  if (node_is_intrinsic_call(call, INTRINSIC_STOP)) return evaluate_stop(in, call);
+  Value result = {0};
   Function *function = node_callee(call);
   Values arguments = {0};
   if (!function) evaluate(in, KID(call, 0));
@@ -106,7 +132,7 @@ Value evaluate_call(Interpreter *in, Node *call) {
     use_stream(in, call);
   else if (is_contained_kernel(function) && arguments.count == function->kernel->prototype->parameters.count)
     call_kernel(in, call, function->kernel, arguments);
-  else
+  else if (!call_reentrant(in, call, arguments, &result))
     call_opaque(in, call, arguments);
-  return (Value){0};
+  return result;
 }

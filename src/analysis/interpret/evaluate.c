@@ -66,12 +66,41 @@ static void note_index_operation(Interpreter *in, Node *node, Poly *a, Poly *b) 
     PUSH(in->arena, in->nest->index_operations, (IndexOperation){node, in->loop, a, b});
 }
 
+static bool is_unchanged_since(const Interpreter *in, FloatingTest test) {
+  return test.loop == in->loop && cond_extends(in->state.path, test.path) &&
+         !ANY(use, in->nest->scalar_uses,
+              use.is_write && use.order > test.order && node_mentions(test.node, use.node->var));
+}
+
+/* The accesses from `first` on are its own. A test that is made twice on the same data has one result. */
+static Cond *floating_test(Interpreter *in, Node *node, int first) {
+  Cond *result = unknown_condition(in);
+  Accesses own = {in->made.items + first, in->made.count - first};
+  if (in->trial || in->nest->unknown_access || in->nest->allocates || node_has_effects(in->arena, node) ||
+      node_contains_kind(node, NODE_CALL) ||
+      ANY(access, own,
+          access->array->kind == ARRAY_LOCAL ||
+              (access->array->kind == ARRAY_MEMORY && access->array->is_written)) ||
+      ANY(part, nodes_under(in->arena, node), part->var && part->var->is_partial))
+    return result;
+  FOR_EACH(test, in->tests) {
+    if (!node_equal(test.node, node) || !is_unchanged_since(in, test)) continue;
+    FOR_EACH(access, own)
+      if (access->array->kind == ARRAY_MEMORY) access->array->gave_values = access->array->is_reread = true;
+    return test.result;
+  }
+  PUSH(in->arena, in->tests, (FloatingTest){node, result, in->state.path, in->loop, in->order});
+  return result;
+}
+
 static Cond *evaluate_comparison(Interpreter *in, Node *node) {
   const Type *type = KID(node, 0)->type;
+  int first = in->made.count;
   Value a = evaluate(in, KID(node, 0)), b = evaluate(in, KID(node, 1));
   Poly *zero = poly_constant(in->algebra, 0);
+  Poly *fixed = type_is_floating(type) ? invariant_of(in, node, a.number, b.number) : NULL;
   if (type_is_floating(type))
-    return compare_numbers(in, OP_NE, invariant_of(in, node, a.number, b.number), zero);
+    return fixed ? compare_numbers(in, OP_NE, fixed, zero) : floating_test(in, node, first);
   if (type->kind != TYPE_POINTER) note_index_operation(in, node, a.number, b.number);
   if (type->kind != TYPE_POINTER) return compare_numbers(in, node->op, a.number, b.number);
   int64_t size = type_pointee(type)->size;

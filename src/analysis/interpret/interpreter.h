@@ -25,6 +25,7 @@ typedef const struct Pointer {
 typedef struct {
   Poly *number;
   Pointer *pointer;
+  bool is_unset; /* it has been declared, and not yet assigned */
 } Value;
 
 typedef VEC(Value) Values;
@@ -69,6 +70,14 @@ typedef struct {
 
 typedef VEC(Induction *) Inductions;
 
+/* A comparison of floating data, whose result is the same while its operands are. */
+typedef struct {
+  Node *node;
+  Cond *result, *path;
+  const Loop *loop;
+  int order;
+} FloatingTest;
+
 typedef struct {
   Nest *nest;
   Arena *arena;
@@ -83,7 +92,9 @@ typedef struct {
   Loop *loop;
   Accesses made;      /* in this run, in order */
   Inductions running; /* what the body of the nest's own loop steps */
-  int trial;          /* above 0 while a loop is only tried, to find what it adds to its variables */
+  VEC(FloatingTest) tests;
+  Cond *survives; /* the first iteration takes none of the error paths so far, as far as parameters decide */
+  int trial;      /* above 0 while a loop is only tried, to find what it adds to its variables */
   int in_choice, order, accesses, writes, error_paths, run;
   long steps;
   bool stopped;
@@ -109,6 +120,8 @@ State state_merge(Interpreter *in, State a, State b);
 Value value_select(Interpreter *in, Cond *cond, Value then, Value otherwise);
 
 /* numbers.c */
+/* Either limit may be NULL. */
+Poly *unknown_between(Interpreter *in, Poly *low, Poly *high, Cond *premise);
 Poly *unknown_number(Interpreter *in, const Type *type);
 Cond *unknown_condition(Interpreter *in);
 /* With a new unknown for each comparison that isl cannot express. */
@@ -137,7 +150,9 @@ void assume(Interpreter *in, Cond *when, Cond *holds, Location at, const char *w
 Array *values_array(Interpreter *in, Cond *when, Poly *value, Node *node);
 
 /* pointers.c */
-extern const struct Pointer harmless_pointer, null_pointer;
+extern const struct Pointer harmless_pointer, null_pointer, heap_pointer;
+/* Whether it leads only to memory that no other iteration can reach. */
+bool is_iterations_own(Pointer *pointer);
 Array *array_below(Interpreter *in, Array *parent, Field *field);
 Pointer *pointer_to_root(Interpreter *in, Symbol *root);
 Pointer *pointer_to_variable(Interpreter *in, Var *var);
@@ -179,6 +194,17 @@ void add_accesses(Interpreter *in, Array *array, Pointer *pointer, AccessSite us
 
 /* loads.c */
 Value load(Interpreter *in, Pointer *pointer, Node *node);
+/* When the first iteration surely comes to the current place, in terms that are known before the nest. */
+Cond *surely_reached(Interpreter *in);
+
+/* reentrant.c. Returns false if the call is none of its own. */
+bool call_reentrant(Interpreter *in, Node *call, Values arguments, Value *result);
+
+/* exits.c. `before` holds the bindings with which the loop started. */
+void bound_chosen_values(Interpreter *in, const Loop *loop, const Binding *before);
+/* For one of several pointers to an iteration's own buffers that the loop exchanges: any of those; else NULL.
+ */
+Pointer *swapped_pointer(Interpreter *in, Node *loop, Var *var, const Binding *before);
 
 /* evaluate.c, calls.c, opaque.c, statements.c, loops.c */
 Value evaluate(Interpreter *in, Node *node);
@@ -187,6 +213,8 @@ Pointer *evaluate_address(Interpreter *in, Node *lvalue);
 Value evaluate_call(Interpreter *in, Node *call);
 /* From where an argument points; `bytes` is NULL if it is not known how far. */
 void touch_bytes(Interpreter *in, Node *argument, Pointer *pointer, Poly *bytes, bool is_write);
+/* Any of the `count` elements from where the argument points. */
+Pointer *found_element(Interpreter *in, Node *argument, Pointer *pointer, Poly *count);
 void call_opaque(Interpreter *in, Node *call, Values arguments);
 Value execute(Interpreter *in, Node *statement);
 void arrive_at(Interpreter *in, const void *destination);

@@ -30,6 +30,13 @@ static Cond *at_first_iteration(Cond *leaf, void *argument) {
                   &(FirstIteration){first->in, first->loop->parent});
 }
 
+Cond *surely_reached(Interpreter *in) {
+  Cond *path = in->state.path;
+  return path->size > MAX_MODEL_SIZE
+             ? &cond_false
+             : cond_map(in->algebra, path, at_first_iteration, &(FirstIteration){in, in->loop});
+}
+
 static Symbol *invariant_load(Interpreter *in, Pointer *pointer, Node *node) {
   Poly *offset = pointer_offset(in, pointer);
   if (!offset) return NULL;
@@ -39,10 +46,7 @@ static Symbol *invariant_load(Interpreter *in, Pointer *pointer, Node *node) {
   if (in->trial) return symbol;
   if (symbol->run != in->run) {
     symbol->run = in->run;
-    symbol->cond =
-        in->state.path->size > MAX_MODEL_SIZE
-            ? &cond_false
-            : cond_map(in->algebra, in->state.path, at_first_iteration, &(FirstIteration){in, in->loop});
+    symbol->cond = cond_and(in->algebra, surely_reached(in), in->survives);
   }
   if (!in->in_choice) PUSH(in->arena, in->nest->invariant_uses, (InvariantUse){node, symbol, pointer->array});
   return symbol;

@@ -10,7 +10,12 @@ Loop *enter_loop(Interpreter *in, Node *node) {
   loop->id = in->nest->loops.count;
   if (!in->trial) PUSH(in->arena, in->nest->loops, loop);
   in->loop = loop;
-  FOR_EACH_OF(var, changed_in(in, node)) binding_to_change(in, var)->value = (Value){0};
+  const Binding *before = state_fork(in, &cond_true).bindings;
+  FOR_EACH_OF(var, changed_in(in, node)) {
+    bool may_be_swapped = loop->parent && var->type->kind == TYPE_POINTER;
+    binding_to_change(in, var)->value =
+        (Value){.pointer = may_be_swapped ? swapped_pointer(in, node, var, before) : NULL};
+  }
   return loop;
 }
 
@@ -200,7 +205,8 @@ static State state_after(Interpreter *in, Loop *loop, State tested, int first_ju
   return after;
 }
 
-static void leave_loop(Interpreter *in, Loop *loop, State after, Inductions inductions, int first_jump) {
+static void leave_loop(Interpreter *in, Loop *loop, const Binding *before, State after, Inductions inductions,
+                       int first_jump) {
   Algebra *algebra = in->algebra;
   in->loop = loop->parent;
   in->state = after;
@@ -209,6 +215,7 @@ static void leave_loop(Interpreter *in, Loop *loop, State after, Inductions indu
   FOR_EACH(induction, inductions)
     if (induction->var->type->kind == TYPE_POINTER || trips)
       binding_to_change(in, induction->var)->value = induction_value(in, induction, trips);
+  bound_chosen_values(in, loop, before);
   int kept = first_jump;
   for (int i = first_jump; i < in->jumps.count; i++) {
     const void *destination = in->jumps.items[i].destination;
@@ -237,6 +244,9 @@ static bool count_loop(Interpreter *in, Loop *loop, Node *test, Inductions induc
   loop->test = read_test(in, test, inductions);
   bool is_regular = stays && is_monotone(in, loop->test);
   if (is_regular && !node_has_effects(in->arena, test)) loop->bound = bound_of(in, loop->test, &loop->step);
+  int64_t step = 1;
+  Poly *bound = bound_of(in, loop->test, &step);
+  loop->most = bound ? poly_floor(in->algebra, bound, step) : NULL;
   return is_regular;
 }
 
@@ -250,6 +260,7 @@ void execute_loop(Interpreter *in, Node *node) {
   if (KID(node, LOOP_INIT)) execute(in, KID(node, LOOP_INIT));
   Inductions inductions = find_inductions(in, node);
   int first_jump = in->jumps.count;
+  const Binding *before = state_fork(in, &cond_true).bindings;
   Loop *loop = enter_loop(in, node);
   start_inductions(in, loop, inductions);
   Node *test = node->form == LOOP_DO ? NULL : KID(node, LOOP_TEST);
@@ -259,5 +270,5 @@ void execute_loop(Interpreter *in, Node *node) {
   in->state = state_fork(in, loop->test);
   if (!is_regular) in->state = state_fork(in, unknown_condition(in));
   execute_body_and_step(in, node);
-  leave_loop(in, loop, state_after(in, loop, tested, first_jump), inductions, first_jump);
+  leave_loop(in, loop, before, state_after(in, loop, tested, first_jump), inductions, first_jump);
 }

@@ -2,7 +2,7 @@
  * result is a WRAP symbol around the exact one. */
 #include "analysis/interpret/interpreter.h"
 
-static Poly *unknown_between(Interpreter *in, Poly *low, Poly *high, Cond *premise) {
+Poly *unknown_between(Interpreter *in, Poly *low, Poly *high, Cond *premise) {
   int depth = current_depth(in) > 0 ? current_depth(in) : 1;
   return poly_symbol(in->algebra,
                      symbol_new(in->algebra, (Symbol){SYMBOL_UNKNOWN, .depth = depth, .a = low, .b = high,
@@ -145,9 +145,32 @@ static Poly *mask(Interpreter *in, Poly *a, Poly *b) {
   return bits >= 0 ? unknown_between(in, zero, b, NULL) : NULL;
 }
 
+static Poly *with_parity_flipped(Algebra *algebra, Poly *a) {
+  return poly_sub(algebra, poly_plus(algebra, poly_scale(algebra, poly_floor(algebra, a, 2), 4), 1), a);
+}
+
+/* A seed or a hash, as opposed to a size, which loops are bounded by. */
+static bool is_wide_datum(const Interpreter *in, const Symbol *symbol) {
+  if (symbol->depth > 0 || symbol->type == &type_index || symbol->type->size < 8) return false;
+  for (const Loop *loop = in->loop; loop; loop = loop->parent)
+    if (!loop->most || poly_depends_on(loop->most, symbol)) return false;
+  return true;
+}
+
+/* No guard should have to compute with such a value. */
+static bool wraps_wide_datum(const Interpreter *in, Poly *poly) {
+  const Symbol *wrap = poly_as_symbol(poly);
+  return wrap && wrap->kind == SYMBOL_WRAP && wrap->depth > 0 && wrap->type->is_unsigned &&
+         ANY(symbol, poly_symbols(in->arena, wrap->a), is_wide_datum(in, symbol));
+}
+
 static Poly *exact_result(Interpreter *in, Operator op, Poly *a, Poly *b) {
   int64_t shift;
   bool is_small = poly_is_constant(b, &shift) && shift >= 0 && shift < 62;
+  if ((op == OP_MOD || op == OP_BIT_AND) && poly_is_constant(b, &(int64_t){0}) && shift > 0 &&
+      wraps_wide_datum(in, a))
+    return unknown_between(in, poly_constant(in->algebra, 0), poly_plus(in->algebra, b, -(op == OP_MOD)),
+                           NULL);
   switch (op) {
   case OP_ADD: return poly_add(in->algebra, a, b);
   case OP_SUB: return subtract(in, a, b);
@@ -157,6 +180,8 @@ static Poly *exact_result(Interpreter *in, Operator op, Poly *a, Poly *b) {
   case OP_SHL: return is_small ? poly_scale(in->algebra, a, (int64_t)1 << shift) : NULL;
   case OP_SHR: return is_small ? poly_floor(in->algebra, a, (int64_t)1 << shift) : NULL;
   case OP_BIT_AND: return mask(in, a, b);
+  case OP_BIT_XOR:
+    return poly_equals(b, 1) && a->depth > 0 && !a->from_data ? with_parity_flipped(in->algebra, a) : NULL;
   default: return NULL;
   }
 }

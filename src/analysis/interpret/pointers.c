@@ -5,6 +5,12 @@
 const struct Pointer harmless_pointer = {.bounds = &cond_true, .alternatives = 1};
 const struct Pointer null_pointer = {.bounds = &cond_true, .alternatives = 1, .is_null = true};
 
+bool is_iterations_own(Pointer *pointer) {
+  if (pointer && pointer->cond)
+    return is_iterations_own(pointer->then) && is_iterations_own(pointer->otherwise);
+  return pointer == &heap_pointer || (pointer && pointer->array && pointer->array->kind == ARRAY_LOCAL);
+}
+
 static Array *find_array(Interpreter *in, const void *from, const Field *field, Array model) {
   const void *key[] = {from, field};
   Array *array = table_find(&in->arrays, (const void *)key, sizeof key);

@@ -45,7 +45,7 @@ static void execute_declaration(Interpreter *in, Node *node) {
   Variable *variable = variable_info(in, node->var);
   if (variable->declared_depth < 0) return;
   if (variable->in_memory && !node->var->is_on_heap) add_to_stack(in, node);
-  Value value = KID(node, 0) ? evaluate(in, KID(node, 0)) : (Value){0};
+  Value value = KID(node, 0) ? evaluate(in, KID(node, 0)) : (Value){.is_unset = true};
   if (node->kids.count > 2) value = as_arguments_pitch(in, node, value);
   if (variable->slot >= 0) {
     if (KID(node, 0)) note_scalar_use(in, node, value, true);

@@ -88,12 +88,26 @@ Binding *binding_to_change(Interpreter *in, const Var *var) {
   return &in->state.bindings[variable_info(in, var)->slot];
 }
 
+/* As a limit of SIZE_MAX that means none: each use compares it with what varies, and none ends a loop. */
+static bool is_only_compared(const Interpreter *in, const Node *node, const Var *var) {
+  if (!node) return true;
+  if (node->kind == NODE_LOOP && node_mentions(KID(node, LOOP_TEST), var)) return false;
+  for (int side = 0; side < 2 && node->kind == NODE_BINARY && operator_compares(node->op); side++) {
+    const Var *other = node_without_implicit_casts(KID(node, !side))->var;
+    if (KID(node, side)->var == var && other && variable_info(in, other)->is_changed) return true;
+  }
+  return node->var != var && ALL(kid, node->kids, is_only_compared(in, kid, var));
+}
+
 Value initial_value(Interpreter *in, Var *var) {
   if (var->is_partial || (type_is_integer(var->type) && var->type->size > 8)) return (Value){0};
   Symbol *symbol = table_find_pointer(&in->values, var);
   if (!symbol) {
     symbol =
         symbol_new(in->algebra, (Symbol){SYMBOL_VALUE, .type = var->type, .node = node_var(in->arena, var)});
+    symbol->is_only_compared = var->type->kind == TYPE_INTEGER && var->type->size == 8 && !var->is_size &&
+                               !node_mentions(in->nest->precondition, var) &&
+                               is_only_compared(in, in->nest->loop, var);
     table_put_pointer(in->arena, &in->values, var, symbol);
   }
   return var->type->kind == TYPE_POINTER ? (Value){.pointer = pointer_to_root(in, symbol)}
@@ -135,6 +149,7 @@ Value read_variable(Interpreter *in, Node *use) {
                 false);
   if (!binding.value.number && type_is_integer(use->type))
     binding.value.number = binding_to_change(in, use->var)->value.number = unknown_number(in, use->type);
+  binding.value.is_unset = false;
   note_scalar_use(in, use, binding.value, false);
   return binding.value;
 }

@@ -192,6 +192,7 @@ static bool append_operands(Arena *arena, Accumulation *found, Accumulation *mor
   *found = *more;
   found->target = earlier.target;
   found->operands = earlier.operands;
+  found->is_fused |= earlier.is_fused;
   if (earlier.problem) found->problem = earlier.problem;
   if (earlier.compared && !(found->compared && type_holds(found->compared, earlier.compared)))
     found->compared = earlier.compared;
@@ -248,6 +249,7 @@ static bool match_selections(Arena *arena, Node *value, Accumulation *found) {
 /* fma(a, b, v) adds a product. */
 static bool match_fused(Arena *arena, Node *call, Accumulation *found) {
   found->op = OP_ADD;
+  found->is_fused = true;
   return is_target(found, KID(call, 3)) &&
          add_operand(arena, found, OP_ADD,
                      node_binary(arena, OP_MUL, call->type, KID(call, 1), KID(call, 2)));
@@ -310,11 +312,28 @@ static bool match_winner(Arena *arena, Node *statement, Nodes statements, int wi
   return matches && uses == 1;
 }
 
+/* if (bin[k] < 255) bin[k]++; */
+static bool match_saturating(Arena *arena, Node *statement, Node *count, Accumulation *found) {
+  Node *test = KID(statement, 0), *target = node_target(count);
+  int64_t amount = 1, limit;
+  if (!target || target->kind != NODE_INDEX || target->type->kind != TYPE_INTEGER || count->op != OP_ADD ||
+      (count->kind == NODE_ASSIGN && !(node_constant(KID(count, 1), &amount) && amount == 1)) ||
+      test->kind != NODE_BINARY || !node_constant(KID(test, 1), &limit))
+    return false;
+  *found = (Accumulation){statement, target, REDUCE_SATURATING, OP_ADD, .limit = limit};
+  return is_target(found, KID(test, 0)) && type_holds(KID(test, 0)->type, target->type) && limit > 0 &&
+         (test->op == OP_LT
+              ? limit <= type_maximum(target->type)
+              : test->op == OP_NE && target->type->size < 8 && limit == type_maximum(target->type)) &&
+         add_operand(arena, found, OP_ADD, node_integer(arena, &type_int, 1));
+}
+
 static bool match_statement(Arena *arena, Node *statement, Accumulation *found) {
   *found = (Accumulation){statement, node_target(statement)};
   if (found->target) return match_assignment(arena, statement, found);
   if (statement->kind != NODE_IF || KID(statement, 2)) return false;
   Nodes statements = flat_statements(arena, KID(statement, 1), (Nodes){0});
+  if (statements.count == 1 && match_saturating(arena, statement, statements.items[0], found)) return true;
   for (int winner = 0; winner < statements.count; winner++)
     if (match_winner(arena, statement, statements, winner, found)) return true;
   return false;
@@ -322,7 +341,7 @@ static bool match_statement(Arena *arena, Node *statement, Accumulation *found) 
 
 bool match_accumulation(Arena *arena, Node *statement, Accumulation *found) {
   if (!match_statement(arena, statement, found) || found->operands.count == 0 ||
-      node_has_effects(arena, found->target))
+      node_changes_state(arena, found->target))
     return false;
   normalise(found);
   const Type *type = found->target->type;

@@ -19,6 +19,7 @@ static Type *partial_type(const Reduction *reduction) {
   Type *type = reduction->value.target->type;
   if (reduction->compared) return reduction->compared;
   if (reduction->kind == REDUCE_LOGICAL && !reduction->is_array) return &type_int;
+  if (reduction->kind == REDUCE_SATURATING) return type_unsigned(type->size);
   if (reduction->kind != REDUCE_ARITHMETIC || type->kind != TYPE_INTEGER) return type;
   return type_unsigned(type->size < 4 && !reduction->is_array ? 4 : type->size);
 }
@@ -111,6 +112,10 @@ static Node *accumulating_step(Arena *arena, Reduction *reduction, const Accumul
   block->at = accumulation->statement->at;
   Operator op =
       reduction->kind == REDUCE_LOGICAL ? (reduction->op == OP_AND ? OP_BIT_AND : OP_BIT_OR) : operand.op;
+  if (reduction->is_serial) {
+    op = reduction->term_op;
+    value = serial_term(arena, reduction, operand);
+  }
   if (reduction->is_array) {
     PUSH(arena, block->kids, node_assign(arena, op, node_copy(arena, accumulation->target), value));
     LAST(block->kids)->reduction = reduction;
@@ -119,7 +124,8 @@ static Node *accumulating_step(Arena *arena, Reduction *reduction, const Accumul
   } else {
     add_selection(arena, reduction, value, block);
   }
-  if (reduction->is_set) PUSH(arena, block->kids, raise_flag(arena, reduction->is_set));
+  if (reduction->is_set && !reduction->is_serial)
+    PUSH(arena, block->kids, raise_flag(arena, reduction->is_set));
   if (!reduction->is_array) block->reduction = reduction;
   return block;
 }
@@ -177,7 +183,7 @@ void rewrite_to_partials(Nest *nest, Reduction *reduction, Accumulations accumul
   }
   bool has_identity = reduction->kind == REDUCE_ARITHMETIC || reduction->kind == REDUCE_IGNORING_NAN ||
                       (reduction->kind == REDUCE_IF_BEATS && reduction->followers.count == 0);
-  if (!has_identity && !reduction->is_array)
+  if ((!has_identity || reduction->is_serial) && !reduction->is_array)
     reduction->is_set = partial_var(arena, reduction->name, "set", &type_int);
   if (reduction->kind == REDUCE_UNLESS_HOLDS && !reduction->is_array)
     reduction->is_reset = partial_var(arena, reduction->name, "reset", &type_int);

@@ -18,6 +18,8 @@ typedef struct {
   Function *function;
   bool is_reversed;
   Type *compared; /* as in a Reduction */
+  int64_t limit;  /* the same */
+  bool is_fused;  /* its term is the product in a call of fma */
   bool has_more;  /* an `if` with further conditions or statements */
   Nodes followers;
   Nodes if_winning;    /* what such an `if` evaluates only for a new winner */
@@ -44,6 +46,16 @@ ReducedName name_of_lvalue(Arena *arena, const Node *lvalue);
 ReducedName name_in_clause(const Unit *unit, const Node *site, Node *loop, const char *path);
 /* Whether the lvalue is what is named, or with `elements`, an element of it. */
 bool name_matches(Arena *arena, ReducedName name, const Node *lvalue, bool elements);
+
+/* origins.c. `all` holds the nodes of the loop. */
+/* The pointer or array from outside that the address is computed from; NULL if there may be several. */
+Node *origin_of(Arena *arena, Nodes all, Node *address);
+/* Whether the use only gives a pointer of the loop its start. */
+bool starts_walk(Nodes all, const Node *use);
+
+/* serial.c. Prepares it for `ordered`, if its order matters. Returns why it cannot, or NULL. */
+const char *make_serial(Reduction *reduction, Accumulations own, Nodes presets);
+Node *serial_term(Arena *arena, const Reduction *reduction, Operand operand);
 
 /* running_values.c. Whether the loop surely needs the value that the reduced variable has so far. */
 bool running_value_shows(const Nest *nest, ReducedName name);

@@ -9,6 +9,7 @@ typedef struct {
   Nest *nest;
   Arena *arena;
   Accumulations found;
+  Nodes all;
   Vars declared;
   Nodes presets; /* the lvalues that the header is sure to assign */
 } Finder;
@@ -16,8 +17,10 @@ typedef struct {
 static void find_accumulations(Finder *finder, Node *node, bool is_statement) {
   if (!node) return;
   Accumulation accumulation;
-  if (is_statement && match_accumulation(finder->arena, node, &accumulation))
+  if (is_statement && match_accumulation(finder->arena, node, &accumulation)) {
     PUSH(finder->arena, finder->found, arena_copy(finder->arena, &accumulation, sizeof accumulation));
+    if (accumulation.kind == REDUCE_SATURATING) return;
+  }
   if (node->kind == NODE_DECLARE) PUSH(finder->arena, finder->declared, node->var);
   FOR_EACH(kid, node->kids) {
     bool is_init = node->kind == NODE_LOOP && kid_index == LOOP_INIT;
@@ -34,8 +37,12 @@ static void find_presets(Finder *finder, Node *node) {
     FOR_EACH(kid, node->kids) find_presets(finder, kid);
 }
 
-static bool is_named(const Finder *finder, const Node *lvalue, ReducedName name, bool elements) {
-  return name_matches(finder->arena, name, lvalue, elements) && !CONTAINS(finder->declared, name.root);
+static bool is_named(const Finder *finder, Node *lvalue, ReducedName name, bool elements) {
+  const Node *origin =
+      elements && lvalue->kind == NODE_INDEX ? origin_of(finder->arena, finder->all, lvalue) : NULL;
+  return (name_matches(finder->arena, name, lvalue, elements) ||
+          (origin && name_matches(finder->arena, name, origin, false))) &&
+         !CONTAINS(finder->declared, name.root);
 }
 
 static bool is_fixed(const Finder *finder, Node *lvalue) {
@@ -62,7 +69,10 @@ static Node *other_use(const Finder *finder, Node *node, ReducedName name, bool 
   if (!node) return NULL;
   if (ANY(accumulation, own, accumulation->statement == node)) return NULL;
   if (node_is_lvalue(node) && is_named(finder, node, name, false))
-    return CONTAINS(finder->presets, node) && node->type->kind != TYPE_POINTER ? NULL : node;
+    return (CONTAINS(finder->presets, node) && node->type->kind != TYPE_POINTER) ||
+                   (is_section && starts_walk(finder->all, node))
+               ? NULL
+               : node;
   FOR_EACH(kid, node->kids) {
     if (is_section && kid && only_tests(node, kid_index) &&
         is_named(finder, node_without_casts(kid), name, false))
@@ -74,7 +84,9 @@ static Node *other_use(const Finder *finder, Node *node, ReducedName name, bool 
 }
 
 static bool same_form(const Accumulation *a, const Accumulation *b) {
-  if (a->kind != b->kind || a->op != b->op || a->followers.count != b->followers.count) return false;
+  if (a->kind != b->kind || a->op != b->op || a->limit != b->limit ||
+      a->followers.count != b->followers.count)
+    return false;
   if (!ALL(follower, a->followers, node_equal(follower, b->followers.items[follower_index]))) return false;
   return a->kind != REDUCE_FUNCTION || (a->function == b->function && a->is_reversed == b->is_reversed);
 }
@@ -104,6 +116,8 @@ static const char *form_problem(const Finder *finder, const Reduction *reduction
                                 const Accumulation *accumulation, const Accumulation *first) {
   if (accumulation->problem) return accumulation->problem;
   if (!same_form(accumulation, first)) return "its statements treat ties or NaN in different ways";
+  if (!reduction->is_array && accumulation->kind == REDUCE_SATURATING)
+    return "only an array may count up to a limit";
   if (!reduction->is_array)
     return is_fixed(finder, accumulation->target) && node_equal(accumulation->target, first->target)
                ? NULL
@@ -137,6 +151,14 @@ static void add_reduction(Finder *finder, Reduction *reduction, Accumulations ow
       reduction->compared = accumulation->compared;
   FOR_EACH(follower, first->followers)
     PUSH(finder->arena, reduction->followers, (Partial){node_copy(finder->arena, follower)});
+  reduction->limit = first->limit;
+  const char *problem =
+      finder->nest->directive->is_ordered ? make_serial(reduction, own, finder->presets) : NULL;
+  if (problem) {
+    verdict_keep(finder->nest->verdict, first->statement->at, "'%s' cannot be reduced: %s", reduction->name,
+                 problem);
+    return;
+  }
   rewrite_to_partials(finder->nest, reduction, own, finder->presets);
   PUSH(finder->arena, finder->nest->reductions, reduction);
 }
@@ -205,6 +227,7 @@ static void report_unused(const Finder *finder, ReduceClause clause) {
 /* The section that is all of a true array; NULL for a pointer. */
 static const Section *whole_array(const Finder *finder, Node *element, ReducedName name) {
   while (element->kids.count > 0 && !is_named(finder, element, name, false)) element = KID(element, 0);
+  if (!is_named(finder, element, name, false)) return NULL;
   const Type *type = node_without_casts(element)->type;
   if (type->kind != TYPE_ARRAY || type->length <= 0) return NULL;
   Section *section = NEW(finder->arena, Section, .path = name.path);
@@ -319,8 +342,9 @@ static bool is_inferable_array(const Finder *finder, Node *element) {
 }
 
 static Node *conflicting_array(const Finder *finder, Node *element) {
-  while (element->kind == NODE_INDEX) element = node_without_implicit_casts(KID(element, 0));
-  return strings_contain(finder->nest->conflicting, node_text(finder->arena, element)) ? element : NULL;
+  Node *origin = origin_of(finder->arena, finder->all, element);
+  return origin && strings_contain(finder->nest->conflicting, node_text(finder->arena, origin)) ? origin
+                                                                                                : NULL;
 }
 
 static bool is_used_in_operands(const Finder *finder, ReducedName name, const Accumulation *accumulation) {
@@ -352,6 +376,7 @@ static void infer_from(Finder *finder, const Accumulation *seed, Nodes *tried) {
 }
 
 static void refind(Finder *finder) {
+  finder->all = nodes_under(finder->arena, finder->nest->loop);
   finder->found.count = finder->declared.count = finder->presets.count = 0;
   find_presets(finder, KID(finder->nest->loop, LOOP_INIT));
   find_accumulations(finder, finder->nest->loop, false);

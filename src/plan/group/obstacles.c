@@ -171,16 +171,6 @@ static Wait placement_obstacle(const Grouper *grouper, const Node *root, const F
   return (Wait){root->at};
 }
 
-static const Node *find_crossing_jump(Nodes all) {
-  FOR_EACH(node, all) {
-    int inside = 0;
-    if (!node->label) continue;
-    FOR_EACH(other, all) inside += other->label == node->label;
-    if (inside != node->label->uses + 1) return node;
-  }
-  return NULL;
-}
-
 /* A scope that has a name or variants keeps its own row in the profile. But where data may be elsewhere, a
  * time loop around it must be a group too, or they would return to the host after each step. */
 static bool can_lie_in_group(Grouper *grouper, Node *inner, const Function *owner, const Node *scope) {
@@ -198,6 +188,9 @@ static Wait obstacle_under(Grouper *grouper, Node *root, const Function *owner, 
     const Directive *directive = directive_above(node);
     const char *reason = node_obstacle(grouper->arena, node);
     if (!reason && node != scope && directive_of_kind(node, DIRECTIVE_TASK)) reason = "casper task";
+    if (!reason && table_find_pointer(&grouper->stages, node) &&
+        (find_exit(node) || node_crossing_jump(nodes_under(grouper->arena, node))))
+      reason = "an error path that leaves a loop";
     if (!reason && directive) reason = clause_obstacle(grouper, directive, scope);
     if (!reason && directive && directive->temporaries.count > 0 && node != scope &&
         !can_lie_in_group(grouper, node, owner, scope))
@@ -205,7 +198,7 @@ static Wait obstacle_under(Grouper *grouper, Node *root, const Function *owner, 
     if (reason) return (Wait){node->at, reason};
   }
   const Node *exit = scope ? find_exit(root) : NULL;
-  if (!exit) exit = find_crossing_jump(all);
+  if (!exit) exit = node_crossing_jump(all);
   if (exit) return (Wait){exit->at, "a jump into or out of it"};
   Wait placed = placement_obstacle(grouper, root, owner, scope);
   return placed.reason ? placed : pragma_obstacle(grouper, root, owner);
@@ -242,7 +235,7 @@ Wait find_printing_obstacle(Arena *arena, Node *statement) {
   FOR_EACH(node, all)
     if (node_obstacle(arena, node)) return (Wait){node->at, node_obstacle(arena, node)};
   const Node *exit = find_exit(statement);
-  if (!exit) exit = find_crossing_jump(all);
+  if (!exit) exit = node_crossing_jump(all);
   return exit ? (Wait){exit->at, "a jump into or out of the region"} : (Wait){statement->at};
 }
 

@@ -75,7 +75,7 @@ bool is_countable(const Loop *loop) {
          !loop->distance;
 }
 
-static CountedLoop count_iterations(Arena *arena, Loop *loop) {
+CountedLoop count_iterations(Arena *arena, Loop *loop) {
   const Node *test = KID(loop->node, LOOP_TEST);
   int larger = test->op == OP_LT || test->op == OP_LE;
   Node *high = cast_to(arena, &type_index, node_copy(arena, KID(test, larger)));
@@ -89,4 +89,14 @@ static CountedLoop count_iterations(Arena *arena, Loop *loop) {
 CountedLoop counted_loop(Lowering *lowering, Loop *loop) {
   bool is_cut = CONTAINS(lowering->band, loop) || schedule_find(lowering->schedule, TRANSFORM_CUT, loop);
   return is_cut ? restrict_to_box(lowering, loop, loop->depth - 1) : count_iterations(lowering->arena, loop);
+}
+
+Node *stepped_loop(Arena *arena, Var *position, Node *count, const Node *header, Node *body) {
+  Node *loop = counting_loop(arena, position, count, int_constant(arena, 1), body);
+  if (KID(header, LOOP_STEP))
+    KID(loop, LOOP_STEP) =
+        node_binary(arena, OP_COMMA, &type_void, KID(loop, LOOP_STEP), KID(header, LOOP_STEP));
+  loop->hint = header->hint;
+  loop->at = header->at;
+  return loop;
 }

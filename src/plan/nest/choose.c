@@ -35,6 +35,7 @@ Schedule choose_order(const Launch *launch) {
   if (nest->seeks_wavefront)
     return interleave_rows(launch, wavefront_schedule(nest, &(const Dependence *){0}));
   Schedule schedule = outer_loop_alone(nest);
+  if (why_irregular(nest)) return schedule;
   if (!launch->tiling && nest->loops.count > 1 &&
       wants_cut_rows(launch, nest->loops.items[0], nest->loops.items[1]))
     try_transform(nest, &schedule, (Transform){TRANSFORM_THREADS, nest->loops.items[1]});
@@ -57,9 +58,11 @@ Schedule choose_inner_loops(const Launch *launch, Schedule schedule) {
     if (try_pivot(launch, &schedule, loop)) continue;
     if (wants_strip_mining(nest, loop))
       try_transform(nest, &schedule, (Transform){TRANSFORM_STRIP_MINE, loop, .amount = LANES});
+    else if (follows_list(nest, loop) && launch->parts.count == 0)
+      try_transform(nest, &schedule, (Transform){TRANSFORM_RUNS, loop});
     else if (has_edges(launch, loop))
       try_transform(nest, &schedule, (Transform){TRANSFORM_SPLIT, loop});
-    else if (wants_jam(launch, loop))
+    else if (!why_irregular(nest) && wants_jam(launch, loop))
       try_transform(nest, &schedule, (Transform){TRANSFORM_JAM, loop, .amount = JAMMED_ROWS});
   }
   return schedule;

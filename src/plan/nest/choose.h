@@ -46,7 +46,9 @@ bool trace_footprints(Launch *launch);
 /* pivots.c. Splits the loop and vectorises it, if one iteration has all its dependences. */
 bool try_pivot(const Launch *launch, Schedule *schedule, Loop *loop);
 
-/* edges.c, jam.c, vectors.c: whether the transformation would pay, and can be lowered. */
+/* edges.c, jam.c, lists.c, terms.c, vectors.c: whether the transformation would pay, and can be lowered. */
 bool has_edges(const Launch *launch, const Loop *loop);
 bool wants_jam(const Launch *launch, const Loop *rows);
 bool wants_strip_mining(const Nest *nest, const Loop *loop);
+bool follows_list(const Nest *nest, const Loop *loop);
+bool wants_runs_of_terms(const Nest *nest, const Loop *loop);

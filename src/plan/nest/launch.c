@@ -13,8 +13,8 @@
 /* The result must be all that the loop leaves behind, and the first member of its partial results. */
 static Operator search_of(const Nest *nest) {
   const Reduction *only = nest->reductions.count == 1 ? nest->reductions.items[0] : NULL;
-  if (!only || only->kind != REDUCE_LOGICAL || only->is_array || !only->is_set ||
-      nest->opaque_calls.count > 0 || nest->unknown_access ||
+  if (!only || only->kind != REDUCE_LOGICAL || only->is_array || !only->is_set || !knows_all_memory(nest) ||
+      why_irregular(nest) ||
       ANY(array, nest->arrays, array->kind == ARRAY_MEMORY && array->is_written && !array->reduction) ||
       ANY(capture, nest->captures, capture->is_set))
     return OP_NONE;
@@ -36,13 +36,22 @@ static Launch *launch_new(const Construct *construct) {
   FOR_EACH(reduction, nest->reductions) launch->is_ordered |= reduction_depends_on_order(reduction);
   launch->is_uneven = launch->is_guessed || ANY(loop, nest->loops, loop->bound->depth > 0);
   FOR_EACH(array, nest->arrays)
-    if (array->reduction && array->reduction->is_array && !array->scans) PUSH(arena, launch->sections, array);
+    if (array->reduction && array->reduction->is_array && !array->reduction->is_serial && !array->scans)
+      PUSH(arena, launch->sections, array);
   return launch;
+}
+
+/* Those that a guard has ruled out. */
+static void remove_stops(Nest *nest) {
+  FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop))
+    if (!nest->may_stop && node_is_intrinsic_call(node, INTRINSIC_STOP))
+      replace_node(node, node_intrinsic(nest->unit->arena, INTRINSIC_NOTHING, 0));
 }
 
 static void prepare_nest(Launch *launch) {
   Nest *nest = launch->nest;
   bool hoists_status = false;
+  remove_stops(nest);
   add_vector_hints(launch);
   FOR_EACH(use, nest->invariant_uses)
     hoists_status |= use.node->kind == NODE_CALL && changes_status(nest->unit, use.node);
@@ -67,6 +76,7 @@ static const char *why_alone(const Launch *launch) {
   if (nest->unit->options.verify) return "--verify compares loop by loop";
   if (launch->is_serial) return "its target is serial";
   if (launch->environment.speculates) return "it may have to run again, to leave errno and flags right";
+  if (why_irregular(nest)) return why_irregular(nest);
   if (launch->tiling) return "it is a dense nest, which has tiles of its own";
   if (nest->seeks_wavefront) return "it is a wavefront";
   if (launch->search) return "it is a search, which may stop early";
@@ -82,7 +92,7 @@ static const char *why_alone(const Launch *launch) {
 static void plan_footprints(Launch *launch) {
   Nest *nest = launch->nest;
   launch->why_alone = why_alone(launch);
-  bool may_offload = launch->offload && knows_all_memory(nest);
+  bool may_offload = launch->offload && knows_all_memory(nest) && !why_irregular(nest);
   if (launch->why_alone && !may_offload) return;
   launch->parts = choose_parts(launch);
   FOR_EACH(part, launch->parts)
@@ -107,7 +117,8 @@ static Launch *plan_launch(const Construct *construct) {
   Unit *unit = construct->unit;
   Launch *launch = launch_new(construct);
   prepare_nest(launch);
-  if (launch->nest->seeks_tiles || !launch->nest->seeks_wavefront)
+  if (launch->nest->guards.inspected.count > 0) launch->inspector = lower_inspector(launch);
+  if ((launch->nest->seeks_tiles || !launch->nest->seeks_wavefront) && !why_irregular(launch->nest))
     launch->tiling = find_tiling(launch->nest, &launch->environment);
   launch->schedule = choose_order(launch);
   launch->band = schedule_band(unit->arena, launch->schedule);

@@ -14,7 +14,11 @@ Lowering start_lowering(Launch *launch, Schedule schedule) {
 }
 
 /* NULL if the loop stays as it is written. */
-static Rebuilder *rebuilder_of(Schedule schedule, const Loop *loop) {
+static Rebuilder *rebuilder_of(const Lowering *lowering, const Loop *loop) {
+  Schedule schedule = lowering->schedule;
+  if (schedule_find(schedule, TRANSFORM_STRIP_MINE, loop) && serial_reductions(lowering->nest).count > 0)
+    return log_runs_of_terms;
+  if (schedule_find(schedule, TRANSFORM_RUNS, loop)) return split_at_gaps;
   if (schedule_find(schedule, TRANSFORM_SPLIT, loop)) return peel_edges;
   if (schedule_find(schedule, TRANSFORM_PIVOT, loop)) return split_at_pivot;
   if (schedule_find(schedule, TRANSFORM_JAM, loop)) return jam_rows;
@@ -28,10 +32,11 @@ static void lower_in_order(Lowering *lowering) {
   VEC(CountedLoop) counted = {0};
   redirect_private_memory(lowering);
   FOR_EACH(loop, lowering->nest->loops)
-    if (rebuilder_of(lowering->schedule, loop)) PUSH(lowering->arena, counted, counted_loop(lowering, loop));
+    if (rebuilder_of(lowering, loop)) PUSH(lowering->arena, counted, counted_loop(lowering, loop));
   track_last_values(lowering->nest);
   for (int i = counted.count - 1; i >= 0; i--)
-    rebuilder_of(lowering->schedule, counted.items[i].loop)(lowering, counted.items[i]);
+    rebuilder_of(lowering, counted.items[i].loop)(lowering, counted.items[i]);
+  log_single_terms(lowering);
   select_parts(lowering);
 }
 
@@ -58,6 +63,7 @@ Node *lower_last_point(Launch *launch, const Loop *point) {
 Node *lower_for_processor(Launch *launch) {
   Lowering lowering = start_lowering(launch, launch->schedule);
   redirect_temporaries(&lowering);
+  watch_reads(&lowering);
   if (launch->nest->seeks_wavefront)
     lower_wavefront(&lowering);
   else if (schedule_has_lanes(launch->schedule))

@@ -43,6 +43,7 @@ void redirect_private_memory(Lowering *lowering);
 typedef Node *SectionUpdate(Arena *arena, const Node *accumulation, Node *cell, Node *value);
 void redirect_section(Lowering *lowering, Node *code, int section, SectionUpdate *update_inside);
 void redirect_temporaries(Lowering *lowering);
+void watch_reads(Lowering *lowering);
 void track_last_values(Nest *nest);
 
 /* boxes.c */
@@ -57,6 +58,9 @@ typedef struct {
 CountedLoop restrict_to_box(Lowering *lowering, Loop *loop, int side);
 /* Those in the box if the schedule cuts it, else all. */
 CountedLoop counted_loop(Lowering *lowering, Loop *loop);
+CountedLoop count_iterations(Arena *arena, Loop *loop);
+/* So many iterations of the loop whose node is `header`, which `position` counts from 0. */
+Node *stepped_loop(Arena *arena, Var *position, Node *count, const Node *header, Node *body);
 /* How many iterations it has if `bound` stands for its own bound. */
 Node *trips_within(Arena *arena, const Loop *loop, Node *bound);
 Node *whole_trips(Lowering *lowering, const Loop *loop);
@@ -66,13 +70,19 @@ Node *box_count(Arena *arena, int side);
 Node *box_part(Arena *arena);
 void advance_counters(Arena *arena, const Loop *loop, Node *iterations, Node *block);
 
-/* Each of these replaces a loop's node: vectors.c, edges.c, pivots.c, jam.c. */
+/* Each of these replaces a loop's node: vectors.c, edges.c, pivots.c, lists.c, terms.c, jam.c. */
 typedef void Rebuilder(Lowering *lowering, CountedLoop counted);
 /* Makes a loop that counts its iterations down, several at a time if it is strip-mined. */
 Rebuilder rebuild_loop;
-Rebuilder peel_edges, split_at_pivot;
+Rebuilder peel_edges, split_at_pivot, split_at_gaps, log_runs_of_terms;
 /* After the inner loop has its final form. */
 Rebuilder jam_rows;
+
+/* terms.c. For the terms that no loop has put into runs. */
+void log_single_terms(Lowering *lowering);
+
+/* inspector.c */
+Inspector *lower_inspector(const Launch *launch);
 
 /* lane_code.c, wave_code.c, parts.c */
 void lower_lanes(Lowering *lowering);

@@ -3,22 +3,6 @@
 #include "plan/nest/choose.h"
 #include "plan/nest/lowering.h"
 
-/* The iteration in which `write` reaches what `read` always takes, if that is known before the nest; else
- * NULL. */
-static Poly *meeting_iteration(Algebra *algebra, const Loop *loop, const Access *write, const Access *read) {
-  FOR_EACH(index, write->index) {
-    Poly *fixed = read->index.items[index_index];
-    int64_t slope = 0;
-    if (poly_depends_on(fixed, loop->counter) ||
-        !poly_is_constant(poly_coefficient(algebra, index, loop->counter), &slope) || llabs(slope) != 1)
-      continue;
-    Poly *gap =
-        poly_sub(algebra, fixed, poly_substitute(algebra, index, loop->counter, poly_constant(algebra, 0)));
-    return gap && gap->depth == 0 && !gap->from_data ? poly_scale(algebra, gap, slope) : NULL;
-  }
-  return NULL;
-}
-
 static Poly *find_pivot(const Nest *nest, const Loop *loop) {
   FOR_EACH(array, nest->arrays)
     FOR_EACH(write, array->accesses)

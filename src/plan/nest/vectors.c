@@ -15,12 +15,15 @@ static LoopHint hint_for(Nest *nest, const Loop *loop) {
   if (!loop->is_independent || loop->has_unknown_call || nest->opaque_calls.count > 0) return HINT_NONE;
   if (nest->seeks_wavefront && loop->carries_scalar) return HINT_NONE;
   if (loop->depth == 1 && nest->private_groups.count > 0) return HINT_NONE;
+  if (ANY(array, nest->guards.watched, ANY(access, array->accesses, loop_encloses(loop, access->loop))))
+    return HINT_NONE;
   Nodes all = nodes_under(nest->unit->arena, loop->node);
   bool accumulates = false;
   FOR_EACH(node, all) {
     bool is_captured = node->kind == NODE_ADDRESS && find_capture(nest->captures, node_storage(KID(node, 0)));
-    if ((reuses_memory(node) && !is_captured) ||
-        (node->reduction && (node->reduction->is_array || loop->has_inner_loop)))
+    if ((reuses_memory(node) && !is_captured) || node_is_intrinsic_call(node, INTRINSIC_STOP) ||
+        (node->reduction &&
+         ((node->reduction->is_array && !node->reduction->is_serial) || loop->has_inner_loop)))
       return HINT_NONE;
     accumulates |=
         node->reduction && node->kind != NODE_CALL && !type_is_integer(node->reduction->value.var->type);
@@ -159,6 +162,7 @@ static bool is_buffered(Arena *arena, const Reduction *reduction, Node *body) {
 
 bool wants_strip_mining(const Nest *nest, const Loop *loop) {
   if (loop->has_inner_loop || !loop->bound) return false;
+  if (serial_reductions(nest).count > 0) return wants_runs_of_terms(nest, loop);
   Node *body = KID(loop->node, LOOP_BODY);
   return ANY(reduction, nest->reductions,
              is_lane_wise(reduction)

@@ -23,8 +23,8 @@ void hoist_invariants(Launch *launch) {
   FOR_EACH(use, nest->invariant_uses) {
     /* Other ranks need every pointer in the environment, even one that must be probed for. */
     bool is_needed = use.node->type->kind == TYPE_POINTER && directive_wants(nest->directive, TARGET_MPI);
-    if ((use.symbol->cond == &cond_false && !is_needed) || (use.array && use.array->is_private) ||
-        use.node->kind == NODE_VAR)
+    if ((use.symbol->cond == &cond_false && !is_needed) ||
+        (use.array && (use.array->is_private || use.array->inspection)) || use.node->kind == NODE_VAR)
       continue;
     /* A boundary loop reads what the sweep before it writes, so it must read it when its turn comes. */
     if (!launch->construct->name && use.node->kind == NODE_INDEX && type_is_floating(use.node->type))
@@ -100,6 +100,10 @@ static void redirect_group(Arena *arena, Arrays group, Window window) {
 
 static Node *update(Arena *arena, const Reduction *reduction, Operator op, Node *pointer, Var *value) {
   Node *cell = node_deref(arena, pointer), *assignment = node_assign(arena, op, cell, node_var(arena, value));
+  if (reduction->kind == REDUCE_SATURATING) {
+    Node *full = cast_to(arena, cell->type, int_constant(arena, -1));
+    return if_then(arena, compare(arena, OP_NE, node_copy(arena, cell), full), assignment);
+  }
   if (op != OP_NONE) return assignment;
   Node *wins = compare(arena, reduction->op, node_var(arena, value), node_copy(arena, cell));
   if (reduction->kind == REDUCE_UNLESS_HOLDS)
@@ -176,6 +180,20 @@ void redirect_temporaries(Lowering *lowering) {
   FOR_EACH(part, lowering->launch->parts)
     FOR_EACH(footprint, part->footprints)
       if (footprint->shift >= 0) shift_footprint(lowering, footprint, &done);
+}
+
+void watch_reads(Lowering *lowering) {
+  Arena *arena = lowering->arena;
+  Nodes done = {0};
+  FOR_EACH(array, lowering->nest->guards.watched)
+    FOR_EACH(access, array->accesses) {
+      if (CONTAINS(done, access->node)) continue;
+      PUSH(arena, done, access->node);
+      Node *address = node_address(arena, node_detach(arena, access->node));
+      Node *checked = CALL(arena, INTRINSIC_WATCH, int_constant(arena, array_index), address);
+      checked->type = address->type;
+      *access->node = *node_deref(arena, checked);
+    }
 }
 
 /* A step such as i++ needs no flag: the iteration has assigned the variable before, unless it reads the value

@@ -23,6 +23,7 @@ static Nest *asked_again(const Nest *question, const Nest *source) {
   nest->loop = node_copy(arena, source->loop);
   nest->precondition = node_copy(arena, source->precondition);
   nest->is_respelled = true;
+  nest->stops_unseen = source->stops_unseen;
   PUSH_ALL(arena, nest->inlined, source->inlined);
   PUSH_ALL(arena, nest->work_variables, source->work_variables);
   return nest;
@@ -35,7 +36,8 @@ static bool runs(const Nest *nest) {
 
 static const Nest *better_of(const Nest *old, Nest *question) {
   const Nest *nest = analyse_nest(question);
-  bool is_as_sure = !nest->has_conditional_dependence || old->has_conditional_dependence;
+  bool is_as_sure = (!nest->has_conditional_dependence || old->has_conditional_dependence) &&
+                    (!why_irregular(nest) || why_irregular(old));
   return runs(nest) && is_as_sure && (!nest->entry || nest->entry->depth == 0) ? nest : old;
 }
 
@@ -43,7 +45,7 @@ static const Nest *better_of(const Nest *old, Nest *question) {
  */
 static bool can_be_analysed_again(const Nest *nest) {
   return nest->loops.count > 1 && nest->reductions.count == 0 && nest->loops.items[0]->stepped.count == 1 &&
-         knows_all_memory(nest) && nest->verdict->outcome != OUTCOME_REFUSED;
+         knows_all_memory(nest) && !why_irregular(nest) && nest->verdict->outcome != OUTCOME_REFUSED;
 }
 
 static const Nest *respelled(const Nest *question, const Nest *nest, bool (*step)(Nest *copy)) {
@@ -63,7 +65,7 @@ static const Nest *reordered_with_reductions(const Nest *question, const Nest *n
 
 /* A floating sum's tree follows the loops, and a region has orders of its own. */
 const Nest *in_normal_form(const Nest *question, const Nest *nest) {
-  if (nest->directive->kind == DIRECTIVE_VERTICAL_REGION ||
+  if (nest->directive->kind == DIRECTIVE_VERTICAL_REGION || serial_reductions(nest).count > 0 ||
       !(verdict_is_fast(nest->verdict) || nest->seeks_wavefront) ||
       ANY(reduction, nest->reductions, reduction_depends_on_order(reduction)))
     return nest;

@@ -101,6 +101,8 @@ static Wait private_obstacle(const Launch *launch) {
     const char *problem = NULL;
     if (!is_data(array) || array->view >= window_count(launch)) continue;
     if (array->level > 0) problem = "it needs copies of '%s', which lies behind row pointers";
+    if (array->reduction && array->reduction->kind == REDUCE_SATURATING)
+      problem = "'%s' counts up to a limit";
     if (array->needs_marks) problem = "its last iteration may not write all of '%s' that the others do";
     if (array->reduction && array->reduction->kind == REDUCE_UNLESS_HOLDS && type_is_floating(array->element))
       problem = "a NaN would start the reduction of '%s' afresh";
@@ -120,6 +122,7 @@ static Wait common_obstacle(const Launch *launch) {
     return (Wait){nest->opaque_calls.items[0]->at, "it calls a function whose memory is not known"};
   if (nest->unknown_access)
     return (Wait){nest->unknown_access->at, "it follows a pointer of which nothing is known"};
+  if (why_irregular(nest)) return (Wait){nest->site->at, why_irregular(nest)};
   if (!launch->offload->is_described) return (Wait){nest->site->at, "it touches too many arrays"};
   Wait obstacle = private_obstacle(launch);
   if (!obstacle.reason) obstacle = identity_obstacle(nest);

@@ -1,0 +1,17 @@
+/* A nest's inspector: the slice of its tree that computes the addresses of its inspected arrays. It stores to
+ * no shared memory, and loads only what the nest does not write. */
+#pragma once
+
+#include "ir/nest.h"
+
+typedef struct {
+  Node *loop;        /* the nest's own, without its test */
+  Table sources;     /* for each of its loop nodes, the nest's Loop */
+  bool guesses;      /* it may load what the nest does not */
+  bool reads_floats; /* which seldom stay as they are */
+} Slice;
+
+/* NULL if some address depends on what the nest writes, or on a call. */
+const Slice *slice_of(const Nest *nest);
+/* Has the array inspected for this, if the nest then still has a slice. */
+bool try_inspection(Nest *nest, Array *array, Inspection inspection);

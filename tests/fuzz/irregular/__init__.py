@@ -1,0 +1,1 @@
+"""Loops whose subscripts come from data, with ordered sums and error paths."""
