@@ -26,8 +26,9 @@ int pragmacc_run_around_pivot(pragmacc_launch *launch) {
   ends[1] = launch->pivot + 1;
   ends[2] = trips;
   for (i = 0; i < 3; range.first = ends[i++]) {
+    pragmacc_int work_each = pragmacc_whole_work(launch->work) / trips;
     if ((range.trips[0] = ends[i] - range.first) == 0) continue;
-    range.work = (double)(pragmacc_whole_work(launch->work) / trips * range.trips[0]);
+    range.work = (double)(work_each * range.trips[0]);
     range.result = range.first ? later : launch->result;
     if (range.first)
       run_later_range(&range);

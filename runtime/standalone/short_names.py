@@ -21,9 +21,11 @@ COMMON_FOLDERS = {
     "loops",
 }
 # Generated code fills most structs by position. tests/checks holds this against the compiler's sources.
-MEMBERS_IN_GENERATED_CODE = """at block bytes cells count ends_tile fill first flags high holds hulls is_waiting kinds
-last length low memory merged name part pays row_state scratch shift shifts site slot starts_tile threads tile
-time_tile trial windows""".split()
+MEMBERS_IN_GENERATED_CODE = """
+at block bytes c cells count ends_tile environment fill first flags high holds hulls is_waiting kind
+kinds last length low memory merged name part pays pcc_stop row_state scratch shift shifts site slot
+starts_tile threads tile time_tile trial windows x
+"""
 COMMON_WEIGHT = 8
 ALIAS_COST = 50 * COMMON_WEIGHT
 
@@ -73,7 +75,7 @@ def fixed_names(files: dict[Path, Tokens], public: Tokens) -> set[str]:
     )
     attributes = bracketed(words, lambda at: words[at - 1].text == "__attribute__")
     names |= {token.text for token in members if token.text.startswith("pcc_")}
-    names |= {*MEMBERS_IN_GENERATED_CODE, *(token.text for token in attributes)}
+    names |= {*MEMBERS_IN_GENERATED_CODE.split(), *(token.text for token in attributes)}
     text = "".join(token.text for tokens in files.values() for token in tokens)
     return names | set(re.findall(r"\w+", " ".join(re.findall(r"^#(?!define).*", text, re.MULTILINE))))
 

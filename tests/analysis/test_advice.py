@@ -43,9 +43,9 @@ def clauses_offered(text: str) -> list[str]:
 KEPT = {
     "call": ("a[i] = density(i);", ["'density'", "__attribute__((const))"], [ASSUME]),
     "reader": ("a[i] = norm(b + i);", ["'norm'", "__attribute__((pure))"], [ASSUME]),
-    "scatter": ("a[to[i]] = b[i];", ["a[to[i]]"], [ASSUME]),
-    "count": ("at = to[i]; ((int *)w)[at]++;", ["two iterations"], []),
-    "histogram": ("a[to[i]] += 1.0;", ["two iterations"], []),
+    "scatter": ("a[to[i]] = density(i);", ["a[to[i]]", "'density'"], [ASSUME]),
+    "count": ("at = density(i); ((int *)w)[at]++;", ["two iterations"], []),
+    "histogram": ("a[to[i]] += 1.0; b[i] = density(i);", ["two iterations"], []),
     "column": ("column(a, i);", ["'column'"], [ASSUME]),
     "pure": ("a[i] = peek(i);", ["may read 'a'"], ["assume(noalias)"]),
     "wrapping": (
@@ -59,8 +59,8 @@ KEPT = {
     "handed on": ("column(w, i); a[i] = norm(w);", ["'column'", "the one 'w'"], ["private(w)"]),
     "sweeps": ("for (int j = 0; j < n; j++) w[j] = i; column(a, i);", ["'column'"], []),
     "running sum": (
-        "assert(n); if (to[i]) s = 0; if (b[i] > 0) s += density(i); if (b[i] > 1) a[i] = s;",
-        ["'assert'", "'density'", "'s'"],
+        "if (to[i]) s = 0; if (b[i] > 0) s += density(i); if (b[i] > 1) a[i] = s;",
+        ["'density'", "'s'"],
         ["private(s)"],
     ),
     "work vector": (
@@ -70,7 +70,7 @@ KEPT = {
     ),
     "exits": (
         "if (stop) break; if (a[i] < 0) return 0; b[to[i]] = density(i); s += b[0];",
-        ["volatile", "'break'", "'return'", "'density'", "b[to[i]]", "'s' carries"],
+        ["volatile", "'break'", "'density'", "b[to[i]]", "'s' carries"],
         [],
     ),
     "asm": ('__asm__(""); a[i] = density(i);', ["asm", "'density'"], []),

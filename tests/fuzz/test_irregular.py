@@ -1,5 +1,4 @@
-"""Seeded loops through lists that collide or change between calls, with `ordered` sums and error paths that are
-taken.
+"""Seeded loops with lists that collide or change between calls, `ordered` sums, and error paths.
 
 IRREGULAR_SEEDS=FIRST:END tries other seeds. Each has 20 loops.
 """

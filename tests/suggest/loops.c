@@ -119,15 +119,15 @@ static int nearest(int k, const double *centres, const double *point) {
 }
 
 void cluster(int n, int k, int dim, const double *centres, double (*points)[dim], double (*totals)[dim], int *labels) {
-  for (int p = 0; p < n; p++) { // => stays serial
+  for (int p = 0; p < n; p++) { // => guarded: #pragma amt reduce(+: totals) ordered
     int c = labels[p] = nearest(k, centres, points[p]);
-    for (int f = 0; f < dim; f++) totals[c][f] += points[p][f]; // => guarded, but gains little
+    for (int f = 0; f < dim; f++) totals[c][f] += points[p][f];
   }
 }
 
 void obstacles(int n, double *a, const int *to) {
   for (int i = 1; i < n; i++) a[i] += a[i - 1]; // => stays serial
-  for (int i = 0; i < n; i++) a[to[i]] = i; // => stays serial
+  for (int i = 0; i < n; i++) a[to[i]] = i; // => guarded: #pragma amt map
   for (int i = 0; i < n; i++) a[i] = unseen(a[i]); // => stays serial
   for (int i = 0; i < n; i++) printf("%g\n", a[i]); // => stays serial
   while (n-- > 0) a[n] = 0; // => stays serial: only a 'for' loop

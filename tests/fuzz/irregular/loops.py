@@ -1,4 +1,4 @@
-"""Writes the loops. Their subscripts stay in range whatever trials.h does to the lists."""
+"""Writes the loops. Their subscripts stay in range whatever meshes.h does to the lists."""
 
 from collections.abc import Callable
 from random import Random
@@ -127,4 +127,4 @@ def generate(seed: int) -> str:
     names = [f"loop_{number}" for number in range(LOOPS_PER_PROGRAM)]
     loops = "".join(write_loop(random, name) for name in names)
     calls = "".join(f'  try_loop("{name}", {name}, {random.randrange(1 << 30)});\n' for name in names)
-    return f'#include "trials.h"\n{loops}int main(void) {{\n{calls}  return 0;\n}}\n'
+    return f'#include "meshes.h"\n{loops}int main(void) {{\n{calls}  return 0;\n}}\n'

@@ -5,6 +5,7 @@
 
 enum { N = 500 };
 static double a[N], b[N];
+static volatile double factor = 3;
 
 static void advance(const int *at) {
 #pragma amt pipeline resident(a, b)
@@ -15,7 +16,7 @@ static void advance(const int *at) {
     for (int i = 0; i < N; i++) a[i] += b[i];
     for (int round = 0; round < 2; round++) {
 #pragma amt map
-      for (int s = 0; s < 100; s++) a[at[s]] *= 3;
+      for (int s = 0; s < 100; s++) a[at[s]] *= factor;
     }
   }
 }
