@@ -97,8 +97,8 @@
 #define PRAGMACC_NO_OPTION "fp-contract=off"
 /* A register tile has no registers to spare, and the loops around it are not worth copying. If
  * gcc 12 moves its sums by memcpy, in halves, it keeps them in memory throughout. */
-#define PRAGMACC_TILED                                                                                       \
-  "no-loop-unroll-and-jam", "no-unswitch-loops", "no-split-loops", "no-tree-loop-distribute-patterns"
+#define PRAGMACC_TILED "no-loop-unroll-and-jam", "no-unswitch-loops", "no-split-loops", PRAGMACC_ONE_PASS
+#define PRAGMACC_ONE_PASS "no-tree-loop-distribute-patterns"
 #ifdef __FAST_MATH__
 #define PRAGMACC_SCALAR_LIBM "no-tree-vectorize"
 #else

@@ -11,16 +11,28 @@ typedef struct {
   pragmacc_slice_code *slice;
   const void *environment;
   pragmacc_tracer *tracers;
+  const pragmacc_inspection *inspection;
 } inspector_run;
 
 static void trace_part(void *state, pragmacc_int part, int thread) {
   const inspector_run *run = state;
+  const pragmacc_inspection *inspection = run->inspection;
+  pragmacc_tracer *tracer = &run->tracers[part];
+  pragmacc_int first = pragmacc_part_start(inspection->key[0], part, inspection->parts),
+               count = pragmacc_part_start(inspection->key[0], part + 1, inspection->parts) - first;
+  int piece, array;
   (void)thread;
-  run->slice(run->environment, &run->tracers[part]);
-}
-
-static pragmacc_byte_range *hulls_of_part(const pragmacc_inspection *inspection, int part) {
-  return inspection->hulls + (pragmacc_int)(part + 1) * inspection->inspector->count;
+  tracer->holds = 1;
+  for (piece = 0; piece < PRAGMACC_PIECES && tracer->holds; piece++) {
+    tracer->first = first + pragmacc_part_start(count, piece, PRAGMACC_PIECES);
+    tracer->count = first + pragmacc_part_start(count, piece + 1, PRAGMACC_PIECES) - tracer->first;
+    tracer->hulls = pragmacc_hulls_of_piece(inspection, part, piece);
+    if (tracer->count == 0) continue;
+    tracer->holds = 0;
+    run->slice(run->environment, tracer);
+    for (array = 0; array < inspection->inspector->count; array++)
+      pragmacc_join_hull(&pragmacc_hulls_of_part(inspection, part)[array], tracer->hulls[array]);
+  }
 }
 
 static void start_tracers(pragmacc_inspection *inspection, pragmacc_tracer *tracers,
@@ -28,14 +40,11 @@ static void start_tracers(pragmacc_inspection *inspection, pragmacc_tracer *trac
   const pragmacc_inspector *inspector = inspection->inspector;
   pragmacc_byte_range *hull;
   int part;
-  for (hull = inspection->hulls; hull < hulls_of_part(inspection, inspection->parts); hull++)
+  for (hull = inspection->hulls; hull < pragmacc_hulls_of_piece(inspection, inspection->parts, 0); hull++)
     hull->high = -(hull->low = PRAGMACC_NOWHERE);
   memset(tracers, 0, (size_t)inspection->parts * sizeof *tracers);
   for (part = 0; part < inspection->parts; part++) {
     pragmacc_tracer *tracer = &tracers[part];
-    tracer->first = pragmacc_part_start(inspection->key[0], part, inspection->parts);
-    tracer->count = pragmacc_part_start(inspection->key[0], part + 1, inspection->parts) - tracer->first;
-    tracer->hulls = hulls_of_part(inspection, part);
     tracer->inspector = inspector;
     tracer->shadows = shadows + (pragmacc_int)part * (inspector->count + 1);
   }
@@ -46,7 +55,7 @@ static int join_parts(pragmacc_inspection *inspection, const pragmacc_tracer *tr
   pragmacc_byte_range *whole = &inspection->hulls[array];
   int part, are_apart = 1;
   for (part = 0; part < inspection->parts; part++) {
-    pragmacc_byte_range own = tracers[part].hulls[array];
+    pragmacc_byte_range own = pragmacc_hulls_of_part(inspection, part)[array];
     are_apart &= own.low >= whole->high || own.high <= whole->low;
     pragmacc_join_hull(whole, own);
   }
@@ -63,7 +72,8 @@ static void run_inspector(pragmacc_inspection *inspection, const void *environme
   pragmacc_int shadow_count = (pragmacc_int)inspection->parts * (inspector->count + 1);
   pragmacc_shadow *shadows = calloc((size_t)shadow_count, sizeof *shadows);
   pragmacc_tracer *tracers = __builtin_alloca_with_align((size_t)inspection->parts * sizeof *tracers, 512);
-  inspector_run run = {is_thorough ? inspector->thorough : inspector->quick, environment, tracers};
+  inspector_run run = {is_thorough ? inspector->thorough : inspector->quick, environment, tracers,
+                       inspection};
   pragmacc_context context;
   int i;
   if ((inspection->holds = shadows && pragmacc_get_context(&context))) {
@@ -82,7 +92,7 @@ static void run_inspector(pragmacc_inspection *inspection, const void *environme
 static pragmacc_inspection *inspection_new(const pragmacc_inspector *inspector, double work,
                                            const pragmacc_int *key, int key_count) {
   pragmacc_int parts = pragmacc_min(pragmacc_min(pragmacc_thread_count(work, 0), MOST_PARTS), key[0]);
-  pragmacc_int words = key_count + parts + 2 * (parts + 1) * inspector->count;
+  pragmacc_int words = key_count + parts + 2 * (parts * (PRAGMACC_PIECES + 1) + 1) * inspector->count;
   pragmacc_inspection *inspection =
       pragmacc_keep((pragmacc_int)sizeof *inspection + words * (pragmacc_int)sizeof *key);
   if (!inspection) return NULL;

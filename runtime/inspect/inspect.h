@@ -30,10 +30,10 @@ typedef struct {
 
 enum { PRAGMACC_RECENT_WORDS = 16, PRAGMACC_KNOWN_MAPPINGS = 8 };
 
-/* What one part has found so far. */
+/* What one part has found so far. The iterations and the hulls are those of its present piece. */
 typedef struct {
-  pragmacc_int first, count; /* its iterations */
-  pragmacc_int iteration;    /* counts from 1 */
+  pragmacc_int first, count;
+  pragmacc_int iteration; /* counts from 1 */
   pragmacc_byte_range *hulls;
   int holds;
   const struct pragmacc_inspector *inspector;
@@ -54,7 +54,7 @@ typedef struct pragmacc_inspector {
 
 typedef struct pragmacc_inspection {
   int parts, holds;
-  pragmacc_byte_range *hulls; /* of each array in the whole loop, and then the same for each part */
+  pragmacc_byte_range *hulls; /* of each array: in the whole loop, in each part, and in each piece */
   const pragmacc_inspector *inspector;
   /* The values that the inspector took from the environment. */
   pragmacc_int *key;
@@ -125,6 +125,19 @@ int pragmacc_may_load(pragmacc_tracer *tracer, pragmacc_int address, pragmacc_in
 /* Where a part's iterations start. */
 PRAGMACC_INLINE pragmacc_int pragmacc_part_start(pragmacc_int trips, pragmacc_int part, pragmacc_int parts) {
   return trips / parts * part + trips % parts * part / parts;
+}
+
+/* A part is traced in so many pieces, which have hulls of their own. */
+enum { PRAGMACC_PIECES = 16 };
+
+PRAGMACC_INLINE pragmacc_byte_range *pragmacc_hulls_of_part(const pragmacc_inspection *inspection,
+                                                            pragmacc_int part) {
+  return inspection->hulls + (part + 1) * inspection->inspector->count;
+}
+
+PRAGMACC_INLINE pragmacc_byte_range *pragmacc_hulls_of_piece(const pragmacc_inspection *inspection,
+                                                             pragmacc_int part, int piece) {
+  return pragmacc_hulls_of_part(inspection, inspection->parts + part * PRAGMACC_PIECES + piece);
 }
 
 PRAGMACC_INLINE void pragmacc_join_hull(pragmacc_byte_range *hull, pragmacc_byte_range other) {

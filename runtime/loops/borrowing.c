@@ -1,7 +1,7 @@
 /* Memory for one call of a leaf. A thread keeps the last block, since fresh pages cost as much as a panel. */
 #include "loops.h"
 
-enum { LINE = 64, MOST_KEPT = 4 << 20 };
+enum { LINE = 64 };
 
 /* Stands just before the memory. */
 typedef struct {
@@ -26,7 +26,7 @@ void *pragmacc_borrow(pragmacc_int bytes) {
 
 void pragmacc_give_back(void *memory) {
   loan *own = memory;
-  if (own && (pragmacc_kept.spare || own[-1].bytes > MOST_KEPT))
+  if (own && (pragmacc_kept.spare || own[-1].bytes > PRAGMACC_MOST_BORROWED))
     pragmacc_free_kept(own[-1].block);
   else if (own)
     pragmacc_kept.spare = own;

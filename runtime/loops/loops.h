@@ -108,7 +108,10 @@ struct pragmacc_block_turn;
 pragmacc_terms pragmacc_open_terms(const struct pragmacc_block_turn *turn, int log);
 /* Waits for the block's turn, and empties the log. */
 pragmacc_terms pragmacc_add_terms(struct pragmacc_block_turn *turn, int log, const char *end);
+/* Of the block's `count` iterations, only the first so many may update what an earlier block does. */
+pragmacc_int pragmacc_sharing_iterations(const struct pragmacc_block_turn *turn, pragmacc_int count);
 
+#define PRAGMACC_SHARING_ITERATIONS pragmacc_sharing_iterations(PRAGMACC_TURN, pcc_box.count[0])
 #define PRAGMACC_TURN ((struct pragmacc_block_turn *)pcc_box.row_state)
 #define PRAGMACC_OPEN_LOG(log) pragmacc_terms pcc_log_##log = pragmacc_open_terms(PRAGMACC_TURN, log)
 #define PRAGMACC_EMPTY_LOG(log) (pcc_log_##log = pragmacc_add_terms(PRAGMACC_TURN, log, pcc_log_##log.at))
@@ -269,6 +272,9 @@ void pragmacc_finish_check(struct pragmacc_check **pending);
 pragmacc_int pragmacc_subscript(pragmacc_int index, pragmacc_int extent, const char *place);
 
 /* ---- Generated code needs nothing below this line. ---- */
+
+/* A thread keeps no larger block for its next loop. Pages that stay untouched cost nothing. */
+enum { PRAGMACC_MOST_BORROWED = 16 << 20 };
 
 /* Counters that different threads write lie in different cache lines. */
 enum { PRAGMACC_COUNTERS_APART = 8 };

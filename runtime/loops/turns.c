@@ -11,7 +11,6 @@
 #include <string.h>
 
 enum {
-  LOG_BYTES = 16 << 20, /* of one thread; pages that stay untouched cost nothing */
   SMALLEST_LOG = 2 * PRAGMACC_RUN_BYTES,
   BLOCK_TICKS = 40000,
   BLOCKS_PER_THREAD = 4,
@@ -54,14 +53,28 @@ static void await_turn(block_turn *turn) {
   turn->waited += pragmacc_ticks() - start;
 }
 
-static pragmacc_byte_range hull_of_part(const pragmacc_inspection *inspection, pragmacc_int part, int array) {
-  return inspection->hulls[(part + 1) * inspection->inspector->count + array];
+static pragmacc_byte_range hull_before(const pragmacc_inspection *inspection, pragmacc_int part, int array) {
+  pragmacc_byte_range hull = pragmacc_hulls_of_part(inspection, 0)[array];
+  while (--part > 0) pragmacc_join_hull(&hull, pragmacc_hulls_of_part(inspection, part)[array]);
+  return hull;
 }
 
-static pragmacc_byte_range hull_before(const pragmacc_inspection *inspection, pragmacc_int part, int array) {
-  pragmacc_byte_range hull = hull_of_part(inspection, 0, array);
-  while (--part > 0) pragmacc_join_hull(&hull, hull_of_part(inspection, part, array));
-  return hull;
+static int piece_is_shared(const block_turn *turn, int piece) {
+  const pragmacc_inspection *parts = turn->plan->parts;
+  const pragmacc_log_row *row;
+  PRAGMACC_EACH(row, turn->plan->launch->loop->pcc_logs) {
+    pragmacc_byte_range own = pragmacc_hulls_of_piece(parts, turn->block, piece)[row->inspected - 1],
+                        earlier = hull_before(parts, turn->block, row->inspected - 1);
+    if (own.low < earlier.high && earlier.low < own.high) return 1;
+  }
+  return 0;
+}
+
+pragmacc_int pragmacc_sharing_iterations(const block_turn *turn, pragmacc_int count) {
+  int pieces = PRAGMACC_PIECES;
+  if (has_turn(turn)) return 0;
+  while (turn->plan->parts && pieces > 0 && !piece_is_shared(turn, pieces - 1)) pieces--;
+  return pragmacc_part_start(count, pieces, PRAGMACC_PIECES);
 }
 
 pragmacc_terms pragmacc_open_terms(const block_turn *turn, int log) {
@@ -114,7 +127,7 @@ static int should_go_on(block_turn *turn, pragmacc_int start) {
 static void run_blocks(void *state, int thread, int team) {
   turn_plan *plan = state;
   pragmacc_int logs = plan->launch->loop->pcc_logs.count;
-  pragmacc_int bytes = pragmacc_get_settings()->is_tested ? 0 : LOG_BYTES / logs / 64 * 64;
+  pragmacc_int bytes = pragmacc_get_settings()->is_tested ? 0 : PRAGMACC_MOST_BORROWED / logs / 64 * 64;
   void *partial = __builtin_alloca_with_align((size_t)plan->launch->site->partial_size + 1, 512);
   char *borrowed = bytes > SMALLEST_LOG ? pragmacc_borrow(logs * bytes) : NULL;
   pragmacc_int start = pragmacc_ticks();
@@ -152,7 +165,7 @@ static int parts_mostly_differ(const pragmacc_launch *launch) {
   PRAGMACC_EACH(row, launch->loop->pcc_logs) {
     if (!row->inspected) return 0;
     for (part = 1; part < inspection->parts; part++) {
-      pragmacc_byte_range own = hull_of_part(inspection, part, row->inspected - 1),
+      pragmacc_byte_range own = pragmacc_hulls_of_part(inspection, part)[row->inspected - 1],
                           earlier = hull_before(inspection, part, row->inspected - 1);
       pragmacc_int shared = pragmacc_min(own.high, earlier.high) - pragmacc_max(own.low, earlier.low);
       if (shared > 0 && shared > (own.high - own.low) / 4) return 0;

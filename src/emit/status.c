@@ -18,6 +18,7 @@ const char *compiler_options(const Emitter *emitter, bool is_scalar) {
   Strings options = {0};
   PUSH(arena, options, environment->may_fold_libm ? "\"vect-cost-model=dynamic\"" : "\"O3\"");
   if (launch->tiling) PUSH(arena, options, "PRAGMACC_TILED");
+  if (launch->vectors.mixes_stores && !launch->tiling) PUSH(arena, options, "PRAGMACC_ONE_PASS");
   if (environment->rounds_in_libm) PUSH(arena, options, "PRAGMACC_SCALAR_LIBM");
   if (launch->vectors.alternates) PUSH(arena, options, "PRAGMACC_ALTERNATES");
   if (environment->is_deep && environment->bits_may_vary) PUSH(arena, options, "PRAGMACC_WHOLE_CALLEES");

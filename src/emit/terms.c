@@ -31,9 +31,8 @@ void emit_replayers(Emitter *emitter) {
     LINE(emitter, "PRAGMACC_REPLAYER(_%d, %d) {", emitter->id, reduction_index);
     emit_floating_pragmas(emitter);
     if (reduction->is_array)
-      LINE(emitter, "PRAGMACC_REPLAY_%s(%s, %s, %s);",
-           logs_singles(emitter->nest, reduction) ? "SINGLES" : "RUNS", reduction->value.var->type->name, op,
-           reduction->term->name);
+      LINE(emitter, "PRAGMACC_REPLAY_%s(%s, %s, %s);", reduction->logs_singles ? "SINGLES" : "RUNS",
+           reduction->value.var->type->name, op, reduction->term->name);
     else
       emit_scalar_replay(emitter, reduction, op);
     LINE(emitter, "}");
@@ -43,8 +42,7 @@ void emit_replayers(Emitter *emitter) {
 void add_log_rows(Emitter *emitter) {
   const Nest *nest = emitter->nest;
   FOR_EACH_OF(reduction, serial_reductions(nest)) {
-    int inspected =
-        logs_singles(nest, reduction) ? INDEX_OF(nest->guards.inspected, reduced_array(nest, reduction)) : -1;
+    int inspected = INDEX_OF(nest->guards.inspected, reduced_array(nest, reduction));
     add_row(
         emitter, "log",
         format(emitter->arena, "{pragmacc_replay_%d_%d, %d}", emitter->id, reduction_index, inspected + 1));

@@ -47,6 +47,7 @@ typedef struct {
 typedef struct {
   bool has_vector_loop, suits_widest_vectors;
   bool is_branchless; /* it may compute floating values that a condition then discards */
+  bool mixes_stores;  /* a fill or a copy among them, made a call, would pass over the data again */
   bool alternates;    /* neighbouring elements may get a product added and subtracted in turn */
 } VectorOptions;
 

@@ -51,7 +51,7 @@ Array *reduced_array(const Nest *nest, const Reduction *reduction) {
   return FIND(array, nest->arrays, reduction->is_array && array->reduction == reduction && !array->scans);
 }
 
-bool logs_singles(const Nest *nest, const Reduction *reduction) {
+bool has_inspected_totals(const Nest *nest, const Reduction *reduction) {
   const Array *array = reduced_array(nest, reduction);
   return array && array->inspection;
 }

@@ -180,6 +180,8 @@ typedef struct Reduction {
   bool is_serial;
   Type *term;
   Operator term_op;
+  bool logs_singles; /* in a launch: each term is logged with its element, or added at once if it need not
+                        wait */
 } Reduction;
 
 typedef VEC(Reduction *) Reductions;
@@ -321,7 +323,7 @@ Reductions serial_reductions(const Nest *nest);
 /* NULL for a scalar. */
 Array *reduced_array(const Nest *nest, const Reduction *reduction);
 /* Whether a block updates the elements at once that no earlier one can share, and logs only the others. */
-bool logs_singles(const Nest *nest, const Reduction *reduction);
+bool has_inspected_totals(const Nest *nest, const Reduction *reduction);
 /* Why it runs by itself on the host, with its loops in their own order; NULL if nothing asks for that. */
 const char *why_irregular(const Nest *nest);
 /* Whether it is the stream that stands for an error path. */

@@ -56,10 +56,9 @@ static const char *write_beside(Arena *arena, const char *path, const Text *text
   return NULL;
 }
 
-/* The mode counts for root too. */
-static const char *obstacle(Arena *arena, const Change *change, const struct stat *status) {
-  if (!(status->st_mode & (S_IWUSR | S_IWGRP | S_IWOTH))) return "it is read-only";
-  if (access(change->path, W_OK) != 0) return strerror(errno);
+/* A rename would replace even a file that may not be written. */
+static const char *obstacle(Arena *arena, const Change *change) {
+  if (access(change->path, W_OK) != 0) return errno == EACCES ? "it is read-only" : strerror(errno);
   Text now = {.arena = arena};
   bool is_as_read =
       change->is_product || (read_file(change->path, &now) && text_equal(&now, &change->before));
@@ -68,7 +67,7 @@ static const char *obstacle(Arena *arena, const Change *change, const struct sta
 
 static bool stage_change(Arena *arena, const Change *change, Stage *stage) {
   struct stat status = {0};
-  const char *problem = stat(change->path, &status) == 0 ? obstacle(arena, change, &status) : NULL;
+  const char *problem = stat(change->path, &status) == 0 ? obstacle(arena, change) : NULL;
   const char *temporary = problem ? NULL : write_beside(arena, change->path, &change->after);
   if (temporary)
     PUSH(arena, *stage, (Staged){change, temporary, status.st_nlink > 1});

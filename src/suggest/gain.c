@@ -24,7 +24,7 @@ bool has_costly_terms(const Nest *nest) {
   int operations = 0, terms = 0;
   FOR_EACH(loop, nest->loops) operations += loop->operations;
   FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop))
-    terms += node->reduction && node->reduction->is_serial && !logs_singles(nest, node->reduction);
+    terms += node->reduction && node->reduction->is_serial && !has_inspected_totals(nest, node->reduction);
   return nest->opaque_calls.count > 0 || operations >= OPERATIONS_PER_TERM * terms ||
          ANY(loop, nest->loops,
              loop->parent && !loop_stays_short(loop) &&

@@ -23,9 +23,20 @@ static bool repeats_itself(const Construct *construct) {
   return rewrites;
 }
 
+/* As in `list[count++] = i` under a test. */
+static bool counts_on(const Nest *nest) {
+  Step step;
+  return ANY(node, nodes_under(nest->unit->arena, KID(nest->loop, LOOP_BODY)),
+             node_is_step(node, &step) && find_capture(nest->captures, step.var) &&
+                 find_capture(nest->captures, step.var)->is_read &&
+                 !ANY(loop, nest->loops, CONTAINS(loop->stepped, step.var)));
+}
+
 bool surely_falls_back(const Construct *construct) {
-  return construct->nest->has_conditional_dependence && repeats_itself(construct) &&
-         ANY(array, construct->nest->arrays, array->is_private && array->needs_copy_in);
+  const Nest *nest = construct->nest;
+  return nest->has_conditional_dependence &&
+         (counts_on(nest) ||
+          (repeats_itself(construct) && ANY(array, nest->arrays, array->is_private && array->needs_copy_in)));
 }
 
 static bool has_subscripts_of(const Access *access, const Access *other) {
@@ -57,7 +68,8 @@ static bool visits_cells(const Nest *nest, const Access *write) {
 
 static bool is_picked_by_data(const Access *access) { return ANY(index, access->index, index->from_data); }
 
-/* A read of a neighbour in what is written, as in a Gauss-Seidel sweep, or a scatter-add. */
+/* A read of a neighbour in what is written, as in a Gauss-Seidel sweep, or a scatter-add or an insertion into
+ * bins. */
 const Access *likely_conflict(const Nest *nest) {
   FOR_EACH(array, nest->guards.inspected)
     FOR_EACH(access, array->accesses) {
@@ -65,7 +77,8 @@ const Access *likely_conflict(const Nest *nest) {
       if (!access->is_write &&
           !ANY(write, array->accesses, write->is_write && has_subscripts_of(access, write)))
         return access;
-      if (access->is_write && access->is_update && is_picked_by_data(access) && !visits_cells(nest, access) &&
+      if (access->is_write && ANY(read, array->accesses, !read->is_write) && is_picked_by_data(access) &&
+          !visits_cells(nest, access) &&
           !ANY(index, access->index, poly_depends_on(index, nest->loops.items[0]->counter)))
         return access;
     }

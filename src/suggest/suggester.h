@@ -9,7 +9,6 @@
 /* shapes.c. What kind of loop an analysed construct has. This picks among pragmas that hold; it proves
  * nothing. */
 
-/* It has a few iterations, whatever the run. */
 /* Its guard is that the loop misses one row or element of what it writes. Unlike one between two buffers,
  * such a guard tends to fail in every run. */
 bool may_meet_pivot(const Construct *construct);

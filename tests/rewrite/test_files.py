@@ -84,7 +84,8 @@ def test_files_that_need_no_change_are_not_written(project: Project) -> None:
 )
 def test_an_error_in_one_file_changes_none(project: Project, text: str, mode: int, message: str) -> None:
     project.write(OTHER, text).chmod(mode)
-    assert message in fails_unchanged(project, str(project.tool), "rewrite", RAMP, OTHER)
+    line = [*project.obeying_modes(), str(project.tool), "rewrite", RAMP, OTHER]
+    assert message in fails_unchanged(project, *line)
 
 
 def test_a_write_that_fails_changes_nothing(project: Project) -> None:

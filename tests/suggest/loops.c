@@ -128,6 +128,8 @@ void cluster(int n, int k, int dim, const double *centres, double (*points)[dim]
 void obstacles(int n, double *a, const int *to) {
   for (int i = 1; i < n; i++) a[i] += a[i - 1]; // => stays serial
   for (int i = 0; i < n; i++) a[to[i]] = i; // => guarded: #pragma amt map
+  int used = 0, width = to[0];
+  for (int i = 0; i < n; i++) if (i % width) a[used++] = i; // => stays serial
   for (int i = 0; i < n; i++) a[i] = unseen(a[i]); // => stays serial
   for (int i = 0; i < n; i++) printf("%g\n", a[i]); // => stays serial
   while (n-- > 0) a[n] = 0; // => stays serial: only a 'for' loop

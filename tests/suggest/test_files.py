@@ -151,7 +151,8 @@ def test_bad_files_do_not_stop_the_rest(project: Project) -> None:
     project.write("good.c", PLAIN)
     killer = project.script("crashing-cc", 'case "$*" in *crash.c*) kill -KILL $PPID;; esac; exec gcc "$@"')
     bad = ["syntax.c", "header.c", "absent.c", "lib", "crash.c", "locked.c"]
-    result = project.try_cc("suggest", "--apply", *bad, "good.c", env={"PRAGMACC_CC": str(killer)})
+    line = [*project.obeying_modes(), str(project.tool), "suggest", "--apply", *bad, "good.c"]
+    result = project.run(*line, env={"PRAGMACC_CC": str(killer)})
     assert result.returncode == 1
     for part in (
         "syntax.c:2:",

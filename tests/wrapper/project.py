@@ -108,6 +108,10 @@ class Project:
     def try_cc(self, *words: Word, env: Mapping[str, str] | None = None) -> Result:
         return self.run(self.tool, *words, env=env)
 
+    def obeying_modes(self) -> list[str]:
+        """Starts a command line on which even root may not write a read-only file."""
+        return ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+
     def mock_engine(self, body: str) -> None:
         """Switches to a copy of pragmacc whose engine is this shell script."""
         self.script(self.install / "pragmacc-engine", ENGINE_PROLOGUE + body)

@@ -52,3 +52,5 @@ bool wants_jam(const Launch *launch, const Loop *rows);
 bool wants_strip_mining(const Nest *nest, const Loop *loop);
 bool follows_list(const Nest *nest, const Loop *loop);
 bool wants_runs_of_terms(const Nest *nest, const Loop *loop);
+/* Once the schedule is complete: the terms of an array that no loop puts into runs are logged singly. */
+void choose_logs(Launch *launch);

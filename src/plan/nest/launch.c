@@ -127,6 +127,7 @@ static Launch *plan_launch(const Construct *construct) {
   plan_footprints(launch);
   launch->schedule = choose_inner_loops(launch, launch->schedule);
   launch->vectors.has_vector_loop |= schedule_find(launch->schedule, TRANSFORM_PIVOT, NULL) != NULL;
+  choose_logs(launch);
   if (launch->offload) plan_offload(launch);
   launch->body = launch->nest->seeks_tiles ? NULL : lower_for_processor(launch);
   if (launch->tiling) launch->body = lower_tiling(launch, launch->body);

@@ -30,13 +30,14 @@ static Rebuilder *rebuilder_of(const Lowering *lowering, const Loop *loop) {
 /* All headers are read before the first loop changes, and inner loops change first. */
 static void lower_in_order(Lowering *lowering) {
   VEC(CountedLoop) counted = {0};
+  Node *body = KID(lowering->nest->loop, LOOP_BODY);
   redirect_private_memory(lowering);
   FOR_EACH(loop, lowering->nest->loops)
     if (rebuilder_of(lowering, loop)) PUSH(lowering->arena, counted, counted_loop(lowering, loop));
   track_last_values(lowering->nest);
   for (int i = counted.count - 1; i >= 0; i--)
     rebuilder_of(lowering, counted.items[i].loop)(lowering, counted.items[i]);
-  log_single_terms(lowering);
+  log_single_terms(lowering, body);
   select_parts(lowering);
 }
 

@@ -78,8 +78,8 @@ Rebuilder peel_edges, split_at_pivot, split_at_gaps, log_runs_of_terms;
 /* After the inner loop has its final form. */
 Rebuilder jam_rows;
 
-/* terms.c. For the terms that no loop has put into runs. */
-void log_single_terms(Lowering *lowering);
+/* terms.c. For the terms that no loop has put into runs. `body` is that of the outermost loop. */
+void log_single_terms(Lowering *lowering, const Node *body);
 
 /* inspector.c */
 Inspector *lower_inspector(const Launch *launch);

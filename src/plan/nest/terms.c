@@ -48,6 +48,16 @@ bool wants_runs_of_terms(const Nest *nest, const Loop *loop) {
   return seen.count > 0 && !loop->has_inner_loop;
 }
 
+void choose_logs(Launch *launch) {
+  const Nest *nest = launch->nest;
+  FOR_EACH_OF(reduction, serial_reductions(nest))
+    reduction->logs_singles =
+        reduction->is_array &&
+        !ANY(loop, nest->loops,
+             schedule_find(launch->schedule, TRANSFORM_STRIP_MINE, loop) &&
+                 ANY(node, nodes_under(nest->unit->arena, loop->node), takes_term(nest, node) == reduction));
+}
+
 static Node *element_address(Arena *arena, const Reduction *reduction, const Node *site) {
   return as_pointer_to(arena, reduction->value.var->type, node_address(arena, KID(site, 0)));
 }
@@ -121,13 +131,33 @@ static void log_run_of_one(const Nest *nest, Node *site) {
   replace_node(site, block);
 }
 
-void log_single_terms(Lowering *lowering) {
+/* The loop ends after the last iteration that may share an element with an earlier block. `direct`, a copy
+ * that tests nothing, runs the rest. */
+static void hand_over(Arena *arena, Node *loop, Node *direct) {
+  Node *block = BLOCK(arena), *first = node_detach(arena, loop);
+  Var *left = declare_new(arena, block, "sharing", &type_index,
+                          node_intrinsic(arena, INTRINSIC_SHARING_ITERATIONS, 0));
+  Node *fewer = node_assign(arena, OP_SUB, node_var(arena, left), index_constant(arena, 1));
+  KID(first, LOOP_TEST) = node_binary(arena, OP_AND, &type_int, KID(first, LOOP_TEST),
+                                      compare(arena, OP_GE, fewer, index_constant(arena, 0)));
+  PUSH(arena, block->kids, first);
+  PUSH(arena, block->kids, direct);
+  replace_node(loop, block);
+}
+
+void log_single_terms(Lowering *lowering, const Node *body) {
   const Nest *nest = lowering->nest;
   Nodes all = nodes_under(lowering->arena, serial_reductions(nest).count > 0 ? nest->loop : NULL);
   FOR_EACH(loop, all)
     if (loop->kind == NODE_LOOP && ANY(node, nodes_under(lowering->arena, loop), takes_term(nest, node)))
       loop->hint = HINT_NONE;
+  Node *outer =
+      ALL(reduction, serial_reductions(nest), reduction->logs_singles)
+          ? FIND(loop, all, loop->kind == NODE_LOOP && KID(loop, LOOP_BODY) == body && !KID(loop, LOOP_INIT))
+          : NULL;
+  Node *direct = outer ? node_clone(lowering->arena, outer, &(Table){0}) : NULL;
   FOR_EACH(site, all)
     if (takes_term(nest, site))
-      (logs_singles(nest, takes_term(nest, site)) ? update_or_log : log_run_of_one)(nest, site);
+      (takes_term(nest, site)->logs_singles ? update_or_log : log_run_of_one)(nest, site);
+  if (direct) hand_over(lowering->arena, outer, direct);
 }

@@ -108,6 +108,10 @@ void add_vector_hints(Launch *launch) {
     subtracts |= node->op == OP_SUB || node->op == OP_NEGATE;
   }
   bool interleaves = is_complex || may_alternate(nest);
+  int written = 0;
+  FOR_EACH(array, nest->arrays)
+    written += array->kind == ARRAY_MEMORY && array->is_written && !array->is_only_guarded;
+  launch->vectors.mixes_stores = written > 1;
   launch->vectors.is_branchless = !truncates;
   launch->vectors.suits_widest_vectors = !contracts_freely(nest->unit) && !interleaves;
   launch->vectors.alternates = interleaves && multiplies && (is_complex || (adds && subtracts));
