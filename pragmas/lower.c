@@ -162,7 +162,6 @@ Constructs pragmas_lower(Unit *unit, Edits *edits) {
     if (!pragma->is_operator) PUSH(unit->arena, *edits, (Edit){pragma->at, pragma->end, ""});
   }
   suspend_in_openmp_clauses(unit);
-  openmp_replace_regions(unit, constructs, edits);
   lower_graphs(unit, constructs);
   tune_constructs(unit, constructs);
   FOR_EACH(construct, constructs)

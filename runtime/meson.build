@@ -5,7 +5,7 @@ runtime_sources = files(
   'gpu/gpu.c', 'gpu/grids.c', 'gpu/mirrors.c', 'gpu/resizes.c', 'gpu/workspace.c', 'guards/arrays.c',
   'guards/guards.c', 'guards/overlap.c', 'guards/rows.c', 'guards/scan.c', 'guards/verdicts.c',
   'inspect/inspect.c', 'inspect/shadows.c', 'inspect/snapshots.c',
-  'launch/choices.c', 'launch/launch.c', 'launch/rivals.c', 'loops/borrowing.c', 'loops/leaves.c',
+  'launch/choices.c', 'launch/launch.c', 'launch/rivals.c', 'launch/sharing.c', 'loops/borrowing.c', 'loops/leaves.c',
   'loops/planes.c', 'loops/privates.c', 'loops/run.c', 'loops/strays.c', 'loops/strips.c', 'loops/tiler.c',
   'loops/pivots.c', 'loops/stops.c', 'loops/turns.c', 'loops/verify.c', 'loops/wavefront.c', 'mpi/commands.c', 'mpi/halos.c', 'mpi/ranks.c', 'mpi/reports.c',
   'mpi/slabs.c', 'mpi/space.c', 'mpi/steps.c', 'offload/costs.c', 'offload/covers.c', 'offload/description.c',

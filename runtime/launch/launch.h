@@ -188,6 +188,7 @@ int pragmacc_fall_back(pragmacc_site *site, const char *failed_guard);
     __VA_ARGS__                                                                                              \
   };                                                                                                         \
   static pragmacc_loop pragmacc_site##id __attribute__((__unused__));                                        \
+  PRAGMACC_INLINE pragmacc_site *pragmacc_site_of##id(void) { return PRAGMACC_SITE(id); }                    \
   static PRAGMACC_ENTRY_HEAD(id) __attribute__((__unused__));
 #define PRAGMACC_ENTRY_HEAD(id)                                                                              \
   int pragmacc_loop##id(struct pragmacc_environment##id *pcc_env, struct pragmacc_group *pcc_group)
@@ -204,8 +205,8 @@ int pragmacc_fall_back(pragmacc_site *site, const char *failed_guard);
     pragmacc_copy;                                                                                           \
   })
 #define PRAGMACC_RUN(id) pragmacc_loop##id(&pragmacc_env##id, 0)
-/* After the original loop. */
-#define PRAGMACC_END(id) pragmacc_end(PRAGMACC_SITE(id))
+/* After the original loop. Under OpenMP's default(none) it could not name the record itself. */
+#define PRAGMACC_END(id) pragmacc_end(pragmacc_site_of##id())
 
 /* A variable that the loop sets, if its address is known. Another thread may read one at file scope that the
  * original loop leaves alone, so that is written only if it changes. */
@@ -233,6 +234,45 @@ int pragmacc_fall_back(pragmacc_site *site, const char *failed_guard);
                                     __VA_ARGS__})
 #define PRAGMACC_SITE(id) ((pragmacc_site *)&pragmacc_site##id)
 #define PRAGMACC_FALL_BACK(id, failed_guard) pragmacc_fall_back(PRAGMACC_SITE(id), failed_guard)
+
+/* sharing.c. A loop under `omp for` runs as a loop over *shares* of its iterations, under the same directive.
+ * A share of collapsed loops is several rectangular *pieces*. */
+
+enum { PRAGMACC_COLLAPSED = 3 };
+
+typedef struct {
+  pragmacc_int start, limit, step;
+} pragmacc_shared_loop;
+
+typedef struct {
+  pragmacc_int least; /* iterations that pay for a launch */
+  int is_dynamic;
+  pragmacc_int chunk;
+  int depth;
+  pragmacc_shared_loop loops[PRAGMACC_COLLAPSED];
+  pragmacc_int total;
+} pragmacc_sharing;
+
+typedef struct {
+  pragmacc_int pcc_first[PRAGMACC_COLLAPSED], pcc_limit[PRAGMACC_COLLAPSED];
+  pragmacc_int at, end; /* what is left of the share */
+} pragmacc_piece;
+
+/* Returns 0 if the user's own loop should run. Every thread of the team gets the same answer. */
+int pragmacc_start_sharing(pragmacc_sharing *sharing, const pragmacc_sharing *given);
+pragmacc_int pragmacc_count_shares(const pragmacc_sharing *sharing);
+void pragmacc_open_share(pragmacc_piece *piece, const pragmacc_sharing *sharing, pragmacc_int share);
+int pragmacc_next_piece(pragmacc_piece *piece, const pragmacc_sharing *sharing);
+void pragmacc_end_piece(pragmacc_site *site);
+
+#define PRAGMACC_SHARE(...)                                                                                  \
+  pragmacc_start_sharing(&pcc_sharing, __extension__ &(pragmacc_sharing){__VA_ARGS__})
+#define PRAGMACC_EACH_PIECE()                                                                                \
+  for (pragmacc_open_share(&pcc_piece, &pcc_sharing, pcc_share);                                             \
+       pragmacc_next_piece(&pcc_piece, &pcc_sharing);)
+#define PRAGMACC_FIRST(level) pcc_piece.pcc_first[level]
+#define PRAGMACC_LIMIT(level) pcc_piece.pcc_limit[level]
+#define PRAGMACC_END_PIECE(id) pragmacc_end_piece(pragmacc_site_of##id())
 
 /* No test or profile wants to see every launch, and no data are on a device. */
 PRAGMACC_INLINE int pragmacc_is_ordinary_run(void) {

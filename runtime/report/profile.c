@@ -80,6 +80,12 @@ double pragmacc_arrival_time(void) {
   return now;
 }
 
+void pragmacc_record_team(pragmacc_site *site, int threads) {
+  pragmacc_lock();
+  if (site->profile_row) add_to_row(site->profile_row, 0, threads, 0);
+  pragmacc_unlock();
+}
+
 void pragmacc_record_guards(pragmacc_site *site, double seconds) {
   profile_row *row = lock_row(site);
   if (row) row->guard_seconds += seconds;

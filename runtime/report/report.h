@@ -13,6 +13,8 @@ void pragmacc_record(pragmacc_site *site, double seconds, int threads, long call
 double pragmacc_arrival_time(void);
 /* Time that went before the work: on guards, and on describing launches to a queue. */
 void pragmacc_record_guards(pragmacc_site *site, double seconds);
+/* The threads of the program's own team have each run a part of the loop. */
+void pragmacc_record_team(pragmacc_site *site, int threads);
 /* The original loop has just ended. Unless timings chose it, its call has been counted already. */
 void pragmacc_record_original(pragmacc_site *site, double start, int is_chosen, int is_fallback);
 /* One loop's part of its group's time. */

@@ -1,5 +1,6 @@
 /* The obstacles that show in the tree alone, before it is interpreted. */
 #include "analysis/passes.h"
+#include "ir/openmp.h"
 #include "ir/quota.h"
 
 static bool ends_program(const Node *node) { return called_function(node) && node_callee(node)->is_noreturn; }
@@ -151,11 +152,10 @@ static void check_evaluation_order(Nest *nest, const Node *node) {
   }
 }
 
-bool is_superseded(const Pragma *pragma) {
-  if (pragma->statement)
-    FOR_EACH(other, pragma->statement->pragmas)
-      if (other->directive) return true;
-  return false;
+bool needs_own_team(const Unit *unit, const Pragma *pragma) {
+  return unit->has_openmp && openmp_involves_team(pragma) &&
+         !(pragma->statement && openmp_is(unit->arena, pragma, "parallel for") &&
+           ANY(other, pragma->statement->pragmas, other->directive));
 }
 
 static void check_foreign_pragmas(Nest *nest) {
@@ -163,8 +163,7 @@ static void check_foreign_pragmas(Nest *nest) {
     bool in_callee = pragma->function && CONTAINS(nest->inlined, pragma->function);
     if ((in_callee || pragma->function == nest->site->owner) && pragma_sets_floating_options(pragma))
       verdict_keep(nest->verdict, pragma->at, "this pragma sets floating-point options for one block");
-    if (in_callee && nest->unit->has_openmp && pragma_is(pragma, "omp") && !is_superseded(pragma) &&
-        !(pragma->tokens.count > 1 && token_is(pragma->tokens.items[1], "simd")))
+    if (in_callee && needs_own_team(nest->unit, pragma))
       verdict_keep(nest->verdict, pragma->at,
                    "it calls '%s', which has an OpenMP directive that -fopenmp makes live",
                    pragma->function->name);

@@ -30,8 +30,8 @@ void loop_add_step(Arena *arena, Node *loop, Node *step);
 bool is_error_path(const Node *block);
 /* Keeps the nest, and returns false, if a part of the type cannot be analysed. */
 bool check_type(Verdict *verdict, const Type *type, Location at);
-/* Whether one of our own pragmas stands above the same statement, and so replaces this OpenMP directive. */
-bool is_superseded(const Pragma *pragma);
+/* Whether it is a live OpenMP directive that starts or uses a team, and that no pragma of ours replaces. */
+bool needs_own_team(const Unit *unit, const Pragma *pragma);
 /* Keeps the nest if the node names something that generated code would hide. */
 void check_spelling(Verdict *verdict, const Node *node);
 /* Why the effects of a call cannot be seen. `function` is NULL for a call through a pointer. */

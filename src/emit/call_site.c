@@ -89,13 +89,37 @@ const char *take_line(Emitter *emitter, Location at) {
   return line;
 }
 
+const char *print_at_site(Arena *arena, const Node *value) {
+  Node *copy = node_copy(arena, value);
+  FOR_EACH_OF(node, nodes_under(arena, copy)) {
+    const Var *var = node->var;
+    if (var)
+      *node =
+          *node_literal(arena, node->type, var->spelling ? format(arena, "(%s)", var->spelling) : var->name);
+  }
+  return print_expression(&(Printer){.arena = arena}, copy);
+}
+
+/* Generated functions have a stand-in for each size macro. Here the macro itself is in force. */
+const char *with_size_macros(const Unit *unit, const char *lines) {
+  Text out = {.arena = unit->arena};
+  const char *text = without_users_macros(unit, lines);
+  for (const char *at; (at = strstr(text, SIZE_PREFIX)); text = at + strlen(SIZE_PREFIX)) {
+    bool is_size = ANY(size, unit->origins.sizes, starts_with(at + strlen(SIZE_PREFIX), size->name));
+    text_add(&out, "%.*s%s", (int)(at - text), text, is_size ? "" : SIZE_PREFIX);
+  }
+  text_add(&out, "%s", text);
+  return text_string(&out);
+}
+
 static bool holds_annotation(Arena *arena, Node *site) {
   return ANY(node, nodes_under(arena, site), node != site && node->pragmas.count > 0);
 }
 
 /* Loops that the original calls must leave nothing on a device. Where a rewritten loop is not as it was
  * analysed, nothing has fetched what it touches. */
-static const char *before_original(Emitter *emitter) {
+const char *before_original(Emitter *emitter) {
+  if (!unit_has_remote_target(emitter->construct->unit)) return "";
   bool may_nest = !emitter->construct->group && (node_contains_kind(emitter->construct->site, NODE_CALL) ||
                                                  holds_annotation(emitter->arena, emitter->construct->site));
   return format(emitter->arena, "%s if (!(" AS_ANALYSED " && 1)) pragmacc_end_residence();",
@@ -119,13 +143,15 @@ const char *call_site(Emitter *emitter) {
   Location pragma = emitter->construct->directive->at;
   Text text = {.arena = emitter->arena};
   redirect(emitter, &text);
-  LINE(emitter, "{ PRAGMACC_QUIET PRAGMACC_CAPTURE(_%d, %s);", emitter->id, site_environment(emitter));
+  bool is_quiet = emitter->construct->sharing;
+  LINE(emitter, "{ %sPRAGMACC_CAPTURE(_%d, %s);", is_quiet ? "" : "PRAGMACC_QUIET ", emitter->id,
+       site_environment(emitter));
   const char *captures = without_users_macros(unit, take_line(emitter, pragma));
   (emitter->construct->group ? emit_clause_values : emit_loop_clauses)(
       emitter, format(emitter->arena, "pragmacc_env_%d", emitter->id));
   const char *clauses = text.length ? take_line(emitter, pragma) : "";
   emit_call(emitter);
-  LINE(emitter, "%s PRAGMACC_LOUD", unit_has_remote_target(unit) ? before_original(emitter) : "");
+  LINE(emitter, "%s%s", before_original(emitter), is_quiet ? "" : " PRAGMACC_LOUD");
   const char *call = without_users_macros(unit, take_line(emitter, pragma));
   redirect(emitter, NULL);
   return format(emitter->arena, "%s%s%s", captures, clauses, call);
@@ -144,7 +170,7 @@ const char *site_end(Emitter *emitter) {
   Text text = {.arena = emitter->arena, .indent = 2};
   redirect(emitter, &text);
   if (emitter->construct->unit->options.verify && !emitter->construct->group) emit_comparison(emitter);
-  if (emitter->launch)
+  if (emitter->launch && !emitter->construct->sharing)
     LINE(emitter, "} PRAGMACC_END(_%d); }", emitter->id);
   else
     LINE(emitter, "}}");

@@ -96,6 +96,8 @@ void start_body(Emitter *emitter, Failure failure);
 void end_body(Emitter *emitter);
 /* The members of the environment's struct, on one line. */
 const char *environment_members(Emitter *emitter);
+/* What a call site writes for the variable's value, or for its address if it goes by that. */
+const char *users_value(Arena *arena, const Capture *capture);
 /* Its initialisers at a call site. A group's code has its own. */
 const char *site_environment(Emitter *emitter);
 /* The statement that adds the variables at file scope, or NULL if there are none; and its function. */
@@ -200,9 +202,19 @@ bool emit_parking(Emitter *emitter);
 void emit_trip_counter(Emitter *emitter, Text *declarations);
 /* Empties the text into one line, which a debugger shows as that of `at`. */
 const char *take_line(Emitter *emitter, Location at);
+/* An expression for the user's own text, where variables keep their names; and whole lines of such, with the
+ * user's macros set aside but for sizes. */
+const char *print_at_site(Arena *arena, const Node *value);
+const char *with_size_macros(const Unit *unit, const char *lines);
 /* What goes before the original loop, and after it. */
 const char *call_site(Emitter *emitter);
+const char *before_original(Emitter *emitter);
 const char *site_end(Emitter *emitter);
+
+/* sharing.c */
+
+const char *shared_call_site(Emitter *emitter);
+void declare_original(Emitter *emitter, Text *declarations);
 
 /* group.c */
 

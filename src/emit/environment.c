@@ -130,7 +130,7 @@ const char *environment_members(Emitter *emitter) {
   return format(arena, "%s;", join(arena, members, "; "));
 }
 
-static const char *users_value(Arena *arena, const Capture *capture) {
+const char *users_value(Arena *arena, const Capture *capture) {
   const Var *var = capture->var;
   const char *prefix = capture->by_address && !type_is_array(var->type)         ? "(void *)&"
                        : capture->by_address || var->type->kind == TYPE_POINTER ? "(void *)"

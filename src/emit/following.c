@@ -4,33 +4,13 @@
 #include "ir/offload.h"
 #include "ir/walk.h"
 
-/* Generated functions have a stand-in for each size macro. Here the macro itself is in force. */
-static void add_with_size_macros(const Unit *unit, const char *text, Text *out) {
-  for (const char *at; (at = strstr(text, SIZE_PREFIX)); text = at + strlen(SIZE_PREFIX)) {
-    bool is_size = false;
-    FOR_EACH(size, unit->origins.sizes) is_size |= starts_with(at + strlen(SIZE_PREFIX), size->name);
-    text_add(out, "%.*s%s", (int)(at - text), text, is_size ? "" : SIZE_PREFIX);
-  }
-  text_add(out, "%s", text);
-}
-
-static const char *print_call(Arena *arena, Node *call) {
-  FOR_EACH_OF(node, nodes_under(arena, call)) {
-    const Var *var = node->var;
-    if (var)
-      *node =
-          *node_literal(arena, node->type, var->spelling ? format(arena, "(%s)", var->spelling) : var->name);
-  }
-  return print_expression(&(Printer){.arena = arena}, call);
-}
-
 static void emit_calls(const Construct *construct, Text *out) {
   Text calls = {.arena = out->arena};
   FOR_EACH(call, construct->placement->host_uses->calls)
-    text_add(&calls, "%s;\n", print_call(out->arena, call));
+    text_add(&calls, "%s;\n", print_at_site(out->arena, call));
   text_add(out, "PRAGMACC_QUIET if (" AS_ANALYSED " && 1) { if (%s) {\n",
            construct->placement->host_uses->pins ? "pragmacc_is_residing()" : "pragmacc_has_device_data()");
-  add_with_size_macros(construct->unit, without_users_macros(construct->unit, calls.data), out);
+  text_add(out, "%s", with_size_macros(construct->unit, calls.data));
   text_add(out, "} } else if (pragmacc_is_residing()) { pragmacc_end_residence(); } PRAGMACC_LOUD ");
 }
 

@@ -171,7 +171,7 @@ static void emit_original_body(Emitter *emitter) {
     if (!capture->by_address && (capture->is_read || capture->is_written))
       LINE(emitter, "__builtin_memcpy(&%s, pcc_at_%s, sizeof %s);", name, name, name);
   }
-  emit_users_code(emitter, emitter->construct->site);
+  emit_users_code(emitter, emitter->construct->stage.original);
   FOR_EACH(capture, emitter->captures) {
     const char *name = print_name(&emitter->printer, capture->var);
     if (capture->is_written) LINE(emitter, "__builtin_memcpy(pcc_at_%s, &%s, sizeof %s);", name, name, name);
@@ -183,14 +183,14 @@ void emit_original(Emitter *stage) {
   Strings parameters = {0};
   emitter.printer.mirrored = stage->printer.mirrored;
   emitter.captures = stage->construct->stage.original_variables;
-  reserve_all_names(&emitter, stage->construct->site);
+  reserve_all_names(&emitter, stage->construct->stage.original);
   FOR_EACH(capture, emitter.captures)
     if (capture->is_read || capture->is_written)
       PUSH(stage->arena, parameters,
            format(stage->arena, "void *pcc_at_%s", print_name(&emitter.printer, capture->var)));
   LINE(&emitter, "static __attribute__((__noinline__, __unused__)) void pragmacc_original_%d(%s) {",
        stage->id, parameters.count ? join(stage->arena, parameters, ", ") : "void");
-  emit_externals(&emitter, stage->construct->site);
+  emit_externals(&emitter, stage->construct->stage.original);
   emit_original_body(&emitter);
   LINE(&emitter, "}");
   stage->printer.mirrored = emitter.printer.mirrored;

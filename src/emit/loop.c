@@ -108,12 +108,15 @@ static void emit_loop(Emitter *emitter, Text *declarations) {
     LINE(emitter, "static PRAGMACC_THREAD_LOCAL struct pragmacc_check *pragmacc_check_%d;", emitter->id);
   emit_file_scope_capture(emitter);
   text_append(out, launch.data, launch.length);
-  if (construct->stage.has_original) emit_original(emitter);
+  if (construct->stage.original) emit_original(emitter);
+  if (construct->sharing) declare_original(emitter, declarations);
 }
 
 static void add_edits(Emitter *emitter, Edits *edits) {
   const Construct *construct = emitter->construct;
-  PUSH(emitter->arena, *edits, (Edit){construct->begin, construct->begin.offset, call_site(emitter), true});
+  PUSH(emitter->arena, *edits,
+       (Edit){construct->begin, construct->begin.offset,
+              (construct->sharing ? shared_call_site : call_site)(emitter), true});
   PUSH(emitter->arena, *edits,
        (Edit){construct->site->end, construct->site->end.offset, site_end(emitter),
               construct->unit->options.verify});

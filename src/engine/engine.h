@@ -22,6 +22,8 @@ Compilation run_passes(Unit *unit);
 /* What would become of the loop with `#pragma TEXT` above it; nothing is planned. NULL if that is malformed.
  * Its nest is empty if it was not analysed. */
 Construct *try_pragma(Unit *unit, Node *loop, const char *text);
+/* Keeps the result of that if it is under an `omp for` that cannot be shared. */
+void try_sharing(Construct *trial);
 
 /* verify.c. Checks what every pass must leave true. */
 

@@ -4,6 +4,7 @@
 #include "analysis/graph/graph.h"
 #include "engine/engine.h"
 #include "ir/walk.h"
+#include "plan/openmp/openmp.h"
 #include "plan/plan.h"
 #include "plan/tasks/graphs.h"
 #include "poly/poly.h"
@@ -36,6 +37,9 @@ static void classify_constructs(Compilation *compilation) {
     classify(construct);
     refuse_resizes(construct);
     suggest_remedies(construct);
+  }
+  plan_openmp(compilation->unit, all, &compilation->edits);
+  FOR_EACH(construct, all) {
     if (!construct->graph && !construct->task) report_outcome(construct);
     mark_nested(construct, (Constructs){all.items, construct_index, construct_index});
   }
@@ -109,6 +113,15 @@ Compilation run_passes(Unit *unit) {
            "there is no pass '%s'; --dump takes one of: %s", unit->options.dump,
            join(unit->arena, compilation.passes, ", "));
   return compilation;
+}
+
+void try_sharing(Construct *trial) {
+  Unit *unit = trial->unit;
+  struct Solver *outer = unit->solver;
+  unit->solver = solver_new(unit->arena);
+  plan_openmp(unit, (Constructs){&trial, 1, 1}, NULL);
+  solver_free(unit->solver);
+  unit->solver = outer;
 }
 
 Construct *try_pragma(Unit *unit, Node *loop, const char *text) {

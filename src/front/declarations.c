@@ -42,6 +42,13 @@ static bool is_placed_by_linker(Front *front, CXCursor declaration, const char *
   return front->flags.has_common_symbols || !table_find_pointer(&front->file_scope, entity_key(declaration));
 }
 
+static bool is_threadprivate(const Front *front, const char *name) {
+  return front->unit->has_openmp &&
+         ANY(seen, front->seen->pragmas,
+             starts_with(seen.text, "omp") && has_word(seen.text, "threadprivate") &&
+                 has_word(seen.text, name));
+}
+
 Var *variable_of(Front *front, CXCursor declaration) {
   Var *var = entity_find(front, declaration);
   bool is_external = !var && clang_getCursorLinkage(declaration) == CXLinkage_External;
@@ -62,7 +69,8 @@ Var *variable_of(Front *front, CXCursor declaration) {
   var->is_register = clang_Cursor_getStorageClass(declaration) == CX_SC_Register;
   var->is_external = is_external;
   var->is_imported = is_external && is_placed_by_linker(front, declaration, var->name);
-  var->is_thread_local = clang_getCursorTLSKind(declaration) != CXTLS_None;
+  var->is_thread_local =
+      clang_getCursorTLSKind(declaration) != CXTLS_None || (persists && is_threadprivate(front, var->name));
   if (is_external && is_local) lift_extern(front, var, type);
   adopt_deferred(front, declaration, var);
   if (is_external) table_put_name(front->arena, &front->externals, var->name, var);

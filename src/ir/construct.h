@@ -12,7 +12,7 @@ typedef struct {
   const Construct *after; /* one that must come first, which the graph shows by an arrow; or NULL */
 } Finding;
 
-/* What the groups that run a loop ask of it. All is zero for a loop in no group. */
+/* What the groups that run a loop ask of it. A loop in no group has at most an original. */
 typedef struct {
   bool is_queued;
   bool follows_tables; /* a stage before it may fill a table that another file's const function reads */
@@ -20,7 +20,7 @@ typedef struct {
   bool is_only_remote; /* on the host, the stages that it stands for run instead */
   Strings temporaries;
   Constructs fuses;            /* the stages that it is tried in place of */
-  bool has_original;           /* its groups call a function that runs the loop as it is written */
+  Node *original;              /* NULL unless a function runs this in place of the kernel */
   Captures original_variables; /* that takes the addresses of those which are read or written */
 } Stage;
 
@@ -48,10 +48,12 @@ struct Construct {
   struct Batch *batch;
 
   /* If it stands above a loop. */
-  Node *loop;           /* as analysis takes it, without what a macro has wrapped around it */
-  bool is_inner;        /* it is one of the sweeps or horizontal nests under its pragma */
-  Vars discarded;       /* variables whose last value an OpenMP clause throws away */
-  Constructs delegates; /* inner nests that run in parallel in its place */
+  Node *loop;                    /* as analysis takes it, without what a macro has wrapped around it */
+  bool is_inner;                 /* it is one of the sweeps or horizontal nests under its pragma */
+  Vars discarded;                /* variables whose last value an OpenMP clause throws away */
+  const Pragma *worksharing;     /* the live `omp for` or `omp parallel for` above it, or NULL */
+  const struct Sharing *sharing; /* NULL unless it runs on the threads of that directive's region */
+  Constructs delegates;          /* inner nests that run in parallel in its place */
   Stage stage;
   Launch *launch;
 };

@@ -80,6 +80,7 @@ typedef struct Launch {
   VectorOptions vectors;
   LeafLevel widest_leaf;
   int small_work;     /* below this the original loop runs; 0 if it never does by choice */
+  int least_share;    /* under `omp for`, fewer iterations do not pay for a launch */
   int short_sum_work; /* and below this if its floating sums start from zero, or 0 */
 
   /* For a stage of a group, or a launch that may be offloaded. */

@@ -172,6 +172,13 @@ Vars assigned_variables(Arena *arena, Node *code) {
   return assigned;
 }
 
+Vars mentioned_variables(Arena *arena, Node *code) {
+  Vars mentioned = {0};
+  FOR_EACH_OF(node, nodes_under(arena, code))
+    if (node->var) PUSH_UNIQUE(arena, mentioned, node->var);
+  return mentioned;
+}
+
 Vars declared_variables(Arena *arena, Node *code) {
   Vars declared = {0};
   FOR_EACH_OF(node, nodes_under(arena, code))

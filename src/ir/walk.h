@@ -49,6 +49,7 @@ bool node_is_step(Node *node, Step *step);
 Node *node_without_casts(Node *node);
 Node *node_without_implicit_casts(Node *node);
 Vars assigned_variables(Arena *arena, Node *code);
+Vars mentioned_variables(Arena *arena, Node *code);
 Vars declared_variables(Arena *arena, Node *code);
 /* The statements of nested blocks in a row, and those of an inlined call that holds a loop. */
 Nodes node_statements(Arena *arena, Node *statement);

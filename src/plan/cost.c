@@ -1,4 +1,5 @@
 #include "plan/cost.h"
+#include "ir/openmp.h"
 
 #include "ir/construct.h"
 #include "ir/walk.h"
@@ -96,6 +97,16 @@ static bool may_run_original(const Launch *launch) {
 int small_work(const Launch *launch) {
   if (launch->is_ordered || !may_run_original(launch)) return 0;
   return launch->is_guessed ? 1 : SMALL_WORK + WORK_PER_GUARDED_ARRAY * launch->nest->guards.arrays.count;
+}
+
+/* Inner loops other than the collapsed ones may be of any length. Only a launch fetches data from a device.
+ */
+int least_share(const Launch *launch) {
+  const Sharing *sharing = launch->construct->sharing;
+  if (!sharing || unit_has_remote_target(launch->nest->unit) ||
+      launch->nest->loops.count > sharing->loops.count)
+    return 1;
+  return 1 + launch->small_work / (LAST(launch->nest->loops)->operations + 1);
 }
 
 static bool is_sum_into_variable(const Nest *nest, const Reduction *reduction) {

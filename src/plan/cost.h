@@ -90,6 +90,7 @@ bool has_guessed_work(const Nest *nest);
 /* The work below which the original loop runs, or 0 if it never does by choice. */
 int small_work(const Launch *launch);
 int short_sum_work(const Launch *launch);
+int least_share(const Launch *launch);
 LeafLevel widest_leaf(const Launch *launch);
 /* gcc takes a variant's vector size as a width in bits, which the narrowest elements fill. */
 int vector_bits(const Launch *launch, int vector_size);

@@ -13,6 +13,7 @@ plan_sources = files(
   'offload/identity.c', 'offload/offload.c', 'offload/placement.c', 'offload/portability.c',
   'offload/resident/calls.c', 'offload/resident/groups.c', 'offload/resident/memory.c',
   'offload/resident/scopes.c', 'offload/resident/statements.c', 'offload/resident/uses.c',
-  'offload/resident/values.c', 'tasks/batches.c', 'tasks/edges.c', 'tasks/lifted_calls.c', 'tasks/locals.c',
+  'offload/resident/values.c', 'openmp/regions.c', 'openmp/sharing.c',
+  'tasks/batches.c', 'tasks/edges.c', 'tasks/lifted_calls.c', 'tasks/locals.c',
   'tasks/moving.c', 'tasks/recursion.c',
 )

@@ -5,7 +5,6 @@
 #include "engine/engine.h"
 #include "front/front.h"
 #include "ir/walk.h"
-#include "pragmas/openmp.h"
 #include "rewrite/markers.h"
 #include "suggest/suggester.h"
 
@@ -73,18 +72,14 @@ static void find_repeats(Surveyor *surveyor) {
 
 /* What no trial of one loop can see. */
 static void check_together(Surveyor *surveyor, Advices advices) {
-  Unit *unit = surveyor->advisor.unit;
-  Constructs trials = {0};
-  FOR_EACH(advice, advices)
-    if (advice->kind == ADVICE_INSERT) PUSH(surveyor->arena, trials, advice->trial);
-  if (trials.count > 0) openmp_replace_regions(unit, trials, &(Edits){0});
   FOR_EACH(advice, advices) {
+    if (advice->kind == ADVICE_INSERT) try_sharing(advice->trial);
     if (advice->kind == ADVICE_SERIAL) continue;
     if (table_find_pointer(&surveyor->repeated, place_key(advice->loop))) {
       advice->trial->verdict->outcome = OUTCOME_PROVEN;
       verdict_keep(advice->trial->verdict, advice->loop->begin,
                    "its file is included more than once, and one text cannot serve each meaning");
-    } else if (advice->trial->remark || verdict_is_fast(advice->trial->verdict)) {
+    } else if (construct_outcome(advice->trial) < OUTCOME_KEPT) {
       continue;
     }
     advice->kind = ADVICE_SERIAL;

@@ -150,8 +150,10 @@ int pragmacc_extend_region_needs_rewriting(void)
 
 #define PRAGMACC_ORIGIN(site, id, function, ...) \
   static pragmacc_origin pragmacc_origin_##site __attribute__((__unused__)) = { \
-      &pragmacc_sources_##id, PRAGMACC_TEXT(function), __VA_ARGS__, 0, 0};
-#define PRAGMACC_IS_CURRENT(site) pragmacc_origin_is_current(&pragmacc_origin_##site, __extension__ __func__)
+      &pragmacc_sources_##id, PRAGMACC_TEXT(function), __VA_ARGS__, 0, 0}; \
+  PRAGMACC_INLINE pragmacc_origin *pragmacc_origin_of_##site(void) { return &pragmacc_origin_##site; }
+#define PRAGMACC_IS_CURRENT(site) \
+  pragmacc_origin_is_current(pragmacc_origin_of_##site(), __extension__ __func__)
 /* For code that has no call site at which the original could run instead. */
 #define PRAGMACC_REQUIRE(site, id, names, fingerprint) \
   PRAGMACC_QUIET \

@@ -1,5 +1,6 @@
 #include "analysis/effects/effects.h"
 #include "analysis/reduce/reduce.h"
+#include "ir/openmp.h"
 
 /* A larger temporary is not among the arrays that a launch counts. */
 enum { LARGE_TEMPORARY = 4096 };
@@ -52,11 +53,6 @@ static bool allows_contraction(const Unit *unit) {
   return unit_defines(unit, "__clang__") || !unit_defines(unit, "__STRICT_ANSI__");
 }
 
-static bool may_involve_team(const Pragma *pragma) {
-  return pragma_is(pragma, "omp") && pragma->tokens.count > 1 &&
-         !word_in(pragma->tokens.items[1].text, "simd declare");
-}
-
 /* Code in another file may keep scratch for each OpenMP thread, and pick it by omp_get_thread_num. */
 static bool may_ask_for_thread(const Unit *unit, const Pragma *pragma) {
   const Directive *directive = pragma->directive;
@@ -74,7 +70,7 @@ void survey_environment(Unit *unit) {
   *environment = (UnitEnvironment){.is_surveyed = true, .may_be_rebuilt = unit->origins.files.count > 0};
   find_readers(unit);
   FOR_EACH(pragma, unit->pragmas)
-    environment->needs_openmp_threads |= may_involve_team(pragma) || may_ask_for_thread(unit, pragma);
+    environment->needs_openmp_threads |= openmp_involves_team(pragma) || may_ask_for_thread(unit, pragma);
   environment->may_contract = has_fused_instructions(unit) && allows_contraction(unit);
   environment->may_reorder = unit->reorders_floating || unit_defines(unit, "__FAST_MATH__");
   environment->fuses = environment->may_contract && unit_defines(unit, "__OPTIMIZE__") &&

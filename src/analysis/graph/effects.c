@@ -160,9 +160,9 @@ static void walk_declaration(Frame *frame, Node *declaration) {
 
 static void check_openmp(Walk *walk, const Function *function) {
   FOR_EACH(pragma, walk->unit->pragmas)
-    if (walk->unit->has_openmp && pragma->function == function && pragma_is(pragma, "omp") &&
-        !is_superseded(pragma) && pragma->tokens.count > 1 && same(pragma->tokens.items[1].text, "parallel"))
-      give_reason(&walk->effects.why_tied, format(walk->arena, "'%s' starts an OpenMP team", function->name));
+    if (pragma->function == function && needs_own_team(walk->unit, pragma) &&
+        (pragma_has_word(pragma, "parallel") || pragma_has_word(pragma, "for")))
+      give_reason(&walk->effects.why_tied, format(walk->arena, "'%s' uses an OpenMP team", function->name));
 }
 
 /* `call` is NULL where only the function's address is taken. */

@@ -8,7 +8,7 @@ static void find_groups(Grouper *grouper, Node *node, Function *owner, const Dir
 
 static void add_stages(Grouper *grouper, Construct *construct) {
   FOR_EACH(nest, construct->delegates) add_stages(grouper, nest);
-  if (construct_runs_itself(construct))
+  if (construct_runs_itself(construct) && !construct->sharing)
     table_put_pointer(grouper->arena, &grouper->stages, construct->site, construct);
 }
 

@@ -97,14 +97,14 @@ void outline_originals(Arena *arena, Constructs groups) {
       Construct *stage = launch.stage;
       if (!has_plain_original(launch)) continue;
       if (node_count(stage->site) <= OUTLINED_NODES ||
-          (!stage->stage.has_original && count_calls(groups, stage) < 2)) {
+          (!stage->stage.original && count_calls(groups, stage) < 2)) {
         *original_in(launch.branch, stage->site) = with_own_scalars(arena, stage);
         continue;
       }
-      if (!stage->stage.has_original)
+      if (!stage->stage.original)
         stage->stage.original_variables =
             outside_variables(stage->unit, stage->site, stage->site, stage->site);
-      stage->stage.has_original = true;
+      stage->stage.original = stage->site;
       Node *call = *original_in(launch.branch, stage->site) = call_original(arena, &stage->stage);
       call->at = stage->site->at;
       construct->group->launches.items[launch_index].original = call;

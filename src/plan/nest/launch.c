@@ -137,6 +137,7 @@ static Launch *plan_launch(const Construct *construct) {
   launch->vector_loops = find_vector_loops(launch);
   launch->widest_leaf = widest_leaf(launch);
   launch->small_work = small_work(launch);
+  launch->least_share = least_share(launch);
   launch->short_sum_work = short_sum_work(launch);
   if (unit->options.verify && construct->directive->kind == DIRECTIVE_VERTICAL_REGION)
     check_subscripts_at_run_time(unit->arena, launch->body);

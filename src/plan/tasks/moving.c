@@ -90,7 +90,7 @@ static const char *pragma_obstacle(Task *task, const Pragma *pragma, Vars declar
   if (pragma->statement != task->statement && !span_holds(span_of(task->statement), pragma->at)) return NULL;
   if (!directive)
     return unit->has_openmp && pragma_is(pragma, "omp") && !pragma_has_word(pragma, "simd") &&
-                   !is_on_annotated_code(pragma)
+                   !(is_on_annotated_code(pragma) && pragma_has_word(pragma, "parallel"))
                ? "an OpenMP directive"
                : NULL;
   if (directive->kind >= DIRECTIVE_MOVE || pragma_has_word(pragma, "resident"))

@@ -68,9 +68,9 @@ static const Stage *stage_in_two_groups(int terms) {
 }
 
 Test(schedules, a_long_loop_in_two_groups_has_one_fallback) {
-  cr_expect_not(stage_in_two_groups(1)->has_original);
+  cr_expect_not(stage_in_two_groups(1)->original);
   const Stage *stage = stage_in_two_groups(60);
-  cr_expect(stage->has_original);
+  cr_expect(stage->original);
   cr_assert_eq(stage->original_variables.count, 1);
   cr_expect_str_eq(stage->original_variables.items[0]->var->name, "n");
 }

@@ -1,8 +1,7 @@
-/* expect: kept */
+/* expect: fast */
 /* cflags: -fopenmp */
 /* skip: clang */
-/* mention: has 'omp atomic' */
-/* A loop that stays with OpenMP is not a time loop or a level loop: its inner loops stay as well. */
+/* A loop that OpenMP shares out is not a time loop or a level loop. */
 #include <stdio.h>
 
 static double a[40][50], b[40][50];
@@ -22,7 +21,7 @@ int main(void) {
     #pragma omp for collapse(2)
     for (int k = 0; k < 40; k++)
       for (int m = 0; m < 50; m++) a[k][m] += b[k][m];
-    #pragma omp atomic /* here */
+    #pragma omp atomic
     calls++;
   }
   double sum = 0;
