@@ -15,13 +15,10 @@ static bool refuse(const ForeignKernel *kernel, Location at, const char *why) {
   return false;
 }
 
-/* Beside the file that holds the pragma, as a quoted include is. */
 static bool find_file(ForeignKernel *kernel) {
   Arena *arena = kernel->construct->unit->arena;
-  const Token *file = kernel->construct->directive->kernel_file;
-  const char *name = arena_strndup(arena, file->text + 1, strlen(file->text) - 2);
-  kernel->path =
-      name[0] == '/' ? name : format(arena, "%s%s", path_folder(arena, position_of(file->at).name), name);
+  const Token *file = kernel->construct->directive->file;
+  kernel->path = named_path(arena, file);
   return file_is_regular(kernel->path) ||
          refuse(kernel, file->at, format(arena, "has no file '%s'", kernel->path));
 }
@@ -178,7 +175,7 @@ void lower_kernel(Construct *construct, const Pragma *pragma) {
   Unit *unit = construct->unit;
   const Directive *directive = construct->directive;
   Function *function = pragma->prototype->function;
-  if (!directive->kernel_file) {
+  if (!directive->file) {
     report(&unit->diagnostics, SEVERITY_ERROR, directive->end,
            "expected halide(\"FILE\", NAME), python(\"FILE\", NAME) or ufl(\"FILE\", NAME)");
     return;

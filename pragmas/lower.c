@@ -1,6 +1,8 @@
 /* Checks where each pragma stands, and makes its construct. */
 #include "pragmas/lower.h"
 
+#include "base/files.h"
+#include "ir/routine.h"
 #include "ir/walk.h"
 #include "pragmas/grammar.h"
 #include "pragmas/openmp.h"
@@ -51,7 +53,7 @@ static bool check_placement(Unit *unit, const Pragma *pragma, const DirectiveSyn
                  pragma->above_function,
                  below && below->kind == NODE_BLOCK,
                  below,
-                 pragma->prototype,
+                 pragma->prototype || pragma->declared,
                  true};
   if (fits[syntax->placement] || pragma->problem || is_inside_macro(pragma)) return true;
   Diagnostic *error =
@@ -63,8 +65,8 @@ static bool check_placement(Unit *unit, const Pragma *pragma, const DirectiveSyn
 
 static bool check_names(Unit *unit, const Pragma *pragma) {
   FOR_EACH(name, pragma->directive->names) {
-    if (pragma->problem || table_find_name(&unit->identifiers, name.text) ||
-        table_find_name(&unit->macros, name.text))
+    if (pragma->problem || function_is_imported(pragma->function) ||
+        table_find_name(&unit->identifiers, name.text) || table_find_name(&unit->macros, name.text))
       continue;
     report(&unit->diagnostics, SEVERITY_ERROR, name.at, "'%s' is not declared", name.text);
     return false;
@@ -103,6 +105,23 @@ static void attach_loop(Construct *construct, Node *site) {
                  "'%s' is inline but not static, so it cannot call generated code", site->owner->name);
   else
     openmp_check_loop(construct);
+}
+
+const char *named_path(Arena *arena, const Token *file) {
+  const char *name = arena_strndup(arena, file->text + 1, strlen(file->text) - 2);
+  return name[0] == '/' ? name : format(arena, "%s%s", path_folder(arena, position_of(file->at).name), name);
+}
+
+const char *pragmas_routine_path(Unit *unit, Pragma *pragma) {
+  const DirectiveSyntax *syntax;
+  pragma->directive = parse_directive(&unit->diagnostics, pragma, unit->options.target, &syntax);
+  if (!pragma->directive || !check_placement(unit, pragma, syntax) || !pragma->declared) return NULL;
+  const Token *file = pragma->directive->file;
+  const char *path = named_path(unit->arena, file);
+  if (file_is_regular(path)) return path;
+  report(&unit->diagnostics, SEVERITY_ERROR, file->at, "there is no file '%s' to hold '%s'", path,
+         pragma->declared->name);
+  return NULL;
 }
 
 /* A scope's target is that of the pragmas in it which name none. */
@@ -157,9 +176,10 @@ Constructs pragmas_lower(Unit *unit, Edits *edits) {
     unit->tuned_sections = tuned_params_read(unit->options.tuned_params, &unit->diagnostics);
   FOR_EACH(pragma, unit->pragmas) {
     if (!pragma_is_ours(pragma)) continue;
-    Construct *construct = lower(unit, pragma);
+    Construct *construct = pragma_is_routine(pragma) ? NULL : lower(unit, pragma);
     if (construct) PUSH(unit->arena, constructs, construct);
-    if (!pragma->is_operator) PUSH(unit->arena, *edits, (Edit){pragma->at, pragma->end, ""});
+    if (!pragma->is_operator && !function_is_imported(pragma->function))
+      PUSH(unit->arena, *edits, (Edit){pragma->at, pragma->end, ""});
   }
   suspend_in_openmp_clauses(unit);
   lower_graphs(unit, constructs);

@@ -4,6 +4,8 @@
 #include "ir/foreign.h"
 
 /* lower.c. An error with one note. */
+/* Beside the file that holds the token, as for a quoted include. */
+const char *named_path(Arena *arena, const Token *file);
 void report_with_note(Unit *unit, Location at, const char *message, Location note_at, const char *note);
 
 /* fit.c. Checks the block of a `dace fit`, predicts its memory, and adds it to the unit's fits. */

@@ -248,19 +248,24 @@ static bool parse_after(Parser *parser) {
   return true;
 }
 
-/* kernel source: STRING "," NAME */
-static bool parse_kernel_source(Parser *parser, Language language) {
-  Directive *directive = parser->directive;
+static bool parse_file(Parser *parser) {
   const Token *file = parser->next;
   if (file->text[0] != '"' || strlen(file->text) < 3 || !ends_with(file->text, "\""))
     return fail(parser, "a file's name in quotes");
-  if (directive->kernel_file) {
-    report(parser->diagnostics, SEVERITY_ERROR, file->at, "a kernel has one language");
+  parser->directive->file = parser->next++;
+  return true;
+}
+
+/* kernel source: STRING "," NAME */
+static bool parse_kernel_source(Parser *parser, Language language) {
+  Directive *directive = parser->directive;
+  if (directive->file) {
+    report(parser->diagnostics, SEVERITY_ERROR, parser->next->at, "a kernel has one language");
     return false;
   }
   directive->kernel_language = (int)language;
-  directive->kernel_file = parser->next++;
-  return expect(parser, ",") && (directive->kernel_entry = expect_name(parser, "its name in that file"));
+  return parse_file(parser) && expect(parser, ",") &&
+         (directive->kernel_entry = expect_name(parser, "its name in that file"));
 }
 
 static bool parse_halide(Parser *parser) { return parse_kernel_source(parser, LANGUAGE_HALIDE); }
@@ -280,6 +285,7 @@ static const DirectiveSyntax directives[] = {
     {"amt", "dp", DIRECTIVE_DP, ABOVE_FOR, "private"},
     {"amt", "recursion", DIRECTIVE_RECURSION, ABOVE_FUNCTION, ""},
     {"amt", "move", DIRECTIVE_MOVE, ANYWHERE, "host device"},
+    {"amt", "routine", DIRECTIVE_ROUTINE, ABOVE_PROTOTYPE, "", parse_file},
     {"sir", "vertical_region", DIRECTIVE_VERTICAL_REGION, ABOVE_FOR,
      "reduce ordered private temporary extend", parse_vertical_counter},
     {"dace", "fit", DIRECTIVE_FIT, ABOVE_STATEMENT, "max", parse_fit},
@@ -354,11 +360,13 @@ static bool check_privates(Parser *parser) {
 }
 
 static bool parse_clauses(Parser *parser, const DirectiveSyntax *syntax) {
-  bool has_argument = syntax->kind == DIRECTIVE_FIT || (syntax->parse && token_is(*parser->next, "("));
+  bool has_argument = syntax->kind == DIRECTIVE_FIT || syntax->kind == DIRECTIVE_ROUTINE ||
+                      (syntax->parse && token_is(*parser->next, "("));
   if (has_argument && !(expect(parser, "(") && syntax->parse(parser) && expect(parser, ")"))) return false;
   Strings allowed = split_words(parser->arena, format(parser->arena, "%s " COMMON_CLAUSES, syntax->clauses)),
           seen = {0};
   while (parser->next->kind != TOKEN_END) {
+    if (syntax->kind == DIRECTIVE_ROUTINE) return fail(parser, "the end of the pragma");
     accept(parser, ",");
     if (!parse_clause(parser, allowed, &seen)) return false;
   }

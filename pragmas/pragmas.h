@@ -19,3 +19,6 @@ Constructs pragmas_inner_loops(Construct *outer);
 
 /* Once the groups are among the constructs: notes their variants for `explain`, and warns of other names. */
 void pragmas_check_tuned_names(Unit *unit, Constructs constructs);
+/* Parses an `amt routine`, which comes before the other pragmas, and returns its file. NULL after an error.
+ */
+const char *pragmas_routine_path(Unit *unit, Pragma *pragma);

@@ -1,6 +1,7 @@
 #include "launch.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 int pragmacc_start(pragmacc_launch *launch) {
   pragmacc_loop *loop = launch->loop;
@@ -60,4 +61,10 @@ int pragmacc_fall_back(pragmacc_site *site, const char *failed_guard) {
     pragmacc_record_guards(site, (memo->arrival = pragmacc_now()) - arrival);
   }
   return PRAGMACC_DECLINED;
+}
+
+int pragmacc_stop_region(const char *name, const char *failed_guard) {
+  fprintf(stderr, "pragmacc: error: the 'extend' region %s cannot run, because this guard failed: %s\n", name,
+          failed_guard);
+  exit(1);
 }

@@ -235,6 +235,29 @@ int pragmacc_fall_back(pragmacc_site *site, const char *failed_guard);
 #define PRAGMACC_SITE(id) ((pragmacc_site *)&pragmacc_site##id)
 #define PRAGMACC_FALL_BACK(id, failed_guard) pragmacc_fall_back(PRAGMACC_SITE(id), failed_guard)
 
+/* A function that other files inline exports a table: its own address, a function that says whether its body
+ * is the one that the table is named after, and then the addresses of all that the body names. */
+#define PRAGMACC_EXPORT(table, ...)                                                                          \
+  extern void *const table[];                                                                                \
+  void *const table[] = {__VA_ARGS__}
+#define PRAGMACC_IMPORT(table) extern void *const table[] __attribute__((__weak__))
+#define PRAGMACC_ALIAS(name, target) static __typeof__(target) name __attribute__((__alias__(#target)))
+#define PRAGMACC_WEAK_REFERENCE(name, target)                                                                \
+  static __typeof__(target) name __attribute__((__weakref__(#target)))
+
+/* A compiler takes it that two names have two addresses. */
+PRAGMACC_INLINE int pragmacc_is_same(void *one, void *other) {
+  __asm__("" : "+r"(one));
+  return one == other;
+}
+
+PRAGMACC_INLINE int pragmacc_has_body(void *const *table) {
+  return !pragmacc_is_same((void *)table, 0) && (__extension__(int (*)(void)) table[1])();
+}
+
+/* Ends the program, for a region that has no original to fall back to. */
+int pragmacc_stop_region(const char *name, const char *failed_guard);
+
 /* sharing.c. A loop under `omp for` runs as a loop over *shares* of its iterations, under the same directive.
  * A share of collapsed loops is several rectangular *pieces*. */
 

@@ -6,6 +6,8 @@
 const char *why_opaque(Arena *arena, const Function *function) {
   if (!function) return "it calls a function through a pointer";
   if (function->kernel) return format(arena, "it calls %s", function->kernel->title);
+  if (function->why_unseen)
+    return format(arena, "the body of '%s' cannot be used: %s", function->name, function->why_unseen);
   if (!function->body) return format(arena, "'%s' has no visible body", function->name);
   if (function->problem) return function->problem;
   return format(arena, "'%s' %s", function->name,
@@ -16,15 +18,15 @@ const char *why_opaque(Arena *arena, const Function *function) {
 static void suggest_declaration(Arena *arena, Diagnostic *problem, const Node *call) {
   const Function *function = node_callee(call);
   if (!function || function->body || function->is_system || function->kernel || function->is_noreturn) return;
-  if (call->type->kind == TYPE_VOID)
-    diagnostic_note(arena, problem, call->at, "define '%s' in this file, or in a header as 'static inline'",
-                    function->name);
-  else
+  if (!function->why_unseen)
     diagnostic_note(
-        arena, problem, call->at,
-        "declare '%s' with '__attribute__((%s))' if it %s, or define it in a header as 'static inline'",
-        function->name, node_passes_pointer(call) ? "pure" : "const",
-        node_passes_pointer(call) ? "only reads memory" : "computes from its arguments alone");
+        arena, problem, function->prototype.file ? function->prototype : call->at,
+        "name the file that defines '%s' with '#pragma amt routine(\"file.c\")' above its prototype",
+        function->name);
+  if (call->type->kind != TYPE_VOID)
+    diagnostic_note(arena, problem, call->at, "or declare '%s' with '__attribute__((%s))' if it %s",
+                    function->name, node_passes_pointer(call) ? "pure" : "const",
+                    node_passes_pointer(call) ? "only reads memory" : "computes from its arguments alone");
 }
 
 /* A visible body that prints or draws random numbers shows that order matters. Before an exit it is taken to

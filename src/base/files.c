@@ -125,3 +125,19 @@ const char *path_below(const char *path, const char *folder) {
   const char *rest = path + strlen(folder) - ends_with(folder, "/");
   return *rest == '/' ? rest + 1 : NULL;
 }
+
+const char *resolved_folder(Arena *arena, const char *path) {
+  const char *folder = path_resolved(arena, format(arena, "%s.", path_folder(arena, path)));
+  return folder && !same(folder, "/") ? format(arena, "%s/", folder) : folder;
+}
+
+const char *path_from_folder_of(Arena *arena, const char *other, const char *path) {
+  const char *from = resolved_folder(arena, other), *to = resolved_folder(arena, path);
+  if (!from || !to) return NULL;
+  size_t shared = 0;
+  for (size_t i = 0; from[i] && from[i] == to[i]; i++)
+    if (from[i] == '/') shared = i + 1;
+  Text text = {.arena = arena};
+  for (const char *rest = from + shared; *rest; rest++) text_add(&text, "%s", *rest == '/' ? "../" : "");
+  return format(arena, "%s%s%s", text_string(&text), to + shared, path_base(path));
+}

@@ -33,3 +33,7 @@ const char *path_folder(Arena *arena, const char *path);
 const char *path_resolved(Arena *arena, const char *path);
 /* Of two resolved paths: the part of one that lies below the folder, or NULL. The folder may be NULL. */
 const char *path_below(const char *path, const char *folder);
+/* The relative path to a file from the folder of another. NULL if either folder does not exist. */
+const char *path_from_folder_of(Arena *arena, const char *other, const char *path);
+/* The folder of a file that need not exist: absolute, with its final slash. NULL if there is none. */
+const char *resolved_folder(Arena *arena, const char *path);

@@ -18,6 +18,8 @@ Strings engine_line_print(Arena *arena, const char *verb, const Request *request
   if (request->out_dir) PUSH(arena, words, format(arena, "--out=%s", request->out_dir));
   if (request->edits_forced_includes) PUSH(arena, words, "--edit-includes");
   if (request->measures_coverage) PUSH(arena, words, "--for-coverage");
+  FOR_EACH(path, request->siblings) PUSH(arena, words, format(arena, "--with=%s", path));
+  FOR_EACH(name, request->exports) PUSH(arena, words, format(arena, "--export=%s", name));
   FOR_EACH(word, request->compiler) PUSH(arena, words, format(arena, "--cc=%s", word));
   PUSH(arena, words, "--");
   return words_concat(arena, words, words_fit_for_exec(arena, request->flags));
@@ -39,6 +41,10 @@ static bool parse_option(Arena *arena, const char *word, Request *request) {
     request->edits_forced_includes = true;
   else if (same(word, "--for-coverage"))
     request->measures_coverage = true;
+  else if (starts_with(word, "--with="))
+    PUSH(arena, request->siblings, word + strlen("--with="));
+  else if (starts_with(word, "--export="))
+    PUSH(arena, request->exports, word + strlen("--export="));
   else if (starts_with(word, "--cc="))
     PUSH(arena, request->compiler, word + strlen("--cc="));
   else

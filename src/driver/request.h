@@ -14,6 +14,8 @@ typedef struct {
   Strings compiler;   /* the real compiler's command: one word or more */
   Strings flags; /* those that bear on preprocessing and parsing; no inputs, outputs, modes or -M flags */
   const char *out_dir; /* for translation: an empty folder, by its absolute path */
+  Strings siblings;    /* the other sources of the command line */
+  Strings exports;     /* its functions whose bodies those rely on */
   ExplainFormat format;
   bool edits_forced_includes; /* the edited file may take over the line's -include flags */
   bool measures_coverage;     /* so the user's own loops should run */
@@ -30,7 +32,8 @@ typedef enum {
 #define SHADOW_SOURCE_FOLDER "source"      /* holds the edited file, under the original's base name */
 #define SHADOW_KERNELS "kernels.cu"        /* if there are any; and MPI_FILE, if that target is wanted */
 #define SHADOW_FOREIGN_SCRIPT "foreign.sh" /* builds the foreign kernels, if there are any */
-#define SHADOW_FOREIGN_FILES "foreign.txt" /* their files, one a line */
+#define SHADOW_INPUTS "inputs.txt"   /* as words: the files that it depends on, and the compiler never sees */
+#define SHADOW_IMPORTS "imports.txt" /* as words: the source and the name of each body that it relies on */
 #define SHADOW_HAS_INCLUDES "has-includes" /* if the edited file has taken over the -include flags */
 #define SHADOW_FOR_CLANG "for-clang"       /* if clang may read it under the original's name */
 #define SHADOW_CWD_LINK "cwd" /* edited files reach unedited ones by relative paths through this link */

@@ -8,6 +8,8 @@
 /* A call site tests this before it runs anything that was printed from a tree. A rewritten file has a check
  * of its macros there. */
 #define AS_ANALYSED "PRAGMACC_AS_ANALYSED"
+/* Starts the name of the function that tests it for a routine which a rewritten file exports. */
+#define CURRENT_EXPORT_PREFIX "pragmacc_is_current"
 
 typedef struct {
   Text declarations; /* go before the user's code, and name none of it */

@@ -70,7 +70,8 @@ void reserve_names(Emitter *emitter, Node *code) {
 
 void reserve_all_names(Emitter *emitter, Node *code) {
   FOR_EACH_OF(node, nodes_under(emitter->arena, code))
-    if (node->var && node->var->storage == STORAGE_FILE) print_name(&emitter->printer, node->var);
+    if (node->var && node->var->storage == STORAGE_FILE && !node->var->address)
+      print_name(&emitter->printer, node->var);
   reserve_names(emitter, code);
 }
 

@@ -179,7 +179,8 @@ void emit_file_scope_capture(Emitter *emitter) {
       LINE(emitter, "pragmacc_env->%s = %s;", value_field(emitter, var),
            users_value(emitter->arena, capture));
     if (site_passes_address(emitter, capture))
-      LINE(emitter, "pragmacc_env->%s = (void *)&%s;", delivery_field(emitter, var), var->name);
+      LINE(emitter, "pragmacc_env->%s = (void *)&%s;", delivery_field(emitter, var),
+           var->address ? var->spelling : var->name);
   }
   LINE(emitter, "}");
 }

@@ -13,6 +13,7 @@ static bool is_indirect(const Emitter *emitter, const Var *var) {
 }
 
 const char *task_address_of(Emitter *emitter, const Var *var) {
+  if (var->address) return var->address;
   return format(emitter->arena, "%s%s", is_indirect(emitter, var) ? "" : "&",
                 print_name(&emitter->printer, var));
 }
@@ -86,7 +87,7 @@ static void emit_runner(Emitter *emitter, const Task *task, int index, InnerSite
 }
 
 static const char *size_of_variable(Emitter *emitter, const Var *var) {
-  if (var->storage == STORAGE_FILE)
+  if (var->storage == STORAGE_FILE && !var->address)
     return format(emitter->arena, "sizeof %s", print_name(&emitter->printer, var));
   if (var->type->kind != TYPE_VLA) return format(emitter->arena, "%lld", (long long)var->type->size);
   return format(emitter->arena, "%s * %lld", print_operand(&emitter->printer, var->type->count),

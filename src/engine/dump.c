@@ -2,6 +2,7 @@
 #include "ir/offload.h"
 #include "ir/print.h"
 #include "ir/recursion.h"
+#include "ir/routine.h"
 #include "poly/poly.h"
 
 typedef void ConstructDumper(const Construct *construct, Text *out);
@@ -132,4 +133,11 @@ static void dump_findings_of(const Construct *construct, Text *out) {
 
 void dump_findings(const Compilation *compilation, Text *out) {
   dump_each(compilation->constructs, dump_findings_of, out);
+}
+
+void dump_routines(const Compilation *compilation, Text *out) {
+  FOR_EACH(construct, compilation->exports)
+    if (construct->exported) text_line(out, "exports %s", construct->exported->symbol);
+  FOR_EACH(routine, compilation->unit->imports)
+    text_line(out, "imports %s from %s", routine->symbol, routine->path);
 }

@@ -11,6 +11,7 @@
 typedef struct {
   Unit *unit;
   Constructs constructs; /* those of the pragmas in source order, and then those that the planner makes */
+  Constructs exports;    /* they join those after the last pass */
   Edits edits;           /* take the pragmas out of the text */
   Strings passes;        /* so far */
   Table checksums;       /* by nest, for the verifier */
@@ -38,6 +39,8 @@ typedef void Dumper(const Compilation *compilation, Text *out);
 
 /* The trees of the functions that hold pragmas. */
 Dumper dump_functions;
+/* Those that the unit exports and imports, with the names of their tables. */
+Dumper dump_routines;
 Dumper dump_effects;
 /* Each construct with its loop, before analysis. */
 Dumper dump_constructs;
@@ -67,6 +70,7 @@ typedef struct Replacement {
   Function *function;
   const Construct *construct;
   Replacements needs; /* earlier ones whose definitions it uses; their text is its own, or a callee's */
+  Routines routines;  /* of other files, whose bodies it relies on */
   Generated generated;
   Edits edits;         /* the first opens its call site; none if it only serves others */
   bool only_places;    /* the statements still run, inside a scope or after a move */

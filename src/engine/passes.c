@@ -3,12 +3,17 @@
 #include "analysis/extend/extend.h"
 #include "analysis/graph/graph.h"
 #include "engine/engine.h"
+#include "engine/routines/routines.h"
 #include "ir/walk.h"
 #include "plan/openmp/openmp.h"
 #include "plan/plan.h"
 #include "plan/tasks/graphs.h"
 #include "poly/poly.h"
 #include "pragmas/pragmas.h"
+
+static void link_other_files(Compilation *compilation) {
+  compilation->exports = link_routines(compilation->unit);
+}
 
 static void check_deferred_arrays(Compilation *compilation) {
   refuse_pitch_dependent_uses(compilation->unit);
@@ -36,11 +41,11 @@ static void classify_constructs(Compilation *compilation) {
   FOR_EACH(construct, all) {
     classify(construct);
     refuse_resizes(construct);
-    suggest_remedies(construct);
+    if (!construct_is_imported(construct)) suggest_remedies(construct);
   }
   plan_openmp(compilation->unit, all, &compilation->edits);
   FOR_EACH(construct, all) {
-    if (!construct->graph && !construct->task) report_outcome(construct);
+    if (!construct->graph && !construct->task && !construct_is_imported(construct)) report_outcome(construct);
     mark_nested(construct, (Constructs){all.items, construct_index, construct_index});
   }
 }
@@ -49,8 +54,17 @@ static void append(Compilation *compilation, Constructs more) {
   PUSH_ALL(compilation->unit->arena, compilation->constructs, more);
 }
 
+static bool serves_group(const Construct *construct) {
+  return construct->stage.is_queued || ANY(nest, construct->delegates, serves_group(nest));
+}
+
 static void form_groups(Compilation *compilation) {
-  append(compilation, plan_groups(compilation->unit, compilation->constructs));
+  Constructs all = compilation->constructs, groups = plan_groups(compilation->unit, all);
+  compilation->constructs = (Constructs){0};
+  FOR_EACH(construct, all)
+    if (!construct_is_imported(construct) || serves_group(construct))
+      PUSH(compilation->unit->arena, compilation->constructs, construct);
+  append(compilation, groups);
 }
 
 /* The stages that groups have made have their launches already. */
@@ -97,6 +111,7 @@ Compilation run_passes(Unit *unit) {
   Compilation compilation = {unit, .dump = {unit->arena}}, *all = &compilation;
   unit->solver = solver_new(unit->arena);
   run_pass(all, "deferred", check_deferred_arrays, dump_functions, ALWAYS);
+  run_pass(all, "routines", link_other_files, dump_routines, ALWAYS);
   run_pass(all, "effects", find_effects, dump_effects, ALWAYS);
   run_pass(all, "pragmas", read_pragmas, dump_constructs, ALWAYS);
   run_pass(all, "extend", expand_regions, dump_constructs, ALWAYS);
@@ -106,6 +121,7 @@ Compilation run_passes(Unit *unit) {
   run_pass(all, "tasks", plan_task_graphs, dump_findings, WITHOUT_ERRORS);
   run_pass(all, "placement", place_data, dump_findings, WITHOUT_ERRORS);
   run_pass(all, "variants", attach_variants, dump_findings, ALWAYS);
+  append(all, compilation.exports);
   solver_free(unit->solver);
   unit->solver = NULL;
   if (unit->options.dump && !strings_contain(compilation.passes, unit->options.dump))

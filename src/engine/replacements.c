@@ -1,5 +1,6 @@
 #include "emit/foreign.h"
 #include "emit/graph.h"
+#include "emit/routines.h"
 #include "engine/engine.h"
 #include "ir/group.h"
 #include "ir/offload.h"
@@ -13,6 +14,16 @@ typedef struct {
 static Generated nothing_generated(const ReplacementCollector *collector) {
   Text empty = {.arena = collector->arena};
   return (Generated){empty, empty, collector->number, empty};
+}
+
+/* `code` is what it has been generated from. */
+static void add_replacement(ReplacementCollector *collector, Replacement *replacement, Node *code) {
+  const Construct *construct = replacement->construct;
+  if (construct->unit->imports.count > 0) replacement->routines = routines_needed(collector->arena, code);
+  if (replacement->routines.count > 0)
+    emit_imports(construct, replacement->routines, &replacement->generated, replacement->edits);
+  collector->number = replacement->generated.count;
+  PUSH(collector->arena, collector->all, replacement);
 }
 
 /* The tasks of a batch call the constructs and groups that their statements hold. */
@@ -37,8 +48,7 @@ static void collect_kernel(ReplacementCollector *collector, Construct *construct
                                  .construct = construct, .generated = nothing_generated(collector));
   emit_kernel_call(construct, &replacement->generated, &replacement->edits);
   replacement->text = (Span){replacement->edits.items[0].at, LAST(replacement->edits).end};
-  collector->number = replacement->generated.count;
-  PUSH(arena, collector->all, replacement);
+  add_replacement(collector, replacement, NULL);
 }
 
 static void collect(ReplacementCollector *collector, Construct *construct) {
@@ -60,8 +70,15 @@ static void collect(ReplacementCollector *collector, Construct *construct) {
   else
     (construct->recursion ? emit_recursion : emit_loop_or_group)(construct, &replacement->generated,
                                                                  &replacement->edits);
-  collector->number = replacement->generated.count;
-  PUSH(arena, collector->all, replacement);
+  add_replacement(collector, replacement, construct->site);
+}
+
+static void collect_export(ReplacementCollector *collector, Construct *construct) {
+  Function *function = construct->exported->function;
+  Replacement *replacement = NEW(collector->arena, Replacement, {function->end, function->end.offset},
+                                 function, construct, .generated = nothing_generated(collector));
+  emit_export(construct, &replacement->generated, &replacement->edits);
+  add_replacement(collector, replacement, NULL);
 }
 
 static void add_placement(ReplacementCollector *collector, const Construct *construct) {
@@ -71,8 +88,7 @@ static void add_placement(ReplacementCollector *collector, const Construct *cons
       .construct = construct, .generated = nothing_generated(collector), .only_places = true);
   replacement->text = (construct->placement->host_uses ? emit_following : emit_placement)(
       construct, &replacement->generated, &replacement->edits);
-  collector->number = replacement->generated.count;
-  PUSH(collector->arena, collector->all, replacement);
+  add_replacement(collector, replacement, construct->site);
 }
 
 static int text_length(const Replacement *replacement) {
@@ -114,6 +130,8 @@ Replacements emit_replacements(Unit *unit, Constructs constructs, int first_numb
   FOR_EACH(construct, constructs)
     if (construct->kernel) collect_kernel(&collector, construct);
   add_placements(&collector, unit, constructs);
+  FOR_EACH(construct, constructs)
+    if (construct->exported) collect_export(&collector, construct);
   if (unit->functions.count > 0)
     add_start_up(&collector, unit, constructs.count ? constructs.items[0] : NULL);
   return collector.all;

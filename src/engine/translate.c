@@ -6,6 +6,7 @@
 #include "emit/deferred.h"
 #include "emit/foreign.h"
 #include "engine/engine.h"
+#include "engine/routines/routines.h"
 #include "explain/explanation.h"
 #include "front/front.h"
 
@@ -25,10 +26,11 @@ static bool wants_colour(const Request *request) {
 
 static Unit *read_unit(Arena *arena, const Request *request) {
   Unit *unit = NEW(arena, Unit, .arena = arena, .options = request->options, .diagnostics = {arena},
-                   .edits_forced_includes = request->edits_forced_includes);
+                   .edits_forced_includes = request->edits_forced_includes, .exports = request->exports);
   Strings command = {0};
   PUSH_ALL(arena, command, request->compiler);
   PUSH_ALL(arena, command, request->flags);
+  unit->others = other_sources_new(arena, command, request->siblings);
   return front_read(unit, request->source, command) ? unit : NULL;
 }
 
@@ -58,18 +60,24 @@ static void add_in_nesting_order(Arena *arena, Replacements replacements, Edits 
     if (replacements.items[i]->edits.count > 0) PUSH(arena, *edits, replacements.items[i]->edits.items[0]);
 }
 
-static void write_foreign_kernels(Unit *unit, Constructs constructs, const char *folder) {
-  Arena *arena = unit->arena;
-  const char *script = kernel_script(arena, constructs, NULL);
-  Strings paths = {0};
-  FOR_EACH(construct, constructs)
-    if (construct->kernel && !strings_contain(paths, construct->kernel->path))
-      PUSH(arena, paths, construct->kernel->path);
-  const char *list = join(arena, paths, "\n");
-  if (script && !(write_file(format(arena, "%s/" SHADOW_FOREIGN_SCRIPT, folder), script, strlen(script)) &&
-                  write_file(format(arena, "%s/" SHADOW_FOREIGN_FILES, folder), list, strlen(list))))
+static void write_note(Unit *unit, const char *folder, const char *name, const char *text) {
+  if (text && text[0] && !write_file(format(unit->arena, "%s/%s", folder, name), text, strlen(text)))
     report(&unit->diagnostics, SEVERITY_ERROR, (Location){0}, "cannot write in '%s': %s", folder,
            strerror(errno));
+}
+
+/* What the wrapper must know beside the edited text. */
+static void write_notes(Unit *unit, Constructs constructs, Replacements replacements, const char *folder) {
+  Arena *arena = unit->arena;
+  Strings inputs = unit->imported_files, imports = {0};
+  FOR_EACH(construct, constructs)
+    if (construct->kernel) strings_push_unique(arena, &inputs, construct->kernel->path);
+  FOR_EACH(replacement, replacements)
+    FOR_EACH(routine, replacement->routines)
+      words_add(arena, &imports, WORDS(routine->path, routine->function->name));
+  write_note(unit, folder, SHADOW_FOREIGN_SCRIPT, kernel_script(arena, constructs, NULL));
+  write_note(unit, folder, SHADOW_INPUTS, words_print(arena, inputs));
+  write_note(unit, folder, SHADOW_IMPORTS, words_print(arena, imports));
 }
 
 /* The first reading has checked every pragma, and its messages stand. */
@@ -93,7 +101,9 @@ EngineStatus engine_translate(Arena *arena, const Request *request) {
   if (request->measures_coverage) unit = replan_for_coverage(unit, request, &compilation);
   Constructs constructs = compilation.constructs;
   Edits edits = compilation.edits;
-  if ((constructs.count == 0 && !unit->deferrals.is_used) || diagnostics_have_errors(&unit->diagnostics))
+  bool has_routines = ANY(pragma, unit->pragmas, pragma_is_routine(pragma));
+  if ((constructs.count == 0 && !has_routines && !unit->deferrals.is_used) ||
+      diagnostics_have_errors(&unit->diagnostics))
     return finish(unit, request, ENGINE_UNCHANGED);
   Generated generated = {{.arena = arena}, {.arena = arena}};
   Replacements replacements = emit_replacements(unit, constructs, 0);
@@ -108,7 +118,7 @@ EngineStatus engine_translate(Arena *arena, const Request *request) {
   generated.count = replacements.count;
   generated.kernels = kernels_of(arena, replacements);
   if (shadow_write(unit, edits, &generated, request->out_dir))
-    write_foreign_kernels(unit, constructs, request->out_dir);
+    write_notes(unit, constructs, replacements, request->out_dir);
   return finish(unit, request, ENGINE_DONE);
 }
 

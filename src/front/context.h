@@ -38,7 +38,7 @@ typedef struct {
   Table declaration_marks;                   /* the same; see unmodelled.c */
   Table externals;                           /* variables with external linkage, by name */
   Table statements, function_starts;         /* by place */
-  Table prototypes;                          /* cursors by place; see casper.c */
+  Table prototypes;                          /* cursors by place; see prototypes.c */
   Table sizes, size_names, symbolic;         /* see sizes.c */
   Table operand_macros;                      /* their names, by the spelling of their first token */
   DeferredSurvey survey;
@@ -191,9 +191,11 @@ void collect_origins(Front *front);
 /* expansions.c. The files in which a macro hides a loop from edits, with those uses expanded. */
 Substitutes expand_buried_pragmas(const Unit *unit, Preprocessed *seen);
 
-/* casper.c */
-/* Records the declarations at file scope that no tree may mention, but a clause or a kernel may. */
-void note_casper_declarations(Front *front);
+/* prototypes.c */
+/* Records the declarations at file scope that no tree may mention, but a pragma may. */
+void note_declarations(Front *front);
+/* The one whose declaration or definition starts here, or NULL. */
+Function *function_declared_at(Front *front, Location at);
 /* That of a function whose declaration starts here, below a casper pragma; else NULL. */
 struct Prototype *prototype_at(Front *front, const Pragma *pragma, Location at);
 

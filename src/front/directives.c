@@ -55,6 +55,8 @@ static PragmaCandidate *match(const Candidates *candidates, SeenPragma seen) {
 static void find_target(Front *front, Pragma *pragma) {
   Lexer lexer = {front->arena, pragma->at.file, pragma->is_operator ? pragma->at.offset : pragma->end};
   for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
+    pragma->declared = pragma_is_routine(pragma) ? function_declared_at(front, token.at) : NULL;
+    if (pragma->declared) return;
     pragma->statement = place_find(&front->statements, token.at);
     pragma->above_function = place_find(&front->function_starts, token.at);
     pragma->prototype = prototype_at(front, pragma, token.at);

@@ -72,6 +72,8 @@ static void read_top_level(Front *front) {
     if (cursor.kind == CXCursor_MacroDefinition) note_macro_definition(front, cursor);
     declare_identifiers(front, cursor);
     bool is_function = cursor.kind == CXCursor_FunctionDecl;
+    if (clang_isDeclaration(cursor.kind) && !is_in_system_header(cursor))
+      table_put_name(front->arena, &front->unit->own_names, cursor_name(front, cursor), front);
     if (is_function ||
         (cursor.kind == CXCursor_VarDecl && clang_Cursor_getStorageClass(cursor) != CX_SC_Extern))
       table_put_pointer(front->arena, &front->file_scope, entity_key(cursor), front);
@@ -99,8 +101,8 @@ static void read_with_libclang(Front *front, const char *source, Strings command
     if (front->seen->deferred.file) survey_deferred(front);
     FOR_EACH(cursor, front->top_level)
       if (cursor.kind == CXCursor_VarDecl) note_global(front, cursor);
-    note_casper_declarations(front);
     convert_pending_bodies(front);
+    note_declarations(front);
     locate_pragmas(front);
     if (front->rereading) collect_origins(front);
     clang_disposeTranslationUnit(front->clang);
@@ -117,7 +119,7 @@ static void read_preprocessed(Unit *unit, const char *source, Strings command, c
   Front front = {unit->arena, unit, seen, rereading, substitutes};
   unit->macros = seen->macros;
   unit->has_openmp = table_find_name(&seen->macros, "_OPENMP");
-  bool is_annotated = unit->wants_all_loops;
+  bool is_annotated = unit->wants_all_loops || unit->exports.count > 0;
   FOR_EACH(pragma, seen->pragmas) is_annotated |= seen_pragma_is_ours(pragma);
   if (is_annotated || seen->deferred.file) read_with_libclang(&front, source, command);
   /* A missing size array also makes the text invalid, and its own message says more. */

@@ -56,7 +56,9 @@ static Type *convert_record(Front *front, CXType type) {
   if (is_inside_function(declaration) || strchr(record->name, '(')) record->name = NULL;
   entity_put(front, declaration, record);
   clang_Type_visitFields(type, add_field, &(FieldReader){front, record});
-  if (!record->name && !has_natural_layout(record, clang_Cursor_isAnonymousRecordDecl(declaration))) {
+  record->has_special_layout = !has_natural_layout(record, clang_Cursor_isAnonymousRecordDecl(declaration));
+  if (record->name) table_put_name(front->arena, &front->unit->records, record->name, record);
+  if (!record->name && record->has_special_layout) {
     record->kind = TYPE_UNSUPPORTED;
     record->name = "a local struct with a special layout";
   }

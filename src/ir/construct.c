@@ -1,5 +1,7 @@
 #include "ir/construct.h"
 
+#include "ir/routine.h"
+
 Construct *construct_new(Unit *unit, const Directive *directive, const char *name) {
   return NEW(unit->arena, Construct, unit, directive, .name = name, .verdict = verdict_new(unit, directive));
 }
@@ -17,8 +19,13 @@ bool construct_runs_itself(const Construct *construct) {
   return construct->loop && verdict_is_fast(construct->verdict) && !construct->remark;
 }
 
+bool construct_is_imported(const Construct *construct) {
+  return construct->site && function_is_imported(construct->site->owner);
+}
+
 bool construct_has_call_site(const Construct *construct) {
-  return construct->name && !construct->directive->extends && construct->stage.fuses.count == 0;
+  return construct->name && !construct->directive->extends && construct->stage.fuses.count == 0 &&
+         !construct_is_imported(construct);
 }
 
 void add_finding(Construct *construct, const char *label, const char *text) {

@@ -46,6 +46,7 @@ struct Construct {
   struct Graph *graph;
   struct Task *task;
   struct Batch *batch;
+  const Routine *exported;
 
   /* If it stands above a loop. */
   Node *loop;                    /* as analysis takes it, without what a macro has wrapped around it */
@@ -63,6 +64,8 @@ Construct *construct_new(Unit *unit, const Directive *directive, const char *nam
 Outcome construct_outcome(const Construct *construct);
 /* Whether it is a fast loop that has not left its work to delegates or to an outer loop. */
 bool construct_runs_itself(const Construct *construct);
+/* It lies in another file, which reports on it. Here it only serves groups. */
+bool construct_is_imported(const Construct *construct);
 /* Whether the user's text calls it. Other stages are reached only through their groups. */
 bool construct_has_call_site(const Construct *construct);
 void add_finding(Construct *construct, const char *label, const char *text);

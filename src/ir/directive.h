@@ -16,6 +16,7 @@ typedef enum {
   DIRECTIVE_GRAPH,
   DIRECTIVE_TASK,
   DIRECTIVE_KERNEL,
+  DIRECTIVE_ROUTINE,
 } DirectiveKind;
 
 /* Both are C text, for the real compiler to expand and evaluate. */
@@ -56,7 +57,8 @@ typedef struct Directive {
   Sections privates, temporaries, residents, to_host, to_device;
   Sections inputs, outputs; /* of a task; `inout` gives outputs */
   Tokens after;
-  const Token *kernel_file, *kernel_entry;
+  const Token *file; /* of a foreign kernel or a routine */
+  const Token *kernel_entry;
   int kernel_language;
   const Token *vertical_counter, *fit_variable;
   const char *fit_step, *fit_most; /* C text; NULL for doubling, and for no limit */

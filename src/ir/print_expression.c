@@ -188,7 +188,19 @@ static const char *assigned(Printer *printer, const Node *target) {
                                             : at_level(printer, target, LEVEL_UNARY);
 }
 
+/* A variable or a function of another file, unless generated code has declared one of its own for it. */
+static const char *imported_address(const Printer *printer, const Node *node) {
+  if (printer->for_people || printer->on_device) return NULL;
+  if (node->kind == NODE_FUNCTION) return node->function->address;
+  return node->kind == NODE_VAR && !table_find_pointer(&printer->names, node->var) ? node->var->address
+                                                                                   : NULL;
+}
+
 static Printed printed(Printer *printer, const Node *node) {
+  if (imported_address(printer, node))
+    return (Printed){format(printer->arena, "*(%s)%s", print_declaration(printer, node->type, "*"),
+                            imported_address(printer, node)),
+                     LEVEL_UNARY};
   if (has_rows_of_sizes(printer, node)) return flattened(printer, node->var);
   Arena *arena = printer->arena;
   if (printer->for_people && node->text && node->kind != NODE_DESIGNATED)

@@ -11,9 +11,6 @@ void print_reserve(Printer *printer, const char *name) {
   table_put_name(printer->arena, &printer->taken, name, name);
 }
 
-const char *print_function(Printer *printer, const Function *function) {
-  return users_name(printer, function->name);
-}
 const char *print_field(Printer *printer, const Field *field) { return users_name(printer, field->name); }
 
 static const char *unique_name(Printer *printer, const void *entity, const char *wanted) {
@@ -25,6 +22,13 @@ static const char *unique_name(Printer *printer, const void *entity, const char 
   table_put_pointer(printer->arena, &printer->names, entity, name);
   print_reserve(printer, name);
   return name;
+}
+
+/* Static functions of two files may have one name. */
+const char *print_function(Printer *printer, const Function *function) {
+  return printer->on_device && function->address
+             ? unique_name(printer, function, format(printer->arena, "other_%s", function->name))
+             : users_name(printer, function->name);
 }
 
 const char *print_name(Printer *printer, const Var *var) {

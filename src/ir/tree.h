@@ -10,6 +10,8 @@
 #define GENERATED_PREFIX "pcc_"
 
 typedef struct Pragma Pragma;
+typedef struct Routine Routine;
+typedef VEC(Routine *) Routines;
 typedef VEC(Node *) Nodes;
 typedef VEC(Function *) Functions;
 
@@ -23,6 +25,8 @@ typedef struct {
   const Function *owner;   /* NULL at file scope and for variables that a pass made */
   const char *declaration; /* C text, if it is at file scope but only a block declares it */
   const char *spelling;    /* if the user's code has no name for it: C text that gives its value in scope */
+  Routine *routine;        /* if it is another file's: the one whose table has its address */
+  const char *address;     /* and C text for that */
   bool is_const, is_restrict, is_register, is_external, is_parameter, is_thread_local;
   struct Symbol *symbol; /* whose value it holds in generated code, or NULL */
   bool is_imported;      /* the linker decides where it lies, perhaps on another such variable */
@@ -57,8 +61,15 @@ struct Function {
   uint64_t const_parameters;      /* a bit for each that points to const */
   Effects ruled_out;              /* by a `const` or `pure` attribute */
   struct ForeignKernel *kernel;   /* if its code is in another language */
-  int order;                      /* among the definitions of the unit */
+  Location prototype;             /* the start of its first one at file scope, if no other name shares that */
+  /* If it comes from another file's tree. */
+  Routines routines;   /* that must be linked for generated code to use it */
+  const char *address; /* C text; NULL if it goes by its name */
+  /* If it has no body: why that of another file is of no use. Else NULL. */
+  const char *why_unseen;
+  int order; /* among the definitions of the unit */
   bool is_noreturn, is_weak, is_inline_only, is_external;
+  bool is_named;      /* by an `amt routine` */
   bool is_system;     /* declared in a system header */
   bool at_file_scope; /* declared there, not only in a block or by a call */
 };

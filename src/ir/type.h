@@ -35,9 +35,10 @@ struct Type {
   int64_t size, alignment;
   bool is_unsigned, is_volatile, is_union;
   bool is_variadic, has_prototype;
-  Type *base;     /* pointee, element or result */
-  int64_t length; /* TYPE_ARRAY, and a level of a size macro; -1 if unknown */
-  Node *count;    /* TYPE_VLA: its fixed-size elements */
+  bool has_special_layout; /* a record whose members alone do not give its offsets and size */
+  Type *base;              /* pointee, element or result */
+  int64_t length;          /* TYPE_ARRAY, and a level of a size macro; -1 if unknown */
+  Node *count;             /* TYPE_VLA: its fixed-size elements */
   VEC(Field *) fields;
   VEC(Type *) parameters;
 };

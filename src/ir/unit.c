@@ -8,6 +8,10 @@ bool pragma_is(const Pragma *pragma, const char *words) {
 
 bool pragma_is_ours(const Pragma *pragma) { return pragma_is(pragma, PRAGMA_FAMILIES); }
 
+bool pragma_is_routine(const Pragma *pragma) {
+  return pragma_is(pragma, "amt") && pragma->tokens.count > 1 && token_is(pragma->tokens.items[1], "routine");
+}
+
 /* The runtime's macros give loop pragmas with these names, in which clang expands macros. */
 #define WORDS_OF_HINTS                                                                                       \
   " unroll unroll_count disable vectorize vectorize_width assume_safety "                                    \
@@ -64,3 +68,16 @@ bool unit_can_edit(const Unit *unit, const SourceFile *file) {
 bool pragma_has_word(const Pragma *pragma, const char *word) {
   return ANY(token, pragma->tokens, token_is(token, word));
 }
+
+static bool has_fused_instructions(const Unit *unit) {
+  return unit_defines(unit, "__FMA__") || unit_defines(unit, "__FMA4__") ||
+         unit_defines(unit, "__FP_FAST_FMA") || unit_defines(unit, "__ARM_FEATURE_FMA");
+}
+
+/* gcc contracts by default only outside the ISO dialects. */
+static bool allows_contraction(const Unit *unit) {
+  if (unit->contraction) return !same(unit->contraction, "off");
+  return unit_defines(unit, "__clang__") || !unit_defines(unit, "__STRICT_ANSI__");
+}
+
+bool unit_may_contract(const Unit *unit) { return has_fused_instructions(unit) && allows_contraction(unit); }

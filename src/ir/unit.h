@@ -20,6 +20,7 @@ struct Pragma {
   Function *function; /* the one it stands in, or NULL */
   Function *above_function;
   struct Prototype *prototype; /* of the function that a casper pragma stands above, or NULL */
+  Function *declared;          /* the one that an `amt routine` stands above, or NULL */
   const char *problem;         /* why its loop cannot be transformed, or NULL */
   const struct Directive *directive;
 };
@@ -56,6 +57,12 @@ typedef struct {
   VEC(Function *) functions;   /* those with a body, in source order */
   Table macros;                /* for the name of each macro, what follows it in its last definition */
   Table identifiers;           /* every name that is declared anywhere */
+  Table own_names;             /* those that the project declares at file scope */
+  Table records;               /* the named ones that its trees use */
+  struct OtherSources *others; /* where bodies from other files come from; or NULL */
+  Strings exports;             /* functions that other sources of the command line import */
+  Routines imports;
+  Strings imported_files;      /* those that were read for them */
   Table globals;               /* the variables at file scope by name, if a casper pragma may name them */
   Table names_in_initializers; /* at file scope: those that one holds, and the variables that it sets */
   Var *signgam;                /* the C library's, if a header declares it */
@@ -82,6 +89,7 @@ static inline bool unit_has_remote_target(const Unit *unit) {
 /* Whether its first word is one of `words`. */
 bool pragma_is(const Pragma *pragma, const char *words);
 bool pragma_is_ours(const Pragma *pragma);
+bool pragma_is_routine(const Pragma *pragma);
 /* The tree was printed after macros were expanded, so none of the user's may apply to it again. The text must
  * be whole lines. */
 const char *without_users_macros(const Unit *unit, const char *text);
@@ -93,4 +101,6 @@ bool unit_can_edit(const Unit *unit, const SourceFile *file);
 static inline bool unit_defines(const Unit *unit, const char *macro) {
   return table_find_name(&unit->macros, macro);
 }
+/* Whether its flags let the compiler fuse a product and a sum. */
+bool unit_may_contract(const Unit *unit);
 bool pragma_has_word(const Pragma *pragma, const char *word);

@@ -269,7 +269,7 @@ void classify(Construct *construct) {
   if (directive->kind == DIRECTIVE_PIPELINE && verdict_is_fast(construct->verdict))
     construct->remark = "a scope for groups";
   if (!construct->loop && !(directive->kind == DIRECTIVE_RECURSION && construct->site)) return;
-  if (!unit_can_edit(construct->unit, construct->site->begin.file))
+  if (!construct_is_imported(construct) && !unit_can_edit(construct->unit, construct->site->begin.file))
     verdict_keep(construct->verdict, directive->at,
                  "its file comes in by -include or through a system header");
   else

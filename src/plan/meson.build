@@ -4,7 +4,7 @@ plan_sources = files(
   'dense/tiling.c', 'gpu/device_code.c', 'gpu/device_errors.c', 'gpu/kernels.c', 'gpu/panels.c',
   'gpu/registers.c', 'group/fusion.c', 'group/groups.c', 'group/host_expressions.c',
   'group/host_statements.c', 'group/levels.c', 'group/obstacles.c', 'group/outlining.c', 'group/postponed.c',
-  'group/unannotated.c', 'nest/aliasing.c', 'nest/boxes.c', 'nest/choose.c', 'nest/choose_lanes.c',
+  'group/timers.c', 'group/unannotated.c', 'nest/aliasing.c', 'nest/boxes.c', 'nest/choose.c', 'nest/choose_lanes.c',
   'nest/contraction.c', 'nest/edges.c', 'nest/footprints.c', 'nest/forwarding.c', 'nest/inspector.c',
   'nest/jam.c', 'nest/lane_code.c', 'nest/lanes.c', 'nest/launch.c', 'nest/lists.c', 'nest/lower.c',
   'nest/parts.c', 'nest/pivots.c', 'nest/roots.c', 'nest/terms.c', 'nest/vector_loops.c', 'nest/vectors.c',

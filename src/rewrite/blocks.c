@@ -105,7 +105,7 @@ static const char *call_site_code(const BlockBuilder *builder, const Site *site,
                                       format(arena, "%sPRAGMACC_IS_CURRENT(%s)", checks, site->name));
   const char *quiet = strstr(all, "PRAGMACC_QUIET PRAGMACC_CAPTURE");
   if (!quiet) quiet = strstr(all, "PRAGMACC_QUIET\n");
-  if (!quiet || text != site->replacement->edits.items[0].text) return all;
+  if (!quiet || site_is_export(site) || text != site->replacement->edits.items[0].text) return all;
   size_t length = strcspn(quiet, "\n");
   return format(arena, "%.*s%s%s", (int)(quiet - all), all,
                 advice_on_names(builder, site, arena_strndup(arena, quiet, length)), quiet + length);
@@ -122,6 +122,9 @@ static const char *site_comment(Arena *arena, const Site *site) {
   if (site_is_region(site))
     return layout_comment(site->layout,
                           "This OpenMP region runs on one thread, and its loops start their own.");
+  if (site_is_export(site))
+    return layout_comment(site->layout,
+                          "Loops in other files ask here whether they have inlined the function above.");
   if (site->replacement->only_places)
     return layout_comment(site->layout, "This keeps resident data where the code below needs them.");
   Text summary = {.arena = arena};
@@ -204,10 +207,12 @@ static void declare_once(Text *out, const char *name, const char *condition, con
 }
 
 static const char *origin_of(const BlockBuilder *builder, const Site *site) {
-  return site->items && has_run_time_choice(site)
-             ? origin_line(&builder->fingerprints, site->name, site->replacement->function->name, site->items,
-                           site_widening_scope(site))
-             : "";
+  const char *function = site_is_export(site)
+                             ? format(builder->arena, CURRENT_EXPORT_PREFIX "_%s", site->name)
+                             : site->replacement->function->name;
+  return site->items && has_run_time_choice(site) ? origin_line(&builder->fingerprints, site->name, function,
+                                                                site->items, site_widening_scope(site))
+                                                  : "";
 }
 
 static const char *site_declarations(const BlockBuilder *builder) {

@@ -8,11 +8,6 @@
 #include <limits.h>
 #include <unistd.h>
 
-const char *resolved_folder(Arena *arena, const char *path) {
-  const char *folder = path_resolved(arena, format(arena, "%s.", path_folder(arena, path)));
-  return folder && !same(folder, "/") ? format(arena, "%s/", folder) : folder;
-}
-
 /* A file that does not exist yet is placed by its folder. */
 static const char *resolved(Arena *arena, const char *name, bool may_be_absent) {
   const char *path = path_resolved(arena, name);

@@ -19,9 +19,6 @@ typedef struct {
   bool keeps_sources; /* no source is going to be written */
 } Changes;
 
-/* The folder of a file that need not exist: absolute, with its final slash. NULL if there is none. */
-const char *resolved_folder(Arena *arena, const char *path);
-
 /* The one change for this file. At first it keeps what is there. NULL on an error. */
 Change *change_of_source(Changes *changes, const char *name);
 Change *change_of_product(Changes *changes, const char *name);

@@ -18,17 +18,6 @@ static const char *copy_name(const Copies *copies, const SourceFile *file) {
   return format(copies->arena, "%s.%d.%s", stem, index, path_base(file->path));
 }
 
-const char *path_from_folder_of(Arena *arena, const char *other, const char *path) {
-  const char *from = resolved_folder(arena, other), *to = resolved_folder(arena, path);
-  if (!from || !to) return NULL;
-  size_t shared = 0;
-  for (size_t i = 0; from[i] && from[i] == to[i]; i++)
-    if (from[i] == '/') shared = i + 1;
-  Text text = {.arena = arena};
-  for (const char *rest = from + shared; *rest; rest++) text_add(&text, "%s", *rest == '/' ? "../" : "");
-  return format(arena, "%s%s%s", text_string(&text), to + shared, path_base(path));
-}
-
 /* The main file finds its own neighbours by the user's -I; a header's could lie anywhere. */
 static void redirect(Copies *copies, Include include) {
   Arena *arena = copies->arena;

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "ir/graph.h"
 #include "ir/offload.h"
+#include "ir/routine.h"
 #include "ir/walk.h"
 #include "rewrite/rewriter.h"
 
@@ -23,7 +24,8 @@ void count_lines_as_in_file(Arena *arena, Originals originals, SourceFile *file)
 
 static void read_once(ReadingRequest *request, bool keeps_sizes, Strings folded, Reading *reading) {
   Arena *arena = request->arena;
-  Unit *unit = NEW(arena, Unit, .arena = arena, .options = request->options, .diagnostics = {arena});
+  Unit *unit = NEW(arena, Unit, .arena = arena, .options = request->options, .diagnostics = {arena},
+                   .others = request->others);
   request->rereading.keeps_sizes = keeps_sizes;
   request->rereading.folded_sizes = folded;
   front_reread(unit, request->source, request->command, &request->rereading);
@@ -62,7 +64,9 @@ static bool is_as_good(const Launch *folded, const Launch *named) {
          a->private_groups.count == b->private_groups.count;
 }
 
+/* Other files read an exported body with its sizes folded. */
 static bool are_planned_alike(const Construct *a, const Construct *b) {
+  if (a->exported) return b->exported && same(a->exported->symbol, b->exported->symbol);
   if (a->task && b->task &&
       (a->task->runs_in_place != b->task->runs_in_place || !a->task->extents != !b->task->extents))
     return false;
@@ -95,7 +99,7 @@ static void add_suspects(const Reading *folded, const Reading *named, Strings *s
   Outline *outline = outline_new(named->unit);
   int known = suspects->count;
   FOR_EACH(construct, named->constructs) {
-    const Node *site = construct->site;
+    const Node *site = construct->exported ? construct->exported->function->body : construct->site;
     if (!site || construct_index >= folded->constructs.count ||
         are_planned_alike(folded->constructs.items[construct_index], construct))
       continue;

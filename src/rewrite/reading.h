@@ -38,6 +38,7 @@ typedef struct {
   const char *source;
   Strings command;
   Rereading rereading;
+  struct OtherSources *others;
   const Originals *numbered; /* these get count_lines_as_in_file before code is emitted, for -o; or NULL */
 } ReadingRequest;
 

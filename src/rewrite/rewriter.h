@@ -127,6 +127,7 @@ Sites find_sites(const Rewriting *rewriting, Diagnostics *diagnostics);
 const Site *site_of(const Sites *sites, const Replacement *replacement);
 bool site_is_region(const Site *site); /* an OpenMP region that is taken out */
 bool site_is_kernel(const Site *site); /* the call of a foreign kernel */
+bool site_is_export(const Site *site); /* the check after a function that other files inline */
 /* What stands for the site in generated names, until its name takes that place. */
 const char *site_number(Arena *arena, const Site *site);
 /* Of an `extend` region, whose own text means something else and so is no fallback. Else NULL. */
@@ -167,8 +168,6 @@ typedef VEC(SourceFile *) SourceFiles;
 
 /* The main file, those with insertions, and those that include them. */
 SourceFiles copied_files(const Unit *unit, Insertions insertions);
-/* The relative path to a file from the folder of another. NULL if either folder does not exist. */
-const char *path_from_folder_of(Arena *arena, const char *other, const char *path);
 /* Adds `output`, and the copies of headers beside it, to the changes. Reports errors. */
 bool add_copies(Changes *changes, const Unit *unit, Insertions insertions, const char *output);
 

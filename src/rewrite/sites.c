@@ -12,6 +12,10 @@ bool site_is_kernel(const Site *site) {
   return !site_is_region(site) && site->replacement->construct->kernel;
 }
 
+bool site_is_export(const Site *site) {
+  return !site_is_region(site) && site->replacement->construct->exported;
+}
+
 const char *site_number(Arena *arena, const Site *site) {
   return format(arena, "_%d", site->replacement->generated.count);
 }
@@ -81,8 +85,15 @@ static Site *site_new(Sites *sites, const Replacement *replacement) {
   Span text = {above_pragmas(sites->outline, replacement->function, replacement->text.begin),
                replacement->text.end};
   Subject subject = {text, replacement->function, .is_copied = sites->rewriting->is_copy};
-  if (replacement->construct) subject.pragma = replacement->construct->directive->at;
   Site *site = NEW(arena, Site, replacement, text, .layout = layout_of(sites, replacement));
+  if (site_is_export(site)) {
+    const Function *function = replacement->function;
+    subject.exported = (Span){function->begin, function->end.offset};
+    site->text.begin.offset = site->text.end = offset_after(arena, function->end);
+    site->layout.indent = "";
+  } else if (replacement->construct) {
+    subject.pragma = replacement->construct->directive->at;
+  }
   /* A kernel's call is text, which no macro can falsify. */
   if (replacement->edits.count > 0 && !site_is_kernel(site))
     site->validity = validity_of(sites->outline, subject);

@@ -3,6 +3,7 @@
 #include "driver/text_scan.h"
 #include "driver/words.h"
 #include "emit/foreign.h"
+#include "engine/routines/routines.h"
 #include "rewrite/reading.h"
 #include "rewrite/rewriter.h"
 
@@ -224,6 +225,21 @@ static bool apply(const SourceJob *job, Reading *reading, Strings command) {
          (!job->needs_header || add_users_header(job));
 }
 
+typedef struct {
+  OtherSources sources;
+  Rewriter *rewriter;
+} OtherOriginals;
+
+/* As its own rewrite reads it, so that the result does not depend on whether that has happened yet. */
+static bool read_original(const OtherSources *others, Unit *unit, const char *path) {
+  SourceJob job = {((const OtherOriginals *)others)->rewriter, unit->arena, path};
+  Rereading rereading = {0};
+  if (!front_prepare(job.arena, path, others->command, &rereading)) return false;
+  substitute_originals(&job, &rereading);
+  if (!job.has_failed) front_reread(unit, path, others->command, &rereading);
+  return !job.has_failed;
+}
+
 bool rewrite_source(Rewriter *rewriter, const char *source, Strings command) {
   SourceJob job = {rewriter, rewriter->arena, source};
   ReadingRequest request = {job.arena, rewriter->line->options, source};
@@ -237,6 +253,8 @@ bool rewrite_source(Rewriter *rewriter, const char *source, Strings command) {
   if (!front_prepare(job.arena, source, request.command, &request.rereading))
     return CLI_FAIL("the compiler cannot preprocess '%s'", source);
   substitute_originals(&job, &request.rereading);
+  OtherOriginals others = {{read_original, request.command}, rewriter};
+  request.others = &others.sources;
   Reading reading;
   read_for_rewriting(&request, &reading);
   return !job.has_failed && apply(&job, &reading, command);

@@ -147,6 +147,7 @@ Validity validity_of(Outline *outline, Subject subject) {
   inquiry.words = inquiry.examined = (Table){0};
   follow_span(&inquiry, subject.statements, false);
   follow_span(&inquiry, (Span){subject.pragma, subject.pragma.offset + 1}, false);
+  follow_span(&inquiry, subject.exported, false);
   follow_openmp(&inquiry);
   if (inquiry.pastes) examine_pasted_names(&inquiry);
   FOR_EACH(size, inquiry.result.sizes) examine_size(&inquiry, size);

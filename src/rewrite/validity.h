@@ -35,6 +35,7 @@ typedef struct {
   const Function *function;
   Location pragma; /* it must be active, if its file is set */
   bool is_copied;  /* by -o, where __LINE__ and __FILE__ keep their values */
+  Span exported;   /* a function's whole text, if the check stands after it */
 } Subject;
 
 Validity validity_of(Outline *outline, Subject subject);

@@ -1,4 +1,5 @@
 #include "engine/engine.h"
+#include "ir/routine.h"
 #include "ir/walk.h"
 #include "plan/cost.h"
 #include "suggest/suggester.h"
@@ -65,7 +66,7 @@ static Advice *qualified(Advisor *advisor, Advice *advice) {
     advice->kind = ADVICE_HALO;
   else if (serves_element && *serves_element && is_search(nest))
     advice->kind = ADVICE_PER_ELEMENT;
-  else if (own_line_of(advisor, advice->loop) < 0)
+  else if (own_line_of(advisor, advice->loop->begin) < 0)
     advice->kind = ADVICE_SHARES_LINE;
   else if (changes_rounding(advice->trial) && !advisor->allows_rounding)
     advice->kind = ADVICE_ROUNDS;
@@ -241,7 +242,7 @@ Advisor advisor_new(Unit *unit, bool allows_rounding) {
   Advisor advisor = {unit, allows_rounding, .element_functions = find_element_functions(unit)};
   FOR_EACH(pragma, unit->pragmas) {
     const Function *function = pragma->function ? pragma->function : pragma->above_function;
-    if (function && pragma_is_ours(pragma))
+    if (function && pragma_is_ours(pragma) && !function_is_imported(function))
       table_put_pointer(unit->arena, &advisor.annotated, function, pragma);
   }
   return advisor;

@@ -22,8 +22,7 @@ static bool leads_to_new_line(Arena *arena, const char *gap, int length) {
   return token_starts_directive(lexer_next(&lexer));
 }
 
-int own_line_of(Advisor *advisor, const Node *statement) {
-  Location begin = statement->begin;
+int own_line_of(Advisor *advisor, Location begin) {
   const Ends *ends = token_ends(advisor, begin.file);
   int start = begin.file->line_starts.items[physical_line(begin) - 1];
   int gap = ends->items[index_of_last_at_most(ends->items, ends->count, begin.offset)];

@@ -4,6 +4,7 @@
 #include "driver/driver.h"
 #include "driver/words.h"
 #include "engine/engine.h"
+#include "engine/routines/routines.h"
 #include "suggest/suggester.h"
 
 #include <sys/stat.h>
@@ -110,7 +111,7 @@ static const char *counted(Arena *arena, int count, const char *noun) {
 
 static void print_summary(Arena *arena, const SuggestLine *line, Entries entries, int inserted,
                           FILE *stream) {
-  int counts[ADVICE_SERIAL + 1] = {0};
+  int counts[ADVICE_RACE + 1] = {0};
   FOR_EACH(entry, entries) counts[entry.kind] += *entry.report != '\0';
   if (line->applies && !line->shows_diff)
     fprintf(stream, "%s inserted", counted(arena, inserted, "pragma"));
@@ -119,7 +120,10 @@ static void print_summary(Arena *arena, const SuggestLine *line, Entries entries
   if (counts[ADVICE_ROUNDS]) fprintf(stream, ", %d more with --reductions", counts[ADVICE_ROUNDS]);
   int others = 0;
   for (int kind = ADVICE_ROUNDS + 1; kind <= ADVICE_SERIAL; kind++) others += counts[kind];
-  fprintf(stream, "; %s left as written\n", counted(arena, others, "other loop"));
+  fprintf(stream, "; %s left as written", counted(arena, others, "other loop"));
+  if (counts[ADVICE_RACE])
+    fprintf(stream, "; a race in %s", counted(arena, counts[ADVICE_RACE], "OpenMP loop"));
+  fputc('\n', stream);
 }
 
 int suggest_run(Arena *arena, Strings words) {
@@ -129,6 +133,11 @@ int suggest_run(Arena *arena, Strings words) {
   CompileCommands commands = find_commands(arena, &line, &failures);
   if (commands.count == 0 && failures > 0) return 1;
   Project project = {&line, path_resolved(arena, "."), common_folder(arena, commands)};
+  FOR_EACH(command, commands) {
+    const char *path = commands.count > 1 ? path_resolved(arena, command.source) : NULL;
+    if (path) PUSH(arena, project.sources, path);
+  }
+  project.definitions = index_definitions(arena, project.sources);
   Entries entries = {0};
   failures += run_surveys(arena, &project, share_out(arena, commands, line.jobs), &entries);
   entries = entries_merged(arena, entries);

@@ -57,6 +57,7 @@ typedef enum {
   ADVICE_PER_ELEMENT,
   /* None does. */
   ADVICE_SERIAL,
+  ADVICE_RACE, /* only of an entry */
 } AdviceKind;
 
 typedef struct {
@@ -73,6 +74,7 @@ typedef struct {
   bool allows_rounding;
   Table annotated; /* the functions that hold pragmas of ours */
   Table element_functions;
+  Table sweeping;   /* by function, a bool: whether it holds a stencil */
   Table token_ends; /* by file, for own_line_of */
 } Advisor;
 
@@ -81,13 +83,43 @@ Advisor advisor_new(Unit *unit, bool allows_rounding);
 Advices advise_function(Advisor *advisor, Function *function);
 
 /* placing.c */
-/* The start of the statement's line; -1 if other code, a comment or a continued line runs into that. */
-int own_line_of(Advisor *advisor, const Node *statement);
+/* The start of the line in which code begins; -1 if other code, a comment or a continued line runs into that.
+ */
+int own_line_of(Advisor *advisor, Location begin);
+
+/* routines.c */
+
+typedef struct {
+  const Function *declaration; /* it goes above that one's prototype */
+  const Routine *routine;
+} RoutineLine;
+
+typedef VEC(RoutineLine) RoutineLines;
+
+/* Those that a pragma on the loop needs. Some may be there already. */
+RoutineLines lines_for_loop(Advisor *advisor, Node *loop);
+/* Those that let a loop which stays serial be tiled in time, if it could be. */
+RoutineLines lines_for_time_loop(Advisor *advisor, Node *loop);
+
+/* races.c */
+
+typedef struct {
+  const char *name;
+  Location write, other; /* in two iterations */
+  bool other_writes;
+  const char *fix;
+} Race;
+
+typedef VEC(Race *) Races;
+
+/* None unless the pragma is an `omp for` or an `omp parallel for`. */
+Races find_races(Unit *unit, const Pragma *pragma);
 
 /* wording.c */
 /* From the folder that `suggest` was started in, if the file lies below that. */
 const char *place_text(Arena *arena, const char *home, Location at);
 const char *advice_report(Arena *arena, const char *home, const Advice *advice);
+const char *race_report(Arena *arena, const char *home, const Pragma *directive, const Race *race);
 
 /* entries.c. The verdict on each loop, as it travels from the process that read a source to the one that
  * reports, and from there into the user's files. */
@@ -95,7 +127,7 @@ const char *advice_report(Arena *arena, const char *home, const Advice *advice);
 typedef struct {
   const char *path;  /* absolute, with links resolved */
   const char *stamp; /* of the file as it was read */
-  int offset;        /* of the loop */
+  int offset;        /* of the loop, or of what else it is about */
   int line_start;    /* where the pragma goes */
   AdviceKind kind;
   const char *pragma; /* empty unless it is to be inserted */
@@ -121,8 +153,10 @@ int insert_pragmas(Entries entries, bool only_shows, int *failures);
 typedef struct {
   const SuggestLine *line;
   /* Files below these two folders are the project's. */
-  const char *home; /* the working folder */
-  const char *root; /* the one that holds all sources */
+  const char *home;   /* the working folder */
+  const char *root;   /* the one that holds all sources */
+  Strings sources;    /* absolute */
+  Table *definitions; /* their index */
 } Project;
 
 /* A large source is shared out by function. */

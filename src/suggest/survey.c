@@ -3,6 +3,7 @@
 #include "driver/driver.h"
 #include "driver/words.h"
 #include "engine/engine.h"
+#include "engine/routines/routines.h"
 #include "front/front.h"
 #include "ir/walk.h"
 #include "rewrite/markers.h"
@@ -70,12 +71,70 @@ static void find_repeats(Surveyor *surveyor) {
   }
 }
 
+/* NULL if it is there already. */
+static const Function *lacking(RoutineLine line) {
+  return line.declaration->is_named ? NULL : line.declaration;
+}
+
+static bool has_place(Surveyor *surveyor, RoutineLine line) {
+  Location at = line.declaration->prototype;
+  const char *path = at.file ? owned(surveyor, at.file)->path : NULL;
+  const char *name = path ? path_from_folder_of(surveyor->arena, path, line.routine->path) : NULL;
+  return !lacking(line) || (name && !strpbrk(name, "\"\\\n") && own_line_of(&surveyor->advisor, at) >= 0);
+}
+
+/* NULL if each of them can be written. */
+static const Function *without_place(Surveyor *surveyor, RoutineLines lines) {
+  FOR_EACH(line, lines)
+    if (!has_place(surveyor, line)) return line.declaration;
+  return NULL;
+}
+
+static void enter_lines(Surveyor *surveyor, RoutineLines lines, Entries *entries) {
+  Arena *arena = surveyor->arena;
+  if (without_place(surveyor, lines)) return;
+  FOR_EACH(line, lines) {
+    if (!lacking(line)) continue;
+    Location at = line.declaration->prototype;
+    const Owned *file = owned(surveyor, at.file);
+    const char *place = place_text(arena, surveyor->project->home, at),
+               *pragma = format(arena, "amt routine(\"%s\")",
+                                path_from_folder_of(arena, file->path, line.routine->path));
+    PUSH(arena, *entries,
+         (Entry){file->path, file->stamp, at.offset, own_line_of(&surveyor->advisor, at), ADVICE_INSERT,
+                 pragma, place,
+                 format(arena, "%s: for loops that call '%s': #pragma %s\n", place, line.declaration->name,
+                        pragma)});
+  }
+}
+
+static void enter_races(Surveyor *surveyor, const Function *function, Entries *entries) {
+  Arena *arena = surveyor->arena;
+  const char *home = surveyor->project->home;
+  FOR_EACH(pragma, surveyor->advisor.unit->pragmas) {
+    const Owned *file = pragma->function == function ? owned(surveyor, pragma->at.file) : NULL;
+    Races races = file && file->path ? find_races(surveyor->advisor.unit, pragma) : (Races){0};
+    Text text = {.arena = arena};
+    FOR_EACH(race, races) text_add(&text, "%s", race_report(arena, home, pragma, race));
+    if (races.count > 0)
+      PUSH(arena, *entries,
+           (Entry){file->path, file->stamp, pragma->at.offset + 1, 0, ADVICE_RACE, "",
+                   place_text(arena, home, pragma->at), text.data});
+  }
+}
+
 /* What no trial of one loop can see. */
 static void check_together(Surveyor *surveyor, Advices advices) {
   FOR_EACH(advice, advices) {
     if (advice->kind == ADVICE_INSERT) try_sharing(advice->trial);
     if (advice->kind == ADVICE_SERIAL) continue;
-    if (table_find_pointer(&surveyor->repeated, place_key(advice->loop))) {
+    const Function *unnamed = without_place(surveyor, lines_for_loop(&surveyor->advisor, advice->loop));
+    if (unnamed) {
+      advice->trial->verdict->outcome = OUTCOME_PROVEN;
+      verdict_keep(advice->trial->verdict, advice->loop->begin,
+                   "'%s' lies in another file, and has no prototype on a line of its own for 'amt routine'",
+                   unnamed->name);
+    } else if (table_find_pointer(&surveyor->repeated, place_key(advice->loop))) {
       advice->trial->verdict->outcome = OUTCOME_PROVEN;
       verdict_keep(advice->trial->verdict, advice->loop->begin,
                    "its file is included more than once, and one text cannot serve each meaning");
@@ -101,12 +160,16 @@ static void survey_function(Surveyor *surveyor, Function *function, Entries *ent
     table_put_pointer(arena, &entered, place_key(loop), loop);
     const Advice *advice = table_find_pointer(&by_loop, loop);
     bool inserts = advice && advice->kind == ADVICE_INSERT;
+    if (inserts) enter_lines(surveyor, lines_for_loop(&surveyor->advisor, loop), entries);
+    if (!inserts && !ANY(outer, advices, outer->kind == ADVICE_INSERT && node_contains(outer->loop, loop)))
+      enter_lines(surveyor, lines_for_time_loop(&surveyor->advisor, loop), entries);
     PUSH(arena, *entries,
          (Entry){file->path, file->stamp, loop->begin.offset,
-                 inserts ? own_line_of(&surveyor->advisor, loop) : 0, advice ? advice->kind : ADVICE_SERIAL,
-                 inserts ? advice->pragma : "", place_text(arena, home, loop->begin),
-                 advice ? advice_report(arena, home, advice) : ""});
+                 inserts ? own_line_of(&surveyor->advisor, loop->begin) : 0,
+                 advice ? advice->kind : ADVICE_SERIAL, inserts ? advice->pragma : "",
+                 place_text(arena, home, loop->begin), advice ? advice_report(arena, home, advice) : ""});
   }
+  enter_races(surveyor, function, entries);
 }
 
 static bool is_in_doubt(const Unit *unit) {
@@ -122,6 +185,8 @@ static Unit *read_source(Arena *arena, const Project *project, Survey survey) {
   Strings transformed = words_concat(
       arena, command, WORDS("-D" TRANSFORMED_MACRO, "-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));
   Unit *unit = NEW(arena, Unit, .arena = arena, .diagnostics = {arena}, .wants_all_loops = true);
+  unit->others = other_sources_new(arena, transformed, project->sources);
+  unit->others->index = project->definitions;
   bool is_read = front_read(unit, source, transformed) && unit->main;
   if (is_read && !is_in_doubt(unit)) return unit;
   if (!source_compiles(arena, source, command)) return NULL;
@@ -137,6 +202,7 @@ bool survey_source(Arena *arena, const Project *project, Survey survey, volatile
                     access(survey.command.source, R_OK) ? strerror(errno) : "it is not a regular file");
   Unit *unit = read_source(arena, project, survey);
   if (!unit) return false;
+  link_routines(unit);
   summarise_effects(unit);
   Surveyor surveyor = {arena, project, advisor_new(unit, project->line->allows_rounding)};
   find_repeats(&surveyor);

@@ -55,3 +55,12 @@ const char *advice_report(Arena *arena, const char *home, const Advice *advice) 
                 changes_rounding(advice->trial) ? ", changes rounding" : "", caveats[advice->kind],
                 advice->pragma);
 }
+
+const char *race_report(Arena *arena, const char *home, const Pragma *directive, const Race *race) {
+  return format(
+      arena,
+      "%s: race: threads share '%s'\n  %s: one iteration writes it here\n  %s: another %s it here\n  to fix "
+      "it, %s\n",
+      place_text(arena, home, directive->at), race->name, place_text(arena, home, race->write),
+      place_text(arena, home, race->other), race->other_writes ? "writes" : "reads", race->fix);
+}

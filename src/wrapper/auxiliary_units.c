@@ -71,13 +71,6 @@ static bool compile_foreign_kernels(Job *job, JobSource *source) {
   return child_succeeded(&result);
 }
 
-Strings foreign_kernel_files(Arena *arena, const JobSource *source) {
-  Text list = {.arena = arena};
-  bool has_list =
-      source->edited && read_file(format(arena, "%s/" SHADOW_FOREIGN_FILES, source->out_dir), &list);
-  return has_list ? words_split_at(arena, text_string(&list), '\n') : (Strings){0};
-}
-
 bool compile_auxiliary_units(Job *job, JobSource *source) {
   const char *kernels = format(job->arena, "%s/" SHADOW_KERNELS, source->out_dir),
              *binding = format(job->arena, "%s/" MPI_FILE, source->out_dir);

@@ -78,7 +78,7 @@ static ChildResult write_dependency_files(Job *job) {
   /* With the macro, pragmacc.h may leave names for the engine to replace. */
   if (!child_succeeded(&result)) result = parse_originals(job, false);
   FOR_EACH(source, job->sources) {
-    Strings unseen = foreign_kernel_files(job->arena, source);
+    Strings unseen = job_source_note(job, source, SHADOW_INPUTS);
     if (source->edited && job->options.tuned_params) PUSH(job->arena, unseen, job->options.tuned_params);
     FOR_EACH(path, unseen)
       if (!add_dependency(job, source, path)) result.status = 1;

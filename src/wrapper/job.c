@@ -88,3 +88,9 @@ Strings job_command(const Job *job, Strings arguments) {
 ChildResult job_run_compiler(Job *job, Strings arguments) {
   return workspace_run(&job->workspace, job_command(job, arguments), ERRORS_CAPTURED);
 }
+
+Strings job_source_note(const Job *job, const JobSource *source, const char *name) {
+  Text text = {.arena = job->arena};
+  if (source->edited) read_file(format(job->arena, "%s/%s", source->out_dir, name), &text);
+  return words_parse(job->arena, text_string(&text));
+}

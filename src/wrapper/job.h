@@ -17,8 +17,10 @@ typedef struct {
   const char *copy;    /* of a stream, for the engine; or NULL */
   const char *out_dir; /* the engine's */
   const char *edited;  /* the file to compile in its place; NULL to compile the original */
-  Strings objects;     /* its auxiliary units, compiled */
-  bool kept;           /* its annotations reach the compiler */
+  Strings exports;     /* its functions whose bodies other sources rely on */
+  int translations, exported; /* so far, and the exports that the last one had */
+  Strings objects;            /* its auxiliary units, compiled */
+  bool kept;                  /* its annotations reach the compiler */
 } JobSource;
 
 typedef struct {
@@ -38,6 +40,8 @@ typedef struct {
 bool job_source_is_stdin(const JobSource *source);
 /* Whether the engine has left this file for the source. */
 bool job_source_has_file(const Job *job, const JobSource *source, const char *name);
+/* The words in such a file, if the source is edited. */
+Strings job_source_note(const Job *job, const JobSource *source, const char *name);
 /* What a copy of the source needs to find the files beside the original. */
 Strings job_source_flags(const Job *job, const JobSource *source);
 bool job_has_edits(const Job *job);
@@ -66,8 +70,6 @@ bool keep_generated_files(Arena *arena, const JobSource *source, const char *fol
 /* auxiliary_units.c */
 /* Compiles what the engine has left beside an edited source. Returns whether the build may go on. */
 bool compile_auxiliary_units(Job *job, JobSource *source);
-/* The files that its foreign kernels come from. */
-Strings foreign_kernel_files(Arena *arena, const JobSource *source);
 /* For the user's own command: the objects if it links, or what lets them be merged if it does not. */
 Strings auxiliary_words(const Job *job);
 /* After that command has succeeded. */

@@ -35,6 +35,17 @@ static bool may_edit_forced_includes(const CcLine *line) {
          cc_line_source_count(line) == 1;
 }
 
+static bool is_source_file(const CcArgument *argument) {
+  return argument->input == INPUT_C && !names_descriptor(argument->value) && file_is_regular(argument->value);
+}
+
+static Strings siblings_of(const Job *job, const JobSource *source) {
+  Strings paths = {0};
+  FOR_EACH(argument, job->line.arguments)
+    if (argument != source->argument && is_source_file(argument)) PUSH(job->arena, paths, argument->value);
+  return paths;
+}
+
 /* A failure leaves its cause in errno. */
 static bool prepare_request(const Job *job, JobSource *source, Request *request) {
   if (!save_if_stream(job, source)) return false;
@@ -45,6 +56,8 @@ static bool prepare_request(const Job *job, JobSource *source, Request *request)
                        job->compiler.command,
                        flags,
                        .out_dir = source->out_dir,
+                       .siblings = siblings_of(job, source),
+                       .exports = source->exports,
                        .edits_forced_includes = may_edit_forced_includes(&job->textual_line),
                        .measures_coverage = measures_coverage(&job->line)};
   return make_directory(job->arena, source->out_dir);
@@ -74,7 +87,8 @@ static bool translate_source(Job *job, JobSource *source) {
     return job_keep_loops(job, source,
                           format(arena, "cannot write in '%s': %s", job->workspace.folder, strerror(errno)));
   Strings command = engine_line_print(arena, "translate", &request);
-  ChildResult result = workspace_run(&job->workspace, command, ERRORS_SHOWN);
+  ChildResult result =
+      workspace_run(&job->workspace, command, source->translations++ ? ERRORS_CAPTURED : ERRORS_SHOWN);
   switch (result.status) {
   case ENGINE_DONE:
     source->edited =
@@ -89,12 +103,39 @@ static bool translate_source(Job *job, JobSource *source) {
   }
 }
 
+/* A source with no annotation joins the job once another relies on one of its bodies. */
+static void request_export(Job *job, const char *path, const char *function) {
+  const CcArgument *argument =
+      FIND(each, job->line.arguments, is_source_file(each) && same_file(each->value, path));
+  JobSource *source = FIND(each, job->sources, each->argument == argument);
+  if (!argument) return;
+  if (!source) {
+    SourceSigns signs = {.place = format(job->arena, "%s:1:1", argument->value)};
+    PUSH(job->arena, job->sources, source = NEW(job->arena, JobSource, argument, argument->value, signs));
+  }
+  strings_push_unique(job->arena, &source->exports, function);
+}
+
+/* One that was translated before it was asked for a body is translated again. Its messages have been shown.
+ */
+static JobSource *next_to_translate(const Job *job) {
+  JobSource *fresh = FIND(source, job->sources, !source->out_dir);
+  return fresh ? fresh : FIND(source, job->sources, source->exported < source->exports.count);
+}
+
 bool translate_sources(Job *job) {
   bool may_go_on = true;
-  FOR_EACH(source, job->sources) {
+  int count = 0;
+  for (JobSource *source; (source = next_to_translate(job));) {
     /* The ending keeps one folder's path from being a prefix of another's. */
-    source->out_dir = format(job->arena, "%s/%d.out", job->workspace.folder, source_index);
+    source->out_dir = format(job->arena, "%s/%d.out", job->workspace.folder, count++);
+    source->exported = source->exports.count;
+    source->edited = NULL;
+    source->objects.count = 0;
     may_go_on &= translate_source(job, source);
+    Strings imports = job_source_note(job, source, SHADOW_IMPORTS);
+    for (int i = 0; i + 1 < imports.count; i += 2)
+      request_export(job, imports.items[i], imports.items[i + 1]);
   }
   return may_go_on;
 }

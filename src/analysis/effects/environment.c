@@ -1,6 +1,7 @@
 #include "analysis/effects/effects.h"
 #include "analysis/reduce/reduce.h"
 #include "ir/openmp.h"
+#include "ir/routine.h"
 
 /* A larger temporary is not among the arrays that a launch counts. */
 enum { LARGE_TEMPORARY = 4096 };
@@ -23,7 +24,8 @@ static bool reads_errno(const Node *node) {
 static bool leaves_unit(const Node *node) {
   if (node->kind == NODE_CALL && !node_callee(node)) return true;
   const Function *function = node->kind == NODE_FUNCTION ? node->function : NULL;
-  return function && !function->body && !function->is_system && !function->library;
+  return function && (!function->body || function_is_imported(function)) && !function->is_system &&
+         !function->library;
 }
 
 /* Only a whole program in one file shows that nothing reads errno. */
@@ -40,17 +42,6 @@ static void find_readers(Unit *unit) {
   }
   environment->may_read_errno |= !has_main || is_unclear;
   environment->reads_flags |= is_unclear && unit_defines(unit, "FE_ALL_EXCEPT");
-}
-
-static bool has_fused_instructions(const Unit *unit) {
-  return unit_defines(unit, "__FMA__") || unit_defines(unit, "__FMA4__") ||
-         unit_defines(unit, "__FP_FAST_FMA") || unit_defines(unit, "__ARM_FEATURE_FMA");
-}
-
-/* gcc contracts by default only outside the ISO dialects. */
-static bool allows_contraction(const Unit *unit) {
-  if (unit->contraction) return !same(unit->contraction, "off");
-  return unit_defines(unit, "__clang__") || !unit_defines(unit, "__STRICT_ANSI__");
 }
 
 /* Code in another file may keep scratch for each OpenMP thread, and pick it by omp_get_thread_num. */
@@ -71,7 +62,7 @@ void survey_environment(Unit *unit) {
   find_readers(unit);
   FOR_EACH(pragma, unit->pragmas)
     environment->needs_openmp_threads |= openmp_involves_team(pragma) || may_ask_for_thread(unit, pragma);
-  environment->may_contract = has_fused_instructions(unit) && allows_contraction(unit);
+  environment->may_contract = unit_may_contract(unit);
   environment->may_reorder = unit->reorders_floating || unit_defines(unit, "__FAST_MATH__");
   environment->fuses = environment->may_contract && unit_defines(unit, "__OPTIMIZE__") &&
                        !environment->may_be_rebuilt && !unit->options.verify;

@@ -56,7 +56,8 @@ static bool is_linked_unseen(const PointsTo *graph, const char *name) {
 }
 
 static ObjectClass *class_of_variable(PointsTo *graph, const Var *var) {
-  bool is_shared = var->is_external || (var->storage == STORAGE_FILE && is_linked_unseen(graph, var->name));
+  bool is_shared = var->is_external || var->routine ||
+                   (var->storage == STORAGE_FILE && is_linked_unseen(graph, var->name));
   return is_shared ? graph->outside : class_by_key(graph, var);
 }
 

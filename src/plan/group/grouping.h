@@ -40,6 +40,14 @@ const char *describe_call(Arena *arena, const Node *call);
 /* The directive of a construct that stands above the statement, or NULL. */
 const Directive *directive_above(const Node *statement);
 
+/* timers.c */
+bool is_timer(Arena *arena, Function *function);
+/* Those at file scope that it may read or write. */
+Vars variables_of_timer(Arena *arena, Function *timer);
+/* Of a call of a timer or of the C library: beside a clock, output and a timer's variables, it uses one
+ * element behind each pointer. */
+bool touches_only_elements(Arena *arena, const Node *call);
+
 /* unannotated.c: the loop or store as a stage, or NULL if it cannot be one. */
 Construct *unannotated_stage(Grouper *grouper, Node *statement, const Function *owner);
 /* A copy or a fill in a unit whose data may be elsewhere. As plain code it fetches only its own bytes. */

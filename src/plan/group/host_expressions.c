@@ -135,6 +135,9 @@ static Node *host_call(HostCode *host, Node *call, bool may_queue) {
          clone ? node_convert(arena, clone->function->parameters.items[i - 1]->type, argument) : argument);
   }
   if (clone) PUSH(arena, clone->calls, copy);
+  if (pauses && node_callee(call)->body)
+    FOR_EACH_OF(var, variables_of_timer(arena, node_callee(call)))
+      copy = node_binary(arena, OP_COMMA, call->type, await_object(host, node_var(arena, var), true), copy);
   return pauses ? node_binary(arena, OP_COMMA, call->type, queue_call(host, INTRINSIC_PAUSE), copy) : copy;
 }
 

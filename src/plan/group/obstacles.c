@@ -2,6 +2,7 @@
 #include "analysis/effects/effects.h"
 #include "ir/graph.h"
 #include "ir/identity.h"
+#include "ir/routine.h"
 #include "plan/group/grouping.h"
 
 /* A function without stages is cloned only so that its few accesses need not end the wait. */
@@ -38,17 +39,9 @@ const Directive *directive_above(const Node *statement) {
 bool is_harmless_call(const Node *call) { return call_keeps_to(call, EFFECTS_OF_MATH); }
 
 bool leaves_data_on_device(const Grouper *grouper, const Node *call) {
-  Effects allowed = EFFECT_INPUT_OUTPUT | EFFECT_READS_CLOCK | EFFECT_SETS_ERRNO | EFFECTS_ON_ARGUMENTS;
-  if (!unit_has_remote_target(grouper->unit) || !call_keeps_to(call, allowed) || !node_callee(call)->library)
-    return false;
-  for (int i = 1; i < call->kids.count; i++) {
-    ArgumentUse use = argument_use(call, i);
-    if (use.access != ARGUMENT_UNUSED &&
-        (use.extent != EXTENT_ELEMENT || type_pointee(KID(call, i)->type)->size <= 0 ||
-         node_has_effects(grouper->arena, KID(call, i))))
-      return false;
-  }
-  return true;
+  Function *callee = node_callee(call);
+  return unit_has_remote_target(grouper->unit) && callee &&
+         (callee->library || is_timer(grouper->arena, callee)) && touches_only_elements(grouper->arena, call);
 }
 
 bool ends_every_wait(Grouper *grouper, const Node *node) {
@@ -88,6 +81,9 @@ static const char *variable_obstacle(Arena *arena, const Node *node) {
 
 static const char *node_obstacle(Arena *arena, const Node *node) {
   if (node->kind == NODE_UNSUPPORTED) return node->text;
+  if (node->kind == NODE_CALL && node_callee(node) && function_is_imported(node_callee(node)) &&
+      ANY(argument, node->kids, names_own_place(node, argument)))
+    return "a message that names another file";
   if (node->kind == NODE_COMPOUND) return "a compound literal";
   if (!is_printable(node->var ? node->var->type : node->type)) return "a volatile, atomic or vector value";
   if (node->kind == NODE_FUNCTION && is_tied_to_frame(node->function))
@@ -245,7 +241,8 @@ static bool is_small_helper(Grouper *grouper, Function *function) {
 }
 
 static bool can_clone(Grouper *grouper, Function *function) {
-  if (!has_known_body(function) || (function->type->has_prototype && function->type->is_variadic))
+  if (!has_known_body(function) || is_timer(grouper->arena, function) ||
+      (function->type->has_prototype && function->type->is_variadic))
     return false;
   FOR_EACH(pragma, grouper->unit->pragmas)
     if (pragma->above_function == function && pragma->directive) return false;

@@ -67,6 +67,7 @@ bool can_name_variable(const AffineRun *run, const Var *var) {
   const Function *writer = run->writer;
   if (CONTAINS(run->declared, var)) return false;
   if (!writer || var->is_size) return true;
+  if (var->routine) return false;
   if (var->declaration) return false;
   return !ANY(callee, run->inlined,
               callee->order > writer->order || has_name(writer->parameters, var->name) ||

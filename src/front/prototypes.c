@@ -1,20 +1,31 @@
-/* What only `casper` pragmas need of the declarations at file scope. */
+/* What pragmas above prototypes need of the declarations at file scope. */
 #include "front/deferred/survey.h"
 #include "ir/foreign.h"
 
-static void note_declaration(Front *front, CXCursor declaration) {
-  if (declaration.kind == CXCursor_FunctionDecl && !is_in_system_header(declaration))
-    place_put(front->arena, &front->prototypes, begin_of(front, declaration),
-              arena_copy(front->arena, &declaration, sizeof declaration));
-  if (declaration.kind != CXCursor_VarDecl) return;
-  Var *var = variable_of(front, declaration);
-  table_put_name(front->arena, &front->unit->globals, var->name, var);
+/* Where one declaration has several names, a pragma above it is about the first. */
+static void note_function(Front *front, CXCursor declaration) {
+  Location begin = begin_of(front, declaration);
+  if (place_find(&front->prototypes, begin)) return;
+  place_put(front->arena, &front->prototypes, begin,
+            arena_copy(front->arena, &declaration, sizeof declaration));
+  Function *function = entity_find(front, declaration);
+  if (function && !function->prototype.file) function->prototype = begin;
 }
 
-void note_casper_declarations(Front *front) {
+void note_declarations(Front *front) {
   bool has_casper = ANY(seen, front->seen->pragmas, starts_with(seen.text, "casper"));
-  if (has_casper)
-    FOR_EACH(declaration, front->top_level) note_declaration(front, declaration);
+  FOR_EACH(declaration, front->top_level) {
+    if (declaration.kind == CXCursor_FunctionDecl && !is_in_system_header(declaration))
+      note_function(front, declaration);
+    if (declaration.kind != CXCursor_VarDecl || !has_casper) continue;
+    Var *var = variable_of(front, declaration);
+    table_put_name(front->arena, &front->unit->globals, var->name, var);
+  }
+}
+
+Function *function_declared_at(Front *front, Location at) {
+  const CXCursor *declaration = place_find(&front->prototypes, at);
+  return declaration ? function_of(front, *declaration) : NULL;
 }
 
 /* The lexer is past an opening bracket or parenthesis, and ends past the one that closes it. */

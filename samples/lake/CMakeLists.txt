@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.16)
+project(lake C)
+find_package(OpenMP REQUIRED)
+add_executable(lake main.c sweeps.c water.c layers.c)
+target_link_libraries(lake OpenMP::OpenMP_C)
