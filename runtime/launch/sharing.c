@@ -61,7 +61,7 @@ int pragmacc_next_piece(pragmacc_piece *piece, const pragmacc_sharing *sharing) 
   if (piece->at == piece->end) return 0;
   for (level = sharing->depth - 1; level >= 0; level--) {
     const pragmacc_shared_loop *loop = &sharing->loops[level];
-    pragmacc_int trips = trips_of(loop), first = position % trips;
+    pragmacc_int trips = pragmacc_max(trips_of(loop), 1), first = position % trips;
     pragmacc_int count = is_whole ? pragmacc_min(trips - first, (piece->end - piece->at) / size) : 1;
     piece->pcc_first[level] = loop->start + first * loop->step;
     piece->pcc_limit[level] = loop->start + (first + count) * loop->step;

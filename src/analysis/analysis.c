@@ -158,6 +158,7 @@ static bool prepare_tree(Nest *nest) {
   nest->verdict->is_approximate = !verdict_is_fast(nest->verdict) && nest->verdict->resists_assumption;
   spell_out_signgam(nest);
   if (verdict_is_decided(nest->verdict) || !extract_reductions(nest)) return false;
+  normalise_recurrence(nest);
   normalise_headers(nest);
   normalise_toggles(nest);
   return true;
@@ -176,6 +177,7 @@ bool analyse_accesses(Nest *nest) {
     nest->arrays.items[kept++] = array;
   }
   nest->arrays.count = kept;
+  if (nest->recurrence) check_recurrence(nest);
   mark_claims(nest);
   mark_privates(nest);
   check_shared_buffers(nest);

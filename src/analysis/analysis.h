@@ -15,3 +15,5 @@ struct Recursion *analyse_recursion(Construct *construct);
  * is a bare `amt map`, with the title and the place of the given one. */
 Directive *trial_directive(Arena *arena, const Directive *given);
 Node *loop_of_one_iteration(Arena *arena, Node *body);
+/* That of a loop whose calls are inlined, or NULL. */
+Recurrence *find_recurrence(Arena *arena, Node *loop);

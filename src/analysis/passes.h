@@ -13,6 +13,9 @@ void localise_statics(Nest *nest);
 void spell_out_signgam(Nest *nest);
 void normalise_headers(Nest *nest);
 void normalise_toggles(Nest *nest);
+void normalise_recurrence(Nest *nest);
+/* After the interpreter has run. */
+void check_recurrence(Nest *nest);
 bool extract_reductions(Nest *nest);
 /* Finds the arrays that must be probed, and keeps the loop if speculative code may not end. */
 void check_speculation(Nest *nest);
@@ -23,6 +26,10 @@ void check_shared_buffers(Nest *nest);
 /* Turns byte offsets into index vectors. */
 void delinearise(Nest *nest, Array *array);
 
+/* Whether it holds a `continue` of the loop around it. */
+bool continues_loop(const Node *code);
+/* The counter of `for (i = start; ...; i++)`, if nothing else changes it; else NULL. */
+Var *plain_counter(Arena *arena, Node *loop);
 /* Append to a loop's header. */
 void loop_add_init(Arena *arena, Node *loop, Node *statement);
 void loop_add_step(Arena *arena, Node *loop, Node *step);

@@ -90,6 +90,15 @@ static bool is_given_up(const Nest *nest, Arrays group) {
   return true;
 }
 
+/* As the real and imaginary parts of one array do. In one copy they still lie side by side for vector code.
+ */
+static bool interleave(const Array *a, const Array *b) {
+  return b->is_private && a->root == b->root && a->level == 0 && b->level == 0 && a->parent &&
+         a->parent == b->parent && a->dimensions.count > 0 && a->dimensions.count == b->dimensions.count &&
+         LAST(a->dimensions)->stride == LAST(b->dimensions)->stride &&
+         !poly_equals(LAST(a->dimensions)->stride, a->element_size) && a->private_clause == b->private_clause;
+}
+
 /* A use of a whole struct reaches several arrays at once, so they move to private memory together. */
 static void group_private(Nest *nest, Array *seed) {
   Arena *arena = nest->unit->arena;
@@ -98,7 +107,7 @@ static void group_private(Nest *nest, Array *seed) {
   FOR_EACH(member, group)
     FOR_EACH(other, nest->arrays) {
       if (other->kind > ARRAY_LOCAL || other->scans || other->is_only_guarded || CONTAINS(group, other) ||
-          !share_a_node(member, other))
+          !(share_a_node(member, other) || interleave(member, other)))
         continue;
       if (other->root != seed->root || other->reduction)
         verdict_keep(nest->verdict, first_use(other),

@@ -38,7 +38,7 @@ void emit_inspector(Emitter *emitter) {
 
 void emit_inspection(Emitter *emitter, const char *trips, const char *failure) {
   Strings key = {0};
-  PUSH(emitter->arena, key, trips);
+  PUSH(emitter->arena, key, emitter->launch->inspector->is_uniform ? "1" : trips);
   FOR_EACH(var, emitter->launch->inspector->inputs)
     PUSH(emitter->arena, key,
          format(emitter->arena, "PRAGMACC_BITS(pcc_env->%s)", value_field(emitter, var)));

@@ -34,10 +34,11 @@ static const char *leaf_name(const Launch *launch) {
 static const char *choice_flags(const Emitter *emitter) {
   const Launch *launch = emitter->launch;
   const char *exact = launch->environment.bits_may_vary ? "PRAGMACC_EXACT_UNLESS_FUSED" : "PRAGMACC_EXACT";
-  return FLAGS(emitter->arena, launch->small_work > 0 ? exact : NULL, FLAG_IF(launch->is_guessed, GUESSED),
-               FLAG_IF(launch->is_untimed, UNTIMED), FLAG_IF(launch_is_offloaded(launch), OFFLOADS),
-               FLAG_IF(launch->tiling || schedule_has_lanes(launch->schedule), COARSE),
-               FLAG_IF(launch->search == OP_OR, SEEKS_TRUE), FLAG_IF(launch->search == OP_AND, SEEKS_FALSE));
+  return FLAGS(
+      emitter->arena, launch->small_work > 0 ? exact : NULL, FLAG_IF(launch->is_guessed, GUESSED),
+      FLAG_IF(launch->is_untimed, UNTIMED), FLAG_IF(launch_is_offloaded(launch), OFFLOADS),
+      FLAG_IF(launch->tiling || launch->nest->recurrence || schedule_has_lanes(launch->schedule), COARSE),
+      FLAG_IF(launch->search == OP_OR, SEEKS_TRUE), FLAG_IF(launch->search == OP_AND, SEEKS_FALSE));
 }
 
 static const char *site_initialiser(Emitter *emitter) {

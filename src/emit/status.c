@@ -20,7 +20,8 @@ const char *compiler_options(const Emitter *emitter, bool is_scalar) {
   if (launch->tiling) PUSH(arena, options, "PRAGMACC_TILED");
   if (launch->vectors.mixes_stores && !launch->tiling) PUSH(arena, options, "PRAGMACC_ONE_PASS");
   if (environment->rounds_in_libm) PUSH(arena, options, "PRAGMACC_SCALAR_LIBM");
-  if (launch->vectors.alternates) PUSH(arena, options, "PRAGMACC_ALTERNATES");
+  if (launch->vectors.alternates)
+    PUSH(arena, options, launch->vectors.is_shielded ? "PRAGMACC_SHIELDED" : "PRAGMACC_ALTERNATES");
   if (environment->is_deep && environment->bits_may_vary) PUSH(arena, options, "PRAGMACC_WHOLE_CALLEES");
   if (launch->vectors.is_branchless && !is_scalar && !reads_flags)
     PUSH(arena, options, "\"no-trapping-math\"");

@@ -136,6 +136,8 @@ void dump_findings(const Compilation *compilation, Text *out) {
 }
 
 void dump_routines(const Compilation *compilation, Text *out) {
+  if (compilation->exports.count == 0 && compilation->unit->imports.count == 0)
+    text_line(out, "no body serves another file, or comes from one");
   FOR_EACH(construct, compilation->exports)
     if (construct->exported) text_line(out, "exports %s", construct->exported->symbol);
   FOR_EACH(routine, compilation->unit->imports)

@@ -42,6 +42,7 @@ static void classify_constructs(Compilation *compilation) {
     classify(construct);
     refuse_resizes(construct);
     if (!construct_is_imported(construct)) suggest_remedies(construct);
+    account_for_imports(construct);
   }
   plan_openmp(compilation->unit, all, &compilation->edits);
   FOR_EACH(construct, all) {

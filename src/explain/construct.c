@@ -119,6 +119,10 @@ static void explain_plan(const Construct *construct, Explanation *out) {
   FOR_EACH(loop, construct->launch->nest->loops) explain_loop(construct, loop, out);
   if (construct->launch->nest->pivot)
     explain_item(out, "peels", "the one iteration that writes what the others read, which runs alone");
+  const Recurrence *recurrence = construct->launch->nest->recurrence;
+  for (int i = 0; recurrence && i < recurrence->carried.count; i++)
+    explain_item(out, "replays", "%s, up to each thread's first iteration",
+                 recurrence->carried.items[i]->name);
   if (construct->launch->tiling)
     explain_tiling(construct->launch->tiling, out);
   else

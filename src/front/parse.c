@@ -165,8 +165,10 @@ static void read_compiler_settings(Front *front, Strings command) {
   FOR_EACH(flag, front->seen->inner_flags) note_flag(front, flag);
   front->flags = read_flags(front->arena, command, front->seen);
   front->marks = find_marks(front->arena, front->seen);
-  FOR_EACH(name, front->marks.shared)
+  FOR_EACH(name, front->marks.shared) {
+    table_put_name(front->arena, &front->unit->second_names, name, name);
     table_put_name(front->arena, &front->unit->names_in_initializers, name, name);
+  }
   front->unit->signed_overflow_wraps = front->flags.signed_overflow_wraps;
   if (front->flags.unmodelled)
     front->problem =

@@ -37,10 +37,11 @@ typedef struct {
 /* The code that finds what a nest's inspected arrays touch. */
 typedef struct {
   Node *code;
-  Vars inputs;   /* members of the environment */
-  int cost;      /* in runs of the original loop */
-  bool guesses;  /* it may load what the nest does not */
-  bool is_quick; /* it only finds extents, and so may run at every launch */
+  Vars inputs;     /* members of the environment */
+  int cost;        /* in runs of the original loop */
+  bool guesses;    /* it may load what the nest does not */
+  bool is_quick;   /* it only finds extents, and so may run at every launch */
+  bool is_uniform; /* one iteration stands for all */
 } Inspector;
 
 /* What the C compiler is asked to do with a kernel. */
@@ -49,6 +50,7 @@ typedef struct {
   bool is_branchless; /* it may compute floating values that a condition then discards */
   bool mixes_stores;  /* a fill or a copy among them, made a call, would pass over the data again */
   bool alternates;    /* neighbouring elements may get a product added and subtracted in turn */
+  bool is_shielded;   /* but the compiler cannot see those products */
 } VectorOptions;
 
 /* A kernel is compiled into one leaf for each instruction set up to some level. */

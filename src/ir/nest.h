@@ -255,6 +255,15 @@ typedef struct {
   struct Nest *trial;
 } WorkVariable;
 
+/* Scalars that a few statements carry from each iteration to the next, with no help from the rest. */
+typedef struct {
+  Var *counter;
+  bool counts_down; /* by one */
+  Vars carried;
+  Nodes statements;
+  Node *start, *advance; /* copies of the counter's first value, and of those statements */
+} Recurrence;
+
 typedef struct Nest {
   /* The question that is put to analysis. */
   Unit *unit;
@@ -266,10 +275,11 @@ typedef struct Nest {
   bool is_inner;        /* it is one of the sweeps or horizontal nests under the pragma */
   bool seeks_wavefront; /* its iterations are not claimed to be independent */
   bool seeks_tiles;     /* and it need not have the form of a wavefront */
-  Vars discarded;       /* variables whose last value an OpenMP clause throws away */
-  Strings conflicting;  /* arrays that a bare `amt reduce` must reduce, or be refused */
-  Strings temporaries;  /* arrays of which it is asked whether each iteration writes all that it reads */
-  bool is_fusion;       /* of several loops, whose calls it puts in another order */
+  bool seeks_recurrence;
+  Vars discarded;      /* variables whose last value an OpenMP clause throws away */
+  Strings conflicting; /* arrays that a bare `amt reduce` must reduce, or be refused */
+  Strings temporaries; /* arrays of which it is asked whether each iteration writes all that it reads */
+  bool is_fusion;      /* of several loops, whose calls it puts in another order */
 
   /* The answer. */
   Verdict *verdict;
@@ -295,6 +305,7 @@ typedef struct Nest {
   bool stops_unseen; /* each of those ends the program, with no look at what the nest has written */
   bool allocates;    /* and frees, within an iteration */
   Poly *pivot;       /* the one iteration that others depend on, which runs alone; or NULL */
+  const Recurrence *recurrence;    /* that each chunk replays up to its first iteration, or NULL */
   bool has_conditional_dependence; /* for some run-time values */
   VEC(InvariantUse) invariant_uses;
   VEC(IndexOperation) index_operations;

@@ -203,6 +203,17 @@ static bool try_tiles(Construct *dp) {
   return true;
 }
 
+/* Only the processor's kernels replay one. */
+static bool try_recurrence(Construct *dp) {
+  if (unit_has_remote_target(dp->unit) || !find_recurrence(dp->unit->arena, dp->nest->loop)) return false;
+  Nest *question = question_for(dp);
+  question->seeks_recurrence = true;
+  const Nest *nest = answer(question);
+  if (!verdict_is_fast(nest->verdict) || nest->has_conditional_dependence) return false;
+  adopt(dp, nest);
+  return true;
+}
+
 static bool is_short(const Nest *nest) { return ALL(loop, nest->loops, loop_stays_short(loop)); }
 
 /* A loop over a few components is no row. */
@@ -237,7 +248,7 @@ static bool are_mostly_parallel(Constructs inner) {
 /* Rows that are parallel vectorise, so they come first. The sweeps of a time loop are wavefronts of their
  * own. */
 static void classify_dp(Construct *dp) {
-  if (runs_in_parallel(dp) || dp->nest->loops.count == 0 || try_tiles(dp)) return;
+  if (runs_in_parallel(dp) || dp->nest->loops.count == 0 || try_recurrence(dp) || try_tiles(dp)) return;
   bool is_time_loop = !is_spatial(dp->nest) && LAST(dp->nest->loops)->depth > 2;
   Constructs inner = analysed_inner_loops(dp);
   if (are_mostly_parallel(inner) && delegate_to_rows(dp, inner)) return;

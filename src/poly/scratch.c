@@ -153,7 +153,8 @@ static void check_read(Checker *checker, const Access *read, Accesses accesses) 
 
 void check_reads(Checker *checker, Accesses accesses) {
   FOR_EACH(access, accesses)
-    if (!access->is_write && !is_decided(checker) && is_answered(checker, checker))
+    if (!access->is_write && access->array->inspection != INSPECT_SCRATCH && !is_decided(checker) &&
+        is_answered(checker, checker))
       check_read(checker, access, accesses);
   is_answered(checker, checker);
 }
@@ -283,8 +284,22 @@ static bool last_iteration_writes_all(Checker *checker, Accesses accesses) {
   return covers;
 }
 
-void privatise(Checker *checker, Array *array, Accesses distinct) {
+/* An inspector answers for every read, so guards against single ones could only fail in vain. */
+static void check_reads_or_inspect(Checker *checker, Array *array, Accesses distinct) {
+  Guards *guards = &checker->nest->guards, before = *guards;
+  isl_set *excluded = isl_set_copy(checker->excluded);
   check_reads(checker, distinct);
+  if (array->inspection == INSPECT_SCRATCH) {
+    guards->failure = before.failure;
+    guards->conditions.count = before.conditions.count;
+    isl_set_free(checker->excluded);
+    checker->excluded = isl_set_copy(excluded);
+  }
+  isl_set_free(excluded);
+}
+
+void privatise(Checker *checker, Array *array, Accesses distinct) {
+  check_reads_or_inspect(checker, array, distinct);
   array->needs_copy_in &= !array->inspection;
   array->is_private = array->inspection != INSPECT_DISJOINT;
   if (verdict_is_fast(checker->nest->verdict) && array->is_private)

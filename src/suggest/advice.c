@@ -1,3 +1,4 @@
+#include "analysis/analysis.h"
 #include "engine/engine.h"
 #include "ir/routine.h"
 #include "ir/walk.h"
@@ -101,6 +102,15 @@ static Advice *attempt_wavefront(Advisor *advisor, const Construct *probe) {
   return is_wide_wavefront(dp->trial) ? dp : NULL;
 }
 
+/* The steps of a time loop carry arrays too. */
+static Advice *attempt_recurrence(Advisor *advisor, const Construct *probe) {
+  if (!probe || is_hopeless(probe) || !probe->nest->loops.items[0]->is_spatial ||
+      !find_recurrence(advisor->unit->arena, probe->nest->loop))
+    return NULL;
+  Advice *dp = attempt(advisor, probe->site, "amt dp");
+  return holds(dp) && dp->trial->nest->recurrence ? dp : NULL;
+}
+
 static bool inserts_wavefront(Advices advices) {
   return ANY(advice, advices, advice->kind == ADVICE_INSERT && advice->trial->nest->seeks_wavefront);
 }
@@ -110,6 +120,8 @@ static Advice *try_ordered(Advisor *advisor, Node *loop, Construct *probe, Advic
   bool is_known = probe && probe->nest->loops.count > 1,
        is_spatial = is_known && probe->nest->loops.items[0]->is_spatial;
   bool has_stencil = false;
+  Advice *replayed = attempt_recurrence(advisor, probe);
+  if (replayed) return replayed;
   Advice *dense = is_known && inner.count > 0 && may_be_dense(probe->nest) && !is_hopeless(probe)
                       ? attempt(advisor, loop, "amt dp")
                       : NULL;

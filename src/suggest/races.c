@@ -2,6 +2,7 @@
  * out, it says nothing. */
 #include "analysis/queries.h"
 #include "engine/engine.h"
+#include "front/preprocess.h"
 #include "ir/liveness.h"
 #include "ir/openmp.h"
 #include "ir/print.h"
@@ -26,8 +27,21 @@ static bool is_protected(const RaceFinder *finder, Location at) {
                  span_holds(span_of(pragma->statement), at));
 }
 
+/* Read from the text, since the directive may be dormant or stand under `#ifdef _OPENMP`. */
+static bool may_be_threadprivate(const RaceFinder *finder, const Var *var) {
+  if (var->storage == STORAGE_AUTOMATIC) return false;
+  const char *texts[] = {var->at.file ? var->at.file->text : "", finder->loop->begin.file->text};
+  for (int i = 0; i < COUNT_OF(texts); i++)
+    for (const char *at = texts[i]; (at = strstr(at, "threadprivate")); at++)
+      if (has_word(format(finder->arena, "%.*s", (int)strcspn(at, ")"), at), var->name)) return true;
+  return ANY(pragma, finder->unit->pragmas,
+             same(openmp_name(finder->arena, pragma), "threadprivate") &&
+                 ANY(token, pragma->tokens, token_is(token, var->name)));
+}
+
 static bool is_shared(const RaceFinder *finder, const Var *var) {
   return var && !var->type->is_volatile && !openmp_is_private(finder->unit, finder->loop, var) &&
+         !may_be_threadprivate(finder, var) &&
          (var->storage != STORAGE_AUTOMATIC ||
           (var->owner == finder->loop->owner &&
            !CONTAINS(declared_variables(finder->arena, finder->loop), (Var *)var)));

@@ -106,8 +106,15 @@ bool may_meet_pivot(const Construct *construct) {
   return false;
 }
 
+/* As the batches of a Monte Carlo sum do, each of which starts from its own seed. */
+static bool sums_samples(const Nest *nest) {
+  return nest->reductions.count > 0 && nest->private_groups.count > 0 &&
+         node_mentions_any(KID(nest->loop, LOOP_BODY), nest->loops.items[0]->stepped);
+}
+
 bool is_second_choice(Construct *construct) {
-  return may_meet_pivot(construct) || repeats_itself(construct) || starves_threads(construct);
+  return may_meet_pivot(construct) || (repeats_itself(construct) && !sums_samples(construct->nest)) ||
+         starves_threads(construct);
 }
 
 bool is_hopeless(const Construct *construct) {

@@ -63,9 +63,9 @@ def test_a_dependence_names_both_accesses(project: Project) -> None:
     )
 
 
-def test_a_live_region_is_annotated_whole_or_not_at_all(project: Project) -> None:
+def test_the_loops_of_a_live_region_are_annotated_one_by_one(project: Project) -> None:
     project.write("a.c", OMP_REGION % "b[i - 1]")
-    assert "0 pragmas to insert" in project.cc("suggest", "a.c", "--", "-fopenmp").stdout
+    assert "1 pragma to insert" in project.cc("suggest", "a.c", "--", "-fopenmp").stdout
     assert "1 pragma to insert" in project.cc("suggest", "a.c").stdout
     project.write("a.c", OMP_REGION % "i")
     assert "2 pragmas inserted" in project.cc("suggest", "--apply", "a.c", "--", "-fopenmp").stdout

@@ -90,3 +90,12 @@ def test_an_orphaned_loop_shares_only_its_statics(tmp_path: Path) -> None:
     text = loop.replace("NAME", "f").replace("KIND", "") + loop.replace("NAME", "g").replace("KIND", "static")
     (tmp_path / "a.c").write_text(text)
     assert re.findall(r"(\d+):1: race", run([PRAGMACC, "suggest", "a.c"], tmp_path).stdout) == ["8"]
+
+
+@pytest.mark.parametrize("guard", ["1", "defined _OPENMP"])
+def test_a_dormant_threadprivate_directive_counts(guard: str, tmp_path: Path) -> None:
+    text = f"static double t;\n#if {guard}\n#pragma omp threadprivate(t)\n#endif\n"
+    text += "void f(int n, double *a) {\n#pragma omp parallel for\n"
+    text += "for (int i = 0; i < n; i++) { t = a[i]; a[i] = t * t; }\n}\n"
+    (tmp_path / "a.c").write_text(text)
+    assert "race" not in run([PRAGMACC, "suggest", "a.c"], tmp_path).stdout

@@ -82,9 +82,9 @@ typedef struct {
   TracedBinding first;
   Poly *placeholders[MAX_DEFERRED_RANK], *steps[MAX_DEFERRED_RANK]; /* a step is NULL if it varies */
   bool is_lost;
-} Recurrence;
+} Progression;
 
-typedef VEC(Recurrence) Recurrences;
+typedef VEC(Progression) Progressions;
 
 static void trace_body(Tracer *tracer, JumpScope *scope) {
   scope->continued = (TracedState){0};
@@ -102,14 +102,14 @@ static void bind_what_is_read(Tracer *tracer, const Node *node) {
   FOR_EACH(kid, node->kids) bind_what_is_read(tracer, kid);
 }
 
-static Recurrences insert_placeholders(Tracer *tracer) {
-  Recurrences all = {0};
+static Progressions insert_placeholders(Tracer *tracer) {
+  Progressions all = {0};
   FOR_EACH(binding, tracer->state.bindings) {
-    Recurrence recurrence = {binding};
+    Progression progression = {binding};
     for (int i = 0; i < traced_part_count(&binding); i++)
-      tracer->state.bindings.items[binding_index].value.parts[i] = recurrence.placeholders[i] =
+      tracer->state.bindings.items[binding_index].value.parts[i] = progression.placeholders[i] =
           traced_unknown(tracer);
-    PUSH(tracer->arena, all, recurrence);
+    PUSH(tracer->arena, all, progression);
   }
   return all;
 }
@@ -123,9 +123,9 @@ static Poly *as_invariant(Tracer *tracer, Poly *step, const Table *unchanged) {
   return step;
 }
 
-static void find_steps(Tracer *tracer, Recurrences all) {
+static void find_steps(Tracer *tracer, Progressions all) {
   Table unchanged = {0};
-  for (Recurrence *each = all.items; each < all.items + all.count; each++) {
+  for (Progression *each = all.items; each < all.items + all.count; each++) {
     const TracedValue *first = &each->first.value;
     const TracedBinding *next = traced_binding(&tracer->state, each->first.key);
     each->is_lost = !next || next->value.array != first->array || next->value.level != first->level;
@@ -135,14 +135,14 @@ static void find_steps(Tracer *tracer, Recurrences all) {
         table_put_pointer(tracer->arena, &unchanged, poly_as_symbol(each->placeholders[i]), first->parts[i]);
     }
   }
-  for (Recurrence *each = all.items; each < all.items + all.count; each++)
+  for (Progression *each = all.items; each < all.items + all.count; each++)
     for (int i = 0; i < MAX_DEFERRED_RANK; i++)
       each->steps[i] = as_invariant(tracer, each->steps[i], &unchanged);
 }
 
-static Recurrences rehearse(Tracer *tracer, JumpScope *scope) {
+static Progressions rehearse(Tracer *tracer, JumpScope *scope) {
   Doubts outside = tracer->doubts;
-  Recurrences all = insert_placeholders(tracer);
+  Progressions all = insert_placeholders(tracer);
   tracer->rehearsals++;
   if (scope->node->form != LOOP_DO) trace_test(tracer, KID(scope->node, LOOP_TEST));
   trace_body(tracer, scope);
@@ -155,7 +155,7 @@ static Recurrences rehearse(Tracer *tracer, JumpScope *scope) {
 }
 
 /* The state before the iteration with this number, which may be NULL. */
-static void advance(Tracer *tracer, Recurrences all, Poly *number) {
+static void advance(Tracer *tracer, Progressions all, Poly *number) {
   Algebra *algebra = &tracer->algebra;
   tracer->state = (TracedState){.is_reached = true};
   FOR_EACH(each, all) {
@@ -216,7 +216,7 @@ static Poly *trace_iteration(Tracer *tracer, JumpScope *scope) {
 static void trace_repetition(Tracer *tracer, JumpScope *scope) {
   const Node *loop = scope->node;
   Doubts outside = tracer->doubts;
-  Recurrences all = rehearse(tracer, scope);
+  Progressions all = rehearse(tracer, scope);
   Symbol *counter = symbol_new(&tracer->algebra, (Symbol){SYMBOL_COUNTER});
   PUSH(tracer->arena, tracer->loops, (TracedLoop){counter});
   advance(tracer, all, poly_symbol(&tracer->algebra, counter));

@@ -24,13 +24,12 @@ static int count_assignments(Arena *arena, Node *code, const Var *var) {
   return count;
 }
 
-static bool skips_statements(const Node *node, bool in_inner_loop) {
-  return node && (node->kind == NODE_GOTO || (node->kind == NODE_CONTINUE && !in_inner_loop) ||
-                  ANY(kid, node->kids, skips_statements(kid, in_inner_loop || node->kind == NODE_LOOP)));
+bool continues_loop(const Node *code) {
+  return code && code->kind != NODE_LOOP &&
+         (code->kind == NODE_CONTINUE || ANY(kid, code->kids, continues_loop(kid)));
 }
 
-/* The counter of `for (i = start; ...; i++)`, if nothing else changes it. */
-static Var *plain_counter(Arena *arena, Node *loop) {
+Var *plain_counter(Arena *arena, Node *loop) {
   Node *init = KID(loop, LOOP_INIT) ? node_sole_statement(KID(loop, LOOP_INIT)) : NULL;
   Step step;
   if (!init || !ANY(part, node_operands(arena, KID(loop, LOOP_STEP), OP_COMMA),
@@ -89,7 +88,8 @@ static void normalise_loop(Nest *nest, Node *loop) {
   Arena *arena = nest->unit->arena;
   Node *body = KID(loop, LOOP_BODY);
   Nodes statements = node_operands(arena, KID(loop, LOOP_STEP), OP_COMMA);
-  if (!skips_statements(body, false)) PUSH_ALL(arena, statements, node_statements(arena, body));
+  if (!continues_loop(body) && !node_contains_kind(body, NODE_GOTO))
+    PUSH_ALL(arena, statements, node_statements(arena, body));
   FOR_EACH(statement, statements) {
     const Var *var = assigned_variable(statement);
     if (var && var->type->kind == TYPE_INTEGER && !var->address_taken && is_flip(statement, var) &&

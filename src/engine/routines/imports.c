@@ -23,7 +23,7 @@ typedef struct {
   Source *source;
   Routine *routine; /* that the code belongs to, or NULL in the unit itself */
   Node *code;
-  bool has_pragma; /* of ours, on or in the loop that leads here */
+  bool has_pragma; /* the loop that leads here has one, or holds one, that needs bodies */
 } Visit;
 
 typedef struct {
@@ -112,6 +112,12 @@ static void add_pragmas(Importer *importer, const Unit *other, const Routine *ro
       PUSH_UNIQUE(importer->arena, importer->unit->pragmas, pragma);
 }
 
+/* A `const` or `pure` attribute says more than a body that cannot be analysed. */
+static bool is_better_unseen(const Function *declaration, const Routine *routine) {
+  return declaration->ruled_out &&
+         ANY(body, routine->bodies, node_contains_kind(body->body, NODE_UNSUPPORTED));
+}
+
 /* NULL if the function stays unseen. Its declaration then says why. */
 static Routine *import(Importer *importer, Function *declaration, const char *path, const NamedFile *named) {
   Arena *arena = importer->arena;
@@ -129,6 +135,7 @@ static Routine *import(Importer *importer, Function *declaration, const char *pa
     routine = routine_of(source->unit, &source->summaries, function);
     table_put_pointer(arena, &source->routines, function, routine);
     routine->path = source->path;
+    if (is_better_unseen(declaration, routine)) routine->problem = "its body cannot be analysed";
     routine->problem = link_routine(&importer->linker, source->unit, routine);
     if (!routine->problem) PUSH(arena, importer->unit->imports, routine);
     if (!routine->problem) add_pragmas(importer, source->unit, routine);
@@ -198,15 +205,28 @@ static bool has_our_pragma(const Node *node) {
   return ANY(pragma, node->pragmas, pragma_is(pragma, "amt sir"));
 }
 
+static bool is_vouched_for(const Node *node) {
+  return ANY(pragma, node->pragmas,
+             pragma_is_ours(pragma) && ANY(token, pragma->tokens, token_is(token, "independent")));
+}
+
+/* A loop under assume(independent) needs no body that its user has not named. */
+static bool wants_bodies(Importer *importer, Node *loop) {
+  Nodes all = nodes_under(importer->arena, loop);
+  return !ANY(inner, all, is_vouched_for(inner)) &&
+         (importer->unit->wants_all_loops || ANY(inner, all, has_our_pragma(inner)));
+}
+
 static void find_loops(Importer *importer, Node *node) {
   if (!node || (node->type && node->kind != NODE_VALUE_BLOCK)) return;
   if (node->kind != NODE_LOOP && !has_our_pragma(node)) {
     FOR_EACH(kid, node->kids) find_loops(importer, kid);
     return;
   }
-  bool has_pragma = importer->unit->wants_all_loops ||
-                    ANY(inner, nodes_under(importer->arena, node), has_our_pragma(inner));
+  bool has_pragma = wants_bodies(importer, node);
   PUSH(importer->arena, importer->visits, (Visit){importer->sources.items[0], NULL, node, has_pragma});
+  FOR_EACH(kid, node->kids)
+    if (!has_pragma && !is_vouched_for(node)) find_loops(importer, kid);
 }
 
 /* A file that no loop needs is parsed only if its text seems to lack the function. */

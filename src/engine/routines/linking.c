@@ -164,11 +164,20 @@ static void link_body(Link *link, Function *function) {
   link_node(link, function->body);
 }
 
+/* One file's names for an object say nothing of another's. */
+static const char *alias_problem(const Unit *unit, const Unit *from, const Routine *routine) {
+  const Node *use = FIND(slot, routine->slots,
+                         slot->var && (table_find_name(&from->second_names, slot->var->name) ||
+                                       table_find_name(&unit->second_names, slot->var->name)));
+  return use ? format(unit->arena, "it uses '%s', which may have a second name", use->var->name) : NULL;
+}
+
 /* After a failure the unit's objects are half changed, so none of its routines is used any more. */
 const char *link_routine(Linker *linker, const Unit *from, Routine *routine) {
   Arena *arena = linker->unit->arena;
   Link link = {linker, arena, routine, table_find_pointer(&linker->linked, from)};
   Function *function = routine->function;
+  if (!routine->problem) routine->problem = alias_problem(linker->unit, from, routine);
   if (link.problem || routine->problem) return link.problem ? link.problem : routine->problem;
   if (!function->address) function->address = routine_slot(arena, routine, ROUTINE_SLOT_OF_FUNCTION);
   PUSH_UNIQUE(arena, function->routines, routine);

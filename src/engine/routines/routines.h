@@ -42,3 +42,8 @@ bool redirect_call(Arena *arena, Node *call, Function *function);
 
 /* The first pass. Returns a construct for each function that the unit exports. */
 Constructs link_routines(Unit *unit);
+
+/* blame.c */
+
+/* Points from each obstacle in another file to its call. A loop that only an unnamed body refutes is kept. */
+void account_for_imports(Construct *construct);

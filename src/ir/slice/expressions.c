@@ -236,6 +236,7 @@ Node *sliced_value(Slicer *slicer, Node *node) {
   case NODE_VALUE_BLOCK: return sliced_value_block(slicer, node);
   case NODE_CALL: return can_call(node) ? with_sliced_operands(slicer, node) : fail(slicer, node);
   case NODE_COMPOUND: return fail(slicer, node);
+  case NODE_INTRINSIC: return node->intrinsic == INTRINSIC_RECURRENCE ? fail(slicer, node) : node;
   default: return with_sliced_operands(slicer, node);
   }
 }

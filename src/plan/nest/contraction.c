@@ -67,3 +67,33 @@ void fuse_products(Arena *arena, Node *code) {
     if (replacement) replace_node(node, replacement);
   }
 }
+
+static bool is_product(const Node *node) {
+  return (node->op == OP_MUL || node->op == OP_DIV) && node->type && type_is_floating(node->type);
+}
+
+/* The compiler forms those of complex values itself, and may inline more. */
+static bool has_hidden_product(Arena *arena, Node *node) {
+  return (node->type && node->type->kind == TYPE_COMPLEX) ||
+         (node->kind == NODE_FUNCTION && node->function->body) ||
+         (is_product(node) && node->kind == NODE_ASSIGN && node_has_effects(arena, KID(node, 0)));
+}
+
+bool shield_products(Arena *arena, Node *code) {
+  Nodes all = nodes_under(arena, code);
+  if (ANY(node, all, has_hidden_product(arena, node))) return false;
+  FOR_EACH(node, all) {
+    if (!is_product(node) || is_constant(node)) continue;
+    Node *product = node_detach(arena, node), *target = node->kind == NODE_ASSIGN ? KID(node, 0) : NULL;
+    if (target) {
+      Type *type = KID(node, 1)->type;
+      product = node_binary(arena, node->op, type, node_convert(arena, type, node_copy(arena, target)),
+                            KID(node, 1));
+    }
+    Node *rounded = CALL(arena, INTRINSIC_ROUNDED, product);
+    replace_node(node, target
+                           ? node_assign(arena, OP_NONE, target, node_convert(arena, target->type, rounded))
+                           : rounded);
+  }
+  return true;
+}

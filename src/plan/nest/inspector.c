@@ -62,6 +62,30 @@ static void collapse(const Nest *nest, Node *node, const Loop *loop) {
   *node = *block;
 }
 
+/* Every iteration makes the notes that the first does, as the passes over a work array do for each column. */
+static bool repeats_notes(const Nest *nest, const Slice *slice, Node *node) {
+  Arena *arena = nest->unit->arena;
+  Node *body = KID(node, LOOP_BODY), *header = BLOCK(arena);
+  if (KID(node, LOOP_TEST)) PUSH(arena, header->kids, KID(node, LOOP_TEST));
+  if (KID(node, LOOP_STEP)) PUSH(arena, header->kids, KID(node, LOOP_STEP));
+  Node *iteration = BLOCK(arena, body, header);
+  Vars declared = declared_variables(arena, body);
+  return !ANY(part, nodes_under(arena, header), is_note(part)) &&
+         ALL(part, nodes_under(arena, iteration), !node_target(part) || node_target(part)->var) &&
+         ALL(var, assigned_variables(arena, iteration),
+             CONTAINS(declared, var) || (!var->address_taken && !is_read_first(arena, var, body) &&
+                                         (node == slice->loop || !is_read_later(var, node, slice->loop))));
+}
+
+static void shorten(const Nest *nest, const Slice *slice, Node *node) {
+  Arena *arena = nest->unit->arena;
+  const Loop *loop = table_find_pointer(&slice->sources, node);
+  if (can_collapse(nest, slice, node, loop))
+    collapse(nest, node, loop);
+  else if (node != slice->loop && repeats_notes(nest, slice, node))
+    KID(node, LOOP_BODY) = BLOCK(arena, KID(node, LOOP_BODY), NODE(arena, NODE_BREAK, NULL));
+}
+
 /* Each loop that the slice keeps is taken to be as long as it is in the nest, and to outweigh those around
  * it.
  */
@@ -110,11 +134,13 @@ Inspector *lower_inspector(const Launch *launch) {
   Arena *arena = nest->unit->arena;
   const Slice *slice = slice_of(nest);
   if (!slice) internal_error("a nest has lost its slice");
+  bool is_uniform = repeats_notes(nest, slice, slice->loop) &&
+                    !ANY(array, nest->guards.inspected, array->inspection == INSPECT_DISJOINT);
   FOR_EACH_OF(node, nodes_under(arena, slice->loop))
-    if (node->kind == NODE_LOOP && can_collapse(nest, slice, node, table_find_pointer(&slice->sources, node)))
-      collapse(nest, node, table_find_pointer(&slice->sources, node));
+    if (node->kind == NODE_LOOP) shorten(nest, slice, node);
   if (nest->unit->environment.fuses) fuse_products(arena, slice->loop);
   Node *code = over_part(arena, nest, slice->loop);
-  return NEW(arena, Inspector, code, inputs_of(launch, code), inspection_cost(nest, slice), slice->guesses,
-             ALL(array, nest->guards.inspected, array->inspection == INSPECT_EXTENT));
+  return NEW(arena, Inspector, code, inputs_of(launch, code), is_uniform ? 0 : inspection_cost(nest, slice),
+             slice->guesses, ALL(array, nest->guards.inspected, array->inspection == INSPECT_EXTENT),
+             is_uniform);
 }

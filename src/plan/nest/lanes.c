@@ -178,7 +178,10 @@ static bool assign_variable(RoleFinder *finder, Var *var, Vars declared) {
   if (CONTAINS(declared, var) && (!type_is_scalar(var->type) || var->address_taken))
     return is_in_one_segment(finder, var) || add_local_scratch(finder, var);
   const Capture *capture = find_capture(finder->nest->captures, var);
-  if (!type_is_scalar(var->type) || (capture && (capture->is_read || capture->by_address))) return false;
+  if (!type_is_scalar(var->type) ||
+      (capture && (capture->by_address ||
+                   (capture->is_read && is_read_first(finder->arena, var, finder->layout->program)))))
+    return false;
   FOR_EACH(segment, finder->segments)
     if (is_read_first(finder->arena, var, segment)) give_role(finder, var, LANE_EXPANDED);
   return true;

@@ -77,6 +77,7 @@ static const char *why_alone(const Launch *launch) {
   if (launch->is_serial) return "its target is serial";
   if (launch->environment.speculates) return "it may have to run again, to leave errno and flags right";
   if (why_irregular(nest)) return why_irregular(nest);
+  if (nest->recurrence) return "each thread replays a recurrence from its start";
   if (launch->tiling) return "it is a dense nest, which has tiles of its own";
   if (nest->seeks_wavefront) return "it is a wavefront";
   if (launch->search) return "it is a search, which may stop early";
@@ -118,7 +119,8 @@ static Launch *plan_launch(const Construct *construct) {
   Launch *launch = launch_new(construct);
   prepare_nest(launch);
   if (launch->nest->guards.inspected.count > 0) launch->inspector = lower_inspector(launch);
-  if ((launch->nest->seeks_tiles || !launch->nest->seeks_wavefront) && !why_irregular(launch->nest))
+  if ((launch->nest->seeks_tiles || !launch->nest->seeks_wavefront) && !why_irregular(launch->nest) &&
+      !launch->nest->recurrence)
     launch->tiling = find_tiling(launch->nest, &launch->environment);
   launch->schedule = choose_order(launch);
   launch->band = schedule_band(unit->arena, launch->schedule);
@@ -132,6 +134,8 @@ static Launch *plan_launch(const Construct *construct) {
   launch->body = launch->nest->seeks_tiles ? NULL : lower_for_processor(launch);
   if (launch->tiling) launch->body = lower_tiling(launch, launch->body);
   launch->body = with_vector_roots(launch, launch->body);
+  launch->vectors.is_shielded =
+      launch->vectors.alternates && !launch->tiling && shield_products(unit->arena, launch->body);
   require_bounded_footprints(launch);
   launch->unaliased = find_unaliased(launch);
   launch->vector_loops = find_vector_loops(launch);

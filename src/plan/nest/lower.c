@@ -71,6 +71,7 @@ Node *lower_for_processor(Launch *launch) {
     lower_lanes(&lowering);
   else
     lower_in_order(&lowering);
+  if (launch->nest->recurrence) replay_recurrence(lowering.nest);
   if (launch->nest->unit->environment.fuses) fuse_products(lowering.arena, lowering.nest->loop);
   return lowering.nest->loop;
 }

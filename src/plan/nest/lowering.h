@@ -81,6 +81,9 @@ Rebuilder jam_rows;
 /* terms.c. For the terms that no loop has put into runs. `body` is that of the outermost loop. */
 void log_single_terms(Lowering *lowering, const Node *body);
 
+/* recurrences.c. The last step, for a nest that has one. */
+void replay_recurrence(Nest *nest);
+
 /* inspector.c */
 Inspector *lower_inspector(const Launch *launch);
 
@@ -93,6 +96,8 @@ void select_parts(Lowering *lowering);
 
 /* contraction.c. Makes a fused multiply-add of each product that is directly added or subtracted. */
 void fuse_products(Arena *arena, Node *code);
+/* Hides the other products from a vectoriser that would fuse them. Returns whether it could hide all. */
+bool shield_products(Arena *arena, Node *code);
 
 /* aliasing.c, vector_loops.c */
 Vars find_unaliased(const Launch *launch);

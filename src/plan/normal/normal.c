@@ -23,6 +23,7 @@ static Nest *asked_again(const Nest *question, const Nest *source) {
   nest->loop = node_copy(arena, source->loop);
   nest->precondition = node_copy(arena, source->precondition);
   nest->is_respelled = true;
+  nest->recurrence = source->recurrence;
   nest->stops_unseen = source->stops_unseen;
   PUSH_ALL(arena, nest->inlined, source->inlined);
   PUSH_ALL(arena, nest->work_variables, source->work_variables);

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.commands import run
 from tests.support.program import Program
 
 # It claims to be const, so that it may stand in a sweep, but notes how far the steps overlap.
@@ -137,7 +138,8 @@ def overlap_of_steps(loop: str, folder: Path) -> tuple[int, str]:
     """On one thread, with what `explain` says."""
     program = Program(folder, TIME_LOOP.replace("TIME_LOOP", loop))
     (folder / "witness.c").write_text(WITNESS)
-    program.build("-O1", "--pragmacc-strict", "witness.c")
+    run(["gcc", "-c", "witness.c"], folder)
+    program.build("-O1", "--pragmacc-strict", "witness.o")
     return int(program.output(OMP_NUM_THREADS="1").split()[0]), program.explanation()
 
 
