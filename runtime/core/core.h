@@ -112,6 +112,8 @@ enum {
   PRAGMACC_SEEKS_TRUE =
       131072, /* all it does is an || reduction, whose result is the first int of a partial */
   PRAGMACC_SEEKS_FALSE = 262144, /* the same for && */
+  PRAGMACC_DESCENDS =
+      524288, /* its first iterations go to the last thread, which other loops give those data */
   PRAGMACC_SEARCHES = PRAGMACC_SEEKS_TRUE | PRAGMACC_SEEKS_FALSE
 };
 

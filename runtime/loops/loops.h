@@ -282,6 +282,8 @@ enum { PRAGMACC_COUNTERS_APART = 8 };
 /* run.c */
 int pragmacc_launch_threads(const pragmacc_site *site, const pragmacc_launch *launch);
 pragmacc_int pragmacc_ordered_block(const pragmacc_launch *launch);
+/* Where one of so many equal parts starts, for a site with these flags. */
+pragmacc_int pragmacc_even_start(pragmacc_int total, pragmacc_int part, pragmacc_int parts, int flags);
 /* Leaves the result in the first. */
 void pragmacc_combine_all(const pragmacc_site *site, char *partials, pragmacc_int count, pragmacc_int pitch);
 

@@ -99,9 +99,15 @@ static void choose_chunks(schedule *plan) {
   plan->pitch = launch->site->partial_size << plan->cuts_rows;
 }
 
+/* Loops in both directions cut between the same rows, since one row that changes cores can cost as much as
+ * the rest of a small loop. */
+pragmacc_int pragmacc_even_start(pragmacc_int total, pragmacc_int part, pragmacc_int parts, int flags) {
+  return total / parts * part + (total % parts * part + (flags & PRAGMACC_DESCENDS ? parts - 1 : 0)) / parts;
+}
+
 static pragmacc_int chunk_start(const schedule *plan, pragmacc_int total, pragmacc_int chunk) {
   if (plan->block) return pragmacc_min(chunk * plan->block, total);
-  return total / plan->chunks * chunk + total % plan->chunks * chunk / plan->chunks;
+  return pragmacc_even_start(total, chunk, plan->chunks, plan->call.flags);
 }
 
 /* Where rows are cut, a chunk is the end of one row, some whole rows, and the start of another. */
@@ -128,8 +134,9 @@ static void note_search(schedule *plan, pragmacc_int chunk, const char *partial)
     __atomic_store_n(&plan->settled, chunk, __ATOMIC_RELAXED);
 }
 
-static void run_chunk(void *state, pragmacc_int chunk, int thread) {
+static void run_chunk(void *state, pragmacc_int place, int thread) {
   schedule *plan = state;
+  pragmacc_int chunk = plan->call.flags & PRAGMACC_DESCENDS ? plan->chunks - 1 - place : place;
   pragmacc_box box = {{0}, {0}, 0, 0, PRAGMACC_ALL_PARTS};
   char *partial = plan->partials + chunk * plan->pitch;
   if (chunk > __atomic_load_n(&plan->settled, __ATOMIC_RELAXED)) {

@@ -7,7 +7,9 @@
 enum {
   TILE_WORK = 60000,    /* operations between two waits */
   TILES_PER_THREAD = 4, /* across a strip, so that the threads behind can start soon */
-  SHORTEST_ROW = 256    /* that is worth cutting out of a long one */
+  POLITE_TICKS = 4000,
+  SHORTEST_ROW = 256, /* that is worth cutting out of a long one, */
+  PIECE_WORK = 1600   /* unless fewer columns have this much work */
 };
 
 typedef struct {
@@ -15,6 +17,7 @@ typedef struct {
   const pragmacc_wave *wave;
   pragmacc_kernel_call call;
   pragmacc_int rows, skew, height, width, strips, claimed;
+  int is_even;          /* each thread has one strip, of the rows that a parallel loop would give it */
   pragmacc_int *passed; /* for each strip, the skewed column before which it is done */
   char *workspaces; /* for each thread: a partial result, and then a strip's partial results and scalars */
   pragmacc_int workspace_bytes, partial_pitch;
@@ -101,10 +104,15 @@ static void wait_until(const pragmacc_int *passed, pragmacc_int column) {
   while (__atomic_load_n(passed, __ATOMIC_ACQUIRE) < column) pragmacc_back_off(&attempts);
 }
 
+static pragmacc_int strip_start(const wave_plan *plan, pragmacc_int strip) {
+  return plan->is_even ? pragmacc_even_start(plan->rows, strip, plan->strips, plan->call.flags)
+                       : pragmacc_min(strip * plan->height, plan->rows);
+}
+
 /* A strip is done only when those above are, since it may end further left than a later one needs. That is
  * also its turn to hand in its partial results. */
 static void run_strip(const wave_plan *plan, wave_cursor *at, pragmacc_int strip) {
-  pragmacc_int first = strip * plan->height, count = pragmacc_min(plan->height, plan->rows - first);
+  pragmacc_int first = strip_start(plan, strip), count = strip_start(plan, strip + 1) - first;
   pragmacc_int end = (first + count - 1) * plan->skew + plan->wave->trips[1] + 1, column, row;
   pragmacc_int *own = plan->passed ? plan->passed + (strip + 1) * PRAGMACC_COUNTERS_APART : NULL;
   at->first_row = first;
@@ -142,18 +150,25 @@ static void run_last_row(const wave_plan *plan, wave_cursor *at) {
   }
 }
 
+/* With a strip for each thread, one leaves the next strip for a moment to the thread whose cache other loops
+ * have filled with its data. */
+static pragmacc_int claim_strip(wave_plan *plan, int thread, int team) {
+  pragmacc_int own = plan->call.flags & PRAGMACC_DESCENDS ? team - 1 - thread : thread;
+  pragmacc_int end = plan->is_even && own > 0 ? pragmacc_ticks() + POLITE_TICKS : 0;
+  while (end && __atomic_load_n(&plan->claimed, __ATOMIC_RELAXED) < own && pragmacc_ticks() < end) continue;
+  return __atomic_fetch_add(&plan->claimed, 1, __ATOMIC_RELAXED);
+}
+
 /* Strips are claimed in order, so a thread waits only for one that is running. */
 static void run_strips(void *state, int thread, int team) {
   wave_plan *plan = state;
   wave_cursor cursor = {{{0}, {0}, 0, 0, 0}, 0};
   pragmacc_int strip;
-  (void)team;
   cursor.partial = plan->workspaces + thread * plan->workspace_bytes;
   cursor.row_partials = cursor.partial + plan->partial_pitch;
   cursor.row_states = cursor.row_partials + plan->wave->reduces * plan->height * plan->partial_pitch;
   open_copies(plan, &cursor, thread, thread);
-  while ((strip = __atomic_fetch_add(&plan->claimed, 1, __ATOMIC_RELAXED)) < plan->strips)
-    run_strip(plan, &cursor, strip);
+  while ((strip = claim_strip(plan, thread, team)) < plan->strips) run_strip(plan, &cursor, strip);
   /* The thread that draws the number after the last strip. */
   if (strip > plan->strips || plan->rows == plan->wave->trips[0]) return;
   if (plan->passed) wait_until(plan->passed + strip * PRAGMACC_COUNTERS_APART, PRAGMACC_SATURATED);
@@ -164,17 +179,20 @@ static void run_strips(void *state, int thread, int team) {
 static void choose_strips(wave_plan *plan, int threads) {
   const pragmacc_wave *wave = plan->wave;
   pragmacc_int set = pragmacc_max(wave->interleaved_rows, 1), columns = wave->trips[1] + 1;
-  pragmacc_int shortest = wave->depth == 2 ? SHORTEST_ROW : set;
   double per_point = plan->launch->work / (double)wave->trips[0] / (double)columns;
+  pragmacc_int shortest =
+      wave->depth == 2 ? pragmacc_min(SHORTEST_ROW, (pragmacc_int)(PIECE_WORK / per_point) + 1) : set;
   plan->skew = wave->depth == 2 ? wave->lag : wave->skew;
   plan->width = threads > 1 ? pragmacc_max(columns / threads / TILES_PER_THREAD, shortest) : PRAGMACC_LARGEST;
   if (wave->depth == 3) plan->width = pragmacc_divide_up(plan->width, set) * set;
   plan->height = (pragmacc_int)(TILE_WORK / per_point / (double)pragmacc_min(plan->width, columns)) + 1;
+  plan->height = pragmacc_max(pragmacc_min(plan->height, pragmacc_divide_up(plan->rows, threads)), 1);
   if (pragmacc_get_settings()->is_forced) plan->height = 2;
   if (pragmacc_get_settings()->is_forced) plan->width = pragmacc_max(columns / 4, 3);
   if (wave->depth == 2) plan->height = pragmacc_divide_up(plan->height, set) * set;
   plan->height = pragmacc_min(plan->launch->tile > 0 ? plan->launch->tile : plan->height, wave->trips[0]);
   plan->strips = pragmacc_divide_up(plan->rows, plan->height);
+  plan->is_even = plan->strips == threads && plan->launch->tile <= 0;
 }
 
 /* Returns the threads that worked, or 0 if there is no memory. */

@@ -113,6 +113,7 @@ static bool are_known_apart(const Nest *nest, const Array *written, const Array 
 }
 
 static void measure_pair(Nest *nest, Array *written, Array *other) {
+  if (is_cheaper_watched(nest, other) && !are_known_apart(nest, written, other)) watch(nest, other);
   if (!unmeasured_of(written, other) || are_known_apart(nest, written, other) ||
       !can_measure(nest, written) || is_measurable(other) || CONTAINS(nest->guards.watched, other))
     return;

@@ -40,7 +40,23 @@ bool is_read_often(const Nest *nest, const Array *array) {
   return false;
 }
 
+static bool gathers_into_sum(Arena *arena, const Access *access) {
+  return access->loop && access->loop->parent && access->loop->carries_floating &&
+         ANY(index, access->index,
+             ANY(symbol, poly_symbols(arena, index),
+                 symbol->kind == SYMBOL_LOAD && symbol->depth == access->loop->depth));
+}
+
+/* A sparse product waits for its additions, so checks cost it nothing, but a scan reads all indices twice. A
+ * GPU and other ranks need the extent. */
+bool is_cheaper_watched(Nest *nest, const Array *array) {
+  return array->is_bounded && array->level == 0 && !array->var && !unit_has_remote_target(nest->unit) &&
+         ALL(access, array->accesses, gathers_into_sum(nest->unit->arena, access)) &&
+         is_read_often(nest, array) && may_watch(nest, array);
+}
+
 void watch(Nest *nest, Array *array) {
+  array->is_bounded = false;
   PUSH(nest->unit->arena, nest->guards.watched, array);
   nest->stops_unseen = false;
 }

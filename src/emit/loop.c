@@ -38,6 +38,7 @@ static const char *choice_flags(const Emitter *emitter) {
       emitter->arena, launch->small_work > 0 ? exact : NULL, FLAG_IF(launch->is_guessed, GUESSED),
       FLAG_IF(launch->is_untimed, UNTIMED), FLAG_IF(launch_is_offloaded(launch), OFFLOADS),
       FLAG_IF(launch->tiling || launch->nest->recurrence || schedule_has_lanes(launch->schedule), COARSE),
+      FLAG_IF(launch->nest->loops.items[0]->direction < 0 && !launch->search, DESCENDS),
       FLAG_IF(launch->search == OP_OR, SEEKS_TRUE), FLAG_IF(launch->search == OP_AND, SEEKS_FALSE));
 }
 
