@@ -112,8 +112,19 @@ static bool are_known_apart(const Nest *nest, const Array *written, const Array 
          (is_restricted(written) || is_restricted(other) || are_separate_allocations(nest, written, other));
 }
 
+/* A sparse product waits for its additions, so checks cost it little, but a scan reads all indices twice. An
+ * `omp for` cannot be undone. */
+static void spare_scan(Nest *nest, Array *array) {
+  if (ALL(written, nest->arrays,
+          !is_shared(written) || !written->is_written || !may_overlap(nest, written, array) ||
+              are_known_apart(nest, written, array)))
+    array->is_unscanned = true;
+  else if (!nest->unit->has_openmp && may_watch(nest, array))
+    watch(nest, array);
+  array->is_bounded &= !array->is_unscanned;
+}
+
 static void measure_pair(Nest *nest, Array *written, Array *other) {
-  if (is_cheaper_watched(nest, other) && !are_known_apart(nest, written, other)) watch(nest, other);
   if (!unmeasured_of(written, other) || are_known_apart(nest, written, other) ||
       !can_measure(nest, written) || is_measurable(other) || CONTAINS(nest->guards.watched, other))
     return;
@@ -299,6 +310,8 @@ void analyse_guards(Nest *nest) {
   group_privates(nest);
   FOR_EACH(array, nest->arrays)
     if (is_shared(array) && (array->is_written || array->is_private)) measure_written(nest, array);
+  FOR_EACH(array, nest->arrays)
+    if (is_shared(array) && has_costly_scan(nest, array)) spare_scan(nest, array);
   for_each_pair(nest, measure_pair);
   settle_inspections(nest);
   if (nest->may_stop) check_stops(nest);

@@ -63,7 +63,8 @@ void inspect_if_cheap(Nest *nest, Array *array);
 bool may_watch(Nest *nest, const Array *array);
 /* Several times for each element that the nest stores, so that saving those costs little beside it. */
 bool is_read_often(const Nest *nest, const Array *array);
-bool is_cheaper_watched(Nest *nest, const Array *array);
+/* Whether only a scan of as many indices as it has reads gives its extent, and only guards need that. */
+bool has_costly_scan(const Nest *nest, const Array *array);
 void watch(Nest *nest, Array *array);
 bool are_separate_allocations(const Nest *nest, const Array *a, const Array *b);
 /* A step of analyse_recursion. */

@@ -47,12 +47,10 @@ static bool gathers_into_sum(Arena *arena, const Access *access) {
                  symbol->kind == SYMBOL_LOAD && symbol->depth == access->loop->depth));
 }
 
-/* A sparse product waits for its additions, so checks cost it nothing, but a scan reads all indices twice. A
- * GPU and other ranks need the extent. */
-bool is_cheaper_watched(Nest *nest, const Array *array) {
-  return array->is_bounded && array->level == 0 && !array->var && !unit_has_remote_target(nest->unit) &&
-         ALL(access, array->accesses, gathers_into_sum(nest->unit->arena, access)) &&
-         is_read_often(nest, array) && may_watch(nest, array);
+bool has_costly_scan(const Nest *nest, const Array *array) {
+  return array->is_bounded && array->level == 0 && !array->var && !array->is_written && !array->is_probed &&
+         !array->is_private && !unit_has_remote_target(nest->unit) && is_read_often(nest, array) &&
+         ALL(access, array->accesses, gathers_into_sum(nest->unit->arena, access));
 }
 
 void watch(Nest *nest, Array *array) {

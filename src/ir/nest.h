@@ -121,6 +121,7 @@ struct Array {
   bool escapes;      /* it is written, and other files can reach it */
   bool is_passed_on; /* to a function whose body is not visible */
   bool is_bounded, bounds_are_known;
+  bool is_unscanned;      /* no guard needs its extent, which only a costly scan would give */
   bool is_only_guarded;   /* a scalar that pointers might reach */
   bool is_covered;        /* a temporary of which each iteration writes all that it reads */
   bool is_scratch_inside; /* a local array that each iteration of the next loop writes before it reads it */

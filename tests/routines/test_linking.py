@@ -125,3 +125,14 @@ def test_a_rewritten_body_follows_its_macros(tmp_path: Path) -> None:
         assert [row.fallbacks for row in take_profile(tmp_path / "profile.csv")] == [fallbacks]
     run([PRAGMACC, "restore", "main.c", "gas.c"], tmp_path)
     assert (tmp_path / "gas.c").read_text() == FILES["gas.c"]
+
+
+@pytest.mark.parametrize(("is_named", "severity"), [(True, "error"), (False, "warning")])
+def test_only_a_named_body_can_refuse_a_loop(is_named: bool, severity: str, tmp_path: Path) -> None:
+    header = FILES["gas.h"] if is_named else "double pressure(double rho);\n"
+    write_files(
+        tmp_path, FILES | {"gas.h": header, "gas.c": FILES["gas.c"].replace("factor * sq", "factor += sq")}
+    )
+    built = attempt([PRAGMACC, "main.c", "gas.c"], tmp_path)
+    assert built.status == is_named and f": {severity}: " in built.stderr, str(built)
+    assert "note: the loop calls 'pressure' here" in built.stderr

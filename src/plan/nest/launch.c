@@ -79,6 +79,7 @@ static const char *why_alone(const Launch *launch) {
   if (why_irregular(nest)) return why_irregular(nest);
   if (nest->recurrence) return "each thread replays a recurrence from its start";
   if (launch->tiling) return "it is a dense nest, which has tiles of its own";
+  if (ANY(array, nest->arrays, array->is_unscanned)) return "finding what it gathers would cost too much";
   if (nest->seeks_wavefront) return "it is a wavefront";
   if (launch->search) return "it is a search, which may stop early";
   if (launch->sections.count > 0 || !ALL(group, nest->private_groups, is_plain_scratch(group)))
