@@ -43,7 +43,8 @@ static Advice *try_map(Advisor *advisor, Node *loop) {
 static Advice *keep_bits(Advisor *advisor, Advice *tree) {
   if (advisor->allows_rounding || !changes_rounding(tree->trial)) return tree;
   Advice *ordered = attempt(advisor, tree->loop, format(advisor->unit->arena, "%s ordered", tree->pragma));
-  return holds(ordered) && construct_runs_itself(ordered->trial) && has_costly_terms(ordered->trial->nest)
+  return holds(ordered) && construct_runs_itself(ordered->trial) && has_costly_terms(ordered->trial->nest) &&
+                 !drives_sweeps(ordered->trial->nest)
              ? ordered
              : tree;
 }

@@ -106,10 +106,26 @@ bool may_meet_pivot(const Construct *construct) {
   return false;
 }
 
-/* As the batches of a Monte Carlo sum do, each of which starts from its own seed. */
+/* As the batches of a Monte Carlo sum do, each of which draws a chain of numbers from its own seed. */
 static bool sums_samples(const Nest *nest) {
-  return nest->reductions.count > 0 && nest->private_groups.count > 0 &&
+  return nest->reductions.count > 0 &&
+         ANY(loop, nest->loops,
+             !loop->has_inner_loop && loop->carries_scalar && !loop_stays_short(loop) &&
+                 !ANY(node, nodes_under(nest->unit->arena, loop->node), node->reduction)) &&
          node_mentions_any(KID(nest->loop, LOOP_BODY), nest->loops.items[0]->stepped);
+}
+
+bool drives_sweeps(const Nest *nest) {
+  return nest->inlined.count > 0 && !sums_samples(nest) &&
+         ANY(array, nest->arrays,
+             is_users_array(array) && array->is_private && array->var &&
+                 array->var->storage == STORAGE_FILE &&
+                 ANY(access, array->accesses,
+                     access->is_write && access->loop && access->loop->depth > 2 &&
+                         access->loop->is_independent && access->loop->parent->is_independent &&
+                         !loop_stays_short(access->loop) &&
+                         !span_holds((Span){nest->site->begin, nest->site->end.offset},
+                                     access->loop->node->at)));
 }
 
 bool is_second_choice(Construct *construct) {

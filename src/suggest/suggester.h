@@ -18,6 +18,8 @@ const Access *likely_conflict(const Nest *nest);
 bool surely_falls_back(const Construct *construct);
 /* It is parallel, but the loops inside are the better place, if they are too. */
 bool is_second_choice(Construct *construct);
+/* Each iteration calls a parallel sweep that fills a global grid, of which it would need a copy. */
+bool drives_sweeps(const Nest *nest);
 /* No other pragma would fare better. */
 bool is_hopeless(const Construct *construct);
 /* It is one loop that does little more than move data. */
