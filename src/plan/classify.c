@@ -2,6 +2,7 @@
  * wavefront. Each reading is a question to analysis, and the construct takes the answer that stands. */
 #include "analysis/analysis.h"
 #include "analysis/effects/effects.h"
+#include "ir/openmp.h"
 #include "ir/recursion.h"
 #include "ir/walk.h"
 #include "plan/cost.h"
@@ -245,9 +246,18 @@ static bool are_mostly_parallel(Constructs inner) {
                                                          long_depth(other->nest) > long_depth(each->nest))));
 }
 
+/* The user's own `omp for` inside says which loops are the rows. */
+static bool shares_rows_already(const Construct *dp) {
+  Unit *unit = dp->unit;
+  return unit->has_openmp && !dp->worksharing && !verdict_is_fast(dp->verdict) &&
+         ANY(pragma, unit->pragmas,
+             pragma_lies_in(pragma, dp->site) && openmp_is(unit->arena, pragma, "for"));
+}
+
 /* Rows that are parallel vectorise, so they come first. The sweeps of a time loop are wavefronts of their
  * own. */
 static void classify_dp(Construct *dp) {
+  if (shares_rows_already(dp) && delegate_to_rows(dp, analysed_inner_loops(dp))) return;
   if (runs_in_parallel(dp) || dp->nest->loops.count == 0 || try_recurrence(dp) || try_tiles(dp)) return;
   bool is_time_loop = !is_spatial(dp->nest) && LAST(dp->nest->loops)->depth > 2;
   Constructs inner = analysed_inner_loops(dp);
