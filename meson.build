@@ -47,11 +47,24 @@ executable(
   'runtime/standalone/tokens.c',
   rewrite_sources,
   suggest_sources,
+  port_sources,
   dependencies: [driver, compiler, dependency('threads')],
   install: true,
   install_dir: support_dir,
   install_rpath: llvm_prefix == '' ? '' : llvm_prefix / 'lib',
 )
 if not get_option('libfuzzer')
+  # They are loaded into users' programs, so they take none of this build's sanitizers.
+  foreach probe : ['compilers', 'sampler', 'clocks']
+    shared_module(
+      'probe-' + probe,
+      'src/probes/@0@.c'.format(probe),
+      name_prefix: '',
+      include_directories: includes,
+      install: true,
+      install_dir: support_dir,
+      override_options: ['b_sanitize=none', 'b_lto=false', 'b_coverage=false', 'debug=false'],
+    )
+  endforeach
   subdir('packaging')
 endif

@@ -5,8 +5,9 @@ _pragmacc_options() {
   local shared='--target= --strict --verify --keep= --dump= --tuned-params='
   case $1 in
   rewrite) echo "-o -p --check --diff $shared" ;;
-  explain) echo "--json --dot $shared" ;;
-  suggest) echo '--apply --reductions --diff -p -j' ;;
+  explain) echo "--json --dot --report $shared" ;;
+  suggest) echo '--apply --reductions --diff --profile --report -p -j' ;;
+  port) echo '--build --run --apply --report --budget --output --check --ignore --reductions --save-profile' ;;
   tune) echo '--build --run --budget --tuned-params --crt --output --ignore --time --targets' ;;
   cflags | libs) echo '--target=' ;;
   restore | header | help | version) ;;
@@ -27,7 +28,7 @@ _pragmacc() {
     if [[ $word == -* ]]; then
       choices=$(_pragmacc_options "${COMP_WORDS[1]}")
     elif ((COMP_CWORD == 1)); then
-      choices='rewrite restore explain suggest tune header cflags libs help version'
+      choices='port rewrite restore explain suggest tune header cflags libs help version'
     fi
     ;;
   esac

@@ -1,5 +1,5 @@
-foreach layer : ['base', 'driver', 'ir', 'front', 'analysis', 'poly', 'plan', 'emit', 'explain', 'engine', 'rewrite',
-                 'suggest', 'tune', 'wrapper']
+foreach layer : ['base', 'driver', 'ir', 'front', 'analysis', 'poly', 'plan', 'emit', 'report', 'explain', 'engine',
+                 'rewrite', 'suggest', 'trial', 'tune', 'port', 'wrapper']
   subdir(layer)
 endforeach
 
@@ -17,7 +17,7 @@ bin_to_support = run_command(relative_path, prefix / get_option('bindir'), prefi
 # All that needs no libclang.
 driver_library = static_library(
   'driver',
-  driver_sources + wrapper_sources + tune_sources + restore_sources,
+  driver_sources + wrapper_sources + trial_sources + tune_sources + restore_sources,
   c_args: ['-DHOST_TRIPLE="@0@"'.format(host_triple), '-DBIN_TO_SUPPORT="@0@"'.format(bin_to_support)],
   dependencies: base,
 )
@@ -76,7 +76,7 @@ embedded_stamp = custom_target(
 compiler_library = static_library(
   'compiler',
   ir_sources + front_sources + pragmas_sources + analysis_sources + poly_sources + plan_sources + emit_sources,
-  explain_sources + engine_sources,
+  report_sources + explain_sources + engine_sources,
   embedded_stamp,
   c_args: [
     '-DRUNTIME_FOLDER="@0@"'.format(meson.project_source_root() / 'runtime'),

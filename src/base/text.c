@@ -142,3 +142,7 @@ const char *as_utf8(Arena *arena, const char *bytes) {
   }
   return text_string(&text);
 }
+
+const char *counted(Arena *arena, int count, const char *noun) {
+  return format(arena, "%d %s%s", count, noun, count == 1 ? "" : "s");
+}

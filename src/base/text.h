@@ -29,6 +29,8 @@ char *format(Arena *arena, const char *format, ...) PRINTF_LIKE(2) __attribute__
 char *vformat(Arena *arena, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0), returns_nonnull));
 const char *join(Arena *arena, Strings parts, const char *separator);
+/* "1 loop", or "2 loops". */
+const char *counted(Arena *arena, int count, const char *noun);
 /* As a C string literal. */
 const char *quoted(Arena *arena, const char *string);
 /* For formats that take nothing else. A byte that is no part of a well-formed sequence is read as Latin-1. */

@@ -1,10 +1,12 @@
 /* pragmacc-engine, which the driver starts for each file that may hold annotations. */
 #include "driver/driver.h"
 #include "driver/words.h"
+#include "port/port.h"
 #include "rewrite/rewrite.h"
 #include "suggest/suggest.h"
 
 #include <pthread.h>
+#include <signal.h>
 
 enum { STATUS_BAD_LINE = 2 };
 
@@ -18,6 +20,7 @@ static int refuse_line(void) {
 
 static int run_verb(Arena *arena, const char *verb, Strings words) {
   if (same(verb, "rewrite")) return rewrite_run(arena, words);
+  if (same(verb, "port")) return port_run(arena, words);
   if (same(verb, "suggest")) return suggest_run(arena, words);
   if (!word_in(verb, "translate explain")) return refuse_line();
   Request request = {0};
@@ -33,11 +36,13 @@ static int run_verb(Arena *arena, const char *verb, Strings words) {
 
 typedef struct {
   Strings words; /* from the verb on */
+  sigset_t mask; /* of the program as it started */
   int status;
 } EngineCall;
 
 static void *make_call(void *argument) {
   EngineCall *call = argument;
+  pthread_sigmask(SIG_SETMASK, &call->mask, NULL);
   Arena *arena = arena_new();
   call->status = run_verb(arena, call->words.count ? call->words.items[0] : "", words_after(call->words, 1));
   arena_free(arena);
@@ -57,6 +62,10 @@ static bool call_on_stack_of(size_t bytes, EngineCall *call) {
 
 int main(int argc, char **argv) {
   EngineCall call = {words_after((Strings){(const char **)argv, argc}, 1)};
+  /* Signals are for the thread that does the work. */
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &call.mask);
   for (size_t bytes = largest_stack; bytes >= smallest_stack; bytes /= 2)
     if (call_on_stack_of(bytes, &call)) return call.status;
   make_call(&call);

@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "driver/driver.h"
 #include "driver/words.h"
+#include "port/port.h"
 #include "rewrite/rewrite.h"
 #include "suggest/suggest.h"
 #include "tune/tuner.h"
@@ -13,6 +14,7 @@
 
 static const char usage[] = "usage: pragmacc [cc arguments]             compile, as CC=pragmacc\n"
                             "       pragmacc COMPILER [cc arguments]    the same with this compiler\n"
+                            "       " PORT_USAGE "\n"
                             "       " SUGGEST_USAGE "\n"
                             "       " REWRITE_USAGE "\n"
                             "       pragmacc restore FILE...\n"
@@ -24,9 +26,14 @@ static const char details[] =
     "\n"
     "pragmacc turns C loops annotated with #pragma amt, sir, dace or casper into parallel code.\n"
     "\n"
+    "  port      build and run a program, annotate the loops that take its time, check the output, and\n"
+    "            keep what pays; --apply leaves the pragmas in, --output FILE compares that file too,\n"
+    "            --check CMD judges a run, --ignore REGEX skips lines, --budget TIME limits it,\n"
+    "            --reductions allows other rounding, --save-profile FILE keeps the samples\n"
     "  suggest   list the loops that could have a pragma, and why the others cannot; --apply inserts\n"
-    "            the pragmas, --diff shows that as a patch, --reductions adds those that change rounding\n"
-    "  explain   show what becomes of each annotated loop, as text, JSON or a Graphviz graph\n"
+    "            the pragmas, --diff shows that as a patch, --reductions adds those that change rounding,\n"
+    "            --profile FILE ranks them by time, --report FILE writes an HTML page\n"
+    "  explain   show what becomes of each annotated loop, as text, JSON, a Graphviz graph or HTML\n"
     "  rewrite   put generated code into the sources, or into OUT, for any cc to build;\n"
     "            --check only tests that it is fresh, --diff only shows the changes,\n"
     "            -p takes each source's flags from BUILD_DIR/compile_commands.json\n"
@@ -106,6 +113,11 @@ static int rewrite(Arena *arena, Strings words) { return become_engine(arena, "r
 
 static int suggest(Arena *arena, Strings words) { return become_engine(arena, "suggest", words); }
 
+static int port(Arena *arena, Strings words) {
+  setenv(DRIVER_VARIABLE, path_resolved(arena, THIS_PROGRAM), 1);
+  return become_engine(arena, "port", words);
+}
+
 typedef struct {
   const char *name;
   int (*print)(Arena *arena);
@@ -116,7 +128,7 @@ static const Verb verbs[] = {
     {"help", print_help},        {"version", print_version},      {"header", print_header},
     {"cflags", print_cflags},    {"libs", .run = print_libs},     {"explain", .run = explain},
     {"rewrite", .run = rewrite}, {"restore", .run = restore_run}, {"suggest", .run = suggest},
-    {"tune", .run = tune_run},
+    {"tune", .run = tune_run},   {"port", .run = port},
 };
 
 static int run_verb(Arena *arena, const Verb *verb, Strings words) {

@@ -34,7 +34,7 @@ Strings own_options_print(Arena *arena, const Options *options);
  *   pragmacc-engine translate|explain SOURCE [OPTION...] [--out=DIR] [--cc=WORD]... [-- FLAG...] */
 
 #define TRANSFORMED_MACRO "__PRAGMACC__"
-#define EXPLAIN_USAGE "pragmacc explain FILE [--json|--dot] [-- cc flags]"
+#define EXPLAIN_USAGE "pragmacc explain FILE [--json|--dot] [--report FILE] [-- cc flags]"
 
 /* Lets a compiler find pragmacc.h, after any copy that the project has. */
 Strings header_search_flags(Arena *arena);
@@ -78,6 +78,8 @@ const char *mpi_compiler(void);
 /* support_files.c. Where the files that come with the program lie. */
 
 #define THIS_PROGRAM "/proc/self/exe"
+/* Tells the engine where the driver is, for a verb that runs it. */
+#define DRIVER_VARIABLE "PRAGMACC_DRIVER"
 
 /* `name` is a path in the build folder. packaging/meson.build lists what is installed. */
 const char *support_file(Arena *arena, const char *name);

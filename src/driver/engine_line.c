@@ -15,6 +15,7 @@ Strings engine_line_print(Arena *arena, const char *verb, const Request *request
   Strings words = words_concat(arena, WORDS(support_engine(arena), verb, request->source),
                                own_options_print(arena, &request->options));
   if (request->format) PUSH(arena, words, request->format == EXPLAIN_JSON ? "--json" : "--dot");
+  if (request->report) words_add(arena, &words, WORDS("--report", request->report));
   if (request->out_dir) PUSH(arena, words, format(arena, "--out=%s", request->out_dir));
   if (request->edits_forced_includes) PUSH(arena, words, "--edit-includes");
   if (request->measures_coverage) PUSH(arena, words, "--for-coverage");
@@ -64,7 +65,10 @@ static bool parse_word(Arena *arena, const char *word, Request *request) {
 bool engine_line_parse(Arena *arena, Strings words, Request *request) {
   int at = 0;
   for (; at < words.count && !same(words.items[at], "--"); at++)
-    if (!parse_word(arena, words.items[at], request)) return false;
+    if (same(words.items[at], "--report")
+            ? !words_take_long_value(words_after(words, at++), EXPLAIN_USAGE, &request->report)
+            : !parse_word(arena, words.items[at], request))
+      return false;
   request->flags = words_expand_response_files(arena, words_after(words, at + 1));
   return request->source || CLI_FAIL("no file given; usage: " EXPLAIN_USAGE);
 }

@@ -17,6 +17,7 @@ typedef struct {
   Strings siblings;    /* the other sources of the command line */
   Strings exports;     /* its functions whose bodies those rely on */
   ExplainFormat format;
+  const char *report;         /* the HTML file that `explain` writes too, or NULL */
   bool edits_forced_includes; /* the edited file may take over the line's -include flags */
   bool measures_coverage;     /* so the user's own loops should run */
 } Request;

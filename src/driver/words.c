@@ -135,3 +135,9 @@ Text replace_all(Text text, const char *from, const char *to) {
 const char *replace_in_string(Arena *arena, const char *string, const char *from, const char *to) {
   return replace_all(text_from(arena, string), from, to).data;
 }
+
+int words_take_long_value(Strings words, const char *usage, const char **value) {
+  *value = words.count > 1 ? words.items[1] : "";
+  return **value && !same(*value, "--") ? 2
+                                        : CLI_FAIL("'%s' needs a value; usage: %s", words.items[0], usage);
+}

@@ -17,6 +17,8 @@ Strings words_split_at(Arena *arena, const char *text, char separator);
 
 /* Reads `-o X` or `-oX` at the start of `words`. Returns how many words it took, or 0 after an error. */
 int words_take_value(Strings words, const char *usage, const char **value);
+/* The same for `--option X`. */
+int words_take_long_value(Strings words, const char *usage, const char **value);
 
 /* By gcc's rules for response files: white space separates, quotes group, a backslash always escapes. */
 Strings words_parse(Arena *arena, const char *text);

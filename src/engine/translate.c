@@ -145,5 +145,7 @@ EngineStatus engine_explain(Arena *arena, const Request *request) {
     explanations_print_text(tree, &out);
   fputs(text_string(&out), stdout);
   fflush(stdout);
-  return finish(unit, request, ENGINE_DONE);
+  bool is_reported =
+      !request->report || explanations_write_page(arena, tree, request->source, request->report);
+  return finish(unit, request, is_reported ? ENGINE_DONE : ENGINE_REFUSED);
 }

@@ -56,3 +56,5 @@ const Function *explanation_function(const Explanation *explanation);
 void explanations_print_text(Explanations explanations, Text *out);
 void explanations_print_json(Explanations explanations, const Unit *unit, const char *source, Text *out);
 void explanations_print_dot(Explanations explanations, const char *source, Text *out);
+/* As an HTML page. Reports an error. */
+bool explanations_write_page(Arena *arena, Explanations explanations, const char *source, const char *path);

@@ -64,6 +64,7 @@ typedef struct {
   Routines imports;
   Strings imported_files;      /* those that were read for them */
   Table globals;               /* the variables at file scope by name, if a casper pragma may name them */
+  bool wants_all_obstacles;    /* even where every loop is tried */
   Table second_names;          /* of objects that an alias or the linker may give another name */
   Table names_in_initializers; /* at file scope: those that one holds, and the variables that it sets */
   Var *signgam;                /* the C library's, if a header declares it */

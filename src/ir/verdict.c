@@ -101,9 +101,13 @@ Diagnostic *verdict_diagnostic(const Verdict *verdict) {
 
 bool verdict_is_fast(const Verdict *verdict) { return verdict->outcome < OUTCOME_KEPT; }
 
+/* A trial of `amt dp` is only asked whether it holds. */
 bool verdict_is_decided(const Verdict *verdict) {
+  const Unit *unit = verdict->unit;
+  bool stops_early =
+      unit->wants_all_loops && (!unit->wants_all_obstacles || verdict->directive->kind == DIRECTIVE_DP);
   return verdict->outcome == OUTCOME_REFUSED || verdict->spent_quota ||
-         (verdict->unit->wants_all_loops && verdict->outcome == OUTCOME_KEPT && verdict->resists_assumption);
+         (stops_early && verdict->outcome == OUTCOME_KEPT && verdict->resists_assumption);
 }
 
 const char *outcome_name(Outcome outcome) {

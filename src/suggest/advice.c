@@ -123,7 +123,8 @@ static Advice *try_ordered(Advisor *advisor, Node *loop, Construct *probe, Advic
   bool has_stencil = false;
   Advice *replayed = attempt_recurrence(advisor, probe);
   if (replayed) return replayed;
-  Advice *dense = is_known && inner.count > 0 && may_be_dense(probe->nest) && !is_hopeless(probe)
+  Advice *dense = is_known && inner.count > 0 && may_be_dense(probe->nest) && !is_hopeless(probe) &&
+                          !has_irregular_stores(probe->nest)
                       ? attempt(advisor, loop, "amt dp")
                       : NULL;
   if (holds(dense) && dense->trial->nest->seeks_tiles) return dense;
@@ -245,7 +246,7 @@ static bool repeats(const Node *node) {
 
 static Advices advise_within(Advisor *advisor, Node *node) {
   Advices all = {0};
-  if (!node || is_annotated(node)) return all;
+  if (!node || is_annotated(node) || table_find_pointer(&advisor->skipped, node)) return all;
   if (repeats(node)) return advise_loop(advisor, node);
   FOR_EACH(kid, node->kids) PUSH_ALL(advisor->unit->arena, all, advise_within(advisor, kid));
   return all;

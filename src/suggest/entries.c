@@ -3,7 +3,7 @@
 #include "rewrite/changes.h"
 #include "suggest/suggester.h"
 
-enum { FIELDS = 8 };
+enum { FIELDS = 12 };
 
 const char *file_stamp(Arena *arena, const char *text, size_t length) {
   return format(arena, "%zu-%s", length, text_checksum(arena, text, length));
@@ -15,7 +15,8 @@ const char *entries_print(Arena *arena, Entries entries) {
     words_add(arena, &words,
               WORDS(entry.path, entry.stamp, format(arena, "%d", entry.offset),
                     format(arena, "%d", entry.line_start), format(arena, "%d", entry.kind), entry.pragma,
-                    entry.place, entry.report));
+                    entry.place, entry.report, entry.serves, entry.function,
+                    format(arena, "%d", entry.first_line), format(arena, "%d", entry.last_line)));
   return words_print(arena, words);
 }
 
@@ -27,7 +28,7 @@ void entries_parse(Arena *arena, const char *text, Entries *entries) {
     const char **field = words.items + at;
     PUSH(arena, *entries,
          (Entry){field[0], field[1], number(field[2]), number(field[3]), (AdviceKind)number(field[4]),
-                 field[5], field[6], field[7]});
+                 field[5], field[6], field[7], field[8], field[9], number(field[10]), number(field[11])});
   }
 }
 
@@ -67,7 +68,9 @@ static const char *line_end_at(const char *text, int line_start) {
   return strstr(text, "\r\n") ? "\r\n" : "\n";
 }
 
-static Text with_pragmas(const Text *before, Entries entries) {
+bool entry_is_loop(const Entry *entry) { return entry->first_line > 0 && *entry->report; }
+
+Text with_pragmas(const Text *before, Entries entries) {
   const char *text = text_string(before);
   Text after = {.arena = before->arena};
   size_t copied = 0;

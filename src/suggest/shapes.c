@@ -210,10 +210,17 @@ bool has_levels(Construct *construct) {
   return true;
 }
 
+bool has_irregular_stores(const Nest *nest) {
+  return nest->may_stop || ANY(array, nest->arrays,
+                               is_users_array(array) && ANY(access, array->accesses,
+                                                            access->is_write && is_picked_by_data(access)));
+}
+
 bool may_have_wavefront(const Construct *construct) {
   const Loop *inner =
       is_hopeless(construct) ? NULL : main_inner_loop(construct->nest, construct->nest->loops.items[0]);
-  return inner && inner->bound && !loop_stays_short(inner) && construct->nest->opaque_calls.count == 0;
+  return inner && inner->bound && !loop_stays_short(inner) && construct->nest->opaque_calls.count == 0 &&
+         !has_irregular_stores(construct->nest);
 }
 
 bool is_wide_wavefront(Construct *construct) {

@@ -4,13 +4,10 @@
 #include "driver/driver.h"
 #include "driver/words.h"
 #include "engine/engine.h"
-#include "engine/routines/routines.h"
 #include "suggest/suggester.h"
 
-#include <sys/stat.h>
+#include <errno.h>
 
-/* Each share parses the whole source, which pays only if there is much to analyse. */
-enum { BYTES_FOR_A_SHARE = 100000 };
 enum { MAX_JOBS = 256 };
 
 static int parse_jobs(Strings words, SuggestLine *line) {
@@ -28,7 +25,8 @@ static bool parse_option(Arena *arena, const char *word, SuggestLine *line) {
   if (same(word, "--apply")) return line->applies = true;
   if (same(word, "--diff")) return line->shows_diff = true;
   if (same(word, "--reductions")) return line->allows_rounding = true;
-  const char *guess = cli_suggestion(arena, word, WORDS("--apply", "--diff", "--reductions"));
+  const char *guess =
+      cli_suggestion(arena, word, WORDS("--apply", "--diff", "--reductions", "--profile", "--report"));
   if (!*guess && starts_with(word, "--")) return own_option_parse(arena, word, &(Options){0});
   return CLI_FAIL("unknown option '%s'%s", word, *guess ? guess : "; compiler flags go after '--'");
 }
@@ -37,6 +35,9 @@ static bool parse_option(Arena *arena, const char *word, SuggestLine *line) {
 static int parse_next(Arena *arena, Strings words, SuggestLine *line) {
   const char *word = words.items[0];
   if (same(word, "-p")) return words_take_value(words, SUGGEST_USAGE, &line->build_folder);
+  if (word_in(word, "--profile --report"))
+    return words_take_long_value(words, SUGGEST_USAGE,
+                                 same(word, "--report") ? &line->report : &line->profile);
   if (starts_with(word, "-j")) return parse_jobs(words, line);
   if (word[0] == '-') return parse_option(arena, word, line);
   PUSH(arena, line->sources, word);
@@ -84,31 +85,6 @@ static CompileCommands find_commands(Arena *arena, const SuggestLine *line, int 
   return without_generated(arena, chosen, line->build_folder);
 }
 
-static const char *common_folder(Arena *arena, CompileCommands commands) {
-  char *common = NULL;
-  FOR_EACH(command, commands) {
-    const char *path = path_resolved(arena, command.source);
-    if (path && !common) common = arena_strdup(arena, path);
-    while (path && !path_below(path, common)) *strrchr(common, '/') = '\0';
-  }
-  return common;
-}
-
-static Surveys share_out(Arena *arena, CompileCommands commands, int jobs) {
-  Surveys surveys = {0};
-  FOR_EACH(command, commands) {
-    struct stat status;
-    off_t wanted = stat(command.source, &status) == 0 ? 1 + status.st_size / BYTES_FOR_A_SHARE : 1;
-    int shares = wanted < jobs ? (int)wanted : jobs;
-    for (int share = 0; share < shares; share++) PUSH(arena, surveys, (Survey){command, share, shares});
-  }
-  return surveys;
-}
-
-static const char *counted(Arena *arena, int count, const char *noun) {
-  return format(arena, "%d %s%s", count, noun, count == 1 ? "" : "s");
-}
-
 static void print_summary(Arena *arena, const SuggestLine *line, Entries entries, int inserted,
                           FILE *stream) {
   int counts[ADVICE_RACE + 1] = {0};
@@ -126,27 +102,66 @@ static void print_summary(Arena *arena, const SuggestLine *line, Entries entries
   fputc('\n', stream);
 }
 
+static bool read_profile(Arena *arena, const char *path, Samples *samples) {
+  Text text = {.arena = arena};
+  if (!read_file(path, &text)) return CLI_FAIL("cannot read '%s': %s", path, strerror(errno));
+  *samples = samples_parse(arena, text_string(&text));
+  return ANY(sample, *samples, sample.places.count > 0) ||
+         CLI_FAIL("'%s' has no line such as '12.5 model.c:80'; 'pragmacc port --save-profile' writes them",
+                  path);
+}
+
+/* With the `routine` lines that only those need. */
+static Entries without_idle_loops(Arena *arena, Entries entries) {
+  Entries busy = {0};
+  FOR_EACH(entry, entries)
+    if (entry.weight > 0 || entry.kind == ADVICE_RACE ||
+        (*entry.serves && ANY(loop, entries, loop.weight > 0 && same(loop.place, entry.serves))))
+      PUSH(arena, busy, entry);
+  return busy;
+}
+
+static int compare_weights(const void *first, const void *second) {
+  const Entry *a = first, *b = second;
+  return a->weight != b->weight ? a->weight < b->weight ? 1 : -1 : strverscmp(a->place, b->place);
+}
+
+static void print_list(Arena *arena, Entries entries, double total) {
+  Entries list = {0};
+  PUSH_ALL(arena, list, entries);
+  if (total > 0 && list.count > 0) qsort(list.items, (size_t)list.count, sizeof(Entry), compare_weights);
+  FOR_EACH(entry, list) {
+    if (entry.weight > 0 && *entry.report) printf("%.1f%% ", 100 * entry.weight / total);
+    fputs(entry.report, stdout);
+  }
+}
+
+static bool write_page(Arena *arena, const SuggestLine *line, Entries entries, double total) {
+  Report report = {arena, "pragmacc suggest", .before = total, .has_only_shares = true};
+  int parallel = 0;
+  FOR_EACH(entry, entries)
+    if (entry_is_loop(&entry)) parallel += report_entry(&report, &entry)->mark == MARK_PARALLEL;
+  PUSH(arena, report.summary,
+       format(arena, "%d of %s can run in parallel.", parallel, counted(arena, report.loops.count, "loop")));
+  return report_write(&report, line->report);
+}
+
 int suggest_run(Arena *arena, Strings words) {
   SuggestLine line = {0};
-  if (!parse_line(arena, words, &line)) return 1;
+  Samples samples = {0};
+  if (!parse_line(arena, words, &line) || (line.profile && !read_profile(arena, line.profile, &samples)))
+    return 1;
   int failures = 0, inserted = 0;
   CompileCommands commands = find_commands(arena, &line, &failures);
   if (commands.count == 0 && failures > 0) return 1;
-  Project project = {&line, path_resolved(arena, "."), common_folder(arena, commands)};
-  FOR_EACH(command, commands) {
-    const char *path = commands.count > 1 ? path_resolved(arena, command.source) : NULL;
-    if (path) PUSH(arena, project.sources, path);
-  }
-  project.definitions = index_definitions(arena, project.sources);
-  Entries entries = {0};
-  failures += run_surveys(arena, &project, share_out(arena, commands, line.jobs), &entries);
-  entries = entries_merged(arena, entries);
-  if (!line.shows_diff)
-    FOR_EACH(entry, entries) fputs(entry.report, stdout);
+  Entries entries = survey_project(arena, &line, commands, samples, &failures);
+  entries = entries_merged(arena, samples.count > 0 ? without_idle_loops(arena, entries) : entries);
+  if (!line.shows_diff) print_list(arena, entries, samples_weight(samples));
+  bool is_reported = !line.report || write_page(arena, &line, entries, samples_weight(samples));
   fflush(stdout);
   if (line.applies || line.shows_diff) inserted = insert_pragmas(entries, line.shows_diff, &failures);
   print_summary(arena, &line, entries, inserted, line.shows_diff ? stderr : stdout);
   if (fflush(stdout) != 0 || ferror(stdout)) CLI_ERROR("cannot write to standard output");
   if (failures > 0) CLI_ERROR("%s left out; see above", counted(arena, failures, "file"));
-  return failures > 0 || ferror(stdout);
+  return failures > 0 || !is_reported || ferror(stdout);
 }

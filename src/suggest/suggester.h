@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "front/database.h"
 #include "ir/construct.h"
+#include "report/report.h"
+#include "suggest/samples.h"
 #include "suggest/suggest.h"
 
 /* shapes.c. What kind of loop an analysed construct has. This picks among pragmas that hold; it proves
@@ -27,6 +29,8 @@ bool is_light(const Construct *construct);
 bool reads_neighbours(Construct *construct);
 /* Its counter picks levels of columns, each of which needs only its own or nearby points. */
 bool has_levels(Construct *construct);
+/* Data decide where it writes, or whether it takes an error path, so no tiles can cut it. */
+bool has_irregular_stores(const Nest *nest);
 /* It has two loops that a wavefront might cut. */
 bool may_have_wavefront(const Construct *construct);
 /* It is a wavefront with room for tiles. */
@@ -78,6 +82,7 @@ typedef struct {
   Table element_functions;
   Table sweeping;   /* by function, a bool: whether it holds a stencil */
   Table token_ends; /* by file, for own_line_of */
+  Table skipped;    /* loops that are not worth trying */
 } Advisor;
 
 Advisor advisor_new(Unit *unit, bool allows_rounding);
@@ -121,6 +126,8 @@ Races find_races(Unit *unit, const Pragma *pragma);
 /* From the folder that `suggest` was started in, if the file lies below that. */
 const char *place_text(Arena *arena, const char *home, Location at);
 const char *advice_report(Arena *arena, const char *home, const Advice *advice);
+/* What a user can do about the first reason in a report, or NULL. */
+const char *remedy_for(const char *report);
 const char *race_report(Arena *arena, const char *home, const Pragma *directive, const Race *race);
 
 /* entries.c. The verdict on each loop, as it travels from the process that read a source to the one that
@@ -135,6 +142,10 @@ typedef struct {
   const char *pragma; /* empty unless it is to be inserted */
   const char *place;
   const char *report; /* whole lines; empty for a loop that another one speaks for */
+  const char *serves; /* of a `routine` line: the place of a loop that needs it; else empty */
+  const char *function;
+  int first_line, last_line; /* of a loop; else 0 */
+  double weight;             /* of the samples that pass through a loop */
 } Entry;
 
 typedef VEC(Entry) Entries;
@@ -146,6 +157,10 @@ void entries_parse(Arena *arena, const char *text, Entries *entries);
 /* One for each loop, by file and place. A loop that several sources hold gets a pragma only if all agree. */
 Entries entries_merged(Arena *arena, Entries entries);
 
+/* Whether it is a loop that has advice of its own. */
+bool entry_is_loop(const Entry *entry);
+/* The entries are one file's, in order. */
+Text with_pragmas(const Text *before, Entries entries);
 /* Puts merged entries' pragmas into the user's files, or with `only_shows` prints a patch. Returns how many.
  * A file that cannot be changed is reported and left whole, and counts in `failures`. */
 int insert_pragmas(Entries entries, bool only_shows, int *failures);
@@ -155,10 +170,12 @@ int insert_pragmas(Entries entries, bool only_shows, int *failures);
 typedef struct {
   const SuggestLine *line;
   /* Files below these two folders are the project's. */
-  const char *home;   /* the working folder */
-  const char *root;   /* the one that holds all sources */
-  Strings sources;    /* absolute */
-  Table *definitions; /* their index */
+  const char *home;    /* the working folder */
+  const char *root;    /* the one that holds all sources */
+  Strings sources;     /* absolute */
+  Table *definitions;  /* their index */
+  Samples samples;     /* if there are any, only the loops that they pass through count */
+  double least_weight; /* of those loops */
 } Project;
 
 /* A large source is shared out by function. */
@@ -175,3 +192,11 @@ typedef VEC(Survey) Surveys;
 
 /* workers.c. Shows progress on standard error, and reports errors. Returns how many sources failed. */
 int run_surveys(Arena *arena, const Project *project, Surveys surveys, Entries *entries);
+
+/* project.c. The entries of all the sources, not yet merged. Sources that are left out count in `failures`.
+ */
+Entries survey_project(Arena *arena, const SuggestLine *line, CompileCommands commands, Samples samples,
+                       int *failures);
+
+/* page.c. Adds a loop and its file to the report. */
+ReportLoop *report_entry(Report *report, const Entry *entry);

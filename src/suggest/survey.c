@@ -90,7 +90,7 @@ static const Function *without_place(Surveyor *surveyor, RoutineLines lines) {
   return NULL;
 }
 
-static void enter_lines(Surveyor *surveyor, RoutineLines lines, Entries *entries) {
+static void enter_lines(Surveyor *surveyor, const Node *loop, RoutineLines lines, Entries *entries) {
   Arena *arena = surveyor->arena;
   if (without_place(surveyor, lines)) return;
   FOR_EACH(line, lines) {
@@ -104,7 +104,8 @@ static void enter_lines(Surveyor *surveyor, RoutineLines lines, Entries *entries
          (Entry){file->path, file->stamp, at.offset, own_line_of(&surveyor->advisor, at), ADVICE_INSERT,
                  pragma, place,
                  format(arena, "%s: for loops that call '%s': #pragma %s\n", place, line.declaration->name,
-                        pragma)});
+                        pragma),
+                 place_text(arena, surveyor->project->home, loop->begin), ""});
   }
 }
 
@@ -119,7 +120,7 @@ static void enter_races(Surveyor *surveyor, const Function *function, Entries *e
     if (races.count > 0)
       PUSH(arena, *entries,
            (Entry){file->path, file->stamp, pragma->at.offset + 1, 0, ADVICE_RACE, "",
-                   place_text(arena, home, pragma->at), text.data});
+                   place_text(arena, home, pragma->at), text.data, "", function->name});
   }
 }
 
@@ -145,10 +146,27 @@ static void check_together(Surveyor *surveyor, Advices advices) {
   }
 }
 
+static bool takes_time(Surveyor *surveyor, Location begin, Location end) {
+  const Project *project = surveyor->project;
+  const char *path = owned(surveyor, begin.file)->path;
+  return project->samples.count == 0 || !path || end.file != begin.file ||
+         samples_weight_in(project->samples, path, physical_line(begin), physical_line(end)) >=
+             project->least_weight;
+}
+
+/* A light loop beside heavy ones still counts, since the pragma on a time loop depends on all its sweeps. */
+static void skip_light_nests(Surveyor *surveyor, Node *node) {
+  if (node && node->kind == NODE_LOOP && node->begin.file && !takes_time(surveyor, node->begin, node->end))
+    table_put_pointer(surveyor->arena, &surveyor->advisor.skipped, node, node);
+  else if (node && node->kind != NODE_LOOP)
+    FOR_EACH(kid, node->kids) skip_light_nests(surveyor, kid);
+}
+
 /* Loops with no advice get an entry too, against another source that would put a pragma on them. */
 static void survey_function(Surveyor *surveyor, Function *function, Entries *entries) {
   Arena *arena = surveyor->arena;
   const char *home = surveyor->project->home;
+  skip_light_nests(surveyor, function->body);
   Advices advices = advise_function(&surveyor->advisor, function);
   check_together(surveyor, advices);
   Table by_loop = {0}, entered = {0};
@@ -160,14 +178,16 @@ static void survey_function(Surveyor *surveyor, Function *function, Entries *ent
     table_put_pointer(arena, &entered, place_key(loop), loop);
     const Advice *advice = table_find_pointer(&by_loop, loop);
     bool inserts = advice && advice->kind == ADVICE_INSERT;
-    if (inserts) enter_lines(surveyor, lines_for_loop(&surveyor->advisor, loop), entries);
+    if (inserts) enter_lines(surveyor, loop, lines_for_loop(&surveyor->advisor, loop), entries);
     if (!inserts && !ANY(outer, advices, outer->kind == ADVICE_INSERT && node_contains(outer->loop, loop)))
-      enter_lines(surveyor, lines_for_time_loop(&surveyor->advisor, loop), entries);
+      enter_lines(surveyor, loop, lines_for_time_loop(&surveyor->advisor, loop), entries);
     PUSH(arena, *entries,
          (Entry){file->path, file->stamp, loop->begin.offset,
                  inserts ? own_line_of(&surveyor->advisor, loop->begin) : 0,
                  advice ? advice->kind : ADVICE_SERIAL, inserts ? advice->pragma : "",
-                 place_text(arena, home, loop->begin), advice ? advice_report(arena, home, advice) : ""});
+                 place_text(arena, home, loop->begin), advice ? advice_report(arena, home, advice) : "", "",
+                 function->name, physical_line(loop->begin),
+                 physical_line(loop->end.file == loop->begin.file ? loop->end : loop->begin)});
   }
   enter_races(surveyor, function, entries);
 }
@@ -185,6 +205,7 @@ static Unit *read_source(Arena *arena, const Project *project, Survey survey) {
   Strings transformed = words_concat(
       arena, command, WORDS("-D" TRANSFORMED_MACRO, "-D" DISABLING_MACRO, "-D" REGENERATING_MACRO));
   Unit *unit = NEW(arena, Unit, .arena = arena, .diagnostics = {arena}, .wants_all_loops = true);
+  unit->wants_all_obstacles = project->samples.count > 0 || project->line->report;
   unit->others = other_sources_new(arena, transformed, project->sources);
   unit->others->index = project->definitions;
   bool is_read = front_read(unit, source, transformed) && unit->main;
@@ -208,7 +229,7 @@ bool survey_source(Arena *arena, const Project *project, Survey survey, volatile
   find_repeats(&surveyor);
   FOR_EACH(function, unit->functions) {
     if (function_index % survey.shares == survey.share && function->begin.file &&
-        owned(&surveyor, function->begin.file)->path)
+        owned(&surveyor, function->begin.file)->path && takes_time(&surveyor, function->begin, function->end))
       survey_function(&surveyor, function, entries);
     *done = (function_index + 1.0) / unit->functions.count;
   }

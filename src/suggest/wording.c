@@ -56,6 +56,32 @@ const char *advice_report(Arena *arena, const char *home, const Advice *advice) 
                 advice->pragma);
 }
 
+const char *remedy_for(const char *report) {
+  static const struct {
+    const char *sign, *remedy;
+  } remedies[] = {
+      {"needs --reductions", "allow other last bits with --reductions"},
+      {"a line of its own", "start the loop, or the prototype, on a line of its own"},
+      {"has no visible body",
+       "name the function's source if it is yours, declare it 'const' if it is, or move the call out"},
+      {"does input or output", "compute into an array, and print in a second loop"},
+      {"carries hidden state", "draw the numbers beforehand, or give each iteration its own seed"},
+      {"carries a value", "compute the value from the loop's counter, if it can be"},
+      {"leaves the loop early", "if the loop can run to its end, make it a reduction"},
+      {"after an earlier iteration",
+       "this order is part of the algorithm; writing to a second array would change it"},
+      {"exceeded the analysis quota",
+       "write the pragma yourself, which gets a larger quota, or split the loop"},
+      {"only a 'for' loop", "write it as a 'for' loop, if its length is known beforehand"},
+  };
+  const char *first = NULL, *remedy = NULL;
+  for (int i = 0; i < COUNT_OF(remedies); i++) {
+    const char *found = strstr(report, remedies[i].sign);
+    if (found && (!first || found < first)) first = found, remedy = remedies[i].remedy;
+  }
+  return remedy;
+}
+
 const char *race_report(Arena *arena, const char *home, const Pragma *directive, const Race *race) {
   return format(
       arena,

@@ -63,6 +63,8 @@ static bool note_failure(Pool *pool, int survey) {
 
 static _Noreturn void work(Pool *pool, const Worker *worker, int results) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  double deadline = pool->project->line->deadline, left = deadline - monotonic_seconds();
+  if (deadline > 0) alarm(left < 1 ? 1 : (unsigned)left);
   dup2(worker->messages, STDERR_FILENO);
   Entries entries = {0};
   if (!survey_source(pool->arena, pool->project, pool->surveys.items[worker->survey],
@@ -101,7 +103,9 @@ static void finish(Pool *pool, const Worker *worker) {
   if (status == 0) entries_parse(pool->arena, text_string(&results), pool->entries);
   if (status == 0 || !note_failure(pool, worker->survey)) return;
   fputs(text_string(&messages), stderr);
-  if (WIFSIGNALED(status))
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
+    CLI_ERROR("the time for the analysis of '%s' is up", pool->surveys.items[worker->survey].command.source);
+  else if (WIFSIGNALED(status))
     CLI_ERROR("the analysis of '%s' ended with: %s", pool->surveys.items[worker->survey].command.source,
               strsignal(WTERMSIG(status)));
 }

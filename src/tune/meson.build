@@ -1,4 +1,1 @@
-tune_sources = files(
-  'line.c', 'moves.c', 'profile.c', 'records.c', 'search.c', 'shell.c', 'subjects.c', 'timings.c', 'trials.c',
-  'tune.c',
-)
+tune_sources = files('line.c', 'moves.c', 'records.c', 'search.c', 'subjects.c', 'trials.c', 'tune.c')

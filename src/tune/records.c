@@ -126,6 +126,6 @@ bool write_records(Tuner *tuner, bool with_round) {
     crt->after = text_from(tuner->arena, crt_text(tuner, tuner->arena));
   }
   bool is_written = crt && changes_commit(&changes);
-  tuner->has_failed |= !is_written;
+  tuner->session.has_failed |= !is_written;
   return is_written;
 }

@@ -11,7 +11,7 @@ static double seconds_for(const Tuner *tuner, int builds, int runs) {
 }
 
 static bool has_time_for(const Tuner *tuner, int builds, int runs) {
-  return !is_cut_short(tuner) && seconds_left(tuner) > seconds_for(tuner, builds, runs);
+  return !is_cut_short(&tuner->session) && seconds_left(&tuner->session) > seconds_for(tuner, builds, runs);
 }
 
 static Subjects on_trial(const Tuner *tuner) {
@@ -31,7 +31,7 @@ static void mark_poor(Arena *arena, TunedConstruct *subject, Candidate *candidat
 }
 
 static void reject(Tuner *tuner, TunedConstruct *subject, const char *problem) {
-  show_progress(tuner, "%s is rejected: %s", title(tuner, subject, subject->picked), problem);
+  show_progress(&tuner->session, "%s is rejected: %s", title(tuner, subject, subject->picked), problem);
   mark_poor(tuner->arena, subject, subject->picked);
   tuner->rejected++;
 }
@@ -40,7 +40,7 @@ static void reject(Tuner *tuner, TunedConstruct *subject, const char *problem) {
 static Run run_built_variants(Tuner *tuner) {
   Run run = run_program(tuner, true);
   if (run.verdict != RUN_NOT_COMPILED_IN || tuner->remakes_all) return run;
-  show_progress(tuner, "the variants are not in the program; building again, with MAKEFLAGS=-B");
+  show_progress(&tuner->session, "the variants are not in the program; building again, with MAKEFLAGS=-B");
   tuner->remakes_all = true;
   return build_program(tuner) ? run_program(tuner, true) : (Run){RUN_STOPPED};
 }
@@ -48,12 +48,12 @@ static Run run_built_variants(Tuner *tuner) {
 static void note_first_time(Tuner *tuner, TunedConstruct *subject) {
   double best = median_of(subject->best->times);
   if (subject->seconds < 0) {
-    show_progress(tuner, "%s: its variants do not run, so it is left as it is", subject->name);
+    show_progress(&tuner->session, "%s: its variants do not run, so it is left as it is", subject->name);
     subject->is_settled = true;
     return;
   }
   PUSH(tuner->arena, subject->picked->times, subject->seconds);
-  show_progress(tuner, "%s takes %.3g s; the best %.3g s", title(tuner, subject, subject->picked),
+  show_progress(&tuner->session, "%s takes %.3g s; the best %.3g s", title(tuner, subject, subject->picked),
                 subject->seconds, best);
   if (!is_gain(subject->seconds, best)) mark_poor(tuner->arena, subject, subject->picked);
 }
@@ -74,10 +74,10 @@ static void try_picked(Tuner *tuner) {
   Subjects subjects = on_trial(tuner);
   Run run = run_built_variants(tuner);
   if (run.verdict == RUN_NOT_COMPILED_IN && !tuner->has_run_variant)
-    give_up(tuner, run.errors,
-            "the program does not hold the variants in '%s'; the build command must compile "
-            "the annotated files again, with pragmacc",
-            tuner->line.params);
+    session_fail(&tuner->session, run.errors,
+                 "the program does not hold the variants in '%s'; the build command must compile "
+                 "the annotated files again, with pragmacc",
+                 tuner->line.params);
   else if (run.verdict == RUN_BAD && subjects.count > 1)
     try_one_by_one(tuner, subjects);
   else if (run.verdict == RUN_BAD)
@@ -124,7 +124,8 @@ static bool run_side(Tuner *tuner, Duel *duel, int side) {
   Run run = run_program(tuner, true);
   if (run.verdict == RUN_STOPPED) return false;
   if (run.verdict != RUN_GOOD && side == 0)
-    give_up(tuner, run.errors, "a run with the best variants so far went wrong: %s", run.problem);
+    session_fail(&tuner->session, run.errors, "a run with the best variants so far went wrong: %s",
+                 run.problem);
   FOR_EACH(bout, duel->bouts) {
     if (run.verdict != RUN_GOOD && side == 1)
       reject(tuner, bout->subject, run.problem ? run.problem : "it did not run");
@@ -148,12 +149,12 @@ static void decide_bout(Tuner *tuner, const Duel *duel, const Bout *bout) {
   const char *times =
       format(tuner->arena, "%.3g s against %.3g s", median_of(bout->times[1]), median_of(bout->times[0]));
   if (outcome_of(bout) == COMPARISON_WON && !costs_elsewhere) {
-    show_progress(tuner, "%s is the new best: %s", title(tuner, subject, challenger), times);
+    show_progress(&tuner->session, "%s is the new best: %s", title(tuner, subject, challenger), times);
     subject->best->is_out = true;
     subject->best = challenger;
     return;
   }
-  show_progress(tuner, "%s %s: %s", title(tuner, subject, challenger),
+  show_progress(&tuner->session, "%s %s: %s", title(tuner, subject, challenger),
                 costs_elsewhere ? "slows the whole run" : "is not surely faster", times);
   mark_poor(tuner->arena, subject, challenger);
 }
@@ -185,12 +186,12 @@ static int plan_rounds(Tuner *tuner) {
 void search(Tuner *tuner) {
   for (int round = 1, candidates; (candidates = plan_rounds(tuner)) > 0; round++) {
     if (!has_time_for(tuner, 1, 1 + DUEL_RUNS)) {
-      if (!is_cut_short(tuner))
-        show_progress(tuner, "the budget has no room for %d more variants, which need up to %.0f s",
+      if (!is_cut_short(&tuner->session))
+        show_progress(&tuner->session, "the budget has no room for %d more variants, which need up to %.0f s",
                       candidates, seconds_for(tuner, 1, candidates + DUEL_RUNS));
       return;
     }
-    show_progress(tuner, "round %d: building %d variants", round, candidates);
+    show_progress(&tuner->session, "round %d: building %d variants", round, candidates);
     if (!write_records(tuner, true) || !build_program(tuner)) return;
     for (int place = 0; pick_at(tuner, place) && (place == 0 || has_time_for(tuner, 0, 1 + DUEL_RUNS));
          place++)

@@ -107,7 +107,7 @@ void choose_subjects(Tuner *tuner, Profile profile) {
     TunedConstruct *subject = subject_new(tuner, row);
     if (tuner->subjects.count == MOST_SUBJECTS || (subject->is_foreign && subject->all.count < 2)) continue;
     PUSH(tuner->arena, tuner->subjects, subject);
-    show_progress(tuner, "%s takes %.3g s, %.0f%% of the profile", row.name, row.seconds,
+    show_progress(&tuner->session, "%s takes %.3g s, %.0f%% of the profile", row.name, row.seconds,
                   100 * row.seconds / all);
   }
   pick_best(tuner);

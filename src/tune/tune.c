@@ -5,7 +5,6 @@
 #include "driver/words.h"
 #include "tune/tuner.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 enum { FIRST_RUNS = 3 };
@@ -23,7 +22,7 @@ static bool set_environment(const Tuner *tuner) {
 
 static bool build_first(Tuner *tuner) {
   bool existed = file_exists(tuner->line.params);
-  show_progress(tuner, "building");
+  show_progress(&tuner->session, "building");
   if (write_records(tuner, false) && set_environment(tuner) && build_program(tuner)) return true;
   if (!existed) unlink(tuner->line.params);
   return false;
@@ -31,17 +30,18 @@ static bool build_first(Tuner *tuner) {
 
 static bool run_first(Tuner *tuner) {
   Run run = run_program(tuner, true);
-  if (run.verdict == RUN_STOPPED && !is_cut_short(tuner))
-    give_up(tuner, "", "the budget of %g s ended before the first run did; give a larger --budget",
-            tuner->line.budget);
+  if (run.verdict == RUN_STOPPED && !is_cut_short(&tuner->session))
+    session_fail(&tuner->session, "",
+                 "the budget of %g s ended before the first run did; give a larger --budget",
+                 tuner->line.trial.budget);
   else if (run.verdict != RUN_GOOD && run.verdict != RUN_STOPPED)
-    give_up(tuner, run.errors, "the run failed: %s: %s", run.problem, tuner->line.run);
-  if (is_cut_short(tuner)) return false;
+    session_fail(&tuner->session, run.errors, "the run failed: %s: %s", run.problem, tuner->line.trial.run);
+  if (is_cut_short(&tuner->session)) return false;
   choose_subjects(tuner, run.profile);
   if (tuner->subjects.count == 0)
-    give_up(tuner, run.errors,
-            "the run's profile shows nothing to tune; build with pragmacc, and run annotated loops");
-  return !is_cut_short(tuner);
+    session_fail(&tuner->session, run.errors,
+                 "the run's profile shows nothing to tune; build with pragmacc, and run annotated loops");
+  return !is_cut_short(&tuner->session);
 }
 
 /* Loops that hold another target form other groups, so the names are known only once it is compiled in. */
@@ -49,22 +49,22 @@ static bool take_in_targets(Tuner *tuner) {
   if (tuner->line.targets.count == 0) return true;
   keep_target_variants(tuner);
   tuner->subjects = (Subjects){0};
-  show_progress(tuner, "building with the other targets");
+  show_progress(&tuner->session, "building with the other targets");
   return write_records(tuner, false) && build_program(tuner) && run_first(tuner);
 }
 
 /* They show whether the results can be compared at all, and steady the first times. */
 static bool run_again(Tuner *tuner) {
-  for (int i = 1; i < FIRST_RUNS && seconds_left(tuner) > 2 * tuner->run_seconds; i++) {
+  for (int i = 1; i < FIRST_RUNS && seconds_left(&tuner->session) > 2 * tuner->run_seconds; i++) {
     Run run = run_program(tuner, true);
     if (run.verdict == RUN_BAD)
-      give_up(tuner, run.errors,
-              "two runs of the same program differ: %s; --ignore or --time leaves out lines that vary",
-              run.problem);
+      session_fail(&tuner->session, run.errors,
+                   "two runs of the same program differ: %s; --ignore or --time leaves out lines that vary",
+                   run.problem);
     if (run.verdict != RUN_GOOD) break;
     FOR_EACH(subject, tuner->subjects) PUSH(tuner->arena, subject->best->times, subject->seconds);
   }
-  return !is_cut_short(tuner);
+  return !is_cut_short(&tuner->session);
 }
 
 static bool differs_from_defaults(const Tuner *tuner) {
@@ -72,14 +72,15 @@ static bool differs_from_defaults(const Tuner *tuner) {
 }
 
 static void return_to_defaults(Tuner *tuner, const char *why) {
-  show_progress(tuner, "the defaults are kept: with the best variants, %s", why);
+  show_progress(&tuner->session, "the defaults are kept: with the best variants, %s", why);
   FOR_EACH(subject, tuner->subjects) subject->best = subject->defaults;
   write_records(tuner, false);
 }
 
 /* Times whole runs without the profile, as the user will have them: [0] the defaults, [1] the best. */
 static void compare_with_defaults(Tuner *tuner, Times *times) {
-  for (int turn = 0; turn < 2 * MOST_PAIRS && (turn % 2 || seconds_left(tuner) > 2 * tuner->run_seconds);
+  for (int turn = 0;
+       turn < 2 * MOST_PAIRS && (turn % 2 || seconds_left(&tuner->session) > 2 * tuner->run_seconds);
        turn++) {
     int is_tuned = (turn + turn / 2) % 2;
     FOR_EACH(subject, tuner->subjects) subject->picked = is_tuned ? subject->best : subject->defaults;
@@ -112,27 +113,27 @@ static void search_and_finish(Tuner *tuner) {
   Times times[2] = {0};
   search(tuner);
   if (!write_records(tuner, false)) return;
-  if (!is_cut_short(tuner)) show_progress(tuner, "building the result");
-  if (!is_cut_short(tuner) && build_program(tuner) && differs_from_defaults(tuner))
+  if (!is_cut_short(&tuner->session)) show_progress(&tuner->session, "building the result");
+  if (!is_cut_short(&tuner->session) && build_program(tuner) && differs_from_defaults(tuner))
     compare_with_defaults(tuner, times);
-  if (tuner->ending_signal) show_progress(tuner, "interrupted; the best variants so far are kept");
-  if (!tuner->has_failed) print_result(tuner, times);
+  if (tuner->session.ending_signal)
+    show_progress(&tuner->session, "interrupted; the best variants so far are kept");
+  if (!tuner->session.has_failed) print_result(tuner, times);
 }
 
 static bool tune(Tuner *tuner) {
-  if (!read_records(tuner)) return false;
-  if (!workspace_open(tuner->arena, &tuner->workspace))
-    return CLI_FAIL("cannot make a temporary folder: %s", strerror(errno));
+  tuner->session.budget = tuner->line.trial.budget;
+  tuner->results = (Results){tuner->arena, &tuner->line.trial};
+  if (!read_records(tuner) || !session_open(&tuner->session)) return false;
   bool is_measured = build_first(tuner) && run_first(tuner) && take_in_targets(tuner) && run_again(tuner);
   if (is_measured) search_and_finish(tuner);
-  workspace_close(&tuner->workspace);
-  if (tuner->ending_signal) die_by_signal(tuner->ending_signal);
-  return is_measured && !is_cut_short(tuner);
+  session_close(&tuner->session);
+  return is_measured && !is_cut_short(&tuner->session);
 }
 
 int tune_run(Arena *arena, Strings words) {
-  Tuner tuner = {arena, .start = monotonic_seconds()};
+  Tuner tuner = {arena, .session = {arena, .start = monotonic_seconds()}};
   bool is_done = tune_line_parse(arena, words, &tuner.line) && tune(&tuner);
-  FOR_EACH(pattern, tuner.line.ignored) regfree(pattern);
+  trial_line_free(&tuner.line.trial);
   return !is_done;
 }

@@ -2,21 +2,16 @@
 #pragma once
 
 #include "base/tuned_params.h"
-#include "driver/workspace.h"
-
-#include <regex.h>
+#include "trial/trial.h"
 
 #define TUNE_USAGE "pragmacc tune --build CMD --run CMD [--budget SECONDS]"
 
 typedef struct {
-  const char *build, *run, *params, *crt;
-  double budget;
-  Strings outputs, targets;
-  VEC(regex_t *) ignored;
+  TrialLine trial;
+  const char *params, *crt;
+  Strings targets;
   regex_t *clock; /* finds the time that a run reports, or NULL; it is among the ignored */
 } TuneLine;
-
-typedef VEC(double) Times;
 
 typedef struct {
   int id;
@@ -45,22 +40,12 @@ typedef struct {
 typedef VEC(TunedConstruct *) Subjects;
 
 typedef struct {
-  const char *name, *kind, *target;
-  int variant;
-  long calls;
-  double seconds;
-} ProfileRow;
-
-typedef VEC(ProfileRow) Profile;
-
-typedef struct {
   Arena *arena;
   TuneLine line;
-  Workspace workspace;
-  double start;
+  Session session;
   double build_seconds, run_seconds; /* the longest build, and the shortest good run */
-  int ending_signal, builds, runs, rejected;
-  bool has_failed, has_run_variant, remakes_all;
+  int builds, runs, rejected;
+  bool has_run_variant, remakes_all;
 
   const char *kept_params; /* what the files held before */
   TunedSections sections;
@@ -68,7 +53,7 @@ typedef struct {
   IniSections crt_sections;
 
   Subjects subjects;
-  VEC(Text) expected; /* standard output, then each of the outputs; empty before the first run */
+  Results results;
 } Tuner;
 
 /* tune.c. Takes the words after the verb, and returns the exit status. */
@@ -76,24 +61,6 @@ int tune_run(Arena *arena, Strings words);
 
 /* line.c. It reports errors. */
 bool tune_line_parse(Arena *arena, Strings words, TuneLine *line);
-
-/* shell.c */
-typedef struct {
-  int status; /* as a shell gives it */
-  bool was_stopped;
-  double seconds;
-  Text output, errors;
-} ShellResult;
-
-double seconds_left(const Tuner *tuner);
-/* Whether a signal or an error has ended the search. */
-bool is_cut_short(const Tuner *tuner);
-/* Stops the command after `limit` seconds, or on a signal. */
-ShellResult shell_run(Tuner *tuner, Arena *arena, const char *command, double limit);
-void show_progress(const Tuner *tuner, const char *format, ...) PRINTF_LIKE(2);
-
-/* profile.c. Rows that are not whole are left out. */
-Profile profile_parse(Arena *arena, const char *text);
 
 /* records.c: the two .ini files. All report errors. */
 bool read_records(Tuner *tuner);
@@ -130,21 +97,6 @@ typedef struct {
 bool build_program(Tuner *tuner);
 /* Runs the picked variants, and compares the results with those of the first run. */
 Run run_program(Tuner *tuner, bool is_profiled);
-/* Ends the search with an error. */
-void give_up(Tuner *tuner, const char *errors, const char *format, ...) PRINTF_LIKE(3);
-
-/* timings.c */
-typedef enum { COMPARISON_OPEN, COMPARISON_WON, COMPARISON_LOST } Comparison;
-
-enum { FEWEST_PAIRS = 3, MOST_PAIRS = 5 };
-
-double median_of(Times times);
-/* Whether this time is enough below the other to be worth a change. */
-bool is_gain(double seconds, double before);
-/* From equally many runs of each, taken in turns. */
-Comparison compare_times(Times challenger, Times holder);
-/* Without asking whether noise could explain it. */
-bool seems_slower(Times times, Times before);
 
 /* search.c */
 void search(Tuner *tuner);

@@ -131,7 +131,7 @@ static void replace_divisions(const FlatLoop *flat, Node *divisor, Var *row, Var
   }
 }
 
-static Node *counted(Arena *arena, const Node *model, Var *counter, Node *count, Node *body) {
+static Node *counted_up_to(Arena *arena, const Node *model, Var *counter, Node *count, Node *body) {
   Node *loop = counting_loop(arena, counter, count, node_integer(arena, counter->type, 1), body);
   loop->at = KID(loop, LOOP_TEST)->at = model->at;
   return loop;
@@ -158,8 +158,9 @@ static FlatLoop split_loop(FlatLoop flat, Node *divisor) {
   Node *value = typed(arena, OP_ADD, type, typed(arena, OP_MUL, type, node_var(arena, row), divisor),
                       node_var(arena, column));
   Node *body = BLOCK(arena, node_declare(arena, own, value), KID(flat.loop, LOOP_BODY));
-  Node *inner = counted(arena, flat.loop, column, node_convert(arena, type, node_copy(arena, divisor)), body);
-  *flat.loop = *counted(arena, flat.loop, row, rows, inner);
+  Node *inner =
+      counted_up_to(arena, flat.loop, column, node_convert(arena, type, node_copy(arena, divisor)), body);
+  *flat.loop = *counted_up_to(arena, flat.loop, row, rows, inner);
   remove_factors(flat.nest, &flat.factors, divisor);
   return (FlatLoop){flat.nest, flat.loop, row, node_copy(arena, rows), flat.factors};
 }

@@ -1,5 +1,6 @@
 /* Reads the CSV that PRAGMACC_PROFILE writes. */
-#include "tune/tuner.h"
+#include "base/tuned_params.h"
+#include "trial/trial.h"
 
 /* The last is written only for the tuner. */
 enum { TASK, VARIANT, ELAPSED, CALLS, FALLBACKS, TARGET, THREADS, BYTES_MOVED, KIND };
@@ -41,7 +42,8 @@ Profile profile_parse(Arena *arena, const char *text) {
                       fields.items[TARGET],
                       (int)variant,
                       strtol(fields.items[CALLS], NULL, 10),
-                      strtod(fields.items[ELAPSED], NULL)};
+                      strtod(fields.items[ELAPSED], NULL),
+                      strtod(fields.items[BYTES_MOVED], NULL)};
     if (row.seconds >= 0) PUSH(arena, profile, row);
   }
   return profile;

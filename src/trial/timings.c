@@ -1,5 +1,5 @@
 /* Tells a gain from noise, by ranks, which a stray slow run hardly moves. */
-#include "tune/tuner.h"
+#include "trial/trial.h"
 
 #define LEAST_GAIN 0.03
 #define PLAIN_GAIN 0.15
