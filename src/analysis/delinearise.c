@@ -173,8 +173,8 @@ static Poly *pitch_of(Algebra *algebra, Poly *index, const Symbol *symbol) {
   return factor;
 }
 
-/* The greatest of the invariants that multiply a varying symbol. */
-static Poly *varying_stride(const Family *family) {
+/* The invariants that multiply a varying symbol, once for each use. */
+static Polys varying_strides(const Family *family) {
   Polys found = {0};
   FOR_EACH(index, family->rest) {
     FOR_EACH_OF(symbol, poly_symbols(family->algebra->arena, poly_is_affine(index) ? NULL : index)) {
@@ -183,6 +183,12 @@ static Poly *varying_stride(const Family *family) {
         PUSH(family->algebra->arena, found, primitive(family->algebra, factor));
     }
   }
+  return found;
+}
+
+/* The greatest of them. */
+static Poly *varying_stride(const Family *family) {
+  Polys found = varying_strides(family);
   Poly *best = NULL;
   int best_uses = 0;
   FOR_EACH(stride, found) {
@@ -193,6 +199,19 @@ static Poly *varying_stride(const Family *family) {
     best_uses = uses;
   }
   return best;
+}
+
+/* In a[c][k][j][i], no loop of the nest may step c or k. The array's type still tells them apart, so all its
+ * pitches down to the last that a loop steps are dimensions. */
+static void take_declared_pitches(Family *family) {
+  Polys stepped = varying_strides(family);
+  int lowest = MAX_DIMENSIONS;
+  FOR_EACH(pitch, family->array->pitches)
+    if (pitch.rank < lowest && CONTAINS(stepped, primitive(family->algebra, pitch.elements)))
+      lowest = pitch.rank;
+  for (int rank = MAX_DIMENSIONS - 1; rank >= lowest; rank--)
+    FOR_EACH(pitch, family->array->pitches)
+      if (pitch.rank == rank) take_stride(family, primitive(family->algebra, pitch.elements));
 }
 
 /* Terms that are invariant, and no part of any loop's bounds. */
@@ -259,6 +278,7 @@ static void split_family(Nest *nest, Array *array, Offset kind) {
     PUSH(algebra->arena, family.rest, index ? index : unknown_index(algebra, access));
   }
   int before = array->dimensions.count;
+  take_declared_pitches(&family);
   for (int tries = 0; tries < MAX_DIMENSIONS && varying_stride(&family); tries++)
     take_stride(&family, varying_stride(&family));
   if (array->dimensions.count > before && array->is_written) take_fixed_strides(&family);

@@ -47,6 +47,11 @@ typedef struct {
 
 typedef VEC(Offset) Offsets;
 
+typedef struct {
+  Poly *elements;
+  int rank; /* of the rows that lie this far apart */
+} Pitch;
+
 typedef struct Access {
   Array *array;
   Node *node;
@@ -111,6 +116,7 @@ struct Array {
   int declared_depth;
   Accesses accesses;
   VEC(Dimension *) dimensions;
+  VEC(Pitch) pitches; /* of a variable-length array, as its type declares them */
   bool is_written;
   bool is_loose;             /* reached by casts or pointer arithmetic that may leave its member */
   bool gave_values;          /* analysis took its elements for constants of the loop */

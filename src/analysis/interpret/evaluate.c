@@ -137,9 +137,23 @@ static Value move_pointer(Interpreter *in, Operator op, const Type *type, Pointe
   return (Value){.pointer = pointer_add(in, pointer, type_pointee(type)->size, index, NULL)};
 }
 
+/* The front end has made `rows + n` of a variable-length type into `rows + n * pitch`. */
+static void note_pitch(Interpreter *in, Node *sum, const Pointer *rows) {
+  Node *product = KID(sum, 1);
+  if (sum->type->base->kind != TYPE_VLA || product->kind != NODE_BINARY || product->op != OP_MUL || !rows ||
+      !rows->array)
+    return;
+  Pitch pitch = {evaluate(in, KID(product, 1)).number};
+  for (const Type *row = sum->type->base; row->kind == TYPE_VLA; row = row->base) pitch.rank++;
+  if (pitch.elements && pitch.elements->depth == 0 && !poly_is_constant(pitch.elements, &(int64_t){0}) &&
+      !ANY(known, rows->array->pitches, known.elements == pitch.elements))
+    PUSH(in->arena, rows->array->pitches, pitch);
+}
+
 static Value evaluate_binary(Interpreter *in, Node *node) {
   Value a = evaluate(in, KID(node, 0)), b = evaluate(in, KID(node, 1));
   if (node->op == OP_COMMA) return b;
+  if (node->type->kind == TYPE_POINTER) note_pitch(in, node, a.pointer);
   if (node->type->kind == TYPE_POINTER) return move_pointer(in, node->op, node->type, a.pointer, b.number);
   if (KID(node, 0)->type->kind == TYPE_POINTER)
     return (Value){pointer_distance(in, b.pointer, a.pointer, type_pointee(KID(node, 0)->type)->size)};
