@@ -49,8 +49,15 @@ typedef struct {
   const char *variable, *step, *most; /* the last two may be NULL */
 } Fit;
 
+/* An array that lacks its size array. */
 typedef struct {
-  VEC(DeferredArray *) arrays; /* all but the parameters of prototypes */
+  const DeferredArray *array;
+  const char *declaration; /* that it needs */
+} MissingSizes;
+
+typedef struct {
+  VEC(MissingSizes) missing_sizes; /* but for parameters */
+  VEC(DeferredArray *) arrays;     /* all but the parameters of prototypes */
   VEC(MacroScope) macro_scopes;
   VEC(Fit) fits;
   Strings symbols;     /* external names whose meaning differs from the plain build's */

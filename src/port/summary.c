@@ -27,10 +27,10 @@ static const char *times_line(const Porter *porter) {
 static const char *parallel_line(const Porter *porter) {
   double before = 0, after = 0;
   FOR_EACH(loop, porter->best->loops) before += loop->own, after += loop->after;
-  return format(porter->arena, "Parallel now: %d%% of the run as it was, and %d%% of it as it is, in %s.",
+  return format(porter->arena, "Parallel now: %s, which took %d%% of the run before and %d%% after.",
+                counted(porter->arena, porter->best->loops.count, "loop"),
                 percent(before, porter->scale * samples_weight(porter->samples)),
-                percent(after, porter->best->seconds),
-                counted(porter->arena, porter->best->loops.count, "loop"));
+                percent(after, porter->best->seconds));
 }
 
 static const char *checks_line(const Porter *porter) {
@@ -76,7 +76,13 @@ static void add_next_steps(const Porter *porter, Strings *lines) {
   Arena *arena = porter->arena;
   HotLoops named = {0};
   double elsewhere = porter->plain_seconds;
-  FOR_EACH(loop, porter->loops) elsewhere -= loop->serial + loop->is_kept * loop->own;
+  double left = seconds_now(porter);
+  FOR_EACH(loop, porter->loops) {
+    elsewhere -= loop->serial + loop->is_kept * loop->own;
+    left -= loop->serial + loop->is_kept * loop->after;
+  }
+  /* The two are measured in different runs, and the shares must not add up to more than the last. */
+  if (elsewhere > left) elsewhere = left;
   for (int step = 1; step <= NEXT_STEPS; step++) {
     HotLoop *next = NULL;
     FOR_EACH(loop, porter->loops)
@@ -101,8 +107,9 @@ static void add_next_steps(const Porter *porter, Strings *lines) {
 static const char *last_line(const Porter *porter) {
   if (!porter->best) return "The sources are unchanged.";
   if (!porter->line.applies) return "The sources are unchanged; --apply inserts the pragmas.";
-  return format(porter->arena, "The pragmas are in the sources. From now on, build with CC=pragmacc%s.",
-                porter->has_foreign_driver ? ", and add $(pragmacc libs) to the link" : "");
+  return format(
+      porter->arena, "The pragmas are in the sources. From now on, build with CC=pragmacc.%s",
+      porter->has_foreign_driver ? " A link by a Fortran or C++ compiler also needs $(pragmacc libs)." : "");
 }
 
 Strings summary_lines(const Porter *porter) {

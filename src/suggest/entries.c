@@ -76,7 +76,10 @@ Text with_pragmas(const Text *before, Entries entries) {
   size_t copied = 0;
   FOR_EACH(entry, entries) {
     text_append(&after, text + copied, (size_t)entry.line_start - copied);
-    text_add(&after, "#pragma %s%s", entry.pragma, line_end_at(text, entry.line_start));
+    const char *lines =
+        entry.kind == ADVICE_SIZES ? entry.pragma : format(before->arena, "#pragma %s\n", entry.pragma);
+    text_add(&after, "%s",
+             replace_in_string(before->arena, lines, "\n", line_end_at(text, entry.line_start)));
     copied = (size_t)entry.line_start;
   }
   text_append(&after, text + copied, before->length - copied);

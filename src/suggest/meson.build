@@ -1,5 +1,5 @@
 suggest_sources = files(
   'advice.c', 'entries.c', 'gain.c', 'placing.c', 'races.c', 'page.c', 'project.c', 'routines.c',
-  'samples.c', 'shapes.c', 'suggest.c', 'survey.c', 'wording.c',
+  'samples.c', 'shapes.c', 'sizes.c', 'suggest.c', 'survey.c', 'wording.c',
   'workers.c',
 )

@@ -89,8 +89,14 @@ static void print_summary(Arena *arena, const SuggestLine *line, Entries entries
                           FILE *stream) {
   int counts[ADVICE_RACE + 1] = {0};
   FOR_EACH(entry, entries) counts[entry.kind] += *entry.report != '\0';
-  if (line->applies && !line->shows_diff)
-    fprintf(stream, "%s inserted", counted(arena, inserted, "pragma"));
+  bool has_applied = line->applies && !line->shows_diff;
+  if (counts[ADVICE_SIZES])
+    fprintf(stream, "%s %s; then run suggest again for the loops\n",
+            counted(arena, counts[ADVICE_SIZES], "size array"),
+            has_applied ? "declared" : "to declare with --apply");
+  if (has_applied)
+    fprintf(stream, "%s inserted",
+            counted(arena, inserted > counts[ADVICE_SIZES] ? inserted - counts[ADVICE_SIZES] : 0, "pragma"));
   else
     fprintf(stream, "%s to insert with --apply", counted(arena, counts[ADVICE_INSERT], "pragma"));
   if (counts[ADVICE_ROUNDS]) fprintf(stream, ", %d more with --reductions", counts[ADVICE_ROUNDS]);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "front/database.h"
 #include "ir/construct.h"
+#include "ir/deferred.h"
 #include "report/report.h"
 #include "suggest/samples.h"
 #include "suggest/suggest.h"
@@ -63,7 +64,9 @@ typedef enum {
   ADVICE_PER_ELEMENT,
   /* None does. */
   ADVICE_SERIAL,
-  ADVICE_RACE, /* only of an entry */
+  /* Only of an entry. */
+  ADVICE_SIZES, /* its `pragma` is whole lines of C */
+  ADVICE_RACE,
 } AdviceKind;
 
 typedef struct {
@@ -164,6 +167,9 @@ Text with_pragmas(const Text *before, Entries entries);
 /* Puts merged entries' pragmas into the user's files, or with `only_shows` prints a patch. Returns how many.
  * A file that cannot be changed is reported and left whole, and counts in `failures`. */
 int insert_pragmas(Entries entries, bool only_shows, int *failures);
+
+/* sizes.c. Without its path and its stamp. */
+Entry entry_for_sizes(Advisor *advisor, const char *home, MissingSizes missing);
 
 /* survey.c. One source, with the project's files that it includes, from its bytes to entries. */
 

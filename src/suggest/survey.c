@@ -192,6 +192,17 @@ static void survey_function(Surveyor *surveyor, Function *function, Entries *ent
   enter_races(surveyor, function, entries);
 }
 
+/* Until those are there, the file's loops cannot be read. */
+static void enter_sizes(Surveyor *surveyor, Entries *entries) {
+  FOR_EACH(missing, surveyor->advisor.unit->deferrals.missing_sizes) {
+    const Owned *file = owned(surveyor, missing.array->at.file);
+    Entry entry = entry_for_sizes(&surveyor->advisor, surveyor->project->home, missing);
+    entry.path = file->path;
+    entry.stamp = file->stamp;
+    if (file->path) PUSH(surveyor->arena, *entries, entry);
+  }
+}
+
 static bool is_in_doubt(const Unit *unit) {
   return ANY(function, unit->functions, function->problem) || unit->functions.count == 0;
 }
@@ -209,7 +220,7 @@ static Unit *read_source(Arena *arena, const Project *project, Survey survey) {
   unit->others = other_sources_new(arena, transformed, project->sources);
   unit->others->index = project->definitions;
   bool is_read = front_read(unit, source, transformed) && unit->main;
-  if (is_read && !is_in_doubt(unit)) return unit;
+  if ((is_read && !is_in_doubt(unit)) || unit->deferrals.missing_sizes.count > 0) return unit;
   if (!source_compiles(arena, source, command)) return NULL;
   if (!is_read && unit->functions.count > 0) CLI_ERROR("libclang cannot parse '%s'", source);
   return is_read || unit->functions.count == 0 ? unit : NULL;
@@ -223,6 +234,10 @@ bool survey_source(Arena *arena, const Project *project, Survey survey, volatile
                     access(survey.command.source, R_OK) ? strerror(errno) : "it is not a regular file");
   Unit *unit = read_source(arena, project, survey);
   if (!unit) return false;
+  if (unit->deferrals.missing_sizes.count > 0) {
+    enter_sizes(&(Surveyor){arena, project, {unit}}, entries);
+    return true;
+  }
   link_routines(unit);
   summarise_effects(unit);
   Surveyor surveyor = {arena, project, advisor_new(unit, project->line->allows_rounding)};

@@ -45,7 +45,7 @@ static void show_progress(Pool *pool) {
   for (int i = 0; i < pool->surveys.count; i++) done += pool->done[i];
   bool is_terminal = isatty(STDERR_FILENO);
   clear_progress(pool);
-  fprintf(stderr, "pragmacc suggest: %d%%, at %.50s%s", (int)(100 * done / pool->surveys.count),
+  fprintf(stderr, "pragmacc: %d%% analysed, at %.50s%s", (int)(100 * done / pool->surveys.count),
           path_base(pool->surveys.items[pool->running.items[0].survey].command.source),
           is_terminal ? "" : "\n");
   pool->has_progress_line = is_terminal;

@@ -4,7 +4,7 @@
 #include "base/tuned_params.h"
 #include "trial/trial.h"
 
-#define TUNE_USAGE "pragmacc tune --build CMD --run CMD [--budget SECONDS]"
+#define TUNE_USAGE "pragmacc tune --build CMD --run CMD [--budget TIME]"
 
 typedef struct {
   TrialLine trial;

@@ -51,7 +51,11 @@ def test_it_annotates_only_what_takes_time(tmp_path: Path) -> None:
     run(["make"], tmp_path)
     done = port(tmp_path, "--apply", "--save-profile", "samples.txt")
     assert done.status == 0, str(done)
-    assert pragmas_in(tmp_path) == ['grid.h #pragma amt routine("shape.c")', "relax.c #pragma amt stencil"]
+    assert pragmas_in(tmp_path) == [
+        'grid.h #pragma amt routine("shape.c")',
+        'grid.h #pragma amt routine("relax.c")',
+        "relax.c #pragma amt stencil",
+    ]
     assert "times as fast" in done.stdout and "unchanged in 2 lines; 1 more vary" in done.stdout
     assert "main.c:12:3 in main: main.c:13:13: 'chain' carries a value" in done.stdout
     assert b"PRAGMACC_FORCE" in (tmp_path / "model").read_bytes()
@@ -90,13 +94,13 @@ def test_the_pragma_at_fault_is_named_and_left_out(judge: list[str], tmp_path: P
     write_model(
         tmp_path,
         other_c=second,
-        main_c="void other(double *, const double *);"
+        main_c="void other(double *, const double *);\n"
         + FILES["main.c"].replace("relax(u, v)", "other(u, v)"),
         Makefile=FILES["Makefile"].replace("shape.o", "shape.o other.o"),
     )
-    done = port(tmp_path, "--apply", *judge, run=f"grep -c pragma other.c >result; {RUN}")
+    done = port(tmp_path, "--apply", *judge, run=f"grep -c stencil other.c >result; {RUN}")
     assert done.status == 0 and "Left out: other.c:3:3; with it, " in done.stdout, str(done)
-    assert [each.split()[0] for each in pragmas_in(tmp_path)] == ["grid.h", "relax.c"]
+    assert [each.split()[0] for each in pragmas_in(tmp_path) if "stencil" in each] == ["relax.c"]
 
 
 def test_pragmas_that_gain_nothing_go_again(tmp_path: Path) -> None:

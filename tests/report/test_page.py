@@ -55,7 +55,7 @@ def test_users_text_stays_text(verb: str, tmp_path: Path) -> None:
     comments = ["// " + "".join(dice.choices(PIECES, k=6)) + "." for _ in range(40)]
     (tmp_path / NAME).write_bytes((LOOPS + "\r\n".join(comments)).encode() + b"\n/* caf\xe9 */")
     run([PRAGMACC, verb, NAME, "--report", "report.html"], tmp_path)
-    page = Page(browse(tmp_path, "--dump-dom"))
+    page = Page(browse(tmp_path, "--dump-dom").encode("latin-1").decode())
     assert not page.tags & {"script", "img", "link"}
     assert [line for line in [*comments, "/* café */", NAME] if line not in page.text] == []
     assert {link.removeprefix("#") for link in page.links} <= page.ids

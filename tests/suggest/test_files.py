@@ -180,7 +180,7 @@ def test_a_long_run_shows_progress(project: Project) -> None:
     project.write("a.c", PLAIN)
     slow = project.script("slow-cc", 'sleep 1.5; exec gcc "$@"')
     assert project.cc("suggest", "a.c", env={"PRAGMACC_CC": str(slow)}).stderr.startswith(
-        "pragmacc suggest: 0%, at a.c\n"
+        "pragmacc: 0% analysed, at a.c\n"
     )
 
 

@@ -99,6 +99,12 @@ static void refuse_missing(Front *front, const Shape *shape) {
   Diagnostic *error =
       refuse(front, shape->path->cursor, "the deferred %s '%s' needs its size array '%s_size' beside it",
              is_parameter ? "parameter" : "array", array->name, array->name);
+  if (!is_parameter) {
+    PUSH(front->arena, front->unit->deferrals.missing_sizes, (MissingSizes){array, wanted});
+    if (front->unit->deferrals.missing_sizes.count == 2)
+      diagnostic_note(front->arena, error, array->at,
+                      "'pragmacc suggest --apply' declares them all, with a function that resizes them");
+  }
   Location end = end_of(front, shape->path->cursor);
   end.offset += end.file && end.file->text[end.offset] == ';';
   diagnostic_note(front->arena, error, end, "add '%s'", wanted)->fix =
