@@ -18,6 +18,8 @@ enum {
   QUARANTINED_SLOTS = 8,
   FREQUENT_MOVES = 4096,
   SMALL_MAPPING = 1 << 18,
+  SLOT_SKEW = 33 << 12,
+  MOST_SKEW = 1 << 26,
   CACHE_LINE = 64
 };
 
@@ -116,9 +118,11 @@ static void free_slot(const pragmacc_reservation *memory) {
     __atomic_fetch_and(&taken_slots[memory->is_automatic][slot / 64], ~(1UL << slot % 64), __ATOMIC_RELEASE);
 }
 
-/* The bits of its number are reversed, so each new slot halves one of the largest gaps. */
+/* The bits of its number are reversed, so each new slot halves one of the largest gaps. Each also
+ * starts some pages later: addresses that differ only in their highest bits collide in the TLB and in the way
+ * predictor of AMD's first-level cache, which costs a stencil a quarter of its speed. */
 static char *slot_address(const slot_zone *zone, int slot) {
-  long offset = 0, half = 1L << (zone->size_bits - 1);
+  long offset = slot * pragmacc_whole_pages(SLOT_SKEW) % MOST_SKEW, half = 1L << (zone->size_bits - 1);
   for (; slot; slot >>= 1, half >>= 1) offset += slot & 1 ? half : 0;
   return PRAGMACC_POINTER(zone->start + offset);
 }
@@ -153,7 +157,8 @@ static int take_slot(pragmacc_reservation *memory) {
 static char *reserve_in_slot(pragmacc_reservation *memory, long bytes, long alignment) {
   long stagger;
   if (!take_slot(memory)) return NULL;
-  stagger = memory->slot * 11L % (PRAGMACC_SMALLEST_PAGE / CACHE_LINE) * CACHE_LINE / alignment * alignment;
+  stagger = memory->slot * 11L % (PRAGMACC_SMALLEST_PAGE / CACHE_LINE) * CACHE_LINE;
+  stagger += -((long)memory->start + stagger) & (alignment - 1);
   if (stagger + bytes <= memory->mapped || pragmacc_commit(memory, stagger + bytes) == PRAGMACC_GROWN)
     return memory->start + stagger;
   pragmacc_unreserve(memory);
