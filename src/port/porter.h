@@ -79,7 +79,7 @@ void build_as_found(Porter *porter);
 void touch_sources(const Porter *porter);
 
 /* stacks.c. From what the sampler wrote. */
-Samples samples_of_stacks(Arena *arena, const char *stacks);
+Samples samples_of_stacks(Arena *arena, const char *text);
 
 /* runs.c */
 

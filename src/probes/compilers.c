@@ -22,7 +22,7 @@ static bool matches(const char *pattern, const char *word) {
 
 /* One write, since a parallel build has many compilers. */
 static void note_command(const char *path, int count, char **words) {
-  char *record = NULL, *folder = getcwd(NULL, 0);
+  char *record = NULL, *folder = realpath(".", NULL);
   size_t length = 0;
   FILE *stream = folder ? open_memstream(&record, &length) : NULL;
   if (stream) {

@@ -16,7 +16,8 @@ static int mask[NX]; /* wet cells */
 int main(void) {
   // resize
   u[4][3][6] = v[6][2] = mask[2] = 1;
-  printf("%zu %zu %zu %zu\\n", dace_read_size(u, 1), dace_read_size(u, 2), dace_read_size(v, 0), dace_read_size(mask, 0));
+  printf("%zu %zu %zu %zu\\n", dace_read_size(u, 1), dace_read_size(u, 2),
+         dace_read_size(v, 0), dace_read_size(mask, 0));
   return 0;
 }
 """

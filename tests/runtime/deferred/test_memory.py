@@ -48,7 +48,8 @@ static void scratch(int n) {
 }
 
 int main(void) {
-  struct rusage usage;
+  char line[200];
+  long peak = -1; /* getrusage would count the process that has started this one too */
   prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
   dace_write_size(field, 4000, 4000);
   field[0][0] = field[3999][3999] = 1;
@@ -58,8 +59,9 @@ int main(void) {
   dace_write_size(field, 9000, 5000);
   dace_write_size(field, 20000, 5000);
   for (int call = 0; call < 50; call++) scratch(2 << 20);
-  getrusage(RUSAGE_SELF, &usage);
-  printf("%g %g %g %ld\\n", field[0][0], field[3999][3999], field[19999][0], usage.ru_maxrss >> 10);
+  for (FILE *status = fopen("/proc/self/status", "r"); fgets(line, sizeof line, status);)
+    sscanf(line, "VmHWM: %ld", &peak);
+  printf("%g %g %g %ld\\n", field[0][0], field[3999][3999], field[19999][0], peak >> 10);
 }
 """
 
@@ -86,7 +88,7 @@ def test_untouched_pages_take_no_memory_and_scopes_free_theirs(tmp_path: Path) -
     program.build("-O1")
     *elements, megabytes = program.output().split()
     assert elements == ["1", "1", "0"]
-    assert int(megabytes) < 64
+    assert 0 < int(megabytes) < 64
 
 
 def test_a_leak_checker_sees_the_pointers_in_a_large_array(tmp_path: Path) -> None:
