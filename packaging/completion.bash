@@ -2,7 +2,7 @@
 # Completion for pragmacc's verbs and options. Whatever it does not know is completed as a file's name.
 
 _pragmacc_options() {
-  local shared='--target= --strict --verify --keep= --dump= --tuned-params='
+  local shared='--target= --strict --verify --keep= --dump= --nvcc-flags= --tuned-params='
   case $1 in
   rewrite) echo "-o -p --check --diff $shared" ;;
   explain) echo "--json --dot --report $shared" ;;
@@ -22,7 +22,7 @@ _pragmacc() {
   COMPREPLY=()
   if [[ " ${COMP_WORDS[*]:1:COMP_CWORD-1} " == *" -- "* ]]; then return; fi
   case $before in
-  --target | --pragmacc-target) choices='cpu serial cuda mpi' ;;
+  --target | --pragmacc-target) choices='cpu serial cuda mpi mpi+cuda' ;;
   -p | --keep | --pragmacc-keep) compopt -o dirnames 2>/dev/null ;;
   *)
     if [[ $word == -* ]]; then

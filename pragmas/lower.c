@@ -185,7 +185,7 @@ Constructs pragmas_lower(Unit *unit, Edits *edits) {
   lower_graphs(unit, constructs);
   tune_constructs(unit, constructs);
   FOR_EACH(construct, constructs)
-    unit->targets |= 1U << construct->directive->target | construct->directive->more_targets;
+    unit->targets |= target_bits(construct->directive->target) | construct->directive->more_targets;
   return constructs;
 }
 

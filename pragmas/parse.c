@@ -225,7 +225,10 @@ static bool parse_name(Parser *parser) {
 static bool parse_target(Parser *parser) {
   const Token *name = expect_keyword(parser, "target", split_words(parser->arena, "cpu cuda mpi serial"));
   parser->directive->has_target = true;
-  return name && target_from_name(name->text, &parser->directive->target);
+  if (!name || !target_from_name(name->text, &parser->directive->target)) return false;
+  if (parser->directive->target != TARGET_MPI || !accept(parser, "+")) return true;
+  parser->directive->target = TARGET_MPI_CUDA;
+  return expect(parser, "cuda");
 }
 
 static bool parse_assume(Parser *parser) {
@@ -285,6 +288,8 @@ static const DirectiveSyntax directives[] = {
     {"amt", "dp", DIRECTIVE_DP, ABOVE_FOR, "private"},
     {"amt", "recursion", DIRECTIVE_RECURSION, ABOVE_FUNCTION, ""},
     {"amt", "move", DIRECTIVE_MOVE, ANYWHERE, "host device"},
+    {"amt", "enter", DIRECTIVE_MOVE, ANYWHERE, "resident"},
+    {"amt", "exit", DIRECTIVE_MOVE, ANYWHERE, "resident"},
     {"amt", "routine", DIRECTIVE_ROUTINE, ABOVE_PROTOTYPE, "", parse_file},
     {"sir", "vertical_region", DIRECTIVE_VERTICAL_REGION, ABOVE_FOR,
      "reduce ordered private temporary extend", parse_vertical_counter},
@@ -321,7 +326,8 @@ static bool parse_clause_value(Parser *parser, const char *name) {
       {"block", .counts = &directive->block},
       {"private", .sections = &directive->privates},
       {"temporary", .sections = &directive->temporaries},
-      {"resident", .sections = &directive->residents},
+      {"resident", .sections = same(directive->title, "amt enter") ? &directive->entered
+       : same(directive->title, "amt exit") ? &directive->exited : &directive->residents},
       {"host", .sections = &directive->to_host},
       {"device", .sections = &directive->to_device},
       {"in", .sections = &directive->inputs},
@@ -370,8 +376,8 @@ static bool parse_clauses(Parser *parser, const DirectiveSyntax *syntax) {
     accept(parser, ",");
     if (!parse_clause(parser, allowed, &seen)) return false;
   }
-  if (syntax->kind == DIRECTIVE_MOVE && !strings_contain(seen, "host") && !strings_contain(seen, "device"))
-    return fail(parser, "'host' or 'device'");
+  if (syntax->kind == DIRECTIVE_MOVE && !ANY(clause, seen, word_in(clause, syntax->clauses)))
+    return fail(parser, same(syntax->clauses, "resident") ? "'resident'" : "'host' or 'device'");
   parser->directive->extends = strings_contain(seen, "extend");
   parser->directive->infers_reductions =
       syntax->kind == DIRECTIVE_REDUCE && parser->directive->reductions.count == 0;

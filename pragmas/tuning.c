@@ -27,7 +27,7 @@ static void prepare_for(Arena *arena, Directive *directive, const Variants *vari
   FOR_EACH(variant, variants->all) {
     add_leaf_form(arena, &directive->tuning->forms, variant.form);
     if (variant.has_target && variant.target != directive->target)
-      directive->more_targets |= 1U << variant.target;
+      directive->more_targets |= target_bits(variant.target);
   }
 }
 
@@ -88,25 +88,6 @@ static void list_variants(Unit *unit, Construct *construct) {
                                      settings_text(unit->arena, section->settings))});
 }
 
-static bool sums_in_a_tree(const Construct *construct) {
-  if (ANY(nest, construct->delegates, sums_in_a_tree(nest))) return true;
-  return construct->launch && construct->launch->is_ordered;
-}
-
-static void warn_if_sum_would_move(Unit *unit, const Construct *construct) {
-  const Directive *directive = construct->directive;
-  bool is_on_gpu = directive->target == TARGET_CUDA;
-  if (!directive->tuning || !sums_in_a_tree(construct) ||
-      !(is_on_gpu ? directive->more_targets : directive->more_targets & 1U << TARGET_CUDA))
-    return;
-  Diagnostic *warning =
-      report(&unit->diagnostics, SEVERITY_WARNING, directive->at,
-             "'%s' stays %s the GPU under every variant, since its reduction would round differently",
-             construct->name, is_on_gpu ? "on" : "off");
-  verdict_suggest_clause(construct->verdict, warning, is_on_gpu ? "target(cpu)" : "target(cuda)",
-                         "to move it for all variants");
-}
-
 /* Other files share the sections, so a name is known to be wrong only if it is clearly meant for this one. */
 void pragmas_check_tuned_names(Unit *unit, Constructs constructs) {
   Strings names = {0};
@@ -115,7 +96,6 @@ void pragmas_check_tuned_names(Unit *unit, Constructs constructs) {
     if (!construct->name) continue;
     PUSH(unit->arena, names, construct->name);
     list_variants(unit, construct);
-    warn_if_sum_would_move(unit, construct);
   }
   Strings seen = {0};
   FOR_EACH(section, unit->tuned_sections) {

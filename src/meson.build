@@ -56,7 +56,9 @@ binding_files = files(
 )
 
 program_files = files(
+  '../runtime/gpu/program/driver.cuh',
   '../runtime/gpu/program/kernels.h',
+  '../runtime/gpu/program/leaves.cuh',
   '../runtime/gpu/program/skeletons.cuh',
   '../runtime/mpi/program/binding.c',
   '../runtime/mpi/program/endings.c',

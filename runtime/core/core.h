@@ -48,6 +48,8 @@ PRAGMACC_INLINE pragmacc_int pragmacc_remainder(pragmacc_int a, pragmacc_int b) 
 enum {
   PRAGMACC_HOST_READS,
   PRAGMACC_HOST_WRITES,
+  PRAGMACC_HOST_WATCHES,
+  PRAGMACC_HOST_READS_CLOCK,
   PRAGMACC_HOST_CALLS,        /* code that may touch all but what is resident */
   PRAGMACC_GROUP_ENDS,        /* the same, and temporaries are of no more use */
   PRAGMACC_TEMPORARIES_START, /* of a scope inside a group */
@@ -55,7 +57,7 @@ enum {
   PRAGMACC_HOST_RUNS /* an annotated loop that may touch anything */
 };
 
-typedef void pragmacc_fetcher(pragmacc_int address, pragmacc_int bytes, int need);
+typedef pragmacc_int pragmacc_fetcher(pragmacc_int address, pragmacc_int bytes, int need);
 /* NULL while nothing is on a device. */
 extern pragmacc_fetcher *pragmacc_host_fetcher;
 
@@ -65,6 +67,8 @@ PRAGMACC_INLINE void pragmacc_claim(const void *address, pragmacc_int bytes, int
 }
 
 PRAGMACC_INLINE void pragmacc_need(int need) { pragmacc_claim(0, 0, need); }
+
+PRAGMACC_INLINE void pragmacc_before_clock(void) { pragmacc_need(PRAGMACC_HOST_READS_CLOCK); }
 
 /* Loads what the original loop may never load: zeros if the memory cannot be read. */
 void pragmacc_peek(void *value, pragmacc_int address, pragmacc_int size);
@@ -103,7 +107,6 @@ enum {
   PRAGMACC_KEEPS_FLAGS = 256,  /* the program reads the floating-point status flags */
   PRAGMACC_SPECULATES = 512, /* it may change these where the original loop does not, but writes no memory */
   PRAGMACC_READS_UNSEEN = 1024, /* it calls a pure function that may read any thread-local variable */
-  PRAGMACC_SUMS_ON_GPU = 2048,  /* it is ordered, and its own target is cuda */
   PRAGMACC_EXACT = 4096,        /* the original loop gives the same bits, so timings may choose it */
   PRAGMACC_GUESSED = 8192,      /* its work may be far more than the estimate */
   PRAGMACC_UNTIMED = 16384,     /* the user has said how it runs */
@@ -137,7 +140,7 @@ typedef struct {
   struct pragmacc_twin *twins;
 } pragmacc_site;
 
-enum { PRAGMACC_ON_CPU = 1, PRAGMACC_ON_SERIAL, PRAGMACC_ON_CUDA, PRAGMACC_ON_MPI };
+enum { PRAGMACC_ON_CPU = 1, PRAGMACC_ON_SERIAL, PRAGMACC_ON_CUDA, PRAGMACC_ON_MPI, PRAGMACC_ON_MPI_CUDA };
 
 /* The program's errno, and its status flags if it reads them, are put aside while the runtime works.
  * Restoring them adds what the loops have done to them, and may be repeated. */
@@ -176,6 +179,15 @@ PRAGMACC_INLINE pragmacc_int pragmacc_gcd(pragmacc_int a, pragmacc_int b) {
   }
   return a < 0 ? -a : a;
 }
+
+/* While bytes are on a device, every write to them is noticed, so what was learnt from them need not be
+ * checked again. This claims them for reading, and returns a stamp for that, or 0. */
+PRAGMACC_INLINE pragmacc_int pragmacc_watch(pragmacc_int address, pragmacc_int bytes) {
+  pragmacc_fetcher *fetch = __atomic_load_n(&pragmacc_host_fetcher, __ATOMIC_ACQUIRE);
+  return fetch ? fetch(address, bytes, PRAGMACC_HOST_WATCHES) : 0;
+}
+
+PRAGMACC_INLINE int pragmacc_is_unchanged(pragmacc_int stamp) { return stamp && stamp == pragmacc_watch(0, 0); }
 
 /* settings.c */
 typedef struct {
@@ -262,6 +274,27 @@ pragmacc_int pragmacc_least_of_cgroups(const char *root, const char *controller,
                                        pragmacc_int (*limit_in)(const char *folder));
 /* The processors whose time the cgroups allow, rounded up. */
 pragmacc_int pragmacc_processor_quota(const char *root);
+
+/* ini.c. A parser's state starts with this. */
+typedef struct pragmacc_ini {
+  const char *expected; /* the problem with a line that is neither a header nor a setting */
+  /* Returns 0 if the setting is wrong. The section is empty for [DEFAULT], and before any header. */
+  int (*take)(struct pragmacc_ini *ini, const char *section, const char *key, char *value);
+  /* If it is malformed: where, a format with at most one %s, and the word for that. */
+  int line;
+  const char *problem, *word;
+} pragmacc_ini;
+
+/* Closes the FILE, and returns why it cannot be read, or NULL. A zero byte follows the text. */
+const char *pragmacc_read_ini(void *file, char **text, pragmacc_int *length);
+/* Cuts the text up into its names and values. Returns 0 if it is malformed. */
+int pragmacc_parse_ini(char *text, pragmacc_int length, pragmacc_ini *ini);
+/* Notes the problem, and returns 0. */
+int pragmacc_ini_fails(pragmacc_ini *ini, const char *problem, const char *word);
+void pragmacc_report_ini(const char *path, const pragmacc_ini *ini);
+char *pragmacc_trim(char *text);
+/* In either case. */
+int pragmacc_is_word(const char *text, const char *lower);
 
 /* waiting.c */
 /* A value whose changes other threads wait for. It starts zeroed. */

@@ -36,14 +36,14 @@ static void reject(const char *name, const char *why) {
 }
 
 const char *pragmacc_target_name(int target) {
-  static const char *const names[] = {"cpu", "serial", "cuda", "mpi"};
+  static const char *const names[] = {"cpu", "serial", "cuda", "mpi", "mpi+cuda"};
   return names[target - PRAGMACC_ON_CPU];
 }
 
 static int target_named(const char *name) {
-  int target = PRAGMACC_ON_MPI;
+  int target = PRAGMACC_ON_MPI_CUDA;
   while (target && strcmp(name, pragmacc_target_name(target)) != 0) target--;
-  if (!target) reject("PRAGMACC_TARGET", "expected cpu, serial, cuda or mpi");
+  if (!target) reject("PRAGMACC_TARGET", "expected cpu, serial, cuda, mpi or mpi+cuda");
   return target;
 }
 

@@ -28,8 +28,7 @@ typedef struct {
   int size_bits, reserve_bits;
 } slot_zone;
 
-/* For static arrays, and for automatic ones. Neither zone meets a sanitizer's memory or a program's, even
- * once a rank has turned over bit 46. */
+/* For static arrays, and for automatic ones. Neither zone meets a sanitizer's memory or a program's. */
 static const slot_zone slot_zones[2] = {{0x18L << 40, 43, 32}, {0x24L << 40, 42, 28}};
 
 static unsigned long taken_slots[2][SLOTS / 64];

@@ -1,156 +1,214 @@
-/* Runs an offload launch on the GPU: whole, or slab by slab if its data do not fit. */
+/* Runs an offload launch on the GPU. One that comes again, with its data in place, follows its plan. */
 #include "gpu.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#define LAUNCH_SECONDS 5e-6
-#define TRANSFER_SECONDS 1e-5
 #define OPENING_SECONDS 0.2
-#define OPERATIONS_A_THREAD 1e8 /* this and the next two are for one second */
-#define DEVICE_BYTES 5e11
-#define BUS_BYTES 1e10
-#define THREADS_TO_FILL 2e4
-#define WAVE_LAUNCH_POINTS 64 /* of a row or a column */
 
-enum { MOST_SLABS = 1 << 16 };
+enum { MEASURED_BYTES = 32 << 20, MEASUREMENTS = 3 };
 
-static double count_threads(const pragmacc_offload *offload) {
-  const pragmacc_part_size *grid;
-  double most = 1;
-  if (offload->launch.wave)
-    return (double)pragmacc_min(offload->launch.wave->trips[0], offload->launch.wave->trips[1] + 1) / 2;
-  PRAGMACC_EACH(grid, offload->grids) {
-    double points = (double)grid->trips[0] * (double)grid->trips[1] * (double)grid->trips[2];
-    if (points > most) most = points;
-  }
-  return most;
+static pragmacc_int plans;
+
+static const char *open_gpu(const pragmacc_remote *remote) {
+  return pragmacc_open_device(remote->kernels->driver, -1);
 }
 
-static pragmacc_cost_estimate estimate(const pragmacc_offload *offload) {
-  pragmacc_cost_estimate cost = {0, TRANSFER_SECONDS, 1 / BUS_BYTES};
-  double threads = count_threads(offload), launches = (double)offload->grids.count;
-  double computing =
-      offload->launch.work / OPERATIONS_A_THREAD / (threads < THREADS_TO_FILL ? threads : THREADS_TO_FILL);
-  double loading = pragmacc_offload_bytes(offload) / DEVICE_BYTES;
-  if (offload->launch.wave)
-    launches = (double)(offload->launch.wave->trips[0] + offload->launch.wave->trips[1]) / WAVE_LAUNCH_POINTS;
-  cost.seconds = launches * LAUNCH_SECONDS + (computing > loading ? computing : loading);
-  if (offload->site->partial_size || offload->launch.private_count)
-    cost.seconds += LAUNCH_SECONDS + TRANSFER_SECONDS;
-  return cost;
+static int is_planned(const pragmacc_offload *offload) {
+  const pragmacc_gpu_plan *plan = offload->plan;
+  return plan && plan->placement == pragmacc_gpu_placement && pragmacc_device_works() &&
+         pragmacc_is_nearly_on_gpu(&plan->needs.needed);
 }
 
-static int open_gpu(const pragmacc_remote *remote, const char **why) {
-  return (*why = pragmacc_open_device(remote->kernels->driver)) ? 0 : PRAGMACC_GPU + 1;
+static void free_plan(pragmacc_offload *offload) {
+  pragmacc_gpu_plan *plan = offload->plan;
+  pragmacc_submit_launches();
+  pragmacc_free_needs(&plan->needs);
+  free(plan);
+  offload->plan = NULL;
 }
 
-static pragmacc_slab slab_from(const pragmacc_gpu_run *run, pragmacc_int first) {
-  pragmacc_slab slab = pragmacc_whole_slab(run->offload);
-  slab.is_last = first + run->height >= slab.span.high;
-  slab.span = pragmacc_between(first, pragmacc_min(first + run->height, slab.span.high));
-  return slab;
-}
+static pragmacc_int count_shifts(const pragmacc_gpu_run *run) { return run->offload->views + run->kernels->views; }
 
-static int fits(const pragmacc_gpu_run *run, const pragmacc_slab *slab) {
-  pragmacc_range *hulls = pragmacc_view_hulls(run->offload, slab);
-  pragmacc_set all = {0, 0, 0};
-  pragmacc_int bytes = pragmacc_workspace_bytes(run);
-  int view;
-  for (view = 0; view < run->offload->views; view++) pragmacc_add_range(&all, hulls[view]);
-  bytes += pragmacc_set_bytes(&all) +
-           (pragmacc_int)run->offload->views * (PRAGMACC_DEVICE_ALIGNMENT + PRAGMACC_WIDEST_SCALAR);
-  pragmacc_free_set(&all);
-  free(hulls);
-  return bytes <= pragmacc_device_budget();
-}
-
-/* Slabs are whole units, so that a reduction has the same tree however it is cut. */
-static int choose_height(pragmacc_gpu_run *run) {
-  pragmacc_int trips = run->offload->launch.trips[0], units = pragmacc_divide_up(trips, run->domain.unit),
-               first;
-  for (;; units = pragmacc_min(units - 1, units * 3 / 4 + 1)) {
-    run->height = units * run->domain.unit;
-    if (units == 0 || trips / run->height > MOST_SLABS) return 0;
-    for (first = 0; first < trips; first += run->height) {
-      pragmacc_slab slab = slab_from(run, first);
-      if (!fits(run, &slab)) break;
-    }
-    if (first >= trips) return 1;
-  }
-}
-
-static int launch_slab(pragmacc_gpu_run *run, const pragmacc_slab *slab) {
-  pragmacc_needs needs = pragmacc_needs_of(run->offload, slab, PRAGMACC_GPU, 0);
-  const char *error = NULL;
-  int part;
-  pragmacc_want(PRAGMACC_GPU, &needs.needed);
-  pragmacc_device();
-  if (pragmacc_device_works()) {
-    pragmacc_note_arrival(PRAGMACC_GPU, &needs.needed);
-    for (part = 0; part < run->offload->grids.count && !error; part++)
-      error = pragmacc_launch_part(run, part, slab->span);
-  }
-  if (run->launches > 0) pragmacc_device_must("cannot launch a kernel", error);
-  pragmacc_device_did("cannot launch a kernel", error);
-  if (pragmacc_device_works()) pragmacc_note_owner(PRAGMACC_GPU, &needs.owned);
-  pragmacc_free_needs(&needs);
-  return pragmacc_device_works();
-}
-
-static int run_slab(pragmacc_gpu_run *run, pragmacc_int first) {
-  pragmacc_slab slab = slab_from(run, first);
-  pragmacc_range *hulls = pragmacc_view_hulls(run->offload, &slab);
-  int has_room = pragmacc_mirror_all(hulls, run->offload->views, first > 0 || !slab.is_last, run->shifts);
-  free(hulls);
-  return has_room && pragmacc_note_writes(run->offload, &slab) && launch_slab(run, &slab);
-}
-
-static int run_slabs(pragmacc_gpu_run *run) {
-  pragmacc_int first;
-  if (!choose_height(run) || !pragmacc_open_workspace(run)) return 0;
-  for (first = 0; first < run->offload->launch.trips[0]; first += run->height) {
-    if (run_slab(run, first)) continue;
-    if (first > 0)
-      pragmacc_give_up("cannot finish a loop on the GPU", "it has failed, or has run out of memory");
-    return 0;
-  }
-  return 1;
+static void keep_plan(const pragmacc_gpu_run *run, pragmacc_needs needs) {
+  size_t bytes = (size_t)count_shifts(run) * sizeof *run->shifts;
+  pragmacc_gpu_plan *plan = pragmacc_must_allocate(1, (pragmacc_int)(sizeof *plan + bytes));
+  *plan = (pragmacc_gpu_plan){*run, needs, ++plans, pragmacc_gpu_placement, pragmacc_gpu_writes()->version};
+  plan->run.shifts = memcpy(plan + 1, run->shifts, bytes);
+  run->offload->plan = plan;
 }
 
 /* An inner loop with no iterations leaves no points to fold. */
 static int suits(const pragmacc_offload *offload) {
   const pragmacc_kernels *kernels = offload->remote->kernels;
   const pragmacc_int *trips = offload->grids.items[0].trips;
+  int kind = kernels->parts[0].kind;
   return pragmacc_device_works() && pragmacc_rounds_to_nearest() && pragmacc_keeps_subnormals() &&
          pragmacc_rounds_apart(kernels->driver) &&
          kernels->environment_size == offload->remote->environment_size &&
          kernels->partial_size == offload->site->partial_size &&
-         (kernels->parts[0].kind != PRAGMACC_FOLDING || (trips[1] > 0 && trips[2] > 0));
+         ((kind != PRAGMACC_FOLDING && kind != PRAGMACC_SUMMING) || (trips[1] > 0 && trips[2] > 0));
+}
+
+/* A write takes its final form, with its gaps, when it comes for the second time. */
+static int plan_and_run(pragmacc_gpu_run *run) {
+  pragmacc_offload *offload = run->offload;
+  pragmacc_needs steady = {0};
+  int has_run;
+  if (offload->plan) free_plan(offload);
+  do has_run = pragmacc_run_slabs(run, offload->runs > 0 ? &steady : NULL);
+  while (!has_run && pragmacc_device_works() && pragmacc_review_budget());
+  if (steady.needed.count > 0)
+    keep_plan(run, steady);
+  else
+    pragmacc_free_needs(&steady);
+  return has_run;
+}
+
+/* A scope with temporaries forgets that it has written them. */
+static int renew_writes(pragmacc_gpu_plan *plan) {
+  pragmacc_writes *writes = pragmacc_gpu_writes();
+  pragmacc_offload *offload = plan->run.offload;
+  if (plan->writes != writes->version &&
+      !pragmacc_note_writes(writes, offload, &offload->share, pragmacc_take_from_gpu))
+    return 0;
+  plan->writes = writes->version;
+  return 1;
+}
+
+/* A trace times each launch by itself. */
+static int can_wait(const pragmacc_gpu_run *run) {
+  const pragmacc_launch *launch = &run->offload->launch;
+  return launch->group && !run->domain.report && !launch->wave && !pragmacc_get_settings()->trace_path;
+}
+
+static int follow_plan(pragmacc_gpu_plan *plan) {
+  pragmacc_gpu_run *run = &plan->run;
+  if (!can_wait(run)) {
+    pragmacc_submit_launches();
+    run->environment = run->offload->launch.environment;
+    run->launches = 0;
+    return pragmacc_open_workspace(run) && plan->placement == pragmacc_gpu_placement &&
+           pragmacc_launch_slab(run, run->offload->share.spans[0], &plan->needs);
+  }
+  pragmacc_send_to_gpu(&plan->needs.needed);
+  if (!pragmacc_device_works()) return 0;
+  pragmacc_put_launch_off(plan, run->offload->launch.environment);
+  pragmacc_give_to_gpu(&plan->needs.owned);
+  return 1;
+}
+
+static void start_run(pragmacc_gpu_run *run, pragmacc_offload *offload) {
+  const pragmacc_gpu_plan *earlier = offload->plan;
+  int i;
+  memset(run, 0, sizeof *run);
+  run->offload = offload;
+  run->kernels = offload->remote->kernels;
+  run->environment = offload->launch.environment;
+  pragmacc_divide_domain(run);
+  for (i = 0; i < run->kernels->log_count; i++) {
+    int terms = run->kernels->logs[i].terms;
+    run->domain.logs[i].capacity = earlier ? earlier->run.domain.logs[i].capacity : terms ? (unsigned)terms : PRAGMACC_GUESSED_TERMS;
+  }
+}
+
+/* A loop whose number of terms is not known can be run again. */
+static int run_with_larger_logs(pragmacc_gpu_run *run, unsigned terms) {
+  int i;
+  for (i = 0; i < run->kernels->log_count; i++)
+    if (!run->kernels->logs[i].terms && run->domain.logs[i].capacity < terms) run->domain.logs[i].capacity = terms + terms / 8;
+  run->launches = 0;
+  return plan_and_run(run);
+}
+
+/* Returns 0, and delivers nothing, if an update has left its section or the logs do not fit. */
+static int finish_run(pragmacc_gpu_run *run) {
+  pragmacc_device_report report;
+  if (!run->domain.report) return 1;
+  do {
+    if (!run->offload->block_results) pragmacc_device_must("cannot launch a kernel", pragmacc_launch_fold(run));
+    report = pragmacc_read_report(run);
+    if (report.has_strayed) return 0;
+  } while (report.most_terms && run_with_larger_logs(run, report.most_terms));
+  if (report.most_terms) return 0;
+  pragmacc_deliver_results(run);
+  return 1;
+}
+
+/* The plan may be replaced meanwhile, so this works on a copy. Without one, it starts from the beginning. */
+static int complete_run(pragmacc_offload *offload, const pragmacc_gpu_run *launched) {
+  pragmacc_int *shifts = PRAGMACC_ROOM_FOR(pragmacc_int, offload->views + offload->remote->kernels->views);
+  pragmacc_gpu_run run;
+  pragmacc_int i;
+  if (launched)
+    run = *launched;
+  else
+    start_run(&run, offload);
+  for (i = 0; i < count_shifts(&run); i++) shifts[i] = launched ? launched->shifts[i] : 0;
+  run.shifts = shifts;
+  return (launched || (pragmacc_device_works() && plan_and_run(&run))) && finish_run(&run);
 }
 
 static int run_on_gpu(pragmacc_offload *offload) {
-  pragmacc_gpu_run run = {.offload = offload};
-  int has_run;
+  pragmacc_gpu_plan *plan = offload->plan;
+  double threads = pragmacc_count_gpu_threads(offload);
   if (!suits(offload)) return 0;
-  pragmacc_divide_domain(&run);
-  run.shifts = pragmacc_must_allocate(offload->views + offload->remote->kernels->views, sizeof *run.shifts);
-  do has_run = run_slabs(&run);
-  while (!has_run && pragmacc_device_works() && pragmacc_review_budget());
-  if (has_run) pragmacc_device_must("cannot launch a kernel", pragmacc_launch_fold(&run));
-  if (has_run && pragmacc_get_settings()->profile)
-    pragmacc_device_must("a kernel has failed", pragmacc_device()->finish());
-  free(run.shifts);
-  if (!has_run || !pragmacc_empty_workspace(&run)) return 0;
-  return (int)(count_threads(offload) < 1e9 ? count_threads(offload) + 0.5 : 1e9);
+  if (!is_planned(offload) || !renew_writes(plan) || !follow_plan(plan)) plan = NULL;
+  if ((!plan || plan->run.domain.report) && !complete_run(offload, plan ? &plan->run : NULL)) return 0;
+  if (pragmacc_get_settings()->trace_path) pragmacc_finish_stream();
+  return (int)(threads < 1e9 ? threads + 0.5 : 1e9);
 }
 
-static void copies_are_done(void) {}
-static void nothing_waits(pragmacc_range range) { (void)range; }
+static void submit(int waits) {
+  if (waits && pragmacc_device_works())
+    pragmacc_finish_stream();
+  else
+    pragmacc_submit_launches();
+}
+
+static int is_on_host(const pragmacc_set *bytes) { return pragmacc_is_subset(bytes, pragmacc_current_on_host()); }
+
+static pragmacc_int bytes_not_on_host(pragmacc_range range) {
+  return pragmacc_length(range) - pragmacc_bytes_within(pragmacc_current_on_host(), range);
+}
+
+static void close_temporaries(int is_over) { pragmacc_close_temporaries(pragmacc_gpu_writes(), is_over); }
+
+static double open_for_rank(const pragmacc_remote *remote, int device) {
+  pragmacc_int bytes, memory;
+  double best = 0;
+  int round;
+  if (pragmacc_open_device(remote->kernels->driver, device)) return 0;
+  bytes = pragmacc_min(MEASURED_BYTES, pragmacc_device_budget() / 4);
+  if (!(memory = (pragmacc_int)pragmacc_device_allocate(2 * bytes))) return 0;
+  for (round = 0; round < MEASUREMENTS && pragmacc_device_works(); round++) {
+    double start = pragmacc_now(), speed;
+    const char *error = pragmacc_device()->copy(memory, 0, memory + bytes, 0, bytes, 1, PRAGMACC_ON_DEVICE, pragmacc_stream());
+    pragmacc_device_did("cannot copy on the GPU", error ? error : pragmacc_device()->finish(pragmacc_stream()));
+    if ((speed = (double)bytes / (pragmacc_now() - start + 1e-9)) > best) best = speed;
+  }
+  pragmacc_device_free(PRAGMACC_POINTER(memory));
+  return pragmacc_device_works() ? best : 0;
+}
 
 const pragmacc_backend *pragmacc_cuda_backend(void) {
-  static const pragmacc_backend backend = {PRAGMACC_ON_CUDA,         estimate,      open_gpu,
-                                           OPENING_SECONDS,          run_on_gpu,    pragmacc_copy_mirrored,
-                                           copies_are_done,          nothing_waits, pragmacc_device_room,
-                                           pragmacc_resize_on_device};
+  static const pragmacc_gpu_of_rank for_ranks = {pragmacc_list_devices, open_for_rank};
+  static const pragmacc_backend backend = {.opening_seconds = OPENING_SECONDS,
+                                           .estimate = pragmacc_estimate_on_gpu,
+                                           .open = open_gpu,
+                                           .is_planned = is_planned,
+                                           .free_plan = free_plan,
+                                           .run = run_on_gpu,
+                                           .submit = submit,
+                                           .is_on_host = is_on_host,
+.bytes_not_on_host = bytes_not_on_host,
+                                           .elsewhere = pragmacc_current_on_gpu,
+                                           .fetch = pragmacc_fetch_from_gpu,
+                                           .take = pragmacc_take_from_gpu,
+                                           .forget_writes = pragmacc_forget_gpu_writes,
+                                           .close_temporaries = close_temporaries,
+                                           .room = pragmacc_device_room,
+                                           .resize = pragmacc_resize_on_device,
+                                           .for_ranks = &for_ranks};
   return &backend;
 }

@@ -9,7 +9,7 @@ enum {
   MOST_THREADS = 1024,
   DEEPEST_BLOCK = 64,
   LONGEST_SIDE = 65535,
-  LONGEST_GRID = 1 << 30,
+  LONGEST_ROW = 1 << 30, /* so that threads can count their points in 32 bits */
   BLOCKS_TO_FILL = 1024,
   MOST_ROUNDS = 16,
   MOST_CHUNKS = 1 << 15,
@@ -32,18 +32,18 @@ static pragmacc_int within(pragmacc_int value, pragmacc_int least, pragmacc_int 
 }
 
 static const char *launch(const call *next, pragmacc_launcher *launcher, pragmacc_domain *domain) {
-  void *arguments[] = {next->run->offload->launch.environment, next->run->shifts, domain};
-  const char *error = launcher(next->grid, next->block, arguments);
+  void *arguments[] = {next->run->environment, next->run->shifts, domain};
+  const char *error;
+  pragmacc_device();
+  error = launcher(next->grid, next->block, arguments, pragmacc_stream());
   next->run->launches += !error;
   return error;
 }
 
-static const char *launch_line(call *next, pragmacc_launcher *launcher, pragmacc_domain *domain,
-                               pragmacc_int blocks, pragmacc_int threads) {
-  next->grid[0] = (unsigned)blocks;
-  next->block[0] = (unsigned)threads;
-  next->grid[1] = next->grid[2] = next->block[1] = next->block[2] = 1;
-  return launch(next, launcher, domain);
+const char *pragmacc_launch_line(pragmacc_gpu_run *run, pragmacc_launcher *launcher, pragmacc_domain *domain,
+                                 pragmacc_int blocks, pragmacc_int threads) {
+  call next = {run, NULL, {(unsigned)blocks, 1, 1}, {(unsigned)threads, 1, 1}};
+  return launch(&next, launcher, domain);
 }
 
 /* Whether the program may read what the last iteration leaves in this scratch memory. */
@@ -62,7 +62,8 @@ static pragmacc_int most_chunks(const pragmacc_offload *offload) {
   int i;
   for (i = 0; i < offload->launch.private_count; i++) {
     const pragmacc_private *item = &offload->launch.privates[i];
-    if ((kernels->local_privates | kernels->atomic_privates) >> i & 1) continue;
+    if (((kernels->local_privates | kernels->atomic_privates) >> i & 1) || (item->flags & PRAGMACC_IN_PLACE_ON_GPU))
+      continue;
     chunks = within((item->merge ? SECTION_BYTES : SCRATCH_BYTES) / (pragmacc_original_of(item).bytes + 1), 1,
                     chunks);
   }
@@ -74,10 +75,11 @@ void pragmacc_divide_domain(pragmacc_gpu_run *run) {
   pragmacc_domain *domain = &run->domain;
   const pragmacc_int *trips = offload->grids.items[0].trips;
   pragmacc_int inner = pragmacc_max(pragmacc_product(trips[1], trips[2]), 1), for_block;
-  int kind = offload->remote->kernels->parts[0].kind;
+  int kind = run->kernels->parts[0].kind;
   domain->unit = domain->blocks = 1;
   if (kind == PRAGMACC_CHUNKS) domain->unit = pragmacc_divide_up(trips[0], most_chunks(offload));
   if (kind == PRAGMACC_WAVE) domain->unit = trips[0];
+  if (run->kernels->keeps_blocks) domain->unit = pragmacc_ordered_block(&offload->launch);
   if (kind == PRAGMACC_FOLDING) {
     domain->rounds =
         within(pragmacc_product(trips[0], inner) / PRAGMACC_FOLDING_THREADS / BLOCKS_TO_FILL, 1, MOST_ROUNDS);
@@ -85,9 +87,8 @@ void pragmacc_divide_domain(pragmacc_gpu_run *run) {
     domain->unit = pragmacc_max(for_block / inner, 1);
     domain->blocks = pragmacc_divide_up(domain->unit * inner, for_block);
   }
-  if (kind == PRAGMACC_POINTS || kind == PRAGMACC_PANELS) return;
-  run->slots = keeps_scratch(offload) ? pragmacc_divide_up(trips[0] - 1, domain->unit) + 1
-                                      : pragmacc_divide_up(trips[0], domain->unit) * domain->blocks;
+  if (kind != PRAGMACC_POINTS && kind != PRAGMACC_PANELS)
+    run->slots = pragmacc_divide_up(pragmacc_length(offload->share.spans[0]), domain->unit) * domain->blocks;
 }
 
 static void choose_block(call *next, const pragmacc_domain *domain, const pragmacc_int *wanted) {
@@ -111,10 +112,11 @@ static const char *launch_points(call *next, pragmacc_domain domain, int side) {
   if (side == PRAGMACC_AXES) return launch(next, next->kernel->launch, &domain);
   loop = next->kernel->loops[side];
   per_block = (pragmacc_int)next->block[side] * (side == next->kernel->depth - 1 ? next->kernel->repeat : 1);
+  if (next->kernel->kind == PRAGMACC_PANELS) per_block = side < 2 ? PRAGMACC_PANEL_SIDE : 1;
   for (end = domain.first[loop] + domain.count[loop]; domain.first[loop] < end && !error;
        domain.first[loop] += domain.count[loop]) {
     domain.count[loop] =
-        pragmacc_min(end - domain.first[loop], per_block * (side ? LONGEST_SIDE : LONGEST_GRID));
+        pragmacc_min(end - domain.first[loop], side ? per_block * LONGEST_SIDE : LONGEST_ROW);
     next->grid[side] = (unsigned)pragmacc_divide_up(domain.count[loop], per_block);
     error = launch_points(next, domain, side + 1);
   }
@@ -135,49 +137,65 @@ static const char *launch_all_points(call *next, const pragmacc_domain *domain) 
 static pragmacc_int in_whole_tiles(pragmacc_int count) { return count - count % PRAGMACC_PANEL_SIDE; }
 
 static const char *launch_panels(call *next, pragmacc_domain *domain) {
-  next->block[0] = next->block[1] = PRAGMACC_PANEL_SIDE;
+  const int *loops = next->kernel->loops;
+  next->block[0] = next->block[1] = PRAGMACC_PANEL_THREADS;
   next->block[2] = 1;
-  domain->count[0] = in_whole_tiles(domain->count[0]);
-  domain->count[1] = in_whole_tiles(domain->count[1]);
+  domain->count[loops[0]] = in_whole_tiles(domain->count[loops[0]]);
+  domain->count[loops[1]] = in_whole_tiles(domain->count[loops[1]]);
   return launch_points(next, *domain, 0);
 }
 
 static const char *launch_rim(call *next, const pragmacc_domain *domain) {
+  int x = next->kernel->loops[0], y = next->kernel->loops[1];
   pragmacc_domain below = *domain, beside = *domain;
   const char *error;
-  beside.count[0] = in_whole_tiles(domain->count[0]);
-  beside.first[1] = in_whole_tiles(domain->count[1]);
-  beside.count[1] -= beside.first[1];
-  below.first[0] += beside.count[0];
-  below.count[0] -= beside.count[0];
+  beside.count[y] = in_whole_tiles(domain->count[y]);
+  beside.first[x] += in_whole_tiles(domain->count[x]);
+  beside.count[x] %= PRAGMACC_PANEL_SIDE;
+  below.first[y] += beside.count[y];
+  below.count[y] %= PRAGMACC_PANEL_SIDE;
   error = launch_all_points(next, &beside);
   return error ? error : launch_all_points(next, &below);
 }
 
-/* The last iteration runs alone on the originals, and so leaves them as the serial loop does. */
-static const char *launch_last_chunk(call *next, pragmacc_domain *domain) {
+/* The last chunk runs alone on the originals, and so leaves them as the serial loop does. */
+static const char *launch_last_chunk(call *next, pragmacc_domain *domain, pragmacc_int iterations) {
   const pragmacc_launch *described = &next->run->offload->launch;
   int i;
-  domain->first[0] = described->trips[0] - 1;
-  domain->count[0] = 1;
-  domain->first_slot = pragmacc_divide_up(domain->first[0], domain->unit);
+  domain->first_slot += domain->count[0] / domain->unit;
+  domain->first[0] += domain->count[0];
+  domain->count[0] = iterations;
   for (i = 0; i < described->private_count; i++) {
     if (!is_kept(&described->privates[i])) continue;
     domain->windows[i].shift = next->run->shifts[i];
     domain->windows[i].pitch = domain->windows[i].copies_in = 0;
   }
-  return launch_line(next, next->kernel->launch, domain, 1, 1);
+  return pragmacc_launch_line(next->run, next->kernel->launch, domain, 1, 1);
 }
 
 static const char *launch_chunks(call *next, pragmacc_domain *domain) {
   int ends_apart = keeps_scratch(next->run->offload) &&
                    domain->first[0] + domain->count[0] == next->run->offload->launch.trips[0];
-  pragmacc_int chunks = pragmacc_divide_up(domain->count[0] -= ends_apart, domain->unit);
+  pragmacc_int last = ends_apart ? (domain->count[0] - 1) % domain->unit + 1 : 0;
+  pragmacc_int chunks = pragmacc_divide_up(domain->count[0] -= last, domain->unit);
   const char *error = chunks == 0
                           ? NULL
-                          : launch_line(next, next->kernel->launch, domain,
+                          : pragmacc_launch_line(next->run, next->kernel->launch, domain,
                                         pragmacc_divide_up(chunks, THREADS_FOR_CHUNKS), THREADS_FOR_CHUNKS);
-  return error || !ends_apart ? error : launch_last_chunk(next, domain);
+  return error || !ends_apart ? error : launch_last_chunk(next, domain, last);
+}
+
+static const char *launch_blocks(call *next, pragmacc_domain *domain) {
+  pragmacc_int blocks = pragmacc_divide_up(domain->count[0], domain->unit) * domain->blocks;
+  pragmacc_int points = pragmacc_product(domain->unit, domain->count[1] * domain->count[2]);
+  pragmacc_int threads = PRAGMACC_FOLDING_THREADS;
+  if (next->kernel->kind == PRAGMACC_LANE_THREADS) {
+    threads = THREADS_FOR_CHUNKS;
+    blocks = pragmacc_divide_up(blocks * PRAGMACC_SUM_LANES, threads);
+  }
+  if (next->kernel->kind == PRAGMACC_SUMMING)
+    threads = pragmacc_min(threads, pragmacc_divide_up(points, PRAGMACC_WARP) * PRAGMACC_WARP);
+  return pragmacc_launch_line(next->run, next->kernel->launch, domain, blocks, threads);
 }
 
 /* The diagonal of the tile that holds this column of a strip's row. */
@@ -198,7 +216,7 @@ static const char *launch_wave(call *next, pragmacc_domain *domain) {
   for (strips = pragmacc_divide_up(domain->count[0], side); domain->first_strip < strips && !error;) {
     while (end < strips && diagonal_of(domain, end * side, 0) <= domain->diagonal) end++;
     if (end > domain->first_strip)
-      error = launch_line(next, next->kernel->launch, domain, end - domain->first_strip, side);
+      error = pragmacc_launch_line(next->run, next->kernel->launch, domain, end - domain->first_strip, side);
     domain->diagonal++;
     while (domain->first_strip < end &&
            diagonal_of(domain, (domain->first_strip + 1) * side - 1, domain->count[1]) < domain->diagonal)
@@ -206,35 +224,44 @@ static const char *launch_wave(call *next, pragmacc_domain *domain) {
   }
   domain->first[0] = domain->count[0];
   domain->count[0] = 1;
-  return error || !last_row ? error : launch_line(next, last_row, domain, 1, 1);
+  return error || !last_row ? error : pragmacc_launch_line(next->run, last_row, domain, 1, 1);
 }
 
-const char *pragmacc_launch_part(pragmacc_gpu_run *run, int part, pragmacc_range span) {
-  call next = {.run = run, .kernel = &run->offload->remote->kernels->parts[part]};
+static const char *launch_kernel(pragmacc_gpu_run *run, int number, pragmacc_range span) {
+  const pragmacc_offload *offload = run->offload;
+  call next = {.run = run, .kernel = &run->kernels->parts[number]};
   pragmacc_domain domain = run->domain;
-  memcpy(domain.count, run->offload->grids.items[part].trips, sizeof domain.count);
-  domain.first[0] = span.low;
-  domain.count[0] = pragmacc_length(span);
-  domain.first_slot = span.low / domain.unit * domain.blocks;
+  int i;
+  memcpy(domain.count, offload->grids.items[number].trips, sizeof domain.count);
+  for (i = 0; i < (offload->share.part == PRAGMACC_EVERY_PART ? 1 : next.kernel->shared); i++) {
+    domain.first[i] = (i ? offload->share.spans[i] : span).low;
+    domain.count[i] = pragmacc_length(i ? offload->share.spans[i] : span);
+  }
+  domain.first_slot = (span.low - offload->share.spans[0].low) / domain.unit * domain.blocks;
+  for (i = 0; i < offload->launch.private_count; i++)
+    if (offload->launch.privates[i].flags & PRAGMACC_IN_PLACE_ON_GPU) domain.windows[i].shift = run->shifts[i];
   switch (next.kernel->kind) {
-  case PRAGMACC_FOLDING:
-    return launch_line(&next, next.kernel->launch, &domain,
-                       pragmacc_divide_up(domain.count[0], domain.unit) * domain.blocks,
-                       PRAGMACC_FOLDING_THREADS);
+  case PRAGMACC_POINTS: return launch_all_points(&next, &domain);
   case PRAGMACC_CHUNKS: return launch_chunks(&next, &domain);
   case PRAGMACC_PANELS: return launch_panels(&next, &domain);
   case PRAGMACC_RIM: return launch_rim(&next, &domain);
   case PRAGMACC_WAVE: return launch_wave(&next, &domain);
-  default: return launch_all_points(&next, &domain);
+  default: return launch_blocks(&next, &domain);
   }
 }
 
+const char *pragmacc_launch_kernels(pragmacc_gpu_run *run, pragmacc_range span) {
+  int part = run->offload->share.part, number;
+  const char *error = NULL;
+  for (number = 0; number < run->offload->grids.count && !error; number++)
+    if (part == PRAGMACC_EVERY_PART || part == run->kernels->parts[number].part)
+      error = launch_kernel(run, number, span);
+  return error;
+}
+
 const char *pragmacc_launch_fold(pragmacc_gpu_run *run) {
-  pragmacc_launcher *fold = run->offload->remote->kernels->fold;
   pragmacc_domain domain = run->domain;
-  call next = {.run = run};
-  if (run->slots < 2 || !fold) return NULL;
+  if (run->slots < 2 || !run->kernels->fold) return NULL;
   domain.count[0] = run->slots;
-  domain.unit = pragmacc_divide_up(run->slots, PRAGMACC_FOLDING_THREADS);
-  return launch_line(&next, fold, &domain, 1, PRAGMACC_FOLDING_THREADS);
+  return pragmacc_launch_line(run, run->kernels->fold, &domain, 1, PRAGMACC_FOLDING_THREADS);
 }

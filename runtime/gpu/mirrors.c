@@ -13,56 +13,36 @@ typedef struct {
 } mirror;
 
 typedef PRAGMACC_LIST(mirror) list_of_mirrors;
-static list_of_mirrors mirrors;
+static list_of_mirrors mirrors, set_aside;
 
 static pragmacc_int shift_of(const mirror *each) { return (pragmacc_int)each->memory - each->room.low; }
 
-/* How many ranges from the first have its length and are evenly spaced. */
-static pragmacc_int count_rows(const pragmacc_range *first, const pragmacc_range *end) {
-  const pragmacc_range *row = first + 1;
-  while (row < end && pragmacc_length(*row) == pragmacc_length(*first) &&
-         row->low - row[-1].low == first[1].low - first->low &&
-         row->low - row[-1].low < PRAGMACC_WIDEST_PITCH)
-    row++;
-  return row - first;
-}
-
-static const char *copy_ranges(const pragmacc_set *bytes, pragmacc_int to, pragmacc_int from, int direction) {
-  const char *error = NULL;
-  pragmacc_int rows, done;
-  for (done = 0; done < bytes->count && !error; done += rows) {
-    const pragmacc_range *first = &bytes->items[done];
-    pragmacc_int pitch;
-    rows = count_rows(first, bytes->items + bytes->count);
-    pitch = rows > 1 && done + 1 < bytes->count ? first[1].low - first->low : 0;
-    error = pragmacc_device()->copy(first->low + to, pitch, first->low + from, pitch, pragmacc_length(*first),
-                                    rows, direction);
-  }
-  return error;
-}
-
-void pragmacc_copy_mirrored(int from, int to, const pragmacc_set *bytes, pragmacc_int shift) {
+void pragmacc_copy_mirrored(const pragmacc_set *bytes, int direction) {
   double start = pragmacc_get_settings()->profile ? pragmacc_now() : 0;
   const mirror *each;
-  (void)from;
+  if (bytes->count == 0) return;
   PRAGMACC_EACH(each, mirrors) {
     pragmacc_set own = pragmacc_part_within(bytes, each->used);
-    if (to == PRAGMACC_HOST)
+    if (own.count > 0 && direction == PRAGMACC_TO_HOST)
       pragmacc_device_must("cannot fetch results from the GPU",
-                           copy_ranges(&own, shift, shift_of(each), PRAGMACC_TO_HOST));
-    else
-      pragmacc_device_did("cannot copy to the GPU",
-                          copy_ranges(&own, shift_of(each), shift, PRAGMACC_TO_DEVICE));
+                           pragmacc_download(&own, shift_of(each), pragmacc_gpu_writes()));
+    else if (own.count > 0)
+      pragmacc_device_did("cannot copy to the GPU", pragmacc_upload(&own, shift_of(each), pragmacc_gpu_writes()));
     pragmacc_free_set(&own);
   }
-  pragmacc_trace("transfer", to == PRAGMACC_HOST ? "from the GPU" : "to the GPU", start,
+  pragmacc_trace("transfer", direction == PRAGMACC_TO_HOST ? "from the GPU" : "to the GPU", start,
                  pragmacc_set_bytes(bytes));
 }
 
+/* Launches that wait have its address. */
 static void drop(mirror *each) {
-  pragmacc_device_free(each->memory, pragmacc_length(each->room));
+  pragmacc_submit_launches();
+  pragmacc_device_free(each->memory);
   *each = mirrors.items[--mirrors.count];
+  pragmacc_gpu_placement++;
 }
+
+static int is_idle(const mirror *each) { return !pragmacc_set_meets(pragmacc_current_on_gpu(), each->used); }
 
 static mirror *find_mirror(pragmacc_range hull) {
   mirror *each;
@@ -81,14 +61,38 @@ static void evict_others(const pragmacc_range *hulls, int count, int only_idle) 
   pragmacc_int i;
   for (i = mirrors.count - 1; i >= 0; i--) {
     mirror *each = &mirrors.items[i];
-    if (serves_any(each, hulls, count) || (only_idle && pragmacc_bytes_current(PRAGMACC_GPU, each->used) > 0))
+    if (serves_any(each, hulls, count) || (only_idle && !is_idle(each)))
       continue;
     pragmacc_retire(each->used);
     drop(each);
   }
 }
 
-void pragmacc_evict_mirrors(void) { evict_others(NULL, 0, 0); }
+void pragmacc_evict_mirrors(const pragmacc_range *hulls, int count) {
+  evict_others(hulls, count, 0);
+  while (set_aside.count > 0) pragmacc_device_free(set_aside.items[--set_aside.count].memory);
+}
+
+int pragmacc_set_mirrors_aside(const pragmacc_range *hulls, int count) {
+  pragmacc_int i;
+  int view;
+  for (i = mirrors.count - 1; i >= 0; i--) {
+    mirror *each = &mirrors.items[i];
+    int meets = 0, must_grow = 0;
+    for (view = 0; view < count; view++) {
+      if (pragmacc_length(hulls[view]) == 0 || !pragmacc_ranges_meet(each->used, hulls[view])) continue;
+      meets = 1;
+      must_grow |= !pragmacc_holds(each->used, hulls[view]);
+    }
+    if (meets && !pragmacc_set_holds(pragmacc_current_on_host(), each->used)) return 0;
+    if (!must_grow) continue;
+    pragmacc_retire(each->used);
+    *PRAGMACC_APPEND(set_aside) = *each;
+    *each = mirrors.items[--mirrors.count];
+    pragmacc_gpu_placement++;
+  }
+  return 1;
+}
 
 /* Aligned as on the host. A copy of a whole struct also touches the padding after its last member. */
 static int allocate(mirror *fresh) {
@@ -98,10 +102,11 @@ static int allocate(mirror *fresh) {
 }
 
 static void absorb(const mirror *fresh, mirror *old) {
-  pragmacc_range held = pragmacc_hull_current(PRAGMACC_GPU, old->used);
-  pragmacc_set one = {&held, pragmacc_length(held) > 0, 0};
-  pragmacc_device_must("cannot copy on the GPU",
-                       copy_ranges(&one, shift_of(fresh), shift_of(old), PRAGMACC_ON_DEVICE));
+  pragmacc_range held = pragmacc_common(pragmacc_hull_of_overlapping(pragmacc_current_on_gpu(), old->used), old->used);
+  if (pragmacc_length(held) > 0)
+    pragmacc_device_must("cannot copy on the GPU",
+                         pragmacc_device()->copy(held.low + shift_of(fresh), 0, held.low + shift_of(old), 0,
+                                                 pragmacc_length(held), 1, PRAGMACC_ON_DEVICE, pragmacc_stream()));
   drop(old);
 }
 
@@ -150,20 +155,20 @@ static int cover(const pragmacc_range *hulls, int count, int is_tight) {
 }
 
 /* Each attempt evicts more: nothing, then mirrors with no current data, then all others, and at last all. */
-static int make_room(const pragmacc_range *hulls, int count, int evicts) {
+static int make_room(const pragmacc_range *hulls, int count) {
   if (mirrors.count > MOST_MIRRORS) evict_others(hulls, count, 1);
-  if (!evicts && cover(hulls, count, 0)) return 1;
-  if (!evicts) evict_others(hulls, count, 1);
-  if (!evicts && cover(hulls, count, 1)) return 1;
+  if (cover(hulls, count, 0)) return 1;
+  evict_others(hulls, count, 1);
+  if (cover(hulls, count, 1)) return 1;
   evict_others(hulls, count, 0);
   if (cover(hulls, count, 1)) return 1;
-  pragmacc_evict_mirrors();
+  evict_others(NULL, 0, 0);
   return cover(hulls, count, 1);
 }
 
-int pragmacc_mirror_all(const pragmacc_range *hulls, int count, int evicts, pragmacc_int *shifts) {
+int pragmacc_mirror_all(const pragmacc_range *hulls, int count, int only_adds, pragmacc_int *shifts) {
   int i;
-  if (!make_room(hulls, count, evicts)) return 0;
+  if (!(only_adds ? cover(hulls, count, 1) : make_room(hulls, count))) return 0;
   for (i = 0; i < count; i++) shifts[i] = pragmacc_length(hulls[i]) > 0 ? shift_of(find_mirror(hulls[i])) : 0;
   return 1;
 }
@@ -174,7 +179,7 @@ void pragmacc_adopt_mirror(pragmacc_range former, pragmacc_range range, void *me
     mirror *each = &mirrors.items[i];
     if (pragmacc_ranges_meet(each->used, range)) pragmacc_retire(each->used);
     if (pragmacc_ranges_meet(each->used, range) ||
-        (pragmacc_ranges_meet(each->used, former) && pragmacc_bytes_current(PRAGMACC_GPU, each->used) == 0))
+        (pragmacc_ranges_meet(each->used, former) && is_idle(each)))
       drop(each);
   }
   *PRAGMACC_APPEND(mirrors) =

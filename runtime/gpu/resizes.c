@@ -10,10 +10,9 @@ static void copy_on_device(const pragmacc_layout *old, const pragmacc_layout *ne
   int last_changed = pragmacc_last_changed(old, next);
   const char *error = NULL;
   if (last_changed <= dimension)
-    error = pragmacc_device()->copy(to, 0, from, 0, rows * from_pitch, 1, PRAGMACC_ON_DEVICE);
+    error = pragmacc_device()->copy(to, 0, from, 0, rows * from_pitch, 1, PRAGMACC_ON_DEVICE, pragmacc_stream());
   else if (last_changed == dimension + 1 && pragmacc_max(from_pitch, to_pitch) < PRAGMACC_WIDEST_PITCH)
-    error = pragmacc_device()->copy(to, to_pitch, from, from_pitch, pragmacc_min(from_pitch, to_pitch), rows,
-                                    PRAGMACC_ON_DEVICE);
+    error = pragmacc_device()->copy(to, to_pitch, from, from_pitch, pragmacc_min(from_pitch, to_pitch), rows, PRAGMACC_ON_DEVICE, pragmacc_stream());
   else
     for (i = 0; i < rows; i++)
       copy_on_device(old, next, dimension + 1, from + i * from_pitch, to + i * to_pitch);
@@ -23,32 +22,30 @@ static void copy_on_device(const pragmacc_layout *old, const pragmacc_layout *ne
 /* Returns zeroed memory for the new elements, once all the old ones are on the device; or NULL. */
 static void *prepare_device(const pragmacc_layout *old, const pragmacc_layout *next, pragmacc_int *shift) {
   pragmacc_range range = pragmacc_layout_range(old);
-  pragmacc_set missing = {0, 0, 0};
+  pragmacc_set all = pragmacc_set_of(&range);
   void *memory;
   if (pragmacc_bytes_not_on_host(range) == 0 || next->bytes == 0 ||
       !pragmacc_mirror_all(&range, 1, 0, shift) ||
       !(memory = pragmacc_device_allocate(next->bytes + PRAGMACC_DEVICE_ALIGNMENT)))
     return NULL;
-  pragmacc_add_range(&missing, range);
-  pragmacc_want(PRAGMACC_GPU, &missing);
-  pragmacc_free_set(&missing);
+  pragmacc_send_to_gpu(&all);
   pragmacc_device_did("cannot clear memory on the GPU",
-                      pragmacc_device()->clear(memory, next->bytes + PRAGMACC_DEVICE_ALIGNMENT));
+                      pragmacc_device()->clear(memory, next->bytes + PRAGMACC_DEVICE_ALIGNMENT, pragmacc_stream()));
   if (pragmacc_device_works()) return memory;
-  pragmacc_device_free(memory, next->bytes + PRAGMACC_DEVICE_ALIGNMENT);
+  pragmacc_device_free(memory);
   return NULL;
 }
 
 static void finish_on_device(const pragmacc_layout *old, const pragmacc_layout *next, void *memory,
                              pragmacc_int old_shift) {
   pragmacc_range range = pragmacc_layout_range(next);
-  pragmacc_set all = {&range, 1, 0};
+  pragmacc_set all = pragmacc_set_of(&range);
   copy_on_device(old, next, 0, (pragmacc_int)old->base + old_shift,
                  (pragmacc_int)memory + range.low % PRAGMACC_DEVICE_ALIGNMENT);
   pragmacc_drop(pragmacc_layout_range(old));
   pragmacc_adopt_mirror(pragmacc_layout_range(old), range, memory);
-  pragmacc_note_sure_write(&all);
-  pragmacc_note_owner(PRAGMACC_GPU, &all);
+  pragmacc_add_set(&pragmacc_gpu_writes()->sure, &all);
+  pragmacc_give_to_gpu(&all);
 }
 
 int pragmacc_resize_on_device(const pragmacc_layout *old, pragmacc_layout *next, pragmacc_growth *growth) {

@@ -1,10 +1,10 @@
-/* One allocation, kept from launch to launch, holds a flag, the last error of libm, the partial results and
- * the private copies. The host fills the copies of a reduced section, and merges them into the original in
- * order. */
+/* One allocation, kept from launch to launch, holds the kernels' report, the partial results, the private copies
+ * and the logs. The host fills the copies of a reduced section, and merges them into the original in order. */
 #include "gpu.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { ALIGNMENT = 16 };
 
@@ -14,21 +14,32 @@ static pragmacc_int room_bytes;
 static pragmacc_int aligned(pragmacc_int bytes) { return (bytes / ALIGNMENT + 2) * ALIGNMENT; }
 
 static pragmacc_int count_copies(const pragmacc_gpu_run *run, int index) {
-  const pragmacc_kernels *kernels = run->offload->remote->kernels;
-  return kernels->local_privates >> index & 1 ? 0 : kernels->atomic_privates >> index & 1 ? 1 : run->slots;
+  if ((run->kernels->local_privates >> index & 1) ||
+      (run->offload->launch.privates[index].flags & PRAGMACC_IN_PLACE_ON_GPU))
+    return 0;
+  return run->kernels->atomic_privates >> index & 1 ? 1 : run->slots;
 }
 
-static int sets_errno(const pragmacc_offload *offload) { return offload->site->flags & PRAGMACC_SETS_ERRNO; }
+static int may_report(const pragmacc_gpu_run *run) {
+  const pragmacc_kernels *kernels = run->kernels;
+  int may = run->offload->site->flags & PRAGMACC_SETS_ERRNO, i;
+  for (i = 0; i < run->offload->launch.private_count; i++)
+    may |= run->offload->launch.privates[i].merge && count_copies(run, i) > 0;
+  for (i = 0; i < kernels->log_count; i++) may |= kernels->logs[i].may_stray || !kernels->logs[i].terms;
+  return may;
+}
 
 /* Points the domain into the workspace, and returns the bytes that this needs. */
 static pragmacc_int lay_out(const pragmacc_gpu_run *run, pragmacc_domain *domain) {
   const pragmacc_offload *offload = run->offload;
-  pragmacc_int start = (pragmacc_int)room, end = start + ALIGNMENT;
+  pragmacc_int start = (pragmacc_int)room, end = start + (pragmacc_int)sizeof(pragmacc_device_report);
   int i;
-  domain->has_strayed = room;
-  domain->last_error = (unsigned long long *)PRAGMACC_POINTER(start + ALIGNMENT / 2);
   domain->rows = offload->grids.items[0].trips[1];
   domain->columns = offload->grids.items[0].trips[2];
+  if (run->slots * offload->site->partial_size + offload->launch.private_count + run->kernels->log_count == 0 &&
+      !may_report(run))
+    return 0;
+  domain->report = room;
   domain->partials = PRAGMACC_POINTER(end);
   end += aligned(run->slots * offload->site->partial_size);
   for (i = 0; i < offload->launch.private_count; i++) {
@@ -42,13 +53,11 @@ static pragmacc_int lay_out(const pragmacc_gpu_run *run, pragmacc_domain *domain
     window->copies_in = (offload->launch.privates[i].flags & PRAGMACC_COPY_IN) != 0;
     end += pragmacc_product(copies, aligned(original.bytes));
   }
-  if (run->slots * offload->site->partial_size + offload->launch.private_count == 0 && !sets_errno(offload))
-    return 0;
-  return end - start;
+  return pragmacc_lay_out_logs(run, domain, end) - start;
 }
 
 pragmacc_int pragmacc_workspace_bytes(const pragmacc_gpu_run *run) {
-  pragmacc_domain domain;
+  pragmacc_domain domain = run->domain;
   pragmacc_int bytes = lay_out(run, &domain);
   return room_bytes > pragmacc_device_budget() / 8 ? bytes : pragmacc_max(bytes, room_bytes);
 }
@@ -59,24 +68,24 @@ static pragmacc_int span_of(const pragmacc_device_window *window, pragmacc_int c
 
 static int fill_section(const pragmacc_private *item, const pragmacc_device_window *window,
                         pragmacc_int copies) {
-  pragmacc_int bytes = span_of(window, copies), copy;
-  char *memory = calloc((size_t)bytes + 1, 1);
+  char *memory = calloc((size_t)span_of(window, copies) + 1, 1);
+  pragmacc_range range = pragmacc_bytes_at(memory, span_of(window, copies));
+  pragmacc_set bytes = pragmacc_set_of(&range);
+  pragmacc_int copy;
   int is_done;
   if (!memory) return 0;
   for (copy = 0; copy < copies; copy++) item->fill(memory + copy * window->pitch, window->bytes);
   is_done = pragmacc_device_did("cannot copy to the GPU",
-                                pragmacc_device()->copy(window->low + window->shift, 0, (pragmacc_int)memory,
-                                                        0, bytes, 1, PRAGMACC_TO_DEVICE));
-  pragmacc_count_traffic(bytes);
+                                pragmacc_upload(&bytes, window->low + window->shift - range.low, NULL));
   free(memory);
   return is_done;
 }
 
 static int resize_room(pragmacc_int bytes) {
-  pragmacc_device_free(room, room_bytes);
+  pragmacc_device_free(room);
   room = bytes ? pragmacc_device_allocate(bytes) : NULL;
   if (bytes && !room) {
-    pragmacc_evict_mirrors();
+    pragmacc_evict_mirrors(NULL, 0);
     room = pragmacc_device_allocate(bytes);
   }
   room_bytes = room ? bytes : 0;
@@ -86,53 +95,53 @@ static int resize_room(pragmacc_int bytes) {
 int pragmacc_open_workspace(pragmacc_gpu_run *run) {
   const pragmacc_launch *launch = &run->offload->launch;
   pragmacc_int bytes = pragmacc_workspace_bytes(run);
+  const char *error = NULL;
   int i;
   if (bytes != room_bytes && !resize_room(bytes)) return 0;
   lay_out(run, &run->domain);
   for (i = 0; i < launch->private_count; i++)
-    if (launch->privates[i].fill &&
+    if (launch->privates[i].fill && count_copies(run, i) > 0 &&
         !fill_section(&launch->privates[i], &run->domain.windows[i], count_copies(run, i)))
       return 0;
-  if (launch->private_count == 0 && !sets_errno(run->offload)) return 1;
-  return pragmacc_device_did("cannot clear memory on the GPU", pragmacc_device()->clear(room, ALIGNMENT));
-}
-
-static void download(void *to, pragmacc_int from, pragmacc_int bytes) {
-  pragmacc_device_must("cannot fetch results from the GPU",
-                       pragmacc_device()->copy((pragmacc_int)to, 0, from, 0, bytes, 1, PRAGMACC_TO_HOST));
-  pragmacc_count_traffic(bytes);
+  if (may_report(run)) error = pragmacc_device()->clear(room, sizeof(pragmacc_device_report), pragmacc_stream());
+  return pragmacc_device_did("cannot clear memory on the GPU", error ? error : pragmacc_clear_logs(run));
 }
 
 static void merge_section(const pragmacc_private *item, const pragmacc_device_window *window,
                           pragmacc_int copies) {
   char *memory = pragmacc_must_have(malloc((size_t)span_of(window, copies) + 1));
   pragmacc_int copy;
-  download(memory, window->low + window->shift, span_of(window, copies));
+  pragmacc_download_to(memory, PRAGMACC_POINTER(window->low + window->shift), span_of(window, copies));
   pragmacc_fetch(pragmacc_between(window->low, window->low + window->bytes), 1);
   for (copy = 0; copy < copies; copy++)
     item->merge(PRAGMACC_POINTER(window->low), memory + copy * window->pitch, window->bytes);
   free(memory);
 }
 
-static void fetch_errno(const pragmacc_domain *domain) {
-  pragmacc_status report = {0, 0};
-  unsigned long last;
-  download(&last, (pragmacc_int)domain->last_error, sizeof last);
-  report.error = last % 2 == PRAGMACC_RANGE_ERROR % 2 ? ERANGE : EDOM;
-  if (last) pragmacc_deliver_status(report);
+/* The partial results follow the report, and come in the same transfer. */
+pragmacc_device_report pragmacc_read_report(const pragmacc_gpu_run *run) {
+  pragmacc_offload *offload = run->offload;
+  pragmacc_int size = offload->site->partial_size, bytes = offload->block_results ? run->slots * size : size;
+  pragmacc_device_report report = {0, 0, 0};
+  char *copy;
+  if (run->slots == 0) bytes = 0;
+  if (offload->launch.result) memset(offload->launch.result, 0, (size_t)size);
+  if (bytes == 0 && !may_report(run)) return report;
+  copy = pragmacc_must_have(malloc(sizeof report + (size_t)bytes));
+  pragmacc_download_to(copy, room, (pragmacc_int)sizeof report + bytes);
+  if (may_report(run)) memcpy(&report, copy, sizeof report);
+  if (bytes > 0)
+    memcpy(offload->block_results ? offload->block_results : offload->launch.result, copy + sizeof report, (size_t)bytes);
+  free(copy);
+  if (report.last_error) offload->error = report.last_error % 2 == PRAGMACC_RANGE_ERROR % 2 ? ERANGE : EDOM;
+  return report;
 }
 
-int pragmacc_empty_workspace(const pragmacc_gpu_run *run) {
-  const pragmacc_offload *offload = run->offload;
-  const pragmacc_domain *domain = &run->domain;
-  int has_strayed = 0, i;
-  if (offload->launch.private_count > 0) download(&has_strayed, (pragmacc_int)room, sizeof has_strayed);
-  if (has_strayed) return 0;
-  if (sets_errno(offload)) fetch_errno(domain);
-  if (offload->site->partial_size)
-    download(offload->launch.result, (pragmacc_int)domain->partials, offload->site->partial_size);
-  for (i = 0; i < offload->launch.private_count; i++)
-    if (offload->launch.privates[i].merge)
-      merge_section(&offload->launch.privates[i], &domain->windows[i], count_copies(run, i));
-  return 1;
+void pragmacc_deliver_results(pragmacc_gpu_run *run) {
+  const pragmacc_launch *launch = &run->offload->launch;
+  int i;
+  pragmacc_apply_logs(run);
+  for (i = 0; i < launch->private_count; i++)
+    if (launch->privates[i].merge && count_copies(run, i) > 0)
+      merge_section(&launch->privates[i], &run->domain.windows[i], count_copies(run, i));
 }

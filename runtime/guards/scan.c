@@ -1,7 +1,7 @@
 /* The range of an index array, which bounds what a gather reads, and its order. */
 #include "guards.h"
 
-enum { CHUNK = 1 << 15 };
+enum { CHUNK = 1 << 15, KNOWN_SCANS = 16 };
 
 typedef struct {
   const pragmacc_array *array;
@@ -67,21 +67,61 @@ static void scan_chunks(void *argument, int thread, int team) {
   __atomic_store_n(&span->is_locked, 0, __ATOMIC_RELEASE);
 }
 
-static int scan_span(void *argument, pragmacc_int low, pragmacc_int high) {
-  scan_state *state = argument;
+/* The result for a span that is on a device, where a scan at each launch would cost more than the kernel. */
+typedef struct {
+  pragmacc_int span[4]; /* its start, its end, its stride, and the kind of scan */
+  pragmacc_int stamp, least, most;
+} known_scan;
+
+static known_scan known_scans[KNOWN_SCANS];
+static int scans_known, scans_are_locked;
+
+/* If it is not known, this claims the span, and leaves its stamp in `scan`. */
+static int recall_scan(known_scan *scan) {
+  int i;
+  if (!__atomic_load_n(&pragmacc_host_fetcher, __ATOMIC_ACQUIRE)) return 0;
+  pragmacc_spin_lock(&scans_are_locked);
+  for (i = 0; i < KNOWN_SCANS; i++)
+    if (__builtin_memcmp(known_scans[i].span, scan->span, sizeof scan->span) == 0 &&
+        known_scans[i].stamp > scan->stamp)
+      *scan = known_scans[i];
+  __atomic_store_n(&scans_are_locked, 0, __ATOMIC_RELEASE);
+  if (pragmacc_is_unchanged(scan->stamp)) return 1;
+  scan->stamp = pragmacc_watch(scan->span[0], scan->span[1] - scan->span[0]);
+  return 0;
+}
+
+static void remember_scan(const known_scan *scan) {
+  if (!scan->stamp) return;
+  pragmacc_spin_lock(&scans_are_locked);
+  known_scans[scans_known = (scans_known + 1) % KNOWN_SCANS] = *scan;
+  __atomic_store_n(&scans_are_locked, 0, __ATOMIC_RELEASE);
+}
+
+static void scan_with_threads(const scan_state *whole, known_scan *scan) {
+  scan_state state = {whole->array, whole->stride, PRAGMACC_SATURATED, -PRAGMACC_SATURATED, whole->is_signed};
+  span_scan span = {&state, scan->span[0],
+                    (scan->span[1] - scan->span[0] - state.array->size) / state.stride + 1};
   pragmacc_context context;
-  span_scan span;
-  span.state = state;
-  span.low = low;
-  span.count = (high - low - state->array->size) / state->stride + 1;
-  span.is_locked = 0;
-  if ((state->array->flags & PRAGMACC_UNSURE) && !pragmacc_is_readable(low, high)) return 0;
-  pragmacc_claim(PRAGMACC_POINTER(low), high - low, PRAGMACC_HOST_READS);
   if (span.count > 2L * CHUNK && pragmacc_get_context(&context))
     pragmacc_run_loose_team((int)pragmacc_min(pragmacc_available_threads(), span.count / CHUNK), &context,
                             scan_chunks, &span);
   else
     scan_chunks(&span, 0, 1);
+  scan->least = state.least;
+  scan->most = state.most;
+}
+
+static int scan_span(void *argument, pragmacc_int low, pragmacc_int high) {
+  scan_state *state = argument;
+  known_scan scan = {{low, high, state->stride, 4 * state->array->size + state->is_signed}};
+  if (!recall_scan(&scan)) {
+    if ((state->array->flags & PRAGMACC_UNSURE) && !pragmacc_is_readable(low, high)) return 0;
+    scan_with_threads(state, &scan);
+    remember_scan(&scan);
+  }
+  state->least = pragmacc_min(state->least, scan.least);
+  state->most = pragmacc_max(state->most, scan.most);
   return 1;
 }
 
@@ -124,17 +164,22 @@ DEFINE_ASCENDS(ascends_int, int)
 DEFINE_ASCENDS(ascends_ulong, unsigned long)
 DEFINE_ASCENDS(ascends_long, long)
 
-/* It runs before the checks that make its range sure, so it always asks whether that can be read. */
-static int span_ascends(void *argument, pragmacc_int low, pragmacc_int high) {
-  const scan_state *state = argument;
-  const char *at = PRAGMACC_POINTER(low);
-  pragmacc_int size = state->array->size, count = (high - low - size) / state->stride + 1;
-  if (!pragmacc_is_readable(low, high)) return 0;
-  pragmacc_claim(PRAGMACC_POINTER(low), high - low, PRAGMACC_HOST_READS);
+static int integers_ascend(const scan_state *state, const char *at, pragmacc_int bytes) {
+  pragmacc_int size = state->array->size, count = (bytes - size) / state->stride + 1;
   if (size == 1) return (state->is_signed ? ascends_schar : ascends_uchar)(at, count, state->stride);
   if (size == 2) return (state->is_signed ? ascends_short : ascends_ushort)(at, count, state->stride);
   if (size == 4) return (state->is_signed ? ascends_int : ascends_uint)(at, count, state->stride);
   return (state->is_signed ? ascends_long : ascends_ulong)(at, count, state->stride);
+}
+
+/* It runs before the checks that make its range sure, so it always asks whether that can be read. */
+static int span_ascends(void *argument, pragmacc_int low, pragmacc_int high) {
+  const scan_state *state = argument;
+  known_scan scan = {{low, high, state->stride, 4 * state->array->size + state->is_signed + 2}};
+  if (recall_scan(&scan)) return 1;
+  if (!pragmacc_is_readable(low, high) || !integers_ascend(state, PRAGMACC_POINTER(low), high - low)) return 0;
+  remember_scan(&scan);
+  return 1;
 }
 
 int pragmacc_ascends(const pragmacc_array *array, int is_signed) {

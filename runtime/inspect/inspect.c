@@ -7,6 +7,8 @@
 /* An inspection of less work than this is over before it could matter. */
 enum { CHEAP_INSPECTION = 400000, MOST_PARTS = 64 };
 
+static pragmacc_int inspector_runs;
+
 typedef struct {
   pragmacc_slice_code *slice;
   const void *environment;
@@ -125,7 +127,22 @@ static void bring_up_to_date(pragmacc_inspection *inspection, pragmacc_memo *mem
   is_thorough = ++inspection->launches >= inspection->next_snapshot;
   memo->is_cold |= is_thorough && inspection->launches <= 2 && memo->inspections_made <= PRAGMACC_INSPECTIONS;
   if (is_thorough) inspection->next_snapshot *= 8;
+  inspection->version = __atomic_add_fetch(&inspector_runs, 1, __ATOMIC_RELAXED);
+  pragmacc_claim(NULL, PRAGMACC_SATURATED, PRAGMACC_HOST_READS);
   run_inspector(inspection, environment, is_thorough);
+}
+
+int pragmacc_trace_iterations(const pragmacc_inspection *inspection, const void *environment,
+                              pragmacc_int first, pragmacc_int count, pragmacc_byte_range *hulls) {
+  const pragmacc_inspector *inspector = inspection->inspector;
+  pragmacc_tracer tracer = {first, count, 0, hulls, 0, inspector};
+  int i;
+  if (!(tracer.shadows = calloc((size_t)inspector->count + 1, sizeof *tracer.shadows))) return 0;
+  for (i = 0; i < inspector->count; i++) hulls[i].high = -(hulls[i].low = PRAGMACC_NOWHERE);
+  (inspector->quick ? inspector->quick : inspector->thorough)(environment, &tracer);
+  for (i = 0; i <= inspector->count; i++) pragmacc_free_shadow(&tracer.shadows[i]);
+  free(tracer.shadows);
+  return tracer.holds;
 }
 
 /* Nobody knows how often a loop will run. Like one who rents skis before buying them, a site first spends on
@@ -141,7 +158,6 @@ const pragmacc_inspection *pragmacc_inspect(pragmacc_site *site, const pragmacc_
                                             int key_count, const char *failed_guard) {
   pragmacc_memo *memo = pragmacc_memo_of(site);
   pragmacc_inspection *inspection;
-  pragmacc_need(PRAGMACC_HOST_RUNS);
   if (memo && is_too_early(site, memo, inspector, work)) return NULL;
   inspection = memo ? inspection_for(memo, inspector, work, key, key_count) : NULL;
   if (inspection) bring_up_to_date(inspection, memo, environment);

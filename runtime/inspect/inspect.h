@@ -62,6 +62,8 @@ typedef struct pragmacc_inspection {
   struct pragmacc_line *lines;
   pragmacc_int *ends;
   pragmacc_int launches, next_snapshot;
+  pragmacc_int version; /* new with each run of any inspector */
+  pragmacc_int stamp;   /* from watching the snapshot's bytes */
 } pragmacc_inspection;
 
 /* `key` starts with the number of iterations. Returns NULL if the original loop must run, and has then
@@ -145,6 +147,11 @@ PRAGMACC_INLINE void pragmacc_join_hull(pragmacc_byte_range *hull, pragmacc_byte
   hull->high = pragmacc_max(hull->high, other.high);
 }
 
+/* inspect.c. Gives each array's hull for some iterations of a loop whose inspection holds. Returns 0 if there
+ * is no memory. */
+int pragmacc_trace_iterations(const pragmacc_inspection *inspection, const void *environment,
+                              pragmacc_int first, pragmacc_int count, pragmacc_byte_range *hulls);
+
 /* shadows.c */
 
 /* 64 neighbouring units of memory, with a bit for each. */
@@ -170,7 +177,7 @@ void pragmacc_free_shadow(pragmacc_shadow *shadow);
 
 /* Leaves the inspection without one if there is no memory. */
 void pragmacc_take_snapshot(pragmacc_inspection *inspection, const pragmacc_tracer *tracers);
-int pragmacc_equals_snapshot(const pragmacc_inspection *inspection);
+int pragmacc_equals_snapshot(pragmacc_inspection *inspection);
 void pragmacc_drop_snapshot(pragmacc_inspection *inspection);
 
 #endif

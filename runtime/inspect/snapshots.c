@@ -82,6 +82,7 @@ static void for_each_part(snapshot_work *work, pragmacc_chunk_runner *run) {
 void pragmacc_drop_snapshot(pragmacc_inspection *inspection) {
   pragmacc_free_kept(inspection->lines);
   inspection->lines = 0;
+  inspection->stamp = 0;
 }
 
 void pragmacc_take_snapshot(pragmacc_inspection *inspection, const pragmacc_tracer *tracers) {
@@ -96,8 +97,26 @@ void pragmacc_take_snapshot(pragmacc_inspection *inspection, const pragmacc_trac
     for_each_part(&work, copy_part);
 }
 
-int pragmacc_equals_snapshot(const pragmacc_inspection *inspection) {
+/* Brings the loaded bytes from a device, in runs. */
+static pragmacc_int watch_lines(const pragmacc_inspection *inspection) {
+  const snapshot_line *line, *end = first_line(inspection, inspection->parts);
+  pragmacc_int stamp = pragmacc_watch(0, 0), low = 0, high = 0;
+  for (line = inspection->lines; line < end && pragmacc_host_fetcher; line++) {
+    pragmacc_int start = (pragmacc_int)line->original;
+    if (!line->loaded) continue;
+    if (start + __builtin_ctzl(line->loaded) != high) {
+      if (!pragmacc_watch(low, high - low)) stamp = 0;
+      low = start + __builtin_ctzl(line->loaded);
+    }
+    high = start + LINE_BYTES - __builtin_clzl(line->loaded);
+  }
+  return pragmacc_watch(low, high - low) ? stamp : 0;
+}
+
+int pragmacc_equals_snapshot(pragmacc_inspection *inspection) {
   snapshot_work work = {0};
+  if (pragmacc_is_unchanged(inspection->stamp)) return 1;
+  inspection->stamp = watch_lines(inspection);
   work.inspection = inspection;
   for_each_part(&work, compare_part);
   return !work.differs;

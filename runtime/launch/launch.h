@@ -44,7 +44,7 @@ typedef const char *pragmacc_failure_row;
 typedef struct {
   unsigned short footprints;
   pragmacc_slot trips[PRAGMACC_AXES];
-  unsigned short cut; /* the loop that ranks share */
+  unsigned short cut; /* the first loop that ranks had better share */
 } pragmacc_part_row;
 
 /* The loops of one kernel on a GPU. */
@@ -59,8 +59,21 @@ typedef struct {
   } near[PRAGMACC_MAX_DIMENSIONS];
   unsigned short shift; /* of a temporary: which of a box's shifts leads to its buffer */
   unsigned short offload_flags, view;
-  pragmacc_slot padding; /* bytes after each element that move with it */
+  pragmacc_slot padding;    /* bytes after each element that move with it */
+  unsigned short leads_to;  /* of a row table: one more than the view of its rows; else 0 */
+  unsigned short inspected; /* one more than its number among the inspector's arrays, or 0 */
 } pragmacc_footprint_row;
+
+/* For other ranks, which have other addresses: a pointer in the environment, and an address from which a view
+ * is reached. Pointers of one set may be compared or subtracted. */
+typedef struct {
+  unsigned offset, set;
+} pragmacc_pointer_row;
+
+typedef struct {
+  unsigned short view;
+  pragmacc_slot address;
+} pragmacc_root_row;
 
 typedef void pragmacc_filler(void *copy, pragmacc_int bytes);
 typedef void pragmacc_merger(void *original, const void *copy, pragmacc_int bytes);
@@ -127,6 +140,8 @@ typedef struct {
   PRAGMACC_TABLE(pragmacc_part_row) pcc_parts;
   PRAGMACC_TABLE(pragmacc_footprint_row) pcc_footprints;
   PRAGMACC_TABLE(pragmacc_grid_row) pcc_grids;
+  PRAGMACC_TABLE(pragmacc_pointer_row) pcc_pointers;
+  PRAGMACC_TABLE(pragmacc_root_row) pcc_roots;
   PRAGMACC_TABLE(pragmacc_comparison_row) pcc_comparisons;
   PRAGMACC_TABLE(pragmacc_log_row) pcc_logs;
   PRAGMACC_TABLE(pragmacc_undo_row) pcc_undos;

@@ -25,6 +25,7 @@ enum {
   PRAGMACC_UNDOABLE = 8,    /* the guarded arrays hold all that the loop writes */
   PRAGMACC_REPEATABLE = 16, /* and the original loop can run without those stores being undone */
   PRAGMACC_NUMBERS = 64,    /* it holds floating values */
+  PRAGMACC_IN_PLACE_ON_GPU = 128, /* a GPU updates the section itself, and needs no copy */
   PRAGMACC_JOINS = 32       /* it shares one copy with the array in the row before */
 };
 

@@ -1,101 +1,147 @@
-/* Deeper halos: several steps on one exchange. Going from the last step to the first, each rank widens its
- * slab to all the iterations whose results it reads later, and so computes its halos itself. These steps are
- * sure to write all that their footprints describe. */
+/* Each rank works out its own halos. All publish a short outline of what they hold. Each then asks the ranks
+ * whose outlines meet its block for what it lacks, and tells them what it will write. The owners answer with
+ * what they are going to send. */
 #include "mpi.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* How many iterations at the start, or at the end, write none of the bytes. */
-static pragmacc_int count_needless(const pragmacc_offload_step *step, const pragmacc_set *bytes, int at_end) {
-  pragmacc_slab slab = step->slabs[0];
-  pragmacc_int low = 0, high = step->trips;
-  while (low < high) {
-    pragmacc_int count = (low + high + 1) / 2;
-    slab.span = at_end ? pragmacc_between(step->trips - count, step->trips) : pragmacc_between(0, count);
-    if (pragmacc_slab_meets(step, &slab, PRAGMACC_WRITTEN, bytes))
-      high = count - 1;
-    else
-      low = count;
-  }
-  return low;
+enum { OUTLINE_RANGES = 32, RANGE_WORDS = 2 };
+
+/* Sets of bytes for each rank, one after another. */
+typedef struct {
+  pragmacc_words words;
+  int *counts;
+} letters;
+
+/* Closes ever wider gaps until few ranges are left. The unused ones are empty, and come last. */
+static void draw_outline(const pragmacc_set *bytes, pragmacc_range *outline) {
+  pragmacc_set rest = pragmacc_copy_of_set(bytes);
+  pragmacc_int gap, i, count;
+  for (gap = PRAGMACC_SMALLEST_PAGE; rest.count > OUTLINE_RANGES; gap *= 2)
+    for (count = rest.count, rest.count = i = 1; i < count; i++)
+      if (rest.items[i].low - rest.items[rest.count - 1].high <= gap)
+        rest.items[rest.count - 1].high = rest.items[i].high;
+      else
+        rest.items[rest.count++] = rest.items[i];
+  memset(outline, 0, OUTLINE_RANGES * sizeof *outline);
+  for (i = 0; i < rest.count; i++) outline[i] = rest.items[i];
+  pragmacc_free_set(&rest);
 }
 
-/* Leaves in `needed` what must be current before the step. */
-static pragmacc_slab widen(const pragmacc_offload_step *step, int rank, pragmacc_set *needed) {
-  pragmacc_int first = count_needless(step, needed, 0), end = step->trips - count_needless(step, needed, 1);
-  pragmacc_slab slab = step->slabs[rank];
-  const pragmacc_offload_region *region;
-  pragmacc_set written = {0, 0, 0}, read = {0, 0, 0};
-  pragmacc_offload_region own;
-  slab.span = pragmacc_around(slab.span, pragmacc_between(first, end));
-  PRAGMACC_EACH(region, step->offload->regions)
-    if (!(region->flags & PRAGMACC_READS_OWN) && pragmacc_region_of_slab(region, &slab, &own))
-      pragmacc_add_region(own.flags & PRAGMACC_WRITTEN ? &written : &read, &own);
-  pragmacc_remove_set(needed, &written);
-  pragmacc_add_set(needed, &read);
-  pragmacc_free_set(&written);
-  pragmacc_free_set(&read);
-  return slab;
+static pragmacc_range *gather_outlines(const pragmacc_set *current, const pragmacc_set *wanted) {
+  pragmacc_range own[OUTLINE_RANGES], *all = pragmacc_must_allocate(pragmacc_rank_count(), sizeof own);
+  pragmacc_set both = pragmacc_copy_of_set(current);
+  pragmacc_add_set(&both, wanted);
+  draw_outline(&both, own);
+  pragmacc_free_set(&both);
+  pragmacc_the_network()->all_gather(own, sizeof own, all);
+  return all;
 }
 
-/* Returns whether no rank does more than about twice an even part of the work. `wide` has a row for each
- * rank. */
-static int widen_all(const pragmacc_offload_step *steps, int count, pragmacc_slab *wide,
-                     pragmacc_set *needed) {
-  int ranks = pragmacc_rank_count(), rank, i;
-  for (rank = 0; rank < ranks; rank++, wide += count) {
-    double done = 0, all = 0;
-    for (i = count - 1; i >= 0; i--) {
-      const pragmacc_offload *offload = steps[i].offload;
-      double work = offload->launch.work / (double)offload->parts.count;
-      wide[i] = widen(&steps[i], rank, &needed[rank]);
-      all += work;
-      done += work * (double)pragmacc_length(wide[i].span) / (double)pragmacc_max(steps[i].trips, 1);
-    }
-    if (done > (ranks > 2 ? 2.0 / ranks : 0.75) * all) return 0;
-  }
-  return 1;
+/* Adds the bytes that both sets have: their number of ranges, and then those. */
+static void write_common(letters *out, int rank, const pragmacc_set *a, const pragmacc_set *b) {
+  pragmacc_set both = pragmacc_intersection(a, b);
+  pragmacc_int words = 1 + both.count * RANGE_WORDS;
+  pragmacc_must_have(PRAGMACC_RESERVE(out->words, words) ? out : NULL);
+  out->words.items[out->words.count] = both.count;
+  if (both.count) memcpy(out->words.items + out->words.count + 1, both.items, (size_t)both.count * sizeof *both.items);
+  out->words.count += words;
+  out->counts[rank] += (int)words;
+  pragmacc_free_set(&both);
 }
 
-/* What a rank computes beyond its own slab is outdated by the owner's write, and so never trusted. */
-static void note_ownership(const pragmacc_offload_step *step) {
+/* It borrows the words. */
+static pragmacc_set read_set(pragmacc_int **cursor) {
+  pragmacc_set set = {(pragmacc_range *)(*cursor + 1), **cursor, 0};
+  *cursor += 1 + set.count * RANGE_WORDS;
+  return set;
+}
+
+static letters new_letters(void) {
+  return (letters){{0, 0, 0}, pragmacc_must_allocate(2L * pragmacc_rank_count(), sizeof(int))};
+}
+
+/* Frees them, and returns the words that have come. */
+static pragmacc_int *send_letters(letters *out) {
+  pragmacc_int *in = pragmacc_the_network()->trade(out->words.items, out->counts, out->counts + pragmacc_rank_count());
+  free(out->words.items);
+  free(out->counts);
+  return in;
+}
+
+static pragmacc_int *send_requests(const pragmacc_holdings *held, const pragmacc_needs *needs) {
+  pragmacc_set wanted = pragmacc_difference(&needs->needed, &held->current);
+  pragmacc_range *outlines = gather_outlines(&held->current, &wanted);
+  letters out = new_letters();
   int rank;
   for (rank = 0; rank < pragmacc_rank_count(); rank++) {
-    pragmacc_needs needs = pragmacc_needs_of(step->offload, &step->slabs[rank], rank, 1);
-    pragmacc_note_owner(rank, &needs.owned);
-    pragmacc_free_needs(&needs);
+    pragmacc_set outline = {outlines + (pragmacc_int)rank * OUTLINE_RANGES, OUTLINE_RANGES, 0};
+    while (outline.count > 0 && pragmacc_length(outline.items[outline.count - 1]) == 0) outline.count--;
+    write_common(&out, rank, &wanted, &outline);
+    write_common(&out, rank, &needs->owned, &outline);
   }
+  pragmacc_free_set(&wanted);
+  free(outlines);
+  return send_letters(&out);
 }
 
-static void run_widened(pragmacc_offload_step *steps, int count, const pragmacc_slab *wide,
-                        pragmacc_set *needed) {
-  int ranks = pragmacc_rank_count(), rank, i;
-  for (rank = 0; rank < ranks; rank++) pragmacc_want(rank, &needed[rank]);
-  for (rank = 0; rank < ranks; rank++, wide += count) {
-    pragmacc_note_arrival(rank, &needed[rank]);
-    pragmacc_add_command(rank, PRAGMACC_WAIT, 0);
-    for (i = 0; i < count; i++) {
-      pragmacc_command_memory(&steps[i], rank, &wide[i]);
-      pragmacc_command_run(&steps[i], rank, wide[i].span);
-    }
-  }
-  for (i = 0; i < count; i++) {
-    note_ownership(&steps[i]);
-    free(steps[i].slabs);
-  }
-  pragmacc_complete_copies();
-  pragmacc_dispatch();
+static void gather_set(pragmacc_set *all, const pragmacc_set *more) {
+  const pragmacc_range *range;
+  PRAGMACC_EACH(range, *more) pragmacc_gather(all, *range);
 }
 
-void pragmacc_run_steps(pragmacc_offload_step *steps, int count) {
-  int ranks = pragmacc_rank_count(), i;
-  pragmacc_slab *wide = pragmacc_must_allocate((pragmacc_int)ranks * count, sizeof *wide);
-  pragmacc_set *needed = pragmacc_must_allocate(ranks, sizeof *needed);
-  if (count > 1 && widen_all(steps, count, wide, needed))
-    run_widened(steps, count, wide, needed);
-  else
-    for (i = 0; i < count; i++) pragmacc_run_step(&steps[i]);
-  for (i = 0; i < ranks; i++) pragmacc_free_set(&needed[i]);
-  free(needed);
-  free(wide);
+/* Takes the bytes. */
+static void add_parcel(pragmacc_exchange *exchange, int peer, int sends, pragmacc_set bytes) {
+  if (bytes.count == 0) return;
+  gather_set(sends ? &exchange->outgoing : &exchange->incoming, &bytes);
+  *PRAGMACC_APPEND(exchange->parcels) = (pragmacc_parcel){peer, sends, bytes};
+}
+
+/* Returns 0 if the bytes that the ranks write overlap. */
+static int answer_requests(const pragmacc_holdings *held, pragmacc_int *requests, pragmacc_exchange *exchange,
+                           letters *answers) {
+  pragmacc_set written = {0, 0, 0};
+  pragmacc_int bytes = 0;
+  int rank;
+  for (rank = 0; rank < pragmacc_rank_count(); rank++) {
+    pragmacc_set wanted = read_set(&requests), claimed = read_set(&requests);
+    write_common(answers, rank, &wanted, &held->owned);
+    add_parcel(exchange, rank, 1, pragmacc_intersection(&wanted, &held->owned));
+    if (rank != pragmacc_rank()) gather_set(&exchange->lost, &claimed);
+    gather_set(&written, &claimed);
+    bytes += pragmacc_set_bytes(&claimed);
+  }
+  pragmacc_sort_set(&written);
+  bytes -= pragmacc_set_bytes(&written);
+  pragmacc_free_set(&written);
+  return bytes == 0;
+}
+
+/* Of what others write, only that matters which this rank has or gets. */
+static void narrow_losses(const pragmacc_holdings *held, pragmacc_exchange *exchange) {
+  pragmacc_set lost = pragmacc_intersection(&exchange->lost, &held->current);
+  pragmacc_set passing = pragmacc_intersection(&exchange->lost, &exchange->incoming);
+  pragmacc_add_set(&lost, &passing);
+  pragmacc_free_set(&passing);
+  pragmacc_free_set(&exchange->lost);
+  exchange->lost = lost;
+}
+
+int pragmacc_find_halos(const pragmacc_holdings *held, const pragmacc_needs *needs, pragmacc_exchange *exchange) {
+  pragmacc_int *words = send_requests(held, needs), *cursor;
+  letters answers = new_letters();
+  int are_apart = answer_requests(held, words, exchange, &answers), rank;
+  free(words);
+  cursor = words = send_letters(&answers);
+  for (rank = 0; rank < pragmacc_rank_count(); rank++) {
+    pragmacc_set coming = read_set(&cursor);
+    add_parcel(exchange, rank, 0, pragmacc_copy_of_set(&coming));
+  }
+  free(words);
+  pragmacc_sort_set(&exchange->incoming);
+  pragmacc_sort_set(&exchange->outgoing);
+  pragmacc_sort_set(&exchange->lost);
+  narrow_losses(held, exchange);
+  return are_apart;
 }

@@ -5,27 +5,23 @@
  * as moving its data would take, which is never more than twice the best that it could have done. */
 #include "offload.h"
 
-#include <stdlib.h>
-
 #define OPERATIONS_A_THREAD 1e10 /* this and the next are for one second */
 #define BYTES_A_THREAD 8e9
 #define THREADS_TO_FILL_MEMORY 8
-/* A floating-point sum goes to a GPU if it has at least this many terms. */
-#define LARGE_SUM 131072
 
 static double lost_before_opening;
 
 double pragmacc_offload_bytes(const pragmacc_offload *offload) {
-  pragmacc_slab all = pragmacc_whole_slab(offload);
-  pragmacc_range *hulls = pragmacc_view_hulls(offload, &all);
+  pragmacc_subdomain all = pragmacc_whole_domain(offload, PRAGMACC_EVERY_PART);
+  pragmacc_range *hulls = PRAGMACC_ROOM_FOR(pragmacc_range, offload->views);
   double spanned = 0, touched = 0;
   const pragmacc_offload_region *region;
   int view;
+  pragmacc_view_hulls(offload, &all, hulls);
   for (view = 0; view < offload->views; view++) spanned += (double)pragmacc_length(hulls[view]);
   PRAGMACC_EACH(region, offload->regions)
-    touched += region->rows.count ? (double)pragmacc_length(pragmacc_region_hull(region))
+    touched += region->rows.count ? (double)pragmacc_length(region->hull)
                                   : pragmacc_volume(&region->footprint);
-  free(hulls);
   return touched < spanned ? touched : spanned;
 }
 
@@ -47,15 +43,16 @@ static double extra_transfers(const pragmacc_offload *offload, pragmacc_cost_est
   const pragmacc_offload_region *region, *other;
   double seconds = 0;
   PRAGMACC_EACH(region, offload->regions) {
-    pragmacc_range hull = pragmacc_region_hull(region);
+    pragmacc_range hull = region->hull;
     double density =
         region->rows.count ? 1 : pragmacc_volume(&region->footprint) / (double)pragmacc_length(hull);
     double trips = (region->flags & PRAGMACC_WRITTEN) && !pragmacc_is_exact(region) ? 2 : 1, alike = 0;
     pragmacc_int on_device = pragmacc_bytes_not_on_host(hull);
-    pragmacc_int to_send = pragmacc_bytes_only_on_host(hull) - pragmacc_resident_bytes(hull);
+    pragmacc_int to_send = pragmacc_bytes_only_on_host(hull) - 
+ (pragmacc_is_suspended() ? 0 : pragmacc_bytes_within(pragmacc_resident_set(), hull));
     if (region->flags & PRAGMACC_RESULT) continue;
     PRAGMACC_EACH(other, offload->regions)
-      alike += other->view == region->view && pragmacc_ranges_meet(pragmacc_region_hull(other), hull) &&
+      alike += other->view == region->view && pragmacc_ranges_meet(other->hull, hull) &&
                !((other->flags ^ region->flags) & PRAGMACC_WRITTEN);
     if (density > 1) density = 1;
     seconds += (trips * transfer_seconds(cost, density * (double)to_send) -
@@ -68,19 +65,16 @@ static double extra_transfers(const pragmacc_offload *offload, pragmacc_cost_est
 static int uses_resident_temporary(const pragmacc_offload *offload) {
   const pragmacc_offload_region *region;
   PRAGMACC_EACH(region, offload->regions)
-    if (pragmacc_is_resident_temporary(pragmacc_region_hull(region))) return 1;
+    if (pragmacc_is_resident_temporary(region->hull)) return 1;
   return 0;
 }
 
-/* A GPU sums in another tree than the host, so only the iteration space may decide where a sum runs. */
 int pragmacc_pays(const pragmacc_offload *offload, const pragmacc_backend *backend, int is_open) {
   const pragmacc_settings *settings = pragmacc_get_settings();
   pragmacc_cost_estimate cost;
   double gain, transfers, no_group = 0,
                           *lost = offload->launch.group ? &offload->launch.group->lost_seconds : &no_group;
-  if (settings->is_forced || settings->target == backend->target || offload->launch.target) return 1;
-  if (backend->target == PRAGMACC_ON_CUDA && (offload->site->flags & PRAGMACC_ORDERED))
-    return (double)offload->launch.trips[0] * offload->launch.points >= LARGE_SUM;
+  if (settings->is_forced || settings->target == offload->target || offload->launch.target) return 1;
   if (uses_resident_temporary(offload)) return 1;
   cost = backend->estimate(offload);
   gain = pragmacc_seconds_on_host(offload) - cost.seconds;

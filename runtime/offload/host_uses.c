@@ -12,10 +12,16 @@ static pragmacc_int small_fetches;
 
 void pragmacc_forget_small_fetches(void) { small_fetches = 0; }
 
+static void fetch_resident(const pragmacc_set *wanted, int is_write) {
+  pragmacc_set bytes = pragmacc_intersection(wanted, pragmacc_resident_set());
+  pragmacc_fetch_set(&bytes, is_write);
+  pragmacc_free_set(&bytes);
+}
+
 /* Once single elements have cost as much as their whole section would, that returns to the host too. */
 static void fetch_more_if_due(pragmacc_range hull) {
-  pragmacc_range section = pragmacc_resident_around(hull);
-  if (pragmacc_length(hull) >= BYTES_A_START || pragmacc_is_current(PRAGMACC_HOST, hull)) return;
+  pragmacc_range section = pragmacc_hull_of_overlapping(pragmacc_resident_set(), hull);
+  if (pragmacc_length(hull) >= BYTES_A_START || pragmacc_bytes_not_on_host(hull) == 0) return;
   small_fetches++;
   if (small_fetches > FEWEST_STARTS && small_fetches * BYTES_A_START > pragmacc_length(section))
     pragmacc_fetch(section, 0);
@@ -25,14 +31,14 @@ static void use_bytes(int use, const pragmacc_footprint *footprint, pragmacc_ran
   pragmacc_set bytes = {0, 0, 0};
   if (pragmacc_is_running()) return;
   pragmacc_lock_placement();
-  if (pragmacc_length(pragmacc_resident_around(hull)) > 0) {
+  if (pragmacc_set_meets(pragmacc_resident_set(), hull)) {
     if (use & PRAGMACC_USE_PINS) pragmacc_pin(hull);
     if (pragmacc_host_fetcher) fetch_more_if_due(hull);
     if (footprint && footprint->rank > 0 && pragmacc_count_runs(footprint, 0) <= MOST_RUNS)
       pragmacc_add_footprint(&bytes, footprint, 0);
     else
       pragmacc_add_range(&bytes, hull);
-    if (pragmacc_host_fetcher) pragmacc_fetch_set(&bytes, use & PRAGMACC_USE_WRITES);
+    if (pragmacc_host_fetcher) fetch_resident(&bytes, use & PRAGMACC_USE_WRITES);
     pragmacc_free_set(&bytes);
   }
   pragmacc_unlock_placement();

@@ -5,36 +5,39 @@
 #include <string.h>
 
 typedef struct {
-  int has_tried, is_closed, is_ready_for_exit, places;
+  int has_tried, is_closed;
   const char *why_not;
 } opening;
 
 static opening openings[PRAGMACC_ON_MPI + 1];
 static const pragmacc_remote *some_kernels;
 
+/* Ranks with GPUs are the same ranks. */
+static opening *opening_of(int target) { return &openings[pragmacc_min(target, PRAGMACC_ON_MPI)]; }
+
 /* NULL unless the loop is compiled for that target. */
 static const pragmacc_backend *backend_of(const pragmacc_remote *remote, int target) {
   if (target == PRAGMACC_ON_CUDA) return remote->kernels ? remote->cuda() : NULL;
-  return target == PRAGMACC_ON_MPI && remote->network ? remote->mpi() : NULL;
+  return target >= PRAGMACC_ON_MPI && remote->network ? remote->mpi() : NULL;
 }
 
 static int open_target(const pragmacc_remote *remote, int target) {
-  opening *state = &openings[target];
-  if (!state->has_tried) state->places = backend_of(remote, target)->open(remote, &state->why_not);
+  opening *state = opening_of(target);
+  if (!state->has_tried) state->why_not = backend_of(remote, target)->open(remote);
   __atomic_store_n(&state->has_tried, 1, __ATOMIC_RELEASE);
-  return state->places;
+  return !state->why_not;
 }
 
-static int is_closed(int target) { return __atomic_load_n(&openings[target].is_closed, __ATOMIC_RELAXED); }
+static int is_closed(int target) { return __atomic_load_n(&opening_of(target)->is_closed, __ATOMIC_RELAXED); }
 
 int pragmacc_close_target(int target, int is_patient) {
   if (pragmacc_is_running()) return 0;
-  __atomic_store_n(&openings[target].is_closed, 1, __ATOMIC_RELAXED);
+  __atomic_store_n(&opening_of(target)->is_closed, 1, __ATOMIC_RELAXED);
   if (is_patient)
     pragmacc_lock_placement();
   else if (!pragmacc_lock_placement_soon())
     return 0;
-  if (pragmacc_host_fetcher) pragmacc_release(0);
+  pragmacc_release(0);
   return 1;
 }
 
@@ -46,10 +49,17 @@ static void close_device(void) {
 /* The ranks last longer, but the program's older exit handlers need the data too. */
 static void return_to_host(void) { pragmacc_need(PRAGMACC_HOST_RUNS); }
 
+/* Those handlers may also run loops, when rank 0's GPU is gone. */
+static void close_ranks(void) {
+  if (!pragmacc_is_forked() && pragmacc_close_target(PRAGMACC_ON_MPI, 0)) pragmacc_unlock_placement();
+}
+
 /* This is called after a loop has run, when CUDA has added its own exit handlers, so that ours runs first. */
 static void prepare_for_exit(int target) {
-  if (!openings[target].is_ready_for_exit) atexit(target == PRAGMACC_ON_CUDA ? close_device : return_to_host);
-  openings[target].is_ready_for_exit = 1;
+  static int ready_targets;
+  if (!(ready_targets >> target & 1)) 
+ atexit(target == PRAGMACC_ON_CUDA ? close_device : target == PRAGMACC_ON_MPI ? return_to_host : close_ranks);
+  ready_targets |= 1 << target;
 }
 
 /* 0 for the host. */
@@ -59,8 +69,9 @@ static int choose_target(const pragmacc_remote *remote, int target) {
   if (wanted == PRAGMACC_ON_CPU || wanted == PRAGMACC_ON_SERIAL || pragmacc_is_forked()) return 0;
   if (backend_of(remote, wanted)) target = wanted;
   if (!backend_of(remote, target) || is_closed(target)) return 0;
-  return __atomic_load_n(&openings[target].has_tried, __ATOMIC_ACQUIRE) && !openings[target].places ? 0
-                                                                                                    : target;
+  return __atomic_load_n(&opening_of(target)->has_tried, __ATOMIC_ACQUIRE) && opening_of(target)->why_not
+             ? 0
+             : target;
 }
 
 static pragmacc_int gauge_device(void) {
@@ -81,15 +92,15 @@ void pragmacc_offer(const pragmacc_remote *remote) {
     some_kernels = remote;
     pragmacc_device_gauge = gauge_device;
   }
-  for (target = PRAGMACC_ON_CUDA; target <= PRAGMACC_ON_MPI; target++) {
-    if (!backend_of(remote, target)) continue;
+  for (target = PRAGMACC_ON_CUDA; target <= PRAGMACC_ON_MPI_CUDA; target++) {
+    if (!backend_of(remote, target) || (target == PRAGMACC_ON_MPI_CUDA && !remote->kernels)) continue;
     if (target == PRAGMACC_ON_MPI) open_target(remote, target);
     if (target == PRAGMACC_ON_CUDA && pragmacc_get_settings()->target == target) {
       pragmacc_lock_placement();
       open_target(remote, target);
       pragmacc_unlock_placement();
     }
-    pragmacc_note_target(target, openings[target].why_not);
+    pragmacc_note_target(target, opening_of(target)->why_not);
   }
 }
 
@@ -98,7 +109,7 @@ static void fetch_regions(const pragmacc_offload *offload, int flags) {
   const pragmacc_offload_region *region;
   PRAGMACC_EACH(region, offload->regions)
     if ((region->flags & flags) == flags)
-      pragmacc_fetch(pragmacc_region_hull(region), region->flags & PRAGMACC_WRITTEN);
+      pragmacc_fetch(region->hull, region->flags & PRAGMACC_WRITTEN);
 }
 
 static void record(const pragmacc_offload *offload, pragmacc_site *row, double start, int workers) {
@@ -111,47 +122,62 @@ static void record(const pragmacc_offload *offload, pragmacc_site *row, double s
 
 static int should_go(const pragmacc_offload *offload) {
   return offload->target && !offload->is_unknown &&
-         pragmacc_pays(offload, backend_of(offload->remote, offload->target),
-                       openings[offload->target].has_tried) &&
-         open_target(offload->remote, offload->target);
+                        pragmacc_pays(offload, backend_of(offload->remote, offload->target),
+                                      opening_of(offload->target)->has_tried) &&
+                        open_target(offload->remote, offload->target);
 }
 
+static int is_planned(const pragmacc_offload *offload) {
+  return offload->plan && pragmacc_host_fetcher && offload->planner == pragmacc_current_backend() &&
+         offload->planner->is_planned(offload);
+}
+
+/* A backend may put another target in the place of the one that was asked for. */
 static int go(pragmacc_offload *offload) {
   double start = pragmacc_get_settings()->profile ? pragmacc_now() : 0;
-  const pragmacc_backend *backend = backend_of(offload->remote, offload->target);
   pragmacc_site *row =
       offload->launch.group ? offload->launch.group->site : offload->site; /* in the profile */
-  int workers;
-  if (is_closed(offload->target)) return 0;
-  pragmacc_start_placing(backend, openings[offload->target].places, row);
-  workers = pragmacc_can_send(offload) ? backend->run(offload) : 0;
+  int target = offload->target, workers;
+  if (is_closed(target)) return 0;
+  offload->planner = backend_of(offload->remote, target);
+  offload->error = 0;
+  pragmacc_start_placing(offload->planner, row);
+  workers = is_planned(offload) || pragmacc_can_send(offload) ? offload->planner->run(offload) : 0;
   prepare_for_exit(offload->target);
-  if (workers && pragmacc_get_settings()->profile && offload->launch.threads != PRAGMACC_REFERENCE_RUN)
-    record(offload, row, start, workers);
-  if (workers) fetch_regions(offload, PRAGMACC_RESULT);
+  if (workers) {
+    offload->runs++;
+    pragmacc_note_run(offload);
+    if (offload->error) pragmacc_deliver_status((pragmacc_status){offload->error, 0});
+    if (pragmacc_get_settings()->profile && offload->launch.threads != PRAGMACC_REFERENCE_RUN)
+      record(offload, row, start, workers);
+    fetch_regions(offload, PRAGMACC_RESULT);
+  }
+  offload->target = target;
   return workers;
 }
 
 /* If the launch stays on the host, this brings there all that it touches, and returns 0. */
 static int run_offload(const pragmacc_launch *launch, int target) {
-  pragmacc_offload offload = {.site = launch->site, .remote = launch->loop->remote, .launch = *launch};
+  pragmacc_floating_mode mode;
+  pragmacc_offload *offload = pragmacc_recall_offload(launch, pragmacc_get_floating_mode(&mode) ? target : 0);
   int has_run = 0;
-  offload.target = pragmacc_get_floating_mode(&offload.mode) ? target : 0;
-  pragmacc_describe_offload(&offload);
+  offload->mode = mode;
   pragmacc_lock_placement();
-  if (should_go(&offload)) {
-    pragmacc_unlock_placement();
-    pragmacc_pause(launch->group);
-    pragmacc_lock_placement();
-    has_run = go(&offload) != 0;
+  if (is_planned(offload) || should_go(offload)) {
+    if (pragmacc_is_waiting(launch->group)) {
+      pragmacc_unlock_placement();
+      pragmacc_drain(launch->group);
+      pragmacc_lock_placement();
+    }
+    has_run = go(offload) != 0;
   }
-  if (!has_run && !(offload.site->flags & PRAGMACC_ONLY_REMOTE)) {
-    if (offload.is_unknown) pragmacc_release(0);
-    fetch_regions(&offload, 0);
+  if (!has_run && !(offload->site->flags & PRAGMACC_ONLY_REMOTE)) {
+    if (offload->is_unknown) pragmacc_release(0);
+    fetch_regions(offload, 0);
   }
   if (!launch->group) pragmacc_release(1);
+  pragmacc_remember_offload(offload);
   pragmacc_unlock_placement();
-  pragmacc_free_description(&offload);
   return has_run;
 }
 

@@ -1,8 +1,7 @@
-/* Loops that run on a GPU or on other ranks, and the placement of their data.
+/* Loops that run on a GPU or on other ranks, and how long their data stay there.
  *
- * A *place* is a memory: 0 is the host, and the others are the device or the ranks. Data are known by their
- * host addresses everywhere. The directory says which bytes are current where, so bytes move only when a
- * place needs them and lacks them. */
+ * Data are known by their host addresses everywhere. Each *backend* keeps track of which bytes are current
+ * where, so bytes move only when one side needs them and lacks them. */
 #ifndef PRAGMACC_OFFLOAD_H
 #define PRAGMACC_OFFLOAD_H
 
@@ -19,9 +18,7 @@ typedef struct pragmacc_remote {
   const struct pragmacc_backend *(*cuda)(void);
   const struct pragmacc_network *network;
   const struct pragmacc_backend *(*mpi)(void);
-  void (*relocate)(void *environment); /* turns its pointers into those of another rank */
   pragmacc_int environment_size;
-  int orders_addresses; /* so the distances between those pointers must stay as they are */
 } pragmacc_remote;
 
 /* From an early constructor. */
@@ -30,11 +27,6 @@ void pragmacc_offer(const pragmacc_remote *remote);
 /* The phase that sends a launch to a GPU or to other ranks. If that does not pay, it brings all that the loop
  * touches to the host, and goes on. */
 int pragmacc_try_offload(pragmacc_launch *launch);
-
-/* Where another rank keeps rank 0's byte. */
-PRAGMACC_INLINE void *pragmacc_turned(const void *address) {
-  return address ? (void *)((pragmacc_int)address ^ 1L << 46) : 0;
-}
 
 /* The wrapper links them if it can, and a rewritten file if it is told to. */
 #if defined(__PRAGMACC__)
@@ -68,6 +60,11 @@ void pragmacc_reside_as_resized(pragmacc_scope *scope, const void *sizes);
 /* Until the scope is left, nothing is resident. */
 pragmacc_scope pragmacc_suspend_residence(void);
 void pragmacc_leave_scope(pragmacc_scope *scope);
+/* A residence that no scope ends. Bytes that are entered several times stay until as many exits. */
+void pragmacc_enter(const void *address, pragmacc_int bytes);
+void pragmacc_exit(const void *address, pragmacc_int bytes);
+void pragmacc_enter_as_resized(const void *sizes);
+void pragmacc_exit_as_resized(const void *sizes);
 /* For good: some annotated code runs that cannot say what it needs. */
 void pragmacc_end_residence(void);
 /* Drops what is elsewhere of these bytes: the host has written them, or their life has ended. */
@@ -142,6 +139,8 @@ void *pragmacc_must_allocate(pragmacc_int count, pragmacc_int size);
   (pragmacc_must_have(PRAGMACC_RESERVE(list, 1) ? &(list) : 0), &(list).items[(list).count++])
 
 void pragmacc_free_set(pragmacc_set *set);
+/* Its ranges that meet this one. They stay the set's own. */
+pragmacc_set pragmacc_window_on(const pragmacc_set *set, pragmacc_range range);
 pragmacc_range pragmacc_set_hull(const pragmacc_set *set);
 pragmacc_int pragmacc_bytes_within(const pragmacc_set *set, pragmacc_range range);
 PRAGMACC_INLINE pragmacc_int pragmacc_set_bytes(const pragmacc_set *set) {
@@ -152,13 +151,22 @@ pragmacc_range pragmacc_hull_of_overlapping(const pragmacc_set *set, pragmacc_ra
 int pragmacc_set_meets(const pragmacc_set *set, pragmacc_range range);
 int pragmacc_set_holds(const pragmacc_set *set, pragmacc_range range);
 int pragmacc_sets_meet(const pragmacc_set *a, const pragmacc_set *b);
+int pragmacc_is_subset(const pragmacc_set *part, const pragmacc_set *whole);
+int pragmacc_sets_are_equal(const pragmacc_set *a, const pragmacc_set *b);
 void pragmacc_add_range(pragmacc_set *set, pragmacc_range range);
 void pragmacc_remove_range(pragmacc_set *set, pragmacc_range range);
 void pragmacc_add_set(pragmacc_set *set, const pragmacc_set *other);
 void pragmacc_remove_set(pragmacc_set *set, const pragmacc_set *other);
-/* Both return a new set. */
+/* These return a new set. */
+pragmacc_set pragmacc_difference(const pragmacc_set *set, const pragmacc_set *without);
+pragmacc_set pragmacc_copy_of_set(const pragmacc_set *set);
 pragmacc_set pragmacc_intersection(const pragmacc_set *a, const pragmacc_set *b);
 pragmacc_set pragmacc_part_within(const pragmacc_set *set, pragmacc_range range);
+
+/* A set that borrows the range. */
+PRAGMACC_INLINE pragmacc_set pragmacc_set_of(pragmacc_range *range) {
+  return (pragmacc_set){range, range->low < range->high, 0};
+}
 
 /* Ranges may be gathered in any order; they are a set again once they are sorted. */
 void pragmacc_gather(pragmacc_set *set, pragmacc_range range);
@@ -172,7 +180,7 @@ void pragmacc_add_footprint(pragmacc_set *set, const pragmacc_footprint *footpri
 /* How many ranges that gives. */
 pragmacc_int pragmacc_count_runs(const pragmacc_footprint *footprint, pragmacc_int gap);
 
-enum { PRAGMACC_HOST = 0, PRAGMACC_EVERY_PART = -1 };
+enum { PRAGMACC_EVERY_PART = -1 };
 
 /* A flag of a region, beside those of a footprint: only the last iteration works on it, as it does on the
  * original of scratch memory. */
@@ -182,34 +190,48 @@ enum { PRAGMACC_LAST_ONLY = 2048 };
  * host addresses. */
 typedef struct {
   pragmacc_footprint footprint;
-  pragmacc_set rows; /* instead of the footprint, if it is accessed through row pointers */
+  pragmacc_set rows; /* instead of the footprint, if row pointers lead to rows that are not evenly spaced */
+  pragmacc_range hull;
   int flags, view, part;
+  int leads_to, inspected; /* as in its row of the loop's record */
 } pragmacc_offload_region;
 
 typedef struct {
   pragmacc_int trips[PRAGMACC_AXES];
-  int cut; /* the loop that ranks share */
+  int cut; /* the first loop that ranks had better share */
 } pragmacc_part_size;
 
-/* One launch with all that it touches. */
+/* Some iterations of one part, or some of the outer loop of every part. */
+typedef struct {
+  pragmacc_range spans[PRAGMACC_AXES];
+  int part;
+  int is_last; /* it holds the last iteration of the outer loop */
+} pragmacc_subdomain;
+
+/* A launch with all that it touches. It is kept for later launches with the same values. */
 typedef struct pragmacc_offload {
+  pragmacc_launch launch; /* the latest */
   pragmacc_site *site;
   const pragmacc_remote *remote;
-  pragmacc_launch launch;
   pragmacc_floating_mode mode;
   int target, is_unknown, views;
   PRAGMACC_LIST(pragmacc_part_size) parts, grids;
   PRAGMACC_LIST(pragmacc_offload_region) regions;
+
+  pragmacc_int *values;      /* a copy of the launch's */
+  pragmacc_int inspection;   /* the version of the launch's, or 0 */
+  pragmacc_int table_stamp;  /* from watching its row tables; -1 if it has none */
+  pragmacc_int serial, runs; /* the first is no other's */
+  const struct pragmacc_backend *planner;
+  void *plan; /* the planner's, or NULL */
+
+  /* What a GPU is to run, and what it gives back. */
+  pragmacc_subdomain share;
+  char *block_results; /* if not NULL, a partial result for each block goes here, and none to the launch */
+  int error;           /* the last value that libm would have given errno, or 0 */
 } pragmacc_offload;
 
-/* Some iterations of one loop of a part, or of the outer loop of all. */
-typedef struct {
-  int part, axis;
-  pragmacc_range span;
-  int is_last; /* it holds the last iteration */
-} pragmacc_slab;
-
-/* What must be current at a place before a slab runs there, and what is current only there afterwards. */
+/* What must be current where a subdomain runs, and what is current only there afterwards. */
 typedef struct {
   pragmacc_set needed, owned;
 } pragmacc_needs;
@@ -222,81 +244,87 @@ typedef struct {
 
 /* A target. Only `estimate` and `open` are called before it is open. */
 typedef struct pragmacc_backend {
-  int target;
-  pragmacc_cost_estimate (*estimate)(const pragmacc_offload *offload);
-  /* Returns the number of places, or 0 and why it cannot run. */
-  int (*open)(const pragmacc_remote *remote, const char **why);
   double opening_seconds;
-  /* Returns the threads or ranks that worked, or 0 if it has changed nothing. */
+  pragmacc_cost_estimate (*estimate)(const pragmacc_offload *offload);
+  /* Returns why it cannot run, or NULL. */
+  const char *(*open)(const pragmacc_remote *remote);
+  /* Whether the launch has run here before, with its data placed as they are now. */
+  int (*is_planned)(const pragmacc_offload *offload);
+  void (*free_plan)(pragmacc_offload *offload);
+  /* Returns the threads that worked, or 0 if it has changed nothing. */
   int (*run)(pragmacc_offload *offload);
-  /* The host's side of a copy is `shift` bytes from the addresses. It need not be done until `complete`. */
-  void (*copy)(int from, int to, const pragmacc_set *bytes, pragmacc_int shift);
-  void (*complete)(void);
-  /* Runs the launches that it has put off, if they touch the range. */
-  void (*catch_up)(pragmacc_range range);
+  /* Starts the launches that it has put off. With `waits`, all launches have ended when it returns. */
+  void (*submit)(int waits);
+
+  int (*is_on_host)(const pragmacc_set *bytes);
+  pragmacc_int (*bytes_not_on_host)(pragmacc_range range);
+  /* It holds all bytes that are current elsewhere. */
+  const pragmacc_set *(*elsewhere)(void);
+  /* The first makes the bytes current on the host. After the second they are current only there, whatever
+   * the host holds. */
+  void (*fetch)(const pragmacc_set *bytes);
+  void (*take)(const pragmacc_set *bytes);
+  /* As the functions of writes.c. */
+  void (*forget_writes)(const pragmacc_set *bytes);
+  void (*close_temporaries)(int is_over);
+
   /* A device that holds whole deferred arrays has these: its free bytes, and a resize there, which returns 0
    * if it has done nothing. */
   pragmacc_int (*room)(void);
   int (*resize)(const pragmacc_layout *old, pragmacc_layout *next, pragmacc_growth *growth);
+  const struct pragmacc_gpu_of_rank *for_ranks;
 } pragmacc_backend;
 
+/* How a rank finds its GPU. A worker has left the program before CUDA's constructors have run. */
+typedef struct pragmacc_gpu_of_rank {
+  /* Gives a number for each of up to `most` devices, which is the same in every process. */
+  int (*list)(const pragmacc_remote *remote, int is_worker, unsigned long *identities, int most);
+  /* Returns the bytes that it copies in a second, or 0 if it cannot be used. */
+  double (*open)(const pragmacc_remote *remote, int device);
+} pragmacc_gpu_of_rank;
+
+/* writes.c: only bytes that a loop has written may be stored in the host's memory. */
+
+typedef struct {
+  pragmacc_set sure, temporary;
+  PRAGMACC_LIST(struct pragmacc_witness) witnesses;
+  PRAGMACC_LIST(struct pragmacc_known_write) known;
+  pragmacc_int version; /* changes with any of the above */
+} pragmacc_writes;
+
+/* The host must send some bytes afresh, and `take` gets those. Returns 0 if there is no memory. */
+int pragmacc_note_writes(pragmacc_writes *writes, const pragmacc_offload *offload,
+                         const pragmacc_subdomain *subdomain, void (*take)(const pragmacc_set *bytes));
+int pragmacc_was_written_twice(const pragmacc_writes *writes, const pragmacc_offload_region *region);
+/* Those of the bytes that a loop may have written, as a new set. */
+pragmacc_set pragmacc_written_part(const pragmacc_writes *writes, const pragmacc_set *bytes);
+int pragmacc_is_witnessed(const pragmacc_writes *writes, const pragmacc_set *bytes);
+/* Copies the host's bytes to a buffer that is sent; and stores what loops have written of a buffer that has
+ * come back. Threads may do so for different ranges at once. */
+void pragmacc_pack(const pragmacc_writes *writes, pragmacc_range range, char *buffer);
+void pragmacc_unpack(const pragmacc_writes *writes, pragmacc_range range, const char *buffer);
+/* Returns whether there were any. */
+int pragmacc_forget_writes(pragmacc_writes *writes, const pragmacc_set *bytes);
+/* The elements of temporaries that were written are of no more use, if `is_over`. */
+void pragmacc_close_temporaries(pragmacc_writes *writes, int is_over);
+
 /* regions.c */
-/* Narrows a copy of the region to the slab. Returns 0 if the slab's iterations do not touch it. */
-int pragmacc_region_of_slab(const pragmacc_offload_region *region, const pragmacc_slab *slab,
-                            pragmacc_offload_region *own);
-pragmacc_range pragmacc_region_hull(const pragmacc_offload_region *region);
+/* Narrows a copy of the region to the subdomain. Returns 0 if those iterations do not touch it. */
+int pragmacc_narrow_region(const pragmacc_offload_region *region, const pragmacc_subdomain *subdomain,
+                           pragmacc_offload_region *own);
 /* Its bytes, with the small gaps between them unless it fills them all. */
 void pragmacc_add_region(pragmacc_set *set, const pragmacc_offload_region *region);
 int pragmacc_is_exact(const pragmacc_offload_region *region);
-pragmacc_slab pragmacc_whole_slab(const pragmacc_offload *offload);
-/* The hull of each of the launch's views. The caller frees it. */
-pragmacc_range *pragmacc_view_hulls(const pragmacc_offload *offload, const pragmacc_slab *slab);
-/* Unless `is_tight`, the place may also own bytes between those that are written. */
-pragmacc_needs pragmacc_needs_of(const pragmacc_offload *offload, const pragmacc_slab *slab, int place,
-                                 int is_tight);
+pragmacc_subdomain pragmacc_whole_domain(const pragmacc_offload *offload, int part);
+/* Fills in the hull of each of the launch's views. */
+void pragmacc_view_hulls(const pragmacc_offload *offload, const pragmacc_subdomain *subdomain,
+                         pragmacc_range *hulls);
+#define PRAGMACC_ROOM_FOR(Type, count) ((Type *)__builtin_alloca((unsigned long)((count) + 1) * sizeof(Type)))
+/* A device that has the `current` bytes may own those between the ones that are written. Without `writes`,
+ * the sets are tight. */
+pragmacc_needs pragmacc_needs_of(const pragmacc_offload *offload, const pragmacc_subdomain *subdomain,
+                                 const pragmacc_set *current, const pragmacc_writes *writes);
 void pragmacc_free_needs(pragmacc_needs *needs);
-
-/* directory.c */
-void pragmacc_use_backend(const pragmacc_backend *backend, int places);
-const pragmacc_backend *pragmacc_current_backend(void);
-int pragmacc_is_current(int place, pragmacc_range range);
-pragmacc_int pragmacc_bytes_current(int place, pragmacc_range range);
-/* The hull of the range's bytes that are current at the place. */
-pragmacc_range pragmacc_hull_current(int place, pragmacc_range range);
-/* The bytes of the range that are current nowhere but on the host, and those that are not current there. */
-pragmacc_int pragmacc_bytes_only_on_host(pragmacc_range range);
-pragmacc_int pragmacc_bytes_not_on_host(pragmacc_range range);
-/* The first place other than the host at which the byte is current; else the host. */
-int pragmacc_holder_of(pragmacc_int address);
-/* Starts the copies that make the bytes current at the place. Those that already are leave the set. */
-void pragmacc_want(int place, pragmacc_set *bytes);
-/* Once all places have said what they want. */
-void pragmacc_note_arrival(int place, const pragmacc_set *bytes);
-/* The bytes are being written, so they are current nowhere until their arrival is noted. */
-void pragmacc_outdate(const pragmacc_set *bytes);
-void pragmacc_bring_to_host(pragmacc_range range);
-/* From now on the bytes are current at this place alone, whatever it holds. */
-void pragmacc_note_owner(int place, const pragmacc_set *bytes);
-/* The same for a range and the host. */
-void pragmacc_disown_range(pragmacc_range range);
-/* Brings the range to the host, and forgets all about it. */
-void pragmacc_retire(pragmacc_range range);
-/* Counts bytes for the profile. */
-void pragmacc_count_traffic(pragmacc_int bytes);
-pragmacc_int pragmacc_take_traffic(void);
-
-/* writes.c: only bytes that a loop has written may be stored in the host's memory. */
-/* Returns 0 if there is no memory to tell them by. */
-int pragmacc_note_writes(const pragmacc_offload *offload, const pragmacc_slab *slab);
-void pragmacc_note_sure_write(const pragmacc_set *bytes);
-int pragmacc_was_written_twice(const pragmacc_offload_region *region);
-/* Starts to copy the bytes from one place to another. */
-void pragmacc_send(int from, int to, const pragmacc_set *bytes);
-/* Completes the backend's copies, and stores what has returned to the host. */
-void pragmacc_complete_copies(void);
-void pragmacc_forget_writes(pragmacc_range range);
-/* The elements of temporaries that were written are of no more use, if `is_over`. */
-void pragmacc_close_temporaries(int is_over);
 
 /* placement.c */
 
@@ -314,23 +342,33 @@ int pragmacc_lock_placement_soon(void);
  * a signal handler that has interrupted its holder. The first returns the earlier setting. */
 int pragmacc_set_running(int is_running);
 int pragmacc_is_running(void);
-/* Before an offload launch goes to a device, on this thread. */
-void pragmacc_start_placing(const pragmacc_backend *backend, int places, pragmacc_site *row);
+/* Before an offload launch goes to a device, on this thread. Transfers then count towards `row`. */
+void pragmacc_start_placing(const pragmacc_backend *backend, pragmacc_site *row);
+void pragmacc_note_run(const pragmacc_offload *offload);
+/* NULL until a launch has gone. */
+const pragmacc_backend *pragmacc_current_backend(void);
 /* Brings all data to the host, except for resident ones if `keeps_resident`. */
 void pragmacc_release(int keeps_resident);
 void pragmacc_fetch(pragmacc_range range, int is_write);
-/* Fetches those of the bytes that are resident. */
-void pragmacc_fetch_set(const pragmacc_set *wanted, int is_write);
-/* The hull of the resident sections that the range meets. */
-pragmacc_range pragmacc_resident_around(pragmacc_range range);
-/* Until pragmacc_release_pins, these bytes return to the host whenever those that are not resident do. */
-void pragmacc_pin(pragmacc_range range);
+void pragmacc_fetch_set(const pragmacc_set *bytes, int is_write);
 /* Forgets the range without bringing it to the host. */
 void pragmacc_drop(pragmacc_range range);
-pragmacc_int pragmacc_resident_bytes(pragmacc_range range);
-int pragmacc_is_resident_temporary(pragmacc_range range);
+pragmacc_int pragmacc_bytes_not_on_host(pragmacc_range range);
+pragmacc_int pragmacc_bytes_only_on_host(pragmacc_range range);
 /* Whether all that the launch may send can be read. */
 int pragmacc_can_send(const pragmacc_offload *offload);
+/* Counts bytes for the profile. */
+void pragmacc_count_traffic(pragmacc_int bytes);
+pragmacc_int pragmacc_take_traffic(void);
+
+/* residence.c */
+/* The bytes that stay on a device between launches, and those that return to the host all the same. */
+const pragmacc_set *pragmacc_resident_set(void);
+void pragmacc_add_pinned(pragmacc_set *bytes);
+int pragmacc_is_suspended(void);
+/* Until pragmacc_release_pins, these bytes return to the host whenever those that are not resident do. */
+void pragmacc_pin(pragmacc_range range);
+int pragmacc_is_resident_temporary(pragmacc_range range);
 
 /* host_uses.c: a loop has gone to a device again. */
 void pragmacc_forget_small_fetches(void);
@@ -343,6 +381,10 @@ double pragmacc_seconds_on_host(const pragmacc_offload *offload);
 /* description.c. The first fills in the parts, grids and regions, and the second frees them. */
 void pragmacc_describe_offload(pragmacc_offload *offload);
 void pragmacc_free_description(pragmacc_offload *offload);
+
+/* recall.c. The caller has the description to itself until it gives that back, under the lock. */
+pragmacc_offload *pragmacc_recall_offload(const pragmacc_launch *launch, int target);
+void pragmacc_remember_offload(pragmacc_offload *offload);
 
 /* launches.c */
 /* No more launches go to the target. Returns 1 with all data on the host and the lock held, as

@@ -1,21 +1,26 @@
-/* What the iterations of an offload launch, or a slab of them, touch. */
+/* What the iterations of an offload launch, or some of them, touch. */
 #include "offload.h"
+
+#include <string.h>
 
 /* A gap this small costs less to copy than to leave out. */
 enum { SMALL_GAP = 128 };
 
-int pragmacc_region_of_slab(const pragmacc_offload_region *region, const pragmacc_slab *slab,
-                            pragmacc_offload_region *own) {
-  if ((region->flags & PRAGMACC_RESULT) || ((region->flags & PRAGMACC_LAST_ONLY) && !slab->is_last) ||
-      (slab->part != PRAGMACC_EVERY_PART && region->part != slab->part &&
+int pragmacc_narrow_region(const pragmacc_offload_region *region, const pragmacc_subdomain *subdomain,
+                           pragmacc_offload_region *own) {
+  int axes = subdomain->part == PRAGMACC_EVERY_PART ? 1 : PRAGMACC_AXES, axis;
+  if ((region->flags & PRAGMACC_RESULT) || ((region->flags & PRAGMACC_LAST_ONLY) && !subdomain->is_last) ||
+      (subdomain->part != PRAGMACC_EVERY_PART && region->part != subdomain->part &&
        region->part != PRAGMACC_EVERY_PART))
     return 0;
   *own = *region;
-  return pragmacc_slice(&own->footprint, slab->axis, slab->span);
-}
-
-pragmacc_range pragmacc_region_hull(const pragmacc_offload_region *region) {
-  return region->rows.count ? pragmacc_set_hull(&region->rows) : pragmacc_hull(&region->footprint);
+  for (axis = 0; axis < axes; axis++) {
+    pragmacc_range span = subdomain->spans[axis];
+    int is_whole = axis > 0 && span.low == 0 && span.high == own->footprint.trips[axis];
+    if (!is_whole && !pragmacc_slice(&own->footprint, axis, span)) return 0;
+  }
+  if (!own->rows.count) own->hull = pragmacc_hull(&own->footprint);
+  return pragmacc_length(own->hull) > 0;
 }
 
 int pragmacc_is_exact(const pragmacc_offload_region *region) {
@@ -29,33 +34,34 @@ void pragmacc_add_region(pragmacc_set *set, const pragmacc_offload_region *regio
     pragmacc_add_footprint(set, &region->footprint, pragmacc_is_exact(region) ? 0 : SMALL_GAP);
 }
 
-pragmacc_slab pragmacc_whole_slab(const pragmacc_offload *offload) {
-  return (pragmacc_slab){.part = PRAGMACC_EVERY_PART, .span = {0, offload->launch.trips[0]}, .is_last = 1};
+pragmacc_subdomain pragmacc_whole_domain(const pragmacc_offload *offload, int part) {
+  pragmacc_subdomain all = {.part = part, .is_last = 1};
+  int axis;
+  PRAGMACC_EACH_AXIS(axis)
+    all.spans[axis].high = offload->parts.items[part == PRAGMACC_EVERY_PART ? 0 : part].trips[axis];
+  return all;
 }
 
-pragmacc_range *pragmacc_view_hulls(const pragmacc_offload *offload, const pragmacc_slab *slab) {
-  pragmacc_range *hulls = pragmacc_must_allocate(offload->views + 1, sizeof *hulls);
+void pragmacc_view_hulls(const pragmacc_offload *offload, const pragmacc_subdomain *subdomain,
+                         pragmacc_range *hulls) {
   const pragmacc_offload_region *region;
   pragmacc_offload_region own;
+  memset(hulls, 0, (size_t)offload->views * sizeof *hulls);
   PRAGMACC_EACH(region, offload->regions)
-    if (pragmacc_region_of_slab(region, slab, &own))
-      hulls[own.view] = pragmacc_around(hulls[own.view], pragmacc_region_hull(&own));
-  return hulls;
+    if (pragmacc_narrow_region(region, subdomain, &own))
+      hulls[own.view] = pragmacc_around(hulls[own.view], own.hull);
 }
 
-/* A place that has the gaps between its rows may own them too, and then each later step costs the directory
+/* A device that has the gaps between its rows may own them too, and then each later step costs its directory
  * one range. So a write that comes again asks for its gaps, if they are the lesser part. */
-static int owns_hull(const pragmacc_offload_region *whole, const pragmacc_offload_region *own, int place) {
-  pragmacc_range hull = pragmacc_region_hull(own);
-  if (own->rows.count) return 0;
-  return pragmacc_is_current(place, hull) ||
-         (2 * pragmacc_volume(&own->footprint) > (double)pragmacc_length(hull) &&
-          pragmacc_was_written_twice(whole));
+static int asks_for_gaps(const pragmacc_writes *writes, const pragmacc_offload_region *own) {
+  return 2 * pragmacc_volume(&own->footprint) > (double)pragmacc_length(own->hull) &&
+         pragmacc_was_written_twice(writes, own);
 }
 
-/* What the slab fills before it reads it is not needed: a recurrence along the levels needs only the level
- * before its first. */
-static void add_needed(const pragmacc_offload *offload, const pragmacc_slab *slab,
+/* What the subdomain fills before it reads it is not needed: a recurrence along the levels needs only the
+ * level before its first. */
+static void add_needed(const pragmacc_offload *offload, const pragmacc_subdomain *subdomain,
                        const pragmacc_offload_region *read, pragmacc_set *needed) {
   pragmacc_set bytes = {0, 0, 0}, filled = {0, 0, 0};
   const pragmacc_offload_region *region;
@@ -63,7 +69,7 @@ static void add_needed(const pragmacc_offload *offload, const pragmacc_slab *sla
   pragmacc_add_region(&bytes, read);
   PRAGMACC_EACH(region, offload->regions)
     if ((read->flags & PRAGMACC_FOLLOWS_WRITE) && region->part == read->part && region->view == read->view &&
-        pragmacc_is_exact(region) && pragmacc_region_of_slab(region, slab, &own))
+        pragmacc_is_exact(region) && pragmacc_narrow_region(region, subdomain, &own))
       pragmacc_add_region(&filled, &own);
   pragmacc_remove_set(&bytes, &filled);
   pragmacc_add_set(needed, &bytes);
@@ -71,23 +77,24 @@ static void add_needed(const pragmacc_offload *offload, const pragmacc_slab *sla
   pragmacc_free_set(&filled);
 }
 
-pragmacc_needs pragmacc_needs_of(const pragmacc_offload *offload, const pragmacc_slab *slab, int place,
-                                 int is_tight) {
+pragmacc_needs pragmacc_needs_of(const pragmacc_offload *offload, const pragmacc_subdomain *subdomain,
+                                 const pragmacc_set *current, const pragmacc_writes *writes) {
   pragmacc_needs needs = {0};
   const pragmacc_offload_region *region;
   pragmacc_offload_region own;
   PRAGMACC_EACH(region, offload->regions) {
-    int is_write = region->flags & PRAGMACC_WRITTEN;
-    if (!pragmacc_region_of_slab(region, slab, &own)) continue;
-    if (is_write && !is_tight && owns_hull(region, &own, place)) {
-      pragmacc_add_range(&needs.needed, pragmacc_region_hull(&own));
-      pragmacc_add_range(&needs.owned, pragmacc_region_hull(&own));
+    int is_write = region->flags & PRAGMACC_WRITTEN, takes_hull;
+    if (!pragmacc_narrow_region(region, subdomain, &own)) continue;
+    takes_hull = writes && !own.rows.count &&
+                 (pragmacc_set_holds(current, own.hull) || (is_write && asks_for_gaps(writes, &own)));
+    if (takes_hull) {
+      pragmacc_add_range(&needs.needed, own.hull);
+      if (is_write) pragmacc_add_range(&needs.owned, own.hull);
       continue;
     }
     if (is_write) pragmacc_add_region(&needs.owned, &own);
-    if (!pragmacc_is_exact(&own) && !(own.flags & PRAGMACC_READS_OWN) &&
-        !pragmacc_is_current(place, pragmacc_region_hull(&own)))
-      add_needed(offload, slab, &own, &needs.needed);
+    if (!pragmacc_is_exact(&own) && !(own.flags & PRAGMACC_READS_OWN))
+      add_needed(offload, subdomain, &own, &needs.needed);
   }
   return needs;
 }

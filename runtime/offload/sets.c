@@ -40,8 +40,7 @@ static pragmacc_int first_after(const pragmacc_set *set, pragmacc_int address) {
   return low;
 }
 
-/* The ranges that meet this one. They stay the set's own. */
-static pragmacc_set window_on(const pragmacc_set *set, pragmacc_range range) {
+pragmacc_set pragmacc_window_on(const pragmacc_set *set, pragmacc_range range) {
   pragmacc_set window = {0, 0, 0};
   pragmacc_int first = first_after(set, range.low), end = first_after(set, range.high);
   if (!set->items) return window;
@@ -57,19 +56,19 @@ pragmacc_range pragmacc_set_hull(const pragmacc_set *set) {
 }
 
 pragmacc_int pragmacc_bytes_within(const pragmacc_set *set, pragmacc_range range) {
-  pragmacc_set window = window_on(set, range);
+  pragmacc_set window = pragmacc_window_on(set, range);
   pragmacc_int i, bytes = 0;
   for (i = 0; i < window.count; i++) bytes += pragmacc_length(pragmacc_common(window.items[i], range));
   return bytes;
 }
 
 pragmacc_range pragmacc_hull_of_overlapping(const pragmacc_set *set, pragmacc_range range) {
-  pragmacc_set window = window_on(set, range);
+  pragmacc_set window = pragmacc_window_on(set, range);
   return pragmacc_set_hull(&window);
 }
 
 int pragmacc_set_meets(const pragmacc_set *set, pragmacc_range range) {
-  return window_on(set, range).count > 0;
+  return pragmacc_window_on(set, range).count > 0;
 }
 
 int pragmacc_set_holds(const pragmacc_set *set, pragmacc_range range) {
@@ -78,11 +77,23 @@ int pragmacc_set_holds(const pragmacc_set *set, pragmacc_range range) {
 }
 
 int pragmacc_sets_meet(const pragmacc_set *a, const pragmacc_set *b) {
-  pragmacc_set own = window_on(a, pragmacc_set_hull(b));
+  pragmacc_set own = pragmacc_window_on(a, pragmacc_set_hull(b));
   pragmacc_int i;
   for (i = 0; i < own.count; i++)
     if (pragmacc_set_meets(b, own.items[i])) return 1;
   return 0;
+}
+
+int pragmacc_is_subset(const pragmacc_set *part, const pragmacc_set *whole) {
+  const pragmacc_range *range;
+  PRAGMACC_EACH(range, *part)
+    if (!pragmacc_set_holds(whole, *range)) return 0;
+  return 1;
+}
+
+int pragmacc_sets_are_equal(const pragmacc_set *a, const pragmacc_set *b) {
+  return a->count == b->count &&
+         (a->count == 0 || memcmp(a->items, b->items, (size_t)a->count * sizeof *a->items) == 0);
 }
 
 void pragmacc_gather(pragmacc_set *set, pragmacc_range range) {
@@ -120,7 +131,7 @@ static void splice(pragmacc_set *set, pragmacc_set window, pragmacc_set *ranges)
 }
 
 static void add_all(pragmacc_set *set, const pragmacc_range *ranges, pragmacc_int count) {
-  pragmacc_set window = window_on(set, pragmacc_between(ranges[0].low - 1, ranges[count - 1].high + 1));
+  pragmacc_set window = pragmacc_window_on(set, pragmacc_between(ranges[0].low - 1, ranges[count - 1].high + 1));
   pragmacc_set merged = {0, 0, 0};
   pragmacc_int own = 0, other = 0;
   while (own < window.count || other < count)
@@ -132,11 +143,11 @@ static void add_all(pragmacc_set *set, const pragmacc_range *ranges, pragmacc_in
 }
 
 static void remove_all(pragmacc_set *set, const pragmacc_set *other) {
-  pragmacc_set window = window_on(set, pragmacc_set_hull(other)), rest = {0, 0, 0};
+  pragmacc_set window = pragmacc_window_on(set, pragmacc_set_hull(other)), rest = {0, 0, 0};
   pragmacc_int i, j;
   for (i = 0; i < window.count; i++) {
     pragmacc_range left = window.items[i];
-    pragmacc_set holes = window_on(other, left);
+    pragmacc_set holes = pragmacc_window_on(other, left);
     for (j = 0; j < holes.count; j++) {
       pragmacc_gather(&rest, pragmacc_between(left.low, holes.items[j].low));
       left.low = holes.items[j].high;
@@ -151,7 +162,7 @@ void pragmacc_add_range(pragmacc_set *set, pragmacc_range range) {
 }
 
 void pragmacc_remove_range(pragmacc_set *set, pragmacc_range range) {
-  pragmacc_set one = {&range, 1, 0};
+  pragmacc_set one = pragmacc_set_of(&range);
   remove_all(set, &one);
 }
 
@@ -172,7 +183,7 @@ void pragmacc_remove_set(pragmacc_set *set, const pragmacc_set *other) {
 }
 
 static void gather_within(pragmacc_set *out, const pragmacc_set *set, pragmacc_range range) {
-  pragmacc_set window = window_on(set, range);
+  pragmacc_set window = pragmacc_window_on(set, range);
   pragmacc_int i;
   for (i = 0; i < window.count; i++) pragmacc_gather(out, pragmacc_common(window.items[i], range));
 }
@@ -185,8 +196,18 @@ pragmacc_set pragmacc_part_within(const pragmacc_set *set, pragmacc_range range)
 
 pragmacc_set pragmacc_intersection(const pragmacc_set *a, const pragmacc_set *b) {
   const pragmacc_set *fewer = a->count < b->count ? a : b, *more = fewer == a ? b : a;
-  pragmacc_set both = {0, 0, 0}, window = window_on(fewer, pragmacc_set_hull(more));
+  pragmacc_set both = {0, 0, 0}, window = pragmacc_window_on(fewer, pragmacc_set_hull(more));
   pragmacc_int i;
   for (i = 0; i < window.count; i++) gather_within(&both, more, window.items[i]);
   return both;
+}
+
+pragmacc_set pragmacc_copy_of_set(const pragmacc_set *set) {
+  return pragmacc_part_within(set, PRAGMACC_EVERYTHING);
+}
+
+pragmacc_set pragmacc_difference(const pragmacc_set *set, const pragmacc_set *without) {
+  pragmacc_set rest = pragmacc_copy_of_set(set);
+  remove_all(&rest, without);
+  return rest;
 }

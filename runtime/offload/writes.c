@@ -1,217 +1,185 @@
-/* The directory is coarse, and a loop may skip elements, but only bytes that it has written may be stored in
- * the host's memory: the others may be read-only, or another thread's. Bytes that it is sure to write are
- * copied to the host directly. Those that it only may write are compared with a *witness*, which is a copy of
- * what was sent to the device, and are stored only if they differ. */
+/* A backend's directory is coarse, and a loop may skip elements, but only bytes that it has written may be
+ * stored in the host's memory: the others may be read-only, or another thread's. Bytes that it is sure to
+ * write are stored as they come. Those that it only may write are compared with a *witness*, which is a copy
+ * of what was sent, and are stored only if they differ. */
 #include "offload.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { REMEMBERED = 64 };
+enum { MOST_KNOWN = 1024 };
 
-typedef struct {
+typedef struct pragmacc_witness {
   pragmacc_set bytes;
-  char *memory;
+  char *memory;       /* its pages between those ranges are never touched */
   pragmacc_int shift; /* from their addresses to the memory */
-} copy_of_bytes;
-
-/* Bytes on their way to be compared. */
-typedef struct {
-  copy_of_bytes copy;
-  pragmacc_int witness_shift;
-} arrival;
+} witness;
 
 /* A write whose bytes are noted already. */
-typedef struct {
+typedef struct pragmacc_known_write {
+  pragmacc_range hull;
+  int flags, is_repeated;
   pragmacc_footprint footprint;
-  int flags, times;
 } known_write;
 
-static pragmacc_set sure, temporary;
-typedef PRAGMACC_LIST(copy_of_bytes) list_of_witnesses;
-static list_of_witnesses witnesses;
-typedef PRAGMACC_LIST(arrival) list_of_arrivals;
-static list_of_arrivals arrivals;
-static known_write known[REMEMBERED];
-static int next_known;
-
-/* Takes the set. Pages between its ranges are never touched. */
-static int make_copy(copy_of_bytes *copy, pragmacc_set bytes) {
-  pragmacc_range hull = pragmacc_set_hull(&bytes);
-  copy->bytes = bytes;
-  copy->memory = malloc((size_t)pragmacc_length(hull) + 1);
-  copy->shift = (pragmacc_int)copy->memory - hull.low;
-  return copy->memory != NULL;
-}
-
-static void free_copy(copy_of_bytes *copy) {
-  pragmacc_free_set(&copy->bytes);
-  free(copy->memory);
-}
-
-static known_write *find_known(const pragmacc_offload_region *region) {
+static known_write *find_known(const pragmacc_writes *writes, const pragmacc_offload_region *region) {
   known_write *write;
-  for (write = known; write < known + REMEMBERED && !region->rows.count; write++)
-    if (write->times && write->footprint.base == region->footprint.base && write->flags == region->flags &&
+  PRAGMACC_EACH(write, writes->known)
+    if (write->hull.low == region->hull.low && write->flags == region->flags && !region->rows.count &&
         memcmp(&write->footprint, &region->footprint, sizeof write->footprint) == 0)
       return write;
   return NULL;
 }
 
-int pragmacc_was_written_twice(const pragmacc_offload_region *region) {
-  const known_write *write = find_known(region);
-  return write && write->times > 1;
+static void forget_known(pragmacc_writes *writes, const pragmacc_set *bytes) {
+  pragmacc_int i;
+  for (i = writes->known.count - 1; i >= 0; i--)
+    if (pragmacc_set_meets(bytes, writes->known.items[i].hull))
+      writes->known.items[i] = writes->known.items[--writes->known.count];
+  writes->version++;
 }
 
-/* Takes the set. What is new in it must be sent out afresh, through its witness. */
-static int add_witness(pragmacc_set bytes) {
-  copy_of_bytes *witness, fresh;
-  pragmacc_remove_set(&bytes, &sure);
-  PRAGMACC_EACH(witness, witnesses) pragmacc_remove_set(&bytes, &witness->bytes);
-  if (!make_copy(&fresh, bytes) || bytes.count == 0) {
-    free_copy(&fresh);
-    return bytes.count == 0;
-  }
-  pragmacc_note_owner(PRAGMACC_HOST, &bytes);
-  *PRAGMACC_APPEND(witnesses) = fresh;
+int pragmacc_was_written_twice(const pragmacc_writes *writes, const pragmacc_offload_region *region) {
+  const known_write *write = find_known(writes, region);
+  return write && write->is_repeated;
+}
+
+static int add_witness(pragmacc_writes *writes, pragmacc_set *bytes, void (*take)(const pragmacc_set *)) {
+  witness *each, fresh;
+  pragmacc_remove_set(bytes, &writes->sure);
+  PRAGMACC_EACH(each, writes->witnesses) pragmacc_remove_set(bytes, &each->bytes);
+  if (bytes->count == 0) return 1;
+  if (!(fresh.memory = malloc((size_t)pragmacc_length(pragmacc_set_hull(bytes))))) return 0;
+  fresh.bytes = pragmacc_copy_of_set(bytes);
+  fresh.shift = (pragmacc_int)fresh.memory - bytes->items[0].low;
+  take(bytes);
+  *PRAGMACC_APPEND(writes->witnesses) = fresh;
   return 1;
 }
 
-static int note_write(const pragmacc_offload_region *region) {
+static int note_write(pragmacc_writes *writes, const pragmacc_offload_region *region,
+                      void (*take)(const pragmacc_set *)) {
   pragmacc_set bytes = {0, 0, 0};
+  int is_noted = 1;
   pragmacc_add_region(&bytes, region);
-  if (!pragmacc_is_exact(region) && !pragmacc_is_resident_temporary(pragmacc_region_hull(region)))
-    return add_witness(bytes);
-  pragmacc_add_set(&sure, &bytes);
-  if (pragmacc_is_exact(region) && (region->flags & PRAGMACC_TEMPORARY)) pragmacc_add_set(&temporary, &bytes);
+  if (pragmacc_is_exact(region) || pragmacc_is_resident_temporary(region->hull))
+    pragmacc_add_set(&writes->sure, &bytes);
+  else
+    is_noted = add_witness(writes, &bytes, take);
+  if (pragmacc_is_exact(region) && (region->flags & PRAGMACC_TEMPORARY))
+    pragmacc_add_set(&writes->temporary, &bytes);
   pragmacc_free_set(&bytes);
-  return 1;
+  writes->version++;
+  return is_noted;
 }
 
-void pragmacc_note_sure_write(const pragmacc_set *bytes) { pragmacc_add_set(&sure, bytes); }
-
-int pragmacc_note_writes(const pragmacc_offload *offload, const pragmacc_slab *slab) {
+int pragmacc_note_writes(pragmacc_writes *writes, const pragmacc_offload *offload,
+                         const pragmacc_subdomain *subdomain, void (*take)(const pragmacc_set *bytes)) {
   const pragmacc_offload_region *region;
   pragmacc_offload_region own;
   PRAGMACC_EACH(region, offload->regions) {
     known_write *write;
-    if (!(region->flags & PRAGMACC_WRITTEN) || !pragmacc_region_of_slab(region, slab, &own)) continue;
-    if ((write = find_known(&own))) {
-      write->times = 2;
+    if (!(region->flags & PRAGMACC_WRITTEN) || !pragmacc_narrow_region(region, subdomain, &own)) continue;
+    if ((write = find_known(writes, &own))) {
+      write->is_repeated = 1;
       continue;
     }
-    if (!note_write(&own)) return 0;
-    next_known = (next_known + 1) % REMEMBERED;
-    known[next_known] = (known_write){own.footprint, own.flags, .times = !own.rows.count};
+    if (!note_write(writes, &own, take)) return 0;
+    if (writes->known.count == MOST_KNOWN) writes->known.count = 0;
+    if (!own.rows.count) *PRAGMACC_APPEND(writes->known) = (known_write){own.hull, own.flags, 0, own.footprint};
   }
   return 1;
 }
 
-static void send(int from, int to, const pragmacc_set *bytes, pragmacc_int shift) {
-  pragmacc_count_traffic(pragmacc_set_bytes(bytes));
-  if (bytes->count > 0) pragmacc_current_backend()->copy(from, to, bytes, shift);
-}
-
-static void send_from_host(int to, const pragmacc_set *bytes) {
-  pragmacc_set rest = {0, 0, 0};
-  const copy_of_bytes *witness;
-  const pragmacc_range *range;
-  pragmacc_add_set(&rest, bytes);
-  PRAGMACC_EACH(witness, witnesses) {
-    pragmacc_set witnessed = pragmacc_intersection(bytes, &witness->bytes);
-    PRAGMACC_EACH(range, witnessed) pragmacc_copy_unwatched(range->low, range->high, witness->shift);
-    send(PRAGMACC_HOST, to, &witnessed, witness->shift);
-    pragmacc_remove_set(&rest, &witnessed);
-    pragmacc_free_set(&witnessed);
+pragmacc_set pragmacc_written_part(const pragmacc_writes *writes, const pragmacc_set *bytes) {
+  pragmacc_set written = pragmacc_intersection(bytes, &writes->sure);
+  const witness *each;
+  PRAGMACC_EACH(each, writes->witnesses) {
+    pragmacc_set unsure = pragmacc_intersection(bytes, &each->bytes);
+    pragmacc_add_set(&written, &unsure);
+    pragmacc_free_set(&unsure);
   }
-  send(PRAGMACC_HOST, to, &rest, 0);
-  pragmacc_free_set(&rest);
+  return written;
 }
 
-static void send_to_host(int from, const pragmacc_set *bytes) {
-  pragmacc_set direct = pragmacc_intersection(bytes, &sure);
-  const copy_of_bytes *witness;
-  send(from, PRAGMACC_HOST, &direct, 0);
-  PRAGMACC_EACH(witness, witnesses) {
-    pragmacc_set unsure = pragmacc_intersection(bytes, &witness->bytes);
-    arrival *next;
-    pragmacc_remove_set(&unsure, &direct);
-    if (unsure.count == 0) {
-      pragmacc_free_set(&unsure);
-      continue;
-    }
-    next = PRAGMACC_APPEND(arrivals);
-    pragmacc_must_have(make_copy(&next->copy, unsure) ? next : NULL);
-    next->witness_shift = witness->shift;
-    send(from, PRAGMACC_HOST, &unsure, next->copy.shift);
+int pragmacc_is_witnessed(const pragmacc_writes *writes, const pragmacc_set *bytes) {
+  const witness *each;
+  PRAGMACC_EACH(each, writes->witnesses)
+    if (pragmacc_sets_meet(bytes, &each->bytes)) return 1;
+  return 0;
+}
+
+/* The bytes of the set that lie in the range. Either side is so many bytes from their addresses. */
+static void copy_within(const pragmacc_set *set, pragmacc_range range, pragmacc_int to, pragmacc_int from) {
+  pragmacc_set window = pragmacc_window_on(set, range);
+  const pragmacc_range *each;
+  PRAGMACC_EACH(each, window) {
+    pragmacc_range both = pragmacc_common(*each, range);
+    memcpy(PRAGMACC_POINTER(both.low + to), PRAGMACC_POINTER(both.low + from), (size_t)pragmacc_length(both));
   }
-  pragmacc_free_set(&direct);
 }
 
-void pragmacc_send(int from, int to, const pragmacc_set *bytes) {
-  if (from == PRAGMACC_HOST)
-    send_from_host(to, bytes);
-  else if (to == PRAGMACC_HOST)
-    send_to_host(from, bytes);
-  else
-    send(from, to, bytes, 0);
+void pragmacc_pack(const pragmacc_writes *writes, pragmacc_range range, char *buffer) {
+  pragmacc_int shift = (pragmacc_int)buffer - range.low;
+  const witness *each;
+  pragmacc_copy_unwatched(range.low, range.high, shift);
+  PRAGMACC_EACH(each, writes->witnesses) copy_within(&each->bytes, range, each->shift, shift);
 }
 
 static int has_zero_byte(unsigned long word) { return ((word - ~0UL / 255) & ~word & ~0UL / 255 * 128) != 0; }
 
-static void store_changes(char *host, const char *arrived, char *witness, pragmacc_int bytes) {
+static void store_changes(char *host, const char *arrived, char *sent, pragmacc_int bytes) {
   pragmacc_int i = 0, end;
   while (i < bytes) {
     unsigned long now = 0, before = 0;
     end = pragmacc_min(i + (pragmacc_int)sizeof now, bytes);
     if (end - i == sizeof now) {
       memcpy(&now, arrived + i, sizeof now);
-      memcpy(&before, witness + i, sizeof now);
+      memcpy(&before, sent + i, sizeof now);
       if (!has_zero_byte(now ^ before)) memcpy(host + i, &now, sizeof now);
       if (!has_zero_byte(now ^ before) || now == before) i = end;
     }
     for (; i < end; i++)
-      if (arrived[i] != witness[i]) host[i] = arrived[i];
+      if (arrived[i] != sent[i]) host[i] = arrived[i];
   }
-  memcpy(witness, arrived, (size_t)bytes);
+  memcpy(sent, arrived, (size_t)bytes);
 }
 
-void pragmacc_complete_copies(void) {
-  arrival *each;
-  const pragmacc_range *range;
-  pragmacc_current_backend()->complete();
-  PRAGMACC_EACH(each, arrivals) {
-    PRAGMACC_EACH(range, each->copy.bytes)
-      store_changes(PRAGMACC_POINTER(range->low), PRAGMACC_POINTER(range->low + each->copy.shift),
-                    PRAGMACC_POINTER(range->low + each->witness_shift), pragmacc_length(*range));
-    free_copy(&each->copy);
+void pragmacc_unpack(const pragmacc_writes *writes, pragmacc_range range, const char *buffer) {
+  const pragmacc_range *unsure;
+  const witness *each;
+  copy_within(&writes->sure, range, 0, (pragmacc_int)buffer - range.low);
+  PRAGMACC_EACH(each, writes->witnesses) {
+    pragmacc_set window = pragmacc_window_on(&each->bytes, range);
+    PRAGMACC_EACH(unsure, window) {
+      pragmacc_range both = pragmacc_common(*unsure, range);
+      store_changes(PRAGMACC_POINTER(both.low), buffer + (both.low - range.low),
+                    PRAGMACC_POINTER(both.low + each->shift), pragmacc_length(both));
+    }
   }
-  arrivals.count = 0;
 }
 
-void pragmacc_forget_writes(pragmacc_range range) {
-  known_write *write;
+int pragmacc_forget_writes(pragmacc_writes *writes, const pragmacc_set *bytes) {
   pragmacc_int i;
-  for (write = known; write < known + REMEMBERED; write++)
-    if (write->times && pragmacc_ranges_meet(pragmacc_hull(&write->footprint), range)) write->times = 0;
-  pragmacc_remove_range(&sure, range);
-  pragmacc_remove_range(&temporary, range);
-  for (i = witnesses.count - 1; i >= 0; i--) {
-    pragmacc_remove_range(&witnesses.items[i].bytes, range);
-    if (witnesses.items[i].bytes.count > 0) continue;
-    free_copy(&witnesses.items[i]);
-    witnesses.items[i] = witnesses.items[--witnesses.count];
+  if (!pragmacc_sets_meet(bytes, &writes->sure) && !pragmacc_is_witnessed(writes, bytes)) return 0;
+  forget_known(writes, bytes);
+  pragmacc_remove_set(&writes->sure, bytes);
+  pragmacc_remove_set(&writes->temporary, bytes);
+  for (i = writes->witnesses.count - 1; i >= 0; i--) {
+    witness *each = &writes->witnesses.items[i];
+    pragmacc_remove_set(&each->bytes, bytes);
+    if (each->bytes.count > 0) continue;
+    pragmacc_free_set(&each->bytes);
+    free(each->memory);
+    *each = writes->witnesses.items[--writes->witnesses.count];
   }
+  return 1;
 }
 
 /* They stay current where they are, but none of their bytes will be stored on the host. */
-void pragmacc_close_temporaries(int is_over) {
-  known_write *write;
-  if (is_over && temporary.count > 0) {
-    pragmacc_current_backend()->catch_up(PRAGMACC_EVERYTHING);
-    pragmacc_remove_set(&sure, &temporary);
-  }
-  for (write = known; write < known + REMEMBERED; write++)
-    if (write->times && pragmacc_set_meets(&temporary, pragmacc_hull(&write->footprint))) write->times = 0;
-  temporary.count = 0;
+void pragmacc_close_temporaries(pragmacc_writes *writes, int is_over) {
+  if (writes->temporary.count == 0) return;
+  if (is_over) pragmacc_remove_set(&writes->sure, &writes->temporary);
+  forget_known(writes, &writes->temporary);
+  writes->temporary.count = 0;
 }

@@ -11,8 +11,6 @@
 
 #define USUAL_NAME "crt.ini"
 
-enum { LARGEST_FILE = 1 << 20 };
-
 static char path[4096];
 static char *contents;
 static pragmacc_crt choices;
@@ -57,16 +55,13 @@ static pragmacc_rule *rule_for(const char *name) {
 }
 
 static void read_choices(FILE *file) {
-  char *fitted;
-  size_t length = (contents = malloc(LARGEST_FILE + 1)) ? fread(contents, 1, LARGEST_FILE + 1, file) : 0;
-  if (!contents || ferror(file)) reject_file(strerror(errno));
-  if (length > LARGEST_FILE) reject_file("it is larger than 1 MiB");
-  if ((fitted = realloc(contents, length + 1))) contents = fitted;
-  contents[length] = 0;
-  if (pragmacc_parse_crt(contents, (pragmacc_int)length, &choices)) return;
-  start_message(choices.line, "error");
-  fprintf(stderr, choices.problem, choices.word);
-  stop();
+  pragmacc_int length;
+  const char *problem = pragmacc_read_ini(file, &contents, &length);
+  if (problem) reject_file(problem);
+  if (pragmacc_parse_crt(contents, length, &choices)) return;
+  pragmacc_report_ini(path, &choices.ini);
+  has_failed = 1;
+  exit(1);
 }
 
 /* Not readlink, and below not access: ISO C leaves those names to the program. */
@@ -92,7 +87,6 @@ static void read_file(void) {
   FILE *file = open_file();
   if (file) {
     read_choices(file);
-    (void)fclose(file);
     common = rule_for("");
     reader = getpid();
     atexit(warn_of_unused_rules);

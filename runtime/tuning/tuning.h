@@ -93,11 +93,9 @@ typedef struct {
 } pragmacc_rule;
 
 typedef struct {
+  pragmacc_ini ini;
   pragmacc_rule *rules;
   int count;
-  /* If it is malformed: where, a format with at most one %s, and the word for that. */
-  int line;
-  const char *problem, *word;
 } pragmacc_crt;
 
 /* crt_syntax.c. The text is followed by a zero byte, and is cut up into the names. Returns 0 if it is

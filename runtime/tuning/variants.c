@@ -90,12 +90,6 @@ pragmacc_pick pragmacc_pick_variant(pragmacc_site *site, double work, pragmacc_v
   return pick;
 }
 
-/* A GPU sums in a tree of its own, so no variant may take a floating sum to it or from it. */
-static int changes_tree(const pragmacc_site *site, int target) {
-  if (site->flags & PRAGMACC_SUMS_ON_GPU) return target != PRAGMACC_ON_CUDA;
-  return (site->flags & PRAGMACC_ORDERED) && target == PRAGMACC_ON_CUDA;
-}
-
 int pragmacc_vary(pragmacc_launch *launch) {
   pragmacc_pick pick = {0};
   pragmacc_variant settings;
@@ -109,7 +103,7 @@ int pragmacc_vary(pragmacc_launch *launch) {
   launch->site = pick.site;
   if (settings.threads) launch->threads = settings.threads;
   if (settings.tile[0]) launch->tile = settings.tile[0];
-  if (!changes_tree(launch->site, settings.target)) launch->target = settings.target;
+  launch->target = settings.target;
   if (settings.block[0]) memcpy(launch->block, settings.block, sizeof settings.block);
   outcome = pragmacc_next_phase(launch);
   pragmacc_end_pick(&pick, outcome != PRAGMACC_DECLINED);

@@ -128,7 +128,7 @@ static void measure_pair(Nest *nest, Array *written, Array *other) {
   if (!unmeasured_of(written, other) || are_known_apart(nest, written, other) ||
       !can_measure(nest, written) || is_measurable(other) || CONTAINS(nest->guards.watched, other))
     return;
-  if (is_read_often(nest, other) && may_watch(nest, other))
+  if (is_read_often(nest, other) && may_watch(nest, other) && !directive_wants_remote(nest->directive))
     inspect_if_cheap(nest, other);
   else
     can_measure(nest, other);

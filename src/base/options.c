@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-static const char *const target_names[] = {"cpu", "serial", "cuda", "mpi"};
+static const char *const target_names[] = {"cpu", "serial", "cuda", "mpi", "mpi+cuda"};
 
 const char *target_name(Target target) { return target_names[target]; }
 

@@ -47,11 +47,12 @@ static const char details[] =
     "  libs      print what another linker driver needs for objects made by pragmacc; takes --target=T\n"
     "\n"
     "Options; on a compiler line write --pragmacc-target=T and so on:\n"
-    "  --target=T    cpu (the default), cuda, mpi or serial\n"
+    "  --target=T    cpu (the default), cuda, mpi, mpi+cuda or serial\n"
     "  --strict      a loop that is kept as written is an error\n"
     "  --verify      the program runs both versions of each loop and stops at a difference\n"
     "  --keep=DIR    keep the generated code in DIR\n"
     "  --dump=PASS   print the loops as that pass leaves them\n"
+    "  --nvcc-flags=FLAGS   more flags for nvcc, such as -arch=sm_90\n"
     "  --tuned-params=FILE  compile in the variants that FILE lists; crt.ini picks among them\n"
     "\n"
     "Environment:\n"
@@ -81,7 +82,7 @@ static int print_libs(Arena *arena, Strings words) {
   Options options = {0};
   if (!read_options(arena, words, &options)) return 1;
   return print(
-      format(arena, "%s\n", words_for_shell(arena, runtime_libraries(arena, false, 1U << options.target))));
+      format(arena, "%s\n", words_for_shell(arena, runtime_libraries(arena, false, target_bits(options.target)))));
 }
 
 static int print_header(Arena *arena) {

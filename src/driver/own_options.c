@@ -7,16 +7,17 @@ typedef struct {
 } OwnOption;
 
 static const OwnOption own_options[] = {
-    {"target", "TARGET"}, {"strict"}, {"verify"}, {"keep", "DIR"}, {"tuned-params", "FILE"}, {"dump", "PASS"},
+    {"target", "TARGET"}, {"strict"}, {"verify"}, {"keep", "DIR"}, {"tuned-params", "FILE"}, {"dump", "PASS"}, {"nvcc-flags", "FLAGS"},
 };
 
 static bool set_option(const char *name, const char *value, Options *options) {
   if (same(name, "target") && !target_from_name(value, &options->target))
-    return CLI_FAIL("unknown target '%s'; the targets are cpu, serial, cuda and mpi", value);
+    return CLI_FAIL("unknown target '%s'; the targets are " TARGET_NAMES, value);
   if (same(name, "strict")) options->strict = true;
   if (same(name, "verify")) options->verify = true;
   if (same(name, "keep")) options->keep = value;
   if (same(name, "tuned-params")) options->tuned_params = value;
+  if (same(name, "nvcc-flags")) options->nvcc_flags = value;
   if (same(name, "dump")) options->dump = value;
   return true;
 }

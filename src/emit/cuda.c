@@ -39,6 +39,8 @@ static void emit_leaf_body(Emitter *emitter, const GpuKernel *kernel) {
            "const pragmacc_window pcc_window_%d = pragmacc_open_window(pcc_domain, %d, pcc_box.slot);", i, i);
   start_body(emitter, FAILURE_FALLS_BACK);
   emit_partials_start(emitter);
+  for (int i = 0; i < construct->launch->offload->logs.count; i++)
+    LINE(emitter, "pragmacc_log_cursor pcc_log_%d = pragmacc_open_log(pcc_domain, %d, pcc_box);", i, i);
   if (construct->launch->environment.sets_errno) LINE(emitter, "int pcc_error = 0;");
   if (construct->launch->offload->local_privates) LINE(emitter, "{");
   FOR_EACH(group, construct->launch->nest->private_groups)
@@ -54,6 +56,15 @@ static void emit_leaf_body(Emitter *emitter, const GpuKernel *kernel) {
 
 static int views_of(const Offload *offload) { return offload->view_count > 0 ? offload->view_count : 1; }
 
+static void emit_taking_of_sums(Emitter *emitter) {
+  LINE(emitter, "PRAGMACC_DEVICE void take_sums(partial *pcc_to, const partial *pcc_from) {");
+  FOR_EACH(reduction, emitter->nest->reductions) {
+    const char *name = print_name(&emitter->printer, reduction->value.var);
+    if (!reduction->is_array && reduction_depends_on_order(reduction)) LINE(emitter, "pcc_to->%s = pcc_from->%s;", name, name);
+  }
+  LINE(emitter, "}");
+}
+
 static void emit_leaf(Emitter *emitter, const GpuKernel *kernel, int number) {
   const Construct *construct = emitter->construct;
   bool has_partials = nest_has_partials(construct->launch->nest);
@@ -67,6 +78,7 @@ static void emit_leaf(Emitter *emitter, const GpuKernel *kernel, int number) {
          "PRAGMACC_DEVICE void combine(partial *left, const partial *right) { pragmacc_combine_%d(left, "
          "right); }",
          emitter->id);
+  if (kernel->kind == KERNEL_SUMMING) emit_taking_of_sums(emitter);
   LINE(emitter, "PRAGMACC_DEVICE void run(const environment *pcc_env, const long *pcc_views, const "
                 "pragmacc_domain &pcc_domain,");
   LINE(emitter, "                         const pragmacc_box &pcc_box, partial *pcc_partial) {");
@@ -80,13 +92,17 @@ static const char *skeleton_of(Emitter *emitter, const GpuKernel *kernel, int nu
   const int *axes = kernel->axes;
   switch (kernel->kind) {
   case KERNEL_POINTS:
-  case KERNEL_PANELS:
   case KERNEL_RIM:
     return format(arena, "pragmacc_points<leaf_%d, %d, %d, %d, %d, %d>", number, kernel->loops.count, axes[0],
                   axes[1], axes[2], kernel->repeat);
   case KERNEL_FOLDING:
     return format(arena, "pragmacc_folding<leaf_%d, %d, %s>", number, kernel->loops.count,
                   emitter->construct->launch->offload->commutes ? "true" : "false");
+  case KERNEL_SUMMING:
+    return format(arena, "pragmacc_summing<leaf_%d, %d, %d, %d>", number, kernel->loops.count, kernel->has_lanes,
+                  emitter->launch->offload->commutes);
+  case KERNEL_LANE_THREADS: return format(arena, "pragmacc_lanes<leaf_%d>", number);
+  case KERNEL_PANELS: return format(arena, "pragmacc_panels<leaf_%d, %d, %d, %d>", number, axes[0], axes[1], axes[2]);
   case KERNEL_CHUNKS:
     return format(arena, "pragmacc_chunks<leaf_%d, %d>", number, window_count(emitter->construct->launch));
   default: return format(arena, "pragmacc_wave<leaf_%d>", number);
@@ -94,30 +110,44 @@ static const char *skeleton_of(Emitter *emitter, const GpuKernel *kernel, int nu
 }
 
 static void emit_kernel_list(Emitter *emitter) {
-  static const char *const kinds[] = {"POINTS", "FOLDING", "CHUNKS", "WAVE", "PANELS", "RIM"};
+  static const char *const kinds[] = {"POINTS", "FOLDING", "SUMMING", "LANE_THREADS", "CHUNKS", "WAVE", "PANELS", "RIM"};
   LINE(emitter, "const pragmacc_kernel parts[] = {");
   FOR_EACH(kernel, emitter->construct->launch->offload->kernels)
-    LINE(emitter, "{PRAGMACC_%s, %d, {%d, %d, %d}, %d, PRAGMACC_LAUNCHER(leaf_%d, %s)},", kinds[kernel->kind],
-         kernel->loops.count, kernel->axes[0], kernel->axes[1], kernel->axes[2], kernel->repeat, kernel_index,
+    LINE(emitter, "{PRAGMACC_%s, %d, {%d, %d, %d}, %d, %d, %d, PRAGMACC_LAUNCHER(leaf_%d, %s)},", kinds[kernel->kind],
+         kernel->loops.count, kernel->axes[0], kernel->axes[1], kernel->axes[2], kernel->repeat, kernel->part, kernel->shared, kernel_index,
          skeleton_of(emitter, kernel, kernel_index));
   LINE(emitter, "};");
+}
+
+static void emit_log_row(Emitter *emitter, GpuLog log) {
+  const Reduction *reduction = log.reduction;
+  const char *element = declaration_of(emitter, reduction->value.var->type, ""), *term = declaration_of(emitter, log.term, "");
+  LINE(emitter, "{sizeof(%s), sizeof(%s), %d, %s, %d, %d},", term, element, log.terms,
+       log.array ? format(emitter->arena, "PRAGMACC_LAUNCHER(leaf_0, pragmacc_apply<leaf_0, %s, %s, %d, %d>)", element, term,
+                          log.multiplies, !reduction->is_serial)
+                 : "0",
+       log.array ? log.array->view : INDEX_OF(serial_reductions(emitter->nest), reduction),
+       log.array && array_needs_ends(log.array));
 }
 
 static void emit_table(Emitter *emitter) {
   const Construct *construct = emitter->construct;
   const Offload *offload = construct->launch->offload;
   bool has_partials = nest_has_partials(construct->launch->nest);
+  if (offload->logs.count > 0) LINE(emitter, "const pragmacc_kernel_log logs[] = {");
+  FOR_EACH(log, offload->logs) emit_log_row(emitter, log);
+  if (offload->logs.count > 0) LINE(emitter, "};");
   LINE(emitter, "constexpr pragmacc_kernels table = {");
-  LINE(emitter, "&pragmacc_driver, sizeof(leaf_0::environment), %s, %d, %#x, %#x,",
+  LINE(emitter, "&pragmacc_driver, sizeof(leaf_0::environment), %s, %d, %#x, %#x, %d, %d,",
        has_partials ? "sizeof(leaf_0::partial)" : "0", views_of(offload), offload->local_privates,
-       offload->atomic_privates);
-  LINE(emitter, "%s, %s, parts",
+       offload->atomic_privates, offload->keeps_blocks, offload->has_own_libm);
+  LINE(emitter, "%s, %s, parts, %d, %s",
        has_partials && !construct->launch->nest->seeks_wavefront
            ? "PRAGMACC_LAUNCHER(leaf_0, pragmacc_fold<leaf_0>)"
            : "0",
        has_partials && construct->launch->nest->seeks_wavefront
            ? "PRAGMACC_LAUNCHER(leaf_0, pragmacc_chunks<leaf_0, 0>)"
-           : "0");
+           : "0", offload->logs.count, offload->logs.count > 0 ? "logs" : "0");
   LINE(emitter, "};");
 }
 

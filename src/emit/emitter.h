@@ -242,6 +242,9 @@ void emit_end_of_tuning(Emitter *emitter);
 /* offload.c, cuda.c */
 
 /* `kernels` is their symbol, or NULL. */
+/* What another rank needs to turn the environment's pointers into its own. */
+void add_pointer_rows(Emitter *emitter);
+const char *target_constant(Target target);
 void emit_remote_record(Emitter *emitter, const char *kernels);
 /* Fetches everything, before a loop that cannot say what it touches. */
 void emit_recall(Emitter *emitter, const char *trips);

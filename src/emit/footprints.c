@@ -43,7 +43,9 @@ static const char *near_list(Emitter *emitter, const Footprint *footprint) {
 static void add_footprint(Emitter *emitter, const Footprint *footprint) {
   Arena *arena = emitter->arena;
   Strings parts = {0};
-  PUSH(arena, parts, format(arena, "%d", find_row(emitter, "array", array_row(emitter, footprint->whole))));
+  const Array *array = footprint->array;
+  const char *row = array->inspection ? inspected_array_row(emitter, array) : array_row(emitter, footprint->whole);
+  PUSH(arena, parts, format(arena, "%d", find_row(emitter, "array", row)));
   PUSH(arena, parts, footprint_flags(emitter, footprint, false));
   PUSH(arena, parts, near_list(emitter, footprint));
   PUSH(arena, parts, format(arena, "%d", footprint->shift < 0 ? 0 : footprint->shift));
@@ -52,6 +54,8 @@ static void add_footprint(Emitter *emitter, const Footprint *footprint) {
     PUSH(arena, parts, format(arena, "%d", footprint->array->view));
     PUSH(arena, parts,
          format(arena, "%d", slot_of(emitter, format(arena, "%lld", (long long)footprint->array->padding))));
+    PUSH(arena, parts, format(arena, "%d", array->leads_to));
+    PUSH(arena, parts, format(arena, "%d", INDEX_OF(emitter->nest->guards.inspected, array) + 1));
   }
   add_row(emitter, "footprint", format(arena, "{%s}", initialisers(arena, parts)));
 }
@@ -88,6 +92,7 @@ void add_footprint_rows(Emitter *emitter) {
     int variables = part == LAST(launch->parts) ? add_written_variables(emitter) : 0;
     add_part_row(emitter, "part", part->footprints.count + variables, part->loops, part->cut);
   }
+  if (launch_is_offloaded(launch) && launch->offload->on_ranks) add_pointer_rows(emitter);
   if (launch_is_offloaded(launch) && launch->offload->on_gpu)
     FOR_EACH(kernel, launch->offload->kernels)
       add_part_row(emitter, "grid", 0,

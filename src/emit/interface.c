@@ -12,7 +12,9 @@
 
 EMBED_PATH(interface_text, INTERFACE_HEADER);
 EMBED(kernels_text, "gpu/program/kernels.h");
+EMBED(leaves_text, "gpu/program/leaves.cuh");
 EMBED(skeletons_text, "gpu/program/skeletons.cuh");
+EMBED(driver_text, "gpu/program/driver.cuh");
 EMBED(network_text, "mpi/program/network.h");
 EMBED(launcher_text, "mpi/program/launcher.h");
 EMBED(binding_text, "mpi/program/binding.c");
@@ -45,8 +47,8 @@ const BindingFile binding_files[] = {{"build.sh", binding_build_sh},
 const char *runtime_interface(void) { return interface_text; }
 
 const char *cuda_header(Arena *arena) {
-  return format(arena, "/* " CUDA_HEADER ": written by pragmacc; do not edit. */\n#pragma once\n\n%s\n%s",
-                kernels_text, skeletons_text);
+  return format(arena, "/* " CUDA_HEADER ": written by pragmacc; do not edit. */\n#pragma once\n\n%s\n%s\n%s\n%s",
+                kernels_text, leaves_text, skeletons_text, driver_text);
 }
 
 /* The parts are one file, so each loses its include of another. */

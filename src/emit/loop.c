@@ -55,7 +55,6 @@ static const char *site_initialiser(Emitter *emitter) {
            emitter,
            FLAGS(arena, FLAG_IF(stage->is_only_remote || stage->fuses.count || stage->is_optional, OPTIONAL),
                  FLAG_IF(stage->is_only_remote, ONLY_REMOTE), FLAG_IF(launch->is_ordered, ORDERED),
-                 FLAG_IF(launch->is_ordered && construct->directive->target == TARGET_CUDA, SUMS_ON_GPU),
                  FLAG_IF(launch->is_uneven, UNEVEN), FLAG_IF(launch->is_serial, SERIAL),
                  choice_flags(emitter))));
   if (nest_has_partials(launch->nest))

@@ -2,20 +2,29 @@
 #include "ir/offload.h"
 #include "emit/emitter.h"
 
-static void emit_relocation(Emitter *emitter) {
-  const Construct *construct = emitter->construct;
+static Vars pointers_in_environment(const Emitter *emitter) {
   Vars pointers = {0};
-  FOR_EACH(capture, construct->launch->nest->captures)
+  FOR_EACH(capture, emitter->nest->captures)
     if (capture->is_read && (capture->by_address || capture->var->type->kind == TYPE_POINTER))
       PUSH(emitter->arena, pointers, capture->var);
-  FOR_EACH(hoist, construct->launch->hoisted)
+  FOR_EACH(hoist, emitter->launch->hoisted)
     if (hoist.var->type->kind == TYPE_POINTER) PUSH(emitter->arena, pointers, hoist.var);
-  LINE(emitter, "static void pragmacc_relocate_%d(void *pcc_environment) {", emitter->id);
-  LINE(emitter, "struct pragmacc_environment_%d *pcc_env = pcc_environment;", emitter->id);
-  FOR_EACH(var, pointers)
-    LINE(emitter, "pcc_env->%s = pragmacc_turned(pcc_env->%s);", value_field(emitter, var),
-         value_field(emitter, var));
-  LINE(emitter, "}");
+  return pointers;
+}
+
+void add_pointer_rows(Emitter *emitter) {
+  const Table *sets = &emitter->launch->offload->pointer_sets;
+  Vars pointers = pointers_in_environment(emitter);
+  FOR_EACH(var, pointers) {
+    const Var *set = table_find_pointer(sets, var);
+    const Var *first = set ? FIND(other, pointers, table_find_pointer(sets, other) == set) : var;
+    add_row(emitter, "pointer",
+            format(emitter->arena, "{__builtin_offsetof(struct pragmacc_environment_%d, %s), %d}", emitter->id,
+                   value_field(emitter, var), INDEX_OF(pointers, first)));
+  }
+  FOR_EACH(array, emitter->nest->arrays)
+    if (array->view >= 0 && array->level == 0 && array->root && !array->is_forwarded)
+      find_row(emitter, "root", format(emitter->arena, "{%d, %d}", array->view, slot_of(emitter, emit_symbol(emitter, array->root))));
 }
 
 void emit_remote_record(Emitter *emitter, const char *kernels) {
@@ -26,21 +35,15 @@ void emit_remote_record(Emitter *emitter, const char *kernels) {
   Target target = construct->directive->target;
   if (kernels) LINE(emitter, "extern PRAGMACC_LINKED const struct pragmacc_kernels %s;", kernels);
   if (on_ranks) LINE(emitter, "extern PRAGMACC_LINKED struct pragmacc_network " NETWORK_SYMBOL ";");
-  if (on_ranks) emit_relocation(emitter);
   LINE(emitter, "static const pragmacc_remote pragmacc_remote_%d = {", id);
-  LINE(emitter, "PRAGMACC_SITE(_%d), %s, %s, %s, %s,", id,
-       target == TARGET_CUDA  ? "PRAGMACC_ON_CUDA"
-       : target == TARGET_MPI ? "PRAGMACC_ON_MPI"
-                              : "0",
+  LINE(emitter, "PRAGMACC_SITE(_%d), %s, %s, %s, sizeof(struct pragmacc_environment_%d)", id,
+       target >= TARGET_CUDA ? target_constant(target) : "0",
        kernels ? format(emitter->arena, "PRAGMACC_IF_CUDA(%s)", kernels) : "0, 0",
-       on_ranks ? "PRAGMACC_IF_MPI(" NETWORK_SYMBOL ")" : "0, 0",
-       on_ranks ? format(emitter->arena, "pragmacc_relocate_%d", id) : "0");
-  LINE(emitter, "sizeof(struct pragmacc_environment_%d), %d", id,
-       construct->launch->offload->orders_addresses);
+       on_ranks ? "PRAGMACC_IF_MPI(" NETWORK_SYMBOL ")" : "0, 0", id);
   LINE(emitter, "};");
   if (!kernels) return;
-  /* CUDA's own first constructor has the priority 150. */
-  LINE(emitter, "static __attribute__((__constructor__(151))) void pragmacc_offer_%d(void) {", id);
+  /* CUDA's own first constructor has the priority 150, and runtime/gpu/program/driver.cuh uses 151. */
+  LINE(emitter, "static __attribute__((__constructor__(152))) void pragmacc_offer_%d(void) {", id);
   LINE(emitter, "pragmacc_offer(&pragmacc_remote_%d);", id);
   LINE(emitter, "}");
 }
@@ -56,7 +59,7 @@ void emit_start_up(const Unit *unit, Generated *generated) {
   text_line(out, "__attribute__((__weak__, __visibility__(\"default\"))) void " START_SYMBOL "(void);");
   text_line(out, "void " START_SYMBOL "(void) {");
   text_line(out, "static const pragmacc_remote pcc_ranks = {0, 0, 0, 0, PRAGMACC_IF_MPI(" NETWORK_SYMBOL
-                 "), 0, 0, 0};");
+                 "), 0};");
   text_line(out, "pragmacc_offer(&pcc_ranks);");
   text_line(out, "}");
   text_line(out, "#endif");

@@ -1,12 +1,14 @@
 /* What a chunk of the iterations leaves behind: partial reductions, and the last values of scratch scalars.
  */
 #include "emit/emitter.h"
+#include "ir/offload.h"
 
 static const char *name_of(Emitter *emitter, const Var *var) { return print_name(&emitter->printer, var); }
 
 /* NULL if the reduction has none. */
 static const Var *lanes_of(const Emitter *emitter, const Reduction *reduction) {
-  return table_find_pointer(&emitter->launch->lane_arrays, reduction->value.var);
+  bool has_lanes = !emitter->printer.on_device || emitter->launch->offload->kernels.items[0]->kind == KERNEL_CHUNKS;
+  return has_lanes ? table_find_pointer(&emitter->launch->lane_arrays, reduction->value.var) : NULL;
 }
 
 /* The totals of `ordered` are there too, but no kernel sets them. */
@@ -98,7 +100,7 @@ void emit_partials_start(Emitter *emitter) {
     if (reduction->is_reset) declare(emitter, reduction->is_reset, "0");
     Strings lanes = {0};
     for (int i = 0; i < LANES; i++) PUSH(emitter->arena, lanes, name_of(emitter, reduction->value.var));
-    if (lanes_of(emitter, reduction) && !emitter->printer.on_device)
+    if (lanes_of(emitter, reduction))
       declare(emitter, lanes_of(emitter, reduction),
               format(emitter->arena, "{%s}", join(emitter->arena, lanes, ", ")));
   }
@@ -152,9 +154,9 @@ static void fold_lanes(Emitter *emitter, const Reduction *reduction) {
 }
 
 void emit_partials_finish(Emitter *emitter) {
-  if (!emitter->printer.on_device) LINE(emitter, "int pcc_lane;");
+  LINE(emitter, "int pcc_lane;");
   FOR_EACH(reduction, emitter->nest->reductions)
-    if (lanes_of(emitter, reduction) && !emitter->printer.on_device) fold_lanes(emitter, reduction);
+    if (lanes_of(emitter, reduction)) fold_lanes(emitter, reduction);
   FOR_EACH_OF(var, partial_vars(emitter->construct, false))
     LINE(emitter, "((struct pragmacc_partial_%d *)pcc_partial)->%s = %s;", emitter->id, name_of(emitter, var),
          name_of(emitter, var));

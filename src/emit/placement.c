@@ -46,6 +46,14 @@ static void emit_moves(const Directive *directive, Text *out) {
   FOR_EACH(section, directive->to_host)
     emit_section(out, &section, "pragmacc_claim(", ", PRAGMACC_HOST_READS");
   FOR_EACH(section, directive->to_device) emit_section(out, &section, "pragmacc_discard(", "");
+  FOR_EACH(section, directive->entered) {
+    emit_section(out, &section, "pragmacc_enter(", "");
+    if (section.is_whole_deferred) text_add(out, "pragmacc_enter_as_resized(%s_size); ", section.path);
+  }
+  FOR_EACH(section, directive->exited) {
+    if (section.is_whole_deferred) text_add(out, "pragmacc_exit_as_resized(%s_size); ", section.path);
+    emit_section(out, &section, "pragmacc_exit(", "");
+  }
   text_add(out, "} else { pragmacc_end_residence(); } ");
 }
 

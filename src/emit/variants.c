@@ -6,7 +6,9 @@
 #include "plan/cost.h"
 
 static const char *const target_constants[] = {"PRAGMACC_ON_CPU", "PRAGMACC_ON_SERIAL", "PRAGMACC_ON_CUDA",
-                                               "PRAGMACC_ON_MPI"};
+                                               "PRAGMACC_ON_MPI", "PRAGMACC_ON_MPI_CUDA"};
+
+const char *target_constant(Target target) { return target_constants[target]; }
 
 static const Variants *own_variants(const Construct *construct) {
   return construct->directive->tuning ? construct->directive->tuning->own : NULL;

@@ -1,6 +1,7 @@
 /* Describes a group: its stages, how they may be tiled, and what makes them wait. */
 #include "ir/group.h"
 #include "explain/explainer.h"
+#include "ir/offload.h"
 
 static const char *place(Arena *arena, Location at) {
   return at.file ? format(arena, " (line %d)", position_of(at).line) : "";
@@ -109,6 +110,25 @@ static void explain_tiles(const Construct *construct, Explanation *out) {
   explain_item(out, "tiles", "%s%s", sizes, depth);
 }
 
+static const char *why_it_stays(const Construct *stage) {
+  const Offload *offload = stage->launch->offload;
+  if (!offload || !directive_wants_remote(stage->directive)) return "its target is the processor";
+  return (directive_wants(stage->directive, TARGET_MPI) ? offload->why_not_on_ranks : offload->why_not_on_gpu).reason;
+}
+
+static void explain_moves(const Construct *construct, Explanation *out) {
+  const Group *group = construct->group;
+  if (!ANY(stage, group->stages, directive_wants_remote(stage->directive))) return;
+  FOR_EACH(stage, group->stages)
+    if (why_it_stays(stage))
+      explain_item(out, "moves", "to the host: the arrays of a loop%s, because %s",
+                   place(out->arena, stage->site->at), why_it_stays(stage));
+  FOR_EACH(move, group->moves)
+    explain_item(out, "moves", "to the host: %s%s", move.reason, place(out->arena, move.at));
+  if (group->moves.count == 0 && !ANY(stage, group->stages, why_it_stays(stage)))
+    explain_item(out, "moves", "nothing to the host until the group ends");
+}
+
 void explain_group(const Construct *construct, Explanation *out) {
   const Group *group = construct->group;
   out->kind = out->title = "group";
@@ -126,4 +146,5 @@ void explain_group(const Construct *construct, Explanation *out) {
   FOR_EACH(wait, group->waits)
     explain_item(out, group->body ? "barrier" : "because", "%s%s%s", group->body ? "before " : "of ",
                  wait.reason, place(out->arena, wait.at));
+  explain_moves(construct, out);
 }

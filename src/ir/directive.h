@@ -54,7 +54,7 @@ typedef struct Directive {
   bool assumes_noalias, assumes_independent, infers_reductions, extends;
   bool is_ordered; /* its reductions keep the serial loop's bits */
   VEC(ReduceClause) reductions;
-  Sections privates, temporaries, residents, to_host, to_device;
+  Sections privates, temporaries, residents, to_host, to_device, entered, exited;
   Sections inputs, outputs; /* of a task; `inout` gives outputs */
   Tokens after;
   const Token *file; /* of a foreign kernel or a routine */
@@ -64,3 +64,12 @@ typedef struct Directive {
   const char *fit_step, *fit_most; /* C text; NULL for doubling, and for no limit */
   Tokens names;                    /* the identifiers in its expressions */
 } Directive;
+
+/* Whether the loop is compiled for the target, by its clause or for a variant. */
+static inline bool directive_wants(const Directive *directive, Target target) {
+  return (target_bits(directive->target) | directive->more_targets) >> target & 1;
+}
+
+static inline bool directive_wants_remote(const Directive *directive) {
+  return directive_wants(directive, TARGET_CUDA) || directive_wants(directive, TARGET_MPI);
+}

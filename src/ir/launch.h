@@ -15,7 +15,7 @@ typedef struct {
   bool is_result; /* the target of a reduction */
   int shift;      /* for a temporary, which of the box's shifts leads to its buffer; else -1 */
   bool fills, reads_own, follows_write;
-  const Array *array;
+  const Array *array; /* if it is inspected, the footprint is the hull that the inspector finds */
 } Footprint;
 
 /* Statements of a stage that run as one sweep. */
@@ -23,7 +23,7 @@ typedef struct {
   Loops loops;    /* that boxes cut */
   Nodes excluded; /* the other parts' statements */
   VEC(Footprint *) footprints;
-  int cut; /* the one among its loops that ranks share */
+  int cut; /* the first among its loops that ranks had better share */
 } Part;
 
 typedef VEC(Part *) Parts;

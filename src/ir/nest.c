@@ -58,11 +58,15 @@ bool has_inspected_totals(const Nest *nest, const Reduction *reduction) {
 
 bool may_be_undone(const Nest *nest) { return nest->may_stop || nest->guards.watched.count > 0; }
 
-const char *why_irregular(const Nest *nest) {
-  if (nest->guards.inspected.count > 0) return "its subscripts are inspected";
+const char *why_on_host(const Nest *nest) {
   if (nest->may_stop) return "it may have to be undone, for an error path";
   if (nest->guards.watched.count > 0) return "its reads are checked as it runs";
-  if (nest->pivot) return "one of its iterations must run alone";
+  return nest->pivot ? "one of its iterations must run alone" : NULL;
+}
+
+const char *why_irregular(const Nest *nest) {
+  if (nest->guards.inspected.count > 0) return "its subscripts are inspected";
+  if (why_on_host(nest)) return why_on_host(nest);
   return serial_reductions(nest).count > 0 ? "it adds its terms in order" : NULL;
 }
 

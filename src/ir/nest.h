@@ -67,6 +67,7 @@ typedef struct Access {
   bool is_reduction;
   bool is_update; /* a read that a write to its array depends on, or a write that cannot happen without one */
   bool stores_invariant;
+  bool shares_node; /* in a launch that may be offloaded: its node also has other subscripts, or another array */
   Node *store;   /* the assignment or increment that makes this write, or NULL */
   Operator step; /* OP_ADD or OP_SUB for a write that moves an integer by a constant */
 } Access;
@@ -148,6 +149,7 @@ struct Array {
   /* Only in a launch's own copy of the nest. */
   bool is_forwarded; /* a temporary that the kernel no longer touches */
   int view;          /* the memory that it moves with, to a GPU or to other ranks */
+  int leads_to;      /* of a row table: one more than the view of its rows; else 0 */
   int64_t padding;   /* the bytes after each element that move with it */
 };
 
@@ -342,8 +344,10 @@ Reductions serial_reductions(const Nest *nest);
 Array *reduced_array(const Nest *nest, const Reduction *reduction);
 /* Whether a block updates the elements at once that no earlier one can share, and logs only the others. */
 bool has_inspected_totals(const Nest *nest, const Reduction *reduction);
-/* Why it runs by itself on the host, with its loops in their own order; NULL if nothing asks for that. */
+/* Why it runs by itself, with its loops in their own order; NULL if nothing asks for that. */
 const char *why_irregular(const Nest *nest);
+/* The same for the reasons that also keep it off a GPU and off other ranks. */
+const char *why_on_host(const Nest *nest);
 /* Whether it is the stream that stands for an error path. */
 bool is_stop(const Array *array);
 /* Whether its kernel may stop, at an error path or at a watched read. */

@@ -6,6 +6,8 @@
 typedef enum {
   KERNEL_POINTS,  /* a thread for each point, or for a few */
   KERNEL_FOLDING, /* the same, with partial results */
+  KERNEL_SUMMING, /* the same, with floating sums in the processor's tree */
+  KERNEL_LANE_THREADS, /* a thread for each lane of that tree */
   KERNEL_CHUNKS,  /* a thread for each range of outer iterations, with its own copies of private arrays */
   KERNEL_WAVE,
   KERNEL_PANELS, /* points of a product, in whole tiles */
@@ -20,19 +22,34 @@ typedef struct {
   int axes[BOX_SIDES]; /* the positions among its loops of a block's x, y and z */
   int repeat;
   int carried; /* values that stay in registers from one level to the next */
+  int part, shared; /* the launch's part that it belongs to, and how many outer loops the two have in common */
+  bool has_lanes;   /* its sums have LANES partial results along its last loop */
   Node *body;
 } GpuKernel;
+
+/* The terms of a reduction that a kernel only writes down, to be added in order afterwards. */
+typedef struct {
+  const Reduction *reduction;
+  const Array *array; /* NULL for a scalar */
+  Type *term;
+  bool multiplies;
+  int terms; /* the most that one point gives; 0 if that is not known */
+} GpuLog;
 
 typedef struct Offload {
   int view_count;      /* a view is memory that moves as one, as its pointers demand */
   Strings temporaries; /* they need not return to the host, whether or not they get buffers */
   bool on_gpu, on_ranks;
-  bool orders_addresses;                 /* it subtracts pointers, or asks which comes first */
+  Table pointer_sets; /* for a pointer that is compared with others, or subtracted: one of those, the same for all */
   Wait why_not_on_gpu, why_not_on_ranks; /* of a target that is wanted */
   bool is_described;                     /* all that it touches is known */
   VEC(GpuKernel *) kernels;
   Functions callees;                        /* as the device has them */
   unsigned local_privates, atomic_privates; /* a bit for each window */
+  unsigned in_place_privates;
+  VEC(GpuLog) logs;
+  bool keeps_blocks; /* its chunks are the blocks of the processor's tree of sums */
+  bool has_own_libm; /* it calls functions whose last bits may differ from the host's */
   bool commutes;                            /* its partial results may be combined in any order */
 } Offload;
 
@@ -64,11 +81,6 @@ typedef struct Placement {
   Node *statement;
   const HostCalls *host_uses; /* of PLACEMENT_FOLLOWS */
 } Placement;
-
-/* Whether the loop is compiled for the target, by its clause or for a variant. */
-static inline bool directive_wants(const Directive *directive, Target target) {
-  return directive->target == target || (directive->more_targets >> target & 1);
-}
 
 static inline PlacementKind placement_kind(const Construct *construct) {
   return construct->placement ? construct->placement->kind : PLACEMENT_NONE;

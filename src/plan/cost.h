@@ -58,6 +58,7 @@ enum {
 
   /* GPUs. A thread takes several points that have less work than this. */
   LIGHT_POINT = 200,
+  LIGHT_TERM = 24, /* operations of a sum's point, up to which its lanes alone can keep the memory busy */
   POINTS_A_THREAD = 4,
 };
 

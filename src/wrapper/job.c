@@ -42,7 +42,7 @@ Annotations active_annotations(const Job *job, const JobSource *source) {
 /* Why a warning is not enough, as the end of a message; or NULL. */
 static const char *why_it_cannot_be_kept(const Job *job, Annotations active) {
   if (active.has_extend) return "; as written, an 'extend' region means something else";
-  if (active.has_pragma && (job->options.target == TARGET_CUDA || job->options.target == TARGET_MPI))
+  if (active.has_pragma && job->options.target >= TARGET_CUDA)
     return "; as written, they would not fetch data that other files leave on this target";
   return job->options.strict ? " [--strict]" : NULL;
 }

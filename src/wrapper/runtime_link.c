@@ -116,7 +116,7 @@ Strings with_runtime(const Job *job, Strings words, Strings auxiliary_units) {
   if (!cc_line_links(line) || cc_line_find(line, CC_PARTIAL_LINK)) return words;
   if (!file_exists(support_runtime_library(arena)) || runtime_obstacle(job)) return words;
   Strings objects = objects_of(arena, line, auxiliary_units), all = {0};
-  unsigned targets = 1U << job->options.target;
+  unsigned targets = target_bits(job->options.target);
   /* A clause may have given an object a target that the link's own line does not name. */
   if (any_mentions(objects, KERNELS_SYMBOL)) targets |= 1U << TARGET_CUDA;
   if (any_mentions(objects, NETWORK_SYMBOL)) targets |= 1U << TARGET_MPI;

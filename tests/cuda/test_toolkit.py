@@ -42,12 +42,15 @@ FAULTS = {
     "no_barrier_before_reading": "missing barrier",
     "no_barrier_before_writing_again": "missing barrier",
     "deadlock": "deadlock",
+    "wait_in_a_capture": "the host waits for a stream while it captures a graph",
+    "call_from_an_early_constructor": "cudaSetDevice is called before the constructor",
 }
 
 # The codes of five kinds of call, and then what they told.
 SURVEYS = {
     "DEVICES=3": "count 0, set 0, malloc 0 0 0, sync 0, info 0: 3 devices, 848 of 2048",
     "DEVICES=0": "count 100, set 100, malloc 100 100 100, sync 100, info 100: 0 devices, 0 of 0",
+    "DRIVER=12040": "count 35, set 35, malloc 35 35 35, sync 35, info 35: 0 devices, 0 of 0",
     "MEMORY=1K": "count 0, set 0, malloc 0 0 2, sync 0, info 0: 1 devices, 224 of 1024",
     "FAIL=cudaMalloc:2": "count 0, set 0, malloc 0 2 0, sync 0, info 0: 1 devices, 1248 of 2048",
     "FAIL=cudaMalloc:2+:1": "count 0, set 0, malloc 0 1 1, sync 0, info 0: 1 devices, 1648 of 2048",
@@ -84,6 +87,15 @@ def test_a_mistake_ends_the_program(scene: str, folder: Path) -> None:
 @pytest.mark.parametrize("scene", ["missing_transfer", "shared_memory_never_written"])
 def test_what_was_never_written_is_garbage(scene: str, folder: Path) -> None:
     assert float(run(["./faulty", scene], folder).stdout) > 1e300
+
+
+@pytest.mark.parametrize("awaited", ["a_download", "an_upload", "another_stream"])
+def test_a_missing_wait_gives_a_wrong_value(awaited: str, folder: Path) -> None:
+    assert float(run(["./faulty", f"no_wait_for_{awaited}"], folder).stdout) > 1e300
+
+
+def test_older_exit_handlers_find_the_driver_gone(folder: Path) -> None:
+    assert run(["./faulty", "call_after_the_shutdown"], folder).stdout == "cudaErrorCudartUnloading\n"
 
 
 def test_neither_threads_nor_blocks_run_in_order(folder: Path) -> None:

@@ -18,8 +18,8 @@ static inline const char *crt_by_runtime(Arena *memory, const char *text, int le
   Text rules = {.arena = memory};
   bool is_good = pragmacc_parse_crt(memcpy(copy, text, (size_t)length), length, &crt);
   for (int i = 0; i < crt.count; i++) text_add(&rules, "%s=%d\n", crt.rules[i].name, crt.rules[i].id);
-  if (!is_good && !*format(memory, crt.problem, crt.word)) abort();
-  *bad_line = is_good ? 0 : crt.line;
+  if (!is_good && !*format(memory, crt.ini.problem, crt.ini.word)) abort();
+  *bad_line = is_good ? 0 : crt.ini.line;
   free(crt.rules);
   free(copy);
   return is_good ? text_string(&rules) : NULL;

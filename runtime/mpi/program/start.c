@@ -62,6 +62,7 @@ static void start_early(PRAGMACC_UNUSED int argc, PRAGMACC_UNUSED char **argv, c
   prepare_library_of("setenv");
   prepare_library_of("omp_get_max_threads");
   prepare_library_of("PMPI_Init_thread");
+  prepare_library_of("cudaLaunchKernel");
   part_ranks();
 }
 

@@ -124,7 +124,7 @@ extern long sysconf(int) __asm__("sysconf");
 extern void *mmap(void *, size_t, int, int, int, long) __asm__("mmap");
 extern int munmap(void *, size_t) __asm__("munmap");
 extern int madvise(void *, size_t, int) __asm__("madvise");
-enum { MADV_DONTNEED = 4 };
+enum { MADV_DONTNEED = 4, MADV_NOHUGEPAGE = 15 };
 extern int mprotect(void *, size_t, int) __asm__("mprotect");
 enum { PROT_NONE = 0, PROT_READ = 1, PROT_WRITE = 2 };
 enum { MAP_PRIVATE = 2, MAP_ANONYMOUS = 0x20, MAP_NORESERVE = 0x4000, MAP_STACK = 0x20000 };

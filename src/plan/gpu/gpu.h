@@ -4,8 +4,31 @@
 #include "ir/offload.h"
 #include "plan/nest/lowering.h"
 
-/* kernels.c */
-void plan_kernels(Launch *launch);
+/* kernels.c. Returns what keeps it off the GPU, if anything does. */
+Wait plan_kernels(Launch *launch);
+
+/* sums.c. The kind of kernel that gives the processor's bits, if threads take the loops of this band. */
+bool has_sums_in_tree(const Launch *launch);
+GpuKernelKind kind_for_sums(const Launch *launch, Loops band);
+/* Adds the lanes that the processor's schedule has. */
+Schedule with_lanes_of_sums(const Launch *launch, Schedule schedule);
+
+/* logs.c */
+/* Finds the reductions that need logs, and returns what prevents them. */
+Wait find_logs(Launch *launch);
+/* The same once it is known which loop's iterations are a kernel's points. */
+Wait count_terms(Launch *launch, const Loop *point);
+void send_terms_to_logs(Lowering *lowering);
+
+/* addresses.c */
+/* NULL unless it is a plain element whose address follows from iteration numbers. */
+Poly *address_of(Algebra *algebra, const Node *node);
+/* Gives the iteration number of a loop, or NULL if that is not at hand. */
+typedef Node *IterationOf(const Lowering *lowering, const Loop *loop, const void *state);
+/* As a pointer to char on the host; NULL unless it is linear in iteration numbers that are at hand. */
+Node *address_node(const Lowering *lowering, const Array *array, Poly *address, IterationOf *iteration, const void *state);
+/* `streamed` is the loop along which a thread's points lie, or NULL. Returns the nodes that it has changed. */
+Nodes share_addresses(Lowering *lowering, const Loop *streamed);
 
 /* device_code.c: these change a kernel's own tree. */
 void redirect_to_views(Lowering *lowering, Node *body);
@@ -26,8 +49,8 @@ void check_device_calls(const Unit *unit, Node *code);
 /* panels.c */
 /* The ordered loop of a product whose threads take these loops, or NULL. */
 Loop *loop_with_panels(const Nest *nest, const GpuKernel *kernel);
-/* Returns declarations to go before the tree. */
-Node *read_through_panels(Lowering *lowering, const GpuKernel *kernel, Loop *ordered);
+/* Makes the tree run one thread's tile. */
+void lower_register_tile(Lowering *lowering, const GpuKernel *kernel, Loop *ordered);
 
 /* registers.c. Returns the number of values that it carries inside the loop. */
 int carry_neighbours(Nest *nest, const Loop *point);

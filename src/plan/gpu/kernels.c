@@ -6,6 +6,8 @@
 #include "plan/nest/choose.h"
 #include "plan/offload/offload.h"
 
+#define EXACT_MATH "sqrt fabs fmin fmax fdim floor ceil trunc round rint nearbyint fma fmod remainder copysign ldexp scalbn"
+
 enum { LARGEST_LOCAL = 1 << 13 };
 
 /* A thread can declare it as its own, which gives it another address. */
@@ -28,10 +30,13 @@ static bool classify_privates(const Launch *launch) {
   Offload *offload = launch->offload;
   FOR_EACH(group, nest->private_groups)
     offload->local_privates |= (unsigned)can_be_local(nest, group) << group_index;
-  FOR_EACH(array, launch->sections)
-    offload->atomic_privates |= (unsigned)can_be_atomic(array->reduction)
-                                << (nest->private_groups.count + array_index);
-  return (offload->local_privates | offload->atomic_privates) == (1U << window_count(launch)) - 1;
+  FOR_EACH(array, launch->sections) {
+    unsigned bit = 1U << (nest->private_groups.count + array_index);
+    if (can_be_atomic(array->reduction)) offload->atomic_privates |= bit;
+    if ((can_be_atomic(array->reduction) && !array_needs_ends(array)) || ANY(log, offload->logs, log.array == array))
+      offload->in_place_privates |= bit;
+  }
+  return (offload->local_privates | offload->atomic_privates | offload->in_place_privates) == (1U << window_count(launch)) - 1;
 }
 
 static bool partials_commute(const Nest *nest) {
@@ -72,6 +77,7 @@ static bool try_threads(const Nest *nest, Schedule *schedule, Loop *loop) {
 /* Threads take the perfectly nested loops from the outside. Private arrays are a thread's own here. */
 static Schedule perfect_nest(const Nest *nest) {
   Schedule schedule = outer_loop_alone(nest);
+  if (nest->guards.inspected.count > 0) return schedule;
   for (Loop *loop; (loop = last_threaded(nest, schedule)) && (loop = perfect_inner(nest, loop));) {
     if (loop->owns_scratch)
       schedule = schedule_with(nest->unit->arena, schedule, (Transform){TRANSFORM_EXPAND, loop});
@@ -108,28 +114,47 @@ static void choose_axes(const Nest *nest, GpuKernel *kernel) {
   for (; next < BOX_SIDES; next++) kernel->axes[next] = next;
 }
 
-/* Forwarding has made copies of accesses that analysis does not know, so their values cannot be carried. */
+static Loop *streamed_loop(const Lowering *lowering, const GpuKernel *kernel) {
+  return kernel->repeat > 1 ? lowering->band.items[kernel->axes[kernel->loops.count - 1]] : NULL;
+}
+
+/* Forwarding has made copies of accesses that analysis does not know, so their values cannot be carried. All
+ * headers are read before the first loop changes, and inner loops change first. */
 static void confine_to_box(Lowering *lowering, GpuKernel *kernel) {
   Arena *arena = lowering->arena;
-  Node *root = lowering->nest->loop, *panels = NULL;
-  const Transform *pack = schedule_find(kernel->schedule, TRANSFORM_PACK, NULL);
+  bool has_lanes = schedule_find(kernel->schedule, TRANSFORM_STRIP_MINE, NULL);
   VEC(CountedLoop) counted = {0};
-  if (pack)
-    panels = read_through_panels(lowering, kernel, pack->loop);
-  else if (!lowering->launch->forwards)
-    kernel->carried = carry_neighbours(lowering->nest, LAST(lowering->band));
-  FOR_EACH(loop, lowering->band) PUSH(arena, counted, restrict_to_box(lowering, loop, loop_index));
-  FOR_EACH(statement, kernel->excluded) *COPY_OF(lowering, statement) = *SEQUENCE(arena);
+  send_terms_to_logs(lowering);
+  if (kernel->kind != KERNEL_CHUNKS) share_addresses(lowering, streamed_loop(lowering, kernel));
+  if (!lowering->launch->forwards && !has_lanes) kernel->carried = carry_neighbours(lowering->nest, LAST(lowering->band));
+  FOR_EACH(loop, lowering->nest->loops)
+    if (CONTAINS(lowering->band, loop))
+      PUSH(arena, counted, restrict_to_box(lowering, loop, INDEX_OF(lowering->band, loop)));
+    else if (schedule_find(lowering->schedule, TRANSFORM_STRIP_MINE, loop))
+      PUSH(arena, counted, count_iterations(arena, loop));
   track_last_values(lowering->nest);
-  FOR_EACH(loop, counted) rebuild_loop(lowering, loop);
-  if (panels) *root = *BLOCK(arena, panels, node_detach(arena, root));
+  for (int i = counted.count - 1; i >= 0; i--) rebuild_loop(lowering, counted.items[i]);
+}
+
+/* A thread runs the same iterations of these as a rank does. */
+static void match_with_part(const Launch *launch, GpuKernel *kernel) {
+  kernel->part = launch->parts.count > 1 ? kernel->part : 0;
+  Loops loops = launch->parts.items[kernel->part]->loops;
+  kernel->shared = 1;
+  while (kernel->kind == KERNEL_POINTS && kernel->shared < loops.count && kernel->shared < kernel->loops.count &&
+         loops.items[kernel->shared] == kernel->loops.items[kernel->shared])
+    kernel->shared++;
 }
 
 static void lower_kernel(Launch *launch, GpuKernel *kernel) {
   const Unit *unit = launch->nest->unit;
   Lowering lowering = start_lowering(launch, kernel->schedule);
+  match_with_part(launch, kernel);
+  FOR_EACH(statement, kernel->excluded) *COPY_OF(&lowering, statement) = *SEQUENCE(unit->arena);
   if (kernel->kind == KERNEL_WAVE)
     confine_wavefront(&lowering);
+  else if (kernel->kind == KERNEL_PANELS)
+    lower_register_tile(&lowering, kernel, schedule_find(lowering.schedule, TRANSFORM_PACK, NULL)->loop);
   else
     confine_to_box(&lowering, kernel);
   kernel->body = node_copy(unit->arena, lowering.nest->loop);
@@ -138,17 +163,19 @@ static void lower_kernel(Launch *launch, GpuKernel *kernel) {
   PUSH(unit->arena, launch->offload->kernels, kernel);
 }
 
-static void add_kernel(Launch *launch, GpuKernelKind kind, Schedule schedule, Nodes excluded) {
+static void add_kernel(Launch *launch, GpuKernelKind kind, Schedule schedule, Nodes excluded, int part) {
   const Nest *nest = launch->nest;
+  bool is_plain = kind == KERNEL_POINTS && launch->offload->logs.count == 0;
   Arena *arena = nest->unit->arena;
   GpuKernel *kernel =
-      NEW(arena, GpuKernel, kind, schedule, schedule_band(arena, schedule), excluded, .repeat = 1);
+      NEW(arena, GpuKernel, kind, schedule, schedule_band(arena, schedule), excluded, .repeat = 1, .part = part);
   const Loop *point = LAST(kernel->loops);
-  if (kind == KERNEL_POINTS && !point->has_inner_loop && point->depth == kernel->loops.count &&
+  kernel->has_lanes = schedule_find(launch->schedule, TRANSFORM_STRIP_MINE, point) && serial_reductions(nest).count == 0;
+  if (is_plain && !point->has_inner_loop && point->depth == kernel->loops.count &&
       point->operations < LIGHT_POINT)
     kernel->repeat = POINTS_A_THREAD;
   choose_axes(nest, kernel);
-  Loop *depth = kind == KERNEL_POINTS && !launch->forwards ? loop_with_panels(nest, kernel) : NULL;
+  Loop *depth = is_plain && !launch->forwards && window_count(launch) == 0 && !launch->environment.sets_errno ? loop_with_panels(nest, kernel) : NULL;
   if (depth) {
     GpuKernel *tiles = arena_copy(arena, kernel, sizeof *kernel);
     tiles->kind = KERNEL_PANELS;
@@ -175,7 +202,7 @@ static void add_kernel_for_each_part(Launch *launch) {
     Schedule schedule = with_part(arena, (Schedule){0}, part, TRANSFORM_THREADS),
              perfect = perfect_nest(nest);
     if (parts.count == 1 && schedule_band(arena, perfect).count > part->loops.count) schedule = perfect;
-    add_kernel(launch, KERNEL_POINTS, skip_ordered_loop(nest, schedule, part->excluded), part->excluded);
+    add_kernel(launch, KERNEL_POINTS, skip_ordered_loop(nest, schedule, part->excluded), part->excluded, part_index);
   }
 }
 
@@ -186,18 +213,44 @@ static bool needs_whole_iterations(const Launch *launch) {
          !sets_errno_only_in(nest, LAST(schedule_band(nest->unit->arena, perfect_nest(nest))));
 }
 
-void plan_kernels(Launch *launch) {
+static bool has_own_libm(const Launch *launch) {
+  Nodes all = nodes_under(launch->nest->unit->arena, launch->nest->loop);
+  FOR_EACH(callee, launch->offload->callees) PUSH_ALL(launch->nest->unit->arena, all, nodes_under(launch->nest->unit->arena, callee->body));
+  return ANY(node, all,
+             node->kind == NODE_CALL && is_library_math(node_callee(node)) && !is_math_function(node_callee(node)->name, EXACT_MATH));
+}
+
+static GpuKernelKind choose_kind(Launch *launch, bool needs_copies) {
   const Nest *nest = launch->nest;
-  Nodes nothing = {0};
-  bool needs_copies = !classify_privates(launch), folds = nest_has_partials(nest);
-  launch->offload->commutes = partials_commute(nest);
-  adapt_callees(nest->unit, &launch->offload->callees);
-  if (nest->seeks_wavefront)
-    add_kernel(launch, KERNEL_WAVE, wavefront_schedule(nest, &(const Dependence *){0}), nothing);
-  else if (needs_copies || needs_whole_iterations(launch))
-    add_kernel(launch, KERNEL_CHUNKS, outer_loop_alone(nest), nothing);
-  else if (folds || window_count(launch) > 0 || launch->environment.orders_errno)
-    add_kernel(launch, folds ? KERNEL_FOLDING : KERNEL_POINTS, perfect_nest(nest), nothing);
-  else
+  if (nest->seeks_wavefront) return KERNEL_WAVE;
+  if (needs_copies || needs_whole_iterations(launch)) return KERNEL_CHUNKS;
+  if (launch->offload->keeps_blocks) return kind_for_sums(launch, schedule_band(nest->unit->arena, perfect_nest(nest)));
+  return nest_has_partials(nest) ? KERNEL_FOLDING : KERNEL_POINTS;
+}
+
+static Schedule schedule_of_kind(const Launch *launch, GpuKernelKind kind) {
+  const Nest *nest = launch->nest;
+  if (kind == KERNEL_WAVE) return wavefront_schedule(nest, &(const Dependence *){0});
+  if (kind != KERNEL_CHUNKS) return perfect_nest(nest);
+  return launch->offload->keeps_blocks ? with_lanes_of_sums(launch, outer_loop_alone(nest)) : outer_loop_alone(nest);
+}
+
+Wait plan_kernels(Launch *launch) {
+  const Nest *nest = launch->nest;
+  Offload *offload = launch->offload;
+  Wait obstacle = find_logs(launch);
+  if (obstacle.reason) return obstacle;
+  offload->commutes = partials_commute(nest);
+  offload->keeps_blocks = has_sums_in_tree(launch);
+  offload->has_own_libm = has_own_libm(launch);
+  GpuKernelKind kind = choose_kind(launch, !classify_privates(launch));
+  Schedule schedule = schedule_of_kind(launch, kind);
+  if (offload->logs.count > 0) obstacle = count_terms(launch, LAST(schedule_band(nest->unit->arena, schedule)));
+  if (obstacle.reason) return obstacle;
+  adapt_callees(nest->unit, &offload->callees);
+  if (kind == KERNEL_POINTS && window_count(launch) == 0 && !launch->environment.orders_errno && !why_irregular(nest))
     add_kernel_for_each_part(launch);
+  else
+    add_kernel(launch, kind, schedule, (Nodes){0}, 0);
+  return obstacle;
 }

@@ -1,6 +1,8 @@
 /* The expressions of a group's code, with a wait before each access and each call that needs one. */
 #include "plan/group/host_code.h"
 
+#include "ir/print.h"
+
 enum { DEEPEST_READER = 4 };
 
 Node *queue_call(HostCode *host, Intrinsic function) {
@@ -12,6 +14,11 @@ void note_wait(HostCode *host, Location at, const char *reason) {
   PUSH(host->arena, host->group->waits, (Wait){at, reason});
 }
 
+static void note_move(HostCode *host, Location at, const char *what) {
+  if (host->is_remote && !ANY(move, host->group->moves, same(move.reason, what)))
+    PUSH(host->arena, host->group->moves, (Wait){at, what});
+}
+
 /* Annotated code may touch resident data, so loops that it calls must not leave any on a device. */
 Node *on_host(HostCode *host, Node *statement) {
   if (!host->is_remote || !node_contains_kind(statement, NODE_CALL)) return statement;
@@ -20,6 +27,9 @@ Node *on_host(HostCode *host, Node *statement) {
 
 Node *after_flush(HostCode *host, Node *node) {
   Node *flush = queue_call(host, host->in_annotated ? INTRINSIC_RECALL : INTRINSIC_FLUSH);
+  note_move(host, node->at,
+            format(host->arena, "all data%s, for %s", host->in_annotated ? "" : " that are not resident",
+                   node->kind == NODE_CALL ? describe_call(host->arena, node) : "a loop that runs as written"));
   if (host->in_annotated && !node->type) node = on_host(host, node);
   if (!host->in_annotated && host->is_remote)
     node = with_host_uses(host->grouper->unit, node, &host->group->followed);
@@ -74,6 +84,9 @@ static Node *host_access(HostCode *host, Node *lvalue, int64_t offset, int64_t s
   if (lvalue->kind != NODE_VAR && lvalue->kind != NODE_INDEX) return host_value(host, lvalue);
   if (CONTAINS(host->late, lvalue->var) && !is_write)
     note_wait(host, lvalue->at, format(arena, "the use of '%s', which a loop computes", lvalue->var->name));
+  if (lvalue->kind == NODE_INDEX)
+    note_move(host, lvalue->at,
+              format(arena, "the element '%s', which the host %s", node_text(arena, lvalue), is_write ? "writes" : "reads"));
   Node *address = node_address(arena, host_place(host, lvalue));
   Node *wait = await_bytes(host, address, offset, index_constant(arena, size), is_write);
   return node_deref(arena, as_pointer_to(arena, lvalue->type, wait));
@@ -138,6 +151,8 @@ static Node *host_call(HostCode *host, Node *call, bool may_queue) {
   if (pauses && node_callee(call)->body)
     FOR_EACH_OF(var, variables_of_timer(arena, node_callee(call)))
       copy = node_binary(arena, OP_COMMA, call->type, await_object(host, node_var(arena, var), true), copy);
+  if (pauses && (call_effects(call) & EFFECT_READS_CLOCK))
+    copy = node_binary(arena, OP_COMMA, call->type, CALL(arena, INTRINSIC_BEFORE_CLOCK, ), copy);
   return pauses ? node_binary(arena, OP_COMMA, call->type, queue_call(host, INTRINSIC_PAUSE), copy) : copy;
 }
 

@@ -47,6 +47,7 @@ static Node *as_loop(Arena *arena, Node *statement) {
 /* It goes wherever the annotated loops' data may be. */
 static Target auxiliary_target(const Unit *unit) {
   if (!unit_has_remote_target(unit) || unit->options.target >= TARGET_CUDA) return unit->options.target;
+  if (unit->targets >> TARGET_MPI_CUDA & 1) return TARGET_MPI_CUDA;
   return unit->targets >> TARGET_CUDA & 1 ? TARGET_CUDA : TARGET_MPI;
 }
 

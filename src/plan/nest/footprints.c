@@ -138,6 +138,8 @@ static Cond *wrap_across_slabs(const FootprintTracer *tracer, const Access *acce
   return NULL;
 }
 
+static bool reduces_elements(const Array *array) { return array->reduction && array->reduction->is_array; }
+
 /* Adds the access, as far as it happens when `only_if` holds. */
 static void trace_access(const FootprintTracer *tracer, Table *footprints, const Footprint *blank,
                          const Access *whole, Cond *only_if) {
@@ -147,7 +149,7 @@ static void trace_access(const FootprintTracer *tracer, Table *footprints, const
   Footprint *footprint = table_find_name(footprints, key);
   if (!footprint) {
     footprint = NEW(arena, Footprint, empty_twin(arena, blank->whole), empty_twin(arena, blank->whole),
-                    .is_write = access->is_write, .is_result = access->is_reduction, .shift = -1,
+                    .is_write = access->is_write, .is_result = access->is_reduction && !reduces_elements(blank->array), .shift = -1,
                     .array = blank->array);
     table_put_name(arena, footprints, key, footprint);
     PUSH(arena, tracer->part->footprints, footprint);
@@ -159,6 +161,12 @@ static void trace_access(const FootprintTracer *tracer, Table *footprints, const
 static void trace_array(const FootprintTracer *tracer, const Array *original) {
   Array *array = empty_twin(tracer->arena, original);
   Table footprints = {0};
+  if (original->inspection) {
+    array->dimensions.count = 0;
+    PUSH(tracer->arena, tracer->part->footprints,
+         NEW(tracer->arena, Footprint, array, array, original->is_written, .shift = -1, .array = original));
+    return;
+  }
   FOR_EACH(access, original->accesses)
     if (!table_find_pointer(&tracer->excluded, access->node) && !is_hoisted(tracer->launch, access))
       PUSH(tracer->arena, array->accesses, copy_access(tracer->arena, access));
@@ -257,7 +265,7 @@ static void trace_part(Launch *launch, Part *part) {
   FOR_EACH(statement, part->excluded)
     FOR_EACH_OF(node, nodes_under(arena, statement)) table_put_pointer(arena, &tracer.excluded, node, node);
   FOR_EACH(array, nest->arrays) {
-    if (!is_shared_data(array) || array->is_forwarded || (array->reduction && array->reduction->is_array))
+    if (!is_shared_data(array) || array->is_forwarded || (reduces_elements(array) && !array->reduction->is_serial))
       continue;
     int first = part->footprints.count;
     trace_array(&tracer, array);
@@ -265,7 +273,7 @@ static void trace_part(Launch *launch, Part *part) {
                       can_shift(launch, array);
     for (int i = first; i < part->footprints.count; i++) {
       if (is_shifted) part->footprints.items[i]->shift = shifts++;
-      if (is_shifted || (launch->offload && has_plain_elements(array)))
+      if (is_shifted || (launch->offload && has_plain_elements(array) && !array->inspection))
         judge_coverage(&tracer, part->footprints.items[i]);
     }
   }

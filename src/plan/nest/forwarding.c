@@ -199,6 +199,31 @@ static bool is_cheap(Nest *nest, Producers producers) {
   return extra <= (RECOMPUTING_GROWTH - 1) * before && extra <= RECOMPUTED_OPERATIONS;
 }
 
+/* The producer's iteration number, by the reader's. */
+static Poly *producers_iteration(Algebra *algebra, const Loop *own, const Loop *reader, int64_t shift) {
+  Poly *value = poly_add(algebra, reader->start, poly_scale(algebra, poly_symbol(algebra, reader->counter), reader->direction));
+  return poly_scale(algebra, poly_sub(algebra, poly_plus(algebra, value, shift), own->start), own->direction);
+}
+
+/* Gives the nodes of a copy accesses with the subscripts that they have at the reader's point. */
+static void shift_accesses(Nest *nest, const Producer *producer, Loops readers, Shift shift, Node *code) {
+  Arena *arena = nest->unit->arena;
+  FOR_EACH_OF(node, nodes_under(arena, code)) {
+    Access *access = node->access ? arena_copy(arena, node->access, sizeof *access) : NULL;
+    if (!access) continue;
+    access->index = (Polys){0};
+    FOR_EACH(index, node->access->index) {
+      FOR_EACH(loop, producer->loops)
+        if (index && poly_depends_on(index, loop->counter))
+          index = poly_substitute(nest->algebra, index, loop->counter,
+                                  producers_iteration(nest->algebra, loop, readers.items[loop_index], shift.by[loop_index]));
+      access->shares_node |= !index;
+      PUSH(arena, access->index, index);
+    }
+    node->access = access;
+  }
+}
+
 static Node *recomputed(Nest *nest, const Producer *producer, const Access *read) {
   Arena *arena = nest->unit->arena;
   Loops readers = loops_around(arena, read);
@@ -219,6 +244,7 @@ static Node *recomputed(Nest *nest, const Producer *producer, const Access *read
          statement == producer->store ? node_convert(arena, read->node->type, KID(statement, 1)) : statement);
   declare_own_scratch(arena, code, &renamed, block);
   code = node_clone(arena, code, &renamed);
+  shift_accesses(nest, producer, readers, shift, code);
   PUSH_ALL(arena, block->kids, code->kids);
   return block;
 }

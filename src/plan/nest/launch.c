@@ -94,7 +94,7 @@ static const char *why_alone(const Launch *launch) {
 static void plan_footprints(Launch *launch) {
   Nest *nest = launch->nest;
   launch->why_alone = why_alone(launch);
-  bool may_offload = launch->offload && knows_all_memory(nest) && !why_irregular(nest);
+  bool may_offload = launch->offload && knows_all_memory(nest) && !why_on_host(nest);
   if (launch->why_alone && !may_offload) return;
   launch->parts = choose_parts(launch);
   FOR_EACH(part, launch->parts)

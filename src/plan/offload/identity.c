@@ -55,8 +55,43 @@ bool observes_addresses(const Nest *nest) {
              relates_pointers(node) || takes_address_for_number(node) || leaves_pointer(nest, node));
 }
 
-bool orders_addresses(const Nest *nest) {
-  return ANY(node, all_code(nest), relates_pointers(node) && node->op != OP_EQ && node->op != OP_NE);
+/* The variables from which an address, or a value that holds one, may have come. */
+static void add_sources(Arena *arena, const Node *node, Vars *sources) {
+  if (node->kind == NODE_VAR) PUSH_UNIQUE(arena, *sources, node->var);
+  FOR_EACH(kid, node->kids) {
+    bool is_place = kid_index == 0 && (node->kind == NODE_ADDRESS || node->kind == NODE_MEMBER);
+    if (kid && (is_place || !kid->type || type_is_array(kid->type) || type_holds_pointer(kid->type)))
+      add_sources(arena, kid, sources);
+  }
+}
+
+static const Var *set_of(const Table *sets, const Var *var) {
+  for (const Var *next; (next = table_find_pointer(sets, var)) && next != var;) var = next;
+  return var;
+}
+
+static bool passes_pointers(const Node *node) {
+  const Type *type = node->kind == NODE_DECLARE ? node->var->type : node->kind == NODE_ASSIGN ? node->type : NULL;
+  return (type && type_holds_pointer(type)) || (node->kind == NODE_CALL && node_callee(node) && !node_callee(node)->library);
+}
+
+Table find_pointer_sets(const Nest *nest) {
+  Arena *arena = nest->unit->arena;
+  Table sets = {0};
+  Vars all = {0};
+  if (!ANY(node, all_code(nest), relates_pointers(node))) return sets;
+  FOR_EACH_OF(node, nodes_under(arena, nest->loop)) {
+    Vars sources = {0};
+    if (!relates_pointers(node) && !passes_pointers(node)) continue;
+    if (node->kind == NODE_DECLARE) PUSH(arena, sources, node->var);
+    add_sources(arena, node, &sources);
+    FOR_EACH(var, sources) {
+      PUSH(arena, all, var);
+      table_put_pointer(arena, &sets, set_of(&sets, var), set_of(&sets, sources.items[0]));
+    }
+  }
+  FOR_EACH(var, all) table_put_pointer(arena, &sets, var, set_of(&sets, var));
+  return sets;
 }
 
 Wait identity_obstacle(const Nest *nest) {
@@ -111,14 +146,24 @@ static Wait state_obstacle(const Nest *nest) {
   return (Wait){0};
 }
 
-/* Each rank has its own addresses, and only those in the environment are turned into them. */
+static bool is_entry_of_table(const Nest *nest, const Node *node) {
+  const Access *access = node->access;
+  return is_pointer(node) && access->array->leads_to && !access->array->is_written && !access->array->inspection &&
+         !access->through_pointer && !access->shares_node && ANY(index, access->index, index->depth > 0) &&
+         !observes_addresses(nest);
+}
+
+/* Each rank has its own addresses. Only those in the environment and in row tables are turned into them. */
 Wait obstacle_on_ranks(const Nest *nest) {
   if (nest->seeks_wavefront) return (Wait){nest->site->at, "it is a wavefront"};
+  if (serial_reductions(nest).count > 0) return (Wait){nest->site->at, "it adds its terms in order"};
+  if (ANY(array, nest->guards.inspected, array->level > 0))
+    return (Wait){nest->site->at, "it inspects an array that lies behind row pointers"};
   FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop)) {
     bool only_passes = node->access && node->access->through_pointer && node->kind != NODE_INDEX &&
                        node->kind != NODE_MEMBER;
     const Type *moved = only_passes ? node->access->array->element : node->type;
-    if (node->access && moved && type_holds_pointer(moved))
+    if (node->access && moved && type_holds_pointer(moved) && !is_entry_of_table(nest, node))
       return (Wait){node->at, "it loads or stores a pointer"};
     if (node->var && node->var->is_partial && type_holds_pointer(node->var->type))
       return (Wait){node->at, "its result holds a pointer"};

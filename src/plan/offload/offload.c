@@ -6,18 +6,37 @@
 
 enum { MOST_WINDOWS = 8 }; /* that a kernel's domain has room for */
 
+static bool is_same_element(const Access *a, const Access *b) {
+  return a->array == b->array && a->index.count == b->index.count && ALL(index, a->index, index == b->index.items[index_index]);
+}
+
 /* A node that is read and written counts as written. */
+static void mark_node(Access *access) {
+  Access *earlier = (Access *)access->node->access;
+  if (earlier && (earlier->shares_node || !is_same_element(earlier, access))) earlier->shares_node = access->shares_node = true;
+  if (!earlier || access->is_write) access->node->access = access;
+}
+
+/* A GPU computes a sum's terms apart from adding them, so the processor must not fuse the two either. */
+static void round_terms(Nest *nest) {
+  FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop)) {
+    const Var *total = node->kind == NODE_ASSIGN && node->op != OP_NONE ? KID(node, 0)->var : NULL;
+    if (total && total->is_partial && KID(node, 1)->kind == NODE_BINARY && KID(node, 1)->op == OP_MUL)
+      KID(node, 1) = NODE(nest->unit->arena, NODE_CAST, KID(node, 1)->type, KID(node, 1));
+  }
+}
+
 void start_offload(Launch *launch) {
   Nest *nest = launch->nest;
   launch->offload = NEW(nest->unit->arena, Offload, .temporaries = nest->temporaries);
+  if (nest->unit->environment.fuses && directive_wants(nest->directive, TARGET_CUDA)) round_terms(nest);
   FOR_EACH(array, nest->arrays)
     FOR_EACH(access, array->accesses) {
       if (!is_data(array)) continue;
       bool is_hoisted = access->node->kind == NODE_VAR && !access->through_pointer &&
                         !find_capture(nest->captures, access->node->var);
       bool is_result = access->is_reduction && !(array->reduction && array->reduction->is_array);
-      if (!is_hoisted && !is_result && (!access->node->access || access->is_write))
-        access->node->access = access;
+      if (!is_hoisted && !is_result) mark_node(access);
     }
 }
 
@@ -43,6 +62,19 @@ static void number_views(Launch *launch) {
     array->view = first ? first->view : offload->view_count++;
     if (!first) table_put_pointer(nest->unit->arena, &first_with_key, view_key(array), array);
   }
+}
+
+/* A table whose rows have several views leads to none. */
+static void link_tables(Nest *nest) {
+  Arrays ambiguous = {0};
+  FOR_EACH(rows, nest->arrays) {
+    Array *table = rows;
+    if (!is_data(rows) || rows->level == 0) continue;
+    while (table->level == rows->level) table = table->parent;
+    if (table->leads_to && table->leads_to != rows->view + 1) PUSH(nest->unit->arena, ambiguous, table);
+    table->leads_to = rows->view + 1;
+  }
+  FOR_EACH(table, ambiguous) table->leads_to = 0;
 }
 
 bool type_has_padding(const Type *type) {
@@ -122,7 +154,7 @@ static Wait common_obstacle(const Launch *launch) {
     return (Wait){nest->opaque_calls.items[0]->at, "it calls a function whose memory is not known"};
   if (nest->unknown_access)
     return (Wait){nest->unknown_access->at, "it follows a pointer of which nothing is known"};
-  if (why_irregular(nest)) return (Wait){nest->site->at, why_irregular(nest)};
+  if (why_on_host(nest)) return (Wait){nest->site->at, why_on_host(nest)};
   if (!launch->offload->is_described) return (Wait){nest->site->at, "it touches too many arrays"};
   Wait obstacle = private_obstacle(launch);
   if (!obstacle.reason) obstacle = identity_obstacle(nest);
@@ -141,18 +173,20 @@ void plan_offload(Launch *launch) {
   Nest *nest = launch->nest;
   Offload *offload = launch->offload;
   number_views(launch);
+  link_tables(nest);
   add_padding(nest);
   Wait obstacle = common_obstacle(launch);
   if (directive_wants(nest->directive, TARGET_MPI)) {
     offload->why_not_on_ranks = obstacle.reason ? obstacle : obstacle_on_ranks(nest);
     offload->on_ranks = !offload->why_not_on_ranks.reason;
-    offload->orders_addresses = orders_addresses(nest);
+    offload->pointer_sets = find_pointer_sets(nest);
     choose_cuts(launch);
   }
   if (directive_wants(nest->directive, TARGET_CUDA)) {
     offload->why_not_on_gpu = obstacle.reason ? obstacle : obstacle_on_gpu(launch);
     if (!offload->why_not_on_gpu.reason) offload->why_not_on_gpu = status_obstacle_on_gpu(launch);
-    if ((offload->on_gpu = !offload->why_not_on_gpu.reason)) plan_kernels(launch);
+    if (!offload->why_not_on_gpu.reason) offload->why_not_on_gpu = plan_kernels(launch);
+    offload->on_gpu = !offload->why_not_on_gpu.reason;
   }
 }
 

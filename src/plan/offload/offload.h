@@ -16,9 +16,10 @@ bool type_has_padding(const Type *type);
 Wait obstacle_on_gpu(const Launch *launch);
 
 /* identity.c */
-/* Whether it compares, subtracts, converts or stores pointers; and whether their order matters to it. */
+/* Whether it compares, subtracts, converts or stores pointers. */
 bool observes_addresses(const Nest *nest);
-bool orders_addresses(const Nest *nest);
+/* As Offload.pointer_sets. */
+Table find_pointer_sets(const Nest *nest);
 /* It uses the address of something of which every other place has its own copy. */
 Wait identity_obstacle(const Nest *nest);
 Wait obstacle_on_ranks(const Nest *nest);

@@ -27,6 +27,7 @@ static void list_moves(Construct *construct, const char *label, bool lists_write
 static const char *describe_kernel(Arena *arena, const GpuKernel *kernel) {
   Text text = {.arena = arena};
   if (kernel->kind == KERNEL_WAVE) return "tiles of a wavefront, a launch for each diagonal";
+  if (kernel->kind == KERNEL_LANE_THREADS) return "a thread for each lane of the processor's tree of sums";
   if (kernel->kind == KERNEL_CHUNKS)
     return format(arena, "a thread for each range of %s, with its own copies",
                   loop_name(kernel->loops.items[0]));
@@ -34,11 +35,22 @@ static const char *describe_kernel(Arena *arena, const GpuKernel *kernel) {
   text_add(&text, "threads over");
   for (int side = 0; side < kernel->loops.count; side++)
     text_add(&text, "%s %s", side ? "," : "", loop_name(kernel->loops.items[kernel->axes[side]]));
-  if (kernel->repeat > 1) text_add(&text, "; %d points each", kernel->repeat);
+  if (kernel->repeat > 1 && kernel->kind == KERNEL_POINTS) text_add(&text, "; %d points each", kernel->repeat);
   if (kernel->carried > 0) text_add(&text, "; %d vertical neighbours in registers", kernel->carried);
-  if (kernel->kind == KERNEL_PANELS) text_add(&text, "; a product, through tiles in shared memory");
+  if (kernel->kind == KERNEL_PANELS) text_add(&text, "; a product, in register tiles over panels in shared memory");
+  if (kernel->kind == KERNEL_SUMMING) text_add(&text, "; summed in the processor's tree");
   if (kernel->kind == KERNEL_FOLDING) text_add(&text, "; folded by shuffles, in two phases");
   return text_string(&text);
+}
+
+static const char *describe_blocks(const Launch *launch) {
+  Arena *arena = launch->nest->unit->arena;
+  const Part *part = launch->parts.items[0];
+  Strings names = {0};
+  FOR_EACH(loop, part->loops)
+    if (loop_index >= part->cut && (loop_index == 0 || !nest_has_partials(launch->nest))) PUSH(arena, names, loop_name(loop));
+  return format(arena, "%s of %s; it stays on rank 0 at sizes where that would not pay", names.count > 1 ? "blocks" : "slabs",
+                join(arena, names, ", "));
 }
 
 static void warn_of_processor(Construct *construct, Wait obstacle) {
@@ -60,12 +72,11 @@ static void describe_offload(Construct *construct) {
     add_finding(construct, "stays on rank 0", offload->why_not_on_ranks.reason);
   if (offload->on_gpu)
     FOR_EACH(kernel, offload->kernels) add_finding(construct, "kernel", describe_kernel(arena, kernel));
-  if (offload->on_ranks) {
-    const Part *part = construct->launch->parts.items[0];
-    add_finding(construct, "ranks",
-                format(arena, "slabs of %s; it stays on rank 0 at sizes where that would not pay",
-                       loop_name(part->loops.items[part->cut])));
-  }
+  FOR_EACH(log, offload->logs)
+    if (offload->on_gpu)
+      add_finding(construct, "kernel", format(arena, "logs the terms of '%s', which %s in order", log.reduction->name,
+                                              log.array ? "a thread for each element adds" : "the host adds"));
+  if (offload->on_ranks) add_finding(construct, "ranks", describe_blocks(construct->launch));
   if (!offload->on_gpu && !offload->on_ranks) return;
   list_moves(construct, "moves in", false);
   list_moves(construct, "moves out", true);
@@ -155,6 +166,8 @@ static void place(Construct *construct, Constructs all) {
   construct->placement = NEW(unit->arena, Placement, placement, statement);
   if (placement == PLACEMENT_MOVES) construct->remark = "a move of resident data";
   list_sections(construct, "resident", construct->directive->residents);
+  list_sections(construct, "resident", construct->directive->entered);
+  list_sections(construct, "moves out", construct->directive->exited);
   list_sections(construct, "moves out", construct->directive->to_host);
   list_sections(construct, "moves in", construct->directive->to_device);
 }

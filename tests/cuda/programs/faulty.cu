@@ -107,6 +107,57 @@ __global__ void diverge() {
 
 static void deadlock() { launch(diverge, 1, 32); }
 
+struct Queue {
+  cudaStream_t stream;
+  double *pinned, *device = allocate<double>(N);
+
+  Queue() {
+    CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    CHECK(cudaMallocHost(&pinned, sizeof(double[N])));
+    CHECK(cudaMemset(device, 0, sizeof(double[N])));
+  }
+};
+
+static void no_wait_for_a_download() {
+  Queue queue;
+  CHECK(cudaMemcpyAsync(queue.pinned, queue.device, sizeof(double[N]), cudaMemcpyDeviceToHost, queue.stream));
+  printf("%g\n", queue.pinned[0]);
+}
+
+static void no_wait_for_an_upload() {
+  Queue queue;
+  queue.pinned[0] = 1;
+  CHECK(cudaMemcpyAsync(queue.device, queue.pinned, sizeof(double), cudaMemcpyHostToDevice, queue.stream));
+  queue.pinned[0] = 1e308;
+  CHECK(cudaStreamSynchronize(queue.stream));
+  printf("%g\n", fetch(queue.device));
+}
+
+static void no_wait_for_another_stream() {
+  Queue first, second;
+  double *cells = allocate<double>(N);
+  CHECK(cudaMemsetAsync(cells, 0, sizeof(double[N]), first.stream));
+  CHECK(cudaMemcpyAsync(second.pinned, cells, sizeof(double), cudaMemcpyDeviceToHost, second.stream));
+  CHECK(cudaStreamSynchronize(second.stream));
+  printf("%g\n", second.pinned[0]);
+}
+
+static void wait_in_a_capture() {
+  Queue queue;
+  CHECK(cudaStreamBeginCapture(queue.stream, cudaStreamCaptureModeThreadLocal));
+  cudaStreamSynchronize(queue.stream);
+}
+
+/* The C library gives constructors the program's arguments. */
+__attribute__((constructor(120))) static void before_main(int, char **argv) {
+  if (strcmp(argv[1], "call_from_an_early_constructor") == 0) cudaSetDevice(0);
+}
+
+static void call_after_the_shutdown() {
+  atexit([] { printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize())); });
+  CHECK(cudaDeviceSynchronize());
+}
+
 struct Large {
   char bytes[4096];
 };
@@ -149,6 +200,11 @@ int main(int, char **argv) {
   SCENE(shared_memory_never_written);
   SCENE(counts_on_an_order);
   SCENE(deadlock);
+  SCENE(no_wait_for_a_download);
+  SCENE(no_wait_for_an_upload);
+  SCENE(no_wait_for_another_stream);
+  SCENE(wait_in_a_capture);
+  SCENE(call_after_the_shutdown);
   SCENE(large_parameters);
   SCENE(survey);
   return 2;

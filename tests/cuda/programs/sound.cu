@@ -140,6 +140,36 @@ static void copies_streams_and_events() {
   CHECK(cudaStreamDestroy(stream));
 }
 
+__global__ void add(int *cell, const int *pinned, int more) { *cell += *pinned + more; }
+
+static void graphs_and_waits_between_streams() {
+  int *cell = allocate<int>(1), *pinned, more = 10;
+  void *arguments[] = {&cell, &pinned, &more};
+  cudaStream_t first, second;
+  cudaEvent_t done;
+  cudaGraph_t graph;
+  cudaGraphExec_t step;
+  CHECK(cudaMallocHost(&pinned, sizeof(int[2])));
+  CHECK(cudaStreamCreateWithFlags(&first, cudaStreamNonBlocking));
+  CHECK(cudaStreamCreateWithFlags(&second, cudaStreamNonBlocking));
+  CHECK(cudaEventCreateWithFlags(&done, cudaEventDisableTiming));
+  pinned[0] = 1;
+  CHECK(cudaMemsetAsync(cell, 0, sizeof *cell, first));
+  CHECK(cudaStreamBeginCapture(first, cudaStreamCaptureModeThreadLocal));
+  for (; more <= 100; more *= 10) CHECK(cudaLaunchKernel(add, 1, 1, arguments, 0, first));
+  CHECK(cudaStreamEndCapture(first, &graph));
+  CHECK(cudaGraphInstantiateWithFlags(&step, graph, 0));
+  CHECK(cudaGraphDestroy(graph));
+  for (int round = 0; round < 3; round++) CHECK(cudaGraphLaunch(step, first));
+  CHECK(cudaGraphExecDestroy(step));
+  CHECK(cudaEventRecord(done, first));
+  CHECK(cudaStreamWaitEvent(second, done));
+  CHECK(cudaMemcpyAsync(pinned + 1, cell, sizeof *cell, cudaMemcpyDeviceToHost, second));
+  CHECK(cudaStreamSynchronize(second));
+  REQUIRE(pinned[1] == 3 * 112);
+  CHECK(cudaFreeHost(pinned));
+}
+
 __global__ void idle() {}
 
 static void launch_limits() {
@@ -160,6 +190,7 @@ int main(int, char **argv) {
   SCENE(atomics);
   SCENE(overloads_and_rounding);
   SCENE(copies_streams_and_events);
+  SCENE(graphs_and_waits_between_streams);
   SCENE(launch_limits);
   return 2;
 }

@@ -32,7 +32,7 @@ KEYS = ["target = cpu", "target = cuda\nblock = 32", "target = cuda\nblock = 96,
 
 
 @pytest.mark.parametrize("target", ["cpu", "cuda"])
-def test_a_map_moves_and_a_floating_sum_keeps_its_bits(tmp_path: Path, target: str) -> None:
+def test_loops_move_and_a_floating_sum_keeps_its_bits(tmp_path: Path, target: str) -> None:
     params = "".join(f"[{name} {i}]\n{keys}\n" for name in ("grow", "total") for i, keys in enumerate(KEYS))
     program = TunedProgram(tmp_path, SOURCE, params)
     command: list[str | Path] = [
@@ -45,12 +45,12 @@ def test_a_map_moves_and_a_floating_sum_keeps_its_bits(tmp_path: Path, target: s
         "fast",
     ]
     built = run(command, tmp_path, {"CUDA_HOME": str(BUILD / "tests/cuda/toolkit")})
-    assert built.stderr.count("warning: ") == built.stderr.count("the GPU under every variant") == 1
+    assert not built.stderr
     outputs = set()
     for choice, targets in [("0", {"cpu"}), ("1", {"cuda"}), ("2", {"cuda"}), ("auto", {"cpu", "cuda"})]:
         program.choose(f"variant_id = {choice}")
         output, rows = program.rows(PRAGMACC_FORCE="1")
         outputs.add(output)
         assert {row["target"] for row in rows if row["task"] == "grow"} == targets
-        assert {row["target"] for row in rows if row["task"] == "total"} == {target}
+        assert {row["target"] for row in rows if row["task"] == "total"} == targets
     assert len(outputs) == 1

@@ -155,6 +155,7 @@ Affine run_call_node(AffineRun *run, Node *node) {
   run_node(run, KID(node, 0));
   Affines arguments = run_operands(run, node, 1);
   if (ends_program(callee) && run->branches == 0) claim_everything(run, false);
+  run->done.reads_clock |= callee && callee->library && (callee->effects & EFFECT_READS_CLOCK);
   if (library_signature(callee))
     call_library(run, node, library_signature(callee), arguments);
   else if (is_worth_inlining(run, node, callee) && try_inlining(run, callee, arguments, &result))

@@ -30,7 +30,7 @@ typedef struct {
   Functions callees;
   int launches;
   unsigned changed_memory, changed_variables;
-  bool has_called, may_skip;
+  bool has_called, may_skip, reads_clock;
 } Progress;
 
 typedef struct {

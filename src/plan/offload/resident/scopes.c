@@ -57,6 +57,12 @@ static void add_uncalled_names(Arena *arena, SourceFile *file, Table *names) {
   }
 }
 
+/* Data stay resident after the function that enters them has returned. */
+static bool may_outlive_entry(const Unit *unit, const Function *function) {
+  return ANY(pragma, unit->pragmas, pragma->directive && pragma->directive->entered.count > 0) ||
+         (function->effects & EFFECT_UNSEEN);
+}
+
 /* Those that code in other files may call, by their names or through pointers. */
 static Functions callable_from_outside(Unit *unit) {
   Arena *arena = unit->arena;
@@ -69,7 +75,7 @@ static Functions callable_from_outside(Unit *unit) {
   FOR_EACH(file, files) add_uncalled_names(arena, file, &uncalled);
   FOR_EACH(function, unit->functions)
     if ((function->is_external || table_find_name(&uncalled, function->name)) &&
-        !same(function->name, "main") && can_be_followed(unit, function))
+        (!same(function->name, "main") || may_outlive_entry(unit, function)) && can_be_followed(unit, function))
       PUSH(arena, entries, function);
   return entries;
 }

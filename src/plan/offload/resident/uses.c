@@ -320,5 +320,6 @@ HostUses find_host_uses(Unit *unit, Node *code, const Function *writer) {
     if (is_new) PUSH(run.arena, uses.calls, call);
     uses.pins |= pins;
   }
+  if (run.done.reads_clock) PUSH(run.arena, uses.calls, CALL(run.arena, INTRINSIC_BEFORE_CLOCK, ));
   return uses;
 }

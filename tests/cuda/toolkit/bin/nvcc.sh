@@ -35,7 +35,7 @@ take_option() {
   -Xlinker) link_flags+=("-Wl,$2") ;;
   -Xcompiler | -compiler-options) add_host_flags "$2" ;;
   -arch | -code | -gencode | -ccbin | -cudart | -Xptxas | -Xcudafe | -diag-suppress | -Werror) ;;
-  -ftz | -prec-div | -prec-sqrt | -maxrregcount) ;;
+  -threads | -ftz | -prec-div | -prec-sqrt | -maxrregcount) ;;
   *) fatal "Unknown option '$1'" ;;
   esac
 }

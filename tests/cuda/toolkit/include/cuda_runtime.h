@@ -15,20 +15,28 @@
 namespace standin {
 
 template <class... Parameters> struct signature {
+  static constexpr size_t count = sizeof...(Parameters);
+
+  // Of a parameter among the others. That of `count` is their end.
+  static constexpr size_t offset(size_t index) {
+    const size_t sizes[] = {sizeof(Parameters)..., 0}, alignments[] = {alignof(Parameters)..., 1};
+    size_t at = 0;
+    for (size_t i = 0; i < index; i++) at = (at + sizes[i] + alignments[i + 1] - 1) / alignments[i + 1] * alignments[i + 1];
+    return at;
+  }
+
+  template <size_t Index> static constexpr size_t offset_of = offset(Index);
+
   template <size_t... Index> struct caller {
-    // The arguments are in host memory, which only this function may read for a thread.
+    static void pack(char *parameters, void **arguments) {
+      (memcpy(parameters + offset_of<Index>, arguments[Index], sizeof(Parameters)), ...);
+    }
+
+    // The parameters are in host memory, which only this function may read for a thread.
     STANDIN_UNCHECKED static void call(const standin_kernel *kernel) {
-      ((void (*)(Parameters...))kernel->function)(*(Parameters *)kernel->arguments[Index]...);
+      ((void (*)(Parameters...))kernel->function)(*(Parameters *)(kernel->parameters + offset_of<Index>)...);
     }
   };
-
-  static size_t bytes() {
-    const size_t sizes[] = {0, sizeof(Parameters)...}, alignments[] = {1, alignof(Parameters)...};
-    size_t total = 0;
-    for (size_t i = 0; i <= sizeof...(Parameters); i++)
-      total = (total + alignments[i] - 1) / alignments[i] * alignments[i] + sizes[i];
-    return total;
-  }
 };
 
 template <class Signature, size_t Count, size_t... Index>
@@ -37,23 +45,31 @@ template <class Signature, size_t... Index>
 struct caller_of<Signature, 0, Index...> : Signature::template caller<Index...> {};
 
 // bin/nvcc gives the sections these names, and the linker marks their ends.
-#define STANDIN_SECTION(name)                                                                                \
-  extern "C" __attribute__((weak, visibility("hidden"))) const char __start_##name[], __stop_##name[];       \
-  __attribute__((constructor(101))) static void add_##name() {                                               \
-    standin_add_statics(__start_##name, __stop_##name);                                                      \
-  }
-STANDIN_SECTION(standin_data)
-STANDIN_SECTION(standin_bss)
-STANDIN_SECTION(standin_rodata)
+extern "C" __attribute__((weak, visibility("hidden"))) const char __start_standin_data[], __stop_standin_data[],
+    __start_standin_bss[], __stop_standin_bss[], __start_standin_rodata[], __stop_standin_rodata[];
+
+static bool is_registered;
 
 } // namespace standin
+
+// nvcc gives each file a constructor of this name.
+__attribute__((constructor)) static void __sti____cudaRegisterAll() {
+  using namespace standin;
+  standin_add_statics(__start_standin_data, __stop_standin_data);
+  standin_add_statics(__start_standin_bss, __stop_standin_bss);
+  standin_add_statics(__start_standin_rodata, __stop_standin_rodata);
+  is_registered = true;
+}
 
 template <class... Parameters>
 static cudaError_t cudaLaunchKernel(void (*function)(Parameters...), dim3 grid, dim3 block, void **arguments,
                                     size_t shared_bytes = 0, cudaStream_t stream = 0) {
   using signature = standin::signature<Parameters...>;
-  standin_kernel kernel = {standin::caller_of<signature, sizeof...(Parameters)>::call, (void (*)())function,
-                           arguments, signature::bytes()};
+  using caller = standin::caller_of<signature, signature::count>;
+  constexpr size_t bytes = signature::offset(signature::count);
+  char parameters[bytes + 1];
+  caller::pack(parameters, arguments);
+  standin_kernel kernel = {caller::call, (void (*)())function, parameters, bytes, standin::is_registered};
   return standin_launch(&kernel, &grid, &block, shared_bytes, stream);
 }
 

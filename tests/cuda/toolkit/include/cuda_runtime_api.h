@@ -22,6 +22,7 @@ extern "C" {
   X(cudaErrorInvalidConfiguration, 9, "invalid configuration argument")                                      \
   X(cudaErrorInvalidPitchValue, 12, "invalid pitch argument")                                                \
   X(cudaErrorInsufficientDriver, 35, "the driver is too old")                                                \
+  X(cudaErrorInvalidDeviceFunction, 98, "invalid device function") \
   X(cudaErrorNoDevice, 100, "no CUDA-capable device is detected")                                            \
   X(cudaErrorInvalidDevice, 101, "invalid device ordinal")                                                   \
   X(cudaErrorNoKernelImageForDevice, 209, "no kernel image for the device")                                  \
@@ -30,6 +31,7 @@ extern "C" {
   X(cudaErrorIllegalAddress, 700, "illegal memory access")                                                   \
   X(cudaErrorLaunchOutOfResources, 701, "too many resources requested for launch")                           \
   X(cudaErrorLaunchFailure, 719, "unspecified launch failure")                                               \
+  X(cudaErrorStreamCaptureUnsupported, 900, "the stream cannot be captured") \
   X(cudaErrorUnknown, 999, "unknown error")
 
 #define STANDIN_ENUMERATOR(name, number, text) name = (number),
@@ -66,8 +68,15 @@ enum cudaDeviceAttr {
   cudaDevAttrSingleToDoublePrecisionPerfRatio = 87
 };
 
+enum cudaStreamCaptureMode { cudaStreamCaptureModeGlobal, cudaStreamCaptureModeThreadLocal };
+
+typedef struct CUuuid_st {
+  char bytes[16];
+} cudaUUID_t;
+
 struct cudaDeviceProp {
   char name[256];
+  cudaUUID_t uuid;
   size_t totalGlobalMem, sharedMemPerBlock, memPitch;
   int warpSize, maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3], major, minor;
   int multiProcessorCount, integrated, memoryBusWidth, l2CacheSize, maxThreadsPerMultiProcessor;
@@ -88,6 +97,8 @@ typedef struct dim3 {
 
 typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
+typedef struct CUgraph_st *cudaGraph_t;
+typedef struct CUgraphExec_st *cudaGraphExec_t;
 
 #define cudaStreamDefault 0
 #define cudaStreamNonBlocking 1
@@ -101,6 +112,7 @@ cudaError_t cudaPeekAtLastError(void);
 const char *cudaGetErrorName(cudaError_t error);
 const char *cudaGetErrorString(cudaError_t error);
 
+cudaError_t cudaDriverGetVersion(int *version);
 cudaError_t cudaGetDeviceCount(int *count);
 cudaError_t cudaSetDevice(int device);
 cudaError_t cudaGetDevice(int *device);
@@ -135,6 +147,13 @@ cudaError_t cudaEventDestroy(cudaEvent_t event);
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream STANDIN_DEFAULT(0));
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end);
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode);
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph_t graph, unsigned long long flags);
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream);
+cudaError_t cudaGraphDestroy(cudaGraph_t graph);
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable);
 
 #ifdef __cplusplus
 }

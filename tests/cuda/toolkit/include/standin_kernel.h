@@ -11,8 +11,9 @@ extern "C" {
 struct standin_kernel {
   void (*call)(const struct standin_kernel *kernel); /* runs one thread */
   void (*function)(void);
-  void **arguments;
+  char *parameters;
   size_t parameter_bytes;
+  int is_registered; /* its file's constructor has run */
 };
 
 cudaError_t standin_launch(const struct standin_kernel *kernel, const dim3 *grid, const dim3 *block,

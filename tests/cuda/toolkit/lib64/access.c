@@ -1,14 +1,9 @@
 /* The hooks that compiled .cu files call before each load and store. A kernel may use its own stack, live
-   allocations of its device, shared memory and the static data of .cu files; anything else ends the program.
+   allocations of its device, pinned and shared memory and the static data of .cu files; anything else ends the program.
  */
 #include <string.h>
 
 #include "standin.h"
-
-typedef struct {
-  uintptr_t start;
-  size_t bytes;
-} Span;
 
 enum { CACHE_SLOTS = 251, CACHE_GRAIN = 20, MAX_STATICS = 96 };
 
@@ -17,18 +12,13 @@ static Span allowed[CACHE_SLOTS]; /* by address: spans that this launch has alre
 static Span statics[MAX_STATICS];
 static int static_count;
 
-static bool holds(Span span, const void *address, size_t bytes) {
-  size_t offset = (uintptr_t)address - span.start;
-  return offset < span.bytes && bytes <= span.bytes - offset;
-}
-
 static Span *cache_slot(const void *address) {
   return &allowed[(uint32_t)((uintptr_t)address >> CACHE_GRAIN) % CACHE_SLOTS];
 }
 
 static const Span *statics_holding(const void *address, size_t bytes) {
   for (int i = 0; i < static_count; i++)
-    if (holds(statics[i], address, bytes)) return &statics[i];
+    if (standin_holds(statics[i], address, bytes)) return &statics[i];
   return NULL;
 }
 
@@ -48,6 +38,7 @@ __attribute__((noinline)) static void check_slowly(void *address, size_t bytes, 
   const char *action = access == READ ? "a kernel reads" : "a kernel writes";
   const Allocation *allocation = standin_allocation_near(address);
   const Span *data = statics_holding(address, bytes);
+  if (!data) data = standin_pinned_holding(address, bytes);
   if (allocation) {
     standin_require_inside(allocation, address, bytes, action);
     if (allocation->device != standin_device) standin_fault("%s the memory of another device", action);
@@ -64,7 +55,7 @@ static inline void check(void *address, size_t bytes, size_t alignment, Access a
   if ((uintptr_t)address % alignment)
     standin_fault("a kernel uses %zu bytes at the misaligned address %p", bytes, address);
   if ((uintptr_t)address - (uintptr_t)standin_fiber->stack < STACK_BYTES) return;
-  if (!holds(*cache_slot(address), address, bytes)) check_slowly(address, bytes, access);
+  if (!standin_holds(*cache_slot(address), address, bytes)) check_slowly(address, bytes, access);
 }
 
 void standin_atomic_access(void *address, size_t bytes) { check(address, bytes, bytes, ATOMIC); }

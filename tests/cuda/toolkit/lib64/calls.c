@@ -11,6 +11,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static PER_HOST_THREAD cudaError_t last_error;
 static cudaError_t lasting_error; /* a kernel's failure spoils the context for good */
 static char detail[160];
+static bool is_constructed;
 
 void standin_fault(const char *format, ...) {
   va_list arguments;
@@ -70,12 +71,17 @@ static cudaError_t injected_failure(const char *name) {
 /* As with the real runtime, exit handlers that are older than the first call find it gone. */
 static void shut_down(void) { lasting_error = cudaErrorCudartUnloading; }
 
+/* The real library's has this priority. */
+__attribute__((constructor(150))) static void construct(void) { is_constructed = true; }
+
 cudaError_t standin_enter(const char *name) {
   if (standin_in_kernel) standin_fault("a kernel calls %s", name);
+  if (!is_constructed) standin_fault("%s is called before the constructor of CUDA's library has run", name);
   pthread_mutex_lock(&lock);
   static bool has_started;
   if (!has_started) has_started = atexit(shut_down) == 0;
   detail[0] = '\0';
+  if (standin_driver_version() < CUDART_VERSION) return cudaErrorInsufficientDriver;
   if (standin_device_count() == 0) return cudaErrorNoDevice;
   return lasting_error ? lasting_error : injected_failure(name);
 }

@@ -1,5 +1,7 @@
 /* The devices: how many, which one is chosen, and their figures, which are those of a data-centre GPU. */
 #include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
 
 #include "standin.h"
 
@@ -20,7 +22,6 @@ static const int attributes[] = {
     [cudaDevAttrMultiProcessorCount] = 108,
     [cudaDevAttrMemoryClockRate] = 1200000,
     [cudaDevAttrGlobalMemoryBusWidth] = 5120,
-    [cudaDevAttrL2CacheSize] = 40 << 20,
     [cudaDevAttrMaxThreadsPerMultiProcessor] = 2048,
     [cudaDevAttrComputeCapabilityMajor] = 8,
     [cudaDevAttrSingleToDoublePrecisionPerfRatio] = 2,
@@ -29,6 +30,21 @@ static const int attributes[] = {
 int standin_device_count(void) { return (int)standin_setting("CUDA_STANDIN_DEVICES", 1); }
 
 size_t standin_capacity(void) { return standin_setting("CUDA_STANDIN_MEMORY", (size_t)4 << 30); }
+
+int standin_driver_version(void) { return (int)standin_setting("CUDA_STANDIN_DRIVER", CUDART_VERSION); }
+
+static int cache_bytes(void) { return (int)standin_setting("CUDA_STANDIN_CACHE", 40 << 20); }
+
+/* Ranks on one host see the same devices. */
+static cudaUUID_t identity_of(int device) {
+  char host[HOST_NAME_MAX + 1] = "";
+  unsigned hash = 0;
+  cudaUUID_t uuid = {""};
+  gethostname(host, sizeof host - 1);
+  for (const char *each = host; *each; each++) hash = hash * 31 + (unsigned char)*each;
+  snprintf(uuid.bytes, sizeof uuid.bytes, "%x-%x", hash, (unsigned char)device);
+  return uuid;
+}
 
 static bool exists(int device) { return device >= 0 && device < standin_device_count(); }
 
@@ -41,13 +57,14 @@ static cudaError_t store(int *place, int value) {
 static cudaError_t get_attribute(int *value, enum cudaDeviceAttr attribute, int device) {
   if (!exists(device)) return cudaErrorInvalidDevice;
   if (attribute >= sizeof attributes / sizeof *attributes) return cudaErrorInvalidValue;
-  return store(value, attributes[attribute]);
+  return store(value, attribute == cudaDevAttrL2CacheSize ? cache_bytes() : attributes[attribute]);
 }
 
 static cudaError_t get_properties(struct cudaDeviceProp *properties, int device) {
   if (!exists(device)) return cudaErrorInvalidDevice;
   *properties = (struct cudaDeviceProp){
       .name = "CPU stand-in",
+      .uuid = identity_of(device),
       .totalGlobalMem = standin_capacity(),
       .sharedMemPerBlock = MAX_SHARED,
       .memPitch = INT_MAX,
@@ -58,7 +75,7 @@ static cudaError_t get_properties(struct cudaDeviceProp *properties, int device)
       .major = attributes[cudaDevAttrComputeCapabilityMajor],
       .multiProcessorCount = attributes[cudaDevAttrMultiProcessorCount],
       .memoryBusWidth = attributes[cudaDevAttrGlobalMemoryBusWidth],
-      .l2CacheSize = attributes[cudaDevAttrL2CacheSize],
+      .l2CacheSize = cache_bytes(),
       .maxThreadsPerMultiProcessor = attributes[cudaDevAttrMaxThreadsPerMultiProcessor],
   };
   return cudaSuccess;
@@ -80,4 +97,5 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int devic
   API_CALL(__func__, get_properties(properties, device));
 }
 
-cudaError_t cudaDeviceSynchronize(void) { API_CALL(__func__, cudaSuccess); }
+/* It works whatever else fails. */
+cudaError_t cudaDriverGetVersion(int *version) { return store(version, standin_driver_version()); }

@@ -32,10 +32,66 @@ size_t standin_setting(const char *variable, size_t otherwise);
 extern PER_HOST_THREAD int standin_device;
 int standin_device_count(void);
 size_t standin_capacity(void);
+int standin_driver_version(void);
+
+/* lists.c */
+
+typedef struct Handle {
+  struct Handle *next;
+  int device;
+} Handle;
+
+typedef void Job(void *data);
+
+typedef struct Work {
+  struct Work *next;
+  Job *job;
+  int device;
+  size_t bytes;
+  _Alignas(max_align_t) char data[];
+} Work;
+
+typedef struct {
+  Work *first, *last;
+} WorkList;
+
+void *standin_zeroed(size_t bytes);
+/* Returns a zeroed struct of that size, which starts with a Handle. */
+void *standin_new_handle(Handle **list, size_t bytes);
+bool standin_is_live(const Handle *list, const void *handle);
+/* Returns whether it was in the list. */
+bool standin_unlink(Handle **list, const void *handle);
+void standin_append_work(WorkList *list, Job *job, const void *data, size_t bytes);
+void standin_run_first(WorkList *list);
 
 /* streams.c */
 
 bool standin_is_stream(cudaStream_t stream);
+/* The job gets a copy of the data. In the default stream it runs at once. */
+void standin_enqueue(cudaStream_t stream, Job *job, const void *data, size_t bytes);
+void standin_finish_stream(cudaStream_t stream);
+void standin_finish_device(void);
+/* Where the stream's work goes instead; null for a stream that cannot be captured. */
+WorkList **standin_capture_of(cudaStream_t stream);
+
+/* graphs.c */
+
+/* `action` is like "allocates". */
+void standin_forbid_in_capture(const char *action);
+
+/* pinned.c */
+
+typedef struct {
+  uintptr_t start;
+  size_t bytes;
+} Span;
+
+static inline bool standin_holds(Span span, const void *address, size_t bytes) {
+  size_t offset = (uintptr_t)address - span.start;
+  return offset < span.bytes && bytes <= span.bytes - offset;
+}
+
+const Span *standin_pinned_holding(const void *address, size_t bytes);
 
 /* heap.c */
 
