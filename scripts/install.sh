@@ -5,6 +5,7 @@ BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libclang-19-dev libis
 TEST_PACKAGES=(
   libcriterion-dev clang-19 libomp-19-dev libclang-rt-19-dev clang-format-19 clang-tidy-19 shellcheck
   make cmake autoconf g++ gfortran chromium dpkg-dev ccache python3-venv graphviz gdb groff-base libopenmpi-dev openmpi-bin
+  mpich libmpich-dev iproute2
   'libhalide*-dev' python3-ffcx # foreign kernels; the second brings NumPy and libpython
 )
 VENV=$BUILD/venv

@@ -41,7 +41,7 @@ def parse_options() -> argparse.Namespace:
         "--target",
         choices=TARGET_VARIABLES,
         default="cpu",
-        help="cuda is the stand-in; only cpu is also rewritten",
+        help="GPUs are the stand-in's, and mpi runs on 2 to 8 ranks",
     )
     parser.add_argument(
         "--edits",

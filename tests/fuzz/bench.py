@@ -10,6 +10,7 @@ from pathlib import Path
 from tests.fuzz.recipes import Recipe, recipe_of
 from tests.support.commands import SANITIZE, Command, Finished, attempt, run
 from tests.support.outputs import Diagnostic, diagnostics, internal_fault
+from tests.support.paths import STANDIN_TOOLKIT
 from tests.support.remote import TARGET_VARIABLES
 
 HERE = Path(__file__).parent
@@ -118,7 +119,21 @@ class Bench:
 
     def compile_rewritten(self, flags: list[str]) -> Finished:
         has_its_own = re.search(r"pragma omp parallel for\n *#pragma (amt|sir)", self.read("original.c"))
-        return self.compile([self.recipe.compiler], [*flags, *["-fopenmp"] * (not has_its_own)], "fast")
+        flags = [*flags, *["-fopenmp"] * (not has_its_own)]
+        command: Command = [self.recipe.compiler, *flags, "program.c", "elsewhere.o", "harness.o"]
+        return self.call([*command, *self.build_for_target(), "-lm", "-o", "fast"], "fast builds")
+
+    def build_for_target(self) -> list[str]:
+        """Compiles the other files that `rewrite` has written. Returns the words that the link then needs."""
+        words = []
+        if (self.folder / "program.cu").exists():
+            nvcc: Command = [STANDIN_TOOLKIT / "bin/nvcc", "-std=c++17", "--fmad=false"]
+            self.call([*nvcc, "-c", "program.cu", "-o", "kernels.o"], "fast builds")
+            words += ["-DPRAGMACC_CUDA", "kernels.o", f"-L{STANDIN_TOOLKIT}/lib64", "-lcudart_static"]
+        if (self.folder / "pragmacc_mpi.c").exists():
+            self.call(["mpicc", "-DPRAGMACC_MPI", "-c", "pragmacc_mpi.c"], "fast builds")
+            words += ["-DPRAGMACC_MPI", "pragmacc_mpi.o", *self.call(["mpicc", "--showme:link"]).stdout.split()]
+        return words
 
 
 def checked(finished: Finished) -> Finished:

@@ -39,7 +39,7 @@ def path_taken(warnings: list[Diagnostic], profile: list[ProfileRow], target: st
 
 def build_by_rewriting(bench: Bench) -> Finished:
     """Returns what `rewrite` said."""
-    original, flags = bench.read(), ["--", *bench.recipe.flags]
+    original, flags = bench.read(), [f"--target={bench.setup.target}", "--", *bench.recipe.flags]
     bench.write(original, "original.c")
     first = bench.run_verb("rewrite", *flags)
     if first.status != 0:

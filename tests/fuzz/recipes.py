@@ -113,7 +113,7 @@ def recipe_of(seed: int, target: str = "cpu") -> Recipe:
         optimisation,
         "gnu23" if (compiler, dialect) == ("clang-19", "gnu2x") else dialect,
         deal(MEANINGS, pack),
-        rewrites=target == "cpu" and deal({True: 1, False: 8}, pack),
+        rewrites=deal({True: 1, False: 8}, pack),
         shows_elsewhere=deal({True: 1, False: 4}, pack),
         hazards=Feature.HAZARDS | (Feature.PRIVATE_CLAUSE if GENERATES_PRIVATE_CLAUSE else Feature.NONE),
     )

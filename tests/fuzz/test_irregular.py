@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.fuzz.irregular.loops import LOOPS_PER_PROGRAM, generate
+from tests.fuzz.machines import outputs_on_target
 from tests.fuzz.recipes import BUILDS, FUSING, NATIVE, deal
 from tests.support.commands import SAME_BITS, Command, attempt, run
 from tests.support.outputs import diagnostics, internal_fault, take_profile
@@ -88,8 +89,15 @@ def test_they_do_so_once_rewritten_and_under_sanitizers(seed: int, tmp_path: Pat
 
 @pytest.mark.share(2)
 @pytest.mark.parametrize("seed", SEEDS[::10])
-@pytest.mark.parametrize("option", ["--pragmacc-target=cuda", "--pragmacc-verify"])
-def test_they_do_so_with_other_options(seed: int, option: str, tmp_path: Path) -> None:
-    check_build(
-        [PRAGMACC, option, "-O0"], plain_output(seed + 3, tmp_path), tmp_path, TARGET_VARIABLES["cuda"]
-    )
+def test_they_do_so_under_verify(seed: int, tmp_path: Path) -> None:
+    check_build([PRAGMACC, "--pragmacc-verify", "-O0"], plain_output(seed + 3, tmp_path), tmp_path)
+
+
+@pytest.mark.share(2)
+@pytest.mark.parametrize("seed", SEEDS[::10])
+@pytest.mark.parametrize("target", ["cuda", "mpi", "mpi+cuda"])
+def test_they_do_so_on_other_targets(seed: int, target: str, tmp_path: Path) -> None:
+    want = plain_output(seed + 4 + len(target), tmp_path)
+    check_build([PRAGMACC, f"--pragmacc-target={target}", "-O0"], want, tmp_path, TARGET_VARIABLES[target])
+    for output in outputs_on_target(target, seed, tmp_path):
+        assert output.splitlines() == want.splitlines()

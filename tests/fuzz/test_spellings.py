@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.fuzz.machines import outputs_on_target
 from tests.fuzz.recipes import BUILDS, FUSING, NATIVE, deal
 from tests.fuzz.spellings.speller import generate
 from tests.support.commands import SAME_BITS, Command, attempt, run
@@ -79,9 +80,12 @@ def test_they_do_so_once_rewritten(seed: int, tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize("seed", SEEDS[::10])
-def test_they_do_so_on_the_stand_in_gpu(seed: int, tmp_path: Path) -> None:
-    command: Command = [PRAGMACC, "--pragmacc-target=cuda", "-O0"]
-    check_build(command, plain_lines(seed + 3, tmp_path), tmp_path, TARGET_VARIABLES["cuda"])
+@pytest.mark.parametrize("target", ["cuda", pytest.param("mpi+cuda", marks=pytest.mark.share(2))])
+def test_they_do_so_on_other_targets(seed: int, target: str, tmp_path: Path) -> None:
+    want = plain_lines(seed + len(target), tmp_path)
+    check_build([PRAGMACC, f"--pragmacc-target={target}", "-O0"], want, tmp_path, TARGET_VARIABLES[target])
+    for output in outputs_on_target(target, seed, tmp_path):
+        assert output.splitlines() == want
 
 
 def test_most_kinds_of_schedule_are_reached(tmp_path: Path) -> None:

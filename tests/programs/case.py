@@ -79,8 +79,11 @@ class Case:
         path = self.path.with_suffix(".stderr")
         return path.read_bytes().decode("latin-1") if path.exists() else None
 
+    def suits(self, target: str) -> bool:
+        return set(target.split("+")) <= {"cpu", *self.words("targets")}
+
     def must_run_on(self, target: str) -> bool:
-        return self.expect == "fast" and (target == "cpu" or target in self.words("targets"))
+        return self.expect == "fast" and self.suits(target)
 
     def copy_to(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -44,7 +44,8 @@ MODES = [
     # In place, and then built by the plain compiler.
     Mode("rewrite", flags=("-fopenmp",), checks_messages=False, rewrites=True, share=7),
     Mode("cuda", flags=("--pragmacc-target=cuda",), target="cuda", checks_messages=False, share=5),
-    Mode("mpi", flags=("--pragmacc-target=mpi",), target="mpi", checks_messages=False, share=12),
+    Mode("mpi", flags=("--pragmacc-target=mpi",), target="mpi", checks_messages=False, share=16),
+    Mode("mpi+cuda", flags=("--pragmacc-target=mpi+cuda",), target="mpi+cuda", checks_messages=False, share=24),
 ]
 STRICT = "--pragmacc-strict"
 
@@ -58,7 +59,10 @@ RUNS: dict[str, list[tuple[list[str], dict[str, str]]]] = {
         *(([], {"OMP_NUM_THREADS": count, **FORCE}) for count in "1273"),
     ],
     "cuda": [([], {"CUDA_STANDIN_SEED": seed, **FORCE}) for seed in "01"],
-    "mpi": [(mpirun(ranks), {"OMP_NUM_THREADS": str(4 - ranks), **FORCE}) for ranks in (1, 2, 3)],
+    "mpi": [(mpirun(ranks), {"OMP_NUM_THREADS": str(4 // ranks), **FORCE}) for ranks in (1, 2, 4)],
+    "mpi+cuda": [
+        (mpirun(ranks), {"OMP_NUM_THREADS": "1", "CUDA_STANDIN_DEVICES": "2", **FORCE}) for ranks in (3, 2)
+    ],
 }
 
 
@@ -166,7 +170,7 @@ class Trial:
             rest = rest.partition(text)[2]
 
     def check_accepted(self) -> Finished:
-        suits = self.mode.target in ("cpu", *self.case.words("targets"))
+        suits = self.case.suits(self.mode.target)
         built = self.build("fast", *([STRICT] if suits and self.case.expect in ("fast", "fallback") else []))
         assert built.status == 0, str(built)
         if self.case.expect == "kept" and self.mode.threaded:
@@ -182,7 +186,8 @@ class Trial:
 def applies(case: Case, mode: Mode) -> bool:
     if mode.folders and case.path.parent.name not in mode.folders:
         return False
-    return mode.name not in case.values("skip") and (case.expect != "error" or mode.checks_messages)
+    is_skipped = {mode.name, *mode.name.split("+")} & set(case.values("skip"))
+    return not is_skipped and (case.expect != "error" or mode.checks_messages)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ TARGET_VARIABLES = {
         "OMPI_MCA_mpi_yield_when_idle": "1",
     },
 }
+TARGET_VARIABLES["mpi+cuda"] = TARGET_VARIABLES["mpi"] | TARGET_VARIABLES["cuda"]
 
 
 def mpirun(ranks: int) -> list[str]:

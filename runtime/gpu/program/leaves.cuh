@@ -23,7 +23,9 @@ struct pragmacc_window {
 struct pragmacc_box {
   long first[3], count[3];
   long slot;
-  int step; /* from the first of a thread's points, which follow each other along one loop */
+  /* A thread's points follow each other along one loop. This one is `step` from the first, at `origin`. */
+  int step;
+  long origin;
 };
 
 template <int views> struct pragmacc_shifts {
@@ -35,6 +37,16 @@ template <class T> PRAGMACC_DEVICE T *pragmacc_at(T *address, long shift) { retu
 /* For data that the kernel does not change. */
 template <class T> PRAGMACC_DEVICE T pragmacc_read(T *address, long shift) {
   return __ldg((const T *)pragmacc_at(address, shift));
+}
+
+/* Hides how a row's address came about. nvcc would take the sum apart, and then no longer see that neighbouring
+ * points load the same elements. */
+PRAGMACC_DEVICE char *pragmacc_row(char *address) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(address));
+  __builtin_assume(__isGlobal(address));
+#endif
+  return address;
 }
 
 PRAGMACC_DEVICE void *pragmacc_own(const void *address, long shift) { return (char *)address + shift; }

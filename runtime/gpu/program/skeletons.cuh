@@ -11,6 +11,7 @@ namespace {
 PRAGMACC_DEVICE pragmacc_box pragmacc_point(const pragmacc_domain &domain, const unsigned *at, int loop, int step) {
   pragmacc_box box = {{domain.first[0] + at[0], domain.first[1] + at[1], domain.first[2] + at[2]},
                       {1, 1, 1}, 0, step};
+  box.origin = box.first[loop];
   box.first[loop] += step;
   return box;
 }

@@ -53,8 +53,8 @@ static Node *point_step(Arena *arena) { return node_intrinsic(arena, INTRINSIC_B
 
 static Node *threads_first(const Lowering *lowering, const Loop *loop, const void *streamed) {
   int side = INDEX_OF(lowering->band, loop);
-  Node *first = side < 0 ? NULL : box_first(lowering->arena, side);
-  return loop == streamed ? index_operation(lowering->arena, OP_SUB, first, point_step(lowering->arena)) : first;
+  if (loop == streamed) return node_intrinsic(lowering->arena, INTRINSIC_BOX_ORIGIN, 0);
+  return side < 0 ? NULL : box_first(lowering->arena, side);
 }
 
 /* The multiple of one dimension's stride by which the element lies from the thread's base. */
@@ -78,11 +78,23 @@ static bool share_address(const Lowering *lowering, Node *node, const Loop *stre
     base = poly_sub(algebra, base, poly_scale(algebra, access->array->dimensions.items[index_index]->stride, poly_constant_term(index)));
   Node *address = address_node(lowering, access->array, base, threads_first, streamed);
   if (!address) return false;
-  FOR_EACH(index, access->index)
-    address = bytes_after(arena, address, distance_along(lowering, index, access->array->dimensions.items[index_index]->stride, streamed));
+  if (streamed)
+    address = CALL(arena, INTRINSIC_DEVICE_ROW,
+                   bytes_after(arena, address, node_intrinsic(arena, INTRINSIC_VIEW_SHIFT, access->array->view)));
+  FOR_EACH(index, access->index) {
+    Poly *stride = access->array->dimensions.items[index_index]->stride;
+    address = bytes_after(arena, address, distance_along(lowering, index, stride, streamed));
+    if (streamed && !poly_is_constant(stride, &(int64_t){0})) address = CALL(arena, INTRINSIC_DEVICE_ROW, address);
+  }
   replace_node(node, node_deref(arena, as_pointer_to(arena, node->type, address)));
   node->access = access;
   return true;
+}
+
+bool has_device_address(const Node *element) {
+  const Node *node = element->kind == NODE_INDEX ? KID(element, 0) : element;
+  while (node->kind == NODE_CAST || node->kind == NODE_BINARY) node = KID(node, 0);
+  return node_is_intrinsic_call(node, INTRINSIC_DEVICE_ROW);
 }
 
 Nodes share_addresses(Lowering *lowering, const Loop *streamed) {

@@ -19,6 +19,7 @@ static void redirect(Lowering *lowering, Node *node, bool is_value) {
   if (access->is_reduction || (is_window && lowering->launch->offload->local_privates >> view & 1)) return;
   Node *own = node_detach(arena, node),
        *shift = node_intrinsic(arena, is_window ? INTRINSIC_WINDOW_SHIFT : INTRINSIC_VIEW_SHIFT, view);
+  if (has_device_address(own)) shift = index_constant(arena, 0);
   bool only_reads = is_value && !view_may_change(lowering->nest, access->array) &&
                     (own->type->kind == TYPE_INTEGER || own->type->kind == TYPE_FLOATING);
   if (access->through_pointer)

@@ -29,6 +29,8 @@ typedef Node *IterationOf(const Lowering *lowering, const Loop *loop, const void
 Node *address_node(const Lowering *lowering, const Array *array, Poly *address, IterationOf *iteration, const void *state);
 /* `streamed` is the loop along which a thread's points lie, or NULL. Returns the nodes that it has changed. */
 Nodes share_addresses(Lowering *lowering, const Loop *streamed);
+/* Whether that has also added the shift of its view, as it does for a streamed loop. */
+bool has_device_address(const Node *element);
 
 /* device_code.c: these change a kernel's own tree. */
 void redirect_to_views(Lowering *lowering, Node *body);
@@ -54,3 +56,5 @@ void lower_register_tile(Lowering *lowering, const GpuKernel *kernel, Loop *orde
 
 /* registers.c. Returns the number of values that it carries inside the loop. */
 int carry_neighbours(Nest *nest, const Loop *point);
+/* True if no two arrays that the guards allow to be the same one are. NULL if there is no such test. */
+Node *test_for_distinct_arrays(Launch *launch);

@@ -101,7 +101,23 @@ static Schedule skip_ordered_loop(const Nest *nest, Schedule schedule, Nodes exc
   return schedule;
 }
 
-/* x is the loop along which most accesses are contiguous; the others follow from the inside. */
+static bool is_next_along(Algebra *algebra, const Loop *loop, const Access *access, const Access *other) {
+  Poly *next = poly_plus(algebra, poly_symbol(algebra, loop->counter), 1);
+  return ALL(index, access->index, poly_substitute(algebra, index, loop->counter, next) == other->index.items[index_index]);
+}
+
+/* Whether neighbouring iterations load some of the same elements. */
+static bool shares_loads(const Nest *nest, const Loop *loop) {
+  FOR_EACH(array, nest->arrays)
+    FOR_EACH(read, array->accesses)
+      if (array->kind == ARRAY_MEMORY && !read->is_write && loop_encloses(loop, read->loop) &&
+          ANY(other, array->accesses, !other->is_write && is_next_along(nest->algebra, loop, read, other)))
+        return true;
+  return false;
+}
+
+/* x is the loop along which most accesses are contiguous; the others follow from the inside. A
+ * thread's points lie along the last, so that had better be one whose iterations share loads. */
 static void choose_axes(const Nest *nest, GpuKernel *kernel) {
   int depth = kernel->loops.count, best = depth - 1, next = 0;
   for (int i = depth - 2; i >= 0 && kernel->kind == KERNEL_POINTS; i--)
@@ -112,6 +128,12 @@ static void choose_axes(const Nest *nest, GpuKernel *kernel) {
   for (int i = depth - 1; i >= 0; i--)
     if (i != best) kernel->axes[next++] = i;
   for (; next < BOX_SIDES; next++) kernel->axes[next] = next;
+  int middle = kernel->axes[1], last = kernel->axes[2];
+  if (depth < BOX_SIDES || kernel->repeat == 1 || shares_loads(nest, kernel->loops.items[last]) ||
+      !shares_loads(nest, kernel->loops.items[middle]))
+    return;
+  kernel->axes[1] = last;
+  kernel->axes[2] = middle;
 }
 
 static Loop *streamed_loop(const Lowering *lowering, const GpuKernel *kernel) {
@@ -126,13 +148,13 @@ static void confine_to_box(Lowering *lowering, GpuKernel *kernel) {
   VEC(CountedLoop) counted = {0};
   send_terms_to_logs(lowering);
   if (kernel->kind != KERNEL_CHUNKS) share_addresses(lowering, streamed_loop(lowering, kernel));
-  if (!lowering->launch->forwards && !has_lanes) kernel->carried = carry_neighbours(lowering->nest, LAST(lowering->band));
   FOR_EACH(loop, lowering->nest->loops)
     if (CONTAINS(lowering->band, loop))
       PUSH(arena, counted, restrict_to_box(lowering, loop, INDEX_OF(lowering->band, loop)));
     else if (schedule_find(lowering->schedule, TRANSFORM_STRIP_MINE, loop))
       PUSH(arena, counted, count_iterations(arena, loop));
   track_last_values(lowering->nest);
+  if (!lowering->launch->forwards && !has_lanes) kernel->carried = carry_neighbours(lowering->nest, LAST(lowering->band));
   for (int i = counted.count - 1; i >= 0; i--) rebuild_loop(lowering, counted.items[i]);
 }
 
@@ -146,10 +168,11 @@ static void match_with_part(const Launch *launch, GpuKernel *kernel) {
     kernel->shared++;
 }
 
-static void lower_kernel(Launch *launch, GpuKernel *kernel) {
+static Node *lower_body(Launch *launch, GpuKernel *kernel, bool arrays_are_apart) {
   const Unit *unit = launch->nest->unit;
   Lowering lowering = start_lowering(launch, kernel->schedule);
-  match_with_part(launch, kernel);
+  for (int i = 0; i < lowering.nest->guards.overlaps.count && arrays_are_apart; i++)
+    lowering.nest->guards.overlaps.items[i].may_coincide = false;
   FOR_EACH(statement, kernel->excluded) *COPY_OF(&lowering, statement) = *SEQUENCE(unit->arena);
   if (kernel->kind == KERNEL_WAVE)
     confine_wavefront(&lowering);
@@ -157,10 +180,23 @@ static void lower_kernel(Launch *launch, GpuKernel *kernel) {
     lower_register_tile(&lowering, kernel, schedule_find(lowering.schedule, TRANSFORM_PACK, NULL)->loop);
   else
     confine_to_box(&lowering, kernel);
-  kernel->body = node_copy(unit->arena, lowering.nest->loop);
-  redirect_to_views(&lowering, kernel->body);
-  adapt_to_device(unit, kernel->body, launch->environment.sets_errno);
-  PUSH(unit->arena, launch->offload->kernels, kernel);
+  Node *body = node_copy(unit->arena, lowering.nest->loop);
+  redirect_to_views(&lowering, body);
+  adapt_to_device(unit, body, launch->environment.sets_errno);
+  return body;
+}
+
+/* The guards let two arrays be the same one, which keeps their values out of registers. If that matters, the
+ * kernel gets a second body for the usual case. */
+static void lower_kernel(Launch *launch, GpuKernel *kernel) {
+  Arena *arena = launch->nest->unit->arena;
+  match_with_part(launch, kernel);
+  kernel->body = lower_body(launch, kernel, false);
+  int carried = kernel->carried;
+  Node *test = LAST(kernel->loops)->has_inner_loop && kernel->kind == KERNEL_POINTS ? test_for_distinct_arrays(launch) : NULL;
+  Node *usual = test && !node_contains_kind(kernel->body, NODE_LABEL) ? lower_body(launch, kernel, true) : NULL;
+  if (kernel->carried > carried) kernel->body = NODE(arena, NODE_IF, NULL, test, BLOCK(arena, usual), BLOCK(arena, kernel->body));
+  PUSH(arena, launch->offload->kernels, kernel);
 }
 
 static void add_kernel(Launch *launch, GpuKernelKind kind, Schedule schedule, Nodes excluded, int part) {

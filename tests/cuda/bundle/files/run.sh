@@ -1,33 +1,10 @@
 #!/usr/bin/env bash
-# Checks the cases on a GPU, and then times the benchmark kernels. README.md says more.
+# Checks the cases on a GPU, and then times kernels and whole programs. README.md says more.
 set -euo pipefail
 cd "$(dirname "$0")"
 
-BUNDLE=$PWD
-CC=${CC:-cc}
-nvcc=$(command -v "${CUDA_HOME:+$CUDA_HOME/bin/}nvcc") || {
-  echo "run.sh: no nvcc; put it on PATH, or set CUDA_HOME" >&2
-  exit 2
-}
-read -ra nvcc_flags <<<"-O3 --fmad=false ${NVCC_FLAGS--arch=native}"
-c_flags=(-O2 -ffp-contract=off -Wno-unknown-pragmas "-I$BUNDLE/include")
-
-# compile OUT SOURCE [FLAGS]
-compile() {
-  local object=$1/${2//\//-}.o
-  if [[ $2 == *.cu ]]; then
-    "$nvcc" "${nvcc_flags[@]}" "-I$BUNDLE/include" -c "$2" -o "$object"
-  else
-    "$CC" "${c_flags[@]}" -fopenmp -DPRAGMACC_CUDA "${@:3}" -c "$2" -o "$object"
-  fi
-}
-
-# Compiles the .cu files under the present folder, and links them with the objects in OUT.
-finish_program() {
-  local out=$1 source
-  while read -r source; do compile "$out" "${source#./}"; done < <(find . -name '*.cu')
-  "$nvcc" "${nvcc_flags[@]}" "$out"/*.o -Xcompiler -fopenmp,-pthread -lm -o "$out/fast"
-}
+SANITIZED_SHARE=6
+LIMIT_S=60
 
 # Whether two outputs have the same words, except that decimal numbers may differ by the tolerance.
 agree() {
@@ -45,69 +22,90 @@ fail() {
   exit 1
 }
 
-# one_case build|cases NAME
+sanitize() {
+  local sanitizer tool
+  sanitizer=$(PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin command -v compute-sanitizer) || return 0
+  for tool in memcheck racecheck; do
+    PRAGMACC_FORCE=1 timeout $LIMIT_S "$sanitizer" --tool $tool --error-exitcode 1 ./fast >"$tool.txt" ||
+      fail "see $tool.txt"
+  done
+  echo sanitized
+}
+
+# one_case NUMBER NAME
 one_case() {
-  local out=$BUNDLE/out/$2 sources=() flags=() plain_flags=() variables=() tolerance=0 source round
+  local variables=() tolerance=0 round
+  cd "out/cases/$2"
   # shellcheck source=/dev/null
-  source "cases/$2/settings"
-  cd "cases/$2/original"
-  "$CC" "${c_flags[@]}" "${flags[@]}" "${plain_flags[@]}" "${sources[@]}" -lm -pthread -o "$out/plain"
-  cd ../rewritten
-  for source in "${sources[@]}"; do compile "$out" "$source" "${flags[@]}"; done
-  finish_program "$out"
-  if [[ $1 == build ]]; then return; fi
-  cd "$out"
-  env "${variables[@]}" ./plain >plain.txt
-  for round in 1 2; do env "${variables[@]}" PRAGMACC_FORCE=1 PRAGMACC_PROFILE=profile.csv ./fast >"fast$round.txt"; done
+  source settings
+  if ((${#variables[@]})); then export "${variables[@]}"; fi
+  ./plain >plain.txt
+  timeout $LIMIT_S ./fast >unforced.txt
+  for round in 1 2; do PRAGMACC_FORCE=1 PRAGMACC_PROFILE=profile.csv timeout $LIMIT_S ./fast >"fast$round.txt"; done
   agree fast1.txt plain.txt "$tolerance" || fail "fast1.txt differs from plain.txt"
+  agree unforced.txt plain.txt "$tolerance" || fail "unforced.txt differs from plain.txt"
   cmp -s fast1.txt fast2.txt || fail "two runs differ"
   ran_on_gpu profile.csv || fail "profile.csv shows a fallback, or nothing on the GPU"
+  if (($1 % SANITIZED_SHARE == 1)); then sanitize; fi
 }
 
 # Each case is a process of its own, so that its first error ends it and no other.
 report_case() {
-  rm -rf "out/$2"
-  mkdir -p "out/$2"
-  if ./run.sh one-case "$@" >"out/$2/log" 2>&1; then
-    echo "ok   $2"
+  local log=out/cases/$2/log
+  if ./run.sh one-case "$@" >"$log" 2>&1; then
+    echo "ok   $2 $(grep -x sanitized "$log")"
   else
-    echo "FAIL $2: $(tail -n 1 "out/$2/log") (see out/$2/log)"
+    echo "FAIL $2: $(tail -n 1 "$log") (see $log)"
   fi
 }
 
 all_cases() {
   local passed total
-  mkdir -p out
-  total=$(find cases -name settings | wc -l)
-  find cases -name settings | cut -d/ -f2 | sort | xargs -n 1 -P "$(nproc)" ./run.sh report-case "$1" | tee out/cases.txt
-  passed=$(grep -c '^ok' out/cases.txt || true)
+  find out/cases -name settings | cut -d/ -f3 | sort | nl |
+    OMP_NUM_THREADS=2 xargs -n 2 -P "$(nproc)" ./run.sh report-case | tee out/cases.txt
+  passed=$(grep -c '^ok' out/cases.txt || true) total=$(wc -l <out/cases.txt)
+  echo "$(grep -c ' sanitized$' out/cases.txt) ran under compute-sanitizer"
   echo "$passed passed, $((total - passed)) failed"
   ((passed == total)) || status=1
 }
 
-build_benchmarks() (
-  local out=$BUNDLE/out/bench kernel
-  mkdir -p "$out"
-  cd bench
-  compile "$out" main.c
-  for kernel in jacobi2d heat3d hdiff dot; do compile "$out" "$kernel.c" "-Dmain=${kernel}_main"; done
-  finish_program "$out"
+# The whole run counts, with the start of CUDA and all transfers.
+seconds_on() {
+  local TIMEFORMAT=%R arguments
+  read -ra arguments <"$2"
+  if [[ $1 != unforced ]]; then export PRAGMACC_TARGET=$1; fi
+  { time timeout $LIMIT_S ./fast "${arguments[@]}" >"$1.txt" 2>"$1.log"; } 2>&1
+}
+
+whole_program() (
+  local target seconds=() verdict=agree
+  cd "$1"
+  for target in cpu cuda unforced; do
+    seconds+=("$(seconds_on $target "$2")") || verdict=FAILED
+    cmp -s cpu.txt $target.txt || verdict=DIFFER
+  done
+  printf '%-10s %-6s %8s %8s %9s  %s\n' "${1##*/}" "$2" "${seconds[@]}" $verdict
+  [[ $verdict == agree ]]
 )
 
 benchmarks() {
-  build_benchmarks
-  PRAGMACC_FORCE=1 PRAGMACC_PROFILE=out/bench/profile.csv out/bench/fast "$@"
-  ran_on_gpu out/bench/profile.csv || fail "FAIL: out/bench/profile.csv shows a fallback, or nothing on the GPU"
+  local folder size sizes=(large small)
+  if [[ ${1:-} == small ]]; then sizes=(small); fi
+  PRAGMACC_TARGET=cuda out/kernels "$@" || status=1
+  printf '%-10s %-6s %8s %8s %9s  %s\n' program size 'cpu s' 'cuda s' unforced results
+  for folder in out/whole/*; do
+    for size in "${sizes[@]}"; do whole_program "$folder" "$size" || status=1; done
+  done
 }
 
 status=0
+[[ -d out ]] || { mkdir out && tar -xf programs.tar.xz -C out; }
 case ${1:-all} in
-all) all_cases cases; benchmarks ;;
-cases) all_cases cases ;;
+all) all_cases; benchmarks ;;
+cases) all_cases ;;
 bench) benchmarks "${@:2}" ;;
-build) all_cases build; build_benchmarks ;;
 report-case) report_case "${@:2}" ;;
 one-case) one_case "${@:2}" ;;
-*) echo "usage: ./run.sh [cases | bench [small] | build]" >&2; status=2 ;;
+*) echo "usage: ./run.sh [cases | bench [small]]" >&2; status=2 ;;
 esac
 exit $status

@@ -1,4 +1,5 @@
 /* A thread a point, a kernel a loop nest, and every temporary in global memory. */
+#include <dlfcn.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -70,6 +71,21 @@ double direct_copy(Size size) {
   return best_round(size, [&] { check(cudaMemcpyAsync(to.data, from.data, to.bytes, cudaMemcpyDeviceToDevice)); });
 }
 
+double direct_round_trip(Size size, int is_pinned) {
+  Field device(size_points(size));
+  double *host = NULL;
+  if (is_pinned) check(cudaMallocHost(&host, device.bytes));
+  else host = (double *)malloc(device.bytes);
+  memset(host, 0, device.bytes);
+  double seconds = best_round(size, [&] {
+    check(cudaMemcpy(device.data, host, device.bytes, cudaMemcpyHostToDevice));
+    device.copy_to(host);
+  });
+  if (is_pinned) check(cudaFreeHost(host));
+  else free(host);
+  return seconds;
+}
+
 __global__ void relax(Size size, const double *__restrict__ a, double *__restrict__ b) {
   int p = point(size, 1, 1, 1, 1);
   if (p >= 0) b[p] = 0.2 * (a[p] + a[p - 1] + a[p + 1] + a[p - size.nx] + a[p + size.nx]);
@@ -131,6 +147,78 @@ double direct_hdiff(Size size, const double *host_in, const double *host_coeff, 
   });
   out.copy_to(host_out);
   return seconds;
+}
+
+/* A thread for each column. */
+__global__ void solve_columns(Size size, double dtr, const double *__restrict__ u, const double *__restrict__ w,
+                              double *__restrict__ tens, double *__restrict__ ccol, double *__restrict__ dcol) {
+  int p = point(size, 0, 0, 0, 0), plane = size.nx * size.ny;
+  if (p < 0) return;
+  double c = 0.25 * w[p + plane], d = dtr * u[p] + tens[p] - c * (u[p + plane] - u[p]), m = 1.0 / (dtr - c), a;
+  ccol[p] = c * m;
+  dcol[p] = d * m;
+  for (int k = 1; k < size.nz - 1; k++) {
+    p += plane;
+    a = -0.25 * w[p];
+    c = 0.25 * w[p + plane];
+    d = dtr * u[p] + tens[p] - a * (u[p - plane] - u[p]) - c * (u[p + plane] - u[p]);
+    m = 1.0 / (dtr - a - c - a * ccol[p - plane]);
+    ccol[p] = c * m;
+    dcol[p] = (d - a * dcol[p - plane]) * m;
+  }
+  p += plane;
+  a = -0.25 * w[p];
+  d = dtr * u[p] + tens[p] - a * (u[p - plane] - u[p]);
+  m = 1.0 / (dtr - a - a * ccol[p - plane]);
+  dcol[p] = (d - a * dcol[p - plane]) * m;
+  tens[p] = dtr * (dcol[p] - u[p]);
+  for (int k = size.nz - 2; k >= 0; k--) {
+    p -= plane;
+    dcol[p] -= ccol[p] * dcol[p + plane];
+    tens[p] = dtr * (dcol[p] - u[p]);
+  }
+}
+
+double direct_vadv(Size size, double dtr, const double *host_u, const double *host_w, double *host_tens) {
+  long count = size_points(size);
+  Field u(count, host_u), w(count, host_w), tens(count, host_tens), ccol(count), dcol(count);
+  double seconds = best_round(size, [&] {
+    launch(solve_columns, dim3((size.nx + 31) / 32, (size.ny + 7) / 8), dim3(32, 8), size, dtr, u.data, w.data,
+           tens.data, ccol.data, dcol.data);
+  });
+  tens.copy_to(host_tens);
+  return seconds;
+}
+
+__global__ void multiply(Size size, const double *__restrict__ a, const double *__restrict__ b,
+                         double *__restrict__ c) {
+  int p = point(size, 0, 0, 0, 0), n = size.nx;
+  if (p < 0) return;
+  double sum = 0;
+  for (int k = 0; k < n; k++) sum += a[p / n * n + k] * b[k * n + p % n];
+  c[p] = sum;
+}
+
+double direct_gemm(Size size, const double *host_a, const double *host_b, double *host_c) {
+  long count = size_points(size);
+  Field a(count, host_a), b(count, host_b), c(count);
+  double seconds = best_round(size, [&] { sweep(multiply, size, a.data, b.data, c.data); });
+  c.copy_to(host_c);
+  return seconds;
+}
+
+/* It is loaded here, so that the other benchmarks run without it. */
+double library_gemm(Size size, const double *host_a, const double *host_b) {
+  typedef int Create(void **handle);
+  typedef int Product(void *handle, int, int, int m, int n, int k, const double *alpha, const double *a, int,
+                      const double *b, int, const double *beta, double *c, int);
+  void *library = dlopen("libcublas.so.13", RTLD_NOW), *handle;
+  if (!library || ((Create *)dlsym(library, "cublasCreate_v2"))(&handle) != 0) return INFINITY;
+  Product *product = (Product *)dlsym(library, "cublasDgemm_v2");
+  const double one = 1, zero = 0;
+  int n = size.nx;
+  Field a(size_points(size), host_a), b(size_points(size), host_b), c(size_points(size));
+  return best_round(size, [&] { product(handle, 0, 0, n, n, n, &one, b.data, n, a.data, n, &zero, c.data, n); });
 }
 
 __global__ void sum_products(int n, const double *__restrict__ x, const double *__restrict__ y, double *partials) {

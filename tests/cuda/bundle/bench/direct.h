@@ -23,7 +23,13 @@ double direct_copy(Size size);
 double direct_jacobi2d(Size size, double *a, const double *b);
 double direct_heat3d(Size size, double c0, double c1, double *u);
 double direct_hdiff(Size size, const double *in, const double *coeff, double *out);
+double direct_vadv(Size size, double dtr, const double *u, const double *w, double *tens);
 double direct_dot(Size size, const double *x, const double *y, double *result);
+double direct_gemm(Size size, const double *a, const double *b, double *c);
+/* Infinite if there is no cuBLAS. */
+double library_gemm(Size size, const double *a, const double *b);
+/* To the device and back. */
+double direct_round_trip(Size size, int is_pinned);
 
 #ifdef __cplusplus
 }
