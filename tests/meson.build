@@ -1,5 +1,5 @@
-# The runtime is built without sanitizers, so its parser is compiled again.
-crt_parsers = declare_dependency(sources: files('../runtime/core/ini.c', '../runtime/tuning/crt_syntax.c'), dependencies: base)
+# The runtime is built without sanitizers, so its parsers are compiled again.
+crt_parsers = declare_dependency(sources: files('../runtime/core/ini.c', '../runtime/mpi/platform.c', '../runtime/tuning/crt_syntax.c'), dependencies: [base, runtime])
 runtime_on_files = declare_dependency(dependencies: [runtime, base])
 
 # Each unit/FOLDER/NAME.c becomes the program unit_FOLDER_NAME, linked against the dependency that it is listed under.

@@ -67,6 +67,8 @@ pragmacc_int pragmacc_device_room(void);
 /* NULL if it is not to be had, or not within the budget. */
 void *pragmacc_device_allocate(pragmacc_int bytes);
 void pragmacc_device_free(void *memory);
+/* Returns whether there were any. The next allocations then take no more than they ask for. */
+int pragmacc_release_idle_blocks(void);
 /* Allows for memory that others have taken since the device was opened. Returns whether the budget fell. */
 int pragmacc_review_budget(void);
 

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-enum { MOST_IDLE_BLOCKS = 32 };
+enum { MOST_IDLE_BLOCKS = 512 };
 
 typedef struct {
   void *memory;
@@ -37,8 +37,7 @@ pragmacc_int pragmacc_device_room(void) {
              : PRAGMACC_SATURATED;
 }
 
-/* Returns whether there were any. */
-static int release_idle_blocks(void) {
+int pragmacc_release_idle_blocks(void) {
   int had_any = idle_blocks > 0;
   pragmacc_int i;
   for (i = blocks.count - 1; i >= 0; i--) {
@@ -70,7 +69,7 @@ void *pragmacc_device_allocate(pragmacc_int bytes) {
     return block->memory;
   }
   while (allocated + bytes > budget || pragmacc_device()->allocate(&memory, bytes))
-    if (!release_idle_blocks()) return NULL;
+    if (!pragmacc_release_idle_blocks()) return NULL;
   allocated += bytes;
   *PRAGMACC_APPEND(blocks) = (pool_block){memory, bytes, 0};
   return memory;
@@ -78,7 +77,7 @@ void *pragmacc_device_allocate(pragmacc_int bytes) {
 
 void pragmacc_device_free(void *memory) {
   pool_block *each;
-  if (idle_blocks == MOST_IDLE_BLOCKS) release_idle_blocks();
+  if (idle_blocks == MOST_IDLE_BLOCKS) pragmacc_release_idle_blocks();
   PRAGMACC_EACH(each, blocks)
     if (each->memory == memory) idle_blocks += each->is_idle = 1;
 }

@@ -163,6 +163,7 @@ static int make_room(const pragmacc_range *hulls, int count) {
   evict_others(hulls, count, 0);
   if (cover(hulls, count, 1)) return 1;
   evict_others(NULL, 0, 0);
+  pragmacc_release_idle_blocks();
   return cover(hulls, count, 1);
 }
 

@@ -83,6 +83,7 @@ static int fill_section(const pragmacc_private *item, const pragmacc_device_wind
 
 static int resize_room(pragmacc_int bytes) {
   pragmacc_device_free(room);
+  pragmacc_release_idle_blocks();
   room = bytes ? pragmacc_device_allocate(bytes) : NULL;
   if (bytes && !room) {
     pragmacc_evict_mirrors(NULL, 0);

@@ -118,6 +118,8 @@ static const char *why_it_stays(const Construct *stage) {
 
 static void explain_moves(const Construct *construct, Explanation *out) {
   const Group *group = construct->group;
+  if (!group->body && unit_has_remote_target(construct->unit))
+    explain_item(out, "moves", "to the host: all data that are not resident, after each loop");
   if (!ANY(stage, group->stages, directive_wants_remote(stage->directive))) return;
   FOR_EACH(stage, group->stages)
     if (why_it_stays(stage))

@@ -1,4 +1,5 @@
 /* An odd number of passes ends with a copy back, and every line makes the same passes over its work arrays. */
+/* targets: cuda mpi */
 /* expect: fast */
 #include <stdio.h>
 

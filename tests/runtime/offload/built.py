@@ -10,6 +10,7 @@ from tests.support.paths import PRAGMACC, ROOT
 from tests.support.remote import TARGET_VARIABLES
 
 RELAX = Path(__file__).with_name("programs") / "relax.c"
+LAYOUTS = RELAX.with_name("layouts.c")
 HEAT3D = ROOT / "tests/bench/kernels/heat3d.c"
 FLAGS = ["-O2", *SAME_BITS]
 FORCE = {"PRAGMACC_FORCE": "1"}
@@ -38,6 +39,13 @@ class Built:
         assert finished.stdout.splitlines()[0] == plain.splitlines()[0]
         assert len(finished.stdout.splitlines()) == len(plain.splitlines())
         return finished
+
+    def calls(self, *arguments: str | int, launcher: Sequence[str] = (), **env: str) -> str:
+        """Checks a run, and returns the stand-in's log of its calls of CUDA."""
+        log = self.folder / "calls.log"
+        log.write_text("")
+        self.check(*arguments, launcher=launcher, CUDA_STANDIN_LOG=str(log), **env)
+        return log.read_text()
 
     def rows(self, task: str = "") -> list[dict[str, str]]:
         rows = csv.DictReader((self.folder / "profile.csv").read_text().splitlines())

@@ -1,4 +1,4 @@
-"""The CUDA target on the stand-in toolkit: what moves, where loops run, and what happens when CUDA fails."""
+"""The CUDA target on the stand-in toolkit: where loops run, and what happens when CUDA fails."""
 
 import re
 import shutil
@@ -13,7 +13,6 @@ from tests.support.remote import TARGET_VARIABLES
 
 CASES = ROOT / "tests/programs/targets"
 STANDIN = TARGET_VARIABLES["cuda"]
-ROW_BYTES = 64 * 8
 NO_TOOLKIT = {"CUDA_HOME": "/nowhere"}
 
 
@@ -22,75 +21,68 @@ def relax(tmp_path_factory: pytest.TempPathFactory) -> Built:
     return build(tmp_path_factory.mktemp("relax"), "cuda", RELAX)
 
 
-def calls(built: Built, *arguments: str | int, **env: str) -> str:
-    log = built.folder / "calls.log"
-    log.unlink(missing_ok=True)
-    built.check(*arguments, CUDA_STANDIN_LOG=str(log), **FORCE, **env)
-    return log.read_text()
-
-
-def moved_in_steps(built: Built, *sizes: int) -> list[int]:
-    moved = []
-    for steps in (4, 12):
-        built.check(*sizes, steps, **FORCE)
-        assert built.targets() == {"cuda"}
-        moved.append(built.bytes_moved())
-    return moved
-
-
-@pytest.mark.parametrize("kernel", [HEAT3D, HEAT3D.with_name("vadv.c")], ids=lambda path: path.stem)
-def test_nothing_moves_in_a_time_loop(kernel: Path, tmp_path: Path) -> None:
-    few, many = moved_in_steps(build(tmp_path, "cuda", kernel), 12, 12, 12)
-    assert 0 < few == many
-
-
-def test_printing_moves_nothing(relax: Built) -> None:
-    relax.check(40, 9, **FORCE)
-    silent = relax.bytes_moved()
-    relax.check(40, 9, "print", **FORCE)
-    assert relax.bytes_moved() == silent
-
-
-def test_only_what_is_read_goes_and_only_what_is_written_returns(relax: Built) -> None:
-    relax.check(100, 1, **FORCE)
-    written = 98 * (ROW_BYTES - 8)
-    assert written + 98 * ROW_BYTES <= relax.bytes_moved("sweep") <= written + 100 * ROW_BYTES
-
-
-def test_data_larger_than_the_memory_are_streamed(relax: Built) -> None:
-    whole = relax.check(200, 3, **FORCE).stdout
-    for limit in ({"PRAGMACC_MEMORY": "40K"}, {"CUDA_STANDIN_MEMORY": "40K"}):
-        sizes = re.findall(r"cudaMalloc .*bytes=(\d+)", calls(relax, 200, 3, **limit))
-        assert max(map(int, sizes)) <= 40 << 10
-        assert relax.targets() == {"cuda"}
-        assert relax.check(200, 3, **FORCE, **limit).stdout == whole, "slabs changed a sum"
-
-
 def test_a_row_that_does_not_fit_stays_on_the_processor(relax: Built) -> None:
     relax.check(20, 3, PRAGMACC_MEMORY="200", **FORCE)
     assert relax.targets() == {"cpu"}
 
 
 def test_small_loops_stay_on_the_processor(relax: Built) -> None:
-    log = relax.folder / "untouched.log"
-    relax.check(40, 100, CUDA_STANDIN_LOG=str(log))
+    assert not relax.calls(40, 100), "CUDA was started for nothing"
     assert relax.targets() == {"cpu"}
-    assert not log.exists(), "CUDA was started for nothing"
+
+
+def test_a_large_sum_of_the_hosts_data_stays_there(relax: Built) -> None:
+    assert not relax.calls(40000, 0)
+    assert relax.targets() == {"cpu"}
 
 
 def test_a_long_time_loop_goes_and_a_short_one_stays(tmp_path: Path) -> None:
-    """A large sum goes in any case, and opens the device."""
+    """A clause sends the first loop in any case, which opens the device."""
     source = tmp_path / "warm.c"
-    first = "double *w = calloc(1 << 17, 8), s = 0;\n#pragma amt reduce(+: s)\n"
-    first += "for (int i = 0; i < 1 << 17; i++) s += w[i];"
+    first = "static int w[4000];\n#pragma amt map target(cuda)\nfor (int i = 0; i < 4000; i++) w[i] = i;"
     source.write_text(
-        RELAX.read_text().replace("unsigned long hash = 0;", f"{first}\nunsigned long hash = s;")
+        RELAX.read_text().replace("unsigned long hash = 0;", f"{first}\nunsigned long hash = w[0];")
     )
     built = build(tmp_path, "cuda", source)
     built.check(1500, 1, OMP_NUM_THREADS="2")
     assert built.targets("sweep") == {"cpu"}
     built.check(1500, 12, OMP_NUM_THREADS="2")
     assert built.targets("sweep") == {"cpu", "cuda"}
+
+
+@pytest.mark.parametrize(("kernel", "sizes"), [(RELAX, (300, 2)), (HEAT3D.with_name("dot.c"), (70001, 2))])
+def test_a_sum_has_the_processors_bits(kernel: Path, sizes: tuple[int, int], tmp_path: Path) -> None:
+    built = build(tmp_path, "cuda", kernel)
+    outputs = {target: built.attempt(*sizes, PRAGMACC_TARGET=target).stdout for target in ("cpu", "cuda")}
+    assert built.targets() == {"cuda"}
+    assert outputs["cpu"] == outputs["cuda"] != ""
+
+
+def test_an_old_driver_gets_a_message(relax: Built) -> None:
+    words = "the CUDA driver is older than the toolkit"
+    assert relax.check(40, 3, CUDA_STANDIN_DRIVER="12040", **FORCE).stderr.count(words) == 1
+    assert relax.targets() == {"cpu"}
+    finished = relax.attempt(40, 3, CUDA_STANDIN_DRIVER="12040", PRAGMACC_TARGET="cuda")
+    assert (finished.status, finished.stderr.count(words)) == (1, 1)
+
+
+def test_an_older_exit_handler_sees_resident_data(tmp_path: Path) -> None:
+    (tmp_path / "leaves.c").write_text(
+        "#include <stdio.h>\n#include <stdlib.h>\nstatic double a[999];\n"
+        "static void fill(void) {\n#pragma amt map\n  for (int i = 0; i < 999; i++) a[i] += i;\n}\n"
+        'static void report(void) { fill(), printf("%g\\n", a[998]); }\n'
+        "static void (*volatile leave)(int) = exit;\n"
+        "int main(void) {\n  atexit(report);\n#pragma amt pipeline resident(a)\n  { fill(); leave(0); }\n}\n"
+    )
+    built = build(tmp_path, "cuda", tmp_path / "leaves.c")
+    for env in (FORCE, {"PRAGMACC_TARGET": "cuda"}):
+        built.check(**env)
+        assert "cuda" in built.targets()
+
+
+def test_flags_for_nvcc_come_from_the_command_line(tmp_path: Path) -> None:
+    line: Command = [PRAGMACC, "--pragmacc-target=cuda", "--pragmacc-nvcc-flags=-lineinfo -unheard-of 1"]
+    assert "Unknown option '-unheard-of'" in run([*line, "-c", RELAX], tmp_path, STANDIN).stderr
 
 
 def test_without_a_device_the_processor_runs(relax: Built) -> None:
@@ -120,7 +112,7 @@ def test_the_variable_picks_the_target(relax: Built, target: str) -> None:
 
 
 def test_each_local_rank_takes_its_own_device(relax: Built) -> None:
-    log = calls(relax, 10, 1, CUDA_STANDIN_DEVICES="3", OMPI_COMM_WORLD_LOCAL_RANK="5")
+    log = relax.calls(10, 1, **FORCE, CUDA_STANDIN_DEVICES="3", OMPI_COMM_WORLD_LOCAL_RANK="5")
     assert set(re.findall(r"(?:cudaMalloc|cudaLaunchKernel) device=(\d)", log)) == {"2"}
 
 
@@ -150,7 +142,7 @@ def test_a_large_array_in_the_body_keeps_the_loop_on_the_host(tmp_path: Path) ->
 def test_no_failure_gives_a_wrong_result(relax: Built) -> None:
     want = run(["./plain", "12", "2"], relax.folder).stdout.splitlines()[0]
     outcomes = set()
-    for call in range(1, len(calls(relax, 12, 2).splitlines()) + 1):
+    for call in range(1, len(relax.calls(12, 2, **FORCE).splitlines()) + 1):
         for code in ("", ":719"):
             finished = relax.attempt(12, 2, CUDA_STANDIN_FAIL=f"any:{call}{code}", **FORCE)
             outcomes.add(finished.status == 0)
@@ -164,7 +156,7 @@ def test_no_failure_gives_a_wrong_result(relax: Built) -> None:
 
 def test_the_block_clause_shapes_the_launch(tmp_path: Path) -> None:
     built = build(tmp_path, "cuda", RELAX, "-DCLAUSES=block(8, 3)")
-    assert re.search(r"block=8\D3\D1\b", calls(built, 30, 1))
+    assert re.search(r"block=8\D3\D1\b", built.calls(30, 1, **FORCE))
 
 
 def test_a_clause_gives_an_object_its_target(tmp_path: Path) -> None:

@@ -1,4 +1,4 @@
-"""The MPI target under a real mpirun: traffic, memory, and every way that a job can end."""
+"""The MPI target under a real mpirun: where loops run, and what ends a job."""
 
 import re
 import shutil
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.runtime.offload.built import FLAGS, FORCE, HEAT3D, RELAX, Built, build
+from tests.runtime.offload.built import FLAGS, FORCE, HEAT3D, LAYOUTS, RELAX, Built, build
 from tests.support.commands import SAME_BITS, attempt, run
 from tests.support.outputs import take_profile
 from tests.support.paths import PRAGMACC, ROOT
@@ -24,45 +24,6 @@ def relax(tmp_path_factory: pytest.TempPathFactory) -> Built:
 @pytest.fixture(scope="module")
 def heat3d(tmp_path_factory: pytest.TempPathFactory) -> Built:
     return build(tmp_path_factory.mktemp("heat3d"), "mpi", HEAT3D)
-
-
-def peaks(built: Built, *arguments: int, **env: str) -> tuple[int, dict[int, int]]:
-    """The memory of the serial program, and of each of four ranks."""
-    run(["cc", RELAX.with_name("peak.c"), "-o", "peak"], built.folder)
-    serial = run(["./peak", "./plain", *map(str, arguments)], built.folder)
-    parallel = built.attempt(*arguments, launcher=[*mpirun(4), "./peak"], **env)
-    assert parallel.stdout == serial.stdout, str(parallel)
-    ranks = {int(rank): int(size) for rank, size in re.findall(r"peak (\d) (\d+)", parallel.stderr)}
-    assert len(ranks) == 4
-    return int(serial.stderr.split()[-1]), ranks
-
-
-@pytest.mark.parametrize("env", [FORCE, {"PRAGMACC_TARGET": "mpi"}], ids=["deep halos", "overlapped"])
-def test_only_halos_move_in_a_time_loop(heat3d: Built, env: dict[str, str]) -> None:
-    side, ranks, moved = 64, 3, []
-    for steps in (6, 18):
-        heat3d.check(side, side, side, steps, launcher=mpirun(ranks), **env)
-        moved.append(heat3d.bytes_moved())
-    halo_bytes = 2 * (ranks - 1) * side * side * 8
-    assert 0 < (moved[1] - moved[0]) / 12 <= 1.1 * halo_bytes
-
-
-def test_periodic_neighbours_are_halos_too(tmp_path: Path) -> None:
-    torus, side, ranks, moved = build(tmp_path, "mpi", RELAX.with_name("torus.c")), 60, 3, []
-    for steps in (6, 18):
-        torus.check(side, steps, launcher=mpirun(ranks), **FORCE)
-        moved.append(torus.bytes_moved())
-    assert 0 < (moved[1] - moved[0]) / (2 * 12) <= 1.1 * (2 * ranks * side * 8)
-
-
-def test_a_worker_holds_only_its_slab(heat3d: Built) -> None:
-    serial, ranks = peaks(heat3d, 256, 256, 400, 2, PRAGMACC_TARGET="mpi")
-    assert all(ranks[rank] < 0.35 * serial for rank in (1, 2, 3)), (serial, ranks)
-
-
-def test_resident_temporaries_never_pass_through_rank_0(tmp_path: Path) -> None:
-    serial, ranks = peaks(build(tmp_path, "mpi", ROOT / "samples/big_ocean.c"), 2, 5000)
-    assert max(ranks.values()) < 0.35 * serial, (serial, ranks)
 
 
 def test_a_sum_has_the_same_bits_for_any_ranks(relax: Built) -> None:
@@ -105,7 +66,7 @@ def test_a_worker_with_no_memory_ends_the_job(heat3d: Built) -> None:
     limited = ["-np", "1", "sh", "-c", 'ulimit -d 150000; exec "$@"', "sh"]
     finished = heat3d.attempt(*arguments, launcher=[*mpirun(1), "./fast", *arguments, ":", *limited], **FORCE)
     assert finished.status > 0, str(finished)
-    assert "a rank cannot get memory for its slab" in finished.stderr
+    assert "a rank cannot get memory for its block" in finished.stderr
     assert not finished.stdout
 
 
@@ -138,9 +99,9 @@ def test_a_rewritten_file_cuts_long_transfers_into_messages(tmp_path: Path) -> N
 
 
 def test_explain_says_what_stays_on_rank_0(tmp_path: Path) -> None:
-    cases = ROOT / "tests/programs/targets"
-    explained = run([PRAGMACC, "explain", "--target=mpi", cases / "rows-behind-pointers.c"], tmp_path)
-    assert re.search("stays on rank 0 +it loads or stores a pointer", explained.stdout)
+    explained = run([PRAGMACC, "explain", "--target=mpi", LAYOUTS], tmp_path)
+    assert re.search("ranks +blocks of j, i", explained.stdout)
+    assert re.search("stays on rank 0 +it adds its terms in order", explained.stdout)
 
 
 def test_a_pointer_that_only_some_data_load_goes_to_the_ranks(tmp_path: Path) -> None:

@@ -1,4 +1,5 @@
-/* Both .ini formats, in every spelling and with random damage. */
+/* The .ini formats, in every spelling and with random damage. */
+#include "runtime/mpi/mpi.h"
 #include "tests/support/crt_oracle.h"
 #include "tests/unit/fixture.h"
 
@@ -129,4 +130,58 @@ Test(ini_files, errors_in_damaged_variants_lie_within_the_file) {
     errors += diagnostics.all.count;
   }
   cr_assert(errors > 500);
+}
+
+static void add_host(Writer *writer, const char *name, Text *meaning) {
+  int quarters = 1 + random_below(99), gpus = random_below(4);
+  Text list = {.arena = arena};
+  add_line(writer, format(arena, "[%s%s%s]", blanks(), *name ? name : "DEFAULT", blanks()));
+  add_setting(writer, random_below(4) ? "cpu" : "CPU", format(arena, "%g", quarters / 4.0));
+  text_add(meaning, "%s %g", name, quarters / 4.0);
+  for (int i = 0; i < gpus; i++) {
+    quarters = random_below(999);
+    text_add(&list, "%s%s%g", i ? "," : "", i ? blanks() : "", quarters / 4.0);
+    text_add(meaning, " %g", quarters / 4.0);
+  }
+  if (gpus > 0) add_setting(writer, "gpu", text_string(&list));
+  text_add(meaning, "\n");
+}
+
+static Text random_platform(Text *meaning) {
+  static const char *const hosts[] = {"", "node7", "gpu-12.cluster.example"};
+  Writer writer = start_file();
+  for (int i = 0; i < COUNT_OF(hosts); i++)
+    if (random_below(3)) add_host(&writer, hosts[i], meaning);
+  return writer.text;
+}
+
+/* NULL if it is malformed. */
+static const char *platform_meaning(const Text *text, int *bad_line) {
+  pragmacc_platform platform;
+  Text meaning = {.arena = arena};
+  char *copy = arena_copy(arena, text_string(text), text->length + 1);
+  bool is_valid = pragmacc_parse_platform(copy, (pragmacc_int)text->length, &platform);
+  const pragmacc_host_speeds *host;
+  PRAGMACC_EACH(host, platform.hosts) {
+    text_add(&meaning, "%s %g", host->name, host->cpu);
+    for (int i = 0; i < host->gpu_count; i++) text_add(&meaning, " %g", host->gpus[i]);
+    text_add(&meaning, "\n");
+  }
+  free(platform.hosts.items);
+  *bad_line = platform.ini.line;
+  return is_valid ? text_string(&meaning) : NULL;
+}
+
+Test(ini_files, a_platform_means_the_same_in_every_spelling_and_damage_has_a_line) {
+  int refused = 0, rounds = 2000, line;
+  for (int round = 0; round < rounds; round++) {
+    Text meaning = {.arena = arena}, text = random_platform(&meaning);
+    const char *speeds = platform_meaning(&text, &line);
+    cr_assert(speeds && same(speeds, text_string(&meaning)), "%s", text_string(&text));
+    damage(&text);
+    if (platform_meaning(&text, &line)) continue;
+    cr_assert(line >= 1 && (size_t)line <= text.length + 1, "%s", text_string(&text));
+    refused++;
+  }
+  cr_assert(refused > rounds / 4, "%d", refused);
 }
