@@ -24,7 +24,8 @@ void complete_deferred_sections(const Unit *unit, const Pragma *pragma) {
   for (int i = 0; i < directive->reductions.count; i++)
     complete_deferred_section(unit, pragma, &directive->reductions.items[i].target);
   const Sections *lists[] = {&directive->privates,  &directive->inputs,  &directive->outputs,
-                             &directive->residents, &directive->to_host, &directive->to_device, &directive->entered, &directive->exited};
+                             &directive->residents, &directive->to_host, &directive->to_device,
+                             &directive->entered,   &directive->exited};
   for (int list = 0; list < COUNT_OF(lists); list++)
     for (int i = 0; i < lists[list]->count; i++)
       complete_deferred_section(unit, pragma, &lists[list]->items[i]);

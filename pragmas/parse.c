@@ -326,8 +326,9 @@ static bool parse_clause_value(Parser *parser, const char *name) {
       {"block", .counts = &directive->block},
       {"private", .sections = &directive->privates},
       {"temporary", .sections = &directive->temporaries},
-      {"resident", .sections = same(directive->title, "amt enter") ? &directive->entered
-       : same(directive->title, "amt exit") ? &directive->exited : &directive->residents},
+      {"resident", .sections = same(directive->title, "amt enter")  ? &directive->entered
+                               : same(directive->title, "amt exit") ? &directive->exited
+                                                                    : &directive->residents},
       {"host", .sections = &directive->to_host},
       {"device", .sections = &directive->to_device},
       {"in", .sections = &directive->inputs},

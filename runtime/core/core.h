@@ -187,7 +187,9 @@ PRAGMACC_INLINE pragmacc_int pragmacc_watch(pragmacc_int address, pragmacc_int b
   return fetch ? fetch(address, bytes, PRAGMACC_HOST_WATCHES) : 0;
 }
 
-PRAGMACC_INLINE int pragmacc_is_unchanged(pragmacc_int stamp) { return stamp && stamp == pragmacc_watch(0, 0); }
+PRAGMACC_INLINE int pragmacc_is_unchanged(pragmacc_int stamp) {
+  return stamp && stamp == pragmacc_watch(0, 0);
+}
 
 /* settings.c */
 typedef struct {

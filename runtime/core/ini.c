@@ -1,5 +1,5 @@
-/* The syntax of the .ini files that a program reads, with the spellings that tuned-params.ini allows. Programs
- * cannot depend on a library for it, and the locale must not matter. */
+/* The syntax of the .ini files that a program reads, with the spellings that tuned-params.ini allows.
+ * Programs cannot depend on a library for it, and the locale must not matter. */
 #include "core.h"
 
 #include <errno.h>
@@ -41,7 +41,9 @@ static char *unquote(char *value) {
 static int parse_header(pragmacc_ini *ini, char *line, const char **section) {
   char *close = strchr(line, ']');
   if (!close) return pragmacc_ini_fails(ini, "expected ']' after '%s'", line);
-  if (close[1]) return pragmacc_ini_fails(ini, "expected the end of the line after ']', not '%s'", pragmacc_trim(close + 1));
+  if (close[1])
+    return pragmacc_ini_fails(ini, "expected the end of the line after ']', not '%s'",
+                              pragmacc_trim(close + 1));
   *close = 0;
   *section = pragmacc_trim(line + 1);
   if (!**section || strpbrk(*section, " \t\f\v"))
@@ -87,14 +89,16 @@ int pragmacc_parse_ini(char *text, pragmacc_int length, pragmacc_ini *ini) {
 const char *pragmacc_read_ini(void *file, char **text, pragmacc_int *length) {
   char *contents = malloc(LARGEST_FILE + 1), *fitted;
   size_t bytes = contents ? fread(contents, 1, LARGEST_FILE + 1, file) : 0;
-  const char *problem = !contents || ferror(file) ? strerror(errno) : bytes > LARGEST_FILE ? "it is larger than 1 MiB" : NULL;
+  const char *problem = !contents || ferror(file) ? strerror(errno)
+                        : bytes > LARGEST_FILE    ? "it is larger than 1 MiB"
+                                                  : NULL;
   (void)fclose(file);
   if (problem) {
     free(contents);
     return problem;
   }
   *text = (fitted = realloc(contents, bytes + 1)) ? fitted : contents;
-  (*text)[*length = (pragmacc_int)bytes] = 0;
+  (*text)[ *length = (pragmacc_int)bytes] = 0;
   return NULL;
 }
 

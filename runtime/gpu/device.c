@@ -66,11 +66,14 @@ const char *pragmacc_open_device(const pragmacc_device_driver *driver, int devic
   const char *error;
   if (cuda) return has_failed ? "the GPU has failed" : NULL;
   if ((error = count_devices(driver, &devices)) || (error = driver->selected(&programs_device))) return error;
-  chosen = device >= 0 ? device : local_rank() >= 0 && programs_device == 0 ? local_rank() % devices : programs_device;
+  chosen = device >= 0                                 ? device
+           : local_rank() >= 0 && programs_device == 0 ? local_rank() % devices
+                                                       : programs_device;
   cuda = driver;
   pragmacc_before_unlocking(restore_device);
   error = prepare_device(driver);
-  if (error && pragmacc_get_settings()->target != PRAGMACC_ON_CUDA) pragmacc_device_did("cannot use the GPU", error);
+  if (error && pragmacc_get_settings()->target != PRAGMACC_ON_CUDA)
+    pragmacc_device_did("cannot use the GPU", error);
   return error;
 }
 
@@ -116,7 +119,8 @@ static const char *probe_rounding(const pragmacc_device_driver *driver) {
   if (!error) error = driver->probe(memory, pragmacc_stream());
   if (!error) error = pragmacc_download(&bytes, (pragmacc_int)memory - result.low, NULL);
   if (memory) (void)driver->release(memory);
-  if (!error && difference != 0) error = "they were compiled without --fmad=false, which would change results";
+  if (!error && difference != 0)
+    error = "they were compiled without --fmad=false, which would change results";
   return error;
 }
 

@@ -57,7 +57,8 @@ pragmacc_cost_estimate pragmacc_estimate_on_gpu(const pragmacc_offload *offload)
   double loading = pragmacc_offload_bytes(offload) / DEVICE_BYTES;
   if (offload->launch.wave)
     launches = (double)(offload->launch.wave->trips[0] + offload->launch.wave->trips[1]) / WAVE_LAUNCH_POINTS;
-  cost.seconds = launches * LAUNCH_SECONDS + (computing > loading ? computing : loading) + seconds_for_logs(offload);
+  cost.seconds =
+      launches * LAUNCH_SECONDS + (computing > loading ? computing : loading) + seconds_for_logs(offload);
   if (offload->site->partial_size || offload->launch.private_count)
     cost.seconds += LAUNCH_SECONDS + TRANSFER_SECONDS;
   return cost;

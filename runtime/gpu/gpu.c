@@ -28,7 +28,9 @@ static void free_plan(pragmacc_offload *offload) {
   offload->plan = NULL;
 }
 
-static pragmacc_int count_shifts(const pragmacc_gpu_run *run) { return run->offload->views + run->kernels->views; }
+static pragmacc_int count_shifts(const pragmacc_gpu_run *run) {
+  return run->offload->views + run->kernels->views;
+}
 
 static void keep_plan(const pragmacc_gpu_run *run, pragmacc_needs needs) {
   size_t bytes = (size_t)count_shifts(run) * sizeof *run->shifts;
@@ -108,7 +110,9 @@ static void start_run(pragmacc_gpu_run *run, pragmacc_offload *offload) {
   pragmacc_divide_domain(run);
   for (i = 0; i < run->kernels->log_count; i++) {
     int terms = run->kernels->logs[i].terms;
-    run->domain.logs[i].capacity = earlier ? earlier->run.domain.logs[i].capacity : terms ? (unsigned)terms : PRAGMACC_GUESSED_TERMS;
+    run->domain.logs[i].capacity = earlier ? earlier->run.domain.logs[i].capacity
+                                   : terms ? (unsigned)terms
+                                           : PRAGMACC_GUESSED_TERMS;
   }
 }
 
@@ -116,7 +120,8 @@ static void start_run(pragmacc_gpu_run *run, pragmacc_offload *offload) {
 static int run_with_larger_logs(pragmacc_gpu_run *run, unsigned terms) {
   int i;
   for (i = 0; i < run->kernels->log_count; i++)
-    if (!run->kernels->logs[i].terms && run->domain.logs[i].capacity < terms) run->domain.logs[i].capacity = terms + terms / 8;
+    if (!run->kernels->logs[i].terms && run->domain.logs[i].capacity < terms)
+      run->domain.logs[i].capacity = terms + terms / 8;
   run->launches = 0;
   return plan_and_run(run);
 }
@@ -126,7 +131,8 @@ static int finish_run(pragmacc_gpu_run *run) {
   pragmacc_device_report report;
   if (!run->domain.report) return 1;
   do {
-    if (!run->offload->block_results) pragmacc_device_must("cannot launch a kernel", pragmacc_launch_fold(run));
+    if (!run->offload->block_results)
+      pragmacc_device_must("cannot launch a kernel", pragmacc_launch_fold(run));
     report = pragmacc_read_report(run);
     if (report.has_strayed) return 0;
   } while (report.most_terms && run_with_larger_logs(run, report.most_terms));
@@ -166,7 +172,9 @@ static void submit(int waits) {
     pragmacc_submit_launches();
 }
 
-static int is_on_host(const pragmacc_set *bytes) { return pragmacc_is_subset(bytes, pragmacc_current_on_host()); }
+static int is_on_host(const pragmacc_set *bytes) {
+  return pragmacc_is_subset(bytes, pragmacc_current_on_host());
+}
 
 static pragmacc_int bytes_not_on_host(pragmacc_range range) {
   return pragmacc_length(range) - pragmacc_bytes_within(pragmacc_current_on_host(), range);
@@ -183,8 +191,10 @@ static double open_for_rank(const pragmacc_remote *remote, int device) {
   if (!(memory = (pragmacc_int)pragmacc_device_allocate(2 * bytes))) return 0;
   for (round = 0; round < MEASUREMENTS && pragmacc_device_works(); round++) {
     double start = pragmacc_now(), speed;
-    const char *error = pragmacc_device()->copy(memory, 0, memory + bytes, 0, bytes, 1, PRAGMACC_ON_DEVICE, pragmacc_stream());
-    pragmacc_device_did("cannot copy on the GPU", error ? error : pragmacc_device()->finish(pragmacc_stream()));
+    const char *error = pragmacc_device()->copy(memory, 0, memory + bytes, 0, bytes, 1, PRAGMACC_ON_DEVICE,
+                                                pragmacc_stream());
+    pragmacc_device_did("cannot copy on the GPU",
+                        error ? error : pragmacc_device()->finish(pragmacc_stream()));
     if ((speed = (double)bytes / (pragmacc_now() - start + 1e-9)) > best) best = speed;
   }
   pragmacc_device_free(PRAGMACC_POINTER(memory));
@@ -201,7 +211,7 @@ const pragmacc_backend *pragmacc_cuda_backend(void) {
                                            .run = run_on_gpu,
                                            .submit = submit,
                                            .is_on_host = is_on_host,
-.bytes_not_on_host = bytes_not_on_host,
+                                           .bytes_not_on_host = bytes_not_on_host,
                                            .elsewhere = pragmacc_current_on_gpu,
                                            .fetch = pragmacc_fetch_from_gpu,
                                            .take = pragmacc_take_from_gpu,

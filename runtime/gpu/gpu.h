@@ -113,14 +113,16 @@ void pragmacc_copy_mirrored(const pragmacc_set *bytes, int direction);
 /* resizes.c */
 int pragmacc_resize_on_device(const pragmacc_layout *old, pragmacc_layout *next, pragmacc_growth *growth);
 
-/* slabs.c. Both return 0 if no kernel has run. The first leaves its needs in `steady` if they were nearly met. */
+/* slabs.c. Both return 0 if no kernel has run. The first leaves its needs in `steady` if they were nearly
+ * met. */
 int pragmacc_run_slabs(pragmacc_gpu_run *run, pragmacc_needs *steady);
 int pragmacc_launch_slab(pragmacc_gpu_run *run, pragmacc_range span, const pragmacc_needs *needs);
 
 /* grids.c */
 /* Fills in how threads share the iterations, which only the iteration space decides, and the slots. */
 void pragmacc_divide_domain(pragmacc_gpu_run *run);
-/* These return CUDA's error, or NULL. The first launches the loop's kernels on some of its outer iterations. */
+/* These return CUDA's error, or NULL. The first launches the loop's kernels on some of its outer iterations.
+ */
 const char *pragmacc_launch_kernels(pragmacc_gpu_run *run, pragmacc_range span);
 const char *pragmacc_launch_fold(pragmacc_gpu_run *run);
 const char *pragmacc_launch_line(pragmacc_gpu_run *run, pragmacc_launcher *launcher, pragmacc_domain *domain,
@@ -140,7 +142,8 @@ const char *pragmacc_clear_logs(const pragmacc_gpu_run *run);
 /* Adds the terms to their totals. */
 void pragmacc_apply_logs(pragmacc_gpu_run *run);
 
-/* graphs.c: launches whose results nobody waits for are put off, and a series that repeats becomes a graph. */
+/* graphs.c: launches whose results nobody waits for are put off, and a series that repeats becomes a graph.
+ */
 void pragmacc_put_launch_off(pragmacc_gpu_plan *plan, const void *environment);
 void pragmacc_submit_launches(void);
 

@@ -1,6 +1,6 @@
 /* Launching a kernel costs the host microseconds. So the planned launches of a group wait in a *batch*, which
- * ends where a step starts again or the host needs the device. A batch that comes a second time, with the same
- * arguments, is recorded as a CUDA graph, and is one call from then on.
+ * ends where a step starts again or the host needs the device. A batch that comes a second time, with the
+ * same arguments, is recorded as a CUDA graph, and is one call from then on.
  *
  * A batch may also be tiled in time. Whether that pays depends on the card, so both graphs are timed once. */
 #include "gpu.h"
@@ -63,7 +63,8 @@ static known_batch *find_batch(void) {
   known_batch *each, *oldest = known_batches;
   size_t bytes = (size_t)arguments.count * sizeof *arguments.items;
   for (each = known_batches; each < known_batches + KNOWN_BATCHES; each++) {
-    if (each->key.count == arguments.count && memcmp(each->key.items, arguments.items, bytes) == 0) return each;
+    if (each->key.count == arguments.count && memcmp(each->key.items, arguments.items, bytes) == 0)
+      return each;
     if (each->last_use < oldest->last_use) oldest = each;
   }
   free_graph(&oldest->graphs[PLAIN]);
@@ -121,7 +122,8 @@ void pragmacc_submit_launches(void) {
 }
 
 void pragmacc_put_launch_off(pragmacc_gpu_plan *plan, const void *environment) {
-  pragmacc_int bytes = plan->run.kernels->environment_size, words = pragmacc_divide_up(bytes, sizeof bytes) + 1;
+  pragmacc_int bytes = plan->run.kernels->environment_size,
+               words = pragmacc_divide_up(bytes, sizeof bytes) + 1;
   pragmacc_int usual = pragmacc_get_settings()->is_forced ? TESTED_BATCH : USUAL_BATCH;
   if (batch.count == LONGEST_BATCH || (batch.count >= usual && plan == batch.items[0].plan))
     pragmacc_submit_launches();
@@ -129,6 +131,7 @@ void pragmacc_put_launch_off(pragmacc_gpu_plan *plan, const void *environment) {
   arguments.items[arguments.count + words - 1] = 0;
   arguments.items[arguments.count] = plan->serial;
   memcpy(arguments.items + arguments.count + 1, environment, (size_t)bytes);
-  *PRAGMACC_APPEND(batch) = (pragmacc_waiting_launch){plan, (arguments.count + 1) * (pragmacc_int)sizeof bytes};
+  *PRAGMACC_APPEND(batch) =
+      (pragmacc_waiting_launch){plan, (arguments.count + 1) * (pragmacc_int)sizeof bytes};
   arguments.count += words;
 }

@@ -62,7 +62,8 @@ static pragmacc_int most_chunks(const pragmacc_offload *offload) {
   int i;
   for (i = 0; i < offload->launch.private_count; i++) {
     const pragmacc_private *item = &offload->launch.privates[i];
-    if (((kernels->local_privates | kernels->atomic_privates) >> i & 1) || (item->flags & PRAGMACC_IN_PLACE_ON_GPU))
+    if (((kernels->local_privates | kernels->atomic_privates) >> i & 1) ||
+        (item->flags & PRAGMACC_IN_PLACE_ON_GPU))
       continue;
     chunks = within((item->merge ? SECTION_BYTES : SCRATCH_BYTES) / (pragmacc_original_of(item).bytes + 1), 1,
                     chunks);
@@ -178,10 +179,10 @@ static const char *launch_chunks(call *next, pragmacc_domain *domain) {
                    domain->first[0] + domain->count[0] == next->run->offload->launch.trips[0];
   pragmacc_int last = ends_apart ? (domain->count[0] - 1) % domain->unit + 1 : 0;
   pragmacc_int chunks = pragmacc_divide_up(domain->count[0] -= last, domain->unit);
-  const char *error = chunks == 0
-                          ? NULL
-                          : pragmacc_launch_line(next->run, next->kernel->launch, domain,
-                                        pragmacc_divide_up(chunks, THREADS_FOR_CHUNKS), THREADS_FOR_CHUNKS);
+  const char *error =
+      chunks == 0 ? NULL
+                  : pragmacc_launch_line(next->run, next->kernel->launch, domain,
+                                         pragmacc_divide_up(chunks, THREADS_FOR_CHUNKS), THREADS_FOR_CHUNKS);
   return error || !ends_apart ? error : launch_last_chunk(next, domain, last);
 }
 
@@ -239,7 +240,8 @@ static const char *launch_kernel(pragmacc_gpu_run *run, int number, pragmacc_ran
   }
   domain.first_slot = (span.low - offload->share.spans[0].low) / domain.unit * domain.blocks;
   for (i = 0; i < offload->launch.private_count; i++)
-    if (offload->launch.privates[i].flags & PRAGMACC_IN_PLACE_ON_GPU) domain.windows[i].shift = run->shifts[i];
+    if (offload->launch.privates[i].flags & PRAGMACC_IN_PLACE_ON_GPU)
+      domain.windows[i].shift = run->shifts[i];
   switch (next.kernel->kind) {
   case PRAGMACC_POINTS: return launch_all_points(&next, &domain);
   case PRAGMACC_CHUNKS: return launch_chunks(&next, &domain);

@@ -56,7 +56,8 @@ const char *pragmacc_clear_logs(const pragmacc_gpu_run *run) {
   int i;
   for (i = 0; i < run->kernels->log_count && !error; i++)
     error = pragmacc_device()->clear(run->domain.logs[i].heads,
-                                     count_heads(run, &run->domain, i) * (pragmacc_int)sizeof(unsigned), pragmacc_stream());
+                                     count_heads(run, &run->domain, i) * (pragmacc_int)sizeof(unsigned),
+                                     pragmacc_stream());
   return error;
 }
 
@@ -71,7 +72,8 @@ static void apply_to_array(pragmacc_gpu_run *run, int i) {
                                  domain.logs[0].capacity);
   if (domain.count[0] > 0)
     pragmacc_device_must("cannot launch a kernel",
-                         pragmacc_launch_line(run, log->apply, &domain, pragmacc_divide_up(domain.count[0], THREADS), THREADS));
+                         pragmacc_launch_line(run, log->apply, &domain,
+                                              pragmacc_divide_up(domain.count[0], THREADS), THREADS));
 }
 
 static void apply_to_scalar(const pragmacc_gpu_run *run, int i) {
@@ -86,7 +88,8 @@ static void apply_to_scalar(const pragmacc_gpu_run *run, int i) {
     if (end != terms + point * log->capacity * size)
       memmove(end, terms + point * log->capacity * size, (size_t)(counts[point] * size));
   if (end > terms)
-    launch->loop->pcc_logs.items[run->kernels->logs[i].number].replay(launch->environment, launch->result, terms, end);
+    launch->loop->pcc_logs.items[run->kernels->logs[i].number].replay(launch->environment, launch->result,
+                                                                      terms, end);
   free(terms);
   free(counts);
 }

@@ -26,7 +26,9 @@ static const char *measure_budget(const pragmacc_device_driver *driver, pragmacc
   return error;
 }
 
-const char *pragmacc_open_pool(const pragmacc_device_driver *driver) { return measure_budget(driver, &budget); }
+const char *pragmacc_open_pool(const pragmacc_device_driver *driver) {
+  return measure_budget(driver, &budget);
+}
 
 pragmacc_int pragmacc_device_budget(void) { return budget; }
 
@@ -54,8 +56,7 @@ static pool_block *best_idle_block(pragmacc_int bytes) {
   pool_block *each, *best = NULL;
   PRAGMACC_EACH(each, blocks)
     if (each->is_idle && each->bytes >= bytes &&
-        each->bytes - bytes <= bytes / 16 + PRAGMACC_DEVICE_ALIGNMENT &&
-        (!best || each->bytes < best->bytes))
+        each->bytes - bytes <= bytes / 16 + PRAGMACC_DEVICE_ALIGNMENT && (!best || each->bytes < best->bytes))
       best = each;
   return best;
 }

@@ -27,7 +27,8 @@ void pragmacc_copy_mirrored(const pragmacc_set *bytes, int direction) {
       pragmacc_device_must("cannot fetch results from the GPU",
                            pragmacc_download(&own, shift_of(each), pragmacc_gpu_writes()));
     else if (own.count > 0)
-      pragmacc_device_did("cannot copy to the GPU", pragmacc_upload(&own, shift_of(each), pragmacc_gpu_writes()));
+      pragmacc_device_did("cannot copy to the GPU",
+                          pragmacc_upload(&own, shift_of(each), pragmacc_gpu_writes()));
     pragmacc_free_set(&own);
   }
   pragmacc_trace("transfer", direction == PRAGMACC_TO_HOST ? "from the GPU" : "to the GPU", start,
@@ -61,8 +62,7 @@ static void evict_others(const pragmacc_range *hulls, int count, int only_idle) 
   pragmacc_int i;
   for (i = mirrors.count - 1; i >= 0; i--) {
     mirror *each = &mirrors.items[i];
-    if (serves_any(each, hulls, count) || (only_idle && !is_idle(each)))
-      continue;
+    if (serves_any(each, hulls, count) || (only_idle && !is_idle(each))) continue;
     pragmacc_retire(each->used);
     drop(each);
   }
@@ -102,11 +102,13 @@ static int allocate(mirror *fresh) {
 }
 
 static void absorb(const mirror *fresh, mirror *old) {
-  pragmacc_range held = pragmacc_common(pragmacc_hull_of_overlapping(pragmacc_current_on_gpu(), old->used), old->used);
+  pragmacc_range held =
+      pragmacc_common(pragmacc_hull_of_overlapping(pragmacc_current_on_gpu(), old->used), old->used);
   if (pragmacc_length(held) > 0)
     pragmacc_device_must("cannot copy on the GPU",
                          pragmacc_device()->copy(held.low + shift_of(fresh), 0, held.low + shift_of(old), 0,
-                                                 pragmacc_length(held), 1, PRAGMACC_ON_DEVICE, pragmacc_stream()));
+                                                 pragmacc_length(held), 1, PRAGMACC_ON_DEVICE,
+                                                 pragmacc_stream()));
   drop(old);
 }
 

@@ -10,9 +10,11 @@ static void copy_on_device(const pragmacc_layout *old, const pragmacc_layout *ne
   int last_changed = pragmacc_last_changed(old, next);
   const char *error = NULL;
   if (last_changed <= dimension)
-    error = pragmacc_device()->copy(to, 0, from, 0, rows * from_pitch, 1, PRAGMACC_ON_DEVICE, pragmacc_stream());
+    error =
+        pragmacc_device()->copy(to, 0, from, 0, rows * from_pitch, 1, PRAGMACC_ON_DEVICE, pragmacc_stream());
   else if (last_changed == dimension + 1 && pragmacc_max(from_pitch, to_pitch) < PRAGMACC_WIDEST_PITCH)
-    error = pragmacc_device()->copy(to, to_pitch, from, from_pitch, pragmacc_min(from_pitch, to_pitch), rows, PRAGMACC_ON_DEVICE, pragmacc_stream());
+    error = pragmacc_device()->copy(to, to_pitch, from, from_pitch, pragmacc_min(from_pitch, to_pitch), rows,
+                                    PRAGMACC_ON_DEVICE, pragmacc_stream());
   else
     for (i = 0; i < rows; i++)
       copy_on_device(old, next, dimension + 1, from + i * from_pitch, to + i * to_pitch);
@@ -29,8 +31,9 @@ static void *prepare_device(const pragmacc_layout *old, const pragmacc_layout *n
       !(memory = pragmacc_device_allocate(next->bytes + PRAGMACC_DEVICE_ALIGNMENT)))
     return NULL;
   pragmacc_send_to_gpu(&all);
-  pragmacc_device_did("cannot clear memory on the GPU",
-                      pragmacc_device()->clear(memory, next->bytes + PRAGMACC_DEVICE_ALIGNMENT, pragmacc_stream()));
+  pragmacc_device_did(
+      "cannot clear memory on the GPU",
+      pragmacc_device()->clear(memory, next->bytes + PRAGMACC_DEVICE_ALIGNMENT, pragmacc_stream()));
   if (pragmacc_device_works()) return memory;
   pragmacc_device_free(memory);
   return NULL;

@@ -1,5 +1,5 @@
-/* Runs a launch whole if its data fit the device, and else in slabs of the outer loop. Slabs take turns in two
- * streams, so that one's kernels run while the next is sent and the one before is fetched. */
+/* Runs a launch whole if its data fit the device, and else in slabs of the outer loop. Slabs take turns in
+ * two streams, so that one's kernels run while the next is sent and the one before is fetched. */
 #include "gpu.h"
 
 #include <stddef.h>
@@ -20,7 +20,8 @@ static pragmacc_int bytes_for(const pragmacc_gpu_run *run, const pragmacc_subdom
   pragmacc_int bytes;
   pragmacc_view_hulls(run->offload, slab, hulls);
   for (view = 0; view < views; view++) pragmacc_add_range(&all, hulls[view]);
-  bytes = pragmacc_set_bytes(&all) + (pragmacc_int)views * (PRAGMACC_DEVICE_ALIGNMENT + PRAGMACC_WIDEST_SCALAR);
+  bytes =
+      pragmacc_set_bytes(&all) + (pragmacc_int)views * (PRAGMACC_DEVICE_ALIGNMENT + PRAGMACC_WIDEST_SCALAR);
   pragmacc_free_set(&all);
   return bytes;
 }
@@ -36,7 +37,8 @@ static int all_slabs_fit(const pragmacc_gpu_run *run, pragmacc_int room) {
 
 /* Slabs are whole units, so that a reduction has the same tree however it is cut. */
 static int find_height(pragmacc_gpu_run *run, pragmacc_int room) {
-  pragmacc_int trips = pragmacc_length(run->offload->share.spans[0]), units = pragmacc_divide_up(trips, run->domain.unit);
+  pragmacc_int trips = pragmacc_length(run->offload->share.spans[0]),
+               units = pragmacc_divide_up(trips, run->domain.unit);
   for (;; units = pragmacc_min(units - 1, units * 3 / 4 + 1)) {
     run->height = units * run->domain.unit;
     if (units == 0 || trips / run->height > MOST_SLABS) return 0;
@@ -85,7 +87,8 @@ static int run_slab_in_turn(pragmacc_gpu_run *run, const pragmacc_subdomain *sla
   pragmacc_use_stream(turn);
   if (!pragmacc_set_mirrors_aside(hulls, views) || !pragmacc_mirror_all(hulls, views, 1, run->shifts)) {
     finish_other_slab(turn, hulls, views);
-    if (!pragmacc_mirror_all(hulls, views, 1, run->shifts) && !pragmacc_mirror_all(hulls, views, 0, run->shifts))
+    if (!pragmacc_mirror_all(hulls, views, 1, run->shifts) &&
+        !pragmacc_mirror_all(hulls, views, 0, run->shifts))
       return 0;
   }
   if (!run_slab(run, slab, NULL)) return 0;

@@ -1,6 +1,6 @@
 /* Transfers go through a ring of pinned buffers, so that threads fill or empty one while the GPU copies
- * another. A long run of bytes is one copy. All short runs of a buffer share one kernel, which reads or writes
- * the pinned memory directly. */
+ * another. A long run of bytes is one copy. All short runs of a buffer share one kernel, which reads or
+ * writes the pinned memory directly. */
 #include "gpu.h"
 
 #include <string.h>
@@ -67,14 +67,17 @@ static void move_range(const transfer *work, pragmacc_range range, char *staged)
 static void move_share(void *state, pragmacc_int share, int thread) {
   const transfer *work = state;
   const staging_buffer *buffer = work->buffer;
-  pragmacc_range own = pragmacc_between(buffer->used * share / work->threads, buffer->used * (share + 1) / work->threads);
+  pragmacc_range own =
+      pragmacc_between(buffer->used * share / work->threads, buffer->used * (share + 1) / work->threads);
   const pragmacc_staged_run *run;
   const pragmacc_range *range;
   (void)thread;
   for (run = buffer->runs; run < buffer->runs + buffer->count; run++) {
     pragmacc_int to_host = run->address - work->shift - run->offset;
-    pragmacc_range part = pragmacc_common(own, pragmacc_between(run->offset, (pragmacc_int)run->offset + run->bytes));
-    pragmacc_set wanted = pragmacc_window_on(work->bytes, part = pragmacc_between(part.low + to_host, part.high + to_host));
+    pragmacc_range part =
+        pragmacc_common(own, pragmacc_between(run->offset, (pragmacc_int)run->offset + run->bytes));
+    pragmacc_set wanted =
+        pragmacc_window_on(work->bytes, part = pragmacc_between(part.low + to_host, part.high + to_host));
     PRAGMACC_EACH(range, wanted) {
       pragmacc_range both = pragmacc_common(*range, part);
       move_range(work, both, buffer->memory + (both.low - to_host));
@@ -115,11 +118,12 @@ static const char *start_copies(const transfer *work, staging_buffer *buffer) {
     if (run->bytes < LONG_RUN && buffer->count > 1)
       *next++ = *run;
     else
-      error = cuda->copy(is_upload ? run->address : staged, 0, is_upload ? staged : run->address, 0, run->bytes, 1,
-                         work->direction, pragmacc_stream());
+      error = cuda->copy(is_upload ? run->address : staged, 0, is_upload ? staged : run->address, 0,
+                         run->bytes, 1, work->direction, pragmacc_stream());
   }
   if (!error && next > short_runs)
-    error = cuda->copy_runs(short_runs, next - short_runs, buffer->memory, work->direction, pragmacc_stream());
+    error =
+        cuda->copy_runs(short_runs, next - short_runs, buffer->memory, work->direction, pragmacc_stream());
   return error ? error : cuda->record(buffer->event, pragmacc_stream());
 }
 

@@ -1,6 +1,7 @@
 /* Tiles a batch of launches in time, so that its data stay in the GPU's second-level cache from one sweep to
  * the next. Neighbouring launches form a *band*. Each is skewed along its outer loop until every dependence
- * points forwards, as in tiling/tiling.h, and the band then runs one range of skewed iterations after another. */
+ * points forwards, as in tiling/tiling.h, and the band then runs one range of skewed iterations after
+ * another. */
 #include "gpu.h"
 
 enum {
@@ -19,18 +20,23 @@ typedef struct {
   pragmacc_set hulls; /* of all that it touches */
 } band;
 
-static const pragmacc_offload *offload_of(const band *own, int i) { return own->launches[i].plan->run.offload; }
+static const pragmacc_offload *offload_of(const band *own, int i) {
+  return own->launches[i].plan->run.offload;
+}
 
-/* How far ahead the earlier launch must be, in outer iterations. It is far below 0 if the two are independent. */
+/* How far ahead the earlier launch must be, in outer iterations. It is far below 0 if the two are
+ * independent. */
 static pragmacc_int lead_needed(const pragmacc_offload *earlier, const pragmacc_offload *later) {
   const pragmacc_offload_region *first, *second;
   pragmacc_distance distance;
   pragmacc_int lead = -PRAGMACC_SATURATED;
   PRAGMACC_EACH(first, earlier->regions)
     PRAGMACC_EACH(second, later->regions) {
-      if (!((first->flags | second->flags) & PRAGMACC_WRITTEN) || !pragmacc_ranges_meet(first->hull, second->hull))
+      if (!((first->flags | second->flags) & PRAGMACC_WRITTEN) ||
+          !pragmacc_ranges_meet(first->hull, second->hull))
         continue;
-      if (first->rows.count || second->rows.count || first->part < 0 || second->part < 0) return PRAGMACC_SATURATED;
+      if (first->rows.count || second->rows.count || first->part < 0 || second->part < 0)
+        return PRAGMACC_SATURATED;
       if (pragmacc_find_distance(&first->footprint, &second->footprint, &distance))
         lead = pragmacc_max(lead, distance.most[0]);
     }
@@ -44,7 +50,8 @@ static int try_widening(band *own) {
   int is_forced = pragmacc_get_settings()->is_forced, i;
   pragmacc_int skew = own->count ? own->skews[own->count - 1] : 0, height;
   pragmacc_int trips = pragmacc_max(own->trips, next->launch.trips[0]);
-  for (i = 0; i < own->count; i++) skew = pragmacc_max(skew, own->skews[i] + lead_needed(offload_of(own, i), next));
+  for (i = 0; i < own->count; i++)
+    skew = pragmacc_max(skew, own->skews[i] + lead_needed(offload_of(own, i), next));
   PRAGMACC_EACH(region, next->regions) pragmacc_add_range(&own->hulls, region->hull);
   height = pragmacc_device_cache() / CACHE_SHARE / (pragmacc_set_bytes(&own->hulls) / trips + 1) - skew;
   if (is_forced) height = pragmacc_max(TESTED_HEIGHT, trips / TESTED_SKEW);
@@ -75,7 +82,8 @@ pragmacc_int pragmacc_launch_in_tiles(const pragmacc_waiting_launch *launches, p
     own = (band){launches + first};
     while (first + own.count < count && own.count < LONGEST_BAND && try_widening(&own)) continue;
     pragmacc_free_set(&own.hulls);
-    gains = own.count > 1 && own.height > 0 && 2 * own.height < own.trips && own.trips / own.height <= MOST_TILES;
+    gains =
+        own.count > 1 && own.height > 0 && 2 * own.height < own.trips && own.trips / own.height <= MOST_TILES;
     tiled += gains ? own.count : 0;
     if (!only_counts) run_band(&own, gains ? own.height : PRAGMACC_SATURATED, environments);
   }

@@ -1,5 +1,6 @@
-/* One allocation, kept from launch to launch, holds the kernels' report, the partial results, the private copies
- * and the logs. The host fills the copies of a reduced section, and merges them into the original in order. */
+/* One allocation, kept from launch to launch, holds the kernels' report, the partial results, the private
+ * copies and the logs. The host fills the copies of a reduced section, and merges them into the original in
+ * order. */
 #include "gpu.h"
 
 #include <errno.h>
@@ -36,7 +37,8 @@ static pragmacc_int lay_out(const pragmacc_gpu_run *run, pragmacc_domain *domain
   int i;
   domain->rows = offload->grids.items[0].trips[1];
   domain->columns = offload->grids.items[0].trips[2];
-  if (run->slots * offload->site->partial_size + offload->launch.private_count + run->kernels->log_count == 0 &&
+  if (run->slots * offload->site->partial_size + offload->launch.private_count + run->kernels->log_count ==
+          0 &&
       !may_report(run))
     return 0;
   domain->report = room;
@@ -104,7 +106,8 @@ int pragmacc_open_workspace(pragmacc_gpu_run *run) {
     if (launch->privates[i].fill && count_copies(run, i) > 0 &&
         !fill_section(&launch->privates[i], &run->domain.windows[i], count_copies(run, i)))
       return 0;
-  if (may_report(run)) error = pragmacc_device()->clear(room, sizeof(pragmacc_device_report), pragmacc_stream());
+  if (may_report(run))
+    error = pragmacc_device()->clear(room, sizeof(pragmacc_device_report), pragmacc_stream());
   return pragmacc_device_did("cannot clear memory on the GPU", error ? error : pragmacc_clear_logs(run));
 }
 
@@ -132,7 +135,8 @@ pragmacc_device_report pragmacc_read_report(const pragmacc_gpu_run *run) {
   pragmacc_download_to(copy, room, (pragmacc_int)sizeof report + bytes);
   if (may_report(run)) memcpy(&report, copy, sizeof report);
   if (bytes > 0)
-    memcpy(offload->block_results ? offload->block_results : offload->launch.result, copy + sizeof report, (size_t)bytes);
+    memcpy(offload->block_results ? offload->block_results : offload->launch.result, copy + sizeof report,
+           (size_t)bytes);
   free(copy);
   if (report.last_error) offload->error = report.last_error % 2 == PRAGMACC_RANGE_ERROR % 2 ? ERANGE : EDOM;
   return report;

@@ -177,7 +177,8 @@ static int span_ascends(void *argument, pragmacc_int low, pragmacc_int high) {
   const scan_state *state = argument;
   known_scan scan = {{low, high, state->stride, 4 * state->array->size + state->is_signed + 2}};
   if (recall_scan(&scan)) return 1;
-  if (!pragmacc_is_readable(low, high) || !integers_ascend(state, PRAGMACC_POINTER(low), high - low)) return 0;
+  if (!pragmacc_is_readable(low, high) || !integers_ascend(state, PRAGMACC_POINTER(low), high - low))
+    return 0;
   remember_scan(&scan);
   return 1;
 }

@@ -22,11 +22,11 @@ enum {
   PRAGMACC_COPY_IN = 1,
   PRAGMACC_MARKS = 2,
   PRAGMACC_DISCARD = 4,
-  PRAGMACC_UNDOABLE = 8,    /* the guarded arrays hold all that the loop writes */
-  PRAGMACC_REPEATABLE = 16, /* and the original loop can run without those stores being undone */
-  PRAGMACC_NUMBERS = 64,    /* it holds floating values */
+  PRAGMACC_UNDOABLE = 8,          /* the guarded arrays hold all that the loop writes */
+  PRAGMACC_REPEATABLE = 16,       /* and the original loop can run without those stores being undone */
+  PRAGMACC_NUMBERS = 64,          /* it holds floating values */
   PRAGMACC_IN_PLACE_ON_GPU = 128, /* a GPU updates the section itself, and needs no copy */
-  PRAGMACC_JOINS = 32       /* it shares one copy with the array in the row before */
+  PRAGMACC_JOINS = 32             /* it shares one copy with the array in the row before */
 };
 
 /* Phases. The last of each loop is one of the first five. */

@@ -1,7 +1,7 @@
 /* Cuts a step's iterations into a block for each rank, along up to three axes, so that little moves between
  * them. Loops over the same data must agree on that, or whole arrays would move from one to the next. So the
- * choice rests on the halos of all loops so far, and data are cut into slabs once a loop that can be cut in no
- * other way keeps using them. */
+ * choice rests on the halos of all loops so far, and data are cut into slabs once a loop that can be cut in
+ * no other way keeps using them. */
 #include "mpi.h"
 
 #include <stdlib.h>
@@ -12,9 +12,9 @@
 #define LEAST_HALO 0.125 /* so that shapes count before any halo is known */
 
 enum {
-  COST_OF_MOVING = 4,      /* a point, against computing one */
-  COST_OF_SHORT_RUNS = 4,  /* a face across the rows, against one along them */
-  COST_OF_LEVELS = 64,     /* in a vertical region */
+  COST_OF_MOVING = 4,     /* a point, against computing one */
+  COST_OF_SHORT_RUNS = 4, /* a face across the rows, against one along them */
+  COST_OF_LEVELS = 64,    /* in a vertical region */
   CACHE_LINE = 64,
   HARMLESS_WASTE = 1 << 20,
   RANKS_FOR_BLOCKS = 4
@@ -59,7 +59,8 @@ static int is_small(const pragmacc_offload *offload) {
 
 static int has_one_axis(const pragmacc_offload *offload) {
   const pragmacc_int *trips = offload->parts.items[0].trips;
-  return pragmacc_has_results(&offload->launch) || (offload->parts.count == 1 && trips[1] <= 1 && trips[2] <= 1);
+  return pragmacc_has_results(&offload->launch) ||
+         (offload->parts.count == 1 && trips[1] <= 1 && trips[2] <= 1);
 }
 
 int pragmacc_learn_from_launch(const pragmacc_offload *offload, int is_frequent) {
@@ -91,7 +92,8 @@ static int wastes_memory(const cutting *cuts, const int *grid, int axis) {
   double step = (double)labs(pragmacc_step_on(&cuts->leader->footprint, axis));
   double run = step * (double)cuts->units[axis] / grid[axis];
   double own = pragmacc_volume(&cuts->leader->footprint) / grid[0] / grid[1] / grid[2];
-  double kept = run + PRAGMACC_SMALLEST_PAGE < run * grid[axis] ? run + PRAGMACC_SMALLEST_PAGE : run * grid[axis];
+  double kept =
+      run + PRAGMACC_SMALLEST_PAGE < run * grid[axis] ? run + PRAGMACC_SMALLEST_PAGE : run * grid[axis];
   return axis > 0 && run > 0 && kept > 1.25 * run && own * (kept / run - 1) > HARMLESS_WASTE;
 }
 
@@ -117,7 +119,8 @@ static double cost_of_grid(const cutting *cuts, const int *grid) {
 static void choose_grid(cutting *cuts, unsigned axes) {
   int ranks = pragmacc_rank_count(), most[PRAGMACC_AXES], grid[PRAGMACC_AXES], used = 0, axis;
   double best = 0;
-  PRAGMACC_EACH_AXIS(axis) most[axis] = axes >> axis & 1 ? (int)pragmacc_max(pragmacc_min(cuts->units[axis], ranks), 1) : 1;
+  PRAGMACC_EACH_AXIS(axis)
+    most[axis] = axes >> axis & 1 ? (int)pragmacc_max(pragmacc_min(cuts->units[axis], ranks), 1) : 1;
   for (grid[0] = most[0]; grid[0] > 0; grid[0]--)
     for (grid[1] = (int)pragmacc_min(most[1], ranks / grid[0]); grid[1] > 0; grid[1]--) {
       int own = grid[0] * grid[1] * (grid[2] = (int)pragmacc_min(most[2], ranks / grid[0] / grid[1]));
@@ -138,7 +141,8 @@ static double speed_of(const cutting *cuts, int first, int count) {
 /* Shares the axis among groups of ranks, by their speeds. Rank 0 has the lowest addresses, whichever way the
  * loop runs. */
 static void share_axis(const cutting *cuts, int axis, int first, int count, pragmacc_subdomain block) {
-  pragmacc_int trips = block.spans[axis % PRAGMACC_AXES].high, unit = axis == 0 ? cuts->unit : 1, low = 0, high;
+  pragmacc_int trips = block.spans[axis % PRAGMACC_AXES].high, unit = axis == 0 ? cuts->unit : 1, low = 0,
+               high;
   double all = speed_of(cuts, first, count), so_far = 0;
   int each, group;
   if (axis == PRAGMACC_AXES) {
@@ -159,8 +163,13 @@ static void share_axis(const cutting *cuts, int axis, int first, int count, prag
 void pragmacc_cut_blocks(const pragmacc_offload *offload, int part, pragmacc_int unit, unsigned axes,
                          const double *speeds, pragmacc_subdomain *blocks) {
   const pragmacc_part_size *size = &offload->parts.items[part];
-  cutting cuts = {leading_region(offload, part), {pragmacc_divide_up(size->trips[0], unit), size->trips[1], size->trips[2]},
-                  unit, size->cut, {1, 1, 1}, speeds, blocks};
+  cutting cuts = {leading_region(offload, part),
+                  {pragmacc_divide_up(size->trips[0], unit), size->trips[1], size->trips[2]},
+                  unit,
+                  size->cut,
+                  {1, 1, 1},
+                  speeds,
+                  blocks};
   int rank;
   for (rank = 0; rank < pragmacc_rank_count(); rank++) blocks[rank] = (pragmacc_subdomain){.part = part};
   if (cuts.leader && pragmacc_set_meets(&slabbed, cuts.leader->hull) && (axes >> size->cut & 1) &&
@@ -173,5 +182,6 @@ void pragmacc_cut_blocks(const pragmacc_offload *offload, int part, pragmacc_int
     if (cuts.leader && !is_small(offload)) pragmacc_note_layout(offload, cuts.leader, blocks);
   }
   for (rank = 0; rank < pragmacc_rank_count(); rank++)
-    blocks[rank].is_last = pragmacc_length(blocks[rank].spans[0]) > 0 && blocks[rank].spans[0].high == size->trips[0];
+    blocks[rank].is_last =
+        pragmacc_length(blocks[rank].spans[0]) > 0 && blocks[rank].spans[0].high == size->trips[0];
 }

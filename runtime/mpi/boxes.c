@@ -29,7 +29,8 @@ static void run_box_chunk(void *state, pragmacc_int chunk, int thread) {
   box.first[run->axis] += first;
   box.count[run->axis] = (block ? pragmacc_min(first + block, all) : all * (chunk + 1) / run->chunks) - first;
   box.windows = windows;
-  for (i = 0; i < run->launch.private_count; i++) windows[i].has_strayed = record ? &record->has_strayed : NULL;
+  for (i = 0; i < run->launch.private_count; i++)
+    windows[i].has_strayed = record ? &record->has_strayed : NULL;
   if (!record && (run->call.flags & PRAGMACC_ORDERS_ERRNO))
     pragmacc_call_leaf_by_rows(&run->call, &box, run->step->offload.parts.items[box.part].trips);
   else
@@ -45,12 +46,15 @@ static void cut_box(box_run *run, const pragmacc_subdomain *box, int threads) {
   PRAGMACC_EACH_AXIS(axis) {
     run->box.first[axis] = box->spans[axis].low;
     run->box.count[axis] = pragmacc_length(box->spans[axis]);
-    if (!has_one_axis && run->box.count[run->axis] < 2L * threads && run->box.count[axis] > run->box.count[run->axis])
+    if (!has_one_axis && run->box.count[run->axis] < 2L * threads &&
+        run->box.count[axis] > run->box.count[run->axis])
       run->axis = axis;
   }
-  run->chunks = run->step->block ? pragmacc_divide_up(run->box.count[0], run->step->block)
-                                 : pragmacc_min(run->box.count[run->axis],
-                                                (pragmacc_int)threads * (run->launch.site->flags & PRAGMACC_UNEVEN ? UNEVEN_CHUNKS : 1));
+  run->chunks = run->step->block
+                    ? pragmacc_divide_up(run->box.count[0], run->step->block)
+                    : pragmacc_min(run->box.count[run->axis],
+                                   (pragmacc_int)threads *
+                                       (run->launch.site->flags & PRAGMACC_UNEVEN ? UNEVEN_CHUNKS : 1));
 }
 
 static double share_of_work(const pragmacc_rank_step *step, const pragmacc_subdomain *box) {
@@ -67,10 +71,12 @@ static void choose_scratch(const pragmacc_step_run *run, const pragmacc_subdomai
   pragmacc_private *privates = (pragmacc_private *)run->launch.privates;
   int i;
   for (i = 0; i < run->launch.private_count; i++)
-    privates[i].flags = (int)run->step->originals[i].flags | (box->is_last && !privates[i].merge ? 0 : PRAGMACC_DISCARD);
+    privates[i].flags =
+        (int)run->step->originals[i].flags | (box->is_last && !privates[i].merge ? 0 : PRAGMACC_DISCARD);
 }
 
-static pragmacc_records new_records(const pragmacc_step_run *run, const pragmacc_subdomain *box, pragmacc_int count) {
+static pragmacc_records new_records(const pragmacc_step_run *run, const pragmacc_subdomain *box,
+                                    pragmacc_int count) {
   pragmacc_int bytes = pragmacc_record_bytes(&run->launch), block = run->step->block, i;
   pragmacc_records records = {NULL, 0};
   if (!pragmacc_has_results(&run->launch)) return records;
@@ -142,7 +148,8 @@ static int run_on_own_gpu(pragmacc_step_run *run, const pragmacc_subdomain *box,
   local.block_results = block ? partials : NULL;
   if ((has_run = pragmacc_own_gpu()->run(&local))) *records = new_records(run, box, count);
   for (i = 0; i < records->count; i++)
-    memcpy(records->items + i * pragmacc_record_bytes(&run->launch) + sizeof(pragmacc_record_head), partials + i * size, (size_t)size);
+    memcpy(records->items + i * pragmacc_record_bytes(&run->launch) + sizeof(pragmacc_record_head),
+           partials + i * size, (size_t)size);
   if (local.error) pragmacc_log_status(&run->log, (pragmacc_status){local.error, 0}, &position);
   free(local.regions.items);
   free(partials);
@@ -152,7 +159,8 @@ static int run_on_own_gpu(pragmacc_step_run *run, const pragmacc_subdomain *box,
 static void run_box(pragmacc_step_run *run, int number, pragmacc_records *records) {
   const pragmacc_subdomain *box = &run->step->boxes[number];
   choose_scratch(run, box);
-  if (!run->step->uses_gpu || !run_on_own_gpu(run, box, &records[number])) records[number] = run_on_threads(run, box);
+  if (!run->step->uses_gpu || !run_on_own_gpu(run, box, &records[number]))
+    records[number] = run_on_threads(run, box);
 }
 
 static void run_block(pragmacc_step_run *run, pragmacc_exchange *exchange, pragmacc_records *records) {
@@ -170,7 +178,7 @@ static void run_block(pragmacc_step_run *run, pragmacc_exchange *exchange, pragm
 int pragmacc_run_step(pragmacc_plan *plan, const pragmacc_event *event, const pragmacc_launch *original) {
   const pragmacc_rank_step *step = plan->step;
   int views = step->offload.views, is_whole;
-  pragmacc_step_run run = {step, event, step->offload.launch, PRAGMACC_ROOM_FOR(pragmacc_int, views),
+  pragmacc_step_run run = {step, step->offload.launch, PRAGMACC_ROOM_FOR(pragmacc_int, views),
                            memset(PRAGMACC_ROOM_FOR(char *, views), 0, (size_t)views * sizeof(char *))};
   pragmacc_records records[PRAGMACC_MOST_BOXES] = {{NULL, 0}};
   pragmacc_floating_mode own_mode;

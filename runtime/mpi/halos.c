@@ -45,7 +45,8 @@ static void write_common(letters *out, int rank, const pragmacc_set *a, const pr
   pragmacc_int words = 1 + both.count * RANGE_WORDS;
   pragmacc_must_have(PRAGMACC_RESERVE(out->words, words) ? out : NULL);
   out->words.items[out->words.count] = both.count;
-  if (both.count) memcpy(out->words.items + out->words.count + 1, both.items, (size_t)both.count * sizeof *both.items);
+  if (both.count)
+    memcpy(out->words.items + out->words.count + 1, both.items, (size_t)both.count * sizeof *both.items);
   out->words.count += words;
   out->counts[rank] += (int)words;
   pragmacc_free_set(&both);
@@ -64,7 +65,8 @@ static letters new_letters(void) {
 
 /* Frees them, and returns the words that have come. */
 static pragmacc_int *send_letters(letters *out) {
-  pragmacc_int *in = pragmacc_the_network()->trade(out->words.items, out->counts, out->counts + pragmacc_rank_count());
+  pragmacc_int *in =
+      pragmacc_the_network()->trade(out->words.items, out->counts, out->counts + pragmacc_rank_count());
   free(out->words.items);
   free(out->counts);
   return in;
@@ -128,7 +130,8 @@ static void narrow_losses(const pragmacc_holdings *held, pragmacc_exchange *exch
   exchange->lost = lost;
 }
 
-int pragmacc_find_halos(const pragmacc_holdings *held, const pragmacc_needs *needs, pragmacc_exchange *exchange) {
+int pragmacc_find_halos(const pragmacc_holdings *held, const pragmacc_needs *needs,
+                        pragmacc_exchange *exchange) {
   pragmacc_int *words = send_requests(held, needs), *cursor;
   letters answers = new_letters();
   int are_apart = answer_requests(held, words, exchange, &answers), rank;

@@ -23,7 +23,8 @@ static pragmacc_int origin_of(const pragmacc_footprint *footprint) {
   pragmacc_int address = footprint->base;
   const pragmacc_term *term;
   PRAGMACC_EACH_TERM(term, footprint)
-    address += term->stride * (term->axis == PRAGMACC_NO_AXIS ? (term->low + term->high) / 2 : (term->near_low + term->near_high) / 2);
+    address += term->stride * (term->axis == PRAGMACC_NO_AXIS ? (term->low + term->high) / 2
+                                                              : (term->near_low + term->near_high) / 2);
   return address;
 }
 
@@ -78,7 +79,8 @@ static void find_position(const array_layout *layout, pragmacc_int address, prag
     int next = -1;
     pragmacc_int step, count;
     PRAGMACC_EACH_AXIS(axis)
-      if (!(done >> axis & 1) && (next < 0 || labs(layout->steps[axis]) > labs(layout->steps[next]))) next = axis;
+      if (!(done >> axis & 1) && (next < 0 || labs(layout->steps[axis]) > labs(layout->steps[next])))
+        next = axis;
     step = labs(layout->steps[next]);
     count = step ? pragmacc_floor(rest + step / 2, step) : 0;
     rest -= count * step;
@@ -87,8 +89,8 @@ static void find_position(const array_layout *layout, pragmacc_int address, prag
   }
 }
 
-/* Narrows the block to the iterations whose elements lie in the span of the large loop's axis. The first and the
- * last span have no outer end. */
+/* Narrows the block to the iterations whose elements lie in the span of the large loop's axis. The first and
+ * the last span have no outer end. */
 static void narrow_block(const array_layout *layout, int axis, pragmacc_range span, pragmacc_int position,
                          const pragmacc_footprint *footprint, pragmacc_subdomain *block) {
   pragmacc_int low = span.low == 0 ? -PRAGMACC_SATURATED : span.low - position;
@@ -109,7 +111,8 @@ static void narrow_block(const array_layout *layout, int axis, pragmacc_range sp
 static int has_distinct_steps(const array_layout *layout) {
   int axis;
   PRAGMACC_EACH_AXIS(axis)
-    if (layout->steps[axis] && labs(layout->steps[axis]) == labs(layout->steps[(axis + 1) % PRAGMACC_AXES])) return 0;
+    if (layout->steps[axis] && labs(layout->steps[axis]) == labs(layout->steps[(axis + 1) % PRAGMACC_AXES]))
+      return 0;
   return 1;
 }
 
@@ -118,7 +121,8 @@ int pragmacc_follow_layout(const pragmacc_offload *offload, const pragmacc_offlo
   const array_layout *layout = nearest_layout(leader->hull);
   pragmacc_int position[PRAGMACC_AXES];
   int rank, axis;
-  if (!layout || !has_distinct_steps(layout) || !pragmacc_set_meets(&pragmacc_holdings_now()->placed, layout->hull))
+  if (!layout || !has_distinct_steps(layout) ||
+      !pragmacc_set_meets(&pragmacc_holdings_now()->placed, layout->hull))
     return 0;
   find_position(layout, origin_of(&leader->footprint), position);
   for (rank = 0; rank < pragmacc_rank_count(); rank++) {

@@ -1,9 +1,9 @@
 /* The MPI backend. program/ holds what is compiled against the user's MPI.
  *
- * Rank 0 runs the program, and tells the others of each *event*: a *step*, in which every rank runs its block of
- * one part of a launch, or a move of bytes to rank 0. No rank knows more than its own *holdings*. At a new event
- * they agree on who sends what to whom, and each keeps its side as a *plan*. When the same event comes again with
- * the same holdings on all ranks, rank 0 sends only the plan's number and the loop's variables. */
+ * Rank 0 runs the program, and tells the others of each *event*: a *step*, in which every rank runs its block
+ * of one part of a launch, or a move of bytes to rank 0. No rank knows more than its own *holdings*. At a new
+ * event they agree on who sends what to whom, and each keeps its side as a *plan*. When the same event comes
+ * again with the same holdings on all ranks, rank 0 sends only the plan's number and the loop's variables. */
 #ifndef PRAGMACC_MPI_H
 #define PRAGMACC_MPI_H
 
@@ -49,8 +49,8 @@ typedef struct {
 typedef struct {
   pragmacc_offload offload;
   pragmacc_original *originals; /* of its privates */
-  /* Views that must keep their distance are *joined*. Each view, and then each pointer of the environment, has
-   * the number of the first view that it is joined with, or -1. */
+  /* Views that must keep their distance are *joined*. Each view, and then each pointer of the environment,
+   * has the number of the first view that it is joined with, or -1. */
   int *joins;
   pragmacc_range *hulls; /* of this rank's block, for each such first view */
   int is_dense, uses_gpu;
@@ -64,7 +64,7 @@ typedef struct pragmacc_plan {
   int number;
   pragmacc_exchange exchange;
   pragmacc_rank_step *step; /* NULL for a move */
-  int holdings, state; /* afterwards: this rank's, and on rank 0 those of all ranks together */
+  int holdings, state;      /* afterwards: this rank's, and on rank 0 those of all ranks together */
   pragmacc_int traffic;
   /* On rank 0. */
   struct pragmacc_plan *sibling; /* starts from the same state */
@@ -88,7 +88,6 @@ typedef struct {
 /* One run of a step on this rank, at this rank's addresses. */
 typedef struct {
   const pragmacc_rank_step *step;
-  const pragmacc_event *event;
   pragmacc_launch launch;
   pragmacc_int *shifts; /* of each view */
   char **tables;        /* of each view: the copy of a row table, or NULL */
@@ -107,7 +106,7 @@ void pragmacc_add_to_event(const void *data, pragmacc_int bytes);
 const pragmacc_event *pragmacc_announce_event(void);
 /* Follows a move, which may be new. Only rank 0 has a request. */
 pragmacc_plan *pragmacc_follow_move(const pragmacc_event *event, const pragmacc_needs *request,
- const pragmacc_set *unplaced);
+                                    const pragmacc_set *unplaced);
 /* Takes the next so many bytes after the event's head. */
 const void *pragmacc_read_event(const pragmacc_int **cursor, pragmacc_int bytes);
 
@@ -130,7 +129,8 @@ void pragmacc_end_plan(const pragmacc_plan *plan);
 /* halos.c */
 /* With all ranks: finds who has the bytes that this one lacks, and who lacks or writes those that it has.
  * Returns 0 if two ranks would write a byte that it owns. */
-int pragmacc_find_halos(const pragmacc_holdings *held, const pragmacc_needs *needs, pragmacc_exchange *exchange);
+int pragmacc_find_halos(const pragmacc_holdings *held, const pragmacc_needs *needs,
+                        pragmacc_exchange *exchange);
 
 /* parcels.c */
 pragmacc_writes *pragmacc_ranks_writes(void);
@@ -159,7 +159,8 @@ void pragmacc_end_relocation(pragmacc_step_run *run);
 /* blocks.c: rank 0 cuts the iterations. */
 /* Learns from a launch how others had better be cut. Returns whether earlier plans are then out of date. */
 int pragmacc_learn_from_launch(const pragmacc_offload *offload, int is_frequent);
-/* Gives each rank a block, in multiples of `unit` outer iterations. `axes` has a bit for each that may be cut. */
+/* Gives each rank a block, in multiples of `unit` outer iterations. `axes` has a bit for each that may be
+ * cut. */
 void pragmacc_cut_blocks(const pragmacc_offload *offload, int part, pragmacc_int unit, unsigned axes,
                          const double *speeds, pragmacc_subdomain *blocks);
 

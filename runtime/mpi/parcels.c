@@ -19,7 +19,8 @@ static void forget_layout(pragmacc_parcel *parcel) {
 
 static int needs_buffer(const pragmacc_parcel *parcel) {
   if (pragmacc_rank() > 0) return 0;
-  return parcel->sends ? pragmacc_is_witnessed(&writes, &parcel->bytes) : !pragmacc_is_subset(&parcel->bytes, &writes.sure);
+  return parcel->sends ? pragmacc_is_witnessed(&writes, &parcel->bytes)
+                       : !pragmacc_is_subset(&parcel->bytes, &writes.sure);
 }
 
 static void lay_out_parcel(pragmacc_parcel *parcel) {

@@ -1,6 +1,6 @@
 /* The plans of events, and the holdings that they lead from and to. Each rank numbers its different holdings,
- * and a *state* is such a number for every rank. A time loop soon comes back to a state that it has been in, and
- * from then on each event only moves to the state that its plan names. */
+ * and a *state* is such a number for every rank. A time loop soon comes back to a state that it has been in,
+ * and from then on each event only moves to the state that its plan names. */
 #include "mpi.h"
 
 #include <stdlib.h>
@@ -30,7 +30,8 @@ static pragmacc_int ranges_kept;
 
 static void start_from(pragmacc_holdings held) {
   *PRAGMACC_APPEND(all_holdings) = held;
-  *PRAGMACC_APPEND(states) = (state_of_ranks){pragmacc_must_allocate(pragmacc_rank_count(), sizeof(int)), NULL};
+  *PRAGMACC_APPEND(states) =
+      (state_of_ranks){pragmacc_must_allocate(pragmacc_rank_count(), sizeof(int)), NULL};
   present_holdings = present_state = is_full = 0;
   ranges_kept = 0;
 }
@@ -45,7 +46,9 @@ const pragmacc_holdings *pragmacc_holdings_now(void) {
   return &all_holdings.items[present_holdings];
 }
 
-pragmacc_plan *pragmacc_plans_from_here(void) { return states.count ? states.items[present_state].plans : NULL; }
+pragmacc_plan *pragmacc_plans_from_here(void) {
+  return states.count ? states.items[present_state].plans : NULL;
+}
 
 int pragmacc_has_too_many_plans(void) { return is_full || plans.count >= MOST_PLANS; }
 
@@ -79,7 +82,8 @@ void pragmacc_forget_plans(void) {
 
 static pragmacc_holdings holdings_after(const pragmacc_needs *needs, const pragmacc_exchange *exchange) {
   const pragmacc_holdings *before = pragmacc_holdings_now();
-  pragmacc_holdings after = {pragmacc_copy_of_set(&before->current), pragmacc_difference(&before->owned, &exchange->lost),
+  pragmacc_holdings after = {pragmacc_copy_of_set(&before->current),
+                             pragmacc_difference(&before->owned, &exchange->lost),
                              pragmacc_copy_of_set(&before->placed)};
   pragmacc_add_set(&after.current, &exchange->incoming);
   pragmacc_remove_set(&after.current, &exchange->lost);
@@ -93,7 +97,8 @@ static int number_holdings(pragmacc_holdings *held) {
   const pragmacc_holdings *known;
   PRAGMACC_EACH(known, all_holdings)
     if (pragmacc_sets_are_equal(&known->current, &held->current) &&
-        pragmacc_sets_are_equal(&known->owned, &held->owned) && pragmacc_sets_are_equal(&known->placed, &held->placed)) {
+        pragmacc_sets_are_equal(&known->owned, &held->owned) &&
+        pragmacc_sets_are_equal(&known->placed, &held->placed)) {
       free_holdings(held);
       return (int)(known - all_holdings.items);
     }
@@ -139,7 +144,8 @@ pragmacc_plan *pragmacc_make_plan(const pragmacc_needs *needs, const pragmacc_se
   after = holdings_after(needs, &plan->exchange);
   pragmacc_add_set(&after.placed, placed);
   pragmacc_remove_set(&after.placed, unplaced);
-  ranges = after.current.count + after.owned.count + plan->exchange.incoming.count + plan->exchange.outgoing.count;
+  ranges =
+      after.current.count + after.owned.count + plan->exchange.incoming.count + plan->exchange.outgoing.count;
   own.is_full = (ranges_kept += ranges) > FEW_RANGES && ranges_kept > MOST_COPIES * ranges;
   own.traffic = pragmacc_set_bytes(&plan->exchange.incoming);
   own.holdings = plan->holdings = number_holdings(&after);

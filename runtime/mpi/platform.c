@@ -38,7 +38,8 @@ static int parse_gpus(pragmacc_ini *ini, pragmacc_host_speeds *host, char *list)
   if (host->gpu_count) return pragmacc_ini_fails(ini, "'%s' is set twice", "gpu");
   for (; list; list = next) {
     if ((next = strchr(list, ','))) *next++ = 0;
-    if (host->gpu_count == PRAGMACC_MOST_GPUS) return pragmacc_ini_fails(ini, "this host has too many GPUs", "");
+    if (host->gpu_count == PRAGMACC_MOST_GPUS)
+      return pragmacc_ini_fails(ini, "this host has too many GPUs", "");
     if (!parse_speed(list = pragmacc_trim(list), &host->gpus[host->gpu_count++]))
       return pragmacc_ini_fails(ini, "a speed is a number such as 2.5, not '%s'", list);
   }
@@ -51,14 +52,17 @@ static int parse_host_setting(pragmacc_ini *ini, const char *section, const char
   pragmacc_host_speeds *host = find_host(platform, section, strlen(section));
   if (!host) *(host = PRAGMACC_APPEND(platform->hosts)) = (pragmacc_host_speeds){section};
   if (pragmacc_is_word(key, "gpu")) return parse_gpus(ini, host, value);
-  if (!pragmacc_is_word(key, "cpu")) return pragmacc_ini_fails(ini, "unknown key '%s'; the keys are cpu and gpu", key);
+  if (!pragmacc_is_word(key, "cpu"))
+    return pragmacc_ini_fails(ini, "unknown key '%s'; the keys are cpu and gpu", key);
   if (host->has_cpu++) return pragmacc_ini_fails(ini, "'%s' is set twice", "cpu");
   return (parse_speed(value, &host->cpu) && host->cpu > 0) ||
-         pragmacc_ini_fails(ini, "the speed of the processors is a number above 0, such as 2.5, not '%s'", value);
+         pragmacc_ini_fails(ini, "the speed of the processors is a number above 0, such as 2.5, not '%s'",
+                            value);
 }
 
 int pragmacc_parse_platform(char *text, pragmacc_int length, pragmacc_platform *platform) {
-  *platform = (pragmacc_platform){{"expected 'cpu = SPEED', 'gpu = SPEED, ...' or '[host]', not '%s'", parse_host_setting}};
+  *platform = (pragmacc_platform){
+      {"expected 'cpu = SPEED', 'gpu = SPEED, ...' or '[host]', not '%s'", parse_host_setting}};
   return pragmacc_parse_ini(text, length, &platform->ini);
 }
 
@@ -89,7 +93,8 @@ double pragmacc_listed_speed(const char *host, int gpu) {
   for (i = 0; i < sizeof lengths / sizeof *lengths; i++) {
     const pragmacc_host_speeds *listed = find_host(&the_platform, host, lengths[i]);
     if (listed && gpu < 0 && listed->has_cpu) return listed->cpu;
-    if (listed && gpu >= 0 && listed->gpu_count) return listed->gpus[pragmacc_min(gpu, listed->gpu_count - 1)];
+    if (listed && gpu >= 0 && listed->gpu_count)
+      return listed->gpus[pragmacc_min(gpu, listed->gpu_count - 1)];
   }
   return 1;
 }

@@ -51,7 +51,8 @@ int pragmacc_join_views(const pragmacc_offload *offload, int *joins) {
     pragmacc_int address = pointer_at(launch->environment, &pointers[i - views]);
     join(joins, i, views + (int)pointers[i - views].set);
     PRAGMACC_EACH(root, launch->loop->pcc_roots)
-      if (address && launch->values[root->address] == address && root->view < views) join(joins, i, root->view);
+      if (address && launch->values[root->address] == address && root->view < views)
+        join(joins, i, root->view);
   }
   for (i = 0; i < count; i++) joins[i] = first_joined(joins, i);
   for (i = views; i < count; i++)
@@ -76,7 +77,8 @@ static void find_shifts(pragmacc_step_run *run) {
     if (step->joins[view] != view)
       run->shifts[view] = run->shifts[step->joins[view]];
     else if (run->tables[view])
-      run->shifts[view] = ((pragmacc_int)run->tables[view] - hull.low + PRAGMACC_SMALLEST_PAGE - 1) & -PRAGMACC_SMALLEST_PAGE;
+      run->shifts[view] =
+          ((pragmacc_int)run->tables[view] - hull.low + PRAGMACC_SMALLEST_PAGE - 1) & -PRAGMACC_SMALLEST_PAGE;
     else
       run->shifts[view] = pragmacc_shift_of(hull);
   }
@@ -116,8 +118,8 @@ void pragmacc_relocate(pragmacc_step_run *run, const void *environment) {
 }
 
 /* Copies the region from the mapping, and adds `shift` to each pointer in it. */
-static void copy_entries(const pragmacc_footprint *footprint, int rank, pragmacc_int address, pragmacc_int from,
-                         pragmacc_int to, pragmacc_int shift) {
+static void copy_entries(const pragmacc_footprint *footprint, int rank, pragmacc_int address,
+                         pragmacc_int from, pragmacc_int to, pragmacc_int shift) {
   const pragmacc_term *term = &footprint->terms[rank > 0 ? rank - 1 : 0];
   pragmacc_int i, pointer;
   for (i = term->low; rank > 0 && i <= term->high; i++)
@@ -137,8 +139,9 @@ void pragmacc_translate_tables(const pragmacc_step_run *run) {
   PRAGMACC_EACH(region, step->offload.regions) {
     int view = step->joins[region->view];
     if (!run->tables[view] || !pragmacc_narrow_region(region, &step->own, &own)) continue;
-    copy_entries(&own.footprint, (int)own.footprint.rank, own.footprint.base, pragmacc_shift_of(step->hulls[view]),
-                 run->shifts[view], own.leads_to ? run->shifts[own.leads_to - 1] : 0);
+    copy_entries(&own.footprint, (int)own.footprint.rank, own.footprint.base,
+                 pragmacc_shift_of(step->hulls[view]), run->shifts[view],
+                 own.leads_to ? run->shifts[own.leads_to - 1] : 0);
   }
 }
 
@@ -146,7 +149,8 @@ void pragmacc_translate_tables(const pragmacc_step_run *run) {
 void pragmacc_end_relocation(pragmacc_step_run *run) {
   int view;
   for (view = 0; view < run->step->offload.views; view++) {
-    pragmacc_range copy = pragmacc_bytes_at(run->tables[view], pragmacc_length(run->step->hulls[view]) + PRAGMACC_SMALLEST_PAGE);
+    pragmacc_range copy = pragmacc_bytes_at(run->tables[view],
+                                            pragmacc_length(run->step->hulls[view]) + PRAGMACC_SMALLEST_PAGE);
     pragmacc_set bytes = pragmacc_set_of(&copy);
     if (run->tables[view] && pragmacc_own_gpu()) pragmacc_own_gpu()->take(&bytes);
     free(run->tables[view]);

@@ -23,7 +23,8 @@ static pragmacc_cost_estimate estimate_on_ranks(const pragmacc_offload *offload)
   const pragmacc_part_size *part;
   double ranks = pragmacc_rank_count(), blocks = 1, speed_up = 1;
   PRAGMACC_EACH(part, offload->parts) {
-    double points = (double)part->trips[0] * (pragmacc_has_results(&offload->launch) ? 1 : (double)part->trips[1]);
+    double points =
+        (double)part->trips[0] * (pragmacc_has_results(&offload->launch) ? 1 : (double)part->trips[1]);
     if (points > blocks) blocks = points < ranks ? points : ranks;
   }
   if (offload->target == PRAGMACC_ON_MPI_CUDA && offload->remote->kernels)
@@ -62,7 +63,8 @@ static pragmacc_event *start_planned_event(int kind, const pragmacc_plan *plan) 
 static void move_bytes(pragmacc_needs request, int unplaces) {
   const pragmacc_set nothing = {0, 0, 0};
   pragmacc_plan *known = pragmacc_plans_from_here(), *plan;
-  while (known && (known->step || known->unplaces != unplaces || !pragmacc_sets_are_equal(&known->request.needed, &request.needed) ||
+  while (known && (known->step || known->unplaces != unplaces ||
+                   !pragmacc_sets_are_equal(&known->request.needed, &request.needed) ||
                    !pragmacc_sets_are_equal(&known->request.owned, &request.owned)))
     known = known->sibling;
   start_planned_event(PRAGMACC_MOVE, known);
@@ -98,12 +100,14 @@ static void take_back(const pragmacc_set *bytes) {
 }
 
 static int holds_on_host(const pragmacc_set *bytes) {
-  return pragmacc_is_subset(bytes, current_on_rank_0()) && (!pragmacc_own_gpu() || pragmacc_own_gpu()->is_on_host(bytes));
+  return pragmacc_is_subset(bytes, current_on_rank_0()) &&
+         (!pragmacc_own_gpu() || pragmacc_own_gpu()->is_on_host(bytes));
 }
 
 static pragmacc_int bytes_missing_on_host(pragmacc_range range) {
   pragmacc_int elsewhere = pragmacc_length(range) - pragmacc_bytes_within(current_on_rank_0(), range);
-  return pragmacc_min(elsewhere + (pragmacc_own_gpu() ? pragmacc_own_gpu()->bytes_not_on_host(range) : 0), pragmacc_length(range));
+  return pragmacc_min(elsewhere + (pragmacc_own_gpu() ? pragmacc_own_gpu()->bytes_not_on_host(range) : 0),
+                      pragmacc_length(range));
 }
 
 static void forget_ranks_writes(const pragmacc_set *bytes) {
@@ -111,7 +115,9 @@ static void forget_ranks_writes(const pragmacc_set *bytes) {
   pragmacc_tell_gpu(bytes, PRAGMACC_FORGETS);
 }
 
-static void close_ranks_temporaries(int is_over) { pragmacc_close_temporaries(pragmacc_ranks_writes(), is_over); }
+static void close_ranks_temporaries(int is_over) {
+  pragmacc_close_temporaries(pragmacc_ranks_writes(), is_over);
+}
 
 static void wait_for_own_gpu(int waits) {
   if (pragmacc_own_gpu()) pragmacc_own_gpu()->submit(waits);
@@ -137,7 +143,8 @@ static int suits_ranks(const pragmacc_offload *offload) {
     if (region->rows.count || (region->leads_to && region->footprint.size != sizeof(void *))) return 0;
   return pragmacc_the_network()->name_of((pragmacc_int)offload->remote, &name) &&
          pragmacc_reduction_bytes(&offload->launch) < __INT_MAX__ &&
-         pragmacc_join_views(offload, PRAGMACC_ROOM_FOR(int, offload->views + offload->launch.loop->pcc_pointers.count));
+         pragmacc_join_views(
+             offload, PRAGMACC_ROOM_FOR(int, offload->views + offload->launch.loop->pcc_pointers.count));
 }
 
 static launch_record *record_of(pragmacc_offload *offload) {
@@ -162,7 +169,8 @@ static const pragmacc_plan *run_part(const pragmacc_offload *offload, int part) 
   int workers = 0, gpus = 0;
   head->environment_bytes = (int)offload->remote->environment_size;
   head->mode = offload->mode;
-  if (offload->site->flags & PRAGMACC_ALL_STATUS) head->first_status = pragmacc_get_status(PRAGMACC_ALL_STATUS);
+  if (offload->site->flags & PRAGMACC_ALL_STATUS)
+    head->first_status = pragmacc_get_status(PRAGMACC_ALL_STATUS);
   head->first_status.error = pragmacc_neutral_errno(head->first_status.error);
   pragmacc_add_to_event(offload->launch.environment, offload->remote->environment_size);
   if (!plan) pragmacc_describe_step(offload, part, &workers, &gpus);
@@ -183,7 +191,8 @@ static int prepare_launch(pragmacc_offload *offload) {
   if (!record_of(offload)->is_suited) return 0;
   pragmacc_survey_ranks(offload->remote, offload->target == PRAGMACC_ON_MPI_CUDA && offload->remote->kernels);
   PRAGMACC_EACH(region, offload->regions)
-    if ((region->flags & PRAGMACC_RESULT) && region->part == PRAGMACC_EVERY_PART) pragmacc_fetch(region->hull, 1);
+    if ((region->flags & PRAGMACC_RESULT) && region->part == PRAGMACC_EVERY_PART)
+      pragmacc_fetch(region->hull, 1);
   return pragmacc_note_writes(pragmacc_ranks_writes(), offload, &offload->share, take_back);
 }
 

@@ -1,9 +1,9 @@
 /* A step's results, and what it has done to errno and the flags, reach rank 0 in one MPI reduction.
  *
  * The blocks of a floating-point sum are combined in the tree of pragmacc_combine_all: neighbours, then
- * neighbouring pairs, and so on. A range of blocks is a few whole subtrees of that, so each rank hands on a short
- * list of them, and two neighbours' lists merge into another. Reduced sections of such a sum are added to the
- * original one by one, so their blocks all stay apart. */
+ * neighbouring pairs, and so on. A range of blocks is a few whole subtrees of that, so each rank hands on a
+ * short list of them, and two neighbours' lists merge into another. Reduced sections of such a sum are added
+ * to the original one by one, so their blocks all stay apart. */
 #include "mpi.h"
 
 #include <stdlib.h>
@@ -45,13 +45,16 @@ pragmacc_int pragmacc_record_bytes(const pragmacc_launch *launch) {
 static int has_tree(const pragmacc_launch *launch) { return launch->site->flags & PRAGMACC_ORDERED; }
 
 static pragmacc_int most_records(const pragmacc_launch *launch) {
-  pragmacc_int blocks = has_tree(launch) ? pragmacc_divide_up(launch->trips[0], pragmacc_ordered_block(launch)) : 1;
+  pragmacc_int blocks =
+      has_tree(launch) ? pragmacc_divide_up(launch->trips[0], pragmacc_ordered_block(launch)) : 1;
   if (!pragmacc_has_results(launch)) return 0;
-  return launch->reduced_bytes > 0 ? blocks : pragmacc_min(blocks, 2L * (64 - __builtin_clzl((unsigned long)blocks)));
+  return launch->reduced_bytes > 0 ? blocks
+                                   : pragmacc_min(blocks, 2L * (64 - __builtin_clzl((unsigned long)blocks)));
 }
 
 pragmacc_int pragmacc_reduction_bytes(const pragmacc_launch *launch) {
-  return (pragmacc_int)sizeof(record_list) + pragmacc_product(most_records(launch), pragmacc_record_bytes(launch));
+  return (pragmacc_int)sizeof(record_list) +
+         pragmacc_product(most_records(launch), pragmacc_record_bytes(launch));
 }
 
 void pragmacc_save_sections(const pragmacc_launch *launch, const pragmacc_window *windows, char *record) {
@@ -92,7 +95,8 @@ static void push_record(record_list *list, const pragmacc_record_head *record) {
     combine_records(record_at(list, list->count - 1), record);
   else
     memcpy(record_at(list, list->count++), record, (size_t)pragmacc_record_bytes(reduced_launch));
-  for (; list->count > 1 && may_combine(record_at(list, list->count - 2), record_at(list, list->count - 1)); list->count--)
+  for (; list->count > 1 && may_combine(record_at(list, list->count - 2), record_at(list, list->count - 1));
+       list->count--)
     combine_records(record_at(list, list->count - 2), record_at(list, list->count - 1));
 }
 
@@ -119,7 +123,8 @@ static void push_boxes(record_list *list, pragmacc_records *boxes) {
   for (;;) {
     pragmacc_records *each, *next = NULL;
     for (each = boxes; each < boxes + PRAGMACC_MOST_BOXES; each++)
-      if (each->items && (!next || ((pragmacc_record_head *)each->items)->first < ((pragmacc_record_head *)next->items)->first))
+      if (each->items && (!next || ((pragmacc_record_head *)each->items)->first <
+                                       ((pragmacc_record_head *)next->items)->first))
         next = each;
     if (!next) return;
     for (i = 0; i < next->count; i++) push_record(list, (pragmacc_record_head *)(next->items + i * bytes));
@@ -132,7 +137,8 @@ static void merge_into_originals(const pragmacc_launch *original, const char *re
   int i;
   for (record += first_section(original), i = 0; i < original->private_count; i++) {
     const pragmacc_private *item = &original->privates[i];
-    if (section_bytes(item) > 0) item->merge(PRAGMACC_POINTER(pragmacc_original_of(item).low), record, section_bytes(item));
+    if (section_bytes(item) > 0)
+      item->merge(PRAGMACC_POINTER(pragmacc_original_of(item).low), record, section_bytes(item));
     record += record_room(section_bytes(item));
   }
 }
@@ -145,7 +151,8 @@ static int deliver_list(record_list *list, const pragmacc_launch *original) {
     if (record_at(list, i)->has_strayed) return 0;
   for (i = 0; i < list->count; i++) merge_into_originals(original, (char *)record_at(list, i));
   if (site->partial_size && original->reduced_bytes > 0)
-    pragmacc_combine_all(site, (char *)(record_at(list, 0) + 1), list->count, pragmacc_record_bytes(original));
+    pragmacc_combine_all(site, (char *)(record_at(list, 0) + 1), list->count,
+                         pragmacc_record_bytes(original));
   for (i = list->count - 1; i > 0 && original->reduced_bytes == 0; i--)
     combine_records(record_at(list, i - 1), record_at(list, i));
   if (site->partial_size) memcpy(original->result, record_at(list, 0) + 1, (size_t)site->partial_size);

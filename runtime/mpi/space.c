@@ -1,5 +1,5 @@
-/* A worker's memory. Each *mapping* stands for a range of rank 0's addresses, and lies wherever the system puts
- * it. Its pages keep the array's own layout, and only those that the worker touches take memory. */
+/* A worker's memory. Each *mapping* stands for a range of rank 0's addresses, and lies wherever the system
+ * puts it. Its pages keep the array's own layout, and only those that the worker touches take memory. */
 #include "mpi.h"
 
 #include <errno.h>
@@ -43,7 +43,8 @@ pragmacc_set pragmacc_local_ranges(const pragmacc_set *bytes) {
   if (pragmacc_rank() == 0) return pragmacc_copy_of_set(bytes);
   PRAGMACC_EACH(range, *bytes)
     for (low = range->low; low < range->high; low = high) {
-      if (!each || low >= each->used.high) each = pragmacc_must_have(find_mapping(pragmacc_between(low, low + 1)));
+      if (!each || low >= each->used.high)
+        each = pragmacc_must_have(find_mapping(pragmacc_between(low, low + 1)));
       high = pragmacc_min(range->high, each->used.high);
       *PRAGMACC_APPEND(local) = pragmacc_between(low + shift_in(each), high + shift_in(each));
     }
@@ -53,7 +54,8 @@ pragmacc_set pragmacc_local_ranges(const pragmacc_set *bytes) {
 /* A kernel may read the padding after the last member of a struct. */
 static int try_mapping(rank_mapping *fresh, pragmacc_int margin) {
   pragmacc_int page = sysconf(_SC_PAGESIZE);
-  fresh->room = pragmacc_between((fresh->used.low - margin) & -page, (fresh->used.high + margin + 2 * page) & -page);
+  fresh->room =
+      pragmacc_between((fresh->used.low - margin) & -page, (fresh->used.high + margin + 2 * page) & -page);
   fresh->memory = mmap(NULL, (size_t)pragmacc_length(fresh->room), PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return fresh->memory != MAP_FAILED;
@@ -90,7 +92,8 @@ void pragmacc_map_hull(pragmacc_range hull, int is_dense) {
       fresh.used = pragmacc_around(fresh.used, (only = each)->used);
       met++;
     }
-  if (met == 1 && pragmacc_holds(only->room, pragmacc_between(fresh.used.low, fresh.used.high + PRAGMACC_SMALLEST_PAGE))) {
+  if (met == 1 && pragmacc_holds(only->room, pragmacc_between(fresh.used.low,
+                                                              fresh.used.high + PRAGMACC_SMALLEST_PAGE))) {
     *only = (rank_mapping){fresh.used, only->room, only->memory, 1};
     return;
   }

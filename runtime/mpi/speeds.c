@@ -1,5 +1,6 @@
 /* Which ranks have GPUs, and how fast each rank is. A GPU serves one rank, and the others use their threads.
- * Speeds come from PRAGMACC_PLATFORM, or else from copying memory, as most loops of a model are bound by that. */
+ * Speeds come from PRAGMACC_PLATFORM, or else from copying memory, as most loops of a model are bound by
+ * that. */
 #include "mpi.h"
 
 #include <stdlib.h>
@@ -88,7 +89,8 @@ static double measure_threads(void) {
 static void use_listed_speeds(const rank_equipment *all) {
   int ranks = pragmacc_rank_count(), rank, other;
   for (rank = 0; rank < ranks; rank++)
-    if (surveyed[rank].gpu > 0) surveyed[rank].gpu = pragmacc_listed_speed(all[rank].host, surveyed[rank].device);
+    if (surveyed[rank].gpu > 0)
+      surveyed[rank].gpu = pragmacc_listed_speed(all[rank].host, surveyed[rank].device);
   for (rank = 0; rank < ranks; rank++) {
     int neighbours = 0, without_gpu = 0;
     for (other = 0; other < ranks; other++) {
@@ -97,7 +99,8 @@ static void use_listed_speeds(const rank_equipment *all) {
       without_gpu += !pragmacc_rank_has_gpu(other);
     }
     speeds[0][rank] = pragmacc_listed_speed(all[rank].host, -1) / neighbours;
-    speeds[1][rank] = pragmacc_rank_has_gpu(rank) ? surveyed[rank].gpu : speeds[0][rank] * neighbours / without_gpu;
+    speeds[1][rank] =
+        pragmacc_rank_has_gpu(rank) ? surveyed[rank].gpu : speeds[0][rank] * neighbours / without_gpu;
   }
 }
 
@@ -105,7 +108,8 @@ static void use_measured_speeds(void) {
   int ranks = pragmacc_rank_count(), rank, other, with_gpus;
   for (with_gpus = 0; with_gpus < 2; with_gpus++)
     for (rank = 0; rank < ranks; rank++) {
-      double *own = speeds[with_gpus], speed = with_gpus && pragmacc_rank_has_gpu(rank) ? surveyed[rank].gpu : surveyed[rank].threads;
+      double *own = speeds[with_gpus],
+             speed = with_gpus && pragmacc_rank_has_gpu(rank) ? surveyed[rank].gpu : surveyed[rank].threads;
       for (other = 0; other < rank && (own[other] > speed * NOISE || speed > own[other] * NOISE);) other++;
       own[rank] = other < rank ? own[other] : speed;
     }
@@ -120,7 +124,8 @@ static void note_speeds(const survey_request *request, const rank_equipment *all
     use_measured_speeds();
   else
     use_listed_speeds(all);
-  for (total_with_gpus = 0, rank = 0; rank < ranks; rank++) total_with_gpus += speeds[1][rank] / speeds[0][0] / ranks;
+  for (total_with_gpus = 0, rank = 0; rank < ranks; rank++)
+    total_with_gpus += speeds[1][rank] / speeds[0][0] / ranks;
 }
 
 void pragmacc_follow_survey(const pragmacc_event *event) {
@@ -134,10 +139,12 @@ void pragmacc_follow_survey(const pragmacc_event *event) {
   if (gpu) own.gpu_count = gpu->for_ranks->list(remote, pragmacc_rank() > 0, own.gpus, PRAGMACC_MOST_GPUS);
   mpi->all_gather(&own, sizeof own, all);
   if (request->measures) speed.threads = measure_threads();
-  if (gpu && (speed.device = assign_devices(all)) >= 0) speed.gpu = gpu->for_ranks->open(remote, speed.device);
+  if (gpu && (speed.device = assign_devices(all)) >= 0)
+    speed.gpu = gpu->for_ranks->open(remote, speed.device);
   if (speed.gpu > 0) own_gpu = gpu;
   free(surveyed);
-  mpi->all_gather(&speed, sizeof speed, surveyed = pragmacc_must_allocate(pragmacc_rank_count(), sizeof speed));
+  mpi->all_gather(&speed, sizeof speed,
+                  surveyed = pragmacc_must_allocate(pragmacc_rank_count(), sizeof speed));
   if (pragmacc_rank() == 0) note_speeds(request, all);
   free(all);
 }

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Its regions, parts, grids, originals and joins follow. Then come every rank's block, whether it uses its GPU,
- * and the hulls of the inspected arrays in its block. */
+/* Its regions, parts, grids, originals and joins follow. Then come every rank's block, whether it uses its
+ * GPU, and the hulls of the inspected arrays in its block. */
 typedef struct {
   pragmacc_name remote;
   pragmacc_launch launch;
@@ -16,8 +16,8 @@ static pragmacc_int count_joins(const pragmacc_offload *offload) {
   return offload->views + offload->launch.loop->pcc_pointers.count;
 }
 
-/* The loops that all the part's kernels share with it, or 0 if its ranks must use their threads. The last bits
- * of libm must not depend on who computes them. */
+/* The loops that all the part's kernels share with it, or 0 if its ranks must use their threads. The last
+ * bits of libm must not depend on who computes them. */
 static int axes_of_kernels(const pragmacc_offload *offload, int part) {
   const pragmacc_kernels *kernels = offload->remote->kernels;
   int axes = PRAGMACC_AXES, gpus = 0, i;
@@ -33,17 +33,20 @@ static int axes_of_kernels(const pragmacc_offload *offload, int part) {
 /* A GPU holds the whole hull of its block, so it gets a slab. */
 static unsigned axes_to_cut(const pragmacc_offload *offload, int part, int kernel_axes) {
   int cut = offload->parts.items[part].cut;
-  if (pragmacc_has_results(&offload->launch) || offload->launch.private_count || offload->launch.inspection) return 1;
+  if (pragmacc_has_results(&offload->launch) || offload->launch.private_count || offload->launch.inspection)
+    return 1;
   if (kernel_axes > 0) return cut < kernel_axes ? 1U << cut : 1;
   return (1U << PRAGMACC_AXES) - 1;
 }
 
-static int kernels_can_run(const pragmacc_offload *offload, const pragmacc_subdomain *blocks, int kernel_axes) {
+static int kernels_can_run(const pragmacc_offload *offload, const pragmacc_subdomain *blocks,
+                           int kernel_axes) {
   const pragmacc_subdomain *block;
   int axis;
   for (block = blocks; block < blocks + pragmacc_rank_count(); block++)
     for (axis = kernel_axes; axis < PRAGMACC_AXES && pragmacc_length(block->spans[0]) > 0; axis++)
-      if (axis == 0 || pragmacc_length(block->spans[axis]) < offload->parts.items[block->part].trips[axis]) return 0;
+      if (axis == 0 || pragmacc_length(block->spans[axis]) < offload->parts.items[block->part].trips[axis])
+        return 0;
   return 1;
 }
 
@@ -54,14 +57,15 @@ static void add_inspected_hulls(const pragmacc_offload *offload, const pragmacc_
   for (rank = 0; rank < pragmacc_rank_count() && count > 0; rank++) {
     pragmacc_range span = blocks[rank].spans[0];
     memset(hulls, 0, (size_t)count * sizeof *hulls);
-    if (pragmacc_length(span) > 0 &&
-        !pragmacc_trace_iterations(launch->inspection, launch->environment, span.low, pragmacc_length(span), hulls))
+    if (pragmacc_length(span) > 0 && !pragmacc_trace_iterations(launch->inspection, launch->environment,
+                                                                span.low, pragmacc_length(span), hulls))
       memcpy(hulls, launch->inspection->hulls, (size_t)count * sizeof *hulls);
     pragmacc_add_to_event(hulls, count * (pragmacc_int)sizeof *hulls);
   }
 }
 
-static void add_blocks(const pragmacc_offload *offload, int part, pragmacc_int block, int *workers, int *gpus) {
+static void add_blocks(const pragmacc_offload *offload, int part, pragmacc_int block, int *workers,
+                       int *gpus) {
   int ranks = pragmacc_rank_count(), kernel_axes = axes_of_kernels(offload, part), rank, may_use_gpus;
   pragmacc_subdomain *blocks = pragmacc_must_allocate(ranks, sizeof *blocks);
   int *uses_gpu = pragmacc_must_allocate(ranks, sizeof *uses_gpu);
@@ -82,8 +86,14 @@ static void add_blocks(const pragmacc_offload *offload, int part, pragmacc_int b
 
 void pragmacc_describe_step(const pragmacc_offload *offload, int part, int *workers, int *gpus) {
   const pragmacc_launch *launch = &offload->launch;
-  step_head head = {{0, 0}, *launch, part, offload->views, offload->regions.count, offload->parts.count,
-                    offload->grids.count, launch->inspection ? launch->inspection->inspector->count : 0,
+  step_head head = {{0, 0},
+                    *launch,
+                    part,
+                    offload->views,
+                    offload->regions.count,
+                    offload->parts.count,
+                    offload->grids.count,
+                    launch->inspection ? launch->inspection->inspector->count : 0,
                     offload->site->flags & PRAGMACC_ORDERED ? pragmacc_ordered_block(launch) : 0};
   int *joins = PRAGMACC_ROOM_FOR(int, count_joins(offload)), i;
   pragmacc_the_network()->name_of((pragmacc_int)offload->remote, &head.remote);
@@ -102,14 +112,16 @@ void pragmacc_describe_step(const pragmacc_offload *offload, int part, int *work
 }
 
 static void *read_copy(const pragmacc_int **cursor, pragmacc_int count, pragmacc_int size) {
-  return memcpy(pragmacc_must_allocate(count + 1, size), pragmacc_read_event(cursor, count * size), (size_t)(count * size));
+  return memcpy(pragmacc_must_allocate(count + 1, size), pragmacc_read_event(cursor, count * size),
+                (size_t)(count * size));
 }
 
 /* None of the launch's pointers holds on another rank, or for a later launch. */
 static void read_launch(pragmacc_offload *offload, const step_head *head) {
   const pragmacc_launch *given = &head->launch;
   pragmacc_launch *launch = &offload->launch;
-  offload->remote = (const pragmacc_remote *)PRAGMACC_POINTER(pragmacc_the_network()->address_of(head->remote));
+  offload->remote =
+      (const pragmacc_remote *)PRAGMACC_POINTER(pragmacc_the_network()->address_of(head->remote));
   launch->site = offload->site = offload->remote->site;
   launch->loop = (pragmacc_loop *)offload->site;
   launch->work = given->work / (double)head->parts;
@@ -127,7 +139,8 @@ static pragmacc_rank_step *read_step(const pragmacc_int **cursor, const step_hea
   pragmacc_offload *offload = &step->offload;
   read_launch(offload, head);
   offload->views = (int)head->views;
-  offload->regions.items = read_copy(cursor, offload->regions.count = head->regions, sizeof *offload->regions.items);
+  offload->regions.items =
+      read_copy(cursor, offload->regions.count = head->regions, sizeof *offload->regions.items);
   offload->parts.items = read_copy(cursor, offload->parts.count = head->parts, sizeof *offload->parts.items);
   offload->grids.items = read_copy(cursor, offload->grids.count = head->grids, sizeof *offload->grids.items);
   step->originals = read_copy(cursor, offload->launch.private_count, sizeof *step->originals);
@@ -157,7 +170,8 @@ static pragmacc_plan *plan_block(pragmacc_rank_step *step, const pragmacc_set *p
 }
 
 static void find_hulls(pragmacc_rank_step *step) {
-  pragmacc_int bytes = pragmacc_set_bytes(&step->needs.needed) + pragmacc_set_bytes(&step->needs.owned), spanned = 0;
+  pragmacc_int bytes = pragmacc_set_bytes(&step->needs.needed) + pragmacc_set_bytes(&step->needs.owned),
+               spanned = 0;
   int view;
   pragmacc_view_hulls(&step->offload, &step->own, step->hulls);
   for (view = 0; view < step->offload.views; view++) {

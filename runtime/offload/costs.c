@@ -20,8 +20,8 @@ double pragmacc_offload_bytes(const pragmacc_offload *offload) {
   pragmacc_view_hulls(offload, &all, hulls);
   for (view = 0; view < offload->views; view++) spanned += (double)pragmacc_length(hulls[view]);
   PRAGMACC_EACH(region, offload->regions)
-    touched += region->rows.count ? (double)pragmacc_length(region->hull)
-                                  : pragmacc_volume(&region->footprint);
+    touched +=
+        region->rows.count ? (double)pragmacc_length(region->hull) : pragmacc_volume(&region->footprint);
   return touched < spanned ? touched : spanned;
 }
 
@@ -48,8 +48,9 @@ static double extra_transfers(const pragmacc_offload *offload, pragmacc_cost_est
         region->rows.count ? 1 : pragmacc_volume(&region->footprint) / (double)pragmacc_length(hull);
     double trips = (region->flags & PRAGMACC_WRITTEN) && !pragmacc_is_exact(region) ? 2 : 1, alike = 0;
     pragmacc_int on_device = pragmacc_bytes_not_on_host(hull);
-    pragmacc_int to_send = pragmacc_bytes_only_on_host(hull) - 
- (pragmacc_is_suspended() ? 0 : pragmacc_bytes_within(pragmacc_resident_set(), hull));
+    pragmacc_int to_send =
+        pragmacc_bytes_only_on_host(hull) -
+        (pragmacc_is_suspended() ? 0 : pragmacc_bytes_within(pragmacc_resident_set(), hull));
     if (region->flags & PRAGMACC_RESULT) continue;
     PRAGMACC_EACH(other, offload->regions)
       alike += other->view == region->view && pragmacc_ranges_meet(other->hull, hull) &&

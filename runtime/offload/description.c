@@ -47,8 +47,10 @@ static int are_evenly_spaced(const pragmacc_array *array, const pragmacc_array *
                              pragmacc_int *subscripts, pragmacc_int expected) {
   if (d == array->rank || array->dimensions[d].level == array->levels)
     return expected && row_at(array, subscripts) == expected;
-  for (subscripts[d] = 0; subscripts[d] <= array->dimensions[d].high - array->dimensions[d].low; subscripts[d]++)
-    if (!are_evenly_spaced(array, flat, d + 1, subscripts, expected + subscripts[d] * flat->dimensions[d].stride))
+  for (subscripts[d] = 0; subscripts[d] <= array->dimensions[d].high - array->dimensions[d].low;
+       subscripts[d]++)
+    if (!are_evenly_spaced(array, flat, d + 1, subscripts,
+                           expected + subscripts[d] * flat->dimensions[d].stride))
       return 0;
   return 1;
 }

@@ -57,8 +57,10 @@ static void close_ranks(void) {
 /* This is called after a loop has run, when CUDA has added its own exit handlers, so that ours runs first. */
 static void prepare_for_exit(int target) {
   static int ready_targets;
-  if (!(ready_targets >> target & 1)) 
- atexit(target == PRAGMACC_ON_CUDA ? close_device : target == PRAGMACC_ON_MPI ? return_to_host : close_ranks);
+  if (!(ready_targets >> target & 1))
+    atexit(target == PRAGMACC_ON_CUDA  ? close_device
+           : target == PRAGMACC_ON_MPI ? return_to_host
+                                       : close_ranks);
   ready_targets |= 1 << target;
 }
 
@@ -108,8 +110,7 @@ void pragmacc_offer(const pragmacc_remote *remote) {
 static void fetch_regions(const pragmacc_offload *offload, int flags) {
   const pragmacc_offload_region *region;
   PRAGMACC_EACH(region, offload->regions)
-    if ((region->flags & flags) == flags)
-      pragmacc_fetch(region->hull, region->flags & PRAGMACC_WRITTEN);
+    if ((region->flags & flags) == flags) pragmacc_fetch(region->hull, region->flags & PRAGMACC_WRITTEN);
 }
 
 static void record(const pragmacc_offload *offload, pragmacc_site *row, double start, int workers) {
@@ -122,9 +123,9 @@ static void record(const pragmacc_offload *offload, pragmacc_site *row, double s
 
 static int should_go(const pragmacc_offload *offload) {
   return offload->target && !offload->is_unknown &&
-                        pragmacc_pays(offload, backend_of(offload->remote, offload->target),
-                                      opening_of(offload->target)->has_tried) &&
-                        open_target(offload->remote, offload->target);
+         pragmacc_pays(offload, backend_of(offload->remote, offload->target),
+                       opening_of(offload->target)->has_tried) &&
+         open_target(offload->remote, offload->target);
 }
 
 static int is_planned(const pragmacc_offload *offload) {

@@ -54,7 +54,8 @@ static pragmacc_offload *take_known(const pragmacc_launch *launch, int target) {
 }
 
 static pragmacc_offload *describe(const pragmacc_launch *launch, int target) {
-  pragmacc_offload *offload = pragmacc_must_allocate(1, (pragmacc_int)(sizeof *offload + value_bytes(launch)));
+  pragmacc_offload *offload =
+      pragmacc_must_allocate(1, (pragmacc_int)(sizeof *offload + value_bytes(launch)));
   offload->launch = *launch;
   offload->site = launch->site;
   offload->remote = launch->loop->remote;

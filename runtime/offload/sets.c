@@ -131,7 +131,8 @@ static void splice(pragmacc_set *set, pragmacc_set window, pragmacc_set *ranges)
 }
 
 static void add_all(pragmacc_set *set, const pragmacc_range *ranges, pragmacc_int count) {
-  pragmacc_set window = pragmacc_window_on(set, pragmacc_between(ranges[0].low - 1, ranges[count - 1].high + 1));
+  pragmacc_set window =
+      pragmacc_window_on(set, pragmacc_between(ranges[0].low - 1, ranges[count - 1].high + 1));
   pragmacc_set merged = {0, 0, 0};
   pragmacc_int own = 0, other = 0;
   while (own < window.count || other < count)

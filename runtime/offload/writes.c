@@ -86,7 +86,8 @@ int pragmacc_note_writes(pragmacc_writes *writes, const pragmacc_offload *offloa
     }
     if (!note_write(writes, &own, take)) return 0;
     if (writes->known.count == MOST_KNOWN) writes->known.count = 0;
-    if (!own.rows.count) *PRAGMACC_APPEND(writes->known) = (known_write){own.hull, own.flags, 0, own.footprint};
+    if (!own.rows.count)
+      *PRAGMACC_APPEND(writes->known) = (known_write){own.hull, own.flags, 0, own.footprint};
   }
   return 1;
 }

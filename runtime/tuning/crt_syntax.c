@@ -22,7 +22,8 @@ static int add_rule(pragmacc_crt *crt, const char *name, const char *value) {
     return pragmacc_ini_fails(&crt->ini, "a variant id is a whole number or 'auto', not '%s'", value);
   for (i = 0; i < crt->count; i++)
     if (strcmp(crt->rules[i].name, name) == 0)
-      return pragmacc_ini_fails(&crt->ini, *name ? "'variant_id' is set twice for '%s'" : "'variant_id' is set twice", name);
+      return pragmacc_ini_fails(
+          &crt->ini, *name ? "'variant_id' is set twice for '%s'" : "'variant_id' is set twice", name);
   if (!(grown = realloc(crt->rules, (size_t)(crt->count + 1) * sizeof rule)))
     return pragmacc_ini_fails(&crt->ini, "out of memory", "");
   crt->rules = grown;

@@ -81,8 +81,8 @@ static bool read_options(Arena *arena, Strings words, Options *options) {
 static int print_libs(Arena *arena, Strings words) {
   Options options = {0};
   if (!read_options(arena, words, &options)) return 1;
-  return print(
-      format(arena, "%s\n", words_for_shell(arena, runtime_libraries(arena, false, target_bits(options.target)))));
+  return print(format(arena, "%s\n",
+                      words_for_shell(arena, runtime_libraries(arena, false, target_bits(options.target)))));
 }
 
 static int print_header(Arena *arena) {

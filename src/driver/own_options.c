@@ -7,7 +7,13 @@ typedef struct {
 } OwnOption;
 
 static const OwnOption own_options[] = {
-    {"target", "TARGET"}, {"strict"}, {"verify"}, {"keep", "DIR"}, {"tuned-params", "FILE"}, {"dump", "PASS"}, {"nvcc-flags", "FLAGS"},
+    {"target", "TARGET"},
+    {"strict"},
+    {"verify"},
+    {"keep", "DIR"},
+    {"tuned-params", "FILE"},
+    {"dump", "PASS"},
+    {"nvcc-flags", "FLAGS"},
 };
 
 static bool set_option(const char *name, const char *value, Options *options) {

@@ -60,7 +60,8 @@ static void emit_taking_of_sums(Emitter *emitter) {
   LINE(emitter, "PRAGMACC_DEVICE void take_sums(partial *pcc_to, const partial *pcc_from) {");
   FOR_EACH(reduction, emitter->nest->reductions) {
     const char *name = print_name(&emitter->printer, reduction->value.var);
-    if (!reduction->is_array && reduction_depends_on_order(reduction)) LINE(emitter, "pcc_to->%s = pcc_from->%s;", name, name);
+    if (!reduction->is_array && reduction_depends_on_order(reduction))
+      LINE(emitter, "pcc_to->%s = pcc_from->%s;", name, name);
   }
   LINE(emitter, "}");
 }
@@ -99,10 +100,11 @@ static const char *skeleton_of(Emitter *emitter, const GpuKernel *kernel, int nu
     return format(arena, "pragmacc_folding<leaf_%d, %d, %s>", number, kernel->loops.count,
                   emitter->construct->launch->offload->commutes ? "true" : "false");
   case KERNEL_SUMMING:
-    return format(arena, "pragmacc_summing<leaf_%d, %d, %d, %d>", number, kernel->loops.count, kernel->has_lanes,
-                  emitter->launch->offload->commutes);
+    return format(arena, "pragmacc_summing<leaf_%d, %d, %d, %d>", number, kernel->loops.count,
+                  kernel->has_lanes, emitter->launch->offload->commutes);
   case KERNEL_LANE_THREADS: return format(arena, "pragmacc_lanes<leaf_%d>", number);
-  case KERNEL_PANELS: return format(arena, "pragmacc_panels<leaf_%d, %d, %d, %d>", number, axes[0], axes[1], axes[2]);
+  case KERNEL_PANELS:
+    return format(arena, "pragmacc_panels<leaf_%d, %d, %d, %d>", number, axes[0], axes[1], axes[2]);
   case KERNEL_CHUNKS:
     return format(arena, "pragmacc_chunks<leaf_%d, %d>", number, window_count(emitter->construct->launch));
   default: return format(arena, "pragmacc_wave<leaf_%d>", number);
@@ -110,21 +112,24 @@ static const char *skeleton_of(Emitter *emitter, const GpuKernel *kernel, int nu
 }
 
 static void emit_kernel_list(Emitter *emitter) {
-  static const char *const kinds[] = {"POINTS", "FOLDING", "SUMMING", "LANE_THREADS", "CHUNKS", "WAVE", "PANELS", "RIM"};
+  static const char *const kinds[] = {"POINTS", "FOLDING", "SUMMING", "LANE_THREADS",
+                                      "CHUNKS", "WAVE",    "PANELS",  "RIM"};
   LINE(emitter, "const pragmacc_kernel parts[] = {");
   FOR_EACH(kernel, emitter->construct->launch->offload->kernels)
-    LINE(emitter, "{PRAGMACC_%s, %d, {%d, %d, %d}, %d, %d, %d, PRAGMACC_LAUNCHER(leaf_%d, %s)},", kinds[kernel->kind],
-         kernel->loops.count, kernel->axes[0], kernel->axes[1], kernel->axes[2], kernel->repeat, kernel->part, kernel->shared, kernel_index,
+    LINE(emitter, "{PRAGMACC_%s, %d, {%d, %d, %d}, %d, %d, %d, PRAGMACC_LAUNCHER(leaf_%d, %s)},",
+         kinds[kernel->kind], kernel->loops.count, kernel->axes[0], kernel->axes[1], kernel->axes[2],
+         kernel->repeat, kernel->part, kernel->shared, kernel_index,
          skeleton_of(emitter, kernel, kernel_index));
   LINE(emitter, "};");
 }
 
 static void emit_log_row(Emitter *emitter, GpuLog log) {
   const Reduction *reduction = log.reduction;
-  const char *element = declaration_of(emitter, reduction->value.var->type, ""), *term = declaration_of(emitter, log.term, "");
+  const char *element = declaration_of(emitter, reduction->value.var->type, ""),
+             *term = declaration_of(emitter, log.term, "");
   LINE(emitter, "{sizeof(%s), sizeof(%s), %d, %s, %d, %d},", term, element, log.terms,
-       log.array ? format(emitter->arena, "PRAGMACC_LAUNCHER(leaf_0, pragmacc_apply<leaf_0, %s, %s, %d, %d>)", element, term,
-                          log.multiplies, !reduction->is_serial)
+       log.array ? format(emitter->arena, "PRAGMACC_LAUNCHER(leaf_0, pragmacc_apply<leaf_0, %s, %s, %d, %d>)",
+                          element, term, log.multiplies, !reduction->is_serial)
                  : "0",
        log.array ? log.array->view : INDEX_OF(serial_reductions(emitter->nest), reduction),
        log.array && array_needs_ends(log.array));
@@ -147,7 +152,8 @@ static void emit_table(Emitter *emitter) {
            : "0",
        has_partials && construct->launch->nest->seeks_wavefront
            ? "PRAGMACC_LAUNCHER(leaf_0, pragmacc_chunks<leaf_0, 0>)"
-           : "0", offload->logs.count, offload->logs.count > 0 ? "logs" : "0");
+           : "0",
+       offload->logs.count, offload->logs.count > 0 ? "logs" : "0");
   LINE(emitter, "};");
 }
 

@@ -44,7 +44,8 @@ static void add_footprint(Emitter *emitter, const Footprint *footprint) {
   Arena *arena = emitter->arena;
   Strings parts = {0};
   const Array *array = footprint->array;
-  const char *row = array->inspection ? inspected_array_row(emitter, array) : array_row(emitter, footprint->whole);
+  const char *row =
+      array->inspection ? inspected_array_row(emitter, array) : array_row(emitter, footprint->whole);
   PUSH(arena, parts, format(arena, "%d", find_row(emitter, "array", row)));
   PUSH(arena, parts, footprint_flags(emitter, footprint, false));
   PUSH(arena, parts, near_list(emitter, footprint));

@@ -47,7 +47,8 @@ const BindingFile binding_files[] = {{"build.sh", binding_build_sh},
 const char *runtime_interface(void) { return interface_text; }
 
 const char *cuda_header(Arena *arena) {
-  return format(arena, "/* " CUDA_HEADER ": written by pragmacc; do not edit. */\n#pragma once\n\n%s\n%s\n%s\n%s",
+  return format(arena,
+                "/* " CUDA_HEADER ": written by pragmacc; do not edit. */\n#pragma once\n\n%s\n%s\n%s\n%s",
                 kernels_text, leaves_text, skeletons_text, driver_text);
 }
 

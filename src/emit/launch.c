@@ -102,7 +102,8 @@ static void emit_hoisted(Emitter *emitter) {
 
 static bool is_updated_in_place(const Emitter *emitter, int section) {
   const Offload *offload = emitter->launch->offload;
-  return offload && offload->on_gpu && (offload->in_place_privates >> (emitter->nest->private_groups.count + section) & 1);
+  return offload && offload->on_gpu &&
+         (offload->in_place_privates >> (emitter->nest->private_groups.count + section) & 1);
 }
 
 static void add_private_rows(Emitter *emitter) {
@@ -120,9 +121,10 @@ static void add_private_rows(Emitter *emitter) {
     }
   FOR_EACH(array, emitter->launch->sections) {
     bool is_undoable = array_needs_ends(array) && nest_is_undoable(nest);
-    const char *flags =
-        FLAGS(arena, FLAG_IF(array->reduction->kind == REDUCE_UNLESS_HOLDS, MARKS),
-              FLAG_IF(is_undoable, UNDOABLE), FLAG_IF(is_updated_in_place(emitter, array_index), IN_PLACE_ON_GPU), FLAG_IF(is_undoable && nest_is_repeatable(nest), REPEATABLE));
+    const char *flags = FLAGS(arena, FLAG_IF(array->reduction->kind == REDUCE_UNLESS_HOLDS, MARKS),
+                              FLAG_IF(is_undoable, UNDOABLE),
+                              FLAG_IF(is_updated_in_place(emitter, array_index), IN_PLACE_ON_GPU),
+                              FLAG_IF(is_undoable && nest_is_repeatable(nest), REPEATABLE));
     add_row(emitter, "private",
             format(arena, "{%d, %s, pragmacc_fill_%d_%d, pragmacc_merge_%d_%d}",
                    INDEX_OF(nest->guards.arrays, array), flags, emitter->id, array_index, emitter->id,

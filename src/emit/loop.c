@@ -51,12 +51,12 @@ static const char *site_initialiser(Emitter *emitter) {
   PUSH(arena, members, construct->name ? quoted(arena, construct->name) : "0");
   PUSH(arena, members, format(arena, "0, PRAGMACC_LEAVES(_%d, %s)", emitter->id, leaf_name(launch)));
   PUSH(arena, members,
-       site_flags(
-           emitter,
-           FLAGS(arena, FLAG_IF(stage->is_only_remote || stage->fuses.count || stage->is_optional, OPTIONAL),
-                 FLAG_IF(stage->is_only_remote, ONLY_REMOTE), FLAG_IF(launch->is_ordered, ORDERED),
-                 FLAG_IF(launch->is_uneven, UNEVEN), FLAG_IF(launch->is_serial, SERIAL),
-                 choice_flags(emitter))));
+       site_flags(emitter,
+                  FLAGS(arena,
+                        FLAG_IF(stage->is_only_remote || stage->fuses.count || stage->is_optional, OPTIONAL),
+                        FLAG_IF(stage->is_only_remote, ONLY_REMOTE), FLAG_IF(launch->is_ordered, ORDERED),
+                        FLAG_IF(launch->is_uneven, UNEVEN), FLAG_IF(launch->is_serial, SERIAL),
+                        choice_flags(emitter))));
   if (nest_has_partials(launch->nest))
     PUSH(arena, members,
          format(arena, "pragmacc_combine_%d, sizeof(struct pragmacc_partial_%d)", emitter->id, emitter->id));

@@ -19,12 +19,14 @@ void add_pointer_rows(Emitter *emitter) {
     const Var *set = table_find_pointer(sets, var);
     const Var *first = set ? FIND(other, pointers, table_find_pointer(sets, other) == set) : var;
     add_row(emitter, "pointer",
-            format(emitter->arena, "{__builtin_offsetof(struct pragmacc_environment_%d, %s), %d}", emitter->id,
-                   value_field(emitter, var), INDEX_OF(pointers, first)));
+            format(emitter->arena, "{__builtin_offsetof(struct pragmacc_environment_%d, %s), %d}",
+                   emitter->id, value_field(emitter, var), INDEX_OF(pointers, first)));
   }
   FOR_EACH(array, emitter->nest->arrays)
     if (array->view >= 0 && array->level == 0 && array->root && !array->is_forwarded)
-      find_row(emitter, "root", format(emitter->arena, "{%d, %d}", array->view, slot_of(emitter, emit_symbol(emitter, array->root))));
+      find_row(emitter, "root",
+               format(emitter->arena, "{%d, %d}", array->view,
+                      slot_of(emitter, emit_symbol(emitter, array->root))));
 }
 
 void emit_remote_record(Emitter *emitter, const char *kernels) {
@@ -58,8 +60,8 @@ void emit_start_up(const Unit *unit, Generated *generated) {
   text_line(out, "#ifndef PRAGMACC_STARTS_MPI\n#define PRAGMACC_STARTS_MPI");
   text_line(out, "__attribute__((__weak__, __visibility__(\"default\"))) void " START_SYMBOL "(void);");
   text_line(out, "void " START_SYMBOL "(void) {");
-  text_line(out, "static const pragmacc_remote pcc_ranks = {0, 0, 0, 0, PRAGMACC_IF_MPI(" NETWORK_SYMBOL
-                 "), 0};");
+  text_line(out,
+            "static const pragmacc_remote pcc_ranks = {0, 0, 0, 0, PRAGMACC_IF_MPI(" NETWORK_SYMBOL "), 0};");
   text_line(out, "pragmacc_offer(&pcc_ranks);");
   text_line(out, "}");
   text_line(out, "#endif");

@@ -7,7 +7,8 @@ static const char *name_of(Emitter *emitter, const Var *var) { return print_name
 
 /* NULL if the reduction has none. */
 static const Var *lanes_of(const Emitter *emitter, const Reduction *reduction) {
-  bool has_lanes = !emitter->printer.on_device || emitter->launch->offload->kernels.items[0]->kind == KERNEL_CHUNKS;
+  bool has_lanes =
+      !emitter->printer.on_device || emitter->launch->offload->kernels.items[0]->kind == KERNEL_CHUNKS;
   return has_lanes ? table_find_pointer(&emitter->launch->lane_arrays, reduction->value.var) : NULL;
 }
 

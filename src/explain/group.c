@@ -113,7 +113,8 @@ static void explain_tiles(const Construct *construct, Explanation *out) {
 static const char *why_it_stays(const Construct *stage) {
   const Offload *offload = stage->launch->offload;
   if (!offload || !directive_wants_remote(stage->directive)) return "its target is the processor";
-  return (directive_wants(stage->directive, TARGET_MPI) ? offload->why_not_on_ranks : offload->why_not_on_gpu).reason;
+  return (directive_wants(stage->directive, TARGET_MPI) ? offload->why_not_on_ranks : offload->why_not_on_gpu)
+      .reason;
 }
 
 static void explain_moves(const Construct *construct, Explanation *out) {

@@ -43,7 +43,7 @@ typedef struct Group {
   VEC(Clone *) clones;
   VEC(Postponed *) postponed;
   VEC(Wait) waits;
-  VEC(Wait) moves; /* what its own code brings back from a GPU or from other ranks, and why */
+  VEC(Wait) moves;    /* what its own code brings back from a GPU or from other ranks, and why */
   Functions followed; /* callees that run as they are written, and so must follow resident data themselves */
 } Group;
 

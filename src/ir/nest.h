@@ -67,9 +67,10 @@ typedef struct Access {
   bool is_reduction;
   bool is_update; /* a read that a write to its array depends on, or a write that cannot happen without one */
   bool stores_invariant;
-  bool shares_node; /* in a launch that may be offloaded: its node also has other subscripts, or another array */
-  Node *store;   /* the assignment or increment that makes this write, or NULL */
-  Operator step; /* OP_ADD or OP_SUB for a write that moves an integer by a constant */
+  bool shares_node; /* in a launch that may be offloaded: its node also has other subscripts, or another array
+                     */
+  Node *store;      /* the assignment or increment that makes this write, or NULL */
+  Operator step;    /* OP_ADD or OP_SUB for a write that moves an integer by a constant */
 } Access;
 
 typedef VEC(Access *) Accesses;

@@ -4,11 +4,11 @@
 #include "ir/group.h"
 
 typedef enum {
-  KERNEL_POINTS,  /* a thread for each point, or for a few */
-  KERNEL_FOLDING, /* the same, with partial results */
-  KERNEL_SUMMING, /* the same, with floating sums in the processor's tree */
+  KERNEL_POINTS,       /* a thread for each point, or for a few */
+  KERNEL_FOLDING,      /* the same, with partial results */
+  KERNEL_SUMMING,      /* the same, with floating sums in the processor's tree */
   KERNEL_LANE_THREADS, /* a thread for each lane of that tree */
-  KERNEL_CHUNKS,  /* a thread for each range of outer iterations, with its own copies of private arrays */
+  KERNEL_CHUNKS, /* a thread for each range of outer iterations, with its own copies of private arrays */
   KERNEL_WAVE,
   KERNEL_PANELS, /* points of a product, in whole tiles */
   KERNEL_RIM,    /* the points that those leave */
@@ -22,8 +22,9 @@ typedef struct {
   int axes[BOX_SIDES]; /* the positions among its loops of a block's x, y and z */
   int repeat;
   int carried; /* values that stay in registers from one level to the next */
-  int part, shared; /* the launch's part that it belongs to, and how many outer loops the two have in common */
-  bool has_lanes;   /* its sums have LANES partial results along its last loop */
+  int part,
+      shared;     /* the launch's part that it belongs to, and how many outer loops the two have in common */
+  bool has_lanes; /* its sums have LANES partial results along its last loop */
   Node *body;
 } GpuKernel;
 
@@ -40,7 +41,8 @@ typedef struct Offload {
   int view_count;      /* a view is memory that moves as one, as its pointers demand */
   Strings temporaries; /* they need not return to the host, whether or not they get buffers */
   bool on_gpu, on_ranks;
-  Table pointer_sets; /* for a pointer that is compared with others, or subtracted: one of those, the same for all */
+  Table pointer_sets; /* for a pointer that is compared with others, or subtracted: one of those, the same for
+                         all */
   Wait why_not_on_gpu, why_not_on_ranks; /* of a target that is wanted */
   bool is_described;                     /* all that it touches is known */
   VEC(GpuKernel *) kernels;
@@ -50,7 +52,7 @@ typedef struct Offload {
   VEC(GpuLog) logs;
   bool keeps_blocks; /* its chunks are the blocks of the processor's tree of sums */
   bool has_own_libm; /* it calls functions whose last bits may differ from the host's */
-  bool commutes;                            /* its partial results may be combined in any order */
+  bool commutes;     /* its partial results may be combined in any order */
 } Offload;
 
 /* Whether the runtime is told all that it touches, so that it may run elsewhere. */

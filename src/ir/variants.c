@@ -30,8 +30,7 @@ static const char *lower_case(Arena *arena, const char *text) {
 static void read_target(Unit *unit, IniSetting setting, Variant *variant) {
   variant->has_target = target_from_name(lower_case(unit->arena, setting.value), &variant->target);
   if (!variant->has_target)
-    UNIT_ERROR(unit, setting.value_at, "unknown target '%s'; the targets are " TARGET_NAMES,
-               setting.value);
+    UNIT_ERROR(unit, setting.value_at, "unknown target '%s'; the targets are " TARGET_NAMES, setting.value);
 }
 
 static bool parse_numbers(Arena *arena, const char *text, int *numbers, int length, int most) {

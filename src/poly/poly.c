@@ -178,7 +178,8 @@ const Footprint *bound_footprints(const Launch *launch) {
   const Footprint *unbounded = NULL;
   FOR_EACH(part, launch->parts)
     FOR_EACH(footprint, part->footprints)
-      if (!unbounded && !footprint->array->inspection && !bound_footprint(&checker, footprint)) unbounded = footprint;
+      if (!unbounded && !footprint->array->inspection && !bound_footprint(&checker, footprint))
+        unbounded = footprint;
   checker_release(&checker);
   return unbounded;
 }

@@ -41,11 +41,12 @@ static bool has_stencil(Advisor *advisor, const Function *function) {
   return *known;
 }
 
-/* The calls that every step makes, and those under a test that print nothing. */
+/* The calls that every step makes, and those under a test that print nothing. A timer is among them,
+ * since data may stay on a device only across one that can be seen. */
 static bool collect_calls(Arena *arena, Node *node, bool is_certain, Node *calls) {
   if (!node) return true;
   if (node->kind == NODE_CALL) {
-    bool is_opaque = call_effects(node) & (EFFECT_UNSEEN | EFFECTS_IN_ORDER);
+    bool is_opaque = call_effects(node) & (EFFECT_UNSEEN | EFFECT_INPUT_OUTPUT | EFFECT_HIDDEN_STATE);
     if (!is_opaque) PUSH(arena, calls->kids, node);
     if (is_opaque && is_certain) return false;
   }
@@ -53,14 +54,16 @@ static bool collect_calls(Arena *arena, Node *node, bool is_certain, Node *calls
              collect_calls(arena, kid, is_certain && (node->kind != NODE_IF || kid_index == 0), calls));
 }
 
-RoutineLines lines_for_time_loop(Advisor *advisor, Node *loop) {
+RoutineLines lines_for_time_loop(Advisor *advisor, Node *loop, bool holds_pragmas) {
   Arena *arena = advisor->unit->arena;
   Node *calls = NODE(arena, NODE_BLOCK, NULL);
   RoutineLines lines = advisor->unit->imports.count > 0 && collect_calls(arena, loop, true, calls)
                            ? lines_for_loop(advisor, calls)
                            : (RoutineLines){0};
+  bool times_sweeps = holds_pragmas && ANY(call, calls->kids, call_effects(call) & EFFECT_READS_CLOCK);
   bool has_sweeps =
-      lines.count > 0 && (ANY(function, functions_reached(arena, calls), has_stencil(advisor, function)) ||
-                          holds_stencil(advisor, KID(loop, LOOP_BODY)));
+      lines.count > 0 &&
+      (times_sweeps || ANY(function, functions_reached(arena, calls), has_stencil(advisor, function)) ||
+       holds_stencil(advisor, KID(loop, LOOP_BODY)));
   return has_sweeps ? lines : (RoutineLines){0};
 }

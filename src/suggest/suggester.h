@@ -109,7 +109,7 @@ typedef VEC(RoutineLine) RoutineLines;
 /* Those that a pragma on the loop needs. Some may be there already. */
 RoutineLines lines_for_loop(Advisor *advisor, Node *loop);
 /* Those that let a loop which stays serial be tiled in time, if it could be. */
-RoutineLines lines_for_time_loop(Advisor *advisor, Node *loop);
+RoutineLines lines_for_time_loop(Advisor *advisor, Node *loop, bool holds_pragmas);
 
 /* races.c */
 

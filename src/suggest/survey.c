@@ -179,8 +179,10 @@ static void survey_function(Surveyor *surveyor, Function *function, Entries *ent
     const Advice *advice = table_find_pointer(&by_loop, loop);
     bool inserts = advice && advice->kind == ADVICE_INSERT;
     if (inserts) enter_lines(surveyor, loop, lines_for_loop(&surveyor->advisor, loop), entries);
+    bool holds_pragmas =
+        ANY(inner, advices, inner->kind == ADVICE_INSERT && node_contains(loop, inner->loop));
     if (!inserts && !ANY(outer, advices, outer->kind == ADVICE_INSERT && node_contains(outer->loop, loop)))
-      enter_lines(surveyor, loop, lines_for_time_loop(&surveyor->advisor, loop), entries);
+      enter_lines(surveyor, loop, lines_for_time_loop(&surveyor->advisor, loop, holds_pragmas), entries);
     PUSH(arena, *entries,
          (Entry){file->path, file->stamp, loop->begin.offset,
                  inserts ? own_line_of(&surveyor->advisor, loop->begin) : 0,

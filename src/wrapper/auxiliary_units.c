@@ -46,19 +46,22 @@ static bool names_architecture(Arena *arena, Strings flags) {
   for (int i = 0; i < COUNT_OF(variables); i++)
     if (variables[i]) flags = words_concat(arena, flags, words_parse(arena, variables[i]));
   return ANY(flag, flags,
-             starts_with(flag, "-arch") || starts_with(flag, "-gencode") || starts_with(flag, "--gpu-architecture") ||
-                 starts_with(flag, "--generate-code"));
+             starts_with(flag, "-arch") || starts_with(flag, "-gencode") ||
+                 starts_with(flag, "--gpu-architecture") || starts_with(flag, "--generate-code"));
 }
 
-/* The host's part must not need the C++ library, since a C compiler links it. Unless the user names their cards,
- * there is machine code for each family that the toolkit knows, so that none needs a compilation at start-up. */
+/* The host's part must not need the C++ library, since a C compiler links it. Unless the user names their
+ * cards, there is machine code for each family that the toolkit knows, so that none needs a compilation at
+ * start-up. */
 static bool compile_kernels(Job *job, JobSource *source, const char *path) {
   Arena *arena = job->arena;
   const char *nvcc = find_nvcc(arena);
   if (!nvcc) return do_without(job, source, "cuda", "there is no nvcc; set CUDA_HOME, or put it on PATH");
   Strings own = words_parse(arena, job->options.nvcc_flags ? job->options.nvcc_flags : "");
-  Strings command = words_concat(arena, WORDS(nvcc, "-std=c++17", "-O2", "--fmad=false", "-w", "-Xcompiler",
-                            "-fno-exceptions,-fno-threadsafe-statics,-fPIC,-fno-strict-aliasing"), own);
+  Strings command = words_concat(arena,
+                                 WORDS(nvcc, "-std=c++17", "-O2", "--fmad=false", "-w", "-Xcompiler",
+                                       "-fno-exceptions,-fno-threadsafe-statics,-fPIC,-fno-strict-aliasing"),
+                                 own);
   if (!names_architecture(arena, own)) words_add(arena, &command, WORDS("-arch=all-major", "--threads=0"));
   return compile_with(job, source, "cuda", command, path);
 }

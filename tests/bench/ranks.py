@@ -1,14 +1,31 @@
-"""The MPI target beside a straightforward MPI program."""
+"""The MPI target beside a straightforward MPI program, and what a step costs its first rank."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from tests.bench.scaling import print_model
 from tests.bench.timing import Timer
-from tests.support.commands import SAME_BITS
+from tests.support.commands import SAME_BITS, run
 from tests.support.paths import PRAGMACC
 from tests.support.remote import TARGET_VARIABLES, mpirun
 
 HERE = Path(__file__).parent
 SIZES = [("258", "200"), ("66", "4000")]
+
+
+def own_instructions(folder: Path, ranks: int, steps: int) -> int:
+    """Those of rank 0 in the program and its runtime, apart from the loop's leaf. MPI is a shared library."""
+    arguments = ["./annotated", "66", "66", "66", str(steps)]
+    counter = ["valgrind", "--tool=callgrind", "--callgrind-out-file=counts", *arguments]
+    variables = {**TARGET_VARIABLES["mpi"], "OMP_NUM_THREADS": "1", "PRAGMACC_TARGET": "mpi"}
+    run([*mpirun(1), *counter, ":", "-np", str(ranks - 1), *arguments], folder, variables)
+    lines = run(["callgrind_annotate", "--threshold=100", "counts"], folder).stdout.splitlines()
+    own = [line for line in lines if line.endswith("/annotated]") and ":pragmacc_kernel_" not in line]
+    return sum(int(line.split()[0].replace(",", "")) for line in own)
+
+
+def instructions_a_step(folder: Path, ranks: int) -> float:
+    return (own_instructions(folder, ranks, 60) - own_instructions(folder, ranks, 20)) / 40
 
 
 def print_ranks(timer: Timer) -> None:
@@ -30,4 +47,10 @@ def print_ranks(timer: Timer) -> None:
             seconds = timer.programs(builds, side, side, side, steps, launcher=["env", *target, *launcher])
             choice = "always on the ranks" if target else "by the cost model"
             print(f"  {side}^3, {steps} steps, {choice}: {seconds['by-hand'] / seconds['annotated']:.2f}")
+    with TemporaryDirectory() as folder:
+        for name, command in builds.items():
+            run([*command, "-o", name], Path(folder))
+        for ranks in (4, 32):
+            print(f"  rank 0 of {ranks}: {instructions_a_step(Path(folder), ranks):.0f} instructions a step")
+        print_model(Path(folder))
     print()

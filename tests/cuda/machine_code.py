@@ -52,7 +52,10 @@ class Sweep:
 
 
 def columns(kernels: str) -> list[Sweep]:
-    return [Sweep(kernels, "MUFU.RCP64H", is_loop=True), Sweep(kernels, "STG", 2, is_loop=True, unless="MUFU")]
+    return [
+        Sweep(kernels, "MUFU.RCP64H", is_loop=True),
+        Sweep(kernels, "STG", 2, is_loop=True, unless="MUFU"),
+    ]
 
 
 # The generated sweeps, and the straightforward ones. That of hdiff's kernels which has fused all has most loads.
@@ -135,7 +138,10 @@ def spills(kernels: dict[str, Kernel]) -> int:
 
 
 def compile_direct(folder: Path) -> dict[str, Kernel]:
-    run(["nvcc", "-O2", "--fmad=false", "-arch=sm_90", "-cubin", BENCH / "direct.cu", "-o", "direct.cubin"], folder)
+    run(
+        ["nvcc", "-O2", "--fmad=false", "-arch=sm_90", "-cubin", BENCH / "direct.cu", "-o", "direct.cubin"],
+        folder,
+    )
     return disassemble(folder / "direct.cubin")
 
 

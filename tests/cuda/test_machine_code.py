@@ -5,7 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from tests.cuda.machine_code import SWEEPS, TOOLS, Kernel, compile_direct, compile_generated, spills, total_cost
+from tests.cuda.machine_code import (
+    SWEEPS,
+    TOOLS,
+    Kernel,
+    compile_direct,
+    compile_generated,
+    spills,
+    total_cost,
+)
 from tests.runtime.offload.built import RELAX
 from tests.support.commands import run
 from tests.support.paths import PRAGMACC

@@ -132,7 +132,11 @@ class Bench:
             words += ["-DPRAGMACC_CUDA", "kernels.o", f"-L{STANDIN_TOOLKIT}/lib64", "-lcudart_static"]
         if (self.folder / "pragmacc_mpi.c").exists():
             self.call(["mpicc", "-DPRAGMACC_MPI", "-c", "pragmacc_mpi.c"], "fast builds")
-            words += ["-DPRAGMACC_MPI", "pragmacc_mpi.o", *self.call(["mpicc", "--showme:link"]).stdout.split()]
+            words += [
+                "-DPRAGMACC_MPI",
+                "pragmacc_mpi.o",
+                *self.call(["mpicc", "--showme:link"]).stdout.split(),
+            ]
         return words
 
 

@@ -69,7 +69,9 @@ def test_other_targets_keep_the_results(kind: str, target: str, count: int, tmp_
 
 @pytest.mark.parametrize(("target", "count"), [("cuda", 4), ("mpi+cuda", 2)])
 def test_other_targets_do_so_once_rewritten(target: str, count: int, tmp_path: Path) -> None:
-    verdicts = passing_verdicts(first_seeds(PACKS["rewritten"][0], count), Setup(PRAGMACC, tmp_path, "groups", target))
+    verdicts = passing_verdicts(
+        first_seeds(PACKS["rewritten"][0], count), Setup(PRAGMACC, tmp_path, "groups", target)
+    )
     assert fast_share(verdicts) > 0, "\n".join(fast_path_summary(verdicts))
 
 

@@ -45,7 +45,9 @@ MODES = [
     Mode("rewrite", flags=("-fopenmp",), checks_messages=False, rewrites=True, share=7),
     Mode("cuda", flags=("--pragmacc-target=cuda",), target="cuda", checks_messages=False, share=5),
     Mode("mpi", flags=("--pragmacc-target=mpi",), target="mpi", checks_messages=False, share=16),
-    Mode("mpi+cuda", flags=("--pragmacc-target=mpi+cuda",), target="mpi+cuda", checks_messages=False, share=24),
+    Mode(
+        "mpi+cuda", flags=("--pragmacc-target=mpi+cuda",), target="mpi+cuda", checks_messages=False, share=24
+    ),
 ]
 STRICT = "--pragmacc-strict"
 

@@ -86,8 +86,8 @@ typedef struct {
   const char *(*record)(void *event, void *stream);
   const char *(*await)(void *event);
 
-  const char *(*copy)(long to, long to_pitch, long from, long from_pitch, long width, long rows, int direction,
-                      void *stream);
+  const char *(*copy)(long to, long to_pitch, long from, long from_pitch, long width, long rows,
+                      int direction, void *stream);
   /* Between the device and a pinned buffer. The table is pinned too. */
   const char *(*copy_runs)(const pragmacc_staged_run *runs, long count, char *buffer, int direction,
                            void *stream);
@@ -109,21 +109,22 @@ typedef const char *pragmacc_launcher(const unsigned *grid, const unsigned *bloc
                                       void *stream);
 
 enum {
-  PRAGMACC_POINTS,  /* a thread for each point, or for a few */
-  PRAGMACC_FOLDING, /* the same, and each block leaves a partial result */
-  PRAGMACC_SUMMING, /* a block of threads for each block of the processor's tree of sums */
+  PRAGMACC_POINTS,       /* a thread for each point, or for a few */
+  PRAGMACC_FOLDING,      /* the same, and each block leaves a partial result */
+  PRAGMACC_SUMMING,      /* a block of threads for each block of the processor's tree of sums */
   PRAGMACC_LANE_THREADS, /* a thread for each lane of those blocks */
-  PRAGMACC_CHUNKS,  /* a thread for each range of outer iterations, with its own copies */
-  PRAGMACC_WAVE,    /* a block for each tile of one diagonal */
-  PRAGMACC_PANELS,  /* a block for each whole tile of a product */
-  PRAGMACC_RIM      /* the points that those leave */
+  PRAGMACC_CHUNKS,       /* a thread for each range of outer iterations, with its own copies */
+  PRAGMACC_WAVE,         /* a block for each tile of one diagonal */
+  PRAGMACC_PANELS,       /* a block for each whole tile of a product */
+  PRAGMACC_RIM           /* the points that those leave */
 };
 
 typedef struct {
   int kind, depth;
-  int loops[3];     /* that a block's x, y and z run along */
-  int repeat;       /* points for each thread, along the last of those */
-  int part, shared; /* the launch's part that it belongs to, and how many outer loops the two have in common */
+  int loops[3]; /* that a block's x, y and z run along */
+  int repeat;   /* points for each thread, along the last of those */
+  int part,
+      shared; /* the launch's part that it belongs to, and how many outer loops the two have in common */
   pragmacc_launcher *launch;
 } pragmacc_kernel;
 

@@ -140,7 +140,8 @@ static message *describe(const long *ranges, long count) {
   long bytes = 0, low, length;
   for (; count > 0; count--, ranges += 2)
     for (low = ranges[0]; low < ranges[1]; low += length) {
-      length = ranges[1] - low < PRAGMACC_LONGEST_MESSAGE - bytes ? ranges[1] - low : PRAGMACC_LONGEST_MESSAGE - bytes;
+      length = ranges[1] - low < PRAGMACC_LONGEST_MESSAGE - bytes ? ranges[1] - low
+                                                                  : PRAGMACC_LONGEST_MESSAGE - bytes;
       starts[blocks] = low;
       lengths[blocks++] = (int)length;
       if ((bytes += length) < PRAGMACC_LONGEST_MESSAGE && (count > 1 || low + length < ranges[1])) continue;
@@ -166,7 +167,8 @@ static void forget(message *layout) {
 static void post_one(const message *next, int sends, int peer, int tag) {
   MPI_Request *request;
   if (request_count == request_room)
-    requests = must_have(realloc(requests, sizeof(MPI_Request) * (size_t)(request_room = 2 * request_room + 16)));
+    requests =
+        must_have(realloc(requests, sizeof(MPI_Request) * (size_t)(request_room = 2 * request_room + 16)));
   request = &requests[request_count++];
   if (sends)
     MPI_Isend(next->start, next->count, next->type, peer, tag, MPI_COMM_WORLD, request);
@@ -221,7 +223,8 @@ static long *trade(const long *sent, const int *sent_words, int *received_words)
   long *received;
   MPI_Alltoall(sent_words, 1, MPI_INT, received_words, 1, MPI_INT, MPI_COMM_WORLD);
   find_starts(sent_words, starts);
-  received = must_have(malloc((size_t)(find_starts(received_words, starts + rank_count) + 1) * sizeof *received));
+  received =
+      must_have(malloc((size_t)(find_starts(received_words, starts + rank_count) + 1) * sizeof *received));
   MPI_Alltoallv(sent, sent_words, starts, MPI_LONG, received, received_words, starts + rank_count, MPI_LONG,
                 MPI_COMM_WORLD);
   free(starts);
@@ -248,5 +251,6 @@ static void reduce(const void *own, void *result, long bytes, pragmacc_record_me
   MPI_Reduce(own, result, 1, record, operation, 0, MPI_COMM_WORLD);
 }
 
-PRAGMACC_ONCE pragmacc_network pragmacc_mpi_3 = {start, finish, host_name, describe, forget, post, post_event,
-                                                 wait_for_all, probe, all_gather, trade, reduce, name_of, address_of};
+PRAGMACC_ONCE pragmacc_network pragmacc_mpi_3 = {start, finish,     host_name,    describe,  forget,
+                                                 post,  post_event, wait_for_all, probe,     all_gather,
+                                                 trade, reduce,     name_of,      address_of};

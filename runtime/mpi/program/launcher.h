@@ -30,8 +30,9 @@ static __inline__ long pragmacc_launched_rank(void) {
 /* Starting MPI alone takes long, and some libraries end the program if they cannot. But MPI too learns of a
  * launcher only through variables, so it is asked if there is any of their families. */
 static __inline__ int pragmacc_is_launched(void) {
-  static const char *const families[] = {"PMI_", "PMI2_", "PMIX_NAMESPACE", "PMIX_SERVER", "OMPI_COMM_", "MPIRUN_",
-                                         "MPI_LOCAL", "MPIEXEC_PORT", "FLUX_PMI", "PALS_APID"};
+  static const char *const families[] = {"PMI_",       "PMI2_",    "PMIX_NAMESPACE", "PMIX_SERVER",
+                                         "OMPI_COMM_", "MPIRUN_",  "MPI_LOCAL",      "MPIEXEC_PORT",
+                                         "FLUX_PMI",   "PALS_APID"};
   char **variable;
   unsigned i;
   if (getenv(PRAGMACC_RANK_MARK)) return 0;

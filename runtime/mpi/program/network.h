@@ -34,7 +34,8 @@ typedef struct pragmacc_network {
   /* Waits for the next event from the peer, and returns its bytes. */
   long (*probe)(int peer);
 
-  /* The collectives. `trade` sends each rank so many words, and returns what it gets, for the caller to free. */
+  /* The collectives. `trade` sends each rank so many words, and returns what it gets, for the caller to free.
+   */
   void (*all_gather)(const void *own, long bytes, void *all);
   long *(*trade)(const long *sent, const int *sent_words, int *received_words);
   void (*reduce)(const void *own, void *result, long bytes, pragmacc_record_merger *merge);

@@ -7,13 +7,14 @@ Poly *address_of(Algebra *algebra, const Node *node) {
   const Access *access = node->access;
   const Array *array = access ? access->array : NULL;
   if (!array || (node->kind != NODE_INDEX && node->kind != NODE_MEMBER) || !type_is_scalar(node->type) ||
-      access->through_pointer || access->shares_node || access->is_reduction || array->level > 0 || array->is_loose ||
-      array->has_mixed_sizes || array->is_private || array->inspection || !array->root ||
+      access->through_pointer || access->shares_node || access->is_reduction || array->level > 0 ||
+      array->is_loose || array->has_mixed_sizes || array->is_private || array->inspection || !array->root ||
       (node->field && node->field->bit_width >= 0) || node_has_effects(algebra->arena, (Node *)node))
     return NULL;
   Poly *address = poly_constant(algebra, array->offset);
   FOR_EACH(index, access->index)
-    address = poly_add(algebra, address, poly_mul(algebra, index, array->dimensions.items[index_index]->stride));
+    address =
+        poly_add(algebra, address, poly_mul(algebra, index, array->dimensions.items[index_index]->stride));
   return address && !address->from_data ? address : NULL;
 }
 
@@ -32,21 +33,25 @@ static Poly *invariant_part(const Nest *nest, Poly *address) {
   return address && address->depth == 0 ? address : NULL;
 }
 
-Node *address_node(const Lowering *lowering, const Array *array, Poly *address, IterationOf *iteration, const void *state) {
+Node *address_node(const Lowering *lowering, const Array *array, Poly *address, IterationOf *iteration,
+                   const void *state) {
   Arena *arena = lowering->arena;
   Algebra *algebra = lowering->nest->algebra;
   Poly *start = invariant_part(lowering->nest, address), *zero = poly_constant(algebra, 0);
-  if (!start || ANY(loop, lowering->nest->loops,
-                    poly_coefficient(algebra, address, loop->counter) != zero && !iteration(lowering, loop, state)))
+  if (!start ||
+      ANY(loop, lowering->nest->loops,
+          poly_coefficient(algebra, address, loop->counter) != zero && !iteration(lowering, loop, state)))
     return NULL;
   Node *offset = invariant_node(lowering->launch, start);
   FOR_EACH(loop, lowering->nest->loops) {
     Poly *stride = poly_coefficient(algebra, address, loop->counter);
     if (stride != zero)
       offset = index_operation(arena, OP_ADD, offset,
-                               index_operation(arena, OP_MUL, iteration(lowering, loop, state), invariant_node(lowering->launch, stride)));
+                               index_operation(arena, OP_MUL, iteration(lowering, loop, state),
+                                               invariant_node(lowering->launch, stride)));
   }
-  return bytes_after(arena, as_pointer_to(arena, &type_char, invariant_value(lowering->launch, array->root)), offset);
+  return bytes_after(arena, as_pointer_to(arena, &type_char, invariant_value(lowering->launch, array->root)),
+                     offset);
 }
 
 static Node *point_step(Arena *arena) { return node_intrinsic(arena, INTRINSIC_BOX_STEP, 0); }
@@ -63,8 +68,9 @@ static Node *distance_along(const Lowering *lowering, Poly *index, Poly *stride,
   Node *distance = index_constant(arena, poly_constant_term(index));
   Poly *slope = streamed ? poly_coefficient(lowering->nest->algebra, index, streamed->counter) : NULL;
   if (slope && slope != poly_constant(lowering->nest->algebra, 0))
-    distance = index_operation(arena, OP_ADD, distance,
-                               index_operation(arena, OP_MUL, invariant_node(lowering->launch, slope), point_step(arena)));
+    distance = index_operation(
+        arena, OP_ADD, distance,
+        index_operation(arena, OP_MUL, invariant_node(lowering->launch, slope), point_step(arena)));
   return index_operation(arena, OP_MUL, distance, invariant_node(lowering->launch, stride));
 }
 
@@ -75,16 +81,20 @@ static bool share_address(const Lowering *lowering, Node *node, const Loop *stre
   Poly *base = address_of(algebra, node);
   if (!base || !ALL(index, access->index, invariant_part(lowering->nest, index))) return false;
   FOR_EACH(index, access->index)
-    base = poly_sub(algebra, base, poly_scale(algebra, access->array->dimensions.items[index_index]->stride, poly_constant_term(index)));
+    base = poly_sub(
+        algebra, base,
+        poly_scale(algebra, access->array->dimensions.items[index_index]->stride, poly_constant_term(index)));
   Node *address = address_node(lowering, access->array, base, threads_first, streamed);
   if (!address) return false;
   if (streamed)
-    address = CALL(arena, INTRINSIC_DEVICE_ROW,
-                   bytes_after(arena, address, node_intrinsic(arena, INTRINSIC_VIEW_SHIFT, access->array->view)));
+    address =
+        CALL(arena, INTRINSIC_DEVICE_ROW,
+             bytes_after(arena, address, node_intrinsic(arena, INTRINSIC_VIEW_SHIFT, access->array->view)));
   FOR_EACH(index, access->index) {
     Poly *stride = access->array->dimensions.items[index_index]->stride;
     address = bytes_after(arena, address, distance_along(lowering, index, stride, streamed));
-    if (streamed && !poly_is_constant(stride, &(int64_t){0})) address = CALL(arena, INTRINSIC_DEVICE_ROW, address);
+    if (streamed && !poly_is_constant(stride, &(int64_t){0}))
+      address = CALL(arena, INTRINSIC_DEVICE_ROW, address);
   }
   replace_node(node, node_deref(arena, as_pointer_to(arena, node->type, address)));
   node->access = access;

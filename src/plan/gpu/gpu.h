@@ -26,8 +26,10 @@ Poly *address_of(Algebra *algebra, const Node *node);
 /* Gives the iteration number of a loop, or NULL if that is not at hand. */
 typedef Node *IterationOf(const Lowering *lowering, const Loop *loop, const void *state);
 /* As a pointer to char on the host; NULL unless it is linear in iteration numbers that are at hand. */
-Node *address_node(const Lowering *lowering, const Array *array, Poly *address, IterationOf *iteration, const void *state);
-/* `streamed` is the loop along which a thread's points lie, or NULL. Returns the nodes that it has changed. */
+Node *address_node(const Lowering *lowering, const Array *array, Poly *address, IterationOf *iteration,
+                   const void *state);
+/* `streamed` is the loop along which a thread's points lie, or NULL. Returns the nodes that it has changed.
+ */
 Nodes share_addresses(Lowering *lowering, const Loop *streamed);
 /* Whether that has also added the shift of its view, as it does for a streamed loop. */
 bool has_device_address(const Node *element);

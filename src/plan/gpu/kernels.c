@@ -6,7 +6,8 @@
 #include "plan/nest/choose.h"
 #include "plan/offload/offload.h"
 
-#define EXACT_MATH "sqrt fabs fmin fmax fdim floor ceil trunc round rint nearbyint fma fmod remainder copysign ldexp scalbn"
+#define EXACT_MATH                                                                                           \
+  "sqrt fabs fmin fmax fdim floor ceil trunc round rint nearbyint fma fmod remainder copysign ldexp scalbn"
 
 enum { LARGEST_LOCAL = 1 << 13 };
 
@@ -33,10 +34,12 @@ static bool classify_privates(const Launch *launch) {
   FOR_EACH(array, launch->sections) {
     unsigned bit = 1U << (nest->private_groups.count + array_index);
     if (can_be_atomic(array->reduction)) offload->atomic_privates |= bit;
-    if ((can_be_atomic(array->reduction) && !array_needs_ends(array)) || ANY(log, offload->logs, log.array == array))
+    if ((can_be_atomic(array->reduction) && !array_needs_ends(array)) ||
+        ANY(log, offload->logs, log.array == array))
       offload->in_place_privates |= bit;
   }
-  return (offload->local_privates | offload->atomic_privates | offload->in_place_privates) == (1U << window_count(launch)) - 1;
+  return (offload->local_privates | offload->atomic_privates | offload->in_place_privates) ==
+         (1U << window_count(launch)) - 1;
 }
 
 static bool partials_commute(const Nest *nest) {
@@ -103,7 +106,8 @@ static Schedule skip_ordered_loop(const Nest *nest, Schedule schedule, Nodes exc
 
 static bool is_next_along(Algebra *algebra, const Loop *loop, const Access *access, const Access *other) {
   Poly *next = poly_plus(algebra, poly_symbol(algebra, loop->counter), 1);
-  return ALL(index, access->index, poly_substitute(algebra, index, loop->counter, next) == other->index.items[index_index]);
+  return ALL(index, access->index,
+             poly_substitute(algebra, index, loop->counter, next) == other->index.items[index_index]);
 }
 
 /* Whether neighbouring iterations load some of the same elements. */
@@ -154,7 +158,8 @@ static void confine_to_box(Lowering *lowering, GpuKernel *kernel) {
     else if (schedule_find(lowering->schedule, TRANSFORM_STRIP_MINE, loop))
       PUSH(arena, counted, count_iterations(arena, loop));
   track_last_values(lowering->nest);
-  if (!lowering->launch->forwards && !has_lanes) kernel->carried = carry_neighbours(lowering->nest, LAST(lowering->band));
+  if (!lowering->launch->forwards && !has_lanes)
+    kernel->carried = carry_neighbours(lowering->nest, LAST(lowering->band));
   for (int i = counted.count - 1; i >= 0; i--) rebuild_loop(lowering, counted.items[i]);
 }
 
@@ -163,7 +168,8 @@ static void match_with_part(const Launch *launch, GpuKernel *kernel) {
   kernel->part = launch->parts.count > 1 ? kernel->part : 0;
   Loops loops = launch->parts.items[kernel->part]->loops;
   kernel->shared = 1;
-  while (kernel->kind == KERNEL_POINTS && kernel->shared < loops.count && kernel->shared < kernel->loops.count &&
+  while (kernel->kind == KERNEL_POINTS && kernel->shared < loops.count &&
+         kernel->shared < kernel->loops.count &&
          loops.items[kernel->shared] == kernel->loops.items[kernel->shared])
     kernel->shared++;
 }
@@ -193,9 +199,13 @@ static void lower_kernel(Launch *launch, GpuKernel *kernel) {
   match_with_part(launch, kernel);
   kernel->body = lower_body(launch, kernel, false);
   int carried = kernel->carried;
-  Node *test = LAST(kernel->loops)->has_inner_loop && kernel->kind == KERNEL_POINTS ? test_for_distinct_arrays(launch) : NULL;
-  Node *usual = test && !node_contains_kind(kernel->body, NODE_LABEL) ? lower_body(launch, kernel, true) : NULL;
-  if (kernel->carried > carried) kernel->body = NODE(arena, NODE_IF, NULL, test, BLOCK(arena, usual), BLOCK(arena, kernel->body));
+  Node *test = LAST(kernel->loops)->has_inner_loop && kernel->kind == KERNEL_POINTS
+                   ? test_for_distinct_arrays(launch)
+                   : NULL;
+  Node *usual =
+      test && !node_contains_kind(kernel->body, NODE_LABEL) ? lower_body(launch, kernel, true) : NULL;
+  if (kernel->carried > carried)
+    kernel->body = NODE(arena, NODE_IF, NULL, test, BLOCK(arena, usual), BLOCK(arena, kernel->body));
   PUSH(arena, launch->offload->kernels, kernel);
 }
 
@@ -203,15 +213,18 @@ static void add_kernel(Launch *launch, GpuKernelKind kind, Schedule schedule, No
   const Nest *nest = launch->nest;
   bool is_plain = kind == KERNEL_POINTS && launch->offload->logs.count == 0;
   Arena *arena = nest->unit->arena;
-  GpuKernel *kernel =
-      NEW(arena, GpuKernel, kind, schedule, schedule_band(arena, schedule), excluded, .repeat = 1, .part = part);
+  GpuKernel *kernel = NEW(arena, GpuKernel, kind, schedule, schedule_band(arena, schedule), excluded,
+                          .repeat = 1, .part = part);
   const Loop *point = LAST(kernel->loops);
-  kernel->has_lanes = schedule_find(launch->schedule, TRANSFORM_STRIP_MINE, point) && serial_reductions(nest).count == 0;
+  kernel->has_lanes =
+      schedule_find(launch->schedule, TRANSFORM_STRIP_MINE, point) && serial_reductions(nest).count == 0;
   if (is_plain && !point->has_inner_loop && point->depth == kernel->loops.count &&
       point->operations < LIGHT_POINT)
     kernel->repeat = POINTS_A_THREAD;
   choose_axes(nest, kernel);
-  Loop *depth = is_plain && !launch->forwards && window_count(launch) == 0 && !launch->environment.sets_errno ? loop_with_panels(nest, kernel) : NULL;
+  Loop *depth = is_plain && !launch->forwards && window_count(launch) == 0 && !launch->environment.sets_errno
+                    ? loop_with_panels(nest, kernel)
+                    : NULL;
   if (depth) {
     GpuKernel *tiles = arena_copy(arena, kernel, sizeof *kernel);
     tiles->kind = KERNEL_PANELS;
@@ -238,7 +251,8 @@ static void add_kernel_for_each_part(Launch *launch) {
     Schedule schedule = with_part(arena, (Schedule){0}, part, TRANSFORM_THREADS),
              perfect = perfect_nest(nest);
     if (parts.count == 1 && schedule_band(arena, perfect).count > part->loops.count) schedule = perfect;
-    add_kernel(launch, KERNEL_POINTS, skip_ordered_loop(nest, schedule, part->excluded), part->excluded, part_index);
+    add_kernel(launch, KERNEL_POINTS, skip_ordered_loop(nest, schedule, part->excluded), part->excluded,
+               part_index);
   }
 }
 
@@ -251,16 +265,19 @@ static bool needs_whole_iterations(const Launch *launch) {
 
 static bool has_own_libm(const Launch *launch) {
   Nodes all = nodes_under(launch->nest->unit->arena, launch->nest->loop);
-  FOR_EACH(callee, launch->offload->callees) PUSH_ALL(launch->nest->unit->arena, all, nodes_under(launch->nest->unit->arena, callee->body));
+  FOR_EACH(callee, launch->offload->callees)
+    PUSH_ALL(launch->nest->unit->arena, all, nodes_under(launch->nest->unit->arena, callee->body));
   return ANY(node, all,
-             node->kind == NODE_CALL && is_library_math(node_callee(node)) && !is_math_function(node_callee(node)->name, EXACT_MATH));
+             node->kind == NODE_CALL && is_library_math(node_callee(node)) &&
+                 !is_math_function(node_callee(node)->name, EXACT_MATH));
 }
 
 static GpuKernelKind choose_kind(Launch *launch, bool needs_copies) {
   const Nest *nest = launch->nest;
   if (nest->seeks_wavefront) return KERNEL_WAVE;
   if (needs_copies || needs_whole_iterations(launch)) return KERNEL_CHUNKS;
-  if (launch->offload->keeps_blocks) return kind_for_sums(launch, schedule_band(nest->unit->arena, perfect_nest(nest)));
+  if (launch->offload->keeps_blocks)
+    return kind_for_sums(launch, schedule_band(nest->unit->arena, perfect_nest(nest)));
   return nest_has_partials(nest) ? KERNEL_FOLDING : KERNEL_POINTS;
 }
 
@@ -268,7 +285,8 @@ static Schedule schedule_of_kind(const Launch *launch, GpuKernelKind kind) {
   const Nest *nest = launch->nest;
   if (kind == KERNEL_WAVE) return wavefront_schedule(nest, &(const Dependence *){0});
   if (kind != KERNEL_CHUNKS) return perfect_nest(nest);
-  return launch->offload->keeps_blocks ? with_lanes_of_sums(launch, outer_loop_alone(nest)) : outer_loop_alone(nest);
+  return launch->offload->keeps_blocks ? with_lanes_of_sums(launch, outer_loop_alone(nest))
+                                       : outer_loop_alone(nest);
 }
 
 Wait plan_kernels(Launch *launch) {
@@ -281,10 +299,12 @@ Wait plan_kernels(Launch *launch) {
   offload->has_own_libm = has_own_libm(launch);
   GpuKernelKind kind = choose_kind(launch, !classify_privates(launch));
   Schedule schedule = schedule_of_kind(launch, kind);
-  if (offload->logs.count > 0) obstacle = count_terms(launch, LAST(schedule_band(nest->unit->arena, schedule)));
+  if (offload->logs.count > 0)
+    obstacle = count_terms(launch, LAST(schedule_band(nest->unit->arena, schedule)));
   if (obstacle.reason) return obstacle;
   adapt_callees(nest->unit, &offload->callees);
-  if (kind == KERNEL_POINTS && window_count(launch) == 0 && !launch->environment.orders_errno && !why_irregular(nest))
+  if (kind == KERNEL_POINTS && window_count(launch) == 0 && !launch->environment.orders_errno &&
+      !why_irregular(nest))
     add_kernel_for_each_part(launch);
   else
     add_kernel(launch, kind, schedule, (Nodes){0}, 0);

@@ -1,7 +1,7 @@
-/* Products and their kin: all threads of a block's row read one operand, and those of a column the other. Such
- * reads go through panels in shared memory, which the block fills together, a stretch of the ordered loop at a
- * time. Each thread runs a tile of points, whose loops are jammed into one, and whose results stay in registers.
- * Every element keeps its order of operations. */
+/* Products and their kin: all threads of a block's row read one operand, and those of a column the other.
+ * Such reads go through panels in shared memory, which the block fills together, a stretch of the ordered
+ * loop at a time. Each thread runs a tile of points, whose loops are jammed into one, and whose results stay
+ * in registers. Every element keeps its order of operations. */
 #include "plan/gpu/gpu.h"
 
 /* The first three are as in runtime/gpu/program/kernels.h. */
@@ -46,10 +46,13 @@ static bool is_linear(const Nest *nest, Poly *address) {
 }
 
 /* It comes in every iteration of the band and of the loops around the ordered one, and of no other. */
-static bool is_steady_read(const Nest *nest, const GpuKernel *kernel, const Loop *ordered, const Access *access) {
+static bool is_steady_read(const Nest *nest, const GpuKernel *kernel, const Loop *ordered,
+                           const Access *access) {
   const Loop *point = nest->loops.items[LAST(kernel->loops)->id];
-  return access->node->access == access && access->loop == (point->depth > ordered->depth ? point : ordered) &&
-         loop_encloses(ordered, access->loop) && loop_encloses(point, access->loop) && !view_may_change(nest, access->array) &&
+  return access->node->access == access &&
+         access->loop == (point->depth > ordered->depth ? point : ordered) &&
+         loop_encloses(ordered, access->loop) && loop_encloses(point, access->loop) &&
+         !view_may_change(nest, access->array) &&
          (access->node->type->kind == TYPE_INTEGER || access->node->type->kind == TYPE_FLOATING) &&
          access_is_unconditional(nest->algebra, access) && loop_is_rectangular(access->loop);
 }
@@ -60,10 +63,12 @@ static Panels find_panels(const Nest *nest, const GpuKernel *kernel, const Loop 
   bool has_axis[2] = {false, false};
   FOR_EACH(array, nest->arrays)
     FOR_EACH(access, array->accesses) {
-      Poly *address = array->kind == ARRAY_MEMORY && !array->scans && is_steady_read(nest, kernel, ordered, access)
-                          ? address_of(algebra, access->node)
-                          : NULL;
-      if (!is_linear(nest, address) || !follows(algebra, address, ordered) || panels.count == MOST_PANELS) continue;
+      Poly *address =
+          array->kind == ARRAY_MEMORY && !array->scans && is_steady_read(nest, kernel, ordered, access)
+              ? address_of(algebra, access->node)
+              : NULL;
+      if (!is_linear(nest, address) || !follows(algebra, address, ordered) || panels.count == MOST_PANELS)
+        continue;
       int axis = follows(algebra, address, side_of(nest, kernel, 1));
       if (axis == follows(algebra, address, side_of(nest, kernel, 0))) continue;
       has_axis[axis] = true;
@@ -75,18 +80,24 @@ static Panels find_panels(const Nest *nest, const GpuKernel *kernel, const Loop 
 /* Only lists of statements, and loops that every point runs alike, may lie on the way to the ordered loop. */
 static bool can_jam(const Nest *nest, const Node *code, const Loop *ordered) {
   const Loop *loop = code->kind == NODE_LOOP ? loop_at(nest, code) : NULL;
-  if (loop && (!loop->bound || !loop_is_rectangular(loop) || !loop_restarts(nest->unit->arena, loop))) return false;
-  if (loop) return loop == ordered || (node_contains(KID(code, LOOP_BODY), ordered->node) && can_jam(nest, KID(code, LOOP_BODY), ordered));
-  return is_statement_list(code) && ANY(kid, code->kids, node_contains(kid, ordered->node) && can_jam(nest, kid, ordered));
+  if (loop && (!loop->bound || !loop_is_rectangular(loop) || !loop_restarts(nest->unit->arena, loop)))
+    return false;
+  if (loop)
+    return loop == ordered || (node_contains(KID(code, LOOP_BODY), ordered->node) &&
+                               can_jam(nest, KID(code, LOOP_BODY), ordered));
+  return is_statement_list(code) &&
+         ANY(kid, code->kids, node_contains(kid, ordered->node) && can_jam(nest, kid, ordered));
 }
 
 Loop *loop_with_panels(const Nest *nest, const GpuKernel *kernel) {
   if (kernel->loops.count < 2 || node_count(nest->loop) > LARGEST_TILED_NEST ||
       ANY(node, nodes_under(nest->unit->arena, nest->loop),
-          node->kind == NODE_CONTINUE || node->kind == NODE_GOTO || (node->kind == NODE_DECLARE && !type_is_scalar(node->var->type))))
+          node->kind == NODE_CONTINUE || node->kind == NODE_GOTO ||
+              (node->kind == NODE_DECLARE && !type_is_scalar(node->var->type))))
     return NULL;
   return FIND(loop, nest->loops,
-              !CONTAINS(kernel->loops, loop) && !ANY(statement, kernel->excluded, node_contains(statement, loop->node)) &&
+              !CONTAINS(kernel->loops, loop) &&
+                  !ANY(statement, kernel->excluded, node_contains(statement, loop->node)) &&
                   find_panels(nest, kernel, loop).count > 0 && can_jam(nest, nest->loop, loop));
 }
 
@@ -111,17 +122,20 @@ static Node *blocks_first(const Lowering *lowering, const Loop *loop, const void
 }
 
 static Node *stride_node(const Tile *tile, Panel panel, const Loop *loop) {
-  return invariant_node(tile->lowering->launch, poly_coefficient(tile->lowering->nest->algebra, panel.address, loop->counter));
+  return invariant_node(tile->lowering->launch,
+                        poly_coefficient(tile->lowering->nest->algebra, panel.address, loop->counter));
 }
 
 static Node *fill_panels(const Tile *tile, Var *steps) {
   Arena *arena = tile->arena;
   Node *refill = BLOCK(arena, CALL(arena, INTRINSIC_BARRIER, ));
   FOR_EACH(panel, tile->panels) {
-    Node *start = CALL(arena, INTRINSIC_DEVICE_ADDRESS, address_node(tile->lowering, panel.array, panel.address, blocks_first, tile),
+    Node *start = CALL(arena, INTRINSIC_DEVICE_ADDRESS,
+                       address_node(tile->lowering, panel.array, panel.address, blocks_first, tile),
                        node_intrinsic(arena, INTRINSIC_VIEW_SHIFT, panel.array->view));
     PUSH(arena, refill->kids,
-         panel_call(CALL(arena, INTRINSIC_FILL_PANEL, start, stride_node(tile, panel, side_of(tile->lowering->nest, tile->kernel, panel.axis)),
+         panel_call(CALL(arena, INTRINSIC_FILL_PANEL, start,
+                         stride_node(tile, panel, side_of(tile->lowering->nest, tile->kernel, panel.axis)),
                          stride_node(tile, panel, tile->ordered), node_var(arena, steps)),
                     panel_index));
   }
@@ -136,8 +150,11 @@ static Node *read_from_panels(const Tile *tile) {
   FOR_EACH(panel, tile->panels) {
     Type *type = panel.read->type;
     PUSH(arena, declarations->kids,
-         CALL(arena, INTRINSIC_DECLARE_PANEL, node_intrinsic(arena, INTRINSIC_PANEL, panel_index), cast_to(arena, type, index_constant(arena, 0))));
-    *panel.read = *panel_call(CALL(arena, INTRINSIC_READ_PANEL, thread_on(arena, panel.axis), node_var(arena, tile->step)), panel_index);
+         CALL(arena, INTRINSIC_DECLARE_PANEL, node_intrinsic(arena, INTRINSIC_PANEL, panel_index),
+              cast_to(arena, type, index_constant(arena, 0))));
+    *panel.read = *panel_call(
+        CALL(arena, INTRINSIC_READ_PANEL, thread_on(arena, panel.axis), node_var(arena, tile->step)),
+        panel_index);
     panel.read->type = type;
   }
   return declarations;
@@ -148,14 +165,19 @@ static Nodes uses_of_result(const Tile *tile, const Array *array, const Loop *de
   const Nest *nest = tile->lowering->nest;
   Nodes uses = {0};
   bool is_stored = false;
-  if (ANY(overlap, nest->guards.overlaps, overlap.may_coincide && (overlap.written == array || overlap.other == array))) return uses;
+  if (ANY(overlap, nest->guards.overlaps,
+          overlap.may_coincide && (overlap.written == array || overlap.other == array)))
+    return uses;
   FOR_EACH(other, nest->arrays)
     FOR_EACH(access, other->accesses) {
       if (other->root != array->root || other->scans || !loop_encloses(depth, access->loop)) continue;
-      if (other != array || !CONTAINS(shared, access->node) || (uses.count > 0 && !node_equal(uses.items[0], access->node)))
+      if (other != array || !CONTAINS(shared, access->node) ||
+          (uses.count > 0 && !node_equal(uses.items[0], access->node)))
         return (Nodes){0};
-      is_stored |= access->is_write && access_is_unconditional(nest->algebra, access) && loop_is_rectangular(access->loop) &&
-                   (loop_encloses(access->loop, tile->ordered) || CONTAINS(tile->lowering->band, access->loop));
+      is_stored |=
+          access->is_write && access_is_unconditional(nest->algebra, access) &&
+          loop_is_rectangular(access->loop) &&
+          (loop_encloses(access->loop, tile->ordered) || CONTAINS(tile->lowering->band, access->loop));
       PUSH_UNIQUE(tile->arena, uses, access->node);
     }
   return is_stored ? uses : (Nodes){0};
@@ -167,15 +189,18 @@ static void hold_results(const Tile *tile, const Loop *depth, Nodes shared, Node
   Node *runs = NULL;
   for (const Loop *loop = tile->ordered; loop != depth->parent; loop = loop->parent)
     if (!CONTAINS(tile->lowering->band, loop))
-      runs = node_join(arena, OP_AND, runs, compare(arena, OP_GT, whole_trips(tile->lowering, loop), index_constant(arena, 0)));
+      runs = node_join(arena, OP_AND, runs,
+                       compare(arena, OP_GT, whole_trips(tile->lowering, loop), index_constant(arena, 0)));
   FOR_EACH(array, tile->lowering->nest->arrays) {
-    Nodes uses = array->kind == ARRAY_MEMORY && array->is_written ? uses_of_result(tile, array, depth, shared) : (Nodes){0};
+    Nodes uses = array->kind == ARRAY_MEMORY && array->is_written ? uses_of_result(tile, array, depth, shared)
+                                                                  : (Nodes){0};
     if (uses.count == 0) continue;
     Node *element = node_copy(arena, uses.items[0]);
     Var *sum = declare_new(arena, before, "sum", element->type, int_constant(arena, 0));
     PUSH(arena, before->kids, if_then(arena, node_copy(arena, runs), assign_to(arena, sum, element)));
     PUSH(arena, after->kids,
-         if_then(arena, node_copy(arena, runs), node_assign(arena, OP_NONE, node_copy(arena, element), node_var(arena, sum))));
+         if_then(arena, node_copy(arena, runs),
+                 node_assign(arena, OP_NONE, node_copy(arena, element), node_var(arena, sum))));
     FOR_EACH(use, uses) *use = *node_var(arena, sum);
   }
 }
@@ -188,8 +213,10 @@ static Node *point_of_tile(const Tile *tile, Node *model, int x, int y, Node *sc
   Node *copy = node_clone(arena, model, &renamed);
   FOR_EACH_OF(node, nodes_under(arena, copy))
     for (int axis = 0; axis < 2; axis++)
-      if (node_equal(node, thread_on(arena, axis)) || node_equal(node, box_first(arena, tile->kernel->axes[axis])))
-        *node = *index_operation(arena, OP_ADD, node_detach(arena, node), index_constant(arena, (int64_t)(axis ? y : x) * PANEL_THREADS));
+      if (node_equal(node, thread_on(arena, axis)) ||
+          node_equal(node, box_first(arena, tile->kernel->axes[axis])))
+        *node = *index_operation(arena, OP_ADD, node_detach(arena, node),
+                                 index_constant(arena, (int64_t)(axis ? y : x) * PANEL_THREADS));
   return copy;
 }
 
@@ -202,11 +229,16 @@ static Nodes kids_at(Arena *arena, Nodes copies, int index) {
 
 static Node *in_stretches(const Tile *tile, Var *iteration, Node *body) {
   Arena *arena = tile->arena;
-  Node *stretch = BLOCK(arena), *left = index_operation(arena, OP_SUB, whole_trips(tile->lowering, tile->ordered), node_var(arena, iteration));
-  Var *steps = declare_new(arena, stretch, "steps", &type_int, CALL(arena, INTRINSIC_MIN, left, index_constant(arena, PANEL_STEPS)));
+  Node *stretch = BLOCK(arena),
+       *left = index_operation(arena, OP_SUB, whole_trips(tile->lowering, tile->ordered),
+                               node_var(arena, iteration));
+  Var *steps = declare_new(arena, stretch, "steps", &type_int,
+                           CALL(arena, INTRINSIC_MIN, left, index_constant(arena, PANEL_STEPS)));
   PUSH(arena, stretch->kids, fill_panels(tile, steps));
-  PUSH(arena, stretch->kids, counting_loop(arena, tile->step, node_var(arena, steps), int_constant(arena, 1), body));
-  return counting_loop(arena, iteration, whole_trips(tile->lowering, tile->ordered), index_constant(arena, PANEL_STEPS), stretch);
+  PUSH(arena, stretch->kids,
+       counting_loop(arena, tile->step, node_var(arena, steps), int_constant(arena, 1), body));
+  return counting_loop(arena, iteration, whole_trips(tile->lowering, tile->ordered),
+                       index_constant(arena, PANEL_STEPS), stretch);
 }
 
 /* The copies have the model's shape. Their loops on the way to the ordered one become one. */
@@ -234,7 +266,8 @@ static Node *jam_copies(const Tile *tile, const Node *model, Nodes copies) {
   PUSH(arena, block->kids,
        loop == tile->ordered
            ? in_stretches(tile, tile->iterations[loop->id], body)
-           : counting_loop(arena, tile->iterations[loop->id], whole_trips(tile->lowering, loop), index_constant(arena, 1), body));
+           : counting_loop(arena, tile->iterations[loop->id], whole_trips(tile->lowering, loop),
+                           index_constant(arena, 1), body));
   return block;
 }
 
@@ -248,16 +281,23 @@ static void surround(Arena *arena, Loop *loop, Node *before, Node *after) {
 void lower_register_tile(Lowering *lowering, const GpuKernel *kernel, Loop *ordered) {
   Arena *arena = lowering->arena;
   Nest *nest = lowering->nest;
-  Tile tile = {lowering, arena, kernel, ordered, find_panels(nest, kernel, ordered), NEW_ARRAY(arena, Var *, nest->loops.count),
+  Tile tile = {lowering,
+               arena,
+               kernel,
+               ordered,
+               find_panels(nest, kernel, ordered),
+               NEW_ARRAY(arena, Var *, nest->loops.count),
                var_new(arena, "step", &type_int)};
   Loop *depth = ordered;
   for (Loop *loop = ordered; loop; loop = loop->parent)
-    if (!CONTAINS(lowering->band, loop)) tile.iterations[(depth = loop)->id] = var_new(arena, "iteration", &type_index);
+    if (!CONTAINS(lowering->band, loop))
+      tile.iterations[(depth = loop)->id] = var_new(arena, "iteration", &type_index);
   Node *head = read_from_panels(&tile), *before = SEQUENCE(arena), *after = SEQUENCE(arena);
   hold_results(&tile, depth, share_addresses(lowering, NULL), before, after);
   surround(arena, depth, before, after);
   FOR_EACH(loop, lowering->band)
-    *loop->node = *BLOCK(arena, restrict_to_box(lowering, loop, loop_index).setup, KID(loop->node, LOOP_BODY));
+    *loop->node =
+        *BLOCK(arena, restrict_to_box(lowering, loop, loop_index).setup, KID(loop->node, LOOP_BODY));
   Nodes copies = {0};
   for (int point = 0; point < TILE_POINTS * TILE_POINTS; point++)
     PUSH(arena, copies, point_of_tile(&tile, nest->loop, point % TILE_POINTS, point / TILE_POINTS, head));

@@ -1,5 +1,6 @@
 /* A thread that walks a column keeps its vertical neighbours in registers: a read of the element that the
- * iteration before has written or read takes that value. The first iteration is peeled, and loads them all. */
+ * iteration before has written or read takes that value. The first iteration is peeled, and loads them all.
+ */
 #include "plan/gpu/gpu.h"
 
 typedef struct {
@@ -46,9 +47,11 @@ static Var *keep_value(Rotation *rotation, const Access *source) {
   Type *type = source->node->type;
   Var *previous = declare_new(arena, rotation->before, "previous", type, int_constant(arena, 0));
   Var *latest = declare_new(arena, rotation->before, "latest", type, int_constant(arena, 0));
-  Node *value = source->is_write ? assignment_to(rotation, source) : source->node, *inner = node_detach(arena, value);
+  Node *value = source->is_write ? assignment_to(rotation, source) : source->node,
+       *inner = node_detach(arena, value);
   *value = *assign_to(arena, latest, inner);
-  for (Reuse *reuse = rotation->reuses.items; reuse < rotation->reuses.items + rotation->reuses.count; reuse++)
+  for (Reuse *reuse = rotation->reuses.items; reuse < rotation->reuses.items + rotation->reuses.count;
+       reuse++)
     if (reuse->read == value) reuse->read = inner;
   PUSH(arena, rotation->after->kids, assign_to(arena, previous, node_var(arena, latest)));
   rotation->count++;
@@ -60,11 +63,12 @@ static void carry_array(Rotation *rotation, const Array *array) {
   Accesses sources = {0};
   int first = rotation->reuses.count;
   FOR_EACH(read, array->accesses) {
-    Access *source = read->is_write || !is_plain(rotation, read)
-                         ? NULL
-                         : FIND(each, array->accesses,
-                                is_source(rotation, array, each) && access_trails(rotation->nest->algebra, read, each) &&
-                                    type_equal(read->node->type, each->node->type));
+    Access *source =
+        read->is_write || !is_plain(rotation, read)
+            ? NULL
+            : FIND(each, array->accesses,
+                   is_source(rotation, array, each) && access_trails(rotation->nest->algebra, read, each) &&
+                       type_equal(read->node->type, each->node->type));
     if (!source) continue;
     PUSH(arena, sources, source);
     PUSH(arena, rotation->reuses, (Reuse){read->node});
@@ -72,7 +76,8 @@ static void carry_array(Rotation *rotation, const Array *array) {
   FOR_EACH(source, sources) {
     Reuse *reuses = rotation->reuses.items + first;
     int earliest = INDEX_OF(sources, source);
-    reuses[source_index].previous = earliest < source_index ? reuses[earliest].previous : keep_value(rotation, source);
+    reuses[source_index].previous =
+        earliest < source_index ? reuses[earliest].previous : keep_value(rotation, source);
   }
 }
 
@@ -82,7 +87,8 @@ static void peel_first(Arena *arena, Node *loop, Node *first, Node *others) {
   KID(rest, LOOP_INIT) = NULL;
   KID(rest, LOOP_TEST) = node_copy(arena, KID(loop, LOOP_TEST));
   KID(rest, LOOP_BODY) = others;
-  KID(loop, LOOP_BODY) = BLOCK(arena, first, node_copy(arena, KID(loop, LOOP_STEP)), rest, NODE(arena, NODE_BREAK, NULL));
+  KID(loop, LOOP_BODY) =
+      BLOCK(arena, first, node_copy(arena, KID(loop, LOOP_STEP)), rest, NODE(arena, NODE_BREAK, NULL));
   KID(loop, LOOP_STEP) = NULL;
 }
 
@@ -106,14 +112,14 @@ static int carry_in_loop(Nest *nest, Loop *loop) {
 static bool can_peel(const Loop *loop) {
   const Node *node = loop->node;
   return !loop->has_inner_loop && node->kind == NODE_LOOP && KID(node, LOOP_TEST) && KID(node, LOOP_STEP) &&
-         !node_contains_kind(node, NODE_CONTINUE) && !node_contains_kind(node, NODE_GOTO) && !node_contains_kind(node, NODE_LABEL);
+         !node_contains_kind(node, NODE_CONTINUE) && !node_contains_kind(node, NODE_GOTO) &&
+         !node_contains_kind(node, NODE_LABEL);
 }
 
 int carry_neighbours(Nest *nest, const Loop *point) {
   int count = 0;
   FOR_EACH(loop, nest->loops)
-    if (loop != point && loop_encloses(point, loop) && can_peel(loop))
-      count += carry_in_loop(nest, loop);
+    if (loop != point && loop_encloses(point, loop) && can_peel(loop)) count += carry_in_loop(nest, loop);
   return count;
 }
 
@@ -123,9 +129,10 @@ Node *test_for_distinct_arrays(Launch *launch) {
   FOR_EACH(overlap, launch->nest->guards.overlaps) {
     if (!overlap.may_coincide) continue;
     if (overlap.written->level > 0 || overlap.written->inspection || overlap.other->inspection) return NULL;
-    Node *differ = node_binary(arena, OP_NE, &type_int,
-                               as_pointer_to(arena, &type_char, invariant_value(launch, overlap.written->root)),
-                               as_pointer_to(arena, &type_char, invariant_value(launch, overlap.other->root)));
+    Node *differ =
+        node_binary(arena, OP_NE, &type_int,
+                    as_pointer_to(arena, &type_char, invariant_value(launch, overlap.written->root)),
+                    as_pointer_to(arena, &type_char, invariant_value(launch, overlap.other->root)));
     test = test ? node_binary(arena, OP_AND, &type_int, test, differ) : differ;
   }
   return test;

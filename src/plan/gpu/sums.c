@@ -1,5 +1,5 @@
-/* A floating-point sum must have the same bits on a GPU as on the processor, so that the runtime may run it on
- * either. If each point gives one term, threads compute the terms and a few of them add those up in the
+/* A floating-point sum must have the same bits on a GPU as on the processor, so that the runtime may run it
+ * on either. If each point gives one term, threads compute the terms and a few of them add those up in the
  * processor's tree. Otherwise one thread runs each block of that tree, as a core would. */
 #include "plan/cost.h"
 #include "plan/gpu/gpu.h"
@@ -8,7 +8,8 @@
 enum { LARGEST_PARTIAL = 128, FLAG_BYTES = 8 };
 
 static bool is_in_tree(const Launch *launch, const Reduction *reduction) {
-  return reduction_depends_on_order(reduction) && !ANY(log, launch->offload->logs, log.reduction == reduction);
+  return reduction_depends_on_order(reduction) &&
+         !ANY(log, launch->offload->logs, log.reduction == reduction);
 }
 
 bool has_sums_in_tree(const Launch *launch) {
@@ -21,7 +22,8 @@ static bool gives_plain_term(const Nest *nest, const Reduction *reduction, const
   return reduction->kind == REDUCE_FUNCTION ||
          !ANY(node, nodes_under(nest->unit->arena, (Node *)site),
               node->kind == NODE_ASSIGN && KID(node, 0)->var == total &&
-                  (node->op == OP_DIV || (type_is_floating(KID(node, 1)->type) && KID(node, 1)->type->size > total->type->size)));
+                  (node->op == OP_DIV ||
+                   (type_is_floating(KID(node, 1)->type) && KID(node, 1)->type->size > total->type->size)));
 }
 
 static bool has_one_term(const Nest *nest, const Reduction *reduction, const Loop *point) {
@@ -29,7 +31,8 @@ static bool has_one_term(const Nest *nest, const Reduction *reduction, const Loo
   FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop))
     if (node->reduction == reduction) PUSH(nest->unit->arena, sites, node);
   if (reduction->is_array || sites.count != 1) return false;
-  return gives_plain_term(nest, reduction, sites.items[0]) && node_contains(KID(point->node, LOOP_BODY), sites.items[0]) &&
+  return gives_plain_term(nest, reduction, sites.items[0]) &&
+         node_contains(KID(point->node, LOOP_BODY), sites.items[0]) &&
          !ANY(loop, nest->loops, loop->depth > point->depth && node_contains(loop->node, sites.items[0]));
 }
 

@@ -27,9 +27,10 @@ Node *on_host(HostCode *host, Node *statement) {
 
 Node *after_flush(HostCode *host, Node *node) {
   Node *flush = queue_call(host, host->in_annotated ? INTRINSIC_RECALL : INTRINSIC_FLUSH);
-  note_move(host, node->at,
-            format(host->arena, "all data%s, for %s", host->in_annotated ? "" : " that are not resident",
-                   node->kind == NODE_CALL ? describe_call(host->arena, node) : "a loop that runs as written"));
+  note_move(
+      host, node->at,
+      format(host->arena, "all data%s, for %s", host->in_annotated ? "" : " that are not resident",
+             node->kind == NODE_CALL ? describe_call(host->arena, node) : "a loop that runs as written"));
   if (host->in_annotated && !node->type) node = on_host(host, node);
   if (!host->in_annotated && host->is_remote)
     node = with_host_uses(host->grouper->unit, node, &host->group->followed);
@@ -84,9 +85,10 @@ static Node *host_access(HostCode *host, Node *lvalue, int64_t offset, int64_t s
   if (lvalue->kind != NODE_VAR && lvalue->kind != NODE_INDEX) return host_value(host, lvalue);
   if (CONTAINS(host->late, lvalue->var) && !is_write)
     note_wait(host, lvalue->at, format(arena, "the use of '%s', which a loop computes", lvalue->var->name));
-  if (lvalue->kind == NODE_INDEX)
+  if (lvalue->kind == NODE_INDEX && lvalue->type->kind != TYPE_POINTER)
     note_move(host, lvalue->at,
-              format(arena, "the element '%s', which the host %s", node_text(arena, lvalue), is_write ? "writes" : "reads"));
+              format(arena, "the element '%s', which the host %s", node_text(arena, lvalue),
+                     is_write ? "writes" : "reads"));
   Node *address = node_address(arena, host_place(host, lvalue));
   Node *wait = await_bytes(host, address, offset, index_constant(arena, size), is_write);
   return node_deref(arena, as_pointer_to(arena, lvalue->type, wait));

@@ -149,7 +149,8 @@ static void trace_access(const FootprintTracer *tracer, Table *footprints, const
   Footprint *footprint = table_find_name(footprints, key);
   if (!footprint) {
     footprint = NEW(arena, Footprint, empty_twin(arena, blank->whole), empty_twin(arena, blank->whole),
-                    .is_write = access->is_write, .is_result = access->is_reduction && !reduces_elements(blank->array), .shift = -1,
+                    .is_write = access->is_write,
+                    .is_result = access->is_reduction && !reduces_elements(blank->array), .shift = -1,
                     .array = blank->array);
     table_put_name(arena, footprints, key, footprint);
     PUSH(arena, tracer->part->footprints, footprint);
@@ -265,7 +266,8 @@ static void trace_part(Launch *launch, Part *part) {
   FOR_EACH(statement, part->excluded)
     FOR_EACH_OF(node, nodes_under(arena, statement)) table_put_pointer(arena, &tracer.excluded, node, node);
   FOR_EACH(array, nest->arrays) {
-    if (!is_shared_data(array) || array->is_forwarded || (reduces_elements(array) && !array->reduction->is_serial))
+    if (!is_shared_data(array) || array->is_forwarded ||
+        (reduces_elements(array) && !array->reduction->is_serial))
       continue;
     int first = part->footprints.count;
     trace_array(&tracer, array);

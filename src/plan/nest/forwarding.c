@@ -201,7 +201,8 @@ static bool is_cheap(Nest *nest, Producers producers) {
 
 /* The producer's iteration number, by the reader's. */
 static Poly *producers_iteration(Algebra *algebra, const Loop *own, const Loop *reader, int64_t shift) {
-  Poly *value = poly_add(algebra, reader->start, poly_scale(algebra, poly_symbol(algebra, reader->counter), reader->direction));
+  Poly *value = poly_add(algebra, reader->start,
+                         poly_scale(algebra, poly_symbol(algebra, reader->counter), reader->direction));
   return poly_scale(algebra, poly_sub(algebra, poly_plus(algebra, value, shift), own->start), own->direction);
 }
 
@@ -215,8 +216,9 @@ static void shift_accesses(Nest *nest, const Producer *producer, Loops readers, 
     FOR_EACH(index, node->access->index) {
       FOR_EACH(loop, producer->loops)
         if (index && poly_depends_on(index, loop->counter))
-          index = poly_substitute(nest->algebra, index, loop->counter,
-                                  producers_iteration(nest->algebra, loop, readers.items[loop_index], shift.by[loop_index]));
+          index = poly_substitute(
+              nest->algebra, index, loop->counter,
+              producers_iteration(nest->algebra, loop, readers.items[loop_index], shift.by[loop_index]));
       access->shares_node |= !index;
       PUSH(arena, access->index, index);
     }

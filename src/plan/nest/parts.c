@@ -92,7 +92,8 @@ Parts split_into_parts(const Launch *launch) {
 Parts choose_parts(const Launch *launch) {
   const Nest *nest = launch->nest;
   bool stays_whole = nest_has_partials(nest) || launch->tiling || schedule_has_lanes(launch->schedule) ||
-                     nest->seeks_wavefront || why_irregular(nest) || launch->environment.orders_errno || window_count(launch) > 0;
+                     nest->seeks_wavefront || why_irregular(nest) || launch->environment.orders_errno ||
+                     window_count(launch) > 0;
   Parts parts = stays_whole ? (Parts){0} : split_into_parts(launch);
   bool keeps_band = parts.count > 0;
   FOR_EACH(part, parts) keeps_band &= part->loops.count >= launch->band.count;

@@ -71,8 +71,11 @@ static const Var *set_of(const Table *sets, const Var *var) {
 }
 
 static bool passes_pointers(const Node *node) {
-  const Type *type = node->kind == NODE_DECLARE ? node->var->type : node->kind == NODE_ASSIGN ? node->type : NULL;
-  return (type && type_holds_pointer(type)) || (node->kind == NODE_CALL && node_callee(node) && !node_callee(node)->library);
+  const Type *type = node->kind == NODE_DECLARE  ? node->var->type
+                     : node->kind == NODE_ASSIGN ? node->type
+                                                 : NULL;
+  return (type && type_holds_pointer(type)) ||
+         (node->kind == NODE_CALL && node_callee(node) && !node_callee(node)->library);
 }
 
 Table find_pointer_sets(const Nest *nest) {
@@ -148,9 +151,9 @@ static Wait state_obstacle(const Nest *nest) {
 
 static bool is_entry_of_table(const Nest *nest, const Node *node) {
   const Access *access = node->access;
-  return is_pointer(node) && access->array->leads_to && !access->array->is_written && !access->array->inspection &&
-         !access->through_pointer && !access->shares_node && ANY(index, access->index, index->depth > 0) &&
-         !observes_addresses(nest);
+  return is_pointer(node) && access->array->leads_to && !access->array->is_written &&
+         !access->array->inspection && !access->through_pointer && !access->shares_node &&
+         ANY(index, access->index, index->depth > 0) && !observes_addresses(nest);
 }
 
 /* Each rank has its own addresses. Only those in the environment and in row tables are turned into them. */

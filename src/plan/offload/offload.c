@@ -7,13 +7,15 @@
 enum { MOST_WINDOWS = 8 }; /* that a kernel's domain has room for */
 
 static bool is_same_element(const Access *a, const Access *b) {
-  return a->array == b->array && a->index.count == b->index.count && ALL(index, a->index, index == b->index.items[index_index]);
+  return a->array == b->array && a->index.count == b->index.count &&
+         ALL(index, a->index, index == b->index.items[index_index]);
 }
 
 /* A node that is read and written counts as written. */
 static void mark_node(Access *access) {
   Access *earlier = (Access *)access->node->access;
-  if (earlier && (earlier->shares_node || !is_same_element(earlier, access))) earlier->shares_node = access->shares_node = true;
+  if (earlier && (earlier->shares_node || !is_same_element(earlier, access)))
+    earlier->shares_node = access->shares_node = true;
   if (!earlier || access->is_write) access->node->access = access;
 }
 

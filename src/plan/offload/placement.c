@@ -35,9 +35,11 @@ static const char *describe_kernel(Arena *arena, const GpuKernel *kernel) {
   text_add(&text, "threads over");
   for (int side = 0; side < kernel->loops.count; side++)
     text_add(&text, "%s %s", side ? "," : "", loop_name(kernel->loops.items[kernel->axes[side]]));
-  if (kernel->repeat > 1 && kernel->kind == KERNEL_POINTS) text_add(&text, "; %d points each", kernel->repeat);
+  if (kernel->repeat > 1 && kernel->kind == KERNEL_POINTS)
+    text_add(&text, "; %d points each", kernel->repeat);
   if (kernel->carried > 0) text_add(&text, "; %d vertical neighbours in registers", kernel->carried);
-  if (kernel->kind == KERNEL_PANELS) text_add(&text, "; a product, in register tiles over panels in shared memory");
+  if (kernel->kind == KERNEL_PANELS)
+    text_add(&text, "; a product, in register tiles over panels in shared memory");
   if (kernel->kind == KERNEL_SUMMING) text_add(&text, "; summed in the processor's tree");
   if (kernel->kind == KERNEL_FOLDING) text_add(&text, "; folded by shuffles, in two phases");
   return text_string(&text);
@@ -48,9 +50,10 @@ static const char *describe_blocks(const Launch *launch) {
   const Part *part = launch->parts.items[0];
   Strings names = {0};
   FOR_EACH(loop, part->loops)
-    if (loop_index >= part->cut && (loop_index == 0 || !nest_has_partials(launch->nest))) PUSH(arena, names, loop_name(loop));
-  return format(arena, "%s of %s; it stays on rank 0 at sizes where that would not pay", names.count > 1 ? "blocks" : "slabs",
-                join(arena, names, ", "));
+    if (loop_index >= part->cut && (loop_index == 0 || !nest_has_partials(launch->nest)))
+      PUSH(arena, names, loop_name(loop));
+  return format(arena, "%s of %s; it stays on rank 0 at sizes where that would not pay",
+                names.count > 1 ? "blocks" : "slabs", join(arena, names, ", "));
 }
 
 static void warn_of_processor(Construct *construct, Wait obstacle) {
@@ -74,8 +77,9 @@ static void describe_offload(Construct *construct) {
     FOR_EACH(kernel, offload->kernels) add_finding(construct, "kernel", describe_kernel(arena, kernel));
   FOR_EACH(log, offload->logs)
     if (offload->on_gpu)
-      add_finding(construct, "kernel", format(arena, "logs the terms of '%s', which %s in order", log.reduction->name,
-                                              log.array ? "a thread for each element adds" : "the host adds"));
+      add_finding(construct, "kernel",
+                  format(arena, "logs the terms of '%s', which %s in order", log.reduction->name,
+                         log.array ? "a thread for each element adds" : "the host adds"));
   if (offload->on_ranks) add_finding(construct, "ranks", describe_blocks(construct->launch));
   if (!offload->on_gpu && !offload->on_ranks) return;
   list_moves(construct, "moves in", false);

@@ -42,7 +42,13 @@ def cuda_cases() -> list[Case]:
 
 def nvcc(architecture: str) -> Command:
     home = os.environ.get("CUDA_HOME")
-    return [f"{home}/bin/nvcc" if home else "nvcc", "-std=c++17", "-O2", "--fmad=false", f"-arch={architecture}"]
+    return [
+        f"{home}/bin/nvcc" if home else "nvcc",
+        "-std=c++17",
+        "-O2",
+        "--fmad=false",
+        f"-arch={architecture}",
+    ]
 
 
 def build_by_rewriting(case: Case, folder: Path, architecture: str) -> None:
@@ -78,7 +84,16 @@ def add_kernels(programs: Path, architecture: str) -> None:
         work = Path(name)
         for kernel in KERNELS:
             run([*wrapper, f"-Dmain={kernel}_main", "-c", SOURCES / f"{kernel}.c"], work)
-        run([*nvcc(architecture), "-Xcompiler", "-fno-exceptions,-fno-threadsafe-statics", "-c", BENCH / "direct.cu"], work)
+        run(
+            [
+                *nvcc(architecture),
+                "-Xcompiler",
+                "-fno-exceptions,-fno-threadsafe-statics",
+                "-c",
+                BENCH / "direct.cu",
+            ],
+            work,
+        )
         run([*wrapper, BENCH / "main.c", *work.glob("*.o"), "-lm", "-s", "-o", programs / "kernels"], work)
 
 

@@ -37,11 +37,13 @@ def test_a_large_sum_of_the_hosts_data_stays_there(relax: Built) -> None:
 
 
 def test_a_long_time_loop_goes_and_a_short_one_stays(tmp_path: Path) -> None:
-    """A clause sends the first loop in any case, which opens the device."""
+    """A loop with a resident temporary goes in any case, and opens the device."""
     source = tmp_path / "warm.c"
-    first = "static int w[4000];\n#pragma amt map target(cuda)\nfor (int i = 0; i < 4000; i++) w[i] = i;"
+    first = "static int w[40];\n#pragma amt pipeline resident(w) temporary(w)\n{\n"
+    first += "#pragma amt map\nfor (int i = 0; i < 40; i++) w[i] = i;\n"
+    first += "#pragma amt map\nfor (int i = 0; i < 40; i++) v[0][i] = w[39 - i];\n}"
     source.write_text(
-        RELAX.read_text().replace("unsigned long hash = 0;", f"{first}\nunsigned long hash = w[0];")
+        RELAX.read_text().replace("unsigned long hash = 0;", f"{first}\nunsigned long hash = 0;")
     )
     built = build(tmp_path, "cuda", source)
     built.check(1500, 1, OMP_NUM_THREADS="2")

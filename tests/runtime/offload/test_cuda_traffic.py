@@ -117,7 +117,9 @@ def test_a_step_stays_right_if_graphs_cannot_be_made(relax: Built) -> None:
 
 def test_sweeps_are_tiled_in_time_only_beyond_the_cache(heat3d: Built) -> None:
     def graph_sizes(cache: str) -> set[str]:
-        return set(re.findall(r"nodes=(\d+)", heat3d.calls(6, 6, 400, 200, CUDA_STANDIN_CACHE=cache, **ON_GPU)))
+        return set(
+            re.findall(r"nodes=(\d+)", heat3d.calls(6, 6, 400, 200, CUDA_STANDIN_CACHE=cache, **ON_GPU))
+        )
 
     assert len(graph_sizes("40M")) == 1
     assert len(graph_sizes("100K")) == 2, "both the plain and the tiled graph are tried"
@@ -164,10 +166,29 @@ def test_a_field_stays_between_the_calls_of_a_fortran_driver(tmp_path: Path) -> 
 def test_explain_lists_what_a_step_moves(tmp_path: Path) -> None:
     def moves(statement: str) -> list[str]:
         source = RELAX.read_text().replace("    if (exits &&", f"    {statement}\n    if (0 &&")
-        (tmp_path / "relax.c").write_text("void save(void *);\n" + re.sub(r"    if \((0|aborts).*\n", "", source))
+        (tmp_path / "relax.c").write_text(
+            "void save(void *);\n" + re.sub(r"    if \((0|aborts).*\n", "", source)
+        )
         text = run([PRAGMACC, "explain", "--target=cuda", "relax.c"], tmp_path).stdout
         return re.findall(r"moves +((?:to the host|nothing).*)", text)[:1]
 
     assert moves("") == ["nothing to the host until the group ends"]
     assert moves("sum += u[1][1];") == ["to the host: the element 'u[1][1]', which the host reads (line 32)"]
     assert moves("save(u);") == ["to the host: all data that are not resident, after each loop"]
+
+
+def test_suggest_lets_data_stay_across_a_timer_in_another_file(tmp_path: Path) -> None:
+    (tmp_path / "timer.c").write_text("#include <time.h>\ndouble timer(void) { return (double)clock(); }\n")
+    (tmp_path / "main.c").write_text(
+        "#include <stdio.h>\n#include <stdlib.h>\ndouble timer(void);\nstatic double a[90000];\n"
+        "int main(int argc, char **argv) {\n  int steps = atoi(argv[1]);\n  double spent = 0;\n"
+        "  for (int t = 0; t < steps; t++) {\n    spent -= timer();\n"
+        "    for (int i = 0; i < 90000; i++) a[i] = 0.5 * a[i] + i;\n    spent += timer();\n  }\n"
+        '  printf("%g %d\\n", a[7], spent < 0);\n}\n'
+    )
+    run(["cc", "main.c", "timer.c", "-o", "plain"], tmp_path)
+    run([PRAGMACC, "suggest", "--apply", "main.c", "timer.c"], tmp_path)
+    for line in (["-c", "timer.c"], ["main.c", "timer.o", "-o", "fast"]):
+        run([PRAGMACC, "--pragmacc-target=cuda", *line], tmp_path, TARGET_VARIABLES["cuda"])
+    few, many = moved_in_steps(Built(tmp_path, "cuda"))
+    assert 0 < few == many

@@ -84,7 +84,10 @@ def rows_on_each_gpu(built: Built, ranks: int, platform: str, **env: str) -> dic
 
 
 def test_a_file_of_speeds_shares_a_loop_among_gpus_and_threads(with_gpus: Built) -> None:
-    assert rows_on_each_gpu(with_gpus, 3, "cpu = 1\ngpu = 2, 5\n", CUDA_STANDIN_DEVICES="2") == {0: 200, 1: 500}
+    assert rows_on_each_gpu(with_gpus, 3, "cpu = 1\ngpu = 2, 5\n", CUDA_STANDIN_DEVICES="2") == {
+        0: 200,
+        1: 500,
+    }
     assert rows_on_each_gpu(with_gpus, 2, "gpu = 0, 3\n", CUDA_STANDIN_DEVICES="2") == {1: 600}
 
 
@@ -109,7 +112,10 @@ def test_a_sum_has_the_same_bits_with_any_gpus(with_gpus: Built) -> None:
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("[node1]\ncpu = 1\ngpu = fast\n", "speeds.ini:3: error: a speed is a number such as 2.5, not 'fast'"),
+        (
+            "[node1]\ncpu = 1\ngpu = fast\n",
+            "speeds.ini:3: error: a speed is a number such as 2.5, not 'fast'",
+        ),
         (None, "PRAGMACC_PLATFORM: cannot read 'speeds.ini'"),
     ],
 )
@@ -136,7 +142,17 @@ def test_ranks_need_no_particular_addresses(heat3d: Built) -> None:
 @pytest.mark.skipif(not shutil.which("mpirun.mpich"), reason="there is no MPICH")
 def test_mpich_runs_the_program_once_under_either_protocol(tmp_path: Path) -> None:
     built = build(tmp_path, "mpi", RELAX, MPICC="mpicc.mpich")
-    mpich = ["mpirun.mpich", "-launcher", "fork", "-hosts", "127.0.0.1", "-localhost", "127.0.0.1", "-np", "3"]
+    mpich = [
+        "mpirun.mpich",
+        "-launcher",
+        "fork",
+        "-hosts",
+        "127.0.0.1",
+        "-localhost",
+        "127.0.0.1",
+        "-np",
+        "3",
+    ]
     for launcher in (mpich, [mpich[0], "-pmi-port", *mpich[1:]]):
         built.check(50, 7, launcher=launcher, **FORCE)
         assert built.targets() == {"mpi"}

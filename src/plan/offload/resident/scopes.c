@@ -75,7 +75,8 @@ static Functions callable_from_outside(Unit *unit) {
   FOR_EACH(file, files) add_uncalled_names(arena, file, &uncalled);
   FOR_EACH(function, unit->functions)
     if ((function->is_external || table_find_name(&uncalled, function->name)) &&
-        (!same(function->name, "main") || may_outlive_entry(unit, function)) && can_be_followed(unit, function))
+        (!same(function->name, "main") || may_outlive_entry(unit, function)) &&
+        can_be_followed(unit, function))
       PUSH(arena, entries, function);
   return entries;
 }

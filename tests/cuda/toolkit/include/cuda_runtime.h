@@ -21,7 +21,8 @@ template <class... Parameters> struct signature {
   static constexpr size_t offset(size_t index) {
     const size_t sizes[] = {sizeof(Parameters)..., 0}, alignments[] = {alignof(Parameters)..., 1};
     size_t at = 0;
-    for (size_t i = 0; i < index; i++) at = (at + sizes[i] + alignments[i + 1] - 1) / alignments[i + 1] * alignments[i + 1];
+    for (size_t i = 0; i < index; i++)
+      at = (at + sizes[i] + alignments[i + 1] - 1) / alignments[i + 1] * alignments[i + 1];
     return at;
   }
 
@@ -45,8 +46,9 @@ template <class Signature, size_t... Index>
 struct caller_of<Signature, 0, Index...> : Signature::template caller<Index...> {};
 
 // bin/nvcc gives the sections these names, and the linker marks their ends.
-extern "C" __attribute__((weak, visibility("hidden"))) const char __start_standin_data[], __stop_standin_data[],
-    __start_standin_bss[], __stop_standin_bss[], __start_standin_rodata[], __stop_standin_rodata[];
+extern "C" __attribute__((weak, visibility("hidden"))) const char __start_standin_data[],
+    __stop_standin_data[], __start_standin_bss[], __stop_standin_bss[], __start_standin_rodata[],
+    __stop_standin_rodata[];
 
 static bool is_registered;
 

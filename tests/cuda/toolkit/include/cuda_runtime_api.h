@@ -22,7 +22,7 @@ extern "C" {
   X(cudaErrorInvalidConfiguration, 9, "invalid configuration argument")                                      \
   X(cudaErrorInvalidPitchValue, 12, "invalid pitch argument")                                                \
   X(cudaErrorInsufficientDriver, 35, "the driver is too old")                                                \
-  X(cudaErrorInvalidDeviceFunction, 98, "invalid device function") \
+  X(cudaErrorInvalidDeviceFunction, 98, "invalid device function")                                           \
   X(cudaErrorNoDevice, 100, "no CUDA-capable device is detected")                                            \
   X(cudaErrorInvalidDevice, 101, "invalid device ordinal")                                                   \
   X(cudaErrorNoKernelImageForDevice, 209, "no kernel image for the device")                                  \
@@ -31,7 +31,7 @@ extern "C" {
   X(cudaErrorIllegalAddress, 700, "illegal memory access")                                                   \
   X(cudaErrorLaunchOutOfResources, 701, "too many resources requested for launch")                           \
   X(cudaErrorLaunchFailure, 719, "unspecified launch failure")                                               \
-  X(cudaErrorStreamCaptureUnsupported, 900, "the stream cannot be captured") \
+  X(cudaErrorStreamCaptureUnsupported, 900, "the stream cannot be captured")                                 \
   X(cudaErrorUnknown, 999, "unknown error")
 
 #define STANDIN_ENUMERATOR(name, number, text) name = (number),
@@ -150,7 +150,8 @@ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEve
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode);
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph_t graph, unsigned long long flags);
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph_t graph,
+                                          unsigned long long flags);
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream);
 cudaError_t cudaGraphDestroy(cudaGraph_t graph);
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable);

@@ -1,5 +1,6 @@
 /* The hooks that compiled .cu files call before each load and store. A kernel may use its own stack, live
-   allocations of its device, pinned and shared memory and the static data of .cu files; anything else ends the program.
+   allocations of its device, pinned and shared memory and the static data of .cu files; anything else ends
+   the program.
  */
 #include <string.h>
 

@@ -26,7 +26,8 @@ static cudaError_t begin_capture(cudaStream_t stream) {
 /* The capture ends even if the call fails. */
 static void end_capture(cudaStream_t stream, cudaGraph_t *graph) {
   WorkList **capture = standin_capture_of(stream);
-  if (!capture || !capturing || *capture != &capturing->work) standin_fault("no capture has begun in that stream");
+  if (!capture || !capturing || *capture != &capturing->work)
+    standin_fault("no capture has begun in that stream");
   *graph = capturing;
   *capture = NULL;
   capturing = NULL;

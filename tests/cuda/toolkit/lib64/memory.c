@@ -83,13 +83,18 @@ static cudaError_t copy(Rows to, Rows from, size_t width, size_t height, enum cu
                         cudaStream_t stream) {
   if (!standin_is_stream(stream)) return cudaErrorInvalidResourceHandle;
   if (width == 0 || height == 0) return cudaSuccess;
-  Copy work = {to, from, width, height, kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice,
+  Copy work = {to,
+               from,
+               width,
+               height,
+               kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice,
                kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice};
   if (kind == cudaMemcpyDefault) {
     work.to_device = standin_allocation_near(to.start);
     work.from_device = standin_allocation_near(from.start);
   }
-  const char *source = side_name(&work, from, work.from_device), *target = side_name(&work, to, work.to_device);
+  const char *source = side_name(&work, from, work.from_device),
+             *target = side_name(&work, to, work.to_device);
   standin_detail("from=%s to=%s bytes=%zu", source, target, width * height);
   check_copy(&work);
   standin_enqueue(stream, run_copy, &work, sizeof work);

@@ -139,7 +139,9 @@ static cudaError_t wait_on_host(cudaEvent_t event) {
   return cudaSuccess;
 }
 
-static bool has_time(cudaEvent_t event) { return standin_is_live(events, event) && event->timed && event->recorded; }
+static bool has_time(cudaEvent_t event) {
+  return standin_is_live(events, event) && event->timed && event->recorded;
+}
 
 static bool is_reached(Mark mark) { return !mark.stream || mark.stream->done >= mark.position; }
 
@@ -157,7 +159,9 @@ static cudaError_t destroy_event(cudaEvent_t event) {
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamCreate(cudaStream_t *stream) { API_CALL(__func__, create_stream(stream, cudaStreamDefault)); }
+cudaError_t cudaStreamCreate(cudaStream_t *stream) {
+  API_CALL(__func__, create_stream(stream, cudaStreamDefault));
+}
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
   API_CALL(__func__, create_stream(stream, flags));
