@@ -2,7 +2,7 @@ runtime_sources = files(
   'core/floating.c', 'core/ini.c', 'core/lists.c', 'core/memory.c', 'core/settings.c', 'core/status.c',
   'core/system_files.c', 'core/waiting.c', 'deferred/budget.c', 'deferred/deferred.c',
   'deferred/elements.c', 'deferred/fit.c', 'deferred/formulas.c', 'deferred/reservations.c',
-  'foreign/foreign.c', 'gpu/device.c', 'gpu/directory.c', 'gpu/estimates.c', 'gpu/gpu.c', 'gpu/graphs.c',
+  'foreign/foreign.c', 'gpu/device.c', 'gpu/directory.c', 'gpu/estimates.c', 'gpu/gpu.c', 'gpu/cuda_graphs.c',
   'gpu/grids.c', 'gpu/logs.c', 'gpu/memory_pool.c', 'gpu/mirrors.c', 'gpu/resizes.c', 'gpu/slabs.c',
   'gpu/staging.c', 'gpu/time_tiles.c', 'gpu/workspace.c', 'guards/arrays.c', 'guards/guards.c',
   'guards/overlap.c', 'guards/rows.c', 'guards/scan.c', 'guards/verdicts.c', 'inspect/inspect.c',

@@ -142,7 +142,8 @@ const char *pragmacc_clear_logs(const pragmacc_gpu_run *run);
 /* Adds the terms to their totals. */
 void pragmacc_apply_logs(pragmacc_gpu_run *run);
 
-/* graphs.c: launches whose results nobody waits for are put off, and a series that repeats becomes a graph.
+/* cuda_graphs.c: launches whose results nobody waits for are put off, and a series that repeats becomes a
+ * graph.
  */
 void pragmacc_put_launch_off(pragmacc_gpu_plan *plan, const void *environment);
 void pragmacc_submit_launches(void);

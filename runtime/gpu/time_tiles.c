@@ -49,11 +49,12 @@ static int try_widening(band *own) {
   const pragmacc_offload_region *region;
   int is_forced = pragmacc_get_settings()->is_forced, i;
   pragmacc_int skew = own->count ? own->skews[own->count - 1] : 0, height;
-  pragmacc_int trips = pragmacc_max(own->trips, next->launch.trips[0]);
+  pragmacc_int trips = pragmacc_max(own->trips, next->launch.trips[0]), row_bytes;
   for (i = 0; i < own->count; i++)
     skew = pragmacc_max(skew, own->skews[i] + lead_needed(offload_of(own, i), next));
   PRAGMACC_EACH(region, next->regions) pragmacc_add_range(&own->hulls, region->hull);
-  height = pragmacc_device_cache() / CACHE_SHARE / (pragmacc_set_bytes(&own->hulls) / trips + 1) - skew;
+  row_bytes = pragmacc_max(pragmacc_set_bytes(&own->hulls) / pragmacc_max(trips, 1), 1);
+  height = pragmacc_device_cache() / CACHE_SHARE / row_bytes - skew;
   if (is_forced) height = pragmacc_max(TESTED_HEIGHT, trips / TESTED_SKEW);
   if (own->count > 0 && skew > (is_forced ? TESTED_SKEW : height)) return 0;
   own->skews[own->count++] = skew;

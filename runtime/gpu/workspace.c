@@ -127,16 +127,14 @@ pragmacc_device_report pragmacc_read_report(const pragmacc_gpu_run *run) {
   pragmacc_offload *offload = run->offload;
   pragmacc_int size = offload->site->partial_size, bytes = offload->block_results ? run->slots * size : size;
   pragmacc_device_report report = {0, 0, 0};
-  char *copy;
+  char *results = offload->block_results ? offload->block_results : offload->launch.result, *copy;
   if (run->slots == 0) bytes = 0;
   if (offload->launch.result) memset(offload->launch.result, 0, (size_t)size);
   if (bytes == 0 && !may_report(run)) return report;
   copy = pragmacc_must_have(malloc(sizeof report + (size_t)bytes));
   pragmacc_download_to(copy, room, (pragmacc_int)sizeof report + bytes);
   if (may_report(run)) memcpy(&report, copy, sizeof report);
-  if (bytes > 0)
-    memcpy(offload->block_results ? offload->block_results : offload->launch.result, copy + sizeof report,
-           (size_t)bytes);
+  if (results) memcpy(results, copy + sizeof report, (size_t)bytes);
   free(copy);
   if (report.last_error) offload->error = report.last_error % 2 == PRAGMACC_RANGE_ERROR % 2 ? ERANGE : EDOM;
   return report;

@@ -14,7 +14,7 @@ static pragmacc_int pointer_at(const void *environment, const pragmacc_pointer_r
   return value;
 }
 
-static int first_joined(int *joins, int item) {
+static int first_joined(const int *joins, int item) {
   while (joins[item] != item) item = joins[item];
   return item;
 }

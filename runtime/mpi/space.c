@@ -56,7 +56,7 @@ static int try_mapping(rank_mapping *fresh, pragmacc_int margin) {
   pragmacc_int page = sysconf(_SC_PAGESIZE);
   fresh->room =
       pragmacc_between((fresh->used.low - margin) & -page, (fresh->used.high + margin + 2 * page) & -page);
-  fresh->memory = mmap(NULL, (size_t)pragmacc_length(fresh->room), PROT_READ | PROT_WRITE,
+  fresh->memory = mmap(NULL, (size_t)(fresh->room.high - fresh->room.low), PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return fresh->memory != MAP_FAILED;
 }

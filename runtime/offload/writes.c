@@ -49,7 +49,7 @@ static int add_witness(pragmacc_writes *writes, pragmacc_set *bytes, void (*take
   pragmacc_remove_set(bytes, &writes->sure);
   PRAGMACC_EACH(each, writes->witnesses) pragmacc_remove_set(bytes, &each->bytes);
   if (bytes->count == 0) return 1;
-  if (!(fresh.memory = malloc((size_t)pragmacc_length(pragmacc_set_hull(bytes))))) return 0;
+  if (!(fresh.memory = malloc((size_t)(bytes->items[bytes->count - 1].high - bytes->items[0].low)))) return 0;
   fresh.bytes = pragmacc_copy_of_set(bytes);
   fresh.shift = (pragmacc_int)fresh.memory - bytes->items[0].low;
   take(bytes);
@@ -120,6 +120,7 @@ static void copy_within(const pragmacc_set *set, pragmacc_range range, pragmacc_
   }
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is written through `shift` */
 void pragmacc_pack(const pragmacc_writes *writes, pragmacc_range range, char *buffer) {
   pragmacc_int shift = (pragmacc_int)buffer - range.low;
   const witness *each;

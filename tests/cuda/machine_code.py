@@ -58,7 +58,7 @@ def columns(kernels: str) -> list[Sweep]:
     ]
 
 
-# The generated sweeps, and the straightforward ones. That of hdiff's kernels which has fused all has most loads.
+# The generated sweeps, and the straightforward ones. Of hdiff's kernels, the fused one has most loads.
 SWEEPS = {
     "jacobi2d": ([Sweep("pragmacc_points")], [Sweep("relax")]),
     "heat3d": ([Sweep("pragmacc_points")], [Sweep("conduct")]),
@@ -90,7 +90,8 @@ def disassemble(file: Path) -> dict[str, Kernel]:
 
 def shortest_path(kernel: Kernel, start: int, end: int) -> list[int]:
     """With its start and without its end. Empty if there is none."""
-    before, waiting = {}, deque([start])
+    before: dict[int, int] = {}
+    waiting = deque([start])
     while waiting and end not in before:
         here = waiting.popleft()
         for there in set(kernel[here].successors) - before.keys():

@@ -63,7 +63,7 @@ def test_programs_keep_their_results(kind: str, pack: str, tmp_path: Path) -> No
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("target", "count"), [("cuda", 6), ("mpi", 2), ("mpi+cuda", 2)])
 def test_other_targets_keep_the_results(kind: str, target: str, count: int, tmp_path: Path) -> None:
-    verdicts = passing_verdicts(first_seeds(is_cheap, count), Setup(PRAGMACC, tmp_path, kind, target))
+    verdicts = passing_verdicts(first_seeds(is_cheap, 6)[-count:], Setup(PRAGMACC, tmp_path, kind, target))
     assert fast_share(verdicts) > 0, "\n".join(fast_path_summary(verdicts))
 
 

@@ -114,7 +114,7 @@ bool find_bulk(Tiler *tiler) {
     return false;
   for (int may_add = 1; may_add >= 0; may_add--)
     if (!ALL(code, bulk->code, divide_operands(tiler, code, true, may_add))) return false;
-  if (holds_element_twice(tiler)) return false;
+  if (bulk->held.count == 0 || holds_element_twice(tiler)) return false;
   if (bulk->code.count == 1) add_twins(tiler);
   bulk->mask = find_mask(tiler);
   tiler->tiling.height = (TILE_ROWS - drawn_choice(tiler->nest, "height", 3, 0)) / bulk->held.count;

@@ -100,7 +100,7 @@ def test_the_serial_target_overrides_force_and_clauses(program: Program) -> None
 @pytest.mark.parametrize(
     ("name", "value", "why"),
     [
-        ("PRAGMACC_TARGET", "gpu", "expected cpu, serial, cuda or mpi"),
+        ("PRAGMACC_TARGET", "gpu", "expected cpu, serial, cuda, mpi or mpi+cuda"),
         ("PRAGMACC_TARGET", "cuda", "no loop of this program was built for that target"),
         ("PRAGMACC_FORCE", "yes", "expected 0 or 1"),
         ("PRAGMACC_FORCE", "10", "expected 0 or 1"),

@@ -128,7 +128,8 @@ def test_sweeps_are_tiled_in_time_only_beyond_the_cache(heat3d: Built) -> None:
 def test_device_memory_is_used_again(tmp_path: Path) -> None:
     (tmp_path / "calls.c").write_text(
         "#include <stdio.h>\n#include <stdlib.h>\n"
-        "static void fill(int n, double *a) {\n#pragma amt map\n  for (int i = 0; i < n; i++) a[i] = n + i;\n}\n"
+        "static void fill(int n, double *a) {\n#pragma amt map\n"
+        "  for (int i = 0; i < n; i++) a[i] = n + i;\n}\n"
         "static void (*volatile unseen)(int, double *) = fill;\n"
         "int main(int argc, char **argv) {\n  double sum = 0, *all = calloc(1000000, 8);\n"
         "  for (int call = 0; call < atoi(argv[1]); call++) {\n"

@@ -26,5 +26,5 @@ addresses=("${HOSTS[@]/#/10.9.0.}")
 OMPI_MCA_btl=self,tcp OMPI_MCA_oob_tcp_if_include=10.9.0.0/24 mpirun --mca plm_rsh_agent "$0 --on" \
   --mca plm_rsh_no_tree_spawn 1 --bind-to none --host "$(IFS=, && echo "${addresses[*]}")" "$@"
 for host in "${HOSTS[@]}"; do
-  ip netns exec "node$host" awk '/wire:/ { print "received", $2 }' /proc/net/dev >&2
+  ip netns exec "node$host" cat /proc/net/dev | awk '/wire:/ { print "received", $2 }' >&2
 done
