@@ -9,15 +9,15 @@
 
 /* A loop with this fraction of the largest one's work, or less, may be one at a boundary. */
 #define BOUNDARY_FRACTION 0.125
-#define LEAST_HALO 0.125 /* so that shapes count before any halo is known */
+#define TOLERATED_WAIT 1.25 /* how much longer the slowest rank may take, if its data can then stay */
+#define LEAST_HALO 0.125    /* so that shapes count before any halo is known */
 
 enum {
   COST_OF_MOVING = 4,     /* a point, against computing one */
   COST_OF_SHORT_RUNS = 4, /* a face across the rows, against one along them */
   COST_OF_LEVELS = 64,    /* in a vertical region */
   CACHE_LINE = 64,
-  HARMLESS_WASTE = 1 << 20,
-  RANKS_FOR_BLOCKS = 4
+  HARMLESS_WASTE = 1 << 20
 };
 
 typedef struct {
@@ -69,7 +69,7 @@ int pragmacc_learn_from_launch(const pragmacc_offload *offload, int is_frequent)
   int has_learnt = 0;
   if (offload->launch.work > largest_work || pragmacc_holdings_now()->placed.count == 0)
     largest_work = offload->launch.work;
-  if (is_small(offload) || pragmacc_rank_count() < RANKS_FOR_BLOCKS) return 0;
+  if (is_small(offload)) return 0;
   PRAGMACC_EACH(region, offload->regions) {
     if (is_frequent && has_one_axis(offload) && pragmacc_step_on(&region->footprint, 0) &&
         !pragmacc_set_holds(&slabbed, region->hull)) {
@@ -84,6 +84,7 @@ int pragmacc_learn_from_launch(const pragmacc_offload *offload, int is_frequent)
       has_learnt = 1;
     }
   }
+  if (has_learnt) pragmacc_forget_layouts();
   return has_learnt;
 }
 
@@ -160,6 +161,51 @@ static void share_axis(const cutting *cuts, int axis, int first, int count, prag
   }
 }
 
+/* The time of the slowest rank. It is huge if a block is cut along another axis than `axes`. */
+static double longest_time(const cutting *cuts, const pragmacc_subdomain *blocks, unsigned axes) {
+  double longest = 0;
+  int rank, axis;
+  for (rank = 0; rank < pragmacc_rank_count(); rank++) {
+    double time = 1 / speed_of(cuts, rank, 1);
+    PRAGMACC_EACH_AXIS(axis) {
+      pragmacc_int count = pragmacc_length(blocks[rank].spans[axis]);
+      time *= count < cuts->units[axis] && count > 0 && !(axes >> axis & 1) ? (double)PRAGMACC_SATURATED
+                                                                            : (double)count;
+    }
+    if (time > longest) longest = time;
+  }
+  return longest;
+}
+
+/* Loops of nearly the same shape may each prefer another grid, so the first choice holds while it is good
+ * enough. Slabs that a loop had to take do not bind those that have a choice. */
+static void keep_earlier_cut(const pragmacc_offload *offload, const cutting *cuts, unsigned axes,
+                             pragmacc_cut_terms own) {
+  size_t bytes = (size_t)pragmacc_rank_count() * sizeof *cuts->blocks;
+  pragmacc_subdomain *blocks = pragmacc_must_have(malloc(bytes));
+  double limit = TOLERATED_WAIT * longest_time(cuts, cuts->blocks, axes);
+  const pragmacc_offload_region *region;
+  PRAGMACC_EACH(region, offload->regions) {
+    const pragmacc_cut_terms *earlier =
+        pragmacc_is_field_like(region, cuts->leader) ? pragmacc_follow_layout(offload, region, blocks) : NULL;
+    if (!earlier || earlier->speeds != own.speeds || earlier->is_slabs > own.is_slabs ||
+        longest_time(cuts, blocks, axes) > limit)
+      continue;
+    memcpy(cuts->blocks, blocks, bytes);
+    break;
+  }
+  free(blocks);
+}
+
+static void cut_afresh(const pragmacc_offload *offload, int part, cutting *cuts, unsigned axes) {
+  pragmacc_cut_terms terms = {cuts->speeds, (axes & (axes - 1)) == 0};
+  choose_grid(cuts, axes);
+  share_axis(cuts, 0, 0, cuts->grid[0] * cuts->grid[1] * cuts->grid[2], pragmacc_whole_domain(offload, part));
+  if (!cuts->leader || is_small(offload)) return;
+  if (!pragmacc_has_results(&offload->launch)) keep_earlier_cut(offload, cuts, axes, terms);
+  pragmacc_note_layout(offload, cuts->leader, cuts->blocks, terms);
+}
+
 void pragmacc_cut_blocks(const pragmacc_offload *offload, int part, pragmacc_int unit, unsigned axes,
                          const double *speeds, pragmacc_subdomain *blocks) {
   const pragmacc_part_size *size = &offload->parts.items[part];
@@ -176,11 +222,8 @@ void pragmacc_cut_blocks(const pragmacc_offload *offload, int part, pragmacc_int
       cuts.units[size->cut] >= pragmacc_rank_count())
     axes = 1U << size->cut;
   if (!cuts.leader || !is_small(offload) || pragmacc_has_results(&offload->launch) ||
-      !pragmacc_follow_layout(offload, cuts.leader, blocks)) {
-    choose_grid(&cuts, axes);
-    share_axis(&cuts, 0, 0, cuts.grid[0] * cuts.grid[1] * cuts.grid[2], pragmacc_whole_domain(offload, part));
-    if (cuts.leader && !is_small(offload)) pragmacc_note_layout(offload, cuts.leader, blocks);
-  }
+      !pragmacc_follow_layout(offload, cuts.leader, blocks))
+    cut_afresh(offload, part, &cuts, axes);
   for (rank = 0; rank < pragmacc_rank_count(); rank++)
     blocks[rank].is_last =
         pragmacc_length(blocks[rank].spans[0]) > 0 && blocks[rank].spans[0].high == size->trips[0];

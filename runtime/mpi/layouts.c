@@ -1,6 +1,6 @@
-/* How the latest large loop over an array was cut. A small loop is cut at the same elements, so each rank
- * computes the part of a face that it holds. Whatever is made of the addresses here, the blocks still cover
- * each iteration once. */
+/* How the latest large loop over an array was cut. Later loops are cut at the same elements, so each rank
+ * computes the part of a field or a face that it holds. Whatever is made of the addresses here, the blocks
+ * still cover each iteration once. */
 #include "mpi.h"
 
 #include <stdlib.h>
@@ -13,6 +13,7 @@ typedef struct {
   pragmacc_int middle; /* the address of the middle iteration's element */
   pragmacc_int steps[PRAGMACC_AXES], trips[PRAGMACC_AXES];
   pragmacc_subdomain *blocks;
+  pragmacc_cut_terms terms;
 } array_layout;
 
 typedef PRAGMACC_LIST(array_layout) list_of_layouts;
@@ -28,9 +29,10 @@ static pragmacc_int origin_of(const pragmacc_footprint *footprint) {
   return address;
 }
 
-static void note_region(const pragmacc_offload_region *region, const pragmacc_subdomain *blocks) {
+static void note_region(const pragmacc_offload_region *region, const pragmacc_subdomain *blocks,
+                        pragmacc_cut_terms terms) {
   size_t bytes = (size_t)pragmacc_rank_count() * sizeof *blocks;
-  array_layout fresh = {region->hull, origin_of(&region->footprint)};
+  array_layout fresh = {region->hull, origin_of(&region->footprint), .terms = terms};
   pragmacc_int i;
   int axis;
   PRAGMACC_EACH_AXIS(axis) {
@@ -48,13 +50,20 @@ static void note_region(const pragmacc_offload_region *region, const pragmacc_su
   *PRAGMACC_APPEND(layouts) = fresh;
 }
 
+int pragmacc_is_field_like(const pragmacc_offload_region *region, const pragmacc_offload_region *leader) {
+  return region->part == leader->part && !(region->flags & PRAGMACC_RESULT) &&
+         pragmacc_length(region->hull) > pragmacc_length(leader->hull) / 2;
+}
+
 void pragmacc_note_layout(const pragmacc_offload *offload, const pragmacc_offload_region *leader,
-                          const pragmacc_subdomain *blocks) {
+                          const pragmacc_subdomain *blocks, pragmacc_cut_terms terms) {
   const pragmacc_offload_region *region;
   PRAGMACC_EACH(region, offload->regions)
-    if (region->part == leader->part && !(region->flags & PRAGMACC_RESULT) &&
-        pragmacc_length(region->hull) > pragmacc_length(leader->hull) / 2)
-      note_region(region, blocks);
+    if (pragmacc_is_field_like(region, leader)) note_region(region, blocks, terms);
+}
+
+void pragmacc_forget_layouts(void) {
+  while (layouts.count > 0) free(layouts.items[--layouts.count].blocks);
 }
 
 /* A face may lie just outside what the large loop has touched. */
@@ -116,21 +125,23 @@ static int has_distinct_steps(const array_layout *layout) {
   return 1;
 }
 
-int pragmacc_follow_layout(const pragmacc_offload *offload, const pragmacc_offload_region *leader,
-                           pragmacc_subdomain *blocks) {
-  const array_layout *layout = nearest_layout(leader->hull);
+const pragmacc_cut_terms *pragmacc_follow_layout(const pragmacc_offload *offload,
+                                                 const pragmacc_offload_region *region,
+                                                 pragmacc_subdomain *blocks) {
+  const array_layout *layout = nearest_layout(region->hull);
   pragmacc_int position[PRAGMACC_AXES];
   int rank, axis;
   if (!layout || !has_distinct_steps(layout) ||
       !pragmacc_set_meets(&pragmacc_holdings_now()->placed, layout->hull))
-    return 0;
-  find_position(layout, origin_of(&leader->footprint), position);
+    return NULL;
+  find_position(layout, origin_of(&region->footprint), position);
   for (rank = 0; rank < pragmacc_rank_count(); rank++) {
     const pragmacc_subdomain *held = &layout->blocks[rank];
+    blocks[rank] = (pragmacc_subdomain){.part = region->part};
     if (pragmacc_length(held->spans[0]) == 0) continue;
-    blocks[rank] = pragmacc_whole_domain(offload, leader->part);
+    blocks[rank] = pragmacc_whole_domain(offload, region->part);
     PRAGMACC_EACH_AXIS(axis)
-      narrow_block(layout, axis, held->spans[axis], position[axis], &leader->footprint, &blocks[rank]);
+      narrow_block(layout, axis, held->spans[axis], position[axis], &region->footprint, &blocks[rank]);
   }
-  return 1;
+  return &layout->terms;
 }

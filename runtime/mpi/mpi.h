@@ -164,11 +164,22 @@ int pragmacc_learn_from_launch(const pragmacc_offload *offload, int is_frequent)
 void pragmacc_cut_blocks(const pragmacc_offload *offload, int part, pragmacc_int unit, unsigned axes,
                          const double *speeds, pragmacc_subdomain *blocks);
 
-/* layouts.c. A small loop, such as one over a face, runs where its data are. */
+/* layouts.c: a loop runs where its data are. */
+typedef struct {
+  const double *speeds;
+  int is_slabs; /* the loop could be cut along one axis only */
+} pragmacc_cut_terms;
+
+/* Whether it belongs to the leader's part, and is about as large or larger. */
+int pragmacc_is_field_like(const pragmacc_offload_region *region, const pragmacc_offload_region *leader);
 void pragmacc_note_layout(const pragmacc_offload *offload, const pragmacc_offload_region *leader,
-                          const pragmacc_subdomain *blocks);
-int pragmacc_follow_layout(const pragmacc_offload *offload, const pragmacc_offload_region *leader,
-                           pragmacc_subdomain *blocks);
+                          const pragmacc_subdomain *blocks, pragmacc_cut_terms terms);
+void pragmacc_forget_layouts(void);
+/* Cuts the region's part at the elements where the last large loop over them was cut. Returns that loop's
+ * terms, or NULL if there was none. */
+const pragmacc_cut_terms *pragmacc_follow_layout(const pragmacc_offload *offload,
+                                                 const pragmacc_offload_region *region,
+                                                 pragmacc_subdomain *blocks);
 
 /* steps.c */
 /* On rank 0. Adds a new step to the event, and counts the ranks and the GPUs that get a block. */

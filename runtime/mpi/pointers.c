@@ -25,6 +25,22 @@ static void join(int *joins, int a, int b) {
   joins[a > b ? a : b] = a > b ? b : a;
 }
 
+/* One table under two names has one copy, whose entries can move by only one shift. Returns whether it has
+ * joined any. */
+static int join_rows_of_shared_tables(const pragmacc_offload *offload, int *joins) {
+  const pragmacc_offload_region *one, *other;
+  PRAGMACC_EACH(one, offload->regions)
+    PRAGMACC_EACH(other, offload->regions) {
+      if (!one->leads_to || !other->leads_to || !pragmacc_ranges_meet(one->hull, other->hull) ||
+          first_joined(joins, one->view) != first_joined(joins, other->view) ||
+          first_joined(joins, one->leads_to - 1) == first_joined(joins, other->leads_to - 1))
+        continue;
+      join(joins, one->leads_to - 1, other->leads_to - 1);
+      return 1;
+    }
+  return 0;
+}
+
 /* A row table is copied, so nothing that is joined with it may be written. */
 static int can_share_mapping(const pragmacc_offload *offload, const int *joins, int view) {
   const pragmacc_offload_region *region;
@@ -54,6 +70,7 @@ int pragmacc_join_views(const pragmacc_offload *offload, int *joins) {
       if (address && launch->values[root->address] == address && root->view < views)
         join(joins, i, root->view);
   }
+  while (join_rows_of_shared_tables(offload, joins)) continue;
   for (i = 0; i < count; i++) joins[i] = first_joined(joins, i);
   for (i = views; i < count; i++)
     if (joins[i] >= views) joins[i] = -1;

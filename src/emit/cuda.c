@@ -43,9 +43,11 @@ static void emit_leaf_body(Emitter *emitter, const GpuKernel *kernel) {
     LINE(emitter, "pragmacc_log_cursor pcc_log_%d = pragmacc_open_log(pcc_domain, %d, pcc_box);", i, i);
   if (construct->launch->environment.sets_errno) LINE(emitter, "int pcc_error = 0;");
   if (construct->launch->offload->local_privates) LINE(emitter, "{");
+  Vars scratch = {0};
   FOR_EACH(group, construct->launch->nest->private_groups)
     if (construct->launch->offload->local_privates >> group_index & 1)
-      emit_local_scratch(emitter, group.items[0]->var);
+      PUSH_UNIQUE(emitter->arena, scratch, group.items[0]->var);
+  FOR_EACH(var, scratch) emit_local_scratch(emitter, var);
   print_statement(&emitter->printer, kernel->body);
   if (construct->launch->offload->local_privates) LINE(emitter, "}");
   if (nest_has_partials(construct->launch->nest)) emit_partials_finish(emitter);

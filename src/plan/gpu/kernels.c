@@ -11,10 +11,15 @@
 
 enum { LARGEST_LOCAL = 1 << 13 };
 
-/* A thread can declare it as its own, which gives it another address. */
+/* A thread can declare it as its own, which gives it another address. That hides all members of the variable.
+ */
 static bool can_be_local(const Nest *nest, Arrays group) {
   const Var *var = group.items[0]->var;
-  if (ANY(array, group, !array->is_discarded || array->needs_copy_in || array->var != var)) return false;
+  if (ANY(array, group, array->var != var) ||
+      ANY(array, nest->arrays,
+          array->var == var && array->kind == ARRAY_MEMORY &&
+              (!array->is_private || !array->is_discarded || array->needs_copy_in)))
+    return false;
   return var && find_capture(nest->captures, var) && var->type->size > 0 &&
          var->type->size <= LARGEST_LOCAL && !observes_addresses(nest);
 }

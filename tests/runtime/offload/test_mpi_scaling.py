@@ -169,3 +169,10 @@ def test_ranks_on_separate_hosts_talk_over_tcp(with_gpus: Built) -> None:
     assert with_gpus.targets() == {"mpi+cuda"}
     _, slow, fast = map(int, re.findall(r"received (\d+)", finished.stderr))
     assert slow > 1000 * 64 * 8 and 4 < fast / slow < 7
+
+
+@pytest.mark.share(2)
+def test_sweeps_of_slightly_different_shapes_agree_on_their_blocks(tmp_path: Path) -> None:
+    built = build(tmp_path, "mpi", HEAT3D.with_name("fdtd2d.c"))
+    for ranks, border in ((2, 80), (6, 2 * 80 + 60)):
+        assert 0 < bytes_a_step(built, ranks, 60, 80, **ON_RANKS) <= 3 * border * 8
