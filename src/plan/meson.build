@@ -1,7 +1,7 @@
 plan_sources = files(
   'classify.c', 'cost.c', 'trees.c', 'dense/addresses.c', 'dense/bulk.c', 'dense/bulk_steps.c',
   'dense/coordinates.c', 'dense/micro_kernel.c', 'dense/scalars.c', 'dense/statements.c', 'dense/tile_code.c',
-  'dense/tiling.c', 'gpu/addresses.c', 'gpu/logs.c', 'gpu/sums.c', 'gpu/device_code.c', 'gpu/device_errors.c', 'gpu/kernels.c', 'gpu/panels.c',
+  'dense/tiling.c', 'gpu/addresses.c', 'gpu/bodies.c', 'gpu/logs.c', 'gpu/sums.c', 'gpu/device_code.c', 'gpu/device_errors.c', 'gpu/kernels.c', 'gpu/panels.c',
   'gpu/registers.c', 'group/fusion.c', 'group/groups.c', 'group/host_expressions.c',
   'group/host_statements.c', 'group/levels.c', 'group/obstacles.c', 'group/outlining.c', 'group/postponed.c',
   'group/timers.c', 'group/unannotated.c', 'nest/aliasing.c', 'nest/boxes.c', 'nest/choose.c', 'nest/choose_lanes.c',

@@ -34,6 +34,9 @@ Nodes share_addresses(Lowering *lowering, const Loop *streamed);
 /* Whether that has also added the shift of its view, as it does for a streamed loop. */
 bool has_device_address(const Node *element);
 
+/* bodies.c. Gives the kernel its body, and adds it to the launch. */
+void lower_kernel(Launch *launch, GpuKernel *kernel);
+
 /* device_code.c: these change a kernel's own tree. */
 void redirect_to_views(Lowering *lowering, Node *body);
 /* The value of a long double literal that is converted at once, as gcc's DBL_MAX is; else NULL. */
