@@ -86,4 +86,5 @@ compiler_library = static_library(
   ],
   dependencies: [base, libclang, isl, jansson],
 )
-compiler = declare_dependency(link_with: compiler_library, dependencies: [driver, libclang, isl, jansson])
+# Linked whole, so that two functions of one name are an error.
+compiler = declare_dependency(link_whole: compiler_library, dependencies: [driver, libclang, isl, jansson])

@@ -56,7 +56,7 @@ static Node *lower_body(Launch *launch, GpuKernel *kernel, bool arrays_are_apart
 
 /* The guards let two arrays be the same one, which keeps their values out of registers. If that matters, the
  * kernel gets a second body for the usual case. */
-void lower_kernel(Launch *launch, GpuKernel *kernel) {
+void lower_gpu_kernel(Launch *launch, GpuKernel *kernel) {
   Arena *arena = launch->nest->unit->arena;
   match_with_part(launch, kernel);
   kernel->body = lower_body(launch, kernel, false);

@@ -35,7 +35,7 @@ Nodes share_addresses(Lowering *lowering, const Loop *streamed);
 bool has_device_address(const Node *element);
 
 /* bodies.c. Gives the kernel its body, and adds it to the launch. */
-void lower_kernel(Launch *launch, GpuKernel *kernel);
+void lower_gpu_kernel(Launch *launch, GpuKernel *kernel);
 
 /* device_code.c: these change a kernel's own tree. */
 void redirect_to_views(Lowering *lowering, Node *body);

@@ -165,9 +165,9 @@ static void add_kernel(Launch *launch, GpuKernelKind kind, Schedule schedule, No
     tiles->kind = KERNEL_PANELS;
     tiles->schedule = schedule_with(arena, schedule, (Transform){TRANSFORM_PACK, depth});
     kernel->kind = KERNEL_RIM;
-    lower_kernel(launch, tiles);
+    lower_gpu_kernel(launch, tiles);
   }
-  lower_kernel(launch, kernel);
+  lower_gpu_kernel(launch, kernel);
 }
 
 static void adapt_callees(const Unit *unit, Functions *callees) {
