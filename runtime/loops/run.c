@@ -13,10 +13,11 @@ enum {
   EVEN_CHUNK_ROWS = 16,
   SHORT_BLOCK = 2048, /* a reduction's blocks grow to this, while there are a few of them */
   FEW_BLOCKS = 8,
-  TINY_BLOCK = 64, /* and to this while there are two */
+  SHORT_SUM = 128, /* fewer terms of a single loop are one block, which the kernel adds in order */
   MAX_CHUNKS = 1 << 16,
   MAX_SECTION_CHUNKS = 64,
-  SMALL_PARTIALS = 2048
+  SMALL_PARTIALS = 2048,
+  LONE_BLOCKS = 16 /* that one thread runs without a schedule */
 };
 
 /* What the workers read comes first, in as few cache lines as can be. */
@@ -50,7 +51,7 @@ pragmacc_int pragmacc_ordered_block(const pragmacc_launch *launch) {
                                                 : PRAGMACC_LARGEST;
   pragmacc_int total = pragmacc_product(trips, points);
   block = (pragmacc_int)4 << (64 - __builtin_clzl((unsigned long)total)) / 2;
-  while (points == 1 && block < TINY_BLOCK && 2 * block < total) block *= 2;
+  if (points == 1 && bytes == 0 && block < SHORT_SUM) block = SHORT_SUM;
   while (block < SHORT_BLOCK && 2 * block * FEW_BLOCKS <= total) block *= 2;
   if (points > 1) block = pragmacc_divide_up(block, points);
   if (trips > block * MAX_CHUNKS) block = pragmacc_divide_up(trips, MAX_CHUNKS);
@@ -235,23 +236,32 @@ static int needs_only_its_leaf(const pragmacc_launch *launch) {
          pragmacc_get_floating_mode(&mode);
 }
 
-/* Most short launches are one call of the leaf, or two for a floating sum. */
+static __attribute__((__noinline__)) void run_blocks_alone(const pragmacc_launch *launch, pragmacc_box *box) {
+  pragmacc_site *site = launch->site;
+  pragmacc_int block = box->count[0], end = launch->first + launch->trips[0], count = 0;
+  char partials[SMALL_PARTIALS] __attribute__((aligned(64)));
+  for (; box->first[0] < end; box->first[0] += block) {
+    box->count[0] = pragmacc_min(block, end - box->first[0]);
+    pragmacc_best_leaf(site)(launch->environment, box, partials + count++ * site->partial_size);
+  }
+  pragmacc_combine_all(site, partials, count, site->partial_size);
+  __builtin_memcpy(launch->result, partials, (size_t)site->partial_size);
+}
+
+/* Most short launches are one call of the leaf, or a few for a floating sum. */
 int pragmacc_run(pragmacc_launch *launch) {
   pragmacc_site *site = launch->site;
   pragmacc_box box = {{0}, {0}, 0, 0, PRAGMACC_ALL_PARTS};
   pragmacc_int trips = launch->trips[0];
   pragmacc_int block = site->flags & PRAGMACC_ORDERED ? pragmacc_ordered_block(launch) : trips;
-  void *second;
-  if (trips - block > block || !needs_only_its_leaf(launch)) return run_in_chunks(launch);
+  int has_room = trips / LONE_BLOCKS < block && site->partial_size <= SMALL_PARTIALS / LONE_BLOCKS;
+  if ((trips > block && !has_room) || !needs_only_its_leaf(launch)) return run_in_chunks(launch);
   box.first[0] = launch->first;
   box.count[0] = pragmacc_min(block, trips);
   box.count[1] = launch->trips[1];
-  pragmacc_best_leaf(site)(launch->environment, &box, launch->result);
-  if (trips <= block) return PRAGMACC_RAN;
-  second = __builtin_alloca_with_align((size_t)site->partial_size, 512);
-  box.first[0] = block;
-  box.count[0] = trips - block;
-  pragmacc_best_leaf(site)(launch->environment, &box, second);
-  site->combine(launch->result, second);
+  if (trips > block)
+    run_blocks_alone(launch, &box);
+  else
+    pragmacc_best_leaf(site)(launch->environment, &box, launch->result);
   return PRAGMACC_RAN;
 }

@@ -8,7 +8,8 @@
 static const char *cost_of_iteration(Emitter *emitter, const Loop *outer, bool counts_operations) {
   Strings terms = {0};
   if (counts_operations || !outer->has_inner_loop)
-    PUSH(emitter->arena, terms, format(emitter->arena, "%d", counts_operations ? outer->operations : 1));
+    PUSH(emitter->arena, terms,
+         format(emitter->arena, "%d", counts_operations ? outer->operations : emitter->launch->point_weight));
   FOR_EACH(loop, emitter->nest->loops) {
     if (loop->parent != outer) continue;
     const char *trips = emit_trips(emitter, loop);

@@ -6,6 +6,8 @@
 
 /* A kernel runs a box: ranges of up to BOX_SIDES loops. A floating sum has LANES partial results in it. */
 enum { BOX_SIDES = 3, LANES = 16 };
+/* A single loop gives lanes only to a box of so many iterations. The runtime's blocks are no shorter. */
+enum { SHORT_SUM = 128 };
 enum { SCALAR_BYTES = 32 }; /* of the largest, a complex long double */
 
 /* Accesses of one part to one array that differ only in their offsets. */
@@ -81,6 +83,7 @@ typedef struct Launch {
   Loops vector_loops;         /* that the C compiler is sure to vectorise */
   VectorOptions vectors;
   LeafLevel widest_leaf;
+  int point_weight;   /* see weight_of_point */
   int small_work;     /* below this the original loop runs; 0 if it never does by choice */
   int least_share;    /* under `omp for`, fewer iterations do not pay for a launch */
   int short_sum_work; /* and below this if its floating sums start from zero, or 0 */

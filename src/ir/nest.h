@@ -311,6 +311,7 @@ typedef struct Nest {
   Node *unknown_access; /* one through a pointer of which nothing is known, or NULL */
   Poly *stack_bytes;    /* of the arrays that an iteration declares, as far as that is known */
   bool has_nested_reduction;
+  bool has_long_call; /* an iteration calls a function that may take any time, even if that is const */
   bool may_stop;     /* no guard can rule out all its error paths */
   bool stops_unseen; /* each of those ends the program, with no look at what the nest has written */
   bool allocates;    /* and frees, within an iteration */

@@ -81,9 +81,13 @@ int vector_bits(const Launch *launch, int vector_size) {
                                                                            : WIDEST_VECTOR;
 }
 
+static bool has_guessed_call(const Nest *nest) { return nest->opaque_calls.count > 0 || nest->has_long_call; }
+
 bool has_guessed_work(const Nest *nest) {
-  return nest->opaque_calls.count > 0 || ANY(loop, nest->loops, !loop->bound || loop->bound->from_data);
+  return has_guessed_call(nest) || ANY(loop, nest->loops, !loop->bound || loop->bound->from_data);
 }
+
+int weight_of_point(const Nest *nest) { return has_guessed_call(nest) ? GUESSED_TRIPS : 1; }
 
 /* Where the compiler may fuse products, the original loop has other bits than the kernel. A rewritten file
  * asks its own compiler about that. */
@@ -115,8 +119,8 @@ static bool is_sum_into_variable(const Nest *nest, const Reduction *reduction) {
          !capture->by_address;
 }
 
-/* Fewer terms than there are lanes are added in order, and their sum to the variable. If that is zero, the
- * original loop does the very same. */
+/* A short sum's terms are added in order, and their sum to the variable. If that is zero, the original loop
+ * does the very same. */
 int short_sum_work(const Launch *launch) {
   const Nest *nest = launch->nest;
   bool are_plain = ALL(reduction, nest->reductions,
@@ -124,7 +128,7 @@ int short_sum_work(const Launch *launch) {
   if (!launch->is_ordered || !are_plain || nest->loops.count > 1 || launch->is_guessed ||
       !may_run_original(launch))
     return 0;
-  return LANES * nest->loops.items[0]->operations;
+  return SHORT_SUM * nest->loops.items[0]->operations;
 }
 
 /* The widest vectors pay where arithmetic is the limit. A streaming loop only splits more cache lines with

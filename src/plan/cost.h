@@ -88,6 +88,8 @@ bool fills_few_vectors(const Nest *nest, const Loop *loop);
 bool may_be_dense(const Nest *nest);
 /* Whether an iteration holds a loop or a call whose length the estimate cannot know. */
 bool has_guessed_work(const Nest *nest);
+/* How many points one counts as, where a sum is cut into blocks. A call of unknown length is like a loop. */
+int weight_of_point(const Nest *nest);
 /* The work below which the original loop runs, or 0 if it never does by choice. */
 int small_work(const Launch *launch);
 int short_sum_work(const Launch *launch);

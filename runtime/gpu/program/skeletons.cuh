@@ -127,6 +127,10 @@ template <class Leaf, int depth, bool commutes> PRAGMACC_KERNEL(pragmacc_folding
  * iterations are cut into blocks of `unit`. Along each row of a block, whole rounds of points go to the lanes,
  * and the rest to one more total. An empty box gives the partial result that these start from. */
 
+template <int depth> PRAGMACC_DEVICE long pragmacc_points_in_lanes(long row) {
+  return depth == 1 && row < PRAGMACC_SHORTEST_LANES ? 0 : row - row % PRAGMACC_SUM_LANES;
+}
+
 /* The first of the lanes gets their total. Every thread of the warp takes part. */
 template <class Leaf> PRAGMACC_DEVICE void pragmacc_fold_lanes(typename Leaf::partial &lanes) {
 #pragma unroll
@@ -140,7 +144,7 @@ template <class Leaf> PRAGMACC_DEVICE void pragmacc_fold_lanes(typename Leaf::pa
 template <class Leaf> PRAGMACC_KERNEL(pragmacc_lanes) {
   const long thread = (long)blockIdx.x * blockDim.x + threadIdx.x, block = thread / PRAGMACC_SUM_LANES;
   const long first = block * domain.unit, count = pragmacc_max(pragmacc_min(domain.unit, domain.count[0] - first), 0);
-  const long lane = thread % PRAGMACC_SUM_LANES, rounds = count / PRAGMACC_SUM_LANES;
+  const long lane = thread % PRAGMACC_SUM_LANES, rounds = pragmacc_points_in_lanes<1>(count) / PRAGMACC_SUM_LANES;
   typename Leaf::partial lanes = {}, next = {};
   PRAGMACC_RUN(pragmacc_box{}, &lanes);
   typename Leaf::partial total = lanes;
@@ -208,7 +212,7 @@ template <class Leaf, int depth, bool has_lanes, bool commutes> PRAGMACC_KERNEL(
     }
     __syncthreads();
     if (threadIdx.x < PRAGMACC_WARP) {
-      pragmacc_add_terms<Leaf>(terms, count, done % row, row, has_lanes ? row - row % PRAGMACC_SUM_LANES : 0, total);
+      pragmacc_add_terms<Leaf>(terms, count, done % row, row, has_lanes ? pragmacc_points_in_lanes<depth>(row) : 0, total);
       if (has_lanes && !commutes) pragmacc_add_in_order<Leaf>(terms, count, in_order);
     }
     __syncthreads();

@@ -124,6 +124,7 @@ Value evaluate_call(Interpreter *in, Node *call) {
   /* The user vouches for a reduction's own function, unless its body speaks against that. */
   if (call->reduction && (!has_known_body(function) || call_keeps_to(call, EFFECTS_OF_CONST)))
     return (Value){0};
+  in->nest->has_long_call |= in->loop && in->error_paths == 0 && !(function && function->library);
   if (call_keeps_to(call, EFFECTS_OF_CONST)) return evaluate_const(in, call, function, arguments);
   if (has_known_extents(call))
     call_library(in, call, arguments);

@@ -141,6 +141,7 @@ static Launch *plan_launch(const Construct *construct) {
   launch->unaliased = find_unaliased(launch);
   launch->vector_loops = find_vector_loops(launch);
   launch->widest_leaf = widest_leaf(launch);
+  launch->point_weight = weight_of_point(launch->nest);
   launch->small_work = small_work(launch);
   launch->least_share = least_share(launch);
   launch->short_sum_work = short_sum_work(launch);

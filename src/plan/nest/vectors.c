@@ -246,6 +246,14 @@ static void test_counter(Arena *arena, Node *block, Node *loop, Var *counter, Va
                                  node_var(arena, declare_new(arena, block, "end", counter->type, end)));
 }
 
+/* A short sum keeps the serial order, so that the original loop can stand in for it. */
+static Node *lane_rounds(Lowering *lowering, const Loop *loop, Var *left) {
+  Arena *arena = lowering->arena;
+  Node *rounds = count_down(arena, left, LANES, NULL, lane_round(lowering, loop));
+  if (!lowering->launch->is_ordered || lowering->nest->loops.count > 1) return rounds;
+  return if_then(arena, compare(arena, OP_GE, node_var(arena, left), index_constant(arena, SHORT_SUM)), rounds);
+}
+
 void rebuild_loop(Lowering *lowering, CountedLoop counted) {
   Arena *arena = lowering->arena;
   Node *node = counted.loop->node;
@@ -254,7 +262,7 @@ void rebuild_loop(Lowering *lowering, CountedLoop counted) {
   Node *single = count_down(arena, left, 1, KID(node, LOOP_STEP), KID(node, LOOP_BODY));
   single->at = node->at;
   if (schedule_find(lowering->schedule, TRANSFORM_STRIP_MINE, counted.loop))
-    PUSH(arena, block->kids, count_down(arena, left, LANES, NULL, lane_round(lowering, counted.loop)));
+    PUSH(arena, block->kids, lane_rounds(lowering, counted.loop, left));
   else
     single->hint = node->hint;
   if (single->hint && counts_up_unsigned(counted.loop))
