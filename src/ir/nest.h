@@ -312,10 +312,10 @@ typedef struct Nest {
   Poly *stack_bytes;    /* of the arrays that an iteration declares, as far as that is known */
   bool has_nested_reduction;
   bool has_long_call; /* an iteration calls a function that may take any time, even if that is const */
-  bool may_stop;     /* no guard can rule out all its error paths */
-  bool stops_unseen; /* each of those ends the program, with no look at what the nest has written */
-  bool allocates;    /* and frees, within an iteration */
-  Poly *pivot;       /* the one iteration that others depend on, which runs alone; or NULL */
+  bool may_stop;      /* no guard can rule out all its error paths */
+  bool stops_unseen;  /* each of those ends the program, with no look at what the nest has written */
+  bool allocates;     /* and frees, within an iteration */
+  Poly *pivot;        /* the one iteration that others depend on, which runs alone; or NULL */
   const Recurrence *recurrence;    /* that each chunk replays up to its first iteration, or NULL */
   bool has_conditional_dependence; /* for some run-time values */
   VEC(InvariantUse) invariant_uses;

@@ -6,7 +6,7 @@ enum {
   PRAGMACC_MOST_WINDOWS = 8,
   PRAGMACC_MOST_LOGS = 8,
   PRAGMACC_WARP = 32,
-  PRAGMACC_SUM_LANES = 16, /* of a floating-point sum, as on the processor */
+  PRAGMACC_SUM_LANES = 16,       /* of a floating-point sum, as on the processor */
   PRAGMACC_SHORTEST_LANES = 128, /* a single loop's block with fewer terms has none */
   PRAGMACC_FOLDING_THREADS = 256,
   /* A block of a product has a square of threads, and each thread a square of points. */

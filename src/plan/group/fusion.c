@@ -37,14 +37,17 @@ static bool passes_scalar(const Construct *first, const Construct *second) {
 }
 
 /* A floating sum is cut into the same blocks only if the fused loop has as many points in an iteration. */
-static bool has_single_points(const Nest *nest) { return nest->loops.count == 1 && weight_of_point(nest) == 1; }
+static bool has_single_points(const Nest *nest) {
+  return nest->loops.count == 1 && weight_of_point(nest) == 1;
+}
 
 static bool can_follow(Arena *arena, Constructs run, const Construct *next) {
   FOR_EACH(earlier, run) {
     bool sums = earlier->nest->reductions.count > 0 || next->nest->reductions.count > 0;
     if (earlier->directive->target != next->directive->target ||
         !can_merge(arena, earlier->site, next->site) || passes_scalar(earlier, next) ||
-        passes_scalar(next, earlier) || (sums && !(has_single_points(earlier->nest) && has_single_points(next->nest))) ||
+        passes_scalar(next, earlier) ||
+        (sums && !(has_single_points(earlier->nest) && has_single_points(next->nest))) ||
         earlier->directive->infers_reductions ||
         (next->directive->infers_reductions && earlier->nest->reductions.count > 0))
       return false;

@@ -251,7 +251,8 @@ static Node *lane_rounds(Lowering *lowering, const Loop *loop, Var *left) {
   Arena *arena = lowering->arena;
   Node *rounds = count_down(arena, left, LANES, NULL, lane_round(lowering, loop));
   if (!lowering->launch->is_ordered || lowering->nest->loops.count > 1) return rounds;
-  return if_then(arena, compare(arena, OP_GE, node_var(arena, left), index_constant(arena, SHORT_SUM)), rounds);
+  return if_then(arena, compare(arena, OP_GE, node_var(arena, left), index_constant(arena, SHORT_SUM)),
+                 rounds);
 }
 
 void rebuild_loop(Lowering *lowering, CountedLoop counted) {
