@@ -140,9 +140,10 @@
 #if defined(__clang__) || !defined(__OPTIMIZE__) || PRAGMACC_ROUNDS_AS_WRITTEN
 #define PRAGMACC_COMPARABLE PRAGMACC_AS_WRITTEN
 #elif PRAGMACC_REORDERS
+/* In one pragma, because gcc 12 drops a second one in the same macro. */
 #define PRAGMACC_COMPARABLE                                                                                  \
-  _Pragma("GCC optimize(\"fp-contract=off,no-unsafe-math-optimizations,no-associative-math\")")              \
-      _Pragma("GCC optimize(\"no-reciprocal-math,signed-zeros,no-tree-vectorize\")")
+  _Pragma("GCC optimize(\"fp-contract=off,no-unsafe-math-optimizations,no-associative-math,\
+no-reciprocal-math,signed-zeros,no-tree-vectorize\")")
 #else
 #define PRAGMACC_COMPARABLE _Pragma("GCC optimize(\"fp-contract=off,no-tree-vectorize\")")
 #endif

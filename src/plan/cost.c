@@ -81,7 +81,11 @@ int vector_bits(const Launch *launch, int vector_size) {
                                                                            : WIDEST_VECTOR;
 }
 
-static bool has_guessed_call(const Nest *nest) { return nest->opaque_calls.count > 0 || nest->has_long_call; }
+/* The points of a stencil or of a deeper nest are many, so the estimate serves, and allows tiles in time. */
+static bool has_guessed_call(const Nest *nest) {
+  bool may_be_short = nest->loops.count == 1 && nest->directive->kind != DIRECTIVE_STENCIL;
+  return nest->opaque_calls.count > 0 || (nest->has_long_call && may_be_short);
+}
 
 bool has_guessed_work(const Nest *nest) {
   return has_guessed_call(nest) || ANY(loop, nest->loops, !loop->bound || loop->bound->from_data);

@@ -16,7 +16,8 @@ cflags: FLAGS      more compiler flags
 with: FILES        more sources, from the folder that is named after the case
 env: A=B ...       variables for the compiler and the program
 skip: MODE         repeated, a mode that the case does not apply to
-targets: NAMES     of cuda and mpi, those on which it must really run; on the others it need only be right
+targets: NAMES     of cuda and mpi, those on which it must really run; on the others it need only be right.
+                   Both names imply mpi+cuda, unless the word `separately` follows them
 
 NAME.stderr beside NAME.c holds the compiler's whole standard error, carets and fix-its included.
 """
@@ -80,7 +81,8 @@ class Case:
         return path.read_bytes().decode("latin-1") if path.exists() else None
 
     def suits(self, target: str) -> bool:
-        return set(target.split("+")) <= {"cpu", *self.words("targets")}
+        parts, listed = set(target.split("+")), self.words("targets")
+        return parts <= {"cpu", *listed} and not (len(parts) > 1 and "separately" in listed)
 
     def must_run_on(self, target: str) -> bool:
         return self.expect == "fast" and self.suits(target)

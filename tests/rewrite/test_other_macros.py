@@ -57,7 +57,10 @@ CASES = {
         original=["-DN=7+1", "-DN=2*3", "-DN=9%5", "-DN=2.5", "-DN=7u"],
     ),
     "size from the command line": Case(
-        VECTOR, f"{LOOP} a[i] = i % M;\n{SEE_VECTOR}", ["-DM=3", "-DM=11"], ["-DM=3L"], "-DM=5"
+        VECTOR, f"{LOOP} a[i] = i % M;\n{SEE_VECTOR}", ["-DM=3", "-DM=11"], ["-DM=3L"], "-DM=7"
+    ),
+    "size that cuts a flat loop into rows": Case(
+        VECTOR, f"{LOOP} a[i] = i % M;\n{SEE_VECTOR}", original=["-DM=3"], rewritten_with="-DM=5"
     ),
     "long size": on_vector(default("BIG", "(1L << 33)"), "a[i] = BIG + i;", fast=["-DBIG=5000000000"]),
     "size chosen by a conditional": on_vector(
