@@ -120,9 +120,10 @@ static pragmacc_inspection *inspection_for(pragmacc_memo *memo, const pragmacc_i
 }
 
 /* A quick inspector takes snapshots less and less often while they keep going stale. */
-static void bring_up_to_date(pragmacc_inspection *inspection, pragmacc_memo *memo, const void *environment) {
+static void bring_up_to_date(pragmacc_inspection *inspection, pragmacc_memo *memo, const void *environment,
+                             pragmacc_write_log *writes) {
   int is_thorough;
-  if (inspection->lines && pragmacc_equals_snapshot(inspection)) return;
+  if (inspection->lines && pragmacc_equals_snapshot(inspection, writes)) return;
   pragmacc_drop_snapshot(inspection);
   is_thorough = ++inspection->launches >= inspection->next_snapshot;
   memo->is_cold |= is_thorough && inspection->launches <= 2 && memo->inspections_made <= PRAGMACC_INSPECTIONS;
@@ -155,12 +156,13 @@ static int is_too_early(pragmacc_site *site, pragmacc_memo *memo, const pragmacc
 
 const pragmacc_inspection *pragmacc_inspect(pragmacc_site *site, const pragmacc_inspector *inspector,
                                             const void *environment, double work, const pragmacc_int *key,
-                                            int key_count, const char *failed_guard) {
+                                            int key_count, pragmacc_write_log *writes,
+                                            const char *failed_guard) {
   pragmacc_memo *memo = pragmacc_memo_of(site);
   pragmacc_inspection *inspection;
   if (memo && is_too_early(site, memo, inspector, work)) return NULL;
   inspection = memo ? inspection_for(memo, inspector, work, key, key_count) : NULL;
-  if (inspection) bring_up_to_date(inspection, memo, environment);
+  if (inspection) bring_up_to_date(inspection, memo, environment, writes);
   if (inspection && inspection->holds) return inspection;
   pragmacc_fall_back(site, failed_guard);
   return NULL;

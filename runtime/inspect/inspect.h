@@ -24,6 +24,22 @@ typedef struct {
   pragmacc_int low, high;
 } pragmacc_byte_range;
 
+/* A few ranges that cover a set of bytes, in ascending order. */
+enum { PRAGMACC_MOST_RANGES = 31 };
+typedef struct {
+  int count;
+  pragmacc_byte_range ranges[PRAGMACC_MOST_RANGES + 1];
+} pragmacc_cover;
+
+void pragmacc_add_to_cover(pragmacc_cover *cover, pragmacc_int low, pragmacc_int high);
+
+/* All that has been written during an *epoch*. One starts when a snapshot is found unchanged, and is ended by
+ * any write that cannot be logged. */
+typedef struct {
+  pragmacc_int epoch; /* unique in the process; 0 if there is none */
+  pragmacc_cover written;
+} pragmacc_write_log;
+
 typedef struct {
   unsigned char claim, unit_bits; /* a shadow has a bit for every 2^unit_bits bytes */
 } pragmacc_inspected;
@@ -64,13 +80,16 @@ typedef struct pragmacc_inspection {
   pragmacc_int launches, next_snapshot;
   pragmacc_int version; /* new with each run of any inspector */
   pragmacc_int stamp;   /* from watching the snapshot's bytes */
+  pragmacc_cover loaded;
+  pragmacc_int epoch; /* in which the memory equalled the snapshot, or 0 */
 } pragmacc_inspection;
 
 /* `key` starts with the number of iterations. Returns NULL if the original loop must run, and has then
- * counted that. */
+ * counted that. `writes` may be NULL. */
 const pragmacc_inspection *pragmacc_inspect(pragmacc_site *site, const pragmacc_inspector *inspector,
                                             const void *environment, double work, const pragmacc_int *key,
-                                            int key_count, const char *failed_guard);
+                                            int key_count, pragmacc_write_log *writes,
+                                            const char *failed_guard);
 
 /* These return 0 if the inspection has failed. `site` tells the accesses of the slice apart. */
 int pragmacc_note_access(pragmacc_tracer *tracer, int array, int site, pragmacc_int address,
@@ -152,6 +171,9 @@ PRAGMACC_INLINE void pragmacc_join_hull(pragmacc_byte_range *hull, pragmacc_byte
 int pragmacc_trace_iterations(const pragmacc_inspection *inspection, const void *environment,
                               pragmacc_int first, pragmacc_int count, pragmacc_byte_range *hulls);
 
+/* covers.c */
+int pragmacc_covers_meet(const pragmacc_cover *a, const pragmacc_cover *b);
+
 /* shadows.c */
 
 /* 64 neighbouring units of memory, with a bit for each. */
@@ -177,7 +199,7 @@ void pragmacc_free_shadow(pragmacc_shadow *shadow);
 
 /* Leaves the inspection without one if there is no memory. */
 void pragmacc_take_snapshot(pragmacc_inspection *inspection, const pragmacc_tracer *tracers);
-int pragmacc_equals_snapshot(pragmacc_inspection *inspection);
+int pragmacc_equals_snapshot(pragmacc_inspection *inspection, pragmacc_write_log *writes);
 void pragmacc_drop_snapshot(pragmacc_inspection *inspection);
 
 #endif

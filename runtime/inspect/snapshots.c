@@ -82,7 +82,7 @@ static void for_each_part(snapshot_work *work, pragmacc_chunk_runner *run) {
 void pragmacc_drop_snapshot(pragmacc_inspection *inspection) {
   pragmacc_free_kept(inspection->lines);
   inspection->lines = 0;
-  inspection->stamp = 0;
+  inspection->stamp = inspection->epoch = inspection->loaded.count = 0;
 }
 
 void pragmacc_take_snapshot(pragmacc_inspection *inspection, const pragmacc_tracer *tracers) {
@@ -113,11 +113,37 @@ static pragmacc_int watch_lines(const pragmacc_inspection *inspection) {
   return pragmacc_watch(low, high - low) ? stamp : 0;
 }
 
-int pragmacc_equals_snapshot(pragmacc_inspection *inspection) {
+static void cover_lines(pragmacc_inspection *inspection) {
+  const snapshot_line *line, *end = first_line(inspection, inspection->parts);
+  for (line = inspection->lines; line < end; line++) {
+    pragmacc_int start = (pragmacc_int)line->original;
+    if (line->loaded)
+      pragmacc_add_to_cover(&inspection->loaded, start + __builtin_ctzl(line->loaded),
+                            start + LINE_BYTES - __builtin_clzl(line->loaded));
+  }
+}
+
+static void join_epoch(pragmacc_inspection *inspection, pragmacc_write_log *writes) {
+  static pragmacc_int epochs;
+  if (!writes->epoch) {
+    writes->epoch = __atomic_add_fetch(&epochs, 1, __ATOMIC_RELAXED);
+    writes->written.count = 0;
+  }
+  if (!inspection->epoch) cover_lines(inspection);
+  inspection->epoch = writes->epoch;
+}
+
+static int is_untouched(const pragmacc_inspection *inspection, const pragmacc_write_log *writes) {
+  return writes && writes->epoch && writes->epoch == inspection->epoch &&
+         !pragmacc_covers_meet(&writes->written, &inspection->loaded);
+}
+
+int pragmacc_equals_snapshot(pragmacc_inspection *inspection, pragmacc_write_log *writes) {
   snapshot_work work = {0};
-  if (pragmacc_is_unchanged(inspection->stamp)) return 1;
+  if (is_untouched(inspection, writes) || pragmacc_is_unchanged(inspection->stamp)) return 1;
   inspection->stamp = watch_lines(inspection);
   work.inspection = inspection;
   for_each_part(&work, compare_part);
+  if (writes && !work.differs) join_epoch(inspection, writes);
   return !work.differs;
 }

@@ -99,6 +99,9 @@ typedef struct {
   short array, is_only_output; /* then nothing will look at it, unless it overlaps another */
 } pragmacc_undo_row;
 
+/* An array that the loop stores to, and that has no footprint: its row. */
+typedef short pragmacc_store_row;
+
 /* Memory that --verify compares. */
 typedef struct {
   const char *name;
@@ -145,6 +148,7 @@ typedef struct {
   PRAGMACC_TABLE(pragmacc_comparison_row) pcc_comparisons;
   PRAGMACC_TABLE(pragmacc_log_row) pcc_logs;
   PRAGMACC_TABLE(pragmacc_undo_row) pcc_undos;
+  PRAGMACC_TABLE(pragmacc_store_row) pcc_stores;
 } pragmacc_loop;
 
 typedef struct pragmacc_launch {

@@ -73,7 +73,7 @@ int pragmacc_choose_for_stage(pragmacc_group *group, pragmacc_site *site, double
   group->work += work;
   if (!group->is_queueing) return pragmacc_choose(site, work);
   if (!runs_alone(group, site, work)) return pragmacc_follow_estimate(site);
-  pragmacc_pause(group);
+  pragmacc_run_waiting(group);
   return pragmacc_choose(site, work);
 }
 

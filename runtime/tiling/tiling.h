@@ -34,6 +34,7 @@ typedef struct pragmacc_group {
   double work, queued_work, short_work;
   /* Scopes with temporaries: see scopes.c. */
   int scope_policy, waiting_scopes, is_between_scopes;
+  pragmacc_write_log *writes; /* NULL unless it has an inspected loop */
 } pragmacc_group;
 
 /* Of a footprint, beside PRAGMACC_WRITTEN. */
@@ -79,9 +80,28 @@ PRAGMACC_INLINE int pragmacc_is_waiting(const pragmacc_group *group) { return gr
 /* While loops wait, even a small one joins them. */
 #define PRAGMACC_IS_SMALL(limit) (!pragmacc_is_waiting(pcc_group) && pragmacc_is_small(pcc_work, limit))
 
+/* The phase that keeps the group's log of writes. */
+int pragmacc_log_stores(pragmacc_launch *launch);
+
+/* The log, if no loop that it has missed can still be waiting. */
+PRAGMACC_INLINE pragmacc_write_log *pragmacc_complete_writes(const pragmacc_group *group) {
+  return group && !group->is_waiting ? group->writes : 0;
+}
+
+/* Before code that may write anywhere. */
+PRAGMACC_INLINE void pragmacc_lose_track(pragmacc_group *group) {
+  if (group && group->writes) group->writes->epoch = 0;
+}
+
 /* Runs the loops that wait in the queue. Data may stay on a device. */
-PRAGMACC_INLINE void pragmacc_pause(pragmacc_group *group) {
+PRAGMACC_INLINE void pragmacc_run_waiting(pragmacc_group *group) {
   if (pragmacc_is_waiting(group)) pragmacc_drain(group);
+}
+
+/* The same, before the user's own code runs. */
+PRAGMACC_INLINE void pragmacc_pause(pragmacc_group *group) {
+  pragmacc_run_waiting(group);
+  pragmacc_lose_track(group);
 }
 
 PRAGMACC_INLINE void pragmacc_flush(pragmacc_group *group) {
@@ -98,7 +118,10 @@ PRAGMACC_INLINE void pragmacc_recall(pragmacc_group *group) {
 /* Every access between the loops of a group goes through this. */
 PRAGMACC_INLINE void *pragmacc_await(pragmacc_group *group, const void *object, pragmacc_int offset,
                                      pragmacc_int size, int is_write) {
+  pragmacc_int address = (pragmacc_int)object + offset;
   if (pragmacc_is_waiting(group)) pragmacc_wait_for(group, (const char *)object + offset, size, is_write);
+  if (is_write && group && group->writes)
+    pragmacc_add_to_cover(&group->writes->written, address, address + size);
   pragmacc_claim((const char *)object + offset, size, is_write ? PRAGMACC_HOST_WRITES : PRAGMACC_HOST_READS);
   return (void *)object;
 }

@@ -128,6 +128,8 @@ int slot_of(Emitter *emitter, const char *value);
 int add_row(Emitter *emitter, const char *kind, const char *row);
 int find_row(Emitter *emitter, const char *kind, const char *row);
 /* These first print whatever computes their values. */
+/* The whole of the variable that holds the array. */
+const char *whole_variable_row(Emitter *emitter, const Array *array);
 const char *array_row(Emitter *emitter, const Array *array);
 const char *bytes_row(Emitter *emitter, const char *address, const char *size, const char *flags);
 /* The least or the greatest subscript of a dimension. */

@@ -83,6 +83,7 @@ static void emit_postponed(Emitter *emitter, const Postponed *postponed, int ind
   FOR_EACH(address, postponed->addresses)
     LINE(emitter, "pragmacc_claim(%s, %lld, PRAGMACC_HOST_WRITES);", print_name(&emitter->printer, address),
          (long long)address->type->base->size);
+  if (emitter->construct->group->logs_writes) LINE(emitter, "pragmacc_lose_track(pcc_group);");
   LINE(emitter, "if (pcc_group->is_waiting && pragmacc_start_entry(pcc_group, 0)) {");
   FOR_EACH(address, postponed->addresses)
     LINE(emitter, "pragmacc_add_result(pcc_group, %s, %lld, %s);", print_name(&emitter->printer, address),
@@ -128,6 +129,7 @@ static void emit_group_entry(Emitter *emitter) {
   const Construct *construct = emitter->construct;
   LINE(emitter, "PRAGMACC_ENTRY(_%d) {", emitter->id);
   LINE(emitter, "PRAGMACC_GROUP(%s);", quoted(emitter->arena, construct->name));
+  if (construct->group->logs_writes) LINE(emitter, "pcc_group->writes = &(pragmacc_write_log){0};");
   emit_externals(emitter, construct->group->body);
   emit_clauses(emitter);
   start_body(emitter, FAILURE_FALLS_BACK);

@@ -46,8 +46,9 @@ void emit_inspection(Emitter *emitter, const char *trips, const char *failure) {
        "const pragmacc_inspection *pcc_inspection = pragmacc_inspect(PRAGMACC_SITE(_%d), "
        "&pragmacc_inspector_%d,",
        emitter->id, emitter->id);
-  LINE(emitter, "  pcc_env, pcc_work, (const pragmacc_int[]){%s}, %d, %s);", join(emitter->arena, key, ", "),
-       key.count, failure);
+  LINE(emitter, "  pcc_env, pcc_work, (const pragmacc_int[]){%s}, %d, %s, %s);",
+       join(emitter->arena, key, ", "), key.count,
+       emitter->construct->stage.logs_writes ? "pragmacc_complete_writes(pcc_group)" : "0", failure);
   LINE(emitter, "if (!pcc_inspection) return 0;");
 }
 

@@ -20,16 +20,12 @@ static const char *cost_of_iteration(Emitter *emitter, const Loop *outer, bool c
   return format(emitter->arena, terms.count == 1 ? "%s" : "(%s)", join(emitter->arena, terms, " + "));
 }
 
-static bool waits(const Emitter *emitter) {
-  return emitter->launch->can_wait && !yields_to_queue(emitter->construct);
-}
-
 const char *launch_call(const Emitter *emitter, const char *work) {
   bool is_region = yields_to_queue(emitter->construct) && !emitter->construct->stage.is_only_remote;
   return format(emitter->arena, "PRAGMACC_LAUNCH%s(_%d, %s)",
-                waits(emitter) ? "_STAGE"
-                : is_region    ? "_REGION"
-                               : "",
+                waits_in_queue(emitter->construct) ? "_STAGE"
+                : is_region                        ? "_REGION"
+                                                   : "",
                 emitter->id, work);
 }
 
@@ -54,7 +50,7 @@ static void emit_arrival(Emitter *emitter) {
   if (file_scope_capture(emitter))
     LINE(emitter, "%s%s", stage->is_queued ? "if (!pcc_group) " : "", file_scope_capture(emitter));
   if (stage->is_queued && !emitter->launch->can_wait && !yields_to_queue(emitter->construct))
-    LINE(emitter, "pragmacc_pause(pcc_group);");
+    LINE(emitter, "pragmacc_run_waiting(pcc_group);");
   if (stage->is_queued) emit_fetches(emitter);
 }
 
@@ -113,11 +109,12 @@ static void add_private_rows(Emitter *emitter) {
   FOR_EACH(group, nest->private_groups)
     FOR_EACH(array, group) {
       const char *flags =
-          array_index > 0
-              ? "PRAGMACC_JOINS"
-              : FLAGS(arena, FLAG_IF(array->needs_copy_in, COPY_IN), FLAG_IF(array->needs_marks, MARKS),
-                      FLAG_IF(array->is_discarded, DISCARD),
-                      FLAG_IF(waits(emitter) && array->element && type_is_floating(array->element), NUMBERS));
+          array_index > 0 ? "PRAGMACC_JOINS"
+                          : FLAGS(arena, FLAG_IF(array->needs_copy_in, COPY_IN),
+                                  FLAG_IF(array->needs_marks, MARKS), FLAG_IF(array->is_discarded, DISCARD),
+                                  FLAG_IF(waits_in_queue(emitter->construct) && array->element &&
+                                              type_is_floating(array->element),
+                                          NUMBERS));
       add_row(emitter, "private", format(arena, "{%d, %s}", INDEX_OF(nest->guards.arrays, array), flags));
     }
   FOR_EACH(array, emitter->launch->sections) {
@@ -226,6 +223,16 @@ static void add_undo_rows(Emitter *emitter) {
   }
 }
 
+static void add_store_rows(Emitter *emitter) {
+  const Nest *nest = emitter->nest;
+  FOR_EACH(array, nest->arrays) {
+    if (!needs_store_row(emitter->construct, array)) continue;
+    int row = INDEX_OF(nest->guards.arrays, array);
+    if (row < 0) row = add_row(emitter, "array", whole_variable_row(emitter, array));
+    add_row(emitter, "store", format(emitter->arena, "%d", row));
+  }
+}
+
 /* What the runtime does with each launch, in order. */
 static void add_phases(Emitter *emitter) {
   const Launch *launch = emitter->launch;
@@ -233,11 +240,12 @@ static void add_phases(Emitter *emitter) {
   const char *const phases[] = {nest->guards.arrays.count == 0    ? NULL
                                 : walks_rows(nest->guards.arrays) ? "guard_rows"
                                                                   : "guard",
+                                emitter->construct->stage.logs_writes ? "log_stores" : NULL,
                                 window_count(launch) > 0 ? "add_privates" : NULL,
                                 is_varied(emitter->construct) ? "vary" : NULL,
                                 nest->unit->options.verify ? "verify" : NULL,
                                 launch_is_offloaded(launch) ? "try_offload" : NULL,
-                                waits(emitter) ? "enqueue" : NULL,
+                                waits_in_queue(emitter->construct) ? "enqueue" : NULL,
                                 may_be_undone(nest) ? "undo_if_stopped" : NULL,
                                 last_phase(emitter)};
   for (int i = 0; i < COUNT_OF(phases); i++)
@@ -281,6 +289,7 @@ void emit_launch(Emitter *emitter) {
   emit_guards(emitter);
   add_private_rows(emitter);
   add_log_rows(emitter);
+  if (emitter->construct->stage.logs_writes) add_store_rows(emitter);
   if (may_be_undone(emitter->nest)) add_undo_rows(emitter);
   if (emitter->nest->seeks_tiles) {
     trips = format(emitter->arena, "pragmacc_trips(%s, 1)",
@@ -288,7 +297,8 @@ void emit_launch(Emitter *emitter) {
     LINE(emitter, "if (%s == 0) return 0;", trips);
   }
   const char *members = launch_members(emitter, trips, is_parked);
-  if (waits(emitter) || launch_is_offloaded(emitter->launch)) emit_footprints(emitter, members);
+  if (waits_in_queue(emitter->construct) || launch_is_offloaded(emitter->launch))
+    emit_footprints(emitter, members);
   emit_start(emitter, value_list(emitter), members);
   end_body(emitter);
   LINE(emitter, "}");

@@ -123,12 +123,15 @@ const char *bytes_row(Emitter *emitter, const char *address, const char *size, c
   return format(emitter->arena, "{%d, %d, 1, %s}", base, slot_of(emitter, size), flags);
 }
 
+const char *whole_variable_row(Emitter *emitter, const Array *array) {
+  return bytes_row(emitter, emit_symbol(emitter, array->root), number(emitter, array->var->type->size),
+                   FLAGS(emitter->arena, FLAG_IF(array->is_written && !array->reduction, WRITTEN)));
+}
+
 /* Its subscripts are not known, so it is the whole variable, or the section in a clause. */
 static const char *unbounded_row(Emitter *emitter, const Array *array) {
   Arena *arena = emitter->arena;
-  if (array->var && array->var->type->size > 0)
-    return bytes_row(emitter, emit_symbol(emitter, array->root), number(emitter, array->var->type->size),
-                     FLAGS(arena, FLAG_IF(array->is_written && !array->reduction, WRITTEN)));
+  if (array->var && array->var->type->size > 0) return whole_variable_row(emitter, array);
   const char *ends =
       format(arena, "(pragmacc_int)pcc_env->pragmacc_section_%d", INDEX_OF(emitter->nest->arrays, array));
   emit_check(emitter, format(arena, "%s[1] < %s[0]", ends, ends), "a section ends after it starts");

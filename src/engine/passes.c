@@ -72,6 +72,8 @@ static void form_groups(Compilation *compilation) {
 static void schedule_loops(Compilation *compilation) {
   FOR_EACH(construct, compilation->constructs)
     if (!construct->launch) plan_launches(construct);
+  FOR_EACH(construct, compilation->constructs)
+    if (construct->group) plan_write_log(compilation->unit, construct->group);
 }
 
 /* A task's code holds the calls of its loops and groups, so those come first. */

@@ -18,6 +18,7 @@ typedef struct {
   bool follows_tables; /* a stage before it may fill a table that another file's const function reads */
   bool is_optional;    /* if it declines, the code that follows fetches what it needs */
   bool is_only_remote; /* on the host, the stages that it stands for run instead */
+  bool logs_writes;
   Strings temporaries;
   Constructs fuses;            /* the stages that it is tried in place of */
   Node *original;              /* NULL unless a function runs this in place of the kernel */

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct Group {
   Node *body; /* NULL if the statements stay as they are; `waits` then says why */
   bool is_time_loop;
+  bool logs_writes;  /* see plan/group/write_log.c */
   Captures captures; /* the variables that its statements use */
   Constructs stages;
   Constructs fused;  /* each stands for one or more neighbours among them */
@@ -59,4 +60,14 @@ bool capture_passes_address(const Capture *capture);
 /* Whether the stages that it stands for are queued in its place. It then leaves the queue alone. */
 static inline bool yields_to_queue(const Construct *stage) {
   return stage->stage.is_only_remote || (stage->stage.fuses.count > 0 && stands_for_region(stage));
+}
+
+static inline bool waits_in_queue(const Construct *stage) {
+  return stage->launch->can_wait && !yields_to_queue(stage);
+}
+
+/* For the log of writes. A loop that waits has footprints, which hold its results and its shared arrays. */
+static inline bool needs_store_row(const Construct *stage, const Array *array) {
+  return array_is_stored_to(array) &&
+         !(waits_in_queue(stage) && !array->is_private && !array->is_only_guarded && !array->reduction);
 }

@@ -156,6 +156,12 @@ struct Array {
 
 typedef VEC(Array *) Arrays;
 
+/* Whether a launch may change the user's memory through it, also by copying back or merging. */
+static inline bool array_is_stored_to(const Array *array) {
+  return array->kind == ARRAY_MEMORY && !array->scans &&
+         (array->is_written || array->is_private || array->reduction);
+}
+
 typedef enum {
   REDUCE_ARITHMETIC, /* + * & | ^ */
   REDUCE_LOGICAL,

@@ -22,6 +22,9 @@ void plan_recursion(Construct *construct, struct Recursion *recursion);
  * also holds their unannotated and fused stages, which come first. */
 Constructs plan_groups(Unit *unit, Constructs constructs);
 
+/* group/write_log.c. Needs the launches of the group's stages. */
+void plan_write_log(const Unit *unit, struct Group *group);
+
 /* offload/placement.c. Says where data move, once all loops and groups are planned. */
 void plan_placement(Unit *unit, Constructs constructs);
 /* Whether annotated code of its own runs outside any kernel, where it may touch resident data. */
