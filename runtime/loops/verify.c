@@ -154,6 +154,7 @@ static int visit(void *argument, pragmacc_int low, pragmacc_int high) {
   return 1;
 }
 
+/* Returns the number of bytes, or -1 if some cannot be read. */
 static pragmacc_int go_over(const struct pragmacc_check *check, watched *item, action what, int copy) {
   pass state;
   state.check = check;
@@ -161,12 +162,11 @@ static pragmacc_int go_over(const struct pragmacc_check *check, watched *item, a
   state.action = what;
   state.copy = copy;
   state.done = state.span = 0;
-  pragmacc_visit_spans(&item->array, visit, &state);
-  return state.done;
+  return pragmacc_visit_spans(&item->array, visit, &state) ? state.done : -1;
 }
 
-static void watch(struct pragmacc_check *check, const pragmacc_launch *launch,
-                  const pragmacc_comparison_row *row) {
+static int watch(struct pragmacc_check *check, const pragmacc_launch *launch,
+                 const pragmacc_comparison_row *row) {
   watched *item = allocate(check->place, sizeof *item), **link = &check->first;
   const pragmacc_array *array = &item->array;
   int copy;
@@ -175,12 +175,16 @@ static void watch(struct pragmacc_check *check, const pragmacc_launch *launch,
   item->kind = array->rank > 0 && array->size != row->element_size ? PRAGMACC_BYTES : row->kind;
   item->element_size = array->rank > 0 ? array->size : row->element_size;
   item->is_against_tree = row->is_against_tree;
-  item->bytes = go_over(check, item, COUNT, BEFORE);
+  if ((item->bytes = go_over(check, item, COUNT, BEFORE)) < 0) {
+    free(item);
+    return 0;
+  }
   for (copy = 0; copy < COPIES; copy++)
     item->copies[copy] = allocate(check->place, copy == TREE && !row->is_against_tree ? 0 : item->bytes);
   go_over(check, item, SAVE, BEFORE);
   while (*link) link = &(*link)->next;
   *link = item;
+  return 1;
 }
 
 static void undo(struct pragmacc_check *check, int is_fast_run) {
@@ -220,7 +224,11 @@ int pragmacc_verify(pragmacc_launch *launch) {
   const pragmacc_comparison_row *row;
   check->place = verification->place;
   check->ignores_zero_signs = verification->ignores_zero_signs;
-  PRAGMACC_EACH(row, launch->loop->pcc_comparisons) watch(check, launch, row);
+  PRAGMACC_EACH(row, launch->loop->pcc_comparisons) {
+    if (watch(check, launch, row)) continue;
+    drop_check(check);
+    return pragmacc_fall_back(launch->site, "all that it may write is readable, so that it can be undone");
+  }
   if ((!verification->has_tree || run_and_undo(*launch, check, 0)) && run_and_undo(*launch, check, 1)) {
     *verification->check = check;
     return PRAGMACC_UNDONE;

@@ -26,12 +26,12 @@ bool openmp_is(Arena *arena, const Pragma *pragma, const char *name) {
   return same(found, name) || same(found, format(arena, "%s simd", name));
 }
 
-static bool starts_with_word(const Pragma *pragma, const char *words) {
+bool openmp_starts_with(const Pragma *pragma, const char *words) {
   return pragma_is(pragma, "omp") && pragma->tokens.count > 1 && word_in(pragma->tokens.items[1].text, words);
 }
 
 bool openmp_involves_team(const Pragma *pragma) {
-  return pragma_is(pragma, "omp") && pragma->tokens.count > 1 && !starts_with_word(pragma, "simd declare");
+  return pragma_is(pragma, "omp") && pragma->tokens.count > 1 && !openmp_starts_with(pragma, "simd declare");
 }
 
 static int nesting(Token token) { return word_in(token.text, "( [") - word_in(token.text, ") ]"); }
@@ -111,7 +111,7 @@ bool openmp_privatises(Arena *arena, const Pragma *pragma, const Var *var) {
 
 bool openmp_encloses(Arena *arena, const Pragma *pragma, const Node *node) {
   return node->owner == pragma->function && openmp_name(arena, pragma)[0] &&
-         !starts_with_word(pragma, STAND_ALONE) && node_contains(pragma->statement, node);
+         !openmp_starts_with(pragma, STAND_ALONE) && node_contains(pragma->statement, node);
 }
 
 /* With no region in its function, each thread has called that by itself. */
@@ -120,7 +120,7 @@ bool openmp_is_private(const Unit *unit, const Node *statement, const Var *var) 
   bool is_private = var->storage == STORAGE_AUTOMATIC;
   FOR_EACH(pragma, unit->pragmas) {
     if (!openmp_encloses(arena, pragma, statement)) continue;
-    if (starts_with_word(pragma, "parallel teams")) {
+    if (openmp_starts_with(pragma, "parallel teams")) {
       const OpenmpClause *fallback = openmp_clause(arena, pragma, "default");
       is_private = (var->storage == STORAGE_AUTOMATIC &&
                     CONTAINS(declared_variables(arena, pragma->statement), (Var *)var)) ||

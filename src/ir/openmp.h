@@ -18,6 +18,8 @@ typedef VEC(OpenmpClause *) OpenmpClauses;
 const char *openmp_name(Arena *arena, const Pragma *pragma);
 /* With or without a final `simd`. */
 bool openmp_is(Arena *arena, const Pragma *pragma, const char *name);
+/* Whether the word after `omp` is one of these. */
+bool openmp_starts_with(const Pragma *pragma, const char *words);
 /* Any directive but `simd` and `declare`. */
 bool openmp_involves_team(const Pragma *pragma);
 OpenmpClauses openmp_clauses(Arena *arena, const Pragma *pragma);

@@ -2,6 +2,7 @@
 #include "analysis/effects/effects.h"
 #include "ir/graph.h"
 #include "ir/identity.h"
+#include "ir/openmp.h"
 #include "ir/routine.h"
 #include "plan/group/grouping.h"
 
@@ -138,14 +139,18 @@ static const char *clause_obstacle(Grouper *grouper, const Directive *directive,
   return directive->kind > DIRECTIVE_MOVE ? directive->title : NULL;
 }
 
+/* A stand-alone directive, such as a barrier, does not belong to the loop that happens to follow it. */
+static bool is_replaced(Grouper *grouper, const Pragma *pragma) {
+  return openmp_starts_with(pragma, "for parallel") && pragma->statement &&
+         table_find_pointer(&grouper->stages, pragma->statement);
+}
+
 /* An `omp parallel` around the statement would share the variables that the group copies. */
 static Wait pragma_obstacle(Grouper *grouper, const Node *statement, const Function *owner) {
   FOR_EACH(pragma, grouper->unit->pragmas) {
-    bool is_replaced = pragma->statement && table_find_pointer(&grouper->stages, pragma->statement);
-    if (pragma->function != owner || is_replaced) continue;
+    if (pragma->function != owner || is_replaced(grouper, pragma)) continue;
     if (pragma_sets_floating_options(pragma) ||
-        (grouper->unit->has_openmp && pragma_is(pragma, "omp") &&
-         !(pragma->tokens.count > 1 && token_is(pragma->tokens.items[1], "simd"))))
+        (grouper->unit->has_openmp && pragma_is(pragma, "omp") && !openmp_starts_with(pragma, "simd")))
       return (Wait){pragma->at, "a pragma for the compiler"};
   }
   return (Wait){statement->at};

@@ -113,3 +113,28 @@ def test_a_false_assumption_stops_the_program(tmp_path: Path, name: str, element
     assert re.fullmatch(
         rf"{place} changes the result: to\[1\] is 1, but the original loop gives 2\n", finished.stderr
     )
+
+
+UNREADABLE_ROWS = """\
+#include <stdio.h>
+double table[3][8], *all[5] = {(double *)64, (double *)256, table[0], table[1], table[2]};
+void add(int n, const int *cell, double **rows) {
+#pragma amt reduce(+: rows) ordered
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < 8; k++) rows[cell[i] % 3][k] += i + k;
+}
+int main(void) {
+  int cell[50];
+  for (int i = 0; i < 50; i++) cell[i] = i;
+  add(50, cell, all + 2);
+  printf("%g\\n", table[1][3]);
+}
+"""
+
+
+def test_a_loop_that_cannot_be_undone_runs_once(tmp_path: Path) -> None:
+    program = Program(tmp_path, UNREADABLE_ROWS)
+    program.build("-O2", "--pragmacc-verify")
+    finished = program.attempt(**FORCED)
+    assert finished.stdout == program.plain_output()
+    assert "so that it can be undone" in finished.stderr
