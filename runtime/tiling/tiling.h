@@ -144,6 +144,7 @@ void pragmacc_end_temporaries(pragmacc_group *group, int may_tile_in_time);
 #define PRAGMACC_GROUP(name)                                                                                 \
   static pragmacc_site pcc_site = {name, "group", {0}, PRAGMACC_EXACT};                                      \
   pcc_group = &(pragmacc_group) { &pcc_site }
+#define PRAGMACC_LOG_WRITES (pcc_group->writes = &(pragmacc_write_log){0})
 #define PRAGMACC_OPTIONAL_STAGE(id, ...)                                                                     \
   pragmacc_loop##id(&(struct pragmacc_environment##id){__VA_ARGS__}, pcc_group)
 #define PRAGMACC_STAGE(id, ...) (PRAGMACC_OPTIONAL_STAGE(id, __VA_ARGS__) || (pragmacc_pause(pcc_group), 0))

@@ -129,7 +129,7 @@ static void emit_group_entry(Emitter *emitter) {
   const Construct *construct = emitter->construct;
   LINE(emitter, "PRAGMACC_ENTRY(_%d) {", emitter->id);
   LINE(emitter, "PRAGMACC_GROUP(%s);", quoted(emitter->arena, construct->name));
-  if (construct->group->logs_writes) LINE(emitter, "pcc_group->writes = &(pragmacc_write_log){0};");
+  if (construct->group->logs_writes) LINE(emitter, "PRAGMACC_LOG_WRITES;");
   emit_externals(emitter, construct->group->body);
   emit_clauses(emitter);
   start_body(emitter, FAILURE_FALLS_BACK);

@@ -57,7 +57,8 @@ CHANGES = {
     "a loop that stores through a list": f"{MAP}for (int i = 0; i < N / 2; i++) m.to[spare[i]] = 3;",
     "memcpy": "memcpy(m.to, spare, sizeof spare);",
     "an unseen call": "unseen(m.to);",
-    "a reduction into the list": "\n#pragma amt reduce(+ : m.to[0:N])\nfor (int i = 0; i < 5; i++) m.to[0] += 1;",
+    "a reduction into the list": "\n#pragma amt reduce(+ : m.to[0:N])\n"
+    "for (int i = 0; i < 5; i++) m.to[0] += 1;",
     "a reduced value": "int n = 0;\n#pragma amt reduce(+ : n)\n"
     "for (int i = 0; i < N; i++) n += m.flux[i] >= 0;\nm.to[0] = n - 1;",
 }
@@ -77,7 +78,7 @@ def profile_of(folder: Path, change: str, indices: str = HEAP) -> dict[str, str]
 
 
 def keeps_a_log(folder: Path) -> bool:
-    return any("pcc_group->writes =" in path.read_text() for path in (folder / "kept").rglob("*.h"))
+    return any("PRAGMACC_LOG_WRITES;" in path.read_text() for path in (folder / "kept").rglob("*.h"))
 
 
 @pytest.mark.parametrize(
