@@ -5,7 +5,7 @@ runtime_sources = files(
   'gpu/directory.c', 'gpu/estimates.c', 'gpu/gpu.c', 'gpu/cuda_graphs.c', 'gpu/grids.c', 'gpu/logs.c',
   'gpu/memory_pool.c', 'gpu/mirrors.c', 'gpu/resizes.c', 'gpu/slabs.c', 'gpu/staging.c', 'gpu/time_tiles.c',
   'gpu/workspace.c', 'guards/arrays.c', 'guards/guards.c', 'guards/overlap.c', 'guards/rows.c',
-  'guards/scan.c', 'guards/verdicts.c', 'inspect/covers.c', 'inspect/inspect.c', 'inspect/shadows.c',
+  'guards/scan.c', 'guards/verdicts.c', 'inspect/inspect.c', 'inspect/ranges.c', 'inspect/shadows.c',
   'inspect/snapshots.c', 'launch/choices.c', 'launch/launch.c', 'launch/rivals.c', 'launch/sharing.c',
   'loops/borrowing.c', 'loops/leaves.c', 'loops/pivots.c', 'loops/planes.c', 'loops/privates.c',
   'loops/run.c', 'loops/stops.c', 'loops/strays.c', 'loops/strips.c', 'loops/tiler.c', 'loops/turns.c',

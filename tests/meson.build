@@ -9,7 +9,7 @@ unit_tests = {
   'compiler': ['analysis/nests', 'emit/records', 'engine/passes', 'plan/normal_forms', 'plan/schedules', 'poly/legality', 'ir/condition', 'ir/effects', 'ir/polynomial', 'pragmas/parse'],
   'crt_parsers': ['runtime/ini_files'],
   'runtime_on_files': ['runtime/budget'],
-  'runtime': ['runtime/chunks', 'runtime/covers', 'runtime/rivals', 'runtime/trials', 'runtime/footprints', 'runtime/items', 'runtime/queue', 'runtime/sets', 'runtime/tiles'],
+  'runtime': ['runtime/chunks', 'runtime/ranges', 'runtime/rivals', 'runtime/trials', 'runtime/footprints', 'runtime/items', 'runtime/queue', 'runtime/sets', 'runtime/tiles'],
 }
 
 if get_option('unit_tests')

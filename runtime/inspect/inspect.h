@@ -171,7 +171,7 @@ PRAGMACC_INLINE void pragmacc_join_hull(pragmacc_byte_range *hull, pragmacc_byte
 int pragmacc_trace_iterations(const pragmacc_inspection *inspection, const void *environment,
                               pragmacc_int first, pragmacc_int count, pragmacc_byte_range *hulls);
 
-/* covers.c */
+/* ranges.c */
 int pragmacc_covers_meet(const pragmacc_cover *a, const pragmacc_cover *b);
 
 /* shadows.c */

@@ -10,7 +10,7 @@ static bool covers_byte(const pragmacc_cover *cover, int byte) {
   return pragmacc_covers_meet(cover, &single);
 }
 
-Test(covers, hold_every_byte_and_no_other_while_there_is_room) {
+Test(ranges, a_cover_holds_every_byte_and_no_other_while_there_is_room) {
   for (int round = 0; round < ROUNDS; round++) {
     pragmacc_cover cover = {0};
     bool has[BYTES] = {0};
