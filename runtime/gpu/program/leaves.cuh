@@ -109,6 +109,9 @@ template <class T> PRAGMACC_DEVICE T &pragmacc_set(T &object, const T &value) {
   return object;
 }
 
+/* nvcc 13 crashes on a member of a statement expression, but not on one of a function's result. */
+template <class T> PRAGMACC_DEVICE T pragmacc_copy_of(T value) { return value; }
+
 /* Integer updates of a reduced section, in any order. */
 template <class T, int size = sizeof(T), bool is_signed = (T)-1 < 0> struct pragmacc_word;
 template <class T> struct pragmacc_word<T, 4, true> { typedef int type; typedef unsigned bits; };

@@ -116,6 +116,12 @@ static void initialise_apart(Arena *arena, Node *declaration) {
   *declaration = *SEQUENCE(arena, node_declare(arena, var, NULL), setting);
 }
 
+/* A compound literal is about to become one. */
+static bool is_block_value(const Node *node) {
+  if (node->kind == NODE_BINARY && node->op == OP_COMMA) return is_block_value(KID(node, 1));
+  return node->type->kind == TYPE_RECORD && (node->kind == NODE_VALUE_BLOCK || node->kind == NODE_COMPOUND);
+}
+
 static void respell(Arena *arena, Node *node) {
   const char *literal = narrowed_literal(arena, node);
   node->hint = HINT_NONE;
@@ -124,6 +130,8 @@ static void respell(Arena *arena, Node *node) {
     *node = *CALL(arena, node->is_postfix ? INTRINSIC_STEP_BOOL_AFTER : INTRINSIC_STEP_BOOL,
                   node_address(arena, KID(node, 0)), int_constant(arena, node->op == OP_ADD ? 1 : -1));
   if (node->kind == NODE_DECLARE) KID(node, 0) = without_designators(arena, node->var->type, KID(node, 0));
+  if (node->kind == NODE_MEMBER && is_block_value(KID(node, 0)))
+    KID(node, 0) = CALL(arena, INTRINSIC_COPY_VALUE, KID(node, 0));
   if (node->kind != NODE_COMPOUND) return;
   Var *value = var_new(arena, "value", node->type);
   *node = *NODE(arena, NODE_VALUE_BLOCK, node->type,
