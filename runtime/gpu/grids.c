@@ -11,7 +11,11 @@ enum {
   LONGEST_SIDE = 65535,
   LONGEST_ROW = 1 << 30, /* so that threads can count their points in 32 bits */
   BLOCKS_TO_FILL = 1024,
-  MOST_ROUNDS = 16,
+  SMALLEST_BLOCK = 64,
+  WASTED_SHARE = 12, /* of a row, by which its blocks may reach beyond it */
+  CACHE_LINE = 128,
+  SECTOR = 32,
+  MOST_ROUNDS = 64,
   MOST_CHUNKS = 1 << 15,
   THREADS_FOR_CHUNKS = 64,
   SCRATCH_BYTES = 1 << 26, /* for all copies */
@@ -92,17 +96,63 @@ void pragmacc_divide_domain(pragmacc_gpu_run *run) {
     run->slots = pragmacc_divide_up(pragmacc_length(offload->share.spans[0]), domain->unit) * domain->blocks;
 }
 
+/* Few threads form small blocks, so that all multiprocessors get some. */
+static pragmacc_int threads_for_block(const pragmacc_kernel *kernel, const pragmacc_domain *domain) {
+  pragmacc_int points =
+      pragmacc_product(domain->count[0], pragmacc_product(domain->count[1], domain->count[2]));
+  pragmacc_int threads = THREADS;
+  while (threads > SMALLEST_BLOCK && points / kernel->repeat < threads * BLOCKS_TO_FILL) threads /= 2;
+  return threads;
+}
+
+static int wastes_threads(pragmacc_int width, pragmacc_int row) {
+  return (pragmacc_divide_up(row, width) * width - row) * WASTED_SHARE > row;
+}
+
 static void choose_block(call *next, const pragmacc_domain *domain, const pragmacc_int *wanted) {
   const pragmacc_kernel *kernel = next->kernel;
-  pragmacc_int left = wanted && wanted[0] > 0 ? MOST_THREADS : THREADS;
+  pragmacc_int left = wanted && wanted[0] > 0 ? MOST_THREADS : threads_for_block(kernel, domain);
   int side;
   PRAGMACC_EACH_AXIS(side) {
     pragmacc_int size = 1, count = domain->count[kernel->loops[side]];
     while (size < count && size < (side == 0 && kernel->depth > 1 ? WIDEST_ROW : THREADS)) size *= 2;
+    while (side == 0 && size > (domain->idle ? PRAGMACC_WARP : SMALLEST_BLOCK) &&
+           wastes_threads(size, count + domain->idle))
+      size /= 2;
     if (wanted && wanted[0] > 0) size = side < kernel->depth ? wanted[side] : 1;
     next->block[side] = (unsigned)within(size, 1, side == 2 ? pragmacc_min(left, DEEPEST_BLOCK) : left);
     left /= next->block[side];
   }
+}
+
+/* How many elements lie between a row's first store and the start of its cache line, or of as large a part of
+ * one as all rows agree on. */
+static unsigned misalignment(const pragmacc_footprint *stores, const pragmacc_domain *domain, int x) {
+  pragmacc_int address = stores->base, line = CACHE_LINE, step = 0;
+  const pragmacc_term *term;
+  for (term = stores->terms; term < stores->terms + stores->rank; term++) {
+    if (term->axis == PRAGMACC_NO_AXIS)
+      address += term->stride * term->low;
+    else
+      address += term->stride * term->near_low + term->step * domain->first[term->axis];
+    if (term->axis == x) step += term->step;
+    while (term->axis != x && (term->axis == PRAGMACC_NO_AXIS ? term->stride : term->step) % line) line /= 2;
+  }
+  return step > 0 && line >= SECTOR ? (unsigned)((address & (line - 1)) / step) : 0;
+}
+
+/* A warp whose stores straddle lines takes a tenth longer. Short rows cannot spare the threads. */
+static unsigned count_idle_threads(const call *next, const pragmacc_domain *domain) {
+  const pragmacc_kernel *kernel = next->kernel;
+  const pragmacc_offload_region *region;
+  int x = kernel->loops[0];
+  if (kernel->depth == 1 || x >= kernel->shared ||
+      (domain->count[x] < WIDEST_ROW && !pragmacc_get_settings()->is_forced))
+    return 0;
+  PRAGMACC_EACH(region, next->run->offload->regions)
+    if ((region->flags & PRAGMACC_WRITTEN) && region->part == kernel->part && !region->rows.count)
+      return misalignment(&region->footprint, domain, x);
+  return 0;
 }
 
 /* A side that is too long for one grid takes several. */
@@ -118,16 +168,17 @@ static const char *launch_points(call *next, pragmacc_domain domain, int side) {
        domain.first[loop] += domain.count[loop]) {
     domain.count[loop] =
         pragmacc_min(end - domain.first[loop], side ? per_block * LONGEST_SIDE : LONGEST_ROW);
-    next->grid[side] = (unsigned)pragmacc_divide_up(domain.count[loop], per_block);
+    next->grid[side] = (unsigned)pragmacc_divide_up(domain.count[loop] + (side ? 0 : domain.idle), per_block);
     error = launch_points(next, domain, side + 1);
   }
   return error;
 }
 
 /* The user's block may need more registers than there are. */
-static const char *launch_all_points(call *next, const pragmacc_domain *domain) {
+static const char *launch_all_points(call *next, pragmacc_domain *domain) {
   int before = next->run->launches;
   const char *error;
+  domain->idle = count_idle_threads(next, domain);
   choose_block(next, domain, next->run->offload->launch.block);
   error = launch_points(next, *domain, 0);
   if (!error || next->run->offload->launch.block[0] <= 0 || next->run->launches > before) return error;
@@ -195,7 +246,8 @@ static const char *launch_blocks(call *next, pragmacc_domain *domain) {
     blocks = pragmacc_divide_up(blocks * PRAGMACC_SUM_LANES, threads);
   }
   if (next->kernel->kind == PRAGMACC_SUMMING)
-    threads = pragmacc_min(threads, pragmacc_divide_up(points, PRAGMACC_WARP) * PRAGMACC_WARP);
+    threads = pragmacc_min(PRAGMACC_SUMMING_THREADS(next->run->kernels->partial_size),
+                           (pragmacc_divide_up(points, PRAGMACC_WARP) + 1) * PRAGMACC_WARP);
   return pragmacc_launch_line(next->run, next->kernel->launch, domain, blocks, threads);
 }
 
@@ -240,7 +292,7 @@ static const char *launch_kernel(pragmacc_gpu_run *run, int number, pragmacc_ran
   }
   domain.first_slot = (span.low - offload->share.spans[0].low) / domain.unit * domain.blocks;
   for (i = 0; i < offload->launch.private_count; i++)
-    if (offload->launch.privates[i].flags & PRAGMACC_IN_PLACE_ON_GPU)
+    if ((offload->launch.privates[i].flags & PRAGMACC_IN_PLACE_ON_GPU) && !domain.windows[i].spread)
       domain.windows[i].shift = run->shifts[i];
   switch (next.kernel->kind) {
   case PRAGMACC_POINTS: return launch_all_points(&next, &domain);

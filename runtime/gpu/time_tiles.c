@@ -6,6 +6,7 @@
 
 enum {
   CACHE_SHARE = 3, /* a tile may fill this part of the cache */
+  MOST_THREAD_BYTES = 512,
   TESTED_HEIGHT = 3,
   TESTED_SKEW = 8,
   LONGEST_BAND = 32,
@@ -63,6 +64,15 @@ static int try_widening(band *own) {
   return 1;
 }
 
+/* A thread for a whole column has so much data that a tile of them would leave most of the GPU idle. */
+static int has_light_threads(const band *own) {
+  double threads = 0;
+  int i;
+  for (i = 0; i < own->count; i++) threads += pragmacc_count_gpu_threads(offload_of(own, i)) / own->count;
+  return pragmacc_get_settings()->is_forced ||
+         (double)pragmacc_set_bytes(&own->hulls) <= threads * MOST_THREAD_BYTES;
+}
+
 static void run_band(const band *own, pragmacc_int height, char *environments) {
   pragmacc_int position;
   int i;
@@ -82,9 +92,9 @@ pragmacc_int pragmacc_launch_in_tiles(const pragmacc_waiting_launch *launches, p
     int gains;
     own = (band){launches + first};
     while (first + own.count < count && own.count < LONGEST_BAND && try_widening(&own)) continue;
+    gains = own.count > 1 && own.height > 0 && 2 * own.height < own.trips &&
+            own.trips / own.height <= MOST_TILES && has_light_threads(&own);
     pragmacc_free_set(&own.hulls);
-    gains =
-        own.count > 1 && own.height > 0 && 2 * own.height < own.trips && own.trips / own.height <= MOST_TILES;
     tiled += gains ? own.count : 0;
     if (!only_counts) run_band(&own, gains ? own.height : PRAGMACC_SATURATED, environments);
   }

@@ -7,18 +7,36 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 16 };
+enum { ALIGNMENT = 16, SPREAD_BYTES = 1 << 17, TESTED_SPREAD_BYTES = 1 << 10, UPDATES_A_BYTE = 16 };
 
 static void *room;
 static pragmacc_int room_bytes;
 
 static pragmacc_int aligned(pragmacc_int bytes) { return (bytes / ALIGNMENT + 2) * ALIGNMENT; }
 
+static int is_atomic(const pragmacc_gpu_run *run, int index) {
+  return run->kernels->atomic_privates >> index & 1;
+}
+
+/* Atomic updates of one cache line take turns, so a small section that gets many has a power of two of
+ * copies. */
+static pragmacc_int count_shared_copies(const pragmacc_gpu_run *run, const pragmacc_private *item) {
+  const pragmacc_launch *launch = &run->offload->launch;
+  double updates = (double)launch->trips[0] * (launch->points > 1 ? launch->points : 1);
+  pragmacc_int pitch = aligned(pragmacc_original_of(item).bytes), copies = 1, bytes = SPREAD_BYTES;
+  if (pragmacc_get_settings()->is_forced)
+    bytes = TESTED_SPREAD_BYTES;
+  else if (updates < (double)bytes * UPDATES_A_BYTE)
+    bytes = (pragmacc_int)(updates / UPDATES_A_BYTE);
+  while (2 * copies * pitch <= bytes) copies *= 2;
+  return copies == 1 && (item->flags & PRAGMACC_IN_PLACE_ON_GPU) ? 0 : copies;
+}
+
 static pragmacc_int count_copies(const pragmacc_gpu_run *run, int index) {
-  if ((run->kernels->local_privates >> index & 1) ||
-      (run->offload->launch.privates[index].flags & PRAGMACC_IN_PLACE_ON_GPU))
-    return 0;
-  return run->kernels->atomic_privates >> index & 1 ? 1 : run->slots;
+  const pragmacc_private *item = &run->offload->launch.privates[index];
+  if (is_atomic(run, index)) return count_shared_copies(run, item);
+  return (run->kernels->local_privates >> index & 1) || (item->flags & PRAGMACC_IN_PLACE_ON_GPU) ? 0
+                                                                                                 : run->slots;
 }
 
 static int may_report(const pragmacc_gpu_run *run) {
@@ -52,6 +70,7 @@ static pragmacc_int lay_out(const pragmacc_gpu_run *run, pragmacc_domain *domain
     window->bytes = original.bytes;
     window->shift = end - (original.low & -(pragmacc_int)ALIGNMENT);
     window->pitch = copies > 1 ? aligned(original.bytes) : 0;
+    window->spread = is_atomic(run, i) && copies > 1 ? (unsigned)copies - 1 : 0;
     window->copies_in = (offload->launch.privates[i].flags & PRAGMACC_COPY_IN) != 0;
     end += pragmacc_product(copies, aligned(original.bytes));
   }

@@ -16,6 +16,9 @@ enum {
   PRAGMACC_PANEL_STEPS = 16
 };
 
+/* The most in a block of a sum. Shared memory holds a partial result for each. */
+#define PRAGMACC_SUMMING_THREADS(partial_size) ((partial_size) <= 96 ? 512 : 256)
+
 enum { PRAGMACC_DOMAIN_ERROR = 2, PRAGMACC_RANGE_ERROR = 3 };
 
 /* Private copies of scratch memory or of a reduced section. */
@@ -23,6 +26,7 @@ typedef struct {
   long low, bytes;   /* the original, on the host */
   long shift, pitch; /* from there to the first copy, and from one copy to the next */
   int copies_in;
+  unsigned spread; /* if not 0, threads share this many copies and one more, which they update atomically */
 } pragmacc_device_window;
 
 /* The terms of one reduction whose order matters. Each point has `capacity` slots, so the order of the slots
@@ -51,6 +55,7 @@ typedef struct {
   long blocks, rounds; /* a folding kernel's blocks for each unit, and the points for each thread */
   long first_slot;     /* among the partial results and the copies */
   long skew, width, diagonal, first_strip; /* of a wavefront's tiles */
+  unsigned idle; /* threads before the first point of a row, so that warps start at cache lines */
   void *partials;
   pragmacc_device_report *report;
   long rows, columns; /* of the whole loop's second and third side */

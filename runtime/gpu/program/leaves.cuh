@@ -38,6 +38,12 @@ template <class T> PRAGMACC_DEVICE T *pragmacc_at(T *address, long shift) { retu
 template <class T> PRAGMACC_DEVICE T pragmacc_read(T *address, long shift) {
   return __ldg((const T *)pragmacc_at(address, shift));
 }
+template <class T> PRAGMACC_DEVICE T *pragmacc_read(T *const *address, long shift) {
+  return (T *)pragmacc_read((const long *)address, shift);
+}
+template <class T> PRAGMACC_DEVICE T *pragmacc_read(T **address, long shift) {
+  return (T *)pragmacc_read((const long *)address, shift);
+}
 
 /* Hides how a row's address came about. nvcc would take the sum apart, and then no longer see that neighbouring
  * points load the same elements. */
@@ -53,6 +59,7 @@ PRAGMACC_DEVICE void *pragmacc_own(const void *address, long shift) { return (ch
 
 PRAGMACC_DEVICE pragmacc_window pragmacc_open_window(const pragmacc_domain &domain, int index, long slot) {
   const pragmacc_device_window &all = domain.windows[index];
+  if (all.spread) slot = (blockIdx.x + blockIdx.y * gridDim.x + blockIdx.z * gridDim.y) & all.spread;
   return {all.shift + slot * all.pitch, all.low, all.bytes, &domain.report->has_strayed};
 }
 

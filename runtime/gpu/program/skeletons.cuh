@@ -5,6 +5,13 @@ namespace {
 #define PRAGMACC_KERNEL(name)                                                                                \
   __global__ void name(const typename Leaf::environment environment, const typename Leaf::shifts shifts,     \
                        const pragmacc_domain domain)
+/* Left alone, nvcc saves registers to make room for more threads, and so has few of a thread's loads under way.
+ * Toolkits before 12.4 cannot be told otherwise. */
+#ifdef __maxnreg__
+#define PRAGMACC_FREE_REGISTERS __maxnreg__(255)
+#else
+#define PRAGMACC_FREE_REGISTERS
+#endif
 #define PRAGMACC_RUN(box, partial) Leaf::run(&environment, shifts.to, domain, box, partial)
 
 /* A launch counts its points in 32 bits. This one is `step` points along `loop` from the thread's first. */
@@ -22,11 +29,11 @@ PRAGMACC_DEVICE pragmacc_box pragmacc_point(const pragmacc_domain &domain, long 
 
 /* Neighbours in x touch neighbouring elements. A thread's own points lie along the slowest axis, where they
  * share what they load; in one dimension they lie a block apart. */
-template <class Leaf, int depth, int x, int y, int z, int repeat> PRAGMACC_KERNEL(pragmacc_points) {
+template <class Leaf, int depth, int x, int y, int z, int repeat> PRAGMACC_KERNEL(PRAGMACC_FREE_REGISTERS pragmacc_points) {
   constexpr int slowest = depth == 1 ? x : depth == 2 ? y : z;
   const int step = depth == 1 ? blockDim.x : 1;
   unsigned at[3];
-  at[x] = blockIdx.x * blockDim.x * (depth == 1 ? repeat : 1) + threadIdx.x;
+  at[x] = blockIdx.x * blockDim.x * (depth == 1 ? repeat : 1) + threadIdx.x - (depth == 1 ? 0 : domain.idle);
   at[y] = depth < 2 ? 0 : (blockIdx.y * blockDim.y + threadIdx.y) * (depth == 2 ? repeat : 1);
   at[z] = depth < 3 ? 0 : (blockIdx.z * blockDim.z + threadIdx.z) * repeat;
   if (at[0] >= (unsigned)domain.count[0] || (depth > 1 && at[1] >= (unsigned)domain.count[1]) ||
@@ -96,29 +103,64 @@ template <int depth> PRAGMACC_DEVICE void pragmacc_advance(long *at, const pragm
     }
 }
 
-/* The first phase of a reduction. A warp takes `rounds` runs of neighbouring points. If the order of values
- * matters, it folds each run; else each lane first combines its own. */
+#define PRAGMACC_ARGUMENTS                                                                                   \
+  const typename Leaf::environment &environment, const typename Leaf::shifts &shifts, const pragmacc_domain &domain
+
+/* These fold a warp's `count` points, which start at `at`. Here each lane first combines every 32nd. */
+template <class Leaf, int depth>
+PRAGMACC_DEVICE void pragmacc_fold_in_any_order(PRAGMACC_ARGUMENTS, long *at, int count, typename Leaf::partial &total) {
+  const int lane = threadIdx.x % PRAGMACC_WARP;
+  typename Leaf::partial next = {};
+  pragmacc_advance<depth>(at, domain, lane);
+  if (lane < count) PRAGMACC_RUN(pragmacc_point(domain, at[0], at[1], at[2]), &total);
+#pragma unroll 4
+  for (int point = lane + PRAGMACC_WARP; point < count; point += PRAGMACC_WARP) {
+    pragmacc_advance<depth>(at, domain, PRAGMACC_WARP);
+    PRAGMACC_RUN(pragmacc_point(domain, at[0], at[1], at[2]), &next);
+    Leaf::combine(&total, &next);
+  }
+  pragmacc_fold_warp<Leaf>(total, count);
+}
+
+/* Each lane combines a few neighbours, and the warp then folds those. More would scatter its loads. */
+template <class Leaf, int depth>
+PRAGMACC_DEVICE void pragmacc_fold_in_order(PRAGMACC_ARGUMENTS, long *at, int count, typename Leaf::partial &total) {
+  constexpr int neighbours = 4;
+  const int first = threadIdx.x % PRAGMACC_WARP * neighbours;
+  pragmacc_advance<depth>(at, domain, first);
+  for (int left = count; left > 0; left -= neighbours * PRAGMACC_WARP) {
+    typename Leaf::partial own = {}, next = {};
+#pragma unroll
+    for (int i = 0; i < neighbours; i++) {
+      if (first + i < left) PRAGMACC_RUN(pragmacc_point(domain, at[0], at[1], at[2]), i ? &next : &own);
+      if (first + i < left && i > 0) Leaf::combine(&own, &next);
+      pragmacc_advance<depth>(at, domain, i + 1 < neighbours ? 1 : neighbours * (PRAGMACC_WARP - 1) + 1);
+    }
+    pragmacc_fold_warp<Leaf>(own, pragmacc_min((left + neighbours - 1) / neighbours, PRAGMACC_WARP));
+    if (left == count)
+      total = own;
+    else
+      Leaf::combine(&total, &own);
+  }
+}
+
+/* The first phase of a reduction. A warp takes `rounds` neighbouring points for each of its lanes. */
 template <class Leaf, int depth, bool commutes> PRAGMACC_KERNEL(pragmacc_folding) {
-  const long lane = threadIdx.x % PRAGMACC_WARP, for_warp = domain.rounds * PRAGMACC_WARP;
+  const long for_warp = domain.rounds * PRAGMACC_WARP;
   const long outer = blockIdx.x / (unsigned)domain.blocks * domain.unit;
   const long start = blockIdx.x % (unsigned)domain.blocks * domain.rounds * PRAGMACC_FOLDING_THREADS;
   const long in_block = pragmacc_min(
       pragmacc_min(domain.unit, domain.count[0] - outer) * domain.count[1] * domain.count[2] - start,
       domain.rounds * PRAGMACC_FOLDING_THREADS);
-  const long before = threadIdx.x / PRAGMACC_WARP * for_warp, own = pragmacc_min(in_block - before, for_warp);
+  const long before = threadIdx.x / PRAGMACC_WARP * for_warp;
+  const int own = pragmacc_max(pragmacc_min(in_block - before, for_warp), 0);
   long at[3] = {outer, 0, 0};
-  typename Leaf::partial total = {}, next = {};
-  pragmacc_advance<depth>(at, domain, start + before + lane);
-  if (lane < own) PRAGMACC_RUN(pragmacc_point(domain, at[0], at[1], at[2]), &total);
-  if (!commutes) pragmacc_fold_warp<Leaf>(total, own);
-#pragma unroll 4
-  for (long done = PRAGMACC_WARP; done + (commutes ? lane : 0) < own; done += PRAGMACC_WARP) {
-    pragmacc_advance<depth>(at, domain, PRAGMACC_WARP);
-    if (done + lane < own) PRAGMACC_RUN(pragmacc_point(domain, at[0], at[1], at[2]), &next);
-    if (!commutes) pragmacc_fold_warp<Leaf>(next, own - done);
-    Leaf::combine(&total, &next);
-  }
-  if (commutes) pragmacc_fold_warp<Leaf>(total, own);
+  typename Leaf::partial total = {};
+  pragmacc_advance<depth>(at, domain, start + before);
+  if constexpr (commutes)
+    pragmacc_fold_in_any_order<Leaf, depth>(environment, shifts, domain, at, own, total);
+  else
+    pragmacc_fold_in_order<Leaf, depth>(environment, shifts, domain, at, own, total);
   pragmacc_fold_block<Leaf>(total, (in_block + for_warp - 1) / for_warp,
                             (typename Leaf::partial *)domain.partials + domain.first_slot + blockIdx.x);
 }
@@ -141,15 +183,24 @@ template <class Leaf> PRAGMACC_DEVICE void pragmacc_fold_lanes(typename Leaf::pa
 }
 
 /* A light loop with no others around it keeps each lane in a thread's registers. */
-template <class Leaf> PRAGMACC_KERNEL(pragmacc_lanes) {
+template <class Leaf> PRAGMACC_KERNEL(PRAGMACC_FREE_REGISTERS pragmacc_lanes) {
+  constexpr int ahead = sizeof(typename Leaf::partial) <= 16 ? 16 : 4;
   const long thread = (long)blockIdx.x * blockDim.x + threadIdx.x, block = thread / PRAGMACC_SUM_LANES;
   const long first = block * domain.unit, count = pragmacc_max(pragmacc_min(domain.unit, domain.count[0] - first), 0);
   const long lane = thread % PRAGMACC_SUM_LANES, rounds = pragmacc_points_in_lanes<1>(count) / PRAGMACC_SUM_LANES;
   typename Leaf::partial lanes = {}, next = {};
   PRAGMACC_RUN(pragmacc_box{}, &lanes);
   typename Leaf::partial total = lanes;
-#pragma unroll 8
-  for (int round = 0; round < rounds; round++) {
+  int round = 0;
+  for (typename Leaf::partial terms[ahead]; round + ahead <= rounds; round += ahead) {
+#pragma unroll
+    for (int i = 0; i < ahead; i++)
+      PRAGMACC_RUN(pragmacc_point(domain, first + lane + (long)(round + i) * PRAGMACC_SUM_LANES, 0, 0), &terms[i]);
+#pragma unroll
+    for (int i = 0; i < ahead; i++) Leaf::combine(&lanes, &terms[i]);
+  }
+#pragma unroll 4
+  for (; round < rounds; round++) {
     PRAGMACC_RUN(pragmacc_point(domain, first + lane + (long)round * PRAGMACC_SUM_LANES, 0, 0), &next);
     Leaf::combine(&lanes, &next);
   }
@@ -164,20 +215,24 @@ template <class Leaf> PRAGMACC_KERNEL(pragmacc_lanes) {
   ((typename Leaf::partial *)domain.partials)[domain.first_slot + block] = total;
 }
 
-/* Gives each of the first threads its share of the terms, which start at this column of a row. */
+/* Gives each of the first threads its share of the terms, which start at this column of a row. Returns the column
+ * of the next term. */
 template <class Leaf>
-PRAGMACC_DEVICE void pragmacc_add_terms(const typename Leaf::partial *terms, int count, long column, long row,
+PRAGMACC_DEVICE long pragmacc_add_terms(const typename Leaf::partial *terms, int count, long column, long row,
                                         long in_rounds, typename Leaf::partial &total) {
-  for (int at = 0; at < count && threadIdx.x <= PRAGMACC_SUM_LANES; column = 0) {
-    const int length = pragmacc_min(count - at, row - column);
+  for (const typename Leaf::partial *end = terms + count; terms < end;) {
+    const int length = pragmacc_min(end - terms, row - column);
     const int in_lanes = pragmacc_max(pragmacc_min(in_rounds - column, length), 0);
-    const bool is_lane = threadIdx.x < PRAGMACC_SUM_LANES;
+    const int first = (threadIdx.x - column) & (PRAGMACC_SUM_LANES - 1);
+#pragma unroll 8
+    for (int i = first; i < (threadIdx.x < PRAGMACC_SUM_LANES ? in_lanes : 0); i += PRAGMACC_SUM_LANES)
+      Leaf::combine(&total, &terms[i]);
 #pragma unroll 4
-    for (int i = is_lane ? (threadIdx.x - column) & (PRAGMACC_SUM_LANES - 1) : in_lanes;
-         i < (is_lane ? in_lanes : length); i += is_lane ? PRAGMACC_SUM_LANES : 1)
-      Leaf::combine(&total, &terms[at + i]);
-    at += length;
+    for (int i = in_lanes; i < (threadIdx.x == PRAGMACC_SUM_LANES ? length : 0); i++) Leaf::combine(&total, &terms[i]);
+    terms += length;
+    column = column + length == row ? 0 : column + length;
   }
+  return column;
 }
 
 /* What is no sum, such as the place of a maximum, needs the terms in their own order. */
@@ -190,31 +245,52 @@ PRAGMACC_DEVICE void pragmacc_add_in_order(const typename Leaf::partial *terms, 
   Leaf::combine(&total, &own);
 }
 
-/* All threads compute terms into shared memory, and a few add them. */
-template <class Leaf, int depth, bool has_lanes, bool commutes> PRAGMACC_KERNEL(pragmacc_summing) {
-  constexpr int rounds = sizeof(typename Leaf::partial) <= 32 ? 4 : 1;
-  __shared__ typename Leaf::partial terms[rounds * PRAGMACC_FOLDING_THREADS];
+/* A thread's next points, `gap` apart, while any are `left`. With no branch between them, their loads overlap. */
+template <class Leaf, int depth, int rounds>
+PRAGMACC_DEVICE void pragmacc_compute_terms(PRAGMACC_ARGUMENTS, long *at, int gap, long left,
+                                            typename Leaf::partial *terms) {
+  pragmacc_box boxes[rounds];
+#pragma unroll
+  for (pragmacc_box &box : boxes) {
+    box = pragmacc_point(domain, at[0], at[1], at[2]);
+    pragmacc_advance<depth>(at, domain, gap);
+  }
+  if ((rounds - 1) * gap < left) {
+#pragma unroll
+    for (int round = 0; round < rounds; round++) PRAGMACC_RUN(boxes[round], &terms[round]);
+  } else {
+#pragma unroll
+    for (int round = 0; round < rounds - 1; round++)
+      if (round * gap < left) PRAGMACC_RUN(boxes[round], &terms[round]);
+  }
+}
+
+/* The first warp adds up one batch of terms from shared memory, while the others compute the next. */
+template <class Leaf, int depth, bool has_lanes, bool commutes>
+PRAGMACC_KERNEL(__launch_bounds__(PRAGMACC_SUMMING_THREADS(sizeof(typename Leaf::partial))) pragmacc_summing) {
+  constexpr int size = sizeof(typename Leaf::partial), rounds = size <= 24 ? 4 : size <= 48 ? 2 : 1;
+  __shared__ typename Leaf::partial terms[rounds * (PRAGMACC_SUMMING_THREADS(size) - PRAGMACC_WARP)];
+  const int workers = blockDim.x - PRAGMACC_WARP, worker = (int)threadIdx.x - PRAGMACC_WARP, batch = rounds * workers;
   const long outer = blockIdx.x * domain.unit;
   const long points = pragmacc_min(domain.unit, domain.count[0] - outer) * domain.count[1] * domain.count[2];
   const long row = depth == 1 ? points : domain.count[depth - 1];
-  long at[3] = {outer, 0, 0};
+  long at[3] = {outer, 0, 0}, column = 0;
   typename Leaf::partial total = {};
   PRAGMACC_RUN(pragmacc_box{}, &total);
   typename Leaf::partial in_order = total;
-  pragmacc_advance<depth>(at, domain, threadIdx.x);
-  for (long done = 0; done < points; done += rounds * blockDim.x) {
-    const int count = pragmacc_min(points - done, rounds * blockDim.x);
-#pragma unroll
-    for (int round = 0; round < rounds; round++) {
-      const int slot = round * blockDim.x + threadIdx.x;
-      if (slot < count) PRAGMACC_RUN(pragmacc_point(domain, at[0], at[1], at[2]), &terms[slot]);
-      pragmacc_advance<depth>(at, domain, blockDim.x);
+  if (worker >= 0) pragmacc_advance<depth>(at, domain, worker);
+  for (long left = points, ready = 0; left > 0 || ready > 0; ready = pragmacc_min(left, batch), left -= ready) {
+    typename Leaf::partial own[rounds] = {};
+    if (worker >= 0) {
+      pragmacc_compute_terms<Leaf, depth, rounds>(environment, shifts, domain, at, workers, left - worker, own);
+    } else if (ready > 0) {
+      column = pragmacc_add_terms<Leaf>(terms, ready, column, row, has_lanes ? pragmacc_points_in_lanes<depth>(row) : 0, total);
+      if (has_lanes && !commutes) pragmacc_add_in_order<Leaf>(terms, ready, in_order);
     }
     __syncthreads();
-    if (threadIdx.x < PRAGMACC_WARP) {
-      pragmacc_add_terms<Leaf>(terms, count, done % row, row, has_lanes ? pragmacc_points_in_lanes<depth>(row) : 0, total);
-      if (has_lanes && !commutes) pragmacc_add_in_order<Leaf>(terms, count, in_order);
-    }
+#pragma unroll
+    for (int round = 0; round < rounds; round++)
+      if (worker >= 0) terms[round * workers + worker] = own[round];
     __syncthreads();
   }
   if (threadIdx.x >= PRAGMACC_WARP) return;

@@ -11,6 +11,11 @@ bool view_may_change(const Nest *nest, const Array *array) {
                  (array_may_change(nest, other) || other->is_private));
 }
 
+/* By __ldg, which tells nvcc that no store changes the value. */
+static bool type_is_loadable(const Type *type) {
+  return type->kind == TYPE_INTEGER || type->kind == TYPE_FLOATING || type->kind == TYPE_POINTER;
+}
+
 static void redirect(Lowering *lowering, Node *node, bool is_value) {
   Arena *arena = lowering->arena;
   const Access *access = node->access;
@@ -20,8 +25,8 @@ static void redirect(Lowering *lowering, Node *node, bool is_value) {
   Node *own = node_detach(arena, node),
        *shift = node_intrinsic(arena, is_window ? INTRINSIC_WINDOW_SHIFT : INTRINSIC_VIEW_SHIFT, view);
   if (has_device_address(own)) shift = index_constant(arena, 0);
-  bool only_reads = is_value && !view_may_change(lowering->nest, access->array) &&
-                    (own->type->kind == TYPE_INTEGER || own->type->kind == TYPE_FLOATING);
+  bool only_reads =
+      is_value && !view_may_change(lowering->nest, access->array) && type_is_loadable(own->type);
   if (access->through_pointer)
     *node = *CALL(arena, INTRINSIC_DEVICE_ADDRESS, own, shift);
   else if (only_reads)

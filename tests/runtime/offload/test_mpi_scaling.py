@@ -14,6 +14,8 @@ from tests.support.remote import mpirun
 HOSTS = ["unshare", "--map-root-user", "--net", "--mount", str(RELAX.with_name("hosts.sh"))]
 ON_RANKS = {"PRAGMACC_TARGET": "mpi"}
 
+POINTS_A_THREAD = 4
+
 
 @pytest.fixture(scope="module")
 def heat3d(tmp_path_factory: pytest.TempPathFactory) -> Built:
@@ -73,13 +75,15 @@ def test_resident_temporaries_never_pass_through_rank_0(tmp_path: Path) -> None:
 
 
 def rows_on_each_gpu(built: Built, ranks: int, platform: str, **env: str) -> dict[int, int]:
-    """Told from what each sends back at the end."""
+    """Told from the grids of their kernels."""
     (built.folder / "platform.ini").write_text(platform)
     log = built.calls(802, 1, launcher=mpirun(ranks), PRAGMACC_PLATFORM="platform.ini", **FORCE, **env)
     assert built.targets("sweep") == {"mpi+cuda"}
     rows: dict[int, int] = {}
-    for device, count in re.findall(r"cudaLaunchKernel device=(\d) grid=1,(\d+),1 block=64,4", log):
-        rows[int(device)] = rows.get(int(device), 0) + 16 * int(count)
+    for device, blocks, height in re.findall(
+        r"cudaLaunchKernel device=(\d) grid=\d,(\d\d+),1 block=\d+,(\d+)", log
+    ):
+        rows[int(device)] = rows.get(int(device), 0) + POINTS_A_THREAD * int(blocks) * int(height)
     return {device: round(count, -2) for device, count in rows.items()}
 
 
