@@ -4,8 +4,8 @@
 #define LAUNCH_SECONDS 5e-6
 #define TRANSFER_SECONDS 1e-5
 #define OPERATIONS_A_THREAD 1e8 /* this and the next two are for one second */
-#define DEVICE_BYTES 5e11
-#define BUS_BYTES 1e10
+#define DEVICE_BYTES 1e12
+#define BUS_BYTES 2e10
 #define THREADS_TO_FILL 2e4
 #define WAVE_LAUNCH_POINTS 64 /* of a row or a column */
 #define TERM_SECONDS 1e-9     /* for the host to add one */
@@ -54,7 +54,7 @@ pragmacc_cost_estimate pragmacc_estimate_on_gpu(const pragmacc_offload *offload)
   double threads = pragmacc_count_gpu_threads(offload), launches = (double)offload->grids.count;
   double computing =
       offload->launch.work / OPERATIONS_A_THREAD / (threads < THREADS_TO_FILL ? threads : THREADS_TO_FILL);
-  double loading = pragmacc_offload_bytes(offload) / DEVICE_BYTES;
+  double loading = offload->bytes / DEVICE_BYTES;
   if (offload->launch.wave)
     launches = (double)(offload->launch.wave->trips[0] + offload->launch.wave->trips[1]) / WAVE_LAUNCH_POINTS;
   cost.seconds =

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define OPENING_SECONDS 0.2
+#define OPENING_SECONDS 0.3
 
 enum { MEASURED_BYTES = 32 << 20, MEASUREMENTS = 3 };
 

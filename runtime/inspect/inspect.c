@@ -151,7 +151,7 @@ int pragmacc_trace_iterations(const pragmacc_inspection *inspection, const void 
 static int is_too_early(pragmacc_site *site, pragmacc_memo *memo, const pragmacc_inspector *inspector,
                         double work) {
   return !inspector->quick && memo->uninspected_launches < inspector->cost && work > CHEAP_INSPECTION &&
-         pragmacc_put_off(site, memo) && ++memo->uninspected_launches;
+         pragmacc_put_off(site, memo, work) && ++memo->uninspected_launches;
 }
 
 const pragmacc_inspection *pragmacc_inspect(pragmacc_site *site, const pragmacc_inspector *inspector,

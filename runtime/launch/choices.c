@@ -15,8 +15,7 @@ static unsigned long bits_of(double work) {
   return bits;
 }
 
-/* Sizes go up by factors of four. */
-static int size_of(double work) {
+int pragmacc_size_class(double work) {
   int exponent = (int)(bits_of(work) >> MANTISSA_BITS) - EXPONENT_BIAS;
   return (int)pragmacc_min(pragmacc_max(exponent - LEAST_EXPONENT, 0) / 2, PRAGMACC_SIZES - 1);
 }
@@ -54,7 +53,7 @@ pragmacc_memo *pragmacc_memo_of(pragmacc_site *site) {
 
 pragmacc_choice *pragmacc_choice_for(pragmacc_site *site, double work) {
   pragmacc_memo *memo = pragmacc_memo_of(site);
-  return memo ? &memo->sizes[size_of(work)] : NULL;
+  return memo ? &memo->sizes[pragmacc_size_class(work)] : NULL;
 }
 
 /* A launch's aftermath lasts until the second launch after it starts: it holds the serial code that follows,
@@ -86,9 +85,10 @@ int pragmacc_follow_estimate(pragmacc_site *site) {
   return PRAGMACC_AS_ESTIMATED;
 }
 
-static int may_choose(const pragmacc_site *site, const pragmacc_memo *memo) {
+static int may_choose(const pragmacc_site *site, const pragmacc_memo *memo, double work) {
   return !pragmacc_get_settings()->is_forced && !(site->flags & PRAGMACC_UNTIMED) && !site->variants &&
-         (!(site->flags & PRAGMACC_OFFLOADS) || memo->has_no_device);
+         (!(site->flags & PRAGMACC_OFFLOADS) || memo->has_no_device ||
+          (memo->host_sizes >> pragmacc_size_class(work) & 1));
 }
 
 /* Only a launch fetches data from a device. */
@@ -110,7 +110,7 @@ static int random_way(pragmacc_ways ways) {
 /* The first launch follows the estimate of its work, or takes all threads if that is only a guess. So does
  * the first that could have more threads than any before. */
 static int choose_and_time(pragmacc_site *site, pragmacc_memo *memo, double work) {
-  pragmacc_choice *choice = &memo->sizes[size_of(work)];
+  pragmacc_choice *choice = &memo->sizes[pragmacc_size_class(work)];
   pragmacc_ways ways;
   int way;
   ways.least = !may_run_original(site);
@@ -124,20 +124,20 @@ static int choose_and_time(pragmacc_site *site, pragmacc_memo *memo, double work
   }
   pragmacc_review_choice(choice, ways);
   way = pragmacc_get_settings()->choice_seed ? random_way(ways) : (int)pragmacc_max(choice->way, ways.least);
-  memo->weight = weight_of(work, size_of(work));
+  memo->weight = weight_of(work, pragmacc_size_class(work));
   start_clock(site, memo, way == choice->way && way <= ways.most ? choice : NULL, way);
   return way;
 }
 
 static __attribute__((__noinline__)) int choose_slowly(pragmacc_site *site, double work) {
   pragmacc_memo *memo = pragmacc_memo_of(site);
-  pragmacc_choice *choice = memo ? &memo->sizes[size_of(work)] : NULL;
+  pragmacc_choice *choice = memo ? &memo->sizes[pragmacc_size_class(work)] : NULL;
   if (!site->kind) follow_launches();
   if (memo && (site->flags & PRAGMACC_UNTIMED)) {
     choice->way = PRAGMACC_AS_ESTIMATED;
     choice->skips = __INT_MAX__;
   }
-  if (!memo || !may_choose(site, memo)) return pragmacc_follow_estimate(site);
+  if (!memo || !may_choose(site, memo, work)) return pragmacc_follow_estimate(site);
   if (choice->skips == 0 || !pragmacc_skips_small_loops || (choice->way == 0 && !may_run_original(site)))
     return choose_and_time(site, memo, work);
   choice->skips--;
@@ -146,7 +146,7 @@ static __attribute__((__noinline__)) int choose_slowly(pragmacc_site *site, doub
 
 int pragmacc_choose(pragmacc_site *site, double work) {
   pragmacc_memo *memo = pragmacc_known_memo(site);
-  pragmacc_choice *choice = memo ? &memo->sizes[size_of(work)] : NULL;
+  pragmacc_choice *choice = memo ? &memo->sizes[pragmacc_size_class(work)] : NULL;
   if (!choice || choice->skips == 0 || pragmacc_kept.followed[0] || pragmacc_kept.followed[1] ||
       !pragmacc_is_ordinary_run())
     return choose_slowly(site, work);
@@ -191,8 +191,9 @@ void pragmacc_prefer_original(pragmacc_choice *choice, pragmacc_int price) {
   pragmacc_take_way(choice, 0);
 }
 
-int pragmacc_put_off(const pragmacc_site *site, pragmacc_memo *memo) {
-  if (!may_choose(site, memo) || !may_run_original(site) || pragmacc_get_settings()->is_tested) return 0;
+int pragmacc_put_off(const pragmacc_site *site, pragmacc_memo *memo, double work) {
+  if (!may_choose(site, memo, work) || !may_run_original(site) || pragmacc_get_settings()->is_tested)
+    return 0;
   memo->is_original = 1;
   memo->timed = NULL;
   return 1;
@@ -203,8 +204,8 @@ int pragmacc_is_worth_preparing(const pragmacc_launch *launch, pragmacc_int oper
   pragmacc_memo *memo = 2 * operations > pragmacc_max(pragmacc_whole_work(launch->work), CHEAP_PREPARATION)
                             ? pragmacc_memo_of(site)
                             : NULL;
-  pragmacc_choice *choice = memo ? &memo->sizes[size_of(launch->work)] : NULL;
-  if (!choice || choice->is_costly || !pragmacc_put_off(site, memo)) return 1;
+  pragmacc_choice *choice = memo ? &memo->sizes[pragmacc_size_class(launch->work)] : NULL;
+  if (!choice || choice->is_costly || !pragmacc_put_off(site, memo, launch->work)) return 1;
   pragmacc_prefer_original(choice, operations);
   choice->is_costly = 1;
   return 0;
@@ -212,7 +213,7 @@ int pragmacc_is_worth_preparing(const pragmacc_launch *launch, pragmacc_int oper
 
 pragmacc_int pragmacc_expected_ticks(const pragmacc_launch *launch) {
   const pragmacc_memo *memo = launch->way > 0 ? pragmacc_known_memo(&launch->loop->site) : NULL;
-  int size = size_of(launch->work);
+  int size = pragmacc_size_class(launch->work);
   const pragmacc_choice *choice = memo ? &memo->sizes[size] : NULL;
   if (!choice || !choice->of_best.weight)
     return launch->site->flags & PRAGMACC_GUESSED ? PRAGMACC_LARGEST : pragmacc_whole_work(launch->work) / 4;

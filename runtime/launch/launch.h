@@ -400,7 +400,13 @@ typedef struct pragmacc_memo {
   struct pragmacc_inspection *inspections[PRAGMACC_INSPECTIONS];
   unsigned inspections_made;
   int uninspected_launches;
-  int has_no_device; /* the loop could be offloaded, but there is nowhere to */
+  int has_no_device;   /* the loop could be offloaded, but there is nowhere to */
+  unsigned host_sizes; /* a bit for each size at which that gains nothing */
+  /* Launches of one size that stay on the host unasked: see offload/costs.c. */
+  struct {
+    int size, left, done;
+    double gain; /* that each misses */
+  } rest;
   /* The launch whose clock is running. `timed` is NULL if that is only for the profile. */
   int is_running, workers, is_original, has_failed, is_cold;
   pragmacc_choice *timed;
@@ -428,7 +434,9 @@ void pragmacc_prefer_original(pragmacc_choice *choice, pragmacc_int price);
  * original loop runs until it has earned that trial. */
 int pragmacc_is_worth_preparing(const pragmacc_launch *launch, pragmacc_int operations);
 /* Leaves this launch to the original loop, untimed. Returns 0 if that is not allowed. */
-int pragmacc_put_off(const pragmacc_site *site, pragmacc_memo *memo);
+int pragmacc_put_off(const pragmacc_site *site, pragmacc_memo *memo, double work);
+/* Sizes go up by factors of four. */
+int pragmacc_size_class(double work);
 /* As an integer, but without a conversion, which may raise a flag. */
 pragmacc_int pragmacc_whole_work(double work);
 /* On one thread. */

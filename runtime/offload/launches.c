@@ -121,7 +121,7 @@ static void record(const pragmacc_offload *offload, pragmacc_site *row, double s
                          name && (!group || strcmp(name, group->first_name) == 0), pragmacc_take_traffic());
 }
 
-static int should_go(const pragmacc_offload *offload) {
+static int should_go(pragmacc_offload *offload) {
   return offload->target && !offload->is_unknown &&
          pragmacc_pays(offload, backend_of(offload->remote, offload->target),
                        opening_of(offload->target)->has_tried) &&
@@ -164,6 +164,7 @@ static int run_offload(const pragmacc_launch *launch, int target) {
   int has_run = 0;
   offload->mode = mode;
   pragmacc_lock_placement();
+  if (is_planned(offload)) offload->vain_moves = 0;
   if (is_planned(offload) || should_go(offload)) {
     if (pragmacc_is_waiting(launch->group)) {
       pragmacc_unlock_placement();
@@ -197,7 +198,8 @@ int pragmacc_try_offload(pragmacc_launch *launch) {
   int target = choose_target(launch->loop->remote, launch->target), has_run;
   pragmacc_memo *memo = pragmacc_known_memo(&launch->loop->site);
   if (memo) memo->has_no_device = !target;
-  if (pragmacc_is_running() || (!target && !__atomic_load_n(&pragmacc_host_fetcher, __ATOMIC_ACQUIRE)))
+  if (pragmacc_is_running() || (!__atomic_load_n(&pragmacc_host_fetcher, __ATOMIC_ACQUIRE) &&
+                                (!target || pragmacc_stays_unasked(launch, memo))))
     return pragmacc_next_phase(launch);
   has_run = run_offload(launch, target);
   claim_variables(launch);

@@ -194,6 +194,9 @@ typedef struct {
   pragmacc_range hull;
   int flags, view, part;
   int leads_to, inspected; /* as in its row of the loop's record */
+  /* For the cost model: the share of its hull that it touches, and the regions that travel with it. */
+  double density;
+  int sharers;
 } pragmacc_offload_region;
 
 typedef struct {
@@ -222,6 +225,10 @@ typedef struct pragmacc_offload {
   pragmacc_int inspection;   /* the version of the launch's, or 0 */
   pragmacc_int table_stamp;  /* from watching its row tables; -1 if it has none */
   pragmacc_int serial, runs; /* the first is no other's */
+  int is_measured;           /* by the cost model, which then knows the bytes that it touches */
+  double bytes;
+  int vain_moves;           /* how often in a row it has had to move its data again */
+  pragmacc_int table_bytes; /* of row tables that this launch has had to read again */
   const struct pragmacc_backend *planner;
   void *plan; /* the planner's, or NULL */
 
@@ -374,8 +381,9 @@ int pragmacc_is_resident_temporary(pragmacc_range range);
 void pragmacc_forget_small_fetches(void);
 
 /* costs.c */
-int pragmacc_pays(const pragmacc_offload *offload, const pragmacc_backend *backend, int is_open);
-double pragmacc_offload_bytes(const pragmacc_offload *offload);
+/* Whether the launch is known to stay on the host, without a description. */
+int pragmacc_stays_unasked(const pragmacc_launch *launch, pragmacc_memo *memo);
+int pragmacc_pays(pragmacc_offload *offload, const pragmacc_backend *backend, int is_open);
 double pragmacc_seconds_on_host(const pragmacc_offload *offload);
 
 /* description.c. The first fills in the parts, grids and regions, and the second frees them. */

@@ -81,6 +81,13 @@ static int has_same_regions(const pragmacc_offload *a, const pragmacc_offload *b
   return 1;
 }
 
+static pragmacc_int count_table_bytes(const pragmacc_offload *offload) {
+  const pragmacc_offload_region *region;
+  pragmacc_int bytes = 0;
+  PRAGMACC_EACH(region, offload->regions) bytes += region->leads_to ? pragmacc_length(region->hull) : 0;
+  return bytes;
+}
+
 static pragmacc_int watch_tables(const pragmacc_offload *offload) {
   const pragmacc_offload_region *region;
   pragmacc_int stamp = pragmacc_watch(0, 0);
@@ -93,6 +100,7 @@ static pragmacc_int watch_tables(const pragmacc_offload *offload) {
 pragmacc_offload *pragmacc_recall_offload(const pragmacc_launch *launch, int target) {
   pragmacc_offload *known = take_known(launch, target), *fresh;
   if (known) known->launch = *launch;
+  if (known) known->table_bytes = 0;
   if (known && (known->table_stamp < 0 || pragmacc_is_unchanged(known->table_stamp))) return known;
   fresh = describe(launch, target);
   if (known) {
@@ -103,6 +111,7 @@ pragmacc_offload *pragmacc_recall_offload(const pragmacc_launch *launch, int tar
     if (is_same) fresh = known;
   }
   if (fresh->table_stamp >= 0) fresh->table_stamp = watch_tables(fresh);
+  fresh->table_bytes = count_table_bytes(fresh);
   return fresh;
 }
 

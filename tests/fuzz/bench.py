@@ -129,7 +129,13 @@ class Bench:
         if (self.folder / "program.cu").exists():
             nvcc: Command = [STANDIN_TOOLKIT / "bin/nvcc", "-std=c++17", "--fmad=false"]
             self.call([*nvcc, "-c", "program.cu", "-o", "kernels.o"], "fast builds")
-            words += ["-DPRAGMACC_CUDA", "kernels.o", f"-L{STANDIN_TOOLKIT}/lib64", "-lcudart_static"]
+            words += [
+                "-DPRAGMACC_CUDA",
+                "kernels.o",
+                f"-L{STANDIN_TOOLKIT}/lib64",
+                "-lcudart_static",
+                "-lstdc++",
+            ]
         if (self.folder / "pragmacc_mpi.c").exists():
             self.call(["mpicc", "-DPRAGMACC_MPI", "-c", "pragmacc_mpi.c"], "fast builds")
             words += [

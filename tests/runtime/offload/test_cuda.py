@@ -52,12 +52,31 @@ def test_a_long_time_loop_goes_and_a_short_one_stays(tmp_path: Path) -> None:
     assert built.targets("sweep") == {"cpu", "cuda"}
 
 
+def test_data_that_return_in_each_step_are_sent_ever_more_rarely(tmp_path: Path) -> None:
+    built = build(tmp_path, "cuda", RELAX.with_name("shuttle.c"))
+    built.check(100000, 8000, OMP_NUM_THREADS="2")
+    calls = {row["target"]: int(row["calls"]) for row in built.rows("fill")}
+    assert 0 < calls["cuda"] < 20
+
+
 @pytest.mark.parametrize(("kernel", "sizes"), [(RELAX, (300, 2)), (HEAT3D.with_name("dot.c"), (70001, 2))])
 def test_a_sum_has_the_processors_bits(kernel: Path, sizes: tuple[int, int], tmp_path: Path) -> None:
     built = build(tmp_path, "cuda", kernel)
     outputs = {target: built.attempt(*sizes, PRAGMACC_TARGET=target).stdout for target in ("cpu", "cuda")}
     assert built.targets() == {"cuda"}
     assert outputs["cpu"] == outputs["cuda"] != ""
+
+
+@pytest.fixture(scope="module")
+def folds(tmp_path_factory: pytest.TempPathFactory) -> Built:
+    return build(tmp_path_factory.mktemp("folds"), "cuda", RELAX.with_name("folds.c"))
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 1), (2, 301, 13), (3, 2, 4099), (1, 131, 10007)], ids=str)
+def test_reductions_of_any_shape_have_the_processors_bits(folds: Built, shape: tuple[int, ...]) -> None:
+    on_device = folds.check(*shape, PRAGMACC_TARGET="cuda").stdout
+    assert folds.targets() == {"cuda"}
+    assert on_device == folds.check(*shape, PRAGMACC_TARGET="cpu").stdout
 
 
 def test_an_old_driver_gets_a_message(relax: Built) -> None:
@@ -231,12 +250,32 @@ def test_a_rewritten_file_uses_its_kernels_when_told_to(tmp_path: Path) -> None:
 @pytest.mark.share(2)
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc on PATH")
 @pytest.mark.parametrize(
-    "case", ["names-and-types-of-cxx", "private-arrays", "products", "ordered-folds", "wavefronts"]
+    "case",
+    [
+        "names-and-types-of-cxx",
+        "private-arrays",
+        "products",
+        "ordered-folds",
+        "wavefronts",
+        "members-of-results",
+    ],
 )
 def test_the_real_nvcc_compiles_and_links(case: str, tmp_path: Path) -> None:
     built = build(tmp_path, "cuda", CASES / f"{case}.c", CUDA_HOME="")
     assert b"pragmacc_multiply_add" in (tmp_path / "fast").read_bytes()
     built.check(**FORCE)
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc on PATH")
+def test_rewritten_files_build_with_the_real_nvcc_as_the_manual_says(tmp_path: Path) -> None:
+    shutil.copy(RELAX, tmp_path / "heat.c")
+    run(["cc", *SAME_BITS, "heat.c", "-o", "plain"], tmp_path)
+    run([PRAGMACC, "rewrite", "--target=cuda", "heat.c"], tmp_path)
+    row = next(line for line in (ROOT / "docs/targets.md").read_text().splitlines() if "heat.cu -o" in line)
+    toolkit = {"CUDA_HOME": str(Path(shutil.which("nvcc") or "").resolve().parents[1])}
+    for command in re.findall(r"`(.*?)`", row.split("|")[2]):
+        run(["sh", "-c", command], tmp_path, toolkit)
+    assert run(["./a.out", "30", "3"], tmp_path).stdout == run(["./plain", "30", "3"], tmp_path).stdout
 
 
 def test_functions_that_call_each_other_stay_on_the_processor(tmp_path: Path) -> None:

@@ -146,7 +146,7 @@ def test_a_rewritten_scope_is_followed_in_strict_c89(tmp_path: Path, cc: str) ->
     run(
         [STANDIN_TOOLKIT / "bin/nvcc", "-std=c++17", "--fmad=false", "-c", "random.cu", "-o", "k.o"], tmp_path
     )
-    libraries = [f"-L{STANDIN_TOOLKIT}/lib64", "-lcudart_static", "-lm"]
+    libraries = [f"-L{STANDIN_TOOLKIT}/lib64", "-lcudart_static", "-lstdc++", "-lm"]
     run([cc, *strict, "-DPRAGMACC_CUDA", "k.o", *libraries, "-o", "fast"], tmp_path)
     built = Built(tmp_path, "cuda")
     built.check(2, **FORCE)
