@@ -1,12 +1,13 @@
 """A small GPU bundle runs on the stand-in, notices a wrong result, and builds with the real nvcc."""
 
+import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 import pytest
 
-from tests.cuda.bundle.make import KERNELS, cuda_cases, make_bundle
+from tests.cuda.bundle.make import BENCH, KERNELS, cuda_cases, make_bundle
 from tests.support.commands import attempt, run
 from tests.support.paths import STANDIN_TOOLKIT
 
@@ -35,7 +36,9 @@ def test_cases_pass_and_fail_with_no_gpu_or_a_wrong_result(tmp_path: Path) -> No
 @pytest.mark.share(4)
 def test_the_benchmarks_run_on_the_stand_in(tmp_path: Path) -> None:
     output = run(["./run.sh", "bench", "small"], small_bundle(tmp_path, 0, ["nw"])).stdout
-    assert [line.split()[0] for line in output.splitlines() if line.endswith("agree")] == [*KERNELS, "nw"]
+    patterns = re.findall(r"PATTERN\((\w+), \d", (BENCH / "patterns.c").read_text())
+    agreeing = [line.split()[0] for line in output.splitlines() if line.endswith("agree")]
+    assert agreeing == [*KERNELS, *patterns, "nw"]
 
 
 @pytest.mark.share(8)

@@ -95,6 +95,7 @@ def add_kernels(programs: Path, architecture: str) -> None:
             work,
         )
         run([*wrapper, BENCH / "main.c", *work.glob("*.o"), "-lm", "-s", "-o", programs / "kernels"], work)
+        run([*wrapper, BENCH / "patterns.c", "direct.o", "-lm", "-s", "-o", programs / "patterns"], work)
 
 
 def add_program(name: str, programs: Path) -> None:

@@ -59,6 +59,12 @@ double device_time(void) {
   return now.tv_sec + 1e-9 * now.tv_nsec;
 }
 
+unsigned long hash_of(const void *data, long bytes, unsigned long hash) {
+  for (unsigned long word; bytes > 0; hash = (hash ^ word) * 0x100000001b3UL + (hash >> 32))
+    memcpy(&word, (const char *)data + (bytes -= sizeof word), sizeof word);
+  return hash;
+}
+
 /* The thread's element, or -1 if it lies within the margins, given for the low and high end of i and of j. */
 __device__ static int point(Size size, int left, int right, int front, int back) {
   int i = blockIdx.x * blockDim.x + threadIdx.x, j = blockIdx.y * blockDim.y + threadIdx.y;

@@ -18,6 +18,8 @@ static inline long size_points(Size size) { return (long)size.nx * size.ny * siz
 const char *device_name(void);
 /* Waits for the device, and then reads a clock. */
 double device_time(void);
+/* Of a whole number of words, going on from an earlier hash. */
+unsigned long hash_of(const void *data, long bytes, unsigned long hash);
 
 double direct_copy(Size size);
 double direct_jacobi2d(Size size, double *a, const double *b);

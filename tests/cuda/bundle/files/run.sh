@@ -88,10 +88,22 @@ whole_program() (
   [[ $verdict == agree ]]
 )
 
+patterns() {
+  PRAGMACC_TARGET=cpu out/patterns "$@" >out/patterns-cpu.txt
+  PRAGMACC_TARGET=cuda out/patterns "$@" >out/patterns-cuda.txt
+  out/patterns "$@" >out/patterns-unforced.txt
+  printf '%-15s %9s %9s %9s %9s  %s\n' pattern 'cpu ms' 'cuda ms' unforced 'cuda GB/s' results
+  paste out/patterns-{cpu,cuda,unforced}.txt | awk '{
+    differs = $4 "" != $8 "" || $4 "" != $12 ""; failed += differs
+    printf "%-15s %9s %9s %9s %9s  %s\n", $1, $2, $6, $10, $7, differs ? "DIFFER" : "agree"
+  } END { exit failed > 0 }'
+}
+
 benchmarks() {
   local folder size sizes=(large small)
   if [[ ${1:-} == small ]]; then sizes=(small); fi
   PRAGMACC_TARGET=cuda out/kernels "$@" || status=1
+  patterns "$@" || status=1
   printf '%-10s %-6s %8s %8s %9s  %s\n' program size 'cpu s' 'cuda s' unforced results
   for folder in out/whole/*; do
     for size in "${sizes[@]}"; do whole_program "$folder" "$size" || status=1; done
