@@ -96,7 +96,9 @@ typedef struct {
 
 /* An array that is put back if the kernel stops. */
 typedef struct {
-  short array, is_only_output; /* then nothing will look at it, unless it overlaps another */
+  short array;
+  char is_only_output; /* the loop does not read it, unless it overlaps another */
+  char is_filled;      /* it writes every element that is described */
 } pragmacc_undo_row;
 
 /* An array that the loop stores to, and that has no footprint: its row. */

@@ -41,7 +41,17 @@ int pragmacc_undo_if_stopped(pragmacc_launch *launch);
 int pragmacc_verify(pragmacc_launch *launch);
 
 /* stops.c */
+/* What makes a kernel stop: a read of what it writes, or an error path of one of these kinds. */
+enum {
+  PRAGMACC_STOP_IS_CONFLICT,
+  PRAGMACC_STOP_ENDS_PROGRAM,
+  PRAGMACC_STOP_REPORTS,
+  PRAGMACC_STOP_IS_SILENT
+};
+
 typedef struct pragmacc_stop {
+  int kind;
+  int is_unseen; /* the program then ends, with no look at what the loop has written */
   int has_stopped;
   const pragmacc_loop *loop;
   const pragmacc_array *arrays; /* its guarded ones, measured */
@@ -61,6 +71,8 @@ pragmacc_gap pragmacc_find_gap(const pragmacc_stop *stop, pragmacc_int address, 
     __atomic_store_n(&pcc_env->pcc_stop->has_stopped, 1, __ATOMIC_RELAXED);                                  \
     goto pcc_stopped;                                                                                        \
   })
+
+#define PRAGMACC_GOES_ON() (!__atomic_load_n(&pcc_env->pcc_stop->has_stopped, __ATOMIC_RELAXED))
 
 #define PRAGMACC_OPEN_GAP(n) pragmacc_gap pcc_gap_##n = {0, 0}
 #define PRAGMACC_WATCH(n, address)                                                                           \

@@ -137,7 +137,8 @@ static void note_search(schedule *plan, pragmacc_int chunk, const char *partial)
 
 static void run_chunk(void *state, pragmacc_int place, int thread) {
   schedule *plan = state;
-  pragmacc_int chunk = plan->call.flags & PRAGMACC_DESCENDS ? plan->chunks - 1 - place : place;
+  pragmacc_int chunk =
+      (plan->call.flags & PRAGMACC_DESCENDS) && plan->threads > 1 ? plan->chunks - 1 - place : place;
   pragmacc_box box = {{0}, {0}, 0, 0, PRAGMACC_ALL_PARTS};
   char *partial = plan->partials + chunk * plan->pitch;
   if (chunk > __atomic_load_n(&plan->settled, __ATOMIC_RELAXED)) {

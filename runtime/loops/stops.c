@@ -1,15 +1,19 @@
 /* A kernel stops where its loop would take an error path, or read what it writes. All that the launch has
- * written is then put back, and the original loop runs: it meets the first error, and reports it once. */
+ * written is then put back, and the original loop runs: it meets the first error, and reports it once.
+ *
+ * A path after which the program goes on may be the loop's ordinary end, with bounds that reach beyond its
+ * arrays. So threads run ahead only within bounds that one thread has already run to their end. */
 #include "loops.h"
 
-#include <stddef.h>
+#include <stdlib.h>
 
-enum { SLICE_BYTES = 1 << 16 };
+enum { SLICE_BYTES = 1 << 16, COMPLETED_LAUNCHES = 1024 };
 
 typedef struct {
   char *copy; /* NULL while the bytes are counted */
   pragmacc_int at;
   int must_probe, threads;
+  int is_in_order; /* one thread runs the launch, so the original loop will write all of its outputs again */
   pragmacc_int low, high; /* the span that is being copied */
 } undo_log;
 
@@ -57,18 +61,68 @@ static int meets_another(const pragmacc_array *arrays, int count, const pragmacc
   return 0;
 }
 
-static int visit_undone(const pragmacc_loop *loop, const pragmacc_array *arrays, pragmacc_visitor *visit,
-                        undo_log *log) {
+static int is_saved(const pragmacc_stop *stop, const pragmacc_undo_row *row, const undo_log *log) {
+  return !row->is_only_output || !(stop->is_unseen || log->is_in_order) ||
+         meets_another(stop->arrays, stop->loop->guarded, &stop->arrays[row->array]);
+}
+
+static int visit_undone(const pragmacc_stop *stop, pragmacc_visitor *visit, undo_log *log) {
   const pragmacc_undo_row *row;
   log->at = 0;
-  PRAGMACC_EACH(row, loop->pcc_undos) {
-    const pragmacc_array *array = &arrays[row->array];
-    log->must_probe = array->flags & PRAGMACC_UNSURE;
-    if ((!row->is_only_output || meets_another(arrays, loop->guarded, array)) &&
-        !pragmacc_visit_spans(array, visit, log))
-      return 0;
+  PRAGMACC_EACH(row, stop->loop->pcc_undos) {
+    const pragmacc_array *array = &stop->arrays[row->array];
+    log->must_probe = (array->flags & PRAGMACC_UNSURE) || log->is_in_order;
+    if (is_saved(stop, row, log) && !pragmacc_visit_spans(array, visit, log)) return 0;
   }
   return 1;
+}
+
+static int has_gaps(const pragmacc_array *array) {
+  const pragmacc_dimension *each;
+  pragmacc_int filled = array->size, spanned = array->size;
+  for (each = array->dimensions; each < array->dimensions + array->rank; each++) {
+    if (each->level != array->levels) continue;
+    filled = pragmacc_product(filled, each->high - each->low + 1);
+    spanned += pragmacc_product(labs(each->stride), each->high - each->low);
+  }
+  return filled < spanned;
+}
+
+/* Putting back a span with bytes that are not the loop's would also undo what another thread does to them. */
+static int can_undo(const pragmacc_stop *stop, const undo_log *log) {
+  const pragmacc_undo_row *row;
+  if (stop->kind == PRAGMACC_STOP_ENDS_PROGRAM) return 1;
+  PRAGMACC_EACH(row, stop->loop->pcc_undos)
+    if (is_saved(stop, row, log) && (!row->is_filled || has_gaps(&stop->arrays[row->array])))
+      return pragmacc_is_alone();
+  return 1;
+}
+
+static unsigned long key_of(const pragmacc_launch *launch) {
+  unsigned long key = (unsigned long)launch->site + (unsigned long)launch->trips[0];
+  int i;
+  for (i = 0; i < launch->value_count; i++) {
+    key = (key + (unsigned long)launch->values[i]) * 0x9e3779b97f4a7c15UL;
+    key ^= key >> 32;
+  }
+  return key | 1UL << 63;
+}
+
+/* PRAGMACC_FORCE takes a path that reports something for a true error. */
+static int may_run_ahead(const pragmacc_launch *launch) {
+  const unsigned long *completed = pragmacc_kept.completed;
+  int kind = launch->stop->kind;
+  return kind < PRAGMACC_STOP_REPORTS ||
+         (kind == PRAGMACC_STOP_REPORTS && pragmacc_get_settings()->is_forced) ||
+         (completed && completed[key_of(launch) % COMPLETED_LAUNCHES] == key_of(launch));
+}
+
+static void note_completion(const pragmacc_launch *launch) {
+  pragmacc_memo *memo = pragmacc_known_memo(launch->site);
+  if (memo) memo->is_cold = 1;
+  if (!pragmacc_kept.completed)
+    pragmacc_kept.completed = pragmacc_keep(COMPLETED_LAUNCHES * sizeof(unsigned long));
+  if (pragmacc_kept.completed) pragmacc_kept.completed[key_of(launch) % COMPLETED_LAUNCHES] = key_of(launch);
 }
 
 pragmacc_gap pragmacc_find_gap(const pragmacc_stop *stop, pragmacc_int address, pragmacc_int size) {
@@ -109,25 +163,29 @@ int pragmacc_undo_if_stopped(pragmacc_launch *launch) {
   const pragmacc_loop *loop = launch->loop;
   pragmacc_array *arrays = PRAGMACC_GUARDED_ARRAYS(loop);
   pragmacc_status before = pragmacc_get_status(loop->site.flags);
+  pragmacc_stop *stop = launch->stop;
   undo_log log = {0};
   pragmacc_int *room;
   int i, outcome;
   pragmacc_describe_guarded(loop, launch->values, arrays);
   for (i = 0; i < loop->guarded; i++) pragmacc_measure(&arrays[i]);
-  if (!visit_undone(loop, arrays, count_span, &log)) return pragmacc_fall_back(launch->site, NULL);
+  stop->loop = loop;
+  stop->arrays = arrays;
+  if ((log.is_in_order = !may_run_ahead(launch))) launch->threads = 1;
+  if (!visit_undone(stop, count_span, &log) || !can_undo(stop, &log))
+    return pragmacc_fall_back(launch->site, NULL);
   if (!pragmacc_is_worth_preparing(launch, log.at / 4)) return PRAGMACC_DECLINED;
   if (!(room = take_room(log.at))) return pragmacc_fall_back(launch->site, NULL);
   log.copy = (char *)(room + 1);
   log.threads = pragmacc_launch_threads(launch->site, launch);
-  visit_undone(loop, arrays, save_in_slices, &log);
-  launch->stop->loop = loop;
-  launch->stop->arrays = arrays;
+  visit_undone(stop, save_in_slices, &log);
   outcome = pragmacc_next_phase(launch);
-  if (launch->stop->has_stopped) {
-    visit_undone(loop, arrays, put_back_span, &log);
+  if (stop->has_stopped) {
+    visit_undone(stop, put_back_span, &log);
     pragmacc_reset_status(before, loop->site.flags);
     outcome = pragmacc_fall_back(launch->site, NULL);
   }
+  if (log.is_in_order && outcome == PRAGMACC_RAN) note_completion(launch);
   return_room(room);
   return outcome;
 }

@@ -192,6 +192,11 @@ static pragmacc_pool *own_pool(void) {
   return pool ? pool : new_pool();
 }
 
+int pragmacc_pool_size(void) {
+  const pragmacc_pool *pool = own_pool();
+  return pool ? pool->size : 1;
+}
+
 int pragmacc_run_on_pool(int threads, const pragmacc_team *team) {
   pragmacc_pool *pool = own_pool();
   if (!pool || !claim(pool, BUSY)) {

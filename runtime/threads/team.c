@@ -88,7 +88,14 @@ static int run_on_openmp_threads(int threads, const pragmacc_team *team) {
     if (omp_get_thread_num() == 0) size = omp_get_num_threads();
     pragmacc_join_team(team, omp_get_thread_num(), omp_get_num_threads());
   }
-  return size;
+  return pragmacc_kept.openmp_team = size;
+}
+
+int pragmacc_is_alone(void) {
+  pragmacc_int own =
+      shares_openmp_threads ? pragmacc_max(pragmacc_kept.openmp_team, 1) : pragmacc_pool_size();
+  return !pragmacc_this_thread.team && !omp_in_parallel() &&
+         pragmacc_number_in_file("", "/proc/self/status", "Threads:", PRAGMACC_LARGEST) <= own;
 }
 
 static int start_team(int threads, const pragmacc_floating_mode *mode, pragmacc_worker *work, void *state,

@@ -26,6 +26,8 @@ typedef void pragmacc_worker(void *state, int thread, int team);
 int pragmacc_get_context(pragmacc_context *context);
 /* The threads that a loop started here may use. */
 int pragmacc_available_threads(void);
+/* Whether the process has no threads but this one and those that wait for its teams. */
+int pragmacc_is_alone(void);
 /* `wanted` is the user's number, or 0. */
 int pragmacc_thread_count(double work, pragmacc_int wanted);
 /* Returns how many threads there were, which may be fewer than were asked for. It is 0, and nothing has run,
@@ -73,6 +75,8 @@ int pragmacc_run_chunks(int threads, const pragmacc_context *context, pragmacc_i
 /* pool.c */
 /* Runs the team on the calling thread and on as many others as can be had. Returns how many there were. */
 int pragmacc_run_on_pool(int threads, const pragmacc_team *team);
+/* With the calling thread. */
+int pragmacc_pool_size(void);
 
 /* keeping.c */
 /* All that a thread keeps is reached from here. */
@@ -85,7 +89,9 @@ typedef struct {
   /* Launches whose aftermath is being timed: see launch/choices.c. */
   struct pragmacc_memo *followed[2];
   void *spare;             /* see loops/borrowing.c */
-  pragmacc_int *undo_room; /* see loops/stops.c */
+  pragmacc_int *undo_room; /* this and the next: see loops/stops.c */
+  unsigned long *completed;
+  int openmp_team; /* the size of the last */
 } pragmacc_kept_memory;
 
 extern PRAGMACC_THREAD_LOCAL pragmacc_kept_memory pragmacc_kept;

@@ -209,17 +209,21 @@ static const char *last_phase(const Emitter *emitter) {
   return nest->seeks_wavefront ? "run_wave" : nest->pivot ? "run_around_pivot" : "run";
 }
 
-/* If the program is about to end, the original loop may simply write its outputs again. */
 static void add_undo_rows(Emitter *emitter) {
+  static const char *const kinds[] = {"ENDS_PROGRAM", "REPORTS", "IS_SILENT"};
   const Nest *nest = emitter->nest;
-  LINE(emitter, "pragmacc_stop pcc_stop = {0};");
+  bool only_conflicts_go_on =
+      nest->guards.watched.count > 0 && (!nest->may_stop || nest->stop_kind == STOP_ENDS_PROGRAM);
+  LINE(emitter, "pragmacc_stop pcc_stop = {PRAGMACC_STOP_%s, %d};",
+       only_conflicts_go_on ? "IS_CONFLICT" : kinds[nest->stop_kind], nest->stops_unseen);
   LINE(emitter, "pcc_env->pcc_stop = &pcc_stop;");
   FOR_EACH(array, nest->guards.undone) {
-    bool is_only_output =
-        nest->stops_unseen && !array->reduction &&
-        (array->is_private ? !array->needs_copy_in : ALL(access, array->accesses, access->is_write));
+    bool is_only_output = !array->reduction && nest->guards.watched.count == 0 &&
+                          (array->is_private ? !array->needs_copy_in && nest->stops_unseen
+                                             : ALL(access, array->accesses, access->is_write));
     add_row(emitter, "undo",
-            format(emitter->arena, "{%d, %d}", INDEX_OF(nest->guards.arrays, array), is_only_output));
+            format(emitter->arena, "{%d, %d, %d}", INDEX_OF(nest->guards.arrays, array), is_only_output,
+                   array->is_private || array_is_filled(nest->algebra, array)));
   }
 }
 

@@ -14,7 +14,7 @@ void emit_kernel_body(Emitter *emitter) {
   emit_partials_start(emitter);
   emit_log_openings(emitter);
   for (int i = 0; i < launch->nest->guards.watched.count; i++) LINE(emitter, "PRAGMACC_OPEN_GAP(%d);", i);
-  if (may_be_undone(launch->nest)) LINE(emitter, "{");
+  if (may_be_undone(launch->nest)) LINE(emitter, "if (PRAGMACC_GOES_ON()) {");
   emit_users_code(emitter, launch->body);
   if (may_be_undone(launch->nest)) LINE(emitter, "} pcc_stopped:;");
   if (nest_has_partials(launch->nest)) emit_partials_finish(emitter);

@@ -162,6 +162,9 @@ static inline bool array_is_stored_to(const Array *array) {
          (array->is_written || array->is_private || array->reduction);
 }
 
+/* What an error path does: the last two let the program go on. */
+typedef enum { STOP_ENDS_PROGRAM, STOP_REPORTS, STOP_IS_SILENT } StopKind;
+
 typedef enum {
   REDUCE_ARITHMETIC, /* + * & | ^ */
   REDUCE_LOGICAL,
@@ -320,6 +323,7 @@ typedef struct Nest {
   bool has_long_call; /* an iteration calls a function that may take any time, even if that is const */
   bool may_stop;      /* no guard can rule out all its error paths */
   bool stops_unseen;  /* each of those ends the program, with no look at what the nest has written */
+  StopKind stop_kind; /* the last of these that holds for any of them */
   bool allocates;     /* and frees, within an iteration */
   Poly *pivot;        /* the one iteration that others depend on, which runs alone; or NULL */
   const Recurrence *recurrence;    /* that each chunk replays up to its first iteration, or NULL */
@@ -412,6 +416,10 @@ bool array_may_be_unreadable(const Array *array);
 void array_split_constant_pitches(Algebra *algebra, Array *array);
 /* Every iteration of counted loops makes it. */
 bool access_is_unconditional(Algebra *algebra, const Access *access);
+/* Every iteration of rectangular loops makes it, and each subscript is fixed or one loop's own. */
+bool access_fills_box(Algebra *algebra, const Access *access);
+/* The nest writes every element within the array's extents. */
+bool array_is_filled(Algebra *algebra, const Array *array);
 /* Whether it touches what `leader`, of the same array, touched in the iteration of their loop before. */
 bool access_trails(Algebra *algebra, const Access *access, const Access *leader);
 /* Whether its address moves by a constant number of bytes in each iteration of the loop, and by how many. */

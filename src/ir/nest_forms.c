@@ -131,6 +131,30 @@ bool access_is_unconditional(Algebra *algebra, const Access *access) {
   return access->when == always;
 }
 
+bool access_fills_box(Algebra *algebra, const Access *access) {
+  Symbols used = {0};
+  FOR_EACH(index, access->index) {
+    int counters = 0;
+    FOR_EACH_TERM(term, index) {
+      Symbol *symbol = term->factors[0];
+      if (!symbol || symbol->depth == 0) continue;
+      if (symbol->kind != SYMBOL_COUNTER || term_degree(term) > 1 || llabs(term->coefficient) != 1 ||
+          counters++ || CONTAINS(used, symbol))
+        return false;
+      PUSH(algebra->arena, used, symbol);
+    }
+  }
+  return loop_is_rectangular(access->loop) && access_is_unconditional(algebra, access) && !access->is_partial;
+}
+
+bool array_is_filled(Algebra *algebra, const Array *array) {
+  const Access *write = FIND(access, array->accesses, access->is_write && access_fills_box(algebra, access));
+  return write && !array->is_loose && !array->has_mixed_sizes && !array->inspection &&
+         ALL(access, array->accesses,
+             !access->through_pointer && loop_encloses(write->loop, access->loop) &&
+                 ALL(index, access->index, index == write->index.items[index_index]));
+}
+
 bool statement_leaves_no_scalar(const Nest *nest, Node *statement) {
   if (statement->kind == NODE_DECLARE ||
       (statement->kind != NODE_LOOP && node_contains_kind(statement, NODE_CONTINUE)))

@@ -102,6 +102,13 @@ static bool ends_unseen(const PathFinder *finder, Node *path) {
                  starts_with(node_callee(node)->name, "__assert"));
 }
 
+static StopKind kind_of(const PathFinder *finder, Node *path) {
+  const Node *way = way_out(finder, path, true);
+  return way && ends_program(way)       ? STOP_ENDS_PROGRAM
+         : reports(finder->arena, path) ? STOP_REPORTS
+                                        : STOP_IS_SILENT;
+}
+
 static void replace_by_stop(const PathFinder *finder, Node *path) {
   FOR_EACH_OF(node, nodes_under(finder->arena, path))
     if (node->kind == NODE_GOTO && !leaves_loop(finder, node, false)) node->label->uses--;
@@ -130,5 +137,7 @@ void replace_error_paths(Nest *nest) {
   find_paths(&finder, KID(nest->loop, LOOP_BODY), false, true);
   if (finder.paths.count == 0 || nest->directive->extends || has_lasting_effects(&finder)) return;
   nest->stops_unseen = ALL(path, finder.paths, ends_unseen(&finder, path)) && !names_handler(nest->unit);
+  FOR_EACH(path, finder.paths)
+    if (kind_of(&finder, path) > nest->stop_kind) nest->stop_kind = kind_of(&finder, path);
   FOR_EACH(path, finder.paths) replace_by_stop(&finder, path);
 }

@@ -180,23 +180,6 @@ static void trace_array(const FootprintTracer *tracer, const Array *original) {
   }
 }
 
-/* Every iteration of rectangular loops makes it, and each subscript is fixed or one loop's own. */
-static bool fills_box(Algebra *algebra, const Access *access) {
-  Symbols used = {0};
-  FOR_EACH(index, access->index) {
-    int counters = 0;
-    FOR_EACH_TERM(term, index) {
-      Symbol *symbol = term->factors[0];
-      if (!symbol || symbol->depth == 0) continue;
-      if (symbol->kind != SYMBOL_COUNTER || term_degree(term) > 1 || llabs(term->coefficient) != 1 ||
-          counters++ || CONTAINS(used, symbol))
-        return false;
-      PUSH(algebra->arena, used, symbol);
-    }
-  }
-  return loop_is_rectangular(access->loop) && access_is_unconditional(algebra, access) && !access->is_partial;
-}
-
 static bool reads_own_write(const Part *part, const Footprint *footprint, const Access *read) {
   return ANY(
       other, part->footprints,
@@ -213,14 +196,14 @@ static bool follows_write(const FootprintTracer *tracer, const Footprint *footpr
     if (write || other->whole->accesses.count > 1) return false;
     write = other->whole->accesses.items[0];
   }
-  return write && fills_box(tracer->algebra, write) &&
+  return write && access_fills_box(tracer->algebra, write) &&
          (access_plainly_covers(write, read) || access_trails(tracer->algebra, read, write));
 }
 
 static void judge_coverage(const FootprintTracer *tracer, Footprint *footprint) {
   Accesses accesses = footprint->whole->accesses;
   const Access *first = accesses.items[0];
-  footprint->fills = footprint->is_write && fills_box(tracer->algebra, first);
+  footprint->fills = footprint->is_write && access_fills_box(tracer->algebra, first);
   FOR_EACH(access, accesses) footprint->fills &= access == first || access_plainly_covers(first, access);
   footprint->reads_own = footprint->follows_write = !footprint->is_write;
   FOR_EACH(access, accesses) footprint->follows_write &= follows_write(tracer, footprint, access);

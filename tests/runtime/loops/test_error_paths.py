@@ -57,3 +57,42 @@ def test_the_program_ends_as_the_plain_build_does(name: str, tmp_path: Path) -> 
     for threads in "25":
         got = program.attempt(OMP_NUM_THREADS=threads, **FORCED)
         assert (got.status, got.stdout, got.stderr) == (want.status, want.stdout, want.stderr)
+
+
+SENTINEL = """\
+#include <stdio.h>
+#include <stdlib.h>
+int scale(int bound, double *x) {
+#pragma amt map name(scale) threads(2)
+  for (int i = 0; i < bound; i++) {
+    if (x[i] < 0) {
+      printf("%d values\\n", i);
+      return i;
+    }
+    x[i] *= 1.5;
+  }
+  return bound;
+}
+int main(void) {
+  double *x = malloc(USED * sizeof *x), *next = malloc(sizeof *next);
+  for (int i = 0; i < USED; i++) x[i] = i + 1 < USED || BOUND == USED ? i : -1;
+  *next = 4;
+  for (int call = 0; call < CALLS; call++) scale(BOUND, x);
+  printf("%g %g\\n", x[USED - 2], *next);
+}
+"""
+
+
+@pytest.mark.parametrize("bound", [3000, 3000000])
+def test_a_bound_beyond_the_array_is_harmless_if_the_loop_ends_before(bound: int, tmp_path: Path) -> None:
+    program, flags = Program(tmp_path, SENTINEL), ["-O2", "-DUSED=100", f"-DBOUND={bound}", "-DCALLS=5"]
+    program.build(*flags)
+    assert program.output() == program.plain_output(*flags)
+
+
+@pytest.mark.parametrize(("calls", "threads"), [(1, "1"), (2, "2")])
+def test_threads_take_a_loop_that_has_once_run_to_its_end(calls: int, threads: str, tmp_path: Path) -> None:
+    program, flags = Program(tmp_path, SENTINEL), ["-O2", "-DUSED=9000", "-DBOUND=9000", f"-DCALLS={calls}"]
+    program.build(*flags)
+    output, rows = program.profiled()
+    assert (output, rows["scale"]["threads"]) == (program.plain_output(*flags), threads)
