@@ -15,10 +15,13 @@ static unsigned long bits_of(double work) {
   return bits;
 }
 
-int pragmacc_size_class(double work) {
+/* Sizes go up by factors of four. */
+static int size_of(double work) {
   int exponent = (int)(bits_of(work) >> MANTISSA_BITS) - EXPONENT_BIAS;
   return (int)pragmacc_min(pragmacc_max(exponent - LEAST_EXPONENT, 0) / 2, PRAGMACC_SIZES - 1);
 }
+
+int pragmacc_size_class(double work) { return size_of(work); }
 
 pragmacc_int pragmacc_whole_work(double work) {
   int exponent = (int)(bits_of(work) >> MANTISSA_BITS) - EXPONENT_BIAS;
@@ -53,7 +56,7 @@ pragmacc_memo *pragmacc_memo_of(pragmacc_site *site) {
 
 pragmacc_choice *pragmacc_choice_for(pragmacc_site *site, double work) {
   pragmacc_memo *memo = pragmacc_memo_of(site);
-  return memo ? &memo->sizes[pragmacc_size_class(work)] : NULL;
+  return memo ? &memo->sizes[size_of(work)] : NULL;
 }
 
 /* A launch's aftermath lasts until the second launch after it starts: it holds the serial code that follows,
@@ -88,7 +91,7 @@ int pragmacc_follow_estimate(pragmacc_site *site) {
 static int may_choose(const pragmacc_site *site, const pragmacc_memo *memo, double work) {
   return !pragmacc_get_settings()->is_forced && !(site->flags & PRAGMACC_UNTIMED) && !site->variants &&
          (!(site->flags & PRAGMACC_OFFLOADS) || memo->has_no_device ||
-          (memo->host_sizes >> pragmacc_size_class(work) & 1));
+          (memo->host_sizes >> size_of(work) & 1));
 }
 
 /* Only a launch fetches data from a device. */
@@ -110,7 +113,7 @@ static int random_way(pragmacc_ways ways) {
 /* The first launch follows the estimate of its work, or takes all threads if that is only a guess. So does
  * the first that could have more threads than any before. */
 static int choose_and_time(pragmacc_site *site, pragmacc_memo *memo, double work) {
-  pragmacc_choice *choice = &memo->sizes[pragmacc_size_class(work)];
+  pragmacc_choice *choice = &memo->sizes[size_of(work)];
   pragmacc_ways ways;
   int way;
   ways.least = !may_run_original(site);
@@ -124,14 +127,14 @@ static int choose_and_time(pragmacc_site *site, pragmacc_memo *memo, double work
   }
   pragmacc_review_choice(choice, ways);
   way = pragmacc_get_settings()->choice_seed ? random_way(ways) : (int)pragmacc_max(choice->way, ways.least);
-  memo->weight = weight_of(work, pragmacc_size_class(work));
+  memo->weight = weight_of(work, size_of(work));
   start_clock(site, memo, way == choice->way && way <= ways.most ? choice : NULL, way);
   return way;
 }
 
 static __attribute__((__noinline__)) int choose_slowly(pragmacc_site *site, double work) {
   pragmacc_memo *memo = pragmacc_memo_of(site);
-  pragmacc_choice *choice = memo ? &memo->sizes[pragmacc_size_class(work)] : NULL;
+  pragmacc_choice *choice = memo ? &memo->sizes[size_of(work)] : NULL;
   if (!site->kind) follow_launches();
   if (memo && (site->flags & PRAGMACC_UNTIMED)) {
     choice->way = PRAGMACC_AS_ESTIMATED;
@@ -146,7 +149,7 @@ static __attribute__((__noinline__)) int choose_slowly(pragmacc_site *site, doub
 
 int pragmacc_choose(pragmacc_site *site, double work) {
   pragmacc_memo *memo = pragmacc_known_memo(site);
-  pragmacc_choice *choice = memo ? &memo->sizes[pragmacc_size_class(work)] : NULL;
+  pragmacc_choice *choice = memo ? &memo->sizes[size_of(work)] : NULL;
   if (!choice || choice->skips == 0 || pragmacc_kept.followed[0] || pragmacc_kept.followed[1] ||
       !pragmacc_is_ordinary_run())
     return choose_slowly(site, work);
@@ -204,7 +207,7 @@ int pragmacc_is_worth_preparing(const pragmacc_launch *launch, pragmacc_int oper
   pragmacc_memo *memo = 2 * operations > pragmacc_max(pragmacc_whole_work(launch->work), CHEAP_PREPARATION)
                             ? pragmacc_memo_of(site)
                             : NULL;
-  pragmacc_choice *choice = memo ? &memo->sizes[pragmacc_size_class(launch->work)] : NULL;
+  pragmacc_choice *choice = memo ? &memo->sizes[size_of(launch->work)] : NULL;
   if (!choice || choice->is_costly || !pragmacc_put_off(site, memo, launch->work)) return 1;
   pragmacc_prefer_original(choice, operations);
   choice->is_costly = 1;
@@ -213,7 +216,7 @@ int pragmacc_is_worth_preparing(const pragmacc_launch *launch, pragmacc_int oper
 
 pragmacc_int pragmacc_expected_ticks(const pragmacc_launch *launch) {
   const pragmacc_memo *memo = launch->way > 0 ? pragmacc_known_memo(&launch->loop->site) : NULL;
-  int size = pragmacc_size_class(launch->work);
+  int size = size_of(launch->work);
   const pragmacc_choice *choice = memo ? &memo->sizes[size] : NULL;
   if (!choice || !choice->of_best.weight)
     return launch->site->flags & PRAGMACC_GUESSED ? PRAGMACC_LARGEST : pragmacc_whole_work(launch->work) / 4;

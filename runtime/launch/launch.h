@@ -437,7 +437,7 @@ void pragmacc_prefer_original(pragmacc_choice *choice, pragmacc_int price);
 int pragmacc_is_worth_preparing(const pragmacc_launch *launch, pragmacc_int operations);
 /* Leaves this launch to the original loop, untimed. Returns 0 if that is not allowed. */
 int pragmacc_put_off(const pragmacc_site *site, pragmacc_memo *memo, double work);
-/* Sizes go up by factors of four. */
+/* An index into the sizes of a memo. */
 int pragmacc_size_class(double work);
 /* As an integer, but without a conversion, which may raise a flag. */
 pragmacc_int pragmacc_whole_work(double work);

@@ -18,6 +18,15 @@
 
 /* Groups. Their loops wait in a queue, and run together once something needs what they touch. */
 
+/* A stage's leave to run its original loop some more times, without a call of the runtime. */
+typedef struct {
+  const pragmacc_site *site;
+  double work; /* the most that it holds for */
+  int left, granted;
+} pragmacc_pass;
+
+enum { PRAGMACC_PASSES = 4 };
+
 typedef struct pragmacc_group {
   pragmacc_site *site;                                  /* for the profile */
   pragmacc_int threads, time_tile, tile[PRAGMACC_AXES]; /* the user's, or 0 */
@@ -35,6 +44,7 @@ typedef struct pragmacc_group {
   /* Scopes with temporaries: see scopes.c. */
   int scope_policy, waiting_scopes, is_between_scopes;
   pragmacc_write_log *writes; /* NULL unless it has an inspected loop */
+  pragmacc_pass passes[PRAGMACC_PASSES];
 } pragmacc_group;
 
 /* Of a footprint, beside PRAGMACC_WRITTEN. */
@@ -55,8 +65,15 @@ int pragmacc_enqueue(pragmacc_launch *launch);
  * whose levels are queued one by one if it gives 0. */
 int pragmacc_choose_for_stage(pragmacc_group *group, pragmacc_site *site, double work);
 int pragmacc_choose_for_region(pragmacc_group *group, pragmacc_site *site, double work);
+PRAGMACC_INLINE pragmacc_pass *pragmacc_pass_of(pragmacc_group *group, const pragmacc_site *site) {
+  return &group->passes[(unsigned)__atomic_load_n(&site->number, __ATOMIC_RELAXED) % PRAGMACC_PASSES];
+}
+PRAGMACC_INLINE int pragmacc_uses_pass(pragmacc_group *group, const pragmacc_site *site, double work) {
+  pragmacc_pass *pass = group && !group->first ? pragmacc_pass_of(group, site) : 0;
+  return pass && pass->left > 0 && pass->site == site && work <= pass->work && pragmacc_is_ordinary_run() && pass->left--;
+}
 #define PRAGMACC_LAUNCH_STAGE(id, work)                                                                      \
-  PRAGMACC_LAUNCH_AS(id, work, pragmacc_choose_for_stage(pcc_group, PRAGMACC_SITE(id), work))
+  PRAGMACC_LAUNCH_AS(id, work, pragmacc_uses_pass(pcc_group, PRAGMACC_SITE(id), work) ? 0 : pragmacc_choose_for_stage(pcc_group, PRAGMACC_SITE(id), work))
 #define PRAGMACC_LAUNCH_REGION(id, work)                                                                     \
   PRAGMACC_LAUNCH_AS(id, work, pragmacc_choose_for_region(pcc_group, PRAGMACC_SITE(id), work))
 
