@@ -4,6 +4,11 @@
 
 #include "../launch/launch.h"
 
+/* Bytes or iterations, from low to before high. */
+typedef struct {
+  pragmacc_int low, high;
+} pragmacc_range;
+
 /* Of an array. */
 enum {
   PRAGMACC_WRITTEN = 1,    /* different subscripts must be different elements */
@@ -79,6 +84,9 @@ pragmacc_verdict *pragmacc_add_verdict(const pragmacc_launch *launch);
 
 /* Also whether the rows of each written array are apart from each other. */
 int pragmacc_are_apart(pragmacc_array *arrays, int count, const pragmacc_pair_row *pairs, int pair_count);
+/* In each list, both ends of the ranges ascend. */
+int pragmacc_lists_meet(const pragmacc_range *a, pragmacc_int a_count, const pragmacc_range *b,
+                        pragmacc_int b_count);
 
 /* arrays.c */
 

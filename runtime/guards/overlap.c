@@ -6,11 +6,7 @@
 #include <string.h>
 
 typedef struct {
-  pragmacc_int low, high;
-} span;
-
-typedef struct {
-  span *items;
+  pragmacc_range *items;
   pragmacc_int count, capacity;
 } span_list;
 
@@ -21,7 +17,7 @@ static int append(void *state, pragmacc_int low, pragmacc_int high) {
   return ++list->count <= list->capacity;
 }
 
-static pragmacc_int end_of_run(const span *spans, pragmacc_int at, pragmacc_int count) {
+static pragmacc_int end_of_run(const pragmacc_range *spans, pragmacc_int at, pragmacc_int count) {
   if (at == count) return at;
   for (at++; at < count && spans[at - 1].low <= spans[at].low;) at++;
   return at;
@@ -29,7 +25,7 @@ static pragmacc_int end_of_run(const span *spans, pragmacc_int at, pragmacc_int 
 
 /* Allocators hand out rows in a few ascending runs, so merging those takes nearly linear time. */
 static void sort_spans(span_list *list) {
-  span *from = list->items, *to = list->items + list->capacity + 1, *sorted;
+  pragmacc_range *from = list->items, *to = list->items + list->capacity + 1, *sorted;
   while (end_of_run(from, 0, list->count) < list->count) {
     pragmacc_int out = 0;
     while (out < list->count) {
@@ -54,9 +50,10 @@ static int list_spans(const pragmacc_array *array, span_list *list) {
     if (array->dimensions[d].level < array->levels)
       list->capacity =
           pragmacc_product(list->capacity, array->dimensions[d].high - array->dimensions[d].low + 1);
-  list->items = list->capacity < PRAGMACC_LARGEST
-                    ? malloc((size_t)(list->capacity + 1) * (array->rows_ascend ? 1 : 2) * sizeof(span))
-                    : NULL;
+  list->items =
+      list->capacity < PRAGMACC_LARGEST
+          ? malloc((size_t)(list->capacity + 1) * (array->rows_ascend ? 1 : 2) * sizeof(pragmacc_range))
+          : NULL;
   if (!list->items || !pragmacc_visit_spans(array, append, list)) return 0;
   if (!array->rows_ascend) sort_spans(list);
   return 1;
@@ -72,18 +69,18 @@ static int rows_are_apart(const pragmacc_array *array, span_list *list) {
   return 1;
 }
 
-/* The spans of one array all have one length, so both ends ascend. */
-static int lists_are_apart(const span_list *a, const span_list *b) {
+int pragmacc_lists_meet(const pragmacc_range *a, pragmacc_int a_count, const pragmacc_range *b,
+                        pragmacc_int b_count) {
   pragmacc_int i = 0, j = 0;
-  while (i < a->count && j < b->count) {
-    if (a->items[i].high <= b->items[j].low)
+  while (i < a_count && j < b_count) {
+    if (a[i].high <= b[j].low)
       i++;
-    else if (b->items[j].high <= a->items[i].low)
+    else if (b[j].high <= a[i].low)
       j++;
     else
-      return 0;
+      return 1;
   }
-  return 1;
+  return 0;
 }
 
 /* One array under two names. Only the layout of `a`, the written one, was checked, so `b` must lie within it.
@@ -112,7 +109,9 @@ static int check_rows(const pragmacc_array *arrays, int count, const pragmacc_pa
     const pragmacc_array *a = &arrays[pairs[i].written], *b = &arrays[pairs[i].other];
     span_list *first = &lists[pairs[i].written], *second = &lists[pairs[i].other];
     if (hulls_are_apart(a, b) || (pairs[i].may_coincide && coincide(a, b))) continue;
-    if (!list_spans(a, first) || !list_spans(b, second) || !lists_are_apart(first, second)) return 0;
+    if (!list_spans(a, first) || !list_spans(b, second) ||
+        pragmacc_lists_meet(first->items, first->count, second->items, second->count))
+      return 0;
   }
   return 1;
 }

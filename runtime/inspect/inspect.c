@@ -40,7 +40,7 @@ static void trace_part(void *state, pragmacc_int part, int thread) {
 static void start_tracers(pragmacc_inspection *inspection, pragmacc_tracer *tracers,
                           pragmacc_shadow *shadows) {
   const pragmacc_inspector *inspector = inspection->inspector;
-  pragmacc_byte_range *hull;
+  pragmacc_range *hull;
   int part;
   for (hull = inspection->hulls; hull < pragmacc_hulls_of_piece(inspection, inspection->parts, 0); hull++)
     hull->high = -(hull->low = PRAGMACC_NOWHERE);
@@ -54,10 +54,10 @@ static void start_tracers(pragmacc_inspection *inspection, pragmacc_tracer *trac
 
 /* Parts whose hulls follow each other, as those of a sorted list do, cannot conflict. */
 static int join_parts(pragmacc_inspection *inspection, const pragmacc_tracer *tracers, int array) {
-  pragmacc_byte_range *whole = &inspection->hulls[array];
+  pragmacc_range *whole = &inspection->hulls[array];
   int part, are_apart = 1;
   for (part = 0; part < inspection->parts; part++) {
-    pragmacc_byte_range own = pragmacc_hulls_of_part(inspection, part)[array];
+    pragmacc_range own = pragmacc_hulls_of_part(inspection, part)[array];
     are_apart &= own.low >= whole->high || own.high <= whole->low;
     pragmacc_join_hull(whole, own);
   }
@@ -102,7 +102,7 @@ static pragmacc_inspection *inspection_new(const pragmacc_inspector *inspector, 
   inspection->parts = (int)parts;
   inspection->key = memcpy(inspection + 1, key, (size_t)key_count * sizeof *key);
   inspection->ends = inspection->key + key_count;
-  inspection->hulls = (pragmacc_byte_range *)(inspection->ends + parts);
+  inspection->hulls = (pragmacc_range *)(inspection->ends + parts);
   inspection->next_snapshot = inspector->quick ? 2 : 0;
   return inspection;
 }
@@ -134,7 +134,7 @@ static void bring_up_to_date(pragmacc_inspection *inspection, pragmacc_memo *mem
 }
 
 int pragmacc_trace_iterations(const pragmacc_inspection *inspection, const void *environment,
-                              pragmacc_int first, pragmacc_int count, pragmacc_byte_range *hulls) {
+                              pragmacc_int first, pragmacc_int count, pragmacc_range *hulls) {
   const pragmacc_inspector *inspector = inspection->inspector;
   pragmacc_tracer tracer = {first, count, 0, hulls, 0, inspector};
   int i;

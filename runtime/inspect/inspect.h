@@ -19,16 +19,11 @@ enum {
 /* Of one access. */
 enum { PRAGMACC_LOADS = 1, PRAGMACC_STORES = 2 };
 
-/* The bytes from low to before high. */
-typedef struct {
-  pragmacc_int low, high;
-} pragmacc_byte_range;
-
 /* A few ranges that cover a set of bytes, in ascending order. */
 enum { PRAGMACC_MOST_RANGES = 31 };
 typedef struct {
   int count;
-  pragmacc_byte_range ranges[PRAGMACC_MOST_RANGES + 1];
+  pragmacc_range ranges[PRAGMACC_MOST_RANGES + 1];
 } pragmacc_cover;
 
 void pragmacc_add_to_cover(pragmacc_cover *cover, pragmacc_int low, pragmacc_int high);
@@ -50,11 +45,11 @@ enum { PRAGMACC_RECENT_WORDS = 16, PRAGMACC_KNOWN_MAPPINGS = 8 };
 typedef struct {
   pragmacc_int first, count;
   pragmacc_int iteration; /* counts from 1 */
-  pragmacc_byte_range *hulls;
+  pragmacc_range *hulls;
   int holds;
   const struct pragmacc_inspector *inspector;
   struct pragmacc_shadow *shadows; /* one for each array, and then one of all loads */
-  pragmacc_byte_range mappings[PRAGMACC_KNOWN_MAPPINGS];
+  pragmacc_range mappings[PRAGMACC_KNOWN_MAPPINGS];
   unsigned known_mappings;
 } __attribute__((__aligned__(64))) pragmacc_tracer;
 
@@ -70,7 +65,7 @@ typedef struct pragmacc_inspector {
 
 typedef struct pragmacc_inspection {
   int parts, holds;
-  pragmacc_byte_range *hulls; /* of each array: in the whole loop, in each part, and in each piece */
+  pragmacc_range *hulls; /* of each array: in the whole loop, in each part, and in each piece */
   const pragmacc_inspector *inspector;
   /* The values that the inspector took from the environment. */
   pragmacc_int *key;
@@ -115,7 +110,7 @@ int pragmacc_may_load(pragmacc_tracer *tracer, pragmacc_int address, pragmacc_in
   PRAGMACC_SLICE_COPY(pragmacc_thorough##id, id, PRAGMACC_OPTIONS("O2"), 1)                                  \
   PRAGMACC_SLICE_HEAD(id, PRAGMACC_OPTIONS("O2"))
 
-#define PRAGMACC_OPEN_HULL(array) pragmacc_byte_range pcc_hull_##array = pcc_tracer->hulls[array]
+#define PRAGMACC_OPEN_HULL(array) pragmacc_range pcc_hull_##array = pcc_tracer->hulls[array]
 #define PRAGMACC_CLOSE_HULL(array) pcc_tracer->hulls[array] = pcc_hull_##array
 #define PRAGMACC_NEXT_ITERATION (pcc_tracer->iteration += pcc_is_thorough)
 #define PRAGMACC_GO_ON_IF(test)                                                                              \
@@ -151,17 +146,17 @@ PRAGMACC_INLINE pragmacc_int pragmacc_part_start(pragmacc_int trips, pragmacc_in
 /* A part is traced in so many pieces, which have hulls of their own. */
 enum { PRAGMACC_PIECES = 16 };
 
-PRAGMACC_INLINE pragmacc_byte_range *pragmacc_hulls_of_part(const pragmacc_inspection *inspection,
-                                                            pragmacc_int part) {
+PRAGMACC_INLINE pragmacc_range *pragmacc_hulls_of_part(const pragmacc_inspection *inspection,
+                                                       pragmacc_int part) {
   return inspection->hulls + (part + 1) * inspection->inspector->count;
 }
 
-PRAGMACC_INLINE pragmacc_byte_range *pragmacc_hulls_of_piece(const pragmacc_inspection *inspection,
-                                                             pragmacc_int part, int piece) {
+PRAGMACC_INLINE pragmacc_range *pragmacc_hulls_of_piece(const pragmacc_inspection *inspection,
+                                                        pragmacc_int part, int piece) {
   return pragmacc_hulls_of_part(inspection, inspection->parts + part * PRAGMACC_PIECES + piece);
 }
 
-PRAGMACC_INLINE void pragmacc_join_hull(pragmacc_byte_range *hull, pragmacc_byte_range other) {
+PRAGMACC_INLINE void pragmacc_join_hull(pragmacc_range *hull, pragmacc_range other) {
   hull->low = pragmacc_min(hull->low, other.low);
   hull->high = pragmacc_max(hull->high, other.high);
 }
@@ -169,10 +164,7 @@ PRAGMACC_INLINE void pragmacc_join_hull(pragmacc_byte_range *hull, pragmacc_byte
 /* inspect.c. Gives each array's hull for some iterations of a loop whose inspection holds. Returns 0 if there
  * is no memory. */
 int pragmacc_trace_iterations(const pragmacc_inspection *inspection, const void *environment,
-                              pragmacc_int first, pragmacc_int count, pragmacc_byte_range *hulls);
-
-/* ranges.c */
-int pragmacc_covers_meet(const pragmacc_cover *a, const pragmacc_cover *b);
+                              pragmacc_int first, pragmacc_int count, pragmacc_range *hulls);
 
 /* shadows.c */
 

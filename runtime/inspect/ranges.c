@@ -8,7 +8,7 @@ static pragmacc_int gap_after(const pragmacc_cover *cover, int i) {
 }
 
 static void join_with_next(pragmacc_cover *cover, int i) {
-  pragmacc_byte_range *range = &cover->ranges[i];
+  pragmacc_range *range = &cover->ranges[i];
   pragmacc_join_hull(range, range[1]);
   memmove(range + 1, range + 2, (size_t)(--cover->count - i - 1) * sizeof *range);
 }
@@ -21,7 +21,7 @@ static void fill_smallest_gap(pragmacc_cover *cover) {
 }
 
 void pragmacc_add_to_cover(pragmacc_cover *cover, pragmacc_int low, pragmacc_int high) {
-  pragmacc_byte_range added = {low, high}, *ranges = cover->ranges;
+  pragmacc_range added = {low, high}, *ranges = cover->ranges;
   int i = 0;
   if (low >= high) return;
   while (i < cover->count && ranges[i].high < low) i++;
@@ -33,17 +33,4 @@ void pragmacc_add_to_cover(pragmacc_cover *cover, pragmacc_int low, pragmacc_int
   memmove(ranges + i + 1, ranges + i, (size_t)(cover->count++ - i) * sizeof *ranges);
   ranges[i] = added;
   if (cover->count > PRAGMACC_MOST_RANGES) fill_smallest_gap(cover);
-}
-
-int pragmacc_covers_meet(const pragmacc_cover *a, const pragmacc_cover *b) {
-  int i = 0, k = 0;
-  while (i < a->count && k < b->count) {
-    if (a->ranges[i].high <= b->ranges[k].low)
-      i++;
-    else if (b->ranges[k].high <= a->ranges[i].low)
-      k++;
-    else
-      return 1;
-  }
-  return 0;
 }

@@ -88,7 +88,7 @@ int pragmacc_note_access(pragmacc_tracer *tracer, int array, int site, pragmacc_
 }
 
 int pragmacc_may_load(pragmacc_tracer *tracer, pragmacc_int address, pragmacc_int bytes) {
-  pragmacc_byte_range *known;
+  pragmacc_range *known;
   for (known = tracer->mappings; known < tracer->mappings + PRAGMACC_KNOWN_MAPPINGS; known++)
     if (address >= known->low && address <= known->high - bytes) return 1;
   known = &tracer->mappings[tracer->known_mappings++ % PRAGMACC_KNOWN_MAPPINGS];

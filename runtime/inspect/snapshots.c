@@ -97,30 +97,33 @@ void pragmacc_take_snapshot(pragmacc_inspection *inspection, const pragmacc_trac
     for_each_part(&work, copy_part);
 }
 
+/* From the first byte that was loaded to the last, of a line that has any. */
+static pragmacc_range loaded_range(const snapshot_line *line) {
+  pragmacc_int start = (pragmacc_int)line->original;
+  return (pragmacc_range){start + __builtin_ctzl(line->loaded),
+                          start + LINE_BYTES - __builtin_clzl(line->loaded)};
+}
+
 /* Brings the loaded bytes from a device, in runs. */
 static pragmacc_int watch_lines(const pragmacc_inspection *inspection) {
   const snapshot_line *line, *end = first_line(inspection, inspection->parts);
   pragmacc_int stamp = pragmacc_watch(0, 0), low = 0, high = 0;
   for (line = inspection->lines; line < end && pragmacc_host_fetcher; line++) {
-    pragmacc_int start = (pragmacc_int)line->original;
     if (!line->loaded) continue;
-    if (start + __builtin_ctzl(line->loaded) != high) {
+    if (loaded_range(line).low != high) {
       if (!pragmacc_watch(low, high - low)) stamp = 0;
-      low = start + __builtin_ctzl(line->loaded);
+      low = loaded_range(line).low;
     }
-    high = start + LINE_BYTES - __builtin_clzl(line->loaded);
+    high = loaded_range(line).high;
   }
   return pragmacc_watch(low, high - low) ? stamp : 0;
 }
 
 static void cover_lines(pragmacc_inspection *inspection) {
   const snapshot_line *line, *end = first_line(inspection, inspection->parts);
-  for (line = inspection->lines; line < end; line++) {
-    pragmacc_int start = (pragmacc_int)line->original;
+  for (line = inspection->lines; line < end; line++)
     if (line->loaded)
-      pragmacc_add_to_cover(&inspection->loaded, start + __builtin_ctzl(line->loaded),
-                            start + LINE_BYTES - __builtin_clzl(line->loaded));
-  }
+      pragmacc_add_to_cover(&inspection->loaded, loaded_range(line).low, loaded_range(line).high);
 }
 
 static void join_epoch(pragmacc_inspection *inspection, pragmacc_write_log *writes) {
@@ -135,7 +138,8 @@ static void join_epoch(pragmacc_inspection *inspection, pragmacc_write_log *writ
 
 static int is_untouched(const pragmacc_inspection *inspection, const pragmacc_write_log *writes) {
   return writes && writes->epoch && writes->epoch == inspection->epoch &&
-         !pragmacc_covers_meet(&writes->written, &inspection->loaded);
+         !pragmacc_lists_meet(writes->written.ranges, writes->written.count, inspection->loaded.ranges,
+                              inspection->loaded.count);
 }
 
 int pragmacc_equals_snapshot(pragmacc_inspection *inspection, pragmacc_write_log *writes) {

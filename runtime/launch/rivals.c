@@ -88,13 +88,14 @@ static void start_due_trial(pragmacc_choice *choice, pragmacc_ways ways) {
 }
 
 /* What follows a launch counts too, since a team leaves data in other cores' caches. It is left out where it
- * lasts so long that its noise would decide, and where neither way is a team: at the barrier of an `omp for`, the
- * faster way only waits the longer. More threads must win clearly, as they take cores from others.
+ * lasts so long that its noise would decide, and where neither way is a team: at the barrier of an `omp for`,
+ * the faster way only waits the longer. More threads must win clearly, as they take cores from others.
  */
 static int rival_wins(const pragmacc_choice *choice) {
   const pragmacc_timing *best = &choice->of_best, *rival = &choice->of_rival;
   pragmacc_int own = cost_of(best), gain = own - cost_of(rival);
-  if (pragmacc_max(choice->way, choice->best) > 1 && best->aftermath && rival->aftermath && pragmacc_min(best->aftermath, rival->aftermath) <= 8 * own)
+  if (pragmacc_max(choice->way, choice->best) > 1 && best->aftermath && rival->aftermath &&
+      pragmacc_min(best->aftermath, rival->aftermath) <= 8 * own)
     gain += best->aftermath - rival->aftermath;
   return gain > (choice->way > choice->best ? own / 16 : -own / 32);
 }

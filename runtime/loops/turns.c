@@ -53,8 +53,8 @@ static void await_turn(block_turn *turn) {
   turn->waited += pragmacc_ticks() - start;
 }
 
-static pragmacc_byte_range hull_before(const pragmacc_inspection *inspection, pragmacc_int part, int array) {
-  pragmacc_byte_range hull = pragmacc_hulls_of_part(inspection, 0)[array];
+static pragmacc_range hull_before(const pragmacc_inspection *inspection, pragmacc_int part, int array) {
+  pragmacc_range hull = pragmacc_hulls_of_part(inspection, 0)[array];
   while (--part > 0) pragmacc_join_hull(&hull, pragmacc_hulls_of_part(inspection, part)[array]);
   return hull;
 }
@@ -63,8 +63,8 @@ static int piece_is_shared(const block_turn *turn, int piece) {
   const pragmacc_inspection *parts = turn->plan->parts;
   const pragmacc_log_row *row;
   PRAGMACC_EACH(row, turn->plan->launch->loop->pcc_logs) {
-    pragmacc_byte_range own = pragmacc_hulls_of_piece(parts, turn->block, piece)[row->inspected - 1],
-                        earlier = hull_before(parts, turn->block, row->inspected - 1);
+    pragmacc_range own = pragmacc_hulls_of_piece(parts, turn->block, piece)[row->inspected - 1],
+                   earlier = hull_before(parts, turn->block, row->inspected - 1);
     if (own.low < earlier.high && earlier.low < own.high) return 1;
   }
   return 0;
@@ -85,7 +85,7 @@ pragmacc_terms pragmacc_open_terms(const block_turn *turn, int log) {
   if (has_turn(turn)) return terms;
   terms.shared_bytes = ~0UL;
   if (plan->parts) {
-    pragmacc_byte_range earlier =
+    pragmacc_range earlier =
         hull_before(plan->parts, turn->block, plan->launch->loop->pcc_logs.items[log].inspected - 1);
     terms.shared = earlier.low;
     terms.shared_bytes = (unsigned long)pragmacc_max(earlier.high - earlier.low, 0);
@@ -165,8 +165,8 @@ static int parts_mostly_differ(const pragmacc_launch *launch) {
   PRAGMACC_EACH(row, launch->loop->pcc_logs) {
     if (!row->inspected) return 0;
     for (part = 1; part < inspection->parts; part++) {
-      pragmacc_byte_range own = pragmacc_hulls_of_part(inspection, part)[row->inspected - 1],
-                          earlier = hull_before(inspection, part, row->inspected - 1);
+      pragmacc_range own = pragmacc_hulls_of_part(inspection, part)[row->inspected - 1],
+                     earlier = hull_before(inspection, part, row->inspected - 1);
       pragmacc_int shared = pragmacc_min(own.high, earlier.high) - pragmacc_max(own.low, earlier.low);
       if (shared > 0 && shared > (own.high - own.low) / 4) return 0;
     }

@@ -53,7 +53,7 @@ static int kernels_can_run(const pragmacc_offload *offload, const pragmacc_subdo
 static void add_inspected_hulls(const pragmacc_offload *offload, const pragmacc_subdomain *blocks) {
   const pragmacc_launch *launch = &offload->launch;
   int count = launch->inspection ? launch->inspection->inspector->count : 0, rank;
-  pragmacc_byte_range *hulls = PRAGMACC_ROOM_FOR(pragmacc_byte_range, count);
+  pragmacc_range *hulls = PRAGMACC_ROOM_FOR(pragmacc_range, count);
   for (rank = 0; rank < pragmacc_rank_count() && count > 0; rank++) {
     pragmacc_range span = blocks[rank].spans[0];
     memset(hulls, 0, (size_t)count * sizeof *hulls);
@@ -151,7 +151,7 @@ static pragmacc_rank_step *read_step(const pragmacc_int **cursor, const step_hea
 }
 
 /* An inspected region is only what this rank's iterations touch of it. */
-static void use_hulls(pragmacc_rank_step *step, const pragmacc_byte_range *hulls) {
+static void use_hulls(pragmacc_rank_step *step, const pragmacc_range *hulls) {
   pragmacc_offload_region *region;
   PRAGMACC_EACH(region, step->offload.regions) {
     if (!region->inspected) continue;
@@ -195,7 +195,7 @@ static pragmacc_plan *plan_new_step(const pragmacc_int *cursor) {
   pragmacc_plan *plan;
   PRAGMACC_EACH(region, step->offload.regions)
     if (rank == 0 && !(region->flags & PRAGMACC_RESULT)) pragmacc_add_range(&placed, region->hull);
-  use_hulls(step, (const pragmacc_byte_range *)cursor + rank * head->inspected);
+  use_hulls(step, (const pragmacc_range *)cursor + rank * head->inspected);
   step->own = blocks[rank];
   step->uses_gpu = uses_gpu[rank];
   if (!(plan = plan_block(step, &placed))) {

@@ -66,8 +66,8 @@ static int runs_alone(const pragmacc_group *group, pragmacc_site *site, double w
   return (site->flags & PRAGMACC_GUESSED) || (choice && choice->is_costly && choice->best == 0);
 }
 
-/* Takes launches that would go untimed anyway. It takes twice as many each time, since those that are left when
- * the group ends are lost. */
+/* Takes launches that would go untimed anyway. It takes twice as many each time, since those that are left
+ * when the group ends are lost. */
 static void grant_pass(pragmacc_group *group, pragmacc_site *site, double work) {
   pragmacc_pass *pass = pragmacc_pass_of(group, site);
   pragmacc_choice *choice = pass->site == site ? pragmacc_choice_for(site, work) : NULL;
@@ -79,7 +79,8 @@ static void grant_pass(pragmacc_group *group, pragmacc_site *site, double work) 
 int pragmacc_choose_for_stage(pragmacc_group *group, pragmacc_site *site, double work) {
   if (!group || (!group->first && work < WORK_WORTH_QUEUEING && pragmacc_is_ordinary_run())) {
     int way = pragmacc_choose(site, work);
-    if (group && way == 0 && !pragmacc_kept.followed[0] && !pragmacc_kept.followed[1]) grant_pass(group, site, work);
+    if (group && way == 0 && !pragmacc_kept.followed[0] && !pragmacc_kept.followed[1])
+      grant_pass(group, site, work);
     return way;
   }
   continue_stretch(group, site, work);

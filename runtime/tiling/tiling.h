@@ -70,10 +70,14 @@ PRAGMACC_INLINE pragmacc_pass *pragmacc_pass_of(pragmacc_group *group, const pra
 }
 PRAGMACC_INLINE int pragmacc_uses_pass(pragmacc_group *group, const pragmacc_site *site, double work) {
   pragmacc_pass *pass = group && !group->first ? pragmacc_pass_of(group, site) : 0;
-  return pass && pass->left > 0 && pass->site == site && work <= pass->work && pragmacc_is_ordinary_run() && pass->left--;
+  return pass && pass->left > 0 && pass->site == site && work <= pass->work && pragmacc_is_ordinary_run() &&
+         pass->left--;
 }
 #define PRAGMACC_LAUNCH_STAGE(id, work)                                                                      \
-  PRAGMACC_LAUNCH_AS(id, work, pragmacc_uses_pass(pcc_group, PRAGMACC_SITE(id), work) ? 0 : pragmacc_choose_for_stage(pcc_group, PRAGMACC_SITE(id), work))
+  PRAGMACC_LAUNCH_AS(id, work,                                                                               \
+                     pragmacc_uses_pass(pcc_group, PRAGMACC_SITE(id), work)                                  \
+                         ? 0                                                                                 \
+                         : pragmacc_choose_for_stage(pcc_group, PRAGMACC_SITE(id), work))
 #define PRAGMACC_LAUNCH_REGION(id, work)                                                                     \
   PRAGMACC_LAUNCH_AS(id, work, pragmacc_choose_for_region(pcc_group, PRAGMACC_SITE(id), work))
 
@@ -184,10 +188,6 @@ typedef struct {
   pragmacc_int trips[PRAGMACC_AXES];
   pragmacc_term terms[PRAGMACC_FOOTPRINT_RANK];
 } pragmacc_footprint;
-
-typedef struct {
-  pragmacc_int low, high; /* one past the last */
-} pragmacc_range;
 
 PRAGMACC_INLINE pragmacc_range pragmacc_between(pragmacc_int low, pragmacc_int high) {
   return (pragmacc_range){low, high};

@@ -31,7 +31,7 @@ class Mode:
 MODES = [
     Mode("wrapper"),
     # Sanitizers watch the translation, the runtime and the generated code.
-    Mode("asan", tool=SANITIZED_BUILD / "pragmacc", flags=tuple(SANITIZE), share=3),
+    Mode("asan", tool=SANITIZED_BUILD / "pragmacc", flags=tuple(SANITIZE), share=4),
     Mode("clang", cc="clang-19", checks_messages=False, share=4),
     Mode(
         "serial",
