@@ -41,21 +41,24 @@ int pragmacc_undo_if_stopped(pragmacc_launch *launch);
 int pragmacc_verify(pragmacc_launch *launch);
 
 /* stops.c */
-/* What makes a kernel stop: a read of what it writes, or an error path of one of these kinds. */
+/* The last of these that can make a kernel stop. */
 enum {
-  PRAGMACC_STOP_IS_CONFLICT,
+  PRAGMACC_STOP_ENDS_UNSEEN, /* an error path ends the program, with no look at what the loop has written */
   PRAGMACC_STOP_ENDS_PROGRAM,
-  PRAGMACC_STOP_REPORTS,
-  PRAGMACC_STOP_IS_SILENT
+  PRAGMACC_STOP_IS_CONFLICT, /* it reads what it writes */
+  PRAGMACC_STOP_MAY_BE_END   /* the program goes on after an error path */
 };
 
 typedef struct pragmacc_stop {
   int kind;
-  int is_unseen; /* the program then ends, with no look at what the loop has written */
   int has_stopped;
   const pragmacc_loop *loop;
   const pragmacc_array *arrays; /* its guarded ones, measured */
 } pragmacc_stop;
+
+/* For an earlier phase: whether the loop's bounds are known not to reach beyond its arrays. It may run the
+ * loop to find out, and undo that. */
+int pragmacc_has_true_bounds(pragmacc_launch launch);
 
 /* The addresses at which an element overlaps no array that the loop writes. */
 typedef struct {

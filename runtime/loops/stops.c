@@ -6,6 +6,7 @@
 #include "loops.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { SLICE_BYTES = 1 << 16, COMPLETED_LAUNCHES = 1024 };
 
@@ -62,7 +63,7 @@ static int meets_another(const pragmacc_array *arrays, int count, const pragmacc
 }
 
 static int is_saved(const pragmacc_stop *stop, const pragmacc_undo_row *row, const undo_log *log) {
-  return !row->is_only_output || !(stop->is_unseen || log->is_in_order) ||
+  return !row->is_only_output || !(stop->kind == PRAGMACC_STOP_ENDS_UNSEEN || log->is_in_order) ||
          meets_another(stop->arrays, stop->loop->guarded, &stop->arrays[row->array]);
 }
 
@@ -91,7 +92,7 @@ static int has_gaps(const pragmacc_array *array) {
 /* Putting back a span with bytes that are not the loop's would also undo what another thread does to them. */
 static int can_undo(const pragmacc_stop *stop, const undo_log *log) {
   const pragmacc_undo_row *row;
-  if (stop->kind == PRAGMACC_STOP_ENDS_PROGRAM) return 1;
+  if (stop->kind <= PRAGMACC_STOP_ENDS_PROGRAM) return 1;
   PRAGMACC_EACH(row, stop->loop->pcc_undos)
     if (is_saved(stop, row, log) && (!row->is_filled || has_gaps(&stop->arrays[row->array])))
       return pragmacc_is_alone();
@@ -108,12 +109,9 @@ static unsigned long key_of(const pragmacc_launch *launch) {
   return key | 1UL << 63;
 }
 
-/* PRAGMACC_FORCE takes a path that reports something for a true error. */
 static int may_run_ahead(const pragmacc_launch *launch) {
   const unsigned long *completed = pragmacc_kept.completed;
-  int kind = launch->stop->kind;
-  return kind < PRAGMACC_STOP_REPORTS ||
-         (kind == PRAGMACC_STOP_REPORTS && pragmacc_get_settings()->is_forced) ||
+  return launch->stop->kind != PRAGMACC_STOP_MAY_BE_END ||
          (completed && completed[key_of(launch) % COMPLETED_LAUNCHES] == key_of(launch));
 }
 
@@ -159,19 +157,13 @@ static void return_room(pragmacc_int *room) {
   if (!pragmacc_kept.undo_room) pragmacc_free_kept(room);
 }
 
-int pragmacc_undo_if_stopped(pragmacc_launch *launch) {
-  const pragmacc_loop *loop = launch->loop;
-  pragmacc_array *arrays = PRAGMACC_GUARDED_ARRAYS(loop);
-  pragmacc_status before = pragmacc_get_status(loop->site.flags);
+/* A rehearsal is always undone. */
+static int run_with_copies(pragmacc_launch *launch, int is_in_order) {
   pragmacc_stop *stop = launch->stop;
-  undo_log log = {0};
+  pragmacc_status before = pragmacc_get_status(launch->site->flags);
+  undo_log log = {.is_in_order = is_in_order};
   pragmacc_int *room;
-  int i, outcome;
-  pragmacc_describe_guarded(loop, launch->values, arrays);
-  for (i = 0; i < loop->guarded; i++) pragmacc_measure(&arrays[i]);
-  stop->loop = loop;
-  stop->arrays = arrays;
-  if ((log.is_in_order = !may_run_ahead(launch))) launch->threads = 1;
+  int outcome;
   if (!visit_undone(stop, count_span, &log) || !can_undo(stop, &log))
     return pragmacc_fall_back(launch->site, NULL);
   if (!pragmacc_is_worth_preparing(launch, log.at / 4)) return PRAGMACC_DECLINED;
@@ -180,12 +172,49 @@ int pragmacc_undo_if_stopped(pragmacc_launch *launch) {
   log.threads = pragmacc_launch_threads(launch->site, launch);
   visit_undone(stop, save_in_slices, &log);
   outcome = pragmacc_next_phase(launch);
-  if (stop->has_stopped) {
+  if (stop->has_stopped || (is_in_order && launch->threads == PRAGMACC_REFERENCE_RUN)) {
     visit_undone(stop, put_back_span, &log);
-    pragmacc_reset_status(before, loop->site.flags);
-    outcome = pragmacc_fall_back(launch->site, NULL);
+    pragmacc_reset_status(before, launch->site->flags);
   }
-  if (log.is_in_order && outcome == PRAGMACC_RAN) note_completion(launch);
+  if (stop->has_stopped) outcome = pragmacc_fall_back(launch->site, NULL);
+  if (is_in_order && outcome == PRAGMACC_RAN) note_completion(launch);
   return_room(room);
   return outcome;
+}
+
+/* PRAGMACC_FORCE wants threads in every launch, so the run in order is then only a rehearsal. */
+static int rehearse(pragmacc_launch launch) {
+  void *before = __builtin_alloca((size_t)launch.environment_size);
+  int outcome;
+  memcpy(before, launch.environment, (size_t)launch.environment_size);
+  launch.threads = PRAGMACC_REFERENCE_RUN;
+  outcome = run_with_copies(&launch, 1);
+  memcpy(launch.environment, before, (size_t)launch.environment_size);
+  return outcome;
+}
+
+static void describe_arrays(const pragmacc_launch *launch, pragmacc_array *arrays) {
+  int i;
+  pragmacc_describe_guarded(launch->loop, launch->values, arrays);
+  for (i = 0; i < launch->loop->guarded; i++) pragmacc_measure(&arrays[i]);
+  launch->stop->loop = launch->loop;
+  launch->stop->arrays = arrays;
+}
+
+int pragmacc_has_true_bounds(pragmacc_launch launch) {
+  pragmacc_array *arrays = PRAGMACC_GUARDED_ARRAYS(launch.loop);
+  if (!launch.stop || may_run_ahead(&launch)) return 1;
+  describe_arrays(&launch, arrays);
+  while (*launch.phase++ != pragmacc_undo_if_stopped) continue;
+  return rehearse(launch) == PRAGMACC_RAN;
+}
+
+int pragmacc_undo_if_stopped(pragmacc_launch *launch) {
+  pragmacc_array *arrays = PRAGMACC_GUARDED_ARRAYS(launch->loop);
+  describe_arrays(launch, arrays);
+  if (may_run_ahead(launch)) return run_with_copies(launch, 0);
+  if (pragmacc_get_settings()->is_forced)
+    return rehearse(*launch) == PRAGMACC_RAN ? run_with_copies(launch, 0) : PRAGMACC_DECLINED;
+  launch->threads = 1;
+  return run_with_copies(launch, 1);
 }

@@ -220,8 +220,10 @@ static int run_and_undo(pragmacc_launch launch, struct pragmacc_check *check, in
 
 int pragmacc_verify(pragmacc_launch *launch) {
   const pragmacc_verification *verification = launch->verification;
-  struct pragmacc_check *check = allocate(verification->place, sizeof *check);
+  struct pragmacc_check *check;
   const pragmacc_comparison_row *row;
+  if (!pragmacc_has_true_bounds(*launch)) return PRAGMACC_DECLINED;
+  check = allocate(verification->place, sizeof *check);
   check->place = verification->place;
   check->ignores_zero_signs = verification->ignores_zero_signs;
   PRAGMACC_EACH(row, launch->loop->pcc_comparisons) {

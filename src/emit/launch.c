@@ -210,12 +210,12 @@ static const char *last_phase(const Emitter *emitter) {
 }
 
 static void add_undo_rows(Emitter *emitter) {
-  static const char *const kinds[] = {"ENDS_PROGRAM", "REPORTS", "IS_SILENT"};
   const Nest *nest = emitter->nest;
-  bool only_conflicts_go_on =
-      nest->guards.watched.count > 0 && (!nest->may_stop || nest->stop_kind == STOP_ENDS_PROGRAM);
-  LINE(emitter, "pragmacc_stop pcc_stop = {PRAGMACC_STOP_%s, %d};",
-       only_conflicts_go_on ? "IS_CONFLICT" : kinds[nest->stop_kind], nest->stops_unseen);
+  const char *kind = nest->may_stop && nest->outlives_stops ? "MAY_BE_END"
+                     : nest->guards.watched.count > 0       ? "IS_CONFLICT"
+                     : nest->stops_unseen                   ? "ENDS_UNSEEN"
+                                                            : "ENDS_PROGRAM";
+  LINE(emitter, "pragmacc_stop pcc_stop = {PRAGMACC_STOP_%s};", kind);
   LINE(emitter, "pcc_env->pcc_stop = &pcc_stop;");
   FOR_EACH(array, nest->guards.undone) {
     bool is_only_output = !array->reduction && nest->guards.watched.count == 0 &&

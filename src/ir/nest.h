@@ -162,9 +162,6 @@ static inline bool array_is_stored_to(const Array *array) {
          (array->is_written || array->is_private || array->reduction);
 }
 
-/* What an error path does: the last two let the program go on. */
-typedef enum { STOP_ENDS_PROGRAM, STOP_REPORTS, STOP_IS_SILENT } StopKind;
-
 typedef enum {
   REDUCE_ARITHMETIC, /* + * & | ^ */
   REDUCE_LOGICAL,
@@ -320,12 +317,12 @@ typedef struct Nest {
   Node *unknown_access; /* one through a pointer of which nothing is known, or NULL */
   Poly *stack_bytes;    /* of the arrays that an iteration declares, as far as that is known */
   bool has_nested_reduction;
-  bool has_long_call; /* an iteration calls a function that may take any time, even if that is const */
-  bool may_stop;      /* no guard can rule out all its error paths */
-  bool stops_unseen;  /* each of those ends the program, with no look at what the nest has written */
-  StopKind stop_kind; /* the last of these that holds for any of them */
-  bool allocates;     /* and frees, within an iteration */
-  Poly *pivot;        /* the one iteration that others depend on, which runs alone; or NULL */
+  bool has_long_call;  /* an iteration calls a function that may take any time, even if that is const */
+  bool may_stop;       /* no guard can rule out all its error paths */
+  bool stops_unseen;   /* each of those ends the program, with no look at what the nest has written */
+  bool outlives_stops; /* the program goes on after one of them */
+  bool allocates;      /* and frees, within an iteration */
+  Poly *pivot;         /* the one iteration that others depend on, which runs alone; or NULL */
   const Recurrence *recurrence;    /* that each chunk replays up to its first iteration, or NULL */
   bool has_conditional_dependence; /* for some run-time values */
   VEC(InvariantUse) invariant_uses;

@@ -102,11 +102,9 @@ static bool ends_unseen(const PathFinder *finder, Node *path) {
                  starts_with(node_callee(node)->name, "__assert"));
 }
 
-static StopKind kind_of(const PathFinder *finder, Node *path) {
+static bool lets_program_go_on(const PathFinder *finder, const Node *path) {
   const Node *way = way_out(finder, path, true);
-  return way && ends_program(way)       ? STOP_ENDS_PROGRAM
-         : reports(finder->arena, path) ? STOP_REPORTS
-                                        : STOP_IS_SILENT;
+  return !way || !ends_program(way);
 }
 
 static void replace_by_stop(const PathFinder *finder, Node *path) {
@@ -137,7 +135,6 @@ void replace_error_paths(Nest *nest) {
   find_paths(&finder, KID(nest->loop, LOOP_BODY), false, true);
   if (finder.paths.count == 0 || nest->directive->extends || has_lasting_effects(&finder)) return;
   nest->stops_unseen = ALL(path, finder.paths, ends_unseen(&finder, path)) && !names_handler(nest->unit);
-  FOR_EACH(path, finder.paths)
-    if (kind_of(&finder, path) > nest->stop_kind) nest->stop_kind = kind_of(&finder, path);
+  nest->outlives_stops = ANY(path, finder.paths, lets_program_go_on(&finder, path));
   FOR_EACH(path, finder.paths) replace_by_stop(&finder, path);
 }

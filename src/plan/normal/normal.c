@@ -25,7 +25,7 @@ static Nest *asked_again(const Nest *question, const Nest *source) {
   nest->is_respelled = true;
   nest->recurrence = source->recurrence;
   nest->stops_unseen = source->stops_unseen;
-  nest->stop_kind = source->stop_kind;
+  nest->outlives_stops = source->outlives_stops;
   PUSH_ALL(arena, nest->inlined, source->inlined);
   PUSH_ALL(arena, nest->work_variables, source->work_variables);
   return nest;

@@ -83,11 +83,13 @@ int main(void) {
 """
 
 
-@pytest.mark.parametrize("bound", [3000, 3000000])
-def test_a_bound_beyond_the_array_is_harmless_if_the_loop_ends_before(bound: int, tmp_path: Path) -> None:
+@pytest.mark.parametrize(("bound", "options"), [(3000, []), (3000000, []), (3000, ["--pragmacc-verify"])])
+def test_a_bound_beyond_the_array_is_harmless_if_the_loop_ends_before(
+    bound: int, options: list[str], tmp_path: Path
+) -> None:
     program, flags = Program(tmp_path, SENTINEL), ["-O2", "-DUSED=100", f"-DBOUND={bound}", "-DCALLS=5"]
-    program.build(*flags)
-    assert program.output() == program.plain_output(*flags)
+    program.build(*flags, *options)
+    assert program.output() == program.output(**FORCED) == program.plain_output(*flags)
 
 
 @pytest.mark.parametrize(("calls", "threads"), [(1, "1"), (2, "2")])
