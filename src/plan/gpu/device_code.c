@@ -121,6 +121,28 @@ static void initialise_apart(Arena *arena, Node *declaration) {
   *declaration = *SEQUENCE(arena, node_declare(arena, var, NULL), setting);
 }
 
+/* Returns `otherwise`, or the first value of the range that holds the variable's. */
+static Node *fold_ranges(Arena *arena, Node *code, Var *value, Node *otherwise) {
+  if (!code || code->kind == NODE_SWITCH) return otherwise;
+  FOR_EACH(kid, code->kids) otherwise = fold_ranges(arena, kid, value, otherwise);
+  if (code->kind != NODE_CASE || !KID(code, 1)) return otherwise;
+  Node *low = node_convert(arena, value->type, node_copy(arena, KID(code, 0)));
+  Node *holds = node_join(
+      arena, OP_AND, compare(arena, OP_GE, node_var(arena, value), low),
+      compare(arena, OP_LE, node_var(arena, value), node_convert(arena, value->type, KID(code, 1))));
+  KID(code, 1) = NULL;
+  return NODE(arena, NODE_CONDITIONAL, value->type, holds, node_copy(arena, low), otherwise);
+}
+
+/* nvcc takes `case 1 ... 5` for `case 1`, and says nothing. */
+static void remove_case_ranges(Arena *arena, Node *choice) {
+  Var *value = var_new(arena, "value", KID(choice, 0)->type);
+  Node *folded = fold_ranges(arena, KID(choice, 1), value, node_var(arena, value));
+  if (folded->kind == NODE_CONDITIONAL)
+    KID(choice, 0) =
+        NODE(arena, NODE_VALUE_BLOCK, value->type, node_declare(arena, value, KID(choice, 0)), folded);
+}
+
 /* A compound literal is about to become one. */
 static bool is_block_value(const Node *node) {
   if (node->kind == NODE_BINARY && node->op == OP_COMMA) return is_block_value(KID(node, 1));
@@ -135,6 +157,7 @@ static void respell(Arena *arena, Node *node) {
     *node = *CALL(arena, node->is_postfix ? INTRINSIC_STEP_BOOL_AFTER : INTRINSIC_STEP_BOOL,
                   node_address(arena, KID(node, 0)), int_constant(arena, node->op == OP_ADD ? 1 : -1));
   if (node->kind == NODE_DECLARE) KID(node, 0) = without_designators(arena, node->var->type, KID(node, 0));
+  if (node->kind == NODE_SWITCH) remove_case_ranges(arena, node);
   if (node->kind == NODE_MEMBER && is_block_value(KID(node, 0)))
     KID(node, 0) = CALL(arena, INTRINSIC_COPY_VALUE, KID(node, 0));
   if (node->kind != NODE_COMPOUND) return;

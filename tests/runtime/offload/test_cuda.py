@@ -278,6 +278,13 @@ def test_rewritten_files_build_with_the_real_nvcc_as_the_manual_says(tmp_path: P
     assert run(["./a.out", "30", "3"], tmp_path).stdout == run(["./plain", "30", "3"], tmp_path).stdout
 
 
+def test_device_code_has_no_case_ranges(tmp_path: Path) -> None:
+    """The stand-in's compiler gets them right, but nvcc does not."""
+    build(tmp_path, "cuda", CASES / "case-ranges.c", "--pragmacc-keep=kept").check(**FORCE)
+    code = next((tmp_path / "kept").rglob("*.cu")).read_text()
+    assert "case " in code and "..." not in code
+
+
 def test_functions_that_call_each_other_stay_on_the_processor(tmp_path: Path) -> None:
     (tmp_path / "mutual.c").write_text(
         "static int even(int k);\n"

@@ -5,9 +5,7 @@
 enum { BYTES = 2000, ROUNDS = 500 };
 
 static bool covers_byte(const pragmacc_cover *cover, int byte) {
-  pragmacc_cover single = {0};
-  pragmacc_add_to_cover(&single, byte, byte + 1);
-  return pragmacc_covers_meet(cover, &single);
+  return pragmacc_lists_meet(cover->ranges, cover->count, &(pragmacc_range){byte, byte + 1}, 1);
 }
 
 Test(ranges, a_cover_holds_every_byte_and_no_other_while_there_is_room) {
