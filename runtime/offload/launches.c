@@ -161,11 +161,11 @@ static int go(pragmacc_offload *offload) {
 static int run_offload(const pragmacc_launch *launch, int target) {
   pragmacc_floating_mode mode;
   pragmacc_offload *offload = pragmacc_recall_offload(launch, pragmacc_get_floating_mode(&mode) ? target : 0);
-  int has_run = 0;
+  int has_run = 0, follows_plan;
   offload->mode = mode;
   pragmacc_lock_placement();
-  if (is_planned(offload)) offload->vain_moves = 0;
-  if (is_planned(offload) || should_go(offload)) {
+  if ((follows_plan = is_planned(offload))) offload->vain_moves = 0;
+  if (follows_plan || should_go(offload)) {
     if (pragmacc_is_waiting(launch->group)) {
       pragmacc_unlock_placement();
       pragmacc_drain(launch->group);
