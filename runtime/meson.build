@@ -9,7 +9,7 @@ runtime_sources = files(
   'inspect/snapshots.c', 'launch/choices.c', 'launch/launch.c', 'launch/rivals.c', 'launch/sharing.c',
   'loops/borrowing.c', 'loops/leaves.c', 'loops/pivots.c', 'loops/planes.c', 'loops/privates.c',
   'loops/run.c', 'loops/stops.c', 'loops/strays.c', 'loops/strips.c', 'loops/tiler.c', 'loops/turns.c',
-  'loops/verify.c', 'loops/wavefront.c', 'mpi/blocks.c', 'mpi/boxes.c', 'mpi/events.c', 'mpi/halos.c',
+  'loops/undo.c', 'loops/verify.c', 'loops/wavefront.c', 'mpi/blocks.c', 'mpi/boxes.c', 'mpi/events.c', 'mpi/halos.c',
   'mpi/interior.c', 'mpi/layouts.c', 'mpi/parcels.c', 'mpi/plans.c', 'mpi/platform.c', 'mpi/pointers.c',
   'mpi/ranks.c', 'mpi/results.c', 'mpi/space.c', 'mpi/speeds.c', 'mpi/steps.c', 'offload/costs.c',
   'offload/covers.c', 'offload/description.c', 'offload/host_uses.c', 'offload/launches.c',

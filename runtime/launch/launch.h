@@ -97,9 +97,12 @@ typedef struct {
 /* An array that is put back if the kernel stops. */
 typedef struct {
   short array;
-  char is_only_output; /* the loop does not read it, unless it overlaps another */
-  char is_filled;      /* it writes every element that is described */
+  char undo;           /* PRAGMACC_UNDO_... */
+  char is_only_output; /* its old values steer nothing in the loop, unless it overlaps another */
 } pragmacc_undo_row;
+
+/* Returns 1 if the loop will take an error path. */
+typedef int (*pragmacc_lookahead_row)(const void *environment);
 
 /* An array that the loop stores to, and that has no footprint: its row. */
 typedef short pragmacc_store_row;
@@ -150,6 +153,7 @@ typedef struct {
   PRAGMACC_TABLE(pragmacc_comparison_row) pcc_comparisons;
   PRAGMACC_TABLE(pragmacc_log_row) pcc_logs;
   PRAGMACC_TABLE(pragmacc_undo_row) pcc_undos;
+  PRAGMACC_TABLE(pragmacc_lookahead_row) pcc_lookaheads;
   PRAGMACC_TABLE(pragmacc_store_row) pcc_stores;
 } pragmacc_loop;
 

@@ -36,6 +36,7 @@ int pragmacc_run_strips(pragmacc_launch *launch);
 int pragmacc_run_in_turns(pragmacc_launch *launch);
 int pragmacc_run_around_pivot(pragmacc_launch *launch);
 int pragmacc_add_privates(pragmacc_launch *launch);
+int pragmacc_look_ahead(pragmacc_launch *launch);
 int pragmacc_undo_if_stopped(pragmacc_launch *launch);
 /* Runs the later phases, notes what they have written, and puts back what was there before. */
 int pragmacc_verify(pragmacc_launch *launch);
@@ -49,12 +50,41 @@ enum {
   PRAGMACC_STOP_MAY_BE_END   /* the program goes on after an error path */
 };
 
+/* How an array gets its values back. Bytes that the kernel has not written must be left alone: they may be
+ * another thread's, or lie beyond the array's end. */
+enum {
+  PRAGMACC_UNDO_BY_NOT_MERGING, /* the kernel writes only copies of it */
+  PRAGMACC_UNDO_FILLED,         /* the loop writes every element that is described */
+  PRAGMACC_UNDO_SPANS,          /* or only some, but the first and the last */
+  PRAGMACC_UNDO_MARKED,         /* the kernel marks each byte that it writes */
+  PRAGMACC_UNDO_IMPOSSIBLE
+};
+
 typedef struct pragmacc_stop {
   int kind;
-  int has_stopped;
+  int has_stopped, is_rehearsal;
   const pragmacc_loop *loop;
   const pragmacc_array *arrays; /* its guarded ones, measured */
+  pragmacc_int *marks;          /* for each undo row, the shift from a byte to its mark */
 } pragmacc_stop;
+
+#define PRAGMACC_LOOKAHEAD(id)                                                                               \
+  static PRAGMACC_OPTIONS("O2") int pragmacc_lookahead##id(const void *pcc_environment)
+#define PRAGMACC_OPEN_ENVIRONMENT(id) const struct pragmacc_environment##id *pcc_env = pcc_environment
+#define PRAGMACC_OPEN_MARKS(row) const pragmacc_int pcc_marks_##row = pcc_env->pcc_stop->marks[row]
+
+PRAGMACC_INLINE void *pragmacc_mark_store(void *address, pragmacc_int marks, pragmacc_int bytes) {
+  __builtin_memset((char *)address + marks, 1, (unsigned long)bytes);
+  return address;
+}
+
+/* For an element that several threads update. */
+PRAGMACC_INLINE void *pragmacc_mark_update(void *address, pragmacc_int marks, pragmacc_int bytes) {
+  char *mark = (char *)address + marks;
+  if (!__atomic_load_n(mark, __ATOMIC_RELAXED))
+    while (bytes-- > 0) __atomic_store_n(mark + bytes, 1, __ATOMIC_RELAXED);
+  return address;
+}
 
 /* For an earlier phase: whether the loop's bounds are known not to reach beyond its arrays. It may run the
  * loop to find out, and undo that. */
@@ -380,6 +410,25 @@ typedef struct pragmacc_copier {
 } pragmacc_copier;
 
 void pragmacc_merge_window(const pragmacc_private *item, const pragmacc_window *window);
+
+/* undo.c */
+/* What the arrays of a launch's undo rows held before it. */
+typedef struct {
+  pragmacc_stop *stop;
+  int is_in_order; /* one thread runs the launch, so the original loop will write all of its outputs again */
+  pragmacc_int bytes, marked_bytes, mark_room;
+  pragmacc_int *room;
+} pragmacc_saved;
+
+/* These two return 0 if the launch could not be undone. */
+int pragmacc_measure_undo(pragmacc_saved *saved);
+int pragmacc_save_for_undo(pragmacc_saved *saved, int threads);
+void pragmacc_finish_undo(pragmacc_saved *saved, int undoes);
+
+/* stops.c. Whether what the chunks have left in their copies is to be dropped. */
+PRAGMACC_INLINE int pragmacc_is_void(const pragmacc_launch *launch) {
+  return launch->stop && (launch->stop->has_stopped || launch->stop->is_rehearsal);
+}
 
 /* strays.c */
 /* Merges or drops the updates outside a chunk's section, and frees them. */

@@ -192,14 +192,14 @@ static void merge_item(const pragmacc_launch *launch, const pragmacc_copies *cop
 
 static int merge_copies(const pragmacc_launch *launch, pragmacc_copies *copies) {
   pragmacc_int count = copies->chunks * launch->private_count, i;
-  int is_whole = 1, item;
-  for (i = 0; i < count; i++) {
+  int is_whole = 1, merges = !pragmacc_is_void(launch), item;
+  for (i = 0; merges && i < count; i++) {
     if (!copies->windows[i].has_lost_update) continue;
-    if (is_whole) pragmacc_take_back(launch->site, copies->windows[i].item, copies->saved);
-    is_whole = 0;
+    pragmacc_take_back(launch->site, copies->windows[i].item, copies->saved);
+    is_whole = merges = 0;
   }
-  for (item = 0; is_whole && item < launch->private_count; item++) merge_item(launch, copies, item);
-  for (i = 0; i < count; i++) pragmacc_finish_strays(&copies->windows[i], is_whole);
+  for (item = 0; merges && item < launch->private_count; item++) merge_item(launch, copies, item);
+  for (i = 0; i < count; i++) pragmacc_finish_strays(&copies->windows[i], merges);
   free(copies->saved);
   free(copies->windows);
   return is_whole;

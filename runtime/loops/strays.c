@@ -84,12 +84,10 @@ static int needs_undoing(const pragmacc_private *item) {
 typedef struct {
   char *at; /* the saved copy; NULL while its size is counted */
   pragmacc_int bytes;
-  int must_probe;
 } saver;
 
 static int save_span(void *state, pragmacc_int low, pragmacc_int high) {
   saver *to = state;
-  if (to->must_probe && !to->at && !pragmacc_is_readable(low, high)) return 0;
   if (to->at) pragmacc_copy_unwatched(low, high, (pragmacc_int)to->at + to->bytes - low);
   to->bytes += high - low;
   return 1;
@@ -106,8 +104,10 @@ static int visit_written(const pragmacc_private *item, pragmacc_visitor *visit, 
   int i;
   state->bytes = 0;
   for (i = 0; i < item->guarded_count; i++) {
-    state->must_probe = item->guarded[i].flags & PRAGMACC_UNSURE;
-    if ((item->guarded[i].flags & PRAGMACC_WRITTEN) && !pragmacc_visit_spans(&item->guarded[i], visit, state))
+    const pragmacc_array *array = &item->guarded[i];
+    /* An extent that is not sure may reach beyond its array. */
+    if ((array->flags & PRAGMACC_WRITTEN) &&
+        ((array->flags & PRAGMACC_UNSURE) || !pragmacc_visit_spans(array, visit, state)))
       return 0;
   }
   return 1;
@@ -129,8 +129,8 @@ char *pragmacc_save_arrays(const pragmacc_launch *launch) {
 void pragmacc_take_back(const pragmacc_site *site, const pragmacc_private *item, const char *saved) {
   saver from = {0};
   from.at = (char *)saved;
-  if (saved) visit_written(item, restore_span, &from);
-  if (saved || !needs_undoing(item)) return;
+  /* Between the loop's own elements may lie those of another thread. */
+  if (saved ? pragmacc_is_alone() && visit_written(item, restore_span, &from) : !needs_undoing(item)) return;
   fprintf(
       stderr,
       "pragmacc: '%s' reduces an element outside its clause's section, which is also part of another array "

@@ -89,8 +89,8 @@ typedef struct {
   /* Launches whose aftermath is being timed: see launch/choices.c. */
   struct pragmacc_memo *followed[2];
   void *spare;             /* see loops/borrowing.c */
-  pragmacc_int *undo_room; /* this and the next: see loops/stops.c */
-  unsigned long *completed;
+  pragmacc_int *undo_room; /* see loops/undo.c */
+  unsigned long *completed; /* see loops/stops.c */
   int openmp_team; /* the size of the last */
 } pragmacc_kept_memory;
 

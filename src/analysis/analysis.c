@@ -111,11 +111,18 @@ static bool is_spatial(Nest *nest, const Loop *loop) {
   return false;
 }
 
-/* An iteration that stores to an array by itself is a point, and a loop inside it is that point's work. */
+static bool accumulates_outside_loops(const Node *code) {
+  return code && code->kind != NODE_LOOP &&
+         (code->reduction || ANY(kid, code->kids, accumulates_outside_loops(kid)));
+}
+
+/* An iteration that stores to an array or to a reduction by itself is a point, and a loop inside it is that
+ * point's work. */
 static bool iterates_over_points(const Nest *nest, const Loop *loop) {
-  return ANY(
-      array, nest->arrays,
-      ANY(access, array->accesses, array->kind == ARRAY_MEMORY && access->is_write && access->loop == loop));
+  return accumulates_outside_loops(KID(loop->node, LOOP_BODY)) ||
+         ANY(array, nest->arrays,
+             ANY(access, array->accesses,
+                 array->kind == ARRAY_MEMORY && access->is_write && access->loop == loop));
 }
 
 /* Whether the loop's own body, and no inner loop, writes some array. It is then a stencil's innermost

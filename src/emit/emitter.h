@@ -156,6 +156,13 @@ void emit_check(Emitter *emitter, const char *failure, const char *what);
 /* Prints the checks of scalars, and adds those of arrays to the tables. */
 void emit_guards(Emitter *emitter);
 
+/* stops.c */
+
+void emit_lookahead(Emitter *emitter);
+/* At the start of a kernel. */
+void emit_stop_openings(Emitter *emitter);
+void add_stop_rows(Emitter *emitter);
+
 /* inspector.c */
 
 void emit_inspector(Emitter *emitter);

@@ -209,24 +209,6 @@ static const char *last_phase(const Emitter *emitter) {
   return nest->seeks_wavefront ? "run_wave" : nest->pivot ? "run_around_pivot" : "run";
 }
 
-static void add_undo_rows(Emitter *emitter) {
-  const Nest *nest = emitter->nest;
-  const char *kind = nest->may_stop && nest->outlives_stops ? "MAY_BE_END"
-                     : nest->guards.watched.count > 0       ? "IS_CONFLICT"
-                     : nest->stops_unseen                   ? "ENDS_UNSEEN"
-                                                            : "ENDS_PROGRAM";
-  LINE(emitter, "pragmacc_stop pcc_stop = {PRAGMACC_STOP_%s};", kind);
-  LINE(emitter, "pcc_env->pcc_stop = &pcc_stop;");
-  FOR_EACH(array, nest->guards.undone) {
-    bool is_only_output = !array->reduction && nest->guards.watched.count == 0 &&
-                          (array->is_private ? !array->needs_copy_in && nest->stops_unseen
-                                             : ALL(access, array->accesses, access->is_write));
-    add_row(emitter, "undo",
-            format(emitter->arena, "{%d, %d, %d}", INDEX_OF(nest->guards.arrays, array), is_only_output,
-                   array->is_private || array_is_filled(nest->algebra, array)));
-  }
-}
-
 static void add_store_rows(Emitter *emitter) {
   const Nest *nest = emitter->nest;
   FOR_EACH(array, nest->arrays) {
@@ -244,6 +226,7 @@ static void add_phases(Emitter *emitter) {
   const char *const phases[] = {nest->guards.arrays.count == 0    ? NULL
                                 : walks_rows(nest->guards.arrays) ? "guard_rows"
                                                                   : "guard",
+                                launch->lookahead ? "look_ahead" : NULL,
                                 emitter->construct->stage.logs_writes ? "log_stores" : NULL,
                                 window_count(launch) > 0 ? "add_privates" : NULL,
                                 is_varied(emitter->construct) ? "vary" : NULL,
@@ -294,7 +277,7 @@ void emit_launch(Emitter *emitter) {
   add_private_rows(emitter);
   add_log_rows(emitter);
   if (emitter->construct->stage.logs_writes) add_store_rows(emitter);
-  if (may_be_undone(emitter->nest)) add_undo_rows(emitter);
+  add_stop_rows(emitter);
   if (emitter->nest->seeks_tiles) {
     trips = format(emitter->arena, "pragmacc_trips(%s, 1)",
                    emit_value(emitter, emitter->launch->tiling->last_step));

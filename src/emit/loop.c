@@ -13,7 +13,7 @@ void emit_kernel_body(Emitter *emitter) {
   start_body(emitter, FAILURE_FALLS_BACK);
   emit_partials_start(emitter);
   emit_log_openings(emitter);
-  for (int i = 0; i < launch->nest->guards.watched.count; i++) LINE(emitter, "PRAGMACC_OPEN_GAP(%d);", i);
+  emit_stop_openings(emitter);
   if (may_be_undone(launch->nest)) LINE(emitter, "if (PRAGMACC_GOES_ON()) {");
   emit_users_code(emitter, launch->body);
   if (may_be_undone(launch->nest)) LINE(emitter, "} pcc_stopped:;");
@@ -89,6 +89,7 @@ static void emit_kernel(Emitter *emitter) {
   if (nest_has_partials(launch->nest)) emit_combine(emitter);
   if (nest_has_partials(launch->nest)) emit_finisher(emitter);
   if (launch->inspector) emit_inspector(emitter);
+  if (launch->lookahead) emit_lookahead(emitter);
   emit_replayers(emitter);
   FOR_EACH(array, launch->sections) emit_section_functions(emitter, array->reduction, array_index);
 }

@@ -128,7 +128,7 @@ static void explain_plan(const Construct *construct, Explanation *out) {
   else
     explain_arrangement(construct->launch->schedule, out);
   explain_data(construct, out);
-  explain_guards(&construct->launch->nest->guards, out);
+  explain_guards(construct->launch, out);
 }
 
 static void explain_findings(const Construct *construct, Explanation *out) {

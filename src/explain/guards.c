@@ -76,7 +76,8 @@ static void explain_overlaps(const Guards *guards, bool may_coincide, Explanatio
   explain_pairs(pairs, may_coincide, out);
 }
 
-void explain_guards(const Guards *guards, Explanation *out) {
+void explain_guards(const Launch *launch, Explanation *out) {
+  const Guards *guards = &launch->nest->guards;
   Arena *arena = out->arena;
   FOR_EACH(reason, guards->conditions) explain_guard(out, reason);
   if (guards->ranges.count > 0) explain_guard(out, "computed indices do not wrap around");
@@ -88,8 +89,9 @@ void explain_guards(const Guards *guards, Explanation *out) {
   }
   FOR_EACH(array, guards->watched)
     explain_guard(out, format(arena, "each read of %s is checked against what the loop writes", array->name));
-  FOR_EACH(array, guards->undone)
-    explain_guard(out, format(arena, "%s is put back if %s", array->name,
+  if (launch->lookahead) explain_guard(out, "a look at the data, in order, finds no error path taken");
+  FOR_EACH(undone, launch->undos)
+    explain_guard(out, format(arena, "%s is put back if %s", undone.array->name,
                               guards->watched.count > 0 ? "the kernel stops" : "an error path is taken"));
   FOR_EACH(array, guards->arrays) {
     if (array->inspection && !array->is_bounded) continue;

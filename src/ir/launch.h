@@ -46,6 +46,15 @@ typedef struct {
   bool is_uniform; /* one iteration stands for all */
 } Inspector;
 
+/* How an array gets its values back if the kernel stops. runtime/loops/loops.h explains each. */
+typedef enum { UNDO_BY_NOT_MERGING, UNDO_FILLED, UNDO_SPANS, UNDO_MARKED, UNDO_IMPOSSIBLE } Undo;
+
+typedef struct {
+  Array *array;
+  Undo undo;
+  bool is_only_output; /* its old values steer nothing in the loop */
+} UndoneArray;
+
 /* What the C compiler is asked to do with a kernel. */
 typedef struct {
   bool has_vector_loop, suits_widest_vectors;
@@ -78,6 +87,8 @@ typedef struct Launch {
   Vars row_state;             /* what a piece of a wavefront's row hands to the next, each in SCALAR_BYTES */
   Node *body;                 /* runs the iterations in a box */
   const Inspector *inspector; /* or NULL */
+  Node *lookahead; /* returns 1 if it finds that an error path will be taken; or NULL */
+  VEC(UndoneArray) undos;
   Table lane_arrays;          /* by a reduction's partial result: the LANES that a vector loop works on */
   Vars unaliased;             /* pointers and arrays that the kernel may take as `restrict` */
   Loops vector_loops;         /* that the C compiler is sure to vectorise */

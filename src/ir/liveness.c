@@ -74,6 +74,11 @@ bool is_read_later(const Var *var, const Node *statement, const Node *root) {
   return flow.is_read;
 }
 
+bool is_read_first(Arena *arena, const Var *var, Node *code) {
+  Node *start = NODE(arena, NODE_BLOCK, NULL);
+  return is_read_later(var, start, NODE(arena, NODE_BLOCK, NULL, start, code));
+}
+
 bool is_live_after(const Var *var, const Node *statement) {
   if (var->storage != STORAGE_AUTOMATIC || var->type->is_volatile || var->has_cleanup) return true;
   if (!type_is_scalar(var->type)) return is_named_outside(statement->owner->body, var, statement);

@@ -56,10 +56,12 @@ bool has_inspected_totals(const Nest *nest, const Reduction *reduction) {
   return array && array->inspection;
 }
 
-bool may_be_undone(const Nest *nest) { return nest->may_stop || nest->guards.watched.count > 0; }
+bool kernel_meets_stops(const Nest *nest) { return nest->may_stop && !nest->foresees_stops; }
+
+bool may_be_undone(const Nest *nest) { return kernel_meets_stops(nest) || nest->guards.watched.count > 0; }
 
 const char *why_on_host(const Nest *nest) {
-  if (nest->may_stop) return "it may have to be undone, for an error path";
+  if (nest->may_stop) return "its data may lead it to an error path";
   if (nest->guards.watched.count > 0) return "its reads are checked as it runs";
   return nest->pivot ? "one of its iterations must run alone" : NULL;
 }

@@ -321,6 +321,7 @@ typedef struct Nest {
   bool may_stop;       /* no guard can rule out all its error paths */
   bool stops_unseen;   /* each of those ends the program, with no look at what the nest has written */
   bool outlives_stops; /* the program goes on after one of them */
+  bool foresees_stops; /* in a launch's copy: a lookahead finds them all, so the kernel has none */
   bool allocates;      /* and frees, within an iteration */
   Poly *pivot;         /* the one iteration that others depend on, which runs alone; or NULL */
   const Recurrence *recurrence;    /* that each chunk replays up to its first iteration, or NULL */
@@ -359,6 +360,7 @@ const char *why_irregular(const Nest *nest);
 const char *why_on_host(const Nest *nest);
 /* Whether it is the stream that stands for an error path. */
 bool is_stop(const Array *array);
+bool kernel_meets_stops(const Nest *nest);
 /* Whether its kernel may stop, at an error path or at a watched read. */
 bool may_be_undone(const Nest *nest);
 /* A SymbolTest. */

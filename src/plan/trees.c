@@ -1,6 +1,5 @@
 #include "plan/trees.h"
 
-#include "ir/liveness.h"
 
 Node *int_constant(Arena *arena, int64_t value) { return node_integer(arena, &type_int, value); }
 
@@ -135,11 +134,6 @@ Vars changed_variables(Arena *arena, Node *code) {
 }
 
 bool has_name(Vars vars, const char *name) { return ANY(var, vars, same(var->name, name)); }
-
-bool is_read_first(Arena *arena, const Var *var, Node *code) {
-  Node *start = BLOCK(arena);
-  return is_read_later(var, start, BLOCK(arena, start, code));
-}
 
 bool is_empty_statement(const Node *node) {
   return node->kind == NODE_SEQUENCE && node->begin.file && node->begin.file->text[node->begin.offset] == ';';

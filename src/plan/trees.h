@@ -39,8 +39,6 @@ const Node *find_exit(const Node *code);
 /* Those that it assigns, and then those that it only declares. */
 Vars changed_variables(Arena *arena, Node *code);
 bool has_name(Vars vars, const char *name);
-/* Whether the code may read the variable before it assigns it. */
-bool is_read_first(Arena *arena, const Var *var, Node *code);
 
 /* A lone semicolon. */
 bool is_empty_statement(const Node *node);

@@ -152,12 +152,16 @@ static bool is_found_by_data(const Access *access) {
   return access->array->level > 0 || ANY(index, access->index, index->from_data);
 }
 
+static bool may_load(const Slicer *slicer, const Access *access) {
+  return access->array->kind == ARRAY_MEMORY &&
+         (slicer->stops.count > 0 ? loads_first_value(slicer->nest, access) : !access->array->is_written);
+}
+
 static Node *sliced_load(Slicer *slicer, Node *lvalue) {
   Arena *arena = slicer->arena;
   Accesses accesses = accesses_at(&slicer->by_lvalue, lvalue);
-  if (accesses.count == 0 ||
-      ANY(access, accesses, access->array->is_written || access->array->kind != ARRAY_MEMORY))
-    return fail(slicer, lvalue);
+  if (accesses.count == 0 || !ALL(access, accesses, may_load(slicer, access))) return fail(slicer, lvalue);
+  if (slicer->stops.count > 0) return sliced_place(slicer, lvalue);
   Node *block = NODE(arena, NODE_VALUE_BLOCK, lvalue->type), *bytes = number(slicer, lvalue->type->size);
   Var *at = address_of(slicer, lvalue, block);
   bool is_unsure = is_guessing(slicer) || ANY(access, accesses, is_found_by_data(access));

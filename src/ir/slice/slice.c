@@ -20,12 +20,12 @@ static bool is_harmless(const Slicer *slicer, const Guess *guess) {
               !CONTAINS(declared, var) && is_read_later(var, guess->code, slicer->slice->loop));
 }
 
-static const Slice *build(Slicer slicer) {
+const Slice *build_slice(Slicer slicer) {
   for (int known = -1; !slicer.has_failed && known < slicer.needed.count;) {
     known = slicer.needed.count;
     slicer.slice = NEW(slicer.arena, Slice, 0);
     slicer.guesses.count = slicer.sites = 0;
-    slicer.has_skipped = slicer.nest->may_stop;
+    slicer.has_skipped = slicer.nest->may_stop && slicer.stops.count == 0;
     slicer.slice->loop = sliced_outer_loop(&slicer);
   }
   return !slicer.has_failed && ALL(guess, slicer.guesses, is_harmless(&slicer, guess)) ? slicer.slice : NULL;
@@ -42,14 +42,14 @@ const Slice *slice_of(const Nest *nest) {
   Slicer slicer = {nest, nest->unit->arena, .may_guess = true};
   map_accesses(&slicer);
   find_soft_variables(&slicer);
-  const Slice *slice = build(slicer);
+  const Slice *slice = build_slice(slicer);
   slicer.may_guess = false;
-  if (!slice) slice = build(slicer);
+  if (!slice) slice = build_slice(slicer);
   return slice && has_narrow_inputs(nest, slice) ? slice : NULL;
 }
 
 /* An `extend` region has no original loop to fall back on, and a fusion has better ones. */
-static bool may_inspect(const Nest *nest) {
+bool may_slice(const Nest *nest) {
   return !nest->seeks_wavefront && !nest->is_fusion && !nest->directive->extends && !nest->unknown_access &&
          !nest->verdict->is_approximate && node_count(nest->loop) < LARGEST_NEST &&
          ALL(call, nest->opaque_calls, call_keeps_to(call, EFFECTS_OF_PURE) || call_is_reentrant(call));
@@ -80,7 +80,7 @@ static bool may_be_disjoint(Nest *nest, Array *array) {
 bool try_inspection(Nest *nest, Array *array, Inspection inspection) {
   if (array->inspection) return array->inspection == inspection || inspection == INSPECT_EXTENT;
   if (array->kind != ARRAY_MEMORY || array->is_only_guarded || array->private_clause ||
-      !is_used_only_in_body(nest, array) || !may_inspect(nest) ||
+      !is_used_only_in_body(nest, array) || !may_slice(nest) ||
       (inspection == INSPECT_DISJOINT && !may_be_disjoint(nest, array)))
     return false;
   array->inspection = inspection;

@@ -13,5 +13,8 @@ typedef struct {
 
 /* NULL if some address depends on what the nest writes, or on a call. */
 const Slice *slice_of(const Nest *nest);
+/* A loop that returns 1 where the nest reaches one of these stops. NULL unless that is known from a mere look
+ * at the data as they are before the nest. */
+Node *lookahead_of(const Nest *nest, Nodes stops);
 /* Has the array inspected for this, if the nest then still has a slice. */
 bool try_inspection(Nest *nest, Array *array, Inspection inspection);

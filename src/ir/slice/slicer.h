@@ -26,7 +26,16 @@ typedef struct {
   Guess *iteration; /* of the current loop */
   bool has_skipped; /* a `continue` has been left out, or the nest may stop */
   int sites;
+  Nodes stops; /* that a lookahead is for; an inspector has none */
 } Slicer;
+
+/* slice.c */
+bool may_slice(const Nest *nest);
+/* NULL if it fails. */
+const Slice *build_slice(Slicer slicer);
+
+/* lookahead.c. Whether the element still has the value that it had before the nest. */
+bool loads_first_value(const Nest *nest, const Access *load);
 
 /* uses.c: what the nest's own tree does. */
 void map_accesses(Slicer *slicer);

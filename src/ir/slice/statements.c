@@ -75,7 +75,7 @@ static Node *sliced_loop(Slicer *slicer, Node *node) {
   /* On data that the nest would not have used, it might never end. */
   slicer->has_failed |= is_guessing(slicer) && loop && loop->parent && !loop->bound;
   if (KID(node, LOOP_INIT)) add_effects(slicer, KID(node, LOOP_INIT), init);
-  test = test && node != slicer->nest->loop ? sliced_value(slicer, test) : NULL;
+  test = test && (node != slicer->nest->loop || slicer->stops.count > 0) ? sliced_value(slicer, test) : NULL;
   Node *body = sliced_body(slicer, node);
   Node *sliced = NODE(arena, NODE_LOOP, NULL, init->kids.count > 0 ? init : NULL, test,
                       sliced_steps(slicer, KID(node, LOOP_STEP)), body);
@@ -156,7 +156,11 @@ void add_effects(Slicer *slicer, Node *node, Node *block) {
   case NODE_DECLARE: add_declaration(slicer, node, block); break;
   case NODE_ASSIGN:
   case NODE_INCREMENT: add_assignment(slicer, node, block); break;
-  case NODE_CALL: add_notes_of_call(slicer, node, block); break;
+  case NODE_CALL:
+    if (CONTAINS(slicer->stops, node))
+      PUSH(slicer->arena, block->kids, NODE(slicer->arena, NODE_RETURN, NULL, node_integer(slicer->arena, &type_int, 1)));
+    add_notes_of_call(slicer, node, block);
+    break;
   case NODE_CONTINUE: add_continue(slicer, node, block); break;
   case NODE_BREAK:
   case NODE_GOTO:

@@ -86,7 +86,7 @@ bool matters(const Slicer *slicer, Node *code) {
   Vars changed = {0}, declared = {0};
   FOR_EACH(node, all) {
     Var *var = variable_set_by(slicer, node);
-    if (is_inspected(slicer, node)) return true;
+    if (is_inspected(slicer, node) || CONTAINS(slicer->stops, node)) return true;
     if (node->kind == NODE_DECLARE) PUSH(slicer->arena, declared, node->var);
     if (var && CONTAINS(slicer->needed, var) && !CONTAINS(declared, var))
       PUSH_UNIQUE(slicer->arena, changed, var);

@@ -41,17 +41,10 @@ static Launch *launch_new(const Construct *construct) {
   return launch;
 }
 
-/* Those that a guard has ruled out. */
-static void remove_stops(Nest *nest) {
-  FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop))
-    if (!nest->may_stop && node_is_intrinsic_call(node, INTRINSIC_STOP))
-      replace_node(node, node_intrinsic(nest->unit->arena, INTRINSIC_NOTHING, 0));
-}
-
 static void prepare_nest(Launch *launch) {
   Nest *nest = launch->nest;
   bool hoists_status = false;
-  remove_stops(nest);
+  plan_stops(launch);
   add_vector_hints(launch);
   FOR_EACH(use, nest->invariant_uses)
     hoists_status |= use.node->kind == NODE_CALL && changes_status(nest->unit, use.node);
@@ -120,6 +113,7 @@ static Launch *plan_launch(const Construct *construct) {
   Launch *launch = launch_new(construct);
   prepare_nest(launch);
   if (launch->nest->guards.inspected.count > 0) launch->inspector = lower_inspector(launch);
+  choose_undos(launch);
   if ((launch->nest->seeks_tiles || !launch->nest->seeks_wavefront) && !why_irregular(launch->nest) &&
       !launch->nest->recurrence)
     launch->tiling = find_tiling(launch->nest, &launch->environment);

@@ -65,6 +65,7 @@ Node *lower_for_processor(Launch *launch) {
   Lowering lowering = start_lowering(launch, launch->schedule);
   redirect_temporaries(&lowering);
   watch_reads(&lowering);
+  add_store_marks(&lowering);
   if (launch->nest->seeks_wavefront)
     lower_wavefront(&lowering);
   else if (schedule_has_lanes(launch->schedule))

@@ -38,6 +38,8 @@ bool has_narrow_subscript(Arena *arena, const Access *access);
 /* An invariant as a kernel reads it. */
 Node *invariant_node(Launch *launch, Poly *poly);
 Node *invariant_value(Launch *launch, Symbol *symbol);
+/* The lvalue itself, or the struct that holds a bit-field. */
+Node *addressable_lvalue(Node *lvalue);
 void redirect_private_memory(Lowering *lowering);
 /* Sends the updates of a reduced section to the window's copy, by `update_inside` if that is not NULL. */
 typedef Node *SectionUpdate(Arena *arena, const Node *accumulation, Node *cell, Node *value);
@@ -45,6 +47,11 @@ void redirect_section(Lowering *lowering, Node *code, int section, SectionUpdate
 void redirect_temporaries(Lowering *lowering);
 void watch_reads(Lowering *lowering);
 void track_last_values(Nest *nest);
+
+/* stops.c. The first prepares the launch's own nest, and the second follows its inspector. */
+void plan_stops(Launch *launch);
+void choose_undos(Launch *launch);
+void add_store_marks(Lowering *lowering);
 
 /* boxes.c */
 /* A loop whose header is taken apart: `setup` runs once, and `count` iterations follow. */

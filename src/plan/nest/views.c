@@ -70,15 +70,20 @@ static Node *marked(Arena *arena, Node *lvalue, Window window) {
                             index_constant(arena, lvalue->type->size)));
 }
 
+Node *addressable_lvalue(Node *lvalue) {
+  if (lvalue->field && lvalue->field->bit_width >= 0) do
+      lvalue = KID(lvalue, 0);
+    while (lvalue->field && !lvalue->field->name[0]);
+  return lvalue;
+}
+
 static void redirect(Arena *arena, const Access *access, Window window) {
   Node *node = access->node;
   if (access->through_pointer) {
     *node = *shifted(arena, node_detach(arena, node), node->type, window);
     return;
   }
-  if (node->field && node->field->bit_width >= 0) do
-      node = KID(node, 0);
-    while (node->field && !node->field->name[0]);
+  node = addressable_lvalue(node);
   Node *lvalue = node_detach(arena, node);
   *node = *node_deref(
       arena, access->is_write && access->array->needs_marks

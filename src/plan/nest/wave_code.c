@@ -1,6 +1,7 @@
 /* The kernels of wavefronts. One runs a piece of a row, or the same columns of several rows, each trailing
  * the one above. Scalars that pass from one piece of a row to the next wait in memory that the runtime keeps
  * for it. */
+#include "ir/liveness.h"
 #include "plan/nest/lowering.h"
 
 /* A box may reach one column past the row's last, where the statements after the loop run. */

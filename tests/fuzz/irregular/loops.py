@@ -27,6 +27,9 @@ ERROR_PATHS = [
     "if (b[{at}] < 0) give_up(i);",
     'if (list[i] == m->other[0] && i != list[i]) {{ printf("twice "); break; }}',
     "if (n < 20) give_up(n);",
+    "if (a[{at}] < 0) return -3;",
+    'for (int k = 0; k < 4; k++) if (a[4 * {at} + k] < -1) {{ printf("low %d ", k); return 2; }}',
+    "if (b[{at}] * 3 < -0.1) return -4;",
 ]
 STORES = [
     "a[c] = {term};",
@@ -112,7 +115,7 @@ def write_loop(random: Random, name: str) -> str:
         STORES, random.choice([0, 0, 1] if sums else [1, 1, 2])
     )
     statements = [maybe_guarded(random, form.format(term=random.choice(TERMS))) for form in forms]
-    if random.random() < 0.3:
+    for _ in range(random.choice([0, 0, 0, 0, 1, 1, 2])):
         statements.append(random.choice(ERROR_PATHS).format(at=random.choice("ic")))
     random.shuffle(statements)
     if any("flip" in statement for statement in statements):

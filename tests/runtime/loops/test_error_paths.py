@@ -65,7 +65,7 @@ SENTINEL = """\
 int scale(int bound, double *x) {
 #pragma amt map name(scale) threads(2)
   for (int i = 0; i < bound; i++) {
-    if (x[i] < 0) {
+    if (MARKER < 0) {
       printf("%d values\\n", i);
       return i;
     }
@@ -83,18 +83,28 @@ int main(void) {
 """
 
 
+# A lookahead finds the first, but not the second.
+MARKERS = {"plain": "-DMARKER=x[i]", "computed": "-DMARKER=x[i]*3"}
+
+
+@pytest.mark.parametrize("marker", MARKERS)
 @pytest.mark.parametrize(("bound", "options"), [(3000, []), (3000000, []), (3000, ["--pragmacc-verify"])])
 def test_a_bound_beyond_the_array_is_harmless_if_the_loop_ends_before(
-    bound: int, options: list[str], tmp_path: Path
+    marker: str, bound: int, options: list[str], tmp_path: Path
 ) -> None:
-    program, flags = Program(tmp_path, SENTINEL), ["-O2", "-DUSED=100", f"-DBOUND={bound}", "-DCALLS=5"]
+    program, flags = Program(tmp_path, SENTINEL), ["-O2", MARKERS[marker], "-DUSED=100", f"-DBOUND={bound}", "-DCALLS=5"]
     program.build(*flags, *options)
     assert program.output() == program.output(**FORCED) == program.plain_output(*flags)
 
 
-@pytest.mark.parametrize(("calls", "threads"), [(1, "1"), (2, "2")])
-def test_threads_take_a_loop_that_has_once_run_to_its_end(calls: int, threads: str, tmp_path: Path) -> None:
-    program, flags = Program(tmp_path, SENTINEL), ["-O2", "-DUSED=9000", "-DBOUND=9000", f"-DCALLS={calls}"]
+@pytest.mark.parametrize(
+    ("marker", "calls", "threads"), [("plain", 1, "2"), ("computed", 1, "1"), ("computed", 2, "2")]
+)
+def test_threads_take_a_loop_that_is_known_to_run_to_its_end(
+    marker: str, calls: int, threads: str, tmp_path: Path
+) -> None:
+    program = Program(tmp_path, SENTINEL)
+    flags = ["-O2", MARKERS[marker], "-DUSED=9000", "-DBOUND=9000", f"-DCALLS={calls}"]
     program.build(*flags)
     output, rows = program.profiled()
     assert (output, rows["scale"]["threads"]) == (program.plain_output(*flags), threads)
