@@ -54,8 +54,7 @@ enum {
  * another thread's, or lie beyond the array's end. */
 enum {
   PRAGMACC_UNDO_BY_NOT_MERGING, /* the kernel writes only copies of it */
-  PRAGMACC_UNDO_FILLED,         /* the loop writes every element that is described */
-  PRAGMACC_UNDO_SPANS,          /* or only some, but the first and the last */
+  PRAGMACC_UNDO_SPANS,          /* all from the first to the last element, which the loop surely touches */
   PRAGMACC_UNDO_MARKED,         /* the kernel marks each byte that it writes */
   PRAGMACC_UNDO_IMPOSSIBLE
 };
@@ -420,6 +419,9 @@ typedef struct {
   pragmacc_int *room;
 } pragmacc_saved;
 
+/* Whether no other thread can be writing between the loop's elements, which putting back its spans would
+ * undo. */
+int pragmacc_owns_spans(const pragmacc_array *array);
 /* These two return 0 if the launch could not be undone. */
 int pragmacc_measure_undo(pragmacc_saved *saved);
 int pragmacc_save_for_undo(pragmacc_saved *saved, int threads);

@@ -2,8 +2,8 @@
  * written is then put back, and the original loop runs: it meets the first error, and reports it once.
  *
  * A path after which the program goes on may be the loop's ordinary end, with bounds that reach beyond its
- * arrays. A *lookahead* finds such an end before any thread starts. Where it cannot find all the paths, threads
- * run ahead only within bounds that one thread has already run to their end. */
+ * arrays. A *lookahead* finds such an end before any thread starts. Where it cannot find all the paths,
+ * threads run ahead only within bounds that one thread has already run to their end. */
 #include "loops.h"
 
 #include <string.h>

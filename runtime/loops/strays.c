@@ -126,11 +126,17 @@ char *pragmacc_save_arrays(const pragmacc_launch *launch) {
   return to.at;
 }
 
+static int owns_written(const pragmacc_private *item) {
+  int i;
+  for (i = 0; i < item->guarded_count; i++)
+    if ((item->guarded[i].flags & PRAGMACC_WRITTEN) && !pragmacc_owns_spans(&item->guarded[i])) return 0;
+  return 1;
+}
+
 void pragmacc_take_back(const pragmacc_site *site, const pragmacc_private *item, const char *saved) {
   saver from = {0};
   from.at = (char *)saved;
-  /* Between the loop's own elements may lie those of another thread. */
-  if (saved ? pragmacc_is_alone() && visit_written(item, restore_span, &from) : !needs_undoing(item)) return;
+  if (saved ? owns_written(item) && visit_written(item, restore_span, &from) : !needs_undoing(item)) return;
   fprintf(
       stderr,
       "pragmacc: '%s' reduces an element outside its clause's section, which is also part of another array "

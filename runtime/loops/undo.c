@@ -48,7 +48,8 @@ static int put_back_span(void *state, pragmacc_int low, pragmacc_int high) {
   undo_cursor *cursor = state;
   if (!cursor->marks) pragmacc_restore_changes(low, high, cursor->copy);
   for (; low < high; low++, cursor->copy++)
-    if (cursor->marks && *PRAGMACC_POINTER(low + cursor->marks)) pragmacc_restore_changes(low, low + 1, cursor->copy);
+    if (cursor->marks && *PRAGMACC_POINTER(low + cursor->marks))
+      pragmacc_restore_changes(low, low + 1, cursor->copy);
   return 1;
 }
 
@@ -78,11 +79,13 @@ static int has_gaps(const pragmacc_array *array) {
   return filled < spanned;
 }
 
-/* Putting back a span with bytes that are not the loop's would also undo what another thread does to them. */
+int pragmacc_owns_spans(const pragmacc_array *array) {
+  return ((array->flags & PRAGMACC_FILLED) && !has_gaps(array)) || pragmacc_is_alone();
+}
+
 static int can_undo(const pragmacc_stop *stop, const pragmacc_undo_row *row) {
-  if (row->undo >= PRAGMACC_UNDO_MARKED) return row->undo == PRAGMACC_UNDO_MARKED;
-  return stop->kind <= PRAGMACC_STOP_ENDS_PROGRAM ||
-         (row->undo == PRAGMACC_UNDO_FILLED && !has_gaps(&stop->arrays[row->array])) || pragmacc_is_alone();
+  if (row->undo != PRAGMACC_UNDO_SPANS) return row->undo == PRAGMACC_UNDO_MARKED;
+  return stop->kind <= PRAGMACC_STOP_ENDS_PROGRAM || pragmacc_owns_spans(&stop->arrays[row->array]);
 }
 
 int pragmacc_measure_undo(pragmacc_saved *saved) {

@@ -88,10 +88,10 @@ typedef struct {
   int memo_count, range_count, loops;
   /* Launches whose aftermath is being timed: see launch/choices.c. */
   struct pragmacc_memo *followed[2];
-  void *spare;             /* see loops/borrowing.c */
-  pragmacc_int *undo_room; /* see loops/undo.c */
+  void *spare;              /* see loops/borrowing.c */
+  pragmacc_int *undo_room;  /* see loops/undo.c */
   unsigned long *completed; /* see loops/stops.c */
-  int openmp_team; /* the size of the last */
+  int openmp_team;          /* the size of the last */
 } pragmacc_kept_memory;
 
 extern PRAGMACC_THREAD_LOCAL pragmacc_kept_memory pragmacc_kept;

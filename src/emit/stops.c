@@ -18,8 +18,10 @@ void emit_stop_openings(Emitter *emitter) {
 }
 
 void add_stop_rows(Emitter *emitter) {
-  static const char *const undos[] = {[UNDO_BY_NOT_MERGING] = "BY_NOT_MERGING", [UNDO_FILLED] = "FILLED",
-                                      [UNDO_SPANS] = "SPANS", [UNDO_MARKED] = "MARKED",
+  static const char *const undos[] = {[UNDO_BY_NOT_MERGING] = "BY_NOT_MERGING",
+
+                                      [UNDO_SPANS] = "SPANS",
+                                      [UNDO_MARKED] = "MARKED",
                                       [UNDO_IMPOSSIBLE] = "IMPOSSIBLE"};
   const Nest *nest = emitter->nest;
   if (emitter->launch->lookahead)

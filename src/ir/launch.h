@@ -47,7 +47,7 @@ typedef struct {
 } Inspector;
 
 /* How an array gets its values back if the kernel stops. runtime/loops/loops.h explains each. */
-typedef enum { UNDO_BY_NOT_MERGING, UNDO_FILLED, UNDO_SPANS, UNDO_MARKED, UNDO_IMPOSSIBLE } Undo;
+typedef enum { UNDO_BY_NOT_MERGING, UNDO_SPANS, UNDO_MARKED, UNDO_IMPOSSIBLE } Undo;
 
 typedef struct {
   Array *array;
@@ -87,11 +87,11 @@ typedef struct Launch {
   Vars row_state;             /* what a piece of a wavefront's row hands to the next, each in SCALAR_BYTES */
   Node *body;                 /* runs the iterations in a box */
   const Inspector *inspector; /* or NULL */
-  Node *lookahead; /* returns 1 if it finds that an error path will be taken; or NULL */
+  Node *lookahead;            /* returns 1 if it finds that an error path will be taken; or NULL */
   VEC(UndoneArray) undos;
-  Table lane_arrays;          /* by a reduction's partial result: the LANES that a vector loop works on */
-  Vars unaliased;             /* pointers and arrays that the kernel may take as `restrict` */
-  Loops vector_loops;         /* that the C compiler is sure to vectorise */
+  Table lane_arrays;  /* by a reduction's partial result: the LANES that a vector loop works on */
+  Vars unaliased;     /* pointers and arrays that the kernel may take as `restrict` */
+  Loops vector_loops; /* that the C compiler is sure to vectorise */
   VectorOptions vectors;
   LeafLevel widest_leaf;
   int point_weight;   /* see weight_of_point */

@@ -1,6 +1,5 @@
 #include "plan/trees.h"
 
-
 Node *int_constant(Arena *arena, int64_t value) { return node_integer(arena, &type_int, value); }
 
 Node *index_constant(Arena *arena, int64_t value) { return node_integer(arena, &type_index, value); }

@@ -154,7 +154,8 @@ static bool is_found_by_data(const Access *access) {
 
 static bool may_load(const Slicer *slicer, const Access *access) {
   return access->array->kind == ARRAY_MEMORY &&
-         (slicer->stops.count > 0 ? loads_first_value(slicer->nest, access) : !access->array->is_written);
+         (slicer->stops.count > 0 ? access->is_write || loads_first_value(slicer->nest, access)
+                                  : !access->array->is_written);
 }
 
 static Node *sliced_load(Slicer *slicer, Node *lvalue) {

@@ -13,8 +13,10 @@ typedef struct {
 
 /* NULL if some address depends on what the nest writes, or on a call. */
 const Slice *slice_of(const Nest *nest);
-/* A loop that returns 1 where the nest reaches one of these stops. NULL unless that is known from a mere look
- * at the data as they are before the nest. */
+/* A loop that returns 1 where the nest reaches one of these stops; NULL if that takes much of the nest's
+ * work. */
 Node *lookahead_of(const Nest *nest, Nodes stops);
+/* Whether it has floating arithmetic, which a compiler may fuse otherwise than in the loop. */
+bool lookahead_rounds(Arena *arena, Node *code);
 /* Has the array inspected for this, if the nest then still has a slice. */
 bool try_inspection(Nest *nest, Array *array, Inspection inspection);

@@ -158,7 +158,8 @@ void add_effects(Slicer *slicer, Node *node, Node *block) {
   case NODE_INCREMENT: add_assignment(slicer, node, block); break;
   case NODE_CALL:
     if (CONTAINS(slicer->stops, node))
-      PUSH(slicer->arena, block->kids, NODE(slicer->arena, NODE_RETURN, NULL, node_integer(slicer->arena, &type_int, 1)));
+      PUSH(slicer->arena, block->kids,
+           NODE(slicer->arena, NODE_RETURN, NULL, node_integer(slicer->arena, &type_int, 1)));
     add_notes_of_call(slicer, node, block);
     break;
   case NODE_CONTINUE: add_continue(slicer, node, block); break;

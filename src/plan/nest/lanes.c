@@ -1,7 +1,7 @@
 /* Lays out a schedule's lanes: the statements that they run, and what becomes of each variable and scratch
  * array. The statements between two loops form a segment, which runs for all lanes before the next. */
-#include "ir/liveness.h"
 #include "plan/nest/lanes.h"
+#include "ir/liveness.h"
 
 static const LaneRole roles[] = {LANE_UNIFORM, LANE_REPEATED, LANE_EXPANDED, LANE_LOCAL};
 

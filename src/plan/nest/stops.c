@@ -18,7 +18,8 @@ static void plan_lookahead(Launch *launch, Nodes stops) {
   Nest *nest = launch->nest;
   Nodes visible = {0};
   launch->lookahead = lookahead_of(nest, stops);
-  if ((nest->foresees_stops = launch->lookahead)) return;
+  nest->foresees_stops = launch->lookahead && !lookahead_rounds(nest->unit->arena, launch->lookahead);
+  if (launch->lookahead) return;
   FOR_EACH(stop, stops)
     if (lookahead_of(nest, (Nodes){.items = &stop, .count = 1})) PUSH(nest->unit->arena, visible, stop);
   launch->lookahead = lookahead_of(nest, visible);
@@ -29,7 +30,8 @@ void plan_stops(Launch *launch) {
   Nodes stops = stops_of(nest);
   if (nest->may_stop && nest->outlives_stops) plan_lookahead(launch, stops);
   FOR_EACH(stop, stops)
-    if (!kernel_meets_stops(nest)) replace_node(stop, node_intrinsic(nest->unit->arena, INTRINSIC_NOTHING, 0));
+    if (!kernel_meets_stops(nest))
+      replace_node(stop, node_intrinsic(nest->unit->arena, INTRINSIC_NOTHING, 0));
 }
 
 /* NULL if that is not known before the call. */
@@ -53,7 +55,8 @@ static Node *bytes_written_through(const Nest *nest, const Node *argument) {
 static bool can_mark(const Nest *nest, const Access *store) {
   return (!store->through_pointer || bytes_written_through(nest, store->node)) &&
          ALL(array, nest->arrays,
-             array == store->array || array->scans || !ANY(access, array->accesses, access->node == store->node));
+             array == store->array || array->scans ||
+                 !ANY(access, array->accesses, access->node == store->node));
 }
 
 /* Whether the loop touches both ends of the extent that the guards find, so that it lies within the array. */
@@ -72,23 +75,25 @@ static bool is_only_output(const Nest *nest, const Array *array) {
 static Undo undo_of(const Launch *launch, const Array *array) {
   const Nest *nest = launch->nest;
   if (array->needs_marks || CONTAINS(launch->sections, (Array *)array)) return UNDO_BY_NOT_MERGING;
-  if (array->is_private) return UNDO_FILLED;
-  if (has_true_extent(launch, array)) return array_is_filled(nest->algebra, array) ? UNDO_FILLED : UNDO_SPANS;
+  if (array->is_private || has_true_extent(launch, array)) return UNDO_SPANS;
   if (nest->stops_unseen && is_only_output(nest, array)) return UNDO_IMPOSSIBLE;
-  return ALL(access, array->accesses, !access->is_write || can_mark(nest, access)) ? UNDO_MARKED : UNDO_IMPOSSIBLE;
+  return ALL(access, array->accesses, !access->is_write || can_mark(nest, access)) ? UNDO_MARKED
+                                                                                   : UNDO_IMPOSSIBLE;
 }
 
 void choose_undos(Launch *launch) {
   const Nest *nest = launch->nest;
   if (!may_be_undone(nest)) return;
   FOR_EACH(array, nest->guards.undone)
-    PUSH(nest->unit->arena, launch->undos, (UndoneArray){array, undo_of(launch, array), is_only_output(nest, array)});
+    PUSH(nest->unit->arena, launch->undos,
+         (UndoneArray){array, undo_of(launch, array), is_only_output(nest, array)});
 }
 
 static Node *marking(Arena *arena, const Array *array, int row, Node *address, Node *bytes) {
   Node *marks = node_intrinsic(arena, INTRINSIC_STORE_MARKS, row);
-  return cast_to(arena, address->type,
-                 CALL(arena, array->reduction ? INTRINSIC_MARK_UPDATE : INTRINSIC_MARK_STORE, address, marks, bytes));
+  return cast_to(
+      arena, address->type,
+      CALL(arena, array->reduction ? INTRINSIC_MARK_UPDATE : INTRINSIC_MARK_STORE, address, marks, bytes));
 }
 
 static void mark_store(Lowering *lowering, const Access *store, int row) {
@@ -101,7 +106,8 @@ static void mark_store(Lowering *lowering, const Access *store, int row) {
   }
   node = addressable_lvalue(node);
   Node *address = node_address(arena, node_detach(arena, node));
-  *node = *node_deref(arena, marking(arena, store->array, row, address, index_constant(arena, node->type->size)));
+  *node =
+      *node_deref(arena, marking(arena, store->array, row, address, index_constant(arena, node->type->size)));
 }
 
 void add_store_marks(Lowering *lowering) {

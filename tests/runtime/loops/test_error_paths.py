@@ -83,7 +83,7 @@ int main(void) {
 """
 
 
-# A lookahead finds the first, but not the second.
+# The kernel needs no test for the first.
 MARKERS = {"plain": "-DMARKER=x[i]", "computed": "-DMARKER=x[i]*3"}
 
 
@@ -92,7 +92,10 @@ MARKERS = {"plain": "-DMARKER=x[i]", "computed": "-DMARKER=x[i]*3"}
 def test_a_bound_beyond_the_array_is_harmless_if_the_loop_ends_before(
     marker: str, bound: int, options: list[str], tmp_path: Path
 ) -> None:
-    program, flags = Program(tmp_path, SENTINEL), ["-O2", MARKERS[marker], "-DUSED=100", f"-DBOUND={bound}", "-DCALLS=5"]
+    program, flags = (
+        Program(tmp_path, SENTINEL),
+        ["-O2", MARKERS[marker], "-DUSED=100", f"-DBOUND={bound}", "-DCALLS=5"],
+    )
     program.build(*flags, *options)
     assert program.output() == program.output(**FORCED) == program.plain_output(*flags)
 
