@@ -79,7 +79,7 @@ static void start_clock(pragmacc_site *site, pragmacc_memo *memo, pragmacc_choic
   memo->has_failed = memo->is_cold = 0;
   memo->is_original = way == 0;
   if (pragmacc_get_settings()->profile) memo->arrival = pragmacc_arrival_time();
-  memo->start = choice ? pragmacc_ticks() : 0;
+  memo->start = memo->work_start = choice ? pragmacc_ticks() : 0;
 }
 
 int pragmacc_follow_estimate(pragmacc_site *site) {
@@ -162,7 +162,10 @@ static void add_timing(const pragmacc_site *site, pragmacc_memo *memo, pragmacc_
   pragmacc_int end = pragmacc_ticks();
   pragmacc_int ticks = pragmacc_min(pragmacc_max(end - memo->start, 1), 1L << LONGEST_BITS);
   pragmacc_followed_launch *followed = &memo->followed[1];
-  if (choice->way == choice->best) choice->workers = memo->workers;
+  if (choice->way == choice->best) {
+    choice->workers = memo->workers;
+    choice->preparation = memo->is_cold ? 0 : memo->work_start - memo->start;
+  }
   if (choice->way > 0) choice->has_failed = memo->has_failed;
   followed->timing = pragmacc_add_sample(choice, ticks, memo->weight, memo->is_cold);
   followed->end = end;

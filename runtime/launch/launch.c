@@ -24,7 +24,11 @@ static int is_recorded(const pragmacc_launch *launch) {
   return pragmacc_get_settings()->profile && launch->threads != PRAGMACC_REFERENCE_RUN;
 }
 
-double pragmacc_start_work(const pragmacc_launch *launch) { return is_recorded(launch) ? pragmacc_now() : 0; }
+double pragmacc_start_work(const pragmacc_launch *launch) {
+  pragmacc_memo *memo = pragmacc_known_memo(&launch->loop->site);
+  if (memo && memo->is_running && launch->first == 0) memo->work_start = pragmacc_ticks();
+  return is_recorded(launch) ? pragmacc_now() : 0;
+}
 
 int pragmacc_end_work(const pragmacc_launch *launch, double start, int threads) {
   pragmacc_memo *memo = pragmacc_known_memo(&launch->loop->site);

@@ -361,13 +361,14 @@ typedef struct {
 
 /* What a thread has learnt of one site at one size. */
 typedef struct {
-  int way, skips;       /* of the next launches, and how many of them go untimed */
-  int best, rival;      /* if `way` is not the best, it is this rival's trial */
-  int most, workers;    /* the threads that it could have had, and those that the best way last had */
-  int has_failed;       /* when its guards were last checked */
-  int is_refreshing;    /* every launch of the best way is timed, before a trial */
-  int is_costly;        /* preparing a launch takes about as long as the loop */
-  pragmacc_int warm_up; /* ticks of this way that do not count yet */
+  int way, skips;           /* of the next launches, and how many of them go untimed */
+  int best, rival;          /* if `way` is not the best, it is this rival's trial */
+  int most, workers;        /* the threads that it could have had, and those that the best way last had */
+  pragmacc_int preparation; /* ticks that its last launch took to reach the kernel */
+  int has_failed;           /* when its guards were last checked */
+  int is_refreshing;        /* every launch of the best way is timed, before a trial */
+  int is_costly;            /* preparing a launch takes about as long as the loop */
+  pragmacc_int warm_up;     /* ticks of this way that do not count yet */
   pragmacc_timing of_best, of_rival;
   pragmacc_int trial_ticks, trial_weight, cost_at_trial;
   pragmacc_int waited[PRAGMACC_RIVALS]; /* ticks of the best way since the rival's last trial */
@@ -416,7 +417,7 @@ typedef struct pragmacc_memo {
   /* The launch whose clock is running. `timed` is NULL if that is only for the profile. */
   int is_running, workers, is_original, has_failed, is_cold;
   pragmacc_choice *timed;
-  pragmacc_int start, weight;
+  pragmacc_int start, work_start, weight;
   double arrival;
   pragmacc_followed_launch followed[2];
   pragmacc_choice sizes[PRAGMACC_SIZES];

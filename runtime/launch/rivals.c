@@ -40,13 +40,16 @@ static int way_of(const pragmacc_choice *choice, int rival, pragmacc_ways ways) 
   return exists && way != best ? way : -1;
 }
 
-/* What a first trial is expected to lose. The original loop may be scalar code where the kernel is not. */
+/* What a first trial is expected to lose. The original loop needs no guards, but may be scalar code where the
+ * kernel is not. */
 static pragmacc_int expected_loss(const pragmacc_choice *choice, int way, pragmacc_int scalar_ticks) {
   pragmacc_int own = choice->of_best.ticks / choice->of_best.samples, slower;
   pragmacc_int launches = own >= LONG_RUN ? 1 : 1 + pragmacc_max(TRIAL_SAMPLES, TRIAL_TICKS / own);
   if (way > pragmacc_max(choice->best, 1)) return own >= SHARED_TICKS ? 1 : WAKING_TICKS;
-  slower = own * choice->workers / pragmacc_max(way, 1);
+  slower = (way == 0 ? own - pragmacc_min(choice->preparation, own) : own) * choice->workers /
+           pragmacc_max(way, 1);
   if (way == 0 && !choice->has_failed) slower = pragmacc_max(slower, scalar_ticks);
+  if (2 * slower < own) return 1;
   /* A team loses to fewer threads on a long launch only if the machine is busy, and then not by much. */
   return launches * pragmacc_max(slower - own, own / 8) * (own >= LONG_RUN && !choice->has_failed ? 4 : 1);
 }
