@@ -149,9 +149,9 @@ static const char *wave_record(Emitter *emitter, const char *trips) {
   const char *depth = loops.count > 2 ? emit_trips(emitter, loops.items[2]) : "1";
   return format(emitter->arena, "&(pragmacc_wave){{%s, %s, %s}, %d, %d, %d, %d, %d, %d, %d}", trips, columns,
                 depth, loops.count, schedule_skew(schedule, loops.items[1]),
-                jam ? jam->lag : schedule_skew(schedule, LAST(loops)), jam ? jam->amount : 0,
-                jam && jam->kind == TRANSFORM_DIAGONALS, emitter->launch->row_state.count * SCALAR_BYTES,
-                emitter->nest->reductions.count > 0);
+                jam && jam->kind == TRANSFORM_JAM ? jam->lag : schedule_skew(schedule, LAST(loops)),
+                jam ? jam->amount : 0, jam && jam->kind == TRANSFORM_DIAGONALS,
+                emitter->launch->row_state.count * SCALAR_BYTES, emitter->nest->reductions.count > 0);
 }
 
 /* A stage takes the value of its group's clause. */

@@ -181,7 +181,7 @@ static void adapt_callees(const Unit *unit, Functions *callees) {
 static void add_kernel_for_each_part(Launch *launch) {
   const Nest *nest = launch->nest;
   Arena *arena = nest->unit->arena;
-  Parts parts = split_into_parts(launch);
+  Parts parts = split_into_parts(launch, false);
   FOR_EACH(part, parts) {
     Schedule schedule = with_part(arena, (Schedule){0}, part, TRANSFORM_THREADS),
              perfect = perfect_nest(nest);

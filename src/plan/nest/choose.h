@@ -36,7 +36,7 @@ bool can_start_anywhere(Arena *arena, const Loop *outer, const Loop *inner);
 bool is_countable(const Loop *loop);
 
 /* parts.c, footprints.c */
-Parts split_into_parts(const Launch *launch);
+Parts split_into_parts(const Launch *launch, bool keeps_blocks);
 Parts choose_parts(const Launch *launch);
 /* Adds what the part needs: a transformation of this kind on each of its loops, and their distribution. */
 Schedule with_part(Arena *arena, Schedule schedule, const Part *part, TransformKind kind);

@@ -12,7 +12,8 @@ typedef struct {
   Loops loops;    /* from the nest's own to the current one */
   Nodes excluded; /* statements of other parts */
   Parts parts;
-  bool is_boundary; /* it has no pragma, and so is probably the edge of a grid */
+  bool is_boundary;  /* it has no pragma, and so is probably the edge of a grid */
+  bool keeps_blocks; /* whose fixed size lets the C compiler unroll them into vectors */
 } PartFinder;
 
 /* Empty if the body cannot be split. */
@@ -30,9 +31,14 @@ static Nodes working_statements(const PartFinder *finder, const Loop *loop) {
   return working;
 }
 
+static bool is_small_block(const Nest *nest, const Loop *outer) {
+  return ALL(loop, nest->loops, !loop_encloses(outer, loop) || loop_stays_short(loop));
+}
+
 static bool can_cut(const PartFinder *finder, const Node *statement) {
   Loop *inner = loop_at(finder->nest, statement);
   return inner && finder->loops.count < BOX_SIDES &&
+         !(finder->keeps_blocks && is_small_block(finder->nest, inner)) &&
          can_start_anywhere(finder->arena, LAST(finder->loops), inner) &&
          try_transform(finder->nest, &(Schedule){0}, (Transform){TRANSFORM_CUT, inner});
 }
@@ -82,8 +88,9 @@ static void split_loop(PartFinder *finder, Loop *loop) {
   finder->loops.count--;
 }
 
-Parts split_into_parts(const Launch *launch) {
-  PartFinder finder = {launch->nest, launch->nest->unit->arena, .is_boundary = !launch->construct->name};
+Parts split_into_parts(const Launch *launch, bool keeps_blocks) {
+  PartFinder finder = {launch->nest, launch->nest->unit->arena, .is_boundary = !launch->construct->name,
+                       keeps_blocks};
   split_loop(&finder, launch->nest->loops.items[0]);
   return finder.parts;
 }
@@ -94,7 +101,7 @@ Parts choose_parts(const Launch *launch) {
   bool stays_whole = nest_has_partials(nest) || launch->tiling || schedule_has_lanes(launch->schedule) ||
                      nest->seeks_wavefront || why_irregular(nest) || launch->environment.orders_errno ||
                      window_count(launch) > 0;
-  Parts parts = stays_whole ? (Parts){0} : split_into_parts(launch);
+  Parts parts = stays_whole ? (Parts){0} : split_into_parts(launch, true);
   bool keeps_band = parts.count > 0;
   FOR_EACH(part, parts) keeps_band &= part->loops.count >= launch->band.count;
   if (keeps_band) return parts;

@@ -187,7 +187,9 @@ static void confine_to_point(Lowering *lowering, Node *code, int side, Var *row,
   }
 }
 
-/* The box's columns are those of its first row. The other rows join in as their own columns reach 0. */
+/* The box's columns are those of its first row, and each further row's are only the skew to the left. So the
+ * thread below can start as early as the dependences allow. Each row enters and leaves the box one step after
+ * the one above, but not before its own column 0. */
 static void go_along_diagonals(Lowering *lowering, const Transform *diagonals) {
   Arena *arena = lowering->arena;
   int side = diagonals->other->depth - 1;
@@ -200,10 +202,16 @@ static void go_along_diagonals(Lowering *lowering, const Transform *diagonals) {
   PUSH(arena, body->kids, point);
   Node *started =
       index_operation(arena, OP_DIV, node_var(arena, step), index_constant(arena, diagonals->lag));
-  Node *rows = CALL(arena, INTRINSIC_MIN, box_count(arena, side - 1), node_add_term(arena, started, 1, NULL));
-  Node *end = index_operation(arena, OP_ADD, box_first(arena, side), box_count(arena, side));
-  *lowering->nest->loop = *loop_over(arena, step, box_first(arena, side), OP_LT, end,
-                                     loop_over(arena, row, index_constant(arena, 0), OP_LT, rows, body));
+  Node *done = index_operation(arena, OP_SUB, node_var(arena, step), box_first(arena, side));
+  Node *entered = node_add_term(arena, CALL(arena, INTRINSIC_MIN, started, done), 1, NULL);
+  Node *left = node_add_term(arena, index_operation(arena, OP_SUB, done, box_count(arena, side)), 1, NULL);
+  Node *rows = loop_over(arena, row, CALL(arena, INTRINSIC_MAX, left, index_constant(arena, 0)), OP_LT,
+                         CALL(arena, INTRINSIC_MIN, box_count(arena, side - 1), entered), body);
+  Node *steps = node_add_term(
+      arena, index_operation(arena, OP_ADD, box_count(arena, side), box_count(arena, side - 1)), -1, NULL);
+  *lowering->nest->loop =
+      *node_copy(arena, loop_over(arena, step, box_first(arena, side), OP_LT,
+                                  index_operation(arena, OP_ADD, box_first(arena, side), steps), rows));
 }
 
 void lower_wavefront(Lowering *lowering) {
