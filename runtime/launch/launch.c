@@ -39,6 +39,11 @@ int pragmacc_end_work(const pragmacc_launch *launch, double start, int threads) 
   return PRAGMACC_RAN;
 }
 
+int pragmacc_take_back_work(const pragmacc_launch *launch) {
+  if (is_recorded(launch)) pragmacc_record(launch->site, 0, 1, -1, 0);
+  return pragmacc_fall_back(launch->site, NULL);
+}
+
 void pragmacc_leave_to_original(const pragmacc_launch *launch) {
   pragmacc_memo *memo = pragmacc_known_memo(&launch->loop->site);
   if (memo) memo->is_original = 1;

@@ -337,6 +337,18 @@ PRAGMACC_INLINE int pragmacc_is_small(double work, double limit) {
 /* A phase calls this to go on. */
 PRAGMACC_INLINE int pragmacc_next_phase(pragmacc_launch *launch) { return (*launch->phase++)(launch); }
 
+/* Of its site and these values, which are its own or a copy. */
+PRAGMACC_INLINE unsigned long pragmacc_hash_launch(const pragmacc_launch *launch,
+                                                   const pragmacc_int *values) {
+  unsigned long hash = (unsigned long)launch->site + (unsigned long)launch->trips[0];
+  int i;
+  for (i = 0; i < launch->value_count; i++) {
+    hash = (hash + (unsigned long)values[i]) * 0x9e3779b97f4a7c15UL;
+    hash ^= hash >> 32;
+  }
+  return hash;
+}
+
 /* As a launch's threads: one, and no entry in the profile. */
 enum { PRAGMACC_REFERENCE_RUN = -0x7fffffff };
 /* As its way: with the threads that its work calls for. */
@@ -345,6 +357,9 @@ enum { PRAGMACC_AS_ESTIMATED = -1 };
 /* Around a last phase's work. The first returns the time if there is a profile, the second PRAGMACC_RAN. */
 double pragmacc_start_work(const pragmacc_launch *launch);
 int pragmacc_end_work(const pragmacc_launch *launch, double start, int threads);
+
+/* Falls back after such work has been undone. The call then counts once. */
+int pragmacc_take_back_work(const pragmacc_launch *launch);
 
 /* Before a phase declines by choice, with no guard having failed. */
 void pragmacc_leave_to_original(const pragmacc_launch *launch);

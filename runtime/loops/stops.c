@@ -11,13 +11,7 @@
 enum { COMPLETED_LAUNCHES = 1024 };
 
 static unsigned long key_of(const pragmacc_launch *launch) {
-  unsigned long key = (unsigned long)launch->site + (unsigned long)launch->trips[0];
-  int i;
-  for (i = 0; i < launch->value_count; i++) {
-    key = (key + (unsigned long)launch->values[i]) * 0x9e3779b97f4a7c15UL;
-    key ^= key >> 32;
-  }
-  return key | 1UL << 63;
+  return pragmacc_hash_launch(launch, launch->values) | 1UL << 63;
 }
 
 static int may_run_ahead(const pragmacc_launch *launch) {
@@ -70,7 +64,7 @@ static int run_with_copies(pragmacc_launch *launch, int is_in_order) {
   outcome = pragmacc_next_phase(launch);
   pragmacc_finish_undo(&saved, pragmacc_is_void(launch));
   if (pragmacc_is_void(launch)) pragmacc_reset_status(before, launch->site->flags);
-  if (stop->has_stopped) outcome = pragmacc_fall_back(launch->site, NULL);
+  if (stop->has_stopped && outcome == PRAGMACC_RAN) outcome = pragmacc_take_back_work(launch);
   if (is_in_order && outcome == PRAGMACC_RAN) note_completion(launch);
   return outcome;
 }

@@ -16,10 +16,7 @@ static size_t value_bytes(const pragmacc_launch *launch) {
 }
 
 static pragmacc_offload **first_slot(const pragmacc_launch *launch, const pragmacc_int *values) {
-  unsigned long hash = (unsigned long)launch->site;
-  int i;
-  for (i = 0; i < launch->value_count; i++) hash = (hash + (unsigned long)values[i]) * 0x9e3779b97f4a7c15UL;
-  return &slots[(hash >> 32) % SLOTS];
+  return &slots[pragmacc_hash_launch(launch, values) % SLOTS];
 }
 
 static pragmacc_int inspection_of(const pragmacc_launch *launch) {

@@ -133,7 +133,8 @@ static void check_together(Surveyor *surveyor, Advices advices) {
     if (unnamed) {
       advice->trial->verdict->outcome = OUTCOME_PROVEN;
       verdict_keep(advice->trial->verdict, advice->loop->begin,
-                   "'%s' lies in another file, and has no prototype on a line of its own for 'amt routine'",
+                   "'%s' lies in another file, and 'amt routine' needs its prototype and its "
+                   "definition each on a line of its own",
                    unnamed->name);
     } else if (table_find_pointer(&surveyor->repeated, place_key(advice->loop))) {
       advice->trial->verdict->outcome = OUTCOME_PROVEN;

@@ -73,3 +73,22 @@ def test_no_claim_about_a_random_nest_is_false(seed: int, tmp_path: Path) -> Non
     claimed, reported = claimed_and_reported(generate(seed)[0], tmp_path, include)
     assert claimed
     assert claimed <= reported
+
+
+BLOCKS = """\
+void f(int steps, int n, double a[n][n][4][4], double b[n][n][4]) {
+  for (int t = 0; t < steps; t++) {
+#pragma amt map
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++)
+        for (int r = 0; r < 4; r++)
+          for (int c = 0; c < 4; c++) a[i][j][r][c] += b[i][j][r] * b[i][j][c];
+  }
+}
+"""
+
+
+def test_tiles_leave_a_small_block_whole(tmp_path: Path) -> None:
+    """With a length that a tile decides, its loops would be neither unrolled nor vectorised."""
+    (tmp_path / "loops.c").write_text(BLOCKS)
+    assert "tiles cut i, j\n" in run([PRAGMACC, "explain", "loops.c"], tmp_path).stdout

@@ -111,3 +111,11 @@ def test_threads_take_a_loop_that_is_known_to_run_to_its_end(
     program.build(*flags)
     output, rows = program.profiled()
     assert (output, rows["scale"]["threads"]) == (program.plain_output(*flags), threads)
+
+
+@pytest.mark.parametrize("marker", MARKERS)
+def test_a_call_that_ends_early_counts_once(marker: str, tmp_path: Path) -> None:
+    program = Program(tmp_path, SENTINEL)
+    program.build("-O2", MARKERS[marker], "-DUSED=100", "-DBOUND=101", "-DCALLS=3")
+    row = program.profiled()[1]["scale"]
+    assert (row["calls"], row["fallbacks"]) == ("3", "3")

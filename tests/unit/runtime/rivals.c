@@ -102,3 +102,12 @@ Test(rivals, a_costly_guard_that_fails_is_tried_less_and_less_often) {
   double late = run(&choice, &machine, 50000);
   cr_expect(choice.best == 0 && late < early && late < 1.02, "%g, then %g", early, late);
 }
+
+Test(rivals, a_launch_that_is_mostly_preparation_soon_gives_way) {
+  Machine machine = {{40000}};
+  for (int way = 1; way <= MOST; way++) machine.own[way] = 700000;
+  pragmacc_choice choice = starting_with(MOST);
+  choice.preparation = 698000;
+  run(&choice, &machine, 12);
+  cr_expect_eq(choice.best, 0);
+}
