@@ -19,6 +19,7 @@ const char *compiler_options(const Emitter *emitter, bool is_scalar) {
   PUSH(arena, options, environment->may_fold_libm ? "\"vect-cost-model=dynamic\"" : "\"O3\"");
   if (launch->tiling) PUSH(arena, options, "PRAGMACC_TILED");
   if (launch->vectors.mixes_stores && !launch->tiling) PUSH(arena, options, "PRAGMACC_ONE_PASS");
+  if (launch->vectors.shares_loads) PUSH(arena, options, "\"no-tree-pre\"");
   if (environment->rounds_in_libm) PUSH(arena, options, "PRAGMACC_SCALAR_LIBM");
   if (launch->vectors.alternates)
     PUSH(arena, options, launch->vectors.is_shielded ? "PRAGMACC_SHIELDED" : "PRAGMACC_ALTERNATES");

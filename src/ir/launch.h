@@ -60,6 +60,8 @@ typedef struct {
   bool has_vector_loop, suits_widest_vectors;
   bool is_branchless; /* it may compute floating values that a condition then discards */
   bool mixes_stores;  /* a fill or a copy among them, made a call, would pass over the data again */
+  bool shares_loads;  /* a short vector loop loads what code before it has: gcc would then reload that at its
+                         end, and not vectorise it */
   bool alternates;    /* neighbouring elements may get a product added and subtracted in turn */
   bool is_shielded;   /* but the compiler cannot see those products */
 } VectorOptions;

@@ -186,9 +186,11 @@ int stride_rank(const Nest *nest, const Loop *loop) {
   return rank;
 }
 
+/* A long body gains from a single vector, even with a scalar remainder, as in a product of 5x5 blocks. */
 bool fills_few_vectors(const Nest *nest, const Loop *loop) {
   int64_t trips = fixed_trips(loop, 0);
-  return !loop->has_inner_loop && trips >= SHORTEST_VECTOR_LOOP && trips <= SHORT_ROW && trips % 4 == 0 &&
+  bool pays = loop->operations >= LONG_BODY ? trips >= 4 : trips >= SHORTEST_VECTOR_LOOP && trips % 4 == 0;
+  return !loop->has_inner_loop && trips <= SHORT_ROW && pays &&
          ALL(array, nest->arrays,
              ALL(access, array->accesses, access->loop != loop || access_merit(nest, access, loop) >= 0));
 }

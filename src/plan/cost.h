@@ -26,6 +26,7 @@ enum {
   /* Lanes. A loop this short is unrolled by the compiler, which then vectorises the one around it. */
   UNROLLED_LOOP = 12,
   LONGEST_UNROLLED_LOOP = 64, /* that any compiler might unroll whole */
+  LONG_BODY = 64,             /* operations */
   SHORTEST_VECTOR_LOOP = 8,
   STREAMING_LANES = 256,
   INTERLEAVED_LANES = 8, /* enough to hide the latency of a loop that waits on itself */

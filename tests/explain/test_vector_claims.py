@@ -92,3 +92,24 @@ def test_tiles_leave_a_small_block_whole(tmp_path: Path) -> None:
     """With a length that a tile decides, its loops would be neither unrolled nor vectorised."""
     (tmp_path / "loops.c").write_text(BLOCKS)
     assert "tiles cut i, j\n" in run([PRAGMACC, "explain", "loops.c"], tmp_path).stdout
+
+
+BLOCK_PRODUCT = """\
+#define LESS(r, x) - a[r][0] * x(0) - a[r][1] * x(1) - a[r][2] * x(2) - a[r][3] * x(3) - a[r][4] * x(4)
+#define VECTOR(k) y[p - 1][i][k]
+#define COLUMN(k) m[p - 1][i][2][k][j]
+#define ROW(r) c[r][j] = c[r][j] LESS(r, COLUMN);
+double m[9][900][3][5][5], y[9][900][5];
+void f(int p, int n) {
+#pragma amt map
+  for (int i = 0; i < n; i++) {
+    double (*a)[5] = m[p][i][0], (*c)[5] = m[p][i][1];
+    for (int r = 0; r < 5; r++) y[p][i][r] = y[p][i][r] LESS(r, VECTOR);
+    for (int j = 0; j < 5; j++) { ROW(0) ROW(1) ROW(2) ROW(3) ROW(4) }
+  }
+}
+"""
+
+
+def test_a_product_of_small_blocks_is_vector_code_after_another_use_of_its_factor(tmp_path: Path) -> None:
+    assert 11 in claimed_and_reported(BLOCK_PRODUCT, tmp_path)[1]

@@ -89,11 +89,19 @@ static bool contracts_freely(const Unit *unit) {
   return unit->contraction && same(unit->contraction, "fast");
 }
 
+static bool shares_fixed_load(const Nest *nest, const Loop *loop) {
+  return ANY(array, nest->arrays,
+             array->kind == ARRAY_MEMORY &&
+                 ANY(other, array->accesses, other->order < loop->order && other->loop) &&
+                 ANY(access, array->accesses, access->loop == loop && !access_varies_with(access, loop)));
+}
+
 void add_vector_hints(Launch *launch) {
   Nest *nest = launch->nest;
   FOR_EACH(loop, nest->loops) {
     loop->node->hint = hint_for(nest, loop);
     loop->node->is_short_vector = fills_few_vectors(nest, loop);
+    launch->vectors.shares_loads |= loop->node->is_short_vector && shares_fixed_load(nest, loop);
     launch->vectors.has_vector_loop |=
         loop->node->hint != HINT_NONE ||
         (!loop->has_inner_loop && loop->is_independent && !(nest->seeks_wavefront && loop->carries_scalar));
