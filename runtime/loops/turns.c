@@ -81,8 +81,10 @@ pragmacc_terms pragmacc_open_terms(const block_turn *turn, int log) {
   const turn_plan *plan = turn->plan;
   pragmacc_terms terms = {0};
   terms.at = turn->logs + log * turn->log_bytes;
-  terms.limit = terms.at + turn->log_bytes - PRAGMACC_RUN_BYTES;
+  /* In its turn a block empties its log while that is still in the cache. */
+  terms.limit = terms.at + SMALLEST_LOG - PRAGMACC_RUN_BYTES;
   if (has_turn(turn)) return terms;
+  terms.limit = terms.at + turn->log_bytes - PRAGMACC_RUN_BYTES;
   terms.shared_bytes = ~0UL;
   if (plan->parts) {
     pragmacc_range earlier =

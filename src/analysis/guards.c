@@ -60,10 +60,18 @@ static bool stay_in_iteration(Nest *nest, const Access *write, const Access *oth
   return write->loop && other->loop;
 }
 
+/* Beside the stores to an `ordered` log, such a sum stays in a register only if nothing else can read it. */
+static bool is_read_during_sum(const Nest *nest, const Array *sum, const Array *other) {
+  return serial_reductions(nest).count > 0 && ANY(store, sum->accesses,
+                                                  store->is_write && store->loop && store->loop->parent &&
+                                                      !access_varies_with(store, store->loop) &&
+                                                      ANY(load, other->accesses, load->loop == store->loop));
+}
+
 /* Whether every loop that runs out of order stays independent if the two are one array. The runtime compares
  * the strides, which for variable-length arrays are different symbols. */
 static bool may_coincide(Nest *nest, const Array *a, const Array *b) {
-  if (nest->seeks_wavefront) return false;
+  if (nest->seeks_wavefront || is_read_during_sum(nest, a, b)) return false;
   if (a->dimensions.count != b->dimensions.count || a->level != b->level || a->is_private || b->is_private ||
       a->reduction || b->reduction)
     return false;
