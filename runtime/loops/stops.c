@@ -45,10 +45,14 @@ pragmacc_gap pragmacc_find_gap(const pragmacc_stop *stop, pragmacc_int address, 
   return gap;
 }
 
+/* It may pass an error path that only the kernel can find, so its arithmetic must leave no trace. */
 int pragmacc_look_ahead(pragmacc_launch *launch) {
-  if (may_run_ahead(launch) && launch->loop->pcc_lookaheads.items[0](launch->environment))
-    return pragmacc_fall_back(launch->site, NULL);
-  return pragmacc_next_phase(launch);
+  pragmacc_status before = pragmacc_get_status(launch->site->flags);
+  pragmacc_floating_mode mode;
+  int stops = may_run_ahead(launch) && (!pragmacc_get_floating_mode(&mode) ||
+                                        launch->loop->pcc_lookaheads.items[0](launch->environment));
+  pragmacc_reset_status(before, launch->site->flags);
+  return stops ? pragmacc_fall_back(launch->site, NULL) : pragmacc_next_phase(launch);
 }
 
 static int run_with_copies(pragmacc_launch *launch, int is_in_order) {
