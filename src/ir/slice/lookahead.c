@@ -5,15 +5,19 @@
 #include "ir/liveness.h"
 #include "ir/slice/slicer.h"
 
+/* `assume(independent)` says nothing about the accesses of one iteration. */
 static bool may_be_one_array(const Nest *nest, const Array *a, const Array *b) {
-  return a == b || ANY(pair, nest->guards.overlaps,
-                       pair.may_coincide && ((pair.written == a && pair.other == b) ||
-                                             (pair.written == b && pair.other == a)));
+  return a == b || nest->directive->assumes_independent ||
+         ANY(pair, nest->guards.overlaps,
+             pair.may_coincide &&
+                 ((pair.written == a && pair.other == b) || (pair.written == b && pair.other == a)));
 }
 
-static bool comes_before(Algebra *algebra, const Access *load, const Access *store) {
+static bool comes_before(const Nest *nest, const Access *load, const Access *store) {
   for (const Loop *loop = load->loop; loop && loop->parent; loop = loop->parent)
-    if (loop_encloses(loop, store->loop) && !accesses_share_iteration(algebra, store, load, loop))
+    if (loop_encloses(loop, store->loop) &&
+        ((store->array != load->array && nest->directive->assumes_independent) ||
+         !accesses_share_iteration(nest->algebra, store, load, loop)))
       return false;
   return load->order < store->order;
 }
@@ -23,8 +27,8 @@ static const Access *earlier_store(const Nest *nest, const Access *load) {
   const Access *found = NULL;
   FOR_EACH(array, nest->arrays)
     FOR_EACH(store, array->accesses)
-      if (store->is_write && may_be_one_array(nest, load->array, array) &&
-          !comes_before(nest->algebra, load, store))
+      if (array->kind == ARRAY_MEMORY && store->is_write && may_be_one_array(nest, load->array, array) &&
+          !comes_before(nest, load, store))
         found = found ? load : store;
   return found;
 }

@@ -74,7 +74,8 @@ static bool is_only_output(const Nest *nest, const Array *array) {
 
 static Undo undo_of(const Launch *launch, const Array *array) {
   const Nest *nest = launch->nest;
-  if (array->needs_marks || CONTAINS(launch->sections, (Array *)array)) return UNDO_BY_NOT_MERGING;
+  if ((array->is_private && array->needs_marks) || CONTAINS(launch->sections, (Array *)array))
+    return UNDO_BY_NOT_MERGING;
   if (array->is_private || has_true_extent(launch, array)) return UNDO_SPANS;
   if (nest->stops_unseen && is_only_output(nest, array)) return UNDO_IMPOSSIBLE;
   return ALL(access, array->accesses, !access->is_write || can_mark(nest, access)) ? UNDO_MARKED
