@@ -15,6 +15,7 @@ typedef struct pragmacc_window {
   const struct pragmacc_private *item;
   struct pragmacc_stray_block *strays;
   int has_lost_update;
+  const pragmacc_int *store_marks; /* for each guarded array, if a lost update would need its stores undone */
 } pragmacc_window;
 
 /* Of a private array. */
@@ -75,6 +76,11 @@ typedef struct pragmacc_stop {
 PRAGMACC_INLINE void *pragmacc_mark_store(void *address, pragmacc_int marks, pragmacc_int bytes) {
   __builtin_memset((char *)address + marks, 1, (unsigned long)bytes);
   return address;
+}
+
+PRAGMACC_INLINE void *pragmacc_mark_if_saved(void *address, const pragmacc_window *section, int array,
+                                             pragmacc_int bytes) {
+  return section->store_marks ? pragmacc_mark_store(address, section->store_marks[array], bytes) : address;
 }
 
 /* For an element that several threads update. */
@@ -419,9 +425,8 @@ typedef struct {
   pragmacc_int *room;
 } pragmacc_saved;
 
-/* Whether no other thread can be writing between the loop's elements, which putting back its spans would
- * undo. */
-int pragmacc_owns_spans(const pragmacc_array *array);
+/* `marks` is the shift to the marks of the bytes that are to be restored, or 0 for all. */
+void pragmacc_restore_marked(pragmacc_int low, pragmacc_int high, const char *copy, pragmacc_int marks);
 /* These two return 0 if the launch could not be undone. */
 int pragmacc_measure_undo(pragmacc_saved *saved);
 int pragmacc_save_for_undo(pragmacc_saved *saved, int threads);

@@ -138,6 +138,7 @@ pragmacc_window *pragmacc_open_copies(const pragmacc_launch *launch, const pragm
       window->shift = 0;
     window->self = window;
     window->item = item;
+    window->store_marks = (const pragmacc_int *)copies->saved;
     if (item->fill) item->fill(PRAGMACC_POINTER(window->low + window->shift), window->bytes);
     if (item->flags & PRAGMACC_MARKS)
       memset(PRAGMACC_POINTER(window->low + window->marks), 0, (size_t)window->bytes);

@@ -44,12 +44,16 @@ static int save_in_slices(void *state, pragmacc_int low, pragmacc_int high) {
   return 1;
 }
 
+void pragmacc_restore_marked(pragmacc_int low, pragmacc_int high, const char *copy, pragmacc_int marks) {
+  if (!marks) pragmacc_restore_changes(low, high, copy);
+  for (; marks && low < high; low++, copy++)
+    if (*PRAGMACC_POINTER(low + marks)) pragmacc_restore_changes(low, low + 1, copy);
+}
+
 static int put_back_span(void *state, pragmacc_int low, pragmacc_int high) {
   undo_cursor *cursor = state;
-  if (!cursor->marks) pragmacc_restore_changes(low, high, cursor->copy);
-  for (; low < high; low++, cursor->copy++)
-    if (cursor->marks && *PRAGMACC_POINTER(low + cursor->marks))
-      pragmacc_restore_changes(low, low + 1, cursor->copy);
+  pragmacc_restore_marked(low, high, cursor->copy, cursor->marks);
+  cursor->copy += high - low;
   return 1;
 }
 
@@ -79,13 +83,14 @@ static int has_gaps(const pragmacc_array *array) {
   return filled < spanned;
 }
 
-int pragmacc_owns_spans(const pragmacc_array *array) {
+/* Putting back a span with bytes that are not the loop's would also undo what another thread does to them. */
+static int owns_spans(const pragmacc_array *array) {
   return ((array->flags & PRAGMACC_FILLED) && !has_gaps(array)) || pragmacc_is_alone();
 }
 
 static int can_undo(const pragmacc_stop *stop, const pragmacc_undo_row *row) {
   if (row->undo != PRAGMACC_UNDO_SPANS) return row->undo == PRAGMACC_UNDO_MARKED;
-  return stop->kind <= PRAGMACC_STOP_ENDS_PROGRAM || pragmacc_owns_spans(&stop->arrays[row->array]);
+  return stop->kind <= PRAGMACC_STOP_ENDS_PROGRAM || owns_spans(&stop->arrays[row->array]);
 }
 
 int pragmacc_measure_undo(pragmacc_saved *saved) {

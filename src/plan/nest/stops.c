@@ -39,7 +39,7 @@ static Node *bytes_written_through(const Nest *nest, const Node *argument) {
   Arena *arena = nest->unit->arena;
   Node *call = FIND(node, nodes_under(arena, nest->loop),
                     node->kind == NODE_CALL && CONTAINS(node->kids, (Node *)argument));
-  if (!call || ANY(kid, call->kids, node_has_effects(arena, kid))) return NULL;
+  if (!call || ANY(kid, call->kids, kid != argument && node_has_effects(arena, kid))) return NULL;
   if (same(node_callee(call)->name, "qsort"))
     return index_operation(arena, OP_MUL, cast_to(arena, &type_index, node_copy(arena, KID(call, 2))),
                            cast_to(arena, &type_index, node_copy(arena, KID(call, 3))));
@@ -57,6 +57,10 @@ static bool can_mark(const Nest *nest, const Access *store) {
          ALL(array, nest->arrays,
              array == store->array || array->scans ||
                  !ANY(access, array->accesses, access->node == store->node));
+}
+
+static bool can_mark_all(const Nest *nest, const Array *array) {
+  return ALL(access, array->accesses, !access->is_write || can_mark(nest, access));
 }
 
 /* Whether the loop touches both ends of the extent that the guards find, so that it lies within the array. */
@@ -78,45 +82,68 @@ static Undo undo_of(const Launch *launch, const Array *array) {
     return UNDO_BY_NOT_MERGING;
   if (array->is_private || has_true_extent(launch, array)) return UNDO_SPANS;
   if (nest->stops_unseen && is_only_output(nest, array)) return UNDO_IMPOSSIBLE;
-  return ALL(access, array->accesses, !access->is_write || can_mark(nest, access)) ? UNDO_MARKED
-                                                                                   : UNDO_IMPOSSIBLE;
+  return can_mark_all(nest, array) ? UNDO_MARKED : UNDO_IMPOSSIBLE;
+}
+
+static bool is_written_throughout(const Launch *launch, const Array *array) {
+  return has_true_extent(launch, array) && array_is_filled(launch->nest->algebra, array) &&
+         array->dimensions.count == 1 && poly_equals(array->dimensions.items[0]->stride, array->element_size);
+}
+
+/* A kernel is also abandoned if it updates an element outside a section, and another array holds that. */
+static void choose_marks_for_strays(Launch *launch) {
+  const Nest *nest = launch->nest;
+  if (!ANY(section, launch->sections, array_needs_ends(section)) || !nest_is_undoable(nest)) return;
+  FOR_EACH(array, nest->guards.arrays)
+    if (array->is_written && !array->is_private && !array->reduction && !array->is_only_guarded &&
+        !array->scans && CONTAINS(nest->arrays, array) && !is_written_throughout(launch, array) &&
+        can_mark_all(nest, array))
+      PUSH(nest->unit->arena, launch->marked_for_strays, array);
 }
 
 void choose_undos(Launch *launch) {
   const Nest *nest = launch->nest;
+  choose_marks_for_strays(launch);
   if (!may_be_undone(nest)) return;
   FOR_EACH(array, nest->guards.undone)
     PUSH(nest->unit->arena, launch->undos,
          (UndoneArray){array, undo_of(launch, array), is_only_output(nest, array)});
 }
 
-static Node *marking(Arena *arena, const Array *array, int row, Node *address, Node *bytes) {
-  Node *marks = node_intrinsic(arena, INTRINSIC_STORE_MARKS, row);
-  return cast_to(
-      arena, address->type,
-      CALL(arena, array->reduction ? INTRINSIC_MARK_UPDATE : INTRINSIC_MARK_STORE, address, marks, bytes));
+/* `model` is a call of an intrinsic whose first argument is to be the address, and whose last the size. */
+static void mark_store(Lowering *lowering, const Access *store, const Node *model) {
+  Arena *arena = lowering->arena;
+  Node *node = store->through_pointer ? store->node : addressable_lvalue(store->node);
+  Node *call = node_copy(arena, model);
+  LAST(call->kids) = store->through_pointer ? bytes_written_through(lowering->nest, node)
+                                            : index_constant(arena, node->type->size);
+  KID(call, 1) =
+      store->through_pointer ? node_detach(arena, node) : node_address(arena, node_detach(arena, node));
+  Node *address = cast_to(arena, KID(call, 1)->type, call);
+  *node = *(store->through_pointer ? address : node_deref(arena, address));
 }
 
-static void mark_store(Lowering *lowering, const Access *store, int row) {
-  Arena *arena = lowering->arena;
-  Node *node = store->node;
-  if (store->through_pointer) {
-    Node *bytes = bytes_written_through(lowering->nest, node);
-    *node = *marking(arena, store->array, row, node_detach(arena, node), bytes);
-    return;
+static void mark_stores_to(Lowering *lowering, Array *array, const Node *model) {
+  Nodes done = {0};
+  FOR_EACH(access, COPY_OF(lowering, array)->accesses) {
+    if (!access->is_write || CONTAINS(done, access->node)) continue;
+    PUSH(lowering->arena, done, access->node);
+    mark_store(lowering, access, model);
   }
-  node = addressable_lvalue(node);
-  Node *address = node_address(arena, node_detach(arena, node));
-  *node =
-      *node_deref(arena, marking(arena, store->array, row, address, index_constant(arena, node->type->size)));
 }
 
 void add_store_marks(Lowering *lowering) {
-  Nodes done = {0};
-  FOR_EACH(undone, lowering->launch->undos)
-    FOR_EACH(access, COPY_OF(lowering, undone.array)->accesses) {
-      if (undone.undo != UNDO_MARKED || !access->is_write || CONTAINS(done, access->node)) continue;
-      PUSH(lowering->arena, done, access->node);
-      mark_store(lowering, access, undone_index);
-    }
+  Arena *arena = lowering->arena;
+  const Launch *launch = lowering->launch;
+  Node *blank = index_constant(arena, 0);
+  FOR_EACH(undone, launch->undos)
+    if (undone.undo == UNDO_MARKED)
+      mark_stores_to(lowering, undone.array,
+                     CALL(arena, undone.array->reduction ? INTRINSIC_MARK_UPDATE : INTRINSIC_MARK_STORE,
+                          blank, node_intrinsic(arena, INTRINSIC_STORE_MARKS, undone_index), blank));
+  FOR_EACH(array, launch->marked_for_strays)
+    mark_stores_to(lowering, array,
+                   CALL(arena, INTRINSIC_MARK_IF_SAVED, blank,
+                        node_intrinsic(arena, INTRINSIC_WINDOW, launch->nest->private_groups.count),
+                        int_constant(arena, INDEX_OF(launch->nest->guards.arrays, array)), blank));
 }
