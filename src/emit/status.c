@@ -20,6 +20,7 @@ const char *compiler_options(const Emitter *emitter, bool is_scalar) {
   if (launch->tiling) PUSH(arena, options, "PRAGMACC_TILED");
   if (launch->vectors.mixes_stores && !launch->tiling) PUSH(arena, options, "PRAGMACC_ONE_PASS");
   if (launch->vectors.shares_loads) PUSH(arena, options, "\"no-tree-pre\"");
+  if (launch->vectors.narrows_and_widens) PUSH(arena, options, "\"no-tree-slp-vectorize\"");
   if (environment->rounds_in_libm) PUSH(arena, options, "PRAGMACC_SCALAR_LIBM");
   if (launch->vectors.alternates)
     PUSH(arena, options, launch->vectors.is_shielded ? "PRAGMACC_SHIELDED" : "PRAGMACC_ALTERNATES");

@@ -62,8 +62,9 @@ typedef struct {
   bool mixes_stores;  /* a fill or a copy among them, made a call, would pass over the data again */
   bool shares_loads;  /* a short vector loop loads what code before it has: gcc would then reload that at its
                          end, and not vectorise it */
-  bool alternates;    /* neighbouring elements may get a product added and subtracted in turn */
-  bool is_shielded;   /* but the compiler cannot see those products */
+  bool narrows_and_widens; /* floating values: see plan/nest/vectors.c */
+  bool alternates;         /* neighbouring elements may get a product added and subtracted in turn */
+  bool is_shielded;        /* but the compiler cannot see those products */
 } VectorOptions;
 
 /* A kernel is compiled into one leaf for each instruction set up to some level. */

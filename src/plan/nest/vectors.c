@@ -89,6 +89,19 @@ static bool contracts_freely(const Unit *unit) {
   return unit->contraction && same(unit->contraction, "fast");
 }
 
+/* When gcc 12 makes vectors of straight-line code, it folds (double)(float)x to x. */
+static bool narrows_and_widens(const Nest *nest) {
+  bool narrows = false, widens = false;
+  FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop)) {
+    bool updates = node->kind == NODE_ASSIGN && node->op != OP_NONE;
+    const Type *from = updates || node->kind == NODE_CAST ? LAST(node->kids)->type : NULL;
+    if (!from || !type_is_floating(from) || !type_is_floating(node->type)) continue;
+    narrows |= from->size > node->type->size;
+    widens |= updates ? from->size > node->type->size : from->size < node->type->size;
+  }
+  return narrows && widens;
+}
+
 static bool shares_fixed_load(const Nest *nest, const Loop *loop) {
   return ANY(array, nest->arrays,
              array->kind == ARRAY_MEMORY &&
@@ -119,6 +132,7 @@ void add_vector_hints(Launch *launch) {
   int written = 0;
   FOR_EACH(array, nest->arrays)
     written += array->kind == ARRAY_MEMORY && array->is_written && !array->is_only_guarded;
+  launch->vectors.narrows_and_widens = narrows_and_widens(nest);
   launch->vectors.mixes_stores = written > 1;
   launch->vectors.is_branchless = !truncates;
   launch->vectors.suits_widest_vectors = !contracts_freely(nest->unit) && !interleaves;
