@@ -19,7 +19,6 @@ void emit_stop_openings(Emitter *emitter) {
 
 void add_stop_rows(Emitter *emitter) {
   static const char *const undos[] = {[UNDO_BY_NOT_MERGING] = "BY_NOT_MERGING",
-
                                       [UNDO_SPANS] = "SPANS",
                                       [UNDO_MARKED] = "MARKED",
                                       [UNDO_IMPOSSIBLE] = "IMPOSSIBLE"};

@@ -401,6 +401,8 @@ Poly *loop_trips(Algebra *algebra, const Loop *loop);
 
 /* It stores to more than scalars and what it reduces. */
 bool nest_writes_array(const Nest *nest);
+/* The kernel stores to the user's own memory through it, and not to partial results. */
+bool is_changed_in_place(const Array *array);
 /* Whether its guards measure all that it may write. */
 bool nest_is_undoable(const Nest *nest);
 /* Whether running it again makes up for a run that read stale values, with its reductions left out: it reads

@@ -92,7 +92,7 @@ static bool is_overwritten_blindly(const Array *array) {
              access->is_write && !access->when->from_data && !ANY(index, access->index, index->from_data));
 }
 
-static bool is_changed_in_place(const Array *array) {
+bool is_changed_in_place(const Array *array) {
   return array->kind == ARRAY_MEMORY && array->is_written && !array->is_only_guarded && !array->reduction &&
          !array->scans;
 }

@@ -95,9 +95,8 @@ static void choose_marks_for_strays(Launch *launch) {
   const Nest *nest = launch->nest;
   if (!ANY(section, launch->sections, array_needs_ends(section)) || !nest_is_undoable(nest)) return;
   FOR_EACH(array, nest->guards.arrays)
-    if (array->is_written && !array->is_private && !array->reduction && !array->is_only_guarded &&
-        !array->scans && CONTAINS(nest->arrays, array) && !is_written_throughout(launch, array) &&
-        can_mark_all(nest, array))
+    if (is_changed_in_place(array) && !array->is_private && CONTAINS(nest->arrays, array) &&
+        !is_written_throughout(launch, array) && can_mark_all(nest, array))
       PUSH(nest->unit->arena, launch->marked_for_strays, array);
 }
 
