@@ -123,21 +123,44 @@ static void classify_region(Construct *region) {
 
 static bool is_spatial(const Nest *nest) { return nest->loops.count > 0 && nest->loops.items[0]->is_spatial; }
 
+/* `t % 2` and `t & 1` only alternate between buffers. */
+static bool moves_with(const Node *node, Vars moving) {
+  int64_t period;
+  if (!node || (node->kind == NODE_BINARY && (node->op == OP_MOD || node->op == OP_BIT_AND) &&
+                node_constant(KID(node, 1), &period)))
+    return false;
+  return (node->var && CONTAINS(moving, node->var)) || ANY(kid, node->kids, moves_with(kid, moving));
+}
+
+/* From the text alone, for a loop that analysis has given up on or has split into rows and columns. */
+static bool counter_picks_a_store(Arena *arena, Node *loop) {
+  if (!node_is_for(loop)) return false;
+  Vars moving = assigned_variables(arena, KID(loop, LOOP_STEP));
+  FOR_EACH_OF(node, nodes_under(arena, KID(loop, LOOP_BODY))) {
+    const Node *target = node->kind == NODE_DECLARE ? node : node_target(node);
+    if (target && !target->var && moves_with(target, moving)) return true;
+    if (target && target->var && moves_with(node, moving)) PUSH_UNIQUE(arena, moving, target->var);
+  }
+  return false;
+}
+
 /* A loop that is refused as a sweep may be no sweep at all, but the work of one point. */
-static bool holds_work_of_a_point(const Construct *stencil, Constructs inner) {
+static bool holds_work_of_a_point(const Construct *stencil, Constructs inner, bool may_be_spatial) {
   bool only_reduces = verdict_is_fast(stencil->verdict) && stencil->nest->reductions.count > 0;
   return ANY(each, inner,
              !is_refused(stencil) && is_refused(each) && each->nest->loops.count > 0 &&
-                 (only_reduces || !is_spatial(each->nest) || !nest_writes_array(each->nest)));
+                 (may_be_spatial || only_reduces || !is_spatial(each->nest) || !nest_writes_array(each->nest)));
 }
 
 /* A stencil's loop is a time loop if its counter picks none of the elements that it writes. */
 static void classify_stencil(Construct *stencil) {
   const Nest *nest = stencil->nest;
-  if (is_spatial(nest) || (verdict_is_fast(stencil->verdict) && nest->private_groups.count == 0)) return;
+  bool may_be_spatial = counter_picks_a_store(stencil->unit->arena, nest->loop);
+  if (is_spatial(nest)) return;
+  if (verdict_is_fast(stencil->verdict) && (nest->private_groups.count == 0 || may_be_spatial)) return;
   Constructs inner = analysed_inner_loops(stencil);
   stencil->verdict->resists_assumption |= inner.count == 0 && nest->loops.count > 1;
-  if (holds_work_of_a_point(stencil, inner)) return;
+  if (holds_work_of_a_point(stencil, inner, may_be_spatial)) return;
   if (inner.count > 0)
     delegate(stencil, inner, "time loop, sweep by sweep");
   else if (is_refused(stencil) && nest->loops.count > 1)
