@@ -15,8 +15,7 @@ enum {
   PRAGMACC_UNSURE = 2,     /* the loop may not touch all that is described, so it may not be readable */
   PRAGMACC_TRUST_ROWS = 4, /* its rows are known to be apart */
   PRAGMACC_PROBED = 8,     /* all of it must be readable */
-  PRAGMACC_FILLED = 16,    /* the loop writes every element; said only where it may be undone */
-  PRAGMACC_MARKED = 32     /* the kernel marks its stores for loops/strays.c */
+  PRAGMACC_FILLED = 16     /* the loop writes every element; said only where it may be undone */
 };
 
 typedef struct {

@@ -15,7 +15,6 @@ typedef struct pragmacc_window {
   const struct pragmacc_private *item;
   struct pragmacc_stray_block *strays;
   int has_lost_update;
-  const pragmacc_int *store_marks; /* for each guarded array, if a lost update would need its stores undone */
 } pragmacc_window;
 
 /* Of a private array. */
@@ -23,8 +22,7 @@ enum {
   PRAGMACC_COPY_IN = 1,
   PRAGMACC_MARKS = 2,
   PRAGMACC_DISCARD = 4,
-  PRAGMACC_UNDOABLE = 8,          /* the guarded arrays hold all that the loop writes */
-  PRAGMACC_REPEATABLE = 16,       /* and the original loop can run without those stores being undone */
+  PRAGMACC_UNDOABLE = 8,          /* the original loop can take over after a lost update */
   PRAGMACC_NUMBERS = 64,          /* it holds floating values */
   PRAGMACC_IN_PLACE_ON_GPU = 128, /* a GPU updates the section itself, and needs no copy */
   PRAGMACC_JOINS = 32             /* it shares one copy with the array in the row before */
@@ -47,8 +45,9 @@ int pragmacc_verify(pragmacc_launch *launch);
 enum {
   PRAGMACC_STOP_ENDS_UNSEEN, /* an error path ends the program, with no look at what the loop has written */
   PRAGMACC_STOP_ENDS_PROGRAM,
-  PRAGMACC_STOP_IS_CONFLICT, /* it reads what it writes */
-  PRAGMACC_STOP_MAY_BE_END   /* the program goes on after an error path */
+  PRAGMACC_STOP_IS_LOST_UPDATE, /* one outside a reduced section has hit another array */
+  PRAGMACC_STOP_IS_CONFLICT,    /* it reads what it writes */
+  PRAGMACC_STOP_MAY_BE_END      /* the program goes on after an error path */
 };
 
 /* How an array gets its values back. Bytes that the kernel has not written must be left alone: they may be
@@ -76,11 +75,6 @@ typedef struct pragmacc_stop {
 PRAGMACC_INLINE void *pragmacc_mark_store(void *address, pragmacc_int marks, pragmacc_int bytes) {
   __builtin_memset((char *)address + marks, 1, (unsigned long)bytes);
   return address;
-}
-
-PRAGMACC_INLINE void *pragmacc_mark_if_saved(void *address, const pragmacc_window *section, int array,
-                                             pragmacc_int bytes) {
-  return section->store_marks ? pragmacc_mark_store(address, section->store_marks[array], bytes) : address;
 }
 
 /* For an element that several threads update. */
@@ -396,7 +390,6 @@ typedef struct pragmacc_private {
 typedef struct {
   pragmacc_window *windows; /* one for each private: those of each chunk, then those of each thread */
   pragmacc_int chunks;
-  char *saved; /* see pragmacc_save_arrays */
 } pragmacc_copies;
 
 pragmacc_window pragmacc_original_of(const pragmacc_private *item);
@@ -425,8 +418,6 @@ typedef struct {
   pragmacc_int *room;
 } pragmacc_saved;
 
-/* `marks` is the shift to the marks of the bytes that are to be restored, or 0 for all. */
-void pragmacc_restore_marked(pragmacc_int low, pragmacc_int high, const char *copy, pragmacc_int marks);
 /* These two return 0 if the launch could not be undone. */
 int pragmacc_measure_undo(pragmacc_saved *saved);
 int pragmacc_save_for_undo(pragmacc_saved *saved, int threads);
@@ -440,9 +431,7 @@ PRAGMACC_INLINE int pragmacc_is_void(const pragmacc_launch *launch) {
 /* strays.c */
 /* Merges or drops the updates outside a chunk's section, and frees them. */
 void pragmacc_finish_strays(pragmacc_window *section, int merges);
-/* A copy of what the loop will change in place, if a lost update would need that undone; else NULL. */
-char *pragmacc_save_arrays(const pragmacc_launch *launch);
-/* After a lost update: prepares for the original loop, or ends the program if that cannot be done. */
-void pragmacc_take_back(const pragmacc_site *site, const pragmacc_private *item, const char *saved);
+/* After a lost update: has the launch undone, or ends the program if that cannot be done. */
+void pragmacc_abandon(const pragmacc_launch *launch, const pragmacc_private *item);
 
 #endif

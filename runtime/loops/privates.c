@@ -117,12 +117,9 @@ int pragmacc_make_copies(const pragmacc_launch *launch, pragmacc_int chunks, int
     copies->windows[i].item = NULL;
     if (is_merged(item) == (i / launch->private_count < chunks)) place_copy(item, &room, &copies->windows[i]);
   }
-  if (!copy_all_in(launch, copies, threads)) {
-    free(copies->windows);
-    return 0;
-  }
-  copies->saved = pragmacc_save_arrays(launch);
-  return 1;
+  if (copy_all_in(launch, copies, threads)) return 1;
+  free(copies->windows);
+  return 0;
 }
 
 /* The last chunk works on the original scratch, and so leaves it as the serial loop does. */
@@ -138,7 +135,6 @@ pragmacc_window *pragmacc_open_copies(const pragmacc_launch *launch, const pragm
       window->shift = 0;
     window->self = window;
     window->item = item;
-    window->store_marks = (const pragmacc_int *)copies->saved;
     if (item->fill) item->fill(PRAGMACC_POINTER(window->low + window->shift), window->bytes);
     if (item->flags & PRAGMACC_MARKS)
       memset(PRAGMACC_POINTER(window->low + window->marks), 0, (size_t)window->bytes);
@@ -196,12 +192,11 @@ static int merge_copies(const pragmacc_launch *launch, pragmacc_copies *copies) 
   int is_whole = 1, merges = !pragmacc_is_void(launch), item;
   for (i = 0; merges && i < count; i++) {
     if (!copies->windows[i].has_lost_update) continue;
-    pragmacc_take_back(launch->site, copies->windows[i].item, copies->saved);
+    pragmacc_abandon(launch, copies->windows[i].item);
     is_whole = merges = 0;
   }
   for (item = 0; merges && item < launch->private_count; item++) merge_item(launch, copies, item);
   for (i = 0; i < count; i++) pragmacc_finish_strays(&copies->windows[i], merges);
-  free(copies->saved);
   free(copies->windows);
   return is_whole;
 }

@@ -44,15 +44,13 @@ static int save_in_slices(void *state, pragmacc_int low, pragmacc_int high) {
   return 1;
 }
 
-void pragmacc_restore_marked(pragmacc_int low, pragmacc_int high, const char *copy, pragmacc_int marks) {
-  if (!marks) pragmacc_restore_changes(low, high, copy);
-  for (; marks && low < high; low++, copy++)
-    if (*PRAGMACC_POINTER(low + marks)) pragmacc_restore_changes(low, low + 1, copy);
-}
-
 static int put_back_span(void *state, pragmacc_int low, pragmacc_int high) {
   undo_cursor *cursor = state;
-  pragmacc_restore_marked(low, high, cursor->copy, cursor->marks);
+  pragmacc_int at;
+  if (!cursor->marks) pragmacc_restore_changes(low, high, cursor->copy);
+  for (at = low; cursor->marks && at < high; at++)
+    if (*PRAGMACC_POINTER(at + cursor->marks))
+      pragmacc_restore_changes(at, at + 1, cursor->copy + (at - low));
   cursor->copy += high - low;
   return 1;
 }
@@ -64,11 +62,13 @@ static int meets_another(const pragmacc_stop *stop, const pragmacc_array *array)
   return 0;
 }
 
+/* An output needs no copy if nobody sees it, or if the original loop will write all of it again. */
 static int is_saved(const pragmacc_saved *saved, const pragmacc_undo_row *row) {
   const pragmacc_stop *stop = saved->stop;
+  int spares_outputs = stop->kind == PRAGMACC_STOP_ENDS_UNSEEN ||
+                       stop->kind == PRAGMACC_STOP_IS_LOST_UPDATE || saved->is_in_order;
   if (row->undo == PRAGMACC_UNDO_BY_NOT_MERGING) return 0;
-  return row->undo == PRAGMACC_UNDO_MARKED || !row->is_only_output ||
-         !(stop->kind == PRAGMACC_STOP_ENDS_UNSEEN || saved->is_in_order) ||
+  return row->undo == PRAGMACC_UNDO_MARKED || !row->is_only_output || !spares_outputs ||
          meets_another(stop, &stop->arrays[row->array]);
 }
 

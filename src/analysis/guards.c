@@ -197,6 +197,10 @@ static bool has_sure_layout(const Nest *nest, const Array *array) {
   return nest->directive->assumes_noalias && array->dimensions.count <= array->level + 1;
 }
 
+static bool may_update_outside_section(const Nest *nest) {
+  return ANY(array, nest->arrays, is_copied(array) && !array->is_private && array_needs_ends(array));
+}
+
 static void measure_written(Nest *nest, Array *array) {
   if (!array->is_private && !array->reduction && !array->is_bounded && !has_sure_layout(nest, array) &&
       !nest->directive->assumes_independent)
@@ -284,6 +288,25 @@ static void save_for_stops(Nest *nest, Array *array) {
   PUSH(nest->unit->arena, nest->guards.undone, array);
 }
 
+/* No guard covers an update outside a reduced section. If it hits another array, the launch is taken back. */
+static void save_for_lost_updates(Nest *nest) {
+  Arena *arena = nest->unit->arena;
+  FOR_EACH(array, nest->arrays) {
+    if (!is_changed_in_place(array)) continue;
+    if (is_measurable(array))
+      PUSH_UNIQUE(arena, nest->guards.arrays, array);
+    else if (!nest->directive->assumes_independent)
+      verdict_keep(
+          nest->verdict, first_use(array),
+          "an update outside its section would have to undo its stores to '%s', whose extent is not known",
+          array->name);
+  }
+  if (!nest_is_undoable(nest)) return;
+  FOR_EACH(array, nest->arrays)
+    if (is_changed_in_place(array) && !array->is_discarded) PUSH(arena, nest->guards.undone, array);
+  nest->guards.may_lose_update = nest->guards.undone.count > 0;
+}
+
 static void check_stops(Nest *nest) {
   const Array *stream = FIND(array, nest->arrays, is_stop(array));
   Location at = first_use(stream);
@@ -321,6 +344,10 @@ void analyse_guards(Nest *nest) {
   FOR_EACH(array, nest->arrays)
     if (is_shared(array) && has_costly_scan(nest, array)) spare_scan(nest, array);
   for_each_pair(nest, measure_pair);
+  FOR_EACH(array, nest->arrays)
+    if (is_changed_in_place(array) && may_update_outside_section(nest) &&
+        !nest->directive->assumes_independent)
+      can_measure(nest, array);
   settle_inspections(nest);
   if (nest->may_stop) check_stops(nest);
   if (nest->pivot) check_pivot(nest);
@@ -341,9 +368,10 @@ void analyse_guards(Nest *nest) {
     guard_layout(nest, written);
     if ((written->needs_element_each || nest->unit->options.verify) && is_measurable(written))
       PUSH_UNIQUE(nest->unit->arena, nest->guards.arrays, written);
-    if (may_be_undone(nest)) save_for_stops(nest, written);
+    if (kernel_may_stop(nest)) save_for_stops(nest, written);
   }
   for_each_pair(nest, guard_pair);
+  if (may_update_outside_section(nest) && !kernel_may_stop(nest)) save_for_lost_updates(nest);
   bool checks = may_be_undone(nest) || nest->guards.inspected.count > 0 || nest->guards.failure ||
                 nest->guards.ranges.count > 0 || nest->guards.overlaps.count > 0;
   FOR_EACH(array, nest->guards.arrays)

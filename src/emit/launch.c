@@ -118,11 +118,9 @@ static void add_private_rows(Emitter *emitter) {
       add_row(emitter, "private", format(arena, "{%d, %s}", INDEX_OF(nest->guards.arrays, array), flags));
     }
   FOR_EACH(array, emitter->launch->sections) {
-    bool is_undoable = array_needs_ends(array) && nest_is_undoable(nest);
     const char *flags = FLAGS(arena, FLAG_IF(array->reduction->kind == REDUCE_UNLESS_HOLDS, MARKS),
-                              FLAG_IF(is_undoable, UNDOABLE),
-                              FLAG_IF(is_updated_in_place(emitter, array_index), IN_PLACE_ON_GPU),
-                              FLAG_IF(is_undoable && nest_is_repeatable(nest), REPEATABLE));
+                              FLAG_IF(array_needs_ends(array) && nest_is_undoable(nest), UNDOABLE),
+                              FLAG_IF(is_updated_in_place(emitter, array_index), IN_PLACE_ON_GPU));
     add_row(emitter, "private",
             format(arena, "{%d, %s, pragmacc_fill_%d_%d, pragmacc_merge_%d_%d}",
                    INDEX_OF(nest->guards.arrays, array), flags, emitter->id, array_index, emitter->id,

@@ -14,9 +14,9 @@ void emit_kernel_body(Emitter *emitter) {
   emit_partials_start(emitter);
   emit_log_openings(emitter);
   emit_stop_openings(emitter);
-  if (may_be_undone(launch->nest)) LINE(emitter, "if (PRAGMACC_GOES_ON()) {");
+  if (kernel_may_stop(launch->nest)) LINE(emitter, "if (PRAGMACC_GOES_ON()) {");
   emit_users_code(emitter, launch->body);
-  if (may_be_undone(launch->nest)) LINE(emitter, "} pcc_stopped:;");
+  if (kernel_may_stop(launch->nest)) LINE(emitter, "} pcc_stopped:;");
   if (nest_has_partials(launch->nest)) emit_partials_finish(emitter);
   emit_log_endings(emitter);
   end_body(emitter);

@@ -28,6 +28,7 @@ void add_stop_rows(Emitter *emitter) {
   if (!may_be_undone(nest)) return;
   const char *kind = kernel_meets_stops(nest) && nest->outlives_stops ? "MAY_BE_END"
                      : nest->guards.watched.count > 0                 ? "IS_CONFLICT"
+                     : nest->guards.may_lose_update                   ? "IS_LOST_UPDATE"
                      : nest->stops_unseen                             ? "ENDS_UNSEEN"
                                                                       : "ENDS_PROGRAM";
   LINE(emitter, "pragmacc_stop pcc_stop = {PRAGMACC_STOP_%s};", kind);

@@ -114,13 +114,11 @@ static const char *offset_list(Emitter *emitter, const Array *array) {
 static const char *array_flags(const Emitter *emitter, const Array *array) {
   bool is_section = array->reduction && array->reduction->is_array;
   bool may_be_restored = array->is_written && may_be_undone(emitter->nest);
-  bool is_marked = emitter->launch && CONTAINS(emitter->launch->marked_for_strays, (Array *)array);
   bool is_filled = may_be_restored && (array->is_private || array_is_filled(emitter->nest->algebra, array));
   bool may_end_early = emitter->nest->may_stop && emitter->nest->outlives_stops;
   bool is_unsure = array_may_be_unreadable(array) || (may_end_early && array->kind == ARRAY_MEMORY);
   return FLAGS(emitter->arena, FLAG_IF(array->is_written && !is_section && !array->scans, WRITTEN),
                FLAG_IF(array->is_probed, PROBED), FLAG_IF(is_unsure, UNSURE), FLAG_IF(is_filled, FILLED),
-               FLAG_IF(is_marked, MARKED),
                FLAG_IF(emitter->nest->directive->assumes_noalias && array->level > 0, TRUST_ROWS));
 }
 

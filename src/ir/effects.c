@@ -30,6 +30,11 @@ static bool format_may_have(const Node *call, char conversion) {
   return format && (format->kind != NODE_LITERAL || has_conversion(format->text, conversion));
 }
 
+/* erand48 and its kin keep three shorts. */
+int generator_state_bytes(const Node *call) {
+  return same(node_callee(call)->name, "rand_r") ? sizeof(unsigned) : 3 * sizeof(short);
+}
+
 static ArgumentUse library_argument_use(const Node *call, const char *signature, int position) {
   if (position >= (int)strlen(signature)) {
     bool only_prints = position_of_code(call, CODE_FORMAT) && !format_may_have(call, 'n');

@@ -68,6 +68,8 @@ Effects call_effects(const Node *call);
 bool call_keeps_to(const Node *node, Effects allowed);
 /* What the call does through the argument at this position, counted from 1. */
 ArgumentUse argument_use(const Node *call, int position);
+/* The size of an argument whose extent is EXTENT_STATE. */
+int generator_state_bytes(const Node *call);
 /* A call of the library that does nothing but copy, fill, or set one element through each pointer. */
 bool has_known_extents(const Node *call);
 /* A call of the library that threads can make at once on different data: it allocates, frees, or stores

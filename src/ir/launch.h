@@ -92,10 +92,9 @@ typedef struct Launch {
   const Inspector *inspector; /* or NULL */
   Node *lookahead;            /* returns 1 if it finds that an error path will be taken; or NULL */
   VEC(UndoneArray) undos;
-  Arrays marked_for_strays; /* are undone by marks if an update outside a reduced section is lost */
-  Table lane_arrays;        /* by a reduction's partial result: the LANES that a vector loop works on */
-  Vars unaliased;           /* pointers and arrays that the kernel may take as `restrict` */
-  Loops vector_loops;       /* that the C compiler is sure to vectorise */
+  Table lane_arrays;  /* by a reduction's partial result: the LANES that a vector loop works on */
+  Vars unaliased;     /* pointers and arrays that the kernel may take as `restrict` */
+  Loops vector_loops; /* that the C compiler is sure to vectorise */
   VectorOptions vectors;
   LeafLevel widest_leaf;
   int point_weight;   /* see weight_of_point */

@@ -58,7 +58,9 @@ bool has_inspected_totals(const Nest *nest, const Reduction *reduction) {
 
 bool kernel_meets_stops(const Nest *nest) { return nest->may_stop && !nest->foresees_stops; }
 
-bool may_be_undone(const Nest *nest) { return kernel_meets_stops(nest) || nest->guards.watched.count > 0; }
+bool kernel_may_stop(const Nest *nest) { return kernel_meets_stops(nest) || nest->guards.watched.count > 0; }
+
+bool may_be_undone(const Nest *nest) { return kernel_may_stop(nest) || nest->guards.may_lose_update; }
 
 const char *why_on_host(const Nest *nest) {
   if (nest->may_stop) return "its data may lead it to an error path";

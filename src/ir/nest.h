@@ -227,8 +227,9 @@ typedef struct {
   Arrays inspected;
   Arrays arrays; /* those measured: subscripts must stay within their pitch */
   Overlaps overlaps;
-  Arrays watched; /* each read is checked against the undone arrays */
-  Arrays undone;  /* are saved, and put back if the kernel stops */
+  Arrays watched;       /* each read is checked against the undone arrays */
+  Arrays undone;        /* are saved, and put back if the kernel stops */
+  bool may_lose_update; /* or if an update outside a reduced section hits another of the loop's arrays */
 } Guards;
 
 typedef VEC(Capture *) Captures;
@@ -362,6 +363,7 @@ const char *why_on_host(const Nest *nest);
 bool is_stop(const Array *array);
 bool kernel_meets_stops(const Nest *nest);
 /* Whether its kernel may stop, at an error path or at a watched read. */
+bool kernel_may_stop(const Nest *nest);
 bool may_be_undone(const Nest *nest);
 /* A SymbolTest. */
 bool is_counter_of(const Symbol *symbol, const void *loop);
@@ -405,9 +407,9 @@ bool nest_writes_array(const Nest *nest);
 bool is_changed_in_place(const Array *array);
 /* Whether its guards measure all that it may write. */
 bool nest_is_undoable(const Nest *nest);
-/* Whether running it again makes up for a run that read stale values, with its reductions left out: it reads
- * nothing that it writes, and data do not decide where it writes. */
-bool nest_is_repeatable(const Nest *nest);
+/* Whether the original loop makes up for a run that read stale values: it does not read the array, and data
+ * do not decide where it writes. */
+bool is_overwritten_blindly(const Array *array);
 /* It is written, or may be one with an array that is. */
 bool array_may_change(const Nest *nest, const Array *array);
 /* Whether the tables that a guard walks, or the elements that it scans or copies, may hold more than the loop

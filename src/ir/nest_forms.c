@@ -86,26 +86,23 @@ bool nest_writes_array(const Nest *nest) {
                  !array->reduction);
 }
 
-static bool is_overwritten_blindly(const Array *array) {
+bool is_overwritten_blindly(const Array *array) {
   if (array->is_private) return !array->needs_copy_in || array->is_discarded;
-  return ALL(access, array->accesses,
+  return !array->reduction &&
+         ALL(access, array->accesses,
              access->is_write && !access->when->from_data && !ANY(index, access->index, index->from_data));
 }
 
 bool is_changed_in_place(const Array *array) {
-  return array->kind == ARRAY_MEMORY && array->is_written && !array->is_only_guarded && !array->reduction &&
-         !array->scans;
+  const Reduction *reduction = array->reduction;
+  return array->kind == ARRAY_MEMORY && array->is_written && !array->is_only_guarded && !array->scans &&
+         (!reduction || (reduction->is_array && reduction->is_serial));
 }
 
 bool nest_is_undoable(const Nest *nest) {
   FOR_EACH(array, nest->arrays)
     if (is_changed_in_place(array) && !CONTAINS(nest->guards.arrays, array)) return false;
   return ALL(call, nest->opaque_calls, call_keeps_to(call, EFFECTS_OF_PURE)) && !nest->unknown_access;
-}
-
-bool nest_is_repeatable(const Nest *nest) {
-  return !ANY(array, nest->arrays, is_changed_in_place(array) && !is_overwritten_blindly(array)) &&
-         nest_is_undoable(nest);
 }
 
 bool array_may_change(const Nest *nest, const Array *array) {

@@ -147,9 +147,10 @@ static bool counter_picks_a_store(Arena *arena, Node *loop) {
 /* A loop that is refused as a sweep may be no sweep at all, but the work of one point. */
 static bool holds_work_of_a_point(const Construct *stencil, Constructs inner, bool may_be_spatial) {
   bool only_reduces = verdict_is_fast(stencil->verdict) && stencil->nest->reductions.count > 0;
-  return ANY(each, inner,
-             !is_refused(stencil) && is_refused(each) && each->nest->loops.count > 0 &&
-                 (may_be_spatial || only_reduces || !is_spatial(each->nest) || !nest_writes_array(each->nest)));
+  return ANY(
+      each, inner,
+      !is_refused(stencil) && is_refused(each) && each->nest->loops.count > 0 &&
+          (may_be_spatial || only_reduces || !is_spatial(each->nest) || !nest_writes_array(each->nest)));
 }
 
 /* A stencil's loop is a time loop if its counter picks none of the elements that it writes. */

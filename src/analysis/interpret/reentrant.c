@@ -2,8 +2,6 @@
  * for one iteration. */
 #include "analysis/interpret/interpreter.h"
 
-enum { SEED_SHORTS = 3 }; /* of erand48 and its kin */
-
 const struct Pointer heap_pointer = {.bounds = &cond_true, .alternatives = 1};
 
 static bool is_own_memory(Pointer *pointer) {
@@ -31,7 +29,7 @@ static Poly *argument_bytes(Interpreter *in, Node *call, Values arguments, int p
                     position == 1 ? poly_constant(algebra, 1) : modular(in, arguments.items[2].number, 8),
                     arguments.items[3].number);
   if (argument_use(call, position).extent == EXTENT_STATE)
-    return poly_constant(algebra, same(name, "rand_r") ? sizeof(unsigned) : SEED_SHORTS * sizeof(short));
+    return poly_constant(algebra, generator_state_bytes(call));
   return string_bytes(in, KID(call, position));
 }
 

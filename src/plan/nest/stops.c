@@ -4,8 +4,6 @@
 #include "ir/slice/slice.h"
 #include "plan/nest/lowering.h"
 
-enum { SEED_BYTES = 6 }; /* of erand48 and its kin */
-
 static Nodes stops_of(const Nest *nest) {
   Nodes stops = {0};
   FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop))
@@ -46,8 +44,7 @@ static Node *bytes_written_through(const Nest *nest, const Node *argument) {
   switch (argument_use(call, INDEX_OF(call->kids, (Node *)argument)).extent) {
   case EXTENT_LENGTH: return node_copy(arena, LAST(call->kids));
   case EXTENT_ELEMENT: return index_constant(arena, type_pointee(argument->type)->size);
-  case EXTENT_STATE:
-    return index_constant(arena, same(node_callee(call)->name, "rand_r") ? type_int.size : SEED_BYTES);
+  case EXTENT_STATE: return index_constant(arena, generator_state_bytes(call));
   default: return NULL;
   }
 }
@@ -72,17 +69,9 @@ static bool has_true_extent(const Launch *launch, const Array *array) {
 
 static bool is_only_output(const Nest *nest, const Array *array) {
   if (nest->guards.watched.count > 0) return false;
+  if (nest->guards.may_lose_update) return is_overwritten_blindly(array);
   if (array->reduction) return nest->stops_unseen;
   return array->is_private ? !array->needs_copy_in : ALL(access, array->accesses, access->is_write);
-}
-
-static Undo undo_of(const Launch *launch, const Array *array) {
-  const Nest *nest = launch->nest;
-  if ((array->is_private && array->needs_marks) || CONTAINS(launch->sections, (Array *)array))
-    return UNDO_BY_NOT_MERGING;
-  if (array->is_private || has_true_extent(launch, array)) return UNDO_SPANS;
-  if (nest->stops_unseen && is_only_output(nest, array)) return UNDO_IMPOSSIBLE;
-  return can_mark_all(nest, array) ? UNDO_MARKED : UNDO_IMPOSSIBLE;
 }
 
 static bool is_written_throughout(const Launch *launch, const Array *array) {
@@ -90,20 +79,25 @@ static bool is_written_throughout(const Launch *launch, const Array *array) {
          array->dimensions.count == 1 && poly_equals(array->dimensions.items[0]->stride, array->element_size);
 }
 
-/* A kernel is also abandoned if it updates an element outside a section, and another array holds that. */
-static void choose_marks_for_strays(Launch *launch) {
+/* A span with gaps cannot be put back while the program has other threads, and the original loop then runs.
+ * That must not decide how a section's sums round. A plain output is not saved at all. */
+static bool prefers_marks(const Launch *launch, const Array *array) {
+  return launch->nest->guards.may_lose_update && !is_written_throughout(launch, array) &&
+         (array->field || !is_overwritten_blindly(array)) && can_mark_all(launch->nest, array);
+}
+
+static Undo undo_of(const Launch *launch, const Array *array) {
   const Nest *nest = launch->nest;
-  if (!ANY(section, launch->sections, array_needs_ends(section)) || !nest_is_undoable(nest)) return;
-  FOR_EACH(array, nest->guards.arrays)
-    if (is_changed_in_place(array) && !array->is_private && CONTAINS(nest->arrays, array) &&
-        !is_written_throughout(launch, array) && can_mark_all(nest, array))
-      PUSH(nest->unit->arena, launch->marked_for_strays, array);
+  if ((array->is_private && array->needs_marks) || CONTAINS(launch->sections, (Array *)array))
+    return UNDO_BY_NOT_MERGING;
+  if (array->is_private || (has_true_extent(launch, array) && !prefers_marks(launch, array)))
+    return UNDO_SPANS;
+  if (nest->stops_unseen && is_only_output(nest, array)) return UNDO_IMPOSSIBLE;
+  return can_mark_all(nest, array) ? UNDO_MARKED : UNDO_IMPOSSIBLE;
 }
 
 void choose_undos(Launch *launch) {
   const Nest *nest = launch->nest;
-  choose_marks_for_strays(launch);
-  if (!may_be_undone(nest)) return;
   FOR_EACH(array, nest->guards.undone)
     PUSH(nest->unit->arena, launch->undos,
          (UndoneArray){array, undo_of(launch, array), is_only_output(nest, array)});
@@ -140,9 +134,4 @@ void add_store_marks(Lowering *lowering) {
       mark_stores_to(lowering, undone.array,
                      CALL(arena, undone.array->reduction ? INTRINSIC_MARK_UPDATE : INTRINSIC_MARK_STORE,
                           blank, node_intrinsic(arena, INTRINSIC_STORE_MARKS, undone_index), blank));
-  FOR_EACH(array, launch->marked_for_strays)
-    mark_stores_to(lowering, array,
-                   CALL(arena, INTRINSIC_MARK_IF_SAVED, blank,
-                        node_intrinsic(arena, INTRINSIC_WINDOW, launch->nest->private_groups.count),
-                        int_constant(arena, INDEX_OF(launch->nest->guards.arrays, array)), blank));
 }
