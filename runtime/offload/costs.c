@@ -6,6 +6,8 @@
  * takes the data back at once, it waits twice as long the next time. */
 #include "offload.h"
 
+#include <stddef.h>
+
 #define OPERATIONS_A_THREAD 1e10 /* this and the next are for one second */
 #define BYTES_A_THREAD 8e9
 #define THREADS_TO_FILL_MEMORY 8
@@ -109,15 +111,36 @@ static void plan_next_question(const pragmacc_offload *offload, pragmacc_memo *m
   memo->rest.gain = gain;
 }
 
-int pragmacc_pays(pragmacc_offload *offload, const pragmacc_backend *backend, int is_open) {
+static int must_offload(const pragmacc_offload *offload) {
   const pragmacc_settings *settings = pragmacc_get_settings();
+  return settings->is_forced || settings->target == offload->target || offload->launch.target ||
+         uses_resident_temporary(offload);
+}
+
+/* Whether the time lost on the host now covers the transfers, which it is then charged for. `opening` is the
+ * seconds that starting the backend takes, or NULL if it runs. */
+static int has_earned_move(pragmacc_offload *offload, double gain, double transfers, int launches,
+                           const double *opening) {
+  double price = transfers > 0 ? transfers * (1 << offload->vain_moves) : transfers;
+  double no_group = 0, *lost = offload->launch.group ? &offload->launch.group->lost_seconds : &no_group;
+  if (gain > 0) *lost += gain;
+  if ((gain > 0 ? *lost : gain) <= price) return 0;
+  if (opening && (lost_before_opening += gain * launches) < *opening) return 0;
+  if (price > 0) *lost -= price;
+  /* Results that the host takes back cost as much again. */
+  if (!offload->launch.group || 2 * transfers < gain)
+    offload->vain_moves = 0;
+  else if (offload->vain_moves < MOST_VAIN_MOVES)
+    offload->vain_moves++;
+  return 1;
+}
+
+int pragmacc_pays(pragmacc_offload *offload, const pragmacc_backend *backend, int is_open) {
   pragmacc_memo *memo = pragmacc_known_memo(&offload->launch.loop->site);
   pragmacc_cost_estimate cost;
   int launches = memo ? memo->rest.done + 1 : 1;
-  double gain, transfers, price,
-      no_group = 0, *lost = offload->launch.group ? &offload->launch.group->lost_seconds : &no_group;
-  if (settings->is_forced || settings->target == offload->target || offload->launch.target) return 1;
-  if (uses_resident_temporary(offload)) return 1;
+  double gain, transfers;
+  if (must_offload(offload)) return 1;
   if (!offload->is_measured) measure(offload);
   cost = backend->estimate(offload);
   gain = pragmacc_seconds_on_host(offload) - cost.seconds;
@@ -125,16 +148,8 @@ int pragmacc_pays(pragmacc_offload *offload, const pragmacc_backend *backend, in
   if (gain <= 0 && !is_open) return 0;
   transfers = extra_transfers(offload, cost);
   if (transfers > 0) transfers += (double)offload->table_bytes * TABLE_BYTE_SECONDS;
-  if (gain > 0) *lost += gain;
-  price = transfers > 0 ? transfers * (1 << offload->vain_moves) : transfers;
-  if ((gain > 0 ? *lost : gain) <= price) return 0;
-  if (!is_open && (lost_before_opening += gain * launches) < backend->opening_seconds) return 0;
-  if (price > 0) *lost -= price;
-  /* Results that the host takes back cost as much again. */
-  if (!offload->launch.group || 2 * transfers < gain)
-    offload->vain_moves = 0;
-  else if (offload->vain_moves < MOST_VAIN_MOVES)
-    offload->vain_moves++;
+  if (!has_earned_move(offload, gain, transfers, launches, is_open ? NULL : &backend->opening_seconds))
+    return 0;
   if (memo) memo->rest.left = 0;
   return 1;
 }
