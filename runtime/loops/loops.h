@@ -268,6 +268,14 @@ int pragmacc_next_tile(pragmacc_tiler *tiler);
 /* The step from which the caller must fill the tile's panel, to have all from `start` up to `end`. */
 pragmacc_int pragmacc_fill_from(pragmacc_tiler *tiler, int side, pragmacc_int start, pragmacc_int end);
 
+typedef unsigned __attribute__((__may_alias__)) pragmacc_float_bits;
+typedef unsigned long __attribute__((__may_alias__)) pragmacc_double_bits;
+#define PRAGMACC_DIFFER_AS(type, a, b)                                                                       \
+  (*(const type *)(const void *)&(a) != *(const type *)(const void *)&(b))
+#define PRAGMACC_BITS_DIFFER(a, b)                                                                           \
+  (sizeof(a) == 4 ? PRAGMACC_DIFFER_AS(pragmacc_float_bits, a, b)                                            \
+                  : PRAGMACC_DIFFER_AS(pragmacc_double_bits, a, b))
+
 PRAGMACC_INLINE char *pragmacc_panel_at(const pragmacc_tiler *tiler, int side, pragmacc_int step) {
   return (side ? tiler->memory : tiler->row_memory + tiler->tile * tiler->row_panel_bytes) +
          (step - tiler->first[2]) * tiler->shape.step_bytes[side];

@@ -168,6 +168,7 @@ static bool prepare_tree(Nest *nest) {
   normalise_recurrence(nest);
   normalise_headers(nest);
   normalise_toggles(nest);
+  normalise_selects(nest);
   return true;
 }
 

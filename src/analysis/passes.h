@@ -12,6 +12,7 @@ void name_opaque_calls(Nest *nest);
 void localise_statics(Nest *nest);
 void spell_out_signgam(Nest *nest);
 void normalise_headers(Nest *nest);
+void normalise_selects(Nest *nest);
 void normalise_toggles(Nest *nest);
 void normalise_recurrence(Nest *nest);
 /* After the interpreter has run. */

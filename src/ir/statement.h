@@ -24,6 +24,7 @@ typedef struct {
    * if that has no array, the integer that its one subscript gives. */
   Node *code;
   Node *source;
+  bool skips_stores; /* the source leaves the element alone where `code` gives it its own value */
 
   /* Its place in a tiling. */
   Phase phase;

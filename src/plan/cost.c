@@ -9,6 +9,13 @@ int64_t fixed_trips(const Loop *loop, int64_t otherwise) {
   return poly_is_constant(loop->bound, &bound) ? bound / loop->step + 1 : otherwise;
 }
 
+int64_t window_points(const Loop *point, const Loop *inner) {
+  int64_t points = 1;
+  for (; inner != point && points < INT32_MAX; inner = inner->parent)
+    points *= fixed_trips(inner, INT64_MAX) <= SHORT_ROW ? fixed_trips(inner, 0) : 0;
+  return points;
+}
+
 bool is_data(const Array *array) {
   return array->kind == ARRAY_MEMORY && !array->scans && !array->is_only_guarded;
 }

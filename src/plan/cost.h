@@ -68,6 +68,8 @@ enum {
 int drawn_choice(const Nest *nest, const char *question, int count, int by_cost);
 /* The number of its iterations, or `otherwise` if that is no constant. */
 int64_t fixed_trips(const Loop *loop, int64_t otherwise);
+/* The iterations of `inner` in one of `point`, if all loops between them are short; else 0. */
+int64_t window_points(const Loop *point, const Loop *inner);
 /* Memory that the loop itself uses, as opposed to what only guards look at. */
 bool is_data(const Array *array);
 /* Data that all threads work on, as opposed to scratch. */

@@ -95,6 +95,19 @@ Node *in_pieces(Arena *arena, Var *left, Node *length, Node *piece) {
               compare(arena, OP_GT, node_var(arena, left), index_constant(arena, 0)), NULL, piece);
 }
 
+bool is_skippable(const Node *node, int kid) {
+  return kid > 0 && (node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR);
+}
+
+Nodes sure_parts(Arena *arena, Node *expression) {
+  Nodes parts = {0};
+  PUSH(arena, parts, expression);
+  FOR_EACH(part, parts)
+    FOR_EACH(kid, part->kids)
+      if (kid && part->kind != NODE_VALUE_BLOCK && !is_skippable(part, kid_index)) PUSH(arena, parts, kid);
+  return parts;
+}
+
 bool is_statement_list(const Node *node) { return node->kind == NODE_BLOCK || node->kind == NODE_SEQUENCE; }
 
 void remove_statement(Node *block, const Node *statement) {

@@ -30,6 +30,11 @@ Node *in_pieces(Arena *arena, Var *left, Node *length, Node *piece);
 void declare_stepped(Arena *arena, const Loop *loop, const Node *iterations, Table *renamed, Node *block);
 void declare_own_scratch(Arena *arena, Node *code, Table *renamed, Node *block);
 
+/* Whether an evaluation of the expression may leave out that operand. */
+bool is_skippable(const Node *node, int kid);
+/* The nodes that every evaluation of it reaches, without those inside its blocks. */
+Nodes sure_parts(Arena *arena, Node *expression);
+
 bool is_statement_list(const Node *node);
 /* Also removes the blocks that this leaves empty. */
 void remove_statement(Node *block, const Node *statement);

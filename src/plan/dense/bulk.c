@@ -19,10 +19,6 @@ static unsigned variation(const Tiler *tiler, const Node *node) {
 
 static bool holds_equal(Nodes list, const Node *node) { return ANY(other, list, node_equal(other, node)); }
 
-static bool is_skippable(const Node *node, int kid) {
-  return kid > 0 && (node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR);
-}
-
 /* Takes the largest parts that do not follow both coordinates. What the source may skip is not read ahead of
  * time, unless it reads the same anyway. */
 static bool divide_operands(Tiler *tiler, Node *node, bool is_sure, bool may_add) {

@@ -24,11 +24,16 @@ static int counters_in_position(Algebra *algebra, Poly *index, const Loop *loop)
   return counters;
 }
 
-/* In a triangle, `j` starts at `i`, and it is `j` that tiles must be rectangles in. */
+static bool has_own_range(const Loop *loop) {
+  return loop->bound && loop->bound->depth == 0 && loop->start && loop->start->depth == 0;
+}
+
+/* In a triangle, `j` starts at `i`, and it is `j` that tiles must be rectangles in. The taps of a filter are
+ * one already, and not so in the `i + tap` that it reads. */
 Poly *position_of_loop(Tiler *tiler, const Statement *statement, const Loop *loop) {
   Algebra *algebra = tiler->algebra;
   Poly **position = &tiler->positions[loop->id];
-  int fewest = INT32_MAX;
+  int fewest = has_own_range(loop) ? 2 : INT32_MAX;
   if (*position) return *position;
   *position = poly_symbol(algebra, loop->counter);
   if (is_affine_in_counters(tiler->arena, loop->start))

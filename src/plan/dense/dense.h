@@ -73,7 +73,19 @@ Nodes elements_in(Arena *arena, Node *code);
 /* Arrays that a guard allows to be one have the same memory. */
 const Array *memory_of(const Nest *nest, const Array *array);
 
+/* selects.c */
+/* The code, which `end` follows, with `else` in place of its jumps there. It shares its parts with the
+ * original. */
+Node *without_jumps(Arena *arena, Node *code, const Label *end);
+/* NULL if the branch has none, or several. */
+Node *only_statement(Arena *arena, Node *branch);
+/* Whether each way through it makes at most one assignment, all to one target, and does nothing else. */
+bool collect_choices(Arena *arena, Node *branch, Nodes *assignments);
+/* `target = value`, with no store where the value chooses the target itself; NULL if it is the target. */
+Node *as_branches(Arena *arena, Node *target, Node *value);
+
 /* scalars.c */
+bool is_affine_condition(Arena *arena, Cond *cond);
 /* Puts values in the place of scalars that only pass them on, and keeps the statements that are still
  * needed. Returns false if one of those cannot be expressed. */
 bool remove_scalars(Tiler *tiler, Statements all);

@@ -114,6 +114,7 @@ typedef struct {
   Var *memory;
   Vars rows;
   bool is_written;
+  bool skips_stores; /* it is stored only if it has changed */
 } Held;
 
 typedef VEC(Held) HeldList;
@@ -150,6 +151,17 @@ static Node *is_unmasked(const TileWriter *writer, Poly *column, Poly *step) {
   return test;
 }
 
+static Node *move_element(const TileWriter *writer, Held held, bool stores, Node *own) {
+  Arena *arena = writer->arena;
+  Node *element = with_addresses(writer, held.leaf, own_place(writer)),
+       *copy = move(arena, stores, own, element);
+  if (!stores || !held.skips_stores) return copy;
+  return if_then(arena,
+                 type_is_floating(own->type) ? CALL(arena, INTRINSIC_BITS_DIFFER, own, element)
+                                             : compare(arena, OP_NE, own, element),
+                 node_copy(arena, copy));
+}
+
 static Node *move_tile(const TileWriter *writer, HeldList all, bool stores, Poly *start) {
   Arena *arena = writer->arena;
   Var *row = var_new(arena, "line", &type_index), *lane = var_new(arena, "lane", &type_index);
@@ -157,9 +169,7 @@ static Node *move_tile(const TileWriter *writer, HeldList all, bool stores, Poly
   FOR_EACH(held, all) {
     Node *own = staged(writer, held, node_var(arena, row), lane);
     if (!stores) PUSH(arena, zeros->kids, node_assign(arena, OP_NONE, own, int_constant(arena, 0)));
-    if (!stores || held.is_written)
-      PUSH(arena, moves->kids,
-           move(arena, stores, own, with_addresses(writer, held.leaf, own_place(writer))));
+    if (!stores || held.is_written) PUSH(arena, moves->kids, move_element(writer, held, stores, own));
   }
   Node *careful = moves;
   if (writer->tiler->bulk.mask) {
@@ -271,7 +281,10 @@ static Held declare_held(const TileWriter *writer, Node *leaf, Node *block) {
   int height = writer->tiler->tiling.height;
   Held held = {
       leaf, declare_new(arena, block, "tile", array_of(arena, leaf->type, height * writer->most_lanes), NULL),
-      .is_written = ANY(code, writer->tiler->bulk.code, node_equal(KID(code, 0), leaf))};
+      .is_written = ANY(code, writer->tiler->bulk.code, node_equal(KID(code, 0), leaf)),
+      .skips_stores = ANY(statement, writer->tiler->tiling.statements,
+                          statement->is_bulk && statement->skips_stores &&
+                              array_of_leaf(target_of(statement)) == array_of_leaf(leaf))};
   for (int row = 0; row < height; row++)
     PUSH(arena, held.rows,
          declare_new(arena, block, "sum", array_of(arena, leaf->type, writer->most_lanes), NULL));

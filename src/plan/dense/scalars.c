@@ -31,7 +31,7 @@ static bool may_run_between(const Statement *first, const Statement *other, cons
          (outermost != first->loop && loop_encloses(outermost, other->loop));
 }
 
-static bool is_affine_condition(Arena *arena, Cond *cond) {
+bool is_affine_condition(Arena *arena, Cond *cond) {
   return cond->left ? is_affine_condition(arena, cond->left) && is_affine_condition(arena, cond->right) &&
                           (cond->kind == COND_AND || cond->size < MAX_MODEL_SIZE)
                     : !cond->poly || is_affine_in_counters(arena, cond->poly);

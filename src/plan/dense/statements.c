@@ -126,7 +126,11 @@ static Node *assignment_value(Lister *lister, Node *node) {
 /* The cast keeps a product from being fused across the end of a block, where no other kernel fuses it. */
 static Node *last_value(Lister *lister, Node *node) {
   Node *value = NULL;
-  FOR_EACH(kid, node->kids) value = value_of(lister, kid);
+  FOR_EACH(kid, node->kids) {
+    const Node *next = kid_index + 1 < node->kids.count ? KID(node, kid_index + 1) : NULL;
+    value = value_of(lister,
+                     next && next->kind == NODE_LABEL ? without_jumps(lister->arena, kid, next->label) : kid);
+  }
   return value && is_number(node->type) ? cast_to(lister->arena, node->type, value) : NULL;
 }
 
@@ -137,6 +141,56 @@ static Node *operation_value(Lister *lister, Node *node) {
   FOR_EACH(kid, node->kids) is_known &= (KID(copy, kid_index) = value_of(lister, kid)) != NULL;
   lister->operands -= node->kids.count > 1;
   return is_known ? copy : NULL;
+}
+
+/* The loop, the condition and the order of a read or a write; all 0 if analysis has not recorded it. */
+static Statement place_of_use(const Lister *lister, const Node *node, bool is_write) {
+  const ScalarUse *use = table_find_pointer(&lister->uses[is_write], node);
+  const Access *access = table_find_pointer(&lister->accesses[is_write], node);
+  if (use) return (Statement){use->loop, use->when, use->order};
+  return access ? (Statement){access->loop, access->path, access->order} : (Statement){0};
+}
+
+/* What the target holds after a branch that collect_choices has accepted; NULL if that cannot be expressed.
+ */
+static Node *chosen_value(Lister *lister, Node *branch, Node *target, bool *may_keep) {
+  Arena *arena = lister->arena;
+  *may_keep |= !branch;
+  if (!branch) return node_copy(arena, target);
+  Node *statement = only_statement(arena, branch);
+  if (statement->kind == NODE_ASSIGN) {
+    Node *value = value_of(lister, KID(statement, 1));
+    return value ? node_convert(arena, target->type, value) : NULL;
+  }
+  Node *test = value_of(lister, KID(statement, 0)),
+       *then = chosen_value(lister, KID(statement, 1), target, may_keep);
+  Node *otherwise = chosen_value(lister, KID(statement, 2), target, may_keep);
+  return test && then && otherwise ? NODE(arena, NODE_CONDITIONAL, target->type, test, then, otherwise)
+                                   : NULL;
+}
+
+/* Lists an `if` that depends on data as one assignment, if it can. An element that it may leave alone must be
+ * one that its test reads. */
+static bool list_select(Lister *lister, Node *branch) {
+  Arena *arena = lister->arena;
+  Nodes choices = {0}, tested = sure_parts(arena, KID(branch, 0));
+  const Node *read = FIND(part, tested, place_of_use(lister, part, false).when);
+  if (!read || lister->operands > 0 || !collect_choices(arena, branch, &choices)) return false;
+  Node *lvalue = KID(LAST(choices), 0);
+  Statement model = place_of_use(lister, lvalue, true);
+  if (!is_number(lvalue->type) || !ALL(choice, choices, place_of_use(lister, KID(choice, 0), true).when) ||
+      is_affine_condition(arena, model.when))
+    return false;
+  bool is_scalar = table_find_pointer(&lister->uses[1], lvalue), may_keep = false;
+  Node *target = is_scalar ? node_var(arena, lvalue->var) : element_leaf(lister, lvalue, true);
+  if (!target) return false;
+  Node *value = chosen_value(lister, branch, target, &may_keep);
+  model.when = place_of_use(lister, read, false).when;
+  model.skips_stores = may_keep && !is_scalar;
+  if (model.skips_stores && !ANY(part, tested, node_equal(part, lvalue))) value = NULL;
+  lister->stores += is_scalar ? 0 : choices.count;
+  add_statement(lister, branch, model, target, value);
+  return true;
 }
 
 /* Lists the statements under the node, and returns its value if that can be expressed. */
@@ -157,6 +211,9 @@ static Node *value_of(Lister *lister, Node *node) {
   case NODE_CONDITIONAL:
   case NODE_CAST:
   case NODE_CALL: return operation_value(lister, node);
+  case NODE_IF:
+    if (list_select(lister, node)) return NULL;
+    break;
   case NODE_DECLARE:
     if (declared) return set_scalar(lister, node, declared, value_of(lister, KID(node, 0)));
     lister->has_failed |= KID(node, 0) != NULL;

@@ -81,7 +81,9 @@ static Node *end_of_axis(TileWriter *writer, int axis, int sign, bool is_in_box)
 }
 
 static Visit visit_of(const TileWriter *writer, const Statement *statement, Cond *when) {
-  Visit visit = {{when}, .code = with_addresses(writer, statement->code, statement->place)};
+  Node *code = statement->code;
+  if (statement->skips_stores) code = as_branches(writer->arena, KID(code, 0), KID(code, 1));
+  Visit visit = {{when}, .code = with_addresses(writer, code, statement->place)};
   for (const Loop *loop = statement->loop; loop; loop = loop->parent)
     PUSH(writer->arena, visit.counters, loop->counter);
   return visit;

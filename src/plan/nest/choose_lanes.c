@@ -50,6 +50,14 @@ static bool has_long_loop_inside(const Nest *nest, const Loop *outer) {
              loop != outer && loop_encloses(outer, loop) && fixed_trips(loop, INT64_MAX) > UNROLLED_LOOP);
 }
 
+/* Short loops that add up a window around each point, and together are too long for a compiler to unroll. */
+static bool sums_window(const Nest *nest, const Loop *point) {
+  return has_only_short_strides(nest, point) && stride_merit(nest, point) > 0 &&
+         ANY(loop, nest->loops,
+             !loop->has_inner_loop && (loop->carries_scalar || !loop->is_independent) &&
+                 loop_encloses(point, loop) && window_points(point, loop) > UNROLLED_LOOP);
+}
+
 static bool is_feasible(const Nest *nest, Schedule schedule) {
   return is_legal(nest, schedule) && lanes_of(nest, schedule);
 }
@@ -74,21 +82,24 @@ static Schedule in_lanes(const Nest *nest, Schedule schedule, Loop *loop, int wi
   return with(nest, with_scratch(nest, schedule, loop), (Transform){TRANSFORM_LANES, loop, .amount = width});
 }
 
+static Schedule in_registers(const Nest *nest, Schedule schedule, Loop *loop) {
+  int width = has_only_short_strides(nest, loop) ? REGISTER_LANES : INTERLEAVED_LANES;
+  return with(nest, in_lanes(nest, schedule, loop, width), (Transform){TRANSFORM_REGISTERS, loop});
+}
+
 /* Returns the schedule as it is if nothing would pay. */
 static Schedule for_stride_or_latency(const Nest *nest, Schedule schedule, Loops loops) {
   Loop *last = LAST(loops), *best = best_by_stride(nest, loops);
   Schedule moved =
       best == last ? schedule : with(nest, schedule, (Transform){TRANSFORM_INTERCHANGE, best, last});
+  if (best == last && sums_window(nest, last)) return in_registers(nest, schedule, last);
   if (!has_long_loop_inside(nest, last))
     return best == last || nest->private_groups.count > 0 ? schedule : moved;
   if (drawn_choice(nest, "streams", 2,
                    stride_merit(nest, best) > 0 && stride_merit(nest, best) > stride_merit(nest, NULL)))
     return in_lanes(nest, moved, best, STREAMING_LANES);
-  if (!drawn_choice(nest, "waits", 2, waits_on_itself(nest))) return schedule;
-  return with(
-      nest,
-      in_lanes(nest, schedule, last, has_only_short_strides(nest, last) ? REGISTER_LANES : INTERLEAVED_LANES),
-      (Transform){TRANSFORM_REGISTERS, last});
+  return drawn_choice(nest, "waits", 2, waits_on_itself(nest)) ? in_registers(nest, schedule, last)
+                                                               : schedule;
 }
 
 /* The box's last point then runs apart from the lanes, and leaves the values that are read afterwards. */

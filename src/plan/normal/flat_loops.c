@@ -84,7 +84,7 @@ static Node *find_divisor(const FlatLoop *flat) {
     if (!divides_counter(flat, node) ||
         !type_holds(flat->counter->type, node_without_implicit_casts(KID(node, 1))->type) ||
         !is_steady(nest, flat->loop, KID(node, 1)) || !remove_factors(nest, &rest, KID(node, 1)) ||
-        !leaves_many_rows(rest))
+        (flat->loop == nest->loop && !leaves_many_rows(rest)))
       continue;
     Node *divisor = node_without_implicit_casts(KID(node, 1));
     if (!best || factors_of(nest, divisor).count < factors_of(nest, best).count ||

@@ -4,6 +4,8 @@
 #include "ir/liveness.h"
 #include "plan/normal/normal.h"
 
+enum { MOST_CHANGES = 4 }; /* every use repeats their amounts */
+
 typedef struct {
   const Nest *nest;
   Arena *arena;
@@ -11,8 +13,8 @@ typedef struct {
   Var *counter;
   Node *start;
   bool counts_down;
-  Node *change; /* the one expression in the loop that changes the variable */
-  Step step;
+  Var *var;
+  Nodes changes; /* its steps, in the order of the text; each iteration takes them all */
 } Induction;
 
 /* The guards of a fast nest keep its stores away from the variables that it takes by value. */
@@ -64,18 +66,25 @@ static Node *iteration_of(const Induction *it) {
   return BLOCK(it->arena, KID(it->loop, LOOP_BODY), KID(it->loop, LOOP_STEP));
 }
 
-static bool find_change(Induction *it, Var *var) {
-  Node *iteration = iteration_of(it);
-  int changes = 0;
-  FOR_EACH_OF(node, nodes_under(it->arena, iteration))
-    if (node_target(node) && node_target(node)->var == var && ++changes) it->change = node;
+static bool is_steady_step(const Induction *it, Node *change) {
+  Step step;
+  bool is_in_reach = node_contains(KID(it->loop, LOOP_BODY), change) ||
+                     CONTAINS(node_operands(it->arena, KID(it->loop, LOOP_STEP), OP_COMMA), change);
+  return is_in_reach && node_is_step(change, &step) && always_reaches(iteration_of(it), change) &&
+         (!step.amount || (is_signed(step.amount->type) && is_steady(it, step.amount)));
+}
+
+static bool find_changes(Induction *it, Var *var) {
+  it->var = var;
+  it->changes = (Nodes){0};
+  FOR_EACH_OF(node, nodes_under(it->arena, iteration_of(it)))
+    if (node_target(node) && node_target(node)->var == var) PUSH(it->arena, it->changes, node);
   bool is_plain_pointer = var->type->kind == TYPE_POINTER && var->type->base->size > 0;
-  return changes == 1 && var != it->counter && !var_is_in_memory(var) &&
+  return it->changes.count <= MOST_CHANGES && var != it->counter && !var_is_in_memory(var) &&
          (is_plain_pointer || is_signed(var->type)) &&
          !CONTAINS(declared_variables(it->arena, it->loop), var) &&
-         !node_mentions(KID(it->loop, LOOP_TEST), var) && node_is_step(it->change, &it->step) &&
-         always_reaches(iteration, it->change) &&
-         (!it->step.amount || (is_signed(it->step.amount->type) && is_steady(it, it->step.amount)));
+         !node_mentions(KID(it->loop, LOOP_TEST), var) &&
+         ALL(change, it->changes, is_steady_step(it, change));
 }
 
 static Node *wide(Arena *arena, const Node *value) {
@@ -90,34 +99,59 @@ static Node *steps_to(const Induction *it, const Node *value, int more) {
                        more, NULL);
 }
 
-static Node *value_after(const Induction *it, Node *steps) {
-  Arena *arena = it->arena;
-  Type *type = it->step.var->type;
-  Node *distance =
-      it->step.amount ? index_operation(arena, OP_MUL, steps, wide(arena, it->step.amount)) : steps;
-  Node *start = node_var(arena, it->step.var);
-  return type->kind == TYPE_POINTER
-             ? node_binary(arena, it->step.op, type, start, distance)
-             : node_convert(arena, type, index_operation(arena, it->step.op, wide(arena, start), distance));
+/* How far the first `count` changes of an iteration move the variable; NULL for none. */
+static Node *distance_of(const Induction *it, int count) {
+  Node *sum = NULL;
+  Step step;
+  for (int i = 0; i < count && node_is_step(it->changes.items[i], &step); i++)
+    sum = node_add_term(it->arena, sum, step.op == OP_ADD ? 1 : -1,
+                        step.amount ? wide(it->arena, step.amount) : NULL);
+  return sum;
 }
 
-/* Uses before the change in the text come before it in time, or the program's behaviour is undefined. */
-static void substitute(const Induction *it) {
+static Node *distance_after(const Induction *it, Node *iterations) {
+  int64_t constant;
+  Node *each = distance_of(it, it->changes.count);
+  return node_constant(each, &constant) && constant == 1
+             ? iterations
+             : index_operation(it->arena, OP_MUL, iterations, each);
+}
+
+/* In the current iteration, after so many of its changes. */
+static Node *value_after(const Induction *it, int changes) {
   Arena *arena = it->arena;
-  Node *counter = node_var(arena, it->counter);
-  Nodes uses = nodes_under(arena, iteration_of(it));
-  int position = INDEX_OF(uses, it->change), end = position + node_count(it->change);
-  FOR_EACH(use, uses)
-    if (use->kind == NODE_VAR && use->var == it->step.var && (use_index < position || use_index >= end))
-      replace_node(use, value_after(it, steps_to(it, counter, use_index > position)));
-  if (node_contains(KID(it->loop, LOOP_BODY), it->change)) {
-    replace_node(it->change, value_after(it, steps_to(it, counter, !it->change->is_postfix)));
-    return;
-  }
+  Type *type = it->var->type;
+  bool are_all = changes == it->changes.count;
+  Node *distance = distance_after(it, steps_to(it, node_var(arena, it->counter), are_all));
+  if (changes > 0 && !are_all) distance = index_operation(arena, OP_ADD, distance, distance_of(it, changes));
+  Node *start = node_var(arena, it->var);
+  return type->kind == TYPE_POINTER
+             ? node_binary(arena, OP_ADD, type, start, distance)
+             : node_convert(arena, type, index_operation(arena, OP_ADD, wide(arena, start), distance));
+}
+
+static void remove_from_header(const Induction *it) {
   Node *rest = NULL;
-  FOR_EACH_OF(part, node_operands(arena, KID(it->loop, LOOP_STEP), OP_COMMA))
-    if (part != it->change) rest = rest ? node_binary(arena, OP_COMMA, part->type, rest, part) : part;
+  FOR_EACH_OF(part, node_operands(it->arena, KID(it->loop, LOOP_STEP), OP_COMMA))
+    if (!CONTAINS(it->changes, part))
+      rest = rest ? node_binary(it->arena, OP_COMMA, part->type, rest, part) : part;
   KID(it->loop, LOOP_STEP) = rest;
+}
+
+/* Uses before a change in the text come before it in time, or the program's behaviour is undefined. */
+static void substitute(const Induction *it) {
+  Nodes nodes = nodes_under(it->arena, iteration_of(it)), uses = {0}, values = {0};
+  for (int at = 0, done = 0; at < nodes.count; at++) {
+    Node *node = nodes.items[at];
+    bool is_change = CONTAINS(it->changes, node);
+    if (!is_change && !(node->kind == NODE_VAR && node->var == it->var)) continue;
+    PUSH(it->arena, uses, node);
+    PUSH(it->arena, values, value_after(it, done + (is_change && !node->is_postfix)));
+    done += is_change;
+    at += node_count(node) - 1;
+  }
+  remove_from_header(it);
+  FOR_EACH(use, uses) replace_node(use, values.items[use_index]);
 }
 
 /* All the loop's steps, as one step of the code around it. */
@@ -128,19 +162,11 @@ static Node *last_step(const Induction *it) {
   Node *runs = compare(arena, OP_GT, steps_to(it, KID(test, 1), more), index_constant(arena, 0));
   Node *trips = NODE(arena, NODE_CONDITIONAL, &type_index, runs, steps_to(it, KID(test, 1), more),
                      index_constant(arena, 0));
-  return node_assign(arena, it->step.op, node_var(arena, it->step.var),
-                     it->step.amount ? index_operation(arena, OP_MUL, trips, wide(arena, it->step.amount))
-                                     : trips);
-}
-
-static bool is_in_steps(const Induction *it) {
-  return node_contains(KID(it->loop, LOOP_BODY), it->change) ||
-         CONTAINS(node_operands(it->arena, KID(it->loop, LOOP_STEP), OP_COMMA), it->change);
+  return node_assign(arena, OP_ADD, node_var(arena, it->var), distance_after(it, trips));
 }
 
 static Var *find_induction(Induction *it) {
-  return read_header(it) ? FIND(var, assigned_variables(it->arena, iteration_of(it)),
-                                find_change(it, var) && is_in_steps(it))
+  return read_header(it) ? FIND(var, assigned_variables(it->arena, iteration_of(it)), find_changes(it, var))
                          : NULL;
 }
 

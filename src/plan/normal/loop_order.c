@@ -5,8 +5,7 @@
 #include "plan/nest/choose.h"
 #include "plan/normal/normal.h"
 
-/* A header that moves outwards is evaluated even if the loops that were around it have no iterations. */
-static bool is_safe_anywhere(const Nest *nest, const Loop *loop) {
+bool is_safe_anywhere(const Nest *nest, const Loop *loop) {
   Arena *arena = nest->unit->arena;
   Nodes outermost = nodes_under(arena, header_of(arena, nest->loop));
   return ALL(node, nodes_under(arena, header_of(arena, loop->node)),

@@ -65,6 +65,12 @@ static const Nest *reordered_with_reductions(const Nest *question, const Nest *n
   return !nest->is_respelled && order_like(again, nest) ? better_of(nest, again) : nest;
 }
 
+static const Nest *in_stride_order(const Nest *question, const Nest *nest) {
+  if (nest->seeks_tiles || !drawn_choice(nest, "order", 2, 1) || !wants_other_order(nest)) return nest;
+  return nest->reductions.count > 0 ? reordered_with_reductions(question, nest)
+                                    : respelled(question, nest, order_by_stride);
+}
+
 /* A floating sum's tree follows the loops, and a region has orders of its own. */
 const Nest *in_normal_form(const Nest *question, const Nest *nest) {
   if (nest->directive->kind == DIRECTIVE_VERTICAL_REGION || serial_reductions(nest).count > 0 ||
@@ -73,13 +79,14 @@ const Nest *in_normal_form(const Nest *question, const Nest *nest) {
     return nest;
   Nest *recovered = asked_again(question, question);
   if (recover_loops(recovered)) nest = better_of(nest, recovered);
+  if (has_helper_loops(nest)) nest = respelled(question, nest, lift_helper_loops);
   if (has_inductions(nest)) nest = respelled(question, nest, close_inductions);
   for (const Nest *before = NULL; nest != before && ANY(loop, nest->loops, carries_scalar_along(loop));)
     nest = respelled(question, before = nest, restore_elements);
   if (has_dead_scratch(nest)) nest = respelled(question, nest, declare_scratch_inside);
   for (int level = 0; level < BOX_SIDES && has_outer_scratch(nest); level++)
     nest = respelled(question, nest, sink_scratch);
-  if (nest->seeks_tiles || !drawn_choice(nest, "order", 2, 1) || !wants_other_order(nest)) return nest;
-  return nest->reductions.count > 0 ? reordered_with_reductions(question, nest)
-                                    : respelled(question, nest, order_by_stride);
+  if (!nest->seeks_wavefront && has_outer_window(nest)) nest = respelled(question, nest, gather_windows);
+  nest = in_stride_order(question, nest);
+  return has_sum_in_element(nest) ? respelled(question, nest, sum_in_scalars) : nest;
 }

@@ -13,20 +13,29 @@ const Nest *in_normal_form(const Nest *question, const Nest *nest);
 
 /* flat_loops.c. For a nest that has not been analysed. */
 bool recover_loops(Nest *question);
-/* inductions.c, carried_elements.c, scratch.c, loop_order.c. For a copy of one that has. */
+/* helpers.c, inductions.c, carried_elements.c, scratch.c, loop_order.c, windows.c. For a copy of one that
+ * has. */
+bool lift_helper_loops(Nest *copy);
 bool close_inductions(Nest *copy);
 bool restore_elements(Nest *copy);
 bool order_by_stride(Nest *copy);
 bool declare_scratch_inside(Nest *copy);
 bool sink_scratch(Nest *copy);
+bool gather_windows(Nest *copy);
+bool sum_in_scalars(Nest *copy);
 /* Puts the loops of one nest in the order that suits another with the same headers. */
 bool order_like(Nest *target, const Nest *analysed);
 /* Whether those are worth a copy. */
+bool has_helper_loops(const Nest *nest);
 bool has_inductions(const Nest *nest);
 bool has_dead_scratch(const Nest *nest);
 bool has_outer_scratch(const Nest *nest);
+bool has_outer_window(const Nest *nest);
+bool has_sum_in_element(const Nest *nest);
 bool wants_other_order(const Nest *nest);
 
 void add_precondition(Nest *nest, Node *test);
+/* A header that moves outwards is evaluated even if the loops that were around it have no iterations. */
+bool is_safe_anywhere(const Nest *nest, const Loop *loop);
 /* A header that sets one variable, as `i = 0` or `int i = 0` does: that value; else NULL. */
 Node *start_value(const Node *loop, Var **counter);

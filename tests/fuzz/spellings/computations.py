@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tests.fuzz.generator.dice import Dice
-from tests.fuzz.spellings.nests import Body, Nest, backwards, free, ordered
+from tests.fuzz.spellings.nests import Body, For, Nest, backwards, free, ordered
 
 MAP, DP = "amt map", "amt dp"
 TERMS = [
@@ -81,6 +81,57 @@ def convolution(dice: Dice) -> list[Nest]:
     return [
         Nest(DP, ordered("h", "0", "2", free("i", "0", "n", free("j", "0", "m", *body)))) for body in bodies
     ]
+
+
+def window(dice: Dice) -> list[Nest]:
+    """A filter, with its taps inside the loop along the row or outside."""
+    rows, taps = dice.pick(("5", "4"), ("3", "3"), ("p % 3", "p % 5"), ("2", "14"))
+    start, end = dice.pick("0", "A[i;j]", "C[i;j] / 2"), dice.pick("{0}", "{0} * alpha", "sqrt({0})")
+    step = dice.pick(
+        "{0} += {1} * A[i + l;j + k];", "if ({1} - A[i + l;j + k] > {0}) {0} = {1} - A[i + l;j + k];"
+    )
+    first, last = store(start), store(end.format("C[i;j]"))
+
+    def over_taps(*body: For | str) -> For:
+        return ordered("l", "0", rows, ordered("k", "0", taps, *body))
+
+    points: list[Body] = [
+        [first, over_taps(step.format("C[i;j]", "B[l;k]")), last],
+        [f"s = {start};", over_taps(step.format("s", "B[l;k]")), store(end.format("s"))],
+    ]
+    passes: list[Body] = [
+        [free("j", "0", "m", step.format("C[i;j]", "B[l;k]"))],
+        ["t = B[l;k];", free("j", "0", "m", step.format("C[i;j]", "t"))],
+    ]
+    before, after = (free("j", "0", "m", text) if text else "" for text in (first, last))
+    return [
+        *(Nest(MAP, free("i", "0", "n", free("j", "0", "m", *body))) for body in points),
+        Nest(MAP, free("j", "0", "m", free("i", "0", "n", *points[0]))),
+        *(Nest(MAP, free("i", "0", "n", before, over_taps(*body), after)) for body in passes),
+    ]
+
+
+def nearest(dice: Dice) -> list[Nest]:
+    """A product with a minimum in place of the sum."""
+    term = dice.pick("A[i;k] + B[k;j]", "A[i;k] * B[j;k]", "A[i;k] * 0 * B[k;j]")
+    beats, depth = dice.pick("<", "<=", ">"), dice.pick(("0", "p"), ("0", "p"), ("0", "i"))
+    columns = dice.pick(("0", "m"), ("0", "m"), ("0", "i + 1"))
+    steps = [
+        f"{{0}} = {term} {beats} {{0}} ? {term} : {{0}};",
+        f"if ({term} {beats} {{0}}) {{0}} = {term};",
+        f"t = {term}; if (t {beats} {{0}}) {{{{ {{0}} = t; }}}}",
+        f"if (!({term} {beats} {{0}})) {{0}} = {{0}}; else {{0}} = {term};",
+        *[f"{{0}} = least({{0}}, {term}, {term});"] * (beats == "<"),
+    ]
+    bodies: list[Body] = []
+    for step in steps:
+        in_place, in_scalar = step.format("C[i;j]"), step.format("s")
+        bodies += [
+            [free("j", *columns, ordered("k", *depth, in_place))],
+            [ordered("k", *depth, free("j", *columns, in_place))],
+            [free("j", *columns, "s = C[i;j];", ordered("k", *depth, in_scalar), "C[i;j] = s;")],
+        ]
+    return [Nest(MAP, free("i", "0", "n", *body)) for body in bodies]
 
 
 def contraction(dice: Dice) -> list[Nest]:
@@ -210,7 +261,12 @@ def table(dice: Dice) -> list[Nest]:
         "s = C[i;0]; t = C[i - 1;0];",
         ordered("j", "1", "m", chains.format("t", "s"), "t = C[i - 1;j];"),
     ]
-    nests = [Nest(DP, ordered("i", "1", "n", *body)) for body in ([ordered("j", "1", "m", plain)], carried)]
+    lower = "".join(f"if ({each} < C[i;j]) C[i;j] = {each}; " for each in ("C[i;j - 1]", third))
+    stepwise = ordered("j", "1", "m", f"C[i;j] = C[i - 1;j - 1]; {lower}C[i;j] += B[i;j];")
+    nests = [
+        Nest(DP, ordered("i", "1", "n", *body))
+        for body in ([ordered("j", "1", "m", plain)], carried, [stepwise])
+    ]
     return nests + [Nest(DP, ordered("j", "1", "m", ordered("i", "1", "n", plain)))] * ("+" not in third)
 
 
@@ -281,7 +337,8 @@ def walking(_: Dice) -> list[Nest]:
             "C[i;j] = s;",
         ]
         nests.append(Nest(MAP, free("i", "0", "n", free("j", "0", "m", *body))))
-    return nests
+    helper = "C[i;j] = weighed(&A[i;j], &B[0;0], &A[1;0] - &A[0;0], p % 4);"
+    return [*nests, Nest(MAP, free("i", "0", "n", free("j", "0", "m", helper)))]
 
 
 def shortest_paths(dice: Dice) -> list[Nest]:
@@ -320,6 +377,8 @@ COMPUTATIONS: dict[Callable[[Dice], list[Nest]], float] = {
     product: 8,
     two_sums: 1,
     convolution: 1,
+    window: 3,
+    nearest: 3,
     contraction: 2,
     copied_column: 1,
     elimination: 2,

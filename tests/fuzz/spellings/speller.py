@@ -148,7 +148,10 @@ class Speller:
             "}",
             "#undef T",
         ]
-        return "\n".join(lines).replace("least(", f"least_{kind}(") + "\n"
+        return (
+            "\n".join(lines).replace("least(", f"least_{kind}(").replace("weighed(", f"weighed_{kind}(")
+            + "\n"
+        )
 
 
 def spell_computation(dice: Dice, name: str) -> list[Spelled]:

@@ -25,6 +25,14 @@ static void keep(double value) { kept = mixed(kept, value); }
     if (z < x) return z;                                                                                     \
     return x;                                                                                                \
   }                                                                                                          \
+  static T weighed_##T(const T *at, const T *weight, long pitch, int taps) {                                 \
+    T sum = 0;                                                                                               \
+    for (int row = 0; row < 2; row++, at += pitch - taps)                                                    \
+      for (int tap = 0; tap < taps; tap++) sum += *weight++ * *at++;                                         \
+    weight += pitch - 1;                                                                                     \
+    for (int tap = 0; tap < taps; tap++) sum -= *weight-- * sum;                                             \
+    return sum;                                                                                              \
+  }                                                                                                          \
   static void try_##T(const char *name, void (*nest)(int, int, int, int, T **, T **const *)) {               \
     static T memory[ARRAYS][ROWS * PITCH], first[ARRAYS][ROWS * PITCH], *rows[ARRAYS][ROWS], *data[ARRAYS];  \
     T **tables[ARRAYS];                                                                                      \

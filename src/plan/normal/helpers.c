@@ -1,0 +1,46 @@
+/* The loops of an inlined helper that returns a value lie inside an expression, where no schedule reaches
+ * them. They move in front of its statement. */
+#include "analysis/effects/effects.h"
+#include "plan/normal/normal.h"
+
+static bool holds_loop(const Node *part) {
+  return part->kind == NODE_VALUE_BLOCK && part->type->kind != TYPE_VOID &&
+         node_contains_kind(part, NODE_LOOP) && !node_contains_kind(part, NODE_LABEL);
+}
+
+/* With no effects beside the statement's own store, the order of its operands does not matter. */
+static Node *helper_in(Arena *arena, Node *statement) {
+  if (statement->kind != NODE_ASSIGN && statement->kind != NODE_DECLARE) return NULL;
+  Node *value = KID(statement, statement->kind == NODE_ASSIGN);
+  if (!node_contains_kind(value, NODE_LOOP) || ANY(kid, statement->kids, node_has_effects(arena, kid)))
+    return NULL;
+  return FIND(part, sure_parts(arena, value), holds_loop(part));
+}
+
+static Node *statement_with_helper(const Nest *nest) {
+  Arena *arena = nest->unit->arena;
+  FOR_EACH(loop, nest->loops) {
+    Node *found =
+        FIND(statement, node_statements(arena, KID(loop->node, LOOP_BODY)), helper_in(arena, statement));
+    if (found) return found;
+  }
+  return NULL;
+}
+
+/* Calls that may set errno keep their order. */
+bool has_helper_loops(const Nest *nest) {
+  return verdict_is_fast(nest->verdict) && statement_with_helper(nest) &&
+         !environment_of(nest->unit, nest->loop, nest->loops).orders_errno;
+}
+
+bool lift_helper_loops(Nest *copy) {
+  Arena *arena = copy->unit->arena;
+  for (Node *statement; (statement = statement_with_helper(copy));) {
+    Node *helper = helper_in(arena, statement);
+    Node *lifted = node_new(arena, NODE_SEQUENCE, NULL, helper->kids.items, helper->kids.count - 1);
+    *helper = *cast_to(arena, helper->type, LAST(helper->kids));
+    PUSH(arena, lifted->kids, node_detach(arena, statement));
+    *statement = *(statement->kind == NODE_DECLARE ? lifted : BLOCK(arena, lifted));
+  }
+  return true;
+}
