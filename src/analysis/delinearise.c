@@ -3,6 +3,7 @@
  * next stride; the rules here only choose one for which that guard passes. */
 #include "analysis/passes.h"
 #include "ir/quota.h"
+#include "poly/poly.h"
 
 /* The offsets of one array that count in the same unit at the same level. */
 typedef struct {
@@ -322,6 +323,15 @@ static void split_off_other_shapes(Nest *nest, Array *array) {
   PUSH(nest->unit->arena, nest->arrays, rest);
 }
 
+/* The last block of a loop that is tiled by hand is shorter than the others, but none is longer. */
+static bool may_outrun(const Nest *nest, const Access *access, const Loop *loop, int64_t trips) {
+  Algebra *algebra = nest->algebra;
+  return !poly_is_constant(loop->bound, &(int64_t){0}) &&
+         may_hold(nest, cond_and(algebra, access->when,
+                                 cond_at_most(algebra, poly_constant(algebra, trips),
+                                              poly_symbol(algebra, loop->counter))));
+}
+
 /* In a[k*1000 + i] with i outermost, only a guard on the pitch can keep the iterations apart. With k
  * outermost and rows of unknown length, an array that is also read would be taken for scratch. */
 static bool hides_rows(Nest *nest, const Array *array) {
@@ -336,8 +346,9 @@ static bool hides_rows(Nest *nest, const Array *array) {
         continue;
       for (const Loop *loop = access->loop; loop != own; loop = loop->parent)
         if (poly_is_constant(poly_coefficient(nest->algebra, index, loop->counter), &other) &&
-            (llabs(other) / 8 >= llabs(slope) || (is_read && other != 0 && llabs(slope) / 8 >= llabs(other) &&
-                                                  !poly_is_constant(loop->bound, &other))))
+            (llabs(other) / 8 >= llabs(slope) ||
+             (is_read && other != 0 && llabs(slope) / 8 >= llabs(other) &&
+              may_outrun(nest, access, loop, llabs(slope) / llabs(other)))))
           return true;
     }
   return false;

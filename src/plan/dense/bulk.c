@@ -111,7 +111,7 @@ bool find_bulk(Tiler *tiler) {
   for (int may_add = 1; may_add >= 0; may_add--)
     if (!ALL(code, bulk->code, divide_operands(tiler, code, true, may_add))) return false;
   if (bulk->held.count == 0 || holds_element_twice(tiler)) return false;
-  if (bulk->code.count == 1) add_twins(tiler);
+  if (bulk->code.count == 1 && tiler->blocks.count == 0) add_twins(tiler);
   bulk->mask = find_mask(tiler);
   tiler->tiling.height = (TILE_ROWS - drawn_choice(tiler->nest, "height", 3, 0)) / bulk->held.count;
   return tiler->tiling.height > 1 && has_reuse(tiler, ROWS) && has_reuse(tiler, COLUMNS);

@@ -48,6 +48,31 @@ Poly *position_of_loop(Tiler *tiler, const Statement *statement, const Loop *loo
   return *position;
 }
 
+static int64_t jump_of(Tiler *tiler, const Loop *inner, const Loop *outer) {
+  return llabs(slope(tiler->algebra, position_of_loop(tiler, tiler->hot, inner), outer->counter));
+}
+
+bool jumps_with(Tiler *tiler, const Loop *inner, const Loop *outer) {
+  return jump_of(tiler, inner, outer) > 1;
+}
+
+/* The blocks must not overlap, so that a position stands for one iteration of both loops. */
+bool is_block_loop(Tiler *tiler, const Loop *loop) {
+  Algebra *algebra = tiler->algebra;
+  const Statement *hot = tiler->hot;
+  const Loop *inner = hot->loop;
+  while (inner != loop && !jumps_with(tiler, inner, loop)) inner = inner->parent;
+  if (inner == loop) return false;
+  Poly *counter = poly_symbol(algebra, inner->counter), *position = position_of_loop(tiler, hot, inner);
+  Poly *back = poly_sub(algebra, counter, poly_sub(algebra, position, counter));
+  Cond *overlaps = cond_at_most(algebra, poly_constant(algebra, jump_of(tiler, inner, loop)), counter);
+  return ALL(leaf, nodes_under(tiler->arena, hot->code),
+             !leaf->access || ALL(index, leaf->access->index,
+                                  !poly_depends_on(poly_substitute(algebra, index, inner->counter, back),
+                                                   loop->counter))) &&
+         !may_hold(tiler->nest, cond_and(algebra, hot->when, overlaps));
+}
+
 /* What the loop's counter is, given the coordinate that it is the innermost part of; else NULL. */
 static Poly *solve_for_counter(Algebra *algebra, Polys values, Symbols coordinates, const Loop *loop) {
   FOR_EACH(value, values) {
@@ -62,6 +87,7 @@ static Poly *solve_for_counter(Algebra *algebra, Polys values, Symbols coordinat
 
 Poly *in_coordinates(const Tiler *tiler, const Statement *statement, Poly *poly) {
   for (const Loop *loop = statement->loop; loop && poly; loop = loop->parent) {
+    if (CONTAINS(tiler->blocks, (Loop *)loop) && !poly_depends_on(poly, loop->counter)) continue;
     Poly *value = solve_for_counter(tiler->algebra, statement->place, tiler->place, loop);
     if (!value) value = solve_for_counter(tiler->algebra, statement->depth, tiler->depth, loop);
     poly = value ? poly_substitute(tiler->algebra, poly, loop->counter, value) : NULL;
@@ -160,7 +186,7 @@ static void find_depth(Tiler *tiler, Statement *statement) {
 static const Loop *depth_loop_of(const Tiler *tiler, const Statement *statement) {
   const Loop *found = NULL;
   for (const Loop *loop = statement->loop; loop; loop = loop->parent)
-    if (!is_in_place(tiler, statement, loop)) found = loop;
+    if (!is_in_place(tiler, statement, loop) && !CONTAINS(tiler->blocks, (Loop *)loop)) found = loop;
   return found;
 }
 

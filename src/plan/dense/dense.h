@@ -44,6 +44,7 @@ typedef struct {
   /* The statement that does most of the work, and the one that stores its result, which may be the same. */
   Statement *hot, *store;
   Poly **positions;     /* by a loop's id: its iteration number, plus what its subscripts start from */
+  Loops blocks;         /* the source's own tile loops, which the tiling replaces */
   Symbols place, depth; /* stand for the coordinates */
   Bulk bulk;
   Vars cells;     /* scalars of which each point of a tile has its own */
@@ -100,6 +101,10 @@ bool scalars_stay_in_cells(const Tiler *tiler);
 
 /* coordinates.c */
 Poly *position_of_loop(Tiler *tiler, const Statement *statement, const Loop *loop);
+/* Whether it only cuts the range of a loop inside it into blocks, as in a nest that is tiled by hand. */
+bool is_block_loop(Tiler *tiler, const Loop *loop);
+/* Whether the range of the inner loop jumps from one iteration of the outer to the next. */
+bool jumps_with(Tiler *tiler, const Loop *inner, const Loop *outer);
 /* Gives every statement its place and its depth, by the tiling's loops. Returns false if one has none. */
 bool place_statements(Tiler *tiler, bool ends_early, bool splits_rows);
 /* With coordinates in the place of the statement's iteration numbers; NULL if those do not follow from them.

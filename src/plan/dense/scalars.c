@@ -3,7 +3,7 @@
 #include "analysis/effects/effects.h"
 #include "plan/dense/dense.h"
 
-enum { LARGEST_VALUE = 200 };
+enum { LARGEST_VALUE = 200, MOST_ALTERNATIVES = 3 };
 
 static bool dominates(const Statement *earlier, const Statement *later) {
   return earlier->loop && earlier->order < later->order && loop_encloses(earlier->loop, later->loop) &&
@@ -134,8 +134,47 @@ static bool keeps_all_errors(const Tiler *tiler, Statements needed) {
   return true;
 }
 
+/* The assignments to the variable of which exactly one runs before the user, each under its own condition. */
+static Statements alternatives_for(const Nest *nest, Statements all, const Statement *user, const Var *var) {
+  Algebra *algebra = nest->algebra;
+  Statements found = {0};
+  Cond *unset = user->when;
+  FOR_EACH(other, all) {
+    if (target_of(other)->var != var || other->order >= user->order || other->loop != user->loop ||
+        !KID(other->code, 1))
+      continue;
+    if (reads(other, var) || !cond_extends(other->when, user->when) ||
+        !is_affine_condition(algebra->arena, other->when) || found.count == MOST_ALTERNATIVES ||
+        ANY(earlier, found, may_hold(nest, cond_and(algebra, earlier->when, other->when))))
+      return (Statements){0};
+    PUSH(algebra->arena, found, other);
+    unset = cond_and(algebra, unset, cond_not(algebra, other->when));
+  }
+  return found.count > 1 && !may_hold(nest, unset) ? found : (Statements){0};
+}
+
+/* A statement that uses what several branches set, as a helper's `return`s do, is copied into each. */
+static Statements with_merges_split(const Tiler *tiler, Statements all) {
+  Statements split = {0};
+  FOR_EACH(user, all) {
+    Statements branches = {0};
+    FOR_EACH_OF(node, nodes_under(tiler->arena, KID(user->code, 1)))
+      if (branches.count == 0 && is_set_by_any(all, node->var))
+        branches = alternatives_for(tiler->nest, all, user, node->var);
+    if (branches.count == 0) PUSH(tiler->arena, split, user);
+    FOR_EACH(branch, branches) {
+      Statement *copy = arena_copy(tiler->arena, user, sizeof *user);
+      copy->when = branch->when;
+      copy->code = node_copy(tiler->arena, user->code);
+      PUSH(tiler->arena, split, copy);
+    }
+  }
+  return split;
+}
+
 bool remove_scalars(Tiler *tiler, Statements all) {
   Statements needed = {0};
+  all = with_merges_split(tiler, all);
   FOR_EACH(statement, all) {
     substitute_values(tiler, all, statement);
     if (!target_of(statement)->var) PUSH(tiler->arena, needed, statement);

@@ -25,7 +25,9 @@ static Cond *within(Algebra *algebra, Poly *value, Interval interval) {
 
 Cond *in_batch(const TileWriter *writer, const Statement *statement) {
   Algebra *algebra = writer->algebra;
-  Cond *when = statement->when;
+  const Tiler *tiler = writer->tiler;
+  /* A box of the source's own blocks need not be a range of rows or columns. */
+  Cond *when = CONTAINS(tiler->blocks, tiler->tiling.shared) ? in_box(writer, statement) : statement->when;
   for (int i = 0; i < statement->place.count - 2; i++) {
     Poly *gap =
         poly_sub(algebra, statement->place.items[i], poly_symbol(algebra, writer->tiler->place.items[i]));

@@ -140,6 +140,8 @@ static bool try_loops(Tiler *tiler, Loops spatial, Loop *row, Loop *column) {
          symbol_named(tiler->algebra, left > 2   ? "batch"
                                       : left > 1 ? "row"
                                                  : "column"));
+  /* Every batch goes through the tiles of all, and would find most of them empty. */
+  if (ANY(loop, tiling->batch, jumps_with(tiler, row, loop) || jumps_with(tiler, column, loop))) return false;
   return fixed_trips(row, INT64_MAX) >= TILE_ROWS && fixed_trips(column, INT64_MAX) > UNROLLED_LOOP &&
          ALL(array, tiler->scratch, row_owns(tiler, array)) && try_placements(tiler);
 }
@@ -165,9 +167,13 @@ static Loops spatial_loops(Tiler *tiler) {
     FOR_EACH(each, index)
       index.items[each_index] = poly_substitute(tiler->algebra, each, loop->counter, back);
   }
-  tiler->tiling.depth.count = tiler->depth.count = 0;
+  tiler->tiling.depth.count = tiler->depth.count = tiler->blocks.count = 0;
   FOR_EACH(loop, tiler->nest->loops) {
     if (!loop_encloses(loop, hot->loop)) continue;
+    if (tiler->scratch.count == 0 && is_block_loop(tiler, loop)) {
+      PUSH(tiler->arena, tiler->blocks, loop);
+      continue;
+    }
     PUSH(tiler->arena, *(is_spatial[loop->id] ? &spatial : &tiler->tiling.depth), loop);
     if (!is_spatial[loop->id]) PUSH(tiler->arena, tiler->depth, symbol_named(tiler->algebra, "step"));
   }
