@@ -68,10 +68,16 @@ static bool is_read_during_sum(const Nest *nest, const Array *sum, const Array *
                                                       ANY(load, other->accesses, load->loop == store->loop));
 }
 
+static bool may_pass_stores_of(const Array *array, const Array *other) {
+  return other->is_written && ANY(access, array->accesses, access->store && access->store->is_delayed_store);
+}
+
 /* Whether every loop that runs out of order stays independent if the two are one array. The runtime compares
  * the strides, which for variable-length arrays are different symbols. */
 static bool may_coincide(Nest *nest, const Array *a, const Array *b) {
-  if (nest->seeks_wavefront || is_read_during_sum(nest, a, b)) return false;
+  if (nest->seeks_wavefront || is_read_during_sum(nest, a, b) || may_pass_stores_of(a, b) ||
+      may_pass_stores_of(b, a))
+    return false;
   if (a->dimensions.count != b->dimensions.count || a->level != b->level || a->is_private || b->is_private ||
       a->reduction || b->reduction)
     return false;

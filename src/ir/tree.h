@@ -175,8 +175,9 @@ struct Node {
   LoopForm form;
   LoopHint hint;
   bool is_lane_loop;
-  bool is_short_vector;        /* a loop of a few iterations that is to be vectorised, not unrolled */
-  bool is_speculative;         /* a chunk may evaluate it where the serial loop does not */
+  bool is_short_vector;  /* a loop of a few iterations that is to be vectorised, not unrolled */
+  bool is_delayed_store; /* it stands for several earlier ones, and may have passed those to other arrays */
+  bool is_speculative;   /* a chunk may evaluate it where the serial loop does not */
   const struct Access *access; /* the one that it makes, in a loop that may run elsewhere */
   struct Reduction *reduction; /* the one that this node accumulates into */
 

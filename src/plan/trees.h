@@ -38,6 +38,9 @@ Nodes sure_parts(Arena *arena, Node *expression);
 bool is_statement_list(const Node *node);
 /* Also removes the blocks that this leaves empty. */
 void remove_statement(Node *block, const Node *statement);
+/* The code, which `end` follows, with `else` in place of its jumps there where that is simple. It shares its
+ * parts with the original. */
+Node *without_jumps(Arena *arena, Node *code, const Label *end);
 Node *header_of(Arena *arena, const Node *loop);
 /* The first jump other than a goto that leaves the code, or a case by which a switch enters it; else NULL. */
 const Node *find_exit(const Node *code);

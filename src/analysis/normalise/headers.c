@@ -1,5 +1,7 @@
-/* Rewrites the idioms for counting down, so that a loop's test has no effect and relies on no wrap-around. */
+/* Rewrites the idioms for counting, so that a loop's header steps its counter, and its test has no effect and
+ * relies on no wrap-around. */
 #include "analysis/passes.h"
+#include "ir/liveness.h"
 
 void loop_add_init(Arena *arena, Node *loop, Node *statement) {
   Node *init = KID(loop, LOOP_INIT);
@@ -35,6 +37,56 @@ static Node *tested_increment(Node *test) {
       return operand;
   }
   return NULL;
+}
+
+/* The variable of `n-- > 0`, or of `n--` where a negative one would overflow; else NULL. */
+static Var *counted_off(const Nest *nest, Node *test) {
+  int64_t zero;
+  bool is_bounded = test->op == OP_GT && node_constant(KID(test, 1), &zero) && zero == 0;
+  const Node *count = is_bounded ? KID(test, 0) : test;
+  Var *var =
+      count->kind == NODE_INCREMENT && count->is_postfix && count->op == OP_SUB ? KID(count, 0)->var : NULL;
+  return var && var->type->kind == TYPE_INTEGER && var->type->size >= 4 && var->type->size <= 8 &&
+                 (is_bounded || !nest->unit->signed_overflow_wraps) &&
+                 !(var->type->is_unsigned && var->type->size == 8)
+             ? var
+             : NULL;
+}
+
+/* Nothing needs the value that the inner loop leaves in it. */
+static bool ends_with_loop(const Nest *nest, const Var *var, const Node *loop) {
+  return !var_is_in_memory(var) && CONTAINS(declared_variables(nest->unit->arena, nest->loop), (Var *)var) &&
+         !is_read_later(var, loop, nest->loop);
+}
+
+/* while (i < n) { ...; i++; } is for (own = i; own < n; own++) { ... }. */
+static void move_step_into_header(const Nest *nest, Node *loop) {
+  Arena *arena = nest->unit->arena;
+  Node *body = KID(loop, LOOP_BODY), *test = KID(loop, LOOP_TEST);
+  Step step;
+  if (body->kind != NODE_BLOCK || body->kids.count < 2 || !node_is_step(LAST(body->kids), &step) ||
+      step.amount || LAST(body->kids)->reduction || !is_comparison(test) || KID(test, 0)->var != step.var ||
+      continues_loop(body) || !ends_with_loop(nest, step.var, loop))
+    return;
+  Var *own = var_new(arena, step.var->name, step.var->type);
+  FOR_EACH_OF(node, nodes_under(arena, loop))
+    if (node->var == step.var) node->var = own;
+  loop_add_step(arena, loop, body->kids.items[--body->kids.count]);
+  loop_add_init(arena, loop, node_declare(arena, own, node_var(arena, step.var)));
+}
+
+/* `while (n--)` whose `n` nothing else uses is for (pass = 0; pass < n; pass++). */
+static void count_passes(const Nest *nest, Node *loop) {
+  Arena *arena = nest->unit->arena;
+  Location at = KID(loop, LOOP_TEST)->at;
+  Var *count = counted_off(nest, KID(loop, LOOP_TEST));
+  if (!count || node_mentions(KID(loop, LOOP_BODY), count) || !ends_with_loop(nest, count, loop)) return;
+  Node *counted =
+      node_counted_loop(arena, var_new(arena, "pass", &type_index),
+                        node_convert(arena, &type_index, node_var(arena, count)), KID(loop, LOOP_BODY));
+  loop->kids = counted->kids;
+  loop->form = LOOP_FOR;
+  KID(loop, LOOP_TEST)->at = at;
 }
 
 /* for (i = n; i-- > 0;) is for (i = n, i--; i + 1 > 0; i--). */
@@ -118,6 +170,8 @@ static void count_down_to_wrap(Arena *arena, Node *loop, int side, bool is_own) 
 void normalise_headers(Nest *nest) {
   FOR_EACH_OF(loop, nodes_under(nest->unit->arena, nest->loop)) {
     if (loop->kind != NODE_LOOP || loop->form == LOOP_DO || !KID(loop, LOOP_TEST)) continue;
+    if (loop->form == LOOP_WHILE && loop != nest->loop) count_passes(nest, loop);
+    if (loop->form == LOOP_WHILE && loop != nest->loop) move_step_into_header(nest, loop);
     move_increment_out_of_test(nest->unit->arena, loop);
     for (int side = 0; side < 2 && is_comparison(KID(loop, LOOP_TEST)); side++)
       count_down_to_wrap(nest->unit->arena, loop, side, loop == nest->loop);

@@ -75,9 +75,6 @@ Nodes elements_in(Arena *arena, Node *code);
 const Array *memory_of(const Nest *nest, const Array *array);
 
 /* selects.c */
-/* The code, which `end` follows, with `else` in place of its jumps there. It shares its parts with the
- * original. */
-Node *without_jumps(Arena *arena, Node *code, const Label *end);
 /* NULL if the branch has none, or several. */
 Node *only_statement(Arena *arena, Node *branch);
 /* Whether each way through it makes at most one assignment, all to one target, and does nothing else. */

@@ -145,6 +145,15 @@ static void write_loop(LaneWriter *writer, Node *loop, Node *out) {
   PUSH(writer->arena, out->kids, copy);
 }
 
+static void write_branches(LaneWriter *writer, Node *branch, Node *out) {
+  Arena *arena = writer->arena;
+  Node *copy = NODE(arena, NODE_IF, NULL, uniform_copy(writer, KID(branch, 0)), BLOCK(arena),
+                    KID(branch, 2) ? BLOCK(arena) : NULL);
+  for (int side = 1; side <= 2; side++)
+    if (KID(branch, side)) write_block(writer, KID(branch, side), KID(copy, side));
+  PUSH(arena, out->kids, copy);
+}
+
 static void end_segment(LaneWriter *writer, Node *segment, Node *out) {
   if (segment->kids.count > 0) write_segment(writer, segment, out);
   segment->kids = (Nodes){0};
@@ -161,6 +170,9 @@ static void write_block(LaneWriter *writer, Node *block, Node *out) {
     if (node_is_for(statement)) {
       end_segment(writer, segment, out);
       write_loop(writer, statement, out);
+    } else if (branches_around_loop(statement)) {
+      end_segment(writer, segment, out);
+      write_branches(writer, statement, out);
     } else if (role == LANE_UNIFORM) {
       PUSH(arena, out->kids, uniform_copy(writer, statement));
     } else if (role == LANE_REPEATED) {

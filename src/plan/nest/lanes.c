@@ -90,6 +90,18 @@ static bool assign_loop(RoleFinder *finder, Node *node) {
   return fits;
 }
 
+bool branches_around_loop(const Node *statement) {
+  return statement->kind == NODE_IF && node_contains_kind(statement, NODE_LOOP);
+}
+
+/* All lanes must go the same way. */
+static bool assign_branches(RoleFinder *finder, Node *branch) {
+  Node *test = KID(branch, 0);
+  return !node_has_effects(finder->arena, test) && statement_is_repeatable(finder->nest, test) &&
+         role_of_operands(finder, test, (Vars){0}) == LANE_UNIFORM && assign_block(finder, KID(branch, 1)) &&
+         (!KID(branch, 2) || assign_block(finder, KID(branch, 2)));
+}
+
 /* It may use what is uniform or repeated only where that is defined, and never change it. */
 static bool fits_segment(RoleFinder *finder, Node *statement) {
   FOR_EACH_OF(node, nodes_under(finder->arena, statement))
@@ -109,6 +121,9 @@ static bool assign_block(RoleFinder *finder, Node *block) {
     if (node_is_for(statement)) {
       segment = NULL;
       if (!assign_loop(finder, statement)) return false;
+    } else if (branches_around_loop(statement)) {
+      segment = NULL;
+      if (!assign_branches(finder, statement)) return false;
     } else if (!assign_definition(finder, statement)) {
       if (!segment) PUSH(arena, finder->segments, segment = BLOCK(arena));
       PUSH(arena, segment->kids, statement);

@@ -36,3 +36,4 @@ Lanes *lanes_of(const Nest *nest, Schedule schedule);
 LaneRole role_of(const Lanes *layout, const Var *var);
 /* The variable that the statement alone gives its value, else NULL. */
 Var *defined_variable(const Node *statement);
+bool branches_around_loop(const Node *statement);

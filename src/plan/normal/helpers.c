@@ -3,9 +3,17 @@
 #include "analysis/effects/effects.h"
 #include "plan/normal/normal.h"
 
-static bool holds_loop(const Node *part) {
-  return part->kind == NODE_VALUE_BLOCK && part->type->kind != TYPE_VOID &&
-         node_contains_kind(part, NODE_LOOP) && !node_contains_kind(part, NODE_LABEL);
+/* All but its value, with `else` in place of early returns. NULL if it holds no loop, or jumps remain. */
+static Node *liftable_part(Arena *arena, const Node *helper) {
+  if (helper->kind != NODE_VALUE_BLOCK || helper->type->kind == TYPE_VOID ||
+      !node_contains_kind(helper, NODE_LOOP))
+    return NULL;
+  Node *lifted = node_new(arena, NODE_SEQUENCE, NULL, helper->kids.items, helper->kids.count - 1);
+  if (lifted->kids.count > 1 && LAST(lifted->kids)->kind == NODE_LABEL) {
+    const Label *end = lifted->kids.items[--lifted->kids.count]->label;
+    LAST(lifted->kids) = without_jumps(arena, LAST(lifted->kids), end);
+  }
+  return node_contains_kind(lifted, NODE_GOTO) ? NULL : lifted;
 }
 
 /* With no effects beside the statement's own store, the order of its operands does not matter. */
@@ -14,7 +22,7 @@ static Node *helper_in(Arena *arena, Node *statement) {
   Node *value = KID(statement, statement->kind == NODE_ASSIGN);
   if (!node_contains_kind(value, NODE_LOOP) || ANY(kid, statement->kids, node_has_effects(arena, kid)))
     return NULL;
-  return FIND(part, sure_parts(arena, value), holds_loop(part));
+  return FIND(part, sure_parts(arena, value), liftable_part(arena, part));
 }
 
 static Node *statement_with_helper(const Nest *nest) {
@@ -37,7 +45,7 @@ bool lift_helper_loops(Nest *copy) {
   Arena *arena = copy->unit->arena;
   for (Node *statement; (statement = statement_with_helper(copy));) {
     Node *helper = helper_in(arena, statement);
-    Node *lifted = node_new(arena, NODE_SEQUENCE, NULL, helper->kids.items, helper->kids.count - 1);
+    Node *lifted = liftable_part(arena, helper);
     *helper = *cast_to(arena, helper->type, LAST(helper->kids));
     PUSH(arena, lifted->kids, node_detach(arena, statement));
     *statement = *(statement->kind == NODE_DECLARE ? lifted : BLOCK(arena, lifted));

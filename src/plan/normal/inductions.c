@@ -40,11 +40,14 @@ static bool read_header(Induction *it) {
   Node *test = KID(it->loop, LOOP_TEST), *body = KID(it->loop, LOOP_BODY);
   Nodes steps = node_operands(it->arena, KID(it->loop, LOOP_STEP), OP_COMMA);
   Step step;
+  int64_t amount;
   it->start = node_is_for(it->loop) ? start_value(it->loop, &it->counter) : NULL;
   if (!it->start || !test || test->kind != NODE_BINARY || KID(test, 0)->var != it->counter ||
       !is_signed(it->counter->type))
     return false;
-  Node *own = FIND(part, steps, node_is_step(part, &step) && step.var == it->counter && !step.amount);
+  Node *own = FIND(part, steps,
+                   node_is_step(part, &step) && step.var == it->counter &&
+                       (!step.amount || (node_constant(step.amount, &amount) && amount == 1)));
   it->counts_down = own && step.op == OP_SUB;
   return own &&
          (it->counts_down ? test->op == OP_GT || test->op == OP_GE

@@ -88,5 +88,5 @@ const Nest *in_normal_form(const Nest *question, const Nest *nest) {
     nest = respelled(question, nest, sink_scratch);
   if (!nest->seeks_wavefront && has_outer_window(nest)) nest = respelled(question, nest, gather_windows);
   nest = in_stride_order(question, nest);
-  return has_sum_in_element(nest) ? respelled(question, nest, sum_in_scalars) : nest;
+  return has_sums_in_elements(nest) ? respelled(question, nest, sum_in_scalars) : nest;
 }

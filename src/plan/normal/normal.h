@@ -13,8 +13,8 @@ const Nest *in_normal_form(const Nest *question, const Nest *nest);
 
 /* flat_loops.c. For a nest that has not been analysed. */
 bool recover_loops(Nest *question);
-/* helpers.c, inductions.c, carried_elements.c, scratch.c, loop_order.c, windows.c. For a copy of one that
- * has. */
+/* helpers.c, inductions.c, carried_elements.c, scratch.c, loop_order.c, windows.c, accumulators.c. For a copy
+ * of one that has. */
 bool lift_helper_loops(Nest *copy);
 bool close_inductions(Nest *copy);
 bool restore_elements(Nest *copy);
@@ -31,7 +31,7 @@ bool has_inductions(const Nest *nest);
 bool has_dead_scratch(const Nest *nest);
 bool has_outer_scratch(const Nest *nest);
 bool has_outer_window(const Nest *nest);
-bool has_sum_in_element(const Nest *nest);
+bool has_sums_in_elements(const Nest *nest);
 bool wants_other_order(const Nest *nest);
 
 void add_precondition(Nest *nest, Node *test);

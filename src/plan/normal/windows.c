@@ -1,6 +1,5 @@
-/* In the normal form of a filter, each point adds up its own window in a scalar. It may be written with the
- * window outside the loop along the row, so that each tap passes over the whole row, or with the sum in the
- * result's element. */
+/* A filter may be written with its window outside the loop along the row, so that each tap passes over the
+ * whole row. The row's loop moves out, and each point then adds up its own window. */
 #include "analysis/effects/effects.h"
 #include "plan/cost.h"
 #include "plan/normal/normal.h"
@@ -11,14 +10,12 @@ static bool stores_vary_with(const Nest *nest, const Loop *row, const Loop *oute
                  access->loop == row && access->is_write && access_varies_with(access, outer)));
 }
 
-/* Some read of the inner of the two loops moves along a row with both. */
 static bool slides_along(const Nest *nest, const Loop *row, const Loop *tap) {
   return ANY(array, nest->arrays,
              ANY(access, array->accesses,
-                 !access->is_write && access->index.count > 0 &&
+                 access->loop == row && access->index.count > 0 &&
                      poly_depends_on(LAST(access->index), row->counter) &&
-                     poly_depends_on(LAST(access->index), tap->counter) &&
-                     access->loop == (row->depth > tap->depth ? row : tap)));
+                     poly_depends_on(LAST(access->index), tap->counter)));
 }
 
 /* The loop of which each iteration makes one row, and the loop along that row which slides a window. */
@@ -114,55 +111,5 @@ bool gather_windows(Nest *copy) {
   }
   KID(points, LOOP_BODY) = KID(maker->node, LOOP_BODY);
   KID(maker->node, LOOP_BODY) = points;
-  return true;
-}
-
-/* All uses of the array in the point's loop are spelled alike, and mean one element throughout. */
-static bool is_one_element(const Nest *nest, const Array *array, const Loop *point, Node *element) {
-  Arena *arena = nest->unit->arena;
-  return type_is_scalar(element->type) && element->kind == NODE_INDEX && !node_has_effects(arena, element) &&
-         !node_mentions_any(element, changed_variables(arena, KID(point->node, LOOP_BODY))) &&
-         ALL(access, array->accesses,
-             loop_encloses(point, access->loop) && node_equal(access->node, element) &&
-                 ALL(index, access->index, !index->from_data)) &&
-         ALL(node, nodes_under(arena, point->node),
-             !node_equal(node, element) || ANY(access, array->accesses, access->node == node)) &&
-         !ANY(overlap, nest->guards.overlaps,
-              overlap.may_coincide && (overlap.written == array || overlap.other == array));
-}
-
-/* The store by which a point starts the sum that its window's loops make in the array; else NULL. */
-static const Access *start_of_sum(const Nest *nest, const Array *array) {
-  const Access *first = array->accesses.items[0];
-  const Loop *point = first->loop;
-  if (!is_shared_data(array) || !point || !point->bound || !first->store || first->store->op != OP_NONE ||
-      !ANY(access, array->accesses,
-           access->is_write && access->loop && access->loop->depth > point->depth &&
-               slides_along(nest, point, access->loop)))
-    return NULL;
-  Node *body = KID(point->node, LOOP_BODY);
-  bool runs_to_end = !node_contains_kind(body, NODE_CONTINUE) && !node_contains_kind(body, NODE_GOTO);
-  return runs_to_end && CONTAINS(node_statements(nest->unit->arena, body), first->store) &&
-                 is_one_element(nest, array, point, first->node)
-             ? first
-             : NULL;
-}
-
-bool has_sum_in_element(const Nest *nest) {
-  return verdict_is_fast(nest->verdict) && ANY(array, nest->arrays, start_of_sum(nest, array));
-}
-
-bool sum_in_scalars(Nest *copy) {
-  Arena *arena = copy->unit->arena;
-  FOR_EACH(array, copy->arrays) {
-    const Access *first = start_of_sum(copy, array);
-    if (!first) continue;
-    Var *sum = var_new(arena, "sum", first->node->type);
-    Node **body = &KID(first->loop->node, LOOP_BODY);
-    Node *store = node_assign(arena, OP_NONE, node_copy(arena, first->node), node_var(arena, sum));
-    store->at = first->store->at;
-    FOR_EACH(access, array->accesses) replace_node(access->node, node_var(arena, sum));
-    *body = BLOCK(arena, node_declare(arena, sum, NULL), *body, store);
-  }
   return true;
 }

@@ -59,6 +59,60 @@ def product(dice: Dice) -> list[Nest]:
     return nests
 
 
+def blocked(dice: Dice) -> list[Nest]:
+    """A product that is tiled by hand, or made by a helper."""
+    size, last = dice.pick(8, 16), dice.pick("m", "m", "i + 1")
+    step, start = "C[i;j] += A[i;k] * B[k;j];", "C[i;j] = 0;"
+
+    def block(counter: str, end: str) -> tuple[str, str]:
+        return (
+            f"{counter} * {size}",
+            f"({counter} * {size} + {size} < {end} ? {counter} * {size} + {size} : {end})",
+        )
+
+    def blocks(counter: str, end: str, *body: For | str) -> For:
+        return ordered(counter, "0", f"({end} + {size - 1}) / {size}", *body)
+
+    point: Body = [start, ordered("k", "0", "p", step)]
+    helper = "C[i;j] = dot(p, &A[i;0], &B[0;j], &B[1;0] - &B[0;0]);"
+    by_depth: Body = [
+        free("i", *block("h", "n"), free("j", "0", last, start)),
+        blocks(
+            "l", "p", free("i", *block("h", "n"), ordered("k", *block("l", "p"), free("j", "0", last, step)))
+        ),
+    ]
+    loops = [
+        free("i", "0", "n", free("j", "0", last, *point)),
+        free("i", "0", "n", free("j", "0", last, helper)),
+        blocks(
+            "h", "n", blocks("l", "n + m", free("i", *block("h", "n"), free("j", *block("l", last), *point)))
+        ),
+        blocks("l", "n + m", free("i", "0", "n", free("j", *block("l", last), *point))),
+        blocks("h", "n", *by_depth),
+    ]
+    return [Nest(MAP, loop) for loop in loops]
+
+
+def column_sums(dice: Dice) -> list[Nest]:
+    """Two sums down each column, of which the second may be switched off."""
+    switch = dice.pick("", "if (p % 2) ", "if (m % 2) ")
+    steps = "{0} += A[k;j] * B[0;k];", "{0} -= A[k;j] * {1};"
+
+    def sums(first: str, second: str) -> Body:
+        later = f"{switch}for (int g = 0; g < p; g++) {steps[1].format(second, first).replace('[k;', '[g;')}"
+        return [ordered("k", "0", "p", steps[0].format(first)), later]
+
+    bodies: list[Body] = [
+        ["C[0;j] = D[0;j] = 0;", *sums("C[0;j]", "D[0;j]")],
+        ["s = t = 0;", *sums("s", "t"), "C[0;j] = s; D[0;j] = t;"],
+        [
+            "C[0;j] = s = dot(p, &B[0;0], &A[0;j], &A[1;0] - &A[0;0]); D[0;j] = 0;",
+            sums("s", "D[0;j]")[1],
+        ],
+    ]
+    return [Nest(MAP, free("j", "0", "m", *body)) for body in bodies]
+
+
 def two_sums(dice: Dice) -> list[Nest]:
     depth = dice.pick(("0", "p"), ("0", "i + 1"))
     steps = "u = A[i;k] + B[k;j]; {0} += u * A[k;i]; {1} -= u * B[j;k];"
@@ -375,6 +429,8 @@ def stencil(dice: Dice) -> list[Nest]:
 
 COMPUTATIONS: dict[Callable[[Dice], list[Nest]], float] = {
     product: 8,
+    blocked: 2,
+    column_sums: 2,
     two_sums: 1,
     convolution: 1,
     window: 3,

@@ -9,6 +9,7 @@ from tests.fuzz.spellings.computations import COMPUTATIONS, DP
 from tests.fuzz.spellings.nests import Body, For, Nest, loops_in
 
 ELEMENT = re.compile(r"\b([A-D])\[([^];]*);([^]]*)\]")
+HELPER = re.compile(r"\b(least|weighed|dot)\(")
 SUBTRACTED = re.compile(r"- [ij]\b|: j\b")
 LAYOUTS = {
     "flat": ("T *{a} = data[{n}];", "{a}[({i}) * pitch + ({j})]"),
@@ -107,13 +108,27 @@ class Speller:
             "}",
         ]
 
+    def counted_while(self, loop: For, depth: int) -> list[str] | None:
+        if depth == 1 or self.counters != "own" or loop.goes_down or not self.dice.chance(0.1):
+            return None
+        name, left = loop.counter, f"left_{loop.counter}"
+        start, test = self.dice.pick(
+            ("", f"{name} < {loop.end}"), (f"int {left} = ({loop.end}) - ({loop.first});", f"{left}-- > 0")
+        )
+        return [
+            f"{{ {self.counter_type} {name} = {loop.first}; {start} while ({test}) {{",
+            *self.scratch_at(depth),
+            *self.lines(loop.body, depth + 1),
+            f"{name}++; }} }}",
+        ]
+
     def lines(self, body: Body, depth: int) -> list[str]:
         lines = []
         for part in body:
             if isinstance(part, str):
                 lines.append(self.text(part))
             else:
-                inner = self.flat(part, depth)
+                inner = self.flat(part, depth) or self.counted_while(part, depth)
                 lines += inner or [
                     f"{self.header(part)} {{",
                     *self.scratch_at(depth),
@@ -148,10 +163,7 @@ class Speller:
             "}",
             "#undef T",
         ]
-        return (
-            "\n".join(lines).replace("least(", f"least_{kind}(").replace("weighed(", f"weighed_{kind}(")
-            + "\n"
-        )
+        return HELPER.sub(rf"\1_{kind}(", "\n".join(lines)) + "\n"
 
 
 def spell_computation(dice: Dice, name: str) -> list[Spelled]:

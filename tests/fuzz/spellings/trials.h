@@ -33,6 +33,12 @@ static void keep(double value) { kept = mixed(kept, value); }
     for (int tap = 0; tap < taps; tap++) sum -= *weight-- * sum;                                             \
     return sum;                                                                                              \
   }                                                                                                          \
+  static T dot_##T(int count, const T *x, const T *y, long stride) {                                         \
+    T sum = 0;                                                                                               \
+    if (count <= 0) return 0;                                                                                \
+    while (count--) sum += *x++ * *y, y += stride;                                                           \
+    return sum;                                                                                              \
+  }                                                                                                          \
   static void try_##T(const char *name, void (*nest)(int, int, int, int, T **, T **const *)) {               \
     static T memory[ARRAYS][ROWS * PITCH], first[ARRAYS][ROWS * PITCH], *rows[ARRAYS][ROWS], *data[ARRAYS];  \
     T **tables[ARRAYS];                                                                                      \

@@ -40,6 +40,56 @@ Test(schedules, each_kind_of_nest_gets_its_transformations) {
                 format(arena, "schedule: %s\n", cases[i].schedule));
 }
 
+#define K "for (int k = 0; k < n; k++) "
+#define TAPS "for (int p = 0; p < 5; p++) for (int q = 0; q < 5; q++) "
+
+static void expect_schedules(const char *helper, const char *const *loops, int count, const char *schedule) {
+  for (int i = 0; i < count; i++)
+    expect_text(dump_after("schedule", format(arena, "%s\n%s", helper, function_with("amt map", loops[i]))),
+                schedule);
+}
+
+Test(schedules, every_spelling_of_a_product_is_tiled) {
+  static const char *const loops[] = {
+      I J K "if (a[i][k] + b[k][j] < c[i][j]) c[i][j] = a[i][k] + b[k][j];",
+      I J "{ double least = 9; " K
+          "{ double t = a[i][k] + b[k][j]; if (t < least) least = t; } c[i][j] = least; }",
+      I K J "c[i][j] = lesser(a[i][k] + b[k][j], c[i][j]);",
+      I J "c[i][j] = dot(n, a[i], b[j]);",
+      "for (int ii = 0; ii < n; ii += 32) for (int kk = 0; kk < n; kk += 32) for (int i = ii; i < ii + 32 && "
+      "i < n; i++)"
+      "for (int k = kk; k < kk + 32 && k < n; k++) " J "c[i][j] += a[i][k] * b[k][j];",
+  };
+  expect_schedules("static double lesser(double p, double q) { if (p < q) return p; return q; }\n"
+                   "static double dot(int n, double *p, double *q) {\n"
+                   "double s = 0; if (n < 1) return 0; while (n--) s += *p++ * *q++; return s; }",
+                   loops, COUNT_OF(loops), "tiling: rows i, columns j, depth ");
+}
+
+Test(schedules, every_spelling_of_a_filter_sums_in_registers) {
+  static const char *const loops[] = {
+      I J "{ double t = 0; " TAPS "t += a[i + p][j + q] * x[5 * p + q]; c[i][j] = t; }",
+      J I "{ c[i][j] = 0; " TAPS "c[i][j] += a[i + p][j + q] * x[5 * p + q]; }",
+      I "{" J "c[i][j] = 0; " TAPS J "c[i][j] += a[i + p][j + q] * x[5 * p + q]; }",
+      I J "{ double t = 0; for (int p = 0; p < 25; p++) t += a[i + p / 5][j + p % 5] * x[p]; c[i][j] = t; }",
+      I J "c[i][j] = window(&a[i][j], x, n);",
+  };
+  expect_schedules(
+      "static double window(double *at, double *w, int pitch) { double s = 0;\n"
+      "for (int p = 0; p < 5; p++, at += pitch - 5) for (int q = 0; q < 5; q++) s += *at++ * *w++;\n"
+      "return s; }",
+      loops, COUNT_OF(loops), "lanes j by 32, registers j\n");
+}
+
+Test(schedules, every_spelling_of_a_column_sum_runs_in_lanes) {
+  static const char *const loops[] = {
+      J "{ double t = 0; int k = 0; while (k < n) { t += a[k][j]; k++; } x[j] = t; }",
+      J "{ double t = 0, *at = &a[0][j]; int left = n; while (left--) t += *at, at += n; x[j] = t; }",
+      J "{ double t = 0; if (n % 2) " K "t += a[k][j]; x[j] = t; }",
+  };
+  expect_schedules("", loops, COUNT_OF(loops), "lanes j by 256\n");
+}
+
 #define TIME_LOOP "for (int t = 0; t < n; t++) {" I "y[i] = x[i - 1] + x[i + 1];" I "x[i] = y[i]; }"
 
 Test(schedules, a_stage_has_footprints) {
