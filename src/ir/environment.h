@@ -7,6 +7,7 @@
 typedef struct {
   bool is_surveyed;
   bool may_read_errno, reads_flags;
+  bool raises_stray_flags;        /* it reads them, and the compiler's own loops may raise more than C does */
   bool needs_openmp_threads;      /* if it is compiled with -fopenmp */
   bool may_contract, may_reorder; /* the compiler may fuse floating-point operations, or reassociate them */
   bool fuses;                     /* kernels do it explicitly */

@@ -101,10 +101,11 @@ bool has_guessed_work(const Nest *nest) {
 int weight_of_point(const Nest *nest) { return has_guessed_call(nest) ? GUESSED_TRIPS : 1; }
 
 /* Where the compiler may fuse products, the original loop has other bits than the kernel. A rewritten file
- * asks its own compiler about that. */
+ * asks its own compiler about that. Nor may timing decide which flags are raised. */
 static bool may_run_original(const Launch *launch) {
   const Nest *nest = launch->nest;
   return !nest->has_nested_reduction && !nest->directive->threads && !nest->unit->options.verify &&
+         !nest->unit->environment.raises_stray_flags &&
          (!launch->environment.bits_may_vary || nest->unit->environment.may_be_rebuilt);
 }
 

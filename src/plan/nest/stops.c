@@ -98,6 +98,7 @@ static Undo undo_of(const Launch *launch, const Array *array) {
 
 void choose_undos(Launch *launch) {
   const Nest *nest = launch->nest;
+  if (!may_be_undone(nest)) return;
   FOR_EACH(array, nest->guards.undone)
     PUSH(nest->unit->arena, launch->undos,
          (UndoneArray){array, undo_of(launch, array), is_only_output(nest, array)});

@@ -46,7 +46,9 @@ bool lift_helper_loops(Nest *copy) {
   for (Node *statement; (statement = statement_with_helper(copy));) {
     Node *helper = helper_in(arena, statement);
     Node *lifted = liftable_part(arena, helper);
-    *helper = *cast_to(arena, helper->type, LAST(helper->kids));
+    /* The cast keeps a product from being fused across the end of the helper. */
+    *helper = *(type_is_floating(helper->type) ? cast_to(arena, helper->type, LAST(helper->kids))
+                                               : LAST(helper->kids));
     PUSH(arena, lifted->kids, node_detach(arena, statement));
     *statement = *(statement->kind == NODE_DECLARE ? lifted : BLOCK(arena, lifted));
   }

@@ -1,6 +1,6 @@
 /* expect: abort */
 /* mention: name the whole section */
-/* skip: serial */
+/* skip: serial rewrite */
 /* Stores that only `assume` vouches for cannot be undone, so a lost update ends the program. */
 enum { N = 300000 };
 static double x[N], weights[8];
