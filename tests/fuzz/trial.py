@@ -62,6 +62,8 @@ class Trial:
         if recipe.optimisation != "-O0" and not recipe.may_fuse and not self.selector:
             self.bench.build_plain(recipe.flags, "like-fast")
             alike = self.run_plain("like-fast", scenario)
+            if alike == got.stdout:
+                return  # gcc 12 fuses complex arithmetic at -O3 even with contraction off
             if alike != want:
                 raise Failure("generator bug", f"{recipe.optimisation} changes the output ({scenario.label})")
         names = [line.rsplit(" ", 1)[0] for line in want.splitlines() if line not in got.stdout.splitlines()]
