@@ -89,14 +89,25 @@ static void confine(Arena *arena, Node *statement, Node *test) {
   *statement = *SEQUENCE(arena, alone, if_then(arena, test, assignment));
 }
 
+/* Along diagonals the kernel runs point by point, so what stands beside the middle one of three loops needs a
+ * column too. */
+static Node *holds_end(Lowering *lowering, const Loop *loop, bool is_start) {
+  Arena *arena = lowering->arena;
+  const Transform *diagonals = schedule_find(lowering->schedule, TRANSFORM_DIAGONALS, NULL);
+  Node *test =
+      holds_column(arena, loop->depth - 1, is_start ? index_constant(arena, 0) : row_length(lowering, loop));
+  return diagonals && loop->depth < LAST(lowering->band)->depth
+             ? node_join(arena, OP_AND, test, holds_end(lowering, LAST(lowering->band), is_start))
+             : test;
+}
+
 static void confine_to_ends(Lowering *lowering, const Loop *inner) {
   Arena *arena = lowering->arena;
   Nodes statements = row_statements(arena, inner);
   int position = INDEX_OF(statements, inner->node);
   FOR_EACH(statement, statements) {
     if (statement_index == position || runs_in_every_piece(lowering->nest, statement)) continue;
-    Node *column = statement_index < position ? index_constant(arena, 0) : row_length(lowering, inner);
-    confine(arena, statement, holds_column(arena, inner->depth - 1, column));
+    confine(arena, statement, holds_end(lowering, inner, statement_index < position));
   }
 }
 

@@ -74,7 +74,7 @@ def blocked(dice: Dice) -> list[Nest]:
         return ordered(counter, "0", f"({end} + {size - 1}) / {size}", *body)
 
     point: Body = [start, ordered("k", "0", "p", step)]
-    helper = "C[i;j] = dot(p, &A[i;0], &B[0;j], &B[1;0] - &B[0;0]);"
+    helper = "C[i;j] = dot(p, &A[i;0], &B[0;j], pitch);"
     by_depth: Body = [
         free("i", *block("h", "n"), free("j", "0", last, start)),
         blocks(
@@ -106,7 +106,7 @@ def column_sums(dice: Dice) -> list[Nest]:
         ["C[0;j] = D[0;j] = 0;", *sums("C[0;j]", "D[0;j]")],
         ["s = t = 0;", *sums("s", "t"), "C[0;j] = s; D[0;j] = t;"],
         [
-            "C[0;j] = s = dot(p, &B[0;0], &A[0;j], &A[1;0] - &A[0;0]); D[0;j] = 0;",
+            "C[0;j] = s = dot(p, &B[0;0], &A[0;j], pitch); D[0;j] = 0;",
             sums("s", "D[0;j]")[1],
         ],
     ]
@@ -352,7 +352,8 @@ def block_sweep(dice: Dice) -> list[Nest]:
     ]
     start = dice.pick("", f"C[{row};0] = C[{row} - 1;3];")
     plane = ordered("i", "1", "n", start, ordered("j", "1", "m", *body))
-    return [Nest(DP, ordered("h", "1", "p % 5", plane) if is_deep else plane, {"w": "3"}, 2 + is_deep)]
+    planes = dice.pick([plane], ["D[h;0] += 1;", plane, "D[h;1] -= D[h;0];"])
+    return [Nest(DP, ordered("h", "1", "p % 5", *planes) if is_deep else plane, {"w": "3"}, 2 + is_deep)]
 
 
 def rolling(dice: Dice) -> list[Nest]:
@@ -391,7 +392,7 @@ def walking(_: Dice) -> list[Nest]:
             "C[i;j] = s;",
         ]
         nests.append(Nest(MAP, free("i", "0", "n", free("j", "0", "m", *body))))
-    helper = "C[i;j] = weighed(&A[i;j], &B[0;0], &A[1;0] - &A[0;0], p % 4);"
+    helper = "C[i;j] = weighed(&A[i;j], &B[0;0], pitch, p % 4);"
     return [*nests, Nest(MAP, free("i", "0", "n", free("j", "0", "m", helper)))]
 
 
