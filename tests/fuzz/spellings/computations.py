@@ -352,7 +352,8 @@ def block_sweep(dice: Dice) -> list[Nest]:
     ]
     start = dice.pick("", f"C[{row};0] = C[{row} - 1;3];")
     plane = ordered("i", "1", "n", start, ordered("j", "1", "m", *body))
-    planes = dice.pick([plane], ["D[h;0] += 1;", plane, "D[h;1] -= D[h;0];"])
+    bodies: list[Body] = [[plane], ["D[h;0] += 1;", plane, "D[h;1] -= D[h;0];"]]
+    planes = dice.pick(*bodies)
     return [Nest(DP, ordered("h", "1", "p % 5", *planes) if is_deep else plane, {"w": "3"}, 2 + is_deep)]
 
 
