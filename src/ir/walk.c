@@ -165,6 +165,12 @@ Node *node_without_implicit_casts(Node *node) {
   return node;
 }
 
+void node_rename(Node *root, const Var *old, Var *renamed) {
+  if (!root) return;
+  if (root->var == old) root->var = renamed;
+  FOR_EACH(kid, root->kids) node_rename(kid, old, renamed);
+}
+
 Vars assigned_variables(Arena *arena, Node *code) {
   Vars assigned = {0};
   FOR_EACH_OF(node, nodes_under(arena, code))

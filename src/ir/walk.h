@@ -64,6 +64,8 @@ Nodes node_operands(Arena *arena, Node *node, Operator op);
  * that it holds beforehand are replaced too. */
 Node *node_clone(Arena *arena, const Node *root, Table *renamed);
 Node *node_copy(Arena *arena, const Node *root);
+/* In place, for its uses and its declaration. */
+void node_rename(Node *root, const Var *old, Var *renamed);
 /* A shallow copy, so that the node can be overwritten where it stands by one that holds it. */
 Node *node_detach(Arena *arena, const Node *node);
 

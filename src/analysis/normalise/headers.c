@@ -69,8 +69,7 @@ static void move_step_into_header(const Nest *nest, Node *loop) {
       continues_loop(body) || !ends_with_loop(nest, step.var, loop))
     return;
   Var *own = var_new(arena, step.var->name, step.var->type);
-  FOR_EACH_OF(node, nodes_under(arena, loop))
-    if (node->var == step.var) node->var = own;
+  node_rename(loop, step.var, own);
   loop_add_step(arena, loop, body->kids.items[--body->kids.count]);
   loop_add_init(arena, loop, node_declare(arena, own, node_var(arena, step.var)));
 }

@@ -103,8 +103,7 @@ static bool restore_element(Carrier *carrier) {
     return false;
   Node *loop = carrier->loop->node;
   Var *own = var_new(arena, carrier->var->name, carrier->var->type);
-  FOR_EACH_OF(node, nodes_under(arena, KID(loop, LOOP_BODY)))
-    if (node->var == carrier->var) node->var = own;
+  node_rename(KID(loop, LOOP_BODY), carrier->var, own);
   KID(loop, LOOP_BODY) = BLOCK(arena, node_declare(arena, own, earlier), KID(loop, LOOP_BODY));
   *source = *SEQUENCE(arena);
   return true;

@@ -148,8 +148,7 @@ static FlatLoop split_loop(FlatLoop flat, Node *divisor) {
        *is_positive = compare(arena, OP_GT, node_convert(arena, type, node_copy(arena, divisor)), zero);
   divisor = node_copy(arena, divisor);
   replace_divisions(&flat, divisor, row, column);
-  FOR_EACH_OF(node, nodes_under(arena, KID(flat.loop, LOOP_BODY)))
-    if (node->var == flat.counter) node->var = own;
+  node_rename(KID(flat.loop, LOOP_BODY), flat.counter, own);
   add_precondition(flat.nest,
                    node_join(arena, OP_AND, node_copy(arena, is_positive),
                              compare(arena, OP_EQ, typed(arena, OP_MOD, type, flat.count, divisor), zero)));

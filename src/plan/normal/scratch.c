@@ -62,8 +62,7 @@ bool declare_scratch_inside(Nest *copy) {
     if (!is_dead_scratch(copy, group) || count_uses(arena, copy->loop, var) != count_uses(arena, *body, var))
       continue;
     Var *own = var_new(arena, var->name, var->type);
-    FOR_EACH_OF(node, nodes_under(arena, *body))
-      if (node->var == var) node->var = own;
+    node_rename(*body, var, own);
     *body = BLOCK(arena, node_declare(arena, own, NULL), *body);
     has_changed = true;
   }

@@ -34,9 +34,7 @@ static bool is_pass(const Nest *nest, const Loop *loop, const Loop *row) {
          start_value(loop->node, &counter) && start_value(row->node, &row_counter) &&
          type_equal(counter->type, row_counter->type) && loop->start && loop->start == row->start &&
          loop->direction == row->direction && loop->bound == row->bound && loop->step == row->step &&
-         loop_has_own_header(nest, loop) &&
-         !node_has_effects(nest->unit->arena, KID(loop->node, LOOP_TEST)) &&
-         statement_leaves_no_scalar(nest, loop->node);
+         loop_has_own_header(nest, loop) && statement_leaves_no_scalar(nest, loop->node);
 }
 
 /* What stands between the passes is repeated for each point, so it may only set scalars from constant data.
@@ -90,11 +88,6 @@ bool has_outer_window(const Nest *nest) {
                  keeps_to_point(nest, array, row));
 }
 
-static void rename_variable(Arena *arena, Node *code, const Var *old, Var *new) {
-  FOR_EACH_OF(node, nodes_under(arena, code))
-    if (node->var == old) node->var = new;
-}
-
 bool gather_windows(Nest *copy) {
   Arena *arena = copy->unit->arena;
   const Loop *row, *maker = find_maker(copy, &row);
@@ -102,11 +95,10 @@ bool gather_windows(Nest *copy) {
   Node *start = start_value(row->node, &counter), *points = node_detach(arena, row->node);
   Var *point = var_new(arena, counter->name, counter->type);
   KID(points, LOOP_INIT) = node_declare(arena, point, start);
-  for (int part = LOOP_TEST; part < LOOP_BODY; part++)
-    rename_variable(arena, KID(points, part), counter, point);
+  for (int part = LOOP_TEST; part < LOOP_BODY; part++) node_rename(KID(points, part), counter, point);
   FOR_EACH(pass, copy->loops) {
     if (pass->has_inner_loop || !loop_encloses(maker, pass)) continue;
-    rename_variable(arena, KID(pass->node, LOOP_BODY), pass->stepped.items[0], point);
+    node_rename(KID(pass->node, LOOP_BODY), pass->stepped.items[0], point);
     *pass->node = *BLOCK(arena, KID(pass->node, LOOP_BODY));
   }
   KID(points, LOOP_BODY) = KID(maker->node, LOOP_BODY);
