@@ -65,6 +65,7 @@ typedef struct pragmacc_stop {
   const pragmacc_loop *loop;
   const pragmacc_array *arrays; /* its guarded ones, measured */
   pragmacc_int *marks;          /* for each undo row, the shift from a byte to its mark */
+  pragmacc_leaf *catcher;       /* while threads run ahead, it stands in for the leaf; else NULL */
 } pragmacc_stop;
 
 #define PRAGMACC_LOOKAHEAD(id)                                                                               \
@@ -368,6 +369,15 @@ PRAGMACC_INLINE void pragmacc_prepare_call(pragmacc_kernel_call *call, pragmacc_
   call->launch = 0;
 }
 
+/* The same for a launch that may stop. A catcher's environment is the launch. */
+PRAGMACC_INLINE void pragmacc_prepare_launch(pragmacc_kernel_call *call, pragmacc_status_log *log,
+                                             const pragmacc_launch *launch) {
+  pragmacc_prepare_call(call, log, launch->site, launch->environment);
+  if (!launch->stop || !launch->stop->catcher) return;
+  call->leaf = launch->stop->catcher;
+  call->environment = launch;
+}
+
 void pragmacc_visit_leaf(const pragmacc_kernel_call *call, const pragmacc_box *box, void *partial);
 
 /* For a box whose iterations follow each other in the serial loop. */
@@ -431,15 +441,23 @@ int pragmacc_measure_undo(pragmacc_saved *saved);
 int pragmacc_save_for_undo(pragmacc_saved *saved, int threads);
 void pragmacc_finish_undo(pragmacc_saved *saved, int undoes);
 
+/* faults.c */
+/* Not if the calling thread blocks their signals. */
+int pragmacc_can_catch_faults(void);
+void pragmacc_start_catching(void);
+void pragmacc_end_catching(void);
+/* Between those two, on any thread. Returns 0 if the leaf has faulted. */
+int pragmacc_call_caught(pragmacc_leaf *leaf, const void *environment, const pragmacc_box *box, void *partial);
+
 /* stops.c. Whether what the chunks have left in their copies is to be dropped. */
 PRAGMACC_INLINE int pragmacc_is_void(const pragmacc_launch *launch) {
-  return launch->stop && (launch->stop->has_stopped || launch->stop->is_rehearsal);
+  return launch->stop && (__atomic_load_n(&launch->stop->has_stopped, __ATOMIC_RELAXED) || launch->stop->is_rehearsal);
 }
 
 /* strays.c */
 /* Merges or drops the updates outside a chunk's section, and frees them. */
 void pragmacc_finish_strays(pragmacc_window *section, int merges);
-/* After a lost update: has the launch undone, or ends the program if that cannot be done. */
+/* After a lost update: has the launch undone. If that cannot be done, memory has run out, and it ends the program. */
 void pragmacc_abandon(const pragmacc_launch *launch, const pragmacc_private *item);
 
 #endif

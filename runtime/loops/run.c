@@ -169,7 +169,7 @@ void pragmacc_combine_all(const pragmacc_site *site, char *partials, pragmacc_in
 /* Returns 0 if an update was lost. */
 static int combine_chunks(schedule *plan) {
   const pragmacc_launch *launch = plan->launch;
-  if (plan->pitch) {
+  if (plan->pitch && !pragmacc_is_void(launch)) {
     pragmacc_combine_all(launch->site, plan->partials, plan->chunks, plan->pitch);
     __builtin_memcpy(launch->result, plan->partials, (size_t)launch->site->partial_size);
   }
@@ -216,7 +216,7 @@ static __attribute__((__noinline__)) int run_in_chunks(pragmacc_launch *launch) 
   if (!pragmacc_get_context(&plan.context)) return pragmacc_fall_back(site, NULL);
   pragmacc_size_stacks(&plan.context, site, launch->stack_bytes);
   if (site->flags & PRAGMACC_ALL_STATUS) pragmacc_open_log(&plan.log, site->flags);
-  pragmacc_prepare_call(&plan.call, &plan.log, site, launch->environment);
+  pragmacc_prepare_launch(&plan.call, &plan.log, launch);
   __builtin_memcpy(plan.trips, launch->trips, sizeof plan.trips);
   plan.launch = launch;
   plan.has_copies = launch->private_count > 0;

@@ -3,7 +3,7 @@
  *
  * A path after which the program goes on may be the loop's ordinary end, with bounds that reach beyond its
  * arrays. A *lookahead* finds such an end before any thread starts. Where it cannot find all the paths,
- * threads run ahead only within bounds that one thread has already run to their end. */
+ * threads run ahead only within bounds that one thread has already run to their end. A fault of a thread that runs ahead stops the kernel too. */
 #include "loops.h"
 
 #include <string.h>
@@ -45,14 +45,55 @@ pragmacc_gap pragmacc_find_gap(const pragmacc_stop *stop, pragmacc_int address, 
   return gap;
 }
 
-/* It may pass an error path that only the kernel can find, so its arithmetic must leave no trace. */
+static void call_lookahead(const void *argument, const pragmacc_box *box, void *stops) {
+  const pragmacc_launch *launch = argument;
+  (void)box;
+  *(int *)stops = launch->loop->pcc_lookaheads.items[0](launch->environment);
+}
+
+/* Where the kernel has error paths too, the lookahead may pass one of those, and then fault. */
+static int foresees_stop(const pragmacc_launch *launch) {
+  int stops = 1;
+  if (!launch->stop || launch->stop->kind != PRAGMACC_STOP_MAY_BE_END) {
+    call_lookahead(launch, NULL, &stops);
+    return stops;
+  }
+  if (!pragmacc_can_catch_faults()) return 0;
+  pragmacc_start_catching();
+  pragmacc_call_caught(call_lookahead, launch, NULL, &stops);
+  pragmacc_end_catching();
+  return stops;
+}
+
+/* Its arithmetic must leave no trace. */
 int pragmacc_look_ahead(pragmacc_launch *launch) {
   pragmacc_status before = pragmacc_get_status(launch->site->flags);
   pragmacc_floating_mode mode;
-  int stops = may_run_ahead(launch) && (!pragmacc_get_floating_mode(&mode) ||
-                                        launch->loop->pcc_lookaheads.items[0](launch->environment));
+  int stops = may_run_ahead(launch) && (!pragmacc_get_floating_mode(&mode) || foresees_stop(launch));
   pragmacc_reset_status(before, launch->site->flags);
   return stops ? pragmacc_fall_back(launch->site, NULL) : pragmacc_next_phase(launch);
+}
+
+static void stop_at_fault(const void *argument, const pragmacc_box *box, void *partial) {
+  const pragmacc_launch *launch = argument;
+  if (!pragmacc_call_caught(pragmacc_best_leaf(launch->site), launch->environment, box, partial))
+    __atomic_store_n(&launch->stop->has_stopped, 1, __ATOMIC_RELAXED);
+}
+
+/* One thread goes in order, and so passes no error path. */
+static int run_kernel(pragmacc_launch *launch) {
+  int outcome;
+  if (pragmacc_launch_threads(launch->site, launch) == 1) return pragmacc_next_phase(launch);
+  if (!pragmacc_can_catch_faults()) {
+    launch->threads = 1;
+    return pragmacc_next_phase(launch);
+  }
+  launch->stop->catcher = stop_at_fault;
+  pragmacc_start_catching();
+  outcome = pragmacc_next_phase(launch);
+  pragmacc_end_catching();
+  launch->stop->catcher = NULL;
+  return outcome;
 }
 
 static int run_with_copies(pragmacc_launch *launch, int is_in_order) {
@@ -65,7 +106,7 @@ static int run_with_copies(pragmacc_launch *launch, int is_in_order) {
   if (!pragmacc_is_worth_preparing(launch, (saved.bytes + saved.marked_bytes) / 4)) return PRAGMACC_DECLINED;
   if (!pragmacc_save_for_undo(&saved, pragmacc_launch_threads(launch->site, launch)))
     return pragmacc_fall_back(launch->site, NULL);
-  outcome = pragmacc_next_phase(launch);
+  outcome = run_kernel(launch);
   pragmacc_finish_undo(&saved, pragmacc_is_void(launch));
   if (pragmacc_is_void(launch)) pragmacc_reset_status(before, launch->site->flags);
   if (stop->has_stopped && outcome == PRAGMACC_RAN) outcome = pragmacc_take_back_work(launch);

@@ -47,6 +47,7 @@ static struct pragmacc_stray_block *add_block(pragmacc_window *section, pragmacc
   return section->strays = block;
 }
 
+/* A loop that cannot be undone rests on assume(independent), which rules out such a conflict. */
 const pragmacc_window *pragmacc_stray(const pragmacc_window *window, const void *element, pragmacc_int size) {
   pragmacc_window *section = window->self;
   struct pragmacc_stray_block *block = section->strays;
@@ -55,7 +56,7 @@ const pragmacc_window *pragmacc_stray(const pragmacc_window *window, const void 
     return NULL;
   }
   while (block && !pragmacc_is_inside(element, &block->window)) block = block->next;
-  if (lies_in_other_array(section->item, (pragmacc_int)element, size))
+  if ((section->item->flags & PRAGMACC_UNDOABLE) && lies_in_other_array(section->item, (pragmacc_int)element, size))
     block = NULL;
   else if (!block)
     block = add_block(section, (pragmacc_int)element, size);
@@ -66,11 +67,8 @@ const pragmacc_window *pragmacc_stray(const pragmacc_window *window, const void 
 void pragmacc_abandon(const pragmacc_launch *launch, const pragmacc_private *item) {
   if (launch->stop) launch->stop->has_stopped = 1;
   if (item->flags & PRAGMACC_UNDOABLE) return;
-  fprintf(
-      stderr,
-      "pragmacc: '%s' reduces an element outside its clause's section, which is also part of another array "
-      "that it uses, or for which there is no memory; name the whole section\n",
-      launch->site->name ? launch->site->name : "a loop");
+  fprintf(stderr, "pragmacc: '%s' has no memory for an update outside its clause's section\n",
+          launch->site->name ? launch->site->name : "a loop");
   exit(1);
 }
 

@@ -103,7 +103,7 @@ pragmacc_terms pragmacc_add_terms(block_turn *turn, int log, const char *end) {
   return pragmacc_open_terms(turn, log);
 }
 
-/* The leaf ends in its turn. The first block's partial results become the launch's. */
+/* The leaf ends in its turn, unless it faults. The first block's partial results become the launch's. */
 static void run_block(block_turn *turn, int thread, void *partial) {
   turn_plan *plan = turn->plan;
   const pragmacc_launch *launch = plan->launch;
@@ -113,7 +113,8 @@ static void run_block(block_turn *turn, int thread, void *partial) {
   box.row_state = (char *)turn;
   if (launch->private_count) box.windows = launch->copier->open(launch, &plan->copies, turn->block, thread);
   pragmacc_call_leaf(&plan->call, &box, turn->block ? partial : launch->result);
-  if (turn->block && launch->site->combine) launch->site->combine(launch->result, partial);
+  if (!has_turn(turn)) await_turn(turn);
+  if (turn->block && launch->site->combine && !pragmacc_is_void(launch)) launch->site->combine(launch->result, partial);
   pragmacc_set_signal(&plan->ended, (unsigned)turn->block + 1);
 }
 
@@ -203,7 +204,7 @@ int pragmacc_run_in_turns(pragmacc_launch *launch) {
     return pragmacc_fall_back(site, NULL);
   memset(launch->result, 0, (size_t)site->partial_size);
   pragmacc_open_log(&log, site->flags);
-  pragmacc_prepare_call(&plan.call, &log, site, launch->environment);
+  pragmacc_prepare_launch(&plan.call, &log, launch);
   pragmacc_size_stacks(&context, site, launch->stack_bytes);
   threads = run_all_blocks(&plan, threads, &context);
   if (!threads) __builtin_free(plan.copies.windows);

@@ -120,35 +120,33 @@ static void report(const pass *state, pragmacc_int offset, const char *fast, con
   exit(1);
 }
 
-/* What lies between the elements belongs to other arrays, which are compared on their own. */
-static pragmacc_int element_step(const watched *item) {
-  pragmacc_int step = 0, a, b;
-  int d;
-  for (d = 0; d < item->array.rank; d++) {
-    if (item->array.dimensions[d].level != item->array.levels) continue;
-    for (a = labs(item->array.dimensions[d].stride); a; step = b) {
-      b = a;
-      a = step % a;
-    }
-  }
-  return step > item->element_size ? step : item->element_size;
+static void visit_element(const pass *state, char *memory, pragmacc_int offset) {
+  const watched *item = state->item;
+  const char *copy = item->copies[state->copy] + state->done + offset,
+             *reference = (item->is_against_tree ? item->copies[TREE] + state->done : memory) + offset;
+  if (state->action == COMPARE && !are_equal(state, item->kind, item->element_size, copy, reference))
+    report(state, offset, copy, reference);
+  if (state->action == RESTORE && memcmp(memory + offset, copy, (size_t)item->element_size) != 0)
+    memcpy(memory + offset, copy, (size_t)item->element_size);
+}
+
+/* What lies between the elements belongs to other arrays, or to other threads. */
+static void visit_box(const pass *state, char *memory, int d, pragmacc_int offset) {
+  const pragmacc_array *array = &state->item->array;
+  pragmacc_int at, size = state->item->element_size;
+  while (d < array->rank && array->dimensions[d].level != array->levels) d++;
+  for (at = 0; d == array->rank && at + size <= array->size; at += size) visit_element(state, memory, offset + at);
+  for (at = 0; d < array->rank && at <= array->dimensions[d].high - array->dimensions[d].low; at++)
+    visit_box(state, memory, d + 1, offset + at * labs(array->dimensions[d].stride));
 }
 
 static int visit(void *argument, pragmacc_int low, pragmacc_int high) {
   pass *state = argument;
   const watched *item = state->item;
-  pragmacc_int offset, size = item->element_size, step = element_step(item);
-  char *memory = PRAGMACC_POINTER(low),
-       *copy = state->action == COUNT ? NULL : item->copies[state->copy] + state->done;
   if ((item->array.flags & PRAGMACC_UNSURE) && !pragmacc_is_readable(low, high)) return 0;
-  if (state->action == SAVE) memcpy(copy, memory, (size_t)(high - low));
-  for (offset = 0; state->action >= RESTORE && offset + size <= high - low; offset += step) {
-    const char *reference = item->is_against_tree ? item->copies[TREE] + state->done : memory;
-    if (state->action == COMPARE && !are_equal(state, item->kind, size, copy + offset, reference + offset))
-      report(state, offset, copy + offset, reference + offset);
-    if (state->action == RESTORE && memcmp(memory + offset, copy + offset, (size_t)size) != 0)
-      memcpy(memory + offset, copy + offset, (size_t)size);
-  }
+  if (state->action == SAVE)
+    memcpy(item->copies[state->copy] + state->done, PRAGMACC_POINTER(low), (size_t)(high - low));
+  if (state->action >= RESTORE && low < high) visit_box(state, PRAGMACC_POINTER(low), 0, 0);
   state->done += high - low;
   state->span++;
   return 1;
@@ -218,10 +216,23 @@ static int run_and_undo(pragmacc_launch launch, struct pragmacc_check *check, in
   return 1;
 }
 
+/* Undoing an element that the loop may not write would also undo what another thread does to it. */
+static int owns_elements(const pragmacc_launch *launch) {
+  const pragmacc_comparison_row *row;
+  PRAGMACC_EACH(row, launch->loop->pcc_comparisons) {
+    const pragmacc_array_row *array = &launch->loop->pcc_arrays.items[row->array];
+    if (!(array->flags & PRAGMACC_FILLED) && (array->rank > 0 || launch->values[array->size] > row->element_size))
+      return pragmacc_is_alone();
+  }
+  return 1;
+}
+
 int pragmacc_verify(pragmacc_launch *launch) {
   const pragmacc_verification *verification = launch->verification;
   struct pragmacc_check *check;
   const pragmacc_comparison_row *row;
+  if (!owns_elements(launch))
+    return pragmacc_fall_back(launch->site, "no other thread can write among its elements, so that it can be undone");
   if (!pragmacc_has_true_bounds(*launch)) return PRAGMACC_DECLINED;
   check = allocate(verification->place, sizeof *check);
   check->place = verification->place;

@@ -30,6 +30,20 @@ bool access_varies_with(const Access *access, const Loop *loop) {
   return ANY(index, access->index, poly_depends_on(index, loop->counter));
 }
 
+bool loop_ends_for_any_data(const Loop *loop) {
+  if (loop->bound) return !loop->bound->from_data;
+  const Node *test = KID(loop->node, LOOP_TEST);
+  return test && test->op >= OP_LT && test->op <= OP_GE && loop->direction != 0 && !loop->test->from_data &&
+         cond_reaches(loop->test, is_counter_of, loop);
+}
+
+bool may_overrun_local(const Access *access) {
+  if (!access->is_write || access->array->kind != ARRAY_LOCAL) return false;
+  for (const Loop *loop = access->loop; loop; loop = loop->parent)
+    if (access_varies_with(access, loop) && !(loop->parent && loop_ends_for_any_data(loop))) return true;
+  return ANY(index, access->index, index->from_data);
+}
+
 const char *access_text(Arena *arena, const Access *access) {
   return format(arena, "%s%s", access->through_pointer ? "*" : "", node_text(arena, access->node));
 }

@@ -321,7 +321,7 @@ typedef struct Nest {
   bool has_long_call;  /* an iteration calls a function that may take any time, even if that is const */
   bool may_stop;       /* no guard can rule out all its error paths */
   bool stops_unseen;   /* each of those ends the program, with no look at what the nest has written */
-  bool outlives_stops; /* the program goes on after one of them */
+  bool outlives_stops; /* one of them may be the loop's ordinary end, and no failure */
   bool foresees_stops; /* in a launch's copy: a lookahead finds them all, so the kernel has none */
   bool allocates;      /* and frees, within an iteration */
   Poly *pivot;         /* the one iteration that others depend on, which runs alone; or NULL */
@@ -361,6 +361,7 @@ const char *why_irregular(const Nest *nest);
 const char *why_on_host(const Nest *nest);
 /* Whether it is the stream that stands for an error path. */
 bool is_stop(const Array *array);
+Nodes nest_stops(const Nest *nest);
 bool kernel_meets_stops(const Nest *nest);
 /* Whether its kernel may stop, at an error path or at a watched read. */
 bool kernel_may_stop(const Nest *nest);
@@ -373,6 +374,8 @@ bool loop_encloses(const Loop *outer, const Loop *inner);
 bool accesses_share_iteration(Algebra *algebra, const Access *a, const Access *b, const Loop *loop);
 /* Whether the write surely comes before the read in one iteration, and has its subscripts. */
 bool access_plainly_covers(const Access *write, const Access *read);
+/* Whether it stores to an array that an iteration declares, at a place that wrong data could put outside. */
+bool may_overrun_local(const Access *access);
 bool access_varies_with(const Access *access, const Loop *loop);
 const char *access_text(Arena *arena, const Access *access);
 /* Whether they lie in two different variables or deferred arrays. */
@@ -397,6 +400,7 @@ bool loop_has_constant_steps(Arena *arena, const Loop *loop);
 bool loop_restarts(Arena *arena, const Loop *loop);
 /* Its header may move across any other. */
 bool loop_has_own_header(const Nest *nest, const Loop *loop);
+bool loop_ends_for_any_data(const Loop *loop);
 /* It and the loops around it have lengths that are known before the nest starts. */
 bool loop_is_rectangular(const Loop *loop);
 Poly *loop_trips(Algebra *algebra, const Loop *loop);

@@ -99,6 +99,13 @@ bool is_changed_in_place(const Array *array) {
          (!reduction || (reduction->is_array && reduction->is_serial));
 }
 
+Nodes nest_stops(const Nest *nest) {
+  Nodes stops = {0};
+  FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop))
+    if (node_is_intrinsic_call(node, INTRINSIC_STOP)) PUSH(nest->unit->arena, stops, node);
+  return stops;
+}
+
 bool nest_is_undoable(const Nest *nest) {
   FOR_EACH(array, nest->arrays)
     if (is_changed_in_place(array) && !CONTAINS(nest->guards.arrays, array)) return false;

@@ -62,6 +62,17 @@ Node *node_declare(Arena *arena, Var *var, Node *initializer) {
   return node;
 }
 
+Node *node_within(Arena *arena, Node *lvalue, Vars vars, Node *otherwise) {
+  Node *address = node_address(arena, lvalue), *is_outside = NULL;
+  Var *at = var_new(arena, "at", address->type);
+  FOR_EACH(var, vars) {
+    Node *test = CALL(arena, INTRINSIC_IS_OUTSIDE, node_var(arena, at), node_var(arena, var));
+    is_outside = is_outside ? node_binary(arena, OP_AND, &type_int, is_outside, test) : test;
+  }
+  return node_deref(arena, NODE(arena, NODE_VALUE_BLOCK, address->type, node_declare(arena, at, address),
+                                NODE(arena, NODE_IF, NULL, is_outside, otherwise, NULL), node_var(arena, at)));
+}
+
 Node *node_counted_loop(Arena *arena, Var *counter, Node *count, Node *body) {
   Node *test = node_binary(arena, OP_LT, &type_int, node_var(arena, counter), count);
   Node *step = node_assign(arena, OP_ADD, node_var(arena, counter), node_integer(arena, &type_index, 1));

@@ -205,6 +205,8 @@ Node *node_convert(Arena *arena, Type *type, Node *operand);
 Node *node_address(Arena *arena, Node *lvalue);
 Node *node_deref(Arena *arena, Node *pointer);
 Node *node_declare(Arena *arena, Var *var, Node *initializer);
+/* The same lvalue, with `otherwise` run first unless it lies within one of the variables. */
+Node *node_within(Arena *arena, Node *lvalue, Vars vars, Node *otherwise);
 /* Counts from 0, in type_index. */
 Node *node_counted_loop(Arena *arena, Var *counter, Node *count, Node *body);
 

@@ -38,6 +38,23 @@ enum {
   SIGSYS = 31,
   SIG_SETMASK = 2
 };
+enum { SA_SIGINFO = 4, SA_ONSTACK = 0x08000000, SA_NODEFER = 0x40000000 };
+typedef struct {
+  int si_signo, si_errno, si_code;
+} siginfo_t;
+struct sigaction {
+  void (*sa_sigaction)(int, siginfo_t *, void *);
+  unsigned long sa_mask[16];
+  int sa_flags;
+  void (*sa_restorer)(void);
+};
+extern int sigaction(int, const struct sigaction *, struct sigaction *) __asm__("sigaction");
+extern int raise(int) __asm__("raise");
+
+/* <setjmp.h> */
+typedef long jmp_buf[64];
+extern int _setjmp(jmp_buf) __asm__("_setjmp") __attribute__((__returns_twice__));
+extern void _longjmp(jmp_buf, int) __asm__("_longjmp") __attribute__((__noreturn__));
 
 /* <math.h> */
 #define signbit(value) __builtin_signbitl(value)

@@ -102,9 +102,15 @@ static bool ends_unseen(const PathFinder *finder, Node *path) {
                  starts_with(node_callee(node)->name, "__assert"));
 }
 
-static bool lets_program_go_on(const PathFinder *finder, const Node *path) {
+/* A jump or a successful exit may be the loop's ordinary end. */
+static bool may_be_ordinary_end(const PathFinder *finder, const Node *path) {
   const Node *way = way_out(finder, path, true);
-  return !way || !ends_program(way);
+  int64_t status;
+  if (!way || !ends_program(way)) return true;
+  const char *name = node_callee(way)->name;
+  return word_in(name, "longjmp _longjmp siglongjmp __builtin_longjmp pthread_exit thrd_exit") ||
+         (word_in(name, "exit _exit _Exit quick_exit") && way->kids.count == 2 &&
+          node_constant(KID(way, 1), &status) && status == 0);
 }
 
 static void replace_by_stop(const PathFinder *finder, Node *path) {
@@ -134,7 +140,7 @@ void replace_error_paths(Nest *nest) {
   }
   find_paths(&finder, KID(nest->loop, LOOP_BODY), false, true);
   if (finder.paths.count == 0 || nest->directive->extends || has_lasting_effects(&finder)) return;
-  nest->stops_unseen = ALL(path, finder.paths, ends_unseen(&finder, path)) && !names_handler(nest->unit);
-  nest->outlives_stops = ANY(path, finder.paths, lets_program_go_on(&finder, path));
+  nest->outlives_stops = ANY(path, finder.paths, may_be_ordinary_end(&finder, path));
+  nest->stops_unseen = !nest->outlives_stops && ALL(path, finder.paths, ends_unseen(&finder, path)) && !names_handler(nest->unit);
   FOR_EACH(path, finder.paths) replace_by_stop(&finder, path);
 }

@@ -100,16 +100,9 @@ static void check_local(Nest *nest, const Array *array) {
         keep_for_access(nest, access);
 }
 
-static bool ends_for_any_data(const Loop *loop) {
-  if (loop->bound) return !loop->bound->from_data;
-  const Node *test = KID(loop->node, LOOP_TEST);
-  return test && test->op >= OP_LT && test->op <= OP_GE && loop->direction != 0 && !loop->test->from_data &&
-         cond_reaches(loop->test, is_counter_of, loop);
-}
-
 void check_speculation(Nest *nest) {
   FOR_EACH(loop, nest->loops)
-    if (loop->node->is_speculative && !ends_for_any_data(loop))
+    if (loop->node->is_speculative && !loop_ends_for_any_data(loop))
       keep_speculation(nest, loop->node->at, "this loop may not end");
   FOR_EACH(array, nest->arrays) {
     if (array->kind == ARRAY_LOCAL) check_local(nest, array);

@@ -182,11 +182,15 @@ static Node *sliced_own_place(Slicer *slicer, Node *lvalue) {
   if (!var || ANY(access, accesses_at(&slicer->by_lvalue, lvalue),
                   lvalue->kind != NODE_VAR && access->array->var != var))
     return fail(slicer, lvalue);
-  /* A subscript that is only guessed could leave the array. */
-  bool is_wild = is_guessing(slicer) && lvalue->kind != NODE_VAR &&
-                 ANY(access, accesses_at(&slicer->by_lvalue, lvalue), is_found_by_data(access));
+  Accesses accesses = accesses_at(&slicer->by_lvalue, lvalue);
   need(slicer, var);
-  return is_wild ? fail(slicer, lvalue) : sliced_place(slicer, lvalue);
+  Node *place = sliced_place(slicer, lvalue);
+  /* A subscript that is only guessed could leave the array, and the inspection then fails. */
+  if (!is_guessing(slicer) || lvalue->kind == NODE_VAR ||
+      !ANY(access, accesses, is_found_by_data(access) || may_overrun_local(access)))
+    return place;
+  if (lvalue->field && lvalue->field->bit_width >= 0) return fail(slicer, lvalue);
+  return node_within(slicer->arena, place, (Vars){.items = &var, .count = 1}, NODE(slicer->arena, NODE_RETURN, NULL, NULL));
 }
 
 static Node *sliced_assignment(Slicer *slicer, Node *node) {

@@ -64,6 +64,7 @@ Node *lower_last_point(Launch *launch, const Loop *point) {
 Node *lower_for_processor(Launch *launch) {
   Lowering lowering = start_lowering(launch, launch->schedule);
   redirect_temporaries(&lowering);
+  contain_later_iterations(&lowering);
   watch_reads(&lowering);
   add_store_marks(&lowering);
   if (launch->nest->seeks_wavefront)

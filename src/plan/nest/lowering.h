@@ -52,6 +52,8 @@ void track_last_values(Nest *nest);
 void plan_stops(Launch *launch);
 void choose_undos(Launch *launch);
 void add_store_marks(Lowering *lowering);
+/* running_ahead.c */
+void contain_later_iterations(Lowering *lowering);
 
 /* boxes.c */
 /* A loop whose header is taken apart: `setup` runs once, and `count` iterations follow. */

@@ -4,11 +4,10 @@
 #include "ir/slice/slice.h"
 #include "plan/nest/lowering.h"
 
-static Nodes stops_of(const Nest *nest) {
-  Nodes stops = {0};
-  FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop))
-    if (node_is_intrinsic_call(node, INTRINSIC_STOP)) PUSH(nest->unit->arena, stops, node);
-  return stops;
+/* After it has passed a test that only the kernel makes, it must come to an end, and store nothing. */
+static bool is_straight(Arena *arena, Node *lookahead) {
+  return lookahead && !ANY(node, nodes_under(arena, KID(lookahead, LOOP_BODY)),
+                           node->kind == NODE_LOOP || (node_target(node) && node_target(node)->kind != NODE_VAR));
 }
 
 /* A path after which the program goes on may be the loop's ordinary end, beyond which lie no valid data. */
@@ -19,13 +18,13 @@ static void plan_lookahead(Launch *launch, Nodes stops) {
   nest->foresees_stops = launch->lookahead && !lookahead_rounds(nest->unit->arena, launch->lookahead);
   if (launch->lookahead) return;
   FOR_EACH(stop, stops)
-    if (lookahead_of(nest, (Nodes){.items = &stop, .count = 1})) PUSH(nest->unit->arena, visible, stop);
+    if (is_straight(nest->unit->arena, lookahead_of(nest, (Nodes){.items = &stop, .count = 1}))) PUSH(nest->unit->arena, visible, stop);
   launch->lookahead = lookahead_of(nest, visible);
 }
 
 void plan_stops(Launch *launch) {
   Nest *nest = launch->nest;
-  Nodes stops = stops_of(nest);
+  Nodes stops = nest_stops(nest);
   if (nest->may_stop && nest->outlives_stops) plan_lookahead(launch, stops);
   FOR_EACH(stop, stops)
     if (!kernel_meets_stops(nest))
