@@ -128,8 +128,9 @@ int pragmacc_may_load(pragmacc_tracer *tracer, pragmacc_int address, pragmacc_in
                         ? pragmacc_note_load(pcc_tracer, site, (pragmacc_int)(address), bytes)               \
                         : !(is_unsure) || pragmacc_may_load(pcc_tracer, (pragmacc_int)(address), bytes))
 
-#define PRAGMACC_IS_OUTSIDE(element, variable) \
-  __builtin_expect((unsigned long)(element) - (unsigned long)&(variable) > sizeof(variable) - sizeof *(element), 0)
+#define PRAGMACC_IS_OUTSIDE(element, variable)                                                               \
+  __builtin_expect(                                                                                          \
+      (unsigned long)(element) - (unsigned long)&(variable) > sizeof(variable) - sizeof *(element), 0)
 
 /* A variable as a part of a key. */
 #define PRAGMACC_BITS(value)                                                                                 \

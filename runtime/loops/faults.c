@@ -61,7 +61,8 @@ void pragmacc_end_catching(void) {
 }
 
 /* A handler starts with the default floating-point mode and no flags, and a jump out of it keeps those. */
-int pragmacc_call_caught(pragmacc_leaf *leaf, const void *environment, const pragmacc_box *box, void *partial) {
+int pragmacc_call_caught(pragmacc_leaf *leaf, const void *environment, const pragmacc_box *box,
+                         void *partial) {
   jmp_buf here, *outer = landing;
   unsigned flags = pragmacc_get_floating_flags();
   pragmacc_floating_mode mode;

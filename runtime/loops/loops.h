@@ -447,17 +447,20 @@ int pragmacc_can_catch_faults(void);
 void pragmacc_start_catching(void);
 void pragmacc_end_catching(void);
 /* Between those two, on any thread. Returns 0 if the leaf has faulted. */
-int pragmacc_call_caught(pragmacc_leaf *leaf, const void *environment, const pragmacc_box *box, void *partial);
+int pragmacc_call_caught(pragmacc_leaf *leaf, const void *environment, const pragmacc_box *box,
+                         void *partial);
 
 /* stops.c. Whether what the chunks have left in their copies is to be dropped. */
 PRAGMACC_INLINE int pragmacc_is_void(const pragmacc_launch *launch) {
-  return launch->stop && (__atomic_load_n(&launch->stop->has_stopped, __ATOMIC_RELAXED) || launch->stop->is_rehearsal);
+  return launch->stop &&
+         (__atomic_load_n(&launch->stop->has_stopped, __ATOMIC_RELAXED) || launch->stop->is_rehearsal);
 }
 
 /* strays.c */
 /* Merges or drops the updates outside a chunk's section, and frees them. */
 void pragmacc_finish_strays(pragmacc_window *section, int merges);
-/* After a lost update: has the launch undone. If that cannot be done, memory has run out, and it ends the program. */
+/* After a lost update: has the launch undone. If that cannot be done, memory has run out, and it ends the
+ * program. */
 void pragmacc_abandon(const pragmacc_launch *launch, const pragmacc_private *item);
 
 #endif

@@ -3,7 +3,8 @@
  *
  * A path after which the program goes on may be the loop's ordinary end, with bounds that reach beyond its
  * arrays. A *lookahead* finds such an end before any thread starts. Where it cannot find all the paths,
- * threads run ahead only within bounds that one thread has already run to their end. A fault of a thread that runs ahead stops the kernel too. */
+ * threads run ahead only within bounds that one thread has already run to their end. A fault of a thread that
+ * runs ahead stops the kernel too. */
 #include "loops.h"
 
 #include <string.h>

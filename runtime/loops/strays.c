@@ -56,7 +56,8 @@ const pragmacc_window *pragmacc_stray(const pragmacc_window *window, const void 
     return NULL;
   }
   while (block && !pragmacc_is_inside(element, &block->window)) block = block->next;
-  if ((section->item->flags & PRAGMACC_UNDOABLE) && lies_in_other_array(section->item, (pragmacc_int)element, size))
+  if ((section->item->flags & PRAGMACC_UNDOABLE) &&
+      lies_in_other_array(section->item, (pragmacc_int)element, size))
     block = NULL;
   else if (!block)
     block = add_block(section, (pragmacc_int)element, size);

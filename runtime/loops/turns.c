@@ -114,7 +114,8 @@ static void run_block(block_turn *turn, int thread, void *partial) {
   if (launch->private_count) box.windows = launch->copier->open(launch, &plan->copies, turn->block, thread);
   pragmacc_call_leaf(&plan->call, &box, turn->block ? partial : launch->result);
   if (!has_turn(turn)) await_turn(turn);
-  if (turn->block && launch->site->combine && !pragmacc_is_void(launch)) launch->site->combine(launch->result, partial);
+  if (turn->block && launch->site->combine && !pragmacc_is_void(launch))
+    launch->site->combine(launch->result, partial);
   pragmacc_set_signal(&plan->ended, (unsigned)turn->block + 1);
 }
 

@@ -135,7 +135,8 @@ static void visit_box(const pass *state, char *memory, int d, pragmacc_int offse
   const pragmacc_array *array = &state->item->array;
   pragmacc_int at, size = state->item->element_size;
   while (d < array->rank && array->dimensions[d].level != array->levels) d++;
-  for (at = 0; d == array->rank && at + size <= array->size; at += size) visit_element(state, memory, offset + at);
+  for (at = 0; d == array->rank && at + size <= array->size; at += size)
+    visit_element(state, memory, offset + at);
   for (at = 0; d < array->rank && at <= array->dimensions[d].high - array->dimensions[d].low; at++)
     visit_box(state, memory, d + 1, offset + at * labs(array->dimensions[d].stride));
 }
@@ -221,7 +222,8 @@ static int owns_elements(const pragmacc_launch *launch) {
   const pragmacc_comparison_row *row;
   PRAGMACC_EACH(row, launch->loop->pcc_comparisons) {
     const pragmacc_array_row *array = &launch->loop->pcc_arrays.items[row->array];
-    if (!(array->flags & PRAGMACC_FILLED) && (array->rank > 0 || launch->values[array->size] > row->element_size))
+    if (!(array->flags & PRAGMACC_FILLED) &&
+        (array->rank > 0 || launch->values[array->size] > row->element_size))
       return pragmacc_is_alone();
   }
   return 1;
@@ -232,7 +234,8 @@ int pragmacc_verify(pragmacc_launch *launch) {
   struct pragmacc_check *check;
   const pragmacc_comparison_row *row;
   if (!owns_elements(launch))
-    return pragmacc_fall_back(launch->site, "no other thread can write among its elements, so that it can be undone");
+    return pragmacc_fall_back(launch->site,
+                              "no other thread can write among its elements, so that it can be undone");
   if (!pragmacc_has_true_bounds(*launch)) return PRAGMACC_DECLINED;
   check = allocate(verification->place, sizeof *check);
   check->place = verification->place;

@@ -327,7 +327,8 @@ static void check_stops(Nest *nest) {
 
 static bool varies(const Nest *nest, Node *value) {
   Arena *arena = nest->unit->arena;
-  return node_contains_kind(value, NODE_INDEX) || node_mentions_any(value, assigned_variables(arena, nest->loop)) ||
+  return node_contains_kind(value, NODE_INDEX) ||
+         node_mentions_any(value, assigned_variables(arena, nest->loop)) ||
          ANY(node, nodes_under(arena, nest->loop),
              node->kind == NODE_DECLARE && node_mentions(value, node->var) && varies(nest, KID(node, 0)));
 }
@@ -350,7 +351,8 @@ static void check_running_ahead(Nest *nest) {
   const Node *work = uncontained_work(nest);
   if (work && !lookahead_of(nest, nest_stops(nest)))
     verdict_doubt(nest->verdict, work->at,
-                  "threads would reach this in iterations after the one that leaves the loop, whose data may not be valid");
+                  "threads would reach this in iterations after the one that leaves the loop, whose data may "
+                  "not be valid");
 }
 
 /* Three launches in a row cannot be taken back, and share no copies. */

@@ -11,8 +11,7 @@ analysis_sources = files(
   'interpret/reentrant.c', 'interpret/state.c', 'interpret/statements.c', 'interpret/strides.c',
   'interpret/variables.c', 'interpret/wraps.c', 'normalise/headers.c', 'normalise/inline.c',
   'normalise/recurrences.c', 'normalise/selects.c', 'normalise/signgam.c', 'normalise/statics.c',
-  'normalise/stops.c', 'normalise/toggles.c',
-  'recursion/recursion.c', 'recursion/sharing.c', 'reduce/accumulation.c', 'reduce/origins.c',
-  'reduce/partials.c', 'reduce/reduced_names.c', 'reduce/reductions.c', 'reduce/running_values.c',
-  'reduce/serial.c', 'reduce/speculation.c',
+  'normalise/stops.c', 'normalise/toggles.c', 'recursion/recursion.c', 'recursion/sharing.c',
+  'reduce/accumulation.c', 'reduce/origins.c', 'reduce/partials.c', 'reduce/reduced_names.c',
+  'reduce/reductions.c', 'reduce/running_values.c', 'reduce/serial.c', 'reduce/speculation.c',
 )

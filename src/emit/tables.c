@@ -113,7 +113,8 @@ static const char *offset_list(Emitter *emitter, const Array *array) {
 
 static const char *array_flags(const Emitter *emitter, const Array *array) {
   bool is_section = array->reduction && array->reduction->is_array;
-  bool may_be_restored = array->is_written && (may_be_undone(emitter->nest) || emitter->nest->unit->options.verify);
+  bool may_be_restored =
+      array->is_written && (may_be_undone(emitter->nest) || emitter->nest->unit->options.verify);
   bool is_filled = may_be_restored && (array->is_private || array_is_filled(emitter->nest->algebra, array));
   bool may_end_early = emitter->nest->may_stop && emitter->nest->outlives_stops;
   bool is_unsure = array_may_be_unreadable(array) || (may_end_early && array->kind == ARRAY_MEMORY);

@@ -69,8 +69,9 @@ Node *node_within(Arena *arena, Node *lvalue, Vars vars, Node *otherwise) {
     Node *test = CALL(arena, INTRINSIC_IS_OUTSIDE, node_var(arena, at), node_var(arena, var));
     is_outside = is_outside ? node_binary(arena, OP_AND, &type_int, is_outside, test) : test;
   }
-  return node_deref(arena, NODE(arena, NODE_VALUE_BLOCK, address->type, node_declare(arena, at, address),
-                                NODE(arena, NODE_IF, NULL, is_outside, otherwise, NULL), node_var(arena, at)));
+  return node_deref(arena,
+                    NODE(arena, NODE_VALUE_BLOCK, address->type, node_declare(arena, at, address),
+                         NODE(arena, NODE_IF, NULL, is_outside, otherwise, NULL), node_var(arena, at)));
 }
 
 Node *node_counted_loop(Arena *arena, Var *counter, Node *count, Node *body) {

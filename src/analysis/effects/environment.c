@@ -62,7 +62,8 @@ void survey_environment(Unit *unit) {
   find_readers(unit);
   FOR_EACH(pragma, unit->pragmas)
     environment->needs_openmp_threads |= openmp_involves_team(pragma) || may_ask_for_thread(unit, pragma);
-  environment->raises_stray_flags = environment->reads_flags && (unit_defines(unit, "__clang__") || environment->may_be_rebuilt);
+  environment->raises_stray_flags =
+      environment->reads_flags && (unit_defines(unit, "__clang__") || environment->may_be_rebuilt);
   environment->may_contract = unit_may_contract(unit);
   environment->may_reorder = unit->reorders_floating || unit_defines(unit, "__FAST_MATH__");
   environment->fuses = environment->may_contract && unit_defines(unit, "__OPTIMIZE__") &&

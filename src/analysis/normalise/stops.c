@@ -141,6 +141,7 @@ void replace_error_paths(Nest *nest) {
   find_paths(&finder, KID(nest->loop, LOOP_BODY), false, true);
   if (finder.paths.count == 0 || nest->directive->extends || has_lasting_effects(&finder)) return;
   nest->outlives_stops = ANY(path, finder.paths, may_be_ordinary_end(&finder, path));
-  nest->stops_unseen = !nest->outlives_stops && ALL(path, finder.paths, ends_unseen(&finder, path)) && !names_handler(nest->unit);
+  nest->stops_unseen = !nest->outlives_stops && ALL(path, finder.paths, ends_unseen(&finder, path)) &&
+                       !names_handler(nest->unit);
   FOR_EACH(path, finder.paths) replace_by_stop(&finder, path);
 }

@@ -190,7 +190,8 @@ static Node *sliced_own_place(Slicer *slicer, Node *lvalue) {
       !ANY(access, accesses, is_found_by_data(access) || may_overrun_local(access)))
     return place;
   if (lvalue->field && lvalue->field->bit_width >= 0) return fail(slicer, lvalue);
-  return node_within(slicer->arena, place, (Vars){.items = &var, .count = 1}, NODE(slicer->arena, NODE_RETURN, NULL, NULL));
+  return node_within(slicer->arena, place, (Vars){.items = &var, .count = 1},
+                     NODE(slicer->arena, NODE_RETURN, NULL, NULL));
 }
 
 static Node *sliced_assignment(Slicer *slicer, Node *node) {

@@ -6,8 +6,9 @@
 
 /* After it has passed a test that only the kernel makes, it must come to an end, and store nothing. */
 static bool is_straight(Arena *arena, Node *lookahead) {
-  return lookahead && !ANY(node, nodes_under(arena, KID(lookahead, LOOP_BODY)),
-                           node->kind == NODE_LOOP || (node_target(node) && node_target(node)->kind != NODE_VAR));
+  return lookahead &&
+         !ANY(node, nodes_under(arena, KID(lookahead, LOOP_BODY)),
+              node->kind == NODE_LOOP || (node_target(node) && node_target(node)->kind != NODE_VAR));
 }
 
 /* A path after which the program goes on may be the loop's ordinary end, beyond which lie no valid data. */
@@ -18,7 +19,8 @@ static void plan_lookahead(Launch *launch, Nodes stops) {
   nest->foresees_stops = launch->lookahead && !lookahead_rounds(nest->unit->arena, launch->lookahead);
   if (launch->lookahead) return;
   FOR_EACH(stop, stops)
-    if (is_straight(nest->unit->arena, lookahead_of(nest, (Nodes){.items = &stop, .count = 1}))) PUSH(nest->unit->arena, visible, stop);
+    if (is_straight(nest->unit->arena, lookahead_of(nest, (Nodes){.items = &stop, .count = 1})))
+      PUSH(nest->unit->arena, visible, stop);
   launch->lookahead = lookahead_of(nest, visible);
 }
 

@@ -127,7 +127,6 @@ static bool restrict_to_piece(const Sharer *sharer, Node *loop, Vars *counters) 
 /* A thread's copy of a global is a local variable of the construct, which the call site can name. */
 static void localise_globals(const Sharer *sharer) {
   Construct *construct = sharer->construct;
-  Nodes all = nodes_under(sharer->arena, construct->loop);
   FOR_EACH_OF(var, mentioned_variables(sharer->arena, construct->loop)) {
     if (var->storage != STORAGE_FILE || !ANY(pragma, construct->unit->pragmas,
                                              openmp_encloses(sharer->arena, pragma, construct->site) &&
@@ -137,8 +136,7 @@ static void localise_globals(const Sharer *sharer) {
     copy->owner = construct->site->owner;
     copy->address_taken = !CONTAINS(construct->discarded, var); /* so its last value counts */
     if (!copy->address_taken) PUSH(sharer->arena, construct->discarded, copy);
-    FOR_EACH(node, all)
-      if (node->var == var) node->var = copy;
+    node_rename(construct->loop, var, copy);
   }
 }
 

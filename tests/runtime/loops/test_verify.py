@@ -138,3 +138,37 @@ def test_a_loop_that_cannot_be_undone_runs_once(tmp_path: Path) -> None:
     finished = program.attempt(**FORCED)
     assert finished.stdout == program.plain_output()
     assert "so that it can be undone" in finished.stderr
+
+
+BESIDE_A_THREAD = """\
+#include <pthread.h>
+#include <stdio.h>
+enum { ROWS = 200, COLUMNS = 200, COUNTS = 3000000 };
+long grid[ROWS][COLUMNS];
+int is_done;
+void *count(void *cell) {
+  for (int i = 0; i < COUNTS; i++) __atomic_add_fetch((long *)cell, 1, __ATOMIC_RELAXED);
+  while (!__atomic_load_n(&is_done, __ATOMIC_RELAXED)) continue;
+  return cell;
+}
+int main(void) {
+  pthread_t other;
+  pthread_create(&other, NULL, count, &grid[ROWS / 2][0]);
+  for (int round = 0; round < 20; round++)
+#pragma amt map
+    for (int j = 0; j < ROWS; j++)
+      for (int i = FIRST; i < COLUMNS; i++) CONDITION grid[j][i] += i;
+  __atomic_store_n(&is_done, 1, __ATOMIC_RELAXED);
+  pthread_join(other, NULL);
+  printf("%ld %ld\\n", grid[ROWS / 2][0], grid[3][4]);
+}
+"""
+
+
+@pytest.mark.parametrize(("first", "condition"), [(1, ""), (0, "if (i % 7)")])
+def test_another_threads_elements_are_left_alone(tmp_path: Path, first: int, condition: str) -> None:
+    program = Program(tmp_path, BESIDE_A_THREAD)
+    program.build("-O2", "-pthread", f"-DFIRST={first}", f"-DCONDITION={condition}", "--pragmacc-verify")
+    finished = program.attempt(**FORCED)
+    assert (finished.status, finished.stdout) == (0, "3000000 80\n"), finished
+    assert ("no other thread" in finished.stderr) == bool(condition)
