@@ -5,12 +5,20 @@
 
 enum { SHORTEST_PITCH = 8 };
 
+/* Within a row, a loop that takes long steps goes over blocks, which neighbours and other subscripts cross.
+ */
+static bool may_count_rows(const Symbol *symbol, int position) {
+  return symbol && symbol->depth > 0 &&
+         (position == 0 || symbol->kind != SYMBOL_COUNTER || symbol->loop->direction != 0 ||
+          !symbol->loop->has_inner_loop);
+}
+
 /* In a[j*1000 + i], 1000 is a pitch. */
 static int64_t constant_pitch(const Array *array, int position) {
   int64_t pitch = 0;
   FOR_EACH(access, array->accesses)
     FOR_EACH_TERM(term, access->index.items[position])
-      if (term->factors[0] && term->factors[0]->depth > 0 && llabs(term->coefficient) > pitch)
+      if (may_count_rows(term->factors[0], position) && llabs(term->coefficient) > pitch)
         pitch = llabs(term->coefficient);
   return pitch >= SHORTEST_PITCH && pitch < INT32_MAX ? pitch : 0;
 }

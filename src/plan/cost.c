@@ -143,15 +143,23 @@ int short_sum_work(const Launch *launch) {
   return SHORT_SUM * nest->loops.items[0]->operations;
 }
 
-/* The widest vectors pay where arithmetic is the limit. A streaming loop only splits more cache lines with
- * them, and has longer remainders. A loop with no pragma is at a boundary, and not worth a third copy. */
+static bool has_masked_store(const Nest *nest) {
+  return ANY(array, nest->arrays,
+             is_shared_data(array) && ANY(access, array->accesses,
+                                          access->is_write && access->loop && !access->loop->has_inner_loop &&
+                                              access->when->from_data && !access->loop->test->from_data));
+}
+
+/* The widest vectors pay where arithmetic is the limit, and for masked stores, which AVX2 makes slowly. A
+ * streaming loop only splits more cache lines with them, and has longer remainders. A loop with no pragma is
+ * at a boundary, and not worth a third copy. */
 LeafLevel widest_leaf(const Launch *launch) {
   if (launch->is_serial || !launch->vectors.has_vector_loop) return LEAF_BASELINE;
   int accesses = 0, operations = 0;
   FOR_EACH(array, launch->nest->arrays) accesses += is_data(array) ? array->accesses.count : 0;
   FOR_EACH(loop, launch->nest->loops) operations += loop->operations;
   bool is_dense = launch->tiling || schedule_find(launch->schedule, TRANSFORM_REGISTERS, NULL) ||
-                  operations >= DENSE_ARITHMETIC * accesses;
+                  operations >= DENSE_ARITHMETIC * accesses || has_masked_store(launch->nest);
   return launch->vectors.has_vector_loop && launch->vectors.suits_widest_vectors && is_dense &&
                  launch->construct->name
              ? LEAF_AVX512

@@ -323,9 +323,24 @@ static Node *count_runs(Lowering *lowering, const Lanes *layout, CountedLoop *la
   return node_declare(arena, left, runs);
 }
 
+/* `if (c) low = v` would be a masked store to the lanes' array, which keeps that out of registers. */
+static void select_expanded_values(Arena *arena, const Lanes *layout) {
+  FOR_EACH_OF(branch, nodes_under(arena, layout->program)) {
+    Node *store = branch->kind == NODE_IF && !KID(branch, 2) ? node_sole_statement(KID(branch, 1)) : NULL;
+    Var *var = store && store->kind == NODE_ASSIGN ? defined_variable(store) : NULL;
+    if (!var || role_of(layout, var) != LANE_EXPANDED || !node_mentions(KID(branch, 0), var) ||
+        node_assigns(KID(branch, 0), var))
+      continue;
+    KID(store, 1) = NODE(arena, NODE_CONDITIONAL, var->type, KID(branch, 0),
+                         node_convert(arena, var->type, KID(store, 1)), node_var(arena, var));
+    replace_node(branch, store);
+  }
+}
+
 void lower_lanes(Lowering *lowering) {
   Arena *arena = lowering->arena;
   const Lanes *layout = lanes_of(lowering->nest, lowering->schedule);
+  select_expanded_values(arena, layout);
   CountedLoop lanes = counted_loop(lowering, layout->loop);
   Node *runs = nest_leaves_values(lowering->nest) ? count_runs(lowering, layout, &lanes) : NULL;
   LaneWriter writer = {lowering,

@@ -173,6 +173,51 @@ static Var *find_induction(Induction *it) {
                          : NULL;
 }
 
+/* The pointer of `p < end; p++` or `p != end; p++`, or NULL. */
+static Var *counting_pointer(const Nest *nest, const Loop *loop) {
+  Arena *arena = nest->unit->arena;
+  Node *test = KID(loop->node, LOOP_TEST);
+  Step step;
+  if (!loop->parent || !loop->bound || !node_is_for(loop->node) || (test->op != OP_LT && test->op != OP_NE))
+    return NULL;
+  Var *pointer = KID(test, 0)->var;
+  if (!pointer || pointer->type->kind != TYPE_POINTER || pointer->type->base->size <= 0 ||
+      !CONTAINS(loop->stepped, pointer) || !type_equal(pointer->type, KID(test, 1)->type) ||
+      node_has_effects(arena, test) || node_mentions_any(KID(test, 1), changed_variables(arena, loop->node)))
+    return NULL;
+  int steps = 0, increments = 0;
+  FOR_EACH_OF(part, node_operands(arena, KID(loop->node, LOOP_STEP), OP_COMMA)) {
+    steps += node_assigns(part, pointer);
+    increments += node_is_step(part, &step) && step.var == pointer && step.op == OP_ADD && !step.amount;
+  }
+  return steps == 1 && increments == 1 ? pointer : NULL;
+}
+
+bool has_pointer_loops(const Nest *nest) {
+  return verdict_is_fast(nest->verdict) && ANY(loop, nest->loops, counting_pointer(nest, loop));
+}
+
+/* With an integer counter, the pointer is one more induction variable. */
+bool count_pointer_loops(Nest *copy) {
+  Arena *arena = copy->unit->arena;
+  for (int i = copy->loops.count - 1; i > 0; i--) {
+    Node *loop = copy->loops.items[i]->node, *test = KID(loop, LOOP_TEST), *block = BLOCK(arena);
+    if (!counting_pointer(copy, copy->loops.items[i])) continue;
+    if (KID(loop, LOOP_INIT)) PUSH(arena, block->kids, KID(loop, LOOP_INIT));
+    Var *count = declare_new(arena, block, "count", &type_index,
+                             index_operation(arena, OP_SUB, KID(test, 1), KID(test, 0)));
+    Node *counted = node_counted_loop(arena, var_new(arena, "pass", &type_index), node_var(arena, count),
+                                      KID(loop, LOOP_BODY));
+    KID(counted, LOOP_STEP) = node_binary(arena, OP_COMMA, KID(loop, LOOP_STEP)->type,
+                                          KID(counted, LOOP_STEP), KID(loop, LOOP_STEP));
+    counted->at = loop->at;
+    KID(counted, LOOP_TEST)->at = test->at;
+    PUSH(arena, block->kids, counted);
+    replace_node(loop, block);
+  }
+  return true;
+}
+
 bool has_inductions(const Nest *nest) {
   return verdict_is_fast(nest->verdict) && !nest->unit->signed_overflow_wraps &&
          ANY(loop, nest->loops,

@@ -55,6 +55,12 @@ static const Nest *respelled(const Nest *question, const Nest *nest, bool (*step
   return copy && step(copy) ? better_of(nest, asked_again(question, copy)) : nest;
 }
 
+static const Nest *without_blocks(const Nest *question, const Nest *nest) {
+  int depth = blocked_depth(nest);
+  const Nest *plain = depth > 0 ? respelled(question, nest, remove_block_loops) : nest;
+  return plain != nest && is_better_without_blocks(plain, depth) ? plain : nest;
+}
+
 static bool carries_scalar_along(const Loop *loop) {
   return loop->carries_scalar && loop->parent && !loop->has_inner_loop && !loop_stays_short(loop);
 }
@@ -79,13 +85,16 @@ const Nest *in_normal_form(const Nest *question, const Nest *nest) {
     return nest;
   Nest *recovered = asked_again(question, question);
   if (recover_loops(recovered)) nest = better_of(nest, recovered);
+  nest = without_blocks(question, nest);
   if (has_helper_loops(nest)) nest = respelled(question, nest, lift_helper_loops);
+  if (has_pointer_loops(nest)) nest = respelled(question, nest, count_pointer_loops);
   if (has_inductions(nest)) nest = respelled(question, nest, close_inductions);
   for (const Nest *before = NULL; nest != before && ANY(loop, nest->loops, carries_scalar_along(loop));)
     nest = respelled(question, before = nest, restore_elements);
   if (has_dead_scratch(nest)) nest = respelled(question, nest, declare_scratch_inside);
   for (int level = 0; level < BOX_SIDES && has_outer_scratch(nest); level++)
     nest = respelled(question, nest, sink_scratch);
+  if (has_sums_in_aggregates(nest)) nest = respelled(question, nest, replace_aggregates);
   if (!nest->seeks_wavefront && has_outer_window(nest)) nest = respelled(question, nest, gather_windows);
   nest = in_stride_order(question, nest);
   return has_sums_in_elements(nest) ? respelled(question, nest, sum_in_scalars) : nest;

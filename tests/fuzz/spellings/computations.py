@@ -93,6 +93,95 @@ def blocked(dice: Dice) -> list[Nest]:
     return [Nest(MAP, loop) for loop in loops]
 
 
+def strided_blocks(dice: Dice) -> list[Nest]:
+    """Block loops that step by their size. If a column reads its neighbour, their order matters."""
+    size, depth = dice.pick("4", "16", "m % 5 + 3"), dice.pick("p", "p", "p / 4 * 4")
+    term = dice.pick(*["A[i;x] * B[x;y]"] * 3, "A[i;x] * C[i;y + 1]", "A[i;x] * B[x;y] * (yy + 1)")
+
+    def points(name: str, end: str) -> str:
+        last = f"{name * 2} + ({size})"
+        start, test = dice.pick(
+            ("", f"{name} < {last} && {name} < {end}"),
+            ("", f"{name} < ({end} > {last} ? {last} : {end})"),
+            (f"int {name}_end = {last} < {end} ? {last} : {end};", f"{name} < {name}_end"),
+        )
+        return f"{start} for (int {name} = {name * 2}; {test}; {name}++)"
+
+    by_depth = f"for (int xx = 0; xx < {depth}; xx += {size})"
+    by_columns = f"for (int yy = 0; yy < m; yy += {size})"
+    step, all_columns = f"C[i;y] += {term};", "for (int y = 0; y < m; y++)"
+    in_scalar = f"{{ s = C[i;y]; {points('x', depth)} s += {term}; C[i;y] = s; }}"
+    texts = [
+        f"{by_depth} {by_columns} {{ {points('x', depth)} {{ {points('y', 'm')} {step} }} }}",
+        f"{by_columns} {by_depth} {{ {points('y', 'm')} {in_scalar} }}",
+    ]
+    factor = step.replace("A[i;x]", "t")
+    texts.append(
+        f"{by_columns} {by_depth} {{ {points('x', depth)} {{ t = A[i;x]; {points('y', 'm')} {factor} }} }}"
+    )
+    if "yy" not in term:
+        texts.append(f"{by_depth} {all_columns} {in_scalar}")
+    if size == "4" and depth != "p":
+        offsets = step.replace("x", "xx + x")
+        texts.append(
+            f"{by_columns} {by_depth} {{ {points('y', 'm')} for (int x = 0; x < 4; x++) {offsets} }}"
+        )
+    nests = [Nest(MAP, free("i", "0", "n", text)) for text in texts]
+    return [dice.choice(nests)] if "C[" in term else nests
+
+
+def components(dice: Dice) -> list[Nest]:
+    """Two sums in scalars, in a small array or in a struct. Some steps exchange them."""
+    first, second = "A[i;k] - B[0;k]", "B[1;k] * A[i;0]"
+    swaps = dice.chance(0.5)
+    pair = "struct pair { T x, y; }"
+    forms = [
+        (
+            "C[i;0] = 1; C[i;1] = 0;",
+            f"C[i;0] += {first}; C[i;1] += {second};",
+            "T r = C[i;0]; C[i;0] = C[i;1]; C[i;1] = r;",
+            "C[i;0]",
+            "C[i;1]",
+        ),
+        ("T f = 1, g = 0;", f"f += {first}; g += {second};", "T r = f; f = g; g = r;", "f", "g"),
+        (
+            "T f[2] = {1};",
+            f"const T d[2] = {{{first}, {second}}}; for (int e = 0; e < 2; e++) f[e] += d[e];",
+            "T *to = f, r = to[0]; *to = to[1]; to[2 - 1] = r;",
+            "f[0]",
+            "f[1]",
+        ),
+        (
+            "T f[2][1] = {{1}, {0}};",
+            f"for (int e = 1; e >= 0; e--) f[1 - e][0] += e ? {first} : {second};",
+            "T r = f[k % 2][0]; f[k % 2][0] = f[1 - k % 2][0]; f[1 - k % 2][0] = r;",
+            "f[0][0]",
+            "f[1][0]",
+        ),
+        (
+            f"{pair} f = {dice.pick('{1, 0}', '{.y = 0, .x = 1}', '{.x = 1}')};",
+            f"struct pair d = {{{first}, {second}}}, e = f; e.x += d.x; e.y += d.y; f = e;",
+            "f = (struct pair){f.y, f.x};",
+            "f.x",
+            "f.y",
+        ),
+    ]
+    return [
+        Nest(
+            MAP,
+            free(
+                "i",
+                "0",
+                "n",
+                start,
+                ordered("k", "0", "p", step, swap * swaps),
+                f"C[i;0] = {x}; C[i;1] = {y};",
+            ),
+        )
+        for start, step, swap, x, y in forms
+    ]
+
+
 def column_sums(dice: Dice) -> list[Nest]:
     """Two sums down each column, of which the second may be switched off."""
     switch = dice.pick("", "if (p % 2) ", "if (m % 2) ")
@@ -110,6 +199,9 @@ def column_sums(dice: Dice) -> list[Nest]:
             sums("s", "D[0;j]")[1],
         ],
     ]
+    test = dice.pick("<", "!=")
+    pointers = f"const T *at = &A[0;j]; for (const T *b = &B[0;0]; b {test} &B[0;p]; b++, at += pitch) s += *at * *b;"
+    bodies.append(["s = t = 0;", pointers, sums("s", "t")[1], "C[0;j] = s; D[0;j] = t;"])
     return [Nest(MAP, free("j", "0", "m", *body)) for body in bodies]
 
 
@@ -432,6 +524,8 @@ def stencil(dice: Dice) -> list[Nest]:
 COMPUTATIONS: dict[Callable[[Dice], list[Nest]], float] = {
     product: 8,
     blocked: 2,
+    strided_blocks: 3,
+    components: 2,
     column_sums: 2,
     two_sums: 1,
     convolution: 1,
