@@ -200,7 +200,8 @@ def column_sums(dice: Dice) -> list[Nest]:
         ],
     ]
     test = dice.pick("<", "!=")
-    pointers = f"const T *at = &A[0;j]; for (const T *b = &B[0;0]; b {test} &B[0;p]; b++, at += pitch) s += *at * *b;"
+    header = f"for (const T *b = first; b {test} first + p; b++, at += pitch)"
+    pointers = f"const T *at = &A[0;j], *first = &B[0;0]; {header} s += *at * *b;"
     bodies.append(["s = t = 0;", pointers, sums("s", "t")[1], "C[0;j] = s; D[0;j] = t;"])
     return [Nest(MAP, free("j", "0", "m", *body)) for body in bodies]
 
