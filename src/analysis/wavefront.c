@@ -26,11 +26,20 @@ static bool hands_on_scalars(Nest *nest, const Loop *outer, const Loop *inner) {
               statement_is_repeatable(nest, statement) || statement_leaves_no_scalar(nest, statement));
 }
 
+/* A value that only the first tile computes is assigned, which a list in braces cannot be. */
+static bool declares_by_list(Nest *nest, const Loop *outer) {
+  return ANY(statement, node_statements(nest->unit->arena, KID(outer->node, LOOP_BODY)),
+             statement->kind == NODE_DECLARE && statement->var->storage == STORAGE_AUTOMATIC &&
+                 KID(statement, 0) &&
+                 (KID(statement, 0)->kind == NODE_INITIALIZER || type_is_array(statement->var->type)));
+}
+
 static bool can_cut(Nest *nest, const Loop *outer, const Loop *inner) {
   Arena *arena = nest->unit->arena;
   return inner && has_linear_length(nest, inner) && loop_has_constant_steps(arena, inner) &&
          loop_has_constant_steps(arena, outer) && loop_restarts(arena, inner) &&
-         can_cut_body(nest, outer, inner);
+         can_cut_body(nest, outer, inner) &&
+         !(declares_by_list(nest, outer) && hands_on_scalars(nest, outer, inner));
 }
 
 static void find_loops(Nest *nest) {

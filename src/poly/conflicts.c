@@ -2,7 +2,7 @@
 #include "ir/slice/slice.h"
 #include "poly/model.h"
 
-Accesses distinct_accesses(Checker *checker, const Array *array, const Loop *loop) {
+static Accesses one_of_each(Checker *checker, const Array *array, const Loop *loop, bool is_last) {
   Table seen = {0};
   Accesses distinct = {0};
   FOR_EACH(access, array->accesses) {
@@ -11,11 +11,21 @@ Accesses distinct_accesses(Checker *checker, const Array *array, const Loop *loo
     text_add(&key, "%d %d %p %p", access->is_write, access->is_partial, (const void *)access->when,
              (void *)access->loop);
     FOR_EACH(index, access->index) text_add(&key, " %p", (const void *)index);
-    if (table_find_name(&seen, key.data)) continue;
-    table_put_name(checker->arena, &seen, key.data, access);
+    const int *known = table_find_name(&seen, key.data);
+    if (known && is_last) distinct.items[*known] = access;
+    if (known) continue;
+    table_put_name(checker->arena, &seen, key.data, arena_copy(checker->arena, &distinct.count, sizeof(int)));
     PUSH(checker->arena, distinct, access);
   }
   return distinct;
+}
+
+Accesses distinct_accesses(Checker *checker, const Array *array, const Loop *loop) {
+  return one_of_each(checker, array, loop, false);
+}
+
+Accesses last_distinct_accesses(Checker *checker, const Array *array, const Loop *loop) {
+  return one_of_each(checker, array, loop, true);
 }
 
 static bool differ_by_a_constant(const Access *a, const Access *b) {

@@ -54,9 +54,11 @@ static void add_pair(Checker *checker, Dependence dependence, DependenceList *li
   if (!is_excluded(checker, dependence.relation)) PUSH(checker->arena, *list, dependence);
 }
 
+/* Of accesses that differ only by their place in the text, the last source and the first sink are the hardest
+ * to keep in order. */
 static void add_pairs(Checker *checker, const Loop *carrier, const Array *from, const Array *to,
                       DependenceList *list) {
-  Accesses sources = distinct_accesses(checker, from, carrier),
+  Accesses sources = last_distinct_accesses(checker, from, carrier),
            sinks = distinct_accesses(checker, to, carrier);
   if (sources.count > 0 && from->kind == ARRAY_LOCAL && is_untestable(carrier, from))
     PUSH(checker->arena, *list, (Dependence){carrier});

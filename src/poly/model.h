@@ -148,6 +148,8 @@ void report_dependence(Checker *checker, const Access *earlier, const Access *la
 /* Returns whether an inspector can settle it. A bare `amt reduce` reduces an array that is only updated. */
 bool inspect_for_conflicts(Nest *nest, Array *array);
 Accesses distinct_accesses(Checker *checker, const Array *array, const Loop *loop);
+/* The same, with the last in the text for each, and not the first. */
+Accesses last_distinct_accesses(Checker *checker, const Array *array, const Loop *loop);
 void check_array(Checker *checker, Array *array);
 /* Whether analysis knows too little of the loop, or of where the array's elements lie, to test them. */
 bool is_untestable(const Loop *loop, const Array *array);
