@@ -131,7 +131,7 @@ static bool add_to_copy(const Copy *copy, Node *target, Node *value) {
   Arena *arena = copy->arena;
   bool is_list = !value || value->kind == NODE_INITIALIZER;
   if (type_is_scalar(target->type)) {
-    if (value && !type_is_scalar(value->type)) return false;
+    if (value && (!type_is_scalar(value->type) || value->type->kind == TYPE_POINTER)) return false;
     Var *held = declare_new(arena, copy->loads, "member", target->type,
                             node_convert(arena, target->type, value ? value : int_constant(arena, 0)));
     PUSH(arena, copy->stores->kids, node_assign(arena, OP_NONE, target, node_var(arena, held)));

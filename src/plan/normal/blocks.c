@@ -103,14 +103,16 @@ static bool covers_block(const Nest *nest, Blocking *it) {
 
 static bool moves_by_blocks(Algebra *algebra, const Blocking *it, Poly *index, int64_t size) {
   Symbol *block = it->blocks->counter, *point = it->points->counter;
-  return poly_is_affine(index) &&
+  return is_affine_in_counters(algebra->arena, index) &&
          poly_substitute(algebra, index, block, poly_plus(algebra, poly_symbol(algebra, block), 1)) ==
              poly_substitute(algebra, index, point, poly_plus(algebra, poly_symbol(algebra, point), size));
 }
 
 static bool is_in_subscript(const Nest *nest, const Node *use) {
   return ANY(array, nest->arrays,
-             array->kind == ARRAY_MEMORY && ANY(access, array->accesses, node_contains(access->node, use)));
+             array->kind == ARRAY_MEMORY &&
+                 ANY(access, array->accesses,
+                     node_contains(access->node, use) && !node_has_effects(nest->unit->arena, access->node)));
 }
 
 /* for (i = 0; i < size; i++), where only `ii + i` matters. */
@@ -141,7 +143,9 @@ static Blockings blockings_of(const Nest *nest) {
   Blockings all = {0};
   FOR_EACH(outer, nest->loops) {
     Blocking it = {outer};
-    if (read_block_header(nest, &it) && ANY(inner, nest->loops, is_its_inner_loop(nest, &it, inner)))
+    if (read_block_header(nest, &it) &&
+        ANY(inner, nest->loops,
+            !ANY(other, all, other.points == inner) && is_its_inner_loop(nest, &it, inner)))
       PUSH(nest->unit->arena, all, it);
   }
   return all;
@@ -264,6 +268,7 @@ static bool keeps_orders(const Nest *nest, int depth) {
     revisiting += !has_own_elements(nest, loop);
   }
   return revisiting <= 1 && has_own_elements(nest, nest->loops.items[0]) && nest->private_groups.count == 0 &&
+         !ANY(array, nest->arrays, array->kind == ARRAY_LOCAL) &&
          !ANY(overlap, nest->guards.overlaps, overlap.may_coincide);
 }
 

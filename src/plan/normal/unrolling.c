@@ -16,8 +16,9 @@ static bool picks_members(const Nest *nest, const Loop *loop) {
 static bool can_unroll(const Nest *nest, const Loop *loop, const Var *counter) {
   Arena *arena = nest->unit->arena;
   const Capture *capture = find_capture(nest->captures, counter);
-  Vars changed = changed_variables(arena, header_of(arena, loop->node));
-  return changed.count == 1 && CONTAINS(loop->stepped, (Var *)counter) && !var_is_in_memory(counter) &&
+  return ALL(node, nodes_under(arena, header_of(arena, loop->node)),
+             node->kind != NODE_CALL && (!node_target(node) || node_target(node)->var == counter)) &&
+         CONTAINS(loop->stepped, (Var *)counter) && !var_is_in_memory(counter) &&
          !(capture && capture->is_set) && !is_read_later(counter, loop->node, nest->loop) &&
          !find_exit(KID(loop->node, LOOP_BODY)) && !node_contains_kind(loop->node, NODE_GOTO);
 }
