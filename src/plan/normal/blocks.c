@@ -56,7 +56,7 @@ static Node *definition_of(const Nest *nest, const Blocking *it, const Var *var)
     Nodes beside = node_statements(arena, KID(inner->parent->node, LOOP_BODY));
     if (CONTAINS(beside, found) && INDEX_OF(beside, found) < INDEX_OF(beside, inner->node)) return found;
   }
-  return node_contains(KID(it->points->node, LOOP_TEST), found) && found->kind == NODE_DECLARE ? found : NULL;
+  return node_contains(it->blocks->node, found) && found->kind == NODE_DECLARE ? found : NULL;
 }
 
 /* Through variables that only name it, and through inlined helpers. */
