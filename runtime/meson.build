@@ -7,7 +7,7 @@ runtime_sources = files(
   'gpu/workspace.c', 'guards/arrays.c', 'guards/guards.c', 'guards/overlap.c', 'guards/rows.c',
   'guards/scan.c', 'guards/verdicts.c', 'inspect/inspect.c', 'inspect/ranges.c', 'inspect/shadows.c',
   'inspect/snapshots.c', 'launch/choices.c', 'launch/launch.c', 'launch/rivals.c', 'launch/sharing.c',
-  'loops/borrowing.c', 'loops/faults.c', 'loops/leaves.c', 'loops/pivots.c', 'loops/planes.c',
+  'loops/borrowing.c', 'loops/deferred_stores.c', 'loops/faults.c', 'loops/lookahead.c', 'loops/leaves.c', 'loops/pivots.c', 'loops/planes.c',
   'loops/privates.c', 'loops/run.c', 'loops/stops.c', 'loops/strays.c', 'loops/strips.c', 'loops/tiler.c',
   'loops/turns.c', 'loops/undo.c', 'loops/verify.c', 'loops/wavefront.c', 'mpi/blocks.c', 'mpi/boxes.c',
   'mpi/events.c', 'mpi/halos.c', 'mpi/interior.c', 'mpi/layouts.c', 'mpi/parcels.c', 'mpi/plans.c',

@@ -101,8 +101,8 @@ typedef struct {
   char is_only_output; /* its old values steer nothing in the loop, unless it overlaps another */
 } pragmacc_undo_row;
 
-/* Returns 1 if the loop will take an error path. */
-typedef int (*pragmacc_lookahead_row)(const void *environment);
+/* Returns 1 if one of the box's iterations takes an error path. */
+typedef int (*pragmacc_lookahead_row)(const void *environment, pragmacc_box box);
 
 /* An array that the loop stores to, and that has no footprint: its row. */
 typedef short pragmacc_store_row;

@@ -36,6 +36,7 @@ int pragmacc_run_in_turns(pragmacc_launch *launch);
 int pragmacc_run_around_pivot(pragmacc_launch *launch);
 int pragmacc_add_privates(pragmacc_launch *launch);
 int pragmacc_look_ahead(pragmacc_launch *launch);
+int pragmacc_look_ahead_in_parallel(pragmacc_launch *launch);
 int pragmacc_undo_if_stopped(pragmacc_launch *launch);
 /* Runs the later phases, notes what they have written, and puts back what was there before. */
 int pragmacc_verify(pragmacc_launch *launch);
@@ -43,7 +44,6 @@ int pragmacc_verify(pragmacc_launch *launch);
 /* stops.c */
 /* The last of these that can make a kernel stop. */
 enum {
-  PRAGMACC_STOP_ENDS_UNSEEN, /* an error path ends the program, with no look at what the loop has written */
   PRAGMACC_STOP_ENDS_PROGRAM,
   PRAGMACC_STOP_IS_LOST_UPDATE, /* one outside a reduced section has hit another array */
   PRAGMACC_STOP_IS_CONFLICT,    /* it reads what it writes */
@@ -55,35 +55,50 @@ enum {
 enum {
   PRAGMACC_UNDO_BY_NOT_MERGING, /* the kernel writes only copies of it */
   PRAGMACC_UNDO_SPANS,          /* all from the first to the last element, which the loop surely touches */
-  PRAGMACC_UNDO_MARKED,         /* the kernel marks each byte that it writes */
+  PRAGMACC_UNDO_DEFERRED,       /* the kernel works on a copy, and marks the bytes that are to be stored */
   PRAGMACC_UNDO_IMPOSSIBLE
 };
+
+/* The shifts from a byte of an array to its copy, and to its mark. */
+typedef struct {
+  pragmacc_int copy, marks;
+} pragmacc_deferral;
 
 typedef struct pragmacc_stop {
   int kind;
   int has_stopped, is_rehearsal;
   const pragmacc_loop *loop;
   const pragmacc_array *arrays; /* its guarded ones, measured */
-  pragmacc_int *marks;          /* for each undo row, the shift from a byte to its mark */
+  pragmacc_deferral *deferrals; /* for each undo row; NULL if none is deferred */
   pragmacc_leaf *catcher;       /* while threads run ahead, it stands in for the leaf; else NULL */
 } pragmacc_stop;
 
 #define PRAGMACC_LOOKAHEAD(id)                                                                               \
-  static PRAGMACC_OPTIONS("O2") int pragmacc_lookahead##id(const void *pcc_environment)
+  static PRAGMACC_UNCHECKED PRAGMACC_OPTIONS("O2") int pragmacc_lookahead##id(const void *pcc_environment,   \
+                                                                              pragmacc_box pcc_box)
 #define PRAGMACC_OPEN_ENVIRONMENT(id) const struct pragmacc_environment##id *pcc_env = pcc_environment
-#define PRAGMACC_OPEN_MARKS(row) const pragmacc_int pcc_marks_##row = pcc_env->pcc_stop->marks[row]
+#define PRAGMACC_OPEN_DEFERRAL(row)                                                                          \
+  const pragmacc_deferral pcc_deferral_##row __attribute__((__unused__)) = pcc_env->pcc_stop->deferrals[row]
 
-PRAGMACC_INLINE void *pragmacc_mark_store(void *address, pragmacc_int marks, pragmacc_int bytes) {
-  __builtin_memset((char *)address + marks, 1, (unsigned long)bytes);
-  return address;
+/* These three return the element's place in the copy. */
+PRAGMACC_INLINE void *pragmacc_deferred_load(const void *address, pragmacc_deferral deferral,
+                                             pragmacc_int bytes) {
+  (void)bytes;
+  return (void *)((pragmacc_int)address + deferral.copy); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+PRAGMACC_INLINE void *pragmacc_deferred_store(void *address, pragmacc_deferral deferral, pragmacc_int bytes) {
+  __builtin_memset((char *)address + deferral.marks, 1, (unsigned long)bytes);
+  return pragmacc_deferred_load(address, deferral, bytes);
 }
 
 /* For an element that several threads update. */
-PRAGMACC_INLINE void *pragmacc_mark_update(void *address, pragmacc_int marks, pragmacc_int bytes) {
-  char *mark = (char *)address + marks;
+PRAGMACC_INLINE void *pragmacc_deferred_update(void *address, pragmacc_deferral deferral,
+                                               pragmacc_int bytes) {
+  char *mark = (char *)address + deferral.marks;
   if (!__atomic_load_n(mark, __ATOMIC_RELAXED))
     while (bytes-- > 0) __atomic_store_n(mark + bytes, 1, __ATOMIC_RELAXED);
-  return address;
+  return pragmacc_deferred_load(address, deferral, bytes);
 }
 
 /* For an earlier phase: whether the loop's bounds are known not to reach beyond its arrays. It may run the
@@ -428,18 +443,29 @@ typedef struct pragmacc_copier {
 void pragmacc_merge_window(const pragmacc_private *item, const pragmacc_window *window);
 
 /* undo.c */
-/* What the arrays of a launch's undo rows held before it. */
+/* The copies of a launch's undo rows. */
 typedef struct {
   pragmacc_stop *stop;
   int is_in_order; /* one thread runs the launch, so the original loop will write all of its outputs again */
-  pragmacc_int bytes, marked_bytes, mark_room;
+  int threads;
+  pragmacc_int bytes, deferred_bytes, deferred_room;
   pragmacc_int *room;
 } pragmacc_saved;
 
-/* These two return 0 if the launch could not be undone. */
+/* These two return 0 if the launch could not be undone. The second needs a deferral for each row. */
 int pragmacc_measure_undo(pragmacc_saved *saved);
-int pragmacc_save_for_undo(pragmacc_saved *saved, int threads);
+int pragmacc_save_for_undo(pragmacc_saved *saved, pragmacc_deferral *deferrals);
 void pragmacc_finish_undo(pragmacc_saved *saved, int undoes);
+
+/* Of the bytes from low to before high, of which threads take slices. */
+typedef void pragmacc_slice_action(const void *state, pragmacc_int low, pragmacc_int high);
+void pragmacc_in_slices(int threads, pragmacc_int low, pragmacc_int high, pragmacc_slice_action *treat,
+                        const void *state);
+
+/* deferred_stores.c. The steps of those three for the deferred rows. */
+int pragmacc_measure_deferrals(pragmacc_saved *saved);
+void pragmacc_open_deferrals(const pragmacc_saved *saved, pragmacc_int room);
+void pragmacc_commit_deferrals(const pragmacc_saved *saved);
 
 /* faults.c */
 /* Not if the calling thread blocks their signals. */
@@ -450,7 +476,10 @@ void pragmacc_end_catching(void);
 int pragmacc_call_caught(pragmacc_leaf *leaf, const void *environment, const pragmacc_box *box,
                          void *partial);
 
-/* stops.c. Whether what the chunks have left in their copies is to be dropped. */
+/* stops.c */
+/* Whether threads may take the launch, as far as its error paths go. */
+int pragmacc_may_run_ahead(const pragmacc_launch *launch);
+/* Whether what the chunks have left in their copies is to be dropped. */
 PRAGMACC_INLINE int pragmacc_is_void(const pragmacc_launch *launch) {
   return launch->stop &&
          (__atomic_load_n(&launch->stop->has_stopped, __ATOMIC_RELAXED) || launch->stop->is_rehearsal);

@@ -1,10 +1,10 @@
 /* A kernel stops where its loop would take an error path, or read what it writes. All that the launch has
- * written is then put back, and the original loop runs: it meets the first error, and reports it once.
+ * written is then dropped or put back, and the original loop runs: it meets the first error, and reports it
+ * once. A fault of a thread that runs ahead stops the kernel too.
  *
- * A path after which the program goes on may be the loop's ordinary end, with bounds that reach beyond its
- * arrays. A *lookahead* finds such an end before any thread starts. Where it cannot find all the paths,
- * threads run ahead only within bounds that one thread has already run to their end. A fault of a thread that
- * runs ahead stops the kernel too. */
+ * A path after which the program goes on may be the loop's ordinary end, with bounds that reach far beyond
+ * its arrays. Threads therefore take such a loop only once one thread has run the same bounds to their end.
+ */
 #include "loops.h"
 
 #include <string.h>
@@ -15,7 +15,7 @@ static unsigned long key_of(const pragmacc_launch *launch) {
   return pragmacc_hash_launch(launch, launch->values) | 1UL << 63;
 }
 
-static int may_run_ahead(const pragmacc_launch *launch) {
+int pragmacc_may_run_ahead(const pragmacc_launch *launch) {
   const unsigned long *completed = pragmacc_kept.completed;
   return !launch->stop || launch->stop->kind != PRAGMACC_STOP_MAY_BE_END ||
          (completed && completed[key_of(launch) % COMPLETED_LAUNCHES] == key_of(launch));
@@ -46,35 +46,6 @@ pragmacc_gap pragmacc_find_gap(const pragmacc_stop *stop, pragmacc_int address, 
   return gap;
 }
 
-static void call_lookahead(const void *argument, const pragmacc_box *box, void *stops) {
-  const pragmacc_launch *launch = argument;
-  (void)box;
-  *(int *)stops = launch->loop->pcc_lookaheads.items[0](launch->environment);
-}
-
-/* Where the kernel has error paths too, the lookahead may pass one of those, and then fault. */
-static int foresees_stop(const pragmacc_launch *launch) {
-  int stops = 1;
-  if (!launch->stop || launch->stop->kind != PRAGMACC_STOP_MAY_BE_END) {
-    call_lookahead(launch, NULL, &stops);
-    return stops;
-  }
-  if (!pragmacc_can_catch_faults()) return 0;
-  pragmacc_start_catching();
-  pragmacc_call_caught(call_lookahead, launch, NULL, &stops);
-  pragmacc_end_catching();
-  return stops;
-}
-
-/* Its arithmetic must leave no trace. */
-int pragmacc_look_ahead(pragmacc_launch *launch) {
-  pragmacc_status before = pragmacc_get_status(launch->site->flags);
-  pragmacc_floating_mode mode;
-  int stops = may_run_ahead(launch) && (!pragmacc_get_floating_mode(&mode) || foresees_stop(launch));
-  pragmacc_reset_status(before, launch->site->flags);
-  return stops ? pragmacc_fall_back(launch->site, NULL) : pragmacc_next_phase(launch);
-}
-
 static void stop_at_fault(const void *argument, const pragmacc_box *box, void *partial) {
   const pragmacc_launch *launch = argument;
   if (!pragmacc_call_caught(pragmacc_best_leaf(launch->site), launch->environment, box, partial))
@@ -101,14 +72,16 @@ static int run_with_copies(pragmacc_launch *launch, int is_in_order) {
   pragmacc_stop *stop = launch->stop;
   pragmacc_status before = pragmacc_get_status(launch->site->flags);
   pragmacc_saved saved = {stop, is_in_order};
+  pragmacc_deferral *deferrals =
+      __builtin_alloca((size_t)(launch->loop->pcc_undos.count + 1) * sizeof *deferrals);
   int outcome;
-  stop->marks = __builtin_alloca((size_t)(launch->loop->pcc_undos.count + 1) * sizeof *stop->marks);
+  saved.threads = pragmacc_launch_threads(launch->site, launch);
   if (!pragmacc_measure_undo(&saved)) return pragmacc_fall_back(launch->site, NULL);
-  if (!pragmacc_is_worth_preparing(launch, (saved.bytes + saved.marked_bytes) / 4)) return PRAGMACC_DECLINED;
-  if (!pragmacc_save_for_undo(&saved, pragmacc_launch_threads(launch->site, launch)))
-    return pragmacc_fall_back(launch->site, NULL);
+  if (!pragmacc_is_worth_preparing(launch, saved.bytes / 4 + saved.deferred_bytes / 2))
+    return PRAGMACC_DECLINED;
+  if (!pragmacc_save_for_undo(&saved, deferrals)) return pragmacc_fall_back(launch->site, NULL);
   outcome = run_kernel(launch);
-  pragmacc_finish_undo(&saved, pragmacc_is_void(launch));
+  pragmacc_finish_undo(&saved, pragmacc_is_void(launch) || outcome != PRAGMACC_RAN);
   if (pragmacc_is_void(launch)) pragmacc_reset_status(before, launch->site->flags);
   if (stop->has_stopped && outcome == PRAGMACC_RAN) outcome = pragmacc_take_back_work(launch);
   if (is_in_order && outcome == PRAGMACC_RAN) note_completion(launch);
@@ -138,7 +111,7 @@ static void describe_arrays(const pragmacc_launch *launch, pragmacc_array *array
 
 int pragmacc_has_true_bounds(pragmacc_launch launch) {
   pragmacc_array *arrays = PRAGMACC_GUARDED_ARRAYS(launch.loop);
-  if (may_run_ahead(&launch)) return 1;
+  if (pragmacc_may_run_ahead(&launch)) return 1;
   describe_arrays(&launch, arrays);
   while (*launch.phase++ != pragmacc_undo_if_stopped) continue;
   return rehearse(launch) == PRAGMACC_RAN;
@@ -147,7 +120,7 @@ int pragmacc_has_true_bounds(pragmacc_launch launch) {
 int pragmacc_undo_if_stopped(pragmacc_launch *launch) {
   pragmacc_array *arrays = PRAGMACC_GUARDED_ARRAYS(launch->loop);
   describe_arrays(launch, arrays);
-  if (may_run_ahead(launch)) return run_with_copies(launch, 0);
+  if (pragmacc_may_run_ahead(launch)) return run_with_copies(launch, 0);
   if (pragmacc_get_settings()->is_forced)
     return rehearse(*launch) == PRAGMACC_RAN ? run_with_copies(launch, 0) : PRAGMACC_DECLINED;
   launch->threads = 1;

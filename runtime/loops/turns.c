@@ -197,7 +197,9 @@ int pragmacc_run_in_turns(pragmacc_launch *launch) {
   turn_plan plan;
   memset(&plan, 0, sizeof plan);
   plan.launch = launch;
-  plan.parts = threads > 1 && parts_mostly_differ(launch) ? launch->inspection : NULL;
+  plan.parts = threads > 1 && !(launch->stop && launch->stop->deferrals) && parts_mostly_differ(launch)
+                   ? launch->inspection
+                   : NULL;
   plan.blocks = plan.parts ? plan.parts->parts : count_blocks(launch, threads);
   threads = (int)pragmacc_min(threads, plan.blocks);
   if (!pragmacc_get_context(&context) ||

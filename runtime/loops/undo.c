@@ -1,17 +1,38 @@
-/* Saves the arrays that a launch writes, and puts their values back if its kernel stops. */
+/* Saves the arrays that a launch writes in place, and puts their values back if its kernel stops. */
 #include "loops.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { SLICE_BYTES = 1 << 16 };
 
 typedef struct {
+  pragmacc_int low, high;
+  pragmacc_slice_action *treat;
+  const void *state;
+} sliced_span;
+
+static void run_slice(void *state, pragmacc_int slice, int thread) {
+  const sliced_span *span = state;
+  pragmacc_int low = span->low + slice * SLICE_BYTES;
+  (void)thread;
+  span->treat(span->state, low, pragmacc_min(low + SLICE_BYTES, span->high));
+}
+
+/* Each thread gets about what its iterations write. */
+void pragmacc_in_slices(int threads, pragmacc_int low, pragmacc_int high, pragmacc_slice_action *treat,
+                        const void *state) {
+  sliced_span span = {low, high, treat, state};
+  pragmacc_context context;
+  if (high - low > SLICE_BYTES && pragmacc_get_context(&context))
+    pragmacc_run_chunks(threads, &context, pragmacc_divide_up(high - low, SLICE_BYTES), 0, run_slice, &span);
+  else
+    treat(state, low, high);
+}
+
+typedef struct {
   char *copy;         /* of the span */
-  pragmacc_int marks; /* of its array, or 0 */
   pragmacc_int bytes; /* so far */
   int must_probe, threads;
-  pragmacc_int low, high; /* the span that is being copied */
 } undo_cursor;
 
 static int count_span(void *state, pragmacc_int low, pragmacc_int high) {
@@ -20,37 +41,21 @@ static int count_span(void *state, pragmacc_int low, pragmacc_int high) {
   return !cursor->must_probe || pragmacc_is_readable(low, high);
 }
 
-static void save_slice(void *state, pragmacc_int slice, int thread) {
-  const undo_cursor *cursor = state;
-  pragmacc_int low = cursor->low + slice * SLICE_BYTES, high = pragmacc_min(low + SLICE_BYTES, cursor->high);
-  (void)thread;
-  pragmacc_copy_unwatched(low, high, (pragmacc_int)cursor->copy - cursor->low);
-  if (cursor->marks) memset(PRAGMACC_POINTER(low + cursor->marks), 0, (size_t)(high - low));
+static void save_slice(const void *shift, pragmacc_int low, pragmacc_int high) {
+  pragmacc_copy_unwatched(low, high, *(const pragmacc_int *)shift);
 }
 
-/* Each thread copies about what it is going to write. */
-static int save_in_slices(void *state, pragmacc_int low, pragmacc_int high) {
+static int save_span(void *state, pragmacc_int low, pragmacc_int high) {
   undo_cursor *cursor = state;
-  pragmacc_int slices = pragmacc_divide_up(high - low, SLICE_BYTES);
-  pragmacc_context context;
-  cursor->low = low;
-  cursor->high = high;
-  if (slices > 1) pragmacc_get_context(&context);
-  if (slices > 1)
-    pragmacc_run_chunks(cursor->threads, &context, slices, 0, save_slice, cursor);
-  else
-    save_slice(cursor, 0, 0);
+  pragmacc_int shift = (pragmacc_int)cursor->copy - low;
+  pragmacc_in_slices(cursor->threads, low, high, save_slice, &shift);
   cursor->copy += high - low;
   return 1;
 }
 
 static int put_back_span(void *state, pragmacc_int low, pragmacc_int high) {
   undo_cursor *cursor = state;
-  pragmacc_int at;
-  if (!cursor->marks) pragmacc_restore_changes(low, high, cursor->copy);
-  for (at = low; cursor->marks && at < high; at++)
-    if (*PRAGMACC_POINTER(at + cursor->marks))
-      pragmacc_restore_changes(at, at + 1, cursor->copy + (at - low));
+  pragmacc_restore_changes(low, high, cursor->copy);
   cursor->copy += high - low;
   return 1;
 }
@@ -62,14 +67,12 @@ static int meets_another(const pragmacc_stop *stop, const pragmacc_array *array)
   return 0;
 }
 
-/* An output needs no copy if nobody sees it, or if the original loop will write all of it again. */
+/* An output needs no copy if the original loop will write all of it again. */
 static int is_saved(const pragmacc_saved *saved, const pragmacc_undo_row *row) {
   const pragmacc_stop *stop = saved->stop;
-  int spares_outputs = stop->kind == PRAGMACC_STOP_ENDS_UNSEEN ||
-                       stop->kind == PRAGMACC_STOP_IS_LOST_UPDATE || saved->is_in_order;
-  if (row->undo == PRAGMACC_UNDO_BY_NOT_MERGING) return 0;
-  return row->undo == PRAGMACC_UNDO_MARKED || !row->is_only_output || !spares_outputs ||
-         meets_another(stop, &stop->arrays[row->array]);
+  int spares_outputs = stop->kind == PRAGMACC_STOP_IS_LOST_UPDATE || saved->is_in_order;
+  if (row->undo == PRAGMACC_UNDO_BY_NOT_MERGING || row->undo == PRAGMACC_UNDO_DEFERRED) return 0;
+  return !row->is_only_output || !spares_outputs || meets_another(stop, &stop->arrays[row->array]);
 }
 
 static int has_gaps(const pragmacc_array *array) {
@@ -89,8 +92,8 @@ static int owns_spans(const pragmacc_array *array) {
 }
 
 static int can_undo(const pragmacc_stop *stop, const pragmacc_undo_row *row) {
-  if (row->undo != PRAGMACC_UNDO_SPANS) return row->undo == PRAGMACC_UNDO_MARKED;
-  return stop->kind <= PRAGMACC_STOP_ENDS_PROGRAM || owns_spans(&stop->arrays[row->array]);
+  return row->undo == PRAGMACC_UNDO_SPANS &&
+         (stop->kind == PRAGMACC_STOP_ENDS_PROGRAM || owns_spans(&stop->arrays[row->array]));
 }
 
 int pragmacc_measure_undo(pragmacc_saved *saved) {
@@ -102,26 +105,18 @@ int pragmacc_measure_undo(pragmacc_saved *saved) {
     if (!is_saved(saved, row)) continue;
     if (!can_undo(saved->stop, row) || !pragmacc_visit_spans(array, count_span, &cursor)) return 0;
     saved->bytes += cursor.bytes;
-    if (row->undo != PRAGMACC_UNDO_MARKED) continue;
-    saved->marked_bytes += cursor.bytes;
-    saved->mark_room += array->high - array->low;
   }
-  return 1;
+  return pragmacc_measure_deferrals(saved);
 }
 
-/* The room holds its size, the copies, and the marks, which have their arrays' layout. */
-static void visit_saved(const pragmacc_saved *saved, pragmacc_visitor *visit, int threads) {
-  const pragmacc_stop *stop = saved->stop;
-  pragmacc_int *marks = stop->marks, free_at = (pragmacc_int)(saved->room + 1) + saved->bytes;
+/* The room holds its size, the saved spans, and the deferred rows. */
+static void visit_saved(const pragmacc_saved *saved, pragmacc_visitor *visit) {
   const pragmacc_undo_row *row;
   undo_cursor cursor = {0};
   cursor.copy = (char *)(saved->room + 1);
-  cursor.threads = threads;
-  PRAGMACC_EACH(row, stop->loop->pcc_undos) {
-    const pragmacc_array *array = &stop->arrays[row->array];
-    cursor.marks = *marks++ = row->undo == PRAGMACC_UNDO_MARKED ? free_at - array->low : 0;
-    if (cursor.marks) free_at += array->high - array->low;
-    if (is_saved(saved, row)) pragmacc_visit_spans(array, visit, &cursor);
+  cursor.threads = saved->threads;
+  PRAGMACC_EACH(row, saved->stop->loop->pcc_undos) {
+    if (is_saved(saved, row)) pragmacc_visit_spans(&saved->stop->arrays[row->array], visit, &cursor);
   }
 }
 
@@ -138,14 +133,19 @@ static pragmacc_int *take_room(pragmacc_int bytes) {
   return room;
 }
 
-int pragmacc_save_for_undo(pragmacc_saved *saved, int threads) {
-  saved->room = take_room(saved->bytes + saved->mark_room);
-  if (saved->room) visit_saved(saved, save_in_slices, threads);
-  return saved->room != NULL;
+int pragmacc_save_for_undo(pragmacc_saved *saved, pragmacc_deferral *deferrals) {
+  if (!(saved->room = take_room(saved->bytes + saved->deferred_room))) return 0;
+  visit_saved(saved, save_span);
+  saved->stop->deferrals = saved->deferred_room > 0 ? deferrals : NULL;
+  pragmacc_open_deferrals(saved, (pragmacc_int)(saved->room + 1) + saved->bytes);
+  return 1;
 }
 
 void pragmacc_finish_undo(pragmacc_saved *saved, int undoes) {
-  if (undoes) visit_saved(saved, put_back_span, 1);
+  if (undoes)
+    visit_saved(saved, put_back_span);
+  else
+    pragmacc_commit_deferrals(saved);
   pragmacc_free_kept(pragmacc_kept.undo_room);
   pragmacc_kept.undo_room = *saved->room <= pragmacc_spare_address_space() ? saved->room : NULL;
   if (!pragmacc_kept.undo_room) pragmacc_free_kept(saved->room);

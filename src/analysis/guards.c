@@ -319,40 +319,10 @@ static void check_stops(Nest *nest) {
   if (nest->seeks_wavefront || nest->is_fusion)
     verdict_keep(nest->verdict, at,
                  "for some data it takes this error path, and a wavefront cannot be undone");
-  else if (nest->allocates && !nest->stops_unseen)
+  else if (nest->allocates && nest->outlives_stops)
     verdict_keep(nest->verdict, at, "on this error path, other iterations could not free their memory");
   else if (nest->unknown_access)
     verdict_keep(nest->verdict, at, "this error path would have to undo stores of which nothing is known");
-}
-
-static bool varies(const Nest *nest, Node *value) {
-  Arena *arena = nest->unit->arena;
-  return node_contains_kind(value, NODE_INDEX) ||
-         node_mentions_any(value, assigned_variables(arena, nest->loop)) ||
-         ANY(node, nodes_under(arena, nest->loop),
-             node->kind == NODE_DECLARE && node_mentions(value, node->var) && varies(nest, KID(node, 0)));
-}
-
-/* What the kernel could neither catch nor interrupt, if it worked on data from beyond the loop's end. */
-static const Node *uncontained_work(const Nest *nest) {
-  FOR_EACH(array, nest->arrays)
-    FOR_EACH(access, array->accesses)
-      if (access->through_pointer && may_overrun_local(access)) return access->node;
-  FOR_EACH_OF(node, nodes_under(nest->unit->arena, nest->loop)) {
-    const Function *callee = node->kind == NODE_CALL ? node_callee(node) : NULL;
-    if (callee && !callee->library && !callee->is_system && !node->reduction) return node;
-    if (node->kind == NODE_DECLARE && node->var->type->kind == TYPE_VLA && varies(nest, KID(node, 1)))
-      return node;
-  }
-  return NULL;
-}
-
-static void check_running_ahead(Nest *nest) {
-  const Node *work = uncontained_work(nest);
-  if (work && !lookahead_of(nest, nest_stops(nest)))
-    verdict_doubt(nest->verdict, work->at,
-                  "threads would reach this in iterations after the one that leaves the loop, whose data may "
-                  "not be valid");
 }
 
 /* Three launches in a row cannot be taken back, and share no copies. */
@@ -407,7 +377,7 @@ void analyse_guards(Nest *nest) {
     if (kernel_may_stop(nest)) save_for_stops(nest, written);
   }
   for_each_pair(nest, guard_pair);
-  if (nest->may_stop && nest->outlives_stops) check_running_ahead(nest);
+  if (nest->may_stop) check_later_iterations(nest);
   if (may_update_outside_section(nest) && !kernel_may_stop(nest)) save_for_lost_updates(nest);
   bool checks = may_be_undone(nest) || nest->guards.inspected.count > 0 || nest->guards.failure ||
                 nest->guards.ranges.count > 0 || nest->guards.overlaps.count > 0;

@@ -1,5 +1,5 @@
 analysis_sources = files(
-  'allocations.c', 'analysis.c', 'constructs.c', 'delinearise.c', 'guards.c', 'inspections.c', 'opaque.c',
+  'allocations.c', 'analysis.c', 'constructs.c', 'delinearise.c', 'guards.c', 'inspections.c', 'later_iterations.c', 'opaque.c',
   'privates.c', 'queries.c', 'watches.c', 'wavefront.c', 'deferred/bounds.c', 'deferred/calls.c',
   'deferred/control.c', 'deferred/expressions.c', 'deferred/resizes.c', 'deferred/state.c',
   'effects/call_errors.c', 'effects/environment.c', 'effects/points_to.c', 'effects/summaries.c',

@@ -54,6 +54,7 @@ const Section *private_clause(const Nest *nest, const Array *array);
 void analyse_guards(Nest *nest);
 /* Steps of that. */
 void group_privates(Nest *nest);
+void check_later_iterations(Nest *nest);
 void settle_inspections(Nest *nest);
 /* Whether a guard can find its extent; the second has it inspected if need be. */
 bool is_measurable(const Array *array);

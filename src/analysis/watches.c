@@ -56,5 +56,4 @@ bool has_costly_scan(const Nest *nest, const Array *array) {
 void watch(Nest *nest, Array *array) {
   array->is_bounded = false;
   PUSH(nest->unit->arena, nest->guards.watched, array);
-  nest->stops_unseen = false;
 }

@@ -224,7 +224,9 @@ static void add_phases(Emitter *emitter) {
   const char *const phases[] = {nest->guards.arrays.count == 0    ? NULL
                                 : walks_rows(nest->guards.arrays) ? "guard_rows"
                                                                   : "guard",
-                                launch->lookahead ? "look_ahead" : NULL,
+                                !launch->lookahead     ? NULL
+                                : nest->outlives_stops ? "look_ahead"
+                                                       : "look_ahead_in_parallel",
                                 emitter->construct->stage.logs_writes ? "log_stores" : NULL,
                                 window_count(launch) > 0 ? "add_privates" : NULL,
                                 is_varied(emitter->construct) ? "vary" : NULL,

@@ -3,6 +3,7 @@
 
 void emit_lookahead(Emitter *emitter) {
   LINE(emitter, "PRAGMACC_LOOKAHEAD(_%d) {", emitter->id);
+  LINE(emitter, "PRAGMACC_AS_WRITTEN");
   LINE(emitter, "PRAGMACC_OPEN_ENVIRONMENT(_%d);", emitter->id);
   start_body(emitter, FAILURE_FALLS_BACK);
   print_statement(&emitter->printer, emitter->launch->lookahead);
@@ -14,13 +15,13 @@ void emit_lookahead(Emitter *emitter) {
 void emit_stop_openings(Emitter *emitter) {
   for (int i = 0; i < emitter->nest->guards.watched.count; i++) LINE(emitter, "PRAGMACC_OPEN_GAP(%d);", i);
   FOR_EACH(undone, emitter->launch->undos)
-    if (undone.undo == UNDO_MARKED) LINE(emitter, "PRAGMACC_OPEN_MARKS(%d);", undone_index);
+    if (undone.undo == UNDO_DEFERRED) LINE(emitter, "PRAGMACC_OPEN_DEFERRAL(%d);", undone_index);
 }
 
 void add_stop_rows(Emitter *emitter) {
   static const char *const undos[] = {[UNDO_BY_NOT_MERGING] = "BY_NOT_MERGING",
                                       [UNDO_SPANS] = "SPANS",
-                                      [UNDO_MARKED] = "MARKED",
+                                      [UNDO_DEFERRED] = "DEFERRED",
                                       [UNDO_IMPOSSIBLE] = "IMPOSSIBLE"};
   const Nest *nest = emitter->nest;
   if (emitter->launch->lookahead)
@@ -29,7 +30,6 @@ void add_stop_rows(Emitter *emitter) {
   const char *kind = kernel_meets_stops(nest) && nest->outlives_stops ? "MAY_BE_END"
                      : nest->guards.watched.count > 0                 ? "IS_CONFLICT"
                      : nest->guards.may_lose_update                   ? "IS_LOST_UPDATE"
-                     : nest->stops_unseen                             ? "ENDS_UNSEEN"
                                                                       : "ENDS_PROGRAM";
   LINE(emitter, "pragmacc_stop pcc_stop = {PRAGMACC_STOP_%s};", kind);
   LINE(emitter, "pcc_env->pcc_stop = &pcc_stop;");

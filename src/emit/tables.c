@@ -116,7 +116,7 @@ static const char *array_flags(const Emitter *emitter, const Array *array) {
   bool may_be_restored =
       array->is_written && (may_be_undone(emitter->nest) || emitter->nest->unit->options.verify);
   bool is_filled = may_be_restored && (array->is_private || array_is_filled(emitter->nest->algebra, array));
-  bool may_end_early = emitter->nest->may_stop && emitter->nest->outlives_stops;
+  bool may_end_early = emitter->nest->may_stop;
   bool is_unsure = array_may_be_unreadable(array) || (may_end_early && array->kind == ARRAY_MEMORY);
   return FLAGS(emitter->arena, FLAG_IF(array->is_written && !is_section && !array->scans, WRITTEN),
                FLAG_IF(array->is_probed, PROBED), FLAG_IF(is_unsure, UNSURE), FLAG_IF(is_filled, FILLED),

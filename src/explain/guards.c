@@ -89,12 +89,17 @@ void explain_guards(const Launch *launch, Explanation *out) {
   }
   FOR_EACH(array, guards->watched)
     explain_guard(out, format(arena, "each read of %s is checked against what the loop writes", array->name));
-  if (launch->lookahead) explain_guard(out, "a look at the data, in order, finds no error path taken");
+  if (launch->lookahead)
+    explain_guard(out, format(arena, "a look at the data, in %s, finds no error path taken",
+                              launch->nest->outlives_stops ? "order" : "parallel"));
   const char *occasion = guards->may_lose_update ? "an update outside a reduced section hits another array"
                          : guards->watched.count > 0 ? "the kernel stops"
                                                      : "an error path is taken";
   FOR_EACH(undone, launch->undos)
-    explain_guard(out, format(arena, "%s is put back if %s", undone.array->name, occasion));
+    explain_guard(
+        out,
+        format(arena, undone.undo == UNDO_SPANS ? "%s is put back if %s" : "stores to %s are dropped if %s",
+               undone.array->name, occasion));
   FOR_EACH(array, guards->arrays) {
     if (array->inspection && !array->is_bounded) continue;
     if (array->needs_element_each)

@@ -47,7 +47,7 @@ typedef struct {
 } Inspector;
 
 /* How an array gets its values back if the kernel stops. runtime/loops/loops.h explains each. */
-typedef enum { UNDO_BY_NOT_MERGING, UNDO_SPANS, UNDO_MARKED, UNDO_IMPOSSIBLE } Undo;
+typedef enum { UNDO_BY_NOT_MERGING, UNDO_SPANS, UNDO_DEFERRED, UNDO_IMPOSSIBLE } Undo;
 
 typedef struct {
   Array *array;

@@ -320,7 +320,6 @@ typedef struct Nest {
   bool has_nested_reduction;
   bool has_long_call;  /* an iteration calls a function that may take any time, even if that is const */
   bool may_stop;       /* no guard can rule out all its error paths */
-  bool stops_unseen;   /* each of those ends the program, with no look at what the nest has written */
   bool outlives_stops; /* one of them may be the loop's ordinary end, and no failure */
   bool foresees_stops; /* in a launch's copy: a lookahead finds them all, so the kernel has none */
   bool allocates;      /* and frees, within an iteration */
@@ -401,6 +400,8 @@ bool loop_restarts(Arena *arena, const Loop *loop);
 /* Its header may move across any other. */
 bool loop_has_own_header(const Nest *nest, const Loop *loop);
 bool loop_ends_for_any_data(const Loop *loop);
+/* Whether it is an inner loop that may neither end nor fault on invalid data. */
+bool loop_may_hang(const Nest *nest, const Loop *loop);
 /* It and the loops around it have lengths that are known before the nest starts. */
 bool loop_is_rectangular(const Loop *loop);
 Poly *loop_trips(Algebra *algebra, const Loop *loop);

@@ -210,6 +210,19 @@ bool access_step(Algebra *algebra, const Access *access, const Loop *loop, int64
   return true;
 }
 
+static bool walks_memory(const Nest *nest, const Loop *loop) {
+  int64_t step;
+  return ANY(array, nest->arrays,
+             array->kind == ARRAY_MEMORY &&
+                 ANY(access, array->accesses,
+                     access->loop == loop && access_step(nest->algebra, access, loop, &step) && step != 0));
+}
+
+/* A counted loop that walks through memory soon faults, if its bound is wild. */
+bool loop_may_hang(const Nest *nest, const Loop *loop) {
+  return loop->parent && !loop_ends_for_any_data(loop) && !(loop->bound && walks_memory(nest, loop));
+}
+
 static bool follows_counters(Poly *index) {
   FOR_EACH_TERM(term, index)
     if (term->factors[0] && term->factors[0]->depth > 0 &&

@@ -6,7 +6,7 @@ plan_sources = files(
   'group/fusion.c', 'group/groups.c', 'group/host_expressions.c', 'group/host_statements.c', 'group/levels.c',
   'group/obstacles.c', 'group/outlining.c', 'group/postponed.c', 'group/timers.c', 'group/unannotated.c',
   'group/write_log.c', 'nest/aliasing.c', 'nest/boxes.c', 'nest/choose.c', 'nest/choose_lanes.c',
-  'nest/contraction.c', 'nest/edges.c', 'nest/footprints.c', 'nest/forwarding.c', 'nest/inspector.c',
+  'nest/contraction.c', 'nest/deferred_stores.c', 'nest/edges.c', 'nest/footprints.c', 'nest/forwarding.c', 'nest/inspector.c',
   'nest/jam.c', 'nest/lane_code.c', 'nest/lanes.c', 'nest/launch.c', 'nest/lists.c', 'nest/lower.c',
   'nest/parts.c', 'nest/pivots.c', 'nest/recurrences.c', 'nest/roots.c', 'nest/running_ahead.c',
   'nest/stops.c', 'nest/terms.c', 'nest/vector_loops.c', 'nest/vectors.c', 'nest/views.c', 'nest/wave_code.c',

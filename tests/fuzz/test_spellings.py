@@ -89,7 +89,7 @@ def test_they_do_so_on_other_targets(seed: int, target: str, tmp_path: Path) -> 
 
 
 def test_most_kinds_of_schedule_are_reached(tmp_path: Path) -> None:
-    (tmp_path / "nests.c").write_text(generate(8, computations=12)[0])
+    (tmp_path / "nests.c").write_text(generate(23, computations=12)[0])
     dumps = [
         run(
             [PRAGMACC, "explain", "nests.c", "--dump=schedule", "--", INCLUDE],

@@ -78,30 +78,6 @@ static void find_paths(PathFinder *finder, Node *node, bool is_branch, bool brea
     find_paths(finder, kid, node->kind == NODE_IF && kid_index > 0, break_leaves && !is_inner);
 }
 
-static bool reads_memory(Arena *arena, Node *code) {
-  return ANY(node, nodes_under(arena, code),
-             node->kind == NODE_INDEX || (node->kind == NODE_CALL && !node_callee(node)) ||
-                 (node->var && node->var->type->kind == TYPE_POINTER && !node->var->is_file_stream) ||
-                 (node->kind == NODE_VAR && !type_is_scalar(node->type)));
-}
-
-static bool names_handler(const Unit *unit) {
-  return ANY(function, unit->functions,
-             ANY(node, nodes_under(unit->arena, function->body),
-                 node->kind == NODE_FUNCTION &&
-                     word_in(node->function->name, "atexit on_exit signal sigaction at_quick_exit")));
-}
-
-/* Whether the path, and whatever follows it, is blind to the arrays that the loop has written. */
-static bool ends_unseen(const PathFinder *finder, Node *path) {
-  const Node *way = way_out(finder, path, true);
-  return way && ends_program(way) && !reads_memory(finder->arena, path) &&
-         ALL(node, nodes_under(finder->arena, path),
-             node->kind != NODE_CALL ||
-                 (node_callee(node)->library && !(call_effects(node) & EFFECTS_OF_THREAD)) ||
-                 starts_with(node_callee(node)->name, "__assert"));
-}
-
 /* A jump or a successful exit may be the loop's ordinary end. */
 static bool may_be_ordinary_end(const PathFinder *finder, const Node *path) {
   const Node *way = way_out(finder, path, true);
@@ -141,7 +117,5 @@ void replace_error_paths(Nest *nest) {
   find_paths(&finder, KID(nest->loop, LOOP_BODY), false, true);
   if (finder.paths.count == 0 || nest->directive->extends || has_lasting_effects(&finder)) return;
   nest->outlives_stops = ANY(path, finder.paths, may_be_ordinary_end(&finder, path));
-  nest->stops_unseen = !nest->outlives_stops && ALL(path, finder.paths, ends_unseen(&finder, path)) &&
-                       !names_handler(nest->unit);
   FOR_EACH(path, finder.paths) replace_by_stop(&finder, path);
 }

@@ -1,5 +1,5 @@
-/* The slice of a nest that decides whether it takes an error path. It runs in the serial order before the
- * kernel does, so it loads only what the original loop would. */
+/* The slice of a nest that decides whether it takes an error path. It runs before the kernel does, and stores
+ * nothing. */
 #include "ir/effects.h"
 #include "ir/library.h"
 #include "ir/liveness.h"
@@ -81,7 +81,14 @@ static void forward_stores(const Nest *nest) {
         forward_store(nest, store);
 }
 
-/* One thread runs it, so it must not repeat the nest's work. */
+static bool has_floating_arithmetic(Arena *arena, Node *code) {
+  return ANY(node, nodes_under(arena, code),
+             (node->kind == NODE_BINARY || node_target(node)) && node->op != OP_NONE &&
+                 node->op != OP_COMMA && type_is_floating(KID(node, node->kids.count - 1)->type) &&
+                 !operator_compares(node->op) && node->op != OP_AND && node->op != OP_OR);
+}
+
+/* It must not repeat the nest's work. */
 static bool is_cheap(Arena *arena, const Slice *slice) {
   FOR_EACH_OF(node, nodes_under(arena, slice->loop)) {
     const Loop *loop = table_find_pointer(&slice->sources, node);
@@ -89,17 +96,10 @@ static bool is_cheap(Arena *arena, const Slice *slice) {
     if (node->kind == NODE_CALL && node_callee(node) && !is_math_function(node_callee(node)->name, "fabs"))
       return false;
     if (body && (!loop || ANY(var, assigned_variables(arena, body), is_read_first(arena, var, body)) ||
-                 lookahead_rounds(arena, body)))
+                 has_floating_arithmetic(arena, body)))
       return false;
   }
   return true;
-}
-
-bool lookahead_rounds(Arena *arena, Node *code) {
-  return ANY(node, nodes_under(arena, code),
-             (node->kind == NODE_BINARY || node_target(node)) && node->op != OP_NONE &&
-                 node->op != OP_COMMA && type_is_floating(KID(node, node->kids.count - 1)->type) &&
-                 !operator_compares(node->op) && node->op != OP_AND && node->op != OP_OR);
 }
 
 static bool affects_next_iteration(Arena *arena, Node *loop, Node *statement) {
@@ -129,4 +129,23 @@ Node *lookahead_of(const Nest *nest, Nodes stops) {
   map_accesses(&slicer);
   const Slice *slice = build_slice(slicer);
   return slice && is_cheap(arena, slice) ? slice->loop : NULL;
+}
+
+static bool is_copy_of_hanging_loop(const Nest *nest, const Node *node) {
+  return node->kind == NODE_LOOP &&
+         ANY(loop, nest->loops,
+             loop->node->at.file == node->at.file && loop->node->at.offset == node->at.offset &&
+                 loop_may_hang(nest, loop));
+}
+
+bool lookahead_is_contained(const Nest *nest, Node *lookahead) {
+  return lookahead &&
+         !ANY(node, nodes_under(nest->unit->arena, KID(lookahead, LOOP_BODY)),
+              is_copy_of_hanging_loop(nest, node) || (node->kind == NODE_GOTO && node->at.file) ||
+                  (node_target(node) && node_target(node)->kind != NODE_VAR));
+}
+
+Node *full_lookahead(const Nest *nest) {
+  Node *lookahead = lookahead_of(nest, nest_stops(nest));
+  return nest->outlives_stops || lookahead_is_contained(nest, lookahead) ? lookahead : NULL;
 }

@@ -16,7 +16,12 @@ const Slice *slice_of(const Nest *nest);
 /* A loop that returns 1 where the nest reaches one of these stops; NULL if that takes much of the nest's
  * work. */
 Node *lookahead_of(const Nest *nest, Nodes stops);
-/* Whether it has floating arithmetic, which a compiler may fuse otherwise than in the loop. */
-bool lookahead_rounds(Arena *arena, Node *code);
+/* The same for all its stops, so that the kernel needs none. It runs in parallel unless one of them may be
+ * the loop's ordinary end. */
+Node *full_lookahead(const Nest *nest);
+/* Whether it does no harm, other than a fault, in iterations that the serial loop does not reach. */
+bool lookahead_is_contained(const Nest *nest, Node *lookahead);
+/* Whether no store of the nest can come before this load and change its element. */
+bool loads_first_value(const Nest *nest, const Access *load);
 /* Has the array inspected for this, if the nest then still has a slice. */
 bool try_inspection(Nest *nest, Array *array, Inspection inspection);

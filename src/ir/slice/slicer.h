@@ -34,9 +34,6 @@ bool may_slice(const Nest *nest);
 /* NULL if it fails. */
 const Slice *build_slice(Slicer slicer);
 
-/* lookahead.c. Whether the element still has the value that it had before the nest. */
-bool loads_first_value(const Nest *nest, const Access *load);
-
 /* uses.c: what the nest's own tree does. */
 void map_accesses(Slicer *slicer);
 Accesses accesses_at(const Table *table, const Node *node);

@@ -118,14 +118,15 @@ static Vars inputs_of(const Launch *launch, Node *code) {
   return inputs;
 }
 
-static Node *over_part(Arena *arena, const Nest *nest, Node *loop) {
+Node *over_iterations(const Nest *nest, Node *loop, Node *first, Node *count) {
+  Arena *arena = nest->unit->arena;
   Loop own = *nest->loops.items[0];
   own.node = loop;
+  if (nest->unit->environment.fuses) fuse_products(arena, loop);
   Node *block = KID(loop, LOOP_INIT) ? BLOCK(arena, KID(loop, LOOP_INIT)) : BLOCK(arena);
-  advance_counters(arena, &own, node_intrinsic(arena, INTRINSIC_PART_FIRST, 0), block);
-  Var *left = declare_new(arena, block, "left", &type_index, node_intrinsic(arena, INTRINSIC_PART_COUNT, 0));
-  Node *body = BLOCK(arena, node_intrinsic(arena, INTRINSIC_NEXT_ITERATION, 0), KID(loop, LOOP_BODY));
-  PUSH(arena, block->kids, count_down(arena, left, 1, KID(loop, LOOP_STEP), body));
+  advance_counters(arena, &own, first, block);
+  Var *left = declare_new(arena, block, "left", &type_index, count);
+  PUSH(arena, block->kids, count_down(arena, left, 1, KID(loop, LOOP_STEP), KID(loop, LOOP_BODY)));
   return block;
 }
 
@@ -138,8 +139,10 @@ Inspector *lower_inspector(const Launch *launch) {
                     !ANY(array, nest->guards.inspected, array->inspection == INSPECT_DISJOINT);
   FOR_EACH_OF(node, nodes_under(arena, slice->loop))
     if (node->kind == NODE_LOOP) shorten(nest, slice, node);
-  if (nest->unit->environment.fuses) fuse_products(arena, slice->loop);
-  Node *code = over_part(arena, nest, slice->loop);
+  KID(slice->loop, LOOP_BODY) =
+      BLOCK(arena, node_intrinsic(arena, INTRINSIC_NEXT_ITERATION, 0), KID(slice->loop, LOOP_BODY));
+  Node *code = over_iterations(nest, slice->loop, node_intrinsic(arena, INTRINSIC_PART_FIRST, 0),
+                               node_intrinsic(arena, INTRINSIC_PART_COUNT, 0));
   return NEW(arena, Inspector, code, inputs_of(launch, code), is_uniform ? 0 : inspection_cost(nest, slice),
              slice->guesses, ALL(array, nest->guards.inspected, array->inspection == INSPECT_EXTENT),
              is_uniform);

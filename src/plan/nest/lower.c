@@ -66,7 +66,7 @@ Node *lower_for_processor(Launch *launch) {
   redirect_temporaries(&lowering);
   contain_later_iterations(&lowering);
   watch_reads(&lowering);
-  add_store_marks(&lowering);
+  defer_stores(&lowering);
   if (launch->nest->seeks_wavefront)
     lower_wavefront(&lowering);
   else if (schedule_has_lanes(launch->schedule))

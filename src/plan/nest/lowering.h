@@ -51,7 +51,11 @@ void track_last_values(Nest *nest);
 /* stops.c. The first prepares the launch's own nest, and the second follows its inspector. */
 void plan_stops(Launch *launch);
 void choose_undos(Launch *launch);
-void add_store_marks(Lowering *lowering);
+/* deferred_stores.c */
+bool can_defer_stores(const Nest *nest, const Array *array);
+void defer_stores(Lowering *lowering);
+/* inspector.c. Runs a slice's outer loop for these iterations, and with products fused as in the kernel. */
+Node *over_iterations(const Nest *nest, Node *loop, Node *first, Node *count);
 /* running_ahead.c */
 void contain_later_iterations(Lowering *lowering);
 

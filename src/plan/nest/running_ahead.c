@@ -3,15 +3,6 @@
  * end, and a store past a local array. */
 #include "plan/nest/lowering.h"
 
-/* A loop that walks through memory soon faults, if its bound is wild. */
-static bool walks_memory(const Nest *nest, const Loop *loop) {
-  int64_t step;
-  return ANY(array, nest->arrays,
-             array->kind == ARRAY_MEMORY &&
-                 ANY(access, array->accesses,
-                     access->loop == loop && access_step(nest->algebra, access, loop, &step) && step != 0));
-}
-
 static void forbid_vectors(Loop *loop) {
   for (; loop; loop = loop->parent) loop->node->hint = HINT_NONE;
 }
@@ -23,7 +14,7 @@ static Node *after_poll(Arena *arena, Node *statement) {
 
 static void poll_in_loops(const Nest *nest) {
   FOR_EACH(loop, nest->loops) {
-    if (!loop->parent || loop_ends_for_any_data(loop) || (loop->bound && walks_memory(nest, loop))) continue;
+    if (!loop_may_hang(nest, loop)) continue;
     KID(loop->node, LOOP_BODY) = after_poll(nest->unit->arena, KID(loop->node, LOOP_BODY));
     forbid_vectors(loop);
   }

@@ -24,7 +24,6 @@ static Nest *asked_again(const Nest *question, const Nest *source) {
   nest->precondition = node_copy(arena, source->precondition);
   nest->is_respelled = true;
   nest->recurrence = source->recurrence;
-  nest->stops_unseen = source->stops_unseen;
   nest->outlives_stops = source->outlives_stops;
   PUSH_ALL(arena, nest->inlined, source->inlined);
   PUSH_ALL(arena, nest->work_variables, source->work_variables);
@@ -55,6 +54,17 @@ static const Nest *respelled(const Nest *question, const Nest *nest, bool (*step
   return copy && step(copy) ? better_of(nest, asked_again(question, copy)) : nest;
 }
 
+static bool works_in_place(const Nest *nest) {
+  return ANY(overlap, nest->guards.overlaps, overlap.may_coincide);
+}
+
+/* A caller who passes one array twice must not lose the fast path by it. */
+static const Nest *with_recovered_loops(const Nest *question, const Nest *nest) {
+  Nest *recovered = asked_again(question, question);
+  const Nest *nested = recover_loops(recovered) ? better_of(nest, recovered) : nest;
+  return works_in_place(nest) && !works_in_place(nested) ? nest : nested;
+}
+
 static const Nest *without_blocks(const Nest *question, const Nest *nest) {
   int depth = blocked_depth(nest);
   const Nest *plain = depth > 0 ? respelled(question, nest, remove_block_loops) : nest;
@@ -83,9 +93,7 @@ const Nest *in_normal_form(const Nest *question, const Nest *nest) {
       !(verdict_is_fast(nest->verdict) || nest->seeks_wavefront) ||
       ANY(reduction, nest->reductions, reduction_depends_on_order(reduction)))
     return nest;
-  Nest *recovered = asked_again(question, question);
-  if (recover_loops(recovered)) nest = better_of(nest, recovered);
-  nest = without_blocks(question, nest);
+  nest = without_blocks(question, with_recovered_loops(question, nest));
   if (has_helper_loops(nest)) nest = respelled(question, nest, lift_helper_loops);
   if (has_pointer_loops(nest)) nest = respelled(question, nest, count_pointer_loops);
   if (has_inductions(nest)) nest = respelled(question, nest, close_inductions);

@@ -60,6 +60,7 @@ def test_the_program_ends_as_the_plain_build_does(name: str, tmp_path: Path) -> 
 
 
 SENTINEL = """\
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 int scale(int bound, double *x) {
@@ -84,7 +85,7 @@ int main(void) {
 
 
 # The kernel needs no test for the first.
-MARKERS = {"plain": "-DMARKER=x[i]", "computed": "-DMARKER=x[i]*3"}
+MARKERS = {"plain": "-DMARKER=x[i]", "computed": "-DMARKER=cbrt(x[i])"}
 
 
 @pytest.mark.parametrize("marker", MARKERS)
@@ -119,3 +120,45 @@ def test_a_call_that_ends_early_counts_once(marker: str, tmp_path: Path) -> None
     program.build("-O2", MARKERS[marker], "-DUSED=100", "-DBOUND=101", "-DCALLS=3")
     row = program.profiled()[1]["scale"]
     assert (row["calls"], row["fallbacks"]) == ("3", "3")
+
+
+SHORT_ARRAY = """\
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+enum { BOUND = 400000, USED = 50 };
+void *volatile filler;
+void copy(int bound, const double *x, double *y) {
+#pragma amt map
+  for (int i = 0; i < bound; i++) {
+    if (MARKER < 0) {
+      printf("only %d values\\n", i);
+      exit(3);
+    }
+    y[i] = x[i] + 1;
+  }
+}
+int main(void) {
+  double *x = calloc(BOUND, sizeof *x);
+  double *y = malloc(USED * sizeof *y);
+  /* The heap grows, so that all of the bound is writable. */
+  for (int i = 0; i < 64; i++) {
+    filler = malloc(100000);
+    if (i == 2) puts("this line waits in a buffer that follows the array");
+  }
+  x[USED] = -1;
+  copy(BOUND, x, y);
+}
+"""
+
+
+@pytest.mark.parametrize("marker", MARKERS)
+def test_later_iterations_store_nothing_beyond_a_short_array(marker: str, tmp_path: Path) -> None:
+    program = Program(tmp_path, SHORT_ARRAY)
+    program.build("-O2", MARKERS[marker], "--pragmacc-strict")
+    for settings in ({}, FORCED):
+        got = program.attempt(OMP_NUM_THREADS="7", **settings)
+        assert (got.status, got.stdout) == (
+            3,
+            "this line waits in a buffer that follows the array\nonly 50 values\n",
+        )
