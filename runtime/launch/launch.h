@@ -185,6 +185,9 @@ typedef struct pragmacc_launch {
   void *result;
   const struct pragmacc_private *privates;
   const struct pragmacc_copier *copier;
+  /* While threads run ahead of an error path: what stands in for the leaf, and the stop's flag. Else NULL. */
+  pragmacc_leaf *catcher;
+  const int *has_stopped;
   int private_count;
   pragmacc_int merged_bytes, reduced_bytes; /* what each chunk needs for copies, and the reduced sections */
 } pragmacc_launch;

@@ -70,7 +70,6 @@ typedef struct pragmacc_stop {
   const pragmacc_loop *loop;
   const pragmacc_array *arrays; /* its guarded ones, measured */
   pragmacc_deferral *deferrals; /* for each undo row; NULL if none is deferred */
-  pragmacc_leaf *catcher;       /* while threads run ahead, it stands in for the leaf; else NULL */
 } pragmacc_stop;
 
 #define PRAGMACC_LOOKAHEAD(id)                                                                               \
@@ -388,8 +387,8 @@ PRAGMACC_INLINE void pragmacc_prepare_call(pragmacc_kernel_call *call, pragmacc_
 PRAGMACC_INLINE void pragmacc_prepare_launch(pragmacc_kernel_call *call, pragmacc_status_log *log,
                                              const pragmacc_launch *launch) {
   pragmacc_prepare_call(call, log, launch->site, launch->environment);
-  if (!launch->stop || !launch->stop->catcher) return;
-  call->leaf = launch->stop->catcher;
+  if (!launch->catcher) return;
+  call->leaf = launch->catcher;
   call->environment = launch;
 }
 

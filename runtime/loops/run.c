@@ -169,7 +169,7 @@ void pragmacc_combine_all(const pragmacc_site *site, char *partials, pragmacc_in
 /* Returns 0 if an update was lost. */
 static int combine_chunks(schedule *plan) {
   const pragmacc_launch *launch = plan->launch;
-  if (plan->pitch && !pragmacc_is_void(launch)) {
+  if (plan->pitch && !(launch->has_stopped && *launch->has_stopped)) {
     pragmacc_combine_all(launch->site, plan->partials, plan->chunks, plan->pitch);
     __builtin_memcpy(launch->result, plan->partials, (size_t)launch->site->partial_size);
   }

@@ -60,11 +60,11 @@ static int run_kernel(pragmacc_launch *launch) {
     launch->threads = 1;
     return pragmacc_next_phase(launch);
   }
-  launch->stop->catcher = stop_at_fault;
+  launch->catcher = stop_at_fault;
+  launch->has_stopped = &launch->stop->has_stopped;
   pragmacc_start_catching();
   outcome = pragmacc_next_phase(launch);
   pragmacc_end_catching();
-  launch->stop->catcher = NULL;
   return outcome;
 }
 

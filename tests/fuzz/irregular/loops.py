@@ -30,6 +30,10 @@ ERROR_PATHS = [
     "if (a[{at}] < 0) return -3;",
     'for (int k = 0; k < 4; k++) if (a[4 * {at} + k] < -1) {{ printf("low %d ", k); return 2; }}',
     "if (b[{at}] * 3 < -0.1) return -4;",
+    "if (cbrt(b[{at}]) < 0) return -5;",
+    'if (cbrt(a[{at}]) < -1) {{ printf("root %d ", i); return 3; }}',
+    "if (cbrt(a[{at}]) > 1e9) abort();",
+    "if (a[{at}] * 3 > 1e30) abort();",
 ]
 STORES = [
     "a[c] = {term};",
