@@ -9,6 +9,7 @@ project(
 cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE',
+  '-Wformat-security',
   '-Wshadow',
   '-Wstrict-prototypes',
   '-Wmissing-prototypes',

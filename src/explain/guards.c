@@ -3,7 +3,7 @@
 
 static void explain_guard(Explanation *out, const char *text) {
   if (ANY(fact, out->facts, same(fact->label, "guard") && same(fact->text, text))) return;
-  explain_item(out, "guard", text);
+  explain_item(out, "guard", "%s", text);
 }
 
 /* A member that points to an array has the name of its elements. */

@@ -165,3 +165,14 @@ def test_deferred_arrays_and_tasks_show_in_every_format(source: Path) -> None:
     assert nodes["A"]["kind"] == "array"
     assert [fact["node"] for fact in nodes["third"]["facts"] if "node" in fact] == [nodes["first"]["id"]]
     assert [edge["style"] for edge in drawn(source)["edges"]].count("bold") == 2
+
+
+def test_a_remainder_in_a_guard_stays_text(tmp_path: Path) -> None:
+    (tmp_path / "wrap.c").write_text(
+        "void shift(int m, int n, int k, double **rows, double *out) {\n"
+        "#pragma amt map\n"
+        "  for (int i = 0; i < m; i++) out[i] = rows[(k + 1) % n][i];\n"
+        "}\n"
+    )
+    explained = subprocess.run([PRAGMACC, "explain", "wrap.c"], cwd=tmp_path, capture_output=True, text=True)
+    assert re.search(r"guard .*apart.*rows\[\(k \+ 1\) % n\]", explained.stdout), explained
