@@ -3,6 +3,9 @@
 
 #include <stddef.h>
 
+/* A thread looks for the others' findings after each. */
+enum { CHUNKS_PER_THREAD = 16 };
+
 typedef struct {
   const pragmacc_launch *launch;
   int chunks, catches;
@@ -22,6 +25,7 @@ static void look_at_chunk(void *state, pragmacc_int chunk, int thread) {
   (void)thread;
   box.first[0] = pragmacc_even_start(trips, chunk, run->chunks, 0);
   box.count[0] = pragmacc_even_start(trips, chunk + 1, run->chunks, 0) - box.first[0];
+  if (box.count[0] == 0 || __atomic_load_n(&run->stops, __ATOMIC_RELAXED)) return;
   if (run->catches)
     pragmacc_call_caught(call_lookahead, run->launch, &box, &passes);
   else
@@ -32,11 +36,11 @@ static void look_at_chunk(void *state, pragmacc_int chunk, int thread) {
 /* Its arithmetic must leave no trace. It catches faults if it may pass an error path. */
 static int look_ahead(pragmacc_launch *launch, int threads, int catches) {
   pragmacc_status before = pragmacc_get_status(launch->site->flags);
-  lookahead_run run = {launch, threads, catches, 0};
+  lookahead_run run = {launch, threads > 1 ? threads * CHUNKS_PER_THREAD : 1, catches, 0};
   pragmacc_context context;
   if (!pragmacc_get_context(&context)) return pragmacc_fall_back(launch->site, NULL);
   if (catches) pragmacc_start_catching();
-  pragmacc_run_chunks(threads, &context, threads, 0, look_at_chunk, &run);
+  pragmacc_run_chunks(threads, &context, run.chunks, 0, look_at_chunk, &run);
   if (catches) pragmacc_end_catching();
   pragmacc_reset_status(before, launch->site->flags);
   return run.stops ? pragmacc_fall_back(launch->site, NULL) : pragmacc_next_phase(launch);

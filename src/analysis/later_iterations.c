@@ -44,7 +44,7 @@ static const Node *uncontained_work(const Nest *nest) {
   Arena *arena = nest->unit->arena;
   FOR_EACH(array, nest->arrays)
     FOR_EACH(access, array->accesses)
-      if (access->through_pointer && may_overrun_local(access)) return access->node;
+      if (access->through_pointer && may_overrun_variable(access)) return access->node;
   return FIND(node, nodes_under(arena, nest->loop),
               node->kind == NODE_CALL
                   ? call_allocates(node) || (!node->reduction && may_not_return(arena, node))

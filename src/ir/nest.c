@@ -37,8 +37,12 @@ bool loop_ends_for_any_data(const Loop *loop) {
          cond_reaches(loop->test, is_counter_of, loop);
 }
 
-bool may_overrun_local(const Access *access) {
-  if (!access->is_write || access->array->kind != ARRAY_LOCAL) return false;
+bool may_overrun_variable(const Access *access) {
+  const Array *array = access->array;
+  bool has_only_its_size = array->kind == ARRAY_MEMORY && array->var && array->var->type->size > 0 &&
+                           !array->is_bounded && !array->inspection && !array->is_only_guarded &&
+                           !(array->reduction && !array->reduction->is_serial);
+  if (!access->is_write || !(array->kind == ARRAY_LOCAL || has_only_its_size)) return false;
   for (const Loop *loop = access->loop; loop; loop = loop->parent)
     if (access_varies_with(access, loop) && !(loop->parent && loop_ends_for_any_data(loop))) return true;
   return ANY(index, access->index, index->from_data);

@@ -373,8 +373,9 @@ bool loop_encloses(const Loop *outer, const Loop *inner);
 bool accesses_share_iteration(Algebra *algebra, const Access *a, const Access *b, const Loop *loop);
 /* Whether the write surely comes before the read in one iteration, and has its subscripts. */
 bool access_plainly_covers(const Access *write, const Access *read);
-/* Whether it stores to an array that an iteration declares, at a place that wrong data could put outside. */
-bool may_overrun_local(const Access *access);
+/* Whether it stores to an array variable whose subscripts no guard bounds, at a place that wrong data could
+ * put outside. */
+bool may_overrun_variable(const Access *access);
 bool access_varies_with(const Access *access, const Loop *loop);
 const char *access_text(Arena *arena, const Access *access);
 /* Whether they lie in two different variables or deferred arrays. */

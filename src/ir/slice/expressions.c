@@ -187,7 +187,7 @@ static Node *sliced_own_place(Slicer *slicer, Node *lvalue) {
   Node *place = sliced_place(slicer, lvalue);
   /* A subscript that is only guessed could leave the array, and the inspection then fails. */
   if (!is_guessing(slicer) || lvalue->kind == NODE_VAR ||
-      !ANY(access, accesses, is_found_by_data(access) || may_overrun_local(access)))
+      !ANY(access, accesses, is_found_by_data(access) || may_overrun_variable(access)))
     return place;
   if (lvalue->field && lvalue->field->bit_width >= 0) return fail(slicer, lvalue);
   return node_within(slicer->arena, place, (Vars){.items = &var, .count = 1},

@@ -73,7 +73,8 @@ static Node *sliced_loop(Slicer *slicer, Node *node) {
   const Loop *loop = loop_at(slicer->nest, node);
   Node *init = NODE(arena, NODE_SEQUENCE, NULL), *test = KID(node, LOOP_TEST);
   /* On data that the nest would not have used, it might never end. */
-  slicer->has_failed |= is_guessing(slicer) && loop && loop->parent && !loop->bound;
+  slicer->has_failed |= is_guessing(slicer) && loop && loop->parent &&
+                        (!loop->bound || (slicer->nest->may_stop && loop_may_hang(slicer->nest, loop)));
   if (KID(node, LOOP_INIT)) add_effects(slicer, KID(node, LOOP_INIT), init);
   test = test && (node != slicer->nest->loop || slicer->stops.count > 0) ? sliced_value(slicer, test) : NULL;
   Node *body = sliced_body(slicer, node);

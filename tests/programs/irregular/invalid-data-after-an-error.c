@@ -61,6 +61,18 @@ static void fills_a_local(int size) {
   }
 }
 
+static double bins[8];
+static int kept_place[N];
+
+static void fills_a_static(void) {
+#pragma amt reduce(+: bins) ordered
+  for (int i = 0; i < N; i++) {
+    CHECKED_LOG(i)
+    kept_place[i] = (kept_place[i] & 1) + length[i];
+    bins[kept_place[i]] += v;
+  }
+}
+
 static void adds_in_order(void) {
 #pragma amt reduce(+: total) ordered
   for (int i = 0; i < N; i++) {
@@ -70,10 +82,10 @@ static void adds_in_order(void) {
 }
 
 static void run_all(void) {
-  divides(), gathers(), follows_pointers(), iterates(), fills_a_local(6), adds_in_order();
+  divides(), gathers(), follows_pointers(), iterates(), fills_a_local(6), fills_a_static(), adds_in_order();
   double sum = 0;
   for (int i = 0; i < N; i++) sum += y[i];
-  printf("%a %a\n", sum, total);
+  printf("%a %a\n", sum + bins[3], total);
 }
 
 int main(void) {
