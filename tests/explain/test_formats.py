@@ -175,4 +175,4 @@ def test_a_remainder_in_a_guard_stays_text(tmp_path: Path) -> None:
         "}\n"
     )
     explained = subprocess.run([PRAGMACC, "explain", "wrap.c"], cwd=tmp_path, capture_output=True, text=True)
-    assert re.search(r"guard .*apart.*rows\[\(k \+ 1\) % n\]", explained.stdout), explained
+    assert re.search(r"guard +out and rows\[\(k \+ 1\) % n\] are", explained.stdout), explained
