@@ -76,6 +76,14 @@ static void explain_overlaps(const Guards *guards, bool may_coincide, Explanatio
   explain_pairs(pairs, may_coincide, out);
 }
 
+static const char *undo_text(Arena *arena, UndoneArray undone, const char *occasion) {
+  const char *name = undone.array->name;
+  if (undone.undo == UNDO_IMPOSSIBLE)
+    return format(arena, "stores to %s could not be taken back, so the original loop always runs", name);
+  return undone.undo == UNDO_SPANS ? format(arena, "%s is put back if %s", name, occasion)
+                                   : format(arena, "stores to %s are dropped if %s", name, occasion);
+}
+
 void explain_guards(const Launch *launch, Explanation *out) {
   const Guards *guards = &launch->nest->guards;
   Arena *arena = out->arena;
@@ -95,11 +103,7 @@ void explain_guards(const Launch *launch, Explanation *out) {
   const char *occasion = guards->may_lose_update ? "an update outside a reduced section hits another array"
                          : guards->watched.count > 0 ? "the kernel stops"
                                                      : "an error path is taken";
-  FOR_EACH(undone, launch->undos)
-    explain_guard(
-        out,
-        format(arena, undone.undo == UNDO_SPANS ? "%s is put back if %s" : "stores to %s are dropped if %s",
-               undone.array->name, occasion));
+  FOR_EACH(undone, launch->undos) explain_guard(out, undo_text(arena, undone, occasion));
   FOR_EACH(array, guards->arrays) {
     if (array->inspection && !array->is_bounded) continue;
     if (array->needs_element_each)

@@ -8,19 +8,29 @@ static Node *call_with(const Nest *nest, const Node *argument) {
               node->kind == NODE_CALL && CONTAINS(node->kids, (Node *)argument));
 }
 
-/* NULL if that is not known before the call. */
+/* A second evaluation of it would miss the deferred stores, or repeat an effect. */
+static bool may_change(const Nest *nest, Node *value) {
+  return node_has_effects(nest->unit->arena, value) ||
+         ANY(array, nest->arrays,
+             is_changed_in_place(array) &&
+                 ANY(access, array->accesses,
+                     !access->through_pointer && node_contains(value, access->node)));
+}
+
+/* At most; NULL if that is not known before the call. */
 static Node *bytes_written_through(const Nest *nest, const Node *argument) {
   Arena *arena = nest->unit->arena;
   Node *call = call_with(nest, argument);
-  if (!call || ANY(kid, call->kids, kid != argument && node_has_effects(arena, kid))) return NULL;
+  if (!call || ANY(kid, call->kids, type_is_integer(kid->type) && may_change(nest, kid))) return NULL;
+  if (call_copies_bytes(call) || call_fills_bytes(call)) return node_copy(arena, LAST(call->kids));
   if (same(node_callee(call)->name, "qsort"))
     return index_operation(arena, OP_MUL, cast_to(arena, &type_index, node_copy(arena, KID(call, 2))),
                            cast_to(arena, &type_index, node_copy(arena, KID(call, 3))));
+  const Type *named = node_without_casts((Node *)argument)->type;
   switch (argument_use(call, INDEX_OF(call->kids, (Node *)argument)).extent) {
-  case EXTENT_LENGTH: return node_copy(arena, LAST(call->kids));
   case EXTENT_ELEMENT: return index_constant(arena, type_pointee(argument->type)->size);
   case EXTENT_STATE: return index_constant(arena, generator_state_bytes(call));
-  default: return NULL;
+  default: return named->kind == TYPE_ARRAY && named->length > 1 ? index_constant(arena, named->size) : NULL;
   }
 }
 

@@ -49,7 +49,8 @@ static bool is_only_output(const Nest *nest, const Array *array) {
   if (nest->guards.may_lose_update) return is_overwritten_blindly(array);
   if (array->reduction) return false;
   return array->is_private ? !array->needs_copy_in
-                           : ALL(access, array->accesses, access->is_write && !access->is_partial);
+                           : ALL(access, array->accesses,
+                                 access->is_write && !access->is_partial && !access->through_pointer);
 }
 
 static bool is_written_throughout(const Launch *launch, const Array *array) {

@@ -1,5 +1,6 @@
 /* expect: same */
 /* An error that only the loop's own arithmetic shows, after stores of every kind. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 enum { N = 3000, WIDTH = 12, BINS = 50 };
@@ -19,12 +20,20 @@ static int step(void) {
     for (int k = 0; k < used; k++) work[k] = load[i] + k;
     for (int k = 0; k < WIDTH; k++) rows[i][k] += work[k % used];
     if (load[i] > 3) masked[i] += 1;
-    flags[i].high++;
     int drawn = rand_r(&seeds[i]) % BINS;
     counts[drawn]++;
     keys[i][0] += 7;
     qsort(keys[i], WIDTH, sizeof(int), ascending);
     if (load[i] * 2 < -1) return printf("negative load at %d\n", i);
+  }
+  return 0;
+}
+
+static int count_in_bits(void) {
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    flags[i].high++;
+    if (cbrt(load[i]) < -1) return printf("no count for %d\n", i);
   }
   return 0;
 }
@@ -45,6 +54,7 @@ int main(void) {
     double sum = 0;
     load[N / 3] = round == 3 ? -900 : 1;
     step();
+    count_in_bits();
     deposit();
     for (int i = 0; i < N; i++)
       sum += (masked[i] + flags[i].high + seeds[i] % 97 + table[i][3] + keys[i][WIDTH - 1]) * (i % 13) +

@@ -45,6 +45,16 @@ static void through_rows_and_scratch(void) {
   }
 }
 
+static char names[N][12];
+
+static void by_library_calls(void) {
+#pragma amt map
+  for (int i = 0; i < N; i++) {
+    assert(cos(values[i]) < 2);
+    snprintf(names[i], sizeof names[i], "n%d", i * 1000);
+  }
+}
+
 static void in_order(void) {
 #pragma amt reduce(+: totals) ordered
   for (int i = 0; i < N; i++) {
@@ -70,9 +80,10 @@ int main(void) {
   double sum = 0;
   for (int i = 0; i < N; i++) cloud[i].v = values[i] = i % 17 / 9.0, rows[i] = table[N - 1 - i], left[i] = i / 2;
   for (int round = 0; round < 2; round++)
-    whole_structs(cloud), in_place(values, values), through_rows_and_scratch(), in_order(), with_a_buffer(2);
+    whole_structs(cloud), in_place(values, values), through_rows_and_scratch(), by_library_calls(), in_order(), with_a_buffer(2);
   for (int i = 0; i < N; i++)
     sum += cloud[i].x + cloud[i].hits + values[i] + table[i][0] + table[i][3] + totals[i] * i;
   printf("%a %a %a\n", sum, work[4], cloud[77].x + table[5][3] + totals[9] + values[10]);
+  puts(names[N - 1]);
   return 0;
 }
