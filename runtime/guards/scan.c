@@ -112,11 +112,16 @@ static void scan_with_threads(const scan_state *whole, known_scan *scan) {
   scan->most = state.most;
 }
 
+/* The corners of a box may lie outside a triangle that the loop reads. */
+static int can_scan(const pragmacc_array *array, pragmacc_int low, pragmacc_int high) {
+  return (array->rank < 2 && !(array->flags & PRAGMACC_UNSURE)) || pragmacc_is_readable(low, high);
+}
+
 static int scan_span(void *argument, pragmacc_int low, pragmacc_int high) {
   scan_state *state = argument;
   known_scan scan = {{low, high, state->stride, 4 * state->array->size + state->is_signed}};
   if (!recall_scan(&scan)) {
-    if ((state->array->flags & PRAGMACC_UNSURE) && !pragmacc_is_readable(low, high)) return 0;
+    if (!can_scan(state->array, low, high)) return 0;
     scan_with_threads(state, &scan);
     remember_scan(&scan);
   }

@@ -231,15 +231,25 @@ static bool follows_counters(Poly *index) {
   return true;
 }
 
+/* isl knows only bounds of it, so an extent that depends on it may be far too wide. */
+static bool is_approximated(const Symbol *symbol, const void *unused) {
+  (void)unused;
+  bool divides = symbol->kind == SYMBOL_QUOTIENT || symbol->kind == SYMBOL_REMAINDER;
+  return symbol->depth > 0 && symbol->kind != SYMBOL_COUNTER && symbol->kind != SYMBOL_SELECT &&
+         symbol->kind != SYMBOL_FLOOR && !(divides && poly_is_constant(symbol->b, &(int64_t){0}));
+}
+
 bool array_may_be_unreadable(const Array *array) {
   if (array->kind != ARRAY_MEMORY) return false;
   if (array->is_probed) return true;
   int outer_dimensions = 0;
   FOR_EACH(dimension, array->dimensions) outer_dimensions += dimension->level == 0;
   FOR_EACH(access, array->accesses) {
-    if (access->when->from_data || (outer_dimensions == 0 && !array->var)) return true;
+    if (access->when->from_data || cond_reaches(access->when, is_approximated, NULL) ||
+        (outer_dimensions == 0 && !array->var))
+      return true;
     FOR_EACH(index, access->index)
-      if (index->from_data ||
+      if (index->from_data || poly_reaches(index, is_approximated, NULL) ||
           (array->level > 1 &&
            (!follows_counters(index) || (access->loop && access->when->size > 8 * access->loop->depth))))
         return true;
