@@ -109,7 +109,8 @@ Nodes nest_stops(const Nest *nest) {
 bool nest_is_undoable(const Nest *nest) {
   FOR_EACH(array, nest->arrays)
     if (is_changed_in_place(array) && !CONTAINS(nest->guards.arrays, array)) return false;
-  return ALL(call, nest->opaque_calls, call_keeps_to(call, EFFECTS_OF_PURE)) && !nest->unknown_access;
+  return ALL(call, nest->opaque_calls, call_keeps_to(call, EFFECTS_OF_PURE) || call_is_reentrant(call)) &&
+         !nest->unknown_access;
 }
 
 bool array_may_change(const Nest *nest, const Array *array) {
