@@ -67,7 +67,7 @@ def test_they_give_the_plain_builds_bits(seed: int, tmp_path: Path) -> None:
     check_build(command, plain_output(seed, tmp_path), tmp_path)
     run(["./fast"], tmp_path, {**FORCED, "PRAGMACC_PROFILE": "profile.csv"})
     rows = take_profile(tmp_path / "profile.csv")
-    assert sum(row.threads > 1 for row in rows) >= LOOPS_PER_PROGRAM / 10, "too few ran in parallel"
+    assert sum(row.threads > 1 for row in rows) >= LOOPS_PER_PROGRAM / 4, "too few ran in parallel"
     assert any(row.fallbacks for row in rows), "no guard ever failed"
 
 
