@@ -164,6 +164,7 @@ static bool prepare_tree(Nest *nest) {
   localise_statics(nest);
   nest->verdict->is_approximate = !verdict_is_fast(nest->verdict) && nest->verdict->resists_assumption;
   spell_out_signgam(nest);
+  normalise_subscripts(nest);
   if (verdict_is_decided(nest->verdict) || !extract_reductions(nest)) return false;
   normalise_recurrence(nest);
   normalise_headers(nest);
@@ -185,6 +186,7 @@ bool analyse_accesses(Nest *nest) {
     nest->arrays.items[kept++] = array;
   }
   nest->arrays.count = kept;
+  check_evaluation_order(nest);
   if (nest->recurrence) check_recurrence(nest);
   mark_claims(nest);
   mark_privates(nest);

@@ -112,46 +112,6 @@ static bool check_jumps(Nest *nest, Nodes all) {
   return is_sound;
 }
 
-/* Whether both operands name a variable through which `changer` may change state. */
-static bool reaches_same_state(Arena *arena, Node *changer, Node *other) {
-  Nodes all = nodes_under(arena, changer);
-  Vars declared = declared_variables(arena, changer);
-  FOR_EACH(node, all) {
-    if (node->kind != NODE_VAR || CONTAINS(declared, node->var) || node->var->is_const) continue;
-    bool holds_state = !type_is_scalar(node->var->type) || node->var->type->kind == TYPE_POINTER ||
-                       node_assigns(changer, node->var);
-    if (holds_state && node_mentions(other, node->var)) return true;
-  }
-  return false;
-}
-
-static bool writes_beyond_itself(Arena *arena, Node *node) {
-  if (!node) return false;
-  if (node->kind == NODE_VALUE_BLOCK) return node_changes_state(arena, node);
-  return ANY(kid, node->kids, writes_beyond_itself(arena, kid));
-}
-
-/* C leaves the order of operands to the compiler, which may choose another once the calls are inlined. */
-static void check_evaluation_order(Nest *nest, const Node *node) {
-  Nodes operands = node->kids;
-  if (node->kind == NODE_VALUE_BLOCK && node->function) {
-    operands = (Nodes){0};
-    for (int i = 0; i < node->kids.count && KID(node, i)->var && KID(node, i)->var->is_parameter; i++)
-      if (KID(node, i)->kind == NODE_DECLARE) PUSH(nest->unit->arena, operands, KID(KID(node, i), 0));
-  } else if (!(node->kind == NODE_CALL || node->kind == NODE_INITIALIZER ||
-               (node->kind == NODE_ASSIGN && node->op != OP_NONE) ||
-               (node->kind == NODE_BINARY && node->op < OP_AND))) {
-    return;
-  }
-  FOR_EACH(changer, operands) {
-    if (operands.count < 2 || !writes_beyond_itself(nest->unit->arena, changer)) continue;
-    FOR_EACH(other, operands)
-      if (other != changer && reaches_same_state(nest->unit->arena, changer, other))
-        verdict_keep(nest->verdict, changer->at,
-                     "this call changes what another operand uses, and C leaves their order open");
-  }
-}
-
 bool needs_own_team(const Unit *unit, const Pragma *pragma) {
   return unit->has_openmp && openmp_involves_team(pragma) &&
          !(pragma->statement && openmp_is(unit->arena, pragma, "parallel for") &&
@@ -181,19 +141,15 @@ static bool is_callees_ordered_reduction(const Nest *nest, Node *node) {
 
 bool check_constructs(Nest *nest) {
   Nodes all = nodes_under(nest->unit->arena, nest->loop);
-  bool has_inlined_effects = false, is_sound = true;
+  bool is_sound = true;
   FOR_EACH(node, all) {
     is_sound &= check_node(nest, node);
     check_spelling(nest->verdict, node);
-    has_inlined_effects |=
-        node->kind == NODE_VALUE_BLOCK && !has_inlined_effects && node_has_effects(nest->unit->arena, node);
     nest->has_nested_reduction |= is_callees_ordered_reduction(nest, node);
   }
   is_sound &= check_nesting(nest, nest->loop, 0, 0);
   is_sound &= check_jumps(nest, all);
   check_foreign_pragmas(nest);
-  if (has_inlined_effects)
-    FOR_EACH(node, all) check_evaluation_order(nest, node);
   return is_sound;
 }
 

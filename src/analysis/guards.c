@@ -83,7 +83,7 @@ static bool may_coincide(Nest *nest, const Array *a, const Array *b) {
     return false;
   if (paths_diverge(a, b)) return a->level == 0 && same_shape(a, b);
   if (!same_path(a, b) || a->element_size != b->element_size || a->is_reread || b->is_reread || a->is_loose ||
-      b->is_loose)
+      b->is_loose || a->is_written_unordered || b->is_written_unordered)
     return false;
   if ((long)a->accesses.count * b->accesses.count > 100000) return false;
   FOR_EACH(first, a->accesses)
@@ -98,7 +98,8 @@ static bool are_used_alike(const Array *a, const Array *b) {
   const Array *both[] = {a, b};
   for (int i = 0; i < COUNT_OF(both); i++)
     if (!both[i]->inspection || both[i]->is_bounded || both[i]->is_reread || both[i]->is_private ||
-        both[i]->reduction || both[i]->parent || both[i]->dimensions.count != 1 ||
+        both[i]->is_written_unordered || both[i]->reduction || both[i]->parent ||
+        both[i]->dimensions.count != 1 ||
         ANY(access, both[i]->accesses,
             access->when != model->when || access->loop->parent ||
                 access->index.items[0] != model->index.items[0]))

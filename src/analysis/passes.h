@@ -11,6 +11,7 @@ bool check_constructs(Nest *nest);
 void name_opaque_calls(Nest *nest);
 void localise_statics(Nest *nest);
 void spell_out_signgam(Nest *nest);
+void normalise_subscripts(Nest *nest);
 void normalise_headers(Nest *nest);
 void normalise_selects(Nest *nest);
 void normalise_toggles(Nest *nest);
@@ -20,6 +21,7 @@ void check_recurrence(Nest *nest);
 bool extract_reductions(Nest *nest);
 /* Finds the arrays that must be probed, and keeps the loop if speculative code may not end. */
 void check_speculation(Nest *nest);
+void check_evaluation_order(Nest *nest);
 void find_wavefront(Nest *nest);
 void mark_privates(Nest *nest);
 /* Keeps the loop if its iterations share a buffer that an unknown function fills. */

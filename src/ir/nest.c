@@ -26,6 +26,10 @@ bool accesses_share_iteration(Algebra *algebra, const Access *a, const Access *b
   return false;
 }
 
+bool have_same_subscripts(const Access *a, const Access *b) {
+  return ALL(index, a->index, index == b->index.items[index_index]);
+}
+
 bool access_varies_with(const Access *access, const Loop *loop) {
   return ANY(index, access->index, poly_depends_on(index, loop->counter));
 }

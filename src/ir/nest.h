@@ -124,7 +124,8 @@ struct Array {
   bool gave_values;          /* analysis took its elements for constants of the loop */
   bool gave_root, gave_rows; /* a table read at a fixed place, or at a varying one */
   bool has_mixed_sizes;
-  bool is_reread;    /* analysis relied on an element not changing */
+  bool is_reread;            /* analysis relied on an element not changing */
+  bool is_written_unordered; /* by a call, while another operand uses memory */
   bool is_probed;    /* chunks read more of it than the serial loop may, so all of that must be readable */
   bool escapes;      /* it is written, and other files can reach it */
   bool is_passed_on; /* to a function whose body is not visible */
@@ -376,6 +377,8 @@ bool access_plainly_covers(const Access *write, const Access *read);
 /* Whether it stores to an array variable whose subscripts no guard bounds, at a place that wrong data could
  * put outside. */
 bool may_overrun_variable(const Access *access);
+/* For two accesses to one array. */
+bool have_same_subscripts(const Access *a, const Access *b);
 bool access_varies_with(const Access *access, const Loop *loop);
 const char *access_text(Arena *arena, const Access *access);
 /* Whether they lie in two different variables or deferred arrays. */

@@ -157,7 +157,7 @@ bool array_is_filled(Algebra *algebra, const Array *array) {
   return write && !array->is_loose && !array->has_mixed_sizes && !array->inspection &&
          ALL(access, array->accesses,
              !access->through_pointer && loop_encloses(write->loop, access->loop) &&
-                 ALL(index, access->index, index == write->index.items[index_index]));
+                 have_same_subscripts(access, write));
 }
 
 bool statement_leaves_no_scalar(const Nest *nest, Node *statement) {
@@ -276,10 +276,10 @@ static bool is_always_written(Algebra *algebra, const Access *write, const Loop 
 
 bool is_left_by_last_point(Algebra *algebra, const Array *array, const Loop *point) {
   return ALL(other, array->accesses,
-             !other->is_write || ANY(write, array->accesses,
-                                     loop_encloses(write->loop, other->loop) &&
-                                         ALL(index, write->index, index == other->index.items[index_index]) &&
-                                         is_always_written(algebra, write, point)));
+             !other->is_write ||
+                 ANY(write, array->accesses,
+                     loop_encloses(write->loop, other->loop) && have_same_subscripts(write, other) &&
+                         is_always_written(algebra, write, point)));
 }
 
 bool last_point_leaves_all(const Nest *nest, const Loop *point) {

@@ -178,6 +178,7 @@ struct Node {
   bool is_short_vector;  /* a loop of a few iterations that is to be vectorised, not unrolled */
   bool is_delayed_store; /* it stands for several earlier ones, and may have passed those to other arrays */
   bool is_speculative;   /* a chunk may evaluate it where the serial loop does not */
+  bool has_open_order;   /* a block made of the operands of one expression, whose order C leaves open */
   const struct Access *access; /* the one that it makes, in a loop that may run elsewhere */
   struct Reduction *reduction; /* the one that this node accumulates into */
 

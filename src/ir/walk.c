@@ -88,6 +88,11 @@ bool node_passes_pointer(const Node *call) {
   return ANY(kid, call->kids, kid_index > 0 && type_holds_pointer(kid->type));
 }
 
+bool operands_are_unordered(const Node *node) {
+  return node->kind == NODE_CALL || node->kind == NODE_INITIALIZER || node->kind == NODE_ASSIGN ||
+         node->kind == NODE_INDEX || (node->kind == NODE_BINARY && node->op < OP_AND);
+}
+
 Node *node_target(const Node *node) {
   return node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT ? KID(node, 0) : NULL;
 }

@@ -21,6 +21,9 @@ bool node_runs_once(const Node *loop);
 bool node_is_lvalue(const Node *node);
 bool node_passes_pointer(const Node *call);
 
+/* Whether C leaves it to the compiler which of its operands is evaluated first. */
+bool operands_are_unordered(const Node *node);
+
 /* The lvalue that an assignment or an increment changes, else NULL. */
 Node *node_target(const Node *node);
 /* Whether the variable is the target of an assignment or an increment. */

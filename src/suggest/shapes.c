@@ -39,10 +39,6 @@ bool surely_falls_back(const Construct *construct) {
           (repeats_itself(construct) && ANY(array, nest->arrays, array->is_private && array->needs_copy_in)));
 }
 
-static bool has_subscripts_of(const Access *access, const Access *other) {
-  return ALL(index, access->index, index == other->index.items[index_index]);
-}
-
 static bool shares_load(Arena *arena, const Access *access, const Access *other) {
   return ANY(index, access->index,
              ANY(symbol, poly_symbols(arena, index),
@@ -75,7 +71,7 @@ const Access *likely_conflict(const Nest *nest) {
     FOR_EACH(access, array->accesses) {
       if (array->inspection != INSPECT_DISJOINT) continue;
       if (!access->is_write &&
-          !ANY(write, array->accesses, write->is_write && has_subscripts_of(access, write)))
+          !ANY(write, array->accesses, write->is_write && have_same_subscripts(access, write)))
         return access;
       if (access->is_write && ANY(read, array->accesses, !read->is_write) && is_picked_by_data(access) &&
           !visits_cells(nest, access) &&

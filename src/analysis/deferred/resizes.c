@@ -118,13 +118,8 @@ static void refuse_if_moved(Unit *unit, const DeferredArray *array, Node *operan
   diagnostic_note(unit->arena, error, at, "make the call in a statement of its own");
 }
 
-static bool has_unsequenced_operands(const Node *node) {
-  return node->kind == NODE_INDEX || node->kind == NODE_ASSIGN || node->kind == NODE_CALL ||
-         (node->kind == NODE_BINARY && node->op < OP_AND);
-}
-
 static void check_operands(Unit *unit, const Node *node, Table *searched) {
-  if (!has_unsequenced_operands(node) || deferred_resized_by(&unit->deferrals, node)) return;
+  if (!operands_are_unordered(node) || deferred_resized_by(&unit->deferrals, node)) return;
   FOR_EACH(operand, node->kids) {
     const DeferredArray *array = array_located_by(unit, node, operand);
     FOR_EACH(other, node->kids)

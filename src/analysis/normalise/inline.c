@@ -19,6 +19,19 @@ typedef struct {
   int nodes;
 } Inliner;
 
+static bool has_call_with_effects(Arena *arena, Node *argument) {
+  return ANY(node, nodes_under(arena, argument),
+             node->kind == NODE_CALL && !node_is_intrinsic_call(node, INTRINSIC_STOP) &&
+                 (!call_keeps_to(node, EFFECTS_OF_PURE) || (call_effects(node) & EFFECT_SETS_SIGNGAM)));
+}
+
+/* As in `gauss(erand48(s), erand48(s))`. Only a call has its arguments in the compiler's own order. */
+static bool depends_on_argument_order(Arena *arena, const Node *call) {
+  int changers = 0;
+  FOR_EACH(argument, call->kids) changers += has_call_with_effects(arena, argument);
+  return changers > 1;
+}
+
 static bool should_inline(Inliner *inliner, Function *function, const Node *call) {
   if (!has_known_body(function)) return false;
   FOR_EACH(clause, inliner->nest->directive->reductions)
@@ -26,9 +39,10 @@ static bool should_inline(Inliner *inliner, Function *function, const Node *call
   Functions reached = functions_reached(inliner->arena, function->body);
   bool fits = !CONTAINS(reached, function) && call->kids.count - 1 == function->parameters.count &&
               !(function->type->has_prototype && function->type->is_variadic);
-  bool is_small =
-      node_count(function->body) < LARGE_FUNCTION && !node_contains_kind(function->body, NODE_GOTO);
-  return fits && (is_small || !call_keeps_to(call, EFFECTS_OF_CONST));
+  bool is_better_inlined = node_count(function->body) < LARGE_FUNCTION &&
+                           !node_contains_kind(function->body, NODE_GOTO) &&
+                           !depends_on_argument_order(inliner->arena, call);
+  return fits && (is_better_inlined || !call_keeps_to(call, EFFECTS_OF_CONST));
 }
 
 /* With `p` replaced by `&x`, `*p` is `x`: a scalar that a helper sets stays a scalar. */

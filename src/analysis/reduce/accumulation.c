@@ -250,6 +250,8 @@ static bool match_selections(Arena *arena, Node *value, Accumulation *found) {
 static bool match_fused(Arena *arena, Node *call, Accumulation *found) {
   found->op = OP_ADD;
   found->is_fused = true;
+  if (node_changes_state(arena, KID(call, 1)) && node_changes_state(arena, KID(call, 2)))
+    found->problem = "both factors have side effects, and C leaves their order open";
   return is_target(found, KID(call, 3)) &&
          add_operand(arena, found, OP_ADD,
                      node_binary(arena, OP_MUL, call->type, KID(call, 1), KID(call, 2)));

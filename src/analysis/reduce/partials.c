@@ -134,6 +134,7 @@ static Node *accumulating_block(Nest *nest, Reduction *reduction, const Accumula
   Arena *arena = nest->unit->arena;
   Node *block = NODE(arena, NODE_VALUE_BLOCK, &type_void);
   block->at = accumulation->statement->at;
+  block->has_open_order = true;
   FOR_EACH(operand, accumulation->operands) {
     if (operand.skippable) make_skippable(nest, reduction, operand.skippable);
     Node *step = accumulating_step(arena, reduction, accumulation, operand);

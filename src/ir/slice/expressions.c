@@ -52,25 +52,21 @@ static Var *address_of(Slicer *slicer, Node *lvalue, Node *block) {
   return declare_address(slicer, node_address(slicer->arena, sliced_place(slicer, lvalue)), block);
 }
 
-static bool same_subscripts(const Access *a, const Access *b) {
-  return ALL(index, a->index, index == b->index.items[index_index]);
-}
-
 /* Another access of the same iteration says as much. */
 static bool is_redundant(const Access *access) {
   const Array *array = access->array;
   return array->inspection != INSPECT_SCRATCH && !access->through_pointer &&
          ANY(other, array->accesses,
              (other->is_write == access->is_write ? other->order < access->order : other->is_write) &&
-                 !other->through_pointer && other->loop == access->loop && same_subscripts(other, access) &&
-                 cond_extends(access->when, other->when) &&
+                 !other->through_pointer && other->loop == access->loop &&
+                 have_same_subscripts(other, access) && cond_extends(access->when, other->when) &&
                  other->node->type->size == access->node->type->size);
 }
 
 /* The one that stands for all of a node's accesses to its array, or NULL if their addresses differ. */
 static const Access *sole_address(Accesses accesses, const Access *access) {
-  return ALL(other, accesses, other->array != access->array || same_subscripts(other, access)) ? access
-                                                                                               : NULL;
+  return ALL(other, accesses, other->array != access->array || have_same_subscripts(other, access)) ? access
+                                                                                                    : NULL;
 }
 
 static void note_scratch_store(Slicer *slicer, Array *array) {

@@ -1,6 +1,7 @@
 /* The expressions of a group's code, with a wait before each access and each call that needs one. */
 #include "plan/group/host_code.h"
 
+#include "analysis/queries.h"
 #include "ir/print.h"
 
 enum { DEEPEST_READER = 4 };
@@ -27,10 +28,10 @@ Node *on_host(HostCode *host, Node *statement) {
 
 Node *after_flush(HostCode *host, Node *node) {
   Node *flush = queue_call(host, host->in_annotated ? INTRINSIC_RECALL : INTRINSIC_FLUSH);
-  note_move(
-      host, node->at,
-      format(host->arena, "all data%s, for %s", host->in_annotated ? "" : " that are not resident",
-             node->kind == NODE_CALL ? describe_call(host->arena, node) : "a loop that runs as written"));
+  const Node *call = node->type ? FIND(part, nodes_under(host->arena, node), part->kind == NODE_CALL) : NULL;
+  note_move(host, node->at,
+            format(host->arena, "all data%s, for %s", host->in_annotated ? "" : " that are not resident",
+                   call ? describe_call(host->arena, call) : "a loop that runs as written"));
   if (host->in_annotated && !node->type) node = on_host(host, node);
   if (!host->in_annotated && host->is_remote)
     node = with_host_uses(host->grouper->unit, node, &host->group->followed);
@@ -165,8 +166,49 @@ static Node *host_operand(HostCode *host, const Node *parent, Node *operand) {
   return operand->type ? host_value(host, operand) : host_statement(host, operand);
 }
 
+static bool touches_no_memory(const HostCode *host, Node *code) {
+  return !ANY(node, nodes_under(host->arena, code),
+              node->kind == NODE_INDEX || node->kind == NODE_VALUE_BLOCK ||
+                  (node->var && is_in_memory(host, node->var)) ||
+                  (node->kind == NODE_CALL && !is_harmless_call(node)));
+}
+
+static Node *changing_call(const HostCode *host, Node *operand) {
+  return FIND(node, nodes_under(host->arena, operand),
+              node->kind == NODE_CALL && !changes_no_memory(host, node, DEEPEST_READER) &&
+                  (node_passes_pointer(node) || !leaves_data_on_device(host->grouper, node)));
+}
+
+/* A plain assignment stores last, so only what leads to its target counts. */
+static bool uses_memory_early(const HostCode *host, const Node *parent, Node *operand) {
+  if (!is_plain_assignment(parent) || operand != KID(parent, 0)) return !touches_no_memory(host, operand);
+  return ANY(node, nodes_under(host->arena, operand),
+             node != operand && node->kind != NODE_CAST && node->type && type_is_scalar(node->type) &&
+                 !touches_no_memory(host, node));
+}
+
+/* As in `count + next(&count)`. The arguments of a call keep their order whatever they hold. */
+static bool depends_on_order(const HostCode *host, const Node *node) {
+  if (!operands_are_unordered(node) || node->kind == NODE_CALL || node->kind == NODE_INITIALIZER)
+    return false;
+  return ANY(operand, node->kids,
+             changing_call(host, operand) && uses_memory_early(host, node, KID(node, !operand_index)));
+}
+
+/* C leaves the order of operands to the compiler, which may choose another once one of them holds a wait. So
+ * an expression in which that order may matter stays whole, and waits for all. */
+static bool must_stay_whole(const HostCode *host, Node *expression) {
+  return expression->type && !type_is_array(expression->type) && changing_call(host, expression) &&
+         ANY(node, nodes_under(host->arena, expression), depends_on_order(host, node));
+}
+
 Node *host_value(HostCode *host, Node *node) {
   if (!node) return NULL;
+  if (must_stay_whole(host, node)) {
+    const Node *call = changing_call(host, node);
+    note_wait(host, call->at, describe_call(host->arena, call));
+    return after_flush(host, node);
+  }
   if (node_is_lvalue(node) &&
       (type_is_array(node->type) || node->type->kind == TYPE_FUNCTION || node->type->kind == TYPE_VOID))
     return host_place(host, node);
@@ -183,13 +225,6 @@ Node *host_value(HostCode *host, Node *node) {
 static bool only_passes_on(const HostCode *host, const Node *node) {
   if (node->kind == NODE_ASSIGN) return KID(node, 0)->var && !is_in_memory(host, KID(node, 0)->var);
   return node->kind == NODE_CAST && node->kids.count == 1 && !type_is_array(KID(node, 0)->type);
-}
-
-static bool touches_no_memory(const HostCode *host, Node *code) {
-  return !ANY(node, nodes_under(host->arena, code),
-              node->kind == NODE_INDEX || node->kind == NODE_VALUE_BLOCK ||
-                  (node->var && is_in_memory(host, node->var)) ||
-                  (node->kind == NODE_CALL && !is_harmless_call(node)));
 }
 
 /* Whether the operands' calls hold stages, and data that are on a device could stay there through them. */
@@ -222,7 +257,7 @@ static bool operands_only_read(const HostCode *host, const Node *node) {
 
 /* A call may queue loops if nothing in memory is touched around it, or if neither changes any. */
 Node *host_outermost(HostCode *host, Node *node) {
-  if (!node) return NULL;
+  if (!node || must_stay_whole(host, node)) return host_value(host, node);
   bool has_stages = has_stages_in_operands(host, node);
   int inner = only_passes_on(host, node) ? node->kids.count - 1 : has_stages ? busy_operand(host, node) : -1;
   if (inner >= 0) {

@@ -3,10 +3,6 @@
 #include "plan/cost.h"
 #include "plan/normal/normal.h"
 
-static bool have_same_subscripts(const Access *a, const Access *b) {
-  return ALL(index, a->index, index == b->index.items[index_index]);
-}
-
 static bool are_different_elements(Algebra *algebra, const Access *a, const Access *b) {
   int64_t distance;
   return !a->array->has_mixed_sizes && !have_same_subscripts(a, b) &&

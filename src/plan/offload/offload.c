@@ -7,8 +7,7 @@
 enum { MOST_WINDOWS = 8 }; /* that a kernel's domain has room for */
 
 static bool is_same_element(const Access *a, const Access *b) {
-  return a->array == b->array && a->index.count == b->index.count &&
-         ALL(index, a->index, index == b->index.items[index_index]);
+  return a->array == b->array && a->index.count == b->index.count && have_same_subscripts(a, b);
 }
 
 /* A node that is read and written counts as written. */
