@@ -160,17 +160,21 @@ def product(place: Place) -> str | None:
     return pragma(grid, "amt map") + nest.loops(nest.spans[:-1], grid.dice.choice(forms))
 
 
-def reduce_into(place: Place, variable: str) -> str:
-    """Sums are exact, so that their order does not show."""
+def reduce_into(place: Place, variable: str, is_cleared: bool = True) -> str:
+    """The order of a sum must not show. Its terms are exact, but an earlier maximum is not an exact start.
+    So `level` never holds a maximum, and a sum that goes on from any other variable is `ordered`."""
     grid, nest, (target, sources) = place.grid, any_nest(place.grid), place.target_and_sources()
     value = nest.stencil(sources)[0]
-    operator, accumulation = grid.dice.pick(
-        ("+", f"{variable} += {value} > 0.03 ? 0.5 : 0.25;"),
-        ("max", f"if ({value} > {variable}) {variable} = {value};"),
-    )
+    accumulations = {
+        "+": f"{variable} += {value} > 0.03 ? 0.5 : 0.25;",
+        "max": f"if ({value} > {variable}) {variable} = {value};",
+    }
+    operator = grid.dice.pick("+", "+" if variable == "level" else "max")
     work = update(nest, target, sources) if grid.dice.chance(0.6) else ""
     clause = f"({operator}: {variable})" if variable.isidentifier() else ""
-    return pragma(grid, f"amt reduce{clause}") + nest.around(f"{work}\n{accumulation}")
+    if operator == "+" and not is_cleared and variable != "level":
+        clause += " ordered"
+    return pragma(grid, f"amt reduce{clause}") + nest.around(f"{work}\n{accumulations[operator]}")
 
 
 def use_of_result(place: Place, variable: str) -> str:
@@ -199,4 +203,5 @@ def reduction(place: Place) -> str:
         return f"{{\ndouble {variable} = {name}({grid.arguments()});\n{use_of_result(place, variable)}\n}}"
     start = "double fresh = 0;" if variable == "fresh" else f"{variable} = 0;" * grid.dice.chance(0.8)
     turn = "tally = tally == tallies ? tallies + 1 : tallies;" * (variable == "tally->sum")
-    return f"{{\n{start}\n{reduce_into(place, variable)}\n{turn}\n{use_of_result(place, variable)}\n}}"
+    loop = reduce_into(place, variable, is_cleared=bool(start))
+    return f"{{\n{start}\n{loop}\n{turn}\n{use_of_result(place, variable)}\n}}"
