@@ -43,7 +43,8 @@ int main(void) {
     switch (try % 4) {
     case 0:;
       int exponent = 0;
-      private[try] = frexp(single * 100, &exponent) + exponent;
+      private[try] = frexp(single * 100, &exponent);
+      private[try] += exponent;
       break;
     case 1: private[try] = sqrt(single) + fabs(-single) + abs(try - 300); break;
     case 2: private[try] = isnan(single) + isinf(1 / (single - single)) + !!signbit(-single) + isfinite(single); break;
