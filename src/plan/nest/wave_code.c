@@ -198,6 +198,24 @@ static void confine_to_point(Lowering *lowering, Node *code, int side, Var *row,
   }
 }
 
+/* Runs `body` for each row from `first` to before `end`, in the order 1, 0, 3, 2 and so on. A constant stride
+ * would lead the processor to prefetch the rows below, and take them from the cache of the thread that has
+ * them. The points of a diagonal are independent, so any order is legal. */
+static Node *across_rows(Arena *arena, Var *row, Node *first, Node *end, Node *body) {
+  Node *block = BLOCK(arena);
+  Var *top = declare_new(arena, block, "top", &type_index, first);
+  Node *count = index_operation(arena, OP_SUB, end, node_var(arena, top));
+  Var *last = declare_new(arena, block, "last", &type_index, node_add_term(arena, count, -1, NULL));
+  Var *turn = var_new(arena, "turn", &type_index);
+  Node *partner = index_operation(arena, OP_BIT_XOR, node_var(arena, turn), index_constant(arena, 1));
+  Node *place = index_operation(arena, OP_ADD, node_var(arena, top),
+                                CALL(arena, INTRINSIC_MIN, partner, node_var(arena, last)));
+  PUSH(arena, block->kids,
+       loop_over(arena, turn, index_constant(arena, 0), OP_LE, node_var(arena, last),
+                 BLOCK(arena, node_declare(arena, row, place), body)));
+  return block;
+}
+
 /* The box's columns are those of its first row, and each further row's are only the skew to the left. So the
  * thread below can start as early as the dependences allow. Each row enters and leaves the box one step after
  * the one above, but not before its own column 0. */
@@ -216,8 +234,8 @@ static void go_along_diagonals(Lowering *lowering, const Transform *diagonals) {
   Node *done = index_operation(arena, OP_SUB, node_var(arena, step), box_first(arena, side));
   Node *entered = node_add_term(arena, CALL(arena, INTRINSIC_MIN, started, done), 1, NULL);
   Node *left = node_add_term(arena, index_operation(arena, OP_SUB, done, box_count(arena, side)), 1, NULL);
-  Node *rows = loop_over(arena, row, CALL(arena, INTRINSIC_MAX, left, index_constant(arena, 0)), OP_LT,
-                         CALL(arena, INTRINSIC_MIN, box_count(arena, side - 1), entered), body);
+  Node *rows = across_rows(arena, row, CALL(arena, INTRINSIC_MAX, left, index_constant(arena, 0)),
+                           CALL(arena, INTRINSIC_MIN, box_count(arena, side - 1), entered), body);
   Node *steps = node_add_term(
       arena, index_operation(arena, OP_ADD, box_count(arena, side), box_count(arena, side - 1)), -1, NULL);
   *lowering->nest->loop =
