@@ -89,6 +89,10 @@ static void explain_arrangement(Schedule schedule, Explanation *out) {
   else if (jam)
     explain_item(out, "jams", "%d rows%s", jam->amount,
                  jam->lag ? format(out->arena, ", each %d behind the one above", jam->lag) : "");
+  FOR_EACH(transform, schedule)
+    if (transform.kind == TRANSFORM_CHAINS)
+      explain_item(out, "jams", "the sums of %d iterations of %s", transform.amount,
+                   loop_name(transform.loop));
   if (schedule_find(schedule, TRANSFORM_PIVOT, NULL))
     explain_item(out, "peels", "the one iteration of an innermost loop that writes what the others read");
   if (schedule_find(schedule, TRANSFORM_RUNS, NULL))

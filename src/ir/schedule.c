@@ -52,6 +52,7 @@ const char *schedule_text(Arena *arena, Schedule schedule) {
                                       [TRANSFORM_EXPAND] = "expand",
                                       [TRANSFORM_JAM] = "jam",
                                       [TRANSFORM_DIAGONALS] = "diagonals",
+                                      [TRANSFORM_CHAINS] = "chains",
                                       [TRANSFORM_LANES] = "lanes",
                                       [TRANSFORM_REGISTERS] = "registers",
                                       [TRANSFORM_PACK] = "pack",

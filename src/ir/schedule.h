@@ -17,6 +17,7 @@ typedef enum {
   TRANSFORM_EXPAND, /* each iteration gets its own copy of the scratch arrays */
   TRANSFORM_JAM,    /* `amount` iterations share their inner loops, each `lag` iterations of `other` behind */
   TRANSFORM_DIAGONALS,  /* a jam that stays a loop, which goes across those iterations */
+  TRANSFORM_CHAINS,     /* a jam of a loop that stores nothing, as far as the end of its inner loop `other` */
   TRANSFORM_LANES,      /* outer-loop vectorisation: a jam whose iterations fill a vector */
   TRANSFORM_REGISTERS,  /* a full set of those lanes keeps its values in registers */
   TRANSFORM_PACK,       /* what it reads for all lanes is first copied into a panel, in the order of use */

@@ -42,6 +42,9 @@ enum {
   /* Unroll-and-jam. Two copies of a body with more accesses need more addresses than there are registers. */
   JAMMED_ROWS = 2,
   MOST_JAMMED_ACCESSES = 6,
+  /* Sums side by side. A term with more operations hides the latency of its addition by itself. */
+  JAMMED_CHAINS = 4,
+  MOST_CHAIN_OPERATIONS = 24,
 
   /* Wavefronts. A stored value takes a few iterations to be readable at full speed. */
   LARGEST_SKEW = 8,

@@ -103,6 +103,7 @@ static bool reorders(Transform transform, const Loop *carrier) {
   case TRANSFORM_INTERCHANGE:
   case TRANSFORM_JAM:
   case TRANSFORM_DIAGONALS:
+  case TRANSFORM_CHAINS:
   case TRANSFORM_LANES:
   case TRANSFORM_VECTORISE: return transform.loop->id == carrier->id;
   case TRANSFORM_SKEW:
@@ -182,12 +183,13 @@ static bool is_preserved(Checker *checker, Schedule schedule, const Dependence *
 }
 
 /* Scalars have no relations. Those of the outermost loop are partial results and inductions, which any range
- * of its iterations can start afresh; and the C compiler minds the scalars of a loop that it vectorises. */
+ * of its iterations can start afresh; the C compiler minds the scalars of a loop that it vectorises; and
+ * chains leave the statements that carry one in order. */
 static bool loses_scalar(Transform transform, const Loop *carrier) {
   bool keeps_ranges_whole =
       is_shared_out(transform) || transform.kind == TRANSFORM_DISTRIBUTE || transform.kind == TRANSFORM_TILE;
   return carrier->carries_scalar && transform.kind != TRANSFORM_VECTORISE &&
-         !(carrier->depth == 1 && keeps_ranges_whole);
+         transform.kind != TRANSFORM_CHAINS && !(carrier->depth == 1 && keeps_ranges_whole);
 }
 
 static const Dependence *violation_in(Checker *checker, Schedule schedule, const Loop *carrier) {

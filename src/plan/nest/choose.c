@@ -46,6 +46,10 @@ static bool has_known_length(const Launch *launch, Schedule schedule, const Loop
   return CONTAINS(launch->band, loop) || schedule_find(schedule, TRANSFORM_CUT, loop) || is_countable(loop);
 }
 
+static bool stays_whole(Schedule schedule, const Loop *loop) {
+  return ALL(transform, schedule, transform.loop != loop || transform.kind == TRANSFORM_VECTORISE);
+}
+
 Schedule choose_inner_loops(const Launch *launch, Schedule schedule) {
   const Nest *nest = launch->nest;
   if (schedule_has_lanes(schedule) || nest->seeks_tiles) return schedule;
@@ -65,5 +69,9 @@ Schedule choose_inner_loops(const Launch *launch, Schedule schedule) {
     else if (!why_irregular(nest) && wants_jam(launch, loop))
       try_transform(nest, &schedule, (Transform){TRANSFORM_JAM, loop, .amount = JAMMED_ROWS});
   }
+  FOR_EACH(loop, nest->loops)
+    if (!nest->seeks_wavefront && wants_chains(launch, loop) && stays_whole(schedule, loop) &&
+        stays_whole(schedule, loop->parent))
+      try_transform(nest, &schedule, (Transform){TRANSFORM_CHAINS, loop->parent, loop, JAMMED_CHAINS});
   return schedule;
 }

@@ -46,7 +46,9 @@ bool trace_footprints(Launch *launch);
 /* pivots.c. Splits the loop and vectorises it, if one iteration has all its dependences. */
 bool try_pivot(const Launch *launch, Schedule *schedule, Loop *loop);
 
-/* edges.c, jam.c, lists.c, terms.c, vectors.c: whether the transformation would pay, and can be lowered. */
+/* chains.c, edges.c, jam.c, lists.c, terms.c, vectors.c: whether the transformation would pay, and can be
+ * lowered. */
+bool wants_chains(const Launch *launch, const Loop *inner);
 bool has_edges(const Launch *launch, const Loop *loop);
 bool wants_jam(const Launch *launch, const Loop *rows);
 bool wants_strip_mining(const Nest *nest, const Loop *loop);

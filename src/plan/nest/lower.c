@@ -22,6 +22,7 @@ static Rebuilder *rebuilder_of(const Lowering *lowering, const Loop *loop) {
   if (schedule_find(schedule, TRANSFORM_SPLIT, loop)) return peel_edges;
   if (schedule_find(schedule, TRANSFORM_PIVOT, loop)) return split_at_pivot;
   if (schedule_find(schedule, TRANSFORM_JAM, loop)) return jam_rows;
+  if (schedule_find(schedule, TRANSFORM_CHAINS, loop)) return jam_chains;
   bool is_cut =
       schedule_find(schedule, TRANSFORM_THREADS, loop) || schedule_find(schedule, TRANSFORM_CUT, loop);
   return is_cut || schedule_find(schedule, TRANSFORM_STRIP_MINE, loop) ? rebuild_loop : NULL;

@@ -83,11 +83,11 @@ Node *box_count(Arena *arena, int side);
 Node *box_part(Arena *arena);
 void advance_counters(Arena *arena, const Loop *loop, Node *iterations, Node *block);
 
-/* Each of these replaces a loop's node: vectors.c, edges.c, pivots.c, lists.c, terms.c, jam.c. */
+/* Each of these replaces a loop's node: vectors.c, edges.c, pivots.c, lists.c, terms.c, chains.c, jam.c. */
 typedef void Rebuilder(Lowering *lowering, CountedLoop counted);
 /* Makes a loop that counts its iterations down, several at a time if it is strip-mined. */
 Rebuilder rebuild_loop;
-Rebuilder peel_edges, split_at_pivot, split_at_gaps, log_runs_of_terms;
+Rebuilder peel_edges, split_at_pivot, split_at_gaps, log_runs_of_terms, jam_chains;
 /* After the inner loop has its final form. */
 Rebuilder jam_rows;
 

@@ -29,6 +29,10 @@ Test(schedules, each_kind_of_nest_gets_its_transformations) {
        "for (int k = 0; k < n; k++) for (int i = k + 1; i < n; i++) {c[i][k] /= c[k][k];"
        "for (int j = k + 1; j < n; j++) c[i][j] -= c[i][k] * c[k][j];}",
        "\n  tiling: rows i, columns j, depth k, threads i in a pipeline"},
+      {"amt reduce(+: s) ordered",
+       I "{double least = 9; " J "{double d = 0; for (int k = 0; k < n; k++) d += a[i][k] * b[j][k];"
+         "if (d < least) least = d;} s += least;}",
+       "threads i, vectorise k, chains j by 4"},
       {"amt dp", I J "c[i][j] += c[i][3] * c[3][j];", "tile j, pivot j, vectorise j"},
       {"amt dp", I J "for (int k = 0; k < 3; k++) c[i][j] /= c[i - 1][j] + c[i][j - 1];",
        "tile j, diagonals i by 8 with lag 1"},
