@@ -107,6 +107,7 @@ enum {
   PRAGMACC_KEEPS_FLAGS = 256,  /* the program reads the floating-point status flags */
   PRAGMACC_SPECULATES = 512, /* it may change these where the original loop does not, but writes no memory */
   PRAGMACC_READS_UNSEEN = 1024, /* it calls a pure function that may read any thread-local variable */
+  PRAGMACC_LOGS = 2048,         /* its kernel logs terms, which is wasted work on one thread */
   PRAGMACC_EXACT = 4096,        /* the original loop gives the same bits, so timings may choose it */
   PRAGMACC_GUESSED = 8192,      /* its work may be far more than the estimate */
   PRAGMACC_UNTIMED = 16384,     /* the user has said how it runs */

@@ -110,8 +110,13 @@ static int random_way(pragmacc_ways ways) {
   return ways.least + (int)((*draws >> 40) % (unsigned)(ways.most - ways.least + 1));
 }
 
-/* The first launch follows the estimate of its work, or takes all threads if that is only a guess. So does
- * the first that could have more threads than any before. */
+/* It follows the estimate of the work, or takes all threads if that is only a guess. */
+static int first_way(const pragmacc_site *site, pragmacc_ways ways, double work) {
+  int threads = site->flags & PRAGMACC_GUESSED ? ways.most : threads_for(site, work);
+  return threads == 1 && (site->flags & PRAGMACC_LOGS) ? ways.least : threads;
+}
+
+/* A launch that could have more threads than any before starts afresh. */
 static int choose_and_time(pragmacc_site *site, pragmacc_memo *memo, double work) {
   pragmacc_choice *choice = &memo->sizes[size_of(work)];
   pragmacc_ways ways;
@@ -121,8 +126,7 @@ static int choose_and_time(pragmacc_site *site, pragmacc_memo *memo, double work
   ways.scalar_ticks = site->kind ? 0 : pragmacc_whole_work(work) / 2;
   if (ways.most > choice->most && !choice->is_costly) {
     memset(choice, 0, sizeof *choice);
-    pragmacc_take_way(choice,
-                      choice->best = site->flags & PRAGMACC_GUESSED ? ways.most : threads_for(site, work));
+    pragmacc_take_way(choice, choice->best = first_way(site, ways, work));
     choice->most = ways.most;
   }
   pragmacc_review_choice(choice, ways);

@@ -131,9 +131,9 @@ static void check_foreign_pragmas(Nest *nest) {
 }
 
 /* Inlined, it sums serially. Called by the original loop, it would use its tree. */
-static bool is_callees_ordered_reduction(const Nest *nest, Node *node) {
+static bool is_callees_tree_reduction(const Nest *nest, Node *node) {
   bool reduces = ANY(pragma, node->pragmas,
-                     pragma->directive &&
+                     pragma->directive && !pragma->directive->is_ordered &&
                          (pragma->directive->reductions.count > 0 || pragma->directive->infers_reductions));
   if (!reduces || node->owner == nest->site->owner) return false;
   return ANY(part, nodes_under(nest->unit->arena, node), node_target(part) && !type_is_integer(part->type));
@@ -145,7 +145,7 @@ bool check_constructs(Nest *nest) {
   FOR_EACH(node, all) {
     is_sound &= check_node(nest, node);
     check_spelling(nest->verdict, node);
-    nest->has_nested_reduction |= is_callees_ordered_reduction(nest, node);
+    nest->has_nested_reduction |= is_callees_tree_reduction(nest, node);
   }
   is_sound &= check_nesting(nest, nest->loop, 0, 0);
   is_sound &= check_jumps(nest, all);

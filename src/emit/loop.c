@@ -39,7 +39,8 @@ static const char *choice_flags(const Emitter *emitter) {
       FLAG_IF(launch->is_untimed, UNTIMED), FLAG_IF(launch_is_offloaded(launch), OFFLOADS),
       FLAG_IF(launch->tiling || launch->nest->recurrence || schedule_has_lanes(launch->schedule), COARSE),
       FLAG_IF(launch->nest->loops.items[0]->direction < 0 && !launch->search, DESCENDS),
-      FLAG_IF(launch->search == OP_OR, SEEKS_TRUE), FLAG_IF(launch->search == OP_AND, SEEKS_FALSE));
+      FLAG_IF(serial_reductions(launch->nest).count > 0, LOGS), FLAG_IF(launch->search == OP_OR, SEEKS_TRUE),
+      FLAG_IF(launch->search == OP_AND, SEEKS_FALSE));
 }
 
 static const char *site_initialiser(Emitter *emitter) {

@@ -81,3 +81,31 @@ def test_a_few_terms_for_a_large_section_are_added_by_the_original_loop(
     output, rows = program.profiled(**variables)
     assert output == program.plain_output()
     assert (rows["deposit"]["originals"], rows["deposit"]["fallbacks"]) == ("1", "0")
+
+
+ORDERED_ROWS = """#include <stdio.h>
+static double a[300][500];
+static double row_sum(int i) {
+  double sum = 0;
+#pragma amt reduce(+: sum) ordered
+  for (int j = 0; j < 500; j++) sum += (a[i][j] + j) / (i + 3);
+  return sum;
+}
+int main(void) {
+  double total = 0;
+#pragma amt reduce(+: total) ordered name(rows)
+  for (int i = 0; i < 300; i++) total += row_sum(i);
+  printf("%a\\n", total);
+}
+"""
+
+
+@pytest.mark.parametrize(("threads", "originals"), [("1", "1"), ("2", "0")])
+def test_one_thread_does_not_log_the_terms_of_a_first_call(
+    tmp_path: Path, threads: str, originals: str
+) -> None:
+    program = Program(tmp_path, ORDERED_ROWS)
+    program.build("-O2")
+    output, rows = program.profiled(OMP_NUM_THREADS=threads)
+    assert output == program.plain_output()
+    assert (rows["rows"]["originals"], rows["rows"]["fallbacks"]) == (originals, "0")
