@@ -50,6 +50,20 @@ pragmacc_set pragmacc_window_on(const pragmacc_set *set, pragmacc_range range) {
   return window;
 }
 
+/* For ranges that ascend: `rest` moves up to the window. The search takes time in the logarithm of that
+ * distance, so a pass over two long sets is linear. */
+static pragmacc_set next_window(pragmacc_set *rest, pragmacc_range range) {
+  pragmacc_set ahead = *rest, window;
+  if (rest->count == 0) return ahead;
+  ahead.count = 2;
+  while (ahead.count < rest->count && ahead.items[ahead.count - 1].low < range.high) ahead.count *= 2;
+  ahead.count = pragmacc_min(ahead.count, rest->count);
+  window = pragmacc_window_on(&ahead, range);
+  rest->count -= window.items - rest->items;
+  rest->items = window.items;
+  return window;
+}
+
 pragmacc_range pragmacc_set_hull(const pragmacc_set *set) {
   return set->count ? pragmacc_between(set->items[0].low, set->items[set->count - 1].high)
                     : pragmacc_between(0, 0);
@@ -145,10 +159,11 @@ static void add_all(pragmacc_set *set, const pragmacc_range *ranges, pragmacc_in
 
 static void remove_all(pragmacc_set *set, const pragmacc_set *other) {
   pragmacc_set window = pragmacc_window_on(set, pragmacc_set_hull(other)), rest = {0, 0, 0};
+  pragmacc_set later = *other;
   pragmacc_int i, j;
   for (i = 0; i < window.count; i++) {
     pragmacc_range left = window.items[i];
-    pragmacc_set holes = pragmacc_window_on(other, left);
+    pragmacc_set holes = next_window(&later, left);
     for (j = 0; j < holes.count; j++) {
       pragmacc_gather(&rest, pragmacc_between(left.low, holes.items[j].low));
       left.low = holes.items[j].high;
@@ -183,23 +198,26 @@ void pragmacc_remove_set(pragmacc_set *set, const pragmacc_set *other) {
     for (i = 0; i < other->count; i++) pragmacc_remove_range(set, other->items[i]);
 }
 
-static void gather_within(pragmacc_set *out, const pragmacc_set *set, pragmacc_range range) {
-  pragmacc_set window = pragmacc_window_on(set, range);
-  pragmacc_int i;
-  for (i = 0; i < window.count; i++) pragmacc_gather(out, pragmacc_common(window.items[i], range));
-}
-
 pragmacc_set pragmacc_part_within(const pragmacc_set *set, pragmacc_range range) {
-  pragmacc_set part = {0, 0, 0};
-  gather_within(&part, set, range);
+  pragmacc_set part = {0, 0, 0}, window = pragmacc_window_on(set, range);
+  if (window.count == 0) return part;
+  pragmacc_must_have(PRAGMACC_RESERVE(part, window.count) ? &part : NULL);
+  memcpy(part.items, window.items, (size_t)window.count * sizeof *part.items);
+  part.count = window.count;
+  part.items[0] = pragmacc_common(part.items[0], range);
+  part.items[part.count - 1] = pragmacc_common(part.items[part.count - 1], range);
   return part;
 }
 
 pragmacc_set pragmacc_intersection(const pragmacc_set *a, const pragmacc_set *b) {
   const pragmacc_set *fewer = a->count < b->count ? a : b, *more = fewer == a ? b : a;
   pragmacc_set both = {0, 0, 0}, window = pragmacc_window_on(fewer, pragmacc_set_hull(more));
-  pragmacc_int i;
-  for (i = 0; i < window.count; i++) gather_within(&both, more, window.items[i]);
+  pragmacc_set later = *more;
+  pragmacc_int i, j;
+  for (i = 0; i < window.count; i++) {
+    pragmacc_set met = next_window(&later, window.items[i]);
+    for (j = 0; j < met.count; j++) pragmacc_gather(&both, pragmacc_common(met.items[j], window.items[i]));
+  }
   return both;
 }
 

@@ -57,13 +57,21 @@ static bool intersects_rightly(const Pair *a, const Pair *b) {
   return is_right;
 }
 
+static bool cuts_rightly(const Pair *pair, pragmacc_range range) {
+  Pair part = {pragmacc_part_within(&pair->set, range)};
+  for (pragmacc_int i = range.low; i < range.high; i++) part.has[i] = pair->has[i];
+  bool is_right = agrees(&part.set, part.has);
+  pragmacc_free_set(&part.set);
+  return is_right;
+}
+
 Test(sets, edits_agree_with_flags) {
   Pair pair = {0};
   for (int round = 0; round < ROUNDS; round++) {
     Pair other = random_pair();
     pragmacc_range range = random_range(40);
     bool adds = random_below(2);
-    cr_assert(answers_rightly(&pair, range) && intersects_rightly(&pair, &other));
+    cr_assert(answers_rightly(&pair, range) && intersects_rightly(&pair, &other) && cuts_rightly(&pair, range));
     (adds ? pragmacc_add_set : pragmacc_remove_set)(&pair.set, &other.set);
     for (int i = 0; i < BYTES; i++) pair.has[i] = other.has[i] ? adds : pair.has[i];
     (adds ? pragmacc_remove_range : pragmacc_add_range)(&pair.set, range);
