@@ -201,9 +201,9 @@ void pragmacc_remove_set(pragmacc_set *set, const pragmacc_set *other) {
 pragmacc_set pragmacc_part_within(const pragmacc_set *set, pragmacc_range range) {
   pragmacc_set part = {0, 0, 0}, window = pragmacc_window_on(set, range);
   if (window.count == 0) return part;
-  pragmacc_must_have(PRAGMACC_RESERVE(part, window.count) ? &part : NULL);
+  part.items = pragmacc_must_allocate(window.count, sizeof *part.items);
   memcpy(part.items, window.items, (size_t)window.count * sizeof *part.items);
-  part.count = window.count;
+  part.count = part.capacity = window.count;
   part.items[0] = pragmacc_common(part.items[0], range);
   part.items[part.count - 1] = pragmacc_common(part.items[part.count - 1], range);
   return part;

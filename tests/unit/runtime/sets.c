@@ -71,7 +71,8 @@ Test(sets, edits_agree_with_flags) {
     Pair other = random_pair();
     pragmacc_range range = random_range(40);
     bool adds = random_below(2);
-    cr_assert(answers_rightly(&pair, range) && intersects_rightly(&pair, &other) && cuts_rightly(&pair, range));
+    cr_assert(answers_rightly(&pair, range) && intersects_rightly(&pair, &other) &&
+              cuts_rightly(&pair, range));
     (adds ? pragmacc_add_set : pragmacc_remove_set)(&pair.set, &other.set);
     for (int i = 0; i < BYTES; i++) pair.has[i] = other.has[i] ? adds : pair.has[i];
     (adds ? pragmacc_remove_range : pragmacc_add_range)(&pair.set, range);
